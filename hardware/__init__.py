@@ -1,0 +1,1 @@
+"""Shoes, shufflers, scanners and cameras. No Python name here is public."""

@@ -1,0 +1,50 @@
+"""The `pitwatch` command. It exits 0 on success, 1 when a check finds a difference and 2 on bad input."""
+
+from importlib import import_module
+
+import click
+
+from service.errors import BadInput
+
+# Each command is loaded only when it runs, so that none pays for another's libraries.
+COMMANDS = {
+    "compare": "compare:compare",
+    "config": "config:config",
+    "demo": "demo:demo",
+    "device": "device:device",
+    "edge": "edge:edge",
+    "export": "export:export",
+    "read-cards": "read_cards:read_cards",
+    "report": "report:report",
+    "scan": "scan:scan",
+    "serve": "serve:serve",
+    "settle": "settle:settle",
+    "simulate": "simulate:simulate",
+    "user": "user:user",
+    "verify": "verify:verify",
+}
+
+
+class Pitwatch(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BadInput as problem:
+            click.echo(f"Error: {problem}", err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=Pitwatch)
+@click.version_option(package_name="pitwatch")
+def main() -> None:
+    """Dealer assistance and surveillance for live casino tables."""

@@ -1,0 +1,157 @@
+"""The seam between a game and everything else. Tables, the ledger, pages and `verify` know a game only through this.
+
+A round stands alone: `begin` makes its first state from the rules and from what the round before carried over, and
+`apply` folds in its events. So a restart replays one round, never the history, and an auditor can settle any round again.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from service.games.cards import Card
+from service.games.money import Money
+from service.games.observations import Observation, Place, Sources
+
+Json = dict[str, Any]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+
+
+class Model(BaseModel):
+    """Rules, settings and commands: a mistyped key is an error, never ignored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Command(Model):
+    """A command's own fields. The table takes off `id`, `type`, `round` and a supervisor's credentials first."""
+
+    supervisors_only: ClassVar[bool] = False
+
+
+class Refusal(Exception):
+    """A command that is not carried out. The message names the cause, and never depends on a face-down card."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code, self.message = code, message
+
+
+NEEDS_SUPERVISOR = "needs_supervisor"
+"""The code of a refusal that a supervisor's credentials would lift."""
+
+
+class Event(NamedTuple):
+    """A fact for the ledger. It is stored for good: `data` is plain JSON with text keys, and its shape never changes.
+
+    `data` is opened to auditors once this round is over. Cards that the *next* round will use (a deck's order, cards
+    pulled early) therefore go in `sealed`, which is never exported, and reach that round's record through `carry`.
+    When `verify` replays a round, `sealed` is None.
+    """
+
+    type: str
+    data: Json
+    sealed: Json | None = None
+
+
+ALERT = "alert_raised"
+
+
+def alert(kind: str, message: str, *, seat: int | None = None, after_round: str | None = None) -> Event:
+    """An alert for the pit, stored with the events that caused it and not passed to `apply`.
+
+    `message` is shown at once and names no face-down card. `after_round` is shown when unturned cards may be.
+    """
+    return Event(ALERT, {"kind": kind, "message": message, "seat": seat, "after_round": after_round})
+
+
+class Context(NamedTuple):
+    """What a decision may depend on besides the state. Whatever matters later must go into the events."""
+
+    now_ms: int = 0
+    supervised: bool = False  # given by a supervisor, or with one's credentials
+    watched: frozenset[int] = frozenset()  # seats whose discards are always asked
+    shoe_online: bool = True
+
+
+class HandCard(NamedTuple):
+    card: Card
+    source: Literal["read", "typed", "unobserved"]
+    note: str = ""  # such as "drawn" or "discard"
+
+
+class HandLine(NamedTuple):
+    """One hand of a finished round, in a form that pages can show for any game."""
+
+    place: Place
+    cards: Sequence[HandCard]
+    text: str
+    net: Money | None
+
+
+RulesT = TypeVar("RulesT", bound=Model)
+StateT = TypeVar("StateT")
+
+
+@dataclass(frozen=True)
+class Game(Generic[RulesT, StateT]):
+    name: str
+    title: str
+    seats: int
+
+    rules: type[RulesT]
+    """The table's settings for this game. Every one has a default."""
+
+    commands: Mapping[str, type[Command]]
+
+    begin: Callable[[RulesT, Sources, Json | None], StateT]
+    """A round's first state, from what `carry` gave; None for a table's first round."""
+
+    check: Callable[[StateT, str, bool], Refusal | None]
+    """Why a command of this type cannot be given now (the flag is `supervised`). It also decides the buttons."""
+
+    decide: Callable[[StateT, Command, Context], list[Event]]
+    """At least one event, or raises Refusal. Called only when `check` has passed."""
+
+    observe: Callable[[StateT, Observation, Context], list[Event]]
+
+    apply: Callable[[StateT, Event], StateT]
+    """The next state. The old one is left as it was, since a write may fail."""
+
+    view: Callable[[StateT], Json]
+    """What every role may see: at least `phase`, `hold`, `cards_read`, `staked`, and `seats` with `seat` and `net`."""
+
+    deadline_ms: Callable[[StateT], int | None]
+    """When the game wants a Tick."""
+
+    is_idle: Callable[[StateT], bool]
+    """True while nothing is at stake, so that the round can begin again from `carry` with other rules."""
+
+    carry: Callable[[StateT], Json]
+    """What the next round inherits from a round that is over, or idle."""
+
+    record: Callable[[StateT], Json | None]
+    """The result in full, once the round is over, in plain JSON.
+
+    It has `status` (`finished` or `void`), `staked`, `house_net`, and `seats`, each with `seat`, `staked`, `net` and
+    `outcome`. A round entered from paper also has `played_at_ms`.
+    """
+
+    correction: type[Command]
+    """The fields of the `correct` command, `reason` among them."""
+
+    correct: Callable[[RulesT, Json, Command], Json]
+    """A finished round's record as corrected, or raises Refusal."""
+
+    conceal: Callable[[Json], Json]
+    """A record without the cards that were never turned over, or anything that depends on them."""
+
+    hands: Callable[[Json], list[HandLine]]
+    """A record, concealed or not, for display."""
+
+    narrate: Callable[[Event], str]
+    """An event as a sentence, for an auditor who steps through a finished round."""
+
+
+AnyGame = Game[Any, Any]

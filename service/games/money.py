@@ -1,0 +1,40 @@
+"""Money is an integer of minor units (pence). People write it in major units, with up to two decimals."""
+
+from decimal import Decimal, InvalidOperation
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, Strict, ValidationInfo
+
+Money = int
+
+# Far above any wager, and low enough that a payout stays exact in a browser and in 64 bits.
+MOST: Money = 10**12
+
+MAJOR_UNITS = {"units": "major"}
+"""The validation context for a configuration file, where amounts are written `7.50`."""
+
+
+def to_minor(amount: object) -> Money:
+    """`7.5` gives 750. A fraction of a minor unit is refused, never rounded."""
+    try:
+        major = Decimal(str(amount))
+    except InvalidOperation:
+        raise ValueError(f"{amount!r} is not an amount") from None
+    if not major.is_finite() or major.copy_abs() > MOST:
+        raise ValueError(f"{amount!r} is not an amount that a table could handle")
+    if major != round(major, 2):
+        raise ValueError(f"{amount} has more than two decimals")
+    return int(major * 100)
+
+
+def to_major(amount: Money) -> str:
+    """750 gives `7.50`."""
+    return f"{'-' if amount < 0 else ''}{abs(amount) // 100}.{abs(amount) % 100:02d}"
+
+
+def _in_minor_units(amount: object, info: ValidationInfo) -> object:
+    return to_minor(amount) if info.context == MAJOR_UNITS else amount
+
+
+Amount = Annotated[int, Strict(), Field(ge=0, le=MOST), BeforeValidator(_in_minor_units)]
+"""A sum in a command or in rules: minor units, except where the rules are read from a configuration file."""

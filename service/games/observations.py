@@ -1,0 +1,69 @@
+"""What devices and the clock tell a game. An observation is a fact: it is never refused, though it may hold the table."""
+
+from typing import Literal, NamedTuple
+
+from service.games.cards import Card
+
+Place = int | Literal["dealer"]
+
+
+class Sources(NamedTuple):
+    """What a table's devices can tell."""
+
+    shoe: bool = False  # each card as it leaves the deck: a shoe, a scanner or a dealing window
+    order: bool = False  # the whole order in advance: a card-reading shuffler
+    count: bool = False  # that the deck is complete: any shuffler
+    camera: bool = False  # what lies face up at the showdown
+
+
+class CardRead(NamedTuple):
+    """A card left the deck. It is `??` if the device could not, or would not yet, say which."""
+
+    card: Card
+
+
+class FaceRead(NamedTuple):
+    """The face of a card that left as `??`. `cards_since` is 0 for the latest card."""
+
+    card: Card
+    cards_since: int
+
+
+class DeckReady(NamedTuple):
+    """A shuffler handed over a complete deck, for the next deal. `order` is top card first, if it reads cards."""
+
+    order: tuple[Card, ...] | None
+
+
+FaultCode = Literal[
+    "link_lost",  # cards may be missing after any of these five
+    "restart",
+    "write_failed",
+    "device_restarted",
+    "sequence_gap",
+    "jam",
+    "foreign_card",
+    "short_deck",
+    "long_deck",
+]
+
+
+class Fault(NamedTuple):
+    """Something went wrong. The message is for the dealer, and names no card."""
+
+    code: FaultCode
+    message: str
+
+
+class Seen(NamedTuple):
+    """An overhead camera's steady reading of one zone."""
+
+    place: Place
+    cards: tuple[Card, ...]
+
+
+class Tick(NamedTuple):
+    """The game's deadline has passed."""
+
+
+Observation = CardRead | FaceRead | DeckReady | Fault | Seen | Tick

@@ -1,0 +1,1 @@
+"""Three Card Draw Poker, played against the house."""

@@ -1,0 +1,1 @@
+"""Trials: exact odds, statistics, hand sheets, reports and bundles."""

@@ -1,0 +1,1 @@
+"""Routes, pages and sockets. No rules live here."""

@@ -1,0 +1,33 @@
+"""Copies the third-party scripts pinned in package.json into the pages, since casino networks reach no CDN."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+SCRIPTS = {
+    "socket.io.esm.min.js": "socket.io-client/dist/socket.io.esm.min.js",
+    "socket.io.LICENSE": "socket.io-client/LICENSE",
+}
+
+
+class CopyScripts(BuildHookInterface):
+    def initialize(self, version, build_data):
+        root = Path(self.root)
+        vendor = root / "templates" / "static" / "vendor"
+        wanted = (root / "package.json").read_text()
+        copied = vendor / "package.json"
+        if copied.exists() and copied.read_text() == wanted:
+            return
+        if not (npm := shutil.which("npm")):
+            raise RuntimeError("Building Pitwatch needs npm on PATH. A built wheel does not.")
+        vendor.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            Path(scratch, "package.json").write_text(wanted)
+            install = [npm, "install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"]
+            subprocess.run(install, cwd=scratch, check=True)
+            for name, source in SCRIPTS.items():
+                shutil.copy(Path(scratch, "node_modules", source), vendor / name)
+        copied.write_text(wanted)
