@@ -1,7 +1,7 @@
 """The seam between a game and everything else. Tables, the ledger, pages and `verify` know a game only through this.
 
 A round stands alone: `begin` makes its first state from the rules and from what the round before carried over, and
-`apply` folds in its events. So a restart replays one round, never the history, and an auditor can settle any round again.
+`apply` folds in its events. So a restart replays one round, never the history, and any round can be settled again.
 """
 
 from collections.abc import Callable, Mapping, Sequence

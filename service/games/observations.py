@@ -1,4 +1,4 @@
-"""What devices and the clock tell a game. An observation is a fact: it is never refused, though it may hold the table."""
+"""What devices and the clock tell a game. An observation is never refused, though it may hold the table."""
 
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,7 @@ class Sources(NamedTuple):
 
     shoe: bool = False  # each card as it leaves the deck: a shoe, a scanner or a dealing window
     order: bool = False  # the whole order in advance: a card-reading shuffler
-    count: bool = False  # that the deck is complete: any shuffler
+    deck_count: bool = False  # that the deck is complete: any shuffler
     camera: bool = False  # what lies face up at the showdown
 
 

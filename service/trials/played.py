@@ -17,7 +17,7 @@ class PlayedHand(NamedTuple):
     discard: Card | None  # None if there was none, or nobody observed it
     drawn: Card | None
     settlement: Settlement
-    discard_asked: str = ""  # why the discard is known: `always`, `for_pay` or `camera`; empty if the source does not say
+    discard_asked: str = ""  # why it is known: `always`, `for_pay` or `camera`; empty if the source does not say
 
 
 class PlayedRound(NamedTuple):
