@@ -1,0 +1,3 @@
+import { logOut } from "./api.js";
+
+document.querySelector("#log-out").onclick = logOut;
