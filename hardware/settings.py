@@ -1,0 +1,72 @@
+"""One entry of a table's `devices`. Whatever can be found wrong without opening the port is found here."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+
+from hardware.drivers import DRIVERS
+
+_SCHEMES = ("socket", "rfc2217")
+_DRIVERS_OWN = ("terminator", "acknowledge", "deck", "reads_cards")
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    # Links are left as they are: /dev/serial/by-id must be followed afresh after each replugging.
+    return Path((info.context or {}).get("folder", ""), path.expanduser())
+
+
+def _check_url(url: str) -> None:
+    parts = urlsplit(url)
+    if parts.scheme not in _SCHEMES:
+        raise ValueError(f"{url!r} is not a port: give a device's path, socket://HOST:PORT or rfc2217://HOST:PORT")
+    if not parts.hostname or not parts.port:
+        raise ValueError(f"{url!r} needs a host and a port number, as in {parts.scheme}://shoe-1:4001")
+
+
+class DeviceSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    driver: str
+    port: str
+    baud: Annotated[int, Field(ge=50, le=4_000_000)] | None = None  # the driver's own, unless given
+    data_bits: Literal[7, 8] = 8
+    parity: Literal["none", "even", "odd"] = "none"
+    stop_bits: Literal[1, 2] = 1
+    terminator: Annotated[str, Field(min_length=1, max_length=4, pattern=r"^[\x00-\x7f]+$")] | None = None
+    acknowledge: bool = False
+    deck: Path | None = None
+    reads_cards: bool = True
+    capture: Path | None = None
+
+    @field_validator("driver")
+    @classmethod
+    def _known_driver(cls, name: str) -> str:
+        if name not in DRIVERS:
+            raise ValueError(f"{name!r} is not a driver: choose from {', '.join(DRIVERS)}")
+        return name
+
+    @field_validator("port")
+    @classmethod
+    def _usable_port(cls, port: str, info: ValidationInfo) -> str:
+        port = port.strip()
+        if not port or not port.isprintable():
+            raise ValueError("give the device's path, such as /dev/serial/by-id/usb-shoe, or socket://HOST:PORT")
+        if "://" not in port:
+            return str(_beside_config(Path(port), info))
+        _check_url(port)
+        return port
+
+    @field_validator("deck", "capture")
+    @classmethod
+    def _resolved(cls, path: Path | None, info: ValidationInfo) -> Path | None:
+        return path and _beside_config(path, info)
+
+    @model_validator(mode="after")
+    def _suits_driver(self) -> Self:
+        for name in _DRIVERS_OWN:
+            is_set = getattr(self, name) != DeviceSettings.model_fields[name].default
+            if is_set and name not in DRIVERS[self.driver].settings:
+                raise ValueError(f"the {self.driver} driver has no setting {name!r}")
+        return self

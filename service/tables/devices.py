@@ -1,0 +1,70 @@
+"""A table's serial device: what it observes, and whether it is there.
+
+`report` and `changed` are called on the device's own thread. Nothing shown or logged here names a card or quotes bytes.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+
+from hardware.drivers import DRIVERS, parser_for
+from hardware.link import Link
+from hardware.readings import Caution, Noise, Reading, Trouble
+from hardware.settings import DeviceSettings
+from service.games.observations import Fault, Observation, Sources
+from service.tables.readings import observation_of
+
+log = logging.getLogger(__name__)
+
+
+def sources_of(settings: Sequence[DeviceSettings]) -> Sources:
+    shufflers = [device for device in settings if DRIVERS[device.driver].kind == "shuffler"]
+    return Sources(
+        shoe=len(shufflers) < len(settings),
+        order=any(shuffler.reads_cards for shuffler in shufflers),
+        deck_count=bool(shufflers),
+    )
+
+
+class Device:
+    def __init__(
+        self, settings: DeviceSettings, report: Callable[[Observation], None], changed: Callable[[], None]
+    ) -> None:
+        self.driver = settings.driver
+        self.kind = DRIVERS[settings.driver].kind
+        self.online = False
+        self.errors = 0  # bad frames and runs of noise
+        self.problem = "Not connected yet."  # why it is offline, or what it last warned of
+        self._settings, self._report, self._changed = settings, report, changed
+        self._link: Link | None = None
+
+    def start(self) -> None:
+        self._link = Link(self._settings, parser_for(self._settings), self)
+        self._link.start()
+
+    def stop(self) -> None:
+        """Waits for the device's thread, so the caller must hold no lock that `report` or `changed` takes."""
+        if self._link:
+            self._link.stop()
+        self.online = False
+
+    def opened(self) -> None:
+        self.problem, self.online = "", True
+        log.info("%s on %s is online", self.driver, self._settings.port)
+        self._changed()
+
+    def heard(self, reading: Reading) -> None:
+        if isinstance(reading, Noise):
+            self.errors += 1
+        elif isinstance(reading, Caution | Trouble):
+            self.problem = reading.message
+        if (observation := observation_of(reading)) is not None:
+            self._report(observation)
+
+    def closed(self, why: str) -> None:
+        problem = f"The {self.kind} is offline: {why}."
+        if problem != self.problem:
+            log.warning("%s on %s is offline: %s", self.driver, self._settings.port, why)
+        was_online, self.online, self.problem = self.online, False, problem
+        if was_online:
+            self._report(Fault("link_lost", f"The link to the {self.kind} was lost. Check its cable and power."))
+            self._changed()
