@@ -33,7 +33,7 @@ def to_major(amount: Money) -> str:
 
 
 def _in_minor_units(amount: object, info: ValidationInfo) -> object:
-    return to_minor(amount) if info.context == MAJOR_UNITS else amount
+    return to_minor(amount) if (info.context or {}).get("units") == "major" else amount
 
 
 Amount = Annotated[int, Strict(), Field(ge=0, le=MOST), BeforeValidator(_in_minor_units)]

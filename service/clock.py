@@ -1,0 +1,34 @@
+"""Time is milliseconds since 1970 in UTC. Gaming days follow the venue's wall clock, so two a year are not 24 hours."""
+
+import time
+from datetime import UTC, date, datetime, timedelta
+from datetime import time as TimeOfDay
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+MINUTE_MS = 60_000
+HOUR_MS = 60 * MINUTE_MS
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def utc_text(time_ms: int) -> str:
+    return datetime.fromtimestamp(time_ms // 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class Calendar(NamedTuple):
+    zone: ZoneInfo
+    day_starts: TimeOfDay
+
+    def local(self, time_ms: int) -> datetime:
+        return datetime.fromtimestamp(time_ms / 1000, self.zone)
+
+    def start_ms(self, day: date) -> int:
+        """When a gaming day begins: the first time, if the clocks go back and show its hour twice."""
+        return int(datetime.combine(day, self.day_starts, self.zone).timestamp()) * 1000
+
+    def gaming_day(self, time_ms: int) -> date:
+        day = self.local(time_ms).date()
+        return day if time_ms >= self.start_ms(day) else day - timedelta(days=1)

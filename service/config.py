@@ -1,0 +1,182 @@
+"""The typed configuration. An unknown key or a bad value is refused with its line, and every problem is told at once."""
+
+import re
+from collections import Counter
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from hardware.settings import DeviceSettings
+from service.clock import MINUTE_MS, Calendar
+from service.errors import BadInput
+from service.games.game import Model
+from service.games.money import MAJOR_UNITS, Amount
+from service.games.registry import game_named
+from service.problems import path_of, problems
+from service.yaml_file import YamlFile
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def _address(text: object) -> Address:
+    match = re.fullmatch(r"(?:(\[[0-9a-fA-F:.]+\]|[\w.-]*):)?(\d{1,5})", str(text))
+    if not match or not 0 < int(match[2]) < 65536:
+        raise ValueError("must be an address and a port, such as 127.0.0.1:8300")
+    return Address((match[1] or "127.0.0.1").strip("[]"), int(match[2]))
+
+
+def _time_of_day(text: object) -> time:
+    if not (match := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?", str(text))):
+        raise ValueError("must be a time of day, such as 06:00")
+    return time(int(match[1]), int(match[2]))
+
+
+def _zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone: write it like Europe/London") from None
+
+
+def _currency(code: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", code):
+        raise ValueError("must be a three-letter code, such as GBP")
+    return code.upper()
+
+
+def _table_id(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,23}", name):
+        raise ValueError(
+            "must be 1 to 24 letters, digits, dots, dashes or underscores, starting with a letter or digit"
+        )
+    return name
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", ""), path.expanduser())
+
+
+def _none_is_empty(items: object) -> object:
+    """A key whose items are all commented out."""
+    return () if items is None else items
+
+
+FilePath = Annotated[Path, AfterValidator(_beside_the_file)]
+
+
+class Settings(Model):
+    model_config = ConfigDict(validate_default=True, coerce_numbers_to_str=True)
+
+
+class TableConfig(Settings):
+    id: Annotated[str, AfterValidator(_table_id)]
+    game: Annotated[str, AfterValidator(lambda name: game_named(name).name)]
+    devices: Annotated[tuple[DeviceSettings, ...], BeforeValidator(_none_is_empty)] = ()
+    approve_payouts_above: Amount | None = None
+    rules: Model  # every other key of the table belongs to its game
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_rules(cls, keys: Any) -> Any:
+        if not isinstance(keys, dict):
+            return keys
+        own = {key: value for key, value in keys.items() if key in cls.model_fields and key != "rules"}
+        return own | {"rules": {key: value for key, value in keys.items() if key not in own}}
+
+    @field_validator("rules", mode="plain")
+    @classmethod
+    def _rules_of_the_game(cls, keys: object, info: ValidationInfo) -> Model:
+        if "game" not in info.data:
+            return Model()
+        rules: Model = game_named(info.data["game"]).rules.model_validate(keys, context=MAJOR_UNITS)
+        return rules
+
+
+class Tls(Settings):
+    certificate: FilePath
+    key: FilePath
+
+
+class Backups(Settings):
+    folder: FilePath
+    keep: Annotated[int, Field(ge=1)] = 14
+
+
+class Config(Settings):
+    venue: Annotated[str, Field(min_length=1, max_length=80)] = "Pitwatch"
+    database: FilePath = Path("data/pitwatch.db")
+    signing_key: FilePath | None = None
+    listen: Annotated[Address, PlainValidator(_address)] = Address("127.0.0.1", 8300)
+    tls: Tls | None = None
+    behind_proxy: bool = False
+    currency: Annotated[str, AfterValidator(_currency)] = "GBP"
+    timezone: Annotated[str, AfterValidator(_zone)] = "Europe/London"
+    gaming_day_starts: Annotated[time, PlainValidator(_time_of_day)] = time(6)
+    login_hours: Annotated[float, Field(gt=0, le=24 * 7)] = 12
+    unturned_cards_delay_minutes: Annotated[float, Field(ge=0, le=60 * 24 * 366)] = 0
+    backups: Backups | None = None
+    simulated: bool = False
+    tables: Annotated[tuple[TableConfig, ...], BeforeValidator(_none_is_empty)] = ()
+
+    _path: Path = Path("config.yaml")
+
+    @model_validator(mode="after")
+    def _nothing_twice(self) -> Self:
+        ids = Counter(table.id.upper() for table in self.tables)
+        ports = Counter(device.port for table in self.tables for device in table.devices)
+        for what, counts in (("table id", ids), ("port", ports)):
+            if twice := [name for name, count in counts.items() if count > 1]:
+                raise ValueError(f"the {what} {twice[0]} is used twice")
+        return self
+
+    @property
+    def path(self) -> Path:
+        """The file that this came from, for child processes."""
+        return self._path
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar(ZoneInfo(self.timezone), self.gaming_day_starts)
+
+    @property
+    def signing_key_path(self) -> Path:
+        return self.signing_key or self.database.with_name("signing.key")
+
+    @property
+    def unturned_cards_delay_ms(self) -> int:
+        return int(self.unturned_cards_delay_minutes * MINUTE_MS)
+
+
+def load_config(path: Path) -> Config:
+    file = YamlFile(path)
+    if file.content is None:
+        raise BadInput(f"{path} has no settings in it. `pitwatch init` writes a configuration to start from.")
+    try:
+        config = Config.model_validate(file.content, context=MAJOR_UNITS | {"folder": path.absolute().parent})
+    except ValidationError as error:
+        lines = []
+        for location, said in problems(error):
+            keys = [step for place, step in enumerate(location) if (place, step) != (2, "rules")]
+            lines.append(f"{path}, line {file.line_of(keys)}: {path_of(keys)}: {said}" if keys else f"{path}: {said}")
+        raise BadInput("\n".join(lines)) from None
+    config._path = path.absolute()
+    return config

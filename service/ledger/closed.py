@@ -1,0 +1,65 @@
+"""Rounds that are over. Each closing entry holds the whole result, so reports read the ledger itself, with no copy
+that could drift from it, and a bundle's entries read the same way.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from service.games.game import Json
+from service.ledger.entry import Entry
+from service.ledger.ledger import Ledger
+
+ROUND_OPENED = "round_opened"
+ROUND_CLOSED = "round_closed"
+ROUND_CORRECTED = "round_corrected"
+
+
+class ClosedRound(NamedTuple):
+    table: str
+    epoch: int
+    number: int
+    closed_id: int
+    started_ms: int
+    closed_ms: int
+    game: str
+    mode: str  # live, practice or simulated
+    rules: Json
+    dealer: str
+    players: dict[str, str]  # pseudonyms by seat
+    record: Json  # as last corrected
+    corrections: tuple[Entry, ...] = ()  # each has `correction`, the command's fields, and the `record` that it gave
+
+    @classmethod
+    def of(cls, closing: Entry, corrections: Iterable[Entry] = ()) -> "ClosedRound":
+        data, corrections = closing.data, tuple(corrections)
+        if corrections:
+            data["record"] = corrections[-1].data["record"]
+        place = (closing.chain, closing.epoch, closing.round or 0, closing.id)
+        return cls(*place, closed_ms=closing.time_ms, corrections=corrections, **data)
+
+    @property
+    def played_ms(self) -> int:
+        """When it ended at the table, which for a round entered from paper is before it was closed here."""
+        return self.record.get("played_at_ms") or self.closed_ms
+
+
+def with_corrections(closings: Iterable[Entry], corrections: Iterable[Entry]) -> Iterator[ClosedRound]:
+    by_round: dict[tuple[str, int | None], list[Entry]] = {}
+    for entry in corrections:
+        by_round.setdefault((entry.chain, entry.round), []).append(entry)
+    return (ClosedRound.of(entry, by_round.get((entry.chain, entry.round), ())) for entry in closings)
+
+
+def closed_rounds(ledger: Ledger, *, after: int = 0, as_of: int | None = None) -> Iterator[ClosedRound]:
+    """Rounds in the order they closed, as they stood at entry `as_of`."""
+    as_of = ledger.last_id() if as_of is None else as_of
+    return with_corrections(
+        ledger.entries(ROUND_CLOSED, after=after, as_of=as_of),
+        ledger.entries(ROUND_CORRECTED, after=after, as_of=as_of),
+    )
+
+
+def closed_round(ledger: Ledger, table: str, number: int) -> ClosedRound | None:
+    entries = ledger.round_entries(table, number)
+    closings = (entry for entry in entries if entry.type == ROUND_CLOSED)
+    return next(with_corrections(closings, (entry for entry in entries if entry.type == ROUND_CORRECTED)), None)

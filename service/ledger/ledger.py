@@ -1,0 +1,152 @@
+"""Appending to the ledger and reading it.
+
+Since entries never change, long reads go page by page and hold no transaction open: an export of any size takes flat
+memory and never keeps the writer's log from being folded in.
+"""
+
+import heapq
+import secrets
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import orjson
+
+from service.clock import now_ms
+from service.ledger.entry import GENESIS, VENUE, Draft, Entry, chain_hash
+from service.ledger.store import Store
+
+EPOCH_BEGAN = "epoch_began"
+
+_PAGE = 500
+_NEWEST = 2**63 - 1
+_SELECT = "SELECT id, chain, seq, epoch, round, type, time_ms, actor, supervisor, data, hash, sealed FROM events"
+
+
+class Receipt(NamedTuple):
+    """A command's id and a digest of its body, kept with its events so that sending it again changes nothing."""
+
+    id: str
+    fingerprint: bytes
+
+
+class Ledger:
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        self.store = Store(path, create=create)
+        self.epoch = 0
+        if not self.latest(EPOCH_BEGAN):
+            with self.store.transaction() as writer:
+                if not writer.execute("SELECT 1 FROM events").fetchone():
+                    self.venue_id = secrets.token_hex(6)
+                    self.begin_epoch("created")
+        for began in self.latest(EPOCH_BEGAN):
+            self.epoch, self.venue_id = began.epoch, began.data["venue_id"]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    def begin_epoch(self, cause: str) -> None:
+        """An epoch is numbered by the second it began, so that two restores of one backup never share a round."""
+        self.epoch = max(self.epoch + 1, now_ms() // 1000)
+        self.append(VENUE, [Draft(EPOCH_BEGAN, {"venue_id": self.venue_id, "cause": cause})])
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """Makes several appends one durable write. Reads do not see them until it ends."""
+        return self.store.transaction()
+
+    def append(
+        self,
+        chain: str,
+        drafts: Sequence[Draft],
+        actor: str = "",
+        *,
+        supervisor: str = "",
+        time_ms: int | None = None,
+        receipt: Receipt | None = None,
+    ) -> list[Entry]:
+        """Stores all the drafts or none, and raises DiskFailed if it cannot be sure that they are on disk."""
+        with self.store.transaction() as writer:
+            time_ms = now_ms() if time_ms is None else time_ms
+            (last_id,) = writer.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()
+            head = writer.execute("SELECT seq, hash FROM events WHERE chain = ? ORDER BY seq DESC LIMIT 1", [chain])
+            seq, link = head.fetchone() or (0, GENESIS)
+            entries = []
+            for step, draft in enumerate(drafts, 1):
+                data = orjson.dumps(draft.data).decode()
+                place = (last_id + step, chain, seq + step, self.epoch, draft.round)
+                fields = (*place, draft.type, time_ms, actor, supervisor, data)
+                link = chain_hash(link, Entry(*fields, "").body)
+                entries.append(Entry(*fields, link, orjson.dumps(draft.sealed).decode() if draft.sealed else None))
+            writer.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
+            if receipt:
+                writer.execute("INSERT INTO commands VALUES (?, ?, ?)", [chain, *receipt])
+        return entries
+
+    def receipt(self, chain: str, command_id: str) -> Receipt | None:
+        rows = self.store.rows("SELECT id, fingerprint FROM commands WHERE chain = ? AND id = ?", [chain, command_id])
+        return Receipt(*rows[0]) if rows else None
+
+    def _select(self, clauses: str, *parameters: object) -> list[Entry]:
+        return list(map(Entry._make, self.store.rows(f"{_SELECT} {clauses}", parameters)))
+
+    def last_id(self) -> int:
+        last: int = self.store.rows("SELECT coalesce(max(id), 0) FROM events")[0][0]
+        return last
+
+    def last_id_at(self, time_ms: int) -> int:
+        """The last entry written by then, or 0. A binary search: it takes the clock never to have gone back."""
+
+        def time_of(entry_id: int) -> int:
+            return self._select("WHERE id >= ? LIMIT 1", entry_id)[0].time_ms
+
+        return bisect_right(range(1, self.last_id() + 1), time_ms, key=time_of)
+
+    def entry(self, entry_id: int) -> Entry | None:
+        return next(iter(self._select("WHERE id = ?", entry_id)), None)
+
+    def entries(self, *types: str, after: int = 0, as_of: int | None = None) -> Iterator[Entry]:
+        """Entries of every chain in the order written, all of them or only those of some types."""
+        last = self.last_id() if as_of is None else as_of
+        if len(types) > 1:
+            yield from heapq.merge(*(self.entries(each, after=after, as_of=last) for each in types))
+            return
+        clauses = f"WHERE id > ? AND id <= ? {'AND type = ?' if types else ''} ORDER BY id LIMIT {_PAGE}"
+        while page := self._select(clauses, after, last, *types):
+            yield from page
+            after = page[-1].id
+
+    def latest(self, entry_type: str, count: int = 1, *, before: int = _NEWEST) -> list[Entry]:
+        """The newest entries of one type in any chain, newest first."""
+        return self._select("WHERE type = ? AND id < ? ORDER BY id DESC LIMIT ?", entry_type, before, count)
+
+    def chains(self) -> list[str]:
+        """Every chain's name, hopping along the index rather than reading all of it."""
+        names = [""]
+        while name := self.store.rows("SELECT min(chain) FROM events WHERE chain > ?", names[-1:])[0][0]:
+            names.append(name)
+        return names[1:]
+
+    def chain(self, chain: str, *, after_seq: int = 0, as_of: int = _NEWEST) -> Iterator[Entry]:
+        """One chain's entries in order."""
+        while page := self._select(f"WHERE chain = ? AND seq > ? ORDER BY seq LIMIT {_PAGE}", chain, after_seq):
+            yield from (entry for entry in page if entry.id <= as_of)
+            if page[-1].id >= as_of:
+                return
+            after_seq = page[-1].seq
+
+    def chain_latest(self, chain: str, entry_type: str | None = None, count: int = 1) -> list[Entry]:
+        """A chain's newest entries, newest first. It reads back from the end, so it suits common types."""
+        clauses = "INDEXED BY events_by_seq WHERE chain = ?1 AND (?2 IS NULL OR type = ?2) ORDER BY seq DESC LIMIT ?3"
+        return self._select(clauses, chain, entry_type, count)
+
+    def round_entries(self, table: str, number: int) -> list[Entry]:
+        """All that belongs to one round, later corrections and disputes included."""
+        return self._select("WHERE chain = ? AND round = ? ORDER BY id", table, number)

@@ -1,0 +1,58 @@
+"""The database's schema, as migrations. A released migration is never edited: add another."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("pitwatch")
+
+APPLICATION_ID = int.from_bytes(b"PitW")
+
+
+@migrations()
+def m001_events_and_people(db: Database) -> None:
+    db.executescript(f"""
+        PRAGMA application_id = {APPLICATION_ID};
+
+        CREATE TABLE events (
+            id INTEGER PRIMARY KEY,
+            chain TEXT NOT NULL,
+            seq INTEGER NOT NULL,
+            epoch INTEGER NOT NULL,
+            round INTEGER,
+            type TEXT NOT NULL,
+            time_ms INTEGER NOT NULL,
+            actor TEXT NOT NULL,
+            supervisor TEXT NOT NULL,
+            data TEXT NOT NULL,
+            hash TEXT NOT NULL,
+            sealed TEXT
+        );
+        CREATE UNIQUE INDEX events_by_seq ON events (chain, seq);
+        CREATE INDEX events_by_round ON events (chain, round);
+        CREATE INDEX events_by_type ON events (type);
+        CREATE TRIGGER events_never_change BEFORE UPDATE ON events
+            BEGIN SELECT RAISE(ABORT, 'the ledger only grows'); END;
+        CREATE TRIGGER events_never_go BEFORE DELETE ON events
+            BEGIN SELECT RAISE(ABORT, 'the ledger only grows'); END;
+
+        CREATE TABLE commands (
+            chain TEXT NOT NULL,
+            id TEXT NOT NULL,
+            fingerprint BLOB NOT NULL,
+            PRIMARY KEY (chain, id)
+        ) WITHOUT ROWID;
+
+        CREATE TABLE people (
+            key TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            role TEXT NOT NULL,
+            password_hash TEXT NOT NULL,
+            active INTEGER NOT NULL,
+            failures INTEGER NOT NULL,
+            locked_until_ms INTEGER NOT NULL
+        );
+        CREATE TABLE logins (
+            token_hash TEXT PRIMARY KEY,
+            person TEXT NOT NULL REFERENCES people (key),
+            expires_ms INTEGER NOT NULL
+        );
+    """)

@@ -1,0 +1,68 @@
+"""People and their logins. Password and token hashes live beside the chains, so that no export can hold them."""
+
+import unicodedata
+from typing import Literal, NamedTuple
+
+from service.ledger.store import Store
+
+Role = Literal["dealer", "supervisor", "auditor"]
+ROLES: tuple[Role, ...] = ("dealer", "supervisor", "auditor")
+
+_COLUMNS = "name, role, password_hash, active, failures, locked_until_ms"
+
+
+class Person(NamedTuple):
+    name: str
+    role: Role
+    password_hash: str
+    active: bool = True
+    failures: int = 0  # wrong passwords in a row
+    locked_until_ms: int = 0
+
+
+def name_key(name: str) -> str:
+    """Tablets capitalise and pad what is typed, so names match whatever their case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+class People:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def all(self) -> list[Person]:
+        return [Person(*row) for row in self._store.rows(f"SELECT {_COLUMNS} FROM people ORDER BY key")]
+
+    def named(self, name: str) -> Person | None:
+        rows = self._store.rows(f"SELECT {_COLUMNS} FROM people WHERE key = ?", [name_key(name)])
+        return Person(*rows[0]) if rows else None
+
+    def save(self, person: Person) -> None:
+        with self._store.transaction() as writer:
+            writer.execute(
+                f"INSERT INTO people (key, {_COLUMNS}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) "
+                f"ON CONFLICT (key) DO UPDATE SET ({_COLUMNS}) = (?2, ?3, ?4, ?5, ?6, ?7)",
+                [name_key(person.name), *person],
+            )
+
+    def logged_in(self, token_hash: str, now_ms: int) -> Person | None:
+        rows = self._store.rows(
+            f"SELECT {_COLUMNS} FROM logins JOIN people ON key = person WHERE token_hash = ? AND expires_ms > ?",
+            [token_hash, now_ms],
+        )
+        return Person(*rows[0]) if rows else None
+
+    def live_tokens(self, now_ms: int) -> set[str]:
+        return {token for (token,) in self._store.rows("SELECT token_hash FROM logins WHERE expires_ms > ?", [now_ms])}
+
+    def start_login(self, token_hash: str, name: str, now_ms: int, expires_ms: int) -> None:
+        with self._store.transaction() as writer:
+            writer.execute("DELETE FROM logins WHERE expires_ms <= ?", [now_ms])
+            writer.execute("INSERT INTO logins VALUES (?, ?, ?)", [token_hash, name_key(name), expires_ms])
+
+    def end_login(self, token_hash: str) -> None:
+        with self._store.transaction() as writer:
+            writer.execute("DELETE FROM logins WHERE token_hash = ?", [token_hash])
+
+    def end_logins_of(self, name: str) -> None:
+        with self._store.transaction() as writer:
+            writer.execute("DELETE FROM logins WHERE person = ?", [name_key(name)])

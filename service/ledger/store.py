@@ -1,0 +1,123 @@
+"""The SQLite file: opening it safely, one durable writer, and readers that never wait for it."""
+
+import fcntl
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from sqlite_utils import Database
+
+from service.errors import BadInput
+from service.ledger.migrations import APPLICATION_ID, migrations
+
+_BUSY_TIMEOUT_S = 5
+_SPARE_READERS = 4
+
+
+class DiskFailed(BadInput):
+    """The database could not be read or written: a full or failing disk, or a damaged file."""
+
+
+class Store:
+    def __init__(self, path: Path, *, create: bool) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        self._readers: list[sqlite3.Connection] = []
+        if not create and not path.exists():
+            raise BadInput(f"There is no ledger at {path}: nothing has been recorded with this configuration.")
+        try:
+            if not path.exists():
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                path.touch(mode=0o600)  # SQLite gives its side files the same mode
+            self._writer = self._connect()
+            self._migrate()
+        except (OSError, sqlite3.Error) as error:
+            raise DiskFailed(f"Cannot open the ledger {path}: {error}") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, _BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
+
+    def _migrate(self) -> None:
+        database = Database(self._writer, execute_plugins=False)
+        if database.table_names() and self._writer.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+            raise BadInput(f"{self.path} is a database, but not a Pitwatch ledger. It was left untouched.")
+        known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
+        if unknown := [each.name for each in migrations.applied(database) if each.name not in known]:
+            raise BadInput(
+                f"{self.path} was written by a newer Pitwatch (it has the migration {unknown[0]}). "
+                "It was left untouched: upgrade Pitwatch to open it."
+            )
+        for setting in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "journal_size_limit=16777216"):
+            self._writer.execute(f"PRAGMA {setting}")
+        if migrations.pending(database):
+            with self.transaction():
+                migrations.apply(database)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing, and on disk when the outermost block ends. Blocks may nest."""
+        with self._lock:
+            if self._writer.in_transaction:
+                yield self._writer
+                return
+            try:
+                # IMMEDIATE, because the command line writes too, and a deferred upgrade would fail at once.
+                self._writer.execute("BEGIN IMMEDIATE")
+                try:
+                    yield self._writer
+                    self._writer.execute("COMMIT")
+                finally:
+                    self._writer.rollback()
+            except sqlite3.DatabaseError as error:
+                raise DiskFailed(f"The ledger cannot be written: {error}.") from error
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """A query's rows, as committed. Safe from any thread."""
+        try:
+            try:
+                reader = self._readers.pop()
+            except IndexError:
+                reader = self._connect()
+            try:
+                return reader.execute(sql, parameters).fetchall()
+            finally:
+                if len(self._readers) < _SPARE_READERS:
+                    self._readers.append(reader)
+                else:
+                    reader.close()
+        except sqlite3.DatabaseError as error:
+            raise DiskFailed(f"The ledger cannot be read: {error}.") from error
+
+    def copy_to(self, target: Path) -> None:
+        """A consistent, private copy in one file, made while others write."""
+        try:
+            target.touch(mode=0o600, exist_ok=False)
+            with closing(self._connect()) as reader:
+                reader.execute("VACUUM INTO ?", [os.fspath(target)])
+        except (OSError, sqlite3.Error) as error:
+            raise DiskFailed(f"Cannot copy the ledger to {target}: {error}") from error
+
+    def close(self) -> None:
+        with self._lock:
+            while self._readers:
+                self._readers.pop().close()
+            self._writer.close()
+
+
+def claim(database: Path) -> BinaryIO:
+    """Takes the sole right to run tables on a database, until the returned file is closed or the process ends."""
+    try:
+        database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = os.fdopen(os.open(f"{database.resolve()}.lock", os.O_CREAT | os.O_RDWR, 0o600), "rb")
+    except OSError as error:
+        raise BadInput(f"Cannot use the folder of {database}: {error.strerror}") from error
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        lock.close()
+        raise BadInput(f"Pitwatch is already running on {database}. Stop it first.") from None
+    return lock

@@ -1,0 +1,61 @@
+"""What the pit has arranged at a table, whatever its game: status, dealer, players, watches, limits and calls.
+
+Each round's opening entry carries this state, so it too is rebuilt from one round.
+"""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from service.games.game import Json
+
+Status = Literal["open", "idle", "closed", "practice"]
+
+
+class Pit(NamedTuple):
+    status: Status
+    on_duty: str
+    call: Json | None  # who called the supervisor, and when
+    players: dict[str, str]  # pseudonyms by seat
+    watched: list[int]
+    limits: Json | None  # a supervisor's limits (`set`), and the configured ones that they replace (`instead_of`)
+    approved: dict[str, int]  # this round's approved payouts by seat
+
+
+NEW_TABLE = Pit(status="open", on_duty="", call=None, players={}, watched=[], limits=None, approved={})
+
+
+def _seat_player(pit: Pit, data: Json) -> Pit:
+    others = {seat: name for seat, name in pit.players.items() if seat != str(data["seat"]) and name != data["player"]}
+    return pit._replace(players=others | ({str(data["seat"]): data["player"]} if data["player"] else {}))
+
+
+def _watch(pit: Pit, data: Json) -> Pit:
+    others = set(pit.watched) - {data["seat"]}
+    return pit._replace(watched=sorted(others | {data["seat"]} if data["watched"] else others))
+
+
+def _set_status(pit: Pit, data: Json) -> Pit:
+    if data["status"] == "closed":
+        return NEW_TABLE._replace(status="closed", limits=pit.limits)
+    return pit._replace(status=data["status"])
+
+
+def _unchanged(pit: Pit, _data: Json) -> Pit:
+    return pit
+
+
+PIT_EVENTS: dict[str, Callable[[Pit, Json], Pit]] = {
+    "status_set": _set_status,
+    "dealer_changed": lambda pit, data: pit._replace(on_duty=data["dealer"]),
+    "supervisor_called": lambda pit, data: pit._replace(call=data),
+    "call_answered": lambda pit, _: pit._replace(call=None),
+    "player_seated": _seat_player,
+    "watch_set": _watch,
+    "limits_set": lambda pit, data: pit._replace(limits=data),
+    "payout_approved": lambda pit, data: pit._replace(approved=pit.approved | data["nets"]),
+    "alert_raised": _unchanged,
+    "device_changed": _unchanged,
+    "dispute_noted": _unchanged,
+    "writes_resumed": _unchanged,
+}
+"""The events on a table's chain that are not its game's, apart from a round's opening, closing and correction."""

@@ -1,0 +1,122 @@
+"""A table's round as a pure value: how events move it, how it closes, and how the next one opens.
+
+The live table, the simulator and `verify` all go through here, which is why replay equals live state. A round starts
+at its latest `round_opened` entry: an idle round is opened again, under the same number, when its rules or mode change.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from service.games.game import AnyGame, Event, Json, Model
+from service.games.observations import Sources
+from service.games.registry import game_named
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.entry import Draft, Entry
+from service.tables.pit import NEW_TABLE, PIT_EVENTS, Pit
+
+
+class Setup(NamedTuple):
+    """A table as configured."""
+
+    game: AnyGame
+    rules: Model
+    sources: Sources
+    simulated: bool = False
+
+    def terms(self, pit: Pit) -> Json:
+        """What a round opened now would be played under."""
+        rules = self.rules.model_dump(mode="json")
+        if pit.limits and pit.limits["instead_of"] == rules.get("limits"):
+            rules["limits"] = pit.limits["set"]
+        mode = "practice" if pit.status == "practice" else "simulated" if self.simulated else "live"
+        return {"game": self.game.name, "mode": mode, "rules": rules, "sources": self.sources._asdict()}
+
+
+class Round(NamedTuple):
+    number: int
+    terms: Json  # game, mode, rules and sources
+    game: AnyGame
+    state: Any
+    pit: Pit
+    started_ms: int | None = None  # when something was first at stake
+
+    @classmethod
+    def opened(cls, number: int, opening: Json) -> "Round":
+        """A round as its `round_opened` entry leaves it."""
+        terms = opening["terms"]
+        game = game_named(terms["game"])
+        state = game.begin(game.rules.model_validate(terms["rules"]), Sources(**terms["sources"]), opening["carried"])
+        return cls(number, terms, game, state, Pit(**opening["pit"]))
+
+    def after(self, event: Event, time_ms: int) -> "Round":
+        number, terms, game, state, pit, started_ms = self
+        if change := PIT_EVENTS.get(event.type):
+            return Round(number, terms, game, state, change(pit, event.data), started_ms)
+        state = game.apply(state, event)
+        if started_ms is None and not game.is_idle(state):
+            started_ms = time_ms
+        return Round(number, terms, game, state, pit, started_ms)
+
+    def closing(self, time_ms: int) -> Json | None:
+        """The data of the `round_closed` entry, once the game says that the round is over."""
+        if (record := self.game.record(self.state)) is None:
+            return None
+        return {
+            "game": self.terms["game"],
+            "mode": self.terms["mode"],
+            "rules": self.terms["rules"],
+            "dealer": self.pit.on_duty,
+            "players": self.pit.players,
+            "started_ms": self.started_ms or time_ms,
+            "record": record,
+        }
+
+    def opening_after(self, terms: Json) -> Json:
+        """The data of the `round_opened` entry that follows this round. Nothing carries into another game or mode."""
+        same_play = all(terms[key] == self.terms[key] for key in ("game", "mode"))
+        carried = self.game.carry(self.state) if same_play else None
+        return {"terms": terms, "carried": carried, "pit": self.pit._replace(approved={})._asdict()}
+
+    def is_empty(self) -> bool:
+        """Nothing is at stake, and nobody has chips in play."""
+        return self.game.is_idle(self.state) and not self.game.view(self.state)["seats"]
+
+
+def first_round(setup: Setup) -> tuple[Round, list[Draft]]:
+    opening = {"terms": setup.terms(NEW_TABLE), "carried": None, "pit": NEW_TABLE._asdict()}
+    return Round.opened(1, opening), [Draft(ROUND_OPENED, opening, 1)]
+
+
+def advance(current: Round, events: Sequence[Event], setup: Setup, time_ms: int) -> tuple[Round, list[Draft]]:
+    """The round after these events, and all that must be stored for it: the next round's opening too, if this ends."""
+    drafts = [Draft(event.type, event.data, current.number, event.sealed) for event in events]
+    for event in events:
+        current = current.after(event, time_ms)
+    closing = current.closing(time_ms)
+    if closing is None and not current.game.is_idle(current.state):
+        return current, drafts
+    terms = _next_terms(current, setup)
+    if closing is None and terms == current.terms:
+        return current, drafts
+    if closing is not None:
+        drafts.append(Draft(ROUND_CLOSED, closing, current.number))
+    number, opening = current.number + (closing is not None), current.opening_after(terms)
+    return Round.opened(number, opening), [*drafts, Draft(ROUND_OPENED, opening, number)]
+
+
+def _next_terms(current: Round, setup: Setup) -> Json:
+    """A newly configured game waits until the old one's players have left, or their stacks would vanish."""
+    terms = setup.terms(current.pit)
+    return current.terms if terms["game"] != current.terms["game"] and not current.is_empty() else terms
+
+
+def replay(entries: Iterable[Entry]) -> Round:
+    """Rebuilds one round from its entries."""
+    first, *rest = entries
+    current = Round.opened(first.round or 0, first.data)
+    for entry in rest:
+        if entry.type == ROUND_OPENED:
+            current = Round.opened(current.number, entry.data)
+        elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
+            current = current.after(entry.event, entry.time_ms)
+    return current
