@@ -20,6 +20,7 @@ COMMANDS = {
     "serve": "serve:serve",
     "settle": "settle:settle",
     "simulate": "simulate:simulate",
+    "trial": "trial:trial",
     "user": "user:user",
     "verify": "verify:verify",
 }

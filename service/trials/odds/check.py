@@ -10,7 +10,7 @@ def check_paytables(table_id: str, paytables: Paytables, meant: bool) -> str:
     odds = odds_for(paytables)
     wagers = (
         ("the main game", "bonus", paytables.bonus, odds.main.edge),
-        ("the First 3 Bonus", "first3", paytables.first3, odds.least_first3_edge),
+        ("the First 3 Bonus", "first3", paytables.first3, odds.first3.edge),
     )
     problems = [
         f"Table {table_id}: with the {setting} pays {list(pays)}, {name} favours the player by {float(-edge):.2%}. "

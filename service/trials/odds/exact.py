@@ -1,8 +1,9 @@
 """Exact edges, variances, frequencies and best play for a pair of paytables, for a seat that sees only its own cards.
 
-*Best play* is the best for the main game. A First 3 wager judged on the first three cards never changes it: a fold
-forfeits that wager, but only hands below a pair are ever folded, and those have lost it already. Judged on the kept
-cards, the wager can make it worth keeping a hand that a large bonus would break up: `Choices.best` allows for that.
+A First 3 wager judged on the first three cards never changes best play: a fold forfeits that wager, but only hands
+below a pair are ever folded, and those have lost it already. Judged on the kept cards it can, since the main game
+alone would break up a few pairs. `main` and `first3` each assume the best play for that wager, so no player can do
+better on either; `Choices.best` and `edges_at` give the best for both together at given stakes.
 """
 
 from collections.abc import Iterable, Mapping
@@ -90,9 +91,8 @@ class Odds:
         folds = int(weights[~played].sum())
 
         self.main = Wager.counted(np.append(gains, -1), np.append(ends, folds * DEALS))
-        self.first3 = Wager.counted(self._first3[shapes, best], weights)
-        self.least_first3_edge = Fraction(-int(weights @ self._first3.max(axis=1)), HANDS)
-        """The First 3 edge against a player who plays for that wager alone. It can be lower only with `kept_cards`."""
+        self.first3 = Wager.counted(self._first3.max(axis=1), weights)
+        self._contested = np.flatnonzero(self._first3[shapes, best] < self._first3.max(axis=1))
         self.edge_without_folding = Fraction(-int(weights @ self._ways[:, :_FOLD].max(axis=1)), HANDS * DEALS)
         self.edge_on_all_staked = self.main.edge / (2 - Fraction(folds, HANDS))
 
@@ -112,6 +112,16 @@ class Odds:
     def round_variance(self, seats: int) -> float:
         """Of the main game's result over a round with equal Antes, in square Antes."""
         return seats * float(self.main.variance) + seats * (seats - 1) * self.seat_covariance
+
+    def edges_at(self, ante: Money, first3: Money) -> tuple[Fraction, Fraction]:
+        """The main and First 3 edges against a player who stakes these and plays best for the two together."""
+        main_edge, first3_edge = self.main.edge, self.first3.edge
+        for shape in self._contested:
+            choices = self.choices(DECK[position] for position in deals().hands[shape])
+            play, chance = choices.best(ante, first3), Fraction(int(deals().weights[shape]), HANDS)
+            main_edge += chance * (choices.best().exact - play.exact)
+            first3_edge += chance * (int(self._first3[shape].max()) - play.first3_pay)
+        return main_edge, first3_edge
 
     def choices(self, cards: Iterable[Card]) -> Choices:
         """The value of every play with these three cards, given in any order. All three must be known."""
