@@ -7,13 +7,13 @@ The port stays claimed while it is unplugged, so that nobody else can slip in wh
 
 import os
 import threading
-from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Protocol
 
+from hardware.captures import Capture
 from hardware.ports import Port, claim, open_port, port_name, readable
-from hardware.protocols.parser import Parser
-from hardware.readings import Reading, Reply
+from hardware.protocols.parser import Parser, Piece
+from hardware.readings import Caution, Reading, Reply
 from hardware.settings import DeviceSettings
 
 RETRY_S = 0.2
@@ -34,11 +34,9 @@ def cause_of(error: OSError) -> str:
 
 
 class Link:
-    def __init__(
-        self, settings: DeviceSettings, parser: Parser, listener: Listener, tap: Callable[[bytes], None] | None = None
-    ) -> None:
-        """`tap` is given the raw bytes as they are read."""
-        self._settings, self._parser, self._listener, self._tap = settings, parser, listener, tap
+    def __init__(self, settings: DeviceSettings, parser: Parser, listener: Listener) -> None:
+        self._settings, self._parser, self._listener = settings, parser, listener
+        self._capture = Capture(settings.capture) if settings.capture else None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"{settings.driver} on {settings.port}", daemon=True)
         self._wake = -1
@@ -72,27 +70,31 @@ class Link:
                 with ExitStack() as stack:
                     self._listen(open_port(self._settings, self._wake, stack))
             except OSError as error:
-                for reading in self._parser.pause():
-                    self._listener.heard(reading)
                 self._listener.closed(cause_of(error))
                 readable([self._wake], RETRY_S)
 
     def _listen(self, port: Port) -> None:
         self._listener.opened()
-        data = b""
-        while not self._stopping.is_set():
-            data = port.read(PAUSE_S if data else None)
-            self._deliver(self._parser.feed(data) if data else self._parser.pause(), port)
-            if data and self._tap:
-                self._tap(data)
+        busy = False
+        try:
+            while not self._stopping.is_set():
+                data = port.read(PAUSE_S if busy else None)
+                if (data or busy) and (replies := self._pass_on(data or "pause")):
+                    port.write(replies)
+                busy = bool(data)
+        except OSError:
+            self._pass_on("lost")
+            raise
 
-    def _deliver(self, readings: Iterable[Reading], port: Port) -> None:
-        # Replies wait for the whole read: if one fails, no card that came after it may be lost with it.
+    def _pass_on(self, piece: Piece) -> bytes:
+        """Tells the listener, and returns what to reply."""
         replies = b""
-        for reading in readings:
+        for reading in self._parser.hear(piece):
             if isinstance(reading, Reply):
                 replies += reading.data
             else:
                 self._listener.heard(reading)
-        if replies:
-            port.write(replies)
+        if self._capture and (failure := self._capture.add(piece)):
+            self._capture = None  # the game matters more
+            self._listener.heard(Caution(f"The capture has stopped: {failure}."))
+        return replies

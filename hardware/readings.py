@@ -11,14 +11,14 @@ RANKS = "A23456789TJQK"
 SUITS = "cdhs"
 CARDS = tuple(rank + suit for suit in SUITS for rank in RANKS)
 
-_NAMES = {name: card for card in CARDS for name in (card.upper(), card.upper().replace("T", "10"))}
+CARD_NAMES = {name: card for card in CARDS for name in (card.upper(), card.upper().replace("T", "10"))}
 
 TroubleCode = Literal["device_restarted", "sequence_gap", "jam", "foreign_card", "short_deck", "long_deck"]
 
 
 def card_named(name: str) -> str | None:
     """The card that a device calls `TH`, `10H` or `th`."""
-    return _NAMES.get(name.upper())
+    return CARD_NAMES.get(name.upper())
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,13 @@
 """One entry of a table's `devices`. Whatever can be found wrong without opening the port is found here."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
+from hardware.decks import read_deck
 from hardware.drivers import DRIVERS
 
 _SCHEMES = ("socket", "rfc2217")
@@ -69,4 +71,10 @@ class DeviceSettings(BaseModel):
             is_set = getattr(self, name) != DeviceSettings.model_fields[name].default
             if is_set and name not in DRIVERS[self.driver].settings:
                 raise ValueError(f"the {self.driver} driver has no setting {name!r}")
+        _ = self.codes  # a bad deck file is bad configuration, and must not wait for the first scan
         return self
+
+    @cached_property
+    def codes(self) -> dict[str, str] | None:
+        """The card for each enrolled code."""
+        return read_deck(self.deck) if self.deck else None

@@ -40,6 +40,9 @@ class BeeTek(Parser):
             return self._end_word("")
         return []
 
+    def cut(self) -> list[Reading]:
+        return self._end_word("")
+
     def _end_word(self, closer: str) -> list[Reading]:
         word = self._word.decode("latin-1")
         message = self._opener + word + closer

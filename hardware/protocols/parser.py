@@ -7,11 +7,20 @@ speeds the cost is some microseconds a card.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Literal
 
-from hardware.readings import Reading
+from hardware.readings import Noise, Reading, Trouble
+
+Piece = bytes | Literal["pause", "lost"]
+"""What can happen on a line."""
 
 
 class Parser(ABC):
+    def hear(self, piece: Piece) -> list[Reading]:
+        if isinstance(piece, bytes):
+            return self.feed(piece)
+        return self.pause() if piece == "pause" else self.cut()
+
     def feed(self, data: bytes) -> list[Reading]:
         return [reading for byte in data for reading in self._take(byte)]
 
@@ -19,6 +28,33 @@ class Parser(ABC):
     def _take(self, byte: int) -> Sequence[Reading]:
         """The readings that this byte completes."""
 
-    @abstractmethod
     def pause(self) -> list[Reading]:
-        """The line fell silent or was lost, so a frame that has begun will never end."""
+        """The line has fallen silent."""
+        return []
+
+    @abstractmethod
+    def cut(self) -> list[Reading]:
+        """The link was lost. Half a frame must not be joined to half of a later one."""
+
+
+class Strays:
+    """Counts a run of bytes that belong to no frame as one error."""
+
+    def __init__(self) -> None:
+        self._running = False
+
+    def found(self) -> list[Reading]:
+        first, self._running = not self._running, True
+        return [Noise()] if first else []
+
+    def end(self) -> None:
+        self._running = False
+
+
+def sequence_trouble(kind: str, last: int | None, number: int, highest: int) -> list[Reading]:
+    """For devices that number a frame 0 when they start, then 1 to `highest` round and round."""
+    if number == 0:
+        return [Trouble("device_restarted", f"The {kind} restarted, and may have missed something.")]
+    if last is not None and number != last % highest + 1:
+        return [Trouble("sequence_gap", f"A message from the {kind} was lost. Check its cable.")]
+    return []

@@ -1,9 +1,13 @@
 """Shoes and scanners, as the bytes that they send. There is no I/O here."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+
+from hardware.protocols import angel_eye, scanner, zebra_ssi
+from hardware.simulators.simulator import Resender, Simulator
 
 
-class Shoe(ABC):
+class Shoe(Simulator, ABC):
     @abstractmethod
     def pull(self, card: str) -> bytes: ...
 
@@ -11,8 +15,12 @@ class Shoe(ABC):
     def unread(self) -> bytes:
         """A card leaves, and the device cannot read it."""
 
-    def restart(self) -> bytes:
-        """The power goes off and on. Most devices say nothing."""
+    def foreign(self) -> bytes:
+        """A card of another deck leaves. To most devices it is merely unreadable."""
+        return self.unread()
+
+    def faces(self) -> bytes:
+        """The faces that were withheld so far."""
         return b""
 
 
@@ -22,3 +30,86 @@ class BeeTekShoe(Shoe):
 
     def unread(self) -> bytes:
         return b"[Game]<Alarm:E3 Card Not Read>\r\n"
+
+
+class AngelEyeShoe(Shoe):
+    def __init__(self, withhold: bool = False) -> None:
+        """With `withhold`, cards leave with no face until `faces` is called."""
+        self._withhold = withhold
+        self._sequence = self._pulled = 0
+        self._withheld: dict[int, int] = {}
+
+    def _send(self, kind: str, *payload: int) -> bytes:
+        self._sequence = self._sequence % angel_eye.HIGHEST_SEQUENCE + 1
+        return angel_eye.frame(self._sequence, kind, bytes(payload)) * 3
+
+    def pull(self, card: str) -> bytes:
+        destination, ordinal = divmod(self._pulled % (8 * 15), 15)
+        position, face = 0x80 | destination << 4 | ordinal + 1, angel_eye.CARD_BYTES[card]
+        self._pulled += 1
+        if self._withhold:
+            self._withheld[position], face = face, angel_eye.WITHHELD
+        return self._send("D", position, face)
+
+    def faces(self) -> bytes:
+        withheld, self._withheld = self._withheld, {}
+        return b"".join(self._send("I", position, face) for position, face in withheld.items())
+
+    def unread(self) -> bytes:
+        return self._send("E", 0x81) + self._send("e", 0x81)
+
+    def foreign(self) -> bytes:
+        return self._send("D", 0x80, angel_eye.WITHHELD) + self._send("E", 0x86) + self._send("e", 0x86)
+
+    def restart(self) -> bytes:
+        self._sequence, self._withheld = 0, {}
+        return angel_eye.frame(0, "S") * 3
+
+
+class _CodeReader(Shoe):
+    def __init__(self, codes: Mapping[str, str] | None = None) -> None:
+        """`codes` is an enrolled deck. Without one, a card's code is its name."""
+        self._codes = {card: code for code, card in (codes or {}).items()}
+        self._resender = Resender(most=2)
+
+    @abstractmethod
+    def scan(self, code: str) -> bytes: ...
+
+    def pull(self, card: str) -> bytes:
+        return self.scan(self._codes.get(card, card.upper()))
+
+    def unread(self) -> bytes:
+        return self.scan("NR")
+
+    def foreign(self) -> bytes:
+        return self.scan("F0F0F0F0F0F0F0")
+
+    def answer(self, reply: bytes) -> bytes:
+        return self._resender.answer(reply)
+
+
+class PlainScanner(_CodeReader):
+    def __init__(
+        self, codes: Mapping[str, str] | None = None, terminator: str | None = None, acknowledge: bool = False
+    ) -> None:
+        super().__init__(codes)
+        self._terminator, self._acknowledge = terminator or "\r\n", acknowledge
+
+    def scan(self, code: str) -> bytes:
+        line = (code + self._terminator).encode()
+        if self._acknowledge:
+            self._resender.expect(scanner.ACK, otherwise=line)
+        return line
+
+    def restart(self) -> bytes:
+        return f"Card reader ready{self._terminator}".encode()
+
+
+class ZebraScanner(_CodeReader):
+    def scan(self, code: str) -> bytes:
+        data = b"\x01" + code.encode()  # Code 39
+        first, again = (
+            zebra_ssi.frame(zebra_ssi.SCAN, zebra_ssi.FROM_SCANNER, status, data) for status in (0, zebra_ssi.RESENT)
+        )
+        self._resender.expect(zebra_ssi.ACK, otherwise=again)
+        return first

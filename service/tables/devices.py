@@ -57,6 +57,7 @@ class Device:
             self.errors += 1
         elif isinstance(reading, Caution | Trouble):
             self.problem = reading.message
+            log.warning("%s on %s: %s", self.driver, self._settings.port, reading.message)
         if (observation := observation_of(reading)) is not None:
             self._report(observation)
 

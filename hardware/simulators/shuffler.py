@@ -1,0 +1,45 @@
+"""A shuffler that speaks Pitwatch's own protocol, with decks A and B in turn. There is no I/O here."""
+
+from collections.abc import Sequence
+
+from hardware.protocols.shuffler import HIGHEST_SEQUENCE, frame
+from hardware.readings import CARDS
+from hardware.simulators.simulator import Resender, Simulator
+
+
+class ShufflingMachine(Simulator):
+    def __init__(self, reads_cards: bool = True) -> None:
+        self._reads_cards = reads_cards
+        self._sequence = 0
+        self._inside = "A"
+        self._resender = Resender(most=20)
+
+    def _send(self, message: str) -> bytes:
+        self._sequence = 0 if message == "START" else self._sequence % HIGHEST_SEQUENCE + 1
+        data = frame(self._sequence, message)
+        self._resender.expect(frame(self._sequence, "ACK"), otherwise=data)
+        return data
+
+    def shuffled(self, missing: int = 0, extra: int = 0) -> bytes:
+        """The deck inside is shuffled and counted. One card missing and one extra is a foreign card."""
+        return self._send(f"SHUFFLED,{self._inside},{len(CARDS) - missing + extra},{missing},{extra}")
+
+    def hand_over(self, order: Sequence[str]) -> bytes:
+        """The dealer takes the deck, top card first, and puts the other one in."""
+        deck, self._inside = self._inside, "B" if self._inside == "A" else "A"
+        return self._send(f"DECK,{deck},{len(order)}" + ("," + "".join(order) if self._reads_cards else ""))
+
+    def packet(self, cards: int = 3) -> bytes:
+        return self._send(f"PACKET,{cards}")
+
+    def jam(self) -> bytes:
+        return self._send("JAM")
+
+    def clear(self) -> bytes:
+        return self._send("CLEAR")
+
+    def restart(self) -> bytes:
+        return self._send("START")
+
+    def answer(self, reply: bytes) -> bytes:
+        return self._resender.answer(reply)
