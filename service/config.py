@@ -1,4 +1,4 @@
-"""The typed configuration. An unknown key or a bad value is refused with its line, and every problem is told at once."""
+"""The typed configuration. An unknown key or a bad value is refused with its line, all problems at once."""
 
 import re
 from collections import Counter

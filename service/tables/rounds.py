@@ -101,7 +101,8 @@ def advance(current: Round, events: Sequence[Event], setup: Setup, time_ms: int)
     if closing is not None:
         drafts.append(Draft(ROUND_CLOSED, closing, current.number))
     number, opening = current.number + (closing is not None), current.opening_after(terms)
-    return Round.opened(number, opening), [*drafts, Draft(ROUND_OPENED, opening, number)]
+    following, reopening = advance(Round.opened(number, opening), [], setup, time_ms)
+    return following, [*drafts, Draft(ROUND_OPENED, opening, number), *reopening]
 
 
 def _next_terms(current: Round, setup: Setup) -> Json:

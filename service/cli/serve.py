@@ -1,0 +1,22 @@
+"""`pitwatch serve`."""
+
+import logging
+
+import click
+
+from service.cli.config import checked_tables
+from service.cli.options import config_option
+from service.config import Config
+from service.logs import log_to_stderr
+
+
+@click.command()
+@config_option
+def serve(config: Config) -> None:
+    """Run the service."""
+    from service import server
+
+    log_to_stderr()
+    for line in checked_tables(config):
+        logging.getLogger("service").info(line)
+    server.serve(config)

@@ -1,0 +1,90 @@
+"""`pitwatch user`: personal logins. These work while the service runs."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from service.cli.options import config_option
+from service.clock import now_ms
+from service.config import Config
+from service.errors import BadInput
+from service.ledger.ledger import Ledger
+from service.ledger.people import ROLES, Role
+from service.staff import Staff
+
+password_option = click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
+
+
+def read_password(from_stdin: bool) -> str:
+    if not from_stdin:
+        return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    try:
+        return sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise BadInput("The password is not UTF-8 text.") from None
+
+
+@contextmanager
+def _staff(config: Config) -> Iterator[Staff]:
+    with Ledger(config.database, create=True) as ledger:
+        yield Staff(ledger)
+
+
+@click.group()
+def user() -> None:
+    """Add people and manage their logins."""
+
+
+@user.command()
+@click.argument("name")
+@click.option("--role", type=click.Choice(ROLES), required=True)
+@password_option
+@config_option
+def add(name: str, role: Role, password_stdin: bool, config: Config) -> None:
+    """Add a person."""
+    with _staff(config) as staff:
+        staff.add(name, role, read_password(password_stdin))
+    click.echo(f"Added the {role} {name}.", err=True)
+
+
+@user.command("list")
+@config_option
+def list_people(config: Config) -> None:
+    """List everybody, with role and state."""
+    with _staff(config) as staff:
+        for person in staff.people.all():
+            state = "disabled" if not person.active else "locked" if person.locked_until_ms > now_ms() else "active"
+            click.echo(f"{person.name}\t{person.role}\t{state}")
+
+
+@user.command()
+@click.argument("name")
+@password_option
+@config_option
+def password(name: str, password_stdin: bool, config: Config) -> None:
+    """Set a new password. This ends the person's logins and lifts a lockout."""
+    with _staff(config) as staff:
+        staff.set_password(name, read_password(password_stdin))
+    click.echo(f"Changed the password of {name}.", err=True)
+
+
+@user.command()
+@click.argument("name")
+@config_option
+def disable(name: str, config: Config) -> None:
+    """End a person's logins and refuse new ones."""
+    with _staff(config) as staff:
+        staff.set_active(name, False)
+    click.echo(f"Disabled {name}.", err=True)
+
+
+@user.command()
+@click.argument("name")
+@config_option
+def enable(name: str, config: Config) -> None:
+    """Let a disabled or locked-out person log in again."""
+    with _staff(config) as staff:
+        staff.set_active(name, True)
+    click.echo(f"Enabled {name}.", err=True)

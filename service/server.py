@@ -1,0 +1,127 @@
+"""Runs the service under gunicorn, with one threaded worker.
+
+The worker, not the master, builds the service: threads do not survive a fork, and the database's lock should end with
+the process that uses it. The worker dies with its master, or it would go on holding the port and the shoes.
+"""
+
+import logging
+import os
+import resource
+import signal
+import socket
+import ssl
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+
+from service.app import Service
+from service.children import end_with
+from service.config import Config
+from service.errors import BadInput
+from service.ledger.entry import VENUE, Draft
+from service.ledger.ledger import Ledger
+from service.ledger.store import DiskFailed, claim
+from service.logs import log_to_stderr
+from service.web.lines import HTTP_THREADS, most_sockets
+
+log = logging.getLogger(__name__)
+
+_GRACE_S = 2
+
+
+def url_of(config: Config) -> str:
+    return f"{'https' if config.tls else 'http'}://{config.listen}"
+
+
+def serve(config: Config, build: Callable[[Config], Service] = Service, log_level: int = logging.INFO) -> None:
+    os.umask(0o077)
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65536), most_files))
+    _check_before_forking(config)
+    log_to_stderr(log_level)
+    _Gunicorn(config, build).run()
+
+
+def _check_before_forking(config: Config) -> None:
+    """Whatever would stop the worker is found here, where it can be told plainly."""
+    with claim(config.database):
+        Ledger(config.database, create=True).close()
+    try:
+        family = socket.AF_INET6 if ":" in config.listen.host else socket.AF_INET
+        socket.create_server(config.listen, family=family).close()
+    except OSError as error:
+        raise BadInput(f"Cannot listen on {config.listen}: {error.strerror}.") from error
+    if config.tls:
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(config.tls.certificate, config.tls.key, "")
+        except OSError as error:
+            raise BadInput(f"Cannot use {config.tls.certificate} with {config.tls.key}: {error.strerror}") from error
+
+
+class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type hints
+    def __init__(self, config: Config, build: Callable[[Config], Service]) -> None:
+        self._config, self._build = config, build
+        self._service: Service | None = None
+        super().__init__()
+
+    def load_config(self) -> None:
+        config = self._config
+        threads = most_sockets(len(config.tables)) + HTTP_THREADS
+        settings: dict[str, object] = {
+            "bind": str(config.listen),
+            "workers": 1,
+            "worker_class": "gthread",
+            "threads": threads,
+            "worker_connections": threads * 4,
+            "keepalive": 120,  # a tablet's next tap should not wait for a new connection
+            "graceful_timeout": _GRACE_S,
+            "control_socket_disable": True,
+            "forwarded_allow_ips": "",  # a proxy's headers count only with `behind_proxy`
+            "loglevel": "warning",
+            "proc_name": "pitwatch",
+            "on_starting": lambda _arbiter: _share_our_log(),
+            "post_fork": lambda _arbiter, worker: end_with(worker.ppid),
+            "post_worker_init": lambda worker: self._start(worker),
+            "worker_int": lambda _worker: self._stop(),
+            "worker_exit": lambda _arbiter, _worker: self._close(),
+        }
+        if config.tls:
+            settings |= {"certfile": str(config.tls.certificate), "keyfile": str(config.tls.key)}
+        for name, value in settings.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> object:
+        self._service = self._build(self._config)
+        return self._service.wsgi
+
+    def _start(self, worker: Any) -> None:
+        def terminate(number: int, frame: FrameType | None) -> None:
+            self._stop()
+            worker.handle_exit(number, frame)
+
+        if self._service:
+            self._service.start()
+        signal.signal(signal.SIGTERM, terminate)
+        log.info("Serving %s tables at %s", len(self._config.tables), url_of(self._config))
+
+    def _stop(self) -> None:
+        if self._service and self._service.workers:
+            self._service.stop()
+            with suppress(DiskFailed):
+                self._service.parts.ledger.append(VENUE, [Draft("service_stopped", {})])
+            log.info("Stopped")
+
+    def _close(self) -> None:
+        if self._service:
+            self._stop()
+            self._service.close()
+
+
+def _share_our_log() -> None:
+    gunicorns = logging.getLogger("gunicorn.error")
+    gunicorns.handlers.clear()
+    gunicorns.propagate = True

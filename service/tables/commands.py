@@ -1,0 +1,161 @@
+"""The commands that every table has, whatever its game. They are pure: each gives events or a refusal."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field, Strict, StringConstraints
+
+from service.games.game import Command, Event, Json, Reason, Refusal
+from service.games.money import Money
+from service.tables.pit import Status
+from service.tables.rounds import Round, Setup
+
+SeatNumber = Annotated[int, Strict(), Field(ge=1)]
+RoundNumber = Annotated[int, Strict(), Field(ge=1, lt=2**53)]
+
+
+class Caller(NamedTuple):
+    name: str
+    role: str
+    supervisor: str = ""  # whose authority the command has: the caller's own, or credentials given with it
+
+
+class Situation(NamedTuple):
+    """What a table command's decision rests on."""
+
+    round: Round
+    setup: Setup
+    caller: Caller
+    now_ms: int
+    seq: int
+    unapproved: dict[str, Money]  # large payouts by seat
+    handled_by: frozenset[str]  # who has acted in this round's play
+
+
+class Supervised(Command):
+    supervisors_only = True
+
+
+class TakeTable(Command):
+    """The caller becomes the dealer on duty. A dealer's first command in play does the same."""
+
+
+class CallSupervisor(Command):
+    """Shows the table as calling on the floor page, until a supervisor answers."""
+
+
+class AnswerCall(Supervised):
+    """Clears the call."""
+
+
+class ApprovePayout(Supervised):
+    """Approves the payouts now shown that are above `approve_payouts_above`."""
+
+
+class SetStatus(Supervised):
+    status: Status
+
+
+class SetLimits(Supervised):
+    """Takes effect between rounds, and lasts until the configured limits change."""
+
+    limits: Json
+
+
+class NewPlayer(Command):
+    """Someone else has taken the seat: it gets a fresh pseudonym, and comes off watch."""
+
+    seat: SeatNumber
+
+
+class SeatPlayer(Supervised):
+    """Names a seat's player by pseudonym. An empty one clears the seat."""
+
+    seat: SeatNumber
+    player: Annotated[str, StringConstraints(strip_whitespace=True, max_length=40, pattern=r"^[^\p{C}]*$")]
+
+
+class WatchSeat(Supervised):
+    """A seat on watch is asked for every discard."""
+
+    seat: SeatNumber
+    watched: Annotated[bool, Strict()] = True
+
+
+class AboutRound(Supervised):
+    """A command about a round that is over. `correct` has its game's correction fields as well."""
+
+    target_round: RoundNumber
+
+
+class NoteDispute(AboutRound):
+    note: Reason
+
+
+def _set_status(now: Situation, command: SetStatus) -> list[Event]:
+    current = now.round
+    if command.status != "open" or current.pit.status == "practice":
+        if not current.game.is_idle(current.state):
+            raise Refusal("round_in_play", "Finish or void the round first.")
+        if (command.status == "practice") != (current.pit.status == "practice") and not current.is_empty():
+            raise Refusal("players_seated", "Practice and live play never mix: every player must leave first.")
+    return [Event("status_set", {"status": command.status})]
+
+
+def _set_limits(now: Situation, command: SetLimits) -> list[Event]:
+    configured = now.setup.rules.model_dump(mode="json")
+    if "limits" not in configured:
+        raise Refusal("no_limits", "This game's stakes are set in the configuration.")
+    rules = now.setup.terms(now.round.pit)["rules"]
+    checked = now.setup.game.rules.model_validate(rules | {"limits": rules["limits"] | command.limits})
+    return [Event("limits_set", {"set": checked.model_dump(mode="json")["limits"], "instead_of": configured["limits"]})]
+
+
+def _approve_payout(now: Situation, _command: ApprovePayout) -> list[Event]:
+    if now.caller.supervisor in now.handled_by:
+        raise Refusal("own_action", "You took part in this round, so another supervisor must approve its payout.")
+    return [Event("payout_approved", {"nets": now.unapproved})]
+
+
+def _seat(now: Situation, seat: int) -> int:
+    if seat > now.round.game.seats:
+        raise Refusal("no_such_seat", f"This table has seats 1 to {now.round.game.seats}.")
+    return seat
+
+
+def _seat_player(now: Situation, seat: int, player: str) -> list[Event]:
+    pit = now.round.pit
+    events = [Event("player_seated", {"seat": _seat(now, seat), "player": player})]
+    moved_from = next((int(place) for place, name in pit.players.items() if name == player), None)
+    if moved_from in pit.watched:  # a watch follows the player
+        changes = {moved_from: False} | {seat: True}
+        events += [Event("watch_set", {"seat": place, "watched": watched}) for place, watched in changes.items()]
+    return events
+
+
+def _new_player(now: Situation, command: NewPlayer) -> list[Event]:
+    events = _seat_player(now, command.seat, f"guest-{now.seq + 1}-{now.now_ms % 4096:03x}")
+    if command.seat in now.round.pit.watched:
+        events.append(Event("watch_set", {"seat": command.seat, "watched": False}))
+    return events
+
+
+TABLE_COMMANDS: dict[str, tuple[type[Command], Callable[[Situation, Any], list[Event]]]] = {
+    "take_table": (TakeTable, lambda now, _: [Event("dealer_changed", {"dealer": now.caller.name})]),
+    "call_supervisor": (
+        CallSupervisor,
+        lambda now, _: [Event("supervisor_called", now.round.pit.call or {"by": now.caller.name, "at_ms": now.now_ms})],
+    ),
+    "answer_call": (AnswerCall, lambda _now, _: [Event("call_answered", {})]),
+    "approve_payout": (ApprovePayout, _approve_payout),
+    "set_status": (SetStatus, _set_status),
+    "set_limits": (SetLimits, _set_limits),
+    "new_player": (NewPlayer, _new_player),
+    "seat_player": (SeatPlayer, lambda now, command: _seat_player(now, command.seat, command.player)),
+    "watch_seat": (
+        WatchSeat,
+        lambda now, command: [Event("watch_set", {"seat": _seat(now, command.seat), "watched": command.watched})],
+    ),
+}
+
+PAST_COMMANDS: dict[str, type[Command]] = {"correct": AboutRound, "note_dispute": NoteDispute}

@@ -1,0 +1,91 @@
+"""All of a venue's tables, and the one clock that serves their deadlines, silent devices and failed writes."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from service.clock import now_ms
+from service.config import Config
+from service.games.game import Refusal, alert
+from service.games.observations import Tick
+from service.ledger.entry import Entry
+from service.ledger.ledger import Ledger
+from service.ledger.store import DiskFailed
+from service.tables.table import Listener, Table
+
+log = logging.getLogger(__name__)
+
+SILENT_AFTER_S = 30
+_BEAT_S = 0.5
+
+
+def silence_of(table: Table) -> str | None:
+    """What seems dead at a table. A shoe has no heartbeat: it is known dead only when no card follows the bets."""
+    shown = table.shown
+    if shown.round.pit.status == "closed":
+        return None
+    if offline := [device.kind for device in table.devices if not device.online]:
+        return f"The {offline[0]} has been offline for {SILENT_AFTER_S} seconds."
+    if table.setup.sources.shoe and shown.play["phase"] == "dealing" and not shown.play["cards_read"]:
+        return f"The shoe has read no card for {SILENT_AFTER_S} seconds since the deal began."
+    return None
+
+
+class Floor:
+    def __init__(self, config: Config, ledger: Ledger) -> None:
+        self.listeners: list[Listener] = []
+        self.tables = {
+            each.id: Table(each, ledger, self._changed, simulated=config.simulated) for each in config.tables
+        }
+        self._silent_since_ms: dict[str, int | None] = {}  # None once the alert is raised
+        self._stopping = threading.Event()
+        self._clock = threading.Thread(target=self._keep_time, name="floor clock", daemon=True)
+
+    def table(self, table_id: str) -> Table:
+        if table_id not in self.tables:
+            raise Refusal("no_such_table", f"There is no table {table_id[:40]!r}.")
+        return self.tables[table_id]
+
+    def start(self) -> None:
+        for table in self.tables.values():
+            for device in table.devices:
+                device.start()
+        self._clock.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._clock.join()
+        with ThreadPoolExecutor(32) as pool:
+            pool.map(lambda device: device.stop(), [each for table in self.tables.values() for each in table.devices])
+
+    def beat(self, now: int) -> None:
+        for table in self.tables.values():
+            with suppress(DiskFailed):
+                table.recover()
+            current = table.shown.round
+            deadline = current.game.deadline_ms(current.state)
+            if deadline is not None and now >= deadline:
+                table.observe(Tick())
+            self._listen_for_silence(table, now)
+
+    def _listen_for_silence(self, table: Table, now: int) -> None:
+        if (silence := silence_of(table)) is None:
+            self._silent_since_ms.pop(table.id, None)
+            return
+        since = self._silent_since_ms.setdefault(table.id, now)
+        if since is not None and now - since >= SILENT_AFTER_S * 1000:
+            self._silent_since_ms[table.id] = None
+            table.note(alert("device_silent", silence))
+
+    def _keep_time(self) -> None:
+        while not self._stopping.wait(_BEAT_S):
+            try:
+                self.beat(now_ms())
+            except Exception:  # every table's clock depends on this thread
+                log.exception("The floor's clock missed a beat")
+
+    def _changed(self, table: Table, entries: Sequence[Entry]) -> None:
+        for listener in self.listeners:
+            listener(table, entries)

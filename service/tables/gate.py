@@ -1,0 +1,50 @@
+"""Whether a type of command may be given now. The same check refuses a command and decides the tablet's buttons."""
+
+from service.games.game import NEEDS_SUPERVISOR, Command, Json, Refusal
+from service.games.money import Money
+from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS
+from service.tables.rounds import Round
+
+_PAYING = ("finish", "mark_paid")
+_TABLES_OWN = {kind: model for kind, (model, _) in TABLE_COMMANDS.items()} | PAST_COMMANDS
+
+
+def commands_of(current: Round) -> dict[str, type[Command]]:
+    return {**current.game.commands, **_TABLES_OWN}
+
+
+def unapproved_payouts(current: Round, game_view: Json, above: Money | None) -> dict[str, Money]:
+    """An approval is for an amount: if the amount changes, it is needed again."""
+    if above is None or current.terms["mode"] == "practice":
+        return {}
+    large = {str(seat["seat"]): seat["net"] for seat in game_view["seats"] if (seat["net"] or 0) > above}
+    return {seat: net for seat, net in large.items() if current.pit.approved.get(seat) != net}
+
+
+def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) -> Refusal | None:
+    model = current.game.commands.get(kind) or _TABLES_OWN.get(kind)
+    if model is None:
+        return Refusal("unknown_command", f"{kind[:40]!r} is not a command at a {current.game.title} table.")
+    if model.supervisors_only and not supervised:
+        return Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
+    if kind in _TABLES_OWN:
+        return _table_refusal(current, kind, payout_waits)
+    if current.pit.status == "closed" and current.game.is_idle(current.state) and not model.supervisors_only:
+        return Refusal("table_closed", "The table is closed. A supervisor must open it.")
+    if payout_waits and kind in _PAYING:
+        return Refusal("needs_approval", "A payout this large needs a supervisor's approval first.")
+    return current.game.check(current.state, kind, supervised)
+
+
+def _table_refusal(current: Round, kind: str, payout_waits: bool) -> Refusal | None:
+    if kind == "answer_call" and not current.pit.call:
+        return Refusal("no_call", "Nobody has called a supervisor to this table.")
+    if kind == "approve_payout" and not payout_waits:
+        return Refusal("nothing_to_approve", "No payout is waiting for approval.")
+    if kind in PAST_COMMANDS and current.number == 1:
+        return Refusal("no_such_round", "No round is over yet at this table.")
+    return None
+
+
+def allowed(current: Round, supervised: bool, payout_waits: bool) -> list[str]:
+    return [kind for kind in commands_of(current) if refusal_of(current, kind, supervised, payout_waits) is None]

@@ -1,0 +1,63 @@
+"""Rounds that are over: correcting one, noting a dispute, and what each role may see of one."""
+
+from service.games.game import Event, Json, Refusal
+from service.games.registry import game_named
+from service.ledger.closed import ROUND_CORRECTED, ClosedRound, closed_round
+from service.ledger.entry import Draft
+from service.ledger.ledger import Ledger
+from service.tables.commands import AboutRound, NoteDispute
+
+
+def require_closed(ledger: Ledger, table: str, number: int) -> ClosedRound:
+    if 0 < number < 2**53 and (closed := closed_round(ledger, table, number)):
+        return closed
+    raise Refusal("no_such_round", f"Table {table} has no finished round {number}.")
+
+
+def decide_past(ledger: Ledger, table: str, kind: str, fields: Json) -> Draft:
+    """The entry for `correct` or `note_dispute`. It belongs to the round that it is about."""
+    if kind == "note_dispute":
+        dispute = NoteDispute.model_validate(fields)
+        closed = require_closed(ledger, table, dispute.target_round)
+        event = Event("dispute_noted", {"note": dispute.note})
+    else:
+        about = AboutRound.model_validate({key: value for key, value in fields.items() if key == "target_round"})
+        closed = require_closed(ledger, table, about.target_round)
+        game = game_named(closed.game)
+        correction = game.correction.model_validate({k: v for k, v in fields.items() if k != "target_round"})
+        record = game.correct(game.rules.model_validate(closed.rules), closed.record, correction)
+        event = Event(ROUND_CORRECTED, {"correction": correction.model_dump(mode="json"), "record": record})
+    return Draft(event.type, event.data, closed.number)
+
+
+def may_see_unturned(role: str, closed_ms: int, delay_ms: int, now_ms: int) -> bool:
+    """Cards that were never turned over are for supervisors and auditors, after the house's delay."""
+    return role in ("supervisor", "auditor") and (delay_ms == 0 or now_ms >= closed_ms + delay_ms)
+
+
+def round_view(closed: ClosedRound, unturned: bool) -> Json:
+    record = closed.record if unturned else game_named(closed.game).conceal(closed.record)
+    corrections = [
+        {"time_ms": entry.time_ms, "supervisor": entry.supervisor, "reason": entry.data["correction"]["reason"]}
+        for entry in closed.corrections
+    ]
+    return record | {
+        "table": closed.table,
+        "epoch": closed.epoch,
+        "round": closed.number,
+        "game": closed.game,
+        "mode": closed.mode,
+        "rules": closed.rules,
+        "on_duty": closed.dealer,
+        "players": closed.players,
+        "started_ms": closed.started_ms,
+        "closed_ms": closed.closed_ms,
+        "corrected": corrections,
+        "concealed": not unturned,
+    }
+
+
+def summary(number: int, record: Json) -> Json:
+    """A round's result without its cards."""
+    seats = [{key: seat[key] for key in ("seat", "net", "outcome")} for seat in record["seats"]]
+    return {"round": number, "status": record["status"], "house_net": record["house_net"], "seats": seats}

@@ -1,0 +1,188 @@
+"""A running table. Commands and observations pass through one lock: decided, stored, and only then shown.
+
+When a write fails, nobody can be sure what reached the disk, or which cards went by meanwhile. The table then refuses
+everything, and once it can write again it reloads from the ledger and lets its game decide whether to hold.
+"""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+
+import orjson
+
+from service.clock import now_ms
+from service.config import TableConfig
+from service.games.game import Context, Event, Json, Refusal
+from service.games.observations import Fault, Observation
+from service.games.registry import game_named
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
+from service.ledger.entry import Draft, Entry
+from service.ledger.ledger import Ledger, Receipt
+from service.ledger.store import DiskFailed
+from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS, Caller, Situation
+from service.tables.devices import Device, sources_of
+from service.tables.gate import refusal_of
+from service.tables.past import decide_past, summary
+from service.tables.pit import PIT_EVENTS
+from service.tables.rounds import Round, Setup, advance, first_round, replay
+from service.tables.view import TableView
+
+log = logging.getLogger(__name__)
+
+Listener = Callable[["Table", Sequence[Entry]], None]
+"""Told of every change, with the entries stored for it. It runs under the table's lock, so it must be quick."""
+
+_NOBODY = Caller("", "")
+_NOT_PLAY = {*PIT_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
+
+
+class Table:
+    def __init__(self, config: TableConfig, ledger: Ledger, listener: Listener, *, simulated: bool = False) -> None:
+        self.id, self.config = config.id, config
+        self.setup = Setup(game_named(config.game), config.rules, sources_of(config.devices), simulated)
+        self.devices = [Device(settings, self.observe, self.devices_changed) for settings in config.devices]
+        self.fault: str | None = None
+        self._ledger, self._listener, self._lock = ledger, listener, threading.RLock()
+        self._online = [False] * len(self.devices)
+        self._load()
+        self._observe(Fault("restart", "The service restarted during this round, so cards may have gone unread."))
+        self._publish([])
+
+    def command(self, command_id: str, kind: str, fields: Json, caller: Caller, meant_for: int | None = None) -> None:
+        """Carries a command out once. Raises Refusal or pydantic's ValidationError, having changed nothing."""
+        body = orjson.dumps([kind, meant_for, fields], option=orjson.OPT_SORT_KEYS)
+        receipt = Receipt(command_id, sha256(body).digest()[:16])
+        with self._lock:
+            self.recover()
+            if earlier := self._ledger.receipt(self.id, command_id):
+                if earlier != receipt:
+                    raise Refusal("id_reused", "That id was already used for a different command.")
+                return
+            if meant_for not in (None, self.round.number):
+                raise Refusal("round_over", f"That was meant for round {meant_for}; this is round {self.round.number}.")
+            if refusal := refusal_of(self.round, kind, bool(caller.supervisor), bool(self.shown.unapproved)):
+                raise refusal
+            now = now_ms()
+            if kind in PAST_COMMANDS:
+                self._store(self.round, [decide_past(self._ledger, self.id, kind, fields)], now, caller, receipt)
+            else:
+                events = self._decide(kind, fields, caller, now)
+                self._store(*advance(self.round, events, self.setup, now), now, caller, receipt)
+
+    def observe(self, observation: Observation) -> None:
+        """Never raises: a device's thread must outlive any fault here."""
+        with self._lock:
+            try:
+                self.recover()
+                self._observe(observation)
+            except DiskFailed:
+                pass  # shown and logged where it happened; recovery holds the round
+            except Exception:  # a reading was lost, which is what a failed write means
+                log.exception("Table %s could not take a reading", self.id)
+                self._fail("A reading could not be recorded.")
+
+    def note(self, *events: Event) -> None:
+        """Stores events of the table's own, such as an alert. They are dropped while the disk refuses writes."""
+        with self._lock:
+            if not self.fault:
+                try:
+                    self._record(events)
+                except DiskFailed:
+                    log.warning("Table %s could not record %s", self.id, [event.type for event in events])
+
+    def devices_changed(self) -> None:
+        with self._lock:
+            was, self._online = self._online, [device.online for device in self.devices]
+            changes = [
+                Event("device_changed", {"driver": device.driver, "online": online, "device": place})
+                for place, (device, online) in enumerate(zip(self.devices, self._online, strict=True))
+                if online != was[place]
+            ]
+            self.note(*changes)
+            self._publish([])
+
+    def recover(self) -> None:
+        """After a failed write, tries the disk again. Raises DiskFailed while it still fails."""
+        with self._lock:
+            if self.fault:
+                self._load()
+                lost = Fault("write_failed", "The record could not be written for a time, so cards may be missing.")
+                held = self.round.game.observe(self.round.state, lost, self._context(now_ms()))
+                self._record([Event("writes_resumed", {}), *held])
+                log.warning("Table %s can write again", self.id)
+
+    def _load(self) -> None:
+        if opened := self._ledger.chain_latest(self.id, ROUND_OPENED):
+            entries = self._ledger.round_entries(self.id, opened[0].round or 0)
+            self.round = replay(entries)
+        else:
+            self.round, drafts = first_round(self.setup)
+            entries = self._ledger.append(self.id, drafts)
+        self._seq = self._ledger.chain_latest(self.id)[0].seq
+        self._handled_by: frozenset[str] = frozenset()
+        last = closed_round(self._ledger, self.id, self.round.number - 1)
+        self._last_round = summary(last.number, last.record) if last else None
+        self._follow(entries)
+
+    def _context(self, now: int, caller: Caller = _NOBODY) -> Context:
+        shoe_online = all(device.online for device in self.devices if device.kind != "shuffler")
+        return Context(now, bool(caller.supervisor), frozenset(self.round.pit.watched), shoe_online)
+
+    def _decide(self, kind: str, fields: Json, caller: Caller, now: int) -> list[Event]:
+        current = self.round
+        if kind in TABLE_COMMANDS:
+            model, decide = TABLE_COMMANDS[kind]
+            situation = Situation(current, self.setup, caller, now, self._seq, self.shown.unapproved, self._handled_by)
+            return decide(situation, model.model_validate(fields))
+        command = current.game.commands[kind].model_validate(fields)
+        events = current.game.decide(current.state, command, self._context(now, caller))
+        if caller.name != current.pit.on_duty and (caller.role == "dealer" or not current.pit.on_duty):
+            events = [Event("dealer_changed", {"dealer": caller.name}), *events]
+        if current.pit.status == "idle" and not command.supervisors_only:
+            events = [Event("status_set", {"status": "open"}), *events]
+        return events
+
+    def _observe(self, observation: Observation) -> None:
+        self._record(self.round.game.observe(self.round.state, observation, self._context(now_ms())))
+
+    def _record(self, events: Sequence[Event]) -> None:
+        now = now_ms()
+        following, drafts = advance(self.round, events, self.setup, now)
+        if drafts:
+            self._store(following, drafts, now, _NOBODY, None)
+
+    def _store(self, following: Round, drafts: list[Draft], now: int, caller: Caller, receipt: Receipt | None) -> None:
+        try:
+            entries = self._ledger.append(
+                self.id, drafts, caller.name, supervisor=caller.supervisor, time_ms=now, receipt=receipt
+            )
+        except DiskFailed as failure:
+            self._fail(str(failure))
+            raise
+        self.round, self._seq, self.fault = following, entries[-1].seq, None
+        self._follow(entries)
+        self._publish(entries)
+
+    def _follow(self, entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            if entry.type in (ROUND_CLOSED, ROUND_CORRECTED) and entry.round == self.round.number - 1:
+                self._last_round = summary(self.round.number - 1, entry.data["record"])
+            if entry.type == ROUND_CLOSED:
+                self._handled_by = frozenset()
+            elif entry.actor and entry.type not in _NOT_PLAY:
+                self._handled_by |= {entry.actor, entry.supervisor}
+
+    def _fail(self, why: str) -> None:
+        if not self.fault:
+            log.error("Table %s refuses commands: %s", self.id, why)
+            self.fault = f"{why} Nothing is being recorded: call the supervisor, and keep the round on paper."
+            self._publish([])
+
+    def _publish(self, entries: Sequence[Entry]) -> None:
+        devices = [
+            {"driver": device.driver, "status": "online" if online else "offline", "problem": device.problem}
+            for device, online in zip(self.devices, self._online, strict=True)
+        ]
+        self.shown = TableView(self.config, self.round, self._seq, devices, self._last_round, self.fault)
+        self._listener(self, entries)

@@ -1,0 +1,74 @@
+"""The one place where a table's view is built. Cards come only from the game's own `view`, the same for every role."""
+
+from functools import cached_property
+from itertools import count
+
+from service.clock import now_ms
+from service.config import TableConfig
+from service.games.game import Json
+from service.games.money import Money
+from service.tables.gate import allowed, unapproved_payouts
+from service.tables.rounds import Round
+
+# Counting on from the clock keeps versions rising across a restart.
+_versions = count(now_ms() * 1000)
+
+
+class TableView:
+    """A table at one moment. It never changes, so it is read without the table's lock and worked out only if asked."""
+
+    def __init__(
+        self,
+        config: TableConfig,
+        current: Round,
+        seq: int,
+        devices: list[Json],
+        last_round: Json | None,
+        fault: str | None,
+    ) -> None:
+        self.round, self.changed_ms = current, now_ms()
+        self._approve_above = config.approve_payouts_above
+        self._table = {
+            "table": config.id,
+            "game": current.game.name,
+            "title": current.game.title,
+            "round": current.number,
+            "seq": seq,
+            "version": next(_versions),
+            "mode": current.terms["mode"],
+            "status": current.pit.status,
+            "on_duty": current.pit.on_duty,
+            "call": current.pit.call,
+            "players": current.pit.players,
+            "devices": devices,
+            "last_round": last_round,
+            "fault": fault,
+        }
+
+    @cached_property
+    def play(self) -> Json:
+        return self.round.game.view(self.round.state)
+
+    @cached_property
+    def unapproved(self) -> dict[str, Money]:
+        if self._approve_above is None:
+            return {}
+        return unapproved_payouts(self.round, self.play, self._approve_above)
+
+    @cached_property
+    def _dealers(self) -> list[str]:
+        return allowed(self.round, False, bool(self.unapproved))
+
+    @cached_property
+    def _supervisors(self) -> list[str]:
+        return allowed(self.round, True, bool(self.unapproved))
+
+    def for_role(self, role: str) -> Json:
+        mine, more = [], []
+        if role == "dealer":
+            mine, more = self._dealers, [kind for kind in self._supervisors if kind not in self._dealers]
+        elif role == "supervisor":
+            mine = self._supervisors
+        approval = {"seats": [int(seat) for seat in self.unapproved]} if self.unapproved else None
+        own = {"approval": approval, "allowed": mine, "allowed_supervised": more, "now_ms": now_ms()}
+        return self._table | self.play | own

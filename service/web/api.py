@@ -1,0 +1,103 @@
+"""The routes for logging in and for playing at a table."""
+
+from typing import Annotated
+
+from flask import Blueprint, Response, jsonify, request
+from pydantic import BaseModel, ConfigDict, Field
+
+from service.clock import now_ms
+from service.games.game import Json
+from service.staff import token_hash
+from service.tables.commands import Caller, RoundNumber
+from service.tables.past import may_see_unturned, require_closed, round_view
+from service.web.access import (
+    STAFF,
+    Credentials,
+    allow,
+    cookie_name,
+    password_attempt,
+    public,
+    second_person,
+    token_sent,
+    user,
+)
+from service.web.context import parts
+from service.web.messages import accepts
+
+api = Blueprint("api", __name__, url_prefix="/api")
+
+
+class CommandBody(BaseModel):
+    """A command. Any further fields are its own."""
+
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    id: Annotated[str, Field(min_length=1, max_length=100)]
+    type: str
+    round: RoundNumber | None = None
+    supervisor: Credentials | None = None
+
+
+@api.post("/login")
+@public
+@accepts(Credentials)
+def log_in(body: Credentials) -> Response:
+    """Logs in, and gives the token to send as `Authorization: Bearer`."""
+    with password_attempt():
+        token, person = parts().staff.log_in(body.user, body.password)
+    # A browser holds one login, so a change of dealer ends the last one's.
+    if replaced := request.cookies.get(cookie_name()):
+        _end_login(replaced)
+    response = jsonify(token=token, user=person.name, role=person.role)
+    response.set_cookie(cookie_name(), token, httponly=True, samesite="Lax", secure=request.is_secure)
+    return response
+
+
+@api.post("/logout")
+@allow(*STAFF)
+def log_out() -> Response:
+    """Ends this login and closes its sockets."""
+    _end_login(token_sent())
+    response = jsonify({})
+    response.delete_cookie(cookie_name())
+    return response
+
+
+def _end_login(token: str) -> None:
+    parts().staff.log_out(token)
+    parts().pusher.close_login(token_hash(token))
+
+
+@api.get("/tables")
+@allow(*STAFF)
+def list_tables() -> Json:
+    """Every table's view."""
+    return {"tables": [table.shown.for_role(user().role) for table in parts().floor.tables.values()]}
+
+
+@api.get("/tables/<table_id>")
+@allow(*STAFF)
+def show_table(table_id: str) -> Json:
+    """The table's view."""
+    return parts().floor.table(table_id).shown.for_role(user().role)
+
+
+@api.post("/tables/<table_id>/commands")
+@allow("dealer", "supervisor")
+@accepts(CommandBody)
+def give_command(table_id: str, body: CommandBody) -> Json:
+    """Carries out a command, once however often it is sent, and gives the new view."""
+    table, person = parts().floor.table(table_id), user()
+    authority = second_person(body.supervisor, "supervisor") if body.supervisor else person
+    caller = Caller(person.name, person.role, authority.name if authority.role == "supervisor" else "")
+    table.command(body.id, body.type, body.model_extra or {}, caller, body.round)
+    return table.shown.for_role(person.role)
+
+
+@api.get("/tables/<table_id>/rounds/<int:number>")
+@allow(*STAFF)
+def show_round(table_id: str, number: int) -> Json:
+    """A round that is over. Cards never turned over are for supervisors and auditors, after the house's delay."""
+    closed = require_closed(parts().ledger, table_id, number)
+    delay_ms = parts().config.unturned_cards_delay_ms
+    return round_view(closed, may_see_unturned(user().role, closed.closed_ms, delay_ms, now_ms()))

@@ -1,0 +1,50 @@
+"""Runs a report or an export as the command line would, in another process, one at a time."""
+
+import subprocess
+import tempfile
+import threading
+from typing import IO
+
+from service.children import child_environment, command_line
+from service.errors import BadInput
+from service.games.game import Refusal
+from service.web.context import parts
+
+_MOST_WAITING = 6
+_LONGEST_S = 15 * 60
+
+_queue = threading.Semaphore(_MOST_WAITING)
+_running = threading.Lock()
+
+
+def run_job(*words: str) -> IO[bytes]:
+    """The standard output of `pitwatch WORDS --config ...`, as a private file that vanishes when it is closed.
+
+    Pass users' text as `--option=text`, so that it cannot be taken for another option.
+    """
+    if not _queue.acquire(blocking=False):
+        raise Refusal("busy", "Several reports are already waiting. Try again in a minute.")
+    config = parts().config
+    command = command_line(*words, f"--config={config.path}")
+    output = tempfile.TemporaryFile(dir=config.database.parent)  # noqa: SIM115  # the response closes it
+    try:
+        with _running:
+            job = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.PIPE,
+                env=child_environment(),
+                timeout=_LONGEST_S,
+            )
+    except subprocess.TimeoutExpired:
+        raise Refusal("busy", "That took too long. Choose fewer days, or use the command line.") from None
+    except ValueError:
+        raise BadInput("A filter holds a character that cannot be used.") from None
+    finally:
+        _queue.release()
+    if job.returncode == 2:
+        raise BadInput(job.stderr.decode(errors="replace").rpartition("Error: ")[2].strip())
+    job.check_returncode()
+    output.seek(0)
+    return output

@@ -1,0 +1,118 @@
+"""JSON in and out, and how each kind of refusal becomes a status."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import orjson
+from flask import Flask, Response, redirect, render_template, request, url_for
+from flask.json.provider import JSONProvider
+from flask.typing import ResponseReturnValue
+from pydantic import BaseModel, ValidationError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from service.errors import BadInput
+from service.games.game import NEEDS_SUPERVISOR, Refusal
+from service.ledger.store import DiskFailed
+from service.problems import in_words
+
+LARGEST_BODY_BYTES = 64 * 1024
+DEEPEST_NESTING = 8
+
+_STATUS_OF = {
+    "bad_json": 400,
+    "unknown_command": 400,
+    "bad_login": 401,
+    "login_needed": 401,
+    "bad_credentials": 403,
+    "cross_site": 403,
+    "own_action": 403,
+    "wrong_role": 403,
+    NEEDS_SUPERVISOR: 403,
+    "no_such_round": 404,
+    "no_such_table": 404,
+    "locked_out": 429,
+    "too_fast": 429,
+    "busy": 503,
+}
+_CONFLICT = 409
+
+
+class FastJson(JSONProvider):
+    def dumps(self, obj: Any, **kwargs: Any) -> str:
+        return orjson.dumps(obj, option=orjson.OPT_NON_STR_KEYS).decode()
+
+    def loads(self, s: str | bytes, **kwargs: Any) -> Any:
+        return orjson.loads(s)
+
+
+def accepts(model: type[BaseModel]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Passes the request's JSON to the view as `body`, checked against a model that OpenAPI describes too."""
+
+    def decorate(view: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(view)
+        def with_body(**arguments: object) -> Any:
+            return view(body=model.model_validate(_json_object()), **arguments)
+
+        with_body.__dict__["body"] = model
+        return with_body
+
+    return decorate
+
+
+def _json_object() -> object:
+    try:
+        body = orjson.loads(request.get_data().removeprefix(b"\xef\xbb\xbf"))
+    except orjson.JSONDecodeError as error:
+        raise Refusal("bad_json", f"The body is not valid JSON: {error}.") from None
+    if not isinstance(body, dict):
+        raise Refusal("bad_json", "The body must be a JSON object.")
+    if _deeper_than(body, DEEPEST_NESTING):
+        raise Refusal("bad_json", f"The body is nested more than {DEEPEST_NESTING} deep.")
+    return body
+
+
+def _deeper_than(value: object, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_deeper_than(item, depth - 1) for item in items)
+
+
+def _refuse(status: int, code: str, message: str) -> ResponseReturnValue:
+    if request.path.startswith(("/api/", "/healthz", "/metrics")):
+        return {"error": {"code": code, "message": message}}, status
+    if code == "login_needed":
+        return redirect(url_for("pages.login", next=request.full_path.rstrip("?")))
+    return render_template("error.html", status=status, message=message), status
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    message = str(error.description)
+    if isinstance(error, RequestEntityTooLarge):
+        message = f"The body is larger than {request.max_content_length} bytes."
+    elif error.code == 500:
+        message = "Pitwatch met a fault of its own, and has logged it. Check the table before you try again."
+    return _refuse(error.code or 500, error.name.lower().replace(" ", "_"), message)
+
+
+def _protect(response: Response) -> Response:
+    response.headers.setdefault(
+        "Content-Security-Policy",
+        "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    )
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "same-origin"
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def install_messages(app: Flask) -> None:
+    app.json = FastJson(app)
+    app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY_BYTES
+    app.after_request(_protect)
+    app.register_error_handler(Refusal, lambda no: _refuse(_STATUS_OF.get(no.code, _CONFLICT), no.code, no.message))
+    app.register_error_handler(ValidationError, lambda error: _refuse(400, "bad_field", in_words(error)))
+    app.register_error_handler(DiskFailed, lambda error: _refuse(503, "disk_failed", str(error)))
+    app.register_error_handler(BadInput, lambda error: _refuse(400, "bad_input", str(error)))
+    app.register_error_handler(HTTPException, _http_error)

@@ -1,0 +1,51 @@
+"""The login page, the list of tables and the dealer's tablet."""
+
+import re
+
+from flask import Blueprint, current_app, g, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from service.games.game import Json
+from service.web.access import STAFF, allow, public, user
+from service.web.context import parts
+
+pages = Blueprint("pages", __name__)
+
+_HOME_OF = {"dealer": "/tables", "supervisor": "/floor", "auditor": "/audit"}
+
+
+@pages.app_context_processor
+def _for_every_page() -> Json:
+    config, person = parts().config, g.get("user")
+    return {
+        "user": person and {"name": person.name, "role": person.role},
+        "venue": {"name": config.venue, "currency": config.currency, "timezone": config.timezone},
+        "demo": "DEMO_LOGINS" in current_app.config,
+    }
+
+
+@pages.get("/")
+@allow(*STAFF)
+def home() -> ResponseReturnValue:
+    return redirect(_HOME_OF[user().role])
+
+
+@pages.get("/login")
+@public
+def login() -> str:
+    wanted = request.args.get("next", "")
+    is_ours = re.fullmatch(r"/(?![/\\])[^\x00-\x20\\]*", wanted)
+    return render_template("login.html", next=wanted if is_ours else "/", logins=current_app.config.get("DEMO_LOGINS"))
+
+
+@pages.get("/tables")
+@allow(*STAFF)
+def tables() -> str:
+    views = [table.shown.for_role(user().role) for table in parts().floor.tables.values()]
+    return render_template("tables.html", tables=views)
+
+
+@pages.get("/tables/<table_id>")
+@allow(*STAFF)
+def table(table_id: str) -> str:
+    return render_template("table.html", table_id=table_id, game=parts().floor.table(table_id).shown.round.game.name)

@@ -1,0 +1,77 @@
+"""Socket.IO events. `before_request` does not run for them, so the login is checked at connection and roles here."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from flask import request
+from flask_socketio import ConnectionRefusedError as ConnectionRefused
+from flask_socketio import SocketIO
+
+from service.games.game import Json, Refusal
+from service.ledger.people import Role
+from service.staff import token_hash
+from service.web.access import STAFF, require_role, token_sent
+from service.web.context import parts
+from service.web.push import Client
+
+Handler = TypeVar("Handler", bound=Callable[[Client, Json], None])
+
+EVENTS: dict[str, tuple[tuple[Role, ...], Callable[[Client, Json], None]]] = {}
+
+
+def socket_event(name: str, *roles: Role) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        EVENTS[name] = (roles, handler)
+        return handler
+
+    return register
+
+
+def table_topic(table_id: str) -> str:
+    return f"table {table_id}"
+
+
+@socket_event("watch", *STAFF)
+def watch(client: Client, message: Json) -> None:
+    """Follows `{"table": id}`: its view comes as a `table` event, at once and after changes."""
+    table = parts().floor.table(str(message.get("table")))
+    parts().pusher.follow(client, table_topic(table.id), "table", lambda: table.shown.for_role(client.person.role))
+
+
+def _sid() -> str:
+    return str(request.sid)  # type: ignore[attr-defined]  # Flask-SocketIO adds it
+
+
+def _connect(auth: object = None) -> None:
+    given = auth.get("token") if isinstance(auth, dict) else None
+    token = given if isinstance(given, str) and given else token_sent()
+    if not (person := parts().staff.holder_of(token)):
+        raise ConnectionRefused("Log in first.", {"code": "login_needed"})
+    parts().pusher.add(Client(_sid(), person, token_hash(token)))
+
+
+def _answering(name: str) -> Callable[..., Json]:
+    roles, handler = EVENTS[name]
+
+    def answer(message: object = None, *_more: object) -> Json:
+        try:
+            if not (client := parts().pusher.clients.get(_sid())):
+                raise Refusal("login_needed", "Log in first.")
+            parts().rates.socket_events.spend(client.sid)
+            require_role(client.person, roles)
+            handler(client, message if isinstance(message, dict) else {})
+        except Refusal as refusal:
+            return {"error": {"code": refusal.code, "message": refusal.message}}
+        return {}
+
+    return answer
+
+
+def install_sockets(socketio: SocketIO) -> None:
+    def disconnect(*_reason: Any) -> None:
+        parts().pusher.remove(_sid())
+
+    socketio.on_event("connect", _connect)
+    socketio.on_event("disconnect", disconnect)
+    for name in EVENTS:
+        socketio.on_event(name, _answering(name))

@@ -1,0 +1,28 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.venue import TABLES, Venue
+
+# Speed belongs in benchmarks: a busy machine must not fail a property.
+settings.register_profile("pitwatch", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("pitwatch")
+
+
+@pytest.fixture
+def make_venue(tmp_path_factory):
+    """Makes a venue from YAML settings, not yet started, and ends it after the test."""
+    made = []
+
+    def make(settings=TABLES):
+        made.append(Venue(tmp_path_factory.mktemp("venue"), settings))
+        return made[-1]
+
+    yield make
+    for venue in made:
+        venue.close()
+
+
+@pytest.fixture
+def venue(make_venue):
+    """A running service: T1 has a Bee-Tek shoe, and T2 no device."""
+    return make_venue().start()
