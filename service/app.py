@@ -7,6 +7,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from service.clock import now_ms
 from service.config import Config
+from service.daily_backup import DailyBackup
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.ledger.store import claim
@@ -18,6 +19,7 @@ from service.web.api import api
 from service.web.context import Parts
 from service.web.lines import Lines, most_sockets, new_socketio
 from service.web.messages import install_messages
+from service.web.metrics import install_metrics
 from service.web.operations import operations
 from service.web.pages import pages
 from service.web.push import Pusher
@@ -44,7 +46,6 @@ class Service:
 
         self.app = app = Flask(__name__, template_folder=TEMPLATES, static_folder=STATIC, static_url_path="/static")
         install_messages(app)
-        app.before_request(guard)
         for blueprint in BLUEPRINTS:
             app.register_blueprint(blueprint)
 
@@ -55,7 +56,12 @@ class Service:
         self.wsgi = ProxyFix(lines, x_host=1) if config.behind_proxy else lines
 
         self.parts = app.extensions["pitwatch"] = Parts(config, ledger, staff, floor, pusher, Rates())
+        install_metrics(app, self.parts)
+        app.before_request(guard)
+
         self.workers: list[Worker] = [pusher, floor, lines]
+        if config.backups:
+            self.workers.append(DailyBackup(config, ledger))
 
     def start(self) -> None:
         self.parts.ledger.append(VENUE, [Draft("service_started", {})])

@@ -133,6 +133,7 @@ class Config(Settings):
     gaming_day_starts: Annotated[time, PlainValidator(_time_of_day)] = time(6)
     login_hours: Annotated[float, Field(gt=0, le=24 * 7)] = 12
     unturned_cards_delay_minutes: Annotated[float, Field(ge=0, le=60 * 24 * 366)] = 0
+    metrics_token: Annotated[str, Field(min_length=16)] | None = None
     backups: Backups | None = None
     simulated: bool = False
     tables: Annotated[tuple[TableConfig, ...], BeforeValidator(_none_is_empty)] = ()

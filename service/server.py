@@ -22,6 +22,7 @@ from service.children import end_with
 from service.config import Config
 from service.errors import BadInput
 from service.ledger.entry import VENUE, Draft
+from service.ledger.integrity import check_at_start
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed, claim
 from service.logs import log_to_stderr
@@ -48,8 +49,8 @@ def serve(config: Config, build: Callable[[Config], Service] = Service, log_leve
 
 def _check_before_forking(config: Config) -> None:
     """Whatever would stop the worker is found here, where it can be told plainly."""
-    with claim(config.database):
-        Ledger(config.database, create=True).close()
+    with claim(config.database), Ledger(config.database, create=True) as ledger:
+        check_at_start(ledger)
     try:
         family = socket.AF_INET6 if ":" in config.listen.host else socket.AF_INET
         socket.create_server(config.listen, family=family).close()

@@ -8,14 +8,17 @@ from service.errors import BadInput
 
 # Each command is loaded only when it runs, so that none pays for another's libraries.
 COMMANDS = {
+    "backup": "backup:backup",
     "compare": "compare:compare",
     "config": "config:config",
     "demo": "demo:demo",
     "device": "device:device",
     "edge": "edge:edge",
     "export": "export:export",
+    "init": "init:init",
     "read-cards": "read_cards:read_cards",
     "report": "report:report",
+    "restore": "backup:restore",
     "scan": "scan:scan",
     "serve": "serve:serve",
     "settle": "settle:settle",

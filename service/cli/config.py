@@ -7,19 +7,12 @@ from service.config import Config
 
 
 def checked_tables(config: Config) -> list[str]:
-    """A line on each table. Raises BadInput for a paytable that favours the player, or a device that cannot work."""
-    from hardware.drivers import parser_for
-    from service.errors import BadInput
+    """A line on each table. Raises BadInput for a paytable that favours the player."""
     from service.games.registry import game_named
     from service.trials.odds import check_paytables
 
     lines = []
     for table in config.tables:
-        for device in table.devices:
-            try:
-                parser_for(device)
-            except ValueError as problem:
-                raise BadInput(f"Table {table.id}: {problem}") from problem
         if paytables := getattr(table.rules, "paytables", None):
             lines.append(check_paytables(table.id, paytables, getattr(table.rules, "paytables_favour_player", False)))
         else:

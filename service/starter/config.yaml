@@ -1,0 +1,33 @@
+# Pitwatch's configuration. `pitwatch config check` checks it; docs/configuration.md has every setting.
+# Paths are relative to this file. Amounts are in major units, such as pounds.
+
+venue: Pitwatch                    # the name on pages, reports and exports
+database: data/pitwatch.db         # holds live cards: keep it private, on a local disk
+listen: 127.0.0.1:8300             # 0.0.0.0:8300 lets tablets in; set up `tls` first
+currency: GBP
+timezone: Europe/London
+gaming_day_starts: "06:00"
+
+# tls: {certificate: pitwatch.crt, key: pitwatch.key}
+# unturned_cards_delay_minutes: 30 # how long folded and mucked cards stay hidden after a round
+
+backups:                           # one each gaming day, with a signed checkpoint
+  folder: data/backups             # better on another disk
+  keep: 14
+
+tables:
+  - id: T1
+    game: three_card_draw
+    limits: {ante: [5, 500], first3: [1, 100]}
+    deal: packets                  # or one_at_a_time
+    ask_discard: when_it_matters   # or always: about four more taps a round, and far sharper surveillance
+    paytables:                     # pays "to 1", from the lowest hand up
+      first3: [1, 3, 6, 30, 60, 100]
+      bonus: [1, 5, 10, 20]
+    # approve_payouts_above: 1000
+    # devices:                     # with none, the dealer picks the cards on the tablet
+    #   - {driver: beetek, port: /dev/serial/by-id/usb-shoe}
+
+  # - id: P1
+  #   game: five_card_draw
+  #   variant: club                # or showdown, jacks_or_better, lowball

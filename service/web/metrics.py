@@ -1,0 +1,67 @@
+"""Prometheus metrics. They count what any screen could see, and so tell nothing of the cards."""
+
+import time
+from collections import Counter as Tally
+from collections.abc import Iterator, Sequence
+
+from flask import Flask, Response, g, request
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from service.ledger.closed import ROUND_CLOSED
+from service.ledger.entry import Entry
+from service.tables.table import Table
+from service.web.context import Parts
+
+_BUCKETS_S = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+
+
+class _FloorNow(Collector):
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def collect(self) -> Iterator[Metric]:
+        tables = self._parts.floor.tables.values()
+        phases = GaugeMetricFamily("pitwatch_tables", "Tables in each phase", labels=["phase"])
+        for phase, count in Tally(table.shown.play["phase"] for table in tables).items():
+            phases.add_metric([phase], count)
+        labels = ["table", "device", "driver"]
+        online = GaugeMetricFamily("pitwatch_device_online", "1 while a device's port is open", labels=labels)
+        errors = CounterMetricFamily("pitwatch_device_errors", "Bad frames and runs of noise", labels=labels)
+        for table in tables:
+            for place, device in enumerate(table.devices, 1):
+                online.add_metric([table.id, str(place), device.driver], device.online)
+                errors.add_metric([table.id, str(place), device.driver], device.errors)
+        yield from (phases, online, errors)
+        failing = sum(table.fault is not None for table in tables)
+        yield GaugeMetricFamily("pitwatch_tables_not_recording", "Tables whose last write failed", failing)
+        yield GaugeMetricFamily("pitwatch_sockets", "Screens connected", len(self._parts.pusher.clients))
+        yield GaugeMetricFamily(
+            "pitwatch_ledger_bytes", "The ledger's size", self._parts.config.database.stat().st_size
+        )
+
+
+def install_metrics(app: Flask, parts: Parts) -> None:
+    registry = app.extensions["metrics"] = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    registry.register(_FloorNow(parts))
+    rounds = Counter("pitwatch_rounds", "Rounds finished or voided", registry=registry)
+    requests = Histogram(
+        "pitwatch_request_seconds", "Time to answer", ["route", "status"], buckets=_BUCKETS_S, registry=registry
+    )
+
+    def count_rounds(_table: Table, entries: Sequence[Entry]) -> None:
+        rounds.inc(sum(entry.type == ROUND_CLOSED for entry in entries))
+
+    def start_timing() -> None:
+        g.began_s = time.perf_counter()
+
+    def stop_timing(response: Response) -> Response:
+        route = request.url_rule.rule if request.url_rule else "none"
+        requests.labels(route, response.status_code).observe(time.perf_counter() - g.began_s)
+        return response
+
+    parts.floor.listeners.append(count_rounds)
+    app.before_request(start_timing)
+    app.after_request(stop_timing)
