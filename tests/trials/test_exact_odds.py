@@ -132,7 +132,8 @@ def test_following_the_strategy_card_is_best_play_for_every_hand(paytables):
 
 def test_a_paytable_that_favours_the_player_is_refused_unless_meant():
     assert (
-        check_paytables("T1", STANDARD, False) == "T1: house edge 1.042% on the main game, 2.208% on the First 3 Bonus"
+        check_paytables("T1", STANDARD, False)
+        == "Table T1: house edge 1.042% on the main game, 2.208% on the First 3 Bonus"
     )
     generous = Paytables(first3=(1, 4, 6, 30, 60, 100), bonus=(2, 5, 10, 20))
     with pytest.raises(

@@ -14,11 +14,11 @@ def check_paytables(table_id: str, paytables: Paytables, meant: bool) -> str:
     )
     problems = [
         f"Table {table_id}: with the {setting} pays {list(pays)}, {name} favours the player by {float(-edge):.2%}. "
-        "Correct the pays, or set player_edge_is_meant: true for this table."
+        "Correct the pays, or set paytables_favour_player: true for this table."
         for name, setting, pays, edge in wagers
         if edge < 0
     ]
     if problems and not meant:
         raise BadInput("\n".join(problems))
     edges = ", ".join(f"{float(edge):.3%} on {name}" for name, _, _, edge in wagers)
-    return f"{table_id}: house edge {edges}" + (" (favours the player, as configured)" if problems else "")
+    return f"Table {table_id}: house edge {edges}" + (" (favours the player, as configured)" if problems else "")

@@ -107,7 +107,6 @@ class Odds:
         }
         self.seat_covariance = _seat_covariance(best)
         """Between two seats' main results, in square Antes. Approximate, unlike all else here."""
-        self._choices: dict[tuple[Card, ...], Choices] = {}
 
     def round_variance(self, seats: int) -> float:
         """Of the main game's result over a round with equal Antes, in square Antes."""
@@ -125,16 +124,17 @@ class Odds:
 
     def choices(self, cards: Iterable[Card]) -> Choices:
         """The value of every play with these three cards, given in any order. All three must be known."""
-        hand = tuple(sorted(cards, key=_POSITIONS.__getitem__, reverse=True))
-        if hand not in self._choices:
-            shape = deals().shape[tuple(_POSITIONS[card] for card in hand)]
-            if shape < 0:
-                raise ValueError(f"{' '.join(hand)} holds a card twice")
-            stand, *draws, fold = map(
-                Play, _DECISIONS, (None, *hand, None), self._ways[shape].tolist(), self._first3[shape].tolist()
-            )
-            self._choices[hand] = Choices(stand, tuple(draws), fold)
-        return self._choices[hand]
+        return _choices(self, *sorted(cards, key=_POSITIONS.__getitem__, reverse=True))
+
+
+@lru_cache(maxsize=2 * HANDS)  # shared, so that many paytables take no more memory than two
+def _choices(odds: Odds, *hand: Card) -> Choices:
+    shape = deals().shape[tuple(_POSITIONS[card] for card in hand)]
+    if shape < 0:
+        raise ValueError(f"{' '.join(hand)} holds a card twice")
+    values = odds._ways[shape].tolist(), odds._first3[shape].tolist()
+    stand, *draws, fold = map(Play, _DECISIONS, (None, *hand, None), *values)
+    return Choices(stand, tuple(draws), fold)
 
 
 @lru_cache(maxsize=16)
