@@ -1,0 +1,169 @@
+"""The showdown: the dealer's answers, the camera's readings, and paying.
+
+A refusal here depends only on cards that the view shows. A card that cannot be where it is shown holds the table and
+raises an alert, in the same words wherever it really went, so nobody can quietly probe the folded hands.
+"""
+
+from service.games.cards import UNKNOWN, Card
+from service.games.game import Context, Event, Json, Refusal
+from service.games.observations import Place, Seen
+from service.games.three_card_draw import commands
+from service.games.three_card_draw.deck import Deal, assign, name_of, whereabouts
+from service.games.three_card_draw.fitting import Evidence, fits
+from service.games.three_card_draw.holds import hold_and_alert
+from service.games.three_card_draw.play import require_seat
+from service.games.three_card_draw.showdown import camera_counts, must_turn_discard, read_evidence, showdown
+from service.games.three_card_draw.state import Cards, Round
+
+
+def _require_hand(state: Round, place: Place, *, drew: bool) -> None:
+    if place == "dealer":
+        return
+    require_seat(state, place)
+    if not state.plays(place):
+        raise Refusal("folded", f"Seat {place}'s hand is out of play.")
+    if drew and state.decisions[place] != "draw":
+        raise Refusal("no_draw", f"Seat {place} did not draw.")
+
+
+def _belongs(deal: Deal, place: Place, cards: Cards) -> bool:
+    """Whether these can all be the place's own cards."""
+    own = deal.held_by(place)
+    others = [card for card in cards if card not in own]
+    return len(others) <= own.count(UNKNOWN) and not any(card in deal.deck for card in others)
+
+
+def _mismatch(state: Round, deal: Deal, place: Place, cards: Cards, by: str) -> list[Event]:
+    own = deal.held_by(place)
+    told = [whereabouts(deal, card) for card in cards if card not in own]
+    story = f"{name_of(place).capitalize()} was given {' '.join(own)} and showed {' '.join(cards)}."
+    message = f"The cards {by} for {name_of(place)} are not the hand that was dealt."
+    return hold_and_alert(state, "card_mismatch", message, place, " ".join([story, *told]), seat=place, cards=[*cards])
+
+
+def _objection(state: Round, deal: Deal, place: Place, evidence: Evidence) -> list[Event]:
+    """A hold, if what the dealer entered cannot be."""
+    cards = (*evidence.shown, evidence.discard) if evidence.discard else evidence.shown
+    if not fits(evidence) or not _belongs(deal, place, cards):
+        return _mismatch(state, deal, place, cards, "entered")
+    for other in deal.hands:
+        theirs = (*state.answers.shown.get(other, ()), state.answers.discards.get(other))
+        if other != place and (twice := [card for card in cards if card in theirs]):
+            message = f"One card was entered for both {name_of(other)} and {name_of(place)}."
+            story = f"Entered twice: {' '.join(twice)}."
+            return hold_and_alert(state, "duplicate_card", message, place, story, seat=place, cards=[*cards])
+    return []
+
+
+def _overruled(place: Place, cards: Cards) -> Event:
+    return Event("camera_overruled", {"seat": place, "cards": list(cards)})
+
+
+def _camera_word(state: Round, place: Place) -> Cards:
+    return () if place in state.answers.overruled else state.answers.seen.get(place, ())
+
+
+def show(state: Round, command: commands.Show, _: Context) -> list[Event]:
+    place, cards, answers, deal = command.seat, command.cards, state.answers, assign(state)
+    _require_hand(state, place, drew=command.drawn is not None)
+    same = set(answers.shown.get(place, ())) == set(cards)
+    earlier_drawn = answers.drawn.get(place) if same else None
+    evidence = read_evidence(deal, place)._replace(shown=cards, shown_drawn=command.drawn or earlier_drawn)
+    if objection := _objection(state, deal, place, evidence):
+        return objection
+    data: Json = {"seat": place, "cards": list(cards)}
+    if evidence.shown_drawn:
+        data["drawn"] = evidence.shown_drawn
+    discard = answers.discards.get(place)
+    if discard and fits(evidence._replace(discard=discard)):
+        data["discard"] = discard
+    replaced = (place in answers.shown and not same) or earlier_drawn not in (None, evidence.shown_drawn)
+    if replaced or discard != data.get("discard"):
+        data["changed"] = True
+    seen = _camera_word(state, place)
+    return [Event("cards_shown", data), *([] if set(seen) <= set(cards) else [_overruled(place, seen)])]
+
+
+def discard(state: Round, command: commands.Discard, _: Context) -> list[Event]:
+    seat, card, answers, deal = command.seat, command.card, state.answers, assign(state)
+    _require_hand(state, seat, drew=True)
+    shown, dealt = answers.shown.get(seat, ()), deal.hands[seat]
+    if card in shown or card == deal.drawn[seat]:
+        raise Refusal("not_the_discard", f"That card is in seat {seat}'s final hand.")
+    if card not in dealt and UNKNOWN not in dealt and not must_turn_discard(state, seat):
+        raise Refusal("not_the_discard", f"That card is not one of seat {seat}'s first three.")
+    evidence = Evidence(dealt, deal.drawn[seat], shown, answers.drawn.get(seat) if shown else None, card)
+    if objection := _objection(state, deal, seat, evidence):
+        return objection
+    data: Json = {"seat": seat, "card": card}
+    if answers.discards.get(seat) not in (None, card):
+        data["changed"] = True
+    seen = _camera_word(state, seat)
+    return [Event("discard_entered", data), *([_overruled(seat, seen)] if card in seen else [])]
+
+
+def _contradicts(state: Round, deal: Deal, place: Place, cards: Cards) -> bool:
+    """Whether a camera's reading goes against the readers, or against an answer that the readers bore out."""
+    if not _belongs(deal, place, cards):
+        return True
+    if len(cards) != len(deal.hands[place]):
+        return False
+    if not fits(read_evidence(deal, place)._replace(shown=cards)):
+        return True
+    if not set(cards) <= set(deal.held_by(place)):
+        return False
+    earlier = state.answers.seen[place] if camera_counts(state, deal, place) else cards
+    return state.answers.discards.get(place) in cards or set(state.answers.shown.get(place, earlier)) != set(cards)
+
+
+def _seen_out_of_play(state: Round, seat: int, cards: Cards) -> list[Event]:
+    """A whole hand face up at a seat that is not playing is how a tap on the wrong seat looks."""
+    if len(cards) != 3 or seat in state.rulings or state.hold:
+        return []
+    message = f"The camera sees a hand at seat {seat}, which {'folded' if seat in state.wagers else 'has no wager'}."
+    return [_overruled(seat, cards), *hold_and_alert(state, "card_mismatch", message, seat)]
+
+
+def seen(state: Round, reading: Seen, _: Context) -> list[Event]:
+    place, answers = reading.place, state.answers
+    cards: tuple[Card, ...] = tuple(dict.fromkeys(card for card in reading.cards if card != UNKNOWN))
+    if not state.revealed or place in answers.overruled or set(cards) <= set(answers.seen.get(place, ())):
+        return []
+    if place != "dealer" and not state.plays(place):
+        return _seen_out_of_play(state, place, cards)
+    deal = assign(state)
+    if not state.by_hand and _contradicts(state, deal, place, cards):
+        return [_overruled(place, cards), *_mismatch(state, deal, place, cards, "that the camera sees")]
+    size = len(deal.hands[place])
+    # Part of a hand never replaces a whole one, and with the discard turned over there is no telling which it is.
+    if len(cards) > size or len(cards) < len(answers.seen.get(place, ())):
+        return []
+    data: Json = {"seat": place, "cards": list(cards)}
+    if place in answers.shown and not set(cards) <= {*answers.shown[place], answers.discards.get(place)}:
+        data["ask_again"] = True
+    return [Event("cards_seen", data)]
+
+
+def mark_paid(state: Round, command: commands.MarkPaid, _: Context) -> list[Event]:
+    """A seat whose pay changed after it was marked is paid only the difference."""
+    seat, paid = command.seat, state.answers.paid.get(command.seat)
+    require_seat(state, seat)
+    if not command.paid:
+        if paid is None:
+            raise Refusal("not_paid", f"Seat {seat} is not marked as paid.")
+        return [Event("paid_mark_removed", {"seat": seat, "amount": paid})]
+    settlement = showdown(state).settlements[seat]
+    if settlement is None:
+        raise Refusal("question_open", f"Seat {seat}'s pay is still in doubt.")
+    if paid == settlement.net:
+        raise Refusal("already_paid", f"Seat {seat} has been paid.")
+    return [Event("seat_paid", {"seat": seat, "amount": settlement.net - (paid or 0)})]
+
+
+def cards_dont_match(state: Round, command: commands.CardsDontMatch, _: Context) -> list[Event]:
+    whose = f" of {name_of(command.seat)}" if command.seat else ""
+    return hold_and_alert(state, "card_mismatch", f"The dealer says that the cards{whose} do not match.", command.seat)
+
+
+def finish(_: Round, __: commands.Finish, ___: Context) -> list[Event]:
+    return [Event("round_finished", {})]

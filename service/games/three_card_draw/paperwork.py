@@ -1,0 +1,158 @@
+"""Rounds settled from what a supervisor writes down: one played on paper, or a correction to a finished one.
+
+A correction leaves each seat's `net` as what was due, so that statistics see the game as it was dealt, and keeps what
+the player really ended with in `paid_net`. It checks cards only against face-up ones: folded hands may still be secret.
+"""
+
+from service.games.cards import UNKNOWN
+from service.games.game import Command, Context, Event, Json, Refusal
+from service.games.money import to_major
+from service.games.three_card_draw import commands
+from service.games.three_card_draw.fitting import Dealer, Evidence, Fit, dealer_with, fits, judge, known
+from service.games.three_card_draw.record import from_source, round_record, seat_record, totals
+from service.games.three_card_draw.rules import Rules, Wager
+from service.games.three_card_draw.settlement import VOID, settle_fold
+from service.games.three_card_draw.state import Round
+
+_CARD_FIELDS = ("cards", "discard", "drawn", "final")
+_NEEDED = {"cards": "its cards", "drawn": "its drawn card", "discard": "its discard"}
+
+
+def _settle(rules: Rules, written: Json, dealer: Dealer) -> Json:
+    seat, decision, wager = written["seat"], written["decision"], Wager(written["ante"], written["first3"])
+    dealt, final = tuple(written["cards"] or [UNKNOWN] * 3), tuple(written["final"] or ())
+    drawn, discard = written["drawn"], written["discard"]
+    if decision != "draw" and (drawn or discard):
+        raise Refusal("no_draw", f"Seat {seat} did not draw, so it has no discard or drawn card.")
+    if decision == "fold":
+        return seat_record(seat, wager, decision, Fit(dealt, None, None, ()), settle_fold(*wager))
+    shown = () if UNKNOWN in final else final
+    options = fits(Evidence(dealt, (drawn or UNKNOWN) if decision == "draw" else None, shown, None, discard))
+    if not options or (drawn != UNKNOWN and drawn in dealt):
+        raise Refusal("cards_disagree", f"Seat {seat}'s first three, discard, drawn card and final hand do not agree.")
+    verdict = judge(rules.paytables, wager, options, dealer)
+    if verdict.settlement is None:
+        needed = _NEEDED[verdict.question] if verdict.question else "the dealer's cards"
+        raise Refusal("question_open", f"Seat {seat}'s pay depends on {needed}.")
+    result = seat_record(seat, wager, decision, known(options), verdict.settlement)
+    return result | {"discard_asked": "for_pay" if result["discard"] else ""}
+
+
+def _cards_of(seat: Json) -> tuple[str, ...]:
+    return (*seat["cards"], *(seat["final"] or ()), seat["drawn"], seat["discard"])
+
+
+def _require_one_deck(dealer: Dealer, seats: list[Json]) -> None:
+    hands = [dealer.cards, *(_cards_of(seat) for seat in seats)]
+    cards = [card for hand in hands for card in from_source("", hand)]
+    if twice := sorted({card for card in cards if cards.count(card) > 1}):
+        raise Refusal("duplicate_card", f"In two hands: {' '.join(twice)}.")
+
+
+def paper_record(rules: Rules, data: Json) -> Json:
+    dealer = dealer_with(tuple(data["dealer_cards"] or [UNKNOWN] * 4))
+    seats = [_settle(rules, written, dealer) for written in sorted(data["seats"], key=lambda hand: hand["seat"])]
+    _require_one_deck(dealer, seats)
+    seats = [seat | {"sources": from_source("paper", _cards_of(seat))} for seat in seats]
+    return round_record(rules, "paper", dealer.cards, seats) | {
+        "reason": data["reason"],
+        "played_at_ms": data["played_at_ms"],
+        "dealer_sources": from_source("paper", dealer.cards),
+    }
+
+
+def enter_paper_round(state: Round, command: commands.EnterPaperRound, context: Context) -> list[Event]:
+    if command.played_at_ms > context.now_ms:
+        raise Refusal("in_the_future", "The time at which the round was played is in the future.")
+    for hand in command.seats:
+        state.rules.limits.enforce(hand.seat, Wager(hand.ante, hand.first3))
+    data = command.model_dump(mode="json")
+    paper_record(state.rules, data)  # refuses a round that cannot be settled
+    return [Event("paper_round_entered", data)]
+
+
+def _rewritten(old: Json, given: Json) -> Json:
+    """The seat's facts with the new ones laid over them, less whatever followed from a fact that has changed."""
+    written = old | given
+    if given.keys() & {"cards", "discard", "drawn", "decision"} and UNKNOWN not in written["cards"]:
+        written["final"] = given.get("final")
+    if "final" in given or ("cards" in given and old["discard"] not in given["cards"]):
+        written["discard"] = given.get("discard")
+    if written["decision"] != "draw":
+        written |= {"discard": given.get("discard"), "drawn": given.get("drawn")}
+    return written
+
+
+def _corrected_seat(rules: Rules, old: Json | None, given: Json, dealer: Dealer | None) -> Json:
+    """`dealer` is None in a void."""
+    if old is None:
+        if dealer is None or not given.keys() >= {"ante", "decision"}:
+            raise Refusal("no_such_seat", f"Seat {given['seat']} was not in the round: give its Ante and decision.")
+        old = seat_record(given["seat"], Wager(0, 0), None, Fit((UNKNOWN,) * 3, None, None, ()), VOID)
+    written = _rewritten(old, given)
+    if dealer is None or written["decision"] is None:
+        wagers = {"ante": written["ante"], "first3": written["first3"]}
+        return old | wagers | VOID._asdict() | {"net": 0, "staked": 0}
+    new = _settle(rules, written, dealer)
+    kept = {key: old[key] for key in ("paid_net", "answers_changed", "camera_overruled")}
+    if new["discard"] == old["discard"]:
+        kept["discard_asked"] = old["discard_asked"]
+    sources = {card: old["sources"].get(card, "corrected") for card in from_source("", _cards_of(new))}
+    return new | kept | {"sources": sources, "ruling": None if "decision" in given else old["ruling"]}
+
+
+def _account(seat: Json, hand: commands.CorrectedHand, was: int) -> Json:
+    """What was due, and how the difference was met. An old write-off stands unless the seat is looked at again."""
+    paid = seat["paid_net"] if hand.paid is None else hand.paid
+    short = seat["net"] - paid
+    if hand.written_off > abs(short):
+        raise Refusal("written_off", f"Seat {hand.seat} is out by {to_major(abs(short))}: no more can be written off.")
+    met = abs(short) - hand.written_off
+    return {
+        "seat": hand.seat,
+        "was": was,
+        "due": seat["net"],
+        "paid": paid,
+        "repaid": met if short > 0 else 0,
+        "recovered": met if short < 0 else 0,
+        "written_off": hand.written_off,
+    }
+
+
+def correct(rules: Rules, record: Json, command: Command) -> Json:
+    assert isinstance(command, commands.Correct)
+    void = command.void or record["status"] == "void"
+    if void and (
+        command.dealer_cards
+        or any(hand.model_dump(include={*_CARD_FIELDS, "decision"}, exclude_none=True) for hand in command.seats)
+    ):
+        raise Refusal("void", "A void round has no cards or decisions to correct.")
+    if not (command.seats or command.dealer_cards or (command.void and record["status"] != "void")):
+        raise Refusal("no_change", "Say what is to be corrected: a seat, the dealer's cards, or a void.")
+    dealer = dealer_with(command.dealer_cards or tuple(record["dealer_cards"]))
+    before = {seat["seat"]: seat for seat in record["seats"]}
+    named = {hand.seat: hand for hand in command.seats}
+    seats, accounts = [], []
+    for number in sorted(before.keys() | named.keys()):
+        hand = named.get(number, commands.CorrectedHand(seat=number))
+        given = hand.model_dump(mode="json", exclude_none=True, exclude={"paid", "written_off"})
+        seat = _corrected_seat(rules, before.get(number), given, None if void else dealer)
+        was = before[number]["net"] if number in before else 0
+        if number in named or seat["net"] != was:
+            account = _account(seat, hand, was)
+            accounts.append(account)
+            seat["paid_net"] = account["paid"] + account["repaid"] - account["recovered"]
+        seats.append(seat)
+    _require_one_deck(dealer, [seat for seat in seats if seat["outcome"] not in ("fold", "void")])
+    entry = {"reason": command.reason, "void": command.void, "seats": accounts}
+    sources = {card: record["dealer_sources"].get(card, "corrected") for card in from_source("", dealer.cards)}
+    return (
+        record
+        | totals(seats)
+        | {
+            "status": "void" if void else "finished",
+            "dealer_cards": list(dealer.cards),
+            "dealer_sources": sources,
+            "corrections": [*record["corrections"], entry],
+        }
+    )

@@ -1,0 +1,93 @@
+"""The whole table after the reveal: each hand's evidence, its open question and its pay.
+
+The dealer's word comes before the camera's. The camera's stands by itself only where a reader saw the same cards,
+since frames that agree can repeat one misreading.
+"""
+
+from typing import NamedTuple
+
+from service.games.cards import UNKNOWN
+from service.games.observations import Place
+from service.games.three_card_draw.deck import Deal, assign, deal_was_repaired
+from service.games.three_card_draw.fitting import (
+    Dealer,
+    Evidence,
+    Verdict,
+    dealer_with,
+    fits,
+    judge,
+    known,
+    next_question,
+)
+from service.games.three_card_draw.settlement import VOID, Settlement, settle_fold
+from service.games.three_card_draw.state import Round
+
+
+class Showdown(NamedTuple):
+    deal: Deal
+    dealer: Dealer
+    dealer_asked: bool
+    verdicts: dict[int, Verdict]  # for the hands that are turned over
+    settlements: dict[int, Settlement | None]  # for every seat
+
+    @property
+    def settled(self) -> bool:
+        return not self.dealer_asked and None not in self.settlements.values()
+
+
+def read_evidence(deal: Deal, place: Place) -> Evidence:
+    """What the readers alone say. The dealer's hand is treated as one that stood."""
+    return Evidence(deal.hands[place], deal.drawn.get(place))
+
+
+def camera_counts(state: Round, deal: Deal, place: Place) -> bool:
+    seen = state.answers.seen.get(place)
+    if not seen or place in state.answers.overruled or len(seen) != len(deal.hands[place]):
+        return False
+    evidence = read_evidence(deal, place)._replace(shown=seen, discard=state.answers.discards.get(place))
+    return set(seen) <= set(deal.held_by(place)) and bool(fits(evidence))
+
+
+def evidence_of(state: Round, deal: Deal, place: Place) -> Evidence:
+    answers = state.answers
+    shown = answers.shown.get(place, ())
+    drawn = answers.drawn.get(place) if shown else None
+    if answers.seen and not shown and camera_counts(state, deal, place):
+        shown = answers.seen[place]
+    return Evidence(deal.hands[place], deal.drawn.get(place), shown, drawn, answers.discards.get(place))
+
+
+def must_turn_discard(state: Round, seat: int) -> bool:
+    """Whether the discard has to be seen, because the readings of the first three cannot be trusted."""
+    if not state.repairs or state.decisions[seat] != "draw" or state.by_hand:
+        return False
+    counts = state.wagers[seat].first3 > 0 and state.rules.paytables.first3_on == "first_three"
+    return counts and deal_was_repaired(state)
+
+
+def _verdict(state: Round, seat: int, evidence: Evidence, dealer: Dealer, unverified: bool) -> Verdict:
+    verdict = judge(state.rules.paytables, state.wagers[seat], fits(evidence), dealer)
+    if unverified and not evidence.shown:
+        return verdict._replace(question="cards", settlement=None)
+    if seat in state.answers.always and known(verdict.fits).discard == UNKNOWN:
+        return verdict._replace(question=next_question(verdict.fits), settlement=None)
+    if unverified and not verdict.question and not evidence.discard and must_turn_discard(state, seat):
+        return verdict._replace(question="discard", settlement=None)
+    return verdict
+
+
+def showdown(state: Round) -> Showdown:
+    deal, unverified = assign(state), state.unverified
+    dealer_evidence = evidence_of(state, deal, "dealer")
+    dealer = dealer_with(fits(dealer_evidence)[0].final)
+    unconfirmed = unverified and not dealer_evidence.shown
+    verdicts: dict[int, Verdict] = {}
+    settlements: dict[int, Settlement | None] = {}
+    for seat, wager in state.wagers.items():
+        if state.plays(seat):
+            verdicts[seat] = _verdict(state, seat, evidence_of(state, deal, seat), dealer, unverified)
+            settlements[seat] = None if unconfirmed else verdicts[seat].settlement
+        else:
+            settlements[seat] = VOID if state.rulings.get(seat) == "dead" else settle_fold(*wager)
+    dealer_asked = unconfirmed or any(verdict.needs_dealer for verdict in verdicts.values())
+    return Showdown(deal, dealer, dealer_asked, verdicts, settlements)

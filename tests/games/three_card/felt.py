@@ -1,0 +1,108 @@
+"""A table for tests: it drives the game as the service does, and keeps each round's events."""
+
+import json
+
+import pytest
+
+from service.games.game import ALERT, Context, Event, Refusal
+from service.games.observations import CardRead, Sources
+from service.games.three_card_draw.game import GAME
+
+SHOE = Sources(shoe=True)
+NOW_MS = 1_800_000_000_000
+
+
+def as_stored(value):
+    return json.loads(json.dumps(value))
+
+
+class Table:
+    def __init__(self, sources=SHOE, **rules):
+        self.sources, self.rules, self.context = sources, GAME.rules(**rules), Context(NOW_MS)
+        self.records, self.alerts = [], []
+        self.open(None)
+
+    def open(self, carried):
+        self.carried, self.events = as_stored(carried), []
+        self.state = GAME.begin(self.rules, self.sources, self.carried)
+
+    def replay(self, sealed=True):
+        state = GAME.begin(self.rules, self.sources, self.carried)
+        for kind, data, secret in as_stored(self.events):
+            state = GAME.apply(state, Event(kind, data, secret if sealed else None))
+        return state
+
+    def store(self, events):
+        for event in events:
+            assert GAME.narrate(event)
+            if event.type == ALERT:
+                self.alerts.append(event.data)
+            else:
+                self.events.append(event)
+                self.state = GAME.apply(self.state, event)
+        if (record := GAME.record(self.state)) is not None:
+            assert record == as_stored(record) == GAME.record(self.replay(sealed=False))
+            self.records.append(record)
+            self.last_events = self.events
+            self.open(GAME.carry(self.state))
+        return self.view
+
+    def send(self, kind, /, supervised=False, **fields):
+        command = GAME.commands[kind].model_validate(fields)
+        if refusal := GAME.check(self.state, kind, supervised):
+            raise refusal
+        events = GAME.decide(self.state, command, self.context._replace(supervised=supervised))
+        assert events
+        return self.store(events)
+
+    def rule(self, kind, /, **fields):
+        """A supervisor's command, with a reason."""
+        return self.send(kind, supervised=True, reason="seen on CCTV", **fields)
+
+    def refused(self, kind, /, **fields):
+        with pytest.raises(Refusal) as caught:
+            self.send(kind, **fields)
+        return caught.value.code
+
+    def observe(self, observation):
+        return self.store(GAME.observe(self.state, observation, self.context))
+
+    def pull(self, cards):
+        for card in cards.split():
+            self.observe(CardRead(card))
+        return self.view
+
+    def wager(self, *seats, first3=0):
+        for seat in seats:
+            self.send("wager", seat=seat, ante=1000, first3=first3)
+
+    def decide(self, **seats):
+        """`decide(fold=2, stand=[1, 3])`."""
+        for decision, which in seats.items():
+            for seat in which if isinstance(which, list) else [which]:
+                self.send("decide", seat=seat, decision=decision)
+
+    def show(self, seat, cards, **fields):
+        return self.send("show", seat=seat, cards=cards.split(), **fields)
+
+    def finish(self):
+        self.send("finish")
+        return self.records[-1]
+
+    @property
+    def view(self):
+        return GAME.view(self.state)
+
+    @property
+    def allowed(self):
+        return [kind for kind in GAME.commands if not GAME.check(self.state, kind, False)]
+
+    @property
+    def hold(self):
+        return self.view["hold"] and self.view["hold"]["code"]
+
+    def seat(self, number):
+        return next(seat for seat in self.view["seats"] if seat["seat"] == number)
+
+    def column(self, key):
+        return [seat[key] for seat in self.view["seats"]]
