@@ -13,6 +13,8 @@ from typing import NamedTuple
 from service.games.cards import DECK, Card
 from service.games.three_card_draw.ranking import category, strength
 from service.games.three_card_draw.settlement import Decision, Paytables, final_hand
+from service.surveillance.detectors.deal import INDEX, level, level_bonuses
+from service.surveillance.detectors.dealer_hand import level_chances
 from service.trials.odds import Odds, odds_for
 
 _PAYS = Paytables()
@@ -58,23 +60,27 @@ def sloppy(sight: Sight, rng: Random) -> Move:
     return Move("stand") if category(strength(sight.cards)) else Move("draw", min(sight.cards, key=DECK.index))
 
 
-def _value_with_next_card(sight: Sight, move: Move) -> float:
-    if move.decision == "fold":
-        return _FOLD_VALUE
-    final = final_hand(sight.cards, move.discard, sight.next_card) if move.discard else sight.cards
-    return _odds().choices(final).stand.value
+def _final(sight: Sight, move: Move) -> tuple[Card, ...]:
+    return final_hand(sight.cards, move.discard, sight.next_card) if move.discard else sight.cards
+
+
+def _strongest(sight: Sight, moves: list[Move]) -> Move:
+    """Whichever is made, the dealer lacks the same four cards, so the strongest hand is worth most."""
+    return max(moves, key=lambda move: strength(_final(sight, move)))
 
 
 def sees_draw_card(sight: Sight, _rng: Random) -> Move:
-    return max(_moves(sight.cards), key=lambda move: _value_with_next_card(sight, move))
+    move = _strongest(sight, _moves(sight.cards)[:-1])
+    final = level(tuple(INDEX[card] for card in _final(sight, move)))
+    dealer = level_chances(sum(1 << INDEX[card] for card in (*sight.cards, sight.next_card)))
+    value = 2 * (dealer[:final].sum() - dealer[final + 1 :].sum()) + level_bonuses()[final]
+    return move if value >= _FOLD_VALUE else Move("fold")
 
 
 def sees_draw_card_for_discard(sight: Sight, rng: Random) -> Move:
     """Folds, stands and draws like an expert, so that nothing looks odd, and uses the card only to pick the discard."""
     usual = expert(sight, rng)
-    if usual.decision != "draw":
-        return usual
-    return max((Move("draw", card) for card in sight.cards), key=lambda move: _value_with_next_card(sight, move))
+    return _strongest(sight, [usual, *_moves(sight.cards)[1:-1]]) if usual.decision == "draw" else usual
 
 
 def sees_draw_card_half_the_time(sight: Sight, rng: Random) -> Move:

@@ -1,0 +1,245 @@
+"""Runs every statistical detector over rounds of Three Card Draw, fed in the order of play.
+
+A player is followed from table to table by pseudonym, or else by seat. Venues and modes never mix. Whoever was seen
+longest ago is forgotten first, which bounds the memory and can only delay a finding.
+
+The stakes below are the false-alarm budget (see `detectors.evidence`): honest play is expected to give at most
+FALSE_ALARMS_PER_FULL_ROUND findings a round. No finding names a card.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Generic, NamedTuple, TypeVar
+
+from service.surveillance.detectors import dealer_hand, draw_card, favours, shuffle, winnings
+from service.surveillance.detectors.deal import Deal, Seat, dealing_order, read_deal, three_of
+from service.surveillance.detectors.evidence import Purse
+from service.trials.played import PlayedHand, PlayedRound
+
+DRAW_CARD_STAKE = 7e-7  # each hand
+DEALER_HAND_STAKE = 6e-8
+WINNINGS_STAKE = 4e-8
+FAVOUR_STAKE = 2e-8  # for each of answers, voids and corrections
+SHUFFLE_STAKE = 2.5e-7  # each round, for each of runs and places
+FALSE_ALARMS_PER_FULL_ROUND = (
+    7 * (DRAW_CARD_STAKE + DEALER_HAND_STAKE + WINNINGS_STAKE + 3 * FAVOUR_STAKE) + 2 * SHUFFLE_STAKE
+)
+
+WORTH_WATCHING = "worth_watching"
+"""No alarm, but a suggestion to ask for all of a seat's discards."""
+SUGGEST_AT = 1 / 50  # of the evidence that `knows_draw_card` needs
+_SUGGEST_AGAIN_BELOW = 1e-5
+_NEEDLESS_DISCARDS = 3  # this many in a row, given though the pay did not need them, mean that all are being asked
+
+_MESSAGES = {
+    "knows_draw_card": "{who} seems to know the draw card before deciding.",
+    "knows_dealer_hand": "{who} seems to know the dealer's hand before deciding.",
+    "improbable_win": "{who} is winning more than luck explains.",
+    "dealer_favours_player": "{who} keeps gaining from the {what} of dealer {dealer}.",
+    WORTH_WATCHING: "{who} may know the draw card. Put the seat on watch, so that every discard is asked.",
+}
+
+
+class Finding(NamedTuple):
+    kind: str
+    table: str
+    round: int  # where the evidence sufficed
+    player: str | None
+    seat: int | None
+    message: str
+    evidence: str
+
+    @property
+    def subject(self) -> tuple[str, str, str | int | None]:
+        """Findings with the same subject are repeats."""
+        return self.kind, self.table, self.player or self.seat
+
+
+@dataclass(slots=True)
+class _Player:
+    draw_card: Purse = field(default_factory=lambda: Purse(draw_card.SHARES))
+    dealer_hand: Purse = field(default_factory=Purse)
+    winnings: Purse = field(default_factory=Purse)
+    needless_discards: int = _NEEDLESS_DISCARDS
+    suggested: bool = False
+    knows_draw_card: bool = False
+
+
+@dataclass(slots=True)
+class _Pairing:
+    """One dealer with one player."""
+
+    answers: Purse = field(default_factory=Purse)
+    voids: Purse = field(default_factory=Purse)
+    corrections: Purse = field(default_factory=Purse)
+
+
+@dataclass(slots=True)
+class _Table:
+    runs: shuffle.Runs = field(default_factory=shuffle.Runs)
+    places: shuffle.Places = field(default_factory=shuffle.Places)
+    runs_purse: Purse = field(default_factory=Purse)
+    places_purse: Purse = field(default_factory=Purse)
+
+
+T = TypeVar("T")
+
+
+class _Recent(Generic[T]):
+    def __init__(self, new: Callable[[], T], most: int) -> None:
+        self._new, self._most = new, most
+        self._kept: OrderedDict[Hashable, T] = OrderedDict()
+
+    def __getitem__(self, key: Hashable) -> T:
+        if key not in self._kept:
+            self._kept[key] = self._new()
+            if len(self._kept) > self._most:
+                self._kept.popitem(last=False)
+        self._kept.move_to_end(key)
+        return self._kept[key]
+
+
+class _Turn(NamedTuple):
+    """One hand, with what is known of its player."""
+
+    played: PlayedRound
+    hand: PlayedHand
+    player: _Player
+    pairing: _Pairing
+
+    def finding(self, kind: str, evidence: str, what: str = "") -> Finding:
+        played, hand = self.played, self.hand
+        who = f"Player {hand.player} at seat {hand.seat}" if hand.player else f"The player at seat {hand.seat}"
+        message = _MESSAGES[kind].format(who=who, what=what, dealer=played.dealer or "(not named)")
+        return Finding(kind, played.table, played.number, hand.player or None, hand.seat, message, evidence)
+
+
+class Watcher:
+    def __init__(self, most_players: int = 10_000, most_tables: int = 1_000) -> None:
+        self._players = _Recent(_Player, most_players)
+        self._pairings = _Recent(_Pairing, 2 * most_players)
+        self._tables = _Recent(_Table, most_tables)
+
+    def feed(self, played: PlayedRound) -> list[Finding]:
+        """What this round proves or suggests. A cheat who carries on is found again and again."""
+        hands = sorted(played.hands, key=attrgetter("seat"))
+        deal = read_deal(played, hands)
+        findings = list(_shuffle(self._tables[played.venue, played.mode, played.table], played, hands, deal))
+        chances = dealer_hand.level_chances(deal.held) if deal else None
+        best_gains = winnings.best_gains(played.paytables)
+        for position, turn in enumerate(self._turns(played, hands)):
+            _pay_in(turn)
+            if played.void or turn.hand.settlement.outcome == "void":
+                findings += _void(turn, deal)
+                continue
+            if deal and chances is not None:
+                findings += _draw_card(turn, deal.seats[position], deal)
+                findings += _dealer_hand(turn, deal.seats[position], deal, chances)
+            else:
+                turn.player.draw_card.play(draw_card.FORFEITS)
+                turn.player.dealer_hand.play(dealer_hand.FORFEITS)
+            if turn.hand.ante and (proof := turn.player.winnings.play(winnings.bets(turn.hand, best_gains))):
+                findings.append(turn.finding("improbable_win", winnings.explain(proof)))
+            if played.correction:
+                findings += _correction(turn)
+        return findings
+
+    def feed_correction(self, played: PlayedRound) -> list[Finding]:
+        """For a round that was fed before it was corrected. Give each round here at most once."""
+        turns = self._turns(played, sorted(played.hands, key=attrgetter("seat")))
+        return [finding for turn in turns for finding in _correction(turn)]
+
+    def _turns(self, played: PlayedRound, hands: list[PlayedHand]) -> Iterator[_Turn]:
+        # One player's two hands meet the same hidden cards, which would count twice, so each is followed apart.
+        seen: dict[str, int] = {}
+        for hand in hands:
+            seen[hand.player] = seen.get(hand.player, 0) + 1
+            who = (hand.player, seen[hand.player]) if hand.player else ("", played.table, hand.seat)
+            key = (played.venue, played.mode, who)
+            yield _Turn(played, hand, self._players[key], self._pairings[key, played.dealer])
+
+
+def _pay_in(turn: _Turn) -> None:
+    player, pairing = turn.player, turn.pairing
+    player.draw_card.pay_in(DRAW_CARD_STAKE)
+    player.dealer_hand.pay_in(DEALER_HAND_STAKE)
+    player.winnings.pay_in(WINNINGS_STAKE)
+    for purse in (pairing.answers, pairing.voids, pairing.corrections):
+        purse.pay_in(FAVOUR_STAKE)
+
+
+def _draw_card(turn: _Turn, seat: Seat, deal: Deal) -> Iterator[Finding]:
+    player, decision = turn.player, turn.hand.decision
+    if seat.next_card is None or decision is None:
+        return
+    all_asked = player.needless_discards >= _NEEDLESS_DISCARDS
+    purse = player.draw_card
+    if proof := purse.play(draw_card.bets(seat, decision, seat.next_card, all_asked)):
+        player.knows_draw_card = True
+        yield turn.finding("knows_draw_card", draw_card.explain(proof))
+    elif purse.wealth >= SUGGEST_AT and not (all_asked or player.suggested or player.knows_draw_card):
+        player.suggested = True
+        yield turn.finding(WORTH_WATCHING, draw_card.explain(purse.best()))
+    elif purse.wealth < _SUGGEST_AGAIN_BELOW:
+        player.suggested = False
+    if decision == "draw":
+        yield from _answer(turn, seat, seat.next_card, deal)
+
+
+def _answer(turn: _Turn, seat: Seat, drawn: int, deal: Deal) -> Iterator[Finding]:
+    results = favours.answer_bets(seat, drawn, deal.dealer_level)
+    if turn.hand.discard is None:
+        turn.player.needless_discards = 0
+    elif results is None:
+        turn.player.needless_discards += 1
+    # A player who knows the draw card explains the answers, and a camera gives them without the dealer.
+    if results is None or turn.player.knows_draw_card or turn.hand.discard_asked == "camera":
+        return
+    if proof := turn.pairing.answers.play(results):
+        yield turn.finding("dealer_favours_player", favours.explain_answers(proof), "discard answers")
+
+
+def _dealer_hand(turn: _Turn, seat: Seat, deal: Deal, chances: dealer_hand.Chances) -> Iterator[Finding]:
+    decision = turn.hand.decision
+    if decision and (
+        proof := turn.player.dealer_hand.play(dealer_hand.bets(seat, decision, deal.dealer_level, chances))
+    ):
+        yield turn.finding("knows_dealer_hand", dealer_hand.explain(proof))
+
+
+def _void(turn: _Turn, deal: Deal | None) -> Iterator[Finding]:
+    three = three_of(turn.hand)
+    if three and (proof := turn.pairing.voids.play(favours.void_bets(three, deal))):
+        yield turn.finding("dealer_favours_player", favours.explain_voids(proof), "voids")
+
+
+def _correction(turn: _Turn) -> Iterator[Finding]:
+    if proof := turn.pairing.corrections.play(favours.correction_bets(turn.hand)):
+        yield turn.finding("dealer_favours_player", favours.explain_corrections(proof), "corrections")
+
+
+def _shuffle(table: _Table, played: PlayedRound, hands: list[PlayedHand], deal: Deal | None) -> Iterator[Finding]:
+    order = shuffle.Order.of(played.deck or (dealing_order(played, hands) if deal and _in_order(played) else ()))
+    # Players choose which draw cards come out, and a cheat's choice would pass for a bias in their places.
+    placed = order if len(played.deck) == 52 else order.top(3 * len(hands) + 4)
+    for model, purse, cards, explain, message in (
+        (table.runs, table.runs_purse, order, shuffle.explain_runs, "Runs of cards are surviving the shuffle."),
+        (
+            table.places,
+            table.places_purse,
+            placed,
+            shuffle.explain_places,
+            "The shuffle is not spreading cards evenly.",
+        ),
+    ):
+        purse.pay_in(SHUFFLE_STAKE)
+        if len(cards.cards) and (proof := purse.play(model.bets(cards))):
+            yield Finding("weak_shuffle", played.table, played.number, None, None, message, explain(proof))
+        model.learn(cards)
+
+
+def _in_order(played: PlayedRound) -> bool:
+    """People and cameras list a hand in an order of their own."""
+    return not any(word in played.source for word in ("typed", "camera", "paper"))

@@ -1,0 +1,198 @@
+"""Measures the detectors' power and false alarms on seeded tables, and prints the tables in docs/figures.md.
+
+    python -m tools.benchmarks.detectors power
+    python -m tools.benchmarks.detectors honest
+
+Either exits 1 if a target is missed. Every run starts with a fresh watcher, and a cheat sits among six honest players.
+"""
+
+import math
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+import click
+
+from service.games.three_card_draw.ranking import strength
+from service.surveillance.players import HONEST
+from service.surveillance.watcher import WORTH_WATCHING, Watcher
+from service.trials.played import PlayedRound
+from tools.benchmarks.model_table import (
+    ModelTable,
+    a_straight,
+    an_ace,
+    hiding_discards,
+    leaving_ten,
+    riffling,
+    steering,
+    voided,
+)
+
+SEATS = range(1, 8)
+JACK_HIGH = strength(("Js", "Th", "8d"))
+DRAW, DEALER, SHUFFLE, FAVOURS = "knows_draw_card", "knows_dealer_hand", "weak_shuffle", "dealer_favours_player"
+
+Tamper = Callable[[PlayedRound, int, Random], PlayedRound]
+
+
+class Case(NamedTuple):
+    name: str
+    kind: str
+    runs: int  # at each seat
+    target: int | None = None
+    cheat: str = "expert"
+    table: dict | None = None  # what changes when the cheating starts
+    seats: tuple[int, ...] = tuple(SEATS)
+    honest_past: int = 0
+    watch: str = ""  # `at once`, or `when suggested`
+    tamper: Tamper | None = None
+    most: int = 3000
+
+
+def voiding_poor_hands(played, seat, rng):
+    return voided(played) if strength(played.hands[seat - 1].cards) <= JACK_HIGH and rng.random() < 0.2 else played
+
+
+def voiding_losses(played, seat, rng):
+    return voided(played) if played.hands[seat - 1].settlement.outcome == "lose" and rng.random() < 0.2 else played
+
+
+def correcting_to_wins(played, seat, rng):
+    won = played.hands[seat - 1].settlement.outcome == "win"
+    return played._replace(correction="mispay") if won and rng.random() < 0.2 else played
+
+
+FOR_PAY = {"all_discards": False}
+SEES, PICKS, HALF = "sees_draw_card", "sees_draw_card_for_discard", "sees_draw_card_half_the_time"
+FEW = {"seats": (1, 7), "runs": 20}
+
+
+def shuffled(name, shuffle, target=None, runs=200, honest_past=0, **table):
+    return Case(name, SHUFFLE, runs, target, table={"shuffle": shuffle, **table}, seats=(1,), honest_past=honest_past)
+
+
+CASES = (
+    Case("Best use of the draw card", DRAW, 100, 50, SEES),
+    Case("The same, after 100 honest hands", DRAW, 200, 50, SEES, seats=(7,), honest_past=100),
+    Case("Best use of the dealer's hand", DEALER, 100, 50, "sees_dealer_hand"),
+    Case("Draw card, only to pick the discard", DRAW, 100, 80, PICKS),
+    Case("Draw card, half of the time", DRAW, 60, 200, HALF),
+    Case("Best use of the draw card, discards for pay", DRAW, 60, 2000, SEES, FOR_PAY),
+    Case("The same, on watch once suggested", DRAW, 60, 2000, SEES, FOR_PAY, watch="when suggested"),
+    Case("The same, on watch from the start", DRAW, 60, 2000, SEES, FOR_PAY, watch="at once"),
+    Case("Half of the time, discards for pay", DRAW, cheat=HALF, table=FOR_PAY, **FEW),
+    Case("The same, on watch once suggested", DRAW, cheat=HALF, table=FOR_PAY, watch="when suggested", **FEW),
+    Case("Only to pick the discard, discards for pay", FAVOURS, cheat=PICKS, table=FOR_PAY, **FEW),
+    Case("Dealer's hand, discards for pay", DEALER, cheat="sees_dealer_hand", table=FOR_PAY, **FEW),
+    shuffled("Top ten cards unshuffled", leaving_ten(0), 10),
+    shuffled("Bottom ten cards unshuffled", leaving_ten(42), 10),
+    shuffled("The same, after 200 fair shuffles", leaving_ten(42), 10, 40, honest_past=200),
+    shuffled("Any ten cards unshuffled, in place", leaving_ten(), 10),
+    shuffled("Any ten cards unshuffled, and moved", leaving_ten(moved=True), 10),
+    shuffled("The same, whole deck read", leaving_ten(moved=True), 10, deck_read=True),
+    shuffled("Top ten unshuffled, two decks in turn", leaving_ten(0), 10, decks=2),
+    shuffled("Three riffles and a cut", riffling(3), runs=40),
+    shuffled("An ace on top in one round of four", steering(an_ace, 0.25), runs=20),
+    Case(
+        "Dealt a straight in one round of ten",
+        "improbable_win",
+        40,
+        None,
+        "expert",
+        {"shuffle": steering(a_straight, 0.1)},
+        (1,),
+    ),
+    Case("Best use of the draw card, by winnings alone", "improbable_win", 20, cheat=SEES, seats=(1,), most=5000),
+    Case("Dealer enters the best discard when asked", FAVOURS, 40, table={**FOR_PAY, "lies_for": 4}, seats=(4,)),
+    Case("Dealer voids one in five poor hands", FAVOURS, 40, seats=(4,), tamper=voiding_poor_hands),
+    Case("Dealer voids one in five losing hands", FAVOURS, 40, seats=(4,), tamper=voiding_losses),
+    Case("One in five wins comes with a correction", FAVOURS, 40, seats=(4,), tamper=correcting_to_wins),
+)
+
+
+def rounds_to_find(case: Case, seat: int, run: int, wrongly: Counter) -> float:
+    changes = case.table or {}
+    honest = {each: list(HONEST)[(each + run) % 3] for each in SEATS}
+    table = ModelTable(f"{case.cheat} {case.kind} {seat} {run}", honest, decks=changes.get("decks", 1))
+    rounds, watcher, rng = table.rounds(), Watcher(), Random(run)
+    for played in islice(rounds, case.honest_past):
+        watcher.feed(played)
+    table.players[seat] = case.cheat
+    vars(table).update(changes)
+    table.all_discards |= case.watch == "at once"
+    for number, played in enumerate(islice(rounds, case.most), 1):
+        for finding in watcher.feed(case.tamper(played, seat, rng) if case.tamper else played):
+            guilty = finding.seat in (seat, None)
+            if finding.kind == case.kind and guilty:
+                return number
+            if finding.kind == WORTH_WATCHING:
+                table.all_discards |= guilty and case.watch == "when suggested"
+            elif not guilty and "shuffle" not in changes:
+                wrongly[case.name, finding.kind] += 1
+    return math.inf
+
+
+def percentile(values: list[float], share: float) -> float:
+    return sorted(values)[math.ceil(share * len(values)) - 1]
+
+
+def row(*cells: object) -> None:
+    click.echo("| " + " | ".join(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells) + " |")
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.option("--share", default=1.0, help="Of the usual number of runs.")
+@click.option("--only", default="", help="Only the cases whose finding has this in its kind.")
+def power(share: float, only: str) -> None:
+    row("Cheat", "Finding", "Runs", "Median", "95% at the worst seat", "Target")
+    row(*["---"] * 6)
+    wrongly, missed = Counter(), False
+    for case in (case for case in CASES if only in case.kind):
+        runs = range(math.ceil(case.runs * share))
+        by_seat = [[rounds_to_find(case, seat, run, wrongly) for run in runs] for seat in case.seats]
+        every = [rounds for seat in by_seat for rounds in seat]
+        worst = max(percentile(seat, 0.95) for seat in by_seat)
+        missed |= worst > (case.target or math.inf)
+        row(case.name, f"`{case.kind}`", len(every), percentile(every, 0.5), worst, case.target or "")
+    click.echo(f"\nFindings against the cheats' honest neighbours: {dict(wrongly) or 'none'}")
+    sys.exit(missed)
+
+
+def honest_rows(player: str, rounds: int) -> Iterator[tuple[str, Counter, float]]:
+    """The same deals go to two watchers, one of which gets only the discards that the pay needs."""
+    watchers = {"known": Watcher(), "for pay": Watcher()}
+    found, spent_s = {name: Counter() for name in watchers}, Counter()
+    for played in islice(ModelTable(player, dict.fromkeys(SEATS, player)).rounds(), rounds):
+        for name, seen in (("known", played), ("for pay", hiding_discards(played))):
+            started_s = time.process_time()
+            found[name].update(finding.kind for finding in watchers[name].feed(seen))
+            spent_s[name] += time.process_time() - started_s
+    return ((name, found[name], spent_s[name]) for name in watchers)
+
+
+@main.command()
+@click.option("--rounds", default=200_000)
+def honest(rounds: int) -> None:
+    row("Players", "Discards", "Full rounds", "Alerts", "Watch suggestions", "CPU ms a round")
+    row(*["---"] * 6)
+    missed = False
+    for player in HONEST:
+        for discards, found, spent_s in honest_rows(player, rounds):
+            suggestions = found.pop(WORTH_WATCHING, 0)
+            missed |= found.total() > rounds / 100_000
+            alerts = ", ".join(f"{count} `{kind}`" for kind, count in found.items()) or 0
+            row(player, discards, rounds, alerts, suggestions, f"{spent_s / rounds * 1000:.2f}")
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()
