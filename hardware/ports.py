@@ -113,6 +113,8 @@ def _open_line(settings: DeviceSettings, url: str, **options: Any) -> serial.Ser
     except serial.SerialException as error:
         if error.errno == errno.EWOULDBLOCK:
             raise PortInUse from None
+        if isinstance(error.__context__, termios.error):
+            raise OSError("it is not a serial port") from None
         raise
 
 

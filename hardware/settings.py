@@ -1,5 +1,6 @@
 """One entry of a table's `devices`. Whatever can be found wrong without opening the port is found here."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -11,6 +12,7 @@ from hardware.decks import read_deck
 from hardware.drivers import DRIVERS
 
 _SCHEMES = ("socket", "rfc2217")
+_ESCAPES = {r"\r": "\r", r"\n": "\n", r"\t": "\t", r"\x03": "\x03"}
 _DRIVERS_OWN = ("terminator", "acknowledge", "deck", "reads_cards")
 
 
@@ -55,10 +57,21 @@ class DeviceSettings(BaseModel):
         port = port.strip()
         if not port or not port.isprintable():
             raise ValueError("give the device's path, such as /dev/serial/by-id/usb-shoe, or socket://HOST:PORT")
+        if re.fullmatch(r"[\w.-]+:\d+", port):
+            raise ValueError(f"write a serial server's address as socket://{port}")
         if "://" not in port:
             return str(_beside_config(Path(port), info))
         _check_url(port)
         return port
+
+    @field_validator("terminator", mode="before")
+    @classmethod
+    def _unescaped(cls, terminator: object) -> object:
+        # A shell, and YAML outside double quotes, leave the backslash in.
+        if isinstance(terminator, str):
+            for written, meant in _ESCAPES.items():
+                terminator = terminator.replace(written, meant)
+        return terminator
 
     @field_validator("deck", "capture")
     @classmethod

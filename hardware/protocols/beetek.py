@@ -16,7 +16,7 @@ _LONGEST_WORD = 64
 _MODES = {"", "Manual Burn Cards", "Game", "GameAlarm"}
 _UNREAD = {"<Alarm:E3 Card Not Read>", "<Game>"}
 _WARNING = re.compile(r"<(W0x[0-9A-Fa-f]{2})>|<Alarm:(E(?!3)\d{1,2})\b(?!.*Not Read).*>")
-_CARD_HEAD = re.compile(r"^<Card(?!s\W?$)|(?<!Burn )Card:|Alarm:E3", re.DOTALL)
+_CARD_HEAD = re.compile(r"^<Card(?!s\W?$| Not)|(?<!Burn )Card:|Alarm:E3", re.DOTALL)
 _CARD_TAIL = re.compile(r":(?:10|[2-9TJQKA])[CDHS]>$|Not Read>$")
 
 
@@ -35,10 +35,8 @@ class BeeTek(Parser):
         return ()
 
     def pause(self) -> list[Reading]:
-        # A slow network may stall in the middle of a message, so only one that lacks just its `>` is given up.
-        if self._opener == "<" and card_named(self._word.decode("latin-1").removeprefix("Card:").strip()):
-            return self._end_word("")
-        return []
+        # The place is kept now. Left until the next bytes, it might be kept in the next round.
+        return self.cut() if _CARD_HEAD.search(self._opener + self._word.decode("latin-1")) else []
 
     def cut(self) -> list[Reading]:
         return self._end_word("")

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 from hardware.protocols import angel_eye, scanner, zebra_ssi
-from hardware.simulators.simulator import Resender, Simulator
+from hardware.simulators.simulator import Simulator
 
 
 class Shoe(Simulator, ABC):
@@ -35,6 +35,7 @@ class BeeTekShoe(Shoe):
 class AngelEyeShoe(Shoe):
     def __init__(self, withhold: bool = False) -> None:
         """With `withhold`, cards leave with no face until `faces` is called."""
+        super().__init__()
         self._withhold = withhold
         self._sequence = self._pulled = 0
         self._withheld: dict[int, int] = {}
@@ -69,8 +70,8 @@ class AngelEyeShoe(Shoe):
 class _CodeReader(Shoe):
     def __init__(self, codes: Mapping[str, str] | None = None) -> None:
         """`codes` is an enrolled deck. Without one, a card's code is its name."""
+        super().__init__()
         self._codes = {card: code for code, card in (codes or {}).items()}
-        self._resender = Resender(most=2)
 
     @abstractmethod
     def scan(self, code: str) -> bytes: ...
@@ -84,9 +85,6 @@ class _CodeReader(Shoe):
     def foreign(self) -> bytes:
         return self.scan("F0F0F0F0F0F0F0")
 
-    def answer(self, reply: bytes) -> bytes:
-        return self._resender.answer(reply)
-
 
 class PlainScanner(_CodeReader):
     def __init__(
@@ -98,7 +96,7 @@ class PlainScanner(_CodeReader):
     def scan(self, code: str) -> bytes:
         line = (code + self._terminator).encode()
         if self._acknowledge:
-            self._resender.expect(scanner.ACK, otherwise=line)
+            self._expect(scanner.ACK, otherwise=line, resends=2)
         return line
 
     def restart(self) -> bytes:
@@ -111,5 +109,5 @@ class ZebraScanner(_CodeReader):
         first, again = (
             zebra_ssi.frame(zebra_ssi.SCAN, zebra_ssi.FROM_SCANNER, status, data) for status in (0, zebra_ssi.RESENT)
         )
-        self._resender.expect(zebra_ssi.ACK, otherwise=again)
+        self._expect(zebra_ssi.ACK, otherwise=again, resends=2)
         return first

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 from hardware.protocols.shuffler import HIGHEST_SEQUENCE, frame
 from hardware.readings import CARDS
-from hardware.simulators.simulator import Resender, Simulator
+from hardware.simulators.simulator import Simulator
 
 
 class ShufflingMachine(Simulator):
     def __init__(self, reads_cards: bool = True) -> None:
+        super().__init__()
         self._reads_cards = reads_cards
         self._sequence = 0
         self._inside = "A"
-        self._resender = Resender(most=20)
 
     def _send(self, message: str) -> bytes:
         self._sequence = 0 if message == "START" else self._sequence % HIGHEST_SEQUENCE + 1
         data = frame(self._sequence, message)
-        self._resender.expect(frame(self._sequence, "ACK"), otherwise=data)
+        self._expect(frame(self._sequence, "ACK"), otherwise=data, resends=6)
         return data
 
     def shuffled(self, missing: int = 0, extra: int = 0) -> bytes:
@@ -40,6 +40,3 @@ class ShufflingMachine(Simulator):
 
     def restart(self) -> bytes:
         return self._send("START")
-
-    def answer(self, reply: bytes) -> bytes:
-        return self._resender.answer(reply)

@@ -7,31 +7,27 @@ from random import Random
 
 
 class Simulator:
+    def __init__(self) -> None:
+        self._ack, self._again, self._resends_left = b"", b"", 0
+
     def restart(self) -> bytes:
         """The power goes off and on. Some devices say nothing."""
         return b""
 
+    @property
+    def awaits_reply(self) -> bool:
+        return self._resends_left > 0
+
     def answer(self, reply: bytes) -> bytes:
         """What the device sends on hearing this from the host. Empty `reply` means that it waited and heard nothing."""
-        return b""
-
-
-class Resender:
-    """The frame that a device will send again until it is acknowledged."""
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._frame, self._ack, self._left = b"", b"", 0
-
-    def expect(self, ack: bytes, otherwise: bytes) -> None:
-        self._frame, self._ack, self._left = otherwise, ack, self._most
-
-    def answer(self, reply: bytes) -> bytes:
-        if not self._left or reply.endswith(self._ack):
-            self._left = 0
+        if not self.awaits_reply or self._ack in reply:
+            self._resends_left = 0
             return b""
-        self._left -= 1
-        return self._frame
+        self._resends_left -= 1
+        return self._again
+
+    def _expect(self, ack: bytes, *, otherwise: bytes, resends: int) -> None:
+        self._ack, self._again, self._resends_left = ack, otherwise, resends
 
 
 def garble(data: bytes, random: Random) -> bytes:
