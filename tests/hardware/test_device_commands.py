@@ -77,7 +77,7 @@ def test_a_test_shows_readings_and_counts_and_its_capture_replays_alike(tmp_path
     capture = tmp_path / "raw.hex"
     with (
         PseudoTerminal(tmp_path / "shoe") as port,
-        running("test", "beetek", port.url, "--capture", capture, "--seconds", 1) as process,
+        running("test", "beetek", port.url, "--capture", capture, "--seconds", 2) as process,
     ):
         port.write(b"<Card:AS><Card:\xffD>")
         shown, _ = process.communicate(timeout=WAIT_S)

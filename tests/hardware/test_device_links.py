@@ -15,7 +15,7 @@ import pytest
 import serial
 from serial.rfc2217 import PortManager
 
-from hardware import link
+from hardware import link, ports
 from hardware.captures import read_capture
 from hardware.ports import open_port
 from hardware.protocols import zebra_ssi
@@ -195,6 +195,17 @@ def test_a_socket_has_keepalive(stack):
     with socket.fromfd(opened._descriptor, socket.AF_INET, socket.SOCK_STREAM) as connection:
         assert connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
         assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE) == 2
+
+
+def test_a_server_that_accepts_and_hangs_up_never_counts_as_online(stack, listen, monkeypatch):
+    monkeypatch.setattr(ports, "_BUSY_SERVER_S", WAIT_S)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(WAIT_S)
+        heard = listen(f"socket://127.0.0.1:{server.getsockname()[1]}", wait=False)
+        for _ in range(3):
+            server.accept()[0].close()
+    heard.device.stop()
+    assert heard.reports.empty()
 
 
 def test_cards_sent_just_before_a_socket_closes_are_kept(stack, listen):
