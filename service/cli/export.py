@@ -1,0 +1,55 @@
+"""`pitwatch export`: finished rounds as a file. It reads the ledger itself, so tables play on meanwhile."""
+
+import codecs
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli.options import config_option
+from service.cli.selection import FILE, selection_options
+from service.errors import BadInput
+
+if TYPE_CHECKING:
+    from service.config import Config
+    from service.trials.selection import Selection
+
+_BY_SUFFIX = {".xlsx": "xlsx", ".jsonl": "jsonl", ".txt": "history", ".zip": "bundle"}
+_NOT_TEXT = ("xlsx", "bundle", "checkpoint")
+
+
+@click.command()
+@config_option
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["csv", "jsonl", "history", *_NOT_TEXT]),
+    help="By default, what the output's name ends in, or csv.",
+)
+@click.option("--output", "-o", type=FILE, help="Write this file, not standard output.")
+@selection_options
+def export(config: "Config", format_name: str | None, output: Path | None, selection: "Selection") -> None:
+    """Write finished rounds as a hand sheet, a workbook, JSON Lines, hand histories or a signed bundle."""
+    from service.clock import utc_text
+    from service.ledger.ledger import Ledger
+    from service.trials.exports.formats import FORMATS, Export
+    from service.trials.exports.output import output_to
+    from service.trials.history import history_of, release_of
+
+    format_name = format_name or _BY_SUFFIX.get(output.suffix.lower() if output else "", "csv")
+    if format_name in _NOT_TEXT and not output and sys.stdout.isatty():
+        raise BadInput(f"The {format_name} format is not text: give --output FILE.")
+    if output and output.resolve() in {
+        path.resolve() for path in (config.database, config.signing_key_path, config.path)
+    }:
+        raise BadInput(f"{output} is one of the venue's own files. Choose another name.")
+    with Ledger(config.database) as ledger, output_to(output) as file:
+        release = release_of(ledger, config, selection)
+        history = history_of(release, selection)
+        if format_name == "csv" and output:
+            file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
+        FORMATS[format_name].write(Export(history, release, config.signing_key_path), file)
+        covered = f"Covers events up to {release.as_of}, of {utc_text(release.as_of_ms)}"
+        notes = [*history.notes, f"{covered}. For the same data later, give --as-of {release.as_of}."]
+    click.echo("\n".join(notes), err=True)

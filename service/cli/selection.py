@@ -1,0 +1,104 @@
+"""The options that choose a part of the history, shared by `export`, `report` and `scan`."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from service.cli.options import optional_config_option
+from service.cli.pays import paytables_options
+from service.errors import BadInput
+
+if TYPE_CHECKING:
+    from service.config import Config
+    from service.games.three_card_draw.settlement import Paytables
+    from service.trials.selection import Selection
+    from service.trials.sheets.cells import SheetOptions
+    from service.trials.sheets.times import DateOrder
+
+Callback = Callable[..., Any]
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+DAY = click.DateTime(["%Y-%m-%d"])
+
+key_option = click.option(
+    "--key", "keys", type=FILE, multiple=True, help="A venue's public key. Bundles must be signed with one given."
+)
+
+
+def _with(options: Sequence[Callable[[Callback], Callback]], command: Callback) -> Callback:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def selection_options(command: Callback) -> Callback:
+    """Passes the command a `selection`."""
+
+    @wraps(command)
+    def run(first_day: datetime | None, last_day: datetime | None, **others: Any) -> Any:
+        from pydantic import ValidationError
+
+        from service.problems import in_words
+        from service.trials.selection import Selection
+
+        given = {name: others.pop(name) for name in ("dealer", "trial", "mode", "as_of")}
+        tables = [table.strip() for listed in others.pop("tables") for table in listed.split(",") if table.strip()]
+        days = {"first_day": first_day and first_day.date(), "last_day": last_day and last_day.date()}
+        try:
+            selection = Selection.model_validate(given | days | {"tables": tables})
+        except ValidationError as error:
+            raise BadInput(in_words(error)) from None
+        return command(selection=selection, **others)
+
+    modes = click.Choice(["live", "simulated", "practice"])
+    options = [
+        click.option("--trial", default="", metavar="NAME", help="Only this trial's tables and days."),
+        click.option("--table", "tables", multiple=True, metavar="ID", help="Only this table. May be repeated."),
+        click.option("--from", "first_day", type=DAY, metavar="YYYY-MM-DD", help="The first gaming day."),
+        click.option("--to", "last_day", type=DAY, metavar="YYYY-MM-DD", help="The last gaming day."),
+        click.option("--dealer", default="", metavar="NAME", help="Only this dealer's rounds."),
+        click.option("--mode", type=modes, help="By default live rounds, or simulated ones if there are no live ones."),
+        click.option("--as-of", type=click.IntRange(1), metavar="EVENT", help="The ledger as it stood at this event."),
+    ]
+    return _with(options, run)
+
+
+def sheet_options(command: Callback) -> Callback:
+    """Passes the command `sheet_options`."""
+
+    @wraps(command)
+    def run(paytables: "Paytables", dates: "DateOrder | None", **others: Any) -> Any:
+        from service.trials.sheets.cells import SheetOptions
+
+        return command(sheet_options=SheetOptions(paytables, dates), **others)
+
+    orders = click.Choice(["day-first", "month-first"])
+    dates = click.option("--dates", type=orders, help="How to read a date like 01/03/2026, if a sheet does not show.")
+    return _with([paytables_options, dates], run)
+
+
+def history_options(command: Callback) -> Callback:
+    """Passes the command an open `history`, from SHEET_OR_BUNDLE... or --config, and prints its notes afterwards."""
+
+    @wraps(command)
+    def run(
+        files: tuple[Path, ...],
+        config: "Config | None",
+        selection: "Selection",
+        sheet_options: "SheetOptions",
+        keys: tuple[Path, ...],
+        **others: Any,
+    ) -> None:
+        from service.trials.history import open_history
+
+        with open_history(config, files, selection, sheet_options=sheet_options, keys=keys) as history:
+            command(history=history, **others)
+            for note in history.notes:
+                click.echo(note, err=True)
+
+    files = click.argument("files", nargs=-1, type=FILE, metavar="[SHEET_OR_BUNDLE]...")
+    return _with([files, optional_config_option, selection_options, sheet_options, key_option], run)

@@ -1,0 +1,31 @@
+"""`pitwatch settle`: a hand sheet with its results worked out."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli.selection import FILE, sheet_options
+
+if TYPE_CHECKING:
+    from service.trials.sheets.cells import SheetOptions
+
+
+@click.command()
+@click.argument("path", type=FILE, metavar="SHEET")
+@sheet_options
+def settle(path: Path, sheet_options: "SheetOptions") -> None:
+    """Print a CSV or XLSX hand sheet with its results worked out. Exit 1 if a `net` in it differs."""
+    from service.trials.exports.output import csv_blocks, output_to
+    from service.trials.sheets.printing import settled_rows
+    from service.trials.sheets.reader import open_sheet
+
+    with open_sheet(path, sheet_options, times_matter=False) as sheet, output_to(None) as file:
+        file.writelines(csv_blocks(settled_rows(sheet)))
+    for line in [*sheet.notes.lines(), *sheet.doubtful_times.lines()[:1], *sheet.differences.lines()]:
+        click.echo(line, err=True)
+    if sheet.doubtful_times.count:
+        click.echo("Times that could not be read are left as written. No result depends on them.", err=True)
+    if count := sheet.differences.count:
+        click.echo(f"{count} row{' differs' if count == 1 else 's differ'} from what was due.", err=True)
+        raise click.exceptions.Exit(1)

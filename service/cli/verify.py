@@ -1,0 +1,44 @@
+"""`pitwatch verify`: checks a bundle or the ledger, and settles every round again."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli.options import optional_config_option
+from service.cli.selection import FILE, key_option
+from service.errors import BadInput
+
+if TYPE_CHECKING:
+    from service.config import Config
+
+
+@click.command()
+@click.argument("bundle", type=FILE, required=False)
+@optional_config_option
+@key_option
+@click.option(
+    "--checkpoint",
+    "checkpoints",
+    type=FILE,
+    multiple=True,
+    help="An earlier bundle or checkpoint that must still hold.",
+)
+def verify(bundle: Path | None, config: "Config | None", keys: tuple[Path, ...], checkpoints: tuple[Path, ...]) -> None:
+    """Check a BUNDLE, or with --config the venue's ledger. Exit 1, naming the first bad event, if it was changed."""
+    from service.cli.progress import progress_bar
+    from service.trials.bundles.manifest import Discrepancy
+    from service.trials.verify.evidence import verify_bundle, verify_ledger
+
+    try:
+        with progress_bar("Verifying") as progress:
+            if bundle and not config:
+                lines = verify_bundle(bundle, keys, checkpoints, progress)
+            elif config and not bundle:
+                lines = verify_ledger(config, keys, checkpoints, progress)
+            else:
+                raise BadInput("Give a bundle, or else --config for a venue's own ledger.")
+    except Discrepancy as finding:
+        click.echo(f"NOT VERIFIED\n{finding}")
+        raise click.exceptions.Exit(1) from None
+    click.echo("\n".join(lines))

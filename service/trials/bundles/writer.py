@@ -1,0 +1,125 @@
+"""Writing a bundle or a checkpoint. The same ledger, selection and `as_of` give the same bytes.
+
+A bundle holds each selected table's chain from its first event, since a chain proves nothing from the middle. The
+selection's days, dealer and mode narrow the hand sheet, and what `report` and `scan` count from the bundle.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import IO, Literal
+from zipfile import ZipFile
+
+import orjson
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+from service.clock import utc_text
+from service.config import Config
+from service.games.game import Json
+from service.ledger.closed import ClosedRound
+from service.ledger.entry import VENUE
+from service.ledger.ledger import Ledger
+from service.ledger.signing import signing_key
+from service.trials.bundles.manifest import (
+    EVENTS,
+    HANDS,
+    MANIFEST,
+    PUBLIC_KEY,
+    RULES,
+    SIGNATURE,
+    Head,
+    Manifest,
+    body_digest,
+    line_of,
+)
+from service.trials.exports.hand_sheet import csv_rows
+from service.trials.exports.output import csv_blocks, new_archive, output_to
+from service.trials.history import History
+from service.trials.release import Release, Venue
+from service.trials.selection import Selection
+
+_BATCH_LINES = 2000
+
+
+class Contents:
+    """What a bundle derives from its events. The rules are gathered while the hand sheet is made."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._spans: dict[str, list[Json]] = {}
+
+    def hand_rows(self) -> Iterator[Sequence[str]]:
+        return csv_rows(map(self._note_rules, self._history.closed()), self._history.sources[0].record.as_of)
+
+    def _note_rules(self, pair: tuple[Venue, ClosedRound]) -> tuple[Venue, ClosedRound]:
+        closed = pair[1]
+        spans = self._spans.setdefault(closed.table, [])
+        if not spans or (spans[-1]["game"], spans[-1]["rules"]) != (closed.game, closed.rules):
+            spans.append({"first_round": closed.number, "last_round": 0, "game": closed.game, "rules": closed.rules})
+        spans[-1]["last_round"] = closed.number
+        return pair
+
+    def rules_json(self) -> bytes:
+        return orjson.dumps(self._spans, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def write_bundle(file: IO[bytes], history: History, release: Release, key_path: Path) -> None:
+    bounds = history.sources[0].bounds
+    selection = history.selection.model_copy(update={"mode": history.mode, "as_of": None})
+    manifest = _manifest("bundle", release, selection, None if bounds.tables is None else bounds.has_table)
+    contents, chains = Contents(history), {VENUE, *filter(bounds.has_table, release.tables)}
+    lines = (line_of(entry) for entry in release.entries() if entry.chain in chains)
+    with new_archive(file) as archive:
+        files = {
+            EVENTS: _add(archive, EVENTS, iter(lambda: b"".join(islice(lines, _BATCH_LINES)), b"")),
+            HANDS: _add(archive, HANDS, csv_blocks(contents.hand_rows())),
+            RULES: _add(archive, RULES, [contents.rules_json()]),
+        }
+        sign(archive, manifest.model_copy(update={"files": files}), key_path)
+
+
+def sign_checkpoint(file: IO[bytes], release: Release, key_path: Path) -> None:
+    with new_archive(file) as archive:
+        sign(archive, _manifest("checkpoint", release, Selection(), None), key_path)
+
+
+def write_checkpoint(ledger: Ledger, config: Config, path: Path) -> None:
+    """A signed note, of a kilobyte or two, of where every chain ends. It holds no card, so it can be sent anywhere."""
+    with output_to(path) as file:
+        sign_checkpoint(file, Release(ledger, config), config.signing_key_path)
+
+
+def sign(archive: ZipFile, manifest: Manifest, key_path: Path) -> None:
+    key, text = signing_key(key_path), f"{manifest.model_dump_json(indent=2)}\n".encode()
+    _add(archive, MANIFEST, [text])
+    _add(archive, SIGNATURE, [key.sign(text)])
+    _add(archive, PUBLIC_KEY, [key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)])
+
+
+def _add(archive: ZipFile, name: str, blocks: Iterable[bytes]) -> str:
+    digest = sha256()
+    with archive.open(name, "w", force_zip64=name in (EVENTS, HANDS)) as member:
+        for block in blocks:
+            digest.update(block)
+            member.write(block)
+    return digest.hexdigest()
+
+
+def _manifest(
+    kind: Literal["bundle", "checkpoint"], release: Release, selection: Selection, only: Callable[[str], bool] | None
+) -> Manifest:
+    tables = list(filter(only, release.tables))
+    ends = [*deque(release.ledger.chain(VENUE, as_of=release.as_of), 1)]
+    ends += [release.last_closings[table] for table in tables if table in release.last_closings]
+    return Manifest(
+        kind=kind,
+        venue=release.venue,
+        as_of=release.as_of,
+        as_of_time=utc_text(release.as_of_ms),
+        selection=selection,
+        tables=tuple(tables) if only else None,
+        heads={entry.chain: Head(id=entry.id, seq=entry.seq, hash=entry.hash) for entry in ends},
+        unchained={entry.id: (table, body_digest(entry)) for table in tables for entry in release.unchained(table)},
+    )

@@ -1,0 +1,79 @@
+"""Which part of the history is wanted. Each field narrows it, and an empty one takes everything."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import Literal, NamedTuple, Self
+
+from pydantic import model_validator
+
+from service.clock import Calendar
+from service.games.game import Model
+from service.ledger.people import name_key
+from service.trials.trial import Day, Trial
+
+Mode = Literal["live", "simulated", "practice"]
+
+_NEVER_MS = 2**63
+
+
+class Selection(Model):
+    tables: tuple[str, ...] = ()
+    first_day: Day | None = None  # gaming days, both included
+    last_day: Day | None = None
+    dealer: str = ""
+    trial: str = ""
+    mode: Mode | None = None  # none means live rounds, or simulated ones where there are no live ones
+    as_of: int | None = None  # the id of the last event to count; none means the latest that may be shown
+
+    @model_validator(mode="after")
+    def _runs_forwards(self) -> Self:
+        if self.first_day and self.last_day and self.last_day < self.first_day:
+            raise ValueError(f"the last day, {self.last_day}, is before the first, {self.first_day}")
+        return self
+
+    def in_words(self) -> str:
+        parts = {
+            "trial": self.trial,
+            "table" + "s" * (len(self.tables) > 1): ", ".join(self.tables),
+            "from": self.first_day,
+            "to": self.last_day,
+            "dealer": self.dealer,
+        }
+        return ", ".join(f"{word} {value}" for word, value in parts.items() if value) or "all tables and days"
+
+
+class Bounds(NamedTuple):
+    """A selection's tables, days and dealer at one venue, ready to test rounds against."""
+
+    tables: frozenset[str] | None = None  # in capitals
+    start_ms: int = -_NEVER_MS
+    end_ms: int = _NEVER_MS
+    dealers: frozenset[str] = frozenset()  # a round must be dealt by each, so two leave nothing
+
+    def within(self, selection: Selection, calendar: Calendar, trial: Trial | None) -> "Bounds":
+        bounds = self._at(selection.tables)._during(calendar, selection.first_day, selection.last_day)
+        if trial:
+            bounds = bounds._at(trial.tables)._during(trial.calendar, trial.first_day, trial.last_day)
+        return bounds._replace(dealers=self.dealers | {name_key(selection.dealer)} - {""})
+
+    def _at(self, tables: Iterable[str]) -> "Bounds":
+        wanted = frozenset(table.upper() for table in tables)
+        return self._replace(tables=wanted if self.tables is None else wanted & self.tables) if wanted else self
+
+    def _during(self, calendar: Calendar, first: date | None, last: date | None) -> "Bounds":
+        return self._replace(
+            start_ms=max(self.start_ms, calendar.start_ms(first) if first else -_NEVER_MS),
+            end_ms=min(self.end_ms, calendar.start_ms(last + timedelta(days=1)) if last else _NEVER_MS),
+        )
+
+    def has_table(self, table: str) -> bool:
+        return self.tables is None or table.upper() in self.tables
+
+    def has_time(self, time_ms: int | None) -> bool:
+        if time_ms is None:
+            return (self.start_ms, self.end_ms) == (-_NEVER_MS, _NEVER_MS)
+        return self.start_ms <= time_ms < self.end_ms
+
+    def has_round(self, table: str, time_ms: int | None, dealer: str) -> bool:
+        by_dealer = not self.dealers or self.dealers == {name_key(dealer)}
+        return by_dealer and self.has_table(table) and self.has_time(time_ms)

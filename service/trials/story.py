@@ -1,0 +1,51 @@
+"""A finished round as sentences, one for each event, for any game. The round page and hand histories tell it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from service.games.game import ALERT, Event, Json
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.entry import Entry
+from service.tables.pit import PIT_EVENTS
+from service.tables.rounds import Round
+
+_SENTENCES: dict[str, Callable[[Json], str]] = {
+    ROUND_OPENED: lambda data: f"The round opens ({data['terms']['mode']}).",
+    ROUND_CLOSED: lambda data: f"The round is recorded as {data['record']['status']}.",
+    ROUND_CORRECTED: lambda data: f"Corrected: {data['correction']['reason']}",
+    ALERT: lambda data: " ".join(filter(None, ["Alert:", data["message"], data.get("after_round")])),
+    "dispute_noted": lambda data: f"Dispute: {data['note']}",
+    "status_set": lambda data: f"The table is set to {data['status']}.",
+    "dealer_changed": lambda data: f"{data['dealer']} takes the table.",
+    "supervisor_called": lambda data: f"{data['by']} calls the supervisor.",
+    "player_seated": lambda data: f"Seat {data['seat']} is {data['player'] or 'nobody'}.",
+    "watch_set": lambda data: f"Seat {data['seat']} is {'put on' if data['watched'] else 'taken off'} watch.",
+    "device_changed": lambda data: f"The {data['driver']} device is {'online' if data['online'] else 'offline'}.",
+}
+
+
+class Step(NamedTuple):
+    entry: Entry
+    text: str
+    after: Round
+
+
+def plain_name(event_type: str) -> str:
+    return f"{event_type.replace('_', ' ').capitalize()}."
+
+
+def steps(entries: Iterable[Entry]) -> Iterator[Step]:
+    """One round's entries, from its opening. The sentences name unturned cards, but never the next round's."""
+    current: Round | None = None
+    for entry in entries:
+        event = Event(entry.type, entry.data)
+        if entry.type == ROUND_OPENED or current is None:
+            current = Round.opened(entry.round or 0, event.data)
+        elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
+            current = current.after(event, entry.time_ms)
+        if sentence := _SENTENCES.get(entry.type):
+            yield Step(entry, sentence(event.data), current)
+        else:
+            yield Step(
+                entry, plain_name(entry.type) if entry.type in PIT_EVENTS else current.game.narrate(event), current
+            )
