@@ -1,0 +1,87 @@
+"""`pitwatch compare`: settles a dispute by ranking hands as given, even if they share cards."""
+
+import codecs
+import io
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import cast
+
+import click
+
+from service.errors import BadInput
+from service.games.cards import UNKNOWN, Card, parse_card, parse_cards
+from service.games.five_card_draw.ranking import rank
+from service.games.three_card_draw.ranking import strength
+
+_GAMES: dict[str, tuple[int, Callable[[Sequence[Card]], int]]] = {
+    "three_card": (3, strength),
+    "five_card": (5, lambda cards: rank(cards).strength),
+    "lowball": (5, lambda cards: rank(cards, low=True).strength),
+}
+_BETWEEN_HANDS = re.compile("[,;]")
+_card = cache(parse_card)
+
+
+def _hand(text: str, size: int) -> Sequence[Card]:
+    cards: Sequence[Card]
+    try:
+        cards = list(map(_card, text.split()))  # the usual spelling, several times faster
+    except ValueError:
+        cards = parse_cards(text)
+    if len(cards) != size:
+        raise ValueError(f"{text.strip()!r} has {len(cards)} cards, and a hand of this game has {size}")
+    if UNKNOWN in cards:
+        raise ValueError(f"{text.strip()!r} has a card that nobody observed, so it cannot be ranked")
+    if len(set(cards)) != size:
+        raise ValueError(f"{text.strip()!r} has the same card twice")
+    return cards
+
+
+def _winners(game: str, hands: Sequence[str]) -> str:
+    size, strength_of = _GAMES[game]
+    strengths = [strength_of(_hand(hand, size)) for hand in hands]
+    best = max(strengths)
+    return " ".join([str(place) for place, each in enumerate(strengths, 1) if each == best])
+
+
+def _input_lines() -> Iterator[str]:
+    """Standard input, also as Windows tools write it: with a byte-order mark, or in UTF-16."""
+    raw = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
+    wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return io.TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", errors="replace")
+
+
+def _hands_in(line: str) -> list[str]:
+    """A spreadsheet may have quoted the hands, put tabs between them, or left empty cells after the last."""
+    line = line.replace('"', "").rstrip("\x1a,;\t\r\n ")
+    hands = _BETWEEN_HANDS.split(line)
+    return hands if len(hands) > 1 else line.strip().split("\t")
+
+
+def _compare_lines(game: str) -> None:
+    for number, line in enumerate(_input_lines(), 1):
+        if (hands := _hands_in(line)) != [""]:
+            try:
+                sys.stdout.write(_winners(game, hands) + "\n")
+            except ValueError as problem:
+                raise BadInput(f"line {number}: {problem}") from None
+
+
+@click.command()
+@click.option("--game", type=click.Choice(list(_GAMES)), required=True, help="How the hands are ranked.")
+@click.argument("hands", nargs=-1, required=True)
+def compare(game: str, hands: tuple[str, ...]) -> None:
+    """Print the positions of the winning hands, counting from 1.
+
+    Put each hand in quotes: "As Kd Qh Jc 9s". With - in place of the hands, read one deal from each line of standard
+    input, its hands separated by commas.
+    """
+    if hands == ("-",):
+        _compare_lines(game)
+        return
+    try:
+        click.echo(_winners(game, hands))
+    except ValueError as problem:
+        raise BadInput(str(problem)) from None

@@ -1,0 +1,1 @@
+"""Five-card draw, played between players. One hand is one round."""

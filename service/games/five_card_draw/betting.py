@@ -1,0 +1,99 @@
+"""One betting round: who must act, and what they may do.
+
+An all-in for less than a full raise must be called, but does not reopen the betting to a player who has acted, unless
+several add up to a full raise. It does not count towards the limit on raises either†.
+"""
+
+from typing import NamedTuple
+
+from service.games.five_card_draw.rules import Rules
+from service.games.five_card_draw.state import Play, Seat, Stage
+from service.games.game import Json
+from service.games.money import Money
+
+
+class Options(NamedTuple):
+    seat: Seat
+    call: Money  # what calling adds; nothing for a check
+    all_in_to: Money
+    raise_to: tuple[Money, Money] | None  # the least and the most, for a bet too
+
+
+def bet_of(play: Play, seat: Seat) -> Money:
+    """What lies in front of a seat in this betting round."""
+    return seat.second_bets if play.stage == "second_bets" else seat.first_bets
+
+
+def _with_bet(play: Play, seat: Seat, added: Money) -> Play:
+    return play.with_seat(seat.number, stack=seat.stack - added, **{play.stage: bet_of(play, seat) + added})
+
+
+def without_open_bets(play: Play) -> Play:
+    for seat in play.dealt:
+        play = _with_bet(play, seat, -bet_of(play, seat))
+    return play
+
+
+def opened(rules: Rules, play: Play, stage: Stage) -> Play:
+    """The start of a betting round."""
+    size = rules.limits.bet_after_draw if rules.fixed_limit and stage == "second_bets" else rules.limits.bet
+    play = play.with_seats(seat._replace(acted_at=None, last_action=None) for seat in play.live)
+    return play._replace(stage=stage, bet=0, full_raise=size, raises=0, turn=play.dealt[0].number)
+
+
+def _must_act(play: Play, seat: Seat) -> bool:
+    if not (seat.live and seat.stack):
+        return False
+    others = [other for other in play.live if other.number != seat.number]
+    if any(other.stack for other in others):
+        return seat.acted_at is None or bet_of(play, seat) < play.bet
+    return any(bet_of(play, seat) < bet_of(play, other) for other in others)
+
+
+def next_to_act(play: Play) -> int | None:
+    return next((seat.number for seat in play.round_from(play.turn or 1) if _must_act(play, seat)), None)
+
+
+def options(rules: Rules, play: Play) -> Options:
+    """For the seat whose turn it is."""
+    assert play.turn is not None
+    seat = play.seats[play.turn]
+    all_in_to = bet_of(play, seat) + seat.stack
+    reopened = seat.acted_at is None or play.bet - seat.acted_at >= play.full_raise
+    capped = rules.fixed_limit and play.bet > 0 and play.raises >= rules.max_raises
+    answerable = any(bet_of(play, other) + other.stack > play.bet for other in play.live if other is not seat)
+    least = min(play.bet + play.full_raise, all_in_to)
+    may_raise = all_in_to > play.bet and reopened and answerable and not capped
+    raise_to = (least, least if rules.fixed_limit else all_in_to) if may_raise else None
+    return Options(seat, min(play.bet, all_in_to) - bet_of(play, seat), all_in_to, raise_to)
+
+
+def _raised(rules: Rules, play: Play, number: int, to: Money) -> Play:
+    if rules.variant == "jacks_or_better" and play.opener is None and play.stage == "first_bets":
+        play = play._replace(opener=number, opening_bet=to)
+    size = to - play.bet
+    if size >= play.full_raise:
+        full_raise = size if rules.raise_matches_last else play.full_raise
+        play = play._replace(full_raise=full_raise, raises=play.raises + (play.bet > 0))
+    return play._replace(bet=to)
+
+
+def with_action(rules: Rules, play: Play, data: Json) -> Play:
+    """After a check, call, bet or raise. `to` is the seat's whole bet in this round."""
+    seat, action, to = play.seats[data["seat"]], data["action"], data["to"]
+    play = _with_bet(play, seat, to - bet_of(play, seat))
+    if to > play.bet:
+        play = _raised(rules, play, seat.number, to)
+    if action == "check":
+        play = play.with_seat(seat.number, **{"passed" if play.stage == "first_bets" else "checked_after_draw": True})
+    return play.with_seat(seat.number, acted_at=play.bet, last_action=action)
+
+
+def with_uncalled_returned(play: Play) -> Play:
+    """The part of the largest stake that nobody matched goes back. A dead hand's bets stay in the pot."""
+    top, second, *_ = sorted(play.dealt, key=lambda seat: seat.in_pot, reverse=True)
+    excess = top.in_pot - second.in_pot if top.live else 0
+    of_bet = min(excess, bet_of(play, top))
+    of_ante = min(excess - of_bet, top.ante) if play.stage == "first_bets" else 0
+    play = _with_bet(play, top._replace(stack=top.stack + of_ante), -of_bet)
+    return play.with_seat(top.number, ante=top.ante - of_ante, handed_back=top.handed_back + of_bet + of_ante)

@@ -1,0 +1,59 @@
+"""What one hand leaves to the next: the stacks, the button, any pot that stays, and cards that are not yet in play."""
+
+from service.games.five_card_draw.rules import SEATS, Rules
+from service.games.five_card_draw.settlement import Settlement, settle
+from service.games.five_card_draw.state import Play, Seat, State
+from service.games.game import Json
+from service.games.observations import Sources
+
+_KEPT = ("number", "stack", "sitting_out", "claim", "carried")
+
+
+def begin(rules: Rules, sources: Sources, carried: Json | None) -> State:
+    if carried is None:
+        return State(rules, sources, Play({}))
+    play = Play(
+        seats={seat["number"]: Seat(**seat) for seat in carried["seats"]},
+        button=carried["button"],
+        dead_money=carried["dead_money"],
+        under_way=carried["under_way"],
+        chip_moves=tuple(carried["chip_moves"]),
+    )
+    return State(rules, sources, play, strays=tuple(carried["strays"]), next_order=tuple(carried["order"]))
+
+
+def _paid_out(settlement: Settlement) -> Play:
+    """Antes that stay remain each seat's own, so that a short stack's share of the next pot is right."""
+    play = settlement.play
+    seats = {
+        seat.number: Seat(
+            seat.number,
+            seat.stack + settlement.won(seat) + settlement.returned(seat),
+            seat.sitting_out,
+            claim=seat.dealt_in and settlement.carried > 0,
+            carried=seat.in_pot if play.unopened else 0,
+        )
+        for seat in play.seats.values()
+    }
+    dead_money = settlement.carried - sum(seat.carried for seat in seats.values())
+    return Play(seats, (play.button or 0) % SEATS + 1, dead_money, play.under_way)
+
+
+def _left_on_the_table(state: State) -> Play:
+    if state.status == "void" and state.before_deal:
+        return state.before_deal._replace(chip_moves=())
+    settlement = settle(state) if state.status else None
+    return _paid_out(settlement) if settlement else state.play
+
+
+def carry(state: State) -> Json:
+    play = _left_on_the_table(state)
+    return {
+        "seats": [{key: getattr(seat, key) for key in _KEPT} for seat in play.seats.values()],
+        "button": play.button,
+        "dead_money": play.dead_money,
+        "under_way": play.under_way,
+        "chip_moves": list(play.chip_moves),
+        "strays": list(state.strays),
+        "order": list(state.next_order),
+    }

@@ -1,0 +1,31 @@
+"""The clock on a move. It starts afresh with each turn, stands still while nobody can act, and stays paused until the
+dealer starts it again. A timeout is an event like any other, so a replay needs no clock.
+"""
+
+from service.games.five_card_draw.deck import is_dealing
+from service.games.five_card_draw.state import Clock, State
+from service.games.game import Event
+
+
+def _turn(state: State) -> tuple[object, ...] | None:
+    """Something that differs from turn to turn; None while nobody can act."""
+    play = state.play
+    if not state.rules.clock_s or play.turn is None or play.stage == "openers" or state.hold or is_dealing(state):
+        return None
+    return play.turn, len(play.history)
+
+
+def clock_after(before: State, after: State, event: Event) -> Clock:
+    clock, now_ms, full_ms = before.clock, event.data["at_ms"], after.rules.clock_s * 1000
+    if (turn := _turn(after)) is None:
+        return Clock(paused=clock.paused, left_ms=full_ms)
+    if turn != _turn(before) or event.type == "clock_reset":
+        return Clock(paused=True, left_ms=full_ms) if clock.paused else Clock(now_ms + full_ms)
+    match event.type:
+        case "clock_paused":
+            return Clock(paused=True, left_ms=max((clock.deadline_ms or now_ms) - now_ms, 0))
+        case "clock_started":
+            return Clock(now_ms + (clock.left_ms or full_ms))
+        case "time_ran_out":
+            return Clock(expired=True)
+    return clock

@@ -1,0 +1,89 @@
+"""What the dealer can say. A move names its seat, so that a double tap is never played by the next seat."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, Strict
+
+from service.games.cards import TypedCard
+from service.games.five_card_draw.rules import HAND, SEATS, Stake
+from service.games.game import Command, Model, Reason
+from service.games.money import MOST, Amount
+
+SeatNumber = Annotated[int, Strict(), Field(ge=1, le=SEATS)]
+
+
+class AtSeat(Command):
+    seat: SeatNumber
+
+
+class SitDown(AtSeat):
+    amount: Stake | None = None  # the buy-in, in cash play
+
+
+class TopUp(AtSeat):
+    amount: Stake
+
+
+class SetStack(AtSeat):
+    supervisors_only = True
+    stack: Amount
+    reason: Reason
+
+
+class Deal(Command):
+    take_cards: bool = False  # the cards read out of turn are the first of this deal
+
+
+class Bet(AtSeat):
+    to: Stake | None = None  # the seat's whole bet in this betting round; the least allowed if left out
+
+
+class Fold(AtSeat):
+    out_of_turn: bool = False
+
+
+class Draw(AtSeat):
+    cards: Annotated[int, Strict(), Field(ge=0, le=HAND)]  # how many are thrown away
+    ace: TypedCard | None = None
+
+
+class ShortHand(AtSeat):
+    holds: Annotated[int, Strict(), Field(ge=1, lt=HAND)] = HAND - 1
+
+
+class Foul(AtSeat):
+    supervisors_only = True
+    reason: Reason
+
+
+class Show(AtSeat):
+    cards: Annotated[tuple[TypedCard, ...], Field(min_length=HAND, max_length=HAND)] | None = None
+
+
+class AtPosition(Command):
+    position: Annotated[int, Strict(), Field(ge=1)] | None = None  # the latest card if left out
+
+
+class Explained(Command):
+    reason: Reason | None = None
+
+
+class Resume(Command):
+    by_hand: bool = False
+
+
+class Void(Command):
+    supervisors_only = True
+    reason: Reason
+
+
+class Due(Model):
+    seat: SeatNumber
+    net: Annotated[int, Strict(), Field(ge=-MOST, le=MOST)]
+    settled: Literal["paid", "recovered", "written_off"]
+
+
+class Correction(Command):
+    supervisors_only = True
+    reason: Reason
+    seats: Annotated[tuple[Due, ...], Field(min_length=1, max_length=SEATS)]

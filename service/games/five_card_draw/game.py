@@ -1,0 +1,35 @@
+"""Five-card draw, as the rest of the service sees it."""
+
+from service.games.five_card_draw import carry, record
+from service.games.five_card_draw.apply import apply
+from service.games.five_card_draw.checks import check
+from service.games.five_card_draw.commands import Correction
+from service.games.five_card_draw.decide import COMMANDS, decide, observe
+from service.games.five_card_draw.narration import narrate
+from service.games.five_card_draw.rules import SEATS, Rules
+from service.games.five_card_draw.state import State
+from service.games.five_card_draw.view import view
+from service.games.game import Game
+
+GAME: Game[Rules, State] = Game(
+    name="five_card_draw",
+    title="Five-card draw",
+    seats=SEATS,
+    rules=Rules,
+    commands=COMMANDS,
+    begin=carry.begin,
+    check=check,
+    decide=decide,
+    observe=observe,
+    apply=apply,
+    view=view,
+    deadline_ms=lambda state: state.clock.deadline_ms,
+    is_idle=lambda state: state.play.stage == "waiting",
+    carry=carry.carry,
+    record=record.record,
+    correction=Correction,
+    correct=record.correct,
+    conceal=record.conceal,
+    hands=record.hands,
+    narrate=narrate,
+)

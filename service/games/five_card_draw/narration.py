@@ -1,0 +1,74 @@
+"""Events as sentences. Those that make up a hand's history are shown at the table, and name no face-down card."""
+
+from service.games.five_card_draw.rules import chips
+from service.games.game import Event, Json
+
+_SENTENCES = {
+    "sat_down": "Seat {seat} sits down with {amount}",
+    "topped_up": "Seat {seat} tops up by {amount}",
+    "stack_set": "Seat {seat}’s stack is changed by {amount}",
+    "sat_out": "Seat {seat} sits out",
+    "sat_in": "Seat {seat} is back in",
+    "left": "Seat {seat} leaves with {taken}",
+    "button_moved": "The button is moved to seat {seat}",
+    "game_begun": "A new game begins, with {stack} each",
+    "misdealt": "Misdeal",
+    "folded": "Seat {seat} folds",
+    "found_short": "Seat {seat} is {missing} short, and will draw to make five",
+    "fifth_card_given": "The button gets its fifth card",
+    "fouled": "Seat {seat}’s hand is fouled",
+    "openers_false": "Seat {seat} has false openers",
+    "declared_open": "Seat {seat} declares the pot open",
+    "left_unopened": "Nobody declares the pot open",
+    "openers_shown": "The opener shows openers",
+    "turned_up": "Seat {seat} turns its hand up",
+    "shown": "Seat {seat} shows {cards}",
+    "mucked": "Seat {seat} mucks",
+    "hand_seen": "The camera sees {cards} at seat {seat}",
+    "card_read": "A card is read: {card}",
+    "face_read": "Card {position} is {card}",
+    "card_out_of_turn": "A card is read out of turn",
+    "face_out_of_turn": "The face of a card out of turn is read",
+    "deck_ready": "The shuffler hands over a deck",
+    "card_burned": "Card {position} is burned",
+    "reading_struck": "Reading {position} is struck out",
+    "readings_set_aside": "The hand goes on without the shoe",
+    "clock_paused": "The clock is paused",
+    "clock_started": "The clock is started",
+    "clock_reset": "The clock starts afresh after an outage",
+    "time_ran_out": "Seat {seat}’s time runs out",
+    "held": "The table is held: {message}",
+    "undone": "Undone: {text}",
+    "finished": "The hand is finished",
+    "voided": "The hand is void",
+}
+_ACTIONS = {"check": "checks", "call": "calls {to}", "bet": "bets {to}", "raise": "raises to {to}"}
+
+
+def _sentence(kind: str, data: Json) -> str:
+    match kind:
+        case "dealt":
+            dealt = "The cards are dealt again" if data["again"] else "Antes and cards"
+            return f"{dealt} for seats {', '.join(map(str, data['seats']))}; the button is at seat {{button}}"
+        case "acted":
+            return f"Seat {{seat}} {_ACTIONS[data['action']]}{', all in' if data['all_in'] else ''}"
+        case "drew" if not data["cards"]:
+            return "Seat {seat} stands pat"
+        case "drew":
+            return "Seat {seat} draws {cards}" + (", showing {ace}" if data["ace"] else "")
+        case "folded" if not data["in_turn"]:
+            return "Seat {seat} folds out of turn"
+        case "resumed":
+            return "Play is resumed by hand" if data["by_hand"] else "Play is resumed"
+    return _SENTENCES[kind]
+
+
+def narrate(event: Event) -> str:
+    data = event.data
+    words: Json = {key: chips(data[key]) for key in ("amount", "to", "stack") if key in data}
+    words |= {"taken": chips(-data["amount"])} if "amount" in data else {}
+    words |= {"cards": " ".join(data["cards"])} if isinstance(data.get("cards"), list) else {}
+    text = _sentence(event.type, data).format_map(data | words)
+    text += " on running out of time" if data.get("timed_out") else ""
+    text += f": {data['reason']}" if data.get("reason") else ""
+    return text if text.endswith(".") else f"{text}."

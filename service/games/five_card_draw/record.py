@@ -1,0 +1,129 @@
+"""A finished hand in full: its history, its pots and every seat's cards.
+
+The seats' nets, the rake and the pot left for the next hand add up to the pot that the hand before left.
+"""
+
+from collections import Counter
+
+from service.games.cards import UNKNOWN
+from service.games.five_card_draw.commands import Correction
+from service.games.five_card_draw.deck import readings, received
+from service.games.five_card_draw.ranking import arranged, hand_name
+from service.games.five_card_draw.rules import HAND, Rules, chips
+from service.games.five_card_draw.settlement import Settlement, settle
+from service.games.five_card_draw.state import Seat, State
+from service.games.five_card_draw.view import award_json
+from service.games.game import Command, HandCard, HandLine, Json, Refusal
+
+
+def _outcome(seat: Seat, settlement: Settlement | None) -> str:
+    if settlement is None:
+        return "void"
+    if settlement.is_winner(seat):
+        return "win"
+    if seat.out:
+        return {"folded": "fold", "mucked": "muck", "fouled": "foul"}.get(seat.out, seat.out)
+    return "pass" if settlement.play.unopened else "lose"
+
+
+def _seat(state: State, seat: Seat, settlement: Settlement | None) -> Json:
+    dealt, drawn = received(state, seat.number)
+    net, low = settlement.net(seat) if settlement else 0, state.rules.low
+    return {
+        "seat": seat.number,
+        "staked": seat.staked,
+        "net": net,
+        "outcome": _outcome(seat, settlement),
+        "stack": seat.stack + seat.staked + net,
+        "won": settlement.won(seat) if settlement else 0,
+        "drew": None if seat.discarded is None else seat.drew,
+        "ace": seat.ace,
+        "shown": arranged(seat.shown, low) or None,
+        "shown_by": seat.shown_by or None,
+        "hand": hand_name(seat.shown, low) if seat.shown else None,
+        "dealt": list(dealt),
+        "drawn": list(drawn),
+    }
+
+
+def record(state: State) -> Json | None:
+    if state.status is None or state.before_deal is None:
+        return None
+    settlement = settle(state) if state.status == "finished" else None
+    play = settlement.play if settlement else state.play
+    return {
+        "status": state.status,
+        "reason": state.void_reason,
+        "variant": state.rules.variant,
+        "cash": state.rules.cash,
+        "button": play.button,
+        "opener": play.opener,
+        "staked": sum(seat.staked for seat in play.dealt) if settlement else 0,
+        "house_net": settlement.rake if settlement else 0,
+        "carried_in": state.before_deal.pot,
+        "carried_out": settlement.carried if settlement else state.before_deal.pot,
+        "chip_moves": list(play.chip_moves),
+        "history": list(play.history),
+        "pots": [award_json(award) for award in settlement.awards] if settlement else [],
+        "seats": [_seat(state, seat, settlement) for seat in play.seats.values() if seat.dealt_in],
+        "deck": list(readings(state.deck)),
+        "burned": sorted(state.deck.burned),
+        "readings_set_aside": state.deck.set_aside,
+    }
+
+
+def conceal(full: Json) -> Json:
+    return full | {"deck": None, "seats": [seat | {"dealt": None, "drawn": None} for seat in full["seats"]]}
+
+
+def correct(_rules: Rules, full: Json, correction: Command) -> Json:
+    """Records what each seat was due. Chips are not moved: stacks on the table are put right with `set_stack`."""
+    assert isinstance(correction, Correction)
+    nets = {seat["seat"]: seat["net"] for seat in full["seats"]}
+    for number, count in Counter(due.seat for due in correction.seats).items():
+        if number not in nets or count > 1:
+            raise Refusal("bad_seat", f"Seat {number} was not in this hand, or is named twice.")
+    changes = []
+    for due in correction.seats:
+        more = due.net - nets[due.seat]
+        if not more or due.settled == ("recovered" if more > 0 else "paid"):
+            raise Refusal(
+                "bad_correction", f"Seat {due.seat}’s net changes by {chips(more)}: that is not {due.settled}."
+            )
+        changes.append({"seat": due.seat, "was": nets[due.seat], "due": due.net, "settled": due.settled})
+        nets[due.seat] = nets[due.seat] if due.settled == "written_off" else due.net
+    return full | {
+        "house_net": full["house_net"] + sum(seat["net"] - nets[seat["seat"]] for seat in full["seats"]),
+        "seats": [seat | {"net": nets[seat["seat"]]} for seat in full["seats"]],
+        "corrections": [*full.get("corrections", []), {"reason": correction.reason, "seats": changes}],
+    }
+
+
+def _cards(seat: Json) -> list[HandCard]:
+    """The hand as shown, then its discards; or else all that the seat received."""
+    dealt, drawn, shown = seat["dealt"] or [], seat["drawn"] or [], seat["shown"]
+    if not shown:
+        cards = [(card, "") for card in dealt or [UNKNOWN] * HAND] + [(card, "drawn") for card in drawn]
+        return [HandCard(card, "unobserved" if card == UNKNOWN else "read", note) for card, note in cards]
+    typed = seat["shown_by"] == "typed"
+    return [
+        *(HandCard(card, "typed" if typed else "read", "drawn" if card in drawn else "") for card in shown),
+        *(HandCard(card, "read", "discard") for card in dealt if card != UNKNOWN and card not in shown),
+    ]
+
+
+def _story(full: Json, seat: Json) -> str:
+    own = f"Seat {seat['seat']} "
+    moves = [
+        step["text"].removeprefix(own).removesuffix(".")
+        for step in full["history"]
+        if step.get("seat") == seat["seat"] and step["event"] in ("acted", "drew", "folded", "mucked", "declared_open")
+    ]
+    ending = {"win": f"wins {chips(seat['won'])}", "foul": "fouled", "false_openers": "false openers"}
+    parts = ["button" if seat["seat"] == full["button"] else None, *moves, seat["hand"], ending.get(seat["outcome"])]
+    text = "; ".join(part for part in parts if part)
+    return text[:1].upper() + text[1:]
+
+
+def hands(full: Json) -> list[HandLine]:
+    return [HandLine(seat["seat"], _cards(seat), _story(full, seat), seat["net"]) for seat in full["seats"]]

@@ -1,0 +1,141 @@
+"""Between hands: who sits where with how many chips, where the button goes, and the antes.
+
+With play chips everybody starts level and is dealt in until one player has every chip. In cash play people come, top
+up, sit out and go. While a pot is carried over, only those who were in the hand that left it are dealt in.
+"""
+
+from service.games.five_card_draw.commands import AtSeat, SetStack, SitDown, TopUp
+from service.games.five_card_draw.rules import Rules, chips
+from service.games.five_card_draw.state import Play, Seat, State
+from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Json, Refusal
+from service.games.money import Money
+
+
+def ready(play: Play) -> list[Seat]:
+    """Who would be dealt in. A player who is all in for a carried pot needs no chips."""
+    return [seat for seat in play.seats.values() if not seat.sitting_out and (seat.claim if play.pot else seat.stack)]
+
+
+def next_button(play: Play) -> int | None:
+    players = [seat.number for seat in ready(play)]
+    if not players:
+        return None
+    return next(seat.number for seat in play.round_from(play.button or players[-1]) if seat.number in players)
+
+
+def champion(rules: Rules, play: Play) -> int | None:
+    """The seat that has won every play chip."""
+    left = ready(play)
+    return left[0].number if play.under_way and not rules.cash and len(left) == 1 else None
+
+
+def seated(play: Play, number: int) -> Seat:
+    if number not in play.seats:
+        raise Refusal("empty_seat", f"Nobody is in seat {number}.")
+    return play.seats[number]
+
+
+def require_whole_chips(rules: Rules, amount: Money) -> None:
+    if amount % rules.smallest_chip:
+        raise Refusal("bad_amount", f"The smallest chip is {chips(rules.smallest_chip)}.")
+
+
+def sit_down(state: State, command: SitDown, _context: Context) -> list[Event]:
+    rules, (least, most) = state.rules, state.rules.limits.buy_in
+    if command.seat in state.play.seats:
+        raise Refusal("seat_taken", f"Seat {command.seat} is taken.")
+    if not rules.cash:
+        if command.amount not in (None, rules.stack):
+            raise Refusal("bad_amount", f"Everybody starts with {chips(rules.stack)}.")
+        return [Event("sat_down", {"seat": command.seat, "amount": rules.stack})]
+    if command.amount is None or not least <= command.amount <= most:
+        raise Refusal("bad_amount", f"The buy-in is from {chips(least)} to {chips(most)}.")
+    require_whole_chips(rules, command.amount)
+    return [Event("sat_down", {"seat": command.seat, "amount": command.amount})]
+
+
+def top_up(state: State, command: TopUp, _context: Context) -> list[Event]:
+    seat, most = seated(state.play, command.seat), state.rules.limits.buy_in[1]
+    if seat.claim and not seat.stack:
+        raise Refusal("all_in", f"Seat {seat.number} is all in for the pot that was carried over.")
+    if seat.stack + command.amount > most:
+        raise Refusal("bad_amount", f"A top-up may bring a stack to {chips(most)} at most.")
+    require_whole_chips(state.rules, command.amount)
+    return [Event("topped_up", {"seat": seat.number, "amount": command.amount})]
+
+
+def set_stack(state: State, command: SetStack, _context: Context) -> list[Event]:
+    seat = seated(state.play, command.seat)
+    require_whole_chips(state.rules, command.stack)
+    return [Event("stack_set", {"seat": seat.number, "amount": command.stack - seat.stack, "reason": command.reason})]
+
+
+def sit_out(state: State, command: AtSeat, _context: Context) -> list[Event]:
+    if seated(state.play, command.seat).sitting_out:
+        raise Refusal("sitting_out", f"Seat {command.seat} is already sitting out.")
+    return [Event("sat_out", {"seat": command.seat})]
+
+
+def sit_in(state: State, command: AtSeat, _context: Context) -> list[Event]:
+    if not seated(state.play, command.seat).sitting_out:
+        raise Refusal("not_sitting_out", f"Seat {command.seat} is not sitting out.")
+    return [Event("sat_in", {"seat": command.seat})]
+
+
+def leave(state: State, command: AtSeat, _context: Context) -> list[Event]:
+    return [Event("left", {"seat": command.seat, "amount": -seated(state.play, command.seat).stack})]
+
+
+def move_button(state: State, command: AtSeat, _context: Context) -> list[Event]:
+    if seated(state.play, command.seat) not in ready(state.play):
+        raise Refusal("not_in_hand", f"Seat {command.seat} will not be dealt in.")
+    return [Event("button_moved", {"seat": command.seat})]
+
+
+def new_game(state: State, _command: Command, context: Context) -> list[Event]:
+    if len(ready(state.play)) > 1 and not context.supervised:
+        raise Refusal(NEEDS_SUPERVISOR, "This game has no winner yet: a supervisor must end it.")
+    return [Event("game_begun", {"stack": state.rules.stack})]
+
+
+def _noted(play: Play, kind: str, seat: int, amount: Money) -> Play:
+    return play._replace(chip_moves=(*play.chip_moves, {"kind": kind, "seat": seat, "amount": amount}))
+
+
+def with_chips_added(play: Play, event: Event) -> Play:
+    number, amount = event.data["seat"], event.data["amount"]
+    seat = play.seats.get(number, Seat(number, 0))
+    return _noted(play.with_seats([seat._replace(stack=seat.stack + amount)]), event.type, number, amount)
+
+
+def without_player(play: Play, data: Json) -> Play:
+    """A leaver's share of a carried pot stays in it, and the last player with a claim takes it."""
+    seats = dict(play.seats)
+    leaver = seats.pop(data["seat"])
+    play = play._replace(seats=seats, dead_money=play.dead_money + leaver.carried)
+    play = _noted(play, "left", leaver.number, -leaver.stack)
+    match [seat for seat in seats.values() if seat.claim]:
+        case [last]:
+            play = _noted(play, "took_carried_pot", last.number, play.pot)
+            return play.with_seat(last.number, stack=last.stack + play.pot, claim=False, carried=0)._replace(
+                dead_money=0
+            )
+    return play
+
+
+def with_fresh_stacks(play: Play, stack: Money) -> Play:
+    for seat in play.seats.values():
+        play = _noted(play, "game_begun", seat.number, stack - seat.stack)
+    seats = {number: Seat(number, stack) for number in play.seats}
+    return Play(seats, chip_moves=play.chip_moves, history=play.history)
+
+
+def with_antes(rules: Rules, play: Play, data: Json) -> Play:
+    """A stack shorter than the ante is all in. Whoever sits this hand out gives up any claim to a carried pot."""
+    for seat in play.seats.values():
+        if seat.number in data["seats"]:
+            ante = min(rules.limits.ante, seat.stack)
+            play = play.with_seat(seat.number, dealt_in=True, ante=ante, stack=seat.stack - ante)
+        else:
+            play = play.with_seat(seat.number, carried=0)._replace(dead_money=play.dead_money + seat.carried)
+    return play._replace(button=data["button"], under_way=not rules.cash)

@@ -1,0 +1,106 @@
+"""Hands are turned up or mucked, and what is shown is checked against what was dealt.
+
+The service shows a seat's cards only once that seat has turned them up, and then only those that it must be holding.
+A hand that does not fit the readings holds the table rather than being refused, so nobody can try guesses.
+"""
+
+from collections.abc import Sequence
+
+from service.games.cards import Card
+from service.games.five_card_draw.commands import AtSeat, Show
+from service.games.five_card_draw.deck import cards_taken, certainly_held, fits, received, surplus
+from service.games.five_card_draw.moves import in_hand
+from service.games.five_card_draw.rules import HAND
+from service.games.five_card_draw.settlement import must_show
+from service.games.five_card_draw.state import Seat, State
+from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, alert
+from service.games.observations import Seen
+
+
+def held(code: str, message: str) -> Event:
+    return Event("held", {"code": code, "message": message})
+
+
+def mismatch(message: str, seat: int | None = None, detail: str | None = None) -> list[Event]:
+    return [held("card_mismatch", message), alert("card_mismatch", message, seat=seat, after_round=detail)]
+
+
+def wrong_count(state: State) -> str | None:
+    if not surplus(state):
+        return None
+    return f"The shoe has read {len(state.deck.read)} cards, but the deal and the draws come to {cards_taken(state)}."
+
+
+def _misfit(state: State, number: int, cards: Sequence[Card]) -> list[Event]:
+    dealt, drawn = received(state, number)
+    detail = (
+        f"Seat {number} was dealt {' '.join(dealt)}, drew {' '.join(drawn) or 'none'} and showed {' '.join(cards)}."
+    )
+    return mismatch(f"Seat {number}’s hand does not fit the cards that it was dealt.", number, detail)
+
+
+def _shown(state: State, seat: Seat, cards: Sequence[Card], by: str) -> list[Event]:
+    if message := wrong_count(state):
+        return [held("draw_count", message)]
+    if not fits(state, seat.number, cards):
+        return _misfit(state, seat.number, cards)
+    return [Event("shown", {"seat": seat.number, "cards": list(cards), "by": by})]
+
+
+def _turned_up(state: State, seat: Seat) -> list[Event]:
+    if seat.turned_up:
+        raise Refusal("already_shown", f"Seat {seat.number}’s hand is face up: enter its five cards.")
+    if message := wrong_count(state):
+        return [held("draw_count", message)]
+    cards = certainly_held(state, seat.number)
+    if len(cards) == HAND:
+        return _shown(state, seat, cards, "read")
+    return [Event("turned_up", {"seat": seat.number})]
+
+
+def _shown_twice(state: State, seat: Seat, cards: Sequence[Card]) -> Card | None:
+    face_up = [card for other in state.play.dealt if other.number != seat.number for card in other.shown]
+    return next((card for card in cards if card in face_up or cards.count(card) > 1), None)
+
+
+def _called(state: State, number: int) -> Seat:
+    if not must_show(state.rules, state.play, seat := in_hand(state.play, number)):
+        raise Refusal("uncalled", f"Seat {number} has the last hand left, and wins without showing.")
+    return seat
+
+
+def show(state: State, command: Show, context: Context) -> list[Event]:
+    seat = _called(state, command.seat)
+    if command.cards is None:
+        return _turned_up(state, seat)
+    if twice := _shown_twice(state, seat, command.cards):
+        raise Refusal("duplicate_card", f"{twice} is entered twice. If there are two on the felt, hold the table.")
+    if seat.ace and seat.ace not in command.cards and not context.supervised:
+        raise Refusal(NEEDS_SUPERVISOR, f"Seat {seat.number} showed {seat.ace} to draw four, but this hand lacks it.")
+    return _shown(state, seat, command.cards, "typed")
+
+
+def muck(state: State, command: AtSeat, _context: Context) -> list[Event]:
+    seat = _called(state, command.seat)
+    if seat.turned_up:
+        raise Refusal("already_shown", f"Seat {seat.number}’s hand is face up, and the cards speak for themselves.")
+    return [Event("mucked", {"seat": seat.number})]
+
+
+def seen(state: State, sight: Seen) -> list[Event]:
+    """The camera's word is enough where a reader bears it out. Otherwise the dealer confirms it."""
+    seat = state.play.seats.get(sight.place) if isinstance(sight.place, int) else None
+    cards = tuple(sorted(set(sight.cards)))
+    if seat is None or not must_show(state.rules, state.play, seat) or state.hold or len(cards) != HAND:
+        return []
+    if (seat.number, cards) in state.seen:
+        return []
+    noted = Event("hand_seen", {"seat": seat.number, "cards": list(cards)})
+    if seat.shown:
+        differs = set(seat.shown) != set(cards)
+        message = f"The camera sees other cards at seat {seat.number} than those entered."
+        return [noted, *(mismatch(message, seat.number) if differs else [])]
+    borne_out = received(state, seat.number).is_complete and (seat.ace is None or seat.ace in cards)
+    if borne_out and not _shown_twice(state, seat, cards):
+        return [noted, *_shown(state, seat, cards, "camera")]
+    return [noted]

@@ -1,0 +1,138 @@
+"""What every role may see. A card appears only once its player has turned it up.
+
+At fixed limit the dealer may say how many cards a seat drew only until there is action after the draw.
+"""
+
+from service.games.cards import DECK
+from service.games.five_card_draw import betting, moves, openers, seating
+from service.games.five_card_draw.deck import can_turn_up, cards_taken, certainly_held, is_counted, is_dealing
+from service.games.five_card_draw.pots import pots
+from service.games.five_card_draw.ranking import arranged, hand_name
+from service.games.five_card_draw.settlement import Award, Settlement, questions, settle
+from service.games.five_card_draw.state import BETTING, Play, Seat, State
+from service.games.game import Json
+
+_PHASES = {"first_bets": "betting", "second_bets": "betting"}
+
+
+def _phase(state: State) -> str:
+    if state.hold:
+        return "held"
+    return "dealing" if is_dealing(state) else _PHASES.get(state.play.stage, state.play.stage)
+
+
+def _may_say_draws(state: State) -> bool:
+    return not (state.rules.fixed_limit and state.play.action_after_draw)
+
+
+def _status(seat: Seat, ready: bool) -> str:
+    if seat.dealt_in:
+        return seat.out or ("in" if seat.stack else "all_in")
+    if seat.sitting_out:
+        return "sitting_out"
+    return "ready" if ready else "waiting" if seat.stack else "no_chips"
+
+
+def _face_up(state: State, seat: Seat) -> Json:
+    if state.hold or seat.out in ("folded", "mucked"):
+        return {"cards": None, "hand": None, "seen": None}
+    if seat.shown:
+        low = state.rules.low
+        return {"cards": arranged(seat.shown, low), "hand": hand_name(seat.shown, low), "seen": None}
+    sight = dict(state.seen).get(seat.number)
+    return {
+        "cards": list(certainly_held(state, seat.number)) if seat.turned_up else None,
+        "hand": None,
+        "seen": arranged(sight, state.rules.low) if sight else None,
+    }
+
+
+def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str | None) -> Json:
+    play, says = state.play, seat.discarded is not None and _may_say_draws(state)
+    paid = settlement if seat.dealt_in else None
+    return {
+        "seat": seat.number,
+        "stack": seat.stack,
+        "status": _status(seat, play.stage == "waiting" and seat in seating.ready(play)),
+        "staked": seat.staked,
+        "bet": betting.bet_of(play, seat) if play.stage in BETTING else 0,
+        "handed_back": seat.handed_back,
+        "last_action": seat.last_action,
+        "missing": seat.missing if seat.discarded is None else 0,
+        "drew": seat.drew if says else None,
+        "ace": seat.ace if says and seat.live else None,
+        **_face_up(state, seat),
+        "question": question,
+        "winner": bool(paid and paid.is_winner(seat)),
+        "collects": paid.won(seat) + paid.returned(seat) if paid else None,
+        "net": paid.net(seat) if paid else None,
+    }
+
+
+def _gathered(play: Play) -> list[Json]:
+    """The pots in the middle, without the bets that still lie in front of the players."""
+    play = betting.without_open_bets(play) if play.stage in BETTING else play
+    if not play.dealt:
+        return [{"amount": play.pot, "seats": [seat.number for seat in seating.ready(play)]}] if play.pot else []
+    return [{"amount": pot.amount, "seats": sorted(pot.seats)} for pot in pots(play)]
+
+
+def award_json(award: Award) -> Json:
+    return {
+        "amount": award.amount,
+        "seats": sorted(award.seats),
+        "fate": award.fate,
+        "won": [{"seat": seat, "amount": amount} for seat, amount in award.won.items()],
+        "returned": [{"seat": seat, "amount": amount} for seat, amount in award.returned.items()],
+        "rake": award.rake,
+    }
+
+
+def _turn(state: State) -> Json | None:
+    rules, play = state.rules, state.play
+    if play.turn is None or _phase(state) not in ("betting", "drawing"):
+        return None
+    turn = {"seat": play.turn, "on_timeout": moves.forced_move(state)}
+    if play.stage == "drawing":
+        choices = moves.draw_choices(rules, play.seats[play.turn])
+        return turn | {"draws": [{"cards": count, "needs_ace": count > rules.draw_limit} for count in choices]}
+    options = betting.options(rules, play)
+    return turn | {"to_match": play.bet, "call": options.call, "raise_to": options.raise_to and list(options.raise_to)}
+
+
+def _last_step(state: State) -> str | None:
+    if not state.earlier:
+        return None
+    step = state.play.history[-1]
+    if step["event"] == "shown":  # a hold may since have put the cards in doubt
+        return f"Seat {step['seat']} shows."
+    return str(step["text"])
+
+
+def view(state: State) -> Json:
+    rules, play, clock = state.rules, state.play, state.clock
+    settlement, asked = settle(state), {} if state.hold else questions(state)
+    seats = (settlement.play if settlement else play).seats.values()
+    return {
+        "phase": _phase(state),
+        "hold": state.hold and state.hold._asdict(),
+        "rules": rules.model_dump(mode="json"),
+        "cards_read": len(state.deck.read),
+        "cards_due": cards_taken(state) if is_counted(state) else None,
+        "cards_left": len(DECK) - cards_taken(state) if play.stage == "drawing" else None,
+        "can_turn_up": can_turn_up(state.deck),
+        "cards_out_of_turn": len(state.strays),
+        "staked": sum(seat.staked for seat in seats),
+        "button": seating.next_button(play) if play.stage == "waiting" else play.button,
+        "champion": seating.champion(rules, play) if play.stage == "waiting" else None,
+        "after_draw": play.draw_begun,
+        "opener": play.opener,
+        "may_declare": openers.may_declare(play) if play.stage == "openers" else [],
+        "turn": _turn(state),
+        "clock": clock._asdict() if rules.clock_s and _turn(state) else None,
+        "pot": play.pot,
+        "pots": [award_json(award) for award in settlement.awards] if settlement else _gathered(play),
+        "settled": settlement is not None,
+        "last_step": _last_step(state),
+        "seats": [_seat(state, seat, settlement, asked.get(seat.number)) for seat in seats],
+    }

@@ -1,0 +1,217 @@
+"""The draw, the irregularities, and cards from each kind of source."""
+
+import pytest
+
+from service.games.cards import DECK
+from service.games.five_card_draw.game import GAME
+from service.games.observations import DeckReady, FaceRead, Fault, Seen, Sources
+from tests.games.five_card.poker_table import SHOE, WORKED_DEAL, PokerTable, deal_order, deck_from
+
+A, B, DRAWN = "Jd Js Qh 8d 3s", "Kh Kd Kc 4d 9h", "Qh 8d 3s Kc 4d 9h"
+
+
+def worked_hand(sources=SHOE, drawn=DRAWN):
+    table = PokerTable(sources=sources).play("deal").pull(WORKED_DEAL if sources.shoe else "")
+    return table.play("bet 20, call, draw 3, draw 3").pull(drawn if sources.shoe else "").play("check, bet 40, call")
+
+
+def seen(seat, hand):
+    return Seen(seat, tuple(hand.split()))
+
+
+def test_four_cards_are_drawn_only_to_an_ace_and_never_five():
+    table = PokerTable().play("deal, check, check")
+    assert table.refused("draw", seat=1, cards=5, ace="As") == "draw_limit"
+    assert [table.refused("draw", seat=1, cards=4, ace=ace) for ace in (None, "Ks")] == ["needs_ace"] * 2
+    assert table.play("draw 4 As").refused("draw", seat=2, cards=4, ace="As") == "duplicate_card"
+
+
+def test_a_four_card_draw_is_not_checked_against_hidden_cards_until_the_showdown():
+    table = PokerTable(sources=SHOE).play("deal").pull(WORKED_DEAL).play("check, check, draw 4 As, draw 0")
+    assert table.pull("3c 4c 5c 6c").play("check, check").view["hold"] is None
+    assert table.send("show", seat=1).view["hold"]["code"] == "card_mismatch"
+
+
+def test_a_hand_without_the_ace_that_it_showed_needs_a_supervisor():
+    table = PokerTable().play("deal, check, check, draw 4 As, draw 0, check, check")
+    assert table.refused("show", seat=1, cards=A.split()) == "needs_supervisor"
+
+
+def test_six_players_drawing_the_most_they_can_use_exactly_52_cards():
+    aces, rest = DECK[-4:], DECK[:-4]
+    table = PokerTable([1000] * 6, SHOE, variant="showdown").play("deal").pull(" ".join(aces + rest[:26]))
+    table.play(", ".join(f"draw 4 {ace}" for ace in aces))
+    assert table.play("draw 3").view["cards_left"] == 3
+    table.play("draw 3").pull(" ".join(rest[26:]))
+    assert (table.view["cards_read"], table.view["cards_due"]) == (52, 52)
+    for seat in range(1, 7):
+        table.send("show", seat=seat)
+    assert set(table.seat(1)["cards"]) == {"Ac", *rest[26:30]}
+    assert set(table.seat(6)["cards"]) == set(rest[-3:])
+
+
+def test_when_the_deck_runs_out_earlier_discards_finish_the_draw():
+    table = PokerTable([1000] * 6, SHOE, variant="lowball").play("deal").pull(" ".join(DECK[:30]))
+    table.play(", ".join(["check"] * 6 + ["draw 5"] * 4))
+    assert table.view["cards_left"] == 2
+    table.play("draw 5, draw 0").pull(" ".join(DECK[30:] + DECK[:3])).play(", ".join(["check"] * 6))
+    assert set(table.send("show", seat=5).seat(5)["cards"]) == {*DECK[50:], *DECK[:3]}
+
+
+def test_a_short_hand_before_any_action_is_a_misdeal_and_the_antes_stay():
+    table = PokerTable(sources=SHOE).play("deal").pull("2c 3c 4c").send("short_hand", seat=1)
+    assert (table.view["phase"], table.view["pot"]) == ("misdeal", 20_00)
+    table.play("deal").pull(WORKED_DEAL)
+    assert (table.view["button"], table.turn, table.view["pot"]) == (2, 1, 20_00)
+    assert table.play("check").refused("misdeal") == "had_action"
+
+
+@pytest.mark.parametrize("moves", ["deal", "deal, bet 20"])
+def test_the_button_simply_gets_its_fifth_card(moves):
+    table = PokerTable().play(moves).send("short_hand", seat=2)
+    assert (table.view["phase"], table.seat(2)["missing"]) == ("betting", 0)
+
+
+def test_after_action_a_short_hand_draws_enough_to_make_five():
+    table = PokerTable().play("deal, check").send("short_hand", seat=1).play("check, draw 2")
+    assert table.seat(1)["drew"] == 3
+    assert table.refused("short_hand", seat=1) == "already_drew"
+
+
+def test_turning_a_hand_up_shows_what_it_drew_and_never_a_discard():
+    table = worked_hand().send("show", seat=1)
+    assert (table.seat(1)["cards"], table.seat(1)["question"]) == (["Qh", "8d", "3s"], "cards")
+    assert table.seat(2)["cards"] is None
+    assert table.refused("muck", seat=1) == "already_shown"
+
+
+@pytest.mark.parametrize("hand", ["Jd Jc Qh 8d 3s", "Jd Js 9c 8d 3s", "Jd Kh Qh 8d 3s"])
+def test_a_hand_that_does_not_fit_the_shoe_holds_the_table_for_a_supervisor(hand):
+    table = worked_hand().show(hand)
+    assert (table.view["hold"]["code"], table.alerts[0]["seat"]) == ("card_mismatch", 1)
+    assert [table.refused(kind) for kind in ("resume", "undo", "finish")] == ["needs_supervisor"] * 2 + ["held"]
+    assert table.send("resume", supervised=True).show(A, B).finish() == [930, 1070]
+
+
+def test_an_unread_card_fits_any_card_that_was_not_read_elsewhere():
+    assert worked_hand(drawn="?? 8d 3s Kc 4d 9h").show(A, B).finish() == [930, 1070]
+    assert worked_hand(drawn="?? 8d 3s Kc 4d 9h").show("Jd Js Kc 8d 3s").view["phase"] == "held"
+
+
+def test_a_face_that_comes_late_takes_its_cards_place():
+    table = worked_hand(drawn="Qh 8d ?? Kc 4d 9h").observe(FaceRead("3s", 3))
+    assert table.send("show", seat=1).seat(1)["cards"] == ["Qh", "8d", "3s"]
+
+
+def test_a_wrong_count_holds_the_table_and_shows_no_card():
+    table = worked_hand(drawn="Qh 8d Kc 4d 9h").send("show", seat=1)
+    assert (table.view["hold"]["code"], table.seat(1)["cards"]) == ("draw_count", None)
+    assert table.refused("resume") == "draw_count"
+    assert table.send("resume", by_hand=True).show(A, B).finish() == [930, 1070]
+
+
+def test_a_burned_card_is_replaced_by_the_next_and_every_card_is_then_confirmed():
+    table = worked_hand(drawn="Qh 7c 8d 3s Kc 4d 9h").send("burn", position=12).send("show", seat=1)
+    assert table.seat(1)["cards"] == []
+    assert table.show(A, B).finish() == [930, 1070]
+
+
+def test_a_card_read_twice_holds_the_table_until_a_supervisor_strikes_it_out():
+    table = PokerTable(sources=SHOE).play("deal").pull("Jd Jd")
+    assert table.view["hold"] == {"code": "duplicate_card", "message": "Card 2 is the same as card 1."}
+    assert table.refused("strike") == "needs_supervisor"
+    table.send("strike", supervised=True).send("resume", supervised=True).pull(WORKED_DEAL[3:])
+    assert table.play("check, check").stand_pat().play("check, check").show("Jd Js 9c 6h 2s").view["hold"] is None
+
+
+@pytest.mark.parametrize("code", ["link_lost", "restart", "write_failed"])
+def test_an_outage_holds_the_table_only_while_cards_may_be_missing(code):
+    table = PokerTable(sources=SHOE).observe(Fault(code, "Out.")).play("deal").pull("Jd").observe(Fault(code, "Out."))
+    assert table.view["hold"]["code"] == code
+    assert table.send("resume", by_hand=True).view["phase"] == "betting"
+    assert worked_hand().observe(Fault(code, "Out.")).view["hold"] is None
+
+
+def test_a_dead_shoe_does_not_stop_the_game():
+    assert PokerTable(sources=SHOE).send("deal", shoe_online=False).view["phase"] == "betting"
+    assert PokerTable(sources=SHOE).play("deal").send("by_hand").view["phase"] == "betting"
+
+
+def test_cards_pulled_before_the_deal_was_tapped_can_be_taken_into_it():
+    table = worked_hand().show(A, B).pull(WORKED_DEAL[:8]).play("finish").pull(WORKED_DEAL[8:])
+    assert table.view["cards_out_of_turn"] == 10
+    assert table.send("deal", take_cards=True).view["phase"] == "betting"
+    assert len(table.records[0]["deck"]) == 16
+
+
+def test_a_shufflers_order_gives_the_hands_and_stays_out_of_the_round_before():
+    table = PokerTable(sources=Sources(order=True)).observe(DeckReady(deck_from(f"{WORKED_DEAL} {DRAWN}")))
+    table.play("deal").observe(DeckReady(DECK)).play("bet 20, call, draw 3, draw 3, check, bet 40, call")
+    assert table.send("show", seat=2).seat(2)["cards"] == ["Kc", "4d", "9h"]
+    assert [event.data for event in table.events if event.sealed] == [{"at_ms": 0}] * 2
+    table.show(A, B).play("finish, deal, check, check").stand_pat().play("check, check").send("show", seat=2)
+    assert set(table.seat(2)["cards"]) == set(DECK[:10:2])
+
+
+def test_a_shoe_that_disagrees_with_the_shuffler_holds_the_table():
+    table = PokerTable(sources=Sources(shoe=True, order=True)).observe(DeckReady(DECK)).play("deal").pull("2c 2h")
+    assert table.view["hold"]["code"] == "card_mismatch"
+
+
+def test_with_a_shoe_and_a_camera_nothing_is_asked():
+    table = worked_hand(Sources(shoe=True, camera=True)).observe(seen(1, A)).observe(seen(2, B))
+    assert table.finish() == [930, 1070]
+
+
+def test_with_a_camera_alone_the_dealer_confirms():
+    table = worked_hand(Sources(camera=True)).observe(seen(1, A)).observe(seen(2, B))
+    assert (set(table.seat(1)["seen"]), table.seat(1)["net"], table.may("finish")) == (set(A.split()), None, False)
+    assert table.show(A, B).finish() == [930, 1070]
+
+
+def test_a_camera_that_disagrees_with_the_dealer_holds_the_table_once():
+    table = worked_hand(Sources(camera=True)).show(A).observe(seen(1, "Jd Jc Qh 8d 3s"))
+    assert table.view["hold"]["code"] == "card_mismatch"
+    assert table.send("resume", supervised=True).show(A).observe(seen(1, "Jd Jc Qh 8d 3s")).view["hold"] is None
+
+
+def test_the_same_card_cannot_be_entered_for_two_seats():
+    assert worked_hand(Sources()).show(A).refused("show", seat=2, cards=A.split()) == "duplicate_card"
+
+
+def test_a_peek_cannot_be_undone_without_a_supervisor_and_an_alert():
+    table = worked_hand().send("show", seat=1)
+    assert table.refused("undo") == "needs_supervisor"
+    assert table.send("undo", supervised=True).seat(1)["cards"] is None
+    assert [alert["kind"] for alert in table.alerts] == ["undo_after_showdown"]
+
+
+def test_a_mucked_hand_is_only_in_the_full_record():
+    table = worked_hand().show("muck").observe(seen(1, A))
+    assert [(seat["cards"], seat["seen"]) for seat in table.view["seats"]] == [(None, None)] * 2
+    assert table.refused("show", seat=2) == "uncalled"
+    record = table.play("finish").records[0]
+    assert " ".join(card.card for card in GAME.hands(record)[0].cards) == "Jd Js 9c 6h 2s Qh 8d 3s"
+    assert not [card for card in DECK if f"'{card}'" in str(GAME.conceal(record))]
+
+
+def test_a_hand_history_tells_each_seats_story_and_discards():
+    record = worked_hand().show(A, B).play("finish").records[0]
+    loser, winner = GAME.hands(record)
+    assert winner.text == "Button; calls 20; draws 3; bets 40; Three kings; wins 140"
+    assert [card.card for card in loser.cards if card.note == "discard"] == ["9c", "6h", "2s"]
+    assert [len(line.cards) for line in GAME.hands(GAME.conceal(record))] == [5, 5]
+
+
+@pytest.mark.parametrize("variant", ["club", "jacks_or_better", "lowball"])
+def test_hands_with_different_cards_look_the_same_until_one_is_shown(variant):
+    def outside(first, second, drawn):
+        table, looks = PokerTable(sources=SHOE, variant=variant), []
+        steps = ["deal", *deal_order(first, second).split(), "bet", "call", "draw 4 As", "draw 1", *drawn.split()]
+        for step in [*steps, "check", "bet", "fold", "finish"]:
+            table.pull(step) if step in DECK else table.play(step)
+            looks.append((table.view, list(filter(table.may, GAME.commands)), len(table.events)))
+        return looks, table.alerts, GAME.conceal(table.records[0])
+
+    strong = outside("As Ac Ad 2c 3c", "7c 5d 4h 3s 2d", "4c 5c 6c 8c 9c")
+    assert strong == outside("2h 4s 6d 9s Jh", "Kc Kd Kh Qs Qd", "Th Ts Td Tc 3h")
