@@ -63,7 +63,7 @@ AS_READ = _needs(
     lambda state: state.shoe and not state.repairs, "repaired", "The readings have been repaired or set aside."
 )
 BETWEEN_DEALS = _needs(
-    lambda state: state.revealed or not state.closed, "in_play", "Count the stub at the showdown or before the deal."
+    lambda state: not state.face_down, "in_play", "Count the stub at the showdown or before the deal."
 )
 IDLE = _needs(is_idle, "not_idle", "A paper round is entered while no wagers are down and the table is not held.")
 DEALERS_HOLD = _supervisor_if(lambda state: state.hold and state.hold.needs_supervisor, "This hold needs a supervisor.")

@@ -19,10 +19,6 @@ from service.games.three_card_draw.state import Cards, Round
 _BAD_DECK = ("foreign_card", "short_deck", "long_deck")
 
 
-def _face_down(state: Round) -> bool:
-    return state.closed and not state.revealed
-
-
 def _doubts(state: Round, order: Cards, card: Card, position: int) -> list[Event]:
     """The hold that a newly known card calls for, if any."""
     if card == UNKNOWN or not state.shoe:
@@ -64,7 +60,7 @@ def _card_read(state: Round, reading: CardRead, _: Context) -> list[Event]:
 
 def _face_read(state: Round, reading: FaceRead, _: Context) -> list[Event]:
     """A face that comes too late to place is let go: its card is then asked for, like any unread one."""
-    if not _face_down(state):
+    if not state.face_down:
         cards = state.between.strays if state.stub is None else state.stub
         position = len(cards) - reading.cards_since
         if 1 <= position <= len(cards) and cards[position - 1] == UNKNOWN:
@@ -85,27 +81,25 @@ def _deck_ready(state: Round, deck: DeckReady, context: Context) -> list[Event]:
     if sorted(deck.order) != sorted(DECK):
         return _fault(state, Fault("foreign_card", "The shuffler's deck is not the 52 cards."), context)
     # Bets may have closed just before the dealer took this round's deck.
-    maybe_this_round = _face_down(state) and not state.order and not state.decisions
+    maybe_this_round = state.face_down and not state.order and not state.decisions
     if maybe_this_round and state.shoe and not state.reads:
         return [Event("order_adopted", {"order": list(deck.order)})]
-    # With no shoe to say which round it is for, it goes to the next, whose cards are then confirmed.
-    data = {"doubted": True} if maybe_this_round and not state.sources.shoe else {}
+    # With no shoe to say which round it is for, it goes to the next, in doubt.
+    data = {"doubted": True} if maybe_this_round else {}
     return [Event("deck_ready", data, {"order": list(deck.order)})]
 
 
 def _fault(state: Round, fault: Fault, _: Context) -> list[Event]:
-    waiting = state.between.order
-    if fault.code in (*_BAD_DECK, "jam"):
-        dropped = [Event("order_dropped", {})] if waiting else []
-        if fault.code == "jam":
-            return dropped + hold(state, "jam", fault.message, needs_supervisor=_face_down(state))
-        return dropped + hold_and_alert(state, fault.code, fault.message)
-    if _face_down(state) and state.shoe:
-        return hold(state, fault.code, fault.message, needs_supervisor=False)
-    # A newer order may have been missed, and there is no shoe to notice.
-    if waiting and not state.sources.shoe and not state.between.order_doubted:
-        return [Event("order_doubted", {"code": fault.code})]
-    return []
+    # The waiting deck may have been disturbed, or swapped for one whose order was missed.
+    doubt = state.between.order and not state.between.order_doubted
+    events = [Event("order_doubted", {"code": fault.code})] if doubt else []
+    if fault.code in _BAD_DECK:
+        return events + hold_and_alert(state, fault.code, fault.message)
+    if fault.code == "jam":
+        return events + hold(state, "jam", fault.message, needs_supervisor=state.face_down)
+    if state.face_down and state.shoe:
+        return events + hold(state, fault.code, fault.message, needs_supervisor=False)
+    return events
 
 
 def deadline_ms(state: Round) -> int | None:

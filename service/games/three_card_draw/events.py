@@ -6,6 +6,7 @@ from typing import Any
 from service.games.cards import UNKNOWN
 from service.games.game import Event, Json
 from service.games.three_card_draw.rules import Wager
+from service.games.three_card_draw.settlement import Decision
 from service.games.three_card_draw.state import NOTHING, Cards, Hold, Round, Step, wagers_from_json
 
 _STEPS_KEPT = 30
@@ -24,8 +25,7 @@ def _on(event_type: str) -> Callable[[Change], Change]:
 
 def _step(state: Round, event: Event, **fields: Any) -> Round:
     """A change that `undo` can take back."""
-    number = state.steps[-1].number + 1 if state.steps else 1
-    step = Step(number, event.type, event.data, {name: getattr(state, name) for name in fields})
+    step = Step(event.type, event.data, {name: getattr(state, name) for name in fields})
     return state._replace(steps=(*state.steps[-_STEPS_KEPT:], step), **fields)
 
 
@@ -212,7 +212,8 @@ def _decision_changed(state: Round, event: Event) -> Round:
 @_on("hand_ruled")
 def _hand_ruled(state: Round, event: Event) -> Round:
     seat = event.data["seat"]
-    decisions = {**state.decisions, seat: "draw" if event.data["drew"] else "fold"}
+    without_card: Decision = "stand" if state.decisions.get(seat) == "stand" else "fold"
+    decisions: dict[int, Decision] = {**state.decisions, seat: "draw" if event.data["drew"] else without_card}
     return state._replace(decisions=decisions, rulings={**state.rulings, seat: event.data["ruling"]}, steps=())
 
 
@@ -244,7 +245,7 @@ def _cards_dropped(state: Round, _: Event) -> Round:
 def _deck_ready(state: Round, event: Event) -> Round:
     order = tuple(event.sealed["order"]) if event.sealed else ()
     # Cards pulled before a new deck came out belong to the old one.
-    strays = state.between.strays if state.closed and not state.revealed else ()
+    strays = state.between.strays if state.face_down else ()
     return _between(state, order=order, order_doubted=event.data.get("doubted", False), strays=strays)
 
 
@@ -256,11 +257,6 @@ def _order_adopted(state: Round, event: Event) -> Round:
 @_on("order_doubted")
 def _order_doubted(state: Round, _: Event) -> Round:
     return _between(state, order_doubted=True)
-
-
-@_on("order_dropped")
-def _order_dropped(state: Round, _: Event) -> Round:
-    return _between(state, order=(), order_doubted=False)
 
 
 @_on("stub_count_started")

@@ -32,7 +32,7 @@ _ADVICE = {
 
 
 def advice(state: Round, code: str) -> str:
-    if code == "duplicate_card" and (state.revealed or not state.closed):
+    if code == "duplicate_card" and not state.face_down:
         return "Call the supervisor to check the deck and the cards that were entered."
     return _ADVICE.get(code, _COUNT)
 

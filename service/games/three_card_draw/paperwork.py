@@ -14,7 +14,7 @@ from service.games.three_card_draw.rules import Rules, Wager
 from service.games.three_card_draw.settlement import VOID, settle_fold
 from service.games.three_card_draw.state import Round
 
-_CARD_FIELDS = ("cards", "discard", "drawn", "final")
+_PLAY_FIELDS = ("decision", "cards", "discard", "drawn", "final")
 _NEEDED = {"cards": "its cards", "drawn": "its drawn card", "discard": "its discard"}
 
 
@@ -74,12 +74,17 @@ def enter_paper_round(state: Round, command: commands.EnterPaperRound, context: 
 def _rewritten(old: Json, given: Json) -> Json:
     """The seat's facts with the new ones laid over them, less whatever followed from a fact that has changed."""
     written = old | given
-    if given.keys() & {"cards", "discard", "drawn", "decision"} and UNKNOWN not in written["cards"]:
-        written["final"] = given.get("final")
-    if "final" in given or ("cards" in given and old["discard"] not in given["cards"]):
+    drew = written["decision"] == "draw"
+    if not drew or "final" in given or ("cards" in given and old["discard"] not in given["cards"]):
         written["discard"] = given.get("discard")
-    if written["decision"] != "draw":
-        written |= {"discard": given.get("discard"), "drawn": given.get("drawn")}
+    if not drew:
+        written["drawn"] = given.get("drawn")
+    # A refusal must not depend on a hand that was never turned over, so its cards are given afresh.
+    brought_back = old["outcome"] in ("fold", "void") and written["decision"] in ("stand", "draw")
+    if "cards" not in given and (brought_back or ("final" in given and not drew)):
+        written["cards"] = [UNKNOWN] * 3
+    if UNKNOWN not in (*written["cards"], written["drawn"]):
+        written["final"] = given.get("final")
     return written
 
 
@@ -89,11 +94,10 @@ def _corrected_seat(rules: Rules, old: Json | None, given: Json, dealer: Dealer 
         if dealer is None or not given.keys() >= {"ante", "decision"}:
             raise Refusal("no_such_seat", f"Seat {given['seat']} was not in the round: give its Ante and decision.")
         old = seat_record(given["seat"], Wager(0, 0), None, Fit((UNKNOWN,) * 3, None, None, ()), VOID)
-    written = _rewritten(old, given)
-    if dealer is None or written["decision"] is None:
-        wagers = {"ante": written["ante"], "first3": written["first3"]}
+    if dealer is None or not given.get("decision", old["decision"]):
+        wagers = {key: given[key] for key in Wager._fields if key in given}
         return old | wagers | VOID._asdict() | {"net": 0, "staked": 0}
-    new = _settle(rules, written, dealer)
+    new = _settle(rules, _rewritten(old, given), dealer)
     kept = {key: old[key] for key in ("paid_net", "answers_changed", "camera_overruled")}
     if new["discard"] == old["discard"]:
         kept["discard_asked"] = old["discard_asked"]
@@ -119,16 +123,19 @@ def _account(seat: Json, hand: commands.CorrectedHand, was: int) -> Json:
     }
 
 
+def _require_a_change(record: Json, command: commands.Correct) -> None:
+    was_void = record["status"] == "void"
+    replayed = any(getattr(hand, field) for hand in command.seats for field in _PLAY_FIELDS)
+    if (command.void or was_void) and (command.dealer_cards or replayed):
+        raise Refusal("void", "A void round has no cards or decisions to correct.")
+    if not (command.seats or command.dealer_cards or (command.void and not was_void)):
+        raise Refusal("no_change", "Say what is to be corrected: a seat, the dealer's cards, or a void.")
+
+
 def correct(rules: Rules, record: Json, command: Command) -> Json:
     assert isinstance(command, commands.Correct)
+    _require_a_change(record, command)
     void = command.void or record["status"] == "void"
-    if void and (
-        command.dealer_cards
-        or any(hand.model_dump(include={*_CARD_FIELDS, "decision"}, exclude_none=True) for hand in command.seats)
-    ):
-        raise Refusal("void", "A void round has no cards or decisions to correct.")
-    if not (command.seats or command.dealer_cards or (command.void and record["status"] != "void")):
-        raise Refusal("no_change", "Say what is to be corrected: a seat, the dealer's cards, or a void.")
     dealer = dealer_with(command.dealer_cards or tuple(record["dealer_cards"]))
     before = {seat["seat"]: seat for seat in record["seats"]}
     named = {hand.seat: hand for hand in command.seats}
@@ -144,15 +151,12 @@ def correct(rules: Rules, record: Json, command: Command) -> Json:
             seat["paid_net"] = account["paid"] + account["repaid"] - account["recovered"]
         seats.append(seat)
     _require_one_deck(dealer, [seat for seat in seats if seat["outcome"] not in ("fold", "void")])
-    entry = {"reason": command.reason, "void": command.void, "seats": accounts}
     sources = {card: record["dealer_sources"].get(card, "corrected") for card in from_source("", dealer.cards)}
-    return (
-        record
-        | totals(seats)
-        | {
-            "status": "void" if void else "finished",
-            "dealer_cards": list(dealer.cards),
-            "dealer_sources": sources,
-            "corrections": [*record["corrections"], entry],
-        }
-    )
+    return {
+        **record,
+        **totals(seats),
+        "status": "void" if void else "finished",
+        "dealer_cards": list(dealer.cards),
+        "dealer_sources": sources,
+        "corrections": [*record["corrections"], {"reason": command.reason, "void": command.void, "seats": accounts}],
+    }

@@ -36,7 +36,8 @@ def closing(state: Round, **data: object) -> Event:
     """From here the deck's order belongs to this round, so it is written in the open."""
     if state.between.order:
         data["order"] = list(state.between.order)
-        if state.between.order_doubted:
+        checked = state.shoe and "shoe_offline" not in data
+        if state.between.order_doubted and not checked:
             data["order_doubted"] = True
     return Event("bets_closed", data)
 
@@ -58,7 +59,7 @@ def decide(state: Round, command: commands.Decide, _: Context) -> list[Event]:
 
 def undo(state: Round, _: commands.Undo, __: Context) -> list[Event]:
     step = state.steps[-1]
-    return [Event("step_undone", {"step": step.number, "type": step.event_type, "data": step.data})]
+    return [Event("step_undone", {"type": step.event_type, "data": step.data})]
 
 
 def wrong_draw_count(state: Round) -> str | None:

@@ -1,6 +1,6 @@
 """The ways out of a slip: repairs, resuming, going by hand, cards out of turn, and the supervisor's rulings."""
 
-from service.games.cards import UNKNOWN
+from service.games.cards import DECK, UNKNOWN
 from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, alert
 from service.games.money import to_major
 from service.games.three_card_draw import commands
@@ -52,6 +52,8 @@ def repair(state: Round, command: commands.Repair, _: Context) -> list[Event]:
     position = command.position or last
     if not 1 <= position <= last:
         raise Refusal("no_position", f"There is no card {max(position, 1)}: {last_position(state)} have been counted.")
+    if command.kind == "missed" and last > len(DECK):
+        raise Refusal("no_position", "The whole deck has been counted already.")
     if command.kind != "missed" and position in repaired(state)[1]:
         raise Refusal("no_position", f"Card {position} has been burned.")
     return [Event("reading_repaired", {"kind": command.kind, "position": position})]
@@ -93,6 +95,8 @@ def change_wager(state: Round, command: commands.ChangeWager, _: Context) -> lis
         raise Refusal("no_change", f"Seat {seat} already has {_stakes(old)}.")
     if state.revealed and not state.hold and not (old.ante and new.ante):
         raise Refusal("revealed", "After the reveal, hold the table before adding or removing a seat.")
+    if not new.ante and seat in state.answers.paid:
+        raise Refusal("already_paid", f"Seat {seat} is marked as paid: declare its hand dead instead.")
     if not new.ante and len(state.wagers) == 1:
         raise Refusal("last_seat", f"Seat {seat} is the only seat: void the round instead.")
     message = f"Seat {seat} was changed from {_stakes(old)} to {_stakes(new)} after bets closed."

@@ -30,7 +30,6 @@ class Hold(NamedTuple):
 class Step(NamedTuple):
     """Something that can be undone."""
 
-    number: int  # among the round's steps
     event_type: str
     data: Json
     before: Mapping[str, Any]  # the fields to put back
@@ -90,6 +89,10 @@ class Round(NamedTuple):
         return bool(self.holds or self.repairs or self.doubted)
 
     @property
+    def face_down(self) -> bool:
+        return self.closed and not self.revealed
+
+    @property
     def by_hand(self) -> bool:
         return not self.shoe and not (self.order if self.closed else self.between.order)
 
@@ -108,8 +111,8 @@ class Round(NamedTuple):
 
     @property
     def stub_size(self) -> int:
-        if not self.closed:
-            return self.between.last_stub
+        if not self.revealed:
+            return len(DECK) if self.closed else self.between.last_stub  # a deal cut short is gathered up
         return len(DECK) - self.deal_size - len(self.drawing) - self.burned
 
     def plays(self, seat: int) -> bool:

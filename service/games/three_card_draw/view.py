@@ -159,17 +159,20 @@ def _seat(state: Round, seat: int, table: Showdown | None) -> Json:
 
 
 def _reminders(state: Round) -> list[Json]:
-    strays, face_down = len(state.between.strays), state.closed and not state.revealed
+    due = {}
+    if state.shoe_silent and state.closed and state.shoe and not state.reads:
+        due["shoe_silent"] = "The shoe has read no card. Check it, or go by hand."
+    if strays := len(state.between.strays):
+        first = "finish this round and " if state.revealed else "" if state.wagers else "enter the wagers and "
+        due["out_of_turn"] = f"Cards pulled out of turn: {strays}. If they began a deal, {first}take them in."
     unread = [str(position) for position, card in enumerate(repaired(state)[0], 1) if card == UNKNOWN]
-    then = "Finish this round, and then take them" if state.revealed else "Enter the wagers and take them"
-    reminders = (
-        ("shoe_silent", state.shoe_silent and state.shoe and not state.reads, "The shoe has read no card. Check it, or go by hand."),
-        ("out_of_turn", strays, f"Cards pulled out of turn: {strays}. {then} into the new round, or drop them."),
-        ("unread_card", face_down and state.shoe and unread, f"Not read: card {', '.join(unread)}. Carry on: it keeps its place."),
-        ("no_order", state.sources.order and state.by_hand and not state.closed, "The shuffler has given no deck yet."),
-        ("count_stub", count_is_due(state) and not face_down and state.stub is None, "Count the stub."),
-    )  # fmt: skip
-    return [{"code": code, "message": message} for code, due, message in reminders if due]
+    if unread and state.face_down and state.shoe:
+        due["unread_card"] = f"Not read: card {', '.join(unread)}. Carry on: an unread card keeps its place."
+    if state.sources.order and state.by_hand and not state.closed:
+        due["no_order"] = "The shuffler has given no deck yet."
+    if count_is_due(state) and not state.face_down and state.stub is None:
+        due["count_stub"] = "Count the stub."
+    return [{"code": code, "message": message} for code, message in due.items()]
 
 
 def _next(state: Round, table: Showdown | None) -> str | None:
@@ -185,13 +188,13 @@ def _next(state: Round, table: Showdown | None) -> str | None:
         return "reveal" if ready else None
     if not state.wagers:
         return "repeat_wagers" if state.between.last_wagers else None
-    return "take_cards" if len(state.between.strays) > 1 and state.shoe else "close_bets"
+    return "close_bets"
 
 
 def view(state: Round) -> Json:
     table = showdown(state) if state.revealed else None
     hold, limits = state.hold, state.rules.limits
-    repairable = state.closed and (hold or not state.revealed)
+    repairable = state.face_down or (state.closed and hold)
     return {
         "phase": phase(state),
         "hold": hold._asdict() | {"advice": advice(state, hold.code)} if hold else None,
