@@ -30,7 +30,7 @@ from service.web.lines import HTTP_THREADS, most_sockets
 
 log = logging.getLogger(__name__)
 
-_GRACE_S = 2
+_GRACE_S = 5
 
 
 def url_of(config: Config) -> str:
@@ -75,7 +75,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type 
         settings: dict[str, object] = {
             "bind": str(config.listen),
             "workers": 1,
-            "worker_class": "gthread",
+            "worker_class": "service.worker.Worker",
             "threads": threads,
             "worker_connections": threads * 4,
             "keepalive": 120,  # a tablet's next tap should not wait for a new connection

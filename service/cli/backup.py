@@ -18,11 +18,15 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @config_option
 def backup(folder: Path | None, config: Config) -> None:
     """Copy the ledger while tables play, check the copy, and sign a checkpoint beside it."""
+    from service.trials.bundles.writer import write_checkpoint
+
     schedule = None if folder else config.backups
     folder = folder or (schedule.folder if schedule else config.database.parent / "backups")
     with Ledger(config.database) as ledger:
         copy = backups.back_up(ledger, folder)
         click.echo(copy)
+        write_checkpoint(ledger, config, checkpoint := copy.with_suffix(".checkpoint.zip"))
+        click.echo(checkpoint)
         ledger.append(VENUE, [Draft(backups.BACKUP_MADE, {"file": copy.name, "scheduled_folder": bool(schedule)})])
         if schedule:
             backups.prune(ledger, folder, schedule.keep)

@@ -18,6 +18,7 @@ from service.problems import in_words
 
 LARGEST_BODY_BYTES = 64 * 1024
 DEEPEST_NESTING = 8
+_DRAIN_BYTES = 16 * 2**20
 
 _STATUS_OF = {
     "bad_json": 400,
@@ -90,6 +91,10 @@ def _refuse(status: int, code: str, message: str) -> ResponseReturnValue:
 def _http_error(error: HTTPException) -> ResponseReturnValue:
     message = str(error.description)
     if isinstance(error, RequestEntityTooLarge):
+        # Reading on lets a client that is still sending hear the refusal, rather than a reset.
+        for _ in range(_DRAIN_BYTES // LARGEST_BODY_BYTES):
+            if not request.environ["wsgi.input"].read(LARGEST_BODY_BYTES):
+                break
         message = f"The body is larger than {request.max_content_length} bytes."
     elif error.code == 500:
         message = "Pitwatch met a fault of its own, and has logged it. Check the table before you try again."

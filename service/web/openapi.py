@@ -35,7 +35,7 @@ def _json_content(schema: Json) -> Json:
     return {"content": {"application/json": {"schema": schema}}}
 
 
-def _operation(rule: Rule, references: dict[type[BaseModel], Json]) -> Json:
+def _operation(rule: Rule, references: dict[type, Json]) -> Json:
     view, roles = current_app.view_functions[rule.endpoint], roles_of(rule.endpoint)
     operation: Json = {
         "summary": (inspect.getdoc(view) or "").partition("\n")[0],
@@ -63,7 +63,7 @@ def describe() -> Json:
     keyed, schemas = models_json_schema(
         [(model, "validation") for model in dict.fromkeys(models)], ref_template="#/components/schemas/{model}"
     )
-    references = {model: reference for (model, _), reference in keyed.items()}
+    references: dict[type, Json] = {model: reference for (model, _), reference in keyed.items()}
     paths: dict[str, Json] = {}
     for rule in rules:
         for method in sorted((rule.methods or set()) - {"HEAD", "OPTIONS"}):

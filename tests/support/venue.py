@@ -8,6 +8,7 @@ import sys
 import time
 import uuid
 from contextlib import suppress
+from http.cookiejar import DefaultCookiePolicy
 from pathlib import Path
 
 import requests
@@ -69,6 +70,7 @@ class Venue:
         }
         self.http, self.server, self._tokens, self._sockets = requests.Session(), None, {}, []
         self.http.trust_env = False
+        self.http.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))  # or the last login would be everyone's
         quick_hash = generate_password_hash(PASSWORD, "pbkdf2:sha256:1")
         with Ledger(self.config.database, create=True) as ledger:
             for name, role in PEOPLE.items():
@@ -122,9 +124,11 @@ class Venue:
             self._tokens[who] = self.log_in(who)
         return self._tokens[who]
 
+    def forget_logins(self):
+        self._tokens.clear()
+
     def request(self, method, path, who, headers=None, **options):
         login = {"Authorization": f"Bearer {self.token(who)}"} if who else {}
-        self.http.cookies.clear()
         options = {"timeout": 120, "allow_redirects": False} | options
         return self.http.request(method, self.url + path, headers=login | (headers or {}), **options)
 

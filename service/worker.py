@@ -1,0 +1,36 @@
+"""gunicorn's threaded worker, changed so that no one client can hold up the others.
+
+gunicorn waits up to two seconds for a peer to close its end, on the thread that hands out every request: one tablet
+that has lost its Wi-Fi would stop all tables for that long. Here that wait happens on the connection's own thread.
+"""
+
+import socket
+import struct
+import time
+from concurrent.futures import Future
+from typing import Any
+
+from gunicorn.util import close_graceful
+from gunicorn.workers.gthread import ThreadWorker
+
+_STALLED_AFTER_S = 30
+
+
+class Worker(ThreadWorker):  # type: ignore[misc]  # gunicorn has no type hints
+    def handle(self, conn: Any) -> object:
+        if not conn.initialized:  # a request that stops half way must give its thread back
+            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+                conn.sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _STALLED_AFTER_S, 0))
+        if (keep := super().handle(conn)) is False:
+            close_graceful(conn.sock)
+        return keep
+
+    def finish_request(self, conn: Any, fs: Future[object]) -> None:
+        if not fs.cancelled() and not fs.exception() and fs.result() is False:
+            self.nr_conns -= 1
+        else:
+            super().finish_request(conn, fs)
+
+    def _cap_keepalive(self, deadline: float) -> None:
+        """On stopping, idle connections close at once rather than use up the grace period."""
+        super()._cap_keepalive(time.monotonic())

@@ -1,0 +1,184 @@
+"""Who may reach what. One server serves all of these, since a refusal changes nothing."""
+
+import re
+
+import pytest
+import socketio
+
+from service.app import Service
+from service.web.access import roles_of
+from service.web.sockets import EVENTS
+from tests.support.venue import PASSWORD, Venue, wait_for
+
+ROLES = ("dealer", "supervisor", "auditor")
+EVERYBODY, OFFICE, SUPERVISOR = set(ROLES), {"supervisor", "auditor"}, {"supervisor"}
+PUBLIC = {None, *ROLES}
+
+# Written out apart from the routes' own marks, so that a wrong mark, or a new route, fails here.
+WHO_MAY = {
+    "GET /": EVERYBODY,
+    "GET /api/openapi.json": EVERYBODY,
+    "GET /api/tables": EVERYBODY,
+    "GET /api/tables/<table_id>": EVERYBODY,
+    "GET /api/tables/<table_id>/rounds/<int:number>": EVERYBODY,
+    "GET /healthz": PUBLIC,
+    "GET /login": PUBLIC,
+    "GET /metrics": OFFICE,
+    "GET /static/<path:filename>": PUBLIC,
+    "GET /tables": EVERYBODY,
+    "GET /tables/<table_id>": EVERYBODY,
+    "POST /api/login": PUBLIC,
+    "POST /api/logout": EVERYBODY,
+    "POST /api/tables/<table_id>/commands": {"dealer", "supervisor"},
+}
+WHO_MAY_EMIT = {"watch": EVERYBODY}
+
+
+@pytest.fixture(scope="module")
+def venue(tmp_path_factory):
+    running = Venue(tmp_path_factory.mktemp("guards")).start()
+    yield running
+    running.close()
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    idle = Venue(tmp_path_factory.mktemp("routes"), "tables: []")
+    service = Service(idle.config)
+    yield service.app
+    service.close()
+
+
+def routes_of(app):
+    rules = app.url_map.iter_rules()
+    return {f"{method} {rule.rule}": rule for rule in rules for method in rule.methods - {"HEAD", "OPTIONS"}}
+
+
+def test_every_route_admits_its_roles_and_no_other(venue, app):
+    routes = routes_of(app)
+    assert sorted(routes) == sorted(WHO_MAY)
+    for route, admitted in WHO_MAY.items():
+        method, rule = route.split()
+        path = re.sub("<[^>]+>", "1", rule.replace("<table_id>", "T1"))
+        for role in PUBLIC:
+            login = {"Authorization": f"Bearer {venue.log_in(role)}"} if role else {}
+            reply = venue.request(method, path, None, login, json={} if method != "GET" else None)
+            sent_to_login = reply.headers.get("Location", "").startswith("/login")
+            refused = 401 if sent_to_login else reply.status_code if reply.status_code in (401, 403) else None
+            assert refused == (None if role in admitted else 403 if role else 401), f"{route} as {role}"
+            assert reply.status_code < 500, f"{route} as {role}"
+            assert "unsafe" not in reply.headers["Content-Security-Policy"].partition("style-src")[0]
+
+
+def test_a_route_that_names_no_role_is_for_nobody(app):
+    app.view_functions["forgotten"] = lambda: "secret"
+    with app.app_context():
+        assert roles_of("forgotten") == ()
+
+
+def test_every_socket_event_admits_its_roles_and_no_other(venue):
+    assert sorted(EVENTS) == sorted(WHO_MAY_EMIT)
+    for role in ROLES:
+        client = venue.connect(role)
+        for event, admitted in WHO_MAY_EMIT.items():
+            code = client.call(event, {"table": "T1"}).get("error", {}).get("code")
+            assert code == (None if role in admitted else "wrong_role"), f"{event} as {role}"
+            assert isinstance(client.call(event, ["nonsense"]), dict)
+
+
+@pytest.mark.parametrize("auth", [None, {"token": "guess"}, {"token": ["a"]}, "text"])
+def test_a_socket_needs_a_login(venue, auth):
+    with pytest.raises(socketio.exceptions.ConnectionError):
+        venue.connect(None, auth=auth)
+
+
+@pytest.mark.parametrize("transports", [["websocket"], ["polling"], None])
+def test_logging_out_closes_the_sockets_of_that_login(venue, transports):
+    token = venue.log_in("dealer")
+    leaving, staying = venue.connect(None, auth={"token": token}, transports=transports), venue.connect("dealer")
+    leaving.emit("watch", {"table": "T1"})
+    wait_for(lambda: leaving.received)
+    assert venue.post("/api/logout", {}, None, headers={"Authorization": f"Bearer {token}"}).ok
+    wait_for(lambda: not leaving.connected, "the socket to close")
+    assert staying.call("watch", {"table": "T1"}) == {}
+
+
+def test_disabling_a_person_from_the_command_line_closes_their_sockets(venue):
+    client = venue.connect("dealer2")
+    assert venue.cli("user", "disable", "dealer2").returncode == 0
+    wait_for(lambda: not client.connected, "the socket to close")
+    assert venue.get("/api/tables/T1", "dealer2").status_code == 401
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Origin": "https://elsewhere.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}]
+)
+def test_another_sites_page_cannot_give_a_command(venue, headers):
+    reply = venue.post("/api/tables/T1/commands", {"id": "x", "type": "call_supervisor"}, headers=headers)
+    assert (reply.status_code, reply.json()["error"]["code"]) == (403, "cross_site")
+
+
+def test_another_sites_page_cannot_open_a_socket(venue):
+    def handshake(origin):
+        return venue.get("/socket.io/?EIO=4&transport=polling", headers={"Origin": origin}).status_code
+
+    assert (handshake(venue.url), handshake("https://elsewhere.example")) == (200, 400)
+
+
+@pytest.mark.parametrize("wanted", ["//elsewhere.example", "/\\elsewhere.example", "/\t/elsewhere.example"])
+def test_logging_in_never_leads_to_another_site(venue, wanted):
+    assert "elsewhere" not in venue.get("/login", None, params={"next": wanted}).text
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "said"),
+    [
+        (b'{"id": "a", "type": ', 400, "not valid JSON"),
+        (b'{"id": "\\ud800", "type": "undo"}', 400, "not valid JSON"),
+        (b"[1]", 400, "must be a JSON object"),
+        (b'{"id": "a", "type": "wager", "seat":' + b"[" * 20 + b"]" * 20 + b"}", 400, "nested more than 8"),
+        (b"[" * 60000, 400, "not valid JSON"),
+        (b'{"id": "' + b"a" * 70000 + b'"}', 413, "larger than 65536 bytes"),
+        (b'{"type": "undo"}', 400, "id: is required"),
+        (b'{"id": "a", "type": "wager", "seat": 1, "ante": 1000, "frist3": 0}', 400, "frist3: is not a known key"),
+        (b'{"id": "a", "type": "wager", "seat": 1, "ante": 1e999}', 400, "not valid JSON"),
+        (b'{"id": "a", "type": "wager", "seat": 1, "ante": 99999999999999999999999}', 400, "ante: must be a whole"),
+        (b'{"id": "a", "type": "shuffle"}', 400, "'shuffle' is not a command"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_request_names_its_cause_and_changes_nothing(venue, body, status, said):
+    seq = venue.view()["seq"]
+    reply = venue.request("POST", "/api/tables/T1/commands", "dealer", data=body)
+    assert (reply.status_code, venue.view()["seq"]) == (status, seq)
+    assert said in reply.json()["error"]["message"]
+
+
+def test_a_supervisors_credentials_authorise_one_command_on_the_dealers_tablet(venue):
+    def set_status(**credentials):
+        return venue.attempt("set_status", "T2", status="idle", **credentials)
+
+    assert set_status().json()["error"]["code"] == "needs_supervisor"
+    assert set_status(supervisor={"user": "supervisor", "password": "wrong"}).status_code == 403
+    assert set_status(supervisor={"user": "auditor", "password": PASSWORD}).status_code == 403
+    assert set_status(supervisor={"user": "supervisor", "password": PASSWORD}).json()["status"] == "idle"
+    assert set_status().status_code == 403
+
+
+def test_the_openapi_description_has_every_api_route_and_resolves(venue, app):
+    reply = venue.get("/api/openapi.json")
+    described = reply.json()
+    operations = [operation for path in described["paths"].values() for operation in path.values()]
+    assert len(operations) == sum(bool(re.search(" /(api/|healthz|metrics)", route)) for route in routes_of(app))
+    assert all(operation["summary"] for operation in operations)
+    assert set(re.findall(r'#/components/schemas/([^"]+)', reply.text)) <= set(described["components"]["schemas"])
+    assert "wager" in described["x-commands"]["three_card_draw"]
+
+
+def test_wrong_passwords_from_one_address_are_slowed(make_venue):
+    venue = make_venue("tables: []").start()
+    for _ in range(5):
+        venue.post("/api/login", {"user": "dealer", "password": "wrong"}, None)
+    codes = [venue.post("/api/login", {"user": "dealer", "password": "x"}, None).json()["error"] for _ in range(60)]
+    assert codes[0]["code"] == "locked_out"
+    assert "too_fast" in {error["code"] for error in codes}
