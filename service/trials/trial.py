@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, StringConstraints, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
 from service.clock import Calendar
 from service.config import Config
@@ -32,8 +32,16 @@ def _one_line(text: str) -> str:
     return text
 
 
+def _day(given: object) -> date:
+    """Only ISO dates: pydantic would take a bare number for a timestamp."""
+    try:
+        return date.fromisoformat(str(given).strip())
+    except ValueError:
+        raise ValueError("must be a date written like 2026-02-01") from None
+
+
 Line = Annotated[str, StringConstraints(max_length=200), AfterValidator(_one_line)]
-Day = Annotated[date, Field(ge=date(1970, 1, 2), le=date(2999, 12, 31))]
+Day = Annotated[date, Field(ge=date(1970, 1, 2), le=date(2999, 12, 31)), BeforeValidator(_day)]
 
 
 class Terms(Model):

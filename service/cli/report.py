@@ -1,0 +1,49 @@
+"""`pitwatch report`: how the game went, from hand sheets, bundles or the ledger."""
+
+import json
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli.selection import history_options
+from service.clock import now_ms
+from service.errors import BadInput
+
+if TYPE_CHECKING:
+    from service.trials.history import History
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print the main figures as JSON.")
+@click.option("--html", is_flag=True, help="Print the full report as one self-contained page.")
+@click.option("--pdf", is_flag=True, help="Print the full report as a PDF.")
+@history_options
+def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
+    """Report on Three Card Draw: a summary, or with --html or --pdf the full trial report."""
+    from service.trials.report.survey import Survey
+
+    if as_json + html + pdf > 1:
+        raise BadInput("Choose one of --json, --html and --pdf.")
+    if pdf and sys.stdout.isatty():
+        raise BadInput("A PDF cannot be shown in a terminal. Send it to a file: pitwatch report --pdf ... > report.pdf")
+    survey = Survey(history)
+    if as_json:
+        click.echo(json.dumps(survey.figures.as_json() | {"mode": history.mode}, indent=2))
+        return
+
+    from service.trials.report.outline import document_of
+
+    document = document_of(survey, now_ms())
+    if pdf:
+        from service.trials.report.pdf import as_pdf
+
+        click.echo(as_pdf(document), nl=False)
+    elif html:
+        from service.trials.report.page import as_html
+
+        click.echo(as_html(document).encode())
+    else:
+        from service.trials.report.text import as_text
+
+        click.echo(as_text(document), nl=False)

@@ -1,0 +1,95 @@
+"""A report as text, tables and drawings with no layout, so that the page and the PDF cannot say different things."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+INK, MUTED, RULE, WASH, PAPER = "#1a2421", "#5d6965", "#d5d3ca", "#f3f2ec", "#ffffff"
+ACCENT, ACCENT_WASH, WARN, WARN_WASH = "#14604b", "#dcebe4", "#9a5b00", "#fbefd2"
+
+Point = tuple[float, float]  # from the top left
+
+
+class Line(NamedTuple):
+    points: Sequence[Point]
+    colour: str
+    width: float = 0.6
+    dashed: bool = False
+
+
+class Area(NamedTuple):
+    points: Sequence[Point]
+    colour: str
+
+
+class Dot(NamedTuple):
+    at: Point
+    colour: str
+    radius: float = 2.6
+
+
+class Label(NamedTuple):
+    at: Point  # on the baseline
+    text: str
+    anchor: Literal["start", "middle", "end"] = "start"
+    colour: str = MUTED
+
+
+Mark = Line | Area | Dot | Label
+CHART_WIDTH, LABEL_SIZE = 510, 7
+
+
+class Chart(NamedTuple):
+    title: str
+    height: float
+    marks: Sequence[Mark]
+    note: str = ""
+
+
+class Text(NamedTuple):
+    text: str
+    lead: str = ""  # a few words in bold before it
+    warning: bool = False
+
+
+class Facts(NamedTuple):
+    pairs: Sequence[tuple[str, str]]
+
+
+class Tile(NamedTuple):
+    label: str
+    value: str
+    detail: str
+
+
+class Tiles(NamedTuple):
+    tiles: Sequence[Tile]
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    words: int = 1  # this many columns hold words, and the rest figures
+    total: Sequence[str] = ()
+    note: str = ""
+
+
+class Signatures(NamedTuple):
+    statement: str
+    roles: Sequence[str]
+
+
+Block = Text | Facts | Tiles | Table | Chart | Signatures
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+
+
+class Document(NamedTuple):
+    title: str
+    subtitle: str
+    banner: str  # on every page, unless the play was live
+    footer: str
+    sections: Sequence[Section]

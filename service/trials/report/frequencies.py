@@ -1,0 +1,64 @@
+"""How often each hand came up, against a fair deck.
+
+Cards go unobserved because of what they are: folded hands are weak, and a drawn hand is not shown as it was dealt. So
+an unobserved hand is kept in the count of hands, and a category is called too rare only if it would still be so with
+every unobserved hand in it.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+from scipy.special import betaincc
+
+from service.games.cards import UNKNOWN, Card
+from service.games.three_card_draw.ranking import Category, category, strength
+
+CONFIDENCE = 0.99  # wider than 95%, since fourteen counts are looked at together
+
+
+class Frequency(NamedTuple):
+    hand: Category
+    observed: int
+    chance: float
+    expected: float
+    low: int  # a fair deck gives a count from `low` to `high`
+    high: int
+    verdict: Literal["within", "above", "below", "unknown"]
+
+
+class HandCounts:
+    def __init__(self, size: int, exact: Mapping[Category, int]) -> None:
+        self._size, self._exact = size, exact
+        self._counts: Counter[Category] = Counter()
+        self.hands = 0
+
+    def add(self, cards: Sequence[Card]) -> None:
+        self.hands += 1
+        if len(cards) == self._size and UNKNOWN not in cards:
+            best = strength(cards) if self._size == 3 else max(map(strength, combinations(cards, 3)))
+            self._counts[category(best)] += 1
+
+    @property
+    def unobserved(self) -> int:
+        return self.hands - self._counts.total()
+
+    def frequencies(self) -> Iterator[Frequency]:
+        tail = (1 - CONFIDENCE) / 2
+        for hand in reversed(Category):
+            chance, count = self._exact[hand] / sum(self._exact.values()), self._counts[hand]
+            low, high = (_binomial_quantile(share, self.hands, chance) for share in (tail, 1 - tail))
+            yield Frequency(hand, count, chance, chance * self.hands, low, high, self._verdict(count, low, high))
+
+    def _verdict(self, count: int, low: int, high: int) -> Literal["within", "above", "below", "unknown"]:
+        if count > high:
+            return "above"
+        if count + self.unobserved < low:
+            return "below"
+        return "within" if low <= count and count + self.unobserved <= high else "unknown"
+
+
+def _binomial_quantile(share: float, trials: int, chance: float) -> int:
+    return bisect_left(range(trials), share, key=lambda count: float(betaincc(count + 1, trials - count, chance)))

@@ -1,0 +1,123 @@
+"""What went other than by the book. Each register counts everything, and keeps its first entries for printing."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+from service.games.game import ALERT, Json
+from service.ledger.closed import ClosedRound
+from service.ledger.entry import VENUE, Entry
+from service.trials.history import History
+from service.trials.played import PlayedRound
+from service.trials.release import Venue
+from service.trials.report.spelling import duration, money
+
+MOST_LISTED = 300
+
+
+class Item(NamedTuple):
+    venue: str
+    table: str
+    round: int | None
+    time_ms: int | None
+    details: tuple[str, ...]
+
+
+@dataclass
+class Register:
+    count: int = 0
+    items: list[Item] = field(default_factory=list)
+
+    def add(self, item: Item) -> None:
+        self.count += 1
+        if len(self.items) < MOST_LISTED:
+            self.items.append(item)
+
+
+def _item(venue: Venue, entry: Entry, *details: str) -> Item:
+    return Item(venue.name, "" if entry.chain == VENUE else entry.chain, entry.round, entry.time_ms, details)
+
+
+def _by(entry: Entry) -> str:
+    return entry.supervisor or entry.actor
+
+
+class Registers:
+    def __init__(self) -> None:
+        self.voids, self.corrections, self.disputes, self.alerts, self.outages = (Register() for _ in range(5))
+        self.alert_kinds: dict[str, Counter[bool]] = defaultdict(Counter)  # by whether they were acknowledged
+        self.offline_ms = 0
+
+    def add_closed(self, venue: Venue, closed: ClosedRound) -> None:
+        record = closed.record
+        if voided := _voided(
+            record["status"] == "void", [s["seat"] for s in record["seats"] if s["outcome"] == "void"]
+        ):
+            reasons = [
+                record["reason"],
+                *(each["reason"] for each in record.get("corrections", ()) if each.get("void")),
+            ]
+            details = (closed.dealer, voided, reasons[-1] or "")
+            self.voids.add(Item(venue.name, closed.table, closed.number, closed.played_ms, details))
+        for entry in closed.corrections:
+            correction = entry.data["record"]["corrections"][-1]
+            changes = ["Made void."] * bool(correction.get("void")) + [_account(seat) for seat in correction["seats"]]
+            self.corrections.add(_item(venue, entry, _by(entry), correction["reason"], " ".join(changes)))
+
+    def add_from_sheet(self, played: PlayedRound) -> None:
+        """A sheet does not say who made a correction, when, or why a round was void."""
+        place = (played.venue, played.table, played.number, played.time_ms)
+        if voided := _voided(played.void, [hand.seat for hand in played.hands if hand.settlement.outcome == "void"]):
+            self.voids.add(Item(*place, (played.dealer, voided, "")))
+        if played.correction:
+            self.corrections.add(Item(*place, ("", played.correction, "")))
+
+    def add_entries(self, history: History) -> None:
+        for venue, entry in history.round_entries("dispute_noted"):
+            self.disputes.add(_item(venue, entry, _by(entry), entry.data["note"]))
+        self._add_alerts(history)
+        self._add_outages(history)
+
+    def _add_alerts(self, history: History) -> None:
+        # An alert may be acknowledged after the last day selected.
+        answers = {
+            (source.venue.id, entry.data["alert"]): entry
+            for source in history.sources
+            for entry in source.record.entries("alert_acknowledged")
+        }
+        of_venues = ((venue, entry) for venue, entry in history.entries(ALERT) if entry.chain == VENUE)
+        for venue, entry in chain(history.round_entries(ALERT), of_venues):
+            data, answer = entry.data, answers.get((venue.id, entry.id))
+            self.alert_kinds[data["kind"]][answer is not None] += 1
+            answered = ": ".join(filter(None, (_by(answer), answer.data.get("note")))) if answer else "No"
+            self.alerts.add(_item(venue, entry, data["message"], answered))
+
+    def _add_outages(self, history: History) -> None:
+        offline: dict[tuple[str, str, str, object], tuple[Venue, Entry]] = {}
+        for venue, entry in history.entries("device_changed"):
+            data = entry.data
+            device = (venue.id, entry.chain, data["driver"], data.get("device"))
+            if not data["online"]:
+                offline.setdefault(device, (venue, entry))
+            elif device in offline:
+                _, lost = offline.pop(device)
+                length_ms = max(0, entry.time_ms - lost.time_ms)
+                self.offline_ms += length_ms
+                self.outages.add(_item(venue, lost, data["driver"], duration(length_ms)))
+        for venue, lost in offline.values():
+            self.outages.add(_item(venue, lost, lost.data["driver"], "not back in this period"))
+
+
+def _voided(whole_round: bool, seats: list[int]) -> str:
+    return "The round" if whole_round else ", ".join(f"Seat {seat}" for seat in seats)
+
+
+def _account(seat: Json) -> str:
+    """Three Card Draw says how much of the difference was met in each way, and five-card draw the one way it was."""
+    paid = seat["paid" if "paid" in seat else "was"]
+    parts = [f"Seat {seat['seat']} netted {money(paid)} and was due {money(seat['due'])}"]
+    parts += (f"{money(seat[way])} {way}" for way in ("repaid", "recovered", "written_off") if seat.get(way))
+    if "settled" in seat:
+        parts.append(f"the difference was {seat['settled']}")
+    return "; ".join(parts).replace("_", " ") + "."

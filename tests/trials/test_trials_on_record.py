@@ -1,0 +1,108 @@
+"""Trials and the report's registers, from a real service's ledger."""
+
+import json
+from datetime import UTC, datetime
+
+import pytest
+from click.testing import CliRunner
+
+from service.cli import main
+from service.ledger.entry import Draft
+from service.ledger.ledger import Ledger
+from service.trials.trial import TRIAL_DECLARED, trials_of
+from tests.support.report_page import rows_of
+
+AUTUMN = ("Autumn", "--proprietor", "Score Gaming", "--licence", "SG 17", "--from", "2025-10-25", "--to", "2025-10-25")
+
+
+def run(venue, *words, exit_code=0):
+    result = CliRunner().invoke(main, [*words, "--config", str(venue.config_path)], catch_exceptions=False)
+    assert result.exit_code == exit_code, result.stderr
+    return result.stderr if exit_code else result.stdout
+
+
+def test_a_trial_keeps_its_terms_and_an_amendment_is_a_new_event(make_venue):
+    venue = make_venue()
+    run(venue, "trial", "add", *AUTUMN, "--table", "t2")
+    assert "already a trial" in run(venue, "trial", "add", " AUTUMN", *AUTUMN[1:], exit_code=2)
+    run(venue, "trial", "add", *AUTUMN, "--to", "2025-12-31", "--amend")
+    listed = "Autumn: 2025-10-25 to 2025-12-31 at T1, T2; proprietor Score Gaming, licence SG 17\n"
+    assert run(venue, "trial", "list") == listed
+    with Ledger(venue.config.database) as ledger:
+        first, _ = ledger.entries(TRIAL_DECLARED)
+        [trial] = trials_of(ledger, as_of=first.id)
+    assert trial.tables == ("T2",) and trial.rules["T2"]["paytables"]["bonus"] == [1, 5, 10, 20]
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (("--table", "T9"), "no table T9. The tables are: T1, T2"),
+        (("--to", "2025-10-24"), "is before the first"),
+        (("--from", "25/10/2025"), "first_day: must be a date written like 2026-02-01"),
+        (("--from", "0"), "first_day: must be a date"),
+        (("--to", "9999-12-31"), "last_day"),
+        (("--licence", " "), "licence: must be some printable text"),
+        (("--amend",), "no trial named 'Autumn'"),
+    ],
+)
+def test_a_trial_that_makes_no_sense_is_not_recorded(make_venue, options, complaint):
+    venue = make_venue()
+    assert complaint in run(venue, "trial", "add", *AUTUMN, *options, exit_code=2)
+    assert run(venue, "trial", "list") == ""
+
+
+def enter_fold(venue, ante, *when, table="T2"):
+    played_at_ms = int(datetime(*when, tzinfo=UTC).timestamp() * 1000)
+    seats = [{"seat": 1, "ante": ante, "decision": "fold"}]
+    venue.send("enter_paper_round", table, "supervisor", reason="Outage", played_at_ms=played_at_ms, seats=seats)
+
+
+def test_a_trial_counts_its_own_tables_and_gaming_days_across_a_clock_change(make_venue):
+    venue = make_venue()
+    run(venue, "trial", "add", *AUTUMN, "--table", "T2")
+    richer = venue.config_path.read_text().replace(
+        "three_card_draw}", "three_card_draw, paytables: {bonus: [1, 4, 9, 20]}}"
+    )
+    venue.config_path.write_text(richer)
+    venue.start()
+    # The clocks went back that night, so the day ran for 25 hours: from 05:00 UTC to 06:00 UTC.
+    enter_fold(venue, 1000, 2025, 10, 25, 4, 59)
+    enter_fold(venue, 2000, 2025, 10, 25, 5, 0)
+    enter_fold(venue, 4000, 2025, 10, 26, 5, 59)
+    enter_fold(venue, 8000, 2025, 10, 26, 6, 0)
+    enter_fold(venue, 16000, 2025, 10, 25, 12, 0, table="T1")
+    assert json.loads(run(venue, "report", "--json", "--trial", "autumn"))["main"]["staked"] == 6000
+    page = run(venue, "report", "--html", "--trial", "autumn")
+    assert "Trial report: Autumn" in page and "Score Gaming" in page
+    assert "T2 played 2 rounds under paytables other than those declared" in page
+
+
+def test_the_registers_list_what_went_wrong_and_as_of_ignores_what_came_later(venue):
+    venue.play_round()
+    venue.send("wager", seat=3, ante=1000, first3=0)
+    venue.send("close_bets")
+    venue.send("void", who="supervisor", reason="A card fell face up")
+    with Ledger(venue.config.database) as ledger:
+        before = str(ledger.last_id())
+    venue.send("note_dispute", who="supervisor", target_round=1, note="Says the Ante was 20")
+    seats = [{"seat": 1, "ante": 2000, "written_off": 500}]
+    venue.send("correct", who="supervisor", target_round=1, reason="Ante was 20", seats=seats)
+    rows = [row[1:] for row in rows_of(run(venue, "report", "--html"))]
+    assert ["T1", "2", "dealer", "The round", "A card fell face up"] in rows
+    assert ["T1", "1", "supervisor", "Says the Ante was 20"] in rows
+    effect = "Seat 1 netted 60.00 and was due 90.00; 25.00 repaid; 5.00 written off."
+    assert ["T1", "1", "supervisor", "Ante was 20", effect] in rows
+    assert json.loads(run(venue, "report", "--json"))["main"]["house_win"] == -5000
+    assert json.loads(run(venue, "report", "--json", "--as-of", before))["main"]["house_win"] == -2000
+
+
+def test_an_outage_runs_from_a_lost_link_to_its_return(make_venue):
+    venue = make_venue()
+    with Ledger(venue.config.database) as ledger:
+        for minute, device, online in ((0, 0, True), (10, 0, False), (15, 1, False), (85, 0, True)):
+            change = Draft("device_changed", {"driver": "beetek", "online": online, "device": device}, 1)
+            ledger.append("T1", [change], time_ms=1_767_268_800_000 + minute * 60_000)
+    rows = rows_of(run(venue, "report", "--html"))
+    assert ["2026-01-01 12:10 GMT", "T1", "1", "beetek", "1 h 15 min"] in rows
+    assert ["2026-01-01 12:15 GMT", "T1", "1", "beetek", "not back in this period"] in rows
