@@ -30,6 +30,7 @@ def _stepped(state: State, event: Event) -> State:
         case "dealt":
             deck = Deck(data["counted"], tuple(data["cards"]), tuple(data["order"]), unverified=bool(data["cards"]))
             stepped = stepped._replace(deck=deck, strays=(), next_order=())
+            stepped = stepped._replace(uncounted=state.uncounted + (not data["again"]))
             return stepped._replace(earlier=()) if data["again"] else stepped._replace(before_deal=state.play)
         case "misdealt":  # the cards are gone, so there is no way back
             return stepped._replace(earlier=(), deck=Deck(), hold=None)
@@ -49,6 +50,7 @@ def _undone(state: State) -> State:
             strays=state.deck.read + state.strays,
             next_order=state.next_order or state.deck.order,
             before_deal=None,
+            uncounted=max(state.uncounted - 1, 0),
             hold=None,
         )
     return undone if play.stage == "showdown" else undone._replace(revealed=False, seen=())
@@ -84,6 +86,10 @@ def _changed(state: State, event: Event) -> State:
             return state._replace(strays=_put(state.strays, data["position"], sealed.get("card", UNKNOWN)))
         case "deck_ready":
             return state._replace(next_order=tuple(sealed.get("order", ())))
+        case "order_dropped":
+            return state._replace(next_order=())
+        case "stub_counted":
+            return state._replace(strays=(), uncounted=0)
         case "card_burned":
             return _with_deck(state, burned=deck.burned | {data["position"]}, unverified=True)
         case "reading_struck":

@@ -1,5 +1,6 @@
 """What one hand leaves to the next: the stacks, the button, any pot that stays, and cards that are not yet in play."""
 
+from service.games.five_card_draw.deck import stub_size
 from service.games.five_card_draw.rules import SEATS, Rules
 from service.games.five_card_draw.settlement import Settlement, settle
 from service.games.five_card_draw.state import Play, Seat, State
@@ -19,7 +20,15 @@ def begin(rules: Rules, sources: Sources, carried: Json | None) -> State:
         under_way=carried["under_way"],
         chip_moves=tuple(carried["chip_moves"]),
     )
-    return State(rules, sources, play, strays=tuple(carried["strays"]), next_order=tuple(carried["order"]))
+    return State(
+        rules,
+        sources,
+        play,
+        strays=tuple(carried["strays"]),
+        next_order=tuple(carried["order"]),
+        uncounted=carried["uncounted"],
+        last_stub=carried["stub"],
+    )
 
 
 def _paid_out(settlement: Settlement) -> Play:
@@ -56,4 +65,6 @@ def carry(state: State) -> Json:
         "chip_moves": list(play.chip_moves),
         "strays": list(state.strays),
         "order": list(state.next_order),
+        "uncounted": state.uncounted,
+        "stub": stub_size(state),
     }

@@ -120,8 +120,9 @@ CHECKS: dict[str, tuple[Check, ...]] = {
     "undo": (needs(lambda state: state.earlier, "nothing_to_undo", "There is nothing to undo."),),
     "burn": (IN_HAND, UNSHOWN),
     "strike": (READER, UNSHOWN),
-    "by_hand": (NOT_HELD, READER, UNSHOWN),
-    "dispute": (NOT_HELD, IN_HAND),
+    "count_stub": (NOT_HELD, during(("waiting", *ENDED), "at the end of a hand, or before the deal")),
+    "go_by_hand": (NOT_HELD, READER, UNSHOWN),
+    "cards_dont_match": (NOT_HELD, IN_HAND),
     "resume": (needs(lambda state: state.hold, "not_held", "The table is not held."),),
     "void": (during((*CARDS_OUT, "misdeal"), "once a hand has begun"),),
 }

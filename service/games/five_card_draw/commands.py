@@ -1,6 +1,6 @@
 """What the dealer can say. A move names its seat, so that a double tap is never played by the next seat."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, Strict
 
@@ -64,6 +64,10 @@ class AtPosition(Command):
     position: Annotated[int, Strict(), Field(ge=1)] | None = None  # the latest card if left out
 
 
+class CountStub(Command):
+    cards: Annotated[int, Strict(), Field(ge=0, le=999)] | None = None  # those just read by the shoe if left out
+
+
 class Explained(Command):
     reason: Reason | None = None
 
@@ -80,7 +84,7 @@ class Void(Command):
 class Due(Model):
     seat: SeatNumber
     net: Annotated[int, Strict(), Field(ge=-MOST, le=MOST)]
-    settled: Literal["paid", "recovered", "written_off"]
+    written_off: Amount = 0  # the part of the difference that is neither repaid nor recovered
 
 
 class Correction(Command):

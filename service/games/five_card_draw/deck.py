@@ -32,6 +32,10 @@ def cards_taken(state: State) -> int:
     return cards_due(state.play) + len(state.deck.burned)
 
 
+def stub_size(state: State) -> int:
+    return state.last_stub if state.play.stage == "waiting" else max(len(DECK) - cards_taken(state), 0)
+
+
 def is_counted(state: State) -> bool:
     return state.deck.counted and not state.deck.set_aside and state.play.stage in CARDS_OUT
 
@@ -66,9 +70,13 @@ def received(state: State, number: int) -> Received:
     return Received(tuple(dealt), tuple(cards[first_drawn : first_drawn + seats[place].drew]))
 
 
+def has_readings(deck: Deck) -> bool:
+    return (deck.counted or bool(deck.order)) and not deck.set_aside
+
+
 def can_turn_up(deck: Deck) -> bool:
     """Whether the readings may stand in for the dealer's own entry of a card."""
-    return (deck.counted or bool(deck.order)) and not (deck.set_aside or deck.unverified)
+    return has_readings(deck) and not deck.unverified
 
 
 def certainly_held(state: State, number: int) -> tuple[Card, ...]:
@@ -94,8 +102,6 @@ def fits(state: State, number: int, shown: Sequence[Card]) -> bool:
     )
 
 
-def earlier_position(read: Sequence[Card], position: int) -> int | None:
-    """Where the card at this position was read before. Reshuffled discards rightly come round a second time."""
-    first = 0 if position <= len(DECK) else len(DECK)
-    card, before = read[position - 1], read[first : position - 1]
-    return first + before.index(card) + 1 if card != UNKNOWN and card in before else None
+def was_read_before(read: Sequence[Card], position: int, card: Card) -> bool:
+    """Reshuffled discards rightly come round a second time."""
+    return card in read[0 if position <= len(DECK) else len(DECK) : position - 1]

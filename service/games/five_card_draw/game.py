@@ -4,7 +4,8 @@ from service.games.five_card_draw import carry, record
 from service.games.five_card_draw.apply import apply
 from service.games.five_card_draw.checks import check
 from service.games.five_card_draw.commands import Correction
-from service.games.five_card_draw.decide import COMMANDS, decide, observe
+from service.games.five_card_draw.decide import COMMANDS, decide
+from service.games.five_card_draw.devices import observe
 from service.games.five_card_draw.narration import narrate
 from service.games.five_card_draw.rules import SEATS, Rules
 from service.games.five_card_draw.state import State
@@ -24,7 +25,7 @@ GAME: Game[Rules, State] = Game(
     apply=apply,
     view=view,
     deadline_ms=lambda state: state.clock.deadline_ms,
-    is_idle=lambda state: state.play.stage == "waiting",
+    is_idle=lambda state: state.play.stage == "waiting" and not state.hold,
     carry=carry.carry,
     record=record.record,
     correction=Correction,

@@ -9,7 +9,7 @@ from service.games.five_card_draw.commands import AtSeat, Bet, Deal, Draw, Fold,
 from service.games.five_card_draw.deck import is_dealing
 from service.games.five_card_draw.rules import HAND, Rules, chips
 from service.games.five_card_draw.state import Play, Seat, State
-from service.games.game import Command, Context, Event, Json, Refusal
+from service.games.game import Command, Context, Event, Json, Refusal, alert
 from service.games.money import Money
 
 WITH_AN_ACE = HAND - 1
@@ -40,6 +40,8 @@ def deal(state: State, command: Deal, context: Context) -> list[Event]:
         "cards": list(state.strays) if command.take_cards else [],
         "order": list(state.next_order),
     }
+    if state.strays and not (again or command.take_cards):
+        return [Event("dealt", data), alert("card_out_of_turn", f"Cards pulled out of turn: {len(state.strays)}.")]
     return [Event("dealt", data)]
 
 

@@ -30,6 +30,8 @@ _SENTENCES = {
     "card_out_of_turn": "A card is read out of turn",
     "face_out_of_turn": "The face of a card out of turn is read",
     "deck_ready": "The shuffler hands over a deck",
+    "order_dropped": "The shuffler’s order is in doubt, and will not be used",
+    "stub_counted": "{count} cards are counted, of {due} due",
     "card_burned": "Card {position} is burned",
     "reading_struck": "Reading {position} is struck out",
     "readings_set_aside": "The hand goes on without the shoe",

@@ -6,7 +6,7 @@ The seats' nets, the rake and the pot left for the next hand add up to the pot t
 from collections import Counter
 
 from service.games.cards import UNKNOWN
-from service.games.five_card_draw.commands import Correction
+from service.games.five_card_draw.commands import Correction, Due
 from service.games.five_card_draw.deck import readings, received
 from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.rules import HAND, Rules, chips
@@ -33,6 +33,7 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None) -> Json:
         "seat": seat.number,
         "staked": seat.staked,
         "net": net,
+        "paid_net": net,
         "outcome": _outcome(seat, settlement),
         "stack": seat.stack + seat.staked + net,
         "won": settlement.won(seat) if settlement else 0,
@@ -55,7 +56,7 @@ def record(state: State) -> Json | None:
         "status": state.status,
         "reason": state.void_reason,
         "variant": state.rules.variant,
-        "cash": state.rules.cash,
+        "play_chips": not state.rules.cash,
         "button": play.button,
         "opener": play.opener,
         "staked": sum(seat.staked for seat in play.dealt) if settlement else 0,
@@ -69,6 +70,7 @@ def record(state: State) -> Json | None:
         "deck": list(readings(state.deck)),
         "burned": sorted(state.deck.burned),
         "readings_set_aside": state.deck.set_aside,
+        "corrections": [],
     }
 
 
@@ -76,27 +78,31 @@ def conceal(full: Json) -> Json:
     return full | {"deck": None, "seats": [seat | {"dealt": None, "drawn": None} for seat in full["seats"]]}
 
 
-def correct(_rules: Rules, full: Json, correction: Command) -> Json:
-    """Records what each seat was due. Chips are not moved: stacks on the table are put right with `set_stack`."""
+def _account(seat: Json, due: Due) -> Json:
+    short = due.net - seat["paid_net"]
+    if due.written_off > abs(short):
+        raise Refusal("written_off", f"Seat {due.seat} is out by {chips(abs(short))}: no more can be written off.")
+    met = abs(short) - due.written_off
+    settled = {"repaid": met * (short > 0), "recovered": met * (short < 0), "written_off": due.written_off}
+    return {"seat": due.seat, "was": seat["net"], "due": due.net, "paid": seat["paid_net"], **settled}
+
+
+def correct(rules: Rules, full: Json, correction: Command) -> Json:
+    """`net` becomes what was due, and `paid_net` what the seat ended with. Stacks are put right with `set_stack`."""
     assert isinstance(correction, Correction)
-    nets = {seat["seat"]: seat["net"] for seat in full["seats"]}
+    seats = {seat["seat"]: seat for seat in full["seats"]}
     for number, count in Counter(due.seat for due in correction.seats).items():
-        if number not in nets or count > 1:
-            raise Refusal("bad_seat", f"Seat {number} was not in this hand, or is named twice.")
-    changes = []
-    for due in correction.seats:
-        more = due.net - nets[due.seat]
-        if not more or due.settled == ("recovered" if more > 0 else "paid"):
-            raise Refusal(
-                "bad_correction", f"Seat {due.seat}’s net changes by {chips(more)}: that is not {due.settled}."
-            )
-        changes.append({"seat": due.seat, "was": nets[due.seat], "due": due.net, "settled": due.settled})
-        nets[due.seat] = nets[due.seat] if due.settled == "written_off" else due.net
-    return full | {
-        "house_net": full["house_net"] + sum(seat["net"] - nets[seat["seat"]] for seat in full["seats"]),
-        "seats": [seat | {"net": nets[seat["seat"]]} for seat in full["seats"]],
-        "corrections": [*full.get("corrections", []), {"reason": correction.reason, "seats": changes}],
-    }
+        if number not in seats or count > 1:
+            raise Refusal("no_such_seat", f"Seat {number} was not in this hand, or is named twice.")
+    accounts = [_account(seats[due.seat], due) for due in correction.seats]
+    for account in accounts:
+        paid_net = account["paid"] + account["repaid"] - account["recovered"]
+        seats[account["seat"]] = seats[account["seat"]] | {"net": account["due"], "paid_net": paid_net}
+    rake = full["house_net"] + sum(account["was"] - account["due"] for account in accounts)
+    if not 0 <= rake <= (rules.rake.cap if rules.rake else 0):
+        raise Refusal("unbalanced", "What one seat gains another must lose: these nets do not add up to the pot.")
+    corrections = [*full["corrections"], {"reason": correction.reason, "seats": accounts}]
+    return full | {"house_net": rake, "seats": list(seats.values()), "corrections": corrections}
 
 
 def _cards(seat: Json) -> list[HandCard]:

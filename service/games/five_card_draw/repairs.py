@@ -4,11 +4,12 @@ Repairs name positions, never cards. After any of them the readings are no longe
 is confirmed against the felt.
 """
 
-from service.games.five_card_draw.commands import AtPosition, Explained, Resume
-from service.games.five_card_draw.deck import cards_taken, is_counted
-from service.games.five_card_draw.showdown import mismatch, wrong_count
+from service.games.five_card_draw.commands import AtPosition, CountStub, Explained, Resume
+from service.games.five_card_draw.deck import cards_taken, is_counted, stub_size
+from service.games.five_card_draw.showdown import held, mismatch, wrong_count
 from service.games.five_card_draw.state import State
 from service.games.game import Command, Context, Event, Refusal, alert
+from service.games.stub import count_due, count_fault
 
 DEALER_MAY_RESUME = frozenset(
     {"link_lost", "restart", "write_failed", "device_restarted", "sequence_gap", "draw_count"}
@@ -47,7 +48,18 @@ def strike(state: State, command: AtPosition, _context: Context) -> list[Event]:
     return [Event("reading_struck", {"position": _position(state, command)})]
 
 
-def dispute(_state: State, _command: Command, _context: Context) -> list[Event]:
+def count_stub(state: State, command: CountStub, _context: Context) -> list[Event]:
+    if command.cards is None and not state.strays:
+        raise Refusal("no_count", "No stub card has been through the shoe: give the number of cards.")
+    count = len(state.strays) if command.cards is None else command.cards
+    due = count_due(count, stub_size(state), between_rounds=state.play.stage == "waiting")
+    counted = Event("stub_counted", {"count": count, "due": due})
+    if fault := count_fault(count, due):
+        return [counted, held(*fault), alert(*fault)]
+    return [counted]
+
+
+def cards_dont_match(_state: State, _command: Command, _context: Context) -> list[Event]:
     return mismatch("The dealer says that the cards do not match the felt.")
 
 

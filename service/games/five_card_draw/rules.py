@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from service.games.game import Model
 from service.games.money import Amount, Money, to_major
+from service.games.stub import CountEvery
 
 SEATS = 6
 HAND = 5
@@ -46,6 +47,7 @@ class Rules(Model):
     clock_s: Annotated[int, Field(ge=0, le=3600)] = 30  # 0 is no clock
     timeouts: Literal["confirmed", "automatic"] = "confirmed"
     rake: Rake | None = None
+    count_stub_every: CountEvery = 5
 
     @model_validator(mode="before")
     @classmethod

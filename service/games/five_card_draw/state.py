@@ -7,7 +7,7 @@ but cannot put a card back in the shoe, and because everything in `Play` is publ
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from service.games.cards import Card
+from service.games.cards import DECK, Card
 from service.games.five_card_draw.rules import SEATS, Rules
 from service.games.game import Json
 from service.games.money import Money
@@ -139,6 +139,8 @@ class State(NamedTuple):
     deck: Deck = Deck()
     strays: tuple[Card, ...] = ()  # read out of turn
     next_order: tuple[Card, ...] = ()
+    uncounted: int = 0  # hands since the stub was counted
+    last_stub: int = len(DECK)
     seen: tuple[tuple[int, tuple[Card, ...]], ...] = ()  # the camera's latest reading of each seat
     revealed: bool = False
     clock: Clock = Clock()

@@ -5,12 +5,20 @@ At fixed limit the dealer may say how many cards a seat drew only until there is
 
 from service.games.cards import DECK
 from service.games.five_card_draw import betting, moves, openers, seating
-from service.games.five_card_draw.deck import can_turn_up, cards_taken, certainly_held, is_counted, is_dealing
+from service.games.five_card_draw.deck import (
+    can_turn_up,
+    cards_taken,
+    certainly_held,
+    has_readings,
+    is_counted,
+    is_dealing,
+)
 from service.games.five_card_draw.pots import pots
 from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.settlement import Award, Settlement, questions, settle
 from service.games.five_card_draw.state import BETTING, Play, Seat, State
 from service.games.game import Json
+from service.games.stub import reminder_is_due
 
 _PHASES = {"first_bets": "betting", "second_bets": "betting"}
 
@@ -116,11 +124,15 @@ def view(state: State) -> Json:
     return {
         "phase": _phase(state),
         "hold": state.hold and state.hold._asdict(),
+        "play_chips": not rules.cash,
         "rules": rules.model_dump(mode="json"),
         "cards_read": len(state.deck.read),
         "cards_due": cards_taken(state) if is_counted(state) else None,
         "cards_left": len(DECK) - cards_taken(state) if play.stage == "drawing" else None,
+        "has_readings": has_readings(state.deck),
         "can_turn_up": can_turn_up(state.deck),
+        "awaits_deck": state.sources.order and not state.next_order,
+        "count_stub": reminder_is_due(rules.count_stub_every, state.uncounted, state.sources),
         "cards_out_of_turn": len(state.strays),
         "staked": sum(seat.staked for seat in seats),
         "button": seating.next_button(play) if play.stage == "waiting" else play.button,

@@ -118,7 +118,7 @@ def test_a_burned_card_is_replaced_by_the_next_and_every_card_is_then_confirmed(
 
 def test_a_card_read_twice_holds_the_table_until_a_supervisor_strikes_it_out():
     table = PokerTable(sources=SHOE).play("deal").pull("Jd Jd")
-    assert table.view["hold"] == {"code": "duplicate_card", "message": "Card 2 is the same as card 1."}
+    assert table.view["hold"] == {"code": "duplicate_card", "message": "Card 2 had been read already."}
     assert table.refused("strike") == "needs_supervisor"
     table.send("strike", supervised=True).send("resume", supervised=True).pull(WORKED_DEAL[3:])
     assert table.play("check, check").stand_pat().play("check, check").show("Jd Js 9c 6h 2s").view["hold"] is None
@@ -134,7 +134,7 @@ def test_an_outage_holds_the_table_only_while_cards_may_be_missing(code):
 
 def test_a_dead_shoe_does_not_stop_the_game():
     assert PokerTable(sources=SHOE).send("deal", shoe_online=False).view["phase"] == "betting"
-    assert PokerTable(sources=SHOE).play("deal").send("by_hand").view["phase"] == "betting"
+    assert PokerTable(sources=SHOE).play("deal").send("go_by_hand").view["phase"] == "betting"
 
 
 def test_cards_pulled_before_the_deal_was_tapped_can_be_taken_into_it():
@@ -151,6 +151,25 @@ def test_a_shufflers_order_gives_the_hands_and_stays_out_of_the_round_before():
     assert [event.data for event in table.events if event.sealed] == [{"at_ms": 0}] * 2
     table.show(A, B).play("finish, deal, check, check").stand_pat().play("check, check").send("show", seat=2)
     assert set(table.seat(2)["cards"]) == set(DECK[:10:2])
+
+
+def test_an_order_that_may_be_for_another_deck_is_not_used():
+    late = PokerTable(sources=Sources(order=True)).play("deal").observe(DeckReady(DECK)).play("fold, finish")
+    stale = PokerTable(sources=Sources(order=True)).observe(DeckReady(DECK)).observe(Fault("restart", "Out."))
+    assert [table.play("deal").view["has_readings"] for table in (late, stale)] == [False, False]
+
+
+def test_the_dealer_is_reminded_to_count_the_stub_and_may_do_it_through_the_shoe():
+    table = PokerTable(sources=SHOE, count_stub_every=1).play("deal").pull(" ".join(DECK[:10])).play("fold, finish")
+    assert (table.view["count_stub"], table.may("deal")) == (True, True)
+    table.pull(" ".join(DECK[10:])).send("count_stub")
+    assert (table.view["count_stub"], table.view["phase"], table.play("deal").alerts) == (False, "waiting", [])
+
+
+def test_a_wrong_stub_count_holds_the_table_for_a_supervisor():
+    table = worked_hand().send("count_stub", cards=35)
+    assert table.view["hold"] == {"code": "short_deck", "message": "35 cards were counted, and there should be 36."}
+    assert table.refused("resume") == "needs_supervisor"
 
 
 def test_a_shoe_that_disagrees_with_the_shuffler_holds_the_table():

@@ -122,14 +122,17 @@ def test_undo_takes_back_one_tap_at_a_time_as_far_as_the_deal():
 
 
 def corrected(record, *seats):
-    dues = [dict(zip(("seat", "net", "settled"), seat, strict=True)) for seat in seats]
+    dues = [dict(zip(("seat", "net", "written_off"), seat, strict=True)) for seat in seats]
     return GAME.correct(GAME.rules(), record, GAME.correction(reason="misread", seats=dues))
 
 
-def test_a_correction_records_what_was_due_and_the_house_bears_a_write_off():
+def test_a_correction_records_what_was_due_and_what_was_paid_recovered_or_written_off():
     record = PokerTable().play("deal, fold, finish").records[0]
-    after = corrected(record, (1, 10_00, "paid"), (2, -10_00, "written_off"))
-    assert ([seat["net"] for seat in after["seats"]], after["house_net"]) == ([10_00, 10_00], -20_00)
-    assert corrected(record, (1, 10_00, "paid"), (2, -10_00, "recovered"))["house_net"] == 0
-    with pytest.raises(Refusal):
-        corrected(record, (1, 10_00, "recovered"))
+    after = corrected(record, (1, 10_00, 0), (2, -10_00, 5_00))
+    assert [(seat["net"], seat["paid_net"]) for seat in after["seats"]] == [(10_00, 10_00), (-10_00, -5_00)]
+    assert [(seat["repaid"], seat["recovered"]) for seat in after["corrections"][0]["seats"]] == [
+        (20_00, 0),
+        (0, 15_00),
+    ]
+    with pytest.raises(Refusal, match="do not add up"):
+        corrected(record, (1, 10_00, 0))
