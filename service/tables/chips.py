@@ -1,0 +1,177 @@
+"""A table's chips from opener to closer, set against the rounds played meanwhile. Pure: entries in, sessions out.
+
+    counted win = closer + credits + drop - opener - fills
+
+Chips that players bring or take need no term. A player who buys in moves chips out of the tray and as much cash into
+the drop, and one who arrives or leaves with chips touches the tray only by winning or losing. So the totals must agree
+to the penny, provided that the tray is counted between rounds, while the mix of denominations proves nothing. Chips
+that move for any other cause, such as a goodwill payment, are entered as `paid_out` or `taken_in`.
+
+A difference shows that chips and record disagree, never in which round or by whose hand. No difference does not show
+that every pay was right: errors can cancel.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from service.games.game import Json
+from service.games.money import Money
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
+from service.ledger.entry import Entry
+
+CHIPS_COUNTED = "chips_counted"
+"""On the venue's chain. Its data is a Count's fields from `table` on, and `session`: the id of the opener's entry."""
+
+SESSION_ENTRIES = (CHIPS_COUNTED, ROUND_CLOSED, ROUND_CORRECTED)
+"""What `chip_sessions` reads. Given the first type alone, it gives the counts without the rounds' side."""
+
+CountKind = Literal["opener", "fill", "credit", "paid_out", "taken_in", "closer", "drop"]
+
+
+class Count(NamedTuple):
+    id: int  # of its entry
+    time_ms: int
+    by: str
+    table: str
+    kind: CountKind
+    chips: list[list[int]]  # each a denomination in minor units, and how many
+    confirmed_by: str
+    mode: str  # live or simulated
+    next_round: int  # the table's first round that was not yet over
+    replaces: int | None  # the count that this one corrects
+    reason: str
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Count":
+        data = entry.data
+        return cls(entry.id, entry.time_ms, entry.actor, *(data[name] for name in cls._fields[3:]))
+
+    @property
+    def amount(self) -> Money:
+        return sum(value * number for value, number in self.chips)
+
+
+@dataclass
+class ChipSession:
+    """Amounts are the house's gain. Each is as last corrected."""
+
+    opening: Count
+    closing: Count | None = None
+    counts: list[Count] = field(default_factory=list)  # replaced ones too
+    rounds: int = 0
+    rounds_win: Money = 0  # due under the rules
+    mispaid: Money = 0  # in this session's rounds, as far as corrections have found
+    made_good: Money = 0  # recovered less repaid while this session was open, for rounds of any session
+    written_off: Money = 0  # the part of the mispays that will not be made good, whichever way they went
+
+    @property
+    def id(self) -> int:
+        return self.opening.id
+
+    @property
+    def table(self) -> str:
+        return self.opening.table
+
+    @property
+    def standing(self) -> list[Count]:
+        replaced = {count.replaces for count in self.counts}
+        return [count for count in self.counts if count.id not in replaced]
+
+    def total(self, kind: CountKind) -> Money:
+        return sum(count.amount for count in self.standing if count.kind == kind)
+
+    @property
+    def provisional(self) -> bool:
+        """True until the drop is counted, which comes after the closer."""
+        return all(count.kind != "drop" for count in self.counts)
+
+    @property
+    def counted_win(self) -> Money | None:
+        """None until the closer. While it is provisional, it is short by the drop."""
+        if self.closing is None:
+            return None
+        return sum(map(self.total, ("closer", "credit", "drop"))) - sum(map(self.total, ("opener", "fill")))
+
+    @property
+    def recorded_win(self) -> Money:
+        """What the counted win should be."""
+        return self.rounds_win + self.mispaid + self.made_good + self.total("taken_in") - self.total("paid_out")
+
+    @property
+    def difference(self) -> Money | None:
+        """Negative when the tray is short. None while it is provisional."""
+        counted = self.counted_win
+        return None if counted is None or self.provisional else counted - self.recorded_win
+
+    def covers(self, number: int, record: Json) -> bool:
+        """A round from paper counts by when it was played, since it is numbered when it is entered."""
+        opening, closing = self.opening, self.closing
+        if played_ms := record.get("played_at_ms"):
+            return opening.time_ms <= played_ms and (closing is None or played_ms < closing.time_ms)
+        return opening.next_round <= number and (closing is None or number < closing.next_round)
+
+
+def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
+    """Sessions in the order opened, from entries in the order written. One whose opener is missing is left out."""
+    sessions: dict[int, ChipSession] = {}
+    by_table: dict[str, list[ChipSession]] = {}
+    practice: set[tuple[str, int | None]] = set()
+    for entry in entries:
+        if entry.type == CHIPS_COUNTED:
+            count, session_id = Count.of(entry), entry.data["session"] or entry.id
+            if session_id == entry.id:
+                sessions[session_id] = ChipSession(count)
+                by_table.setdefault(count.table, []).append(sessions[session_id])
+            if session := sessions.get(session_id):
+                session.counts.append(count)
+                session.closing = session.closing or (count if count.kind == "closer" else None)
+        elif entry.type in SESSION_ENTRIES and entry.chain in by_table:
+            data = entry.data
+            if data.get("mode") == "practice":
+                practice.add((entry.chain, entry.round))
+            if (entry.chain, entry.round) not in practice and data["record"].get("cash", True):
+                _take_round(by_table[entry.chain], entry, data["record"])
+    return list(sessions.values())
+
+
+def _take_round(sessions: list[ChipSession], entry: Entry, record: Json) -> None:
+    own = next((session for session in reversed(sessions) if session.covers(entry.round or 0, record)), None)
+    if entry.type == ROUND_CLOSED:
+        if own:
+            own.rounds += 1
+            own.rounds_win += record["house_net"]
+        return
+    *earlier, latest = ([_account(line) for line in correction["seats"]] for correction in record["corrections"])
+    before = {account.seat: account for accounts in earlier for account in accounts}
+    for account in latest:
+        last = before.get(account.seat)
+        if own:
+            own.rounds_win += account.was - account.due
+            own.mispaid += (last.paid - last.made_good if last else account.was) - account.paid
+            own.mispaid -= account.was - account.due
+            own.written_off += account.written_off - (last.written_off if last else 0)
+        # With no tray open, the cage must have settled it.
+        if sessions[-1].closing is None:
+            sessions[-1].made_good += account.made_good
+
+
+class _Account(NamedTuple):
+    """One seat in a correction. The first three amounts are the player's net."""
+
+    seat: int
+    was: Money
+    due: Money
+    paid: Money
+    made_good: Money
+    written_off: Money
+
+
+def _account(line: Json) -> _Account:
+    """A game either itemises how a difference was met, or says in one word what became of all of it."""
+    seat, was, due = line["seat"], line["was"], line["due"]
+    if "settled" not in line:
+        return _Account(seat, was, due, line["paid"], line["recovered"] - line["repaid"], line["written_off"])
+    if line["settled"] == "written_off":
+        return _Account(seat, was, due, was, 0, abs(due - was))
+    return _Account(seat, was, due, was, was - due, 0)
