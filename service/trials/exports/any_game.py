@@ -51,7 +51,8 @@ def hand_table(closed: ClosedRound) -> Iterator[Sequence[str]]:
 
 
 def hand_histories(rounds: Rounds, release: Release) -> Iterator[bytes]:
-    yield f"{release.venue.name}: hand histories up to event {release.as_of}, in {release.venue.timezone} time\n".encode()
+    venue = release.venue
+    yield f"{venue.name}: hand histories up to event {release.as_of}, in {venue.timezone} time\n".encode()
     for venue, closed in rounds:
         # Typed text keeps to its own line, so that it cannot pass for an event.
         yield "".join(f"{' '.join(line.splitlines())}\n" for line in _story(venue, closed, release)).encode()
@@ -60,7 +61,8 @@ def hand_histories(rounds: Rounds, release: Release) -> Iterator[bytes]:
 def _story(venue: Venue, closed: ClosedRound, release: Release) -> Iterator[str]:
     game, local = game_named(closed.game), venue.calendar.local
     yield ""
-    yield f"Table {closed.table}, round {closed.number}: {game.title}, {closed.mode}, {local(closed.played_ms):%Y-%m-%d}"
+    day = local(closed.played_ms).date()
+    yield f"Table {closed.table}, round {closed.number}: {game.title}, {closed.mode}, {day}"
     entries = (
         entry for entry in release.ledger.round_entries(closed.table, closed.number) if entry.id <= release.as_of
     )

@@ -1,6 +1,6 @@
 """Reads a sheet's cells by its own conventions. A cell that cannot be read becomes a problem, and gives None."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
@@ -37,7 +37,7 @@ class Conventions:
         self.date_orders.add(date_order_in(cells.date or cells.time))
 
 
-def _only(values: set[T]) -> T | None:
+def _only(values: Iterable[T | None]) -> T | None:
     proven = [value for value in values if value]
     return proven[0] if len(proven) == 1 else None
 

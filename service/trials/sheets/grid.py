@@ -102,7 +102,7 @@ def _spool_workbook(path: Path, file: IO[bytes], spool: IO[bytes]) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):  # openpyxl's remarks on styles and extensions that it skips
             for tab in load_workbook(file, read_only=True, data_only=True).worksheets:
-                tab.reset_dimensions()  # type: ignore[attr-defined]  # some programs state the wrong size
+                tab.reset_dimensions()  # some programs state the wrong size
                 for number, values in enumerate(tab.iter_rows(values_only=True), 1):
                     pickle.dump((tab.title, number, [_as_text(value) for value in values]), spool)
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, OSError) as problem:

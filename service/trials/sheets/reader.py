@@ -90,7 +90,7 @@ class Sheet:
 
 
 def _same_deal(rows: list[Row], row: Row) -> bool:
-    """In a sheet with no round numbers: whether a row goes on from those above, at a later seat against the same hand."""
+    """Where rounds have no numbers: whether a row goes on from those above, at a later seat against the same hand."""
     first, last, cells = rows[0].cells, rows[-1].cells, row.cells
     later_seat = "" < last.seat < cells.seat and len(rows) < SEATS
     return later_seat and cells.table == first.table and cells.dealer_cards in ("", first.dealer_cards)

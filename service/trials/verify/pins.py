@@ -37,9 +37,8 @@ class Pins:
             first = min(self.ids)
             chain = (self._heads.get(first) or self._unchained[first])[0]
             place = "the venue's chain" if chain == VENUE else f"table {chain}"
-            raise Discrepancy(
-                f"Event {first} ({place}) is missing, though {self.signed.path} signs for it: the history was cut short."
-            )
+            signed = f"though {self.signed.path} signs for it"
+            raise Discrepancy(f"Event {first} ({place}) is missing, {signed}: the history was cut short.")
 
     def first_change(self, entries: Iterable[Entry]) -> BadEvent | None:
         """Where the history first parts from an earlier bundle's. A checkpoint holds too little to say."""

@@ -1,0 +1,62 @@
+"""`pitwatch simulate`: a seeded trial, to try reports and pages on."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from service.cli.options import optional_config_option
+from service.cli.selection import DAY
+from service.errors import BadInput
+
+if TYPE_CHECKING:
+    from service.config import Config
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), required=False)
+@optional_config_option
+@click.option("--rounds", type=click.IntRange(1), default=2000, show_default=True, help="Over all the tables.")
+@click.option("--seed", type=int, default=1, show_default=True, help="The same seed deals the same rounds.")
+@click.option("--tables", type=click.IntRange(1, 200), help="How many tables a new FOLDER gets.  [default: 1]")
+@click.option("--days", type=click.IntRange(1), help="By default, as many as eight hours a day take.")
+@click.option("--last-day", type=DAY, metavar="YYYY-MM-DD", help="By default, yesterday's gaming day.")
+@click.option("--full", is_flag=True, help="Keep all seven seats taken.")
+@click.option("--best-play", is_flag=True, help="Nobody plays casually.")
+def simulate(
+    folder: Path | None, config: "Config | None", tables: int | None, last_day: datetime | None, **plan: Any
+) -> None:
+    """Play a trial through the real game, marked as simulated: in a new FOLDER, or in the unused ledger of --config."""
+    from service.cli.progress import progress_bar
+    from service.ledger.ledger import Ledger
+    from service.ledger.store import claim
+    from service.trials.simulation import trial
+
+    if folder and not config:
+        config = _new_venue(folder, tables or 1)
+    elif folder or tables or not config:
+        raise BadInput("Give a new folder, or else --config for its own tables and rules.")
+    with claim(config.database), Ledger(config.database, create=True) as ledger, progress_bar("Dealing") as progress:
+        days = trial.simulate(
+            ledger, config, trial.Plan(last_day=last_day.date() if last_day else None, **plan), progress
+        )
+    click.echo(f"Simulated {plan['rounds']:,} rounds, from {days[0]} to {days[-1]}.")
+    click.echo(f"Next, try: pitwatch report --config {config.path}", err=True)
+
+
+def _new_venue(folder: Path, tables: int) -> "Config":
+    from service.config import load_config
+
+    path = folder / "config.yaml"
+    lines = ["venue: Simulated venue", "simulated: true", "tables:"]
+    lines += [f"  - {{id: T{number}, game: three_card_draw}}" for number in range(1, tables + 1)]
+    text = "\n".join(lines) + "\n"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if path.exists() and path.read_bytes() != text.encode():
+            raise BadInput(f"{path} is already there. Choose another folder, or give that file as --config.")
+        path.write_text(text)
+    except OSError as problem:
+        raise BadInput(f"Cannot write {path}: {problem.strerror}") from None
+    return load_config(path)
