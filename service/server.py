@@ -38,16 +38,16 @@ def url_of(config: Config) -> str:
 
 
 def serve(config: Config, build: Callable[[Config], Service] = Service, log_level: int = logging.INFO) -> None:
+    """Runs until it is stopped. Call `check_can_serve` first."""
     os.umask(0o077)
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65536), most_files))
-    _check_before_forking(config)
     log_to_stderr(log_level)
     _Gunicorn(config, build).run()
 
 
-def _check_before_forking(config: Config) -> None:
+def check_can_serve(config: Config) -> None:
     """Whatever would stop the worker is found here, where it can be told plainly."""
     with claim(config.database), Ledger(config.database, create=True) as ledger:
         check_at_start(ledger)

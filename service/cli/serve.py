@@ -19,4 +19,5 @@ def serve(config: Config) -> None:
     log_to_stderr()
     for line in checked_tables(config):
         logging.getLogger("service").info(line)
+    server.check_can_serve(config)
     server.serve(config)

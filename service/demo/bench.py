@@ -1,0 +1,63 @@
+"""A table as a simulated dealer works it: a shoe on a real pseudo-terminal, a deck, and the tablet's commands."""
+
+import threading
+import uuid
+from pathlib import Path
+from random import Random
+
+from hardware.simulators import SHOES, PseudoTerminal
+from service.games.cards import DECK, Card
+from service.games.game import Json
+from service.tables.commands import Caller
+from service.tables.table import Table
+
+_READ_WITHIN_S = 2
+_GLANCE_S = 0.005
+
+
+class Stopped(Exception):
+    """The demo is ending."""
+
+
+class Bench:
+    def __init__(self, table: Table, stopping: threading.Event) -> None:
+        self.table, self.rng = table, Random()
+        self.deck: list[Card] = []  # top card first
+        self.cheat_wanted = self.cheat_seated = False
+        self.lock = threading.Lock()
+        shoe = table.config.devices[0]
+        self._port, self._shoe = PseudoTerminal(Path(shoe.port)), SHOES[shoe.driver]()
+        self._stopping = stopping
+        self._dealer = Caller(f"dealer-{table.id}", "dealer")
+
+    @property
+    def view(self) -> Json:
+        return self.table.shown.for_role("dealer")
+
+    def send(self, kind: str, /, **fields: object) -> Json:
+        self.table.command(uuid.uuid4().hex, kind, fields, self._dealer)
+        return self.view
+
+    def send_as_supervisor(self, kind: str, /, **fields: object) -> None:
+        self.table.command(uuid.uuid4().hex, kind, fields, Caller("pit-boss", "supervisor", "pit-boss"))
+
+    def shuffle(self) -> None:
+        self.deck = self.rng.sample(DECK, len(DECK))
+
+    def pull(self) -> Card:
+        """Pulls the top card through the shoe, and waits for the table to take it."""
+        card, before = self.deck.pop(0), self.table.shown
+        self._port.write(self._shoe.pull(card))
+        for _ in range(int(_READ_WITHIN_S / _GLANCE_S)):
+            if self.table.shown is not before:
+                break
+            self.pause(_GLANCE_S)
+        return card
+
+    def pause(self, seconds: float) -> None:
+        """A table with a cheat at it hurries, so that nobody waits an hour for the alert."""
+        if self._stopping.wait(min(seconds, _GLANCE_S) if self.cheat_wanted else seconds):
+            raise Stopped
+
+    def close(self) -> None:
+        self._port.close()

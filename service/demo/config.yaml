@@ -1,0 +1,9 @@
+venue: Pitwatch demo
+database: pitwatch.db
+simulated: true
+tables:
+  - {id: T1, game: three_card_draw, devices: [{driver: beetek, port: T1.shoe}]}
+  - {id: T2, game: three_card_draw, devices: [{driver: beetek, port: T2.shoe}], ask_discard: always}
+  - {id: T3, game: three_card_draw, devices: [{driver: beetek, port: T3.shoe}], deal: one_at_a_time}
+  - {id: T4, game: three_card_draw, devices: [{driver: angel_eye, port: T4.shoe}], limits: {ante: [10, 500]}}
+  - {id: T5, game: three_card_draw}

@@ -1,0 +1,77 @@
+"""The demo's venue, and the simulated dealers who work it. Each game has a module here with `play_round(bench)`."""
+
+import threading
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+from service.config import Config, load_config
+from service.demo.bench import Bench, Stopped
+from service.games.game import Refusal
+from service.ledger.ledger import Ledger
+from service.ledger.people import ROLES
+from service.staff import Staff
+from service.tables.floor import Floor
+from service.trials.simulation.trial import Plan, simulate
+
+PASSWORD = "pitwatch-demo"
+LOGINS = [{"name": role, "role": role, "password": PASSWORD} for role in ROLES]
+HAND_DEALT = "T1"
+CHEATS_TABLE = "T2"
+
+_HISTORY = Plan(rounds=1260, days=7, tables=("T2", "T3", "T4"))
+
+
+def set_up(folder: Path, listen: str) -> Config:
+    """A configuration, three logins and a week of history."""
+    settings = Path(__file__).with_name("config.yaml").read_text(encoding="utf-8")
+    (folder / "config.yaml").write_text(f"listen: {listen!r}\n{settings}", encoding="utf-8")
+    config = load_config(folder / "config.yaml")
+    with Ledger(config.database, create=True) as ledger:
+        simulate(ledger, config, _HISTORY)
+        for role in ROLES:
+            Staff(ledger).add(role, role, PASSWORD)
+    return config
+
+
+class DemoPit:
+    def __init__(self, floor: Floor) -> None:
+        self._stopping = threading.Event()
+        self.benches = {table.id: Bench(table, self._stopping) for table in floor.tables.values() if table.devices}
+        self._dealers = [
+            threading.Thread(target=_work, args=[bench], name=f"dealer {table_id}", daemon=True)
+            for table_id, bench in self.benches.items()
+            if table_id != HAND_DEALT
+        ]
+
+    def start(self) -> None:
+        for dealer in self._dealers:
+            dealer.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        for dealer in self._dealers:
+            dealer.join()
+        for bench in self.benches.values():
+            bench.close()
+
+
+def _work(bench: Bench) -> None:
+    play_round = import_module(f"service.demo.{bench.table.config.game}").play_round
+    with suppress(Stopped):
+        while True:
+            bench.pause(bench.rng.uniform(1, 4))
+            if bench.view["status"] in ("open", "practice") and all(device.online for device in bench.table.devices):
+                try:
+                    play_round(bench)
+                except Refusal:
+                    _start_afresh(bench)
+
+
+def _start_afresh(bench: Bench) -> None:
+    """A visitor has stepped in, so the simulated dealer no longer knows the round."""
+    bench.pause(10)
+    current = bench.table.shown.round
+    if not current.game.is_idle(current.state):
+        with suppress(Refusal):
+            bench.send_as_supervisor("void", reason="The simulated dealer was interrupted")
