@@ -19,7 +19,7 @@ export function goToLogin() {
   location.assign(`/login?next=${encodeURIComponent(location.pathname + location.search)}`);
 }
 
-async function call(path, options, { passwordGiven = false } = {}) {
+async function call(path, options) {
   let response, text;
   try {
     response = await fetch(path, options);
@@ -29,19 +29,15 @@ async function call(path, options, { passwordGiven = false } = {}) {
   }
   const answer = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
   if (response.ok) return answer;
-  if (response.status === 401 && !passwordGiven) goToLogin();
   const { code = "failed", message = `The service answered ${response.status}.` } = answer?.error ?? {};
+  if (code === "login_needed") goToLogin();
   throw new ApiError(response.status, code, message);
 }
 
 export const get = (path) => call(path, { cache: "no-store" });
 
 export const post = (path, body = {}, signal = undefined) =>
-  call(
-    path,
-    { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal },
-    { passwordGiven: path === "/api/login" || "supervisor" in body },
-  );
+  call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
 
 /** Posts with a made-up `id`. If no answer comes it is sent again with the same id, so it acts at most once. */
 export async function postOnce(path, fields) {

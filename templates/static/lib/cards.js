@@ -25,7 +25,7 @@ const frame = (classes, label, ...marks) =>
     marks,
   );
 
-/** `card("As")` is face up, `card(null)` face down, and `card("??")` unobserved. `note` is `drawn` or `discard`. */
+/** `card("As")` is face up, `card(null)` face down, and `card("??")` unobserved. `note`: drawn, discard or unplayed. */
 export function card(code, note = "") {
   if (!code) {
     return frame(
@@ -43,6 +43,18 @@ export function card(code, note = "") {
     svg("text", { x: 24, y: 30 }, rank === "T" ? "10" : rank),
     svg("path", { class: "pip", d: PIPS[suit], transform: "translate(11 36)" }),
   );
+}
+
+/** A card lying on its side, as a draw card does, with its face still upright. */
+export function crosswise(code, note = "") {
+  const upright = card(code, note);
+  const [paper, rank, pip] = upright.children;
+  upright.classList.add("crosswise");
+  upright.setAttribute("viewBox", "0 0 70 50");
+  paper.setAttribute("transform", "matrix(0 1 1 0 0 0)");
+  rank.setAttribute("transform", pip ? "translate(-3 6)" : "translate(10 -10)");
+  pip?.setAttribute("transform", "translate(39 12) scale(.92)");
+  return upright;
 }
 
 export const cards = (codes) => el("span", { class: "cards" }, codes.map((code) => card(code)));

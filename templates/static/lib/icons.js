@@ -4,6 +4,7 @@ import { svg } from "./dom.js";
 
 const PATHS = {
   bell: "M6 17v-6a6 6 0 0 1 12 0v6M4 17h16M10 21h4",
+  camera: "M3 8h4l2-3h6l2 3h4v11H3zM12 10a3 3 0 1 0 0 6 3 3 0 0 0 0-6z",
   check: "M4 13l5 5L20 7",
   erase: "M9 5h12v14H9l-6-7zM12 9l6 6M18 9l-6 6",
   hold: "M8 3h8l5 5v8l-5 5H8l-5-5V8zM10 9v6M14 9v6",

@@ -16,32 +16,39 @@ export function chip(amount, attributes = {}) {
   return attributes.onclick ? el("button", { type: "button", ...looks }, text) : el("span", looks, text);
 }
 
-/** Gives an amount in minor units, or null. With `submit(amount)` the pad stays open to show a refusal. */
-export function askAmount({ title, detail, submit = (amount) => amount }) {
+/** A pad whose text `read` turns into a number, or into null where the last key must be ignored. */
+function askNumber(read, { title, detail, submit = (number) => number }) {
   let text = "";
   function body({ redraw }) {
-    const key = (label, next, attributes) =>
-      button(label, () => {
-        const typed = next();
-        if (typed === "" || parseMoney(typed) !== null) text = typed;
+    const key = (label, typed, attributes) => {
+      const type = () => {
+        if (typed === "" || read(typed) !== null) text = typed;
         redraw();
-      }, attributes);
+      };
+      return button(label, type, attributes);
+    };
     return [
       detail && el("p", { class: "muted" }, detail),
       el(
         "div",
         { class: "amount-pad" },
         el("output", {}, text || "0"),
-        [..."123456789"].map((digit) => key(digit, () => text + digit)),
-        key(".", () => `${text || 0}.`),
-        key("0", () => `${text}0`),
-        key(icon("erase"), () => text.slice(0, -1), { "aria-label": "Erase" }),
+        [..."123456789"].map((digit) => key(digit, text + digit)),
+        key(".", `${text || 0}.`, { disabled: read("0.") === null }),
+        key("0", `${text}0`),
+        key(icon("erase"), text.slice(0, -1), { "aria-label": "Erase" }),
       ),
     ];
   }
   function entered() {
-    if (!text) throw new Problem("Tap in an amount.");
-    return submit(parseMoney(text));
+    if (!text) throw new Problem("Tap in a number.");
+    return submit(read(text));
   }
   return openDialog({ title, body, submit: entered, confirm: "Set", kind: "narrow" });
 }
+
+/** Takes {title, detail, submit}, and gives minor units or null. With `submit(amount)` it stays open on a refusal. */
+export const askAmount = (options) => askNumber(parseMoney, options);
+
+/** As askAmount, for a whole number. */
+export const askCount = (options) => askNumber((text) => (/^\d{1,3}$/.test(text) ? Number(text) : null), options);

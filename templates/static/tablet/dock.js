@@ -10,16 +10,17 @@ function pullButton(table, label) {
     await table.attempt(() => whileSending(post(`/api/demo/tables/${encodeURIComponent(table.id)}/pull`)));
     settle();
   }
-  return button([el("b", { class: "badge info" }, "Demo"), label], pull, { id: "pull" });
+  return button([el("small", {}, "Simulated shoe"), label], pull, { id: "pull", class: "primary" });
 }
 
 function nextStep(table, { prompt, actions, pull }) {
   const { fault, hold, approval, status } = table.view;
   if (fault) return { tone: "bad", title: "Nothing can be recorded", detail: fault, actions };
-  if (hold) return { tone: "bad", title: hold.message, detail: prompt.detail, actions, held: true };
-  if (status === "idle" || status === "closed") {
+  const offered = [actions, pull && table.handDealt && pullButton(table, pull)];
+  if (hold) return { tone: "bad", title: hold.message, detail: prompt.detail, actions: offered, held: true };
+  if (status === "closed") {
     const open = table.button("set_status", "Open the table", { status: "open" }, { class: "primary" });
-    return { title: `The table is ${status}`, detail: "A supervisor opens it.", actions: open };
+    return { title: "The table is closed", detail: "A supervisor opens it.", actions: open };
   }
   if (approval) {
     return {
@@ -29,7 +30,7 @@ function nextStep(table, { prompt, actions, pull }) {
       actions: [actions, table.button("approve_payout", "Approve payout", {}, { class: "primary" })],
     };
   }
-  return { ...prompt, actions: [pull && table.handDealt && pullButton(table, pull), actions] };
+  return { ...prompt, actions: offered };
 }
 
 export function dock(table, drawn) {

@@ -5,8 +5,11 @@ import { openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 
-/** Gives `count` cards in the order tapped, as soon as the last is, or null. Cards in `taken` cannot be tapped. */
-export function pickCards({ title, count, detail, taken = [] }) {
+/**
+ * Gives `count` cards in the order tapped, as soon as the last is, or null. Cards in `taken` cannot be tapped.
+ * If it is `clearable`, a button gives no cards at all.
+ */
+export function pickCards({ title, count, detail, taken = [], clearable = false }) {
   const picked = [];
   function body({ close, redraw }) {
     const pick = (code) => () => (picked.push(code) === count ? close(picked) : redraw());
@@ -21,6 +24,7 @@ export function pickCards({ title, count, detail, taken = [] }) {
         { class: "picked" },
         el("span", { class: "cards" }, Array.from({ length: count }, (_, at) => card(picked[at] ?? UNKNOWN))),
         el("p", { class: "muted" }, detail),
+        clearable && button("Clear", () => close([])),
         button([icon("erase"), "Take back"], takeBack, { disabled: picked.length === 0 }),
       ),
       el("div", { class: "deck" }, SUITS.map((suit) => RANKS.map((rank) => choice(rank + suit)))),
