@@ -5,6 +5,7 @@ from typing import Protocol
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
+from service.children import Child
 from service.clock import now_ms
 from service.config import Config
 from service.daily_backup import DailyBackup
@@ -60,6 +61,8 @@ class Service:
         app.before_request(guard)
 
         self.workers: list[Worker] = [pusher, floor, lines]
+        if any(table.game == "three_card_draw" for table in config.tables):
+            self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         if config.backups:
             self.workers.append(DailyBackup(config, ledger))
 

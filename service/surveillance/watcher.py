@@ -8,27 +8,27 @@ FALSE_ALARMS_PER_FULL_ROUND findings a round. No finding names a card.
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
+from service.games.money import Money
 from service.surveillance.detectors import dealer_hand, draw_card, favours, shuffle, winnings
 from service.surveillance.detectors.deal import Deal, Seat, dealing_order, read_deal, three_of
 from service.surveillance.detectors.evidence import Purse
+from service.surveillance.findings import KINDS, WORTH_WATCHING, Finding
 from service.trials.played import PlayedHand, PlayedRound
 
 DRAW_CARD_STAKE = 7e-7  # each hand
 DEALER_HAND_STAKE = 6e-8
 WINNINGS_STAKE = 4e-8
 FAVOUR_STAKE = 2e-8  # for each of answers, voids and corrections
-SHUFFLE_STAKE = 2.5e-7  # each round, for each of runs and places
+SHUFFLE_STAKE = 5e-7  # each round, for each of runs and places
 FALSE_ALARMS_PER_FULL_ROUND = (
     7 * (DRAW_CARD_STAKE + DEALER_HAND_STAKE + WINNINGS_STAKE + 3 * FAVOUR_STAKE) + 2 * SHUFFLE_STAKE
 )
 
-WORTH_WATCHING = "worth_watching"
-"""No alarm, but a suggestion to ask for all of a seat's discards."""
 SUGGEST_AT = 1 / 50  # of the evidence that `knows_draw_card` needs
 _SUGGEST_AGAIN_BELOW = 1e-5
 _NEEDLESS_DISCARDS = 3  # this many in a row, given though the pay did not need them, mean that all are being asked
@@ -40,21 +40,6 @@ _MESSAGES = {
     "dealer_favours_player": "{who} keeps gaining from the {what} of dealer {dealer}.",
     WORTH_WATCHING: "{who} may know the draw card. Put the seat on watch, so that every discard is asked.",
 }
-
-
-class Finding(NamedTuple):
-    kind: str
-    table: str
-    round: int  # where the evidence sufficed
-    player: str | None
-    seat: int | None
-    message: str
-    evidence: str
-
-    @property
-    def subject(self) -> tuple[str, str, str | int | None]:
-        """Findings with the same subject are repeats."""
-        return self.kind, self.table, self.player or self.seat
 
 
 @dataclass(slots=True)
@@ -105,7 +90,9 @@ class _Turn(NamedTuple):
     """One hand, with what is known of its player."""
 
     played: PlayedRound
+    position: int
     hand: PlayedHand
+    is_void: bool
     player: _Player
     pairing: _Pairing
 
@@ -117,7 +104,8 @@ class _Turn(NamedTuple):
 
 
 class Watcher:
-    def __init__(self, most_players: int = 10_000, most_tables: int = 1_000) -> None:
+    def __init__(self, kinds: Collection[str] = KINDS, most_players: int = 10_000, most_tables: int = 1_000) -> None:
+        self._kinds = kinds
         self._players = _Recent(_Player, most_players)
         self._pairings = _Recent(_Pairing, 2 * most_players)
         self._tables = _Recent(_Table, most_tables)
@@ -125,40 +113,39 @@ class Watcher:
     def feed(self, played: PlayedRound) -> list[Finding]:
         """What this round proves or suggests. A cheat who carries on is found again and again."""
         hands = sorted(played.hands, key=attrgetter("seat"))
-        deal = read_deal(played, hands)
-        findings = list(_shuffle(self._tables[played.venue, played.mode, played.table], played, hands, deal))
-        chances = dealer_hand.level_chances(deal.held) if deal else None
-        best_gains = winnings.best_gains(played.paytables)
-        for position, turn in enumerate(self._turns(played, hands)):
+        deal, turns = read_deal(played, hands), list(self._turns(played, hands))
+        for turn in turns:
             _pay_in(turn)
-            if played.void or turn.hand.settlement.outcome == "void":
-                findings += _void(turn, deal)
-                continue
-            if deal and chances is not None:
-                findings += _draw_card(turn, deal.seats[position], deal)
-                findings += _dealer_hand(turn, deal.seats[position], deal, chances)
-            else:
-                turn.player.draw_card.play(draw_card.FORFEITS)
-                turn.player.dealer_hand.play(dealer_hand.FORFEITS)
-            if turn.hand.ante and (proof := turn.player.winnings.play(winnings.bets(turn.hand, best_gains))):
-                findings.append(turn.finding("improbable_win", winnings.explain(proof)))
-            if played.correction:
-                findings += _correction(turn)
-        return findings
+        settled = [turn for turn in turns if not turn.is_void]
+        # These two run whatever is wanted, since a player who knows the draw card clears the dealer.
+        findings = [*_draw_card(settled, deal), *_voids(turns, deal)]
+        if "knows_dealer_hand" in self._kinds:
+            findings += _dealer_hand(settled, deal)
+        if "improbable_win" in self._kinds:
+            findings += _winnings(settled, winnings.best_gains(played.paytables))
+        if "weak_shuffle" in self._kinds:
+            findings += _shuffle(self._tables[played.venue, played.mode, played.table], played, hands, deal)
+        return [finding for finding in findings if finding.kind in self._kinds]
 
-    def feed_correction(self, played: PlayedRound) -> list[Finding]:
-        """For a round that was fed before it was corrected. Give each round here at most once."""
-        turns = self._turns(played, sorted(played.hands, key=attrgetter("seat")))
-        return [finding for turn in turns for finding in _correction(turn)]
+    def feed_correction(self, played: PlayedRound, gains: Mapping[int, Money]) -> list[Finding]:
+        """One correction to a round that was fed already, with its `favours.correction_gains`."""
+        return [
+            turn.finding("dealer_favours_player", favours.explain_corrections(proof), "corrections")
+            for turn in self._turns(played, sorted(played.hands, key=attrgetter("seat")))
+            if "dealer_favours_player" in self._kinds
+            and (gain := gains.get(turn.hand.seat))
+            and (proof := turn.pairing.corrections.play(favours.correction_bets(gain)))
+        ]
 
     def _turns(self, played: PlayedRound, hands: list[PlayedHand]) -> Iterator[_Turn]:
         # One player's two hands meet the same hidden cards, which would count twice, so each is followed apart.
         seen: dict[str, int] = {}
-        for hand in hands:
+        for position, hand in enumerate(hands):
             seen[hand.player] = seen.get(hand.player, 0) + 1
             who = (hand.player, seen[hand.player]) if hand.player else ("", played.table, hand.seat)
             key = (played.venue, played.mode, who)
-            yield _Turn(played, hand, self._players[key], self._pairings[key, played.dealer])
+            is_void = played.void or hand.settlement.outcome == "void"
+            yield _Turn(played, position, hand, is_void, self._players[key], self._pairings[key, played.dealer])
 
 
 def _pay_in(turn: _Turn) -> None:
@@ -170,7 +157,15 @@ def _pay_in(turn: _Turn) -> None:
         purse.pay_in(FAVOUR_STAKE)
 
 
-def _draw_card(turn: _Turn, seat: Seat, deal: Deal) -> Iterator[Finding]:
+def _draw_card(turns: list[_Turn], deal: Deal | None) -> Iterator[Finding]:
+    for turn in turns:
+        if deal:
+            yield from _move(turn, deal.seats[turn.position], deal)
+        else:
+            turn.player.draw_card.play(draw_card.FORFEITS)
+
+
+def _move(turn: _Turn, seat: Seat, deal: Deal) -> Iterator[Finding]:
     player, decision = turn.player, turn.hand.decision
     if seat.next_card is None or decision is None:
         return
@@ -201,27 +196,35 @@ def _answer(turn: _Turn, seat: Seat, drawn: int, deal: Deal) -> Iterator[Finding
         yield turn.finding("dealer_favours_player", favours.explain_answers(proof), "discard answers")
 
 
-def _dealer_hand(turn: _Turn, seat: Seat, deal: Deal, chances: dealer_hand.Chances) -> Iterator[Finding]:
-    decision = turn.hand.decision
-    if decision and (
-        proof := turn.player.dealer_hand.play(dealer_hand.bets(seat, decision, deal.dealer_level, chances))
-    ):
-        yield turn.finding("knows_dealer_hand", dealer_hand.explain(proof))
+def _dealer_hand(turns: list[_Turn], deal: Deal | None) -> Iterator[Finding]:
+    if deal is None:
+        for turn in turns:
+            turn.player.dealer_hand.play(dealer_hand.FORFEITS)
+        return
+    chances = dealer_hand.level_chances(deal.held)
+    for turn in turns:
+        if decision := turn.hand.decision:
+            results = dealer_hand.bets(deal.seats[turn.position], decision, deal.dealer_level, chances)
+            if proof := turn.player.dealer_hand.play(results):
+                yield turn.finding("knows_dealer_hand", dealer_hand.explain(proof))
 
 
-def _void(turn: _Turn, deal: Deal | None) -> Iterator[Finding]:
-    three = three_of(turn.hand)
-    if three and (proof := turn.pairing.voids.play(favours.void_bets(three, deal))):
-        yield turn.finding("dealer_favours_player", favours.explain_voids(proof), "voids")
+def _winnings(turns: list[_Turn], best_gains: tuple[float, float]) -> Iterator[Finding]:
+    for turn in turns:
+        if turn.hand.ante and (proof := turn.player.winnings.play(winnings.bets(turn.hand, best_gains))):
+            yield turn.finding("improbable_win", winnings.explain(proof))
 
 
-def _correction(turn: _Turn) -> Iterator[Finding]:
-    if proof := turn.pairing.corrections.play(favours.correction_bets(turn.hand)):
-        yield turn.finding("dealer_favours_player", favours.explain_corrections(proof), "corrections")
+def _voids(turns: list[_Turn], deal: Deal | None) -> Iterator[Finding]:
+    for turn in turns:
+        three = three_of(turn.hand) if turn.is_void else None
+        if three and (proof := turn.pairing.voids.play(favours.void_bets(three, deal))):
+            yield turn.finding("dealer_favours_player", favours.explain_voids(proof), "voids")
 
 
 def _shuffle(table: _Table, played: PlayedRound, hands: list[PlayedHand], deal: Deal | None) -> Iterator[Finding]:
-    order = shuffle.Order.of(played.deck or (dealing_order(played, hands) if deal and _in_order(played) else ()))
+    deck = played.deck or (dealing_order(played, hands) if deal and _in_order(played) else ())
+    order = shuffle.Order.of(() if played.void else deck)  # a void may leave its deck, unused, to the next round
     # Players choose which draw cards come out, and a cheat's choice would pass for a bias in their places.
     placed = order if len(played.deck) == 52 else order.top(3 * len(hands) + 4)
     for model, purse, cards, explain, message in (
@@ -235,11 +238,13 @@ def _shuffle(table: _Table, played: PlayedRound, hands: list[PlayedHand], deal: 
         ),
     ):
         purse.pay_in(SHUFFLE_STAKE)
-        if len(cards.cards) and (proof := purse.play(model.bets(cards))):
-            yield Finding("weak_shuffle", played.table, played.number, None, None, message, explain(proof))
+        if len(cards.cards):
+            results = model.bets(cards)
+            if proof := purse.play(results if played.deck or len(hands) > 1 else shuffle.capped(results)):
+                yield Finding("weak_shuffle", played.table, played.number, None, None, message, explain(proof))
         model.learn(cards)
 
 
 def _in_order(played: PlayedRound) -> bool:
     """People and cameras list a hand in an order of their own."""
-    return not any(word in played.source for word in ("typed", "camera", "paper"))
+    return played.source not in ("typed", "camera", "paper")

@@ -10,7 +10,7 @@ import math
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import islice
 from random import Random
 from typing import NamedTuple
@@ -18,10 +18,12 @@ from typing import NamedTuple
 import click
 
 from service.games.three_card_draw.ranking import strength
+from service.surveillance.findings import WORTH_WATCHING
 from service.surveillance.players import HONEST
-from service.surveillance.watcher import WORTH_WATCHING, Watcher
+from service.surveillance.watcher import Watcher
 from service.trials.played import PlayedRound
 from tools.benchmarks.model_table import (
+    ANTE,
     ModelTable,
     a_straight,
     an_ace,
@@ -50,6 +52,7 @@ class Case(NamedTuple):
     honest_past: int = 0
     watch: str = ""  # `at once`, or `when suggested`
     tamper: Tamper | None = None
+    corrects: bool = False
     most: int = 3000
 
 
@@ -59,11 +62,6 @@ def voiding_poor_hands(played, seat, rng):
 
 def voiding_losses(played, seat, rng):
     return voided(played) if played.hands[seat - 1].settlement.outcome == "lose" and rng.random() < 0.2 else played
-
-
-def correcting_to_wins(played, seat, rng):
-    won = played.hands[seat - 1].settlement.outcome == "win"
-    return played._replace(correction="mispay") if won and rng.random() < 0.2 else played
 
 
 FOR_PAY = {"all_discards": False}
@@ -110,7 +108,7 @@ CASES = (
     Case("Dealer enters the best discard when asked", FAVOURS, 40, table={**FOR_PAY, "lies_for": 4}, seats=(4,)),
     Case("Dealer voids one in five poor hands", FAVOURS, 40, seats=(4,), tamper=voiding_poor_hands),
     Case("Dealer voids one in five losing hands", FAVOURS, 40, seats=(4,), tamper=voiding_losses),
-    Case("One in five wins comes with a correction", FAVOURS, 40, seats=(4,), tamper=correcting_to_wins),
+    Case("One round in ten is corrected in the player's favour", FAVOURS, 1, seats=(4,), corrects=True),
 )
 
 
@@ -125,7 +123,10 @@ def rounds_to_find(case: Case, seat: int, run: int, wrongly: Counter) -> float:
     vars(table).update(changes)
     table.all_discards |= case.watch == "at once"
     for number, played in enumerate(islice(rounds, case.most), 1):
-        for finding in watcher.feed(case.tamper(played, seat, rng) if case.tamper else played):
+        findings = watcher.feed(case.tamper(played, seat, rng) if case.tamper else played)
+        if case.corrects and number % 10 == 0:
+            findings += watcher.feed_correction(played, {seat: ANTE})
+        for finding in findings:
             guilty = finding.seat in (seat, None)
             if finding.kind == case.kind and guilty:
                 return number
@@ -167,30 +168,39 @@ def power(share: float, only: str) -> None:
     sys.exit(missed)
 
 
-def honest_rows(player: str, rounds: int) -> Iterator[tuple[str, Counter, float]]:
-    """The same deals go to two watchers, one of which gets only the discards that the pay needs."""
-    watchers = {"known": Watcher(), "for pay": Watcher()}
-    found, spent_s = {name: Counter() for name in watchers}, Counter()
+def honest_run(player: str, rounds: int) -> tuple[dict[str, Counter], float]:
+    """The same deals with every discard and with those that the pay needs, and the CPU seconds for the first.
+
+    The detectors that never look at a discard run once, and their findings count for both.
+    """
+    on_discards = (DRAW, FAVOURS, WORTH_WATCHING)
+    every, second = Watcher(), Watcher(on_discards)
+    known, for_pay, spent_s = Counter(), Counter(), 0.0
     for played in islice(ModelTable(player, dict.fromkeys(SEATS, player)).rounds(), rounds):
-        for name, seen in (("known", played), ("for pay", hiding_discards(played))):
-            started_s = time.process_time()
-            found[name].update(finding.kind for finding in watchers[name].feed(seen))
-            spent_s[name] += time.process_time() - started_s
-    return ((name, found[name], spent_s[name]) for name in watchers)
+        started_s = time.process_time()
+        kinds = [finding.kind for finding in every.feed(played)]
+        spent_s += time.process_time() - started_s
+        known.update(kinds)
+        for_pay.update(kind for kind in kinds if kind not in on_discards)
+        for_pay.update(finding.kind for finding in second.feed(hiding_discards(played)))
+    return {"known": known, "for pay": for_pay}, spent_s
 
 
 @main.command()
 @click.option("--rounds", default=200_000)
 def honest(rounds: int) -> None:
-    row("Players", "Discards", "Full rounds", "Alerts", "Watch suggestions", "CPU ms a round")
-    row(*["---"] * 6)
-    missed = False
+    row("Players", "Discards", "Full rounds", "Alerts", "Watch suggestions")
+    row(*["---"] * 5)
+    missed, spent_s = False, 0.0
     for player in HONEST:
-        for discards, found, spent_s in honest_rows(player, rounds):
+        by_discards, run_s = honest_run(player, rounds)
+        spent_s += run_s
+        for discards, found in by_discards.items():
             suggestions = found.pop(WORTH_WATCHING, 0)
             missed |= found.total() > rounds / 100_000
             alerts = ", ".join(f"{count} `{kind}`" for kind, count in found.items()) or 0
-            row(player, discards, rounds, alerts, suggestions, f"{spent_s / rounds * 1000:.2f}")
+            row(player, discards, rounds, alerts, suggestions)
+    click.echo(f"\nAll detectors together took {spent_s / rounds / len(HONEST) * 1000:.2f} ms of CPU a full round.")
     sys.exit(missed)
 
 

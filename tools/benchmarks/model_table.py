@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import combinations, count
 from random import Random
 
 from service.games.cards import DECK
-from service.games.three_card_draw.ranking import best_three, strength
+from service.games.three_card_draw.ranking import best_three, category, strength
 from service.games.three_card_draw.settlement import VOID, Paytables, final_hand, settle_fold, settle_hand
 from service.surveillance.players import PLAYERS, Sight
 from service.trials.played import PlayedHand, PlayedRound
@@ -122,11 +122,13 @@ def hiding_discards(played: PlayedRound) -> PlayedRound:
     """The round as it is recorded when discards are asked only for pay."""
     against = strength(best_three(played.dealer_cards))
 
+    def pay(final):
+        return 2 * ((final > against) - (final < against)) + PAYS.bonus_pay(category(final))
+
     def hidden(hand):
         if hand.decision != "draw":
             return hand
-        finals = (final_hand(hand.cards, card, hand.drawn) for card in hand.cards)
-        pays = {settle_hand(PAYS, ANTE, 0, hand.cards, final, against) for final in finals}
+        pays = {pay(strength((*kept, hand.drawn))) for kept in combinations(hand.cards, 2)}
         return hand if len(pays) > 1 else hand._replace(discard=None)
 
     return played._replace(hands=tuple(map(hidden, played.hands)))

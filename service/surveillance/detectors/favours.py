@@ -1,7 +1,7 @@
 """`dealer_favours_player`: one dealer's voids, corrections or discard answers keep suiting one player.
 
-Voids and corrections are judged on the assumption that honest slips do not depend on the cards. Discard answers need
-no assumption: among the draw cards for which the discard matters, an honest one does not depend on which came.
+An honest void is assumed not to depend on the cards, and an honest correction to go either way alike. Discard answers
+need no assumption: among the draw cards for which the discard matters, an honest one is blind to which came.
 """
 
 from bisect import bisect_left
@@ -12,18 +12,17 @@ from operator import or_
 
 import numpy as np
 
+from service.games.game import Json
+from service.games.money import Money
 from service.games.three_card_draw.ranking import Category
 from service.surveillance.detectors.deal import Deal, Seat, Three, best_level, level, levels
 from service.surveillance.detectors.dealer_hand import level_chances
 from service.surveillance.detectors.draw_card import discard_position
 from service.surveillance.detectors.evidence import FORFEIT, NO_BET, Proof, Result, bet_on, counted
 from service.trials.odds.counting import HANDS, deals
-from service.trials.played import PlayedHand
 
 _SKILL = 0.9
 _POOR_SHARE = 0.3
-MOST_WINS = 0.5
-"""No strategy wins a greater share of its hands."""
 
 
 @cache
@@ -102,8 +101,14 @@ def void_bets(three: Three, deal: Deal | None) -> tuple[Result, Result]:
     return poor, bet_on(deal.dealer_level > best, float(level_chances(deal.held)[best + 1 :].sum()), _SKILL)
 
 
-def correction_bets(hand: PlayedHand) -> tuple[Result]:
-    return (bet_on(hand.settlement.outcome == "win", MOST_WINS, _SKILL),)
+def correction_gains(record: Json) -> dict[int, Money]:
+    """By seat, how much better off the latest correction left the player than the settlement before it."""
+    seats = record["corrections"][-1]["seats"]
+    return {seat["seat"]: seat["paid"] + seat["repaid"] - seat["recovered"] - seat["was"] for seat in seats}
+
+
+def correction_bets(gain: Money) -> tuple[Result]:
+    return (bet_on(gain > 0, 0.5, _SKILL),)
 
 
 def explain_answers(proof: Proof) -> str:
@@ -118,4 +123,4 @@ def explain_voids(proof: Proof) -> str:
 
 
 def explain_corrections(proof: Proof) -> str:
-    return f"The player ended up winning {counted(proof, 'corrected rounds')} at most."
+    return f"The player gained from {counted(proof, 'corrections that changed the result')}."

@@ -23,6 +23,12 @@ _LEFT = 52.0 - CARDS
 # How far a guess is trusted, after a miss and after a hit: for a clump that was never split, and for too few riffles.
 _TRUST = np.array([[0.04, 0.75], [0.12, 0.12]])
 _GUESSES = ("followed the same card as", "lay in the reverse of their order", "lay in the same place as")
+_MOST_FROM_A_ROW = 100
+
+
+def capped(results: list[Result]) -> list[Result]:
+    """For a round that is one row of a sheet. Rows get copied and edited, so a repeat or two must not suffice."""
+    return [(min(times, _MOST_FROM_A_ROW), observed, expected) for times, observed, expected in results]
 
 
 class Order(NamedTuple):
@@ -62,6 +68,7 @@ class Runs:
         hits, possible = guesses == order.cards, order.turns[guesses] >= CARDS[:count]
         after_hit = np.zeros((6, count), int)
         after_hit[:, 1:] = hits[:, :-1]
+        after_hit[2::3] = 0  # a clump that stays in its place is a run, and is backed as one already
         ratios = (1 + _TRUST[:, after_hit] * (hits * _LEFT[:count] - possible)).prod(axis=2)
         observed, expected = hits.sum(axis=1).tolist(), (possible @ (1 / _LEFT[:count])).tolist()
         return list(zip(ratios.ravel().tolist(), observed * 2, expected * 2, strict=True))
