@@ -56,7 +56,7 @@ def record(state: State) -> Json | None:
         "status": state.status,
         "reason": state.void_reason,
         "variant": state.rules.variant,
-        "play_chips": not state.rules.cash,
+        "cash": state.rules.cash,
         "button": play.button,
         "opener": play.opener,
         "staked": sum(seat.staked for seat in play.dealt) if settlement else 0,

@@ -124,7 +124,6 @@ def view(state: State) -> Json:
     return {
         "phase": _phase(state),
         "hold": state.hold and state.hold._asdict(),
-        "play_chips": not rules.cash,
         "rules": rules.model_dump(mode="json"),
         "cards_read": len(state.deck.read),
         "cards_due": cards_taken(state) if is_counted(state) else None,
