@@ -1,4 +1,4 @@
-"""The demo's two controls, added to the real service: the button that pulls cards, and the switch that seats a cheat."""
+"""The demo's two controls on the real service: the button that pulls cards, and the switch that seats a cheat."""
 
 from flask import Blueprint
 
