@@ -1,0 +1,52 @@
+"""The system's Chromium, against a real service. A script error or a breach of the content policy fails the test."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.venue import PASSWORD
+
+# Patience for a busy machine: no test here measures speed.
+PATIENCE_MS = 30_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    found = os.environ.get("PITWATCH_CHROMIUM") or next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    assert found, "The browser tests need Chromium on PATH, or its path in PITWATCH_CHROMIUM."
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=found, args=["--disable-gpu", "--disable-quic"])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """`open_page(venue, "/floor", "supervisor")` gives a page with its own login, or with none if `who` is None."""
+    contexts, errors = [], []
+
+    def logged(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
+
+    def open_(venue, path, who, size=(1280, 800), **options):
+        viewport = {"width": size[0], "height": size[1]}
+        contexts.append(context := browser.new_context(base_url=venue.url, viewport=viewport, **options))
+        context.set_default_timeout(PATIENCE_MS)
+        if who:
+            assert context.request.post("/api/login", data={"user": who, "password": PASSWORD}).ok
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        page.on("console", logged)
+        page.goto(path)
+        return page
+
+    yield open_
+    for context in contexts:
+        context.close()
+    assert errors == []
