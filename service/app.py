@@ -17,6 +17,8 @@ from service.staff import Staff
 from service.tables.floor import Floor
 from service.web.access import guard
 from service.web.api import api
+from service.web.audit import audit
+from service.web.audit_round import rounds
 from service.web.context import Parts
 from service.web.lines import Lines, most_sockets, new_socketio
 from service.web.messages import install_messages
@@ -27,7 +29,7 @@ from service.web.push import Pusher
 from service.web.rate import Rates
 from service.web.sockets import install_sockets, table_topic
 
-BLUEPRINTS = (api, operations, pages)
+BLUEPRINTS = (api, audit, rounds, operations, pages)
 
 
 class Worker(Protocol):

@@ -49,7 +49,7 @@ def export(config: "Config", format_name: str | None, output: Path | None, selec
         history = history_of(release, selection)
         if format_name == "csv" and output:
             file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
-        FORMATS[format_name].write(Export(history, release, config.signing_key_path), file)
+        FORMATS[format_name](Export(history, release, config.signing_key_path), file)
         covered = f"Covers events up to {release.as_of}, of {utc_text(release.as_of_ms)}"
         notes = [*history.notes, f"{covered}. For the same data later, give --as-of {release.as_of}."]
     click.echo("\n".join(notes), err=True)

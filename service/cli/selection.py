@@ -10,7 +10,6 @@ import click
 
 from service.cli.options import optional_config_option
 from service.cli.pays import paytables_options
-from service.errors import BadInput
 
 if TYPE_CHECKING:
     from service.config import Config
@@ -40,19 +39,12 @@ def selection_options(command: Callback) -> Callback:
 
     @wraps(command)
     def run(first_day: datetime | None, last_day: datetime | None, **others: Any) -> Any:
-        from pydantic import ValidationError
-
-        from service.problems import in_words
-        from service.trials.selection import Selection
+        from service.trials.selection import selection_from
 
         given = {name: others.pop(name) for name in ("dealer", "trial", "mode", "as_of")}
         tables = [table.strip() for listed in others.pop("tables") for table in listed.split(",") if table.strip()]
         days = {"first_day": first_day and first_day.date(), "last_day": last_day and last_day.date()}
-        try:
-            selection = Selection.model_validate(given | days | {"tables": tables})
-        except ValidationError as error:
-            raise BadInput(in_words(error)) from None
-        return command(selection=selection, **others)
+        return command(selection=selection_from(given | days | {"tables": tables}), **others)
 
     modes = click.Choice(["live", "simulated", "practice"])
     options = [

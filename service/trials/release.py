@@ -32,7 +32,8 @@ _ABOUT_THE_ROUND = frozenset({ALERT, "dispute_noted", "payout_approved"})
 _PAGE = 500
 
 
-def _cards_in(value: object) -> set[str]:
+def cards_in(value: object) -> set[str]:
+    """The cards named anywhere in a piece of JSON."""
     return set(_CARD.findall(orjson.dumps(value).decode()))
 
 
@@ -123,9 +124,9 @@ class Release:
             return False
         entries = self.ledger.round_entries(closing.chain, closing.round or 0)
         inherited = {
-            card for entry in entries if entry.type == ROUND_OPENED for card in _cards_in(entry.data["carried"])
+            card for entry in entries if entry.type == ROUND_OPENED for card in cards_in(entry.data["carried"])
         }
-        return not inherited <= _cards_in(record)
+        return not inherited <= cards_in(record)
 
     def entries(self, *types: str) -> Iterator[Entry]:
         ends = {table: closing.id for table, closing in self.last_closings.items()} | {VENUE: self.as_of}

@@ -1,19 +1,22 @@
 """Which part of the history is wanted. Each field narrows it, and an empty one takes everything."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
-from typing import Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from service.clock import Calendar
+from service.errors import BadInput
 from service.games.game import Model
 from service.ledger.people import name_key
+from service.ledger.search import NEVER
+from service.problems import in_words
 from service.trials.trial import Day, Trial
 
 Mode = Literal["live", "simulated", "practice"]
 
-_NEVER_MS = 2**63
+EventId = Annotated[int, Field(ge=1, lt=NEVER)]
 
 
 class Selection(Model):
@@ -23,7 +26,7 @@ class Selection(Model):
     dealer: str = ""
     trial: str = ""
     mode: Mode | None = None  # none means live rounds, or simulated ones where there are no live ones
-    as_of: int | None = None  # the id of the last event to count; none means the latest that may be shown
+    as_of: EventId | None = None  # the id of the last event to count; none means the latest that may be shown
 
     @model_validator(mode="after")
     def _runs_forwards(self) -> Self:
@@ -42,12 +45,20 @@ class Selection(Model):
         return ", ".join(f"{word} {value}" for word, value in parts.items() if value) or "all tables and days"
 
 
+def selection_from(fields: Mapping[str, object]) -> Selection:
+    """From the fields as typed."""
+    try:
+        return Selection.model_validate(fields)
+    except ValidationError as error:
+        raise BadInput(in_words(error)) from None
+
+
 class Bounds(NamedTuple):
     """A selection's tables, days and dealer at one venue, ready to test rounds against."""
 
     tables: frozenset[str] | None = None  # in capitals
-    start_ms: int = -_NEVER_MS
-    end_ms: int = _NEVER_MS
+    start_ms: int = -NEVER
+    end_ms: int = NEVER
     dealers: frozenset[str] = frozenset()  # a round must be dealt by each, so two leave nothing
 
     def within(self, selection: Selection, calendar: Calendar, trial: Trial | None) -> "Bounds":
@@ -62,8 +73,8 @@ class Bounds(NamedTuple):
 
     def _during(self, calendar: Calendar, first: date | None, last: date | None) -> "Bounds":
         return self._replace(
-            start_ms=max(self.start_ms, calendar.start_ms(first) if first else -_NEVER_MS),
-            end_ms=min(self.end_ms, calendar.start_ms(last + timedelta(days=1)) if last else _NEVER_MS),
+            start_ms=max(self.start_ms, calendar.start_ms(first) if first else -NEVER),
+            end_ms=min(self.end_ms, calendar.start_ms(last + timedelta(days=1)) if last else NEVER),
         )
 
     def has_table(self, table: str) -> bool:
@@ -71,7 +82,7 @@ class Bounds(NamedTuple):
 
     def has_time(self, time_ms: int | None) -> bool:
         if time_ms is None:
-            return (self.start_ms, self.end_ms) == (-_NEVER_MS, _NEVER_MS)
+            return (self.start_ms, self.end_ms) == (-NEVER, NEVER)
         return self.start_ms <= time_ms < self.end_ms
 
     def has_round(self, table: str, time_ms: int | None, dealer: str) -> bool:

@@ -21,15 +21,23 @@ WHO_MAY = {
     "GET /api/tables": EVERYBODY,
     "GET /api/tables/<table_id>": EVERYBODY,
     "GET /api/tables/<table_id>/rounds/<int:number>": EVERYBODY,
+    "GET /audit": OFFICE,
+    "GET /audit/export/<format_name>": OFFICE,
+    "GET /audit/report": OFFICE,
+    "GET /audit/report.pdf": OFFICE,
+    "GET /audit/round": OFFICE,
+    "GET /audit/trials": OFFICE,
     "GET /healthz": PUBLIC,
     "GET /login": PUBLIC,
     "GET /metrics": OFFICE,
+    "GET /rounds/<table_id>/<int:number>": OFFICE,
     "GET /static/<path:filename>": PUBLIC,
     "GET /tables": EVERYBODY,
     "GET /tables/<table_id>": EVERYBODY,
     "POST /api/login": PUBLIC,
     "POST /api/logout": EVERYBODY,
     "POST /api/tables/<table_id>/commands": {"dealer", "supervisor"},
+    "POST /audit/trials": OFFICE,
 }
 WHO_MAY_EMIT = {"watch": EVERYBODY}
 

@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from service.errors import BadInput
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
-from service.ledger.entry import Entry
+from service.ledger.entry import VENUE, Entry
 from service.tables.pit import PIT_EVENTS
 from service.trials.bundles.manifest import (
     EVENTS,
@@ -32,12 +32,12 @@ from service.trials.bundles.manifest import (
     entry_of,
     type_of,
 )
-from service.trials.trial import TRIAL_DECLARED
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, ValueError)
 _BLOCK_BYTES = 1 << 20
 _LARGEST_PART_BYTES = 16 << 20  # of a manifest or a line; a small file must not unpack to fill the memory
-_OFTEN_READ = {name.encode() for name in (ROUND_CLOSED, ROUND_CORRECTED, TRIAL_DECLARED, *PIT_EVENTS)}
+_OFTEN_READ = {name.encode() for name in (ROUND_CLOSED, ROUND_CORRECTED, *PIT_EVENTS)}
+_ON_VENUE = f'"chain":"{VENUE}"'.encode()
 
 
 def is_bundle(path: Path) -> bool:
@@ -93,6 +93,7 @@ class Bundle:
         self.key = public_key(self.read(PUBLIC_KEY), f"{path}: {PUBLIC_KEY}")
         self.venue, self.as_of, self.selection = self.manifest.venue, self.manifest.as_of, self.manifest.selection
         self._digests: dict[str, str] = {}
+        self._is_kept: dict[bytes, bool] = {}  # by type
 
     def check_signature(self, trusted: Sequence[Ed25519PublicKey]) -> None:
         if trusted and self.key not in trusted:
@@ -147,10 +148,16 @@ class Bundle:
             if len(rest) > _LARGEST_PART_BYTES:
                 raise Discrepancy(f"{self.path}: {EVENTS} is damaged.")
             if keep:
-                self._spool.writelines([line for line in lines if type_of(line) in _OFTEN_READ])
+                self._spool.writelines(filter(self._keeps, lines))
             yield from lines
         if rest:
             yield rest
+
+    def _keeps(self, line: bytes) -> bool:
+        kind = type_of(line)
+        if kind not in self._is_kept:
+            self._is_kept[kind] = kind in _OFTEN_READ or _ON_VENUE in line
+        return self._is_kept[kind]
 
     def _kept_lines(self) -> Iterator[bytes]:
         position = self._spool.seek(0)
@@ -161,7 +168,7 @@ class Bundle:
 
     def entries(self, *types: str) -> Iterator[Entry]:
         wanted = {name.encode() for name in types}
-        kept = wanted and wanted <= _OFTEN_READ and EVENTS in self._digests
+        kept = wanted and EVENTS in self._digests and all(self._is_kept.get(kind, True) for kind in wanted)
         lines = self._kept_lines() if kept else self.event_lines()
         try:
             yield from (entry_of(line) for line in lines if not wanted or type_of(line) in wanted)

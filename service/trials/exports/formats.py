@@ -1,9 +1,9 @@
-"""Each export format: how it is written, and how it is offered as a download."""
+"""How each export format is written."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from service.clock import utc_text
 from service.games.registry import game_named
@@ -75,18 +75,11 @@ class Export:
         sign_checkpoint(file, self.release, self._key_path)
 
 
-class Format(NamedTuple):
-    write: Callable[[Export, IO[bytes]], None]
-    label: str
-    suffix: str
-    media_type: str
-
-
-FORMATS = {
-    "csv": Format(Export.csv, "CSV", ".csv", "text/csv"),
-    "xlsx": Format(Export.xlsx, "XLSX", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
-    "jsonl": Format(Export.jsonl, "JSON Lines", ".jsonl", "application/jsonl"),
-    "history": Format(Export.hand_histories, "Hand histories", ".txt", "text/plain"),
-    "bundle": Format(Export.bundle, "Signed bundle", ".zip", "application/zip"),
-    "checkpoint": Format(Export.checkpoint, "Checkpoint", ".checkpoint.zip", "application/zip"),
+FORMATS: dict[str, Callable[[Export, IO[bytes]], None]] = {
+    "csv": Export.csv,
+    "xlsx": Export.xlsx,
+    "jsonl": Export.jsonl,
+    "history": Export.hand_histories,
+    "bundle": Export.bundle,
+    "checkpoint": Export.checkpoint,
 }

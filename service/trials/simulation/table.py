@@ -7,17 +7,22 @@ from typing import NamedTuple
 from service.clock import HOUR_MS
 from service.games.cards import DECK, Card
 from service.games.game import Context, Event, Json
+from service.games.money import Money
 from service.games.observations import CardRead, Sources
 from service.games.three_card_draw.game import GAME
 from service.games.three_card_draw.rules import SEATS, Rules
 from service.games.three_card_draw.showdown import showdown
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
-from service.ledger.entry import Draft
+from service.ledger.entry import VENUE, Draft
+from service.tables.chips import CHIPS_COUNTED
 from service.tables.rounds import Setup, advance, first_round
 from service.trials.simulation.guests import Guest, move_of, new_guest, new_wager
 
 ROUND_S = 90  # on average, so 40 an hour
 _ROUNDS_A_TURN = 30  # before the dealer is relieved
+_FLOAT_ANTES = 100  # at the maximum
+_BUY_IN_ANTES = 10
+_CHIPS = (100_000, 10_000, 2500, 500, 100, 50, 1)
 
 # The chance of each, in a round or for a seat in a round.
 _LEAVE, _ARRIVE, _RESTAKE = 1 / 35, 1 / 20, 1 / 15
@@ -36,7 +41,7 @@ class Crew(NamedTuple):
 
 class Write(NamedTuple):
     time_ms: int
-    table: str
+    chain: str
     drafts: list[Draft]
     actor: str
     supervisor: str
@@ -49,14 +54,16 @@ class SimulatedTable:
         self._setup = Setup(GAME, rules, Sources(shoe=True), simulated=True)
         self._round, self._opening = first_round(self._setup)
         self._guests: dict[int, Guest] = {}
-        self._visits, self._now_ms = 0, 0
+        self._visits = self._now_ms = self._drop = self._win = 0
         self._writes: list[Write] = []
 
     def session(self, start_ms: int, rounds: int) -> Iterator[Write]:
-        """A day's play. Every round keeps to its own stretch of ROUND_S, so a session never overruns."""
+        """A day's play, between chip counts. Every round keeps to its own stretch of ROUND_S, so none overruns."""
         self._now_ms, self._guests = start_ms, {}
         self._store(self._opening, "")
-        self._opening = []
+        self._opening, self._drop, self._win = [], 0, 0
+        float_ = _FLOAT_ANTES * self._rules.limits.ante[1]
+        self._count("opener", float_)
         for number in range(rounds):
             self._now_ms = start_ms + number * ROUND_S * 1000 + self._rng.randrange(15_000)
             if number % _ROUNDS_A_TURN == 0:
@@ -66,6 +73,22 @@ class SimulatedTable:
             self._play_round()
             yield from self._writes
             self._writes.clear()
+        tray = float_ + self._win - self._drop
+        fill = max(0, -(tray // float_)) * float_
+        for kind, amount in [("fill", fill)] * bool(fill) + [("closer", tray + fill), ("drop", self._drop)]:
+            self._wait(60)
+            self._count(kind, amount)
+        yield from self._writes
+        self._writes.clear()
+
+    def _count(self, kind: str, amount: Money) -> None:
+        chips = []
+        for value in _CHIPS:
+            number, amount = divmod(amount, value)
+            chips += [[value, number]] * bool(number)
+        count: Json = {"table": self.id, "kind": kind, "chips": chips, "confirmed_by": self._crew.dealers[0]}
+        count |= {"mode": "simulated", "next_round": self._round.number, "replaces": None, "reason": ""}
+        self._writes.append(Write(self._now_ms, VENUE, [Draft(CHIPS_COUNTED, count)], self._crew.supervisor, ""))
 
     def _store(self, drafts: list[Draft], actor: str, supervised: bool = False) -> None:
         if drafts:
@@ -124,6 +147,7 @@ class SimulatedTable:
             if seat not in guests and wanted:
                 self._visits += 1
                 guests[seat] = new_guest(rng, f"guest-{self.id}-{self._visits}", self._rules.limits, self._best_play)
+                self._drop += _BUY_IN_ANTES * guests[seat].wager.ante
             elif seat in guests and rng.random() < _RESTAKE:
                 guests[seat] = guests[seat]._replace(wager=new_wager(rng, self._rules.limits))
         self._guests = dict(sorted(guests.items()))
@@ -155,6 +179,7 @@ class SimulatedTable:
     def _afterwards(self) -> None:
         rng, supervisor = self._rng, self._crew.supervisor
         closing = next(draft for draft in self._writes[-1].drafts if draft.type == ROUND_CLOSED)
+        self._win += closing.data["record"]["house_net"]
         self._wait(3)
         if rng.random() < _MISPAY:
             self._store([Draft(ROUND_CORRECTED, self._mispay(closing.data["record"]), closing.round)], supervisor, True)

@@ -20,6 +20,7 @@ from service.games.three_card_draw.rules import Rules
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import VENUE
 from service.ledger.ledger import Ledger
+from service.tables.chips import CHIPS_COUNTED
 from service.trials.simulation.table import ROUND_S, Crew, SimulatedTable, Write
 from service.trials.trial import add_trial, trials_of
 
@@ -96,11 +97,16 @@ def _sessions(table: SimulatedTable, rounds: int, days: list[date], calendar: Ca
 
 
 def _write(ledger: Ledger, writes: Iterator[Write], rounds: int, progress: Callable[[int, int], None] | None) -> None:
-    done = 0
+    done, openers = 0, dict[str, int]()
     while batch := list(islice(writes, _BATCH_WRITES)):
         with ledger.transaction():
-            for time_ms, table, drafts, actor, supervisor in batch:
-                ledger.append(table, drafts, actor, supervisor=supervisor, time_ms=time_ms)
+            for time_ms, chain, drafts, actor, supervisor in batch:
+                count = drafts[0].data if drafts[0].type == CHIPS_COUNTED else None
+                if count:  # it names its opener's entry, whose id is known only once that is written
+                    count["session"] = None if count["kind"] == "opener" else openers[count["table"]]
+                first, *_ = ledger.append(chain, drafts, actor, supervisor=supervisor, time_ms=time_ms)
+                if count and count["kind"] == "opener":
+                    openers[count["table"]] = first.id
                 done += any(draft.type == ROUND_CLOSED for draft in drafts)
         if progress:
             progress(done, rounds)

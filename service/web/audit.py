@@ -1,0 +1,161 @@
+"""The auditor's pages. Reports and downloads are made by the command line, in another process, never in this one."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from typing import IO, Annotated
+
+from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from pydantic import BaseModel, Field
+
+from service.errors import BadInput
+from service.games.money import Money
+from service.games.registry import game_named
+from service.ledger.entry import VENUE
+from service.trials.exports.downloads import DOWNLOADS, Download
+from service.trials.listing import list_rounds
+from service.trials.report.spelling import money, natural_order
+from service.trials.selection import EventId, Selection, selection_from
+from service.trials.trial import add_trial, trials_of
+from service.web.access import OFFICE, allow, user
+from service.web.context import parts
+from service.web.jobs import run_job
+
+audit = Blueprint("audit", __name__)
+
+# A filter has one name in the address and on the command line.
+_FILTERS = {
+    "trial": "trial",
+    "table": "tables",
+    "from": "first_day",
+    "to": "last_day",
+    "dealer": "dealer",
+    "mode": "mode",
+    "as-of": "as_of",
+}
+_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+_PDF = Download("PDF", ".pdf", "application/pdf")
+_BLOCK_BYTES = 1 << 18
+
+
+class _Paging(BaseModel):
+    before: EventId | None = None
+    after: EventId | None = None
+
+
+class _Wanted(BaseModel):
+    table: Annotated[str, Field(min_length=1)]
+    round: Annotated[int, Field(ge=1)]
+
+
+@audit.app_template_filter("money")
+def _money(amount: Money) -> str:
+    return money(amount, parts().config.currency)
+
+
+@audit.app_template_filter("local")
+def _local(time_ms: int, pattern: str = "%Y-%m-%d %H:%M:%S %Z") -> str:
+    return parts().config.calendar.local(time_ms).strftime(pattern)
+
+
+def _filters() -> dict[str, str]:
+    return {name: text for name in _FILTERS if (text := request.args.get(name, "").strip())}
+
+
+def _selection() -> Selection:
+    return selection_from({_FILTERS[name]: [text] if name == "table" else text for name, text in _filters().items()})
+
+
+@audit.get("/audit")
+@allow(*OFFICE)
+def rounds() -> ResponseReturnValue:
+    ledger, config, page, problem = parts().ledger, parts().config, None, ""
+    paging = _Paging.model_validate(request.args.to_dict())
+    try:
+        page = list_rounds(ledger, config.calendar, _selection(), before=paging.before, after=paging.after)
+    except BadInput as error:
+        problem = str(error)
+    tables = {*ledger.chains(), *(table.id for table in config.tables)} - {VENUE}
+    return render_template(
+        "audit.html",
+        filters=_filters(),
+        page=page,
+        problem=problem,
+        trials=trials_of(ledger),
+        tables=sorted(tables, key=lambda table: natural_order((table,))),
+        dealers=[person.name for person in parts().staff.people.all() if person.role == "dealer"],
+        downloads=DOWNLOADS,
+        last_event=ledger.last_id(),
+        delay_minutes=config.unturned_cards_delay_minutes,
+        title_of=lambda game: game_named(game).title,
+    ), (400 if problem else 200)
+
+
+@audit.get("/audit/round")
+@allow(*OFFICE)
+def go_to_round() -> ResponseReturnValue:
+    wanted = _Wanted.model_validate(request.args.to_dict())
+    return redirect(url_for("rounds.show", table_id=wanted.table, number=wanted.round))
+
+
+@audit.route("/audit/trials", methods=["GET", "POST"])
+@allow(*OFFICE)
+def trials() -> ResponseReturnValue:
+    ledger, config, form, problem = parts().ledger, parts().config, request.form, ""
+    if request.method == "POST":
+        fields = {name: form.get(name, "") for name in ("name", "proprietor", "licence", "first_day", "last_day")}
+        try:
+            add_trial(ledger, config, fields | {"tables": form.getlist("tables")}, user().name)
+            return redirect(url_for(".trials"), 303)
+        except BadInput as error:
+            problem = str(error)
+    tables = [table.id for table in config.tables]
+    page = render_template("audit_trials.html", trials=trials_of(ledger), tables=tables, form=form, problem=problem)
+    return page, (400 if problem else 200)
+
+
+@audit.get("/audit/report")
+@allow(*OFFICE)
+def report() -> Response:
+    page = Response(_blocks(_run("report", "--html")), mimetype="text/html")
+    page.headers["Content-Security-Policy"] = _REPORT_POLICY
+    return page
+
+
+@audit.get("/audit/report.pdf")
+@allow(*OFFICE)
+def report_pdf() -> Response:
+    return _attachment(_run("report", "--pdf"), "report", _PDF)
+
+
+@audit.get("/audit/export/<format_name>")
+@allow(*OFFICE)
+def export(format_name: str) -> Response:
+    if format_name not in DOWNLOADS:
+        abort(404, f"There is no export format {format_name!r}.")
+    # Without a byte-order mark, Excel garbles accents.
+    start = codecs.BOM_UTF8 if format_name == "csv" else b""
+    return _attachment(_run("export", f"--format={format_name}"), "rounds", DOWNLOADS[format_name], start)
+
+
+def _run(*words: str) -> IO[bytes]:
+    _selection()  # refuses a bad filter without the wait
+    return run_job(*words, *(f"--{name}={text}" for name, text in _filters().items()))
+
+
+def _blocks(file: IO[bytes], start: bytes = b"") -> Iterator[bytes]:
+    with file:
+        yield start
+        while block := file.read(_BLOCK_BYTES):
+            yield block
+
+
+def _attachment(file: IO[bytes], what: str, download: Download, start: bytes = b"") -> Response:
+    words = [parts().config.venue, what, *(f"{name} {text}" for name, text in _filters().items())]
+    name = "-".join(re.findall(r"[A-Za-z0-9]+", " ".join(words)))[:150] + download.suffix
+    response = Response(_blocks(file, start), mimetype=download.media_type)
+    response.content_length = len(start) + os.fstat(file.fileno()).st_size
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response
