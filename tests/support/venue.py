@@ -77,6 +77,7 @@ class Venue:
                 People(ledger.store).save(Person(name, role, quick_hash))
 
     def start(self, **options):
+        began_s = time.monotonic()
         with self.log_path.open("a") as log:
             command = [sys.executable, "-m", "service.cli", "serve", "--config", self.config_path]
             self.server = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True, **options)
@@ -86,6 +87,7 @@ class Venue:
             return self.get("/healthz", None).ok
 
         wait_for(ready, "the service")
+        self.ready_after_s = time.monotonic() - began_s
         for table in self.ports:
             self.wait_until(lambda view: view["devices"][0]["status"] == "online", table)
         return self
