@@ -2,13 +2,19 @@
 
 import json
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
 from service.cli import main
-from service.ledger.entry import Draft
+from service.config import load_config
+from service.games.game import ALERT
+from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
+from service.surveillance.alerts import AlertQueue
+from service.tables.chips import CHIPS_COUNTED, Count
+from service.trials.report.spelling import money, percent
 from service.trials.trial import TRIAL_DECLARED, trials_of
 from tests.support.report_page import rows_of
 
@@ -106,3 +112,49 @@ def test_an_outage_runs_from_a_lost_link_to_its_return(make_venue):
     rows = rows_of(run(venue, "report", "--html"))
     assert ["2026-01-01 12:10 GMT", "T1", "1", "beetek", "1 h 15 min"] in rows
     assert ["2026-01-01 12:15 GMT", "T1", "1", "beetek", "not back in this period"] in rows
+
+
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    """Two tables for two days, and a detector's alert on three rounds, of which the first two are acknowledged."""
+    folder = tmp_path_factory.mktemp("trial") / "venue"
+    options = ["--rounds", "120", "--tables", "2", "--days", "2", "--last-day", "2026-03-02"]
+    assert CliRunner().invoke(main, ["simulate", str(folder), *options], catch_exceptions=False).exit_code == 0
+    config = load_config(folder / "config.yaml")
+    with Ledger(config.database) as ledger:
+        found = {"kind": "knows_draw_card", "table": "T1", "player": "p7", "message": "Watch p7."}
+        _, second, _ = ledger.append(VENUE, [Draft(ALERT, found | {"round": number}) for number in (1, 2, 55)])
+        AlertQueue(ledger, lambda _: None, 0).acknowledge("a", second.id, "Reviewed the footage", "sam")
+    return SimpleNamespace(config_path=config.path, config=config, folder=folder)
+
+
+def alerts_in(page):
+    return [(row[2], row[4]) for row in rows_of(page) if "Watch p7." in row]
+
+
+def test_an_alert_goes_with_its_round_and_shows_who_answered_it(simulated):
+    answered = [("1", "sam: Reviewed the footage"), ("2", "sam: Reviewed the footage")]
+    assert alerts_in(run(simulated, "report", "--html")) == [*answered, ("55", "No")]
+    assert alerts_in(run(simulated, "report", "--html", "--to", "2026-03-01")) == answered
+    assert alerts_in(run(simulated, "report", "--html", "--table", "T2")) == []
+
+
+def test_hold_is_the_counted_win_over_the_drop(simulated):
+    with Ledger(simulated.config.database) as ledger:
+        counts = [Count.of(entry) for entry in ledger.entries(CHIPS_COUNTED) if entry.data["table"] == "T2"]
+    drop = sum(count.amount for count in counts if count.kind == "drop")
+    won = sum(count.amount * (-1 if count.kind in ("opener", "fill") else 1) for count in counts)
+    page = run(simulated, "report", "--html", "--table", "T2")
+    [row] = (row for row in rows_of(page) if row[:2] == ["T2", "2"])
+    assert row[3:6] == [money(drop), money(won), percent(won / drop, 1)]
+    assert "Drop and hold" not in run(simulated, "report", "--html", "--dealer", "dealer-1")
+
+
+def test_overlapping_bundles_and_sheets_report_what_the_ledger_does(simulated):
+    files = [simulated.folder / name for name in ("first.zip", "all.zip", "all.csv")]
+    run(simulated, "export", "--format", "bundle", "--to", "2026-03-01", "--output", str(files[0]))
+    run(simulated, "export", "--format", "bundle", "--output", str(files[1]))
+    run(simulated, "export", "--format", "csv", "--output", str(files[2]))
+    together = CliRunner().invoke(main, ["report", "--html", *map(str, files)], catch_exceptions=False)
+    assert rows_of(together.stdout) == rows_of(run(simulated, "report", "--html"))
+    assert "SIMULATED PLAY" in together.stdout

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from service.games.cards import DECK, Card
+from service.games.cards import Card
 from service.games.money import Money
 from service.games.three_card_draw.ranking import Category
 from service.games.three_card_draw.settlement import Decision, Paytables
 from service.trials.odds.counting import DEALS, HANDS, KEPT, Integers, deals, showdowns
+from service.trials.odds.shapes import POSITIONS, hand_of, shape_of
 
-_POSITIONS = {card: position for position, card in enumerate(DECK)}
 _DECISIONS: tuple[Decision, ...] = ("stand", "draw", "draw", "draw", "fold")
 _FOLD = 4
 
@@ -92,7 +92,7 @@ class Odds:
 
         self.main = Wager.counted(np.append(gains, -1), np.append(ends, folds * DEALS))
         self.first3 = Wager.counted(self._first3.max(axis=1), weights)
-        self._contested = np.flatnonzero(self._first3[shapes, best] < self._first3.max(axis=1))
+        self._contested = np.flatnonzero(self._first3[shapes, best] < self._first3.max(axis=1)).tolist()
         self.edge_without_folding = Fraction(-int(weights @ self._ways[:, :_FOLD].max(axis=1)), HANDS * DEALS)
         self.edge_on_all_staked = self.main.edge / (2 - Fraction(folds, HANDS))
 
@@ -116,7 +116,7 @@ class Odds:
         """The main and First 3 edges against a player who stakes these and plays best for the two together."""
         main_edge, first3_edge = self.main.edge, self.first3.edge
         for shape in self._contested:
-            choices = self.choices(DECK[position] for position in deals().hands[shape])
+            choices = self.choices(hand_of(shape))
             play, chance = choices.best(ante, first3), Fraction(int(deals().weights[shape]), HANDS)
             main_edge += chance * (choices.best().exact - play.exact)
             first3_edge += chance * (int(self._first3[shape].max()) - play.first3_pay)
@@ -124,14 +124,12 @@ class Odds:
 
     def choices(self, cards: Iterable[Card]) -> Choices:
         """The value of every play with these three cards, given in any order. All three must be known."""
-        return _choices(self, *sorted(cards, key=_POSITIONS.__getitem__, reverse=True))
+        return _choices(self, *sorted(cards, key=POSITIONS.__getitem__, reverse=True))
 
 
 @lru_cache(maxsize=2 * HANDS)  # shared, so that many paytables take no more memory than two
 def _choices(odds: Odds, *hand: Card) -> Choices:
-    shape = deals().shape[tuple(_POSITIONS[card] for card in hand)]
-    if shape < 0:
-        raise ValueError(f"{' '.join(hand)} holds a card twice")
+    shape, _ = shape_of(hand)
     values = odds._ways[shape].tolist(), odds._first3[shape].tolist()
     stand, *draws, fold = map(Play, _DECISIONS, (None, *hand, None), *values)
     return Choices(stand, tuple(draws), fold)

@@ -9,10 +9,11 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from service.games.cards import DECK, RANKS, Card
+from service.games.cards import RANKS, Card
 from service.games.three_card_draw.ranking import Category, category, strength
 from service.trials.odds.counting import deals
 from service.trials.odds.exact import Odds, Play
+from service.trials.odds.shapes import hand_of
 
 Hand = tuple[Card, ...]  # highest card first
 
@@ -25,8 +26,7 @@ class Rule(NamedTuple):
 
 def strategy_card(odds: Odds) -> list[Rule]:
     by_category: dict[Category, dict[Hand, list[str]]] = defaultdict(dict)
-    for positions in deals().hands[::-1]:
-        hand = tuple(DECK[position] for position in positions)
+    for hand in map(hand_of, reversed(range(len(deals().hands)))):
         choices = odds.choices(hand)
         plays = (choices.stand, *choices.draws, choices.fold)
         best = [advice(hand, play) for play in plays if play.ways == choices.best().ways]

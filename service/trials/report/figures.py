@@ -39,10 +39,18 @@ class Split(NamedTuple):
     edge: Money
     least: Money
     most: Money
+    usual_luck: Money  # luck is within this either way in 19 trials of 20, or more
 
     @property
     def luck(self) -> tuple[Money, Money]:
         return self.house_win - self.edge - self.most, self.house_win - self.edge - self.least
+
+    @property
+    def likely_departures(self) -> tuple[Money, Money] | None:
+        """The part of the bounds that needs no unusual luck. None if that is all of them, or nothing."""
+        rest = self.house_win - self.edge
+        least, most = max(self.least, rest - self.usual_luck), min(self.most, rest + self.usual_luck)
+        return (least, most) if least < most and (least, most) != (self.least, self.most) else None
 
 
 class Figures:
@@ -99,7 +107,8 @@ class Figures:
     @property
     def split(self) -> Split:
         total = self.total
-        return Split(total.house_win, round(total.main_expected + total.first3_expected), *self.departures.bounds)
+        edge, luck = total.main_expected + total.first3_expected, total.main.reach + total.first3.reach
+        return Split(total.house_win, round(edge), *self.departures.bounds, round(luck))
 
     def as_json(self) -> Json:
         """Where a wager was never made it has no observed edge, and its expected one is the first paytables'."""

@@ -6,7 +6,7 @@ from service.trials.intervals import EdgeTally
 from service.trials.report.document import Block, Signatures, Text, Tile, Tiles
 from service.trials.report.figures import Figures
 from service.trials.report.play import in_money
-from service.trials.report.spelling import counted, money, money_range, number, percent, span
+from service.trials.report.spelling import counted, money, number, percent, span
 from service.trials.report.survey import Survey
 from service.trials.report.totals import Totals
 
@@ -62,10 +62,8 @@ def _edge(figures: Figures, name: str, tally: EdgeTally, exact: float) -> Text:
         exact + in_money(cost) / tally.staked for cost in (departures.in_main.least, departures.in_main.most)
     )
     if is_main and exact < interval.low <= most and least <= interval.high:
-        played = percent(least) + f" to {percent(most)}" * (most != least)
-        return Text(
-            f"{result}, but consistent with the {played} to be expected from how these hands were played.", f"{name}."
-        )
+        played = "at least " * (most != least) + percent(least)
+        return Text(f"{result}, but consistent with how the hands were played, which should give {played}.", f"{name}.")
     if exact < interval.low and (departures.unjudged or (departures.certain and not is_main)):
         return Text(f"{result}. Players' mistakes raise it, and so can chance.", f"{name}.")
     chance = "Chance alone does that in about one trial in twenty, but it deserves a closer look."
@@ -81,12 +79,17 @@ def _margin(total: Totals) -> Text:
 
 def _where_from(figures: Figures, currency: str) -> Text:
     split, departures = figures.split, figures.departures
-    text = (
-        f"The game's edge accounts for {money(split.edge, currency)}, players' departures from best play for "
-        f"{money_range(split.least, split.most, currency)}, and luck for {money_range(*split.luck, currency)}."
-    )
-    if departures.possible.hands:
-        text += f" The ranges are bounds: {counted(departures.possible.hands, 'discard')} went unobserved."
+    text = f"The game's edge accounts for {money(split.edge, currency)}"
+    if split.least == split.most:
+        text += (
+            f", players' departures from best play for {money(split.least, currency)}, "
+            f"and luck for {money(split.luck[0], currency)}."
+        )
+    else:
+        text += (
+            f" and players' departures from best play for at least {money(split.least, currency)}. The remaining "
+            f"{money(split.luck[1], currency)} is luck, and any mistakes among the discards that nobody observed."
+        )
     if departures.unjudged:
         text += f" Any mistakes in the {counted(departures.unjudged, 'hand')} with unobserved cards count as luck."
     return Text(text, "Where the win came from.")
@@ -147,7 +150,7 @@ def limits(survey: Survey) -> Iterator[Block]:
         "What a trial is for.",
     )
     yield Text(
-        "Of twenty tables or dealers, one will usually have an interval that misses the exact edge by chance alone. "
+        "About one table or dealer in twenty has an interval that misses the exact edge by chance alone. "
         "One day's win says almost nothing about the game or the staff.",
         "Comparisons.",
     )
@@ -157,6 +160,8 @@ def limits(survey: Survey) -> Iterator[Block]:
         "the command pitwatch verify does that, for a ledger or a bundle.",
         "The record.",
     )
-    yield Signatures(
-        "This report follows no regulator's format, and claims no regulator's approval.", ("Prepared by", "Reviewed by")
-    )
+
+
+def signatures() -> Iterator[Block]:
+    statement = "This report follows no regulator's format, and claims no regulator's approval."
+    yield Signatures(statement, ("Prepared by", "Reviewed by"))

@@ -11,8 +11,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from scipy.special import betaincc
-
 from service.games.cards import UNKNOWN, Card
 from service.games.three_card_draw.ranking import Category, category, strength
 
@@ -61,4 +59,6 @@ class HandCounts:
 
 
 def _binomial_quantile(share: float, trials: int, chance: float) -> int:
+    from scipy.special import betaincc  # slow to load, and --json does without it
+
     return bisect_left(range(trials), share, key=lambda count: float(betaincc(count + 1, trials - count, chance)))

@@ -12,7 +12,7 @@ _LONGEST_CELL = 600  # a sheet's cell can be longer than a page
 
 def registers(survey: Survey) -> Iterator[Block]:
     found = survey.registers
-    yield _listed(survey, "Voids", found.voids, ("Dealer", "What was void", "Reason"))
+    yield _listed(survey, "Voids", found.voids, ("Dealer", "Voided", "Reason"))
     yield _listed(survey, "Corrections", found.corrections, ("By", "Reason", "Effect"))
     if not survey.history.sources:
         yield Text("Hand sheets do not record them.", "Disputes, alerts and device outages.")

@@ -21,6 +21,7 @@ REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
 
 # Each with a character set that it is sure to cover.
 _ASIAN = {"STSong-Light": "gbk", "HeiseiKakuGo-W5": "cp932", "HYGothic-Medium": "cp949"}
+_PLAIN = re.compile(r"[ -~\xa0£€−–’]*")
 _RIGHT_TO_LEFT = re.compile(
     r"[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3](?:[\u0591-\u065f\u066e-\u06d3]| +(?=[\u05d0-\u064a]))*"
 )
@@ -69,8 +70,16 @@ def _as_drawn(run: re.Match[str]) -> str:
     return "".join(reversed(drawn))
 
 
+def is_plain(text: str) -> bool:
+    """Whether it can be drawn as it is, in an embedded font."""
+    return bool(_PLAIN.fullmatch(text))
+
+
 def runs(text: str, font: str = REGULAR) -> Iterator[tuple[str, str]]:
     """The text in pieces, each with a font that can draw it."""
+    if is_plain(text):
+        yield font, text
+        return
     text = _RIGHT_TO_LEFT.sub(_as_drawn, unicodedata.normalize("NFC", re.sub(r"[^\S\xa0]+", " ", text)))
     for found, characters in groupby(text, lambda character: _font_for(character, font)):
         yield found or font, "".join(each if found else f"[U+{ord(each):04X}]" for each in characters)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from service.trials.report import findings, incidents, results, scope
+from service.trials.report import drop, findings, incidents, results, scope
 from service.trials.report.document import Block, Document, Section, Table
 from service.trials.report.spelling import clipped, money, natural_order, number
 from service.trials.report.survey import Survey
@@ -16,20 +16,22 @@ _BANNERS = {
 
 def document_of(survey: Survey, prepared_ms: int) -> Document:
     history = survey.history
-    survey.registers.add_entries(history)
+    survey.registers.add_entries()
     played = survey.figures.total.rounds > 0
     parts: dict[str, Iterable[Block]] = {
         "Summary": findings.summary(survey),
         "What this report covers": scope.scope(survey, prepared_ms),
         "Activity": results.activity(survey) if played else (),
         "Stakes and wins": results.stakes(survey) if played else (),
+        "Drop and hold": drop.drop_and_hold(survey),
         "The house edge": results.edges(survey) if played else (),
         "Edge, play and luck": results.sources_of_win(survey) if played else (),
         "Hand frequencies": results.hand_frequencies(survey) if played else (),
         "Five-card draw": _other_games(survey),
+        "What the data can and cannot show": findings.limits(survey),
         "Registers": incidents.registers(survey),
         "Day by day": results.daily_figures(survey) if played else (),
-        "What the data can and cannot show": findings.limits(survey),
+        "Signatures": findings.signatures(),
     }
     sections = [Section(title, blocks) for title, part in parts.items() if (blocks := list(part))]
     title = f"Trial report: {history.trial.name}" if history.trial else "Report on play"

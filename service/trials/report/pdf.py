@@ -38,10 +38,11 @@ from service.trials.report.document import (
     Text,
     Tiles,
 )
-from service.trials.report.lettering import BOLD, REGULAR, load_fonts, markup, runs, width
+from service.trials.report.lettering import BOLD, REGULAR, is_plain, load_fonts, markup, runs, width
 
 _WIDTH = look.CHART_WIDTH
 _MARGIN = (A4[0] - _WIDTH) / 2
+_FOOT = A4[1] - 30
 _BODY, _SMALL, _PADDING = 8.5, 7.2, 3.5
 _SHORT_TABLE = 16  # rows: a longer one may run over a page
 
@@ -50,15 +51,11 @@ Command = tuple[Any, ...]
 
 def as_pdf(report: Document) -> bytes:
     load_fonts()
-    # The first pass only counts the pages, so that a missing last page shows.
-    return _print(report, _print(report, 0)[1])[0]
 
-
-def _print(report: Document, pages: int) -> tuple[bytes, int]:
     def frame_page(canvas: Canvas, _: object) -> None:
+        canvas.doForm(f"number{canvas.getPageNumber()}")
         page = shapes.Drawing(*A4)
-        marks: list[Mark] = [Label((_MARGIN, A4[1] - 30), report.footer)]
-        marks.append(Label((_MARGIN + _WIDTH, A4[1] - 30), f"Page {canvas.getPageNumber()} of {pages}", "end"))
+        marks: list[Mark] = [Label((_MARGIN, _FOOT), report.footer)]
         if report.banner:
             marks.append(Area([(0, 14), (A4[0], 14), (A4[0], 32), (0, 32)], look.WARN_WASH))
             marks.append(Label((A4[0] / 2, 25.5), report.banner, "middle", look.INK))
@@ -82,8 +79,21 @@ def _print(report: Document, pages: int) -> tuple[bytes, int]:
         lang="en-GB",
         initialFontName=REGULAR,
     )
-    template.build(story)
-    return output.getvalue(), template.page
+    template.build(story, canvasmaker=_Numbered)
+    return output.getvalue()
+
+
+class _Numbered(Canvas):
+    """Fills in each page's number at the end, when it can say of how many: a missing last page then shows."""
+
+    def save(self) -> None:
+        pages = self.getPageNumber() - 1
+        for page in range(1, pages + 1):
+            self.beginForm(f"number{page}")
+            label = Label((_MARGIN + _WIDTH, _FOOT), f"Page {page} of {pages}", "end")
+            _draw(shapes.Drawing(*A4), [label]).drawOn(self, 0, 0)
+            self.endForm()
+        super().save()
 
 
 class _Heading(Paragraph):
@@ -207,7 +217,12 @@ def _table(table: Table) -> Grid:
     size, widths = _fit(table)
 
     def cells(row: Sequence[str], font: str) -> list[Paragraph | str]:
-        return [*(_text(cell, size, font) for cell in row[: table.words]), *row[table.words :]]
+        """A paragraph is slow to lay out, so only words that need to wrap or to change font get one."""
+        words = [
+            cell if is_plain(cell) and width(cell, size, font) < room - 2 * _PADDING else _text(cell, size, font)
+            for cell, room in zip(row[: table.words], widths, strict=False)
+        ]
+        return [*words, *row[table.words :]]
 
     header = [
         _text(title, size, BOLD, colour=look.MUTED, align=0 if column < table.words else 2)

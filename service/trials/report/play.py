@@ -6,12 +6,17 @@ discard is therefore never estimated: it costs between nothing more than the bes
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from service.games.cards import UNKNOWN
+from service.games.money import Money
 from service.games.three_card_draw.settlement import Decision
 from service.trials.odds import Odds
 from service.trials.odds.counting import DEALS
+from service.trials.odds.shapes import hand_of, shape_of
 from service.trials.played import PlayedHand
+
+Loss = tuple[int, int]  # for each unit of Ante and of First 3 wager, times DEALS
 
 
 @dataclass(slots=True)
@@ -22,11 +27,24 @@ class Cost:
     least: int = 0
     most: int = 0
 
-    def add(self, costs: list[int]) -> None:
-        """One hand's cost under each play that it may have had."""
+    def add(self, least: int, most: int) -> None:
         self.hands += 1
-        self.least += min(costs)
-        self.most += max(costs)
+        self.least += least
+        self.most += most
+
+
+@lru_cache(maxsize=30_000)
+def _judge(
+    odds: Odds, shape: int, decision: Decision, place: int | None, ante: Money, first3: Money
+) -> tuple[Decision, Loss, Loss]:
+    """The best decision, and the least and the most that the play made can have lost against it."""
+    hand = hand_of(shape)
+    choices = odds.choices(hand)
+    best = choices.best(ante, first3)
+    plays = choices.matching(decision, None if place is None else hand[place])
+    losses = [(best.ways - play.ways, (best.first3_pay - play.first3_pay) * DEALS) for play in plays]
+    losses.sort(key=lambda loss: ante * loss[0] + first3 * loss[1])
+    return best.decision, losses[0], losses[-1]
 
 
 @dataclass
@@ -40,34 +58,28 @@ class Departures:
     in_main: Cost = field(default_factory=Cost)  # the main game's part of both
 
     def add(self, hand: PlayedHand, odds: Odds) -> None:
-        self.decisions[hand.decision] += 1
-        if hand.decision is None or len(hand.cards) != 3 or UNKNOWN in hand.cards:
+        ante, first3, cards, decision = hand.ante, hand.first3, hand.cards, hand.decision
+        self.decisions[decision] += 1
+        if decision is None or len(cards) != 3 or UNKNOWN in cards:
             self.unjudged += 1
             return
-        choices = odds.choices(hand.cards)
-        best, plays = choices.best(hand.ante, hand.first3), choices.matching(hand.decision, hand.discard)
-        if plays == (best,):
-            self.at_best += 1
-            return
-        in_main = [hand.ante * (best.ways - play.ways) for play in plays]
-        costs = [
-            cost + hand.first3 * DEALS * (best.first3_pay - play.first3_pay)
-            for cost, play in zip(in_main, plays, strict=True)
-        ]
-        self.in_main.add(in_main)
-        if min(costs):
-            self.certain[hand.decision, best.decision].add(costs)
-        elif max(costs):
-            self.possible.add(costs)
+        # The stakes bear on which play is best only under one rule, so otherwise one judgement serves them all.
+        stakes = (ante, first3) if odds.paytables.first3_on == "kept_cards" else (1, 0)
+        shape, place = shape_of(cards, hand.discard)
+        best, low, high = _judge(odds, shape, decision, place, *stakes)
+        least, most = ante * low[0] + first3 * low[1], ante * high[0] + first3 * high[1]
+        if most:
+            (self.certain[decision, best] if least else self.possible).add(least, most)
+            self.in_main.add(ante * low[0], ante * high[0])
         else:
             self.at_best += 1
 
     @property
-    def bounds(self) -> tuple[int, int]:
+    def bounds(self) -> tuple[Money, Money]:
         """The least and the most that all departures were worth, to the nearest minor unit."""
         costs = (*self.certain.values(), self.possible)
         return in_money(sum(cost.least for cost in costs)), in_money(sum(cost.most for cost in costs))
 
 
-def in_money(cost: int) -> int:
+def in_money(cost: int) -> Money:
     return (cost + DEALS // 2) // DEALS

@@ -2,15 +2,15 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import NamedTuple
 
-from service.games.game import ALERT, Json
+from service.games.game import Json
 from service.ledger.closed import ClosedRound
-from service.ledger.entry import VENUE, Entry
+from service.ledger.entry import Entry
 from service.trials.history import History
 from service.trials.played import PlayedRound
 from service.trials.release import Venue
+from service.trials.report.alerts import Alerts
 from service.trials.report.spelling import duration, money
 
 MOST_LISTED = 300
@@ -36,7 +36,7 @@ class Register:
 
 
 def _item(venue: Venue, entry: Entry, *details: str) -> Item:
-    return Item(venue.name, "" if entry.chain == VENUE else entry.chain, entry.round, entry.time_ms, details)
+    return Item(venue.name, entry.chain, entry.round, entry.time_ms, details)
 
 
 def _by(entry: Entry) -> str:
@@ -44,12 +44,14 @@ def _by(entry: Entry) -> str:
 
 
 class Registers:
-    def __init__(self) -> None:
+    def __init__(self, history: History) -> None:
+        self._history, self._alerts = history, Alerts(history)
         self.voids, self.corrections, self.disputes, self.alerts, self.outages = (Register() for _ in range(5))
         self.alert_kinds: dict[str, Counter[bool]] = defaultdict(Counter)  # by whether they were acknowledged
         self.offline_ms = 0
 
     def add_closed(self, venue: Venue, closed: ClosedRound) -> None:
+        self._alerts.add_closed(venue, closed)
         record = closed.record
         if voided := _voided(
             record["status"] == "void", [s["seat"] for s in record["seats"] if s["outcome"] == "void"]
@@ -73,29 +75,20 @@ class Registers:
         if played.correction:
             self.corrections.add(Item(*place, ("", played.correction, "")))
 
-    def add_entries(self, history: History) -> None:
-        for venue, entry in history.round_entries("dispute_noted"):
+    def add_entries(self) -> None:
+        """Once every round has been added."""
+        for venue, entry in self._history.round_entries("dispute_noted"):
             self.disputes.add(_item(venue, entry, _by(entry), entry.data["note"]))
-        self._add_alerts(history)
-        self._add_outages(history)
-
-    def _add_alerts(self, history: History) -> None:
-        # An alert may be acknowledged after the last day selected.
-        answers = {
-            (source.venue.id, entry.data["alert"]): entry
-            for source in history.sources
-            for entry in source.record.entries("alert_acknowledged")
-        }
-        of_venues = ((venue, entry) for venue, entry in history.entries(ALERT) if entry.chain == VENUE)
-        for venue, entry in chain(history.round_entries(ALERT), of_venues):
-            data, answer = entry.data, answers.get((venue.id, entry.id))
+        for venue, entry, table, number, answer in self._alerts:
+            data = entry.data
             self.alert_kinds[data["kind"]][answer is not None] += 1
-            answered = ": ".join(filter(None, (_by(answer), answer.data.get("note")))) if answer else "No"
-            self.alerts.add(_item(venue, entry, data["message"], answered))
+            answered = f"{answer.actor}: {answer.data['note']}" if answer else "No"
+            self.alerts.add(Item(venue.name, table or "", number, entry.time_ms, (data["message"], answered)))
+        self._add_outages()
 
-    def _add_outages(self, history: History) -> None:
+    def _add_outages(self) -> None:
         offline: dict[tuple[str, str, str, object], tuple[Venue, Entry]] = {}
-        for venue, entry in history.entries("device_changed"):
+        for venue, entry in self._history.entries("device_changed"):
             data = entry.data
             device = (venue.id, entry.chain, data["driver"], data.get("device"))
             if not data["online"]:

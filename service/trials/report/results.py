@@ -155,13 +155,13 @@ def _compared(survey: Survey, kind: str, group: Group) -> Iterator[Block]:
             for name, each in group
             if (interval := each.main.interval())
         ]
-        note = "A line that crosses the dashes is consistent with the exact edge."
+        note = "A line that crosses the dashes is consistent with the exact edge. Weak players move it to the right."
         yield interval_chart(f"Main game: 95% intervals by {kind.lower()}", rows, note)
 
 
 def sources_of_win(survey: Survey) -> Iterator[Block]:
     figures, currency = survey.figures, survey.history.currency
-    split, total = figures.split, figures.total
+    split = figures.split
     yield Table(
         "The house's win in three parts",
         ("Part", "Meaning", "Amount"),
@@ -172,9 +172,11 @@ def sources_of_win(survey: Survey) -> Iterator[Block]:
         ],
         2,
         ("House win", "", money(split.house_win)),
-        f"In 19 trials of 20 like this one, luck is within about {money(round(total.main.reach), currency)} either way "
-        f"in the main game and {money(round(total.first3.reach), currency)} on the First 3 Bonus.",
+        f"In at least 19 trials of 20 like this one, luck is within {money(split.usual_luck, currency)} either way.",
     )
+    if likely := split.likely_departures:
+        text = f"Unless luck was greater than that, departures were worth {money_range(*likely, currency)}."
+        yield Text(text, "The ranges are outer bounds.")
     yield _departures(survey)
 
 

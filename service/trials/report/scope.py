@@ -31,10 +31,11 @@ def scope(survey: Survey, prepared_ms: int) -> Iterator[Block]:
     history = survey.history
     calendars = dict.fromkeys(map(survey.calendar, survey.venues or [""]))
     day_starts = "; ".join(f"{calendar.day_starts:%H:%M} in {calendar.zone.key}" for calendar in calendars)
+    selection = history.selection.in_words()
     facts = [
         *dict.fromkeys(fact for source in history.sources for fact in _trial(source)),
         ("Play", _PLAY[history.mode]),
-        ("Selection", spelling.clipped(history.selection.in_words(), 400)),
+        ("Selection", spelling.clipped(selection[0].upper() + selection[1:], 400)),
         ("Gaming days", f"Each starts at {day_starts}" + ("" if history.sources else " (assumed: sheets do not say)")),
         (
             "Amounts",

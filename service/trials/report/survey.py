@@ -33,7 +33,7 @@ class Rake:
 class Survey:
     def __init__(self, history: History) -> None:
         self.history = history
-        self.figures, self.registers = Figures(), Registers()
+        self.figures, self.registers = Figures(), Registers(history)
         self.other_games: dict[Named, Rake] = defaultdict(Rake)
         self._calendars = {source.venue.name: (source.trial or source.venue).calendar for source in history.sources}
         recorded = set()
