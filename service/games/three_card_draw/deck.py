@@ -55,7 +55,7 @@ def deal_was_repaired(state: Round) -> bool:
     Otherwise the dealer's four, which come last, prove that every card before them is in its place. A repair at the
     wrong position can leave all the face-up cards right and a face-down discard wrong.
     """
-    return any(position <= state.deal_size + state.burned for _, position in state.repairs)
+    return any(position <= state.deal_size for _, position in state.repairs)
 
 
 def _known(state: Round, cards: Cards) -> Cards:

@@ -97,6 +97,9 @@ def _fault(state: Round, fault: Fault, _: Context) -> list[Event]:
         return events + hold_and_alert(state, fault.code, fault.message)
     if fault.code == "jam":
         return events + hold(state, "jam", fault.message, needs_supervisor=state.face_down)
+    if fault.code == "sequence_gap" and state.shoe and state.wagers and not state.reads:
+        # A gap shows only when the next message comes, so it may be the last round's. If not, the count will be short.
+        return events + ([] if state.doubted else [Event("count_doubted", {})])
     if state.face_down and state.shoe:
         return events + hold(state, fault.code, fault.message, needs_supervisor=False)
     return events

@@ -81,7 +81,7 @@ def _bets_closed(state: Round, event: Event) -> Round:
         closed=True,
         shoe=state.shoe and not data.get("shoe_offline"),
         order=tuple(data.get("order", ())),
-        doubted=data.get("order_doubted", False),
+        doubted=state.doubted or "order_doubted" in data,
         first_card_due_ms=data.get("first_card_due_ms"),
         stub=None,
         between=state.between._replace(order=(), order_doubted=False, uncounted=state.between.uncounted + 1),
@@ -96,6 +96,11 @@ def _card_read(state: Round, event: Event) -> Round:
 @_on("face_read")
 def _face_read(state: Round, event: Event) -> Round:
     return state._replace(reads=_with_face(state.reads, event.data["position"], event.data["card"]))
+
+
+@_on("count_doubted")
+def _count_doubted(state: Round, _: Event) -> Round:
+    return state._replace(doubted=True, steps=())
 
 
 @_on("shoe_silent")

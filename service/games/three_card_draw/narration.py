@@ -41,6 +41,7 @@ _SENTENCES: dict[str, str | Callable[[Json], str]] = {
     "bets_closed": lambda data: "Bets close, with the shoe offline." if "shoe_offline" in data else "Bets close.",
     "card_read": lambda data: "A card leaves unread." if data["card"] == UNKNOWN else f"The shoe reads {data['card']}.",
     "face_read": "The shoe says that card {position} was {card}.",
+    "count_doubted": "A message was lost before the first card was read.",
     "shoe_silent": "The shoe has read no card since bets closed.",
     "decision_made": lambda data: f"{_decision(data)}.",
     "reading_repaired": lambda data: f"Card {data['position']} {_REPAIRED[data['kind']]}.",

@@ -106,3 +106,38 @@ class Table:
 
     def column(self, key):
         return [seat[key] for seat in self.view["seats"]]
+
+
+# Against the dealer's pair of fives, seat 1 has a straight, seat 2 wins only if it throws the 2c and draws the Qc,
+# and seat 3 loses whatever it does.
+HANDS = {1: "5h 6d 7c", 2: "Qs Jh 2c", 3: "9d 4h 2s"}
+DEALER = "5s 5d Kd 8c"
+DEAL = " ".join([*HANDS.values(), DEALER])
+
+
+def dealt(sources=SHOE, cards=DEAL, first3=0, **rules):
+    table = Table(sources, **rules)
+    table.wager(*HANDS, first3=first3)
+    table.send("close_bets")
+    if sources.shoe:
+        table.pull(cards)
+    return table
+
+
+def revealed(table, drawn="Qc"):
+    """Seat 1 stands, seat 2 draws and seat 3 folds."""
+    table.decide(stand=1, draw=2, fold=3)
+    if table.sources.shoe:
+        table.pull(drawn)
+    table.send("reveal")
+    return table
+
+
+def confirm(table):
+    table.show("dealer", DEALER)
+    table.show(1, HANDS[1])
+    table.show(2, "Qs Jh Qc")
+    return table
+
+
+TRUE_PAY = [3000, 2000, -1000]
