@@ -7,3 +7,9 @@ tables:
   - {id: T3, game: three_card_draw, devices: [{driver: beetek, port: T3.shoe}], deal: one_at_a_time}
   - {id: T4, game: three_card_draw, devices: [{driver: angel_eye, port: T4.shoe}], limits: {ante: [10, 500]}}
   - {id: T5, game: three_card_draw}
+  - id: P1
+    game: five_card_draw
+    devices: [{driver: beetek, port: P1.shoe}]
+    cash: true
+    limits: {ante: 2, bet: 5, buy_in: [100, 500]}
+    rake: {percent: 5, cap: 5}

@@ -25,7 +25,8 @@ def bet_of(play: Play, seat: Seat) -> Money:
 
 
 def _with_bet(play: Play, seat: Seat, added: Money) -> Play:
-    return play.with_seat(seat.number, stack=seat.stack - added, **{play.stage: bet_of(play, seat) + added})
+    bets = "second_bets" if play.stage == "second_bets" else "first_bets"
+    return play.with_seat(seat.number, stack=seat.stack - added, **{bets: bet_of(play, seat) + added})
 
 
 def without_open_bets(play: Play) -> Play:

@@ -67,7 +67,7 @@ def hand_name(hand: Sequence[Card], low: bool = False) -> str:
         "Three of a kind": f"Three {_plural(cards[0])}",
         "Straight": f"Straight, {top} high",
         "Flush": f"Flush, {top} high",
-        "Full house": f"Full house, {_plural(cards[0])} over {_plural(cards[3])}",
+        "Full house": f"{_plural(cards[0]).title()} full of {_plural(cards[3])}",
         "Four of a kind": f"Four {_plural(cards[0])}",
         "Straight flush": f"Straight flush, {top} high",
         "Royal flush": "Royal flush",

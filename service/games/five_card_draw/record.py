@@ -22,7 +22,7 @@ def _outcome(seat: Seat, settlement: Settlement | None) -> str:
     if settlement.is_winner(seat):
         return "win"
     if seat.out:
-        return {"folded": "fold", "mucked": "muck", "fouled": "foul"}.get(seat.out, seat.out)
+        return {"folded": "fold", "mucked": "muck", "fouled": "foul", "false_openers": "false openers"}[seat.out]
     return "pass" if settlement.play.unopened else "lose"
 
 
@@ -125,7 +125,7 @@ def _story(full: Json, seat: Json) -> str:
         for step in full["history"]
         if step.get("seat") == seat["seat"] and step["event"] in ("acted", "drew", "folded", "mucked", "declared_open")
     ]
-    ending = {"win": f"wins {chips(seat['won'])}", "foul": "fouled", "false_openers": "false openers"}
+    ending = {"win": f"wins {chips(seat['won'])}", "foul": "fouled", "false openers": "false openers"}
     parts = ["button" if seat["seat"] == full["button"] else None, *moves, seat["hand"], ending.get(seat["outcome"])]
     text = "; ".join(part for part in parts if part)
     return text[:1].upper() + text[1:]

@@ -33,6 +33,10 @@ def _may_say_draws(state: State) -> bool:
     return not (state.rules.fixed_limit and state.play.action_after_draw)
 
 
+def _bets_are_out(play: Play) -> bool:
+    return (play.interrupted if play.stage == "openers" else play.stage) in BETTING
+
+
 def _status(seat: Seat, ready: bool) -> str:
     if seat.dealt_in:
         return seat.out or ("in" if seat.stack else "all_in")
@@ -63,7 +67,7 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str
         "stack": seat.stack,
         "status": _status(seat, play.stage == "waiting" and seat in seating.ready(play)),
         "staked": seat.staked,
-        "bet": betting.bet_of(play, seat) if play.stage in BETTING else 0,
+        "bet": betting.bet_of(play, seat) if _bets_are_out(play) else 0,
         "handed_back": seat.handed_back,
         "last_action": seat.last_action,
         "missing": seat.missing if seat.discarded is None else 0,
@@ -79,7 +83,7 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str
 
 def _gathered(play: Play) -> list[Json]:
     """The pots in the middle, without the bets that still lie in front of the players."""
-    play = betting.without_open_bets(play) if play.stage in BETTING else play
+    play = betting.without_open_bets(play) if _bets_are_out(play) else play
     if not play.dealt:
         return [{"amount": play.pot, "seats": [seat.number for seat in seating.ready(play)]}] if play.pot else []
     return [{"amount": pot.amount, "seats": sorted(pot.seats)} for pot in pots(play)]

@@ -5,7 +5,7 @@ import { el } from "../lib/dom.js";
 import { readAmount } from "../lib/money.js";
 import { reasonField } from "../tablet/reason.js";
 
-const typed = (amount) => String(amount / 100);
+const typed = (amount) => (amount / 100).toFixed(2);
 
 const amountIn = (text, seat) => readAmount(`Seat ${seat}`, text || "0");
 
@@ -16,7 +16,7 @@ export function correctHand(record, send) {
       "tr",
       {},
       el("th", {}, `Seat ${seat}`),
-      el("td", { class: "outcome" }, outcome.replace("_", " ")),
+      el("td", { class: "outcome" }, outcome),
       el("td", { class: "number" }, typed(paid_net)),
       cell(`net${seat}`, typed(net), `Seat ${seat}’s net due`),
       cell(`off${seat}`, "", `Written off at seat ${seat}`),

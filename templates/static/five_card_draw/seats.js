@@ -91,6 +91,6 @@ function inFront(view, { bet, collects, winner, handed_back }) {
     { class: "in-front" },
     bet > 0 && el("strong", { class: "bet" }, chips(view, bet)),
     winner ? sign("wins", collects > 0 ? "PAY" : "WINS", collects) : collects > 0 && sign("back", "RETURN", collects),
-    handed_back > 0 && sign("back", "Back", handed_back),
+    handed_back > 0 && sign("back", "RETURN", handed_back),
   );
 }

@@ -76,7 +76,7 @@ def test_the_better_low_hand_wins(better, worse):
     [
         ("Ts Js Qs Ks As", False, "Royal flush"),
         ("Ah 2h 3h 4h 5h", False, "Straight flush, five high"),
-        ("6c 6d 6h Ks Kc", False, "Full house, sixes over kings"),
+        ("6c 6d 6h Ks Kc", False, "Sixes full of kings"),
         ("Kh Kd Kc 4d 9h", False, "Three kings"),
         ("2c 2d Ah 9s 9c", False, "Two pair, nines and twos"),
         ("2c 4d Ah 9s Jc", False, "Ace high"),

@@ -69,7 +69,7 @@ def test_an_uncalled_opening_bet_stays_too_if_the_openers_were_false():
 def test_a_pat_opener_without_jacks_cannot_win_the_showdown():
     table = jacks([1000] * 2).play("bet, call").stand_pat().play("check, check").show(TENS, NINES)
     assert table.finish() == [970, 1030]
-    assert table.records[0]["seats"][0]["outcome"] == "false_openers"
+    assert table.records[0]["seats"][0]["outcome"] == "false openers"
 
 
 @pytest.mark.parametrize(("answer", "stacks"), [("show_openers", [1030, 970]), ("false_openers", [970, 1030])])
