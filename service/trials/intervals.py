@@ -92,6 +92,11 @@ class EdgeTally:
         shortfall = max(0.0, self.predicted_variance - self.measured_variance)
         return float(Z95 * (self.measured_variance + (1 - self.credibility) * shortfall) ** 0.5)
 
+    @property
+    def usual_luck(self) -> float:
+        """How far chance moves the win in 19 trials of 20 with these stakes, by the larger of the two variances."""
+        return max(self.reach, float(Z95 * self.predicted_variance**0.5))
+
     def interval(self) -> Interval | None:
         """None where nothing was staked."""
         if not self.staked:

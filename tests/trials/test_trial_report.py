@@ -177,3 +177,17 @@ def test_unobserved_hands_never_make_a_count_look_wrong():
     assert pairs_verdict(100, 900, 0) == "below"
     assert pairs_verdict(100, 0, 900) == "unknown"
     assert pairs_verdict(250, 0, 750) == "above"
+
+
+@pytest.mark.parametrize(
+    ("hand", "verdict"),
+    [
+        ("Qs 7h 2d,fold,,,Kd 9s 4c 2h", "above the exact edge of 1.04%. Chance alone"),
+        ("Qs Jh 3d,fold,,,Kd 9s 4c 2h", "but consistent with how the hands were played, which should give 71.76%"),
+        (",fold,,,Kd 9s 4c 2h", "Mistakes in hands whose cards are not known may have raised it"),
+        ("5h 6d 7c,stand,,,Kd 9s 4c 2h", "below the exact edge of 1.04%. Chance alone"),
+    ],
+)
+def test_a_surprising_edge_is_put_down_to_play_only_if_play_explains_it(report, hand, verdict):
+    sheet = "".join(f"T1,{number},,,1,10,,{hand},\n" for number in range(1, 31))
+    assert verdict in " ".join(report(sheet=sheet).stdout.split())

@@ -146,7 +146,7 @@ def test_hold_is_the_counted_win_over_the_drop(simulated):
     won = sum(count.amount * (-1 if count.kind in ("opener", "fill") else 1) for count in counts)
     page = run(simulated, "report", "--html", "--table", "T2")
     [row] = (row for row in rows_of(page) if row[:2] == ["T2", "2"])
-    assert row[3:6] == [money(drop), money(won), percent(won / drop, 1)]
+    assert row[2:5] == [money(drop), money(won), percent(won / drop, 1)]
     assert "Drop and hold" not in run(simulated, "report", "--html", "--dealer", "dealer-1")
 
 
@@ -158,3 +158,28 @@ def test_overlapping_bundles_and_sheets_report_what_the_ledger_does(simulated):
     together = CliRunner().invoke(main, ["report", "--html", *map(str, files)], catch_exceptions=False)
     assert rows_of(together.stdout) == rows_of(run(simulated, "report", "--html"))
     assert "SIMULATED PLAY" in together.stdout
+
+
+def test_a_short_tray_is_in_the_summary(make_venue):
+    venue = make_venue()
+    count = {"table": "T1", "confirmed_by": "", "mode": "live", "next_round": 1, "replaces": None, "reason": ""}
+    with Ledger(venue.config.database) as ledger:
+        session = None
+        for kind, chips in (("opener", 100), ("closer", 70), ("drop", 27)):
+            data = count | {"kind": kind, "chips": [[500, chips]], "session": session}
+            [entry] = ledger.append(VENUE, [Draft(CHIPS_COUNTED, data)])
+            session = session or entry.id
+    assert "in 1 session: short by £15.00 and over by £0.00" in " ".join(run(venue, "report").split())
+
+
+def test_a_five_card_table_shows_only_as_hands_and_rake(make_venue):
+    rules = "cash: true, clock_s: 3600, rake: {percent: 5, cap: 10, before_draw: true}"
+    venue = make_venue(f"tables: [{{id: T1, game: five_card_draw, {rules}}}]").start()
+    for seat in (1, 2):
+        venue.send("sit_down", seat=seat, amount=500_00)
+    venue.send("deal")
+    venue.send("bet", seat=1)
+    venue.send("fold", seat=2)
+    venue.send("finish")
+    assert ["T1", "1", "1.00"] in rows_of(run(venue, "report", "--html"))
+    assert json.loads(run(venue, "report", "--json"))["rounds"] == 0

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from service.tables.chips import CHIPS_COUNTED, SESSION_ENTRIES, ChipSession, chip_sessions
-from service.trials.history import History
+from service.tables.chips import ChipSession
 from service.trials.report.document import Block, Table, Text
 from service.trials.report.figures import Named
 from service.trials.report.registers import MOST_LISTED
@@ -12,23 +11,8 @@ from service.trials.report.spelling import counted, moment, money, natural_order
 from service.trials.report.survey import Survey
 
 
-def _sessions(history: History) -> list[tuple[str, ChipSession]]:
-    """Each with its venue. Where bundles overlap, the later one's account of a session stands."""
-    found = {}
-    for source in sorted(history.sources, key=lambda source: source.record.as_of):
-        record, bounds = source.record, source.bounds
-        # Chips are counted for a table, not a dealer. With no counts there is no need to read the rounds again.
-        if bounds.dealers or not next(record.entries(CHIPS_COUNTED), None):
-            continue
-        for session in chip_sessions(record.entries(*SESSION_ENTRIES)):
-            opening = session.opening
-            if opening.mode == history.mode and bounds.has_table(session.table) and bounds.has_time(opening.time_ms):
-                found[source.venue.id, session.id, opening.time_ms] = source.venue.name, session
-    return list(found.values())
-
-
 def drop_and_hold(survey: Survey) -> Iterator[Block]:
-    sessions = _sessions(survey.history)
+    sessions = survey.sessions
     complete = [(venue, session) for venue, session in sessions if session.difference is not None]
     if complete:
         by_table: dict[Named, list[ChipSession]] = defaultdict(list)
@@ -36,7 +20,7 @@ def drop_and_hold(survey: Survey) -> Iterator[Block]:
             by_table[venue, session.table].append(session)
         yield Table(
             "Drop and hold by table",
-            ("Table", "Sessions", "Rounds", "Drop", "Counted win", "Hold", "Recorded win", "Difference"),
+            ("Table", "Sessions", "Drop", "Counted win", "Hold", "Recorded win", "Difference"),
             [(survey.name(table), *_cells(by_table[table])) for table in sorted(by_table, key=natural_order)],
             total=("All", *_cells([session for _, session in complete])) if len(by_table) > 1 else (),
             note="The counted win is the closer, credits and drop, less the opener and fills. Hold is that over the "
@@ -51,9 +35,8 @@ def _cells(sessions: Sequence[ChipSession]) -> Sequence[str]:
     drop = sum(session.total("drop") for session in sessions)
     won = sum(session.counted_win or 0 for session in sessions)
     recorded = sum(session.recorded_win for session in sessions)
-    played = number(len(sessions)), number(sum(session.rounds for session in sessions))
     return (
-        *played,
+        number(len(sessions)),
         money(drop),
         money(won),
         percent(won / drop if drop else None, 1),

@@ -107,7 +107,7 @@ class Figures:
     @property
     def split(self) -> Split:
         total = self.total
-        edge, luck = total.main_expected + total.first3_expected, total.main.reach + total.first3.reach
+        edge, luck = total.main_expected + total.first3_expected, total.main.usual_luck + total.first3.usual_luck
         return Split(total.house_win, round(edge), *self.departures.bounds, round(luck))
 
     def as_json(self) -> Json:

@@ -44,6 +44,12 @@ def summary(survey: Survey) -> Iterator[Block]:
         yield _where_from(figures, currency)
         yield _cards(figures)
     yield _incidents(survey)
+    if differences := [session.difference for _, session in survey.sessions if session.difference]:
+        short, over = -sum(min(each, 0) for each in differences), sum(max(each, 0) for each in differences)
+        text = f"short by {money(short, currency)} and over by {money(over, currency)} in all."
+        yield Text(
+            f"They disagree with the record in {counted(len(differences), 'session')}: {text}", "The chips.", True
+        )
 
 
 def _edge(figures: Figures, name: str, tally: EdgeTally, exact: float) -> Text:
@@ -58,14 +64,13 @@ def _edge(figures: Figures, name: str, tally: EdgeTally, exact: float) -> Text:
         return Text(f"{result} That is consistent with the exact edge of {percent(exact)}.", f"{name}.")
     result += f" That is {'above' if interval.low > exact else 'below'} the exact edge of {percent(exact)}"
     departures = figures.departures
-    least, most = (
-        exact + in_money(cost) / tally.staked for cost in (departures.in_main.least, departures.in_main.most)
-    )
-    if is_main and exact < interval.low <= most and least <= interval.high:
+    cost = departures.in_main if is_main else departures.in_first3
+    least, most = (exact + in_money(each) / tally.staked for each in (cost.least, cost.most))
+    if least <= interval.high and interval.low <= most:
         played = "at least " * (most != least) + percent(least)
         return Text(f"{result}, but consistent with how the hands were played, which should give {played}.", f"{name}.")
-    if exact < interval.low and (departures.unjudged or (departures.certain and not is_main)):
-        return Text(f"{result}. Players' mistakes raise it, and so can chance.", f"{name}.")
+    if exact < interval.low and departures.unjudged:
+        return Text(f"{result}. Mistakes in hands whose cards are not known may have raised it, or chance.", f"{name}.")
     chance = "Chance alone does that in about one trial in twenty, but it deserves a closer look."
     return Text(f"{result}. {chance}", f"{name}.", warning=True)
 
@@ -131,7 +136,7 @@ def precision(figures: Figures) -> Iterator[Text]:
         if reach < abs(exact) or not exact:
             text += "."
         else:
-            needed = float(f"{figures.total.rounds * (reach / exact) ** 2:.2g}")
+            needed = float(f"{figures.total.rounds * (tally.usual_luck / tally.staked / exact) ** 2:.2g}")
             text += (
                 f", so they cannot confirm an edge of {percent(exact)}, or tell it from none. It would take about "
                 f"{number(needed)} rounds like these for the margin to be as small as the edge."

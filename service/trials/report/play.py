@@ -55,7 +55,8 @@ class Departures:
     # By what was done and what was best.
     certain: dict[tuple[Decision, Decision], Cost] = field(default_factory=lambda: defaultdict(Cost))
     possible: Cost = field(default_factory=Cost)  # it was right to draw, and the discard is not known
-    in_main: Cost = field(default_factory=Cost)  # the main game's part of both
+    in_main: Cost = field(default_factory=Cost)  # each wager's part of both
+    in_first3: Cost = field(default_factory=Cost)
 
     def add(self, hand: PlayedHand, odds: Odds) -> None:
         ante, first3, cards, decision = hand.ante, hand.first3, hand.cards, hand.decision
@@ -71,6 +72,7 @@ class Departures:
         if most:
             (self.certain[decision, best] if least else self.possible).add(least, most)
             self.in_main.add(ante * low[0], ante * high[0])
+            self.in_first3.add(first3 * low[1], first3 * high[1])
         else:
             self.at_best += 1
 

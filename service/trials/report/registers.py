@@ -58,7 +58,7 @@ class Registers:
         ):
             reasons = [
                 record["reason"],
-                *(each["reason"] for each in record.get("corrections", ()) if each.get("void")),
+                *(each["reason"] for each in record["corrections"] if each.get("void")),
             ]
             details = (closed.dealer, voided, reasons[-1] or "")
             self.voids.add(Item(venue.name, closed.table, closed.number, closed.played_ms, details))
@@ -107,10 +107,6 @@ def _voided(whole_round: bool, seats: list[int]) -> str:
 
 
 def _account(seat: Json) -> str:
-    """Three Card Draw says how much of the difference was met in each way, and five-card draw the one way it was."""
-    paid = seat["paid" if "paid" in seat else "was"]
-    parts = [f"Seat {seat['seat']} netted {money(paid)} and was due {money(seat['due'])}"]
-    parts += (f"{money(seat[way])} {way}" for way in ("repaid", "recovered", "written_off") if seat.get(way))
-    if "settled" in seat:
-        parts.append(f"the difference was {seat['settled']}")
+    parts = [f"Seat {seat['seat']} netted {money(seat['paid'])} and was due {money(seat['due'])}"]
+    parts += (f"{money(seat[way])} {way}" for way in ("repaid", "recovered", "written_off") if seat[way])
     return "; ".join(parts).replace("_", " ") + "."

@@ -28,7 +28,6 @@ _DEPARTURES: dict[tuple[Decision, Decision], str] = {
     ("draw", "fold"): "Drew instead of folding",
     ("draw", "draw"): "Discarded the wrong card",
 }
-_VERBS: dict[Decision, str] = {"fold": "folded", "stand": "stood on", "draw": "drew to"}
 _VERDICTS = {"within": "within", "above": "ABOVE", "below": "BELOW", "unknown": "cannot tell"}
 
 
@@ -67,15 +66,15 @@ def activity(survey: Survey) -> Iterator[Block]:
         pace = number(totals.rounds_an_hour, 1), number(totals.hands_a_round, 2)
         return number(totals.rounds), number(totals.hands), *pace, percent(totals.take_up, 1)
 
+    yield from _daily(survey, "Rounds", lambda totals: totals.rounds)
+    for kind, group in _groups(survey).items():
+        header = (kind, "Rounds", "Hands", "Pace", "Occupancy", "First 3 take-up")
+        yield _table(survey, f"Activity by {kind.lower()}", header, group, cells)
     yield Text(
         "Pace is rounds an hour at one table while it is in play: a gap of more than "
         f"{spelling.duration(BREAK_MS)} is a break. Occupancy is the number of seats played in a round, out of seven. "
         "Take-up is the share of hands with a First 3 wager."
     )
-    yield from _daily(survey, "Rounds", lambda totals: totals.rounds)
-    for kind, group in _groups(survey).items():
-        header = (kind, "Rounds", "Hands", "Pace", "Occupancy", "First 3 take-up")
-        yield _table(survey, f"Activity by {kind.lower()}", header, group, cells)
 
 
 def _money_table(survey: Survey, kind: str, group: Group) -> Table:
@@ -189,10 +188,10 @@ def _departures(survey: Survey) -> Table:
 
     rows = [row("Best play", Cost(departures.at_best))]
     rows += (row(name, departures.certain[kind]) for kind, name in _DEPARTURES.items() if kind in departures.certain)
+    fold, stand, draw = (percent(departures.decisions[each] / hands, 1) for each in ("fold", "stand", "draw"))
     note = (
-        "Players "
-        + ", ".join(f"{verb} {percent(departures.decisions[decision] / hands, 1)}" for decision, verb in _VERBS.items())
-        + " of hands. Each choice is valued on the player's own three cards, whatever came next."
+        f"Players folded {fold} of hands, stood on {stand} and drew to {draw}. "
+        "Each choice is valued on the player's own three cards, whatever came next."
     )
     if departures.possible.hands:
         rows.append(row("Rightly drew; discard not observed", departures.possible))

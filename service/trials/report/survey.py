@@ -7,6 +7,7 @@ from functools import cached_property
 from service.clock import Calendar
 from service.games.money import Money
 from service.ledger.closed import ClosedRound
+from service.tables.chips import CHIPS_COUNTED, SESSION_ENTRIES, ChipSession, chip_sessions
 from service.trials.history import History
 from service.trials.records import GAME, played_round
 from service.trials.report.figures import Figures, Named
@@ -26,8 +27,7 @@ class Rake:
     def add(self, closed: ClosedRound) -> None:
         if closed.record["status"] == "finished":
             self.hands += 1
-            # Play chips are not money.
-            self.rake += closed.record["house_net"] if closed.record.get("cash") else 0
+            self.rake += closed.record["house_net"]
 
 
 class Survey:
@@ -50,6 +50,25 @@ class Survey:
             self.figures.add(played, self.calendar(played.venue))
             if (played.venue, played.epoch, played.table, played.number) not in recorded:
                 self.registers.add_from_sheet(played)
+
+    @cached_property
+    def sessions(self) -> list[tuple[str, ChipSession]]:
+        """Table sessions, each with its venue. Where bundles overlap, the later account of a session stands."""
+        history, found = self.history, {}
+        for source in sorted(history.sources, key=lambda source: source.record.as_of):
+            record, bounds = source.record, source.bounds
+            # Chips are counted for a table, not a dealer. With no counts, the rounds need not be read again.
+            if bounds.dealers or not next(record.entries(CHIPS_COUNTED), None):
+                continue
+            for session in chip_sessions(record.entries(*SESSION_ENTRIES)):
+                opening = session.opening
+                if (
+                    opening.mode == history.mode
+                    and bounds.has_table(session.table)
+                    and bounds.has_time(opening.time_ms)
+                ):
+                    found[source.venue.id, session.id, opening.time_ms] = source.venue.name, session
+        return list(found.values())
 
     def calendar(self, venue: str) -> Calendar:
         return self._calendars.get(venue, self.history.calendar)
