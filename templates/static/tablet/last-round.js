@@ -31,7 +31,7 @@ export function showLastRound(table, drawn) {
       {},
       el("th", {}, `Seat ${seat}`),
       el("td", { class: "outcome" }, outcome),
-      el("td", { class: ["number", net > 0 && "gain", net < 0 && "loss"] }, signedMoney(net)),
+      el("td", { class: ["number", net > 0 && "gain", net < 0 && "loss"] }, (drawn.net ?? signedMoney)(net)),
     );
   return openDialog({
     title: `Round ${last.round}: ${houseResult(last)}`,

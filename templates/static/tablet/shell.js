@@ -9,6 +9,7 @@
 //   screen   optional text that changes whenever the buttons change meaning within a phase (see guard.js)
 //   pull     optional label for the demo's button, while the table is waiting for cards
 //   correct  optional `(record, send)`: asks for a finished round's correction, and gives its fields to `send`
+//   net      optional `(amount)`: a seat's result as text, where it is not money
 // `table` is a Table from table.js.
 
 import { get } from "../lib/api.js";
