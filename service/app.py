@@ -25,6 +25,7 @@ from service.web.messages import install_messages
 from service.web.metrics import install_metrics
 from service.web.operations import operations
 from service.web.pages import pages
+from service.web.pit import install_pit
 from service.web.push import Pusher
 from service.web.rate import Rates
 from service.web.sockets import install_sockets, table_topic
@@ -53,6 +54,7 @@ class Service:
             app.register_blueprint(blueprint)
 
         pusher = Pusher(new_socketio(app))
+        board = install_pit(app, config, ledger, floor, pusher)
         install_sockets(pusher.socketio)
         floor.listeners.append(lambda table, _entries: pusher.changed(table_topic(table.id)))
         lines = Lines(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
@@ -62,7 +64,7 @@ class Service:
         install_metrics(app, self.parts)
         app.before_request(guard)
 
-        self.workers: list[Worker] = [pusher, floor, lines]
+        self.workers: list[Worker] = [pusher, floor, lines, board]
         if any(table.game == "three_card_draw" for table in config.tables):
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         if config.backups:

@@ -147,6 +147,7 @@ class Ledger:
         clauses = "INDEXED BY events_by_seq WHERE chain = ?1 AND (?2 IS NULL OR type = ?2) ORDER BY seq DESC LIMIT ?3"
         return self._select(clauses, chain, entry_type, count)
 
-    def round_entries(self, table: str, number: int) -> list[Entry]:
-        """All that belongs to one round, later corrections and disputes included."""
-        return self._select("WHERE chain = ? AND round = ? ORDER BY id", table, number)
+    def round_entries(self, table: str, number: int, entry_type: str | None = None) -> list[Entry]:
+        """All that belongs to one round, later corrections and disputes included, or only its entries of one type."""
+        clauses = "WHERE chain = ?1 AND round = ?2 AND (?3 IS NULL OR type = ?3) ORDER BY id"
+        return self._select(clauses, table, number, entry_type)

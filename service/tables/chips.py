@@ -87,11 +87,16 @@ class ChipSession:
         return all(count.kind != "drop" for count in self.counts)
 
     @property
+    def awaits_drop(self) -> bool:
+        return self.closing is not None and self.provisional
+
+    @property
     def counted_win(self) -> Money | None:
         """None until the closer. While it is provisional, it is short by the drop."""
         if self.closing is None:
             return None
-        return sum(map(self.total, ("closer", "credit", "drop"))) - sum(map(self.total, ("opener", "fill")))
+        total = self.total
+        return total("closer") + total("credit") + total("drop") - total("opener") - total("fill")
 
     @property
     def recorded_win(self) -> Money:
@@ -112,11 +117,16 @@ class ChipSession:
         return opening.next_round <= number and (closing is None or number < closing.next_round)
 
 
+def is_for_money(record_or_rules: Json) -> bool:
+    """A game that can be played for play chips says so with `cash`."""
+    return bool(record_or_rules.get("cash", True))
+
+
 def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
     """Sessions in the order opened, from entries in the order written. One whose opener is missing is left out."""
     sessions: dict[int, ChipSession] = {}
     by_table: dict[str, list[ChipSession]] = {}
-    practice: set[tuple[str, int | None]] = set()
+    other_money: set[tuple[str, int | None]] = set()
     for entry in entries:
         if entry.type == CHIPS_COUNTED:
             count, session_id = Count.of(entry), entry.data["session"] or entry.id
@@ -127,11 +137,11 @@ def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
                 session.counts.append(count)
                 session.closing = session.closing or (count if count.kind == "closer" else None)
         elif entry.type in SESSION_ENTRIES and entry.chain in by_table:
-            data = entry.data
-            if data.get("mode") == "practice":
-                practice.add((entry.chain, entry.round))
-            if (entry.chain, entry.round) not in practice and data["record"].get("cash", True):
-                _take_round(by_table[entry.chain], entry, data["record"])
+            data, its_sessions = entry.data, by_table[entry.chain]
+            if entry.type == ROUND_CLOSED and data["mode"] != its_sessions[-1].opening.mode:
+                other_money.add((entry.chain, entry.round))
+            if (entry.chain, entry.round) not in other_money and is_for_money(data["record"]):
+                _take_round(its_sessions, entry, data["record"])
     return list(sessions.values())
 
 
@@ -142,36 +152,15 @@ def _take_round(sessions: list[ChipSession], entry: Entry, record: Json) -> None
             own.rounds += 1
             own.rounds_win += record["house_net"]
         return
-    *earlier, latest = ([_account(line) for line in correction["seats"]] for correction in record["corrections"])
-    before = {account.seat: account for accounts in earlier for account in accounts}
-    for account in latest:
-        last = before.get(account.seat)
+    *earlier, latest = (correction["seats"] for correction in record["corrections"])
+    before = {account["seat"]: account for accounts in earlier for account in accounts}
+    for account in latest:  # a seat's nets: as on record (`was`), as `due`, and as `paid` at the table
+        last = before.get(account["seat"], {"paid": account["was"], "repaid": 0, "recovered": 0, "written_off": 0})
         if own:
-            own.rounds_win += account.was - account.due
-            own.mispaid += (last.paid - last.made_good if last else account.was) - account.paid
-            own.mispaid -= account.was - account.due
-            own.written_off += account.written_off - (last.written_off if last else 0)
-        # With no tray open, the cage must have settled it.
-        if sessions[-1].closing is None:
-            sessions[-1].made_good += account.made_good
-
-
-class _Account(NamedTuple):
-    """One seat in a correction. The first three amounts are the player's net."""
-
-    seat: int
-    was: Money
-    due: Money
-    paid: Money
-    made_good: Money
-    written_off: Money
-
-
-def _account(line: Json) -> _Account:
-    """A game either itemises how a difference was met, or says in one word what became of all of it."""
-    seat, was, due = line["seat"], line["was"], line["due"]
-    if "settled" not in line:
-        return _Account(seat, was, due, line["paid"], line["recovered"] - line["repaid"], line["written_off"])
-    if line["settled"] == "written_off":
-        return _Account(seat, was, due, was, 0, abs(due - was))
-    return _Account(seat, was, due, was, was - due, 0)
+            less_due = account["was"] - account["due"]
+            less_paid = last["paid"] + last["repaid"] - last["recovered"] - account["paid"]
+            own.rounds_win += less_due
+            own.mispaid += less_paid - less_due
+            own.written_off += account["written_off"] - last["written_off"]
+        if sessions[-1].closing is None:  # with no tray open, the cage must have settled it
+            sessions[-1].made_good += account["recovered"] - account["repaid"]

@@ -17,7 +17,15 @@ PUBLIC = {None, *ROLES}
 # Written out apart from the routes' own marks, so that a wrong mark, or a new route, fails here.
 WHO_MAY = {
     "GET /": EVERYBODY,
+    "GET /alerts": OFFICE,
+    "GET /api/alerts": OFFICE,
     "GET /api/openapi.json": EVERYBODY,
+    "GET /api/pit/acknowledgements": OFFICE,
+    "GET /api/pit/chips": OFFICE,
+    "GET /api/pit/chips/<table_id>": OFFICE,
+    "GET /api/pit/handovers": OFFICE,
+    "GET /api/pit/people": SUPERVISOR,
+    "GET /api/pit/tables/<table_id>": OFFICE,
     "GET /api/tables": EVERYBODY,
     "GET /api/tables/<table_id>": EVERYBODY,
     "GET /api/tables/<table_id>/rounds/<int:number>": EVERYBODY,
@@ -27,19 +35,31 @@ WHO_MAY = {
     "GET /audit/report.pdf": OFFICE,
     "GET /audit/round": OFFICE,
     "GET /audit/trials": OFFICE,
+    "GET /chips": OFFICE,
+    "GET /chips/<table_id>": OFFICE,
+    "GET /floor": OFFICE,
+    "GET /floor/<table_id>": OFFICE,
+    "GET /handover": OFFICE,
     "GET /healthz": PUBLIC,
     "GET /login": PUBLIC,
     "GET /metrics": OFFICE,
+    "GET /people": SUPERVISOR,
     "GET /rounds/<table_id>/<int:number>": OFFICE,
     "GET /static/<path:filename>": PUBLIC,
     "GET /tables": EVERYBODY,
     "GET /tables/<table_id>": EVERYBODY,
     "POST /api/login": PUBLIC,
     "POST /api/logout": EVERYBODY,
+    "POST /api/pit/acknowledgements": SUPERVISOR,
+    "POST /api/pit/chips/<table_id>": SUPERVISOR,
+    "POST /api/pit/handovers": SUPERVISOR,
+    "POST /api/pit/people": SUPERVISOR,
+    "POST /api/pit/people/active": SUPERVISOR,
+    "POST /api/pit/people/password": SUPERVISOR,
     "POST /api/tables/<table_id>/commands": {"dealer", "supervisor"},
     "POST /audit/trials": OFFICE,
 }
-WHO_MAY_EMIT = {"watch": EVERYBODY}
+WHO_MAY_EMIT = {"watch": EVERYBODY, "watch_floor": OFFICE}
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,21 @@
+"""Writes to the venue's chain that act once, however often their request is sent."""
+
+from hashlib import sha256
+
+import orjson
+
+from service.games.game import Refusal
+from service.ledger.entry import VENUE
+from service.ledger.ledger import Ledger, Receipt
+
+
+def unused_receipt(ledger: Ledger, request_id: str, *request: object) -> Receipt | None:
+    """The receipt to store with the write, or None if it is done already. Hold a lock from here until it is stored.
+
+    The request is kept as a digest that could be guessed at, so leave passwords out of it.
+    """
+    receipt = Receipt(request_id, sha256(orjson.dumps(request, option=orjson.OPT_SORT_KEYS)).digest()[:16])
+    earlier = ledger.receipt(VENUE, request_id)
+    if earlier not in (None, receipt):
+        raise Refusal("id_reused", "That id was already used for a different request.")
+    return None if earlier else receipt

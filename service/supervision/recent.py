@@ -1,0 +1,37 @@
+"""A table's latest rounds, as results without cards, for its page in the pit."""
+
+from service.games.game import Json
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, with_corrections
+from service.ledger.ledger import Ledger
+from service.tables.chips import is_for_money
+from service.tables.past import summary
+
+RECENT_ROUNDS = 40
+
+
+def recent_rounds(ledger: Ledger, table: str) -> list[Json]:
+    """Newest first, as last corrected."""
+    if not (closings := ledger.chain_latest(table, ROUND_CLOSED, RECENT_ROUNDS)):
+        return []
+    corrections, disputes = (
+        [entry for entry in ledger.entries(kind, after=closings[-1].id) if entry.chain == table]
+        for kind in (ROUND_CORRECTED, "dispute_noted")
+    )
+    disputed = {entry.round for entry in disputes}
+    return [
+        summary(closed.number, closed.record)
+        | {
+            "mode": closed.mode,
+            "for_money": is_for_money(closed.record),
+            "started_ms": closed.started_ms,
+            "played_ms": closed.played_ms,
+            "dealer": closed.dealer,
+            "players": closed.players,
+            "staked": closed.record["staked"],
+            "held": bool(closed.record.get("held")),
+            "paper": "played_at_ms" in closed.record,
+            "corrected": bool(closed.corrections),
+            "disputed": closed.number in disputed,
+        }
+        for closed in with_corrections(closings, corrections)
+    ]

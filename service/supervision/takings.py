@@ -1,0 +1,126 @@
+"""Each table's running totals for the gaming day, kept up a round at a time from the ledger.
+
+Live, practice and simulated rounds have separate tallies, and play chips count for no money. A round from paper belongs
+to the day on which it was played. Memory does not grow with the day: the running win keeps a bounded number of points.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field
+from datetime import timedelta
+from math import sqrt
+
+from service.clock import HOUR_MS, MINUTE_MS, Calendar
+from service.games.game import Json
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
+from service.ledger.entry import Entry
+from service.ledger.ledger import Ledger
+from service.supervision.expectation import EXPECTATIONS
+from service.tables.chips import is_for_money
+
+MOST_POINTS = 200
+_PACE_ROUNDS = 10
+_PAUSE_MS = 10 * MINUTE_MS  # a longer gap between rounds is a break, not slow dealing
+
+
+@dataclass
+class Tally:
+    rounds: int = 0
+    hands: int = 0
+    staked: int = 0
+    win: int = 0  # in games with odds
+    expected: float = 0
+    variance: float = 0
+    rake: int = 0  # the house's take in games without
+    points: list[tuple[int, int, int, int, int]] = field(default_factory=list)
+    stride: int = 1
+    last_ms: int = 0
+    endings_ms: deque[int] = field(default_factory=lambda: deque(maxlen=_PACE_ROUNDS + 1))
+
+    def add(self, closed: ClosedRound, sign: int = 1) -> None:
+        record = closed.record
+        if record["status"] == "finished":
+            self.hands += sign * len(record["seats"])
+        if not is_for_money(record):
+            return
+        self.staked += sign * record["staked"]
+        if expect := EXPECTATIONS.get(closed.game):
+            mean, variance = expect(closed.rules, record)
+            self.win += sign * record["house_net"]
+            self.expected, self.variance = self.expected + sign * mean, self.variance + sign * variance
+        else:
+            self.rake += sign * record["house_net"]
+
+    def mark_round(self, closed: ClosedRound) -> None:
+        self.rounds, self.last_ms = self.rounds + 1, closed.closed_ms
+        if closed.played_ms == closed.closed_ms:
+            if self.endings_ms and closed.closed_ms - self.endings_ms[-1] > _PAUSE_MS:
+                self.endings_ms.clear()
+            self.endings_ms.append(closed.closed_ms)
+        if self.rounds % self.stride == 0:
+            self.points.append(self._point())
+        if len(self.points) == MOST_POINTS:
+            self.points, self.stride = self.points[1::2], 2 * self.stride
+
+    def series(self) -> list[tuple[int, int, int, int, int]]:
+        """Rounds so far, the time, the win, the expected win and its standard deviation."""
+        now = self._point()
+        return [*(point for point in self.points if point[0] < now[0]), now]
+
+    def figures(self) -> Json:
+        totals = {"rounds": self.rounds, "hands": self.hands, "staked": self.staked, "win": self.win, "rake": self.rake}
+        return totals | {"expected": round(self.expected), "deviation": self._deviation()}
+
+    def pace(self, now_ms: int) -> int | None:
+        """Rounds an hour, over the last few."""
+        endings = self.endings_ms
+        if len(endings) < 2 or now_ms - endings[-1] > _PAUSE_MS:
+            return None
+        return round((len(endings) - 1) * HOUR_MS / max(1, endings[-1] - endings[0]))
+
+    def _deviation(self) -> int:
+        return round(sqrt(max(0, self.variance)))
+
+    def _point(self) -> tuple[int, int, int, int, int]:
+        return self.rounds, self.last_ms, self.win + self.rake, round(self.expected), self._deviation()
+
+
+class Takings:
+    def __init__(self, calendar: Calendar, now_ms: int, ledger: Ledger) -> None:
+        self._calendar, self._ends_ms = calendar, 0
+        self.tables: dict[str, dict[str, Tally]] = {}  # by table, then mode
+        self.turn_day(now_ms)
+        self.read_to = ledger.last_id_at(self.starts_ms - 1)
+
+    def turn_day(self, time_ms: int) -> None:
+        if time_ms >= self._ends_ms:
+            day = self._calendar.gaming_day(time_ms)
+            self.starts_ms, self._ends_ms = (self._calendar.start_ms(day + timedelta(days)) for days in (0, 1))
+            self.tables = {}
+
+    def catch_up(self, ledger: Ledger) -> None:
+        last = ledger.last_id()
+        for entry in ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, after=self.read_to, as_of=last):
+            self.turn_day(entry.time_ms)
+            if entry.type == ROUND_CORRECTED:
+                self._correct(ledger, entry)
+            elif tally := self._tally_of(closed := ClosedRound.of(entry)):
+                tally.add(closed)
+                tally.mark_round(closed)
+            self.read_to = entry.id
+        self.read_to = last
+
+    def _correct(self, ledger: Ledger, correction: Entry) -> None:
+        entries = ledger.round_entries(correction.chain, correction.round or 0)
+        closing = next(entry for entry in entries if entry.type == ROUND_CLOSED)
+        earlier = [entry for entry in entries if entry.type == ROUND_CORRECTED and entry.id < correction.id]
+        if tally := self._tally_of(before := ClosedRound.of(closing, earlier)):
+            tally.add(before, -1)
+            tally.add(ClosedRound.of(closing, [correction]))
+
+    def _tally_of(self, closed: ClosedRound) -> Tally | None:
+        if closed.played_ms < self.starts_ms:
+            return None
+        modes = self.tables.setdefault(closed.table, {})
+        if closed.mode not in modes:
+            modes[closed.mode] = Tally()
+        return modes[closed.mode]

@@ -1,0 +1,39 @@
+"""A table as the floor page shows it. A tile names no card, face up or down, whatever the game."""
+
+from service.games.game import Json
+from service.supervision.expectation import EXPECTATIONS
+from service.supervision.takings import Tally
+from service.tables.chips import is_for_money
+from service.tables.table import Table
+
+_WAITING = ("fault", "hold", "call", "approval", "watched", "alerts")
+
+
+def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, now_ms: int) -> Json:
+    shown = table.shown
+    view, current = shown.for_role("auditor"), shown.round
+    rules, tally = current.terms["rules"], tallies.get(view["mode"])
+    kept = ("table", "title", "round", "mode", "status", "on_duty", "call", "devices", "fault", "phase", "staked")
+    return {key: view[key] for key in kept} | {
+        "hold": view["hold"] and view["hold"]["message"],
+        "approval": shown.unapproved,
+        "in_play": not current.game.is_idle(current.state),
+        "places": current.game.seats,
+        "seats": [seat["seat"] for seat in view["seats"]],
+        "watched": current.pit.watched,
+        "limits": rules.get("limits"),
+        "has_odds": current.game.name in EXPECTATIONS,
+        "for_money": is_for_money(rules),
+        "pace": tally and tally.pace(now_ms),
+        "takings": {mode: each.figures() for mode, each in tallies.items()},
+        "alerts": alerts,
+        "changed_ms": shown.changed_ms,
+    }
+
+
+def outstanding(tiles: list[Json]) -> dict[str, list[str]]:
+    """The tables at which something waits for a supervisor, by what it is."""
+    waiting = {what: [tile["table"] for tile in tiles if tile[what]] for what in _WAITING}
+    in_use = [tile for tile in tiles if tile["status"] != "closed"]
+    offline = [tile["table"] for tile in in_use if any(device["status"] != "online" for device in tile["devices"])]
+    return waiting | {"offline": offline}

@@ -1,0 +1,220 @@
+"""The one queue of alerts: ranked, with repeats grouped, each open until someone acknowledges it with a note.
+
+Alerts and acknowledgements are ledger entries, written by tables, by the detectors' process and from here, so the queue
+is only a fold over them. An acknowledgement covers the repeats that its author saw and no later one. It also says
+where the oldest alert still open lies, which is as far back as a start has to read.
+"""
+
+import heapq
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from service.clock import now_ms
+from service.games.game import ALERT, Json, Refusal
+from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
+from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.ledger import Ledger
+from service.ledger.once import unused_receipt
+from service.tables.past import may_see_unturned
+
+ACKNOWLEDGED = "alert_acknowledged"
+
+SEVERITIES = ("urgent", "high", "routine")
+KINDS = {
+    "card_mismatch": ("urgent", "Card mismatch"),
+    "duplicate_card": ("urgent", "Duplicate card"),
+    "foreign_card": ("urgent", "Foreign card"),
+    "short_deck": ("urgent", "Short deck"),
+    "long_deck": ("urgent", "Long deck"),
+    "knows_draw_card": ("urgent", "Seems to know the draw card"),
+    "knows_dealer_hand": ("urgent", "Seems to know the dealer’s hand"),
+    "weak_shuffle": ("high", "Weak shuffle"),
+    "dealer_favours_player": ("high", "Dealer favours a player"),
+    "tray_difference": ("high", "Tray difference"),
+    "late_wager": ("high", "Wager changed after the first card"),
+    "improbable_win": ("high", "Improbable win"),
+    "exposed_card": ("high", "Exposed card"),
+    "misdeal": ("high", "Misdeal"),
+    "undo_after_showdown": ("high", "Undo after the showdown"),
+    "backup_failed": ("high", "Backup failed"),
+    "card_out_of_turn": ("routine", "Card out of turn"),
+    "failed_logins": ("routine", "Failed logins"),
+    "jam": ("routine", "Jam"),
+    "device_silent": ("routine", "Device silent"),
+    "worth_watching": ("routine", "Worth watching"),
+}
+"""In order of rank. A kind that is not here is of high severity."""
+
+_PLACES = {kind: place for place, kind in enumerate(KINDS)}
+_REPEATS_SHOWN = 10
+
+
+class Subject(NamedTuple):
+    """Alerts with the same subject are repeats."""
+
+    kind: str
+    table: str | None
+    about: str | int | None  # a player, else a seat; or the message, for an alert about no table
+    mode: str | None  # of its round
+
+
+class Alert(NamedTuple):
+    id: int
+    time_ms: int
+    round: int | None
+    seat: int | None
+    player: str | None
+    message: str
+    evidence: str | None
+    after_round: str | None  # may name cards that were never turned over
+
+
+@dataclass
+class Group:
+    subject: Subject
+    first_ms: int
+    involved: dict[int, frozenset[str]] = field(default_factory=dict)  # for each open alert, whose action it is about
+    latest: deque[Alert] = field(default_factory=lambda: deque(maxlen=_REPEATS_SHOWN))
+
+    @property
+    def id(self) -> int:
+        return next(iter(self.involved))
+
+    @property
+    def severity(self) -> str:
+        return "routine" if self.subject.mode == "practice" else KINDS.get(self.subject.kind, ("high",))[0]
+
+    def rank(self) -> tuple[int, ...]:
+        kind, _, _, mode = self.subject
+        place = _PLACES.get(kind, len(KINDS))
+        return mode == "practice", SEVERITIES.index(self.severity), place, -len(self.involved), -self.latest[-1].id
+
+
+def title_of(kind: str) -> str:
+    return KINDS[kind][1] if kind in KINDS else kind.replace("_", " ").capitalize()
+
+
+class AlertQueue:
+    def __init__(self, ledger: Ledger, round_in_play: Callable[[str], int | None], delay_ms: int) -> None:
+        """`round_in_play` gives None for a table that is no longer set up. `delay_ms` is that on unturned cards."""
+        self._ledger, self._round_in_play, self._delay_ms = ledger, round_in_play, delay_ms
+        self._groups: dict[Subject, Group] = {}
+        self._lock = threading.RLock()
+        self._read_to = max((entry.data["open_from"] - 1 for entry in ledger.latest(ACKNOWLEDGED)), default=0)
+        self.version = 0  # rises with every change
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Three index look-ups when nothing is new."""
+        with self._lock:
+            last = self._ledger.last_id()
+            for entry in self._ledger.entries(ALERT, ACKNOWLEDGED, after=self._read_to, as_of=last):
+                (self._add if entry.type == ALERT else self._clear)(entry)
+                self._read_to = self.version = entry.id
+            self._read_to = last
+
+    def ranked(self, most: int, table: str | None = None) -> Json:
+        with self._lock:
+            self.catch_up()
+            groups = [group for group in self._groups.values() if table in (None, group.subject.table)]
+            shown = heapq.nsmallest(most, groups, key=Group.rank)
+            return {"alerts": [self._view(group) for group in shown], "open": len(groups)}
+
+    def by_table(self) -> dict[str | None, Json]:
+        """How many groups are open at each table, and the gravest of them."""
+        with self._lock:
+            tables: dict[str | None, Json] = {}
+            for group in sorted(self._groups.values(), key=Group.rank):
+                gravest = {"open": 0, "severity": group.severity, "title": title_of(group.subject.kind)}
+                tables.setdefault(group.subject.table, gravest)["open"] += 1
+            return tables
+
+    def acknowledge(self, request_id: str, through: int, note: str, by: str) -> None:
+        """Closes the alert with the id `through`, and its earlier repeats."""
+        with self._lock:
+            if not (receipt := unused_receipt(self._ledger, request_id, ACKNOWLEDGED, through, note)):
+                return
+            self.catch_up()
+            if not (group := next((each for each in self._groups.values() if through in each.involved), None)):
+                raise Refusal("not_open", "That alert is not open. Someone else may have acknowledged it.")
+            closing = {each for each in group.involved if each <= through}
+            if by in self._involved(group, closing):
+                raise Refusal("own_action", "This alert is about your own work: another supervisor must answer it.")
+            still_open = [each.id for each in self._groups.values() if each is not group]
+            open_from = min([*still_open, *(group.involved.keys() - closing), self._read_to + 1])
+            seen = next((alert for alert in group.latest if alert.id == through), group.latest[0])
+            data = group.subject._asdict() | {"through": through, "count": len(closing), "open_from": open_from}
+            data |= {"round": seen.round, "message": seen.message, "note": note}
+            self._ledger.append(VENUE, [Draft(ACKNOWLEDGED, data)], by, receipt=receipt)
+            self.catch_up()
+
+    def acknowledged(self, most: int) -> list[Json]:
+        """The latest acknowledgements, newest first."""
+        return [
+            (data := entry.data) | {"title": title_of(data["kind"]), "by": entry.actor, "time_ms": entry.time_ms}
+            for entry in self._ledger.latest(ACKNOWLEDGED, most)
+        ]
+
+    def _add(self, entry: Entry) -> None:
+        data = entry.data
+        table, number = (data.get("table"), data.get("round")) if entry.chain == VENUE else (entry.chain, entry.round)
+        seat, player, message = data.get("seat"), data.get("player"), data["message"]
+        openings = self._ledger.round_entries(table, number, ROUND_OPENED) if table and number else []
+        mode = next((each.data["terms"]["mode"] for each in reversed(openings) if each.id < entry.id), None)
+        subject = Subject(data["kind"], table, (player or seat) if table else message, mode)
+        group = self._groups.setdefault(subject, Group(subject, entry.time_ms))
+        group.involved[entry.id] = frozenset((entry.actor, entry.supervisor, *data.get("involved", ())))
+        details = (message, data.get("evidence"), data.get("after_round"))
+        group.latest.append(Alert(entry.id, entry.time_ms, number, seat, player, *details))
+
+    def _clear(self, entry: Entry) -> None:
+        data = entry.data
+        subject = Subject(*(data[name] for name in Subject._fields))
+        if group := self._groups.get(subject):
+            group.involved = {each: names for each, names in group.involved.items() if each > data["through"]}
+            while group.latest and group.latest[0].id <= data["through"]:
+                group.latest.popleft()
+            if group.latest:
+                group.first_ms = group.latest[0].time_ms
+            else:
+                del self._groups[subject]
+
+    def _involved(self, group: Group, ids: set[int]) -> set[str]:
+        """Whoever set the alerts off, and whoever dealt their latest rounds or, for a favour, had any hand in them."""
+        names, table = {name for each in ids for name in group.involved[each]}, group.subject.table
+        for number in {alert.round for alert in group.latest if alert.id in ids}:
+            for entry in self._ledger.round_entries(table, number) if table and number else ():
+                if group.subject.kind == "dealer_favours_player":
+                    names |= {entry.actor, entry.supervisor}
+                if entry.type == ROUND_CLOSED:
+                    names.add(entry.data["dealer"])
+        return names
+
+    def _view(self, group: Group) -> Json:
+        kind, table, _, mode = group.subject
+        newest, *earlier = (self._alert_view(table, alert) for alert in reversed(group.latest))
+        about = {"kind": kind, "title": title_of(kind), "severity": group.severity, "table": table, "mode": mode}
+        return about | newest | {"count": len(group.involved), "first_ms": group.first_ms, "earlier": earlier}
+
+    def _alert_view(self, table: str | None, alert: Alert) -> Json:
+        """Even whether there is more to tell after the round is kept back, since that can depend on the cards."""
+        view = alert._asdict()
+        after_round, over = view.pop("after_round"), False
+        if table and alert.round:
+            in_play = self._round_in_play(table)
+            over = alert.round < in_play if in_play else bool(self._closed(table, alert.round))
+            if over and after_round and self._is_no_secret(table, alert.round):
+                view["evidence"] = after_round
+        return view | {"round_over": over}
+
+    def _closed(self, table: str, number: int) -> list[ClosedRound]:
+        return [ClosedRound.of(entry) for entry in self._ledger.round_entries(table, number, ROUND_CLOSED)]
+
+    def _is_no_secret(self, table: str, number: int) -> bool:
+        return not self._delay_ms or any(
+            may_see_unturned("supervisor", closed.closed_ms, self._delay_ms, now_ms())
+            for closed in self._closed(table, number)
+        )

@@ -1,0 +1,55 @@
+"""The alert queue."""
+
+from typing import Annotated
+
+from flask import Blueprint, render_template, request
+from pydantic import BaseModel, Field, Strict
+
+from service.games.game import Json, Reason
+from service.web.access import OFFICE, allow, user
+from service.web.messages import accepts
+from service.web.pit.context import Write, office
+
+routes = Blueprint("alerts", __name__)
+
+_ACKNOWLEDGED_SHOWN = 30
+
+
+class _Query(BaseModel):
+    table: str | None = None
+    limit: Annotated[int, Field(ge=1, le=1000)] = 1000
+
+
+class Acknowledgement(Write):
+    alert: Annotated[int, Strict(), Field(ge=1, lt=2**53)]
+    note: Reason
+
+
+@routes.get("/alerts")
+@allow(*OFFICE)
+def alerts_page() -> str:
+    return render_template("pit/alerts.html")
+
+
+@routes.get("/api/alerts")
+@allow(*OFFICE)
+def list_alerts() -> Json:
+    """The open alerts, gravest first, with repeats grouped; `?table=` and `?limit=` narrow them."""
+    query = _Query.model_validate(request.args.to_dict())
+    return office().board.alerts.ranked(query.limit, query.table)
+
+
+@routes.post("/api/pit/acknowledgements")
+@allow("supervisor")
+@accepts(Acknowledgement)
+def acknowledge(body: Acknowledgement) -> Json:
+    """Closes an alert and its earlier repeats, with a note."""
+    office().board.alerts.acknowledge(body.id, body.alert, body.note, user().name)
+    return {}
+
+
+@routes.get("/api/pit/acknowledgements")
+@allow(*OFFICE)
+def list_acknowledgements() -> Json:
+    """The latest acknowledgements."""
+    return {"acknowledgements": office().board.alerts.acknowledged(_ACKNOWLEDGED_SHOWN)}

@@ -1,0 +1,58 @@
+"""Chip counts."""
+
+from flask import Blueprint, render_template
+
+from service.games.game import Json
+from service.supervision.trays import NewCount, session_summary, session_view
+from service.web.access import OFFICE, STAFF, Credentials, allow, second_person, user
+from service.web.context import parts
+from service.web.messages import accepts
+from service.web.pit.context import Write, office
+
+routes = Blueprint("chips", __name__)
+
+
+class ConfirmedCount(Write):
+    count: NewCount
+    witness: Credentials
+
+
+@routes.get("/chips")
+@allow(*OFFICE)
+def trays_page() -> str:
+    return render_template("pit/trays.html")
+
+
+@routes.get("/chips/<table_id>")
+@allow(*OFFICE)
+def chips_page(table_id: str) -> str:
+    return render_template("pit/chips.html", table_id=parts().floor.table(table_id).id)
+
+
+@routes.get("/api/pit/chips")
+@allow(*OFFICE)
+def list_trays() -> Json:
+    """Each table's latest session, and how many of its drops are still to be counted."""
+    trays = []
+    for table in parts().floor.tables:
+        sessions = office().trays.sessions(table)
+        latest = session_summary(sessions[0]) if sessions else None
+        trays.append({"table": table, "latest": latest, "drops_due": sum(each.awaits_drop for each in sessions)})
+    return {"trays": trays}
+
+
+@routes.get("/api/pit/chips/<table_id>")
+@allow(*OFFICE)
+def list_sessions(table_id: str) -> Json:
+    """A table's latest sessions, each closed one set against its rounds."""
+    return {"sessions": [session_view(each) for each in office().trays.reckoned(parts().floor.table(table_id).id)]}
+
+
+@routes.post("/api/pit/chips/<table_id>")
+@allow("supervisor")
+@accepts(ConfirmedCount)
+def enter_count(table_id: str, body: ConfirmedCount) -> Json:
+    """Records a count, or corrects one, confirmed by a second person."""
+    table, witness = parts().floor.table(table_id), second_person(body.witness, *STAFF)
+    office().trays.enter(body.id, table, body.count, user().name, witness.name)
+    return {}

@@ -1,0 +1,28 @@
+"""The pit's parts, as its routes reach them, and what all of its writes have in common."""
+
+from typing import Annotated, NamedTuple
+
+from flask import current_app
+from pydantic import Field
+
+from service.games.game import Model
+from service.supervision.board import Board
+from service.supervision.shifts import Shifts
+from service.supervision.trays import Trays
+
+
+class Office(NamedTuple):
+    board: Board
+    trays: Trays
+    shifts: Shifts
+
+
+class Write(Model):
+    """The client makes up `id`. Sending the same request again changes nothing, and succeeds."""
+
+    id: Annotated[str, Field(min_length=1, max_length=100)]
+
+
+def office() -> Office:
+    found: Office = current_app.extensions["pit"]
+    return found

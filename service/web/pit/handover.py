@@ -1,0 +1,51 @@
+"""The change of shift."""
+
+from flask import Blueprint, render_template
+
+from service.games.game import Json, Reason
+from service.supervision.tiles import outstanding
+from service.web.access import OFFICE, Credentials, allow, second_person, user
+from service.web.context import parts
+from service.web.messages import accepts
+from service.web.pit.context import Write, office
+
+routes = Blueprint("handover", __name__)
+
+_SHOWN = 10
+
+
+class Handover(Write):
+    note: Reason
+    incoming: Credentials
+
+
+def _outstanding() -> Json:
+    sessions = [session for table in parts().floor.tables for session in office().trays.sessions(table)]
+    return outstanding(office().board.tiles()) | {
+        "trays": [session.table for session in sessions if session.closing is None],
+        "drops": list(dict.fromkeys(session.table for session in sessions if session.awaits_drop)),
+        "open_alerts": office().board.alerts.ranked(0)["open"],
+    }
+
+
+@routes.get("/handover")
+@allow(*OFFICE)
+def handover_page() -> str:
+    return render_template("pit/handover.html")
+
+
+@routes.get("/api/pit/handovers")
+@allow(*OFFICE)
+def list_handovers() -> Json:
+    """What is outstanding now, and the latest handovers."""
+    return {"outstanding": _outstanding(), "handovers": office().shifts.latest(_SHOWN)}
+
+
+@routes.post("/api/pit/handovers")
+@allow("supervisor")
+@accepts(Handover)
+def hand_over(body: Handover) -> Json:
+    """Hands the shift to the supervisor whose credentials are given."""
+    incoming = second_person(body.incoming, "supervisor")
+    office().shifts.hand_over(body.id, user().name, incoming.name, body.note, _outstanding())
+    return {}

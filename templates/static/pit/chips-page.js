@@ -1,0 +1,93 @@
+// A table's chip sessions: the counts, and each closed session against its rounds.
+
+import { get } from "../lib/api.js";
+import { button, el } from "../lib/dom.js";
+import { money } from "../lib/money.js";
+import { clock, dateTime } from "../lib/time.js";
+import { chipsPath, enterCount, KINDS } from "./count-form.js";
+import { attempt, badge, fill, grid, isSupervisor, modeBadge, plural } from "./parts.js";
+
+const { table } = document.getElementById("table").dataset;
+const MOVEMENTS = ["fill", "credit", "paid_out", "taken_in"];
+
+const exact = (amount) => money(amount, { exact: true });
+let sessions = [];
+
+async function enter(kind, session, options) {
+  const used = sessions.flatMap(({ counts }) => counts.filter((each) => each.kind !== "drop").flatMap(({ chips }) => chips.map(([value]) => value)));
+  if (await enterCount(table, { kind, session: session?.id }, { used, ...options })) await load();
+}
+
+function standing({ closed_ms, provisional, difference }) {
+  if (!closed_ms) return badge("good", "Open");
+  if (provisional) return badge("warn", "Provisional until the drop");
+  return difference ? badge("bad", `${exact(Math.abs(difference))} ${difference > 0 ? "over" : "short"}`) : badge("good", "Agrees");
+}
+
+function sums(session) {
+  const total = (kind) => session.totals[kind] ?? 0;
+  const line = (label, amount, kind) => el("tr", { class: kind }, el("td", {}, label), el("td", { class: "number" }, amount === null ? "Not counted" : exact(amount)));
+  const ifAny = (label, amount) => amount !== 0 && line(label, amount);
+  const { provisional, last_round, first_round } = session;
+  const counted = [
+    line("Closer", total("closer")),
+    line("Credits", total("credit")),
+    line("Drop", provisional ? null : total("drop")),
+    line("Opener", -total("opener")),
+    line("Fills", -total("fill")),
+    line(provisional ? "Counted win, without the drop" : "Counted win", session.counted_win, "sum"),
+  ];
+  const recorded = [
+    line(`Due from ${plural(session.rounds, "round")}${last_round >= first_round ? ` (${first_round} to ${last_round})` : ""}`, session.rounds_win),
+    ifAny("Mispays on record", session.mispaid),
+    ifAny("Recovered, less repaid", session.made_good),
+    ifAny("Taken in, less paid out", total("taken_in") - total("paid_out")),
+    line("Recorded win", session.recorded_win, "sum"),
+    !provisional && line("Difference", session.difference, ["sum", session.difference ? "loss" : "gain"]),
+  ];
+  const writtenOff = session.written_off > 0 && el("p", { class: "muted" }, `Of the mispays, ${exact(session.written_off)} was written off.`);
+  return el("div", {}, el("table", { class: "sums" }, el("tbody", {}, counted, recorded)), writtenOff);
+}
+
+function counts(session) {
+  const columns = [
+    ["Time", ({ time_ms }) => el("span", { title: dateTime(time_ms) }, clock(time_ms))],
+    ["Count", (each) => [el("b", {}, KINDS[each.kind][0]), each.replaces && ", corrected", each.reason && el("small", { class: "typed" }, each.reason)]],
+    ["Chips", ({ chips }) => chips.map(([value, number]) => `${number}\u00a0×\u00a0${money(value)}`).join(", ") || "None"],
+    ["Entered, confirmed", (each) => `${each.by}, ${each.confirmed_by}`],
+    ["Amount", ({ amount }) => exact(amount), "number"],
+    ["", (each) => isSupervisor && each.standing && button("Correct", () => enter(each.kind, session, { replaced: each }), { class: "small" }), "number"],
+  ];
+  return el("div", { class: "scroll" }, grid(columns, session.counts, (each) => ({ class: !each.standing && "replaced" })));
+}
+
+function actions(session) {
+  const late = Boolean(session.closed_ms);
+  const offer = (kind, attributes) => button(KINDS[kind][0], () => enter(kind, session), attributes);
+  if (!late) return [MOVEMENTS.map((kind) => offer(kind)), offer("closer", { class: "primary" })];
+  const slip = (kind) => button(`Late ${kind}`, () => enter(kind, session, { late }));
+  return [slip("fill"), slip("credit"), session.provisional && offer("drop", { class: "primary" })];
+}
+
+const panel = (session) =>
+  el(
+    "section",
+    { class: "panel session" },
+    el(
+      "header",
+      { class: "panel-head" },
+      el("span", { class: "row" }, el("h2", {}, dateTime(session.opened_ms), session.closed_ms && ` to ${dateTime(session.closed_ms)}`), standing(session), modeBadge(session.mode)),
+      isSupervisor && el("span", { class: "row" }, actions(session)),
+    ),
+    el("div", { class: session.closed_ms && "reckoning" }, counts(session), session.closed_ms && sums(session)),
+  );
+
+const load = () =>
+  attempt(`Chips at ${table}`, async () => {
+    ({ sessions } = await get(chipsPath(table)));
+    const isOpen = sessions.length > 0 && !sessions[0].closed_ms;
+    fill("open", isSupervisor && !isOpen && button("Opener", () => enter("opener"), { class: "primary" }));
+    fill("sessions", sessions.length ? sessions.map(panel) : el("div", { class: "panel empty" }, "No chips have been counted here. Counting is optional, and starts with an opener."));
+  });
+
+await load();

@@ -1,0 +1,93 @@
+// The floor: totals, a tile for each table, and what waits for a supervisor.
+
+import { get, post } from "../lib/api.js";
+import { button, el } from "../lib/dom.js";
+import { money, signedMoney } from "../lib/money.js";
+import { dateTime } from "../lib/time.js";
+import { alertsKey, topAlerts } from "./alert.js";
+import { Feed } from "./feed.js";
+import { bandText, gauge, sumOf } from "./luck.js";
+import { needRow, needsOf } from "./needs.js";
+import { attempt, capital, count, fill, plural, rounded, signed, stat, tableUrl } from "./parts.js";
+import { compactTile, fullTile } from "./tile.js";
+
+const MOST_FULL_TILES = 12;
+const MOST_WAITING = 8;
+const FILTERS = {
+  All: () => true,
+  "In play": (tile) => tile.in_play,
+  Waiting: (tile) => needsOf(tile).length > 0,
+  Alerts: (tile) => tile.alerts,
+};
+
+const chosen = { filter: "All", size: localStorage.getItem("tile-size") };
+const find = document.getElementById("find");
+
+function choose(what, value) {
+  chosen[what] = value;
+  if (what === "size") localStorage.setItem("tile-size", value);
+  draw();
+}
+
+/** A row for each kind of money that is on the floor. They are never added together. */
+function totals(tiles) {
+  const row = (mode) => {
+    const own = tiles.filter((tile) => tile.mode === mode);
+    const today = sumOf(tiles.map((tile) => tile.takings[mode]).filter(Boolean));
+    if (!own.length && !today.rounds) return null;
+    const figure = (shown) => (feed.latest.day.added_up ? shown : "…");
+    const named = (label) => (mode === "live" ? capital(label) : `${capital(mode)} ${label}`);
+    const seats = own.reduce((total, tile) => total + tile.seats.length, 0);
+    if (mode === "practice" && tiles.length > own.length) {
+      const text = `Practice, counted apart: ${plural(own.length, "table")} now, and ${plural(today.rounds, "round")} today.`;
+      return el("p", { class: "muted aside-note" }, text);
+    }
+    return el(
+      "div",
+      { class: "stats", "data-mode": mode },
+      stat(named("tables in play"), `${own.filter((tile) => tile.in_play).length} of ${own.length}`, `${plural(seats, "seat")} taken`),
+      stat(named("rounds"), figure(count(today.rounds)), figure(plural(today.hands, "hand"))),
+      stat(named("wagers"), figure(money(today.staked)), today.rake > 0 && `Rake ${money(today.rake)}, apart from the win`),
+      stat(named("win"), figure(signed(today.win, {}, "strong")), figure(`Expected ${signedMoney(rounded(today.expected))} at best play`)),
+      stat("Range of luck", el("div", { class: "gauge-box" }, gauge(today)), today.deviation > 0 && bandText(today)),
+    );
+  };
+  return ["live", "simulated", "practice"].map(row);
+}
+
+function waiting(tiles) {
+  const needs = tiles.flatMap(needsOf).sort((one, other) => one.rank - other.rank || one.since_ms - other.since_ms);
+  const row = (need) => needRow(need, feed.now_ms, [el("a", { href: tableUrl(need.tile.table) }, need.tile.table), " · "]);
+  const more = needs.length > MOST_WAITING && button(`Show all ${needs.length} on the floor`, () => choose("filter", "Waiting"), { class: "quiet" });
+  const calm = !needs.length && el("p", { class: "calm" }, feed.stale ? "Not known." : "No calls, holds or approvals.");
+  document.title = `${needs.length ? `(${needs.length}) ` : ""}Floor · Pitwatch`;
+  return [el("header", { class: "panel-head" }, el("h2", {}, "Waiting for you")), needs.slice(0, MOST_WAITING).map(row), more, calm];
+}
+
+function draw() {
+  if (!feed.latest) return;
+  const tiles = [...feed.tiles.values()];
+  const words = find.value.trim().toLowerCase();
+  const shown = tiles.filter(FILTERS[chosen.filter]).filter((tile) => `${tile.table} ${tile.on_duty}`.toLowerCase().includes(words));
+  const size = chosen.size ?? (shown.length > MOST_FULL_TILES ? "Compact" : "Full");
+  const option = (what, value, now, ...more) => button([value, more], () => choose(what, value), { "aria-pressed": value === now });
+  const none = tiles.length ? "No table matches." : "No table is set up. Add one under tables in the configuration file.";
+  fill("day", `Gaming day since ${dateTime(feed.latest.day.starts_ms).slice(0, -3)}`);
+  fill("totals", totals(tiles));
+  fill("filters", Object.entries(FILTERS).map(([name, test]) => option("filter", name, chosen.filter, el("small", {}, tiles.filter(test).length))));
+  fill("sizes", ["Full", "Compact"].map((name) => option("size", name, size)));
+  fill("tiles", shown.length ? el("div", { class: ["tiles", size.toLowerCase()] }, shown.map((tile) => (size === "Full" ? fullTile : compactTile)(tile, feed))) : el("p", { class: "empty" }, none));
+  fill("waiting", waiting(tiles));
+  refreshAlerts(alertsKey(feed));
+}
+
+function showCheatSwitch({ cheat, cheat_table, cheat_seat }) {
+  const onchange = ({ target }) => attempt("Seat a cheat", async () => showCheatSwitch(await post("/api/demo/cheat", { seated: target.checked })));
+  const note = cheat ? `Seat ${cheat_seat} at ${cheat_table} sees the draw card. Watch the alerts.` : "See how long they last.";
+  fill("demo", el("label", { class: "switch" }, el("small", {}, note), el("input", { type: "checkbox", role: "switch", checked: cheat, onchange }), "Seat a cheat"));
+}
+
+const refreshAlerts = topAlerts();
+const feed = new Feed(draw);
+find.oninput = draw;
+if ("demo" in document.getElementById("floor").dataset) showCheatSwitch(await get("/api/demo"));

@@ -1,0 +1,51 @@
+// The change of shift: what is outstanding, and the notes that supervisors have left each other.
+
+import { get, postOnce } from "../lib/api.js";
+import { openDialog } from "../lib/dialog.js";
+import { button, el } from "../lib/dom.js";
+import { dateTime } from "../lib/time.js";
+import { chipsUrl, facts, fill, isSupervisor, noteField, plural, refresher, secondPerson, tableUrl } from "./parts.js";
+
+const RECHECK_MS = 5000;
+const MOST_NAMED = 30;
+const ITEMS = {
+  fault: ["Not recording", tableUrl],
+  hold: ["Held", tableUrl],
+  call: ["Calling", tableUrl],
+  approval: ["Payouts to approve", tableUrl],
+  offline: ["Devices offline", tableUrl],
+  alerts: ["Tables with alerts", tableUrl],
+  watched: ["Seats on watch", tableUrl],
+  drops: ["Drops to count", chipsUrl],
+  trays: ["Open trays", chipsUrl],
+};
+
+function listed(outstanding) {
+  const names = (tables, url) => [tables.slice(0, MOST_NAMED).map((table) => el("a", { href: url(table) }, table)), tables.length > MOST_NAMED && `and ${tables.length - MOST_NAMED} more`];
+  const items = Object.entries(ITEMS).map(([key, [label, url]]) => outstanding[key].length > 0 && [label, el("span", { class: "row" }, names(outstanding[key], url))]);
+  const alerts = outstanding.open_alerts > 0 && ["Alerts", el("a", { href: "/alerts" }, plural(outstanding.open_alerts, "open alert"))];
+  return [alerts, ...items].some(Boolean) ? facts([alerts, ...items]) : el("p", { class: "calm" }, "Nothing outstanding.");
+}
+
+const entry = ({ by, to, note, time_ms, outstanding }) =>
+  el("div", { class: "entry" }, el("b", {}, `${by} to ${to}`), el("small", {}, dateTime(time_ms)), el("p", { class: "typed" }, note), listed(outstanding));
+
+const refresh = refresher(async () => {
+  const { outstanding, handovers } = await get("/api/pit/handovers");
+  fill("outstanding", el("h2", {}, "Outstanding now"), listed(outstanding));
+  fill("handovers", el("h2", {}, "Latest handovers"), handovers.length ? handovers.map(entry) : el("p", { class: "calm" }, "None yet."));
+});
+
+async function handOver() {
+  await openDialog({
+    title: "Hand over the shift",
+    confirm: "Hand over",
+    body: () => [noteField("Note", "What the next shift should know"), el("p", { class: "muted" }, "What is outstanding goes on record with the note."), secondPerson("Incoming supervisor")],
+    submit: ({ note, user, password }) => postOnce("/api/pit/handovers", { note, incoming: { user: user.trim(), password } }),
+  });
+  refresh();
+}
+
+fill("actions", isSupervisor && button("Hand over the shift", handOver, { class: "primary" }));
+refresh();
+setInterval(() => refresh(), RECHECK_MS);

@@ -1,0 +1,47 @@
+// What waits for a supervisor at a table, and the buttons that deal with it.
+
+import { command } from "../lib/api.js";
+import { openDialog } from "../lib/dialog.js";
+import { button, el } from "../lib/dom.js";
+import { money } from "../lib/money.js";
+import { duration } from "../lib/time.js";
+import { attempt, isSupervisor } from "./parts.js";
+
+const payouts = ({ approval }) => Object.entries(approval).map(([seat, net]) => `${money(net)} to seat ${seat}`).join(", ");
+
+function approve(tile) {
+  return openDialog({
+    title: `Approve the payout at ${tile.table}`,
+    confirm: "Approve",
+    body: () => [el("p", { class: "notice warn" }, `Round ${tile.round}: ${payouts(tile)}.`), el("p", { class: "muted" }, "Check the cards on the felt first.")],
+    submit: () => command(tile.table, { type: "approve_payout", round: tile.round }),
+  });
+}
+
+const answer = ({ table }) => attempt(`The call at ${table}`, () => command(table, { type: "answer_call" }));
+
+export const offline = (tile) => (tile.status === "closed" ? [] : tile.devices.filter(({ status }) => status !== "online"));
+
+/** Gravest first. Each is `{rank, tone, label, text, since_ms, action}`. */
+export function needsOf(tile) {
+  const toTablet = () => el("a", { class: "button", href: `/tables/${encodeURIComponent(tile.table)}` }, "Resolve");
+  const { fault, hold, call, approval, changed_ms } = tile;
+  const [device] = offline(tile);
+  return [
+    fault && { tone: "bad", label: "Not recording", text: fault },
+    hold && { tone: "bad", label: "Held", text: hold, action: toTablet },
+    call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },
+    Object.keys(approval).length > 0 && { tone: "warn", label: "Approval", text: `Pay ${payouts(tile)}.`, action: () => button("Approve", () => approve(tile)) },
+    device && { tone: "warn", label: "Offline", text: device.problem || `The ${device.driver} is offline.`, since_ms: null },
+  ]
+    .map((need, rank) => need && { rank, tile, since_ms: changed_ms, ...need })
+    .filter(Boolean);
+}
+
+export const needRow = ({ tone, label, text, since_ms, action }, now_ms, where) =>
+  el(
+    "div",
+    { class: ["need", tone] },
+    el("div", {}, el("b", {}, where, label), el("small", {}, since_ms && duration(now_ms - since_ms)), el("p", { title: text }, text)),
+    isSupervisor && action?.(),
+  );

@@ -1,0 +1,78 @@
+// What a supervisor does to a table from the pit. Repairs within a round are made on the tablet, beside the cards.
+
+import { command } from "../lib/api.js";
+import { openDialog } from "../lib/dialog.js";
+import { button, el, field } from "../lib/dom.js";
+import { readAmount } from "../lib/money.js";
+import { reasonField } from "../tablet/reason.js";
+import { attempt, capital } from "./parts.js";
+import { limitName } from "./tile.js";
+
+const STATUSES = ["open", "idle", "practice", "closed"];
+
+function setLimits({ table, limits }) {
+  const ends = (name) => (Array.isArray(limits[name]) ? [`${limitName(name)}, least`, `${limitName(name)}, most`] : [limitName(name)]);
+  const input = (name) => (label, end) => field(label, { name: label, required: true, inputmode: "decimal", value: [limits[name]].flat()[end] / 100 });
+  function submit(values) {
+    const read = (name) => {
+      const amounts = ends(name).map((label) => readAmount(label, values[label]));
+      return [name, amounts.length > 1 ? amounts : amounts[0]];
+    };
+    return command(table, { type: "set_limits", limits: Object.fromEntries(Object.keys(limits).map(read)) });
+  }
+  return openDialog({
+    title: `Limits at ${table}`,
+    confirm: "Set the limits",
+    body: () => [
+      Object.keys(limits).map((name) => el("div", { class: "fields even" }, ends(name).map(input(name)))),
+      el("p", { class: "muted" }, "A round in play keeps its limits. The new ones start with the next."),
+    ],
+    submit,
+  });
+}
+
+function voidRound({ table, round }) {
+  return openDialog({
+    title: `Void round ${round} at ${table}`,
+    confirm: "Void the round",
+    danger: true,
+    body: () => [el("p", { class: "muted" }, "Every wager goes back, also to players who have seen a bad hand. A repair on the tablet is usually fairer."), reasonField()],
+    submit: ({ reason }) => command(table, { type: "void", round, reason }),
+  });
+}
+
+async function enterPaper(table, game) {
+  const { enterPaperRound } = await import(`../${game}/paper.js`);
+  await enterPaperRound((fields) => command(table, { type: "enter_paper_round", ...fields }));
+}
+
+export function seatPlayer(table, seat, player) {
+  return openDialog({
+    title: `Who is at seat ${seat}?`,
+    confirm: "Seat the player",
+    body: () => [
+      field("Pseudonym", { name: "player", value: player, maxlength: 40, autofocus: true }),
+      el("p", { class: "muted" }, "Use a code such as a membership number, never a name: the record cannot forget it. Leave it empty to clear the seat."),
+    ],
+    submit: (values) => command(table, { type: "seat_player", seat, player: values.player }),
+  });
+}
+
+export const setWatch = (table, seat, watched) => attempt(`Seat ${seat}`, () => command(table, { type: "watch_seat", seat, watched }));
+
+/** `page` is the page's data: its `game`, and whether that has `paper` rounds. */
+export function tableActions(tile, allowed, page) {
+  const setStatus = (status) => attempt(`${tile.table} stays ${tile.status}`, () => command(tile.table, { type: "set_status", status }));
+  const status = (each) => button(capital(each), () => each !== tile.status && setStatus(each), { "aria-pressed": each === tile.status });
+  const offer = (type, label, run, wanted = true) => button(label, run, { disabled: !(wanted && allowed.includes(type)) });
+  return [
+    el("div", { class: "segments", role: "group", "aria-label": "Status" }, STATUSES.map(status)),
+    el(
+      "div",
+      { class: "segments" },
+      tile.limits && offer("set_limits", "Limits", () => setLimits(tile)),
+      "paper" in page && offer("enter_paper_round", "Paper round", () => enterPaper(tile.table, page.game)),
+      offer("void", "Void", () => voidRound(tile), tile.in_play),
+    ),
+  ];
+}

@@ -1,0 +1,141 @@
+// One table in the pit: its day, its seats, its recent rounds and the supervisor's actions. It shows no card.
+
+import { get } from "../lib/api.js";
+import { button, el } from "../lib/dom.js";
+import { money, signedMoney } from "../lib/money.js";
+import { clock, dateTime, duration } from "../lib/time.js";
+import { alertsKey, topAlerts } from "./alert.js";
+import { Feed } from "./feed.js";
+import { bandText, runningWin, verdict } from "./luck.js";
+import { needRow, needsOf } from "./needs.js";
+import { badge, capital, count, facts, fill, grid, isSupervisor, modeBadge, plural, refresher, rounded, roundUrl, signed, stat } from "./parts.js";
+import { seatPlayer, setWatch, tableActions } from "./table-actions.js";
+import { devices, felt, limitName, limitText, stateOf, takingsOf } from "./tile.js";
+
+const RECHECK_MS = 15_000;
+const MARKS = { win: "W", lose: "L", push: "P", fold: "F", void: "V" };
+const FLAGS = { corrected: "warn", disputed: "warn", held: "info", paper: "info" };
+
+const page = document.getElementById("table").dataset;
+const { table } = page;
+let view = null;
+let history = null;
+
+const amount = (round, value, show = signed) => (round.for_money ? show(value, { exact: true }) : `${count(value / 100)} chips`);
+
+function totals(tile) {
+  const today = takingsOf(tile);
+  const named = (label) => (tile.mode === "live" ? capital(label) : `${capital(tile.mode)} ${label}`);
+  if (!feed.latest.day.added_up) return stat("Today", "…", "Adding up the day’s rounds");
+  return [
+    stat(named("rounds today"), count(today.rounds), plural(today.hands, "hand")),
+    stat("Pace", tile.pace ? count(tile.pace) : "–", "rounds an hour"),
+    tile.for_money && stat(named("wagers"), money(today.staked), "Every bet placed"),
+    tile.for_money && !tile.has_odds && stat(named("rake"), money(today.rake), "The players play each other"),
+    tile.has_odds && stat(named("win"), signed(today.win, {}, "strong"), today.deviation > 0 && verdict(today)),
+    tile.has_odds && stat("Expected at best play", signedMoney(rounded(today.expected)), today.deviation > 0 && `Luck explains ${bandText(today)}`),
+  ];
+}
+
+function chart(tile) {
+  const key = (kind, text) => el("span", { class: ["key", kind] }, text);
+  const keys = tile.has_odds && el("span", { class: "row muted" }, key("win", "House win"), key("expected", "Expected"), key("band", "Range of luck, about 95%"));
+  const drawn = tile.for_money && history.running_win.at(-1)?.[0] > 0;
+  return [
+    el("header", { class: "panel-head" }, el("h2", {}, tile.has_odds ? "Running win today" : "Rake today"), keys),
+    drawn ? runningWin(history.running_win, tile.has_odds) : el("p", { class: "empty" }, tile.for_money ? "No round has finished today." : "This table plays for play chips."),
+  ];
+}
+
+/** A seat's hands, oldest first. Its sum is only for the player there now, in the table's present mode. */
+function seatRow(tile, seat) {
+  const player = view.players[seat] ?? "";
+  const hands = history.rounds
+    .filter((round) => round.mode === tile.mode)
+    .map((round) => ({ round, hand: round.seats.find((each) => each.seat === seat), own: (round.players[seat] ?? "") === player }))
+    .reverse();
+  const own = hands.filter((each) => each.hand && each.own);
+  return { seat, player, hands, played: own.length, net: own.reduce((sum, { hand }) => sum + hand.net, 0), watched: tile.watched.includes(seat) };
+}
+
+function mark({ round, hand, own }) {
+  if (!hand) return el("span", {});
+  const title = `Round ${round.round}: ${hand.outcome}, ${amount(round, hand.net, signedMoney)}${own ? "" : ", another player"}`;
+  const kind = [hand.net > 0 ? "up" : hand.net < 0 && hand.outcome !== "fold" && "down", !own && "other"];
+  return el("a", { class: kind, href: roundUrl(table, round.round), title, "aria-label": title, tabindex: -1 }, MARKS[hand.outcome] ?? hand.outcome[0].toUpperCase());
+}
+
+function seats(tile) {
+  const rows = Array.from({ length: tile.places }, (_, place) => seatRow(tile, place + 1));
+  const name = ({ seat, player }) =>
+    isSupervisor ? button(el("span", { class: "clip" }, player || "Add"), () => seatPlayer(table, seat, player), { class: ["quiet player", !player && "muted"], "aria-label": `Player at seat ${seat}`, title: player }) : player || "–";
+  const watch = ({ seat, watched }) =>
+    isSupervisor ? button(watched ? "On watch" : "Watch", () => setWatch(table, seat, !watched), { class: "small", "aria-pressed": watched }) : watched && badge("warn", "On watch");
+  const columns = [
+    ["Seat", ({ seat }) => el("b", {}, seat)],
+    ["Player", name],
+    ["Recent hands, oldest first", ({ hands }) => el("div", { class: "marks" }, hands.map(mark)), "wide"],
+    ["Hands", ({ played }) => played, "number"],
+    ["Player’s net", ({ net, played }) => played > 0 && amount(tile, net), "number"],
+    ["", watch, "number"],
+  ];
+  return [el("h2", {}, "Seats"), grid(columns, rows, ({ seat }) => ({ "data-seat": seat }))];
+}
+
+function rounds() {
+  const flags = (round) => [round.status === "void" && badge("bad", "Void"), Object.entries(FLAGS).map(([flag, tone]) => round[flag] && badge(tone, capital(flag))), modeBadge(round.mode)];
+  const time = (at_ms) => (at_ms < feed.latest.day.starts_ms ? dateTime(at_ms) : clock(at_ms));
+  const columns = [
+    ["Round", ({ round }) => el("a", { href: roundUrl(table, round) }, `Round ${round}`)],
+    ["Began", (round) => (round.paper ? "–" : time(round.started_ms))],
+    ["Ended", (round) => time(round.played_ms)],
+    ["Dealer", (round) => round.dealer],
+    ["", (round) => el("span", { class: "row" }, flags(round))],
+    ["Seats", (round) => round.seats.length, "number"],
+    ["Wagers", (round) => amount(round, round.staked, money), "number"],
+    ["House", (round) => amount(round, round.house_net), "number"],
+  ];
+  return history.rounds.length ? grid(columns, history.rounds) : el("p", { class: "empty" }, "No round has finished here yet.");
+}
+
+function now(tile) {
+  return [
+    el("h2", {}, `Round ${count(tile.round)}`),
+    felt(tile),
+    facts([
+      ["Dealer", tile.on_duty || "Nobody yet"],
+      ...Object.entries(tile.limits ?? {}).map(([name, limit]) => [limitName(name), limitText(limit)]),
+      ["Devices", el("span", { class: "row" }, devices(tile))],
+      ["Last event", `${duration(feed.now_ms - tile.changed_ms)} ago`],
+    ]),
+    isSupervisor && tableActions(tile, view.allowed, page),
+  ];
+}
+
+function draw() {
+  const tile = feed.tiles.get(table);
+  if (!tile || !view) return;
+  fill("badges", badge(...stateOf(tile)), modeBadge(tile.mode));
+  fill("waiting", needsOf(tile).map((need) => needRow(need, feed.now_ms)));
+  fill("totals", totals(tile));
+  fill("now", now(tile));
+  refreshAlerts(alertsKey(feed));
+  refreshHistory(JSON.stringify([tile.round, tile.mode, tile.takings, Math.floor(feed.latest.now_ms / RECHECK_MS)]));
+  if (!history) return;
+  fill("chart", chart(tile));
+  fill("seats", seats(tile));
+  fill("rounds", rounds());
+}
+
+const refreshAlerts = topAlerts(table);
+const refreshHistory = refresher(async () => {
+  history = await get(`/api/pit/tables/${encodeURIComponent(table)}`);
+  draw();
+});
+const feed = new Feed(draw, [table], () => feed.socket.emit("watch", { table }));
+feed.socket.on("table", (latest) => (view = latest));
+
+document.getElementById("go-to-round").onsubmit = (event) => {
+  event.preventDefault();
+  location.assign(roundUrl(table, event.target.elements.round.valueAsNumber));
+};

@@ -1,0 +1,105 @@
+// One table on the floor page, as a full card or a compact one.
+
+import { el, svg } from "../lib/dom.js";
+import { money, signedMoney } from "../lib/money.js";
+import { duration } from "../lib/time.js";
+import { gauge, NO_TAKINGS } from "./luck.js";
+import { needsOf, offline } from "./needs.js";
+import { badge, capital, count, modeBadge, plural, rounded, signed, tableUrl } from "./parts.js";
+
+const QUIET_AFTER_MS = 3 * 60_000;
+export const SEVERITY_TONES = { urgent: "bad", high: "warn", routine: "info" };
+
+export const takingsOf = (tile) => tile.takings[tile.mode] ?? NO_TAKINGS;
+
+export const limitName = (name) => capital(name).replace(/(\d)$/, " $1");
+export const limitText = (limit) => [limit].flat().map((amount) => money(amount)).join("–");
+
+/** The one word for a table, and its tone. */
+export function stateOf(tile) {
+  const [need] = needsOf(tile);
+  if (need) return [need.tone, need.label];
+  if (!tile.in_play && ["closed", "idle"].includes(tile.status)) return ["", capital(tile.status)];
+  return [tile.in_play ? "good" : "", capital(tile.phase)];
+}
+
+/** The seats as the dealer sees them, with what is staked now. */
+export function felt(tile) {
+  const seat = (_, place) => {
+    const angle = Math.PI * (1 - (place + 0.5) / tile.places);
+    const [x, y] = [70 + 55 * Math.cos(angle), 68 - 55 * Math.sin(angle)].map((at) => at.toFixed(1));
+    const kind = ["seat", tile.seats.includes(place + 1) && "taken", tile.watched.includes(place + 1) && "watched"];
+    return svg("g", { class: kind, transform: `translate(${x} ${y})` }, svg("circle", { r: 8 }), svg("text", { y: 3.4 }, place + 1));
+  };
+  const staked = tile.for_money ? money(tile.staked) : count(tile.staked / 100);
+  return svg(
+    "svg",
+    { class: "felt", viewBox: "0 0 140 74", role: "img", "aria-label": `${tile.seats.length} of ${tile.places} seats in play, ${staked} staked` },
+    svg("path", { d: "M2 68a68 68 0 0 1 136 0v1a4 4 0 0 1-4 4H6a4 4 0 0 1-4-4z", transform: "translate(0 1)" }),
+    Array.from({ length: tile.places }, seat),
+    svg("text", { class: "staked", x: 70, y: 54 }, tile.staked ? staked : "–"),
+    svg("text", { class: "caption", x: 70, y: 66 }, tile.for_money ? "on the felt" : "play chips"),
+  );
+}
+
+function age(tile, feed) {
+  if (feed.stale) return el("span", { class: "age stale-note" }, `Stale ${duration(feed.silence_ms)}`);
+  const span_ms = feed.now_ms - tile.changed_ms;
+  const quiet = tile.in_play && span_ms > QUIET_AFTER_MS;
+  return el("span", { class: ["age", quiet && "quiet"], title: "Since the table’s last event" }, quiet && "Quiet ", duration(span_ms), !quiet && " ago");
+}
+
+export function devices(tile) {
+  const one = ({ driver, status, problem }) =>
+    el("span", { class: ["pulse", status === "online" ? "good" : "bad"], title: problem }, capital(driver), status !== "online" && " offline");
+  return tile.devices.length ? tile.devices.map(one) : el("span", {}, "No device");
+}
+
+function result(tile, { latest }) {
+  const takings = takingsOf(tile);
+  if (!latest.day.added_up) return { label: "Today", figure: el("strong", { class: "muted" }, "…"), note: "Adding up" };
+  if (!tile.for_money) return { label: "Rounds today", figure: el("strong", {}, count(takings.rounds)), note: "Play chips" };
+  if (!tile.has_odds) return { label: "Rake today", figure: el("strong", {}, money(takings.rake)), note: plural(takings.rounds, "round") };
+  return { label: "Win today", figure: signed(takings.win, {}, "strong"), note: `Expected ${signedMoney(rounded(takings.expected))}`, gauge: gauge(takings) };
+}
+
+const alertsBadge = ({ alerts }, text) => alerts && badge(`${SEVERITY_TONES[alerts.severity]} alerted`, text(alerts), { title: alerts.title });
+
+function frame(tile, feed, ...children) {
+  const [need] = needsOf(tile);
+  const kind = ["tile", need?.tone, feed.stale && "stale", tile.status === "closed" && !need && "shut"];
+  return el("a", { class: kind, href: tableUrl(tile.table), "data-table": tile.table }, children);
+}
+
+export function fullTile(tile, feed) {
+  const { label, figure, note, gauge: bar } = result(tile, feed);
+  const limits = Object.entries(tile.limits ?? {}).slice(0, 2).map(([name, limit]) => `${limitName(name)} ${limitText(limit)}`);
+  const line = (left, right) => el("p", { class: "line" }, el("span", { class: "clip" }, left), right);
+  return frame(
+    tile,
+    feed,
+    el("header", {}, el("h2", { class: "clip" }, tile.table), modeBadge(tile.mode), alertsBadge(tile, ({ open }) => plural(open, "alert")), badge(...stateOf(tile))),
+    line(el("b", {}, tile.on_duty || "No dealer yet"), el("span", {}, `Round ${count(tile.round)}`, tile.pace && ` · ${count(tile.pace)}/h`)),
+    el("div", { class: "play" }, felt(tile), el("div", { class: "result" }, el("small", {}, label), figure, bar, el("small", {}, note))),
+    line(tile.title, tile.for_money && el("span", {}, `${money(takingsOf(tile).staked)} wagered`)),
+    line(limits.join(" · ")),
+    el("footer", {}, devices(tile), age(tile, feed)),
+  );
+}
+
+export function compactTile(tile, feed) {
+  const { figure, gauge: bar } = result(tile, feed);
+  const [tone, state] = stateOf(tile);
+  const dot = (_, place) => el("i", { class: [tile.seats.includes(place + 1) && "taken", tile.watched.includes(place + 1) && "watched"] });
+  const quiet = feed.stale || (tile.in_play && feed.now_ms - tile.changed_ms > QUIET_AFTER_MS);
+  const node = frame(
+    tile,
+    feed,
+    el("header", {}, el("h2", { class: "clip" }, tile.table), alertsBadge(tile, ({ open }) => open), el("span", { class: ["state", tone] }, state)),
+    el("p", { class: "line" }, el("span", { class: "dots" }, Array.from({ length: tile.places }, dot)), figure),
+    bar || el("span", { class: "gauge none" }),
+    el("p", { class: "line" }, el("span", { class: "clip" }, tile.on_duty || "–"), quiet ? age(tile, feed) : modeBadge(tile.mode)),
+  );
+  node.title = [tile.title, `Round ${tile.round}`, tile.pace && `${tile.pace} an hour`, offline(tile)[0]?.problem].filter(Boolean).join(" · ");
+  return node;
+}
