@@ -95,8 +95,10 @@ class History:
         recorded = (
             (venue.id, played_round(venue.name, closed)) for venue, closed in self.closed() if closed.game == GAME
         )
-        sheets = sorted(self.sheets, key=lambda sheet: -sheet.as_of)
-        streams = [recorded] * bool(self.sources) + [self._sheet_rounds(sheet) for sheet in sheets]
+        dated = [(sheet.as_of, self._sheet_rounds(sheet)) for sheet in self.sheets]
+        if self.sources:
+            dated.append((max(source.record.as_of for source in self.sources), recorded))
+        streams = [stream for _, stream in sorted(dated, key=lambda pair: -pair[0])]
         if len(streams) == 1:
             yield from (played for _, played in streams[0])
             return

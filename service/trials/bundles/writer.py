@@ -5,8 +5,7 @@ selection's days, dealer and mode narrow the hand sheet, and what `report` and `
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from hashlib import sha256
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import IO, Literal
@@ -35,12 +34,12 @@ from service.trials.bundles.manifest import (
     line_of,
 )
 from service.trials.exports.hand_sheet import csv_rows
-from service.trials.exports.output import csv_blocks, new_archive, output_to
+from service.trials.exports.output import add_member, csv_blocks, new_archive, output_to
 from service.trials.history import History
 from service.trials.release import Release, Venue
 from service.trials.selection import Selection
 
-_BATCH_LINES = 2000
+_BATCH_LINES = 10_000
 
 
 class Contents:
@@ -71,11 +70,12 @@ def write_bundle(file: IO[bytes], history: History, release: Release, key_path: 
     manifest = _manifest("bundle", release, selection, None if bounds.tables is None else bounds.has_table)
     contents, chains = Contents(history), {VENUE, *filter(bounds.has_table, release.tables)}
     lines = (line_of(entry) for entry in release.entries() if entry.chain in chains)
+    blocks = iter(lambda: b"".join(islice(lines, _BATCH_LINES)), b"")
     with new_archive(file) as archive:
         files = {
-            EVENTS: _add(archive, EVENTS, iter(lambda: b"".join(islice(lines, _BATCH_LINES)), b"")),
-            HANDS: _add(archive, HANDS, csv_blocks(contents.hand_rows())),
-            RULES: _add(archive, RULES, [contents.rules_json()]),
+            EVENTS: add_member(archive, EVENTS, blocks, huge=True),
+            HANDS: add_member(archive, HANDS, csv_blocks(contents.hand_rows()), huge=True),
+            RULES: add_member(archive, RULES, [contents.rules_json()]),
         }
         sign(archive, manifest.model_copy(update={"files": files}), key_path)
 
@@ -93,18 +93,9 @@ def write_checkpoint(ledger: Ledger, config: Config, path: Path) -> None:
 
 def sign(archive: ZipFile, manifest: Manifest, key_path: Path) -> None:
     key, text = signing_key(key_path), f"{manifest.model_dump_json(indent=2)}\n".encode()
-    _add(archive, MANIFEST, [text])
-    _add(archive, SIGNATURE, [key.sign(text)])
-    _add(archive, PUBLIC_KEY, [key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)])
-
-
-def _add(archive: ZipFile, name: str, blocks: Iterable[bytes]) -> str:
-    digest = sha256()
-    with archive.open(name, "w", force_zip64=name in (EVENTS, HANDS)) as member:
-        for block in blocks:
-            digest.update(block)
-            member.write(block)
-    return digest.hexdigest()
+    add_member(archive, MANIFEST, [text])
+    add_member(archive, SIGNATURE, [key.sign(text)])
+    add_member(archive, PUBLIC_KEY, [key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)])
 
 
 def _manifest(

@@ -8,14 +8,16 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from service.errors import BadInput
 
-_BATCH_ROWS = 1000
+_BATCH_ROWS = 5000
 
 
 @contextmanager
@@ -47,11 +49,36 @@ def output_to(path: Path | None) -> Iterator[IO[bytes]]:
 def csv_blocks(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
     rows = iter(rows)
     while batch := list(islice(rows, _BATCH_ROWS)):
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(batch)
-        yield text.getvalue().encode()
+        yield "".join(map(_csv_line, batch)).encode()
+
+
+def _csv_line(row: Sequence[str]) -> str:
+    # Nearly every row needs no quotes, and a join is several times quicker than the csv module.
+    line = ",".join(row)
+    if line.count(",") < len(row) and '"' not in line and "\n" not in line and "\r" not in line:
+        return f"{line}\n"
+    text = io.StringIO()
+    csv.writer(text).writerow(row)
+    return text.getvalue().removesuffix("\r\n") + "\n"
 
 
 def new_archive(file: IO[bytes]) -> zipfile.ZipFile:
-    """Members written through `open` carry no date, so the same content gives the same bytes."""
     return zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def add_member(archive: zipfile.ZipFile, name: str, blocks: Iterable[bytes], *, huge: bool = False) -> str:
+    """Gives the member's SHA-256. It carries no date, so the same content gives the same archive.
+
+    Each block is compressed in another thread while the next is made. `huge` allows over 2 GB.
+    """
+    digest = sha256()
+    with archive.open(name, "w", force_zip64=huge) as member, ThreadPoolExecutor(1) as compressor:
+        writing = None
+        for block in blocks:
+            digest.update(block)
+            if writing:
+                writing.result()
+            writing = compressor.submit(member.write, block)
+        if writing:
+            writing.result()
+    return digest.hexdigest()

@@ -1,6 +1,6 @@
 """A streaming XLSX writer for plain tables.
 
-openpyxl takes over a minute for a trial's seven million cells, and this a few seconds. Every cell is a number or an
+openpyxl is too slow for a trial's seven million cells. Every cell is a number or an
 inline string: there is no way here to write a formula. A table too long for one worksheet goes on in the next.
 """
 
@@ -13,13 +13,13 @@ from operator import call
 from typing import IO, Literal, NamedTuple
 from xml.sax.saxutils import escape
 
-from service.trials.exports.output import new_archive
+from service.trials.exports.output import add_member, new_archive
 from service.trials.sheets.problems import column_letters
 
 Kind = Literal["text", "count", "amount", "time"]
 
 MOST_ROWS = 1_048_575  # under the header
-_BATCH_ROWS = 500
+_BATCH_ROWS = 2000
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
 _RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
@@ -82,11 +82,11 @@ def write_workbook(file: IO[bytes], worksheets: Iterable[Worksheet]) -> None:
     with new_archive(file) as archive:
         for name, columns, rows in chain.from_iterable(map(_split, worksheets)):
             names.append(name)
-            with archive.open(f"xl/worksheets/sheet{len(names)}.xml", "w") as member:
-                member.writelines(text.encode() for text in _worksheet(columns, iter(rows)))
+            add_member(
+                archive, f"xl/worksheets/sheet{len(names)}.xml", map(str.encode, _worksheet(columns, iter(rows)))
+            )
         for path, xml in _frame(names).items():
-            with archive.open(path, "w") as member:
-                member.write(f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n{xml}'.encode())
+            add_member(archive, path, [xml.encode()])
 
 
 def _split(worksheet: Worksheet) -> Iterator[Worksheet]:

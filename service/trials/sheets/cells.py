@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from service.games.money import Money
@@ -16,6 +17,8 @@ from service.trials.sheets.values import FIRST3_ON, is_blank, read_pays, read_wo
 
 T = TypeVar("T")
 
+_amounts_of = attrgetter(*AMOUNTS)
+
 
 class SheetOptions(NamedTuple):
     """What the user says about a sheet."""
@@ -28,12 +31,12 @@ class SheetOptions(NamedTuple):
 class Conventions:
     """What a sheet's unambiguous cells prove about the rest. A sheet that proves both ways proves nothing."""
 
-    amounts: set[str] = field(default_factory=set)
+    marks: set[str] = field(default_factory=set)
     date_orders: set[DateOrder | None] = field(default_factory=set)
 
     def learn(self, row: Row) -> None:
         cells = row.cells
-        self.amounts.update(map(decimal_mark_in, (getattr(cells, name) for name in AMOUNTS)))
+        self.marks.update(map(decimal_mark_in, _amounts_of(cells)))
         self.date_orders.add(date_order_in(cells.date or cells.time))
 
 
@@ -52,7 +55,7 @@ class CellReader:
         """`doubts` takes the times that cannot be read, which stop a report but not a settlement."""
         self.problems, self._doubts = problems, doubts
         self.given_pays = options.paytables.model_dump(exclude_unset=True)
-        self._mark = _only(conventions.amounts) or ""
+        self._mark = _only(conventions.marks) or ""
         self._order = options.dates or _only(conventions.date_orders)
         self._mixed_dates = not options.dates and len(conventions.date_orders - {None}) > 1
 

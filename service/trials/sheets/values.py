@@ -53,6 +53,7 @@ def _card_word(word: str) -> tuple[Card, ...]:
     return parse_cards(word)
 
 
+@lru_cache(maxsize=4096)
 def read_cards(text: str, count: int | None = None) -> tuple[Card, ...]:
     """Exactly `count` cards; where the cell is empty, that many that nobody observed."""
     if is_blank(text):

@@ -59,7 +59,7 @@ class SimulatedTable:
 
     def session(self, start_ms: int, rounds: int) -> Iterator[Write]:
         """A day's play, between chip counts. Every round keeps to its own stretch of ROUND_S, so none overruns."""
-        self._now_ms, self._guests = start_ms, {}
+        self._now_ms = start_ms
         self._store(self._opening, "")
         self._opening, self._drop, self._win = [], 0, 0
         float_ = _FLOAT_ANTES * self._rules.limits.ante[1]
@@ -73,6 +73,8 @@ class SimulatedTable:
             self._play_round()
             yield from self._writes
             self._writes.clear()
+        self._guests = {}
+        self._name_seats()
         tray = float_ + self._win - self._drop
         fill = max(0, -(tray // float_)) * float_
         for kind, amount in [("fill", fill)] * bool(fill) + [("closer", tray + fill), ("drop", self._drop)]:
@@ -151,8 +153,11 @@ class SimulatedTable:
             elif seat in guests and rng.random() < _RESTAKE:
                 guests[seat] = guests[seat]._replace(wager=new_wager(rng, self._rules.limits))
         self._guests = dict(sorted(guests.items()))
+        self._name_seats()
+
+    def _name_seats(self) -> None:
         for seat in range(1, SEATS + 1):
-            name = guests[seat].name if seat in guests else ""
+            name = self._guests[seat].name if seat in self._guests else ""
             if name != self._round.pit.players.get(str(seat), ""):
                 self._record([Event("player_seated", {"seat": seat, "player": name})], self._crew.supervisor, True)
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import zip_longest
@@ -131,7 +132,7 @@ def _check(evidence: Evidence, own: Bundle | None, earlier: Sequence[Bundle], pr
     try:
         _walk(evidence, chains, replay, own_pins + pins, progress)
     except Discrepancy as finding:
-        raise _first(finding, evidence, pins) from None
+        raise _first(finding, evidence, replay, pins) from None
     replay.check_corrections(evidence.closings())
     lines = [
         f"{chains.count:,} events are numbered and chained; {replay.rounds:,} rounds and "
@@ -160,15 +161,17 @@ def _walk(evidence: Evidence, chains: Chains, replay: Replay, pins: list[Pins], 
         each.check_end()
 
 
-def _first(finding: Discrepancy, evidence: Evidence, pins: list[Pins]) -> Discrepancy:
-    """The finding, or an earlier one: a rewritten history may go wrong long before anything shows it."""
+def _first(finding: Discrepancy, evidence: Evidence, replay: Replay, pins: list[Pins]) -> Discrepancy:
+    """The finding, or an earlier one: a history may go wrong long before the pass over it stops."""
+    found = [finding]
+    try:
+        replay.check_corrections(evidence.closings())
+    except Discrepancy as correction:
+        found.append(correction)
     for each in pins:
-        if _finding(each.signed.check_files):
-            continue
-        change = each.first_change(evidence.entries())
-        if change and (not isinstance(finding, BadEvent) or change.id < finding.id):
-            finding = change
-    return finding
+        if not _finding(each.signed.check_files) and (change := each.first_change(evidence.entries())):
+            found.append(change)
+    return min(found, key=lambda each: each.id if isinstance(each, BadEvent) else math.inf)
 
 
 def _check_contents(bundle: Bundle) -> None:

@@ -29,6 +29,7 @@ _UNPLAYABLE = (
     StopIteration,
     Refusal,
 )
+_ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *PIT_EVENTS}
 
 
 class Replay:
@@ -42,11 +43,11 @@ class Replay:
         if entry.chain == VENUE:
             return
         try:
-            if entry.type == ROUND_CORRECTED:
-                self.corrections.append(entry)
-            elif entry.hash:
+            if entry.hash:
                 self._current[entry.chain] = self._after(entry)
                 self._last[entry.chain] = entry
+            if entry.type == ROUND_CORRECTED:
+                self.corrections.append(entry)
         except _UNPLAYABLE:
             raise BadEvent(entry, "cannot be played") from None
 
@@ -58,8 +59,8 @@ class Replay:
         if current is None or is_over:
             raise BadEvent(entry, "comes before its round was opened")
         if entry.round != current.number:
-            if entry.type in PIT_EVENTS and (entry.round or 0) < current.number:
-                return current  # a note about an earlier round
+            if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < current.number:
+                return current
             raise BadEvent(entry, f"is misnumbered: round {current.number} was in play")
         if entry.type != ROUND_CLOSED:
             return current.after(Event(entry.type, orjson.loads(entry.data_json)), entry.time_ms)
@@ -79,7 +80,8 @@ class Replay:
         by_round: dict[tuple[str, int | None], list[Entry]] = defaultdict(list)
         for entry in self.corrections:
             by_round[entry.chain, entry.round].append(entry)
-        for closing in closings if by_round else ():
+        unread = iter(closings)
+        while by_round and (closing := next(unread, None)):
             if corrections := by_round.pop((closing.chain, closing.round), None):
                 _check_corrections(closing, corrections)
         for corrections in by_round.values():
