@@ -8,11 +8,14 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from hardware.simulators import BeeTekShoe
 from tests.support.venue import PASSWORD
 
 SIZES = ((1280, 800), (1024, 768))
 
 MISFITS = """() => {
+  // A person would outwait the guard against double taps, which has a test of its own.
+  document.documentElement.classList.remove("settling");
   const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
   const all = (selector) => [...(dialog ?? document).querySelectorAll(selector)].filter((one) => one.checkVisibility());
   const name = (one) => `${one.className || one.localName} "${one.textContent.slice(0, 30)}"`;
@@ -48,7 +51,12 @@ class Tablet:
         return self.venue.send(kind, self.table, **fields)
 
     def pull(self, cards):
-        self.venue.pull(cards, self.table)
+        def counted(view):
+            return view["cards_read"] + view["out_of_turn"] + (view["stub_read"] or 0)
+
+        due = counted(self.view()) + len(cards.split())
+        self.venue.ports[self.table].write(b"".join(map(BeeTekShoe().pull, cards.split())))
+        self.venue.wait_until(lambda view: counted(view) == due, self.table)
 
     def view(self):
         return self.venue.view(self.table)
@@ -67,9 +75,7 @@ class Tablet:
         if isinstance(target, str):
             target = (within or self.page).get_by_role("button", name=target, exact=True).last
         target.wait_for()
-        assert self.page.evaluate(MISFITS) == []
-        # A person would outwait the guard against double taps, which has a test of its own.
-        self.page.evaluate("document.documentElement.classList.remove('settling')")
+        self._check_fit()
         target.tap()
         self.taps += 1
         expect(self.page.locator("html.sending")).to_have_count(0)
@@ -91,4 +97,8 @@ class Tablet:
             self.page.set_viewport_size({"width": width, "height": height})
             if folder := os.environ.get("PITWATCH_SCREENSHOTS"):
                 self.page.screenshot(path=Path(folder, f"{name}-{width}.png"))
-            assert self.page.evaluate(MISFITS) == []
+            self._check_fit()
+
+    def _check_fit(self):
+        misfits = self.page.evaluate(MISFITS)
+        assert not misfits, misfits

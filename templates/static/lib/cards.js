@@ -42,6 +42,7 @@ export function card(code, note = "") {
     cardName(code) + (note && `, ${note}`),
     svg("text", { x: 24, y: 30 }, rank === "T" ? "10" : rank),
     svg("path", { class: "pip", d: PIPS[suit], transform: "translate(11 36)" }),
+    note === "discard" && svg("line", { class: "struck", x1: "8%", y1: "92%", x2: "92%", y2: "8%" }),
   );
 }
 
@@ -57,7 +58,12 @@ export function crosswise(code, note = "") {
   return upright;
 }
 
-export const cards = (codes) => el("span", { class: "cards" }, codes.map((code) => card(code)));
+export const cards = (codes) =>
+  el(
+    "span",
+    { class: "cards" },
+    codes.map((code) => card(code)),
+  );
 
 export const cardButton = (code, onclick, attributes) =>
   el("button", { type: "button", class: "card-button", "data-card": code, onclick, ...attributes }, card(code));

@@ -74,6 +74,10 @@ export const choose = (title, options, detail) =>
     title,
     body: ({ close }) => [
       detail && el("p", { class: "muted" }, detail),
-      el("div", { class: "choices" }, options.map(({ label, value }) => button(label, () => close(value)))),
+      el(
+        "div",
+        { class: "choices" },
+        options.map(({ label, value }) => button(label, () => close(value))),
+      ),
     ],
   });

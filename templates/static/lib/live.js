@@ -7,7 +7,12 @@ const RETRY_MS = 1000;
 
 /** Gives the socket. `onConnection(true)` comes on every connection: that is the time to emit `watch`. */
 export function connect(onConnection) {
-  const socket = io({ transports: ["websocket"], reconnectionDelay: 300, reconnectionDelayMax: RETRY_MS, timeout: 4000 });
+  const socket = io({
+    transports: ["websocket"],
+    reconnectionDelay: 300,
+    reconnectionDelayMax: RETRY_MS,
+    timeout: 4000,
+  });
   const lost = () => {
     onConnection(false);
     if (!socket.active) setTimeout(comeBack, RETRY_MS);

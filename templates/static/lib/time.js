@@ -14,7 +14,11 @@ export const dateTime = (at_ms) => `${DAY.format(at_ms)}, ${clock(at_ms)}`;
 /** 8 s, 12 min, 3 h or 2 d. */
 export function duration(span_ms) {
   const seconds = Math.max(0, Math.floor(span_ms / 1000));
-  const [size, unit] = [[86400, "d"], [3600, "h"], [60, "min"]].find(([least]) => seconds >= least) ?? [1, "s"];
+  const [size, unit] = [
+    [86400, "d"],
+    [3600, "h"],
+    [60, "min"],
+  ].find(([least]) => seconds >= least) ?? [1, "s"];
   return `${Math.floor(seconds / size)} ${unit}`;
 }
 

@@ -6,13 +6,26 @@ import { icon } from "../lib/icons.js";
 import { money, parseMoney } from "../lib/money.js";
 
 // The least amount of each colour, as most casinos have them.
-const COLOURS = [[100000, "orange"], [50000, "purple"], [10000, "black"], [2500, "green"], [1000, "blue"], [500, "red"]];
+const COLOURS = [
+  [100000, "orange"],
+  [50000, "purple"],
+  [10000, "black"],
+  [2500, "green"],
+  [1000, "blue"],
+  [500, "red"],
+];
 
-/** A chip that shows its amount. With `onclick` it is a button. */
+const FITS_A_CHIP = 6;
+
+/** A chip that shows its amount, or a plaque where that is too long. With `onclick` it is a button. */
 export function chip(amount, attributes = {}) {
-  const text = money(amount);
+  const text = amount >= 100000 && amount % 100000 === 0 ? `${money(amount / 1000)}k` : money(amount);
   const [, colour] = COLOURS.find(([least]) => amount >= least) ?? [0, "white"];
-  const looks = { class: ["chip", colour], style: { "--letters": text.length }, ...attributes };
+  const looks = {
+    class: ["chip", colour, text.length > FITS_A_CHIP && "plaque"],
+    style: { "--letters": text.length },
+    ...attributes,
+  };
   return attributes.onclick ? el("button", { type: "button", ...looks }, text) : el("span", looks, text);
 }
 

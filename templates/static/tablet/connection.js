@@ -10,7 +10,7 @@ const cover = el(
   icon("offline"),
   el("h2", {}, "No connection"),
   el("p", {}, "Do not take or pay from this screen. It will come back by itself, in the same round."),
-  el("p", {}, "If it does not, call the supervisor and carry on by hand."),
+  el("p", {}, "If it does not, call the supervisor and keep the round on paper."),
 );
 document.body.append(cover);
 

@@ -26,7 +26,7 @@ function nextStep(table, { prompt, actions, pull }) {
     return {
       tone: "warn",
       title: "Wait for a supervisor before you pay",
-      detail: `A large payout needs approval: ${approval.seats.map((seat) => `seat ${seat}`).join(", ")}.`,
+      detail: `A large payout needs approval at seat ${approval.seats.join(", ")}.`,
       actions: [actions, table.button("approve_payout", "Approve payout", {}, { class: "primary" })],
     };
   }

@@ -24,11 +24,13 @@ export function header(table, drawn) {
   return el(
     "header",
     { class: "bar" },
-    el("h1", { class: "clip" }, view.table),
-    twoLines(view.title, [`Round ${view.round}`, view.status === "practice" && el("b", { class: "badge warn" }, "Practice")]),
+    el("h1", { style: { "--letters": view.table.length } }, view.table),
+    twoLines(view.title, [
+      `Round ${view.round}`,
+      view.status === "practice" && el("b", { class: "badge warn" }, "Practice"),
+    ]),
     devices(view.devices),
-    last &&
-      button(twoLines(`Last round`, houseResult(last)), () => showLastRound(table, drawn), { id: "last-round" }),
+    last && button(twoLines("Last round", houseResult(last)), () => showLastRound(table, drawn), { id: "last-round" }),
     callButton(table),
     button([icon("person"), twoLines(capital(role), user)], () => changeDealer(table), { id: "dealer" }),
     button(icon("menu"), () => openMenu(table, drawn), { id: "menu", "aria-label": "More" }),
@@ -40,7 +42,12 @@ function devices(all) {
   const light = (device) =>
     el("span", { class: ["device", isWell(device) ? "good" : "bad"] }, deviceName(device) + state(device));
   const line = (device) =>
-    el("p", { class: ["notice", isWell(device) ? "good" : "bad"] }, `${deviceName(device)} (${device.driver}) is ${device.status}. `, device.problem);
+    el(
+      "p",
+      { class: ["notice", isWell(device) ? "good" : "bad"] },
+      `${deviceName(device)} (${device.driver}) is ${device.status}. `,
+      device.problem,
+    );
   if (all.length === 0) return el("span", { class: "devices" });
   const details = () => openDialog({ title: "Devices", cancel: "Close", body: () => all.map(line) });
   return button(all.map(light), details, { class: "devices quiet" });
@@ -50,7 +57,7 @@ function callButton(table) {
   const { call } = table.view;
   if (!call) return table.button("call_supervisor", [icon("bell"), "Call supervisor"], {}, { id: "call" });
   const answer = () => table.send("answer_call", {}, "Answer the dealer’s call");
-  const label = [icon("bell"), twoLines(`Called at ${clock(call.at_ms)}`, "Supervisor: answer")];
+  const label = [icon("bell"), twoLines(`Called at ${clock(call.at_ms)}`, "Answer the call")];
   return button(label, answer, { id: "call", class: "calling", disabled: !table.offers("answer_call") });
 }
 

@@ -19,7 +19,8 @@ export const askRoundToCorrect = (table, drawn) =>
     title: "Correct a finished round",
     kind: "typing",
     confirm: "Open",
-    body: () => field("Round", { name: "round", type: "number", min: 1, required: true, value: table.view.last_round?.round }),
+    body: () =>
+      field("Round", { name: "round", type: "number", min: 1, required: true, value: table.view.last_round?.round }),
     submit: ({ round }) => correctRound(table, drawn, Number(round)),
   });
 

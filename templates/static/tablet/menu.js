@@ -9,7 +9,11 @@ const STATUSES = { open: "Open", idle: "Idle", practice: "Practice", closed: "Cl
 
 async function setStatus(table) {
   const others = Object.entries(STATUSES).filter(([status]) => status !== table.view.status);
-  const status = await choose("Table status", others.map(([value, label]) => ({ value, label })), `It is ${table.view.status} now.`);
+  const status = await choose(
+    "Table status",
+    others.map(([value, label]) => ({ value, label })),
+    `It is ${table.view.status} now.`,
+  );
   if (status) await table.send("set_status", { status }, `Set the table to ${status}`);
 }
 
@@ -23,7 +27,12 @@ export function openMenu(table, drawn) {
   const items = [
     ...(drawn.more ?? []),
     table.view.seats.length > 0 && { type: "new_player", label: "New player", run: () => newPlayer(table) },
-    drawn.correct && table.view.last_round && { type: "correct", label: "Correct a finished round", run: () => askRoundToCorrect(table, drawn) },
+    drawn.correct &&
+      table.view.last_round && {
+        type: "correct",
+        label: "Correct a finished round",
+        run: () => askRoundToCorrect(table, drawn),
+      },
     { type: "set_status", label: "Table status", run: () => setStatus(table) },
   ].filter((item) => item && table.offers(item.type));
 
@@ -33,10 +42,15 @@ export function openMenu(table, drawn) {
         close(null);
         run();
       });
-    const [mine, supervised] = [true, false].map((may) => items.filter(({ type }) => table.may(type) === may).map(entry));
+    const [mine, supervised] = [true, false].map((may) =>
+      items.filter(({ type }) => table.may(type) === may).map(entry),
+    );
     return [
       el("div", { class: "choices" }, mine, el("a", { class: "button", href: "/tables" }, "Other tables")),
-      supervised.length > 0 && [el("p", { class: "muted" }, "With a supervisor"), el("div", { class: "choices" }, supervised)],
+      supervised.length > 0 && [
+        el("p", { class: "muted" }, "With a supervisor"),
+        el("div", { class: "choices" }, supervised),
+      ],
     ];
   }
   return openDialog({ title: `Table ${table.id}`, cancel: "Close", kind: "menu", body });

@@ -22,12 +22,20 @@ export function pickCards({ title, count, detail, taken = [], clearable = false 
       el(
         "div",
         { class: "picked" },
-        el("span", { class: "cards" }, Array.from({ length: count }, (_, at) => card(picked[at] ?? UNKNOWN))),
+        el(
+          "span",
+          { class: "cards" },
+          Array.from({ length: count }, (_, at) => card(picked[at] ?? UNKNOWN)),
+        ),
         el("p", { class: "muted" }, detail),
         clearable && button("Clear", () => close([])),
         button([icon("erase"), "Take back"], takeBack, { disabled: picked.length === 0 }),
       ),
-      el("div", { class: "deck" }, SUITS.map((suit) => RANKS.map((rank) => choice(rank + suit)))),
+      el(
+        "div",
+        { class: "deck" },
+        SUITS.map((suit) => RANKS.map((rank) => choice(rank + suit))),
+      ),
     ];
   }
   return openDialog({ title, body, kind: "picker" });

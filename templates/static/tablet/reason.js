@@ -8,7 +8,12 @@ export function reasonField(usual = []) {
   const fill = (text) => (event) => (event.target.form.elements.reason.value = text);
   return [
     field("Reason", { name: "reason", required: true, maxlength: 500 }),
-    usual.length > 0 && el("div", { class: "segments" }, usual.map((text) => button(text, fill(text)))),
+    usual.length > 0 &&
+      el(
+        "div",
+        { class: "segments" },
+        usual.map((text) => button(text, fill(text))),
+      ),
   ];
 }
 

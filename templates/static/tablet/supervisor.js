@@ -9,7 +9,13 @@ export const credentialFields = (who) =>
   el(
     "div",
     { class: "fields even" },
-    field(`${who}’s name`, { name: "user", required: true, autofocus: true, autocapitalize: "none", spellcheck: "false" }),
+    field(`${who}’s name`, {
+      name: "user",
+      required: true,
+      autofocus: true,
+      autocapitalize: "none",
+      spellcheck: "false",
+    }),
     field("Password", { name: "password", type: "password", required: true, autocomplete: "one-time-code" }),
   );
 

@@ -3,7 +3,7 @@
 import { ApiError, command } from "../lib/api.js";
 import { button } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { whileSending } from "./guard.js";
+import { settle, whileSending } from "./guard.js";
 import { askSupervisor } from "./supervisor.js";
 
 const REFUSAL_MS = 8000;
@@ -38,7 +38,11 @@ export class Table {
   /** A button for a command, or null while it is not on offer. `fields` may be a function to run instead. */
   button(type, label, fields = {}, attributes = {}) {
     if (!this.offers(type)) return null;
-    const run = typeof fields === "function" ? () => fields() : () => this.send(type, fields, label);
+    const give = async () => {
+      await this.send(type, fields, label);
+      settle(); // another button may have taken this one's place
+    };
+    const run = typeof fields === "function" ? () => fields() : give;
     return button([!this.may(type) && icon("shield"), label], run, { "data-command": type, ...attributes });
   }
 

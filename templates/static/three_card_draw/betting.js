@@ -5,10 +5,14 @@ import { money } from "../lib/money.js";
 import { askAmount, chip } from "../tablet/amount.js";
 import { seatIn } from "./focus.js";
 
-const USUAL = [1, 2, 5, 10, 15, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000, 10000, 25000, 50000].map((major) => major * 100);
+const USUAL = [1, 2, 5, 10, 15, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000, 10000, 25000, 50000].map(
+  (major) => major * 100,
+);
 const CHIPS = 8;
 
-const usualAmounts = ([least, most]) => [...new Set([least, ...USUAL.filter((amount) => amount > least && amount < most), most])];
+const usualAmounts = ([least, most]) => [
+  ...new Set([least, ...USUAL.filter((amount) => amount > least && amount < most), most]),
+];
 
 export function chipTray(view, table, seat) {
   const { ante = 0, first3 = 0 } = seatIn(view, seat) ?? {};
@@ -19,7 +23,9 @@ export function chipTray(view, table, seat) {
     const set = (amount) => () => amount === wager[bet] || table.send("wager", { ...wager, [bet]: amount });
     const looks = (amount) => ({ "aria-pressed": amount === wager[bet], disabled });
     const option = (amount) =>
-      amount ? chip(amount, { onclick: set(amount), ...looks(amount) }) : button("None", set(0), { class: "no-chip", ...looks(0) });
+      amount
+        ? chip(amount, { onclick: set(amount), ...looks(amount) })
+        : button("None", set(0), { class: "no-chip", ...looks(0) });
     const other = () =>
       askAmount({
         title: `Seat ${seat}: ${name}`,

@@ -9,16 +9,28 @@ import { Sheet } from "./sheet.js";
 
 const ACCOUNT = { paid: "Net as paid", written_off: "Write off" };
 
-const onRecord = ({ seat, ante, first3, paid_net }) => (seat ? { ante: money(ante), first3: money(first3), paid: signedMoney(paid_net) } : {});
+const onRecord = ({ seat, ante, first3, paid_net }) =>
+  seat ? { ante: money(ante), first3: money(first3), paid: signedMoney(paid_net) } : {};
 
 function remedy({ repaid, recovered, written_off }) {
-  const steps = [repaid && `Pay ${money(repaid)}`, recovered && `Recover ${money(recovered)}`, written_off && `Write off ${money(written_off)}`];
+  const steps = [
+    repaid && `Pay ${money(repaid)}`,
+    recovered && `Recover ${money(recovered)}`,
+    written_off && `Write off ${money(written_off)}`,
+  ];
   return steps.filter(Boolean).join(", ") || "Nothing to move";
 }
 
 function showAccounts({ round, corrections }) {
-  const row = (tag, seat, ...amounts) => el("tr", {}, el("th", {}, seat), amounts.map((text) => el(tag, { class: "number" }, text)));
-  const account = (line) => row("td", line.seat, signedMoney(line.due), signedMoney(line.paid), el("b", {}, remedy(line)));
+  const row = (tag, seat, ...amounts) =>
+    el(
+      "tr",
+      {},
+      el("th", {}, seat),
+      amounts.map((text) => el(tag, { class: "number" }, text)),
+    );
+  const account = (line) =>
+    row("td", line.seat, signedMoney(line.due), signedMoney(line.paid), el("b", {}, remedy(line)));
   const { seats } = corrections.at(-1);
   return openDialog({
     title: `Round ${round} is corrected`,
@@ -26,7 +38,12 @@ function showAccounts({ round, corrections }) {
     body: () =>
       seats.length === 0
         ? el("p", {}, "No seat’s pay has changed.")
-        : el("table", {}, el("thead", {}, row("th", "Seat", "Due", "Paid", "Now")), el("tbody", {}, seats.map(account))),
+        : el(
+            "table",
+            {},
+            el("thead", {}, row("th", "Seat", "Due", "Paid", "Now")),
+            el("tbody", {}, seats.map(account)),
+          ),
   });
 }
 
@@ -43,7 +60,10 @@ export async function correctRound(record, send) {
       redraw();
     };
     const voidButton = record.status !== "void" && button("Void the round", toggle, { "aria-pressed": voided });
-    return [sheet.table(redraw, onRecord), el("div", { class: "fields" }, sheet.dealerButton(redraw), reasonField(), voidButton)];
+    return [
+      sheet.table(redraw, onRecord),
+      el("div", { class: "fields" }, sheet.dealerButton(redraw), reasonField(), voidButton),
+    ];
   }
   const sent = await openDialog({
     title: `Correct round ${record.round}`,

@@ -6,11 +6,24 @@ import { money, signedMoney } from "../lib/money.js";
 
 const ACTIONS = ["take", "push", "pay"];
 
-const line = (label, amount) => el("span", { class: "line" }, el("span", {}, label), el("b", {}, amount));
+/** A label and an amount, in type that shrinks to fit the seat. */
+export const line = (label, amount) =>
+  el(
+    "span",
+    { class: "line", style: { "--letters": label.length + amount.length } },
+    el("span", {}, label),
+    el("b", {}, amount),
+  );
 
 function sign(action, amount) {
   const text = action === "push" ? "" : money(amount);
-  return el("strong", { class: ["sign", action], style: { "--letters": action.length + text.length } }, action.toUpperCase(), " ", text);
+  return el(
+    "strong",
+    { class: ["sign", action], style: { "--letters": action.length + text.length } },
+    action.toUpperCase(),
+    " ",
+    text,
+  );
 }
 
 function group(action, bets) {
@@ -23,9 +36,21 @@ export function payout({ bets, net, paid, paid_net, owed }) {
   // The pay changed after the seat was marked as paid, so only the difference moves.
   if (paid_net !== null && !paid) {
     const difference = sign(owed > 0 ? "pay" : "take", Math.abs(owed));
-    return el("span", { class: "payout" }, el("span", { class: "action" }, difference, line("Now due", signedMoney(net)), line("Marked", signedMoney(paid_net))));
+    return el(
+      "span",
+      { class: "payout" },
+      el(
+        "span",
+        { class: "action" },
+        difference,
+        line("Now due", signedMoney(net)),
+        line("Marked", signedMoney(paid_net)),
+      ),
+    );
   }
-  const groups = ACTIONS.map((action) => [action, bets.filter((bet) => bet.action === action)]).filter(([, some]) => some.length > 0);
+  const groups = ACTIONS.map((action) => [action, bets.filter((bet) => bet.action === action)]).filter(
+    ([, some]) => some.length > 0,
+  );
   return el(
     "span",
     { class: "payout" },

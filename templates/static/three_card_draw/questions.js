@@ -1,8 +1,9 @@
 // The showdown's questions, and changing an answer or a camera's reading. Choices are cards, never payouts.
 
-import { cardButton, cards, UNKNOWN } from "../lib/cards.js";
+import { card, cardButton, cards, UNKNOWN } from "../lib/cards.js";
 import { choose, openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
 import { pickCards } from "../tablet/picker.js";
 import { hands, placeName } from "./focus.js";
 
@@ -13,31 +14,40 @@ function answers(table, hand) {
   const { seat } = hand;
   const { round } = table.view;
   const show = (shown, drawn) => table.send("show", { round, seat, cards: shown, drawn });
-  const discard = (card) => table.send("discard", { round, seat, card });
+  const discard = (code) => table.send("discard", { round, seat, card: code });
   async function pick(what, count, give) {
-    const picked = await pickCards({ title: `${placeName(seat)}: ${what}`, count, detail: count > 1 && "In any order." });
+    const picked = await pickCards({
+      title: `${placeName(seat)}: ${what}`,
+      count,
+      detail: count > 1 && "In any order.",
+    });
     if (picked) await give(picked);
   }
   return {
     show,
     discard,
-    drawn: (card) => show(hand.final, card),
+    drawn: (code) => show(hand.final, code),
     pickHand: () => pick("the cards face up", seat === "dealer" ? 4 : 3, show),
-    pickDiscard: () => pick("the discard", 1, ([card]) => discard(card)),
+    pickDiscard: () => pick("the discard", 1, ([code]) => discard(code)),
   };
 }
 
 function cardsQuestion(hand, answer) {
   const offers = hand.confirm ?? [];
-  const offer = (shown) => button(cards(shown), () => answer.show(shown), { class: "offer", "data-cards": shown.join(" ") });
+  function offer(shown) {
+    const kept = shown.filter((code) => code !== hand.drawn).map((code) => card(code));
+    const faces = el("span", { class: "cards" }, kept, shown.includes(hand.drawn) && card(hand.drawn, "drawn"));
+    const label = [faces, offers.length === 1 && [icon("check"), "Yes"]];
+    return button(label, () => answer.show(shown), { class: "offer", "data-cards": shown.join(" ") });
+  }
   if (offers.length === 0) {
     const title = hand.prompt ?? "Which four cards are face up?";
     return [title, "One tap for each card.", button("Enter the cards", answer.pickHand, { class: "primary" })];
   }
   const fromCamera = offers.some((shown) => same(shown, hand.camera));
   return [
-    offers.length > 1 ? "Which hand is on the felt?" : "Is this the hand on the felt?",
-    fromCamera ? "The camera read it. Tap it if it is right." : "Look at the felt, then tap the same cards.",
+    offers.length > 1 ? "Which hand?" : "Is this the hand on the felt?",
+    fromCamera ? "The camera read it. Check every card." : "Check every card against the felt.",
     button("Other cards", answer.pickHand),
     offers.map(offer),
   ];
@@ -45,17 +55,28 @@ function cardsQuestion(hand, answer) {
 
 function cardQuestion(hand, answer) {
   const choices = hand.choices.map((code) => cardButton(code, () => answer[hand.question](code)));
-  const other = choices.length > 0 ? button("Another card", answer.pickDiscard) : button("Enter the card", answer.pickDiscard, { class: "primary" });
+  const other =
+    choices.length > 0
+      ? button("Another card", answer.pickDiscard)
+      : button("Enter the card", answer.pickDiscard, { class: "primary" });
   return [hand.prompt, "Look at the felt, then tap the card.", hand.any_card && other, choices];
 }
 
 export function questionStep(view, table, hand) {
-  const [title, detail, ...actions] = (hand.question === "cards" ? cardsQuestion : cardQuestion)(hand, answers(table, hand));
-  return { prompt: { title: [el("b", { class: "place" }, placeName(hand.seat)), " ", title], detail }, actions: table.may("show") && actions };
+  const [title, detail, ...actions] = (hand.question === "cards" ? cardsQuestion : cardQuestion)(
+    hand,
+    answers(table, hand),
+  );
+  return {
+    prompt: { title: [el("b", { class: "place" }, placeName(hand.seat)), " ", title], detail },
+    actions: table.may("show") && actions,
+  };
 }
 
 export function chooseHand(view, title, detail, offered = (hand) => hand.cards) {
-  const options = hands(view).filter(offered).map(({ seat }) => ({ label: placeName(seat), value: seat }));
+  const options = hands(view)
+    .filter(offered)
+    .map(({ seat }) => ({ label: placeName(seat), value: seat }));
   return choose(title, options, detail);
 }
 
@@ -69,12 +90,23 @@ export async function changeAnswer(table) {
 
   function body({ close }) {
     const row = (label, codes, give, ...more) =>
-      el("div", { class: "answer-row", role: "group", "aria-label": label }, el("span", {}, label), codes.map((code) => cardButton(code, () => close(() => give(code)))), more);
+      el(
+        "div",
+        { class: "answer-row", role: "group", "aria-label": label },
+        el("span", {}, label),
+        codes.map((code) => cardButton(code, () => close(() => give(code)))),
+        more,
+      );
     const known = (codes) => (codes ?? []).filter((code) => code !== UNKNOWN);
     const unread = [...hand.cards, hand.drawn].includes(UNKNOWN) || table.view.by_hand;
     return [
       hand.camera && el("p", { class: "answer-row" }, el("span", {}, "The camera read"), cards(hand.camera)),
-      row("The discard was", known(hand.cards), answer.discard, unread && button("Another card", () => close(answer.pickDiscard))),
+      row(
+        "The discard was",
+        known(hand.cards),
+        answer.discard,
+        unread && button("Another card", () => close(answer.pickDiscard)),
+      ),
       unread && known(hand.final).length === 3 && row("The draw card is", hand.final, answer.drawn),
       button("Enter the three cards that are face up", () => close(answer.pickHand)),
     ];

@@ -7,7 +7,7 @@ import { money } from "../lib/money.js";
 import { chip } from "../tablet/amount.js";
 import { settle } from "../tablet/guard.js";
 import { focus, SEATS, seatIn } from "./focus.js";
-import { payout } from "./payout.js";
+import { line, payout } from "./payout.js";
 import { changeDecision, DECISIONS } from "./supervising.js";
 
 const DECIDED = { fold: "Folded", stand: "Stood", draw: "Drew" };
@@ -26,10 +26,19 @@ export function seats(view, table, asked) {
 }
 
 const place = (tag, number, attributes, ...children) =>
-  el(tag, { ...attributes, class: ["seat", attributes.class], "data-seat": number, style: { "--from-middle": number - 4 } }, children);
+  el(
+    tag,
+    { ...attributes, class: ["seat", attributes.class], "data-seat": number, style: { "--from-middle": number - 4 } },
+    children,
+  );
 
 const head = (number, ...text) =>
-  el("span", { class: "seat-head" }, el("b", { "aria-label": `Seat ${number}` }, number), el("span", { class: "clip" }, text));
+  el(
+    "span",
+    { class: "seat-head" },
+    el("b", { "aria-label": `Seat ${number}` }, number),
+    el("span", { class: "clip" }, text),
+  );
 
 function choose(table, number) {
   focus.seat = number;
@@ -65,11 +74,14 @@ function backs(view, name, count) {
 }
 
 function decidingSeat(view, table, seat) {
-  const stake = (name, amount) => el("span", { class: "line" }, el("span", {}, name), el("b", {}, amount ? money(amount) : "–"));
+  const stake = (name, amount) => line(name, amount ? money(amount) : "–");
   const option = ([decision, label]) =>
     button(
       label,
-      () => (view.revealed ? changeDecision(table, seat.seat, decision) : table.send("decide", { seat: seat.seat, decision })),
+      () =>
+        view.revealed
+          ? changeDecision(table, seat.seat, decision)
+          : table.send("decide", { seat: seat.seat, decision }),
       {
         "data-decision": decision,
         "aria-pressed": seat.decision === decision,
@@ -91,7 +103,9 @@ function decidingSeat(view, table, seat) {
 /** As on the felt: the first three in a row and the draw card crosswise. A hand that was typed in is its final three. */
 function faceUp({ cards, drawn, discard, final }) {
   const typed = final && !final.includes(UNKNOWN) && [...cards, drawn].includes(UNKNOWN);
-  const row = typed ? final.map((code) => card(code, code === drawn ? "drawn" : "")) : cards.map((code) => card(code, code === discard ? "discard" : ""));
+  const row = typed
+    ? final.map((code) => card(code, code === drawn ? "drawn" : ""))
+    : cards.map((code) => card(code, code === discard ? "discard" : ""));
   const under = typed ? discard && crosswise(discard, "discard") : drawn && crosswise(drawn, "drawn");
   return el("span", { class: "hand" }, el("span", { class: "cards" }, row), under);
 }
@@ -111,10 +125,18 @@ function shownSeat(table, seat, asked) {
       disabled: !question && !(seat.bets && table.may("mark_paid")),
       onclick: question ? ask : () => table.send("mark_paid", { seat: number, paid: !paid }),
     },
-    head(number, paid ? [icon("check"), "Done"] : (RULED[seat.ruling] ?? DECIDED[seat.decision]), seat.camera && !paid && icon("camera")),
-    seat.cards ? faceUp(seat) : el("span", { class: "hand" }, el("span", { class: "cards" }, card(null), card(null), card(null))),
+    head(
+      number,
+      paid ? [icon("check"), "Done"] : (RULED[seat.ruling] ?? DECIDED[seat.decision]),
+      seat.camera && !paid && icon("camera"),
+    ),
+    seat.cards
+      ? faceUp(seat)
+      : el("span", { class: "hand" }, el("span", { class: "cards" }, card(null), card(null), card(null))),
     el("span", { class: "hand-name" }, seat.hand),
-    seat.bets ? payout(seat) : el("span", { class: ["open-question", !question && "waits"] }, ASKING[question] ?? "Wait"),
+    seat.bets
+      ? payout(seat)
+      : el("span", { class: ["open-question", !question && "waits"] }, ASKING[question] ?? "Wait"),
   );
 }
 
@@ -122,14 +144,28 @@ export function dealerArea(view, asked, showsLimits) {
   const { cards, best, hand, camera } = view.dealer;
   if (view.phase === "betting" || view.seats.length === 0) {
     const limit = (name, [least, most]) => el("span", {}, `${name} ${money(least)} to ${money(most)}`);
-    return el("div", { class: "printed" }, showsLimits && [el("strong", {}, view.title), limit("Ante", view.limits.ante), limit("First 3 Bonus", view.limits.first3)]);
+    return el(
+      "div",
+      { class: "printed" },
+      showsLimits && [
+        el("strong", {}, view.title),
+        limit("Ante", view.limits.ante),
+        limit("First 3 Bonus", view.limits.first3),
+      ],
+    );
   }
   const face = (code) => card(code, best && !best.includes(code) ? "unplayed" : "");
-  const count = view.default_decision && (!view.revealed || view.hold) && `Cards read: ${view.cards_read}`;
+  const counting = view.default_decision && (!view.revealed || view.hold);
   return el(
     "div",
     { class: ["dealer", asked?.seat === "dealer" && "chosen"] },
     cards ? el("span", { class: "cards" }, cards.map(face)) : backs(view, "The dealer", 4),
-    el("p", {}, el("small", {}, "Dealer"), count || hand, camera && icon("camera")),
+    el(
+      "p",
+      {},
+      el("small", {}, counting ? "Cards read" : "Dealer"),
+      counting ? view.cards_read : hand,
+      camera && icon("camera"),
+    ),
   );
 }

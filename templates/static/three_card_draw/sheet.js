@@ -9,7 +9,12 @@ import { SEATS } from "./focus.js";
 
 document.head.append(el("link", { rel: "stylesheet", href: new URL("sheet.css", import.meta.url) }));
 
-const CARD_COLUMNS = { cards: ["First three", 3], discard: ["Discard", 1], drawn: ["Drawn", 1], final: ["Final three", 3] };
+const CARD_COLUMNS = {
+  cards: ["First three", 3],
+  discard: ["Discard", 1],
+  drawn: ["Drawn", 1],
+  final: ["Final three", 3],
+};
 const WAGER_COLUMNS = { ante: "Ante", first3: "First 3" };
 const DECISIONS = ["fold", "stand", "draw"];
 
@@ -43,24 +48,50 @@ export class Sheet {
   #row(seat, placeholders, redraw) {
     const old = this.record.seats.find((hand) => hand.seat === seat) ?? {};
     const named = (name, label) => ({ name: `${name} ${seat}`, "aria-label": `Seat ${seat}: ${label}` });
-    const amount = ([name, label]) => el("input", { ...named(name, label), inputmode: "decimal", placeholder: placeholders(old)[name] });
+    const amount = ([name, label]) =>
+      el("input", { ...named(name, label), inputmode: "decimal", placeholder: placeholders(old)[name] });
     const option = (decision) => el("option", { value: decision, selected: decision === old.decision }, decision);
     const cells = [
       ...Object.entries(WAGER_COLUMNS).map(amount),
       el("select", named("decision", "Decision"), !old.decision && el("option", { value: "" }), DECISIONS.map(option)),
-      ...Object.entries(CARD_COLUMNS).map(([name, [label, count]]) => this.#cardsButton(`${name} ${seat}`, `Seat ${seat}: ${label}`, count, old[name], redraw)),
+      ...Object.entries(CARD_COLUMNS).map(([name, [label, count]]) =>
+        this.#cardsButton(`${name} ${seat}`, `Seat ${seat}: ${label}`, count, old[name], redraw),
+      ),
       ...Object.entries(this.columns).map(amount),
     ];
-    return el("tr", {}, el("th", {}, seat), cells.map((cell) => el("td", {}, cell)));
+    return el(
+      "tr",
+      {},
+      el("th", {}, seat),
+      cells.map((cell) => el("td", {}, cell)),
+    );
   }
 
   table(redraw, placeholders = () => ({})) {
-    const labels = ["Seat", ...Object.values(WAGER_COLUMNS), "Decision", ...Object.values(CARD_COLUMNS).map(([label]) => label), ...Object.values(this.columns)];
+    const labels = [
+      "Seat",
+      ...Object.values(WAGER_COLUMNS),
+      "Decision",
+      ...Object.values(CARD_COLUMNS).map(([label]) => label),
+      ...Object.values(this.columns),
+    ];
     return el(
       "table",
       { class: "hand-sheet" },
-      el("thead", {}, el("tr", {}, labels.map((label) => el("th", {}, label)))),
-      el("tbody", {}, SEATS.map((seat) => this.#row(seat, placeholders, redraw))),
+      el(
+        "thead",
+        {},
+        el(
+          "tr",
+          {},
+          labels.map((label) => el("th", {}, label)),
+        ),
+      ),
+      el(
+        "tbody",
+        {},
+        SEATS.map((seat) => this.#row(seat, placeholders, redraw)),
+      ),
     );
   }
 

@@ -4,7 +4,6 @@ import { choose, openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { askCount } from "../tablet/amount.js";
-import { settle } from "../tablet/guard.js";
 import { changeAnswer, chooseHand } from "./questions.js";
 
 const REPAIRS = {
@@ -46,7 +45,11 @@ export async function repairReading(table) {
   const send = sender(table);
   const kinds = table.view.default_decision ? Object.keys(REPAIRS) : ["burned"];
   const options = kinds.map((value) => ({ value, label: REPAIRS[value][0] }));
-  const kind = await choose("What happened?", options, "Every hand will then be checked against the felt at the showdown.");
+  const kind = await choose(
+    "What happened?",
+    options,
+    "Every hand will then be checked against the felt at the showdown.",
+  );
   if (!kind) return;
   const position = table.view.by_hand ? undefined : await askPosition(table.view, kind);
   if (position !== null) await send("repair", { kind, position }, REPAIRS[kind][0]);
@@ -58,7 +61,8 @@ export function goByHand(table) {
   return openDialog({
     title: "Finish this round by hand?",
     confirm: "Go by hand",
-    body: () => el("p", {}, "This round’s readings are set aside. You enter every decision, and the cards at the showdown."),
+    body: () =>
+      el("p", {}, "This round’s readings are set aside. You enter every decision, and the cards at the showdown."),
     submit: () => table.submit(type, { round, ...fields }, "Finish the round by hand"),
   });
 }
@@ -72,13 +76,21 @@ async function reportProblem(table) {
 
 async function reportMismatch(table) {
   const send = sender(table);
-  const seat = await chooseHand(table.view, "Whose cards don’t match?", "The table is held until a supervisor comes.", () => true);
+  const seat = await chooseHand(
+    table.view,
+    "Whose cards don’t match?",
+    "The table is held until a supervisor comes.",
+    () => true,
+  );
   if (seat) await send("cards_dont_match", { seat });
 }
 
 export function askStubCount(table) {
   const { round } = table.view;
-  return askCount({ title: "How many cards are in the stub?", submit: (cards) => table.submit("count_stub", { round, cards }) });
+  return askCount({
+    title: "How many cards are in the stub?",
+    submit: (cards) => table.submit("count_stub", { round, cards }),
+  });
 }
 
 async function countStub(table) {
@@ -93,19 +105,30 @@ async function countStub(table) {
 async function strayCards(table) {
   const { round, out_of_turn: count } = table.view;
   const send = sender(table);
-  const some = () => askCount({ title: "How many of the last cards are on the felt?", submit: (last) => table.submit("take_cards", { round, last }) });
+  const some = () =>
+    askCount({
+      title: "How many of the last cards are on the felt?",
+      submit: (last) => table.submit("take_cards", { round, last }),
+    });
   const taking = [
     { label: "Take them into this round", value: () => send("take_cards") },
     { label: "Take only the last few", value: some },
   ];
-  const options = [...(table.may("take_cards") ? taking : []), { label: "Drop them: they are in no hand", value: () => send("drop_cards") }];
+  const options = [
+    ...(table.may("take_cards") ? taking : []),
+    { label: "Drop them: they are in no hand", value: () => send("drop_cards") },
+  ];
   const detail = !table.may("take_cards") && "They can be taken into a new round once its wagers are down.";
   return (await choose(`Cards pulled out of turn: ${count}`, options, detail))?.();
 }
 
 export const slipItems = (view, table) => [
-  view.seats.length > 0 && { type: "repeat_wagers", label: "Same wagers as last round", run: () => table.send("repeat_wagers") },
-  { type: "repair", label: "Mark a card", run: () => repairReading(table) },
+  view.seats.length > 0 && {
+    type: "repeat_wagers",
+    label: "Same wagers as last round",
+    run: () => table.send("repeat_wagers"),
+  },
+  { type: "repair", label: "Missed or extra card", run: () => repairReading(table) },
   { type: "go_by_hand", label: "Play this round by hand", run: () => goByHand(table) },
   { type: "stop_play", label: "Report a problem", run: () => reportProblem(table) },
   { type: "drop_cards", label: "Cards out of turn", run: () => strayCards(table) },
@@ -116,21 +139,28 @@ const REMEDIES = { shoe_silent: goByHand, shoe_offline: goByHand, out_of_turn: s
 
 /** The most pressing reminder, which never blocks play. A tap leads to its remedy. */
 export function reminders(view, table) {
-  const offline = view.default_decision && !view.revealed && !view.hold && view.devices.some(({ driver, status }) => driver !== "shuffler" && status !== "online");
-  const [first] = [offline && { code: "shoe_offline", message: "The shoe is offline. Check its cable, or go by hand." }, ...view.reminders].filter(Boolean);
+  const offline =
+    view.default_decision &&
+    !view.revealed &&
+    !view.hold &&
+    view.devices.some(({ driver, status }) => driver !== "shuffler" && status !== "online");
+  const [first] = [
+    offline && { code: "shoe_offline", message: "The shoe is offline. Check its cable, or go by hand." },
+    ...view.reminders,
+  ].filter(Boolean);
   const remedy = !view.hold && view.allowed.length > 0 && REMEDIES[first?.code];
-  return el("div", { class: "reminders" }, first && button(first.message, () => remedy(table), { class: "reminder", disabled: !remedy }));
+  return el(
+    "div",
+    { class: "reminders" },
+    first && button(first.message, () => remedy(table), { class: "reminder", disabled: !remedy }),
+  );
 }
 
 export function tools(view, table) {
-  async function undo() {
-    await table.send("undo", {}, `Undo: ${view.undo}`);
-    settle();
-  }
   return el(
     "div",
     { class: "tools" },
-    table.button("undo", [icon("undo"), "Undo"], undo, { title: view.undo }),
+    table.button("undo", [icon("undo"), "Undo"], {}, { title: view.undo }),
     !view.revealed && table.button("stop_play", "Report a problem", () => reportProblem(table)),
     table.button("show", "Change cards", () => changeAnswer(table)),
     table.button("cards_dont_match", "Cards don’t match", () => reportMismatch(table)),

@@ -21,7 +21,6 @@ function betting(view, table) {
   const shoe = view.default_decision;
   const main = {
     repeat_wagers: () => table.button("repeat_wagers", "Same wagers", {}, MAIN),
-    take_cards: () => table.button("take_cards", `Take the ${view.out_of_turn} cards in`, {}, MAIN),
     close_bets: () => table.button("close_bets", "Close bets", {}, shoe ? {} : MAIN),
   }[view.next]?.();
   const pull = view.next === "close_bets" && "Deal the cards";
@@ -30,10 +29,24 @@ function betting(view, table) {
   if (seat) {
     const clear = seatIn(view, seat) && table.button("wager", "Clear seat", { seat, ante: 0, first3: 0 });
     const newPlayer = table.button("new_player", "New player", { seat });
-    return { ...step(`Seat ${seat}`, view.seats.length > 0 ? `${staked} ${then}` : "Tap a chip for the Ante.", newPlayer, clear, main), pull };
+    return {
+      ...step(
+        `Seat ${seat}`,
+        view.seats.length > 0 ? `${staked} ${then}` : "Tap a chip for the Ante.",
+        newPlayer,
+        clear,
+        main,
+      ),
+      pull,
+    };
   }
-  if (view.seats.length > 0) return { ...step(shoe ? "Deal when ready" : "Wagers are down", `${staked} ${then}`, main), pull };
-  return step("Place your bets", main ? "Repeat the last round’s wagers, or tap a seat." : "Tap a seat to enter its wager.", main);
+  if (view.seats.length > 0)
+    return { ...step(shoe ? "Deal when ready" : "Wagers are down", `${staked} ${then}`, main), pull };
+  return step(
+    "Place your bets",
+    main ? "Repeat the last round’s wagers, or tap a seat." : "Tap a seat to enter its wager.",
+    main,
+  );
 }
 
 const dealing = (view) => ({
@@ -52,13 +65,24 @@ function deciding(view, table) {
   const reveal = table.button("reveal", "Reveal", {}, MAIN);
   if (!view.default_decision) {
     const waiting = view.seats.filter(({ decision }) => !decision).length;
-    return step(waiting ? "Enter every decision" : "Turn the cards over", waiting ? `${counted(waiting, "seat")} to go.` : "Decisions lock at the reveal.", reveal);
+    return step(
+      waiting ? "Enter every decision" : "Turn the cards over",
+      waiting ? `${counted(waiting, "seat")} to go.` : "Decisions lock at the reveal.",
+      reveal,
+    );
   }
-  return { ...step("Mark folds and stands", "Every other seat draws. Deal the draw cards in seat order, then reveal.", reveal), pull: demoPull(view) };
+  return {
+    ...step("Mark folds and stands", "Unmarked seats draw. Deal the draw cards in seat order, then reveal.", reveal),
+    pull: demoPull(view),
+  };
 }
 
 const showdown = (view, table) =>
-  step("Take and pay", "Tap a seat to tick it off, if you like. Finish when all is paid and the cards match the felt.", table.button("finish", "Finish round", {}, MAIN));
+  step(
+    "Take and pay",
+    "Finish when the cards match the felt and all is paid. A tap on a seat ticks it off.",
+    table.button("finish", "Finish round", {}, MAIN),
+  );
 
 const countingStub = (view, table) =>
   step(
@@ -72,7 +96,7 @@ const held = (view, table) => ({
   ...step(
     view.hold.message,
     view.hold.advice,
-    table.button("repair", "Mark a card", () => repairReading(table)),
+    table.button("repair", "Missed or extra card", () => repairReading(table)),
     !view.by_hand && table.button("resume", "Finish by hand", () => goByHand(table)),
     table.button("resume", "Resume", {}, MAIN),
   ),

@@ -13,19 +13,34 @@ export const DECISIONS = { fold: "Fold", stand: "Stand", draw: "Draw" };
 function supervise(table, type, { title, rows, chosen = {}, more, usual, fields = () => ({}) }) {
   const { round } = table.view;
   function body({ redraw }) {
-    const option = (name) => ([value, text]) =>
-      button(text, () => {
-        chosen[name] = value;
-        redraw();
-      }, { "aria-pressed": chosen[name] === value });
+    const option =
+      (name) =>
+      ([value, text]) =>
+        button(
+          text,
+          () => {
+            chosen[name] = value;
+            redraw();
+          },
+          { "aria-pressed": chosen[name] === value },
+        );
     const row = ([name, [label, options]]) =>
-      el("div", { class: "field", role: "group", "aria-label": label }, label, el("div", { class: "segments" }, options.map(option(name))));
+      el(
+        "div",
+        { class: "field", role: "group", "aria-label": label },
+        label,
+        el("div", { class: "segments" }, options.map(option(name))),
+      );
     return [Object.entries(rows).map(row), more?.(chosen), reasonField(usual)];
   }
   function submit(values) {
     const missing = Object.keys(rows).find((name) => chosen[name] === undefined);
     if (missing) throw new Problem(`Choose under “${rows[missing][0]}”.`);
-    return table.submit(type, { round, ...chosen, ...fields(values), reason: values.reason }, `${title}: seat ${chosen.seat}`);
+    return table.submit(
+      type,
+      { round, ...chosen, ...fields(values), reason: values.reason },
+      `${title}: seat ${chosen.seat}`,
+    );
   }
   return openDialog({ title, kind: "typing", body, submit });
 }
@@ -46,14 +61,27 @@ const ruleHand = (table) =>
     title: "Rule on a hand",
     rows: {
       seat: playing(table),
-      ruling: ["Ruling", [["fold", "Fold: stakes lost"], ["dead", "Dead: stakes returned"]]],
-      drew: ["Draw card", [[false, "It took none"], [true, "It took one"]]],
+      ruling: [
+        "Ruling",
+        [
+          ["fold", "Fold: stakes lost"],
+          ["dead", "Dead: stakes returned"],
+        ],
+      ],
+      drew: [
+        "Draw card",
+        [
+          [false, "It took none"],
+          [true, "It took one"],
+        ],
+      ],
     },
     usual: ["Player left", "Wrong number of cards"],
   });
 
 function changeWager(table) {
-  const amount = (label, name, now) => field(`${label}, now ${money(now ?? 0)}`, { name, inputmode: "decimal", required: true });
+  const amount = (label, name, now) =>
+    field(`${label}, now ${money(now ?? 0)}`, { name, inputmode: "decimal", required: true });
   function more({ seat }) {
     const { ante, first3 } = seatIn(table.view, seat) ?? {};
     return el("div", { class: "fields even" }, amount("Ante", "ante", ante), amount("First 3", "first3", first3));
@@ -68,12 +96,17 @@ function changeWager(table) {
 }
 
 const voidRound = (table) =>
-  sendWithReason(table, "void", {}, {
-    title: `Void round ${table.view.round}`,
-    detail: "Every stake is returned, and the next round opens.",
-    usual: ["Misdeal", "Exposed card", "Faulty deck"],
-    danger: true,
-  });
+  sendWithReason(
+    table,
+    "void",
+    {},
+    {
+      title: `Void round ${table.view.round}`,
+      detail: "Every stake is returned, and the next round opens.",
+      usual: ["Misdeal", "Exposed card", "Faulty deck"],
+      danger: true,
+    },
+  );
 
 export const supervisorItems = (view, table) => [
   { type: "change_wager", label: "Change a wager", run: () => changeWager(table) },
