@@ -110,23 +110,23 @@ class Release:
     def last_closings(self) -> dict[str, Entry]:
         """Where each table's released chain ends. A table with no finished round has none."""
         found: dict[str, Entry] = {}
+        unsure = set(self.tables)
         for closing in self._closings_back(self.as_of):
-            if closing.chain not in found and not self._left_cards_undealt(closing):
-                found[closing.chain] = closing
-            if len(found) == len(self.tables):
+            if closing.chain in unsure:
+                found.setdefault(closing.chain, closing)
+                record = closing.data["record"]
+                if record["status"] != "void" and not record.get("played_at_ms"):
+                    unsure.remove(closing.chain)
+                elif not self._inherited(closing) <= cards_in(record):
+                    # Voided before the deal, or entered from paper, with a known deck waiting that may yet be dealt.
+                    del found[closing.chain]
+            if not unsure:
                 break
         return found
 
-    def _left_cards_undealt(self, closing: Entry) -> bool:
-        """A round that inherited a deck's order and was voided before the deal: the next round may use that deck."""
-        record = closing.data["record"]
-        if record["status"] != "void":
-            return False
+    def _inherited(self, closing: Entry) -> set[str]:
         entries = self.ledger.round_entries(closing.chain, closing.round or 0)
-        inherited = {
-            card for entry in entries if entry.type == ROUND_OPENED for card in cards_in(entry.data["carried"])
-        }
-        return not inherited <= cards_in(record)
+        return cards_in([entry.data["carried"] for entry in entries if entry.type == ROUND_OPENED])
 
     def entries(self, *types: str) -> Iterator[Entry]:
         ends = {table: closing.id for table, closing in self.last_closings.items()} | {VENUE: self.as_of}

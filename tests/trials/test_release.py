@@ -73,7 +73,14 @@ def next_deck_ready(casino, deck):
 
 def voided_with_its_deck_undealt(casino, deck):
     next_deck_ready(casino, deck)
-    casino.rule("void", reason="opened by mistake")
+    for _ in range(2):
+        casino.rule("void", reason="opened by mistake")
+
+
+def entered_from_paper_with_a_deck_waiting(casino, deck):
+    next_deck_ready(casino, deck)
+    seats = [{"seat": 5, "ante": 500, "decision": "fold"}]
+    casino.rule("enter_paper_round", reason="outage", played_at_ms=START_MS, seats=seats)
 
 
 def voided_within_the_delay(casino, deck):
@@ -88,6 +95,7 @@ def voided_within_the_delay(casino, deck):
         (TABLES, pulled_before_the_finish),
         (SHUFFLER, next_deck_ready),
         (SHUFFLER, voided_with_its_deck_undealt),
+        (SHUFFLER, entered_from_paper_with_a_deck_waiting),
         (DELAYED, voided_within_the_delay),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
