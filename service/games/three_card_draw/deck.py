@@ -49,13 +49,14 @@ def agree(cards: Cards, order: Cards) -> bool:
     return all(card in (UNKNOWN, due) for card, due in zip(cards, order, strict=False))
 
 
-def deal_was_repaired(state: Round) -> bool:
-    """Whether a repair moved cards of the deal.
+def deal_is_anchored(state: Round) -> bool:
+    """Whether confirming the dealer's four, which come last, proves that every card before them is in its place.
 
-    Otherwise the dealer's four, which come last, prove that every card before them is in its place. A repair at the
-    wrong position can leave all the face-up cards right and a face-down discard wrong.
+    It does not if one of the four is unread, or if a repair moved cards of the deal: a repair at the wrong position
+    can leave all the face-up cards right and a face-down discard wrong.
     """
-    return any(position <= state.deal_size for _, position in state.repairs)
+    moved = any(position <= state.deal_size for _, position in state.repairs)
+    return not moved and UNKNOWN not in assign(state).hands["dealer"]
 
 
 def _known(state: Round, cards: Cards) -> Cards:

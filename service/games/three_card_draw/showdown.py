@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from service.games.cards import UNKNOWN
 from service.games.observations import Place
-from service.games.three_card_draw.deck import Deal, assign, deal_was_repaired
+from service.games.three_card_draw.deck import Deal, assign, deal_is_anchored
 from service.games.three_card_draw.fitting import (
     Dealer,
     Evidence,
@@ -59,10 +59,10 @@ def evidence_of(state: Round, deal: Deal, place: Place) -> Evidence:
 
 def must_turn_discard(state: Round, seat: int) -> bool:
     """Whether the discard has to be seen, because the readings of the first three cannot be trusted."""
-    if not state.repairs or state.decisions[seat] != "draw" or state.by_hand:
+    if not state.unverified or state.decisions[seat] != "draw" or state.by_hand:
         return False
     counts = state.wagers[seat].first3 > 0 and state.rules.paytables.first3_on == "first_three"
-    return counts and deal_was_repaired(state)
+    return counts and not deal_is_anchored(state)
 
 
 def _verdict(state: Round, seat: int, evidence: Evidence, dealer: Dealer, unverified: bool) -> Verdict:
@@ -71,7 +71,7 @@ def _verdict(state: Round, seat: int, evidence: Evidence, dealer: Dealer, unveri
         return verdict._replace(question="cards", settlement=None)
     if seat in state.answers.always and known(verdict.fits).discard == UNKNOWN:
         return verdict._replace(question=next_question(verdict.fits), settlement=None)
-    if unverified and not verdict.question and not evidence.discard and must_turn_discard(state, seat):
+    if not verdict.question and not evidence.discard and must_turn_discard(state, seat):
         return verdict._replace(question="discard", settlement=None)
     return verdict
 

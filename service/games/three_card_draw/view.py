@@ -170,8 +170,8 @@ def _reminders(state: Round) -> list[Json]:
         due["unread_card"] = f"Not read: card {', '.join(unread)}. Carry on: an unread card keeps its place."
     if state.doubted and state.face_down and state.shoe:
         due["check_count"] = "Check that the tablet has counted as many cards as are on the felt."
-    if state.sources.order and state.by_hand and not state.closed:
-        due["no_order"] = "The shuffler has given no deck yet."
+    if state.sources.order and not state.between.order and not state.closed:
+        due["no_order"] = "Take a freshly shuffled deck from the shuffler."
     if count_is_due(state) and not state.face_down and state.stub is None:
         due["count_stub"] = "Count the stub."
     return [{"code": code, "message": message} for code, message in due.items()]

@@ -180,13 +180,14 @@ def test_no_order_of_commands_pays_a_seat_twice(sources, rules, seed):
 
 def _misread(random, cards, table):
     """Reads the cards with some unread, and perhaps one lost or repeated and then repaired at a guessed position."""
-    reads = [UNKNOWN if random.random() < 0.08 else card for card in cards]
+    unread = random.choice((0, 0.1, 0.3))
+    reads = [UNKNOWN if random.random() < unread else card for card in cards]
     slip, at = random.choice((None, "missed", "read_twice")), random.randrange(len(reads))
     if slip:
         reads[at : at + 1] = [] if slip == "missed" else [reads[at]] * 2
     table.pull(" ".join(reads))
     if slip:
-        position = min(max(at + random.randint(-1, 4), 1), len(reads))
+        position = random.choice((min(at + random.randint(1, 4), len(reads)), random.randint(1, len(reads))))
         table.send("repair", supervised=True, kind=slip, position=position)
 
 

@@ -57,6 +57,13 @@ def test_a_mismatch_looks_the_same_whether_the_card_was_folded_or_never_dealt():
     assert outside[0] == outside[1]
 
 
+def test_the_showdown_looks_the_same_whatever_was_folded():
+    unread = DEAL.replace("7c", "??")
+    one, other = (revealed(dealt(cards=unread.replace(HANDS[3], folded))) for folded in ("4h 4s 4d", "As ?? Ah"))
+    assert (one.view, one.allowed) == (other.view, other.allowed)
+    assert confirm(one).view == confirm(other).view
+
+
 def test_keeping_the_discard_and_not_the_drawn_card_is_a_mismatch():
     table = revealed(dealt())
     table.show(2, HANDS[2])

@@ -136,6 +136,19 @@ def test_a_repair_at_the_wrong_place_cannot_pay_first_3_on_a_neighbours_card():
     assert table.hold == "card_mismatch"
 
 
+def test_unread_cards_cannot_hide_a_shifted_deal():
+    # Seat 2's discard is lost, so seat 3's Td moves into its place. The dealer's first and the draw card are unread.
+    table = Table()
+    table.wager(2, 3, first3=500)
+    table.pull("Qs Jh Td 4h 2s ?? 5d Kd 8c ??")
+    table.decide(fold=3)
+    table.send("repair", kind="missed")
+    table.send("reveal")
+    table.show("dealer", DEALER)
+    table.show(2, "Qs Jh Qc")
+    assert (table.seat(2)["question"], table.seat(2)["net"]) == ("discard", None)
+
+
 def test_a_burned_card_gives_its_place_to_the_next():
     table = dealt(first3=500)
     table.pull("As")
