@@ -162,6 +162,6 @@ def test_overpayments_that_keep_being_written_off_are_found_live_and_by_a_scan(p
 def test_the_service_raises_an_alert_when_a_shoe_deals_the_same_cards_again_and_again(venue):
     for _ in range(2):
         venue.play_round()
-    with Ledger(venue.config.database) as ledger:
-        [alert] = wait_for(lambda: alerts(ledger), "an alert")
+    [alert] = wait_for(lambda: venue.get("/api/alerts").json()["alerts"], "an alert", timeout_s=180)
     assert (alert["kind"], alert["table"], alert["round"]) == ("weak_shuffle", "T1", 2)
+    assert venue.cli("verify").returncode == 0

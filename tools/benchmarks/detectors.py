@@ -188,11 +188,12 @@ def honest_run(player: str, rounds: int) -> tuple[dict[str, Counter], float]:
 
 @main.command()
 @click.option("--rounds", default=200_000)
-def honest(rounds: int) -> None:
+@click.option("--player", "players", type=click.Choice(list(HONEST)), multiple=True, default=list(HONEST))
+def honest(rounds: int, players: tuple[str, ...]) -> None:
     row("Players", "Discards", "Full rounds", "Alerts", "Watch suggestions")
     row(*["---"] * 5)
     missed, spent_s = False, 0.0
-    for player in HONEST:
+    for player in players:
         by_discards, run_s = honest_run(player, rounds)
         spent_s += run_s
         for discards, found in by_discards.items():
@@ -200,7 +201,7 @@ def honest(rounds: int) -> None:
             missed |= found.total() > rounds / 100_000
             alerts = ", ".join(f"{count} `{kind}`" for kind, count in found.items()) or 0
             row(player, discards, rounds, alerts, suggestions)
-    click.echo(f"\nAll detectors together took {spent_s / rounds / len(HONEST) * 1000:.2f} ms of CPU a full round.")
+    click.echo(f"\nAll detectors together took {spent_s / rounds / len(players) * 1000:.2f} ms of CPU a full round.")
     sys.exit(missed)
 
 
