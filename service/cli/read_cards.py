@@ -1,0 +1,81 @@
+"""`pitwatch read-cards`: names the cards in photos. One unusable photo stops none of the others."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from service.errors import BadInput
+
+if TYPE_CHECKING:
+    from hardware.vision.indices import Array
+    from hardware.vision.reader import Sighting
+
+
+@click.command("read-cards")
+@click.argument("images", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON line for each image.")
+@click.option(
+    "--annotate",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Also write each image, with its readings drawn in, as FOLDER/NAME.cards.jpg.",
+)
+def read_cards(images: tuple[str, ...], as_json: bool, folder: Path | None) -> None:
+    """Name the face-up cards in IMAGES, from left to right. Cards that the reader is unsure of are left out."""
+    from hardware.vision.images import UnusableImage, load_image
+    from hardware.vision.reader import CardReader
+
+    if folder:
+        _refuse_shared_names(images)
+    reader = CardReader()
+    problems = []
+    for name in images:
+        try:
+            image = load_image(Path(name))
+        except UnusableImage as problem:
+            problems.append(str(problem))
+            continue
+        sightings = reader.read(image)
+        click.echo(_line(click.format_filename(name), _each_card_once(sightings), as_json))
+        if folder:
+            _write_annotated(folder / _annotated_name(name), image, sightings)
+    if problems:
+        raise BadInput("\n".join(problems))
+
+
+def _each_card_once(sightings: list["Sighting"]) -> list["Sighting"]:
+    surest = {sighting.card: sighting for sighting in sorted(sightings, key=lambda sighting: sighting.confidence)}
+    return sorted(surest.values(), key=lambda sighting: sighting.box)
+
+
+def _line(name: str, sightings: list["Sighting"], as_json: bool) -> str:
+    if not as_json:
+        return f"{name}: {' '.join(sighting.card for sighting in sightings) or 'no cards read'}"
+    cards = [{"card": each.card, "confidence": round(each.confidence, 3), "box": each.box} for each in sightings]
+    return json.dumps({"file": name, "cards": cards})
+
+
+def _annotated_name(name: str) -> str:
+    return f"{Path(name).stem}.cards.jpg"
+
+
+def _refuse_shared_names(images: tuple[str, ...]) -> None:
+    for name, count in Counter(map(_annotated_name, set(images))).items():
+        if count > 1:
+            raise BadInput(f"{count} images would be written as {name}: annotate them into separate folders")
+
+
+def _write_annotated(path: Path, image: "Array", sightings: list["Sighting"]) -> None:
+    from PIL import Image
+
+    from hardware.vision.annotate import annotate
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(annotate(image, sightings)[..., ::-1]).save(path, quality=92)
+    except OSError as problem:
+        raise BadInput(f"{path} cannot be written: {problem.strerror or problem}") from problem
