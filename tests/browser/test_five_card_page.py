@@ -39,13 +39,13 @@ def stacks(tablet):
 def test_the_worked_hand_ends_930_to_1070(open_page, card_room):
     tablet = Tablet(open_page, card_room, "Club")
     taps(tablet, "Seat 2", "Seat 5", "Deal")
-    tablet.pull("Jd Kh Js Kd 9c 8c 6h 5s 2s 2h")
+    card_room.pull("Jd Kh Js Kd 9c 8c 6h 5s 2s 2h", "Club")
     tablet.says("Seat 2 to act")
     tablet.look("five-betting")
     taps(tablet, "20 Least", "Call 20", "3")
-    tablet.pull("Qh 8d 3s")
+    card_room.pull("Qh 8d 3s", "Club")
     tablet.tap("3")
-    tablet.pull("Kc 4d 9h")
+    card_room.pull("Kc 4d 9h", "Club")
     expect(tablet.seat(5)).to_contain_text("Drew 3")
     taps(tablet, "Check", "40 Double", "Call 40")
     tablet.says("Seat 2: show or muck")
@@ -60,6 +60,8 @@ def test_the_worked_hand_ends_930_to_1070(open_page, card_room):
     tablet.tap("Finish hand")
     expect(stacks(tablet)).to_have_text(["930", "1,070"])
     assert tablet.taps == 19
+    tablet.tap(tablet.page.locator("#last-round"))
+    expect(tablet.dialog.locator(".number")).to_have_text(["−70", "+70"])
 
 
 def test_a_full_cash_table_with_side_pots_is_paid_and_then_corrected(open_page, card_room):

@@ -32,6 +32,8 @@ def _stepped(state: State, event: Event) -> State:
             stepped = stepped._replace(deck=deck, strays=(), next_order=())
             stepped = stepped._replace(uncounted=state.uncounted + (not data["again"]))
             return stepped._replace(earlier=()) if data["again"] else stepped._replace(before_deal=state.play)
+        case "left" if state.rules_once_empty and not play.seats:
+            return stepped._replace(rules=state.rules_once_empty, rules_once_empty=None, earlier=())
         case "misdealt":  # the cards are gone, so there is no way back
             return stepped._replace(earlier=(), deck=Deck(), hold=None)
         case "found_short" | "fifth_card_given" if not data.get("in_order"):
@@ -53,7 +55,10 @@ def _undone(state: State) -> State:
             uncounted=max(state.uncounted - 1, 0),
             hold=None,
         )
-    return undone if play.stage == "showdown" else undone._replace(revealed=False, seen=())
+    if play.stage == "showdown":
+        return undone
+    hold = None if state.hold and state.hold.code == "draw_count" else state.hold  # the showdown will count again
+    return undone._replace(revealed=False, seen=(), hold=hold)
 
 
 def _unshown(play: Play) -> Play:

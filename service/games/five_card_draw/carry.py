@@ -20,10 +20,12 @@ def begin(rules: Rules, sources: Sources, carried: Json | None) -> State:
         under_way=carried["under_way"],
         chip_moves=tuple(carried["chip_moves"]),
     )
+    waits = bool(play.seats) and carried["cash"] != rules.cash  # play chips must never turn into money, nor the reverse
     return State(
-        rules,
+        rules.model_copy(update={"cash": carried["cash"], "rake": None}) if waits else rules,
         sources,
         play,
+        rules_once_empty=rules if waits else None,
         strays=tuple(carried["strays"]),
         next_order=tuple(carried["order"]),
         uncounted=carried["uncounted"],
@@ -59,6 +61,7 @@ def carry(state: State) -> Json:
     play = _left_on_the_table(state)
     return {
         "seats": [{key: getattr(seat, key) for key in _KEPT} for seat in play.seats.values()],
+        "cash": state.rules.cash,
         "button": play.button,
         "dead_money": play.dead_money,
         "under_way": play.under_way,

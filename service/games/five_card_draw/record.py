@@ -111,9 +111,9 @@ def _cards(seat: Json) -> list[HandCard]:
     if not shown:
         cards = [(card, "") for card in dealt or [UNKNOWN] * HAND] + [(card, "drawn") for card in drawn]
         return [HandCard(card, "unobserved" if card == UNKNOWN else "read", note) for card, note in cards]
-    typed = seat["shown_by"] == "typed"
+    typed = set(shown) - {*dealt, *drawn} if seat["shown_by"] == "typed" else set()
     return [
-        *(HandCard(card, "typed" if typed else "read", "drawn" if card in drawn else "") for card in shown),
+        *(HandCard(card, "typed" if card in typed else "read", "drawn" if card in drawn else "") for card in shown),
         *(HandCard(card, "read", "discard") for card in dealt if card != UNKNOWN and card not in shown),
     ]
 

@@ -112,7 +112,9 @@ def without_player(play: Play, data: Json) -> Play:
     """A leaver's share of a carried pot stays in it, and the last player with a claim takes it."""
     seats = dict(play.seats)
     leaver = seats.pop(data["seat"])
-    play = play._replace(seats=seats, dead_money=play.dead_money + leaver.carried)
+    play = play._replace(
+        seats=seats, dead_money=play.dead_money + leaver.carried, under_way=play.under_way and bool(seats)
+    )
     play = _noted(play, "left", leaver.number, -leaver.stack)
     match [seat for seat in seats.values() if seat.claim]:
         case [last]:

@@ -134,6 +134,7 @@ class State(NamedTuple):
     rules: Rules
     sources: Sources
     play: Play
+    rules_once_empty: Rules | None = None  # a change between cash and play chips waits for the players to leave
     earlier: tuple[Play, ...] = ()  # the play before each tap that can be undone
     before_deal: Play | None = None  # what a void goes back to
     deck: Deck = Deck()

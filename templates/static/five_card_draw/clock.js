@@ -22,7 +22,7 @@ export function clockButton(view, table) {
   const { paused, expired } = view.clock;
   const left_s = Math.min(Math.ceil(left_ms(view, table) / 1000), view.rules.clock_s);
   const [type, verb] = expired ? ["start_clock", "More time"] : paused ? ["start_clock", "Start"] : ["pause_clock", "Pause"];
-  const dial = el("b", { class: "dial", style: { "--left": left_s / view.rules.clock_s } }, left_s);
+  const dial = el("b", { class: "dial", style: { "--left": left_s / view.rules.clock_s } }, left_s < 100 ? left_s : `${Math.ceil(left_s / 60)}′`);
   const tone = expired ? "bad" : paused ? "info" : left_s <= HURRY_S && "warn";
   return table.button(type, [dial, verb], {}, { class: ["clock", tone] });
 }

@@ -7,6 +7,7 @@ import { seats } from "./seats.js";
 import { asked, entered } from "./showdown.js";
 import { slipItems } from "./slips.js";
 import { nextStep } from "./steps.js";
+import { signedChips } from "./words.js";
 
 export function draw(view, table) {
   followClock(view, table);
@@ -17,5 +18,6 @@ export function draw(view, table) {
     screen: JSON.stringify([view.turn, view.settled, seat?.seat, seat?.question, seat && entered(seat)]),
     more: slipItems(view, table),
     correct: correctHand,
+    net: (amount) => signedChips(view, amount),
   };
 }

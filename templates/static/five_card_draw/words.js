@@ -9,6 +9,7 @@ export const SEATS = [1, 2, 3, 4, 5, 6];
 export const HAND = 5;
 
 export const chips = ({ rules }, amount) => (rules.cash ? money(amount) : PLAIN.format(amount / 100));
+export const signedChips = (view, amount) => (amount > 0 ? "+" : amount < 0 ? "−" : "") + chips(view, Math.abs(amount));
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const seatsNamed = (numbers) => `seat${numbers.length === 1 ? "" : "s"} ${numbers.join(", ")}`;
 export const potName = (at, all) => (all.length === 1 ? "Pot" : at === 0 ? "Main pot" : `Side pot ${at}`);

@@ -110,6 +110,12 @@ def test_a_wrong_count_holds_the_table_and_shows_no_card():
     assert table.send("resume", by_hand=True).show(A, B).finish() == [930, 1070]
 
 
+def test_a_draw_entered_wrongly_can_be_undone_from_the_hold_that_it_caused():
+    table = PokerTable(sources=SHOE, variant="showdown").play("deal").pull(f"{WORKED_DEAL} {DRAWN}")
+    assert table.play("draw 3, draw 2").send("show", seat=1).view["phase"] == "held"
+    assert table.send("undo").play("draw 3").show(A, B).seat(2)["winner"]
+
+
 def test_a_burned_card_is_replaced_by_the_next_and_every_card_is_then_confirmed():
     table = worked_hand(drawn="Qh 7c 8d 3s Kc 4d 9h").send("burn", position=12).send("show", seat=1)
     assert table.seat(1)["cards"] == []

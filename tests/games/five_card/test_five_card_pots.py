@@ -107,6 +107,19 @@ def test_an_idle_round_begun_again_from_its_own_carry_loses_nothing():
     assert table.view == before
 
 
+def test_play_chips_never_become_money_when_the_configuration_changes():
+    table = PokerTable().play("deal, fold, finish")
+    table.rules = GAME.rules(cash=True)
+    table.open(GAME.carry(table.state))
+    assert not table.play("deal, fold, finish").records[-1]["cash"]
+    assert table.send("leave", seat=1).send("leave", seat=2).view["rules"]["cash"]
+
+
+def test_a_table_that_everybody_has_left_takes_new_players():
+    table = PokerTable().play("deal, fold, finish").send("leave", seat=1).send("leave", seat=2)
+    assert table.send("sit_down", seat=4).stacks == [1000]
+
+
 def test_a_void_returns_every_stake_and_leaves_the_button():
     table = PokerTable().play("deal, bet 20, raise 90").send("void", supervised=True, reason="fire alarm")
     assert (table.stacks, table.view["button"], table.records[0]["status"]) == ([1000, 1000], 2, "void")

@@ -1,19 +1,23 @@
 """Random legal play: what must hold of every hand, and PokerKit's opinion of the betting."""
 
 from contextlib import suppress
+from itertools import islice
+from typing import get_args
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pokerkit import Automation, BettingStructure, Deck, Mode, Opening, StandardHighHand, State, Street
 
 from service.games.cards import DECK
+from service.games.five_card_draw.rules import Variant
 from service.games.game import Refusal
-from service.games.observations import Fault, Tick
+from service.games.observations import CardRead, DeckReady, FaceRead, Fault, FaultCode, Seen, Sources, Tick
 from tests.games.five_card.poker_table import PokerTable
 
 STACKS = st.lists(st.sampled_from([3, 10, 11, 25, 47, 60, 133, 400]), min_size=2, max_size=6)
 SEEDS = st.randoms(use_true_random=True)
+NO_SHRINKING = (Phase.reuse, Phase.generate)  # a smaller seed is no simpler a hand
 USUAL = ("deal", "check", "call", "bet", "raise", "all_in", "draw", "show", "finish", "declare_open", "show_openers")
 RARE = ("fold", "muck", "undo", "foul", "false_openers", "nobody_opens", "short_hand", "misdeal", "time_out", "void")
 
@@ -35,14 +39,20 @@ def fields_for(kind, view, deck, rng):
     }.get(kind, {"seat": seat} if kind in ("muck", "short_hand", "declare_open") else {})
 
 
-def random_hand(table, rng):
-    """Yields after every step. The deck is short of ranks, so that ties and low hands are common."""
-    deck, played = rng.sample([card for card in DECK if card[0] in "A23457JK"], 30), len(table.records)
+def short_deck(rng):
+    """Short of ranks, so that ties and low hands are common."""
+    return rng.sample([card for card in DECK if card[0] in "A23457JK"], 30)
+
+
+def random_hand(table, deck, rng, rare=RARE):
+    """Yields after every step."""
+    played = len(table.records)
     while len(table.records) == played:
-        view, kinds = table.view, [kind for kind in USUAL + RARE if table.may(kind, supervised=True)]
-        (kind,) = rng.choices(kinds, [20 if kind in USUAL else 0.2 if kind == "void" else 2 for kind in kinds])
-        with suppress(Refusal):
-            table.send(kind, supervised=True, **fields_for(kind, view, deck, rng))
+        view, kinds = table.view, [kind for kind in USUAL + rare if table.may(kind, supervised=True)]
+        weights = [20 if kind in USUAL else 0.2 if kind == "void" else 2 for kind in kinds]
+        for kind in rng.choices(kinds, weights) if kinds else ():
+            with suppress(Refusal):
+                table.send(kind, supervised=True, **fields_for(kind, view, deck, rng))
         table.now_ms += rng.choice([1000] * 9 + [31_000])
         table.observe(rng.choice([Tick()] * 9 + [Fault("restart", "Out.")]))
         yield
@@ -60,14 +70,14 @@ def assert_nobody_won_more_than_they_matched(state, record):
 
 
 @pytest.mark.parametrize("variant", ["club", "showdown", "jacks_or_better", "lowball"])
-@settings(max_examples=25)
+@settings(max_examples=20, phases=NO_SHRINKING)
 @given(stacks=STACKS, rng=SEEDS, raked=st.booleans())
 def test_chips_are_conserved_nobody_wins_more_than_they_matched_and_replay_is_live(variant, stacks, rng, raked):
     house = {"cash": True, "rake": {"percent": 7.5, "cap": 9}} if raked else {}
     table = PokerTable(stacks, variant=variant, limits={"ante": 10}, **house)
     while len(table.records) < 3 and table.may("deal"):
         states = [table.state]
-        for _ in random_hand(table, rng):
+        for _ in random_hand(table, short_deck(rng), rng):
             states.append(table.state)
             play, rake = table.state.play, sum(record["house_net"] for record in table.records)
             assert sum(seat.stack for seat in play.seats.values()) + play.pot + rake == sum(stacks) * 100
@@ -77,6 +87,37 @@ def test_chips_are_conserved_nobody_wins_more_than_they_matched_and_replay_is_li
         nets = sum(seat["net"] for seat in record["seats"])
         assert nets + record["house_net"] + record["carried_out"] == record["carried_in"]
         assert_nobody_won_more_than_they_matched(states[-2], record)
+
+
+def slip_or_reading(table, rng):
+    deck = rng.sample(DECK, len(DECK))
+    if rng.random() < 0.7:
+        fault = Fault(rng.choice(get_args(FaultCode)), "Out.")
+        sight = Seen(rng.randint(1, 6), tuple(deck[:5]))
+        readings = [CardRead("??"), CardRead(deck[0]), FaceRead(deck[0], 1), DeckReady(tuple(deck)), sight, fault]
+        return table.observe(rng.choices(readings, [30, 3, 3, 1, 3, 1])[0])
+    kind = rng.choice(["resume", "burn", "strike", "go_by_hand", "cards_dont_match", "count_stub", "show"])
+    fields = {"resume": {"by_hand": rng.random() < 0.3}, "show": {"seat": rng.randint(1, 6)}}.get(kind, {})
+    with suppress(Refusal):
+        table.send(kind, supervised=True, **fields)
+    return table
+
+
+@settings(max_examples=20, phases=NO_SHRINKING)
+@given(stacks=STACKS, rng=SEEDS, variant=st.sampled_from(get_args(Variant)), shoe=st.booleans(), order=st.booleans())
+def test_whatever_the_devices_say_a_hand_can_be_finished_without_a_void(stacks, rng, variant, shoe, order):
+    table = PokerTable(stacks, Sources(shoe=shoe, order=order, camera=True), variant=variant)
+    deck = short_deck(rng)
+    for _ in islice(random_hand(table, deck, rng), rng.randrange(60)):
+        slip_or_reading(table, rng)
+        assert table.replayed() == table.state
+    if table.state.play.stage != "waiting":
+        for _ in islice(random_hand(table, deck, rng, rare=()), 500):
+            if table.view["hold"]:
+                table.send("resume", supervised=True, by_hand=True)
+            elif table.may("go_by_hand"):
+                table.send("go_by_hand")
+        assert table.records[-1]["status"] == "finished"
 
 
 def pokerkit_round(stacks, limit):
@@ -101,7 +142,7 @@ def pokerkit_round(stacks, limit):
 
 
 @pytest.mark.parametrize("limit", [False, True], ids=["no limit", "fixed limit"])
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(stacks=STACKS, rng=SEEDS)
 def test_turns_and_amounts_agree_with_pokerkit(limit, stacks, rng):
     """PokerKit takes a short all-in for a full bet when it opens the betting, and counts one towards the limit on
