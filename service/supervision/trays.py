@@ -178,6 +178,7 @@ def _difference_alert(session: ChipSession) -> Json:
     return {
         "kind": "tray_difference",
         "table": session.table,
+        "mode": session.opening.mode,
         "session": session.id,
         "message": f"The tray is {to_major(abs(difference))} {'over' if difference > 0 else 'short'}.",
         "evidence": f"The counted win is {to_major(session.counted_win or 0)}. "

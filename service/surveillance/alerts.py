@@ -19,6 +19,7 @@ from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.once import unused_receipt
 from service.tables.past import may_see_unturned
+from service.tables.rounds import replay
 
 ACKNOWLEDGED = "alert_acknowledged"
 
@@ -163,7 +164,8 @@ class AlertQueue:
         table, number = (data.get("table"), data.get("round")) if entry.chain == VENUE else (entry.chain, entry.round)
         seat, player, message = data.get("seat"), data.get("player"), data["message"]
         openings = self._ledger.round_entries(table, number, ROUND_OPENED) if table and number else []
-        mode = next((each.data["terms"]["mode"] for each in reversed(openings) if each.id < entry.id), None)
+        modes = (opening.data["terms"]["mode"] for opening in reversed(openings) if opening.id < entry.id)
+        mode = next(modes, data.get("mode"))
         subject = Subject(data["kind"], table, (player or seat) if table else message, mode)
         group = self._groups.setdefault(subject, Group(subject, entry.time_ms))
         group.involved[entry.id] = frozenset((entry.actor, entry.supervisor, *data.get("involved", ())))
@@ -186,11 +188,10 @@ class AlertQueue:
         """Whoever set the alerts off, and whoever dealt their latest rounds or, for a favour, had any hand in them."""
         names, table = {name for each in ids for name in group.involved[each]}, group.subject.table
         for number in {alert.round for alert in group.latest if alert.id in ids}:
-            for entry in self._ledger.round_entries(table, number) if table and number else ():
+            if table and number and (entries := self._ledger.round_entries(table, number)):
+                names.add(replay(entries).pit.on_duty)
                 if group.subject.kind == "dealer_favours_player":
-                    names |= {entry.actor, entry.supervisor}
-                if entry.type == ROUND_CLOSED:
-                    names.add(entry.data["dealer"])
+                    names.update(name for entry in entries for name in (entry.actor, entry.supervisor))
         return names
 
     def _view(self, group: Group) -> Json:

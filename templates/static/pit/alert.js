@@ -105,7 +105,7 @@ export function topAlerts(table = null) {
     );
   return refresher(async () => {
     const { alerts, open } = await get(`/api/alerts?limit=${TOP}&${query}`);
-    const link = el("a", { href: table ? `/alerts?${query}` : "/alerts" }, open ? `Open all ${open}` : "History");
+    const link = el("a", { href: table ? `/alerts?${query}` : "/alerts" }, open ? `${open} open` : "History");
     fill("top-alerts", el("header", { class: "panel-head" }, el("h2", {}, "Alerts"), link), alerts.map(brief), !open && el("p", { class: "calm" }, "No open alerts."));
   });
 }

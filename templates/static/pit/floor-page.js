@@ -16,7 +16,7 @@ const MOST_WAITING = 8;
 const FILTERS = {
   All: () => true,
   "In play": (tile) => tile.in_play,
-  Waiting: (tile) => needsOf(tile).length > 0,
+  "Needs you": (tile) => needsOf(tile).length > 0,
   Alerts: (tile) => tile.alerts,
 };
 
@@ -47,7 +47,7 @@ function totals(tiles) {
       { class: "stats", "data-mode": mode },
       stat(named("tables in play"), `${own.filter((tile) => tile.in_play).length} of ${own.length}`, `${plural(seats, "seat")} taken`),
       stat(named("rounds"), figure(count(today.rounds)), figure(plural(today.hands, "hand"))),
-      stat(named("wagers"), figure(money(today.staked)), today.rake > 0 && `Rake ${money(today.rake)}, apart from the win`),
+      stat(named("wagers"), figure(money(today.staked)), today.rake > 0 ? `Rake ${money(today.rake)}, apart from the win` : "Every bet placed"),
       stat(named("win"), figure(signed(today.win, {}, "strong")), figure(`Expected ${signedMoney(rounded(today.expected))} at best play`)),
       stat("Range of luck", el("div", { class: "gauge-box" }, gauge(today)), today.deviation > 0 && bandText(today)),
     );
@@ -58,10 +58,10 @@ function totals(tiles) {
 function waiting(tiles) {
   const needs = tiles.flatMap(needsOf).sort((one, other) => one.rank - other.rank || one.since_ms - other.since_ms);
   const row = (need) => needRow(need, feed.now_ms, [el("a", { href: tableUrl(need.tile.table) }, need.tile.table), " · "]);
-  const more = needs.length > MOST_WAITING && button(`Show all ${needs.length} on the floor`, () => choose("filter", "Waiting"), { class: "quiet" });
+  const more = needs.length > MOST_WAITING && button(`Show all ${needs.length} on the floor`, () => choose("filter", "Needs you"), { class: "quiet" });
   const calm = !needs.length && el("p", { class: "calm" }, feed.stale ? "Not known." : "No calls, holds or approvals.");
   document.title = `${needs.length ? `(${needs.length}) ` : ""}Floor · Pitwatch`;
-  return [el("header", { class: "panel-head" }, el("h2", {}, "Waiting for you")), needs.slice(0, MOST_WAITING).map(row), more, calm];
+  return [el("header", { class: "panel-head" }, el("h2", {}, "Needs you")), needs.slice(0, MOST_WAITING).map(row), more, calm];
 }
 
 function draw() {

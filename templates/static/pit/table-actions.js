@@ -10,6 +10,13 @@ import { limitName } from "./tile.js";
 
 const STATUSES = ["open", "idle", "practice", "closed"];
 
+function setStatus({ table, status: was }, status) {
+  const submit = () => command(table, { type: "set_status", status });
+  if (status !== "closed") return attempt(`${table} stays ${was}`, submit);
+  const body = () => el("p", {}, "It takes no bets until it is opened again. Its dealer, its players and their watches are cleared.");
+  return openDialog({ title: `Close ${table}`, confirm: "Close the table", body, submit });
+}
+
 function setLimits({ table, limits }) {
   const ends = (name) => (Array.isArray(limits[name]) ? [`${limitName(name)}, least`, `${limitName(name)}, most`] : [limitName(name)]);
   const input = (name) => (label, end) => field(label, { name: label, required: true, inputmode: "decimal", value: [limits[name]].flat()[end] / 100 });
@@ -62,8 +69,7 @@ export const setWatch = (table, seat, watched) => attempt(`Seat ${seat}`, () => 
 
 /** `page` is the page's data: its `game`, and whether that has `paper` rounds. */
 export function tableActions(tile, allowed, page) {
-  const setStatus = (status) => attempt(`${tile.table} stays ${tile.status}`, () => command(tile.table, { type: "set_status", status }));
-  const status = (each) => button(capital(each), () => each !== tile.status && setStatus(each), { "aria-pressed": each === tile.status });
+  const status = (each) => button(capital(each), () => each !== tile.status && setStatus(tile, each), { "aria-pressed": each === tile.status });
   const offer = (type, label, run, wanted = true) => button(label, run, { disabled: !(wanted && allowed.includes(type)) });
   return [
     el("div", { class: "segments", role: "group", "aria-label": "Status" }, STATUSES.map(status)),

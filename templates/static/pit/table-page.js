@@ -41,18 +41,19 @@ function chart(tile) {
   const key = (kind, text) => el("span", { class: ["key", kind] }, text);
   const keys = tile.has_odds && el("span", { class: "row muted" }, key("win", "House win"), key("expected", "Expected"), key("band", "Range of luck, about 95%"));
   const drawn = tile.for_money && history.running_win.at(-1)?.[0] > 0;
+  const none = !tile.for_money ? "This table plays for play chips." : feed.latest.day.added_up ? "No round has finished today." : "Adding up…";
   return [
     el("header", { class: "panel-head" }, el("h2", {}, tile.has_odds ? "Running win today" : "Rake today"), keys),
-    drawn ? runningWin(history.running_win, tile.has_odds) : el("p", { class: "empty" }, tile.for_money ? "No round has finished today." : "This table plays for play chips."),
+    drawn ? runningWin(history.running_win, tile.has_odds) : el("p", { class: "empty" }, none),
   ];
 }
 
-/** A seat's hands, oldest first. Its sum is only for the player there now, in the table's present mode. */
+/** A seat's hands, oldest first. Its sum is for the table's present mode and, if one is named, for the player there now. */
 function seatRow(tile, seat) {
   const player = view.players[seat] ?? "";
   const hands = history.rounds
     .filter((round) => round.mode === tile.mode)
-    .map((round) => ({ round, hand: round.seats.find((each) => each.seat === seat), own: (round.players[seat] ?? "") === player }))
+    .map((round) => ({ round, hand: round.seats.find((each) => each.seat === seat), own: !player || round.players[seat] === player }))
     .reverse();
   const own = hands.filter((each) => each.hand && each.own);
   return { seat, player, hands, played: own.length, net: own.reduce((sum, { hand }) => sum + hand.net, 0), watched: tile.watched.includes(seat) };
@@ -82,8 +83,8 @@ function seats(tile) {
   return [el("h2", {}, "Seats"), grid(columns, rows, ({ seat }) => ({ "data-seat": seat }))];
 }
 
-function rounds() {
-  const flags = (round) => [round.status === "void" && badge("bad", "Void"), Object.entries(FLAGS).map(([flag, tone]) => round[flag] && badge(tone, capital(flag))), modeBadge(round.mode)];
+function rounds(tile) {
+  const flags = (round) => [round.status === "void" && badge("bad", "Void"), Object.entries(FLAGS).map(([flag, tone]) => round[flag] && badge(tone, capital(flag))), round.mode !== tile.mode && badge("info", capital(round.mode))];
   const time = (at_ms) => (at_ms < feed.latest.day.starts_ms ? dateTime(at_ms) : clock(at_ms));
   const columns = [
     ["Round", ({ round }) => el("a", { href: roundUrl(table, round) }, `Round ${round}`)],
@@ -124,7 +125,7 @@ function draw() {
   if (!history) return;
   fill("chart", chart(tile));
   fill("seats", seats(tile));
-  fill("rounds", rounds());
+  fill("rounds", rounds(tile));
 }
 
 const refreshAlerts = topAlerts(table);

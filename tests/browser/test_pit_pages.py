@@ -1,0 +1,158 @@
+import os
+import signal
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.venue import PASSWORD, Venue
+
+SETTINGS = """
+tables:
+  - {id: T1, game: three_card_draw, devices: [{driver: beetek, port: T1.shoe}]}
+  - {id: T2, game: three_card_draw, devices: [{driver: beetek, port: T2.shoe}], approve_payouts_above: 50}
+  - {id: T3, game: three_card_draw, devices: [{driver: beetek, port: T3.shoe}]}
+  - {id: T4, game: three_card_draw}
+  - {id: P1, game: five_card_draw}
+"""
+HTML = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def venue(tmp_path_factory):
+    """One service for the file: each test keeps to a table of its own."""
+    running = Venue(tmp_path_factory.mktemp("pit"), SETTINGS).start()
+    yield running
+    running.close()
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def submit(page, button, **fields):
+    dialog = page.get_by_role("dialog").last
+    for name, text in fields.items():
+        dialog.locator(f"[name={name}]").fill(text)
+    press(dialog, button)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_an_alert_appears_without_a_reload_and_is_acknowledged(venue, open_page):
+    page = open_page(venue, "/alerts?table=T1", "supervisor")
+    expect(page.locator("#alerts")).to_have_text("No open alerts.")
+    venue.send("wager", seat=1, ante=1000, first3=0)
+    venue.pull("As Kd As")
+    alert = page.locator("[data-kind=duplicate_card]")
+    expect(alert).to_contain_text("Round 1, in play")
+    expect(alert.locator(".evidence")).to_have_count(0)
+    venue.send("void", who="supervisor2", reason="Two aces of spades")
+    expect(alert.get_by_role("link", name="Round 1")).to_have_attribute("href", "/rounds/T1/1")
+    expect(alert.locator(".evidence")).to_be_visible()
+    press(alert, "Acknowledge")
+    submit(page, "Acknowledge", note=HTML)
+    expect(alert).to_have_count(0)
+    expect(page.locator("#acknowledged")).to_contain_text(HTML)
+
+
+def test_a_tile_says_that_it_is_stale_when_the_service_falls_silent(venue, open_page):
+    page = open_page(venue, "/floor", "auditor")
+    tile = page.locator(".tile[data-table=P1]")
+    expect(tile).to_contain_text("ago")
+    os.killpg(venue.server.pid, signal.SIGSTOP)  # its sockets stay open, as when Wi-Fi drops
+    try:
+        expect(tile).to_contain_text("Stale")
+        expect(page.get_by_role("alert")).to_contain_text("No contact with the service")
+        press(page, "Compact")
+        expect(tile).to_contain_text("Stale")
+    finally:
+        os.killpg(venue.server.pid, signal.SIGCONT)
+    expect(tile).not_to_contain_text("Stale")
+
+
+def test_a_call_and_a_payout_are_dealt_with_from_the_floor_and_the_round_is_two_taps_away(venue, open_page):
+    page = open_page(venue, "/floor", "supervisor")
+    tile = page.locator(".tile[data-table=T2]")
+    venue.send("call_supervisor", "T2")
+    expect(tile).to_contain_text("Calling")
+    press(page, "Answer")
+    venue.play_round("T2", finish=False)
+    press(page, "Approve")
+    expect(page.get_by_role("dialog")).to_contain_text("£60 to seat 1")
+    submit(page, "Approve")
+    venue.send("finish", "T2")
+    expect(tile).to_contain_text("−£50")
+    tile.click()
+    expect(page.locator(".chart")).to_have_attribute("aria-label", "The house’s running win: −£50 after 1 round")
+    page.get_by_role("link", name="Round 1", exact=True).click()
+
+    press(page, "Note a dispute")
+    submit(page, "Note the dispute", note="Seat 2 says that she stood.")
+    expect(page.locator("main")).to_contain_text("Seat 2 says that she stood.")
+    press(page, "Correct")
+    press(page, "Void the round")
+    page.locator("[name=reason]").fill("Exposed card")
+    press(page, "Correct the round")
+    press(page, "Close")
+    expect(page.locator(".page-head")).to_contain_text("Corrected")
+
+
+def test_a_name_made_of_html_stays_text(venue, open_page):
+    page = open_page(venue, "/people", "supervisor")
+    press(page, "Add a person")
+    submit(page, "Add", name=HTML, password=PASSWORD, again=PASSWORD)
+    expect(page.locator("#people")).to_contain_text(HTML)
+    venue.send("call_supervisor", "P1", HTML)
+    venue.send("take_table", "P1", HTML)
+    page.goto("/floor")
+    expect(page.locator(".tile[data-table=P1]")).to_contain_text(HTML)
+    expect(page.locator("#waiting")).to_contain_text(f"{HTML} is calling.")
+    expect(page.locator("main img")).to_have_count(0)
+    page.goto("/floor/P1")
+    press(page, "Player at seat 2")
+    submit(page, "Seat the player", player=HTML)
+    expect(page.locator("[data-seat='2']")).to_contain_text(HTML)
+    expect(page.locator("main img")).to_have_count(0)
+    venue.send("answer_call", "P1", "supervisor")
+
+
+def test_a_supervisor_runs_a_table_from_its_page(venue, open_page):
+    page = open_page(venue, "/floor/T4", "supervisor")
+    press(page, "Limits")
+    page.get_by_label("Ante, least").fill("7.50")
+    submit(page, "Set the limits")
+    expect(page.locator("#now")).to_contain_text("£7.50–£500")
+    press(page.locator("[data-seat='3']"), "Watch")
+    expect(page.locator("[data-seat='3']")).to_contain_text("On watch")
+    press(page, "Paper round")
+    expect(page.get_by_role("dialog")).to_contain_text("Enter a paper round")
+    press(page, "Cancel")
+    venue.send("wager", "T4", seat=1, ante=1000, first3=0)
+    press(page, "Void")
+    submit(page, "Void the round", reason="Player left")
+    expect(page.locator("#rounds")).to_contain_text("Void")
+    press(page, "Closed")
+    submit(page, "Close the table")
+    expect(page.locator("#badges")).to_have_text("Closed")
+
+
+def test_a_tray_is_counted_and_handed_over(venue, open_page):
+    page = open_page(venue, "/chips", "supervisor")
+    page.get_by_role("link", name="T3").click()
+
+    def count(kind, value, number):
+        press(page, kind)
+        page.get_by_label(f"Number of {value}", exact=True).fill(number)
+        submit(page, "Confirm the count", user="dealer", password=PASSWORD)
+
+    count("Opener", "£25", "40")
+    venue.play_round("T3")
+    count("Closer", "£25", "33")
+    expect(page.locator(".session")).to_contain_text("Provisional")
+    count("Drop", "£20", "5")
+    expect(page.locator(".session")).to_contain_text("£25.00 short")
+
+    page.get_by_role("link", name="Handover").click()
+    expect(page.locator("#outstanding")).to_contain_text("T3")
+    press(page, "Hand over the shift")
+    submit(page, "Hand over", note="Recount T3.", user="supervisor2", password=PASSWORD)
+    expect(page.locator("#handovers")).to_contain_text("supervisor to supervisor2")

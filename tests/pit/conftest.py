@@ -1,0 +1,90 @@
+"""The real service in this process, with no thread running: a test calls `beat` where a second would pass."""
+
+import uuid
+
+import orjson
+import pytest
+
+from service.app import Service
+from service.clock import now_ms
+from tests.support.venue import PASSWORD, Venue
+
+TABLES = """
+tables:
+  - {id: T1, game: three_card_draw}
+  - {id: T2, game: three_card_draw}
+  - {id: P1, game: five_card_draw}
+"""
+
+
+class Pit:
+    def __init__(self, folder, settings):
+        self.config, self._tokens = Venue(folder, settings).config, {}
+        self._open()
+
+    def _open(self):
+        self.service = Service(self.config)
+        self.ledger, self.board = self.service.parts.ledger, self.service.app.extensions["pit"].board
+        self._http = self.service.app.test_client(use_cookies=False)
+
+    def restart(self):
+        self.service.close()
+        self._open()
+
+    def _login(self, who):
+        if who not in self._tokens:
+            self._tokens[who] = self._http.post("/api/login", json={"user": who, "password": PASSWORD}).json["token"]
+        return {"Authorization": f"Bearer {self._tokens[who]}"}
+
+    def get(self, path, who="supervisor"):
+        return self._http.get(path, headers=self._login(who)).json
+
+    def post(self, path, who="supervisor", **body):
+        """Gives the code of the refusal, or None."""
+        reply = self._http.post(path, json={"id": str(uuid.uuid4())} | body, headers=self._login(who))
+        return reply.json.get("error", {}).get("code")
+
+    def send(self, kind, table="T1", who="dealer", **fields):
+        assert self.post(f"/api/tables/{table}/commands", who, type=kind, **fields) is None
+
+    def play(self, table="T1", who="dealer", cards="5h 6d 7c"):
+        """One seat stands with an Ante of 10.00. The straight wins 30.00, and `2s 3d 8c` loses 20.00."""
+        self.send("wager", table, who, seat=1, ante=1000, first3=0)
+        self.send("close_bets", table, who)
+        self.send("decide", table, who, seat=1, decision="stand")
+        self.send("reveal", table, who)
+        self.send("show", table, who, seat="dealer", cards=["Kd", "9s", "4c", "2h"])
+        self.send("show", table, who, seat=1, cards=cards.split())
+        self.send("finish", table, who)
+
+    def paper_round(self, played_at_ms):
+        """The house wins 10.00."""
+        seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
+        self.send("enter_paper_round", who="supervisor", seats=seats, played_at_ms=played_at_ms, reason="Outage")
+
+    def alerts(self):
+        return self.get("/api/alerts")["alerts"]
+
+    def beat(self, feed=None, later_ms=0):
+        """The tiles that a screen is sent, by table. Without a `feed`, it is a new screen."""
+        self.board.beat(now_ms() + later_ms)
+        message = (feed or self.board.feed(lambda _: True))()
+        return {tile["table"]: tile for tile in orjson.loads(orjson.dumps(message))["tiles"]}
+
+
+@pytest.fixture
+def make_pit(tmp_path_factory):
+    made = []
+
+    def make(settings="", tables=TABLES):
+        made.append(Pit(tmp_path_factory.mktemp("pit"), settings + tables))
+        return made[-1]
+
+    yield make
+    for pit in made:
+        pit.service.close()
+
+
+@pytest.fixture
+def pit(make_pit):
+    return make_pit()

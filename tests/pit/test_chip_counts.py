@@ -1,0 +1,165 @@
+import time
+
+import pytest
+
+from service.clock import now_ms
+from service.supervision.trays import KEPT_SESSIONS
+from service.tables.chips import SESSION_ENTRIES, chip_sessions
+from tests.support.venue import PASSWORD
+
+CHIPS = "/api/pit/chips/T1"
+LOSES = "2s 3d 8c"
+
+
+def sessions(pit):
+    """The screen reads one session at a time and the report the whole ledger: they must agree."""
+    shown = pit.get(CHIPS)["sessions"]
+    whole = {session.id: session for session in chip_sessions(pit.ledger.entries(*SESSION_ENTRIES))}
+    for session in shown:
+        if session["closed_ms"]:
+            assert session["recorded_win"] == whole[session["id"]].recorded_win
+    return shown
+
+
+def attempt(pit, kind, pounds, witness="dealer", password=PASSWORD, request=None, **more):
+    """The amount is made of 5.00 chips, and goes to the latest session."""
+    latest = pit.get(CHIPS)["sessions"]
+    session = latest[0]["id"] if latest and (kind != "opener" or "replaces" in more) else None
+    count = {"kind": kind, "session": session, "chips": [[500, pounds // 5]]} | more
+    return pit.post(CHIPS, count=count, witness={"user": witness, "password": password}, **request or {})
+
+
+def enter(pit, **counts):
+    for kind, pounds in counts.items():
+        assert attempt(pit, kind, pounds) is None
+
+
+def test_a_close_is_provisional_until_the_drop_and_then_agrees_with_the_rounds(pit):
+    pit.play()  # before the opener
+    enter(pit, opener=1000, fill=500, credit=100)
+    for _ in range(3):
+        pit.play(cards=LOSES)
+    pit.play()
+    pit.play("T2")
+    # The house wins 30. One player bought in for 200 and left with chips, and another brought their own.
+    enter(pit, closer=1000 + 500 - 100 - 200 + 30)
+    pit.play()
+    (closed,) = sessions(pit)
+    assert (closed["provisional"], closed["counted_win"], closed["difference"]) == (True, -170_00, None)
+    pit.restart()
+    enter(pit, drop=200)
+    (final,) = sessions(pit)
+    assert [final[key] for key in ("rounds", "counted_win", "rounds_win", "difference")] == [4, 30_00, 30_00, 0]
+    assert pit.alerts() == []
+
+
+def test_a_mispay_shows_as_a_difference_that_no_counter_may_acknowledge(pit):
+    enter(pit, opener=1000)
+    pit.play()
+    enter(pit, closer=960, drop=0)
+    (raised,) = pit.alerts()
+    assert (raised["kind"], raised["table"], raised["message"]) == ("tray_difference", "T1", "The tray is 10.00 short.")
+    assert pit.post("/api/pit/acknowledgements", alert=raised["id"], note="Fine") == "own_action"
+    assert sessions(pit)[0]["difference"] == -10_00
+
+    found = [{"seat": 1, "paid": 4000, "written_off": 1000}]
+    pit.send("correct", who="supervisor2", target_round=1, seats=found, reason="Seen on CCTV")
+    assert [sessions(pit)[0][key] for key in ("mispaid", "written_off", "difference")] == [-10_00, 10_00, 0]
+
+
+def test_chips_recovered_count_in_the_tray_that_took_them(pit):
+    enter(pit, opener=1000)
+    pit.play()
+    enter(pit, closer=970, drop=0, opener=970)
+    pit.send("correct", who="supervisor", target_round=1, seats=[{"seat": 1, "cards": LOSES.split()}], reason="Misread")
+    enter(pit, closer=1020, drop=0)
+    today, before = sessions(pit)
+    assert [before[key] for key in ("rounds_win", "mispaid", "made_good", "difference")] == [20_00, -50_00, 0, 0]
+    assert [today[key] for key in ("rounds_win", "mispaid", "made_good", "difference")] == [0, 0, 50_00, 0]
+
+
+def test_a_second_correction_counts_only_what_it_changes(pit):
+    enter(pit, opener=1000)
+    pit.play()
+    for seat in ({"paid": 4000, "written_off": 1000}, {"written_off": 500}):
+        pit.send("correct", who="supervisor", target_round=1, seats=[{"seat": 1} | seat], reason="Overpaid")
+    enter(pit, closer=965, drop=0)
+    figures = [sessions(pit)[0][key] for key in ("mispaid", "made_good", "written_off", "difference")]
+    assert figures == [-10_00, 5_00, 5_00, 0]
+
+
+def test_practice_rounds_and_their_corrections_move_no_chips(pit):
+    enter(pit, opener=1000)
+    pit.send("set_status", who="supervisor", status="practice")
+    pit.play()
+    pit.send("correct", who="supervisor", target_round=1, void=True, reason="Training")
+    enter(pit, closer=1000, drop=0)
+    assert [sessions(pit)[0][key] for key in ("rounds", "difference")] == [0, 0]
+
+
+def test_a_paper_round_counts_in_the_session_in_which_it_was_played(pit):
+    enter(pit, opener=1000)
+    played_at_ms = now_ms()
+    time.sleep(0.002)
+    enter(pit, closer=1010, drop=0)
+    assert sessions(pit)[0]["difference"] == 10_00
+    enter(pit, opener=1010)
+    pit.paper_round(played_at_ms)
+    enter(pit, closer=1010, drop=0)
+    assert [(each["rounds"], each["difference"]) for each in sessions(pit)] == [(0, 0), (1, 0)]
+
+
+def test_chips_paid_out_for_another_cause_need_a_reason_and_are_allowed_for(pit):
+    enter(pit, opener=1000)
+    assert attempt(pit, "paid_out", 25) == "bad_field"
+    assert attempt(pit, "paid_out", 25, reason="Goodwill") is None
+    enter(pit, closer=975, drop=0)
+    assert sessions(pit)[0]["difference"] == 0
+
+
+def test_a_count_is_corrected_by_a_new_entry_and_only_once(pit):
+    enter(pit, opener=1000, closer=900, drop=0)
+    closer = sessions(pit)[0]["counts"][1]["id"]
+    assert attempt(pit, "closer", 1000, replaces=closer) == "bad_field"
+    assert attempt(pit, "fill", 1000, replaces=closer, reason="Recount") == "not_standing"
+    assert attempt(pit, "closer", 1000, replaces=closer, reason="Recount") is None
+    assert attempt(pit, "closer", 995, replaces=closer, reason="Recount") == "not_standing"
+    (session,) = sessions(pit)
+    assert ([count["standing"] for count in session["counts"]], session["difference"]) == ([True, False, True, True], 0)
+    assert [each["count"] for each in pit.alerts()] == [1]
+
+
+def test_counts_come_in_order_and_between_rounds(pit):
+    assert attempt(pit, "fill", 100) == "no_session"
+    enter(pit, opener=1000)
+    assert [attempt(pit, kind, 100) for kind in ("opener", "drop")] == ["tray_open", "tray_open"]
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    assert [attempt(pit, kind, 100) for kind in ("closer", "fill")] == ["round_in_play", None]
+    pit.send("void", who="supervisor", reason="Closing")
+    enter(pit, closer=1100)
+    assert [attempt(pit, kind, 100) for kind in ("closer", "fill")] == ["counted_already", "tray_closed"]
+    assert attempt(pit, "fill", 100, reason="Slip found in the box") is None
+
+
+def test_a_count_needs_a_different_second_person_and_is_entered_once(pit):
+    assert attempt(pit, "opener", 1000, witness=" SUPERVISOR") == "own_action"
+    assert attempt(pit, "opener", 1000, password="a guess") == "bad_credentials"
+    enter(pit, opener=1000)
+    assert [attempt(pit, "fill", pounds, request={"id": "f"}) for pounds in (50, 50, 55)] == [None, None, "id_reused"]
+    assert sessions(pit)[0]["totals"] == {"opener": 1000_00, "fill": 50_00}
+
+
+def test_chips_that_make_no_sense_are_refused(pit):
+    for chips in ([[500, -1]], [[0, 1]], [[500, 1.5]], [[500, 1], [500, 2]], [[10**12, 2]], [["5", 1]], {"500": 1}):
+        assert attempt(pit, "opener", 0, chips=chips) == "bad_field", chips
+    assert sessions(pit) == []
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_an_old_session_is_kept_until_its_drop_is_counted(pit, restart):
+    enter(pit, opener=5, closer=5)
+    for _ in range(KEPT_SESSIONS + 2):
+        enter(pit, opener=1000, closer=1000, drop=0)
+    if restart:
+        pit.restart()
+    assert [each["provisional"] for each in sessions(pit)] == [False] * KEPT_SESSIONS + [True]

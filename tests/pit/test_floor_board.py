@@ -1,0 +1,121 @@
+import re
+from math import sqrt
+
+import orjson
+import pytest
+
+from service.clock import HOUR_MS, now_ms
+from service.ledger.closed import closed_round
+from service.supervision import board
+from service.supervision.expectation import EXPECTATIONS
+from service.supervision.takings import MOST_POINTS, Tally
+from tests.support.venue import wait_for
+
+MAIN_EDGE = 45735103 / 4389805875
+LOSES = "2s 3d 8c"
+
+
+def test_a_screen_gets_every_tile_and_then_only_those_that_changed(pit):
+    feed = pit.board.feed(lambda _: True)
+    assert list(pit.beat(feed)) == ["T1", "T2", "P1"]
+    assert pit.beat(feed) == {}
+    pit.send("call_supervisor", "T2")
+    pit.beat()  # a beat that this screen was too slow to take
+    pit.send("wager", seat=4, ante=1000, first3=500)
+    changed = pit.beat(feed)
+    assert list(changed) == ["T1", "T2"]
+    assert (changed["T1"]["seats"], changed["T1"]["staked"], changed["T2"]["call"]["by"]) == ([4], 1500, "dealer")
+
+
+def test_the_days_figures_follow_rounds_and_corrections_and_survive_a_restart(pit):
+    pit.play()
+    pit.play(cards=LOSES)
+    today = pit.beat()["T1"]["takings"]["live"]
+    assert [today[key] for key in ("rounds", "hands", "staked", "win")] == [2, 2, 4000, -1000]
+    assert today["expected"] == round(2000 * MAIN_EDGE)
+    pit.send("correct", who="supervisor", target_round=1, seats=[{"seat": 1, "cards": LOSES.split()}], reason="Misread")
+    pit.send("correct", who="supervisor", target_round=1, void=True, reason="Foreign card")
+    corrected = pit.beat()["T1"]["takings"]
+    assert [corrected["live"][key] for key in ("hands", "staked", "win", "expected")] == [1, 2000, 2000, 10]
+    history = pit.get("/api/pit/tables/T1")
+    assert history["running_win"][-1][2] == 2000
+    assert [(each["round"], each["status"], each["corrected"]) for each in history["rounds"]] == [
+        (2, "finished", False),
+        (1, "void", True),
+    ]
+    pit.restart()
+    assert pit.beat()["T1"]["takings"] == corrected
+
+
+def test_practice_money_is_kept_apart(pit):
+    pit.play(cards=LOSES)
+    pit.send("set_status", who="supervisor", status="practice")
+    pit.play()
+    assert {mode: each["win"] for mode, each in pit.beat()["T1"]["takings"].items()} == {
+        "live": 2000,
+        "practice": -3000,
+    }
+
+
+def test_only_a_game_with_odds_has_an_expectation(pit):
+    tiles = pit.beat()
+    assert [(tiles[table]["has_odds"], tiles[table]["for_money"]) for table in ("T1", "P1")] == [
+        (True, True),
+        (False, False),
+    ]
+
+
+def test_the_figures_are_of_one_gaming_day(pit):
+    pit.paper_round(now_ms() - 26 * HOUR_MS)
+    pit.play()
+    assert pit.beat()["T1"]["takings"]["live"]["rounds"] == 1
+    assert pit.beat(later_ms=26 * HOUR_MS)["T1"]["takings"] == {}
+
+
+def test_a_long_day_is_added_up_elsewhere_while_the_tiles_are_live(pit, monkeypatch):
+    pit.play()
+    pit.play(cards=LOSES)
+    expected = pit.beat()["T1"]["takings"]
+    monkeypatch.setattr(board, "MOST_ENTRIES_HERE", 5)
+    pit.restart()
+    assert [pit.beat()["T1"][key] for key in ("round", "takings")] == [3, {}]
+    assert wait_for(lambda: pit.beat()["T1"]["takings"]) == expected
+
+
+def test_the_running_win_takes_bounded_memory_and_ends_at_the_latest_round(pit):
+    pit.play()
+    closed, tally = closed_round(pit.ledger, "T1", 1), Tally()
+    for number in range(1, 1002):
+        at_ms = number * 90_000
+        tally.add(closed)
+        tally.mark_round(closed._replace(closed_ms=at_ms))
+    series = tally.series()
+    assert MOST_POINTS // 2 <= len(series) <= MOST_POINTS
+    assert series[-1][0] == 1001
+    assert all(win == -3000 * rounds for rounds, _, win, _, _ in series)
+    assert (tally.pace(at_ms), tally.pace(at_ms + HOUR_MS)) == (40, None)
+
+
+def test_a_seats_two_wagers_vary_together(pit):
+    pit.play()
+    rules = closed_round(pit.ledger, "T1", 1).rules
+
+    def deviation(ante, first3):
+        seats = [{"ante": ante, "first3": first3, "outcome": "win"}]
+        return sqrt(EXPECTATIONS["three_card_draw"](rules, {"seats": seats}).variance)
+
+    main, side = deviation(100, 0), deviation(0, 100)
+    assert main == pytest.approx(235.17, abs=0.01)
+    assert sqrt(main**2 + side**2) * 1.1 < deviation(100, 100) < main + side
+
+
+def test_no_card_reaches_the_pits_pages_even_at_the_showdown(venue):
+    venue.play_round()
+    showdown = venue.play_round(finish=False)
+    screen = venue.connect("auditor")
+    screen.call("watch_floor", {})
+    wait_for(lambda: any(tile["phase"] == "showdown" for _, message in screen.received for tile in message["tiles"]))
+    wait_for(lambda: any(message["ready"] and not message["tiles"] for _, message in screen.received), "a heartbeat")
+    card = re.compile(r'"[2-9TJQKA][shcd]"')
+    assert card.search(orjson.dumps(showdown).decode())
+    assert not card.search(orjson.dumps(screen.received).decode() + venue.get("/api/pit/tables/T1").text)
