@@ -37,7 +37,8 @@ function redraw() {
     el("p", { class: "refusal", role: "alert", hidden: !table.refusal }, table.refusal),
   );
   Object.assign(root.dataset, { phase: view.phase, round: view.round, status: view.status });
-  guardScreen([view.round, view.phase, view.hold?.code, view.status, Boolean(view.approval), drawn.screen].join());
+  const pull = table.handDealt && drawn.pull;
+  guardScreen([view.round, view.phase, view.hold?.code, view.status, !view.approval, pull, drawn.screen].join());
 }
 
 // After a lost connection the table stays covered until a fresh view has come.
