@@ -10,6 +10,7 @@ from service.trials.report.document import (
     ACCENT_WASH,
     CHART_WIDTH,
     INK,
+    LABEL_SIZE,
     MUTED,
     RULE,
     WARN,
@@ -69,12 +70,13 @@ def bar_chart(title: str, bars: Sequence[tuple[str, float]], note: str = "") -> 
     axis = Axis.spanning([value for _, value in bars], _BOTTOM, _TOP, 1)
     pitch = (_RIGHT - _LEFT) / len(bars)
     half, base = min(pitch * 0.38, 18), axis.at(0)
+    every = ceil(max(len(name) for name, _ in bars) * LABEL_SIZE * 0.8 / pitch)  # so that names never touch
     marks = list(_grid(axis, _whole))
     for place, (name, value) in enumerate(bars):
         x, y = _LEFT + (place + 0.5) * pitch, axis.at(value)
         left, right = round(x - half, 2), round(x + half, 2)
         marks.append(Area([(left, base), (left, y), (right, y), (right, base)], ACCENT if value >= 0 else WARN))
-        if place % ceil(len(bars) / 10) == 0:
+        if place % every == 0:
             marks.append(Label((round(x, 2), _BOTTOM + 12), name, "middle"))
     return Chart(title, _HEIGHT, marks, note)
 
