@@ -5,6 +5,8 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
+from service.cameras.tokens import Post, issue_token
+from service.ledger.ledger import Ledger
 from tests.support.tablet import Tablet
 from tests.support.venue import PASSWORD, Venue
 
@@ -22,6 +24,7 @@ SETTINGS = "venue: The Grand\ntables:\n" + "".join(
         **{table: f"devices: [{{driver: beetek, port: {table}.shoe}}]" for table in SHOE_TABLES},
         "Plain": "count_stub_every: 0",
         "Paper": "count_stub_every: 0",
+        "Camera": "cameras: [{view: overhead}]",
         "Salon-Prive-Number-12": "limits: {ante: [500, 50000], first3: [100, 10000]}, approve_payouts_above: 1000, "
         "devices: [{driver: beetek, port: salon.shoe}]",
     }.items()
@@ -31,6 +34,8 @@ SETTINGS = "venue: The Grand\ntables:\n" + "".join(
 @pytest.fixture(scope="module")
 def pit(tmp_path_factory):
     venue = Venue(tmp_path_factory.mktemp("pit"), SETTINGS)
+    with Ledger(venue.config.database) as ledger:
+        venue.as_camera = {"Authorization": f"Bearer {issue_token(ledger, Post('Camera', 'overhead'))}"}
     venue.unused = (f"T{number}" for number in count(1))
     yield venue.start()
     venue.close()
@@ -75,8 +80,11 @@ def nets(record):
 def test_a_full_round_takes_seven_taps(tablet):
     tablet.look("empty")
     place(tablet, WAGERS)
-    tablet.send("close_bets")
-    tablet.send("void", who="supervisor", reason="To leave wagers to repeat")
+    tablet.pull(DEAL)
+    for seat in WAGERS:
+        tablet.send("decide", seat=seat, decision="fold")
+    tablet.send("reveal")
+    tablet.send("finish")
     tablet.says("Repeat the last round’s wagers")
     tablet.look("betting")
 
@@ -175,6 +183,30 @@ def test_a_table_with_no_device_takes_one_tap_a_card(open_page, pit):
     tablet.look("by-hand-showdown")
     tablet.tap("Finish round")
     assert nets(tablet.finished(1)) == {3: 2500, 5: 0}
+
+
+def test_a_cameras_reading_is_confirmed_or_overruled(open_page, pit):
+    zones = dict.fromkeys(("dealer", "1"), ((0, 0), (1, 0), (1, 1)))
+    assert pit.post("/api/pit/cameras/Camera/zones", {"zones": zones}).ok
+    tablet = Tablet(open_page, pit, "Camera")
+    place(tablet, {1: (1000, 0)})
+    tablet.send("close_bets")
+    tablet.send("decide", seat=1, decision="stand")
+    tablet.send("reveal")
+    look = pit.post("/api/camera/heartbeat", {"problem": ""}, None, headers=pit.as_camera).json()["look"]
+    hands = {"dealer": ["Kd", "9s", "4c", "2h"], "1": ["5h", "6d", "8c"]}
+    assert pit.post("/api/camera/sight", {"look": look["id"], "hands": hands}, None, headers=pit.as_camera).ok
+
+    tablet.says("The camera read it")
+    tablet.tap(tablet.dock.locator('[data-cards="Kd 9s 4c 2h"]'))
+    expect(tablet.dock.locator('[data-cards="5h 6d 8c"]')).to_be_visible()
+    expect(tablet.seat(1).locator(".sign")).to_have_count(0)
+    tablet.look("camera")
+    tablet.tap("Other cards")
+    tablet.pick("5h 6d 7c")
+    tablet.tap("Finish round")
+    (seat,) = tablet.finished(1)["seats"]
+    assert (seat["net"], seat["camera_overruled"]) == (3000, ["5h", "6d", "8c"])
 
 
 def test_a_forgotten_fold_holds_the_table_and_every_hand_is_then_confirmed(tablet):

@@ -10,7 +10,7 @@ import { openMenu } from "./menu.js";
 import { credentialFields } from "./supervisor.js";
 
 const { user, role } = document.documentElement.dataset;
-const DEVICE_NAMES = { beetek: "Shoe", angel_eye: "Shoe", zebra_ssi: "Scanner" };
+const DEVICE_NAMES = { beetek: "Shoe", angel_eye: "Shoe", zebra_ssi: "Scanner", dealing_window: "Window" };
 
 const capital = (text) => text[0].toUpperCase() + text.slice(1).replaceAll("_", " ");
 const deviceName = ({ driver }) => DEVICE_NAMES[driver] ?? capital(driver);

@@ -143,7 +143,7 @@ export function reminders(view, table) {
     view.default_decision &&
     !view.revealed &&
     !view.hold &&
-    view.devices.some(({ driver, status }) => driver !== "shuffler" && status !== "online");
+    view.devices.some(({ driver, status }) => !["shuffler", "camera"].includes(driver) && status !== "online");
   const [first] = [
     offline && { code: "shoe_offline", message: "The shoe is offline. Check its cable, or go by hand." },
     ...view.reminders,
