@@ -4,6 +4,7 @@ Pillow does the decoding, since it gives a picture's size before its pixels, and
 OpenCV would fill the rest with grey. The result is upright, 8-bit and BGR, whatever the file held.
 """
 
+import struct
 import warnings
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from hardware.vision.indices import Array
 MOST_PIXELS = 64_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF")
 
+# What Pillow's decoders and its EXIF parser raise on broken bytes.
+_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, struct.error)
 _TOO_LARGE = f"is too large: the limit is {MOST_PIXELS // 1_000_000} megapixels"
 
 
@@ -40,7 +43,7 @@ def load_image(path: Path) -> Array:
             raise UnusableImage(f"{path} {_TOO_LARGE}") from problem
         except UnidentifiedImageError as problem:
             raise UnusableImage(f"{path} is not a picture in a known format ({', '.join(FORMATS)})") from problem
-        except (OSError, SyntaxError, ValueError, EOFError) as problem:
+        except _DAMAGE as problem:
             raise UnusableImage(f"{path} is damaged: {problem}") from problem
 
 

@@ -25,6 +25,7 @@ _MOST_SEARCHED_PIXELS = 9_000_000  # A 4K frame is searched whole; more would co
 _FINDER_STRIDE_PX = 16
 _CROPS_AT_ONCE = 16
 _BOX_WIDTH = 0.5  # As a share of the index's height.
+_EDGE_MARGIN = 0.2  # Ranks can be wider than the box.
 
 # Each later look: its change of pose (as `indices.corrected` takes it) and its stretch.
 _LOOKS = (((0.02, 0.0, 0.04, 0.05), 0.92), ((-0.02, 0.0, -0.04, -0.03), 1.08))
@@ -60,11 +61,11 @@ class CardReader:
         if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or not image.size:
             raise ValueError(f"the reader takes an 8-bit BGR picture, not {image.dtype} of shape {image.shape}")
         levels = _pyramid(image)
-        poses = self._settle(levels, self._propose(levels))
+        poses = _within(self._settle(levels, self._propose(levels)), image)
         chances = self._confirm(levels, poses)
         best, confidence = chances.argmax(axis=1), chances.max(axis=1)
         return [
-            Sighting(RANKS[best[at] // 4] + SUITS[best[at] % 4], float(confidence[at]), _box(poses[at], image))
+            Sighting(RANKS[best[at] // 4] + SUITS[best[at] % 4], float(confidence[at]), _box(poses[at]))
             for at in _distinct(poses, confidence)
             if confidence[at] >= LEAST_CONFIDENCE
         ]
@@ -149,9 +150,18 @@ def _distinct(poses: Array, scores: Array) -> list[int]:
     return kept
 
 
-def _box(pose: Array, image: Array) -> tuple[int, int, int, int]:
-    down = np.abs(pose[2:])
-    reach = (down + _BOX_WIDTH * down[::-1]) / 2
-    corners = np.clip([pose[:2] - reach, pose[:2] + reach], 0, image.shape[1::-1])
-    left, top, right, bottom = corners.round().astype(int).ravel().tolist()
+def _reach(poses: Array) -> Array:
+    """How far each index extends from its centre, across and down."""
+    down = np.abs(poses[..., 2:])
+    return np.asarray((down + _BOX_WIDTH * down[..., ::-1]) / 2)
+
+
+def _within(poses: Array, image: Array) -> Array:
+    """Leave out what the picture's edge cuts or touches: most of an 8 is a 3, and most of a club is a spade."""
+    centres, reach = poses[:, :2], _reach(poses) * (1 + _EDGE_MARGIN)
+    return poses[((centres > reach) & (centres + reach < image.shape[1::-1])).all(axis=1)]
+
+
+def _box(pose: Array) -> tuple[int, int, int, int]:
+    left, top, right, bottom = np.round([pose[:2] - _reach(pose), pose[:2] + _reach(pose)]).astype(int).ravel().tolist()
     return left, top, right, bottom

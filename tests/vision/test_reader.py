@@ -64,6 +64,13 @@ def test_a_fan_is_read_on_light_and_dark_tables(reader, colour, light):
     assert cards(reader, cv2.convertScaleAbs(scene.picture, alpha=light)) == set(hand)
 
 
+def test_an_index_that_the_edge_cuts_is_left_out(reader):
+    picture = lay(table(), "8s", (320, 240), 336).picture
+    (left, _, right, _), other = sorted(sighting.box for sighting in reader.read(picture))
+    cut = (3 * left + right) // 4
+    assert [each.box[0] + cut for each in reader.read(picture[:, cut:].copy())] == [pytest.approx(other[0], abs=3)]
+
+
 def test_a_grey_picture_is_read_by_the_shapes_of_its_suits(reader):
     scene = table()
     for number, suit in enumerate(SUITS):

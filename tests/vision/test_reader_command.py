@@ -50,6 +50,11 @@ def ink_on_nothing(image):
     return saved(ink, "PNG")
 
 
+def with_its_pixels_wiped(image):
+    header, box, pixels = saved(image, "AVIF").partition(b"mdat")
+    return header + box + bytes(len(pixels))
+
+
 SAVED = {
     "turned by EXIF": on_its_side,
     "transparent": ink_on_nothing,
@@ -65,6 +70,7 @@ UNUSABLE = {
     "is empty": lambda image: b"",
     "is not a picture": lambda image: b"<html>Not found</html>",
     "is damaged": lambda image: saved(image, "JPEG")[:4000],
+    "is damaged: Failed to decode": with_its_pixels_wiped,
     "is too large": lambda image: saved(Image.new("1", (9000, 8000)), "PNG"),
     "is too large: the limit is 64 megapixels": lambda image: saved(Image.new("1", (14000, 14000)), "PNG"),
 }
