@@ -32,6 +32,7 @@ RobotoCondensed-Bold C059-Bold C059-Roman NimbusRoman-Bold NimbusSans-Bold Nimbu
 URWBookman-Demi URWBookman-Light URWGothic-Demi
 """
 _SUIT_FONTS = "FreeSerif FreeMono LiberationSans-Regular Symbola_hint STIXGeneral-Regular"
+_ASPECTS = {"c": (0.78, 1.1), "d": (0.64, 0.92), "h": (0.72, 1.05), "s": (0.68, 1.0)}
 _LETTERED_SHEETS = ("anglo", "anglo_modern", "anglo_poker", "atlasnye", "tigullio", "simplistic")
 _OTHER_SHEETS = ("dondorf", "paris", "bellot")
 
@@ -117,7 +118,7 @@ def _rank_shape(rank: str, art: Art, rng: Generator) -> np.ndarray:
 
 
 def _inks(rng: Generator) -> dict[str, Colour]:
-    red = rng.uniform(140, 245)
+    red = rng.uniform(110, 245)
     green = rng.uniform(0.03, 0.34) * red
     return {
         "paper": tuple(rng.uniform(238, 255) - rng.uniform(0, 1) ** 3 * np.array([35, 14, 6])),
@@ -131,16 +132,16 @@ def random_design(card: str, art: Art, rng: Generator) -> Design:
     rank, suit = card
     jumbo = rng.random() < 0.2
     height = rng.uniform(48, 70) if jumbo else rng.uniform(28, 46)
-    suit_height = height * rng.uniform(0.55, 0.92)
-    pip_height = rng.uniform(28, 44) if jumbo else rng.uniform(44, 68)
-    suit_aspect = rng.uniform(0.66, 0.92) if suit == "d" else rng.uniform(0.72, 1.05)
+    suit_height = height * rng.uniform(0.52, 0.88)
+    pip_height = rng.uniform(28, 44) if jumbo else rng.uniform(44, 74)
+    suit_aspect = rng.uniform(*_ASPECTS[suit])
     sign = glyphs.curved_suit(suit, rng) if rng.random() < 0.5 else pick(art.suits, rng)[suit]
     pictured = rank in "JQK" or (rank == "A" and rng.random() < 0.4)
     letter = glyphs.distorted(_rank_shape(rank, art, rng), rng, bend_px=1.6)
     rank_aspect = min(rng.uniform(0.45, 0.72 if jumbo else 0.9), 1.4 * letter.shape[1] / letter.shape[0])
     return Design(
         ranks={rank: letter},
-        suits={suit: glyphs.distorted(sign, rng, bend_px=0.8)},
+        suits={suit: glyphs.distorted(glyphs.bled(sign, int(rng.integers(5))), rng, bend_px=0.8)},
         pictures={card: pick(art.courts, rng)[card]} if pictured else {},
         rank_size=(height * rank_aspect, height),
         suit_size=(suit_height * suit_aspect, suit_height),
@@ -149,7 +150,7 @@ def random_design(card: str, art: Art, rng: Generator) -> Design:
         gap=height * rng.uniform(0.04, 0.28),
         pip_size=(pip_height * suit_aspect, pip_height),
         pip_gap=rng.uniform(1, 18),
-        pip_top=rng.uniform(45, 85) if jumbo else rng.uniform(18, 50),
+        pip_top=rng.uniform(45, 85) if jumbo else rng.uniform(14, 50),
         four_corners=rng.random() < 0.35,
         framed=rng.random() < (0.6 if jumbo else 0.08),
         panel=(rng.uniform(150, 230), 238, 245) if jumbo and rng.random() < 0.4 else None,

@@ -112,7 +112,7 @@ def _proposals(labels: np.ndarray, found: np.ndarray, rng: Generator) -> np.ndar
     spoilt = true[rng.random(len(true)) < 0.2]
     spoiling = rng.normal(0, (0.3, 0.4, 0.3, 0.25), spoilt.shape)
     spoiling[:, 2] += rng.choice([0, np.pi / 2, np.pi, np.pi, -np.pi / 2], len(spoilt))
-    kept = true[(_legibility(labels) != 0) | (rng.random(len(true)) < 0.3)]
+    kept = true[(_legibility(labels) != 0) | (rng.random(len(true)) < 0.45)]
     poses = np.vstack([kept, found[rng.random(len(found)) < 0.7], indices.corrected(spoilt, spoiling)])
     spread = rng.uniform(0.3, 1.4, (len(poses), 1))
     return indices.corrected(poses, spread * rng.normal(0, (0.05, 0.05, 0.13, 0.09), poses.shape))
@@ -125,7 +125,7 @@ def classifier_batches(folder: Path, finder: Finder, rng: Generator) -> Iterator
         for jpeg, labels in pickle.loads(path.read_bytes()):
             with torch.no_grad(), torch.autocast("cpu"):
                 answer = finder(_tensor(indices.finder_input(_decoded(jpeg))[None]))
-            poses, scores = indices.peaks(answer[0].float().numpy(), 0.12)
+            poses, scores = indices.peaks(answer[0].float().numpy(), 0.08)
             poses = poses[np.argsort(-scores)]
             found.append(poses[_wanted(poses, labels)[:, 2] != 1][:5])
         return found

@@ -116,16 +116,16 @@ def _half_heart(rng: Generator) -> np.ndarray:
 
 
 def _half_stem(rng: Generator) -> np.ndarray:
-    neck, foot = rng.uniform(0.012, 0.05), rng.uniform(0.08, 0.25)
+    neck, foot = rng.uniform(0.012, 0.05), rng.uniform(0.06, 0.23)
     return np.vstack([[(0, 0.4)], _curve((neck, 0.4), (neck, rng.uniform(0.75, 1)), (foot, 1)), [(0, 1)]])
 
 
 def _half_club(rng: Generator) -> list[np.ndarray]:
-    radius, low = rng.uniform(0.19, 0.26), rng.uniform(0.54, 0.64)
+    radius, low = rng.uniform(0.21, 0.29), rng.uniform(0.54, 0.66)
     turn = np.linspace(0, 2 * np.pi, 24)
     leaf = radius * np.stack([np.cos(turn), np.sin(turn)], 1)
-    waist = rng.uniform(0.04, 0.15)
-    join = np.array([(0, 0.25), (waist, 0.3), (waist, low - waist), (0.3, low), (0, low + waist / 2)])
+    waist = rng.uniform(0.04, 0.22)
+    join = np.array([(0, 0.25), (waist, 0.3), (waist, low - waist), (0.3, low), (0, low + 0.7 * waist)])
     return [leaf + np.array([0, radius]), leaf + np.array([0.5 - radius, low]), join, _half_stem(rng)]
 
 
@@ -146,6 +146,12 @@ def curved_suit(suit: str, rng: Generator) -> np.ndarray:
     for half in halves:
         cv2.fillPoly(page, [(half * (100, 116) + (70, 12)).astype(np.int32)], 255, cv2.LINE_AA)
     return tight(np.maximum(page, page[:, ::-1]))
+
+
+def bled(mask: np.ndarray, reach_px: int) -> np.ndarray:
+    """Fill a shape's narrow gaps, as ink does in small print. It leaves a club looking much like a spade."""
+    brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach_px + 1,) * 2)
+    return tight(cv2.morphologyEx(np.pad(mask, 2 * reach_px), cv2.MORPH_CLOSE, brush))
 
 
 def distorted(mask: np.ndarray, rng: Generator, bend_px: float) -> np.ndarray:

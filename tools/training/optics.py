@@ -34,6 +34,16 @@ def _blurred(picture: np.ndarray, detail_px: float, rng: Generator) -> np.ndarra
     return cv2.GaussianBlur(picture, (0, 0), 0.3 + 1.25 * detail_px * rng.random() ** 1.7)
 
 
+def _processed(picture: np.ndarray, detail_px: float, rng: Generator) -> np.ndarray:
+    """A webcam's smoothing and sharpening, which give crisp edges to shapes that have lost their detail."""
+    if detail_px > 0.8 and rng.random() < 0.25:
+        picture = cv2.medianBlur(picture, 3)
+    if rng.random() < 0.5:
+        amount, soft = rng.uniform(0.3, 1.8), cv2.GaussianBlur(picture, (0, 0), rng.uniform(1, 2.2))
+        picture = cv2.addWeighted(picture, 1 + amount, soft, -amount, 0)
+    return picture
+
+
 def _noisy(picture: np.ndarray, rng: Generator) -> np.ndarray:
     size, grain = picture.shape[1::-1], rng.integers(1, 3)
     spread = (0.01 + 0.09 * rng.random() ** 2) * max(cv2.mean(picture)[1], 60)
@@ -47,10 +57,8 @@ def _noisy(picture: np.ndarray, rng: Generator) -> np.ndarray:
 
 def photograph(picture: np.ndarray, index_height_px: float, rng: Generator) -> bytes:
     """A JPEG of the scene under random conditions, blurred about as far as an index of this height stays legible."""
-    picture = _blurred(_lit(picture, rng), index_height_px / 32, rng)
-    if rng.random() < 0.3:
-        amount = rng.uniform(0.3, 1.3)
-        picture = cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), rng.uniform(1, 2)), -amount, 0)
+    detail_px = index_height_px / 32
+    picture = _processed(_blurred(_lit(picture, rng), detail_px, rng), detail_px, rng)
     picture = cv2.LUT(picture, (255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.2))).astype(np.uint8))
     picture = _noisy(picture, rng)
     grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)

@@ -7,6 +7,7 @@ and suit's numbers, and the shares of its rank and suit that show.
 import argparse
 import pickle
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -17,16 +18,24 @@ from hardware.vision.indices import RANKS, SUITS
 from tools.training.art import Art, load_art, pick, random_design
 from tools.training.faces import Face, draw_back, draw_face
 from tools.training.optics import photograph
-from tools.training.scenes import Scene, moved
+from tools.training.scenes import Index, Scene, moved
 from tools.training.surfaces import clutter, random_colour
 
 SIDE_PX = 256
 SCENES_IN_SHARD = 2000
-INDEX_HEIGHTS_PX = (15, 62)
+INDEX_HEIGHTS_PX = (14, 62)
+_SUIT_SHARES = (0.33, 0.17, 0.17, 0.33)  # Clubs and spades are the hardest to tell apart.
+_NO_INDEX = (0, 0, 0, 0)  # The label of a decoy: nothing of a rank or suit shows.
 
 
 def _turn(angle: float) -> np.ndarray:
     return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+def _label(index: Index) -> tuple[float, ...]:
+    if not index.card:
+        return (*index.pose, *_NO_INDEX)
+    return (*index.pose, RANKS.index(index.card[0]), SUITS.index(index.card[1]), index.rank_shown, index.suit_shown)
 
 
 class Studio:
@@ -40,8 +49,18 @@ class Studio:
         self._surfaces = [self._new_surface() for _ in range(8)]
 
     def _new_face(self) -> Face:
-        card = pick(list(RANKS), self._rng) + pick(list(SUITS), self._rng)
-        return draw_face(card, random_design(card, self._art, self._rng))
+        """A card, or now and then a decoy whose corner has a pip over a pip, or a letter over a letter."""
+        rng = self._rng
+        rank, suit = pick(list(RANKS), rng), str(rng.choice(list(SUITS), p=_SUIT_SHARES))
+        design = random_design(rank + suit, self._art, rng)
+        if rng.random() > 0.08:
+            return draw_face(rank + suit, design)
+        if rng.random() < 0.7:
+            sign = design.suits[suit][:: pick([1, 1, -1], rng)]
+            design = replace(design, ranks={rank: sign}, rank_size=design.suit_size, ten_stretch=1)
+        else:
+            design = replace(design, suits={suit: pick(self._letters, rng)})
+        return replace(draw_face(rank + suit, design), card="")
 
     def _new_surface(self) -> np.ndarray:
         return clutter(384, self._letters, self._pictures, self._rng)
@@ -85,10 +104,7 @@ class Studio:
         if rng.random() < 0.06:
             skin = tuple(rng.uniform(0.35, 1.1) * np.array([135, 165, 220]))
             scene.lay_hand(rng.uniform(0, SIDE_PX, 2), height_px * rng.uniform(5, 8), rng.uniform(0, 360), skin)
-        labels = [
-            (*index.pose, RANKS.index(index.card[0]), SUITS.index(index.card[1]), index.rank_shown, index.suit_shown)
-            for index in scene.indices()
-        ]
+        labels = [_label(index) for index in scene.indices()]
         return photograph(scene.picture, height_px, rng), np.array(labels, np.float32).reshape(-1, 8)
 
 
