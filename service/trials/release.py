@@ -20,15 +20,18 @@ import orjson
 from service.clock import Calendar, now_ms
 from service.config import Config
 from service.errors import BadInput
-from service.games.game import ALERT, Model
+from service.games.game import Model
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
-from service.tables.pit import PIT_EVENTS
 from service.trials.selection import Selection
 
 _CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
-_ABOUT_THE_ROUND = frozenset({ALERT, "dispute_noted", "payout_approved"})
+# Named one by one, so that a new kind of event waits for the end of its round unless it is known to be harmless.
+_NOT_ABOUT_THE_ROUND = frozenset(
+    {"status_set", "dealer_changed", "supervisor_called", "call_answered", "limits_set"}
+    | {"player_seated", "watch_set", "device_changed", "writes_resumed"}
+)
 _PAGE = 500
 
 
@@ -146,4 +149,4 @@ class Release:
         closing = self.last_closings.get(entry.chain)
         if closing and entry.round and entry.round <= (closing.round or 0):
             return True
-        return entry.type in PIT_EVENTS and entry.type not in _ABOUT_THE_ROUND and not _CARD.search(entry.data_json)
+        return entry.type in _NOT_ABOUT_THE_ROUND

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from service.games.game import ALERT, Event, Json
+from service.games.registry import game_named
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Entry
 from service.tables.pit import PIT_EVENTS
@@ -18,7 +19,7 @@ _SENTENCES: dict[str, Callable[[Json], str]] = {
     "status_set": lambda data: f"The table is set to {data['status']}.",
     "dealer_changed": lambda data: f"{data['dealer']} takes the table.",
     "supervisor_called": lambda data: f"{data['by']} calls the supervisor.",
-    "player_seated": lambda data: f"Seat {data['seat']} is {data['player'] or 'nobody'}.",
+    "player_seated": lambda data: f"Seat {data['seat']} is now {data['player'] or 'unnamed'}.",
     "watch_set": lambda data: f"Seat {data['seat']} is {'put on' if data['watched'] else 'taken off'} watch.",
     "device_changed": lambda data: f"The {data['driver']} device is {'online' if data['online'] else 'offline'}.",
 }
@@ -34,18 +35,23 @@ def plain_name(event_type: str) -> str:
     return f"{event_type.replace('_', ' ').capitalize()}."
 
 
-def steps(entries: Iterable[Entry]) -> Iterator[Step]:
+def told(entries: Iterable[Entry]) -> Iterator[tuple[Entry, str]]:
     """One round's entries, from its opening. The sentences name unturned cards, but never the next round's."""
-    current: Round | None = None
     for entry in entries:
-        event = Event(entry.type, entry.data)
-        if entry.type == ROUND_OPENED or current is None:
-            current = Round.opened(entry.round or 0, event.data)
-        elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
-            current = current.after(event, entry.time_ms)
+        data = entry.data
+        if entry.type == ROUND_OPENED:
+            game = game_named(data["terms"]["game"])
         if sentence := _SENTENCES.get(entry.type):
-            yield Step(entry, sentence(event.data), current)
+            yield entry, sentence(data)
         else:
-            yield Step(
-                entry, plain_name(entry.type) if entry.type in PIT_EVENTS else current.game.narrate(event), current
-            )
+            yield entry, plain_name(entry.type) if entry.type in PIT_EVENTS else game.narrate(Event(entry.type, data))
+
+
+def steps(entries: Iterable[Entry]) -> Iterator[Step]:
+    """As `told`, with the round as each entry left it."""
+    for entry, text in told(entries):
+        if entry.type == ROUND_OPENED:
+            current = Round.opened(entry.round or 0, entry.data)
+        elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
+            current = current.after(Event(entry.type, entry.data), entry.time_ms)
+        yield Step(entry, text, current)

@@ -11,6 +11,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, Field
 
 from service.errors import BadInput
+from service.games.game import Json
 from service.games.money import Money
 from service.games.registry import game_named
 from service.ledger.entry import VENUE
@@ -51,8 +52,9 @@ class _Wanted(BaseModel):
 
 
 @audit.app_template_filter("money")
-def _money(amount: Money) -> str:
-    return money(amount, parts().config.currency)
+def _money(amount: Money, record: Json | None = None) -> str:
+    """A round played for play chips has no currency."""
+    return money(amount, parts().config.currency if not record or record.get("cash", True) else "")
 
 
 @audit.app_template_filter("local")

@@ -13,7 +13,7 @@ from service.tables.past import round_view
 from service.trials.exports.hand_sheet import Rounds
 from service.trials.exports.xlsx import Column
 from service.trials.release import Release, Venue
-from service.trials.story import steps
+from service.trials.story import told
 
 HAND_COLUMNS = (
     Column("table"),
@@ -66,9 +66,9 @@ def _story(venue: Venue, closed: ClosedRound, release: Release) -> Iterator[str]
     entries = (
         entry for entry in release.ledger.round_entries(closed.table, closed.number) if entry.id <= release.as_of
     )
-    for entry, text, _ in steps(entries):
-        by = " with ".join(dict.fromkeys(filter(None, (entry.actor, entry.supervisor))))
-        yield f"  {local(entry.time_ms):%H:%M:%S}  {text}" + f"  [{by}]" * bool(by)
+    for entry, text in told(entries):
+        by = entry.actor if entry.supervisor in ("", entry.actor) else f"{entry.actor} with {entry.supervisor}"
+        yield f"  {local(entry.time_ms).time().isoformat('seconds')}  {text}{by and f'  [{by}]'}"
     for *_, seat, player, cards, result, net in hand_table(closed):
         place = "Dealer" if seat == "dealer" else f"Seat {seat}" + f" ({player})" * bool(player)
         yield f"  {place}: {'; '.join(filter(None, (cards, result, net)))}"

@@ -118,20 +118,19 @@ def _is_cards(value: object) -> bool:
 
 
 def _check_corrections(closing: Entry, corrections: list[Entry]) -> None:
-    closed = closing.data
-    game, record = game_named(closed["game"]), closed["record"]
+    earlier = closing
     for entry in corrections:
         if not entry.supervisor or entry.id < closing.id:
             raise BadEvent(entry, "is not a supervisor's correction of a finished round")
         try:
-            given = entry.data["correction"]
-            due = game.correct(
-                game.rules.model_validate(closed["rules"]), record, game.correction.model_validate(given)
-            )
+            closed, given = closing.data, entry.data["correction"]
+            game = game_named(closed["game"])
+            rules, correction = game.rules.model_validate(closed["rules"]), game.correction.model_validate(given)
+            due = game.correct(rules, earlier.data["record"], correction)
         except _UNPLAYABLE:
             raise BadEvent(entry, "is a correction that the game refuses") from None
         _require_same(entry, {"correction": given, "record": due}, "is not what the correction gives")
-        record = entry.data["record"]
+        earlier = entry
 
 
 def _require_same(entry: Entry, due: Json, problem: str) -> None:
