@@ -1,7 +1,7 @@
 // The floor: totals, a tile for each table, and what waits for a supervisor.
 
 import { get, post } from "../lib/api.js";
-import { button, el } from "../lib/dom.js";
+import { button, el, render } from "../lib/dom.js";
 import { money, signedMoney } from "../lib/money.js";
 import { dateTime } from "../lib/time.js";
 import { alertsKey, topAlerts } from "./alert.js";
@@ -9,7 +9,7 @@ import { Feed } from "./feed.js";
 import { bandText, gauge, sumOf } from "./luck.js";
 import { needRow, needsOf } from "./needs.js";
 import { attempt, capital, count, fill, plural, rounded, signed, stat, tableUrl } from "./parts.js";
-import { compactTile, fullTile } from "./tile.js";
+import { compactTile, fullTile, showsAge } from "./tile.js";
 
 const MOST_FULL_TILES = 12;
 const MOST_WAITING = 8;
@@ -64,6 +64,23 @@ function waiting(tiles) {
   return [el("header", { class: "panel-head" }, el("h2", {}, "Needs you")), needs.slice(0, MOST_WAITING).map(row), more, calm];
 }
 
+const drawnFrom = new WeakMap();
+
+/** Each tile has a slot, redrawn only when what it shows has changed: most of a large floor is still in any one second. */
+function drawTiles(tiles, size) {
+  const slots = document.getElementById("tiles");
+  slots.className = `tiles ${size.toLowerCase()}`;
+  while (slots.children.length > tiles.length) slots.lastChild.remove();
+  tiles.forEach((tile, place) => {
+    const slot = slots.children[place] ?? slots.appendChild(el("div"));
+    const ageing = size === "Full" || showsAge(tile, feed);
+    const from = [tile, size, feed.latest.day.added_up, ageing && feed.now_ms];
+    if (drawnFrom.get(slot)?.every((was, at) => was === from[at])) return;
+    drawnFrom.set(slot, from);
+    render(slot, (size === "Full" ? fullTile : compactTile)(tile, feed));
+  });
+}
+
 function draw() {
   if (!feed.latest) return;
   const tiles = [...feed.tiles.values()];
@@ -76,7 +93,8 @@ function draw() {
   fill("totals", totals(tiles));
   fill("filters", Object.entries(FILTERS).map(([name, test]) => option("filter", name, chosen.filter, el("small", {}, tiles.filter(test).length))));
   fill("sizes", ["Full", "Compact"].map((name) => option("size", name, size)));
-  fill("tiles", shown.length ? el("div", { class: ["tiles", size.toLowerCase()] }, shown.map((tile) => (size === "Full" ? fullTile : compactTile)(tile, feed))) : el("p", { class: "empty" }, none));
+  fill("no-tiles", !shown.length && el("p", { class: "empty" }, none));
+  drawTiles(shown, size);
   fill("waiting", waiting(tiles));
   refreshAlerts(alertsKey(feed));
 }

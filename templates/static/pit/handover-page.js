@@ -23,7 +23,7 @@ const ITEMS = {
 function listed(outstanding) {
   const names = (tables, url) => [tables.slice(0, MOST_NAMED).map((table) => el("a", { href: url(table) }, table)), tables.length > MOST_NAMED && `and ${tables.length - MOST_NAMED} more`];
   const items = Object.entries(ITEMS).map(([key, [label, url]]) => outstanding[key].length > 0 && [label, el("span", { class: "row" }, names(outstanding[key], url))]);
-  const alerts = outstanding.open_alerts > 0 && ["Alerts", el("a", { href: "/alerts" }, plural(outstanding.open_alerts, "open alert"))];
+  const alerts = outstanding.open_alerts > 0 && ["In the queue", el("a", { href: "/alerts" }, plural(outstanding.open_alerts, "open alert"))];
   return [alerts, ...items].some(Boolean) ? facts([alerts, ...items]) : el("p", { class: "calm" }, "Nothing outstanding.");
 }
 

@@ -78,6 +78,7 @@ export function tableActions(tile, allowed, page) {
       { class: "segments" },
       tile.limits && offer("set_limits", "Limits", () => setLimits(tile)),
       "paper" in page && offer("enter_paper_round", "Paper round", () => enterPaper(tile.table, page.game)),
+      tile.devices.some(({ driver }) => driver === "camera") && button("Camera", () => location.assign(`/cameras/${encodeURIComponent(tile.table)}`)),
       offer("void", "Void", () => voidRound(tile), tile.in_play),
     ),
   ];

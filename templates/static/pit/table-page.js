@@ -105,7 +105,7 @@ function now(tile) {
     felt(tile),
     facts([
       ["Dealer", tile.on_duty || "Nobody yet"],
-      ...Object.entries(tile.limits ?? {}).map(([name, limit]) => [limitName(name), limitText(limit)]),
+      ...Object.entries(tile.limits ?? {}).map(([name, limit]) => [limitName(name), limitText(tile, limit)]),
       ["Devices", el("span", { class: "row" }, devices(tile))],
       ["Last event", `${duration(feed.now_ms - tile.changed_ms)} ago`],
     ]),

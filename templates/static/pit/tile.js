@@ -13,7 +13,8 @@ export const SEVERITY_TONES = { urgent: "bad", high: "warn", routine: "info" };
 export const takingsOf = (tile) => tile.takings[tile.mode] ?? NO_TAKINGS;
 
 export const limitName = (name) => capital(name).replace(/(\d)$/, " $1");
-export const limitText = (limit) => [limit].flat().map((amount) => money(amount)).join("–");
+const chips = (tile, amount) => (tile.for_money ? money(amount) : count(amount / 100));
+export const limitText = (tile, limit) => [limit].flat().map((amount) => chips(tile, amount)).join("–");
 
 /** The one word for a table, and its tone. */
 export function stateOf(tile) {
@@ -31,27 +32,30 @@ export function felt(tile) {
     const kind = ["seat", tile.seats.includes(place + 1) && "taken", tile.watched.includes(place + 1) && "watched"];
     return svg("g", { class: kind, transform: `translate(${x} ${y})` }, svg("circle", { r: 8 }), svg("text", { y: 3.4 }, place + 1));
   };
-  const staked = tile.for_money ? money(tile.staked) : count(tile.staked / 100);
+  const staked = chips(tile, tile.staked);
   return svg(
     "svg",
     { class: "felt", viewBox: "0 0 140 74", role: "img", "aria-label": `${tile.seats.length} of ${tile.places} seats in play, ${staked} staked` },
     svg("path", { d: "M2 68a68 68 0 0 1 136 0v1a4 4 0 0 1-4 4H6a4 4 0 0 1-4-4z", transform: "translate(0 1)" }),
     Array.from({ length: tile.places }, seat),
-    svg("text", { class: "staked", x: 70, y: 54 }, tile.staked ? staked : "–"),
+    svg("text", { class: "staked", x: 70, y: 54 }, staked),
     svg("text", { class: "caption", x: 70, y: 66 }, tile.for_money ? "on the felt" : "play chips"),
   );
 }
 
+/** A compact tile gives its age only when that is a worry. */
+export const showsAge = (tile, feed) => feed.stale || (tile.in_play && feed.now_ms - tile.changed_ms > QUIET_AFTER_MS);
+
 function age(tile, feed) {
   if (feed.stale) return el("span", { class: "age stale-note" }, `Stale ${duration(feed.silence_ms)}`);
   const span_ms = feed.now_ms - tile.changed_ms;
-  const quiet = tile.in_play && span_ms > QUIET_AFTER_MS;
+  const quiet = showsAge(tile, feed);
   return el("span", { class: ["age", quiet && "quiet"], title: "Since the table’s last event" }, quiet && "Quiet ", duration(span_ms), !quiet && " ago");
 }
 
 export function devices(tile) {
   const one = ({ driver, status, problem }) =>
-    el("span", { class: ["pulse", status === "online" ? "good" : "bad"], title: problem }, capital(driver), status !== "online" && " offline");
+    el("span", { class: ["pulse", status === "online" ? "good" : "bad"], title: problem }, capital(driver.replaceAll("_", " ")), status !== "online" && " offline");
   return tile.devices.length ? tile.devices.map(one) : el("span", {}, "No device");
 }
 
@@ -73,7 +77,7 @@ function frame(tile, feed, ...children) {
 
 export function fullTile(tile, feed) {
   const { label, figure, note, gauge: bar } = result(tile, feed);
-  const limits = Object.entries(tile.limits ?? {}).slice(0, 2).map(([name, limit]) => `${limitName(name)} ${limitText(limit)}`);
+  const limits = Object.entries(tile.limits ?? {}).slice(0, 2).map(([name, limit]) => `${limitName(name)} ${limitText(tile, limit)}`);
   const line = (left, right) => el("p", { class: "line" }, el("span", { class: "clip" }, left), right);
   return frame(
     tile,
@@ -87,19 +91,25 @@ export function fullTile(tile, feed) {
   );
 }
 
+/** There is room for one word, so the gravest thing is said. */
+function compactState(tile, feed) {
+  const [tone, state] = stateOf(tile);
+  const needed = ["warn", "bad"].includes(tone);
+  if (feed.stale || (!needed && showsAge(tile, feed))) return age(tile, feed);
+  return el("span", { class: ["state", tone] }, !needed && tile.mode === "practice" ? modeBadge(tile.mode) : state);
+}
+
 export function compactTile(tile, feed) {
   const { figure, gauge: bar } = result(tile, feed);
-  const [tone, state] = stateOf(tile);
   const dot = (_, place) => el("i", { class: [tile.seats.includes(place + 1) && "taken", tile.watched.includes(place + 1) && "watched"] });
-  const quiet = feed.stale || (tile.in_play && feed.now_ms - tile.changed_ms > QUIET_AFTER_MS);
   const node = frame(
     tile,
     feed,
-    el("header", {}, el("h2", { class: "clip" }, tile.table), alertsBadge(tile, ({ open }) => open), el("span", { class: ["state", tone] }, state)),
+    el("header", {}, el("h2", { class: "clip" }, tile.table), alertsBadge(tile, ({ open }) => open), compactState(tile, feed)),
     el("p", { class: "line" }, el("span", { class: "dots" }, Array.from({ length: tile.places }, dot)), figure),
     bar || el("span", { class: "gauge none" }),
-    el("p", { class: "line" }, el("span", { class: "clip" }, tile.on_duty || "–"), quiet ? age(tile, feed) : modeBadge(tile.mode)),
   );
-  node.title = [tile.title, `Round ${tile.round}`, tile.pace && `${tile.pace} an hour`, offline(tile)[0]?.problem].filter(Boolean).join(" · ");
+  const about = [tile.on_duty, tile.title, `Round ${tile.round}`, tile.pace && `${tile.pace} an hour`, offline(tile)[0]?.problem];
+  node.title = about.filter(Boolean).join(" · ");
   return node;
 }
