@@ -114,7 +114,7 @@ def _tick(state: Round, _: Tick, context: Context) -> list[Event]:
     due_ms = deadline_ms(state)
     if due_ms is None or context.now_ms < due_ms:
         return []
-    return [Event("shoe_silent", {}), alert("device_silent", "The shoe has read no card since bets closed.")]
+    return [Event("shoe_silent", {})]
 
 
 _OBSERVERS: dict[type, Callable[[Round, Any, Context], list[Event]]] = {

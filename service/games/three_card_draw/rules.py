@@ -1,11 +1,12 @@
 """A table's settings, and the wagers that they allow."""
 
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
-from pydantic import Field, Strict, model_validator
+from pydantic import model_validator
 
 from service.games.game import Model, Refusal
 from service.games.money import Amount, Money, to_major
+from service.games.stub import CountEvery
 from service.games.three_card_draw.settlement import Paytables
 
 SEATS = 7
@@ -45,4 +46,4 @@ class Rules(Model):
     paytables: Paytables = Paytables()
     # The house's word that it means to offer a losing game. Whoever reads the configuration works out the edge.
     paytables_favour_player: bool = False
-    count_stub_every: Annotated[int, Strict(), Field(ge=0, le=1000)] = 5  # rounds; 0 is never
+    count_stub_every: CountEvery = 5

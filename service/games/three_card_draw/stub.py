@@ -6,6 +6,7 @@ only once they prove to be the rest of this round's deck.
 
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Context, Event, Json, Refusal
+from service.games.stub import count_due, count_fault, reminder_is_due
 from service.games.three_card_draw import commands
 from service.games.three_card_draw.deck import assign
 from service.games.three_card_draw.holds import hold_and_alert
@@ -13,8 +14,7 @@ from service.games.three_card_draw.state import Round
 
 
 def count_is_due(state: Round) -> bool:
-    every = state.rules.count_stub_every
-    return not state.sources.deck_count and 0 < every <= state.between.uncounted
+    return reminder_is_due(state.rules.count_stub_every, state.between.uncounted, state.sources)
 
 
 def start_stub_count(_: Round, __: commands.StartStubCount, ___: Context) -> list[Event]:
@@ -32,9 +32,7 @@ def count_stub(state: Round, command: commands.CountStub, _: Context) -> list[Ev
     if through_shoe and not state.stub:
         raise Refusal("no_count", "No stub card has been through the shoe: give the number of cards.")
     count = len(state.stub or ()) if command.cards is None else command.cards
-    # Between rounds the dealer may have gathered the cards, and be counting them all.
-    gathered = not state.closed and count > (state.stub_size + len(DECK)) / 2
-    due = len(DECK) if gathered else state.stub_size
+    due = count_due(count, state.stub_size, between_rounds=not state.closed)
     repeats = _repeats(state) if through_shoe else []
     data: Json = {"count": count, "due": due, "complete": count == due and not repeats}
     if data["complete"] and through_shoe and state.revealed:
@@ -45,8 +43,5 @@ def count_stub(state: Round, command: commands.CountStub, _: Context) -> list[Ev
         return counted + hold_and_alert(
             state, "duplicate_card", "The stub has a card that was read before.", None, story
         )
-    if count == due:
-        return counted
-    message = f"{count} cards were counted, and there should be {due}."
-    code = "short_deck" if count < due else "long_deck"
-    return counted + hold_and_alert(state, code, message)
+    fault = count_fault(count, due)
+    return counted + (hold_and_alert(state, fault.code, fault.message) if fault else [])

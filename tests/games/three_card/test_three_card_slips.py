@@ -268,12 +268,12 @@ def test_new_wagers_on_cards_already_dealt_are_a_late_wager():
     assert (kinds(table), table.hold) == (["card_out_of_turn", "late_wager", "duplicate_card"], "duplicate_card")
 
 
-def test_a_shoe_that_reads_nothing_after_bets_close_is_reported_once_and_blocks_nothing():
+def test_a_shoe_that_reads_nothing_after_bets_close_reminds_the_dealer_and_blocks_nothing():
     table = dealt(cards="")
     assert GAME.observe(table.state, Tick(), table.context) == []
     table.context = table.context._replace(now_ms=GAME.deadline_ms(table.state))
     table.observe(Tick())
-    assert (kinds(table), reminders(table), table.hold) == (["device_silent"], ["shoe_silent"], None)
+    assert (kinds(table), reminders(table), table.hold) == ([], ["shoe_silent"], None)
     assert table.context.now_ms > NOW_MS
     assert GAME.deadline_ms(table.state) is GAME.deadline_ms(dealt().state) is None
 
