@@ -48,7 +48,7 @@ watchTable(
     table.accept(view);
     showConnection(true);
   },
-  (online) => online || showConnection(false),
+  (online) => (online ? table.trustNextView() : showConnection(false)),
 );
 
 if ("demo" in root.dataset) {

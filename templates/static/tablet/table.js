@@ -14,6 +14,7 @@ export class Table {
   handDealt = false;
   #clockOffset_ms = 0;
   #refusalTimer;
+  #version = 0;
 
   /** A game calls `redraw()` after it changes state of its own, such as the chosen seat. */
   constructor(id, redraw) {
@@ -21,10 +22,16 @@ export class Table {
   }
 
   accept(view) {
-    if (this.view && view.version < this.view.version) return;
+    if (view.version < this.#version) return;
+    this.#version = view.version;
     this.view = view;
     this.#clockOffset_ms = view.now_ms - Date.now();
     this.redraw();
+  }
+
+  /** Versions start from the service's clock, which a restart may have set back. */
+  trustNextView() {
+    this.#version = 0;
   }
 
   /** The service's time, for a countdown. */
