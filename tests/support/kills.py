@@ -30,11 +30,13 @@ class Dealer:
         self.acknowledged, self.seq, self.resent = [], 0, 0
 
     def call(self, path="", body=None):
-        for attempt in count():
+        attempt = 0
+        while True:
             try:
                 url = f"{self.venue.url}/api/tables/{self.table}{path}"
                 reply = self.http.request("POST" if body else "GET", url, json=body, timeout=120)
             except requests.RequestException:
+                attempt += 1
                 time.sleep(0.05)
                 continue
             self.resent += bool(body and attempt)

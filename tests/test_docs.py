@@ -1,0 +1,49 @@
+"""The manual keeps up with the product."""
+
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+from service.cli import main
+from service.config import CameraConfig, Config, TableConfig
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = " ".join(" ".join(page.read_text() for page in PAGES).split())
+
+
+def commands(group, *words):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, *words, name)
+        elif not command.hidden:
+            yield " ".join((*words, name)), command
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(("name", "command"), dict(commands(main)).items(), ids=lambda each: str(each)[:20])
+def test_every_command_and_flag_is_in_the_manual(name, command):
+    assert re.search(rf"(pitwatch |`){name}\b", MANUAL)
+    flags = [max(each.opts, key=len) for each in command.params if isinstance(each, click.Option) and not each.hidden]
+    assert [flag for flag in flags if not re.search(rf"{flag}\b", MANUAL)] == []
+
+
+def test_every_setting_is_in_the_manual():
+    settings = {*Config.model_fields, *TableConfig.model_fields, *CameraConfig.model_fields} - {"rules"}
+    assert {setting for setting in settings if f"| `{setting}` |" not in MANUAL} == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
