@@ -27,6 +27,8 @@ tables:
     # approve_payouts_above: 1000
     # devices:                     # with none, the dealer picks the cards on the tablet
     #   - {driver: beetek, port: /dev/serial/by-id/usb-shoe}
+    # cameras:
+    #   - {source: /dev/video0, size: [1920, 1080]}
 
   # - id: P1
   #   game: five_card_draw

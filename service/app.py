@@ -5,6 +5,7 @@ from typing import Protocol
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
+from service.cameras.rig import Rig
 from service.children import Child
 from service.clock import now_ms
 from service.config import Config
@@ -19,6 +20,7 @@ from service.web.access import guard
 from service.web.api import api
 from service.web.audit import audit
 from service.web.audit_round import rounds
+from service.web.cameras import cameras
 from service.web.context import Parts
 from service.web.lines import Lines, most_sockets, new_socketio
 from service.web.messages import install_messages
@@ -30,7 +32,7 @@ from service.web.push import Pusher
 from service.web.rate import Rates
 from service.web.sockets import install_sockets, table_topic
 
-BLUEPRINTS = (api, audit, rounds, operations, pages)
+BLUEPRINTS = (api, audit, rounds, cameras, operations, pages)
 
 
 class Worker(Protocol):
@@ -64,7 +66,9 @@ class Service:
         install_metrics(app, self.parts)
         app.before_request(guard)
 
-        self.workers: list[Worker] = [pusher, floor, lines, board]
+        rig = app.extensions["cameras"] = Rig(config, ledger, floor)
+
+        self.workers: list[Worker] = [pusher, floor, lines, board, rig]
         if any(table.game == "three_card_draw" for table in config.tables):
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         if config.backups:

@@ -44,8 +44,8 @@ def child_environment() -> dict[str, str]:
 class Child:
     """A command that runs as long as the server does, and is started again if it ends."""
 
-    def __init__(self, *words: str) -> None:
-        self._words = words
+    def __init__(self, *words: str, secrets: dict[str, str] | None = None) -> None:
+        self._words, self._environment = words, child_environment() | (secrets or {})
         self._stopping = threading.Event()
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
@@ -68,7 +68,7 @@ class Child:
                     return
                 # Its own process group, so that Ctrl-C reaches only the server, which then stops it.
                 self._process = subprocess.Popen(
-                    command_line(*self._words), stdin=subprocess.DEVNULL, env=child_environment(), process_group=0
+                    command_line(*self._words), stdin=subprocess.DEVNULL, env=self._environment, process_group=0
                 )
             status = self._process.wait()
             if not self._stopping.is_set():

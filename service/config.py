@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import (
@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from hardware.drivers import DRIVERS
 from hardware.settings import DeviceSettings
 from service.clock import MINUTE_MS, Calendar
 from service.errors import BadInput
@@ -87,10 +88,31 @@ class Settings(Model):
     model_config = ConfigDict(validate_default=True, coerce_numbers_to_str=True)
 
 
+class CameraConfig(Settings):
+    view: Literal["overhead", "window"] = "overhead"
+    source: str | None = None  # with none, its worker runs on another machine
+    size: tuple[int, int] | None = None
+
+    @field_validator("source")
+    @classmethod
+    def _file_beside_config(cls, source: str | None, info: ValidationInfo) -> str | None:
+        is_path = source and "://" not in source and not source.isdecimal()
+        return str(_beside_the_file(Path(str(source)), info)) if is_path else source
+
+
+def _one_of_each_view(cameras: tuple[CameraConfig, ...]) -> tuple[CameraConfig, ...]:
+    if len({camera.view for camera in cameras}) < len(cameras):
+        raise ValueError("a table has at most one overhead camera and one dealing window")
+    return cameras
+
+
 class TableConfig(Settings):
     id: Annotated[str, AfterValidator(_table_id)]
     game: Annotated[str, AfterValidator(lambda name: game_named(name).name)]
     devices: Annotated[tuple[DeviceSettings, ...], BeforeValidator(_none_is_empty)] = ()
+    cameras: Annotated[
+        tuple[CameraConfig, ...], BeforeValidator(_none_is_empty), AfterValidator(_one_of_each_view)
+    ] = ()
     approve_payouts_above: Amount | None = None
     rules: Model  # every other key of the table belongs to its game
 
@@ -109,6 +131,13 @@ class TableConfig(Settings):
             return Model()
         rules: Model = game_named(info.data["game"]).rules.model_validate(keys, context=MAJOR_UNITS)
         return rules
+
+    @model_validator(mode="after")
+    def _one_reader_of_the_deal(self) -> Self:
+        shoes = sum(DRIVERS[device.driver].kind != "shuffler" for device in self.devices)
+        if shoes + sum(camera.view == "window" for camera in self.cameras) > 1:
+            raise ValueError("a table takes one shoe, scanner or dealing window: two would each count every card")
+        return self
 
 
 class Tls(Settings):
@@ -133,6 +162,7 @@ class Config(Settings):
     gaming_day_starts: Annotated[time, PlainValidator(_time_of_day)] = time(6)
     login_hours: Annotated[float, Field(gt=0, le=24 * 7)] = 12
     unturned_cards_delay_minutes: Annotated[float, Field(ge=0, le=60 * 24 * 366)] = 0
+    keep_stills_days: Annotated[int, Field(ge=1, le=3660)] = 14
     metrics_token: Annotated[str, Field(min_length=16)] | None = None
     backups: Backups | None = None
     simulated: bool = False

@@ -71,7 +71,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type 
 
     def load_config(self) -> None:
         config = self._config
-        threads = most_sockets(len(config.tables)) + HTTP_THREADS
+        threads = most_sockets(len(config.tables)) + sum(len(table.cameras) for table in config.tables) + HTTP_THREADS
         settings: dict[str, object] = {
             "bind": str(config.listen),
             "workers": 1,

@@ -9,6 +9,7 @@ from service.errors import BadInput
 # Each command is loaded only when it runs, so that none pays for another's libraries.
 COMMANDS = {
     "backup": "backup:backup",
+    "camera": "camera:camera",
     "compare": "compare:compare",
     "config": "config:config",
     "demo": "demo:demo",

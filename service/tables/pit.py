@@ -56,6 +56,7 @@ PIT_EVENTS: dict[str, Callable[[Pit, Json], Pit]] = {
     "alert_raised": _unchanged,
     "device_changed": _unchanged,
     "dispute_noted": _unchanged,
+    "still_kept": _unchanged,
     "writes_resumed": _unchanged,
 }
 """The events on a table's chain that are not its game's, apart from a round's opening, closing and correction."""

@@ -14,12 +14,13 @@ import orjson
 from service.clock import now_ms
 from service.config import TableConfig
 from service.games.game import Context, Event, Json, Refusal
-from service.games.observations import Fault, Observation
+from service.games.observations import Fault, Observation, Sources
 from service.games.registry import game_named
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.store import DiskFailed
+from service.tables.camera import Camera
 from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS, Caller, Situation
 from service.tables.devices import Device, sources_of
 from service.tables.gate import refusal_of
@@ -37,13 +38,22 @@ _NOBODY = Caller("", "")
 _NOT_PLAY = {*PIT_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
 
 
+def _sources(config: TableConfig) -> Sources:
+    serial, views = sources_of(config.devices), {camera.view for camera in config.cameras}
+    return serial._replace(shoe=serial.shoe or "window" in views, camera="overhead" in views)
+
+
 class Table:
     def __init__(self, config: TableConfig, ledger: Ledger, listener: Listener, *, simulated: bool = False) -> None:
         self.id, self.config = config.id, config
-        self.setup = Setup(game_named(config.game), config.rules, sources_of(config.devices), simulated)
-        self.devices = [Device(settings, self.observe, self.devices_changed) for settings in config.devices]
+        self.setup = Setup(game_named(config.game), config.rules, _sources(config), simulated)
+        self.cameras: dict[str, Camera] = {
+            each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
+        }
+        serial = [Device(settings, self.observe, self.devices_changed) for settings in config.devices]
+        self.devices: list[Device | Camera] = [*serial, *self.cameras.values()]
         self.fault: str | None = None
-        self._ledger, self._listener, self._lock = ledger, listener, threading.RLock()
+        self._ledger, self._listener, self.lock = ledger, listener, threading.RLock()
         self._online = [False] * len(self.devices)
         self._load()
         self._observe(Fault("restart", "The service restarted during this round, so cards may have gone unread."))
@@ -53,7 +63,7 @@ class Table:
         """Carries a command out once. Raises Refusal or pydantic's ValidationError, having changed nothing."""
         body = orjson.dumps([kind, meant_for, fields], option=orjson.OPT_SORT_KEYS)
         receipt = Receipt(command_id, sha256(body).digest()[:16])
-        with self._lock:
+        with self.lock:
             self.recover()
             if earlier := self._ledger.receipt(self.id, command_id):
                 if earlier != receipt:
@@ -72,7 +82,7 @@ class Table:
 
     def observe(self, observation: Observation) -> None:
         """Never raises: a device's thread must outlive any fault here."""
-        with self._lock:
+        with self.lock:
             try:
                 self.recover()
                 self._observe(observation)
@@ -84,7 +94,7 @@ class Table:
 
     def note(self, *events: Event) -> None:
         """Stores events of the table's own, such as an alert. They are dropped while the disk refuses writes."""
-        with self._lock:
+        with self.lock:
             if not self.fault:
                 try:
                     self._record(events)
@@ -92,7 +102,7 @@ class Table:
                     log.warning("Table %s could not record %s", self.id, [event.type for event in events])
 
     def devices_changed(self) -> None:
-        with self._lock:
+        with self.lock:
             was, self._online = self._online, [device.online for device in self.devices]
             changes = [
                 Event("device_changed", {"driver": device.driver, "online": online, "device": place})
@@ -104,7 +114,7 @@ class Table:
 
     def recover(self) -> None:
         """After a failed write, tries the disk again. Raises DiskFailed while it still fails."""
-        with self._lock:
+        with self.lock:
             if self.fault:
                 self._load()
                 lost = Fault("write_failed", "The record could not be written for a time, so cards may be missing.")
@@ -126,7 +136,7 @@ class Table:
         self._follow(entries)
 
     def _context(self, now: int, caller: Caller = _NOBODY) -> Context:
-        shoe_online = all(device.online for device in self.devices if device.kind != "shuffler")
+        shoe_online = all(device.online for device in self.devices if device.kind not in ("shuffler", "camera"))
         return Context(now, bool(caller.supervisor), frozenset(self.round.pit.watched), shoe_online)
 
     def _decide(self, kind: str, fields: Json, caller: Caller, now: int) -> list[Event]:

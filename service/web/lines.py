@@ -27,7 +27,7 @@ _SWEEP_S = 2
 
 
 def most_sockets(tables: int) -> int:
-    """Each table's tablet, the line that it left behind on reconnecting and a camera, and the pit's screens."""
+    """Each table's tablet, the lines that it left behind on reconnecting, and the pit's screens."""
     return 3 * tables + 64
 
 

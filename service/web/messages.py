@@ -31,6 +31,7 @@ _STATUS_OF = {
     "wrong_role": 403,
     NEEDS_SUPERVISOR: 403,
     "no_such_round": 404,
+    "no_such_still": 404,
     "no_such_table": 404,
     "locked_out": 429,
     "too_fast": 429,

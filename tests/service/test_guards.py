@@ -12,7 +12,7 @@ from tests.support.venue import PASSWORD, Venue, wait_for
 
 ROLES = ("dealer", "supervisor", "auditor")
 EVERYBODY, OFFICE, SUPERVISOR = set(ROLES), {"supervisor", "auditor"}, {"supervisor"}
-PUBLIC = {None, *ROLES}
+PUBLIC, CAMERAS = {None, *ROLES}, set()
 
 # Written out apart from the routes' own marks, so that a wrong mark, or a new route, fails here.
 WHO_MAY = {
@@ -40,6 +40,13 @@ WHO_MAY = {
     "GET /floor": OFFICE,
     "GET /floor/<table_id>": OFFICE,
     "GET /handover": OFFICE,
+    "GET /cameras/<table_id>": SUPERVISOR,
+    "GET /rounds/<table_id>/<int:number>/stills/<digest>": OFFICE,
+    "POST /api/pit/cameras/<table_id>/look": SUPERVISOR,
+    "POST /api/pit/cameras/<table_id>/zones": SUPERVISOR,
+    "POST /api/camera/card": CAMERAS,
+    "POST /api/camera/heartbeat": CAMERAS,
+    "POST /api/camera/sight": CAMERAS,
     "GET /healthz": PUBLIC,
     "GET /login": PUBLIC,
     "GET /metrics": OFFICE,
@@ -93,7 +100,7 @@ def test_every_route_admits_its_roles_and_no_other(venue, app):
             reply = venue.request(method, path, None, login, json={} if method != "GET" else None)
             sent_to_login = reply.headers.get("Location", "").startswith("/login")
             refused = 401 if sent_to_login else reply.status_code if reply.status_code in (401, 403) else None
-            assert refused == (None if role in admitted else 403 if role else 401), f"{route} as {role}"
+            assert refused == (None if role in admitted else 403 if role and admitted else 401), f"{route} as {role}"
             assert reply.status_code < 500, f"{route} as {role}"
             assert "unsafe" not in reply.headers["Content-Security-Policy"].partition("style-src")[0]
 

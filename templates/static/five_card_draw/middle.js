@@ -95,7 +95,7 @@ const mismatch = (view, table) =>
 
 /** The most pressing reminder, which never blocks play. A tap leads to its remedy. */
 function reminder(view, table) {
-  const offline = table.may("go_by_hand") && view.devices.some(({ driver, status }) => driver !== "shuffler" && status !== "online");
+  const offline = table.may("go_by_hand") && view.devices.some(({ driver, status }) => !["shuffler", "camera"].includes(driver) && status !== "online");
   const surplus = view.cards_due !== null && view.phase === "betting" ? view.cards_read - view.cards_due : 0;
   const [text, remedy] =
     (offline && ["The shoe is offline. Check its cable, or go by hand.", goByHand]) ||

@@ -1,0 +1,84 @@
+"""Reads a showdown from above, zone by zone.
+
+Dealers turn, pay and clear one seat at a time, so a zone's cards are latched as they appear and are never taken back.
+A card belongs to the zone where it was first read: sweeping it up through another changes nothing. A zone is read only
+while it is still, and then rests until something in it moves.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from hardware.camera.agreement import MOST_FRAMES, agreed, centre
+from hardware.camera.feed import Frame
+from hardware.vision.indices import Array
+from hardware.vision.reader import Sighting
+
+Outline = Sequence[Sequence[float]]
+"""A zone's corners, as shares of the picture's width and height."""
+
+Read = Callable[[Array], list[Sighting]]
+
+_CHANGED_BY = 30  # of 255
+_MOVED_SHARE = 0.005
+
+
+def zone_of(sighting: Sighting, zones: Mapping[str, Outline], picture: Array) -> str | None:
+    """The one zone that an index lies in. Where zones overlap, it is nobody's."""
+    x, y = centre(sighting)
+    point = (x / picture.shape[1], y / picture.shape[0])
+    inside = [
+        place
+        for place, outline in zones.items()
+        if cv2.pointPolygonTest(np.array(outline, np.float32), point, False) > 0
+    ]
+    return inside[0] if len(inside) == 1 else None
+
+
+@dataclass
+class _Zone:
+    outline: Outline
+    at_rest: Array | None = None  # its pixels when it last moved
+    frames: list[list[Sighting]] = field(default_factory=list)  # what was read since then
+    latched: set[str] = field(default_factory=set)
+
+    def is_still(self, thumbnail: Array) -> bool:
+        mask = np.zeros_like(thumbnail)
+        cv2.fillPoly(mask, [(np.array(self.outline) * thumbnail.shape[::-1]).astype(np.int32)], [1])
+        pixels = thumbnail[mask > 0].astype(np.int16)
+        if self.at_rest is not None and self.at_rest.shape == pixels.shape:
+            changed = np.count_nonzero(np.abs(pixels - self.at_rest) > _CHANGED_BY)
+            if changed <= _MOVED_SHARE * pixels.size:
+                return True
+        self.at_rest, self.frames = pixels, []
+        return False
+
+
+class Showdown:
+    """One showdown. Make a new one for each."""
+
+    def __init__(self, outlines: Mapping[str, Outline], read: Read) -> None:
+        self._outlines, self._read = outlines, read
+        self._zones = {place: _Zone(outline) for place, outline in outlines.items()}
+
+    def see(self, frame: Frame) -> dict[str, list[str]]:
+        """All the cards of each zone that has gained one."""
+        still = [place for place, zone in self._zones.items() if zone.is_still(frame.thumbnail)]
+        due = [place for place in still if len(self._zones[place].frames) < MOST_FRAMES]
+        if not due:
+            return {}
+        placed = [(zone_of(each, self._outlines, frame.picture), each) for each in self._read(frame.picture)]
+        for place in due:
+            self._zones[place].frames.append([sighting for where, sighting in placed if where == place])
+        sure = {place: agreed(self._zones[place].frames) for place in due}
+        gained = {}
+        for place, cards in sure.items():
+            taken = set().union(*(zone.latched for zone in self._zones.values()))
+            # A card across a border, or misread as its neighbour's, is in two zones at once.
+            shared = {sighting.card for where, sighting in placed if where not in (None, place)}
+            if new := cards - taken - shared:
+                self._zones[place].latched |= new
+                gained[place] = sorted(self._zones[place].latched)
+        return gained

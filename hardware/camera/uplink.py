@@ -1,0 +1,97 @@
+"""The worker's line to the service, which alone knows whether the cards are face up.
+
+The service opens a *look* for a showdown or for setting up. A look is only lent: it lapses unless it is renewed, so a
+worker that loses the service stops looking by itself.
+"""
+
+import http.client
+import json
+import logging
+import ssl
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+log = logging.getLogger(__name__)
+
+_LOOK_LAPSES_S = 4
+_TIMEOUT_S = 8
+_RETRY_S = 0.5
+
+
+class TokenRefused(Exception):
+    """The service does not know this token, so trying again is no use."""
+
+
+class Look(NamedTuple):
+    id: str
+    purpose: str  # showdown or setup
+    zones: dict[str, list[list[float]]]
+    opened_s: float
+
+
+class Uplink:
+    def __init__(self, url: str, token: str, certificate: Path | None) -> None:
+        self._url, self._token = urlsplit(url), token
+        if self._url.scheme not in ("http", "https") or not self._url.hostname or self._url.port == 0:
+            raise ValueError(f"{url!r} is not the service's address: write it like https://pitwatch:8300")
+        self._tls = ssl.create_default_context(cafile=certificate) if self._url.scheme == "https" else None
+        if self._tls and certificate:  # the service's own certificate, which is trusted whatever its name or issuer
+            self._tls.check_hostname = False
+            self._tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+        self._look: Look | None = None
+        self._renewed_s = 0.0
+        self._reached = True
+        self.refused = threading.Event()
+
+    @property
+    def look(self) -> Look | None:
+        return self._look if time.monotonic() - self._renewed_s < _LOOK_LAPSES_S else None
+
+    def send(self, path: str, body: dict[str, Any]) -> dict[str, Any] | None:
+        """The service's answer, or None if it did not take the message."""
+        host, headers = self._url.netloc, {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        line = (
+            http.client.HTTPSConnection(host, timeout=_TIMEOUT_S, context=self._tls)
+            if self._tls
+            else http.client.HTTPConnection(host, timeout=_TIMEOUT_S)
+        )
+        try:
+            with closing(line):
+                line.request("POST", f"/api/camera/{path}", json.dumps(body).encode(), headers)
+                reply = line.getresponse()
+                answer: dict[str, Any] = json.load(reply)
+        except (OSError, ValueError, http.client.HTTPException) as problem:
+            if self._reached:
+                log.warning("Cannot reach the service at %s: %s", host, problem)
+            self._reached = False
+            return None
+        self._reached = True
+        if reply.status == 401:
+            self.refused.set()
+        return answer if reply.status == 200 else None
+
+    def introduce(self) -> str:
+        """Waits for the service, and gives this camera's view: `overhead` or `window`."""
+        while not (answer := self.send("heartbeat", {"problem": "it is starting"})):
+            if self.refused.wait(_RETRY_S):
+                raise TokenRefused
+        return str(answer["view"])
+
+    def keep_in_touch(self, problem: Callable[[], str]) -> None:
+        """Each heartbeat is answered when the look changes, or after a moment."""
+        while not self.refused.is_set():
+            known = self._look and self._look.id
+            answer = self.send("heartbeat", {"problem": problem(), "look": known})
+            now_s = time.monotonic()
+            if not answer or not answer["look"]:
+                self._look = None
+            elif answer["look"]["id"] != known:
+                self._look = Look(**answer["look"], opened_s=now_s)
+            self._renewed_s = now_s
+            if not answer:
+                time.sleep(_RETRY_S)

@@ -1,0 +1,106 @@
+"""Runs one camera. From above, nothing is read or sent except from frames taken during a look."""
+
+import base64
+import queue
+import secrets
+import threading
+import time
+from contextlib import suppress
+from itertools import count
+from typing import NoReturn
+
+import cv2
+
+from hardware.camera.feed import Feed, Frame, Health
+from hardware.camera.overhead import Read, Showdown, zone_of
+from hardware.camera.uplink import Look, TokenRefused, Uplink
+from hardware.camera.window import Window, card_in
+from hardware.vision.annotate import annotate
+from hardware.vision.indices import Array
+from hardware.vision.reader import CardReader
+
+_WAIT_S = 0.25
+_WIDEST_STILL_PX = 1920
+_SMALLEST_HAND = 3
+_MOST_WAITING_CARDS = 32
+_TRIES = 3
+
+
+def run_camera(source: str, size: tuple[int, int] | None, uplink: Uplink) -> NoReturn:
+    """Runs until the service refuses the token."""
+    read = CardReader().read
+    view = uplink.introduce()
+    health = Health(needs_light=view == "overhead")
+    job = Overhead(uplink, read) if view == "overhead" else DealingWindow(uplink, read)
+    feed = Feed(source, size, health, job.each_frame)
+    feed.start()
+    threading.Thread(target=uplink.keep_in_touch, args=[lambda: health.problem(time.monotonic())], daemon=True).start()
+    try:
+        while not uplink.refused.is_set():
+            job.step(feed)
+    finally:
+        feed.stop()
+    raise TokenRefused
+
+
+def _still(picture: Array) -> str:
+    if (scale := _WIDEST_STILL_PX / max(picture.shape)) < 1:
+        picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return base64.b64encode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()).decode()
+
+
+class Overhead:
+    def __init__(self, uplink: Uplink, read: Read) -> None:
+        self._uplink, self._read = uplink, read
+        self._look: Look | None = None
+        self._showdown = Showdown({}, read)
+
+    def each_frame(self, _frame: Frame) -> None:
+        """Only the newest frame matters from above."""
+
+    def step(self, feed: Feed) -> None:
+        frame, look = feed.take(_WAIT_S), self._uplink.look
+        if frame is None or look is None or frame.taken_s < look.opened_s:
+            return
+        if look != self._look:
+            self._look, self._showdown = look, Showdown(look.zones, self._read)
+        if look.purpose == "setup":
+            self._show_setup(look, frame.picture)
+        elif hands := self._showdown.see(frame):
+            whole = any(len(cards) >= _SMALLEST_HAND for cards in hands.values())
+            if not self._send(look, {"hands": hands, "still": _still(frame.picture) if whole else None}):
+                self._look = None  # read everything again
+
+    def _show_setup(self, look: Look, picture: Array) -> None:
+        sightings, hands = self._read(picture), dict[str, set[str]]()
+        for sighting in sightings:
+            hands.setdefault(zone_of(sighting, look.zones, picture) or "none", set()).add(sighting.card)
+        still = _still(annotate(picture, sightings))
+        self._send(look, {"hands": {place: sorted(cards) for place, cards in hands.items()}, "still": still})
+        time.sleep(0.5)
+
+    def _send(self, look: Look, report: dict[str, object]) -> bool:
+        # Reading takes time, and the look may have closed meanwhile.
+        return self._uplink.look == look and self._uplink.send("sight", {"look": look.id} | report) is not None
+
+
+class DealingWindow:
+    """Cards are numbered as they pass, so that the service notices one that never reached it."""
+
+    def __init__(self, uplink: Uplink, read: Read) -> None:
+        self._uplink, self._read = uplink, read
+        self._window, self._run, self._numbers = Window(), secrets.token_hex(8), count(1)
+        self._waiting: queue.Queue[tuple[int, list[Array]]] = queue.Queue(_MOST_WAITING_CARDS)
+
+    def each_frame(self, frame: Frame) -> None:
+        if pictures := self._window.see(frame):
+            with suppress(queue.Full):
+                self._waiting.put_nowait((next(self._numbers), pictures))
+
+    def step(self, _feed: Feed) -> None:
+        with suppress(queue.Empty):
+            number, pictures = self._waiting.get(timeout=_WAIT_S)
+            report = {"run": self._run, "number": number, "card": card_in(pictures, self._read)}
+            for _ in range(_TRIES):
+                if self._uplink.send("card", report) is not None:
+                    return

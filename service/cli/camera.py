@@ -1,0 +1,69 @@
+"""`pitwatch camera`: a camera's worker, and the token that lets it run on another machine."""
+
+import os
+from pathlib import Path
+
+import click
+
+from service.cli.options import config_option
+from service.config import Config
+from service.errors import BadInput
+
+
+@click.group()
+def camera() -> None:
+    """Run a camera on another machine than the service."""
+
+
+@camera.command()
+@click.argument("table")
+@click.option("--view", type=click.Choice(["overhead", "window"]), default="overhead", show_default=True)
+@config_option
+def token(table: str, view: str, config: Config) -> None:
+    """Print a new token for one of a table's cameras. Its earlier token stops working."""
+    from service.cameras.tokens import Post, issue_token
+    from service.ledger.ledger import Ledger
+
+    if not any(each.id == table and camera.view == view for each in config.tables for camera in each.cameras):
+        raise BadInput(f"{config.path} has no table {table} with a camera whose view is {view}.")
+    with Ledger(config.database, create=True) as ledger:
+        click.echo(issue_token(ledger, Post(table, view)))
+
+
+@camera.command()
+@click.option("--url", required=True, help="The service's address.")
+@click.option(
+    "--source",
+    required=True,
+    envvar="PITWATCH_CAMERA_SOURCE",
+    help="A USB camera's number or path, an rtsp:// address, or a video file.",
+)
+@click.option("--size", type=(int, int), metavar="WIDTH HEIGHT", help="The picture to ask a USB camera for.")
+@click.option(
+    "--certificate",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The service's own TLS certificate, if this machine does not already trust it.",
+)
+def run(url: str, source: str, size: tuple[int, int] | None, certificate: Path | None) -> None:
+    """Read cards and report them to the service. The token is taken from PITWATCH_CAMERA_TOKEN."""
+    # OpenCV's own messages would quote a stream's address, password and all.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    import cv2
+
+    from hardware.camera.uplink import TokenRefused, Uplink
+    from hardware.camera.worker import run_camera
+    from service.logs import log_to_stderr
+
+    if not (token := os.environ.get("PITWATCH_CAMERA_TOKEN", "").strip()).isalnum():
+        raise BadInput("Set PITWATCH_CAMERA_TOKEN to what `pitwatch camera token` printed.")
+    try:
+        uplink = Uplink(url, token, certificate)
+    except (ValueError, OSError) as problem:
+        raise BadInput(f"Cannot use --url or --certificate: {problem}") from problem
+    log_to_stderr()
+    cv2.setNumThreads(1)  # one camera, one core
+    try:
+        run_camera(source, size, uplink)
+    except TokenRefused:
+        raise BadInput("The service does not know this token. `pitwatch camera token` makes a new one.") from None
