@@ -1,0 +1,109 @@
+"""Stores a venue in today's formats: python -m tests.formats.make v2
+
+Run it once when a format changes, and commit the folder. A released folder is never made again or edited.
+"""
+
+import shutil
+import sys
+import tempfile
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+from service.clock import now_ms
+from tests.support.venue import PASSWORD, Venue
+
+SETTINGS = """venue: Stored formats
+tables:
+  - {id: T1, game: three_card_draw, devices: [{driver: beetek, port: T1.shoe}]}
+  - {id: T2, game: three_card_draw}
+  - {id: P1, game: five_card_draw}
+"""
+EXPORTS = {"csv": "hands.csv", "jsonl": "rounds.jsonl", "bundle": "bundle.zip", "checkpoint": "checkpoint.zip"}
+
+
+def office(venue, path, **body):
+    reply = venue.post(f"/api/pit/{path}", {"id": str(uuid.uuid4())} | body)
+    assert reply.ok, reply.text
+
+
+def count_chips(venue, kind, chips):
+    sessions = venue.get("/api/pit/chips/T1").json()["sessions"]
+    count = {"kind": kind, "session": sessions[0]["id"] if sessions else None, "chips": [[500, chips]]}
+    office(venue, "chips/T1", count=count, witness={"user": "dealer", "password": PASSWORD})
+
+
+def play_with_a_shoe(venue):
+    count_chips(venue, "opener", 200)
+    venue.send("seat_player", who="supervisor", seat=1, player="Heron")
+    venue.play_round()
+    venue.send("wager", seat=3, ante=2500, first3=0)
+    venue.pull("Qs Jh 3d Kd 9s 4c 2h")
+    venue.send("decide", seat=3, decision="fold")
+    venue.send("undo")
+    venue.send("reveal")  # held: the draw card has not been dealt
+    venue.pull("Qc")
+    venue.send("resume")
+    venue.send("reveal")
+    venue.send("show", seat="dealer", cards=["Kd", "9s", "4c", "2h"])
+    venue.send("show", seat=3, cards=["Qs", "Qc", "Jh"])
+    venue.send("finish")
+    venue.send("correct", who="supervisor", target_round=1, reason="Wrong Ante", seats=[{"seat": 2, "ante": 1500}])
+    venue.send("note_dispute", who="supervisor", target_round=2, note="Seat 3 says that it stood")
+    count_chips(venue, "closer", 180)
+    count_chips(venue, "drop", 10)
+    venue.play_round(finish=False)
+
+
+def play_by_hand(venue):
+    venue.send("wager", "T2", seat=1, ante=1000, first3=0)
+    venue.send("close_bets", "T2")
+    venue.send("void", "T2", "supervisor", reason="Misdeal")
+    seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
+    venue.send("enter_paper_round", "T2", "supervisor", reason="Outage", played_at_ms=now_ms(), seats=seats)
+
+
+def play_five_card_draw(venue):
+    def act(kind, **fields):
+        return venue.send(kind, "P1", seat=venue.view("P1")["turn"]["seat"], **fields)
+
+    for seat in (1, 2):
+        venue.send("sit_down", "P1", seat=seat)
+    venue.send("deal", "P1")
+    for kind in ("bet", "call"):
+        act(kind)
+    for cards in (3, 0):
+        act("draw", cards=cards)
+    for kind in ("check", "check"):
+        act(kind)
+    for seat, cards in ((1, "As Ad 7c 5h 2s"), (2, "Ks Kd 8c 6h 3s")):
+        venue.send("show", "P1", seat=seat, cards=cards.split())
+    venue.send("finish", "P1")
+    venue.send("deal", "P1")
+    act("bet")
+
+
+def main(name):
+    stored = Path(__file__).parent / name
+    with tempfile.TemporaryDirectory() as scratch, closing(Venue(Path(scratch), SETTINGS)) as venue:
+        venue.start()
+        for play in (play_with_a_shoe, play_by_hand, play_five_card_draw):
+            play(venue)
+        first = venue.get("/api/alerts").json()["alerts"][0]
+        office(venue, "handovers", note="Quiet", incoming={"user": "supervisor2", "password": PASSWORD})
+        assert venue.post(
+            "/api/pit/acknowledgements", {"id": "seen", "alert": first["id"], "note": "Recounted"}, "supervisor2"
+        ).ok
+        days = ["--from=2026-01-01", "--to=2036-01-01"]
+        venue.cli("trial", "add", "Stored", "--proprietor=Score Gaming", "--licence=1", *days, check=True)
+        stored.mkdir()
+        for kind, file in EXPORTS.items():
+            venue.cli("export", "--format", kind, "--output", stored / file, check=True)
+        venue.cli("backup", "--to", venue.folder / "copy", check=True)
+        shutil.copyfile(next(venue.folder.glob("copy/*.db")), stored / "ledger.db")
+        shutil.copyfile(venue.folder / "data/signing.key.pub", stored / "signing.key.pub")
+        (stored / "config.yaml").write_text(SETTINGS)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

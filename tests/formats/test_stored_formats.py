@@ -1,0 +1,68 @@
+"""What each released format stored still opens whole. `make.py` says what is in a folder."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from service.ledger.ledger import Ledger
+from tests.support.venue import pitwatch
+
+pytestmark = pytest.mark.parametrize("stored", sorted(Path(__file__).parent.glob("v*")), ids=lambda path: path.name)
+
+
+def holds(now, then):
+    """Later releases may add fields, and nothing else."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+@pytest.fixture
+def venue(stored, make_venue):
+    venue = make_venue((stored / "config.yaml").read_text())
+    shutil.rmtree(venue.config.database.parent)
+    venue.config.database.parent.mkdir()
+    shutil.copyfile(stored / "ledger.db", venue.config.database)
+    return venue
+
+
+def test_the_ledger_keeps_every_event_and_round(stored, venue):
+    with closing(sqlite3.connect(f"file:{stored / 'ledger.db'}?immutable=1", uri=True)) as old:
+        (events,) = old.execute("SELECT count(*) FROM events").fetchone()
+    with Ledger(venue.config.database) as ledger:
+        assert ledger.last_id() >= events
+    key = ["--key", stored / "signing.key.pub"]
+    venue.cli("verify", "--checkpoint", stored / "checkpoint.zip", *key, check=True)
+    now = venue.cli("export", "--format=jsonl", f"--as-of={events}", check=True).stdout.splitlines()
+    then = (stored / "rounds.jsonl").read_text().splitlines()
+    assert holds([*map(json.loads, now)], [*map(json.loads, then)])
+    assert "Stored" in venue.cli("trial", "list", check=True).stdout
+
+
+def test_the_service_carries_on_where_the_ledger_stopped(venue):
+    venue.start()
+    assert [seat["net"] for seat in venue.view()["seats"]] == [6000, -1000]
+    assert venue.send("finish")["round"] == 4
+    hand = venue.view("P1")
+    assert venue.send("fold", "P1", seat=hand["turn"]["seat"])["round"] == hand["round"] == 2
+    assert venue.get("/api/pit/chips/T1").json()["sessions"][0]["counted_win"] == -5000
+    assert "Recounted" in venue.get("/api/pit/acknowledgements").text
+    assert "Quiet" in venue.get("/api/pit/handovers").text
+    venue.cli("verify", check=True)
+
+
+def test_the_bundle_and_the_sheet_still_check_and_report(stored):
+    bundle, sheet = stored / "bundle.zip", stored / "hands.csv"
+    pitwatch(
+        "verify", bundle, "--key", stored / "signing.key.pub", "--checkpoint", stored / "checkpoint.zip", check=True
+    )
+    pitwatch("settle", sheet, check=True)
+    for file in (bundle, sheet):
+        report = json.loads(pitwatch("report", "--json", file, check=True).stdout)
+        assert (report["rounds"], report["hands"]) == (3, 4)
