@@ -36,3 +36,11 @@ def usage_of(pid):
         return Usage(int(status["VmRSS"].split()[0]) * 1024 // 10**6, int(status["Threads"]), descriptors)
     except (OSError, KeyError):  # it ended meanwhile
         return Usage()
+
+
+def own_share_mb(pid):
+    """Resident memory, with each shared page divided among the processes that map it."""
+    try:
+        return int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0]) * 1024 / 10**6
+    except (OSError, IndexError):  # it ended meanwhile
+        return 0

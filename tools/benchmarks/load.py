@@ -15,7 +15,7 @@ import click
 import numpy as np
 
 from service.ledger.ledger import Ledger
-from tests.support.processes import family_of, usage_of, worker_of
+from tests.support.processes import family_of, own_share_mb, usage_of, worker_of
 from tests.support.venue import Venue, pitwatch
 from tools.benchmarks.floor.bare import bare_times_ms
 from tools.benchmarks.floor.screens import ACTIONS_A_ROUND, Screen, Tablet, session
@@ -76,18 +76,19 @@ async def ask_for_reports(http, token, made):
 
 
 async def measure(venue, tablets, seconds):
-    """The times taken in this period, and the most memory that the service's processes held together."""
+    """The times taken in this period, and the most memory that the service's processes held together (PSS, RSS)."""
     for tablet in tablets:
         tablet.times_ms.clear()
-    most_mb, ends_s = 0, time.monotonic() + seconds
+    most_mb, ends_s = (0, 0), time.monotonic() + seconds
     while time.monotonic() < ends_s:
         await asyncio.sleep(min(2, ends_s - time.monotonic()))
-        most_mb = max(most_mb, await asyncio.to_thread(total_memory_mb, venue))
+        most_mb = np.maximum(most_mb, await asyncio.to_thread(total_memory_mb, venue))
     return [taken for tablet in tablets for taken in tablet.times_ms], most_mb
 
 
 def total_memory_mb(venue):
-    return sum(usage_of(pid).memory_mb for pid in family_of(venue.server.pid))
+    family = family_of(venue.server.pid)
+    return sum(map(own_share_mb, family)), sum(usage_of(pid).memory_mb for pid in family)
 
 
 def in_words(times_ms, seconds):
@@ -117,9 +118,10 @@ def latency(venue, seconds, reports):
             times_ms, most_mb = await measure(venue, tablets, seconds)
         venue.kill()
         bare_ms = await bare_times_ms(venue.folder, len(tablets), PAUSE_S, seconds / 2)
-        print(f"Pitwatch {in_words(times_ms, seconds)}  {most_mb:.0f} MB in all its processes")
+        print(f"Pitwatch {in_words(times_ms, seconds)}")
         print(f"Bare     {in_words(bare_ms, seconds / 2)}")
         print(f"The median is {np.median(times_ms) / np.median(bare_ms):.2f} times the bare server's")
+        print(f"All its processes held {most_mb[0]:.0f} MB, or {most_mb[1]:.0f} MB counting shared pages in each")
 
     asyncio.run(run())
 
