@@ -123,9 +123,9 @@ def classifier_batches(folder: Path, finder: Finder, rng: Generator) -> Iterator
     def mistakes(path: Path) -> list[np.ndarray]:
         found = []
         for jpeg, labels in pickle.loads(path.read_bytes()):
-            with torch.no_grad(), torch.autocast("cpu"):
+            with torch.no_grad():
                 answer = finder(_tensor(indices.finder_input(_decoded(jpeg))[None]))
-            poses, scores = indices.peaks(answer[0].float().numpy(), 0.08)
+            poses, scores = indices.peaks(answer[0].numpy(), 0.08)
             poses = poses[np.argsort(-scores)]
             found.append(poses[_wanted(poses, labels)[:, 2] != 1][:5])
         return found

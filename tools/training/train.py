@@ -1,6 +1,6 @@
-"""Trains one network on rendered shards, and writes NAME.pt and NAME.onnx into a folder.
+"""Trains one network on rendered shards, and writes NAME.onnx into a folder.
 
-The classifier learns from the finder's mistakes, so it needs finder.pt in that folder. A network whose .pt file is
+The classifier learns from the finder's mistakes, so it needs finder.onnx in that folder. A network whose file is
 already there carries on from it.
 """
 
@@ -8,13 +8,14 @@ import argparse
 import sys
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
 
-from hardware.vision.indices import CROP_HEIGHT_PX, CROP_WIDTH_PX
+from tools.training import weights
 from tools.training.batches import Batch, classifier_batches, finder_batches
 from tools.training.networks import Classifier, Finder
 
@@ -33,9 +34,7 @@ def _fit(network: Finder | Classifier, batches: Iterator[Batch], steps: int, rat
     )
     recent = []
     for step, (pictures, wanted) in zip(range(1, steps + 1), batches, strict=False):
-        with torch.autocast("cpu"):
-            answer = network(pictures)
-        losses = network.losses(answer.float(), wanted)
+        losses = network.losses(network(pictures), wanted)
         optimiser.zero_grad()
         losses.sum().backward()
         optimiser.step()
@@ -47,26 +46,6 @@ def _fit(network: Finder | Classifier, batches: Iterator[Batch], steps: int, rat
                 file=sys.stderr,
             )
             recent = []
-
-
-def _export(network: Finder | Classifier, path: Path) -> None:
-    is_finder = isinstance(network, Finder)
-    sample = torch.zeros((1, 3, 64, 64) if is_finder else (2, 3, CROP_HEIGHT_PX, CROP_WIDTH_PX))
-    free = {2: "height", 3: "width"} if is_finder else {0: "crops"}
-    torch.onnx.export(
-        network.eval(),
-        (sample,),
-        path,
-        input_names=["input"],
-        dynamic_axes={"input": free},
-        opset_version=13,
-        dynamo=False,
-    )
-
-
-def _loaded(network: Finder | Classifier, path: Path) -> Finder | Classifier:
-    network.load_state_dict(torch.load(path))
-    return network.to(memory_format=torch.channels_last)
 
 
 def main() -> None:
@@ -86,14 +65,14 @@ def main() -> None:
     if arguments.name == "finder":
         network, batches = Finder(), finder_batches(arguments.shards, rng)
     else:
-        finder = _loaded(Finder(), arguments.folder / "finder.pt").eval()
+        weights.read(finder := Finder(), arguments.folder / "finder.onnx", torch.randn(1, 3, 64, 64))
         network, batches = Classifier(), classifier_batches(arguments.shards, finder, rng)
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    path = arguments.folder / f"{arguments.name}.pt"
-    network = _loaded(network, path) if path.exists() else network.to(memory_format=torch.channels_last)
-    _fit(network, batches, arguments.steps, arguments.rate)
-    torch.save(network.state_dict(), path)
-    _export(network, path.with_suffix(".onnx"))
+    path = arguments.folder / f"{arguments.name}.onnx"
+    if path.exists():
+        weights.read(network, path, torch.cat([pictures for pictures, _ in islice(batches, 8)]))
+    _fit(network.to(memory_format=torch.channels_last).train(), batches, arguments.steps, arguments.rate)
+    weights.write(network, path)
 
 
 if __name__ == "__main__":
