@@ -14,14 +14,13 @@ from typing import NamedTuple
 
 from service.clock import now_ms
 from service.games.game import ALERT, Json, Refusal
+from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.once import unused_receipt
 from service.tables.past import may_see_unturned
 from service.tables.rounds import replay
-
-ACKNOWLEDGED = "alert_acknowledged"
 
 SEVERITIES = ("urgent", "high", "routine")
 KINDS = {
@@ -51,15 +50,6 @@ KINDS = {
 
 _PLACES = {kind: place for place, kind in enumerate(KINDS)}
 _REPEATS_SHOWN = 10
-
-
-class Subject(NamedTuple):
-    """Alerts with the same subject are repeats."""
-
-    kind: str
-    table: str | None
-    about: str | int | None  # a player, else a seat; or the message, for an alert about no table
-    mode: str | None  # of its round
 
 
 class Alert(NamedTuple):
@@ -160,24 +150,21 @@ class AlertQueue:
         ]
 
     def _add(self, entry: Entry) -> None:
-        data = entry.data
-        table, number = (data.get("table"), data.get("round")) if entry.chain == VENUE else (entry.chain, entry.round)
+        data, (table, number) = entry.data, place_of(entry)
         seat, player, message = data.get("seat"), data.get("player"), data["message"]
         openings = self._ledger.round_entries(table, number, ROUND_OPENED) if table and number else []
         modes = (opening.data["terms"]["mode"] for opening in reversed(openings) if opening.id < entry.id)
-        mode = next(modes, data.get("mode"))
-        subject = Subject(data["kind"], table, (player or seat) if table else message, mode)
+        subject = subject_of(entry, next(modes, data.get("mode")))
         group = self._groups.setdefault(subject, Group(subject, entry.time_ms))
         group.involved[entry.id] = frozenset((entry.actor, entry.supervisor, *data.get("involved", ())))
         details = (message, data.get("evidence"), data.get("after_round"))
         group.latest.append(Alert(entry.id, entry.time_ms, number, seat, player, *details))
 
     def _clear(self, entry: Entry) -> None:
-        data = entry.data
-        subject = Subject(*(data[name] for name in Subject._fields))
+        subject, through = closed_by(entry)
         if group := self._groups.get(subject):
-            group.involved = {each: names for each, names in group.involved.items() if each > data["through"]}
-            while group.latest and group.latest[0].id <= data["through"]:
+            group.involved = {each: names for each, names in group.involved.items() if each > through}
+            while group.latest and group.latest[0].id <= through:
                 group.latest.popleft()
             if group.latest:
                 group.first_ms = group.latest[0].time_ms

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from service.games.game import ALERT
+from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import VENUE, Entry
 from service.trials.history import History
@@ -32,7 +33,7 @@ class Alerts:
         for source in history.sources:
             venue, bounds = source.venue, source.bounds
             for entry in source.record.entries(ALERT):
-                table, number = _place(entry)
+                table, number = place_of(entry)
                 if table and number:
                     if entry.chain == VENUE:
                         self._waiting[venue.id, table, number].append(entry)
@@ -51,27 +52,16 @@ class Alerts:
         answers = self._answers()
         for stream in (self._chosen.values(), self._history.round_entries(ALERT)):
             for venue, entry in stream:
-                data, (table, number) = entry.data, _place(entry)
-                about = (data.get("player") or data.get("seat")) if table else data["message"]
-                candidates = answers.get((venue.id, data["kind"], table, about), ())
+                candidates = answers.get((venue.id, subject_of(entry, None)), ())
                 answer = next((each for through, each in candidates if through >= entry.id), None)
-                yield Alert(venue, entry, table, number, answer)
+                yield Alert(venue, entry, *place_of(entry), answer)
 
-    def _answers(self) -> dict[tuple[object, ...], list[tuple[int, Entry]]]:
-        """An acknowledgement closes every alert on the same subject, up to the one that it names."""
-        answers: dict[tuple[object, ...], list[tuple[int, Entry]]] = defaultdict(list)
+    def _answers(self) -> dict[tuple[str, Subject], list[tuple[int, Entry]]]:
+        """By venue and subject. A report is of one mode, so that is left out of the subject."""
+        answers: dict[tuple[str, Subject], list[tuple[int, Entry]]] = defaultdict(list)
         for source in self._history.sources:
-            for entry in source.record.entries("alert_acknowledged"):
-                data = entry.data
-                if data["mode"] in (None, self._history.mode):
-                    answers[source.venue.id, data["kind"], data["table"], data["about"]].append(
-                        (data["through"], entry)
-                    )
+            for entry in source.record.entries(ACKNOWLEDGED):
+                subject, through = closed_by(entry)
+                if subject.mode in (None, self._history.mode):
+                    answers[source.venue.id, subject._replace(mode=None)].append((through, entry))
         return answers
-
-
-def _place(entry: Entry) -> tuple[str | None, int | None]:
-    if entry.chain != VENUE:
-        return entry.chain, entry.round
-    data = entry.data
-    return data.get("table"), data.get("round")
