@@ -1,14 +1,19 @@
 """The typed configuration. An unknown key or a bad value is refused with its line, all problems at once."""
 
+import os
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import time
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -26,7 +31,7 @@ from service.errors import BadInput
 from service.games.game import Model
 from service.games.money import MAJOR_UNITS, Amount
 from service.games.registry import game_named
-from service.problems import path_of, problems
+from service.problems import Location, path_of, problems
 from service.yaml_file import YamlFile
 
 
@@ -55,7 +60,9 @@ def _zone(name: str) -> str:
     try:
         return ZoneInfo(name).key
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone: write it like Europe/London") from None
+        typed = name.casefold().replace(" ", "_")
+        alike = (zone for zone in sorted(available_timezones()) if f"/{zone.casefold()}".endswith(f"/{typed}"))
+        raise ValueError(f"{name!r} is not a time zone: write it like {next(alike, 'Europe/London')}") from None
 
 
 def _currency(code: str) -> str:
@@ -77,11 +84,25 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
 
 
 def _none_is_empty(items: object) -> object:
-    """A key whose items are all commented out."""
-    return () if items is None else items
+    """A key whose items are all commented out, or that says `none`."""
+    return () if _off_is_none(items) is None else items
 
 
-FilePath = Annotated[Path, AfterValidator(_beside_the_file)]
+def _off_is_none(value: object) -> object:
+    """The manual gives these defaults as "off" or "none", and people write them so."""
+    return None if str(value).casefold() in ("off", "none", "no", "false") else value
+
+
+def _file(path: Path) -> Path:
+    with suppress(OSError):
+        if path.is_dir():
+            raise ValueError("is a folder: name a file")
+    return path
+
+
+Off = BeforeValidator(_off_is_none)
+FolderPath = Annotated[Path, AfterValidator(_beside_the_file)]
+FilePath = Annotated[FolderPath, AfterValidator(_file)]
 
 
 class Settings(Model):
@@ -113,7 +134,7 @@ class TableConfig(Settings):
     cameras: Annotated[
         tuple[CameraConfig, ...], BeforeValidator(_none_is_empty), AfterValidator(_one_of_each_view)
     ] = ()
-    approve_payouts_above: Amount | None = None
+    approve_payouts_above: Annotated[Amount | None, Off] = None
     rules: Model  # every other key of the table belongs to its game
 
     @model_validator(mode="before")
@@ -146,7 +167,7 @@ class Tls(Settings):
 
 
 class Backups(Settings):
-    folder: FilePath
+    folder: FolderPath
     keep: Annotated[int, Field(ge=1)] = 14
 
 
@@ -155,7 +176,7 @@ class Config(Settings):
     database: FilePath = Path("data/pitwatch.db")
     signing_key: FilePath | None = None
     listen: Annotated[Address, PlainValidator(_address)] = Address("127.0.0.1", 8300)
-    tls: Tls | None = None
+    tls: Annotated[Tls | None, Off] = None
     behind_proxy: bool = False
     currency: Annotated[str, AfterValidator(_currency)] = "GBP"
     timezone: Annotated[str, AfterValidator(_zone)] = "Europe/London"
@@ -163,8 +184,8 @@ class Config(Settings):
     login_hours: Annotated[float, Field(gt=0, le=24 * 7)] = 12
     unturned_cards_delay_minutes: Annotated[float, Field(ge=0, le=60 * 24 * 366)] = 0
     keep_stills_days: Annotated[int, Field(ge=1, le=3660)] = 14
-    metrics_token: Annotated[str, Field(min_length=16)] | None = None
-    backups: Backups | None = None
+    metrics_token: Annotated[Annotated[str, Field(min_length=16)] | None, Off] = None
+    backups: Annotated[Backups | None, Off] = None
     simulated: bool = False
     tables: Annotated[tuple[TableConfig, ...], BeforeValidator(_none_is_empty)] = ()
 
@@ -197,8 +218,59 @@ class Config(Settings):
         return int(self.unturned_cards_delay_minutes * MINUTE_MS)
 
 
+_SYNTAX_HINTS = {
+    "expected <block end>": "indent this line as far as the keys or items beside it, with spaces",
+    "mapping values are not allowed": "check this line's indentation, and put quotes round text that has a colon",
+    "expected '<document start>'": "a line above may lack the space after its colon",
+    "could not find expected ':'": "a line above may lack its colon, or the space after it",
+    "expected ',' or": "a bracket here or above may never be closed",
+}
+_PLAINER = {
+    r"Tuple should have at most (\d+) items.*, not (\d+)": r"takes \1 values, not \2 (write 1000, not 1,000)",
+    r"Input is not a valid path.*": "must be a path",
+    r"String should have": "must have",
+}
+
+
+def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for part in get_args(annotation):
+        yield from _models_in(part)
+
+
+def _keys_beside(location: Location, content: Any) -> list[str]:
+    """The keys that may stand where this unknown one does."""
+    models: list[type[BaseModel]] = [Config]
+    for place, step in enumerate(location[:-1]):
+        if (place, step) == (2, "rules"):
+            models.append(game_named(content["tables"][location[1]]["game"]).rules)
+        elif isinstance(step, str):
+            fields = [model.model_fields[step] for model in models if step in model.model_fields]
+            models = [model for field in fields for model in _models_in(field.annotation)]
+    return [key for model in models for key in model.model_fields if key != "rules"]
+
+
+def _plainly(location: Location, said: str, content: Any) -> str:
+    if said == "is not a known key":
+        if location[-1] in (Config.model_fields.keys() | TableConfig.model_fields.keys()) - {"rules"}:
+            return f"{said} here: check its indentation"
+        if near := get_close_matches(str(location[-1]).lower(), _keys_beside(location, content), 1):
+            return f"{said}: did you mean {near[0]}?"
+    if said == "is required" and isinstance(location[-1], int):
+        return "is missing: the list is too short"
+    for wording, plainer in _PLAINER.items():
+        said = re.sub(wording, plainer, said)
+    return said
+
+
 def load_config(path: Path) -> Config:
-    file = YamlFile(path)
+    try:
+        file = YamlFile(path)
+    except BadInput as problem:
+        hints = [f" ({hint})" for wording, hint in _SYNTAX_HINTS.items() if wording in str(problem)]
+        missing = [] if os.path.lexists(path) else [" Name yours with --config, or make one with `pitwatch init`."]
+        raise BadInput("".join([str(problem), *hints, *missing])) from None
     if file.content is None:
         raise BadInput(f"{path} has no settings in it. `pitwatch init` writes a configuration to start from.")
     try:
@@ -207,6 +279,7 @@ def load_config(path: Path) -> Config:
         lines = []
         for location, said in problems(error):
             keys = [step for place, step in enumerate(location) if (place, step) != (2, "rules")]
+            said = _plainly(location, said, file.content)
             lines.append(f"{path}, line {file.line_of(keys)}: {path_of(keys)}: {said}" if keys else f"{path}: {said}")
         raise BadInput("\n".join(lines)) from None
     config._path = path.absolute()

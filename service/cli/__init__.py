@@ -47,6 +47,15 @@ class Pitwatch(click.Group):
         except BadInput as problem:
             click.echo(f"Error: {problem}", err=True)
             ctx.exit(2)
+        # Click would exit 1 for both, which here says that a check found a difference.
+        except click.Abort:
+            click.echo(
+                "\nError: A question was not answered. In a script, use the options that --help lists.", err=True
+            )
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(130)
 
 
 @click.group(cls=Pitwatch)

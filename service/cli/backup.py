@@ -39,4 +39,10 @@ def restore(backup_file: Path, config: Config) -> None:
     """Put a backup in the ledger's place. The service must be stopped, and the old ledger is kept beside it."""
     if kept := backups.restore(backup_file, config.database):
         click.echo(f"The ledger that was there is kept as {kept}.", err=True)
+    if not config.signing_key_path.exists():
+        click.echo(
+            f"Warning: backups do not hold the signing key. Put your copy at {config.signing_key_path}, "
+            "or a new key is made, which your auditors do not know.",
+            err=True,
+        )
     click.echo(f"Restored {backup_file}. Everybody must log in again.", err=True)

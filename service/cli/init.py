@@ -58,4 +58,5 @@ def init(supervisor: str | None, password_stdin: bool, path: Path) -> None:
         else:
             name = supervisor or click.prompt("First supervisor's name", err=True)
             staff.add(name, "supervisor", read_password(password_stdin))
+            click.echo(f"Added the supervisor {name}.", err=True)
     click.echo(f"Next: list your tables in {path}, then run `pitwatch serve --config {path}`.", err=True)

@@ -4,8 +4,9 @@ import logging
 
 import click
 
-from service.cli.config import checked_tables
+from service.cli.config import checked_tables, warnings_of
 from service.cli.options import config_option
+from service.cli.tls import check_tls
 from service.config import Config
 from service.logs import log_to_stderr
 
@@ -19,5 +20,9 @@ def serve(config: Config) -> None:
     log_to_stderr()
     for line in checked_tables(config):
         logging.getLogger("service").info(line)
+    for warning in warnings_of(config):
+        logging.getLogger("service").warning(warning)
+    if config.tls:
+        check_tls(config.tls)
     server.check_can_serve(config)
     server.serve(config)

@@ -69,12 +69,16 @@ def restore(backup: Path, database: Path) -> Path | None:
         shutil.copyfile(backup, draft)
         if draft.stat().st_size == 0:
             raise BadInput(f"{backup} is empty.")
+        with draft.open("rb") as file:
+            if file.read(2) == b"PK":
+                raise BadInput(f"{backup} is a ZIP file, such as a checkpoint. A backup's name ends in .db.")
         if (log := Path(f"{backup}-wal")).exists():  # a ledger that was set aside, or copied after a crash
             shutil.copyfile(log, f"{draft}-wal")
         try:
             _begin_again(draft)
         except BadInput as problem:
-            raise BadInput(f"{str(problem).replace(str(draft), str(backup))} Nothing was restored.") from problem
+            cause = str(problem).replace(str(draft), str(backup)).rstrip(".")
+            raise BadInput(f"{cause}. Nothing was restored.") from problem
         kept = _set_aside(database)
         _put_in_place(draft, database)
     return kept

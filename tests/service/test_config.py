@@ -67,6 +67,18 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, tmp_path, conten
     [
         ("limits", "limts", "line 6: tables[0].limts: is not a known key"),
         ("venue", "venu", "line 1: venu: is not a known key"),
+        ("limits", "Limit", "is not a known key: did you mean limits?"),
+        ("devices", "devcies", "did you mean devices?"),
+        ("first3", "first_3", "did you mean first3?"),
+        ("port: shoe", "port: shoe, buad: 9600", "did you mean baud?"),
+        ("    devices", "devices", "line 7: devices: is not a known key here: check its indentation"),
+        ("    game", "   game", "indent this line as far as"),
+        ("Café Royal", "Café: Royal", "put quotes round text"),
+        ("500]", "1,000]", "ante: takes 2 values, not 3"),
+        ("7.50, 500", "5", "the list is too short"),
+        ("venue: Café Royal", "database:", "line 1: database: must be a path"),
+        ("venue: Café Royal", "database: .", "line 1: database: is a folder"),
+        ("venue: Café Royal", "timezone: new york", "write it like America/New_York"),
         ("7.50", "7.505", "line 6: tables[0].limits.ante[0]: 7.505 has more than two decimals"),
         ("6:00", "25:00", "line 2: gaming_day_starts: must be a time of day"),
         ("three_card_draw", "baccarat", "line 5: tables[0].game: 'baccarat' is not a game"),
@@ -88,6 +100,20 @@ def test_all_problems_are_told_at_once_with_exit_status_2(saved):
     result = CliRunner().invoke(main, ["config", "check", "--config", saved("currency: pounds\nlisten: x\nextra: 1")])
     assert (result.exit_code, result.stdout) == (2, "")
     assert all(f"line {number}" in result.stderr for number in (1, 2, 3))
+
+
+def test_a_default_may_be_written_as_the_manual_gives_it(saved):
+    table = "{id: T1, game: three_card_draw, approve_payouts_above: off, devices: none, cameras: none}"
+    written = load_config(saved(f"tls: off\nbackups: false\nmetrics_token: none\ntables: [{table}]"))
+    assert written == load_config(saved("tables: [{id: T1, game: three_card_draw}]"))
+
+
+@pytest.mark.parametrize(
+    ("listen", "warned"), [("0.0.0.0:8300", True), ("0.0.0.0:8300\nbehind_proxy: true", False), ("8300", False)]
+)
+def test_an_open_port_without_tls_is_warned_of(saved, listen, warned):
+    result = CliRunner().invoke(main, ["config", "check", "--config", saved(f"{PLAIN}listen: {listen}")])
+    assert (result.exit_code, "unencrypted" in result.stderr) == (0, warned)
 
 
 def test_a_paytable_that_favours_the_player_is_refused_unless_meant(saved):
