@@ -10,13 +10,25 @@ import click
 from service.cli.options import config_option
 from service.cli.selection import FILE, selection_options
 from service.errors import BadInput
+from service.trials.exports.downloads import DOWNLOADS
 
 if TYPE_CHECKING:
     from service.config import Config
     from service.trials.selection import Selection
 
-_BY_SUFFIX = {".xlsx": "xlsx", ".jsonl": "jsonl", ".txt": "history", ".zip": "bundle"}
 _NOT_TEXT = ("xlsx", "bundle", "checkpoint")
+
+
+def _format_of(output: Path | None) -> str:
+    """The longest ending decides: a file named as a checkpoint is handed out as holding no card."""
+    if not output or not output.suffix:
+        return "csv"
+    named = [name for name, each in DOWNLOADS.items() if f".{output.name.lower()}".endswith(each.suffix)]
+    if not named:
+        endings = ", ".join(each.suffix for each in DOWNLOADS.values())
+        report = " The report comes from `pitwatch report`." * (output.suffix.lower() in (".pdf", ".html"))
+        raise BadInput(f"No export ends in {output.suffix}: use one of {endings}, or give --format.{report}")
+    return max(named, key=lambda name: len(DOWNLOADS[name].suffix))
 
 
 @click.command()
@@ -37,13 +49,13 @@ def export(config: "Config", format_name: str | None, output: Path | None, selec
     from service.trials.exports.output import output_to
     from service.trials.history import history_of, release_of
 
-    format_name = format_name or _BY_SUFFIX.get(output.suffix.lower() if output else "", "csv")
-    if format_name in _NOT_TEXT and not output and sys.stdout.isatty():
-        raise BadInput(f"The {format_name} format is not text: give --output FILE.")
     if output and output.resolve() in {
         path.resolve() for path in (config.database, config.signing_key_path, config.path)
     }:
         raise BadInput(f"{output} is one of the venue's own files. Choose another name.")
+    format_name = format_name or _format_of(output)
+    if format_name in _NOT_TEXT and not output and sys.stdout.isatty():
+        raise BadInput(f"The {format_name} format is not text: give --output FILE.")
     with Ledger(config.database) as ledger, output_to(output) as file:
         release = release_of(ledger, config, selection)
         history = history_of(release, selection)

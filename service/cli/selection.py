@@ -28,6 +28,11 @@ key_option = click.option(
 )
 
 
+def listed_tables(given: Sequence[str]) -> list[str]:
+    """From --table, repeated or with commas."""
+    return [table.strip() for listed in given for table in listed.split(",") if table.strip()]
+
+
 def _with(options: Sequence[Callable[[Callback], Callback]], command: Callback) -> Callback:
     for option in reversed(options):
         command = option(command)
@@ -42,7 +47,7 @@ def selection_options(command: Callback) -> Callback:
         from service.trials.selection import selection_from
 
         given = {name: others.pop(name) for name in ("dealer", "trial", "mode", "as_of")}
-        tables = [table.strip() for listed in others.pop("tables") for table in listed.split(",") if table.strip()]
+        tables = listed_tables(others.pop("tables"))
         days = {"first_day": first_day and first_day.date(), "last_day": last_day and last_day.date()}
         return command(selection=selection_from(given | days | {"tables": tables}), **others)
 
@@ -88,6 +93,10 @@ def history_options(command: Callback) -> Callback:
         from service.trials.history import open_history
 
         with open_history(config, files, selection, sheet_options=sheet_options, keys=keys) as history:
+            if keys and (config or history.sheets):
+                history.note("--key checks only bundles. Hand sheets and the ledger are not signed.")
+            if sheet_options.paytables.model_fields_set and history.sources:
+                history.note("The paytables given apply only to hand sheets. Recorded rounds keep their own.")
             command(history=history, **others)
             for note in history.notes:
                 click.echo(note, err=True)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from service.cli.options import config_option
+from service.cli.selection import listed_tables
 
 if TYPE_CHECKING:
     from service.config import Config
@@ -25,13 +26,13 @@ def trial() -> None:
 @click.option("--table", "tables", multiple=True, help="A table on trial; repeat for more.  [default: all]")
 @click.option("--amend", is_flag=True, help="Restate a trial of this name. The earlier statement stays on record.")
 @config_option
-def add(config: "Config", amend: bool, **fields: object) -> None:
+def add(config: "Config", amend: bool, tables: tuple[str, ...], **fields: object) -> None:
     """Record a trial, with its tables' rules as they are configured now."""
     from service.ledger.ledger import Ledger
     from service.trials.trial import add_trial
 
     with Ledger(config.database, create=True) as ledger:
-        click.echo(_line(add_trial(ledger, config, fields, amend=amend)))
+        click.echo(_line(add_trial(ledger, config, fields | {"tables": listed_tables(tables)}, amend=amend)))
 
 
 @trial.command("list")

@@ -208,5 +208,5 @@ def test_an_export_cannot_overwrite_the_ledger(casino):
 
 
 def test_a_ledger_with_every_kind_of_round_verifies(eventful):
-    assert "7 rounds and 1 corrections" in eventful.cli("verify").stdout
-    assert "7 rounds and 1 corrections" in run("verify", eventful.export("all.zip")).stdout
+    assert "7 rounds and 1 correction " in eventful.cli("verify").stdout
+    assert "7 rounds and 1 correction " in run("verify", eventful.export("all.zip")).stdout

@@ -102,7 +102,7 @@ def test_an_untouched_ledger_and_its_bundle_verify(casino):
     assert casino.cli("verify", "--checkpoint", bundle, "--checkpoint", checkpoint).exit_code == 0
     result = run("verify", casino.export("later.zip"), "--key", key, "--checkpoint", checkpoint)
     assert result.exit_code == 0
-    assert "4 rounds and 1 corrections were settled again" in result.stdout
+    assert "4 rounds and 1 correction were settled again" in result.stdout
 
 
 @pytest.mark.parametrize("tamper", TAMPERS)

@@ -1,13 +1,14 @@
 """Opening a bundle or a checkpoint. Nothing is unpacked by name, and nothing is held in memory but the manifest."""
 
 import io
+import re
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 import orjson
@@ -34,9 +35,12 @@ from service.trials.bundles.manifest import (
 )
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, ValueError)
+_INSTEAD = "For a hand sheet, use `settle`; for a ledger, give its configuration as --config."
 _BLOCK_BYTES = 1 << 20
 _LARGEST_PART_BYTES = 16 << 20  # of a manifest or a line; a small file must not unpack to fill the memory
 _OFTEN_READ = {name.encode() for name in (ROUND_CLOSED, ROUND_CORRECTED, *PIT_EVENTS)}
+_LITTER = re.compile(r"(^__MACOSX/(.*/)?\._[^/]*|(^|/)\.DS_Store)$")  # what a Mac adds to a ZIP file
+_PEM = re.compile(rb"-----BEGIN PUBLIC KEY-----([^-]*)-----END PUBLIC KEY-----")
 _ON_VENUE = f'"chain":"{VENUE}"'.encode()
 
 
@@ -48,14 +52,28 @@ def is_bundle(path: Path) -> bool:
         if not path.is_file():
             return False
         with zipfile.ZipFile(path) as archive:
-            return MANIFEST in archive.namelist()
+            return any(PurePosixPath(name).name == MANIFEST for name in archive.namelist())
     except _DAMAGE:
         return False
 
 
+def _members(archive: zipfile.ZipFile) -> list[tuple[str, str]]:
+    """Each file's name in the bundle, and in the archive. One that was unpacked and zipped again is inside a folder."""
+    stored = [name for name in archive.namelist() if not name.endswith("/") and not _LITTER.search(name)]
+    folder = next((name.removesuffix(MANIFEST) for name in stored if name.endswith(f"/{MANIFEST}")), "")
+    inside = all(name.startswith(folder) for name in stored)
+    return [(name.removeprefix(folder) if inside else name, name) for name in stored]
+
+
 def public_key(pem: bytes, name: object) -> Ed25519PublicKey:
+    """The key may have been pasted into an e-mail or saved as UTF-16 on its way."""
+    pem = pem.replace(b"\0", b"")
+    if b"PRIVATE KEY-----" in pem:
+        raise BadInput(f"{name} is a private key, which only the venue should hold. Give its signing.key.pub.")
+    if found := _PEM.search(pem):
+        pem = b"-----BEGIN PUBLIC KEY-----\n%b\n-----END PUBLIC KEY-----\n" % re.sub(rb"[^\w+/=]", b"", found[1])
     try:
-        key = load_pem_public_key(pem.removeprefix(b"\xef\xbb\xbf"))
+        key = load_pem_public_key(pem)
     except (ValueError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, Ed25519PublicKey):
@@ -80,7 +98,8 @@ class Bundle:
 
     def __init__(self, path: Path, archive: zipfile.ZipFile, spool: IO[bytes]) -> None:
         self.path, self._archive, self._spool = path, archive, spool
-        if {MANIFEST, EVENTS}.isdisjoint(archive.namelist()):
+        self._members = _members(archive)
+        if {MANIFEST, EVENTS}.isdisjoint(dict(self._members)):
             raise BadInput(f"{path} is not a Pitwatch bundle: it has no {MANIFEST}.")
         self._signed = self.read(MANIFEST)
         try:
@@ -106,7 +125,7 @@ class Bundle:
     def check_files(self) -> None:
         """Every member is one that was signed, as it was signed."""
         listed = [EVENTS, RULES, HANDS] if self.manifest.kind == "bundle" else []
-        if sorted(self._archive.namelist()) != sorted([*listed, MANIFEST, SIGNATURE, PUBLIC_KEY]):
+        if sorted(name for name, _ in self._members) != sorted([*listed, MANIFEST, SIGNATURE, PUBLIC_KEY]):
             raise Discrepancy(f"{self.path}: files were added to it or taken from it.")
         for name in listed:
             if name not in self._digests:
@@ -117,10 +136,10 @@ class Bundle:
 
     @contextmanager
     def member(self, name: str) -> Iterator[IO[bytes]]:
-        if name not in self._archive.namelist():
+        if not (stored := dict(self._members).get(name)):
             raise Discrepancy(f"{self.path}: {name} is missing.")
         try:
-            with self._archive.open(name) as file:
+            with self._archive.open(stored) as file:
                 yield file
         except _DAMAGE:
             raise Discrepancy(f"{self.path}: {name} is damaged.") from None
@@ -184,7 +203,7 @@ def open_bundle(path: Path) -> Iterator[Bundle]:
         raise BadInput(f"{path} cannot be read: {problem.strerror}") from None
     with file, tempfile.TemporaryFile() as spool:
         if file.read(2) != b"PK":
-            raise BadInput(f"{path} is not a Pitwatch bundle, which is a ZIP file. For a hand sheet, use `settle`.")
+            raise BadInput(f"{path} is not a Pitwatch bundle, which is a ZIP file. {_INSTEAD}")
         try:
             archive = zipfile.ZipFile(file)
         except _DAMAGE:

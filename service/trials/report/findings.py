@@ -43,6 +43,11 @@ def summary(survey: Survey) -> Iterator[Block]:
         yield _margin(total)
         yield _where_from(figures, currency)
         yield _cards(figures)
+    if games := survey.other_games.values():
+        hands, rake = sum(each.hands for each in games), sum(each.rake for each in games)
+        yield Text(
+            f"{counted(hands, 'hand')} between players, with {money(rake, currency)} of rake.", "Five-card draw."
+        )
     yield _incidents(survey)
     if differences := [session.difference for _, session in survey.sessions if session.difference]:
         short, over = -sum(min(each, 0) for each in differences), sum(max(each, 0) for each in differences)

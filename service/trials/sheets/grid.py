@@ -27,6 +27,13 @@ _SEPARATORS = ",;\t|"
 _MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
+_OTHER_ZIPS = {
+    "manifest.sig": "a bundle, not a hand sheet: `pitwatch verify` settles its rounds again",
+    "content.xml": "an OpenDocument file: save it as .xlsx or .csv",
+    "workbook.bin": "a binary .xlsb workbook: save it as .xlsx or .csv",
+    "Document.iwa": "a Numbers file: export it as .xlsx or .csv",
+}
+
 
 class GridRow(NamedTuple):
     tab: str  # the worksheet; empty in a CSV file
@@ -100,6 +107,11 @@ def _spool_workbook(path: Path, file: IO[bytes], spool: IO[bytes]) -> None:
     from openpyxl import load_workbook
 
     try:
+        with zipfile.ZipFile(file) as archive:
+            names = {name.rpartition("/")[2] for name in archive.namelist()}
+        for mark, advice in _OTHER_ZIPS.items():
+            if mark in names:
+                raise BadInput(f"{path} is {advice}")
         with warnings.catch_warnings(action="ignore"):  # openpyxl's remarks on styles and extensions that it skips
             for tab in load_workbook(file, read_only=True, data_only=True).worksheets:
                 tab.reset_dimensions()  # some programs state the wrong size

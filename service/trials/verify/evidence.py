@@ -21,6 +21,7 @@ from service.trials.bundles.manifest import EVENTS, HANDS, RULES, Discrepancy, e
 from service.trials.bundles.reader import Bundle, fingerprint, open_bundle, read_key
 from service.trials.bundles.writer import Contents
 from service.trials.history import History
+from service.trials.report.spelling import counted
 from service.trials.selection import Selection
 from service.trials.verify.chains import BadEvent, Chains
 from service.trials.verify.pins import Pins
@@ -135,8 +136,8 @@ def _check(evidence: Evidence, own: Bundle | None, earlier: Sequence[Bundle], pr
         raise _first(finding, evidence, replay, pins) from None
     replay.check_corrections(evidence.closings())
     lines = [
-        f"{chains.count:,} events are numbered and chained; {replay.rounds:,} rounds and "
-        f"{len(replay.corrections):,} corrections were settled again, with the same results."
+        f"{chains.count:,} events are numbered and chained; {counted(replay.rounds, 'round')} and "
+        f"{counted(len(replay.corrections), 'correction')} were settled again, with the same results."
     ]
     for each in pins:
         apart = f", apart from {', '.join(each.left_out)}, which this bundle leaves out" * bool(each.left_out)
