@@ -11,10 +11,11 @@ from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, Field
 
 from service.errors import BadInput
-from service.games.game import Json
+from service.games.game import Json, Refusal
 from service.games.money import Money
 from service.games.registry import game_named
 from service.ledger.entry import VENUE
+from service.tables.past import require_closed
 from service.trials.exports.downloads import DOWNLOADS, Download
 from service.trials.listing import list_rounds
 from service.trials.report.spelling import money, natural_order
@@ -73,6 +74,10 @@ def _selection() -> Selection:
 @audit.get("/audit")
 @allow(*OFFICE)
 def rounds() -> ResponseReturnValue:
+    return _rounds_page()
+
+
+def _rounds_page(not_found: str = "") -> ResponseReturnValue:
     ledger, config, page, problem = parts().ledger, parts().config, None, ""
     paging = _Paging.model_validate(request.args.to_dict())
     try:
@@ -85,6 +90,7 @@ def rounds() -> ResponseReturnValue:
         filters=_filters(),
         page=page,
         problem=problem,
+        not_found=not_found,
         trials=trials_of(ledger),
         tables=sorted(tables, key=lambda table: natural_order((table,))),
         dealers=[person.name for person in parts().staff.people.all() if person.role == "dealer"],
@@ -92,13 +98,17 @@ def rounds() -> ResponseReturnValue:
         last_event=ledger.last_id(),
         delay_minutes=config.unturned_cards_delay_minutes,
         title_of=lambda game: game_named(game).title,
-    ), (400 if problem else 200)
+    ), (400 if problem else 404 if not_found else 200)
 
 
 @audit.get("/audit/round")
 @allow(*OFFICE)
 def go_to_round() -> ResponseReturnValue:
     wanted = _Wanted.model_validate(request.args.to_dict())
+    try:
+        require_closed(parts().ledger, wanted.table, wanted.round)
+    except Refusal as refusal:
+        return _rounds_page(not_found=refusal.message)
     return redirect(url_for("rounds.show", table_id=wanted.table, number=wanted.round))
 
 

@@ -49,6 +49,15 @@ def test_rounds_are_filtered_and_paged(venue, open_page):
     expect(rounds).to_have_text([f"T2 · {number}" for number in range(30, 0, -1)])
 
 
+def test_a_mistyped_round_number_stays_on_the_audit_page(venue, open_page):
+    page = open_page(venue, "/audit", "auditor")
+    for number, heading in (("99", "Audit"), ("1", "Table T1, round 1")):
+        page.get_by_label("Round number").fill(number)
+        page.get_by_role("button", name="Open round").click()
+        expect(page.locator("h1")).to_have_text(heading)
+        expect(page.get_by_text("Table T1 has no finished round 99.")).to_have_count(int(number == "99"))
+
+
 def test_a_round_shows_its_cards_notes_and_events(venue, open_page):
     page = open_page(venue, "/rounds/T1/1", "supervisor")
     seat = page.locator("#hands tbody tr").nth(1)
