@@ -70,7 +70,11 @@ class CellReader:
         return self.read(row, column, reader, *arguments) if getattr(row.cells, column) else None
 
     def amount(self, row: Row, column: str) -> Money | None:
-        return self.optional(row, column, parse_amount, self._mark)
+        text = getattr(row.cells, column)
+        try:  # seven cells in each row come this way, so the usual case goes direct
+            return parse_amount(text, self._mark) if text else None
+        except ValueError:
+            return self.read(row, column, parse_amount, self._mark)
 
     def wager(self, row: Row, column: str) -> Money | None:
         amount = 0 if is_blank(getattr(row.cells, column)) else self.amount(row, column)

@@ -16,6 +16,7 @@ from service.trials.sheets.values import guard_text, is_blank, read_text
 _PAY_COLUMNS = {"first3": "first3_pays", "bonus": "bonus_pays", "first3_on": "first3_on"}
 
 amount_text = lru_cache(maxsize=4096)(to_major)
+_time_text = lru_cache(maxsize=64)(utc_text)
 
 
 @lru_cache(maxsize=4096)
@@ -26,6 +27,9 @@ def _result_cells(settlement: Settlement) -> tuple[str, ...]:
 
 def pays_text(pays: Iterable[int]) -> str:
     return "/".join(map(str, pays))
+
+
+_pays_cell = lru_cache(maxsize=64)(pays_text)
 
 
 def settled_rows(sheet: Sheet) -> Iterator[list[str]]:
@@ -44,6 +48,7 @@ def settled_rows(sheet: Sheet) -> Iterator[list[str]]:
             ordinal += 1
 
 
+@lru_cache(maxsize=4096)
 def _as_written(text: str) -> str:
     is_number = text.removeprefix("-").replace(".", "", 1).isdigit()
     return text if is_number else guard_text(read_text(text))
@@ -59,13 +64,13 @@ def _tidied(played: PlayedRound, hand: PlayedHand, row: Row) -> dict[str, str]:
         "discard": hand.discard or "",
         "drawn": hand.drawn or ("" if is_blank(written.drawn) else UNKNOWN),
         "dealer_cards": "" if is_blank(written.dealer_cards) else " ".join(played.dealer_cards),
-        "first3_pays": pays_text(played.paytables.first3),
-        "bonus_pays": pays_text(played.paytables.bonus),
+        "first3_pays": _pays_cell(played.paytables.first3),
+        "bonus_pays": _pays_cell(played.paytables.bonus),
         "first3_on": played.paytables.first3_on,
         **dict(zip(("outcome", *NETS), _result_cells(hand.settlement), strict=True)),
     }
     if written.seat:
         tidy["seat"] = str(hand.seat)
     if played.time_ms is not None and not written.date and written.time:
-        tidy["time"] = utc_text(played.time_ms)
+        tidy["time"] = _time_text(played.time_ms)
     return tidy
