@@ -56,6 +56,7 @@ def test_a_mistyped_round_number_stays_on_the_audit_page(venue, open_page):
         page.get_by_role("button", name="Open round").click()
         expect(page.locator("h1")).to_have_text(heading)
         expect(page.get_by_text("Table T1 has no finished round 99.")).to_have_count(int(number == "99"))
+        expect(page.locator(".tabs [aria-current]")).to_have_text(["Rounds"] * (number == "99"))
 
 
 def test_a_round_shows_its_cards_notes_and_events(venue, open_page):
