@@ -1,19 +1,15 @@
 """The typed configuration. An unknown key or a bad value is refused with its line, all problems at once."""
 
-import os
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import time
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -27,11 +23,12 @@ from pydantic import (
 from hardware.drivers import DRIVERS
 from hardware.settings import DeviceSettings
 from service.clock import MINUTE_MS, Calendar
+from service.config_hints import plainly, with_hints
 from service.errors import BadInput
 from service.games.game import Model
 from service.games.money import MAJOR_UNITS, Amount
 from service.games.registry import game_named
-from service.problems import Location, path_of, problems
+from service.problems import path_of, problems
 from service.yaml_file import YamlFile
 
 
@@ -218,59 +215,11 @@ class Config(Settings):
         return int(self.unturned_cards_delay_minutes * MINUTE_MS)
 
 
-_SYNTAX_HINTS = {
-    "expected <block end>": "indent this line as far as the keys or items beside it, with spaces",
-    "mapping values are not allowed": "check this line's indentation, and put quotes round text that has a colon",
-    "expected '<document start>'": "a line above may lack the space after its colon",
-    "could not find expected ':'": "a line above may lack its colon, or the space after it",
-    "expected ',' or": "a bracket here or above may never be closed",
-}
-_PLAINER = {
-    r"Tuple should have at most (\d+) items.*, not (\d+)": r"takes \1 values, not \2 (write 1000, not 1,000)",
-    r"Input is not a valid path.*": "must be a path",
-    r"String should have": "must have",
-}
-
-
-def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for part in get_args(annotation):
-        yield from _models_in(part)
-
-
-def _keys_beside(location: Location, content: Any) -> list[str]:
-    """The keys that may stand where this unknown one does."""
-    models: list[type[BaseModel]] = [Config]
-    for place, step in enumerate(location[:-1]):
-        if (place, step) == (2, "rules"):
-            models.append(game_named(content["tables"][location[1]]["game"]).rules)
-        elif isinstance(step, str):
-            fields = [model.model_fields[step] for model in models if step in model.model_fields]
-            models = [model for field in fields for model in _models_in(field.annotation)]
-    return [key for model in models for key in model.model_fields if key != "rules"]
-
-
-def _plainly(location: Location, said: str, content: Any) -> str:
-    if said == "is not a known key":
-        if location[-1] in (Config.model_fields.keys() | TableConfig.model_fields.keys()) - {"rules"}:
-            return f"{said} here: check its indentation"
-        if near := get_close_matches(str(location[-1]).lower(), _keys_beside(location, content), 1):
-            return f"{said}: did you mean {near[0]}?"
-    if said == "is required" and isinstance(location[-1], int):
-        return "is missing: the list is too short"
-    for wording, plainer in _PLAINER.items():
-        said = re.sub(wording, plainer, said)
-    return said
-
-
 def load_config(path: Path) -> Config:
     try:
         file = YamlFile(path)
     except BadInput as problem:
-        hints = [f" ({hint})" for wording, hint in _SYNTAX_HINTS.items() if wording in str(problem)]
-        missing = [] if os.path.lexists(path) else [" Name yours with --config, or make one with `pitwatch init`."]
-        raise BadInput("".join([str(problem), *hints, *missing])) from None
+        raise BadInput(with_hints(problem, path)) from None
     if file.content is None:
         raise BadInput(f"{path} has no settings in it. `pitwatch init` writes a configuration to start from.")
     try:
@@ -279,7 +228,7 @@ def load_config(path: Path) -> Config:
         lines = []
         for location, said in problems(error):
             keys = [step for place, step in enumerate(location) if (place, step) != (2, "rules")]
-            said = _plainly(location, said, file.content)
+            said = plainly(location, said, file.content, Config)
             lines.append(f"{path}, line {file.line_of(keys)}: {path_of(keys)}: {said}" if keys else f"{path}: {said}")
         raise BadInput("\n".join(lines)) from None
     config._path = path.absolute()

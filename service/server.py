@@ -9,7 +9,6 @@ import os
 import resource
 import signal
 import socket
-import ssl
 from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
@@ -56,11 +55,6 @@ def check_can_serve(config: Config) -> None:
         socket.create_server(config.listen, family=family).close()
     except OSError as error:
         raise BadInput(f"Cannot listen on {config.listen}: {error.strerror}.") from error
-    if config.tls:
-        try:
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(config.tls.certificate, config.tls.key, "")
-        except OSError as error:
-            raise BadInput(f"Cannot use {config.tls.certificate} with {config.tls.key}: {error.strerror}") from error
 
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type hints
@@ -107,7 +101,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type 
         if self._service:
             self._service.start()
         signal.signal(signal.SIGTERM, terminate)
-        log.info("Serving %s tables at %s", len(self._config.tables), url_of(self._config))
+        log.info("Serving at %s. Tables: %s", url_of(self._config), len(self._config.tables))
 
     def _stop(self) -> None:
         if self._service and self._service.workers:

@@ -42,7 +42,8 @@ def load_image(path: Path) -> Array:
         except Image.DecompressionBombError as problem:
             raise UnusableImage(f"{path} {_TOO_LARGE}") from problem
         except UnidentifiedImageError as problem:
-            raise UnusableImage(f"{path} is not a picture in a known format ({', '.join(FORMATS)})") from problem
+            advice = f"save it as one of {', '.join(FORMATS)}"
+            raise UnusableImage(f"{path} is not a picture in a known format: {advice}") from problem
         except _DAMAGE as problem:
             raise UnusableImage(f"{path} is damaged: {problem}") from problem
 
