@@ -27,9 +27,11 @@ def place_wager(state: Round, command: commands.PlaceWager, _: Context) -> list[
 
 
 def repeat_wagers(state: Round, _: commands.RepeatWagers, __: Context) -> list[Event]:
-    for seat, wager in state.between.last_wagers.items():
+    """Wagers that are down already stay, so the dealer may change a seat first."""
+    wagers = dict(sorted({**state.between.last_wagers, **state.wagers}.items()))
+    for seat, wager in wagers.items():
         state.rules.limits.enforce(seat, wager)
-    return [Event("wagers_repeated", {"wagers": wagers_to_json(state.between.last_wagers)})]
+    return [Event("wagers_repeated", {"wagers": wagers_to_json(wagers)})]
 
 
 def closing(state: Round, **data: object) -> Event:

@@ -125,7 +125,7 @@ async function strayCards(table) {
 export const slipItems = (view, table) => [
   view.seats.length > 0 && {
     type: "repeat_wagers",
-    label: "Same wagers as last round",
+    label: "Same wagers at the other seats",
     run: () => table.send("repeat_wagers"),
   },
   { type: "repair", label: "Missed or extra card", run: () => repairReading(table) },

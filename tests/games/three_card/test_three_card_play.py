@@ -115,6 +115,15 @@ def test_wagers_are_not_repeated_outside_new_limits():
     assert table.refused("repeat_wagers") == "outside_limits"
 
 
+def test_repeating_the_wagers_keeps_a_seat_that_was_changed_first():
+    table = Table()
+    table.open(GAME.carry(table.state) | {"wagers": [[1, 1000, 500], [2, 100, 0], [3, 2500, 0]]})
+    assert table.refused("repeat_wagers") == "outside_limits"
+    table.send("wager", seat=2, ante=500, first3=0)
+    table.send("repeat_wagers")
+    assert table.column("ante") == [1000, 500, 2500]
+
+
 def test_commands_out_of_turn_name_their_cause():
     table = Table()
     assert [table.refused(kind) for kind in ("reveal", "close_bets", "resume")] == [
