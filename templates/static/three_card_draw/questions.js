@@ -1,6 +1,6 @@
 // The showdown's questions, and changing an answer or a camera's reading. Choices are cards, never payouts.
 
-import { card, cardButton, cards, UNKNOWN } from "../lib/cards.js";
+import { card, cardButton, cardName, cards, UNKNOWN } from "../lib/cards.js";
 import { choose, openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
@@ -8,6 +8,23 @@ import { pickCards } from "../tablet/picker.js";
 import { hands, placeName } from "./focus.js";
 
 const same = (one, other) => one.length === other?.length && one.every((code) => other.includes(code));
+
+/** A card entered twice holds the table and alerts the pit, and is far more often a slip of the finger than a bad deck. */
+function confirmRepeat(view, seat, picked) {
+  const holds = (code) => (other) =>
+    other.seat !== seat && other.question !== "cards" && [other.cards, other.final, other.drawn].flat().includes(code);
+  const code = picked.find((one) => hands(view).some(holds(one)));
+  if (!code) return "yes";
+  const owner = hands(view).find(holds(code)).seat;
+  return choose(
+    `${owner === "dealer" ? "The dealer" : placeName(owner)} already has the ${cardName(code)}`,
+    [
+      { label: "Enter this one again", value: "again" },
+      { label: "It is here too: hold the table", value: "yes" },
+    ],
+    "Look at the felt. If the other hand is the wrong one, cancel and tap Change cards.",
+  );
+}
 
 /** Each way to answer for a hand. They name the round that was on the screen, since a picker may stay open. */
 function answers(table, hand) {
@@ -21,7 +38,9 @@ function answers(table, hand) {
       count,
       detail: count > 1 && "In any order.",
     });
-    if (picked) await give(picked);
+    const meant = picked && (await confirmRepeat(table.view, seat, picked));
+    if (meant === "again") await pick(what, count, give);
+    else if (meant) await give(picked);
   }
   return {
     show,
