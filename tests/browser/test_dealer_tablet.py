@@ -317,6 +317,7 @@ def test_a_supervisor_changes_a_wager_and_rules_a_hand_dead(tablet):
     tablet.tap("Wrong amount entered")
     tablet.look("change-wager")
     tablet.tap("Confirm")
+    expect(tablet.dialog).to_contain_text("seat 1 has an Ante of £12.50, and no First 3")
     tablet.approve()
     expect(tablet.seat(1)).to_contain_text("£12.50")
     from_menu(tablet, "Rule on a hand")
@@ -324,6 +325,7 @@ def test_a_supervisor_changes_a_wager_and_rules_a_hand_dead(tablet):
         tablet.tap(choice, tablet.dialog)
     tablet.look("rule-hand")
     tablet.tap("Confirm")
+    expect(tablet.dialog).to_contain_text("seat 2 is dead, and gets its stakes back")
     tablet.approve()
     expect(tablet.seat(2)).to_contain_text("Dead hand")
 

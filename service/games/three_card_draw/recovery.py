@@ -85,7 +85,8 @@ def void(_: Round, command: commands.Void, __: Context) -> list[Event]:
 
 
 def _stakes(wager: Wager) -> str:
-    return f"Ante {to_major(wager.ante)}, First 3 {to_major(wager.first3)}" if wager.ante else "no wager"
+    side = f" with a First 3 of {to_major(wager.first3)}" if wager.first3 else ""
+    return f"an Ante of {to_major(wager.ante)}{side}" if wager.ante else "no wager"
 
 
 def change_wager(state: Round, command: commands.ChangeWager, _: Context) -> list[Event]:

@@ -9,8 +9,11 @@ import { enterPaperRound } from "./paper.js";
 
 export const DECISIONS = { fold: "Fold", stand: "Stand", draw: "Draw" };
 
-/** A form with rows of choices, `{name: [label, [[value, text]...]]}`, of which each must be made. */
-function supervise(table, type, { title, rows, chosen = {}, more, usual, fields = () => ({}) }) {
+/**
+ * A form with rows of choices, `{name: [label, [[value, text]...]]}`, of which each must be made. `effect` words the
+ * command for the supervisor, whose dialog covers the form.
+ */
+function supervise(table, type, { title, rows, effect, chosen = {}, more, usual, fields = () => ({}) }) {
   const { round } = table.view;
   function body({ redraw }) {
     const option =
@@ -36,11 +39,8 @@ function supervise(table, type, { title, rows, chosen = {}, more, usual, fields 
   function submit(values) {
     const missing = Object.keys(rows).find((name) => chosen[name] === undefined);
     if (missing) throw new Problem(`Choose under “${rows[missing][0]}”.`);
-    return table.submit(
-      type,
-      { round, ...chosen, ...fields(values), reason: values.reason },
-      `${title}: seat ${chosen.seat}`,
-    );
+    const given = { round, ...chosen, ...fields(values), reason: values.reason };
+    return table.submit(type, given, `${title}: seat ${chosen.seat} ${effect(given)}`);
   }
   return openDialog({ title, kind: "typing", body, submit });
 }
@@ -53,6 +53,7 @@ export const changeDecision = (table, seat, decision) =>
     title: "Change a decision",
     rows: { seat: playing(table), decision: ["Decision", Object.entries(DECISIONS)] },
     chosen: { seat, decision },
+    effect: (given) => `${given.decision}s`,
     usual: ["Tapped the wrong seat", "Decision not marked"],
   });
 
@@ -76,6 +77,7 @@ const ruleHand = (table) =>
         ],
       ],
     },
+    effect: ({ ruling }) => (ruling === "fold" ? "is folded, and loses its stakes" : "is dead, and gets its stakes back"),
     usual: ["Player left", "Wrong number of cards"],
   });
 
@@ -91,6 +93,8 @@ function changeWager(table) {
     rows: { seat: seatRow(SEATS) },
     more,
     fields: ({ ante, first3 }) => ({ ante: readAmount("Ante", ante), first3: readAmount("First 3", first3) }),
+    effect: ({ ante, first3 }) =>
+      ante ? `has an Ante of ${money(ante)}, and ${first3 ? `a First 3 of ${money(first3)}` : "no First 3"}` : "has no wager",
     usual: ["Wager not entered", "Wrong amount entered"],
   });
 }
