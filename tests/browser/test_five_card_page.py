@@ -12,6 +12,7 @@ tables:
   - {id: Cash, game: five_card_draw, clock_s: 3600, cash: true, smallest_chip: 0.5, rake: {percent: 5, cap: 5}}
   - {id: Jacks, game: five_card_draw, variant: jacks_or_better, clock_s: 1}
   - {id: Low, game: five_card_draw, variant: lowball, clock_s: 0, sevens_rule: false}
+  - {id: Sevens, game: five_card_draw, variant: lowball, clock_s: 0}
 """
 
 
@@ -60,6 +61,7 @@ def test_the_worked_hand_ends_930_to_1070(open_page, card_room):
     tablet.tap("Finish hand")
     expect(stacks(tablet)).to_have_text(["930", "1,070"])
     assert tablet.taps == 19
+    expect(tablet.page.locator("#last-round")).to_contain_text("Seat 5 won")
     tablet.tap(tablet.page.locator("#last-round"))
     expect(tablet.dialog.locator(".number")).to_have_text(["−70", "+70"])
 
@@ -81,6 +83,7 @@ def test_a_full_cash_table_with_side_pots_is_paid_and_then_corrected(open_page, 
     tablet.says("Seat 5 to act")
     tablet.look("five-side-pots")
     taps(tablet, "£20 Least", "Call £20", "Show")
+    expect(tablet.dialog).to_contain_text("Enter the cards beside the ace.")
     tablet.pick("Ks Qs Js Ts")
     for seat, hand in enumerate(("7c 7d 7h Qc Qd", "4c 5d 6h 7s 8c", "4d 5h 6s 3c 2d", "4h 5s 6c 3d 2c"), 2):
         tablet.send("show", seat=seat, cards=hand.split())
@@ -130,3 +133,16 @@ def test_lowball_says_that_sevens_are_off_and_stops_telling_the_draws_after_acti
     tablet.says("The hand is not shown")
     expect(tablet.seat(1)).to_contain_text("PAY 20RETURN 40")
     tablet.look("five-uncalled")
+
+
+def test_a_checked_seven_is_paid_the_first_pot_and_its_call_is_a_return(open_page, card_room):
+    tablet = Tablet(open_page, card_room, "Sevens")
+    taps(tablet, "Seat 1", "Seat 2", "Deal", "Check", "Check", "Pat", "Pat", "Check", "Bet 40", "Call 40")
+    tablet.tap("Seat 1")
+    expect(tablet.dialog.get_by_role("button").filter(has=tablet.page.locator("svg"))).to_have_text(["Fouled hand"])
+    tablet.tap("Cancel")
+    for seat, hand in ((1, "7h 5d 3c 2c Ah"), (2, "8h 6d 4c 2d As")):
+        tablet.send("show", seat=seat, cards=hand.split())
+    tablet.says("Seat 1 wins 20")
+    expect(tablet.page.locator(".sign")).to_have_text(["PAY 20", "RETURN 40", "RETURN 40"])
+    tablet.look("five-sevens")

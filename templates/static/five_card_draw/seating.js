@@ -1,6 +1,7 @@
 // What can be done at one seat: between hands its chips and its player, and during a hand its irregularities.
 
 import { choose } from "../lib/dialog.js";
+import { icon } from "../lib/icons.js";
 import { askAmount } from "../tablet/amount.js";
 import { sendWithReason } from "../tablet/reason.js";
 import { enterCards } from "./showdown.js";
@@ -43,6 +44,6 @@ export async function seatMenu(table, { seat, stack, status, hand, drew }) {
     view.opener === seat && ["false_openers", "Has false openers", () => table.send("false_openers", { round: view.round })],
     live && ["foul", "Fouled hand", foul],
   ].filter((item) => item && table.offers(item[0]));
-  const options = items.map(([type, label, run]) => ({ label, value: run ?? (() => table.send(type, fields, label)) }));
+  const options = items.map(([type, label, run]) => ({ label: [!table.may(type) && icon("shield"), label], value: run ?? (() => table.send(type, fields, label)) }));
   if (options.length > 0) await (await choose(`Seat ${seat}`, options, view.players[seat]))?.();
 }

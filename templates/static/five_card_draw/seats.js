@@ -5,7 +5,7 @@ import { el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { seatMenu, sitDown } from "./seating.js";
 import { asked, entered, pick } from "./showdown.js";
-import { chips, HAND, seatIn, SEATS } from "./words.js";
+import { chips, HAND, returnedTo, seatIn, SEATS } from "./words.js";
 
 const STATUSES = {
   all_in: "All in",
@@ -84,13 +84,15 @@ function caption(view, seat) {
 }
 
 /** The one thing to know about the chips at this seat. */
-function inFront(view, { bet, collects, winner, handed_back }) {
+function inFront(view, { seat, bet, collects, winner, handed_back }) {
+  const returned = collects > 0 ? returnedTo(view, seat) : 0;
+  const won = collects - returned;
   const sign = (kind, word, amount) => el("strong", { class: ["sign", kind] }, word, amount > 0 && ` ${chips(view, amount)}`);
   return el(
     "span",
     { class: "in-front" },
     bet > 0 && el("strong", { class: "bet" }, chips(view, bet)),
-    winner ? sign("wins", collects > 0 ? "PAY" : "WINS", collects) : collects > 0 && sign("back", "RETURN", collects),
-    handed_back > 0 && sign("back", "RETURN", handed_back),
+    winner && sign("wins", won > 0 ? "PAY" : "WINS", won),
+    handed_back + returned > 0 && sign("back", "RETURN", handed_back + returned),
   );
 }

@@ -35,7 +35,8 @@ async function confirm(table, fields) {
 export async function enterCards(table, seat, known = []) {
   const { round, seats, has_readings } = table.view;
   const others = seats.filter((other) => other.seat !== seat && other.hand).flatMap((other) => other.cards);
-  const detail = known.length > 0 ? "Enter the cards that the player kept." : "Enter the five cards, in any order.";
+  const rest = seatIn(table.view, seat).ace ? "Enter the cards beside the ace." : "Enter the cards that the player kept.";
+  const detail = known.length > 0 ? rest : "Enter the five cards, in any order.";
   const picked = await pickCards({ title: `Seat ${seat}’s hand`, count: HAND - known.length, detail, taken: [...known, ...others] });
   if (!picked) return;
   const cards = [...picked, ...known];

@@ -6,7 +6,7 @@ import { el } from "../lib/dom.js";
 import { asked, showdownStep } from "./showdown.js";
 import { goByHand, markCard } from "./slips.js";
 import { MAIN, step } from "./step.js";
-import { chips, counted, seatIn, seatsNamed } from "./words.js";
+import { chips, counted, returnedTo, seatIn, seatsNamed } from "./words.js";
 
 const PHASES = { waiting, misdeal, dealing, betting, drawing, openers, showdown: ending, paying: ending, held };
 const DECK_ADVICE = "Call the supervisor to check the deck.";
@@ -114,7 +114,8 @@ function ending(view, table) {
   const finish = table.button("finish", "Finish hand", {}, MAIN);
   if (winners.length === 0) return step("The pot stays", "Give back any bets marked, and leave the rest in the middle.", finish);
   const [{ seat, hand, collects }] = winners;
-  const title = winners.length > 1 ? `Pay ${seatsNamed(winners.map((each) => each.seat))}` : `Seat ${seat} wins${collects ? ` ${chips(view, collects)}` : ""}`;
+  const won = collects - returnedTo(view, seat);
+  const title = winners.length > 1 ? `Pay ${seatsNamed(winners.map((each) => each.seat))}` : `Seat ${seat} wins${won ? ` ${chips(view, won)}` : ""}`;
   const sevens = view.pots.some(({ fate, returned }) => fate === "won" && returned.length > 0);
   const why = sevens ? "A seven was checked, so the later bets go back." : winners.length > 1 ? "" : hand ? `${hand}.` : "The hand is not shown.";
   return step(title, `${why} Finish when all is paid${hand ? " and the cards match the felt" : ""}.`, finish);

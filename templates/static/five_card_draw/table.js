@@ -9,6 +9,12 @@ import { slipItems } from "./slips.js";
 import { nextStep } from "./steps.js";
 import { signedChips } from "./words.js";
 
+/** The house has no stake in the hand, so its result is who won. */
+function result({ seats: played }) {
+  const winners = played.filter(({ outcome }) => outcome === "win");
+  return winners.length > 1 ? `${winners.length} winners` : winners.length ? `Seat ${winners[0].seat} won` : "No winner";
+}
+
 export function draw(view, table) {
   followClock(view, table);
   const seat = asked(view);
@@ -18,6 +24,7 @@ export function draw(view, table) {
     screen: JSON.stringify([view.turn, view.settled, seat?.seat, seat?.question, seat && entered(seat)]),
     more: slipItems(view, table),
     correct: correctHand,
+    result,
     net: (amount) => signedChips(view, amount),
   };
 }

@@ -14,6 +14,9 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 export const seatsNamed = (numbers) => `seat${numbers.length === 1 ? "" : "s"} ${numbers.join(", ")}`;
 export const potName = (at, all) => (all.length === 1 ? "Pot" : at === 0 ? "Main pot" : `Side pot ${at}`);
 export const seatIn = (view, number) => view.seats.find(({ seat }) => seat === number);
+/** What a seat's `collects` has of its own bets going back. */
+export const returnedTo = ({ pots }, number) =>
+  pots.flatMap(({ returned }) => returned ?? []).reduce((sum, { seat, amount }) => sum + (seat === number ? amount : 0), 0);
 export const variantName = ({ rules }) => VARIANTS[rules.variant];
 
 /** What would be printed on the cloth. */

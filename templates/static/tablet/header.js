@@ -1,19 +1,18 @@
 // The top of the tablet: where we are, how the devices are, and what is at hand in every phase.
 
 import { logOut, post } from "../lib/api.js";
+import { deviceName } from "../lib/devices.js";
 import { openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { clock } from "../lib/time.js";
-import { houseResult, showLastRound } from "./last-round.js";
+import { resultOf, showLastRound } from "./last-round.js";
 import { openMenu } from "./menu.js";
 import { credentialFields } from "./supervisor.js";
 
 const { user, role } = document.documentElement.dataset;
-const DEVICE_NAMES = { beetek: "Shoe", angel_eye: "Shoe", zebra_ssi: "Scanner", dealing_window: "Window" };
 
 const capital = (text) => text[0].toUpperCase() + text.slice(1).replaceAll("_", " ");
-const deviceName = ({ driver }) => DEVICE_NAMES[driver] ?? capital(driver);
 const isWell = (device) => device.status === "online" && !device.problem;
 const twoLines = (small, large) =>
   el("span", { class: "lines" }, el("small", { class: "clip" }, small), el("span", { class: "clip" }, large));
@@ -30,7 +29,7 @@ export function header(table, drawn) {
       view.status === "practice" && el("b", { class: "badge warn" }, "Practice"),
     ]),
     devices(view.devices),
-    last && button(twoLines("Last round", houseResult(last)), () => showLastRound(table, drawn), { id: "last-round" }),
+    last && button(twoLines("Last round", resultOf(last, drawn)), () => showLastRound(table, drawn), { id: "last-round" }),
     callButton(table),
     button([icon("person"), twoLines(capital(role), user)], () => changeDealer(table), { id: "dealer" }),
     button(icon("menu"), () => openMenu(table, drawn), { id: "menu", "aria-label": "More" }),

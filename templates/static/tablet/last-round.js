@@ -5,7 +5,8 @@ import { openDialog } from "../lib/dialog.js";
 import { el, field } from "../lib/dom.js";
 import { signedMoney } from "../lib/money.js";
 
-export const houseResult = ({ status, house_net }) => (status === "void" ? "Void" : `House ${signedMoney(house_net)}`);
+export const resultOf = (round, drawn) =>
+  round.status === "void" ? "Void" : (drawn.result?.(round) ?? `House ${signedMoney(round.house_net)}`);
 
 async function correctRound(table, drawn, round) {
   const finished = await get(`${tablePath(table.id)}/rounds/${round}`);
@@ -35,7 +36,7 @@ export function showLastRound(table, drawn) {
       el("td", { class: ["number", net > 0 && "gain", net < 0 && "loss"] }, (drawn.net ?? signedMoney)(net)),
     );
   return openDialog({
-    title: `Round ${last.round}: ${houseResult(last)}`,
+    title: `Round ${last.round}: ${resultOf(last, drawn)}`,
     cancel: "Close",
     confirm: "Correct this round",
     danger: true,

@@ -10,6 +10,7 @@
 //   pull     optional label for the demo's button, while the table is waiting for cards
 //   correct  optional `(record, send)`: asks for a finished round's correction, and gives its fields to `send`
 //   net      optional `(amount)`: a seat's result as text, where it is not money
+//   result   optional `(round)`: a finished round in a few words, in place of the house's win
 // `table` is a Table from table.js.
 
 import { get } from "../lib/api.js";
