@@ -12,6 +12,8 @@ tables:
   - {id: T2, game: three_card_draw, devices: [{driver: beetek, port: T2.shoe}], approve_payouts_above: 50}
   - {id: T3, game: three_card_draw, devices: [{driver: beetek, port: T3.shoe}]}
   - {id: T4, game: three_card_draw}
+  - {id: T5, game: three_card_draw}
+  - {id: T6, game: three_card_draw}
   - {id: P1, game: five_card_draw}
 """
 HTML = "<img src=x onerror=alert(1)>"
@@ -74,6 +76,7 @@ def test_a_call_and_a_payout_are_dealt_with_from_the_floor_and_the_round_is_two_
     tile = page.locator(".tile[data-table=T2]")
     venue.send("call_supervisor", "T2")
     expect(tile).to_contain_text("Calling")
+    expect(tile.locator("footer")).to_contain_text("Shoe")
     press(page, "Answer")
     venue.play_round("T2", finish=False)
     press(page, "Approve")
@@ -118,6 +121,9 @@ def test_a_name_made_of_html_stays_text(venue, open_page):
 def test_a_supervisor_runs_a_table_from_its_page(venue, open_page):
     page = open_page(venue, "/floor/T4", "supervisor")
     press(page, "Limits")
+    page.get_by_label("Ante, least").fill("750")
+    press(page, "Set the limits")
+    expect(page.get_by_role("dialog")).to_contain_text("Ante: the least is above the most.")
     page.get_by_label("Ante, least").fill("7.50")
     submit(page, "Set the limits")
     expect(page.locator("#now")).to_contain_text("£7.50–£500")
@@ -156,3 +162,38 @@ def test_a_tray_is_counted_and_handed_over(venue, open_page):
     press(page, "Hand over the shift")
     submit(page, "Hand over", note="Recount T3.", user="supervisor2", password=PASSWORD)
     expect(page.locator("#handovers")).to_contain_text("supervisor to supervisor2")
+
+
+def test_a_paper_round_entered_just_after_the_opener_counts_in_its_session(venue, open_page):
+    def count(kind, **more):
+        witness = {"user": "dealer", "password": PASSWORD}
+        body = {"id": f"T5-{kind}", "count": {"kind": kind, "chips": [[1000, 5]]} | more, "witness": witness}
+        assert venue.post("/api/pit/chips/T5", body).ok
+
+    count("opener")
+    page = open_page(venue, "/floor/T5", "supervisor")
+    page.wait_for_timeout(1000)  # the form's time is in whole seconds
+    press(page, "Paper round")
+    page.get_by_label("Seat 1: Ante").fill("10")
+    page.get_by_label("Seat 1: Decision").select_option("fold")
+    submit(page, "Enter the round", reason="No Wi-Fi")
+    count("closer", session=venue.get("/api/pit/chips/T5").json()["sessions"][0]["id"])
+    page.goto("/chips/T5")
+    expect(page.locator(".session")).to_contain_text("Due from 1 round (round 1)£10.00")
+
+
+def test_a_supervisor_finds_the_way_back_from_a_tablet(venue, open_page):
+    page = open_page(venue, "/tables/T5", "supervisor")
+    press(page, "More")
+    page.get_by_role("link", name="Back to the floor").click()
+    expect(page.locator(".tile[data-table=T5]")).to_be_visible()
+
+
+def test_forty_hands_and_a_named_player_fit_their_panel(venue, open_page):
+    venue.send("seat_player", "T6", "supervisor", seat=1, player="member-0012345678")
+    for _ in range(40):
+        venue.send("wager", "T6", seat=1, ante=1000, first3=0)
+        venue.send("void", "T6", "supervisor", reason="Player left")
+    page = open_page(venue, "/floor/T6", "supervisor")
+    expect(page.locator("[data-seat='1'] .marks a")).to_have_count(40)
+    assert page.locator("#seats").evaluate("panel => panel.scrollWidth - panel.clientWidth") == 0

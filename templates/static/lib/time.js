@@ -3,7 +3,7 @@
 const timeZone = document.documentElement.dataset.timezone;
 const CLOCK = new Intl.DateTimeFormat("en-GB", { timeZone, timeStyle: "medium" });
 const DAY = new Intl.DateTimeFormat("en-GB", { timeZone, dateStyle: "medium" });
-const SORTABLE = new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short", timeStyle: "short" });
+const SORTABLE = new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short", timeStyle: "medium" });
 
 /** 21:04:09 */
 export const clock = (at_ms) => CLOCK.format(at_ms);

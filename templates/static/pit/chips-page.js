@@ -29,6 +29,9 @@ function sums(session) {
   const line = (label, amount, kind) => el("tr", { class: kind }, el("td", {}, label), el("td", { class: "number" }, amount === null ? "Not counted" : exact(amount)));
   const ifAny = (label, amount) => amount !== 0 && line(label, amount);
   const { provisional, last_round, first_round } = session;
+  // A paper round may be numbered in one session and count in another.
+  const inOrder = session.rounds > 0 && session.rounds === last_round - first_round + 1;
+  const span = !inOrder ? "" : session.rounds > 1 ? ` (${first_round} to ${last_round})` : ` (round ${first_round})`;
   const counted = [
     line("Closer", total("closer")),
     line("Credits", total("credit")),
@@ -38,7 +41,7 @@ function sums(session) {
     line(provisional ? "Counted win, without the drop" : "Counted win", session.counted_win, "sum"),
   ];
   const recorded = [
-    line(`Due from ${plural(session.rounds, "round")}${last_round >= first_round ? ` (${first_round} to ${last_round})` : ""}`, session.rounds_win),
+    line(`Due from ${plural(session.rounds, "round")}${span}`, session.rounds_win),
     ifAny("Mispays on record", session.mispaid),
     ifAny("Recovered, less repaid", session.made_good),
     ifAny("Taken in, less paid out", total("taken_in") - total("paid_out")),

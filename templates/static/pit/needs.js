@@ -1,6 +1,7 @@
 // What waits for a supervisor at a table, and the buttons that deal with it.
 
 import { command } from "../lib/api.js";
+import { deviceName } from "../lib/devices.js";
 import { openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { money } from "../lib/money.js";
@@ -32,7 +33,7 @@ export function needsOf(tile) {
     hold && { tone: "bad", label: "Held", text: hold, action: toTablet },
     call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },
     Object.keys(approval).length > 0 && { tone: "warn", label: "Approval", text: `Pay ${payouts(tile)}.`, action: () => button("Approve", () => approve(tile)) },
-    device && { tone: "warn", label: "Offline", text: device.problem || `The ${device.driver} is offline.`, since_ms: null },
+    device && { tone: "warn", label: "Offline", text: device.problem || `The ${deviceName(device).toLowerCase()} is offline.`, since_ms: null },
   ]
     .map((need, rank) => need && { rank, tile, since_ms: changed_ms, ...need })
     .filter(Boolean);

@@ -1,7 +1,7 @@
 // What a supervisor does to a table from the pit. Repairs within a round are made on the tablet, beside the cards.
 
 import { command } from "../lib/api.js";
-import { openDialog } from "../lib/dialog.js";
+import { openDialog, Problem } from "../lib/dialog.js";
 import { button, el, field } from "../lib/dom.js";
 import { readAmount } from "../lib/money.js";
 import { reasonField } from "../tablet/reason.js";
@@ -23,6 +23,7 @@ function setLimits({ table, limits }) {
   function submit(values) {
     const read = (name) => {
       const amounts = ends(name).map((label) => readAmount(label, values[label]));
+      if (amounts[0] > amounts[1]) throw new Problem(`${limitName(name)}: the least is above the most.`);
       return [name, amounts.length > 1 ? amounts : amounts[0]];
     };
     return command(table, { type: "set_limits", limits: Object.fromEntries(Object.keys(limits).map(read)) });

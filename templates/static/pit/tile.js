@@ -1,5 +1,6 @@
 // One table on the floor page, as a full card or a compact one.
 
+import { deviceName } from "../lib/devices.js";
 import { el, svg } from "../lib/dom.js";
 import { money, signedMoney } from "../lib/money.js";
 import { duration } from "../lib/time.js";
@@ -55,7 +56,7 @@ function age(tile, feed) {
 
 export function devices(tile) {
   const one = ({ driver, status, problem }) =>
-    el("span", { class: ["pulse", status === "online" ? "good" : "bad"], title: problem }, capital(driver.replaceAll("_", " ")), status !== "online" && " offline");
+    el("span", { class: ["pulse", status === "online" ? "good" : "bad"], title: problem || driver }, deviceName({ driver }), status !== "online" && " offline");
   return tile.devices.length ? tile.devices.map(one) : el("span", {}, "No device");
 }
 

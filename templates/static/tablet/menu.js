@@ -6,6 +6,7 @@ import { icon } from "../lib/icons.js";
 import { askRoundToCorrect } from "./last-round.js";
 
 const STATUSES = { open: "Open", idle: "Idle", practice: "Practice", closed: "Closed" };
+const WAY_OUT = document.documentElement.dataset.role === "dealer" ? ["/tables", "Other tables"] : ["/floor", "Back to the floor"];
 
 async function setStatus(table) {
   const others = Object.entries(STATUSES).filter(([status]) => status !== table.view.status);
@@ -46,7 +47,7 @@ export function openMenu(table, drawn) {
       items.filter(({ type }) => table.may(type) === may).map(entry),
     );
     return [
-      el("div", { class: "choices" }, mine, el("a", { class: "button", href: "/tables" }, "Other tables")),
+      el("div", { class: "choices" }, mine, el("a", { class: "button", href: WAY_OUT[0] }, WAY_OUT[1])),
       supervised.length > 0 && [
         el("p", { class: "muted" }, "With a supervisor"),
         el("div", { class: "choices" }, supervised),

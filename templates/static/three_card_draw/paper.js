@@ -9,7 +9,8 @@ import { Sheet } from "./sheet.js";
 /** Calls `send(fields)` with the fields of `enter_paper_round` until it succeeds. Gives null if it is cancelled. */
 export function enterPaperRound(send) {
   const sheet = new Sheet();
-  const playedAt = { name: "played_at", type: "datetime-local", required: true, value: toVenueTime(Date.now()) };
+  // To the second, since the time decides which chip session the round counts in.
+  const playedAt = { name: "played_at", type: "datetime-local", step: 1, required: true, value: toVenueTime(Date.now()) };
 
   function submit(values) {
     const fields = sheet.fields(values);
