@@ -13,6 +13,7 @@ from service.tables.table import Table
 
 _READ_WITHIN_S = 2
 _GLANCE_S = 0.005
+_HURRIED_ROUNDS = 60  # over twice what the detector usually needs
 
 
 class Stopped(Exception):
@@ -24,6 +25,7 @@ class Bench:
         self.table, self.rng = table, Random()
         self.deck: list[Card] = []  # top card first
         self.cheat_wanted = self.cheat_seated = False
+        self.cheats_rounds = 0
         self.lock = threading.Lock()
         shoe = table.config.devices[0]
         self._port, self._shoe = PseudoTerminal(Path(shoe.port)), SHOES[shoe.driver]()
@@ -55,8 +57,9 @@ class Bench:
         return card
 
     def pause(self, seconds: float) -> None:
-        """A table with a cheat at it hurries, so that nobody waits an hour for the alert."""
-        if self._stopping.wait(min(seconds, _GLANCE_S) if self.cheat_wanted else seconds):
+        """A table with a cheat at it hurries at first, so that nobody waits an hour for the alert."""
+        hurried = self.cheat_wanted and self.cheats_rounds < _HURRIED_ROUNDS
+        if self._stopping.wait(min(seconds, _GLANCE_S) if hurried else seconds):
             raise Stopped
 
     def close(self) -> None:

@@ -55,6 +55,7 @@ def _take_wagers(bench: Bench) -> list[int]:
     if bench.cheat_wanted != bench.cheat_seated:
         bench.cheat_seated = bench.cheat_wanted
         bench.send("new_player", seat=CHEAT_SEAT)
+    bench.cheats_rounds = bench.cheats_rounds + 1 if bench.cheat_seated else 0
     if "repeat_wagers" in view["allowed"]:
         taken, changing = {seat["seat"] for seat in bench.send("repeat_wagers")["seats"]}, rng.sample(_SEATS, 1)
     else:

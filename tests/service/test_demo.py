@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+import time
 import uuid
 
 import pytest
@@ -52,3 +53,10 @@ def test_a_newcomer_deals_a_round_and_sees_a_cheat_caught(demo):
         return [alert for alert in demo("/api/alerts")["alerts"] if alert["kind"] == "knows_draw_card"]
 
     assert wait_for(caught, "the cheat's alert", 180)[0]["table"] == "T2"
+
+    def slowed():
+        before = demo("/api/tables/T2")["round"]
+        time.sleep(5)
+        return demo("/api/tables/T2")["round"] == before
+
+    wait_for(slowed, "the cheat's table to go back to a pace that can be watched", 180)
