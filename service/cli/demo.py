@@ -24,7 +24,7 @@ def demo(listen: str) -> None:
         server.check_can_serve(config)
         click.echo(f"\nOpen {server.url_of(config)}\n")
         for login in pit.LOGINS:
-            click.echo(f"  user {login['name']:<10}  password {login['password']}")
+            click.echo(f"  user {login['name']:<11}  password {login['password']}")
         click.echo(f"\nAs the dealer, deal at {pit.HAND_DEALT}. The other tables with a shoe play themselves.")
         click.echo(f"The command line works on it with --config {config.path}\nCtrl-C stops it.")
         server.serve(config, demo_service, logging.ERROR)

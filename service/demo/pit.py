@@ -15,7 +15,8 @@ from service.tables.floor import Floor
 from service.trials.simulation.trial import Plan, simulate
 
 PASSWORD = "pitwatch-demo"
-LOGINS = [{"name": role, "role": role, "password": PASSWORD} for role in ROLES]
+# Nobody approves their own action, so a handover takes a second supervisor.
+LOGINS = [{"name": name, "role": name.rstrip("2"), "password": PASSWORD} for name in (*ROLES, "supervisor2")]
 HAND_DEALT = "T1"
 CHEATS_TABLE = "T2"
 
@@ -23,14 +24,14 @@ _HISTORY = Plan(rounds=1260, days=7, tables=("T2", "T3", "T4"))
 
 
 def set_up(folder: Path, listen: str) -> Config:
-    """A configuration, three logins and a week of history."""
+    """A configuration, the logins and a week of history."""
     settings = Path(__file__).with_name("config.yaml").read_text(encoding="utf-8")
     (folder / "config.yaml").write_text(f"listen: {listen!r}\n{settings}", encoding="utf-8")
     config = load_config(folder / "config.yaml")
     with Ledger(config.database, create=True) as ledger:
         simulate(ledger, config, _HISTORY)
-        for role in ROLES:
-            Staff(ledger).add(role, role, PASSWORD)
+        for login in LOGINS:
+            Staff(ledger).add(login["name"], login["role"], PASSWORD)
     return config
 
 

@@ -191,7 +191,12 @@ class Table:
 
     def _publish(self, entries: Sequence[Entry]) -> None:
         devices = [
-            {"driver": device.driver, "status": "online" if online else "offline", "problem": device.problem}
+            {
+                "driver": device.driver,
+                "kind": device.kind,
+                "status": "online" if online else "offline",
+                "problem": device.problem,
+            }
             for device, online in zip(self.devices, self._online, strict=True)
         ]
         self.shown = TableView(self.config, self.round, self._seq, devices, self._last_round, self.fault)

@@ -4,6 +4,9 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
+from service.games.game import ALERT
+from service.ledger.entry import VENUE, Draft
+from service.ledger.ledger import Ledger
 from tests.support.venue import PASSWORD, Venue
 
 SETTINGS = """
@@ -14,6 +17,7 @@ tables:
   - {id: T4, game: three_card_draw}
   - {id: T5, game: three_card_draw}
   - {id: T6, game: three_card_draw}
+  - {id: T7, game: three_card_draw}
   - {id: P1, game: five_card_draw}
 """
 HTML = "<img src=x onerror=alert(1)>"
@@ -54,6 +58,20 @@ def test_an_alert_appears_without_a_reload_and_is_acknowledged(venue, open_page)
     submit(page, "Acknowledge", note=HTML)
     expect(alert).to_have_count(0)
     expect(page.locator("#acknowledged")).to_contain_text(HTML)
+
+
+def test_an_alert_puts_its_seat_on_watch_only_while_the_player_is_there(venue, open_page):
+    finding = {"kind": "worth_watching", "table": "T7", "round": 1, "seat": 3, "player": "Heron", "message": "Odd."}
+    with Ledger(venue.config.database) as ledger:
+        ledger.append(VENUE, [Draft(ALERT, finding | {"evidence": "Twelve hands."})])
+    page = open_page(venue, "/alerts?table=T7", "supervisor")
+    press(page, "Watch the seat")
+    press(page, "Put on watch")
+    expect(page.get_by_role("dialog")).to_contain_text("Heron has left seat 3.")
+    venue.send("seat_player", "T7", "supervisor", seat=3, player="Heron")
+    submit(page, "Put on watch")
+    page.goto("/floor/T7")
+    expect(page.locator('[data-seat="3"]').last).to_contain_text("On watch")
 
 
 def test_a_tile_says_that_it_is_stale_when_the_service_falls_silent(venue, open_page):

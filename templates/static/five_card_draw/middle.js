@@ -1,5 +1,6 @@
 // The middle of the table: the pots and who gets them, the quick amounts for a bet, and the dealer's tools.
 
+import { readerIsOffline } from "../lib/devices.js";
 import { button, el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { askAmount } from "../tablet/amount.js";
@@ -95,7 +96,7 @@ const mismatch = (view, table) =>
 
 /** The most pressing reminder, which never blocks play. A tap leads to its remedy. */
 function reminder(view, table) {
-  const offline = table.may("go_by_hand") && view.devices.some(({ driver, status }) => !["shuffler", "camera"].includes(driver) && status !== "online");
+  const offline = table.may("go_by_hand") && readerIsOffline(view);
   const surplus = view.cards_due !== null && view.phase === "betting" ? view.cards_read - view.cards_due : 0;
   const [text, remedy] =
     (offline && ["The shoe is offline. Check its cable, or go by hand.", goByHand]) ||

@@ -1,5 +1,6 @@
 // A device as the floor speaks of it. Its driver's name is for installers.
 
-const NAMES = { beetek: "Shoe", angel_eye: "Shoe", zebra_ssi: "Scanner", dealing_window: "Window" };
+export const deviceName = ({ kind }) => kind[0].toUpperCase() + kind.slice(1);
 
-export const deviceName = ({ driver }) => NAMES[driver] ?? driver[0].toUpperCase() + driver.slice(1).replaceAll("_", " ");
+/** True if whatever reads the cards as they are dealt is offline. */
+export const readerIsOffline = (view) => view.devices.some(({ kind, status }) => !["shuffler", "camera"].includes(kind) && status !== "online");

@@ -1,6 +1,6 @@
 // An alert with its repeats, and the form that acknowledges it.
 
-import { command, get, postOnce } from "../lib/api.js";
+import { ApiError, command, get, postOnce } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { clock, dateTime, duration } from "../lib/time.js";
@@ -25,12 +25,16 @@ function acknowledge(alert, done) {
   });
 }
 
-function watch({ table, seat }) {
+function watch({ table, seat, player }) {
   return openDialog({
     title: `Put seat ${seat} at ${table} on watch`,
     confirm: "Put on watch",
     body: () => el("p", {}, "The dealer will be asked for every discard at this seat, which shows far sooner whether its player sees a card."),
-    submit: () => command(table, { type: "watch_seat", seat }),
+    submit: async () => {
+      const { players } = await get(`/api/tables/${encodeURIComponent(table)}`);
+      if (player && players[seat] !== player) throw new ApiError(409, "player_left", `${player} has left seat ${seat}.`);
+      return command(table, { type: "watch_seat", seat });
+    },
   });
 }
 

@@ -55,8 +55,8 @@ function age(tile, feed) {
 }
 
 export function devices(tile) {
-  const one = ({ driver, status, problem }) =>
-    el("span", { class: ["pulse", status === "online" ? "good" : "bad"], title: problem || driver }, deviceName({ driver }), status !== "online" && " offline");
+  const one = ({ driver, kind, status, problem }) =>
+    el("span", { class: ["pulse", status === "online" ? "good" : "bad"], title: problem || driver }, deviceName({ kind }), status !== "online" && " offline");
   return tile.devices.length ? tile.devices.map(one) : el("span", {}, "No device");
 }
 

@@ -1,5 +1,6 @@
 // The ways out of a slip or a fault. Before the reveal they name positions, never cards.
 
+import { readerIsOffline } from "../lib/devices.js";
 import { choose, openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
@@ -143,7 +144,7 @@ export function reminders(view, table) {
     view.default_decision &&
     !view.revealed &&
     !view.hold &&
-    view.devices.some(({ driver, status }) => !["shuffler", "camera"].includes(driver) && status !== "online");
+    readerIsOffline(view);
   const [first] = [
     offline && { code: "shoe_offline", message: "The shoe is offline. Check its cable, or go by hand." },
     ...view.reminders,

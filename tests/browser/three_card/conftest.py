@@ -1,0 +1,28 @@
+"""One service has a table for each test."""
+
+from itertools import count
+
+import pytest
+
+from service.cameras.tokens import Post, issue_token
+from service.ledger.ledger import Ledger
+from tests.support.tablet import Tablet
+from tests.support.three_card_tablet import (
+    SETTINGS,
+)
+from tests.support.venue import Venue
+
+
+@pytest.fixture(scope="module")
+def pit(tmp_path_factory):
+    venue = Venue(tmp_path_factory.mktemp("pit"), SETTINGS)
+    with Ledger(venue.config.database) as ledger:
+        venue.as_camera = {"Authorization": f"Bearer {issue_token(ledger, Post('Camera', 'overhead'))}"}
+    venue.unused = (f"T{number}" for number in count(1))
+    yield venue.start()
+    venue.close()
+
+
+@pytest.fixture
+def tablet(open_page, pit):
+    return Tablet(open_page, pit, next(pit.unused))
