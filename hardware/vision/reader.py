@@ -16,7 +16,7 @@ from hardware.vision.indices import RANKS, SUITS, Array
 
 WEIGHTS = Path(__file__).parent / "weights"
 
-LEAST_CONFIDENCE = 0.9
+LEAST_CONFIDENCE = 0.98
 _LEAST_FINDER_SCORE = 0.15
 _LEAST_FIRST_LOOK = 0.1
 _MOST_PROPOSALS = 400  # A spread deck with four corners shows about half as many; this bounds the time on clutter.
