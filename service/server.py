@@ -4,6 +4,8 @@ The worker, not the master, builds the service: threads do not survive a fork, a
 the process that uses it. The worker dies with its master, or it would go on holding the port and the shoes.
 """
 
+import ctypes
+import gc
 import logging
 import os
 import resource
@@ -43,7 +45,16 @@ def serve(config: Config, build: Callable[[Config], Service] = Service, log_leve
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65536), most_files))
     log_to_stderr(log_level)
+    _settle_memory()
     _Gunicorn(config, build).run()
+
+
+def _settle_memory() -> None:
+    """The worker shares the master's pages until it writes to them, as the garbage collector would to every object."""
+    gc.collect()
+    gc.freeze()
+    with suppress(AttributeError):  # only glibc has it
+        ctypes.CDLL(None).malloc_trim(0)  # what working out the house edges left behind
 
 
 def check_can_serve(config: Config) -> None:

@@ -64,6 +64,8 @@ async def busy_floor(venue, with_reports=True):
             yield http, tablets
             for task in tasks:
                 task.cancel()
+        for screen in (*tablets, *dashboards):
+            screen.reader.cancel()
         updates = min(dashboard.messages for dashboard in dashboards)
         print(f"{len(reports)} reports were made, and each dashboard had at least {updates} updates")
 

@@ -10,7 +10,7 @@ the discard too. If it chose the discard and none is given, it forfeits.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +48,7 @@ def _values() -> NDArray[np.float64]:
     return np.asarray(2 * (below[:-1] + below[1:] - 1) + level_bonuses())
 
 
-@cache
+@lru_cache(maxsize=64)  # a round's hands; keeping all 22,100 would take 30 MB
 def _suited(three: Three) -> _Suited:
     values = np.empty((7, 52))  # fold, stand, the best draw, the best of these three, and each draw
     values[4:] = _values()[[levels(three[a], three[b]) for a, b in KEPT]]
