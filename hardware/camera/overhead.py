@@ -21,6 +21,9 @@ Outline = Sequence[Sequence[float]]
 
 Read = Callable[[Array], list[Sighting]]
 
+# Less than a lone photo needs: three frames must agree, and then the shoe or the dealer checks the card.
+LEAST_CONFIDENCE = 0.9
+
 _CHANGED_BY = 30  # of 255
 _MOVED_SHARE = 0.005
 

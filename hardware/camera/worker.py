@@ -12,7 +12,7 @@ from typing import NoReturn
 import cv2
 
 from hardware.camera.feed import Feed, Frame, Health
-from hardware.camera.overhead import Read, Showdown, zone_of
+from hardware.camera.overhead import LEAST_CONFIDENCE, Read, Showdown, zone_of
 from hardware.camera.uplink import Look, TokenRefused, Uplink
 from hardware.camera.window import Window, card_in
 from hardware.vision.annotate import annotate
@@ -28,10 +28,13 @@ _TRIES = 3
 
 def run_camera(source: str, size: tuple[int, int] | None, uplink: Uplink) -> NoReturn:
     """Runs until the service refuses the token."""
-    read = CardReader().read
     view = uplink.introduce()
     health = Health(needs_light=view == "overhead")
-    job = Overhead(uplink, read) if view == "overhead" else DealingWindow(uplink, read)
+    job = (
+        Overhead(uplink, CardReader(least_confidence=LEAST_CONFIDENCE).read)
+        if view == "overhead"
+        else DealingWindow(uplink, CardReader().read)
+    )
     feed = Feed(source, size, health, job.each_frame)
     feed.start()
     threading.Thread(target=uplink.keep_in_touch, args=[lambda: health.problem(time.monotonic())], daemon=True).start()

@@ -52,7 +52,8 @@ class _Verdicts:
 class CardReader:
     """Holds the two networks. Make one for each thread, and keep it: the first picture of each size is slower."""
 
-    def __init__(self, weights: Path = WEIGHTS) -> None:
+    def __init__(self, weights: Path = WEIGHTS, least_confidence: float = LEAST_CONFIDENCE) -> None:
+        self._least_confidence = least_confidence
         self._finder = cv2.dnn.readNetFromONNX(str(weights / "finder.onnx"))
         self._classifier = cv2.dnn.readNetFromONNX(str(weights / "classifier.onnx"))
 
@@ -67,7 +68,7 @@ class CardReader:
         return [
             Sighting(RANKS[best[at] // 4] + SUITS[best[at] % 4], float(confidence[at]), _box(poses[at]))
             for at in _distinct(poses, confidence)
-            if confidence[at] >= LEAST_CONFIDENCE
+            if confidence[at] >= self._least_confidence
         ]
 
     def _propose(self, levels: list[Array]) -> Array:

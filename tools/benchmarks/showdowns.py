@@ -12,7 +12,7 @@ import numpy as np
 
 from hardware.camera.agreement import MOST_FRAMES
 from hardware.camera.feed import Frame
-from hardware.camera.overhead import Showdown
+from hardware.camera.overhead import LEAST_CONFIDENCE, Showdown
 from hardware.vision.reader import CardReader
 from service.games.cards import DECK
 from tests.support.felt import Felt, filmed
@@ -50,7 +50,7 @@ def play(number, card_px, read):
 @click.option("--card-px", default=110, show_default=True, help="How tall a card is in the picture.")
 def main(showdowns, card_px):
     cv2.setNumThreads(1)
-    read = CardReader().read
+    read = CardReader(least_confidence=LEAST_CONFIDENCE).read
     read(np.zeros((*SIZE[::-1], 3), np.uint8))  # the first picture of a size is slower
     whole = wrong = missed = 0
     times_s = []
