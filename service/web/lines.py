@@ -9,9 +9,9 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from engineio.async_drivers._websocket_wsgi import SimpleWebSocketWSGI
 from flask import Flask
 from flask_socketio import SocketIO
 
@@ -31,6 +31,16 @@ def most_sockets(tables: int) -> int:
     return 3 * tables + 64
 
 
+class _WebSocket(SimpleWebSocketWSGI):  # type: ignore[misc]  # Engine.IO has no type hints
+    def __init__(self, handler: object, server: object) -> None:
+        # Engine.IO measures a message only when it has all of it, and has no setting for the layer below.
+        super().__init__(handler, server, max_message_size=LARGEST_BODY_BYTES)
+
+    def close(self) -> None:
+        with suppress(OSError):  # the other end, or a stop, has already cut the line
+            super().close()
+
+
 def new_socketio(app: Flask) -> SocketIO:
     socketio = SocketIO(
         app,
@@ -42,10 +52,8 @@ def new_socketio(app: Flask) -> SocketIO:
         max_http_buffer_size=LARGEST_BODY_BYTES,
         json=app.json,
     )
-    # Engine.IO measures a websocket message only when it has all of it, and has no setting for the layer below.
     engine = socketio.server.eio
-    capped = partial(engine._async["websocket"], max_message_size=LARGEST_BODY_BYTES)
-    engine._async = engine._async | {"websocket": capped}
+    engine._async = engine._async | {"websocket": _WebSocket}
     return socketio
 
 
