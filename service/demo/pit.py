@@ -9,14 +9,15 @@ from service.config import Config, load_config
 from service.demo.bench import Bench, Stopped
 from service.games.game import Refusal
 from service.ledger.ledger import Ledger
-from service.ledger.people import ROLES
+from service.ledger.people import ROLES, Role
 from service.staff import Staff
 from service.tables.floor import Floor
 from service.trials.simulation.trial import Plan, simulate
 
 PASSWORD = "pitwatch-demo"
 # Nobody approves their own action, so a handover takes a second supervisor.
-LOGINS = [{"name": name, "role": name.rstrip("2"), "password": PASSWORD} for name in (*ROLES, "supervisor2")]
+_PEOPLE: dict[str, Role] = {**{role: role for role in ROLES}, "supervisor2": "supervisor"}
+LOGINS = [{"name": name, "role": role, "password": PASSWORD} for name, role in _PEOPLE.items()]
 HAND_DEALT = "T1"
 CHEATS_TABLE = "T2"
 
@@ -30,8 +31,8 @@ def set_up(folder: Path, listen: str) -> Config:
     config = load_config(folder / "config.yaml")
     with Ledger(config.database, create=True) as ledger:
         simulate(ledger, config, _HISTORY)
-        for login in LOGINS:
-            Staff(ledger).add(login["name"], login["role"], PASSWORD)
+        for name, role in _PEOPLE.items():
+            Staff(ledger).add(name, role, PASSWORD)
     return config
 
 

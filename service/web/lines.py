@@ -5,6 +5,7 @@ or that never gave one, is closed.
 """
 
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -18,10 +19,12 @@ from flask_socketio import SocketIO
 from service.ledger.store import DiskFailed
 from service.web.messages import LARGEST_BODY_BYTES
 from service.web.push import Pusher
+from service.web.tls_line import TlsLine
 
 HTTP_THREADS = 48
 _PING_INTERVAL_S = 5
 _PING_TIMEOUT_S = 7
+_CUT_AFTER_S = _PING_INTERVAL_S + _PING_TIMEOUT_S + 1
 _LOG_IN_WITHIN_S = 10
 _SWEEP_S = 2
 
@@ -77,7 +80,9 @@ class Lines:
         try:
             self._open.add(line)
             if "HTTP_UPGRADE" in environ:
-                line.settimeout(_PING_INTERVAL_S + _PING_TIMEOUT_S + 1)
+                line.settimeout(_CUT_AFTER_S)
+                if isinstance(line, ssl.SSLSocket):
+                    environ["gunicorn.socket"] = TlsLine(line, _CUT_AFTER_S)
                 environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)  # compression costs memory, and views are small
             return self._app(environ, start_response)
         finally:

@@ -6,10 +6,13 @@ import os
 import resource
 import signal
 import stat
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import pytest
 import socketio
+import websocket
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -148,7 +151,22 @@ def test_tls_from_the_configuration_carries_pages_and_sockets(make_venue):
     venue.http.verify = os.fspath(venue.folder / "tls.crt")
     venue.start()
     assert "Secure" in venue.post("/api/login", {"user": "dealer", "password": PASSWORD}, None).headers["Set-Cookie"]
-    assert venue.connect("dealer").call("watch", {"table": "T1"}) == {}
+    # Socket.IO's own client would share the connection between threads, which OpenSSL does not allow.
+    url = f"wss://{venue.config.listen}/socket.io/?EIO=4&transport=websocket"
+    options = {"sslopt": {"ca_certs": venue.http.verify}, "suppress_origin": True, "http_no_proxy": ["*"]}
+    with closing(websocket.create_connection(url, timeout=60, **options)) as line:
+        messages = iter(line.recv, "")
+        line.send(f'40{{"token":"{venue.token("dealer")}"}}')
+        next(each for each in messages if each.startswith("40"))
+        for number in range(50):
+            line.send(f'42{number}["watch",{{"table":"T1"}}]')
+        answers = islice((each for each in messages if each.startswith("43")), 50)
+        assert [*answers] == [f"43{number}[{{}}]" for number in range(50)]
+        venue.send("wager", seat=1, ante=1500, first3=0)
+        assert any('"ante":1500' in each for each in messages)
+        venue.server.send_signal(signal.SIGTERM)
+        assert venue.server.wait(60) == 0
+    assert '"level":"error"' not in venue.log_path.read_text()
 
 
 def test_behind_a_proxy_its_host_and_scheme_count_and_the_metrics_token_opens_only_metrics(make_venue):
