@@ -20,7 +20,8 @@ class Camera:
     def __init__(self, view: str, report: Callable[[Observation], None], changed: Callable[[], None]) -> None:
         self.view = view
         self.driver, self.kind = ("camera", "camera") if view == "overhead" else ("dealing_window", "dealing window")
-        self.online, self.errors, self.problem = False, 0, "Its worker has not connected yet."
+        self.online, self.errors = False, 0
+        self.problem = f"The {self.kind} is offline: its worker has not connected yet."
         self.look: Json | None = None
         self._report, self._changed = report, changed
         self._look_is_for: object = None
