@@ -1,20 +1,23 @@
 """The one place where the parts are wired together."""
 
+import logging
+from contextlib import suppress
 from typing import Protocol
 
 from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from service.cameras.rig import Rig
-from service.children import Child
-from service.clock import now_ms
-from service.config import Config
-from service.daily_backup import DailyBackup
+from service.basics.clock import now_ms
+from service.basics.paths import STATIC, TEMPLATES
+from service.cameras.venue_cameras import VenueCameras
+from service.config.settings import Config
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
-from service.ledger.store import claim
-from service.paths import STATIC, TEMPLATES
-from service.staff import Staff
+from service.ledger.staff import Staff
+from service.ledger.store import DiskFailed, claim
+from service.runtime.children import Child
+from service.runtime.daily_backup import DailyBackup
+from service.runtime.threads import most_sockets
 from service.tables.floor import Floor
 from service.web.access import guard
 from service.web.api import api
@@ -22,7 +25,6 @@ from service.web.audit import audit
 from service.web.audit_round import rounds
 from service.web.cameras import cameras
 from service.web.context import Parts
-from service.web.lines import Lines, most_sockets, new_socketio
 from service.web.messages import install_messages
 from service.web.metrics import install_metrics
 from service.web.operations import operations
@@ -30,7 +32,10 @@ from service.web.pages import pages
 from service.web.pit import install_pit
 from service.web.push import Pusher
 from service.web.rate import Rates
+from service.web.socket_limit import SocketLimit, new_socketio
 from service.web.sockets import install_sockets, table_topic
+
+log = logging.getLogger(__name__)
 
 BLUEPRINTS = (api, audit, rounds, cameras, operations, pages)
 
@@ -59,16 +64,16 @@ class Service:
         board = install_pit(app, config, ledger, floor, pusher)
         install_sockets(pusher.socketio)
         floor.listeners.append(lambda table, _entries: pusher.changed(table_topic(table.id)))
-        lines = Lines(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
-        self.wsgi = ProxyFix(lines, x_host=1) if config.behind_proxy else lines
+        limit = SocketLimit(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
+        self.wsgi = ProxyFix(limit, x_host=1) if config.behind_proxy else limit
 
         self.parts = app.extensions["pitwatch"] = Parts(config, ledger, staff, floor, pusher, Rates())
         install_metrics(app, self.parts)
         app.before_request(guard)
 
-        rig = app.extensions["cameras"] = Rig(config, ledger, floor)
+        venue_cameras = app.extensions["cameras"] = VenueCameras(config, ledger, floor)
 
-        self.workers: list[Worker] = [pusher, floor, lines, board, rig]
+        self.workers: list[Worker] = [pusher, floor, limit, board, venue_cameras]
         if any(table.game == "three_card_draw" for table in config.tables):
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         if config.backups:
@@ -81,8 +86,12 @@ class Service:
 
     def stop(self) -> None:
         """Stops the devices, the sockets and the children. Requests in flight may still finish."""
-        while self.workers:
-            self.workers.pop().stop()
+        if self.workers:
+            while self.workers:
+                self.workers.pop().stop()
+            with suppress(DiskFailed):
+                self.parts.ledger.append(VENUE, [Draft("service_stopped", {})])
+            log.info("Stopped")
 
     def close(self) -> None:
         self.parts.ledger.close()

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.venue import TABLES, Venue
+from tools.harness.venue import TABLES, Venue
 
 # Speed belongs in benchmarks: a busy machine must not fail a property.
 settings.register_profile("pitwatch", deadline=None, suppress_health_check=[HealthCheck.too_slow])

@@ -7,7 +7,7 @@ import click
 import pytest
 
 from service.cli import main
-from service.config import CameraConfig, Config, TableConfig
+from service.config.settings import CameraConfig, Config, TableConfig
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -5,7 +5,7 @@ import shutil
 from hashlib import sha256
 from pathlib import Path
 
-from service.clock import HOUR_MS, utc_text
+from service.basics.clock import HOUR_MS, utc_text
 from service.games.game import Event, Json, Refusal
 
 STILL_KEPT = "still_kept"

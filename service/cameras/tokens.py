@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
-from service.staff import token_hash
+from service.ledger.staff import token_hash
 
 _ISSUED = "camera_token_issued"
 

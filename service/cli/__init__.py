@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-from service.errors import BadInput
+from service.basics.errors import BadInput
 
 # Each command is loaded only when it runs, so that none pays for another's libraries.
 COMMANDS = {

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from service.cli.options import config_option
-from service.config import Config
+from service.config.settings import Config
 from service.ledger import backup as backups
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
@@ -18,7 +18,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @config_option
 def backup(folder: Path | None, config: Config) -> None:
     """Copy the ledger while tables play, check the copy, and sign a checkpoint beside it."""
-    from service.trials.bundles.writer import write_checkpoint
+    from service.evidence.exports.bundle import write_checkpoint
 
     schedule = None if folder else config.backups
     folder = folder or (schedule.folder if schedule else config.database.parent / "backups")

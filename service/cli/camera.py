@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from service.basics.errors import BadInput
 from service.cli.options import config_option
-from service.config import Config
-from service.errors import BadInput
+from service.config.settings import Config
 
 
 @click.group()
@@ -53,7 +53,7 @@ def run(url: str, source: str, size: tuple[int, int] | None, certificate: Path |
 
     from hardware.camera.uplink import TokenRefused, Uplink
     from hardware.camera.worker import run_camera
-    from service.logs import log_to_stderr
+    from service.runtime.logs import log_to_stderr
 
     if not (token := os.environ.get("PITWATCH_CAMERA_TOKEN", "").strip()).isalnum():
         raise BadInput("Set PITWATCH_CAMERA_TOKEN to what `pitwatch camera token` printed.")

@@ -10,7 +10,7 @@ from typing import cast
 
 import click
 
-from service.errors import BadInput
+from service.basics.errors import BadInput
 from service.games.cards import UNKNOWN, Card, parse_card, parse_cards
 from service.games.five_card_draw.ranking import rank
 from service.games.three_card_draw.ranking import strength

@@ -6,13 +6,13 @@ import click
 
 from service.cli.options import config_option
 from service.cli.tls import check_tls
-from service.config import Config
+from service.config.settings import Config
 
 
 def checked_tables(config: Config) -> list[str]:
     """A line on each table. Raises BadInput for a paytable that favours the player."""
     from service.games.registry import game_named
-    from service.trials.odds import check_paytables
+    from service.odds import check_paytables
 
     lines = []
     for table in config.tables:

@@ -13,9 +13,9 @@ import click
 @click.option("--listen", default="127.0.0.1:8300", show_default=True, help="The address and port.")
 def demo(listen: str) -> None:
     """Start a ready pit with simulated shoes and a week of history. Nothing is kept when it stops."""
-    from service import server
     from service.demo import pit
     from service.demo.routes import demo_service
+    from service.runtime import server
 
     folder, owner = Path(tempfile.mkdtemp(prefix="pitwatch-demo-")), os.getpid()
     try:

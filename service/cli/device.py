@@ -14,7 +14,7 @@ import click
 
 from hardware.drivers import DRIVERS, parser_for
 from hardware.readings import CARDS, Code, Noise, Pulled, Reading, Trouble
-from service.errors import BadInput
+from service.basics.errors import BadInput
 
 if TYPE_CHECKING:
     from hardware.bench import Offline

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 def edge(paytables: "Paytables", as_json: bool) -> None:
     """Print the exact house edges, hand frequencies and best play of Three Card Draw."""
-    from service.trials.odds import odds_for, sheet
+    from service.odds import odds_for, sheet
 
     odds = odds_for(paytables)
     click.echo(json.dumps(sheet.as_json(odds), indent=2) if as_json else sheet.as_text(odds))

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from service.basics.errors import BadInput
 from service.cli.options import config_option
 from service.cli.selection import FILE, selection_options
-from service.errors import BadInput
-from service.trials.exports.downloads import DOWNLOADS
+from service.evidence.exports.downloads import DOWNLOADS
 
 if TYPE_CHECKING:
-    from service.config import Config
-    from service.trials.selection import Selection
+    from service.config.settings import Config
+    from service.evidence.selection import Selection
 
 _NOT_TEXT = ("xlsx", "bundle", "checkpoint")
 
@@ -43,11 +43,11 @@ def _format_of(output: Path | None) -> str:
 @selection_options
 def export(config: "Config", format_name: str | None, output: Path | None, selection: "Selection") -> None:
     """Write finished rounds as a hand sheet, a workbook, JSON Lines, hand histories or a signed bundle."""
-    from service.clock import utc_text
+    from service.basics.clock import utc_text
+    from service.evidence.exports.formats import FORMATS, Export
+    from service.evidence.exports.output import output_to
+    from service.evidence.history import history_of, snapshot_of
     from service.ledger.ledger import Ledger
-    from service.trials.exports.formats import FORMATS, Export
-    from service.trials.exports.output import output_to
-    from service.trials.history import history_of, release_of
 
     if output and output.resolve() in {
         path.resolve() for path in (config.database, config.signing_key_path, config.path)
@@ -57,11 +57,11 @@ def export(config: "Config", format_name: str | None, output: Path | None, selec
     if format_name in _NOT_TEXT and not output and sys.stdout.isatty():
         raise BadInput(f"The {format_name} format is not text: give --output FILE.")
     with Ledger(config.database) as ledger, output_to(output) as file:
-        release = release_of(ledger, config, selection)
-        history = history_of(release, selection)
+        snapshot = snapshot_of(ledger, config, selection)
+        history = history_of(snapshot, selection)
         if format_name == "csv" and output:
             file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
-        FORMATS[format_name](Export(history, release, config.signing_key_path), file)
-        covered = f"Covers events up to {release.as_of}, of {utc_text(release.as_of_ms)}"
-        notes = [*history.notes, f"{covered}. For the same data later, give --as-of {release.as_of}."]
+        FORMATS[format_name](Export(history, snapshot, config.signing_key_path), file)
+        covered = f"Covers events up to {snapshot.as_of}, of {utc_text(snapshot.as_of_ms)}"
+        notes = [*history.notes, f"{covered}. For the same data later, give --as-of {snapshot.as_of}."]
     click.echo("\n".join(notes), err=True)

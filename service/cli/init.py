@@ -7,14 +7,14 @@ from string import Template
 
 import click
 
+from service.basics.errors import BadInput
 from service.cli.user import password_option, read_password
-from service.config import load_config
-from service.errors import BadInput
+from service.config.settings import load_config
 from service.ledger.ledger import Ledger
 from service.ledger.signing import public_key_path, signing_key
-from service.staff import Staff
+from service.ledger.staff import Staff
 
-STARTER = Path(__file__).parent.parent / "starter"
+STARTER = Path(__file__).parent.parent / "config" / "starter"
 
 
 def _write_new(path: Path, text: str) -> None:

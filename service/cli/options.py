@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from service.config import Config
+    from service.config.settings import Config
 
 
 def _load(_context: click.Context, _option: click.Parameter, path: Path | None) -> "Config | None":
-    from service.config import load_config
+    from service.config.settings import load_config
 
     return load_config(path) if path else None
 

@@ -8,7 +8,7 @@ import click
 
 
 def _pays(_context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...] | None:
-    from service.trials.sheets.values import read_pays
+    from service.evidence.sheets.values import read_pays
 
     try:
         return None if text is None else read_pays(text, str(option.name))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from service.errors import BadInput
+from service.basics.errors import BadInput
 
 if TYPE_CHECKING:
     from hardware.vision.indices import Array

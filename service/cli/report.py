@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from service.basics.clock import now_ms
+from service.basics.errors import BadInput
 from service.cli.selection import history_options
-from service.clock import now_ms
-from service.errors import BadInput
 
 if TYPE_CHECKING:
-    from service.trials.history import History
+    from service.evidence.history import History
 
 
 @click.command()
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @history_options
 def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
     """Report on Three Card Draw: a summary, or with --html or --pdf the full trial report."""
-    from service.trials.report.survey import Survey
+    from service.reports.survey import Survey
 
     if as_json + html + pdf > 1:
         raise BadInput("Choose one of --json, --html and --pdf.")
@@ -32,18 +32,18 @@ def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
         click.echo(json.dumps(survey.figures.as_json() | {"mode": history.mode}, indent=2))
         return
 
-    from service.trials.report.outline import document_of
+    from service.reports.outline import document_of
 
     document = document_of(survey, now_ms())
     if pdf:
-        from service.trials.report.pdf import as_pdf
+        from service.reports.pdf import as_pdf
 
         click.echo(as_pdf(document), nl=False)
     elif html:
-        from service.trials.report.page import as_html
+        from service.reports.page import as_html
 
         click.echo(as_html(document).encode())
     else:
-        from service.trials.report.text import as_text
+        from service.reports.text import as_text
 
         click.echo(as_text(document), nl=False)

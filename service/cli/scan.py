@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from service.basics.errors import BadInput
 from service.cli.selection import Callback, history_options
-from service.errors import BadInput
 from service.surveillance.findings import ALARMS
 
 if TYPE_CHECKING:
-    from service.trials.history import History
+    from service.evidence.history import History
 
 
 def _or_following(command: Callback) -> Callback:

@@ -12,11 +12,11 @@ from service.cli.options import optional_config_option
 from service.cli.pays import paytables_options
 
 if TYPE_CHECKING:
-    from service.config import Config
+    from service.config.settings import Config
+    from service.evidence.selection import Selection
+    from service.evidence.sheets.cells import SheetOptions
+    from service.evidence.sheets.times import DateOrder
     from service.games.three_card_draw.settlement import Paytables
-    from service.trials.selection import Selection
-    from service.trials.sheets.cells import SheetOptions
-    from service.trials.sheets.times import DateOrder
 
 Callback = Callable[..., Any]
 
@@ -44,7 +44,7 @@ def selection_options(command: Callback) -> Callback:
 
     @wraps(command)
     def run(first_day: datetime | None, last_day: datetime | None, **others: Any) -> Any:
-        from service.trials.selection import selection_from
+        from service.evidence.selection import selection_from
 
         given = {name: others.pop(name) for name in ("dealer", "trial", "mode", "as_of")}
         tables = listed_tables(others.pop("tables"))
@@ -69,7 +69,7 @@ def sheet_options(command: Callback) -> Callback:
 
     @wraps(command)
     def run(paytables: "Paytables", dates: "DateOrder | None", **others: Any) -> Any:
-        from service.trials.sheets.cells import SheetOptions
+        from service.evidence.sheets.cells import SheetOptions
 
         return command(sheet_options=SheetOptions(paytables, dates), **others)
 
@@ -90,7 +90,7 @@ def history_options(command: Callback) -> Callback:
         keys: tuple[Path, ...],
         **others: Any,
     ) -> None:
-        from service.trials.history import open_history
+        from service.evidence.history import open_history
 
         with open_history(config, files, selection, sheet_options=sheet_options, keys=keys) as history:
             if keys and (config or history.sheets):

@@ -7,15 +7,16 @@ import click
 from service.cli.config import checked_tables, warnings_of
 from service.cli.options import config_option
 from service.cli.tls import check_tls
-from service.config import Config
-from service.logs import log_to_stderr
+from service.config.settings import Config
+from service.runtime.logs import log_to_stderr
 
 
 @click.command()
 @config_option
 def serve(config: Config) -> None:
     """Run the service."""
-    from service import server
+    from service.app import Service
+    from service.runtime import server
 
     log_to_stderr()
     for line in checked_tables(config):
@@ -25,4 +26,4 @@ def serve(config: Config) -> None:
     if config.tls:
         check_tls(config.tls)
     server.check_can_serve(config)
-    server.serve(config)
+    server.serve(config, Service)

@@ -8,7 +8,7 @@ import click
 from service.cli.selection import FILE, sheet_options
 
 if TYPE_CHECKING:
-    from service.trials.sheets.cells import SheetOptions
+    from service.evidence.sheets.cells import SheetOptions
 
 
 @click.command()
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 @sheet_options
 def settle(path: Path, sheet_options: "SheetOptions") -> None:
     """Print a CSV or XLSX hand sheet with its results worked out. Exit 1 if a `net` in it differs."""
-    from service.trials.exports.output import csv_blocks, output_to
-    from service.trials.sheets.printing import settled_rows
-    from service.trials.sheets.reader import open_sheet
+    from service.evidence.exports.output import csv_blocks, output_to
+    from service.evidence.sheets.printing import settled_rows
+    from service.evidence.sheets.reader import open_sheet
 
     with open_sheet(path, sheet_options, times_matter=False) as sheet, output_to(None) as file:
         file.writelines(csv_blocks(settled_rows(sheet)))

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from service.basics.errors import BadInput
 from service.cli.options import optional_config_option
 from service.cli.selection import DAY
-from service.errors import BadInput
 
 if TYPE_CHECKING:
-    from service.config import Config
+    from service.config.settings import Config
 
 
 @click.command()
@@ -31,7 +31,7 @@ def simulate(
     from service.cli.progress import progress_bar
     from service.ledger.ledger import Ledger
     from service.ledger.store import claim
-    from service.trials.simulation import trial
+    from service.simulation import trial
 
     if folder and not config:
         config = _new_venue(folder, tables or 1)
@@ -46,7 +46,7 @@ def simulate(
 
 
 def _new_venue(folder: Path, tables: int) -> "Config":
-    from service.config import load_config
+    from service.config.settings import load_config
 
     path = folder / "config.yaml"
     lines = ["venue: Simulated venue", "simulated: true", "tables:"]

@@ -3,8 +3,8 @@
 import ssl
 from pathlib import Path
 
-from service.config import Tls
-from service.errors import BadInput
+from service.basics.errors import BadInput
+from service.config.settings import Tls
 
 
 def _pem(path: Path, what: str, mark: bytes) -> bytes:

@@ -8,8 +8,8 @@ from service.cli.options import config_option
 from service.cli.selection import listed_tables
 
 if TYPE_CHECKING:
-    from service.config import Config
-    from service.trials.trial import Trial
+    from service.config.settings import Config
+    from service.evidence.trials import Trial
 
 
 @click.group()
@@ -28,8 +28,8 @@ def trial() -> None:
 @config_option
 def add(config: "Config", amend: bool, tables: tuple[str, ...], **fields: object) -> None:
     """Record a trial, with its tables' rules as they are configured now."""
+    from service.evidence.trials import add_trial
     from service.ledger.ledger import Ledger
-    from service.trials.trial import add_trial
 
     with Ledger(config.database, create=True) as ledger:
         click.echo(_line(add_trial(ledger, config, fields | {"tables": listed_tables(tables)}, amend=amend)))
@@ -39,8 +39,8 @@ def add(config: "Config", amend: bool, tables: tuple[str, ...], **fields: object
 @config_option
 def list_trials(config: "Config") -> None:
     """List the trials, earliest first."""
+    from service.evidence.trials import trials_of
     from service.ledger.ledger import Ledger
-    from service.trials.trial import trials_of
 
     with Ledger(config.database) as ledger:
         trials = trials_of(ledger)

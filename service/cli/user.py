@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 import click
 
+from service.basics.clock import now_ms
+from service.basics.errors import BadInput
 from service.cli.options import config_option
-from service.clock import now_ms
-from service.config import Config
-from service.errors import BadInput
+from service.config.settings import Config
 from service.ledger.ledger import Ledger
 from service.ledger.people import ROLES, Role
-from service.staff import Staff
+from service.ledger.staff import Staff
 
 password_option = click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from service.basics.errors import BadInput
 from service.cli.options import optional_config_option
 from service.cli.selection import FILE, key_option
-from service.errors import BadInput
 
 if TYPE_CHECKING:
-    from service.config import Config
+    from service.config.settings import Config
 
 
 @click.command()
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 def verify(bundle: Path | None, config: "Config | None", keys: tuple[Path, ...], checkpoints: tuple[Path, ...]) -> None:
     """Check a BUNDLE, or with --config the venue's ledger. Exit 1, naming the first bad event, if it was changed."""
     from service.cli.progress import progress_bar
-    from service.trials.bundles.manifest import Discrepancy
-    from service.trials.verify.evidence import verify_bundle, verify_ledger
+    from service.evidence.bundles.manifest import Discrepancy
+    from service.evidence.verify.checks import verify_bundle, verify_ledger
 
     try:
         with progress_bar("Verifying") as progress:

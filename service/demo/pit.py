@@ -5,14 +5,14 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from service.config import Config, load_config
+from service.config.settings import Config, load_config
 from service.demo.bench import Bench, Stopped
 from service.games.game import Refusal
 from service.ledger.ledger import Ledger
 from service.ledger.people import ROLES, Role
-from service.staff import Staff
+from service.ledger.staff import Staff
+from service.simulation.trial import Plan, simulate
 from service.tables.floor import Floor
-from service.trials.simulation.trial import Plan, simulate
 
 PASSWORD = "pitwatch-demo"
 # Nobody approves their own action, so a handover takes a second supervisor.

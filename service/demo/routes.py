@@ -3,7 +3,7 @@
 from flask import Blueprint
 
 from service.app import Service
-from service.config import Config
+from service.config.settings import Config
 from service.demo.pit import CHEATS_TABLE, HAND_DEALT, LOGINS, DemoPit
 from service.demo.three_card_draw import CHEAT_SEAT, pull_next
 from service.games.game import Json, Model, Refusal

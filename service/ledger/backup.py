@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from service.clock import now_ms, utc_text
-from service.errors import BadInput
+from service.basics.clock import now_ms, utc_text
+from service.basics.errors import BadInput
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import Ledger
 from service.ledger.store import claim

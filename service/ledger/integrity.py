@@ -6,7 +6,7 @@ the whole file, and `pitwatch verify` the whole history.
 
 from collections.abc import Iterable
 
-from service.errors import BadInput
+from service.basics.errors import BadInput
 from service.ledger.entry import GENESIS, Entry, chain_hash
 from service.ledger.ledger import Ledger
 

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import orjson
 
-from service.clock import now_ms
+from service.basics.clock import now_ms
 from service.ledger.entry import GENESIS, VENUE, Draft, Entry, chain_hash
 from service.ledger.store import Store
 

@@ -9,7 +9,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from service.errors import BadInput
+from service.basics.errors import BadInput
 
 
 def public_key_path(path: Path) -> Path:

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from sqlite_utils import Database
 
-from service.errors import BadInput
+from service.basics.errors import BadInput
 from service.ledger.migrations import APPLICATION_ID, migrations
 
 _BUSY_TIMEOUT_S = 5

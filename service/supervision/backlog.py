@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from service.children import behave_as_child, child_environment
 from service.ledger.ledger import Ledger
+from service.runtime.children import behave_as_child, child_environment
 from service.supervision.takings import Takings
 
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import orjson
 
-from service.clock import now_ms
-from service.config import Config
+from service.basics.clock import now_ms
+from service.config.settings import Config
 from service.games.game import Json
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed

@@ -9,8 +9,8 @@ import orjson
 from service.games.cards import DECK
 from service.games.game import Json
 from service.games.three_card_draw.settlement import Paytables
-from service.trials.odds import odds_for
-from service.trials.odds.counting import HANDS, deals
+from service.odds import odds_for
+from service.odds.counting import HANDS, deals
 
 
 class Expectation(NamedTuple):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from math import sqrt
 
-from service.clock import HOUR_MS, MINUTE_MS, Calendar
+from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
 from service.games.game import Json
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry

@@ -20,7 +20,7 @@ def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, now_ms
         "in_play": not current.game.is_idle(current.state),
         "places": current.game.seats,
         "seats": [seat["seat"] for seat in view["seats"]],
-        "watched": current.pit.watched,
+        "watched": current.arrangements.watched,
         "limits": rules.get("limits"),
         "has_odds": current.game.name in EXPECTATIONS,
         "for_money": is_for_money(rules),

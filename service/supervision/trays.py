@@ -15,7 +15,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, Strict, StringConstraints, model_validator
 
-from service.clock import now_ms
+from service.basics.clock import now_ms
 from service.games.game import ALERT, Json, Model, Refusal
 from service.games.money import MOST, to_major
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from service.clock import now_ms
+from service.basics.clock import now_ms
 from service.games.game import ALERT, Json, Refusal
 from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
@@ -176,7 +176,7 @@ class AlertQueue:
         names, table = {name for each in ids for name in group.involved[each]}, group.subject.table
         for number in {alert.round for alert in group.latest if alert.id in ids}:
             if table and number and (entries := self._ledger.round_entries(table, number)):
-                names.add(replay(entries).pit.on_duty)
+                names.add(replay(entries).arrangements.on_duty)
                 if group.subject.kind == "dealer_favours_player":
                     names.update(name for entry in entries for name in (entry.actor, entry.supervisor))
         return names

@@ -7,6 +7,7 @@ findings are not new. Practice rounds are left alone, since nothing is at stake 
 import time
 from typing import NoReturn
 
+from service.evidence.records import GAME, played_round
 from service.games.game import ALERT
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Draft, Entry
@@ -14,7 +15,6 @@ from service.ledger.ledger import Ledger
 from service.surveillance.detectors.favours import correction_gains
 from service.surveillance.findings import KINDS, Finding, Subject
 from service.surveillance.watcher import Watcher
-from service.trials.records import GAME, played_round
 
 WARM_UP_ROUNDS = 20_000  # two and a half hours of a 200-table floor
 QUIET_ROUNDS = 100  # of its table, before a finding is raised again

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from service.games.cards import DECK, Card
 from service.games.three_card_draw.ranking import category, strength
 from service.games.three_card_draw.settlement import Decision, Paytables, final_hand
+from service.odds import Odds, odds_for
 from service.surveillance.detectors.deal import INDEX, level, level_bonuses
 from service.surveillance.detectors.dealer_hand import level_chances
-from service.trials.odds import Odds, odds_for
 
 _PAYS = Paytables()
 _FOLD_VALUE = -1

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from service.evidence.history import History
 from service.games.game import Json
 from service.ledger.closed import ROUND_CORRECTED
 from service.surveillance.detectors.favours import correction_gains
 from service.surveillance.findings import Subject
 from service.surveillance.watcher import Watcher
-from service.trials.history import History
 
 
 def scan_history(history: History, kinds: Collection[str]) -> tuple[list[Json], int]:

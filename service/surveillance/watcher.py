@@ -3,7 +3,7 @@
 A player is followed from table to table by pseudonym, or else by seat. Venues and modes never mix. Whoever was seen
 longest ago is forgotten first, which bounds the memory and can only delay a finding.
 
-The stakes below are the false-alarm budget (see `detectors.evidence`): honest play is expected to give at most
+The stakes below are the false-alarm budget (see `detectors.fair_bets`): honest play is expected to give at most
 FALSE_ALARMS_PER_FULL_ROUND findings a round. No finding names a card.
 """
 
@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
+from service.evidence.played import PlayedHand, PlayedRound
 from service.games.money import Money
 from service.surveillance.detectors import dealer_hand, draw_card, favours, shuffle, winnings
 from service.surveillance.detectors.deal import Deal, Seat, dealing_order, read_deal, three_of
-from service.surveillance.detectors.evidence import Purse
+from service.surveillance.detectors.fair_bets import Purse
 from service.surveillance.findings import KINDS, WORTH_WATCHING, Finding
-from service.trials.played import PlayedHand, PlayedRound
 
 DRAW_CARD_STAKE = 7e-7  # each hand
 DEALER_HAND_STAKE = 6e-8

@@ -7,7 +7,7 @@ from pydantic import Field, Strict, StringConstraints
 
 from service.games.game import Command, Event, Json, Reason, Refusal
 from service.games.money import Money
-from service.tables.pit import Status
+from service.tables.arrangements import Status
 from service.tables.rounds import Round, Setup
 
 SeatNumber = Annotated[int, Strict(), Field(ge=1)]
@@ -94,10 +94,10 @@ class NoteDispute(AboutRound):
 
 def _set_status(now: Situation, command: SetStatus) -> list[Event]:
     current = now.round
-    if command.status != "open" or current.pit.status == "practice":
+    if command.status != "open" or current.arrangements.status == "practice":
         if not current.game.is_idle(current.state):
             raise Refusal("round_in_play", "Finish or void the round first.")
-        if (command.status == "practice") != (current.pit.status == "practice") and not current.is_empty():
+        if (command.status == "practice") != (current.arrangements.status == "practice") and not current.is_empty():
             raise Refusal("players_seated", "Practice and live play never mix: every player must leave first.")
     return [Event("status_set", {"status": command.status})]
 
@@ -106,7 +106,7 @@ def _set_limits(now: Situation, command: SetLimits) -> list[Event]:
     configured = now.setup.rules.model_dump(mode="json")
     if "limits" not in configured:
         raise Refusal("no_limits", "This game's stakes are set in the configuration.")
-    rules = now.setup.terms(now.round.pit)["rules"]
+    rules = now.setup.terms(now.round.arrangements)["rules"]
     checked = now.setup.game.rules.model_validate(rules | {"limits": rules["limits"] | command.limits})
     return [Event("limits_set", {"set": checked.model_dump(mode="json")["limits"], "instead_of": configured["limits"]})]
 
@@ -124,10 +124,10 @@ def _seat(now: Situation, seat: int) -> int:
 
 
 def _seat_player(now: Situation, seat: int, player: str) -> list[Event]:
-    pit = now.round.pit
+    arrangements = now.round.arrangements
     events = [Event("player_seated", {"seat": _seat(now, seat), "player": player})]
-    moved_from = next((int(place) for place, name in pit.players.items() if name == player), None)
-    if moved_from in pit.watched:  # a watch follows the player
+    moved_from = next((int(place) for place, name in arrangements.players.items() if name == player), None)
+    if moved_from in arrangements.watched:  # a watch follows the player
         changes = {moved_from: False} | {seat: True}
         events += [Event("watch_set", {"seat": place, "watched": watched}) for place, watched in changes.items()]
     return events
@@ -135,7 +135,7 @@ def _seat_player(now: Situation, seat: int, player: str) -> list[Event]:
 
 def _new_player(now: Situation, command: NewPlayer) -> list[Event]:
     events = _seat_player(now, command.seat, f"guest-{now.seq + 1}-{now.now_ms % 4096:03x}")
-    if command.seat in now.round.pit.watched:
+    if command.seat in now.round.arrangements.watched:
         events.append(Event("watch_set", {"seat": command.seat, "watched": False}))
     return events
 
@@ -144,7 +144,9 @@ TABLE_COMMANDS: dict[str, tuple[type[Command], Callable[[Situation, Any], list[E
     "take_table": (TakeTable, lambda now, _: [Event("dealer_changed", {"dealer": now.caller.name})]),
     "call_supervisor": (
         CallSupervisor,
-        lambda now, _: [Event("supervisor_called", now.round.pit.call or {"by": now.caller.name, "at_ms": now.now_ms})],
+        lambda now, _: [
+            Event("supervisor_called", now.round.arrangements.call or {"by": now.caller.name, "at_ms": now.now_ms})
+        ],
     ),
     "answer_call": (AnswerCall, lambda _now, _: [Event("call_answered", {})]),
     "approve_payout": (ApprovePayout, _approve_payout),

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from service.clock import now_ms
-from service.config import Config
+from service.basics.clock import now_ms
+from service.config.settings import Config
 from service.games.game import Refusal, alert
 from service.games.observations import Tick
 from service.ledger.entry import Entry
@@ -24,7 +24,7 @@ _BEAT_S = 0.5
 def silence_of(table: Table) -> str | None:
     """What seems dead at a table. A shoe has no heartbeat: it is known dead only when no card follows the bets."""
     shown = table.shown
-    if shown.round.pit.status == "closed":
+    if shown.round.arrangements.status == "closed":
         return None
     if offline := [device.kind for device in table.devices if not device.online]:
         return f"The {offline[0]} has been offline for {SILENT_AFTER_S} seconds."

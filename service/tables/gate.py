@@ -18,7 +18,7 @@ def unapproved_payouts(current: Round, game_view: Json, above: Money | None) -> 
     if above is None or current.terms["mode"] == "practice":
         return {}
     large = {str(seat["seat"]): seat["net"] for seat in game_view["seats"] if (seat["net"] or 0) > above}
-    return {seat: net for seat, net in large.items() if current.pit.approved.get(seat) != net}
+    return {seat: net for seat, net in large.items() if current.arrangements.approved.get(seat) != net}
 
 
 def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) -> Refusal | None:
@@ -29,7 +29,7 @@ def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) 
         return Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
     if kind in _TABLES_OWN:
         return _table_refusal(current, kind, payout_waits)
-    if current.pit.status == "closed" and current.game.is_idle(current.state) and not model.supervisors_only:
+    if current.arrangements.status == "closed" and current.game.is_idle(current.state) and not model.supervisors_only:
         return Refusal("table_closed", "The table is closed. A supervisor must open it.")
     if payout_waits and kind in _PAYING:
         return Refusal("needs_approval", "A payout this large needs a supervisor's approval first.")
@@ -37,7 +37,7 @@ def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) 
 
 
 def _table_refusal(current: Round, kind: str, payout_waits: bool) -> Refusal | None:
-    if kind == "answer_call" and not current.pit.call:
+    if kind == "answer_call" and not current.arrangements.call:
         return Refusal("no_call", "Nobody has called a supervisor to this table.")
     if kind == "approve_payout" and not payout_waits:
         return Refusal("nothing_to_approve", "No payout is waiting for approval.")

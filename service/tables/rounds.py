@@ -12,7 +12,7 @@ from service.games.observations import Sources
 from service.games.registry import game_named
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Draft, Entry
-from service.tables.pit import NEW_TABLE, PIT_EVENTS, Pit
+from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
 
 
 class Setup(NamedTuple):
@@ -23,12 +23,12 @@ class Setup(NamedTuple):
     sources: Sources
     simulated: bool = False
 
-    def terms(self, pit: Pit) -> Json:
+    def terms(self, arrangements: Arrangements) -> Json:
         """What a round opened now would be played under."""
         rules = self.rules.model_dump(mode="json")
-        if pit.limits and pit.limits["instead_of"] == rules.get("limits"):
-            rules["limits"] = pit.limits["set"]
-        mode = "practice" if pit.status == "practice" else "simulated" if self.simulated else "live"
+        if arrangements.limits and arrangements.limits["instead_of"] == rules.get("limits"):
+            rules["limits"] = arrangements.limits["set"]
+        mode = "practice" if arrangements.status == "practice" else "simulated" if self.simulated else "live"
         return {"game": self.game.name, "mode": mode, "rules": rules, "sources": self.sources._asdict()}
 
 
@@ -37,7 +37,7 @@ class Round(NamedTuple):
     terms: Json  # game, mode, rules and sources
     game: AnyGame
     state: Any
-    pit: Pit
+    arrangements: Arrangements
     started_ms: int | None = None  # when something was first at stake
 
     @classmethod
@@ -46,16 +46,16 @@ class Round(NamedTuple):
         terms = opening["terms"]
         game = game_named(terms["game"])
         state = game.begin(game.rules.model_validate(terms["rules"]), Sources(**terms["sources"]), opening["carried"])
-        return cls(number, terms, game, state, Pit(**opening["pit"]))
+        return cls(number, terms, game, state, Arrangements(**opening["pit"]))
 
     def after(self, event: Event, time_ms: int) -> "Round":
-        number, terms, game, state, pit, started_ms = self
-        if change := PIT_EVENTS.get(event.type):
-            return Round(number, terms, game, state, change(pit, event.data), started_ms)
+        number, terms, game, state, arrangements, started_ms = self
+        if change := TABLE_EVENTS.get(event.type):
+            return Round(number, terms, game, state, change(arrangements, event.data), started_ms)
         state = game.apply(state, event)
         if started_ms is None and not game.is_idle(state):
             started_ms = time_ms
-        return Round(number, terms, game, state, pit, started_ms)
+        return Round(number, terms, game, state, arrangements, started_ms)
 
     def closing(self, time_ms: int) -> Json | None:
         """The data of the `round_closed` entry, once the game says that the round is over."""
@@ -65,8 +65,8 @@ class Round(NamedTuple):
             "game": self.terms["game"],
             "mode": self.terms["mode"],
             "rules": self.terms["rules"],
-            "dealer": self.pit.on_duty,
-            "players": self.pit.players,
+            "dealer": self.arrangements.on_duty,
+            "players": self.arrangements.players,
             "started_ms": self.started_ms or time_ms,
             "record": record,
         }
@@ -75,7 +75,7 @@ class Round(NamedTuple):
         """The data of the `round_opened` entry that follows this round. Nothing carries into another game or mode."""
         same_play = all(terms[key] == self.terms[key] for key in ("game", "mode"))
         carried = self.game.carry(self.state) if same_play else None
-        return {"terms": terms, "carried": carried, "pit": self.pit._replace(approved={})._asdict()}
+        return {"terms": terms, "carried": carried, "pit": self.arrangements._replace(approved={})._asdict()}
 
     def is_empty(self) -> bool:
         """Nothing is at stake, and nobody has chips in play."""
@@ -107,7 +107,7 @@ def advance(current: Round, events: Sequence[Event], setup: Setup, time_ms: int)
 
 def _next_terms(current: Round, setup: Setup) -> Json:
     """A newly configured game waits until the old one's players have left, or their stacks would vanish."""
-    terms = setup.terms(current.pit)
+    terms = setup.terms(current.arrangements)
     return current.terms if terms["game"] != current.terms["game"] and not current.is_empty() else terms
 
 

@@ -11,8 +11,8 @@ from hashlib import sha256
 
 import orjson
 
-from service.clock import now_ms
-from service.config import TableConfig
+from service.basics.clock import now_ms
+from service.config.settings import TableConfig
 from service.games.game import Context, Event, Json, Refusal
 from service.games.observations import Fault, Observation, Sources
 from service.games.registry import game_named
@@ -20,12 +20,12 @@ from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, c
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.store import DiskFailed
+from service.tables.arrangements import TABLE_EVENTS
 from service.tables.camera import Camera
 from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS, Caller, Situation
 from service.tables.devices import Device, sources_of
 from service.tables.gate import refusal_of
 from service.tables.past import decide_past, summary
-from service.tables.pit import PIT_EVENTS
 from service.tables.rounds import Round, Setup, advance, first_round, replay
 from service.tables.view import TableView
 
@@ -35,7 +35,7 @@ Listener = Callable[["Table", Sequence[Entry]], None]
 """Told of every change, with the entries stored for it. It runs under the table's lock, so it must be quick."""
 
 _NOBODY = Caller("", "")
-_NOT_PLAY = {*PIT_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
+_NOT_PLAY = {*TABLE_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
 
 
 def _sources(config: TableConfig) -> Sources:
@@ -137,7 +137,7 @@ class Table:
 
     def _context(self, now: int, caller: Caller = _NOBODY) -> Context:
         shoe_online = all(device.online for device in self.devices if device.kind not in ("shuffler", "camera"))
-        return Context(now, bool(caller.supervisor), frozenset(self.round.pit.watched), shoe_online)
+        return Context(now, bool(caller.supervisor), frozenset(self.round.arrangements.watched), shoe_online)
 
     def _decide(self, kind: str, fields: Json, caller: Caller, now: int) -> list[Event]:
         current = self.round
@@ -147,9 +147,11 @@ class Table:
             return decide(situation, model.model_validate(fields))
         command = current.game.commands[kind].model_validate(fields)
         events = current.game.decide(current.state, command, self._context(now, caller))
-        if caller.name != current.pit.on_duty and (caller.role == "dealer" or not current.pit.on_duty):
+        if caller.name != current.arrangements.on_duty and (
+            caller.role == "dealer" or not current.arrangements.on_duty
+        ):
             events = [Event("dealer_changed", {"dealer": caller.name}), *events]
-        if current.pit.status == "idle" and not command.supervisors_only:
+        if current.arrangements.status == "idle" and not command.supervisors_only:
             events = [Event("status_set", {"status": "open"}), *events]
         return events
 

@@ -3,8 +3,8 @@
 from functools import cached_property
 from itertools import count
 
-from service.clock import now_ms
-from service.config import TableConfig
+from service.basics.clock import now_ms
+from service.config.settings import TableConfig
 from service.games.game import Json
 from service.games.money import Money
 from service.tables.gate import allowed, unapproved_payouts
@@ -36,10 +36,10 @@ class TableView:
             "seq": seq,
             "version": next(_versions),
             "mode": current.terms["mode"],
-            "status": current.pit.status,
-            "on_duty": current.pit.on_duty,
-            "call": current.pit.call,
-            "players": current.pit.players,
+            "status": current.arrangements.status,
+            "on_duty": current.arrangements.on_duty,
+            "call": current.arrangements.call,
+            "players": current.arrangements.players,
             "devices": devices,
             "last_round": last_round,
             "fault": fault,

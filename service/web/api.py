@@ -5,9 +5,9 @@ from typing import Annotated
 from flask import Blueprint, Response, jsonify, request
 from pydantic import BaseModel, ConfigDict, Field
 
-from service.clock import now_ms
+from service.basics.clock import now_ms
 from service.games.game import Json
-from service.staff import token_hash
+from service.ledger.staff import token_hash
 from service.tables.commands import Caller, RoundNumber
 from service.tables.past import may_see_unturned, require_closed, round_view
 from service.web.access import (

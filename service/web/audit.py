@@ -10,17 +10,17 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, Field
 
-from service.errors import BadInput
+from service.basics.errors import BadInput
+from service.basics.formatting import money, natural_order
+from service.evidence.exports.downloads import DOWNLOADS, Download
+from service.evidence.listing import list_rounds
+from service.evidence.selection import EventId, Selection, selection_from
+from service.evidence.trials import add_trial, trials_of
 from service.games.game import Json, Refusal
 from service.games.money import Money
 from service.games.registry import game_named
 from service.ledger.entry import VENUE
 from service.tables.past import require_closed
-from service.trials.exports.downloads import DOWNLOADS, Download
-from service.trials.listing import list_rounds
-from service.trials.report.spelling import money, natural_order
-from service.trials.selection import EventId, Selection, selection_from
-from service.trials.trial import add_trial, trials_of
 from service.web.access import OFFICE, allow, user
 from service.web.context import parts
 from service.web.jobs import run_job

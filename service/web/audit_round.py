@@ -6,13 +6,13 @@ shown: that of a later correction would depend on the cards of the round in play
 
 from flask import Blueprint, render_template
 
-from service.clock import now_ms
+from service.basics.clock import now_ms
+from service.evidence.snapshot import cards_in
+from service.evidence.story import Step, plain_name, steps
 from service.games.game import ALERT, Json
 from service.games.registry import game_named
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.tables.past import may_see_unturned, require_closed, round_view
-from service.trials.release import cards_in
-from service.trials.story import Step, plain_name, steps
 from service.web.access import OFFICE, allow, user
 from service.web.context import parts
 

@@ -6,9 +6,9 @@ from typing import Annotated
 from flask import Blueprint, Response, current_app, render_template, request
 from pydantic import Base64Bytes, Field, StringConstraints
 
-from service.cameras.rig import Rig
+from service.basics.clock import now_ms
 from service.cameras.stills import STILL_KEPT
-from service.clock import now_ms
+from service.cameras.venue_cameras import VenueCameras
 from service.games.cards import UNKNOWN, TypedCard, parse_card
 from service.games.game import Json, Model, Refusal
 from service.tables.camera import Camera
@@ -47,13 +47,13 @@ class Zones(Model):
     zones: dict[Place, Annotated[list[tuple[Share, Share]], Field(min_length=3, max_length=12)]]
 
 
-def _rig() -> Rig:
-    rig: Rig = current_app.extensions["cameras"]
-    return rig
+def _venue_cameras() -> VenueCameras:
+    venue_cameras: VenueCameras = current_app.extensions["cameras"]
+    return venue_cameras
 
 
 def _reporting(view: str | None = None) -> tuple[Table, Camera]:
-    table, camera = _rig().camera_for(token_sent())
+    table, camera = _venue_cameras().camera_for(token_sent())
     if view not in (None, camera.view):
         raise Refusal("wrong_role", "That is for the other kind of camera.")
     return table, camera
@@ -85,7 +85,7 @@ def heartbeat(body: Heartbeat) -> Json:
 def sight(body: Sight) -> Json:
     """For an overhead camera's token: the cards in each zone, during a look."""
     table, _ = _reporting("overhead")
-    _rig().sight(table, body.look, body.hands, body.still)
+    _venue_cameras().sight(table, body.look, body.hands, body.still)
     return {}
 
 
@@ -107,7 +107,7 @@ def card(body: PassingCard) -> Json:
 @allow("supervisor")
 def zones_page(table_id: str) -> str:
     table = parts().floor.table(table_id)
-    zones = _rig().zones.get(table.id, {})
+    zones = _venue_cameras().zones.get(table.id, {})
     return render_template("camera.html", table_id=table.id, seats=table.round.game.seats, zones=zones)
 
 
@@ -116,7 +116,7 @@ def zones_page(table_id: str) -> str:
 def look(table_id: str) -> Json:
     """Lets the camera look at an empty table for a few seconds, and gives what it last saw."""
     table = parts().floor.table(table_id)
-    seen = _rig().look_for_setup(table)
+    seen = _venue_cameras().look_for_setup(table)
     picture = seen and seen.still and base64.b64encode(seen.still).decode()
     return {"problem": table.cameras["overhead"].problem, "hands": seen and seen.hands, "picture": picture}
 
@@ -129,14 +129,16 @@ def set_zones(table_id: str, body: Zones) -> Json:
     table = parts().floor.table(table_id)
     if any(place != "dealer" and int(place) > table.round.game.seats for place in body.zones):
         raise Refusal("no_such_seat", f"This table has seats 1 to {table.round.game.seats}.")
-    _rig().set_zones(table, body.model_dump(mode="json")["zones"], user().name)
+    _venue_cameras().set_zones(table, body.model_dump(mode="json")["zones"], user().name)
     return {}
 
 
 @cameras.app_template_global()
 def stills_of(table_id: str, number: int) -> list[Json]:
     kept = (entry for entry in parts().ledger.round_entries(table_id, number) if entry.type == STILL_KEPT)
-    return [entry.data | {"time_ms": entry.time_ms, "there": _rig().stills.is_there(entry.data)} for entry in kept]
+    return [
+        entry.data | {"time_ms": entry.time_ms, "there": _venue_cameras().stills.is_there(entry.data)} for entry in kept
+    ]
 
 
 @cameras.get("/rounds/<table_id>/<int:number>/stills/<digest>")
@@ -145,5 +147,5 @@ def still(table_id: str, number: int, digest: str) -> Response:
     require_closed(parts().ledger, table_id, number)
     for kept in stills_of(table_id, number):
         if kept["sha256"] == digest:
-            return Response(_rig().stills.picture(kept), content_type="image/jpeg")
+            return Response(_venue_cameras().stills.picture(kept), content_type="image/jpeg")
     raise Refusal("no_such_still", "That round has no such still.")

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from flask import current_app
 
-from service.config import Config
+from service.config.settings import Config
 from service.ledger.ledger import Ledger
-from service.staff import Staff
+from service.ledger.staff import Staff
 from service.tables.floor import Floor
 from service.web.push import Pusher
 from service.web.rate import Rates

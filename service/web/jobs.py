@@ -5,9 +5,9 @@ import tempfile
 import threading
 from typing import IO
 
-from service.children import child_environment, command_line
-from service.errors import BadInput
+from service.basics.errors import BadInput
 from service.games.game import Refusal
+from service.runtime.children import child_environment, command_line
 from service.web.context import parts
 
 _MOST_WAITING = 6

@@ -11,10 +11,10 @@ from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from service.errors import BadInput
+from service.basics.errors import BadInput
+from service.basics.problems import in_words
 from service.games.game import NEEDS_SUPERVISOR, Refusal
 from service.ledger.store import DiskFailed
-from service.problems import in_words
 
 LARGEST_BODY_BYTES = 64 * 1024
 DEEPEST_NESTING = 8

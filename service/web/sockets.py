@@ -9,7 +9,7 @@ from flask_socketio import SocketIO
 
 from service.games.game import Json, Refusal
 from service.ledger.people import Role
-from service.staff import token_hash
+from service.ledger.staff import token_hash
 from service.web.access import STAFF, require_role, token_sent
 from service.web.context import parts
 from service.web.push import Client

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.venue import PASSWORD
+from tools.harness.venue import PASSWORD
 
 # Patience for a busy machine: no test here measures speed.
 PATIENCE_MS = 30_000

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from service.ledger.ledger import Ledger
-from service.trials.simulation.trial import Plan, simulate
+from service.simulation.trial import Plan, simulate
 from tests.support.evidence import rows_of, run
-from tests.support.venue import TABLES, Venue
+from tools.harness.venue import TABLES, Venue
 
 MARKUP = "<img src=x onerror=alert(1)> & =1"
 

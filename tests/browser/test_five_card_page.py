@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.tablet import Tablet
-from tests.support.venue import Venue
+from tools.harness.venue import Venue
 
 SETTINGS = """
 tables:

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.venue import PASSWORD
+from tools.harness.venue import PASSWORD
 
 
 def log_in(page, name, password=PASSWORD):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from service.games.game import ALERT
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
-from tests.support.venue import PASSWORD, Venue
+from tools.harness.venue import PASSWORD, Venue
 
 SETTINGS = """
 tables:

@@ -6,13 +6,13 @@ from hardware.camera.feed import Feed, Frame, Health
 from hardware.camera.overhead import Showdown
 from hardware.camera.window import Window, card_in
 from hardware.vision.reader import CardReader, Sighting
+from service.basics.clock import HOUR_MS
 from service.cameras.stills import Stills
-from service.clock import HOUR_MS
 from service.games.game import Refusal
 from service.games.observations import CardRead
 from service.tables.camera import Camera
-from tests.support.felt import Felt, filmed, window_frames, write_video
-from tests.support.venue import wait_for
+from tools.harness.felt import Felt, filmed, window_frames, write_video
+from tools.harness.venue import wait_for
 
 HANDS = {"1": ["5h", "6d", "7c"], "2": ["Qs", "Jh", "3d"]}
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from service.ledger.ledger import Ledger
-from tests.support.felt import window_frames, write_video
 from tests.support.overhead import HANDS, film_showdown
+from tools.harness.felt import window_frames, write_video
 
 DEAL = "5h 6d 7c Qs Jh 3d Kd 9s 4c 2h"
 SHOE = "devices: [{driver: beetek, port: T1.shoe}]"

@@ -10,8 +10,8 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
-from service.clock import now_ms
-from tests.support.venue import PASSWORD, Venue
+from service.basics.clock import now_ms
+from tools.harness.venue import PASSWORD, Venue
 
 SETTINGS = """venue: Stored formats
 tables:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from service.ledger.ledger import Ledger
-from tests.support.venue import pitwatch
+from tools.harness.venue import pitwatch
 
 pytestmark = pytest.mark.parametrize("stored", sorted(Path(__file__).parent.glob("v*")), ids=lambda path: path.name)
 

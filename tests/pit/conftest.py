@@ -6,8 +6,8 @@ import orjson
 import pytest
 
 from service.app import Service
-from service.clock import now_ms
-from tests.support.venue import PASSWORD, Venue
+from service.basics.clock import now_ms
+from tools.harness.venue import PASSWORD, Venue
 
 TABLES = """
 tables:

@@ -2,10 +2,10 @@ import time
 
 import pytest
 
-from service.clock import now_ms
+from service.basics.clock import now_ms
 from service.supervision.trays import KEPT_SESSIONS
 from service.tables.chips import SESSION_ENTRIES, chip_sessions
-from tests.support.venue import PASSWORD
+from tools.harness.venue import PASSWORD
 
 CHIPS = "/api/pit/chips/T1"
 LOSES = "2s 3d 8c"

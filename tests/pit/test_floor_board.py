@@ -4,12 +4,12 @@ from math import sqrt
 import orjson
 import pytest
 
-from service.clock import HOUR_MS, now_ms
+from service.basics.clock import HOUR_MS, now_ms
 from service.ledger.closed import closed_round
 from service.supervision import board
 from service.supervision.expectation import EXPECTATIONS
 from service.supervision.takings import MOST_POINTS, Tally
-from tests.support.venue import wait_for
+from tools.harness.venue import wait_for
 
 MAIN_EDGE = 45735103 / 4389805875
 LOSES = "2s 3d 8c"

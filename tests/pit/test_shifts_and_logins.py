@@ -1,4 +1,4 @@
-from tests.support.venue import PASSWORD
+from tools.harness.venue import PASSWORD
 
 HANDOVERS, PEOPLE = "/api/pit/handovers", "/api/pit/people"
 

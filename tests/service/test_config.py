@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 import pytest
 from click.testing import CliRunner
 
+from service.basics.clock import HOUR_MS, Calendar
+from service.basics.errors import BadInput
 from service.cli import main
-from service.clock import HOUR_MS, Calendar
-from service.config import load_config
-from service.errors import BadInput
+from service.config.settings import load_config
 
 PLAIN = """\
 venue: Café Royal

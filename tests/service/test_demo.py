@@ -8,7 +8,7 @@ import pytest
 import requests
 
 from service.demo.pit import PASSWORD
-from tests.support.venue import free_port, wait_for
+from tools.harness.venue import free_port, wait_for
 
 
 @pytest.fixture

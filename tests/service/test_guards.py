@@ -8,7 +8,7 @@ import socketio
 from service.app import Service
 from service.web.access import roles_of
 from service.web.sockets import EVENTS
-from tests.support.venue import PASSWORD, Venue, wait_for
+from tools.harness.venue import PASSWORD, Venue, wait_for
 
 ROLES = ("dealer", "supervisor", "auditor")
 EVERYBODY, OFFICE, SUPERVISOR = set(ROLES), {"supervisor", "auditor"}, {"supervisor"}

@@ -54,7 +54,7 @@ def test_a_command_that_is_cut_short_never_exits_as_if_a_check_had_failed(tmp_pa
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("service.trials.verify.evidence.verify_ledger", interrupt)
+    monkeypatch.setattr("service.evidence.verify.checks.verify_ledger", interrupt)
     assert run("verify", "--config", tmp_path / "config.yaml").exit_code == 130
 
 

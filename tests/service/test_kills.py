@@ -1,4 +1,4 @@
-from tests.support.kills import busy_floor, kill_under_load
+from tools.harness.kills import busy_floor, kill_under_load
 
 
 def test_kill_9_under_load_loses_no_acknowledged_command_and_applies_none_twice(make_venue):

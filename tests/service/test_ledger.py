@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import pytest
 
-from service.errors import BadInput
+from service.basics.errors import BadInput
 from service.ledger.entry import VENUE, Draft
 from service.ledger.integrity import check_at_start
 from service.ledger.ledger import Ledger, Receipt

@@ -18,15 +18,15 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from hardware.simulators import BeeTekShoe
-from service.clock import HOUR_MS, now_ms
-from service.config import load_config
-from service.daily_backup import backup_is_due
+from service.basics.clock import HOUR_MS, now_ms
+from service.config.settings import load_config
 from service.ledger.backup import BACKUP_MADE
 from service.ledger.ledger import Ledger
-from service.staff import Staff
-from service.web.lines import most_sockets
-from tests.support.processes import worker_of
-from tests.support.venue import PASSWORD, TABLES, pitwatch, wait_for
+from service.ledger.staff import Staff
+from service.runtime.daily_backup import backup_is_due
+from service.runtime.threads import most_sockets
+from tools.harness.processes import worker_of
+from tools.harness.venue import PASSWORD, TABLES, pitwatch, wait_for
 
 
 def test_init_sets_up_a_venue_and_overwrites_nothing(tmp_path):

@@ -1,13 +1,13 @@
 import pytest
 from click.testing import CliRunner
 
-from service import staff as staff_module
+from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
+from service.basics.errors import BadInput
 from service.cli import main
-from service.clock import HOUR_MS, MINUTE_MS, now_ms
-from service.errors import BadInput
 from service.games.game import ALERT, Refusal
+from service.ledger import staff as staff_module
 from service.ledger.ledger import Ledger
-from service.staff import Staff
+from service.ledger.staff import Staff
 
 PASSWORD = "a long password"
 

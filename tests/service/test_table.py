@@ -5,8 +5,8 @@ import uuid
 import pytest
 from pydantic import ValidationError
 
-from service.clock import now_ms
-from service.config import load_config
+from service.basics.clock import now_ms
+from service.config.settings import load_config
 from service.games.game import ALERT, Refusal
 from service.games.observations import CardRead
 from service.ledger.closed import closed_round
@@ -171,7 +171,7 @@ def test_a_watch_asks_for_discards_follows_its_player_and_ends_when_they_leave(b
         bench.table.observe(CardRead(card))
     assert bench.send("reveal")["seats"][0]["question"] == "discard"
     bench.send("new_player", seat=1)
-    assert bench.table.round.pit.watched == []
+    assert bench.table.round.arrangements.watched == []
 
 
 def test_a_dispute_belongs_to_its_round_and_leaves_the_one_in_play_alone(bench):

@@ -11,14 +11,14 @@ from hashlib import sha256
 from click.testing import CliRunner
 
 from service.cli import main
-from service.config import load_config
+from service.config.settings import load_config
+from service.evidence.bundles.manifest import EVENTS, MANIFEST, PUBLIC_KEY, SIGNATURE, Head, Manifest, entry_of, line_of
+from service.evidence.exports.bundle import sign
 from service.games.observations import CardRead
 from service.ledger.entry import GENESIS, chain_hash
 from service.ledger.ledger import Ledger
 from service.tables.commands import Caller
 from service.tables.table import Table
-from service.trials.bundles.manifest import EVENTS, MANIFEST, PUBLIC_KEY, SIGNATURE, Head, Manifest, entry_of, line_of
-from service.trials.bundles.writer import sign
 
 TABLES = """
 tables:

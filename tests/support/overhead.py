@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.support.felt import Felt, filmed, write_video
+from tools.harness.felt import Felt, filmed, write_video
 
 HANDS = {"1": ["5h", "6d", "7c"], "2": ["Qs", "Jh", "Qc"], "dealer": ["Kd", "9s", "4c", "2h"]}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from hardware.simulators import BeeTekShoe
-from tests.support.venue import PASSWORD
+from tools.harness.venue import PASSWORD
 
 SIZES = ((1280, 800), (1024, 768))
 

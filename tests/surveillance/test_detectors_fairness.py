@@ -10,13 +10,13 @@ import pytest
 from service.games.cards import DECK
 from service.games.three_card_draw.ranking import best_three, strength
 from service.games.three_card_draw.settlement import Paytables, final_hand, settle_hand
+from service.odds import odds_for
+from service.odds.counting import HANDS, deals
 from service.surveillance import watcher
 from service.surveillance.detectors import dealer_hand, draw_card, favours, shuffle, winnings
 from service.surveillance.detectors.deal import best_level, dealing_order, read_deal
-from service.surveillance.detectors.evidence import Purse
+from service.surveillance.detectors.fair_bets import Purse
 from service.surveillance.findings import ALARMS
-from service.trials.odds import odds_for
-from service.trials.odds.counting import HANDS, deals
 from tools.benchmarks.model_table import PAYS, ModelTable, fair
 
 ONE = pytest.approx(1)

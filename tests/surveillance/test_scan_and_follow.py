@@ -14,8 +14,8 @@ from service.ledger.ledger import Ledger
 from service.surveillance.following import QUIET_ROUNDS, Follower
 from service.tables.commands import Caller
 from service.tables.floor import Floor
-from tests.support.venue import wait_for
 from tools.benchmarks.model_table import ModelTable
+from tools.harness.venue import wait_for
 
 BY_HAND = "tables: [{id: T1, game: three_card_draw}]"
 DEALER, SUPERVISOR = Caller("dealer", "dealer"), Caller("supervisor", "supervisor", "supervisor")

@@ -4,7 +4,7 @@ python -m tools.benchmarks.advantage
 """
 
 from service.games.three_card_draw.settlement import Paytables
-from service.trials.odds.advantage import edge_seeing_dealer_card, edge_seeing_dealer_hand, edge_seeing_draw_card
+from service.odds.advantage import edge_seeing_dealer_card, edge_seeing_dealer_hand, edge_seeing_draw_card
 
 if __name__ == "__main__":
     for seen, exact in (("one dealer card", edge_seeing_dealer_card), ("the draw card", edge_seeing_draw_card)):

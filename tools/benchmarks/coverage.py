@@ -17,9 +17,9 @@ import numpy as np
 from service.games.cards import DECK
 from service.games.three_card_draw.ranking import Category
 from service.games.three_card_draw.settlement import Paytables
-from service.trials.intervals import Z95, EdgeTally, Moments
-from service.trials.odds import odds_for
-from service.trials.odds.counting import CARDS, Integers, deals
+from service.odds import odds_for
+from service.odds.counting import CARDS, Integers, deals
+from service.odds.intervals import Z95, EdgeTally, Moments
 
 PAYTABLES = Paytables()
 STAND, FOLD = -1, -2

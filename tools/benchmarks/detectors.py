@@ -17,11 +17,11 @@ from typing import NamedTuple
 
 import click
 
+from service.evidence.played import PlayedRound
 from service.games.three_card_draw.ranking import strength
 from service.surveillance.findings import WORTH_WATCHING
 from service.surveillance.players import HONEST
 from service.surveillance.watcher import Watcher
-from service.trials.played import PlayedRound
 from tools.benchmarks.model_table import (
     ANTE,
     ModelTable,

@@ -18,7 +18,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from tests.support.venue import Venue
+from tools.harness.venue import Venue
 
 TRIAL_ROUNDS = 28_800  # one table for three months
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from tests.support.kills import busy_floor, kill_under_load
-from tests.support.venue import Venue
+from tools.harness.kills import busy_floor, kill_under_load
+from tools.harness.venue import Venue
 
 
 @click.command(help=__doc__)

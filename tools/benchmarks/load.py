@@ -15,10 +15,10 @@ import click
 import numpy as np
 
 from service.ledger.ledger import Ledger
-from tests.support.processes import family_of, own_share_mb, usage_of, worker_of
-from tests.support.venue import Venue, pitwatch
 from tools.benchmarks.floor.bare import bare_times_ms
 from tools.benchmarks.floor.screens import ACTIONS_A_ROUND, Screen, Tablet, session
+from tools.harness.processes import family_of, own_share_mb, usage_of, worker_of
+from tools.harness.venue import Venue, pitwatch
 
 ROUNDS_AN_HOUR = 40
 PAUSE_S = 3600 / ROUNDS_AN_HOUR / ACTIONS_A_ROUND

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import combinations, count
 from random import Random
 
+from service.evidence.played import PlayedHand, PlayedRound
 from service.games.cards import DECK
 from service.games.three_card_draw.ranking import best_three, category, strength
 from service.games.three_card_draw.settlement import VOID, Paytables, final_hand, settle_fold, settle_hand
 from service.surveillance.players import PLAYERS, Sight
-from service.trials.played import PlayedHand, PlayedRound
 
 PAYS = Paytables()
 ANTE, FIRST3 = 1000, 500

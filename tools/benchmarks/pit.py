@@ -15,13 +15,13 @@ from statistics import median
 import orjson
 
 from service.app import Service
-from service.clock import now_ms
-from service.config import Config, load_config
+from service.basics.clock import now_ms
+from service.config.settings import Config, load_config
 from service.ledger.closed import closed_rounds
 from service.ledger.ledger import Ledger
+from service.simulation.trial import Plan, simulate
 from service.supervision.takings import Takings, Tally
 from service.tables.commands import Caller
-from service.trials.simulation.trial import Plan, simulate
 
 TABLES, DASHBOARDS, CHANGES_A_SECOND = 200, 10, 130
 SPANS = (10, 40, 400)

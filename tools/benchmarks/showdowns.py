@@ -15,7 +15,7 @@ from hardware.camera.feed import Frame
 from hardware.camera.overhead import LEAST_CONFIDENCE, Showdown
 from hardware.vision.reader import CardReader
 from service.games.cards import DECK
-from tests.support.felt import Felt, filmed
+from tools.harness.felt import Felt, filmed
 from tools.training.surfaces import mottle
 
 SIZE = (1920, 1080)

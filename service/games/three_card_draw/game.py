@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, Json, Refusal
-from service.games.three_card_draw import answers, checks, commands, paperwork, play, recovery, stub
+from service.games.three_card_draw import answers, checks, commands, corrections, play, recovery, stub
 from service.games.three_card_draw.devices import deadline_ms, observe
 from service.games.three_card_draw.events import apply
 from service.games.three_card_draw.narration import narrate
@@ -56,7 +56,7 @@ _ACTIONS = {
         commands.ChangeDecision, recovery.change_decision, (checks.CLOSED, checks.FACE_DOWN_OR_HELD)
     ),
     "rule_hand": _Action(commands.RuleHand, recovery.rule_hand, (checks.CLOSED,)),
-    "enter_paper_round": _Action(commands.EnterPaperRound, paperwork.enter_paper_round, (checks.IDLE,)),
+    "enter_paper_round": _Action(commands.EnterPaperRound, corrections.enter_paper_round, (checks.IDLE,)),
 }
 _DECIDERS = {action.fields: action.decide for action in _ACTIONS.values()}
 
@@ -82,7 +82,7 @@ def _record(state: Round) -> Json | None:
         return None
     status, data = state.ending
     if status == "paper":
-        return paperwork.paper_record(state.rules, data)
+        return corrections.paper_record(state.rules, data)
     return played_record(state, status, data.get("reason"))
 
 
@@ -103,7 +103,7 @@ GAME: Game[Rules, Round] = Game(
     carry=carry,
     record=_record,
     correction=commands.Correct,
-    correct=paperwork.correct,
+    correct=corrections.correct,
     conceal=conceal,
     hands=hands,
     narrate=narrate,

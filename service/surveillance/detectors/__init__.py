@@ -1,1 +1,1 @@
-"""The statistical detectors, one to a module. `evidence` says why they are valid; `watcher.Watcher` runs them all."""
+"""The statistical detectors, one to a module. `fair_bets` says why they are valid; `watcher.Watcher` runs them all."""

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from service.evidence.played import PlayedHand, PlayedRound
 from service.games.cards import DECK, Card
 from service.games.three_card_draw.ranking import Category
 from service.games.three_card_draw.settlement import Paytables
-from service.trials.odds import odds_for
-from service.trials.odds.counting import Integers, deals
-from service.trials.played import PlayedHand, PlayedRound
+from service.odds import odds_for
+from service.odds.counting import Integers, deals
 
 INDEX = {card: index for index, card in enumerate(DECK)}
 _ALL = (1 << len(DECK)) - 1

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from service.games.cards import RANKS
 from service.games.three_card_draw.settlement import Decision
+from service.odds.counting import Integers, deals
 from service.surveillance.detectors.deal import Seat, habit, level, level_bonuses, usual_move
-from service.surveillance.detectors.evidence import FORFEIT, Proof, Result, bet_on, counted
-from service.trials.odds.counting import Integers, deals
+from service.surveillance.detectors.fair_bets import FORFEIT, Proof, Result, bet_on, counted
 
 FORFEITS = (FORFEIT,) * 2
 _ALWAYS, _AT_TIMES = 0.93, 0.45

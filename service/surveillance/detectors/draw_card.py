@@ -17,9 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.games.three_card_draw.settlement import Decision
+from service.odds.counting import CARDS, KEPT, deals
 from service.surveillance.detectors.deal import INDEX, Seat, Three, habit, level, level_bonuses, levels, usual_move
-from service.surveillance.detectors.evidence import FORFEIT, NO_BET, Proof, Result, counted, factor
-from service.trials.odds.counting import CARDS, KEPT, deals
+from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Proof, Result, counted, factor
 
 SHARES = (0.55, 0.05, 0.4)  # of the stake, for each of `bets`
 FORFEITS = (FORFEIT,) * len(SHARES)

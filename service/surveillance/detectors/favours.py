@@ -15,11 +15,11 @@ import numpy as np
 from service.games.game import Json
 from service.games.money import Money
 from service.games.three_card_draw.ranking import Category
+from service.odds.counting import HANDS, deals
 from service.surveillance.detectors.deal import Deal, Seat, Three, best_level, level, levels
 from service.surveillance.detectors.dealer_hand import level_chances
 from service.surveillance.detectors.draw_card import discard_position
-from service.surveillance.detectors.evidence import FORFEIT, NO_BET, Proof, Result, bet_on, counted
-from service.trials.odds.counting import HANDS, deals
+from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Proof, Result, bet_on, counted
 
 _SKILL = 0.9
 _POOR_SHARE = 0.3

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.games.cards import Card
+from service.odds.counting import CARDS, Integers
 from service.surveillance.detectors.deal import INDEX
-from service.surveillance.detectors.evidence import Proof, Result
-from service.trials.odds.counting import CARDS, Integers
+from service.surveillance.detectors.fair_bets import Proof, Result
 
 _NO_GUESS = 52
 _LEFT = 52.0 - CARDS

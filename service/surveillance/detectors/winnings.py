@@ -6,10 +6,10 @@ a fair bet. Results are taken per unit staked, and no bet backs enough to be wip
 
 from functools import lru_cache
 
+from service.evidence.played import PlayedHand
 from service.games.three_card_draw.settlement import Paytables
-from service.surveillance.detectors.evidence import NO_BET, Proof, Result
-from service.trials.odds import odds_for
-from service.trials.played import PlayedHand
+from service.odds import odds_for
+from service.surveillance.detectors.fair_bets import NO_BET, Proof, Result
 
 # The share of wealth that each bet puts on the wager: small ones suit a small edge, large ones a stacked deck.
 _MAIN_SHARES = (0.03, 0.1, 0.3)

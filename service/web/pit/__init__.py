@@ -2,7 +2,7 @@
 
 from flask import Flask
 
-from service.config import Config
+from service.config.settings import Config
 from service.ledger.ledger import Ledger
 from service.supervision.board import Board
 from service.supervision.shifts import Shifts

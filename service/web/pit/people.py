@@ -7,7 +7,7 @@ from typing import Annotated
 from flask import Blueprint, render_template
 from pydantic import Field, Strict
 
-from service.clock import now_ms
+from service.basics.clock import now_ms
 from service.games.game import Json, Refusal
 from service.ledger.entry import VENUE
 from service.ledger.once import unused_receipt

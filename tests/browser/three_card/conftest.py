@@ -10,7 +10,7 @@ from tests.support.tablet import Tablet
 from tests.support.three_card_tablet import (
     SETTINGS,
 )
-from tests.support.venue import Venue
+from tools.harness.venue import Venue
 
 
 @pytest.fixture(scope="module")

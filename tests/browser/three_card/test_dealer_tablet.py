@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.tablet import Tablet
 from tests.support.three_card_tablet import DEAL, DRAWS, SMALL_DEAL, WAGERS, deal_two_seats, nets, place, reach_showdown
-from tests.support.venue import PASSWORD
+from tools.harness.venue import PASSWORD
 
 
 def test_a_full_round_takes_seven_taps(tablet):

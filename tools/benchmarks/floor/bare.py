@@ -11,8 +11,8 @@ from itertools import count
 from flask import Flask, request
 from flask_socketio import SocketIO, emit, join_room
 
-from tests.support.venue import free_port
 from tools.benchmarks.floor.screens import Tablet, session
+from tools.harness.venue import free_port
 
 
 def make_app(database):

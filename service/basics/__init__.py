@@ -1,0 +1,1 @@
+"""What every layer above the games needs: time, errors, and how figures are written."""

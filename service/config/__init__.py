@@ -1,0 +1,1 @@
+"""The configuration file, and the one that a new venue starts with."""

@@ -1,0 +1,66 @@
+"""Turns what the YAML parser and pydantic say of a configuration into advice that an installer can act on."""
+
+import os
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel
+
+from service.basics.errors import BadInput
+from service.basics.problems import Location
+from service.games.registry import game_named
+
+_SYNTAX_HINTS = {
+    "expected <block end>": "indent this line as far as the keys or items beside it, with spaces",
+    "mapping values are not allowed": "check this line's indentation, and put quotes round text that has a colon",
+    "expected '<document start>'": "a line above may lack the space after its colon",
+    "could not find expected ':'": "a line above may lack its colon, or the space after it",
+    "expected ',' or": "a bracket here or above may never be closed",
+}
+_PLAINER = {
+    r"Tuple should have at most (\d+) items.*, not (\d+)": r"takes \1 values, not \2 (write 1000, not 1,000)",
+    r"Input is not a valid path.*": "must be a path",
+    r"String should have": "must have",
+}
+
+
+def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for part in get_args(annotation):
+        yield from _models_in(part)
+
+
+def _keys_beside(location: Location, content: Any, top: type[BaseModel]) -> list[str]:
+    """The keys that may stand where this unknown one does."""
+    models: list[type[BaseModel]] = [top]
+    for place, step in enumerate(location[:-1]):
+        if (place, step) == (2, "rules"):
+            models.append(game_named(content["tables"][location[1]]["game"]).rules)
+        elif isinstance(step, str):
+            fields = [model.model_fields[step] for model in models if step in model.model_fields]
+            models = [model for field in fields for model in _models_in(field.annotation)]
+    return [key for model in models for key in model.model_fields if key != "rules"]
+
+
+def plainly(location: Location, said: str, content: Any, top: type[BaseModel]) -> str:
+    if said == "is not a known key":
+        if location[-1] in _keys_beside(("",), content, top) + _keys_beside(("tables", 0, ""), content, top):
+            return f"{said} here: check its indentation"
+        if near := get_close_matches(str(location[-1]).lower(), _keys_beside(location, content, top), 1):
+            return f"{said}: did you mean {near[0]}?"
+    if said == "is required" and isinstance(location[-1], int):
+        return "is missing: the list is too short"
+    for wording, plainer in _PLAINER.items():
+        said = re.sub(wording, plainer, said)
+    return said
+
+
+def with_hints(problem: BadInput, path: Path) -> str:
+    """For a file that is missing, or is not YAML."""
+    hints = [f" ({hint})" for wording, hint in _SYNTAX_HINTS.items() if wording in str(problem)]
+    missing = [] if os.path.lexists(path) else [" Name yours with --config, or make one with `pitwatch init`."]
+    return "".join([str(problem), *hints, *missing])

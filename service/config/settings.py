@@ -1,0 +1,235 @@
+"""The typed configuration. An unknown key or a bad value is refused with its line, all problems at once."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from hardware.drivers import DRIVERS
+from hardware.settings import DeviceSettings
+from service.basics.clock import MINUTE_MS, Calendar
+from service.basics.errors import BadInput
+from service.basics.problems import path_of, problems
+from service.config.hints import plainly, with_hints
+from service.config.yaml_file import YamlFile
+from service.games.game import Model
+from service.games.money import MAJOR_UNITS, Amount
+from service.games.registry import game_named
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def _address(text: object) -> Address:
+    match = re.fullmatch(r"(?:(\[[0-9a-fA-F:.]+\]|[\w.-]*):)?(\d{1,5})", str(text))
+    if not match or not 0 < int(match[2]) < 65536:
+        raise ValueError("must be an address and a port, such as 127.0.0.1:8300")
+    return Address((match[1] or "127.0.0.1").strip("[]"), int(match[2]))
+
+
+def _time_of_day(text: object) -> time:
+    if not (match := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?", str(text))):
+        raise ValueError("must be a time of day, such as 06:00")
+    return time(int(match[1]), int(match[2]))
+
+
+def _zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        typed = name.casefold().replace(" ", "_")
+        alike = (zone for zone in sorted(available_timezones()) if f"/{zone.casefold()}".endswith(f"/{typed}"))
+        raise ValueError(f"{name!r} is not a time zone: write it like {next(alike, 'Europe/London')}") from None
+
+
+def _currency(code: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", code):
+        raise ValueError("must be a three-letter code, such as GBP")
+    return code.upper()
+
+
+def _table_id(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,23}", name):
+        raise ValueError(
+            "must be 1 to 24 letters, digits, dots, dashes or underscores, starting with a letter or digit"
+        )
+    return name
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", ""), path.expanduser())
+
+
+def _none_is_empty(items: object) -> object:
+    """A key whose items are all commented out, or that says `none`."""
+    return () if _off_is_none(items) is None else items
+
+
+def _off_is_none(value: object) -> object:
+    """The manual gives these defaults as "off" or "none", and people write them so."""
+    return None if str(value).casefold() in ("off", "none", "no", "false") else value
+
+
+def _file(path: Path) -> Path:
+    with suppress(OSError):
+        if path.is_dir():
+            raise ValueError("is a folder: name a file")
+    return path
+
+
+Off = BeforeValidator(_off_is_none)
+FolderPath = Annotated[Path, AfterValidator(_beside_the_file)]
+FilePath = Annotated[FolderPath, AfterValidator(_file)]
+
+
+class Settings(Model):
+    model_config = ConfigDict(validate_default=True, coerce_numbers_to_str=True)
+
+
+class CameraConfig(Settings):
+    view: Literal["overhead", "window"] = "overhead"
+    source: str | None = None  # with none, its worker runs on another machine
+    size: tuple[int, int] | None = None
+
+    @field_validator("source")
+    @classmethod
+    def _file_beside_config(cls, source: str | None, info: ValidationInfo) -> str | None:
+        is_path = source and "://" not in source and not source.isdecimal()
+        return str(_beside_the_file(Path(str(source)), info)) if is_path else source
+
+
+def _one_of_each_view(cameras: tuple[CameraConfig, ...]) -> tuple[CameraConfig, ...]:
+    if len({camera.view for camera in cameras}) < len(cameras):
+        raise ValueError("a table has at most one overhead camera and one dealing window")
+    return cameras
+
+
+class TableConfig(Settings):
+    id: Annotated[str, AfterValidator(_table_id)]
+    game: Annotated[str, AfterValidator(lambda name: game_named(name).name)]
+    devices: Annotated[tuple[DeviceSettings, ...], BeforeValidator(_none_is_empty)] = ()
+    cameras: Annotated[
+        tuple[CameraConfig, ...], BeforeValidator(_none_is_empty), AfterValidator(_one_of_each_view)
+    ] = ()
+    approve_payouts_above: Annotated[Amount | None, Off] = None
+    rules: Model  # every other key of the table belongs to its game
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_rules(cls, keys: Any) -> Any:
+        if not isinstance(keys, dict):
+            return keys
+        own = {key: value for key, value in keys.items() if key in cls.model_fields and key != "rules"}
+        return own | {"rules": {key: value for key, value in keys.items() if key not in own}}
+
+    @field_validator("rules", mode="plain")
+    @classmethod
+    def _rules_of_the_game(cls, keys: object, info: ValidationInfo) -> Model:
+        if "game" not in info.data:
+            return Model()
+        rules: Model = game_named(info.data["game"]).rules.model_validate(keys, context=MAJOR_UNITS)
+        return rules
+
+    @model_validator(mode="after")
+    def _one_reader_of_the_deal(self) -> Self:
+        shoes = sum(DRIVERS[device.driver].kind != "shuffler" for device in self.devices)
+        if shoes + sum(camera.view == "window" for camera in self.cameras) > 1:
+            raise ValueError("a table takes one shoe, scanner or dealing window: two would each count every card")
+        return self
+
+
+class Tls(Settings):
+    certificate: FilePath
+    key: FilePath
+
+
+class Backups(Settings):
+    folder: FolderPath
+    keep: Annotated[int, Field(ge=1)] = 14
+
+
+class Config(Settings):
+    venue: Annotated[str, Field(min_length=1, max_length=80)] = "Pitwatch"
+    database: FilePath = Path("data/pitwatch.db")
+    signing_key: FilePath | None = None
+    listen: Annotated[Address, PlainValidator(_address)] = Address("127.0.0.1", 8300)
+    tls: Annotated[Tls | None, Off] = None
+    behind_proxy: bool = False
+    currency: Annotated[str, AfterValidator(_currency)] = "GBP"
+    timezone: Annotated[str, AfterValidator(_zone)] = "Europe/London"
+    gaming_day_starts: Annotated[time, PlainValidator(_time_of_day)] = time(6)
+    login_hours: Annotated[float, Field(gt=0, le=24 * 7)] = 12
+    unturned_cards_delay_minutes: Annotated[float, Field(ge=0, le=60 * 24 * 366)] = 0
+    keep_stills_days: Annotated[int, Field(ge=1, le=3660)] = 14
+    metrics_token: Annotated[Annotated[str, Field(min_length=16)] | None, Off] = None
+    backups: Annotated[Backups | None, Off] = None
+    simulated: bool = False
+    tables: Annotated[tuple[TableConfig, ...], BeforeValidator(_none_is_empty)] = ()
+
+    _path: Path = Path("config.yaml")
+
+    @model_validator(mode="after")
+    def _nothing_twice(self) -> Self:
+        ids = Counter(table.id.upper() for table in self.tables)
+        ports = Counter(device.port for table in self.tables for device in table.devices)
+        for what, counts in (("table id", ids), ("port", ports)):
+            if twice := [name for name, count in counts.items() if count > 1]:
+                raise ValueError(f"the {what} {twice[0]} is used twice")
+        return self
+
+    @property
+    def path(self) -> Path:
+        """The file that this came from, for child processes."""
+        return self._path
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar(ZoneInfo(self.timezone), self.gaming_day_starts)
+
+    @property
+    def signing_key_path(self) -> Path:
+        return self.signing_key or self.database.with_name("signing.key")
+
+    @property
+    def unturned_cards_delay_ms(self) -> int:
+        return int(self.unturned_cards_delay_minutes * MINUTE_MS)
+
+
+def load_config(path: Path) -> Config:
+    try:
+        file = YamlFile(path)
+    except BadInput as problem:
+        raise BadInput(with_hints(problem, path)) from None
+    if file.content is None:
+        raise BadInput(f"{path} has no settings in it. `pitwatch init` writes a configuration to start from.")
+    try:
+        config = Config.model_validate(file.content, context=MAJOR_UNITS | {"folder": path.absolute().parent})
+    except ValidationError as error:
+        lines = []
+        for location, said in problems(error):
+            keys = [step for place, step in enumerate(location) if (place, step) != (2, "rules")]
+            said = plainly(location, said, file.content, Config)
+            lines.append(f"{path}, line {file.line_of(keys)}: {path_of(keys)}: {said}" if keys else f"{path}: {said}")
+        raise BadInput("\n".join(lines)) from None
+    config._path = path.absolute()
+    return config

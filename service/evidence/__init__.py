@@ -1,0 +1,1 @@
+"""History as it leaves the ledger: selections, hand sheets, exports and bundles, and verifying them."""

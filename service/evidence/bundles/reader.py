@@ -1,0 +1,211 @@
+"""Opening a bundle or a checkpoint. Nothing is unpacked by name, and nothing is held in memory but the manifest."""
+
+import io
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import orjson
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from cryptography.hazmat.primitives.serialization import load_pem_public_key
+
+from service.basics.errors import BadInput
+from service.evidence.bundles.manifest import (
+    EVENTS,
+    HANDS,
+    MANIFEST,
+    PUBLIC_KEY,
+    RULES,
+    SIGNATURE,
+    VERSION,
+    Discrepancy,
+    Manifest,
+    entry_of,
+    type_of,
+)
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
+from service.ledger.entry import VENUE, Entry
+from service.tables.arrangements import TABLE_EVENTS
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, ValueError)
+_INSTEAD = "For a hand sheet, use `settle`; for a ledger, give its configuration as --config."
+_BLOCK_BYTES = 1 << 20
+_LARGEST_PART_BYTES = 16 << 20  # of a manifest or a line; a small file must not unpack to fill the memory
+_OFTEN_READ = {name.encode() for name in (ROUND_CLOSED, ROUND_CORRECTED, *TABLE_EVENTS)}
+_LITTER = re.compile(r"(^__MACOSX/(.*/)?\._[^/]*|(^|/)\.DS_Store)$")  # what a Mac adds to a ZIP file
+_PEM = re.compile(rb"-----BEGIN PUBLIC KEY-----([^-]*)-----END PUBLIC KEY-----")
+_ON_VENUE = f'"chain":"{VENUE}"'.encode()
+
+
+def is_bundle(path: Path) -> bool:
+    """An XLSX workbook is a ZIP file too."""
+    if path.suffix.lower() == ".zip":
+        return True
+    try:
+        if not path.is_file():
+            return False
+        with zipfile.ZipFile(path) as archive:
+            return any(PurePosixPath(name).name == MANIFEST for name in archive.namelist())
+    except _DAMAGE:
+        return False
+
+
+def _members(archive: zipfile.ZipFile) -> list[tuple[str, str]]:
+    """Each file's name in the bundle, and in the archive. One that was unpacked and zipped again is inside a folder."""
+    stored = [name for name in archive.namelist() if not name.endswith("/") and not _LITTER.search(name)]
+    folder = next((name.removesuffix(MANIFEST) for name in stored if name.endswith(f"/{MANIFEST}")), "")
+    inside = all(name.startswith(folder) for name in stored)
+    return [(name.removeprefix(folder) if inside else name, name) for name in stored]
+
+
+def public_key(pem: bytes, name: object) -> Ed25519PublicKey:
+    """The key may have been pasted into an e-mail or saved as UTF-16 on its way."""
+    pem = pem.replace(b"\0", b"")
+    if b"PRIVATE KEY-----" in pem:
+        raise BadInput(f"{name} is a private key, which only the venue should hold. Give its signing.key.pub.")
+    if found := _PEM.search(pem):
+        pem = b"-----BEGIN PUBLIC KEY-----\n%b\n-----END PUBLIC KEY-----\n" % re.sub(rb"[^\w+/=]", b"", found[1])
+    try:
+        key = load_pem_public_key(pem)
+    except (ValueError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, Ed25519PublicKey):
+        raise BadInput(f"{name} is not an Ed25519 public key in PEM form, such as the venue's signing.key.pub.")
+    return key
+
+
+def read_key(path: Path) -> Ed25519PublicKey:
+    try:
+        return public_key(path.read_bytes(), path)
+    except OSError as problem:
+        raise BadInput(f"{path} cannot be read: {problem.strerror}") from None
+
+
+def fingerprint(key: Ed25519PublicKey) -> str:
+    """Short enough to read over the telephone."""
+    return sha256(key.public_bytes_raw()).digest()[:16].hex(":", 2)
+
+
+class Bundle:
+    """A `Record`. Whoever opens one must check it: `check_signature`, then `check_files`."""
+
+    def __init__(self, path: Path, archive: zipfile.ZipFile, spool: IO[bytes]) -> None:
+        self.path, self._archive, self._spool = path, archive, spool
+        self._members = _members(archive)
+        if {MANIFEST, EVENTS}.isdisjoint(dict(self._members)):
+            raise BadInput(f"{path} is not a Pitwatch bundle: it has no {MANIFEST}.")
+        self._signed = self.read(MANIFEST)
+        try:
+            fields = orjson.loads(self._signed)
+            if isinstance(fields, dict) and isinstance(fields.get("version"), int) and fields["version"] > VERSION:
+                raise BadInput(f"{path} was made by a newer Pitwatch. Upgrade to read it.")
+            self.manifest = Manifest.model_validate(fields)
+        except ValueError:
+            raise Discrepancy(f"{path}: its manifest is damaged or was changed.") from None
+        self.key = public_key(self.read(PUBLIC_KEY), f"{path}: {PUBLIC_KEY}")
+        self.venue, self.as_of, self.selection = self.manifest.venue, self.manifest.as_of, self.manifest.selection
+        self._digests: dict[str, str] = {}
+        self._is_kept: dict[bytes, bool] = {}  # by type
+
+    def check_signature(self, trusted: Sequence[Ed25519PublicKey]) -> None:
+        if trusted and self.key not in trusted:
+            raise Discrepancy(f"{self.path} is signed with the key {fingerprint(self.key)}, which is not the venue's.")
+        try:
+            self.key.verify(self.read(SIGNATURE), self._signed)
+        except InvalidSignature:
+            raise Discrepancy(f"{self.path}: the signature does not match, so the manifest was changed.") from None
+
+    def check_files(self) -> None:
+        """Every member is one that was signed, as it was signed."""
+        listed = [EVENTS, RULES, HANDS] if self.manifest.kind == "bundle" else []
+        if sorted(name for name, _ in self._members) != sorted([*listed, MANIFEST, SIGNATURE, PUBLIC_KEY]):
+            raise Discrepancy(f"{self.path}: files were added to it or taken from it.")
+        for name in listed:
+            if name not in self._digests:
+                for _ in self.event_lines() if name == EVENTS else self._blocks(name):
+                    pass
+            if self._digests[name] != self.manifest.files.get(name):
+                raise Discrepancy(f"{self.path}: {name} was changed after it was signed.")
+
+    @contextmanager
+    def member(self, name: str) -> Iterator[IO[bytes]]:
+        if not (stored := dict(self._members).get(name)):
+            raise Discrepancy(f"{self.path}: {name} is missing.")
+        try:
+            with self._archive.open(stored) as file:
+                yield file
+        except _DAMAGE:
+            raise Discrepancy(f"{self.path}: {name} is damaged.") from None
+
+    def read(self, name: str) -> bytes:
+        with self.member(name) as file:
+            return file.read(_LARGEST_PART_BYTES)
+
+    def _blocks(self, name: str) -> Iterator[bytes]:
+        digest = sha256()
+        with self.member(name) as file:
+            while block := file.read(_BLOCK_BYTES):
+                digest.update(block)
+                yield block
+        self._digests[name] = digest.hexdigest()
+
+    def event_lines(self) -> Iterator[bytes]:
+        """Every line. The first full reading sets aside the few kinds that reports read again and again."""
+        keep, rest = EVENTS not in self._digests, b""
+        if keep:
+            self._spool.truncate(self._spool.seek(0))
+        for block in self._blocks(EVENTS):
+            lines = io.BytesIO(rest + block).readlines()
+            rest = b"" if lines[-1].endswith(b"\n") else lines.pop()
+            if len(rest) > _LARGEST_PART_BYTES:
+                raise Discrepancy(f"{self.path}: {EVENTS} is damaged.")
+            if keep:
+                self._spool.writelines(filter(self._keeps, lines))
+            yield from lines
+        if rest:
+            yield rest
+
+    def _keeps(self, line: bytes) -> bool:
+        kind = type_of(line)
+        if kind not in self._is_kept:
+            self._is_kept[kind] = kind in _OFTEN_READ or _ON_VENUE in line
+        return self._is_kept[kind]
+
+    def _kept_lines(self) -> Iterator[bytes]:
+        position = self._spool.seek(0)
+        while lines := self._spool.readlines(_BLOCK_BYTES):
+            position = self._spool.tell()  # other readers share the file
+            yield from lines
+            self._spool.seek(position)
+
+    def entries(self, *types: str) -> Iterator[Entry]:
+        wanted = {name.encode() for name in types}
+        kept = wanted and EVENTS in self._digests and all(self._is_kept.get(kind, True) for kind in wanted)
+        lines = self._kept_lines() if kept else self.event_lines()
+        try:
+            yield from (entry_of(line) for line in lines if not wanted or type_of(line) in wanted)
+        except ValueError:
+            raise Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.") from None
+
+
+@contextmanager
+def open_bundle(path: Path) -> Iterator[Bundle]:
+    try:
+        file = path.open("rb")
+    except OSError as problem:
+        raise BadInput(f"{path} cannot be read: {problem.strerror}") from None
+    with file, tempfile.TemporaryFile() as spool:
+        if file.read(2) != b"PK":
+            raise BadInput(f"{path} is not a Pitwatch bundle, which is a ZIP file. {_INSTEAD}")
+        try:
+            archive = zipfile.ZipFile(file)
+        except _DAMAGE:
+            raise Discrepancy(f"{path} is damaged or was cut short.") from None
+        yield Bundle(path, archive, spool)

@@ -1,0 +1,74 @@
+"""Exports that know a game only through its seam: JSON Lines, a table of hands, and hand histories to read."""
+
+from collections.abc import Iterator, Sequence
+
+import orjson
+
+from service.basics.clock import utc_text
+from service.evidence.exports.hand_sheet import Rounds
+from service.evidence.exports.xlsx import Column
+from service.evidence.snapshot import Snapshot, Venue
+from service.evidence.story import told
+from service.games.game import HandLine
+from service.games.money import to_major
+from service.games.registry import game_named
+from service.ledger.closed import ClosedRound
+from service.tables.past import round_view
+
+HAND_COLUMNS = (
+    Column("table"),
+    Column("round", "count"),
+    Column("time", "time", 20),
+    Column("game", width=16),
+    Column("dealer", width=14),
+    Column("seat"),
+    Column("player", width=14),
+    Column("cards", width=50),
+    Column("result", width=36),
+    Column("net", "amount", 12),
+)
+
+
+def json_lines(rounds: Rounds, as_of: int) -> Iterator[bytes]:
+    """Each round as its API route gives it, with the venue, the gaming day and the last event covered."""
+    for venue, closed in rounds:
+        day = venue.calendar.gaming_day(closed.played_ms)
+        about = {"venue": venue.name, "venue_id": venue.id, "currency": venue.currency, "gaming_day": day}
+        yield orjson.dumps(about | round_view(closed, True) | {"as_of": as_of}, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _cards_text(hand: HandLine) -> str:
+    remarks = (", ".join(filter(None, (card.note, "typed" * (card.source == "typed")))) for card in hand.cards)
+    return " ".join(card.card + f" ({remark})" * bool(remark) for card, remark in zip(hand.cards, remarks, strict=True))
+
+
+def hand_table(closed: ClosedRound) -> Iterator[Sequence[str]]:
+    """Rows under HAND_COLUMNS."""
+    where = (closed.table, str(closed.number), utc_text(closed.played_ms), closed.game, closed.dealer)
+    for hand in game_named(closed.game).hands(closed.record):
+        seat, net = str(hand.place), "" if hand.net is None else to_major(hand.net)
+        yield (*where, seat, closed.players.get(seat, ""), _cards_text(hand), hand.text, net)
+
+
+def hand_histories(rounds: Rounds, snapshot: Snapshot) -> Iterator[bytes]:
+    venue = snapshot.venue
+    yield f"{venue.name}: hand histories up to event {snapshot.as_of}, in {venue.timezone} time\n".encode()
+    for venue, closed in rounds:
+        # Typed text keeps to its own line, so that it cannot pass for an event.
+        yield "".join(f"{' '.join(line.splitlines())}\n" for line in _story(venue, closed, snapshot)).encode()
+
+
+def _story(venue: Venue, closed: ClosedRound, snapshot: Snapshot) -> Iterator[str]:
+    game, local = game_named(closed.game), venue.calendar.local
+    yield ""
+    day = local(closed.played_ms).date()
+    yield f"Table {closed.table}, round {closed.number}: {game.title}, {closed.mode}, {day}"
+    entries = (
+        entry for entry in snapshot.ledger.round_entries(closed.table, closed.number) if entry.id <= snapshot.as_of
+    )
+    for entry, text in told(entries):
+        by = entry.actor if entry.supervisor in ("", entry.actor) else f"{entry.actor} with {entry.supervisor}"
+        yield f"  {local(entry.time_ms).time().isoformat('seconds')}  {text}{by and f'  [{by}]'}"
+    for *_, seat, player, cards, result, net in hand_table(closed):
+        place = "Dealer" if seat == "dealer" else f"Seat {seat}" + f" ({player})" * bool(player)
+        yield f"  {place}: {'; '.join(filter(None, (cards, result, net)))}"

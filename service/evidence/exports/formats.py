@@ -1,0 +1,85 @@
+"""How each export format is written."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO
+
+from service.basics.clock import utc_text
+from service.evidence.exports.any_game import HAND_COLUMNS, hand_histories, hand_table, json_lines
+from service.evidence.exports.bundle import sign_checkpoint, write_bundle
+from service.evidence.exports.hand_sheet import COLUMNS, csv_rows, hand_rows
+from service.evidence.exports.output import csv_blocks
+from service.evidence.exports.xlsx import Column, Kind, Worksheet, write_workbook
+from service.evidence.history import History
+from service.evidence.records import GAME
+from service.evidence.sheets.columns import AMOUNTS
+from service.evidence.snapshot import Snapshot, Venue
+from service.games.registry import game_named
+from service.ledger.closed import ClosedRound
+
+_KINDS: dict[str, Kind] = {"time": "time"}
+_KINDS |= dict.fromkeys(("round", "seat", "epoch", "as_of"), "count")
+_KINDS |= dict.fromkeys((*AMOUNTS, "paid_net"), "amount")
+_WIDTHS = {"time": 20, "dealer": 14, "player": 14, "cards": 10, "net": 11, "venue": 16, "epoch": 12, "reason": 30}
+
+
+class Export:
+    """One selection of a ledger, ready to be written in any format."""
+
+    def __init__(self, history: History, snapshot: Snapshot, key_path: Path) -> None:
+        self.history, self.snapshot, self._key_path = history, snapshot, key_path
+        self.games = Counter[str]()  # the rounds written, by game
+
+    def _rounds(self) -> Iterator[tuple[Venue, ClosedRound]]:
+        self.games.clear()
+        for venue, closed in self.history.closed():
+            self.games[closed.game] += 1
+            yield venue, closed
+
+    def csv(self, file: IO[bytes]) -> None:
+        file.writelines(csv_blocks(csv_rows(self._rounds(), self.snapshot.as_of)))
+        for game in self.games.keys() - {GAME}:
+            self.history.note(f"{game_named(game).title} is not in the hand sheet: use xlsx, jsonl or history.")
+
+    def xlsx(self, file: IO[bytes]) -> None:
+        write_workbook(file, self._worksheets())
+
+    def _worksheets(self) -> Iterator[Worksheet]:
+        columns = [Column(name, _KINDS.get(name, "text"), _WIDTHS.get(name, 0)) for name in COLUMNS]
+        yield Worksheet("Hands", columns, hand_rows(self._rounds(), self.snapshot.as_of, str))
+        if self.games.keys() - {GAME}:
+            rows = (row for _, closed in self.history.closed() if closed.game != GAME for row in hand_table(closed))
+            yield Worksheet("Other games", HAND_COLUMNS, rows)
+        about = [
+            ("Venue", self.snapshot.venue.name),
+            ("Selection", self.history.selection.in_words()),
+            ("Mode", self.history.mode),
+            ("Rounds", str(self.games.total())),
+            ("Last event", f"{self.snapshot.as_of}, at {utc_text(self.snapshot.as_of_ms)}"),
+            ("Times", "UTC"),
+            ("Amounts", f"{self.snapshot.venue.currency}, as the player's gain or loss"),
+        ]
+        yield Worksheet("About", (Column("item", width=14), Column("value", width=60)), about)
+
+    def jsonl(self, file: IO[bytes]) -> None:
+        file.writelines(json_lines(self._rounds(), self.snapshot.as_of))
+
+    def hand_histories(self, file: IO[bytes]) -> None:
+        file.writelines(hand_histories(self._rounds(), self.snapshot))
+
+    def bundle(self, file: IO[bytes]) -> None:
+        write_bundle(file, self.history, self.snapshot, self._key_path)
+
+    def checkpoint(self, file: IO[bytes]) -> None:
+        sign_checkpoint(file, self.snapshot, self._key_path)
+
+
+FORMATS: dict[str, Callable[[Export, IO[bytes]], None]] = {
+    "csv": Export.csv,
+    "xlsx": Export.xlsx,
+    "jsonl": Export.jsonl,
+    "history": Export.hand_histories,
+    "bundle": Export.bundle,
+    "checkpoint": Export.checkpoint,
+}

@@ -1,0 +1,265 @@
+"""The one way to read finished rounds: from a ledger, from bundles or from hand sheets, for a selection.
+
+    with open_history(config, files, Selection(tables=("T1",))) as history:
+        for played in history.rounds(): ...                  # Three Card Draw, as statistics see it
+        for venue, closed in history.closed(): ...           # any game, with its corrections; sheets have none
+        for venue, entry in history.entries("device_changed"): ...
+    history.notes                                            # what the reader should be told; complete after a stream
+
+Every stream is in the order played, takes flat memory and can be asked for again. No round comes twice: where files
+overlap, the one made later is used, since it knows more corrections. Live, simulated and practice rounds never mix.
+A sheet's problems are raised at the end of `rounds`, so print nothing before that.
+"""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from service.basics.clock import Calendar
+from service.basics.errors import BadInput
+from service.config.settings import Config
+from service.evidence.bundles.manifest import Discrepancy
+from service.evidence.bundles.reader import Bundle, fingerprint, is_bundle, open_bundle, read_key
+from service.evidence.played import PlayedRound
+from service.evidence.records import GAME, played_round
+from service.evidence.selection import Bounds, Mode, Selection
+from service.evidence.sheets.cells import SheetOptions
+from service.evidence.sheets.reader import Sheet, open_sheet
+from service.evidence.snapshot import Record, Snapshot, Venue
+from service.evidence.trials import TRIAL_DECLARED, Trial, trial_named, trials_in
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, with_corrections
+from service.ledger.entry import VENUE, Entry
+from service.ledger.ledger import Ledger
+
+
+class Source(NamedTuple):
+    """One ledger or bundle, and the part of it that is selected."""
+
+    record: Record
+    venue: Venue  # under a name that no other venue here has
+    trial: Trial | None
+    bounds: Bounds
+
+
+class History:
+    def __init__(self, records: Sequence[Record], sheets: Sequence[Sheet], selection: Selection) -> None:
+        self.selection, self.sheets = selection, sheets
+        self.sources = [_source(record, records, selection) for record in records]
+        self._notes: list[str] = []
+        self._other_modes: Counter[str] = Counter()
+        self._numbers: dict[tuple[str, str], set[int]] | None = None
+        if sheets and selection.trial:
+            raise BadInput("A hand sheet knows no trials. Choose its tables and days instead.")
+        self.currency = _one_currency(records, sheets)  # empty if no sheet says
+        self.calendar: Calendar = records[0].venue.calendar if records else Config().calendar
+        self.trial = next((source.trial for source in self.sources), None)
+
+    @cached_property
+    def mode(self) -> Mode:
+        if self.selection.mode:
+            return self.selection.mode
+        modes = {mode for sheet in self.sheets for mode in sheet.modes} | {*map(_usual_mode, self.sources)}
+        return next((mode for mode in ("live", "simulated", "practice") if mode in modes), "live")
+
+    def note(self, text: str) -> None:
+        self._notes.append(text)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [] if self.mode == "live" else [f"These are {self.mode} rounds, not live play."]
+        notes += [f"Left out: {count:,} {mode} round{'s' * (count > 1)}." for mode, count in self._other_modes.items()]
+        for sheet in self.sheets:
+            notes += sheet.notes.lines() + sheet.differences.lines()
+        return list(dict.fromkeys(self._notes + notes))
+
+    def closed(self) -> Iterator[tuple[Venue, ClosedRound]]:
+        """The selected rounds of every game, voids included."""
+        other_modes, numbers = Counter[str](), defaultdict(set)
+        venues = [self._closed_at(sources) for sources in self._by_venue()]
+        for venue, closed in heapq.merge(*venues, key=lambda pair: pair[1].closed_ms):
+            if closed.mode == self.mode:
+                numbers[venue.id, closed.table].add(closed.number)
+                yield venue, closed
+            else:
+                other_modes[closed.mode] += 1
+        self._other_modes |= other_modes
+        self._numbers = numbers
+
+    def rounds(self) -> Iterator[PlayedRound]:
+        """The selected rounds of Three Card Draw, as last corrected, voids included."""
+        recorded = (
+            (venue.id, played_round(venue.name, closed)) for venue, closed in self.closed() if closed.game == GAME
+        )
+        dated = [(sheet.as_of, self._sheet_rounds(sheet)) for sheet in self.sheets]
+        if self.sources:
+            dated.append((max(source.record.as_of for source in self.sources), recorded))
+        streams = [stream for _, stream in sorted(dated, key=lambda pair: -pair[0])]
+        if len(streams) == 1:
+            yield from (played for _, played in streams[0])
+            return
+        seen: set[int] = set()
+        for venue_id, played in heapq.merge(*streams, key=lambda pair: (pair[1].time_ms or 0) // 1000):
+            # A sheet kept by hand names no venue, and may number its rounds from 1 each day.
+            place = venue_id or (played.venue, played.time_ms, played.dealer_cards)
+            if (key := hash((place, played.epoch, played.table, played.number))) in seen:
+                self.note("Rounds that are in more than one file are counted once.")
+            else:
+                seen.add(key)
+                yield played
+
+    def entries(self, *types: str) -> Iterator[tuple[Venue, Entry]]:
+        """Entries of these types at the selected tables, or on the venue's own chain, within the selected days."""
+        for venue, entry, bounds in self._entries(types):
+            if any(
+                each.has_time(entry.time_ms) and (entry.chain == VENUE or each.has_table(entry.chain))
+                for each in bounds
+            ):
+                yield venue, entry
+
+    def round_entries(self, *types: str) -> Iterator[tuple[Venue, Entry]]:
+        """Entries of these types that belong to the selected rounds, whenever they were made: alerts, disputes."""
+        if self._numbers is None:
+            for _ in self.closed():
+                pass
+        numbers = self._numbers or {}
+        for venue, entry, _ in self._entries(types):
+            if entry.round in numbers.get((venue.id, entry.chain), ()):
+                yield venue, entry
+
+    def _by_venue(self) -> list[list[Source]]:
+        """Each venue's sources, latest first."""
+        ordered = sorted(self.sources, key=lambda source: (source.venue.id, -source.record.as_of))
+        return [list(sources) for _, sources in groupby(ordered, lambda source: source.venue.id)]
+
+    def _entries(self, types: Sequence[str]) -> Iterator[tuple[Venue, Entry, list[Bounds]]]:
+        def place(entry: Entry) -> tuple[int, int]:
+            return entry.epoch, entry.id
+
+        for sources in self._by_venue():
+            bounds = [source.bounds for source in sources]
+            merged = heapq.merge(*(source.record.entries(*types) for source in sources), key=place)
+            for _, copies in groupby(merged, place):
+                yield sources[0].venue, next(copies), bounds
+
+    def _closed_at(self, sources: list[Source]) -> Iterator[tuple[Venue, ClosedRound]]:
+        def place(closed: ClosedRound) -> tuple[int, int]:
+            return closed.epoch, closed.closed_id
+
+        for _, copies in groupby(heapq.merge(*map(_closed_in, sources), key=place), place):
+            latest, *others = copies
+            for other in others:
+                self.note("Rounds that are in more than one file are counted once.")
+                if len(other.corrections) == len(latest.corrections) and other[:-1] != latest[:-1]:
+                    raise Discrepancy(
+                        f"The bundles disagree about {latest.table} round {latest.number} at {sources[0].venue.name}. "
+                        "Run `pitwatch verify` on the later one, with the earlier one as --checkpoint."
+                    )
+            yield sources[0].venue, latest
+
+    def _sheet_rounds(self, sheet: Sheet) -> Iterator[tuple[str, PlayedRound]]:
+        bounds, other_modes = Bounds().within(self.selection, self.calendar, None), Counter[str]()
+        for played, rows, _ in sheet.rounds():
+            if bounds.has_round(played.table, played.time_ms, played.dealer):
+                if played.mode == self.mode:
+                    yield rows[0].cells.venue_id, played
+                else:
+                    other_modes[played.mode] += 1
+        self._other_modes |= other_modes
+
+
+def _closed_in(source: Source) -> Iterator[ClosedRound]:
+    record, bounds = source.record, source.bounds
+    closings = (entry for entry in record.entries(ROUND_CLOSED) if bounds.has_table(entry.chain))
+    for closed in with_corrections(closings, record.entries(ROUND_CORRECTED)):
+        if bounds.has_round(closed.table, closed.played_ms, closed.dealer):
+            yield closed
+
+
+def _usual_mode(source: Source) -> str:
+    if source.record.selection.mode:
+        return source.record.selection.mode
+    mode = ""
+    for closing in source.record.entries(ROUND_CLOSED):
+        if '"mode":"live"' in closing.data_json and closing.data["mode"] == "live":
+            return "live"
+        if not mode and closing.data["mode"] == "simulated":
+            mode = "simulated"
+    return mode
+
+
+def _source(record: Record, records: Sequence[Record], selection: Selection) -> Source:
+    venue, bounds, trial = record.venue, Bounds(), None
+    for each in (record.selection, selection):
+        named = trial_named(trials_in(record.entries(TRIAL_DECLARED)), each.trial) if each.trial else None
+        bounds, trial = bounds.within(each, venue.calendar, named), named or trial
+    if any(other.venue.name == venue.name and other.venue.id != venue.id for other in records):
+        venue = venue.model_copy(update={"name": f"{venue.name} ({venue.id})"})
+    return Source(record, venue, trial, bounds)
+
+
+def _one_currency(records: Sequence[Record], sheets: Sequence[Sheet]) -> str:
+    currencies = {record.venue.currency for record in records}.union(*(sheet.currencies for sheet in sheets)) - {""}
+    if len(currencies) > 1:
+        raise BadInput(
+            f"Amounts in {' and '.join(sorted(currencies))} cannot be added up. Take one currency at a time."
+        )
+    return next(iter(currencies), "")
+
+
+def snapshot_of(ledger: Ledger, config: Config, selection: Selection, *, delayed: bool = True) -> Snapshot:
+    """Pass `delayed=False` only if nothing that depends on an unturned card will be shown."""
+    known = {name.upper() for name in (*ledger.chains(), *(table.id for table in config.tables)) if name != VENUE}
+    if unknown := [table for table in selection.tables if table.upper() not in known]:
+        raise BadInput(f"There is no table {', '.join(unknown)}. The tables are: {', '.join(sorted(known))}.")
+    return Snapshot(ledger, config, selection.as_of, delayed=delayed)
+
+
+def history_of(snapshot: Snapshot, selection: Selection) -> History:
+    """The history of a ledger that is already open."""
+    history = History([snapshot], [], selection)
+    if snapshot.is_held_back:
+        history.note("The latest rounds are left out until the delay on unturned cards has passed.")
+    return history
+
+
+@contextmanager
+def open_history(
+    config: Config | None,
+    files: Sequence[Path] = (),
+    selection: Selection = Selection(),  # noqa: B008  # frozen
+    *,
+    sheet_options: SheetOptions = SheetOptions(),  # noqa: B008
+    keys: Sequence[Path] = (),
+    delayed: bool = True,
+) -> Iterator[History]:
+    """A venue's ledger, or bundles and sheets. A bundle must be as it was signed, by one of `keys` if any are given."""
+    if bool(config) == bool(files):
+        raise BadInput("Give hand sheets or bundles, or else --config for a venue's own ledger.")
+    with ExitStack() as stack:
+        if config:
+            ledger = stack.enter_context(Ledger(config.database))
+            yield history_of(snapshot_of(ledger, config, selection, delayed=delayed), selection)
+            return
+        if selection.as_of:
+            raise BadInput("--as-of needs the ledger. A bundle or a sheet stands as it was exported.")
+        bundles = [stack.enter_context(open_bundle(path)) for path in files if is_bundle(path)]
+        notes = [_checked(bundle, keys) for bundle in bundles]
+        sheets = [stack.enter_context(open_sheet(path, sheet_options)) for path in files if not is_bundle(path)]
+        history = History(bundles, sheets, selection)
+        for note in notes:
+            history.note(note)
+        yield history
+
+
+def _checked(bundle: Bundle, keys: Sequence[Path]) -> str:
+    if bundle.manifest.kind != "bundle":
+        raise BadInput(f"{bundle.path} is a checkpoint, which holds no rounds.")
+    bundle.check_signature([read_key(path) for path in keys])
+    bundle.check_files()
+    whose = "your key" if keys else "the key that it carries,"
+    return f"{bundle.path.name} is unchanged since it was signed with {whose} {fingerprint(bundle.key)}."

@@ -1,0 +1,152 @@
+"""What may leave a ledger, as of one event. Exports, bundles, checkpoints and reports all read through here.
+
+An entry's hash depends on every card before it in its chain, and 52 guesses undo one card. So a table's chain is
+released only up to the close of its last finished round. Later entries that can hold no live card (a correction to a
+finished round, a change of dealer) are released without their hashes. `sealed` is never released.
+
+The delay on unturned cards moves the `as_of` event back, to just before the first round that is still within it. What
+is released therefore depends on that event alone, and never on the time of asking.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import time
+from functools import cached_property
+from typing import Protocol
+from zoneinfo import ZoneInfo
+
+import orjson
+
+from service.basics.clock import Calendar, now_ms
+from service.basics.errors import BadInput
+from service.config.settings import Config
+from service.evidence.selection import Selection
+from service.games.game import Model
+from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
+from service.ledger.entry import VENUE, Entry
+from service.ledger.ledger import Ledger
+
+_CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
+# Named one by one, so that a new kind of event waits for the end of its round unless it is known to be harmless.
+_NOT_ABOUT_THE_ROUND = frozenset(
+    {"status_set", "dealer_changed", "supervisor_called", "call_answered", "limits_set"}
+    | {"player_seated", "watch_set", "device_changed", "writes_resumed"}
+)
+_PAGE = 500
+
+
+def cards_in(value: object) -> set[str]:
+    """The cards named anywhere in a piece of JSON."""
+    return set(_CARD.findall(orjson.dumps(value).decode()))
+
+
+class Venue(Model):
+    id: str
+    name: str
+    currency: str
+    timezone: str
+    gaming_day_starts: time
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar(ZoneInfo(self.timezone), self.gaming_day_starts)
+
+
+class Record(Protocol):
+    """One venue's released entries: a ledger or a bundle."""
+
+    venue: Venue
+    as_of: int
+    selection: Selection  # what it was already narrowed to
+
+    def entries(self, *types: str) -> Iterator[Entry]:
+        """In the order written. One that is past the end of its released chain has an empty hash."""
+
+
+class Snapshot:
+    selection = Selection()
+
+    def __init__(self, ledger: Ledger, config: Config, as_of: int | None = None, *, delayed: bool = True) -> None:
+        self.ledger, self.last_id = ledger, ledger.last_id()
+        self.venue = Venue(
+            id=ledger.venue_id,
+            name=config.venue,
+            currency=config.currency,
+            timezone=config.timezone,
+            gaming_day_starts=config.gaming_day_starts,
+        )
+        latest = self._latest(config.unturned_cards_delay_ms if delayed else 0)
+        self.as_of = latest if as_of is None else as_of
+        self.is_held_back = as_of is None and latest < self.last_id
+        if not 1 <= self.as_of <= self.last_id:
+            raise BadInput(f"There is no event {as_of}: the ledger's events are 1 to {self.last_id}.")
+        if self.as_of > latest:
+            raise BadInput(
+                f"Event {as_of} is within the delay on unturned cards. The latest to be had now is {latest}."
+            )
+
+    def _latest(self, delay_ms: int) -> int:
+        latest, since_ms = self.last_id, now_ms() - delay_ms
+        for closing in self._closings_back(self.last_id) if delay_ms else ():
+            if closing.time_ms <= since_ms:
+                break
+            latest = closing.id - 1
+        return latest
+
+    def _closings_back(self, as_of: int) -> Iterator[Entry]:
+        before = as_of + 1
+        while page := self.ledger.latest(ROUND_CLOSED, _PAGE, before=before):
+            yield from page
+            before = page[-1].id
+
+    @property
+    def as_of_ms(self) -> int:
+        return next(self.ledger.entries(after=self.as_of - 1)).time_ms
+
+    @cached_property
+    def tables(self) -> list[str]:
+        """Those that had begun by then."""
+        chains = (chain for chain in self.ledger.chains() if chain != VENUE)
+        return [chain for chain in chains if any(self.ledger.chain(chain, as_of=self.as_of))]
+
+    @cached_property
+    def last_closings(self) -> dict[str, Entry]:
+        """Where each table's released chain ends. A table with no finished round has none."""
+        found: dict[str, Entry] = {}
+        unsure = set(self.tables)
+        for closing in self._closings_back(self.as_of):
+            if closing.chain in unsure:
+                found.setdefault(closing.chain, closing)
+                record = closing.data["record"]
+                if record["status"] != "void" and not record.get("played_at_ms"):
+                    unsure.remove(closing.chain)
+                elif not self._inherited(closing) <= cards_in(record):
+                    # Voided before the deal, or entered from paper, with a known deck waiting that may yet be dealt.
+                    del found[closing.chain]
+            if not unsure:
+                break
+        return found
+
+    def _inherited(self, closing: Entry) -> set[str]:
+        entries = self.ledger.round_entries(closing.chain, closing.round or 0)
+        return cards_in([entry.data["carried"] for entry in entries if entry.type == ROUND_OPENED])
+
+    def entries(self, *types: str) -> Iterator[Entry]:
+        ends = {table: closing.id for table, closing in self.last_closings.items()} | {VENUE: self.as_of}
+        for entry in self.ledger.entries(*types, as_of=self.as_of):
+            if entry.id <= ends.get(entry.chain, 0):
+                yield entry if entry.sealed_json is None else entry._replace(sealed_json=None)
+            elif self._holds_no_live_card(entry):
+                yield entry._replace(hash="", sealed_json=None)
+
+    def unchained(self, table: str) -> Iterator[Entry]:
+        """A table's released entries after its last finished round."""
+        closing = self.last_closings.get(table)
+        later = self.ledger.chain(table, after_seq=closing.seq if closing else 0, as_of=self.as_of)
+        return filter(self._holds_no_live_card, later)
+
+    def _holds_no_live_card(self, entry: Entry) -> bool:
+        closing = self.last_closings.get(entry.chain)
+        if closing and entry.round and entry.round <= (closing.round or 0):
+            return True
+        return entry.type in _NOT_ABOUT_THE_ROUND

@@ -1,0 +1,58 @@
+"""A finished round as sentences, one for each event, for any game. The round page and hand histories tell it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from service.games.game import ALERT, Event, Json
+from service.games.registry import game_named
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.entry import Entry
+from service.tables.arrangements import TABLE_EVENTS
+from service.tables.rounds import Round
+
+_SENTENCES: dict[str, Callable[[Json], str]] = {
+    ROUND_OPENED: lambda data: f"The round opens ({data['terms']['mode']}).",
+    ROUND_CLOSED: lambda data: f"The round is recorded as {data['record']['status']}.",
+    ROUND_CORRECTED: lambda data: f"Corrected: {data['correction']['reason']}",
+    ALERT: lambda data: " ".join(filter(None, ["Alert:", data["message"], data.get("after_round")])),
+    "dispute_noted": lambda data: f"Dispute: {data['note']}",
+    "status_set": lambda data: f"The table is set to {data['status']}.",
+    "dealer_changed": lambda data: f"{data['dealer']} takes the table.",
+    "supervisor_called": lambda data: f"{data['by']} calls the supervisor.",
+    "player_seated": lambda data: f"Seat {data['seat']} is now {data['player'] or 'unnamed'}.",
+    "watch_set": lambda data: f"Seat {data['seat']} is {'put on' if data['watched'] else 'taken off'} watch.",
+    "still_kept": lambda _: "The camera's picture is kept.",
+    "device_changed": lambda data: f"The {data['driver']} device is {'online' if data['online'] else 'offline'}.",
+}
+
+
+class Step(NamedTuple):
+    entry: Entry
+    text: str
+    after: Round
+
+
+def plain_name(event_type: str) -> str:
+    return f"{event_type.replace('_', ' ').capitalize()}."
+
+
+def told(entries: Iterable[Entry]) -> Iterator[tuple[Entry, str]]:
+    """One round's entries, from its opening. The sentences name unturned cards, but never the next round's."""
+    for entry in entries:
+        data = entry.data
+        if entry.type == ROUND_OPENED:
+            game = game_named(data["terms"]["game"])
+        if sentence := _SENTENCES.get(entry.type):
+            yield entry, sentence(data)
+        else:
+            yield entry, plain_name(entry.type) if entry.type in TABLE_EVENTS else game.narrate(Event(entry.type, data))
+
+
+def steps(entries: Iterable[Entry]) -> Iterator[Step]:
+    """As `told`, with the round as each entry left it."""
+    for entry, text in told(entries):
+        if entry.type == ROUND_OPENED:
+            current = Round.opened(entry.round or 0, entry.data)
+        elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
+            current = current.after(Event(entry.type, entry.data), entry.time_ms)
+        yield Step(entry, text, current)

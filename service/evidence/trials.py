@@ -1,0 +1,139 @@
+"""A trial: a game offered at named tables for a run of gaming days.
+
+A trial is an event on the venue's chain, so it travels in bundles and cannot be altered unseen. It keeps the time zone,
+the start of the gaming day and each table's rules as they were declared, so a later change of configuration does not
+move its bounds. Amending a trial is a new event with the same name.
+"""
+
+from collections.abc import Iterable, Mapping
+from datetime import date, time, timedelta
+from difflib import get_close_matches
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
+
+from service.basics.clock import Calendar
+from service.basics.errors import BadInput
+from service.basics.problems import in_words
+from service.config.settings import Config
+from service.games.game import Json, Model
+from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.ledger import Ledger
+from service.ledger.people import name_key
+
+TRIAL_DECLARED = "trial_declared"
+
+
+def _one_line(text: str) -> str:
+    text = " ".join(text.split())
+    if not text or not text.isprintable():
+        raise ValueError("must be some printable text")
+    return text
+
+
+def _day(given: object) -> date:
+    """Only ISO dates: pydantic would take a bare number for a timestamp."""
+    try:
+        return date.fromisoformat(str(given).strip())
+    except ValueError:
+        raise ValueError("must be a date written like 2026-02-01") from None
+
+
+Line = Annotated[str, StringConstraints(max_length=200), AfterValidator(_one_line)]
+Day = Annotated[date, Field(ge=date(1970, 1, 2), le=date(2999, 12, 31)), BeforeValidator(_day)]
+
+
+class Terms(Model):
+    """What a person states."""
+
+    name: Line
+    proprietor: Line
+    licence: Line
+    tables: tuple[str, ...] = ()  # none given means every table configured now
+    first_day: Day
+    last_day: Day
+
+    @model_validator(mode="after")
+    def _runs_forwards(self) -> Self:
+        if self.last_day < self.first_day:
+            raise ValueError(f"the last day, {self.last_day}, is before the first, {self.first_day}")
+        return self
+
+
+class Trial(Terms):
+    timezone: str
+    gaming_day_starts: time
+    rules: dict[str, Json]  # by table
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar(ZoneInfo(self.timezone), self.gaming_day_starts)
+
+    @property
+    def start_ms(self) -> int:
+        return self.calendar.start_ms(self.first_day)
+
+    @property
+    def end_ms(self) -> int:
+        """The first moment after the trial."""
+        return self.calendar.start_ms(self.last_day + timedelta(days=1))
+
+    def covers(self, table: str, time_ms: int) -> bool:
+        return table in self.tables and self.start_ms <= time_ms < self.end_ms
+
+
+def trials_in(entries: Iterable[Entry]) -> list[Trial]:
+    """The trials among one venue's entries, each as last amended, earliest first."""
+    declared = (Trial.model_validate(entry.data) for entry in entries if entry.type == TRIAL_DECLARED)
+    return sorted({name_key(trial.name): trial for trial in declared}.values(), key=lambda trial: trial.first_day)
+
+
+def trials_of(ledger: Ledger, as_of: int | None = None) -> list[Trial]:
+    return trials_in(ledger.entries(TRIAL_DECLARED, as_of=as_of))
+
+
+def trial_named(trials: Iterable[Trial], name: str) -> Trial:
+    """Whatever the name's case and spacing. Raises BadInput if there is none."""
+    by_key = {name_key(trial.name): trial for trial in trials}
+    if name_key(name) in by_key:
+        return by_key[name_key(name)]
+    nearest = [by_key[key].name for key in get_close_matches(name_key(name), by_key, 5, cutoff=0)]
+    hint = f"The trials include: {', '.join(nearest)}." if nearest else "No trial has been added."
+    raise BadInput(f"There is no trial named {name!r}. {hint}")
+
+
+def add_trial(
+    ledger: Ledger, config: Config, fields: Mapping[str, object], by: str = "", *, amend: bool = False
+) -> Trial:
+    """Records a trial from the fields of `Terms`, as typed. Raises BadInput, naming every problem with them."""
+    try:
+        terms = Terms.model_validate(fields)
+    except ValidationError as error:
+        raise BadInput(f"The trial was not recorded: {in_words(error)}") from None
+    rules = _rules_of(config, terms.tables)
+    trial = Trial(
+        **terms.model_dump() | {"tables": tuple(rules)},
+        timezone=config.timezone,
+        gaming_day_starts=config.gaming_day_starts,
+        rules=rules,
+    )
+    with ledger.transaction():
+        trials = trials_of(ledger)
+        if amend:
+            trial_named(trials, trial.name)
+        elif any(name_key(each.name) == name_key(trial.name) for each in trials):
+            raise BadInput(f"There is already a trial named {trial.name!r}. Choose another name, or amend that one.")
+        ledger.append(VENUE, [Draft(TRIAL_DECLARED, trial.model_dump(mode="json"))], by)
+    return trial
+
+
+def _rules_of(config: Config, names: Iterable[str]) -> dict[str, Json]:
+    configured = {table.id.upper(): table for table in config.tables}
+    wanted = [name.strip().upper() for name in names] or list(configured)
+    if not configured:
+        raise BadInput(f"{config.path} has no tables to put on trial.")
+    if unknown := [name for name in wanted if name not in configured]:
+        known = ", ".join(table.id for table in config.tables)
+        raise BadInput(f"There is no table {', '.join(unknown)}. The tables are: {known}.")
+    return {configured[name].id: configured[name].rules.model_dump(mode="json") for name in wanted}

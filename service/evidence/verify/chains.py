@@ -1,0 +1,40 @@
+"""That no entry was changed, dropped, added or moved without the hashes after it being made again."""
+
+from service.evidence.bundles.manifest import Discrepancy
+from service.ledger.closed import ROUND_CORRECTED
+from service.ledger.entry import GENESIS, VENUE, Entry, chain_hash
+from service.tables.arrangements import TABLE_EVENTS
+
+
+class BadEvent(Discrepancy):
+    def __init__(self, entry: Entry, problem: str) -> None:
+        place = "the venue's chain" if entry.chain == VENUE else f"table {entry.chain}, round {entry.round}"
+        super().__init__(f"Event {entry.id} ({place}, number {entry.seq} in its chain, {entry.type}) {problem}.")
+        self.id = entry.id
+
+
+class Chains:
+    def __init__(self, *, whole: bool) -> None:
+        """A whole ledger has every id and every hash. A bundle leaves out other tables and unfinished rounds."""
+        self.count = 0
+        self._whole, self._id, self._epoch = whole, 0, 0
+        self._heads: dict[str, tuple[int, str]] = {}
+
+    def take(self, entry: Entry) -> None:
+        seq, link = self._heads.get(entry.chain, (0, GENESIS))
+        if entry.id <= self._id or entry.seq <= seq:
+            raise BadEvent(entry, "is out of order")
+        if self._whole and entry.id > self._id + 1:
+            raise BadEvent(entry, f"follows a gap: event {self._id + 1} is missing")
+        if entry.hash or self._whole or entry.chain == VENUE:
+            if entry.seq > seq + 1:
+                raise BadEvent(entry, f"follows a gap: number {seq + 1} of its chain is missing or was moved")
+            if not link or chain_hash(link, entry.body) != entry.hash:
+                raise BadEvent(entry, "does not match its hash: it was changed")
+        elif entry.type != ROUND_CORRECTED and entry.type not in TABLE_EVENTS:
+            raise BadEvent(entry, "has lost its hash")
+        if entry.epoch < self._epoch:
+            raise BadEvent(entry, "is from an earlier epoch than the event before it")
+        self._heads[entry.chain] = entry.seq, entry.hash
+        self._id, self._epoch = entry.id, entry.epoch
+        self.count += 1

@@ -1,0 +1,149 @@
+"""That the results follow from the events. This catches a payout that was altered with every hash made again.
+
+Each round is played through its game from its opening, which must be what the round before left. `sealed` is not used,
+so that a ledger and its bundle are judged alike: cards that were sealed may appear in an opening where replay has none.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import orjson
+
+from service.evidence.verify.chains import BadEvent
+from service.games.cards import DECK, UNKNOWN
+from service.games.game import Event, Json, Refusal
+from service.games.registry import game_named
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.entry import VENUE, Entry
+from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
+from service.tables.rounds import Round
+
+# What a game raises on data that it never wrote. The text is dropped, as it may quote a card.
+_UNPLAYABLE = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    ArithmeticError,
+    AssertionError,
+    StopIteration,
+    Refusal,
+)
+_ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
+
+
+class Replay:
+    def __init__(self) -> None:
+        self.rounds = 0
+        self.corrections: list[Entry] = []
+        self._current: dict[str, Round] = {}
+        self._last: dict[str, Entry] = {}
+
+    def take(self, entry: Entry) -> None:
+        if entry.chain == VENUE:
+            return
+        try:
+            if entry.hash:
+                self._current[entry.chain] = self._after(entry)
+                self._last[entry.chain] = entry
+            if entry.type == ROUND_CORRECTED:
+                self.corrections.append(entry)
+        except _UNPLAYABLE:
+            raise BadEvent(entry, "cannot be played") from None
+
+    def _after(self, entry: Entry) -> Round:
+        current = self._current.get(entry.chain)
+        is_over = current is not None and self._last[entry.chain].type == ROUND_CLOSED
+        if entry.type == ROUND_OPENED:
+            return _opened(entry, current, is_over)
+        if current is None or is_over:
+            raise BadEvent(entry, "comes before its round was opened")
+        if entry.round != current.number:
+            if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < current.number:
+                return current
+            raise BadEvent(entry, f"is misnumbered: round {current.number} was in play")
+        if entry.type != ROUND_CLOSED:
+            return current.after(Event(entry.type, orjson.loads(entry.data_json)), entry.time_ms)
+        if (closing := current.closing(entry.time_ms)) is None:
+            raise BadEvent(entry, "closes a round that its events do not finish")
+        _require_same(entry, closing, "is not what the round's events give")
+        self.rounds += 1
+        return current
+
+    def check_ends(self) -> None:
+        """A round's end, its record and the next opening are one write, so a whole ledger never stops between them."""
+        for chain, last in self._last.items():
+            if self._current[chain].closing(last.time_ms):
+                raise BadEvent(last, "ends a round, but what was written with it has been cut off")
+
+    def check_corrections(self, closings: Iterable[Entry]) -> None:
+        by_round: dict[tuple[str, int | None], list[Entry]] = defaultdict(list)
+        for entry in self.corrections:
+            by_round[entry.chain, entry.round].append(entry)
+        unread = iter(closings)
+        while by_round and (closing := next(unread, None)):
+            if corrections := by_round.pop((closing.chain, closing.round), None):
+                _check_corrections(closing, corrections)
+        for corrections in by_round.values():
+            raise BadEvent(corrections[0], "corrects a round that was never finished")
+
+
+def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:
+    opening = entry.data
+    number = before.number + is_over if before else 1
+    if entry.round != number:
+        raise BadEvent(entry, f"is misnumbered: round {number} was due")
+    if before and not is_over and not before.game.is_idle(before.state):
+        raise BadEvent(entry, "opens a round again while stakes are down")
+    due = before.opening_after(opening["terms"]) if before else {"carried": None, "pit": NEW_TABLE._asdict()}
+    due = orjson.loads(orjson.dumps(due))
+    carried_ok = _fits(due["carried"], opening["carried"]) if due["carried"] else not opening["carried"]
+    if not carried_ok or due["pit"] != opening["pit"]:
+        raise BadEvent(entry, "does not open with what the round before left")
+    return Round.opened(number, opening)
+
+
+def _fits(replayed: object, stored: object) -> bool:
+    if replayed == stored:
+        return True
+    if isinstance(replayed, dict) and isinstance(stored, dict):
+        return replayed.keys() == stored.keys() and all(_fits(replayed[key], stored[key]) for key in stored)
+    if isinstance(replayed, list) and isinstance(stored, list) and replayed:
+        return len(replayed) == len(stored) and all(map(_fits, replayed, stored))
+    return replayed in (None, UNKNOWN, []) and _is_cards(stored)
+
+
+def _is_cards(value: object) -> bool:
+    return all(map(_is_cards, value)) if isinstance(value, list) else value == UNKNOWN or value in DECK
+
+
+def _check_corrections(closing: Entry, corrections: list[Entry]) -> None:
+    earlier = closing
+    for entry in corrections:
+        if not entry.supervisor or entry.id < closing.id:
+            raise BadEvent(entry, "is not a supervisor's correction of a finished round")
+        try:
+            closed, given = closing.data, entry.data["correction"]
+            game = game_named(closed["game"])
+            rules, correction = game.rules.model_validate(closed["rules"]), game.correction.model_validate(given)
+            due = game.correct(rules, earlier.data["record"], correction)
+        except _UNPLAYABLE:
+            raise BadEvent(entry, "is a correction that the game refuses") from None
+        _require_same(entry, {"correction": given, "record": due}, "is not what the correction gives")
+        earlier = entry
+
+
+def _require_same(entry: Entry, due: Json, problem: str) -> None:
+    written = orjson.dumps(due)
+    if written.decode() != entry.data_json and (path := _first_difference(orjson.loads(written), entry.data)):
+        raise BadEvent(entry, f"{problem}: it differs at {'.'.join(path[:-1]) or 'the top'}")
+
+
+def _first_difference(due: object, stored: object) -> list[str]:
+    """The keys that lead to it, then an empty one. It is empty if there is no difference."""
+    if isinstance(due, list) and isinstance(stored, list):
+        due, stored = dict(enumerate(due)), dict(enumerate(stored))
+    if isinstance(due, dict) and isinstance(stored, dict) and due.keys() == stored.keys():
+        paths = ([str(key), *path] for key in due if (path := _first_difference(due[key], stored[key])))
+        return next(paths, [])
+    return [] if due == stored else [""]

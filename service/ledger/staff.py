@@ -1,0 +1,133 @@
+"""Personal logins: hashed passwords, lockout after repeated failures, expiry and logout, all on the venue's chain."""
+
+import secrets
+import threading
+import unicodedata
+from functools import cache
+from hashlib import sha256
+
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
+from service.basics.errors import BadInput
+from service.games.game import Json, Refusal, alert
+from service.ledger.entry import VENUE, Draft
+from service.ledger.ledger import Ledger
+from service.ledger.people import People, Person, Role
+
+SHORTEST_PASSWORD = 8
+LONGEST_PASSWORD = 200
+LONGEST_NAME = 40
+FAILURES_TO_LOCK = 5
+LOCK_MINUTES = 5
+
+# Each hash takes 32 MB and most of a core, so a change of shift must not run them all at once.
+_hashing = threading.Lock()
+
+
+def token_hash(token: str) -> str:
+    return sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _hashed(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise BadInput(f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
+    with _hashing:
+        return generate_password_hash(unicodedata.normalize("NFKC", password))
+
+
+@cache
+def _nobodys_hash() -> str:
+    """Checked for an unknown name, so that the time taken does not tell who works here."""
+    return generate_password_hash(secrets.token_hex())
+
+
+class Staff:
+    def __init__(self, ledger: Ledger, login_hours: float = 12) -> None:
+        self._ledger = ledger
+        self._login_ms = int(login_hours * HOUR_MS)
+        self.people = People(ledger.store)
+
+    def add(self, name: str, role: Role, password: str, by: str = "") -> None:
+        name = " ".join(name.split())
+        if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+            raise BadInput(f"A name needs 1 to {LONGEST_NAME} printable characters.")
+        person = Person(name, role, _hashed(password))
+        with self._ledger.transaction():
+            if taken := self.people.named(name):
+                raise BadInput(f"There is already a login named {taken.name}.")
+            self._save(person, "person_added", {"role": role}, by)
+
+    def set_password(self, name: str, password: str, by: str = "") -> None:
+        """Also lifts a lockout, and logs the person out everywhere."""
+        hashed = _hashed(password)
+        with self._ledger.transaction():
+            person = self._existing(name)._replace(password_hash=hashed, failures=0, locked_until_ms=0)
+            self._save(person, "password_changed", {}, by)
+            self.people.end_logins_of(name)
+
+    def set_active(self, name: str, active: bool, by: str = "") -> None:
+        """People are disabled, never deleted, since the ledger names them. Enabling also lifts a lockout."""
+        with self._ledger.transaction():
+            person = self._existing(name)._replace(active=active, failures=0, locked_until_ms=0)
+            self._save(person, "person_enabled" if active else "person_disabled", {}, by)
+            if not active:
+                self.people.end_logins_of(name)
+
+    def check(self, name: str, password: str) -> Person:
+        """The person with these credentials, or raises Refusal. Every wrong password counts towards a lockout."""
+        with _hashing:
+            person = self.people.named(name)
+            if person and person.locked_until_ms > now_ms():
+                raise Refusal(
+                    "locked_out", f"Too many wrong passwords. This login is locked for {LOCK_MINUTES} minutes."
+                )
+            expected = person.password_hash if person else _nobodys_hash()
+            right = check_password_hash(expected, unicodedata.normalize("NFKC", password))
+            if person and (person.failures or not right):
+                self._count_attempt(name, right)
+        if not (person and person.active and right):
+            raise Refusal("bad_login", "That name and password do not match a login.")
+        return person
+
+    def log_in(self, name: str, password: str) -> tuple[str, Person]:
+        person, token, now = self.check(name, password), secrets.token_hex(32), now_ms()
+        with self._ledger.transaction():
+            current = self._existing(name)
+            if not current.active or current.password_hash != person.password_hash:
+                raise Refusal("bad_login", "This login was changed a moment ago. Try again.")
+            self.people.start_login(token_hash(token), name, now, now + self._login_ms)
+            self._ledger.append(VENUE, [Draft("logged_in", {})], person.name)
+        return token, person
+
+    def log_out(self, token: str) -> None:
+        if person := self.holder_of(token):
+            with self._ledger.transaction():
+                self.people.end_login(token_hash(token))
+                self._ledger.append(VENUE, [Draft("logged_out", {})], person.name)
+
+    def holder_of(self, token: str) -> Person | None:
+        return self.people.logged_in(token_hash(token), now_ms())
+
+    def _count_attempt(self, name: str, right: bool) -> None:
+        with self._ledger.transaction():
+            person = self._existing(name)
+            failures = 0 if right else person.failures + 1
+            if failures == 0:
+                self.people.save(person._replace(failures=0))
+            elif failures < FAILURES_TO_LOCK:
+                self._save(person._replace(failures=failures), "login_failed", {}, "")
+            else:
+                locked = person._replace(failures=0, locked_until_ms=now_ms() + LOCK_MINUTES * MINUTE_MS)
+                self._save(locked, "login_locked", {}, "")
+                raised = alert("failed_logins", f"{failures} wrong passwords in a row locked the login {person.name}.")
+                self._ledger.append(VENUE, [Draft(raised.type, raised.data)])
+
+    def _existing(self, name: str) -> Person:
+        if person := self.people.named(name):
+            return person
+        raise BadInput(f"There is no login named {name}.")
+
+    def _save(self, person: Person, event: str, data: Json, by: str) -> None:
+        self.people.save(person)
+        self._ledger.append(VENUE, [Draft(event, {"name": person.name} | data)], by)

@@ -1,0 +1,105 @@
+"""The observed edge of a wager and its 95% interval, from sums that take the same memory however long the trial.
+
+The edge is a ratio: the house's win over the sum staked. Its variance is measured round by round, not hand by hand,
+which allows for seats sharing a dealer hand, for unequal stakes and for any style of play.
+
+That alone fails on a short trial. Until the rare large pays have come up, the house looks further ahead and the
+variance looks smaller, both at once. So a measured variance below what the paytables predict for the same stakes is
+raised towards that prediction, by as much as the measurement is itself in doubt (a credibility weight, from the
+paytables' fourth moment). The interval is never narrower than the usual one, and becomes it as rounds mount.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import NamedTuple
+
+from service.games.money import Money
+from service.odds import Wager
+
+Z95 = NormalDist().inv_cdf(0.975)
+
+
+class Moments(NamedTuple):
+    """Of a player's gain on one unit, as floats."""
+
+    variance: float
+    fourth: float
+    covariance: float  # between two seats in a round
+    worst: int  # the most that can be lost
+
+    @classmethod
+    def of(cls, wager: Wager, covariance: float = 0.0) -> "Moments":
+        fourth = sum((gain + wager.edge) ** 4 * chance for gain, chance in wager.results.items())
+        return cls(float(wager.variance), float(fourth), covariance, -min(wager.results))
+
+
+class Interval(NamedTuple):
+    edge: float
+    low: float
+    high: float
+
+
+@dataclass(slots=True)
+class EdgeTally:
+    wagers: int = 0
+    staked: Money = 0
+    house_win: Money = 0
+    staked_squares: int = 0
+    win_squares: int = 0
+    products: int = 0
+    predicted_variance: float = 0.0  # of the house's win
+    variance_error: float = 0.0  # the variance of the measured variance
+    ceiling: int = 0
+
+    @classmethod
+    def of_round(cls, stakes: Sequence[Money], house_win: Money, moments: Moments) -> "EdgeTally":
+        """`stakes` has one entry for each seat that made this wager."""
+        staked, squares = sum(stakes), sum([stake * stake for stake in stakes])
+        variance = moments.variance * squares + moments.covariance * (staked * staked - squares)
+        error = moments.fourth * sum([stake**4 for stake in stakes]) + 2 * variance * variance
+        sums = (staked, house_win, staked * staked, house_win * house_win, staked * house_win)
+        return cls(len(stakes), *sums, variance, error, moments.worst)
+
+    def add(self, other: "EdgeTally") -> None:
+        self.wagers += other.wagers
+        self.staked += other.staked
+        self.house_win += other.house_win
+        self.staked_squares += other.staked_squares
+        self.win_squares += other.win_squares
+        self.products += other.products
+        self.predicted_variance += other.predicted_variance
+        self.variance_error += other.variance_error
+        self.ceiling = max(self.ceiling, other.ceiling)
+
+    @property
+    def measured_variance(self) -> float:
+        """Of the house's win: the sum over rounds of (win − edge × staked)², kept exact until the last division."""
+        staked, win = self.staked, self.house_win
+        total = self.win_squares * staked**2 - 2 * self.products * staked * win + self.staked_squares * win**2
+        return total / staked**2
+
+    @property
+    def credibility(self) -> float:
+        """From 0 to 1: how far these rounds are enough to measure their own variance."""
+        return self.predicted_variance**2 / (self.predicted_variance**2 + self.variance_error)
+
+    @property
+    def reach(self) -> float:
+        """Half the interval's width, in money."""
+        if not self.staked:
+            return 0.0
+        shortfall = max(0.0, self.predicted_variance - self.measured_variance)
+        return float(Z95 * (self.measured_variance + (1 - self.credibility) * shortfall) ** 0.5)
+
+    @property
+    def usual_luck(self) -> float:
+        """How far chance moves the win in 19 trials of 20 with these stakes, by the larger of the two variances."""
+        return max(self.reach, float(Z95 * self.predicted_variance**0.5))
+
+    def interval(self) -> Interval | None:
+        """None where nothing was staked."""
+        if not self.staked:
+            return None
+        edge, reach = self.house_win / self.staked, self.reach / self.staked
+        return Interval(edge, edge - reach, max(edge, min(edge + reach, self.ceiling)))

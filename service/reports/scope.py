@@ -1,0 +1,110 @@
+"""What a report covers, said exactly enough for somebody else to make it again."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from service.basics import formatting
+from service.basics.formatting import counted, number, percent
+from service.evidence.bundles.reader import Bundle
+from service.evidence.history import Source
+from service.evidence.trials import TRIAL_DECLARED
+from service.games.three_card_draw.settlement import Paytables
+from service.ledger.people import name_key
+from service.odds import odds_for
+from service.reports.document import Block, Facts, Table, Text
+from service.reports.survey import Survey
+
+_MOST_NOTES = 12
+_PLAY = {
+    "live": "Live rounds only",
+    "simulated": "Simulated rounds only: no real players, cards or money",
+    "practice": "Practice rounds only: no real stakes",
+}
+
+
+def days_played(survey: Survey) -> str:
+    days = sorted(filter(None, survey.figures.by_day))
+    return formatting.days(days[0], days[-1]) if days else ""
+
+
+def scope(survey: Survey, prepared_ms: int) -> Iterator[Block]:
+    history = survey.history
+    calendars = dict.fromkeys(map(survey.calendar, survey.venues or [""]))
+    day_starts = "; ".join(f"{calendar.day_starts:%H:%M} in {calendar.zone.key}" for calendar in calendars)
+    selection = history.selection.in_words()
+    facts = [
+        *dict.fromkeys(fact for source in history.sources for fact in _trial(source)),
+        ("Play", _PLAY[history.mode]),
+        ("Selection", formatting.clipped(selection[0].upper() + selection[1:], 400)),
+        ("Gaming days", f"Each starts at {day_starts}" + ("" if history.sources else " (assumed: sheets do not say)")),
+        (
+            "Amounts",
+            f"In {history.currency}" if history.currency else "In the sheet's currency, which it does not name",
+        ),
+        *(("Source", _source(source)) for source in history.sources),
+        *(("Source", f"The hand sheet {Path(sheet.problems.name).name}") for sheet in history.sheets),
+        ("Prepared", formatting.moment(prepared_ms, history.calendar)),
+    ]
+    notes = history.notes
+    more = [f"And {counted(len(notes) - _MOST_NOTES, 'more note')}."] * (len(notes) > _MOST_NOTES)
+    yield Facts([*facts, *(("Note", formatting.clipped(note, 400)) for note in notes[:_MOST_NOTES] + more)])
+    if survey.figures.paytables:
+        yield _paytables(survey)
+    yield from _undeclared_paytables(survey)
+
+
+def _trial(source: Source) -> Iterator[tuple[str, str]]:
+    if trial := source.trial:
+        yield "Trial", f"{trial.name}, {formatting.days(trial.first_day, trial.last_day)}, at {', '.join(trial.tables)}"
+        yield "Proprietor", trial.proprietor
+        yield "Licence", trial.licence
+        # Dates chosen after the play can flatter it, so the reader is told when they were fixed.
+        first, *amended = (
+            formatting.moment(entry.time_ms, trial.calendar)
+            for entry in source.record.entries(TRIAL_DECLARED)
+            if name_key(entry.data["name"]) == name_key(trial.name)
+        )
+        yield (
+            "Recorded",
+            first + (f"; amended {counted(len(amended), 'time')}, last on {amended[-1]}" if amended else ""),
+        )
+
+
+def _source(source: Source) -> str:
+    record = source.record
+    what = (
+        f"The bundle {record.path.name} ({record.selection.in_words()})" if isinstance(record, Bundle) else "The ledger"
+    )
+    return f"{what} of {source.venue.name}, as of event {record.as_of}"
+
+
+def _paytables(survey: Survey) -> Table:
+    rows = [
+        (
+            ", ".join(map(str, paytables.first3)) + " on the kept cards" * (paytables.first3_on == "kept_cards"),
+            ", ".join(map(str, paytables.bonus)),
+            formatting.clipped(", ".join(map(survey.name, sorted(tables))), 200),
+            number(tables.total()),
+            percent(float(odds_for(paytables).main.edge), 3),
+            percent(float(odds_for(paytables).first3.edge), 3),
+        )
+        for paytables, tables in survey.figures.paytables.items()
+    ]
+    header = ("First 3 pays", "Bonus pays", "Tables", "Rounds", "Exact edge, main", "Exact edge, First\xa03")
+    note = "Pays are to 1, from the lowest hand up: First 3 from a pair, the bonus from a straight."
+    return Table("Paytables in force", header, rows, 3, note=note)
+
+
+def _undeclared_paytables(survey: Survey) -> Iterator[Text]:
+    declared = {
+        (source.venue.name, table): Paytables.model_validate(rules["paytables"])
+        for source in survey.history.sources
+        if source.trial
+        for table, rules in source.trial.rules.items()
+        if "paytables" in rules
+    }
+    for paytables, tables in survey.figures.paytables.items():
+        for table, rounds in tables.items():
+            if declared.get(table, paytables) != paytables:
+                played = f"{survey.name(table)} played {counted(rounds, 'round')}"
+                yield Text(f"{played} under paytables other than those declared for the trial.", warning=True)

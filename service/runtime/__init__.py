@@ -1,0 +1,1 @@
+"""The processes that a running service is made of, and their logs."""

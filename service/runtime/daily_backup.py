@@ -1,0 +1,59 @@
+"""Has `pitwatch backup` run once in each gaming day, in another process, and tells the pit if it fails."""
+
+import logging
+import subprocess
+import threading
+from contextlib import suppress
+
+from service.basics.clock import now_ms
+from service.config.settings import Config
+from service.games.game import alert
+from service.ledger.backup import BACKUP_MADE
+from service.ledger.entry import VENUE, Draft
+from service.ledger.ledger import Ledger
+from service.ledger.store import DiskFailed
+from service.runtime.children import child_environment, command_line
+
+log = logging.getLogger(__name__)
+
+_LOOK_EVERY_S = 60
+_TRY_AGAIN_AFTER_S = 3600
+
+
+def backup_is_due(config: Config, ledger: Ledger, now: int) -> bool:
+    day_began_ms = config.calendar.start_ms(config.calendar.gaming_day(now))
+    made = (entry for entry in ledger.latest(BACKUP_MADE, 20) if entry.data["scheduled_folder"])
+    return not any(day_began_ms <= entry.time_ms for entry in made)
+
+
+class DailyBackup:
+    def __init__(self, config: Config, ledger: Ledger) -> None:
+        self._config, self._ledger = config, ledger
+        self._stopping = threading.Event()
+
+    def start(self) -> None:
+        threading.Thread(target=self._keep_schedule, name="daily backup", daemon=True).start()
+
+    def stop(self) -> None:
+        """A backup under way ends with the server, and leaves no file that looks whole."""
+        self._stopping.set()
+
+    def _keep_schedule(self) -> None:
+        wait_s = 0
+        while not self._stopping.wait(wait_s):
+            wait_s = _TRY_AGAIN_AFTER_S
+            with suppress(DiskFailed):
+                if not backup_is_due(self._config, self._ledger, now_ms()) or self._back_up():
+                    wait_s = _LOOK_EVERY_S
+
+    def _back_up(self) -> bool:
+        command = command_line("backup", f"--config={self._config.path}")
+        job = subprocess.run(command, capture_output=True, text=True, env=child_environment(), process_group=0)
+        if job.returncode == 0:
+            log.info("Backed up to %s", job.stdout.splitlines()[0])
+            return True
+        why = job.stderr.strip().removeprefix("Error: ") if job.returncode == 2 else f"It ended with {job.returncode}."
+        log.error("The daily backup failed. %s", why)
+        raised = alert("backup_failed", f"The daily backup failed. {why}")
+        self._ledger.append(VENUE, [Draft(raised.type, raised.data)])
+        return False

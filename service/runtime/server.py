@@ -1,0 +1,139 @@
+"""Runs the service under gunicorn, with one threaded worker.
+
+The worker, not the master, builds the service: threads do not survive a fork, and the database's lock should end with
+the process that uses it. The worker dies with its master, or it would go on holding the port and the shoes.
+"""
+
+import ctypes
+import gc
+import logging
+import os
+import resource
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+from typing import Any, Protocol
+
+from gunicorn.app.base import BaseApplication
+
+from service.basics.errors import BadInput
+from service.config.settings import Config
+from service.ledger.integrity import check_at_start
+from service.ledger.ledger import Ledger
+from service.ledger.store import claim
+from service.runtime.children import end_with
+from service.runtime.logs import log_to_stderr
+from service.runtime.threads import threads_for
+
+log = logging.getLogger(__name__)
+
+_GRACE_S = 5
+
+
+class Service(Protocol):
+    @property
+    def wsgi(self) -> object: ...
+
+    def start(self) -> None: ...
+
+    def stop(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def url_of(config: Config) -> str:
+    return f"{'https' if config.tls else 'http'}://{config.listen}"
+
+
+def serve(config: Config, build: Callable[[Config], Service], log_level: int = logging.INFO) -> None:
+    """Runs until it is stopped. Call `check_can_serve` first."""
+    os.umask(0o077)
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65536), most_files))
+    log_to_stderr(log_level)
+    _settle_memory()
+    _Gunicorn(config, build).run()
+
+
+def _settle_memory() -> None:
+    """The worker shares the master's pages until it writes to them, as the garbage collector would to every object."""
+    gc.collect()
+    gc.freeze()
+    with suppress(AttributeError):  # only glibc has it
+        ctypes.CDLL(None).malloc_trim(0)  # what working out the house edges left behind
+
+
+def check_can_serve(config: Config) -> None:
+    """Whatever would stop the worker is found here, where it can be told plainly."""
+    with claim(config.database), Ledger(config.database, create=True) as ledger:
+        check_at_start(ledger)
+    try:
+        family = socket.AF_INET6 if ":" in config.listen.host else socket.AF_INET
+        socket.create_server(config.listen, family=family).close()
+    except OSError as error:
+        raise BadInput(f"Cannot listen on {config.listen}: {error.strerror}.") from error
+
+
+class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type hints
+    def __init__(self, config: Config, build: Callable[[Config], Service]) -> None:
+        self._config, self._build = config, build
+        self._service: Service | None = None
+        super().__init__()
+
+    def load_config(self) -> None:
+        config = self._config
+        threads = threads_for(config)
+        settings: dict[str, object] = {
+            "bind": str(config.listen),
+            "workers": 1,
+            "worker_class": "service.runtime.worker.Worker",
+            "threads": threads,
+            "worker_connections": threads * 4,
+            "keepalive": 120,  # a tablet's next tap should not wait for a new connection
+            "graceful_timeout": _GRACE_S,
+            "control_socket_disable": True,
+            "forwarded_allow_ips": "",  # a proxy's headers count only with `behind_proxy`
+            "loglevel": "warning",
+            "proc_name": "pitwatch",
+            "on_starting": lambda _arbiter: _share_our_log(),
+            "post_fork": lambda _arbiter, worker: end_with(worker.ppid),
+            "post_worker_init": lambda worker: self._start(worker),
+            "worker_int": lambda _worker: self._stop(),
+            "worker_exit": lambda _arbiter, _worker: self._close(),
+        }
+        if config.tls:
+            settings |= {"certfile": str(config.tls.certificate), "keyfile": str(config.tls.key)}
+        for name, value in settings.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> object:
+        self._service = self._build(self._config)
+        return self._service.wsgi
+
+    def _start(self, worker: Any) -> None:
+        def terminate(number: int, frame: FrameType | None) -> None:
+            self._stop()
+            worker.handle_exit(number, frame)
+
+        if self._service:
+            self._service.start()
+        signal.signal(signal.SIGTERM, terminate)
+        log.info("Serving at %s. Tables: %s", url_of(self._config), len(self._config.tables))
+
+    def _stop(self) -> None:
+        if self._service:
+            self._service.stop()
+
+    def _close(self) -> None:
+        if self._service:
+            self._stop()
+            self._service.close()
+
+
+def _share_our_log() -> None:
+    gunicorns = logging.getLogger("gunicorn.error")
+    gunicorns.handlers.clear()
+    gunicorns.propagate = True

@@ -1,0 +1,207 @@
+"""One simulated table: a dealer, a shoe and guests giving the real game its commands, by a clock of their own."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from service.basics.clock import HOUR_MS
+from service.games.cards import DECK, Card
+from service.games.game import Context, Event, Json
+from service.games.money import Money
+from service.games.observations import CardRead, Sources
+from service.games.three_card_draw.game import GAME
+from service.games.three_card_draw.rules import SEATS, Rules
+from service.games.three_card_draw.showdown import showdown
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
+from service.ledger.entry import VENUE, Draft
+from service.simulation.guests import Guest, move_of, new_guest, new_wager
+from service.tables.chips import CHIPS_COUNTED
+from service.tables.rounds import Setup, advance, first_round
+
+ROUND_S = 90  # on average, so 40 an hour
+_ROUNDS_A_TURN = 30  # before the dealer is relieved
+_FLOAT_ANTES = 100  # at the maximum
+_BUY_IN_ANTES = 10
+_CHIPS = (100_000, 10_000, 2500, 500, 100, 50, 1)
+
+# The chance of each, in a round or for a seat in a round.
+_LEAVE, _ARRIVE, _RESTAKE = 1 / 35, 1 / 20, 1 / 15
+_VOID, _MISPAY, _DISPUTE, _OUTAGE = 1 / 400, 1 / 500, 1 / 800, 1 / 1500
+_VOID_REASONS = (
+    "A dealer's card was exposed in the deal.",
+    "A card fell from the table.",
+    "The deck was not shuffled.",
+)
+
+
+class Crew(NamedTuple):
+    dealers: Sequence[str] = ()  # they take turns, in this order
+    supervisor: str = "supervisor-1"
+
+
+class Write(NamedTuple):
+    time_ms: int
+    chain: str
+    drafts: list[Draft]
+    actor: str
+    supervisor: str
+
+
+class SimulatedTable:
+    def __init__(self, table: str, rules: Rules, rng: Random, crew: Crew, *, full: bool, best_play: bool) -> None:
+        self.id, self._rules, self._rng, self._crew = table, rules, rng, crew
+        self._full, self._best_play = full, best_play
+        self._setup = Setup(GAME, rules, Sources(shoe=True), simulated=True)
+        self._round, self._opening = first_round(self._setup)
+        self._guests: dict[int, Guest] = {}
+        self._visits = self._now_ms = self._drop = self._win = 0
+        self._writes: list[Write] = []
+
+    def session(self, start_ms: int, rounds: int) -> Iterator[Write]:
+        """A day's play, between chip counts. Every round keeps to its own stretch of ROUND_S, so none overruns."""
+        self._now_ms = start_ms
+        self._store(self._opening, "")
+        self._opening, self._drop, self._win = [], 0, 0
+        float_ = _FLOAT_ANTES * self._rules.limits.ante[1]
+        self._count("opener", float_)
+        for number in range(rounds):
+            self._now_ms = start_ms + number * ROUND_S * 1000 + self._rng.randrange(15_000)
+            if number % _ROUNDS_A_TURN == 0:
+                turn = start_ms // (24 * HOUR_MS) + number // _ROUNDS_A_TURN
+                dealer = self._crew.dealers[turn % len(self._crew.dealers)]
+                self._record([Event("dealer_changed", {"dealer": dealer})], dealer)
+            self._play_round()
+            yield from self._writes
+            self._writes.clear()
+        self._guests = {}
+        self._name_seats()
+        tray = float_ + self._win - self._drop
+        fill = max(0, -(tray // float_)) * float_
+        for kind, amount in [("fill", fill)] * bool(fill) + [("closer", tray + fill), ("drop", self._drop)]:
+            self._wait(60)
+            self._count(kind, amount)
+        yield from self._writes
+        self._writes.clear()
+
+    def _count(self, kind: str, amount: Money) -> None:
+        chips = []
+        for value in _CHIPS:
+            number, amount = divmod(amount, value)
+            chips += [[value, number]] * bool(number)
+        count: Json = {"table": self.id, "kind": kind, "chips": chips, "confirmed_by": self._crew.dealers[0]}
+        count |= {"mode": "simulated", "next_round": self._round.number, "replaces": None, "reason": ""}
+        self._writes.append(Write(self._now_ms, VENUE, [Draft(CHIPS_COUNTED, count)], self._crew.supervisor, ""))
+
+    def _store(self, drafts: list[Draft], actor: str, supervised: bool = False) -> None:
+        if drafts:
+            self._writes.append(Write(self._now_ms, self.id, drafts, actor, actor if supervised else ""))
+
+    def _record(self, events: Sequence[Event], actor: str = "", supervised: bool = False) -> None:
+        self._round, drafts = advance(self._round, events, self._setup, self._now_ms)
+        self._store(drafts, actor, supervised)
+
+    def _wait(self, most_s: float) -> None:
+        self._now_ms += int(most_s * (400 + 600 * self._rng.random()))
+
+    def _command(self, kind: str, within_s: float, **fields: object) -> None:
+        self._wait(within_s)
+        command, state = GAME.commands[kind].model_validate(fields), self._round.state
+        supervised = command.supervisors_only
+        if refusal := GAME.check(state, kind, supervised):
+            raise refusal
+        events = GAME.decide(state, command, Context(self._now_ms, supervised))
+        self._record(events, self._crew.supervisor if supervised else self._round.arrangements.on_duty, supervised)
+
+    def _pull(self, cards: Sequence[Card]) -> None:
+        """A few cards in one write."""
+        self._wait(1.5)
+        drafts: list[Draft] = []
+        for card in cards:
+            events = GAME.observe(self._round.state, CardRead(card), Context(self._now_ms))
+            self._round, more = advance(self._round, events, self._setup, self._now_ms)
+            drafts += more
+        self._store(drafts, "")
+
+    def _play_round(self) -> None:
+        self._change_seats()
+        self._place_wagers()
+        deck, dealt = self._rng.sample(DECK, 4 * SEATS + 4), 3 * len(self._guests)
+        for top in range(0, dealt, 3):
+            self._pull(deck[top : top + 3])
+        self._pull(deck[dealt : dealt + 4])
+        if self._rng.random() < _VOID:
+            self._command("void", 30, reason=self._rng.choice(_VOID_REASONS))
+            return
+        discards = self._decide(deck[:dealt], iter(deck[dealt + 4 :]))
+        self._command("reveal", 3)
+        for seat, verdict in showdown(self._round.state).verdicts.items():
+            if verdict.question:
+                self._command("discard", 2, seat=seat, card=discards[seat])
+        self._command("finish", 12)
+        self._afterwards()
+
+    def _change_seats(self) -> None:
+        rng, guests, before = self._rng, self._guests, dict(self._guests)
+        for seat in range(1, SEATS + 1):
+            if seat in guests and rng.random() < _LEAVE:
+                del guests[seat]
+            wanted = self._full or rng.random() < (_ARRIVE if before else 0.5) or (seat == SEATS and not guests)
+            if seat not in guests and wanted:
+                self._visits += 1
+                guests[seat] = new_guest(rng, f"guest-{self.id}-{self._visits}", self._rules.limits, self._best_play)
+                self._drop += _BUY_IN_ANTES * guests[seat].wager.ante
+            elif seat in guests and rng.random() < _RESTAKE:
+                guests[seat] = guests[seat]._replace(wager=new_wager(rng, self._rules.limits))
+        self._guests = dict(sorted(guests.items()))
+        self._name_seats()
+
+    def _name_seats(self) -> None:
+        for seat in range(1, SEATS + 1):
+            name = self._guests[seat].name if seat in self._guests else ""
+            if name != self._round.arrangements.players.get(str(seat), ""):
+                self._record([Event("player_seated", {"seat": seat, "player": name})], self._crew.supervisor, True)
+
+    def _place_wagers(self) -> None:
+        if self._round.state.between.last_wagers:
+            self._command("repeat_wagers", 2)
+        for seat in range(1, SEATS + 1):
+            wager = self._guests[seat].wager if seat in self._guests else None
+            if wager != self._round.state.wagers.get(seat):
+                ante, first3 = wager or (0, 0)
+                self._command("wager", 1.5, seat=seat, ante=ante, first3=first3)
+
+    def _decide(self, dealt: Sequence[Card], stub: Iterator[Card]) -> dict[int, Card | None]:
+        discards, seats = {}, len(self._guests)
+        for turn, (seat, guest) in enumerate(self._guests.items()):
+            cards = dealt[3 * turn : 3 * turn + 3] if self._rules.deal == "packets" else dealt[turn::seats]
+            decision, discards[seat] = move_of(guest, tuple(cards), self._rules.paytables)
+            if decision == "draw":
+                self._pull([next(stub)])
+            else:
+                self._command("decide", 2, seat=seat, decision=decision)
+        return discards
+
+    def _afterwards(self) -> None:
+        rng, supervisor = self._rng, self._crew.supervisor
+        closing = next(draft for draft in self._writes[-1].drafts if draft.type == ROUND_CLOSED)
+        self._win += closing.data["record"]["house_net"]
+        self._wait(3)
+        if rng.random() < _MISPAY:
+            self._store([Draft(ROUND_CORRECTED, self._mispay(closing.data["record"]), closing.round)], supervisor, True)
+        elif rng.random() < _DISPUTE:
+            note = f"Seat {rng.choice(list(self._guests))} queried the pay. The record was shown, and accepted."
+            self._store([Draft("dispute_noted", {"note": note}, closing.round)], supervisor, True)
+        elif rng.random() < _OUTAGE:
+            for online in (False, True):
+                self._record([Event("device_changed", {"driver": "beetek", "online": online, "device": 0})])
+                self._wait(4)
+
+    def _mispay(self, record: Json) -> Json:
+        seat = self._rng.choice(record["seats"])
+        hand = {"seat": seat["seat"], "paid": seat["net"] + self._rng.choice((-1, 1)) * seat["ante"]}
+        reason = f"Seat {seat['seat']} was settled one Ante out."
+        correction = GAME.correction.model_validate({"reason": reason, "seats": [hand]})
+        return {
+            "correction": correction.model_dump(mode="json"),
+            "record": GAME.correct(self._rules, record, correction),
+        }

@@ -1,0 +1,112 @@
+"""Plays a plan into a ledger that has no table history, every round marked as simulated.
+
+    simulate(ledger, config, Plan(rounds=1200, days=7))    # the last week, at each Three Card Draw table
+
+Each table plays one session a day. Entries are written in the order of their times, many to a transaction.
+"""
+
+import heapq
+import math
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from service.basics.clock import HOUR_MS, Calendar, now_ms
+from service.basics.errors import BadInput
+from service.config.settings import Config
+from service.evidence.trials import add_trial, trials_of
+from service.games.three_card_draw.rules import Rules
+from service.ledger.closed import ROUND_CLOSED
+from service.ledger.entry import VENUE
+from service.ledger.ledger import Ledger
+from service.simulation.table import ROUND_S, Crew, SimulatedTable, Write
+from service.tables.chips import CHIPS_COUNTED
+
+TRIAL_NAME = "Simulated trial"
+
+_USUAL_ROUNDS_A_DAY = 8 * 3600 // ROUND_S
+_MOST_ROUNDS_A_DAY = 22 * 3600 // ROUND_S  # a gaming day may have 23 hours
+_BATCH_WRITES = 5000
+
+
+class Plan(NamedTuple):
+    rounds: int  # over all the tables
+    seed: int = 1
+    days: int | None = None  # by default, as many as eight hours a day take
+    last_day: date | None = None  # by default, the last gaming day that is over
+    tables: tuple[str, ...] = ()  # by default, every Three Card Draw table
+    full: bool = False  # all seven seats are always taken
+    best_play: bool = False  # otherwise some players are casual
+    crew: Crew = Crew()  # by default, three more dealers than tables
+
+
+def simulate(
+    ledger: Ledger, config: Config, plan: Plan, progress: Callable[[int, int], None] | None = None
+) -> list[date]:
+    """Plays the rounds, declares them a trial, and gives its gaming days. No service may be running on the ledger."""
+    rules = {
+        table.id: table.rules
+        for table in config.tables
+        if isinstance(table.rules, Rules) and table.id in (plan.tables or [table.id])
+    }
+    if not rules:
+        raise BadInput(f"{config.path} has no Three Card Draw table to simulate.")
+    if ledger.chains() != [VENUE]:
+        raise BadInput(f"{config.database} already has tables' history. A simulation needs a ledger of its own.")
+    days = _days(plan, len(rules), config.calendar)
+    dealers = plan.crew.dealers or [f"dealer-{number}" for number in range(1, len(rules) + 4)]
+    streams = []
+    for place, (table_id, table_rules) in enumerate(rules.items()):
+        rng = Random(f"{plan.seed} {table_id}")
+        crew = plan.crew._replace(dealers=[*dealers[place:], *dealers[:place]])  # nobody deals two tables at once
+        table = SimulatedTable(table_id, table_rules, rng, crew, full=plan.full, best_play=plan.best_play)
+        streams.append(_sessions(table, _share(plan.rounds, len(rules), place), days, config.calendar))
+    _write(ledger, heapq.merge(*streams, key=lambda write: write.time_ms), plan.rounds, progress)
+    terms = {"name": TRIAL_NAME, "proprietor": "None: simulated", "licence": "None: simulated", "tables": tuple(rules)}
+    amend = any(trial.name == TRIAL_NAME for trial in trials_of(ledger))
+    add_trial(ledger, config, terms | {"first_day": days[0], "last_day": days[-1]}, amend=amend)
+    return days
+
+
+def _share(total: int, parts: int, place: int) -> int:
+    return total // parts + (place < total % parts)
+
+
+def _days(plan: Plan, tables: int, calendar: Calendar) -> list[date]:
+    each = math.ceil(plan.rounds / tables)
+    count = plan.days or math.ceil(each / _USUAL_ROUNDS_A_DAY)
+    yesterday = calendar.gaming_day(now_ms()) - timedelta(days=1)
+    last = plan.last_day or yesterday
+    if each > count * _MOST_ROUNDS_A_DAY:
+        raise BadInput(f"A table can deal {_MOST_ROUNDS_A_DAY} rounds a day at most. Give more days or more tables.")
+    if last > yesterday:
+        raise BadInput(f"The last day must be over, so {yesterday} at the latest.")
+    if count > (last - date(1980, 1, 1)).days:
+        raise BadInput("That would begin before 1980. Give fewer days, or a later last day.")
+    return [last - timedelta(days=back) for back in reversed(range(count))]
+
+
+def _sessions(table: SimulatedTable, rounds: int, days: list[date], calendar: Calendar) -> Iterator[Write]:
+    for place, day in enumerate(days):
+        today = _share(rounds, len(days), place)
+        # Half way through the gaming day, which is usually the evening, or as much earlier as it takes.
+        opens_ms = min(12 * HOUR_MS, (_MOST_ROUNDS_A_DAY - today) * ROUND_S * 1000)
+        yield from table.session(calendar.start_ms(day) + opens_ms, today)
+
+
+def _write(ledger: Ledger, writes: Iterator[Write], rounds: int, progress: Callable[[int, int], None] | None) -> None:
+    done, openers = 0, dict[str, int]()
+    while batch := list(islice(writes, _BATCH_WRITES)):
+        with ledger.transaction():
+            for time_ms, chain, drafts, actor, supervisor in batch:
+                count = drafts[0].data if drafts[0].type == CHIPS_COUNTED else None
+                if count:  # it names its opener's entry, whose id is known only once that is written
+                    count["session"] = None if count["kind"] == "opener" else openers[count["table"]]
+                first, *_ = ledger.append(chain, drafts, actor, supervisor=supervisor, time_ms=time_ms)
+                if count and count["kind"] == "opener":
+                    openers[count["table"]] = first.id
+                done += any(draft.type == ROUND_CLOSED for draft in drafts)
+        if progress:
+            progress(done, rounds)

@@ -1,1 +1,0 @@
-"""Trials: exact odds, statistics, hand sheets, reports and bundles."""

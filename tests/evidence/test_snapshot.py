@@ -1,0 +1,136 @@
+"""Nothing that leaves the ledger depends on a card of a round that is not over, or is within the delay."""
+
+import itertools
+
+import pytest
+
+from service.games.cards import DECK
+from service.games.observations import DeckReady
+from service.ledger.signing import signing_key
+from tests.support.evidence import TABLES, Casino, entries_of, rows_of, run
+
+FORMATS = ("csv", "xlsx", "jsonl", "history", "bundle", "checkpoint")
+SHUFFLER = "tables: [{id: T1, game: three_card_draw, devices: [{driver: shuffler, port: a, reads_cards: true}]}]"
+DELAYED = f"unturned_cards_delay_minutes: 30\n{TABLES}"
+START_MS = 1_800_000_000_000
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """`clock[0]` is the time. With it and the venue's id fixed, two venues can be compared byte for byte."""
+    now = [START_MS]
+    for module in ("ledger.ledger", "tables.table", "evidence.snapshot"):
+        monkeypatch.setattr(f"service.{module}.now_ms", lambda: now[0])
+    monkeypatch.setattr("secrets.token_hex", lambda _: "0123456789ab")
+    return now
+
+
+@pytest.fixture
+def all_that_leaves(tmp_path, clock):
+    """Plays at a new venue with a deck in some order, and gives every export and message."""
+    signing_key(key := tmp_path / "signing.key")
+    folders = (tmp_path / str(number) for number in itertools.count())
+
+    def leaves(settings, play, deck):
+        clock[0] = START_MS
+        casino = Casino(next(folders), f"signing_key: {key}\n{settings}")
+        play(casino, deck)
+        results = [casino.cli("export", "--format", name) for name in FORMATS] + [casino.cli("verify")]
+        assert [result.exit_code for result in results] == [0] * len(results)
+        assert run("verify", casino.export("bundle.zip")).exit_code == 0
+        return [(result.stdout_bytes, result.stderr) for result in results]
+
+    return leaves
+
+
+def corrected_during_a_deal(casino, deck):
+    casino.play()
+    casino.deal(" ".join(deck[:10]))
+    casino.pull(deck[0])  # a hold, and an alert that tells which card once the round is over
+    casino.rule("correct", target_round=1, reason="paid short", seats=[{"seat": 1, "paid": 5000}])
+    casino.rule("note_dispute", target_round=1, note="asked about the bonus")
+    casino.send("call_supervisor")
+
+
+def pulled_before_the_finish(casino, deck):
+    casino.deal()
+    casino.send("decide", seat=1, decision="stand")
+    casino.send("decide", seat=2, decision="fold")
+    casino.send("reveal")
+    casino.pull(" ".join(deck[:3]))
+    casino.send("finish")
+
+
+def next_deck_ready(casino, deck):
+    casino.tables["T1"].observe(DeckReady(DECK))
+    casino.send("wager", seat=1, ante=1000)
+    casino.send("close_bets")
+    casino.send("decide", seat=1, decision="fold")
+    casino.tables["T1"].observe(DeckReady(deck))
+    casino.send("reveal")
+    casino.send("finish")
+
+
+def voided_with_its_deck_undealt(casino, deck):
+    next_deck_ready(casino, deck)
+    for _ in range(2):
+        casino.rule("void", reason="opened by mistake")
+
+
+def entered_from_paper_with_a_deck_waiting(casino, deck):
+    next_deck_ready(casino, deck)
+    seats = [{"seat": 5, "ante": 500, "decision": "fold"}]
+    casino.rule("enter_paper_round", reason="outage", played_at_ms=START_MS, seats=seats)
+
+
+def voided_within_the_delay(casino, deck):
+    casino.deal(" ".join(deck[:10]))
+    casino.rule("void", reason="a jam")
+
+
+@pytest.mark.parametrize(
+    ("settings", "play"),
+    [
+        (TABLES, corrected_during_a_deal),
+        (TABLES, pulled_before_the_finish),
+        (SHUFFLER, next_deck_ready),
+        (SHUFFLER, voided_with_its_deck_undealt),
+        (SHUFFLER, entered_from_paper_with_a_deck_waiting),
+        (DELAYED, voided_within_the_delay),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_other_secret_cards_give_the_same_bytes(all_that_leaves, settings, play):
+    assert all_that_leaves(settings, play, DECK[::-1]) == all_that_leaves(settings, play, DECK[7:] + DECK[:7])
+
+
+def test_cards_that_are_no_longer_secret_do_change_the_bytes(all_that_leaves):
+    play = voided_within_the_delay
+    assert all_that_leaves(TABLES, play, DECK) != all_that_leaves(TABLES, play, DECK[::-1])
+
+
+def test_a_correction_made_during_a_deal_is_released_without_its_hash_and_later_with_it(tmp_path):
+    casino = Casino(tmp_path)
+    corrected_during_a_deal(casino, DECK)
+    early = casino.export("early.zip")
+    unchained = [entry.type for entry in entries_of(early) if not entry.hash]
+    assert unchained == ["round_corrected", "dispute_noted", "supervisor_called"]
+    casino.rule("void", reason="a card twice")
+    late = casino.export("late.zip")
+    assert all(entry.hash for entry in entries_of(late))
+    assert run("verify", late, "--checkpoint", early).exit_code == 0
+
+
+def test_a_round_is_exported_once_its_delay_has_passed(tmp_path, clock):
+    casino = Casino(tmp_path, DELAYED)
+    casino.play()
+    clock[0] += 20 * 60_000
+    casino.play()
+    clock[0] += 10 * 60_000
+    result = casino.cli("export")
+    assert {row["round"] for row in rows_of(result.stdout)} == {"1"}
+    assert "left out until the delay" in result.stderr
+    assert "within the delay" in casino.cli("export", "--as-of", casino.ledger.last_id()).stderr
+    clock[0] += 20 * 60_000
+    assert {row["round"] for row in rows_of(casino.cli("export").stdout)} == {"1", "2"}
+    assert casino.cli("export", "--as-of", rows_of(result.stdout)[0]["as_of"]).stdout == result.stdout

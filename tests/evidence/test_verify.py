@@ -1,0 +1,208 @@
+"""`verify` catches each way of tampering, in a ledger and in a bundle, and names the first bad event."""
+
+import re
+
+import pytest
+
+from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, RULES
+from service.ledger.signing import public_key_path, signing_key
+from tests.support.evidence import Casino, entries_of, forge, members_of, rechained, run
+
+
+@pytest.fixture
+def casino(tmp_path):
+    casino = Casino(tmp_path, "tables: [{id: T1, game: three_card_draw, devices: [{driver: beetek, port: a}]}]")
+    casino.play()
+    casino.rule("correct", target_round=1, reason="paid short", seats=[{"seat": 1, "paid": 5000}])
+    casino.play()
+    casino.play()
+    return casino
+
+
+def find(entries, kind, number=2):
+    return next(at for at, entry in enumerate(entries) if (entry.type, entry.round) == (kind, number))
+
+
+def edited(entries, at, old, new):
+    assert old in entries[at].data_json
+    return [*entries[:at], entries[at]._replace(data_json=entries[at].data_json.replace(old, new)), *entries[at + 1 :]]
+
+
+def first_bad_event(result):
+    assert result.exit_code == 1, result.output
+    assert not re.search(r"\b[2-9TJQKA][cdhs]\b|[0-9a-f]{64}", result.output)
+    return int(re.search(r"Event (\d+)", result.stdout)[1])
+
+
+# Each gives the changed entries, and the id that must be named.
+def change_a_card(entries):
+    at = find(entries, "card_read")
+    return edited(entries, at, "5h", "5c"), entries[at].id
+
+
+def change_who(entries):
+    at = find(entries, "round_finished")
+    return [*entries[:at], entries[at]._replace(actor="bob"), *entries[at + 1 :]], entries[at].id
+
+
+def drop(entries):
+    at = find(entries, "card_read")
+    return entries[:at] + entries[at + 1 :], entries[at + 1].id
+
+
+def swap(entries):
+    at = find(entries, "card_read")
+    one, other = entries[at : at + 2]
+    swapped = [other._replace(id=one.id, seq=one.seq), one._replace(id=other.id, seq=other.seq)]
+    return entries[:at] + swapped + entries[at + 2 :], one.id
+
+
+def alter_a_payout(entries):
+    at = find(entries, "round_closed")
+    return rechained(edited(entries, at, '"net":6000', '"net":600')), entries[at].id
+
+
+def alter_a_wager(entries):
+    forged = edited(entries, find(entries, "wager_set"), "1000", "2000")
+    return rechained(forged), entries[find(entries, "round_closed")].id
+
+
+def alter_a_correction(entries):
+    at = find(entries, "round_corrected", 1)
+    return rechained(edited(entries, at, '"repaid":1000', '"repaid":9000')), entries[at].id
+
+
+def alter_what_was_carried(entries):
+    at = find(entries, "round_opened")
+    return rechained(edited(entries, at, "[1,1000,500]", "[1,5000,500]")), entries[at].id
+
+
+def drop_a_round(entries):
+    return rechained([entry for entry in entries if entry.round != 2]), entries[find(entries, "round_opened")].id
+
+
+def drop_a_result(entries):
+    at = find(entries, "round_closed")
+    return rechained(entries[:at] + entries[at + 1 :]), entries[at].id
+
+
+def invent_an_event(entries):
+    at = find(entries, "card_read")
+    return rechained([*entries[:at], entries[at]._replace(type="jackpot"), *entries[at:]]), entries[at].id
+
+
+TAMPERS = [change_a_card, change_who, drop, swap, alter_a_payout, alter_a_wager, alter_a_correction]
+TAMPERS += [alter_what_was_carried, drop_a_round, drop_a_result, invent_an_event]
+
+
+def test_an_untouched_ledger_and_its_bundle_verify(casino):
+    bundle, checkpoint = casino.export("b.zip"), casino.export("c.zip", "--format", "checkpoint")
+    key = public_key_path(casino.config.signing_key_path)
+    casino.play()
+    assert casino.cli("verify", "--checkpoint", bundle, "--checkpoint", checkpoint).exit_code == 0
+    result = run("verify", casino.export("later.zip"), "--key", key, "--checkpoint", checkpoint)
+    assert result.exit_code == 0
+    assert "4 rounds and 1 correction were settled again" in result.stdout
+
+
+@pytest.mark.parametrize("tamper", TAMPERS)
+def test_tampering_is_caught_at_its_event_even_when_the_venue_signs_it(casino, tamper):
+    bundle = casino.export("bundle.zip")
+    entries, bad = tamper(entries_of(bundle))
+    assert first_bad_event(run("verify", forge(bundle, entries=entries))) == bad
+    assert first_bad_event(run("verify", forge(bundle, entries=entries, key=casino.config.signing_key_path))) == bad
+    casino.rewrite(lambda stored: tamper(stored)[0])
+    assert first_bad_event(casino.cli("verify")) == bad
+
+
+def test_a_bundle_that_was_cut_off_is_caught_by_its_manifest(casino):
+    entries = entries_of(bundle := casino.export("bundle.zip"))
+    shortened = entries[: find(entries, "round_closed") + 1]
+    assert first_bad_event(run("verify", forge(bundle, entries=shortened))) == entries[-1].id
+
+
+def test_a_ledger_cut_off_within_one_write_is_caught(casino):
+    casino.rewrite(lambda entries: entries[:-2])
+    assert first_bad_event(casino.cli("verify")) == casino.ledger.last_id()
+
+
+def test_a_history_cut_between_rounds_is_caught_only_by_a_checkpoint(casino):
+    bundle, checkpoint = casino.export("b.zip"), casino.export("c.zip", "--format", "checkpoint")
+    entries = list(casino.ledger.entries())
+    kept = entries[: find(entries, "round_opened", 3) + 1]
+    casino.rewrite(lambda _: kept)
+    assert casino.cli("verify").exit_code == 0
+    assert first_bad_event(casino.cli("verify", "--checkpoint", bundle)) == kept[-1].id + 1
+    assert "cut short" in run("verify", casino.export("later.zip"), "--checkpoint", checkpoint).stdout
+
+
+def test_a_consistent_rewrite_is_caught_only_by_a_checkpoint(casino):
+    bundle, checkpoint = casino.export("b.zip"), casino.export("c.zip", "--format", "checkpoint")
+    _, bad = change_who(list(casino.ledger.entries()))
+    casino.rewrite(lambda entries: rechained(change_who(entries)[0]))
+    later = casino.export("later.zip")
+    assert run("verify", later).exit_code == 0
+    assert first_bad_event(run("verify", later, "--checkpoint", bundle)) == bad
+    assert first_bad_event(casino.cli("verify", "--checkpoint", checkpoint)) > bad
+
+
+def test_a_checkpoint_pins_a_correction_made_after_the_last_round(casino):
+    casino.rule("correct", target_round=3, reason="not dealt", void=True)
+    checkpoint, correction = casino.export("c.zip", "--format", "checkpoint"), casino.ledger.last_id()
+    casino.rewrite(lambda entries: entries[:-1])
+    assert first_bad_event(casino.cli("verify", "--checkpoint", checkpoint)) == correction
+
+
+def test_a_result_cannot_escape_replay_by_losing_its_hash(casino):
+    *entries, last = entries_of(bundle := casino.export("bundle.zip"))
+    forged = forge(bundle, entries=[*entries, last._replace(hash="")], key=casino.config.signing_key_path)
+    assert first_bad_event(run("verify", forged)) == last.id
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "finding"),
+    [
+        (HANDS, b",60.00,", b",6.00,", "Row 2 of hands.csv"),
+        (HANDS, b"table,round,", b"round,table,", "Row 2 of hands.csv"),
+        (RULES, b"packets", b"one_at_a_time", "rules.json is not what the events give"),
+    ],
+)
+def test_the_hand_sheet_and_rules_must_follow_from_the_events(casino, name, old, new, finding):
+    bundle = casino.export("bundle.zip")
+    files = {name: members_of(bundle)[name].replace(old, new, 1)}
+    assert f"{name} was changed after it was signed" in run("verify", forge(bundle, files=files)).stdout
+    assert finding in run("verify", forge(bundle, files=files, key=casino.config.signing_key_path)).stdout
+
+
+def test_only_the_venues_key_proves_who_signed(casino, tmp_path):
+    bundle, venues = casino.export("bundle.zip"), public_key_path(casino.config.signing_key_path)
+    signing_key(thiefs := tmp_path / "other.key")
+    forged = forge(bundle, key=thiefs)
+    assert "Give the venue's own as --key" in run("verify", forged).stdout
+    for words in ([forged, "--key", venues], [forged, "--checkpoint", bundle], [bundle, "--checkpoint", forged]):
+        result = run("verify", *words)
+        assert result.exit_code == 1
+        assert "is signed with the key" in result.stdout
+
+
+def test_a_damaged_bundle_fails_with_the_cause(casino):
+    bundle = casino.export("bundle.zip")
+    members = members_of(bundle)
+    for files, finding in [
+        ({MANIFEST: members[MANIFEST].replace(b"Pitwatch", b"Elsewhere")}, "signature does not match"),
+        ({MANIFEST: b"[]"}, "manifest is damaged"),
+        ({EVENTS: members[EVENTS] + b"[1]"}, "is not an event"),
+        ({EVENTS: members[EVENTS].replace(b'"hash":', b'"hash": ')}, "events.jsonl was changed"),
+        ({"extra.txt": b""}, "files were added"),
+    ]:
+        result = run("verify", forge(bundle, files=files))
+        assert result.exit_code == 1
+        assert finding in result.stdout
+    bundle.write_bytes(bundle.read_bytes()[:-100])
+    assert "cut short" in run("verify", bundle).stdout
+
+
+def test_what_is_no_bundle_or_key_is_bad_input(casino):
+    sheet, checkpoint = casino.export("hands.csv"), casino.export("c.zip", "--format", "checkpoint")
+    for words in ([], [sheet], [checkpoint], [casino.folder / "none.zip"], [casino.export("b.zip"), "--key", sheet]):
+        assert run("verify", *words).exit_code == 2

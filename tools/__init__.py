@@ -1,0 +1,1 @@
+"""What develops Pitwatch and is not shipped with it."""

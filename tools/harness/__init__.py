@@ -1,0 +1,1 @@
+"""Real venues, processes and rendered tables, for the tests and the benchmarks alike."""
