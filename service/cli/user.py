@@ -46,7 +46,7 @@ def add(name: str, role: Role, password_stdin: bool, config: Config) -> None:
     """Add a person."""
     with _staff(config) as staff:
         staff.add(name, role, read_password(password_stdin))
-    click.echo(f"Added the {role} {name}.", err=True)
+    click.echo(f"Added the {role} login {name}.", err=True)
 
 
 @user.command("list")
@@ -68,6 +68,17 @@ def password(name: str, password_stdin: bool, config: Config) -> None:
     with _staff(config) as staff:
         staff.set_password(name, read_password(password_stdin))
     click.echo(f"Changed the password of {name}.", err=True)
+
+
+@user.command("role")
+@click.argument("name")
+@click.argument("role", type=click.Choice(ROLES))
+@config_option
+def set_role(name: str, role: Role, config: Config) -> None:
+    """Give a person another role. This ends their logins."""
+    with _staff(config) as staff:
+        staff.set_role(name, role)
+    click.echo(f"{name} now has the role {role}.", err=True)
 
 
 @user.command()

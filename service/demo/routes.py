@@ -7,7 +7,7 @@ from service.config.settings import Config
 from service.demo.pit import CHEATS_TABLE, HAND_DEALT, LOGINS, DemoPit
 from service.demo.three_card_draw import CHEAT_SEAT, pull_next
 from service.games.game import Json, Model, Refusal
-from service.web.access import STAFF, allow
+from service.web.access import AT_TABLE, OFFICE, STAFF, allow
 from service.web.messages import accepts
 
 
@@ -35,7 +35,7 @@ def _controls(pit: DemoPit) -> Blueprint:
         return {"hand_dealt": [HAND_DEALT]} | cheat
 
     @demo.post("/tables/<table_id>/pull")
-    @allow("dealer", "supervisor")
+    @allow(*AT_TABLE)
     def pull(table_id: str) -> Json:
         """Pulls from the simulated shoe whatever the table needs next."""
         if table_id != HAND_DEALT:
@@ -45,7 +45,7 @@ def _controls(pit: DemoPit) -> Blueprint:
         return {}
 
     @demo.post("/cheat")
-    @allow("supervisor", "auditor")
+    @allow(*OFFICE)
     @accepts(Cheat)
     def seat_cheat(body: Cheat) -> Json:
         """Seats a player who sees the draw card, from the next round, or sends them away."""

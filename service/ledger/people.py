@@ -1,12 +1,19 @@
 """People and their logins. Password and token hashes live beside the chains, so that no export can hold them."""
 
 import unicodedata
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from service.ledger.store import Store
 
-Role = Literal["dealer", "supervisor", "auditor"]
-ROLES: tuple[Role, ...] = ("dealer", "supervisor", "auditor")
+Role = Literal["dealer", "supervisor", "surveillance", "auditor"]
+Roles = tuple[Role, ...]
+
+ROLES: Roles = get_args(Role)
+PIT: Roles = ("supervisor",)  # move money outside ordinary play, and manage logins
+AT_TABLE: Roles = ("dealer", "supervisor")  # give a table its commands
+OFFICE: Roles = ("supervisor", "surveillance", "auditor")  # read the floor and its history
+WATCHERS: Roles = ("supervisor", "surveillance")  # answer alerts, watch players and run cases
+WITNESSES: Roles = ("dealer", "supervisor", "auditor")  # confirm a count; surveillance stays free to question it
 
 _COLUMNS = "name, role, password_hash, active, failures, locked_until_ms"
 

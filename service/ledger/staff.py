@@ -21,6 +21,14 @@ LONGEST_NAME = 40
 FAILURES_TO_LOCK = 5
 LOCK_MINUTES = 5
 
+_CHANGES = {
+    "person_added": "added",
+    "password_changed": "set the password of",
+    "person_enabled": "enabled",
+    "person_disabled": "disabled",
+    "role_changed": "changed the role of",
+}
+
 # Each hash takes 32 MB and most of a core, so a change of shift must not run them all at once.
 _hashing = threading.Lock()
 
@@ -40,6 +48,10 @@ def _hashed(password: str) -> str:
 def _nobodys_hash() -> str:
     """Checked for an unknown name, so that the time taken does not tell who works here."""
     return generate_password_hash(secrets.token_hex())
+
+
+def _supervises(person: Person) -> bool:
+    return person.role == "supervisor" and bool(person.active)
 
 
 class Staff:
@@ -72,6 +84,14 @@ class Staff:
             person = self._existing(name)._replace(active=active, failures=0, locked_until_ms=0)
             self._save(person, "person_enabled" if active else "person_disabled", {}, by)
             if not active:
+                self.people.end_logins_of(name)
+
+    def set_role(self, name: str, role: Role, by: str = "") -> None:
+        """Logs the person out everywhere, since open pages and sockets were admitted for the old role."""
+        with self._ledger.transaction():
+            person = self._existing(name)
+            if person.role != role:
+                self._save(person._replace(role=role), "role_changed", {"role": role, "was": person.role}, by)
                 self.people.end_logins_of(name)
 
     def check(self, name: str, password: str) -> Person:
@@ -129,5 +149,13 @@ class Staff:
         raise BadInput(f"There is no login named {name}.")
 
     def _save(self, person: Person, event: str, data: Json, by: str) -> None:
+        supervisors = [each.name for each in self.people.all() if _supervises(each)]
+        if supervisors == [person.name] and not _supervises(person):
+            raise BadInput(f"{person.name} is the only supervisor. Add or enable another one first.")
+        drafts = [Draft(event, {"name": person.name} | data)]
+        # Surveillance watches the pit, so the pit does not touch its logins unseen.
+        if by and "surveillance" in (person.role, data.get("was")):
+            raised = alert("surveillance_login", f"{by} {_CHANGES[event]} the surveillance login {person.name}.")
+            drafts.append(Draft(raised.type, raised.data))
         self.people.save(person)
-        self._ledger.append(VENUE, [Draft(event, {"name": person.name} | data)], by)
+        self._ledger.append(VENUE, drafts, by)

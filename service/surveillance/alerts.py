@@ -39,6 +39,7 @@ KINDS = {
     "exposed_card": ("high", "Exposed card"),
     "misdeal": ("high", "Misdeal"),
     "undo_after_showdown": ("high", "Undo after the showdown"),
+    "surveillance_login": ("high", "The pit changed a surveillance login"),
     "backup_failed": ("high", "Backup failed"),
     "card_out_of_turn": ("routine", "Card out of turn"),
     "failed_logins": ("routine", "Failed logins"),
@@ -133,7 +134,8 @@ class AlertQueue:
                 raise Refusal("not_open", "That alert is not open. Someone else may have acknowledged it.")
             closing = {each for each in group.involved if each <= through}
             if by in self._involved(group, closing):
-                raise Refusal("own_action", "This alert is about your own work: another supervisor must answer it.")
+                others = "surveillance or another supervisor"
+                raise Refusal("own_action", f"This alert is about your own work: {others} must answer it.")
             still_open = [each.id for each in self._groups.values() if each is not group]
             open_from = min([*still_open, *(group.involved.keys() - closing), self._read_to + 1])
             seen = next((alert for alert in group.latest if alert.id == through), group.latest[0])

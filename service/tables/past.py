@@ -5,6 +5,7 @@ from service.games.registry import game_named
 from service.ledger.closed import ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
+from service.ledger.people import OFFICE
 from service.tables.commands import AboutRound, NoteDispute
 
 
@@ -31,8 +32,8 @@ def decide_past(ledger: Ledger, table: str, kind: str, fields: Json) -> Draft:
 
 
 def may_see_unturned(role: str, closed_ms: int, delay_ms: int, now_ms: int) -> bool:
-    """Cards that were never turned over are for supervisors and auditors, after the house's delay."""
-    return role in ("supervisor", "auditor") and (delay_ms == 0 or now_ms >= closed_ms + delay_ms)
+    """Cards that were never turned over are kept from dealers, and shown to others after the house's delay."""
+    return role in OFFICE and (delay_ms == 0 or now_ms >= closed_ms + delay_ms)
 
 
 def round_view(closed: ClosedRound, unturned: bool) -> Json:

@@ -13,13 +13,15 @@ from flask import current_app, g, request
 from pydantic import Field
 
 from service.games.game import Model, Refusal
-from service.ledger.people import ROLES, Person, Role
+from service.ledger import people
+from service.ledger.people import Person, Role
 from service.web.context import parts
 
 View = TypeVar("View", bound=Callable[..., Any])
 
-STAFF = ROLES
-OFFICE: tuple[Role, ...] = ("supervisor", "auditor")
+# Routes take their groups of roles from here, with `allow`.
+STAFF, OFFICE, WATCHERS = people.ROLES, people.OFFICE, people.WATCHERS
+PIT, AT_TABLE, WITNESSES = people.PIT, people.AT_TABLE, people.WITNESSES
 
 
 class Credentials(Model):
@@ -79,7 +81,8 @@ def guard() -> None:
 
 def require_role(person: Person, roles: tuple[Role, ...]) -> None:
     if person.role not in roles:
-        raise Refusal("wrong_role", f"That is for {' and '.join(f'{role}s' for role in roles) or 'nobody'}.")
+        *others, last = [role if role == "surveillance" else f"{role}s" for role in roles] or ["nobody"]
+        raise Refusal("wrong_role", f"That is for {' and '.join(filter(None, [', '.join(others), last]))}.")
 
 
 def _require_same_site() -> None:

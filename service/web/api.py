@@ -11,6 +11,7 @@ from service.ledger.staff import token_hash
 from service.tables.commands import Caller, RoundNumber
 from service.tables.past import may_see_unturned, require_closed, round_view
 from service.web.access import (
+    AT_TABLE,
     STAFF,
     Credentials,
     allow,
@@ -83,7 +84,7 @@ def show_table(table_id: str) -> Json:
 
 
 @api.post("/tables/<table_id>/commands")
-@allow("dealer", "supervisor")
+@allow(*AT_TABLE)
 @accepts(CommandBody)
 def give_command(table_id: str, body: CommandBody) -> Json:
     """Carries out a command, once however often it is sent, and gives the new view."""

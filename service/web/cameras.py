@@ -14,7 +14,7 @@ from service.games.game import Json, Model, Refusal
 from service.tables.camera import Camera
 from service.tables.past import require_closed
 from service.tables.table import Table
-from service.web.access import OFFICE, allow, public, token_sent, user
+from service.web.access import OFFICE, PIT, allow, public, token_sent, user
 from service.web.context import parts
 from service.web.messages import accepts
 
@@ -104,7 +104,7 @@ def card(body: PassingCard) -> Json:
 
 
 @cameras.get("/cameras/<table_id>")
-@allow("supervisor")
+@allow(*PIT)
 def zones_page(table_id: str) -> str:
     table = parts().floor.table(table_id)
     zones = _venue_cameras().zones.get(table.id, {})
@@ -112,7 +112,7 @@ def zones_page(table_id: str) -> str:
 
 
 @cameras.post("/api/pit/cameras/<table_id>/look")
-@allow("supervisor")
+@allow(*PIT)
 def look(table_id: str) -> Json:
     """Lets the camera look at an empty table for a few seconds, and gives what it last saw."""
     table = parts().floor.table(table_id)
@@ -122,7 +122,7 @@ def look(table_id: str) -> Json:
 
 
 @cameras.post("/api/pit/cameras/<table_id>/zones")
-@allow("supervisor")
+@allow(*PIT)
 @accepts(Zones)
 def set_zones(table_id: str, body: Zones) -> Json:
     """Saves the outline of each seat and of the dealer's area, as shares of the picture."""

@@ -6,12 +6,21 @@ from flask import Blueprint, current_app, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from service.games.game import Json
-from service.web.access import STAFF, allow, public, user
+from service.web.access import OFFICE, PIT, STAFF, allow, public, user
 from service.web.context import parts
 
 pages = Blueprint("pages", __name__)
 
-_HOME_OF = {"dealer": "/tables", "supervisor": "/floor", "auditor": "/audit"}
+_HOME_OF = {"dealer": "/tables", "supervisor": "/floor", "surveillance": "/alerts", "auditor": "/audit"}
+_MENU = {
+    "/floor": ("Floor", OFFICE),
+    "/alerts": ("Alerts", OFFICE),
+    "/chips": ("Chips", OFFICE),
+    "/handover": ("Handover", OFFICE),
+    "/audit": ("Audit", OFFICE),
+    "/people": ("People", PIT),
+    "/tables": ("Tables", STAFF),
+}
 
 
 @pages.app_context_processor
@@ -19,6 +28,7 @@ def _for_every_page() -> Json:
     config, person = parts().config, g.get("user")
     return {
         "user": person and {"name": person.name, "role": person.role},
+        "menu": {path: label for path, (label, roles) in _MENU.items() if person and person.role in roles},
         "venue": {"name": config.venue, "currency": config.currency, "timezone": config.timezone},
         "demo": "DEMO_LOGINS" in current_app.config,
     }

@@ -10,8 +10,9 @@ from service.web.access import roles_of
 from service.web.sockets import EVENTS
 from tools.harness.venue import PASSWORD, Venue, wait_for
 
-ROLES = ("dealer", "supervisor", "auditor")
-EVERYBODY, OFFICE, SUPERVISOR = set(ROLES), {"supervisor", "auditor"}, {"supervisor"}
+ROLES = ("dealer", "supervisor", "surveillance", "auditor")
+EVERYBODY, OFFICE, SUPERVISOR = set(ROLES), {"supervisor", "surveillance", "auditor"}, {"supervisor"}
+WATCHERS = {"supervisor", "surveillance"}
 PUBLIC, CAMERAS = {None, *ROLES}, set()
 
 # Written out apart from the routes' own marks, so that a wrong mark, or a new route, fails here.
@@ -57,7 +58,7 @@ WHO_MAY = {
     "GET /tables/<table_id>": EVERYBODY,
     "POST /api/login": PUBLIC,
     "POST /api/logout": EVERYBODY,
-    "POST /api/pit/acknowledgements": SUPERVISOR,
+    "POST /api/pit/acknowledgements": WATCHERS,
     "POST /api/pit/chips/<table_id>": SUPERVISOR,
     "POST /api/pit/handovers": SUPERVISOR,
     "POST /api/pit/people": SUPERVISOR,

@@ -79,3 +79,28 @@ def test_the_command_line_changes_a_password_and_disables_a_person(staff, tmp_pa
     assert (staff.holder_of(new), refusal_code(staff, "Dealer One", "another one ")) == (None, "bad_login")
     assert user("list").stdout == "Dealer One\tdealer\tdisabled\n"
     assert user("enable", "nobody").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    "remove", [lambda staff, name: staff.set_active(name, False), lambda staff, name: staff.set_role(name, "auditor")]
+)
+def test_the_last_supervisor_can_be_neither_disabled_nor_demoted(staff, remove):
+    for name in ("Ann", "Bo"):
+        staff.add(name, "supervisor", PASSWORD)
+    token, _ = staff.log_in("Ann", PASSWORD)
+    remove(staff, "Ann")
+    assert staff.holder_of(token) is None
+    with pytest.raises(BadInput, match="Bo is the only supervisor"):
+        remove(staff, "bo")
+    assert staff.log_in("Bo", PASSWORD)[1].role == "supervisor"
+
+
+def test_the_pit_does_not_touch_a_surveillance_login_unseen(staff, ledger):
+    staff.add("Eye", "surveillance", PASSWORD)
+    staff.set_active("Dealer One", False, by="Ann")
+    staff.set_active("Eye", False, by="Ann")
+    staff.set_role("Eye", "dealer", by="Ann")
+    assert [(entry.actor, entry.data["message"]) for entry in ledger.entries(ALERT)] == [
+        ("Ann", "Ann disabled the surveillance login Eye."),
+        ("Ann", "Ann changed the role of the surveillance login Eye."),
+    ]

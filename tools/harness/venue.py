@@ -26,6 +26,7 @@ PEOPLE = {
     "dealer2": "dealer",
     "supervisor": "supervisor",
     "supervisor2": "supervisor",
+    "surveillance": "surveillance",
     "auditor": "auditor",
 }
 TABLES = """

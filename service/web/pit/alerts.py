@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, request
 from pydantic import BaseModel, Field, Strict
 
 from service.games.game import Json, Reason
-from service.web.access import OFFICE, allow, user
+from service.web.access import OFFICE, WATCHERS, allow, user
 from service.web.messages import accepts
 from service.web.pit.context import Write, office
 
@@ -40,7 +40,7 @@ def list_alerts() -> Json:
 
 
 @routes.post("/api/pit/acknowledgements")
-@allow("supervisor")
+@allow(*WATCHERS)
 @accepts(Acknowledgement)
 def acknowledge(body: Acknowledgement) -> Json:
     """Closes an alert and its earlier repeats, with a note."""

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template
 
 from service.games.game import Json
 from service.supervision.trays import NewCount, session_summary, session_view
-from service.web.access import OFFICE, STAFF, Credentials, allow, second_person, user
+from service.web.access import OFFICE, PIT, WITNESSES, Credentials, allow, second_person, user
 from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.context import Write, office
@@ -49,10 +49,10 @@ def list_sessions(table_id: str) -> Json:
 
 
 @routes.post("/api/pit/chips/<table_id>")
-@allow("supervisor")
+@allow(*PIT)
 @accepts(ConfirmedCount)
 def enter_count(table_id: str, body: ConfirmedCount) -> Json:
     """Records a count, or corrects one, confirmed by a second person."""
-    table, witness = parts().floor.table(table_id), second_person(body.witness, *STAFF)
+    table, witness = parts().floor.table(table_id), second_person(body.witness, *WITNESSES)
     office().trays.enter(body.id, table, body.count, user().name, witness.name)
     return {}

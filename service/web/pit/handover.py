@@ -4,7 +4,7 @@ from flask import Blueprint, render_template
 
 from service.games.game import Json, Reason
 from service.supervision.tiles import outstanding
-from service.web.access import OFFICE, Credentials, allow, second_person, user
+from service.web.access import OFFICE, PIT, Credentials, allow, second_person, user
 from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.context import Write, office
@@ -42,10 +42,10 @@ def list_handovers() -> Json:
 
 
 @routes.post("/api/pit/handovers")
-@allow("supervisor")
+@allow(*PIT)
 @accepts(Handover)
 def hand_over(body: Handover) -> Json:
     """Hands the shift to the supervisor whose credentials are given."""
-    incoming = second_person(body.incoming, "supervisor")
+    incoming = second_person(body.incoming, *PIT)
     office().shifts.hand_over(body.id, user().name, incoming.name, body.note, _outstanding())
     return {}

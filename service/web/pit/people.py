@@ -12,7 +12,7 @@ from service.games.game import Json, Refusal
 from service.ledger.entry import VENUE
 from service.ledger.once import unused_receipt
 from service.ledger.people import Role, name_key
-from service.web.access import allow, user
+from service.web.access import PIT, allow, user
 from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.context import Write
@@ -49,13 +49,13 @@ def _once(body: AboutPerson, change: Callable[[], None]) -> Json:
 
 
 @routes.get("/people")
-@allow("supervisor")
+@allow(*PIT)
 def people_page() -> str:
     return render_template("pit/people.html")
 
 
 @routes.get("/api/pit/people")
-@allow("supervisor")
+@allow(*PIT)
 def list_people() -> Json:
     """Everyone with a login."""
     people = [
@@ -66,7 +66,7 @@ def list_people() -> Json:
 
 
 @routes.post("/api/pit/people")
-@allow("supervisor")
+@allow(*PIT)
 @accepts(NewPerson)
 def add_person(body: NewPerson) -> Json:
     """Adds a login."""
@@ -74,7 +74,7 @@ def add_person(body: NewPerson) -> Json:
 
 
 @routes.post("/api/pit/people/password")
-@allow("supervisor")
+@allow(*PIT)
 @accepts(NewPassword)
 def set_password(body: NewPassword) -> Json:
     """Sets a person's password, and logs them out everywhere."""
@@ -82,7 +82,7 @@ def set_password(body: NewPassword) -> Json:
 
 
 @routes.post("/api/pit/people/active")
-@allow("supervisor")
+@allow(*PIT)
 @accepts(Standing)
 def set_active(body: Standing) -> Json:
     """Disables a login, or enables or unlocks one."""

@@ -4,7 +4,7 @@ import { ApiError, command, get, postOnce } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { clock, dateTime, duration } from "../lib/time.js";
-import { badge, capital, chipsUrl, fill, isSupervisor, modeBadge, noteField, plural, refresher, roundUrl, tableUrl } from "./parts.js";
+import { badge, capital, chipsUrl, fill, isSupervisor, isWatcher, modeBadge, noteField, plural, refresher, roundUrl, tableUrl } from "./parts.js";
 import { SEVERITY_TONES } from "./tile.js";
 
 const WATCHABLE = ["worth_watching", "knows_draw_card", "knows_dealer_hand", "improbable_win"];
@@ -69,12 +69,12 @@ export function alertCard(alert, now_ms, changed) {
       alert.evidence && el("p", { class: "evidence" }, alert.evidence),
       earlier.length > 0 && repeats(alert, earlier.map(repeat), unlisted > 0 && el("li", {}, `And ${unlisted} more since ${dateTime(alert.first_ms)}.`)),
     ),
-    isSupervisor &&
+    isWatcher &&
       el(
         "div",
         { class: "stack" },
         button("Acknowledge", () => acknowledge(alert, changed), { class: "primary" }),
-        alert.seat && WATCHABLE.includes(alert.kind) && button("Watch the seat", () => watch(alert)),
+        isSupervisor && alert.seat && WATCHABLE.includes(alert.kind) && button("Watch the seat", () => watch(alert)),
       ),
   );
 }

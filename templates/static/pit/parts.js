@@ -8,6 +8,7 @@ import { credentialFields } from "../tablet/supervisor.js";
 
 export const me = document.documentElement.dataset.user;
 export const isSupervisor = document.documentElement.dataset.role === "supervisor";
+export const isWatcher = isSupervisor || document.documentElement.dataset.role === "surveillance";
 
 export const fill = (id, ...children) => render(document.getElementById(id), ...children);
 

@@ -6,7 +6,7 @@ import { button, el, field } from "../lib/dom.js";
 import { attempt, badge, capital, fill, grid, me } from "./parts.js";
 
 const PATH = "/api/pit/people";
-const ROLES = ["dealer", "supervisor", "auditor"];
+const ROLES = ["dealer", "supervisor", "surveillance", "auditor"];
 
 const passwordFields = () =>
   el(
