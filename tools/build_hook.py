@@ -1,4 +1,4 @@
-"""Copies the third-party scripts pinned in package.json into the pages, since casino networks reach no CDN."""
+"""Copies the third-party scripts and fonts pinned in package.json into the pages. Casino networks reach no CDN."""
 
 import shutil
 import subprocess
@@ -8,6 +8,9 @@ from pathlib import Path
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 SCRIPTS = {
+    "DejaVuSans.ttf": "dejavu-fonts-ttf/ttf/DejaVuSans.ttf",
+    "DejaVuSans-Bold.ttf": "dejavu-fonts-ttf/ttf/DejaVuSans-Bold.ttf",
+    "DejaVu.LICENSE": "dejavu-fonts-ttf/LICENSE",
     "inter.woff2": "@fontsource-variable/inter/files/inter-latin-wght-normal.woff2",
     "inter.LICENSE": "@fontsource-variable/inter/LICENSE",
     "socket.io.esm.min.js": "socket.io-client/dist/socket.io.esm.min.js",

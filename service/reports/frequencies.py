@@ -8,7 +8,8 @@ every unobserved hand in it.
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import accumulate, combinations
+from math import exp, lgamma, log, log1p, sqrt
 from typing import Literal, NamedTuple
 
 from service.games.cards import UNKNOWN, Card
@@ -59,6 +60,12 @@ class HandCounts:
 
 
 def _binomial_quantile(share: float, trials: int, chance: float) -> int:
-    from scipy.special import betaincc  # slow to load, and --json does without it
-
-    return bisect_left(range(trials), share, key=lambda count: float(betaincc(count + 1, trials - count, chance)))
+    """The least count whose cumulative chance reaches `share`. Counts too far out to matter to a float are skipped."""
+    reach = 12 * sqrt(trials * chance) + 50
+    counts = range(max(0, int(trials * chance - reach)), min(trials, int(trials * chance + reach)) + 1)
+    ways = (lgamma(trials + 1) - lgamma(count + 1) - lgamma(trials - count + 1) for count in counts)
+    chances = (
+        exp(way + count * log(chance) + (trials - count) * log1p(-chance))
+        for count, way in zip(counts, ways, strict=True)
+    )
+    return counts[bisect_left([*accumulate(chances)], share)]

@@ -1,21 +1,22 @@
 """Any text as PDF markup, so that a name in any script survives and none becomes a tag.
 
-DejaVu Sans, which Matplotlib ships, is embedded and covers Latin, Greek, Cyrillic, Hebrew and Arabic. Chinese, Japanese
-and Korean use the standard fonts that PDF readers supply. Any other character is spelt as its code, `[U+0E01]`, so that
-two names never look alike.
+DejaVu Sans, which the build copies in, is embedded and covers Latin, Greek, Cyrillic, Hebrew and Arabic. Chinese,
+Japanese and Korean use the standard fonts that PDF readers supply. Any other character is spelt as its code,
+`[U+0E01]`, so that two names never look alike.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import distribution
 from itertools import groupby
 from xml.sax.saxutils import escape
 
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
+
+from service.basics.paths import STATIC
 
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
 
@@ -32,7 +33,7 @@ def load_fonts() -> dict[str, frozenset[int]]:
     """Registers the fonts, and gives the characters that each embedded one has."""
     covered = {}
     for name in (REGULAR, BOLD):
-        font = TTFont(name, str(distribution("matplotlib").locate_file(f"matplotlib/mpl-data/fonts/ttf/{name}.ttf")))
+        font = TTFont(name, str(STATIC / "vendor" / f"{name}.ttf"))
         pdfmetrics.registerFont(font)
         covered[name] = frozenset(code for code in font.face.charToGlyph if code <= 0xFFFF)
     for name in _ASIAN:
