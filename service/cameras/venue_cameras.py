@@ -116,7 +116,7 @@ class VenueCameras:
     def _aim(self, table: Table, _entries: Sequence[Entry]) -> None:
         if camera := table.cameras.get("overhead"):
             current, purpose = table.shown.round, None
-            if table.shown.play["phase"] == "showdown":
+            if current.game.cards_face_up(current.state):
                 purpose = "showdown"
             elif current.game.is_idle(current.state) and now_ms() < self._setup_until_ms.get(table.id, 0):
                 purpose = "setup"

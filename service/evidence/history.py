@@ -92,12 +92,9 @@ class History:
 
     def rounds(self) -> Iterator[PlayedRound]:
         """The selected rounds of Three Card Draw, as last corrected, voids included."""
-        recorded = (
-            (venue.id, played_round(venue.name, closed)) for venue, closed in self.closed() if closed.game == GAME
-        )
         dated = [(sheet.as_of, self._sheet_rounds(sheet)) for sheet in self.sheets]
         if self.sources:
-            dated.append((max(source.record.as_of for source in self.sources), recorded))
+            dated.append((max(source.record.as_of for source in self.sources), self._recorded_rounds()))
         streams = [stream for _, stream in sorted(dated, key=lambda pair: -pair[0])]
         if len(streams) == 1:
             yield from (played for _, played in streams[0])
@@ -130,6 +127,13 @@ class History:
         for venue, entry, _ in self._entries(types):
             if entry.round in numbers.get((venue.id, entry.chain), ()):
                 yield venue, entry
+
+    def _recorded_rounds(self) -> Iterator[tuple[str, PlayedRound]]:
+        for venue, closed in self.closed():
+            if closed.game == GAME:
+                yield venue.id, played_round(venue.name, closed)
+            else:
+                self.note(f"Left out: the rounds of {closed.played_game.title}, which has no odds to judge them by.")
 
     def _by_venue(self) -> list[list[Source]]:
         """Each venue's sources, latest first."""

@@ -5,6 +5,7 @@ from functools import lru_cache
 from service.evidence.played import PlayedHand, PlayedRound
 from service.games.cards import UNKNOWN
 from service.games.game import Json
+from service.games.shapes import Fields
 from service.games.three_card_draw.settlement import Paytables, Settlement
 from service.ledger.closed import ClosedRound
 
@@ -32,7 +33,8 @@ def _hand(seat: Json, player: str) -> PlayedHand:
 
 
 def played_round(venue: str, closed: ClosedRound) -> PlayedRound:
-    record, pays = closed.record, closed.rules["paytables"]
+    record: Fields = closed.record
+    pays = closed.rules["paytables"]
     return PlayedRound(
         venue=venue,
         epoch=closed.epoch,

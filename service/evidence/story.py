@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from service.games.game import ALERT, Event, Json
-from service.games.registry import game_named
+from service.games.registry import game_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Entry
 from service.tables.arrangements import TABLE_EVENTS
@@ -41,7 +41,7 @@ def told(entries: Iterable[Entry]) -> Iterator[tuple[Entry, str]]:
     for entry in entries:
         data = entry.data
         if entry.type == ROUND_OPENED:
-            game = game_named(data["terms"]["game"])
+            game = game_of(data["terms"]["game"], data["terms"]["rules"])
         if sentence := _SENTENCES.get(entry.type):
             yield entry, sentence(data)
         else:

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from service.games.cards import Card
 from service.games.money import Money
 from service.games.observations import Observation, Place, Sources
+from service.games.shapes import Record, View
 
 Json = dict[str, Any]
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
@@ -100,10 +101,19 @@ class Game(Generic[RulesT, StateT]):
     title: str
     seats: int
 
+    banked: bool
+    """True where players bet against the house. Otherwise they play each other, and the house takes at most a rake."""
+
+    wagers: Mapping[str, str]
+    """The name and label of each wager that has `limits` in the rules, which a supervisor may change."""
+
     rules: type[RulesT]
     """The table's settings for this game. Every one has a default."""
 
     commands: Mapping[str, type[Command]]
+
+    paying: frozenset[str]
+    """The commands that say chips have gone to a player. They wait while a large payout needs approval."""
 
     begin: Callable[[RulesT, Sources, Json | None], StateT]
     """A round's first state, from what `carry` gave; None for a table's first round."""
@@ -119,8 +129,16 @@ class Game(Generic[RulesT, StateT]):
     apply: Callable[[StateT, Event], StateT]
     """The next state. The old one is left as it was, since a write may fail."""
 
-    view: Callable[[StateT], Json]
-    """What every role may see: at least `phase`, `hold`, `cards_read`, `staked`, and `seats` with `seat` and `net`."""
+    view: Callable[[StateT], View]
+
+    cards_face_up: Callable[[StateT], bool]
+    """True while hands are being shown, the only time in a round that an overhead camera may look."""
+
+    awaits_first_card: Callable[[StateT], bool]
+    """True from the start of a deal until a shoe reads its first card. A dead shoe shows in no other way."""
+
+    for_money: Callable[[StateT], bool]
+    """False for play chips, where the record has `cash: false`."""
 
     deadline_ms: Callable[[StateT], int | None]
     """When the game wants a Tick."""
@@ -131,23 +149,19 @@ class Game(Generic[RulesT, StateT]):
     carry: Callable[[StateT], Json]
     """What the next round inherits from a round that is over, or idle."""
 
-    record: Callable[[StateT], Json | None]
-    """The result in full, once the round is over, in plain JSON.
-
-    It has `status` (`finished` or `void`), `staked`, `house_net`, and `seats`, each with `seat`, `staked`, `net` and
-    `outcome`. A round entered from paper also has `played_at_ms`.
-    """
+    record: Callable[[StateT], Record | None]
+    """The result in full, once the round is over, in plain JSON."""
 
     correction: type[Command]
     """The fields of the `correct` command, `reason` among them."""
 
-    correct: Callable[[RulesT, Json, Command], Json]
+    correct: Callable[[RulesT, Record, Command], Record]
     """A finished round's record as corrected, or raises Refusal."""
 
-    conceal: Callable[[Json], Json]
+    conceal: Callable[[Record], Record]
     """A record without the cards that were never turned over, or anything that depends on them."""
 
-    hands: Callable[[Json], list[HandLine]]
+    hands: Callable[[Record], list[HandLine]]
     """A record, concealed or not, for display."""
 
     narrate: Callable[[Event], str]

@@ -5,7 +5,9 @@ that could drift from it, and a bundle's entries read the same way.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from service.games.game import Json
+from service.games.game import AnyGame, Json
+from service.games.registry import game_of
+from service.games.shapes import Record
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 
@@ -26,7 +28,7 @@ class ClosedRound(NamedTuple):
     rules: Json
     dealer: str
     players: dict[str, str]  # pseudonyms by seat
-    record: Json  # as last corrected
+    record: Record  # as last corrected
     corrections: tuple[Entry, ...] = ()  # each has `correction`, the command's fields, and the `record` that it gave
 
     @classmethod
@@ -36,6 +38,10 @@ class ClosedRound(NamedTuple):
             data["record"] = corrections[-1].data["record"]
         place = (closing.chain, closing.epoch, closing.round or 0, closing.id)
         return cls(*place, closed_ms=closing.time_ms, corrections=corrections, **data)
+
+    @property
+    def played_game(self) -> AnyGame:
+        return game_of(self.game, self.rules)
 
     @property
     def played_ms(self) -> int:

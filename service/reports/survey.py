@@ -39,8 +39,10 @@ class Survey:
         recorded = set()
         for venue, closed in history.closed():
             self.registers.add_closed(venue, closed)
-            if closed.game != GAME:
+            if not closed.played_game.banked:
                 self.other_games[venue.name, closed.table].add(closed)
+            elif closed.game != GAME:
+                history.note(f"Left out: the rounds of {closed.played_game.title}.")
             elif history.sheets:
                 recorded.add((venue.name, closed.epoch, closed.table, closed.number))
             else:

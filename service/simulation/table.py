@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from service.basics.clock import HOUR_MS
 from service.games.cards import DECK, Card
@@ -196,7 +196,7 @@ class SimulatedTable:
                 self._record([Event("device_changed", {"driver": "beetek", "online": online, "device": 0})])
                 self._wait(4)
 
-    def _mispay(self, record: Json) -> Json:
+    def _mispay(self, record: Any) -> Json:
         seat = self._rng.choice(record["seats"])
         hand = {"seat": seat["seat"], "paid": seat["net"] + self._rng.choice((-1, 1)) * seat["ante"]}
         reason = f"Seat {seat['seat']} was settled one Ante out."

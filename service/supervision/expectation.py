@@ -8,6 +8,7 @@ import orjson
 
 from service.games.cards import DECK
 from service.games.game import Json
+from service.games.shapes import Fields
 from service.games.three_card_draw.settlement import Paytables
 from service.odds import odds_for
 from service.odds.counting import HANDS, deals
@@ -39,7 +40,7 @@ def _prices(paytables_json: bytes) -> _Prices:
     return _Prices(main, first3, together - main.mean * first3.mean, odds.seat_covariance)
 
 
-def _three_card_draw(rules: Json, record: Json) -> Expectation:
+def _three_card_draw(rules: Json, record: Fields) -> Expectation:
     main, first3, between_wagers, between_seats = _prices(orjson.dumps(rules["paytables"]))
     antes = ante_squares = sides = side_squares = products = 0
     for seat in record["seats"]:
@@ -52,5 +53,5 @@ def _three_card_draw(rules: Json, record: Json) -> Expectation:
     return Expectation(main.mean * antes + first3.mean * sides, variance)
 
 
-EXPECTATIONS: dict[str, Callable[[Json, Json], Expectation]] = {"three_card_draw": _three_card_draw}
+EXPECTATIONS: dict[str, Callable[[Json, Fields], Expectation]] = {"three_card_draw": _three_card_draw}
 """By game, from a round's rules and its record."""

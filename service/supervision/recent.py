@@ -1,9 +1,9 @@
 """A table's latest rounds, as results without cards, for its page in the pit."""
 
 from service.games.game import Json
+from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, with_corrections
 from service.ledger.ledger import Ledger
-from service.tables.chips import is_for_money
 from service.tables.past import summary
 
 RECENT_ROUNDS = 40

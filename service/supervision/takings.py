@@ -11,11 +11,11 @@ from math import sqrt
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
 from service.games.game import Json
+from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.supervision.expectation import EXPECTATIONS
-from service.tables.chips import is_for_money
 
 MOST_POINTS = 200
 _PACE_ROUNDS = 10
@@ -27,10 +27,10 @@ class Tally:
     rounds: int = 0
     hands: int = 0
     staked: int = 0
-    win: int = 0  # in games with odds
+    win: int = 0  # in games that the house banks
     expected: float = 0
     variance: float = 0
-    rake: int = 0  # the house's take in games without
+    rake: int = 0  # in games between players
     points: list[tuple[int, int, int, int, int]] = field(default_factory=list)
     stride: int = 1
     last_ms: int = 0
@@ -43,12 +43,13 @@ class Tally:
         if not is_for_money(record):
             return
         self.staked += sign * record["staked"]
+        if not closed.played_game.banked:
+            self.rake += sign * record["house_net"]
+            return
+        self.win += sign * record["house_net"]
         if expect := EXPECTATIONS.get(closed.game):
             mean, variance = expect(closed.rules, record)
-            self.win += sign * record["house_net"]
             self.expected, self.variance = self.expected + sign * mean, self.variance + sign * variance
-        else:
-            self.rake += sign * record["house_net"]
 
     def mark_round(self, closed: ClosedRound) -> None:
         self.rounds, self.last_ms = self.rounds + 1, closed.closed_ms

@@ -3,7 +3,6 @@
 from service.games.game import Json
 from service.supervision.expectation import EXPECTATIONS
 from service.supervision.takings import Tally
-from service.tables.chips import is_for_money
 from service.tables.table import Table
 
 _WAITING = ("fault", "hold", "call", "approval", "watched", "alerts")
@@ -21,9 +20,11 @@ def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, now_ms
         "places": current.game.seats,
         "seats": [seat["seat"] for seat in view["seats"]],
         "watched": current.arrangements.watched,
-        "limits": rules.get("limits"),
+        "limits": rules["limits"] if current.game.wagers else None,
+        "wagers": dict(current.game.wagers),
+        "banked": current.game.banked,
         "has_odds": current.game.name in EXPECTATIONS,
-        "for_money": is_for_money(rules),
+        "for_money": current.game.for_money(current.state),
         "pace": tally and tally.pace(now_ms),
         "takings": {mode: each.figures() for mode, each in tallies.items()},
         "alerts": alerts,

@@ -15,8 +15,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from service.games.game import Json
 from service.games.money import Money
+from service.games.shapes import Record, is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import Entry
 
@@ -109,17 +109,12 @@ class ChipSession:
         counted = self.counted_win
         return None if counted is None or self.provisional else counted - self.recorded_win
 
-    def covers(self, number: int, record: Json) -> bool:
+    def covers(self, number: int, record: Record) -> bool:
         """A round from paper counts by when it was played, since it is numbered when it is entered."""
         opening, closing = self.opening, self.closing
         if played_ms := record.get("played_at_ms"):
             return opening.time_ms <= played_ms and (closing is None or played_ms < closing.time_ms)
         return opening.next_round <= number and (closing is None or number < closing.next_round)
-
-
-def is_for_money(record_or_rules: Json) -> bool:
-    """A game that can be played for play chips says so with `cash`."""
-    return bool(record_or_rules.get("cash", True))
 
 
 def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
@@ -145,7 +140,7 @@ def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
     return list(sessions.values())
 
 
-def _take_round(sessions: list[ChipSession], entry: Entry, record: Json) -> None:
+def _take_round(sessions: list[ChipSession], entry: Entry, record: Record) -> None:
     own = next((session for session in reversed(sessions) if session.covers(entry.round or 0, record)), None)
     if entry.type == ROUND_CLOSED:
         if own:
@@ -155,12 +150,13 @@ def _take_round(sessions: list[ChipSession], entry: Entry, record: Json) -> None
     *earlier, latest = (correction["seats"] for correction in record["corrections"])
     before = {account["seat"]: account for accounts in earlier for account in accounts}
     for account in latest:  # a seat's nets: as on record (`was`), as `due`, and as `paid` at the table
-        last = before.get(account["seat"], {"paid": account["was"], "repaid": 0, "recovered": 0, "written_off": 0})
+        last = before.get(account["seat"])
+        held = last["paid"] + last["repaid"] - last["recovered"] if last else account["was"]
         if own:
             less_due = account["was"] - account["due"]
-            less_paid = last["paid"] + last["repaid"] - last["recovered"] - account["paid"]
+            less_paid = held - account["paid"]
             own.rounds_win += less_due
             own.mispaid += less_paid - less_due
-            own.written_off += account["written_off"] - last["written_off"]
+            own.written_off += account["written_off"] - (last["written_off"] if last else 0)
         if sessions[-1].closing is None:  # with no tray open, the cage must have settled it
             sessions[-1].made_good += account["recovered"] - account["repaid"]

@@ -104,7 +104,7 @@ def _set_status(now: Situation, command: SetStatus) -> list[Event]:
 
 def _set_limits(now: Situation, command: SetLimits) -> list[Event]:
     configured = now.setup.rules.model_dump(mode="json")
-    if "limits" not in configured:
+    if not now.setup.game.wagers:
         raise Refusal("no_limits", "This game's stakes are set in the configuration.")
     rules = now.setup.terms(now.round.arrangements)["rules"]
     checked = now.setup.game.rules.model_validate(rules | {"limits": rules["limits"] | command.limits})

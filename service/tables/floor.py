@@ -28,7 +28,7 @@ def silence_of(table: Table) -> str | None:
         return None
     if offline := [device.kind for device in table.devices if not device.online]:
         return f"The {offline[0]} has been offline for {SILENT_AFTER_S} seconds."
-    if table.setup.sources.shoe and shown.play["phase"] == "dealing" and not shown.play["cards_read"]:
+    if shown.round.game.awaits_first_card(shown.round.state):
         return f"The shoe has read no card for {SILENT_AFTER_S} seconds since the deal began."
     return None
 

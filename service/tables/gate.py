@@ -1,11 +1,11 @@
 """Whether a type of command may be given now. The same check refuses a command and decides the tablet's buttons."""
 
-from service.games.game import NEEDS_SUPERVISOR, Command, Json, Refusal
+from service.games.game import NEEDS_SUPERVISOR, Command, Refusal
 from service.games.money import Money
+from service.games.shapes import View
 from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS
 from service.tables.rounds import Round
 
-_PAYING = ("finish", "mark_paid")
 _TABLES_OWN = {kind: model for kind, (model, _) in TABLE_COMMANDS.items()} | PAST_COMMANDS
 
 
@@ -13,11 +13,11 @@ def commands_of(current: Round) -> dict[str, type[Command]]:
     return {**current.game.commands, **_TABLES_OWN}
 
 
-def unapproved_payouts(current: Round, game_view: Json, above: Money | None) -> dict[str, Money]:
+def unapproved_payouts(current: Round, game_view: View, above: Money | None) -> dict[str, Money]:
     """An approval is for an amount: if the amount changes, it is needed again."""
     if above is None or current.terms["mode"] == "practice":
         return {}
-    large = {str(seat["seat"]): seat["net"] for seat in game_view["seats"] if (seat["net"] or 0) > above}
+    large = {str(seat["seat"]): net for seat in game_view["seats"] if (net := seat["net"] or 0) > above}
     return {seat: net for seat, net in large.items() if current.arrangements.approved.get(seat) != net}
 
 
@@ -31,7 +31,7 @@ def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) 
         return _table_refusal(current, kind, payout_waits)
     if current.arrangements.status == "closed" and current.game.is_idle(current.state) and not model.supervisors_only:
         return Refusal("table_closed", "The table is closed. A supervisor must open it.")
-    if payout_waits and kind in _PAYING:
+    if payout_waits and kind in current.game.paying:
         return Refusal("needs_approval", "A payout this large needs a supervisor's approval first.")
     return current.game.check(current.state, kind, supervised)
 

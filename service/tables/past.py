@@ -1,7 +1,7 @@
 """Rounds that are over: correcting one, noting a dispute, and what each role may see of one."""
 
 from service.games.game import Event, Json, Refusal
-from service.games.registry import game_named
+from service.games.shapes import Record
 from service.ledger.closed import ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
@@ -24,7 +24,7 @@ def decide_past(ledger: Ledger, table: str, kind: str, fields: Json) -> Draft:
     else:
         about = AboutRound.model_validate({key: value for key, value in fields.items() if key == "target_round"})
         closed = require_closed(ledger, table, about.target_round)
-        game = game_named(closed.game)
+        game = closed.played_game
         correction = game.correction.model_validate({k: v for k, v in fields.items() if k != "target_round"})
         record = game.correct(game.rules.model_validate(closed.rules), closed.record, correction)
         event = Event(ROUND_CORRECTED, {"correction": correction.model_dump(mode="json"), "record": record})
@@ -37,12 +37,12 @@ def may_see_unturned(role: str, closed_ms: int, delay_ms: int, now_ms: int) -> b
 
 
 def round_view(closed: ClosedRound, unturned: bool) -> Json:
-    record = closed.record if unturned else game_named(closed.game).conceal(closed.record)
+    record = closed.record if unturned else closed.played_game.conceal(closed.record)
     corrections = [
         {"time_ms": entry.time_ms, "supervisor": entry.supervisor, "reason": entry.data["correction"]["reason"]}
         for entry in closed.corrections
     ]
-    return record | {
+    return dict(record) | {
         "table": closed.table,
         "epoch": closed.epoch,
         "round": closed.number,
@@ -58,7 +58,7 @@ def round_view(closed: ClosedRound, unturned: bool) -> Json:
     }
 
 
-def summary(number: int, record: Json) -> Json:
+def summary(number: int, record: Record) -> Json:
     """A round's result without its cards."""
-    seats = [{key: seat[key] for key in ("seat", "net", "outcome")} for seat in record["seats"]]
+    seats = [{"seat": seat["seat"], "net": seat["net"], "outcome": seat["outcome"]} for seat in record["seats"]]
     return {"round": number, "status": record["status"], "house_net": record["house_net"], "seats": seats}

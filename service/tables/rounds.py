@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from service.games.game import AnyGame, Event, Json, Model
 from service.games.observations import Sources
-from service.games.registry import game_named
+from service.games.registry import game_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Draft, Entry
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
@@ -44,7 +44,7 @@ class Round(NamedTuple):
     def opened(cls, number: int, opening: Json) -> "Round":
         """A round as its `round_opened` entry leaves it."""
         terms = opening["terms"]
-        game = game_named(terms["game"])
+        game = game_of(terms["game"], terms["rules"])
         state = game.begin(game.rules.model_validate(terms["rules"]), Sources(**terms["sources"]), opening["carried"])
         return cls(number, terms, game, state, Arrangements(**opening["pit"]))
 

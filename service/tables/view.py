@@ -7,6 +7,7 @@ from service.basics.clock import now_ms
 from service.config.settings import TableConfig
 from service.games.game import Json
 from service.games.money import Money
+from service.games.shapes import View
 from service.tables.gate import allowed, unapproved_payouts
 from service.tables.rounds import Round
 
@@ -46,7 +47,7 @@ class TableView:
         }
 
     @cached_property
-    def play(self) -> Json:
+    def play(self) -> View:
         return self.round.game.view(self.round.state)
 
     @cached_property
@@ -71,4 +72,4 @@ class TableView:
             mine = self._supervisors
         approval = {"seats": [int(seat) for seat in self.unapproved]} if self.unapproved else None
         own = {"approval": approval, "allowed": mine, "allowed_supervised": more, "now_ms": now_ms()}
-        return self._table | self.play | own
+        return {**self._table, **self.play, **own}

@@ -16,9 +16,9 @@ from service.evidence.exports.downloads import DOWNLOADS, Download
 from service.evidence.listing import list_rounds
 from service.evidence.selection import EventId, Selection, selection_from
 from service.evidence.trials import add_trial, trials_of
-from service.games.game import Json, Refusal
+from service.games.game import Refusal
 from service.games.money import Money
-from service.games.registry import game_named
+from service.games.shapes import Record, is_for_money
 from service.ledger.entry import VENUE
 from service.tables.past import require_closed
 from service.web.access import OFFICE, allow, user
@@ -53,9 +53,9 @@ class _Wanted(BaseModel):
 
 
 @audit.app_template_filter("money")
-def _money(amount: Money, record: Json | None = None) -> str:
+def _money(amount: Money, record: Record | None = None) -> str:
     """A round played for play chips has no currency."""
-    return money(amount, parts().config.currency if not record or record.get("cash", True) else "")
+    return money(amount, parts().config.currency if not record or is_for_money(record) else "")
 
 
 @audit.app_template_filter("local")
@@ -97,7 +97,6 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
         downloads=DOWNLOADS,
         last_event=ledger.last_id(),
         delay_minutes=config.unturned_cards_delay_minutes,
-        title_of=lambda game: game_named(game).title,
     ), (400 if problem else 404 if not_found else 200)
 
 

@@ -10,7 +10,6 @@ from service.basics.clock import now_ms
 from service.evidence.snapshot import cards_in
 from service.evidence.story import Step, plain_name, steps
 from service.games.game import ALERT, Json
-from service.games.registry import game_named
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.tables.past import may_see_unturned, require_closed, round_view
 from service.web.access import OFFICE, allow, user
@@ -25,7 +24,7 @@ def show(table_id: str, number: int) -> str:
     ledger, config = parts().ledger, parts().config
     closed = require_closed(ledger, table_id, number)
     unturned = may_see_unturned(user().role, closed.closed_ms, config.unturned_cards_delay_ms, now_ms())
-    game, record = game_named(closed.game), round_view(closed, unturned)
+    game, record = closed.played_game, round_view(closed, unturned)
     entries = ledger.round_entries(closed.table, number)
     return render_template(
         "audit_round.html",

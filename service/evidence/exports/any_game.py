@@ -11,7 +11,6 @@ from service.evidence.snapshot import Snapshot, Venue
 from service.evidence.story import told
 from service.games.game import HandLine
 from service.games.money import to_major
-from service.games.registry import game_named
 from service.ledger.closed import ClosedRound
 from service.tables.past import round_view
 
@@ -45,7 +44,7 @@ def _cards_text(hand: HandLine) -> str:
 def hand_table(closed: ClosedRound) -> Iterator[Sequence[str]]:
     """Rows under HAND_COLUMNS."""
     where = (closed.table, str(closed.number), utc_text(closed.played_ms), closed.game, closed.dealer)
-    for hand in game_named(closed.game).hands(closed.record):
+    for hand in closed.played_game.hands(closed.record):
         seat, net = str(hand.place), "" if hand.net is None else to_major(hand.net)
         yield (*where, seat, closed.players.get(seat, ""), _cards_text(hand), hand.text, net)
 
@@ -59,7 +58,7 @@ def hand_histories(rounds: Rounds, snapshot: Snapshot) -> Iterator[bytes]:
 
 
 def _story(venue: Venue, closed: ClosedRound, snapshot: Snapshot) -> Iterator[str]:
-    game, local = game_named(closed.game), venue.calendar.local
+    game, local = closed.played_game, venue.calendar.local
     yield ""
     day = local(closed.played_ms).date()
     yield f"Table {closed.table}, round {closed.number}: {game.title}, {closed.mode}, {day}"

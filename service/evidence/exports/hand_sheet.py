@@ -8,6 +8,7 @@ from service.evidence.sheets.columns import Cells
 from service.evidence.sheets.printing import amount_text, pays_text
 from service.evidence.sheets.values import guard_text
 from service.evidence.snapshot import Venue
+from service.games.shapes import Fields
 from service.ledger.closed import ClosedRound
 
 Rounds = Iterable[tuple[Venue, ClosedRound]]
@@ -28,7 +29,8 @@ def hand_rows(rounds: Rounds, as_of: int, typed: Callable[[str], str]) -> Iterat
 
 
 def _rows(venue: Venue, closed: ClosedRound, as_of: str, typed: Callable[[str], str]) -> Iterator[Sequence[str]]:
-    record, pays = closed.record, closed.rules["paytables"]
+    record: Fields = closed.record
+    pays = closed.rules["paytables"]
     where = (closed.table, str(closed.number), utc_text(closed.played_ms), typed(closed.dealer))
     dealer_cards = " ".join(record["dealer_cards"])
     terms = (

@@ -12,7 +12,7 @@ import orjson
 from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Json, Refusal
-from service.games.registry import game_named
+from service.games.registry import game_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
@@ -124,7 +124,7 @@ def _check_corrections(closing: Entry, corrections: list[Entry]) -> None:
             raise BadEvent(entry, "is not a supervisor's correction of a finished round")
         try:
             closed, given = closing.data, entry.data["correction"]
-            game = game_named(closed["game"])
+            game = game_of(closed["game"], closed["rules"])
             rules, correction = game.rules.model_validate(closed["rules"]), game.correction.model_validate(given)
             due = game.correct(rules, earlier.data["record"], correction)
         except _UNPLAYABLE:

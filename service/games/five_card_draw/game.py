@@ -9,21 +9,27 @@ from service.games.five_card_draw.devices import observe
 from service.games.five_card_draw.narration import narrate
 from service.games.five_card_draw.rules import SEATS, Rules
 from service.games.five_card_draw.state import State
-from service.games.five_card_draw.view import view
+from service.games.five_card_draw.view import phase, view
 from service.games.game import Game
 
 GAME: Game[Rules, State] = Game(
     name="five_card_draw",
     title="Five-card draw",
     seats=SEATS,
+    banked=False,
+    wagers={},
     rules=Rules,
     commands=COMMANDS,
+    paying=frozenset({"finish"}),
     begin=carry.begin,
     check=check,
     decide=decide,
     observe=observe,
     apply=apply,
     view=view,
+    cards_face_up=lambda state: phase(state) == "showdown",
+    awaits_first_card=lambda state: phase(state) == "dealing" and not state.deck.read,
+    for_money=lambda state: state.rules.cash,
     deadline_ms=lambda state: state.clock.deadline_ms,
     is_idle=lambda state: state.play.stage == "waiting" and not state.hold,
     carry=carry.carry,

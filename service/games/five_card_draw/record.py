@@ -4,6 +4,7 @@ The seats' nets, the rake and the pot left for the next hand add up to the pot t
 """
 
 from collections import Counter
+from typing import cast
 
 from service.games.cards import UNKNOWN
 from service.games.five_card_draw.commands import Correction, Due
@@ -14,6 +15,7 @@ from service.games.five_card_draw.settlement import Settlement, settle
 from service.games.five_card_draw.state import Seat, State
 from service.games.five_card_draw.view import award_json
 from service.games.game import Command, HandCard, HandLine, Json, Refusal
+from service.games.shapes import Fields, Record, SeatRecord, with_own
 
 
 def _outcome(seat: Seat, settlement: Settlement | None) -> str:
@@ -26,15 +28,11 @@ def _outcome(seat: Seat, settlement: Settlement | None) -> str:
     return "pass" if settlement.play.unopened else "lose"
 
 
-def _seat(state: State, seat: Seat, settlement: Settlement | None) -> Json:
+def _seat(state: State, seat: Seat, settlement: Settlement | None) -> SeatRecord:
     dealt, drawn = received(state, seat.number)
     net, low = settlement.net(seat) if settlement else 0, state.rules.low
-    return {
-        "seat": seat.number,
-        "staked": seat.staked,
-        "net": net,
-        "paid_net": net,
-        "outcome": _outcome(seat, settlement),
+    common = SeatRecord(seat=seat.number, staked=seat.staked, net=net, paid_net=net, outcome=_outcome(seat, settlement))
+    own = {
         "stack": seat.stack + seat.staked + net,
         "won": settlement.won(seat) if settlement else 0,
         "drew": None if seat.discarded is None else seat.drew,
@@ -45,37 +43,42 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None) -> Json:
         "dealt": list(dealt),
         "drawn": list(drawn),
     }
+    return with_own(common, own)
 
 
-def record(state: State) -> Json | None:
+def record(state: State) -> Record | None:
     if state.status is None or state.before_deal is None:
         return None
     settlement = settle(state) if state.status == "finished" else None
     play = settlement.play if settlement else state.play
-    return {
-        "status": state.status,
-        "reason": state.void_reason,
+    common = Record(
+        status=state.status,
+        reason=state.void_reason,
+        staked=sum(seat.staked for seat in play.dealt) if settlement else 0,
+        house_net=settlement.rake if settlement else 0,
+        seats=[_seat(state, seat, settlement) for seat in play.seats.values() if seat.dealt_in],
+        corrections=[],
+        cash=state.rules.cash,
+    )
+    own = {
         "variant": state.rules.variant,
-        "cash": state.rules.cash,
         "button": play.button,
         "opener": play.opener,
-        "staked": sum(seat.staked for seat in play.dealt) if settlement else 0,
-        "house_net": settlement.rake if settlement else 0,
         "carried_in": state.before_deal.pot,
         "carried_out": settlement.carried if settlement else state.before_deal.pot,
         "chip_moves": list(play.chip_moves),
         "history": list(play.history),
         "pots": [award_json(award) for award in settlement.awards] if settlement else [],
-        "seats": [_seat(state, seat, settlement) for seat in play.seats.values() if seat.dealt_in],
         "deck": list(readings(state.deck)),
         "burned": sorted(state.deck.burned),
         "readings_set_aside": state.deck.set_aside,
-        "corrections": [],
     }
+    return with_own(common, own)
 
 
-def conceal(full: Json) -> Json:
-    return full | {"deck": None, "seats": [seat | {"dealt": None, "drawn": None} for seat in full["seats"]]}
+def conceal(full: Record) -> Record:
+    seats = [with_own(seat, {"dealt": None, "drawn": None}) for seat in full["seats"]]
+    return with_own(full, {"deck": None, "seats": seats})
 
 
 def _account(seat: Json, due: Due) -> Json:
@@ -87,7 +90,7 @@ def _account(seat: Json, due: Due) -> Json:
     return {"seat": due.seat, "was": seat["net"], "due": due.net, "paid": seat["paid_net"], **settled}
 
 
-def correct(rules: Rules, full: Json, correction: Command) -> Json:
+def correct(rules: Rules, full: Fields, correction: Command) -> Record:
     """`net` becomes what was due, and `paid_net` what the seat ended with. Stacks are put right with `set_stack`."""
     assert isinstance(correction, Correction)
     seats = {seat["seat"]: seat for seat in full["seats"]}
@@ -102,7 +105,7 @@ def correct(rules: Rules, full: Json, correction: Command) -> Json:
     if not 0 <= rake <= (rules.rake.cap if rules.rake else 0):
         raise Refusal("unbalanced", "What one seat gains another must lose: these nets do not add up to the pot.")
     corrections = [*full["corrections"], {"reason": correction.reason, "seats": accounts}]
-    return full | {"house_net": rake, "seats": list(seats.values()), "corrections": corrections}
+    return cast(Record, {**full, "house_net": rake, "seats": list(seats.values()), "corrections": corrections})
 
 
 def _cards(seat: Json) -> list[HandCard]:
@@ -118,7 +121,7 @@ def _cards(seat: Json) -> list[HandCard]:
     ]
 
 
-def _story(full: Json, seat: Json) -> str:
+def _story(full: Fields, seat: Json) -> str:
     own = f"Seat {seat['seat']} "
     moves = [
         step["text"].removeprefix(own).removesuffix(".")
@@ -131,5 +134,5 @@ def _story(full: Json, seat: Json) -> str:
     return text[:1].upper() + text[1:]
 
 
-def hands(full: Json) -> list[HandLine]:
+def hands(full: Fields) -> list[HandLine]:
     return [HandLine(seat["seat"], _cards(seat), _story(full, seat), seat["net"]) for seat in full["seats"]]

@@ -18,12 +18,13 @@ from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.settlement import Award, Settlement, questions, settle
 from service.games.five_card_draw.state import BETTING, Play, Seat, State
 from service.games.game import Json
+from service.games.shapes import HoldView, SeatView, View, with_own
 from service.games.stub import reminder_is_due
 
 _PHASES = {"first_bets": "betting", "second_bets": "betting"}
 
 
-def _phase(state: State) -> str:
+def phase(state: State) -> str:
     if state.hold:
         return "held"
     return "dealing" if is_dealing(state) else _PHASES.get(state.play.stage, state.play.stage)
@@ -59,11 +60,10 @@ def _face_up(state: State, seat: Seat) -> Json:
     }
 
 
-def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str | None) -> Json:
+def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str | None) -> SeatView:
     play, says = state.play, seat.discarded is not None and _may_say_draws(state)
     paid = settlement if seat.dealt_in else None
-    return {
-        "seat": seat.number,
+    own = {
         "stack": seat.stack,
         "status": _status(seat, play.stage == "waiting" and seat in seating.ready(play)),
         "staked": seat.staked,
@@ -77,8 +77,8 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str
         "question": question,
         "winner": bool(paid and paid.is_winner(seat)),
         "collects": paid.won(seat) + paid.returned(seat) if paid else None,
-        "net": paid.net(seat) if paid else None,
     }
+    return with_own(SeatView(seat=seat.number, net=paid.net(seat) if paid else None), own)
 
 
 def _gathered(play: Play) -> list[Json]:
@@ -102,7 +102,7 @@ def award_json(award: Award) -> Json:
 
 def _turn(state: State) -> Json | None:
     rules, play = state.rules, state.play
-    if play.turn is None or _phase(state) not in ("betting", "drawing"):
+    if play.turn is None or phase(state) not in ("betting", "drawing"):
         return None
     turn = {"seat": play.turn, "on_timeout": moves.forced_move(state)}
     if play.stage == "drawing":
@@ -121,15 +121,19 @@ def _last_step(state: State) -> str | None:
     return str(step["text"])
 
 
-def view(state: State) -> Json:
+def view(state: State) -> View:
     rules, play, clock = state.rules, state.play, state.clock
     settlement, asked = settle(state), {} if state.hold else questions(state)
     seats = (settlement.play if settlement else play).seats.values()
-    return {
-        "phase": _phase(state),
-        "hold": state.hold and state.hold._asdict(),
+    common = View(
+        phase=phase(state),
+        hold=HoldView(code=state.hold.code, message=state.hold.message) if state.hold else None,
+        cards_read=len(state.deck.read),
+        staked=sum(seat.staked for seat in seats),
+        seats=[_seat(state, seat, settlement, asked.get(seat.number)) for seat in seats],
+    )
+    own = {
         "rules": rules.model_dump(mode="json"),
-        "cards_read": len(state.deck.read),
         "cards_due": cards_taken(state) if is_counted(state) else None,
         "cards_left": len(DECK) - cards_taken(state) if play.stage == "drawing" else None,
         "has_readings": has_readings(state.deck),
@@ -137,7 +141,6 @@ def view(state: State) -> Json:
         "awaits_deck": state.sources.order and not state.next_order,
         "count_stub": reminder_is_due(rules.count_stub_every, state.uncounted, state.sources),
         "cards_out_of_turn": len(state.strays),
-        "staked": sum(seat.staked for seat in seats),
         "button": seating.next_button(play) if play.stage == "waiting" else play.button,
         "champion": seating.champion(rules, play) if play.stage == "waiting" else None,
         "after_draw": play.draw_begun,
@@ -149,5 +152,5 @@ def view(state: State) -> Json:
         "pots": [award_json(award) for award in settlement.awards] if settlement else _gathered(play),
         "settled": settlement is not None,
         "last_step": _last_step(state),
-        "seats": [_seat(state, seat, settlement, asked.get(seat.number)) for seat in seats],
     }
+    return with_own(common, own)

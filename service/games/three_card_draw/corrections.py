@@ -4,9 +4,12 @@ A correction leaves each seat's `net` as what was due, so that statistics see th
 the player really ended with in `paid_net`. It checks cards only against face-up ones: folded hands may still be secret.
 """
 
+from typing import cast
+
 from service.games.cards import UNKNOWN
 from service.games.game import Command, Context, Event, Json, Refusal
 from service.games.money import to_major
+from service.games.shapes import Fields, Record
 from service.games.three_card_draw import commands
 from service.games.three_card_draw.fitting import Dealer, Evidence, Fit, dealer_with, fits, judge, known
 from service.games.three_card_draw.record import from_source, round_record, seat_record, totals
@@ -49,16 +52,17 @@ def _require_one_deck(dealer: Dealer, seats: list[Json]) -> None:
         raise Refusal("duplicate_card", f"In two hands: {' '.join(twice)}.")
 
 
-def paper_record(rules: Rules, data: Json) -> Json:
+def paper_record(rules: Rules, data: Json) -> Record:
     dealer = dealer_with(tuple(data["dealer_cards"] or [UNKNOWN] * 4))
     seats = [_settle(rules, written, dealer) for written in sorted(data["seats"], key=lambda hand: hand["seat"])]
     _require_one_deck(dealer, seats)
     seats = [seat | {"sources": from_source("paper", _cards_of(seat))} for seat in seats]
-    return round_record(rules, "paper", dealer.cards, seats) | {
+    record = round_record(rules, "paper", dealer.cards, seats) | {
         "reason": data["reason"],
         "played_at_ms": data["played_at_ms"],
         "dealer_sources": from_source("paper", dealer.cards),
     }
+    return cast(Record, record)
 
 
 def enter_paper_round(state: Round, command: commands.EnterPaperRound, context: Context) -> list[Event]:
@@ -123,7 +127,7 @@ def _account(seat: Json, hand: commands.CorrectedHand, was: int) -> Json:
     }
 
 
-def _require_a_change(record: Json, command: commands.Correct) -> None:
+def _require_a_change(record: Fields, command: commands.Correct) -> None:
     was_void = record["status"] == "void"
     replayed = any(getattr(hand, field) for hand in command.seats for field in _PLAY_FIELDS)
     if (command.void or was_void) and (command.dealer_cards or replayed):
@@ -132,7 +136,7 @@ def _require_a_change(record: Json, command: commands.Correct) -> None:
         raise Refusal("no_change", "Say what is to be corrected: a seat, the dealer's cards, or a void.")
 
 
-def correct(rules: Rules, record: Json, command: Command) -> Json:
+def correct(rules: Rules, record: Fields, command: Command) -> Record:
     assert isinstance(command, commands.Correct)
     _require_a_change(record, command)
     void = command.void or record["status"] == "void"
@@ -152,7 +156,7 @@ def correct(rules: Rules, record: Json, command: Command) -> Json:
         seats.append(seat)
     _require_one_deck(dealer, [seat for seat in seats if seat["outcome"] not in ("fold", "void")])
     sources = {card: record["dealer_sources"].get(card, "corrected") for card in from_source("", dealer.cards)}
-    return {
+    corrected = {
         **record,
         **totals(seats),
         "status": "void" if void else "finished",
@@ -160,3 +164,4 @@ def correct(rules: Rules, record: Json, command: Command) -> Json:
         "dealer_sources": sources,
         "corrections": [*record["corrections"], {"reason": command.reason, "void": command.void, "seats": accounts}],
     }
+    return cast(Record, corrected)

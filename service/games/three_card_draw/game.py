@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, Json, Refusal
+from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, Refusal
+from service.games.shapes import Record
 from service.games.three_card_draw import answers, checks, commands, corrections, play, recovery, stub
 from service.games.three_card_draw.devices import deadline_ms, observe
 from service.games.three_card_draw.events import apply
@@ -11,7 +12,7 @@ from service.games.three_card_draw.narration import narrate
 from service.games.three_card_draw.record import conceal, hands, played_record
 from service.games.three_card_draw.rules import SEATS, Rules
 from service.games.three_card_draw.state import Round, begin, carry, is_idle
-from service.games.three_card_draw.view import view
+from service.games.three_card_draw.view import phase, view
 
 
 class _Action(NamedTuple):
@@ -77,7 +78,7 @@ def _decide(state: Round, command: Command, context: Context) -> list[Event]:
     return _DECIDERS[type(command)](state, command, context)
 
 
-def _record(state: Round) -> Json | None:
+def _record(state: Round) -> Record | None:
     if state.ending is None:
         return None
     status, data = state.ending
@@ -90,14 +91,20 @@ GAME: Game[Rules, Round] = Game(
     name="three_card_draw",
     title="Three Card Draw Poker",
     seats=SEATS,
+    banked=True,
+    wagers={"ante": "Ante", "first3": "First 3"},
     rules=Rules,
     commands={name: action.fields for name, action in _ACTIONS.items()},
+    paying=frozenset({"mark_paid", "finish"}),
     begin=begin,
     check=_check,
     decide=_decide,
     observe=observe,
     apply=apply,
     view=view,
+    cards_face_up=lambda state: phase(state) == "showdown",
+    awaits_first_card=lambda state: phase(state) == "dealing" and not state.reads,
+    for_money=lambda _: True,
     deadline_ms=deadline_ms,
     is_idle=is_idle,
     carry=carry,

@@ -1,10 +1,12 @@
 """A finished round in plain JSON, and that record concealed or laid out for display."""
 
 from collections.abc import Mapping
+from typing import cast
 
 from service.games.cards import UNKNOWN, Card
 from service.games.game import HandCard, HandLine, Json
 from service.games.observations import Place
+from service.games.shapes import Fields, Record
 from service.games.three_card_draw.deck import Deal, assign
 from service.games.three_card_draw.fitting import Fit, known
 from service.games.three_card_draw.ranking import best_three, category, strength
@@ -118,7 +120,7 @@ def _overruled(state: Round, place: Place) -> list[Card] | None:
     return list(state.answers.overruled.get(place, ())) or None
 
 
-def played_record(state: Round, status: str, reason: str | None) -> Json:
+def played_record(state: Round, status: str, reason: str | None) -> Record:
     table = showdown(state) if state.revealed else None
     deal, source = table.deal if table else assign(state), _source(state)
     seats = [_seat(state, seat, deal, table, source) for seat in state.wagers]
@@ -133,20 +135,20 @@ def played_record(state: Round, status: str, reason: str | None) -> Json:
         holds=list(state.holds),
         unverified=state.unverified,
     )
-    return result
+    return cast(Record, result)
 
 
-def conceal(record: Json) -> Json:
+def conceal(record: Fields) -> Record:
     """Leaves out folded, dead and voided hands and the deck. A played hand's first three were on every screen."""
     hidden = {"cards": None, "discard": None, "drawn": None, "final": None, "camera_overruled": None}
     seats = [
         seat | hidden | {"sources": {}, "discard_asked": ""} if seat["outcome"] in ("fold", "void") else seat
         for seat in record["seats"]
     ]
-    concealed = record | {"seats": seats, "deck": [], "concealed": True}
+    concealed = {**record, "seats": seats, "deck": [], "concealed": True}
     if record["status"] == "void":
         concealed |= {"dealer_cards": None, "dealer_sources": {}, "dealer_camera_overruled": None}
-    return concealed
+    return cast(Record, concealed)
 
 
 def _card(card: Card, sources: Mapping[Card, str], note: str) -> HandCard:
@@ -173,7 +175,7 @@ def _seat_line(seat: Json) -> HandLine:
     return HandLine(seat["seat"], [_card(card, seat["sources"], note) for card, note in notes], text, seat["net"])
 
 
-def hands(record: Json) -> list[HandLine]:
+def hands(record: Fields) -> list[HandLine]:
     cards = record["dealer_cards"] or [UNKNOWN] * 4
     best = cards if UNKNOWN in cards else best_three(cards)
     dealer = [_card(card, record["dealer_sources"], "" if card in best else "not played") for card in cards]

@@ -4,10 +4,13 @@ Cards enter only through `_dealer_shown` and `_hand_shown`, which are reached on
 that are turned over. Choices are offered as cards, without their payouts.
 """
 
+from typing import cast
+
 from service.games.cards import UNKNOWN
 from service.games.game import Event, Json
 from service.games.money import Money
 from service.games.observations import Place
+from service.games.shapes import View
 from service.games.three_card_draw.checks import can_undo
 from service.games.three_card_draw.deck import in_play, position_names, repaired
 from service.games.three_card_draw.fitting import Fit, Verdict, known
@@ -193,11 +196,11 @@ def _next(state: Round, table: Showdown | None) -> str | None:
     return "close_bets"
 
 
-def view(state: Round) -> Json:
+def view(state: Round) -> View:
     table = showdown(state) if state.revealed else None
     hold, limits = state.hold, state.rules.limits
     repairable = state.face_down or (state.closed and hold)
-    return {
+    shown = {
         "phase": phase(state),
         "hold": hold._asdict() | {"advice": advice(state, hold.code)} if hold else None,
         "next": _next(state, table),
@@ -218,3 +221,4 @@ def view(state: Round) -> Json:
         "dealer": _dealer_shown(state, table) if table else dict(_HIDDEN_DEALER),
         "seats": [_seat(state, seat, table) for seat in state.wagers],
     }
+    return cast(View, shown)

@@ -1,0 +1,81 @@
+"""What the rest of the service may read of any game's view and record. A game adds fields of its own beside these."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NotRequired, TypedDict, TypeVar, cast
+
+from service.games.money import Money
+
+Fields = Mapping[str, Any]
+"""A view or record as its own game reads it, with that game's fields too."""
+
+
+class HoldView(TypedDict):
+    code: str
+    message: str
+
+
+class SeatView(TypedDict):
+    seat: int
+    net: Money | None  # None until it is certain
+
+
+class View(TypedDict):
+    """The same for every role."""
+
+    phase: str  # for people and metrics: code asks the game instead
+    hold: HoldView | None
+    cards_read: int
+    staked: Money
+    seats: list[SeatView]
+
+
+class SeatRecord(TypedDict):
+    seat: int
+    staked: Money
+    net: Money  # what was due
+    paid_net: Money  # what the player ended with
+    outcome: str  # `void` where the stakes went back; the others are the game's own words
+
+
+class Account(TypedDict):
+    """One seat in a correction. The first three are nets."""
+
+    seat: int
+    was: Money
+    due: Money
+    paid: Money
+    repaid: Money
+    recovered: Money
+    written_off: Money
+
+
+class Correction(TypedDict):
+    reason: str
+    void: NotRequired[bool]
+    seats: list[Account]
+
+
+class Record(TypedDict):
+    """A round's result in full. It is stored for good, so its shape never changes."""
+
+    status: Literal["finished", "void"]
+    reason: str | None  # for a void or a round from paper
+    staked: Money
+    house_net: Money  # the house's win where it banks the game, and otherwise its rake
+    seats: list[SeatRecord]
+    corrections: list[Correction]
+    cash: NotRequired[bool]  # False for play chips
+    held: NotRequired[bool]
+    played_at_ms: NotRequired[int]  # only in a round from paper
+
+
+def is_for_money(record: Record) -> bool:
+    return record.get("cash", True)
+
+
+Shape = TypeVar("Shape", bound=Mapping[str, object])
+
+
+def with_own(common: Shape, own: Fields) -> Shape:
+    """The common fields, which the type checker holds a game to, with the game's own beside them."""
+    return cast(Shape, {**common, **own})
