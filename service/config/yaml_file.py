@@ -1,17 +1,26 @@
 """Reads YAML as people save it: any line ends, a byte-order mark, UTF-16 or Windows-1252.
 
-It is YAML 1.2, so an unquoted `6:00` stays a time and a table called `NO` stays text.
+It is YAML 1.2, so an unquoted `6:00` stays a time and a table called `NO` stays text. Time follows a file's size:
+aliases may repeat only so much, and are measured before anything is built from them.
 """
 
 import codecs
+import warnings
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from service.basics.errors import BadInput
 from service.basics.problems import Location
+
+_MOST_BYTES = 1 << 20
+_MOST_GROWTH = 100  # how many times longer aliases may make a file
+_DEEPEST = 20
+# What the library raises on a tag or a value that it cannot build, such as `!!bool maybe`.
+_UNREADABLE = (YAMLError, ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError)
 
 
 def _decoded(raw: bytes) -> str:
@@ -23,31 +32,67 @@ def _decoded(raw: bytes) -> str:
         return raw.decode("cp1252", errors="replace")
 
 
+def _refusal(node: Node, problem: str) -> MarkedYAMLError:
+    return MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+
+
+def _room_after(node: Node, room: int, depth: int = 0) -> int:
+    """What is left of `room` characters once the node is written out, with every alias in full."""
+    if depth > _DEEPEST:
+        raise _refusal(node, "this is nested too deeply, or an alias stands inside itself")
+    room -= 1 + (len(node.value) if isinstance(node, ScalarNode) else 0)
+    if room < 0:
+        raise _refusal(node, "aliases (*name) repeat this too often: write out what is meant")
+    for item in () if isinstance(node, ScalarNode) else node.value:
+        for part in item if isinstance(node, MappingNode) else (item,):
+            room = _room_after(part, room, depth + 1)
+    return room
+
+
 class YamlFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | str, text: str | None = None, most_bytes: int = _MOST_BYTES) -> None:
+        """Given `text`, as when it was pasted, `path` only names it."""
         try:
-            text = _decoded(path.read_bytes())
+            if text is None:
+                with Path(path).open("rb") as file:
+                    text = _decoded(raw := file.read(most_bytes + 1))
+            else:
+                raw = text.encode(errors="replace")
         except OSError as error:
             raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+        if len(raw) > most_bytes:
+            raise BadInput(f"{path} is too large: the limit is {most_bytes // 1024:,} KB.")
         # Text pasted from a web page or a manual is often indented with no-break spaces.
-        self._text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").rstrip("\x1a").splitlines())
+        text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").rstrip("\x1a").splitlines())
         try:
-            self.content: Any = YAML(typ="safe", pure=True).load(self._text)
+            self._read(text)
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = " (indent with spaces, not tabs)" if "'\\t'" in str(error.problem) else ""
             raise BadInput(f"{path}, line {line}: {error.problem}{hint}") from error
-        except (YAMLError, ValueError, RecursionError) as error:
-            raise BadInput(f"{path} is not a YAML file: {str(error).splitlines()[0]}") from error
+        except RecursionError:
+            raise BadInput(f"{path} is nested too deeply.") from None
+        except _UNREADABLE as error:
+            cause = str(error).partition("\n")[0]
+            raise BadInput(f"{path} is not a YAML file: {cause}") from error
+
+    def _read(self, text: str) -> None:
+        yaml = YAML(typ="safe", pure=True)
+        with warnings.catch_warnings(action="ignore"):
+            self._top: Node | None = yaml.compose(text)
+            self.content: Any = None
+            if self._top:
+                _room_after(self._top, _MOST_GROWTH * len(text))
+                self.content = yaml.constructor.construct_document(self._top)
 
     def line_of(self, location: Location) -> int:
         """The line of a key, or of the nearest thing around it that is there."""
-        node, line = YAML(typ="safe", pure=True).compose(self._text), 0
+        node, line = self._top, 0
         for step in location:
-            if node is None or node.id == "scalar":
+            if node is None or isinstance(node, ScalarNode):
                 break
-            pairs = node.value if node.id == "mapping" else [(item, item) for item in node.value]
-            steps = [key.value for key, _ in pairs] if node.id == "mapping" else list(range(len(pairs)))
+            pairs = node.value if isinstance(node, MappingNode) else [(item, item) for item in node.value]
+            steps = [key.value for key, _ in pairs] if isinstance(node, MappingNode) else list(range(len(pairs)))
             if step in steps:
                 key, node = pairs[steps.index(step)]
                 line = key.start_mark.line

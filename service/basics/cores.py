@@ -1,0 +1,59 @@
+"""Long work, shared among the machine's cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from itertools import chain, islice
+from typing import TypeVar
+
+from service.basics.errors import BadInput
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_MOST_WORKERS = 4  # each takes some 60 MB, and the server may need a core too
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _end_with_parent() -> None:
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    """As `map`, in other processes and only a few jobs ahead. A single job is done here, at no cost.
+
+    `work` is a module's own function. It, the jobs and the results are pickled. Workers start afresh, since an SQLite
+    connection must not cross a fork.
+    """
+    jobs, workers = iter(jobs), min(_cores(), _MOST_WORKERS)
+    first = list(islice(jobs, 2))
+    if len(first) < 2 or workers < 2:
+        yield from map(work, chain(first, jobs))
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent)
+    waiting = deque[Future[Result]]()
+    try:
+        for job in chain(first, jobs):
+            waiting.append(pool.submit(work, job))
+            if len(waiting) > 2 * workers:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except BrokenProcessPool:
+        raise BadInput("A worker process was killed, perhaps for want of memory. Nothing was changed.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
