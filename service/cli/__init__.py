@@ -24,6 +24,7 @@ COMMANDS = {
     "serve": "serve:serve",
     "settle": "settle:settle",
     "simulate": "simulate:simulate",
+    "summarise": "summarise:summarise",
     "trial": "trial:trial",
     "user": "user:user",
     "verify": "verify:verify",

@@ -112,6 +112,10 @@ class Ledger:
     def entry(self, entry_id: int) -> Entry | None:
         return next(iter(self._select("WHERE id = ?", entry_id)), None)
 
+    def with_ids(self, ids: Sequence[int]) -> list[Entry]:
+        """In the order written."""
+        return self._select("WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", orjson.dumps(ids).decode())
+
     def entries(self, *types: str, after: int = 0, as_of: int | None = None) -> Iterator[Entry]:
         """Entries of every chain in the order written, all of them or only those of some types."""
         last = self.last_id() if as_of is None else as_of

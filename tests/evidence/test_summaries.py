@@ -1,0 +1,133 @@
+"""Summaries never change an answer, whatever is stored."""
+
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+
+import pytest
+
+from service.basics.clock import HOUR_MS, now_ms
+from service.evidence.bundles.manifest import Discrepancy
+from service.evidence.snapshot import Snapshot
+from service.evidence.summaries import Kind, check_summaries, modes_played, read_summaries, refresh_summaries
+from service.ledger.backup import back_up, restore
+from service.ledger.ledger import Ledger
+from service.ledger.summary_file import path_of
+from tests.support.evidence import TABLES, Casino
+
+summarised = []
+
+
+@dataclass
+class Winnings:
+    net: int = 0
+
+
+def by_player(rounds, _calendar):
+    summarised.append(len(rounds))
+    players = {}
+    for closed in rounds:
+        for seat in closed.record["seats"]:
+            players.setdefault(closed.players.get(str(seat["seat"]), ""), Winnings()).net += seat["net"]
+    return players
+
+
+WINNINGS = Kind("winnings", 1, Winnings, by_player)
+
+
+@pytest.fixture
+def casino(tmp_path):
+    casino = Casino(tmp_path)
+    casino.rule("seat_player", seat=1, player="zoë")
+    casino.play()
+    casino.play()
+    refresh(casino)
+    return casino
+
+
+def refresh(casino, **options):
+    return refresh_summaries(casino.ledger, casino.config.calendar, [WINNINGS], **options)
+
+
+def nets(casino, as_of=None, **options):
+    summarised.clear()
+    found = read_summaries(Snapshot(casino.ledger, casino.config, as_of), WINNINGS, "live", **options)
+    return [(each.table, each.key, each.value.net) for each in found]
+
+
+def check(casino, **options):
+    return check_summaries(casino.ledger, casino.config.calendar, [WINNINGS], **options)
+
+
+def test_a_stored_day_is_not_summarised_again(casino):
+    assert nets(casino) == [("T1", "", -2000), ("T1", "zoë", 12000)] and not summarised
+    assert nets(casino, keys=["zoë"]) == [("T1", "zoë", 12000)] and not summarised
+    assert refresh(casino) == 0 and check(casino) == 1
+
+
+def test_later_play_corrections_and_paper_rounds_count_before_and_after_a_refresh(casino):
+    before = casino.ledger.last_id()
+    casino.play()
+    casino.rule("correct", target_round=1, reason="Ante was 20", seats=[{"seat": 1, "ante": 2000}])
+    seats = [{"seat": 1, "ante": 500, "decision": "fold"}]
+    casino.rule("enter_paper_round", "T2", reason="Outage", played_at_ms=now_ms() - 48 * HOUR_MS, seats=seats)
+    for _ in range(2):
+        assert nets(casino) == [("T2", "", -500), ("T1", "", -3000), ("T1", "zoë", 21000)]
+        assert nets(casino, keys=["zoë"]) == [("T1", "zoë", 21000)]
+        assert nets(casino, before) == [("T1", "", -2000), ("T1", "zoë", 12000)]
+        refresh(casino)
+    assert check(casino) == 2 and check(casino, after=before, part=(0, 2)) == 1
+
+
+def test_rounds_within_the_card_delay_stay_out_though_they_are_stored(casino):
+    casino.config = casino.config.model_copy(update={"unturned_cards_delay_minutes": 60})
+    assert nets(casino) == []
+
+
+def test_other_modes_are_counted_and_kept_apart(casino):
+    casino.rule("set_status", status="practice")
+    casino.play()
+    others = Counter()
+    assert nets(casino, keys=["zoë"], other_modes=others) == [("T1", "zoë", 12000)] and others == {"practice": 1}
+    refresh(casino)
+    assert modes_played(Snapshot(casino.ledger, casino.config)) == {"live", "practice"}
+
+
+@pytest.mark.parametrize(
+    "forgery",
+    [
+        "UPDATE summaries SET value = '{\"net\":12001}' WHERE key = 'zoë'",
+        "DELETE FROM summaries WHERE key = 'zoë'",
+        "DELETE FROM days",
+        "UPDATE days SET ids = json_remove(ids, '$[0][0]')",
+        "INSERT INTO summaries SELECT '2020-01-01', chain, mode, kind, key, value FROM summaries",
+    ],
+)
+def test_a_changed_summary_is_found_and_can_be_made_again(casino, forgery):
+    with closing(sqlite3.connect(path_of(casino.config.database))) as file, file:
+        file.execute(forgery)
+    with pytest.raises(Discrepancy, match="summarise --afresh"):
+        check(casino)
+    refresh(casino, afresh=True)
+    assert check(casino) == 1
+
+
+def test_a_damaged_file_or_another_calendar_is_ignored(casino):
+    right = nets(casino)
+    casino.config = casino.config.model_copy(update={"timezone": "Asia/Macau"})
+    assert nets(casino) == right and summarised
+    path_of(casino.config.database).write_bytes(b"x" * 5000)
+    assert nets(casino) == right and summarised
+
+
+def test_summaries_of_play_that_a_restore_dropped_are_ignored(casino, tmp_path):
+    backup = back_up(casino.ledger, tmp_path / "backups")
+    casino.play()
+    refresh(casino)
+    casino.ledger.close()
+    restore(backup, casino.config.database)
+    with Ledger(casino.config.database) as casino.ledger:
+        assert nets(casino, keys=["zoë"]) == [("T1", "zoë", 12000)]
+    casino = Casino(tmp_path, TABLES)
+    assert refresh(casino) == 1 and check(casino) == 1
