@@ -1,0 +1,120 @@
+"""Reads a house game's file. A mistake is named with its line and what would be right, all mistakes at once."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from service.basics.errors import BadInput
+from service.basics.problems import Location, path_of, problems
+from service.config.yaml_file import YamlFile
+from service.games import house
+from service.games.game import Model
+from service.games.house.definition import Dealer, Decision, Definition, Rounding
+from service.games.house.terms import Mistake
+from service.games.house.wagers import Bonus, Wager
+from service.games.money import MAJOR_UNITS
+
+MOST_BYTES = 20_000
+SHIPPED = {path.stem: path for path in sorted(Path(house.__file__).parent.glob("*.yaml"))}
+
+_MOST_MISTAKES = 10
+_SECTIONS: dict[str, type[Model]] = {
+    "dealer": Dealer,
+    "wagers": Wager,
+    "bonuses": Bonus,
+    "decisions": Decision,
+    "rounding": Rounding,
+}
+_EXAMPLES = {
+    "name": "name: lucky_three",
+    "dealer": "dealer: {cards: 3, qualifies_with: queen high}",
+    "wagers": "ante: {placed: required, pays: 1 to 1}",
+    "placed": "placed: optional",
+    "limits": "limits: [5, 500]",
+    "bonuses": "ante_bonus: {on: ante, paytable: {straight_flush: 5}}",
+    "on": "on: ante",
+    "decisions": "play: {bet: 1}",
+    "bet": "bet: 1",
+    "swap": "swap: true",
+    "rounding": "rounding: {wins: down, to: 0.50}",
+    "wins": "wins: down",
+    "to": "to: 0.50",
+}
+_PLAINER = {
+    "too_long": "has too many entries: the most is {max_length}",
+    "greater_than_equal": "is too small",
+    "less_than_equal": "must be at most {le}",
+    "bool_parsing": "must be true or false",
+    "bool_type": "must be true or false",
+    "tuple_type": "is not laid out as it should be",
+    "invalid_key": "is not a known key",
+}
+
+
+@cache
+def shipped_game(name: str) -> Definition:
+    return _definition(YamlFile(SHIPPED[name]), SHIPPED[name].name)
+
+
+def load_game(name_or_path: str | Path, folder: Path = Path()) -> Definition:
+    """A game that ships, by its name, or a game file. A relative path starts from `folder`."""
+    if name_or_path in SHIPPED:
+        return shipped_game(str(name_or_path))
+    path = folder / Path(name_or_path).expanduser()
+    try:
+        size = path.stat().st_size if path.is_file() else None
+    except (OSError, ValueError):
+        size = None
+    if size is None:
+        raise BadInput(f"{name_or_path} is neither a game file nor a house game that ships ({', '.join(SHIPPED)}).")
+    if size > MOST_BYTES:
+        raise BadInput(f"{path} is too large for a game file: the most is {MOST_BYTES:,} bytes.")
+    return _definition(YamlFile(path), str(path))
+
+
+def _definition(file: YamlFile, source: str) -> Definition:
+    if not isinstance(file.content, dict):
+        raise BadInput(
+            f"{source}, line 1: a game file is a set of keys and values: name, dealer, wagers and decisions."
+        )
+    try:
+        return Definition.model_validate(file.content, context=MAJOR_UNITS)
+    except ValidationError as error:
+        found = sorted(
+            {(file.line_of(keys), path_of(keys)[:80], said) for keys, said in _mistakes(error, file.content)}
+        )
+        lines = [f"{source}, line {line}: {keys}: {said}" for line, keys, said in found]
+        raise BadInput("\n".join(lines[:_MOST_MISTAKES])) from None
+
+
+def _mistakes(error: ValidationError, content: dict[Any, Any]) -> Iterator[tuple[Location, str]]:
+    for found, (location, said) in zip(error.errors(), problems(error), strict=True):
+        details = found.get("ctx", {})
+        if isinstance(cause := details.get("error"), Mistake):
+            location = (*location, *cause.location)
+        said = _PLAINER[found["type"]].format(**details) if found["type"] in _PLAINER else said
+        if found["type"] in ("extra_forbidden", "invalid_key"):
+            said += _known_keys(location)
+        elif not cause and (examples := [_EXAMPLES[key] for key in location if key in _EXAMPLES]):
+            said += f", as in `{examples[-1]}`"
+        yield _as_written(location, content), said
+
+
+def _known_keys(location: Location) -> str:
+    model = _SECTIONS[str(location[0])] if len(location) > 1 else Definition
+    keys = [key for key in model.model_fields if key != "name" or model is Definition]
+    near = get_close_matches(str(location[-1]).lower(), keys, 1)
+    return f": did you mean {near[0]}?" if near else f" here: check its indentation, or choose from {', '.join(keys)}"
+
+
+def _as_written(location: Location, content: dict[Any, Any]) -> Location:
+    """A definition numbers its wagers, bonuses and decisions, and a file names them."""
+    if len(location) > 1 and isinstance(place := location[1], int) and isinstance(content.get(location[0]), dict):
+        names = [str(name) for name in content[location[0]]]
+        if location[0] in ("wagers", "bonuses", "decisions"):
+            return (location[0], names[place], *(key for key in location[2:] if key != "name"))
+    return location

@@ -1,0 +1,215 @@
+"""A house game as its file defines it: three cards a seat, one decision, and what each wager pays.
+
+A definition is frozen and hashable. `to_json` is what ledgers keep, and it leaves defaults out, so a default here is
+part of the stored format and never changes. Shared cards would be a key beside `dealer`, and several decisions a list
+of what `decisions` is now.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from hashlib import sha256
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, Strict, model_validator
+
+from service.games.game import Json, Model
+from service.games.house.ranking import Strength
+from service.games.house.terms import LeastHand, Mistake, Name, least_strength, one_of
+from service.games.house.wagers import ANTE, Bonus, Payout, Titled, Wager
+from service.games.money import Amount, Money
+
+FOLD = "fold"
+SEATS = 7
+
+Stakes = tuple[Money, ...]
+"""What a seat has down before the deal: an amount for each of `Definition.placed`, the Ante first."""
+
+# A wager's name becomes a field of commands, views and records and a column of sheets, beside these.
+_TAKEN = (
+    "ask_discard best bet cap cards construct copy correction deal dealer dealer_cards decision dict discard "
+    "discard_asked drawn epoch fields final game gaming_day hand hands house id json label main mode name net outcome "
+    "paid paytables player question reason round rounds ruling schema seat source sources staked supervisor table time "
+    "title type validate venue withheld"
+)
+
+
+class Dealer(Model):
+    cards: Literal[3, 4] = 3  # of four, the best three play
+    qualifies_with: LeastHand | None = None
+
+
+class Decision(Titled):
+    bet: Annotated[int, Strict(), Field(ge=1, le=10)]  # in Antes
+    swap: bool = False
+    needs: LeastHand | None = None  # in the first three cards
+
+    def allows(self, first_three: Strength) -> bool:
+        return first_three >= least_strength(self.needs)
+
+
+class Rounding(Model):
+    """Of a win at fractional odds. `nearest` takes a half up."""
+
+    wins: Annotated[Literal["down", "up", "nearest"], one_of("down", "up", "nearest")]
+    to: Annotated[Amount, Field(ge=1)] = 1
+
+
+def _named(written: object) -> object:
+    """A file gives each thing under its name. JSON gives a list, since the order counts."""
+    if not isinstance(written, Mapping):
+        return () if written is None else written
+    return [
+        {**(keys or {}), "name": name} if isinstance(keys, Mapping | None) else keys for name, keys in written.items()
+    ]
+
+
+class Definition(Titled):
+    dealer: Dealer = Dealer()
+    wagers: Annotated[tuple[Wager, ...], BeforeValidator(_named), Field(max_length=6)]
+    bonuses: Annotated[tuple[Bonus, ...], BeforeValidator(_named), Field(max_length=3)] = ()
+    decisions: Annotated[tuple[Decision, ...], BeforeValidator(_named), Field(max_length=5)]  # besides folding
+    rounding: Rounding | None = None
+
+    @cached_property
+    def placed(self) -> tuple[Wager, ...]:
+        """The wagers that go down before the deal, the Ante first."""
+        return tuple(sorted((w for w in self.wagers if w.placed != "by_decision"), key=lambda w: w.name != ANTE))
+
+    @cached_property
+    def side_wagers(self) -> tuple[Wager, ...]:
+        """Those with an amount, and so an edge, of their own."""
+        return tuple(wager for wager in self.placed[1:] if wager.chosen)
+
+    @cached_property
+    def bet(self) -> Wager:
+        """The one that a decision places."""
+        return next(wager for wager in self.wagers if wager.placed == "by_decision")
+
+    @cached_property
+    def main(self) -> tuple[Payout, ...]:
+        """All that follows from the Ante."""
+        return (*(wager for wager in self.placed if wager not in self.side_wagers), self.bet, *self.bonuses)
+
+    @cached_property
+    def payouts(self) -> tuple[Payout, ...]:
+        """The lines of a seat's result, in the order of `Settlement.nets`."""
+        return (*self.main, *self.side_wagers)
+
+    @cached_property
+    def wager_names(self) -> tuple[str, ...]:
+        """Fields of the `wager` command, views and records, and columns of the hand sheet."""
+        return tuple(wager.name for wager in self.placed)
+
+    @cached_property
+    def net_names(self) -> tuple[str, ...]:
+        """Fields of records and columns of the hand sheet."""
+        return tuple(f"{payout.name}_net" for payout in self.payouts)
+
+    @cached_property
+    def decision_named(self) -> Mapping[str, Decision]:
+        """Without the fold."""
+        return {decision.name: decision for decision in self.decisions}
+
+    @cached_property
+    def decision_names(self) -> tuple[str, ...]:
+        return (FOLD, *self.decision_named)
+
+    @cached_property
+    def swapping(self) -> frozenset[str]:
+        """The decisions that take a draw card."""
+        return frozenset(decision.name for decision in self.decisions if decision.swap)
+
+    @cached_property
+    def usual_decision(self) -> Decision:
+        """What a seat did unless the dealer marks otherwise: the least bet open to all, with a swap if there is one."""
+        return min(self.decisions, key=lambda decision: (decision.needs is not None, not decision.swap, decision.bet))
+
+    @cached_property
+    def qualifier(self) -> Strength:
+        return least_strength(self.dealer.qualifies_with)
+
+    def stakes(self, amounts: Mapping[str, Any]) -> Stakes:
+        """From amounts by name, as in a record. A wager left out is none, or the Ante where it must equal that."""
+        return tuple([amounts.get(wager.name if wager.chosen else ANTE) or 0 for wager in self.placed])
+
+    def to_json(self) -> Json:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()
+
+    @cached_property
+    def _hash(self) -> int:
+        return int(self.fingerprint[:15], 16)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Definition) and self.fingerprint == other.fingerprint
+
+    @model_validator(mode="after")
+    def _wagers_fit_together(self) -> Self:
+        ante = next((wager for wager in self.wagers if wager.name == ANTE), None)
+        if not ante or ante.placed != "required":
+            raise Mistake("must have one called ante, with `placed: required`", "wagers")
+        if sum(wager.placed == "by_decision" for wager in self.wagers) != 1:
+            raise Mistake(
+                "must have exactly one with `placed: by_decision`, for the bet that a decision makes", "wagers"
+            )
+        if not any(payout.against_dealer for payout in self.main if isinstance(payout, Wager)):
+            raise Mistake("must set the Ante or the decision's bet against the dealer, with `pays: 1 to 1`", "wagers")
+        stakes = [payout.name for payout in self.main if isinstance(payout, Wager)]
+        for place, bonus in enumerate(self.bonuses):
+            if bonus.on not in stakes:
+                raise Mistake(f"must be {' or '.join(stakes)}", "bonuses", place, "on")
+        names = Counter(payout.name for payout in self.payouts)
+        for section, payouts in (("wagers", self.wagers), ("bonuses", self.bonuses)):
+            for place, payout in enumerate(payouts):
+                self._check_payout(payout, names[payout.name] > 1, section, place)
+        return self
+
+    def _check_payout(self, payout: Payout, named_twice: bool, *location: int | str) -> None:
+        name: Name = payout.name
+        if named_twice or name in _TAKEN.split() or name.startswith("model_") or name.endswith(("_net", "_on")):
+            raise Mistake("this name already has another meaning: choose another", *location)
+        if payout.if_dealer_does_not_qualify != "compare" and not self.dealer.qualifies_with:
+            said = "the dealer always qualifies: remove this, or give the dealer `qualifies_with: queen high`"
+            raise Mistake(said, *location, "if_dealer_does_not_qualify")
+        pays = [pay for _, pay in payout.paytable] + [getattr(payout, "pays", None) or 1]
+        if not self.rounding and any(pay.denominator > 1 for pay in pays):
+            said = "has fractional odds, so the game must state its rounding, as in `rounding: {wins: down, to: 0.50}`"
+            raise Mistake(said, *location)
+
+    @model_validator(mode="after")
+    def _decisions_differ(self) -> Self:
+        if all(decision.needs for decision in self.decisions):
+            raise Mistake("must have one that any hand may make, such as `play: {bet: 1}`", "decisions")
+        for place, decision in enumerate(self.decisions):
+            for earlier in self.decisions[:place]:
+                if decision.name == earlier.name or (decision.bet, decision.swap) == (earlier.bet, earlier.swap):
+                    raise Mistake(f"does the same as {earlier.name}: keep one of them", "decisions", place)
+        return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _folding_is_given(cls, keys: Any) -> Any:
+        decisions = keys.get("decisions") if isinstance(keys, dict) else None
+        if isinstance(decisions, list | Mapping) and any(
+            (each.get("name") if isinstance(each, Mapping) else each) == FOLD for each in decisions
+        ):
+            raise Mistake("a player may always fold: list only the other decisions", "decisions", FOLD)
+        return keys
+
+
+def definition_from(stored: Json) -> Definition:
+    """The inverse of `to_json`. Equal definitions come back as one object, with all that it has worked out."""
+    return _read(json.dumps(stored))
+
+
+@lru_cache(maxsize=64)
+def _read(stored: str) -> Definition:
+    return Definition.model_validate(json.loads(stored))
