@@ -91,6 +91,15 @@ class HandLine(NamedTuple):
     net: Money | None
 
 
+class Written(NamedTuple):
+    """What a form needs to know to take a hand down."""
+
+    cards: int  # in a seat's hand
+    dealer_cards: int = 0
+    decisions: Mapping[str, str] = {}  # each one's label
+    swaps: frozenset[str] = frozenset()  # the decisions that have a discard and a drawn card
+
+
 RulesT = TypeVar("RulesT", bound=Model)
 StateT = TypeVar("StateT")
 
@@ -106,6 +115,8 @@ class Game(Generic[RulesT, StateT]):
 
     wagers: Mapping[str, str]
     """The name and label of each wager that has `limits` in the rules, which a supervisor may change."""
+
+    written: Written
 
     rules: type[RulesT]
     """The table's settings for this game. Every one has a default."""
@@ -155,8 +166,14 @@ class Game(Generic[RulesT, StateT]):
     correction: type[Command]
     """The fields of the `correct` command, `reason` among them."""
 
+    vet_correction: Callable[[StateT, Record, Command], Command]
+    """A new correction as it is to be stored, given the round's last state. Raises Refusal, as outside the limits."""
+
     correct: Callable[[RulesT, Record, Command], Record]
-    """A finished round's record as corrected, or raises Refusal."""
+    """A finished round's record as corrected, or raises Refusal. It must go on taking every stored correction."""
+
+    corrects_stack: Callable[[StateT, str], bool]
+    """Whether a command of this type would now change a seat's `stack` on a supervisor's word alone."""
 
     conceal: Callable[[Record], Record]
     """A record without the cards that were never turned over, or anything that depends on them."""

@@ -128,11 +128,21 @@ CHECKS: dict[str, tuple[Check, ...]] = {
 }
 
 
+def corrects_stack(state: State, command: str) -> bool:
+    return command == "set_stack" or (command == "undo" and _undoes(state) == "stack_set")
+
+
+def _undoes(state: State) -> str | None:
+    return state.play.history[-1]["event"] if state.earlier else None
+
+
 def _why_supervised(state: State, command: str) -> str | None:
     if state.hold and state.hold.code not in DEALER_MAY_RESUME:
         return "A supervisor must deal with this hold."
     if command == "undo" and undo_uncovers(state):
         return "A hand has been shown, so a supervisor must agree to this undo."
+    if command == "undo" and _undoes(state) in ("stack_set", "fouled"):
+        return "Only a supervisor can take this back."
     return None
 
 

@@ -3,13 +3,16 @@
 from typing import Annotated
 
 from pydantic import Field, Strict
+from pydantic.json_schema import SkipJsonSchema
 
+from service.games.accounts import Net, Paid
 from service.games.cards import TypedCard
 from service.games.five_card_draw.rules import HAND, SEATS, Stake
-from service.games.game import Command, Model, Reason
-from service.games.money import MOST, Amount
+from service.games.game import Command, Json, Reason
+from service.games.money import Amount
 
 SeatNumber = Annotated[int, Strict(), Field(ge=1, le=SEATS)]
+Hand = Annotated[tuple[TypedCard, ...], Field(min_length=HAND, max_length=HAND)]
 
 
 class AtSeat(Command):
@@ -57,7 +60,7 @@ class Foul(AtSeat):
 
 
 class Show(AtSeat):
-    cards: Annotated[tuple[TypedCard, ...], Field(min_length=HAND, max_length=HAND)] | None = None
+    cards: Hand | None = None
 
 
 class AtPosition(Command):
@@ -81,13 +84,15 @@ class Void(Command):
     reason: Reason
 
 
-class Due(Model):
+class Due(Paid):
     seat: SeatNumber
-    net: Annotated[int, Strict(), Field(ge=-MOST, le=MOST)]
-    written_off: Amount = 0  # the part of the difference that is neither repaid nor recovered
+    net: Net | None = None
+    cards: Hand | None = None  # as they were really shown
 
 
 class Correction(Command):
     supervisors_only = True
     reason: Reason
     seats: Annotated[tuple[Due, ...], Field(min_length=1, max_length=SEATS)]
+    rake: Amount | None = None  # as it was, if left out
+    pots: SkipJsonSchema[list[Json] | None] = None  # worked out, whatever is sent

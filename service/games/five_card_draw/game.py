@@ -1,16 +1,16 @@
 """Five-card draw, as the rest of the service sees it."""
 
-from service.games.five_card_draw import carry, record
+from service.games.five_card_draw import carry, corrections, record
 from service.games.five_card_draw.apply import apply
-from service.games.five_card_draw.checks import check
+from service.games.five_card_draw.checks import check, corrects_stack
 from service.games.five_card_draw.commands import Correction
 from service.games.five_card_draw.decide import COMMANDS, decide
 from service.games.five_card_draw.devices import observe
 from service.games.five_card_draw.narration import narrate
-from service.games.five_card_draw.rules import SEATS, Rules
+from service.games.five_card_draw.rules import HAND, SEATS, Rules
 from service.games.five_card_draw.state import State
 from service.games.five_card_draw.view import phase, view
-from service.games.game import Game
+from service.games.game import Game, Written
 
 GAME: Game[Rules, State] = Game(
     name="five_card_draw",
@@ -18,6 +18,7 @@ GAME: Game[Rules, State] = Game(
     seats=SEATS,
     banked=False,
     wagers={},
+    written=Written(HAND),
     rules=Rules,
     commands=COMMANDS,
     paying=frozenset({"finish"}),
@@ -35,7 +36,9 @@ GAME: Game[Rules, State] = Game(
     carry=carry.carry,
     record=record.record,
     correction=Correction,
-    correct=record.correct,
+    vet_correction=corrections.vet,
+    correct=corrections.correct,
+    corrects_stack=corrects_stack,
     conceal=record.conceal,
     hands=record.hands,
     narrate=narrate,

@@ -3,18 +3,14 @@
 The seats' nets, the rake and the pot left for the next hand add up to the pot that the hand before left.
 """
 
-from collections import Counter
-from typing import cast
-
 from service.games.cards import UNKNOWN
-from service.games.five_card_draw.commands import Correction, Due
 from service.games.five_card_draw.deck import readings, received
 from service.games.five_card_draw.ranking import arranged, hand_name
-from service.games.five_card_draw.rules import HAND, Rules, chips
+from service.games.five_card_draw.rules import HAND, chips
 from service.games.five_card_draw.settlement import Settlement, settle
 from service.games.five_card_draw.state import Seat, State
 from service.games.five_card_draw.view import award_json
-from service.games.game import Command, HandCard, HandLine, Json, Refusal
+from service.games.game import HandCard, HandLine, Json
 from service.games.shapes import Fields, Record, SeatRecord, with_own
 
 
@@ -79,33 +75,6 @@ def record(state: State) -> Record | None:
 def conceal(full: Record) -> Record:
     seats = [with_own(seat, {"dealt": None, "drawn": None}) for seat in full["seats"]]
     return with_own(full, {"deck": None, "seats": seats})
-
-
-def _account(seat: Json, due: Due) -> Json:
-    short = due.net - seat["paid_net"]
-    if due.written_off > abs(short):
-        raise Refusal("written_off", f"Seat {due.seat} is out by {chips(abs(short))}: no more can be written off.")
-    met = abs(short) - due.written_off
-    settled = {"repaid": met * (short > 0), "recovered": met * (short < 0), "written_off": due.written_off}
-    return {"seat": due.seat, "was": seat["net"], "due": due.net, "paid": seat["paid_net"], **settled}
-
-
-def correct(rules: Rules, full: Fields, correction: Command) -> Record:
-    """`net` becomes what was due, and `paid_net` what the seat ended with. Stacks are put right with `set_stack`."""
-    assert isinstance(correction, Correction)
-    seats = {seat["seat"]: seat for seat in full["seats"]}
-    for number, count in Counter(due.seat for due in correction.seats).items():
-        if number not in seats or count > 1:
-            raise Refusal("no_such_seat", f"Seat {number} was not in this hand, or is named twice.")
-    accounts = [_account(seats[due.seat], due) for due in correction.seats]
-    for account in accounts:
-        paid_net = account["paid"] + account["repaid"] - account["recovered"]
-        seats[account["seat"]] = seats[account["seat"]] | {"net": account["due"], "paid_net": paid_net}
-    rake = full["house_net"] + sum(account["was"] - account["due"] for account in accounts)
-    if not 0 <= rake <= (rules.rake.cap if rules.rake else 0):
-        raise Refusal("unbalanced", "What one seat gains another must lose: these nets do not add up to the pot.")
-    corrections = [*full["corrections"], {"reason": correction.reason, "seats": accounts}]
-    return cast(Record, {**full, "house_net": rake, "seats": list(seats.values()), "corrections": corrections})
 
 
 def _cards(seat: Json) -> list[HandCard]:

@@ -4,9 +4,10 @@ from typing import Annotated, ClassVar, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, Strict, StrictBool, model_validator
 
+from service.games.accounts import Paid
 from service.games.cards import DECK, Card, TypedCard
 from service.games.game import Command, Model, Reason
-from service.games.money import MOST, Amount
+from service.games.money import Amount
 from service.games.three_card_draw.rules import SEATS
 from service.games.three_card_draw.settlement import Decision
 
@@ -175,12 +176,10 @@ class EnterPaperRound(Supervised):
     seats: Annotated[tuple[PaperHand, ...], Field(min_length=1), AfterValidator(_one_per_seat)]
 
 
-class CorrectedHand(WrittenHand):
-    ante: Annotated[Amount, Field(gt=0)] | None = None
+class CorrectedHand(WrittenHand, Paid):
+    ante: Amount | None = None  # 0 takes the seat out of the round
     first3: Amount | None = None
     decision: Decision | None = None
-    paid: Annotated[int, Strict(), Field(ge=-MOST, le=MOST)] | None = None  # the player's net, as chips moved
-    written_off: Amount = 0
 
 
 class Correct(Supervised):

@@ -6,9 +6,9 @@ the player really ended with in `paid_net`. It checks cards only against face-up
 
 from typing import cast
 
+from service.games.accounts import account_of, ends_with
 from service.games.cards import UNKNOWN
 from service.games.game import Command, Context, Event, Json, Refusal
-from service.games.money import to_major
 from service.games.shapes import Fields, Record
 from service.games.three_card_draw import commands
 from service.games.three_card_draw.fitting import Dealer, Evidence, Fit, dealer_with, fits, judge, known
@@ -19,24 +19,30 @@ from service.games.three_card_draw.state import Round
 
 _PLAY_FIELDS = ("decision", "cards", "discard", "drawn", "final")
 _NEEDED = {"cards": "its cards", "drawn": "its drawn card", "discard": "its discard"}
+_UNSEEN = [UNKNOWN] * 3
+
+
+def _fitting(written: Json) -> list[Fit]:
+    dealt, final = tuple(written["cards"] or _UNSEEN), tuple(written["final"] or ())
+    drawn = (written["drawn"] or UNKNOWN) if written["decision"] == "draw" else None
+    if drawn != UNKNOWN and drawn in dealt:
+        return []
+    return fits(Evidence(dealt, drawn, () if UNKNOWN in final else final, None, written["discard"]))
 
 
 def _settle(rules: Rules, written: Json, dealer: Dealer) -> Json:
     seat, decision, wager = written["seat"], written["decision"], Wager(written["ante"], written["first3"])
-    dealt, final = tuple(written["cards"] or [UNKNOWN] * 3), tuple(written["final"] or ())
-    drawn, discard = written["drawn"], written["discard"]
+    dealt, drawn, discard = tuple(written["cards"] or _UNSEEN), written["drawn"], written["discard"]
     if decision != "draw" and (drawn or discard):
         raise Refusal("no_draw", f"Seat {seat} did not draw, so it has no discard or drawn card.")
     if decision == "fold":
         return seat_record(seat, wager, decision, Fit(dealt, None, None, ()), settle_fold(*wager))
-    shown = () if UNKNOWN in final else final
-    options = fits(Evidence(dealt, (drawn or UNKNOWN) if decision == "draw" else None, shown, None, discard))
-    if not options or (drawn != UNKNOWN and drawn in dealt):
+    if not (options := _fitting(written)):
         raise Refusal("cards_disagree", f"Seat {seat}'s first three, discard, drawn card and final hand do not agree.")
     verdict = judge(rules.paytables, wager, options, dealer)
     if verdict.settlement is None:
         needed = _NEEDED[verdict.question] if verdict.question else "the dealer's cards"
-        raise Refusal("question_open", f"Seat {seat}'s pay depends on {needed}.")
+        raise Refusal("question_open", f"Seat {seat}'s pay depends on {needed}, which must be entered too.")
     result = seat_record(seat, wager, decision, known(options), verdict.settlement)
     return result | {"discard_asked": "for_pay" if result["discard"] else ""}
 
@@ -86,18 +92,22 @@ def _rewritten(old: Json, given: Json) -> Json:
     # A refusal must not depend on a hand that was never turned over, so its cards are given afresh.
     brought_back = old["outcome"] in ("fold", "void") and written["decision"] in ("stand", "draw")
     if "cards" not in given and (brought_back or ("final" in given and not drew)):
-        written["cards"] = [UNKNOWN] * 3
+        written["cards"] = _UNSEEN
     if UNKNOWN not in (*written["cards"], written["drawn"]):
         written["final"] = given.get("final")
+    if drew and "final" in given and not _fitting(written):  # any of the cards on record may be the wrong one
+        written |= {"cards": given.get("cards"), "drawn": given.get("drawn")}
     return written
 
 
 def _corrected_seat(rules: Rules, old: Json | None, given: Json, dealer: Dealer | None) -> Json:
     """`dealer` is None in a void."""
     if old is None:
-        if dealer is None or not given.keys() >= {"ante", "decision"}:
+        if dealer is None or not (given.get("ante") and "decision" in given):
             raise Refusal("no_such_seat", f"Seat {given['seat']} was not in the round: give its Ante and decision.")
         old = seat_record(given["seat"], Wager(0, 0), None, Fit((UNKNOWN,) * 3, None, None, ()), VOID)
+    if given.get("ante") == 0:
+        return old | VOID._asdict() | {"net": 0, "staked": 0, "decision": None}
     if dealer is None or not given.get("decision", old["decision"]):
         wagers = {key: given[key] for key in Wager._fields if key in given}
         return old | wagers | VOID._asdict() | {"net": 0, "staked": 0}
@@ -109,24 +119,6 @@ def _corrected_seat(rules: Rules, old: Json | None, given: Json, dealer: Dealer 
     return new | kept | {"sources": sources, "ruling": None if "decision" in given else old["ruling"]}
 
 
-def _account(seat: Json, hand: commands.CorrectedHand, was: int) -> Json:
-    """What was due, and how the difference was met. An old write-off stands unless the seat is looked at again."""
-    paid = seat["paid_net"] if hand.paid is None else hand.paid
-    short = seat["net"] - paid
-    if hand.written_off > abs(short):
-        raise Refusal("written_off", f"Seat {hand.seat} is out by {to_major(abs(short))}: no more can be written off.")
-    met = abs(short) - hand.written_off
-    return {
-        "seat": hand.seat,
-        "was": was,
-        "due": seat["net"],
-        "paid": paid,
-        "repaid": met if short > 0 else 0,
-        "recovered": met if short < 0 else 0,
-        "written_off": hand.written_off,
-    }
-
-
 def _require_a_change(record: Fields, command: commands.Correct) -> None:
     was_void = record["status"] == "void"
     replayed = any(getattr(hand, field) for hand in command.seats for field in _PLAY_FIELDS)
@@ -134,6 +126,13 @@ def _require_a_change(record: Fields, command: commands.Correct) -> None:
         raise Refusal("void", "A void round has no cards or decisions to correct.")
     if not (command.seats or command.dealer_cards or (command.void and not was_void)):
         raise Refusal("no_change", "Say what is to be corrected: a seat, the dealer's cards, or a void.")
+
+
+def vet(state: Round, _record: Fields, command: Command) -> Command:
+    assert isinstance(command, commands.Correct)
+    for hand in command.seats:
+        state.rules.limits.enforce(hand.seat, Wager(hand.ante or 0, hand.first3 or 0))
+    return command
 
 
 def correct(rules: Rules, record: Fields, command: Command) -> Record:
@@ -150,10 +149,13 @@ def correct(rules: Rules, record: Fields, command: Command) -> Record:
         seat = _corrected_seat(rules, before.get(number), given, None if void else dealer)
         was = before[number]["net"] if number in before else 0
         if number in named or seat["net"] != was:
-            account = _account(seat, hand, was)
-            accounts.append(account)
-            seat["paid_net"] = account["paid"] + account["repaid"] - account["recovered"]
-        seats.append(seat)
+            # An old write-off stands unless the seat is looked at again.
+            accounts.append(account_of(hand, was=was, due=seat["net"], on_record=seat["paid_net"]))
+            seat["paid_net"] = ends_with(accounts[-1])
+        if hand.ante != 0 or seat["paid_net"]:  # a seat that is taken out stays, as void, to carry a write-off
+            seats.append(seat)
+    if before and not seats:
+        raise Refusal("last_seat", "That would leave no seat: void the round instead.")
     _require_one_deck(dealer, [seat for seat in seats if seat["outcome"] not in ("fold", "void")])
     sources = {card: record["dealer_sources"].get(card, "corrected") for card in from_source("", dealer.cards)}
     corrected = {

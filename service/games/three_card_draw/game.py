@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, Refusal
+from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, Refusal, Written
 from service.games.shapes import Record
 from service.games.three_card_draw import answers, checks, commands, corrections, play, recovery, stub
 from service.games.three_card_draw.devices import deadline_ms, observe
@@ -93,6 +93,7 @@ GAME: Game[Rules, Round] = Game(
     seats=SEATS,
     banked=True,
     wagers={"ante": "Ante", "first3": "First 3"},
+    written=Written(3, 4, {"fold": "Fold", "stand": "Stand", "draw": "Draw"}, frozenset({"draw"})),
     rules=Rules,
     commands={name: action.fields for name, action in _ACTIONS.items()},
     paying=frozenset({"mark_paid", "finish"}),
@@ -110,7 +111,9 @@ GAME: Game[Rules, Round] = Game(
     carry=carry,
     record=_record,
     correction=commands.Correct,
+    vet_correction=corrections.vet,
     correct=corrections.correct,
+    corrects_stack=lambda _state, _command: False,
     conceal=conceal,
     hands=hands,
     narrate=narrate,

@@ -1,0 +1,144 @@
+"""Correcting a finished hand, from the cards that were really shown or from the nets that were due.
+
+`vet` works out the nets, the rake and the pots, and they are stored with the correction. One that has no pots was
+stored before they were worked out, and changes the nets alone.
+"""
+
+from collections import Counter
+from typing import cast
+
+from service.games.accounts import account_of, ends_with
+from service.games.five_card_draw.commands import Correction, Due
+from service.games.five_card_draw.ranking import arranged, hand_name
+from service.games.five_card_draw.rules import Rules, chips
+from service.games.five_card_draw.settlement import settle
+from service.games.five_card_draw.state import State
+from service.games.five_card_draw.view import award_json
+from service.games.game import Command, Json, Refusal
+from service.games.money import Money
+from service.games.shapes import Fields, Record
+
+Nets = dict[int, Money]
+
+
+def _named(full: Fields, correction: Correction) -> dict[int, Due]:
+    seats = {seat["seat"] for seat in full["seats"]}
+    for number, count in Counter(due.seat for due in correction.seats).items():
+        if number not in seats or count > 1:
+            raise Refusal("no_such_seat", f"Seat {number} was not in this hand, or is named twice.")
+    return {due.seat: due for due in correction.seats}
+
+
+def _shares(pots: list[Json], how: str) -> Counter[int]:
+    shares: Counter[int] = Counter()
+    for share in (share for pot in pots for share in pot[how]):
+        shares[share["seat"]] += share["amount"]
+    return shares
+
+
+def _by_the_cards(state: State, full: Fields, named: dict[int, Due]) -> tuple[Nets, list[Json]]:
+    shown = {seat["seat"]: tuple(seat["shown"]) for seat in full["seats"] if seat["shown"]}
+    for number, due in named.items():
+        if due.net is not None:
+            raise Refusal("cards_or_nets", "Give either the cards or the nets: the nets follow from the cards.")
+        if due.cards and number not in shown:
+            raise Refusal("not_shown", f"Seat {number} showed no hand. Give the net that each seat was due instead.")
+        if due.cards:
+            shown[number] = due.cards
+    if twice := [
+        card for card, count in Counter(card for hand in shown.values() for card in hand).items() if count > 1
+    ]:
+        raise Refusal("duplicate_card", f"Entered twice: {' '.join(sorted(twice))}.")
+    play = state.play.with_seats(state.play.seats[number]._replace(shown=hand) for number, hand in shown.items())
+    settlement = settle(state._replace(play=play))
+    if settlement is None or settlement.carried != full["carried_out"]:
+        raise Refusal("question_open", "These cards do not settle the hand. Give the net that each seat was due.")
+    return {seat.number: settlement.net(seat) for seat in play.dealt}, [award_json(each) for each in settlement.awards]
+
+
+def _pots_for(full: Fields, nets: Nets, rake: Money) -> list[Json]:
+    """Nets do not tell side pots apart, so all that was won becomes one pot."""
+    if full["status"] == "void" or all(nets[seat["seat"]] == seat["net"] for seat in full["seats"]):
+        return list(full["pots"])
+    contested = [pot for pot in full["pots"] if pot["fate"] == "won"]
+    returned, won = _shares(full["pots"], "returned"), []
+    for seat in full["seats"]:
+        net = nets[seat["seat"]]
+        amount = net + seat["staked"] - returned[seat["seat"]]
+        still_wins = seat["outcome"] == "win" and net >= seat["net"]
+        if amount > 0 and (net > 0 or still_wins or (net == 0 and seat["shown"])):
+            won.append({"seat": seat["seat"], "amount": amount})
+    back = [{"seat": seat, "amount": amount} for seat, amount in _shares(contested, "returned").items()]
+    seats = sorted({seat for pot in contested for seat in pot["seats"]} | {share["seat"] for share in won})
+    amount = rake + sum(share["amount"] for share in won + back)
+    pot = {"amount": amount, "seats": seats, "fate": "won", "won": won, "returned": back, "rake": rake}
+    return [pot, *(pot for pot in full["pots"] if pot["fate"] != "won")]
+
+
+def _require_balance(rules: Rules, full: Fields, nets: Nets, rake: Money) -> None:
+    most = rules.rake.cap if rules.rake and full["status"] != "void" else 0
+    if rake > most:
+        raise Refusal("unbalanced", f"The rake of this hand is {chips(most)} at most.")
+    if over := sum(nets.values()) + rake + full["carried_out"] - full["carried_in"]:
+        how = f"{chips(abs(over))} too {'much' if over > 0 else 'little'}"
+        raise Refusal("unbalanced", f"What one seat gains another must lose: these nets come to {how}.")
+
+
+def vet(state: State, full: Fields, correction: Command) -> Correction:
+    assert isinstance(correction, Correction)
+    named = _named(full, correction)
+    if any(due.cards for due in named.values()):
+        nets, pots = _by_the_cards(state, full, named)
+        rake = sum(pot["rake"] for pot in pots)
+    else:
+        nets = {seat["seat"]: seat["net"] for seat in full["seats"]}
+        nets |= {number: due.net for number, due in named.items() if due.net is not None}
+        rake = full["house_net"] if correction.rake is None else correction.rake
+        pots = _pots_for(full, nets, rake)
+    _require_balance(state.rules, full, nets, rake)
+    seats = []
+    for seat in full["seats"]:
+        number = seat["seat"]
+        if -nets[number] > (had := state.play.seats[number].stack + state.play.seats[number].staked):
+            raise Refusal("outside_limits", f"Seat {number} had {chips(had)} on the table, and cannot lose more.")
+        if number in named or nets[number] != seat["net"]:
+            seats.append(named.get(number, Due(seat=number)).model_copy(update={"net": nets[number]}))
+    return correction.model_copy(update={"seats": tuple(seats), "rake": rake, "pots": pots})
+
+
+def _restated(rules: Rules, seat: Json, due: Due | None, won: Counter[int]) -> Json:
+    outcome = "win" if seat["seat"] in won else "lose" if seat["outcome"] == "win" else seat["outcome"]
+    restated = seat | {"outcome": outcome, "won": won[seat["seat"]]}
+    if due and due.cards:
+        return restated | {
+            "shown": arranged(due.cards, rules.low),
+            "shown_by": "typed",
+            "hand": hand_name(due.cards, rules.low),
+        }
+    return restated
+
+
+def correct(rules: Rules, full: Fields, correction: Command) -> Record:
+    """`net` becomes what was due, and `paid_net` what the seat ended with. `stack` stays as the hand left it."""
+    assert isinstance(correction, Correction)
+    named, seats = _named(full, correction), {seat["seat"]: seat for seat in full["seats"]}
+    accounts = []
+    for number, due in named.items():
+        was = seats[number]["net"]
+        account = account_of(due, was=was, due=was if due.net is None else due.net, on_record=seats[number]["paid_net"])
+        seats[number] = seats[number] | {"net": account["due"], "paid_net": ends_with(account)}
+        accounts.append(account)
+    rake = full["house_net"] + sum(account["was"] - account["due"] for account in accounts)
+    if not 0 <= rake <= (rules.rake.cap if rules.rake else 0):
+        raise Refusal("unbalanced", "What one seat gains another must lose: these nets do not add up to the pot.")
+    corrected = {
+        **full,
+        "house_net": rake,
+        "seats": list(seats.values()),
+        "corrections": [*full["corrections"], {"reason": correction.reason, "seats": accounts}],
+    }
+    if correction.pots is not None:
+        won = _shares(correction.pots, "won")
+        corrected["pots"] = correction.pots
+        corrected["seats"] = [_restated(rules, seat, named.get(number), won) for number, seat in seats.items()]
+    return cast(Record, corrected)

@@ -1,0 +1,82 @@
+"""A TCP relay on loopback that stands for a venue's network, so that a test can really cut it."""
+
+import socket
+import threading
+from contextlib import suppress
+
+
+class Relay:
+    """Give a browser `relay.url` in place of the venue's. A relay can be used as a venue in `open_page`."""
+
+    def __init__(self, venue):
+        self._target, self._listener = tuple(venue.config.listen), socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self._lock, self._sockets = threading.Lock(), set()
+        self._is_cut, self._last_words = False, None
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+        self.cut()
+
+    @property
+    def is_cut(self):
+        return self._is_cut
+
+    def cut(self):
+        """Breaks every connection, and every new one, until `mend`."""
+        with self._lock:
+            self._is_cut = True
+            for each in self._sockets:
+                with suppress(OSError):
+                    each.shutdown(socket.SHUT_RDWR)
+
+    def cut_after(self, text):
+        """The next request that holds this text reaches the service. The line is cut as its reply comes back."""
+        self._last_words = text.encode()
+
+    def mend(self):
+        self._is_cut = False
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=self._carry, args=[self._listener.accept()[0]], daemon=True).start()
+
+    def _carry(self, near):
+        with near, suppress(OSError), socket.create_connection(self._target) as far:
+            with self._lock:
+                if self._is_cut:
+                    return
+                self._sockets |= {near, far}
+            doomed = threading.Event()
+            replies = threading.Thread(target=self._replies, args=[far, near, doomed], daemon=True)
+            replies.start()
+            with suppress(OSError):
+                while data := near.recv(65536):
+                    if self._last_words and self._last_words in data:
+                        self._last_words = None
+                        doomed.set()
+                        self._cut_all_but(near, far)
+                    far.sendall(data)
+                far.shutdown(socket.SHUT_WR)
+            replies.join()
+            with self._lock:
+                self._sockets -= {near, far}
+
+    def _cut_all_but(self, *spared):
+        """At once, or the table's socket would bring the news that the reply does not."""
+        with self._lock:
+            self._sockets -= set(spared)
+        self.cut()
+
+    def _replies(self, far, near, doomed):
+        with suppress(OSError):
+            while (data := far.recv(65536)) and not doomed.is_set():
+                near.sendall(data)
+        with suppress(OSError):
+            near.shutdown(socket.SHUT_RDWR)
