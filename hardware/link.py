@@ -96,5 +96,5 @@ class Link:
                 self._listener.heard(reading)
         if self._capture and (failure := self._capture.add(piece)):
             self._capture = None  # the game matters more
-            self._listener.heard(Caution(f"The capture has stopped: {failure}."))
+            self._listener.heard(Caution(f"The capture has stopped: {failure}.", lasting=True))
         return replies

@@ -63,6 +63,7 @@ class Caution:
     """A warning for whoever looks after the device. It changes no card."""
 
     message: str
+    lasting: bool = False  # otherwise it ends when the device next works
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,7 @@ class Status:
     """A sound message that matters only to someone testing the device."""
 
     message: str
+    all_clear: bool = False  # the device says that its last trouble is over
 
 
 @dataclass(frozen=True, slots=True)

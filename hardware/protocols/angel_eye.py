@@ -99,7 +99,7 @@ class AngelEye(Parser):
             return self._face(self._overdrawn.popleft(), payload[1])
         if kind == "E":
             return self._error(payload[0] & 0x3F)
-        return [Status(_STATUSES.get(kind, f"message {kind}"))]
+        return [Status(_STATUSES.get(kind, f"message {kind}"), all_clear=kind == "e")]
 
     def _pull(self, kind: str, position: int, card: int) -> list[Reading]:
         self._pulled += 1

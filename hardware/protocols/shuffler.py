@@ -81,7 +81,7 @@ class Shuffler(Parser):
         if kind == "JAM":
             return [Trouble("jam", "The shuffler has jammed. Clear it without showing any card.")]
         if kind in _STATUSES:
-            return [Status(_STATUSES[kind])]
+            return [Status(_STATUSES[kind], all_clear=kind == "CLEAR")]
         return [Caution("The shuffler sent a message that Pitwatch does not know.")]
 
     def _handed_over(self, deck: str, count: int, cards: str) -> list[Reading]:

@@ -4,14 +4,23 @@ import time
 from datetime import UTC, date, datetime, timedelta
 from datetime import time as TimeOfDay
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, reset_tzpath
 
 MINUTE_MS = 60_000
 HOUR_MS = 60 * MINUTE_MS
+DAY_MS = 24 * HOUR_MS
+
+# The system's zone files may be years older than the tzdata package, and would be preferred to it.
+reset_tzpath([])
 
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
+
+
+def steady_ms() -> int:
+    """For measuring how long something takes. Setting the clock does not move it."""
+    return time.monotonic_ns() // 1_000_000
 
 
 def utc_text(time_ms: int) -> str:

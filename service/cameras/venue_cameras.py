@@ -3,18 +3,21 @@
 import logging
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
 
-from service.basics.clock import now_ms
+from service.basics.clock import now_ms, steady_ms
 from service.cameras.stills import Stills
 from service.cameras.tokens import Post, Tokens
 from service.config.settings import CameraConfig, Config
 from service.games.cards import Card
 from service.games.game import Json, Refusal
 from service.games.observations import Seen
+from service.ledger.clock_steps import clock_is_in_doubt
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
+from service.ledger.store import DiskFailed
 from service.runtime.children import Child
 from service.tables.camera import Camera
 from service.tables.floor import Floor
@@ -84,7 +87,7 @@ class VenueCameras:
         """Lets the camera look for a few more seconds, and gives what it last saw."""
         with table.lock:
             _require_empty(table)
-            self._setup_until_ms[table.id] = now_ms() + _SETUP_LASTS_MS
+            self._setup_until_ms[table.id] = steady_ms() + _SETUP_LASTS_MS
             self._aim(table, ())
             return self._setup_sights.get(table.id)
 
@@ -118,7 +121,7 @@ class VenueCameras:
             current, purpose = table.shown.round, None
             if current.game.cards_face_up(current.state):
                 purpose = "showdown"
-            elif current.game.is_idle(current.state) and now_ms() < self._setup_until_ms.get(table.id, 0):
+            elif current.game.is_idle(current.state) and steady_ms() < self._setup_until_ms.get(table.id, 0):
                 purpose = "setup"
             if purpose != "setup":
                 self._setup_sights.pop(table.id, None)
@@ -128,11 +131,12 @@ class VenueCameras:
         for second in count():
             for table in self._tables:
                 for camera in table.cameras.values():
-                    camera.check_alive(now_ms())
-                with table.lock:
+                    camera.check_alive(steady_ms())
+                with suppress(DiskFailed), table.contained(), table.lock:
                     self._aim(table, ())
-            if second % _PRUNE_EVERY_S == 0:
-                self.stills.prune(now_ms())
+            with suppress(DiskFailed):
+                if second % _PRUNE_EVERY_S == 0 and not clock_is_in_doubt(self._ledger, now_ms()):
+                    self.stills.prune(now_ms())
             if self._stopping.wait(1):
                 return
 

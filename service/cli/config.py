@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import click
 
+from service.basics.clock import now_ms
+from service.basics.errors import BadInput
 from service.cli.options import config_option
 from service.cli.tls import check_tls
 from service.config.settings import Config
@@ -32,6 +34,24 @@ def warnings_of(config: Config) -> Iterator[str]:
         yield "There are no tables."
 
 
+def effects_of_start(config: Config) -> Iterator[str]:
+    """Where a start would do other than the file says. Raises BadInput where it would be refused."""
+    from service.ledger.clock_steps import jumped_from, step_in_words
+    from service.ledger.ledger import Ledger
+    from service.tables.start import plan_start
+
+    if not config.database.exists():
+        return
+    with Ledger(config.database) as ledger:
+        plan = plan_start(config, ledger)
+        yield from (f"Table {table}: {message}" for table, message in plan.notices)
+        yield from (
+            f"Table {table}: its last round cannot be replayed, so it is out of service." for table in plan.unreadable
+        )
+        if (from_ms := jumped_from(ledger, now_ms())) is not None:
+            yield step_in_words(from_ms, now_ms(), config.calendar)
+
+
 @click.group()
 def config() -> None:
     """Work with the configuration file."""
@@ -40,12 +60,28 @@ def config() -> None:
 @config.command()
 @config_option
 def check(config: Config) -> None:
-    """Check the configuration and its TLS files, and state each table's house edges."""
+    """Check the configuration against its TLS files and the ledger, and state each table's house edges."""
     lines = checked_tables(config)
     if config.tls:
         check_tls(config.tls)
-    for warning in warnings_of(config):
+    for warning in [*warnings_of(config), *effects_of_start(config)]:
         click.echo(f"Warning: {warning}", err=True)
     for line in lines:
         click.echo(line)
     click.echo(f"{config.path} is in order.")
+
+
+@config.command()
+@click.option("--reason", required=True, help="Why the ledger named the wrong one. It goes on the record.")
+@config_option
+def relabel_currency(reason: str, config: Config) -> None:
+    """Declare that all of the ledger's play was in the configured currency. No amount is converted."""
+    from service.ledger.currency import set_currency
+    from service.ledger.ledger import Ledger
+    from service.ledger.store import claim
+
+    if not reason.strip():
+        raise BadInput("Say with --reason why the ledger named the wrong currency.")
+    with claim(config.database), Ledger(config.database) as ledger:
+        set_currency(ledger, config.currency, reason.strip())
+    click.echo(f"The ledger's amounts are in {config.currency}.", err=True)

@@ -4,7 +4,7 @@ import logging
 
 import click
 
-from service.cli.config import checked_tables, warnings_of
+from service.cli.config import checked_tables, effects_of_start, warnings_of
 from service.cli.options import config_option
 from service.cli.tls import check_tls
 from service.config.settings import Config
@@ -26,4 +26,6 @@ def serve(config: Config) -> None:
     if config.tls:
         check_tls(config.tls)
     server.check_can_serve(config)
+    for effect in effects_of_start(config):
+        logging.getLogger("service").warning(effect)
     server.serve(config, Service)

@@ -6,13 +6,12 @@ from contextlib import contextmanager
 
 import click
 
-from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.cli.options import config_option
 from service.config.settings import Config
 from service.ledger.ledger import Ledger
 from service.ledger.people import ROLES, Role
-from service.ledger.staff import Staff
+from service.ledger.staff import Staff, is_locked
 
 password_option = click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 
@@ -55,7 +54,7 @@ def list_people(config: Config) -> None:
     """List everybody, with role and state."""
     with _staff(config) as staff:
         for person in staff.people.all():
-            state = "disabled" if not person.active else "locked" if person.locked_until_ms > now_ms() else "active"
+            state = "disabled" if not person.active else "locked" if is_locked(person) else "active"
             click.echo(f"{person.name}\t{person.role}\t{state}")
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -54,12 +54,13 @@ def _time_of_day(text: object) -> time:
 
 
 def _zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    """Only a place's name will do: browsers know no `localtime`, nor tzdata's `Factory`."""
+    zones = available_timezones() - {"Factory"}
+    if name not in zones:
         typed = name.casefold().replace(" ", "_")
-        alike = (zone for zone in sorted(available_timezones()) if f"/{zone.casefold()}".endswith(f"/{typed}"))
-        raise ValueError(f"{name!r} is not a time zone: write it like {next(alike, 'Europe/London')}") from None
+        alike = (zone for zone in sorted(zones) if f"/{zone.casefold()}".endswith(f"/{typed}"))
+        raise ValueError(f"{name!r} is not a time zone: write it like {next(alike, 'Europe/London')}")
+    return name
 
 
 def _currency(code: str) -> str:

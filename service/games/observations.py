@@ -63,7 +63,9 @@ class Seen(NamedTuple):
 
 
 class Tick(NamedTuple):
-    """The game's deadline has passed."""
+    """The game's deadline has passed, or the clock was set, so that a running deadline must start afresh."""
+
+    clock_was_set: bool = False
 
 
 Observation = CardRead | FaceRead | DeckReady | Fault | Seen | Tick

@@ -1,8 +1,10 @@
-"""How an alert and its acknowledgement find each other in the ledger, for the live queue and for reports alike."""
+"""Alerts in the ledger: raising one, and how it and its acknowledgement find each other."""
 
 from typing import NamedTuple
 
-from service.ledger.entry import VENUE, Entry
+from service.games.game import alert as alert_event
+from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.ledger import Ledger
 
 ACKNOWLEDGED = "alert_acknowledged"
 
@@ -14,6 +16,12 @@ class Subject(NamedTuple):
     table: str | None
     about: str | int | None  # a player, else a seat; or the message, for an alert about no table
     mode: str | None  # of its round
+
+
+def raise_alert(ledger: Ledger, kind: str, message: str, table: str | None = None) -> None:
+    """On the venue's chain, for what belongs to no round."""
+    raised = alert_event(kind, message)
+    ledger.append(VENUE, [Draft(raised.type, raised.data | ({"table": table} if table else {}))])
 
 
 def place_of(alert: Entry) -> tuple[str | None, int | None]:

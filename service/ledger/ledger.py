@@ -6,7 +6,6 @@ memory and never keeps the writer's log from being folded in.
 
 import heapq
 import secrets
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -100,14 +99,6 @@ class Ledger:
     def last_id(self) -> int:
         last: int = self.store.rows("SELECT coalesce(max(id), 0) FROM events")[0][0]
         return last
-
-    def last_id_at(self, time_ms: int) -> int:
-        """The last entry written by then, or 0. A binary search: it takes the clock never to have gone back."""
-
-        def time_of(entry_id: int) -> int:
-            return self._select("WHERE id >= ? LIMIT 1", entry_id)[0].time_ms
-
-        return bisect_right(range(1, self.last_id() + 1), time_ms, key=time_of)
 
     def entry(self, entry_id: int) -> Entry | None:
         return next(iter(self._select("WHERE id = ?", entry_id)), None)

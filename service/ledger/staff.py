@@ -11,6 +11,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
 from service.basics.errors import BadInput
 from service.games.game import Json, Refusal, alert
+from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.ledger.people import People, Person, Role
@@ -48,6 +49,11 @@ def _hashed(password: str) -> str:
 def _nobodys_hash() -> str:
     """Checked for an unknown name, so that the time taken does not tell who works here."""
     return generate_password_hash(secrets.token_hex())
+
+
+def is_locked(person: Person) -> bool:
+    """A lock that ends further off than any lock lasts was set by a wrong clock."""
+    return 0 < person.locked_until_ms - now_ms() <= LOCK_MINUTES * MINUTE_MS
 
 
 def _supervises(person: Person) -> bool:
@@ -98,7 +104,7 @@ class Staff:
         """The person with these credentials, or raises Refusal. Every wrong password counts towards a lockout."""
         with _hashing:
             person = self.people.named(name)
-            if person and person.locked_until_ms > now_ms():
+            if person and is_locked(person):
                 raise Refusal(
                     "locked_out", f"Too many wrong passwords. This login is locked for {LOCK_MINUTES} minutes."
                 )
@@ -140,8 +146,8 @@ class Staff:
             else:
                 locked = person._replace(failures=0, locked_until_ms=now_ms() + LOCK_MINUTES * MINUTE_MS)
                 self._save(locked, "login_locked", {}, "")
-                raised = alert("failed_logins", f"{failures} wrong passwords in a row locked the login {person.name}.")
-                self._ledger.append(VENUE, [Draft(raised.type, raised.data)])
+                said = f"{failures} wrong passwords in a row locked the login {person.name}."
+                raise_alert(self._ledger, "failed_logins", said)
 
     def _existing(self, name: str) -> Person:
         if person := self.people.named(name):

@@ -16,7 +16,8 @@ from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft
 from service.simulation.guests import Guest, move_of, new_guest, new_wager
 from service.tables.chips import CHIPS_COUNTED
-from service.tables.rounds import Setup, advance, first_round
+from service.tables.rounds import advance, first_round
+from service.tables.setup import Setup
 
 ROUND_S = 90  # on average, so 40 an hour
 _ROUNDS_A_TURN = 30  # before the dealer is relieved

@@ -12,6 +12,7 @@ from math import sqrt
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
 from service.games.game import Json
 from service.games.shapes import is_for_money
+from service.ledger.clock_steps import last_id_before
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
@@ -87,21 +88,26 @@ class Tally:
 
 class Takings:
     def __init__(self, calendar: Calendar, now_ms: int, ledger: Ledger) -> None:
-        self._calendar, self._ends_ms = calendar, 0
+        self._calendar, self.starts_ms, self._ends_ms = calendar, 0, 0
         self.tables: dict[str, dict[str, Tally]] = {}  # by table, then mode
         self.turn_day(now_ms)
-        self.read_to = ledger.last_id_at(self.starts_ms - 1)
+        self._find_start(ledger)
 
-    def turn_day(self, time_ms: int) -> None:
-        if time_ms >= self._ends_ms:
-            day = self._calendar.gaming_day(time_ms)
+    def turn_day(self, now_ms: int) -> None:
+        """Follows the clock either way, and never an entry's time, which may be from when the clock was wrong."""
+        if not self.starts_ms <= now_ms < self._ends_ms:
+            day = self._calendar.gaming_day(now_ms)
             self.starts_ms, self._ends_ms = (self._calendar.start_ms(day + timedelta(days)) for days in (0, 1))
-            self.tables = {}
+            self.tables, self._has_turned = {}, True
+
+    def _find_start(self, ledger: Ledger) -> None:
+        self.read_to, self._has_turned = last_id_before(ledger, self.starts_ms, self._ends_ms), False
 
     def catch_up(self, ledger: Ledger) -> None:
+        if self._has_turned:
+            self._find_start(ledger)
         last = ledger.last_id()
         for entry in ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, after=self.read_to, as_of=last):
-            self.turn_day(entry.time_ms)
             if entry.type == ROUND_CORRECTED:
                 self._correct(ledger, entry)
             elif tally := self._tally_of(closed := ClosedRound.of(entry)):
@@ -119,7 +125,7 @@ class Takings:
             tally.add(ClosedRound.of(closing, [correction]))
 
     def _tally_of(self, closed: ClosedRound) -> Tally | None:
-        if closed.played_ms < self.starts_ms:
+        if not self.starts_ms <= closed.played_ms < self._ends_ms:
             return None
         modes = self.tables.setdefault(closed.table, {})
         if closed.mode not in modes:

@@ -8,7 +8,8 @@ from pydantic import Field, Strict, StringConstraints
 from service.games.game import Command, Event, Json, Reason, Refusal
 from service.games.money import Money
 from service.tables.arrangements import Status
-from service.tables.rounds import Round, Setup
+from service.tables.rounds import Round
+from service.tables.setup import Setup
 
 SeatNumber = Annotated[int, Strict(), Field(ge=1)]
 RoundNumber = Annotated[int, Strict(), Field(ge=1, lt=2**53)]
@@ -104,7 +105,7 @@ def _set_status(now: Situation, command: SetStatus) -> list[Event]:
 
 def _set_limits(now: Situation, command: SetLimits) -> list[Event]:
     configured = now.setup.rules.model_dump(mode="json")
-    if not now.setup.game.wagers:
+    if "limits" not in configured:
         raise Refusal("no_limits", "This game's stakes are set in the configuration.")
     rules = now.setup.terms(now.round.arrangements)["rules"]
     checked = now.setup.game.rules.model_validate(rules | {"limits": rules["limits"] | command.limits})

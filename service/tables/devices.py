@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from hardware.drivers import DRIVERS, parser_for
 from hardware.link import Link
-from hardware.readings import Caution, Noise, Reading, Trouble
+from hardware.readings import Caution, Deck, Noise, Pulled, Reading, Status, Trouble
 from hardware.settings import DeviceSettings
 from service.games.observations import Fault, Observation, Sources
 from service.tables.readings import observation_of
@@ -33,9 +33,10 @@ class Device:
         self.kind = DRIVERS[settings.driver].kind
         self.online = False
         self.errors = 0  # bad frames and runs of noise
-        self.problem = "Not connected yet."  # why it is offline, or what it last warned of
+        self.problem = "Not connected yet."  # why it is offline, or what it warns of
         self._settings, self._report, self._changed = settings, report, changed
         self._link: Link | None = None
+        self._lasting_warning = ""
 
     def start(self) -> None:
         self._link = Link(self._settings, parser_for(self._settings), self)
@@ -48,18 +49,26 @@ class Device:
         self.online = False
 
     def opened(self) -> None:
-        self.problem, self.online = "", True
+        self.problem, self.online = self._lasting_warning, True
         log.info("%s on %s is online", self.driver, self._settings.port)
         self._changed()
 
     def heard(self, reading: Reading) -> None:
-        if isinstance(reading, Noise):
-            self.errors += 1
-        elif isinstance(reading, Caution | Trouble):
-            self.problem = reading.message
-            log.warning("%s on %s: %s", self.driver, self._settings.port, reading.message)
+        said = self.problem
+        match reading:
+            case Noise():
+                self.errors += 1
+            case Caution(message) | Trouble(_, message):
+                self.problem = message
+                if isinstance(reading, Caution) and reading.lasting:
+                    self._lasting_warning = message
+                log.warning("%s on %s: %s", self.driver, self._settings.port, message)
+            case Pulled() | Deck() | Status(all_clear=True):
+                self.problem = self._lasting_warning
         if (observation := observation_of(reading)) is not None:
             self._report(observation)
+        if self.problem != said:
+            self._changed()
 
     def closed(self, why: str) -> None:
         problem = f"The {self.kind} is offline: {why}."

@@ -6,19 +6,24 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from service.basics.clock import now_ms
+from service.basics.clock import now_ms, steady_ms
 from service.config.settings import Config
 from service.games.game import Refusal, alert
 from service.games.observations import Tick
+from service.ledger.alerts import raise_alert
+from service.ledger.clock_steps import LARGE_STEP_MS, jumped_from, record_step
+from service.ledger.currency import set_currency
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
+from service.tables.start import plan_start
 from service.tables.table import Listener, Table
 
 log = logging.getLogger(__name__)
 
 SILENT_AFTER_S = 30
 _BEAT_S = 0.5
+_SMALL_STEP_MS = 2000
 
 
 def silence_of(table: Table) -> str | None:
@@ -36,9 +41,15 @@ def silence_of(table: Table) -> str | None:
 class Floor:
     def __init__(self, config: Config, ledger: Ledger) -> None:
         self.listeners: list[Listener] = []
-        self.tables = {
-            each.id: Table(each, ledger, self._changed, simulated=config.simulated) for each in config.tables
-        }
+        self._ledger, self._calendar = ledger, config.calendar
+        plan = plan_start(config, ledger)
+        if (from_ms := jumped_from(ledger, now_ms())) is not None:
+            record_step(ledger, from_ms, now_ms(), config.calendar)
+        set_currency(ledger, config.currency)
+        for notice in plan.notices:
+            raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
+        self.tables = {each.id: Table(each, setup, ledger, self._changed) for each, setup in plan.tables}
+        self._clock_offset_ms = now_ms() - steady_ms()
         self._silent_since_ms: dict[str, int | None] = {}  # None once the alert is raised
         self._stopping = threading.Event()
         self._clock = threading.Thread(target=self._keep_time, name="floor clock", daemon=True)
@@ -62,13 +73,24 @@ class Floor:
 
     def beat(self, now: int) -> None:
         for table in self.tables.values():
-            with suppress(DiskFailed):
+            with suppress(DiskFailed), table.contained():
                 table.recover()
-            current = table.shown.round
-            deadline = current.game.deadline_ms(current.state)
-            if deadline is not None and now >= deadline:
-                table.observe(Tick())
-            self._listen_for_silence(table, now)
+                table.shown.work_out()
+                current = table.shown.round
+                deadline = current.game.deadline_ms(current.state)
+                if deadline is not None and now >= deadline:
+                    table.observe(Tick())
+                self._listen_for_silence(table, now)
+
+    def check_clock(self, now: int, steady: int) -> None:
+        """Notices that the clock was set, before any table takes that for time having passed."""
+        step_ms, self._clock_offset_ms = now - steady - self._clock_offset_ms, now - steady
+        if abs(step_ms) > _SMALL_STEP_MS:
+            self._silent_since_ms = {table: since and since + step_ms for table, since in self._silent_since_ms.items()}
+            for table in self.tables.values():
+                table.observe(Tick(clock_was_set=True))
+        if abs(step_ms) >= LARGE_STEP_MS:
+            record_step(self._ledger, now - step_ms, now, self._calendar)
 
     def _listen_for_silence(self, table: Table, now: int) -> None:
         if (silence := silence_of(table)) is None:
@@ -82,7 +104,8 @@ class Floor:
     def _keep_time(self) -> None:
         while not self._stopping.wait(_BEAT_S):
             try:
-                self.beat(now_ms())
+                self.check_clock(now := now_ms(), steady_ms())
+                self.beat(now)
             except Exception:  # every table's clock depends on this thread
                 log.exception("The floor's clock missed a beat")
 

@@ -7,29 +7,14 @@ at its latest `round_opened` entry: an idle round is opened again, under the sam
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from service.games.game import AnyGame, Event, Json, Model
+from service.games.game import AnyGame, Event, Json
 from service.games.observations import Sources
 from service.games.registry import game_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Draft, Entry
+from service.ledger.ledger import Ledger
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
-
-
-class Setup(NamedTuple):
-    """A table as configured."""
-
-    game: AnyGame
-    rules: Model
-    sources: Sources
-    simulated: bool = False
-
-    def terms(self, arrangements: Arrangements) -> Json:
-        """What a round opened now would be played under."""
-        rules = self.rules.model_dump(mode="json")
-        if arrangements.limits and arrangements.limits["instead_of"] == rules.get("limits"):
-            rules["limits"] = arrangements.limits["set"]
-        mode = "practice" if arrangements.status == "practice" else "simulated" if self.simulated else "live"
-        return {"game": self.game.name, "mode": mode, "rules": rules, "sources": self.sources._asdict()}
+from service.tables.setup import Setup
 
 
 class Round(NamedTuple):
@@ -81,6 +66,13 @@ class Round(NamedTuple):
         """Nothing is at stake, and nobody has chips in play."""
         return self.game.is_idle(self.state) and not self.game.view(self.state)["seats"]
 
+    def holds_live_chips(self) -> bool:
+        return self.terms["mode"] == "live" and not self.is_empty()
+
+    def must_wait_for(self, terms: Json) -> bool:
+        """Another game or mode starts with an empty table, so it waits while that would wipe out live stacks."""
+        return any(terms[key] != self.terms[key] for key in ("game", "mode")) and self.holds_live_chips()
+
 
 def first_round(setup: Setup) -> tuple[Round, list[Draft]]:
     opening = {"terms": setup.terms(NEW_TABLE), "carried": None, "pit": NEW_TABLE._asdict()}
@@ -95,7 +87,9 @@ def advance(current: Round, events: Sequence[Event], setup: Setup, time_ms: int)
     closing = current.closing(time_ms)
     if closing is None and not current.game.is_idle(current.state):
         return current, drafts
-    terms = _next_terms(current, setup)
+    terms = setup.terms(current.arrangements)
+    if current.must_wait_for(terms):
+        terms = current.terms
     if closing is None and terms == current.terms:
         return current, drafts
     if closing is not None:
@@ -105,10 +99,10 @@ def advance(current: Round, events: Sequence[Event], setup: Setup, time_ms: int)
     return following, [*drafts, Draft(ROUND_OPENED, opening, number), *reopening]
 
 
-def _next_terms(current: Round, setup: Setup) -> Json:
-    """A newly configured game waits until the old one's players have left, or their stacks would vanish."""
-    terms = setup.terms(current.arrangements)
-    return current.terms if terms["game"] != current.terms["game"] and not current.is_empty() else terms
+def round_in_play(ledger: Ledger, table: str) -> list[Entry]:
+    """The entries of a table's latest round, or none if it has never opened."""
+    opened = ledger.chain_latest(table, ROUND_OPENED)
+    return ledger.round_entries(table, opened[0].round or 0) if opened else []
 
 
 def replay(entries: Iterable[Entry]) -> Round:

@@ -2,11 +2,15 @@
 
 When a write fails, nobody can be sure what reached the disk, or which cards went by meanwhile. The table then refuses
 everything, and once it can write again it reloads from the ledger and lets its game decide whether to hold.
+
+A table whose round cannot be replayed or shown is out of service until the next start. It then writes nothing, and
+shows a blank round with the reason, so that no screen and no other table has to know.
 """
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 
 import orjson
@@ -14,8 +18,8 @@ import orjson
 from service.basics.clock import now_ms
 from service.config.settings import TableConfig
 from service.games.game import Context, Event, Json, Refusal
-from service.games.observations import Fault, Observation, Sources
-from service.games.registry import game_named
+from service.games.observations import Fault, Observation
+from service.ledger.alerts import raise_alert
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
@@ -23,10 +27,12 @@ from service.ledger.store import DiskFailed
 from service.tables.arrangements import TABLE_EVENTS
 from service.tables.camera import Camera
 from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS, Caller, Situation
-from service.tables.devices import Device, sources_of
+from service.tables.devices import Device
 from service.tables.gate import refusal_of
 from service.tables.past import decide_past, summary
-from service.tables.rounds import Round, Setup, advance, first_round, replay
+from service.tables.rounds import Round, advance, first_round, replay, round_in_play
+from service.tables.setup import Setup
+from service.tables.start import OUT_OF_SERVICE
 from service.tables.view import TableView
 
 log = logging.getLogger(__name__)
@@ -38,32 +44,43 @@ _NOBODY = Caller("", "")
 _NOT_PLAY = {*TABLE_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
 
 
-def _sources(config: TableConfig) -> Sources:
-    serial, views = sources_of(config.devices), {camera.view for camera in config.cameras}
-    return serial._replace(shoe=serial.shoe or "window" in views, camera="overhead" in views)
-
-
 class Table:
-    def __init__(self, config: TableConfig, ledger: Ledger, listener: Listener, *, simulated: bool = False) -> None:
-        self.id, self.config = config.id, config
-        self.setup = Setup(game_named(config.game), config.rules, _sources(config), simulated)
+    def __init__(self, config: TableConfig, setup: Setup, ledger: Ledger, listener: Listener) -> None:
+        self.id, self.config, self.setup = config.id, config, setup
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
         }
         serial = [Device(settings, self.observe, self.devices_changed) for settings in config.devices]
         self.devices: list[Device | Camera] = [*serial, *self.cameras.values()]
         self.fault: str | None = None
+        self.out_of_service = False
         self._ledger, self._listener, self.lock = ledger, listener, threading.RLock()
         self._online = [False] * len(self.devices)
-        self._load()
-        self._observe(Fault("restart", "The service restarted during this round, so cards may have gone unread."))
-        self._publish([])
+        with self.contained():
+            self._load()
+            self._observe(Fault("restart", "The service restarted during this round, so cards may have gone unread."))
+            self._publish([])
+            self.shown.work_out()
+
+    @contextmanager
+    def contained(self) -> Iterator[None]:
+        """A fault of Pitwatch's own in here takes this table out of service, and goes no further."""
+        try:
+            yield
+        except DiskFailed:
+            raise
+        except Exception:
+            log.exception("Table %s is out of service", self.id)
+            with self.lock:
+                self._go_out_of_service()
 
     def command(self, command_id: str, kind: str, fields: Json, caller: Caller, meant_for: int | None = None) -> None:
         """Carries a command out once. Raises Refusal or pydantic's ValidationError, having changed nothing."""
         body = orjson.dumps([kind, meant_for, fields], option=orjson.OPT_SORT_KEYS)
         receipt = Receipt(command_id, sha256(body).digest()[:16])
         with self.lock:
+            if self.out_of_service:
+                raise Refusal("out_of_service", OUT_OF_SERVICE)
             self.recover()
             if earlier := self._ledger.receipt(self.id, command_id):
                 if earlier != receipt:
@@ -85,7 +102,8 @@ class Table:
         with self.lock:
             try:
                 self.recover()
-                self._observe(observation)
+                if not self.out_of_service:
+                    self._observe(observation)
             except DiskFailed:
                 pass  # shown and logged where it happened; recovery holds the round
             except Exception:  # a reading was lost, which is what a failed write means
@@ -115,7 +133,7 @@ class Table:
     def recover(self) -> None:
         """After a failed write, tries the disk again. Raises DiskFailed while it still fails."""
         with self.lock:
-            if self.fault:
+            if self.fault and not self.out_of_service:
                 self._load()
                 lost = Fault("write_failed", "The record could not be written for a time, so cards may be missing.")
                 held = self.round.game.observe(self.round.state, lost, self._context(now_ms()))
@@ -123,8 +141,7 @@ class Table:
                 log.warning("Table %s can write again", self.id)
 
     def _load(self) -> None:
-        if opened := self._ledger.chain_latest(self.id, ROUND_OPENED):
-            entries = self._ledger.round_entries(self.id, opened[0].round or 0)
+        if entries := round_in_play(self._ledger, self.id):
             self.round = replay(entries)
         else:
             self.round, drafts = first_round(self.setup)
@@ -191,6 +208,15 @@ class Table:
             self.fault = f"{why} Nothing is being recorded: call the supervisor, and keep the round on paper."
             self._publish([])
 
+    def _go_out_of_service(self) -> None:
+        if not self.out_of_service:
+            opened, last = (self._ledger.chain_latest(self.id, kind) for kind in (ROUND_OPENED, None))
+            self.round = first_round(self.setup)[0]._replace(number=opened[0].round or 1 if opened else 1)
+            self._seq, self._last_round = last[0].seq if last else 0, None
+            self.out_of_service, self.fault = True, OUT_OF_SERVICE
+            self._publish([])
+            raise_alert(self._ledger, "out_of_service", OUT_OF_SERVICE, self.id)
+
     def _publish(self, entries: Sequence[Entry]) -> None:
         devices = [
             {
@@ -201,5 +227,7 @@ class Table:
             }
             for device, online in zip(self.devices, self._online, strict=True)
         ]
-        self.shown = TableView(self.config, self.round, self._seq, devices, self._last_round, self.fault)
+        self.shown = TableView(
+            self.config, self.round, self._seq, devices, self._last_round, self.fault, self.out_of_service
+        )
         self._listener(self, entries)

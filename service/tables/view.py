@@ -11,7 +11,7 @@ from service.games.shapes import View
 from service.tables.gate import allowed, unapproved_payouts
 from service.tables.rounds import Round
 
-# Counting on from the clock keeps versions rising across a restart.
+# Versions order the views of one run. A screen forgets them when it connects again, as the clock may have gone back.
 _versions = count(now_ms() * 1000)
 
 
@@ -26,6 +26,7 @@ class TableView:
         devices: list[Json],
         last_round: Json | None,
         fault: str | None,
+        out_of_service: bool,
     ) -> None:
         self.round, self.changed_ms = current, now_ms()
         self._approve_above = config.approve_payouts_above
@@ -44,6 +45,7 @@ class TableView:
             "devices": devices,
             "last_round": last_round,
             "fault": fault,
+            "out_of_service": out_of_service,
         }
 
     @cached_property
@@ -64,8 +66,13 @@ class TableView:
     def _supervisors(self) -> list[str]:
         return allowed(self.round, True, bool(self.unapproved))
 
+    def work_out(self) -> None:
+        """Raises now whatever would otherwise fail on every screen that asks."""
+        _ = self.play, self._dealers, self._supervisors
+
     def for_role(self, role: str) -> Json:
         mine, more = [], []
+        role = "" if self._table["out_of_service"] else role
         if role == "dealer":
             mine, more = self._dealers, [kind for kind in self._supervisors if kind not in self._dealers]
         elif role == "supervisor":

@@ -6,7 +6,7 @@ from typing import Annotated
 from flask import Blueprint, Response, current_app, render_template, request
 from pydantic import Base64Bytes, Field, StringConstraints
 
-from service.basics.clock import now_ms
+from service.basics.clock import steady_ms
 from service.cameras.stills import STILL_KEPT
 from service.cameras.venue_cameras import VenueCameras
 from service.games.cards import UNKNOWN, TypedCard, parse_card
@@ -75,7 +75,7 @@ def heartbeat(body: Heartbeat) -> Json:
     """For a camera's token: says how the picture is, and waits a moment to learn whether it may look."""
     _, camera = _reporting()
     was_online = camera.online
-    camera.heard(body.problem, now_ms())
+    camera.heard(body.problem, steady_ms())
     return {"view": camera.view, "look": camera.next_look(body.look, hurry=not was_online)}
 
 

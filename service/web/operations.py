@@ -17,7 +17,7 @@ operations = Blueprint("operations", __name__)
 @public
 def health() -> tuple[Json, int]:
     """200 once the service is ready, and 503 while the ledger cannot be written."""
-    if any(table.fault for table in parts().floor.tables.values()):
+    if any(table.fault and not table.out_of_service for table in parts().floor.tables.values()):
         return {"error": {"code": "disk_failed", "message": "The ledger cannot be written."}}, 503
     return {"status": "ok"}, 200
 

@@ -163,8 +163,17 @@ def test_errors_are_counted_and_nothing_shown_or_logged_names_a_card(port, liste
     heard = listen(port.url)
     port.write(b"<W0x01><Card:QD\xff><Card:KH>")
     assert [heard.report(), heard.report()] == [CardRead("??"), CardRead("Kh")]
-    assert (heard.device.errors, heard.device.problem) == (1, "The shoe gave warning W0x01.")
+    assert heard.device.errors == 1
+    assert "The shoe gave warning W0x01." in caplog.text
     assert not any(secret in caplog.text for secret in ("QD", "Qd", "KH", "Kh"))
+
+
+def test_a_warning_is_shown_at_once_and_clears_when_the_device_works_again(port, listen):
+    heard = listen(port.url)
+    port.write(b"<W0x01>")
+    assert (heard.change(), heard.device.problem) == (True, "The shoe gave warning W0x01.")
+    port.write(b"<Card:KH>")
+    assert (heard.change(), heard.device.problem) == (True, "")
 
 
 def test_a_capture_is_private_and_holds_the_bytes_and_the_loss(port, listen, tmp_path):

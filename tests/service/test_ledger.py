@@ -7,6 +7,7 @@ from hashlib import sha256
 import pytest
 
 from service.basics.errors import BadInput
+from service.ledger.clock_steps import last_id_before
 from service.ledger.entry import VENUE, Draft
 from service.ledger.integrity import check_at_start
 from service.ledger.ledger import Ledger, Receipt
@@ -76,7 +77,12 @@ def test_the_last_entry_by_a_time_is_found(ledger):
     began_ms = ledger.entry(1).time_ms
     for later_ms in (10, 20, 20, 30):
         ledger.append("T1", [Draft("a", {})], time_ms=began_ms + later_ms)
-    assert [ledger.last_id_at(began_ms + later_ms) for later_ms in (-1, 9, 20, 99)] == [0, 1, 4, 5]
+    assert [last_id_before(ledger, began_ms + later_ms + 1, began_ms + 999) for later_ms in (-1, 9, 20, 99)] == [
+        0,
+        1,
+        4,
+        5,
+    ]
 
 
 def test_the_database_its_side_files_and_the_key_are_private(ledger, path):

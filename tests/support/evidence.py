@@ -18,6 +18,7 @@ from service.games.observations import CardRead
 from service.ledger.entry import GENESIS, chain_hash
 from service.ledger.ledger import Ledger
 from service.tables.commands import Caller
+from service.tables.setup import Setup
 from service.tables.table import Table
 
 TABLES = """
@@ -46,7 +47,7 @@ class Casino:
         self.config = load_config(self.config_path)
         self.ledger = Ledger(self.config.database, create=True)
         self.tables = {
-            table.id: Table(table, self.ledger, lambda *_: None, simulated=self.config.simulated)
+            table.id: Table(table, Setup.of(table, self.config.simulated), self.ledger, lambda *_: None)
             for table in self.config.tables
         }
 

@@ -7,11 +7,11 @@ from typing import Annotated
 from flask import Blueprint, render_template
 from pydantic import Field, Strict
 
-from service.basics.clock import now_ms
 from service.games.game import Json, Refusal
 from service.ledger.entry import VENUE
 from service.ledger.once import unused_receipt
 from service.ledger.people import Role, name_key
+from service.ledger.staff import is_locked
 from service.web.access import PIT, allow, user
 from service.web.context import parts
 from service.web.messages import accepts
@@ -59,7 +59,7 @@ def people_page() -> str:
 def list_people() -> Json:
     """Everyone with a login."""
     people = [
-        {"name": each.name, "role": each.role, "active": bool(each.active), "locked": each.locked_until_ms > now_ms()}
+        {"name": each.name, "role": each.role, "active": bool(each.active), "locked": is_locked(each)}
         for each in parts().staff.people.all()
     ]
     return {"people": people}

@@ -1,0 +1,56 @@
+"""When the server's clock was seen to jump. Between two jumps, entries are in the order of their times."""
+
+from bisect import bisect_left
+from itertools import pairwise
+
+from service.basics.clock import DAY_MS, MINUTE_MS, Calendar
+from service.basics.formatting import moment
+from service.ledger.alerts import raise_alert
+from service.ledger.entry import VENUE, Draft
+from service.ledger.ledger import Ledger
+
+CLOCK_STEPPED = "clock_stepped"
+
+LARGE_STEP_MS = MINUTE_MS
+_LONGEST_USUAL_STOP_MS = 30 * DAY_MS
+_DOUBTED_FOR_MS = 7 * DAY_MS
+
+
+def jumped_from(ledger: Ledger, now_ms: int) -> int | None:
+    """At a start, the time of the last entry if the clock cannot well have run on from it."""
+    last_ms = _time_of(ledger, ledger.last_id())
+    return None if -LARGE_STEP_MS < now_ms - last_ms < _LONGEST_USUAL_STOP_MS else last_ms
+
+
+def step_in_words(from_ms: int, to_ms: int, calendar: Calendar) -> str:
+    way = "back" if to_ms < from_ms else "forward"
+    return (
+        f"The server's clock went {way} from {moment(from_ms, calendar)} to {moment(to_ms, calendar)}. "
+        "Check that it is right: rounds are dated, and matched to CCTV, by it."
+    )
+
+
+def record_step(ledger: Ledger, from_ms: int, to_ms: int, calendar: Calendar) -> None:
+    with ledger.transaction():
+        ledger.append(VENUE, [Draft(CLOCK_STEPPED, {"from_ms": from_ms, "to_ms": to_ms})])
+        raise_alert(ledger, "clock_step", step_in_words(from_ms, to_ms, calendar))
+
+
+def clock_is_in_doubt(ledger: Ledger, now_ms: int) -> bool:
+    """For a week after a jump, nothing should be deleted for its age."""
+    return any(abs(now_ms - step.time_ms) < _DOUBTED_FOR_MS for step in ledger.latest(CLOCK_STEPPED))
+
+
+def last_id_before(ledger: Ledger, starts_ms: int, ends_ms: int) -> int:
+    """Where to read on from, to meet every entry that is dated in this period."""
+    last = ledger.last_id()
+    firsts = [1, *(step.id for step in ledger.entries(CLOCK_STEPPED, as_of=last)), last + 1]
+    for first, end in pairwise(firsts):
+        found = first + bisect_left(range(first, end), starts_ms, key=lambda entry_id: _time_of(ledger, entry_id))
+        if found < end and _time_of(ledger, found) < ends_ms:
+            return found - 1
+    return last
+
+
+def _time_of(ledger: Ledger, entry_id: int) -> int:
+    return entry.time_ms if (entry := ledger.entry(entry_id)) else 0
