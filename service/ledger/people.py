@@ -58,6 +58,11 @@ class People:
         )
         return Person(*rows[0]) if rows else None
 
+    def away(self, now_ms: int) -> set[str]:
+        """The names of those who are logged in nowhere."""
+        query = "SELECT name FROM people WHERE key NOT IN (SELECT person FROM logins WHERE expires_ms > ?)"
+        return {name for (name,) in self._store.rows(query, [now_ms])}
+
     def live_tokens(self, now_ms: int) -> set[str]:
         return {token for (token,) in self._store.rows("SELECT token_hash FROM logins WHERE expires_ms > ?", [now_ms])}
 

@@ -15,11 +15,13 @@ from service.basics.clock import now_ms
 from service.config.settings import Config
 from service.games.game import Json
 from service.ledger.ledger import Ledger
+from service.ledger.people import People
 from service.ledger.store import DiskFailed
 from service.supervision.backlog import Backlog
 from service.supervision.takings import Takings, Tally
-from service.supervision.tiles import tile_of
+from service.supervision.tiles import TIMED, tile_of
 from service.surveillance.alerts import AlertQueue
+from service.tables.arrangements import TABLE_EVENTS
 from service.tables.floor import Floor
 from service.tables.table import Table
 
@@ -43,6 +45,7 @@ class Board:
         self._takings = Takings(config.calendar, now_ms(), ledger)
         self._backlog: Backlog | None = None
         self._has_added_up = False
+        self._people, self._away = People(ledger.store), set[str]()
         self._alerts_at: tuple[int, dict[str | None, Json]] = (-1, {})
         self._state: tuple[int, dict[str, _Tile], Json] = (0, {}, {})  # replaced whole, so it is read with no lock
         self._lock = threading.Lock()
@@ -62,6 +65,7 @@ class Board:
         with self._lock:
             try:
                 self.alerts.catch_up()
+                self._away = self._people.away(now)
                 self._add_up(now)
             except DiskFailed as failure:  # the tiles must still say which tables are not recording
                 log.warning("The floor's figures are behind: %s", failure)
@@ -115,11 +119,26 @@ class Board:
         tallies: dict[str, Tally] = self._takings.tables.get(table.id, {})
         alerts, old = self._alerts_at[1].get(table.id), self._state[1].get(table.id)
         sums = [(tally.rounds, tally.staked, tally.win, tally.rake, tally.pace(now)) for tally in tallies.values()]
-        made_from = (table.shown, alerts, sums)
+        is_away = table.shown.round.arrangements.on_duty in self._away
+        made_from = (table.shown, alerts, sums, is_away)
         if old and old.made_from == made_from:
             return old
-        data = tile_of(table, tallies, alerts, now)
+        data = tile_of(table, tallies, alerts, is_away, now)
+        data["since_ms"] = self._waiting_since(data, old.data if old else None)
         return _Tile(made_from, beat, data, orjson.Fragment(orjson.dumps(data)))
+
+    def _waiting_since(self, tile: Json, old: Json | None) -> dict[str, int]:
+        """When each thing that waits began to, whatever has happened at the table since."""
+        known = old["since_ms"] if old and old["round"] == tile["round"] else {}
+        waiting = (need for need in TIMED if tile[need])
+        return {need: known.get(need) or self._began_ms(tile, need, is_start=not old) for need in waiting}
+
+    def _began_ms(self, tile: Json, need: str, is_start: bool) -> int:
+        """What waited before a start has done so since the last event of play."""
+        earlier = self._ledger.round_entries(tile["table"], tile["round"]) if is_start and need != "fault" else []
+        return next(
+            (entry.time_ms for entry in reversed(earlier) if entry.type not in TABLE_EVENTS), tile["changed_ms"]
+        )
 
     def _keep_up(self) -> None:
         while True:

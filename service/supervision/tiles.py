@@ -5,15 +5,19 @@ from service.supervision.expectation import EXPECTATIONS
 from service.supervision.takings import Tally
 from service.tables.table import Table
 
-_WAITING = ("fault", "hold", "call", "approval", "watched", "alerts")
+TIMED = ("fault", "hold", "approval")
+_WAITING = (*TIMED, "call", "watched", "alerts")
 
 
-def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, now_ms: int) -> Json:
+def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, dealer_away: bool, now_ms: int) -> Json:
     shown = table.shown
     view, current = shown.for_role("auditor"), shown.round
     rules, tally = current.terms["rules"], tallies.get(view["mode"])
-    kept = ("table", "title", "round", "mode", "status", "on_duty", "call", "devices", "fault", "phase", "staked")
+    coming = table.setup.terms(current.arrangements)["rules"].get("limits")
+    kept = ("table", "title", "round", "mode", "status", "call", "devices", "fault", "phase", "staked")
     return {key: view[key] for key in kept} | {
+        "on_duty": "" if dealer_away else view["on_duty"],
+        "dealer_left": view["on_duty"] if dealer_away else "",
         "hold": view["hold"] and view["hold"]["message"],
         "approval": shown.unapproved,
         "in_play": not current.game.is_idle(current.state),
@@ -21,6 +25,7 @@ def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, now_ms
         "seats": [seat["seat"] for seat in view["seats"]],
         "watched": current.arrangements.watched,
         "limits": rules["limits"] if current.game.wagers else None,
+        "next_limits": coming if current.game.wagers and coming != rules["limits"] else None,
         "wagers": dict(current.game.wagers),
         "banked": current.game.banked,
         "has_odds": current.game.name in EXPECTATIONS,

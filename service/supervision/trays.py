@@ -16,8 +16,9 @@ from typing import Annotated, Self
 from pydantic import Field, Strict, StringConstraints, model_validator
 
 from service.basics.clock import now_ms
+from service.basics.formatting import money
 from service.games.game import ALERT, Json, Model, Refusal
-from service.games.money import MOST, to_major
+from service.games.money import MOST
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
@@ -52,14 +53,16 @@ class NewCount(Model):
             raise ValueError("a denomination is given twice")
         if not self.reason and (self.replaces or self.kind in ("paid_out", "taken_in")):
             raise ValueError("a correction, and chips paid out or taken in, need a reason")
+        if not self.chips:
+            raise ValueError("nothing was counted. If there is nothing to count, write 0")
         if not (amount or self.replaces or self.kind in _ONCE_A_SESSION):
             raise ValueError("no chips are given")
         return self
 
 
 class Trays:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, currency: str) -> None:
+        self._ledger, self._currency = ledger, currency
         self._counts: dict[str, dict[int, list[Entry]]] = {}  # by table, then session
         self._reckoned: dict[int, tuple[object, ChipSession]] = {}
         self._locks: dict[str, threading.Lock] = {}
@@ -76,6 +79,19 @@ class Trays:
         with self._lock_of(table):
             held = list(self._counts.get(table, {}).values())
             return [self._reckon(entries) for entries in reversed(held)]
+
+    def last_settled(self, table: str, may_add_up: bool) -> ChipSession | None:
+        """The latest session whose drop is counted, if it has been added up before or may be now."""
+        with self._lock_of(table):
+            held = reversed(self._counts.get(table, {}).values())
+            entries = next((each for each in held if not chip_sessions(each)[0].provisional), None)
+            return self._reckon(entries) if entries and (may_add_up or entries[0].id in self._reckoned) else None
+
+    def standing(self, table: str, session: int) -> Json | None:
+        """What a session's alert would say now."""
+        with self._lock_of(table):
+            entries = self._counts.get(table, {}).get(session)
+            return _difference_in_words(self._reckon(entries), self._currency) if entries else None
 
     def enter(self, request_id: str, table: Table, count: NewCount, by: str, confirmed_by: str) -> None:
         if by == confirmed_by:
@@ -119,13 +135,16 @@ class Trays:
         before = self._reckon(entries)
         new = Count(0, now_ms(), by, *(data[name] for name in Count._fields[3:]))
         after = replace(before, counts=[*before.counts, new])
-        return [Draft(ALERT, _difference_alert(after))] if after.difference not in (0, before.difference) else []
+        if after.difference in (0, before.difference):
+            return []
+        return [Draft(ALERT, _difference_alert(after, self._currency))]
 
     def _reckon(self, counts: list[Entry]) -> ChipSession:
         (bare,) = chip_sessions(counts)
         if bare.closing is None:
             return bare
-        stamp = [counts[-1].id, *(self._ledger.latest(kind) for kind in (ROUND_CORRECTED, _PAPER_ROUND))]
+        changes = (entry.id for kind in (ROUND_CORRECTED, _PAPER_ROUND) for entry in self._since_opener(bare, kind))
+        stamp = [counts[-1].id, *changes]
         if self._reckoned.get(bare.id, [None])[0] != stamp:
             rounds = self._closings(bare, bare.closing.next_round)
             (session,) = chip_sessions(heapq.merge(counts, rounds, self._corrections(bare)))
@@ -171,19 +190,21 @@ def _require_in_order(count: NewCount, sessions: list[ChipSession], between_roun
         raise Refusal("tray_closed", "This session is closed. Give a reason to add a slip that was left out.")
 
 
-def _difference_alert(session: ChipSession) -> Json:
+def _difference_alert(session: ChipSession, currency: str) -> Json:
+    about = {"kind": "tray_difference", "table": session.table, "mode": session.opening.mode, "session": session.id}
+    involved = sorted({name for count in session.standing for name in (count.by, count.confirmed_by)})
+    return about | _difference_in_words(session, currency) | {"involved": involved}
+
+
+def _difference_in_words(session: ChipSession, currency: str) -> Json:
     difference, first = session.difference or 0, session.opening.next_round
     last = (session.closing or session.opening).next_round - 1
     rounds = f"Rounds {first} to {last}" if last >= first else "No round was played, so the records"
+    amount = f"{money(abs(difference), currency)} {'over' if difference > 0 else 'short'}"
     return {
-        "kind": "tray_difference",
-        "table": session.table,
-        "mode": session.opening.mode,
-        "session": session.id,
-        "message": f"The tray is {to_major(abs(difference))} {'over' if difference > 0 else 'short'}.",
-        "evidence": f"The counted win is {to_major(session.counted_win or 0)}. "
-        f"{rounds} add up to {to_major(session.recorded_win)}.",
-        "involved": sorted({name for count in session.standing for name in (count.by, count.confirmed_by)}),
+        "message": f"The tray is {amount}." if difference else "The tray now agrees.",
+        "evidence": f"The counted win is {money(session.counted_win or 0, currency)}. "
+        f"{rounds} add up to {money(session.recorded_win, currency)}.",
     }
 
 

@@ -22,6 +22,7 @@ from service.ledger.once import unused_receipt
 from service.tables.past import may_see_unturned
 from service.tables.rounds import replay
 
+WATCHED_PLAYER = "watched_player_seated"
 SEVERITIES = ("urgent", "high", "routine")
 KINDS = {
     "card_mismatch": ("urgent", "Card mismatch"),
@@ -34,6 +35,7 @@ KINDS = {
     "weak_shuffle": ("high", "Weak shuffle"),
     "dealer_favours_player": ("high", "Dealer favours a player"),
     "tray_difference": ("high", "Tray difference"),
+    WATCHED_PLAYER: ("high", "A watched player has sat down"),
     "late_wager": ("high", "Wager changed after the first card"),
     "improbable_win": ("high", "Improbable win"),
     "exposed_card": ("high", "Exposed card"),
@@ -50,7 +52,7 @@ KINDS = {
 """In order of rank. A kind that is not here is of high severity."""
 
 _PLACES = {kind: place for place, kind in enumerate(KINDS)}
-_REPEATS_SHOWN = 10
+REPEATS_SHOWN = 10
 
 
 class Alert(NamedTuple):
@@ -62,6 +64,12 @@ class Alert(NamedTuple):
     message: str
     evidence: str | None
     after_round: str | None  # may name cards that were never turned over
+    session: int | None  # of the tray that it is about
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Alert":
+        data = entry.data
+        return cls._make((entry.id, entry.time_ms, place_of(entry)[1], *map(data.get, cls._fields[3:])))
 
 
 @dataclass
@@ -69,24 +77,30 @@ class Group:
     subject: Subject
     first_ms: int
     involved: dict[int, frozenset[str]] = field(default_factory=dict)  # for each open alert, whose action it is about
-    latest: deque[Alert] = field(default_factory=lambda: deque(maxlen=_REPEATS_SHOWN))
+    latest: deque[Alert] = field(default_factory=lambda: deque(maxlen=REPEATS_SHOWN))
 
     @property
     def id(self) -> int:
         return next(iter(self.involved))
 
-    @property
-    def severity(self) -> str:
-        return "routine" if self.subject.mode == "practice" else KINDS.get(self.subject.kind, ("high",))[0]
-
     def rank(self) -> tuple[int, ...]:
         kind, _, _, mode = self.subject
         place = _PLACES.get(kind, len(KINDS))
-        return mode == "practice", SEVERITIES.index(self.severity), place, -len(self.involved), -self.latest[-1].id
+        severity = SEVERITIES.index(_severity(self.subject))
+        return mode == "practice", severity, place, -len(self.involved), -self.latest[-1].id
+
+
+def _severity(subject: Subject) -> str:
+    return "routine" if subject.mode == "practice" else KINDS.get(subject.kind, ("high",))[0]
 
 
 def title_of(kind: str) -> str:
     return KINDS[kind][1] if kind in KINDS else kind.replace("_", " ").capitalize()
+
+
+def heading(subject: Subject) -> Json:
+    kind, table, _, mode = subject
+    return {"kind": kind, "title": title_of(kind), "severity": _severity(subject), "table": table, "mode": mode}
 
 
 class AlertQueue:
@@ -120,7 +134,7 @@ class AlertQueue:
         with self._lock:
             tables: dict[str | None, Json] = {}
             for group in sorted(self._groups.values(), key=Group.rank):
-                gravest = {"open": 0, "severity": group.severity, "title": title_of(group.subject.kind)}
+                gravest = {"open": 0, "severity": _severity(group.subject), "title": title_of(group.subject.kind)}
                 tables.setdefault(group.subject.table, gravest)["open"] += 1
             return tables
 
@@ -133,7 +147,7 @@ class AlertQueue:
             if not (group := next((each for each in self._groups.values() if through in each.involved), None)):
                 raise Refusal("not_open", "That alert is not open. Someone else may have acknowledged it.")
             closing = {each for each in group.involved if each <= through}
-            if by in self._involved(group, closing):
+            if group.subject.kind != WATCHED_PLAYER and by in self._involved(group, closing):
                 others = "surveillance or another supervisor"
                 raise Refusal("own_action", f"This alert is about your own work: {others} must answer it.")
             still_open = [each.id for each in self._groups.values() if each is not group]
@@ -144,23 +158,17 @@ class AlertQueue:
             self._ledger.append(VENUE, [Draft(ACKNOWLEDGED, data)], by, receipt=receipt)
             self.catch_up()
 
-    def acknowledged(self, most: int) -> list[Json]:
-        """The latest acknowledgements, newest first."""
-        return [
-            (data := entry.data) | {"title": title_of(data["kind"]), "by": entry.actor, "time_ms": entry.time_ms}
-            for entry in self._ledger.latest(ACKNOWLEDGED, most)
-        ]
+    def subject(self, alert: Entry) -> Subject:
+        table, number = place_of(alert)
+        openings = self._ledger.round_entries(table, number, ROUND_OPENED) if table and number else []
+        modes = (opening.data["terms"]["mode"] for opening in reversed(openings) if opening.id < alert.id)
+        return subject_of(alert, next(modes, alert.data.get("mode")))
 
     def _add(self, entry: Entry) -> None:
-        data, (table, number) = entry.data, place_of(entry)
-        seat, player, message = data.get("seat"), data.get("player"), data["message"]
-        openings = self._ledger.round_entries(table, number, ROUND_OPENED) if table and number else []
-        modes = (opening.data["terms"]["mode"] for opening in reversed(openings) if opening.id < entry.id)
-        subject = subject_of(entry, next(modes, data.get("mode")))
+        subject = self.subject(entry)
         group = self._groups.setdefault(subject, Group(subject, entry.time_ms))
-        group.involved[entry.id] = frozenset((entry.actor, entry.supervisor, *data.get("involved", ())))
-        details = (message, data.get("evidence"), data.get("after_round"))
-        group.latest.append(Alert(entry.id, entry.time_ms, number, seat, player, *details))
+        group.involved[entry.id] = frozenset((entry.actor, entry.supervisor, *entry.data.get("involved", ())))
+        group.latest.append(Alert.of(entry))
 
     def _clear(self, entry: Entry) -> None:
         subject, through = closed_by(entry)
@@ -184,12 +192,11 @@ class AlertQueue:
         return names
 
     def _view(self, group: Group) -> Json:
-        kind, table, _, mode = group.subject
-        newest, *earlier = (self._alert_view(table, alert) for alert in reversed(group.latest))
-        about = {"kind": kind, "title": title_of(kind), "severity": group.severity, "table": table, "mode": mode}
-        return about | newest | {"count": len(group.involved), "first_ms": group.first_ms, "earlier": earlier}
+        newest, *earlier = (self.told(group.subject.table, alert) for alert in reversed(group.latest))
+        repeats = {"count": len(group.involved), "first_ms": group.first_ms, "earlier": earlier}
+        return heading(group.subject) | newest | repeats
 
-    def _alert_view(self, table: str | None, alert: Alert) -> Json:
+    def told(self, table: str | None, alert: Alert) -> Json:
         """Even whether there is more to tell after the round is kept back, since that can depend on the cards."""
         view = alert._asdict()
         after_round, over = view.pop("after_round"), False

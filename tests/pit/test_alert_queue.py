@@ -121,6 +121,8 @@ def test_what_names_an_unturned_card_waits_for_the_round_and_the_delay(make_pit,
     assert secret | apart == without | apart
     pit.play()
     assert [(each["round_over"], each["evidence"]) for each in pit.alerts()] == [(False, None), (True, told)]
+    acknowledge(pit, secret)
+    assert pit.get(ACKNOWLEDGE)["acknowledgements"][0]["evidence"] == told
 
 
 def test_failed_logins_are_grouped_by_login(pit):
@@ -128,3 +130,20 @@ def test_failed_logins_are_grouped_by_login(pit):
         for _ in range(5):
             pit.post("/api/pit/handovers", note="x", incoming={"user": name, "password": "wrong"})
     assert [(each["kind"], each["table"], each["count"]) for each in pit.alerts()] == [("failed_logins", None, 1)] * 2
+
+
+def test_a_tables_history_keeps_its_evidence_whatever_is_acknowledged_elsewhere(pit):
+    pit.play()
+    for number in (1, 2):
+        detect(pit, number=number)
+    acknowledge(pit, pit.alerts()[0], note="Seen on CCTV.")
+    for _ in range(31):
+        raise_at(pit, "T2", "jam")
+        acknowledge(pit, pit.alerts()[0])
+    (kept,) = pit.get(f"{ACKNOWLEDGE}?table=T1")["acknowledgements"]
+    assert [each["evidence"] for each in (kept, *kept["earlier"])] == ["Up to round 2.", "Up to round 1."]
+    assert (kept["answer"]["by"], kept["answer"]["note"]) == ("supervisor", "Seen on CCTV.")
+    first = pit.get(ACKNOWLEDGE)
+    rest = pit.get(f"{ACKNOWLEDGE}?before={first['older']}")
+    assert (len(first["acknowledgements"]), rest["older"]) == (30, None)
+    assert [each["table"] for each in rest["acknowledgements"]] == ["T2", "T1"]

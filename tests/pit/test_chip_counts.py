@@ -58,13 +58,19 @@ def test_a_mispay_shows_as_a_difference_that_no_counter_may_acknowledge(pit):
     pit.play()
     enter(pit, closer=960, drop=0)
     (raised,) = pit.alerts()
-    assert (raised["kind"], raised["table"], raised["message"]) == ("tray_difference", "T1", "The tray is 10.00 short.")
+    assert (raised["kind"], raised["table"], raised["message"]) == (
+        "tray_difference",
+        "T1",
+        "The tray is £10.00 short.",
+    )
     assert pit.post("/api/pit/acknowledgements", alert=raised["id"], note="Fine") == "own_action"
     assert sessions(pit)[0]["difference"] == -10_00
 
     found = [{"seat": 1, "paid": 4000, "written_off": 1000}]
     pit.send("correct", who="supervisor2", target_round=1, seats=found, reason="Seen on CCTV")
     assert [sessions(pit)[0][key] for key in ("mispaid", "written_off", "difference")] == [-10_00, 10_00, 0]
+    assert pit.alerts()[0]["message"] == "The tray now agrees."
+    assert pit.post("/api/pit/acknowledgements", "surveillance", alert=raised["id"], note="Seen on CCTV") is None
 
 
 def test_chips_recovered_count_in_the_tray_that_took_them(pit):
@@ -126,7 +132,24 @@ def test_a_count_is_corrected_by_a_new_entry_and_only_once(pit):
     assert attempt(pit, "closer", 995, replaces=closer, reason="Recount") == "not_standing"
     (session,) = sessions(pit)
     assert ([count["standing"] for count in session["counts"]], session["difference"]) == ([True, False, True, True], 0)
-    assert [each["count"] for each in pit.alerts()] == [1]
+    (raised,) = pit.alerts()
+    assert (raised["count"], raised["message"]) == (1, "The tray now agrees.")
+    assert raised["evidence"].endswith("When raised: The tray is £100.00 short.")
+
+
+def test_a_blank_count_is_not_taken_as_nothing(pit):
+    enter(pit, opener=1000)
+    assert attempt(pit, "closer", 0, chips=[]) == "bad_field"
+    enter(pit, closer=1000)
+    assert [attempt(pit, "drop", 0, chips=chips) for chips in ([], [[500, 0]])] == ["bad_field", None]
+
+
+def test_the_list_shows_a_short_tray_after_the_next_opener_and_a_restart(pit):
+    enter(pit, opener=1000, closer=975, drop=0)
+    enter(pit, opener=975)
+    pit.restart()
+    short, uncounted, _ = pit.get("/api/pit/chips")["trays"]
+    assert (short["settled"]["difference"], uncounted["settled"], uncounted["adding_up"]) == (-25_00, None, False)
 
 
 def test_counts_come_in_order_and_between_rounds(pit):

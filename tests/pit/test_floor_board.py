@@ -1,4 +1,5 @@
 import re
+import time
 from math import sqrt
 
 import orjson
@@ -119,3 +120,40 @@ def test_no_card_reaches_the_pits_pages_even_at_the_showdown(venue):
     card = re.compile(r'"[2-9TJQKA][shcd]"')
     assert card.search(orjson.dumps(showdown).decode())
     assert not card.search(orjson.dumps(screen.received).decode() + venue.get("/api/pit/tables/T1").text)
+
+
+def test_a_hold_has_waited_since_it_began_whatever_happens_next(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    pit.send("close_bets")
+    pit.send("stop_play", problem="misdeal")
+    began = pit.beat()["T1"]["since_ms"]["hold"]
+    time.sleep(0.05)
+    pit.send("call_supervisor")
+    assert pit.beat()["T1"]["since_ms"] == {"hold": began}
+    pit.restart()
+    assert pit.beat()["T1"]["since_ms"]["hold"] <= began
+
+
+def test_a_tile_drops_a_dealer_who_is_logged_out_or_disabled(pit):
+    for table, who in (("T1", "dealer"), ("T2", "dealer2")):
+        pit.send("take_table", table, who)
+    assert [pit.beat()[table]["on_duty"] for table in ("T1", "T2")] == ["dealer", "dealer2"]
+    pit.post("/api/logout", "dealer")
+    pit.post("/api/pit/people/active", name="dealer2", active=False)
+    assert [(tile["on_duty"], tile["dealer_left"]) for tile in pit.beat().values()][:2] == [
+        ("", "dealer"),
+        ("", "dealer2"),
+    ]
+
+
+def test_limits_set_during_a_round_are_shown_until_they_start(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    pit.send("set_limits", who="supervisor", limits={"ante": [1000, 20_000]})
+    pit.send("set_limits", who="supervisor2", limits={"first3": [500, 5000]})
+    waiting = pit.beat()["T1"]
+    assert (waiting["limits"]["ante"], waiting["next_limits"]) == (
+        [500, 50_000],
+        {"ante": [1000, 20_000], "first3": [500, 5000]},
+    )
+    pit.send("void", who="supervisor", reason="Player left")
+    assert [pit.beat()["T1"][key] for key in ("limits", "next_limits")] == [waiting["next_limits"], None]

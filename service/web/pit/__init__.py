@@ -7,6 +7,7 @@ from service.ledger.ledger import Ledger
 from service.supervision.board import Board
 from service.supervision.shifts import Shifts
 from service.supervision.trays import Trays
+from service.surveillance.alert_history import AlertHistory
 from service.tables.floor import Floor
 from service.web.pit import alerts, chips, floor, handover, people
 from service.web.pit.context import Office
@@ -16,7 +17,9 @@ from service.web.push import Pusher
 def install_pit(app: Flask, config: Config, ledger: Ledger, tables: Floor, pusher: Pusher) -> Board:
     """Gives the worker that keeps the floor page live."""
     board = Board(config, ledger, tables, lambda: pusher.changed(floor.TOPIC))
-    app.extensions["pit"] = Office(board, Trays(ledger), Shifts(ledger))
+    app.extensions["pit"] = Office(
+        board, Trays(ledger, config.currency), Shifts(ledger), AlertHistory(ledger, board.alerts)
+    )
     for module in (alerts, chips, floor, handover, people):
         app.register_blueprint(module.routes)
     return board

@@ -18,6 +18,7 @@ _ACKNOWLEDGED_SHOWN = 30
 class _Query(BaseModel):
     table: str | None = None
     limit: Annotated[int, Field(ge=1, le=1000)] = 1000
+    before: Annotated[int, Field(ge=1, lt=2**53)] | None = None
 
 
 class Acknowledgement(Write):
@@ -36,7 +37,16 @@ def alerts_page() -> str:
 def list_alerts() -> Json:
     """The open alerts, gravest first, with repeats grouped; `?table=` and `?limit=` narrow them."""
     query = _Query.model_validate(request.args.to_dict())
-    return office().board.alerts.ranked(query.limit, query.table)
+    ranked = office().board.alerts.ranked(query.limit, query.table)
+    return ranked | {"alerts": [_up_to_date(alert) for alert in ranked["alerts"]]}
+
+
+def _up_to_date(alert: Json) -> Json:
+    """A recount or a corrected round changes a tray's difference after its alert was raised."""
+    standing = alert["session"] and office().trays.standing(alert["table"], alert["session"])
+    if not standing or standing["message"] == alert["message"]:
+        return alert
+    return alert | standing | {"evidence": f"{standing['evidence']} When raised: {alert['message']}"}
 
 
 @routes.post("/api/pit/acknowledgements")
@@ -51,5 +61,8 @@ def acknowledge(body: Acknowledgement) -> Json:
 @routes.get("/api/pit/acknowledgements")
 @allow(*OFFICE)
 def list_acknowledgements() -> Json:
-    """The latest acknowledgements."""
-    return {"acknowledgements": office().board.alerts.acknowledged(_ACKNOWLEDGED_SHOWN)}
+    """Acknowledged alerts with their evidence, newest first; `?table=` narrows them and `?before=` goes back."""
+    query = _Query.model_validate(request.args.to_dict())
+    found = office().alerts.acknowledged(_ACKNOWLEDGED_SHOWN + 1, query.table, query.before)
+    shown = found[:_ACKNOWLEDGED_SHOWN]
+    return {"acknowledgements": shown, "older": shown[-1]["answer"]["id"] if len(found) > len(shown) else None}

@@ -1,5 +1,7 @@
 """Chip counts."""
 
+import time
+
 from flask import Blueprint, render_template
 
 from service.games.game import Json
@@ -10,6 +12,8 @@ from service.web.messages import accepts
 from service.web.pit.context import Write, office
 
 routes = Blueprint("chips", __name__)
+
+_ADDING_UP_S = 0.5  # of one request. After a restart, a large floor's differences arrive over several
 
 
 class ConfirmedCount(Write):
@@ -32,12 +36,21 @@ def chips_page(table_id: str) -> str:
 @routes.get("/api/pit/chips")
 @allow(*OFFICE)
 def list_trays() -> Json:
-    """Each table's latest session, and how many of its drops are still to be counted."""
-    trays = []
+    """Each table's latest session, how many of its drops are still to be counted, and its last difference."""
+    trays, began = [], time.monotonic()
     for table in parts().floor.tables:
         sessions = office().trays.sessions(table)
         latest = session_summary(sessions[0]) if sessions else None
-        trays.append({"table": table, "latest": latest, "drops_due": sum(each.awaits_drop for each in sessions)})
+        settled = office().trays.last_settled(table, time.monotonic() - began < _ADDING_UP_S)
+        trays.append(
+            {
+                "table": table,
+                "latest": latest,
+                "drops_due": sum(each.awaits_drop for each in sessions),
+                "settled": settled and session_summary(settled) | {"difference": settled.difference},
+                "adding_up": not settled and not all(each.provisional for each in sessions),
+            }
+        )
     return {"trays": trays}
 
 

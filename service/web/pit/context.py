@@ -9,12 +9,14 @@ from service.games.game import Model
 from service.supervision.board import Board
 from service.supervision.shifts import Shifts
 from service.supervision.trays import Trays
+from service.surveillance.alert_history import AlertHistory
 
 
 class Office(NamedTuple):
     board: Board
     trays: Trays
     shifts: Shifts
+    alerts: AlertHistory
 
 
 class Write(Model):

@@ -18,8 +18,8 @@ function acknowledgement(entry) {
     { class: "entry" },
     el("b", {}, entry.round ? el("a", { href: roundUrl(entry.table, entry.round) }, heading) : heading, entry.count > 1 && ` ×${entry.count}`),
     el("p", { class: "muted" }, entry.message),
-    el("p", { class: "typed" }, entry.note),
-    el("small", {}, `${entry.by}, ${dateTime(entry.time_ms)}`),
+    el("p", { class: "typed" }, entry.answer.note),
+    el("small", {}, `${entry.answer.by}, ${dateTime(entry.answer.time_ms)}`),
   );
 }
 
@@ -30,7 +30,7 @@ function showMore() {
 
 const refresh = refresher(async () => {
   const query = new URLSearchParams({ limit, ...(table && { table }) });
-  const [{ alerts, open }, { acknowledgements }] = await Promise.all([get(`/api/alerts?${query}`), get("/api/pit/acknowledgements")]);
+  const [{ alerts, open }, { acknowledgements }] = await Promise.all([get(`/api/alerts?${query}`), get(`/api/pit/acknowledgements?${query}`)]);
   fill("count", `${count(open)} open`, table && [` at ${table} · `, el("a", { href: "/alerts" }, "All tables")], ". Each stays until a supervisor acknowledges it.");
   fill(
     "alerts",
@@ -38,7 +38,7 @@ const refresh = refresher(async () => {
     !open && el("div", { class: "panel empty" }, "No open alerts."),
     alerts.length < Math.min(open, MOST) && button("Show more", showMore),
   );
-  const listed = acknowledgements.filter((entry) => !table || entry.table === table).map(acknowledgement);
+  const listed = acknowledgements.map(acknowledgement);
   fill("acknowledged", el("h2", {}, "Lately acknowledged"), listed.length ? listed : el("p", { class: "calm" }, "None."));
 });
 

@@ -4,8 +4,9 @@ import { get } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
 import { money } from "../lib/money.js";
 import { clock, dateTime } from "../lib/time.js";
-import { chipsPath, enterCount, KINDS } from "./count-form.js";
-import { attempt, badge, fill, grid, isSupervisor, modeBadge, plural } from "./parts.js";
+import { chipsPath, differenceBadge, enterCount, KINDS } from "./count-form.js";
+import { keepFresh } from "./feed.js";
+import { badge, fill, grid, isSupervisor, modeBadge, plural } from "./parts.js";
 
 const { table } = document.getElementById("table").dataset;
 const MOVEMENTS = ["fill", "credit", "paid_out", "taken_in"];
@@ -15,13 +16,13 @@ let sessions = [];
 
 async function enter(kind, session, options) {
   const used = sessions.flatMap(({ counts }) => counts.filter((each) => each.kind !== "drop").flatMap(({ chips }) => chips.map(([value]) => value)));
-  if (await enterCount(table, { kind, session: session?.id }, { used, ...options })) await load();
+  await enterCount(table, { kind, session: session?.id }, { used, ...options });
+  refresh();
 }
 
 function standing({ closed_ms, provisional, difference }) {
   if (!closed_ms) return badge("good", "Open");
-  if (provisional) return badge("warn", "Provisional until the drop");
-  return difference ? badge("bad", `${exact(Math.abs(difference))} ${difference > 0 ? "over" : "short"}`) : badge("good", "Agrees");
+  return provisional ? badge("warn", "Provisional until the drop") : differenceBadge(difference);
 }
 
 function sums(session) {
@@ -85,12 +86,9 @@ const panel = (session) =>
     el("div", { class: session.closed_ms && "reckoning" }, counts(session), session.closed_ms && sums(session)),
   );
 
-const load = () =>
-  attempt(`Chips at ${table}`, async () => {
-    ({ sessions } = await get(chipsPath(table)));
-    const isOpen = sessions.length > 0 && !sessions[0].closed_ms;
-    fill("open", isSupervisor && !isOpen && button("Opener", () => enter("opener"), { class: "primary" }));
-    fill("sessions", sessions.length ? sessions.map(panel) : el("div", { class: "panel empty" }, "No chips have been counted here. Counting is optional, and starts with an opener."));
-  });
-
-await load();
+const refresh = keepFresh(async () => {
+  ({ sessions } = await get(chipsPath(table)));
+  const isOpen = sessions.length > 0 && !sessions[0].closed_ms;
+  fill("open", isSupervisor && !isOpen && button("Opener", () => enter("opener"), { class: "primary" }));
+  fill("sessions", sessions.length ? sessions.map(panel) : el("div", { class: "panel empty" }, "No chips have been counted here. Counting is optional, and starts with an opener."));
+});

@@ -4,7 +4,7 @@ import { newId, post } from "../lib/api.js";
 import { openDialog, Problem } from "../lib/dialog.js";
 import { button, el, field } from "../lib/dom.js";
 import { money, readAmount } from "../lib/money.js";
-import { secondPerson } from "./parts.js";
+import { badge, secondPerson } from "./parts.js";
 
 const CHIPS = [50, 100, 250, 500, 2500, 10_000, 50_000, 100_000];
 const NOTES = [500, 1000, 2000, 5000, 10_000];
@@ -20,6 +20,9 @@ export const KINDS = {
 };
 
 export const chipsPath = (table) => `/api/pit/chips/${encodeURIComponent(table)}`;
+
+export const differenceBadge = (difference) =>
+  difference ? badge("bad", `${money(Math.abs(difference), { exact: true })} ${difference > 0 ? "over" : "short"}`) : badge("good", "Agrees");
 
 function askValue() {
   function submit(typed) {
@@ -45,7 +48,7 @@ export function enterCount(table, about, { replaced, late, used = [] } = {}) {
         numbers.set(value, target.value);
         redraw();
       };
-      const input = el("input", { inputmode: "numeric", "aria-label": `Number of ${money(value)}`, value: numbers.get(value), placeholder: 0, oninput });
+      const input = el("input", { inputmode: "numeric", "aria-label": `Number of ${money(value)}`, value: numbers.get(value), oninput });
       return el("label", { class: "denomination" }, el("b", {}, money(value)), "×", input, el("span", { class: "number" }, howMany(value) > 0 && money(value * howMany(value))));
     };
     const total = [...values].reduce((sum, value) => sum + value * (howMany(value) || 0), 0);
@@ -67,7 +70,9 @@ export function enterCount(table, about, { replaced, late, used = [] } = {}) {
     const chips = [...values].map((value) => [value, howMany(value)]);
     const wrong = chips.find(([, number]) => Number.isNaN(number));
     if (wrong) throw new Problem(`${money(wrong[0])}: write how many there are, as a whole number.`);
-    const count = { ...about, chips: chips.filter(([, number]) => number), replaces: replaced?.id, reason };
+    const typed = chips.filter(([value]) => numbers.get(value)?.trim());
+    if (!typed.length) throw new Problem("Nothing is counted yet. If there is nothing to count, write 0 in any box.");
+    const count = { ...about, chips: typed, replaces: replaced?.id, reason };
     return post(chipsPath(table), { id, count, witness: { user: user.trim(), password } });
   }
 

@@ -3,10 +3,11 @@
 import { el } from "../lib/dom.js";
 import { connect } from "../lib/live.js";
 import { clock, duration } from "../lib/time.js";
-import { fill } from "./parts.js";
+import { fill, refresher } from "./parts.js";
 
 const STALE_AFTER_MS = 4000;
 const CHECK_MS = 1000;
+const RELOAD_MS = 3000;
 
 export class Feed {
   tiles = new Map();
@@ -58,4 +59,12 @@ export class Feed {
     const text = stale ? "Stale" : latest ? clock(this.now_ms) : "Connecting";
     fill("pulse", el("span", { class: ["pulse", stale ? "bad" : "good"], title: "The venue’s time" }, text));
   }
+}
+
+/** Runs `load` now and every few seconds, and says so on the page when it cannot. Gives a function to run it at once. */
+export function keepFresh(load) {
+  const refresh = refresher(load);
+  const feed = new Feed(() => refresh(Math.floor(feed.latest.now_ms / RELOAD_MS)), []);
+  refresh();
+  return () => refresh();
 }

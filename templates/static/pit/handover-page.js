@@ -4,9 +4,9 @@ import { get, postOnce } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { dateTime } from "../lib/time.js";
-import { chipsUrl, facts, fill, isSupervisor, noteField, plural, refresher, secondPerson, tableUrl } from "./parts.js";
+import { keepFresh } from "./feed.js";
+import { chipsUrl, facts, fill, isSupervisor, noteField, plural, secondPerson, tableUrl } from "./parts.js";
 
-const RECHECK_MS = 5000;
 const MOST_NAMED = 30;
 const ITEMS = {
   fault: ["Not recording", tableUrl],
@@ -30,7 +30,7 @@ function listed(outstanding) {
 const entry = ({ by, to, note, time_ms, outstanding }) =>
   el("div", { class: "entry" }, el("b", {}, `${by} to ${to}`), el("small", {}, dateTime(time_ms)), el("p", { class: "typed" }, note), listed(outstanding));
 
-const refresh = refresher(async () => {
+const refresh = keepFresh(async () => {
   const { outstanding, handovers } = await get("/api/pit/handovers");
   fill("outstanding", el("h2", {}, "Outstanding now"), listed(outstanding));
   fill("handovers", el("h2", {}, "Latest handovers"), handovers.length ? handovers.map(entry) : el("p", { class: "calm" }, "None yet."));
@@ -47,5 +47,3 @@ async function handOver() {
 }
 
 fill("actions", isSupervisor && button("Hand over the shift", handOver, { class: "primary" }));
-refresh();
-setInterval(() => refresh(), RECHECK_MS);

@@ -26,16 +26,16 @@ export const offline = (tile) => (tile.status === "closed" ? [] : tile.devices.f
 /** Gravest first. Each is `{rank, tone, label, text, since_ms, action}`. */
 export function needsOf(tile) {
   const toTablet = () => el("a", { class: "button", href: `/tables/${encodeURIComponent(tile.table)}` }, "Resolve");
-  const { fault, hold, call, approval, changed_ms } = tile;
+  const { fault, hold, call, approval, since_ms } = tile;
   const [device] = offline(tile);
   return [
-    fault && { tone: "bad", label: "Not recording", text: fault },
-    hold && { tone: "bad", label: "Held", text: hold, action: toTablet },
+    fault && { tone: "bad", label: "Not recording", text: fault, since_ms: since_ms.fault },
+    hold && { tone: "bad", label: "Held", text: hold, since_ms: since_ms.hold, action: toTablet },
     call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },
-    Object.keys(approval).length > 0 && { tone: "warn", label: "Approval", text: `Pay ${payouts(tile)}.`, action: () => button("Approve", () => approve(tile)) },
+    Object.keys(approval).length > 0 && { tone: "warn", label: "Approval", text: `Pay ${payouts(tile)}.`, since_ms: since_ms.approval, action: () => button("Approve", () => approve(tile)) },
     device && { tone: "warn", label: "Offline", text: device.problem || `The ${deviceName(device).toLowerCase()} is offline.`, since_ms: null },
   ]
-    .map((need, rank) => need && { rank, tile, since_ms: changed_ms, ...need })
+    .map((need, rank) => need && { rank, tile, ...need })
     .filter(Boolean);
 }
 

@@ -17,7 +17,9 @@ function setStatus({ table, status: was }, status) {
   return openDialog({ title: `Close ${table}`, confirm: "Close the table", body, submit });
 }
 
-function setLimits({ table, limits }) {
+/** Only what was changed here is sent, so that another supervisor's change to the rest stands. */
+function setLimits({ table, limits: inForce, next_limits }) {
+  const limits = next_limits ?? inForce;
   const ends = (name) => (Array.isArray(limits[name]) ? [`${limitName(name)}, least`, `${limitName(name)}, most`] : [limitName(name)]);
   const input = (name) => (label, end) => field(label, { name: label, required: true, inputmode: "decimal", value: [limits[name]].flat()[end] / 100 });
   function submit(values) {
@@ -26,12 +28,14 @@ function setLimits({ table, limits }) {
       if (amounts[0] > amounts[1]) throw new Problem(`${limitName(name)}: the least is above the most.`);
       return [name, amounts.length > 1 ? amounts : amounts[0]];
     };
-    return command(table, { type: "set_limits", limits: Object.fromEntries(Object.keys(limits).map(read)) });
+    const changed = Object.keys(limits).map(read).filter(([name, limit]) => String(limit) !== String(limits[name]));
+    return changed.length === 0 || command(table, { type: "set_limits", limits: Object.fromEntries(changed) });
   }
   return openDialog({
     title: `Limits at ${table}`,
     confirm: "Set the limits",
     body: () => [
+      next_limits && el("p", { class: "notice info" }, "These are the limits already set for the next round."),
       Object.keys(limits).map((name) => el("div", { class: "fields even" }, ends(name).map(input(name)))),
       el("p", { class: "muted" }, "A round in play keeps its limits. The new ones start with the next."),
     ],

@@ -10,7 +10,7 @@ import { bandText, runningWin, verdict } from "./luck.js";
 import { needRow, needsOf } from "./needs.js";
 import { badge, capital, count, facts, fill, grid, isSupervisor, modeBadge, plural, refresher, rounded, roundUrl, signed, stat } from "./parts.js";
 import { seatPlayer, setWatch, tableActions } from "./table-actions.js";
-import { devices, felt, limitName, limitText, stateOf, takingsOf } from "./tile.js";
+import { dealerText, devices, felt, limitName, limitText, stateOf, takingsOf } from "./tile.js";
 
 const RECHECK_MS = 15_000;
 const MARKS = { win: "W", lose: "L", push: "P", fold: "F", void: "V" };
@@ -99,13 +99,18 @@ function rounds(tile) {
   return history.rounds.length ? grid(columns, history.rounds) : el("p", { class: "empty" }, "No round has finished here yet.");
 }
 
+function comingLimit(tile, name) {
+  const coming = tile.next_limits && limitText(tile, tile.next_limits[name]);
+  return coming && coming !== limitText(tile, tile.limits[name]) && [" ", badge("info", `${coming} from the next round`)];
+}
+
 function now(tile) {
   return [
     el("h2", {}, `Round ${count(tile.round)}`),
     felt(tile),
     facts([
-      ["Dealer", tile.on_duty || "Nobody yet"],
-      ...Object.entries(tile.limits ?? {}).map(([name, limit]) => [limitName(name), limitText(tile, limit)]),
+      ["Dealer", dealerText(tile)],
+      ...Object.entries(tile.limits ?? {}).map(([name, limit]) => [limitName(name), [limitText(tile, limit), comingLimit(tile, name)]]),
       ["Devices", el("span", { class: "row" }, devices(tile))],
       ["Last event", `${duration(feed.now_ms - tile.changed_ms)} ago`],
     ]),

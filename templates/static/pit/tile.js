@@ -17,6 +17,8 @@ export const limitName = (name) => capital(name).replace(/(\d)$/, " $1");
 const chips = (tile, amount) => (tile.for_money ? money(amount) : count(amount / 100));
 export const limitText = (tile, limit) => [limit].flat().map((amount) => chips(tile, amount)).join("–");
 
+export const dealerText = ({ on_duty, dealer_left }) => on_duty || (dealer_left ? "No dealer logged in" : "No dealer yet");
+
 /** The one word for a table, and its tone. */
 export function stateOf(tile) {
   const [need] = needsOf(tile);
@@ -84,10 +86,10 @@ export function fullTile(tile, feed) {
     tile,
     feed,
     el("header", {}, el("h2", { class: "clip" }, tile.table), modeBadge(tile.mode), alertsBadge(tile, ({ open }) => plural(open, "alert")), badge(...stateOf(tile))),
-    line(el("b", {}, tile.on_duty || "No dealer yet"), el("span", {}, `Round ${count(tile.round)}`, tile.pace && ` · ${count(tile.pace)}/h`)),
+    line(el("b", {}, dealerText(tile)), el("span", {}, `Round ${count(tile.round)}`, tile.pace && ` · ${count(tile.pace)}/h`)),
     el("div", { class: "play" }, felt(tile), el("div", { class: "result" }, el("small", {}, label), figure, bar, el("small", {}, note))),
     line(tile.title, tile.for_money && el("span", {}, `${money(takingsOf(tile).staked)} wagered`)),
-    line(limits.join(" · ")),
+    line(limits.join(" · "), tile.next_limits && badge("info", "New limits next")),
     el("footer", {}, devices(tile), age(tile, feed)),
   );
 }

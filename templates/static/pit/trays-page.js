@@ -4,6 +4,8 @@ import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { money } from "../lib/money.js";
 import { dateTime } from "../lib/time.js";
+import { differenceBadge } from "./count-form.js";
+import { keepFresh } from "./feed.js";
 import { badge, chipsUrl, fill, grid, modeBadge, plural } from "./parts.js";
 
 function standing({ latest, drops_due }) {
@@ -11,11 +13,17 @@ function standing({ latest, drops_due }) {
   return el("span", { class: "row" }, state, drops_due > 0 && badge("warn", `${plural(drops_due, "drop")} to count`), modeBadge(latest?.mode));
 }
 
+function lastResult({ settled, latest, adding_up }) {
+  if (!settled) return adding_up && el("span", { class: "muted" }, "Adding up…");
+  return el("span", { class: "row" }, differenceBadge(settled.difference), settled.id !== latest.id && el("small", { class: "muted" }, `closed ${dateTime(settled.closed_ms)}`));
+}
+
 const total = (heading, kind) => [heading, ({ latest }) => latest && kind in latest.totals && money(latest.totals[kind], { exact: true }), "number"];
 
 const columns = [
   ["Table", ({ table }) => el("a", { href: chipsUrl(table) }, el("b", {}, table))],
   ["Tray", standing],
+  ["Last result", lastResult],
   ["Opened", ({ latest }) => latest && dateTime(latest.opened_ms)],
   total("Opener", "opener"),
   total("Fills", "fill"),
@@ -24,4 +32,4 @@ const columns = [
   total("Drop", "drop"),
 ];
 
-fill("trays", grid(columns, (await get("/api/pit/chips")).trays));
+keepFresh(async () => fill("trays", grid(columns, (await get("/api/pit/chips")).trays)));

@@ -1,0 +1,30 @@
+"""Finding the rarer entries, such as alerts, by what their data says. SQLite reads every entry of the type."""
+
+from collections.abc import Collection, Iterator
+
+from service.ledger.entry import Entry
+from service.ledger.ledger import Ledger
+
+_PAGE = 100
+_NEWEST = 2**63 - 1
+# An entry on the venue's chain names its table and round in its data.
+_PLACES = {
+    "table": "coalesce(json_extract(data, '$.table'), chain)",
+    "round": "coalesce(round, json_extract(data, '$.round'))",
+}
+
+
+def newest_first(
+    ledger: Ledger, entry_type: str, *, after: int = 0, before: int | None = None, **wanted: Collection[object]
+) -> Iterator[Entry]:
+    """The entries in which each named field has one of the values given for it."""
+    fields = {name: _PLACES.get(name, f"json_extract(data, '$.{name}')") for name in wanted}
+    tests = "".join(f" AND {fields[name]} IN ({', '.join('?' * len(values))})" for name, values in wanted.items())
+    query = f"SELECT id FROM events WHERE type = ? AND id > ? AND id < ?{tests} ORDER BY id DESC LIMIT {_PAGE}"
+    values = [value for each in wanted.values() for value in each]
+    while True:
+        ids = [entry_id for (entry_id,) in ledger.store.rows(query, [entry_type, after, before or _NEWEST, *values])]
+        yield from filter(None, map(ledger.entry, ids))
+        if len(ids) < _PAGE:
+            return
+        before = ids[-1]
