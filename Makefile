@@ -11,11 +11,12 @@ test: .venv/installed
 	tools/ensure chromium chromium
 	$(BIN)/pytest -n 2
 
-lint: .venv/installed
+lint: .venv/installed node_modules/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+	$(BIN)/python tools/check_scripts.py
 
 wheel: .venv/installed
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
@@ -24,4 +25,9 @@ wheel: .venv/installed
 	tools/ensure npm npm
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+node_modules/installed: package.json
+	tools/ensure npm npm
+	npm install --ignore-scripts --no-audit --no-fund --no-package-lock
 	touch $@

@@ -12,6 +12,9 @@ from tools.harness.venue import PASSWORD
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
 
+# A person outwaits the guard against double taps. A test does not, so its taps say that they came a second later.
+UNHURRIED = 'Object.defineProperty(MouseEvent.prototype, "timeStamp", {get: () => performance.now() + 1000})'
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -27,17 +30,22 @@ def browser():
 
 @pytest.fixture
 def open_page(browser):
-    """`open_page(venue, "/floor", "supervisor")` gives a page with its own login, or with none if `who` is None."""
+    """`open_page(venue, "/floor", "supervisor")` gives a page with its own login, or with none if `who` is None.
+
+    Only a `hasty` page meets the guard against double taps.
+    """
     contexts, errors = [], []
 
     def logged(message):
         if "Content Security Policy" in message.text:
             errors.append(message.text)
 
-    def open_(venue, path, who, size=(1280, 800), **options):
+    def open_(venue, path, who, size=(1280, 800), hasty=False, **options):
         viewport = {"width": size[0], "height": size[1]}
         contexts.append(context := browser.new_context(base_url=venue.url, viewport=viewport, **options))
         context.set_default_timeout(PATIENCE_MS)
+        if not hasty:
+            context.add_init_script(UNHURRIED)
         if who:
             assert context.request.post("/api/login", data={"user": who, "password": PASSWORD}).ok
         page = context.new_page()

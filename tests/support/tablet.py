@@ -14,8 +14,6 @@ from tools.harness.venue import PASSWORD
 SIZES = ((1280, 800), (1024, 768))
 
 MISFITS = """() => {
-  // A person would outwait the guard against double taps, which has a test of its own.
-  document.documentElement.classList.remove("settling");
   const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
   const all = (selector) => [...(dialog ?? document).querySelectorAll(selector)].filter((one) => one.checkVisibility());
   const name = (one) => `${one.className || one.localName} "${one.textContent.slice(0, 30)}"`;
@@ -39,9 +37,9 @@ MISFITS = """() => {
 
 
 class Tablet:
-    def __init__(self, open_page, venue, table, who="dealer"):
+    def __init__(self, open_page, venue, table, who="dealer", hasty=False):
         self.venue, self.table, self.taps = venue, table, 0
-        self.page = open_page(venue, f"/tables/{table}", who, SIZES[-1], has_touch=True)
+        self.page = open_page(venue, f"/tables/{table}", who, SIZES[-1], hasty, has_touch=True)
         self.dock, self.dialog = self.page.locator(".dock"), self.page.locator("dialog[open]").last
         expect(self.dock).to_be_visible()
         self.page.evaluate("document.fonts.ready.then(() => {})")
@@ -79,6 +77,15 @@ class Tablet:
         target.tap()
         self.taps += 1
         expect(self.page.locator("html.sending")).to_have_count(0)
+
+    def hold_clock(self):
+        """From now on the page's time, and that of its taps, moves only by `page.clock.run_for`."""
+        self.page.clock.install(time=0)
+        self.page.clock.pause_at(1000)
+        self.page.evaluate(
+            'void Object.defineProperty(MouseEvent.prototype, "timeStamp", {get: () => performance.now()})'
+        )
+        self.page.clock.run_for(600_000)
 
     def pick(self, cards):
         for card in cards.split():

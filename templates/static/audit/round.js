@@ -1,6 +1,7 @@
 // Draws a finished round's cards, and steps through its events: a card shows once an event has named it.
 
 import { card, UNKNOWN } from "../lib/cards.js";
+import { render } from "../lib/dom.js";
 
 const list = document.querySelector("#steps");
 const steps = [...list.children];
@@ -12,7 +13,9 @@ let at = last;
 
 for (const figure of figures) {
   const { card: code, note } = figure.dataset;
-  figure.firstElementChild.replaceWith(card(code, ["drawn", "discard"].includes(note) ? note : ""));
+  const face = document.createElement("div");
+  render(face, card(code, ["drawn", "discard"].includes(note) ? note : ""));
+  figure.firstElementChild.replaceWith(face.firstChild);
 }
 
 function go(to) {

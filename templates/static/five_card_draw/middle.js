@@ -4,7 +4,6 @@ import { readerIsOffline } from "../lib/devices.js";
 import { button, el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { askAmount } from "../tablet/amount.js";
-import { settle } from "../tablet/guard.js";
 import { clockButton } from "./clock.js";
 import { countStub, goByHand, shoeTrouble } from "./slips.js";
 import { chips, potName, seatIn, seatsNamed, stakes, variantName } from "./words.js";
@@ -85,7 +84,6 @@ function quickAmounts(view, table) {
 function undo(view, table) {
   async function run() {
     await table.send("undo", {}, `Undo: ${view.last_step}`);
-    settle();
   }
   const label = [icon("undo"), el("span", { class: "lines" }, "Undo", el("small", { class: "clip" }, view.last_step))];
   return table.button("undo", label, run, { class: "undo" }) ?? el("span");

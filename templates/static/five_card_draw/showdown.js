@@ -2,7 +2,6 @@
 // Where a reader will check them, the dealer confirms first, as a slip of the finger would hold the table.
 
 import { button } from "../lib/dom.js";
-import { settle } from "../tablet/guard.js";
 import { pickCards } from "../tablet/picker.js";
 import { MAIN, step } from "./step.js";
 import { HAND, seatIn, SEATS } from "./words.js";
@@ -43,7 +42,6 @@ export async function enterCards(table, seat, known = []) {
   if (!has_readings || seatIn(table.view, seat).hand) return confirm(table, { round, seat, cards });
   local.typed[seat] = cards;
   pick(table, seat);
-  settle();
 }
 
 async function turnUp(table, number) {

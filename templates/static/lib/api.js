@@ -1,13 +1,23 @@
 // Calls to the service. The login is a cookie. A refusal is thrown as an ApiError, whose message is fit to show.
 
+import { whileSending } from "./guard.js";
+
 const TIMEOUT_MS = 4000;
 const RETRY_AFTER_MS = [250, 1000];
+const UNANSWERED = [0, 502, 504];
 
 export class ApiError extends Error {
-  /** `status` is 0, and `code` is `no_answer`, when the service was not reached. */
+  /** The id of the request, if it had one. */
+  id = "";
+
+  /**
+   * `status` is 0, and `code` is `no_answer`, when the service was not reached.
+   * @param {number} status @param {string} code @param {string} message
+   */
   constructor(status, code, message) {
     super(message);
-    Object.assign(this, { status, code });
+    this.status = status;
+    this.code = code;
   }
 }
 
@@ -19,6 +29,7 @@ export function goToLogin() {
   location.assign(`/login?next=${encodeURIComponent(location.pathname + location.search)}`);
 }
 
+/** @param {string} path @param {RequestInit} options @returns {Promise<any>} */
 async function call(path, options) {
   let response, text;
   try {
@@ -34,27 +45,39 @@ async function call(path, options) {
   throw new ApiError(response.status, code, message);
 }
 
+/** @param {string} path */
 export const get = (path) => call(path, { cache: "no-store" });
 
+/** @param {string} path @param {object} body @param {AbortSignal} [signal] */
 export const post = (path, body = {}, signal = undefined) =>
-  call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
+  whileSending(call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal }));
 
-/** Posts with a made-up `id`. If no answer comes it is sent again with the same id, so it acts at most once. */
-export async function postOnce(path, fields) {
-  const body = { id: newId(), ...fields };
-  for (const wait_ms of [...RETRY_AFTER_MS, null]) {
-    try {
-      return await post(path, body, AbortSignal.timeout(TIMEOUT_MS));
-    } catch (error) {
-      if (wait_ms === null || ![0, 502, 504].includes(error.status)) throw error;
-      await new Promise((resume) => setTimeout(resume, wait_ms));
+/**
+ * Posts with the `id` among `fields`, or a new one. If no answer comes it is sent again, and acts at most once.
+ * @param {string} path @param {Record<string, any>} fields
+ */
+export function postOnce(path, { id = newId(), ...fields }) {
+  async function persist() {
+    for (const wait_ms of [...RETRY_AFTER_MS, null]) {
+      try {
+        return await post(path, { id, ...fields }, AbortSignal.timeout(TIMEOUT_MS));
+      } catch (error) {
+        if (!(error instanceof ApiError)) throw error;
+        if (wait_ms === null || !UNANSWERED.includes(error.status)) throw Object.assign(error, { id });
+        await new Promise((resume) => setTimeout(resume, wait_ms));
+      }
     }
   }
+  return whileSending(persist());
 }
 
+/** @param {string} table */
 export const tablePath = (table) => `/api/tables/${encodeURIComponent(table)}`;
 
-/** `command("T1", {type: "reveal", round: 17})` gives the new view. */
+/**
+ * `command("T1", {type: "reveal", round: 17})` gives the new view.
+ * @param {string} table @param {Record<string, any>} fields
+ */
 export const command = (table, fields) => postOnce(`${tablePath(table)}/commands`, fields);
 
 export async function logOut() {

@@ -1,83 +1,63 @@
 // Modal dialogs as promises. Each gives null when it is cancelled.
 
-import { ApiError } from "./api.js";
-import { button, el, render } from "./dom.js";
+import { html, render } from "./dom.js";
+import { Form } from "./form.js";
 
-/** Thrown by a form's `submit` to keep the form open and say why. */
-export class Problem extends Error {}
+export { Problem } from "./form.js";
 
-const announce = () => document.dispatchEvent(new Event("screenchange"));
+/** @import { Children } from "./dom.js" */
 
 /**
- * `body({close, redraw})` gives the content, and is called again on `redraw()`. `close(value)` ends the dialog.
- * With `submit(values)` there is a `confirm` button. The dialog closes with its result, unless that is null or it
- * throws a Problem or an ApiError, which is shown with everything still filled in.
+ * `body` is a component, so it may use hooks; `redraw()` draws it again, and `close(value)` ends the dialog.
+ * With `submit` there is a `confirm` button, and the dialog closes with its result: see Form.
+ * @param {{title: string, body: (dialog: {close: (value: any) => void, redraw: () => void}) => Children,
+ *   submit?: import("./form.js").Submit | false | null, confirm?: Children, cancel?: Children, danger?: boolean,
+ *   kind?: string}} options
+ * @returns {Promise<any>}
  */
-export function openDialog({ title, body, submit, confirm = "Confirm", cancel = "Cancel", danger, kind }) {
+export function openDialog({ title, body: Body, cancel = "Cancel", kind = "", ...form }) {
   return new Promise((resolve) => {
-    const form = el("form", { method: "dialog", autocomplete: "off", onsubmit });
-    const dialog = el("dialog", { class: kind, "aria-label": title, onclose: () => close(null) }, form);
-    let problem = "";
-    let busy = false;
+    const dialog = Object.assign(document.createElement("dialog"), { className: kind, ariaLabel: title });
+    dialog.onclose = () => close(null);
 
+    /** @param {unknown} value */
     function close(value) {
       if (!dialog.isConnected) return;
       dialog.close();
       dialog.remove();
-      announce();
+      render(dialog);
       resolve(value);
     }
 
     function redraw() {
+      if (!dialog.isConnected) return;
+      const buttons = html`<button type="button" onClick=${() => close(null)}>${cancel}</button>`;
       render(
-        form,
-        el("h2", { tabindex: -1 }, title),
-        el("div", { class: "stack" }, body({ close, redraw })),
-        el("p", { class: "problem", role: "alert" }, problem),
-        el(
-          "footer",
-          {},
-          button(cancel, () => close(null)),
-          submit && el("button", { class: danger ? "danger" : "primary", disabled: busy }, confirm),
-        ),
+        dialog,
+        html`<${Form} ...${form} buttons=${buttons} onDone=${close}>
+          <h2 tabindex="-1">${title}</h2>
+          <div class="stack"><${Body} close=${close} redraw=${redraw} /></div>
+        <//>`,
       );
     }
 
-    async function onsubmit(event) {
-      event.preventDefault();
-      if (busy || !submit) return;
-      [busy, problem] = [true, ""];
-      redraw();
-      try {
-        const result = await submit(Object.fromEntries(new FormData(form)));
-        if (result !== null) close(result ?? true);
-      } catch (error) {
-        if (!(error instanceof Problem || error instanceof ApiError)) throw error;
-        problem = error.message;
-      } finally {
-        busy = false;
-        redraw();
-      }
-    }
-
-    redraw();
     document.body.append(dialog);
+    redraw();
     dialog.showModal();
-    form.querySelector("[autofocus]")?.focus();
-    announce();
   });
 }
 
-/** One tap on one of `options`, each `{label, value}`, gives its value. */
+/**
+ * One tap on one of `options` gives its value.
+ * @template T @param {string} title @param {{label: Children, value: T}[]} options @param {Children} [detail]
+ * @returns {Promise<T | null>}
+ */
 export const choose = (title, options, detail) =>
   openDialog({
     title,
-    body: ({ close }) => [
-      detail && el("p", { class: "muted" }, detail),
-      el(
-        "div",
-        { class: "choices" },
-        options.map(({ label, value }) => button(label, () => close(value))),
-      ),
-    ],
+    body: ({ close }) => html`
+      ${detail && html`<p class="muted">${detail}</p>`}
+      <div class="choices">
+        ${options.map(({ label, value }) => html`<button type="button" onClick=${() => close(value)}>${label}</button>`)}
+      </div>`,
   });

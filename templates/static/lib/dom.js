@@ -1,60 +1,51 @@
-// Builds elements. Strings become text nodes, never HTML, so users' text stays text.
+// Pages are drawn by Preact from htm templates. Strings become text, never HTML, so users' text stays text.
 
-const HANDLERS = ["onclick", "oninput", "onchange", "onsubmit"];
+import htm from "../vendor/htm.js";
+import { Fragment, h, render as draw } from "../vendor/preact.js";
 
-/** Children may be nested arrays. null, undefined, "" and false are left out, so `test && el(...)` works. */
-const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+export { Fragment, isValidElement } from "../vendor/preact.js";
+export { useEffect, useLayoutEffect, useMemo, useRef, useState } from "../vendor/preact-hooks.js";
 
-function build(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (name.startsWith("on")) node[name] = value;
-    else if (name === "class") node.setAttribute(name, present([value]).join(" "));
-    else if (name === "style") Object.entries(value).forEach((rule) => node.style.setProperty(...rule));
-    else if (name.startsWith("aria-") && typeof value === "boolean") node.setAttribute(name, value);
-    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
-  }
-  node.append(...present(children));
-  return node;
+/** @typedef {import("preact").ComponentChildren} Children */
+/** @typedef {import("preact").VNode<any>} VNode */
+/** @typedef {Record<string, any>} Props */
+
+/** @type {(type: any, props: Props | null, ...children: Children[]) => VNode} */
+function node(type, props, ...children) {
+  const classes = Array.isArray(props?.class) && { class: props.class.flat(Infinity).filter(Boolean).join(" ") };
+  return h(type, { ...props, ...classes }, ...children);
 }
 
-/** `el("p", {class: ["note", late && "bad"], style: {"--seat": 3}, onclick}, "Text", more)` */
-export const el = (tag, attributes, ...children) => build(document.createElement(tag), attributes, children);
+/** A class may be a list: html`<p class=${["note", late && "bad"]} onClick=${open}>${text}</p>` */
+export const html = htm.bind(node);
 
-export const svg = (tag, attributes, ...children) =>
-  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+/** @type {(parent: Element, ...children: Children[]) => void} */
+export const render = (parent, ...children) => draw(h(Fragment, null, children), parent);
 
+/** A labelled input. Give `defaultValue`, unless `onInput` keeps `value` up to date. @param {Props} props */
+export const Field = ({ label, ...input }) => html`<label class="field">${label}<input ...${input} /></label>`;
+
+// The rest serves the scripts that have no templates. They give attributes, so a field's value is only its first.
+
+/** @type {Record<string, string>} */
+const FIRST = { value: "defaultValue", checked: "defaultChecked", selected: "defaultSelected" };
+
+/** @type {(tag: string, attributes?: Props | null, ...children: Children[]) => VNode} */
+export function el(tag, attributes, ...children) {
+  /** @type {Props} */
+  const props = {};
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (value === false && !name.startsWith("aria-")) continue;
+    const isFirst = name in FIRST && (tag === "input" || name === "selected");
+    props[isFirst ? FIRST[name] : name] = value;
+  }
+  return node(tag, props, ...children);
+}
+
+export const svg = el;
+
+/** @type {(label: Children, onclick: (event: any) => unknown, attributes?: Props) => VNode} */
 export const button = (label, onclick, attributes) => el("button", { type: "button", onclick, ...attributes }, label);
 
-/** A labelled input: `field("Reason", {name: "reason", required: true})`. */
+/** @type {(label: Children, attributes: Props) => VNode} */
 export const field = (label, attributes) => el("label", { class: "field" }, label, el("input", attributes));
-
-/**
- * Makes `parent` hold these children, changing in place what is already there. A live update therefore never takes
- * a button from under a finger, or the focus from a field. Keep no reference to the nodes that you pass in.
- */
-export function render(parent, ...children) {
-  const wanted = present(children).map((child) => (child instanceof Node ? child : new Text(child)));
-  wanted.forEach((node, index) => {
-    const old = parent.childNodes[index];
-    if (!old) parent.append(node);
-    else if (old.nodeName === node.nodeName) update(old, node);
-    else old.replaceWith(node);
-  });
-  while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
-}
-
-function update(old, node) {
-  if (old.nodeType === Node.TEXT_NODE) {
-    if (old.data !== node.data) old.data = node.data;
-    return;
-  }
-  for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of node.attributes) {
-    if (old.getAttribute(name) === value) continue;
-    // The content security policy allows styles through the object model only.
-    if (name === "style") old.style.cssText = value;
-    else old.setAttribute(name, value);
-  }
-  for (const name of HANDLERS) old[name] = node[name];
-  render(old, [...node.childNodes]);
-}

@@ -2,6 +2,7 @@
 
 import { get, post } from "../lib/api.js";
 import { button, el, render } from "../lib/dom.js";
+import { guardArea } from "../lib/guard.js";
 import { money, signedMoney } from "../lib/money.js";
 import { dateTime } from "../lib/time.js";
 import { alertsKey, topAlerts } from "./alert.js";
@@ -72,7 +73,7 @@ function drawTiles(tiles, size) {
   slots.className = `tiles ${size.toLowerCase()}`;
   while (slots.children.length > tiles.length) slots.lastChild.remove();
   tiles.forEach((tile, place) => {
-    const slot = slots.children[place] ?? slots.appendChild(el("div"));
+    const slot = slots.children[place] ?? slots.appendChild(document.createElement("div"));
     const ageing = size === "Full" || showsAge(tile, feed);
     const from = [tile, size, feed.latest.day.added_up, ageing && feed.now_ms];
     if (drawnFrom.get(slot)?.every((was, at) => was === from[at])) return;
@@ -96,6 +97,7 @@ function draw() {
   fill("no-tiles", !shown.length && el("p", { class: "empty" }, none));
   drawTiles(shown, size);
   fill("waiting", waiting(tiles));
+  guardArea(document.getElementById("waiting"), tiles.flatMap(needsOf).map((need) => need.tile.table + need.label).join());
   refreshAlerts(alertsKey(feed));
 }
 

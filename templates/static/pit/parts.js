@@ -2,7 +2,7 @@
 
 import { ApiError } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
-import { el, render } from "../lib/dom.js";
+import { el, isValidElement, render } from "../lib/dom.js";
 import { signedMoney } from "../lib/money.js";
 import { credentialFields } from "../tablet/supervisor.js";
 
@@ -30,7 +30,7 @@ export const signed = (amount, options, tag = "span") =>
   el(tag, { class: amount < 0 ? "loss" : amount > 0 && "gain" }, signedMoney(amount, options));
 
 export const stat = (label, figure, note) =>
-  el("div", { class: "stat" }, el("span", {}, label), figure instanceof Node ? figure : el("strong", {}, figure), el("small", {}, note));
+  el("div", { class: "stat" }, el("span", {}, label), isValidElement(figure) ? figure : el("strong", {}, figure), el("small", {}, note));
 
 export const facts = (pairs) =>
   el("dl", { class: "facts" }, pairs.filter(Boolean).map(([term, value]) => [el("dt", {}, term), el("dd", {}, value)]));
@@ -46,11 +46,7 @@ export const noteField = (label, placeholder) =>
   el("label", { class: "field" }, label, el("textarea", { name: "note", required: true, autofocus: true, maxlength: 500, rows: 3, placeholder }));
 
 /** Their fields come last in a form, so they do not take the focus. */
-export function secondPerson(who) {
-  const fields = credentialFields(who);
-  fields.querySelector("[autofocus]").removeAttribute("autofocus");
-  return fields;
-}
+export const secondPerson = (who) => credentialFields(who, false);
 
 /** Runs an action that has no form of its own, and shows a refusal. */
 export async function attempt(title, action) {

@@ -1,22 +1,22 @@
 // A lost connection covers everything, open dialogs too: what the screen shows may no longer be true.
 
-import { el } from "../lib/dom.js";
+import { html, render } from "../lib/dom.js";
+import { guardArea } from "../lib/guard.js";
 import { icon } from "../lib/icons.js";
-import { settle } from "./guard.js";
 
-const cover = el(
-  "dialog",
-  { class: "offline", role: "alertdialog", "aria-label": "No connection", closedby: "none" },
-  icon("offline"),
-  el("h2", {}, "No connection"),
-  el("p", {}, "Do not take or pay from this screen. It will come back by itself, in the same round."),
-  el("p", {}, "If it does not, call the supervisor and keep the round on paper."),
+const cover = Object.assign(document.createElement("dialog"), { className: "offline", role: "alertdialog", ariaLabel: "No connection" });
+cover.setAttribute("closedby", "none");
+render(
+  document.body.appendChild(cover),
+  html`${icon("offline")}
+    <h2>No connection</h2>
+    <p>Do not take or pay from this screen. It will come back by itself, in the same round.</p>
+    <p>If it does not, call the supervisor and keep the round on paper.</p>`,
 );
-document.body.append(cover);
 
+/** @param {boolean} online */
 export function showConnection(online) {
-  if (online !== cover.open) return;
+  guardArea(document.body, String(online));
   if (online) cover.close();
-  else cover.showModal();
-  settle();
+  else if (!cover.open) cover.showModal();
 }

@@ -3,13 +3,9 @@
 import { post } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { settle, whileSending } from "./guard.js";
 
 function pullButton(table, label) {
-  async function pull() {
-    await table.attempt(() => whileSending(post(`/api/demo/tables/${encodeURIComponent(table.id)}/pull`)));
-    settle();
-  }
+  const pull = () => table.attempt(() => post(`/api/demo/tables/${encodeURIComponent(table.id)}/pull`));
   return button([el("small", {}, "Simulated shoe"), label], pull, { id: "pull", class: "primary" });
 }
 

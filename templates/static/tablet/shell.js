@@ -6,7 +6,7 @@
 //   prompt   {title, detail}: what to do now. While the table is held, the hold's message takes the title's place
 //   actions  the dock's buttons, the main one last
 //   more     optional [{label, type, run}] for the menu; one shows while its command `type` is on offer
-//   screen   optional text that changes whenever the buttons change meaning within a phase (see guard.js)
+//   screen   optional text that changes whenever the buttons change meaning within a phase (see lib/guard.js)
 //   pull     optional label for the demo's button, while the table is waiting for cards
 //   correct  optional `(record, send)`: asks for a finished round's correction, and gives its fields to `send`
 //   net      optional `(amount)`: a seat's result as text, where it is not money
@@ -15,10 +15,10 @@
 
 import { get } from "../lib/api.js";
 import { el, render } from "../lib/dom.js";
+import { guardArea } from "../lib/guard.js";
 import { watchTable } from "../lib/live.js";
 import { showConnection } from "./connection.js";
 import { dock } from "./dock.js";
-import { guardScreen } from "./guard.js";
 import { header } from "./header.js";
 import { Table } from "./table.js";
 
@@ -39,7 +39,7 @@ function redraw() {
   );
   Object.assign(root.dataset, { phase: view.phase, round: view.round, status: view.status });
   const pull = table.handDealt && drawn.pull;
-  guardScreen([view.round, view.phase, view.hold?.code, view.status, !view.approval, pull, drawn.screen].join());
+  guardArea(root, [view.round, view.phase, view.hold?.code, view.status, !view.approval, pull, drawn.screen].join());
 }
 
 // After a lost connection the table stays covered until a fresh view has come.

@@ -2,8 +2,8 @@
 
 import { ApiError, command } from "../lib/api.js";
 import { button } from "../lib/dom.js";
+import { whileSending } from "../lib/guard.js";
 import { icon } from "../lib/icons.js";
-import { settle, whileSending } from "./guard.js";
 import { askSupervisor } from "./supervisor.js";
 
 const REFUSAL_MS = 8000;
@@ -15,6 +15,7 @@ export class Table {
   #clockOffset_ms = 0;
   #refusalTimer;
   #version = 0;
+  #onItsWay = null;
 
   /** A game calls `redraw()` after it changes state of its own, such as the chosen seat. */
   constructor(id, redraw) {
@@ -45,11 +46,7 @@ export class Table {
   /** A button for a command, or null while it is not on offer. `fields` may be a function to run instead. */
   button(type, label, fields = {}, attributes = {}) {
     if (!this.offers(type)) return null;
-    const give = async () => {
-      await this.send(type, fields, label);
-      settle(); // another button may have taken this one's place
-    };
-    const run = typeof fields === "function" ? () => fields() : give;
+    const run = () => (typeof fields === "function" ? fields() : this.send(type, fields, label));
     return button([!this.may(type) && icon("shield"), label], run, { "data-command": type, ...attributes });
   }
 
@@ -64,7 +61,7 @@ export class Table {
   async submit(type, fields = {}, label = "") {
     const body = { type, round: this.view.round, ...fields };
     const give = async (extra) => {
-      this.accept(await whileSending(command(this.id, { ...body, ...extra })));
+      this.accept(await this.#inTurn({ ...body, ...extra }));
       return true;
     };
     if (!this.may(type) && this.offers(type)) return askSupervisor(label, give);
@@ -73,6 +70,17 @@ export class Table {
     } catch (error) {
       if (error.code !== "needs_supervisor") throw error;
       return askSupervisor(label || error.message, give);
+    }
+  }
+
+  /** Quick taps are sent in order. If one fails, those behind it fail with it: a Reveal must not pass a lost Fold. */
+  async #inTurn(body) {
+    const answer = (this.#onItsWay ?? Promise.resolve()).then(() => command(this.id, body));
+    this.#onItsWay = answer;
+    try {
+      return await whileSending(answer);
+    } finally {
+      if (this.#onItsWay === answer) this.#onItsWay = null;
     }
   }
 

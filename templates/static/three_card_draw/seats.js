@@ -5,7 +5,6 @@ import { button, el } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { money } from "../lib/money.js";
 import { chip } from "../tablet/amount.js";
-import { settle } from "../tablet/guard.js";
 import { focus, SEATS, seatIn } from "./focus.js";
 import { line, payout } from "./payout.js";
 import { changeDecision, DECISIONS } from "./supervising.js";
@@ -114,7 +113,6 @@ function shownSeat(table, seat, asked) {
   const { seat: number, question, paid } = seat;
   const ask = () => {
     choose(table, number);
-    settle();
   };
   return place(
     "button",

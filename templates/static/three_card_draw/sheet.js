@@ -7,7 +7,7 @@ import { readAmount } from "../lib/money.js";
 import { pickCards } from "../tablet/picker.js";
 import { SEATS } from "./focus.js";
 
-document.head.append(el("link", { rel: "stylesheet", href: new URL("sheet.css", import.meta.url) }));
+document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL("sheet.css", import.meta.url) }));
 
 const CARD_COLUMNS = {
   cards: ["First three", 3],

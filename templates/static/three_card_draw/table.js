@@ -20,7 +20,7 @@ export function draw(view, table) {
       el("div", { class: "near" }, reminders(view, table), dealerArea(view, asked, !tray), tools(view, table)),
       tray,
     ],
-    screen: JSON.stringify([view.stub_read === null, asked, view.seats.filter((seat) => seat.paid).length]),
+    screen: JSON.stringify([view.stub_read === null, asked]),
     more: [...slipItems(view, table), ...supervisorItems(view, table)],
     correct: correctRound,
   };

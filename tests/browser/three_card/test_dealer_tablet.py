@@ -198,17 +198,16 @@ def test_a_change_of_dealer_keeps_the_round(tablet):
     assert tablet.view()["on_duty"] == "dealer2"
 
 
-def test_a_double_tap_never_acts_on_the_next_screen(tablet):
+def test_a_double_tap_never_acts_on_the_next_screen(open_page, pit):
     """Reveal, Finish round and Same wagers follow each other in one place. The page's clock is held meanwhile."""
+    tablet = Tablet(open_page, pit, next(pit.unused), hasty=True)
     deal_two_seats(tablet)
     tablet.send("decide", seat=1, decision="stand")
     tablet.send("decide", seat=2, decision="fold")
     tablet.says("Mark folds")
-    expect(tablet.page.locator("html.settling")).to_have_count(0)
     box = tablet.dock.get_by_role("button", name="Reveal").bounding_box()
     spot = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    tablet.page.clock.install(time=0)
-    tablet.page.clock.pause_at(1000)
+    tablet.hold_clock()
 
     tablet.page.touchscreen.tap(*spot)
     tablet.says("Take and pay")
