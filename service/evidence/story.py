@@ -21,6 +21,7 @@ _SENTENCES: dict[str, Callable[[Json], str]] = {
     "supervisor_called": lambda data: f"{data['by']} calls the supervisor.",
     "player_seated": lambda data: f"Seat {data['seat']} is now {data['player'] or 'unnamed'}.",
     "watch_set": lambda data: f"Seat {data['seat']} is {'put on' if data['watched'] else 'taken off'} watch.",
+    "player_watched": lambda data: f"{data['player']} is {'put on' if data['watched'] else 'taken off'} the watchlist.",
     "still_kept": lambda _: "The camera's picture is kept.",
     "device_changed": lambda data: f"The {data['driver']} device is {'online' if data['online'] else 'offline'}.",
 }

@@ -60,6 +60,7 @@ TABLE_EVENTS: dict[str, Callable[[Arrangements, Json], Arrangements]] = {
     "alert_raised": _unchanged,
     "device_changed": _unchanged,
     "dispute_noted": _unchanged,
+    "player_watched": _unchanged,
     "still_kept": _unchanged,
     "writes_resumed": _unchanged,
 }

@@ -7,12 +7,15 @@ from pydantic import Field, Strict, StringConstraints
 
 from service.games.game import Command, Event, Json, Reason, Refusal
 from service.games.money import Money
+from service.ledger.players import Players
+from service.tables import seating
 from service.tables.arrangements import Status
 from service.tables.rounds import Round
 from service.tables.setup import Setup
 
 SeatNumber = Annotated[int, Strict(), Field(ge=1)]
 RoundNumber = Annotated[int, Strict(), Field(ge=1, lt=2**53)]
+Pseudonym = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40, pattern=r"^[^\p{C}]*$")]
 
 
 class Caller(NamedTuple):
@@ -31,6 +34,7 @@ class Situation(NamedTuple):
     seq: int
     unapproved: dict[str, Money]  # large payouts by seat
     handled_by: frozenset[str]  # who has acted in this round's play
+    players: Players
 
 
 class Supervised(Command):
@@ -73,11 +77,11 @@ class SeatPlayer(Supervised):
     """Names a seat's player by pseudonym. An empty one clears the seat."""
 
     seat: SeatNumber
-    player: Annotated[str, StringConstraints(strip_whitespace=True, max_length=40, pattern=r"^[^\p{C}]*$")]
+    player: Pseudonym
 
 
 class WatchSeat(Supervised):
-    """A seat on watch is asked for every discard."""
+    """A seat on watch is asked for every discard. Its player, if it names one, goes on the watchlist."""
 
     seat: SeatNumber
     watched: Annotated[bool, Strict()] = True
@@ -124,21 +128,17 @@ def _seat(now: Situation, seat: int) -> int:
     return seat
 
 
-def _seat_player(now: Situation, seat: int, player: str) -> list[Event]:
-    arrangements = now.round.arrangements
-    events = [Event("player_seated", {"seat": _seat(now, seat), "player": player})]
-    moved_from = next((int(place) for place, name in arrangements.players.items() if name == player), None)
-    if moved_from in arrangements.watched:  # a watch follows the player
-        changes = {moved_from: False} | {seat: True}
-        events += [Event("watch_set", {"seat": place, "watched": watched}) for place, watched in changes.items()]
-    return events
+def _seat_player(now: Situation, command: SeatPlayer) -> list[Event]:
+    return seating.name_player(now.round.arrangements, now.players, _seat(now, command.seat), command.player)
 
 
 def _new_player(now: Situation, command: NewPlayer) -> list[Event]:
-    events = _seat_player(now, command.seat, f"guest-{now.seq + 1}-{now.now_ms % 4096:03x}")
-    if command.seat in now.round.arrangements.watched:
-        events.append(Event("watch_set", {"seat": command.seat, "watched": False}))
-    return events
+    guest = f"guest-{now.seq + 1}-{now.now_ms % 4096:03x}"
+    return seating.seat_player(now.round.arrangements, now.players, _seat(now, command.seat), guest)
+
+
+def _watch_seat(now: Situation, command: WatchSeat) -> list[Event]:
+    return seating.watch_seat(now.round.arrangements, now.players, _seat(now, command.seat), command.watched)
 
 
 TABLE_COMMANDS: dict[str, tuple[type[Command], Callable[[Situation, Any], list[Event]]]] = {
@@ -154,11 +154,8 @@ TABLE_COMMANDS: dict[str, tuple[type[Command], Callable[[Situation, Any], list[E
     "set_status": (SetStatus, _set_status),
     "set_limits": (SetLimits, _set_limits),
     "new_player": (NewPlayer, _new_player),
-    "seat_player": (SeatPlayer, lambda now, command: _seat_player(now, command.seat, command.player)),
-    "watch_seat": (
-        WatchSeat,
-        lambda now, command: [Event("watch_set", {"seat": _seat(now, command.seat), "watched": command.watched})],
-    ),
+    "seat_player": (SeatPlayer, _seat_player),
+    "watch_seat": (WatchSeat, _watch_seat),
 }
 
 PAST_COMMANDS: dict[str, type[Command]] = {"correct": AboutRound, "note_dispute": NoteDispute}

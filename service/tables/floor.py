@@ -15,7 +15,9 @@ from service.ledger.clock_steps import LARGE_STEP_MS, jumped_from, record_step
 from service.ledger.currency import set_currency
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
+from service.ledger.players import WATCHED, LivePlayers
 from service.ledger.store import DiskFailed
+from service.tables.seating import adopt_watches
 from service.tables.start import plan_start
 from service.tables.table import Listener, Table
 
@@ -48,7 +50,10 @@ class Floor:
         set_currency(ledger, config.currency)
         for notice in plan.notices:
             raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
-        self.tables = {each.id: Table(each, setup, ledger, self._changed) for each, setup in plan.tables}
+        self.players = LivePlayers(ledger)
+        self.tables = {each.id: Table(each, setup, ledger, self._changed, self.players) for each, setup in plan.tables}
+        for table in () if ledger.latest(WATCHED) else self.tables.values():
+            table.note(*adopt_watches(table.round.arrangements))
         self._clock_offset_ms = now_ms() - steady_ms()
         self._silent_since_ms: dict[str, int | None] = {}  # None once the alert is raised
         self._stopping = threading.Event()
@@ -71,7 +76,15 @@ class Floor:
         with ThreadPoolExecutor(32) as pool:
             pool.map(lambda device: device.stop(), [each for table in self.tables.values() for each in table.devices])
 
+    def follow_watchlist(self) -> None:
+        with suppress(DiskFailed):
+            self.players.now()
+            for table in self.tables.values():
+                with table.contained():
+                    table.follow_watchlist()
+
     def beat(self, now: int) -> None:
+        self.follow_watchlist()
         for table in self.tables.values():
             with suppress(DiskFailed), table.contained():
                 table.recover()

@@ -23,6 +23,7 @@ from service.ledger.alerts import raise_alert
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
+from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.arrangements import TABLE_EVENTS
 from service.tables.camera import Camera
@@ -31,6 +32,7 @@ from service.tables.devices import Device
 from service.tables.gate import refusal_of
 from service.tables.past import decide_past, summary
 from service.tables.rounds import Round, advance, first_round, replay, round_in_play
+from service.tables.seating import follow_watchlist
 from service.tables.setup import Setup
 from service.tables.start import OUT_OF_SERVICE
 from service.tables.view import TableView
@@ -45,7 +47,10 @@ _NOT_PLAY = {*TABLE_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
 
 
 class Table:
-    def __init__(self, config: TableConfig, setup: Setup, ledger: Ledger, listener: Listener) -> None:
+    def __init__(
+        self, config: TableConfig, setup: Setup, ledger: Ledger, listener: Listener, players: LivePlayers
+    ) -> None:
+        self._players = players
         self.id, self.config, self.setup = config.id, config, setup
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
@@ -119,6 +124,11 @@ class Table:
                 except DiskFailed:
                     log.warning("Table %s could not record %s", self.id, [event.type for event in events])
 
+    def follow_watchlist(self) -> None:
+        if follow_watchlist(self.shown.round.arrangements, self._players):
+            with self.lock:
+                self.note(*follow_watchlist(self.round.arrangements, self._players.now()))
+
     def devices_changed(self) -> None:
         with self.lock:
             was, self._online = self._online, [device.online for device in self.devices]
@@ -160,7 +170,16 @@ class Table:
         current = self.round
         if kind in TABLE_COMMANDS:
             model, decide = TABLE_COMMANDS[kind]
-            situation = Situation(current, self.setup, caller, now, self._seq, self.shown.unapproved, self._handled_by)
+            situation = Situation(
+                current,
+                self.setup,
+                caller,
+                now,
+                self._seq,
+                self.shown.unapproved,
+                self._handled_by,
+                self._players.now(),
+            )
             return decide(situation, model.model_validate(fields))
         command = current.game.commands[kind].model_validate(fields)
         events = current.game.decide(current.state, command, self._context(now, caller))

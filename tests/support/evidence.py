@@ -17,6 +17,7 @@ from service.evidence.exports.bundle import sign
 from service.games.observations import CardRead
 from service.ledger.entry import GENESIS, chain_hash
 from service.ledger.ledger import Ledger
+from service.ledger.players import LivePlayers
 from service.tables.commands import Caller
 from service.tables.setup import Setup
 from service.tables.table import Table
@@ -47,7 +48,9 @@ class Casino:
         self.config = load_config(self.config_path)
         self.ledger = Ledger(self.config.database, create=True)
         self.tables = {
-            table.id: Table(table, Setup.of(table, self.config.simulated), self.ledger, lambda *_: None)
+            table.id: Table(
+                table, Setup.of(table, self.config.simulated), self.ledger, lambda *_: None, LivePlayers(self.ledger)
+            )
             for table in self.config.tables
         }
 
