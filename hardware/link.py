@@ -74,6 +74,8 @@ class Link:
                 readable([self._wake], RETRY_S)
 
     def _listen(self, port: Port) -> None:
+        if self._parser.greeting:
+            port.write(self._parser.greeting)
         self._listener.opened()
         busy = False
         try:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Protocol
 
 from flask import Flask
-from werkzeug.middleware.proxy_fix import ProxyFix
 
 from service.basics.clock import now_ms
 from service.basics.paths import STATIC, TEMPLATES
@@ -30,6 +29,7 @@ from service.web.metrics import install_metrics
 from service.web.operations import operations
 from service.web.pages import pages
 from service.web.pit import install_pit
+from service.web.proxy import behind_proxy
 from service.web.push import Pusher
 from service.web.rate import Rates
 from service.web.socket_limit import SocketLimit, new_socketio
@@ -65,7 +65,7 @@ class Service:
         install_sockets(pusher.socketio)
         floor.listeners.append(lambda table, _entries: pusher.changed(table_topic(table.id)))
         limit = SocketLimit(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
-        self.wsgi = ProxyFix(limit, x_host=1) if config.behind_proxy else limit
+        self.wsgi = behind_proxy(limit) if config.behind_proxy else limit
 
         self.parts = app.extensions["pitwatch"] = Parts(config, ledger, staff, floor, pusher, Rates())
         install_metrics(app, self.parts)

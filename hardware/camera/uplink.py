@@ -11,7 +11,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -34,15 +34,22 @@ class Look(NamedTuple):
     opened_s: float
 
 
+def _trusting(certificate: Path | None) -> ssl.SSLContext:
+    context = ssl.create_default_context(cafile=certificate)
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # on from Python 3.13, it refuses what `openssl req -x509` makes
+    if certificate:  # the service's own certificate or its authority's, trusted whatever its name or issuer
+        context.check_hostname = False
+        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
+
+
 class Uplink:
     def __init__(self, url: str, token: str, certificate: Path | None) -> None:
         self._url, self._token = urlsplit(url), token
         if self._url.scheme not in ("http", "https") or not self._url.hostname or self._url.port == 0:
             raise ValueError(f"{url!r} is not the service's address: write it like https://pitwatch:8300")
-        self._tls = ssl.create_default_context(cafile=certificate) if self._url.scheme == "https" else None
-        if self._tls and certificate:  # the service's own certificate, which is trusted whatever its name or issuer
-            self._tls.check_hostname = False
-            self._tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+        self._certificate = certificate
+        self._tls = _trusting(certificate) if self._url.scheme == "https" else None
         self._look: Look | None = None
         self._renewed_s = 0.0
         self._reached = True
@@ -69,6 +76,9 @@ class Uplink:
             if self._reached:
                 log.warning("Cannot reach the service at %s: %s", host, problem)
             self._reached = False
+            if isinstance(problem, ssl.SSLCertVerificationError):
+                with suppress(OSError):  # the file may have been renewed, or be half written
+                    self._tls = _trusting(self._certificate)
             return None
         self._reached = True
         if reply.status == 401:

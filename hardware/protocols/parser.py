@@ -16,6 +16,9 @@ Piece = bytes | Literal["pause", "lost"]
 
 
 class Parser(ABC):
+    greeting = b""
+    """Sent to the device whenever its port opens."""
+
     def hear(self, piece: Piece) -> list[Reading]:
         if isinstance(piece, bytes):
             return self.feed(piece)

@@ -2,15 +2,19 @@
 
 There is no start byte, and a damaged length would swallow the frames after it. So every header that could begin a
 frame is kept in mind, and the first to end in a right checksum wins.
+
+At factory settings a scanner sends bare text, with no checksum. It is asked for packets when the port opens, and again
+if bare text comes, since it forgets when its power is cut.
 """
 
+import re
 from collections.abc import Sequence
 
 from hardware.protocols.codebook import LONGEST_CODE, Codebook, plain_code
 from hardware.protocols.parser import Parser, Strays
-from hardware.readings import Noise, Reading, Reply, Status
+from hardware.readings import Caution, Noise, Reading, Reply, Status
 
-SCAN, _ACK, _NAK = 0xF3, 0xD0, 0xD1
+SCAN, _ACK, _NAK, _SET_PARAMETER = 0xF3, 0xD0, 0xD1, 0xC6
 FROM_SCANNER, _FROM_HOST = 0x00, 0x04
 RESENT, CONTINUED = 0x01, 0x02
 _HEADER = 4
@@ -24,9 +28,13 @@ def frame(opcode: int, source: int, status: int, data: bytes = b"") -> bytes:
 
 ACK = frame(_ACK, _FROM_HOST, 0)
 NAK = frame(_NAK, _FROM_HOST, 0, b"\x01")
+SEND_PACKETS = frame(_SET_PARAMETER, _FROM_HOST, 0, b"\xff\xee\x01")  # no beep; parameter EE is 1
+_BARE_TEXT = re.compile(rb"[ -~]{2,}[\r\n]*")
 
 
 class ZebraSsi(Parser):
+    greeting = SEND_PACKETS
+
     def __init__(self, book: Codebook) -> None:
         self._book = book
         self._buffer = bytearray()
@@ -41,7 +49,7 @@ class ZebraSsi(Parser):
         buffer.append(byte)
         del buffer[:-_LONGEST_FRAME]
         self._count += 1
-        if len(buffer) >= _HEADER and buffer[-2] == FROM_SCANNER and byte < 0x10 and buffer[-4] >= _HEADER:
+        if len(buffer) >= _HEADER and buffer[-2] == FROM_SCANNER and buffer[-4] >= _HEADER:
             size = buffer[-4] + 2
             self._due.append((self._count - _HEADER + size, size))
         if not self._due:
@@ -56,6 +64,12 @@ class ZebraSsi(Parser):
         if any(whole[1] == SCAN for whole in ending):
             return [*self._strays.found(), Reply(NAK)]
         return self._strays.found()
+
+    def pause(self) -> list[Reading]:
+        if not _BARE_TEXT.fullmatch(self._buffer):
+            return []
+        self._forget_bytes()
+        return [Caution("The scanner had lost its settings, so a card went unread."), Reply(SEND_PACKETS)]
 
     def cut(self) -> list[Reading]:
         self._forget_bytes()

@@ -7,7 +7,7 @@ import click
 from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.cli.options import config_option
-from service.cli.tls import check_tls
+from service.config.certificate_check import check_tls, objections_to
 from service.config.settings import Config
 
 
@@ -26,8 +26,11 @@ def checked_tables(config: Config) -> list[str]:
 
 
 def warnings_of(config: Config) -> Iterator[str]:
-    """What is allowed, but seldom meant."""
+    """What is allowed, but seldom meant. Raises BadInput for TLS files that cannot be served."""
     host = config.listen.host
+    if config.tls:
+        check_tls(config.tls)
+        yield from objections_to(config.tls, host)
     if not (config.tls or config.behind_proxy or host in ("localhost", "::1") or host.startswith("127.")):
         yield f"{config.listen} is open to the network without `tls`, so passwords cross it unencrypted."
     if not config.tables:
@@ -62,8 +65,6 @@ def config() -> None:
 def check(config: Config) -> None:
     """Check the configuration against its TLS files and the ledger, and state each table's house edges."""
     lines = checked_tables(config)
-    if config.tls:
-        check_tls(config.tls)
     for warning in [*warnings_of(config), *effects_of_start(config)]:
         click.echo(f"Warning: {warning}", err=True)
     for line in lines:

@@ -6,7 +6,6 @@ import click
 
 from service.cli.config import checked_tables, effects_of_start, warnings_of
 from service.cli.options import config_option
-from service.cli.tls import check_tls
 from service.config.settings import Config
 from service.runtime.logs import log_to_stderr
 
@@ -23,8 +22,6 @@ def serve(config: Config) -> None:
         logging.getLogger("service").info(line)
     for warning in warnings_of(config):
         logging.getLogger("service").warning(warning)
-    if config.tls:
-        check_tls(config.tls)
     server.check_can_serve(config)
     for effect in effects_of_start(config):
         logging.getLogger("service").warning(effect)

@@ -3,6 +3,7 @@
 import unicodedata
 from typing import Literal, NamedTuple, get_args
 
+from service.basics.clock import DAY_MS
 from service.ledger.store import Store
 
 Role = Literal["dealer", "supervisor", "surveillance", "auditor"]
@@ -16,6 +17,8 @@ WATCHERS: Roles = ("supervisor", "surveillance")  # answer alerts, watch players
 WITNESSES: Roles = ("dealer", "supervisor", "auditor")  # confirm a count; surveillance stays free to question it
 
 _COLUMNS = "name, role, password_hash, active, failures, locked_until_ms"
+# No login lasts over a week, so one that ends much later began while the clock was wrong.
+_LIVE = f"expires_ms - ?1 BETWEEN 1 AND {8 * DAY_MS}"
 
 
 class Person(NamedTuple):
@@ -53,22 +56,22 @@ class People:
 
     def logged_in(self, token_hash: str, now_ms: int) -> Person | None:
         rows = self._store.rows(
-            f"SELECT {_COLUMNS} FROM logins JOIN people ON key = person WHERE token_hash = ? AND expires_ms > ?",
-            [token_hash, now_ms],
+            f"SELECT {_COLUMNS} FROM logins JOIN people ON key = person WHERE token_hash = ?2 AND {_LIVE}",
+            [now_ms, token_hash],
         )
         return Person(*rows[0]) if rows else None
 
     def away(self, now_ms: int) -> set[str]:
         """The names of those who are logged in nowhere."""
-        query = "SELECT name FROM people WHERE key NOT IN (SELECT person FROM logins WHERE expires_ms > ?)"
+        query = f"SELECT name FROM people WHERE key NOT IN (SELECT person FROM logins WHERE {_LIVE})"
         return {name for (name,) in self._store.rows(query, [now_ms])}
 
     def live_tokens(self, now_ms: int) -> set[str]:
-        return {token for (token,) in self._store.rows("SELECT token_hash FROM logins WHERE expires_ms > ?", [now_ms])}
+        return {token for (token,) in self._store.rows(f"SELECT token_hash FROM logins WHERE {_LIVE}", [now_ms])}
 
     def start_login(self, token_hash: str, name: str, now_ms: int, expires_ms: int) -> None:
         with self._store.transaction() as writer:
-            writer.execute("DELETE FROM logins WHERE expires_ms <= ?", [now_ms])
+            writer.execute(f"DELETE FROM logins WHERE NOT ({_LIVE})", [now_ms])
             writer.execute("INSERT INTO logins VALUES (?, ?, ?)", [token_hash, name_key(name), expires_ms])
 
     def end_login(self, token_hash: str) -> None:

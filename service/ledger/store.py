@@ -1,9 +1,15 @@
-"""The SQLite file: opening it safely, one durable writer, and readers that never wait for it."""
+"""The SQLite file: opening it safely, one durable writer, and readers that never wait for it.
+
+Before 3.51.3, SQLite can lose commits if one connection writes while another checkpoints ("the WAL-reset bug" in
+sqlite.org/wal.html). A commit checkpoints after it has let go of SQLite's own lock, so writers here take turns by a
+wider one, across processes. The only other checkpoint is at the last close, when there is no other connection.
+"""
 
 import fcntl
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -53,6 +59,9 @@ class Store:
             )
         for setting in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "journal_size_limit=16777216"):
             self._writer.execute(f"PRAGMA {setting}")
+        self._writer.execute("SELECT 1 FROM sqlite_master").fetchall()  # which opens the log, and keeps it there
+        # SQLite locks the database and its index but never the log, so closing this file undoes no lock of its own.
+        self._log = Path(f"{self.path.resolve()}-wal").open("rb", buffering=0)  # noqa: SIM115
         if migrations.pending(database):
             with self.transaction():
                 migrations.apply(database)
@@ -65,15 +74,31 @@ class Store:
                 yield self._writer
                 return
             try:
-                # IMMEDIATE, because the command line writes too, and a deferred upgrade would fail at once.
-                self._writer.execute("BEGIN IMMEDIATE")
+                self._take_turn()
                 try:
+                    # IMMEDIATE, because an older release may write too, and a deferred upgrade would fail at once.
+                    self._writer.execute("BEGIN IMMEDIATE")
                     yield self._writer
                     self._writer.execute("COMMIT")
                 finally:
-                    self._writer.rollback()
+                    try:
+                        self._writer.rollback()
+                    finally:
+                        fcntl.flock(self._log, fcntl.LOCK_UN)
             except sqlite3.DatabaseError as error:
                 raise DiskFailed(f"The ledger cannot be written: {error}.") from error
+
+    def _take_turn(self) -> None:
+        deadline_s = time.monotonic() + _BUSY_TIMEOUT_S
+        while True:
+            try:
+                return fcntl.flock(self._log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if time.monotonic() > deadline_s:
+                    raise DiskFailed("The ledger cannot be written: another program keeps it locked.") from None
+                time.sleep(0.001)
+            except ValueError:
+                raise DiskFailed("The ledger cannot be written: it has been closed.") from None
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """A query's rows, as committed. Safe from any thread."""
@@ -106,6 +131,7 @@ class Store:
             while self._readers:
                 self._readers.pop().close()
             self._writer.close()
+            self._log.close()
 
 
 def claim(database: Path) -> BinaryIO:

@@ -17,6 +17,7 @@ from types import FrameType
 from typing import Any, Protocol
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
 
 from service.basics.errors import BadInput
 from service.config.settings import Config
@@ -26,6 +27,7 @@ from service.ledger.store import claim
 from service.runtime.children import end_with
 from service.runtime.logs import log_to_stderr
 from service.runtime.threads import threads_for
+from service.runtime.tls import Certificate
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +57,7 @@ def serve(config: Config, build: Callable[[Config], Service], log_level: int = l
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65536), most_files))
     log_to_stderr(log_level)
     _settle_memory()
-    _Gunicorn(config, build).run()
+    _Master(_Gunicorn(config, build)).run()
 
 
 def _settle_memory() -> None:
@@ -75,6 +77,21 @@ def check_can_serve(config: Config) -> None:
         socket.create_server(config.listen, family=family).close()
     except OSError as error:
         raise BadInput(f"Cannot listen on {config.listen}: {error.strerror}.") from error
+
+
+class _Master(Arbiter):  # type: ignore[misc]  # gunicorn has no type hints
+    """gunicorn answers several signals by starting a second worker or ending the first, and only one may run tables."""
+
+    def __init__(self, application: BaseApplication) -> None:
+        super().__init__(application)
+        self._had_terminal = os.isatty(2)
+
+    def handle_hup(self) -> None:
+        if self._had_terminal and not os.isatty(2):
+            self.handle_term()
+        log.info("Playing on. A renewed certificate is used without a signal, and other settings need a restart.")
+
+    handle_usr2 = handle_ttin = handle_ttou = handle_winch = lambda _self: None
 
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type hints
@@ -105,7 +122,9 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type 
             "worker_exit": lambda _arbiter, _worker: self._close(),
         }
         if config.tls:
+            certificate = Certificate(config.tls)
             settings |= {"certfile": str(config.tls.certificate), "keyfile": str(config.tls.key)}
+            settings["ssl_context"] = lambda _settings, load: certificate.context(load)
         for name, value in settings.items():
             self.cfg.set(name, value)
 

@@ -4,6 +4,7 @@ gunicorn waits up to two seconds for a peer to close its end, on the thread that
 that has lost its Wi-Fi would stop all tables for that long. Here that wait happens on the connection's own thread.
 """
 
+import signal
 import socket
 import struct
 import time
@@ -13,14 +14,18 @@ from typing import Any
 from gunicorn.util import close_graceful
 from gunicorn.workers.gthread import ThreadWorker
 
-_STALLED_AFTER_S = 30
+STALLED_AFTER_S = 30
 
 
 class Worker(ThreadWorker):  # type: ignore[misc]  # gunicorn has no type hints
+    def init_signals(self) -> None:
+        super().init_signals()
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # `pkill -HUP` reaches the worker as well as its master
+
     def handle(self, conn: Any) -> object:
         if not conn.initialized:  # a request that stops half way must give its thread back
             for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
-                conn.sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _STALLED_AFTER_S, 0))
+                conn.sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STALLED_AFTER_S, 0))
         if (keep := super().handle(conn)) is False:
             close_graceful(conn.sock)
         return keep

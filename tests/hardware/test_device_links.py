@@ -126,6 +126,7 @@ def test_descriptors_above_1023_work_also_after_replugging(new_port, listen, sta
     replug(port, heard)
     heard.device.stop()
     heard = listen(port.url, "zebra_ssi")
+    assert port.read(WAIT_S) == zebra_ssi.SEND_PACKETS
     port.write(SHOES["zebra_ssi"]().pull("As"))
     assert port.read(WAIT_S) == zebra_ssi.ACK
 
@@ -144,6 +145,7 @@ def test_a_device_that_comes_late_or_is_stopped_reports_no_fault(port, listen):
 def test_a_frame_is_acknowledged_only_after_it_is_reported(port, listen):
     early = []
     heard = listen(port.url, "zebra_ssi", before_report=lambda: early.append(port.read(0.05)))
+    assert port.read(WAIT_S) == zebra_ssi.SEND_PACKETS
     port.write(SHOES["zebra_ssi"]().pull("As"))
     assert heard.report() == CardRead("As")
     assert (early, port.read(WAIT_S)) == ([b""], zebra_ssi.ACK)
@@ -153,9 +155,19 @@ def test_a_frame_is_acknowledged_only_after_it_is_reported(port, listen):
 def test_a_report_that_fails_is_not_acknowledged_and_shows_as_offline(port, listen):
     outcomes = iter([0, 1])
     heard = listen(port.url, "zebra_ssi", before_report=lambda: 1 / next(outcomes))
+    assert port.read(WAIT_S) == zebra_ssi.SEND_PACKETS
     port.write(SHOES["zebra_ssi"]().pull("As"))
     assert heard.change() is False
     assert port.read() == b""
+
+
+def test_a_zebra_scanner_is_asked_for_packets_at_first_and_when_it_has_forgotten(port, listen):
+    heard = listen(port.url, "zebra_ssi")
+    assert port.read(WAIT_S) == bytes.fromhex("07 C6 04 00 FF EE 01 FD 41")
+    port.write(b"AS")
+    assert (port.read(WAIT_S), "lost its settings" in heard.device.problem) == (zebra_ssi.SEND_PACKETS, True)
+    port.write(zebra_ssi.frame(zebra_ssi.SCAN, zebra_ssi.FROM_SCANNER, 0x20, b"\x01TD"))
+    assert heard.report() == CardRead("Td")
 
 
 def test_errors_are_counted_and_nothing_shown_or_logged_names_a_card(port, listen, caplog):

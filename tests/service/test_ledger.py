@@ -1,8 +1,10 @@
+import fcntl
 import sqlite3
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +26,28 @@ def path(tmp_path):
 def ledger(path):
     with Ledger(path, create=True) as opened:
         yield opened
+
+
+def test_no_write_can_begin_while_another_connection_commits_and_checkpoints(ledger, path, monkeypatch):
+    """SQLite checkpoints inside COMMIT, after giving up its own write lock."""
+    others_had_to_wait = {}
+
+    def try_a_turn(statement):
+        try:
+            fcntl.flock(log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            others_had_to_wait[statement] = True
+
+    with Path(f"{path}-wal").open("rb") as log:
+        with ledger.store.transaction() as writer:
+            writer.set_trace_callback(try_a_turn)
+        writer.set_trace_callback(None)
+        assert others_had_to_wait == {"COMMIT": True}
+        fcntl.flock(log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        monkeypatch.setattr("service.ledger.store._BUSY_TIMEOUT_S", 0.01)
+        with pytest.raises(DiskFailed, match="keeps it locked"):
+            ledger.append("T1", [Draft("a", {})])
+    assert ledger.append("T1", [Draft("a", {})])[0].seq == 1
 
 
 def test_each_chain_numbers_and_hashes_its_own_entries(ledger):

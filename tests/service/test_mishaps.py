@@ -218,8 +218,10 @@ def test_a_login_or_a_lockout_from_the_wrong_year_ends_when_the_clock_is_put_rig
     staff = Staff(house.ledger)
     staff.add("ann", "dealer", "green baize")
     set_clock(365 * DAY_MS)
+    token, _ = staff.log_in("ann", "green baize")
     for _ in range(FAILURES_TO_LOCK):
         with pytest.raises(Refusal):
             staff.check("ann", "wrong")
     set_clock(0)
     assert staff.check("ann", "green baize").name == "ann"
+    assert staff.holder_of(token) is None

@@ -1,22 +1,21 @@
 """Starting, stopping, failing and recovering, with the real server."""
 
-import datetime
-import ipaddress
 import os
 import resource
 import signal
+import socket
+import ssl
 import stat
-from contextlib import closing
+import sys
+from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 
 import pytest
 import socketio
 import websocket
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
+from hardware.camera.uplink import Uplink
 from hardware.simulators import BeeTekShoe
 from service.basics.clock import HOUR_MS, now_ms
 from service.config.settings import load_config
@@ -128,28 +127,13 @@ def test_sockets_beyond_the_pool_are_refused_and_http_still_answers(make_venue):
     assert venue.get("/api/tables").json() == {"tables": []}
 
 
-def write_certificate(folder):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=pitwatch")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]), False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    (folder / "tls.crt").write_bytes(certificate.public_bytes(pem))
-    (folder / "tls.key").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-
-
-def test_tls_from_the_configuration_carries_pages_and_sockets(make_venue):
+def test_tls_carries_pages_and_sockets_through_a_renewal(make_venue):
     venue = make_venue("tls: {certificate: tls.crt, key: tls.key}\n" + TABLES)
     missing = venue.cli("serve")
     assert (missing.returncode, "tls.crt" in missing.stderr) == (2, True)
-    write_certificate(venue.folder)
-    venue.http.verify = os.fspath(venue.folder / "tls.crt")
+    venue.http.verify = venue.cli("certificate", "127.0.0.1", check=True).stdout.strip()
     venue.start()
+    camera = Uplink(venue.url, "unknown", venue.config.tls.certificate)
     assert "Secure" in venue.post("/api/login", {"user": "dealer", "password": PASSWORD}, None).headers["Set-Cookie"]
     # Socket.IO's own client would share the connection between threads, which OpenSSL does not allow.
     url = f"wss://{venue.config.listen}/socket.io/?EIO=4&transport=websocket"
@@ -162,6 +146,17 @@ def test_tls_from_the_configuration_carries_pages_and_sockets(make_venue):
             line.send(f'42{number}["watch",{{"table":"T1"}}]')
         answers = islice((each for each in messages if each.startswith("43")), 50)
         assert [*answers] == [f"43{number}[{{}}]" for number in range(50)]
+        first, worker = ssl.get_server_certificate(venue.config.listen), worker_of(venue.server.pid)
+        venue.config.tls.key.unlink()
+        assert ssl.get_server_certificate(venue.config.listen) == first
+        venue.cli("certificate", check=True)
+        for process in (venue.server.pid, worker):
+            os.kill(process, signal.SIGHUP)
+        wait_for(lambda: "Playing on" in venue.log_path.read_text())
+        assert ssl.get_server_certificate(venue.config.listen) == venue.config.tls.certificate.read_text() != first
+        for answered in (False, True):  # a worker that knew the old certificate reads the file again
+            camera.send("heartbeat", {"problem": ""})
+            assert camera.refused.is_set() == answered
         venue.send("wager", seat=1, ante=1500, first3=0)
         assert any('"ante":1500' in each for each in messages)
         venue.server.send_signal(signal.SIGTERM)
@@ -169,11 +164,31 @@ def test_tls_from_the_configuration_carries_pages_and_sockets(make_venue):
     assert '"level":"error"' not in venue.log_path.read_text()
 
 
+def test_a_request_that_stops_half_way_over_tls_gives_its_thread_back(make_venue):
+    venue = make_venue("tls: {certificate: tls.crt, key: tls.key}\ntables: []")
+    venue.http.verify = venue.cli("certificate", "127.0.0.1", check=True).stdout.strip()
+    hasty = "from service.runtime import worker; worker.STALLED_AFTER_S = 2; from service.cli import main; main()"
+    venue.start([sys.executable, "-c", hasty])
+    trusting = ssl.create_default_context(cafile=venue.http.verify)
+    with ExitStack() as lines:
+        greeting, *requests = (lines.enter_context(socket.create_connection(venue.config.listen, 60)) for _ in range(3))
+        greeting.sendall(b"\x16\x03\x01")
+        head, body = (lines.enter_context(trusting.wrap_socket(each, server_hostname="127.0.0.1")) for each in requests)
+        head.sendall(b"GET /healthz HT")
+        body.sendall(b"POST /api/login HTTP/1.1\r\nHost: pit\r\nContent-Length: 50\r\n\r\n{")
+        assert (greeting.recv(1), head.recv(1)) == (b"", b"")
+        assert body.makefile("rb").read().startswith(b"HTTP/1.1 400")
+
+
 def test_behind_a_proxy_its_host_and_scheme_count_and_the_metrics_token_opens_only_metrics(make_venue):
     venue = make_venue("behind_proxy: true\nmetrics_token: for-the-scraper-only\n" + TABLES).start()
     proxied = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "pit.example", "Origin": "https://pit.example"}
     reply = venue.post("/api/login", {"user": "dealer", "password": PASSWORD}, None, headers=proxied)
     assert "Secure" in reply.headers["Set-Cookie"]
+    traefik = {"X-Forwarded-Proto": "wss", "X-Forwarded-Host": "pit.example"}
+    for origin, status in (("https://pit.example", 200), ("https://other.example", 400)):
+        opened = venue.get("/socket.io/?EIO=4&transport=polling", None, headers=traefik | {"Origin": origin})
+        assert opened.status_code == status
     venue.play_round()
     scraper = {"Authorization": "Bearer for-the-scraper-only"}
     assert "pitwatch_rounds_total 1.0" in venue.get("/metrics", None, headers=scraper).text

@@ -77,10 +77,10 @@ class Venue:
             for name, role in PEOPLE.items():
                 People(ledger.store).save(Person(name, role, quick_hash))
 
-    def start(self, **options):
+    def start(self, program=(sys.executable, "-m", "service.cli"), **options):
         began_s = time.monotonic()
         with self.log_path.open("a") as log:
-            command = [sys.executable, "-m", "service.cli", "serve", "--config", self.config_path]
+            command = [*program, "serve", "--config", self.config_path]
             self.server = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True, **options)
 
         def ready():
