@@ -1,6 +1,7 @@
 """Reads a house game's file. A mistake is named with its line and what would be right, all mistakes at once."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -18,7 +19,7 @@ from service.games.house.terms import Mistake
 from service.games.house.wagers import Bonus, Wager
 from service.games.money import MAJOR_UNITS
 
-MOST_BYTES = 20_000
+MOST_BYTES = 16 * 1024
 SHIPPED = {path.stem: path for path in sorted(Path(house.__file__).parent.glob("*.yaml"))}
 
 _MOST_MISTAKES = 10
@@ -57,26 +58,22 @@ _PLAINER = {
 
 @cache
 def shipped_game(name: str) -> Definition:
-    return _definition(YamlFile(SHIPPED[name]), SHIPPED[name].name)
+    return read_game(SHIPPED[name])
 
 
 def load_game(name_or_path: str | Path, folder: Path = Path()) -> Definition:
     """A game that ships, by its name, or a game file. A relative path starts from `folder`."""
     if name_or_path in SHIPPED:
         return shipped_game(str(name_or_path))
-    path = folder / Path(name_or_path).expanduser()
-    try:
-        size = path.stat().st_size if path.is_file() else None
-    except (OSError, ValueError):
-        size = None
-    if size is None:
-        raise BadInput(f"{name_or_path} is neither a game file nor a house game that ships ({', '.join(SHIPPED)}).")
-    if size > MOST_BYTES:
-        raise BadInput(f"{path} is too large for a game file: the most is {MOST_BYTES:,} bytes.")
-    return _definition(YamlFile(path), str(path))
+    with suppress(OSError, RuntimeError):
+        if (path := folder / Path(name_or_path).expanduser()).is_file():
+            return read_game(path)
+    raise BadInput(f"{name_or_path} is neither a game file nor a house game that ships ({', '.join(SHIPPED)}).")
 
 
-def _definition(file: YamlFile, source: str) -> Definition:
+def read_game(source: Path | str, text: str | None = None) -> Definition:
+    """Given `text`, as when it was pasted, `source` only names it."""
+    file = YamlFile(source, text, MOST_BYTES)
     if not isinstance(file.content, dict):
         raise BadInput(
             f"{source}, line 1: a game file is a set of keys and values: name, dealer, wagers and decisions."

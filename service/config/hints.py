@@ -13,13 +13,6 @@ from service.basics.errors import BadInput
 from service.basics.problems import Location
 from service.games.registry import game_named
 
-_SYNTAX_HINTS = {
-    "expected <block end>": "indent this line as far as the keys or items beside it, with spaces",
-    "mapping values are not allowed": "check this line's indentation, and put quotes round text that has a colon",
-    "expected '<document start>'": "a line above may lack the space after its colon",
-    "could not find expected ':'": "a line above may lack its colon, or the space after it",
-    "expected ',' or": "a bracket here or above may never be closed",
-}
 _PLAINER = {
     r"Tuple should have at most (\d+) items.*, not (\d+)": r"takes \1 values, not \2 (write 1000, not 1,000)",
     r"Input is not a valid path.*": "must be a path",
@@ -60,7 +53,6 @@ def plainly(location: Location, said: str, content: Any, top: type[BaseModel]) -
 
 
 def with_hints(problem: BadInput, path: Path) -> str:
-    """For a file that is missing, or is not YAML."""
-    hints = [f" ({hint})" for wording, hint in _SYNTAX_HINTS.items() if wording in str(problem)]
+    """For a file that is missing."""
     missing = [] if os.path.lexists(path) else [" Name yours with --config, or make one with `pitwatch init`."]
-    return "".join([str(problem), *hints, *missing])
+    return "".join([str(problem), *missing])

@@ -21,6 +21,14 @@ _MOST_GROWTH = 100  # how many times longer aliases may make a file
 _DEEPEST = 20
 # What the library raises on a tag or a value that it cannot build, such as `!!bool maybe`.
 _UNREADABLE = (YAMLError, ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError)
+_SYNTAX_HINTS = {
+    "'\\t'": "indent with spaces, not tabs",
+    "expected <block end>": "indent this line as far as the keys or items beside it, with spaces",
+    "mapping values are not allowed": "check this line's indentation, and put quotes round text that has a colon",
+    "expected '<document start>'": "a line above may lack the space after its colon",
+    "could not find expected ':'": "a line above may lack its colon, or the space after it",
+    "expected ',' or": "a bracket here or above may never be closed",
+}
 
 
 def _decoded(raw: bytes) -> str:
@@ -68,7 +76,7 @@ class YamlFile:
             self._read(text)
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            hint = " (indent with spaces, not tabs)" if "'\\t'" in str(error.problem) else ""
+            hint = "".join(f" ({hint})" for wording, hint in _SYNTAX_HINTS.items() if wording in str(error.problem))
             raise BadInput(f"{path}, line {line}: {error.problem}{hint}") from error
         except RecursionError:
             raise BadInput(f"{path} is nested too deeply.") from None

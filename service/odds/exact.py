@@ -17,11 +17,19 @@ from service.games.cards import Card
 from service.games.money import Money
 from service.games.three_card_draw.ranking import Category
 from service.games.three_card_draw.settlement import Decision, Paytables
-from service.odds.counting import DEALS, HANDS, KEPT, Integers, deals, showdowns
+from service.odds.counting import HANDS, KEPT, Integers, deals
+from service.odds.dealer import Contest
+from service.odds.dealer import dealer_hands as dealer_of
+from service.odds.dealer import showdowns as counted
 from service.odds.shapes import POSITIONS, hand_of, shape_of
 
 _DECISIONS: tuple[Decision, ...] = ("stand", "draw", "draw", "draw", "fold")
 _FOLD = 4
+DEALS = 49 * 194_580
+
+
+def showdowns() -> Integers:
+    return counted(Contest(4, 0, True)).ways[..., 3:]
 
 
 class Play(NamedTuple):
@@ -150,7 +158,7 @@ def dealt_hands() -> dict[Category, int]:
 def dealer_hands() -> dict[Category, int]:
     """How many of the dealer's 270,725 hands play as each category."""
     deck = deals()
-    return {hand: int(np.diff(deck.dealer_below)[deck.categories == hand].sum()) for hand in Category}
+    return {hand: int(np.diff(dealer_of(4).all_below)[deck.categories == hand].sum()) for hand in Category}
 
 
 def _first3_pays(paytables: Paytables, hands: Integers, dealt: Integers) -> Integers:
@@ -172,4 +180,4 @@ def _seat_covariance(best: Integers) -> float:
         chosen = best == play
         finals = finals + np.bincount(drawn[chosen].ravel(), np.repeat(deck.weights[chosen] / HANDS / 49, 49), levels)
     losing, winning = finals.cumsum() - finals, finals.sum() - finals.cumsum()
-    return float(np.cov(2 * (winning - losing), fweights=np.diff(deck.dealer_below), ddof=0))
+    return float(np.cov(2 * (winning - losing), fweights=np.diff(dealer_of(4).all_below), ddof=0))

@@ -15,7 +15,8 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from service.games.money import Money
-from service.odds import Wager
+from service.odds.exact import Wager
+from service.odds.pricing import Price
 
 Z95 = NormalDist().inv_cdf(0.975)
 
@@ -29,9 +30,10 @@ class Moments(NamedTuple):
     worst: int  # the most that can be lost
 
     @classmethod
-    def of(cls, wager: Wager, covariance: float = 0.0) -> "Moments":
+    def of(cls, wager: Price | Wager, covariance: float = 0.0) -> "Moments":
+        covariance = getattr(wager, "covariance", covariance)
         fourth = sum((gain + wager.edge) ** 4 * chance for gain, chance in wager.results.items())
-        return cls(float(wager.variance), float(fourth), covariance, -min(wager.results))
+        return cls(float(wager.variance), float(fourth), covariance, -int(min(wager.results)))
 
 
 class Interval(NamedTuple):

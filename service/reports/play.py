@@ -13,7 +13,7 @@ from service.games.cards import UNKNOWN
 from service.games.money import Money
 from service.games.three_card_draw.settlement import Decision
 from service.odds import Odds
-from service.odds.counting import DEALS
+from service.odds.exact import DEALS
 from service.odds.shapes import hand_of, shape_of
 
 Loss = tuple[int, int]  # for each unit of Ante and of First 3 wager, times DEALS

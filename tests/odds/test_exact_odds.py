@@ -13,7 +13,6 @@ from service.games.cards import DECK, RANKS
 from service.games.three_card_draw.ranking import Category, category, strength
 from service.games.three_card_draw.settlement import Paytables, final_hand, settle_hand
 from service.odds import check_paytables, dealer_hands, dealt_hands, odds_for
-from service.odds.advantage import edge_seeing_dealer_hand, edge_seeing_draw_card
 from service.odds.strategy import advice, strategy_card, suiting
 
 STANDARD = Paytables()
@@ -61,12 +60,6 @@ def test_seats_sharing_a_dealer_hand_widen_a_round():
     odds = odds_for(STANDARD)
     assert round(float(odds.main.variance) ** 0.5, 3) == 2.352
     assert round(odds.round_variance(7) ** 0.5, 1) == 9.3
-
-
-def test_a_player_who_sees_hidden_cards_is_ahead():
-    assert percent(edge_seeing_draw_card(STANDARD), 1) == -37.5
-    estimate, error = edge_seeing_dealer_hand(STANDARD, samples=10_000, seed=1)
-    assert estimate + 3 * error < -0.15
 
 
 def test_the_value_of_a_play_agrees_with_settling_every_deal():

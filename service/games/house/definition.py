@@ -28,7 +28,7 @@ Stakes = tuple[Money, ...]
 
 # A wager's name becomes a field of commands, views and records and a column of sheets, beside these.
 _TAKEN = (
-    "ask_discard best bet cap cards construct copy correction deal dealer dealer_cards decision dict discard "
+    "ask_discard best_play bet cap cards construct copy correction deal dealer dealer_cards decision dict discard "
     "discard_asked drawn epoch fields final game gaming_day hand hands house id json label main mode name net outcome "
     "paid paytables player question reason round rounds ruling schema seat source sources staked supervisor table time "
     "title type validate venue withheld"

@@ -11,7 +11,7 @@ from service.games.cards import RANKS
 from service.games.house.ranking import Category, Strength, weakest
 
 MOST_PAY = 5000
-_MOST_TO = 20  # the second number in "3 to 2"
+PARTS = 60  # every pay is a whole number of sixtieths, which keeps the odds in integers
 
 _RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace"
 _RANK_NAMES = dict(zip(RANKS, _RANK_WORDS.split(), strict=True))
@@ -64,8 +64,8 @@ def read_pay(written: object) -> Fraction:
     pay = Fraction(int(match[1].replace(",", "")), int(match[2] or 1))
     if pay > MOST_PAY:
         raise ValueError(f"must be at most {MOST_PAY} to 1")
-    if pay.denominator > _MOST_TO:
-        raise ValueError(f"must be odds whose second number is at most {_MOST_TO}, such as 19 to 20")
+    if PARTS % pay.denominator:
+        raise ValueError(f"must be odds whose second number divides {PARTS}, such as 3 to 2, 6 to 5 or 19 to 20")
     return pay
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from service.games.cards import RANKS
 from service.games.three_card_draw.settlement import Decision
 from service.odds.counting import Integers, deals
+from service.odds.dealer import dealer_hands
 from service.surveillance.detectors.deal import Seat, habit, level, level_bonuses, usual_move
 from service.surveillance.detectors.fair_bets import FORFEIT, Proof, Result, bet_on, counted
 
@@ -31,10 +32,10 @@ def _dealer_hands() -> tuple[list[list[NDArray[np.uint64]]], Integers]:
     deck = deals()
     hands = np.fromiter(chain.from_iterable(combinations(range(52), 4)), np.int8).reshape(-1, 4)
     hands = hands[np.argsort(deck.best_level(*hands.T))]
-    counts = np.diff(deck.dealer_below)
+    counts = np.diff(dealer_hands(4).all_below)
     words = counts // 64 + 1
     starts = words.cumsum() - words
-    bits = np.arange(len(hands)) + np.repeat(starts * 64 - deck.dealer_below[:-1], counts)
+    bits = np.arange(len(hands)) + np.repeat(starts * 64 - dealer_hands(4).all_below[:-1], counts)
 
     def marking(chosen: Integers) -> NDArray[np.uint64]:
         marks = np.zeros(words.sum() * 64, bool)

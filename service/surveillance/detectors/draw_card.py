@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.games.three_card_draw.settlement import Decision
-from service.odds.counting import CARDS, KEPT, deals
+from service.odds.counting import CARDS, KEPT
+from service.odds.dealer import dealer_hands
 from service.surveillance.detectors.deal import INDEX, Seat, Three, habit, level, level_bonuses, levels, usual_move
 from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Proof, Result, counted, factor
 
@@ -44,7 +45,7 @@ class _Suited(NamedTuple):
 @cache
 def _values() -> NDArray[np.float64]:
     """What a final hand of each level gains on average, in Antes."""
-    below = deals().dealer_below / deals().dealer_below[-1]
+    below = dealer_hands(4).all_below / dealer_hands(4).all_below[-1]
     return np.asarray(2 * (below[:-1] + below[1:] - 1) + level_bonuses())
 
 

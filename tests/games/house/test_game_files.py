@@ -137,7 +137,7 @@ def test_a_least_hand_is_read_as_people_write_it(least, just, not_quite):
         ("{bet: 1}", "{bet: 1}\n  call: {bet: 1}", "line 36: decisions.call: does the same as play"),
         ("{bet: 1}", "1", "line 35: decisions.play: must be a set of keys and values, as in `play: {bet: 1}`"),
         ("{bet: 1}", "!!python/object/apply:os.getpid []", "line 35: "),
-        ("dealer:", "#" * 20_000 + "\ndealer:", "too large"),
+        ("dealer:", "#" * 20_000 + "\ndealer:", "too large: the limit is 16 KB"),
     ],
     ids=lambda text: text[:30],
 )
