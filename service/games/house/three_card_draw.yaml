@@ -2,8 +2,7 @@
 name: three_card_draw
 title: Three Card Draw Poker
 
-dealer:
-  cards: 4                  # and plays the best three
+dealer: {cards: 4}          # and plays the best three
 
 wagers:
   ante:
@@ -15,6 +14,7 @@ wagers:
     pays: 1 to 1
   first3:
     title: First 3 Bonus
+    label: First 3
     placed: optional
     judged_on: first_three
     paytable:

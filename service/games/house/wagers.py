@@ -52,12 +52,17 @@ class Titled(Model):
 class Payout(Titled):
     """One line of a seat's result."""
 
+    label: Title | None = None  # a shorter title, for the tablet
     paytable: Annotated[Paytable, PlainValidator(_paytable), PlainSerializer(_paytable_as_json)] = ()
     judged_on: Annotated[JudgedOn, one_of("first_three", "kept_cards", "final_hand")] = "final_hand"
     paid: Annotated[Literal["always", "on_a_win"], one_of("always", "on_a_win")] = "always"
     if_dealer_does_not_qualify: Annotated[Literal["win", "push", "compare"], one_of("win", "push", "compare")] = (
         "compare"
     )
+
+    @property
+    def called(self) -> str:
+        return self.label or self.title
 
     @property
     def stake(self) -> str:
