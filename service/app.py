@@ -16,6 +16,7 @@ from service.ledger.staff import Staff
 from service.ledger.store import DiskFailed, claim
 from service.runtime.children import Child
 from service.runtime.daily_backup import DailyBackup
+from service.runtime.summarising import Summarising
 from service.runtime.threads import most_sockets
 from service.tables.floor import Floor
 from service.web.access import guard
@@ -32,12 +33,14 @@ from service.web.pit import install_pit
 from service.web.proxy import behind_proxy
 from service.web.push import Pusher
 from service.web.rate import Rates
+from service.web.returns import returns
 from service.web.socket_limit import SocketLimit, new_socketio
 from service.web.sockets import install_sockets, table_topic
+from service.web.trials import trials
 
 log = logging.getLogger(__name__)
 
-BLUEPRINTS = (api, audit, rounds, cameras, operations, pages)
+BLUEPRINTS = (api, audit, trials, returns, rounds, cameras, operations, pages)
 
 
 class Worker(Protocol):
@@ -76,6 +79,7 @@ class Service:
         self.workers: list[Worker] = [pusher, floor, limit, board, venue_cameras]
         if any(table.game == "three_card_draw" for table in config.tables):
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
+        self.workers.append(Summarising(config, ledger))
         if config.backups:
             self.workers.append(DailyBackup(config, ledger))
 

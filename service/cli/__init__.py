@@ -21,6 +21,7 @@ COMMANDS = {
     "read-cards": "read_cards:read_cards",
     "report": "report:report",
     "restore": "backup:restore",
+    "return": "monthly_return:monthly_return",
     "scan": "scan:scan",
     "serve": "serve:serve",
     "settle": "settle:settle",

@@ -33,17 +33,6 @@ def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
         return
 
     from service.reports.outline import document_of
+    from service.reports.printing import printed
 
-    document = document_of(survey, now_ms())
-    if pdf:
-        from service.reports.pdf import as_pdf
-
-        click.echo(as_pdf(document), nl=False)
-    elif html:
-        from service.reports.page import as_html
-
-        click.echo(as_html(document).encode())
-    else:
-        from service.reports.text import as_text
-
-        click.echo(as_text(document), nl=False)
+    click.echo(printed(document_of(survey, now_ms()), "pdf" if pdf else "html" if html else None), nl=False)

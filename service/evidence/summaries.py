@@ -55,6 +55,7 @@ class Kind(Generic[T]):
     shape: type[T]
     summarise: Callable[[Sequence[ClosedRound], Calendar], Mapping[str, T]]
     """From one table's rounds on one gaming day in one mode, in the order closed: a summary for each key."""
+    tells_of_cards: bool = True  # if not, it takes in even the rounds that a deck yet to be dealt keeps from exports
 
     @property
     def label(self) -> str:
@@ -97,8 +98,7 @@ def read_summaries(
         for place in sorted(extents.keys() | later.keys()):
             if not (first_day <= place.day <= last_day and has_table(place.table)):
                 continue
-            closing = snapshot.last_closings.get(place.table)
-            end, extent = closing.id if closing else 0, extents.get(place)
+            end, extent = _last_released(snapshot, place.table) if kind.tells_of_cards else as_of, extents.get(place)
             found: Iterable[tuple[str, T]] = ()
             if extent and place not in later and extent.through <= as_of and extent.last_closing <= end:
                 rounds = extent.rounds
@@ -215,6 +215,11 @@ def _usable(ledger: Ledger, calendar: Calendar, *kinds: Kind[Any]) -> Iterator[S
     with reading_summaries(ledger.store.path) as file, empty_summaries() as empty:
         fits = set(_recipe(calendar, kinds)) <= set(file.mark.recipe.split()) and _is_of(ledger, file.mark)
         yield file if fits else empty
+
+
+def _last_released(snapshot: Snapshot, table: str) -> int:
+    closing = snapshot.last_closings.get(table)
+    return closing.id if closing else 0
 
 
 def _parsed(kind: Kind[T], stored: Iterable[tuple[str, bytes]]) -> list[tuple[str, T]]:

@@ -103,10 +103,24 @@ def trial_named(trials: Iterable[Trial], name: str) -> Trial:
     raise BadInput(f"There is no trial named {name!r}. {hint}")
 
 
+def statements_of(entries: Iterable[Entry], name: str) -> list[Entry]:
+    """A trial's declaration and its amendments, among the declarations of all."""
+    return [entry for entry in entries if name_key(entry.data["name"]) == name_key(name)]
+
+
 def add_trial(
-    ledger: Ledger, config: Config, fields: Mapping[str, object], by: str = "", *, amend: bool = False
+    ledger: Ledger,
+    config: Config,
+    fields: Mapping[str, object],
+    by: str = "",
+    *,
+    amend: bool = False,
+    seen: int | None = None,
 ) -> Trial:
-    """Records a trial from the fields of `Terms`, as typed. Raises BadInput, naming every problem with them."""
+    """Records a trial from the fields of `Terms`, as typed. Raises BadInput, naming every problem with them.
+
+    `seen` is the event of the statement that an amendment was written over.
+    """
     try:
         terms = Terms.model_validate(fields)
     except ValidationError as error:
@@ -121,7 +135,11 @@ def add_trial(
     with ledger.transaction():
         trials = trials_of(ledger)
         if amend:
-            trial_named(trials, trial.name)
+            if trial_named(trials, trial.name) == trial:
+                return trial
+            last = statements_of(ledger.entries(TRIAL_DECLARED), trial.name)[-1]
+            if seen not in (None, last.id):
+                raise BadInput(f"{last.actor or 'Somebody'} has amended this trial meanwhile. Open it again.")
         elif any(name_key(each.name) == name_key(trial.name) for each in trials):
             raise BadInput(f"There is already a trial named {trial.name!r}. Choose another name, or amend that one.")
         ledger.append(VENUE, [Draft(TRIAL_DECLARED, trial.model_dump(mode="json"))], by)

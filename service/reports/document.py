@@ -93,3 +93,15 @@ class Document(NamedTuple):
     banner: str  # on every page, unless the play was live
     footer: str
     sections: Sequence[Section]
+
+
+BANNERS = {
+    "live": "",
+    "simulated": "SIMULATED PLAY: these rounds were not played by real people",
+    "practice": "PRACTICE PLAY: these rounds were not played for real stakes",
+}
+
+
+def signatures(what: str) -> Signatures:
+    statement = f"This {what} follows no regulator's format, and claims no regulator's approval."
+    return Signatures(statement, ("Prepared by", "Reviewed by"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from service.basics.formatting import counted, money, number, percent, span
 from service.odds.intervals import EdgeTally
-from service.reports.document import Block, Signatures, Text, Tile, Tiles
+from service.reports.document import Block, Text, Tile, Tiles
 from service.reports.figures import Figures
 from service.reports.play import in_money
 from service.reports.survey import Survey
@@ -170,8 +170,3 @@ def limits(survey: Survey) -> Iterator[Block]:
         "the command pitwatch verify does that, for a ledger or a bundle.",
         "The record.",
     )
-
-
-def signatures() -> Iterator[Block]:
-    statement = "This report follows no regulator's format, and claims no regulator's approval."
-    yield Signatures(statement, ("Prepared by", "Reviewed by"))

@@ -4,14 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from service.basics.formatting import clipped, money, natural_order, number
 from service.reports import drop, findings, incidents, results, scope
-from service.reports.document import Block, Document, Section, Table
+from service.reports.document import BANNERS, Block, Document, Section, Table, signatures
 from service.reports.survey import Survey
-
-_BANNERS = {
-    "live": "",
-    "simulated": "SIMULATED PLAY: these rounds were not played by real people",
-    "practice": "PRACTICE PLAY: these rounds were not played for real stakes",
-}
 
 
 def document_of(survey: Survey, prepared_ms: int) -> Document:
@@ -31,13 +25,13 @@ def document_of(survey: Survey, prepared_ms: int) -> Document:
         "What the data can and cannot show": findings.limits(survey),
         "Registers": incidents.registers(survey),
         "Day by day": results.daily_figures(survey) if played else (),
-        "Signatures": findings.signatures(),
+        "Signatures": [signatures("report")],
     }
     sections = [Section(title, blocks) for title, part in parts.items() if (blocks := list(part))]
     title = f"Trial report: {history.trial.name}" if history.trial else "Report on play"
     about = ["Three Card Draw Poker", clipped(", ".join(survey.venues), 200), scope.days_played(survey)]
     footer = " · ".join(filter(None, (clipped(title, 45), clipped(about[1], 30), about[2])))
-    return Document(title, " · ".join(filter(None, about)), _BANNERS[history.mode], footer, sections)
+    return Document(title, " · ".join(filter(None, about)), BANNERS[history.mode], footer, sections)
 
 
 def _other_games(survey: Survey) -> Iterator[Block]:

@@ -1,9 +1,6 @@
 """The auditor's pages. Reports and downloads are made by the command line, in another process, never in this one."""
 
 import codecs
-import os
-import re
-from collections.abc import Iterator
 from typing import IO, Annotated
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
@@ -12,18 +9,18 @@ from pydantic import BaseModel, Field
 
 from service.basics.errors import BadInput
 from service.basics.formatting import money, natural_order
-from service.evidence.exports.downloads import DOWNLOADS, Download
+from service.evidence.exports.downloads import DOWNLOADS, PDF, Download
 from service.evidence.listing import list_rounds
 from service.evidence.selection import EventId, Selection, selection_from
-from service.evidence.trials import add_trial, trials_of
+from service.evidence.trials import trials_of
 from service.games.game import Refusal
 from service.games.money import Money
 from service.games.shapes import Record, is_for_money
 from service.ledger.entry import VENUE
 from service.tables.past import require_closed
-from service.web.access import OFFICE, allow, user
+from service.web.access import OFFICE, allow
 from service.web.context import parts
-from service.web.jobs import run_job
+from service.web.jobs import as_attachment, as_page, run_job
 
 audit = Blueprint("audit", __name__)
 
@@ -37,9 +34,6 @@ _FILTERS = {
     "mode": "mode",
     "as-of": "as_of",
 }
-_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
-_PDF = Download("PDF", ".pdf", "application/pdf")
-_BLOCK_BYTES = 1 << 18
 
 
 class _Paging(BaseModel):
@@ -111,34 +105,16 @@ def go_to_round() -> ResponseReturnValue:
     return redirect(url_for("rounds.show", table_id=wanted.table, number=wanted.round))
 
 
-@audit.route("/audit/trials", methods=["GET", "POST"])
-@allow(*OFFICE)
-def trials() -> ResponseReturnValue:
-    ledger, config, form, problem = parts().ledger, parts().config, request.form, ""
-    if request.method == "POST":
-        fields = {name: form.get(name, "") for name in ("name", "proprietor", "licence", "first_day", "last_day")}
-        try:
-            add_trial(ledger, config, fields | {"tables": form.getlist("tables")}, user().name)
-            return redirect(url_for(".trials"), 303)
-        except BadInput as error:
-            problem = str(error)
-    tables = [table.id for table in config.tables]
-    page = render_template("audit_trials.html", trials=trials_of(ledger), tables=tables, form=form, problem=problem)
-    return page, (400 if problem else 200)
-
-
 @audit.get("/audit/report")
 @allow(*OFFICE)
 def report() -> Response:
-    page = Response(_blocks(_run("report", "--html")), mimetype="text/html")
-    page.headers["Content-Security-Policy"] = _REPORT_POLICY
-    return page
+    return as_page(_run("report", "--html"))
 
 
 @audit.get("/audit/report.pdf")
 @allow(*OFFICE)
 def report_pdf() -> Response:
-    return _attachment(_run("report", "--pdf"), "report", _PDF)
+    return _attachment(_run("report", "--pdf"), "report", PDF)
 
 
 @audit.get("/audit/export/<format_name>")
@@ -156,17 +132,5 @@ def _run(*words: str) -> IO[bytes]:
     return run_job(*words, *(f"--{name}={text}" for name, text in _filters().items()))
 
 
-def _blocks(file: IO[bytes], start: bytes = b"") -> Iterator[bytes]:
-    with file:
-        yield start
-        while block := file.read(_BLOCK_BYTES):
-            yield block
-
-
 def _attachment(file: IO[bytes], what: str, download: Download, start: bytes = b"") -> Response:
-    words = [parts().config.venue, what, *(f"{name} {text}" for name, text in _filters().items())]
-    name = "-".join(re.findall(r"[A-Za-z0-9]+", " ".join(words)))[:150] + download.suffix
-    response = Response(_blocks(file, start), mimetype=download.media_type)
-    response.content_length = len(start) + os.fstat(file.fileno()).st_size
-    response.headers.set("Content-Disposition", "attachment", filename=name)
-    return response
+    return as_attachment(file, [what, *(f"{name} {text}" for name, text in _filters().items())], download, start)

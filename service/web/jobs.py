@@ -1,17 +1,25 @@
 """Runs a report or an export as the command line would, in another process, one at a time."""
 
+import os
+import re
 import subprocess
 import tempfile
 import threading
+from collections.abc import Iterator, Sequence
 from typing import IO
 
+from flask import Response
+
 from service.basics.errors import BadInput
+from service.evidence.exports.downloads import Download
 from service.games.game import Refusal
 from service.runtime.children import child_environment, command_line
 from service.web.context import parts
 
 _MOST_WAITING = 6
 _LONGEST_S = 15 * 60
+_BLOCK_BYTES = 1 << 18
+_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
 
 _queue = threading.Semaphore(_MOST_WAITING)
 _running = threading.Lock()
@@ -48,3 +56,25 @@ def run_job(*words: str) -> IO[bytes]:
     job.check_returncode()
     output.seek(0)
     return output
+
+
+def as_page(report: IO[bytes]) -> Response:
+    page = Response(_blocks(report), mimetype="text/html")
+    page.headers["Content-Security-Policy"] = _REPORT_POLICY
+    return page
+
+
+def as_attachment(file: IO[bytes], words: Sequence[str], download: Download, start: bytes = b"") -> Response:
+    """Named by the venue and these words."""
+    name = "-".join(re.findall(r"[A-Za-z0-9]+", " ".join([parts().config.venue, *words])))[:150] + download.suffix
+    response = Response(_blocks(file, start), mimetype=download.media_type)
+    response.content_length = len(start) + os.fstat(file.fileno()).st_size
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response
+
+
+def _blocks(file: IO[bytes], start: bytes = b"") -> Iterator[bytes]:
+    with file:
+        yield start
+        while block := file.read(_BLOCK_BYTES):
+            yield block

@@ -34,6 +34,8 @@ WHO_MAY = {
     "GET /audit/export/<format_name>": OFFICE,
     "GET /audit/report": OFFICE,
     "GET /audit/report.pdf": OFFICE,
+    "GET /audit/returns": OFFICE,
+    "GET /audit/returns/<month>/<form>": OFFICE,
     "GET /audit/round": OFFICE,
     "GET /audit/trials": OFFICE,
     "GET /chips": OFFICE,
@@ -65,6 +67,7 @@ WHO_MAY = {
     "POST /api/pit/people/active": SUPERVISOR,
     "POST /api/pit/people/password": SUPERVISOR,
     "POST /api/tables/<table_id>/commands": {"dealer", "supervisor"},
+    "POST /audit/returns": OFFICE,
     "POST /audit/trials": OFFICE,
 }
 WHO_MAY_EMIT = {"watch": EVERYBODY, "watch_floor": OFFICE}

@@ -9,6 +9,7 @@ class Download(NamedTuple):
     media_type: str
 
 
+PDF = Download("PDF", ".pdf", "application/pdf")
 DOWNLOADS = {
     "csv": Download("CSV", ".csv", "text/csv"),
     "xlsx": Download("XLSX", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),

@@ -1,0 +1,71 @@
+"""`pitwatch return`: a month's drop, win and hold, as filed."""
+
+import json
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from service.basics.errors import BadInput
+from service.cli.options import config_option
+
+if TYPE_CHECKING:
+    from service.config.settings import Config
+    from service.reports.returns.filing import Return
+
+
+@click.command("return")
+@click.argument("month", required=False, metavar="[YYYY-MM]")
+@click.option("--json", "form", flag_value="json", help="Print it as JSON.")
+@click.option("--pdf", "form", flag_value="pdf", help="Print it as a PDF.")
+@click.option("--xlsx", "form", flag_value="xlsx", help="Print it as a workbook.")
+@click.option("--html", "form", flag_value="html", help="Print it as one self-contained page.")
+@click.option("--file", "to_file", is_flag=True, help="File it, or its restatement. That cannot be undone.")
+@click.option("--filing", type=click.IntRange(1), metavar="N", help="The month's Nth filing.  [default: the last]")
+@click.option("--by", default="", hidden=True)
+@click.option("--shown", default="", hidden=True)
+@config_option
+def monthly_return(
+    config: "Config", month: str | None, form: str | None, to_file: bool, filing: int | None, by: str, shown: str
+) -> None:
+    """Print a month's return of drop, win and hold, or file it. With no month, list the months."""
+    from service.evidence.snapshot import Snapshot
+    from service.ledger.ledger import Ledger
+    from service.reports.returns.filing import Returns
+
+    if not month and (to_file or filing or form not in (None, "json")):
+        raise BadInput("Name the month, as in `pitwatch return 2026-03`.")
+    if form in ("pdf", "xlsx") and sys.stdout.isatty():
+        raise BadInput(f"That cannot be shown in a terminal. Send it to a file: pitwatch return ... > return.{form}")
+    with Ledger(config.database) as ledger:
+        returns = Returns(Snapshot(ledger, config, delayed=False), month)
+        if not month:
+            _list([returns.of(each) for each in returns.months()], config.currency, form == "json")
+            return
+        if to_file:
+            click.echo("Filed." if returns.file(month, by, shown) else "These figures are filed already.", err=True)
+            returns = Returns(Snapshot(ledger, config, delayed=False), month)
+        _print(returns.of(month, filing), form, config)
+
+
+def _list(returns: list["Return"], currency: str, as_json: bool) -> None:
+    from service.basics.formatting import money
+    from service.reports.returns.forms import heading_json
+
+    months = list(map(heading_json, returns))
+    lines = [f"{each['month']}  {each['status']:<10} win {money(each['win'], currency)}" for each in months]
+    click.echo(json.dumps(months, indent=2) if as_json else "\n".join(lines) or "Nothing has been played.")
+
+
+def _print(report: "Return", form: str | None, config: "Config") -> None:
+    from service.evidence.exports.output import output_to
+    from service.reports.printing import printed
+    from service.reports.returns import forms
+
+    with output_to(None) as file:
+        if form == "json":
+            file.write(f"{json.dumps(forms.as_json(report), indent=2)}\n".encode())
+        elif form == "xlsx":
+            forms.write_xlsx(file, report, config.calendar)
+        else:
+            file.write(printed(forms.document_of(report, config.calendar), form))

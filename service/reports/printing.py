@@ -1,0 +1,18 @@
+"""A document in any of its forms. Each renderer is loaded only when it is wanted."""
+
+from service.reports.document import Document
+
+
+def printed(document: Document, form: str | None) -> bytes:
+    """`form` is `pdf` or `html`, or None for the first section as text."""
+    if form == "pdf":
+        from service.reports.pdf import as_pdf
+
+        return as_pdf(document)
+    if form == "html":
+        from service.reports.page import as_html
+
+        return as_html(document).encode()
+    from service.reports.text import as_text
+
+    return as_text(document).encode()
