@@ -4,41 +4,56 @@ from pathlib import Path
 
 import click
 
+from service.basics.formatting import counted
 from service.cli.options import config_option
 from service.config.settings import Config
+from service.games.game import alert
 from service.ledger import backup as backups
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
+from service.ledger.whole_files import alone_in
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
 @click.option("--to", "folder", type=_FOLDER, help="Another folder than the configured one. Nothing there is deleted.")
+@click.option("--daily", is_flag=True, help="Store only what the folder's earlier daily backups lack.")
 @config_option
-def backup(folder: Path | None, config: Config) -> None:
+def backup(folder: Path | None, daily: bool, config: Config) -> None:
     """Copy the ledger while tables play, check the copy, and sign a checkpoint beside it."""
     from service.evidence.exports.bundle import write_checkpoint
 
     schedule = None if folder else config.backups
     folder = folder or (schedule.folder if schedule else config.database.parent / "backups")
-    with Ledger(config.database) as ledger:
-        copy = backups.back_up(ledger, folder)
+    with Ledger(config.database) as ledger, alone_in(folder):
+        copy, mended = backups.back_up_daily(ledger, folder) if daily else (backups.back_up(ledger, folder), [])
         click.echo(copy)
         write_checkpoint(ledger, config, checkpoint := copy.with_suffix(".checkpoint.zip"))
         click.echo(checkpoint)
-        ledger.append(VENUE, [Draft(backups.BACKUP_MADE, {"file": copy.name, "scheduled_folder": bool(schedule)})])
+        drafts = [Draft(backups.BACKUP_MADE, {"file": copy.name, "scheduled_folder": bool(schedule)})]
+        if mended:
+            found = f"The daily backups had {counted(len(mended), 'damaged or missing part')}, now written again."
+            click.echo(message := f"{found} Check the disk that holds {folder}.", err=True)
+            raised = alert("backup_mended", message)
+            drafts.append(Draft(raised.type, raised.data))
+        ledger.append(VENUE, drafts)
         if schedule:
             backups.prune(ledger, folder, schedule.keep)
 
 
 @click.command()
 @click.argument("backup_file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--another-venue", is_flag=True, help="Restore it even if it is not a backup of the ledger that is there."
+)
 @config_option
-def restore(backup_file: Path, config: Config) -> None:
+def restore(backup_file: Path, another_venue: bool, config: Config) -> None:
     """Put a backup in the ledger's place. The service must be stopped, and the old ledger is kept beside it."""
-    if kept := backups.restore(backup_file, config.database):
-        click.echo(f"The ledger that was there is kept as {kept}.", err=True)
+    kept, was_another_venue = backups.restore(backup_file, config.database, another_venue=another_venue)
+    if kept:
+        whose = ", which was another venue's than this backup's," * was_another_venue
+        click.echo(f"The ledger that was there{whose} is kept as {kept}.", err=True)
     if not config.signing_key_path.exists():
         click.echo(
             f"Warning: backups do not hold the signing key. Put your copy at {config.signing_key_path}, "

@@ -1,21 +1,33 @@
-"""Backups, made while tables play, and restoring one. Neither ever overwrites a ledger."""
+"""Backups, made while tables play, and restoring one. Neither ever overwrites a ledger.
 
-import os
+A backup is a whole copy in one file, or a daily one that shares its parts with the others in its folder. Both hold
+live cards, so they are as private as the ledger.
+"""
+
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from service.basics.clock import now_ms, utc_text
 from service.basics.errors import BadInput
+from service.ledger import backup_parts
+from service.ledger.closed import ROUND_CLOSED
 from service.ledger.integrity import check_whole
-from service.ledger.ledger import Ledger
+from service.ledger.ledger import EPOCH_BEGAN, Ledger
 from service.ledger.store import claim
+from service.ledger.whole_files import draft_in, put_in_place
 
 BACKUP_MADE = "backup_made"
 
 _SIDE_FILES = ("-wal", "-shm")
+_ZIP, _GZIP = b"PK", b"\x1f\x8b"
+
+
+class Restored(NamedTuple):
+    kept: Path | None  # where the ledger that was there now is
+    was_another_venue: bool
 
 
 def _stamp() -> str:
@@ -23,73 +35,104 @@ def _stamp() -> str:
     return f"{utc_text(now).replace('-', '').replace(':', '').removesuffix('Z')}{now % 1000:03d}Z"
 
 
-@contextmanager
-def _draft_in(folder: Path) -> Iterator[Path]:
-    """A private place for a file that gets its real name only when it is whole."""
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as scratch:
-            yield Path(scratch, "ledger.db")
-    except OSError as error:
-        raise BadInput(f"{error.filename or folder}: {error.strerror}") from error
+def _new_name(ledger: Ledger, folder: Path, suffix: str) -> Path:
+    return folder / f"pitwatch-{ledger.venue_id}-{_stamp()}{suffix}"
 
 
-def _put_in_place(draft: Path, target: Path) -> None:
-    with draft.open("rb") as file:
-        os.fsync(file.fileno())
-    draft.rename(target)
-    folder = os.open(target.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+def _backups(ledger: Ledger, folder: Path) -> list[Path]:
+    """This venue's, oldest first by the ledger's own record: the times in their names may come from a wrong clock.
+
+    Those that it does not know were made before its last restore.
+    """
+    made = {entry.data["file"]: entry.id for entry in ledger.entries(BACKUP_MADE)}
+    restored = ledger.latest(EPOCH_BEGAN)[0].id
+    found = folder.glob(f"pitwatch-{ledger.venue_id}-*Z.*")
+    backups = (path for path in found if path.suffixes in ([".db"], [backup_parts.SUFFIX]))
+    return sorted(backups, key=lambda path: (made.get(path.name, restored), path.name))
+
+
+def _dailies(ledger: Ledger, folder: Path) -> list[Path]:
+    return [path for path in _backups(ledger, folder) if path.suffix == backup_parts.SUFFIX]
 
 
 def back_up(ledger: Ledger, folder: Path) -> Path:
-    """A checked copy of the ledger. It holds live cards, so it is as private as the ledger."""
-    target = folder / f"pitwatch-{ledger.venue_id}-{_stamp()}.db"
-    with _draft_in(folder) as draft:
+    """A checked copy of the ledger."""
+    target = _new_name(ledger, folder, ".db")
+    with draft_in(folder) as draft:
         ledger.store.copy_to(draft)
         with Ledger(draft) as copy:
             check_whole(copy)
-        _put_in_place(draft, target)
+        put_in_place(draft, target)
     return target
+
+
+def back_up_daily(ledger: Ledger, folder: Path) -> tuple[Path, list[Path]]:
+    """The backup, and the earlier parts that were found damaged and written again."""
+    target = _new_name(ledger, folder, backup_parts.SUFFIX)
+    return target, backup_parts.write_daily(ledger, target, _dailies(ledger, folder))
 
 
 def prune(ledger: Ledger, folder: Path, keep: int) -> None:
     """Deletes this venue's oldest backups. Checkpoints are small and are evidence, so they all stay."""
-    for old in sorted(folder.glob(f"pitwatch-{ledger.venue_id}-*Z.db"))[:-keep]:
+    for old in _backups(ledger, folder)[:-keep]:
         old.unlink()
+    if dailies := _dailies(ledger, folder):
+        backup_parts.drop_unused_parts(folder, ledger.venue_id, dailies)
 
 
-def restore(backup: Path, database: Path) -> Path | None:
-    """Puts a backup in the database's place, in a new epoch. Gives the name under which the old database was kept."""
-    with claim(database), _draft_in(database.parent) as draft:
-        draft.touch(mode=0o600)
-        shutil.copyfile(backup, draft)
-        if draft.stat().st_size == 0:
-            raise BadInput(f"{backup} is empty.")
-        with draft.open("rb") as file:
-            if file.read(2) == b"PK":
-                raise BadInput(f"{backup} is a ZIP file, such as a checkpoint. A backup's name ends in .db.")
-        if (log := Path(f"{backup}-wal")).exists():  # a ledger that was set aside, or copied after a crash
-            shutil.copyfile(log, f"{draft}-wal")
+def restore(backup: Path, database: Path, *, another_venue: bool = False) -> Restored:
+    """Puts a backup in the database's place, in a new epoch."""
+    with claim(database), draft_in(database.parent) as draft:
         try:
-            _begin_again(draft)
+            _unpack(backup, draft)
+            with Ledger(draft) as ledger:
+                check_whole(ledger)
+                is_foreign = _is_foreign(backup, ledger, database, another_venue)
+                with ledger.store.transaction() as writer:
+                    writer.execute("DELETE FROM logins")  # some may have been ended since the backup
+                    ledger.begin_epoch("restored")
         except BadInput as problem:
             cause = str(problem).replace(str(draft), str(backup)).rstrip(".")
             raise BadInput(f"{cause}. Nothing was restored.") from problem
         kept = _set_aside(database)
-        _put_in_place(draft, database)
-    return kept
+        put_in_place(draft, database)
+    return Restored(kept, is_foreign)
 
 
-def _begin_again(draft: Path) -> None:
-    with Ledger(draft) as ledger:
-        check_whole(ledger)
-        with ledger.store.transaction() as writer:
-            writer.execute("DELETE FROM logins")  # some may have been ended since the backup
-            ledger.begin_epoch("restored")
+def _unpack(backup: Path, draft: Path) -> None:
+    with backup.open("rb") as file:
+        start = file.read(2)
+    if not start:
+        raise BadInput(f"{backup} is empty")
+    if start == _ZIP:
+        raise BadInput(f"{backup} is a ZIP file, such as a checkpoint. A backup's name ends in .db or .daily")
+    if start == _GZIP:
+        backup_parts.rebuild(backup, draft)
+        return
+    draft.touch(mode=0o600)
+    shutil.copyfile(backup, draft)
+    if (log := Path(f"{backup}-wal")).exists():  # a ledger that was set aside, or copied after a crash
+        shutil.copyfile(log, f"{draft}-wal")
+
+
+def _is_foreign(backup: Path, restored: Ledger, database: Path, is_meant: bool) -> bool:
+    """A ledger with no rounds, as a new server has, may give way to any venue's. So may one that cannot be read."""
+    # Read only, so that the file is kept exactly as it is, however old or damaged.
+    query = """
+        SELECT json_extract(data, '$.venue_id'), EXISTS (SELECT 1 FROM events WHERE type = ?)
+        FROM events WHERE type = ? ORDER BY id DESC LIMIT 1
+    """
+    try:
+        with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as there:
+            venue_id, has_rounds = there.execute(query, [ROUND_CLOSED, EPOCH_BEGAN]).fetchone() or (None, False)
+    except sqlite3.Error:
+        return False
+    if venue_id not in (None, restored.venue_id) and has_rounds and not is_meant:
+        raise BadInput(
+            f"{backup} is a backup of another venue's ledger ({restored.venue_id}), and this venue's ({venue_id}) has "
+            "rounds of its own. Check the file and --config. To restore it all the same, give --another-venue"
+        )
+    return venue_id not in (None, restored.venue_id)
 
 
 def _set_aside(database: Path) -> Path | None:

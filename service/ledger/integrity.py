@@ -1,10 +1,11 @@
 """Checks that the database is sound before tables run on it, or before it is trusted as a backup.
 
-Start-up must stay quick at any size, so a large file has only the end of each chain checked then. Each backup checks
-the whole file, and `pitwatch verify` the whole history.
+Start-up must stay quick at any size, so a large file has only the end of each chain checked then. A whole backup checks
+the whole file, daily backups a part at a time, and `pitwatch verify` the whole history.
 """
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 
 from service.basics.errors import BadInput
 from service.ledger.entry import GENESIS, Entry, chain_hash
@@ -18,31 +19,35 @@ def check_at_start(ledger: Ledger) -> None:
     if ledger.store.path.stat().st_size <= _CHECK_WHOLE_UP_TO_BYTES:
         _check_file(ledger)
     for chain in ledger.chains():
-        first, *rest = reversed(ledger.chain_latest(chain, count=_TAIL))
-        if first.seq == 1:
-            _check_links(ledger, GENESIS, [first, *rest])
-        else:
-            _check_links(ledger, first.hash, rest)
+        deque(linked(ledger, reversed(ledger.chain_latest(chain, count=_TAIL))), 0)
 
 
 def check_whole(ledger: Ledger) -> None:
     _check_file(ledger)
-    for chain in ledger.chains():
-        _check_links(ledger, GENESIS, ledger.chain(chain))
+    deque(linked(ledger, ledger.entries()), 0)
 
 
 def _check_file(ledger: Ledger) -> None:
     ((finding,),) = ledger.store.rows("PRAGMA quick_check(1)")
     if finding != "ok":
-        raise _damaged(ledger, finding.splitlines()[-1])
+        raise damaged(ledger, finding.splitlines()[-1])
 
 
-def _check_links(ledger: Ledger, link: str, entries: Iterable[Entry]) -> None:
+def linked(ledger: Ledger, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Passes on a run of entries, as long as each follows from the one before it in its chain."""
+    links: dict[str, str] = {}
     for entry in entries:
+        link = links.get(entry.chain) or _link_before(ledger, entry)
         if chain_hash(link, entry.body) != entry.hash:
-            raise _damaged(ledger, f"event {entry.seq} of {entry.chain} does not follow from the one before")
-        link = entry.hash
+            raise damaged(ledger, f"event {entry.seq} of {entry.chain} does not follow from the one before")
+        links[entry.chain] = entry.hash
+        yield entry
 
 
-def _damaged(ledger: Ledger, finding: str) -> BadInput:
+def _link_before(ledger: Ledger, entry: Entry) -> str:
+    rows = ledger.store.rows("SELECT hash FROM events WHERE chain = ? AND seq = ?", [entry.chain, entry.seq - 1])
+    return str(rows[0][0]) if rows else GENESIS
+
+
+def damaged(ledger: Ledger, finding: str) -> BadInput:
     return BadInput(f"The ledger {ledger.store.path} is damaged: {finding}. Keep the file, and restore a sound backup.")

@@ -86,7 +86,7 @@ class Ledger:
                 entries.append(Entry(*fields, link, orjson.dumps(draft.sealed).decode() if draft.sealed else None))
             writer.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
             if receipt:
-                writer.execute("INSERT INTO commands VALUES (?, ?, ?)", [chain, *receipt])
+                writer.execute("INSERT INTO commands VALUES (?, ?, ?, ?)", [chain, *receipt, last_id + 1])
         return entries
 
     def receipt(self, chain: str, command_id: str) -> Receipt | None:
@@ -141,6 +141,17 @@ class Ledger:
         """A chain's newest entries, newest first. It reads back from the end, so it suits common types."""
         clauses = "INDEXED BY events_by_seq WHERE chain = ?1 AND (?2 IS NULL OR type = ?2) ORDER BY seq DESC LIMIT ?3"
         return self._select(clauses, chain, entry_type, count)
+
+    def chain_back(self, chain: str, entry_type: str | None = None, *, as_of: int = _NEWEST) -> Iterator[Entry]:
+        """A chain's entries up to an id, newest first, read one at a time."""
+        clauses = """
+            INDEXED BY events_by_seq WHERE chain = ?1 AND seq < ?2 AND id <= ?3 AND (?4 IS NULL OR type = ?4)
+            ORDER BY seq DESC LIMIT 1
+        """
+        seq = _NEWEST
+        while found := self._select(clauses, chain, seq, as_of, entry_type):
+            yield found[0]
+            seq = found[0].seq
 
     def round_entries(self, table: str, number: int, entry_type: str | None = None) -> list[Entry]:
         """All that belongs to one round, later corrections and disputes included, or only its entries of one type."""

@@ -56,3 +56,12 @@ def m001_events_and_people(db: Database) -> None:
             expires_ms INTEGER NOT NULL
         );
     """)
+
+
+@migrations()
+def m002_receipts_name_their_event(db: Database) -> None:
+    """So that a daily backup finds the new ones. Those from before have 0."""
+    db.executescript("""
+        ALTER TABLE commands ADD COLUMN event_id INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX commands_by_event ON commands (event_id);
+    """)

@@ -1,4 +1,4 @@
-"""Has `pitwatch backup` run once in each gaming day, in another process, and tells the pit if it fails."""
+"""Has `pitwatch backup --daily` run once in each gaming day, in another process, and tells the pit if it fails."""
 
 import logging
 import subprocess
@@ -21,9 +21,10 @@ _TRY_AGAIN_AFTER_S = 3600
 
 
 def backup_is_due(config: Config, ledger: Ledger, now: int) -> bool:
-    day_began_ms = config.calendar.start_ms(config.calendar.gaming_day(now))
+    """By the last one made, not the latest in time: one with the year wrong must not stand for those to come."""
     made = (entry for entry in ledger.latest(BACKUP_MADE, 20) if entry.data["scheduled_folder"])
-    return not any(day_began_ms <= entry.time_ms for entry in made)
+    last = next(made, None)
+    return not last or config.calendar.gaming_day(last.time_ms) != config.calendar.gaming_day(now)
 
 
 class DailyBackup:
@@ -47,7 +48,7 @@ class DailyBackup:
                     wait_s = _LOOK_EVERY_S
 
     def _back_up(self) -> bool:
-        command = command_line("backup", f"--config={self._config.path}")
+        command = command_line("backup", "--daily", f"--config={self._config.path}")
         job = subprocess.run(command, capture_output=True, text=True, env=child_environment(), process_group=0)
         if job.returncode == 0:
             log.info("Backed up to %s", job.stdout.splitlines()[0])

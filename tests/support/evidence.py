@@ -32,8 +32,8 @@ DEAL = "5h 6d 7c Qs Jh 3d Kd 9s 4c 2h"
 DEALER, SUPERVISOR = Caller("ann", "dealer"), Caller("sam", "supervisor", "sam")
 
 
-def run(*words):
-    return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+def run(*words, input=None):
+    return CliRunner().invoke(main, list(map(str, words)), input, catch_exceptions=False)
 
 
 def rows_of(text):
@@ -97,8 +97,8 @@ class Casino:
         self.send("fold", "P1", seat=self.tables["P1"].shown.for_role("dealer")["turn"]["seat"])
         self.send("finish", "P1")
 
-    def cli(self, *words):
-        return run(*words, "--config", self.config_path)
+    def cli(self, *words, input=None):
+        return run(*words, "--config", self.config_path, input=input)
 
     def export(self, name, *options):
         result = self.cli("export", "-o", self.folder / name, *options)

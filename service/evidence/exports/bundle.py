@@ -4,7 +4,6 @@ A bundle holds each selected table's chain from its first event, since a chain p
 selection's days, dealer and mode narrow the hand sheet, and what `report` and `scan` count from the bundle.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -102,7 +101,7 @@ def _manifest(
     kind: Literal["bundle", "checkpoint"], snapshot: Snapshot, selection: Selection, only: Callable[[str], bool] | None
 ) -> Manifest:
     tables = list(filter(only, snapshot.tables))
-    ends = [*deque(snapshot.ledger.chain(VENUE, as_of=snapshot.as_of), 1)]
+    ends = [next(snapshot.ledger.chain_back(VENUE, as_of=snapshot.as_of))]
     ends += [snapshot.last_closings[table] for table in tables if table in snapshot.last_closings]
     return Manifest(
         kind=kind,
