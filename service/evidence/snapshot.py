@@ -17,12 +17,14 @@ from zoneinfo import ZoneInfo
 
 import orjson
 
-from service.basics.clock import Calendar, now_ms
+from service.basics.clock import Calendar
 from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.selection import Selection
 from service.games.game import Model
+from service.ledger.card_delay import first_secret
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
+from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 
@@ -32,7 +34,6 @@ _NOT_ABOUT_THE_ROUND = frozenset(
     {"status_set", "dealer_changed", "supervisor_called", "call_answered", "limits_set"}
     | {"player_seated", "watch_set", "device_changed", "writes_resumed"}
 )
-_PAGE = 500
 
 
 def cards_in(value: object) -> set[str]:
@@ -71,11 +72,11 @@ class Snapshot:
         self.venue = Venue(
             id=ledger.venue_id,
             name=config.venue,
-            currency=config.currency,
+            currency=currency_of(ledger, config.currency),
             timezone=config.timezone,
             gaming_day_starts=config.gaming_day_starts,
         )
-        latest = self._latest(config.unturned_cards_delay_ms if delayed else 0)
+        latest = min(self.last_id, first_secret(ledger, config.unturned_cards_delay_ms if delayed else 0) - 1)
         self.as_of = latest if as_of is None else as_of
         self.is_held_back = as_of is None and latest < self.last_id
         if not 1 <= self.as_of <= self.last_id:
@@ -85,20 +86,6 @@ class Snapshot:
                 f"Event {as_of} is within the delay on unturned cards. The latest to be had now is {latest}."
             )
 
-    def _latest(self, delay_ms: int) -> int:
-        latest, since_ms = self.last_id, now_ms() - delay_ms
-        for closing in self._closings_back(self.last_id) if delay_ms else ():
-            if closing.time_ms <= since_ms:
-                break
-            latest = closing.id - 1
-        return latest
-
-    def _closings_back(self, as_of: int) -> Iterator[Entry]:
-        before = as_of + 1
-        while page := self.ledger.latest(ROUND_CLOSED, _PAGE, before=before):
-            yield from page
-            before = page[-1].id
-
     @property
     def as_of_ms(self) -> int:
         return next(self.ledger.entries(after=self.as_of - 1)).time_ms
@@ -107,25 +94,22 @@ class Snapshot:
     def tables(self) -> list[str]:
         """Those that had begun by then."""
         chains = (chain for chain in self.ledger.chains() if chain != VENUE)
-        return [chain for chain in chains if any(self.ledger.chain(chain, as_of=self.as_of))]
+        return [chain for chain in chains if any(self.ledger.chain_back(chain, as_of=self.as_of))]
 
     @cached_property
     def last_closings(self) -> dict[str, Entry]:
         """Where each table's released chain ends. A table with no finished round has none."""
-        found: dict[str, Entry] = {}
-        unsure = set(self.tables)
-        for closing in self._closings_back(self.as_of):
-            if closing.chain in unsure:
-                found.setdefault(closing.chain, closing)
-                record = closing.data["record"]
-                if record["status"] != "void" and not record.get("played_at_ms"):
-                    unsure.remove(closing.chain)
-                elif not self._inherited(closing) <= cards_in(record):
-                    # Voided before the deal, or entered from paper, with a known deck waiting that may yet be dealt.
-                    del found[closing.chain]
-            if not unsure:
+        return {table: closing for table in self.tables if (closing := self._last_closing(table))}
+
+    def _last_closing(self, table: str) -> Entry | None:
+        last = None
+        for closing in self.ledger.chain_back(table, ROUND_CLOSED, as_of=self.as_of):
+            last, record = last or closing, closing.data["record"]
+            if record["status"] != "void" and not record.get("played_at_ms"):
                 break
-        return found
+            if not self._inherited(closing) <= cards_in(record):
+                last = None  # voided before the deal, or entered from paper, with a known deck that may yet be dealt
+        return last
 
     def _inherited(self, closing: Entry) -> set[str]:
         entries = self.ledger.round_entries(closing.chain, closing.round or 0)

@@ -12,7 +12,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from service.basics.clock import now_ms
 from service.games.game import ALERT, Json, Refusal
 from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
@@ -212,6 +211,6 @@ class AlertQueue:
 
     def _is_no_secret(self, table: str, number: int) -> bool:
         return not self._delay_ms or any(
-            may_see_unturned("supervisor", closed.closed_ms, self._delay_ms, now_ms())
+            may_see_unturned("supervisor", closed, self._ledger, self._delay_ms)
             for closed in self._closed(table, number)
         )

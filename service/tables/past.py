@@ -2,6 +2,7 @@
 
 from service.games.game import Event, Json, Refusal
 from service.games.shapes import Record
+from service.ledger.card_delay import first_secret
 from service.ledger.closed import ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
@@ -31,9 +32,9 @@ def decide_past(ledger: Ledger, table: str, kind: str, fields: Json) -> Draft:
     return Draft(event.type, event.data, closed.number)
 
 
-def may_see_unturned(role: str, closed_ms: int, delay_ms: int, now_ms: int) -> bool:
+def may_see_unturned(role: str, closed: ClosedRound, ledger: Ledger, delay_ms: int) -> bool:
     """Cards that were never turned over are kept from dealers, and shown to others after the house's delay."""
-    return role in OFFICE and (delay_ms == 0 or now_ms >= closed_ms + delay_ms)
+    return role in OFFICE and closed.closed_id < first_secret(ledger, delay_ms)
 
 
 def round_view(closed: ClosedRound, unturned: bool) -> Json:

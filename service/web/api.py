@@ -5,7 +5,6 @@ from typing import Annotated
 from flask import Blueprint, Response, jsonify, request
 from pydantic import BaseModel, ConfigDict, Field
 
-from service.basics.clock import now_ms
 from service.games.game import Json
 from service.ledger.staff import token_hash
 from service.tables.commands import Caller, RoundNumber
@@ -101,4 +100,4 @@ def show_round(table_id: str, number: int) -> Json:
     """A round that is over. Cards never turned over are for supervisors and auditors, after the house's delay."""
     closed = require_closed(parts().ledger, table_id, number)
     delay_ms = parts().config.unturned_cards_delay_ms
-    return round_view(closed, may_see_unturned(user().role, closed.closed_ms, delay_ms, now_ms()))
+    return round_view(closed, may_see_unturned(user().role, closed, parts().ledger, delay_ms))

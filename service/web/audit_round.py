@@ -6,7 +6,6 @@ shown: that of a later correction would depend on the cards of the round in play
 
 from flask import Blueprint, render_template
 
-from service.basics.clock import now_ms
 from service.evidence.snapshot import cards_in
 from service.evidence.story import Step, plain_name, steps
 from service.games.game import ALERT, Json
@@ -23,7 +22,7 @@ rounds = Blueprint("rounds", __name__)
 def show(table_id: str, number: int) -> str:
     ledger, config = parts().ledger, parts().config
     closed = require_closed(ledger, table_id, number)
-    unturned = may_see_unturned(user().role, closed.closed_ms, config.unturned_cards_delay_ms, now_ms())
+    unturned = may_see_unturned(user().role, closed, ledger, config.unturned_cards_delay_ms)
     game, record = closed.played_game, round_view(closed, unturned)
     entries = ledger.round_entries(closed.table, number)
     return render_template(

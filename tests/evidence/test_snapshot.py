@@ -6,7 +6,10 @@ import pytest
 
 from service.games.cards import DECK
 from service.games.observations import DeckReady
+from service.ledger.clock_steps import record_step
+from service.ledger.closed import closed_rounds
 from service.ledger.signing import signing_key
+from service.tables.past import may_see_unturned
 from tests.support.evidence import TABLES, Casino, entries_of, rows_of, run
 
 FORMATS = ("csv", "xlsx", "jsonl", "history", "bundle", "checkpoint")
@@ -19,7 +22,7 @@ START_MS = 1_800_000_000_000
 def clock(monkeypatch):
     """`clock[0]` is the time. With it and the venue's id fixed, two venues can be compared byte for byte."""
     now = [START_MS]
-    for module in ("ledger.ledger", "tables.table", "evidence.snapshot"):
+    for module in ("ledger.ledger", "tables.table", "ledger.card_delay"):
         monkeypatch.setattr(f"service.{module}.now_ms", lambda: now[0])
     monkeypatch.setattr("secrets.token_hex", lambda _: "0123456789ab")
     return now
@@ -134,3 +137,46 @@ def test_a_round_is_exported_once_its_delay_has_passed(tmp_path, clock):
     clock[0] += 20 * 60_000
     assert {row["round"] for row in rows_of(casino.cli("export").stdout)} == {"1", "2"}
     assert casino.cli("export", "--as-of", rows_of(result.stdout)[0]["as_of"]).stdout == result.stdout
+
+
+HOUR, YEARS = 60, 60 * 24 * 3650
+
+
+@pytest.mark.parametrize(
+    ("errors", "noticed"),
+    [
+        ([0, 0, -HOUR, 0], False),
+        ([0, 0, -HOUR, -HOUR], False),
+        ([0, 0, -HOUR, 0], True),
+        ([0, 0, -YEARS, 0], False),
+        ([0, 0, YEARS, 0], True),
+        ([0, YEARS, 0, 0], False),
+        ([0, 0, YEARS, YEARS], True),
+    ],
+)
+def test_a_wrong_clock_neither_shortens_the_delay_nor_holds_rounds_for_good(tmp_path, clock, errors, noticed):
+    """`errors` is how many minutes the clock is out for each of three rounds, and afterwards."""
+    casino, error = Casino(tmp_path, DELAYED), 0
+
+    def set_clock(minute, new_error):
+        nonlocal error
+        clock[0] = START_MS + (minute + new_error) * 60_000
+        if noticed and new_error != error:
+            record_step(casino.ledger, START_MS + (minute + error) * 60_000, clock[0], casino.config.calendar)
+        error = new_error
+
+    def released():
+        exported = {int(row["round"]) for row in rows_of(casino.cli("export").stdout)}
+        rounds = closed_rounds(casino.ledger)
+        assert exported == {
+            each.number for each in rounds if may_see_unturned("auditor", each, casino.ledger, 1800_000)
+        }
+        return exported
+
+    for minute, out_by in zip((0, 100, 105), errors, strict=False):
+        set_clock(minute, out_by)
+        casino.play()
+    set_clock(110, errors[-1])
+    assert released() == {1}
+    set_clock(200, errors[-1])
+    assert released() == {1, 2, 3}
