@@ -4,7 +4,6 @@ import io
 import re
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
@@ -17,6 +16,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from service.basics.errors import BadInput
+from service.evidence.archives import DAMAGE, room_in
 from service.evidence.bundles.manifest import (
     EVENTS,
     HANDS,
@@ -34,10 +34,10 @@ from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Entry
 from service.tables.arrangements import TABLE_EVENTS
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, ValueError)
 _INSTEAD = "For a hand sheet, use `settle`; for a ledger, give its configuration as --config."
 _BLOCK_BYTES = 1 << 20
 _LARGEST_PART_BYTES = 16 << 20  # of a manifest or a line; a small file must not unpack to fill the memory
+_LARGEST_KEY_BYTES = 1 << 16
 _OFTEN_READ = {name.encode() for name in (ROUND_CLOSED, ROUND_CORRECTED, *TABLE_EVENTS)}
 _LITTER = re.compile(r"(^__MACOSX/(.*/)?\._[^/]*|(^|/)\.DS_Store)$")  # what a Mac adds to a ZIP file
 _PEM = re.compile(rb"-----BEGIN PUBLIC KEY-----([^-]*)-----END PUBLIC KEY-----")
@@ -53,7 +53,7 @@ def is_bundle(path: Path) -> bool:
             return False
         with zipfile.ZipFile(path) as archive:
             return any(PurePosixPath(name).name == MANIFEST for name in archive.namelist())
-    except _DAMAGE:
+    except DAMAGE:
         return False
 
 
@@ -83,7 +83,8 @@ def public_key(pem: bytes, name: object) -> Ed25519PublicKey:
 
 def read_key(path: Path) -> Ed25519PublicKey:
     try:
-        return public_key(path.read_bytes(), path)
+        with path.open("rb") as file:
+            return public_key(file.read(_LARGEST_KEY_BYTES), path)
     except OSError as problem:
         raise BadInput(f"{path} cannot be read: {problem.strerror}") from None
 
@@ -109,7 +110,7 @@ class Bundle:
             self.manifest = Manifest.model_validate(fields)
         except ValueError:
             raise Discrepancy(f"{path}: its manifest is damaged or was changed.") from None
-        self.key = public_key(self.read(PUBLIC_KEY), f"{path}: {PUBLIC_KEY}")
+        self.key = public_key(self.read(PUBLIC_KEY)[:_LARGEST_KEY_BYTES], f"{path}: {PUBLIC_KEY}")
         self.venue, self.as_of, self.selection = self.manifest.venue, self.manifest.as_of, self.manifest.selection
         self._digests: dict[str, str] = {}
         self._is_kept: dict[bytes, bool] = {}  # by type
@@ -141,7 +142,7 @@ class Bundle:
         try:
             with self._archive.open(stored) as file:
                 yield file
-        except _DAMAGE:
+        except DAMAGE:
             raise Discrepancy(f"{self.path}: {name} is damaged.") from None
 
     def read(self, name: str) -> bytes:
@@ -206,6 +207,7 @@ def open_bundle(path: Path) -> Iterator[Bundle]:
             raise BadInput(f"{path} is not a Pitwatch bundle, which is a ZIP file. {_INSTEAD}")
         try:
             archive = zipfile.ZipFile(file)
-        except _DAMAGE:
+        except DAMAGE:
             raise Discrepancy(f"{path} is damaged or was cut short.") from None
+        room_in(path, archive)
         yield Bundle(path, archive, spool)

@@ -8,15 +8,12 @@ import codecs
 import csv
 import io
 import pickle
+import re
 import tempfile
-import warnings
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from datetime import date, datetime, time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -27,12 +24,7 @@ _SEPARATORS = ",;\t|"
 _MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-_OTHER_ZIPS = {
-    "manifest.sig": "a bundle, not a hand sheet: `pitwatch verify` settles its rounds again",
-    "content.xml": "an OpenDocument file: save it as .xlsx or .csv",
-    "workbook.bin": "a binary .xlsb workbook: save it as .xlsx or .csv",
-    "Document.iwa": "a Numbers file: export it as .xlsx or .csv",
-}
+_NEVER_CLOSED = 'a quote (") is opened here and never closed, which would hide the rows below: close it or remove it'
 
 
 class GridRow(NamedTuple):
@@ -44,6 +36,8 @@ class GridRow(NamedTuple):
 Grid = Callable[[], Iterator[GridRow]]
 HeaderScore = Callable[[list[str]], int]
 
+_grid_row = partial(tuple.__new__, GridRow)  # several times quicker than the class, for a sheet of many rows
+
 
 @contextmanager
 def open_grid(path: Path, header_score: HeaderScore) -> Iterator[Grid]:
@@ -53,6 +47,8 @@ def open_grid(path: Path, header_score: HeaderScore) -> Iterator[Grid]:
             file: IO[bytes] = stack.enter_context(path.open("rb"))
         except OSError as problem:
             raise BadInput(f"{path} cannot be read: {problem.strerror}") from None
+        if path.is_char_device() and not file.isatty():
+            raise BadInput(f"{path} is a device, not a file.")
         spool = stack.enter_context(tempfile.TemporaryFile())
         if not file.seekable():
             pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
@@ -61,7 +57,10 @@ def open_grid(path: Path, header_score: HeaderScore) -> Iterator[Grid]:
         if start == _OLD_EXCEL:
             raise BadInput(f"{path} is an old .xls workbook, or has a password: save it as plain .xlsx or .csv")
         if start == _ZIP:
-            _spool_workbook(path, file, spool)
+            from service.evidence.sheets.workbook import workbook_rows
+
+            for row in workbook_rows(path, file):
+                pickle.dump(row, spool)
             yield partial(_spooled_rows, spool)
         else:
             read = partial(_text_rows, path, file, _encoding(file))
@@ -74,7 +73,11 @@ def _from_start(file: IO[bytes]) -> IO[bytes]:
 
 
 def _best(rows: Iterator[GridRow], header_score: HeaderScore) -> int:
-    return max((header_score(row.cells) for row in islice(rows, HEADER_WITHIN_ROWS)), default=0)
+    best = 0
+    with suppress(BadInput):  # this may be the wrong separator. If not, the reading proper will say
+        for row in islice(rows, HEADER_WITHIN_ROWS):
+            best = max(best, header_score(row.cells))
+    return best
 
 
 def _encoding(file: IO[bytes]) -> str:
@@ -93,47 +96,41 @@ def _encoding(file: IO[bytes]) -> str:
 
 
 def _text_rows(path: Path, file: IO[bytes], encoding: str, separator: str) -> Iterator[GridRow]:
-    number = 0
+    number, width, taken = 0, 0, list[str]()
+
+    def lines(text: Iterable[str]) -> Iterator[str]:
+        for line in chain(text, ["\n"]):  # so that a quote left open in the last row runs on too
+            taken.append(line)
+            yield line
+
     with open(file.fileno(), "rb", closefd=False) as view:
         text = io.TextIOWrapper(_from_start(view), encoding, errors="replace", newline="")
         try:
-            for number, cells in enumerate(csv.reader(text, delimiter=separator, skipinitialspace=True), 1):
-                yield GridRow("", number, cells)
-        except csv.Error as problem:
-            raise BadInput(f"{path}, row {number + 1}: not CSV, or a quote is never closed ({problem})") from None
+            for number, cells in enumerate(csv.reader(lines(text), delimiter=separator, skipinitialspace=True), 1):
+                if number <= HEADER_WITHIN_ROWS:
+                    width = max(width, len(cells))
+                if len(taken) > 1 and _swallows_rows(taken, cells, separator, width):
+                    raise BadInput(f"{path}, row {number}: {_NEVER_CLOSED}")
+                taken.clear()
+                yield _grid_row(("", number, cells))
+        except csv.Error:
+            cause = _NEVER_CLOSED if len(taken) > 1 else "a cell is far too long, so this is not a CSV file"
+            raise BadInput(f"{path}, row {number + 1}: {cause}") from None
 
 
-def _spool_workbook(path: Path, file: IO[bytes], spool: IO[bytes]) -> None:
-    from openpyxl import load_workbook
-
+def _swallows_rows(lines: list[str], cells: list[str], separator: str, width: int) -> bool:
+    """Whether a row of several lines comes of a stray quote, and not of a cell with a line break."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            names = {name.rpartition("/")[2] for name in archive.namelist()}
-        for mark, advice in _OTHER_ZIPS.items():
-            if mark in names:
-                raise BadInput(f"{path} is {advice}")
-        with warnings.catch_warnings(action="ignore"):  # openpyxl's remarks on styles and extensions that it skips
-            for tab in load_workbook(file, read_only=True, data_only=True).worksheets:
-                tab.reset_dimensions()  # some programs state the wrong size
-                for number, values in enumerate(tab.iter_rows(values_only=True), 1):
-                    pickle.dump((tab.title, number, [_as_text(value) for value in values]), spool)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, OSError) as problem:
-        raise BadInput(f"{path} is not an XLSX workbook that can be read ({problem})") from None
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, float):
-        # Nine decimals drop a formula's binary noise and keep a time's seconds. A stored 1.234 gets a fourth
-        # decimal so that it is never taken for a thousand and more.
-        text = f"{value:.9f}".rstrip("0").rstrip(".")
-        return f"{text}0" if text[-4:-3] == "." else text
-    if isinstance(value, datetime | date | time):
-        return value.isoformat()
-    return "" if value is None else str(value)
+        tidied = (re.sub(r'" +(?=[,;\t|\r\n]|$)', '"', line) for line in lines)
+        next(csv.reader(tidied, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    # A second stray quote can close the first in good form. Then one cell holds a whole row's separators.
+    return any(cell.count(separator) >= max(width - 1, 3) for cell in cells if "\n" in cell or "\r" in cell)
 
 
 def _spooled_rows(spool: IO[bytes]) -> Iterator[GridRow]:
     end = spool.seek(0, io.SEEK_END)
     spool.seek(0)
     while spool.tell() < end:
-        yield GridRow(*pickle.load(spool))
+        yield _grid_row(pickle.load(spool))
