@@ -1,7 +1,7 @@
 """The one way to read finished rounds: from a ledger, from bundles or from hand sheets, for a selection.
 
     with open_history(config, files, Selection(tables=("T1",))) as history:
-        for played in history.rounds(): ...                  # Three Card Draw, as statistics see it
+        for played in history.rounds(): ...                  # house games, as statistics see them
         for venue, closed in history.closed(): ...           # any game, with its corrections; sheets have none
         for venue, entry in history.entries("device_changed"): ...
     history.notes                                            # what the reader should be told; complete after a stream
@@ -26,7 +26,7 @@ from service.config.settings import Config
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, is_bundle, open_bundle, read_key
 from service.evidence.played import PlayedRound
-from service.evidence.records import GAME, played_round
+from service.evidence.records import played_round
 from service.evidence.selection import Bounds, Mode, Selection
 from service.evidence.sheets.cells import SheetOptions
 from service.evidence.sheets.reader import Sheet, open_sheet
@@ -91,7 +91,7 @@ class History:
         self._numbers = numbers
 
     def rounds(self) -> Iterator[PlayedRound]:
-        """The selected rounds of Three Card Draw, as last corrected, voids included."""
+        """The selected rounds of every house game, as last corrected, voids included."""
         dated = [(sheet.as_of, self._sheet_rounds(sheet)) for sheet in self.sheets]
         if self.sources:
             dated.append((max(source.record.as_of for source in self.sources), self._recorded_rounds()))
@@ -130,7 +130,7 @@ class History:
 
     def _recorded_rounds(self) -> Iterator[tuple[str, PlayedRound]]:
         for venue, closed in self.closed():
-            if closed.game == GAME:
+            if closed.played_game.banked:
                 yield venue.id, played_round(venue.name, closed)
             else:
                 self.note(f"Left out: the rounds of {closed.played_game.title}, which has no odds to judge them by.")

@@ -1,23 +1,34 @@
-"""A round of Three Card Draw as statistics and detectors see it, from a ledger, a bundle or a hand sheet alike."""
+"""A round of a house game as statistics and detectors see it, from a ledger, a bundle or a hand sheet alike."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from service.games.cards import Card
+from service.games.house.definition import Definition, Stakes
+from service.games.house.paytables import paytables_of
+from service.games.house.settlement import Settlement
 from service.games.money import Money
-from service.games.three_card_draw.settlement import Decision, Paytables, Settlement
+from service.games.three_card_draw.settlement import Paytables
 
 
 class PlayedHand(NamedTuple):
     seat: int
     player: str  # a pseudonym; empty if nobody was put on the seat
-    ante: Money
-    first3: Money
+    stakes: Stakes
     cards: tuple[Card, ...]  # the first three, as dealt; `??` for any that nobody observed
-    decision: Decision | None  # None only in a void
+    decision: str | None  # None only in a void
     discard: Card | None  # None if there was none, or nobody observed it
     drawn: Card | None
     settlement: Settlement
     discard_asked: str = ""  # why it is known: `always`, `for_pay` or `camera`; empty if the source does not say
+
+    @property
+    def ante(self) -> Money:
+        return self.stakes[0]
+
+    @property
+    def first3(self) -> Money:
+        return self.stakes[1]
 
 
 class PlayedRound(NamedTuple):
@@ -27,7 +38,7 @@ class PlayedRound(NamedTuple):
     number: int
     time_ms: int | None  # when it ended, in UTC
     dealer: str
-    paytables: Paytables
+    game: Definition  # with the pays in force
     dealer_cards: tuple[Card, ...]
     hands: tuple[PlayedHand, ...]
     void: bool = False
@@ -36,3 +47,13 @@ class PlayedRound(NamedTuple):
     deck: tuple[Card, ...] = ()  # from the top, as far as a device read it
     source: str = ""  # where the cards came from
     correction: str = ""  # the reason for the latest correction
+    cap: Money | None = None  # the most that a seat could win
+
+    @property
+    def paytables(self) -> Paytables:
+        return _paytables(self.game)
+
+
+@lru_cache(maxsize=64)
+def _paytables(game: Definition) -> Paytables:
+    return Paytables.model_validate(paytables_of(game))

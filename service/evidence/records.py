@@ -1,40 +1,38 @@
-"""A stored Three Card Draw record as the `PlayedRound` that statistics and detectors read."""
-
-from functools import lru_cache
+"""A stored round of a house game as the `PlayedRound` that statistics and detectors read."""
 
 from service.evidence.played import PlayedHand, PlayedRound
 from service.games.cards import UNKNOWN
-from service.games.game import Json
+from service.games.house.definition import Definition
+from service.games.house.rules import definition_of
+from service.games.house.settlement import Settlement
 from service.games.shapes import Fields
-from service.games.three_card_draw.settlement import Paytables, Settlement
 from service.ledger.closed import ClosedRound
 
 GAME = "three_card_draw"
 
 
-@lru_cache(maxsize=64)
-def _paytables(first3: tuple[int, ...], bonus: tuple[int, ...], first3_on: str) -> Paytables:
-    return Paytables.model_validate({"first3": first3, "bonus": bonus, "first3_on": first3_on})
+def settlement_of(game: Definition, seat: Fields) -> Settlement:
+    return Settlement(seat["outcome"], tuple(map(seat.__getitem__, game.net_names)), seat.get("withheld", 0))
 
 
-def _hand(seat: Json, player: str) -> PlayedHand:
+def _hand(game: Definition, seat: Fields, player: str) -> PlayedHand:
     return PlayedHand(
         seat["seat"],
         player,
-        seat["ante"],
-        seat["first3"],
+        tuple(map(seat.__getitem__, game.wager_names)),
         tuple(seat["cards"]),
         seat["decision"],
         seat["discard"],
         None if seat["drawn"] == UNKNOWN else seat["drawn"],
-        Settlement(seat["outcome"], seat["ante_net"], seat["play_net"], seat["bonus_net"], seat["first3_net"]),
+        settlement_of(game, seat),
         seat["discard_asked"],
     )
 
 
 def played_round(venue: str, closed: ClosedRound) -> PlayedRound:
+    """Only for a round whose game is `banked`."""
     record: Fields = closed.record
-    pays = closed.rules["paytables"]
+    game, players = definition_of(closed.rules), closed.players
     return PlayedRound(
         venue=venue,
         epoch=closed.epoch,
@@ -42,13 +40,14 @@ def played_round(venue: str, closed: ClosedRound) -> PlayedRound:
         number=closed.number,
         time_ms=closed.played_ms,
         dealer=closed.dealer,
-        paytables=_paytables(tuple(pays["first3"]), tuple(pays["bonus"]), pays["first3_on"]),
+        game=game,
         dealer_cards=tuple(record["dealer_cards"]),
-        hands=tuple([_hand(seat, closed.players.get(str(seat["seat"]), "")) for seat in record["seats"]]),
+        hands=tuple([_hand(game, seat, players.get(str(seat["seat"]), "")) for seat in record["seats"]]),
         void=record["status"] == "void",
         mode=closed.mode,
         deal=record["deal"],
         deck=tuple(record["deck"]),
         source=record["source"],
         correction=record["corrections"][-1]["reason"] if record["corrections"] else "",
+        cap=closed.rules.get("cap"),
     )

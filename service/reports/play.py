@@ -49,11 +49,11 @@ def _judge(
 
 @dataclass
 class Departures:
-    decisions: Counter[Decision | None] = field(default_factory=Counter)
+    decisions: Counter[str | None] = field(default_factory=Counter)
     unjudged: int = 0  # hands whose first three cards were not all observed
     at_best: int = 0
     # By what was done and what was best.
-    certain: dict[tuple[Decision, Decision], Cost] = field(default_factory=lambda: defaultdict(Cost))
+    certain: dict[tuple[str, str], Cost] = field(default_factory=lambda: defaultdict(Cost))
     possible: Cost = field(default_factory=Cost)  # it was right to draw, and the discard is not known
     in_main: Cost = field(default_factory=Cost)  # each wager's part of both
     in_first3: Cost = field(default_factory=Cost)

@@ -42,7 +42,7 @@ class Totals:
         play_staked = ante_net = play_net = bonus_net = first3_net = 0
         main_expected = first3_expected = 0.0
         for hand in hands:
-            outcome, on_ante, on_play, bonus, on_first3 = hand.settlement
+            outcome, (on_ante, on_play, bonus, on_first3), _ = hand.settlement
             if outcome != "fold":
                 play_staked += hand.ante
             ante_net += on_ante

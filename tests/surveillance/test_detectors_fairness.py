@@ -94,10 +94,10 @@ def test_a_void_is_a_fair_bet_on_the_first_three():
 
 @pytest.mark.parametrize("pays", [PAYS, Paytables(first3=(1, 4, 6, 30, 60, 100), bonus=(2, 9, 20, 50))])
 def test_best_play_is_a_fair_bet_on_winnings_even_where_the_player_has_the_edge(pays):
-    hand, odds = deals_of(1)[0][0].hands[0]._replace(ante=1, first3=1), odds_for(pays)
-    for wager, field, bet in ((odds.main, "ante_net", 2), (odds.first3, "first3_net", 4)):
-        nothing = hand.settlement._replace(ante_net=0, play_net=0, bonus_net=0, first3_net=0)
-        hands = [hand._replace(settlement=nothing._replace(**{field: gain})) for gain in wager.results]
+    hand, odds = deals_of(1)[0][0].hands[0]._replace(stakes=(1, 1)), odds_for(pays)
+    for wager, line, bet in ((odds.main, 0, 2), (odds.first3, 3, 4)):
+        nets = [tuple(gain * (place == line) for place in range(4)) for gain in wager.results]
+        hands = [hand._replace(settlement=hand.settlement._replace(nets=each)) for each in nets]
         factors = [winnings.bets(each, winnings.best_gains(pays))[bet][0] for each in hands]
         assert min(factors) > 0
         assert fmean(factors, list(wager.results.values())) == ONE

@@ -164,7 +164,7 @@ def test_rounds_with_missing_or_repeated_cards_are_taken_in_their_stride():
         played._replace(dealer_cards=played.hands[0].cards + played.dealer_cards[:1]),
         played._replace(deck=DECK + DECK),
         played._replace(deck=(UNKNOWN,) * 32),
-        with_hands(played, lambda hand: hand._replace(ante=0, first3=0)),
+        with_hands(played, lambda hand: hand._replace(stakes=(0, 0))),
         voided(blank),
         voided(with_hands(played, lambda hand: hand._replace(decision=None))),
     ]

@@ -149,7 +149,7 @@ def test_overpayments_that_keep_being_written_off_are_found_live_and_by_a_scan(p
     follower = Follower(ledger)
     for each in rounds(35, "expert"):
         on_paper(send, [each])
-        paid = each.hands[0].settlement.net - each.hands[0].settlement.first3_net + 500
+        paid = each.hands[0].settlement.net - each.hands[0].settlement.nets[-1] + 500
         overpaid = {"seat": 2, "paid": paid, "written_off": 500}
         send("correct", SUPERVISOR, target_round=each.number, reason="overpaid", seats=[overpaid])
         follower.catch_up()

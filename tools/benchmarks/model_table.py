@@ -7,8 +7,10 @@ from random import Random
 
 from service.evidence.played import PlayedHand, PlayedRound
 from service.games.cards import DECK
+from service.games.house.released import IMPLIED
+from service.games.house.settlement import final_hand, settle_fold, settle_hand, settle_void
 from service.games.three_card_draw.ranking import best_three, category, strength
-from service.games.three_card_draw.settlement import VOID, Paytables, final_hand, settle_fold, settle_hand
+from service.games.three_card_draw.settlement import Paytables
 from service.surveillance.players import PLAYERS, Sight
 
 PAYS = Paytables()
@@ -92,30 +94,32 @@ class ModelTable:
                 hands.append(self._play(seat, sight, against, rng))
                 top += hands[-1].decision == "draw"
             read = tuple(deck) if self.deck_read else ()
-            played = PlayedRound("", 1, "T1", number, None, "dana", PAYS, dealer, tuple(hands), deck=read)
+            played = PlayedRound("", 1, "T1", number, None, "dana", IMPLIED, dealer, tuple(hands), deck=read)
             yield played if self.all_discards else hiding_discards(played)
 
     def _play(self, seat, sight, against, rng):
         decision, discard = PLAYERS[self.players[seat]](sight, rng)
         cards, drawn = sight.cards, None
         if decision == "fold":
-            paid = settle_fold(ANTE, FIRST3)
+            paid = settle_fold(IMPLIED, (ANTE, FIRST3))
         elif decision == "stand":
-            paid = settle_hand(PAYS, ANTE, FIRST3, cards, cards, against)
+            paid = settle_hand(IMPLIED, (ANTE, FIRST3), decision, cards, cards, against)
         else:
             drawn = sight.next_card
 
             def pay(card):
-                return settle_hand(PAYS, ANTE, FIRST3, cards, final_hand(cards, card, drawn), against)
+                return settle_hand(IMPLIED, (ANTE, FIRST3), decision, cards, final_hand(cards, card, drawn), against)
 
             if seat == self.lies_for:
                 discard = max((discard, *cards), key=lambda card: pay(card).net)
             paid = pay(discard)
-        return PlayedHand(seat, f"p{seat}", ANTE, FIRST3, cards, decision, discard, drawn, paid)
+        return PlayedHand(seat, f"p{seat}", (ANTE, FIRST3), cards, decision, discard, drawn, paid)
 
 
 def voided(played: PlayedRound) -> PlayedRound:
-    return played._replace(void=True, hands=tuple(hand._replace(settlement=VOID) for hand in played.hands))
+    return played._replace(
+        void=True, hands=tuple(hand._replace(settlement=settle_void(played.game)) for hand in played.hands)
+    )
 
 
 def hiding_discards(played: PlayedRound) -> PlayedRound:

@@ -10,8 +10,8 @@ from service.evidence.sheets.layout import Row
 from service.evidence.sheets.reader import Sheet
 from service.evidence.sheets.values import guard_text, is_blank, read_text
 from service.games.cards import UNKNOWN
+from service.games.house.settlement import Settlement
 from service.games.money import to_major
-from service.games.three_card_draw.settlement import Settlement
 
 _PAY_COLUMNS = {"first3": "first3_pays", "bonus": "bonus_pays", "first3_on": "first3_on"}
 
@@ -22,7 +22,7 @@ _time_text = lru_cache(maxsize=64)(utc_text)
 @lru_cache(maxsize=4096)
 def _result_cells(settlement: Settlement) -> tuple[str, ...]:
     """`outcome` and the five nets."""
-    return settlement.outcome, *map(to_major, (*settlement[1:], settlement.net))
+    return settlement.outcome, *map(to_major, (*settlement.nets, settlement.net))
 
 
 def pays_text(pays: Iterable[int]) -> str:

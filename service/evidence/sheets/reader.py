@@ -77,7 +77,7 @@ class Sheet:
         yield from waiting.values()
 
     def _compare(self, row: Row, hand: PlayedHand, stated: list[int | None]) -> None:
-        due = (*hand.settlement[1:], hand.settlement.net)
+        due = (*hand.settlement.nets, hand.settlement.net)
         for column, written, amount in zip(NETS, stated, due, strict=True):
             if written is not None and written != amount:
                 if column == "net":

@@ -1,6 +1,7 @@
 """A round's rows, checked against one deck and settled as at the table: only if every hand that fits pays the same."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from service.evidence.played import PlayedHand, PlayedRound
@@ -19,6 +20,10 @@ from service.evidence.sheets.values import (
     read_word,
 )
 from service.games.cards import UNKNOWN, Card
+from service.games.house.definition import Definition
+from service.games.house.paytables import with_paytables
+from service.games.house.released import IMPLIED
+from service.games.house.settlement import Settlement as HouseSettlement
 from service.games.three_card_draw.fitting import Dealer, Evidence, dealer_with, fits, judge
 from service.games.three_card_draw.rules import SEATS, Wager
 from service.games.three_card_draw.settlement import VOID, Decision, Paytables, Settlement, settle_fold
@@ -50,7 +55,7 @@ def read_round(rows: Sequence[Row], number: int, cells: CellReader) -> PlayedRou
         number=cells.optional(first, "round", read_count) or number,
         time_ms=cells.time_ms(first),
         dealer=read_text(next((row.cells.dealer for row in rows if row.cells.dealer), "")),
-        paytables=paytables,
+        game=_game(paytables),
         dealer_cards=dealer_cards or (),
         hands=tuple(_played(hand, _settlement(hand, paytables, dealer, cells)) for hand in hands),
         void=all(hand.void for hand in hands),
@@ -175,11 +180,16 @@ def _played(hand: _Hand, settlement: Settlement) -> PlayedHand:
     return PlayedHand(
         hand.seat,
         read_text(text.player),
-        *hand.wager,
+        hand.wager,
         evidence.dealt,
         cast(Decision, hand.decision) or None,
         evidence.discard,
         None if evidence.drawn == UNKNOWN else evidence.drawn,
-        settlement,
+        HouseSettlement(settlement.outcome, settlement[1:]),
         text.discard_asked,
     )
+
+
+@lru_cache(maxsize=64)
+def _game(paytables: Paytables) -> Definition:
+    return with_paytables(IMPLIED, paytables.model_dump())

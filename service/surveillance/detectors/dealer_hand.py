@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.games.cards import RANKS
-from service.games.three_card_draw.settlement import Decision
 from service.odds.counting import Integers, deals
 from service.odds.dealer import dealer_hands
 from service.surveillance.detectors.deal import Seat, habit, level, level_bonuses, usual_move
@@ -61,7 +60,7 @@ def level_chances(held: int) -> Chances:
 
 
 @cache
-def _suited(shape: int) -> dict[Decision, NDArray[np.bool_]]:
+def _suited(shape: int) -> dict[str, NDArray[np.bool_]]:
     """The dealer's levels against which each decision is best."""
     deck, bonus = deals(), level_bonuses()
 
@@ -77,7 +76,7 @@ def _suited(shape: int) -> dict[Decision, NDArray[np.bool_]]:
     return {"fold": enough <= -1, "stand": (stand >= enough) | (stand >= 2), "draw": draw >= enough}
 
 
-def bets(seat: Seat, decision: Decision, dealer_level: int, chances: Chances) -> tuple[Result, ...]:
+def bets(seat: Seat, decision: str, dealer_level: int, chances: Chances) -> tuple[Result, ...]:
     """On a player who always knows the hand, and one who does at times."""
     suited = _suited(int(deals().shape[seat.cards]))[decision]
     hit, chance = bool(suited[dealer_level]), float(chances.dot(suited))

@@ -16,7 +16,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from service.games.three_card_draw.settlement import Decision
 from service.odds.counting import CARDS, KEPT
 from service.odds.dealer import dealer_hands
 from service.surveillance.detectors.deal import INDEX, Seat, Three, habit, level, level_bonuses, levels, usual_move
@@ -38,7 +37,7 @@ class _Cards(NamedTuple):
 
 
 class _Suited(NamedTuple):
-    decisions: dict[Decision, _Cards]
+    decisions: dict[str, _Cards]
     discards: list[_Cards]  # by position; among the three draws, even where it is better still not to draw
 
 
@@ -74,7 +73,7 @@ def _weighed(best: int, near: int, stub: int, card: int, *cheats: tuple[float, f
     return [(factor(score, mean, skill, usual), hit, chance) for skill, usual in cheats]
 
 
-def bets(seat: Seat, decision: Decision, next_card: int, on_discard: bool) -> Sequence[Result]:
+def bets(seat: Seat, decision: str, next_card: int, on_discard: bool) -> Sequence[Result]:
     """On a player who always makes the best use of the card, one who does at times, and one who only picks discards."""
     suited, (usual_decision, usual_discard) = _suited(seat.cards), usual_move(seat.cards)
     best, near = suited.decisions[decision]

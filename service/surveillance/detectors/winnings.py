@@ -31,8 +31,8 @@ def _backed(gain: float, expected: float, shares: tuple[float, ...]) -> list[Res
 
 def bets(hand: PlayedHand, best: tuple[float, float]) -> list[Result]:
     paid = hand.settlement
-    main = _backed((paid.net - paid.first3_net) / hand.ante, best[0], _MAIN_SHARES)
-    return main + (_backed(paid.first3_net / hand.first3, best[1], _FIRST3_SHARES) if hand.first3 else _NO_FIRST3)
+    main = _backed((paid.net - paid.nets[-1]) / hand.ante, best[0], _MAIN_SHARES)
+    return main + (_backed(paid.nets[-1] / hand.first3, best[1], _FIRST3_SHARES) if hand.first3 else _NO_FIRST3)
 
 
 def explain(proof: Proof) -> str:
