@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel
+.PHONY: demo test interop lint wheel
 
 demo: .venv/installed
 	$(BIN)/pitwatch demo
@@ -10,6 +10,15 @@ demo: .venv/installed
 test: .venv/installed
 	tools/ensure chromium chromium
 	$(BIN)/pytest -n 2
+
+# Against real browsers, proxies and other programs, from Debian and conda-forge. It needs micromamba on PATH.
+interop: .venv/installed .interop/installed
+	tools/ensure nginx nginx-light
+	tools/ensure openssl openssl
+	tools/ensure WebKitWebDriver webkit2gtk-driver
+	tools/ensure Xvfb xvfb
+	tools/ensure soffice libreoffice-calc-nogui
+	PATH="$$PATH:/usr/sbin:$(CURDIR)/.interop/bin" $(BIN)/pytest tests/interop
 
 lint: .venv/installed node_modules/installed
 	$(BIN)/ruff check
@@ -25,6 +34,10 @@ wheel: .venv/installed
 	tools/ensure npm npm
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+.interop/installed: Makefile
+	micromamba create --yes --quiet --prefix $(CURDIR)/.interop --override-channels -c conda-forge python=3.13 traefik
 	touch $@
 
 node_modules/installed: package.json
