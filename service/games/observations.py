@@ -41,6 +41,7 @@ FaultCode = Literal[
     "write_failed",
     "device_restarted",
     "sequence_gap",
+    "restored",  # from a backup, which may have been made before this round was finished and paid
     "jam",
     "foreign_card",
     "short_deck",

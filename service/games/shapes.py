@@ -12,6 +12,9 @@ Fields = Mapping[str, Any]
 class HoldView(TypedDict):
     code: str
     message: str
+    advice: str
+    needs_supervisor: bool
+    position: int | None  # of the card at fault
 
 
 class SeatView(TypedDict):

@@ -1,5 +1,6 @@
 """What one hand leaves to the next: the stacks, the button, any pot that stays, and cards that are not yet in play."""
 
+from service.games.custody import state as deck
 from service.games.five_card_draw.deck import stub_size
 from service.games.five_card_draw.rules import SEATS, Rules
 from service.games.five_card_draw.settlement import Settlement, settle
@@ -12,7 +13,7 @@ _KEPT = ("number", "stack", "sitting_out", "claim", "carried")
 
 def begin(rules: Rules, sources: Sources, carried: Json | None) -> State:
     if carried is None:
-        return State(rules, sources, Play({}))
+        return State(rules, deck.begin(sources, None), Play({}))
     play = Play(
         seats={seat["number"]: Seat(**seat) for seat in carried["seats"]},
         button=carried["button"],
@@ -23,13 +24,9 @@ def begin(rules: Rules, sources: Sources, carried: Json | None) -> State:
     waits = bool(play.seats) and carried["cash"] != rules.cash  # play chips must never turn into money, nor the reverse
     return State(
         rules.model_copy(update={"cash": carried["cash"], "rake": None}) if waits else rules,
-        sources,
+        deck.begin(sources, carried),
         play,
         rules_once_empty=rules if waits else None,
-        strays=tuple(carried["strays"]),
-        next_order=tuple(carried["order"]),
-        uncounted=carried["uncounted"],
-        last_stub=carried["stub"],
     )
 
 
@@ -66,8 +63,5 @@ def carry(state: State) -> Json:
         "dead_money": play.dead_money,
         "under_way": play.under_way,
         "chip_moves": list(play.chip_moves),
-        "strays": list(state.strays),
-        "order": list(state.next_order),
-        "uncounted": state.uncounted,
-        "stub": stub_size(state),
+        **state.custody.carry(stub_size(state)),
     }

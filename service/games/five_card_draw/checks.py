@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from service.games.custody import commands as deck
 from service.games.five_card_draw import betting, seating
 from service.games.five_card_draw.deck import is_counted, is_dealing
-from service.games.five_card_draw.repairs import DEALER_MAY_RESUME, undo_uncovers
 from service.games.five_card_draw.settlement import questions
+from service.games.five_card_draw.slips import undo_uncovers
 from service.games.five_card_draw.state import BETTING, CARDS_OUT, ENDED, TURNS, Stage, State
 from service.games.game import NEEDS_SUPERVISOR, Refusal
 
@@ -38,11 +39,15 @@ def _enough_players(state: State) -> Refusal | None:
     return Refusal("too_few_players", f"A hand needs two {who}.")
 
 
+def _has_readings(state: State) -> bool:
+    return state.custody.dealt and not state.custody.by_hand
+
+
 def _opener_is_live(state: State) -> bool:
     return state.play.opener is not None and state.play.seats[state.play.opener].live
 
 
-NOT_HELD = needs(lambda state: not state.hold, "held", "The table is held.")
+NOT_HELD = needs(lambda state: not state.custody.hold, "held", "The table is held.")
 DEALT = needs(lambda state: not is_dealing(state), "dealing", "The shoe has not yet read the whole deal.")
 CASH = needs(lambda state: state.rules.cash, "not_cash", "That is for cash play only.")
 SEATED = needs(lambda state: state.play.seats, "empty_table", "Nobody is seated.")
@@ -55,6 +60,8 @@ BETWEEN_HANDS = (during(("waiting",), "between hands"),)
 TO_BET = (NOT_HELD, during(BETTING, "in a betting round"), DEALT)
 TO_MOVE = (NOT_HELD, during(TURNS, "in the betting or the draw"), DEALT)
 AT_SHOWDOWN = (NOT_HELD, during(("showdown",), "at the showdown"))
+TO_DEAL = (NOT_HELD, during(("waiting", "misdeal"), "between hands"), _enough_players)
+TO_COUNT = (NOT_HELD, during(("waiting", *ENDED), "at the end of a hand, or before the deal"))
 TO_DECLARE = (NOT_HELD, during(("openers",), "after false openers"))
 
 CHECKS: dict[str, tuple[Check, ...]] = {
@@ -72,7 +79,8 @@ CHECKS: dict[str, tuple[Check, ...]] = {
         *BETWEEN_HANDS,
         needs(lambda state: state.play.under_way and not state.rules.cash, "no_game", "No play-chip game has begun."),
     ),
-    "deal": (NOT_HELD, during(("waiting", "misdeal"), "between hands"), _enough_players),
+    "deal": TO_DEAL,
+    "take_cards": TO_DEAL,
     "check": (*TO_BET, needs(lambda state: not _options(state).call, "must_call", "There is a bet to call.")),
     "call": (*TO_BET, needs(lambda state: _options(state).call, "nothing_to_call", "There is no bet to call.")),
     "bet": (*TO_BET, needs(lambda state: not state.play.bet, "must_raise", "There is already a bet."), MAY_RAISE),
@@ -120,10 +128,15 @@ CHECKS: dict[str, tuple[Check, ...]] = {
     "undo": (needs(lambda state: state.earlier, "nothing_to_undo", "There is nothing to undo."),),
     "burn": (IN_HAND, UNSHOWN),
     "strike": (READER, UNSHOWN),
-    "count_stub": (NOT_HELD, during(("waiting", *ENDED), "at the end of a hand, or before the deal")),
-    "go_by_hand": (NOT_HELD, READER, UNSHOWN),
+    "repair": (IN_HAND,),
+    "stop_play": (IN_HAND,),
+    "drop_cards": (),
+    "start_stub_count": TO_COUNT,
+    "cancel_stub_count": (),
+    "count_stub": TO_COUNT,
+    "go_by_hand": (NOT_HELD, needs(_has_readings, "no_shoe", "No device is reading this deal."), UNSHOWN),
     "cards_dont_match": (NOT_HELD, IN_HAND),
-    "resume": (needs(lambda state: state.hold, "not_held", "The table is not held."),),
+    "resume": (),
     "void": (during((*CARDS_OUT, "misdeal"), "once a hand has begun"),),
 }
 
@@ -137,7 +150,7 @@ def _undoes(state: State) -> str | None:
 
 
 def _why_supervised(state: State, command: str) -> str | None:
-    if state.hold and state.hold.code not in DEALER_MAY_RESUME:
+    if state.custody.hold and state.custody.hold.needs_supervisor:
         return "A supervisor must deal with this hold."
     if command == "undo" and undo_uncovers(state):
         return "A hand has been shown, so a supervisor must agree to this undo."
@@ -150,5 +163,7 @@ def check(state: State, command: str, supervised: bool) -> Refusal | None:
     for condition in CHECKS[command]:
         if refusal := condition(state):
             return refusal
+    if refusal := deck.refusal(state.custody, state.revealed, command, supervised):
+        return refusal
     why = None if supervised else _why_supervised(state, command)
     return Refusal(NEEDS_SUPERVISOR, why) if why else None

@@ -17,8 +17,8 @@ def timed(events: list[Event], context: Context) -> list[Event]:
 
 def _turn(state: State) -> tuple[object, ...] | None:
     """Something that differs from turn to turn; None while nobody can act."""
-    play = state.play
-    if not state.rules.clock_s or play.turn is None or play.stage == "openers" or state.hold or is_dealing(state):
+    play, held = state.play, state.custody.hold
+    if not state.rules.clock_s or play.turn is None or play.stage == "openers" or held or is_dealing(state):
         return None
     return play.turn, len(play.history)
 

@@ -67,16 +67,8 @@ class AtPosition(Command):
     position: Annotated[int, Strict(), Field(ge=1)] | None = None  # the latest card if left out
 
 
-class CountStub(Command):
-    cards: Annotated[int, Strict(), Field(ge=0, le=999)] | None = None  # those just read by the shoe if left out
-
-
 class Explained(Command):
     reason: Reason | None = None
-
-
-class Resume(Command):
-    by_hand: bool = False
 
 
 class Void(Command):

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from service.games.five_card_draw import commands, moves, repairs, seating, showdown
+from service.games.custody import commands as deck
+from service.games.custody.state import Felt
+from service.games.five_card_draw import commands, moves, seating, showdown, slips
 from service.games.five_card_draw.clock import timed
+from service.games.five_card_draw.deck import felt
 from service.games.five_card_draw.state import State
 from service.games.game import Command, Context, Event
 
@@ -14,6 +17,10 @@ Handler = Callable[[State, Any, Context], list[Event]]
 def _records(event_type: str) -> Handler:
     """For a command that needs no more than its check."""
     return lambda _state, command, _context: [Event(event_type, command.model_dump())]
+
+
+def _for_the_deck(handler: Callable[[Felt, Any], list[Event]]) -> Handler:
+    return lambda state, command, _context: handler(felt(state), command)
 
 
 HANDLERS: dict[str, tuple[type[Command], Handler]] = {
@@ -36,7 +43,7 @@ HANDLERS: dict[str, tuple[type[Command], Handler]] = {
     "time_out": (commands.AtSeat, moves.time_out),
     "pause_clock": (Command, _records("clock_paused")),
     "start_clock": (Command, _records("clock_started")),
-    "misdeal": (commands.Explained, _records("misdealt")),
+    "misdeal": (commands.Explained, moves.misdeal),
     "short_hand": (commands.ShortHand, moves.short_hand),
     "foul": (commands.Foul, moves.foul),
     "false_openers": (Command, moves.false_openers),
@@ -46,13 +53,12 @@ HANDLERS: dict[str, tuple[type[Command], Handler]] = {
     "show": (commands.Show, showdown.show),
     "muck": (commands.AtSeat, showdown.muck),
     "finish": (Command, _records("finished")),
-    "undo": (commands.Explained, repairs.undo),
-    "burn": (commands.AtPosition, repairs.burn),
-    "strike": (commands.AtPosition, repairs.strike),
-    "count_stub": (commands.CountStub, repairs.count_stub),
-    "go_by_hand": (Command, _records("readings_set_aside")),
-    "cards_dont_match": (Command, repairs.cards_dont_match),
-    "resume": (commands.Resume, repairs.resume),
+    "undo": (commands.Explained, slips.undo),
+    "burn": (commands.AtPosition, slips.burn_or_strike),
+    "strike": (commands.AtPosition, slips.burn_or_strike),
+    "resume": (deck.Resume, slips.resume),
+    "take_cards": (deck.TakeCards, moves.take_cards),
+    **{name: (fields, _for_the_deck(handler)) for name, (fields, handler) in deck.HANDLERS.items()},
     "void": (commands.Void, _records("voided")),
 }
 
@@ -63,5 +69,6 @@ COMMANDS: dict[str, type[Command]] = {
 
 
 def decide(state: State, command: Command, context: Context) -> list[Event]:
-    _, handler = HANDLERS[type(command).__name__]
-    return timed(handler(state, command, context), context)
+    name = type(command).__name__
+    moves_on = deck.ending_count(state.custody) if name in ("deal", "finish", "undo") else []
+    return timed(moves_on + HANDLERS[name][1](state, command, context), context)

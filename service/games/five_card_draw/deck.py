@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from service.games.cards import DECK, UNKNOWN, Card
+from service.games.custody.state import Custody, Felt, undisputed
 from service.games.five_card_draw.rules import HAND
-from service.games.five_card_draw.state import CARDS_OUT, Deck, Play, State
+from service.games.five_card_draw.state import CARDS_OUT, ENDED, TURNS, Play, State
 
 
 class Received(NamedTuple):
@@ -29,40 +30,65 @@ def cards_due(play: Play) -> int:
 
 def cards_taken(state: State) -> int:
     """How many should have left the deck."""
-    return cards_due(state.play) + len(state.deck.burned)
+    return cards_due(state.play) + len(state.custody.burned)
 
 
 def stub_size(state: State) -> int:
-    return state.last_stub if state.play.stage == "waiting" else max(len(DECK) - cards_taken(state), 0)
+    return state.custody.last_stub if state.play.stage == "waiting" else max(len(DECK) - cards_taken(state), 0)
 
 
 def is_counted(state: State) -> bool:
-    return state.deck.counted and not state.deck.set_aside and state.play.stage in CARDS_OUT
+    return state.custody.by_shoe and state.custody.dealt
 
 
 def surplus(state: State) -> int:
     """Cards that the shoe read beyond those due; negative while some are still to come."""
-    return len(state.deck.read) - cards_taken(state) if is_counted(state) else 0
+    return state.custody.in_play - cards_due(state.play) if is_counted(state) else 0
+
+
+def wrong_count(state: State) -> str | None:
+    read, due = len(state.custody.cards), cards_taken(state)
+    return f"The shoe has read {read} cards, but the deal and the draws come to {due}." if surplus(state) else None
 
 
 def is_dealing(state: State) -> bool:
     return not state.play.had_action and surplus(state) < 0
 
 
-def readings(deck: Deck) -> tuple[Card, ...]:
-    """From the top of the deck. A shuffler's order fills in what a shoe could not read."""
-    if not deck.counted:
-        return deck.order
-    return tuple(
-        deck.order[at] if card == UNKNOWN and at < len(deck.order) else card for at, card in enumerate(deck.read)
+def felt(state: State) -> Felt:
+    stage = state.play.stage
+    owed = stage in ("second_bets", "showdown") and not state.revealed and surplus(state) < 0
+    return Felt(
+        state.custody,
+        at_stake=stage != "waiting",
+        takes_cards=owed or stage in (*TURNS, "openers"),
+        cards_to_come=owed or stage in ("first_bets", "openers", "drawing"),
+        untouched=stage in TURNS and not (state.play.had_action or state.custody.reads),
+        revealed=state.revealed,
+        played_out=stage in ENDED,
+        most_cards=cards_taken(state),
+        stub_size=stub_size(state),
     )
+
+
+def deal_names(play: Play) -> list[str]:
+    return [f"Seat {seat.number}, card {turn + 1}" for turn in range(HAND) for seat in play.dealt]
+
+
+def readings(custody: Custody) -> tuple[Card, ...]:
+    """From the top of the deck. A shuffler's order fills in what a shoe could not read."""
+    cards, order = custody.cards, custody.order
+    if not custody.counted:
+        return order
+    if custody.holds:  # only then can readings be in dispute
+        return undisputed(cards[: len(DECK)], order)[: len(cards)] + cards[len(DECK) :]
+    return tuple(order[at] if card == UNKNOWN and at < len(order) else card for at, card in enumerate(cards))
 
 
 def received(state: State, number: int) -> Received:
     """A seat's cards, with `??` for those that nobody observed."""
-    deck, seats = state.deck, state.play.dealt
-    known = () if deck.set_aside else readings(deck)
-    cards = [card for position, card in enumerate(known, 1) if position not in deck.burned]
+    custody, seats = state.custody, state.play.dealt
+    cards = [] if custody.set_aside else list(custody.unburned(readings(custody)))
     cards += [UNKNOWN] * (HAND * 2 * len(seats) - len(cards))
     place = [seat.number for seat in seats].index(number)
     first_drawn = HAND * len(seats) + sum(seat.drew for seat in seats[:place])
@@ -70,19 +96,15 @@ def received(state: State, number: int) -> Received:
     return Received(tuple(dealt), tuple(cards[first_drawn : first_drawn + seats[place].drew]))
 
 
-def has_readings(deck: Deck) -> bool:
-    return (deck.counted or bool(deck.order)) and not deck.set_aside
-
-
-def can_turn_up(deck: Deck) -> bool:
+def can_turn_up(custody: Custody) -> bool:
     """Whether the readings may stand in for the dealer's own entry of a card."""
-    return has_readings(deck) and not deck.unverified
+    return custody.dealt and not custody.by_hand and not custody.unverified
 
 
 def certainly_held(state: State, number: int) -> tuple[Card, ...]:
     """The cards that must be in a hand after the draw. Naming any other could give away a discard."""
     seat, (dealt, drawn) = state.play.seats[number], received(state, number)
-    cards = (*(() if seat.discarded else dealt), *drawn) if can_turn_up(state.deck) else ()
+    cards = (*(() if seat.discarded else dealt), *drawn) if can_turn_up(state.custody) else ()
     return tuple(dict.fromkeys(card for card in (seat.ace, *cards) if card and card != UNKNOWN))
 
 
@@ -93,15 +115,10 @@ def fits(state: State, number: int, shown: Sequence[Card]) -> bool:
     others = set(shown) - set(drawn)
     unexplained = others - set(dealt)
     reshuffled = cards_taken(state) > len(DECK)
-    elsewhere = () if state.deck.set_aside or reshuffled else readings(state.deck)
+    elsewhere = () if state.custody.set_aside or reshuffled else readings(state.custody)
     return (
         set(drawn) - {UNKNOWN} <= set(shown)
         and len(others - unexplained) <= kept
         and len(unexplained) <= drawn.count(UNKNOWN) + min(dealt.count(UNKNOWN), kept)
         and unexplained.isdisjoint(elsewhere)
     )
-
-
-def was_read_before(read: Sequence[Card], position: int, card: Card) -> bool:
-    """Reshuffled discards rightly come round a second time."""
-    return card in read[0 if position <= len(DECK) else len(DECK) : position - 1]

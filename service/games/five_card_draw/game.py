@@ -1,11 +1,12 @@
 """Five-card draw, as the rest of the service sees it."""
 
+from service.games.custody.devices import awaits_first_card
 from service.games.five_card_draw import carry, corrections, record
 from service.games.five_card_draw.apply import apply
 from service.games.five_card_draw.checks import check, corrects_stack
 from service.games.five_card_draw.commands import Correction
 from service.games.five_card_draw.decide import COMMANDS, decide
-from service.games.five_card_draw.devices import observe
+from service.games.five_card_draw.devices import deadline_ms, observe
 from service.games.five_card_draw.narration import narrate
 from service.games.five_card_draw.rules import HAND, SEATS, Rules
 from service.games.five_card_draw.state import State
@@ -29,10 +30,10 @@ GAME: Game[Rules, State] = Game(
     apply=apply,
     view=view,
     cards_face_up=lambda state: phase(state) == "showdown",
-    awaits_first_card=lambda state: phase(state) == "dealing" and not state.deck.read,
+    awaits_first_card=lambda state: awaits_first_card(state.custody),
     for_money=lambda state: state.rules.cash,
-    deadline_ms=lambda state: state.clock.deadline_ms,
-    is_idle=lambda state: state.play.stage == "waiting" and not state.hold,
+    deadline_ms=deadline_ms,
+    is_idle=lambda state: state.play.stage == "waiting" and not state.custody.is_busy,
     carry=carry.carry,
     record=record.record,
     correction=Correction,

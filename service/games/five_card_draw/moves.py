@@ -4,8 +4,10 @@ Nothing here reads a face-down card, so no refusal can give one away. A four-car
 player shows; whether the seat was really dealt that ace comes out at the showdown.
 """
 
+from service.games.custody.commands import TakeCards, doubts_on_taking, strays_to_take
+from service.games.custody.state import Cards
 from service.games.five_card_draw import betting, openers, seating
-from service.games.five_card_draw.commands import AtSeat, Bet, Deal, Draw, Fold, Foul, ShortHand
+from service.games.five_card_draw.commands import AtSeat, Bet, Deal, Draw, Explained, Fold, Foul, ShortHand
 from service.games.five_card_draw.deck import is_dealing
 from service.games.five_card_draw.rules import HAND, Rules, chips
 from service.games.five_card_draw.state import Play, Seat, State
@@ -27,22 +29,36 @@ def _to_move(play: Play, number: int) -> Seat:
     return play.seats[number]
 
 
-def deal(state: State, command: Deal, context: Context) -> list[Event]:
-    play = state.play
+def _dealt(state: State, taken: Cards, context: Context) -> list[Event]:
+    play, custody = state.play, state.custody
     again = play.stage == "misdeal"
-    if command.take_cards and not state.strays:
-        raise Refusal("no_cards", "No card has been read out of turn.")
     data = {
         "seats": sorted(seat.number for seat in (play.dealt if again else seating.ready(play))),
         "button": play.button if again else seating.next_button(play),
         "again": again,
-        "counted": state.sources.shoe and context.shoe_online,
-        "cards": list(state.strays) if command.take_cards else [],
-        "order": list(state.next_order),
+        "counted": custody.sources.shoe and context.shoe_online,
+        "cards": list(taken),
+        "order": list(custody.next_order),
     }
-    if state.strays and not (again or command.take_cards):
-        return [Event("dealt", data), alert("card_out_of_turn", f"Cards pulled out of turn: {len(state.strays)}.")]
-    return [Event("dealt", data)]
+    return [Event("dealt", data), *doubts_on_taking(custody, taken)]
+
+
+def deal(state: State, command: Deal, context: Context) -> list[Event]:
+    if command.take_cards and not state.custody.strays:
+        raise Refusal("no_cards", "No card has been read out of turn.")
+    return _dealt(state, state.custody.strays if command.take_cards else (), context)
+
+
+def take_cards(state: State, command: TakeCards, context: Context) -> list[Event]:
+    return _dealt(state, strays_to_take(state.custody, command.last), context)
+
+
+def misdeal(_state: State, command: Explained, _context: Context) -> list[Event]:
+    return _misdealt(command.reason)
+
+
+def _misdealt(reason: str | None) -> list[Event]:
+    return [Event("misdealt", {"reason": reason}), alert("misdeal", "The dealer called a misdeal, and deals again.")]
 
 
 def _acted(state: State, action: str, to: Money) -> list[Event]:
@@ -133,7 +149,7 @@ def short_hand(state: State, command: ShortHand, _context: Context) -> list[Even
     if seat.number == play.button and missing == 1 and not seat.missing:
         return [Event("fifth_card_given", {"seat": seat.number, "in_order": is_dealing(state)})]
     if not play.had_action:
-        return [Event("misdealt", {"reason": f"seat {seat.number} has {command.holds} cards"})]
+        return _misdealt(f"seat {seat.number} has {command.holds} cards")
     return [Event("found_short", {"seat": seat.number, "missing": missing})]
 
 

@@ -1,5 +1,7 @@
 """Events as sentences. Those that make up a hand's history are shown at the table, and name no face-down card."""
 
+from service.games.custody import events as deck
+from service.games.five_card_draw import released
 from service.games.five_card_draw.rules import chips
 from service.games.game import Event, Json
 
@@ -25,24 +27,14 @@ _SENTENCES = {
     "shown": "Seat {seat} shows {cards}",
     "mucked": "Seat {seat} mucks",
     "hand_seen": "The camera sees {cards} at seat {seat}",
-    "card_read": "A card is read: {card}",
-    "face_read": "Card {position} is {card}",
-    "card_out_of_turn": "A card is read out of turn",
-    "face_out_of_turn": "The face of a card out of turn is read",
-    "deck_ready": "The shuffler hands over a deck",
-    "order_dropped": "The shuffler’s order is in doubt, and will not be used",
-    "stub_counted": "{count} cards are counted, of {due} due",
-    "card_burned": "Card {position} is burned",
-    "reading_struck": "Reading {position} is struck out",
-    "readings_set_aside": "The hand goes on without the shoe",
     "clock_paused": "The clock is paused",
     "clock_started": "The clock is started",
     "clock_reset": "The clock starts afresh after an outage",
     "time_ran_out": "Seat {seat}’s time runs out",
-    "held": "The table is held: {message}",
     "undone": "Undone: {text}",
     "finished": "The hand is finished",
     "voided": "The hand is void",
+    **released.SENTENCES,
 }
 _ACTIONS = {"check": "checks", "call": "calls {to}", "bet": "bets {to}", "raise": "raises to {to}"}
 
@@ -60,12 +52,14 @@ def _sentence(kind: str, data: Json) -> str:
             return "Seat {seat} draws {cards}" + (", showing {ace}" if data["ace"] else "")
         case "folded" if not data["in_turn"]:
             return "Seat {seat} folds out of turn"
-        case "resumed":
-            return "Play is resumed by hand" if data["by_hand"] else "Play is resumed"
+        case "resumed" if data["by_hand"]:
+            return "Play is resumed by hand"
     return _SENTENCES[kind]
 
 
 def narrate(event: Event) -> str:
+    if event.type in deck.SENTENCES:
+        return deck.narrate(event)
     data = event.data
     words: Json = {key: chips(data[key]) for key in ("amount", "to", "stack") if key in data}
     words |= {"taken": chips(-data["amount"])} if "amount" in data else {}

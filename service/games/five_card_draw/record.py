@@ -65,9 +65,9 @@ def record(state: State) -> Record | None:
         "chip_moves": list(play.chip_moves),
         "history": list(play.history),
         "pots": [award_json(award) for award in settlement.awards] if settlement else [],
-        "deck": list(readings(state.deck)),
-        "burned": sorted(state.deck.burned),
-        "readings_set_aside": state.deck.set_aside,
+        "deck": list(readings(state.custody)),
+        "burned": sorted(state.custody.burned),
+        "readings_set_aside": state.custody.set_aside,
     }
     return with_own(common, own)
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from service.games.custody.state import CountEvery
 from service.games.game import Model
 from service.games.money import Amount, Money, to_major
-from service.games.stub import CountEvery
 
 SEATS = 6
 HAND = 5

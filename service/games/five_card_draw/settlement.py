@@ -118,7 +118,7 @@ def _winning_opener(state: State) -> Seat | None:
 def settle(state: State) -> Settlement | None:
     """None until the hand has ended and nothing is in doubt."""
     play = state.play
-    if play.stage not in ENDED or state.hold or questions(state):
+    if play.stage not in ENDED or state.custody.hold or questions(state):
         return None
     if play.unopened:
         return Settlement(play, (Award("carried", (), play.pot, {}, {}),))

@@ -7,28 +7,20 @@ A hand that does not fit the readings holds the table rather than being refused,
 from collections.abc import Sequence
 
 from service.games.cards import Card
+from service.games.custody.holds import hold, hold_and_alert
 from service.games.five_card_draw.commands import AtSeat, Show
-from service.games.five_card_draw.deck import cards_taken, certainly_held, fits, received, surplus
+from service.games.five_card_draw.deck import certainly_held, fits, received, wrong_count
 from service.games.five_card_draw.moves import in_hand
 from service.games.five_card_draw.rules import HAND
 from service.games.five_card_draw.settlement import must_show
 from service.games.five_card_draw.state import Seat, State
-from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, alert
+from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal
 from service.games.observations import Seen
 
 
-def held(code: str, message: str) -> Event:
-    return Event("held", {"code": code, "message": message})
-
-
-def mismatch(message: str, seat: int | None = None, detail: str | None = None) -> list[Event]:
-    return [held("card_mismatch", message), alert("card_mismatch", message, seat=seat, after_round=detail)]
-
-
-def wrong_count(state: State) -> str | None:
-    if not surplus(state):
-        return None
-    return f"The shoe has read {len(state.deck.read)} cards, but the deal and the draws come to {cards_taken(state)}."
+def _miscounted(state: State) -> list[Event]:
+    message = wrong_count(state)
+    return hold(state.custody, "draw_count", message, needs_supervisor=False) if message else []
 
 
 def _misfit(state: State, number: int, cards: Sequence[Card]) -> list[Event]:
@@ -36,12 +28,13 @@ def _misfit(state: State, number: int, cards: Sequence[Card]) -> list[Event]:
     detail = (
         f"Seat {number} was dealt {' '.join(dealt)}, drew {' '.join(drawn) or 'none'} and showed {' '.join(cards)}."
     )
-    return mismatch(f"Seat {number}’s hand does not fit the cards that it was dealt.", number, detail)
+    message = f"Seat {number}’s hand does not fit the cards that it was dealt."
+    return hold_and_alert(state.custody, "card_mismatch", message, number, detail)
 
 
 def _shown(state: State, seat: Seat, cards: Sequence[Card], by: str) -> list[Event]:
-    if message := wrong_count(state):
-        return [held("draw_count", message)]
+    if held := _miscounted(state):
+        return held
     if not fits(state, seat.number, cards):
         return _misfit(state, seat.number, cards)
     return [Event("shown", {"seat": seat.number, "cards": list(cards), "by": by})]
@@ -50,8 +43,8 @@ def _shown(state: State, seat: Seat, cards: Sequence[Card], by: str) -> list[Eve
 def _turned_up(state: State, seat: Seat) -> list[Event]:
     if seat.turned_up:
         raise Refusal("already_shown", f"Seat {seat.number}’s hand is face up: enter its five cards.")
-    if message := wrong_count(state):
-        return [held("draw_count", message)]
+    if held := _miscounted(state):
+        return held
     cards = certainly_held(state, seat.number)
     if len(cards) == HAND:
         return _shown(state, seat, cards, "read")
@@ -91,7 +84,7 @@ def seen(state: State, sight: Seen) -> list[Event]:
     """The camera's word is enough where a reader bears it out. Otherwise the dealer confirms it."""
     seat = state.play.seats.get(sight.place) if isinstance(sight.place, int) else None
     cards = tuple(sorted(set(sight.cards)))
-    if seat is None or not must_show(state.rules, state.play, seat) or state.hold or len(cards) != HAND:
+    if seat is None or not must_show(state.rules, state.play, seat) or state.custody.hold or len(cards) != HAND:
         return []
     if (seat.number, cards) in state.seen:
         return []
@@ -99,7 +92,7 @@ def seen(state: State, sight: Seen) -> list[Event]:
     if seat.shown:
         differs = set(seat.shown) != set(cards)
         message = f"The camera sees other cards at seat {seat.number} than those entered."
-        return [noted, *(mismatch(message, seat.number) if differs else [])]
+        return [noted, *(hold_and_alert(state.custody, "card_mismatch", message, seat.number) if differs else [])]
     borne_out = received(state, seat.number).is_complete and (seat.ace is None or seat.ace in cards)
     if borne_out and not _shown_twice(state, seat, cards):
         return [noted, *_shown(state, seat, cards, "camera")]

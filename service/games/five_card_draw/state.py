@@ -1,17 +1,17 @@
 """What is known during one hand.
 
-`Play` is what the dealer tapped, and `Deck` is what devices read. They are kept apart because an undo takes back a tap
-but cannot put a card back in the shoe, and because everything in `Play` is public while everything in `Deck` is secret.
+`Play` is what the dealer tapped, and `Custody` is what devices read. They are kept apart because an undo takes back a
+tap but cannot put a card back in the shoe, and because all of `Play` is public while the deck's cards are secret.
 """
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from service.games.cards import DECK, Card
+from service.games.cards import Card
+from service.games.custody.state import Custody
 from service.games.five_card_draw.rules import SEATS, Rules
 from service.games.game import Json
 from service.games.money import Money
-from service.games.observations import Sources
 
 Stage = Literal["waiting", "misdeal", "first_bets", "openers", "drawing", "second_bets", "showdown", "paying"]
 BETTING: tuple[Stage, ...] = ("first_bets", "second_bets")
@@ -109,15 +109,6 @@ class Play(NamedTuple):
         return self.dead_money + sum(seat.in_pot + seat.forfeit for seat in self.seats.values())
 
 
-class Deck(NamedTuple):
-    counted: bool = False  # a shoe reads this deal
-    read: tuple[Card, ...] = ()
-    order: tuple[Card, ...] = ()
-    burned: frozenset[int] = frozenset()  # positions, from 1
-    set_aside: bool = False
-    unverified: bool = False
-
-
 class Clock(NamedTuple):
     deadline_ms: int | None = None
     paused: bool = False
@@ -125,26 +116,15 @@ class Clock(NamedTuple):
     expired: bool = False
 
 
-class Hold(NamedTuple):
-    code: str
-    message: str
-
-
 class State(NamedTuple):
     rules: Rules
-    sources: Sources
+    custody: Custody
     play: Play
     rules_once_empty: Rules | None = None  # a change between cash and play chips waits for the players to leave
     earlier: tuple[Play, ...] = ()  # the play before each tap that can be undone
     before_deal: Play | None = None  # what a void goes back to
-    deck: Deck = Deck()
-    strays: tuple[Card, ...] = ()  # read out of turn
-    next_order: tuple[Card, ...] = ()
-    uncounted: int = 0  # hands since the stub was counted
-    last_stub: int = len(DECK)
     seen: tuple[tuple[int, tuple[Card, ...]], ...] = ()  # the camera's latest reading of each seat
     revealed: bool = False
     clock: Clock = Clock()
-    hold: Hold | None = None
     status: Literal["finished", "void"] | None = None
     void_reason: str | None = None

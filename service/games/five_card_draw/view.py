@@ -4,12 +4,14 @@ At fixed limit the dealer may say how many cards a seat drew only until there is
 """
 
 from service.games.cards import DECK
+from service.games.custody.view import count_is_due, deck_view
 from service.games.five_card_draw import betting, moves, openers, seating
 from service.games.five_card_draw.deck import (
     can_turn_up,
     cards_taken,
     certainly_held,
-    has_readings,
+    deal_names,
+    felt,
     is_counted,
     is_dealing,
 )
@@ -18,14 +20,13 @@ from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.settlement import Award, Settlement, questions, settle
 from service.games.five_card_draw.state import BETTING, Play, Seat, State
 from service.games.game import Json
-from service.games.shapes import HoldView, SeatView, View, with_own
-from service.games.stub import reminder_is_due
+from service.games.shapes import SeatView, View, with_own
 
 _PHASES = {"first_bets": "betting", "second_bets": "betting"}
 
 
 def phase(state: State) -> str:
-    if state.hold:
+    if state.custody.hold:
         return "held"
     return "dealing" if is_dealing(state) else _PHASES.get(state.play.stage, state.play.stage)
 
@@ -47,7 +48,7 @@ def _status(seat: Seat, ready: bool) -> str:
 
 
 def _face_up(state: State, seat: Seat) -> Json:
-    if state.hold or seat.out in ("folded", "mucked"):
+    if state.custody.hold or seat.out in ("folded", "mucked"):
         return {"cards": None, "hand": None, "seen": None}
     if seat.shown:
         low = state.rules.low
@@ -123,24 +124,26 @@ def _last_step(state: State) -> str | None:
 
 def view(state: State) -> View:
     rules, play, clock = state.rules, state.play, state.clock
-    settlement, asked = settle(state), {} if state.hold else questions(state)
+    settlement, asked = settle(state), {} if state.custody.hold else questions(state)
     seats = (settlement.play if settlement else play).seats.values()
+    custody, deck = state.custody, deck_view(felt(state), rules.count_stub_every, lambda: deal_names(play))
     common = View(
         phase=phase(state),
-        hold=HoldView(code=state.hold.code, message=state.hold.message) if state.hold else None,
-        cards_read=len(state.deck.read),
+        hold=deck["hold"],
+        cards_read=deck["cards_read"],
         staked=sum(seat.staked for seat in seats),
         seats=[_seat(state, seat, settlement, asked.get(seat.number)) for seat in seats],
     )
     own = {
+        **deck,
         "rules": rules.model_dump(mode="json"),
         "cards_due": cards_taken(state) if is_counted(state) else None,
         "cards_left": len(DECK) - cards_taken(state) if play.stage == "drawing" else None,
-        "has_readings": has_readings(state.deck),
-        "can_turn_up": can_turn_up(state.deck),
-        "awaits_deck": state.sources.order and not state.next_order,
-        "count_stub": reminder_is_due(rules.count_stub_every, state.uncounted, state.sources),
-        "cards_out_of_turn": len(state.strays),
+        "has_readings": custody.dealt and not custody.by_hand,
+        "can_turn_up": can_turn_up(custody),
+        "awaits_deck": custody.sources.order and not custody.next_order,
+        "count_stub": count_is_due(custody, rules.count_stub_every),
+        "cards_out_of_turn": len(custody.strays),
         "button": seating.next_button(play) if play.stage == "waiting" else play.button,
         "champion": seating.champion(rules, play) if play.stage == "waiting" else None,
         "after_draw": play.draw_begun,

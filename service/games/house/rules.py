@@ -6,13 +6,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import orjson
 from pydantic import BeforeValidator, Field, ValidationError, create_model, field_validator, model_validator
 
+from service.games.custody.state import CountEvery
 from service.games.game import Json, Model, Refusal
 from service.games.house.definition import Definition, Stakes, definition_from
 from service.games.house.paytables import paytables_of, with_paytables
 from service.games.house.released import IMPLIED
 from service.games.house.terms import Mistake
 from service.games.money import Amount, Money, to_major
-from service.games.stub import CountEvery
 
 
 class Limits(Model):

@@ -124,7 +124,7 @@ def test_a_burned_card_is_replaced_by_the_next_and_every_card_is_then_confirmed(
 
 def test_a_card_read_twice_holds_the_table_until_a_supervisor_strikes_it_out():
     table = PokerTable(sources=SHOE).play("deal").pull("Jd Jd")
-    assert table.view["hold"] == {"code": "duplicate_card", "message": "Card 2 had been read already."}
+    assert (table.view["hold"]["code"], table.view["hold"]["position"]) == ("duplicate_card", 2)
     assert table.refused("strike") == "needs_supervisor"
     table.send("strike", supervised=True).send("resume", supervised=True).pull(WORKED_DEAL[3:])
     assert table.play("check, check").stand_pat().play("check, check").show("Jd Js 9c 6h 2s").view["hold"] is None
@@ -168,13 +168,18 @@ def test_an_order_that_may_be_for_another_deck_is_not_used():
 def test_the_dealer_is_reminded_to_count_the_stub_and_may_do_it_through_the_shoe():
     table = PokerTable(sources=SHOE, count_stub_every=1).play("deal").pull(" ".join(DECK[:10])).play("fold, finish")
     assert (table.view["count_stub"], table.may("deal")) == (True, True)
-    table.pull(" ".join(DECK[10:])).send("count_stub")
+    table.send("start_stub_count").pull(" ".join(DECK[10:])).send("count_stub")
     assert (table.view["count_stub"], table.view["phase"], table.play("deal").alerts) == (False, "waiting", [])
+
+
+def test_cards_pulled_with_no_count_started_can_be_counted_as_the_stub():
+    table = PokerTable(sources=SHOE).play("deal").pull(" ".join(DECK[:10])).play("fold").pull(" ".join(DECK[10:]))
+    assert (table.send("count_stub").view["out_of_turn"], table.view["hold"]) == (0, None)
 
 
 def test_a_wrong_stub_count_holds_the_table_for_a_supervisor():
     table = worked_hand().send("count_stub", cards=35)
-    assert table.view["hold"] == {"code": "short_deck", "message": "35 cards were counted, and there should be 36."}
+    assert table.view["hold"]["message"] == "35 cards were counted, and there should be 36."
     assert table.refused("resume") == "needs_supervisor"
 
 

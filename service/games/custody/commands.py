@@ -1,0 +1,176 @@
+"""The deck's commands: their fields, when they may be given, and what they do. Names and fields are public."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, Strict
+
+from service.games.cards import DECK
+from service.games.custody.holds import hold_and_alert, name_of
+from service.games.custody.state import Cards, Custody, Felt, RepairKind, agree, repeats
+from service.games.game import NEEDS_SUPERVISOR, Command, Event, Json, Refusal, alert
+
+Position = Annotated[int, Strict(), Field(ge=1, le=2 * len(DECK))]
+
+_PROBLEMS = {
+    "exposed_card": "The dealer reports an exposed card.",
+    "foreign_card": "The dealer reports a card that is not of this deck.",
+    "jam": "The dealer reports a jam.",
+    "misdeal": "The dealer reports a hand with the wrong cards, or a player who has left.",
+}
+
+
+class StopPlay(Command):
+    problem: Literal["exposed_card", "foreign_card", "jam", "misdeal"]
+
+
+class CardsDontMatch(Command):
+    seat: Annotated[int, Strict(), Field(ge=1, le=7)] | Literal["dealer"] | None = None
+
+
+class Resume(Command):
+    by_hand: bool = False
+
+
+class Repair(Command):
+    kind: RepairKind
+    position: Position | None = None
+
+
+class TakeCards(Command):
+    last: Position | None = None
+
+
+class CountStub(Command):
+    cards: Annotated[int, Strict(), Field(ge=0, le=999)] | None = None  # those that the shoe read, if left out
+
+
+def refusal(custody: Custody, revealed: bool, command: str, supervised: bool) -> Refusal | None:
+    """What the deck has against a command, once its game has none. None of this looks at a card."""
+    if command in ("stop_play", "cards_dont_match", "go_by_hand", "start_stub_count", "count_stub") and custody.hold:
+        return Refusal("held", "The table is held: resume first.")
+    match command:
+        case "resume" if not custody.hold:
+            return Refusal("not_held", "The table is not held.")
+        case "go_by_hand" if custody.by_hand:
+            return Refusal("by_hand", "This round is already played by hand.")
+        case "repair" if revealed and not custody.hold:
+            return Refusal("revealed", "Once cards are shown, hold the table first.")
+        case "repair" | "go_by_hand" if revealed and not supervised:
+            return Refusal(NEEDS_SUPERVISOR, "Once cards are shown, this needs a supervisor.")
+        case "repair" | "resume" if custody.hold and custody.hold.needs_supervisor and not supervised:
+            return Refusal(NEEDS_SUPERVISOR, "This hold needs a supervisor.")
+        case "take_cards" | "drop_cards" if not custody.strays:
+            return Refusal("no_cards", "No card was pulled out of turn.")
+        case "take_cards" if custody.repairs or not custody.by_shoe:
+            return Refusal("repaired", "The readings have been repaired or set aside.")
+        case "start_stub_count" if not custody.sources.shoe:
+            return Refusal("no_shoe", "This table has no shoe.")
+        case "cancel_stub_count" if custody.stub is None:
+            return Refusal("no_count", "The stub is not being counted.")
+    return None
+
+
+def resuming(custody: Custody, command: Resume) -> list[Event]:
+    """For a game whose own count of the cards allows it."""
+    return [
+        *([Event("went_by_hand", {})] if command.by_hand and not custody.by_hand else []),
+        Event("play_resumed", {}),
+    ]
+
+
+def strays_to_take(custody: Custody, last: int | None) -> Cards:
+    if last and last > len(custody.strays):
+        raise Refusal("no_cards", f"Only {len(custody.strays)} cards were pulled out of turn.")
+    return custody.strays[-(last or len(custody.strays)) :]
+
+
+def doubts_on_taking(custody: Custody, taken: Cards) -> list[Event]:
+    cards = taken + custody.reads
+    if repeats(cards):
+        return hold_and_alert(custody, "duplicate_card", "A card was read twice among those taken in.")
+    if not agree(cards, custody.usable_order):
+        return hold_and_alert(custody, "card_mismatch", "The cards taken in are not in the shuffler’s order.")
+    return []
+
+
+def ending_count(custody: Custody) -> list[Event]:
+    """Goes before whatever moves a round on, so that a count left open swallows no deal."""
+    return [] if custody.stub is None else [Event("stub_count_cancelled", {})]
+
+
+def last_position(felt: Felt) -> int:
+    return len(felt.custody.cards) if felt.custody.by_shoe else felt.most_cards
+
+
+def repair(felt: Felt, command: Repair) -> list[Event]:
+    """Taken on trust, whatever the cards are: a repair that could be refused for its card would be an oracle."""
+    custody, kind = felt.custody, command.kind
+    if not custody.by_shoe and kind != "burned":
+        raise Refusal("no_shoe", "No shoe is reading this round, so a card can only be burned.")
+    if custody.usable_order and not custody.by_shoe and not command.position:
+        raise Refusal("no_position", "No shoe is reading this round, so say which card was burned.")
+    last = last_position(felt) + (kind == "missed")
+    position = command.position or last
+    if not 1 <= position <= last:
+        raise Refusal("no_position", f"There is no card {max(position, 1)}: {last_position(felt)} have been counted.")
+    if kind == "missed" and last > max(len(DECK), felt.most_cards):
+        raise Refusal("no_position", "The whole deck has been counted already.")
+    if kind != "missed" and position in custody.burned:
+        raise Refusal("no_position", f"Card {position} has been burned.")
+    repaired = Event("reading_repaired", {"kind": kind, "position": position})
+    if kind == "burned" and not (custody.hold and custody.hold.code == "exposed_card"):
+        return [
+            repaired,
+            alert("exposed_card", f"Card {position} was burned: exposed, dropped or wrongly pulled."),
+        ]
+    return [repaired]
+
+
+def _count_stub(felt: Felt, command: CountStub) -> list[Event]:
+    """Its cards were sealed in case they were the next deal, and are opened once they prove to be this deck's rest."""
+    custody = felt.custody
+    read = () if command.cards is not None else custody.strays if custody.stub is None else custody.stub
+    if command.cards is None and not read:
+        raise Refusal("no_count", "No stub card has been through the shoe: give the number of cards.")
+    count, due = len(read) if command.cards is None else command.cards, felt.stub_size
+    if not custody.dealt and count > (due + len(DECK)) / 2:  # the dealer has gathered the cards, and counts them all
+        due = len(DECK)
+    twice = read and repeats((*(custody.known[: len(DECK) - due] if felt.played_out else ()), *read))
+    data: Json = {"count": count, "due": due, "complete": count == due and not twice}
+    if data["complete"] and read and felt.played_out:
+        data["cards"] = list(read)
+    events = [*(_drop_cards(felt, command) if read and custody.stub is None else []), Event("stub_counted", data)]
+    if twice:
+        message, story = "The stub has a card that was read before.", f"Read twice: {' '.join(twice)}."
+        return events + hold_and_alert(custody, "duplicate_card", message, None, story)
+    if count != due:
+        message = f"{count} cards were counted, and there should be {due}."
+        return events + hold_and_alert(custody, "short_deck" if count < due else "long_deck", message)
+    return events
+
+
+def _stop_play(felt: Felt, command: StopPlay) -> list[Event]:
+    return hold_and_alert(felt.custody, command.problem, _PROBLEMS[command.problem])
+
+
+def _cards_dont_match(felt: Felt, command: CardsDontMatch) -> list[Event]:
+    message = f"The dealer says that the cards{f' of {name_of(command.seat)}' if command.seat else ''} do not match."
+    return hold_and_alert(felt.custody, "card_mismatch", message, command.seat)
+
+
+def _drop_cards(felt: Felt, _: Command) -> list[Event]:
+    return [Event("cards_dropped", {"count": len(felt.custody.strays)})]
+
+
+# `resume` and `take_cards` depend on a game's own count and its way of starting a deal, so each game finishes those.
+HANDLERS: dict[str, tuple[type[Command], Callable[[Felt, Any], list[Event]]]] = {
+    "stop_play": (StopPlay, _stop_play),
+    "cards_dont_match": (CardsDontMatch, _cards_dont_match),
+    "go_by_hand": (Command, lambda *_: [Event("went_by_hand", {})]),
+    "repair": (Repair, repair),
+    "drop_cards": (Command, _drop_cards),
+    "start_stub_count": (Command, lambda *_: [Event("stub_count_started", {})]),
+    "cancel_stub_count": (Command, lambda felt, _: ending_count(felt.custody)),
+    "count_stub": (CountStub, _count_stub),
+}

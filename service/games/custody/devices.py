@@ -1,0 +1,128 @@
+"""What the shoe and the shuffler mean for the deck.
+
+A card that may belong to the next round goes in an event's sealed part. A hold names the position of the card that
+caused it, never the one that it repeats: that would let someone find a known card by passing its twin through the shoe.
+"""
+
+from service.games.cards import DECK, UNKNOWN, Card
+from service.games.custody.holds import hold, hold_and_alert
+from service.games.custody.state import Custody, Felt, agree
+from service.games.game import Context, Event, alert
+from service.games.observations import CardRead, DeckReady, FaceRead, Fault, Observation, Tick
+
+# A shoe with no heartbeat shows that it is dead only when no card follows the start of a deal.
+FIRST_CARD_WAIT_MS = 20_000
+
+_BAD_DECK = ("foreign_card", "short_deck", "long_deck")
+_MOST_READINGS = 2 * len(DECK)  # a babbling shoe must not fill the ledger
+
+
+def observe(felt: Felt, observation: Observation, context: Context) -> list[Event]:
+    match observation:
+        case CardRead(card):
+            return _card_read(felt, card)
+        case FaceRead():
+            return _face_read(felt, observation)
+        case DeckReady():
+            return _deck_ready(felt, observation)
+        case Fault():
+            return _fault(felt, observation)
+        case Tick(clock_was_set) if (due_ms := deadline_ms(felt.custody)) is not None:
+            if clock_was_set:
+                return [Event("shoe_awaited", {"due_ms": context.now_ms + FIRST_CARD_WAIT_MS})]
+            return [Event("shoe_silent", {})] if context.now_ms >= due_ms else []
+    return []
+
+
+def awaits_first_card(custody: Custody) -> bool:
+    return custody.dealt and custody.by_shoe and not (custody.reads or custody.repairs or custody.hold)
+
+
+def deadline_ms(custody: Custody) -> int | None:
+    return custody.first_card_due_ms if awaits_first_card(custody) and not custody.shoe_silent else None
+
+
+def _doubts(custody: Custody, card: Card, position: int) -> list[Event]:
+    """The hold that a newly known card calls for, if any."""
+    if card == UNKNOWN or not custody.by_shoe:
+        return []
+    cards, order = custody.cards, custody.order
+    # Once the deck is used up, discards that were shuffled again rightly come round a second time.
+    start = 0 if position <= len(DECK) else len(DECK)
+    if card in cards[start : start + len(DECK)]:
+        message = f"Card {position} had been read already."
+        story = f"{card} was read as card {cards.index(card, start) + 1} and as card {position}."
+        return hold_and_alert(custody, "duplicate_card", message, None, story, position=position)
+    # Once the two are out of step, every later card would disagree too.
+    if position <= len(order) and card != order[position - 1] and agree(cards, order):
+        message = f"The shoe and the shuffler disagree about card {position}."
+        story = f"The shoe read {card} as card {position}, where the shuffler had {order[position - 1]}."
+        return hold_and_alert(custody, "card_mismatch", message, None, story, position=position)
+    return []
+
+
+def _card_read(felt: Felt, card: Card) -> list[Event]:
+    custody = felt.custody
+    if custody.stub is not None:
+        return [Event("stub_card_read", {}, {"card": card})] if len(custody.stub) < _MOST_READINGS else []
+    if felt.takes_cards:
+        if len(custody.reads) >= _MOST_READINGS:
+            return []
+        return [Event("card_read", {"card": card}), *_doubts(custody, card, len(custody.cards) + 1)]
+    if len(custody.strays) >= _MOST_READINGS:
+        return []
+    stray = Event("card_out_of_turn", {}, {"card": card})
+    when = "after the round had all its cards" if custody.dealt else "before the deal"
+    return [stray] if custody.strays else [stray, alert("card_out_of_turn", f"A card was pulled {when}.")]
+
+
+def _face_read(felt: Felt, reading: FaceRead) -> list[Event]:
+    """A face that comes too late to place is let go: its card is then asked for, like any unread one."""
+    custody, (card, cards_since) = felt.custody, reading
+    outside = () if custody.dealt and felt.takes_cards else custody.strays if custody.stub is None else custody.stub
+    if (position := len(outside) - cards_since) >= 1:
+        unread = position <= len(outside) and outside[position - 1] == UNKNOWN
+        return [Event("sealed_face_read", {"position": position}, {"card": card})] if unread else []
+    position += len(custody.reads)
+    if felt.revealed or position < 1 or custody.reads[position - 1] != UNKNOWN:
+        return []
+    face = Event("face_read", {"position": position, "card": card})
+    # The shoe counts back in its own readings, which repairs may have moved.
+    moved = custody.repaired(range(1, len(custody.reads) + 1), 0)
+    return [face, *(_doubts(custody, card, moved.index(position) + 1) if position in moved else [])]
+
+
+def _deck_ready(felt: Felt, deck: DeckReady) -> list[Event]:
+    custody = felt.custody
+    if deck.order is not None and sorted(deck.order) != sorted(DECK):
+        return _fault(felt, Fault("foreign_card", "The shuffler’s deck is not the 52 cards."))
+    # Cards pulled before a new deck came out belong to the old one.
+    stale = custody.strays and not felt.cards_to_come
+    events = [Event("cards_dropped", {"count": len(custody.strays)})] if stale else []
+    if deck.order is None:
+        return [*events, Event("deck_ready", {})]
+    # The deal may have been entered just before the dealer took its deck.
+    maybe_this_deal = felt.untouched and not custody.usable_order
+    if maybe_this_deal and custody.by_shoe and not custody.reads:
+        return [Event("order_adopted", {"order": list(deck.order)})]
+    # With no shoe to say which round it is for, it goes to the next, in doubt.
+    return [*events, Event("deck_ready", {"doubted": True} if maybe_this_deal else {}, {"order": list(deck.order)})]
+
+
+def _fault(felt: Felt, fault: Fault) -> list[Event]:
+    custody, (code, message) = felt.custody, fault
+    # The waiting deck may have been disturbed, or swapped for one whose order was missed.
+    doubt = custody.next_order and not custody.next_order_doubted
+    events = [Event("order_doubted", {"code": code})] if doubt else []
+    if code in _BAD_DECK:
+        return events + hold_and_alert(custody, code, message)
+    if code == "jam":
+        return [*events, *hold(custody, code, message, needs_supervisor=felt.cards_to_come), alert(code, message)]
+    if code == "restored" and felt.at_stake:  # it replaces any other hold, since the round may be over and paid
+        return events + hold(custody._replace(hold=None), code, message, needs_supervisor=True)
+    if code == "sequence_gap" and custody.by_shoe and felt.takes_cards and not custody.reads:
+        # A gap shows only when the next message comes, so it may be the last round's. If not, the count will be short.
+        return events + ([] if custody.doubted else [Event("count_doubted", {})])
+    if felt.cards_to_come and custody.by_shoe:
+        return events + hold(custody, code, message, needs_supervisor=False)
+    return events

@@ -1,0 +1,183 @@
+"""What is known of the deck. A position counts from 1 at its top, burned cards included."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, NamedTuple, TypeVar
+
+from pydantic import Field, Strict
+
+from service.games.cards import DECK, UNKNOWN, Card
+from service.games.game import Json
+from service.games.observations import Sources
+
+Cards = tuple[Card, ...]
+RepairKind = Literal["read_twice", "missed", "burned"]
+CountEvery = Annotated[int, Strict(), Field(ge=0, le=1000)]
+"""Rounds between reminders to count the stub; 0 is never."""
+
+T = TypeVar("T")
+
+
+class Hold(NamedTuple):
+    code: str
+    message: str
+    needs_supervisor: bool
+    position: int | None = None
+
+
+class Custody(NamedTuple):
+    reads: Cards  # as the shoe gave them, before repairs
+    sources: Sources
+    counted: bool  # whether a shoe was set to read this deal
+    dealt: bool = False
+    order: Cards = ()  # of this deal's deck
+    set_aside: bool = False
+    repairs: tuple[tuple[RepairKind, int], ...] = ()
+    hold: Hold | None = None
+    holds: tuple[str, ...] = ()  # every hold's code
+    doubted: bool = False  # unverified, though never held or repaired
+    first_card_due_ms: int | None = None
+    shoe_silent: bool = False
+    stub: Cards | None = None  # while it is being counted through the shoe
+    counted_stub: Cards = ()
+    # The rest outlasts a deal.
+    next_order: Cards = ()
+    next_order_doubted: bool = False
+    strays: Cards = ()  # cards out of turn
+    uncounted: int = 0  # rounds since the stub was counted
+    last_stub: int = len(DECK)
+
+    @property
+    def by_shoe(self) -> bool:
+        return self.counted and not self.set_aside
+
+    @property
+    def usable_order(self) -> Cards:
+        return self.next_order if not self.dealt else () if self.set_aside else self.order
+
+    @property
+    def by_hand(self) -> bool:
+        return not self.by_shoe and not self.usable_order
+
+    @property
+    def unverified(self) -> bool:
+        """Whether every hand must be confirmed against the felt before it is paid."""
+        return bool(self.holds or self.repairs or self.doubted)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.hold is not None or self.stub is not None
+
+    @property
+    def cards(self) -> Cards:
+        """Those that left the shoe, as repaired."""
+        return self.repaired(self.reads, UNKNOWN) if self.repairs else self.reads
+
+    @property
+    def burned(self) -> set[int]:
+        burned = set[int]()
+        for kind, position in self.repairs:
+            if kind == "burned":
+                burned.add(position)
+            elif kind == "missed":
+                burned = {other + (other >= position) for other in burned}
+            else:
+                burned = {other - (other > position) for other in burned}
+        return burned
+
+    @property
+    def in_play(self) -> int:
+        """How many cards the shoe has given to hands."""
+        return len(self.cards) - len(self.burned) if self.repairs else len(self.reads)
+
+    @property
+    def known(self) -> Cards:
+        """The deck from the top, as far as the devices agree on it."""
+        return undisputed(self.cards, self.order) if self.by_shoe else self.usable_order if self.dealt else ()
+
+    def repaired(self, readings: Sequence[T], missed: T) -> tuple[T, ...]:
+        cards = list(readings)
+        for kind, position in self.repairs:
+            if kind == "missed":
+                cards.insert(position - 1, missed)
+            elif kind == "read_twice":
+                del cards[position - 1]
+        return tuple(cards)
+
+    def unburned(self, deck: Sequence[T]) -> tuple[T, ...]:
+        if not self.repairs:
+            return tuple(deck)
+        burned = self.burned
+        return tuple(card for position, card in enumerate(deck, 1) if position not in burned)
+
+    def dealing(self, *, counted: bool, order: Cards, doubted: bool, first_card_due_ms: int | None) -> "Custody":
+        """As a deal begins."""
+        return self._replace(
+            dealt=True,
+            counted=counted,
+            order=order,
+            set_aside=False,
+            doubted=self.doubted or doubted,
+            first_card_due_ms=first_card_due_ms,
+            stub=None,
+            next_order=(),
+            next_order_doubted=False,
+            uncounted=self.uncounted + 1,
+        )
+
+    def gathered(self) -> "Custody":
+        """With the deal forgotten."""
+        return begin(self.sources, self.carry(self.last_stub))
+
+    def carry(self, stub_size: int) -> Json:
+        return {"order": [*self.next_order], "strays": [*self.strays], "uncounted": self.uncounted, "stub": stub_size}
+
+
+class Felt(NamedTuple):
+    """Where a round stands, as far as the deck is concerned."""
+
+    custody: Custody
+    at_stake: bool
+    takes_cards: bool  # a card that leaves the deck now is this round's
+    cards_to_come: bool  # the deal has begun, and may yet need a card
+    untouched: bool  # the deal has begun, and no player has acted
+    revealed: bool  # the service may have shown a card
+    played_out: bool  # the round has had all its cards, so the rest of the deck is its stub
+    most_cards: int  # how many may have left the deck, for when no shoe can say
+    stub_size: int
+
+
+def begin(sources: Sources, carried: Json | None) -> Custody:
+    if not carried:
+        return Custody((), sources, sources.shoe)
+    return Custody(
+        (),
+        sources,
+        sources.shoe,
+        next_order=tuple(carried["order"]) if sources.order else (),
+        next_order_doubted=carried.get("order_doubted", False),
+        strays=tuple(carried["strays"]) if sources.shoe else (),
+        uncounted=carried["uncounted"],
+        last_stub=carried["stub"],
+    )
+
+
+def agree(cards: Cards, order: Cards) -> bool:
+    return all(card in (UNKNOWN, due) for card, due in zip(cards, order, strict=False))
+
+
+def repeats(cards: Cards) -> list[Card]:
+    return sorted({card for card in cards if card != UNKNOWN and cards.count(card) > 1})
+
+
+def undisputed(cards: Cards, order: Cards) -> Cards:
+    """A card read against the order, or at two positions, is unknown.
+
+    So a supervisor can always resume, and whether they can tells them nothing.
+    """
+    if order:
+        if agree(cards, order):
+            return order
+        return tuple(card if card == due else UNKNOWN for card, due in zip(cards, order, strict=False))
+    if len(set(cards)) == len(cards):
+        return cards
+    return tuple(card if cards.count(card) == 1 else UNKNOWN for card in cards)

@@ -1,0 +1,116 @@
+"""What every role may see of the deck: counts, positions and advice, and never a face."""
+
+from collections.abc import Callable
+from typing import TypedDict
+
+from service.games.cards import UNKNOWN
+from service.games.custody.commands import last_position
+from service.games.custody.state import Custody, Felt
+from service.games.shapes import HoldView
+
+_COUNT = (
+    "Stop dealing, and count the cards on the felt. If the tablet has counted as many, resume. "
+    "If not, mark the cards that were missed, or finish the round by hand."
+)
+_DECK = "Call the supervisor to check the deck, and to change it if it is wrong."
+_ADVICE = {
+    "draw_count": (
+        "Check each seat's decision against the felt, and deal any card still owed. "
+        "If all is right, a card was missed or pulled by mistake: mark it, or finish the round by hand."
+    ),
+    "duplicate_card": (
+        "Call the supervisor. If the tablet has counted one card more than the felt has, that card was read twice. "
+        "If the counts agree, resume: the doubtful cards are asked for at the showdown."
+    ),
+    "card_mismatch": (
+        "Leave every card where it is, and call the supervisor, who can check the decisions, "
+        "repair the readings or finish the round by hand."
+    ),
+    "jam": "Clear the jam without showing a card, and check the count before you resume.",
+    "exposed_card": "Call the supervisor, who can burn the card, finish the round by hand or void it.",
+    "misdeal": "Call the supervisor, who can rule on a hand, repair the readings or void the round.",
+    "foreign_card": _DECK,
+    "short_deck": _DECK,
+    "long_deck": _DECK,
+    "restored": (
+        "This round may have been finished and paid after the backup was made. Check with the dealer and CCTV. "
+        "If it was paid, resume, confirm the cards and finish without paying again."
+    ),
+}
+
+
+class Reminder(TypedDict):
+    code: str
+    message: str
+
+
+class DeckView(TypedDict):
+    hold: HoldView | None
+    cards_read: int
+    unverified: bool
+    by_hand: bool
+    by_shoe: bool
+    positions: list[str]
+    out_of_turn: int
+    stub_read: int | None
+    reminders: list[Reminder]
+
+
+def _hold(felt: Felt) -> HoldView | None:
+    if not (hold := felt.custody.hold):
+        return None
+    advice = _ADVICE.get(hold.code, _COUNT)
+    if hold.code == "duplicate_card" and hold.position is None and not felt.cards_to_come:
+        advice = "Call the supervisor to check the deck and the cards that were entered."
+    code, message, needs_supervisor, position = hold
+    return HoldView(code=code, message=message, advice=advice, needs_supervisor=needs_supervisor, position=position)
+
+
+def _positions(felt: Felt, deal: list[str]) -> list[str]:
+    """What became of each position, so that a repair can name one without seeing a card."""
+    positions = range(1, last_position(felt) + 1)
+    names = [*deal, *(f"Draw card {turn}" for turn in positions)]
+    named = dict(zip(felt.custody.unburned(positions), names, strict=False))
+    return [named.get(position, "Burned") for position in positions]
+
+
+def count_is_due(custody: Custody, every: int) -> bool:
+    """A shuffler counts the deck itself."""
+    return not custody.sources.deck_count and 0 < every <= custody.uncounted
+
+
+def _reminders(felt: Felt, count_every: int) -> list[Reminder]:
+    custody, due = felt.custody, {}
+    reading = felt.cards_to_come and custody.by_shoe
+    if custody.shoe_silent and reading and not custody.reads:
+        due["shoe_silent"] = "The shoe has read no card. Check it, or go by hand."
+    if strays := len(custody.strays):
+        first = "" if felt.takes_cards else "finish this round and " if custody.dealt else "start the round and "
+        due["out_of_turn"] = f"Cards pulled out of turn: {strays}. If they began a deal, {first}take them in."
+    if reading and UNKNOWN in custody.cards:
+        unread = ", ".join(str(position) for position, card in enumerate(custody.cards, 1) if card == UNKNOWN)
+        due["unread_card"] = f"Not read: card {unread}. Carry on: an unread card keeps its place."
+    if reading and custody.doubted:
+        due["check_count"] = "Check that the tablet has counted as many cards as are on the felt."
+    if custody.sources.order and not custody.next_order and not custody.dealt:
+        due["no_order"] = "Take a freshly shuffled deck from the shuffler."
+    if count_is_due(custody, count_every) and (felt.played_out or not custody.dealt) and custody.stub is None:
+        due["count_stub"] = "Count the stub."
+    return [Reminder(code=code, message=message) for code, message in due.items()]
+
+
+def deck_view(felt: Felt, count_every: int, deal: Callable[[], list[str]]) -> DeckView:
+    """`deal` names the cards of the deal in the order that they leave, such as "Seat 2, card 1"."""
+    custody = felt.custody
+    repairable = custody.dealt and (custody.hold or not felt.revealed) and not custody.by_hand
+    return DeckView(
+        hold=_hold(felt),
+        cards_read=len(custody.cards),
+        unverified=custody.unverified,
+        by_hand=custody.by_hand,
+        by_shoe=custody.by_shoe,
+        positions=_positions(felt, deal()) if repairable else [],
+        out_of_turn=len(custody.strays),
+        stub_read=None if custody.stub is None else len(custody.stub),
+        reminders=_reminders(felt, count_every),
+    )

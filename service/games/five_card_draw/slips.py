@@ -1,0 +1,40 @@
+"""Putting things right: undo, and this game's part in the deck's commands."""
+
+from service.games.custody import commands as deck
+from service.games.five_card_draw.commands import AtPosition, Explained
+from service.games.five_card_draw.deck import felt, wrong_count
+from service.games.five_card_draw.state import State
+from service.games.game import Context, Event, Refusal, alert
+
+
+def undo_uncovers(state: State) -> bool:
+    """Whether an undo would take back something after the service has shown a card. That could hide a peek."""
+    last = state.play.history[-1]
+    return state.revealed and last["event"] != "mucked" and last.get("by") != "typed"
+
+
+def undo(state: State, command: Explained, _context: Context) -> list[Event]:
+    step, text = len(state.play.history), state.play.history[-1]["text"]
+    undone = Event("undone", {"step": step, "text": text, "reason": command.reason})
+    if undo_uncovers(state):
+        return [undone, alert("undo_after_showdown", f"Undone after a hand was shown: {text}")]
+    return [undone]
+
+
+def burn_or_strike(state: State, command: AtPosition, _context: Context) -> list[Event]:
+    """Shorthands for `repair`, with refusals of their own."""
+    latest = deck.last_position(felt(state))
+    position = command.position or latest
+    if not 0 < position <= latest:
+        raise Refusal("no_such_card", f"Only {latest} cards have left the deck.")
+    if position in state.custody.burned:
+        raise Refusal("already_burned", f"Card {position} is already burned.")
+    burns = type(command).__name__ == "burn"
+    return deck.repair(felt(state), deck.Repair(kind="burned" if burns else "read_twice", position=position))
+
+
+def resume(state: State, command: deck.Resume, _context: Context) -> list[Event]:
+    hold = state.custody.hold
+    if hold and hold.code == "draw_count" and not command.by_hand and (message := wrong_count(state)):
+        raise Refusal("draw_count", f"{message} Put that right, or go on by hand.")
+    return deck.resuming(state.custody, command)
