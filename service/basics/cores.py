@@ -8,6 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -19,8 +21,9 @@ Result = TypeVar("Result")
 _MOST_WORKERS = 4  # each takes some 60 MB, and the server may need a core too
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_WORKERS)
 
 
 def _end_with_parent() -> None:
@@ -39,20 +42,36 @@ def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Res
     `work` is a module's own function. It, the jobs and the results are pickled. Workers start afresh, since an SQLite
     connection must not cross a fork.
     """
-    jobs, workers = iter(jobs), min(_cores(), _MOST_WORKERS)
+    jobs = iter(jobs)
     first = list(islice(jobs, 2))
-    if len(first) < 2 or workers < 2:
+    if len(first) < 2 or _workers() < 2:
         yield from map(work, chain(first, jobs))
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent)
     waiting = deque[Future[Result]]()
-    try:
+    with _pool(_workers()) as pool:
         for job in chain(first, jobs):
             waiting.append(pool.submit(work, job))
-            if len(waiting) > 2 * workers:
+            if len(waiting) > 2 * _workers():
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+@contextmanager
+def meanwhile(work: Callable[[Job], Result], job: Job, *, is_long: bool) -> Iterator[Callable[[], Result]]:
+    """Begins a long job in another process, and gives the call that waits for it. A short one is done at that call."""
+    if not is_long or _workers() < 2:
+        yield partial(work, job)
+        return
+    with _pool(1) as pool:
+        yield pool.submit(work, job).result
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent)
+    try:
+        yield pool
     except BrokenProcessPool:
         raise BadInput("A worker process was killed, perhaps for want of memory. Nothing was changed.") from None
     finally:

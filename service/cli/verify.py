@@ -24,18 +24,33 @@ if TYPE_CHECKING:
     multiple=True,
     help="An earlier bundle or checkpoint that must still hold.",
 )
-def verify(bundle: Path | None, config: "Config | None", keys: tuple[Path, ...], checkpoints: tuple[Path, ...]) -> None:
+@click.option(
+    "--since", type=FILE, help="With --config, a checkpoint that was verified before: check only what is new."
+)
+def verify(
+    bundle: Path | None,
+    config: "Config | None",
+    keys: tuple[Path, ...],
+    checkpoints: tuple[Path, ...],
+    since: Path | None,
+) -> None:
     """Check a BUNDLE, or with --config the venue's ledger. Exit 1, naming the first bad event, if it was changed."""
     from service.cli.progress import progress_bar
     from service.evidence.bundles.manifest import Discrepancy
     from service.evidence.verify.checks import verify_bundle, verify_ledger
 
+    if since and (bundle or checkpoints):
+        raise BadInput(
+            "--since goes with --config alone. A bundle, or a history held to a --checkpoint, is read whole."
+        )
     try:
         with progress_bar("Verifying") as progress:
             if bundle and not config:
                 lines = verify_bundle(bundle, keys, checkpoints, progress)
             elif config and not bundle:
-                lines = verify_ledger(config, keys, checkpoints, progress)
+                from service.runtime.summarising import all_kinds
+
+                lines = verify_ledger(config, keys, checkpoints, progress, since=since, kinds=all_kinds())
             else:
                 raise BadInput("Give a bundle, or else --config for a venue's own ledger.")
     except Discrepancy as finding:

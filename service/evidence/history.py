@@ -31,6 +31,7 @@ from service.evidence.selection import Bounds, Mode, Selection
 from service.evidence.sheets.cells import SheetOptions
 from service.evidence.sheets.reader import Sheet, open_sheet
 from service.evidence.snapshot import Record, Snapshot, Venue
+from service.evidence.summaries import modes_played
 from service.evidence.trials import TRIAL_DECLARED, Trial, trial_named, trials_in
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, with_corrections
 from service.ledger.entry import VENUE, Entry
@@ -187,6 +188,9 @@ def _closed_in(source: Source) -> Iterator[ClosedRound]:
 def _usual_mode(source: Source) -> str:
     if source.record.selection.mode:
         return source.record.selection.mode
+    if isinstance(source.record, Snapshot):
+        played = modes_played(source.record)
+        return next((mode for mode in ("live", "simulated") if mode in played), "")
     mode = ""
     for closing in source.record.entries(ROUND_CLOSED):
         if '"mode":"live"' in closing.data_json and closing.data["mode"] == "live":

@@ -33,6 +33,7 @@ _CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
 _NOT_ABOUT_THE_ROUND = frozenset(
     {"status_set", "dealer_changed", "supervisor_called", "call_answered", "limits_set"}
     | {"player_seated", "watch_set", "device_changed", "writes_resumed"}
+    | {"adjustment_proposed", "adjustment_made", "adjustment_declined", "chips_moved", "paper_totals_entered"}
 )
 
 

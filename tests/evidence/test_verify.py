@@ -5,6 +5,7 @@ import re
 import pytest
 
 from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, RULES
+from service.evidence.verify import checks
 from service.ledger.signing import public_key_path, signing_key
 from tests.support.evidence import Casino, entries_of, forge, members_of, rechained, run
 
@@ -103,6 +104,73 @@ def test_an_untouched_ledger_and_its_bundle_verify(casino):
     result = run("verify", casino.export("later.zip"), "--key", key, "--checkpoint", checkpoint)
     assert result.exit_code == 0
     assert "4 rounds and 1 correction were settled again" in result.stdout
+
+
+@pytest.fixture
+def in_stretches(monkeypatch):
+    """Cuts a small history into stretches of so many events. They are checked in this process, to save time."""
+
+    def cut(events):
+        monkeypatch.setattr("service.basics.cores._MOST_WORKERS", 1)
+        monkeypatch.setattr(checks, "STRETCH_EVENTS", events)
+        monkeypatch.setattr(checks, "STRETCH_BLOCKS", events)
+        monkeypatch.setattr("service.evidence.bundles.reader._BLOCK_BYTES", 300)
+
+    return cut
+
+
+@pytest.mark.parametrize("tamper", TAMPERS)
+def test_where_the_stretches_end_makes_no_difference(casino, tamper, in_stretches):
+    bundle = casino.export("bundle.zip")
+    entries, bad = tamper(entries_of(bundle))
+    forged = forge(bundle, entries=entries, key=casino.config.signing_key_path)
+    casino.rewrite(lambda stored: tamper(stored)[0])
+    whole = [run("verify", each).stdout for each in (bundle, forged)], casino.cli("verify").stdout
+    assert f"Event {bad} " in whole[1]
+    for events in (1, 7, 20, 23):
+        in_stretches(events)
+        assert ([run("verify", each).stdout for each in (bundle, forged)], casino.cli("verify").stdout) == whole
+
+
+def test_a_finding_comes_back_from_another_process(casino, monkeypatch):
+    monkeypatch.setattr(checks, "STRETCH_EVENTS", 30)
+    _, bad = alter_a_payout(list(casino.ledger.entries()))
+    casino.rewrite(lambda stored: alter_a_payout(stored)[0])
+    assert first_bad_event(casino.cli("verify")) == bad
+
+
+@pytest.mark.parametrize("tamper", [None, *TAMPERS])
+def test_since_a_checkpoint_all_new_tampering_is_caught(casino, tamper):
+    first_round = next(entry.id for entry in casino.ledger.entries("round_opened") if entry.round == 2)
+    as_of = first_round - (tamper is alter_what_was_carried)
+    checkpoint = casino.export("c.zip", "--format", "checkpoint", "--as-of", as_of)
+    if tamper:
+        bad = tamper(list(casino.ledger.entries()))[1]
+        casino.rewrite(lambda stored: tamper(stored)[0])
+        assert first_bad_event(casino.cli("verify", "--since", checkpoint)) == bad
+    else:
+        result = casino.cli("verify", "--since", checkpoint)
+        assert result.exit_code == 0
+        assert "2 rounds and 1 correction" in result.stdout and "were not read again" in result.stdout
+
+
+def test_since_a_checkpoint_a_rewrite_is_caught_but_old_events_are_not_read(casino):
+    checkpoint = casino.export("c.zip", "--format", "checkpoint")
+    casino.rule("correct", target_round=1, reason="paid short again", seats=[{"seat": 1, "paid": 4000}])
+    casino.play()
+    casino.rewrite(lambda entries: change_who(entries)[0])
+    assert (casino.cli("verify", "--since", checkpoint).exit_code, casino.cli("verify").exit_code) == (0, 1)
+    casino.rewrite(rechained)
+    assert "rewritten" in casino.cli("verify", "--since", checkpoint).stdout
+    casino.rewrite(lambda entries: entries[: find(entries, "round_opened") + 1])
+    assert "cut short" in casino.cli("verify", "--since", checkpoint).stdout
+
+
+def test_a_round_cannot_be_hidden_from_reports_by_respacing_its_line(casino):
+    bundle = casino.export("bundle.zip")
+    events = members_of(bundle)[EVENTS].replace(b'"type":"round_closed"', b'"type": "round_closed"', 1)
+    forged = forge(bundle, files={EVENTS: events}, key=casino.config.signing_key_path)
+    assert "is not an event" in run("verify", forged).stdout
 
 
 @pytest.mark.parametrize("tamper", TAMPERS)

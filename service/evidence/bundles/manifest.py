@@ -62,9 +62,9 @@ def entry_of(line: bytes) -> Entry:
         entry = Entry._make((*event.values(), data[:-3].decode(), link, None))
     except (TypeError, AttributeError) as problem:
         raise ValueError("not an event") from problem
-    if not (type(entry.id) is type(entry.seq) is type(entry.time_ms) is int):
+    if not (type(entry.id) is type(entry.seq) is type(entry.epoch) is type(entry.time_ms) is int):
         raise ValueError("not an event")
-    if not (type(entry.chain) is type(entry.type) is type(link) is str):
+    if not (type(entry.chain) is type(entry.type) is type(link) is str and type(entry.round or 0) is int):
         raise ValueError("not an event")
     return entry
 

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -130,7 +131,7 @@ class Bundle:
             raise Discrepancy(f"{self.path}: files were added to it or taken from it.")
         for name in listed:
             if name not in self._digests:
-                for _ in self.event_lines() if name == EVENTS else self._blocks(name):
+                for _ in self.event_blocks() if name == EVENTS else self._blocks(name):
                     pass
             if self._digests[name] != self.manifest.files.get(name):
                 raise Discrepancy(f"{self.path}: {name} was changed after it was signed.")
@@ -157,21 +158,20 @@ class Bundle:
                 yield block
         self._digests[name] = digest.hexdigest()
 
-    def event_lines(self) -> Iterator[bytes]:
-        """Every line. The first full reading sets aside the few kinds that reports read again and again."""
+    def event_blocks(self) -> Iterator[bytes]:
+        """Whole lines, many at a time. The first full reading sets aside the few kinds that reports read often."""
         keep, rest = EVENTS not in self._digests, b""
         if keep:
             self._spool.truncate(self._spool.seek(0))
         for block in self._blocks(EVENTS):
-            lines = io.BytesIO(rest + block).readlines()
-            rest = b"" if lines[-1].endswith(b"\n") else lines.pop()
+            end = block.rfind(b"\n") + 1
+            lines, rest = (rest + block[:end], block[end:]) if end else (b"", rest + block)
             if len(rest) > _LARGEST_PART_BYTES:
                 raise Discrepancy(f"{self.path}: {EVENTS} is damaged.")
             if keep:
-                self._spool.writelines(filter(self._keeps, lines))
-            yield from lines
-        if rest:
-            yield rest
+                self._spool.writelines(filter(self._keeps, io.BytesIO(lines)))
+            yield lines
+        yield rest
 
     def _keeps(self, line: bytes) -> bool:
         kind = type_of(line)
@@ -189,7 +189,7 @@ class Bundle:
     def entries(self, *types: str) -> Iterator[Entry]:
         wanted = {name.encode() for name in types}
         kept = wanted and EVENTS in self._digests and all(self._is_kept.get(kind, True) for kind in wanted)
-        lines = self._kept_lines() if kept else self.event_lines()
+        lines = self._kept_lines() if kept else chain.from_iterable(map(io.BytesIO, self.event_blocks()))
         try:
             yield from (entry_of(line) for line in lines if not wanted or type_of(line) in wanted)
         except ValueError:

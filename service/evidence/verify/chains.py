@@ -1,4 +1,7 @@
-"""That no entry was changed, dropped, added or moved without the hashes after it being made again."""
+"""That no entry was changed, dropped, added or moved without the hashes after it being made again.
+
+A whole ledger has every id and every hash. A bundle leaves out other tables and unfinished rounds.
+"""
 
 from service.evidence.bundles.manifest import Discrepancy
 from service.ledger.closed import ROUND_CORRECTED
@@ -8,24 +11,48 @@ from service.tables.arrangements import TABLE_EVENTS
 
 class BadEvent(Discrepancy):
     def __init__(self, entry: Entry, problem: str) -> None:
-        place = "the venue's chain" if entry.chain == VENUE else f"table {entry.chain}, round {entry.round}"
-        super().__init__(f"Event {entry.id} ({place}, number {entry.seq} in its chain, {entry.type}) {problem}.")
+        super().__init__(entry, problem)  # as given, so that it can come back from another process
         self.id = entry.id
+
+    def __str__(self) -> str:
+        entry, problem = self.args
+        place = "the venue's chain" if entry.chain == VENUE else f"table {entry.chain}"
+        place += f", round {entry.round}" if entry.round else ""
+        return f"Event {entry.id} ({place}, number {entry.seq} in its chain, {entry.type}) {problem}."
+
+
+class Order:
+    """Across all chains."""
+
+    def __init__(self, *, whole: bool) -> None:
+        self._whole, self._id, self._epoch = whole, 0, 0
+
+    def begin_at(self, entry: Entry) -> None:
+        self._id, self._epoch = entry.id, entry.epoch
+
+    def take(self, entry: Entry) -> None:
+        if entry.id != self._id + 1:
+            if entry.id <= self._id:
+                raise BadEvent(entry, "is out of order")
+            if self._whole:
+                raise BadEvent(entry, f"follows a gap: event {self._id + 1} is missing")
+        if entry.epoch < self._epoch:
+            raise BadEvent(entry, "is from an earlier epoch than the event before it")
+        self._id, self._epoch = entry.id, entry.epoch
 
 
 class Chains:
     def __init__(self, *, whole: bool) -> None:
-        """A whole ledger has every id and every hash. A bundle leaves out other tables and unfinished rounds."""
-        self.count = 0
-        self._whole, self._id, self._epoch = whole, 0, 0
+        self._whole = whole
         self._heads: dict[str, tuple[int, str]] = {}
+
+    def begin_at(self, entry: Entry) -> None:
+        self._heads[entry.chain] = entry.seq, entry.hash
 
     def take(self, entry: Entry) -> None:
         seq, link = self._heads.get(entry.chain, (0, GENESIS))
-        if entry.id <= self._id or entry.seq <= seq:
+        if entry.seq <= seq:
             raise BadEvent(entry, "is out of order")
-        if self._whole and entry.id > self._id + 1:
-            raise BadEvent(entry, f"follows a gap: event {self._id + 1} is missing")
         if entry.hash or self._whole or entry.chain == VENUE:
             if entry.seq > seq + 1:
                 raise BadEvent(entry, f"follows a gap: number {seq + 1} of its chain is missing or was moved")
@@ -33,8 +60,4 @@ class Chains:
                 raise BadEvent(entry, "does not match its hash: it was changed")
         elif entry.type != ROUND_CORRECTED and entry.type not in TABLE_EVENTS:
             raise BadEvent(entry, "has lost its hash")
-        if entry.epoch < self._epoch:
-            raise BadEvent(entry, "is from an earlier epoch than the event before it")
         self._heads[entry.chain] = entry.seq, entry.hash
-        self._id, self._epoch = entry.id, entry.epoch
-        self.count += 1

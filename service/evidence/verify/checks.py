@@ -1,50 +1,66 @@
-"""`verify` for a ledger and for a bundle: one pass over the entries, in flat memory. Raises Discrepancy."""
+"""`verify` for a ledger and for a bundle, in flat memory and on every core. Raises Discrepancy."""
 
 import csv
 import io
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from itertools import zip_longest
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import islice, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
+from service.basics.clock import Calendar
+from service.basics.cores import in_order, meanwhile
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.config.settings import Config
-from service.evidence.bundles.manifest import EVENTS, HANDS, RULES, Discrepancy, entry_of
+from service.evidence.bundles.manifest import HANDS, RULES, Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, open_bundle, read_key
 from service.evidence.exports.bundle import Contents
 from service.evidence.history import History
 from service.evidence.selection import Selection
-from service.evidence.verify.chains import BadEvent, Chains
+from service.evidence.summaries import Kind, check_summaries, checked_in_words
+from service.evidence.verify.chains import BadEvent
+from service.evidence.verify.changes import Changes, Results, RoundKey
 from service.evidence.verify.pins import Pins
-from service.evidence.verify.replay import Replay
-from service.ledger.closed import ROUND_CLOSED
-from service.ledger.entry import Entry
+from service.evidence.verify.stretches import InBundle, InLedger, Stretch, Walk, check_stretch
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import EPOCH_BEGAN, Ledger
 from service.ledger.signing import public_key_path
 
 Progress = Callable[[int, int], None]
 """Told now and then the id of the entry reached, and of the last."""
 
-_PROGRESS_EVERY = 10_000
+STRETCH_EVENTS = 25_000
+STRETCH_BLOCKS = 6
+_RESULTS = (ROUND_CLOSED, ROUND_CORRECTED)
 
 
 class Evidence(NamedTuple):
     """A history to check."""
 
+    stretches: Iterable[InLedger | InBundle]
     entries: Callable[[], Iterable[Entry]]
-    closings: Callable[[], Iterable[Entry]]
+    results: Results
     covers: Callable[[str], bool]
     as_of: int
     whole: bool
+    lead_in: Callable[[Walk, Callable[[Entry], None]], None] | None = None
+    """Brings a walk to the first stretch, where that is not the start."""
 
 
 def verify_ledger(
-    config: Config, keys: Sequence[Path] = (), checkpoints: Sequence[Path] = (), progress: Progress | None = None
+    config: Config,
+    keys: Sequence[Path] = (),
+    checkpoints: Sequence[Path] = (),
+    progress: Progress | None = None,
+    *,
+    since: Path | None = None,
+    kinds: Sequence[Kind[Any]] = (),
 ) -> list[str]:
     """What was found to be in order, as lines. Tables may go on playing meanwhile."""
     own_key = public_key_path(config.signing_key_path)
@@ -53,18 +69,61 @@ def verify_ledger(
         ledger = Ledger(config.database)
     except (LookupError, TypeError, ValueError):
         raise Discrepancy(f"The ledger's {EPOCH_BEGAN} event was changed.") from None
-    with ledger, _opened(checkpoints, trusted) as earlier:
-        as_of = ledger.last_id()
+    with ledger, _opened([since] if since else checkpoints, trusted) as earlier:
+        as_of, after = ledger.last_id(), earlier[0].as_of if since else 0
+        starts = range(after, as_of, STRETCH_EVENTS)
         evidence = Evidence(
+            (InLedger(config.database, start, min(start + STRETCH_EVENTS, as_of)) for start in starts),
             lambda: ledger.entries(as_of=as_of),
-            lambda: ledger.entries(ROUND_CLOSED, as_of=as_of),
+            partial(_results_in_ledger, ledger),
             lambda _: True,
             as_of,
             whole=True,
+            lead_in=partial(_lead_in, ledger, earlier[0]) if since else None,
         )
-        found = _check(evidence, None, earlier, progress)
+        summaries = partial(_check_summaries, config.calendar, kinds, after)
+        with meanwhile(summaries, config.database, is_long=len(starts) > 1) as days:
+            found = _check(evidence, None, earlier, progress) + checked_in_words(days())
+    if since:
+        return [
+            f"The ledger is in order from event {after} up to event {as_of}.",
+            *found[:1],
+            f"Each chain goes on from where {since} signs for it.",
+            *found[2:],
+            f"Events before {after} were not read again: without --since, they are.",
+        ]
     unpinned = [] if earlier else ["With no --checkpoint, a history that was rewritten whole or cut short would pass."]
     return [f"The ledger is in order, up to event {as_of}.", *found, *unpinned]
+
+
+def _results_in_ledger(ledger: Ledger, rounds: Collection[RoundKey]) -> Iterator[Entry]:
+    for table, number in rounds:
+        yield from (each for each in ledger.round_entries(table, number or 0) if each.type in _RESULTS)
+
+
+def _check_summaries(calendar: Calendar, kinds: Sequence[Kind[Any]], after: int, database: Path) -> int:
+    with Ledger(database) as ledger:
+        return check_summaries(ledger, calendar, kinds, after=after)
+
+
+def _lead_in(ledger: Ledger, signed: Bundle, walk: Walk, note: Callable[[Entry], None]) -> None:
+    """Walks each chain up to the checkpoint, from the last round that it signs for. Its hash vouches for that round."""
+    for chain in ledger.chains():
+        after_seq = 0
+        if head := signed.manifest.heads.get(chain):
+            first = next(ledger.chain_back(chain, None if chain == VENUE else ROUND_OPENED, as_of=head.id), None)
+            for before in islice(ledger.chain_back(chain, as_of=first.id - 1), 1) if first else ():
+                walk.chains.begin_at(before)
+                after_seq = before.seq
+        for entry in ledger.chain(chain, after_seq=after_seq, as_of=signed.as_of):
+            walk.chains.take(entry)
+            if after_seq and entry.seq == after_seq + 1 and chain != VENUE:
+                walk.replay.begin_at(entry)
+            else:
+                walk.replay.take(entry)
+            note(entry)
+    if last := ledger.entry(signed.as_of):
+        walk.order.begin_at(last)
 
 
 def verify_bundle(
@@ -76,18 +135,20 @@ def verify_bundle(
         if manifest.kind != "bundle":
             raise BadInput(f"{path} is a checkpoint. Give it as --checkpoint, with a later bundle or with --config.")
         evidence = Evidence(
-            lambda: _entries_in(bundle),
-            lambda: bundle.entries(ROUND_CLOSED),
+            _stretches_in(bundle),
+            bundle.entries,
+            lambda rounds: (each for each in bundle.entries(*_RESULTS) if (each.chain, each.round) in rounds),
             manifest.covers,
             manifest.as_of,
             whole=False,
         )
-        # A broken seal says only that something changed, so the events are checked too, to say which.
-        findings, found = _finding(lambda: bundle.check_signature(trusted)), list[str]()
-        findings += _finding(lambda: found.extend(_check(evidence, bundle, earlier, progress)))
-        findings += _finding(bundle.check_files)
-        if findings := findings or _finding(lambda: _check_contents(bundle)):
-            raise Discrepancy("\n".join(dict.fromkeys(findings)))
+        with meanwhile(_check_contents, path, is_long=manifest.as_of > STRETCH_EVENTS) as check_contents:
+            # A broken seal says only that something changed, so the events are checked too, to say which.
+            findings, found = _finding(lambda: bundle.check_signature(trusted)), list[str]()
+            findings += _finding(lambda: found.extend(_check(evidence, bundle, earlier, progress)))
+            findings += _finding(bundle.check_files)
+            if findings := findings or _finding(check_contents):
+                raise Discrepancy("\n".join(dict.fromkeys(findings)))
         signer = f"Signed with the key {fingerprint(bundle.key)}"
     signer += ", which you gave." if keys else ", which it carries. Give the venue's own as --key to prove who signed."
     return [
@@ -96,6 +157,13 @@ def verify_bundle(
         *found,
         f"Its hand sheet ({manifest.selection.mode} rounds, {manifest.selection.in_words()}) follows from the events.",
     ]
+
+
+def _stretches_in(bundle: Bundle) -> Iterator[InBundle]:
+    blocks, first_line = bundle.event_blocks(), 1
+    while some := list(islice(blocks, STRETCH_BLOCKS)):
+        yield InBundle(lines := b"".join(some), first_line)
+        first_line += lines.count(b"\n")
 
 
 def _finding(check: Callable[[], None]) -> list[str]:
@@ -115,29 +183,18 @@ def _opened(paths: Sequence[Path], trusted: Sequence[Ed25519PublicKey]) -> Itera
         yield checkpoints
 
 
-def _entries_in(bundle: Bundle) -> Iterator[Entry]:
-    entry = None
-    for number, line in enumerate(bundle.event_lines(), 1):
-        try:
-            entry = entry_of(line)
-        except ValueError:
-            after = f", after event {entry.id}," if entry else ""
-            raise Discrepancy(f"Line {number} of {EVENTS}{after} is not an event.") from None
-        yield entry
-
-
 def _check(evidence: Evidence, own: Bundle | None, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
-    chains, replay = Chains(whole=evidence.whole), Replay()
+    walk, changes = Walk(whole=evidence.whole), Changes()
     own_pins = [Pins(own, evidence.covers)] if own else []
     pins = [Pins(signed, evidence.covers) for signed in earlier]
     try:
-        _walk(evidence, chains, replay, own_pins + pins, progress)
+        _walk(evidence, walk, changes, own_pins + pins, progress)
     except Discrepancy as finding:
-        raise _first(finding, evidence, replay, pins) from None
-    replay.check_corrections(evidence.closings())
+        raise _first(finding, evidence, changes, pins) from None
+    changes.check_corrections(evidence.results)
     lines = [
-        f"{chains.count:,} events are numbered and chained; {counted(replay.rounds, 'round')} and "
-        f"{counted(len(replay.corrections), 'correction')} were settled again, with the same results."
+        f"{walk.events:,} events are numbered and chained; {counted(walk.rounds, 'round')} and "
+        f"{counted(len(changes.corrections), 'correction')} were settled again, with the same results."
     ]
     for each in pins:
         apart = f", apart from {', '.join(each.left_out)}, which this bundle leaves out" * bool(each.left_out)
@@ -145,38 +202,51 @@ def _check(evidence: Evidence, own: Bundle | None, earlier: Sequence[Bundle], pr
     return lines
 
 
-def _walk(evidence: Evidence, chains: Chains, replay: Replay, pins: list[Pins], progress: Progress | None) -> None:
+def _walk(evidence: Evidence, walk: Walk, changes: Changes, pins: list[Pins], progress: Progress | None) -> None:
+    def pin(entry: Entry) -> None:
+        for each in pins:
+            if entry.id in each.ids:
+                each.take(entry)
+
+    def note(entry: Entry) -> None:
+        changes.take(entry)
+        pin(entry)
+
+    if evidence.lead_in:
+        evidence.lead_in(walk, pin)
     pinned = {number for each in pins for number in each.ids}
-    for entry in evidence.entries():
-        chains.take(entry)
-        replay.take(entry)
-        if entry.id in pinned:
-            for each in pins:
-                if entry.id in each.ids:
-                    each.take(entry)
-        if progress and not chains.count % _PROGRESS_EVERY:
-            progress(entry.id, evidence.as_of)
+    for checked in in_order(check_stretch, (Stretch(each, pinned, changes.TYPES) for each in evidence.stretches)):
+        walk.join(checked, note)
+        if progress and checked.ends:
+            progress(checked.ends[-1].id, evidence.as_of)
     if evidence.whole:
-        replay.check_ends()
+        walk.replay.check_ends()
     for each in pins:
         each.check_end()
 
 
-def _first(finding: Discrepancy, evidence: Evidence, replay: Replay, pins: list[Pins]) -> Discrepancy:
+def _first(finding: Discrepancy, evidence: Evidence, changes: Changes, pins: list[Pins]) -> Discrepancy:
     """The finding, or an earlier one: a history may go wrong long before the pass over it stops."""
     found = [finding]
     try:
-        replay.check_corrections(evidence.closings())
+        changes.check_corrections(evidence.results)
     except Discrepancy as correction:
         found.append(correction)
     for each in pins:
-        if not _finding(each.signed.check_files) and (change := each.first_change(evidence.entries())):
-            found.append(change)
+        with suppress(Discrepancy):
+            each.signed.check_files()
+            found += filter(None, [each.first_change(evidence.entries())])
     return min(found, key=lambda each: each.id if isinstance(each, BadEvent) else math.inf)
 
 
-def _check_contents(bundle: Bundle) -> None:
-    """The hand sheet and the rules are what the events give, column by column."""
+def _check_contents(path: Path) -> None:
+    with open_bundle(path) as bundle:
+        bundle.check_files()
+        _check_hand_sheet_and_rules(bundle)
+
+
+def _check_hand_sheet_and_rules(bundle: Bundle) -> None:
+    """They are what the events give, column by column."""
     contents = Contents(History([bundle], [], Selection()))
     due = contents.hand_rows()
     header = next(due)

@@ -4,22 +4,18 @@ Each round is played through its game from its opening, which must be what the r
 so that a ledger and its bundle are judged alike: cards that were sealed may appear in an opening where replay has none.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
-
 import orjson
 
 from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Json, Refusal
-from service.games.registry import game_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
 from service.tables.rounds import Round
 
 # What a game raises on data that it never wrote. The text is dropped, as it may quote a card.
-_UNPLAYABLE = (
+UNPLAYABLE = (
     LookupError,
     TypeError,
     ValueError,
@@ -27,6 +23,7 @@ _UNPLAYABLE = (
     ArithmeticError,
     AssertionError,
     StopIteration,
+    RecursionError,
     Refusal,
 )
 _ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
@@ -34,22 +31,23 @@ _ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
 
 class Replay:
     def __init__(self) -> None:
-        self.rounds = 0
-        self.corrections: list[Entry] = []
         self._current: dict[str, Round] = {}
         self._last: dict[str, Entry] = {}
 
-    def take(self, entry: Entry) -> None:
-        if entry.chain == VENUE:
-            return
+    def begin_at(self, opening: Entry) -> None:
         try:
-            if entry.hash:
+            self._current[opening.chain] = Round.opened(opening.round or 0, opening.data)
+        except UNPLAYABLE:
+            raise BadEvent(opening, "cannot be played") from None
+        self._last[opening.chain] = opening
+
+    def take(self, entry: Entry) -> None:
+        if entry.hash and entry.chain != VENUE:
+            try:
                 self._current[entry.chain] = self._after(entry)
-                self._last[entry.chain] = entry
-            if entry.type == ROUND_CORRECTED:
-                self.corrections.append(entry)
-        except _UNPLAYABLE:
-            raise BadEvent(entry, "cannot be played") from None
+            except UNPLAYABLE:
+                raise BadEvent(entry, "cannot be played") from None
+            self._last[entry.chain] = entry
 
     def _after(self, entry: Entry) -> Round:
         current = self._current.get(entry.chain)
@@ -66,8 +64,7 @@ class Replay:
             return current.after(Event(entry.type, orjson.loads(entry.data_json)), entry.time_ms)
         if (closing := current.closing(entry.time_ms)) is None:
             raise BadEvent(entry, "closes a round that its events do not finish")
-        _require_same(entry, closing, "is not what the round's events give")
-        self.rounds += 1
+        require_same(entry, closing, "is not what the round's events give")
         return current
 
     def check_ends(self) -> None:
@@ -75,17 +72,6 @@ class Replay:
         for chain, last in self._last.items():
             if self._current[chain].closing(last.time_ms):
                 raise BadEvent(last, "ends a round, but what was written with it has been cut off")
-
-    def check_corrections(self, closings: Iterable[Entry]) -> None:
-        by_round: dict[tuple[str, int | None], list[Entry]] = defaultdict(list)
-        for entry in self.corrections:
-            by_round[entry.chain, entry.round].append(entry)
-        unread = iter(closings)
-        while by_round and (closing := next(unread, None)):
-            if corrections := by_round.pop((closing.chain, closing.round), None):
-                _check_corrections(closing, corrections)
-        for corrections in by_round.values():
-            raise BadEvent(corrections[0], "corrects a round that was never finished")
 
 
 def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:
@@ -117,23 +103,7 @@ def _is_cards(value: object) -> bool:
     return all(map(_is_cards, value)) if isinstance(value, list) else value == UNKNOWN or value in DECK
 
 
-def _check_corrections(closing: Entry, corrections: list[Entry]) -> None:
-    earlier = closing
-    for entry in corrections:
-        if not entry.supervisor or entry.id < closing.id:
-            raise BadEvent(entry, "is not a supervisor's correction of a finished round")
-        try:
-            closed, given = closing.data, entry.data["correction"]
-            game = game_of(closed["game"], closed["rules"])
-            rules, correction = game.rules.model_validate(closed["rules"]), game.correction.model_validate(given)
-            due = game.correct(rules, earlier.data["record"], correction)
-        except _UNPLAYABLE:
-            raise BadEvent(entry, "is a correction that the game refuses") from None
-        _require_same(entry, {"correction": given, "record": due}, "is not what the correction gives")
-        earlier = entry
-
-
-def _require_same(entry: Entry, due: Json, problem: str) -> None:
+def require_same(entry: Entry, due: Json, problem: str) -> None:
     written = orjson.dumps(due)
     if written.decode() != entry.data_json and (path := _first_difference(orjson.loads(written), entry.data)):
         raise BadEvent(entry, f"{problem}: it differs at {'.'.join(path[:-1]) or 'the top'}")
