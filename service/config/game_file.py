@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from ruamel.yaml import YAML
 
 from service.basics.errors import BadInput
 from service.basics.problems import Location, path_of, problems
@@ -73,7 +75,10 @@ def load_game(name_or_path: str | Path, folder: Path = Path()) -> Definition:
 
 def read_game(source: Path | str, text: str | None = None) -> Definition:
     """Given `text`, as when it was pasted, `source` only names it."""
-    file = YamlFile(source, text, MOST_BYTES)
+    return game_in(YamlFile(source, text, MOST_BYTES), source)
+
+
+def game_in(file: YamlFile, source: Path | str) -> Definition:
     if not isinstance(file.content, dict):
         raise BadInput(
             f"{source}, line 1: a game file is a set of keys and values: name, dealer, wagers and decisions."
@@ -115,3 +120,18 @@ def _as_written(location: Location, content: dict[Any, Any]) -> Location:
         if location[0] in ("wagers", "bonuses", "decisions"):
             return (location[0], names[place], *(key for key in location[2:] if key != "name"))
     return location
+
+
+def file_text(game: Definition) -> str:
+    """A file that reads as this definition."""
+    keys = game.to_json()
+    for section in ("wagers", "bonuses", "decisions"):
+        if section in keys:
+            keys[section] = {each.pop("name"): each for each in keys[section]}
+    for wager in keys["wagers"].values():
+        if "limits" in wager:
+            wager["limits"] = [amount / 100 for amount in wager["limits"]]
+    if game.rounding:
+        keys["rounding"]["to"] = game.rounding.to / 100
+    YAML(pure=True).dump(keys, text := StringIO())
+    return text.getvalue()

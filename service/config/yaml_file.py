@@ -71,9 +71,9 @@ class YamlFile:
         if len(raw) > most_bytes:
             raise BadInput(f"{path} is too large: the limit is {most_bytes // 1024:,} KB.")
         # Text pasted from a web page or a manual is often indented with no-break spaces.
-        text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").rstrip("\x1a").splitlines())
+        self.text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").rstrip("\x1a").splitlines())
         try:
-            self._read(text)
+            self._read(self.text)
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = "".join(f" ({hint})" for wording, hint in _SYNTAX_HINTS.items() if wording in str(error.problem))
@@ -95,6 +95,14 @@ class YamlFile:
 
     def line_of(self, location: Location) -> int:
         """The line of a key, or of the nearest thing around it that is there."""
+        return self._find(location)[1] + 1
+
+    def span_of(self, location: Location) -> tuple[int, int]:
+        """Where a value starts and ends in `text`."""
+        node, _ = self._find(location)
+        return (node.start_mark.index, node.end_mark.index) if node else (0, 0)
+
+    def _find(self, location: Location) -> tuple[Node | None, int]:
         node, line = self._top, 0
         for step in location:
             if node is None or isinstance(node, ScalarNode):
@@ -104,4 +112,4 @@ class YamlFile:
             if step in steps:
                 key, node = pairs[steps.index(step)]
                 line = key.start_mark.line
-        return line + 1
+        return node, line

@@ -1,21 +1,26 @@
 """Best play as a card that a person can follow. It is derived from the exact values, and right for all 22,100 hands.
 
-Each kind of hand has a usual play, and the exceptions are listed by rank: `Q-9-(5..2)` is a queen, a nine, and any
-card from five down to two.
+Where strength alone decides, the card is a ladder: "Q-6-4 or better: play". Otherwise each kind of hand has a usual
+play, and the exceptions are listed by rank: `Q-9-(5..2)` is a queen, a nine, and any card from five down to two.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import groupby
+from functools import cache
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from service.games.cards import RANKS, Card
-from service.games.three_card_draw.ranking import Category, category, strength
+from service.games.house.definition import FOLD, Definition
+from service.games.house.ranking import Category, Strength, category, strength
 from service.odds.counting import deals
-from service.odds.exact import Odds, Play
+from service.odds.gains import MAIN, Move
+from service.odds.pricing import Odds
 from service.odds.shapes import hand_of
 
 Hand = tuple[Card, ...]  # highest card first
+
+_MOST_RUNGS = 6
 
 
 class Rule(NamedTuple):
@@ -24,25 +29,45 @@ class Rule(NamedTuple):
     exceptions: dict[str, list[str]]  # the ranks that call for each other play
 
 
+class _Shape(NamedTuple):
+    hand: Hand
+    strength: Strength
+    suiting: str
+
+
+Best = list[tuple[_Shape, list[str]]]  # with all the plays that are as good as any
+
+
+@cache
+def _shapes() -> list[_Shape]:
+    return [_Shape(hand, strength(hand), suiting(hand)) for hand in map(hand_of, range(len(deals().hands)))]
+
+
 def strategy_card(odds: Odds) -> list[Rule]:
-    by_category: dict[Category, dict[Hand, list[str]]] = defaultdict(dict)
-    for hand in map(hand_of, reversed(range(len(deals().hands)))):
-        choices = odds.choices(hand)
-        plays = (choices.stand, *choices.draws, choices.fold)
-        best = [advice(hand, play) for play in plays if play.ways == choices.best().ways]
-        by_category[category(strength(hand))][hand] = best
-    return [rule for kind in reversed(Category) for rule in _rules(kind, by_category[kind])]
+    """For the main game, the best hands first."""
+    values = odds.values[MAIN]
+    are_best = (values == values.max(axis=1, keepdims=True)) & odds.gains.allowed
+    best = [
+        (shape, [advice(odds.game, shape.hand, move) for move, is_best in zip(odds.moves, row, strict=True) if is_best])
+        for shape, row in zip(_shapes(), are_best.tolist(), strict=True)
+    ]
+    best.sort(key=lambda each: -each[0].strength)
+    kinds = groupby(best, lambda each: category(each[0].strength))
+    return _ladder(best) or [rule for kind, shapes in kinds for rule in _rules(kind, list(shapes))]
 
 
-def advice(hand: Hand, play: Play) -> str:
-    if play.discard is None:
-        return play.decision
-    kept = [card for card in hand if card != play.discard]
+def advice(game: Definition, hand: Hand, move: Move) -> str:
+    if move.decision == FOLD:
+        return FOLD
+    decision = game.decision_named[move.decision].title.lower()
+    if move.discard is None:
+        return decision
+    kept = [card for place, card in enumerate(hand) if place != move.discard]
     if kept[0][0] == kept[1][0]:
-        return "draw, keeping a pair"
+        return f"{decision}, keeping a pair"
     if len({card[0] for card in hand}) == 2:
-        return f"draw, breaking the pair to keep {'one suit' if kept[0][1] == kept[1][1] else 'two suits'}"
-    return f"draw, discarding the {('highest', 'middle', 'lowest')[hand.index(play.discard)]} card"
+        return f"{decision}, breaking the pair to keep {'one suit' if kept[0][1] == kept[1][1] else 'two suits'}"
+    return f"{decision}, discarding the {('highest', 'middle', 'lowest')[move.discard]} card"
 
 
 def suiting(hand: Hand) -> str:
@@ -54,23 +79,43 @@ def suiting(hand: Hand) -> str:
     return f"{'top two' if high == middle else 'top and bottom' if high == low else 'bottom two'} suited"
 
 
-def _rules(kind: Category, best: dict[Hand, list[str]]) -> list[Rule]:
+def _ladder(best: Best) -> list[Rule]:
+    """Empty unless a few rungs say it all."""
+    rungs: list[tuple[_Shape, list[str]]] = []  # each one's weakest hand
+    for _, level in groupby(best, lambda each: each[0].strength):
+        (shape, plays), *others = level
+        plays = [play for play in plays if all(play in theirs for _, theirs in others)]
+        if rungs and (shared := [play for play in rungs[-1][1] if play in plays]):
+            rungs[-1] = shape, shared
+        else:
+            rungs.append((shape, plays))
+        if not plays or len(rungs) > _MOST_RUNGS:
+            return []
+    names = [f"{_least(shape)} or better" for shape, _ in rungs[:-1]] + ["Anything less" if rungs[1:] else "Any hand"]
+    return [Rule(name, plays[0], {}) for name, (_, plays) in zip(names, rungs, strict=True)]
+
+
+def _least(shape: _Shape) -> str:
+    kind, ranks = category(shape.strength), "-".join(card[0] for card in shape.hand)
+    if shape.strength == min(each.strength for each in _shapes() if category(each.strength) is kind):
+        return kind.label
+    return f"{ranks} suited" if shape.suiting == "one suit" else ranks
+
+
+def _rules(kind: Category, best: Best) -> list[Rule]:
     whole = _rule(kind.label, best)
-    suitings = sorted({suiting(hand) for hand in best})
+    suitings = sorted({shape.suiting for shape, _ in best})
     if not whole.exceptions or len(suitings) == 1:
         return [whole]
-    return [
-        _rule(f"{kind.label}, {suits}", {hand: plays for hand, plays in best.items() if suiting(hand) == suits})
-        for suits in suitings
-    ]
+    return [_rule(f"{kind.label}, {suits}", [each for each in best if each[0].suiting == suits]) for suits in suitings]
 
 
-def _rule(name: str, best: dict[Hand, list[str]]) -> Rule:
-    [(usually, _)] = Counter(play for plays in best.values() for play in plays).most_common(1)
+def _rule(name: str, best: Best) -> Rule:
+    [(usually, _)] = Counter(chain.from_iterable(plays for _, plays in best)).most_common(1)
     others: dict[str, set[tuple[int, ...]]] = defaultdict(set)
-    for hand, plays in best.items():
+    for shape, plays in best:
         if usually not in plays:
-            others[plays[0]].add(tuple(RANKS.index(card[0]) for card in hand))
+            others[plays[0]].add(tuple(RANKS.index(card[0]) for card in shape.hand))
     return Rule(name, usually, {play: _runs(ranks) for play, ranks in sorted(others.items())})
 
 
