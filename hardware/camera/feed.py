@@ -3,6 +3,7 @@
 One thread takes every frame as it comes and keeps only the newest, so a slow reader never works on the past.
 """
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -14,13 +15,40 @@ import numpy as np
 
 from hardware.vision.indices import Array
 
+log = logging.getLogger(__name__)
+
 LOST_AFTER_S = 2
 DARK_AFTER_S = 2
 FROZEN_AFTER_S = 10  # a compressed stream of a still table may repeat exactly until its next key frame
 
 _DARKER_THAN = 20  # of 255, for all but the brightest hundredth of the picture
 _THUMBNAIL_PX = 320
-_TIMEOUTS = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 5000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, 5000]
+_LARGEST = (16384, 16384)  # a USB camera gives the nearest size that it has
+_STREAM_OPTIONS = [
+    *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 5000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, 5000),
+    *(cv2.CAP_PROP_N_THREADS, 1),  # FFmpeg holds a frame back for each further thread
+]
+
+
+class Source(NamedTuple):
+    address: str  # a USB camera's number or path, a stream's address, or a video file
+    size: tuple[int, int] | None = None
+    fps: int | None = None
+
+    def open(self) -> cv2.VideoCapture:
+        if not (self.address.isdecimal() or self.address.startswith("/dev/")):
+            return cv2.VideoCapture(self.address, cv2.CAP_FFMPEG, _STREAM_OPTIONS)
+        capture = cv2.VideoCapture(int(self.address) if self.address.isdecimal() else self.address, cv2.CAP_V4L2)
+        width, height = self.size or _LARGEST
+        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # raw video is too much for USB 2
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
+        if self.fps:  # last, since the rates on offer depend on the size
+            capture.set(cv2.CAP_PROP_FPS, self.fps)
+        if capture.isOpened():
+            given = map(capture.get, (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FPS))
+            log.info("Camera %s gives %.0fx%.0f at %.0f frames a second", self.address, *given)
+        return capture
 
 
 class Frame(NamedTuple):
@@ -62,10 +90,10 @@ class Health:
 
 
 class Feed:
-    """`each_frame` is called on the feed's own thread, so it must be quick."""
+    """`each_frame` is called on the feed's own thread, so it must be quick. Frames within `gap_s` are passed over."""
 
-    def __init__(self, source: str, size: tuple[int, int] | None, health: Health, each_frame: Callable[[Frame], None]):
-        self._source, self._size, self._health, self._each_frame = source, size, health, each_frame
+    def __init__(self, source: Source, health: Health, each_frame: Callable[[Frame], None], gap_s: float = 0) -> None:
+        self._source, self._health, self._each_frame, self._gap_s = source, health, each_frame, gap_s
         self._newest: Frame | None = None
         self._arrived = threading.Condition()
         self._stopping = threading.Event()
@@ -86,32 +114,26 @@ class Feed:
         return frame
 
     def _run(self) -> None:
-        is_file = Path(self._source).is_file()
+        is_file = Path(self._source.address).is_file()
         while True:
-            capture = self._open()
+            capture = self._source.open()
             self._pass_on(capture, 1 / (capture.get(cv2.CAP_PROP_FPS) or 25) if is_file else 0)
             capture.release()
             if is_file or self._stopping.wait(1):  # playing a file again would deal its cards again
                 return
 
-    def _open(self) -> cv2.VideoCapture:
-        if not (self._source.isdecimal() or self._source.startswith("/dev/")):
-            return cv2.VideoCapture(self._source, cv2.CAP_FFMPEG, _TIMEOUTS)
-        capture = cv2.VideoCapture(int(self._source) if self._source.isdecimal() else self._source, cv2.CAP_V4L2)
-        if self._size:
-            capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # raw video is too much for USB 2
-            capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._size[0])
-            capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._size[1])
-        return capture
-
     def _pass_on(self, capture: cv2.VideoCapture, frame_s: float) -> None:
-        due_s = time.monotonic()
+        due_s = wanted_s = time.monotonic()
         while not self._stopping.wait(max(due_s - time.monotonic(), 0)):
             due_s += frame_s
-            read, picture = capture.read()
-            if not read:
+            if not capture.grab():
                 return
-            frame = Frame.of(picture, time.monotonic())
+            if (taken_s := time.monotonic()) < wanted_s:
+                continue
+            decoded, picture = capture.retrieve()
+            if not decoded:
+                continue
+            frame, wanted_s = Frame.of(picture, taken_s), taken_s + self._gap_s
             self._health.see(frame)
             self._each_frame(frame)
             with self._arrived:

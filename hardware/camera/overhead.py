@@ -2,11 +2,11 @@
 
 Dealers turn, pay and clear one seat at a time, so a zone's cards are latched as they appear and are never taken back.
 A card belongs to the zone where it was first read: sweeping it up through another changes nothing. A zone is read only
-while it is still, and then rests until something in it moves.
+while it is still, and then rests until something in it moves. The rest of the picture is not read at all.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -26,6 +26,7 @@ LEAST_CONFIDENCE = 0.9
 
 _CHANGED_BY = 30  # of 255
 _MOVED_SHARE = 0.005
+_MARGIN_SHARE = 0.04  # of the picture's width, round a zone: an index that a crop cuts is not read
 
 
 def zone_of(sighting: Sighting, zones: Mapping[str, Outline], picture: Array) -> str | None:
@@ -38,6 +39,17 @@ def zone_of(sighting: Sighting, zones: Mapping[str, Outline], picture: Array) ->
         if cv2.pointPolygonTest(np.array(outline, np.float32), point, False) > 0
     ]
     return inside[0] if len(inside) == 1 else None
+
+
+def _read_within(outlines: Sequence[Outline], picture: Array, read: Read) -> list[Sighting]:
+    """Reads the box round some zones, and gives the sightings their places in the whole picture."""
+    corners, margin = np.vstack(outlines) * picture.shape[1::-1], _MARGIN_SHARE * picture.shape[1]
+    left, top = (corners.min(axis=0) - margin).clip(0).astype(int).tolist()
+    right, bottom = (corners.max(axis=0) + margin).astype(int).tolist()
+    return [
+        replace(each, box=(each.box[0] + left, each.box[1] + top, each.box[2] + left, each.box[3] + top))
+        for each in read(picture[top:bottom, left:right])
+    ]
 
 
 @dataclass
@@ -72,7 +84,8 @@ class Showdown:
         due = [place for place in still if len(self._zones[place].frames) < MOST_FRAMES]
         if not due:
             return {}
-        placed = [(zone_of(each, self._outlines, frame.picture), each) for each in self._read(frame.picture)]
+        sightings = _read_within([self._outlines[place] for place in due], frame.picture, self._read)
+        placed = [(zone_of(each, self._outlines, frame.picture), each) for each in sightings]
         for place in due:
             self._zones[place].frames.append([sighting for where, sighting in placed if where == place])
         sure = {place: agreed(self._zones[place].frames) for place in due}

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import cv2
 
-from hardware.camera.feed import Feed, Frame, Health
+from hardware.camera.feed import Feed, Frame, Health, Source
 from hardware.camera.overhead import LEAST_CONFIDENCE, Read, Showdown, zone_of
 from hardware.camera.uplink import Look, TokenRefused, Uplink
 from hardware.camera.window import Window, card_in
@@ -20,22 +20,25 @@ from hardware.vision.indices import Array
 from hardware.vision.reader import CardReader
 
 _WAIT_S = 0.25
+_OVERHEAD_GAP_S = 0.15
+_WINDOW_FPS = 60
 _WIDEST_STILL_PX = 1920
 _SMALLEST_HAND = 3
 _MOST_WAITING_CARDS = 32
 _TRIES = 3
 
 
-def run_camera(source: str, size: tuple[int, int] | None, uplink: Uplink) -> NoReturn:
+def run_camera(source: Source, uplink: Uplink) -> NoReturn:
     """Runs until the service refuses the token."""
     view = uplink.introduce()
     health = Health(needs_light=view == "overhead")
-    job = (
-        Overhead(uplink, CardReader(least_confidence=LEAST_CONFIDENCE).read)
-        if view == "overhead"
-        else DealingWindow(uplink, CardReader().read)
-    )
-    feed = Feed(source, size, health, job.each_frame)
+    job: Overhead | DealingWindow
+    if view == "overhead":
+        job = Overhead(uplink, CardReader(least_confidence=LEAST_CONFIDENCE).read)
+        feed = Feed(source, health, job.each_frame, _OVERHEAD_GAP_S)
+    else:
+        job = DealingWindow(uplink, CardReader().read)
+        feed = Feed(source._replace(fps=source.fps or _WINDOW_FPS), health, job.each_frame)
     feed.start()
     threading.Thread(target=uplink.keep_in_touch, args=[lambda: health.problem(time.monotonic())], daemon=True).start()
     try:

@@ -27,7 +27,7 @@ _LOG_LEVELS = (np.log(np.arange(256) + 12) - 4.5).astype(np.float32)
 
 
 def finder_input(picture: Array) -> Array:
-    """The picture as the finder takes it, channels last."""
+    """The picture's levels as the finder takes them."""
     return cv2.LUT(picture, _LOG_LEVELS)
 
 

@@ -54,8 +54,8 @@ class CardReader:
 
     def __init__(self, weights: Path = WEIGHTS, least_confidence: float = LEAST_CONFIDENCE) -> None:
         self._least_confidence = least_confidence
-        self._finder = cv2.dnn.readNetFromONNX(str(weights / "finder.onnx"))
-        self._classifier = cv2.dnn.readNetFromONNX(str(weights / "classifier.onnx"))
+        self._finder = _network(weights, "finder")
+        self._classifier = _network(weights, "classifier")
 
     def read(self, image: Array) -> list[Sighting]:
         """Every index that the reader is sure of in an 8-bit BGR picture, surest first. A card may have several."""
@@ -82,7 +82,8 @@ class CardReader:
     def _find(self, picture: Array) -> tuple[Array, Array]:
         below, beside = (-side % _FINDER_STRIDE_PX for side in picture.shape[:2])
         padded = cv2.copyMakeBorder(picture, 0, below, 0, beside, cv2.BORDER_CONSTANT)
-        return indices.peaks(_run(self._finder, indices.finder_input(padded)[None])[0], _LEAST_FINDER_SCORE)
+        planes = indices.finder_input(np.vstack(cv2.split(padded))).reshape(1, 3, *padded.shape[:2])
+        return indices.peaks(_run(self._finder, planes)[0], _LEAST_FINDER_SCORE)
 
     def _settle(self, levels: list[Array], poses: Array) -> Array:
         """Keep the proposals that may be indices, with their poses corrected."""
@@ -95,22 +96,30 @@ class CardReader:
         """For each pose, the chance of each card by the look that believes in it least."""
         chances = np.ones((len(poses), len(RANKS) * len(SUITS)))
         for change, stretch in _LOOKS:
-            verdicts = self._look(levels, indices.corrected(poses, np.array([change])), stretch)
-            chances = np.minimum(chances, verdicts.cards * verdicts.is_index[:, None])
+            hopeful = chances.max(axis=1) >= self._least_confidence
+            verdicts = self._look(levels, indices.corrected(poses[hopeful], np.array([change])), stretch)
+            chances[hopeful] = np.minimum(chances[hopeful], verdicts.cards * verdicts.is_index[:, None])
         return chances
 
     def _look(self, levels: list[Array], poses: Array, stretch: float = 1.0) -> _Verdicts:
         answers = [np.empty((0, 22), np.float32)]
         for start in range(0, len(poses), _CROPS_AT_ONCE):
             crops = np.stack([_crop(levels, pose, stretch) for pose in poses[start : start + _CROPS_AT_ONCE]])
-            answers.append(_run(self._classifier, indices.classifier_input(crops)))
+            answers.append(_run(self._classifier, indices.classifier_input(crops).transpose(0, 3, 1, 2)))
         ranks, suits, is_index, corrections = np.split(np.vstack(answers), [13, 17, 18], axis=1)
         cards = (_chances(ranks)[:, :, None] * _chances(suits)[:, None]).reshape(-1, len(RANKS) * len(SUITS))
         return _Verdicts(cards, (1 + np.tanh(is_index[:, 0] / 2)) / 2, corrections)
 
 
-def _run(network: cv2.dnn.Net, pictures: Array) -> Array:
-    network.setInput(np.ascontiguousarray(pictures.transpose(0, 3, 1, 2)))
+def _network(weights: Path, name: str) -> cv2.dnn.Net:
+    """The 8-bit copy is twice as fast on a processor with VNNI instructions, and slower on any other."""
+    quantised = weights / f"{name}.int8.onnx"
+    is_faster = quantised.exists() and {"*AVX_VNNI", "*AVX512-CLX"} & set(cv2.getCPUFeaturesLine().split())
+    return cv2.dnn.readNetFromONNX(str(quantised if is_faster else weights / f"{name}.onnx"))
+
+
+def _run(network: cv2.dnn.Net, planes: Array) -> Array:
+    network.setInput(np.ascontiguousarray(planes))
     return np.array(network.forward())
 
 

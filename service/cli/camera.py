@@ -39,18 +39,21 @@ def token(table: str, view: str, config: Config) -> None:
     help="A USB camera's number or path, an rtsp:// address, or a video file.",
 )
 @click.option("--size", type=(int, int), metavar="WIDTH HEIGHT", help="The picture to ask a USB camera for.")
+@click.option("--fps", type=click.IntRange(1, 1000), help="The frames a second to ask a USB camera for.")
 @click.option(
     "--certificate",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The service's own TLS certificate, if this machine does not already trust it.",
 )
-def run(url: str, source: str, size: tuple[int, int] | None, certificate: Path | None) -> None:
+def run(url: str, source: str, size: tuple[int, int] | None, fps: int | None, certificate: Path | None) -> None:
     """Read cards and report them to the service. The token is taken from PITWATCH_CAMERA_TOKEN."""
     # OpenCV's own messages would quote a stream's address, password and all.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     import cv2
 
+    from hardware.camera.address import stream_address
+    from hardware.camera.feed import Source
     from hardware.camera.uplink import TokenRefused, Uplink
     from hardware.camera.worker import run_camera
     from service.runtime.logs import log_to_stderr
@@ -61,9 +64,13 @@ def run(url: str, source: str, size: tuple[int, int] | None, certificate: Path |
         uplink = Uplink(url, token, certificate)
     except (ValueError, OSError) as problem:
         raise BadInput(f"Cannot use --url or --certificate: {problem}") from problem
+    try:
+        address = stream_address(source) if "://" in source else source
+    except ValueError as problem:
+        raise BadInput(f"The source {problem}") from None
     log_to_stderr()
     cv2.setNumThreads(1)  # one camera, one core
     try:
-        run_camera(source, size, uplink)
+        run_camera(Source(address, size, fps), uplink)
     except TokenRefused:
         raise BadInput("The service does not know this token. `pitwatch camera token` makes a new one.") from None

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hardware.camera.agreement import agreed
-from hardware.camera.feed import Feed, Frame, Health
+from hardware.camera.feed import Feed, Frame, Health, Source
 from hardware.camera.overhead import Showdown
 from hardware.camera.window import Window, card_in
 from hardware.vision.reader import CardReader, Sighting
@@ -99,7 +99,7 @@ def test_a_frozen_dark_or_lost_picture_is_noticed(rng, level, grain, silent_s, p
 def test_a_slow_reader_gets_the_newest_frame_and_no_backlog(tmp_path):
     video = write_video(tmp_path / "ramp.avi", [np.full((64, 64, 3), 20 * step, np.uint8) for step in range(10)], 100)
     seen = []
-    feed = Feed(str(video), None, Health(needs_light=False), seen.append)
+    feed = Feed(Source(str(video)), Health(needs_light=False), seen.append)
     feed.start()
     wait_for(lambda: len(seen) == 10)
     feed.stop()
