@@ -146,6 +146,7 @@ class VenueCameras:
         words = ["camera", "run", f"--url={'https' if config.tls else 'http'}://{address}"]
         words += [f"--certificate={config.tls.certificate}"] if config.tls else []
         words += ["--size", *map(str, camera.size)] if camera.size else []
+        words += [f"--fps={camera.fps}"] if camera.fps else []
         # A stream's address may hold a password, and every user can read a command line.
         token = self.tokens.for_own_worker(Post(table_id, camera.view))
         return Child(*words, secrets={"PITWATCH_CAMERA_TOKEN": token, "PITWATCH_CAMERA_SOURCE": str(camera.source)})

@@ -20,6 +20,7 @@ from pydantic import (
     model_validator,
 )
 
+from hardware.camera.address import stream_address
 from hardware.drivers import DRIVERS
 from hardware.settings import DeviceSettings
 from service.basics.clock import MINUTE_MS, Calendar
@@ -109,14 +110,16 @@ class Settings(Model):
 
 class CameraConfig(Settings):
     view: Literal["overhead", "window"] = "overhead"
-    source: str | None = None  # with none, its worker runs on another machine
+    source: str | None = Field(None, repr=False)  # with none, its worker runs on another machine
     size: tuple[int, int] | None = None
+    fps: Annotated[int, Field(ge=1, le=1000)] | None = None
 
     @field_validator("source")
     @classmethod
-    def _file_beside_config(cls, source: str | None, info: ValidationInfo) -> str | None:
-        is_path = source and "://" not in source and not source.isdecimal()
-        return str(_beside_the_file(Path(str(source)), info)) if is_path else source
+    def _usable_source(cls, source: str | None, info: ValidationInfo) -> str | None:
+        if not source or source.isdecimal():
+            return source
+        return stream_address(source) if "://" in source else str(_beside_the_file(Path(source), info))
 
 
 def _one_of_each_view(cameras: tuple[CameraConfig, ...]) -> tuple[CameraConfig, ...]:

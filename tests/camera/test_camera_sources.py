@@ -12,7 +12,7 @@ from tools.harness.felt import write_video
 
 
 class UsbCamera:
-    """Like a V4L2 driver under OpenCV: it starts at 640x480, gives the nearest size, and forgets its rate on a resize."""
+    """Like V4L2 under OpenCV: it starts at 640x480, gives the nearest size, and forgets its rate on a resize."""
 
     def __init__(self, *_):
         self.has = {cv2.CAP_PROP_FRAME_WIDTH: 640, cv2.CAP_PROP_FRAME_HEIGHT: 480, cv2.CAP_PROP_FPS: 30}
@@ -46,7 +46,9 @@ def test_a_password_is_taken_as_typed(password):
     assert stream_address(address) == address, "one that is escaped already is left alone"
 
 
-@pytest.mark.parametrize("address", ["rtsp://camera-1/live@main", "rtsp://10.0.0.7:554/live@main", "rtsp://[::1]:554/a"])
+@pytest.mark.parametrize(
+    "address", ["rtsp://camera-1/live@main", "rtsp://10.0.0.7:554/live@main", "rtsp://[::1]:554/a"]
+)
 def test_an_address_with_no_password_is_unchanged(address):
     assert stream_address(address) == address
 
