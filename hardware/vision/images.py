@@ -16,6 +16,7 @@ from hardware.vision.indices import Array
 
 MOST_PIXELS = 64_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF")
+ENDINGS = {".jpg", ".jfif", ".tif", *(f".{each.lower()}" for each in FORMATS)}
 
 # What Pillow's decoders and its EXIF parser raise on broken bytes.
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, struct.error)

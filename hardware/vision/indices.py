@@ -71,7 +71,8 @@ def peaks(answer: Array, least_score: float) -> tuple[Array, Array]:
     """
     logits = np.ascontiguousarray(answer[0])
     highest = cv2.dilate(logits, np.ones((3, 3), np.uint8))
-    rows, columns = np.nonzero((logits == highest) & (logits > np.log(least_score / (1 - least_score))))
+    points = answer[3:5].any(axis=0)  # at 8 bits, a short arrow is rounded to none
+    rows, columns = np.nonzero((logits == highest) & (logits > np.log(least_score / (1 - least_score))) & points)
     logit, shift_x, shift_y, down_x, down_y, log_height = answer[:, rows, columns]
     x, y = (columns + shift_x + 0.5) * CELL_PX - 0.5, (rows + shift_y + 0.5) * CELL_PX - 0.5
     scale = USUAL_HEIGHT_PX * np.exp(log_height) / (np.hypot(down_x, down_y) + 1e-6)

@@ -17,6 +17,7 @@ from hardware.vision.indices import RANKS, SUITS, Array
 WEIGHTS = Path(__file__).parent / "weights"
 
 LEAST_CONFIDENCE = 0.98
+_NEAR_MISS = 0.8  # Rounding to 8 bits may be all that keeps such a reading out, so it is taken again without.
 _LEAST_FINDER_SCORE = 0.15
 _LEAST_FIRST_LOOK = 0.1
 _MOST_PROPOSALS = 400  # A spread deck with four corners shows about half as many; this bounds the time on clutter.
@@ -56,6 +57,7 @@ class CardReader:
         self._least_confidence = least_confidence
         self._finder = _network(weights, "finder")
         self._classifier = _network(weights, "classifier")
+        self._exact = cv2.dnn.readNetFromONNX(str(weights / "classifier.onnx"))
 
     def read(self, image: Array) -> list[Sighting]:
         """Every index that the reader is sure of in an 8-bit BGR picture, surest first. A card may have several."""
@@ -63,7 +65,10 @@ class CardReader:
             raise ValueError(f"the reader takes an 8-bit BGR picture, not {image.dtype} of shape {image.shape}")
         levels = _pyramid(image)
         poses = _within(self._settle(levels, self._propose(levels)), image)
-        chances = self._confirm(levels, poses)
+        chances = _confirm(self._classifier, levels, poses, _NEAR_MISS)
+        near = (chances.max(axis=1) >= _NEAR_MISS) & (chances.max(axis=1) < self._least_confidence)
+        poses[near] = indices.corrected(poses[near], _look(self._exact, levels, poses[near]).corrections)
+        chances[near] = _confirm(self._exact, levels, poses[near], self._least_confidence)
         best, confidence = chances.argmax(axis=1), chances.max(axis=1)
         return [
             Sighting(RANKS[best[at] // 4] + SUITS[best[at] % 4], float(confidence[at]), _box(poses[at]))
@@ -87,28 +92,30 @@ class CardReader:
 
     def _settle(self, levels: list[Array], poses: Array) -> Array:
         """Keep the proposals that may be indices, with their poses corrected."""
-        verdicts = self._look(levels, poses)
+        verdicts = _look(self._classifier, levels, poses)
         kept = verdicts.is_index > _LEAST_FIRST_LOOK
         poses = indices.corrected(poses[kept], verdicts.corrections[kept])
         return poses[_distinct(poses, verdicts.is_index[kept])]
 
-    def _confirm(self, levels: list[Array], poses: Array) -> Array:
-        """For each pose, the chance of each card by the look that believes in it least."""
-        chances = np.ones((len(poses), len(RANKS) * len(SUITS)))
-        for change, stretch in _LOOKS:
-            hopeful = chances.max(axis=1) >= self._least_confidence
-            verdicts = self._look(levels, indices.corrected(poses[hopeful], np.array([change])), stretch)
-            chances[hopeful] = np.minimum(chances[hopeful], verdicts.cards * verdicts.is_index[:, None])
-        return chances
 
-    def _look(self, levels: list[Array], poses: Array, stretch: float = 1.0) -> _Verdicts:
-        answers = [np.empty((0, 22), np.float32)]
-        for start in range(0, len(poses), _CROPS_AT_ONCE):
-            crops = np.stack([_crop(levels, pose, stretch) for pose in poses[start : start + _CROPS_AT_ONCE]])
-            answers.append(_run(self._classifier, indices.classifier_input(crops).transpose(0, 3, 1, 2)))
-        ranks, suits, is_index, corrections = np.split(np.vstack(answers), [13, 17, 18], axis=1)
-        cards = (_chances(ranks)[:, :, None] * _chances(suits)[:, None]).reshape(-1, len(RANKS) * len(SUITS))
-        return _Verdicts(cards, (1 + np.tanh(is_index[:, 0] / 2)) / 2, corrections)
+def _confirm(classifier: cv2.dnn.Net, levels: list[Array], poses: Array, least: float) -> Array:
+    """For each pose, the chance of each card by the look that believes in it least, or the first below `least`."""
+    chances = np.ones((len(poses), len(RANKS) * len(SUITS)))
+    for change, stretch in _LOOKS:
+        hopeful = chances.max(axis=1) >= least
+        verdicts = _look(classifier, levels, indices.corrected(poses[hopeful], np.array([change])), stretch)
+        chances[hopeful] = np.minimum(chances[hopeful], verdicts.cards * verdicts.is_index[:, None])
+    return chances
+
+
+def _look(classifier: cv2.dnn.Net, levels: list[Array], poses: Array, stretch: float = 1.0) -> _Verdicts:
+    answers = [np.empty((0, 22), np.float32)]
+    for start in range(0, len(poses), _CROPS_AT_ONCE):
+        crops = np.stack([_crop(levels, pose, stretch) for pose in poses[start : start + _CROPS_AT_ONCE]])
+        answers.append(_run(classifier, indices.classifier_input(crops).transpose(0, 3, 1, 2)))
+    ranks, suits, is_index, corrections = np.split(np.vstack(answers), [13, 17, 18], axis=1)
+    cards = (_chances(ranks)[:, :, None] * _chances(suits)[:, None]).reshape(-1, len(RANKS) * len(SUITS))
+    return _Verdicts(cards, (1 + np.tanh(is_index[:, 0] / 2)) / 2, corrections)
 
 
 def _network(weights: Path, name: str) -> cv2.dnn.Net:

@@ -19,6 +19,7 @@ COMMANDS = {
     "export": "export:export",
     "init": "init:init",
     "read-cards": "read_cards:read_cards",
+    "read-chips": "read_chips:read_chips",
     "report": "report:report",
     "restore": "backup:restore",
     "return": "monthly_return:monthly_return",

@@ -1,4 +1,4 @@
-"""`pitwatch read-cards`: names the cards in photos. One unusable photo stops none of the others."""
+"""`pitwatch read-cards`: names the cards in photos."""
 
 import json
 from collections import Counter
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from service.basics.errors import BadInput
+from service.cli.photos import each_photo, photos_argument
 
 if TYPE_CHECKING:
     from hardware.vision.indices import Array
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command("read-cards")
-@click.argument("images", nargs=-1, required=True, type=click.Path(readable=False))
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON line for each image.")
+@photos_argument
 @click.option(
     "--annotate",
     "folder",
@@ -26,25 +26,16 @@ if TYPE_CHECKING:
 )
 def read_cards(images: tuple[str, ...], as_json: bool, folder: Path | None) -> None:
     """Name the face-up cards in IMAGES, from left to right. Cards that the reader is unsure of are left out."""
-    from hardware.vision.images import UnusableImage, load_image
     from hardware.vision.reader import CardReader
 
     if folder:
         _refuse_shared_names(images)
     reader = CardReader()
-    problems = []
-    for name in images:
-        try:
-            image = load_image(Path(name))
-        except UnusableImage as problem:
-            problems.append(str(problem))
-            continue
+    for name, image in each_photo(images):
         sightings = reader.read(image)
         click.echo(_line(click.format_filename(name), _each_card_once(sightings), as_json))
         if folder:
             _write_annotated(folder / _annotated_name(name), image, sightings)
-    if problems:
-        raise BadInput("\n".join(problems))
 
 
 def _each_card_once(sightings: list["Sighting"]) -> list["Sighting"]:

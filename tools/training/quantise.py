@@ -29,7 +29,10 @@ def _scenes(rng: Generator) -> Iterator[tuple[Array, list[Array]]]:
     """Pictures, each with the poses of its indices."""
     for _ in range(SCENES):
         design = Design({rank: penned_rank(rank, rng) for rank in RANKS}, {s: curved_suit(s, rng) for s in SUITS})
-        scene, card_px = Scene(clutter(_SIDE_PX, list(design.ranks.values()), [draw_face("Kd", design).picture], rng)), rng.uniform(80, 280)
+        scene, card_px = (
+            Scene(clutter(_SIDE_PX, list(design.ranks.values()), [draw_face("Kd", design).picture], rng)),
+            rng.uniform(80, 280),
+        )
         for _ in range(4):
             face = draw_face(rng.choice(list(RANKS)) + rng.choice(list(SUITS)), design)
             scene.lay_card(face, placement(rng.uniform(0, _SIDE_PX, 2), card_px, rng.uniform(0, 360)))

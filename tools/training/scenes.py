@@ -6,6 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from hardware.simulators.overhead import SKIN, lay_hand
 from tools.training.faces import HEIGHT_PX, WIDTH_PX, Colour, Face
 
 _BORDER_PX = 16  # Room round a face for its shadow.
@@ -96,25 +97,9 @@ class Scene:
         (width, height), _ = cv2.getTextSize(text, font, scale, 2)
         cv2.putText(self.picture, text, (x - width // 2, y + height // 2), font, scale, (30, 30, 30), 2, cv2.LINE_AA)
 
-    def lay_hand(
-        self, palm: tuple[float, float], length_px: float, turn_degrees: float, skin: Colour = (130, 160, 215)
-    ) -> None:
-        """Lay a hand and forearm. Unturned, the fingers point up."""
-        matrix = cv2.getRotationMatrix2D((0, 0), turn_degrees, length_px)
-        matrix[:, 2] = palm
-        fingers = [((x, -0.1), (1.6 * x, -0.68 + abs(x)), 0.11) for x in (-0.16, -0.055, 0.055, 0.16)]
-        limbs = [
-            ((0, 0.2), (0, 1.2), 0.32),
-            ((-0.15, 0.15), (-0.42, -0.12), 0.13),
-            *fingers,
-            ((0, -0.02), (0, 0.1), 0.46),
-        ]
-        for *ends, width in limbs:
-            start, end = moved(np.array(ends), matrix).round().astype(int).tolist()
-            cv2.line(self._on_top, start, end, 0, max(round(width * length_px), 1))
-            for share, light in ((1, 0.75), (0.85, 0.9), (0.55, 1)):
-                thickness = max(round(share * width * length_px), 1)
-                cv2.line(self.picture, start, end, [light * part for part in skin], thickness, cv2.LINE_AA)
+    def lay_hand(self, palm: tuple[float, float], length_px: float, turn_degrees: float, skin: Colour = SKIN) -> None:
+        lay_hand(self.picture, palm, length_px, turn_degrees, skin)
+        lay_hand(self._on_top, palm, length_px, turn_degrees, (0, 0, 0), cv2.LINE_8)
 
     def indices(self) -> list[Index]:
         """Every index of which something shows."""

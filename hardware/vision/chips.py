@@ -1,0 +1,153 @@
+"""Finds the chips that show from above and names them, from one picture of each kind. Nothing is trained.
+
+A chip is a disc whose pattern, at some turn, is like an enrolled one's. Whole rims are on top, so they are taken first,
+and each later chip is judged only by what they leave of it.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from hardware.vision.chip_colours import RINGS, Palette, identify
+from hardware.vision.chip_patterns import Patterns, patterns_of
+from hardware.vision.discs import Edges, InView, unrolled
+from hardware.vision.indices import Array
+
+RADIUS_PX = 20  # pictures are brought to the size at which a chip has this radius
+SMALLEST_RADIUS_PX = 10
+
+_RIM, _AROUND = np.ones(1), np.array([1.2, 1.3])
+_RADII_IN_OCTAVE = 10
+_MOST_SEARCHED_PIXELS = 2_500_000
+_MOST_DISCS = 300
+_SAME_STACK = 0.45  # radii between centres
+_LEAST_RIM_SHOWN = 0.35
+_LEAST_RIM, _CLEAR_RIM, _LEAST_LIKENESS = 0.4, 0.8, 0.45
+_LEAST_SURE_CHIP = 0.42  # rim times likeness, of the best disc in a picture
+
+
+class NoChip(Exception):
+    """A picture to enrol that does not show one whole chip."""
+
+
+class Chip(NamedTuple):
+    kind: int | None  # its number among the enrolled, or None if that is in doubt
+    confidence: float
+    disc: tuple[float, float, float]
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        x, y, radius = self.disc
+        return round(x - radius), round(y - radius), round(x + radius), round(y + radius)
+
+
+class Kind(NamedTuple):
+    pattern: Array
+    palette: Palette
+    radius_px: float  # in the picture that it was enrolled from
+
+    @classmethod
+    def of(cls, picture: Array) -> "Kind":
+        """From a picture of one chip that spans at least two fifths of it. Raises NoChip."""
+        if not 2 * SMALLEST_RADIUS_PX <= min(picture.shape[:2]) > max(picture.shape[:2]) / 4:
+            raise NoChip
+        scale = 4 * RADIUS_PX / min(picture.shape[:2])
+        margin = 4  # a chip that is cut out closely still needs something outside its rim
+        small = cv2.copyMakeBorder(scaled(picture, scale), margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        edges = Edges(small)
+        discs = np.vstack(
+            [edges.discs(radius, _LEAST_RIM, 1) for radius in np.arange(0.8 * RADIUS_PX, 2.05 * RADIUS_PX)]
+        )
+        if not len(discs):
+            raise NoChip
+        discs = edges.fitted(discs)
+        rims = edges.rims(discs).mean(axis=1)
+        # Rings are printed inside a chip, so its own rim is the outermost of the good ones.
+        good = np.flatnonzero(rims > 0.7 * rims.max())
+        outer = good[discs[good, 2] > 0.94 * discs[good, 2].max()]
+        x, y, radius = discs[outer[rims[outer].argmax()]]
+        again = RADIUS_PX / radius
+        standard, disc = scaled(small, again), np.array([(x + 0.5) * again - 0.5, (y + 0.5) * again - 0.5, RADIUS_PX])
+        return cls(
+            patterns_of(standard, disc[None])[0], _palette(disc, InView(standard), InView(standard)), radius / scale
+        )
+
+
+def scaled(picture: Array, scale: float) -> Array:
+    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def _palette(disc: Array, chip: InView, cloth: InView) -> Palette:
+    discs = disc[None]
+    around = unrolled(cloth.picture, discs, _AROUND)[cloth.of(discs, _AROUND)]
+    return Palette.of(unrolled(chip.picture, discs, RINGS)[0], chip.of(discs, RINGS)[0], around)
+
+
+class ChipReader:
+    def __init__(self, kinds: Sequence[Kind]) -> None:
+        self._palettes = [kind.palette for kind in kinds]
+        self._likeness = Patterns(np.array([kind.pattern for kind in kinds])).likeness
+
+    def read(self, picture: Array) -> list[Chip]:
+        """The chips in an 8-bit BGR picture. They may be of any one size, from `SMALLEST_RADIUS_PX` up."""
+        if not (radius_px := self._radius_px(picture)):
+            return []
+        scale = RADIUS_PX / radius_px
+        return [
+            chip._replace(disc=((chip.disc[0] + 0.5) / scale, (chip.disc[1] + 0.5) / scale, chip.disc[2] / scale))
+            for chip in self.read_at_scale(scaled(picture, scale))
+        ]
+
+    def read_at_scale(self, picture: Array, *, in_circle: bool = False) -> list[Chip]:
+        """Top chips first, in a picture where a chip's radius is about `RADIUS_PX`."""
+        edges, view = Edges(picture), InView(picture, in_circle)
+        most = min(picture.size // 3000 + 2, _MOST_DISCS)
+        discs = np.vstack([edges.discs(RADIUS_PX * size, 0.22, most) for size in (0.95, 1, 1.05)])
+        if not len(discs) or not (judged := list(self._from_the_top(edges, view, edges.fitted(discs)))):
+            return []
+        found = [disc for disc, _ in judged]
+        palettes = [_palette(disc, view.under(*found[:at]), view.under(*found)) for at, disc in enumerate(found)]
+        named = identify(palettes, self._palettes)
+        return [
+            Chip(kind if is_alike else None, confidence * is_alike, tuple(disc.tolist()))
+            for (kind, confidence), (disc, is_alike) in zip(named, judged, strict=True)
+        ]
+
+    def _from_the_top(self, edges: Edges, view: InView, discs: Array) -> Iterator[tuple[Array, bool]]:
+        """Each chip, and whether its pattern is an enrolled one. With a clear rim it is a chip of any design."""
+        rims, patterns = edges.rims(discs), patterns_of(edges.picture, discs)
+        framed = view.of(discs, _RIM)[:, 0]
+        whole = (rims * framed).sum(axis=1) / (framed.sum(axis=1) + 8) + 0.5 * self._likeness(
+            patterns, view.of(discs, RINGS)
+        )
+        for at in np.argsort(-whole):
+            disc = discs[at]
+            if any(np.hypot(*(disc - other)[:2]) < _SAME_STACK * RADIUS_PX for other in view.above):
+                continue
+            rim_shows = view.of(disc[None], _RIM)[0, 0]
+            if rim_shows.mean() < _LEAST_RIM_SHOWN or (rim := rims[at, rim_shows].mean()) < _LEAST_RIM:
+                continue
+            likeness = self._likeness(patterns[at, None], view.of(disc[None], RINGS))[0]
+            hidden = 1 - rim_shows.mean()  # a short arc fits by chance more easily
+            if (likeness > _LEAST_LIKENESS and rim + likeness > 1 + hidden / 4) or (rim > _CLEAR_RIM and hidden < 0.4):
+                view = view.under(disc)
+                yield disc, bool(likeness > 0.75 * _LEAST_LIKENESS)
+
+    def _radius_px(self, picture: Array) -> float | None:
+        """The radius of the disc that is most like a chip."""
+        best_score, best_px, scale = _LEAST_SURE_CHIP, None, 1.0
+        while min(picture.shape[:2]) * scale > 2 * SMALLEST_RADIUS_PX:
+            edges = Edges(scaled(picture, scale))
+            if edges.picture.size <= 3 * _MOST_SEARCHED_PIXELS:
+                radii = SMALLEST_RADIUS_PX * 2 ** (np.arange(_RADII_IN_OCTAVE) / _RADII_IN_OCTAVE)
+                if len(discs := np.vstack([edges.discs(radius, _LEAST_RIM - 0.1, 12) for radius in radii])):
+                    discs = edges.fitted(discs)
+                    patterns = patterns_of(edges.picture, discs)
+                    likeness = self._likeness(patterns, np.ones(patterns.shape))
+                    scores = edges.rims(discs).mean(axis=1) * likeness
+                    if scores.max() > best_score:
+                        best_score, best_px = scores.max(), discs[scores.argmax(), 2] / scale
+            scale /= 2
+        return best_px
