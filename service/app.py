@@ -20,6 +20,7 @@ from service.runtime.summarising import Summarising
 from service.runtime.threads import most_sockets
 from service.tables.floor import Floor
 from service.web.access import guard
+from service.web.adjustments import adjustments
 from service.web.api import api
 from service.web.audit import audit
 from service.web.audit_round import rounds
@@ -40,7 +41,7 @@ from service.web.trials import trials
 
 log = logging.getLogger(__name__)
 
-BLUEPRINTS = (api, audit, trials, returns, rounds, cameras, operations, pages)
+BLUEPRINTS = (api, adjustments, audit, trials, returns, rounds, cameras, operations, pages)
 
 
 class Worker(Protocol):

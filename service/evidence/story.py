@@ -22,6 +22,9 @@ _SENTENCES: dict[str, Callable[[Json], str]] = {
     "player_seated": lambda data: f"Seat {data['seat']} is now {data['player'] or 'unnamed'}.",
     "watch_set": lambda data: f"Seat {data['seat']} is {'put on' if data['watched'] else 'taken off'} watch.",
     "player_watched": lambda data: f"{data['player']} is {'put on' if data['watched'] else 'taken off'} the watchlist.",
+    "paper_credited": lambda data: f"At the time, the dealer was {data['dealer'] or 'not on record'}.",
+    "payout_withheld": lambda _: "A large payout waits for approval.",
+    "restore_noted": lambda _: "The record is restored from a backup.",
     "still_kept": lambda _: "The camera's picture is kept.",
     "device_changed": lambda data: f"The {data['driver']} device is {'online' if data['online'] else 'offline'}.",
 }

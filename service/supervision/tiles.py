@@ -6,7 +6,7 @@ from service.supervision.takings import Tally
 from service.tables.table import Table
 
 TIMED = ("fault", "hold", "approval")
-_WAITING = (*TIMED, "call", "watched", "alerts")
+_WAITING = (*TIMED, "call", "watched", "alerts", "adjustments")
 
 
 def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, dealer_away: bool, now_ms: int) -> Json:
@@ -20,6 +20,7 @@ def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, dealer
         "dealer_left": view["on_duty"] if dealer_away else "",
         "hold": view["hold"] and view["hold"]["message"],
         "approval": shown.unapproved,
+        "adjustments": [each | {"before": [], "after": []} for each in view["adjustments"]],
         "in_play": not current.game.is_idle(current.state),
         "places": current.game.seats,
         "seats": [seat["seat"] for seat in view["seats"]],

@@ -7,6 +7,11 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from service.games.game import Json
+from service.ledger.adjustments import ADJUSTMENT_EVENTS
+from service.ledger.paper import PAPER_CREDITED, PAPER_TOTALS
+
+PAYOUT_WITHHELD = "payout_withheld"
+RESTORE_NOTED = "restore_noted"
 
 Status = Literal["open", "idle", "closed", "practice"]
 
@@ -63,5 +68,6 @@ TABLE_EVENTS: dict[str, Callable[[Arrangements, Json], Arrangements]] = {
     "player_watched": _unchanged,
     "still_kept": _unchanged,
     "writes_resumed": _unchanged,
+    **dict.fromkeys((PAYOUT_WITHHELD, RESTORE_NOTED, PAPER_CREDITED, PAPER_TOTALS, *ADJUSTMENT_EVENTS), _unchanged),
 }
 """The events on a table's chain that are not its game's, apart from a round's opening, closing and correction."""

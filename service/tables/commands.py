@@ -116,12 +116,6 @@ def _set_limits(now: Situation, command: SetLimits) -> list[Event]:
     return [Event("limits_set", {"set": checked.model_dump(mode="json")["limits"], "instead_of": configured["limits"]})]
 
 
-def _approve_payout(now: Situation, _command: ApprovePayout) -> list[Event]:
-    if now.caller.supervisor in now.handled_by:
-        raise Refusal("own_action", "You took part in this round, so another supervisor must approve its payout.")
-    return [Event("payout_approved", {"nets": now.unapproved})]
-
-
 def _seat(now: Situation, seat: int) -> int:
     if seat > now.round.game.seats:
         raise Refusal("no_such_seat", f"This table has seats 1 to {now.round.game.seats}.")
@@ -150,7 +144,6 @@ TABLE_COMMANDS: dict[str, tuple[type[Command], Callable[[Situation, Any], list[E
         ],
     ),
     "answer_call": (AnswerCall, lambda _now, _: [Event("call_answered", {})]),
-    "approve_payout": (ApprovePayout, _approve_payout),
     "set_status": (SetStatus, _set_status),
     "set_limits": (SetLimits, _set_limits),
     "new_player": (NewPlayer, _new_player),

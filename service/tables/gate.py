@@ -3,14 +3,16 @@
 from service.games.game import NEEDS_SUPERVISOR, Command, Refusal
 from service.games.money import Money
 from service.games.shapes import View
-from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS
+from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS, ApprovePayout
 from service.tables.rounds import Round
 
-_TABLES_OWN = {kind: model for kind, (model, _) in TABLE_COMMANDS.items()} | PAST_COMMANDS
+TABLES_OWN: dict[str, type[Command]] = (
+    {kind: model for kind, (model, _) in TABLE_COMMANDS.items()} | PAST_COMMANDS | {"approve_payout": ApprovePayout}
+)
 
 
 def commands_of(current: Round) -> dict[str, type[Command]]:
-    return {**current.game.commands, **_TABLES_OWN}
+    return {**current.game.commands, **TABLES_OWN}
 
 
 def unapproved_payouts(current: Round, game_view: View, above: Money | None) -> dict[str, Money]:
@@ -22,12 +24,12 @@ def unapproved_payouts(current: Round, game_view: View, above: Money | None) -> 
 
 
 def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) -> Refusal | None:
-    model = current.game.commands.get(kind) or _TABLES_OWN.get(kind)
+    model = current.game.commands.get(kind) or TABLES_OWN.get(kind)
     if model is None:
         return Refusal("unknown_command", f"{kind[:40]!r} is not a command at a {current.game.title} table.")
     if model.supervisors_only and not supervised:
         return Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
-    if kind in _TABLES_OWN:
+    if kind in TABLES_OWN:
         return _table_refusal(current, kind, payout_waits)
     if current.arrangements.status == "closed" and current.game.is_idle(current.state) and not model.supervisors_only:
         return Refusal("table_closed", "The table is closed. A supervisor must open it.")

@@ -1,13 +1,13 @@
 """Rounds that are over: correcting one, noting a dispute, and what each role may see of one."""
 
-from service.games.game import Event, Json, Refusal
+from service.games.game import Json, Refusal
 from service.games.shapes import Record
 from service.ledger.card_delay import first_secret
-from service.ledger.closed import ROUND_CORRECTED, ClosedRound, closed_round
+from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.ledger.people import OFFICE
-from service.tables.commands import AboutRound, NoteDispute
+from service.tables.commands import NoteDispute
 
 
 def require_closed(ledger: Ledger, table: str, number: int) -> ClosedRound:
@@ -16,20 +16,10 @@ def require_closed(ledger: Ledger, table: str, number: int) -> ClosedRound:
     raise Refusal("no_such_round", f"Table {table} has no finished round {number}.")
 
 
-def decide_past(ledger: Ledger, table: str, kind: str, fields: Json) -> Draft:
-    """The entry for `correct` or `note_dispute`. It belongs to the round that it is about."""
-    if kind == "note_dispute":
-        dispute = NoteDispute.model_validate(fields)
-        closed = require_closed(ledger, table, dispute.target_round)
-        event = Event("dispute_noted", {"note": dispute.note})
-    else:
-        about = AboutRound.model_validate({key: value for key, value in fields.items() if key == "target_round"})
-        closed = require_closed(ledger, table, about.target_round)
-        game = closed.played_game
-        correction = game.correction.model_validate({k: v for k, v in fields.items() if k != "target_round"})
-        record = game.correct(game.rules.model_validate(closed.rules), closed.record, correction)
-        event = Event(ROUND_CORRECTED, {"correction": correction.model_dump(mode="json"), "record": record})
-    return Draft(event.type, event.data, closed.number)
+def note_dispute(ledger: Ledger, table: str, fields: Json) -> Draft:
+    """The entry belongs to the round that it is about."""
+    dispute = NoteDispute.model_validate(fields)
+    return Draft("dispute_noted", {"note": dispute.note}, require_closed(ledger, table, dispute.target_round).number)
 
 
 def may_see_unturned(role: str, closed: ClosedRound, ledger: Ledger, delay_ms: int) -> bool:
@@ -62,4 +52,5 @@ def round_view(closed: ClosedRound, unturned: bool) -> Json:
 def summary(number: int, record: Record) -> Json:
     """A round's result without its cards."""
     seats = [{"seat": seat["seat"], "net": seat["net"], "outcome": seat["outcome"]} for seat in record["seats"]]
-    return {"round": number, "status": record["status"], "house_net": record["house_net"], "seats": seats}
+    result = {"status": record["status"], "house_net": record["house_net"], "corrected": bool(record["corrections"])}
+    return {"round": number, **result, "seats": seats}

@@ -13,6 +13,7 @@ from service.games.registry import game_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger
+from service.ledger.paper import PAPER_CREDITED
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
 from service.tables.setup import Setup
 
@@ -24,6 +25,7 @@ class Round(NamedTuple):
     state: Any
     arrangements: Arrangements
     started_ms: int | None = None  # when something was first at stake
+    credited: Json | None = None  # the dealer and players of a paper round
 
     @classmethod
     def opened(cls, number: int, opening: Json) -> "Round":
@@ -34,13 +36,14 @@ class Round(NamedTuple):
         return cls(number, terms, game, state, Arrangements(**opening["pit"]))
 
     def after(self, event: Event, time_ms: int) -> "Round":
-        number, terms, game, state, arrangements, started_ms = self
+        number, terms, game, state, arrangements, started_ms, credited = self
         if change := TABLE_EVENTS.get(event.type):
-            return Round(number, terms, game, state, change(arrangements, event.data), started_ms)
+            credited = event.data if event.type == PAPER_CREDITED else credited
+            return Round(number, terms, game, state, change(arrangements, event.data), started_ms, credited)
         state = game.apply(state, event)
         if started_ms is None and not game.is_idle(state):
             started_ms = time_ms
-        return Round(number, terms, game, state, arrangements, started_ms)
+        return Round(number, terms, game, state, arrangements, started_ms, credited)
 
     def closing(self, time_ms: int) -> Json | None:
         """The data of the `round_closed` entry, once the game says that the round is over."""
@@ -50,8 +53,7 @@ class Round(NamedTuple):
             "game": self.terms["game"],
             "mode": self.terms["mode"],
             "rules": self.terms["rules"],
-            "dealer": self.arrangements.on_duty,
-            "players": self.arrangements.players,
+            **(self.credited or {"dealer": self.arrangements.on_duty, "players": self.arrangements.players}),
             "started_ms": self.started_ms or time_ms,
             "record": record,
         }

@@ -17,20 +17,25 @@ import orjson
 
 from service.basics.clock import now_ms
 from service.config.settings import TableConfig
-from service.games.game import Context, Event, Json, Refusal
+from service.games.game import Context, Event, Json, Refusal, alert
 from service.games.observations import Fault, Observation
+from service.ledger.adjustments import open_adjustments
 from service.ledger.alerts import raise_alert
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
-from service.tables.arrangements import TABLE_EVENTS
+from service.tables.adjustments import path
+from service.tables.adjustments.commands import FOLLOW_UPS
+from service.tables.adjustments.outstanding import Outstanding
+from service.tables.adjustments.plan import Scene
+from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED, TABLE_EVENTS
 from service.tables.camera import Camera
-from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS, Caller, Situation
+from service.tables.commands import TABLE_COMMANDS, Caller, Situation
 from service.tables.devices import Device
-from service.tables.gate import refusal_of
-from service.tables.past import decide_past, summary
+from service.tables.gate import refusal_of, unapproved_payouts
+from service.tables.past import note_dispute, summary
 from service.tables.rounds import Round, advance, first_round, replay, round_in_play
 from service.tables.seating import follow_watchlist
 from service.tables.setup import Setup
@@ -43,6 +48,8 @@ Listener = Callable[["Table", Sequence[Entry]], None]
 """Told of every change, with the entries stored for it. It runs under the table's lock, so it must be quick."""
 
 _NOBODY = Caller("", "")
+_RESTARTED = Fault("restart", "The service restarted during this round, so cards may have gone unread.")
+_RESTORED = Fault("restored", "The record was restored from a backup. This table may have played on, and paid, since.")
 _NOT_PLAY = {*TABLE_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
 
 
@@ -59,11 +66,12 @@ class Table:
         self.devices: list[Device | Camera] = [*serial, *self.cameras.values()]
         self.fault: str | None = None
         self.out_of_service = False
+        self._outstanding = Outstanding(ledger.epoch)
         self._ledger, self._listener, self.lock = ledger, listener, threading.RLock()
         self._online = [False] * len(self.devices)
         with self.contained():
             self._load()
-            self._observe(Fault("restart", "The service restarted during this round, so cards may have gone unread."))
+            self._start_again()
             self._publish([])
             self.shown.work_out()
 
@@ -84,23 +92,33 @@ class Table:
         body = orjson.dumps([kind, meant_for, fields], option=orjson.OPT_SORT_KEYS)
         receipt = Receipt(command_id, sha256(body).digest()[:16])
         with self.lock:
-            if self.out_of_service:
-                raise Refusal("out_of_service", OUT_OF_SERVICE)
-            self.recover()
+            self._require_service()
             if earlier := self._ledger.receipt(self.id, command_id):
                 if earlier != receipt:
                     raise Refusal("id_reused", "That id was already used for a different command.")
                 return
-            if meant_for not in (None, self.round.number):
-                raise Refusal("round_over", f"That was meant for round {meant_for}; this is round {self.round.number}.")
-            if refusal := refusal_of(self.round, kind, bool(caller.supervisor), bool(self.shown.unapproved)):
+            scene = self._scene(caller)
+            now = scene.now.now_ms
+            if "preview" in fields and path.was_confirmed(scene, kind, fields):
+                return
+            self._require_round(meant_for)
+            if kind in FOLLOW_UPS:
+                following, drafts, caller = path.follow_up(scene, kind, fields)
+            elif path.is_adjustment(self.round, kind):
+                following, drafts, caller = path.confirm(scene, kind, fields)
+            elif refusal := refusal_of(self.round, kind, bool(caller.supervisor), bool(self.shown.unapproved)):
                 raise refusal
-            now = now_ms()
-            if kind in PAST_COMMANDS:
-                self._store(self.round, [decide_past(self._ledger, self.id, kind, fields)], now, caller, receipt)
+            elif kind == "note_dispute":
+                following, drafts = self.round, [note_dispute(self._ledger, self.id, fields)]
             else:
-                events = self._decide(kind, fields, caller, now)
-                self._store(*advance(self.round, events, self.setup, now), now, caller, receipt)
+                following, drafts = advance(self.round, self._decide(scene.now, kind, fields), self.setup, now)
+            self._store(following, drafts, now, caller, receipt)
+
+    def preview(self, kind: str, fields: Json, meant_for: int | None = None) -> Json:
+        with self.lock:
+            self._require_service()
+            self._require_round(meant_for)
+            return path.preview(self._scene(_NOBODY), kind, fields)
 
     def observe(self, observation: Observation) -> None:
         """Never raises: a device's thread must outlive any fault here."""
@@ -158,6 +176,7 @@ class Table:
             entries = self._ledger.append(self.id, drafts)
         self._seq = self._ledger.chain_latest(self.id)[0].seq
         self._handled_by: frozenset[str] = frozenset()
+        self._outstanding = Outstanding(self._ledger.epoch, open_adjustments(self._ledger, self.id))
         last = closed_round(self._ledger, self.id, self.round.number - 1)
         self._last_round = summary(last.number, last.record) if last else None
         self._follow(entries)
@@ -166,20 +185,41 @@ class Table:
         shoe_online = all(device.online for device in self.devices if device.kind not in ("shuffler", "camera"))
         return Context(now, bool(caller.supervisor), frozenset(self.round.arrangements.watched), shoe_online)
 
-    def _decide(self, kind: str, fields: Json, caller: Caller, now: int) -> list[Event]:
-        current = self.round
+    def _start_again(self) -> None:
+        restored = self._ledger.chain_latest(self.id)[0].epoch < self._ledger.epoch and not self.round.is_empty()
+        events = self.round.game.observe(
+            self.round.state, _RESTORED if restored else _RESTARTED, self._context(now_ms())
+        )
+        noted = [Event(RESTORE_NOTED, {}), alert("restored", _RESTORED.message)] if restored else []
+        self._record([*noted, *events])
+        self._record(self._withholding(self.round))
+
+    def _require_service(self) -> None:
+        if self.out_of_service:
+            raise Refusal("out_of_service", OUT_OF_SERVICE)
+        self.recover()
+
+    def _require_round(self, meant_for: int | None) -> None:
+        if meant_for not in (None, self.round.number):
+            raise Refusal("round_over", f"That was meant for round {meant_for}; this is round {self.round.number}.")
+
+    def _scene(self, caller: Caller) -> Scene:
+        unapproved, players = self.shown.unapproved, self._players.now()
+        now = Situation(self.round, self.setup, caller, now_ms(), self._seq, unapproved, self._handled_by, players)
+        return Scene(now, self.id, self._ledger, self._outstanding.open, self.config.approve_payouts_above)
+
+    def _withholding(self, current: Round) -> list[Event]:
+        """The threshold goes on record when a payout first waits, so that no change of setting can release it."""
+        above = self.config.approve_payouts_above
+        if above is None or self._outstanding.withheld_above is not None:
+            return []
+        waits = unapproved_payouts(current, current.game.view(current.state), above)
+        return [Event(PAYOUT_WITHHELD, {"above": above})] if waits else []
+
+    def _decide(self, situation: Situation, kind: str, fields: Json) -> list[Event]:
+        current, caller, now = self.round, situation.caller, situation.now_ms
         if kind in TABLE_COMMANDS:
             model, decide = TABLE_COMMANDS[kind]
-            situation = Situation(
-                current,
-                self.setup,
-                caller,
-                now,
-                self._seq,
-                self.shown.unapproved,
-                self._handled_by,
-                self._players.now(),
-            )
             return decide(situation, model.model_validate(fields))
         command = current.game.commands[kind].model_validate(fields)
         events = current.game.decide(current.state, command, self._context(now, caller))
@@ -201,6 +241,8 @@ class Table:
             self._store(following, drafts, now, _NOBODY, None)
 
     def _store(self, following: Round, drafts: list[Draft], now: int, caller: Caller, receipt: Receipt | None) -> None:
+        if drafts[-1].type != PAYOUT_WITHHELD:
+            drafts += [Draft(event.type, event.data, following.number) for event in self._withholding(following)]
         try:
             entries = self._ledger.append(
                 self.id, drafts, caller.name, supervisor=caller.supervisor, time_ms=now, receipt=receipt
@@ -214,6 +256,7 @@ class Table:
 
     def _follow(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
+            self._outstanding = self._outstanding.after(entry)
             if entry.type in (ROUND_CLOSED, ROUND_CORRECTED) and entry.round == self.round.number - 1:
                 self._last_round = summary(self.round.number - 1, entry.data["record"])
             if entry.type == ROUND_CLOSED:
@@ -247,6 +290,13 @@ class Table:
             for device, online in zip(self.devices, self._online, strict=True)
         ]
         self.shown = TableView(
-            self.config, self.round, self._seq, devices, self._last_round, self.fault, self.out_of_service
+            self.config,
+            self.round,
+            self._seq,
+            devices,
+            self._last_round,
+            self.fault,
+            self.out_of_service,
+            self._outstanding,
         )
         self._listener(self, entries)

@@ -8,6 +8,7 @@ from service.config.settings import TableConfig
 from service.games.game import Json
 from service.games.money import Money
 from service.games.shapes import View
+from service.tables.adjustments.outstanding import Outstanding
 from service.tables.gate import allowed, unapproved_payouts
 from service.tables.rounds import Round
 
@@ -27,9 +28,10 @@ class TableView:
         last_round: Json | None,
         fault: str | None,
         out_of_service: bool,
+        outstanding: Outstanding,
     ) -> None:
         self.round, self.changed_ms = current, now_ms()
-        self._approve_above = config.approve_payouts_above
+        self.outstanding, self._approve_above = outstanding, outstanding.threshold(config.approve_payouts_above)
         self._table = {
             "table": config.id,
             "game": current.game.name,
@@ -46,6 +48,7 @@ class TableView:
             "last_round": last_round,
             "fault": fault,
             "out_of_service": out_of_service,
+            **outstanding.view(current),
         }
 
     @cached_property
@@ -60,11 +63,11 @@ class TableView:
 
     @cached_property
     def _dealers(self) -> list[str]:
-        return allowed(self.round, False, bool(self.unapproved))
+        return self.outstanding.allowed(allowed(self.round, False, bool(self.unapproved)), False)
 
     @cached_property
     def _supervisors(self) -> list[str]:
-        return allowed(self.round, True, bool(self.unapproved))
+        return self.outstanding.allowed(allowed(self.round, True, bool(self.unapproved)), True)
 
     def work_out(self) -> None:
         """Raises now whatever would otherwise fail on every screen that asks."""

@@ -11,7 +11,8 @@ from werkzeug.routing import Rule
 
 from service.games.game import Json
 from service.games.registry import GAMES, game_named
-from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS
+from service.tables.adjustments.commands import FOLLOW_UPS, FROM_PAPER
+from service.tables.gate import TABLES_OWN
 from service.web.access import roles_of
 from service.web.sockets import EVENTS
 
@@ -26,7 +27,7 @@ _REFUSAL = {
 
 
 def _command_models() -> dict[str, dict[str, type[BaseModel]]]:
-    every_table = {kind: model for kind, (model, _) in TABLE_COMMANDS.items()} | PAST_COMMANDS
+    every_table = TABLES_OWN | FROM_PAPER | FOLLOW_UPS
     games = {name: {**game_named(name).commands, "correct": game_named(name).correction} for name in GAMES}
     return {"every_table": dict(every_table), **{name: dict(models) for name, models in games.items()}}
 

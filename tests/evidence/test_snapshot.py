@@ -117,7 +117,7 @@ def test_a_correction_made_during_a_deal_is_released_without_its_hash_and_later_
     corrected_during_a_deal(casino, DECK)
     early = casino.export("early.zip")
     unchained = [entry.type for entry in entries_of(early) if not entry.hash]
-    assert unchained == ["round_corrected", "dispute_noted", "supervisor_called"]
+    assert unchained == ["adjustment_made", "round_corrected", "dispute_noted", "supervisor_called"]
     casino.rule("void", reason="a card twice")
     late = casino.export("late.zip")
     assert all(entry.hash for entry in entries_of(late))

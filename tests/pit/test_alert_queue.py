@@ -1,5 +1,6 @@
 import pytest
 
+from service.basics.clock import now_ms
 from service.games.game import ALERT, alert
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
@@ -39,7 +40,7 @@ def test_the_gravest_comes_first_and_practice_last(pit):
 
 def test_repeats_are_grouped_by_player_with_the_latest_on_top(pit):
     for number in range(1, 16):
-        pit.paper_round(1)
+        pit.paper_round(now_ms() - number * 1000)
         detect(pit, number=number)
     detect(pit, player="guest-2")
     repeated, other = pit.alerts()

@@ -27,6 +27,7 @@ WHO_MAY = {
     "GET /api/pit/handovers": OFFICE,
     "GET /api/pit/people": SUPERVISOR,
     "GET /api/pit/tables/<table_id>": OFFICE,
+    "GET /api/pit/tables/<table_id>/adjustments": EVERYBODY,
     "GET /api/tables": EVERYBODY,
     "GET /api/tables/<table_id>": EVERYBODY,
     "GET /api/tables/<table_id>/rounds/<int:number>": EVERYBODY,
@@ -67,6 +68,7 @@ WHO_MAY = {
     "POST /api/pit/people/active": SUPERVISOR,
     "POST /api/pit/people/password": SUPERVISOR,
     "POST /api/tables/<table_id>/commands": {"dealer", "supervisor"},
+    "POST /api/tables/<table_id>/previews": {"dealer", "supervisor"},
     "POST /audit/returns": OFFICE,
     "POST /audit/trials": OFFICE,
 }

@@ -7,6 +7,7 @@ from itertools import islice
 import pytest
 from click.testing import CliRunner
 
+from service.basics.clock import now_ms
 from service.cli import main
 from service.games.game import ALERT
 from service.ledger.entry import VENUE
@@ -93,7 +94,7 @@ def on_paper(send, played):
             "enter_paper_round",
             SUPERVISOR,
             reason="outage",
-            played_at_ms=1,
+            played_at_ms=now_ms(),
             dealer_cards=each.dealer_cards,
             seats=seats,
         )

@@ -1,0 +1,1 @@
+"""Money that moves outside ordinary play. Each kind has a planner, and all go through `path`."""

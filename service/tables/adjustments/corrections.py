@@ -1,0 +1,126 @@
+"""Correcting a finished round, and voiding the round in play. A void after paying is a void and then a correction."""
+
+from typing import cast
+
+from service.games.accounts import Paid
+from service.games.game import Json, Refusal
+from service.games.money import Money
+from service.games.shapes import Account, Fields, Record, is_for_money, with_own
+from service.ledger.adjustments import SeatChange, Shown
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
+from service.ledger.entry import Draft
+from service.tables.adjustments.commands import AlreadyPaid
+from service.tables.adjustments.plan import Plan, Scene, decided, hands_of, settled, shown_at, split, sum_of
+from service.tables.commands import AboutRound
+from service.tables.past import require_closed
+from service.tables.rounds import Round, advance, replay
+
+
+def _corrected(ended: Round, record: Record, fields: Json) -> tuple[Record, Draft]:
+    game = ended.game
+    correction = game.vet_correction(ended.state, record, game.correction.model_validate(fields))
+    after = game.correct(game.rules.model_validate(ended.terms["rules"]), record, correction)
+    return after, Draft(
+        ROUND_CORRECTED, {"correction": correction.model_dump(mode="json"), "record": after}, ended.number
+    )
+
+
+def plan_correction(scene: Scene, _kind: str, fields: Json) -> Plan:
+    about, own = split(AboutRound, fields)
+    closed = require_closed(scene.ledger, scene.table, about.target_round)
+    game, ended = closed.played_game, replay(scene.ledger.round_entries(scene.table, closed.number))
+    record, draft = _corrected(ended, closed.record, own)
+    seats = [settled(account) for account in record["corrections"][-1]["seats"]]
+    _require_news(closed, record, seats)
+    restated = {seat["seat"] for seat in draft.data["correction"]["seats"] if seat["paid"] is not None}
+    replaces = [
+        {"adjustment": earlier.id, "seat": seat, "move": move}
+        for earlier in scene.open
+        for seat, move in earlier.to_move.items()
+        if earlier.round == closed.number and seat in restated
+    ]
+    shown = Shown(
+        kind="correction",
+        round=closed.number,
+        reason=record["corrections"][-1]["reason"],
+        mode=closed.mode,
+        for_money=is_for_money(record),
+        dealer=closed.dealer,
+        players=closed.players,
+        sum=sum_of(seats),
+        seats=seats,
+        before=hands_of(game, closed.record),
+        after=hands_of(game, record),
+        facts={
+            "corrected_before": len(closed.corrections),
+            "house": [closed.record["house_net"], record["house_net"]],
+            "banked": game.banked,
+            "replaces": replaces,
+        },
+    )
+    return Plan(shown, scene.now.round, [draft], f"correction {closed.number}")
+
+
+def _require_news(closed: ClosedRound, record: Record, seats: list[SeatChange]) -> None:
+    """Judged on the concealed records, or the refusal would confirm a guess at a folded hand."""
+    if _facts(closed, closed.record) != _facts(closed, record):
+        return
+    *earlier, latest = record["corrections"]
+    if any(seat["move"] or seat["written_off"] for seat in seats):
+        is_repeat = any(_outcome(each["seats"]) == _outcome(latest["seats"]) for each in earlier)
+    else:
+        unturned = {seat["seat"] for seat in record["seats"] if seat["outcome"] in ("fold", "void")}
+        if not earlier and not any(seat["seat"] in unturned for seat in seats):
+            raise Refusal("no_change", f"That is what round {closed.number} already says, so nothing would change.")
+        is_repeat = not any(seat["seat"] in unturned for seat in seats) or any(
+            each["reason"] == latest["reason"] for each in earlier
+        )
+    if is_repeat:
+        last = closed.corrections[-1]
+        said = f"{last.supervisor} has corrected it ({last.data['correction']['reason']})"
+        raise Refusal("repeated", f"Round {closed.number} already says this: {said}. Nothing more was done.")
+
+
+def _facts(closed: ClosedRound, record: Record) -> Fields:
+    return with_own(closed.played_game.conceal(record), {"corrections": None})
+
+
+def _outcome(accounts: list[Account]) -> list[tuple[Money, ...]]:
+    return [(each["seat"], each["due"], each["paid"], each["written_off"]) for each in accounts]
+
+
+def plan_void(scene: Scene, kind: str, fields: Json) -> Plan:
+    current, now_ms = scene.now.round, scene.now.now_ms
+    said, own = split(AlreadyPaid, fields)
+    events = decided(current, kind, own, now_ms)
+    on_felt = cast(list[Fields], current.game.view(current.state)["seats"])
+    paid = _already_paid(current, on_felt, said)
+    following, drafts = advance(current, events, scene.now.setup, now_ms)
+    record: Record = next(draft.data["record"] for draft in drafts if draft.type == ROUND_CLOSED)
+    reason, seats = record["reason"] or "", []
+    if paid:
+        ended = current
+        for event in events:
+            ended = ended.after(event, now_ms)
+        record, correction = _corrected(ended, record, {"reason": reason, "seats": paid})
+        drafts.append(correction)
+        seats = [settled(each | {"was": each["paid"]}) for each in record["corrections"][-1]["seats"]]
+    shown = shown_at(current, "void", reason, seats)
+    shown["facts"] = {"returned": [[seat["seat"], seat["staked"]] for seat in on_felt if seat.get("staked")]}
+    return Plan(shown, following, drafts, f"void {current.number}")
+
+
+def _already_paid(current: Round, on_felt: list[Fields], said: AlreadyPaid) -> list[Json]:
+    ticked = {seat["seat"]: seat.get("paid_net") or 0 for seat in on_felt}
+    named = {each.seat: each for each in said.seats}
+    if named and not current.game.banked:
+        raise Refusal("no_payouts", "A void puts every stack back as it was before the deal.")
+    if len(named) < len(said.seats) or not named.keys() <= ticked.keys():
+        raise Refusal("no_such_seat", "A seat that is named is not in this round, or is named twice.")
+    accounts = []
+    for seat, net in ticked.items():
+        each = named.get(seat, Paid(seat=seat))
+        paid = net if each.paid is None else each.paid
+        if paid or each.written_off:
+            accounts.append({"seat": seat, "paid": paid, "written_off": each.written_off})
+    return accounts

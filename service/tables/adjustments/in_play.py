@@ -1,0 +1,41 @@
+"""Correcting a stack, and approving a large payout. Neither leaves chips to move: the tablet says it all."""
+
+from typing import cast
+
+from service.games.game import Event, Json, Refusal
+from service.games.money import Money
+from service.games.shapes import Fields
+from service.tables.adjustments.plan import Plan, Scene, changed, decided, shown_at
+from service.tables.commands import ApprovePayout
+from service.tables.rounds import Round, advance
+
+
+def _stacks(current: Round) -> dict[int, Money]:
+    seats = cast(list[Fields], current.game.view(current.state)["seats"])
+    return {seat["seat"]: seat["stack"] for seat in seats if "stack" in seat}
+
+
+def plan_stack(scene: Scene, kind: str, fields: Json) -> Plan:
+    now = scene.now
+    following, drafts = advance(now.round, decided(now.round, kind, fields, now.now_ms), now.setup, now.now_ms)
+    before, after = _stacks(now.round), _stacks(following)
+    seats = [changed(seat, was, after[seat]) for seat, was in before.items() if was != after[seat]]
+    reason = (fields.get("reason") or "Taken back").strip()
+    subject = f"stack {now.round.number} {[each['seat'] for each in seats]}"
+    return Plan(shown_at(now.round, "stack", reason, seats), following, drafts, subject)
+
+
+def into_stack(current: Round, seat: int, amount: Money, reason: str, now_ms: int) -> list[Event]:
+    if (stack := _stacks(current).get(seat)) is None:
+        raise Refusal("empty_seat", f"Seat {seat} has no stack on the table.")
+    if stack + amount < 0:
+        raise Refusal("bad_amount", f"Seat {seat}’s stack is too small to take that from.")
+    return decided(current, "set_stack", {"seat": seat, "stack": stack + amount, "reason": reason}, now_ms)
+
+
+def plan_payout(scene: Scene, _kind: str, fields: Json) -> Plan:
+    now = scene.now
+    ApprovePayout.model_validate(fields)
+    seats = [changed(int(seat), 0, net) for seat, net in now.unapproved.items()]
+    events = [Event("payout_approved", {"nets": now.unapproved})]
+    return Plan(shown_at(now.round, "payout", "", seats), *advance(now.round, events, now.setup, now.now_ms), "payout")

@@ -1,0 +1,219 @@
+"""The one path for every adjustment: preview, confirm, a second person, and ticking the chips off.
+
+Nothing is kept between a preview and its confirmation. The confirmation is planned afresh and must come to what was
+shown, and so must a second person's approval. A command that names no preview takes the same path in one step.
+"""
+
+from collections.abc import Callable
+from hashlib import sha256
+from typing import NamedTuple
+
+import orjson
+
+from service.games.game import NEEDS_SUPERVISOR, Json, Refusal
+from service.ledger.adjustments import (
+    CHIPS_MOVED,
+    DECLINED,
+    MADE,
+    PROPOSED,
+    Adjustment,
+    adjustments_of,
+    adjustments_since,
+)
+from service.ledger.entry import Draft
+from service.ledger.signatures import nonce_of, preview_name, require_another, require_as_shown
+from service.tables.adjustments import corrections, in_play, paper
+from service.tables.adjustments.commands import (
+    FOLLOW_UPS,
+    FROM_PAPER,
+    ApproveAdjustment,
+    ChipsMoved,
+    DeclineAdjustment,
+    Named,
+)
+from service.tables.adjustments.plan import Plan, Scene, split
+from service.tables.commands import Caller
+from service.tables.gate import refusal_of
+from service.tables.rounds import Round, advance
+
+Planner = Callable[[Scene, str, Json], Plan]
+
+_PLANNERS: dict[str, Planner] = {
+    "correct": corrections.plan_correction,
+    "void": corrections.plan_void,
+    "approve_payout": in_play.plan_payout,
+    "enter_paper_round": paper.plan_paper_round,
+    "enter_paper_rounds": paper.plan_paper_day,
+    "enter_paper_totals": paper.plan_paper_totals,
+}
+
+
+class Write(NamedTuple):
+    following: Round
+    drafts: list[Draft]
+    caller: Caller
+
+
+def is_adjustment(current: Round, kind: str) -> bool:
+    return kind in _PLANNERS or (kind in current.game.commands and current.game.corrects_stack(current.state, kind))
+
+
+def _planned(scene: Scene, kind: str, fields: Json, supervised: bool = True) -> Plan:
+    now = scene.now
+    if kind in FROM_PAPER and not supervised:
+        raise Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
+    like = paper.ENTER_ROUND if kind == "enter_paper_rounds" else kind
+    if like not in FROM_PAPER and (refusal := refusal_of(now.round, like, supervised, bool(now.unapproved))):
+        raise refusal
+    if not is_adjustment(now.round, kind):
+        raise Refusal("no_preview", "That command adjusts nothing now, so it has no preview.")
+    return _PLANNERS.get(kind, in_play.plan_stack)(scene, kind, fields)
+
+
+def _new(scene: Scene, kind: str, fields: Json, supervised: bool = True) -> Plan:
+    plan = _planned(scene, kind, fields, supervised)
+    for other in scene.open:
+        if other.status == "pending" and other.first.data["subject"] == plan.subject:
+            asked = f"{other.by} has asked for this already ({other.reason})"
+            raise Refusal("already_pending", f"{asked}. It must be approved by a second supervisor, or declined.")
+    return plan
+
+
+def _signed(scene: Scene, plan: Plan) -> object:
+    return [scene.table, plan.shown]
+
+
+def _needs_second(scene: Scene, plan: Plan) -> bool:
+    """What one person has already done to a round counts too, or a large sum could be moved in small steps."""
+    shown = plan.shown
+    if scene.threshold is None or shown["mode"] == "practice" or shown["kind"] == "payout" or not shown["sum"]:
+        return False
+    unchecked = 0
+    for earlier in adjustments_of(scene.ledger, scene.table, shown["round"]) if shown["round"] else ():
+        if earlier.status == "made" and earlier.kind != "payout":
+            unchecked = 0 if earlier.resolved_by else unchecked + earlier.sum
+    return unchecked + shown["sum"] > scene.threshold
+
+
+def _not_by(scene: Scene, plan: Plan) -> list[str]:
+    return sorted(scene.now.handled_by - {""}) if plan.shown["kind"] == "payout" else []
+
+
+def preview(scene: Scene, kind: str, fields: Json) -> Json:
+    """Needs no supervisor, so that every refusal comes before a password is typed."""
+    plan = _new(scene, kind, fields)
+    return {
+        "preview": preview_name(scene.now.seq, _signed(scene, plan)),
+        "table": scene.table,
+        **plan.shown,
+        "notes": plan.notes,
+        "needs_second": _needs_second(scene, plan),
+        "not_by": _not_by(scene, plan),
+    }
+
+
+def _request(kind: str, fields: Json) -> str:
+    return sha256(orjson.dumps([kind, fields], option=orjson.OPT_SORT_KEYS)).hexdigest()[:20]
+
+
+def _begun(scene: Scene, name: str) -> Adjustment | None:
+    since = adjustments_since(scene.ledger, scene.table, nonce_of(name))
+    return next((each for each in since if each.id == name), None)
+
+
+def was_confirmed(scene: Scene, kind: str, fields: Json) -> bool:
+    """Whether this names a preview that has been confirmed before, from any screen and under any id."""
+    named, own = split(Named, fields)
+    if not (named.preview and (earlier := _begun(scene, named.preview))):
+        return False
+    if earlier.first.data["request"] != _request(kind, own):
+        raise Refusal("preview_stale", "That preview was confirmed already, with other fields. Nothing was done.")
+    if earlier.status == "declined":
+        raise Refusal("declined", f"{earlier.resolved_by} has declined this.")
+    return True
+
+
+def _draft(scene: Scene, event_type: str, name: str, number: int | None, data: Json) -> Draft:
+    open_after_seq = min([scene.now.seq, *(each.first.seq - 1 for each in scene.open)])
+    return Draft(event_type, {"adjustment": name, "round": number, "open_after_seq": open_after_seq, **data})
+
+
+def _made(scene: Scene, plan: Plan, name: str, request: str, approved_by: str) -> list[Draft]:
+    number = plan.number or plan.shown["round"]
+    data = {"request": request, "shown": plan.shown | {"round": number}, "approved_by": approved_by}
+    return [_draft(scene, MADE, name, number, data), *plan.drafts]
+
+
+def confirm(scene: Scene, kind: str, fields: Json) -> Write:
+    named, own = split(Named, fields)
+    caller, request = scene.now.caller, _request(kind, own)
+    plan = _new(scene, kind, own, bool(caller.supervisor))
+    name = named.preview or preview_name(scene.now.seq, _signed(scene, plan))
+    require_as_shown(name, _signed(scene, plan))
+    if nonce_of(name) not in range(1, scene.now.seq + 1):
+        raise Refusal("preview_stale", "That preview is from a record that has since been restored. Look at it again.")
+    require_another(caller.supervisor, *_not_by(scene, plan))
+    if not _needs_second(scene, plan):
+        return Write(plan.following, _made(scene, plan, name, request, ""), caller)
+    data = {"request": request, "shown": plan.shown, "subject": plan.subject, "type": kind, "fields": own}
+    return Write(scene.now.round, [_draft(scene, PROPOSED, name, plan.shown["round"], data)], caller)
+
+
+def follow_up(scene: Scene, kind: str, fields: Json) -> Write:
+    now, model = scene.now, FOLLOW_UPS[kind]
+    if model.supervisors_only and not now.caller.supervisor:
+        raise Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
+    match model.model_validate(fields):
+        case ApproveAdjustment(adjustment=name):
+            return _approve(scene, _pending(scene, name))
+        case DeclineAdjustment(adjustment=name, reason=reason):
+            declined = _draft(scene, DECLINED, name, _pending(scene, name).round, {"reason": reason})
+            return Write(now.round, [declined], now.caller)
+        case command:
+            assert isinstance(command, ChipsMoved)
+            return _tick_off(scene, command)
+
+
+def _known(scene: Scene, name: str) -> Adjustment:
+    if found := next((each for each in scene.open if each.id == name), None) or _begun(scene, name):
+        return found
+    raise Refusal("no_such_adjustment", "This table has no such adjustment.")
+
+
+def _pending(scene: Scene, name: str) -> Adjustment:
+    found = _known(scene, name)
+    if found.status != "pending":
+        done = "declined" if found.status == "declined" else "approved"
+        raise Refusal("resolved", f"{found.resolved_by or found.by} has {done} this already.")
+    return found
+
+
+def has_lapsed(pending: Adjustment, current: Round) -> bool:
+    return pending.kind in ("void", "stack") and pending.round != current.number
+
+
+def _approve(scene: Scene, pending: Adjustment) -> Write:
+    second, asked = scene.now.caller.supervisor, pending.first.data
+    require_another(second, pending.by)
+    if has_lapsed(pending, scene.now.round):
+        raise Refusal("preview_stale", f"Round {pending.round} is over, so this can only be declined.")
+    plan = _planned(scene, asked["type"], asked["fields"])
+    if pending.id != preview_name(nonce_of(pending.id), _signed(scene, plan)):
+        raise Refusal("preview_stale", "This no longer comes to what was asked for. Decline it, and enter it again.")
+    drafts = _made(scene, plan, pending.id, asked["request"], second)
+    return Write(plan.following, drafts, Caller(pending.by, "supervisor", second))
+
+
+def _tick_off(scene: Scene, command: ChipsMoved) -> Write:
+    now, found = scene.now, _known(scene, command.adjustment)
+    if (amount := found.to_move.get(command.seat)) is None:
+        why = "This is not approved" if found.status != "made" else f"Seat {command.seat} has no chips left to move"
+        raise Refusal("nothing_to_move", f"{why}: move none, and check that nobody else has.")
+    following, drafts = now.round, list[Draft]()
+    if command.stack:
+        if (found.mode, found.for_money) != (following.terms["mode"], following.game.for_money(following.state)):
+            raise Refusal("other_chips", "The stacks on the table are not the kind of chips that this is about.")
+        events = in_play.into_stack(following, command.seat, amount, f"Round {found.round} was corrected", now.now_ms)
+        following, drafts = advance(following, events, now.setup, now.now_ms)
+    moved = _draft(scene, CHIPS_MOVED, found.id, found.round, {"seat": command.seat, "amount": amount})
+    return Write(following, [*drafts, moved], now.caller)

@@ -1,0 +1,116 @@
+"""Rounds, sheets and totals from paper."""
+
+import time
+
+import pytest
+
+from service.basics.clock import HOUR_MS, now_ms
+from service.ledger.paper import PAPER_TOTALS
+from service.ledger.people import People, Person
+from service.tables.commands import Caller
+from tests.support.bad_night import BY_HAND, DEALERS_CARDS, MINI_ROYAL, NOTHING, SECOND, STRAIGHT
+from tests.support.bench import SUPERVISOR
+
+
+def written(played_at_ms, cards=STRAIGHT, **more):
+    seats = [{"seat": 1, "ante": 1000, "first3": 500, "decision": "stand", "cards": cards.split()}]
+    return {"played_at_ms": played_at_ms, "dealer_cards": DEALERS_CARDS, "seats": seats, **more}
+
+
+def a_moment():
+    time.sleep(0.002)
+    moment = now_ms()
+    time.sleep(0.002)
+    return moment
+
+
+def test_a_paper_round_has_the_rules_dealer_and_players_of_its_time(night):
+    night.start(BY_HAND)
+    night.send("take_table")
+    night.send("seat_player", SUPERVISOR, seat=1, player="then")
+    outage = a_moment()
+    night.start(f"{BY_HAND}, limits: {{ante: [25, 500]}}, paytables: {{first3: [1, 3, 5, 30, 60, 100]}}")
+    night.send("take_table", Caller("relief", "dealer"))
+    night.send("seat_player", SUPERVISOR, seat=1, player="now")
+    shown = night.adjust("enter_paper_round", reason="Outage", **written(outage))
+    closed = night.closed()
+    assert (night.nets(), closed.dealer, closed.players) == ({1: 6000}, "dealer", {"1": "then"})
+    assert "differ from today’s" in shown["notes"][0]
+    assert (night.view["on_duty"], night.view["players"], night.view["limits"]["ante"][0]) == (
+        "relief",
+        {"1": "now"},
+        2500,
+    )
+
+
+def test_a_paper_round_may_name_its_own_dealer_and_players(night):
+    night.start(BY_HAND)
+    People(night.ledger.store).save(Person("Émile", "dealer", ""))
+    fields = written(now_ms(), reason="Outage", players={"1": "P7"})
+    assert night.no_preview("enter_paper_round", dealer="emil", **fields).code == "no_such_dealer"
+    night.adjust("enter_paper_round", dealer="émile", **fields)
+    assert (night.closed().dealer, night.closed().players, night.view["on_duty"]) == ("Émile", {"1": "P7"}, "")
+
+
+def test_a_paper_round_is_booked_once_and_never_in_1970(night):
+    night.start(BY_HAND)
+    fields = written(now_ms())
+    night.send("enter_paper_round", SUPERVISOR, reason="Outage", **fields)
+    night.start(BY_HAND)
+    assert night.refused("enter_paper_round", SECOND, reason="Power cut", **fields) == "repeated"
+    assert night.refused("enter_paper_round", SUPERVISOR, reason="x", **written(now_ms() // 1000)) == "too_early"
+
+
+def test_a_large_paper_round_waits_while_the_table_plays_on(night):
+    night.start(f"{BY_HAND}, approve_payouts_above: 100")
+    fields = written(now_ms(), MINI_ROYAL, reason="Outage")
+    assert night.send("enter_paper_round", SUPERVISOR, **fields)["round"] == 1
+    assert night.refused("enter_paper_round", SUPERVISOR, **fields) == "already_pending"
+    night.round()
+    night.send("approve_adjustment", SECOND, adjustment=night.pending[0])
+    assert night.nets(2) == {1: 72_000}
+
+
+def test_a_sheet_is_stored_whole_or_not_at_all_and_never_twice(night):
+    night.start(BY_HAND)
+    start_ms = now_ms() - HOUR_MS
+    rounds = [written(start_ms + minute * 60_000, where=f"Row {minute}") for minute in (2, 0, 0)]
+    bad = [*rounds, written(start_ms, "Kd 2s 3s", where="Row 7"), written(start_ms, "2s", where="Row 9")]
+    refusal = night.no_preview("enter_paper_rounds", reason="Outage", rounds=bad)
+    assert [line.partition(":")[0] for line in refusal.message.splitlines()] == [
+        "Row 7",
+        "Row 9",
+        "Nothing was stored.",
+    ]
+    facts = night.adjust("enter_paper_rounds", reason="Outage", rounds=rounds)["facts"]
+    assert (facts["rounds"], facts["house_net"], night.closed(3).played_ms) == (3, -18_000, start_ms + 120_000)
+    assert night.refused("enter_paper_rounds", SUPERVISOR, reason="Again", rounds=rounds) == "repeated"
+    edited = [written(start_ms + 120_000, NOTHING), *rounds[1:]]
+    assert night.no_preview("enter_paper_rounds", reason="Typo", rounds=edited).code == "differs"
+    facts = night.adjust("enter_paper_rounds", reason="More", rounds=[*rounds, written(start_ms + 1000)])["facts"]
+    assert (facts["rounds"], facts["on_record"], night.view["round"]) == (1, 3, 5)
+
+
+@pytest.fixture
+def period():
+    return {"from_ms": now_ms() - 3 * HOUR_MS, "to_ms": now_ms() - HOUR_MS, "reason": "Outage"}
+
+
+def test_totals_are_entered_once_and_corrected_by_a_reversal(night, period):
+    night.start(BY_HAND)
+    night.adjust("enter_paper_totals", house_net=500_00, rounds=80, **period)
+    assert night.refused("enter_paper_totals", SUPERVISOR, house_net=500_00, rounds=80, **period) == "repeated"
+    assert night.adjust("enter_paper_totals", house_net=-50_00, **period)["sum"] == 550_00
+    entries = [entry.data for entry in night.ledger.entries(PAPER_TOTALS)]
+    assert [(each["house_net"], each["rounds"]) for each in entries] == [(500_00, 80), (-500_00, -80), (-50_00, None)]
+
+
+def test_totals_and_hands_never_cover_the_same_time(night, period):
+    night.start(BY_HAND)
+    night.adjust("enter_paper_totals", house_net=500_00, **period)
+    hand = written(period["from_ms"], reason="Found")
+    assert night.no_preview("enter_paper_round", **hand).code == "covered"
+    assert night.no_preview("enter_paper_totals", house_net=1, **period | {"to_ms": now_ms()}).code == "covered"
+    night.adjust("enter_paper_totals", house_net=0, **period)
+    night.adjust("enter_paper_round", **hand)
+    assert night.no_preview("enter_paper_totals", house_net=500_00, **period).code == "covered"

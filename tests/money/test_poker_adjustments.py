@@ -1,0 +1,90 @@
+"""Corrections and stacks in a game between players."""
+
+import pytest
+
+from tests.support.bad_night import ACES, KINGS, POKER, SECOND, poker_steps
+from tests.support.bench import SUPERVISOR
+
+RAKED = f"{POKER}, rake: {{percent: 5, cap: 10}}"
+QUEENS = "Qc Qd 9h 5s 2c"
+
+
+def stacks(night):
+    return [seat["stack"] for seat in night.view["seats"]]
+
+
+@pytest.mark.parametrize(
+    "seats", [[{"seat": 1, "net": 70_00}, {"seat": 6, "net": -70_00}], [{"seat": 1, "cards": ACES.split()}]]
+)
+def test_a_corrected_hand_has_its_new_winner_everywhere(night, seats):
+    night.start(POKER)
+    night.run(poker_steps(first=QUEENS))
+    shown = night.adjust("correct", target_round=1, reason="Mistyped", seats=seats)
+    record = night.closed().record
+    assert [(seat["outcome"], seat["won"]) for seat in record["seats"]] == [("win", 140_00), ("lose", 0)]
+    assert [pot["won"] for pot in record["pots"]] == [[{"seat": 1, "amount": 140_00}]]
+    assert [seat["outcome"] for seat in night.view["last_round"]["seats"]] == ["win", "lose"]
+    assert ["wins 140" in hand["text"] for hand in shown["after"]] == [True, False]
+    assert night.to_move == [(1, 140_00), (6, -140_00)]
+
+
+def test_ticking_chips_off_can_put_the_stacks_right_and_no_dealer_can_undo_that(night):
+    night.start(POKER)
+    night.run(poker_steps(first=QUEENS))
+    fields = {"target_round": 1, "reason": "Mistyped", "seats": [{"seat": 1, "cards": ACES.split()}]}
+    name = night.adjust("correct", **fields)["preview"]
+    for seat in (1, 6):
+        night.send("chips_moved", adjustment=name, seat=seat, stack=True)
+    assert (stacks(night), night.to_move) == ([570_00, 430_00], [])
+    assert night.refused("undo") == "needs_supervisor"
+
+
+def test_nets_must_add_up_unless_the_rake_is_said_to_differ(night):
+    night.start(RAKED)
+    night.run(poker_steps())
+    fields = {"target_round": 1, "reason": "Rake", "seats": [{"seat": 1, "net": 60_00}]}
+    assert night.refused("correct", SUPERVISOR, **fields) == "unbalanced"
+    night.adjust("correct", rake=10_00, **fields)
+    assert (night.closed().record["house_net"], night.to_move) == (10_00, [(1, -3_00)])
+    night.send("deal")
+    night.send("void", SUPERVISOR, reason="Misdeal")
+    on_void = {"target_round": 2, "reason": "x", "seats": [{"seat": 1, "net": -5_00}]}
+    assert night.no_preview("correct", **on_void).code == night.no_preview("correct", rake=5_00, **on_void).code
+
+
+@pytest.mark.parametrize(
+    ("seats", "code"),
+    [
+        ([{"seat": 1, "cards": KINGS.split()}], "duplicate_card"),
+        ([{"seat": 1, "cards": QUEENS.split(), "net": 0}], "cards_or_nets"),
+        ([{"seat": 1, "net": 900_00}, {"seat": 6, "net": -900_00}], "outside_limits"),
+        ([{"seat": 2, "net": 0}], "no_such_seat"),
+        ([{"seat": 1, "cards": ACES.split()}], "no_change"),
+    ],
+)
+def test_a_correction_that_cannot_be_is_refused_at_its_preview(night, seats, code):
+    night.start(POKER)
+    night.run(poker_steps())
+    assert night.no_preview("correct", target_round=1, reason="x", seats=seats).code == code
+
+
+def test_a_large_stack_correction_and_its_undoing_each_need_a_second_supervisor(night):
+    night.start(f"{POKER}, approve_payouts_above: 100")
+    night.send("sit_down", seat=1, amount=500_00)
+    for kind, fields, was, now in (
+        ("set_stack", {"seat": 1, "stack": 900_00, "reason": "Counted"}, 500_00, 900_00),
+        ("undo", {}, 900_00, 500_00),
+    ):
+        assert night.refused(kind, **fields) == "needs_supervisor"
+        night.send(kind, SUPERVISOR, **fields)
+        assert stacks(night) == [was]
+        night.send("approve_adjustment", SECOND, adjustment=night.pending[0])
+        assert stacks(night) == [now]
+
+
+def test_a_dealer_cannot_undo_a_fouled_hand(night):
+    night.start(POKER)
+    night.run(list(poker_steps())[:5])
+    night.send("foul", SUPERVISOR, seat=6, reason="Six cards")
+    assert night.refused("undo") == "needs_supervisor"
+    assert night.send("undo", SUPERVISOR)["turn"]["seat"] == 6
