@@ -9,9 +9,10 @@ line is its `Contents`. These are stored formats.
 """
 
 import gzip
+import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, zip_longest
+from itertools import groupby, islice, zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -82,10 +83,12 @@ def _read(path: Path) -> Iterator[Line]:
 
 
 def _write(lines: Iterable[Line], target: Path, folder: Path) -> None:
+    texts = (orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)
     with draft_in(folder) as draft:
         with gzip.open(draft, "wb", compresslevel=1) as file:
-            for _, page in groupby(enumerate(lines), lambda numbered: numbered[0] // _PAGE):
-                file.write(b"".join(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for _, line in page))
+            file.writelines(iter(lambda: b"".join(islice(texts, _PAGE)), b""))
+        with gzip.open(draft) as file:
+            file.seek(0, os.SEEK_END)  # reads it back, against its checksum
         target.parent.mkdir(mode=0o700, exist_ok=True)
         put_in_place(draft, target)
 
@@ -166,8 +169,6 @@ def write_daily(ledger: Ledger, target: Path, earlier: Sequence[Path]) -> list[P
             spoilt.append(part)
     for part in spoilt + new:
         _write(_lines(ledger, part), path := folder / part.name, target.parent)
-        if not _is_sound(ledger, part, path):
-            raise BadInput(f"{path} cannot be read back: the disk may be failing.")
         part.size = path.stat().st_size
     contents.parts, contents.compared = old + new, (contents.compared + turns) % (len(old) or 1)
     people = [("people", row) for row in ledger.store.rows(f"SELECT {COLUMNS['people']} FROM people")]

@@ -1,14 +1,20 @@
-"""Time and memory of export, report, verify and settle on a simulated trial of full rounds.
+"""Time and memory of exports, reports, verify, scan, settle and backups on a simulated trial of full rounds.
 
-    python -m tools.benchmarks.evidence [--rounds 28800] [--folder DIR] [--only WORD] [--playing]
+    python -m tools.benchmarks.evidence [--rounds 28800] [--folder DIR] [--only WORD] [--days 14] [--playing]
 
-Each command runs once, in a process of its own, as a user would run it. A ledger already in the folder is used again.
-With --playing, the service is then started on that ledger, and a dealer's commands are timed during downloads.
+Each command runs once, as a user would run it, and is set against a floor that is measured in the same run: one loop
+that reads, hashes and parses every event, or for a sheet `csv.reader` alone. CPU time and memory take in every process.
+A ledger already in the folder is used again.
+
+With --days, a copy of the ledger is cut back, and those days are added one by one, each with its daily backup and its
+`verify --since`. Then each backup is restored. With --playing, a dealer's commands are timed during downloads.
 """
 
 import argparse
-import math
+import csv
+import hashlib
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,41 +22,173 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from itertools import groupby, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
+import orjson
+
+from service.config.settings import load_config
+from service.ledger.closed import ROUND_CLOSED
+from service.ledger.entry import Draft
+from service.ledger.ledger import Ledger
 from tools.harness.venue import Venue
 
 TRIAL_ROUNDS = 28_800  # one table for three months
 
 
-def measure(label: str, *words: object) -> None:
-    began = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
+class Cost(NamedTuple):
+    cpu_s: float
+    wall_s: float
+    peak_mb: float = 0
+    output: str = ""
+
+
+class Row(NamedTuple):
+    words: list[object]
+    most_floors: float | None = None
+    floor: str = "ledger"
+
+
+def memory_mb(pid: int) -> float:
+    """Of a process and all that it started, with shared pages counted once."""
+    with suppress(OSError, IndexError):
+        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]) * 1024 / 1e6
+        children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
+        return own + sum(memory_mb(int(child)) for child in children.split())
+    return 0
+
+
+def measure(*words: object) -> Cost:
+    began, peak_mb, ended = time.perf_counter(), [0.0], threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(0.25):
+            peak_mb.append(memory_mb(process.pid))
+
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         command = [sys.executable, "-m", "service.cli", *map(str, words)]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        process = subprocess.Popen(command, stdout=output, stderr=errors)
+        threading.Thread(target=watch).start()
         _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            errors.seek(0)
-            sys.exit(f"{label} failed: {errors.read().decode()}")
-    cpu_s, wall_s = usage.ru_utime + usage.ru_stime, time.perf_counter() - began
-    print(f"| {label} | {cpu_s:.1f} | {wall_s:.1f} | {usage.ru_maxrss * 1024 / 1e6:.0f} |", flush=True)
+        wall_s = time.perf_counter() - began
+        ended.set()
+        said = [os.pread(file.fileno(), 2000, 0).decode(errors="replace") for file in (output, errors)]
+    if status:
+        sys.exit(f"{words[0]} failed: {said[1] or said[0]}")
+    return Cost(usage.ru_utime + usage.ru_stime, wall_s, max(*peak_mb, usage.ru_maxrss * 1024 / 1e6), said[0])
 
 
-def commands(folder: Path) -> dict[str, list[object]]:
+def timed(loop: Callable[[Path], None], path: Path) -> Cost:
+    cpu_s, wall_s = time.process_time(), time.perf_counter()
+    loop(path)
+    return Cost(time.process_time() - cpu_s, time.perf_counter() - wall_s)
+
+
+def read_hash_and_parse(folder: Path) -> None:
+    with Ledger(folder / "data" / "pitwatch.db") as ledger, ledger.store.transaction() as database:
+        for link, data in database.execute("SELECT hash, data FROM events ORDER BY id"):
+            hashlib.sha256((link + data).encode()).hexdigest()
+            orjson.loads(data)
+
+
+def read_sheet(folder: Path) -> None:
+    with (folder / "hands.csv").open(encoding="utf-8-sig", newline="") as file:
+        for _ in csv.reader(file):
+            pass
+
+
+FLOORS = {"ledger": read_hash_and_parse, "sheet": read_sheet}
+
+
+def show(label: str, cost: Cost, floor: Cost | None = None, most_floors: float | None = None) -> None:
+    """A floor uses one core, so its CPU time is what its wall time would be on an idle machine."""
+    floors = [f"{each / floor.cpu_s:.2f}" if floor else "" for each in (cost.cpu_s, cost.wall_s)]
+    cells = [label, f"{cost.cpu_s:.2f}", f"{cost.wall_s:.2f}", *floors, most_floors or "", round(cost.peak_mb) or ""]
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def commands(folder: Path) -> dict[str, Row]:
     ledger = ["--config", folder / "config.yaml"]
     files = {"csv": "hands.csv", "xlsx": "hands.xlsx", "jsonl": "rounds.jsonl", "bundle": "bundle.zip"}
-    sheet, bundle = folder / files["csv"], folder / files["bundle"]
+    sheet, bundle, config = folder / files["csv"], folder / files["bundle"], load_config(folder / "config.yaml")
+    with Ledger(config.database) as opened:
+        last_day = config.calendar.gaming_day(opened.latest(ROUND_CLOSED)[0].time_ms)
+    month = f"{last_day.replace(day=1) - timedelta(days=1):%Y-%m}"
     return {
-        **{f"export, {name}": ["export", *ledger, "-o", folder / file] for name, file in files.items()},
-        "export, history": ["export", *ledger, "--format", "history"],
-        "report, JSON, ledger": ["report", "--json", *ledger],
-        "report, PDF, ledger": ["report", "--pdf", *ledger],
-        "report, PDF, bundle": ["report", "--pdf", bundle],
-        "report, JSON, sheet": ["report", "--json", sheet],
-        "verify, ledger": ["verify", *ledger],
-        "verify, bundle": ["verify", bundle],
-        "settle, sheet": ["settle", sheet],
+        "summarise": Row(["summarise", *ledger]),
+        **{f"export, {name}": Row(["export", *ledger, "-o", folder / file]) for name, file in files.items()},
+        "export, history": Row(["export", *ledger, "--format", "history"]),
+        "report, JSON, ledger": Row(["report", "--json", *ledger], 0.5),
+        "report, PDF, ledger": Row(["report", "--pdf", *ledger], 1),
+        "report, PDF, bundle": Row(["report", "--pdf", bundle]),
+        "report, JSON, sheet": Row(["report", "--json", sheet], floor="sheet"),
+        "return, one month": Row(["return", month, "--json", *ledger]),
+        "verify, ledger": Row(["verify", *ledger], 3),
+        "verify, bundle": Row(["verify", bundle], 4),
+        "scan, ledger": Row(["scan", "--json", *ledger], 4),
+        "settle, sheet": Row(["settle", sheet], 10, "sheet"),
     }
+
+
+def run_commands(folder: Path, only: list[str]) -> None:
+    floors: dict[str, Cost] = {}
+    for label, row in commands(folder).items():
+        if any(word in label for word in only):
+            if row.floor not in floors:
+                floors[row.floor] = min(timed(FLOORS[row.floor], folder) for _ in range(2))
+                show(f"floor, {row.floor}", floors[row.floor])
+            show(label, measure(*row.words), floors[row.floor], row.most_floors)
+
+
+def cut_back(folder: Path, copy: Path, days: int) -> list[tuple[int, int]]:
+    """Copies the ledger without its last days, and gives the ids between which each of those lies."""
+    config = load_config(folder / "config.yaml")
+    shutil.copytree(config.database.parent, copy / "data")
+    (copy / "config.yaml").write_text(f"{config.path.read_text()}\nbackups: {{folder: backups, keep: {days}}}\n")
+    with Ledger(copy / "data" / config.database.name) as ledger:
+        closings = ledger.latest(ROUND_CLOSED, 2000 * days)
+        by_day = groupby(closings, lambda closing: config.calendar.gaming_day(closing.time_ms))
+        ends = [next(same_day).id + 1 for _, same_day in by_day][: days + 1][::-1]  # with the opening that follows
+        with ledger.store.transaction() as database:
+            database.execute("DROP TRIGGER events_never_go")
+            database.execute("DELETE FROM events WHERE id > ?", ends[:1])
+    return list(pairwise(ends))
+
+
+def day_by_day(folder: Path, days: int, restores: int) -> None:
+    with tempfile.TemporaryDirectory(dir=folder) as scratch, Ledger(folder / "data" / "pitwatch.db") as source:
+        copy = Path(scratch)
+        spans, config = cut_back(folder, copy, days), ["--config", copy / "config.yaml"]
+        show("backup, the first daily one", backup := measure("backup", "--daily", *config))
+        backups, checks, made = [], [], []
+        for after, as_of in spans:
+            with Ledger(copy / "data" / "pitwatch.db") as ledger, ledger.transaction():
+                for entry in source.entries(after=after, as_of=as_of):
+                    draft = Draft(entry.type, entry.data, entry.round, entry.event.sealed)
+                    (last,) = ledger.append(
+                        entry.chain, [draft], entry.actor, supervisor=entry.supervisor, time_ms=entry.time_ms
+                    )
+            measure("summarise", *config)
+            checks.append(measure("verify", "--since", backup.output.splitlines()[1], *config))
+            backups.append(backup := measure("backup", "--daily", *config))
+            made.append((backup.output.splitlines()[0], last))
+        show(f"backup, median of {days} days", sorted(backups)[days // 2])
+        show(f"verify --since, median of {days} days", sorted(checks)[days // 2])
+        stored = sum(path.stat().st_size for path in (copy / "backups").rglob("*"))
+        for path, last in made[-restores:] if restores else ():
+            (elsewhere := copy / "restored").mkdir()
+            shutil.copy(copy / "config.yaml", elsewhere)
+            restore = measure("restore", path, "--config", elsewhere / "config.yaml")
+            with Ledger(elsewhere / "data" / "pitwatch.db") as restored:
+                if restored.entry(last.id) != last:  # `restore` has checked every hash up to it
+                    sys.exit(f"{path} did not restore whole.")
+            shutil.rmtree(elsewhere)
+            show(f"restore, to event {last.id}", restore)
+        size = source.store.path.stat().st_size
+        print(f"\n{days} backups take {stored / 1e6:.0f} MB: {stored / size:.2f} of the ledger's {size / 1e6:.0f} MB.")
 
 
 def time_wagers(venue: Venue, label: str, meanwhile: Callable[[], object]) -> None:
@@ -93,18 +231,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=TRIAL_ROUNDS)
     parser.add_argument("--folder", type=Path, help="keep the ledger and the exports here")
-    parser.add_argument("--only", default="", help="only the commands whose label has this word")
+    parser.add_argument("--only", nargs="*", default=[""], help="only the commands whose label has one of these words")
+    parser.add_argument("--days", type=int, default=0)
+    parser.add_argument("--restores", type=int, help="restore only so many of the last days' backups")
     parser.add_argument("--playing", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.folder or Path(scratch)
-        print("| Command | CPU s | Wall s | Peak MB |\n|---|---|---|---|")
+        print("| Command | CPU s | Wall s | CPU, floors | Wall, floors | At most | Peak MB |\n" + "|---" * 7 + "|")
         if not (folder / "config.yaml").exists():
-            tables = math.ceil(arguments.rounds / TRIAL_ROUNDS)
-            measure("simulate", "simulate", folder, "--full", "--rounds", arguments.rounds, "--tables", tables)
-        for label, words in commands(folder).items():
-            if arguments.only in label:
-                measure(label, *words)
+            show("simulate", measure("simulate", folder, "--full", "--rounds", arguments.rounds))
+        run_commands(folder, arguments.only)
+        if days := arguments.days:
+            day_by_day(folder, days, days if arguments.restores is None else arguments.restores)
         if arguments.playing:
             play_meanwhile(folder)
 
