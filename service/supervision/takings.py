@@ -16,7 +16,7 @@ from service.ledger.clock_steps import last_id_before
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
-from service.supervision.expectation import EXPECTATIONS
+from service.supervision.expectation import expectation
 
 MOST_POINTS = 200
 _PACE_ROUNDS = 10
@@ -48,9 +48,8 @@ class Tally:
             self.rake += sign * record["house_net"]
             return
         self.win += sign * record["house_net"]
-        if expect := EXPECTATIONS.get(closed.game):
-            mean, variance = expect(closed.rules, record)
-            self.expected, self.variance = self.expected + sign * mean, self.variance + sign * variance
+        mean, variance = expectation(closed.rules, record)
+        self.expected, self.variance = self.expected + sign * mean, self.variance + sign * variance
 
     def mark_round(self, closed: ClosedRound) -> None:
         self.rounds, self.last_ms = self.rounds + 1, closed.closed_ms

@@ -1,7 +1,6 @@
 """A table as the floor page shows it. A tile names no card, face up or down, whatever the game."""
 
 from service.games.game import Json
-from service.supervision.expectation import EXPECTATIONS
 from service.supervision.takings import Tally
 from service.tables.table import Table
 
@@ -29,7 +28,7 @@ def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, dealer
         "next_limits": coming if current.game.wagers and coming != rules["limits"] else None,
         "wagers": dict(current.game.wagers),
         "banked": current.game.banked,
-        "has_odds": current.game.name in EXPECTATIONS,
+        "has_odds": current.game.banked,
         "for_money": current.game.for_money(current.state),
         "pace": tally and tally.pace(now_ms),
         "takings": {mode: each.figures() for mode, each in tallies.items()},

@@ -8,7 +8,7 @@ import pytest
 from service.basics.clock import HOUR_MS, now_ms
 from service.ledger.closed import closed_round
 from service.supervision import board
-from service.supervision.expectation import EXPECTATIONS
+from service.supervision.expectation import expectation
 from service.supervision.takings import MOST_POINTS, Tally
 from tools.harness.venue import wait_for
 
@@ -103,7 +103,7 @@ def test_a_seats_two_wagers_vary_together(pit):
 
     def deviation(ante, first3):
         seats = [{"ante": ante, "first3": first3, "outcome": "win"}]
-        return sqrt(EXPECTATIONS["three_card_draw"](rules, {"seats": seats}).variance)
+        return sqrt(expectation(rules, {"seats": seats}).variance)
 
     main, side = deviation(100, 0), deviation(0, 100)
     assert main == pytest.approx(235.17, abs=0.01)
