@@ -116,8 +116,10 @@ class Staff:
             raise Refusal("bad_login", "That name and password do not match a login.")
         return person
 
-    def log_in(self, name: str, password: str) -> tuple[str, Person]:
+    def log_in(self, name: str, password: str, only_as: Role | None = None) -> tuple[str, Person]:
         person, token, now = self.check(name, password), secrets.token_hex(32), now_ms()
+        if only_as not in (None, person.role):
+            raise Refusal("wrong_role", f"{person.name} is not a {only_as}, so the login stays as it was.")
         with self._ledger.transaction():
             current = self._existing(name)
             if not current.active or current.password_hash != person.password_hash:

@@ -1,6 +1,6 @@
 """The routes for logging in and for playing at a table."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from flask import Blueprint, Response, jsonify, request
 from pydantic import BaseModel, ConfigDict, Field
@@ -38,13 +38,19 @@ class CommandBody(BaseModel):
     supervisor: Credentials | None = None
 
 
+class Login(Credentials):
+    """With `role`, anybody of another role is refused. A shared tablet must never be left with a supervisor's login."""
+
+    role: Literal["dealer"] | None = None
+
+
 @api.post("/login")
 @public
-@accepts(Credentials)
-def log_in(body: Credentials) -> Response:
+@accepts(Login)
+def log_in(body: Login) -> Response:
     """Logs in, and gives the token to send as `Authorization: Bearer`."""
     with password_attempt():
-        token, person = parts().staff.log_in(body.user, body.password)
+        token, person = parts().staff.log_in(body.user, body.password, body.role)
     # A browser holds one login, so a change of dealer ends the last one's.
     if replaced := request.cookies.get(cookie_name()):
         _end_login(replaced)

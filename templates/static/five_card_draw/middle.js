@@ -1,11 +1,10 @@
 // The middle of the table: the pots and who gets them, the quick amounts for a bet, and the dealer's tools.
 
-import { readerIsOffline } from "../lib/devices.js";
 import { button, el } from "../lib/dom.js";
-import { icon } from "../lib/icons.js";
 import { askAmount } from "../tablet/amount.js";
+import { reminder, reportMismatch } from "../tablet/custody.js";
+import { undoButton } from "../tablet/undo.js";
 import { clockButton } from "./clock.js";
-import { countStub, goByHand, shoeTrouble } from "./slips.js";
 import { chips, potName, seatIn, seatsNamed, stakes, variantName } from "./words.js";
 
 export const middle = (view, table) =>
@@ -13,7 +12,7 @@ export const middle = (view, table) =>
     "div",
     { class: "middle" },
     el("div", { class: "centre" }, view.settled ? awards(view) : pots(view), quickAmounts(view, table)),
-    el("div", { class: "tools" }, undo(view, table), reminder(view, table) || printed(view), clockButton(view, table) ?? mismatch(view, table)),
+    el("div", { class: "tools" }, undoButton(table, view.last_step) ?? el("span"), reminder(table, miscount(view)) || printed(view), clockButton(view, table) ?? mismatch(view, table)),
   );
 
 const printed = (view) => el("p", { class: "printed" }, el("strong", {}, variantName(view)), stakes(view).join(" · "));
@@ -81,25 +80,11 @@ function quickAmounts(view, table) {
   );
 }
 
-function undo(view, table) {
-  async function run() {
-    await table.send("undo", {}, `Undo: ${view.last_step}`);
-  }
-  const label = [icon("undo"), el("span", { class: "lines" }, "Undo", el("small", { class: "clip" }, view.last_step))];
-  return table.button("undo", label, run, { class: "undo" }) ?? el("span");
-}
-
 const mismatch = (view, table) =>
-  view.phase === "showdown" && view.has_readings && table.button("cards_dont_match", "Cards don’t match");
+  view.phase === "showdown" && !view.by_hand && table.button("cards_dont_match", "Cards don’t match", () => reportMismatch(table));
 
-/** The most pressing reminder, which never blocks play. A tap leads to its remedy. */
-function reminder(view, table) {
-  const offline = table.may("go_by_hand") && readerIsOffline(view);
-  const surplus = view.cards_due !== null && view.phase === "betting" ? view.cards_read - view.cards_due : 0;
-  const [text, remedy] =
-    (offline && ["The shoe is offline. Check its cable, or go by hand.", goByHand]) ||
-    (surplus !== 0 && table.offers("go_by_hand") && [`The shoe has read ${view.cards_read} cards of ${view.cards_due}.`, shoeTrouble]) ||
-    (view.count_stub && table.may("count_stub") && ["Count the stub", countStub]) ||
-    [];
-  return text && button(text, () => remedy(table), { class: "reminder" });
+/** While the players bet, the shoe's count should be the hand's. */
+function miscount({ phase, cards_due, cards_read }) {
+  const differs = phase === "betting" && cards_due !== null && cards_read !== cards_due;
+  return differs && { code: "check_count", message: `The shoe has read ${cards_read} cards of ${cards_due}.` };
 }

@@ -32,14 +32,14 @@ async function confirm(table, fields) {
 
 /** `known` are the cards that need no entering. */
 export async function enterCards(table, seat, known = []) {
-  const { round, seats, has_readings } = table.view;
+  const { round, seats, by_hand } = table.view;
   const others = seats.filter((other) => other.seat !== seat && other.hand).flatMap((other) => other.cards);
   const rest = seatIn(table.view, seat).ace ? "Enter the cards beside the ace." : "Enter the cards that the player kept.";
   const detail = known.length > 0 ? rest : "Enter the five cards, in any order.";
   const picked = await pickCards({ title: `Seat ${seat}’s hand`, count: HAND - known.length, detail, taken: [...known, ...others] });
   if (!picked) return;
   const cards = [...picked, ...known];
-  if (!has_readings || seatIn(table.view, seat).hand) return confirm(table, { round, seat, cards });
+  if (by_hand || seatIn(table.view, seat).hand) return confirm(table, { round, seat, cards });
   local.typed[seat] = cards;
   pick(table, seat);
 }

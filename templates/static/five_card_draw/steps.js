@@ -3,32 +3,19 @@
 import { cardButton, SUITS } from "../lib/cards.js";
 import { openDialog } from "../lib/dialog.js";
 import { el } from "../lib/dom.js";
+import { dealingStep } from "../tablet/custody.js";
 import { asked, showdownStep } from "./showdown.js";
-import { goByHand, markCard } from "./slips.js";
 import { MAIN, step } from "./step.js";
 import { chips, counted, returnedTo, seatIn, seatsNamed } from "./words.js";
 
-const PHASES = { waiting, misdeal, dealing, betting, drawing, openers, showdown: ending, paying: ending, held };
-const DECK_ADVICE = "Call the supervisor to check the deck.";
-const HOLD_ADVICE = {
-  card_mismatch: "Leave every card where it is, and call the supervisor.",
-  duplicate_card: "Call the supervisor. If the felt has one card fewer than the shoe counted, it was read twice.",
-  draw_count: "Deal any card still owed, or undo a wrong draw. Otherwise mark a card, or go by hand.",
-  foreign_card: DECK_ADVICE,
-  short_deck: DECK_ADVICE,
-  long_deck: DECK_ADVICE,
-};
+const PHASES = { waiting, misdeal, dealing, betting, drawing, openers, showdown: ending, paying: ending, held: () => step("") };
 
-/** `pull` is the demo's button, which stands in for the dealer's hands. */
-export const nextStep = (view, table) => ({
-  ...PHASES[view.phase](view, table),
-  pull: view.cards_due > view.cards_read && (view.phase === "dealing" ? "Deal the cards" : "Deal the draw"),
-});
+export const nextStep = (view, table) => PHASES[view.phase](view, table);
 
 function dealButtons(view, table, label) {
-  const strays = view.cards_out_of_turn;
+  const strays = view.out_of_turn;
   const couldBeTheDeal = strays > 0 && strays <= view.seats.length * 5;
-  return [couldBeTheDeal && table.button("deal", `Deal, with the ${counted(strays, "card")} already out`, { take_cards: true }), table.button("deal", label, {}, MAIN)];
+  return [couldBeTheDeal && table.button("take_cards", `Deal, with the ${counted(strays, "card")} already out`), table.button("deal", label, {}, MAIN)];
 }
 
 function waiting(view, table) {
@@ -38,7 +25,7 @@ function waiting(view, table) {
     return step("Waiting for players", view.pot ? "The pot is for those who were in the last hand." : "Tap a seat. A hand needs two players with chips.");
   }
   const { ante } = view.rules.limits;
-  const title = view.awaits_deck ? "Take a deck from the shuffler first" : ante ? `Antes of ${chips(view, ante)}` : "Ready to deal";
+  const title = view.reminders.some(({ code }) => code === "no_order") ? "Take a deck from the shuffler first" : ante ? `Antes of ${chips(view, ante)}` : "Ready to deal";
   return step(title, `The button is at seat ${view.button}. Dealing in ${seatsNamed(ready)}.`, dealButtons(view, table, "Deal"));
 }
 
@@ -47,8 +34,7 @@ function misdeal(view, table) {
 }
 
 function dealing(view, table) {
-  const detail = `${view.cards_read} of ${view.cards_due} cards, one at a time from the button’s left.`;
-  return step("Dealing", detail, table.button("go_by_hand", "Go by hand", () => goByHand(table)));
+  return dealingStep(table, view.cards_due, "One at a time, from the button’s left.");
 }
 
 /** When time is up, every move is still on offer: the player may have acted before the dealer could tap. */
@@ -56,7 +42,7 @@ function turnStep(view, table, title, detail, ...actions) {
   const { seat, on_timeout } = view.turn;
   if (!view.clock?.expired) return step(`Seat ${seat}${title}`, detail, ...actions);
   const confirm = table.button("time_out", `Time: ${on_timeout}`, { seat }, { class: "danger" });
-  return { prompt: { tone: "warn", title: `Seat ${seat}: time is up`, detail: "Confirm it, or enter the move." }, actions: [confirm, actions] };
+  return { tone: "warn", title: `Seat ${seat}: time is up`, detail: "Confirm it, or enter the move.", actions: [confirm, actions] };
 }
 
 function betting(view, table) {
@@ -109,7 +95,7 @@ function openers(view, table) {
 }
 
 function ending(view, table) {
-  if (!view.settled) return showdownStep(view, table, asked(view));
+  if (!view.settled) return { ...showdownStep(view, table, asked(view)), asks: true };
   const winners = view.seats.filter(({ winner }) => winner);
   const finish = table.button("finish", "Finish hand", {}, MAIN);
   if (winners.length === 0) return step("The pot stays", "Give back any bets marked, and leave the rest in the middle.", finish);
@@ -119,15 +105,4 @@ function ending(view, table) {
   const sevens = view.pots.some(({ fate, returned }) => fate === "won" && returned.length > 0);
   const why = sevens ? "A seven was checked, so the later bets go back." : winners.length > 1 ? "" : hand ? `${hand}.` : "The hand is not shown.";
   return step(title, `${why} Finish when all is paid${hand ? " and the cards match the felt" : ""}.`, finish);
-}
-
-function held(view, table) {
-  const counting = `The shoe has read ${counted(view.cards_read, "card")}. If the felt has as many, resume. If not, go by hand.`;
-  return step(
-    view.hold.message,
-    HOLD_ADVICE[view.hold.code] ?? (view.cards_due === null ? "Call the supervisor." : counting),
-    view.has_readings && table.button("burn", "Mark a card", () => markCard(table)),
-    view.has_readings && table.button("resume", "Go by hand", () => goByHand(table)),
-    table.button("resume", "Resume", {}, MAIN),
-  );
 }

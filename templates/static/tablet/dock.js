@@ -1,41 +1,55 @@
 // The bottom of the tablet: what to do now, in words, and the buttons that do it. Trouble takes the game's place.
 
 import { post } from "../lib/api.js";
-import { button, el } from "../lib/dom.js";
+import { html } from "../lib/dom.js";
+import { guardArea } from "../lib/guard.js";
 import { icon } from "../lib/icons.js";
+import { custodyStep } from "./custody.js";
+import { MAIN } from "./table.js";
 
-function pullButton(table, label) {
+/** @import { Table } from "./table.js" */
+/** @import { Drawn, Step } from "./types.js" */
+
+/** @param {{table: Table, label: string}} props */
+function Pull({ table, label }) {
   const pull = () => table.attempt(() => post(`/api/demo/tables/${encodeURIComponent(table.id)}/pull`));
-  return button([el("small", {}, "Simulated shoe"), label], pull, { id: "pull", class: "primary" });
+  return html`<button type="button" id="pull" class="primary" onClick=${pull}><small>Simulated shoe</small>${label}</button>`;
 }
 
-function nextStep(table, { prompt, actions, pull }) {
-  const { fault, hold, approval, status } = table.view;
-  if (fault) return { tone: "bad", title: "Nothing can be recorded", detail: fault, actions };
-  const offered = [actions, pull && table.handDealt && pullButton(table, pull)];
-  if (hold) return { tone: "bad", title: hold.message, detail: prompt.detail, actions: offered, held: true };
-  if (status === "closed") {
-    const open = table.button("set_status", "Open the table", { status: "open" }, { class: "primary" });
+/** @param {Table} table @param {Step} step @param {number[]} seats @returns {Step} */
+function awaitingApproval(table, step, seats) {
+  const waits = `A large payout needs approval at seat ${seats.join(", ")}.`;
+  if (step.asks) return { ...step, detail: [step.detail, " ", html`<b class="waits">Do not pay yet. ${waits}</b>`] };
+  const approve = table.button("approve_payout", "Approve payout", {}, MAIN);
+  return { tone: "warn", title: "Wait for a supervisor before you pay", detail: waits, actions: [step.actions, approve] };
+}
+
+/** @param {Table} table @param {Step} step @returns {Step} */
+function nextStep(table, step) {
+  const { fault, out_of_service, on_duty, hold, approval, status } = table.view;
+  if (out_of_service) return { tone: "bad", title: "This table is out of service", detail: fault };
+  if (fault) return { tone: "bad", title: "Nothing can be recorded", detail: fault, actions: step.actions };
+  if (table.isAnothers) {
+    const detail = "You can watch. If you take it over, their tablet says so, and the record names you from then on.";
+    return { tone: "warn", title: `${on_duty} is dealing this table`, detail, actions: table.button("take_table", "Take over", {}, MAIN) };
+  }
+  if (status === "closed" && !hold) {
+    const open = table.button("set_status", "Open the table", { status: "open" }, MAIN);
     return { title: "The table is closed", detail: "A supervisor opens it.", actions: open };
   }
-  if (approval) {
-    return {
-      tone: "warn",
-      title: "Wait for a supervisor before you pay",
-      detail: `A large payout needs approval at seat ${approval.seats.join(", ")}.`,
-      actions: [actions, table.button("approve_payout", "Approve payout", {}, { class: "primary" })],
-    };
-  }
-  return { ...prompt, actions: offered };
+  return custodyStep(table) ?? (approval ? awaitingApproval(table, step, approval.seats) : step);
 }
 
-export function dock(table, drawn) {
-  const { tone, title, detail, actions, held } = nextStep(table, drawn);
-  return el(
-    "footer",
-    { class: ["dock", tone, held && "held"] },
-    held && el("strong", { class: "hold-mark" }, icon("hold"), "Held"),
-    el("div", { class: "prompt", role: "status" }, el("h2", {}, title), el("p", {}, detail)),
-    el("div", { class: "actions" }, actions),
-  );
+/** @param {{table: Table, drawn: Drawn}} props */
+export function Dock({ table, drawn }) {
+  const { tone, title, detail, actions } = nextStep(table, drawn.step);
+  const { hold, fault, approval, stub_read } = table.view;
+  const held = hold && !fault && !table.isAnothers;
+  const pull = table.handDealt && drawn.pull;
+  const meaning = JSON.stringify([drawn.screen, pull, !approval, stub_read === null, table.isAnothers]);
+  return html`<footer class=${["dock", tone, held && "held"]} ref=${(/** @type {Element | null} */ dock) => void (dock && guardArea(dock, meaning))}>
+    ${held && html`<strong class="hold-mark">${icon("hold")}Held</strong>`}
+    <div class="prompt" role="status"><h2>${title}</h2><p>${detail}</p></div>
+    <div class="actions">${actions}${pull && html`<${Pull} table=${table} label=${pull} />`}</div>
+  </footer>`;
 }

@@ -3,66 +3,73 @@
 import { logOut, post } from "../lib/api.js";
 import { deviceName } from "../lib/devices.js";
 import { openDialog } from "../lib/dialog.js";
-import { button, el } from "../lib/dom.js";
+import { html } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { clock } from "../lib/time.js";
 import { resultOf, showLastRound } from "./last-round.js";
 import { openMenu } from "./menu.js";
 import { credentialFields } from "./supervisor.js";
 
-const { user, role } = document.documentElement.dataset;
+/** @import { Children } from "../lib/dom.js" */
+/** @import { Table } from "./table.js" */
+/** @import { Device, Drawn } from "./types.js" */
 
-const capital = (text) => text[0].toUpperCase() + text.slice(1).replaceAll("_", " ");
-const isWell = (device) => device.status === "online" && !device.problem;
-const twoLines = (small, large) =>
-  el("span", { class: "lines" }, el("small", { class: "clip" }, small), el("span", { class: "clip" }, large));
+const { user, role = "" } = document.documentElement.dataset;
 
-export function header(table, drawn) {
+/** @param {{small: Children, children: Children}} props */
+const TwoLines = ({ small, children }) =>
+  html`<span class="lines"><small class="clip">${small}</small><span class="clip">${children}</span></span>`;
+
+/** @param {{table: Table, drawn: Drawn}} props */
+export function Header({ table, drawn }) {
   const { view } = table;
-  const last = view.last_round;
-  return el(
-    "header",
-    { class: "bar" },
-    el("h1", { style: { "--letters": view.table.length } }, view.table),
-    twoLines(view.title, [
-      `Round ${view.round}`,
-      view.status === "practice" && el("b", { class: "badge warn" }, "Practice"),
-    ]),
-    devices(view.devices),
-    last && button(twoLines("Last round", resultOf(last, drawn)), () => showLastRound(table, drawn), { id: "last-round" }),
-    callButton(table),
-    button([icon("person"), twoLines(capital(role), user)], () => changeDealer(table), { id: "dealer" }),
-    button(icon("menu"), () => openMenu(table, drawn), { id: "menu", "aria-label": "More" }),
+  return html`<header class="bar">
+    <h1 style=${{ "--letters": view.table.length }}>${view.table}</h1>
+    <${TwoLines} small=${view.title}>
+      Round ${view.round}${view.status === "practice" && html`<b class="badge warn">Practice</b>`}
+    <//>
+    <${Devices} devices=${view.devices} />
+    ${view.last_round &&
+    html`<button type="button" id="last-round" onClick=${() => showLastRound(table, drawn)}>
+      <${TwoLines} small="Last round">${resultOf(view.last_round, drawn)}<//>
+    </button>`}
+    <${Call} table=${table} />
+    <button type="button" id="dealer" onClick=${() => changeDealer(table)}>
+      ${icon("person")}<${TwoLines} small=${role[0].toUpperCase() + role.slice(1)}>${user}<//>
+    </button>
+    <button type="button" id="menu" aria-label="More" onClick=${() => openMenu(table, drawn)}>${icon("menu")}</button>
+  </header>`;
+}
+
+/** @param {Device} device */
+const stateOf = ({ status, problem }) => (status !== "online" ? ["bad", status] : problem ? ["warn", "warning"] : ["good", ""]);
+
+/** @param {{devices: Device[]}} props */
+function Devices({ devices }) {
+  if (devices.length === 0) return html`<span class="devices" />`;
+  const lines = devices.map(
+    (device) => html`<p class=${["notice", stateOf(device)[0]]}>${deviceName(device)} (${device.driver}) is ${device.status}. ${device.problem}</p>`,
   );
+  return html`<button type="button" class="devices quiet" onClick=${() => openDialog({ title: "Devices", cancel: "Close", body: () => lines })}>
+    ${devices.map((device) => html`<span class=${["device", stateOf(device)[0]]}>${deviceName(device)} ${stateOf(device)[1]}</span>`)}
+  </button>`;
 }
 
-function devices(all) {
-  const state = (device) => (device.status === "online" ? "" : ` ${device.status}`);
-  const light = (device) =>
-    el("span", { class: ["device", isWell(device) ? "good" : "bad"] }, deviceName(device) + state(device));
-  const line = (device) =>
-    el(
-      "p",
-      { class: ["notice", isWell(device) ? "good" : "bad"] },
-      `${deviceName(device)} (${device.driver}) is ${device.status}. `,
-      device.problem,
-    );
-  if (all.length === 0) return el("span", { class: "devices" });
-  const details = () => openDialog({ title: "Devices", cancel: "Close", body: () => all.map(line) });
-  return button(all.map(light), details, { class: "devices quiet" });
-}
-
-function callButton(table) {
+/** @param {{table: Table}} props */
+function Call({ table }) {
   const { call } = table.view;
   if (!call) return table.button("call_supervisor", [icon("bell"), "Call supervisor"], {}, { id: "call" });
   const answer = () => table.send("answer_call", {}, "Answer the dealer’s call");
-  const label = [icon("bell"), twoLines(`Called at ${clock(call.at_ms)}`, "Answer the call")];
-  return button(label, answer, { id: "call", class: "calling", disabled: !table.offers("answer_call") });
+  return html`<button type="button" id="call" class="calling" disabled=${!table.offers("answer_call")} onClick=${answer}>
+    ${icon("bell")}<${TwoLines} small="Called at ${clock(call.at_ms)}">Answer the call<//>
+  </button>`;
 }
 
+/** @param {Table} table */
 function changeDealer(table) {
+  /** @param {Record<string, string>} typed */
   async function takeOver({ user: name, password }) {
-    await post("/api/login", { user: name.trim(), password });
+    await post("/api/login", { user: name.trim(), password, role: "dealer" });
     // The login has changed even if the table refuses its new dealer, so the page must follow it.
     await table.send("take_table", { round: undefined });
     location.reload();
@@ -72,10 +79,9 @@ function changeDealer(table) {
     kind: "typing",
     confirm: "Take the table",
     submit: takeOver,
-    body: () => [
-      el("p", { class: "muted" }, "The round stays as it is."),
-      credentialFields("New dealer"),
-      button(`Log out ${user}`, () => table.attempt(logOut), { class: "clip" }),
-    ],
+    body: () => html`
+      <p class="muted">The round stays as it is. The tablet stays logged in, so it takes only a dealer’s login.</p>
+      ${credentialFields("New dealer")}
+      <button type="button" class="clip" onClick=${() => table.attempt(logOut)}>Log out ${user}</button>`,
   });
 }

@@ -1,58 +1,71 @@
-// Everything that is not the next step: the game's rarer commands, then the table's own.
+// Everything that is not the next step: the game's rarer commands, then the deck's, then the table's own.
 
 import { choose, openDialog } from "../lib/dialog.js";
-import { button, el } from "../lib/dom.js";
+import { html } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
+import { custodyItems } from "./custody.js";
 import { askRoundToCorrect } from "./last-round.js";
+import { sendWithReason } from "./reason.js";
+
+/** @import { Table } from "./table.js" */
+/** @import { Drawn, Item } from "./types.js" */
 
 const STATUSES = { open: "Open", idle: "Idle", practice: "Practice", closed: "Closed" };
 const WAY_OUT = document.documentElement.dataset.role === "dealer" ? ["/tables", "Other tables"] : ["/floor", "Back to the floor"];
 
+/** @param {Table} table */
 async function setStatus(table) {
-  const others = Object.entries(STATUSES).filter(([status]) => status !== table.view.status);
-  const status = await choose(
-    "Table status",
-    others.map(([value, label]) => ({ value, label })),
-    `It is ${table.view.status} now.`,
-  );
+  const others = Object.entries(STATUSES).flatMap(([value, label]) => (value === table.view.status ? [] : [{ value, label }]));
+  const status = await choose("Table status", others, `It is ${table.view.status} now.`);
   if (status) await table.send("set_status", { status }, `Set the table to ${status}`);
 }
 
-async function newPlayer(table) {
-  const seats = table.view.seats.map(({ seat }) => ({ label: `Seat ${seat}`, value: seat }));
-  const seat = await choose("Where has a new player sat down?", seats);
-  if (seat) await table.send("new_player", { seat });
+/** @param {Table} table @param {number} seat */
+export async function newPlayer(table, seat) {
+  if (await table.send("new_player", { seat })) table.say(`Seat ${seat} has a new player.`);
 }
 
-export function openMenu(table, drawn) {
-  const items = [
-    ...(drawn.more ?? []),
-    table.view.seats.length > 0 && { type: "new_player", label: "New player", run: () => newPlayer(table) },
-    drawn.correct &&
-      table.view.last_round && {
-        type: "correct",
-        label: "Correct a finished round",
-        run: () => askRoundToCorrect(table, drawn),
-      },
-    { type: "set_status", label: "Table status", run: () => setStatus(table) },
-  ].filter((item) => item && table.offers(item.type));
+/** @param {Table} table */
+async function askNewPlayer(table) {
+  const seat = await choose("Where has a new player sat down?", table.view.seats.map(({ seat }) => ({ label: `Seat ${seat}`, value: seat })));
+  if (seat) await newPlayer(table, seat);
+}
 
-  function body({ close }) {
-    const entry = ({ type, label, run }) =>
-      button([!table.may(type) && icon("shield"), label], () => {
-        close(null);
-        run();
-      });
-    const [mine, supervised] = [true, false].map((may) =>
-      items.filter(({ type }) => table.may(type) === may).map(entry),
-    );
-    return [
-      el("div", { class: "choices" }, mine, el("a", { class: "button", href: WAY_OUT[0] }, WAY_OUT[1])),
-      supervised.length > 0 && [
-        el("p", { class: "muted" }, "With a supervisor"),
-        el("div", { class: "choices" }, supervised),
-      ],
-    ];
-  }
-  return openDialog({ title: `Table ${table.id}`, cancel: "Close", kind: "menu", body });
+/** @param {Table} table */
+const voidRound = (table) =>
+  sendWithReason(table, "void", {}, {
+    title: `Void round ${table.view.round}`,
+    detail: "Every stake is returned, and the next round opens.",
+    usual: ["Misdeal", "Exposed card", "Faulty deck"],
+    danger: true,
+  });
+
+/** @param {Table} table @param {Drawn} drawn */
+export function openMenu(table, drawn) {
+  const { seats, last_round } = table.view;
+  /** @type {(Item | false | undefined)[]} */
+  const all = [
+    ...custodyItems(table),
+    ...drawn.more,
+    seats.length > 0 && { type: "new_player", label: "New player", run: () => askNewPlayer(table) },
+    { type: "void", label: "Void the round", run: () => voidRound(table) },
+    drawn.correct && last_round && { type: "correct", label: "Correct a finished round", run: () => askRoundToCorrect(table, drawn) },
+    { type: "set_status", label: "Table status", run: () => setStatus(table) },
+  ];
+  const items = all.flatMap((item) => (item && table.offers(item.type) ? [item] : []));
+
+  return openDialog({
+    title: `Table ${table.id}`,
+    cancel: "Close",
+    kind: "menu",
+    body({ close }) {
+      const [mine, supervised] = [true, false].map((may) =>
+        items
+          .filter(({ type }) => table.may(type) === may)
+          .map(({ label, run }) => html`<button type="button" onClick=${() => (close(null), run())}>${!may && icon("shield")}${label}</button>`),
+      );
+      return html`<div class="choices">${mine}<a class="button" href=${WAY_OUT[0]}>${WAY_OUT[1]}</a></div>
+        ${supervised.length > 0 && html`<p class="muted">With a supervisor</p><div class="choices">${supervised}</div>`}`;
+    },
+  });
 }

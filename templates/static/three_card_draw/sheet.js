@@ -5,7 +5,7 @@ import { cards, UNKNOWN } from "../lib/cards.js";
 import { button, el } from "../lib/dom.js";
 import { readAmount } from "../lib/money.js";
 import { pickCards } from "../tablet/picker.js";
-import { SEATS } from "./focus.js";
+import { SEATS } from "../house/layout.js";
 
 document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL("sheet.css", import.meta.url) }));
 

@@ -1,27 +1,23 @@
-// Three Card Draw on the dealer's tablet (see tablet/shell.js). Everything shown comes from the view.
+// Three Card Draw's view names no layout, so it is given here.
 
-import { el } from "../lib/dom.js";
-import { chipTray } from "./betting.js";
-import { correctRound } from "./correction.js";
-import { focus, openQuestion } from "./focus.js";
-import { dealerArea, seats } from "./seats.js";
-import { reminders, slipItems, tools } from "./slips.js";
-import { nextStep } from "./steps.js";
-import { supervisorItems } from "./supervising.js";
+import { draw as drawHouseGame } from "../house/table.js";
 
-export function draw(view, table) {
-  focus.follow(view);
-  const asked = openQuestion(view);
-  const tray = view.phase === "betting" && focus.seat && table.may("wager") && chipTray(view, table, focus.seat);
-  return {
-    ...nextStep(view, table, asked),
-    felt: [
-      seats(view, table, asked),
-      el("div", { class: "near" }, reminders(view, table), dealerArea(view, asked, !tray), tools(view, table)),
-      tray,
-    ],
-    screen: JSON.stringify([view.stub_read === null, asked]),
-    more: [...slipItems(view, table), ...supervisorItems(view, table)],
-    correct: correctRound,
-  };
+const layout = {
+  wagers: [
+    { name: "ante", label: "Ante", placed: "required" },
+    { name: "first3", label: "First 3", placed: "optional" },
+  ],
+  decisions: [
+    { name: "fold", label: "Fold", bet: 0, swap: false, needs: null },
+    { name: "stand", label: "Stand", bet: 1, swap: false, needs: null },
+    { name: "draw", label: "Draw", bet: 1, swap: true, needs: null },
+  ],
+  dealer_cards: 4,
+  qualifies_with: null,
+};
+
+/** @param {import("../house/types.js").HouseTable} table */
+export function draw(table) {
+  Object.assign(table.view, { layout, by_shoe: Boolean(table.view.default_decision) });
+  return drawHouseGame(table);
 }

@@ -204,7 +204,7 @@ def test_a_double_tap_never_acts_on_the_next_screen(open_page, pit):
     deal_two_seats(tablet)
     tablet.send("decide", seat=1, decision="stand")
     tablet.send("decide", seat=2, decision="fold")
-    tablet.says("Mark folds")
+    tablet.says("Mark each Fold")
     box = tablet.dock.get_by_role("button", name="Reveal").bounding_box()
     spot = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     tablet.hold_clock()

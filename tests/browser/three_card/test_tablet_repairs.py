@@ -76,7 +76,7 @@ def test_cards_pulled_before_the_wagers_are_taken_in(tablet):
     tablet.look("out-of-turn")
     tablet.tap(tablet.page.locator(".reminder"))
     tablet.tap("Take them into this round")
-    tablet.says("Mark folds and stands")
+    tablet.says("Mark each Fold and Stand")
     assert tablet.view()["cards_read"] == 10
 
 
@@ -125,7 +125,7 @@ def test_a_supervisor_changes_a_wager_and_rules_a_hand_dead(tablet):
     tablet.tap("Wrong amount entered")
     tablet.look("change-wager")
     tablet.tap("Confirm")
-    expect(tablet.dialog).to_contain_text("seat 1 has an Ante of £12.50, and no First 3")
+    expect(tablet.dialog).to_contain_text("seat 1 has Ante £12.50, no First 3")
     tablet.approve()
     expect(tablet.seat(1)).to_contain_text("£12.50")
     from_menu(tablet, "Rule on a hand")
@@ -140,7 +140,7 @@ def test_a_supervisor_changes_a_wager_and_rules_a_hand_dead(tablet):
 
 def test_a_void_takes_a_reason_and_a_supervisors_own_credentials(tablet):
     deal_two_seats(tablet)
-    tablet.says("Mark folds")
+    tablet.says("Mark each Fold")
     tablet.tap("More")
     tablet.look("menu")
     tablet.tap("Void the round")
@@ -186,7 +186,7 @@ def test_a_paper_round_is_timed_by_the_venues_clock(open_page, pit):
     tablet.pick("5h 6d 7c")
     tablet.tap("Enter the round")
     tablet.approve()
-    expect(tablet.page.locator("dialog.sheet")).to_contain_text("Seat 4's pay depends on the dealer's cards.")
+    expect(tablet.page.locator("dialog.sheet")).to_contain_text("Seat 4's pay depends on the dealer's cards")
     tablet.tap("Dealer’s cards")
     tablet.pick("Kd 9s 4c 2h")
     tablet.look("paper")

@@ -1,0 +1,49 @@
+// What to do with a seat's chips, in the order that a dealer does it. Each action has its own word, shape and colour:
+// TAKE points at the dealer, PAY points at the player, and PUSH is level.
+
+import { html } from "../lib/dom.js";
+import { money, signedMoney } from "../lib/money.js";
+
+/** @import { Seat } from "./types.js" */
+
+const MOST_LETTERS = 12;
+
+/** A bonus is named after its bet, which is on the line above. @param {string} label */
+const shortened = (label) => (label.length > MOST_LETTERS && / bonus$/i.test(label) ? "Bonus" : label);
+
+/** A label and an amount, in type that shrinks to fit the seat. @param {{label: string, amount: string, classes?: string}} props */
+export const Line = ({ label, amount, classes }) =>
+  html`<span class=${["line", classes]} style=${{ "--letters": Math.min(label.length, MOST_LETTERS) + amount.length }}>
+    <span class="clip">${label}</span><b>${amount}</b>
+  </span>`;
+
+/** @param {{action: string, amount: number}} props */
+function Sign({ action, amount }) {
+  const text = action === "push" ? "" : money(amount);
+  return html`<strong class=${["sign", action]} style=${{ "--letters": action.length + text.length }}>${action.toUpperCase()} ${text}</strong>`;
+}
+
+/** @param {{seat: Seat}} props */
+export function Payout({ seat: { bets, withheld, net, paid, paid_net, owed } }) {
+  // The pay changed after the seat was marked as paid, so only the difference moves.
+  if (paid_net !== null && !paid) {
+    return html`<span class="payout"><span class="action">
+      <${Sign} action=${owed > 0 ? "pay" : "take"} amount=${Math.abs(owed)} />
+      <${Line} label="Now due" amount=${signedMoney(net)} />
+      <${Line} label="Marked" amount=${signedMoney(paid_net)} />
+    </span></span>`;
+  }
+  const groups = ["take", "push", "pay"].flatMap((action) => {
+    const own = (bets ?? []).filter((bet) => bet.action === action);
+    const capped = (action === "pay" && withheld) || 0;
+    if (own.length === 0) return [];
+    return html`<span class="action">
+      <${Sign} action=${action} amount=${own.reduce((sum, { amount }) => sum + amount, -capped)} />
+      ${own.map(({ label, amount }) => html`<${Line} label=${shortened(label)} amount=${money(amount)} />`)}
+      ${capped > 0 && html`<${Line} classes="capped" label="Over the cap" amount=${signedMoney(-capped)} />`}
+    </span>`;
+  });
+  return html`<span class="payout">
+    ${groups}${groups.length > 1 && html`<span class="net"><${Line} label="Net" amount=${signedMoney(net)} /></span>`}
+  </span>`;
+}

@@ -1,0 +1,79 @@
+// What the tablet reads of any game's view, and what a game gives the tablet to draw.
+
+import type { Children } from "../lib/dom.js";
+
+export type Place = number | "dealer";
+
+export interface Device {
+  driver: string;
+  kind: string;
+  status: "online" | "offline";
+  /** Why it is offline. On a device that is online, a warning. */
+  problem: string;
+}
+
+export interface View {
+  table: string;
+  title: string;
+  round: number;
+  version: number;
+  now_ms: number;
+  phase: string;
+  status: string;
+  on_duty: string;
+  call: { by: string; at_ms: number } | null;
+  players: Record<number, string>;
+  devices: Device[];
+  fault: string | null;
+  out_of_service: boolean;
+  approval: { seats: number[] } | null;
+  allowed: string[];
+  allowed_supervised: string[];
+  last_round: any;
+  next_limits: Record<string, number | [number, number]> | null;
+  seats: { seat: number }[];
+
+  hold: { code: string; message: string; advice: string; position: number | null } | null;
+  cards_read: number;
+  unverified: boolean;
+  by_hand: boolean;
+  by_shoe: boolean;
+  positions: string[];
+  out_of_turn: number;
+  stub_read: number | null;
+  reminders: { code: string; message: string }[];
+}
+
+/** What the dock holds: what to do now, and the buttons for it, the main one last. */
+export interface Step {
+  title: Children;
+  detail?: Children;
+  actions?: Children;
+  tone?: "warn" | "bad";
+  /** It is a question, which the dealer must be able to answer while a payout waits for approval. */
+  asks?: boolean;
+}
+
+/** A line of the menu. It shows while its command `type` is on offer. */
+export interface Item {
+  type: string;
+  label: string;
+  run: () => unknown;
+}
+
+export interface Drawn {
+  /** The playing area. It is a size container, so `cqw` and `cqh` work in it. */
+  felt: Children;
+  step: Step;
+  more: (Item | false)[];
+  /** Text that changes whenever the dock's buttons change meaning within a phase. */
+  screen: string;
+  /** A label for the demo's button, while the table is waiting for cards. */
+  pull?: string | false | null;
+  /** Asks for a finished round's correction, and gives its fields to `send`. */
+  correct?: (record: any, send: (fields: object) => unknown) => unknown;
+  /** A seat's result as text, where it is not money. */
+  net?: (amount: number) => string;
+  /** A finished round in a few words, in place of the house's win. */
+  result?: (round: any) => string;
+}
