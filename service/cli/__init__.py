@@ -10,6 +10,7 @@ from service.basics.errors import BadInput
 COMMANDS = {
     "backup": "backup:backup",
     "camera": "camera:camera",
+    "case": "case:case",
     "certificate": "certificate:certificate",
     "compare": "compare:compare",
     "config": "config:config",

@@ -11,6 +11,7 @@ from service.games.game import alert
 from service.ledger import backup as backups
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
+from service.ledger.personal import Personal
 from service.ledger.whole_files import alone_in
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -29,6 +30,7 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
     with Ledger(config.database) as ledger, alone_in(folder):
         copy, mended = backups.back_up_daily(ledger, folder) if daily else (backups.back_up(ledger, folder), [])
         click.echo(copy)
+        Personal(config.database).back_up(folder, ledger.venue_id)
         write_checkpoint(ledger, config, checkpoint := copy.with_suffix(".checkpoint.zip"))
         click.echo(checkpoint)
         drafts = [Draft(backups.BACKUP_MADE, {"file": copy.name, "scheduled_folder": bool(schedule)})]

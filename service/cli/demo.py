@@ -11,15 +11,22 @@ import click
 
 @click.command()
 @click.option("--listen", default="127.0.0.1:8300", show_default=True, help="The address and port.")
-def demo(listen: str) -> None:
-    """Start a ready pit with simulated shoes and a week of history. Nothing is kept when it stops."""
+@click.option(
+    "--keep",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Keep the demo in this folder, and go on from there the next time.",
+)
+def demo(listen: str, keep: Path | None) -> None:
+    """Start a ready pit with simulated shoes and a week of history. Without --keep, nothing is kept when it stops."""
     from service.demo import pit
     from service.demo.routes import demo_service
     from service.runtime import server
 
-    folder, owner = Path(tempfile.mkdtemp(prefix="pitwatch-demo-")), os.getpid()
+    folder, owner = keep or Path(tempfile.mkdtemp(prefix="pitwatch-demo-")), os.getpid()
     try:
-        click.echo("Dealing a week of history…", err=True)
+        click.echo(
+            "Going on from where it stopped…" if pit.is_set_up(folder) else "Dealing a week of history…", err=True
+        )
         config = pit.set_up(folder, listen)
         server.check_can_serve(config)
         click.echo(f"\nOpen {server.url_of(config)}\n")
@@ -29,5 +36,5 @@ def demo(listen: str) -> None:
         click.echo(f"The command line works on it with --config {config.path}\nCtrl-C stops it.")
         server.serve(config, demo_service, logging.ERROR)
     finally:
-        if os.getpid() == owner:  # gunicorn's worker leaves through here too
+        if os.getpid() == owner and not keep:  # gunicorn's worker leaves through here too
             shutil.rmtree(folder, ignore_errors=True)

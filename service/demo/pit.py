@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from service.basics.errors import BadInput
 from service.config.settings import Config, load_config
 from service.demo.bench import Bench, Stopped
 from service.games.game import Refusal
@@ -21,18 +22,29 @@ LOGINS = [{"name": name, "role": role, "password": PASSWORD} for name, role in _
 HAND_DEALT = "T1"
 CHEATS_TABLE = "T2"
 
+_MARK = "pitwatch-demo"
 _HISTORY = Plan(rounds=1260, days=7, tables=("T2", "T3", "T4"))
 
 
+def is_set_up(folder: Path) -> bool:
+    return (folder / _MARK).exists()
+
+
 def set_up(folder: Path, listen: str) -> Config:
-    """A configuration, the logins and a week of history."""
+    """A configuration, and unless they are there already, the logins and a week of history."""
+    if not is_set_up(folder) and any(folder.glob("*")):
+        raise BadInput(f"{folder} is not empty, and holds no demo. Name a new folder.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     settings = Path(__file__).with_name("config.yaml").read_text(encoding="utf-8")
     (folder / "config.yaml").write_text(f"listen: {listen!r}\n{settings}", encoding="utf-8")
     config = load_config(folder / "config.yaml")
+    if is_set_up(folder):
+        return config
     with Ledger(config.database, create=True) as ledger:
         simulate(ledger, config, _HISTORY)
         for name, role in _PEOPLE.items():
             Staff(ledger).add(name, role, PASSWORD)
+    (folder / _MARK).touch()
     return config
 
 

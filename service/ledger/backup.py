@@ -16,6 +16,7 @@ from service.ledger import backup_parts
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import EPOCH_BEGAN, Ledger
+from service.ledger.personal import Personal, personal_path
 from service.ledger.store import claim
 from service.ledger.whole_files import draft_in, put_in_place
 
@@ -96,6 +97,9 @@ def restore(backup: Path, database: Path, *, another_venue: bool = False) -> Res
             raise BadInput(f"{cause}. Nothing was restored.") from problem
         kept = _set_aside(database)
         put_in_place(draft, database)
+        if is_foreign and kept and (theirs := personal_path(database)).exists():
+            theirs.rename(personal_path(kept))
+        Personal(database).restore(backup.parent, ledger.venue_id)
     return Restored(kept, is_foreign)
 
 

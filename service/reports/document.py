@@ -79,7 +79,14 @@ class Signatures(NamedTuple):
     roles: Sequence[str]
 
 
-Block = Text | Facts | Tiles | Table | Chart | Signatures
+class Picture(NamedTuple):
+    """Only a PDF shows it."""
+
+    jpeg: bytes
+    caption: str
+
+
+Block = Text | Facts | Tiles | Table | Chart | Signatures | Picture
 
 
 class Section(NamedTuple):

@@ -15,6 +15,7 @@ from reportlab.platypus import (
     CondPageBreak,
     Flowable,
     Frame,
+    Image,
     KeepTogether,
     PageTemplate,
     Paragraph,
@@ -33,6 +34,7 @@ from service.reports.document import (
     Label,
     Line,
     Mark,
+    Picture,
     Signatures,
     Table,
     Text,
@@ -44,6 +46,7 @@ _WIDTH = look.CHART_WIDTH
 _MARGIN = (A4[0] - _WIDTH) / 2
 _FOOT = A4[1] - 30
 _BODY, _SMALL, _PADDING = 8.5, 7.2, 3.5
+_PICTURE_HEIGHT = 300
 _SHORT_TABLE = 16  # rows: a longer one may run over a page
 
 Command = tuple[Any, ...]
@@ -155,6 +158,10 @@ def _flowables(block: Block) -> Iterator[Flowable]:
             yield _grid(rows, [100, _WIDTH - 100], [*_padded(0, 1.5), ("VALIGN", (0, 0), (-1, -1), "TOP")], before=6)
         case Tiles():
             yield _tiles(block)
+        case Picture():
+            yield Spacer(0, 8)
+            yield Image(BytesIO(block.jpeg), _WIDTH, _PICTURE_HEIGHT, kind="proportional", hAlign="LEFT")
+            yield _text(block.caption, _SMALL, colour=look.MUTED, before=3)
         case Signatures():
             yield _text(block.statement, before=6)
             rows = [

@@ -21,8 +21,9 @@ _WORTH_DOING_AT_THE_START = 5000  # entries
 def all_kinds() -> list[Kind[Any]]:
     """Imported here, since the server itself has no use for most of what they need."""
     from service.reports.returns.takings import TAKINGS
+    from service.surveillance.sittings import SITTINGS
 
-    return [TAKINGS]
+    return [TAKINGS, SITTINGS]
 
 
 class Summarising:

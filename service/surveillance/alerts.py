@@ -20,10 +20,11 @@ from service.ledger.ledger import Ledger
 from service.ledger.once import unused_receipt
 from service.tables.past import may_see_unturned
 from service.tables.rounds import replay
+from service.tables.seating import WATCHED_PLAYER
 
-WATCHED_PLAYER = "watched_player_seated"
 SEVERITIES = ("urgent", "high", "routine")
 KINDS = {
+    "out_of_service": ("urgent", "Table out of service"),
     "card_mismatch": ("urgent", "Card mismatch"),
     "duplicate_card": ("urgent", "Duplicate card"),
     "foreign_card": ("urgent", "Foreign card"),
@@ -41,6 +42,8 @@ KINDS = {
     "misdeal": ("high", "Misdeal"),
     "undo_after_showdown": ("high", "Undo after the showdown"),
     "surveillance_login": ("high", "The pit changed a surveillance login"),
+    "setting_not_applied": ("high", "Setting not applied"),
+    "clock_step": ("high", "Clock jumped"),
     "backup_failed": ("high", "Backup failed"),
     "card_out_of_turn": ("routine", "Card out of turn"),
     "failed_logins": ("routine", "Failed logins"),

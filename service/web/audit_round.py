@@ -8,7 +8,7 @@ from flask import Blueprint, render_template
 
 from service.evidence.snapshot import cards_in
 from service.evidence.story import Step, plain_name, steps
-from service.games.game import ALERT, Json
+from service.games.game import Json
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.tables.past import may_see_unturned, require_closed, round_view
 from service.web.access import OFFICE, allow, user
@@ -35,7 +35,6 @@ def show(table_id: str, number: int) -> str:
         steps=[_step(step, unturned) for step in steps(entries)],
         corrections=closed.corrections,
         disputes=[entry for entry in entries if entry.type == "dispute_noted"],
-        alerts=[entry for entry in entries if entry.type == ALERT],
         has_next=number < (ledger.chain_latest(closed.table, ROUND_CLOSED)[0].round or 0),
     )
 

@@ -30,6 +30,8 @@ _STATUS_OF = {
     "own_action": 403,
     "wrong_role": 403,
     NEEDS_SUPERVISOR: 403,
+    "no_such_case": 404,
+    "no_such_item": 404,
     "no_such_round": 404,
     "no_such_still": 404,
     "no_such_table": 404,

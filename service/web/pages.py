@@ -15,6 +15,8 @@ _HOME_OF = {"dealer": "/tables", "supervisor": "/floor", "surveillance": "/alert
 _MENU = {
     "/floor": ("Floor", OFFICE),
     "/alerts": ("Alerts", OFFICE),
+    "/players": ("Players", OFFICE),
+    "/cases": ("Cases", OFFICE),
     "/chips": ("Chips", OFFICE),
     "/handover": ("Handover", OFFICE),
     "/audit": ("Audit", OFFICE),

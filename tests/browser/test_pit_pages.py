@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from service.games.game import ALERT
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
+from tests.support.office import press, submit
 from tools.harness.venue import PASSWORD, Venue
 
 SETTINGS = """
@@ -31,18 +32,6 @@ def venue(tmp_path_factory):
     running.close()
 
 
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
-def submit(page, button, **fields):
-    dialog = page.get_by_role("dialog").last
-    for name, text in fields.items():
-        dialog.locator(f"[name={name}]").fill(text)
-    press(dialog, button)
-    expect(page.get_by_role("dialog")).to_have_count(0)
-
-
 def test_an_alert_appears_without_a_reload_and_is_acknowledged(venue, open_page):
     page = open_page(venue, "/alerts?table=T1", "supervisor")
     expect(page.locator("#alerts")).to_have_text("No open alerts.")
@@ -60,18 +49,17 @@ def test_an_alert_appears_without_a_reload_and_is_acknowledged(venue, open_page)
     expect(page.locator("#acknowledged")).to_contain_text(HTML)
 
 
-def test_an_alert_puts_its_seat_on_watch_only_while_the_player_is_there(venue, open_page):
+def test_an_alert_puts_its_player_on_watch_wherever_they_sit_and_says_so(venue, open_page):
     finding = {"kind": "worth_watching", "table": "T7", "round": 1, "seat": 3, "player": "Heron", "message": "Odd."}
     with Ledger(venue.config.database) as ledger:
         ledger.append(VENUE, [Draft(ALERT, finding | {"evidence": "Twelve hands."})])
+    venue.send("seat_player", "T7", "supervisor", seat=5, player="Heron")
     page = open_page(venue, "/alerts?table=T7", "supervisor")
-    press(page, "Watch the seat")
-    press(page, "Put on watch")
-    expect(page.get_by_role("dialog")).to_contain_text("Heron has left seat 3.")
-    venue.send("seat_player", "T7", "supervisor", seat=3, player="Heron")
+    press(page, "Watch the player")
     submit(page, "Put on watch")
+    expect(page.locator("[data-kind=worth_watching]")).to_contain_text("On watch")
     page.goto("/floor/T7")
-    expect(page.locator('[data-seat="3"]').last).to_contain_text("On watch")
+    expect(page.locator('[data-seat="5"]').last).to_contain_text("On watch")
 
 
 def test_a_tile_says_that_it_is_stale_when_the_service_falls_silent(venue, open_page):
@@ -117,6 +105,23 @@ def test_a_call_and_a_payout_are_dealt_with_from_the_floor_and_the_round_is_two_
     expect(page.locator(".page-head")).to_contain_text("Corrected")
 
 
+def test_a_double_tap_on_answer_leaves_the_next_tables_call(venue, open_page):
+    page = open_page(venue, "/floor", "supervisor", hasty=True)
+    for table in ("T5", "T6"):
+        venue.send("call_supervisor", table)
+    answers = page.get_by_role("button", name="Answer")
+    expect(answers).to_have_count(2)
+    page.wait_for_timeout(500)
+    box = answers.first.bounding_box()
+    spot = (box["x"] + 10, box["y"] + 10)
+    page.mouse.click(*spot)
+    page.wait_for_function("document.querySelectorAll('#waiting button').length === 1", polling="raf")
+    page.mouse.click(*spot)  # the other table's button has just moved here
+    page.wait_for_timeout(300)
+    assert [bool(venue.view(table)["call"]) for table in ("T5", "T6")] == [False, True]
+    venue.send("answer_call", "T6", "supervisor")
+
+
 def test_a_name_made_of_html_stays_text(venue, open_page):
     page = open_page(venue, "/people", "supervisor")
     press(page, "Add a person")
@@ -130,7 +135,9 @@ def test_a_name_made_of_html_stays_text(venue, open_page):
     expect(page.locator("main img")).to_have_count(0)
     page.goto("/floor/P1")
     press(page, "Player at seat 2")
-    submit(page, "Seat the player", player=HTML)
+    page.locator("[name=player]").fill(HTML)
+    page.get_by_label("Use it as a pseudonym").check()
+    submit(page, "Seat the player")
     expect(page.locator("[data-seat='2']")).to_contain_text(HTML)
     expect(page.locator("main img")).to_have_count(0)
     venue.send("answer_call", "P1", "supervisor")
@@ -146,6 +153,7 @@ def test_a_supervisor_runs_a_table_from_its_page(venue, open_page):
     submit(page, "Set the limits")
     expect(page.locator("#now")).to_contain_text("£7.50–£500")
     press(page.locator("[data-seat='3']"), "Watch")
+    submit(page, "Put on watch")
     expect(page.locator("[data-seat='3']")).to_contain_text("On watch")
     press(page, "Paper round")
     expect(page.get_by_role("dialog")).to_contain_text("Enter a paper round")

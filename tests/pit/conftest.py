@@ -27,8 +27,11 @@ class Pit:
         self.ledger, self.board = self.service.parts.ledger, self.service.app.extensions["pit"].board
         self._http = self.service.app.test_client(use_cookies=False)
 
-    def restart(self):
+    def restart(self, meanwhile=None):
         self.service.close()
+        if meanwhile:
+            meanwhile()
+            self._tokens = {}
         self._open()
 
     def _login(self, who):
@@ -36,12 +39,15 @@ class Pit:
             self._tokens[who] = self._http.post("/api/login", json={"user": who, "password": PASSWORD}).json["token"]
         return {"Authorization": f"Bearer {self._tokens[who]}"}
 
+    def request(self, method, path, who="supervisor", headers=None, **options):
+        return self._http.open(path, method=method, headers=self._login(who) | (headers or {}), **options)
+
     def get(self, path, who="supervisor"):
-        return self._http.get(path, headers=self._login(who)).json
+        return self.request("GET", path, who).json
 
     def post(self, path, who="supervisor", **body):
         """Gives the code of the refusal, or None."""
-        reply = self._http.post(path, json={"id": str(uuid.uuid4())} | body, headers=self._login(who))
+        reply = self.request("POST", path, who, json={"id": str(uuid.uuid4())} | body)
         return reply.json.get("error", {}).get("code")
 
     def send(self, kind, table="T1", who="dealer", **fields):
@@ -61,6 +67,9 @@ class Pit:
         """The house wins 10.00."""
         seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
         self.send("enter_paper_round", who="supervisor", seats=seats, played_at_ms=played_at_ms, reason="Outage")
+
+    def files_holding(self, text):
+        return [file.name for file in self.config.database.parent.glob("*.*") if text in file.read_bytes()]
 
     def alerts(self):
         return self.get("/api/alerts")["alerts"]

@@ -1,36 +1,22 @@
-import signal
-import subprocess
-import sys
 import time
 import uuid
 
 import pytest
-import requests
 
-from service.demo.pit import PASSWORD
-from tools.harness.venue import free_port, wait_for
+from tests.support.demo import Demo
+from tools.harness.venue import pitwatch, wait_for
 
 
 @pytest.fixture
 def demo(tmp_path):
-    address = f"127.0.0.1:{free_port()}"
-    command = [sys.executable, "-m", "service.cli", "demo", "--listen", address]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
-        http = requests.Session()
-        http.trust_env = False
+    with Demo(tmp_path).running() as running:
+        yield running.call
 
-        def call(path, body=None):
-            reply = http.request("GET" if body is None else "POST", f"http://{address}{path}", json=body, timeout=60)
-            assert reply.ok, reply.text
-            return reply.json()
 
-        try:
-            wait_for(lambda: call("/api/login", {"user": "supervisor", "password": PASSWORD}), "the demo", 120)
-            yield call
-        finally:
-            server.send_signal(signal.SIGINT)
-        said = server.stdout.read()
-    assert (server.returncode, address in said, PASSWORD in said) == (0, True, True)
+def test_the_demo_keeps_out_of_a_folder_that_is_not_its_own(tmp_path):
+    (tmp_path / "config.yaml").write_text("tables: []")
+    assert pitwatch("demo", "--keep", tmp_path).returncode == 2
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["tables: []"]
 
 
 def test_a_newcomer_deals_a_round_and_sees_a_cheat_caught(demo):

@@ -4,12 +4,16 @@ from flask import Flask
 
 from service.config.settings import Config
 from service.ledger.ledger import Ledger
+from service.ledger.personal import Personal
 from service.supervision.board import Board
 from service.supervision.shifts import Shifts
 from service.supervision.trays import Trays
 from service.surveillance.alert_history import AlertHistory
+from service.surveillance.case_story import CaseStories
+from service.surveillance.cases import Cases
+from service.surveillance.directory import Directory
 from service.tables.floor import Floor
-from service.web.pit import alerts, chips, floor, handover, people
+from service.web.pit import alerts, cases, chips, floor, handover, people, players
 from service.web.pit.context import Office
 from service.web.push import Pusher
 
@@ -17,9 +21,12 @@ from service.web.push import Pusher
 def install_pit(app: Flask, config: Config, ledger: Ledger, tables: Floor, pusher: Pusher) -> Board:
     """Gives the worker that keeps the floor page live."""
     board = Board(config, ledger, tables, lambda: pusher.changed(floor.TOPIC))
-    app.extensions["pit"] = Office(
-        board, Trays(ledger, config.currency), Shifts(ledger), AlertHistory(ledger, board.alerts)
-    )
-    for module in (alerts, chips, floor, handover, people):
+    history, personal = AlertHistory(ledger, board.alerts), Personal(config.database)
+    directory, files = Directory(ledger, personal, tables), Cases(ledger, personal)
+    directory.finish_forgetting()
+    files.finish_erasing(*files.all())
+    stories, trays = CaseStories(ledger, files, history, config.currency), Trays(ledger, config.currency)
+    app.extensions["pit"] = Office(board, trays, Shifts(ledger), history, directory, files, stories)
+    for module in (cases, players, alerts, chips, floor, handover, people):
         app.register_blueprint(module.routes)
     return board

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, Strict
 
 from service.games.game import Json, Reason
 from service.web.access import OFFICE, WATCHERS, allow, user
+from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.context import Write, office
 
@@ -38,7 +39,25 @@ def list_alerts() -> Json:
     """The open alerts, gravest first, with repeats grouped; `?table=` and `?limit=` narrow them."""
     query = _Query.model_validate(request.args.to_dict())
     ranked = office().board.alerts.ranked(query.limit, query.table)
-    return ranked | {"alerts": [_up_to_date(alert) for alert in ranked["alerts"]]}
+    return ranked | {"alerts": followed_up([_up_to_date(alert) for alert in ranked["alerts"]])}
+
+
+def followed_up(alerts: list[Json]) -> list[Json]:
+    """With what has been done about each: whether its player or seat is on watch, and its case."""
+    floor = parts().floor
+    players, cases = floor.players.now(), reversed(office().cases.all(user().name))
+    case_of = {alert: case.number for case in cases for alert in case.details.alerts}
+
+    def is_watched(alert: Json) -> bool:
+        if alert["player"]:
+            return bool(players.watch_on(alert["player"]))
+        table = floor.tables.get(alert["table"])
+        return bool(table and alert["seat"] in table.shown.round.arrangements.watched)
+
+    def case(alert: Json) -> int | None:
+        return next((case_of[each["id"]] for each in (alert, *alert["earlier"]) if each["id"] in case_of), None)
+
+    return [alert | {"watched": is_watched(alert), "case": case(alert)} for alert in alerts]
 
 
 def _up_to_date(alert: Json) -> Json:
@@ -65,4 +84,14 @@ def list_acknowledgements() -> Json:
     query = _Query.model_validate(request.args.to_dict())
     found = office().alerts.acknowledged(_ACKNOWLEDGED_SHOWN + 1, query.table, query.before)
     shown = found[:_ACKNOWLEDGED_SHOWN]
-    return {"acknowledgements": shown, "older": shown[-1]["answer"]["id"] if len(found) > len(shown) else None}
+    return {
+        "acknowledgements": followed_up(shown),
+        "older": shown[-1]["answer"]["id"] if len(found) > len(shown) else None,
+    }
+
+
+@routes.app_template_global()
+def alerts_and_cases(table: str, number: int) -> Json:
+    cases = (case for case in office().cases.all(user().name) if (table, number) in case.details.rounds)
+    briefs = [office().stories.brief(case) for case in cases]
+    return {"alerts": office().alerts.of_round(table, number), "cases": briefs, "may_open": user().role in WATCHERS}

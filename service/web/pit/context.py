@@ -10,6 +10,9 @@ from service.supervision.board import Board
 from service.supervision.shifts import Shifts
 from service.supervision.trays import Trays
 from service.surveillance.alert_history import AlertHistory
+from service.surveillance.case_story import CaseStories
+from service.surveillance.cases import Cases
+from service.surveillance.directory import Directory
 
 
 class Office(NamedTuple):
@@ -17,6 +20,9 @@ class Office(NamedTuple):
     trays: Trays
     shifts: Shifts
     alerts: AlertHistory
+    directory: Directory
+    cases: Cases
+    stories: CaseStories
 
 
 class Write(Model):

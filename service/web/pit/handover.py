@@ -24,6 +24,7 @@ def _outstanding() -> Json:
     return outstanding(office().board.tiles()) | {
         "trays": [session.table for session in sessions if session.closing is None],
         "drops": list(dict.fromkeys(session.table for session in sessions if session.awaits_drop)),
+        "cases": [case.number for case in office().cases.all(user().name) if case.is_open],
         "open_alerts": office().board.alerts.ranked(0)["open"],
     }
 

@@ -34,6 +34,10 @@ class NewPerson(NewPassword):
     role: Role
 
 
+class NewRole(AboutPerson):
+    role: Role
+
+
 class Standing(AboutPerson):
     active: Annotated[bool, Strict()]
 
@@ -46,6 +50,11 @@ def _once(body: AboutPerson, change: Callable[[], None]) -> Json:
             change()
             ledger.append(VENUE, [], receipt=receipt)
     return {}
+
+
+def _require_another(body: AboutPerson) -> None:
+    if name_key(body.name) == name_key(user().name):
+        raise Refusal("own_action", "Another supervisor must change your own login.")
 
 
 @routes.get("/people")
@@ -86,6 +95,14 @@ def set_password(body: NewPassword) -> Json:
 @accepts(Standing)
 def set_active(body: Standing) -> Json:
     """Disables a login, or enables or unlocks one."""
-    if name_key(body.name) == name_key(user().name):
-        raise Refusal("own_action", "Another supervisor must disable or unlock your own login.")
+    _require_another(body)
     return _once(body, lambda: parts().staff.set_active(body.name, body.active, user().name))
+
+
+@routes.post("/api/pit/people/role")
+@allow(*PIT)
+@accepts(NewRole)
+def set_role(body: NewRole) -> Json:
+    """Gives a person another role, and logs them out everywhere."""
+    _require_another(body)
+    return _once(body, lambda: parts().staff.set_role(body.name, body.role, user().name))

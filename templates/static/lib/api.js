@@ -71,6 +71,12 @@ export function postOnce(path, { id = newId(), ...fields }) {
   return whileSending(persist());
 }
 
+/** Sends a file as the body. It acts at most once for one `id`. @param {string} path @param {string} id @param {File} file */
+export const upload = (path, id, file) =>
+  whileSending(call(path, { method: "POST", headers: { "X-Request-Id": id, "X-File-Name": encodeURIComponent(file.name) }, body: file })).catch((error) => {
+    throw Object.assign(error, { id });
+  });
+
 /** @param {string} table */
 export const tablePath = (table) => `/api/tables/${encodeURIComponent(table)}`;
 

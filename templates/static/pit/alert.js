@@ -1,115 +1,104 @@
-// An alert with its repeats, and the form that acknowledges it.
+// An alert with its repeats, its evidence and what has been done about it.
 
-import { ApiError, command, get, postOnce } from "../lib/api.js";
+import { openCase } from "../desk/case-form.js";
+import { Action, caseUrl, NoteField, PlayerLink } from "../desk/parts.js";
+import { setWatch } from "../desk/watch.js";
+import { get, postOnce } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
-import { button, el } from "../lib/dom.js";
+import { html } from "../lib/dom.js";
 import { clock, dateTime, duration } from "../lib/time.js";
-import { badge, capital, chipsUrl, fill, isSupervisor, isWatcher, modeBadge, noteField, plural, refresher, roundUrl, tableUrl } from "./parts.js";
+import { badge, capital, chipsUrl, fill, isWatcher, modeBadge, plural, refresher, roundUrl, tableUrl } from "./parts.js";
 import { SEVERITY_TONES } from "./tile.js";
 
-const WATCHABLE = ["worth_watching", "knows_draw_card", "knows_dealer_hand", "improbable_win"];
+/** @import { Alert, Repeat } from "../desk/types.js" */
+
 const RECHECK_MS = 10_000;
 const TOP = 5;
 
-function acknowledge(alert, done) {
-  async function submit({ note }) {
-    await postOnce("/api/pit/acknowledgements", { alert: alert.id, note });
-    done();
-  }
-  const repeats = alert.count > 1 && el("p", { class: "muted" }, `This closes all ${alert.count} repeats. A later one opens it again.`);
-  return openDialog({
-    title: [alert.title, alert.table].filter(Boolean).join(" at "),
+/** @param {Alert} alert */
+const acknowledge = ({ id: alert, title, table, severity, message, count }) =>
+  openDialog({
+    title: [title, table].filter(Boolean).join(" at "),
     confirm: "Acknowledge",
-    body: () => [el("p", { class: ["notice", SEVERITY_TONES[alert.severity]] }, alert.message), repeats, noteField("Note", "What you found, and what you did")],
-    submit,
+    body: () => html`<p class=${["notice", SEVERITY_TONES[severity]]}>${message}</p>
+      ${count > 1 && html`<p class="muted">This closes all ${count} repeats. A later one opens it again.</p>`}
+      <${NoteField} label="Note" most=${500} placeholder="What you found, and what you did. Name no player: this note can never be erased" autofocus />`,
+    submit: ({ note }, id) => postOnce("/api/pit/acknowledgements", { id, alert, note }),
   });
-}
 
-function watch({ table, seat, player }) {
-  return openDialog({
-    title: `Put seat ${seat} at ${table} on watch`,
-    confirm: "Put on watch",
-    body: () => el("p", {}, "The dealer will be asked for every discard at this seat, which shows far sooner whether its player sees a card."),
-    submit: async () => {
-      const { players } = await get(`/api/tables/${encodeURIComponent(table)}`);
-      if (player && players[seat] !== player) throw new ApiError(409, "player_left", `${player} has left seat ${seat}.`);
-      return command(table, { type: "watch_seat", seat });
-    },
-  });
-}
-
+/** @param {string | null} table @param {Repeat} repeat */
 const roundLink = (table, { round, round_over }) =>
-  round && (round_over ? el("a", { href: roundUrl(table, round) }, `Round ${round}`) : el("span", {}, `Round ${round}, in play`));
+  round && (round_over ? html`<a href=${roundUrl(table, round)}>Round ${round}</a>` : html`<span>Round ${round}, in play</span>`);
 
-function place(alert) {
+/** @param {{alert: Alert}} props */
+function Place({ alert }) {
   const { table, seat, player, kind } = alert;
-  return [
-    table && el("a", { href: tableUrl(table) }, table),
-    roundLink(table, alert),
-    kind === "tray_difference" && el("a", { href: chipsUrl(table) }, "Counts"),
-    seat && el("span", {}, `Seat ${seat}`),
-    player && el("span", {}, player),
-  ];
+  return html`${table && html`<a href=${tableUrl(table)}>${table}</a>`}${roundLink(table, alert)}
+    ${kind === "tray_difference" && html`<a href=${chipsUrl(table)}>Counts</a>`}
+    ${seat && html`<span>Seat ${seat}</span>`}${player && html`<${PlayerLink} player=${player} />`}`;
 }
 
-export function alertCard(alert, now_ms, changed) {
-  const { table, earlier } = alert;
-  const repeat = (each) =>
-    el("li", {}, el("p", { class: "where" }, el("span", {}, dateTime(each.time_ms)), roundLink(table, each)), each.message, " ", each.evidence);
-  const unlisted = alert.count - 1 - earlier.length;
-  return el(
-    "article",
-    { class: ["panel alert", SEVERITY_TONES[alert.severity]], "data-kind": alert.kind },
-    el(
-      "div",
-      { class: "stack" },
-      el("header", { class: "row" }, el("h2", {}, alert.title), badge(SEVERITY_TONES[alert.severity], capital(alert.severity)), alert.count > 1 && badge("", `${alert.count} times`), modeBadge(alert.mode)),
-      el("p", { class: "where" }, place(alert), el("span", {}, `${dateTime(alert.time_ms)} (${duration(now_ms - alert.time_ms)} ago)`)),
-      el("p", {}, alert.message),
-      alert.evidence && el("p", { class: "evidence" }, alert.evidence),
-      earlier.length > 0 && repeats(alert, earlier.map(repeat), unlisted > 0 && el("li", {}, `And ${unlisted} more since ${dateTime(alert.first_ms)}.`)),
-    ),
-    isWatcher &&
-      el(
-        "div",
-        { class: "stack" },
-        button("Acknowledge", () => acknowledge(alert, changed), { class: "primary" }),
-        isSupervisor && alert.seat && WATCHABLE.includes(alert.kind) && button("Watch the seat", () => watch(alert)),
-      ),
-  );
+/** @param {{alert: Alert}} props */
+function Repeats({ alert: { table, earlier, count } }) {
+  const unlisted = count - 1 - earlier.length;
+  return html`<details>
+    <summary>${plural(count - 1, "earlier repeat")}</summary>
+    <ul>
+      ${earlier.map((each) => html`<li key=${each.id}><p class="where"><span>${dateTime(each.time_ms)}</span>${roundLink(table, each)}</p>${each.message} ${each.evidence}</li>`)}
+      ${unlisted > 0 && html`<li>And ${unlisted} more, each on its round’s page.</li>`}
+    </ul>
+  </details>`;
 }
 
-const unfolded = new Set();
-
-/** Which lists are open is kept here, since the queue's order can change under them. */
-function repeats(alert, ...items) {
-  const key = [alert.kind, alert.table, alert.first_ms].join();
-  const onclick = () => unfolded.delete(key) || unfolded.add(key);
-  return el("details", { open: unfolded.has(key) }, el("summary", { onclick }, plural(alert.count - 1, "earlier repeat")), el("ul", {}, items));
+/** @param {{alert: Alert, changed: () => void}} props */
+function Actions({ alert, changed }) {
+  const { player, seat, evidence, answer, watched } = alert;
+  const mayWatch = !watched && (player || (seat && evidence && !answer));
+  return html`<div class="stack alert-actions no-print">
+    ${!answer && html`<${Action} label="Acknowledge" kind="primary" run=${() => acknowledge(alert).then(changed)} />`}
+    ${mayWatch && html`<${Action} label=${player ? "Watch the player" : "Watch the seat"} run=${() => setWatch(alert, true).then(changed)} />`}
+    ${!alert.case && html`<${Action} label="Open a case" run=${() => openCase({ alerts: [alert.id] })} />`}
+  </div>`;
 }
 
-/** Evidence can become visible with time alone, so alerts are fetched every so often as well as on a change. */
+/** It has buttons if it is given `changed`. @param {{alert: Alert, now_ms?: number, changed?: () => void}} props */
+export function AlertCard({ alert, now_ms, changed }) {
+  const { title, severity, count, time_ms, evidence, answer } = alert;
+  const tone = answer ? "" : SEVERITY_TONES[severity];
+  return html`<article class=${["panel alert", tone]} data-kind=${alert.kind}>
+    <div class="stack">
+      <header class="row">
+        <h2>${title}</h2>
+        ${!answer && badge(tone, capital(severity))}${count > 1 && badge("", `${count} times`)}${modeBadge(alert.mode)}
+        ${alert.watched && badge("warn", "On watch")}${alert.case && html`<a class="badge info" href=${caseUrl(alert.case)}>Case ${alert.case}</a>`}
+      </header>
+      <p class="where"><${Place} alert=${alert} /><span>${dateTime(time_ms)}${now_ms && ` (${duration(now_ms - time_ms)} ago)`}</span></p>
+      <p>${alert.message}</p>
+      ${evidence && html`<p class="evidence">${evidence}</p>`}
+      ${count > 1 && html`<${Repeats} alert=${alert} />`}
+      ${answer && html`<p class="answer"><span class="typed">${answer.note}</span><small>Acknowledged by ${answer.by}, ${dateTime(answer.time_ms)}</small></p>`}
+    </div>
+    ${isWatcher && changed && html`<${Actions} alert=${alert} changed=${changed} />`}
+  </article>`;
+}
+
+/** Evidence can become visible with time alone, so alerts are fetched every so often as well as on a change. @param {any} feed */
 export const alertsKey = (feed) => `${feed.latest.alerts.version} ${Math.floor(feed.latest.now_ms / RECHECK_MS)}`;
 
-/** Gives the function that keeps the panel `top-alerts` up to date, for one table or for all. */
-export function topAlerts(table = null) {
+/** @param {Alert} alert */
+const brief = (alert) =>
+  html`<div key=${alert.id} class=${["need", SEVERITY_TONES[alert.severity]]} data-kind=${alert.kind}><div>
+    <b>${alert.title}${alert.count > 1 && ` ×${alert.count}`}</b><small>${clock(alert.time_ms)}</small>
+    <p class="where"><${Place} alert=${alert} />${alert.mode === "practice" && modeBadge(alert.mode)}</p>
+    <p title=${alert.message}>${alert.message}</p>
+  </div></div>`;
+
+/** Gives the function that keeps the panel `top-alerts` up to date, for one table or for all. @param {string} [table] */
+export function topAlerts(table) {
   const query = table ? `table=${encodeURIComponent(table)}` : "";
-  const brief = (alert) =>
-    el(
-      "div",
-      { class: ["need", SEVERITY_TONES[alert.severity]], "data-kind": alert.kind },
-      el(
-        "div",
-        {},
-        el("b", {}, alert.title, alert.count > 1 && ` ×${alert.count}`),
-        el("small", {}, clock(alert.time_ms)),
-        el("p", { class: "where" }, place(alert), alert.mode === "practice" && modeBadge(alert.mode)),
-        el("p", { title: alert.message }, alert.message),
-      ),
-    );
   return refresher(async () => {
     const { alerts, open } = await get(`/api/alerts?limit=${TOP}&${query}`);
-    const link = el("a", { href: table ? `/alerts?${query}` : "/alerts" }, open ? `${open} open` : "History");
-    fill("top-alerts", el("header", { class: "panel-head" }, el("h2", {}, "Alerts"), link), alerts.map(brief), !open && el("p", { class: "calm" }, "No open alerts."));
+    const link = html`<a href=${table ? `/alerts?${query}` : "/alerts"}>${open ? `${open} open` : "History"}</a>`;
+    fill("top-alerts", html`<header class="panel-head"><h2>Alerts</h2>${link}</header>${alerts.map(brief)}${!open && html`<p class="calm">No open alerts.</p>`}`);
   });
 }

@@ -15,7 +15,8 @@ export class Feed {
   #heardAt = performance.now();
   #online = true;
 
-  /** `draw()` is called on every message, and each second while there is none. `only` lists the tables wanted. */
+  /** `draw()` is called on every message, and each second while there is none. `only` lists the tables wanted.
+   * @param {() => unknown} draw @param {string[]} [only] */
   constructor(draw, only = undefined, onConnect = () => {}) {
     const redraw = () => {
       this.#showPulse();
@@ -57,14 +58,14 @@ export class Feed {
     const since = latest ? `Nothing has been heard for ${duration(this.silence_ms)}. This page shows ${clock(latest.now_ms)}.` : "";
     fill("stale", stale && el("p", { class: "notice bad", role: "alert" }, el("b", {}, "No contact with the service. "), since));
     const text = stale ? "Stale" : latest ? clock(this.now_ms) : "Connecting";
-    fill("pulse", el("span", { class: ["pulse", stale ? "bad" : "good"], title: "The venue’s time" }, text));
+    if (document.getElementById("pulse")) fill("pulse", el("span", { class: ["pulse", stale ? "bad" : "good"], title: "The venue’s time" }, text));
   }
 }
 
 /** Runs `load` now and every few seconds, and says so on the page when it cannot. Gives a function to run it at once. */
-export function keepFresh(load) {
+export function keepFresh(load, every_ms = RELOAD_MS) {
   const refresh = refresher(load);
-  const feed = new Feed(() => refresh(Math.floor(feed.latest.now_ms / RELOAD_MS)), []);
+  const feed = new Feed(() => refresh(Math.floor(feed.latest.now_ms / every_ms)), []);
   refresh();
   return () => refresh();
 }

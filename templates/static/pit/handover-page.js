@@ -1,5 +1,6 @@
 // The change of shift: what is outstanding, and the notes that supervisors have left each other.
 
+import { caseUrl } from "../desk/parts.js";
 import { get, postOnce } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
@@ -24,7 +25,8 @@ function listed(outstanding) {
   const names = (tables, url) => [tables.slice(0, MOST_NAMED).map((table) => el("a", { href: url(table) }, table)), tables.length > MOST_NAMED && `and ${tables.length - MOST_NAMED} more`];
   const items = Object.entries(ITEMS).map(([key, [label, url]]) => outstanding[key].length > 0 && [label, el("span", { class: "row" }, names(outstanding[key], url))]);
   const alerts = outstanding.open_alerts > 0 && ["In the queue", el("a", { href: "/alerts" }, plural(outstanding.open_alerts, "open alert"))];
-  return [alerts, ...items].some(Boolean) ? facts([alerts, ...items]) : el("p", { class: "calm" }, "Nothing outstanding.");
+  const cases = outstanding.cases?.length > 0 && ["Open cases", el("span", { class: "row" }, outstanding.cases.map((number) => el("a", { href: caseUrl(number) }, `Case ${number}`)))];
+  return [alerts, cases, ...items].some(Boolean) ? facts([alerts, cases, ...items]) : el("p", { class: "calm" }, "Nothing outstanding.");
 }
 
 const entry = ({ by, to, note, time_ms, outstanding }) =>

@@ -2,10 +2,11 @@
 
 import { el, svg } from "../lib/dom.js";
 import { money, signedMoney } from "../lib/money.js";
-import { clock } from "../lib/time.js";
+import { clock, dateTime } from "../lib/time.js";
 import { plural, rounded } from "./parts.js";
 
 const DEVIATIONS = 1.96;
+const DAY_MS = 25 * 3_600_000;
 const GAUGE_DEVIATIONS = 3.5;
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [900, 270, 66, 14, 10, 26];
 
@@ -46,8 +47,8 @@ function ticks(low, high) {
   return Array.from({ length: last - first + 1 }, (_, place) => (first + place) * step);
 }
 
-/** `series` has a point for some of the day's rounds: `[rounds, time_ms, win, expected, deviation]`. */
-export function runningWin(series, hasOdds) {
+/** `series` has a point for some of the rounds or hands: `[rounds, time_ms, win, expected, deviation]`. */
+export function runningWin(series, hasOdds, whose = "house", step = "round") {
   const played = series.map(([rounds, at_ms, win, expected, deviation]) => ({ rounds, at_ms, win, expected, band: bandOf(expected, deviation) }));
   const points = [{ rounds: 0, win: 0, expected: 0, band: [0, 0] }, ...played];
   const amounts = points.flatMap(({ win, band }) => [win, ...band]);
@@ -61,9 +62,10 @@ export function runningWin(series, hasOdds) {
     svg("text", { x: LEFT - 8, y: y(amount) + 4, "text-anchor": "end" }, money(amount)),
   ];
   const timed = new Set([1, 2, 3, 4, 5, 6].map((sixth) => played[Math.ceil((played.length * sixth) / 6) - 1]));
+  const isOneDay = last.at_ms - played[0].at_ms <= DAY_MS;
   const time = (point) =>
-    svg("text", { x: x(point.rounds), y: HEIGHT - 6, "text-anchor": point === last ? "end" : "middle" }, clock(point.at_ms).slice(0, 5));
-  const label = `The house’s running win: ${signedMoney(last.win)} after ${plural(last.rounds, "round")}`;
+    svg("text", { x: x(point.rounds), y: HEIGHT - 6, "text-anchor": point === last ? "end" : "middle" }, isOneDay ? clock(point.at_ms).slice(0, 5) : dateTime(point.at_ms).split(",")[0]);
+  const label = `The ${whose}’s running win: ${signedMoney(last.win)} after ${plural(last.rounds, step)}`;
   return svg(
     "svg",
     { class: "chart", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },

@@ -21,6 +21,7 @@ export const rounded = (amount) => Math.round(amount / 100) * 100;
 
 export const tableUrl = (table) => `/floor/${encodeURIComponent(table)}`;
 export const chipsUrl = (table) => `/chips/${encodeURIComponent(table)}`;
+export const playerUrl = (player) => `/players?${new URLSearchParams({ player })}`;
 export const roundUrl = (table, round) => `/rounds/${encodeURIComponent(table)}/${round}`;
 
 export const badge = (tone, text, attributes) => el("span", { class: ["badge", tone], ...attributes }, text);

@@ -15,6 +15,9 @@ const passwordFields = () =>
     Object.entries({ password: "Password", again: "Password again" }).map(([name, label]) => field(label, { name, type: "password", required: true, autocomplete: "new-password" })),
   );
 
+const roleField = (role) =>
+  el("label", { class: "field" }, "Role", el("select", { name: "role" }, ROLES.map((value) => el("option", { value, selected: value === role }, capital(value)))));
+
 function passwordIn({ password, again }) {
   if (password !== again) throw new Problem("The two passwords differ.");
   return password;
@@ -34,12 +37,12 @@ const add = () =>
         "div",
         { class: "fields even" },
         field("Name", { name: "name", required: true, maxlength: 40, autofocus: true }),
-        el("label", { class: "field" }, "Role", el("select", { name: "role" }, ROLES.map((value) => el("option", { value }, capital(value))))),
+        roleField(),
       ),
       passwordFields(),
       el("p", { class: "muted" }, "Let them type their own password, of 8 characters or more."),
     ],
-    submit: (values) => change("", { name: values.name, role: values.role, password: passwordIn(values) }),
+    submit: (values, id) => change("", { id, name: values.name, role: values.role, password: passwordIn(values) }),
   });
 
 const setPassword = ({ name }) =>
@@ -48,6 +51,14 @@ const setPassword = ({ name }) =>
     confirm: "Set the password",
     body: () => [passwordFields(), el("p", { class: "muted" }, "This logs them out everywhere.")],
     submit: (values) => change("/password", { name, password: passwordIn(values) }),
+  });
+
+const setRole = ({ name, role }) =>
+  openDialog({
+    title: `The role of ${name}`,
+    confirm: "Change the role",
+    body: () => [roleField(role), el("p", { class: "muted" }, "This logs them out everywhere.")],
+    submit: (values, id) => change("/role", { id, name, role: values.role }),
   });
 
 const disable = ({ name }) =>
@@ -65,6 +76,7 @@ function actions(person) {
   const small = (label, run, disabled) => button(label, run, { class: "small", disabled });
   return [
     active && locked && small("Unlock", enable, name === me),
+    small("Role", () => setRole(person), name === me),
     small("New password", () => setPassword(person)),
     active ? small("Disable", () => disable(person), name === me) : small("Enable", enable),
   ];

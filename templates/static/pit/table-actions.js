@@ -13,7 +13,7 @@ const STATUSES = ["open", "idle", "practice", "closed"];
 function setStatus({ table, status: was }, status) {
   const submit = () => command(table, { type: "set_status", status });
   if (status !== "closed") return attempt(`${table} stays ${was}`, submit);
-  const body = () => el("p", {}, "It takes no bets until it is opened again. Its dealer, its players and their watches are cleared.");
+  const body = () => el("p", {}, "It takes no bets until it is opened again. Its dealer and its seats are cleared. Players stay on the watchlist.");
   return openDialog({ title: `Close ${table}`, confirm: "Close the table", body, submit });
 }
 
@@ -57,20 +57,6 @@ async function enterPaper(table, game) {
   const { enterPaperRound } = await import(`../${game}/paper.js`);
   await enterPaperRound((fields) => command(table, { type: "enter_paper_round", ...fields }));
 }
-
-export function seatPlayer(table, seat, player) {
-  return openDialog({
-    title: `Who is at seat ${seat}?`,
-    confirm: "Seat the player",
-    body: () => [
-      field("Pseudonym", { name: "player", value: player, maxlength: 40, autofocus: true }),
-      el("p", { class: "muted" }, "Use a code such as a membership number, never a name: the record cannot forget it. Leave it empty to clear the seat."),
-    ],
-    submit: (values) => command(table, { type: "seat_player", seat, player: values.player }),
-  });
-}
-
-export const setWatch = (table, seat, watched) => attempt(`Seat ${seat}`, () => command(table, { type: "watch_seat", seat, watched }));
 
 /** `page` is the page's data: its `game`, and whether that has `paper` rounds. */
 export function tableActions(tile, allowed, page) {

@@ -1,5 +1,7 @@
 // One table in the pit: its day, its seats, its recent rounds and the supervisor's actions. It shows no card.
 
+import { seatPlayer } from "../desk/finder.js";
+import { setWatch } from "../desk/watch.js";
 import { get } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
 import { money, signedMoney } from "../lib/money.js";
@@ -8,8 +10,8 @@ import { alertsKey, topAlerts } from "./alert.js";
 import { Feed } from "./feed.js";
 import { bandText, runningWin, verdict } from "./luck.js";
 import { needRow, needsOf } from "./needs.js";
-import { badge, capital, count, facts, fill, grid, isSupervisor, modeBadge, plural, refresher, rounded, roundUrl, signed, stat } from "./parts.js";
-import { seatPlayer, setWatch, tableActions } from "./table-actions.js";
+import { badge, capital, count, facts, fill, grid, isSupervisor, isWatcher, modeBadge, playerUrl, plural, refresher, rounded, roundUrl, signed, stat } from "./parts.js";
+import { tableActions } from "./table-actions.js";
 import { dealerText, devices, felt, limitName, limitText, stateOf, takingsOf } from "./tile.js";
 
 const RECHECK_MS = 15_000;
@@ -68,10 +70,10 @@ function mark({ round, hand, own }) {
 
 function seats(tile) {
   const rows = Array.from({ length: tile.places }, (_, place) => seatRow(tile, place + 1));
-  const name = ({ seat, player }) =>
-    isSupervisor ? button(el("span", { class: "clip" }, player || "Add"), () => seatPlayer(table, seat, player), { class: ["quiet player", !player && "muted"], "aria-label": `Player at seat ${seat}`, title: player }) : player || "–";
-  const watch = ({ seat, watched }) =>
-    isSupervisor ? button(watched ? "On watch" : "Watch", () => setWatch(table, seat, !watched), { class: "small", "aria-pressed": watched }) : watched && badge("warn", "On watch");
+  const change = ({ seat, player }) => button(player ? "✎" : "Add", () => seatPlayer(table, seat, player), { class: "small quiet muted", "aria-label": `Player at seat ${seat}` });
+  const name = (row) => el("span", { class: "player" }, row.player && el("a", { class: "clip", href: playerUrl(row.player), title: row.player }, row.player), isSupervisor ? change(row) : !row.player && "–");
+  const watch = ({ seat, player, watched }) =>
+    isWatcher ? button(watched ? "On watch" : "Watch", () => setWatch({ table, seat, player }, !watched), { class: "small", "aria-pressed": watched }) : watched && badge("warn", "On watch");
   const columns = [
     ["Seat", ({ seat }) => el("b", {}, seat)],
     ["Player", name],

@@ -1,0 +1,184 @@
+"""A case in one ZIP file: its story as a PDF, its stills and attachments, and its rounds in a signed bundle."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from typing import IO, NamedTuple
+
+from service.basics.clock import Calendar, now_ms, utc_text
+from service.basics.formatting import NOTHING, counted, money
+from service.config.settings import Config
+from service.evidence.exports.formats import FORMATS, Export
+from service.evidence.exports.output import add_member, new_archive
+from service.evidence.history import history_of
+from service.evidence.selection import Selection
+from service.evidence.snapshot import Snapshot
+from service.games.game import Json, Refusal
+from service.ledger.closed import ClosedRound, closed_round
+from service.ledger.ledger import Ledger
+from service.ledger.personal import Personal
+from service.reports.document import BANNERS, Block, Document, Facts, Picture, Section, Table, Text
+from service.reports.pdf import as_pdf
+from service.surveillance.alert_history import AlertHistory
+from service.surveillance.alerts import AlertQueue
+from service.surveillance.case_story import CaseStories
+from service.surveillance.cases import ATTACHED, Cases
+
+STORY, ROUNDS = "case.pdf", "rounds.zip"
+_MOST_PICTURES = 20  # in the PDF; the ZIP has them all
+_BLOCK_BYTES = 1 << 20
+
+
+class _Enclosed(NamedTuple):
+    """What the PDF says of the files beside it."""
+
+    digests: dict[str, str]
+    pictures: list[Picture]
+    lacks: list[str]
+
+
+def write_case(
+    file: IO[bytes], ledger: Ledger, config: Config, number: int, still: Callable[[Json], bytes]
+) -> list[str]:
+    """Gives what the file lacks, which its PDF says too. `still` gives a kept still's JPEG, or raises Refusal."""
+    snapshot, cases = Snapshot(ledger, config), Cases(ledger, Personal(config.database))
+    alerts = AlertHistory(ledger, AlertQueue(ledger, lambda _: None, config.unturned_cards_delay_ms))
+    case, calendar = cases.numbered(number), config.calendar
+    story = CaseStories(ledger, cases, alerts, snapshot.venue.currency).whole(case)
+    over = [closed for table, each in case.details.rounds if (closed := closed_round(ledger, table, each))]
+    released = [closed for closed in over if _is_released(snapshot, closed)]
+    enclosed = _Enclosed({}, [], [])
+    if waiting := len(case.details.rounds) - len(released):
+        why = "still in play, or within the delay on unturned cards"
+        enclosed.lacks.append(f"The signed rounds and the stills lack {counted(waiting, 'round')}, {why}.")
+    with new_archive(file) as archive:
+        for name, content in _stills(ledger, released, still, calendar, enclosed):
+            enclosed.digests[name] = add_member(archive, name, [content])
+        for item in case.items(ATTACHED):
+            if attachment := cases.attachment(case, item):
+                name = f"attachments/{item}-{_file_name(attachment.name)}"
+                enclosed.digests[name] = add_member(archive, name, [attachment.content])
+        if released:
+            enclosed.digests[ROUNDS] = add_member(archive, ROUNDS, _bundle(snapshot, config, released), huge=True)
+        banner = BANNERS[over[0].mode] if over else ""
+        add_member(archive, STORY, [as_pdf(_document(story, snapshot, banner, enclosed))])
+    return enclosed.lacks
+
+
+def _is_released(snapshot: Snapshot, closed: ClosedRound) -> bool:
+    last = snapshot.last_closings.get(closed.table)
+    return last is not None and closed.closed_id <= last.id
+
+
+def _file_name(name: str) -> str:
+    """Safe to unpack on any system, and with its ending kept."""
+    return re.sub(r"[^\w.-]+", "_", name)[-60:].rstrip(".")
+
+
+def _stills(
+    ledger: Ledger, rounds: list[ClosedRound], still: Callable[[Json], bytes], calendar: Calendar, enclosed: _Enclosed
+) -> Iterator[tuple[str, bytes]]:
+    for closed in rounds:
+        for entry in ledger.round_entries(closed.table, closed.number, "still_kept"):
+            where = f"{closed.table} round {closed.number}, {_time(entry.time_ms, calendar)}"
+            try:
+                jpeg = still(entry.data)
+            except Refusal as refusal:
+                enclosed.lacks.append(f"{where}: {refusal.message} Its SHA-256 was {entry.data['sha256']}.")
+                continue
+            if len(enclosed.pictures) < _MOST_PICTURES:
+                enclosed.pictures.append(Picture(jpeg, where))
+            yield f"stills/{_file_name(closed.table)}-{closed.number}-{entry.id}.jpg", jpeg
+
+
+def _bundle(snapshot: Snapshot, config: Config, rounds: list[ClosedRound]) -> Iterator[bytes]:
+    days = [config.calendar.gaming_day(closed.played_ms) for closed in rounds]
+    chosen = {"tables": sorted({closed.table for closed in rounds}), "first_day": min(days), "last_day": max(days)}
+    history = history_of(snapshot, Selection.model_validate(chosen | {"mode": rounds[0].mode}))
+    with tempfile.TemporaryFile(dir=config.database.parent) as bundle:
+        FORMATS["bundle"](Export(history, snapshot, config.signing_key_path), bundle)
+        bundle.seek(0)
+        yield from iter(lambda: bundle.read(_BLOCK_BYTES), b"")
+
+
+def _time(time_ms: int, calendar: Calendar) -> str:
+    return f"{calendar.local(time_ms):%Y-%m-%d %H:%M:%S %Z}"
+
+
+def _document(case: Json, snapshot: Snapshot, banner: str, enclosed: _Enclosed) -> Document:
+    venue, calendar = snapshot.venue, snapshot.venue.calendar
+    facts = {
+        "Status": f"Closed: {case['outcome_text'].lower()}" if case["outcome"] else "Open",
+        "Opened": f"{_time(case['opened_ms'], calendar)} by {case['opened_by']}",
+        "Owner": case["owner"],
+        "Players": ", ".join(case["players"]),
+        "Staff": ", ".join(case["staff"]),
+        "Seat": str(case["seat"] or ""),
+        "Amount": "" if case["amount"] is None else money(case["amount"], venue.currency),
+    }
+    warnings = [Text(lack, warning=True) for lack in enclosed.lacks]
+    parts: dict[str, list[Block]] = {
+        "The case": [Facts([(name, value) for name, value in facts.items() if value]), *warnings],
+        "Story": [block for item in case["story"] for block in _told(item, calendar)],
+        "Alerts": [block for alert in case["raised"] for block in _alert(alert, calendar)],
+        "Rounds, with their times for CCTV": [*_rounds(case["played"], calendar)],
+        "Stills": [*enclosed.pictures],
+        "Files beside this one": [*_files(enclosed.digests)],
+    }
+    return Document(
+        title=f"Case {case['number']}: {case['title']}",
+        subtitle=venue.name,
+        banner=banner,
+        footer=f"{venue.name} · case {case['number']} · made {_time(now_ms(), calendar)}",
+        sections=[Section(title, blocks) for title, blocks in parts.items() if blocks],
+    )
+
+
+def _told(item: Json, calendar: Calendar) -> Iterator[Text]:
+    lead, text = f"{_time(item['time_ms'], calendar)}, {item['by']}", item["text"]
+    what = "An attachment" if item["type"] == "attached" else "A note"
+    if erased := item.get("erased"):
+        when = _time(erased["time_ms"], calendar)
+        text = f"{what}, erased by {erased['by']} at {when}. Its SHA-256 was {item['sha256']}."
+    elif text is None:
+        text = f"{what} that is missing from the venue's personal file. Its SHA-256 was {item['sha256']}."
+    elif item["type"] == "attached":
+        text = f"Attached {text}."
+    first, *rest = [line for line in text.splitlines() if line.strip()] or [""]
+    yield from (Text(first, lead), *map(Text, rest))
+
+
+def _alert(alert: Json, calendar: Calendar) -> Iterator[Text]:
+    yield Text(
+        f"{alert['message']} {alert['evidence'] or ''}", f"{_time(alert['time_ms'], calendar)}, {alert['title']}"
+    )
+    if answer := alert["answer"]:
+        yield Text(answer["note"], f"{_time(answer['time_ms'], calendar)}, acknowledged by {answer['by']}")
+
+
+def _rounds(played: list[Json], calendar: Calendar) -> Iterator[Block]:
+    def row(each: Json) -> list[str]:
+        if not each["over"]:
+            return [each["table"], str(each["round"]), "In play", *[NOTHING] * 4]
+        times = [_time(each["started_ms"], calendar), f"{calendar.local(each['ended_ms']):%H:%M:%S}"]
+        result = "; ".join([*each["results"], *each["marks"]])
+        return [each["table"], str(each["round"]), *times, utc_text(each["started_ms"]), each["dealer"], result]
+
+    if played:
+        header = ["Table", "Round", "Began", "Ended", "Began, in UTC", "Dealer", "Result for the player"]
+        note = "Times are by the server's clock. Check how far the CCTV recorder's differs."
+        yield Table(counted(len(played), "round"), header, [*map(row, played)], words=len(header), note=note)
+    for each in played:
+        yield from (
+            Text(note, f"Dispute at {each['table']}, round {each['round']}") for note in each.get("disputes", ())
+        )
+
+
+def _files(digests: dict[str, str]) -> Iterator[Block]:
+    if ROUNDS in digests:
+        yield Text(
+            f"{ROUNDS} is a signed bundle: `pitwatch verify {ROUNDS}` checks it. A chain proves nothing from its "
+            "middle, so it also holds other rounds of these tables, and the venue's own events."
+        )
+    if digests:
+        yield Table("Hashes", ["File", "SHA-256"], [*digests.items()], words=2)

@@ -1,0 +1,244 @@
+"""Cases, for alerts and disputes alike. They are a fold over the venue's chain, which holds no word that anyone typed:
+notes, attachments and their names are in the personal file, and erasing one leaves its hash.
+"""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field, Strict
+
+from service.evidence.selection import EventId
+from service.games.game import ALERT, Json, Model, Refusal
+from service.games.money import MOST
+from service.ledger.closed import ROUND_OPENED
+from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.ledger import Ledger
+from service.ledger.once import unused_receipt
+from service.ledger.people import WATCHERS, People, Person
+from service.ledger.personal import Paper, Personal
+from service.tables.commands import Pseudonym, RoundNumber
+
+OPENED, CHANGED, NOTED, ATTACHED, ERASED = CASE_EVENTS = (
+    "case_opened",
+    "case_changed",
+    "case_noted",
+    "case_attached",
+    "case_erased",
+)
+MOST_ROUNDS = 200
+MOST_ATTACHMENTS = 50
+LARGEST_ATTACHMENT_BYTES = 10 * 2**20
+
+Name = Annotated[str, Field(max_length=200)]
+Outcome = Literal["cheating", "mistake", "paid", "refused", "nothing_found", "referred"]
+OUTCOMES: dict[Outcome, str] = {
+    "cheating": "Cheating found",
+    "mistake": "Honest mistake",
+    "paid": "Settled for the player",
+    "refused": "Settled for the house",
+    "nothing_found": "Nothing found",
+    "referred": "Referred to the regulator or the police",
+}
+
+
+class Details(Model):
+    kind: Literal["alert", "dispute", "other"] = "other"
+    rounds: Annotated[tuple[tuple[Name, RoundNumber], ...], Field(max_length=MOST_ROUNDS)] = ()
+    seat: Annotated[int, Strict(), Field(ge=1, le=99)] | None = None
+    amount: Annotated[int, Strict(), Field(ge=0, le=MOST)] | None = None
+    players: Annotated[tuple[Annotated[Pseudonym, Field(min_length=1)], ...], Field(max_length=20)] = ()
+    staff: Annotated[tuple[Name, ...], Field(max_length=20)] = ()
+    alerts: Annotated[tuple[EventId, ...], Field(max_length=50)] = ()
+    owner: Name = ""
+    outcome: Outcome | None = None  # a case is open until it has one
+
+
+class Attachment(NamedTuple):
+    name: str
+    content: bytes
+
+
+@dataclass
+class Case:
+    number: int
+    details: Details
+    entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def folder(self) -> str:
+        return f"case {self.number}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.details.outcome is None
+
+    @property
+    def version(self) -> int:
+        return max(entry.id for entry in self.entries if entry.type in (OPENED, CHANGED))
+
+    @property
+    def erasures(self) -> dict[int, Entry]:
+        return {entry.data["item"]: entry for entry in self.entries if entry.type == ERASED}
+
+    def items(self, *types: str) -> dict[int, Entry]:
+        """The notes or attachments that have not been erased."""
+        erased = self.erasures
+        return {entry.id: entry for entry in self.entries if entry.type in types and entry.id not in erased}
+
+
+class Cases:
+    def __init__(self, ledger: Ledger, personal: Personal) -> None:
+        self._ledger, self.personal, self._people = ledger, personal, People(ledger.store)
+        self._cases: dict[int, Case] = {}
+        self._read_to, self._lock = 0, threading.RLock()
+
+    def all(self, reader: str = "") -> list[Case]:
+        """Newest first. A case is kept from the staff whom it names."""
+        with self._lock:
+            last = self._ledger.last_id()
+            for entry in self._ledger.entries(*CASE_EVENTS, after=self._read_to, as_of=last):
+                self._take(entry)
+            self._read_to = last
+            return [case for case in reversed(self._cases.values()) if reader not in case.details.staff]
+
+    def numbered(self, number: int, reader: str = "") -> Case:
+        if case := next((each for each in self.all(reader) if each.number == number), None):
+            return case
+        raise Refusal("no_such_case", f"There is no case {number} that you may see.")
+
+    def open(self, request_id: str, details: Details, note: str, by: Person) -> int:
+        paper = self.personal.text_paper(note, request_id)
+        with self._lock:
+            cases = self.all()
+            if not (receipt := unused_receipt(self._ledger, request_id, OPENED, details.model_dump(), paper.digest)):
+                return next(case.number for case in cases if case.entries[1].data["sha256"] == paper.digest)
+            if twin := next(
+                (each for each in cases if each.is_open and {*each.details.alerts} & {*details.alerts}), None
+            ):
+                raise Refusal("case_exists", f"Case {twin.number} is open for this alert already.")
+            checked = self._checked(details.model_copy(update={"outcome": None}), Details(), by)
+            case = Case(len(cases) + 1, checked)
+            self.personal.keep(case.folder, paper)
+            drafts = [_draft(case, OPENED, details=checked.model_dump()), _draft(case, NOTED, sha256=paper.digest)]
+            self._ledger.append(VENUE, drafts, by.name, receipt=receipt)
+            return case.number
+
+    def change(self, request_id: str, number: int, seen: int, changes: Json, note: str, by: Person) -> None:
+        """`seen` is the version that the changes were made to. Closing and opening again are changes of outcome."""
+        papers = [self.personal.text_paper(note, request_id)] if note else []
+        with self._lock:
+            digests = [paper.digest for paper in papers]
+            if not (receipt := unused_receipt(self._ledger, request_id, CHANGED, number, changes, digests)):
+                return
+            case = self.numbered(number, by.name)
+            if case.version != seen:
+                raise Refusal("case_changed", "Someone has just changed this case. Look at it, then try again.")
+            if changes.get("outcome", "") is not None:
+                _require_open(case)
+            if by.role != "surveillance" and self._login(case.details.owner).role == "surveillance":
+                raise Refusal("wrong_role", "Surveillance owns this case. You can add notes and attachments to it.")
+            was = case.details.model_dump()
+            now = self._checked(Details.model_validate(was | changes), case.details, by).model_dump()
+            changed = {name: value for name, value in now.items() if value != was[name]}
+            drafts = [_draft(case, CHANGED, changes=changed)] * bool(changed)
+            self.personal.keep(case.folder, *papers)
+            drafts += [_draft(case, NOTED, sha256=digest) for digest in digests]
+            self._ledger.append(VENUE, drafts, by.name, receipt=receipt)
+
+    def note(self, request_id: str, number: int, note: str, by: Person) -> None:
+        paper = self.personal.text_paper(note, request_id)
+        self._add(request_id, number, NOTED, {"sha256": paper.digest}, [paper], by)
+
+    def attach(self, request_id: str, number: int, name: str, content: bytes, by: Person) -> None:
+        file, label = Paper(content), self.personal.text_paper(name, request_id)
+        data = {"sha256": file.digest, "name": label.digest, "bytes": len(content)}
+        self._add(request_id, number, ATTACHED, data, [file, label], by)
+
+    def erase(self, request_id: str, number: int, item: int, by: Person) -> None:
+        """Also in a closed case, since that is when erasure is usually asked for."""
+        with self._lock:
+            case = self.numbered(number, by.name)
+            if receipt := unused_receipt(self._ledger, request_id, ERASED, number, item):
+                if not (entry := case.items(NOTED, ATTACHED).get(item)):
+                    raise Refusal("no_such_item", "That is not in this case, or has been erased already.")
+                if by.role != "surveillance" and entry.actor != by.name:
+                    raise Refusal("wrong_role", "Only surveillance can erase what someone else added.")
+                self._ledger.append(VENUE, [_draft(case, ERASED, item=item)], by.name, receipt=receipt)
+            self.finish_erasing(self.numbered(number))
+
+    def attachment(self, case: Case, item: int) -> Attachment | None:
+        """None if it is erased, or missing from the personal file."""
+        if not (entry := case.items(ATTACHED).get(item)):
+            return None
+        name, content = (
+            self.personal.text(case.folder, entry.data["name"]),
+            self.personal.content(case.folder, entry.data["sha256"]),
+        )
+        return Attachment(name, content) if name and content else None
+
+    def finish_erasing(self, *cases: Case) -> None:
+        """The ledger is written first, and the personal file may since have come from a backup."""
+        for case in cases:
+            erased, kept = case.erasures, _digests(*case.items(NOTED, ATTACHED).values())
+            if gone := _digests(*(entry for entry in case.entries if entry.id in erased)) - kept:
+                self.personal.erase(case.folder, gone)
+
+    def _add(self, request_id: str, number: int, event: str, data: Json, papers: list[Paper], by: Person) -> None:
+        with self._lock:
+            if receipt := unused_receipt(self._ledger, request_id, event, number, data):
+                case = _require_open(self.numbered(number, by.name))
+                attachments = case.items(ATTACHED).values()
+                if data["sha256"] in _digests(*attachments):
+                    raise Refusal("attached_already", "That file is in this case already.")
+                if event == ATTACHED and len(attachments) >= MOST_ATTACHMENTS:
+                    raise Refusal("too_many", f"A case holds {MOST_ATTACHMENTS} attachments at most.")
+                self.personal.keep(case.folder, *papers)
+                self._ledger.append(VENUE, [_draft(case, event, **data)], by.name, receipt=receipt)
+
+    def _take(self, entry: Entry) -> None:
+        data = entry.data
+        if entry.type == OPENED:
+            self._cases[data["case"]] = Case(data["case"], Details(**data["details"]))
+        case = self._cases[data["case"]]
+        case.entries = [*case.entries, entry]
+        if entry.type == CHANGED:
+            case.details = Details(**case.details.model_dump() | data["changes"])
+
+    def _checked(self, details: Details, was: Details, by: Person) -> Details:
+        tables = {chain.upper(): chain for chain in self._ledger.chains() if chain != VENUE}
+        rounds = sorted({(tables.get(table.upper(), table), number) for table, number in details.rounds})
+        for table, number in rounds:
+            if table not in tables.values() or number > (self._ledger.chain_latest(table, ROUND_OPENED)[0].round or 0):
+                raise Refusal("no_such_round", f"There is no round {number} at {table}.")
+        if not all((entry := self._ledger.entry(each)) and entry.type == ALERT for each in details.alerts):
+            raise Refusal("no_such_alert", "There is no such alert.")
+        owner = self._login(details.owner or by.name)
+        if owner.name != was.owner and not (owner.active and owner.role in WATCHERS):
+            raise Refusal("no_such_owner", "A case's owner must be an active supervisor or surveillance login.")
+        staff = sorted({self._login(name).name for name in details.staff})
+        if {owner.name, by.name} & {*staff}:
+            raise Refusal("own_action", "Nobody runs a case about themselves. Ask someone else to open it or own it.")
+        players = list(dict.fromkeys(details.players))
+        return Details(
+            **details.model_dump() | {"rounds": rounds, "owner": owner.name, "staff": staff, "players": players}
+        )
+
+    def _login(self, name: str) -> Person:
+        if person := self._people.named(name):
+            return person
+        raise Refusal("no_such_person", f"There is no login named {name}.")
+
+
+def _draft(case: Case, event: str, **data: object) -> Draft:
+    return Draft(event, {"case": case.number, **data})
+
+
+def _digests(*items: Entry) -> set[str]:
+    return {entry.data[key] for entry in items for key in ("sha256", "name") if key in entry.data}
+
+
+def _require_open(case: Case) -> Case:
+    if not case.is_open:
+        raise Refusal("case_closed", f"Case {case.number} is closed. Open it again to change it.")
+    return case

@@ -1,0 +1,62 @@
+"""A person's play under all of their pseudonyms, as far as the delay on unturned cards lets it be told."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from math import sqrt
+
+from service.evidence.snapshot import Snapshot
+from service.evidence.summaries import Summary, read_summaries
+from service.games.game import Json
+from service.surveillance.sittings import SITTINGS, Figures, Sitting
+
+MOST_LISTED = 100
+_MOST_POINTS = 200
+
+
+def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
+    """Live play, or simulated play for someone who has no other. A visit is a gaming day."""
+    for mode in ("live", "simulated"):
+        if found := list(read_summaries(snapshot, SITTINGS, mode, keys=pseudonyms)):
+            break
+    found.sort(key=lambda each: each.value.started_ms)
+    sums = [Figures.total(each.value.by_dealer.values()) for each in found]
+    visits = _grouped((each.day.isoformat(), figures) for each, figures in zip(found, sums, strict=True))
+    latest = [*zip(found, sums, strict=True)][::-1][:MOST_LISTED]
+    return {
+        "mode": mode if found else None,
+        "held_back": snapshot.is_held_back,
+        "total": asdict(Figures.total(sums)) | {"visits": len(visits), "sittings": len(found)},
+        "first_ms": found[0].value.started_ms if found else None,
+        "visits": sorted(visits, key=lambda visit: visit["name"])[-MOST_LISTED:],
+        "tables": _grouped((each.table, figures) for each, figures in zip(found, sums, strict=True)),
+        "dealers": _grouped(pair for each in found for pair in each.value.by_dealer.items())[:MOST_LISTED],
+        "sittings": [_sitting_view(each, figures) for each, figures in latest],
+        "running_win": _running_win(each.value for each in found),
+    }
+
+
+def _grouped(named: Iterable[tuple[str, Figures]]) -> list[Json]:
+    """Most played first."""
+    groups: dict[str, Figures] = defaultdict(Figures)
+    for name, figures in named:
+        groups[name].add(figures)
+    return sorted((asdict(each) | {"name": name} for name, each in groups.items()), key=lambda row: -row["hands"])
+
+
+def _sitting_view(summary: Summary[Sitting], figures: Figures) -> Json:
+    sitting = summary.value
+    kept = {name: getattr(sitting, name) for name in ("game", "first_round", "last_round", "started_ms", "ended_ms")}
+    place = {"table": summary.table, "day": summary.day.isoformat(), "seats": sitting.seats, "player": summary.key}
+    return asdict(figures) | kept | place | {"dealers": list(sitting.by_dealer)}
+
+
+def _running_win(sittings: Iterable[Sitting]) -> list[tuple[int, ...]]:
+    """Hands so far, the time, the win, the expected win and its standard deviation."""
+    points, (hands, win, expected, variance) = [], (0, 0, 0.0, 0.0)
+    for sitting in sittings:
+        points += [(hands + h, at_ms, win + w, expected + e, variance + v) for h, at_ms, w, e, v in sitting.points]
+        if points:
+            hands, _, win, expected, variance = points[-1]
+    kept = points[:: -(1 + len(points) // _MOST_POINTS)][::-1]
+    return [(h, at_ms, w, round(e), round(sqrt(v))) for h, at_ms, w, e, v in kept]

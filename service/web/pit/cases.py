@@ -1,0 +1,173 @@
+"""Cases: their pages, notes and attachments, and the one download."""
+
+from io import BytesIO
+from typing import Annotated
+from urllib.parse import unquote
+
+from flask import Blueprint, Response, render_template, request, send_file
+from pydantic import BaseModel, Field, Strict, StringConstraints
+
+from service.basics.errors import BadInput
+from service.evidence.exports.downloads import Download
+from service.evidence.selection import EventId
+from service.games.game import Json, Refusal
+from service.surveillance.cases import LARGEST_ATTACHMENT_BYTES, OUTCOMES, Details
+from service.web.access import OFFICE, WATCHERS, allow, user
+from service.web.context import parts
+from service.web.jobs import as_attachment, run_job
+from service.web.messages import accepts
+from service.web.pit.context import Write, office
+
+routes = Blueprint("cases", __name__)
+
+_CLOSED_SHOWN = 50
+_CASE_FILE = Download("Case", ".zip", "application/zip")
+
+Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=5000)]
+
+
+class _Paging(BaseModel):
+    before: EventId | None = None
+
+
+class _Proposal(BaseModel):
+    alert: EventId | None = None
+
+
+class _Upload(Write):
+    name: Annotated[str, StringConstraints(min_length=1, max_length=255)]
+
+
+class Note(Write):
+    note: Annotated[Words, Field(min_length=1)]
+
+
+class NewCase(Note):
+    details: Details
+
+
+class Change(Write):
+    version: Annotated[int, Strict()]
+    changes: Json
+    note: Words = ""
+
+
+class Erasure(Write):
+    item: Annotated[int, Strict()]
+
+
+@routes.get("/cases")
+@allow(*OFFICE)
+def cases_page() -> str:
+    return render_template("pit/desk.html", script="cases")
+
+
+@routes.get("/cases/<int:number>")
+@allow(*OFFICE)
+def case_page(number: int) -> str:
+    office().cases.numbered(number, user().name)
+    return render_template("pit/desk.html", script="case")
+
+
+@routes.get("/api/pit/cases")
+@allow(*OFFICE)
+def list_cases() -> Json:
+    """Every open case and the latest closed ones; `?before=` a number goes back."""
+    before, cases = _Paging.model_validate(request.args.to_dict()).before, office().cases.all(user().name)
+    closed = [case for case in cases if not case.is_open and (not before or case.number < before)]
+    return {
+        "open": [office().stories.brief(case) for case in cases if case.is_open],
+        "closed": [office().stories.brief(case) for case in closed[:_CLOSED_SHOWN]],
+        "older": closed[_CLOSED_SHOWN - 1].number if len(closed) > _CLOSED_SHOWN else None,
+    }
+
+
+@routes.get("/api/pit/cases/form")
+@allow(*WATCHERS)
+def case_form() -> Json:
+    """What the form of a case offers, and the details proposed for `?alert=`."""
+    alert, people = _Proposal.model_validate(request.args.to_dict()).alert, parts().staff.people.all()
+    return {
+        "details": (office().stories.proposed(alert) if alert else Details()).model_dump(),
+        "staff": [person.name for person in people],
+        "owners": [person.name for person in people if person.active and person.role in WATCHERS],
+        "outcomes": OUTCOMES,
+    }
+
+
+@routes.post("/api/pit/cases")
+@allow(*WATCHERS)
+@accepts(NewCase)
+def open_case(body: NewCase) -> Json:
+    """Opens a case, with a note of what happened."""
+    return {"number": office().cases.open(body.id, body.details, body.note, user())}
+
+
+@routes.get("/api/pit/cases/<int:number>")
+@allow(*OFFICE)
+def show_case(number: int) -> Json:
+    """A case with its rounds, its alerts and its story."""
+    story = office().stories.whole(office().cases.numbered(number, user().name))
+    return story | {"largest_attachment_bytes": LARGEST_ATTACHMENT_BYTES}
+
+
+@routes.post("/api/pit/cases/<int:number>")
+@allow(*WATCHERS)
+@accepts(Change)
+def change_case(number: int, body: Change) -> Json:
+    """Changes a case's details. An outcome closes it, and a null one opens it again."""
+    office().cases.change(body.id, number, body.version, body.changes, body.note, user())
+    return {}
+
+
+@routes.post("/api/pit/cases/<int:number>/notes")
+@allow(*WATCHERS)
+@accepts(Note)
+def add_note(number: int, body: Note) -> Json:
+    """Adds a note."""
+    office().cases.note(body.id, number, body.note, user())
+    return {}
+
+
+@routes.post("/api/pit/cases/<int:number>/attachments")
+@allow(*WATCHERS)
+def attach(number: int) -> Json:
+    """Attaches the body as a file. `X-Request-Id` has the request's id, and `X-File-Name` the name, escaped."""
+    request.max_content_length = LARGEST_ATTACHMENT_BYTES
+    content, headers = request.get_data(), request.headers
+    name = "".join(filter(str.isprintable, unquote(headers.get("X-File-Name", "")))).strip()
+    upload = _Upload(id=headers.get("X-Request-Id", ""), name=name)
+    if not content:
+        raise BadInput("That file is empty.")
+    office().cases.attach(upload.id, number, upload.name, content, user())
+    return {}
+
+
+@routes.post("/api/pit/cases/<int:number>/erasures")
+@allow(*WATCHERS)
+@accepts(Erasure)
+def erase(number: int, body: Erasure) -> Json:
+    """Erases a note or an attachment, and leaves its hash."""
+    office().cases.erase(body.id, number, body.item, user())
+    return {}
+
+
+@routes.get("/cases/<int:number>/attachments/<int:item>")
+@allow(*OFFICE)
+def attachment(number: int, item: int) -> Response:
+    """Always bytes to be saved, whatever the file says that it is, so that none can run as one of our pages."""
+    cases = office().cases
+    case = cases.numbered(number, user().name)
+    if not (file := cases.attachment(case, item)):
+        raise Refusal("no_such_item", "That attachment is not in this case, or has been erased.")
+    response = send_file(BytesIO(file.content), "application/octet-stream", True, file.name)
+    response.headers["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+@routes.get("/cases/<int:number>/download")
+@allow(*OFFICE)
+def download(number: int) -> Response:
+    office().cases.numbered(number, user().name)
+    return as_attachment(run_job("case", str(number)), ["case", str(number)], _CASE_FILE)

@@ -1,0 +1,153 @@
+"""Finding players, a player's page, and the watchlist."""
+
+from itertools import chain
+from typing import Annotated
+
+from flask import Blueprint, render_template, request
+from pydantic import BaseModel, Field, Strict, StringConstraints
+
+from service.evidence.snapshot import Snapshot
+from service.evidence.summaries import summary_keys
+from service.games.game import Json, Model
+from service.surveillance.player_file import play_of
+from service.surveillance.sittings import SITTINGS
+from service.tables.commands import Caller, Pseudonym, SeatNumber
+from service.web.access import OFFICE, WATCHERS, allow, user
+from service.web.context import parts
+from service.web.messages import accepts
+from service.web.pit.alerts import followed_up
+from service.web.pit.context import Write, office
+
+routes = Blueprint("players", __name__)
+
+_LATELY_SEATED = 500
+
+Named = Annotated[Pseudonym, Field(min_length=1)]
+Scanned = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300)]
+
+
+class _Query(BaseModel):
+    player: Named
+
+
+class Search(Model):
+    text: Scanned
+
+
+class AboutPlayer(Write):
+    player: Named
+
+
+class Identity(Write):
+    player: Pseudonym = ""
+    name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)] = ""
+    card: Scanned = ""
+
+
+class Joining(AboutPlayer):
+    other: Named
+
+
+class Watch(AboutPlayer):
+    watched: Annotated[bool, Strict()]
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)] = ""
+
+
+class SeatWatch(Write):
+    seat: SeatNumber
+    watched: Annotated[bool, Strict()]
+
+
+@routes.get("/players")
+@allow(*OFFICE)
+def players_page() -> str:
+    """A pseudonym can hold any character, so `?player=` names it, and not the path."""
+    return render_template("pit/desk.html", script="player" if request.args.get("player") else "players")
+
+
+@routes.get("/api/pit/players")
+@allow(*OFFICE)
+def show_player() -> Json:
+    """The file on the person who has the pseudonym `?player=`."""
+    player, desk = _Query.model_validate(request.args.to_dict()).player, office()
+    about = desk.directory.about(player)
+    pseudonyms = about["pseudonyms"]
+    cases = (case for case in desk.cases.all(user().name) if {*pseudonyms} & {*case.details.players})
+    return about | {
+        "cards": desk.directory.card_endings(player),
+        "play": play_of(Snapshot(parts().ledger, parts().config), pseudonyms),
+        "alerts": followed_up(desk.alerts.of_player(pseudonyms)),
+        "cases": [desk.stories.brief(case) for case in cases],
+    }
+
+
+@routes.post("/api/pit/players/search")
+@allow(*OFFICE)
+@accepts(Search)
+def search(body: Search) -> Json:
+    """Players by card, name or pseudonym. It is a POST so that no proxy's log holds a card's number."""
+    ledger = parts().ledger
+    lately = (entry.data["player"] for entry in ledger.latest("player_seated", _LATELY_SEATED))
+    earlier = summary_keys(ledger, parts().config.calendar, SITTINGS) if body.text else []
+    return office().directory.search(body.text, filter(None, chain(lately, earlier)))
+
+
+@routes.post("/api/pit/players/identity")
+@allow(*WATCHERS)
+@accepts(Identity)
+def identify(body: Identity) -> Json:
+    """Gives a player a name or a card, outside the ledger. With no `player`, it makes a new one."""
+    return {"player": office().directory.identify(body.id, body.player, body.name, body.card, user().name)}
+
+
+@routes.post("/api/pit/players/forget")
+@allow(*WATCHERS)
+@accepts(AboutPlayer)
+def forget(body: AboutPlayer) -> Json:
+    """Erases a person's name and cards, and the reasons for watching them."""
+    office().directory.forget(body.id, body.player, user().name)
+    return {}
+
+
+@routes.post("/api/pit/players/join")
+@allow(*WATCHERS)
+@accepts(Joining)
+def join(body: Joining) -> Json:
+    """Records that two pseudonyms are one person."""
+    office().directory.join(body.id, body.player, body.other, user().name)
+    return {}
+
+
+@routes.post("/api/pit/players/part")
+@allow(*WATCHERS)
+@accepts(AboutPlayer)
+def part(body: AboutPlayer) -> Json:
+    """Takes a pseudonym away from the others that it was joined to."""
+    office().directory.part(body.id, body.player, user().name)
+    return {}
+
+
+@routes.get("/api/pit/watchlist")
+@allow(*OFFICE)
+def list_watched() -> Json:
+    """Everyone on the watchlist, and where they sit now."""
+    return {"players": office().directory.watchlist()}
+
+
+@routes.post("/api/pit/watchlist")
+@allow(*WATCHERS)
+@accepts(Watch)
+def watch(body: Watch) -> Json:
+    """Puts a person on the watchlist, or takes them off it."""
+    office().directory.watch(body.id, body.player, body.watched, body.reason, user().name)
+    return {}
+
+
+@routes.post("/api/pit/watchlist/<table_id>")
+@allow(*WATCHERS)
+@accepts(SeatWatch)
+def watch_seat(table_id: str, body: SeatWatch) -> Json:
+    """The one table command that surveillance may give: `watch_seat`, for a seat with no pseudonym."""
+    fields, name = body.model_dump(exclude={"id"}), user().name
+    parts().floor.table(table_id).command(body.id, "watch_seat", fields, Caller(name, user().role, name))
+    return {}

@@ -1,0 +1,125 @@
+// One box that finds a player by name, pseudonym or membership card. A card reader types into it, and presses Enter.
+
+import { ApiError, command, post, postOnce } from "../lib/api.js";
+import { openDialog, Problem } from "../lib/dialog.js";
+import { html, useEffect, useState } from "../lib/dom.js";
+import { badge } from "../pit/parts.js";
+
+/** @import { Children } from "../lib/dom.js" */
+/** @import { Found, Known } from "./types.js" */
+
+export const PLAYERS = "/api/pit/players";
+const SETTLE_MS = 150;
+
+/** @type {(text: string) => Promise<Found>} */
+export const search = (text) => post(`${PLAYERS}/search`, { text });
+
+/** @param {string} text @returns {Found & {text: string} | undefined} */
+export function useSearch(text) {
+  const [found, setFound] = useState(/** @type {Found & {text: string} | undefined} */ (undefined));
+  useEffect(() => {
+    let isWanted = true;
+    async function look() {
+      try {
+        const answer = await search(text);
+        if (isWanted) setFound({ ...answer, text });
+      } catch (error) {
+        if (!(error instanceof ApiError)) throw error;
+      }
+    }
+    const timer = setTimeout(look, text ? SETTLE_MS : 0);
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, [text]);
+  return found;
+}
+
+/** @param {{onText: (text: string) => void}} props */
+export const SearchBox = ({ onText }) =>
+  html`<label class="field">Name, pseudonym or card
+    <input name="player" type="search" maxlength="300" autofocus placeholder="Type, or scan the card"
+      onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => onText(event.currentTarget.value.trim())} />
+  </label>`;
+
+/** @param {{known: Known}} props */
+const Candidate = ({ known: { player, name, watch, seats } }) =>
+  html`<span><b>${name || player}</b> ${name && html`<small>${player}</small>`} ${watch && badge("warn", "On watch")}${" "}
+    ${seats.map(({ table, seat }) => badge("", `At ${table}, seat ${seat}`))}</span>`;
+
+/** @type {(value: string, label: Children) => Children} */
+const option = (value, label) => html`<label key=${value}><input type="radio" name="choice" value=${value} />${label}</label>`;
+
+/**
+ * The box and its matches, for a form. `otherwise` gives further options for what was typed.
+ * @param {{without?: string[], otherwise?: (text: string, found: Found) => Children}} props
+ */
+export function Finder({ without = [], otherwise }) {
+  const [text, setText] = useState("");
+  const found = useSearch(text);
+  const players = found?.players.filter(({ player }) => !without.includes(player)) ?? [];
+  return html`<${SearchBox} onText=${setText} />
+    <div class="candidates" key=${text}>
+      ${players.map((known) => option(`player:${known.player}`, html`<${Candidate} known=${known} />`))}
+      ${found?.text && !players.length && html`<p class="muted">Nobody is known by that.</p>`}
+      ${found?.text === text && otherwise?.(text, found)}
+    </div>`;
+}
+
+/** The player picked in a Finder, or the only one whom its text can mean. @param {Record<string, string>} values */
+export async function chosenPlayer({ choice, player: text }) {
+  const player = choice ? choice.replace("player:", "") : text.trim() && (await search(text)).exact;
+  if (!player) throw new Problem("Choose from the list.");
+  return player;
+}
+
+/** @param {string} text */
+const isLikeCard = (text) => /\d{4}/.test(text.replace(/[ -]/g, ""));
+
+/**
+ * Only the choice of a pseudonym as typed puts the text in the ledger.
+ * @param {string} table @param {number} seat @param {string} present the pseudonym there now, if any
+ */
+export function seatPlayer(table, seat, present) {
+  /** @type {(text: string, found: Found) => Children} */
+  function otherwise(text, { exact }) {
+    if (!text) return present && option("clear", "Nobody: clear the seat");
+    const what = isLikeCard(text) ? "card" : "name";
+    if (exact) return null;
+    return [
+      option(`new:${what}`, `A new player with this ${what}`),
+      present && option(`present:${what}`, `This is the ${what} of ${present}, who sits here`),
+      text.length <= 40 && option("typed", "Use it as a pseudonym. The record can never forget it"),
+    ];
+  }
+
+  /** @type {import("../lib/form.js").Submit} */
+  async function submit(values, id) {
+    const [choice, what] = (values.choice ?? "").split(":");
+    const identify = async (player = "") => (await postOnce(`${PLAYERS}/identity`, { id, player, [what]: values.player })).player;
+    if (choice === "present") return identify(present);
+    /** @type {Record<string, () => unknown>} */
+    const others = { clear: () => "", typed: () => values.player, new: identify };
+    const player = await (others[choice]?.() ?? chosenPlayer(values));
+    if (values.same && player && player !== present) await joinUnlessJoined(id, String(player), present);
+    return command(table, { id, type: "seat_player", seat, player });
+  }
+
+  const same = html`<label class="row"><input type="checkbox" name="same" />They are the same person as ${present}</label>`;
+  return openDialog({
+    title: `Who is at seat ${seat}?`,
+    confirm: "Seat the player",
+    body: () => html`<${Finder} without=${[present]} otherwise=${otherwise} />${present && same}`,
+    submit,
+  });
+}
+
+/** @param {string} id @param {string} player @param {string} other */
+async function joinUnlessJoined(id, player, other) {
+  try {
+    await postOnce(`${PLAYERS}/join`, { id: `${id} join`, player, other });
+  } catch (error) {
+    if (!(error instanceof ApiError && error.code === "joined_already")) throw error;
+  }
+}
