@@ -78,7 +78,7 @@ class Service:
         venue_cameras = app.extensions["cameras"] = VenueCameras(config, ledger, floor)
 
         self.workers: list[Worker] = [pusher, floor, limit, board, venue_cameras]
-        if any(table.game == "three_card_draw" for table in config.tables):
+        if any(table.played_game.banked for table in config.tables):
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))
         if config.backups:

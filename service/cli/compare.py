@@ -13,7 +13,7 @@ import click
 from service.basics.errors import BadInput
 from service.games.cards import UNKNOWN, Card, parse_card, parse_cards
 from service.games.five_card_draw.ranking import rank
-from service.games.three_card_draw.ranking import strength
+from service.games.house.ranking import strength
 
 _GAMES: dict[str, tuple[int, Callable[[Sequence[Card]], int]]] = {
     "three_card": (3, strength),

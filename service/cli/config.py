@@ -12,17 +12,17 @@ from service.config.settings import Config
 
 
 def checked_tables(config: Config) -> list[str]:
-    """A line on each table. Raises BadInput for a paytable that favours the player."""
-    from service.games.registry import game_named
-    from service.odds import check_paytables
+    """A line on each table. Raises BadInput for a bad game file, or a game that favours the player."""
+    from service.games.house.rules import Rules
+    from service.odds.check import check_edges
 
-    lines = []
-    for table in config.tables:
-        if paytables := getattr(table.rules, "paytables", None):
-            lines.append(check_paytables(table.id, paytables, getattr(table.rules, "paytables_favour_player", False)))
-        else:
-            lines.append(f"Table {table.id}: {game_named(table.game).title}, played between players.")
-    return lines
+    config.require_game_files()
+    return [
+        check_edges(table.id, table.rules)
+        if isinstance(table.rules, Rules)
+        else f"Table {table.id}: {table.played_game.title}, played between players."
+        for table in config.tables
+    ]
 
 
 def warnings_of(config: Config) -> Iterator[str]:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from service.basics.errors import BadInput
 from service.basics.problems import Location
-from service.games.registry import game_named
+from service.config.games import game_named
 
 _PLAINER = {
     r"Tuple should have at most (\d+) items.*, not (\d+)": r"takes \1 values, not \2 (write 1000, not 1,000)",
@@ -27,23 +27,25 @@ def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
         yield from _models_in(part)
 
 
-def _keys_beside(location: Location, content: Any, top: type[BaseModel]) -> list[str]:
+def _keys_beside(location: Location, content: Any, top: type[BaseModel], folder: Path) -> list[str]:
     """The keys that may stand where this unknown one does."""
     models: list[type[BaseModel]] = [top]
     for place, step in enumerate(location[:-1]):
         if (place, step) == (2, "rules"):
-            models.append(game_named(content["tables"][location[1]]["game"]).rules)
+            models.append(game_named(content["tables"][location[1]]["game"], folder).rules)
         elif isinstance(step, str):
             fields = [model.model_fields[step] for model in models if step in model.model_fields]
             models = [model for field in fields for model in _models_in(field.annotation)]
-    return [key for model in models for key in model.model_fields if key != "rules"]
+    return [key for model in models for key in model.model_fields if key not in ("rules", "definition")]
 
 
-def plainly(location: Location, said: str, content: Any, top: type[BaseModel]) -> str:
+def plainly(location: Location, said: str, content: Any, top: type[BaseModel], folder: Path) -> str:
     if said == "is not a known key":
-        if location[-1] in _keys_beside(("",), content, top) + _keys_beside(("tables", 0, ""), content, top):
+        if location[-1] in _keys_beside(("",), content, top, folder) + _keys_beside(
+            ("tables", 0, ""), content, top, folder
+        ):
             return f"{said} here: check its indentation"
-        if near := get_close_matches(str(location[-1]).lower(), _keys_beside(location, content, top), 1):
+        if near := get_close_matches(str(location[-1]).lower(), _keys_beside(location, content, top, folder), 1):
             return f"{said}: did you mean {near[0]}?"
     if said == "is required" and isinstance(location[-1], int):
         return "is missing: the list is too short"

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import time
 from pathlib import Path
@@ -25,12 +26,13 @@ from hardware.drivers import DRIVERS
 from hardware.settings import DeviceSettings
 from service.basics.clock import MINUTE_MS, Calendar
 from service.basics.errors import BadInput
-from service.basics.problems import path_of, problems
+from service.basics.problems import Location, path_of, problems
+from service.config.games import game_named, names_a_file
 from service.config.hints import plainly, with_hints
 from service.config.yaml_file import YamlFile
-from service.games.game import Model
+from service.games.game import AnyGame, Model
 from service.games.money import MAJOR_UNITS, Amount
-from service.games.registry import game_named
+from service.games.registry import game_of
 
 
 class Address(NamedTuple):
@@ -128,9 +130,16 @@ def _one_of_each_view(cameras: tuple[CameraConfig, ...]) -> tuple[CameraConfig, 
     return cameras
 
 
+def _game(named: str, info: ValidationInfo) -> AnyGame:
+    try:
+        return game_named(named, _beside_the_file(Path(), info))
+    except BadInput as problem:
+        raise ValueError(str(problem)) from None
+
+
 class TableConfig(Settings):
     id: Annotated[str, AfterValidator(_table_id)]
-    game: Annotated[str, AfterValidator(lambda name: game_named(name).name)]
+    game: Annotated[str, AfterValidator(lambda named, info: _game(named, info).name)]
     devices: Annotated[tuple[DeviceSettings, ...], BeforeValidator(_none_is_empty)] = ()
     cameras: Annotated[
         tuple[CameraConfig, ...], BeforeValidator(_none_is_empty), AfterValidator(_one_of_each_view)
@@ -144,15 +153,19 @@ class TableConfig(Settings):
         if not isinstance(keys, dict):
             return keys
         own = {key: value for key, value in keys.items() if key in cls.model_fields and key != "rules"}
-        return own | {"rules": {key: value for key, value in keys.items() if key not in own}}
+        return own | {"rules": (keys.get("game"), {key: value for key, value in keys.items() if key not in own})}
 
     @field_validator("rules", mode="plain")
     @classmethod
-    def _rules_of_the_game(cls, keys: object, info: ValidationInfo) -> Model:
+    def _rules_of_the_game(cls, written: tuple[str, object], info: ValidationInfo) -> Model:
         if "game" not in info.data:
             return Model()
-        rules: Model = game_named(info.data["game"]).rules.model_validate(keys, context=MAJOR_UNITS)
+        rules: Model = _game(written[0], info).rules.model_validate(written[1], context=MAJOR_UNITS)
         return rules
+
+    @property
+    def played_game(self) -> AnyGame:
+        return game_of(self.game, self.rules.model_dump(mode="json"))
 
     @model_validator(mode="after")
     def _one_reader_of_the_deal(self) -> Self:
@@ -191,6 +204,7 @@ class Config(Settings):
     tables: Annotated[tuple[TableConfig, ...], BeforeValidator(_none_is_empty)] = ()
 
     _path: Path = Path("config.yaml")
+    _game_file_problems: str = ""
 
     @model_validator(mode="after")
     def _nothing_twice(self) -> Self:
@@ -205,6 +219,11 @@ class Config(Settings):
     def path(self) -> Path:
         """The file that this came from, for child processes."""
         return self._path
+
+    def require_game_files(self) -> None:
+        """For whatever opens tables. All else goes on without a table whose game file is lost or spoilt."""
+        if self._game_file_problems:
+            raise BadInput(self._game_file_problems)
 
     @property
     def calendar(self) -> Calendar:
@@ -226,14 +245,34 @@ def load_config(path: Path) -> Config:
         raise BadInput(with_hints(problem, path)) from None
     if file.content is None:
         raise BadInput(f"{path} has no settings in it. `pitwatch init` writes a configuration to start from.")
+    context = MAJOR_UNITS | {"folder": path.absolute().parent}
     try:
-        config = Config.model_validate(file.content, context=MAJOR_UNITS | {"folder": path.absolute().parent})
+        config = Config.model_validate(file.content, context=context)
     except ValidationError as error:
-        lines = []
-        for location, said in problems(error):
-            keys = [step for place, step in enumerate(location) if (place, step) != (2, "rules")]
-            said = plainly(location, said, file.content, Config)
-            lines.append(f"{path}, line {file.line_of(keys)}: {path_of(keys)}: {said}" if keys else f"{path}: {said}")
-        raise BadInput("\n".join(lines)) from None
+        said = "\n".join(_mistakes(error, file, path))
+        spoilt = [_table_of_game_file(location, file.content) for location, _ in problems(error)]
+        if None in spoilt:
+            raise BadInput(said) from None
+        tables = [table for place, table in enumerate(file.content["tables"]) if place not in spoilt]
+        try:
+            config = Config.model_validate(file.content | {"tables": tables}, context=context)
+        except ValidationError:
+            raise BadInput(said) from None
+        config._game_file_problems = said
     config._path = path.absolute()
     return config
+
+
+def _mistakes(error: ValidationError, file: YamlFile, path: Path) -> Iterator[str]:
+    for location, said in problems(error):
+        keys = [step for place, step in enumerate(location) if (place, step) != (2, "rules")]
+        said = plainly(location, said, file.content, Config, path.parent)
+        yield f"{path}, line {file.line_of(keys)}: {path_of(keys)}: {said}" if keys else f"{path}: {said}"
+
+
+def _table_of_game_file(location: Location, content: Any) -> int | None:
+    """The table's place, if this problem lies with its game file, or with settings that the file must agree with."""
+    match location:
+        case ("tables", int(place), "game" | "rules", *_) if names_a_file(content["tables"][place].get("game")):
+            return place
+    return None

@@ -184,5 +184,13 @@ class Game(Generic[RulesT, StateT]):
     narrate: Callable[[Event], str]
     """An event as a sentence, for an auditor who steps through a finished round."""
 
+    engine: str = ""
+    """The folder of a game that shares its code with others."""
+
+    @property
+    def kind(self) -> str:
+        """Its folder in `service/games/`, and its tablet's in `templates/static/`."""
+        return self.engine or self.name
+
 
 AnyGame = Game[Any, Any]

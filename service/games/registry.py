@@ -1,21 +1,32 @@
-"""The games on offer. A new game is a package with a `game.GAME`, a name here, and a dealer's page."""
+"""How a game is found. A house game is a definition. Any other is a package with a `game.GAME`, and a name here."""
 
 from functools import cache
 from importlib import import_module
 
 from service.games.game import AnyGame, Json
+from service.games.house.game import house_game
+from service.games.house.rules import stored_rules
 
-GAMES = ("three_card_draw", "five_card_draw")
+PACKAGES = ("five_card_draw",)
+
+__all__ = ["PACKAGES", "game_in_package", "game_of", "house_game", "is_same_game"]
 
 
 @cache
-def game_named(name: str) -> AnyGame:
-    if name not in GAMES:
-        raise ValueError(f"{name!r} is not a game: choose from {', '.join(GAMES)}")
+def game_in_package(name: str) -> AnyGame:
     game: AnyGame = import_module(f"service.games.{name}.game").GAME
     return game
 
 
 def game_of(name: str, rules: Json) -> AnyGame:
     """The game of a stored round, from what that round keeps of it. Nothing here may depend on today's settings."""
-    return game_named(name)
+    if name in PACKAGES:
+        return game_in_package(name)
+    if (game := house_game(stored_rules(rules).file)).name != name:
+        raise ValueError(f"the rules are not those of {name!r}")
+    return game
+
+
+def is_same_game(terms: Json, other: Json) -> bool:
+    """A file that was edited is another game, though it keeps its name."""
+    return (terms["game"], terms["rules"].get("definition")) == (other["game"], other["rules"].get("definition"))

@@ -4,9 +4,10 @@ from random import Random
 from typing import NamedTuple
 
 from service.games.cards import DECK, Card
+from service.games.house.rules import Limits
 from service.games.money import Money
 from service.games.three_card_draw.ranking import category, strength
-from service.games.three_card_draw.rules import Limits, Wager
+from service.games.three_card_draw.rules import Wager
 from service.games.three_card_draw.settlement import Decision, Paytables
 from service.odds import odds_for
 
@@ -29,7 +30,7 @@ def _stake(rng: Random, multiples: dict[int, int], limits: tuple[Money, Money]) 
 
 
 def new_wager(rng: Random, limits: Limits) -> Wager:
-    return Wager(_stake(rng, _ANTES, limits.ante), _stake(rng, _FIRST3, limits.first3))
+    return Wager(_stake(rng, _ANTES, limits.ante), _stake(rng, _FIRST3, limits.of("first3")))
 
 
 def new_guest(rng: Random, name: str, limits: Limits, best_play: bool) -> Guest:

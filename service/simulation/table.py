@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 from service.basics.clock import HOUR_MS
 from service.games.cards import DECK, Card
 from service.games.game import Context, Event, Json
+from service.games.house.definition import SEATS
+from service.games.house.game import house_game
+from service.games.house.released import IMPLIED
+from service.games.house.rules import Rules
+from service.games.house.showdown import showdown
 from service.games.money import Money
 from service.games.observations import CardRead, Sources
-from service.games.three_card_draw.game import GAME
-from service.games.three_card_draw.rules import SEATS, Rules
-from service.games.three_card_draw.showdown import showdown
+from service.games.three_card_draw.settlement import Paytables
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft
 from service.simulation.guests import Guest, move_of, new_guest, new_wager
@@ -33,6 +36,7 @@ _VOID_REASONS = (
     "A card fell from the table.",
     "The deck was not shuffled.",
 )
+GAME = house_game(IMPLIED)
 
 
 class Crew(NamedTuple):
@@ -52,6 +56,7 @@ class SimulatedTable:
     def __init__(self, table: str, rules: Rules, rng: Random, crew: Crew, *, full: bool, best_play: bool) -> None:
         self.id, self._rules, self._rng, self._crew = table, rules, rng, crew
         self._full, self._best_play = full, best_play
+        self._pays = Paytables.model_validate(rules.paytables)
         self._setup = Setup(GAME, rules, Sources(shoe=True), simulated=True)
         self._round, self._opening = first_round(self._setup)
         self._guests: dict[int, Guest] = {}
@@ -163,7 +168,7 @@ class SimulatedTable:
                 self._record([Event("player_seated", {"seat": seat, "player": name})], self._crew.supervisor, True)
 
     def _place_wagers(self) -> None:
-        if self._round.state.between.last_wagers:
+        if self._round.state.last_wagers:
             self._command("repeat_wagers", 2)
         for seat in range(1, SEATS + 1):
             wager = self._guests[seat].wager if seat in self._guests else None
@@ -175,7 +180,7 @@ class SimulatedTable:
         discards, seats = {}, len(self._guests)
         for turn, (seat, guest) in enumerate(self._guests.items()):
             cards = dealt[3 * turn : 3 * turn + 3] if self._rules.deal == "packets" else dealt[turn::seats]
-            decision, discards[seat] = move_of(guest, tuple(cards), self._rules.paytables)
+            decision, discards[seat] = move_of(guest, tuple(cards), self._pays)
             if decision == "draw":
                 self._pull([next(stub)])
             else:

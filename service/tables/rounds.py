@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from service.games.game import AnyGame, Event, Json
 from service.games.observations import Sources
-from service.games.registry import game_of
+from service.games.registry import game_of, is_same_game
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger
@@ -60,7 +60,7 @@ class Round(NamedTuple):
 
     def opening_after(self, terms: Json) -> Json:
         """The data of the `round_opened` entry that follows this round. Nothing carries into another game or mode."""
-        same_play = all(terms[key] == self.terms[key] for key in ("game", "mode"))
+        same_play = is_same_game(terms, self.terms) and terms["mode"] == self.terms["mode"]
         carried = self.game.carry(self.state) if same_play else None
         return {"terms": terms, "carried": carried, "pit": self.arrangements._replace(approved={})._asdict()}
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from service.config.settings import TableConfig
 from service.games.game import AnyGame, Json, Model
 from service.games.observations import Sources
-from service.games.registry import game_named, game_of
+from service.games.registry import game_of
 from service.tables.arrangements import Arrangements
 from service.tables.devices import sources_of
 
@@ -22,7 +22,7 @@ class Setup(NamedTuple):
     def of(cls, table: TableConfig, simulated: bool) -> "Setup":
         serial, views = sources_of(table.devices), {camera.view for camera in table.cameras}
         sources = serial._replace(shoe=serial.shoe or "window" in views, camera="overhead" in views)
-        return cls(game_named(table.game), table.rules, sources, simulated)
+        return cls(table.played_game, table.rules, sources, simulated)
 
     @classmethod
     def as_played(cls, terms: Json) -> "Setup":

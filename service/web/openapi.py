@@ -9,11 +9,12 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 from werkzeug.routing import Rule
 
+from service.config.games import GAMES, game_named
 from service.games.game import Json
-from service.games.registry import GAMES, game_named
 from service.tables.adjustments.commands import FOLLOW_UPS, FROM_PAPER
 from service.tables.gate import TABLES_OWN
 from service.web.access import roles_of
+from service.web.context import parts
 from service.web.sockets import EVENTS
 
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
@@ -28,7 +29,8 @@ _REFUSAL = {
 
 def _command_models() -> dict[str, dict[str, type[BaseModel]]]:
     every_table = TABLES_OWN | FROM_PAPER | FOLLOW_UPS
-    games = {name: {**game_named(name).commands, "correct": game_named(name).correction} for name in GAMES}
+    offered = [*map(game_named, GAMES), *(table.played_game for table in parts().config.tables)]
+    games = {game.name: {**game.commands, "correct": game.correction} for game in offered}
     return {"every_table": dict(every_table), **{name: dict(models) for name, models in games.items()}}
 
 

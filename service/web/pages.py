@@ -60,4 +60,4 @@ def tables() -> str:
 @pages.get("/tables/<table_id>")
 @allow(*STAFF)
 def table(table_id: str) -> str:
-    return render_template("table.html", table_id=table_id, game=parts().floor.table(table_id).shown.round.game.name)
+    return render_template("table.html", table_id=table_id, game=parts().floor.table(table_id).shown.round.game.kind)

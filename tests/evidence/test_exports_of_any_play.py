@@ -6,10 +6,9 @@ import pytest
 
 from service.games.game import ALERT
 from service.games.observations import Sources
-from service.games.three_card_draw.game import GAME
 from service.tables.rounds import advance, first_round
 from service.tables.setup import Setup
-from tests.games.three_card.felt import Table
+from tests.games.three_card.felt import GAME, Table
 from tests.games.three_card.test_three_card_properties import Monkey
 from tests.support.evidence import Casino, rows_of, run
 

@@ -12,7 +12,7 @@ import sys
 from collections import Counter, defaultdict
 
 from service.games.game import Json
-from service.games.three_card_draw.settlement import Settlement
+from service.games.house.settlement import Settlement
 from tools.benchmarks.faulty_table import CARD_FAULTS, LINE_FAULTS, MISREAD, ModelTable
 
 BEETEK, SHUFFLER = {"driver": "beetek"}, {"driver": "shuffler"}
@@ -43,8 +43,8 @@ def _row(table: ModelTable, faults: list[str]) -> str:
 
 
 def _outcome(table: ModelTable) -> Counter[str]:
-    record = table.pit.record
-    paid = [Settlement(*(seat[field] for field in Settlement._fields)) for seat in record["seats"]]
+    record, nets = table.pit.record, table.pit.rules.game.net_names
+    paid = [Settlement(seat["outcome"], tuple(seat[name] for name in nets)) for seat in record["seats"]]
     wrong = paid != table.felt.due(table.pit.rules)
     counts = (
         True,

@@ -15,16 +15,18 @@ from hardware.protocols.parser import Piece
 from hardware.readings import Face, Pulled, Reply
 from hardware.settings import DeviceSettings
 from hardware.simulators import AngelEyeShoe, Shoe, ShufflingMachine, garble, noise, simulator_for
+from service.config.games import game_named
 from service.games.cards import DECK, Card
 from service.games.game import ALERT, Context, Event, Json
+from service.games.house.definition import SEATS
+from service.games.house.ranking import best_three, strength
+from service.games.house.rules import Rules
+from service.games.house.settlement import Settlement, final_hand, settle_fold, settle_hand
 from service.games.observations import Fault, Observation
-from service.games.three_card_draw.game import GAME
-from service.games.three_card_draw.ranking import best_three, strength
-from service.games.three_card_draw.rules import SEATS, Rules
-from service.games.three_card_draw.settlement import Decision, Settlement, final_hand, settle_fold, settle_hand
 from service.tables.devices import sources_of
 from service.tables.readings import observation_of
 
+GAME = game_named("three_card_draw")
 LINE_FAULTS = ("dropped", "repeated", "garbled", "noise", "disconnect", "device restart", "service restart")
 CARD_FAULTS = ("unread", "extra card")
 MISREAD = "misread"  # a card's code changed into another's, which only a line with no checksum can carry
@@ -36,7 +38,7 @@ class Hand(NamedTuple):
     ante: int
     first3: int
     cards: tuple[Card, ...]
-    decision: Decision
+    decision: str
     discard: Card | None = None
     drawn: Card | None = None
 
@@ -52,9 +54,9 @@ class Felt(NamedTuple):
     def due(self, rules: Rules) -> list[Settlement]:
         against = strength(best_three(self.dealer))
         return [
-            settle_fold(hand.ante, hand.first3)
+            settle_fold(rules.game, (hand.ante, hand.first3))
             if hand.decision == "fold"
-            else settle_hand(rules.paytables, hand.ante, hand.first3, hand.cards, hand.final, against)
+            else settle_hand(rules.game, (hand.ante, hand.first3), hand.decision, hand.cards, hand.final, against)
             for hand in self.hands.values()
         ]
 
@@ -152,7 +154,7 @@ class ModelTable:
     def __init__(self, devices: list[Json], seed: str, *, withhold: bool = False) -> None:
         self.random, self._withholds = Random(seed), withhold
         settings = [DeviceSettings.model_validate({"port": "simulated", **device}) for device in devices]
-        self.pit = Pit(Rules(deal=self.random.choice(("packets", "one_at_a_time"))), settings)
+        self.pit = Pit(GAME.rules(deal=self.random.choice(("packets", "one_at_a_time"))), settings)
         self._lines = [Line(device, self.pit, self.random, withhold) for device in settings]
         kinds = {DRIVERS[line.settings.driver].kind == "shuffler": line for line in self._lines}
         self._shoe, self._shuffler = kinds.get(False), kinds.get(True)
@@ -247,7 +249,9 @@ class ModelTable:
             self.misread |= fault in ("garbled", MISREAD) and line.faces[before:] not in ([], [card])
         elif fault:
             self._transmit(line, line.device.packet(), fault)
-        if self.pit.state.hold and not line.down_for and self.random.random() < 0.7:  # or it goes unnoticed for now
+        if (
+            self.pit.state.custody.hold and not line.down_for and self.random.random() < 0.7
+        ):  # or it goes unnoticed for now
             self._recover(self.pit.view)
         return card
 
@@ -260,7 +264,7 @@ class ModelTable:
 
     def _tap(self, kind: str, /, **fields: object) -> None:
         """The supervisor comes when the tablet asks for one."""
-        hold = self.pit.state.hold
+        hold = self.pit.state.custody.hold
         supervised = bool(hold and hold.needs_supervisor)
         self.taps.update((kind, "supervised") if supervised else (kind,))
         if self.taps.total() > _MOST_TAPS:

@@ -15,7 +15,6 @@ from service.evidence.history import History
 from service.evidence.records import GAME
 from service.evidence.sheets.columns import AMOUNTS
 from service.evidence.snapshot import Snapshot, Venue
-from service.games.registry import game_named
 from service.ledger.closed import ClosedRound
 
 _KINDS: dict[str, Kind] = {"time": "time"}
@@ -30,17 +29,19 @@ class Export:
     def __init__(self, history: History, snapshot: Snapshot, key_path: Path) -> None:
         self.history, self.snapshot, self._key_path = history, snapshot, key_path
         self.games = Counter[str]()  # the rounds written, by game
+        self._titles: dict[str, str] = {}
 
     def _rounds(self) -> Iterator[tuple[Venue, ClosedRound]]:
         self.games.clear()
         for venue, closed in self.history.closed():
             self.games[closed.game] += 1
+            self._titles[closed.game] = closed.played_game.title
             yield venue, closed
 
     def csv(self, file: IO[bytes]) -> None:
         file.writelines(csv_blocks(csv_rows(self._rounds(), self.snapshot.as_of)))
         for game in self.games.keys() - {GAME}:
-            self.history.note(f"{game_named(game).title} is not in the hand sheet: use xlsx, jsonl or history.")
+            self.history.note(f"{self._titles[game]} is not in the hand sheet: use xlsx, jsonl or history.")
 
     def xlsx(self, file: IO[bytes]) -> None:
         write_workbook(file, self._worksheets())

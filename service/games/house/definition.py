@@ -31,7 +31,8 @@ _TAKEN = (
     "ask_discard best_play bet cap cards construct copy correction deal dealer dealer_cards decision dict discard "
     "discard_asked drawn epoch fields final game gaming_day hand hands house id json label main mode name net outcome "
     "paid paytables player question reason round rounds ruling schema seat source sources staked supervisor table time "
-    "title type validate venue withheld"
+    "title type validate venue withheld answers_changed any_card bets camera camera_overruled choices confirm owed "
+    "prompt returned standing written_off"
 )
 
 
@@ -117,6 +118,10 @@ class Definition(Titled):
         return (FOLD, *self.decision_named)
 
     @cached_property
+    def decision_titles(self) -> Mapping[str, str]:
+        return {FOLD: "Fold"} | {decision.name: decision.title for decision in self.decisions}
+
+    @cached_property
     def swapping(self) -> frozenset[str]:
         """The decisions that take a draw card."""
         return frozenset(decision.name for decision in self.decisions if decision.swap)
@@ -133,6 +138,9 @@ class Definition(Titled):
     def stakes(self, amounts: Mapping[str, Any]) -> Stakes:
         """From amounts by name, as in a record. A wager left out is none, or the Ante where it must equal that."""
         return tuple([amounts.get(wager.name if wager.chosen else ANTE) or 0 for wager in self.placed])
+
+    def by_name(self, stakes: Stakes) -> dict[str, Money]:
+        return dict(zip(self.wager_names, stakes, strict=True))
 
     def to_json(self) -> Json:
         return self.model_dump(mode="json", exclude_defaults=True)
@@ -174,7 +182,12 @@ class Definition(Titled):
 
     def _check_payout(self, payout: Payout, named_twice: bool, *location: int | str) -> None:
         name: Name = payout.name
-        if named_twice or name in _TAKEN.split() or name.startswith("model_") or name.endswith(("_net", "_on")):
+        if (
+            named_twice
+            or name in _TAKEN.split()
+            or name.startswith("model_")
+            or name.endswith(("_hand", "_net", "_on"))
+        ):
             raise Mistake("this name already has another meaning: choose another", *location)
         if payout.if_dealer_does_not_qualify != "compare" and not self.dealer.qualifies_with:
             said = "the dealer always qualifies: remove this, or give the dealer `qualifies_with: queen high`"

@@ -7,10 +7,10 @@ question would depend on folded cards. With two unknown cards in one hand, the h
 from typing import Literal, NamedTuple
 
 from service.games.cards import DECK, UNKNOWN, Card
+from service.games.custody.state import Cards
 from service.games.three_card_draw.ranking import Strength, best_three, strength
 from service.games.three_card_draw.rules import Wager
 from service.games.three_card_draw.settlement import Paytables, Settlement, settle_hand
-from service.games.three_card_draw.state import Cards
 
 Question = Literal["cards", "drawn", "discard"]
 _ANY_STRENGTH = (0, strength(("As", "Ks", "Qs")))

@@ -5,9 +5,11 @@ import json
 import pytest
 
 from service.games.game import ALERT, Context, Event, Refusal
+from service.games.house.game import house_game
 from service.games.observations import CardRead, Sources
-from service.games.three_card_draw.game import GAME
+from tests.support.house_games import DRAW
 
+GAME = house_game(DRAW)
 SHOE = Sources(shoe=True)
 NOW_MS = 1_800_000_000_000
 

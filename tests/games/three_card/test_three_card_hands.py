@@ -5,10 +5,14 @@ import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from service.games.cards import DECK, parse_card, parse_cards
+from service.games.house.paytables import with_paytables
+from service.games.house.ranking import Category, best_three, category, strength
+from service.games.house.rules import rules_for
+from service.games.house.settlement import settle_fold, settle_hand
 from service.games.money import MAJOR_UNITS, Amount, to_major, to_minor
-from service.games.three_card_draw.ranking import Category, best_three, category, strength
-from service.games.three_card_draw.rules import Rules
-from service.games.three_card_draw.settlement import Paytables, settle_fold, settle_hand
+from tests.support.house_games import DRAW
+
+Rules = rules_for(DRAW)
 
 
 def test_the_22100_hands_fall_into_the_published_counts_and_741_strengths():
@@ -42,7 +46,9 @@ def test_one_hand_beats_another(better, worse):
 
 def settled(dealt, final, dealer, **paytables):
     against = strength(best_three(dealer.split()))
-    return tuple(settle_hand(Paytables(**paytables), 1000, 500, dealt.split(), final.split(), against))
+    game, decision = with_paytables(DRAW, paytables), "stand" if dealt == final else "draw"
+    settlement = settle_hand(game, (1000, 500), decision, dealt.split(), final.split(), against)
+    return (settlement.outcome, *settlement.nets)
 
 
 def test_suits_are_equal_and_a_tie_still_pays_both_bonuses():
@@ -64,7 +70,7 @@ def test_on_kept_cards_first_3_is_a_pair_or_nothing_after_a_draw():
 
 
 def test_a_fold_loses_the_ante_and_first_3():
-    assert settle_fold(1000, 500).net == -1500
+    assert settle_fold(DRAW, (1000, 500)).net == -1500
 
 
 @pytest.mark.parametrize("text", ["Th", "10h", "TH", " th ", "T♥", "10♥\ufe0f"])

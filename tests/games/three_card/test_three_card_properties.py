@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Refusal
+from service.games.house.ranking import best_three, strength
+from service.games.house.settlement import final_hand, settle_fold, settle_hand
 from service.games.observations import CardRead, DeckReady, FaceRead, Fault, Seen, Sources, Tick
-from service.games.three_card_draw.game import GAME
-from service.games.three_card_draw.ranking import best_three, strength
-from service.games.three_card_draw.settlement import final_hand, settle_fold, settle_hand
-from tests.games.three_card.felt import Table
+from tests.games.three_card.felt import GAME, Table
 
 SEEDS = st.integers(0, 2**32)
 SOURCES = st.builds(Sources, *[st.booleans()] * 4)
@@ -46,7 +45,7 @@ class Monkey:
         return [self.deck[at] for at in self.random.sample(range(len(DECK)), count)]
 
     def pull(self):
-        self.table.observe(CardRead(self.deck[len(self.table.state.reads) % len(DECK)]))
+        self.table.observe(CardRead(self.deck[len(self.table.state.custody.reads) % len(DECK)]))
 
     def sensible(self):
         table, random, view = self.table, self.random, self.table.view
@@ -68,7 +67,9 @@ class Monkey:
             table.send(view["next"])
 
     def owes_a_card(self, view):
-        return view["cards_read"] < view["deal_size"] + len(self.table.state.drawing) + self.table.state.burned
+        return view["cards_read"] < view["deal_size"] + len(self.table.state.drawing) + len(
+            self.table.state.custody.burned
+        )
 
     def answer(self, seat):
         if seat["question"] == "discard":
@@ -204,8 +205,8 @@ def test_whenever_pay_is_offered_it_is_the_true_pay(sources, rules, seed):
         first3, decision = random.choice((0, 500, 500)), random.choice(DECISIONS)
         discard, drawn = (random.choice(dealt), next(draws)) if decision == "draw" else (None, None)
         final = final_hand(dealt, discard, drawn)
-        played = settle_hand(table.rules.paytables, 1000, first3, dealt, final, strength(best_three(dealer)))
-        due[seat] = decision, settle_fold(1000, first3) if decision == "fold" else played
+        played = settle_hand(table.rules.game, (1000, first3), decision, dealt, final, strength(best_three(dealer)))
+        due[seat] = decision, settle_fold(table.rules.game, (1000, first3)) if decision == "fold" else played
         truth[seat] = final, discard, drawn
         table.wager(seat, first3=first3)
     table.send("close_bets")

@@ -4,10 +4,10 @@ import pytest
 
 from service.games.game import Refusal
 from service.games.observations import Sources
-from service.games.three_card_draw.game import GAME
 from tests.games.three_card.felt import (
     DEAL,
     DEALER,
+    GAME,
     HANDS,
     NOW_MS,
     TRUE_PAY,

@@ -5,8 +5,7 @@ import pytest
 from service.games.cards import DECK
 from service.games.game import NEEDS_SUPERVISOR
 from service.games.observations import FaceRead, Fault, Sources, Tick
-from service.games.three_card_draw.game import GAME
-from tests.games.three_card.felt import DEAL, DEALER, HANDS, NOW_MS, TRUE_PAY, Table, confirm, dealt, revealed
+from tests.games.three_card.felt import DEAL, DEALER, GAME, HANDS, NOW_MS, TRUE_PAY, Table, confirm, dealt, revealed
 from tools.benchmarks.faults import NO_FAULT, failures, simulate
 
 LOSSES = ("link_lost", "restart", "write_failed", "device_restarted", "sequence_gap")
@@ -219,7 +218,7 @@ def test_a_bad_deck_or_a_jam_in_the_deal_needs_a_supervisor_and_a_void_returns_e
     table = dealt(first3=500)
     table.observe(Fault(code, "Something is wrong."))
     assert (table.hold, table.refused("resume")) == (code, NEEDS_SUPERVISOR)
-    assert kinds(table) == ([] if code == "jam" else [code])
+    assert kinds(table) == [code]
     table.rule("void")
     record = table.records[-1]
     assert (record["status"], record["house_net"], record["staked"]) == ("void", 0, 0)

@@ -9,41 +9,43 @@ from typing import cast
 from service.games.accounts import account_of, ends_with
 from service.games.cards import UNKNOWN
 from service.games.game import Command, Context, Event, Json, Refusal
+from service.games.house import commands
+from service.games.house.definition import FOLD, Definition
+from service.games.house.fitting import Dealer, Evidence, Fit, dealer_with, fits, judge, known
+from service.games.house.record import from_source, result_fields, round_record, seat_record, totals
+from service.games.house.rules import Rules
+from service.games.house.settlement import settle_fold
+from service.games.house.state import HAND, Round
 from service.games.shapes import Fields, Record
-from service.games.three_card_draw import commands
-from service.games.three_card_draw.fitting import Dealer, Evidence, Fit, dealer_with, fits, judge, known
-from service.games.three_card_draw.record import from_source, round_record, seat_record, totals
-from service.games.three_card_draw.rules import Rules, Wager
-from service.games.three_card_draw.settlement import VOID, settle_fold
-from service.games.three_card_draw.state import Round
 
 _PLAY_FIELDS = ("decision", "cards", "discard", "drawn", "final")
 _NEEDED = {"cards": "its cards", "drawn": "its drawn card", "discard": "its discard"}
-_UNSEEN = [UNKNOWN] * 3
+_UNSEEN = [UNKNOWN] * HAND
 
 
-def _fitting(written: Json) -> list[Fit]:
+def _fitting(game: Definition, written: Json) -> list[Fit]:
     dealt, final = tuple(written["cards"] or _UNSEEN), tuple(written["final"] or ())
-    drawn = (written["drawn"] or UNKNOWN) if written["decision"] == "draw" else None
+    drawn = (written["drawn"] or UNKNOWN) if written["decision"] in game.swapping else None
     if drawn != UNKNOWN and drawn in dealt:
         return []
     return fits(Evidence(dealt, drawn, () if UNKNOWN in final else final, None, written["discard"]))
 
 
 def _settle(rules: Rules, written: Json, dealer: Dealer) -> Json:
-    seat, decision, wager = written["seat"], written["decision"], Wager(written["ante"], written["first3"])
+    game = rules.game
+    seat, decision, stakes = written["seat"], written["decision"], game.stakes(written)
     dealt, drawn, discard = tuple(written["cards"] or _UNSEEN), written["drawn"], written["discard"]
-    if decision != "draw" and (drawn or discard):
+    if decision not in game.swapping and (drawn or discard):
         raise Refusal("no_draw", f"Seat {seat} did not draw, so it has no discard or drawn card.")
-    if decision == "fold":
-        return seat_record(seat, wager, decision, Fit(dealt, None, None, ()), settle_fold(*wager))
-    if not (options := _fitting(written)):
+    if decision == FOLD:
+        return seat_record(game, seat, stakes, decision, Fit(dealt, None, None, ()), settle_fold(game, stakes))
+    if not (options := _fitting(game, written)):
         raise Refusal("cards_disagree", f"Seat {seat}'s first three, discard, drawn card and final hand do not agree.")
-    verdict = judge(rules.paytables, wager, options, dealer)
+    verdict = judge(game, stakes, decision, options, dealer, rules.cap)
     if verdict.settlement is None:
         needed = _NEEDED[verdict.question] if verdict.question else "the dealer's cards"
         raise Refusal("question_open", f"Seat {seat}'s pay depends on {needed}, which must be entered too.")
-    result = seat_record(seat, wager, decision, known(options), verdict.settlement)
+    result = seat_record(game, seat, stakes, decision, known(options), verdict.settlement, verdict.standing)
     return result | {"discard_asked": "for_pay" if result["discard"] else ""}
 
 
@@ -59,7 +61,7 @@ def _require_one_deck(dealer: Dealer, seats: list[Json]) -> None:
 
 
 def paper_record(rules: Rules, data: Json) -> Record:
-    dealer = dealer_with(tuple(data["dealer_cards"] or [UNKNOWN] * 4))
+    dealer = dealer_with(rules.game, tuple(data["dealer_cards"] or [UNKNOWN] * rules.game.dealer.cards))
     seats = [_settle(rules, written, dealer) for written in sorted(data["seats"], key=lambda hand: hand["seat"])]
     _require_one_deck(dealer, seats)
     seats = [seat | {"sources": from_source("paper", _cards_of(seat))} for seat in seats]
@@ -75,43 +77,48 @@ def enter_paper_round(state: Round, command: commands.EnterPaperRound, context: 
     if command.played_at_ms > context.now_ms:
         raise Refusal("in_the_future", "The time at which the round was played is in the future.")
     for hand in command.seats:
-        state.rules.limits.enforce(hand.seat, Wager(hand.ante, hand.first3))
+        state.rules.enforce_limits(hand.seat, state.game.stakes(dict(hand)))
     data = command.model_dump(mode="json")
     paper_record(state.rules, data)  # refuses a round that cannot be settled
     return [Event("paper_round_entered", data)]
 
 
-def _rewritten(old: Json, given: Json) -> Json:
+def _rewritten(game: Definition, old: Json, given: Json) -> Json:
     """The seat's facts with the new ones laid over them, less whatever followed from a fact that has changed."""
     written = old | given
-    drew = written["decision"] == "draw"
+    drew = written["decision"] in game.swapping
     if not drew or "final" in given or ("cards" in given and old["discard"] not in given["cards"]):
         written["discard"] = given.get("discard")
     if not drew:
         written["drawn"] = given.get("drawn")
     # A refusal must not depend on a hand that was never turned over, so its cards are given afresh.
-    brought_back = old["outcome"] in ("fold", "void") and written["decision"] in ("stand", "draw")
+    brought_back = old["outcome"] in ("fold", "void") and written["decision"] in game.decision_named
     if "cards" not in given and (brought_back or ("final" in given and not drew)):
         written["cards"] = _UNSEEN
     if UNKNOWN not in (*written["cards"], written["drawn"]):
         written["final"] = given.get("final")
-    if drew and "final" in given and not _fitting(written):  # any of the cards on record may be the wrong one
+    if drew and "final" in given and not _fitting(game, written):  # any of the cards on record may be the wrong one
         written |= {"cards": given.get("cards"), "drawn": given.get("drawn")}
     return written
 
 
+def _voided(game: Definition, seat: Json) -> Json:
+    kept = {key: value for key, value in seat.items() if key not in ("withheld", "standing")}
+    return kept | result_fields(game, game.stakes(seat), None, None)
+
+
 def _corrected_seat(rules: Rules, old: Json | None, given: Json, dealer: Dealer | None) -> Json:
     """`dealer` is None in a void."""
+    game = rules.game
     if old is None:
         if dealer is None or not (given.get("ante") and "decision" in given):
             raise Refusal("no_such_seat", f"Seat {given['seat']} was not in the round: give its Ante and decision.")
-        old = seat_record(given["seat"], Wager(0, 0), None, Fit((UNKNOWN,) * 3, None, None, ()), VOID)
+        old = seat_record(game, given["seat"], game.stakes({}), None, Fit((UNKNOWN,) * HAND, None, None, ()), None)
     if given.get("ante") == 0:
-        return old | VOID._asdict() | {"net": 0, "staked": 0, "decision": None}
+        return _voided(game, old) | {"decision": None}
     if dealer is None or not given.get("decision", old["decision"]):
-        wagers = {key: given[key] for key in Wager._fields if key in given}
-        return old | wagers | VOID._asdict() | {"net": 0, "staked": 0}
-    new = _settle(rules, _rewritten(old, given), dealer)
+        return _voided(game, old) | game.by_name(game.stakes(old | given))
+    new = _settle(rules, _rewritten(game, old, given), dealer)
     kept = {key: old[key] for key in ("paid_net", "answers_changed", "camera_overruled")}
     if new["discard"] == old["discard"]:
         kept["discard_asked"] = old["discard_asked"]
@@ -128,10 +135,14 @@ def _require_a_change(record: Fields, command: commands.Correct) -> None:
         raise Refusal("no_change", "Say what is to be corrected: a seat, the dealer's cards, or a void.")
 
 
-def vet(state: Round, _record: Fields, command: Command) -> Command:
+def vet(state: Round, record: Fields, command: Command) -> Command:
     assert isinstance(command, commands.Correct)
+    before = {seat["seat"]: seat for seat in record["seats"]}
     for hand in command.seats:
-        state.rules.limits.enforce(hand.seat, Wager(hand.ante or 0, hand.first3 or 0))
+        given = hand.model_dump(include={*state.game.wager_names}, exclude_none=True)
+        if given and hand.ante != 0:
+            written = before.get(hand.seat, {}) | given
+            state.rules.enforce_limits(hand.seat, state.game.stakes(written))
     return command
 
 
@@ -139,12 +150,12 @@ def correct(rules: Rules, record: Fields, command: Command) -> Record:
     assert isinstance(command, commands.Correct)
     _require_a_change(record, command)
     void = command.void or record["status"] == "void"
-    dealer = dealer_with(command.dealer_cards or tuple(record["dealer_cards"]))
+    dealer = dealer_with(rules.game, command.dealer_cards or tuple(record["dealer_cards"]))
     before = {seat["seat"]: seat for seat in record["seats"]}
     named = {hand.seat: hand for hand in command.seats}
     seats, accounts = [], []
     for number in sorted(before.keys() | named.keys()):
-        hand = named.get(number, commands.CorrectedHand(seat=number))
+        hand = named.get(number) or commands.CorrectedHand.model_construct(seat=number)
         given = hand.model_dump(mode="json", exclude_none=True, exclude={"paid", "written_off"})
         seat = _corrected_seat(rules, before.get(number), given, None if void else dealer)
         was = before[number]["net"] if number in before else 0

@@ -7,9 +7,8 @@ since frames that agree can repeat one misreading.
 from typing import NamedTuple
 
 from service.games.cards import UNKNOWN
-from service.games.observations import Place
-from service.games.three_card_draw.deck import Deal, assign, deal_is_anchored
-from service.games.three_card_draw.fitting import (
+from service.games.house.deal import Deal, assign, deal_is_anchored
+from service.games.house.fitting import (
     Dealer,
     Evidence,
     Verdict,
@@ -19,8 +18,9 @@ from service.games.three_card_draw.fitting import (
     known,
     next_question,
 )
-from service.games.three_card_draw.settlement import VOID, Settlement, settle_fold
-from service.games.three_card_draw.state import Round
+from service.games.house.settlement import Settlement, discard_counts, settle_fold, settle_void
+from service.games.house.state import Round
+from service.games.observations import Place
 
 
 class Showdown(NamedTuple):
@@ -59,35 +59,34 @@ def evidence_of(state: Round, deal: Deal, place: Place) -> Evidence:
 
 def must_turn_discard(state: Round, seat: int) -> bool:
     """Whether the discard has to be seen, because the readings of the first three cannot be trusted."""
-    if not state.unverified or state.decisions[seat] != "draw" or state.by_hand:
+    if not state.custody.unverified or state.custody.by_hand:
         return False
-    counts = state.wagers[seat].first3 > 0 and state.rules.paytables.first3_on == "first_three"
-    return counts and not deal_is_anchored(state)
+    return discard_counts(state.game, state.wagers[seat], state.decisions[seat]) and not deal_is_anchored(state)
 
 
 def _verdict(state: Round, seat: int, evidence: Evidence, dealer: Dealer, unverified: bool) -> Verdict:
-    verdict = judge(state.rules.paytables, state.wagers[seat], fits(evidence), dealer)
+    verdict = judge(state.game, state.wagers[seat], state.decisions[seat], fits(evidence), dealer, state.rules.cap)
     if unverified and not evidence.shown:
         return verdict._replace(question="cards", settlement=None)
     if seat in state.answers.always and known(verdict.fits).discard == UNKNOWN:
         return verdict._replace(question=next_question(verdict.fits), settlement=None)
-    if not verdict.question and not evidence.discard and must_turn_discard(state, seat):
+    if unverified and not verdict.question and not evidence.discard and must_turn_discard(state, seat):
         return verdict._replace(question="discard", settlement=None)
     return verdict
 
 
 def showdown(state: Round) -> Showdown:
-    deal, unverified = assign(state), state.unverified
+    game, deal, unverified = state.game, assign(state), state.custody.unverified
     dealer_evidence = evidence_of(state, deal, "dealer")
-    dealer = dealer_with(fits(dealer_evidence)[0].final)
+    dealer = dealer_with(game, fits(dealer_evidence)[0].final)
     unconfirmed = unverified and not dealer_evidence.shown
     verdicts: dict[int, Verdict] = {}
     settlements: dict[int, Settlement | None] = {}
-    for seat, wager in state.wagers.items():
+    for seat, stakes in state.wagers.items():
         if state.plays(seat):
             verdicts[seat] = _verdict(state, seat, evidence_of(state, deal, seat), dealer, unverified)
             settlements[seat] = None if unconfirmed else verdicts[seat].settlement
         else:
-            settlements[seat] = VOID if state.rulings.get(seat) == "dead" else settle_fold(*wager)
+            settlements[seat] = settle_void(game) if state.rulings.get(seat) == "dead" else settle_fold(game, stakes)
     dealer_asked = unconfirmed or any(verdict.needs_dealer for verdict in verdicts.values())
     return Showdown(deal, dealer, dealer_asked, verdicts, settlements)

@@ -4,46 +4,64 @@ from collections.abc import Mapping
 from typing import cast
 
 from service.games.cards import UNKNOWN, Card
+from service.games.custody.state import Cards
 from service.games.game import HandCard, HandLine, Json
+from service.games.house.deal import Deal, assign
+from service.games.house.definition import FOLD, Definition, Stakes
+from service.games.house.fitting import Fit, known
+from service.games.house.ranking import best_three, category, strength
+from service.games.house.rules import Rules
+from service.games.house.settlement import Settlement, settle_void, staked
+from service.games.house.showdown import Showdown, camera_counts, showdown
+from service.games.house.state import HAND, Round
+from service.games.money import to_major
 from service.games.observations import Place
 from service.games.shapes import Fields, Record
-from service.games.three_card_draw.deck import Deal, assign
-from service.games.three_card_draw.fitting import Fit, known
-from service.games.three_card_draw.ranking import best_three, category, strength
-from service.games.three_card_draw.rules import Rules, Wager
-from service.games.three_card_draw.settlement import VOID, Decision, Settlement
-from service.games.three_card_draw.showdown import Showdown, camera_counts, showdown
-from service.games.three_card_draw.state import Cards, Round
 
 _READERS = ("shoe", "shuffler", "shoe+shuffler", "camera")
 
 
-def seat_record(seat: int, wager: Wager, decision: Decision | None, hand: Fit, settlement: Settlement) -> Json:
-    outcome, ante_net, play_net, bonus_net, first3_net = settlement
-    net = ante_net + play_net + bonus_net + first3_net
-    return {
+def result_fields(game: Definition, stakes: Stakes, settlement: Settlement | None, standing: str | None) -> Json:
+    """A seat with no settlement is void."""
+    outcome, nets, withheld = settlement or settle_void(game)
+    result = {
+        "outcome": outcome,
+        **dict(zip(game.net_names, nets, strict=True)),
+        "net": sum(nets) - withheld,
+        "staked": 0 if outcome == "void" else staked(game, stakes, FOLD if outcome == "fold" else standing),
+    }
+    return result | {"withheld": withheld} if withheld else result
+
+
+def seat_record(
+    game: Definition,
+    seat: int,
+    stakes: Stakes,
+    decision: str | None,
+    hand: Fit,
+    settlement: Settlement | None,
+    standing: str | None = None,
+) -> Json:
+    result = result_fields(game, stakes, settlement, standing)
+    at_risk = result.pop("staked")
+    record = {
         "seat": seat,
-        "ante": wager.ante,
-        "first3": wager.first3,
+        **game.by_name(stakes),
         "cards": list(hand.dealt),
         "decision": decision,
         "discard": None if hand.discard == UNKNOWN else hand.discard,
         "drawn": hand.drawn,
         "final": list(hand.final) or None,
-        "outcome": outcome,
-        "ante_net": ante_net,
-        "play_net": play_net,
-        "bonus_net": bonus_net,
-        "first3_net": first3_net,
-        "net": net,
-        "paid_net": net,
-        "staked": 0 if outcome == "void" else wager.first3 + wager.ante * (1 if outcome == "fold" else 2),
+        **result,
+        "paid_net": result["net"],
+        "staked": at_risk,
         "discard_asked": "",
         "sources": {},
         "ruling": None,
         "answers_changed": 0,
         "camera_overruled": None,
     }
+    return record if standing in (None, decision) else record | {"standing": standing}
 
 
 def totals(seats: list[Json]) -> Json:
@@ -78,9 +96,10 @@ def from_source(source: str, cards: tuple[Card | None, ...]) -> dict[Card, str]:
 
 
 def _source(state: Round) -> str:
-    if state.shoe:
-        return "shoe+shuffler" if state.order else "shoe"
-    return "shuffler" if state.order else "camera" if state.answers.seen else "typed"
+    order = state.closed and state.custody.usable_order
+    if state.custody.by_shoe:
+        return "shoe+shuffler" if order else "shoe"
+    return "shuffler" if order else "camera" if state.answers.seen else "typed"
 
 
 def _sources(state: Round, deal: Deal, place: Place, source: str) -> dict[Card, str]:
@@ -97,7 +116,7 @@ def _why_discard_is_known(state: Round, deal: Deal, seat: int) -> str:
     answers = state.answers
     if answers.seen and camera_counts(state, deal, seat):
         return "camera"
-    return "always" if seat in answers.always or (state.unverified and not state.by_hand) else "for_pay"
+    return "always" if seat in answers.always or (state.custody.unverified and not state.custody.by_hand) else "for_pay"
 
 
 def _seat(state: Round, seat: int, deal: Deal, table: Showdown | None, source: str) -> Json:
@@ -106,7 +125,8 @@ def _seat(state: Round, seat: int, deal: Deal, table: Showdown | None, source: s
     hand = known(verdict.fits) if verdict else Fit(deal.hands[seat], None, None, ())
     settlement = table.settlements[seat] if table and state.ending and state.ending[0] == "finished" else None
     decision = state.decisions.get(seat) if not ruling else "fold" if ruling == "fold" else None
-    result = seat_record(seat, state.wagers[seat], decision, hand, settlement or VOID)
+    standing = verdict.standing if verdict and settlement else decision
+    result = seat_record(state.game, seat, state.wagers[seat], decision, hand, settlement, standing)
     result["sources"], result["ruling"] = _sources(state, deal, seat, source), ruling
     if result["discard"]:
         result["discard_asked"] = _why_discard_is_known(state, deal, seat)
@@ -130,10 +150,10 @@ def played_record(state: Round, status: str, reason: str | None) -> Record:
         reason=reason,
         dealer_sources=_sources(state, deal, "dealer", source),
         dealer_camera_overruled=_overruled(state, "dealer"),
-        deck=list(deal.deck + state.counted_stub if state.shoe and not state.order else deal.deck),
-        held=bool(state.holds),
-        holds=list(state.holds),
-        unverified=state.unverified,
+        deck=list(deal.deck + state.custody.counted_stub if source == "shoe" else deal.deck),
+        held=bool(state.custody.holds),
+        holds=list(state.custody.holds),
+        unverified=state.custody.unverified,
     )
     return cast(Record, result)
 
@@ -161,8 +181,8 @@ def _name(cards: list[Card] | None) -> str:
     return category(strength(best_three(cards))).label if cards and UNKNOWN not in cards else ""
 
 
-def _seat_line(seat: Json) -> HandLine:
-    dealt, final, drawn = seat["cards"] or [UNKNOWN] * 3, seat["final"], seat["drawn"]
+def _seat_line(game: Definition, seat: Json) -> HandLine:
+    dealt, final, drawn = seat["cards"] or [UNKNOWN] * HAND, seat["final"], seat["drawn"]
     if drawn == UNKNOWN and final and UNKNOWN not in final:  # the final hand is known, but not which card was drawn
         notes = [*((card, "") for card in final), (seat["discard"] or UNKNOWN, "discard")]
     else:
@@ -171,12 +191,16 @@ def _seat_line(seat: Json) -> HandLine:
     if seat["outcome"] in ("fold", "void"):
         text = {"dead": "Dead hand", "fold": "Folded by a supervisor"}.get(seat["ruling"], seat["outcome"].capitalize())
     else:
-        text = ", ".join(filter(None, (seat["decision"].capitalize(), _name(final), seat["outcome"])))
+        text = ", ".join(filter(None, (game.decision_titles[seat["decision"]], _name(final), seat["outcome"])))
+    if "standing" in seat:
+        text += f" (the hand allowed only {game.decision_titles[seat['standing']]})"
+    if "withheld" in seat:
+        text += f", with {to_major(seat['withheld'])} withheld by the cap"
     return HandLine(seat["seat"], [_card(card, seat["sources"], note) for card, note in notes], text, seat["net"])
 
 
-def hands(record: Fields) -> list[HandLine]:
-    cards = record["dealer_cards"] or [UNKNOWN] * 4
+def hands(game: Definition, record: Fields) -> list[HandLine]:
+    cards = record["dealer_cards"] or [UNKNOWN] * game.dealer.cards
     best = cards if UNKNOWN in cards else best_three(cards)
     dealer = [_card(card, record["dealer_sources"], "" if card in best else "not played") for card in cards]
-    return [HandLine("dealer", dealer, _name(cards), None), *map(_seat_line, record["seats"])]
+    return [HandLine("dealer", dealer, _name(cards), None), *(_seat_line(game, seat) for seat in record["seats"])]

@@ -5,15 +5,16 @@ raises an alert, in the same words wherever it really went, so nobody can quietl
 """
 
 from service.games.cards import UNKNOWN, Card
-from service.games.game import Context, Event, Json, Refusal
+from service.games.custody.holds import hold_and_alert, name_of
+from service.games.custody.state import Cards
+from service.games.game import Command, Context, Event, Json, Refusal
+from service.games.house import commands
+from service.games.house.deal import Deal, assign, whereabouts
+from service.games.house.fitting import Evidence, fits
+from service.games.house.play import require_seat
+from service.games.house.showdown import camera_counts, must_turn_discard, read_evidence, showdown
+from service.games.house.state import HAND, Round
 from service.games.observations import Place, Seen
-from service.games.three_card_draw import commands
-from service.games.three_card_draw.deck import Deal, assign, name_of, whereabouts
-from service.games.three_card_draw.fitting import Evidence, fits
-from service.games.three_card_draw.holds import hold_and_alert
-from service.games.three_card_draw.play import require_seat
-from service.games.three_card_draw.showdown import camera_counts, must_turn_discard, read_evidence, showdown
-from service.games.three_card_draw.state import Cards, Round
 
 
 def _require_hand(state: Round, place: Place, *, drew: bool) -> None:
@@ -22,7 +23,7 @@ def _require_hand(state: Round, place: Place, *, drew: bool) -> None:
     require_seat(state, place)
     if not state.plays(place):
         raise Refusal("folded", f"Seat {place}'s hand is out of play.")
-    if drew and state.decisions[place] != "draw":
+    if drew and not state.drew(place):
         raise Refusal("no_draw", f"Seat {place} did not draw.")
 
 
@@ -38,7 +39,9 @@ def _mismatch(state: Round, deal: Deal, place: Place, cards: Cards, by: str) -> 
     told = [whereabouts(deal, card) for card in cards if card not in own]
     story = f"{name_of(place).capitalize()} was given {' '.join(own)} and showed {' '.join(cards)}."
     message = f"The cards {by} for {name_of(place)} are not the hand that was dealt."
-    return hold_and_alert(state, "card_mismatch", message, place, " ".join([story, *told]), seat=place, cards=[*cards])
+    return hold_and_alert(
+        state.custody, "card_mismatch", message, place, " ".join([story, *told]), seat=place, cards=[*cards]
+    )
 
 
 def _objection(state: Round, deal: Deal, place: Place, evidence: Evidence) -> list[Event]:
@@ -51,7 +54,7 @@ def _objection(state: Round, deal: Deal, place: Place, evidence: Evidence) -> li
         if other != place and (twice := [card for card in cards if card in theirs]):
             message = f"One card was entered for both {name_of(other)} and {name_of(place)}."
             story = f"Entered twice: {' '.join(twice)}."
-            return hold_and_alert(state, "duplicate_card", message, place, story, seat=place, cards=[*cards])
+            return hold_and_alert(state.custody, "duplicate_card", message, place, story, seat=place, cards=[*cards])
     return []
 
 
@@ -118,10 +121,10 @@ def _contradicts(state: Round, deal: Deal, place: Place, cards: Cards) -> bool:
 
 def _seen_out_of_play(state: Round, seat: int, cards: Cards) -> list[Event]:
     """A whole hand face up at a seat that is not playing is how a tap on the wrong seat looks."""
-    if len(cards) != 3 or seat in state.rulings or state.hold:
+    if len(cards) != HAND or seat in state.rulings or state.custody.hold:
         return []
     message = f"The camera sees a hand at seat {seat}, which {'folded' if seat in state.wagers else 'has no wager'}."
-    return [_overruled(seat, cards), *hold_and_alert(state, "card_mismatch", message, seat)]
+    return [_overruled(seat, cards), *hold_and_alert(state.custody, "card_mismatch", message, seat)]
 
 
 def seen(state: Round, reading: Seen, _: Context) -> list[Event]:
@@ -132,7 +135,7 @@ def seen(state: Round, reading: Seen, _: Context) -> list[Event]:
     if place != "dealer" and not state.plays(place):
         return _seen_out_of_play(state, place, cards)
     deal = assign(state)
-    if not state.by_hand and _contradicts(state, deal, place, cards):
+    if not state.custody.by_hand and _contradicts(state, deal, place, cards):
         return [_overruled(place, cards), *_mismatch(state, deal, place, cards, "that the camera sees")]
     size = len(deal.hands[place])
     # Part of a hand never replaces a whole one, and with the discard turned over there is no telling which it is.
@@ -160,10 +163,5 @@ def mark_paid(state: Round, command: commands.MarkPaid, _: Context) -> list[Even
     return [Event("seat_paid", {"seat": seat, "amount": settlement.net - (paid or 0)})]
 
 
-def cards_dont_match(state: Round, command: commands.CardsDontMatch, _: Context) -> list[Event]:
-    whose = f" of {name_of(command.seat)}" if command.seat else ""
-    return hold_and_alert(state, "card_mismatch", f"The dealer says that the cards{whose} do not match.", command.seat)
-
-
-def finish(_: Round, __: commands.Finish, ___: Context) -> list[Event]:
+def finish(_: Round, __: Command, ___: Context) -> list[Event]:
     return [Event("round_finished", {})]

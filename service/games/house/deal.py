@@ -1,0 +1,74 @@
+"""Which card went where: the deal goes to the seats and then the dealer, and the draw cards in seat order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+from service.games.cards import UNKNOWN, Card
+from service.games.custody.holds import name_of
+from service.games.custody.state import Cards
+from service.games.house.state import HAND, Round
+from service.games.observations import Place
+
+T = TypeVar("T")
+
+
+class Deal(NamedTuple):
+    hands: dict[Place, Cards]  # each seat's first three, and the dealer's
+    drawn: dict[Place, Card]
+    deck: Cards  # from the top, as far as it is known
+
+    def held_by(self, place: Place) -> Cards:
+        return (*self.hands[place], self.drawn[place]) if place in self.drawn else self.hands[place]
+
+
+def _hand_out(state: Round, cards: Sequence[T]) -> dict[Place, tuple[T, ...]]:
+    seats, dealt = len(state.wagers), tuple(cards)
+    hands: dict[Place, tuple[T, ...]]
+    if state.rules.deal == "packets":
+        hands = {seat: dealt[HAND * turn : HAND * (turn + 1)] for turn, seat in enumerate(state.wagers)}
+    else:
+        hands = {seat: dealt[turn : HAND * seats : seats] for turn, seat in enumerate(state.wagers)}
+    hands["dealer"] = dealt[HAND * seats : state.deal_size]
+    return hands
+
+
+def assign(state: Round) -> Deal:
+    deck, size = state.custody.known, state.deal_size
+    live = state.custody.unburned(deck)
+    live += (UNKNOWN,) * (size + len(state.wagers) - len(live))
+    return Deal(_hand_out(state, live), dict(zip(state.drawing, live[size:], strict=False)), deck)
+
+
+def deal_names(state: Round) -> list[str]:
+    hands = _hand_out(state, range(state.deal_size)).items()
+    names = {at: f"{name_of(place)}, card {turn}" for place, hand in hands for turn, at in enumerate(hand, 1)}
+    return [names[at].capitalize() for at in sorted(names)]
+
+
+def wrong_draw_count(state: Round) -> str | None:
+    in_play, drawing = state.custody.in_play, len(state.drawing)
+    if not state.custody.by_shoe or in_play == state.deal_size + drawing:
+        return None
+    if in_play < state.deal_size or not state.game.swapping:
+        return f"The shoe read {in_play} cards, and the deal alone takes {state.deal_size}."
+    return f"Seats drawing: {drawing}. Draw cards read: {in_play - state.deal_size}."
+
+
+def deal_is_anchored(state: Round) -> bool:
+    """Whether confirming the dealer's cards, which come last, proves that every card before them is in its place.
+
+    It does not if one of them is unread, or if a repair moved cards of the deal: a repair at the wrong position can
+    leave all the face-up cards right and a face-down discard wrong.
+    """
+    moved = any(position <= state.deal_size for _, position in state.custody.repairs)
+    return not moved and UNKNOWN not in assign(state).hands["dealer"]
+
+
+def whereabouts(deal: Deal, card: Card) -> str:
+    """Where a card really went. This can give away a folded hand, so it is told only after the round."""
+    for place in deal.hands:
+        if card in deal.held_by(place):
+            return f"{card} was {'dealt to' if card in deal.hands[place] else 'drawn by'} {name_of(place)}."
+    if card in deal.deck:
+        return f"{card} was card {deal.deck.index(card) + 1} of the deck, and in no hand."
+    return f"{card} was not read in this round."

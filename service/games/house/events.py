@@ -1,0 +1,229 @@
+"""How each event changes the state. Types and data are stored for good, and nothing here judges or refuses."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from service.games.custody import events as deck
+from service.games.game import Event, Json
+from service.games.house.definition import FOLD, Stakes
+from service.games.house.state import NOTHING, Round, Step
+
+_STEPS_KEPT = 30
+_PLACES = {field: place for place, field in enumerate(Round._fields)}
+
+Change = Callable[[Round, Event], Round]
+_CHANGES: dict[str, Change] = {}
+
+
+def apply(state: Round, event: Event) -> Round:
+    return _CHANGES.get(event.type, _deck_changed)(state, event)
+
+
+def _on(*event_types: str) -> Callable[[Change], Change]:
+    def register(change: Change) -> Change:
+        _CHANGES.update(dict.fromkeys(event_types, change))
+        return change
+
+    return register
+
+
+def _step(state: Round, event: Event, field: str, value: Any) -> Round:
+    """A change that `undo` can take back. It is a large part of any replay, so it does without `_replace`."""
+    fields, at = list(state), _PLACES[field]
+    fields[_PLACES["steps"]] = (*state.steps[-_STEPS_KEPT:], Step(event.type, event.data, field, fields[at]))
+    fields[at] = value
+    return Round._make(fields)
+
+
+def _answers(state: Round, **fields: Any) -> Round:
+    return state._replace(answers=state.answers._replace(**fields))
+
+
+def _without(mapping: Mapping[Any, Any], key: object) -> dict[Any, Any]:
+    return {other: value for other, value in mapping.items() if other != key}
+
+
+def _with_wager(state: Round, data: Json) -> dict[int, Stakes]:
+    if not data["ante"]:
+        return _without(state.wagers, data["seat"])
+    return dict(sorted({**state.wagers, data["seat"]: state.game.stakes(data)}.items()))
+
+
+def _ask_again(state: Round) -> Round:
+    earlier = {**state.answers.earlier, **state.answers.shown}
+    return _answers(state, earlier=earlier, shown=NOTHING, drawn=NOTHING, discards=NOTHING)
+
+
+@_on("card_read", "face_read", "shoe_awaited", "shoe_silent")
+def _deck_read(state: Round, event: Event) -> Round:
+    return Round._make((deck.apply(state.custody, event), *state[1:]))
+
+
+def _deck_changed(state: Round, event: Event) -> Round:
+    # Undoing the close would put back the deck as it was then, and lose this news.
+    steps = tuple(step for step in state.steps if step.event_type != "bets_closed")
+    return _deck_read(state, event)._replace(steps=steps)
+
+
+@_on("count_doubted", "cards_taken")
+def _deck_doubted(state: Round, event: Event) -> Round:
+    return _deck_read(state, event)._replace(steps=())
+
+
+@_on("deck_ready")
+def _deck_ready(state: Round, event: Event) -> Round:
+    # The first stored format did not say that a new deck drops the cards pulled from the old one.
+    custody = state.custody if state.face_down else state.custody._replace(strays=())
+    return _deck_changed(state._replace(custody=custody), event)
+
+
+@_on("reading_repaired")
+def _reading_repaired(state: Round, event: Event) -> Round:
+    return _step(state, event, "custody", deck.apply(state.custody, event))
+
+
+@_on("table_held")
+def _table_held(state: Round, event: Event) -> Round:
+    return _ask_again(_deck_changed(state, event))
+
+
+@_on("play_resumed")
+def _play_resumed(state: Round, event: Event) -> Round:
+    # A dealer may not undo what was done to satisfy a supervisor.
+    supervised = state.custody.hold and state.custody.hold.needs_supervisor
+    return _deck_read(state, event)._replace(steps=() if supervised else state.steps)
+
+
+@_on("went_by_hand")
+def _went_by_hand(state: Round, event: Event) -> Round:
+    return _ask_again(_deck_doubted(state, event))
+
+
+@_on("wager_set")
+def _wager_set(state: Round, event: Event) -> Round:
+    return _step(state, event, "wagers", _with_wager(state, event.data))
+
+
+@_on("wagers_repeated")
+def _wagers_repeated(state: Round, event: Event) -> Round:
+    return _step(state, event, "wagers", {row[0]: tuple(row[1:]) for row in event.data["wagers"]})
+
+
+@_on("bets_closed")
+def _bets_closed(state: Round, event: Event) -> Round:
+    data = event.data
+    custody = state.custody.dealing(
+        counted=state.custody.by_shoe and not data.get("shoe_offline"),
+        order=tuple(data.get("order", ())),
+        doubted="order_doubted" in data,
+        first_card_due_ms=data.get("first_card_due_ms"),
+    )
+    return _step(state, event, "custody", custody)
+
+
+@_on("decision_made")
+def _decision_made(state: Round, event: Event) -> Round:
+    return _step(state, event, "decisions", {**state.decisions, event.data["seat"]: event.data["decision"]})
+
+
+@_on("step_undone")
+def _step_undone(state: Round, _: Event) -> Round:
+    event_type, _data, field, before = state.steps[-1]
+    if event_type == "reading_repaired":  # cards read since then stay read
+        before = state.custody._replace(repairs=before.repairs)
+    return state._replace(steps=state.steps[:-1], **{field: before})
+
+
+@_on("cards_revealed")
+def _cards_revealed(state: Round, event: Event) -> Round:
+    usual = state.game.usual_decision.name
+    decisions = {seat: state.decisions.get(seat, usual) for seat in state.wagers}
+    custody = state.custody._replace(strays=()) if state.custody.strays else state.custody
+    state = state._replace(custody=custody, revealed=True, decisions=decisions, steps=())
+    always = event.data.get("ask_discard")
+    return _answers(state, always=frozenset(always)) if always else state
+
+
+@_on("cards_shown")
+def _cards_shown(state: Round, event: Event) -> Round:
+    answers, data, place = state.answers, event.data, event.data["seat"]
+    return _answers(
+        state,
+        shown={**answers.shown, place: tuple(data["cards"])},
+        drawn={**answers.drawn, place: data.get("drawn")},
+        discards={**answers.discards, place: data.get("discard")},
+        changed=(*answers.changed, place) if data.get("changed") else answers.changed,
+    )
+
+
+@_on("discard_entered")
+def _discard_entered(state: Round, event: Event) -> Round:
+    answers, seat = state.answers, event.data["seat"]
+    changed = (*answers.changed, seat) if event.data.get("changed") else answers.changed
+    return _answers(state, discards={**answers.discards, seat: event.data["card"]}, changed=changed)
+
+
+@_on("cards_seen")
+def _cards_seen(state: Round, event: Event) -> Round:
+    place = event.data["seat"]
+    shown = _without(state.answers.shown, place) if event.data.get("ask_again") else state.answers.shown
+    return _answers(state, seen={**state.answers.seen, place: tuple(event.data["cards"])}, shown=shown)
+
+
+@_on("camera_overruled")
+def _camera_overruled(state: Round, event: Event) -> Round:
+    return _answers(state, overruled={**state.answers.overruled, event.data["seat"]: tuple(event.data["cards"])})
+
+
+@_on("seat_paid")
+def _seat_paid(state: Round, event: Event) -> Round:
+    paid, seat = state.answers.paid, event.data["seat"]
+    return _answers(state, paid={**paid, seat: paid.get(seat, 0) + event.data["amount"]})
+
+
+@_on("paid_mark_removed")
+def _paid_mark_removed(state: Round, event: Event) -> Round:
+    return _answers(state, paid=_without(state.answers.paid, event.data["seat"]))
+
+
+@_on("wager_changed")
+def _wager_changed(state: Round, event: Event) -> Round:
+    wagers = _with_wager(state, event.data)
+    return state._replace(
+        wagers=wagers,
+        decisions={seat: decision for seat, decision in state.decisions.items() if seat in wagers},
+        rulings={seat: ruling for seat, ruling in state.rulings.items() if seat in wagers},
+        custody=state.custody._replace(doubted=state.custody.doubted or wagers.keys() != state.wagers.keys()),
+        steps=(),
+    )
+
+
+@_on("decision_changed")
+def _decision_changed(state: Round, event: Event) -> Round:
+    seat = event.data["seat"]
+    decisions = {**state.decisions, seat: event.data["decision"]}
+    return state._replace(decisions=decisions, rulings=_without(state.rulings, seat), steps=())
+
+
+@_on("hand_ruled")
+def _hand_ruled(state: Round, event: Event) -> Round:
+    seat = event.data["seat"]
+    decisions = dict(state.decisions)
+    if event.data["drew"] != state.drew(seat) or seat not in decisions:
+        decisions[seat] = min(state.game.swapping) if event.data["drew"] else FOLD
+    return state._replace(decisions=decisions, rulings={**state.rulings, seat: event.data["ruling"]}, steps=())
+
+
+@_on("round_finished")
+def _round_finished(state: Round, event: Event) -> Round:
+    return state._replace(ending=("finished", event.data))
+
+
+@_on("round_voided")
+def _round_voided(state: Round, event: Event) -> Round:
+    return state._replace(ending=("void", event.data))
+
+
+@_on("paper_round_entered")
+def _paper_round_entered(state: Round, event: Event) -> Round:
+    return state._replace(ending=("paper", event.data))

@@ -1,0 +1,52 @@
+"""A game as its felt is printed: what a tablet needs to draw any game without knowing it."""
+
+from functools import lru_cache
+from typing import TypedDict
+
+from service.games.house.definition import FOLD, Definition
+from service.games.house.wagers import Payout
+
+
+class Labelled(TypedDict):
+    name: str
+    label: str
+
+
+class WagerSpot(Labelled):
+    placed: str
+
+
+class Choice(Labelled):
+    bet: int  # in Antes
+    swap: bool
+    needs: str | None
+
+
+class Layout(TypedDict):
+    wagers: list[WagerSpot]
+    bet: Labelled
+    decisions: list[Choice]
+    dealer_cards: int
+    qualifies_with: str | None
+
+
+@lru_cache(maxsize=64)
+def layout_of(game: Definition) -> Layout:
+    return Layout(
+        wagers=[WagerSpot(name=wager.name, label=wager.called, placed=wager.placed) for wager in game.placed],
+        bet=Labelled(name=game.bet.name, label=game.bet.called),
+        decisions=[
+            Choice(name=FOLD, label=game.decision_titles[FOLD], bet=0, swap=False, needs=None),
+            *(Choice(name=d.name, label=d.title, bet=d.bet, swap=d.swap, needs=d.needs) for d in game.decisions),
+        ],
+        dealer_cards=game.dealer.cards,
+        qualifies_with=game.dealer.qualifies_with,
+    )
+
+
+def label_of(game: Definition, payout: Payout, decision: str) -> str:
+    """A bet with a name for each decision, as in "In To Win/Draw", goes by the one that was made. So do its bonuses."""
+    names = game.bet.called.split("/")
+    if len(names) != len(game.decisions) or decision == FOLD:
+        return payout.called
+    return payout.called.replace(game.bet.called, names[list(game.decision_named).index(decision)].strip())

@@ -1,0 +1,69 @@
+"""The dealer's commands from the first wager to the reveal."""
+
+from service.games.custody.devices import FIRST_CARD_WAIT_MS
+from service.games.custody.holds import hold
+from service.games.game import Command, Context, Event, Json, Refusal
+from service.games.house import commands
+from service.games.house.deal import wrong_draw_count
+from service.games.house.state import Round, wagers_to_json
+
+
+def require_seat(state: Round, seat: int) -> None:
+    if seat not in state.wagers:
+        raise Refusal("no_such_seat", f"Seat {seat} has no wager.")
+
+
+def wager_data(state: Round, command: commands.PlaceWager) -> Json:
+    stakes = state.game.stakes(dict(command) if command.ante else {})
+    state.rules.enforce_limits(command.seat, stakes)
+    return {"seat": command.seat, **state.game.by_name(stakes)}
+
+
+def place_wager(state: Round, command: commands.PlaceWager, _: Context) -> list[Event]:
+    return [Event("wager_set", wager_data(state, command))]
+
+
+def repeat_wagers(state: Round, _: Command, __: Context) -> list[Event]:
+    """Wagers that are down already stay, so the dealer may change a seat first."""
+    wagers = dict(sorted({**state.last_wagers, **state.wagers}.items()))
+    for seat, stakes in wagers.items():
+        state.rules.enforce_limits(seat, stakes)
+    return [Event("wagers_repeated", {"wagers": wagers_to_json(wagers)})]
+
+
+def closing(state: Round, **data: object) -> Event:
+    """From here the deck's order belongs to this round, so it is written in the open."""
+    custody = state.custody
+    if custody.next_order:
+        data["order"] = list(custody.next_order)
+        checked = custody.by_shoe and "shoe_offline" not in data
+        if custody.next_order_doubted and not checked:
+            data["order_doubted"] = True
+    return Event("bets_closed", data)
+
+
+def close_bets(state: Round, _: Command, context: Context) -> list[Event]:
+    if not state.custody.by_shoe:
+        return [closing(state)]
+    if not context.shoe_online:
+        return [closing(state, shoe_offline=True)]
+    return [closing(state, first_card_due_ms=context.now_ms + FIRST_CARD_WAIT_MS)]
+
+
+def decide(state: Round, command: commands.Decide, _: Context) -> list[Event]:
+    require_seat(state, command.seat)
+    if command.seat in state.rulings:
+        raise Refusal("ruled", f"A supervisor has ruled on seat {command.seat}'s hand.")
+    return [Event("decision_made", {"seat": command.seat, "decision": command.decision})]
+
+
+def undo(state: Round, _: Command, __: Context) -> list[Event]:
+    step = state.steps[-1]
+    return [Event("step_undone", {"type": step.event_type, "data": step.data})]
+
+
+def reveal(state: Round, _: Command, context: Context) -> list[Event]:
+    if problem := wrong_draw_count(state):
+        return hold(state.custody, "draw_count", problem, needs_supervisor=False)
+    always = [seat for seat in state.wagers if state.rules.ask_discard == "always" or seat in context.watched]
+    return [Event("cards_revealed", {"ask_discard": always} if always else {})]

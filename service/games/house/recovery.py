@@ -1,0 +1,73 @@
+"""The ways out of a slip that are this game's own: its part in the deck's commands, and the supervisor's rulings."""
+
+from service.games.custody import commands as deck
+from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, alert
+from service.games.house import commands
+from service.games.house.checks import undecided
+from service.games.house.deal import wrong_draw_count
+from service.games.house.definition import Definition, Stakes
+from service.games.house.play import closing, require_seat, wager_data
+from service.games.house.state import Round
+from service.games.money import to_major
+
+
+def resume(state: Round, command: deck.Resume, context: Context) -> list[Event]:
+    set_aside = command.by_hand and not state.custody.by_hand
+    if state.revealed:
+        if set_aside and not context.supervised:
+            raise Refusal(NEEDS_SUPERVISOR, "After the reveal, going by hand needs a supervisor.")
+        if refusal := undecided(state):
+            raise refusal
+        if not set_aside and (problem := wrong_draw_count(state)):
+            raise Refusal("draw_count", f"{problem} Change a decision, repair the readings or resume by hand.")
+    return deck.resuming(state.custody, command)
+
+
+def take_cards(state: Round, command: deck.TakeCards, _: Context) -> list[Event]:
+    taken = deck.strays_to_take(state.custody, command.last)
+    events = [*([] if state.closed else [closing(state)]), Event("cards_taken", {"cards": list(taken)})]
+    if state.wagers != state.last_wagers:
+        events.append(alert("late_wager", "Wagers unlike the last round's were entered after the first card."))
+    return events + deck.doubts_on_taking(state.custody, taken)
+
+
+def void(_: Round, command: commands.Supervised, __: Context) -> list[Event]:
+    return [Event("round_voided", {"reason": command.reason})]
+
+
+def _in_words(game: Definition, stakes: Stakes) -> str:
+    placed = zip(game.placed, stakes, strict=True)
+    return " and ".join(f"{wager.called} {to_major(amount)}" for wager, amount in placed if amount) or "no wager"
+
+
+def change_wager(state: Round, command: commands.ChangeWager, _: Context) -> list[Event]:
+    seat, data = command.seat, wager_data(state, command)
+    game = state.game
+    old, new = state.wagers.get(seat, game.stakes({})), game.stakes(data)
+    if new == old:
+        raise Refusal("no_change", f"Seat {seat} already has {_in_words(game, old)}.")
+    if state.revealed and not state.custody.hold and not (old[0] and new[0]):
+        raise Refusal("revealed", "After the reveal, hold the table before adding or removing a seat.")
+    if not new[0] and seat in state.answers.paid:
+        raise Refusal("already_paid", f"Seat {seat} is marked as paid: declare its hand dead instead.")
+    if not new[0] and len(state.wagers) == 1:
+        raise Refusal("last_seat", f"Seat {seat} is the only seat: void the round instead.")
+    message = f"Seat {seat} was changed from {_in_words(game, old)} to {_in_words(game, new)} after bets closed."
+    return [Event("wager_changed", data | {"reason": command.reason}), alert("late_wager", message, seat=seat)]
+
+
+def change_decision(state: Round, command: commands.ChangeDecision, _: Context) -> list[Event]:
+    require_seat(state, command.seat)
+    return [Event("decision_changed", command.model_dump())]
+
+
+def rule_hand(state: Round, command: commands.RuleHand, _: Context) -> list[Event]:
+    """The hand leaves play, but a draw card that it took stays with it."""
+    require_seat(state, command.seat)
+    marked = state.drew(command.seat)
+    drew = marked if command.drew is None else command.drew
+    if drew and not state.game.swapping:
+        raise Refusal("no_draw", "This game has no draw.")
+    if drew != marked and state.revealed and not state.custody.hold:
+        raise Refusal("revealed", "After the reveal, hold the table before changing who drew.")
+    return [Event("hand_ruled", command.model_dump() | {"drew": drew})]

@@ -1,0 +1,133 @@
+"""A round's state: what was observed and entered, with nothing worked out, so that a replay is cheap.
+
+The mappings are never changed in place. What a round inherits (last wagers, a deck's order, cards pulled early) is
+written into an event when it is used, so that the record depends on the round's own open events alone.
+"""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+from service.games.cards import DECK, Card
+from service.games.custody import state as deck
+from service.games.custody.state import Cards, Custody, Felt
+from service.games.game import Json
+from service.games.house.definition import FOLD, Definition, Stakes
+from service.games.house.rules import Rules
+from service.games.money import Money
+from service.games.observations import Place, Sources
+
+HAND = 3
+NOTHING: Mapping[Any, Any] = MappingProxyType({})
+Ruling = Literal["fold", "dead"]
+
+
+class Step(NamedTuple):
+    """Something that can be undone."""
+
+    event_type: str
+    data: Json
+    field: str  # of the round
+    before: Any
+
+
+class Answers(NamedTuple):
+    """What has been learnt since the reveal."""
+
+    always: frozenset[int] = frozenset()  # seats whose discard is asked whether or not it changes the pay
+    shown: Mapping[Place, Cards] = NOTHING
+    drawn: Mapping[Place, Card | None] = NOTHING
+    discards: Mapping[Place, Card | None] = NOTHING
+    earlier: Mapping[Place, Cards] = NOTHING  # shown before a hold, and offered again for one tap
+    seen: Mapping[Place, Cards] = NOTHING  # by the camera
+    overruled: Mapping[Place, Cards] = NOTHING  # where the camera's word no longer counts, and what it was
+    changed: tuple[Place, ...] = ()  # once for each answer that replaced another
+    paid: Mapping[int, Money] = NOTHING
+
+
+class Round(NamedTuple):
+    custody: Custody
+    rules: Rules
+    last_wagers: Mapping[int, Stakes] = NOTHING
+    wagers: Mapping[int, Stakes] = NOTHING  # in seat order
+    decisions: Mapping[int, str] = NOTHING
+    rulings: Mapping[int, Ruling] = NOTHING
+    steps: tuple[Step, ...] = ()
+    revealed: bool = False
+    answers: Answers = Answers()
+    ending: tuple[Literal["finished", "void", "paper"], Json] | None = None
+
+    @property
+    def game(self) -> Definition:
+        return self.rules.game
+
+    @property
+    def closed(self) -> bool:
+        return self.custody.dealt
+
+    @property
+    def face_down(self) -> bool:
+        return self.custody.dealt and not self.revealed
+
+    @property
+    def deal_size(self) -> int:
+        return HAND * len(self.wagers) + self.game.dealer.cards
+
+    @property
+    def drawing(self) -> list[int]:
+        """The seats that take a draw card."""
+        swapping, usual = self.game.swapping, self.game.usual_decision.name
+        return [seat for seat in self.wagers if self.decisions.get(seat, usual) in swapping]
+
+    @property
+    def stub_size(self) -> int:
+        if not self.revealed:
+            return len(DECK) if self.closed else self.custody.last_stub  # a deal cut short is gathered up
+        return len(DECK) - self.deal_size - len(self.drawing) - len(self.custody.burned)
+
+    def plays(self, seat: int) -> bool:
+        """Whether the seat's hand is turned over at the showdown."""
+        return self.decisions.get(seat, FOLD) != FOLD and seat not in self.rulings
+
+    def drew(self, seat: int) -> bool:
+        return self.decisions.get(seat) in self.game.swapping
+
+
+def felt(state: Round) -> Felt:
+    face_down, draws = state.face_down, len(state.wagers) if state.game.swapping else 0
+    return Felt(
+        state.custody,
+        at_stake=bool(state.wagers),
+        takes_cards=bool(state.wagers) and not state.revealed,
+        cards_to_come=face_down,
+        untouched=face_down and not state.decisions,
+        revealed=state.revealed,
+        played_out=state.revealed,
+        most_cards=state.deal_size + draws + len(state.custody.burned),
+        stub_size=state.stub_size,
+    )
+
+
+def wagers_to_json(wagers: Mapping[int, Stakes]) -> list[list[int]]:
+    return [[seat, *stakes] for seat, stakes in wagers.items()]
+
+
+def begin(rules: Rules, sources: Sources, carried: Json | None) -> Round:
+    last = {row[0]: tuple(row[1:]) for row in carried["wagers"]} if carried else NOTHING
+    return Round(deck.begin(sources, carried), rules, last)
+
+
+def is_idle(state: Round) -> bool:
+    return not (state.wagers or state.ending or state.custody.is_busy)
+
+
+def carry(state: Round) -> Json:
+    """Cards that a round inherited end with it: its history is about to be opened to auditors."""
+    custody, live = state.custody, state.ending is None
+    return {
+        "wagers": wagers_to_json(state.wagers if state.closed else state.last_wagers),
+        "order_doubted": custody.next_order_doubted and (live or state.closed),
+        **custody.carry(state.stub_size),
+        **({} if live or state.closed else {"order": []}),
+        **({} if live or state.revealed else {"strays": []}),
+    }
