@@ -36,7 +36,7 @@ def _format_of(output: Path | None) -> str:
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(["csv", "jsonl", "history", *_NOT_TEXT]),
+    type=click.Choice(["csv", "jsonl", "history", "buy-ins", *_NOT_TEXT]),
     help="By default, what the output's name ends in, or csv.",
 )
 @click.option("--output", "-o", type=FILE, help="Write this file, not standard output.")
@@ -44,6 +44,7 @@ def _format_of(output: Path | None) -> str:
 def export(config: "Config", format_name: str | None, output: Path | None, selection: "Selection") -> None:
     """Write finished rounds as a hand sheet, a workbook, JSON Lines, hand histories or a signed bundle."""
     from service.basics.clock import utc_text
+    from service.evidence.buy_ins import write_buy_ins
     from service.evidence.exports.formats import FORMATS, Export
     from service.evidence.exports.output import output_to
     from service.evidence.history import history_of, snapshot_of
@@ -59,9 +60,12 @@ def export(config: "Config", format_name: str | None, output: Path | None, selec
     with Ledger(config.database) as ledger, output_to(output) as file:
         snapshot = snapshot_of(ledger, config, selection)
         history = history_of(snapshot, selection)
-        if format_name == "csv" and output:
+        if DOWNLOADS[format_name].media_type == "text/csv" and output:
             file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
-        FORMATS[format_name](Export(history, snapshot, config.signing_key_path), file)
+        if format_name == "buy-ins":
+            write_buy_ins(file, snapshot, selection)
+        else:
+            FORMATS[format_name](Export(history, snapshot, config.signing_key_path), file)
         covered = f"Covers events up to {snapshot.as_of}, of {utc_text(snapshot.as_of_ms)}"
         notes = [*history.notes, f"{covered}. For the same data later, give --as-of {snapshot.as_of}."]
     click.echo("\n".join(notes), err=True)

@@ -32,7 +32,7 @@ _CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
 # Named one by one, so that a new kind of event waits for the end of its round unless it is known to be harmless.
 _NOT_ABOUT_THE_ROUND = frozenset(
     {"status_set", "dealer_changed", "supervisor_called", "call_answered", "limits_set"}
-    | {"player_seated", "watch_set", "device_changed", "writes_resumed"}
+    | {"player_seated", "watch_set", "device_changed", "writes_resumed", "stack_moved"}
     | {"adjustment_proposed", "adjustment_made", "adjustment_declined", "chips_moved", "paper_totals_entered"}
 )
 

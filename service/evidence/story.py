@@ -25,6 +25,7 @@ _SENTENCES: dict[str, Callable[[Json], str]] = {
     "paper_credited": lambda data: f"At the time, the dealer was {data['dealer'] or 'not on record'}.",
     "payout_withheld": lambda _: "A large payout waits for approval.",
     "restore_noted": lambda _: "The record is restored from a backup.",
+    "stack_moved": lambda data: f"That is {'undone' if data['amount'] < 0 else 'booked'}.",
     "still_kept": lambda _: "The camera's picture is kept.",
     "device_changed": lambda data: f"The {data['driver']} device is {'online' if data['online'] else 'offline'}.",
 }

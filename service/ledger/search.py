@@ -43,3 +43,12 @@ def round_notes(ledger: Ledger, closing: Entry, types: Collection[str], as_of: i
         (closing.chain, closing.round, as_of, *types),
     )
     return [entry for (entry_id,) in rows if (entry := ledger.entry(entry_id))]
+
+
+def entries_during(ledger: Ledger, entry_type: str, start_ms: int, end_ms: int, as_of: int) -> list[Entry]:
+    """For a type that is rare, as every entry of it is looked at."""
+    rows = ledger.store.rows(
+        "SELECT id FROM events INDEXED BY events_by_type WHERE type = ? AND id <= ? AND time_ms >= ? AND time_ms < ?",
+        (entry_type, as_of, start_ms, end_ms),
+    )
+    return ledger.with_ids([entry_id for (entry_id,) in rows])

@@ -12,7 +12,6 @@ def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, dealer
     shown = table.shown
     view, current = shown.for_role("auditor"), shown.round
     rules, tally = current.terms["rules"], tallies.get(view["mode"])
-    coming = table.setup.terms(current.arrangements)["rules"].get("limits")
     kept = ("table", "title", "round", "mode", "status", "call", "devices", "fault", "phase", "staked")
     return {key: view[key] for key in kept} | {
         "on_duty": "" if dealer_away else view["on_duty"],
@@ -25,7 +24,7 @@ def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, dealer
         "seats": [seat["seat"] for seat in view["seats"]],
         "watched": current.arrangements.watched,
         "limits": rules["limits"] if current.game.wagers else None,
-        "next_limits": coming if current.game.wagers and coming != rules["limits"] else None,
+        "next_limits": view["next_limits"] if current.game.wagers else None,
         "wagers": dict(current.game.wagers),
         "banked": current.game.banked,
         "has_odds": current.game.banked,

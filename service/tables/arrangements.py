@@ -13,6 +13,8 @@ from service.ledger.paper import PAPER_CREDITED, PAPER_TOTALS
 PAYOUT_WITHHELD = "payout_withheld"
 RESTORE_NOTED = "restore_noted"
 
+STACK_MOVED = "stack_moved"
+
 Status = Literal["open", "idle", "closed", "practice"]
 
 
@@ -66,6 +68,7 @@ TABLE_EVENTS: dict[str, Callable[[Arrangements, Json], Arrangements]] = {
     "device_changed": _unchanged,
     "dispute_noted": _unchanged,
     "player_watched": _unchanged,
+    STACK_MOVED: _unchanged,
     "still_kept": _unchanged,
     "writes_resumed": _unchanged,
     **dict.fromkeys((PAYOUT_WITHHELD, RESTORE_NOTED, PAPER_CREDITED, PAPER_TOTALS, *ADJUSTMENT_EVENTS), _unchanged),

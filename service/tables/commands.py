@@ -7,11 +7,13 @@ from pydantic import Field, Strict, StringConstraints
 
 from service.games.game import Command, Event, Json, Reason, Refusal
 from service.games.money import Money
+from service.games.stacks import GameWithStacks
 from service.ledger.players import Players
 from service.tables import seating
 from service.tables.arrangements import Status
 from service.tables.rounds import Round
 from service.tables.setup import Setup
+from service.tables.stack_moves import with_stack_moves
 
 SeatNumber = Annotated[int, Strict(), Field(ge=1)]
 RoundNumber = Annotated[int, Strict(), Field(ge=1, lt=2**53)]
@@ -104,7 +106,10 @@ def _set_status(now: Situation, command: SetStatus) -> list[Event]:
             raise Refusal("round_in_play", "Finish or void the round first.")
         if (command.status == "practice") != (current.arrangements.status == "practice") and not current.is_empty():
             raise Refusal("players_seated", "Practice and live play never mix: every player must leave first.")
-    return [Event("status_set", {"status": command.status})]
+    events = [Event("status_set", {"status": command.status})]
+    if command.status == "closed" and isinstance(current.game, GameWithStacks):
+        return with_stack_moves(current, current.game.cash_out_all(current.state, now.now_ms), now.players) + events
+    return events
 
 
 def _set_limits(now: Situation, command: SetLimits) -> list[Event]:

@@ -3,6 +3,7 @@
 from service.games.game import NEEDS_SUPERVISOR, Command, Refusal
 from service.games.money import Money
 from service.games.shapes import View
+from service.games.stacks import GameWithStacks
 from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS, ApprovePayout
 from service.tables.rounds import Round
 
@@ -31,7 +32,8 @@ def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) 
         return Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
     if kind in TABLES_OWN:
         return _table_refusal(current, kind, payout_waits)
-    if current.arrangements.status == "closed" and current.game.is_idle(current.state) and not model.supervisors_only:
+    any_time = model.supervisors_only or (isinstance(current.game, GameWithStacks) and kind == current.game.cash_out)
+    if current.arrangements.status == "closed" and current.game.is_idle(current.state) and not any_time:
         return Refusal("table_closed", "The table is closed. A supervisor must open it.")
     if payout_waits and kind in current.game.paying:
         return Refusal("needs_approval", "A payout this large needs a supervisor's approval first.")

@@ -30,7 +30,7 @@ from service.tables.adjustments import path
 from service.tables.adjustments.commands import FOLLOW_UPS
 from service.tables.adjustments.outstanding import Outstanding
 from service.tables.adjustments.plan import Scene
-from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED, TABLE_EVENTS
+from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED, STACK_MOVED, TABLE_EVENTS
 from service.tables.camera import Camera
 from service.tables.commands import TABLE_COMMANDS, Caller, Situation
 from service.tables.devices import Device
@@ -39,6 +39,7 @@ from service.tables.past import note_dispute, summary
 from service.tables.rounds import Round, advance, first_round, replay, round_in_play
 from service.tables.seating import follow_watchlist
 from service.tables.setup import Setup
+from service.tables.stack_moves import with_stack_moves
 from service.tables.start import OUT_OF_SERVICE
 from service.tables.view import TableView
 
@@ -223,6 +224,7 @@ class Table:
             return decide(situation, model.model_validate(fields))
         command = current.game.commands[kind].model_validate(fields)
         events = current.game.decide(current.state, command, self._context(now, caller))
+        events = with_stack_moves(current, events, situation.players, self._last_to_leave)
         if caller.name != current.arrangements.on_duty and (
             caller.role == "dealer" or not current.arrangements.on_duty
         ):
@@ -230,6 +232,11 @@ class Table:
         if current.arrangements.status == "idle" and not command.supervisors_only:
             events = [Event("status_set", {"status": "open"}), *events]
         return events
+
+    def _last_to_leave(self, seat: int) -> str:
+        moves = [entry.data for entry in self._ledger.round_entries(self.id, self.round.number, STACK_MOVED)]
+        left = [move for move in moves if (move["seat"], move["kind"]) == (seat, "cash_out")]
+        return str(left[-1]["player"]) if left else ""
 
     def _observe(self, observation: Observation) -> None:
         self._record(self.round.game.observe(self.round.state, observation, self._context(now_ms())))
@@ -292,6 +299,7 @@ class Table:
         self.shown = TableView(
             self.config,
             self.round,
+            self.setup,
             self._seq,
             devices,
             self._last_round,

@@ -11,6 +11,7 @@ from service.games.shapes import View
 from service.tables.adjustments.outstanding import Outstanding
 from service.tables.gate import allowed, unapproved_payouts
 from service.tables.rounds import Round
+from service.tables.setup import Setup
 
 # Versions order the views of one run. A screen forgets them when it connects again, as the clock may have gone back.
 _versions = count(now_ms() * 1000)
@@ -23,6 +24,7 @@ class TableView:
         self,
         config: TableConfig,
         current: Round,
+        setup: Setup,
         seq: int,
         devices: list[Json],
         last_round: Json | None,
@@ -30,7 +32,7 @@ class TableView:
         out_of_service: bool,
         outstanding: Outstanding,
     ) -> None:
-        self.round, self.changed_ms = current, now_ms()
+        self.round, self.changed_ms, self._setup = current, now_ms(), setup
         self.outstanding, self._approve_above = outstanding, outstanding.threshold(config.approve_payouts_above)
         self._table = {
             "table": config.id,
@@ -54,6 +56,13 @@ class TableView:
     @cached_property
     def play(self) -> View:
         return self.round.game.view(self.round.state)
+
+    @cached_property
+    def next_limits(self) -> Json | None:
+        """Limits that a supervisor has set while this round was in play."""
+        arrangements, in_force = self.round.arrangements, self.round.terms["rules"].get("limits")
+        coming = self._setup.terms(arrangements)["rules"].get("limits") if arrangements.limits else in_force
+        return coming if coming != in_force and self._setup.game.name == self.round.game.name else None
 
     @cached_property
     def unapproved(self) -> dict[str, Money]:
@@ -82,4 +91,4 @@ class TableView:
             mine = self._supervisors
         approval = {"seats": [int(seat) for seat in self.unapproved]} if self.unapproved else None
         own = {"approval": approval, "allowed": mine, "allowed_supervised": more, "now_ms": now_ms()}
-        return {**self._table, **self.play, **own}
+        return {**self._table, **self.play, **own, "next_limits": self.next_limits}

@@ -7,8 +7,10 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, Field
 
+from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.basics.formatting import money, natural_order
+from service.evidence.buy_ins import buy_ins
 from service.evidence.exports.downloads import DOWNLOADS, PDF, Download
 from service.evidence.listing import list_rounds
 from service.evidence.selection import EventId, Selection, selection_from
@@ -105,6 +107,17 @@ def go_to_round() -> ResponseReturnValue:
     return redirect(url_for("rounds.show", table_id=wanted.table, number=wanted.round))
 
 
+@audit.get("/audit/buy-ins")
+@allow(*OFFICE)
+def buy_ins_of_a_day() -> ResponseReturnValue:
+    ledger, calendar = parts().ledger, parts().config.calendar
+    day = request.args.get("day") or calendar.gaming_day(now_ms()).isoformat()
+    selection = selection_from({"first_day": day, "last_day": day})
+    if "download" in request.args:
+        return redirect(f"/audit/export/buy-ins?from={selection.first_day}&to={selection.last_day}")
+    return render_template("audit_buy_ins.html", day=day, moves=buy_ins(ledger, calendar, selection, ledger.last_id()))
+
+
 @audit.get("/audit/report")
 @allow(*OFFICE)
 def report() -> Response:
@@ -123,7 +136,7 @@ def export(format_name: str) -> Response:
     if format_name not in DOWNLOADS:
         abort(404, f"There is no export format {format_name!r}.")
     # Without a byte-order mark, Excel garbles accents.
-    start = codecs.BOM_UTF8 if format_name == "csv" else b""
+    start = codecs.BOM_UTF8 if DOWNLOADS[format_name].media_type == "text/csv" else b""
     return _attachment(_run("export", f"--format={format_name}"), "rounds", DOWNLOADS[format_name], start)
 
 

@@ -37,6 +37,7 @@ WHO_MAY = {
     "GET /api/tables/<table_id>": EVERYBODY,
     "GET /api/tables/<table_id>/rounds/<int:number>": EVERYBODY,
     "GET /audit": OFFICE,
+    "GET /audit/buy-ins": OFFICE,
     "GET /audit/export/<format_name>": OFFICE,
     "GET /audit/report": OFFICE,
     "GET /audit/report.pdf": OFFICE,

@@ -15,6 +15,7 @@ DOWNLOADS = {
     "xlsx": Download("XLSX", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
     "jsonl": Download("JSON Lines", ".jsonl", "application/jsonl"),
     "history": Download("Hand histories", ".txt", "text/plain"),
+    "buy-ins": Download("Buy-ins", ".buy-ins.csv", "text/csv"),
     "bundle": Download("Signed bundle", ".zip", "application/zip"),
     "checkpoint": Download("Checkpoint", ".checkpoint.zip", "application/zip"),
 }

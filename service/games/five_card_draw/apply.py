@@ -3,7 +3,7 @@
 from service.games.custody import events as deck
 from service.games.custody.devices import FIRST_CARD_WAIT_MS
 from service.games.custody.state import Custody
-from service.games.five_card_draw import flow, released
+from service.games.five_card_draw import claims, flow, released
 from service.games.five_card_draw.clock import clock_after
 from service.games.five_card_draw.narration import narrate
 from service.games.five_card_draw.state import Play, State
@@ -28,10 +28,15 @@ def _stepped(state: State, event: Event) -> State:
     stepped = state._replace(play=play, earlier=(*state.earlier, state.play))
     match event.type:
         case "dealt":
-            stepped = stepped._replace(custody=_dealing(state.custody, data))
+            leaving = state.leaving if data["again"] else frozenset()
+            stepped = stepped._replace(custody=_dealing(state.custody, data), leaving=leaving)
             return stepped._replace(earlier=()) if data["again"] else stepped._replace(before_deal=state.play)
-        case "left" if state.rules_once_empty and not play.seats:
+        case "left" | "all_cashed_out" if state.rules_once_empty and not play.seats:
             return stepped._replace(rules=state.rules_once_empty, rules_once_empty=None, earlier=())
+        case "all_cashed_out":  # the players have gone home
+            return stepped._replace(earlier=())
+        case "sat_down":
+            return stepped._replace(leaving=state.leaving - {data["seat"]})
         case "misdealt":  # the cards are gone, so there is no way back
             return stepped._replace(earlier=(), custody=state.custody.gathered())
         case "found_short" | "fifth_card_given" if not data.get("in_order"):
@@ -39,6 +44,12 @@ def _stepped(state: State, event: Event) -> State:
         case "turned_up" | "shown":
             return stepped._replace(revealed=True)
     return stepped
+
+
+def _followed(state: State, event: Event, play: Play) -> State:
+    """What a tap leads to is told and undone with that tap."""
+    *earlier, step = play.history
+    return state._replace(play=play._replace(history=(*earlier, step | {"text": f"{step['text']} {narrate(event)}"})))
 
 
 def _undone(state: State) -> State:
@@ -80,6 +91,14 @@ def _changed(state: State, event: Event) -> State:
     match event.type:
         case "hand_seen":
             return state._replace(seen=tuple((dict(state.seen) | {data["seat"]: tuple(data["cards"])}).items()))
+        case "claim_given_up":
+            return _followed(state, event, claims.without_claim(state.play, data["seat"]))
+        case "carried_pot_taken":
+            return _followed(state, event, claims.paid_out(state.play, {data["seat"]: data["amount"]}))
+        case "marked_leaving":
+            return state._replace(leaving=state.leaving | {data["seat"]})
+        case "marked_staying":
+            return state._replace(leaving=state.leaving - {data["seat"]})
         case "undone":
             return _undone(state)
         case "finished":

@@ -27,6 +27,7 @@ def begin(rules: Rules, sources: Sources, carried: Json | None) -> State:
         deck.begin(sources, carried),
         play,
         rules_once_empty=rules if waits else None,
+        leaving=frozenset(carried.get("leaving", ())),
     )
 
 
@@ -63,5 +64,6 @@ def carry(state: State) -> Json:
         "dead_money": play.dead_money,
         "under_way": play.under_way,
         "chip_moves": list(play.chip_moves),
+        **({"leaving": sorted(state.leaving)} if state.leaving else {}),
         **state.custody.carry(stub_size(state)),
     }

@@ -73,6 +73,7 @@ CHECKS: dict[str, tuple[Check, ...]] = {
     "sit_out": (*BETWEEN_HANDS, CASH, SEATED),
     "sit_in": (*BETWEEN_HANDS, SEATED),
     "leave": (*BETWEEN_HANDS, SEATED),
+    "mark_leaving": (SEATED,),
     "move_button": (*BETWEEN_HANDS, SEATED),
     "set_stack": (*BETWEEN_HANDS, SEATED),
     "new_game": (

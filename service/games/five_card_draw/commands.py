@@ -27,6 +27,10 @@ class TopUp(AtSeat):
     amount: Stake
 
 
+class MarkLeaving(AtSeat):
+    leaving: Annotated[bool, Strict()] = True
+
+
 class SetStack(AtSeat):
     supervisors_only = True
     stack: Amount

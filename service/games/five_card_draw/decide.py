@@ -29,6 +29,7 @@ HANDLERS: dict[str, tuple[type[Command], Handler]] = {
     "sit_out": (commands.AtSeat, seating.sit_out),
     "sit_in": (commands.AtSeat, seating.sit_in),
     "leave": (commands.AtSeat, seating.leave),
+    "mark_leaving": (commands.MarkLeaving, seating.mark_leaving),
     "move_button": (commands.AtSeat, seating.move_button),
     "set_stack": (commands.SetStack, seating.set_stack),
     "new_game": (Command, seating.new_game),

@@ -1,6 +1,6 @@
 """How a hand moves on: each of the dealer's taps changes the play, and then the turn goes to whoever owes a move."""
 
-from service.games.five_card_draw import betting, openers, seating
+from service.games.five_card_draw import betting, openers, seating, stacks
 from service.games.five_card_draw.rules import Rules
 from service.games.five_card_draw.state import BETTING, Out, Play
 from service.games.game import Event
@@ -46,6 +46,8 @@ def _between_hands(play: Play, event: Event) -> Play:
             return play.with_seat(event.data["seat"], sitting_out=event.type == "sat_out")
         case "left":
             return seating.without_player(play, event.data)
+        case "all_cashed_out":
+            return stacks.emptied(play, event.data)
         case "button_moved":
             return play._replace(button=event.data["seat"])
         case "game_begun":

@@ -1,7 +1,7 @@
 """Five-card draw, as the rest of the service sees it."""
 
 from service.games.custody.devices import awaits_first_card
-from service.games.five_card_draw import carry, corrections, record
+from service.games.five_card_draw import carry, corrections, record, stacks
 from service.games.five_card_draw.apply import apply
 from service.games.five_card_draw.checks import check, corrects_stack
 from service.games.five_card_draw.commands import Correction
@@ -12,8 +12,9 @@ from service.games.five_card_draw.rules import HAND, SEATS, Rules
 from service.games.five_card_draw.state import State
 from service.games.five_card_draw.view import phase, view
 from service.games.game import Game, Written
+from service.games.stacks import GameWithStacks
 
-GAME: Game[Rules, State] = Game(
+GAME: Game[Rules, State] = GameWithStacks(
     name="five_card_draw",
     title="Five-card draw",
     seats=SEATS,
@@ -43,4 +44,7 @@ GAME: Game[Rules, State] = Game(
     conceal=record.conceal,
     hands=record.hands,
     narrate=narrate,
+    stack_moves=stacks.moves,
+    cash_out_all=stacks.cash_out_all,
+    cash_out="leave",
 )

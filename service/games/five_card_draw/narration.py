@@ -12,6 +12,10 @@ _SENTENCES = {
     "sat_out": "Seat {seat} sits out",
     "sat_in": "Seat {seat} is back in",
     "left": "Seat {seat} leaves with {taken}",
+    "marked_leaving": "Seat {seat} will leave after this hand",
+    "marked_staying": "Seat {seat} will stay",
+    "claim_given_up": "Seat {seat} gives up its claim to the pot",
+    "carried_pot_taken": "Seat {seat} has the last claim, and takes the pot of {amount}",
     "button_moved": "The button is moved to seat {seat}",
     "game_begun": "A new game begins, with {stack} each",
     "misdealt": "Misdeal",
@@ -44,6 +48,9 @@ def _sentence(kind: str, data: Json) -> str:
         case "dealt":
             dealt = "The cards are dealt again" if data["again"] else "Antes and cards"
             return f"{dealt} for seats {', '.join(map(str, data['seats']))}; the button is at seat {{button}}"
+        case "all_cashed_out":
+            gone = (f"seat {each['seat']} leaves with {chips(each['stack'] + each['share'])}" for each in data["seats"])
+            return f"The table closes: {', '.join(gone) or 'every seat is empty'}"
         case "acted":
             return f"Seat {{seat}} {_ACTIONS[data['action']]}{', all in' if data['all_in'] else ''}"
         case "drew" if not data["cards"]:

@@ -6,6 +6,7 @@ Suits are equal, so a hand's worth depends only on its ranks and on whether it i
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 from service.games.cards import RANKS, SUITS, Card
@@ -39,6 +40,18 @@ def rank(hand: Sequence[Card], low: bool = False) -> Ranked:
 def has_openers(hand: Sequence[Card]) -> bool:
     """A pair of jacks or better."""
     return rank(hand).strength >= rank(("Jc", "Jd", "4c", "3c", "2c")).strength
+
+
+def surely_kept_openers(hand: Sequence[Card], drew: int) -> bool:
+    """Whichever cards were drawn, the rest make a pair of jacks or better."""
+    if not drew:
+        return has_openers(hand)
+    return all(_are_openers(kept) for kept in combinations(hand, len(hand) - drew))
+
+
+def _are_openers(cards: Sequence[Card]) -> bool:
+    paired = {rank: count for rank, count in Counter(card[0] for card in cards).items() if count > 1}
+    return sum(paired.values()) > 2 or any(rank in "JQKA" for rank in paired)
 
 
 def is_seven_or_better(hand: Sequence[Card]) -> bool:

@@ -4,7 +4,8 @@ With play chips everybody starts level and is dealt in until one player has ever
 up, sit out and go. While a pot is carried over, only those who were in the hand that left it are dealt in.
 """
 
-from service.games.five_card_draw.commands import AtSeat, SetStack, SitDown, TopUp
+from service.games.five_card_draw import claims
+from service.games.five_card_draw.commands import AtSeat, MarkLeaving, SetStack, SitDown, TopUp
 from service.games.five_card_draw.rules import Rules, chips
 from service.games.five_card_draw.state import Play, Seat, State
 from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Json, Refusal
@@ -73,7 +74,7 @@ def set_stack(state: State, command: SetStack, _context: Context) -> list[Event]
 def sit_out(state: State, command: AtSeat, _context: Context) -> list[Event]:
     if seated(state.play, command.seat).sitting_out:
         raise Refusal("sitting_out", f"Seat {command.seat} is already sitting out.")
-    return [Event("sat_out", {"seat": command.seat})]
+    return [Event("sat_out", {"seat": command.seat}), *claims.giving_up(state.play, command.seat)]
 
 
 def sit_in(state: State, command: AtSeat, _context: Context) -> list[Event]:
@@ -83,7 +84,13 @@ def sit_in(state: State, command: AtSeat, _context: Context) -> list[Event]:
 
 
 def leave(state: State, command: AtSeat, _context: Context) -> list[Event]:
-    return [Event("left", {"seat": command.seat, "amount": -seated(state.play, command.seat).stack})]
+    left = Event("left", {"seat": command.seat, "amount": -seated(state.play, command.seat).stack})
+    return [left, *claims.giving_up(state.play, command.seat)]
+
+
+def mark_leaving(state: State, command: MarkLeaving, _context: Context) -> list[Event]:
+    seat = seated(state.play, command.seat).number
+    return [Event("marked_leaving" if command.leaving else "marked_staying", {"seat": seat})]
 
 
 def move_button(state: State, command: AtSeat, _context: Context) -> list[Event]:
@@ -98,14 +105,10 @@ def new_game(state: State, _command: Command, context: Context) -> list[Event]:
     return [Event("game_begun", {"stack": state.rules.stack})]
 
 
-def _noted(play: Play, kind: str, seat: int, amount: Money) -> Play:
-    return play._replace(chip_moves=(*play.chip_moves, {"kind": kind, "seat": seat, "amount": amount}))
-
-
 def with_chips_added(play: Play, event: Event) -> Play:
     number, amount = event.data["seat"], event.data["amount"]
     seat = play.seats.get(number, Seat(number, 0))
-    return _noted(play.with_seats([seat._replace(stack=seat.stack + amount)]), event.type, number, amount)
+    return play.with_seats([seat._replace(stack=seat.stack + amount)]).noted(event.type, number, amount)
 
 
 def without_player(play: Play, data: Json) -> Play:
@@ -115,19 +118,14 @@ def without_player(play: Play, data: Json) -> Play:
     play = play._replace(
         seats=seats, dead_money=play.dead_money + leaver.carried, under_way=play.under_way and bool(seats)
     )
-    play = _noted(play, "left", leaver.number, -leaver.stack)
-    match [seat for seat in seats.values() if seat.claim]:
-        case [last]:
-            play = _noted(play, "took_carried_pot", last.number, play.pot)
-            return play.with_seat(last.number, stack=last.stack + play.pot, claim=False, carried=0)._replace(
-                dead_money=0
-            )
-    return play
+    claimants = [seat.number for seat in seats.values() if seat.claim]
+    play = play.noted("left", leaver.number, -leaver.stack)
+    return claims.paid_out(play, {claimants[0]: play.pot}) if len(claimants) == 1 else play
 
 
 def with_fresh_stacks(play: Play, stack: Money) -> Play:
     for seat in play.seats.values():
-        play = _noted(play, "game_begun", seat.number, stack - seat.stack)
+        play = play.noted("game_begun", seat.number, stack - seat.stack)
     seats = {number: Seat(number, stack) for number in play.seats}
     return Play(seats, chip_moves=play.chip_moves, history=play.history)
 

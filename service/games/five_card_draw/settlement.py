@@ -12,7 +12,7 @@ from service.games.cards import UNKNOWN
 from service.games.five_card_draw.deck import received
 from service.games.five_card_draw.flow import put_out
 from service.games.five_card_draw.pots import Fate, Pot, pots, rake_on, split
-from service.games.five_card_draw.ranking import has_openers, is_seven_or_better, rank
+from service.games.five_card_draw.ranking import has_openers, is_seven_or_better, rank, surely_kept_openers
 from service.games.five_card_draw.rules import Rules
 from service.games.five_card_draw.state import ENDED, Play, Seat, State
 from service.games.money import Money
@@ -90,11 +90,13 @@ def _awards(rules: Rules, play: Play) -> tuple[Award, ...]:
 
 
 def _had_openers(state: State, seat: Seat) -> bool | None:
-    """None if only the discards can tell: an opener may split a pair to draw."""
+    """None if the opener must show them: a pair may have been split to draw, and a good hand may have been drawn."""
     dealt = received(state, seat.number).dealt
     if UNKNOWN not in dealt:
         return has_openers(dealt)
-    if state.play.openers_shown or has_openers(seat.shown):
+    if state.play.openers_shown or surely_kept_openers(seat.shown, seat.discarded or 0):
+        return True
+    if state.status and has_openers(seat.shown):  # the first release did not ask then, and its hands must replay
         return True
     return None if seat.discarded else False
 

@@ -91,6 +91,9 @@ class Play(NamedTuple):
     def with_seats(self, changed: Iterable[Seat]) -> "Play":
         return self._replace(seats=dict(sorted({**self.seats, **{seat.number: seat for seat in changed}}.items())))
 
+    def noted(self, kind: str, seat: int, amount: Money) -> "Play":
+        return self._replace(chip_moves=(*self.chip_moves, {"kind": kind, "seat": seat, "amount": amount}))
+
     def round_from(self, first: int) -> list[Seat]:
         """Every seat, clockwise."""
         return sorted(self.seats.values(), key=lambda seat: (seat.number - first) % SEATS)
@@ -125,6 +128,7 @@ class State(NamedTuple):
     before_deal: Play | None = None  # what a void goes back to
     seen: tuple[tuple[int, tuple[Card, ...]], ...] = ()  # the camera's latest reading of each seat
     revealed: bool = False
+    leaving: frozenset[int] = frozenset()  # seats that will go after this hand
     clock: Clock = Clock()
     status: Literal["finished", "void"] | None = None
     void_reason: str | None = None

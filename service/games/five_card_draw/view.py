@@ -5,7 +5,7 @@ At fixed limit the dealer may say how many cards a seat drew only until there is
 
 from service.games.cards import DECK
 from service.games.custody.view import count_is_due, deck_view
-from service.games.five_card_draw import betting, moves, openers, seating
+from service.games.five_card_draw import betting, moves, openers, seating, stacks
 from service.games.five_card_draw.deck import (
     can_turn_up,
     cards_taken,
@@ -67,6 +67,8 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str
     own = {
         "stack": seat.stack,
         "status": _status(seat, play.stage == "waiting" and seat in seating.ready(play)),
+        "claim": seat.claim,
+        "leaving": seat.number in state.leaving,
         "staked": seat.staked,
         "bet": betting.bet_of(play, seat) if _bets_are_out(play) else 0,
         "handed_back": seat.handed_back,
@@ -113,6 +115,12 @@ def _turn(state: State) -> Json | None:
     return turn | {"to_match": play.bet, "call": options.call, "raise_to": options.raise_to and list(options.raise_to)}
 
 
+def _cashed_out(state: State) -> list[Json]:
+    """Each empty seat's last cash-out since the hand before."""
+    last = {move.seat: move.amount for move in stacks.moves(state) if move.seat not in state.play.seats}
+    return [{"seat": seat, "amount": amount} for seat, amount in last.items()]
+
+
 def _last_step(state: State) -> str | None:
     if not state.earlier:
         return None
@@ -154,6 +162,7 @@ def view(state: State) -> View:
         "pot": play.pot,
         "pots": [award_json(award) for award in settlement.awards] if settlement else _gathered(play),
         "settled": settlement is not None,
+        "cashed_out": _cashed_out(state),
         "last_step": _last_step(state),
     }
     return with_own(common, own)

@@ -4,6 +4,7 @@ import { choose } from "../lib/dialog.js";
 import { icon } from "../lib/icons.js";
 import { askAmount } from "../tablet/amount.js";
 import { sendWithReason } from "../tablet/reason.js";
+import { sendConfirmed } from "../tablet/confirm.js";
 import { enterCards } from "./showdown.js";
 import { chips, counted } from "./words.js";
 
@@ -26,17 +27,19 @@ async function shortHand(table, fields) {
   if (holds) await table.send("short_hand", { ...fields, holds });
 }
 
-export async function seatMenu(table, { seat, stack, status, hand, drew }) {
+export async function seatMenu(table, { seat, stack, status, hand, drew, claim, leaving }) {
   const { view } = table;
   const fields = { round: view.round, seat };
   const live = status === "in" || status === "all_in";
   const topUp = () => askAmount({ title: `Seat ${seat} tops up by`, submit: (amount) => table.submit("top_up", { ...fields, amount }) });
   const foul = () => sendWithReason(table, "foul", fields, { title: `Foul seat ${seat}’s hand`, detail: "It cannot win, and its bets stay in the pot.", usual: ["Too many cards", "Too few cards"], danger: true });
+  const givingUp = (type, label) => (claim ? () => sendConfirmed(table, type, fields, label, `Seat ${seat} gives up its claim to the pot of ${chips(view, view.pot)}.`) : null);
   const items = [
     ["top_up", "Top up", topUp],
-    status === "sitting_out" ? ["sit_in", "Deal back in"] : ["sit_out", "Sit out"],
+    status === "sitting_out" ? ["sit_in", "Deal back in"] : ["sit_out", "Sit out", givingUp("sit_out", "Sit out")],
     status === "ready" && view.button !== seat && ["move_button", "Move the button here"],
-    ["leave", `Leave with ${chips(view, stack)}`],
+    ["leave", `Leave with ${chips(view, stack)}`, givingUp("leave", "Leave")],
+    (leaving || view.phase !== "waiting") && ["mark_leaving", leaving ? "Is staying after all" : "Is leaving after this hand", () => table.send("mark_leaving", { ...fields, leaving: !leaving })],
     ["set_stack", "Correct the stack", () => setStack(table, fields)],
     live && hand && ["show", "Change the cards", () => enterCards(table, seat)],
     live && ["fold", view.turn?.seat === seat ? "Fold" : "Fold out of turn", () => table.send("fold", { ...fields, out_of_turn: true })],

@@ -29,11 +29,13 @@ const numeral = (number) => el("b", { class: "numeral" }, number);
 
 function vacant(view, table, number) {
   const open = table.may("sit_down");
+  const gone = view.phase === "waiting" && view.rules.cash && view.cashed_out.find(({ seat }) => seat === number);
   return place(
     number,
     { class: "seat vacant", disabled: !open, onclick: () => sitDown(table, number) },
     el("span", { class: "seat-head" }, numeral(number)),
     open && el("span", { class: "invitation" }, icon("plus"), view.rules.cash ? "Buy in" : "Sit down"),
+    gone && el("span", { class: "caption left-with clip" }, `Left with ${chips(view, gone.amount)}`),
   );
 }
 
@@ -80,7 +82,7 @@ function caption(view, seat) {
   if (seat.hand) return seat.status === "false_openers" ? STATUSES.false_openers : el("b", {}, seat.hand);
   const drew = holdsCards(seat) && seat.drew !== null && (seat.drew ? `Drew ${seat.drew}` : "Stood pat");
   const did = STATUSES[seat.status] ?? (view.phase === "betting" && ACTIONS[seat.last_action]);
-  return [drew, seat.missing > 0 && `${seat.missing} short`, did].filter(Boolean).join(" · ") || view.players[seat.seat];
+  return [drew, seat.missing > 0 && `${seat.missing} short`, did, seat.leaving && "Leaving"].filter(Boolean).join(" · ") || view.players[seat.seat];
 }
 
 /** The one thing to know about the chips at this seat. */

@@ -55,7 +55,7 @@ export function showdownStep(view, table, asking) {
   if (question === "openers") {
     return step(
       `Seat ${seat}: show openers`,
-      "The hand has no jacks or better now. Were they split to draw?",
+      "This hand may have been made in the draw. Ask to see the jacks or better that it opened with.",
       table.button("false_openers", "False openers", {}, { class: "danger" }),
       table.button("show_openers", "Openers shown", {}, MAIN),
     );

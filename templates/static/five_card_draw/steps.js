@@ -18,7 +18,15 @@ function dealButtons(view, table, label) {
   return [couldBeTheDeal && table.button("take_cards", `Deal, with the ${counted(strays, "card")} already out`), table.button("deal", label, {}, MAIN)];
 }
 
+function leaves(view, table, { seat, stack, claim }) {
+  const stays = table.button("mark_leaving", "Stays", { seat, leaving: false });
+  const detail = claim ? "Leaving gives up the claim to the pot." : "Cash the seat out before the next deal.";
+  return step(`Seat ${seat} is leaving`, detail, stays, table.button("leave", `Leave with ${chips(view, stack)}`, { seat }, MAIN));
+}
+
 function waiting(view, table) {
+  const leaver = view.seats.find(({ leaving }) => leaving);
+  if (leaver) return leaves(view, table, leaver);
   if (view.champion) return step(`Seat ${view.champion} wins the game`, "Every other player is out.", table.button("new_game", "New game", {}, MAIN));
   const ready = view.seats.filter(({ status }) => status === "ready").map(({ seat }) => seat);
   if (ready.length < 2) {

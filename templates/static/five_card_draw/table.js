@@ -30,6 +30,7 @@ export function draw(table) {
       confirmed("new_game", "Start a new game", "Every seat goes back to the starting stack."),
     ],
     correct: correctHand,
+    closing: view.rules.cash && view.seats.length > 0 && `Every player is cashed out with the stack shown${view.pot ? ", and any share of the pot" : ""}.`,
     result,
     net: (amount) => signedChips(view, amount),
   };

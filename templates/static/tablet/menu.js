@@ -3,6 +3,7 @@
 import { choose, openDialog } from "../lib/dialog.js";
 import { html } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
+import { sendConfirmed } from "./confirm.js";
 import { custodyItems } from "./custody.js";
 import { askRoundToCorrect } from "./last-round.js";
 import { sendWithReason } from "./reason.js";
@@ -13,11 +14,12 @@ import { sendWithReason } from "./reason.js";
 const STATUSES = { open: "Open", idle: "Idle", practice: "Practice", closed: "Closed" };
 const WAY_OUT = document.documentElement.dataset.role === "dealer" ? ["/tables", "Other tables"] : ["/floor", "Back to the floor"];
 
-/** @param {Table} table */
-async function setStatus(table) {
+/** @param {Table} table @param {Drawn} drawn */
+async function setStatus(table, { closing }) {
   const others = Object.entries(STATUSES).flatMap(([value, label]) => (value === table.view.status ? [] : [{ value, label }]));
   const status = await choose("Table status", others, `It is ${table.view.status} now.`);
-  if (status) await table.send("set_status", { status }, `Set the table to ${status}`);
+  if (status === "closed" && closing) await sendConfirmed(table, "set_status", { status }, "Close the table", closing);
+  else if (status) await table.send("set_status", { status }, `Set the table to ${status}`);
 }
 
 /** @param {Table} table @param {number} seat */
@@ -50,7 +52,7 @@ export function openMenu(table, drawn) {
     seats.length > 0 && { type: "new_player", label: "New player", run: () => askNewPlayer(table) },
     { type: "void", label: "Void the round", run: () => voidRound(table) },
     drawn.correct && last_round && { type: "correct", label: "Correct a finished round", run: () => askRoundToCorrect(table, drawn) },
-    { type: "set_status", label: "Table status", run: () => setStatus(table) },
+    { type: "set_status", label: "Table status", run: () => setStatus(table, drawn) },
   ];
   const items = all.flatMap((item) => (item && table.offers(item.type) ? [item] : []));
 

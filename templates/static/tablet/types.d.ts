@@ -72,6 +72,8 @@ export interface Drawn {
   pull?: string | false | null;
   /** Asks for a finished round's correction, and gives its fields to `send`. */
   correct?: (record: any, send: (fields: object) => unknown) => unknown;
+  /** What closing the table would do to the players' chips. */
+  closing?: string | false;
   /** A seat's result as text, where it is not money. */
   net?: (amount: number) => string;
   /** A finished round in a few words, in place of the house's win. */

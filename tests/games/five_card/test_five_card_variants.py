@@ -2,6 +2,7 @@
 
 import pytest
 
+from service.games.game import Event
 from tests.games.five_card.poker_table import SHOE, PokerTable, deal_order
 
 JACKS, TENS, NINES = "Jc Jd 2h 3s 7c", "Tc Td 2s 3h 7d", "9c 9d 2c 3d 7h"
@@ -34,6 +35,21 @@ def test_only_those_who_were_in_the_hand_may_play_for_its_pot():
 def test_the_last_player_with_a_claim_takes_a_pot_that_the_others_leave():
     table = jacks(cash=True).play("check, check, check, finish").send("leave", seat=1).send("leave", seat=2)
     assert (table.stacks, table.view["pot"]) == ([1020], 0)
+
+
+def test_sitting_out_gives_up_the_claim_and_an_event_says_who_takes_the_pot():
+    table = jacks(cash=True).play("check, check, check, finish").send("sit_out", seat=1).send("sit_out", seat=2)
+    assert (table.events[-1].type, table.stacks, table.view["pot"]) == ("carried_pot_taken", [990, 990, 1020], 0)
+    assert table.view["last_step"].endswith("Seat 3 has the last claim, and takes the pot of 30.")
+    assert (table.send("undo").view["pot"], table.seat(2)["status"]) == (30_00, "ready")
+    table.send("sit_out", seat=2).send("sit_down", seat=4, amount=500_00).send("sit_down", seat=5, amount=500_00)
+    assert table.play("deal").view["pot"] == 30_00
+
+
+def test_sitting_back_in_does_not_bring_the_claim_back():
+    table = jacks(cash=True).play("check, check, check, finish").send("sit_out", seat=1).send("sit_in", seat=1)
+    assert table.seat(1)["status"] == "waiting"
+    assert (table.send("leave", seat=2).stacks, table.events[-1].type) == ([990, 1020], "carried_pot_taken")
 
 
 def test_a_false_opener_loses_the_opening_bet_and_gets_back_the_others_while_betting_is_open():
@@ -77,6 +93,27 @@ def test_an_opener_who_may_have_split_openers_is_asked_for_them(answer, stacks):
     table = jacks([1000] * 2).play("bet, call, draw 1, draw 0, check, check").show(TENS, NINES)
     assert (table.seat(1)["question"], table.seat(1)["net"], table.may("finish")) == ("openers", None, False)
     assert table.send(answer).finish() == stacks
+
+
+@pytest.mark.parametrize(
+    ("drew", "hand", "asked"),
+    [
+        (1, "2d 5d 8d Td Kd", True),
+        (1, "Kc Kd 2h 3s 7c", True),
+        (3, "Kc Kd Kh 3s 7c", True),
+        (1, "Kc Kd Kh 3s 7c", False),
+        (1, "4c 4d 4h 3s 3c", False),
+        (0, "2d 5d 8d Td Kd", False),
+    ],
+)
+def test_an_opener_is_asked_for_openers_unless_the_kept_cards_must_hold_them(drew, hand, asked):
+    table = jacks([1000] * 2).play(f"bet, call, draw {drew}, draw 0, check, check").show(hand, NINES)
+    assert (table.seat(1)["question"], table.may("finish")) == (("openers", False) if asked else (None, True))
+
+
+def test_a_stored_hand_that_was_paid_without_asking_for_openers_replays_as_it_was():
+    table = jacks([1000] * 2).play("bet, call, draw 1, draw 0, check, check").show("2d 5d 8d Td Kd", NINES)
+    assert table.store([Event("finished", {"at_ms": 0})]).stacks == [1030, 970]
 
 
 @pytest.mark.parametrize(("second", "stacks"), [("Jd", [1030, 970]), ("Qd", [970, 1030])])

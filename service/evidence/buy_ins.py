@@ -1,0 +1,63 @@
+"""Buy-ins, top-ups and cash-outs for money. They happen between hands, so the night's last belong to no round."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO, NamedTuple
+
+from service.basics.clock import Calendar, utc_text
+from service.evidence.exports.output import csv_blocks
+from service.evidence.selection import Bounds, Selection
+from service.evidence.sheets.values import guard_text
+from service.evidence.snapshot import Snapshot, Venue
+from service.evidence.trials import trial_named, trials_of
+from service.games.game import Json
+from service.games.money import Money, to_major
+from service.ledger.ledger import Ledger
+from service.ledger.search import entries_during
+from service.tables.arrangements import STACK_MOVED
+
+_COLUMNS = ("table", "time", "gaming_day", "before_round", "seat", "player", "kind", "amount", "currency", "mode", "by")
+
+
+class BuyIn(NamedTuple):
+    table: str
+    time_ms: int
+    before_round: int
+    seat: int
+    player: str
+    kind: str  # buy_in, top_up or cash_out
+    amount: Money  # negative where it undoes an earlier one
+    mode: str
+    by: str
+
+
+def buy_ins(ledger: Ledger, calendar: Calendar, selection: Selection, as_of: int) -> list[BuyIn]:
+    """Oldest first. Practice is left out unless it is asked for."""
+    trial = trial_named(trials_of(ledger, as_of), selection.trial) if selection.trial else None
+    bounds, modes = (
+        Bounds().within(selection, calendar, trial),
+        [selection.mode] if selection.mode else ["live", "simulated"],
+    )
+    return [
+        BuyIn(entry.chain, entry.time_ms, entry.round or 0, **_own(entry.data), by=entry.actor)
+        for entry in entries_during(ledger, STACK_MOVED, bounds.start_ms, bounds.end_ms, as_of)
+        if entry.data["cash"]
+        and entry.data["mode"] in modes
+        and bounds.has_round(entry.chain, entry.time_ms, entry.actor)
+    ]
+
+
+def _own(data: Json) -> Json:
+    return {key: data[key] for key in ("seat", "player", "kind", "amount", "mode")}
+
+
+def write_buy_ins(file: IO[bytes], snapshot: Snapshot, selection: Selection) -> None:
+    venue = snapshot.venue
+    file.writelines(csv_blocks(_rows(buy_ins(snapshot.ledger, venue.calendar, selection, snapshot.as_of), venue)))
+
+
+def _rows(moves: Sequence[BuyIn], venue: Venue) -> Iterator[Sequence[str]]:
+    yield _COLUMNS
+    for move in moves:
+        when = (utc_text(move.time_ms), venue.calendar.gaming_day(move.time_ms).isoformat(), str(move.before_round))
+        what = (str(move.seat), guard_text(move.player), move.kind, to_major(move.amount), venue.currency)
+        yield (move.table, *when, *what, move.mode, guard_text(move.by))

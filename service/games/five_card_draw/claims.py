@@ -1,0 +1,46 @@
+"""Who may still play for a pot that was carried over.
+
+Sitting out or leaving gives up the claim, and the last player with a claim takes the pot. If the table closes first,
+each gets their own antes back and an equal share of the rest†.
+"""
+
+from service.games.five_card_draw.pots import split
+from service.games.five_card_draw.rules import Rules
+from service.games.five_card_draw.state import Play
+from service.games.game import Event
+from service.games.money import Money
+
+
+def giving_up(play: Play, number: int) -> list[Event]:
+    if not play.seats[number].claim:
+        return []
+    others = [seat for seat in play.seats.values() if seat.claim and seat.number != number]
+    taken = [Event("carried_pot_taken", {"seat": others[0].number, "amount": play.pot})] if len(others) == 1 else []
+    return [Event("claim_given_up", {"seat": number}), *taken]
+
+
+def without_claim(play: Play, number: int) -> Play:
+    """The seat's antes stay in the pot."""
+    if number not in play.seats:
+        return play
+    play = play._replace(dead_money=play.dead_money + play.seats[number].carried)
+    return play.with_seat(number, claim=False, carried=0)
+
+
+def paid_out(play: Play, shares: dict[int, Money]) -> Play:
+    if not play.pot:  # a leaver's going has already handed it over
+        return play
+    for number, share in shares.items():
+        play = play.noted("took_carried_pot", number, share)
+        play = play.with_seat(number, stack=play.seats[number].stack + share, claim=False, carried=0)
+    return play._replace(dead_money=0)
+
+
+def shares_at_closing(rules: Rules, play: Play) -> dict[int, Money]:
+    claimants = [seat for seat in play.round_from(play.button or 1) if seat.claim]
+    if not claimants:
+        return {}
+    rest = split(
+        play.pot - sum(seat.carried for seat in claimants), [seat.number for seat in claimants], rules.smallest_chip
+    )
+    return {seat.number: seat.carried + rest[seat.number] for seat in claimants}

@@ -1,0 +1,38 @@
+"""Buy-ins and cash-outs, as the rest of the service sees them."""
+
+from typing import Literal
+
+from service.games.five_card_draw import claims
+from service.games.five_card_draw.state import Play, State
+from service.games.game import Event, Json
+from service.games.stacks import StackMove
+
+_KINDS: dict[str, Literal["buy_in", "top_up", "cash_out"]] = {
+    "sat_down": "buy_in",
+    "topped_up": "top_up",
+    "left": "cash_out",
+}
+
+
+def moves(state: State) -> list[StackMove]:
+    known = (move for move in state.play.chip_moves if move["kind"] in _KINDS)
+    return [StackMove(_KINDS[move["kind"]], move["seat"], abs(move["amount"])) for move in known]
+
+
+def cash_out_all(state: State, now_ms: int) -> list[Event]:
+    """A game for play chips is not money, and can go on another day."""
+    if not state.rules.cash or not (state.play.seats or state.earlier):
+        return []
+    shares = claims.shares_at_closing(state.rules, state.play)
+    seats = [
+        {"seat": seat.number, "stack": seat.stack, "share": shares.get(seat.number, 0)}
+        for seat in state.play.seats.values()
+    ]
+    return [Event("all_cashed_out", {"seats": seats, "at_ms": now_ms})]
+
+
+def emptied(play: Play, data: Json) -> Play:
+    play = claims.paid_out(play, {each["seat"]: each["share"] for each in data["seats"] if each["share"]})
+    for seat in play.seats.values():
+        play = play.noted("left", seat.number, -seat.stack)
+    return Play({}, chip_moves=play.chip_moves, history=play.history)

@@ -1,0 +1,54 @@
+"""The end of a cash table's night, on the tablet and for the auditor."""
+
+import csv
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.tablet import Tablet
+from tools.harness.venue import Venue
+
+SETTINGS = """
+tables:
+  - {id: Night, game: five_card_draw, cash: true, variant: jacks_or_better, devices: [{driver: beetek, port: n.shoe}]}
+"""
+
+
+@pytest.fixture
+def card_room(tmp_path):
+    venue = Venue(tmp_path, SETTINGS)
+    yield venue.start()
+    venue.close()
+
+
+def test_a_cash_tables_night_ends_with_every_cash_out_on_a_page_and_in_a_download(open_page, card_room):
+    tablet = Tablet(open_page, card_room, "Night")
+    for seat in (1, 2, 3):
+        tablet.send("sit_down", seat=seat, amount=200_00)
+    tablet.send("seat_player", who="supervisor", seat=2, player="=M-17")
+    tablet.tap("Deal")
+    card_room.pull("2c 3c 4c 5d 6d 7d 8h 9h Th Js Qs Ks 2d 3d 4d Ah", "Night")
+    tablet.says("Seat 1 to act")
+    tablet.tap("The shoe has read 16 cards of 15.")
+    for name in ("A card was exposed, dropped or pulled by mistake", "16 Draw card 1"):
+        tablet.tap(name)
+    expect(tablet.page.locator(".note")).to_contain_text("Card 16 is burned")
+    for name in ("Seat 2", "Is leaving after this hand", "Pass", "Pass", "Pass", "Finish hand"):
+        tablet.tap(name)
+    tablet.says("Seat 2 is leaving")
+    for name in ("Leave with £190", "More", "Table status", "Closed", "Close the table"):
+        tablet.tap(name)
+    tablet.approve()
+    expect(tablet.page.locator(".vacant .caption")).to_have_text(["Left with £205", "Left with £190", "Left with £205"])
+    tablet.look("five-closed")
+
+    page = open_page(card_room, "/audit/buy-ins", "auditor")
+    expect(page.locator("#buy-ins tr", has_text="=M-17")).to_contain_text("£190")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download this day").click()
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert [(row["kind"], row["player"], row["amount"]) for row in rows[3:]] == [
+        ("cash_out", "'=M-17", "190.00"),
+        ("cash_out", "", "205.00"),
+        ("cash_out", "", "205.00"),
+    ]
