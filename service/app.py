@@ -23,6 +23,7 @@ from service.web.access import guard
 from service.web.adjustments import adjustments
 from service.web.api import api
 from service.web.audit import audit
+from service.web.audit_log import audit_log
 from service.web.audit_round import rounds
 from service.web.cameras import cameras
 from service.web.context import Parts
@@ -41,7 +42,7 @@ from service.web.trials import trials
 
 log = logging.getLogger(__name__)
 
-BLUEPRINTS = (api, adjustments, audit, trials, returns, rounds, cameras, operations, pages)
+BLUEPRINTS = (api, adjustments, audit, audit_log, trials, returns, rounds, cameras, operations, pages)
 
 
 class Worker(Protocol):

@@ -1,7 +1,9 @@
 """Which part of the history is wanted. Each field narrows it, and an empty one takes everything."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date, timedelta
+from operator import not_
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, ValidationError, model_validator
@@ -9,8 +11,12 @@ from pydantic import Field, ValidationError, model_validator
 from service.basics.clock import Calendar
 from service.basics.errors import BadInput
 from service.basics.problems import in_words
+from service.evidence.played import PlayedRound
+from service.evidence.sieve import Entries, Mark, Sieve
 from service.evidence.trials import Day, Trial
 from service.games.game import Model
+from service.games.money import Money, to_major, to_minor
+from service.ledger.closed import ClosedRound
 from service.ledger.people import name_key
 from service.ledger.search import NEVER
 
@@ -27,12 +33,20 @@ class Selection(Model):
     trial: str = ""
     mode: Mode | None = None  # none means live rounds, or simulated ones where there are no live ones
     as_of: EventId | None = None  # the id of the last event to count; none means the latest that may be shown
+    # A bundle names its selection, and one that uses none of these must read as it did before there were any.
+    player: str = Field("", exclude_if=not_)  # whole rounds in which that person had a hand
+    only: Mark | None = Field(None, exclude_if=not_)
+    least_win: Annotated[Money, Field(gt=0)] | None = Field(None, exclude_if=not_)
 
     @model_validator(mode="after")
     def _runs_forwards(self) -> Self:
         if self.first_day and self.last_day and self.last_day < self.first_day:
             raise ValueError(f"the last day, {self.last_day}, is before the first, {self.first_day}")
         return self
+
+    @property
+    def is_sifted(self) -> bool:
+        return bool(self.player or self.only or self.least_win)
 
     def in_words(self) -> str:
         parts = {
@@ -41,6 +55,9 @@ class Selection(Model):
             "from": self.first_day,
             "to": self.last_day,
             "dealer": self.dealer,
+            "player": self.player,
+            "only": self.only and f"{self.only} rounds",
+            "wins of at least": self.least_win and to_major(self.least_win),
         }
         return ", ".join(f"{word} {value}" for word, value in parts.items() if value) or "all tables and days"
 
@@ -48,24 +65,45 @@ class Selection(Model):
 def selection_from(fields: Mapping[str, object]) -> Selection:
     """From the fields as typed."""
     try:
-        return Selection.model_validate(fields)
+        return Selection.model_validate({**fields, "least_win": _least_win(fields.get("least_win"))})
     except ValidationError as error:
         raise BadInput(in_words(error)) from None
 
 
+def _least_win(typed: object) -> Money | None:
+    if not typed:
+        return None
+    with suppress(ValueError):
+        if (amount := to_minor(typed)) > 0:
+            return amount
+    raise BadInput(f"The least win must be an amount above nothing, written like 250 or 7.50, not {typed}.")
+
+
 class Bounds(NamedTuple):
-    """A selection's tables, days and dealer at one venue, ready to test rounds against."""
+    """A selection's filters at one venue, ready to test rounds against."""
 
     tables: frozenset[str] | None = None  # in capitals
     start_ms: int = -NEVER
     end_ms: int = NEVER
     dealers: frozenset[str] = frozenset()  # a round must be dealt by each, so two leave nothing
+    sieves: tuple[Sieve, ...] = ()
 
     def within(self, selection: Selection, calendar: Calendar, trial: Trial | None) -> "Bounds":
         bounds = self._at(selection.tables)._during(calendar, selection.first_day, selection.last_day)
         if trial:
             bounds = bounds._at(trial.tables)._during(trial.calendar, trial.first_day, trial.last_day)
         return bounds._replace(dealers=self.dealers | {name_key(selection.dealer)} - {""})
+
+    def sifted(self, selection: Selection, entries: Entries) -> "Bounds":
+        if not selection.is_sifted:
+            return self
+        sieve = Sieve.of(selection.player, selection.least_win, selection.only, entries)
+        return self._replace(sieves=(*self.sieves, sieve))
+
+    @property
+    def picks_rounds(self) -> bool:
+        """Whether it takes only some of a table's rounds, so that the day's totals and trays are not about it."""
+        return bool(self.dealers or self.sieves)
 
     def _at(self, tables: Iterable[str]) -> "Bounds":
         wanted = frozenset(table.upper() for table in tables)
@@ -85,6 +123,18 @@ class Bounds(NamedTuple):
             return (self.start_ms, self.end_ms) == (-NEVER, NEVER)
         return self.start_ms <= time_ms < self.end_ms
 
+    def has_closed(self, closed: ClosedRound) -> bool:
+        is_within = self._has_place(closed.table, closed.played_ms, closed.dealer)
+        return is_within and all(sieve.keeps(closed) for sieve in self.sieves)
+
+    def has_played(self, played: PlayedRound) -> bool:
+        is_within = self._has_place(played.table, played.time_ms, played.dealer)
+        return is_within and all(sieve.keeps_played(played) for sieve in self.sieves)
+
     def has_round(self, table: str, time_ms: int | None, dealer: str) -> bool:
+        """For play of which no hand is on record, which no sieve keeps."""
+        return not self.sieves and self._has_place(table, time_ms, dealer)
+
+    def _has_place(self, table: str, time_ms: int | None, dealer: str) -> bool:
         by_dealer = not self.dealers or self.dealers == {name_key(dealer)}
         return by_dealer and self.has_table(table) and self.has_time(time_ms)

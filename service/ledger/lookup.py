@@ -1,6 +1,6 @@
 """Finding the rarer entries, such as alerts, by what their data says. SQLite reads every entry of the type."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
@@ -15,16 +15,32 @@ _PLACES = {
 
 
 def newest_first(
-    ledger: Ledger, entry_type: str, *, after: int = 0, before: int | None = None, **wanted: Collection[object]
+    ledger: Ledger,
+    entry_type: str,
+    *,
+    after: int = 0,
+    before: int | None = None,
+    during: tuple[int, int] = (-_NEWEST, _NEWEST),
+    where: Mapping[str, Collection[object]] | None = None,
 ) -> Iterator[Entry]:
-    """The entries in which each named field has one of the values given for it."""
+    """The entries in which each field named in `where` has one of the values given for it."""
+    wanted = where or {}
     fields = {name: _PLACES.get(name, f"json_extract(data, '$.{name}')") for name in wanted}
     tests = "".join(f" AND {fields[name]} IN ({', '.join('?' * len(values))})" for name, values in wanted.items())
-    query = f"SELECT id FROM events WHERE type = ? AND id > ? AND id < ?{tests} ORDER BY id DESC LIMIT {_PAGE}"
-    values = [value for each in wanted.values() for value in each]
+    query = f"""
+        SELECT id FROM events WHERE type = ? AND id > ? AND id < ? AND time_ms >= ? AND time_ms < ?{tests}
+        ORDER BY id DESC LIMIT {_PAGE}
+    """
+    values = [*during, *(value for each in wanted.values() for value in each)]
     while True:
         ids = [entry_id for (entry_id,) in ledger.store.rows(query, [entry_type, after, before or _NEWEST, *values])]
         yield from filter(None, map(ledger.entry, ids))
         if len(ids) < _PAGE:
             return
         before = ids[-1]
+
+
+def entry_types(ledger: Ledger) -> Iterator[str]:
+    name = ""
+    while name := ledger.store.rows("SELECT min(type) FROM events WHERE type > ?", [name])[0][0]:
+        yield name

@@ -3,9 +3,12 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from service.ledger.closed import ROUND_CLOSED
+import orjson
+
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
+from service.ledger.paper import PAPER_CREDITED
 
 _CLOSINGS = """
     SELECT id FROM events INDEXED BY events_by_type
@@ -14,8 +17,14 @@ _CLOSINGS = """
         AND instr(substr(data, 1, 100), '"mode":"' || ?7 || '"')
         AND (time_ms < ?5 OR instr(data, '"played_at_ms"'))
         AND coalesce(json_extract(data, '$.record.played_at_ms'), time_ms) BETWEEN ?4 AND ?5 - 1
-        AND (?8 = '' OR json_extract(data, '$.dealer') = ?8 COLLATE NOCASE)
+        AND (?8 IS NULL OR json_extract(data, '$.dealer') IN (SELECT value FROM json_each(?8)))
 """
+_WITH_EVENT = """id IN (
+    SELECT closing.id FROM events AS marking INDEXED BY events_by_type
+    JOIN events AS closing INDEXED BY events_by_round USING (chain, round)
+    WHERE marking.type IN ({types}) AND closing.type = ?1
+)"""
+_WON = "EXISTS (SELECT 1 FROM json_each(data, '$.record.seats') WHERE json_extract(value, '$.net') >= {least:d})"
 NEVER = 2**62
 
 
@@ -24,14 +33,43 @@ class Search(NamedTuple):
     tables: Collection[str] | None = None  # in capitals
     start_ms: int = -NEVER  # by when a round was played, which for one from paper is before it was entered
     end_ms: int = NEVER
-    dealer: str = ""
+    dealers: Collection[str] | None = None
+    players: Collection[str] = ()  # the closing mentions one of them
+    marked_by: Collection[str] = ()  # the round has an event of one of these types
+    void: bool = False  # for these two, every corrected round is found as well
+    least_win: int | None = None
+
+    def further_tests(self) -> str:
+        def with_event(*types: str) -> str:
+            return _WITH_EVENT.format(types=", ".join(map(_quoted, types)))
+
+        mentions = (f"instr(data, {_quoted(orjson.dumps(player).decode())})" for player in self.players)
+        tests = [
+            self.marked_by and with_event(*self.marked_by),
+            " OR ".join(mentions),
+            self.void and f"""instr(data, '"status":"void"') OR {with_event(ROUND_CORRECTED)}""",
+            self.least_win and f"{_WON.format(least=self.least_win)} OR {with_event(ROUND_CORRECTED)}",
+        ]
+        return "".join(f" AND ({test})" for test in tests if test)
+
+
+def _quoted(text: str) -> str:
+    return "'{}'".format(text.replace("'", "''"))
+
+
+def dealers_in(ledger: Ledger) -> list[str]:
+    """Everyone who has been on duty at a table, or is credited with a round from paper."""
+    query = "SELECT DISTINCT json_extract(data, '$.dealer') FROM events WHERE type IN ('dealer_changed', ?)"
+    return sorted((name for (name,) in ledger.store.rows(query, [PAPER_CREDITED]) if name), key=str.casefold)
 
 
 def find_closings(ledger: Ledger, search: Search, count: int, *, before: int, after: int | None = None) -> list[Entry]:
     """Newest first: the last `count` before an id, or, given `after`, the first `count` after that."""
     tables = None if search.tables is None else f" {' '.join(search.tables)} "
-    values = (ROUND_CLOSED, after or 0, before, search.start_ms, search.end_ms, tables, search.mode, search.dealer)
-    rows = ledger.store.rows(f"{_CLOSINGS} ORDER BY id {'DESC' if after is None else 'ASC'} LIMIT {count:d}", values)
+    dealers = None if search.dealers is None else orjson.dumps([*search.dealers]).decode()
+    values = (ROUND_CLOSED, after or 0, before, search.start_ms, search.end_ms, tables, search.mode, dealers)
+    order = "DESC" if after is None else "ASC"
+    rows = ledger.store.rows(f"{_CLOSINGS}{search.further_tests()} ORDER BY id {order} LIMIT {count:d}", values)
     return [entry for (entry_id,) in sorted(rows, reverse=True) if (entry := ledger.entry(entry_id))]
 
 

@@ -20,14 +20,14 @@ class AlertHistory:
     def acknowledged(self, most: int, table: str | None = None, before: int | None = None) -> list[Json]:
         """Newest first, each with the repeats that it closed."""
         at_table = {"table": [table]} if table else {}
-        answers = newest_first(self._ledger, ACKNOWLEDGED, after=0, before=before, **at_table)
+        answers = newest_first(self._ledger, ACKNOWLEDGED, before=before, where=at_table)
         return [self._closed_by(answer) for answer in islice(answers, most)]
 
     def of_round(self, table: str, number: int) -> list[Json]:
-        return self._singly(newest_first(self._ledger, ALERT, table=[table], round=[number]))
+        return self._singly(newest_first(self._ledger, ALERT, where={"table": [table], "round": [number]}))
 
     def of_player(self, pseudonyms: Collection[str]) -> list[Json]:
-        return self._singly(islice(newest_first(self._ledger, ALERT, player=pseudonyms), MOST_LISTED))
+        return self._singly(islice(newest_first(self._ledger, ALERT, where={"player": pseudonyms}), MOST_LISTED))
 
     def with_ids(self, ids: Iterable[int]) -> list[Json]:
         return self._singly(entry for entry in map(self._ledger.entry, ids) if entry and entry.type == ALERT)
@@ -50,7 +50,7 @@ class AlertHistory:
 
     def _like(self, entry_type: str, subject: Subject, after: int = 0, before: int | None = None) -> Iterable[Entry]:
         wanted = {"kind": [subject.kind]} | ({"table": [subject.table]} if subject.table else {})
-        return newest_first(self._ledger, entry_type, after=after, before=before, **wanted)
+        return newest_first(self._ledger, entry_type, after=after, before=before, where=wanted)
 
     def _view(self, subject: Subject, repeats: list[Entry], count: int, answer: Entry | None) -> Json:
         newest, *earlier = (self._queue.told(subject.table, Alert.of(entry)) for entry in repeats)

@@ -15,7 +15,7 @@ from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.once import unused_receipt
-from service.ledger.people import WATCHERS, People, Person
+from service.ledger.people import PIT, WATCHERS, People, Person
 from service.ledger.personal import Paper, Personal
 from service.tables.commands import Pseudonym, RoundNumber
 
@@ -107,6 +107,10 @@ class Cases:
             return case
         raise Refusal("no_such_case", f"There is no case {number} that you may see.")
 
+    def may_change(self, case: Case, by: Person) -> bool:
+        """The pit cannot close or take over a case that surveillance owns."""
+        return by.role == "surveillance" or (by.role in PIT and self._login(case.details.owner).role != "surveillance")
+
     def open(self, request_id: str, details: Details, note: str, by: Person) -> int:
         paper = self.personal.text_paper(note, request_id)
         with self._lock:
@@ -136,7 +140,7 @@ class Cases:
                 raise Refusal("case_changed", "Someone has just changed this case. Look at it, then try again.")
             if changes.get("outcome", "") is not None:
                 _require_open(case)
-            if by.role != "surveillance" and self._login(case.details.owner).role == "surveillance":
+            if not self.may_change(case, by):
                 raise Refusal("wrong_role", "Surveillance owns this case. You can add notes and attachments to it.")
             was = case.details.model_dump()
             now = self._checked(Details.model_validate(was | changes), case.details, by).model_dump()

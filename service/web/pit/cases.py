@@ -107,8 +107,12 @@ def open_case(body: NewCase) -> Json:
 @allow(*OFFICE)
 def show_case(number: int) -> Json:
     """A case with its rounds, its alerts and its story."""
-    story = office().stories.whole(office().cases.numbered(number, user().name))
-    return story | {"largest_attachment_bytes": LARGEST_ATTACHMENT_BYTES}
+    case = office().cases.numbered(number, user().name)
+    offered = {
+        "may_change": office().cases.may_change(case, user()),
+        "largest_attachment_bytes": LARGEST_ATTACHMENT_BYTES,
+    }
+    return office().stories.whole(case) | offered
 
 
 @routes.post("/api/pit/cases/<int:number>")

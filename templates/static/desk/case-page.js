@@ -105,7 +105,7 @@ function Page({ shown }) {
       <h1>Case ${number}: ${title}</h1>
       ${statusBadge(shown)}
       <div class="actions no-print">
-        ${isWatcher && html`<${CaseActions} shown=${shown} changed=${refresh} />`}
+        ${shown.may_change && html`<${CaseActions} shown=${shown} changed=${refresh} />`}
         <a class="button primary" href=${`${caseUrl(number)}/download`} title="The story as a PDF, with its stills, attachments and signed rounds">Download</a>
       </div>
     </div>

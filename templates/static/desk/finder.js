@@ -110,7 +110,7 @@ export function seatPlayer(table, seat, present) {
   return openDialog({
     title: `Who is at seat ${seat}?`,
     confirm: "Seat the player",
-    body: () => html`<${Finder} without=${[present]} otherwise=${otherwise} />${present && same}`,
+    body: () => html`<${Finder} otherwise=${otherwise} />${present && same}`,
     submit,
   });
 }

@@ -42,7 +42,7 @@ function Totals({ play: { total, first_ms } }) {
   const againstHouse = [
     stat("Average wager", money(averageWager(total)), "Placed before the deal"),
     stat("Player’s win", signed(total.win, {}, "strong"), verdict(luck)),
-    stat("Expected at best play", signedMoney(rounded(total.expected)), `Luck explains ${bandText(luck)}`),
+    stat("Expected at best play", signedMoney(rounded(total.expected)), html`Luck explains <span class="nowrap">${bandText(luck)}</span>`),
     stat("Played best", playedBest(total), `Of ${plural(total.judged, "hand")}. The rest gave up ${money(rounded(total.given_up))}`),
   ];
   return html`<div class="stats" id="totals">
@@ -60,13 +60,13 @@ function WagerBars({ visits }) {
   const bar = (/** @type {Group} */ visit) =>
     html`<i key=${visit.name} style=${{ height: `${(100 * averageWager(visit)) / most}%` }} title=${`${visit.name}: ${money(averageWager(visit))}`} />`;
   return html`<div class="bars" role="img" aria-label=${`The average wager at each of ${plural(shown.length, "visit")}, up to ${money(most)}`}>${shown.map(bar)}</div>
-    <small class="row spread muted"><span>${shown[0].name}</span><span>Highest ${money(most)}</span><span>${shown.length > 1 && shown.at(-1)?.name}</span></small>`;
+    <small class="row spread muted"><span>${shown[0].name}</span><span>Highest ${money(most)}</span><span>${shown.at(-1)?.name}</span></small>`;
 }
 
 /** @type {[string, (figures: Figures) => Children, string][]} */
 const FIGURES = [
   ["Hands", ({ hands }) => count(hands), "number"],
-  ["Average wager", (figures) => figures.house_hands > 0 && money(averageWager(figures)), "number"],
+  ["Avg wager", (figures) => figures.house_hands > 0 && money(averageWager(figures)), "number"],
   ["Win", ({ win, win_from_players }) => signed(win + win_from_players), "number"],
   ["Expected", ({ house_hands, expected }) => house_hands > 0 && signedMoney(rounded(expected)), "number"],
   ["Played best", playedBest, "number"],
@@ -83,7 +83,7 @@ function Sittings({ play: { sittings, total, mode } }) {
   /** @type {[string, (sitting: Sitting) => Children, string?][]} */
   const columns = [
     ["When", ({ started_ms, ended_ms }) => `${dateTime(started_ms).slice(0, -3)} to ${clock(ended_ms).slice(0, -3)}`, "nowrap"],
-    ["Table", ({ table, seats, game }) => html`<span title=${game}>${table}, seat ${seats.join(", ")}</span>`],
+    ["Table", ({ table, seats, game }) => html`<span title=${game}>${table}, seat ${seats.join(", ")}</span>`, "nowrap"],
     ["Rounds", ({ table, day, first_round, last_round }) => html`<a href=${roundsUrl({ table, from: day, to: day, mode: String(mode) })}>${first_round} to ${last_round}</a>`, "nowrap"],
     ["Time", timePlayed, "number"],
     ...FIGURES,
@@ -98,10 +98,8 @@ function Played({ play }) {
   const key = html`<span class="row muted">${keys.map(([kind, text]) => html`<span class=${["key", kind]}>${text}</span>`)}</span>`;
   return html`${play.running_win.length > 0 && html`<${Panel} title="Running win" actions=${key}>${runningWin(play.running_win, true, "player", "hand")}<//>`}
     <${Sittings} play=${play} />
-    <div class="columns">
-      <${Groups} title="Table" filter="table" groups=${play.tables} mode=${play.mode} />
-      <${Groups} title="Dealer" filter="dealer" groups=${play.dealers} mode=${play.mode} />
-    </div>`;
+    <${Groups} title="Table" filter="table" groups=${play.tables} mode=${play.mode} />
+    <${Groups} title="Dealer" filter="dealer" groups=${play.dealers} mode=${play.mode} />`;
 }
 
 /** @param {{file: PlayerFile}} props */
@@ -125,7 +123,7 @@ function Page({ file }) {
       </div>
       <aside class="stack">
         <${Identity} file=${file} changed=${refresh} />
-        ${play.total.wagered > 0 && html`<${Panel} title="Average wager, by visit"><${WagerBars} visits=${play.visits} /><//>`}
+        ${play.visits.filter(averageWager).length > 1 && html`<${Panel} title="Average wager, by visit"><${WagerBars} visits=${play.visits} /><//>`}
         <div class="stack" id="alerts">
           ${alerts.map((alert) => html`<${AlertCard} key=${alert.id} alert=${alert} changed=${refresh} />`)}
           ${!alerts.length && html`<${Panel} title="Alerts"><p class="calm">None.</p><//>`}

@@ -66,7 +66,7 @@ export type CaseRound = {
   marks: string[];
   disputes: string[];
 };
-export type Case = Brief & { version: number; played: CaseRound[]; raised: Alert[]; story: Item[]; largest_attachment_bytes: number };
+export type Case = Brief & { version: number; may_change: boolean; played: CaseRound[]; raised: Alert[]; story: Item[]; largest_attachment_bytes: number };
 export type CaseForm = { details: Details; staff: string[]; owners: string[]; outcomes: Record<string, string> };
 
 export type Figures = Record<

@@ -1,0 +1,147 @@
+"""The venue's events as sentences, for the auditor's log. None tells a card, a hash or anything that is erasable."""
+
+import heapq
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from service.basics.clock import Calendar
+from service.basics.formatting import moment, money
+from service.evidence.selection import Bounds
+from service.evidence.story import plain_name
+from service.games.game import ALERT, Json
+from service.ledger.entry import VENUE, Entry
+from service.ledger.ledger import Ledger
+from service.ledger.lookup import entry_types, newest_first
+from service.ledger.people import name_key
+
+PAGE_LINES = 100
+_MOST_READ = 5000  # by one search, since it runs in the server
+
+
+class Wording(NamedTuple):
+    currency: str
+    calendar: Calendar
+
+    def limits(self, limits: Json) -> str:
+        amounts = {name: limit if isinstance(limit, list) else [limit] for name, limit in limits.items()}
+        told = {
+            name: [money(each, self.currency) for each in ends if isinstance(each, int)]
+            for name, ends in amounts.items()
+        }
+        return ", ".join(f"{name.replace('_', ' ')} {' to '.join(ends)}" for name, ends in told.items() if ends)
+
+    def chips(self, data: Json) -> str:
+        amount = money(sum(value * number for value, number in data["chips"]), self.currency)
+        what = f"{data['kind'].replace('_', ' ').capitalize()}{' corrected to' if data['replaces'] else ' of'} {amount}"
+        return f"{what}, confirmed by {data['confirmed_by']}. {data['reason']}"
+
+    def step(self, data: Json) -> str:
+        return (
+            f"The clock jumped from {moment(data['from_ms'], self.calendar)} to {moment(data['to_ms'], self.calendar)}."
+        )
+
+
+Sentence = str | Callable[[Wording, Json], str]
+"""Text is filled in with the entry's data."""
+
+TOPICS: dict[str, dict[str, Sentence]] = {
+    "Logins": {
+        "logged_in": "Logged in.",
+        "logged_out": "Logged out.",
+        "login_failed": "A wrong password was given for {name}.",
+        "login_locked": "Wrong passwords locked the login {name}.",
+    },
+    "People": {
+        "person_added": "Added the {role} login {name}.",
+        "password_changed": "Set the password of {name}.",
+        "role_changed": "Changed the role of {name} from {was} to {role}.",
+        "person_disabled": "Disabled {name}.",
+        "person_enabled": "Enabled or unlocked {name}.",
+        "shift_handed_over": "Handed the shift to {to}: {note}",
+    },
+    "Rules and limits": {
+        "limits_set": lambda words, data: f"Set the limits: {words.limits(data['set'])}.",
+        "status_set": "Set the table to {status}.",
+        "trial_declared": "Declared the trial {name}, {first_day} to {last_day}.",
+        "return_filed": "Filed the return for {month}.",
+        "currency_set": "The currency is {currency}.",
+    },
+    "Counts": {"chips_counted": Wording.chips},
+    "Alerts": {"alert_acknowledged": "Acknowledged “{message}”: {note}"},
+    "Players and cases": {
+        "player_watched": lambda _, data: (
+            f"{'Put' if data['watched'] else 'Took'} {data['player']} {'on' if data['watched'] else 'off'} watch."
+        ),
+        "players_joined": "Joined {player} and {other} as one person.",
+        "player_parted": "Parted {player} from their other pseudonyms.",
+        "player_identified": "Gave {player} a name or a card.",
+        "player_forgotten": "Erased the name and cards of {player}.",
+        "case_opened": "Opened case {case}.",
+        "case_changed": "Changed case {case}.",
+        "case_noted": "Added a note to case {case}.",
+        "case_attached": "Attached a file to case {case}.",
+        "case_erased": "Erased a note or a file from case {case}.",
+    },
+    "Backups and restores": {
+        "backup_made": "Made the backup {file}.",
+        "epoch_began": lambda _, data: (
+            f"The ledger was {data['cause']}{' from a backup' * (data['cause'] == 'restored')}."
+        ),
+    },
+    "Service": {
+        "service_started": "The service started.",
+        "service_stopped": "The service stopped.",
+        "clock_stepped": Wording.step,
+        "camera_token_issued": "Issued a token to the {view} camera.",
+        "zones_set": "Marked the camera's zones.",
+    },
+}
+_SENTENCES = {entry_type: (topic, each) for topic, types in TOPICS.items() for entry_type, each in types.items()}
+
+
+class Line(NamedTuple):
+    id: int
+    time_ms: int
+    topic: str
+    table: str
+    by: str  # empty for the service and the command line
+    text: str
+    player: str
+
+
+class LogPage(NamedTuple):
+    lines: list[Line]
+    older: int | None  # the `before` of the next page
+    read_to_ms: int | None  # where a search gave up before it had filled the page
+
+
+def read_log(ledger: Ledger, wording: Wording, topic: str, search: str, bounds: Bounds, before: int | None) -> LogPage:
+    """Newest first. A line must have every word of `search`."""
+    during, words, lines = (bounds.start_ms, bounds.end_ms), name_key(search).split(), list[Line]()
+    streams = [
+        newest_first(ledger, each, before=before, during=during) for each in TOPICS.get(topic) or _all_types(ledger)
+    ]
+    entries = heapq.merge(*streams, reverse=True)
+    for entry in islice(entries, _MOST_READ):
+        line = _line(entry, wording)
+        if all(word in name_key(" ".join(line[2:])) for word in words):
+            if len(lines) == PAGE_LINES:
+                return LogPage(lines, lines[-1].id, None)
+            lines.append(line)
+    unread = next(entries, None)
+    return LogPage(lines, unread.id + 1, unread.time_ms) if unread else LogPage(lines, None, None)
+
+
+def _all_types(ledger: Ledger) -> Iterable[str]:
+    """Also those on the venue's chain that have no sentence, so that the log leaves nothing out. Alerts have a page."""
+    others = (each for each in entry_types(ledger) if each != ALERT and ledger.latest(each)[0].chain == VENUE)
+    return {*_SENTENCES, *others}
+
+
+def _line(entry: Entry, wording: Wording) -> Line:
+    data, (topic, sentence) = entry.data, _SENTENCES.get(entry.type, ("Other", plain_name(entry.type)))
+    text = sentence.format_map(data) if isinstance(sentence, str) else sentence(wording, data)
+    table = (data.get("table") or "") if entry.chain == VENUE else entry.chain
+    by = " with ".join(dict.fromkeys(filter(None, (entry.actor, entry.supervisor))))
+    return Line(entry.id, entry.time_ms, topic, table, by, text.strip(), data.get("player") or "")

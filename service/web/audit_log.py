@@ -1,0 +1,33 @@
+"""The auditor's log."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+from pydantic import BaseModel
+
+from service.basics.errors import BadInput
+from service.evidence.selection import Bounds, EventId, selection_from
+from service.evidence.venue_log import TOPICS, Wording, read_log
+from service.web.access import OFFICE, allow
+from service.web.context import parts
+
+audit_log = Blueprint("audit_log", __name__)
+
+
+class _Paging(BaseModel):
+    before: EventId | None = None
+
+
+@audit_log.get("/audit/log")
+@allow(*OFFICE)
+def log() -> ResponseReturnValue:
+    config, before = parts().config, _Paging.model_validate(request.args.to_dict()).before
+    filters = {name: text for name in ("search", "topic", "from", "to") if (text := request.args.get(name, "").strip())}
+    page, problem = None, ""
+    try:
+        days = selection_from({"first_day": filters.get("from"), "last_day": filters.get("to")})
+        wording, bounds = Wording(config.currency, config.calendar), Bounds().within(days, config.calendar, None)
+        page = read_log(parts().ledger, wording, filters.get("topic", ""), filters.get("search", ""), bounds, before)
+    except BadInput as error:
+        problem = str(error)
+    shown = render_template("audit_log.html", filters=filters, topics=TOPICS, page=page, problem=problem)
+    return shown, (400 if problem else 200)

@@ -1,0 +1,94 @@
+"""How soon a player's page opens, on a simulated history of full rounds at one table.
+
+    python -m tools.benchmarks.desk [--rounds 288000] [--folder DIR]
+
+A ledger already in the folder is used again, and gains logins and joins. The guest played one sitting. The regular
+is 200 guests, from all over the history, joined as one person. Times are by the wall, against a real service.
+"""
+
+import argparse
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from service.evidence.summaries import summary_keys
+from service.ledger.ledger import Ledger
+from service.surveillance.directory import MOST_PSEUDONYMS
+from service.surveillance.sittings import SITTINGS
+from tools.harness.venue import PASSWORD, Venue, pitwatch
+
+SETTINGS = "simulated: true\ntables: [{id: T1, game: three_card_draw}]"
+TARGET_MS = 300
+
+
+def timed(what: str, run: Callable[[], object], times: int = 15) -> None:
+    spans = []
+    for _ in range(times):
+        began_s = time.perf_counter()
+        run()
+        spans.append(1000 * (time.perf_counter() - began_s))
+    print(f"{what:<62}{spans[0]:>7.0f}{median(spans):>8.0f}{max(spans):>7.0f}", flush=True)
+
+
+def prepare(folder: Path, rounds: int) -> tuple[Venue, list[str]]:
+    if not (folder / "config.yaml").exists():
+        pitwatch("simulate", folder, "--full", "--rounds", rounds, check=True)
+    venue = Venue(folder, SETTINGS)
+    venue.cli("summarise", check=True)
+    with Ledger(venue.config.database) as ledger:
+        return venue, sorted(summary_keys(ledger, venue.config.calendar, SITTINGS))
+
+
+def measure(venue: Venue, guests: list[str]) -> None:
+    def get(path: str):
+        reply = venue.get(path, "surveillance")
+        assert reply.ok, reply.text
+        return reply
+
+    guest, regular, *others = guests[:: max(1, len(guests) // MOST_PSEUDONYMS)][: MOST_PSEUDONYMS + 1]
+    for other in others:
+        assert venue.post("/api/pit/players/join", {"id": other, "player": regular, "other": other}).ok
+    print(f"{venue.view()['round'] - 1:,} rounds, {len(guests):,} pseudonyms. The target is {TARGET_MS} ms.")
+    print(f"{'ms':<62}{'first':>7}{'median':>8}{'most':>7}")
+    get("/api/tables")
+    for who, player in (("The guest", guest), ("The regular", regular)):
+        paths = (f"/players?player={player}", f"/api/pit/players?player={player}")
+        timed(f"{who}'s page and its figures", lambda paths=paths: [*map(get, paths)])
+        total = get(paths[1]).json()["play"]["total"]
+        print(f"  ({total['hands']:,} hands in {total['visits']} visits)")
+    timed("A search", lambda: venue.post("/api/pit/players/search", {"text": guest}).raise_for_status())
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        page = browser.new_page(base_url=venue.url)
+        page.request.post("/api/login", data={"user": "surveillance", "password": PASSWORD})
+
+        def draw() -> None:
+            page.goto(f"/players?player={regular}", wait_until="commit")
+            page.wait_for_function("document.querySelector('.chart')", polling="raf")
+
+        timed("The regular's page, drawn in Chromium on the same machine", draw, 7)
+    for query in ("only=corrected", "only=void", "least-win=1000", f"player={guest}"):
+        timed(f"The list of rounds, {query}", lambda query=query: get(f"/audit?{query}"), 3)
+    timed("The log", lambda: get("/audit/log"), 3)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=288_000)
+    parser.add_argument("--folder", type=Path)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        venue, guests = prepare(given.folder or Path(scratch), given.rounds)
+        try:
+            measure(venue.start(), guests)
+        finally:
+            venue.close()
+
+
+if __name__ == "__main__":
+    main()
