@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from service.cli.options import optional_config_option
-from service.cli.pays import paytables_options
+from service.cli.pays import game_and_pays_options
 
 if TYPE_CHECKING:
     from service.config.settings import Config
     from service.evidence.selection import Selection
     from service.evidence.sheets.cells import SheetOptions
     from service.evidence.sheets.times import DateOrder
-    from service.games.three_card_draw.settlement import Paytables
+    from service.games.house.definition import Definition
 
 Callback = Callable[..., Any]
 
@@ -68,14 +68,14 @@ def sheet_options(command: Callback) -> Callback:
     """Passes the command `sheet_options`."""
 
     @wraps(command)
-    def run(paytables: "Paytables", dates: "DateOrder | None", **others: Any) -> Any:
+    def run(game: "Definition | None", paytables: dict[str, object], dates: "DateOrder | None", **others: Any) -> Any:
         from service.evidence.sheets.cells import SheetOptions
 
-        return command(sheet_options=SheetOptions(paytables, dates), **others)
+        return command(sheet_options=SheetOptions(game, paytables, dates), **others)
 
     orders = click.Choice(["day-first", "month-first"])
     dates = click.option("--dates", type=orders, help="How to read a date like 01/03/2026, if a sheet does not show.")
-    return _with([paytables_options, dates], run)
+    return _with([game_and_pays_options, dates], run)
 
 
 def history_options(command: Callback) -> Callback:
@@ -95,8 +95,8 @@ def history_options(command: Callback) -> Callback:
         with open_history(config, files, selection, sheet_options=sheet_options, keys=keys) as history:
             if keys and (config or history.sheets):
                 history.note("--key checks only bundles. Hand sheets and the ledger are not signed.")
-            if sheet_options.paytables.model_fields_set and history.sources:
-                history.note("The paytables given apply only to hand sheets. Recorded rounds keep their own.")
+            if (sheet_options.game or sheet_options.paytables) and history.sources:
+                history.note("The game and pays given apply only to hand sheets. Recorded rounds keep their own.")
             command(history=history, **others)
             for note in history.notes:
                 click.echo(note, err=True)

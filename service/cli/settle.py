@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 @sheet_options
 def settle(path: Path, sheet_options: "SheetOptions") -> None:
     """Print a CSV or XLSX hand sheet with its results worked out. Exit 1 if a `net` in it differs."""
-    from service.evidence.exports.output import csv_blocks, output_to
-    from service.evidence.sheets.printing import settled_rows
+    from service.evidence.exports.output import output_to
+    from service.evidence.sheets.printing import settled_csv
     from service.evidence.sheets.reader import open_sheet
 
     with open_sheet(path, sheet_options, times_matter=False) as sheet, output_to(None) as file:
-        file.writelines(csv_blocks(settled_rows(sheet)))
+        file.writelines(settled_csv(sheet))
     for line in [*sheet.notes.lines(), *sheet.doubtful_times.lines()[:1], *sheet.differences.lines()]:
         click.echo(line, err=True)
     if sheet.doubtful_times.count:

@@ -33,6 +33,7 @@ from service.evidence.sheets.reader import Sheet, open_sheet
 from service.evidence.snapshot import Record, Snapshot, Venue
 from service.evidence.summaries import modes_played
 from service.evidence.trials import TRIAL_DECLARED, Trial, trial_named, trials_in
+from service.games.game import Json
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, with_corrections
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
@@ -109,6 +110,20 @@ class History:
             else:
                 seen.add(key)
                 yield played
+
+    def house_rules(self) -> list[Json]:
+        """The rules of the selected rounds of house games, much more quickly than by reading each round."""
+        found: dict[str, Json | None] = {}  # by the start of a closing's text: its game, mode and rules
+        for record, _, _, bounds in self.sources:
+            for closing in record.entries(ROUND_CLOSED):
+                terms = closing.data_json[: closing.data_json.find(',"dealer":"')]
+                if terms not in found and bounds.has_table(closing.chain):
+                    closed = ClosedRound.of(closing)
+                    if closed.mode != self.mode or not closed.played_game.banked:
+                        found[terms] = None
+                    elif bounds.has_round(closed.table, closed.played_ms, closed.dealer):
+                        found[terms] = closed.rules
+        return [rules for rules in found.values() if rules]
 
     def entries(self, *types: str) -> Iterator[tuple[Venue, Entry]]:
         """Entries of these types at the selected tables, or on the venue's own chain, within the selected days."""

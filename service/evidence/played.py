@@ -21,6 +21,7 @@ class PlayedHand(NamedTuple):
     drawn: Card | None
     settlement: Settlement
     discard_asked: str = ""  # why it is known: `always`, `for_pay` or `camera`; empty if the source does not say
+    final: tuple[Card, ...] = ()  # the three that played, where the source states them
 
     @property
     def ante(self) -> Money:

@@ -26,6 +26,7 @@ def _hand(game: Definition, seat: Fields, player: str) -> PlayedHand:
         None if seat["drawn"] == UNKNOWN else seat["drawn"],
         settlement_of(game, seat),
         seat["discard_asked"],
+        tuple(seat["final"] or ()),
     )
 
 

@@ -9,10 +9,10 @@ import pytest
 
 from service.basics.clock import now_ms
 from service.basics.errors import BadInput
+from service.evidence.csv_text import guard_text, read_text
 from service.evidence.exports import xlsx
 from service.evidence.history import open_history
 from service.evidence.selection import Selection
-from service.evidence.sheets.values import guard_text, read_text
 from service.evidence.trials import add_trial
 from service.tables.commands import Caller
 from tests.support.evidence import TABLES, Casino, forge, rows_of, run

@@ -3,6 +3,7 @@
 import csv
 import io
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import openpyxl
 import pytest
@@ -157,6 +158,15 @@ def test_a_round_is_one_deck_even_where_its_rows_are_apart(settle):
     assert "seat 1 is in this round already" in settle(text_of(apart).replace(",3,p3", ",1,p3")).stderr
 
 
+@pytest.mark.parametrize("order", [(1, 2, 3, 4), (2, 1, 3, 4)])
+def test_a_long_sheet_is_settled_in_parts_to_the_same_result(settle, monkeypatch, order):
+    sheet = text_of([ROWS[0], *(ROWS[at] for at in order)]).replace(",-20.00", ",20.00")
+    whole = settle(sheet)
+    monkeypatch.setattr("service.evidence.sheets.reader.PART_ROWS", 1)
+    parts = settle(sheet)
+    assert (parts.exit_code, parts.stdout, parts.stderr) == (1, whole.stdout, whole.stderr)
+
+
 def test_voids_and_folds_need_no_cards(settle):
     result = settle(SHORT + "1,1,10,5,,,,,,void\n1,2,10,,As As,,,,,Void\n2,1,10,5,,fold\n")
     assert [(row["outcome"], row["net"]) for row in rows_of(result.stdout)] == [("void", "0.00")] * 2 + [
@@ -228,6 +238,13 @@ def test_what_is_no_amount_is_refused(text):
 @pytest.mark.parametrize("text", ["1.3.2026 12:00", "46082.5", "2026/03/01 12:00", "Sun 1 Mar 2026, 13:00 +0100"])
 def test_times_as_written(text):
     assert parse_time_ms(text) == parse_time_ms("2026-03-01T12:00:00Z")
+
+
+def test_a_local_time_that_came_twice_is_never_guessed():
+    london = ZoneInfo("Europe/London")
+    assert parse_time_ms("2026-10-25 00:30", None, london) == parse_time_ms("2026-10-24T23:30Z")
+    with pytest.raises(ValueError, match="clocks changed"):
+        parse_time_ms("2026-10-25 01:30", None, london)
 
 
 @pytest.mark.parametrize("text", ["17:05", "March 2026", "31/02/2026", "2026-03-01 12:00 BST", "0001-01-01", "soon"])

@@ -27,8 +27,9 @@ from service.evidence.bundles.manifest import (
     body_digest,
     line_of,
 )
-from service.evidence.exports.hand_sheet import csv_rows
-from service.evidence.exports.output import add_member, csv_blocks, new_archive, output_to
+from service.evidence.csv_text import csv_blocks
+from service.evidence.exports.hand_sheet import HandSheet
+from service.evidence.exports.output import add_member, new_archive, output_to
 from service.evidence.history import History
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot, Venue
@@ -49,7 +50,7 @@ class Contents:
         self._spans: dict[str, list[Json]] = {}
 
     def hand_rows(self) -> Iterator[Sequence[str]]:
-        return csv_rows(map(self._note_rules, self._history.closed()), self._history.sources[0].record.as_of)
+        return HandSheet(self._history).csv_rows(map(self._note_rules, self._history.closed()))
 
     def _note_rules(self, pair: tuple[Venue, ClosedRound]) -> tuple[Venue, ClosedRound]:
         closed = pair[1]

@@ -6,20 +6,18 @@ from pathlib import Path
 from typing import IO
 
 from service.basics.clock import utc_text
+from service.evidence.csv_text import csv_blocks
 from service.evidence.exports.any_game import HAND_COLUMNS, hand_histories, hand_table, json_lines
 from service.evidence.exports.bundle import sign_checkpoint, write_bundle
-from service.evidence.exports.hand_sheet import COLUMNS, csv_rows, hand_rows
-from service.evidence.exports.output import csv_blocks
+from service.evidence.exports.hand_sheet import HandSheet
 from service.evidence.exports.xlsx import Column, Kind, Worksheet, write_workbook
 from service.evidence.history import History
-from service.evidence.records import GAME
-from service.evidence.sheets.columns import AMOUNTS
 from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.closed import ClosedRound
 
 _KINDS: dict[str, Kind] = {"time": "time"}
 _KINDS |= dict.fromkeys(("round", "seat", "epoch", "as_of"), "count")
-_KINDS |= dict.fromkeys((*AMOUNTS, "paid_net"), "amount")
+_AMOUNT: Kind = "amount"
 _WIDTHS = {"time": 20, "dealer": 14, "player": 14, "cards": 10, "net": 11, "venue": 16, "epoch": 12, "reason": 30}
 
 
@@ -28,35 +26,37 @@ class Export:
 
     def __init__(self, history: History, snapshot: Snapshot, key_path: Path) -> None:
         self.history, self.snapshot, self._key_path = history, snapshot, key_path
-        self.games = Counter[str]()  # the rounds written, by game
-        self._titles: dict[str, str] = {}
+        self.rounds = 0
+        self.others = Counter[str]()  # the rounds of games that have no hand sheet, by title
 
     def _rounds(self) -> Iterator[tuple[Venue, ClosedRound]]:
-        self.games.clear()
         for venue, closed in self.history.closed():
-            self.games[closed.game] += 1
-            self._titles[closed.game] = closed.played_game.title
+            self.rounds += 1
+            if not closed.played_game.banked:
+                self.others[closed.played_game.title] += 1
             yield venue, closed
 
     def csv(self, file: IO[bytes]) -> None:
-        file.writelines(csv_blocks(csv_rows(self._rounds(), self.snapshot.as_of)))
-        for game in self.games.keys() - {GAME}:
-            self.history.note(f"{self._titles[game]} is not in the hand sheet: use xlsx, jsonl or history.")
+        file.writelines(csv_blocks(HandSheet(self.history).csv_rows(self._rounds())))
+        for title in self.others:
+            self.history.note(f"{title} is not in the hand sheet: use xlsx, jsonl or history.")
 
     def xlsx(self, file: IO[bytes]) -> None:
         write_workbook(file, self._worksheets())
 
     def _worksheets(self) -> Iterator[Worksheet]:
-        columns = [Column(name, _KINDS.get(name, "text"), _WIDTHS.get(name, 0)) for name in COLUMNS]
-        yield Worksheet("Hands", columns, hand_rows(self._rounds(), self.snapshot.as_of, str))
-        if self.games.keys() - {GAME}:
-            rows = (row for _, closed in self.history.closed() if closed.game != GAME for row in hand_table(closed))
-            yield Worksheet("Other games", HAND_COLUMNS, rows)
+        sheet = HandSheet(self.history)
+        kinds = _KINDS | dict.fromkeys(sheet.amounts, _AMOUNT)
+        columns = [Column(name, kinds.get(name, "text"), _WIDTHS.get(name, 0)) for name in sheet.columns]
+        yield Worksheet("Hands", columns, sheet.rows(self._rounds(), str))
+        if self.others:
+            others = (closed for _, closed in self.history.closed() if not closed.played_game.banked)
+            yield Worksheet("Other games", HAND_COLUMNS, (row for closed in others for row in hand_table(closed)))
         about = [
             ("Venue", self.snapshot.venue.name),
             ("Selection", self.history.selection.in_words()),
             ("Mode", self.history.mode),
-            ("Rounds", str(self.games.total())),
+            ("Rounds", str(self.rounds)),
             ("Last event", f"{self.snapshot.as_of}, at {utc_text(self.snapshot.as_of_ms)}"),
             ("Times", "UTC"),
             ("Amounts", f"{self.snapshot.venue.currency}, as the player's gain or loss"),

@@ -1,75 +1,108 @@
-"""The hand sheet of recorded Three Card Draw rounds. It holds all that `settle` and `report` need, paytables too."""
+"""The hand sheet of recorded house games. It holds all that `settle` and `report` need, pays and definitions too."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from service.basics.clock import utc_text
-from service.evidence.records import GAME
-from service.evidence.sheets.columns import Cells
-from service.evidence.sheets.printing import amount_text, pays_text
-from service.evidence.sheets.values import guard_text
+from service.evidence.csv_text import guard_text
+from service.evidence.history import History
+from service.evidence.records import settlement_of
+from service.evidence.sheets.columns import amount_columns, columns_of
+from service.evidence.sheets.games import Naming, naming_of, pay_cells
+from service.evidence.sheets.printing import arranged, result_cells, result_columns, stake_cells
 from service.evidence.snapshot import Venue
+from service.games.house.definition import Definition
+from service.games.house.released import IMPLIED
+from service.games.house.rules import definition_of
+from service.games.money import to_major
 from service.games.shapes import Fields
 from service.ledger.closed import ClosedRound
 
 Rounds = Iterable[tuple[Venue, ClosedRound]]
 
-COLUMNS = [name for name in Cells._fields if name != "date"]
+_OF_THE_ROUND = (
+    "table round time dealer dealer_cards source venue venue_id epoch gaming_day mode currency deal reason correction "
+    "as_of cap game game_version"
+)
+_OF_THE_SEAT = "definition seat player cards decision discard drawn paid_net final_cards discard_asked"
+
+_amount = lru_cache(maxsize=4096)(to_major)
 
 
-def csv_rows(rounds: Rounds, as_of: int) -> Iterator[Sequence[str]]:
-    yield COLUMNS
-    yield from hand_rows(rounds, as_of, guard_text)
+class HandSheet:
+    """The columns are those of the games selected, so a venue gets new ones only by playing a new game."""
 
+    def __init__(self, history: History) -> None:
+        rules, self._as_of = history.house_rules(), str(history.sources[0].record.as_of)
+        games = list(dict.fromkeys(map(definition_of, rules))) or [IMPLIED]
+        unused = {"date"}
+        unused |= set() if any("cap" in each for each in rules) else {"cap", "withheld"}
+        unused |= set() if any("definition" in each for each in rules) else set(Naming._fields)
+        self.columns = [name for name in columns_of(games) if name not in unused]
+        self.amounts = amount_columns(games)
+        self._arranged = {game: arranged(_names(game), self.columns) for game in games}
 
-def hand_rows(rounds: Rounds, as_of: int, typed: Callable[[str], str]) -> Iterator[Sequence[str]]:
-    """One row for each seat, in the order of COLUMNS. All that a person typed passes through `typed`."""
-    for venue, closed in rounds:
-        if closed.game == GAME:
-            yield from _rows(venue, closed, str(as_of), typed)
+    def csv_rows(self, rounds: Rounds) -> Iterator[Sequence[str]]:
+        yield self.columns
+        yield from self.rows(rounds, guard_text)
 
+    def rows(self, rounds: Rounds, typed: Callable[[str], str]) -> Iterator[Sequence[str]]:
+        """One for each seat. All that a person typed passes through `typed`."""
+        defined: set[str] = set()
+        for venue, closed in rounds:
+            if closed.record["seats"] and closed.played_game.banked:
+                naming = naming_of(closed.rules)
+                if naming.game_version in defined:
+                    naming = naming._replace(definition="")
+                defined.add(naming.game_version)
+                yield from self._round(venue, closed, naming, typed)
 
-def _rows(venue: Venue, closed: ClosedRound, as_of: str, typed: Callable[[str], str]) -> Iterator[Sequence[str]]:
-    record: Fields = closed.record
-    pays = closed.rules["paytables"]
-    where = (closed.table, str(closed.number), utc_text(closed.played_ms), typed(closed.dealer))
-    dealer_cards = " ".join(record["dealer_cards"])
-    terms = (
-        record["source"],
-        typed(venue.name),
-        venue.id,
-        str(closed.epoch),
-        venue.calendar.gaming_day(closed.played_ms).isoformat(),
-        closed.mode,
-        venue.currency,
-        pays_text(pays["first3"]),
-        pays_text(pays["bonus"]),
-        pays["first3_on"],
-        record["deal"],
-        typed(record["reason"] or ""),
-        typed(" | ".join(correction["reason"] for correction in record["corrections"])),
-        as_of,
-    )
-    for seat in record["seats"]:
-        number = str(seat["seat"])
-        yield (
-            *where,
-            number,
-            typed(closed.players.get(number, "")),
-            amount_text(seat["ante"]),
-            amount_text(seat["first3"]),
-            " ".join(seat["cards"]),
-            seat["decision"] or "",
-            seat["discard"] or "",
-            seat["drawn"] or "",
-            dealer_cards,
-            seat["outcome"],
-            amount_text(seat["ante_net"]),
-            amount_text(seat["play_net"]),
-            amount_text(seat["bonus_net"]),
-            amount_text(seat["first3_net"]),
-            amount_text(seat["net"]),
-            amount_text(seat["paid_net"]),
-            " ".join(seat["final"] or ()),
-            seat["discard_asked"],
-            *terms,
+    def _round(
+        self, venue: Venue, closed: ClosedRound, naming: Naming, typed: Callable[[str], str]
+    ) -> Iterator[Sequence[str]]:
+        record: Fields = closed.record
+        game, definition = definition_of(closed.rules), typed(naming.definition)
+        in_order = self._arranged[game]
+        of_the_round = (
+            closed.table,
+            str(closed.number),
+            utc_text(closed.played_ms),
+            typed(closed.dealer),
+            " ".join(record["dealer_cards"]),
+            record["source"],
+            typed(venue.name),
+            venue.id,
+            str(closed.epoch),
+            venue.calendar.gaming_day(closed.played_ms).isoformat(),
+            closed.mode,
+            venue.currency,
+            record["deal"],
+            typed(record["reason"] or ""),
+            typed(" | ".join(correction["reason"] for correction in record["corrections"])),
+            self._as_of,
+            _amount(closed.rules["cap"]) if "cap" in closed.rules else "",
+            naming.game,
+            naming.game_version,
+            *pay_cells(game).values(),
         )
+        for seat in record["seats"]:
+            number = str(seat["seat"])
+            of_the_seat = (
+                definition,
+                number,
+                typed(closed.players.get(number, "")),
+                " ".join(seat["cards"]),
+                seat["decision"] or "",
+                seat["discard"] or "",
+                seat["drawn"] or "",
+                _amount(seat["paid_net"]),
+                " ".join(seat["final"] or ()),
+                seat["discard_asked"],
+            )
+            stakes = stake_cells(tuple(map(seat.__getitem__, game.wager_names)))
+            yield in_order((*of_the_round, *of_the_seat, *stakes, *result_cells(settlement_of(game, seat)), ""))
+            definition = ""
+
+
+def _names(game: Definition) -> list[str]:
+    return [*_OF_THE_ROUND.split(), *pay_cells(game), *_OF_THE_SEAT.split(), *game.wager_names, *result_columns(game)]

@@ -1,23 +1,18 @@
 """Writing a result whole or not at all, so that a failure never leaves what looks like a shorter export."""
 
-import csv
-import io
 import os
 import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from service.basics.errors import BadInput
-
-_BATCH_ROWS = 5000
 
 
 @contextmanager
@@ -44,22 +39,6 @@ def output_to(path: Path | None) -> Iterator[IO[bytes]]:
         raise
     except OSError as problem:
         raise BadInput(f"Cannot write {path or 'the output'}: {problem.strerror}") from None
-
-
-def csv_blocks(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-    rows = iter(rows)
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        yield "".join(map(_csv_line, batch)).encode()
-
-
-def _csv_line(row: Sequence[str]) -> str:
-    # Nearly every row needs no quotes, and a join is several times quicker than the csv module.
-    line = ",".join(row)
-    if line.count(",") < len(row) and '"' not in line and "\n" not in line and "\r" not in line:
-        return f"{line}\n"
-    text = io.StringIO()
-    csv.writer(text).writerow(row)
-    return text.getvalue().removesuffix("\r\n") + "\n"
 
 
 def new_archive(file: IO[bytes]) -> zipfile.ZipFile:

@@ -101,7 +101,7 @@ def _text_rows(path: Path, file: IO[bytes], encoding: str, separator: str) -> It
     def lines(text: Iterable[str]) -> Iterator[str]:
         for line in chain(text, ["\n"]):  # so that a quote left open in the last row runs on too
             taken.append(line)
-            yield line
+            yield line.replace("\0", "")
 
     with open(file.fileno(), "rb", closefd=False) as view:
         text = io.TextIOWrapper(_from_start(view), encoding, errors="replace", newline="")

@@ -5,92 +5,194 @@ round or date that is written once and left empty beneath, as with merged cells,
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
+from functools import partial
+from itertools import groupby, islice, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
 from service.basics.errors import BadInput
-from service.evidence.sheets.columns import REQUIRED, Cells, column_named, header_score, plain_word
+from service.evidence.sheets.columns import (
+    REQUIRED,
+    Cells,
+    column_named,
+    columns_of,
+    header_score,
+    headings_of,
+    plain_word,
+)
 from service.evidence.sheets.grid import HEADER_WITHIN_ROWS, Grid, GridRow
 from service.evidence.sheets.problems import Header, Place, Remarks, column_letters
+from service.games.house.definition import SEATS, Definition
 
+_MOST_COLUMNS = 300
 _TOTAL = re.compile(r"(grand|sub)?totals?|sum")
 _STAKE = re.compile(r"[1-9]")
 _LEADING_ZEROS = re.compile(r"^[#0]+(?=\d)|[.,]0$")
+_WHICH_ROUND = ("table", "round", "date", "venue", "venue_id", "epoch")
+
+_cells = partial(tuple.__new__, Cells)
 
 
-class Row(NamedTuple):
-    place: Place
-    cells: Cells
-    own: dict[str, str]  # the user's own columns
+class Heading(NamedTuple):
+    """A header row, and where it first stands."""
+
+    tab: str
+    row: int
+    header: Header
+    others: list[tuple[str, int]]  # the headings that are a game's own or the user's, with their positions
+
+    def picker(self, *columns: str) -> Callable[[Sequence[str]], tuple[str, ...]]:
+        """For a row that ends in an empty cell, which stands for each missing column."""
+        positions = [self.header.positions.get(name, -1) for name in columns]
+        return itemgetter(*positions) if len(positions) > 1 else lambda row: tuple(row[at] for at in positions)
+
+
+class Run(NamedTuple):
+    """Rows of one round that follow one another. Each is cut or padded to the header, and ends in an empty cell."""
+
+    heading: int
+    which: tuple[str, ...]  # as _WHICH_ROUND, carried down
+    numbers: list[int]
+    rows: list[list[str]]
 
     @property
     def round_key(self) -> str:
         """Empty where the sheet does not number its rounds. Numbers may start again each date."""
-        cells = self.cells
-        return (
-            cells.round
-            and f"{cells.venue}\0{cells.venue_id}\0{cells.epoch}\0{cells.table.casefold()}\0{cells.date}\0{cells.round}"
-        )
+        table, number, *rest = self.which
+        return number and "\0".join((table.casefold(), number, *rest))
 
 
-def hand_rows(grid: Grid, problems: Remarks, notes: Remarks) -> Iterator[Row]:
-    header: Header | None = None
-    tab, found, above = "", False, Cells()
-    for row in grid():
-        if row.tab != tab:
-            tab, header, above = row.tab, None, Cells()
-        if _may_be_header(row, header) and header_score(row.cells):
-            header, found = _read_header(row, problems, notes), True
-            pick = _picker(header)
-        elif header and header.positions.keys() >= set(REQUIRED):
-            place, cells = Place(tab, row.number, header), pick(row.cells)
-            if not _is_hand(cells, row.cells):
-                _note_skipped(place, cells, row.cells, notes)
-            elif not tab and any(map(str.strip, row.cells[header.width :])):
-                problems.add(place, "", "has more cells than the header: put quotes round a cell with a separator")
+class Row(NamedTuple):
+    heading: Heading
+    number: int
+    cells: Cells
+    written: list[str]  # by position
+
+    @property
+    def place(self) -> Place:
+        return Place(self.heading.tab, self.number, self.heading.header)
+
+    def text(self, column: str) -> str:
+        return self.written[self.heading.header.positions.get(column, -1)]
+
+
+def cells_picker(heading: Heading) -> Callable[[Sequence[str]], Cells]:
+    pick = heading.picker(*Cells._fields)
+    return lambda written: _cells(pick(written))
+
+
+class Layout:
+    def __init__(self, problems: Remarks, notes: Remarks) -> None:
+        self.headings: list[Heading] = []
+        self._problems, self._notes = problems, notes
+        self._places: dict[tuple[str, ...], int] = {}  # of the headings, by tab and text
+
+    def runs(self, grid: Grid) -> Iterator[Run]:
+        run: Run | None = None
+        above, written_above = ("",) * len(_WHICH_ROUND), None
+        for place, rows in self._under_headers(grid):
+            heading = self.headings[place]
+            which_of, seat_of = heading.picker(*_WHICH_ROUND), heading.picker("seat", "dealer_cards")
+            if run and self.headings[run.heading].tab != heading.tab:
+                above, written_above = ("",) * len(_WHICH_ROUND), None
+            for number, cells in rows:
+                if (written := which_of(cells)) != written_above:
+                    above, written_above = _carried_down(written, above), written
+                is_elsewhere = not run or run.heading != place or run.which != above
+                if not run or is_elsewhere or not (above[1] or _same_deal(run.rows, cells, seat_of)):
+                    if run:
+                        yield run
+                    run = Run(place, above, [], [])
+                run.numbers.append(number)
+                run.rows.append(cells)
+        if run:
+            yield run
+        if not self.headings:
+            raise BadInput(f"{self._problems.name} has no header row with the columns {', '.join(REQUIRED)}")
+
+    def _under_headers(self, grid: Grid) -> Iterator[tuple[int, Iterator[tuple[int, list[str]]]]]:
+        """Each header that has the required columns, with its hands, which must all be taken before the next."""
+        for _, rows in groupby(grid(), itemgetter(0)):
+            yield from self._in_tab(rows)
+
+    def _in_tab(self, rows: Iterator[GridRow]) -> Iterator[tuple[int, Iterator[tuple[int, list[str]]]]]:
+        top = takewhile(lambda row: row.number <= HEADER_WITHIN_ROWS, rows)
+        found = list(islice((row for row in top if header_score(row.cells)), 1))
+        while found:
+            place = self._heading_at(found.pop())
+            if self.headings[place].header.positions.keys() >= set(REQUIRED):
+                yield place, self._hands(self.headings[place], rows, found)
             else:
-                above = _carried_down(cells, above)
-                yield Row(place, above, {name: _cell(row.cells, at) for name, at in header.own.items()})
-    if not found:
-        raise BadInput(f"{problems.name} has no header row with the columns {', '.join(REQUIRED)}")
+                found += islice((row for row in rows if header_score(row.cells)), 1)
 
+    def _hands(
+        self, heading: Heading, rows: Iterator[GridRow], next_header: list[GridRow]
+    ) -> Iterator[tuple[int, list[str]]]:
+        header, pick = heading.header, cells_picker(heading)
+        ante, cards, decision = (header.positions[name] for name in REQUIRED[:3])
+        used = max([*header.positions.values(), *(at for _, at in heading.others)]) + 1
+        for row in rows:
+            tab, number, cells = row
+            if len(cells) == used and cells[ante][-1:].isdigit() and cells[cards] and cells[decision]:
+                cells.append("")
+                yield number, cells
+                continue
+            if not any(map(str.strip, cells)):
+                continue
+            fitted = [*map(str.strip, cells[:used]), *[""] * (used + 1 - min(used, len(cells)))]
+            if not fitted[ante][-1:].isdigit() and header_score(cells):
+                next_header.append(row)
+                return
+            if not _is_hand(known := pick(fitted), cells):
+                _note_skipped(Place(tab, number, header), known, cells, self._notes)
+            elif not tab and any(map(str.strip, cells[header.width :])):
+                said = "has more cells than the header: put quotes round a cell with a separator"
+                self._problems.add(Place(tab, number, header), "", said)
+            else:
+                yield number, fitted
 
-def _cell(cells: list[str], position: int) -> str:
-    return cells[position].strip() if position < len(cells) else ""
+    def _heading_at(self, row: GridRow) -> int:
+        if (key := (row.tab, *row.cells)) not in self._places:
+            if any(map(str.strip, row.cells[_MOST_COLUMNS:])):
+                place = Place(row.tab, row.number).at()
+                raise BadInput(f"{self._problems.name}, {place}: a hand sheet has at most {_MOST_COLUMNS} columns")
+            heading = Heading(row.tab, row.number, Header(len(row.cells), {}, {}), [])
+            for position, text in enumerate(map(str.strip, row.cells)):
+                if name := column_named(text):
+                    self._put(heading, name, position)
+                elif text:
+                    heading.others.append((text, position))
+            for name in REQUIRED:
+                if name not in heading.header.positions:
+                    self._problems.add(Place(row.tab, row.number), name, "is missing from the header")
+            self._places[key] = len(self.headings)
+            self.headings.append(heading)
+        return self._places[key]
 
+    def _put(self, heading: Heading, name: str, position: int) -> None:
+        if (first := heading.header.positions.setdefault(name, position)) != position:
+            twice = f"stands twice, as {column_letters(first)} and {column_letters(position)}"
+            self._problems.add(Place(heading.tab, heading.row), name, twice)
 
-def _may_be_header(row: GridRow, header: Header | None) -> bool:
-    if header is None:
-        return row.number <= HEADER_WITHIN_ROWS
-    return not _cell(row.cells, header.positions.get("ante", 0))[-1:].isdigit()
-
-
-def _read_header(row: GridRow, problems: Remarks, notes: Remarks) -> Header:
-    header, place = Header(len(row.cells), {}, {}), Place(row.tab, row.number)
-    for position, heading in enumerate(map(str.strip, row.cells)):
-        name = column_named(heading)
-        if name in header.positions:
-            twice = f"{column_letters(header.positions[name])} and {column_letters(position)}"
-            problems.add(place, name, f"stands twice, as {twice}")
-        elif name:
-            header.positions[name] = position
-        elif heading:
-            header.own[f"{heading} ({column_letters(position)})" if heading in header.own else heading] = position
-    missing = [name for name in Cells._fields if name not in header.positions]
-    for heading in header.own:
-        for name in get_close_matches(plain_word(heading), missing, 1, 0.8):
-            notes.add(place, heading, f"is not used: if it means {name}, rename it")
-    for name in missing:
-        if name in REQUIRED:
-            problems.add(place, name, "is missing from the header")
-    return header
-
-
-def _picker(header: Header) -> Callable[[list[str]], Cells]:
-    get = itemgetter(*(header.positions.get(name, -1) for name in Cells._fields))
-    return lambda cells: Cells._make(map(str.strip, get(cells + [""] * max(1, header.width + 1 - len(cells)))))
+    def share_out_columns(self, games: Sequence[Definition]) -> None:
+        """Once the sheet's games are known, each other heading is one of theirs or the user's own."""
+        named = {word: name for game in games for word, name in headings_of(game).items()}
+        columns = columns_of(games)
+        for heading in self.headings:
+            own = heading.header.own
+            for text, position in heading.others:
+                if name := named.get(plain_word(text)):
+                    self._put(heading, name, position)
+                else:
+                    own[f"{text} ({column_letters(position)})" if text in own else text] = position
+            missing = [name for name in columns if name not in heading.header.positions]
+            for text in own:
+                for name in get_close_matches(plain_word(text), missing, 1, 0.8):
+                    self._notes.add(
+                        Place(heading.tab, heading.row), text, f"is not used: if it means {name}, rename it"
+                    )
 
 
 def _is_hand(cells: Cells, written: list[str]) -> bool:
@@ -110,11 +212,14 @@ def _note_skipped(place: Place, cells: Cells, written: list[str], notes: Remarks
         notes.add(place, "", f"passed over, as it holds no hand: {text[:60]!r}")
 
 
-def _carried_down(cells: Cells, above: Cells) -> Cells:
-    number = cells.round or above.round
-    if not number.isdigit() or number[0] == "0":
-        number = _LEADING_ZEROS.sub("", number)
-    table, date = cells.table or above.table, cells.date or above.date
-    if (table, number, date) == cells[:3]:
-        return cells
-    return cells._replace(table=table, round=number, date=date)
+def _carried_down(written: tuple[str, ...], above: tuple[str, ...]) -> tuple[str, ...]:
+    table, number, date, *rest = map(str.strip, written)
+    return table or above[0], _LEADING_ZEROS.sub("", number) or above[1], date or above[2], *rest
+
+
+def _same_deal(rows: list[list[str]], row: list[str], seat_of: Callable[[Sequence[str]], tuple[str, ...]]) -> bool:
+    """Where rounds have no numbers: whether a row goes on from those above, at a later seat against the same hand."""
+    (_, against), (last_seat, _), (seat, dealer_cards) = (
+        map(str.strip, seat_of(each)) for each in (rows[0], rows[-1], row)
+    )
+    return "" < last_seat < seat and len(rows) < SEATS and dealer_cards in ("", against)

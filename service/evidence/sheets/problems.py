@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from service.basics.errors import BadInput
+from service.basics.formatting import clipped
 
 MOST_LISTED = 1000
 
@@ -43,7 +44,11 @@ class Remarks:
     def add(self, place: Place, column: str, message: str) -> None:
         self.count += 1
         if self.count <= MOST_LISTED:
-            self._listed.append((place.tab, place.row, f"{self.name}, {place.at(column)}: {message}"))
+            self._listed.append((place.tab, place.row, f"{self.name}, {place.at(column)}: {clipped(message, 400)}"))
+
+    def extend(self, more: "Remarks") -> None:
+        self.count += more.count
+        self._listed += more._listed[: MOST_LISTED - len(self._listed)]
 
     def lines(self) -> list[str]:
         lines = [line for *_, line in sorted(self._listed, key=lambda remark: remark[:2])]

@@ -1,4 +1,4 @@
-"""Times as people write them. One with no offset is UTC, whatever the machine's zone.
+"""Times as people write them. One with no offset is in the zone given, or UTC, whatever the machine's zone.
 
 `01/03/2026` may be in March or January. It is read in the order that the sheet's other dates prove or that the user
 gives, and is never guessed. Dates with dots are day first everywhere that they are used.
@@ -6,7 +6,7 @@ gives, and is never guessed. Dates with dots are day first everywhere that they 
 
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import Literal
 
@@ -16,8 +16,9 @@ DateOrder = Literal["day-first", "month-first"]
 
 _NUMERIC = re.compile(r"(?<![\d:./+-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _SERIAL = re.compile(r"[3-7]\d{4}(?:[.,]\d+)?")  # a spreadsheet's day number, for the years 1982 to 2119
-_SERIAL_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
+_SERIAL_ZERO = datetime(1899, 12, 30)
 _NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[-+]\d)")  # dateutil would reverse the sign, as POSIX does
+_LONGEST = 80
 _YEARS = range(1980, 2200)
 
 
@@ -32,17 +33,22 @@ def date_order_in(text: str) -> DateOrder | None:
 
 
 @lru_cache(maxsize=256)
-def parse_time_ms(text: str, order: DateOrder | None = None) -> int:
+def parse_time_ms(text: str, order: DateOrder | None = None, zone: tzinfo = UTC) -> int:
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
         moment = _spelled(unicodedata.normalize("NFKC", text), order)
     if moment.year not in _YEARS:
         raise ValueError(f"{text!r} is in the year {moment.year}")
-    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+    moment = moment.replace(tzinfo=moment.tzinfo or zone)
+    if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+        raise ValueError(f"{text!r} is in the hour that the clocks changed: write its offset, such as +01:00")
+    return round(moment.timestamp() * 1000)
 
 
 def _spelled(text: str, order: DateOrder | None) -> datetime:
+    if len(text) > _LONGEST:
+        raise ValueError("is too long for a date and time")
     if _SERIAL.fullmatch(text):
         return _SERIAL_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
     plain = _NAMED_OFFSET.sub("", _NUMERIC.sub(lambda found: _year_first(found, order), text))

@@ -2,32 +2,49 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeVar
 
-from pydantic import ValidationError
-
 from service.evidence.sheets.columns import plain_word
-from service.games.cards import UNKNOWN, Card, parse_cards
-from service.games.three_card_draw.settlement import Paytables
+from service.games.cards import DECK, UNKNOWN, Card, parse_cards
+from service.games.house.definition import FOLD, Definition
+from service.games.house.paytables import listed_pays, with_paytables
+from service.games.house.terms import Mistake
 
 T = TypeVar("T")
 
 _NOTHING = frozenset({"", "-", "–", "—", "n/a", "none", "no"})
-_FORMULA = re.compile(r"""(^|;)(?='*[\s"]*[=+\-@＝＋－＠])|^(?='*[\t\r\n])""")  # noqa: RUF001
-_GUARDED = re.compile(r"""(^|;)'(?='*[\s"]*[=+\-@＝＋－＠])|^'(?='*[\t\r\n])""")  # noqa: RUF001
+_CARDS = frozenset(DECK)
+_PAST = {"stand": "stood stay", "draw": "drew"}
+_VOIDED = "voided dead"
+
+VOID = "void"
 
 
 def _words(**spellings: str) -> dict[str, str]:
     return {plain_word(word): name for name, words in spellings.items() for word in (name, *words.split())}
 
 
-DECISIONS = _words(fold="f folded", stand="s stood stay intowin", draw="d drew", void="voided dead")
-OUTCOMES = _words(win="won", lose="lost loss", push="tie", fold="folded", void="voided dead")
+OUTCOMES = _words(win="won", lose="lost loss", push="tie", fold="folded", void=_VOIDED)
 MODES = _words(live="", practice="", simulated="")
 DEALS = _words(packets="", one_at_a_time="")
-FIRST3_ON = _words(first_three="", kept_cards="")
+
+
+@lru_cache(maxsize=64)
+def decision_words(game: Definition) -> dict[str, str]:
+    """Each by its name or title, in the past, by the bet that it places, or by its first letter if that is its own."""
+    initials, bets = Counter(name[0] for name in game.decision_names), game.bet.title.split("/")
+    spellings = {FOLD: "folded", VOID: _VOIDED}
+    for place, (name, decision) in enumerate(game.decision_named.items()):
+        bet = plain_word(bets[place]) if len(bets) == len(game.decisions) else ""
+        spellings[name] = f"{plain_word(decision.title)} {name.removesuffix('e')}ed {_PAST.get(name, '')} {bet}"
+    names = (*game.decision_names, VOID)
+    words = _words(
+        **{name: spellings[name] + f" {name[0]}" * (name != VOID and initials[name[0]] == 1) for name in names}
+    )
+    return words | {plain_word(name): name for name in names}
 
 
 def is_blank(text: str) -> bool:
@@ -53,40 +70,23 @@ def _card_word(word: str) -> tuple[Card, ...]:
     return parse_cards(word)
 
 
-@lru_cache(maxsize=4096)
 def read_cards(text: str, count: int | None = None) -> tuple[Card, ...]:
     """Exactly `count` cards; where the cell is empty, that many that nobody observed."""
+    if len(words := text.split()) == count and _CARDS.issuperset(words):
+        return tuple(words)
     if is_blank(text):
         return (UNKNOWN,) * (count or 0)
-    cards = sum(map(_card_word, text.split()), ())
+    cards = tuple(card for word in words for card in _card_word(word))
     if count and len(cards) != count:
         raise ValueError(f"{text!r} is {len(cards)} card{'s' * (len(cards) != 1)}, not {count}")
     return cards
 
 
-@lru_cache(maxsize=64)
-def read_pays(text: str, bet: str) -> tuple[int, ...]:
-    """`1,5,10,20` or `1/5/10/20`: the pays of `first3` or `bonus`, from the lowest hand up."""
-    usual: tuple[int, ...] = getattr(Paytables(), bet)
+def read_setting(text: str, game: Definition, name: str) -> object:
+    """A paytable's pays from the lowest hand up, or the cards that a wager is judged on."""
+    setting = "_".join(re.split(r"[\s_-]+", text.casefold())) if name.endswith("_on") else listed_pays(text)
     try:
-        pays = tuple(map(int, re.split(r"[\s,;/]+", text.strip())))
-        Paytables.model_validate({bet: pays})
-    except (ValueError, ValidationError):
-        raise ValueError(
-            f"{text!r} is not {len(usual)} pays from the lowest hand up, such as {','.join(map(str, usual))}"
-        ) from None
-    return pays
-
-
-@lru_cache(maxsize=4096)
-def guard_text(text: str) -> str:
-    """Typed text for a CSV cell: an apostrophe goes before whatever a spreadsheet would run as a formula.
-
-    That includes text after a semicolon, where a spreadsheet in much of Europe starts a new cell.
-    """
-    return _FORMULA.sub(lambda found: f"{found[0]}'", re.sub(r"\r\n?", "\n", text))
-
-
-@lru_cache(maxsize=4096)
-def read_text(text: str) -> str:
-    return unicodedata.normalize("NFC", _GUARDED.sub(lambda found: found[0][:-1], text))
+        with_paytables(game, {name: setting})
+    except Mistake as mistake:
+        raise ValueError(f"{'each pay ' * (len(mistake.location) > 1)}{mistake}") from None
+    return setting

@@ -126,7 +126,7 @@ def _text(item: Element) -> str:
     """A plain or a rich text, without its phonetic guide."""
     runs = (run if _name(part) == "r" else part for part in item if _name(part) != "rPh" for run in part or [part])
     text = "".join(run.text or "" for run in runs if _name(run) == "t")
-    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text).strip()
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16) or 32), text).strip()
 
 
 def _cells(row: Element, book: _Book) -> list[str]:

@@ -32,7 +32,7 @@ _TAKEN = (
     "discard_asked drawn epoch fields final game gaming_day hand hands house id json label main mode name net outcome "
     "paid paytables player question reason round rounds ruling schema seat source sources staked supervisor table time "
     "title type validate venue withheld answers_changed any_card bets camera camera_overruled choices confirm owed "
-    "prompt returned standing written_off"
+    "prompt returned standing written_off action as_of box currency date definition final_cards game_version venue_id"
 )
 
 

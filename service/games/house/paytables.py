@@ -3,6 +3,7 @@
 Each paytable is a list of pays from its lowest hand up. `<wager>_on` says which cards a side wager is judged on.
 """
 
+import re
 from collections.abc import Mapping
 
 from service.games.game import Json
@@ -62,3 +63,8 @@ def _paytable(payout: Payout, pays: object, rounds: bool) -> Json:
             raise Mistake("must be a whole number, since the game's file states no rounding", payout.name, place)
         paytable[hand.key] = pay_as_json(pay)
     return paytable
+
+
+def listed_pays(text: str) -> list[str]:
+    """`1,5,10`, `1/5/10` or `3 to 2, 5, 10`."""
+    return re.split(r"[\s,;/]+", re.sub(r" ?(?:to|:) ?", ":", " ".join(text.split())))
