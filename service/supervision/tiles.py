@@ -14,6 +14,7 @@ def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, dealer
     rules, tally = current.terms["rules"], tallies.get(view["mode"])
     kept = ("table", "title", "round", "mode", "status", "call", "devices", "fault", "phase", "staked")
     return {key: view[key] for key in kept} | {
+        "out_of_service": view["out_of_service"],
         "on_duty": "" if dealer_away else view["on_duty"],
         "dealer_left": view["on_duty"] if dealer_away else "",
         "hold": view["hold"] and view["hold"]["message"],

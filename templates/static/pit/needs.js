@@ -28,12 +28,14 @@ export function needsOf(tile) {
   const toTablet = () => el("a", { class: "button", href: `/tables/${encodeURIComponent(tile.table)}` }, "Resolve");
   const { fault, hold, call, approval, since_ms } = tile;
   const [device] = offline(tile);
+  const ailing = tile.devices.find(({ status, problem }) => status === "online" && problem);
   return [
-    fault && { tone: "bad", label: "Not recording", text: fault, since_ms: since_ms.fault },
+    fault && { tone: "bad", label: tile.out_of_service ? "Out of service" : "Not recording", text: fault, since_ms: since_ms.fault },
     hold && { tone: "bad", label: "Held", text: hold, since_ms: since_ms.hold, action: toTablet },
     call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },
     Object.keys(approval).length > 0 && { tone: "warn", label: "Approval", text: `Pay ${payouts(tile)}.`, since_ms: since_ms.approval, action: () => button("Approve", () => approve(tile)) },
     device && { tone: "warn", label: "Offline", text: device.problem || `The ${deviceName(device).toLowerCase()} is offline.`, since_ms: null },
+    ailing && { tone: "warn", label: deviceName(ailing), text: ailing.problem, since_ms: null },
   ]
     .map((need, rank) => need && { rank, tile, ...need })
     .filter(Boolean);

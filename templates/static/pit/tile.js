@@ -58,7 +58,7 @@ function age(tile, feed) {
 
 export function devices(tile) {
   const one = ({ driver, kind, status, problem }) =>
-    el("span", { class: ["pulse", status === "online" ? "good" : "bad"], title: problem || driver }, deviceName({ kind }), status !== "online" && " offline");
+    el("span", { class: ["pulse", status !== "online" ? "bad" : problem ? "warn" : "good"], title: problem || driver }, deviceName({ kind }), status !== "online" && " offline");
   return tile.devices.length ? tile.devices.map(one) : el("span", {}, "No device");
 }
 
