@@ -18,6 +18,7 @@ from service.basics.errors import BadInput
 from service.basics.problems import in_words
 from service.config.settings import Config
 from service.games.game import Json, Model
+from service.games.names import is_readable
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.people import name_key
@@ -27,7 +28,7 @@ TRIAL_DECLARED = "trial_declared"
 
 def _one_line(text: str) -> str:
     text = " ".join(text.split())
-    if not text or not text.isprintable():
+    if not text or not is_readable(text):
         raise ValueError("must be some printable text")
     return text
 

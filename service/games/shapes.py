@@ -1,7 +1,9 @@
 """What the rest of the service may read of any game's view and record. A game adds fields of its own beside these."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NotRequired, TypedDict, TypeVar, cast
+from typing import Any, Literal, NotRequired, TypeVar, cast
+
+from typing_extensions import TypedDict  # before Python 3.12, pydantic can describe only this one
 
 from service.games.money import Money
 

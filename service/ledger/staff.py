@@ -11,6 +11,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
 from service.basics.errors import BadInput
 from service.games.game import Json, Refusal, alert
+from service.games.names import is_readable
 from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
@@ -68,7 +69,7 @@ class Staff:
 
     def add(self, name: str, role: Role, password: str, by: str = "") -> None:
         name = " ".join(name.split())
-        if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        if not 0 < len(name) <= LONGEST_NAME or not is_readable(name):
             raise BadInput(f"A name needs 1 to {LONGEST_NAME} printable characters.")
         person = Person(name, role, _hashed(password))
         with self._ledger.transaction():

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field, Strict, StringConstraints
+from pydantic import AfterValidator, Field, Strict, StringConstraints
 
 from service.games.game import Command, Event, Json, Reason, Refusal
 from service.games.money import Money
+from service.games.names import readable
 from service.games.stacks import GameWithStacks
 from service.ledger.players import Players
 from service.tables import seating
@@ -17,7 +18,7 @@ from service.tables.stack_moves import with_stack_moves
 
 SeatNumber = Annotated[int, Strict(), Field(ge=1)]
 RoundNumber = Annotated[int, Strict(), Field(ge=1, lt=2**53)]
-Pseudonym = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40, pattern=r"^[^\p{C}]*$")]
+Pseudonym = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40), AfterValidator(readable)]
 
 
 class Caller(NamedTuple):

@@ -5,8 +5,7 @@ import re
 from importlib.metadata import version
 
 from flask import current_app
-from pydantic import BaseModel
-from pydantic.json_schema import models_json_schema
+from pydantic import BaseModel, TypeAdapter
 from werkzeug.routing import Rule
 
 from service.config.games import GAMES, game_named
@@ -15,15 +14,14 @@ from service.tables.adjustments.commands import FOLLOW_UPS, FROM_PAPER
 from service.tables.gate import TABLES_OWN
 from service.web.access import roles_of
 from service.web.context import parts
+from service.web.replies import PUBLIC_REPLIES, Refused
 from service.web.sockets import EVENTS
 
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
-_REFUSAL = {
-    "type": "object",
-    "required": ["error"],
-    "properties": {
-        "error": {"type": "object", "properties": {"code": {"type": "string"}, "message": {"type": "string"}}}
-    },
+_SCHEMES = {
+    "token": "From POST /api/login",
+    "camera_token": "From `pitwatch camera token`",
+    "metrics_token": "The configured `metrics_token`",
 }
 
 
@@ -38,19 +36,35 @@ def _json_content(schema: Json) -> Json:
     return {"content": {"application/json": {"schema": schema}}}
 
 
-def _operation(rule: Rule, references: dict[type, Json]) -> Json:
-    view, roles = current_app.view_functions[rule.endpoint], roles_of(rule.endpoint)
+def _tokens_for(rule: Rule) -> list[str]:
+    """Any one of these opens the route. Cameras and scrapers have no personal login, so no role names them."""
+    if rule.rule.startswith("/api/camera/"):
+        return ["camera_token"]
+    if rule.rule == "/metrics":
+        return ["metrics_token", "token"]
+    return ["token"] if roles_of(rule.endpoint) else []
+
+
+def _success(path: str, references: dict[type, Json]) -> Json:
+    if path == "/metrics":
+        return {"content": {"text/plain": {"schema": {"type": "string"}}}}
+    return _json_content(references[PUBLIC_REPLIES[path]] if path in PUBLIC_REPLIES else {"type": "object"})
+
+
+def _operation(path: str, rule: Rule, references: dict[type, Json]) -> Json:
+    view, refused = current_app.view_functions[rule.endpoint], _json_content(references[Refused])
     operation: Json = {
         "summary": (inspect.getdoc(view) or "").partition("\n")[0],
-        "security": [{"token": []}] if roles else [],
-        "x-roles": list(roles or ()),
+        "security": [{token: []} for token in _tokens_for(rule)],
+        "x-roles": list(roles_of(rule.endpoint) or ()),
         "parameters": [
             {"name": name, "in": "path", "required": True, "schema": {"type": "integer" if kind == "int" else "string"}}
             for kind, name in _PARAMETER.findall(rule.rule)
         ],
         "responses": {
-            "200": {"description": "Done"},
-            "4XX": {"description": "Refused, and nothing changed"} | _json_content(_REFUSAL),
+            "200": {"description": "Done"} | _success(path, references),
+            "4XX": {"description": "Refused, and nothing changed"} | refused,
+            "5XX": {"description": "Not known to be stored: send it again, with the same id"} | refused,
         },
     }
     if body := getattr(view, "body", None):
@@ -61,21 +75,25 @@ def _operation(rule: Rule, references: dict[type, Json]) -> Json:
 def describe() -> Json:
     rules = [rule for rule in current_app.url_map.iter_rules() if re.match("/(api/|healthz|metrics)", rule.rule)]
     commands = _command_models()
-    models = [model for rule in rules if (model := getattr(current_app.view_functions[rule.endpoint], "body", None))]
+    models = [Refused, *PUBLIC_REPLIES.values()]
+    models += [model for rule in rules if (model := getattr(current_app.view_functions[rule.endpoint], "body", None))]
     models += [model for group in commands.values() for model in group.values()]
-    keyed, schemas = models_json_schema(
-        [(model, "validation") for model in dict.fromkeys(models)], ref_template="#/components/schemas/{model}"
+    keyed, schemas = TypeAdapter.json_schemas(
+        [(model, "validation", TypeAdapter(model)) for model in dict.fromkeys(models)],
+        ref_template="#/components/schemas/{model}",
     )
     references: dict[type, Json] = {model: reference for (model, _), reference in keyed.items()}
     paths: dict[str, Json] = {}
     for rule in rules:
         for method in sorted((rule.methods or set()) - {"HEAD", "OPTIONS"}):
-            paths.setdefault(_PARAMETER.sub(r"{\2}", rule.rule), {})[method.lower()] = _operation(rule, references)
+            path = _PARAMETER.sub(r"{\2}", rule.rule)
+            paths.setdefault(path, {})[method.lower()] = _operation(path, rule, references)
+    schemes = {name: {"type": "http", "scheme": "bearer", "description": said} for name, said in _SCHEMES.items()}
     return {
         "openapi": "3.1.0",
         "info": {"title": "Pitwatch", "version": version("pitwatch")},
         "paths": paths,
-        "components": {"schemas": schemas["$defs"], "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "components": {"schemas": schemas["$defs"], "securitySchemes": schemes},
         "x-commands": {
             name: {kind: references[model] for kind, model in group.items()} for name, group in commands.items()
         },

@@ -138,3 +138,16 @@ def test_a_shoe_that_reads_nothing_after_the_bets_close_raises_one_alert(bench):
         bench.floor.beat(now_ms() + seconds * 1000)
         raised.append([entry.data["kind"] for entry in bench.ledger.entries(ALERT)])
     assert raised == [[], [], ["device_silent"], ["device_silent"]]
+
+
+@pytest.mark.parametrize(
+    "name", ["\u0639\u0644\u06cc\u200c\u0631\u0636\u0627", "\U0001f469\u200d\U0001f680", "\U0001fae9"]
+)
+def test_a_pseudonym_may_be_spelt_with_joiners_or_the_newest_emoji(bench, name):
+    assert bench.send("seat_player", SUPERVISOR, seat=1, player=name)["players"] == {"1": name}
+
+
+@pytest.mark.parametrize("name", ["a\nb", "a\u202eb", "\u200d", "a\u200bb"])
+def test_nothing_in_a_pseudonym_may_hide(bench, name):
+    with pytest.raises(ValidationError, match="cannot be seen"):
+        bench.send("seat_player", SUPERVISOR, seat=1, player=name)

@@ -9,6 +9,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from service.games.cards import RANKS
 from service.games.house.ranking import Category, Strength, weakest
+from service.games.names import is_readable
 
 MOST_PAY = 5000
 PARTS = 60  # every pay is a whole number of sixtieths, which keeps the odds in integers
@@ -50,7 +51,7 @@ def _name(written: object) -> str:
 
 def _title(written: object) -> str:
     title = " ".join(str(written).split()) if isinstance(written, str | int) else ""
-    if not 0 < len(title) <= 40 or not title.isprintable():
+    if not 0 < len(title) <= 40 or not is_readable(title):
         raise ValueError("must be text of 1 to 40 characters, such as Pair Plus")
     return title
 

@@ -1,0 +1,104 @@
+"""What the public routes answer, for the OpenAPI description. A test holds real replies to it."""
+
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from service.games.game import Json
+from service.games.shapes import Record, View
+from service.ledger.people import Role
+from service.tables.arrangements import Status
+
+Mode = Literal["live", "practice", "simulated"]
+
+
+class Cause(TypedDict):
+    code: str
+    message: str
+
+
+class Refused(TypedDict):
+    error: Cause
+
+
+class Health(TypedDict):
+    status: Literal["ok"]
+
+
+class Login(TypedDict):
+    token: str
+    user: str
+    role: Role
+
+
+class DeviceView(TypedDict):
+    driver: str
+    kind: str
+    status: Literal["online", "offline"]
+    problem: str
+
+
+class Table(View):
+    """A table's view. Its game adds fields, also to each seat."""
+
+    table: str
+    game: str
+    round: int
+    seq: int
+    allowed: list[str]
+    allowed_supervised: list[str]
+    devices: list[DeviceView]
+    status: Status
+    mode: Mode
+    on_duty: str
+    players: dict[str, str]
+    call: Json | None
+    approval: Json | None
+    last_round: Json | None
+    fault: str | None
+    out_of_service: bool
+
+
+class Tables(TypedDict):
+    tables: list[Table]
+
+
+class FinishedRound(Record):
+    """A round that is over. Its game adds the cards and the wagers."""
+
+    table: str
+    epoch: int
+    round: int
+    game: str
+    mode: Mode
+    rules: Json
+    on_duty: str
+    players: dict[str, str]
+    started_ms: int
+    closed_ms: int
+    corrected: list[Json]
+    concealed: bool
+
+
+class Alert(TypedDict):
+    kind: str
+    table: str | None
+    round: int | None
+    seat: int | None
+    message: str
+    time_ms: int
+
+
+class Alerts(TypedDict):
+    alerts: list[Alert]
+
+
+PUBLIC_REPLIES: dict[str, type] = {
+    "/healthz": Health,
+    "/api/login": Login,
+    "/api/tables": Tables,
+    "/api/tables/{table_id}": Table,
+    "/api/tables/{table_id}/commands": Table,
+    "/api/tables/{table_id}/rounds/{number}": FinishedRound,
+    "/api/alerts": Alerts,
+}
