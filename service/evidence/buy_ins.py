@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from service.basics.clock import Calendar, utc_text
-from service.evidence.exports.output import csv_blocks
+from service.evidence.csv_text import csv_blocks, guard_text
 from service.evidence.selection import Bounds, Selection
-from service.evidence.sheets.values import guard_text
 from service.evidence.snapshot import Snapshot, Venue
 from service.evidence.trials import trial_named, trials_of
 from service.games.game import Json
