@@ -95,12 +95,13 @@ def test_a_full_cash_table_with_side_pots_is_paid_and_then_corrected(open_page, 
     tablet.tap("Finish hand")
     tablet.tap(tablet.page.locator("#last-round"))
     tablet.tap("Correct this round")
-    tablet.fill("Seat 1’s net due", "990")
-    tablet.fill("Seat 2’s net due", "407")
+    tablet.fill("Seat 1: Net due", "990")
+    tablet.fill("Seat 2: Net due", "407")
     tablet.fill("Reason", "Miscounted")
-    tablet.tap("Correct the round")
-    tablet.approve()
-    expect(tablet.page.locator("dialog[open]")).to_have_count(0)
+    tablet.look("five-correction")
+    tablet.tap("Preview")
+    tablet.approve(button="Confirm")
+    expect(tablet.dialog).to_contain_text("Pay £5 at seat 2")
     assert [seat["net"] for seat in tablet.finished(1)["seats"][:2]] == [990_00, 407_00]
 
 

@@ -86,7 +86,7 @@ def test_a_call_and_a_payout_are_dealt_with_from_the_floor_and_the_round_is_two_
     press(page, "Answer")
     venue.play_round("T2", finish=False)
     press(page, "Approve")
-    expect(page.get_by_role("dialog")).to_contain_text("£60 to seat 1")
+    expect(page.get_by_role("dialog")).to_contain_text("Seat 1£60")
     submit(page, "Approve")
     venue.send("finish", "T2")
     expect(tile).to_contain_text("−£50")
@@ -97,12 +97,6 @@ def test_a_call_and_a_payout_are_dealt_with_from_the_floor_and_the_round_is_two_
     press(page, "Note a dispute")
     submit(page, "Note the dispute", note="Seat 2 says that she stood.")
     expect(page.locator("main")).to_contain_text("Seat 2 says that she stood.")
-    press(page, "Correct")
-    press(page, "Void the round")
-    page.locator("[name=reason]").fill("Exposed card")
-    press(page, "Correct the round")
-    press(page, "Close")
-    expect(page.locator(".page-head")).to_contain_text("Corrected")
 
 
 def test_a_double_tap_on_answer_leaves_the_next_tables_call(venue, open_page):
@@ -155,9 +149,6 @@ def test_a_supervisor_runs_a_table_from_its_page(venue, open_page):
     press(page.locator("[data-seat='3']"), "Watch")
     submit(page, "Put on watch")
     expect(page.locator("[data-seat='3']")).to_contain_text("On watch")
-    press(page, "Paper round")
-    expect(page.get_by_role("dialog")).to_contain_text("Enter a paper round")
-    press(page, "Cancel")
     venue.send("wager", "T4", seat=1, ante=1000, first3=0)
     press(page, "Limits")
     page.get_by_label("Ante, most").fill("200")
@@ -166,7 +157,10 @@ def test_a_supervisor_runs_a_table_from_its_page(venue, open_page):
     for coming in ("£7.50–£200 from the next round", "£2–£50 from the next round"):
         expect(page.locator("#now")).to_contain_text(coming)
     press(page, "Void")
-    submit(page, "Void the round", reason="Player left")
+    press(page, "Misdeal")
+    press(page, "Preview")
+    expect(page.get_by_role("dialog").last).to_contain_text("No seat has been paid")
+    submit(page, "Confirm")
     expect(page.locator("#rounds")).to_contain_text("Void")
     press(page, "Closed")
     submit(page, "Close the table")
@@ -202,24 +196,6 @@ def test_a_tray_is_counted_and_handed_over(venue, open_page):
     press(page, "Hand over the shift")
     submit(page, "Hand over", note="Recount T3.", user="supervisor2", password=PASSWORD)
     expect(page.locator("#handovers")).to_contain_text("supervisor to supervisor2")
-
-
-def test_a_paper_round_entered_just_after_the_opener_counts_in_its_session(venue, open_page):
-    def count(kind, **more):
-        witness = {"user": "dealer", "password": PASSWORD}
-        body = {"id": f"T5-{kind}", "count": {"kind": kind, "chips": [[1000, 5]]} | more, "witness": witness}
-        assert venue.post("/api/pit/chips/T5", body).ok
-
-    count("opener")
-    page = open_page(venue, "/floor/T5", "supervisor")
-    page.wait_for_timeout(1000)  # the form's time is in whole seconds
-    press(page, "Paper round")
-    page.get_by_label("Seat 1: Ante").fill("10")
-    page.get_by_label("Seat 1: Decision").select_option("fold")
-    submit(page, "Enter the round", reason="No Wi-Fi")
-    count("closer", session=venue.get("/api/pit/chips/T5").json()["sessions"][0]["id"])
-    page.goto("/chips/T5")
-    expect(page.locator(".session")).to_contain_text("Due from 1 round (round 1)£10.00")
 
 
 def test_a_supervisor_finds_the_way_back_from_a_tablet(venue, open_page):

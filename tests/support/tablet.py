@@ -94,10 +94,10 @@ class Tablet:
     def fill(self, label, text):
         self.dialog.get_by_label(label).fill(text)
 
-    def approve(self, who="supervisor", password=PASSWORD):
+    def approve(self, who="supervisor", password=PASSWORD, button="Approve"):
         self.fill("Supervisor’s name", who)
         self.fill("Password", password)
-        self.tap("Approve")
+        self.tap(button)
 
     def look(self, name):
         for width, height in SIZES:

@@ -25,7 +25,7 @@ def floor_page() -> str:
 @allow(*OFFICE)
 def table_page(table_id: str) -> str:
     game = parts().floor.table(table_id).shown.round.game
-    return render_template("pit/table.html", table_id=table_id, game=game, paper="enter_paper_round" in game.commands)
+    return render_template("pit/table.html", table_id=table_id, game=game)
 
 
 @routes.get("/api/pit/tables/<table_id>")

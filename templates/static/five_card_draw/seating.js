@@ -1,5 +1,6 @@
 // What can be done at one seat: between hands its chips and its player, and during a hand its irregularities.
 
+import { correctStack } from "../adjustments/forms.js";
 import { choose } from "../lib/dialog.js";
 import { icon } from "../lib/icons.js";
 import { askAmount } from "../tablet/amount.js";
@@ -14,12 +15,6 @@ export function sitDown(table, seat) {
   const [least, most] = view.rules.limits.buy_in.map((amount) => chips(view, amount));
   const submit = (amount) => table.submit("sit_down", { round: view.round, seat, amount });
   return askAmount({ title: `Seat ${seat} buys in`, detail: `From ${least} to ${most}.`, submit });
-}
-
-async function setStack(table, fields) {
-  const stack = await askAmount({ title: `Seat ${fields.seat}’s stack, as counted` });
-  const title = `Set seat ${fields.seat}’s stack to ${chips(table.view, stack)}`;
-  if (stack !== null) await sendWithReason(table, "set_stack", { ...fields, stack }, { title, usual: ["Chips counted", "A hand was corrected"] });
 }
 
 async function shortHand(table, fields) {
@@ -40,7 +35,7 @@ export async function seatMenu(table, { seat, stack, status, hand, drew, claim, 
     status === "ready" && view.button !== seat && ["move_button", "Move the button here"],
     ["leave", `Leave with ${chips(view, stack)}`, givingUp("leave", "Leave")],
     (leaving || view.phase !== "waiting") && ["mark_leaving", leaving ? "Is staying after all" : "Is leaving after this hand", () => table.send("mark_leaving", { ...fields, leaving: !leaving })],
-    ["set_stack", "Correct the stack", () => setStack(table, fields)],
+    ["set_stack", "Correct the stack", () => correctStack(table.id, view.round, seat)],
     live && hand && ["show", "Change the cards", () => enterCards(table, seat)],
     live && ["fold", view.turn?.seat === seat ? "Fold" : "Fold out of turn", () => table.send("fold", { ...fields, out_of_turn: true })],
     live && drew === null && ["short_hand", "Has fewer than five cards", () => shortHand(table, fields)],

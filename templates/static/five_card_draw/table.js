@@ -2,7 +2,6 @@
 
 import { sendConfirmed } from "../tablet/confirm.js";
 import { followClock } from "./clock.js";
-import { correctHand } from "./correction.js";
 import { middle } from "./middle.js";
 import { seats } from "./seats.js";
 import { asked, entered } from "./showdown.js";
@@ -29,7 +28,6 @@ export function draw(table) {
       confirmed("misdeal", "Misdeal", "The cards are dealt again, and the antes stay."),
       confirmed("new_game", "Start a new game", "Every seat goes back to the starting stack."),
     ],
-    correct: correctHand,
     closing: view.rules.cash && view.seats.length > 0 && `Every player is cashed out with the stack shown${view.pot ? ", and any share of the pot" : ""}.`,
     result,
     net: (amount) => signedChips(view, amount),

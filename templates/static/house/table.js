@@ -3,8 +3,6 @@
 import { html } from "../lib/dom.js";
 import { reminder, reportMismatch, reportProblem } from "../tablet/custody.js";
 import { undoButton } from "../tablet/undo.js";
-import { correctRound } from "../three_card_draw/correction.js";
-import { enterPaperRound } from "../three_card_draw/paper.js";
 import { ChipTray } from "./betting.js";
 import { DealerArea } from "./dealer.js";
 import { chosenSeat, openQuestion } from "./layout.js";
@@ -18,8 +16,6 @@ export function draw(table) {
   const { view } = table;
   const wagering = view.phase === "betting" && table.may("wager") && chosenSeat(view);
   const sameWagers = { type: "repeat_wagers", label: "Same wagers at the other seats", run: () => table.send("repeat_wagers") };
-  const send = (/** @type {object} */ fields) => table.submit("enter_paper_round", fields, "Enter a paper round");
-  const paper = { type: "enter_paper_round", label: "Enter a paper round", run: () => enterPaperRound(send) };
   return {
     felt: html`<${Seats} table=${table} />
       <div class="near">
@@ -36,7 +32,6 @@ export function draw(table) {
     step: nextStep(table),
     pull: pullLabel(view),
     screen: JSON.stringify([openQuestion(view), view.next]),
-    more: [view.seats.length > 0 && sameWagers, ...supervisorItems(table), paper],
-    correct: correctRound,
+    more: [view.seats.length > 0 && sameWagers, ...supervisorItems(table)],
   };
 }

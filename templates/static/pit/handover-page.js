@@ -14,6 +14,7 @@ const ITEMS = {
   hold: ["Held", tableUrl],
   call: ["Calling", tableUrl],
   approval: ["Payouts to approve", tableUrl],
+  adjustments: ["Adjustments to approve, or chips to move", tableUrl],
   offline: ["Devices offline", tableUrl],
   alerts: ["Tables with alerts", tableUrl],
   watched: ["Seats on watch", tableUrl],
@@ -23,7 +24,7 @@ const ITEMS = {
 
 function listed(outstanding) {
   const names = (tables, url) => [tables.slice(0, MOST_NAMED).map((table) => el("a", { href: url(table) }, table)), tables.length > MOST_NAMED && `and ${tables.length - MOST_NAMED} more`];
-  const items = Object.entries(ITEMS).map(([key, [label, url]]) => outstanding[key].length > 0 && [label, el("span", { class: "row" }, names(outstanding[key], url))]);
+  const items = Object.entries(ITEMS).map(([key, [label, url]]) => outstanding[key]?.length > 0 && [label, el("span", { class: "row" }, names(outstanding[key], url))]);
   const alerts = outstanding.open_alerts > 0 && ["In the queue", el("a", { href: "/alerts" }, plural(outstanding.open_alerts, "open alert"))];
   const cases = outstanding.cases?.length > 0 && ["Open cases", el("span", { class: "row" }, outstanding.cases.map((number) => el("a", { href: caseUrl(number) }, `Case ${number}`)))];
   return [alerts, cases, ...items].some(Boolean) ? facts([alerts, cases, ...items]) : el("p", { class: "calm" }, "Nothing outstanding.");

@@ -1,8 +1,10 @@
 // What waits for a supervisor at a table, and the buttons that deal with it.
 
+import { approvePayout } from "../adjustments/forms.js";
+import { showOpen } from "../adjustments/open.js";
+import { inShort } from "../adjustments/words.js";
 import { command } from "../lib/api.js";
 import { deviceName } from "../lib/devices.js";
-import { openDialog } from "../lib/dialog.js";
 import { button, el } from "../lib/dom.js";
 import { money } from "../lib/money.js";
 import { duration } from "../lib/time.js";
@@ -10,13 +12,13 @@ import { attempt, isSupervisor } from "./parts.js";
 
 const payouts = ({ approval }) => Object.entries(approval).map(([seat, net]) => `${money(net)} to seat ${seat}`).join(", ");
 
-function approve(tile) {
-  return openDialog({
-    title: `Approve the payout at ${tile.table}`,
-    confirm: "Approve",
-    body: () => [el("p", { class: "notice warn" }, `Round ${tile.round}: ${payouts(tile)}.`), el("p", { class: "muted" }, "Check the cards on the felt first.")],
-    submit: () => command(tile.table, { type: "approve_payout", round: tile.round }),
-  });
+const approve = ({ table, round }) => attempt(`The payout at ${table}`, () => approvePayout(table, round));
+
+/** One need for all that is pending at a table, and one for all its chips to move. */
+function adjustments(tile, status, label) {
+  const open = tile.adjustments.filter((each) => each.status === status);
+  const action = () => button("Open", () => attempt(tile.table, () => showOpen(tile.table)));
+  return open.length > 0 && { tone: "warn", label, text: open.map(inShort).join(" "), since_ms: open[0].time_ms, action };
 }
 
 const answer = ({ table }) => attempt(`The call at ${table}`, () => command(table, { type: "answer_call" }));
@@ -34,6 +36,8 @@ export function needsOf(tile) {
     hold && { tone: "bad", label: "Held", text: hold, since_ms: since_ms.hold, action: toTablet },
     call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },
     Object.keys(approval).length > 0 && { tone: "warn", label: "Approval", text: `Pay ${payouts(tile)}.`, since_ms: since_ms.approval, action: () => button("Approve", () => approve(tile)) },
+    adjustments(tile, "pending", "Second signature"),
+    adjustments(tile, "made", "Chips to move"),
     device && { tone: "warn", label: "Offline", text: device.problem || `The ${deviceName(device).toLowerCase()} is offline.`, since_ms: null },
     ailing && { tone: "warn", label: deviceName(ailing), text: ailing.problem, since_ms: null },
   ]

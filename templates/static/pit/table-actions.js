@@ -1,10 +1,11 @@
 // What a supervisor does to a table from the pit. Repairs within a round are made on the tablet, beside the cards.
 
+import { voidRound } from "../adjustments/forms.js";
+import { fromPaper } from "../adjustments/paper.js";
 import { command } from "../lib/api.js";
 import { openDialog, Problem } from "../lib/dialog.js";
 import { button, el, field } from "../lib/dom.js";
 import { readAmount } from "../lib/money.js";
-import { reasonField } from "../tablet/reason.js";
 import { attempt, capital } from "./parts.js";
 import { limitName } from "./tile.js";
 
@@ -43,23 +44,7 @@ function setLimits({ table, limits: inForce, next_limits }) {
   });
 }
 
-function voidRound({ table, round }) {
-  return openDialog({
-    title: `Void round ${round} at ${table}`,
-    confirm: "Void the round",
-    danger: true,
-    body: () => [el("p", { class: "muted" }, "Every wager goes back, also to players who have seen a bad hand. A repair on the tablet is usually fairer."), reasonField()],
-    submit: ({ reason }) => command(table, { type: "void", round, reason }),
-  });
-}
-
-async function enterPaper(table, game) {
-  const { enterPaperRound } = await import(`../${game}/paper.js`);
-  await enterPaperRound((fields) => command(table, { type: "enter_paper_round", ...fields }));
-}
-
-/** `page` is the page's data: its `game`, and whether that has `paper` rounds. */
-export function tableActions(tile, allowed, page) {
+export function tableActions(tile, allowed) {
   const status = (each) => button(capital(each), () => each !== tile.status && setStatus(tile, each), { "aria-pressed": each === tile.status });
   const offer = (type, label, run, wanted = true) => button(label, run, { disabled: !(wanted && allowed.includes(type)) });
   return [
@@ -68,9 +53,9 @@ export function tableActions(tile, allowed, page) {
       "div",
       { class: "segments" },
       tile.limits && offer("set_limits", "Limits", () => setLimits(tile)),
-      "paper" in page && offer("enter_paper_round", "Paper round", () => enterPaper(tile.table, page.game)),
+      tile.for_money && button("Paper", () => attempt(tile.table, () => fromPaper(tile.table, tile.banked))),
       tile.devices.some(({ driver }) => driver === "camera") && button("Camera", () => location.assign(`/cameras/${encodeURIComponent(tile.table)}`)),
-      offer("void", "Void", () => voidRound(tile), tile.in_play),
+      offer("void", "Void", () => attempt(tile.table, () => voidRound(tile.table)), tile.in_play),
     ),
   ];
 }

@@ -18,8 +18,7 @@ const RECHECK_MS = 15_000;
 const MARKS = { win: "W", lose: "L", push: "P", fold: "F", void: "V" };
 const FLAGS = { corrected: "warn", disputed: "warn", held: "info", paper: "info" };
 
-const page = document.getElementById("table").dataset;
-const { table } = page;
+const { table } = document.getElementById("table").dataset;
 let view = null;
 let history = null;
 
@@ -116,7 +115,7 @@ function now(tile) {
       ["Devices", el("span", { class: "row" }, devices(tile))],
       ["Last event", `${duration(feed.now_ms - tile.changed_ms)} ago`],
     ]),
-    isSupervisor && tableActions(tile, view.allowed, page),
+    isSupervisor && tableActions(tile, view.allowed),
   ];
 }
 

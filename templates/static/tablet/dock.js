@@ -1,5 +1,6 @@
 // The bottom of the tablet: what to do now, in words, and the buttons that do it. Trouble takes the game's place.
 
+import { approvePayout } from "../adjustments/forms.js";
 import { post } from "../lib/api.js";
 import { html } from "../lib/dom.js";
 import { guardArea } from "../lib/guard.js";
@@ -20,8 +21,16 @@ function Pull({ table, label }) {
 function awaitingApproval(table, step, seats) {
   const waits = `A large payout needs approval at seat ${seats.join(", ")}.`;
   if (step.asks) return { ...step, detail: [step.detail, " ", html`<b class="waits">Do not pay yet. ${waits}</b>`] };
-  const approve = table.button("approve_payout", "Approve payout", {}, MAIN);
+  const approve = table.button("approve_payout", "Approve payout", () => table.attempt(() => approvePayout(table.id, table.view.round)), MAIN);
   return { tone: "warn", title: "Wait for a supervisor before you pay", detail: waits, actions: [step.actions, approve] };
+}
+
+/** @param {Table} table @param {Step} step @returns {Step} */
+function withCaution({ view }, step) {
+  const voiding = view.adjustments.some(({ kind, status, lapsed }) => kind === "void" && status === "pending" && !lapsed);
+  const restored = view.restored && !view.hold && "Restored from a backup: check what was paid already, and any stacks.";
+  const caution = voiding ? "Move no chips: a void waits for a second supervisor." : restored;
+  return caution ? { ...step, detail: html`<b class="waits">${caution}</b>` } : step;
 }
 
 /** @param {Table} table @param {Step} step @returns {Step} */
@@ -37,7 +46,7 @@ function nextStep(table, step) {
     const open = table.button("set_status", "Open the table", { status: "open" }, MAIN);
     return { title: "The table is closed", detail: "A supervisor opens it.", actions: open };
   }
-  return custodyStep(table) ?? (approval ? awaitingApproval(table, step, approval.seats) : step);
+  return withCaution(table, custodyStep(table) ?? (approval ? awaitingApproval(table, step, approval.seats) : step));
 }
 
 /** @param {{table: Table, drawn: Drawn}} props */

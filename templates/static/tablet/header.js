@@ -1,5 +1,7 @@
 // The top of the tablet: where we are, how the devices are, and what is at hand in every phase.
 
+import { showOpen } from "../adjustments/open.js";
+import { amountOf, moveOf } from "../adjustments/words.js";
 import { logOut, post } from "../lib/api.js";
 import { deviceName } from "../lib/devices.js";
 import { openDialog } from "../lib/dialog.js";
@@ -29,9 +31,10 @@ export function Header({ table, drawn }) {
       Round ${view.round}${view.status === "practice" && html`<b class="badge warn">Practice</b>`}
     <//>
     <${Devices} devices=${view.devices} />
+    <${StillToDo} table=${table} />
     ${view.last_round &&
     html`<button type="button" id="last-round" onClick=${() => showLastRound(table, drawn)}>
-      <${TwoLines} small="Last round">${resultOf(view.last_round, drawn)}<//>
+      <${TwoLines} small=${view.last_round.corrected ? html`Last round, <b class="waits">corrected</b>` : "Last round"}>${resultOf(view.last_round, drawn)}<//>
     </button>`}
     <${Call} table=${table} />
     <button type="button" id="dealer" onClick=${() => changeDealer(table)}>
@@ -39,6 +42,16 @@ export function Header({ table, drawn }) {
     </button>
     <button type="button" id="menu" aria-label="More" onClick=${() => openMenu(table, drawn)}>${icon("menu")}</button>
   </header>`;
+}
+
+/** @param {{table: Table}} props */
+function StillToDo({ table }) {
+  const things = table.view.adjustments.flatMap((each) =>
+    each.status === "pending" ? [["Awaits approval", amountOf(each, each.sum)]] : each.to_move.map(({ seat, move }) => [`Seat ${seat}, round ${each.round}`, moveOf(each, move)]),
+  );
+  if (things.length === 0) return null;
+  const [small, text] = things.length > 1 ? ["Chips", `${things.length} things to do`] : things[0];
+  return html`<button type="button" id="to-do" onClick=${() => table.attempt(() => showOpen(table.id))}><${TwoLines} small=${small}>${text}<//></button>`;
 }
 
 /** @param {Device} device */

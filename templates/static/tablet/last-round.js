@@ -1,46 +1,43 @@
 // Finished rounds: the last one's result, and a supervisor's correction of any.
 
-import { get, tablePath } from "../lib/api.js";
+import { correctRound } from "../adjustments/forms.js";
 import { openDialog } from "../lib/dialog.js";
-import { el, field } from "../lib/dom.js";
+import { Field, html } from "../lib/dom.js";
 import { signedMoney } from "../lib/money.js";
 
+/** @import { Table } from "./table.js" */
+/** @import { Drawn } from "./types.js" */
+
+/** @param {{status: string, house_net: number}} round @param {Drawn} drawn */
 export const resultOf = (round, drawn) =>
   round.status === "void" ? "Void" : (drawn.result?.(round) ?? `House ${signedMoney(round.house_net)}`);
 
-async function correctRound(table, drawn, round) {
-  const finished = await get(`${tablePath(table.id)}/rounds/${round}`);
-  const send = (fields) =>
-    table.submit("correct", { round: undefined, target_round: round, ...fields }, `Correct round ${round}`);
-  return drawn.correct(finished, send);
-}
-
-export const askRoundToCorrect = (table, drawn) =>
+/** @param {Table} table */
+export const askRoundToCorrect = (table) =>
   openDialog({
     title: "Correct a finished round",
     kind: "typing",
     confirm: "Open",
-    body: () =>
-      field("Round", { name: "round", type: "number", min: 1, required: true, value: table.view.last_round?.round }),
-    submit: ({ round }) => correctRound(table, drawn, Number(round)),
+    body: () => html`<${Field} label="Round" name="round" type="number" min="1" required defaultValue=${table.view.last_round?.round} />`,
+    submit: ({ round }) => correctRound(table.id, Number(round)),
   });
 
-export function showLastRound(table, drawn) {
+/** @param {Table} table @param {Drawn} drawn */
+export async function showLastRound(table, drawn) {
   const last = table.view.last_round;
-  const line = ({ seat, outcome, net }) =>
-    el(
-      "tr",
-      {},
-      el("th", {}, `Seat ${seat}`),
-      el("td", { class: "outcome" }, outcome),
-      el("td", { class: ["number", net > 0 && "gain", net < 0 && "loss"] }, (drawn.net ?? signedMoney)(net)),
-    );
-  return openDialog({
-    title: `Round ${last.round}: ${resultOf(last, drawn)}`,
+  /** @param {{seat: number, outcome: string, net: number}} result */
+  const line = ({ seat, outcome, net }) => html`<tr>
+    <th>Seat ${seat}</th>
+    <td class="outcome">${outcome}</td>
+    <td class=${["number", net > 0 && "gain", net < 0 && "loss"]}>${(drawn.net ?? signedMoney)(net)}</td>
+  </tr>`;
+  const wanted = await openDialog({
+    title: `Round ${last.round}${last.corrected ? ", as corrected" : ""}: ${resultOf(last, drawn)}`,
     cancel: "Close",
     confirm: "Correct this round",
     danger: true,
-    submit: drawn.correct && table.offers("correct") && (() => correctRound(table, drawn, last.round)),
-    body: () => el("table", {}, el("tbody", {}, last.seats.map(line))),
+    submit: table.offers("correct") && (() => true),
+    body: () => html`<table><tbody>${last.seats.map(line)}</tbody></table>`,
   });
+  if (wanted) await table.attempt(() => correctRound(table.id, last.round));
 }

@@ -1,12 +1,13 @@
 // Everything that is not the next step: the game's rarer commands, then the deck's, then the table's own.
 
+import { voidRound } from "../adjustments/forms.js";
+import { enterPaperRound } from "../adjustments/paper.js";
 import { choose, openDialog } from "../lib/dialog.js";
 import { html } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { sendConfirmed } from "./confirm.js";
 import { custodyItems } from "./custody.js";
 import { askRoundToCorrect } from "./last-round.js";
-import { sendWithReason } from "./reason.js";
 
 /** @import { Table } from "./table.js" */
 /** @import { Drawn, Item } from "./types.js" */
@@ -33,25 +34,17 @@ async function askNewPlayer(table) {
   if (seat) await newPlayer(table, seat);
 }
 
-/** @param {Table} table */
-const voidRound = (table) =>
-  sendWithReason(table, "void", {}, {
-    title: `Void round ${table.view.round}`,
-    detail: "Every stake is returned, and the next round opens.",
-    usual: ["Misdeal", "Exposed card", "Faulty deck"],
-    danger: true,
-  });
-
 /** @param {Table} table @param {Drawn} drawn */
 export function openMenu(table, drawn) {
-  const { seats, last_round } = table.view;
+  const { seats } = table.view;
   /** @type {(Item | false | undefined)[]} */
   const all = [
     ...custodyItems(table),
     ...drawn.more,
     seats.length > 0 && { type: "new_player", label: "New player", run: () => askNewPlayer(table) },
-    { type: "void", label: "Void the round", run: () => voidRound(table) },
-    drawn.correct && last_round && { type: "correct", label: "Correct a finished round", run: () => askRoundToCorrect(table, drawn) },
+    { type: "void", label: "Void the round", run: () => table.attempt(() => voidRound(table.id)) },
+    { type: "correct", label: "Correct a finished round", run: () => askRoundToCorrect(table) },
+    { type: "enter_paper_round", label: "Enter a paper round", run: () => table.attempt(() => enterPaperRound(table.id)) },
     { type: "set_status", label: "Table status", run: () => setStatus(table, drawn) },
   ];
   const items = all.flatMap((item) => (item && table.offers(item.type) ? [item] : []));

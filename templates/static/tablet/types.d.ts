@@ -1,5 +1,6 @@
 // What the tablet reads of any game's view, and what a game gives the tablet to draw.
 
+import type { Adjustment } from "../adjustments/types.js";
 import type { Children } from "../lib/dom.js";
 
 export type Place = number | "dealer";
@@ -30,6 +31,8 @@ export interface View {
   allowed: string[];
   allowed_supervised: string[];
   last_round: any;
+  adjustments: Adjustment[];
+  restored: boolean;
   next_limits: Record<string, number | [number, number]> | null;
   seats: { seat: number }[];
 
@@ -70,8 +73,6 @@ export interface Drawn {
   screen: string;
   /** A label for the demo's button, while the table is waiting for cards. */
   pull?: string | false | null;
-  /** Asks for a finished round's correction, and gives its fields to `send`. */
-  correct?: (record: any, send: (fields: object) => unknown) => unknown;
   /** What closing the table would do to the players' chips. */
   closing?: string | false;
   /** A seat's result as text, where it is not money. */

@@ -146,33 +146,15 @@ def test_a_void_takes_a_reason_and_a_supervisors_own_credentials(tablet):
     tablet.tap("Void the round")
     tablet.fill("Reason", "<b>Drink</b> on the cards")
     tablet.look("void")
-    tablet.tap("Confirm")
-    tablet.approve("dealer2")
+    tablet.tap("Preview")
+    tablet.approve("dealer2", button="Confirm")
     expect(tablet.dialog).to_contain_text("That is for supervisors.")
     tablet.look("supervisor")
     assert tablet.view()["round"] == 1
-    tablet.approve()
+    tablet.approve(button="Confirm")
     expect(tablet.page.locator("#last-round")).to_contain_text("Void")
     assert tablet.finished(1)["reason"] == "<b>Drink</b> on the cards"
     expect(tablet.page.locator("#dealer")).to_contain_text("dealer")
-
-
-def test_a_correction_says_which_chips_must_move(tablet):
-    tablet.venue.play_round(tablet.table)
-    tablet.tap(tablet.page.locator("#last-round"))
-    tablet.look("last-round")
-    tablet.tap("Correct this round")
-    tablet.fill("Seat 1: Ante", "twenty")
-    tablet.fill("Reason", "Two chips were stacked")
-    tablet.tap("Correct the round")
-    expect(tablet.dialog).to_contain_text("Seat 1: Ante: “twenty” is not an amount")
-    tablet.fill("Seat 1: Ante", "20")
-    tablet.look("correction")
-    tablet.tap("Correct the round")
-    tablet.approve()
-    expect(tablet.dialog).to_contain_text("Pay £30")
-    tablet.look("corrected")
-    assert nets(tablet.finished(1)) == {1: 9000, 2: -1000}
 
 
 def test_a_paper_round_is_timed_by_the_venues_clock(open_page, pit):
@@ -184,14 +166,15 @@ def test_a_paper_round_is_timed_by_the_venues_clock(open_page, pit):
     tablet.fill("Reason", "Power cut")
     tablet.tap("Seat 4: First three")
     tablet.pick("5h 6d 7c")
-    tablet.tap("Enter the round")
-    tablet.approve()
+    tablet.tap("Preview")
     expect(tablet.page.locator("dialog.sheet")).to_contain_text("Seat 4's pay depends on the dealer's cards")
     tablet.tap("Dealer’s cards")
     tablet.pick("Kd 9s 4c 2h")
     tablet.look("paper")
-    tablet.tap("Enter the round")
-    tablet.approve()
+    tablet.tap("Preview")
+    expect(tablet.dialog).to_contain_text("1 Jul 2025, 21:30:00")
+    tablet.look("paper-preview")
+    tablet.approve(button="Confirm")
     record = tablet.finished(1)
     assert nets(record) == {4: 3000}
     assert record["played_at_ms"] == 1_751_401_800_000  # 20:30 UTC, in British Summer Time

@@ -1,0 +1,157 @@
+// What stays in sight until somebody deals with it: adjustments to approve, and chips to move.
+
+import { ApiError, command, get, tablePath } from "../lib/api.js";
+import { openDialog } from "../lib/dialog.js";
+import { html, useEffect, useState } from "../lib/dom.js";
+import { guardArea } from "../lib/guard.js";
+import { dateTime } from "../lib/time.js";
+import { reasonField } from "../tablet/reason.js";
+import { previewAndConfirm, signature, signed } from "./signing.js";
+import { Summary } from "./summary.js";
+import { amountOf, moveOf, titleOf } from "./words.js";
+
+/** @import { Adjustment, Fields, Move } from "./types.js" */
+/** @typedef {{adjustments: Adjustment[], adjustments_open: number, allowed: string[], seats: {seat: number, stack?: number}[]}} View */
+
+const REFRESH_MS = 1500;
+
+/** @param {Adjustment} pending */
+const decline = (pending) =>
+  openDialog({
+    title: `Decline: ${titleOf(pending)}`,
+    kind: "typing",
+    confirm: "Decline",
+    danger: true,
+    body: () => [reasonField(["Entered wrongly", "Not borne out"]), signature()],
+    submit: (typed, id) => command(pending.table, { id, type: "decline_adjustment", adjustment: pending.id, reason: typed.reason, ...signed(typed) }),
+  });
+
+/** @param {Adjustment} pending */
+const review = (pending) =>
+  openDialog({
+    title: `${titleOf(pending)} at ${pending.table}`,
+    kind: "signing wide",
+    confirm: "Approve",
+    body: () => html`<div class="adjusting"><${Summary} shown=${pending} />
+        <p class="muted">${pending.by} asked for this on ${dateTime(pending.time_ms)}.</p>
+      </div>
+      ${signature([pending.by])}`,
+    submit: (typed, id) => command(pending.table, { id, type: "approve_adjustment", adjustment: pending.id, ...signed(typed) }),
+  });
+
+/** Chips that will never move are put on record by a correction that says what the player really has. @param {Adjustment} made @param {number} seat */
+function writeOff({ table, round }, seat) {
+  /** @param {Fields} typed */
+  async function submit({ reason }) {
+    /** @type {[{seats: Fields[]}, View]} */
+    const [record, view] = await Promise.all([get(`${tablePath(table)}/rounds/${round}`), get(tablePath(table))]);
+    const { net = 0, paid_net = 0 } = record.seats.find((each) => each.seat === seat) ?? {};
+    const paid = paid_net - unmoved(view.adjustments, round, seat);
+    return previewAndConfirm(table, { type: "correct", target_round: round, reason, seats: [{ seat, paid, written_off: Math.abs(net - paid) }] });
+  }
+  return openDialog({ title: `Write off seat ${seat} of round ${round}`, kind: "typing", confirm: "Preview", body: () => reasonField(["The player has left", "The player refuses"]), submit });
+}
+
+/** What the record counts as a seat's, though nobody has ticked it off. @param {Adjustment[]} open @param {number | null} round @param {number} seat */
+export const unmoved = (open, round, seat) =>
+  open.flatMap((each) => (each.round === round ? each.to_move : [])).reduce((sum, each) => sum + (each.seat === seat ? each.move : 0), 0);
+
+/** @typedef {{each: Adjustment, view: View, act: (action: () => Promise<unknown>) => void}} RowProps */
+
+/** @param {RowProps & Move} props */
+function MoveRow({ each, view, act, seat, move }) {
+  const stack = view.seats.find((other) => other.seat === seat)?.stack;
+  /** @param {boolean} inStack */
+  const tick = (inStack) => () => act(() => command(each.table, { type: "chips_moved", adjustment: each.id, seat, stack: inStack }));
+  return html`<li data-move=${seat}>
+    <span><b class=${["move", move > 0 ? "pay" : "recover"]}>${moveOf(each, move)}</b> at seat ${seat}<small class="clip">${each.players[seat]}</small></span>
+    ${view.allowed.includes("chips_moved") &&
+    html`<button type="button" class="quiet" onClick=${() => act(() => writeOff(each, seat))}>Write off</button>
+      ${stack === undefined
+        ? html`<button type="button" class="primary" onClick=${tick(false)}>${move > 0 ? "Paid" : "Recovered"}</button>`
+        : html`<button type="button" onClick=${tick(false)}>Done off the table</button>
+            <button type="button" class="primary" onClick=${tick(true)}>Done: stack is ${amountOf(each, stack + move)}</button>`}`}
+  </li>`;
+}
+
+/** @param {RowProps} props */
+const PendingRow = ({ each, view, act }) => html`<li>
+  <span>${each.lapsed ? "That round is over, so this can only be declined." : `${amountOf(each, each.sum)} waits for a second supervisor. Move no chips yet.`}</span>
+  ${view.allowed.length > 0 &&
+  html`<button type="button" onClick=${() => act(() => decline(each))}>Decline</button>
+    ${!each.lapsed && html`<button type="button" class="primary" onClick=${() => act(() => review(each))}>Review</button>`}`}
+</li>`;
+
+/** @param {RowProps} props */
+function Entry(props) {
+  const { each } = props;
+  return html`<section class="open-adjustment">
+    <h3>${titleOf(each)}<small class="clip">${each.reason} · ${each.by} · ${dateTime(each.time_ms)}</small></h3>
+    ${each.before_restore && html`<p class="notice warn">The record was restored from a backup since. Check that this was not done already.</p>`}
+    <ul>${each.status === "pending" ? html`<${PendingRow} ...${props} />` : each.to_move.map((move) => html`<${MoveRow} key=${move.seat} ...${props} ...${move} />`)}</ul>
+  </section>`;
+}
+
+/**
+ * A table's open adjustments, or one round's. It keeps itself fresh, since somebody else may be paying too.
+ * @param {{table: string, first: View, round?: number, onChange: (open: Adjustment[]) => void}} props
+ */
+export function OpenList({ table, first, round, onChange }) {
+  const [view, setView] = useState(first);
+  const [problem, setProblem] = useState("");
+  const [stale, setStale] = useState(false);
+  const refresh = () => get(tablePath(table)).then((fresh) => (setView(fresh), setStale(false)), () => setStale(true));
+  useEffect(() => {
+    const timer = setInterval(refresh, REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [table]);
+
+  /** @param {() => Promise<unknown>} action */
+  async function act(action) {
+    setProblem("");
+    try {
+      await action();
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      setProblem(error.message);
+    }
+    await refresh();
+  }
+
+  const open = view.adjustments.filter((each) => round === undefined || each.round === round).reverse();
+  const more = round === undefined && view.adjustments_open - open.length;
+  const meaning = JSON.stringify(open.map(({ id, status, to_move }) => [id, status, to_move]));
+  useEffect(() => void (problem || onChange(open)), [meaning, problem]);
+  return html`<div class="adjusting" ref=${(/** @type {Element | null} */ list) => void (list && guardArea(list, meaning))}>
+    ${stale && html`<p class="notice bad">The service does not answer, so this list may be out of date. Move no chips by it.</p>`}
+    ${problem && html`<p class="notice bad" role="alert">${problem}</p>`}
+    ${open.map((each) => html`<${Entry} key=${each.id} each=${each} view=${view} act=${act} />`)}
+    ${more ? html`<p class="muted">${more} older ones follow as these are dealt with.</p>` : null}
+  </div>`;
+}
+
+/** With `id`, it opens only if that adjustment has left something to do. @param {string} table @param {string} [id] */
+export async function showOpen(table, id) {
+  /** @type {View} */
+  const view = await get(tablePath(table));
+  if (id && !view.adjustments.some((each) => each.id === id)) return;
+  await openDialog({
+    title: `Still to do at ${table}`,
+    kind: "signing wide",
+    cancel: "Close",
+    body: ({ close }) => html`<${OpenList} table=${table} first=${view} onChange=${(/** @type {Adjustment[]} */ open) => open.length === 0 && close(true)} />`,
+  });
+}
+
+/**
+ * A form whose `fields(values)` are previewed and confirmed. What it leaves to do is shown next.
+ * Gives true, or null if it is cancelled.
+ * @param {string} table
+ * @param {Omit<Parameters<typeof openDialog>[0], "submit"> & {fields: (values: Fields) => Fields | Promise<Fields>, path?: string}} form
+ */
+export async function adjust(table, { fields, path, ...form }) {
+  const id = await openDialog({ confirm: "Preview", kind: "typing", ...form, submit: async (values) => previewAndConfirm(table, await fields(values), path) });
+  // It is on record by now, and every screen lists it: a failure to open the list must not look like a refusal.
+  if (id) await showOpen(table, id).catch((error) => (error instanceof ApiError ? null : Promise.reject(error)));
+  return id && true;
+}

@@ -1,0 +1,69 @@
+// Play that was kept on paper during an outage: one round, a whole sheet, or totals alone.
+
+import { choose, Problem } from "../lib/dialog.js";
+import { Field, html } from "../lib/dom.js";
+import { money, readAmount } from "../lib/money.js";
+import { fromVenueTime } from "../lib/time.js";
+import { reasonField } from "../tablet/reason.js";
+import { adjust } from "./open.js";
+import { DEALERS, dealersCards, everySeat, handColumns, layoutAt, Sheet } from "./sheet.js";
+
+/** To the second, since it decides the rules, the dealer and the chip session. @param {{label: string, name: string}} props */
+const Moment = (props) => html`<${Field} type="datetime-local" step="1" required ...${props} />`;
+
+const Dealer = () => html`<${Field} label="Dealer" name="dealer" size="9" placeholder="As on record" autocapitalize="none" />`;
+
+/** @param {string} table */
+export async function enterPaperRound(table) {
+  const layout = await layoutAt(table);
+  const sheet = new Sheet(everySeat(layout), handColumns(layout, money));
+  const [[ante, label]] = layout.wagers;
+  return adjust(table, {
+    title: "Enter a paper round",
+    kind: "sheet",
+    body: ({ redraw }) => html`${sheet.table(redraw)}
+      <div class="fields">${dealersCards(sheet, layout, null, redraw)}<${Moment} label="Played at" name="at" /><${Dealer} />${reasonField()}</div>`,
+    fields(values) {
+      const seats = sheet.written(values);
+      const short = seats.find((hand) => !hand[ante] || !hand.decision);
+      if (short || seats.length === 0) throw new Problem(short ? `Seat ${short.seat} needs its ${label} and its decision.` : "Fill in at least one seat.");
+      const { reason, dealer } = values;
+      return { type: "enter_paper_round", reason, dealer, played_at_ms: fromVenueTime(values.at), dealer_cards: sheet.picked(DEALERS), seats };
+    },
+  });
+}
+
+/** @param {string} table */
+const enterTotals = (table) =>
+  adjust(table, {
+    title: `Totals from paper at ${table}`,
+    body: () => html`<p class="muted">For a time when no hands were written down. To correct totals, enter the same period again.</p>
+      <div class="fields even"><${Moment} label="From" name="from" /><${Moment} label="To" name="to" /></div>
+      <div class="fields even">
+        <${Field} label="House’s win or rake (− for a loss)" name="win" size="9" required />
+        <${Field} label="Rounds, if known" name="rounds" type="number" min="1" max="100000" />
+        <${Dealer} />
+      </div>
+      ${reasonField(["Outage"])}`,
+    fields: ({ from, to, win, rounds, dealer, reason }) => ({
+      type: "enter_paper_totals",
+      from_ms: fromVenueTime(from),
+      to_ms: fromVenueTime(to),
+      house_net: readAmount("The house’s win", win),
+      rounds: rounds ? Number(rounds) : undefined,
+      dealer,
+      reason,
+    }),
+  });
+
+/** @param {string} table @param {boolean} banked */
+export async function fromPaper(table, banked) {
+  /** @type {{label: string, value: (table: string) => unknown}[]} */
+  const hands = [
+    { label: "One round", value: enterPaperRound },
+  ];
+  const always = [
+    { label: "Totals alone", value: enterTotals },
+  ];
+  return (await choose(`Paper at ${table}`, banked ? [...hands, ...always] : always, "For play that went on during an outage."))?.(table);
+}

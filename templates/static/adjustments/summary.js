@@ -1,0 +1,143 @@
+// What an adjustment changes. Whoever confirms it and whoever approves it see the same.
+
+import { card } from "../lib/cards.js";
+import { html } from "../lib/dom.js";
+import { dateTime } from "../lib/time.js";
+import { amountOf, moveOf, netOf } from "./words.js";
+
+/** @import { Children } from "../lib/dom.js" */
+/** @import { Hand, SeatChange, Shown } from "./types.js" */
+
+/** @type {Record<string, string>} */
+const NOTES = { discard: "discard", drawn: "drawn", "not played": "unplayed" };
+
+/** @param {{shown: Shown, hand?: Hand}} props */
+function HandCell({ shown, hand }) {
+  if (!hand) return html`<td class="muted">Not in the round</td>`;
+  const wagers = hand.wagers.map(([label, amount]) => `${label} ${amountOf(shown, amount)}`).join(", ");
+  return html`<td><div class="written-hand">
+    <span class="cards">${hand.cards.map(([code, note]) => card(code, NOTES[note]))}</span>
+    <span>${hand.net !== null && html`<b>${netOf(shown, hand.net)}</b>`} ${hand.text.split("; ").slice(-2).join("; ")}<small>${wagers}</small></span>
+  </div></td>`;
+}
+
+/** @param {{shown: Shown, change?: SeatChange}} props */
+function MoveCell({ shown, change }) {
+  const { move = 0, written_off = 0 } = change ?? {};
+  return html`<td class="number">
+    ${move ? html`<b class=${["move", move > 0 ? "pay" : "recover"]}>${moveOf(shown, move)}</b>` : change && !written_off && "Nothing to move"}
+    ${written_off > 0 && html`<small>Write off ${amountOf(shown, written_off)}</small>`}
+  </td>`;
+}
+
+/** @param {Shown} shown @param {Hand["place"]} place */
+const placeCell = ({ players }, place) =>
+  html`<th>${place === "dealer" ? "Dealer" : `Seat ${place}`}<small class="clip">${players[place]}</small></th>`;
+
+/** @param {string[]} headings @param {Children[]} rows */
+const table = (headings, rows) =>
+  rows.length > 0 && html`<table class="changes"><thead><tr><td />${headings.map((text) => html`<th>${text}</th>`)}</tr></thead><tbody>${rows}</tbody></table>`;
+
+/** @param {Shown} shown @param {string[]} headings @param {(change: SeatChange) => Children} cells */
+const bySeat = (shown, headings, cells) => table(headings, shown.seats.map((each) => html`<tr>${placeCell(shown, each.seat)}${cells(each)}</tr>`));
+
+/** @param {([string, Children] | false)[]} pairs */
+const facts = (pairs) => html`<dl class="signed-facts">${pairs.map((pair) => pair && html`<div><dt>${pair[0]}</dt><dd>${pair[1]}</dd></div>`)}</dl>`;
+
+/** @param {Shown} shown */
+function correction(shown) {
+  const [was, now] = shown.facts.house;
+  const places = new Set([...shown.before, ...shown.after].map(({ place }) => place));
+  const rows = [...places].flatMap((place) => {
+    const [before, after] = [shown.before, shown.after].map((hands) => hands.find((hand) => hand.place === place));
+    const change = shown.seats.find(({ seat }) => seat === place);
+    if (!change && JSON.stringify(before) === JSON.stringify(after)) return [];
+    return html`<tr>
+      ${placeCell(shown, place)}<${HandCell} shown=${shown} hand=${before} /><${HandCell} shown=${shown} hand=${after} />
+      <${MoveCell} shown=${shown} change=${change} />
+    </tr>`;
+  });
+  /** @type {{seat: number, move: number}[]} */
+  const replaces = shown.facts.replaces;
+  return [
+    table(["Was", "Now", "Chips"], rows),
+    was !== now && html`<p>${shown.facts.banked ? "The house’s win" : "The rake"} goes from ${netOf(shown, was)} to ${netOf(shown, now)}.</p>`,
+    replaces.map(({ seat, move }) => html`<p>This takes the place of “${moveOf(shown, move)}” at seat ${seat}, which was never ticked off.</p>`),
+  ];
+}
+
+/** @param {Shown} shown */
+function voided(shown) {
+  /** @type {[number, number][]} */
+  const returned = shown.facts.returned;
+  const each = returned.map(([seat, amount]) => `${amountOf(shown, amount)} to seat ${seat}`).join(", ");
+  return [
+    bySeat(shown, ["Net as paid", "Chips"], (change) => html`<td class="number">${netOf(shown, change.was)}</td><${MoveCell} shown=${shown} change=${change} />`),
+    html`<p>${shown.seats.length > 0 ? "Every other stake" : "No seat has been paid. Every stake"} goes back${each && `: ${each}`}. The next round opens.</p>`,
+  ];
+}
+
+/** @param {Shown} shown */
+const paperRound = (shown) => [
+  facts([["Played", dateTime(shown.facts.from_ms)], ["Dealer", shown.dealer || "Not known"], ["House", netOf(shown, shown.facts.house_net)]]),
+  html`<table class="changes in-columns"><tbody>
+    ${shown.after.map((hand) => html`<tr>${placeCell(shown, hand.place)}<${HandCell} shown=${shown} hand=${hand} /></tr>`)}
+  </tbody></table>`,
+  html`<p class="muted">This was paid at the time. No chips move now.</p>`,
+];
+
+/** @param {Shown} shown @returns {[string, Children][]} */
+const period = ({ facts: { from_ms, to_ms } }) => [["From", dateTime(from_ms)], ["To", dateTime(to_ms)]];
+
+/** @param {Shown} shown */
+function paperDay(shown) {
+  const { rounds, hands, on_record, staked, house_net, dealers } = shown.facts;
+  /** @type {[number, number, number][]} */
+  const largest = shown.facts.largest;
+  return [
+    facts([
+      ...period(shown),
+      ["New rounds", `${rounds.toLocaleString("en-GB")}, with ${hands.toLocaleString("en-GB")} hands`],
+      on_record > 0 && ["On record already, and left out", on_record],
+      ["Wagers", amountOf(shown, staked)],
+      ["House", netOf(shown, house_net)],
+      ["Rounds by dealer", Object.entries(dealers).map(([name, count]) => `${name || "not known"} ${count}`).join(", ")],
+    ]),
+    table(["Largest wins"], largest.map(([net, at_ms, seat]) => html`<tr><td>${dateTime(at_ms)}, seat ${seat}</td><td class="number">${netOf(shown, net)}</td></tr>`)),
+  ];
+}
+
+/** @param {Shown} shown */
+const paperTotals = (shown) => [
+  facts([
+    ...period(shown),
+    ["Dealer", shown.dealer || "Not known"],
+    ["Rounds", shown.facts.rounds ?? "Not known"],
+    shown.facts.was !== null && ["House, on record", netOf(shown, shown.facts.was)],
+    ["House", netOf(shown, shown.facts.house_net)],
+  ]),
+  html`<p class="muted">It is marked as totals alone. It counts in the win and against the tray, and in no statistics of hands.</p>`,
+];
+
+/** @type {Record<Shown["kind"], (shown: Shown) => Children>} */
+const BY_KIND = {
+  correction,
+  void: voided,
+  paper_round: paperRound,
+  paper_day: paperDay,
+  paper_totals: paperTotals,
+  stack: (shown) =>
+    bySeat(shown, ["On record", "As counted", "Difference"], ({ was, now }) =>
+      [amountOf(shown, was), amountOf(shown, now), netOf(shown, now - was)].map((text) => html`<td class="number">${text}</td>`),
+    ) || html`<p>The stack is already that.</p>`,
+  payout: (shown) => [
+    bySeat(shown, ["Wins"], ({ now }) => html`<td class="number"><b class="move pay">${amountOf(shown, now)}</b></td>`),
+    html`<p class="muted">Check the cards on the felt first.</p>`,
+  ],
+};
+
+/** @param {{shown: Shown}} props */
+export const Summary = ({ shown }) => html`
+  ${shown.mode !== "live" && html`<p class="notice info">This is ${shown.mode} play.</p>`}
+  ${BY_KIND[shown.kind](shown)}
+  ${shown.reason && html`<p class="why"><span class="muted">Reason:</span> ${shown.reason}</p>`}`;

@@ -1,0 +1,73 @@
+// Adjustments as the service gives them.
+
+export interface SeatChange {
+  seat: number;
+  was: number;
+  now: number;
+  move: number;
+  written_off: number;
+}
+
+export interface Hand {
+  place: number | "dealer";
+  cards: [string, string][];
+  text: string;
+  wagers: [string, number][];
+  net: number | null;
+}
+
+export type Kind = "correction" | "void" | "paper_round" | "paper_day" | "paper_totals" | "stack" | "payout";
+
+/** What a person signs for. */
+export interface Shown {
+  table: string;
+  kind: Kind;
+  round: number | null;
+  reason: string;
+  mode: string;
+  for_money: boolean;
+  dealer: string;
+  players: Record<string, string>;
+  sum: number;
+  seats: SeatChange[];
+  before: Hand[];
+  after: Hand[];
+  facts: Record<string, any>;
+}
+
+export interface Preview extends Shown {
+  preview: string;
+  notes: string[];
+  needs_second: boolean;
+  not_by: string[];
+}
+
+export interface Move {
+  seat: number;
+  move: number;
+}
+
+export interface Adjustment extends Shown {
+  id: string;
+  status: "pending" | "made" | "declined";
+  by: string;
+  time_ms: number;
+  resolved_by: string;
+  to_move: Move[];
+  lapsed: boolean;
+  before_restore: boolean;
+}
+
+/** How a game's hands are written down. */
+export interface Layout {
+  seats: number;
+  banked: boolean;
+  wagers: [string, string][];
+  decisions: [string, string][];
+  swaps: string[];
+  cards: number;
+  dealer_cards: number;
+}
+
+export type Fields = Record<string, any>;
+export type Values = Record<string, string>;

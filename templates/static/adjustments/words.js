@@ -1,0 +1,36 @@
+// Adjustments in a few words.
+
+import { money, signedMoney } from "../lib/money.js";
+
+/** @import { Adjustment, Kind, Shown } from "./types.js" */
+
+document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL("adjustments.css", import.meta.url) }));
+
+/** @type {Record<Kind, string>} */
+const TITLES = {
+  correction: "Correction of round #",
+  void: "Void of round #",
+  paper_round: "Paper round",
+  paper_day: "Rounds from a sheet",
+  paper_totals: "Totals from paper",
+  stack: "Stack correction",
+  payout: "Payout in round #",
+};
+
+/** @param {Shown} shown */
+export const titleOf = ({ kind, round }) => TITLES[kind].replace("#", String(round));
+
+/** Play chips are not money. @param {{for_money: boolean}} about @param {number} amount */
+export const amountOf = ({ for_money }, amount) => (for_money ? money(amount) : `${(amount / 100).toLocaleString("en-GB").replace("-", "−")} chips`);
+
+/** @param {{for_money: boolean}} about @param {number} net */
+export const netOf = (about, net) => (about.for_money ? signedMoney(net) : `${net > 0 ? "+" : ""}${amountOf(about, net)}`);
+
+/** @param {Shown} shown @param {number} move */
+export const moveOf = (shown, move) => `${move > 0 ? "Pay" : "Recover"} ${amountOf(shown, Math.abs(move))}`;
+
+/** @param {Adjustment} open */
+export const inShort = (open) =>
+  open.status === "pending"
+    ? `${titleOf(open)}, ${amountOf(open, open.sum)}, asked by ${open.by}.`
+    : `Round ${open.round}: ${open.to_move.map(({ seat, move }) => `${moveOf(open, move)} at seat ${seat}`).join(", ")}.`;

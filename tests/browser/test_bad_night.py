@@ -1,0 +1,196 @@
+"""Adjustments on the tablet and in the pit, over a network that is really cut."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.bad_night import ACES, MINI_ROYAL, THREE_SEATS, poker_steps, showdown_steps
+from tests.support.tablet import Tablet
+from tools.harness.relay import Relay
+from tools.harness.venue import PASSWORD, Venue, wait_for
+
+SETTINGS = """
+tables:
+  - {id: Void, game: three_card_draw}
+  - {id: Twice, game: three_card_draw}
+  - {id: Large, game: three_card_draw, approve_payouts_above: 50}
+  - {id: Poker, game: five_card_draw, cash: true, clock_s: 0}
+"""
+
+
+@pytest.fixture(scope="module")
+def venue(tmp_path_factory):
+    running = Venue(tmp_path_factory.mktemp("night"), SETTINGS).start()
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def line(venue):
+    with Relay(venue) as relay:
+        yield relay
+
+
+@pytest.fixture
+def tablet_at(open_page, venue, line):
+    def tablet(table, steps):
+        for kind, fields in steps:
+            venue.send(kind, table, **fields)
+        return Tablet(lambda _, *page, **options: open_page(line, *page, **options), venue, table)
+
+    return tablet
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).last.click()
+
+
+def confirm_into_the_void(page, line, button="Confirm"):
+    """The confirmation arrives, its reply is lost, and once the network is back the same button is pressed again."""
+    dialog = page.locator("dialog.signing")
+    if dialog.get_by_label("Password").count():
+        dialog.get_by_label("Supervisor’s name").fill("supervisor")
+        dialog.get_by_label("Password").fill(PASSWORD)
+    line.cut_after('"preview":"')
+    press(dialog, button)
+    expect(dialog).to_contain_text("The service did not answer")
+    line.mend()
+    expect(page.locator("dialog.offline[open]")).to_have_count(0)
+    press(dialog, button)
+
+
+def moves(within):
+    return within.locator("[data-move] .move")
+
+
+def test_a_void_after_paying_lists_its_chips_until_they_are_ticked_off(tablet_at, line):
+    tablet = tablet_at("Void", [*showdown_steps(THREE_SEATS), *(("mark_paid", {"seat": seat}) for seat in THREE_SEATS)])
+    tablet.tap("More")
+    tablet.tap("Void the round")
+    tablet.tap("Faulty deck")
+    tablet.look("void-paid")
+    tablet.tap("Preview")
+    undoing = ["Recover £60", "Pay £25", "Recover £19"]
+    expect(tablet.dialog.locator(".move")).to_have_text(undoing)
+    tablet.look("void-preview")
+    confirm_into_the_void(tablet.page, line)
+    expect(moves(tablet.dialog)).to_have_text(undoing)
+    tablet.look("to-move")
+    assert (tablet.view()["round"], len(tablet.finished(1)["corrections"])) == (2, 1)
+
+    tablet.tap("Paid")
+    expect(moves(tablet.dialog)).to_have_count(2)
+    tablet.tap("Write off")
+    tablet.tap("The player has left")
+    tablet.tap("Preview")
+    expect(tablet.dialog).to_contain_text("This takes the place of “Recover £19”")
+    tablet.approve(button="Confirm")
+    expect(moves(tablet.dialog)).to_have_text(["Recover £60"])
+    tablet.page.reload()
+    expect(tablet.page.locator("#to-do")).to_contain_text("Recover £60")
+    tablet.look("chips-in-sight")
+    tablet.tap(tablet.page.locator("#to-do"))
+    tablet.tap("Recovered")
+    expect(tablet.page.locator("#to-do, dialog[open]")).to_have_count(0)
+    assert [seat["paid_net"] for seat in tablet.finished(1)["seats"]] == [0, 0, 1900]
+
+
+def test_a_lost_reply_books_no_correction_or_paper_round_twice(tablet_at, line, open_page):
+    tablet = tablet_at("Twice", [*showdown_steps(THREE_SEATS), ("finish", {})])
+    tablet.tap(tablet.page.locator("#last-round"))
+    tablet.tap("Correct this round")
+    tablet.fill("Seat 1: Ante", "twenty")
+    tablet.fill("Reason", "Two chips were stacked")
+    tablet.tap("Preview")
+    expect(tablet.dialog).to_contain_text("Seat 1: Ante: “twenty” is not an amount")
+    tablet.fill("Seat 1: Ante", "20")
+    tablet.look("correction")
+    tablet.tap("Preview")
+    expect(tablet.dialog).to_contain_text("Pay £30")
+    tablet.look("correction-preview")
+    confirm_into_the_void(tablet.page, line)
+    expect(moves(tablet.dialog)).to_have_text(["Pay £30"])
+    assert len(tablet.finished(1)["corrections"]) == 1
+    tablet.tap("Close")
+    expect(tablet.page.locator("#last-round")).to_contain_text("corrected")
+    tablet.page.close()
+
+    page = open_page(line, "/floor/Twice", "supervisor")
+    expect(page.locator("#waiting")).to_contain_text("Round 1: Pay £30 at seat 1")
+    for again in (False, True):
+        press(page, "Paper")
+        press(page, "One round")
+        page.get_by_label("Seat 1: Ante").fill("10")
+        page.get_by_label("Seat 1: Decision").select_option("fold")
+        page.get_by_label("Played at").fill("2025-07-01T21:30")
+        page.get_by_label("Reason").fill("Power cut")
+        press(page, "Preview")
+        if not again:
+            expect(page.locator("dialog.signing")).to_contain_text("−£10")
+            confirm_into_the_void(page, line)
+            expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_role("dialog")).to_contain_text("on record already, as round 2")
+    assert tablet.view()["round"] == 3
+
+
+def test_an_approval_is_for_what_was_shown_and_a_large_correction_takes_two(venue, line, open_page):
+    for kind, fields in showdown_steps(THREE_SEATS):
+        venue.send(kind, "Large", **fields)
+    page = open_page(line, "/floor/Large", "supervisor")
+    press(page, "Approve")
+    dialog = page.get_by_role("dialog").last
+    expect(dialog.locator(".move")).to_have_text(["£60"])
+    line.cut()
+    venue.send("show", "Large", seat=2, cards=MINI_ROYAL.split())
+    line.mend()
+    press(dialog, "Approve")
+    expect(dialog).to_contain_text("This changed while you were looking")
+    expect(dialog.locator(".move")).to_have_text(["£60", "£720"])
+    assert venue.view("Large")["approval"] == {"seats": [1, 2]}
+    confirm_into_the_void(page, line, "Approve")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    venue.send("finish", "Large")
+
+    page.goto("/rounds/Large/1")
+    press(page, "Correct")
+    press(page, "Void the round")
+    page.get_by_label("Reason").fill("Foreign card")
+    press(page, "Preview")
+    expect(dialog).to_contain_text("This needs a second supervisor")
+    press(dialog, "Confirm")
+    press(dialog, "Close")
+    expect(page.locator("#still-to-do")).to_contain_text("£799 waits for a second supervisor")
+    press(page, "Review")
+    dialog.get_by_label("Another supervisor’s name").fill("supervisor2")
+    dialog.get_by_label("Password").fill(PASSWORD)
+    press(dialog, "Approve")
+    expect(moves(page)).to_have_text(["Recover £60", "Recover £720", "Recover £19"])
+    expect(page.locator(".page-head")).to_contain_text("Corrected")
+
+
+def test_a_mistyped_poker_hand_changes_the_winner_on_every_screen(tablet_at, line, open_page, venue):
+    tablet = tablet_at("Poker", poker_steps(first="Qc Qd 9h 5s 2c"))
+    expect(tablet.page.locator("#last-round")).to_contain_text("Seat 6 won")
+    tablet.tap(tablet.page.locator("#last-round"))
+    tablet.tap("Correct this round")
+    tablet.fill("Seat 1: Net due", "70")
+    tablet.fill("Reason", "Mistyped")
+    tablet.tap("Preview")
+    expect(tablet.dialog).to_contain_text("these nets come to")
+    tablet.fill("Seat 1: Net due", "")
+    tablet.tap("Seat 1: Cards shown")
+    tablet.pick(ACES)
+    tablet.tap("Preview")
+    expect(tablet.dialog.locator(".move")).to_have_text(["Pay £140", "Recover £140"])
+    tablet.look("poker-preview")
+    confirm_into_the_void(tablet.page, line)
+    tablet.tap("Done: stack is £430")
+    tablet.look("poker-to-move")
+    tablet.tap("Done: stack is £570")
+    expect(tablet.page.locator("#last-round")).to_contain_text("Seat 1 won")
+    wait_for(lambda: [seat["stack"] for seat in tablet.view()["seats"]] == [570_00, 430_00])
+    tablet.page.close()
+
+    page = open_page(venue, "/floor/Poker", "auditor")
+    expect(page.locator("[data-seat] .marks a")).to_have_text(["W", "L"])
+    page.goto("/rounds/Poker/1")
+    expect(page.locator("main")).to_contain_text("Pair of aces; wins 140")
