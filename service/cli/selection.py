@@ -46,18 +46,22 @@ def selection_options(command: Callback) -> Callback:
     def run(first_day: datetime | None, last_day: datetime | None, **others: Any) -> Any:
         from service.evidence.selection import selection_from
 
-        given = {name: others.pop(name) for name in ("dealer", "trial", "mode", "as_of")}
+        given = {name: others.pop(name) for name in ("dealer", "player", "only", "least_win", "trial", "mode", "as_of")}
         tables = listed_tables(others.pop("tables"))
         days = {"first_day": first_day and first_day.date(), "last_day": last_day and last_day.date()}
         return command(selection=selection_from(given | days | {"tables": tables}), **others)
 
     modes = click.Choice(["live", "simulated", "practice"])
+    marks = click.Choice(["corrected", "disputed", "void", "paper", "held"])
     options = [
         click.option("--trial", default="", metavar="NAME", help="Only this trial's tables and days."),
         click.option("--table", "tables", multiple=True, metavar="ID", help="Only this table. May be repeated."),
         click.option("--from", "first_day", type=DAY, metavar="YYYY-MM-DD", help="The first gaming day."),
         click.option("--to", "last_day", type=DAY, metavar="YYYY-MM-DD", help="The last gaming day."),
         click.option("--dealer", default="", metavar="NAME", help="Only this dealer's rounds."),
+        click.option("--player", default="", metavar="PSEUDONYM", help="Only rounds in which this person had a hand."),
+        click.option("--only", type=marks, help="Only rounds of this kind."),
+        click.option("--least-win", metavar="AMOUNT", help="Only rounds in which a seat won this much or more."),
         click.option("--mode", type=modes, help="By default live rounds, or simulated ones if there are no live ones."),
         click.option("--as-of", type=click.IntRange(1), metavar="EVENT", help="The ledger as it stood at this event."),
     ]

@@ -25,6 +25,7 @@ from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, is_bundle, open_bundle, read_key
+from service.evidence.listing import require_known
 from service.evidence.played import PlayedRound
 from service.evidence.records import played_round
 from service.evidence.selection import Bounds, Mode, Selection
@@ -57,6 +58,10 @@ class History:
         self._numbers: dict[tuple[str, str], set[int]] | None = None
         if sheets and selection.trial:
             raise BadInput("A hand sheet knows no trials. Choose its tables and days instead.")
+        if sheets and selection.only not in (None, "void"):
+            raise BadInput(f"--only {selection.only} needs the ledger or a bundle. A hand sheet shows only voids.")
+        if selection.player or selection.least_win:
+            self.note("These are whole rounds: the other seats' hands in them are counted too.")
         self.currency = _one_currency(records, sheets)  # empty if no sheet says
         self.calendar: Calendar = records[0].venue.calendar if records else Config().calendar
         self.trial = next((source.trial for source in self.sources), None)
@@ -121,7 +126,7 @@ class History:
                     closed = ClosedRound.of(closing)
                     if closed.mode != self.mode or not closed.played_game.banked:
                         found[terms] = None
-                    elif bounds.has_round(closed.table, closed.played_ms, closed.dealer):
+                    elif bounds._replace(sieves=()).has_closed(closed):  # a sieve would need its corrections
                         found[terms] = closed.rules
         return [rules for rules in found.values() if rules]
 
@@ -182,9 +187,10 @@ class History:
             yield sources[0].venue, latest
 
     def _sheet_rounds(self, sheet: Sheet) -> Iterator[tuple[str, PlayedRound]]:
-        bounds, other_modes = Bounds().within(self.selection, self.calendar, None), Counter[str]()
+        bounds = Bounds().within(self.selection, self.calendar, None).sifted(self.selection, lambda *_: iter(()))
+        other_modes = Counter[str]()
         for played, rows, _ in sheet.rounds():
-            if bounds.has_round(played.table, played.time_ms, played.dealer):
+            if bounds.has_played(played):
                 if played.mode == self.mode:
                     yield rows[0].cells.venue_id, played
                 else:
@@ -196,7 +202,7 @@ def _closed_in(source: Source) -> Iterator[ClosedRound]:
     record, bounds = source.record, source.bounds
     closings = (entry for entry in record.entries(ROUND_CLOSED) if bounds.has_table(entry.chain))
     for closed in with_corrections(closings, record.entries(ROUND_CORRECTED)):
-        if bounds.has_round(closed.table, closed.played_ms, closed.dealer):
+        if bounds.has_closed(closed):
             yield closed
 
 
@@ -219,7 +225,7 @@ def _source(record: Record, records: Sequence[Record], selection: Selection) -> 
     venue, bounds, trial = record.venue, Bounds(), None
     for each in (record.selection, selection):
         named = trial_named(trials_in(record.entries(TRIAL_DECLARED)), each.trial) if each.trial else None
-        bounds, trial = bounds.within(each, venue.calendar, named), named or trial
+        bounds, trial = bounds.within(each, venue.calendar, named).sifted(each, record.entries), named or trial
     if any(other.venue.name == venue.name and other.venue.id != venue.id for other in records):
         venue = venue.model_copy(update={"name": f"{venue.name} ({venue.id})"})
     return Source(record, venue, trial, bounds)
@@ -239,6 +245,7 @@ def snapshot_of(ledger: Ledger, config: Config, selection: Selection, *, delayed
     known = {name.upper() for name in (*ledger.chains(), *(table.id for table in config.tables)) if name != VENUE}
     if unknown := [table for table in selection.tables if table.upper() not in known]:
         raise BadInput(f"There is no table {', '.join(unknown)}. The tables are: {', '.join(sorted(known))}.")
+    require_known(ledger, selection)
     return Snapshot(ledger, config, selection.as_of, delayed=delayed)
 
 

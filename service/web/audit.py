@@ -1,7 +1,7 @@
 """The auditor's pages. Reports and downloads are made by the command line, in another process, never in this one."""
 
 import codecs
-from typing import IO, Annotated
+from typing import IO, Annotated, get_args
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,11 +14,13 @@ from service.evidence.buy_ins import buy_ins
 from service.evidence.exports.downloads import DOWNLOADS, PDF, Download
 from service.evidence.listing import list_rounds
 from service.evidence.selection import EventId, Selection, selection_from
+from service.evidence.sieve import Mark
 from service.evidence.trials import trials_of
 from service.games.game import Refusal
 from service.games.money import Money
 from service.games.shapes import Record, is_for_money
 from service.ledger.entry import VENUE
+from service.ledger.search import dealers_in
 from service.tables.past import require_closed
 from service.web.access import OFFICE, allow
 from service.web.context import parts
@@ -33,6 +35,9 @@ _FILTERS = {
     "from": "first_day",
     "to": "last_day",
     "dealer": "dealer",
+    "player": "player",
+    "only": "only",
+    "least-win": "least_win",
     "mode": "mode",
     "as-of": "as_of",
 }
@@ -89,7 +94,8 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
         not_found=not_found,
         trials=trials_of(ledger),
         tables=sorted(tables, key=lambda table: natural_order((table,))),
-        dealers=[person.name for person in parts().staff.people.all() if person.role == "dealer"],
+        dealers=dealers_in(ledger),
+        marks=get_args(Mark),
         downloads=DOWNLOADS,
         last_event=ledger.last_id(),
         delay_minutes=config.unturned_cards_delay_minutes,

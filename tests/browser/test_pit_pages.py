@@ -109,7 +109,7 @@ def test_a_double_tap_on_answer_leaves_the_next_tables_call(venue, open_page):
     box = answers.first.bounding_box()
     spot = (box["x"] + 10, box["y"] + 10)
     page.mouse.click(*spot)
-    page.wait_for_function("document.querySelectorAll('#waiting button').length === 1", polling="raf")
+    page.wait_for_function("() => document.querySelectorAll('#waiting button').length === 1", polling="raf")
     page.mouse.click(*spot)  # the other table's button has just moved here
     page.wait_for_timeout(300)
     assert [bool(venue.view(table)["call"]) for table in ("T5", "T6")] == [False, True]

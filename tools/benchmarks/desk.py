@@ -69,7 +69,7 @@ def measure(venue: Venue, guests: list[str]) -> None:
 
         def draw() -> None:
             page.goto(f"/players?player={regular}", wait_until="commit")
-            page.wait_for_function("document.querySelector('.chart')", polling="raf")
+            page.wait_for_function("() => document.querySelector('.chart')", polling="raf")
 
         timed("The regular's page, drawn in Chromium on the same machine", draw, 7)
     for query in ("only=corrected", "only=void", "least-win=1000", f"player={guest}"):
