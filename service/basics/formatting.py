@@ -1,6 +1,7 @@
 """How numbers, times and names are written for people. A dash stands where there is nothing to measure."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from typing import Protocol
 
@@ -42,6 +43,11 @@ def span(interval: Range | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """`a, b and c`"""
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def day(gaming_day: date | None) -> str:

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 @click.option("--pdf", is_flag=True, help="Print the full report as a PDF.")
 @history_options
 def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
-    """Report on Three Card Draw: a summary, or with --html or --pdf the full trial report."""
-    from service.reports.survey import Survey
+    """Report on play: a summary, or with --html or --pdf the full trial report."""
+    from service.reports.survey.survey import Survey
 
     if as_json + html + pdf > 1:
         raise BadInput("Choose one of --json, --html and --pdf.")
@@ -29,10 +29,11 @@ def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
         raise BadInput("A PDF cannot be shown in a terminal. Send it to a file: pitwatch report --pdf ... > report.pdf")
     survey = Survey(history)
     if as_json:
-        click.echo(json.dumps(survey.figures.as_json() | {"mode": history.mode}, indent=2))
+        click.echo(json.dumps(survey.as_json(), indent=2))
         return
 
-    from service.reports.outline import document_of
     from service.reports.printing import printed
+    from service.reports.sections.outline import document_of
 
-    click.echo(printed(document_of(survey, now_ms()), "pdf" if pdf else "html" if html else None), nl=False)
+    form = "pdf" if pdf else "html" if html else None
+    click.echo(printed(document_of(survey, now_ms(), summary_only=not form), form), nl=False)

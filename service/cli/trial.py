@@ -1,14 +1,16 @@
 """`pitwatch trial`: the trials that reports and exports can be limited to."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from service.cli.options import config_option
-from service.cli.selection import listed_tables
+from service.cli.selection import FILE, listed_tables
 
 if TYPE_CHECKING:
     from service.config.settings import Config
+    from service.evidence.sheets.times import DateOrder
     from service.evidence.trials import Trial
 
 
@@ -45,6 +47,36 @@ def list_trials(config: "Config") -> None:
     with Ledger(config.database) as ledger:
         trials = trials_of(ledger)
     click.echo("\n".join(map(_line, trials)) or "No trial has been added.", err=not trials)
+
+
+@trial.command()
+@click.argument("sheet", type=FILE)
+@click.option("--table", default="", metavar="NAME", help="The table that a sheet with no such column is about.")
+@click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read a date like 01/03/2026.")
+@click.option("--check", is_flag=True, help="Print what the sheet says, and record nothing.")
+@click.option("--by", default="", hidden=True)
+@config_option
+def figures(config: "Config", sheet: Path, table: str, dates: "DateOrder | None", check: bool, by: str) -> None:
+    """Record a SHEET of daily drop, win and hours, to compare trials with tables that Pitwatch does not run."""
+    from service.basics.clock import now_ms
+    from service.basics.formatting import counted, money
+    from service.ledger.ledger import Ledger
+    from service.reports.comparison.daily_sheet import read_daily_sheet
+    from service.reports.comparison.given import give_figures
+
+    currency, today = config.currency, config.calendar.gaming_day(now_ms())
+    days, notes = read_daily_sheet(sheet, currency, today, table=table, dates=dates)
+    for note in notes:
+        click.echo(note, err=True)
+    if check:
+        for each in sorted(days):
+            expected = "" if each.expected is None else f", expected {money(each.expected, currency)}"
+            amounts = f"drop {money(each.drop, currency)}, win {money(each.win, currency)}{expected}"
+            click.echo(f"{each.table} {each.day}: {amounts}, {each.minutes / 60:.2f} hours")
+        return
+    with Ledger(config.database, create=True) as ledger:
+        new = give_figures(ledger, sheet.name, days, by)
+    click.echo(f"Read {counted(len(days), 'day')}, and recorded the {new:,} that were new or different.")
 
 
 def _line(trial: "Trial") -> str:

@@ -1,1 +1,1 @@
-"""The trial report: a history is added up (`figures`, `registers`), put into words (`outline`), then laid out."""
+"""Reports. A history is added up (`survey`, `comparison`), put into words (`sections`), then laid out (`printing`)."""

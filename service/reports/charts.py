@@ -23,7 +23,7 @@ from service.reports.document import (
 )
 
 _HEIGHT, _TOP, _BOTTOM, _LEFT, _RIGHT = 140, 8, 122, 44, CHART_WIDTH - 16
-_LONGEST_NAME = 22
+_LONGEST_NAME = 30
 
 
 class Axis(NamedTuple):
@@ -99,20 +99,24 @@ def running_chart(title: str, steps: Sequence[tuple[int, Interval]], exact: floa
     return Chart(title, _HEIGHT, marks, note)
 
 
-def interval_chart(title: str, rows: Sequence[tuple[str, Interval, float]], note: str) -> Chart:
-    """For each name, an interval with its estimate, and a tick at the exact edge."""
-    left, pitch = 110, 13
-    x = Axis.spanning([value for _, interval, exact in rows for value in (*interval, exact)], left, _RIGHT, 0.001)
+def interval_chart(
+    title: str, rows: Sequence[tuple[str, Interval, float | None]], note: str, *, as_percent: bool = True
+) -> Chart:
+    """For each name, an interval with its estimate, and a tick at any exact value."""
+    left, pitch, spell = 130, 13, _percent if as_percent else _whole
+    values = [value for _, interval, exact in rows for value in (*interval, exact or 0)]
+    x = Axis.spanning(values, left, _RIGHT, 0.001 if as_percent else 1)
     bottom = pitch * len(rows) + 6
     marks: list[Mark] = []
     for tick in x.ticks():
         marks.append(Line([(x.at(tick), 0), (x.at(tick), bottom)], RULE if tick else MUTED, 0.4))
-        marks.append(Label((x.at(tick), bottom + 11), _percent(tick), "middle"))
+        marks.append(Label((x.at(tick), bottom + 11), spell(tick), "middle"))
     for place, (name, interval, exact) in enumerate(rows):
         y = 3 + pitch * (place + 0.5)
         short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 9]}…{name[-8:]}"
         marks.append(Label((left - 8, y + 2.4), short, "end", INK))
-        marks.append(Line([(x.at(exact), y - pitch / 2), (x.at(exact), y + pitch / 2)], WARN, 0.9, dashed=True))
+        if exact is not None:
+            marks.append(Line([(x.at(exact), y - pitch / 2), (x.at(exact), y + pitch / 2)], WARN, 0.9, dashed=True))
         marks.append(Line([(x.at(interval.low), y), (x.at(interval.high), y)], ACCENT, 1.2))
         marks.append(Dot((x.at(interval.edge), y), ACCENT))
     return Chart(title, bottom + 16, marks, note)

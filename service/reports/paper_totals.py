@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from service.evidence.history import Source
 from service.evidence.snapshot import Record
 from service.games.money import Money
+from service.ledger.paper import PAPER_TOTALS
 from service.reports.gaps import entries_of
 
 
@@ -22,14 +24,23 @@ class PaperTotals(NamedTuple):
     dealer: str
     reason: str
 
-    @property
-    def title(self) -> str:
-        return self.game.replace("_", " ").title()
-
 
 def paper_totals_in(record: Record) -> Iterator[PaperTotals]:
-    for entry in entries_of(record, "paper_totals_entered"):
+    """With the negated entries by which they are corrected, so that they add up."""
+    for entry in entries_of(record, PAPER_TOTALS):
         data = entry.data
         yield PaperTotals(
             entry.id, entry.time_ms, entry.actor, entry.chain, *(data[f] for f in PaperTotals._fields[4:])
         )
+
+
+def selected_totals(source: Source, mode: str) -> list[PaperTotals]:
+    """As last corrected. They belong to the gaming day on which they begin."""
+    latest = {(each.table, each.from_ms, each.to_ms): each for each in paper_totals_in(source.record)}
+    return [
+        each
+        for each in latest.values()
+        if (each.house_net or each.rounds)
+        and each.mode == mode
+        and source.bounds.has_round(each.table, each.from_ms, each.dealer)
+    ]

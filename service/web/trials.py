@@ -1,17 +1,24 @@
-"""The trials' page: adding a trial, and amending one."""
+"""The trials' page: adding a trial, amending one, and giving the daily figures of tables to compare it with."""
+
+import tempfile
+from pathlib import Path
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
+from werkzeug.utils import secure_filename
 
 from service.basics.errors import BadInput
 from service.evidence.trials import TRIAL_DECLARED, add_trial, statements_of, trial_named, trials_of
+from service.reports.comparison.given import FIGURES_GIVEN, GivenDay, given_in
 from service.web.access import OFFICE, allow, user
 from service.web.context import parts
+from service.web.jobs import run_job
 
 trials = Blueprint("trials", __name__)
 
 _FIELDS = ("name", "proprietor", "licence", "first_day", "last_day")
+_LARGEST_SHEET_BYTES = 5 * 2**20
 
 
 @trials.route("/audit/trials", methods=["GET", "POST"])
@@ -28,6 +35,23 @@ def page() -> ResponseReturnValue:
     return redirect(url_for(".page"), 303)
 
 
+@trials.post("/audit/trials/figures")
+@allow(*OFFICE)
+def figures() -> ResponseReturnValue:
+    request.max_content_length = _LARGEST_SHEET_BYTES
+    try:
+        if not (sheet := request.files.get("sheet")):
+            raise BadInput("Choose a CSV or XLSX file.")
+        options = [f"--{name}={text}" for name in ("table", "dates") if (text := request.form.get(name, "").strip())]
+        with tempfile.TemporaryDirectory(dir=parts().config.database.parent) as folder:
+            sheet.save(path := Path(folder, secure_filename(sheet.filename or "")[-100:] or "sheet"))
+            with run_job("trial", "figures", str(path), *options, f"--by={user().name}") as said:
+                return _page(MultiDict(), sheet_read=said.read().decode())
+    except BadInput as error:
+        told = str(error).replace("give --dates day-first or month-first", "say below which comes first")
+        return _page(MultiDict(), sheet_problem=f"Nothing was recorded. {told}"), 400
+
+
 def _as_it_stands(name: str) -> MultiDict[str, str]:
     ledger = parts().ledger
     trial = trial_named(trials_of(ledger), name)
@@ -36,8 +60,10 @@ def _as_it_stands(name: str) -> MultiDict[str, str]:
     return MultiDict([*fields, *(("tables", table) for table in trial.tables), ("amends", str(last.id))])
 
 
-def _page(form: MultiDict[str, str], problem: str = "") -> str:
-    ledger = parts().ledger
+def _page(form: MultiDict[str, str], problem: str = "", **about_sheet: str) -> str:
+    ledger, given = parts().ledger, dict[str, list[GivenDay]]()
+    for (table, _), day in sorted(given_in(ledger.entries(FIGURES_GIVEN)).items()):
+        given.setdefault(table, []).append(day)
     declared = list(ledger.entries(TRIAL_DECLARED))
     return render_template(
         "audit_trials.html",
@@ -45,4 +71,6 @@ def _page(form: MultiDict[str, str], problem: str = "") -> str:
         tables=dict.fromkeys([*(table.id for table in parts().config.tables), *form.getlist("tables")]),
         form=form,
         problem=problem,
+        given=given.values(),
+        **about_sheet,
     )

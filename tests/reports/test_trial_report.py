@@ -2,8 +2,6 @@
 
 import json
 import re
-import shutil
-import subprocess
 from html import unescape
 
 import pytest
@@ -12,9 +10,10 @@ from click.testing import CliRunner
 from service.cli import main
 from service.games.three_card_draw.ranking import Category
 from service.games.three_card_draw.settlement import Paytables
-from service.odds import dealt_hands, odds_for
-from service.reports.frequencies import HandCounts
+from service.odds import odds_for
 from service.reports.pdf_text import runs
+from service.reports.survey.frequencies import HandCounts
+from tests.support.pdf import text_of
 from tests.support.report_page import rows_of
 
 HEADER = "table,round,time,dealer,seat,ante,first3,cards,decision,discard,drawn,dealer_cards,outcome\n"
@@ -27,8 +26,6 @@ T1,4,2026-03-29T04:59:00Z,Bo,1,10,,9s 9h 2d,draw,2d,9c,Ad Ks 4c 2h,
 T1,5,2026-03-29T05:00:00Z,Bo,1,10,,Qs 7h 2d,fold,,,Ad Ks 4c 2h,
 """
 
-needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext reads the PDF back")
-
 
 @pytest.fixture
 def report(tmp_path):
@@ -39,10 +36,6 @@ def report(tmp_path):
         return result
 
     return run
-
-
-def text_of(pdf):
-    return subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True).stdout.decode()
 
 
 def test_folds_count_and_voids_do_not(report):
@@ -85,7 +78,7 @@ def test_a_wager_never_made_has_no_observed_edge(report):
 def test_stakes_and_wins_by_bet_dealer_and_gaming_day(report):
     rows = rows_of(report("--html").stdout)
     assert ["All", "100.00", "−75.00"] in rows
-    assert ["Bonus on the play bet", "–", "−60.00"] in rows
+    assert ["In To Win/Draw bonus", "–", "−60.00"] in rows
     assert ["Ana", "2", "40.00", "20.00", "10.00", "20.00", "0.00", "−10.00", "−25.00", "−15.00"] in rows
     # The clocks went forward that night, so the gaming day of the 29th began at 05:00 UTC.
     assert [row[:2] for row in rows if row and row[0].endswith("Mar 2026")] == [
@@ -108,7 +101,6 @@ def test_the_page_is_self_contained_and_names_stay_text(report):
     assert "<svg" in page and not re.search(r'src=|url\(|href="(?!#|data:)', page)
 
 
-@needs_poppler
 def test_the_pdf_has_every_figure_and_sentence_of_the_page(report):
     page, pdf = report("--html").stdout, text_of(report("--pdf").stdout_bytes)
     body = re.sub(r"<nav.*?</nav>|<[^>]+>", " ", page.partition("<body>")[2], flags=re.S)
@@ -117,7 +109,6 @@ def test_the_pdf_has_every_figure_and_sentence_of_the_page(report):
     assert "cannot confirm an edge of 1.04%" in " ".join(pdf.split())
 
 
-@needs_poppler
 def test_names_in_other_scripts_survive_in_the_pdf(report):
     sheet = SHEET.replace("Ana", "Łucja Ж. Ω <b>&").replace("Bo", "ก")
     text = " ".join(text_of(report("--pdf", sheet=sheet).stdout_bytes).split())
@@ -164,9 +155,8 @@ def test_a_bad_sheet_or_two_formats_print_nothing(report):
 
 
 def pairs_verdict(pairs, high_cards, unobserved):
-    counts = HandCounts(3, dealt_hands())
-    for cards in [("9s", "9h", "2d")] * pairs + [("Qs", "7h", "2d")] * high_cards + [("??",) * 3] * unobserved:
-        counts.add(cards)
+    hands = [("9s", "9h", "2d")] * pairs + [("Qs", "7h", "2d")] * high_cards + [("??",) * 3] * unobserved
+    counts = HandCounts.of(3, hands)
     [row] = (row for row in counts.frequencies() if row.hand == Category.PAIR)
     assert (row.low, row.high) == (140, 201)  # the 0.5% and 99.5% points for 1,000 hands
     return row.verdict
@@ -182,12 +172,36 @@ def test_unobserved_hands_never_make_a_count_look_wrong():
 @pytest.mark.parametrize(
     ("hand", "verdict"),
     [
-        ("Qs 7h 2d,fold,,,Kd 9s 4c 2h", "above the exact edge of 1.04%. Chance alone"),
-        ("Qs Jh 3d,fold,,,Kd 9s 4c 2h", "but consistent with how the hands were played, which should give 71.76%"),
-        (",fold,,,Kd 9s 4c 2h", "Mistakes in hands whose cards are not known may have raised it"),
-        ("5h 6d 7c,stand,,,Kd 9s 4c 2h", "below the exact edge of 1.04%. Chance alone"),
+        ("Qs 7h 2d,fold,,,Kd 9s 4c 2h", "this far above in about 1 trial in 200, so it deserves"),
+        ("Qs Jh 3d,fold,,,Kd 9s 4c 2h", "71.76% with the mistakes that players were seen to make. Luck can account"),
+        (",fold,,,Kd 9s 4c 2h", "but mistakes in hands whose cards are not known may have raised it"),
+        ("5h 6d 7c,stand,,,Kd 9s 4c 2h", "this far below in about 1 trial in 10,000,000"),
     ],
 )
 def test_a_surprising_edge_is_put_down_to_play_only_if_play_explains_it(report, hand, verdict):
     sheet = "".join(f"T1,{number},,,1,10,,{hand},\n" for number in range(1, 31))
     assert verdict in " ".join(report(sheet=sheet).stdout.split())
+
+
+def test_three_mini_royals_in_four_rounds_are_called_as_rare_as_they_are(report):
+    hands = ["As Ks Qs,stand"] * 3 + ["Qs 7h 2d,fold"]
+    sheet = "".join(f"T1,{number},,,1,10,5,{hand},,,Kd 9s 4c 2h,\n" for number, hand in enumerate(hands, 1))
+    said = " ".join(report(sheet=sheet).stdout.split())
+    assert "in twenty" not in said and said.count("this far below in fewer than 1 trial in a billion") == 2
+
+
+def test_a_dead_hand_is_never_counted_as_a_void_round(report):
+    sheet = SHEET + "T1,5,2026-03-29T05:00:00Z,Bo,2,10,,,,,,Ad Ks 4c 2h,void\n"
+    said = " ".join(report(sheet=sheet).stdout.split())
+    assert "and 1 void" in said and "1 void round, 1 dead hand and 0 corrections" in said
+    assert ["Bo", "2", "0", "0", "1", "0.00", "50.00%", "9.45% to 90.55%"] in rows_of(
+        report("--html", sheet=sheet).stdout
+    )
+
+
+def test_a_dealer_with_a_few_rounds_is_left_out_of_the_chart(report):
+    hands = ["9s 9h 2d,stand,,,Kd 8s 4c 2h", "Qs Jh 3d,stand,,,Kd 8s 4c 2h"]
+    dealers = ["Ana"] * 100 + ["Bo"] * 100 + ["Cy"] * 4
+    sheet = "".join(f"T1,{number},,{dealer},1,10,,{hands[number % 2]},\n" for number, dealer in enumerate(dealers, 1))
+    page = report("--html", sheet=sheet).stdout
+    assert "Too few rounds to draw: Cy." in page and ">Bo</text>" in page and ">Cy</text>" not in page

@@ -98,7 +98,7 @@ def test_the_registers_list_what_went_wrong_and_as_of_ignores_what_came_later(ve
     assert ["T1", "2", "dealer", "The round", "A card fell face up"] in rows
     assert ["T1", "1", "supervisor", "Says the Ante was 20"] in rows
     effect = "Seat 1 netted 60.00 and was due 90.00; 25.00 repaid; 5.00 written off."
-    assert ["T1", "1", "supervisor", "Ante was 20", effect] in rows
+    assert ["T1", "1", "dealer", "supervisor", "Ante was 20", effect] in rows
     assert json.loads(run(venue, "report", "--json"))["main"]["house_win"] == -5000
     assert json.loads(run(venue, "report", "--json", "--as-of", before))["main"]["house_win"] == -2000
 
@@ -181,5 +181,5 @@ def test_a_five_card_table_shows_only_as_hands_and_rake(make_venue):
     venue.send("bet", seat=1)
     venue.send("fold", seat=2)
     venue.send("finish")
-    assert ["T1", "1", "1.00"] in rows_of(run(venue, "report", "--html"))
+    assert ["T1", "Five-card draw", "1", "1.00"] in rows_of(run(venue, "report", "--html"))
     assert json.loads(run(venue, "report", "--json"))["rounds"] == 0

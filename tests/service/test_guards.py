@@ -96,6 +96,7 @@ WHO_MAY = {
     "POST /api/tables/<table_id>/previews": {"dealer", "supervisor"},
     "POST /audit/returns": OFFICE,
     "POST /audit/trials": OFFICE,
+    "POST /audit/trials/figures": OFFICE,
 }
 WHO_MAY_EMIT = {"watch": EVERYBODY, "watch_floor": OFFICE}
 

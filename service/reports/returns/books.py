@@ -11,6 +11,9 @@ from service.basics.formatting import counted, moment, money
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import read_summaries
 from service.games.money import Money
+from service.games.registry import game_of
+from service.ledger.closed import ROUND_OPENED
+from service.ledger.ledger import Ledger
 from service.reports.paper_totals import PaperTotals, paper_totals_in
 from service.reports.returns.statement import Line, Restatement, grouped, total
 from service.reports.returns.takings import TAKINGS, Change, Takings
@@ -41,7 +44,8 @@ class Books:
             if totals.mode == mode and first_day <= (day := self._calendar.gaming_day(totals.from_ms)) <= last_day:
                 place = day.isoformat(), totals.table
                 self._totals[place].append(totals)
-                takings = self._takings[place].setdefault(totals.game, Takings(totals.title, True))
+                games = self._takings[place]
+                takings = games.get(totals.game) or games.setdefault(totals.game, _nothing_taken(ledger, totals))
                 takings.rounds += totals.rounds or 0
                 takings.win += totals.house_net
                 takings.paper_win += totals.house_net
@@ -118,7 +122,7 @@ class Books:
         for _, alike in groupby(changes, lambda change: (change.reason, change.is_paper or -change.id)):
             yield self._of_rounds(list(alike))
         for totals in self._totals.get(place, ()):
-            if totals.id > as_of and totals.title == game:
+            if totals.id > as_of and self._takings[place][totals.game].title == game:
                 words = self._entered("Totals from paper entered", totals.by, totals.time_ms, totals.reason)
                 yield Cause(f"{words}: {self._effect(totals.house_net)}.", totals.house_net)
         for session in self._sessions.get(place, ()):
@@ -141,6 +145,13 @@ class Books:
 
     def _effect(self, win: Money) -> str:
         return f"{money(abs(win), self._currency)} {'more' if win > 0 else 'less'} win" if win else "no change in win"
+
+
+def _nothing_taken(ledger: Ledger, totals: PaperTotals) -> Takings:
+    """Totals name their game, and the table's rounds have its title."""
+    openings = (entry.data["terms"] for entry in ledger.chain_back(totals.table, ROUND_OPENED, as_of=totals.id))
+    game = next((game_of(each["game"], each["rules"]) for each in openings if each["game"] == totals.game), None)
+    return Takings(game.title, game.banked) if game else Takings(totals.game, True)
 
 
 def _joined(month: str, days: list[Line]) -> Line:

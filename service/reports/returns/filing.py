@@ -15,8 +15,9 @@ from service.basics.errors import BadInput
 from service.basics.formatting import counted, money
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import modes_played
+from service.ledger.adjustments import ADJUSTMENT_EVENTS, adjustments_in
 from service.ledger.entry import VENUE, Draft, Entry
-from service.reports.gaps import gaps_in
+from service.reports.gaps import entries_of, gaps_in
 from service.reports.returns.books import Books
 from service.reports.returns.statement import Restatement, Statement, total
 
@@ -159,6 +160,9 @@ class Returns:
                 f"{money(abs(difference), currency)} {'more' if difference > 0 else 'less'} than the rounds of those "
                 "days. The report on the same days accounts for the difference."
             )
+        adjustments = adjustments_in(entries_of(snapshot, *ADJUSTMENT_EVENTS))
+        if pending := sum(each.status == "pending" and each.mode == self._mode for each in adjustments):
+            yield f"{counted(pending, 'adjustment')} awaited a second person, and may restate this or another month."
         for gap in gaps_in(snapshot):
             if gap.cause in ("restore", "clock") and gap.touches(start_ms, end_ms):
                 yield gap.in_words(self._calendar)

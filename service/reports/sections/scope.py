@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from service.basics import formatting
-from service.basics.formatting import counted, number, percent
+from service.basics.formatting import counted
 from service.evidence.bundles.reader import Bundle
 from service.evidence.history import Source
-from service.evidence.trials import TRIAL_DECLARED
-from service.games.three_card_draw.settlement import Paytables
-from service.ledger.people import name_key
-from service.odds import odds_for
-from service.reports.document import Block, Facts, Table, Text
-from service.reports.survey import Survey
+from service.evidence.trials import TRIAL_DECLARED, statements_of
+from service.reports.document import Block, Facts
+from service.reports.survey.survey import Survey
 
 _MOST_NOTES = 12
 _PLAY = {
@@ -23,7 +20,7 @@ _PLAY = {
 
 
 def days_played(survey: Survey) -> str:
-    days = sorted(filter(None, survey.figures.by_day))
+    days = sorted(place.day for place in survey.days if place.day)
     return formatting.days(days[0], days[-1]) if days else ""
 
 
@@ -48,9 +45,6 @@ def scope(survey: Survey, prepared_ms: int) -> Iterator[Block]:
     notes = history.notes
     more = [f"And {counted(len(notes) - _MOST_NOTES, 'more note')}."] * (len(notes) > _MOST_NOTES)
     yield Facts([*facts, *(("Note", formatting.clipped(note, 400)) for note in notes[:_MOST_NOTES] + more)])
-    if survey.figures.paytables:
-        yield _paytables(survey)
-    yield from _undeclared_paytables(survey)
 
 
 def _trial(source: Source) -> Iterator[tuple[str, str]]:
@@ -59,11 +53,8 @@ def _trial(source: Source) -> Iterator[tuple[str, str]]:
         yield "Proprietor", trial.proprietor
         yield "Licence", trial.licence
         # Dates chosen after the play can flatter it, so the reader is told when they were fixed.
-        first, *amended = (
-            formatting.moment(entry.time_ms, trial.calendar)
-            for entry in source.record.entries(TRIAL_DECLARED)
-            if name_key(entry.data["name"]) == name_key(trial.name)
-        )
+        statements = statements_of(source.record.entries(TRIAL_DECLARED), trial.name)
+        first, *amended = (formatting.moment(entry.time_ms, trial.calendar) for entry in statements)
         yield (
             "Recorded",
             first + (f"; amended {counted(len(amended), 'time')}, last on {amended[-1]}" if amended else ""),
@@ -76,35 +67,3 @@ def _source(source: Source) -> str:
         f"The bundle {record.path.name} ({record.selection.in_words()})" if isinstance(record, Bundle) else "The ledger"
     )
     return f"{what} of {source.venue.name}, as of event {record.as_of}"
-
-
-def _paytables(survey: Survey) -> Table:
-    rows = [
-        (
-            ", ".join(map(str, paytables.first3)) + " on the kept cards" * (paytables.first3_on == "kept_cards"),
-            ", ".join(map(str, paytables.bonus)),
-            formatting.clipped(", ".join(map(survey.name, sorted(tables))), 200),
-            number(tables.total()),
-            percent(float(odds_for(paytables).main.edge), 3),
-            percent(float(odds_for(paytables).first3.edge), 3),
-        )
-        for paytables, tables in survey.figures.paytables.items()
-    ]
-    header = ("First 3 pays", "Bonus pays", "Tables", "Rounds", "Exact edge, main", "Exact edge, First\xa03")
-    note = "Pays are to 1, from the lowest hand up: First 3 from a pair, the bonus from a straight."
-    return Table("Paytables in force", header, rows, 3, note=note)
-
-
-def _undeclared_paytables(survey: Survey) -> Iterator[Text]:
-    declared = {
-        (source.venue.name, table): Paytables.model_validate(rules["paytables"])
-        for source in survey.history.sources
-        if source.trial
-        for table, rules in source.trial.rules.items()
-        if "paytables" in rules
-    }
-    for paytables, tables in survey.figures.paytables.items():
-        for table, rounds in tables.items():
-            if declared.get(table, paytables) != paytables:
-                played = f"{survey.name(table)} played {counted(rounds, 'round')}"
-                yield Text(f"{played} under paytables other than those declared for the trial.", warning=True)

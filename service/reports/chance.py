@@ -1,0 +1,90 @@
+"""How unlikely a result is. A normal curve will not do: with pays of 100 to 1 it is wrong by powers of ten."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
+from math import erfc, exp, lgamma, log, log1p, pi, sqrt
+
+import numpy as np
+
+from service.odds.intervals import Z95
+
+Bet = tuple[Mapping[int, int], Mapping[float, float]]
+"""How many times each stake was made, and the chance of each win for the house on one unit."""
+
+_RAREST = 1e-9
+
+
+def _binomial(counts: range, trials: int, chance: float) -> Iterable[float]:
+    for count in counts:
+        ways = lgamma(trials + 1) - lgamma(count + 1) - lgamma(trials - count + 1)
+        yield exp(ways + count * log(chance) + (trials - count) * log1p(-chance))
+
+
+def _reach(trials: int, chance: float) -> int:
+    """Counts further out than this are too rare to matter to a float."""
+    return int(12 * sqrt(trials * chance) + 50)
+
+
+def binomial_quantile(share: float, trials: int, chance: float) -> int:
+    """The least count whose cumulative chance reaches `share`."""
+    mean, reach = int(trials * chance), _reach(trials, chance)
+    counts = range(max(0, mean - reach), min(trials, mean + reach) + 1)
+    return counts[bisect_left([*accumulate(_binomial(counts, trials, chance))], share)]
+
+
+def binomial_tail(count: int, trials: int, chance: float) -> float:
+    """The chance of this count or one further from the mean on its side."""
+    reach = _reach(trials, chance)
+    above = count > trials * chance
+    counts = range(count, min(trials, count + reach) + 1) if above else range(max(0, count - reach), count + 1)
+    return sum(_binomial(counts, trials, chance))
+
+
+def share_interval(count: int, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval, which holds for small counts too."""
+    middle, reach = count + Z95**2 / 2, Z95 * sqrt(count * (trials - count) / trials + Z95**2 / 4)
+    return max(0.0, middle - reach) / (trials + Z95**2), (middle + reach) / (trials + Z95**2)
+
+
+def chance_of_luck(bets: Iterable[Bet], luck: float, variance: float) -> float:
+    """The chance that the house's win is at least `luck` from its mean, on that side, by Esscher's approximation.
+
+    The bets are taken as independent, and `variance` says how much wider they truly spread by sharing a dealer's hand.
+    """
+    parts = []
+    for stakes, results in bets:
+        wins, chances = np.array([*results]), np.array([*results.values()])
+        outcomes = np.outer([*map(float, stakes)], wins - wins @ chances) * np.sign(luck)
+        parts.append((np.array([*stakes.values()]), outcomes, chances))
+
+    def tilted(by: float) -> tuple[float, float, float]:
+        """The log of the moment generating function, and its first two derivatives."""
+        sums = np.zeros(3)
+        for counts, outcomes, chances in parts:
+            top = outcomes.max(axis=1, keepdims=True)
+            weights = chances * np.exp(by * (outcomes - top))
+            whole = weights.sum(axis=1, keepdims=True)
+            mean = (weights * outcomes).sum(axis=1, keepdims=True) / whole
+            spread = (weights * (outcomes - mean) ** 2).sum(axis=1, keepdims=True) / whole
+            sums += counts @ np.hstack([np.log(whole) + by * top, mean, spread])
+        return sums[0], sums[1], sums[2]
+
+    deviation = sqrt(tilted(0)[2])
+    if not luck or not deviation:
+        return 0.5
+    target, low, high = abs(luck) * min(1.0, deviation / sqrt(variance)), 0.0, 200 / deviation
+    for _ in range(40):
+        by = (low + high) / 2
+        low, high = (by, high) if tilted(by)[1] < target else (low, by)
+    logarithm, mean, spread = tilted(low)
+    steep = low * sqrt(spread)
+    nearby = exp(steep**2 / 2) * erfc(steep / sqrt(2)) / 2 if steep < 20 else 1 / (steep * sqrt(2 * pi))
+    return min(0.5, exp(logarithm - low * mean) * nearby)
+
+
+def in_trials(chance: float) -> str:
+    """`about 1 trial in 60`"""
+    if chance < _RAREST:
+        return "fewer than 1 trial in a billion"
+    return f"about 1 trial in {float(f'{1 / chance:.1g}'):,.0f}"

@@ -1,0 +1,119 @@
+"""The trial's stints, and those that it is compared with."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, timedelta
+from typing import Literal, NamedTuple
+
+from service.evidence.history import Source
+from service.evidence.selection import Bounds
+from service.evidence.trials import Trial
+from service.reports.comparison.estimates import Estimate
+from service.reports.comparison.given import FIGURES_GIVEN, given_in
+from service.reports.comparison.stints import Measure, Recorded, Stint, given_stint
+from service.reports.paper_totals import selected_totals
+from service.reports.survey.reading import Days, calendar_of, days_at
+from service.reports.survey.sessions import counts_at
+from service.reports.survey.survey import Survey
+
+Side = Literal["trial", "before", "others", "others_before"]
+SIDES: tuple[Side, ...] = ("trial", "before", "others", "others_before")
+
+_LEAST_LOOK_BACK = timedelta(days=28)
+
+
+class Group(NamedTuple):
+    stints: list[Stint]
+
+    def where(self, holds: Callable[[Stint], bool]) -> "Group":
+        return Group([stint for stint in self.stints if holds(stint)])
+
+    def rate(self, measure: Measure) -> Estimate | None:
+        return Estimate.of((stint.day, *stint.amounts[measure]) for stint in self.stints if measure in stint.amounts)
+
+    @property
+    def days(self) -> list[date]:
+        return sorted({stint.day for stint in self.stints})
+
+    @property
+    def hours(self) -> float:
+        return sum(stint.hours for stint in self.stints)
+
+    @property
+    def tables(self) -> set[tuple[str, str]]:
+        return {stint.table for stint in self.stints}
+
+
+class Comparison:
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self._mode = survey, survey.history.mode
+        self.overruled = 0  # days of a sheet that the ledger has too
+        found: dict[Side, list[Stint]] = {side: [] for side in SIDES}
+        for source in survey.latest_sources:
+            if source.trial:
+                for side, stints in self._at(source, source.trial):
+                    found[side] += _with_returning(stints)
+        self.by_shift = {side: Group([stint for stint in found[side] if stint.shift]) for side in SIDES}
+        self.by_day = {side: Group([stint for stint in found[side] if not stint.shift]) for side in SIDES}
+
+    def _at(self, source: Source, trial: Trial) -> Iterator[tuple[Side, list[Stint]]]:
+        """The others are taken on the days that the trial has had so far, and "before" is as long as the trial."""
+        bounds, calendar, on_trial = source.bounds, trial.calendar, {table.upper() for table in trial.tables}
+        own = {place: day for place, day in self._survey.days.items() if place.venue == source.venue.name}
+        yield "trial", (stints := _recorded(source, own, self._mode))
+        if not stints:
+            return
+        first, last = min(stint.day for stint in stints), max(stint.day for stint in stints)
+        since = trial.first_day - max(trial.last_day - trial.first_day + timedelta(days=1), _LEAST_LOOK_BACK)
+        before = Bounds(None, calendar.start_ms(since), trial.start_ms)
+        during = Bounds(None, calendar.start_ms(first), calendar.start_ms(last + timedelta(days=1)))
+        windows: dict[Side, Bounds] = {
+            "before": before._replace(tables=bounds.tables),
+            "others": during,
+            "others_before": before,
+        }
+        for side, window in windows.items():
+
+            def is_wanted(table: str, side: Side = side) -> bool:
+                return side == "before" or table.upper() not in on_trial
+
+            part = source._replace(bounds=window)
+            stints = _recorded(part, days_at(part, self._mode, has_table=is_wanted), self._mode)
+            yield side, [stint for stint in stints + self._given(part, stints) if is_wanted(stint.table[1])]
+
+    def _given(self, source: Source, recorded: list[Stint]) -> list[Stint]:
+        known, starts_ms = {(stint.table[1].upper(), stint.day) for stint in recorded}, calendar_of(source).start_ms
+        given = given_in(source.record.entries(FIGURES_GIVEN))
+        within = [at for at in given if source.bounds.has_table(at[0]) and source.bounds.has_time(starts_ms(at[1]))]
+        self.overruled += len(known.intersection(within))
+        return [given_stint(source.venue.name, given[at]) for at in within if at not in known]
+
+
+def _recorded(source: Source, days: Days, mode: str) -> list[Stint]:
+    """Of the tables that played a house game, on every day that they were open for one."""
+    calendar, recorded = calendar_of(source), defaultdict[tuple[str, date], Recorded](Recorded)
+    for place, day in days.items():
+        if place.day and day.plays:
+            recorded[place.table, place.day].turns += (turn for play in day.plays for turn in play.turns)
+    for totals in selected_totals(source, mode):
+        recorded[totals.table, calendar.gaming_day(totals.from_ms)].totals.append(totals)
+    played = {table for table, _ in recorded}
+    between_players = {(place.table, place.day) for place, day in days.items() if day.rakes and not day.plays}
+    for session in counts_at(source, mode):
+        first, last = (
+            calendar.gaming_day(count.time_ms) for count in (session.opening, session.closing or session.opening)
+        )
+        for on in {first, min(last, first + timedelta(days=1))}:  # one left open for longer was forgotten
+            at = session.table, on
+            if session.table in played and at not in between_players and source.bounds.has_time(calendar.start_ms(on)):
+                recorded[at].sessions.append(session)
+    venue = source.venue.name
+    return [stint for (table, on), each in recorded.items() for stint in each.stints((venue, table), on, calendar)]
+
+
+def _with_returning(stints: Iterable[Stint]) -> Iterator[Stint]:
+    """A visit is a returning one if the player was at these tables on an earlier day."""
+    first_seen: dict[str, date] = {}
+    for stint in sorted(stints, key=lambda stint: (stint.day, stint.table, stint.shift)):
+        back = sum(first_seen.setdefault(player, stint.day) < stint.day for player in stint.players)
+        yield stint._replace(amounts=stint.amounts | {"returning": (back, len(stint.players))})

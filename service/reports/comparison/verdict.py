@@ -1,0 +1,67 @@
+"""Whether the trial's tables earn more in an open hour than those that they are compared with."""
+
+from typing import Literal, NamedTuple
+
+from service.reports.comparison.estimates import Estimate
+from service.reports.comparison.groups import Comparison, Group, Side
+
+FEWEST_DAYS_TO_DECIDE = 14
+_BEYOND_LUCK = 2  # margins: less would let luck choose the measure in one trial of twenty
+
+Basis = Literal["expected", "win"]
+
+
+class Contest(NamedTuple):
+    side: Side
+    our_basis: Basis
+    ours: Estimate
+    their_basis: Basis
+    theirs: Estimate
+    is_understated: bool = False  # the trial's expected win is behind their actual one, but its actual win is not
+
+    @property
+    def lead(self) -> Estimate:
+        return self.ours.less(self.theirs)
+
+    @property
+    def is_too_short(self) -> bool:
+        return self.lead.days < FEWEST_DAYS_TO_DECIDE
+
+    @property
+    def sign(self) -> int:
+        return 0 if self.is_too_short or self.is_understated else self.lead.sign
+
+    @property
+    def days_needed(self) -> float | None:
+        """On each side, for a lead of this size to be told from none."""
+        lead = self.lead
+        return lead.days * (lead.margin / lead.value) ** 2 if lead.margin and lead.value else None
+
+
+def _belies_expectation(group: Group) -> bool:
+    """As when players make mistakes in hands that nobody sees, or somebody is beating the game."""
+    expected, win = group.rate("expected"), group.rate("win")
+    gap = win.less(expected) if expected and win else None
+    return bool(gap and gap.margin and abs(gap.value) > _BEYOND_LUCK * gap.margin)
+
+
+def _expected(group: Group) -> Estimate | None:
+    return group.rate("expected") if all("expected" in stint.amounts for stint in group.stints) else None
+
+
+def _contest(side: Side, ours: Group, theirs: Group) -> Contest | None:
+    """By expected win, which has no luck in it, wherever that is known and is borne out."""
+    our_win, their_win, expected = ours.rate("win"), theirs.rate("win"), _expected(ours)
+    if not our_win or not their_win:
+        return None
+    if not expected or _belies_expectation(ours) or _belies_expectation(theirs):
+        return Contest(side, "win", our_win, "win", their_win)
+    if their_expected := _expected(theirs):
+        return Contest(side, "expected", expected, "expected", their_expected)
+    is_understated = expected.less(their_win).sign < 0 and our_win.value >= their_win.value
+    return Contest(side, "expected", expected, "win", their_win, is_understated)
+
+
+def contests(comparison: Comparison) -> list[Contest]:
+    sides: tuple[Side, ...] = ("before", "others")
+    return [found for side in sides if (found := _contest(side, comparison.by_day["trial"], comparison.by_day[side]))]

@@ -1,0 +1,1 @@
+"""The report in words and tables. `outline` has the sections in order."""

@@ -1,0 +1,207 @@
+"""The finding on page one, and the comparison that it rests on."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from service.basics import formatting
+from service.basics.formatting import NOTHING, clipped, counted, money, natural_order, number
+from service.odds.intervals import Interval
+from service.reports.charts import interval_chart
+from service.reports.comparison.estimates import FEWEST_DAYS, Estimate
+from service.reports.comparison.groups import Comparison, Group, Side
+from service.reports.comparison.stints import LONGEST_LULL_MS, Measure, Stint
+from service.reports.comparison.verdict import FEWEST_DAYS_TO_DECIDE, Contest, contests
+from service.reports.document import Block, Table, Text
+from service.reports.survey.survey import Survey
+
+_LONGEST_USEFUL_TRIAL_DAYS = 730
+_SIDES: dict[Side, str] = {
+    "trial": "On trial",
+    "before": "Same tables before",
+    "others": "Other tables",
+    "others_before": "Other tables before",
+}
+_AGAINST = {"before": "the same tables before", "others": "the other tables"}
+_BASES = {"expected": "an expected", "win": "an actual"}
+# Each with its heading, what it is multiplied by, its decimal places and its unit.
+_MEASURES: dict[Measure, tuple[str, float, int, str]] = {
+    "expected": ("Expected win an hour", 0.01, 0, ""),
+    "win": ("Actual win an hour", 0.01, 0, ""),
+    "drop": ("Drop an hour", 0.01, 0, ""),
+    "hold": ("Hold", 100, 1, "%"),
+    "occupancy": ("Seats played", 1, 1, ""),
+    "pace": ("Rounds an hour", 1, 1, ""),
+    "take_up": ("Side wager take-up", 100, 1, "%"),
+    "returning": ("Returning players", 100, 0, "%"),
+}
+
+
+def _cell(estimate: Estimate | None, measure: Measure) -> str:
+    if not estimate:
+        return NOTHING
+    _, scale, places, unit = _MEASURES[measure]
+    margin = "" if estimate.margin is None else f"\xa0±{number(estimate.margin * scale, places)}"
+    return f"{number(estimate.value * scale, places)}{unit}{margin}"
+
+
+def _whole(amount: float, currency: str) -> str:
+    return money(round(amount / 100) * 100, currency).removesuffix(".00")
+
+
+def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
+    found, currency = contests(comparison), survey.history.currency
+    if not found:
+        yield Text(
+            "There is nothing here to compare it with: no other house table on these days, and no play at these "
+            "tables before. Give their daily drop, win and hours on the Trials page, or with pitwatch trial figures.",
+            "The data cannot decide whether to keep the game.",
+            warning=True,
+        )
+    else:
+        lead, text = _verdict(found)
+        yield Text(f"{text} Licence fees and staff costs are not counted.", lead, warning=True)
+    for contest in found:
+        yield Text(_contest(contest, currency), f"Against {_AGAINST[contest.side]}.")
+    groups = {side: group for side, group in comparison.by_day.items() if group.stints and side != "others_before"}
+    measures: tuple[Measure, ...] = ("expected", "win", "drop", "hold", "occupancy")
+    note = f"Amounts are in {currency} for each hour that a table was open, and ± gives the 95% interval."
+    if groups:
+        yield _table("", "Tables", [((_SIDES[side],), group) for side, group in groups.items()], note, measures)
+
+
+def _verdict(found: Sequence[Contest]) -> tuple[str, str]:
+    ahead, behind, level = (" and ".join(_AGAINST[c.side] for c in found if c.sign == sign) for sign in (1, -1, 0))
+    undecided = f" Against {level}, the data cannot decide." * bool(level)
+    if ahead and behind:
+        return (
+            "The figures point both ways.",
+            f"In an open hour the game earns more than {ahead}, but less than {behind}.",
+        )
+    if ahead:
+        return "The figures favour keeping the game.", f"In an open hour it earns more than {ahead}.{undecided}"
+    if behind:
+        return "The figures are against keeping the game.", f"In an open hour it earns less than {behind}.{undecided}"
+    return "The data cannot decide whether to keep the game.", f"It may earn more or less than {level}."
+
+
+def _contest(contest: Contest, currency: str) -> str:
+    lead = contest.lead
+    ours, theirs = (_whole(each.value, currency) for each in (contest.ours, contest.theirs))
+    text = (
+        f"The trial has {_BASES[contest.our_basis]} win of {ours} an open hour, against {_BASES[contest.their_basis]} "
+        f"{theirs}: {_whole(abs(lead.value), currency)} {'more' if lead.value >= 0 else 'less'}"
+    )
+    if contest.is_too_short or lead.margin is None:
+        return (
+            f"{text}. But one side has only {counted(lead.days, 'day')}, and a finding needs {FEWEST_DAYS_TO_DECIDE}."
+        )
+    text += f", give or take {_whole(lead.margin, currency)}."
+    if contest.is_understated:
+        text += " But its actual win was no less than theirs, and expected win leaves out mistakes that nobody saw."
+    elif not contest.sign:
+        needed = contest.days_needed
+        if needed and needed <= _LONGEST_USEFUL_TRIAL_DAYS:
+            text += (
+                f" A difference of that size takes about {number(float(f'{needed:.2g}'))} days on each side to show."
+            )
+        else:
+            text += " A difference of that size would not show in two years."
+    if contest.our_basis == "win":
+        text += " Actual wins are used, since one side's is further from its expected win than luck explains."
+    return text
+
+
+def _table(
+    title: str,
+    names: str,
+    groups: Sequence[tuple[Sequence[str], Group]],
+    note: str = "",
+    measures: Sequence[Measure] = tuple(_MEASURES),
+) -> Table:
+    rows = [
+        (*words, number(len(group.days)), number(group.hours), *(_cell(group.rate(each), each) for each in measures))
+        for words, group in groups
+    ]
+    header = (*names.split(), "Days", "Open hours", *(_MEASURES[each][0] for each in measures))
+    return Table(title, header, rows, len(names.split()), note=note)
+
+
+def _split(groups: dict[Side, Group], key: Callable[[Stint], str]) -> list[tuple[Sequence[str], Group]]:
+    """In the order in which they first come."""
+    rows: dict[tuple[str, str], Group] = {}
+    for side, group in groups.items():
+        for stint in group.stints:
+            rows.setdefault((_SIDES[side], key(stint)), Group([])).stints.append(stint)
+    return list(rows.items())
+
+
+def compared(survey: Survey, comparison: Comparison) -> Iterator[Block]:
+    groups = {side: group for side, group in comparison.by_day.items() if group.stints}
+    if not groups:
+        return
+    yield _sides(survey, groups)
+    if len(groups) > 1:
+        yield _differences(groups)
+        yield from _chart(groups, survey.history.currency)
+    yield _table("By month", "Tables Month", _split(groups, lambda stint: f"{stint.day:%b\xa0%Y}"))
+    shifts = sorted(_split(comparison.by_shift, lambda stint: stint.shift), key=lambda row: row[0][1])
+    note = (
+        "A shift has a drop only where the chips were counted within it. Sheets give whole days, so they are left out."
+    )
+    yield _table("By shift", "Shift Tables", [(words[::-1], group) for words, group in shifts], note)
+    if max(len(group.tables) for group in groups.values()) > 1:
+        ordered = {side: Group(sorted(g.stints, key=lambda s: natural_order(s.table))) for side, g in groups.items()}
+        yield _table("By table", "Tables Table", _split(ordered, lambda stint: survey.name(stint.table)))
+    yield Text(
+        "It is each stake times its exact edge, plus what the mistakes that were seen are worth. It has no luck in "
+        "it, but it leaves out mistakes in cards that nobody saw. A sheet's is as the venue gave it.",
+        "Expected win.",
+    )
+    yield Text(
+        "A table is open from its opener to its closer, and while rounds follow one another within "
+        f"{formatting.duration(LONGEST_LULL_MS)}. Hold here is the rounds' win over the drop. A returning player is a "
+        "named one who was at the same group of tables on an earlier day of the period. The intervals come from how "
+        f"the days differ, and need {FEWEST_DAYS} days. Novelty, the season and a table's place in the room all move "
+        "these figures, and players may only have come from another table.",
+        "Method.",
+    )
+    if comparison.overruled:
+        yield Text(f"{counted(comparison.overruled, 'day')} of the sheets that the ledger has itself.", "Left out:")
+
+
+def _sides(survey: Survey, groups: dict[Side, Group]) -> Table:
+    def tables(group: Group) -> str:
+        given = group.where(lambda stint: stint.is_given).tables
+        names = (survey.name(each) + " (sheet)" * (each in given) for each in sorted(group.tables, key=natural_order))
+        return clipped(", ".join(names), 300)
+
+    rows = [(_SIDES[side], formatting.days(g.days[0], g.days[-1]), tables(g)) for side, g in groups.items()]
+    note = "Figures from a sheet are as the venue gave them: Pitwatch has not checked them." * any(
+        stint.is_given for group in groups.values() for stint in group.stints
+    )
+    return Table("What is compared", ("Tables", "Gaming days", "Which"), rows, 3, note=note)
+
+
+def _differences(groups: dict[Side, Group]) -> Table:
+    baselines = [side for side in groups if side in _AGAINST]
+    rows = []
+    for measure, (title, *_) in _MEASURES.items():
+        rates = {side: group.rate(measure) for side, group in groups.items()}
+        leads = (
+            ours.less(theirs) if (ours := rates["trial"]) and (theirs := rates[side]) else None for side in baselines
+        )
+        rows.append((title, *(_cell(each, measure) for each in (*rates.values(), *leads))))
+    header = ("Measure", *(_SIDES[side] for side in groups), *(f"Trial less {side}" for side in baselines))
+    return Table("The whole period", header, rows, note="A difference smaller than its ± could be chance.")
+
+
+def _chart(groups: dict[Side, Group], currency: str) -> Iterator[Block]:
+    measures: dict[Measure, str] = {"expected": "expected", "win": "actual"}
+    rows = [
+        (f"{_SIDES[side]}: {word}", Interval(*((rate.value + way * rate.margin) / 100 for way in (0, -1, 1))), None)
+        for side, group in groups.items()
+        for measure, word in measures.items()
+        if (rate := group.rate(measure)) and rate.margin is not None
+    ]
+    if rows:
+        note = "Actual win is mostly luck, which is why its lines are long."
+        yield interval_chart(f"Win for each open hour, in {currency}: 95% intervals", rows, note, as_percent=False)

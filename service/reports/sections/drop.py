@@ -1,0 +1,110 @@
+"""Drop and hold, from the table sessions whose chips were counted. A session goes with the gaming day of its opener."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from service.basics.formatting import counted, listed, moment, money, natural_order, number, percent
+from service.games.money import Money
+from service.reports.document import Block, Table, Text
+from service.reports.survey.figures import Named
+from service.reports.survey.registers import MOST_LISTED
+from service.reports.survey.sessions import Sessions, outside_sessions
+from service.reports.survey.survey import Survey
+from service.tables.chips import ChipSession
+
+
+def _complete(survey: Survey) -> Sessions:
+    return [(venue, session) for venue, session in survey.sessions if session.difference is not None]
+
+
+def _steps(survey: Survey) -> list[tuple[str, Money]]:
+    """What leads from the house win on page one to the counted win."""
+    complete = _complete(survey)
+    sessions, (dealt, paper) = [session for _, session in complete], outside_sessions(survey.days, complete)
+    rake = sum(each.rake for each in survey.rakes.values())
+    alone = sum(totals.house_net for _, totals in survey.paper_totals)
+    in_sessions = survey.house_win + rake + alone - dealt.win - paper.win
+    steps = [
+        ("rake", rake),
+        ("totals from paper, with no hands", alone),
+        (f"{counted(dealt.rounds, 'round')} played outside counted sessions", -dealt.win),
+        (f"{counted(paper.rounds, 'paper round')} outside counted sessions", -paper.win),
+        ("play in these sessions but not in this report", sum(each.rounds_win for each in sessions) - in_sessions),
+        ("mispays not made good", sum(each.mispaid + each.made_good for each in sessions)),
+        ("chips taken in or paid out", sum(each.total("taken_in") - each.total("paid_out") for each in sessions)),
+        ("trays that were short or over", sum(each.difference or 0 for each in sessions)),
+    ]
+    return [step for step in steps if step[1]]
+
+
+def chips_in_brief(survey: Survey) -> Iterator[Text]:
+    if not (complete := _complete(survey)):
+        return
+    currency, steps = survey.history.currency, _steps(survey)
+    text = f"They show a win of {money(sum(session.counted_win or 0 for _, session in complete), currency)}"
+    reasons = [f"{name} ({'+' * (amount > 0)}{money(amount, currency)})" for name, amount in steps]
+    text += f". That differs from the house win by {listed(reasons)}." if steps else ", which is the house win above."
+    if differences := [session.difference for _, session in complete if session.difference]:
+        short, over = -sum(min(each, 0) for each in differences), sum(max(each, 0) for each in differences)
+        text += (
+            f" They disagree with the record in {counted(len(differences), 'session')}: "
+            f"short by {money(short, currency)} and over by {money(over, currency)} in all."
+        )
+    yield Text(text, "The chips.", warning=bool(differences))
+
+
+def drop_and_hold(survey: Survey) -> Iterator[Block]:
+    sessions, complete = survey.sessions, _complete(survey)
+    if complete:
+        by_table: dict[Named, list[ChipSession]] = defaultdict(list)
+        for venue, session in complete:
+            by_table[venue, session.table].append(session)
+        yield Table(
+            "Drop and hold by table",
+            ("Table", "Sessions", "Drop", "Counted win", "Hold", "Recorded win", "Difference"),
+            [(survey.name(table), *_cells(by_table[table])) for table in sorted(by_table, key=natural_order)],
+            total=("All", *_cells([session for _, session in complete])) if len(by_table) > 1 else (),
+            note="The counted win is the closer, credits and drop, less the opener and fills. Hold is that over the "
+            "drop: it rises with how long people play, so it is no estimate of the edge.",
+        )
+        if steps := _steps(survey):
+            rows = [
+                (name[0].upper() + name[1:], money(amount))
+                for name, amount in [("House win", survey.house_win), *steps]
+            ]
+            total = ("Counted win", money(sum(session.counted_win or 0 for _, session in complete)))
+            yield Table("From the house win on page one to the counted win", ("Part", "Amount"), rows, total=total)
+        yield _differences(survey, [(venue, session) for venue, session in complete if session.difference])
+    if waiting := len(sessions) - len(complete):
+        yield Text(f"{counted(waiting, 'table session')} with no closer or no drop count yet.", "Left out:")
+
+
+def _cells(sessions: Sequence[ChipSession]) -> Sequence[str]:
+    drop = sum(session.total("drop") for session in sessions)
+    won = sum(session.counted_win or 0 for session in sessions)
+    recorded = sum(session.recorded_win for session in sessions)
+    return (
+        number(len(sessions)),
+        money(drop),
+        money(won),
+        percent(won / drop if drop else None, 1),
+        money(recorded),
+        money(won - recorded),
+    )
+
+
+def _differences(survey: Survey, sessions: Sequence[tuple[str, ChipSession]]) -> Block:
+    if not sessions:
+        return Text("In each counted session the chips agree with what was recorded during it.")
+    rows = [
+        (
+            moment(session.opening.time_ms, survey.calendar(venue)),
+            survey.name((venue, session.table)),
+            *(money(amount or 0) for amount in (session.counted_win, session.recorded_win, session.difference)),
+        )
+        for venue, session in sessions[:MOST_LISTED]
+    ]
+    note = "A negative difference is a short tray. It does not show in which round it arose, or by whose hand."
+    title = f"Sessions in which chips and record disagree ({len(sessions):,})"
+    header = ("Opened", "Table", "Counted win", "Recorded win", "Difference")
+    return Table(title, header, rows, 2, note=note + f" Only {MOST_LISTED} are listed." * (len(sessions) > MOST_LISTED))

@@ -1,0 +1,146 @@
+"""The report's conclusions in plain words: what the rounds show, and as plainly what they cannot."""
+
+from collections.abc import Iterator
+
+from service.basics.formatting import counted, money, number, percent, span
+from service.reports.chance import in_trials
+from service.reports.document import Block, Text, Tile, Tiles
+from service.reports.survey.figures import Figures, Wager
+from service.reports.survey.play import UNSEEN_CARDS
+from service.reports.survey.survey import Survey
+
+SHORT_BELOW = 0.5  # of credibility: the paytables then count for more than the rounds in an interval's width
+_UNUSUAL = 0.025  # either way, as a 95% interval has it
+_TOO_RARE_TO_PASS = 0.001  # even inside the interval, which one huge pay can make very wide
+
+
+def tiles(survey: Survey) -> Block:
+    if not survey.games:
+        return Text("No round of a house game was played to the end in this selection.", warning=True)
+    totals, currency = [figures.total for figures in survey.games], survey.history.currency
+    rounds, hands = sum(each.rounds for each in totals), sum(each.hands for each in totals)
+    expected = sum(figures.split.edge + figures.split.mistakes for figures in survey.games)
+    return Tiles(
+        [
+            Tile("Rounds", number(rounds), f"and {survey.void_rounds:,} void"),
+            Tile("Hands", number(hands), f"{number(hands / rounds, 1)} a round"),
+            Tile("Staked", money(sum(each.staked for each in totals), currency), "on all bets"),
+            Tile("House win", money(survey.house_win, currency), f"{money(expected, currency)} expected"),
+        ]
+    )
+
+
+def of_game(survey: Survey, figures: Figures) -> Iterator[Block]:
+    total, currency = figures.total, survey.history.currency
+    if len(survey.games) > 1:
+        yield Text(
+            f"{counted(total.rounds, 'round')}, which won {money(total.house_win, currency)}.", f"{figures.game.title}."
+        )
+    for wager in figures.wagers:
+        yield _edge(figures, wager)
+    yield _margin(figures.wagers[0])
+    yield _where_from(figures, currency)
+    yield _cards(figures)
+
+
+def _edge(figures: Figures, wager: Wager) -> Text:
+    place, title, tally, exact = wager
+    interval = tally.interval()
+    assert interval
+    text = (
+        f"The house {'won' if interval.edge >= 0 else 'lost'} {percent(abs(interval.edge))} of "
+        f"{'these wagers' if place else 'the Antes'} (95% interval for its edge: {span(interval)}). "
+        f"The exact edge is {percent(exact)}"
+    )
+    least, most = (exact + each / tally.staked for each in figures.mistakes_in(wager))
+    if percent(least) != percent(exact):
+        text += f" against best play, and {percent(least)} with the mistakes that players were seen to make"
+    nearest = min(max(interval.edge, least), most)
+    chance = figures.chance_of(wager, (interval.edge - nearest) * tally.staked)
+    if chance >= _UNUSUAL or (interval.low <= nearest <= interval.high and chance >= _TOO_RARE_TO_PASS):
+        if nearest > least and (chance := figures.chance_of(wager, (interval.edge - least) * tally.staked)) < _UNUSUAL:
+            text += f". Chance alone gives a result this far above in {in_trials(chance)}"
+            return Text(f"{text}, but mistakes among the discards that nobody saw can account for it.", f"{title}.")
+        return Text(f"{text}. Luck can account for the difference.", f"{title}.")
+    side = "above" if interval.edge > nearest else "below"
+    text += f". Chance alone gives a result this far {side} in {in_trials(chance)}"
+    if interval.edge > nearest and figures.departures.hands(UNSEEN_CARDS):
+        return Text(f"{text}, but mistakes in hands whose cards are not known may have raised it.", f"{title}.")
+    return Text(f"{text}, so it deserves a closer look.", f"{title}.", warning=True)
+
+
+def _margin(main: Wager) -> Text:
+    reach = main.tally.reach / main.tally.staked
+    verdict = "too wide to confirm" if reach >= abs(main.exact) else "narrower than"
+    text = f"The main game's margin, ±{number(reach * 100, 2)} points, is {verdict} an edge of {percent(main.exact)}."
+    return Text(text, "How sure this is.")
+
+
+def _where_from(figures: Figures, currency: str) -> Text:
+    split = figures.split
+    text = (
+        f"The game's edge accounts for {money(split.edge, currency)}, and the mistakes that were seen for "
+        f"{money(split.mistakes, currency)}. The remaining {money(split.rest, currency)} is luck"
+    )
+    return Text(
+        text + ", and any mistakes in cards that nobody saw" * split.has_unseen + ".", "Where the win came from."
+    )
+
+
+def _cards(figures: Figures) -> Text:
+    groups = {"players'": figures.dealt, "dealer's": figures.dealer}
+    rows = [(whose, row) for whose, counts in groups.items() for row in counts.frequencies()]
+    outside = [
+        f"{row.hand.label} in the {whose} hands ({row.observed:,} against {number(row.expected, 1)} expected, as in "
+        f"{in_trials(row.rarity)})"
+        for whose, row in rows
+        if row.verdict in ("above", "below")
+    ]
+    if outside:
+        rarest = min(row.rarity for _, row in rows if row.verdict in ("above", "below")) * 2 * len(rows)
+        chance = f"Among {len(rows)} counts, a fair deck gives one so far out in {in_trials(min(rarest, 1 / 7))}."
+        return Text(f"Outside a fair deck's range: {'; '.join(outside)}. {chance}", "The cards.", warning=True)
+    if unknown := sum(row.verdict == "unknown" for _, row in rows):
+        text = f"None is outside a fair deck's range, but unobserved cards leave {unknown} of the 14 counts in doubt."
+        return Text(text, "The cards.")
+    return Text("Every kind of hand came up as often as a fair deck allows, for players and dealer.", "The cards.")
+
+
+def _precision(figures: Figures, wager: Wager, lead: str) -> Text:
+    tally, exact = wager.tally, wager.exact
+    reach = tally.reach / tally.staked
+    text = f"These rounds place the edge to within {number(reach * 100, 2)} points either way"
+    if reach < abs(exact) or not exact:
+        text += "."
+    else:
+        needed = float(f"{figures.total.rounds * (tally.usual_luck / tally.staked / exact) ** 2:.2g}")
+        text += (
+            f", so they cannot confirm an edge of {percent(exact)}, or tell it from none. It would take about "
+            f"{number(needed)} rounds like these for the margin to be as small as the edge."
+        )
+    if tally.credibility < SHORT_BELOW:
+        text += " Too few large pays could have come up to measure the spread, so this interval is approximate."
+    return Text(text, lead)
+
+
+def limits(survey: Survey) -> Iterator[Block]:
+    for figures in survey.games:
+        for wager in figures.wagers:
+            yield _precision(figures, wager, f"{figures.game.title}: " * (len(survey.games) > 1) + f"{wager.title}.")
+    yield Text(
+        "The exact edges come from counting every possible deal, not from this play. A trial can show how popular and "
+        "how fast a game is, that it was paid by its rules, and whether anything is grossly wrong. Agreement with the "
+        "exact figures does not prove that nobody cheated, and a difference does not prove that somebody did.",
+        "What a trial is for.",
+    )
+    yield Text(
+        "About one table or dealer in twenty has an interval that misses the exact edge by chance alone. "
+        "One day's win says almost nothing about the game or the staff.",
+        "Comparisons.",
+    )
+    yield Text(
+        "Stakes and decisions are as they were entered, and wins are those due under the rules, as last corrected. "
+        "Only a chip count shows what changed hands. This report does not check the record against tampering: "
+        "the command pitwatch verify does that, for a ledger or a bundle.",
+        "The record.",
+    )

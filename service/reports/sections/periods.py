@@ -1,0 +1,86 @@
+"""Each period of rules apart, and any play under rules that had not been declared for the trial."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from service.basics import formatting
+from service.basics.formatting import NOTHING, clipped, counted, money, natural_order, number, percent
+from service.games.house.paytables import paytables_of
+from service.reports.document import Block, Table, Text
+from service.reports.sections.edges import edge_cells
+from service.reports.survey.days import Terms
+from service.reports.survey.declared import undeclared
+from service.reports.survey.figures import Period, titles_of
+from service.reports.survey.survey import Survey
+
+
+def pays_in_words(terms: Terms, currency: str) -> str:
+    game, pays = terms.game, paytables_of(terms.game)
+    judged = {"kept_cards": " on the kept cards", "first_three": "", "final_hand": " on the final hand"}
+    parts = [
+        f"{each.called} {', '.join(map(str, pays[each.name]))}{judged.get(pays.get(f'{each.name}_on', ''), '')}"
+        for each in (*game.side_wagers, *game.main)
+        if each.name in pays
+    ]
+    return "; ".join([*parts, *([f"cap {money(terms.cap, currency)}"] if terms.cap else [])]) or NOTHING
+
+
+def in_brief(survey: Survey) -> Iterator[Block]:
+    if len(survey.periods) > len(survey.games):
+        text = f"Play was in {len(survey.periods)} periods under different rules, which Rules in force shows apart."
+        yield Text(f"{text} Each round is set against the exact edge of its own.", "Rules.")
+    rounds = Counter[tuple[str, str]]()
+    for source in survey.latest_sources:
+        rounds += undeclared(source, [placed for figures in survey.games for placed in figures.turns])
+    for table in sorted(rounds, key=natural_order):
+        played = f"{survey.name(table)} played {counted(rounds[table], 'round')}"
+        yield Text(f"{played} under paytables other than those declared for the trial at the time.", warning=True)
+
+
+def _when(survey: Survey, period: Period) -> str:
+    if not period.last_ms:
+        return NOTHING
+    calendar = survey.calendar(min(period.tables)[0])
+    return " to ".join(formatting.moment(each, calendar) for each in (period.first_ms or None, period.last_ms))
+
+
+def in_force(survey: Survey) -> Iterator[Block]:
+    periods, currency = list(enumerate(survey.periods, 1)), survey.history.currency
+    if not periods:
+        return
+    rows = [
+        (
+            str(count),
+            _when(survey, period),
+            clipped(", ".join(map(survey.name, sorted(period.tables, key=natural_order))), 200),
+            period.terms.game.title,
+            pays_in_words(period.terms, currency),
+        )
+        for count, period in periods
+    ]
+    header = ("Period", "First and last round", "Tables", "Game", "Pays")
+    yield Table("Periods", header, rows, 5, note="Pays are to 1, from the lowest hand up.")
+    if len(periods) > 1:
+        yield _activity(periods)
+        yield _edges(periods)
+
+
+def _activity(periods: list[tuple[int, Period]]) -> Table:
+    rows = [
+        (
+            *(str(count), number(each.rounds), number(each.hands_a_round, 2), percent(each.take_up, 1)),
+            *map(money, (each.staked, round(each.expected_win), each.house_win)),
+        )
+        for count, each in ((count, period.totals) for count, period in periods)
+    ]
+    header = ("Period", "Rounds", "Occupancy", "Take-up", "Staked", "Expected win", "House win")
+    return Table("Play in each period", header, rows)
+
+
+def _edges(periods: list[tuple[int, Period]]) -> Table:
+    rows = [
+        (str(count), title, money(tally.staked), *edge_cells(tally), percent(period.totals.exact_edge(place), 3))
+        for count, period in periods
+        for place, (title, tally) in enumerate(zip(titles_of(period.terms.game), period.totals.edges, strict=True))
+    ]
+    return Table("Edges in each period", ("Period", "Wager", "Staked", "Observed", "95% interval", "Exact"), rows, 2)

@@ -1,0 +1,80 @@
+"""What page one says of the record itself: paper, gaps, what is pending, the chips and the registers."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from service.basics.formatting import counted, duration, listed, money
+from service.reports.document import Block, Text
+from service.reports.gaps import Gap
+from service.reports.sections.drop import chips_in_brief
+from service.reports.survey.survey import Survey
+
+
+def disclosures(survey: Survey) -> Iterator[Block]:
+    currency = survey.history.currency
+    for game in dict.fromkeys(game for _, game in survey.rakes):
+        rakes = [rake for (_, title), rake in survey.rakes.items() if title == game]
+        hands, rake = sum(each.hands for each in rakes), sum(each.rake for each in rakes)
+        text = f"{counted(hands, 'hand')} between players, with {money(rake, currency)} of rake, not counted above."
+        yield Text(text, f"{game}.")
+    yield from _paper(survey, currency)
+    yield from chips_in_brief(survey)
+    yield from _gaps([gap for _, gap in survey.gaps])
+    yield from _adjustments(survey, currency)
+    yield _registers(survey)
+
+
+def _paper(survey: Survey, currency: str) -> Iterator[Text]:
+    said = []
+    if rounds := survey.paper_rounds:
+        won = money(sum(each.house_win for each in rounds), currency)
+        said.append(f"The figures above include {counted(len(rounds), 'round')} entered from paper, which won {won}.")
+    if alone := [totals for _, totals in survey.paper_totals]:
+        win, length_ms = sum(each.house_net for each in alone), sum(each.to_ms - each.from_ms for each in alone)
+        said.append(
+            f"For {duration(length_ms)} only totals were written down: their win of {money(win, currency)} is not in "
+            f"the house win above, which with it comes to {money(survey.house_win + win, currency)}."
+        )
+    if said:
+        yield Text(" ".join(said), "Paper.", warning=True)
+
+
+def _gaps(gaps: list[Gap]) -> Iterator[Text]:
+    counts, said = Counter(gap.cause for gap in gaps), []
+    lengths = {cause: duration(sum(gap.length_ms for gap in gaps if gap.cause == cause)) for cause in counts}
+    words = {
+        "restore": "the ledger was restored from a backup {times}, losing any play in {length}",
+        "failure": "the service failed {times}, with nothing recorded for {length}",
+        "stop": "the service was stopped {times}, for {length}",
+        "clock": "the server's clock jumped {times}",
+    }
+    for cause, count in counts.items():
+        said.append(words[cause].format(times="once" if count == 1 else f"{count:,} times", length=lengths[cause]))
+    if said:
+        yield Text(f"In this period {listed(said)}. The registers list each.", "Gaps.", warning=set(counts) != {"stop"})
+
+
+def _adjustments(survey: Survey, currency: str) -> Iterator[Text]:
+    pending = [each for _, each in survey.open_adjustments if each.status == "pending"]
+    said = []
+    if pending:
+        sums = money(sum(each.sum for each in pending), currency)
+        said.append(f"{counted(len(pending), 'adjustment')} for {sums} awaited a second person, and counts nowhere.")
+    if moves := [abs(move) for _, each in survey.open_adjustments for move in each.to_move.values()]:
+        said.append(f"Chips worth {money(sum(moves), currency)} were still to be paid or recovered.")
+    if said:
+        yield Text(" ".join(said), "Pending.", warning=True)
+
+
+def _registers(survey: Survey) -> Text:
+    found, dealing = survey.incidents, survey.incidents.dealing
+    elsewhere = dealing.void - survey.void_rounds
+    counts = [counted(dealing.void, "void round") + f" ({elsewhere:,} between players)" * (elsewhere > 0)]
+    counts += [counted(dealing.dead_hands, "dead hand")] * bool(dealing.dead_hands)
+    counts.append(counted(found.corrections.count, "correction"))
+    if not survey.history.sources:
+        return Text(f"{listed(counts)}. Hand sheets record no disputes, alerts or outages.", "On record.")
+    unanswered = sum(kind[False] for kind in found.alert_kinds.values())
+    counts.append(counted(found.disputes.count, "dispute"))
+    counts.append(counted(found.alerts.count, "alert") + f" ({unanswered:,} not acknowledged)" * bool(unanswered))
+    return Text(f"{listed([*counts, counted(found.outages.count, 'device outage')])}.", "On record.")

@@ -1,0 +1,62 @@
+"""The alerts that belong to a selection, each with its acknowledgement.
+
+A table raises an alert on its own chain. The detectors raise theirs on the venue's, naming a table and a round. Either
+goes with its round, whenever it was raised or answered; one about no round goes by its time.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from service.evidence.history import History, Source
+from service.evidence.snapshot import Venue
+from service.games.game import ALERT
+from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
+from service.ledger.entry import Entry
+
+Rounds = dict[tuple[str, str], set[int]]  # the selected numbers, by venue and table
+
+
+class Alert(NamedTuple):
+    venue: Venue
+    entry: Entry
+    table: str | None
+    round: int | None
+    answer: Entry | None
+
+
+def entries_about(history: History, rounds: Rounds, entry_type: str) -> Iterator[tuple[Venue, Entry]]:
+    """Once each, though bundles overlap."""
+    found = {
+        (source.venue.id, entry.epoch, entry.id): (source.venue, entry)
+        for source in history.sources
+        for entry in source.record.entries(entry_type)
+        if _belongs(source, entry, rounds)
+    }
+    return iter(found.values())
+
+
+def _belongs(source: Source, entry: Entry, rounds: Rounds) -> bool:
+    (table, number), bounds = place_of(entry), source.bounds
+    if table and number:
+        return number in rounds.get((source.venue.name, table), ())
+    return bounds.has_time(entry.time_ms) and not bounds.dealers and (not table or bounds.has_table(table))
+
+
+def alerts_of(history: History, rounds: Rounds) -> Iterator[Alert]:
+    answers = _answers(history)
+    for venue, entry in entries_about(history, rounds, ALERT):
+        candidates = answers.get((venue.id, subject_of(entry, None)), ())
+        answer = next((each for through, each in candidates if through >= entry.id), None)
+        yield Alert(venue, entry, *place_of(entry), answer)
+
+
+def _answers(history: History) -> dict[tuple[str, Subject], list[tuple[int, Entry]]]:
+    """By venue and subject. A report is of one mode, so that is left out of the subject."""
+    answers: dict[tuple[str, Subject], list[tuple[int, Entry]]] = defaultdict(list)
+    for source in history.sources:
+        for entry in source.record.entries(ACKNOWLEDGED):
+            subject, through = closed_by(entry)
+            if subject.mode in (None, history.mode):
+                answers[source.venue.id, subject._replace(mode=None)].append((through, entry))
+    return answers

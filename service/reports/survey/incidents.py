@@ -1,0 +1,56 @@
+"""A selection's registers: the slips in its rounds, and the disputes, alerts and outages that go with them."""
+
+from collections import Counter, defaultdict
+
+from service.basics.formatting import duration
+from service.evidence.history import History
+from service.evidence.snapshot import Venue
+from service.ledger.entry import Entry
+from service.reports.survey.alerts import Rounds, alerts_of, entries_about
+from service.reports.survey.figures import Named
+from service.reports.survey.reading import Days
+from service.reports.survey.registers import Dealing, Item, Register
+
+
+def _item(venue: Venue, entry: Entry, *details: str) -> Item:
+    return Item(entry.chain, entry.round, entry.time_ms, details, venue.name)
+
+
+class Incidents:
+    def __init__(self, history: History, days: Days) -> None:
+        self.voids, self.corrections, self.disputes, self.alerts, self.outages = (Register() for _ in range(5))
+        self.dealers: dict[Named, Dealing] = defaultdict(Dealing)
+        self.dealing = Dealing()
+        self.alert_kinds: dict[str, Counter[bool]] = defaultdict(Counter)  # by whether they were acknowledged
+        self.offline_ms = 0
+        rounds: Rounds = defaultdict(set)
+        for place, day in days.items():
+            rounds[place[:2]].update([result.number for result in day.results])
+            self.voids.take(day.slips.voids, place.venue)
+            self.corrections.take(day.slips.corrections, place.venue)
+            for dealer, dealing in day.slips.dealers.items():
+                self.dealers[place.venue, dealer].add(dealing)
+                self.dealing.add(dealing)
+        for venue, entry in entries_about(history, rounds, "dispute_noted"):
+            self.disputes.add(_item(venue, entry, entry.supervisor or entry.actor, entry.data["note"]))
+        for venue, entry, table, number, answer in alerts_of(history, rounds):
+            data = entry.data
+            self.alert_kinds[data["kind"]][answer is not None] += 1
+            answered = f"{answer.actor}: {answer.data['note']}" if answer else "No"
+            self.alerts.add(Item(table or "", number, entry.time_ms, (data["message"], answered), venue.name))
+        self._add_outages(history)
+
+    def _add_outages(self, history: History) -> None:
+        offline: dict[tuple[str, str, str, object], tuple[Venue, Entry]] = {}
+        for venue, entry in history.entries("device_changed"):
+            data = entry.data
+            device = (venue.id, entry.chain, data["driver"], data.get("device"))
+            if not data["online"]:
+                offline.setdefault(device, (venue, entry))
+            elif device in offline:
+                _, lost = offline.pop(device)
+                length_ms = max(0, entry.time_ms - lost.time_ms)
+                self.offline_ms += length_ms
+                self.outages.add(_item(venue, lost, data["driver"], duration(length_ms)))
+        for venue, lost in offline.values():
+            self.outages.add(_item(venue, lost, lost.data["driver"], "not back in this period"))

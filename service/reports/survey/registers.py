@@ -1,0 +1,97 @@
+"""What went other than by the book. Each register counts everything, and keeps its first entries for printing."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from service.basics.formatting import money
+from service.evidence.played import PlayedRound
+from service.games.money import Money
+from service.games.shapes import Account
+from service.ledger.closed import ClosedRound
+
+MOST_LISTED = 300
+
+
+class Item(NamedTuple):
+    table: str
+    round: int | None
+    time_ms: int | None
+    details: tuple[str, ...]
+    venue: str = ""
+
+
+@dataclass
+class Register:
+    count: int = 0
+    items: list[Item] = field(default_factory=list)
+
+    def add(self, item: Item) -> None:
+        self.count += 1
+        if len(self.items) < MOST_LISTED:
+            self.items.append(item)
+
+    def take(self, other: "Register", venue: str) -> None:
+        self.count += other.count
+        self.items += (item._replace(venue=venue) for item in other.items[: MOST_LISTED - len(self.items)])
+
+
+@dataclass(slots=True)
+class Dealing:
+    """One dealer's rounds, of every game."""
+
+    rounds: int = 0
+    faulty: int = 0  # corrected, void or with a dead hand
+    corrected: int = 0
+    void: int = 0
+    dead_hands: int = 0
+    mispaid: Money = 0  # either way
+
+    def add(self, other: "Dealing") -> None:
+        for name in self.__slots__:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
+
+@dataclass
+class Slips:
+    dealers: dict[str, Dealing] = field(default_factory=dict)
+    voids: Register = field(default_factory=Register)  # whole rounds, and rounds with a dead hand
+    corrections: Register = field(default_factory=Register)
+
+    def add_closed(self, closed: ClosedRound) -> None:
+        record = closed.record
+        dead = [seat["seat"] for seat in record["seats"] if seat["outcome"] == "void"]
+        void = record["status"] == "void" or 0 < len(dead) == len(record["seats"])
+        reasons = [record["reason"], *(each["reason"] for each in record["corrections"] if each.get("void"))]
+        place = Item(closed.table, closed.number, closed.played_ms, (closed.dealer,))
+        dealing = self._dealt(place, void, dead, reasons[-1] or "", bool(closed.corrections))
+        for entry in closed.corrections:
+            correction = entry.data["record"]["corrections"][-1]
+            dealing.mispaid += sum(abs(seat["due"] - seat["paid"]) for seat in correction["seats"])
+            changes = ["Made void."] * bool(correction.get("void")) + [_account(seat) for seat in correction["seats"]]
+            details = closed.dealer, entry.supervisor or entry.actor, correction["reason"], " ".join(changes)
+            self.corrections.add(place._replace(time_ms=entry.time_ms, details=details))
+
+    def add_from_sheet(self, played: PlayedRound) -> None:
+        """A sheet does not say who made a correction, when, or why a round was void."""
+        dead = [hand.seat for hand in played.hands if hand.settlement.outcome == "void"]
+        place = Item(played.table, played.number, played.time_ms, (played.dealer,))
+        self._dealt(place, played.void or len(dead) == len(played.hands), dead, "", bool(played.correction))
+        if played.correction:
+            self.corrections.add(place._replace(details=(played.dealer, "", played.correction, "")))
+
+    def _dealt(self, place: Item, void: bool, dead: list[int], reason: str, corrected: bool) -> Dealing:
+        (dealer,) = place.details
+        dealing = self.dealers.get(dealer) or self.dealers.setdefault(dealer, Dealing())
+        dealing.rounds += 1
+        if void or dead or corrected:
+            dealing.add(Dealing(0, 1, int(corrected), int(void), 0 if void else len(dead)))
+        if void or dead:
+            what = "The round" if void else ", ".join(f"Seat {seat}" for seat in dead)
+            self.voids.add(place._replace(details=(dealer, what, reason)))
+        return dealing
+
+
+def _account(seat: Account) -> str:
+    parts = [f"Seat {seat['seat']} netted {money(seat['paid'])} and was due {money(seat['due'])}"]
+    ways = {"repaid": seat["repaid"], "recovered": seat["recovered"], "written off": seat["written_off"]}
+    return "; ".join([*parts, *(f"{money(amount)} {way}" for way, amount in ways.items() if amount)]) + "."
