@@ -1,36 +1,106 @@
-"""pydantic's findings in plain words, for configuration files and requests alike."""
+"""pydantic's findings in plain words, for configuration files and requests alike. Its wording is never passed on."""
 
+import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 Location = Sequence[int | str]
 
 _WORDING = {
-    "extra_forbidden": "is not a known key",
-    "missing": "is required",
-    "int_type": "must be a whole number",
-    "int_from_float": "must be a whole number",
-    "int_parsing": "must be a whole number",
-    "model_type": "must be a set of keys and values",
-    "dict_type": "must be a set of keys and values",
-    "tuple_type": "must be a list",
-    "list_type": "must be a list",
-    "string_type": "must be text",
+    "extra_forbidden invalid_key": "is not a known key",
+    "missing missing_argument": "is required",
+    "int_type int_from_float int_parsing": "must be a whole number",
+    "int_parsing_size": "is too large",
+    "float_type float_parsing finite_number decimal_type decimal_parsing": "must be a number",
+    "bool_type bool_parsing": "must be true or false",
+    "string_type string_unicode": "must be text",
+    "model_type model_attributes_type dict_type mapping_type": "must be a set of keys and values",
+    "tuple_type list_type set_type frozen_set_type": "must be a list",
+    "date_type date_parsing date_from_datetime_parsing": "must be a date written like 2026-02-01",
+    "time_type time_parsing": "must be a time of day, such as 06:00",
+    "path_type": "must be a path",
+    "greater_than": "must be more than {gt}",
+    "greater_than_equal": "must be {ge} or more",
+    "less_than": "must be less than {lt}",
+    "less_than_equal": "must be at most {le}",
+    "multiple_of": "must be in steps of {multiple_of}",
+    "string_too_short": "must have at least {min_length} characters",
+    "string_too_long": "is too long: the most is {max_length} characters",
+    "string_pattern_mismatch": "has a character that cannot be used here, or is not in the usual form",
+    "too_short": "must have at least {min_length}, not {actual_length}",
+    "too_long": "takes {max_length} values, not {actual_length}",
+    "literal_error enum": "must be {expected}",
+    "value_error assertion_error": "{error}",
 }
+_BY_TYPE = {kind: said for kinds, said in _WORDING.items() for kind in kinds.split()}
+_BEYOND_ANY_TABLE = 10**12
+_CHOICE = re.compile(r"constrained-\w+|int|str|.*\[.*\]")  # pydantic's name for one of a field's possible types
+
+
+def _wording(found: ErrorDetails) -> str:
+    details: dict[str, Any] = found.get("ctx", {})
+    if details.get("min_length") == 1:
+        return "must not be empty"
+    if any(isinstance(most := details.get(key), int) and most >= _BEYOND_ANY_TABLE for key in ("le", "lt")):
+        return "is too large"
+    if details.get("ge") == 0:
+        return "must not be negative"
+    details |= {"expected": details.get("expected", "").replace("'", "")} if "expected" in details else {}
+    return _BY_TYPE.get(found["type"], "cannot be used as it is written").format_map(details)
 
 
 def problems(error: ValidationError) -> Iterator[tuple[Location, str]]:
     """Each problem's place and its wording. The value is not repeated: it could be a password."""
-    for found in error.errors():
-        said = found["msg"].removeprefix("Value error, ").replace("Input should", "must", 1)
-        yield found["loc"], _WORDING.get(found["type"], said)
+    return ((found["loc"], _wording(found)) for found in error.errors())
 
 
 def path_of(location: Location) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
 
 
-def in_words(error: ValidationError, most: int = 5) -> str:
-    found = [f"{path_of(location)[:60]}: {said}".removeprefix(": ") for location, said in problems(error)]
-    return "; ".join(found[:most]).rstrip(".") + "."
+def _label(key: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=\d)|_", " ", key.removesuffix("_ms"))[:40].capitalize()
+
+
+def _named(location: Location, given: Any) -> str:
+    """A field as a form labels it. An item of a list goes by its seat, where it has one, and else by its place."""
+    words: list[str] = []
+    for step in location:
+        try:
+            given = given[step]
+        except (LookupError, TypeError):
+            given = None
+        if isinstance(step, str):
+            words += [] if _CHOICE.fullmatch(step) else [_label(step)]
+        elif isinstance(given, dict) and isinstance(given.get("seat"), int):
+            words[-1:] = [f"Seat {given['seat']}"]
+        else:
+            words[-1:] = [f"{words[-1]}, number {step + 1}," if words else f"Number {step + 1}"]
+    return ": ".join(words).replace(",:", ":")
+
+
+def _sentence(location: Location, said: str, given: Any) -> str:
+    if said == _BY_TYPE["extra_forbidden"]:
+        location, said = location[:-1], f"“{str(location[-1])[:40]}” {said}"
+    subject = _named(location, given)
+    if not subject:
+        return said[:1].upper() + said[1:]
+    return (
+        f"{subject} {said}"
+        if said.startswith(("must", "is ", "has ", "takes", "cannot"))
+        else f"{subject.rstrip(',')}: {said}"
+    )
+
+
+def in_words(error: ValidationError, given: object = None, most: int = 5) -> str:
+    """For a person who filled in a form. `given` is what was checked."""
+    found: dict[str, str] = {}
+    for location, said in problems(error):
+        within = any(other.startswith(path_of(location) + "[") for other in found)  # a list left short by a bad item
+        if not (within and said.startswith("must")):
+            field = [step for step in location if not (isinstance(step, str) and _CHOICE.fullmatch(step))]
+            found.setdefault(path_of(field), _sentence(location, said, given).rstrip(".") + ".")
+    return " ".join(list(found.values())[:most])

@@ -62,13 +62,13 @@ def _settings(options: dict[str, Any]) -> "DeviceSettings":
     from pydantic import ValidationError
 
     from hardware.settings import DeviceSettings
+    from service.basics.problems import problems
 
     given = {name: value for name, value in options.items() if value is not None}
     try:
         return DeviceSettings.model_validate(given)
     except ValidationError as error:
-        problems = ([*map(str, each["loc"]), each["msg"].removeprefix("Value error, ")] for each in error.errors())
-        raise BadInput("\n".join(": ".join(problem) for problem in problems)) from None
+        raise BadInput("\n".join(": ".join([*map(str, place), said]) for place, said in problems(error))) from None
 
 
 def _show(news: "Iterable[Reading | Offline]") -> None:

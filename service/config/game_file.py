@@ -50,11 +50,7 @@ _EXAMPLES = {
 _PLAINER = {
     "too_long": "has too many entries: the most is {max_length}",
     "greater_than_equal": "is too small",
-    "less_than_equal": "must be at most {le}",
-    "bool_parsing": "must be true or false",
-    "bool_type": "must be true or false",
     "tuple_type": "is not laid out as it should be",
-    "invalid_key": "is not a known key",
 }
 
 

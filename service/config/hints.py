@@ -1,7 +1,6 @@
 """Turns what the YAML parser and pydantic say of a configuration into advice that an installer can act on."""
 
 import os
-import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,12 +11,6 @@ from pydantic import BaseModel
 from service.basics.errors import BadInput
 from service.basics.problems import Location
 from service.config.games import game_named
-
-_PLAINER = {
-    r"Tuple should have at most (\d+) items.*, not (\d+)": r"takes \1 values, not \2 (write 1000, not 1,000)",
-    r"Input is not a valid path.*": "must be a path",
-    r"String should have": "must have",
-}
 
 
 def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
@@ -49,9 +42,7 @@ def plainly(location: Location, said: str, content: Any, top: type[BaseModel], f
             return f"{said}: did you mean {near[0]}?"
     if said == "is required" and isinstance(location[-1], int):
         return "is missing: the list is too short"
-    for wording, plainer in _PLAINER.items():
-        said = re.sub(wording, plainer, said)
-    return said
+    return f"{said} (write 1000, not 1,000)" if said.startswith("takes ") else said
 
 
 def with_hints(problem: BadInput, path: Path) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from service.basics.currency import in_currency
 from service.games.game import ALERT, Event, Json
 from service.games.registry import game_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
@@ -41,7 +42,7 @@ def plain_name(event_type: str) -> str:
     return f"{event_type.replace('_', ' ').capitalize()}."
 
 
-def told(entries: Iterable[Entry]) -> Iterator[tuple[Entry, str]]:
+def told(entries: Iterable[Entry], currency: str) -> Iterator[tuple[Entry, str]]:
     """One round's entries, from its opening. The sentences name unturned cards, but never the next round's."""
     for entry in entries:
         data = entry.data
@@ -49,13 +50,15 @@ def told(entries: Iterable[Entry]) -> Iterator[tuple[Entry, str]]:
             game = game_of(data["terms"]["game"], data["terms"]["rules"])
         if sentence := _SENTENCES.get(entry.type):
             yield entry, sentence(data)
+        elif entry.type in TABLE_EVENTS:
+            yield entry, plain_name(entry.type)
         else:
-            yield entry, plain_name(entry.type) if entry.type in TABLE_EVENTS else game.narrate(Event(entry.type, data))
+            yield entry, in_currency(game.narrate(Event(entry.type, data)), currency)
 
 
-def steps(entries: Iterable[Entry]) -> Iterator[Step]:
+def steps(entries: Iterable[Entry], currency: str) -> Iterator[Step]:
     """As `told`, with the round as each entry left it."""
-    for entry, text in told(entries):
+    for entry, text in told(entries, currency):
         if entry.type == ROUND_OPENED:
             current = Round.opened(entry.round or 0, entry.data)
         elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):

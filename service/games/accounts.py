@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, Strict
 
 from service.games.game import Model, Refusal
-from service.games.money import MOST, Amount, Money, to_major
+from service.games.money import MOST, Amount, Money, to_cash
 from service.games.shapes import Account
 
 Net = Annotated[int, Strict(), Field(ge=-MOST, le=MOST)]
@@ -21,7 +21,7 @@ def account_of(said: Paid, *, was: Money, due: Money, on_record: Money) -> Accou
     paid = on_record if said.paid is None else said.paid
     short = due - paid
     if said.written_off > abs(short):
-        raise Refusal("written_off", f"Seat {said.seat} is out by {to_major(abs(short))}: no more can be written off.")
+        raise Refusal("written_off", f"Seat {said.seat} is out by {to_cash(abs(short))}: no more can be written off.")
     met = abs(short) - said.written_off
     repaid, recovered = (met, 0) if short > 0 else (0, met)
     return Account(

@@ -32,6 +32,11 @@ def to_major(amount: Money) -> str:
     return f"{'-' if amount < 0 else ''}{abs(amount) // 100}.{abs(amount) % 100:02d}"
 
 
+def to_cash(amount: Money) -> str:
+    """750 gives `¤7.50`, for a refusal, an alert or a narration. The service puts its currency in the sign's place."""
+    return f"{'−' * (amount < 0)}¤{to_major(abs(amount))}"
+
+
 def _in_minor_units(amount: object, info: ValidationInfo) -> object:
     return to_minor(amount) if (info.context or {}).get("units") == "major" else amount
 

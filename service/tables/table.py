@@ -16,12 +16,14 @@ from hashlib import sha256
 import orjson
 
 from service.basics.clock import now_ms
+from service.basics.currency import in_currency
 from service.config.settings import TableConfig
-from service.games.game import Context, Event, Json, Refusal, alert
+from service.games.game import ALERT, Context, Event, Json, Refusal, alert
 from service.games.observations import Fault, Observation
 from service.ledger.adjustments import open_adjustments
 from service.ledger.alerts import raise_alert
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
+from service.ledger.currency import currency_of
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.players import LivePlayers
@@ -66,7 +68,7 @@ class Table:
         serial = [Device(settings, self.observe, self.devices_changed) for settings in config.devices]
         self.devices: list[Device | Camera] = [*serial, *self.cameras.values()]
         self.fault: str | None = None
-        self.out_of_service = False
+        self.out_of_service, self._currency = False, currency_of(ledger, "")
         self._outstanding = Outstanding(ledger.epoch)
         self._ledger, self._listener, self.lock = ledger, listener, threading.RLock()
         self._online = [False] * len(self.devices)
@@ -250,6 +252,7 @@ class Table:
     def _store(self, following: Round, drafts: list[Draft], now: int, caller: Caller, receipt: Receipt | None) -> None:
         if drafts[-1].type != PAYOUT_WITHHELD:
             drafts += [Draft(event.type, event.data, following.number) for event in self._withholding(following)]
+        drafts = [self._in_currency(draft) if draft.type == ALERT else draft for draft in drafts]
         try:
             entries = self._ledger.append(
                 self.id, drafts, caller.name, supervisor=caller.supervisor, time_ms=now, receipt=receipt
@@ -260,6 +263,9 @@ class Table:
         self.round, self._seq, self.fault = following, entries[-1].seq, None
         self._follow(entries)
         self._publish(entries)
+
+    def _in_currency(self, raised: Draft) -> Draft:
+        return raised._replace(data=raised.data | {"message": in_currency(raised.data["message"], self._currency)})
 
     def _follow(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
@@ -306,5 +312,6 @@ class Table:
             self.fault,
             self.out_of_service,
             self._outstanding,
+            self._currency,
         )
         self._listener(self, entries)

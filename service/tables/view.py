@@ -2,12 +2,14 @@
 
 from functools import cached_property
 from itertools import count
+from typing import cast
 
 from service.basics.clock import now_ms
+from service.basics.currency import in_currency
 from service.config.settings import TableConfig
 from service.games.game import Json
 from service.games.money import Money
-from service.games.shapes import View
+from service.games.shapes import Fields, View, with_own
 from service.tables.adjustments.outstanding import Outstanding
 from service.tables.gate import allowed, unapproved_payouts
 from service.tables.rounds import Round
@@ -31,8 +33,9 @@ class TableView:
         fault: str | None,
         out_of_service: bool,
         outstanding: Outstanding,
+        currency: str,
     ) -> None:
-        self.round, self.changed_ms, self._setup = current, now_ms(), setup
+        self.round, self.changed_ms, self._setup, self._currency = current, now_ms(), setup, currency
         self.outstanding, self._approve_above = outstanding, outstanding.threshold(config.approve_payouts_above)
         self._table = {
             "table": config.id,
@@ -55,7 +58,9 @@ class TableView:
 
     @cached_property
     def play(self) -> View:
-        return self.round.game.view(self.round.state)
+        play = self.round.game.view(self.round.state)
+        undo = cast(Fields, play).get("undo")
+        return with_own(play, {"undo": in_currency(undo, self._currency)}) if undo else play
 
     @cached_property
     def next_limits(self) -> Json | None:

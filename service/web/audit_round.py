@@ -32,7 +32,7 @@ def show(table_id: str, number: int) -> str:
         gaming_day=config.calendar.gaming_day(closed.played_ms),
         shown_from_ms=closed.closed_ms + config.unturned_cards_delay_ms,
         hands=game.hands(closed.record if unturned else game.conceal(closed.record)),
-        steps=[_step(step, unturned) for step in steps(entries)],
+        steps=[_step(step, unturned) for step in steps(entries, config.currency)],
         corrections=closed.corrections,
         disputes=[entry for entry in entries if entry.type == "dispute_noted"],
         has_next=number < (ledger.chain_latest(closed.table, ROUND_CLOSED)[0].round or 0),

@@ -11,10 +11,12 @@ from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from service.basics.currency import in_currency
 from service.basics.errors import BadInput
 from service.basics.problems import in_words
 from service.games.game import NEEDS_SUPERVISOR, Refusal
 from service.ledger.store import DiskFailed
+from service.web.context import parts
 
 LARGEST_BODY_BYTES = 64 * 1024
 DEEPEST_NESTING = 8
@@ -84,11 +86,16 @@ def _deeper_than(value: object, depth: int) -> bool:
 
 
 def _refuse(status: int, code: str, message: str) -> ResponseReturnValue:
+    message = in_currency(message, parts().config.currency)
     if request.path.startswith(("/api/", "/healthz", "/metrics")):
         return {"error": {"code": code, "message": message}}, status
     if code == "login_needed":
         return redirect(url_for("pages.login", next=request.full_path.rstrip("?")))
     return render_template("error.html", status=status, message=message), status
+
+
+def _bad_field(error: ValidationError) -> ResponseReturnValue:
+    return _refuse(400, "bad_field", in_words(error, request.get_json(force=True, silent=True)))
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:
@@ -120,7 +127,7 @@ def install_messages(app: Flask) -> None:
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY_BYTES
     app.after_request(_protect)
     app.register_error_handler(Refusal, lambda no: _refuse(_STATUS_OF.get(no.code, _CONFLICT), no.code, no.message))
-    app.register_error_handler(ValidationError, lambda error: _refuse(400, "bad_field", in_words(error)))
+    app.register_error_handler(ValidationError, _bad_field)
     app.register_error_handler(DiskFailed, lambda error: _refuse(503, "disk_failed", str(error)))
     app.register_error_handler(BadInput, lambda error: _refuse(400, "bad_input", str(error)))
     app.register_error_handler(HTTPException, _http_error)

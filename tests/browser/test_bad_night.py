@@ -175,7 +175,7 @@ def test_a_mistyped_poker_hand_changes_the_winner_on_every_screen(tablet_at, lin
     tablet.fill("Seat 1: Net due", "70")
     tablet.fill("Reason", "Mistyped")
     tablet.tap("Preview")
-    expect(tablet.dialog).to_contain_text("these nets come to")
+    expect(tablet.dialog).to_contain_text("these nets come to £140 too much")
     tablet.fill("Seat 1: Net due", "")
     tablet.tap("Seat 1: Cards shown")
     tablet.pick(ACES)

@@ -237,3 +237,18 @@ def test_no_preview_or_refusal_depends_on_a_folded_hand(night):
         guess = night.preview("correct", target_round=number, reason="x", seats=[{"seat": 1, "cards": NOTHING.split()}])
         seen.append(guess | {"preview": None, "round": None})
     assert seen[0] == seen[1]
+
+
+def test_a_restore_holds_a_showdown_and_marks_chips_that_may_have_moved(night):
+    night.start(BY_HAND)
+    night.round()
+    night.adjust("correct", **DOUBLED)
+    night.showdown()
+    backup = night.back_up()
+    night.send("finish")
+    for view in (night.restore(backup, BY_HAND), night.start(BY_HAND)):
+        assert (view["hold"]["code"], view["restored"]) == ("restored", True)
+        assert [seat["net"] for seat in view["seats"]] == [None] * 3
+        assert view["adjustments"][0]["before_restore"]
+    assert night.refused("resume") == "needs_supervisor"
+    assert not night.send("void", SUPERVISOR, reason="Never finished")["restored"]

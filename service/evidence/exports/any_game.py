@@ -65,7 +65,7 @@ def _story(venue: Venue, closed: ClosedRound, snapshot: Snapshot) -> Iterator[st
     entries = (
         entry for entry in snapshot.ledger.round_entries(closed.table, closed.number) if entry.id <= snapshot.as_of
     )
-    for entry, text in told(entries):
+    for entry, text in told(entries, venue.currency):
         by = entry.actor if entry.supervisor in ("", entry.actor) else f"{entry.actor} with {entry.supervisor}"
         yield f"  {local(entry.time_ms).time().isoformat('seconds')}  {text}{by and f'  [{by}]'}"
     for *_, seat, player, cards, result, net in hand_table(closed):

@@ -10,7 +10,7 @@ from typing import cast
 from service.games.accounts import account_of, ends_with
 from service.games.five_card_draw.commands import Correction, Due
 from service.games.five_card_draw.ranking import arranged, hand_name
-from service.games.five_card_draw.rules import Rules, chips
+from service.games.five_card_draw.rules import Rules
 from service.games.five_card_draw.settlement import settle
 from service.games.five_card_draw.state import State
 from service.games.five_card_draw.view import award_json
@@ -78,9 +78,9 @@ def _pots_for(full: Fields, nets: Nets, rake: Money) -> list[Json]:
 def _require_balance(rules: Rules, full: Fields, nets: Nets, rake: Money) -> None:
     most = rules.rake.cap if rules.rake and full["status"] != "void" else 0
     if rake > most:
-        raise Refusal("unbalanced", f"The rake of this hand is {chips(most)} at most.")
+        raise Refusal("unbalanced", f"The rake of this hand is {rules.in_words(most)} at most.")
     if over := sum(nets.values()) + rake + full["carried_out"] - full["carried_in"]:
-        how = f"{chips(abs(over))} too {'much' if over > 0 else 'little'}"
+        how = f"{rules.in_words(abs(over))} too {'much' if over > 0 else 'little'}"
         raise Refusal("unbalanced", f"What one seat gains another must lose: these nets come to {how}.")
 
 
@@ -100,7 +100,9 @@ def vet(state: State, full: Fields, correction: Command) -> Correction:
     for seat in full["seats"]:
         number = seat["seat"]
         if -nets[number] > (had := state.play.seats[number].stack + state.play.seats[number].staked):
-            raise Refusal("outside_limits", f"Seat {number} had {chips(had)} on the table, and cannot lose more.")
+            raise Refusal(
+                "outside_limits", f"Seat {number} had {state.rules.in_words(had)} on the table, and cannot lose more."
+            )
         if number in named or nets[number] != seat["net"]:
             seats.append(named.get(number, Due(seat=number)).model_copy(update={"net": nets[number]}))
     return correction.model_copy(update={"seats": tuple(seats), "rake": rake, "pots": pots})

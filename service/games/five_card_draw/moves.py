@@ -9,7 +9,7 @@ from service.games.custody.state import Cards
 from service.games.five_card_draw import betting, openers, seating
 from service.games.five_card_draw.commands import AtSeat, Bet, Deal, Draw, Explained, Fold, Foul, ShortHand
 from service.games.five_card_draw.deck import is_dealing
-from service.games.five_card_draw.rules import HAND, Rules, chips
+from service.games.five_card_draw.rules import HAND, Rules
 from service.games.five_card_draw.state import Play, Seat, State
 from service.games.game import Command, Context, Event, Json, Refusal, alert
 from service.games.money import Money
@@ -77,7 +77,11 @@ def bet_or_raise(state: State, command: Bet, _context: Context) -> list[Event]:
     assert options.raise_to is not None
     (least, most), to = options.raise_to, command.to or options.raise_to[0]
     if not least <= to <= most:
-        allowed = chips(least) if least == most else f"from {chips(least)} to {chips(most)}"
+        allowed = (
+            state.rules.in_words(least)
+            if least == most
+            else f"from {state.rules.in_words(least)} to {state.rules.in_words(most)}"
+        )
         raise Refusal("bad_amount", f"Seat {command.seat} may make it {allowed}.")
     if to not in options.raise_to:
         seating.require_whole_chips(state.rules, to)

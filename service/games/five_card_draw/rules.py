@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from service.games.custody.state import CountEvery
 from service.games.game import Model
-from service.games.money import Amount, Money, to_major
+from service.games.money import Amount, Money, to_cash, to_major
 
 SEATS = 6
 HAND = 5
@@ -74,6 +74,9 @@ class Rules(Model):
                     f"{name} of {chips(amount)} cannot be made with a smallest_chip of {chips(self.smallest_chip)}"
                 )
         return self
+
+    def in_words(self, amount: Money) -> str:
+        return to_cash(amount) if self.cash else f"{chips(amount)} chip{'s' * (amount != 100)}"
 
     @property
     def fixed_limit(self) -> bool:

@@ -6,7 +6,7 @@ up, sit out and go. While a pot is carried over, only those who were in the hand
 
 from service.games.five_card_draw import claims
 from service.games.five_card_draw.commands import AtSeat, MarkLeaving, SetStack, SitDown, TopUp
-from service.games.five_card_draw.rules import Rules, chips
+from service.games.five_card_draw.rules import Rules
 from service.games.five_card_draw.state import Play, Seat, State
 from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Json, Refusal
 from service.games.money import Money
@@ -38,7 +38,7 @@ def seated(play: Play, number: int) -> Seat:
 
 def require_whole_chips(rules: Rules, amount: Money) -> None:
     if amount % rules.smallest_chip:
-        raise Refusal("bad_amount", f"The smallest chip is {chips(rules.smallest_chip)}.")
+        raise Refusal("bad_amount", f"Amounts here go in steps of {rules.in_words(rules.smallest_chip)}.")
 
 
 def sit_down(state: State, command: SitDown, _context: Context) -> list[Event]:
@@ -47,10 +47,10 @@ def sit_down(state: State, command: SitDown, _context: Context) -> list[Event]:
         raise Refusal("seat_taken", f"Seat {command.seat} is taken.")
     if not rules.cash:
         if command.amount not in (None, rules.stack):
-            raise Refusal("bad_amount", f"Everybody starts with {chips(rules.stack)}.")
+            raise Refusal("bad_amount", f"Everybody starts with {rules.in_words(rules.stack)}.")
         return [Event("sat_down", {"seat": command.seat, "amount": rules.stack})]
     if command.amount is None or not least <= command.amount <= most:
-        raise Refusal("bad_amount", f"The buy-in is from {chips(least)} to {chips(most)}.")
+        raise Refusal("bad_amount", f"The buy-in is from {rules.in_words(least)} to {rules.in_words(most)}.")
     require_whole_chips(rules, command.amount)
     return [Event("sat_down", {"seat": command.seat, "amount": command.amount})]
 
@@ -60,7 +60,7 @@ def top_up(state: State, command: TopUp, _context: Context) -> list[Event]:
     if seat.claim and not seat.stack:
         raise Refusal("all_in", f"Seat {seat.number} is all in for the pot that was carried over.")
     if seat.stack + command.amount > most:
-        raise Refusal("bad_amount", f"A top-up may bring a stack to {chips(most)} at most.")
+        raise Refusal("bad_amount", f"A top-up may bring a stack to {state.rules.in_words(most)} at most.")
     require_whole_chips(state.rules, command.amount)
     return [Event("topped_up", {"seat": seat.number, "amount": command.amount})]
 

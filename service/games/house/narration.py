@@ -6,13 +6,13 @@ from service.games.custody import events as deck
 from service.games.custody.holds import name_of
 from service.games.game import ALERT, Event, Json
 from service.games.house.definition import Definition
-from service.games.money import to_major
+from service.games.money import to_cash
 
 _RULED = {"fold": "folded", "dead": "declared dead"}
 
 
 def _wager(game: Definition, data: Json) -> str:
-    placed = [f"{wager.called} {to_major(data[wager.name])}" for wager in game.placed if data[wager.name]]
+    placed = [f"{wager.called} {to_cash(data[wager.name])}" for wager in game.placed if data[wager.name]]
     return f"Seat {data['seat']} wagers {' and '.join(placed)}" if placed else f"Seat {data['seat']} is cleared"
 
 
@@ -28,7 +28,7 @@ def _hand(data: Json) -> str:
 
 def _paid(data: Json) -> str:
     amount = data["amount"]
-    done = f"{'paid' if amount > 0 else 'taken'} {to_major(abs(amount))}" if amount else "a push"
+    done = f"{'paid' if amount > 0 else 'taken'} {to_cash(abs(amount))}" if amount else "a push"
     return f"Seat {data['seat']} is marked as settled: {done}."
 
 

@@ -8,7 +8,7 @@ from service.games.house.deal import wrong_draw_count
 from service.games.house.definition import Definition, Stakes
 from service.games.house.play import closing, require_seat, wager_data
 from service.games.house.state import Round
-from service.games.money import to_major
+from service.games.money import to_cash
 
 
 def resume(state: Round, command: deck.Resume, context: Context) -> list[Event]:
@@ -37,7 +37,7 @@ def void(_: Round, command: commands.Supervised, __: Context) -> list[Event]:
 
 def _in_words(game: Definition, stakes: Stakes) -> str:
     placed = zip(game.placed, stakes, strict=True)
-    return " and ".join(f"{wager.called} {to_major(amount)}" for wager, amount in placed if amount) or "no wager"
+    return " and ".join(f"{wager.called} {to_cash(amount)}" for wager, amount in placed if amount) or "no wager"
 
 
 def change_wager(state: Round, command: commands.ChangeWager, _: Context) -> list[Event]:

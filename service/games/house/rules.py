@@ -12,7 +12,7 @@ from service.games.house.definition import Definition, Stakes, definition_from
 from service.games.house.paytables import paytables_of, with_paytables
 from service.games.house.released import IMPLIED
 from service.games.house.terms import Mistake
-from service.games.money import Amount, Money, to_major
+from service.games.money import Amount, Money, to_cash, to_major
 
 
 class Limits(Model):
@@ -79,7 +79,7 @@ class Rules(Model):
             if wager.chosen and (amount or (stakes[0] and wager.placed == "required")):
                 least, most = self.limits.of(wager.name)
                 if not max(least, 1) <= amount <= most:
-                    placed, limits = f"{wager.called} of {to_major(amount)}", f"{to_major(least)} to {to_major(most)}"
+                    placed, limits = f"{wager.called} of {to_cash(amount)}", f"{to_cash(least)} to {to_cash(most)}"
                     raise Refusal("outside_limits", f"Seat {seat}: {placed} is outside {limits}.")
 
 

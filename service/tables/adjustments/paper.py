@@ -159,11 +159,11 @@ def plan_paper_round(scene: Scene, _kind: str, fields: Json) -> Plan:
 
 
 @contextmanager
-def _noting(problems: list[Refusal], where: str) -> Iterator[None]:
+def _noting(problems: list[Refusal], where: str, given: Json) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        problems.append(Refusal("bad_field", f"{where}: {in_words(error)}"))
+        problems.append(Refusal("bad_field", f"{where}: {in_words(error, given)}"))
     except Refusal as refusal:
         problems.append(Refusal(refusal.code, f"{where}: {refusal.message}"))
 
@@ -200,7 +200,7 @@ def plan_paper_day(scene: Scene, _kind: str, fields: Json) -> Plan:
     for place, given in enumerate(command.rounds, 1):
         where = str(given.get("where", f"Round {place} of the sheet"))[:100]
         own = {key: value for key, value in given.items() if key != "where"} | {"reason": command.reason}
-        with _noting(problems, where):
+        with _noting(problems, where, own):
             rounds.append(_read(scene, earlier, own, where))
     _raise_any(problems)
     new = sorted(_not_yet_entered(scene, rounds), key=lambda each: each.played_at_ms)

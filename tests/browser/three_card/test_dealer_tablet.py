@@ -72,7 +72,7 @@ def test_an_odd_wager_is_typed_and_one_outside_the_limits_is_refused(tablet):
     tablet.tap("Other", tablet.page.get_by_role("group", name="Ante"))
     for key in ("7", "5", "0", "Set"):
         tablet.tap(key, tablet.dialog)
-    expect(tablet.dialog).to_contain_text("Ante of 750.00 is outside 5.00 to 500.00")
+    expect(tablet.dialog).to_contain_text("Ante of £750 is outside £5 to £500")
     tablet.look("amount-pad")
     for key in ("Erase", "Erase", ".", "5", "Set"):
         tablet.tap(key, tablet.dialog)

@@ -147,7 +147,7 @@ def test_undo_takes_back_one_step_at_a_time_until_a_card_is_read():
     table.wager(1, 2)
     table.send("close_bets")
     assert table.send("undo")["phase"] == "betting"
-    assert table.view["undo"] == "Seat 2 wagers Ante 10.00."
+    assert table.view["undo"] == "Seat 2 wagers Ante ¤10.00."
     table.send("undo")
     table.pull("5h")
     table.decide(fold=1, stand=1)
