@@ -1,6 +1,6 @@
 // Wagers: a tap on a seat, and a tap on a chip. Each chip is sent at once, so there is nothing to confirm.
 
-import { html } from "../lib/dom.js";
+import { html, useState } from "../lib/dom.js";
 import { money } from "../lib/money.js";
 import { askAmount, chip } from "../tablet/amount.js";
 import { chosenWagers, seatIn, stakeOf } from "./layout.js";
@@ -9,6 +9,7 @@ import { chosenWagers, seatIn, stakeOf } from "./layout.js";
 
 const USUAL = [1, 2, 5, 10, 15, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000, 10000, 25000, 50000].map((major) => major * 100);
 const CHIPS = 8;
+const MOST_ROWS = 2;
 
 /** @param {{table: HouseTable, seat: number, wager: Wager}} props */
 function ChipRow({ table, seat, wager: { name, label, placed } }) {
@@ -47,8 +48,16 @@ function ChipRow({ table, seat, wager: { name, label, placed } }) {
   </div>`;
 }
 
-/** @param {{table: HouseTable, seat: number}} props */
-export const ChipTray = ({ table, seat }) =>
-  html`<section class="tray" aria-label="Seat ${seat}’s wagers">
-    ${chosenWagers(table.view).toReversed().map((wager) => html`<${ChipRow} key=${wager.name} table=${table} seat=${seat} wager=${wager} />`)}
+/** Each wager has a row, or, where so many rows would cover the seats, a tab. @param {{table: HouseTable, seat: number}} props */
+export function ChipTray({ table, seat }) {
+  const wagers = chosenWagers(table.view);
+  const [open, setOpen] = useState("ante");
+  const tabbed = wagers.length > MOST_ROWS;
+  return html`<section class="tray" aria-label="Seat ${seat}’s wagers">
+    ${tabbed &&
+    html`<div class="segments">
+      ${wagers.map(({ name, label }) => html`<button type="button" aria-pressed=${name === open} onClick=${() => setOpen(name)}>${label}</button>`)}
+    </div>`}
+    ${wagers.toReversed().map((wager) => (!tabbed || wager.name === open) && html`<${ChipRow} key=${wager.name} table=${table} seat=${seat} wager=${wager} />`)}
   </section>`;
+}

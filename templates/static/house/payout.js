@@ -4,12 +4,13 @@
 import { html } from "../lib/dom.js";
 import { money, signedMoney } from "../lib/money.js";
 
-/** @import { Seat } from "./types.js" */
+/** @import { Bet, Seat } from "./types.js" */
 
 const MOST_LETTERS = 12;
+const MOST_ROOMY_LINES = 5;
 
-/** A bonus is named after its bet, which is on the line above. @param {string} label */
-const shortened = (label) => (label.length > MOST_LETTERS && / bonus$/i.test(label) ? "Bonus" : label);
+/** A long bonus is named after its bet, which is on the line above. @param {Bet} bet */
+const labelOf = ({ bet, label }) => (bet === "returned" ? "Excess" : label.length > MOST_LETTERS && / bonus$/i.test(label) ? "Bonus" : label);
 
 /** A label and an amount, in type that shrinks to fit the seat. @param {{label: string, amount: string, classes?: string}} props */
 export const Line = ({ label, amount, classes }) =>
@@ -39,11 +40,11 @@ export function Payout({ seat: { bets, withheld, net, paid, paid_net, owed } }) 
     if (own.length === 0) return [];
     return html`<span class="action">
       <${Sign} action=${action} amount=${own.reduce((sum, { amount }) => sum + amount, -capped)} />
-      ${own.map(({ label, amount }) => html`<${Line} label=${shortened(label)} amount=${money(amount)} />`)}
+      ${own.map((bet) => html`<${Line} label=${labelOf(bet)} amount=${money(bet.amount)} />`)}
       ${capped > 0 && html`<${Line} classes="capped" label="Over the cap" amount=${signedMoney(-capped)} />`}
     </span>`;
   });
-  return html`<span class="payout">
+  return html`<span class=${["payout", (bets ?? []).length > MOST_ROOMY_LINES && "dense"]}>
     ${groups}${groups.length > 1 && html`<span class="net"><${Line} label="Net" amount=${signedMoney(net)} /></span>`}
   </span>`;
 }

@@ -45,7 +45,7 @@ function BettingSeat({ table, number }) {
   const last = view.seats.length === 0 ? view.last_wagers.find((wager) => wager.seat === number) : undefined;
   const spots = view.layout.wagers.toReversed().map(({ name, label }) => {
     const amount = stakeOf(seat ?? last, name);
-    return html`<span class="spot"><span class="ring">${amount ? chip(amount) : name === "ante" && icon("plus")}</span><small>${label}</small></span>`;
+    return html`<span class="spot"><span class="ring">${amount ? chip(amount) : name === "ante" && icon("plus")}</span><small class="clip">${label}</small></span>`;
   });
   return html`<${Place} number=${number} classes=${[!seat && "open", last && "ghost", chosenSeat(view) === number && "chosen"]}
     caption=${view.players[number]} disabled=${!table.may("wager")} onClick=${() => chooseSeat(table, number)}>
@@ -77,7 +77,8 @@ function DecidingSeat({ table, seat }) {
 function ShownSeat({ table, seat }) {
   const { view } = table;
   const { seat: number, question, paid, ruling } = seat;
-  const did = ruling ? RULED[ruling] : decisionNamed(view, seat.standing ?? seat.decision)?.label;
+  const cut = seat.standing && html`<b class="cut">Cut to ${decisionNamed(view, seat.standing)?.label}</b>`;
+  const did = ruling ? RULED[ruling] : cut || decisionNamed(view, seat.decision)?.label;
   const onClick = () => (question ? chooseSeat(table, number) : table.send("mark_paid", { seat: number, paid: !paid }));
   return html`<${Place} number=${number} classes=${[seat.decision === "fold" && "folded", openQuestion(view)?.seat === number && "chosen", paid && "paid"]}
     caption=${paid ? [icon("check"), "Done"] : [did, seat.camera && icon("camera")]}

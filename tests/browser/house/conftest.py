@@ -1,0 +1,28 @@
+"""One service has a table for each test."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.house_games import FILES
+from tools.harness.venue import Venue
+
+TABLES = {
+    "Poker": "game: three_card_poker",
+    "Capped": "game: three_card_poker, cap: 100, approve_payouts_above: 50",
+    "A": f"game: '{FILES['game_a']}'",
+    "Widest": f"game: '{Path(__file__).with_name('widest.yaml')}', cap: 100, paytables_favour_player: true",
+    "Asking": "game: three_card_draw, approve_payouts_above: 50",
+    **dict.fromkeys(("Quick", "Shared", "Stub", "Repeat", "Stalled", "Limits", "Calls"), "game: three_card_draw"),
+}
+
+
+@pytest.fixture(scope="package")
+def house(tmp_path_factory):
+    lines = (
+        f"  - {{id: {name}, {keys}, devices: [{{driver: beetek, port: {name}.shoe}}]}}\n"
+        for name, keys in TABLES.items()
+    )
+    venue = Venue(tmp_path_factory.mktemp("house"), "tables:\n" + "".join(lines))
+    yield venue.start()
+    venue.close()
