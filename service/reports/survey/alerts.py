@@ -40,7 +40,7 @@ def _belongs(source: Source, entry: Entry, rounds: Rounds) -> bool:
     (table, number), bounds = place_of(entry), source.bounds
     if table and number:
         return number in rounds.get((source.venue.name, table), ())
-    return bounds.has_time(entry.time_ms) and not bounds.dealers and (not table or bounds.has_table(table))
+    return bounds.has_time(entry.time_ms) and not bounds.picks_rounds and (not table or bounds.has_table(table))
 
 
 def alerts_of(history: History, rounds: Rounds) -> Iterator[Alert]:

@@ -68,7 +68,12 @@ def has_summaries(source: Source) -> bool:
     calendar, bounds = source.venue.calendar, source.bounds
     edges = (each for each in (bounds.start_ms, bounds.end_ms) if abs(each) != NEVER)
     whole_days = all(calendar.start_ms(calendar.gaming_day(each)) == each for each in edges)
-    return isinstance(source.record, Snapshot) and calendar == calendar_of(source) and whole_days and not bounds.dealers
+    return (
+        isinstance(source.record, Snapshot)
+        and calendar == calendar_of(source)
+        and whole_days
+        and not bounds.picks_rounds
+    )
 
 
 def days_at(

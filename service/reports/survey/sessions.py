@@ -31,8 +31,8 @@ def _selected(source: Source, mode: str, entries: Iterable[Entry]) -> list[ChipS
 
 
 def counts_at(source: Source, mode: str) -> list[ChipSession]:
-    """The sessions without their rounds' side. Chips are counted for a table, so a dealer has none."""
-    return [] if source.bounds.dealers else _selected(source, mode, source.record.entries(CHIPS_COUNTED))
+    """The sessions without their rounds' side. Chips are counted for a table, so only whole tables have them."""
+    return [] if source.bounds.picks_rounds else _selected(source, mode, source.record.entries(CHIPS_COUNTED))
 
 
 def sessions_in(sources: Sequence[Source], mode: str, days: Days) -> Sessions:
