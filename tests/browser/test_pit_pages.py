@@ -8,6 +8,7 @@ from service.games.game import ALERT
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from tests.support.office import press, submit
+from tools.harness.relay import Relay
 from tools.harness.venue import PASSWORD, Venue
 
 SETTINGS = """
@@ -37,7 +38,7 @@ def test_an_alert_appears_without_a_reload_and_is_acknowledged(venue, open_page)
     expect(page.locator("#alerts")).to_have_text("No open alerts.")
     venue.send("wager", seat=1, ante=1000, first3=0)
     venue.pull("As Kd As")
-    alert = page.locator("[data-kind=duplicate_card]")
+    alert = page.locator("#alerts [data-kind=duplicate_card]")
     expect(alert).to_contain_text("Round 1, in play")
     expect(alert.locator(".evidence")).to_have_count(0)
     venue.send("void", who="supervisor2", reason="Two aces of spades")
@@ -47,6 +48,7 @@ def test_an_alert_appears_without_a_reload_and_is_acknowledged(venue, open_page)
     submit(page, "Acknowledge", note=HTML)
     expect(alert).to_have_count(0)
     expect(page.locator("#acknowledged")).to_contain_text(HTML)
+    expect(page.locator("#acknowledged .evidence")).to_be_visible()
 
 
 def test_an_alert_puts_its_player_on_watch_wherever_they_sit_and_says_so(venue, open_page):
@@ -213,3 +215,49 @@ def test_forty_hands_and_a_named_player_fit_their_panel(venue, open_page):
     page = open_page(venue, "/floor/T6", "supervisor")
     expect(page.locator("[data-seat='1'] .marks a")).to_have_count(40)
     assert page.locator("#seats").evaluate("panel => panel.scrollWidth - panel.clientWidth") == 0
+
+
+def test_an_unknown_card_is_not_taken_for_a_pseudonym_and_can_be_joined_to_a_guest(venue, open_page):
+    guest = venue.send("new_player", "T7", seat=1)["players"]["1"]
+    page = open_page(venue, "/floor/T7", "supervisor")
+    press(page, "Player at seat 1")
+    page.keyboard.type(";7000111222?\n")
+    expect(page.get_by_role("alert")).to_have_text("Choose from the list.")
+    page.get_by_label("A new player with this card").check()
+    page.get_by_label(f"the same person as {guest}").check()
+    submit(page, "Seat the player")
+    page.locator("#seats").get_by_role("link", name="member-").click()
+    expect(page.locator("#identity")).to_contain_text(f"…222Pseudonyms{guest}")
+    page.get_by_role("button", name="Part").first.click()
+    submit(page, "Part them")
+    expect(page.locator("#identity")).not_to_contain_text(guest)
+
+
+def test_a_case_is_opened_once_though_its_reply_is_lost_and_edits_do_not_overwrite_each_other(venue, open_page):
+    for _ in range(2):
+        venue.send("wager", "T7", seat=2, ante=1000, first3=0)
+        venue.send("void", "T7", "supervisor", reason="Player left")
+    with Relay(venue) as line:
+        page = open_page(line, "/rounds/T7/1", "surveillance")
+        page.get_by_role("link", name="Open a case on this round").click()
+        page.locator("[name=note]").fill(HTML)
+        line.cut_after("onerror")
+        press(page, "Open the case")
+        expect(page.get_by_role("dialog")).to_contain_text("did not answer")
+        line.mend()
+        submit(page, "Open the case")
+        expect(page.locator("#story")).to_contain_text(HTML)
+        (case,) = venue.get("/api/pit/cases").json()["open"]
+
+        press(page, "Edit")
+        page.get_by_label("Rounds").fill("t7 1 - 2")
+        path = f"/api/pit/cases/{case['number']}"
+        theirs = {"id": "theirs", "version": venue.get(path).json()["version"], "changes": {"seat": 2}}
+        assert venue.post(path, theirs, "surveillance").ok
+        press(page, "Save")
+        expect(page.get_by_role("dialog")).to_contain_text("Someone has just changed this case")
+        press(page, "Cancel")
+        expect(page.locator("#details")).to_contain_text("Seat2")
+        press(page, "Edit")
+        submit(page, "Save", rounds="t7 1 - 2")
+        expect(page.locator("#rounds")).to_contain_text("2 rounds")
