@@ -40,7 +40,7 @@ wheel: .venv/installed
 	micromamba create --yes --quiet --prefix $(CURDIR)/.interop --override-channels -c conda-forge python=3.13 traefik
 	touch $@
 
-node_modules/installed: package.json
+node_modules/installed: package.json package-lock.json
 	tools/ensure npm npm
-	npm install --ignore-scripts --no-audit --no-fund --no-package-lock
+	npm install --ignore-scripts --no-audit --no-fund
 	touch $@

@@ -13,7 +13,7 @@ export function sitDown(table, seat) {
   const { view } = table;
   if (!view.rules.cash) return table.send("sit_down", { seat });
   const [least, most] = view.rules.limits.buy_in.map((amount) => chips(view, amount));
-  const submit = (amount) => table.submit("sit_down", { round: view.round, seat, amount });
+  const submit = (amount, id) => table.submit("sit_down", { id, round: view.round, seat, amount });
   return askAmount({ title: `Seat ${seat} buys in`, detail: `From ${least} to ${most}.`, submit });
 }
 
@@ -26,7 +26,7 @@ export async function seatMenu(table, { seat, stack, status, hand, drew, claim, 
   const { view } = table;
   const fields = { round: view.round, seat };
   const live = status === "in" || status === "all_in";
-  const topUp = () => askAmount({ title: `Seat ${seat} tops up by`, submit: (amount) => table.submit("top_up", { ...fields, amount }) });
+  const topUp = () => askAmount({ title: `Seat ${seat} tops up by`, submit: (amount, id) => table.submit("top_up", { id, ...fields, amount }) });
   const foul = () => sendWithReason(table, "foul", fields, { title: `Foul seat ${seat}’s hand`, detail: "It cannot win, and its bets stay in the pot.", usual: ["Too many cards", "Too few cards"], danger: true });
   const givingUp = (type, label) => (claim ? () => sendConfirmed(table, type, fields, label, `Seat ${seat} gives up its claim to the pot of ${chips(view, view.pot)}.`) : null);
   const items = [

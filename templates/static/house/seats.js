@@ -77,7 +77,7 @@ function DecidingSeat({ table, seat }) {
 function ShownSeat({ table, seat }) {
   const { view } = table;
   const { seat: number, question, paid, ruling } = seat;
-  const cut = seat.standing && html`<b class="cut">Cut to ${decisionNamed(view, seat.standing)?.label}</b>`;
+  const cut = seat.standing && html`<b class="cut">Only ${decisionNamed(view, seat.standing)?.label}</b>`;
   const did = ruling ? RULED[ruling] : cut || decisionNamed(view, seat.decision)?.label;
   const onClick = () => (question ? chooseSeat(table, number) : table.send("mark_paid", { seat: number, paid: !paid }));
   return html`<${Place} number=${number} classes=${[seat.decision === "fold" && "folded", openQuestion(view)?.seat === number && "chosen", paid && "paid"]}

@@ -53,14 +53,14 @@ function askNumber(read, { title, detail, submit = (number) => number }) {
       ),
     ];
   }
-  function entered() {
+  function entered(_, id) {
     if (!text) throw new Problem("Tap in a number.");
-    return submit(read(text));
+    return submit(read(text), id);
   }
   return openDialog({ title, body, submit: entered, confirm: "Set", kind: "narrow" });
 }
 
-/** Takes {title, detail, submit}, and gives minor units or null. With `submit(amount)` it stays open on a refusal. */
+/** Takes {title, detail, submit}, and gives minor units or null. With `submit(amount, id)` it stays open on a refusal. */
 export const askAmount = (options) => askNumber(parseMoney, options);
 
 /** As askAmount, for a whole number. */

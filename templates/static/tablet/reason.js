@@ -25,6 +25,6 @@ export function sendWithReason(table, type, fields, { title, detail, usual, dang
     danger,
     kind: "typing",
     body: () => [detail && el("p", { class: "muted" }, detail), reasonField(usual)],
-    submit: ({ reason }) => table.submit(type, { round, ...fields, reason }, title),
+    submit: ({ reason }, id) => table.submit(type, { id, round, ...fields, reason }, title),
   });
 }

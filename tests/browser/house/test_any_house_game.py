@@ -60,7 +60,7 @@ def test_a_game_that_no_code_knows_is_dealt_from_a_shoe(open_page, house):
     tablet.says("Take and pay")
     tablet.look("a-showdown")
     assert lines(tablet, 1) == ["Ante £10", "Blind £40", "Raise £30"]
-    expect(tablet.seat(3)).to_contain_text("Cut to Raise")
+    expect(tablet.seat(3)).to_contain_text("Only Raise")
     assert lines(tablet, 3) == ["Blind £10", "Excess £10", "Ante £10", "Raise £10", "Net +£20"]
     tablet.tap("Finish round")
     assert nets(tablet.finished(1)) == {1: 8000, 2: -2000, 3: 2000, 4: 2000}

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.tablet import Tablet
 from tests.support.three_card_tablet import DEAL, SMALL_DEAL, WAGERS, deal_two_seats, from_menu, place
+from tools.harness.relay import Relay
 from tools.harness.venue import PASSWORD
 
 
@@ -142,3 +143,42 @@ def test_a_waiting_approval_does_not_hide_the_dealers_question(open_page, house)
     tablet.look("asking")
     tablet.tap("queen of spades", tablet.dock)
     tablet.says("Wait for a supervisor before you pay")
+
+
+def test_a_devices_warning_shows_until_it_works_again(open_page, house):
+    tablet = Tablet(open_page, house, "Warned")
+    place(tablet, {1: (1000, 0)})
+    house.ports["Warned"].write(b"<W0x01>")
+    expect(tablet.page.locator(".reminder")).to_contain_text("The shoe gave warning W0x01.")
+    expect(tablet.page.locator(".device")).to_have_text("Shoe warning")
+    tablet.look("warning")
+    tablet.pull("As")
+    expect(tablet.page.locator(".device")).to_have_text("Shoe")
+
+
+def test_a_table_that_is_out_of_service_offers_nothing(open_page, house):
+    tablet = Tablet(open_page, house, "Broken")
+    tablet.says("This table is out of service")
+    expect(tablet.page.locator(".felt button, .dock button")).to_have_count(0)
+    tablet.look("out-of-service")
+
+
+def test_a_form_sent_again_after_a_lost_reply_acts_once(open_page, house):
+    house.send("sit_down", "Cash", seat=1, amount=200_00)
+    with Relay(house) as line:
+        tablet = Tablet(open_page, line, "Cash")
+        for name in ("Seat 1", "Top up", "5", "0"):
+            tablet.tap(name)
+        line.cut_after("top_up")
+        tablet.tap("Set")
+        form = tablet.page.locator("dialog.narrow")
+        expect(form).to_contain_text("it cannot be recorded twice")
+        line.mend()
+        expect(tablet.page.get_by_role("alertdialog")).to_be_hidden()
+        for name in ("0", "Set"):
+            tablet.tap(name, form)
+        expect(form).to_contain_text("This was recorded as you first sent it")
+        for name in ("Erase", "Set"):
+            tablet.tap(name, form)
+        expect(form).to_have_count(0)
+    assert house.view("Cash")["seats"][0]["stack"] == 250_00
