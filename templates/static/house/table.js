@@ -31,6 +31,7 @@ export function draw(table) {
       ${wagering && html`<${ChipTray} table=${table} seat=${wagering} />`}`,
     step: nextStep(table),
     pull: pullLabel(view),
+    scene: view.phase === "dealing" ? "deciding" : view.phase,
     screen: JSON.stringify([openQuestion(view), view.next]),
     more: [view.seats.length > 0 && sameWagers, ...supervisorItems(table)],
   };

@@ -31,7 +31,7 @@ function redraw() {
       <p class=${["note", note?.tone === "bad" && "refusal"]} role="alert" hidden=${!note}>${note?.text}</p>`,
   );
   Object.assign(root.dataset, { phase: view.phase, round: view.round, status: view.status });
-  guardArea(root, [view.round, view.phase, view.hold?.code, view.status].join());
+  guardArea(root, [view.round, drawn.scene ?? view.phase, view.hold?.code, view.status].join());
 }
 
 // After a lost connection the table stays covered until a fresh view has come.

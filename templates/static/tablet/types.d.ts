@@ -71,6 +71,8 @@ export interface Drawn {
   more: (Item | false)[];
   /** Text that changes whenever the dock's buttons change meaning within a phase. */
   screen: string;
+  /** In place of the phase, where two phases have the same buttons on the felt. */
+  scene?: string;
   /** A label for the demo's button, while the table is waiting for cards. */
   pull?: string | false | null;
   /** What closing the table would do to the players' chips. */
