@@ -22,6 +22,8 @@ const table = new Table(String(root.dataset.table), redraw);
 function redraw() {
   const { view, note } = table;
   if (!view) return;
+  // The table can change to another kind of game, whose scripts this page lacks.
+  if (view.game !== (root.dataset.playing ??= view.game)) return location.reload();
   const drawn = game.draw(table);
   render(
     root,

@@ -15,6 +15,7 @@ export interface Device {
 
 export interface View {
   table: string;
+  game: string;
   title: string;
   round: number;
   version: number;
