@@ -79,7 +79,7 @@ class Service:
         venue_cameras = app.extensions["cameras"] = VenueCameras(config, ledger, floor)
 
         self.workers: list[Worker] = [pusher, floor, limit, board, venue_cameras]
-        if any(table.played_game.banked for table in config.tables):
+        if config.tables:
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))
         if config.backups:

@@ -20,12 +20,18 @@ if TYPE_CHECKING:
 @click.option("--rounds", type=click.IntRange(1), default=2000, show_default=True, help="Over all the tables.")
 @click.option("--seed", type=int, default=1, show_default=True, help="The same seed deals the same rounds.")
 @click.option("--tables", type=click.IntRange(1, 200), help="How many tables a new FOLDER gets.  [default: 1]")
+@click.option("--game", metavar="NAME_OR_FILE", help="A new FOLDER's house game.  [default: three_card_draw]")
 @click.option("--days", type=click.IntRange(1), help="By default, as many as eight hours a day take.")
 @click.option("--last-day", type=DAY, metavar="YYYY-MM-DD", help="By default, yesterday's gaming day.")
 @click.option("--full", is_flag=True, help="Keep all seven seats taken.")
 @click.option("--best-play", is_flag=True, help="Nobody plays casually.")
 def simulate(
-    folder: Path | None, config: "Config | None", tables: int | None, last_day: datetime | None, **plan: Any
+    folder: Path | None,
+    config: "Config | None",
+    tables: int | None,
+    game: str | None,
+    last_day: datetime | None,
+    **plan: Any,
 ) -> None:
     """Play a trial through the real game, marked as simulated: in a new FOLDER, or in the unused ledger of --config."""
     from service.cli.progress import progress_bar
@@ -36,8 +42,8 @@ def simulate(
     from service.simulation import trial
 
     if folder and not config:
-        config = _new_venue(folder, tables or 1)
-    elif folder or tables or not config:
+        config = _new_venue(folder, tables or 1, game)
+    elif folder or tables or game or not config:
         raise BadInput("Give a new folder, or else --config for its own tables and rules.")
     with claim(config.database), Ledger(config.database, create=True) as ledger, progress_bar("Dealing") as progress:
         days = trial.simulate(
@@ -48,18 +54,25 @@ def simulate(
     click.echo(f"Next, try: pitwatch report --config {config.path}", err=True)
 
 
-def _new_venue(folder: Path, tables: int) -> "Config":
+def _new_venue(folder: Path, tables: int, game: str | None) -> "Config":
+    """A game file is copied in, so that the folder stands alone."""
+    from service.config.game_file import SHIPPED, file_text, load_game
     from service.config.settings import load_config
+    from service.games.house.released import IMPLIED
 
-    path = folder / "config.yaml"
+    game, files = game or IMPLIED.name, {}
+    if game not in SHIPPED:
+        files["game.yaml"], game = file_text(load_game(game)), "game.yaml"
     lines = ["venue: Simulated venue", "simulated: true", "tables:"]
-    lines += [f"  - {{id: T{number}, game: three_card_draw}}" for number in range(1, tables + 1)]
-    text = "\n".join(lines) + "\n"
+    lines += [f"  - {{id: T{number}, game: {game}}}" for number in range(1, tables + 1)]
+    files["config.yaml"] = "\n".join(lines) + "\n"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.read_bytes() != text.encode():
-            raise BadInput(f"{path} is already there. Choose another folder, or give that file as --config.")
-        path.write_text(text)
+        for name, text in files.items():
+            if (path := folder / name).exists() and path.read_bytes() != text.encode():
+                raise BadInput(f"{path} is already there. Choose another folder, or give a --config file.")
+        for name, text in files.items():
+            (folder / name).write_bytes(text.encode())
     except OSError as problem:
-        raise BadInput(f"Cannot write {path}: {problem.strerror}") from None
-    return load_config(path)
+        raise BadInput(f"Cannot write in {folder}: {problem.strerror}") from None
+    return load_config(folder / "config.yaml")

@@ -7,6 +7,7 @@ tables:
   - {id: T3, game: three_card_draw, devices: [{driver: beetek, port: T3.shoe}], deal: one_at_a_time}
   - {id: T4, game: three_card_draw, devices: [{driver: angel_eye, port: T4.shoe}], limits: {ante: [10, 500]}}
   - {id: T5, game: three_card_draw}
+  - {id: T6, game: three_card_poker, devices: [{driver: beetek, port: T6.shoe}], cap: 5000}
   - id: P1
     game: five_card_draw
     devices: [{driver: beetek, port: P1.shoe}]

@@ -1,4 +1,4 @@
-"""The demo's venue, and the simulated dealers who work it. Each game has a module here with `play_round(bench)`."""
+"""The demo's venue, and the simulated dealers who work it. Each kind of game has a module with `play_round(bench)`."""
 
 import threading
 from contextlib import suppress
@@ -23,7 +23,7 @@ HAND_DEALT = "T1"
 CHEATS_TABLE = "T2"
 
 _MARK = "pitwatch-demo"
-_HISTORY = Plan(rounds=1260, days=7, tables=("T2", "T3", "T4"))
+_HISTORY = Plan(rounds=1680, days=7, tables=("T2", "T3", "T4", "T6"), on_trial=("T2", "T3", "T4"))
 
 
 def is_set_up(folder: Path) -> bool:
@@ -71,7 +71,7 @@ class DemoPit:
 
 
 def _work(bench: Bench) -> None:
-    play_round = import_module(f"service.demo.{bench.table.config.game}").play_round
+    play_round = import_module(f"service.demo.{bench.table.config.played_game.kind}").play_round
     with suppress(Stopped):
         while True:
             bench.pause(bench.rng.uniform(1, 4))

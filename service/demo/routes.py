@@ -4,8 +4,8 @@ from flask import Blueprint
 
 from service.app import Service
 from service.config.settings import Config
+from service.demo.house import CHEAT_SEAT, pull_next
 from service.demo.pit import CHEATS_TABLE, HAND_DEALT, LOGINS, DemoPit
-from service.demo.three_card_draw import CHEAT_SEAT, pull_next
 from service.games.game import Json, Model, Refusal
 from service.web.access import AT_TABLE, OFFICE, STAFF, allow
 from service.web.messages import accepts

@@ -1,14 +1,11 @@
 """A round of a house game as statistics and detectors see it, from a ledger, a bundle or a hand sheet alike."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from service.games.cards import Card
 from service.games.house.definition import Definition, Stakes
-from service.games.house.paytables import paytables_of
 from service.games.house.settlement import Settlement
 from service.games.money import Money
-from service.games.three_card_draw.settlement import Paytables
 
 
 class PlayedHand(NamedTuple):
@@ -26,10 +23,6 @@ class PlayedHand(NamedTuple):
     @property
     def ante(self) -> Money:
         return self.stakes[0]
-
-    @property
-    def first3(self) -> Money:
-        return self.stakes[1]
 
 
 class PlayedRound(NamedTuple):
@@ -49,12 +42,3 @@ class PlayedRound(NamedTuple):
     source: str = ""  # where the cards came from
     correction: str = ""  # the reason for the latest correction
     cap: Money | None = None  # the most that a seat could win
-
-    @property
-    def paytables(self) -> Paytables:
-        return _paytables(self.game)
-
-
-@lru_cache(maxsize=64)
-def _paytables(game: Definition) -> Paytables:
-    return Paytables.model_validate(paytables_of(game))

@@ -8,8 +8,6 @@ from service.games.house.settlement import Settlement
 from service.games.shapes import Fields
 from service.ledger.closed import ClosedRound
 
-GAME = "three_card_draw"
-
 
 def settlement_of(game: Definition, seat: Fields) -> Settlement:
     return Settlement(seat["outcome"], tuple(map(seat.__getitem__, game.net_names)), seat.get("withheld", 0))

@@ -6,8 +6,6 @@ from service.basics.errors import BadInput
 from service.games.house.rules import Rules
 from service.games.house.wagers import ANTE
 from service.games.money import to_major
-from service.games.three_card_draw.settlement import Paytables
-from service.odds.exact import odds_for
 from service.odds.expected import cap_applies_from
 from service.odds.frequencies import lines
 from service.odds.gains import MAIN, priced_wagers
@@ -42,22 +40,3 @@ def _most_from_rounding(rules: Rules, name: str) -> Fraction:
     paid = [found for payout, found in lines(odds_of(game)) if payout in priced_wagers(game)[name]]
     chance = sum(line.chance for found in paid for line in found if line.gain.denominator > 1)
     return chance * step / max(1, rules.limits.of(ANTE if name == MAIN else name)[0])
-
-
-def check_paytables(table_id: str, paytables: Paytables, meant: bool) -> str:
-    """The line that states a table's edges. Raises BadInput if a wager favours the player and that is not `meant`."""
-    odds = odds_for(paytables)
-    wagers = (
-        ("the main game", "bonus", paytables.bonus, odds.main.edge),
-        ("the First 3 Bonus", "first3", paytables.first3, odds.first3.edge),
-    )
-    problems = [
-        f"Table {table_id}: with the {setting} pays {list(pays)}, {name} favours the player by {float(-edge):.2%}. "
-        "Correct the pays, or set paytables_favour_player: true for this table."
-        for name, setting, pays, edge in wagers
-        if edge < 0
-    ]
-    if problems and not meant:
-        raise BadInput("\n".join(problems))
-    edges = ", ".join(f"{float(edge):.3%} on {name}" for name, _, _, edge in wagers)
-    return f"Table {table_id}: house edge {edges}" + (" (favours the player, as configured)" if problems else "")

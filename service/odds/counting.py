@@ -15,6 +15,8 @@ from service.games.cards import DECK
 from service.games.house.ranking import Strength, category, strength
 
 Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 CARDS = np.arange(len(DECK))
 HANDS = comb(52, 3)

@@ -51,7 +51,7 @@ class DealerHands:
 
     def below(self, level: Integers, gone: Sequence[Integers], seen: tuple[Integers, ...] = ()) -> Integers:
         """How many hands rank below `level`, hold every card `seen` and none of those `gone`."""
-        total = np.zeros(np.broadcast_shapes(level.shape, *(card.shape for card in gone)), np.int64)
+        total = np.zeros(np.broadcast_shapes(level.shape, *(card.shape for card in (*gone, *seen))), np.int64)
         for size in range(self.size + 1 - len(seen)):
             for cards in combinations(gone, size):
                 (np.subtract if size % 2 else np.add)(total, self._containing(cards + seen, level), out=total)

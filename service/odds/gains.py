@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from service.games.cards import DECK
 from service.games.house.definition import FOLD, Definition
@@ -12,7 +11,7 @@ from service.games.house.ranking import Category
 from service.games.house.settlement import standing_decision
 from service.games.house.terms import PARTS
 from service.games.house.wagers import Payout
-from service.odds.counting import KEPT, Integers, deals
+from service.odds.counting import KEPT, Flags, Integers, deals
 from service.odds.dealer import STANDINGS, Showdowns
 
 MAIN = "main"
@@ -50,12 +49,18 @@ class Gains:
         made = np.array([names.index(move.decision) for move in self.moves])
         self.decisions: Integers = _standing_decisions(game)[levels][:, made]
         """The place in `decision_names` of what each move counts as."""
-        self.allowed: NDArray[np.bool_] = self.decisions == made
+        self.allowed: Flags = self.decisions == made
 
     def of(self, payouts: Sequence[Payout]) -> Integers:
         """By hand, move, final category and standing."""
+        table, rows = self.tabled(payouts)
+        return table[rows]
+
+    def tabled(self, payouts: Sequence[Payout]) -> tuple[Integers, Integers]:
+        """Gains by row, final category and standing; and the row for each hand and move."""
         table = np.sum([_rates(self.game, payout) for payout in payouts], axis=0)
-        return np.asarray(table[self.decisions, self.first[:, None], self.kept])
+        rows = np.ravel_multi_index((self.decisions, self.first[:, None], self.kept), table.shape[:3])
+        return table.reshape(-1, *table.shape[3:]), np.asarray(rows)
 
     def values(self, gains: Integers, counted: Showdowns) -> Integers:
         """By hand and move: the gain summed over all the showdowns."""

@@ -15,7 +15,6 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from service.games.money import Money
-from service.odds.exact import Wager
 from service.odds.pricing import Price
 
 Z95 = NormalDist().inv_cdf(0.975)
@@ -30,10 +29,9 @@ class Moments(NamedTuple):
     worst: int  # the most that can be lost
 
     @classmethod
-    def of(cls, wager: Price | Wager, covariance: float = 0.0) -> "Moments":
-        covariance = getattr(wager, "covariance", covariance)
+    def of(cls, wager: Price) -> "Moments":
         fourth = sum((gain + wager.edge) ** 4 * chance for gain, chance in wager.results.items())
-        return cls(float(wager.variance), float(fourth), covariance, -int(min(wager.results)))
+        return cls(float(wager.variance), float(fourth), wager.covariance, -int(min(wager.results)))
 
 
 class Interval(NamedTuple):

@@ -9,15 +9,14 @@ from service.games.cards import DECK, Card
 from service.games.game import Context, Event, Json
 from service.games.house.definition import SEATS
 from service.games.house.game import house_game
-from service.games.house.released import IMPLIED
 from service.games.house.rules import Rules
 from service.games.house.showdown import showdown
 from service.games.money import Money
 from service.games.observations import CardRead, Sources
-from service.games.three_card_draw.settlement import Paytables
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft
-from service.simulation.guests import Guest, move_of, new_guest, new_wager
+from service.simulation.guests import Guest, new_guest, new_stakes
+from service.simulation.players import Sight
 from service.tables.chips import CHIPS_COUNTED
 from service.tables.rounds import advance, first_round
 from service.tables.setup import Setup
@@ -36,7 +35,6 @@ _VOID_REASONS = (
     "A card fell from the table.",
     "The deck was not shuffled.",
 )
-GAME = house_game(IMPLIED)
 
 
 class Crew(NamedTuple):
@@ -56,8 +54,8 @@ class SimulatedTable:
     def __init__(self, table: str, rules: Rules, rng: Random, crew: Crew, *, full: bool, best_play: bool) -> None:
         self.id, self._rules, self._rng, self._crew = table, rules, rng, crew
         self._full, self._best_play = full, best_play
-        self._pays = Paytables.model_validate(rules.paytables)
-        self._setup = Setup(GAME, rules, Sources(shoe=True), simulated=True)
+        self._game = house_game(rules.file)
+        self._setup = Setup(self._game, rules, Sources(shoe=True), simulated=True)
         self._round, self._opening = first_round(self._setup)
         self._guests: dict[int, Guest] = {}
         self._visits = self._now_ms = self._drop = self._win = 0
@@ -111,11 +109,11 @@ class SimulatedTable:
 
     def _command(self, kind: str, within_s: float, **fields: object) -> None:
         self._wait(within_s)
-        command, state = GAME.commands[kind].model_validate(fields), self._round.state
+        command, state = self._game.commands[kind].model_validate(fields), self._round.state
         supervised = command.supervisors_only
-        if refusal := GAME.check(state, kind, supervised):
+        if refusal := self._game.check(state, kind, supervised):
             raise refusal
-        events = GAME.decide(state, command, Context(self._now_ms, supervised))
+        events = self._game.decide(state, command, Context(self._now_ms, supervised))
         self._record(events, self._crew.supervisor if supervised else self._round.arrangements.on_duty, supervised)
 
     def _pull(self, cards: Sequence[Card]) -> None:
@@ -123,7 +121,7 @@ class SimulatedTable:
         self._wait(1.5)
         drafts: list[Draft] = []
         for card in cards:
-            events = GAME.observe(self._round.state, CardRead(card), Context(self._now_ms))
+            events = self._game.observe(self._round.state, CardRead(card), Context(self._now_ms))
             self._round, more = advance(self._round, events, self._setup, self._now_ms)
             drafts += more
         self._store(drafts, "")
@@ -134,11 +132,11 @@ class SimulatedTable:
         deck, dealt = self._rng.sample(DECK, 4 * SEATS + 4), 3 * len(self._guests)
         for top in range(0, dealt, 3):
             self._pull(deck[top : top + 3])
-        self._pull(deck[dealt : dealt + 4])
+        self._pull(dealer := deck[dealt : dealt + self._rules.game.dealer.cards])
         if self._rng.random() < _VOID:
             self._command("void", 30, reason=self._rng.choice(_VOID_REASONS))
             return
-        discards = self._decide(deck[:dealt], iter(deck[dealt + 4 :]))
+        discards = self._decide(deck[:dealt], dealer, deck[dealt + len(dealer) :])
         self._command("reveal", 3)
         for seat, verdict in showdown(self._round.state).verdicts.items():
             if verdict.question:
@@ -154,10 +152,10 @@ class SimulatedTable:
             wanted = self._full or rng.random() < (_ARRIVE if before else 0.5) or (seat == SEATS and not guests)
             if seat not in guests and wanted:
                 self._visits += 1
-                guests[seat] = new_guest(rng, f"guest-{self.id}-{self._visits}", self._rules.limits, self._best_play)
-                self._drop += _BUY_IN_ANTES * guests[seat].wager.ante
+                guests[seat] = new_guest(rng, f"guest-{self.id}-{self._visits}", self._rules, self._best_play)
+                self._drop += _BUY_IN_ANTES * guests[seat].stakes[0]
             elif seat in guests and rng.random() < _RESTAKE:
-                guests[seat] = guests[seat]._replace(wager=new_wager(rng, self._rules.limits))
+                guests[seat] = guests[seat]._replace(stakes=new_stakes(rng, self._rules))
         self._guests = dict(sorted(guests.items()))
         self._name_seats()
 
@@ -168,23 +166,24 @@ class SimulatedTable:
                 self._record([Event("player_seated", {"seat": seat, "player": name})], self._crew.supervisor, True)
 
     def _place_wagers(self) -> None:
+        game = self._rules.game
         if self._round.state.last_wagers:
             self._command("repeat_wagers", 2)
         for seat in range(1, SEATS + 1):
-            wager = self._guests[seat].wager if seat in self._guests else None
-            if wager != self._round.state.wagers.get(seat):
-                ante, first3 = wager or (0, 0)
-                self._command("wager", 1.5, seat=seat, ante=ante, first3=first3)
+            stakes = self._guests[seat].stakes if seat in self._guests else None
+            if stakes != self._round.state.wagers.get(seat):
+                self._command("wager", 1.5, seat=seat, **game.by_name(stakes or game.stakes({})))
 
-    def _decide(self, dealt: Sequence[Card], stub: Iterator[Card]) -> dict[int, Card | None]:
-        discards, seats = {}, len(self._guests)
+    def _decide(self, dealt: Sequence[Card], dealer: Sequence[Card], stub: list[Card]) -> dict[int, Card | None]:
+        game, discards, seats = self._rules.game, {}, len(self._guests)
         for turn, (seat, guest) in enumerate(self._guests.items()):
             cards = dealt[3 * turn : 3 * turn + 3] if self._rules.deal == "packets" else dealt[turn::seats]
-            decision, discards[seat] = move_of(guest, tuple(cards), self._pays)
-            if decision == "draw":
-                self._pull([next(stub)])
-            else:
+            sight = Sight(game, tuple(cards), stub[0], tuple(dealer), guest.stakes)
+            decision, discards[seat] = guest.player(sight, self._rng)
+            if decision != game.usual_decision.name:
                 self._command("decide", 2, seat=seat, decision=decision)
+            if decision in game.swapping:
+                self._pull([stub.pop(0)])
         return discards
 
     def _afterwards(self) -> None:
@@ -206,8 +205,8 @@ class SimulatedTable:
         seat = self._rng.choice(record["seats"])
         hand = {"seat": seat["seat"], "paid": seat["net"] + self._rng.choice((-1, 1)) * seat["ante"]}
         reason = f"Seat {seat['seat']} was settled one Ante out."
-        correction = GAME.correction.model_validate({"reason": reason, "seats": [hand]})
+        correction = self._game.correction.model_validate({"reason": reason, "seats": [hand]})
         return {
             "correction": correction.model_dump(mode="json"),
-            "record": GAME.correct(self._rules, record, correction),
+            "record": self._game.correct(self._rules, record, correction),
         }

@@ -1,6 +1,6 @@
 """Plays a plan into a ledger that has no table history, every round marked as simulated.
 
-    simulate(ledger, config, Plan(rounds=1200, days=7))    # the last week, at each Three Card Draw table
+    simulate(ledger, config, Plan(rounds=1200, days=7))    # the last week, at each table with a house game
 
 Each table plays one session a day. Entries are written in the order of their times, many to a transaction.
 """
@@ -36,7 +36,8 @@ class Plan(NamedTuple):
     seed: int = 1
     days: int | None = None  # by default, as many as eight hours a day take
     last_day: date | None = None  # by default, the last gaming day that is over
-    tables: tuple[str, ...] = ()  # by default, every Three Card Draw table
+    tables: tuple[str, ...] = ()  # by default, every table with a house game
+    on_trial: tuple[str, ...] = ()  # by default, all of them
     full: bool = False  # all seven seats are always taken
     best_play: bool = False  # otherwise some players are casual
     crew: Crew = Crew()  # by default, three more dealers than tables
@@ -46,13 +47,14 @@ def simulate(
     ledger: Ledger, config: Config, plan: Plan, progress: Callable[[int, int], None] | None = None
 ) -> list[date]:
     """Plays the rounds, declares them a trial, and gives its gaming days. No service may be running on the ledger."""
+    config.require_game_files()
     rules = {
         table.id: table.rules
         for table in config.tables
-        if isinstance(table.rules, Rules) and not table.rules.definition and table.id in (plan.tables or [table.id])
+        if isinstance(table.rules, Rules) and table.id in (plan.tables or [table.id])
     }
     if not rules:
-        raise BadInput(f"{config.path} has no Three Card Draw table to simulate.")
+        raise BadInput(f"{config.path} has no table with a house game to simulate.")
     if ledger.chains() != [VENUE]:
         raise BadInput(f"{config.database} already has tables' history. A simulation needs a ledger of its own.")
     days = _days(plan, len(rules), config.calendar)
@@ -64,7 +66,12 @@ def simulate(
         table = SimulatedTable(table_id, table_rules, rng, crew, full=plan.full, best_play=plan.best_play)
         streams.append(_sessions(table, _share(plan.rounds, len(rules), place), days, config.calendar))
     _write(ledger, heapq.merge(*streams, key=lambda write: write.time_ms), plan.rounds, progress)
-    terms = {"name": TRIAL_NAME, "proprietor": "None: simulated", "licence": "None: simulated", "tables": tuple(rules)}
+    terms = {
+        "name": TRIAL_NAME,
+        "proprietor": "None: simulated",
+        "licence": "None: simulated",
+        "tables": plan.on_trial or tuple(rules),
+    }
     amend = any(trial.name == TRIAL_NAME for trial in trials_of(ledger))
     add_trial(ledger, config, terms | {"first_day": days[0], "last_day": days[-1]}, amend=amend)
     return days

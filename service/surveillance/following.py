@@ -7,14 +7,16 @@ findings are not new. Practice rounds are left alone, since nothing is at stake 
 import time
 from typing import NoReturn
 
-from service.evidence.records import GAME, played_round
+from service.evidence.records import played_round
 from service.games.game import ALERT
+from service.ledger.adjustments import MADE
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
-from service.surveillance.detectors.favours import correction_gains
+from service.ledger.paper import PAPER_ROUND
+from service.ledger.players import LivePlayers
 from service.surveillance.findings import KINDS, Finding, Subject
-from service.surveillance.watcher import Watcher
+from service.surveillance.inspection import Inspection
 
 WARM_UP_ROUNDS = 20_000  # two and a half hours of a 200-table floor
 QUIET_ROUNDS = 100  # of its table, before a finding is raised again
@@ -25,12 +27,13 @@ _PAUSE_S = 1
 
 class Follower:
     def __init__(self, ledger: Ledger, warm_up_rounds: int = WARM_UP_ROUNDS) -> None:
-        self._ledger, self._watcher = ledger, Watcher()
+        self._ledger, self._players = ledger, LivePlayers(ledger)
+        self._inspection = Inspection(KINDS, lambda _, player: self._players.pseudonyms(player)[0], self._raise)
         self._read_to = _before_latest(ledger, warm_up_rounds)
         self._raised_in: dict[Subject, int] = {}
         for entry in reversed(ledger.latest(ALERT, _REMEMBERED_ALERTS)):
             if entry.chain == VENUE and (data := entry.data)["kind"] in KINDS:
-                self._remember(Finding(*(data[name] for name in Finding._fields)))
+                self._remember(Finding(**{name: data[name] for name in Finding._fields if name in data}))
 
     def run(self) -> NoReturn:
         while True:
@@ -38,22 +41,36 @@ class Follower:
             time.sleep(_PAUSE_S)
 
     def catch_up(self) -> None:
-        for entry in self._ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, after=self._read_to):
-            for finding in self._findings(entry):
-                if finding.round >= self._raised_in.get(finding.subject, -QUIET_ROUNDS) + QUIET_ROUNDS:
-                    self._ledger.append(VENUE, [Draft(ALERT, finding._asdict())])
-                    self._remember(finding)
+        self._players.now()
+        for entry in self._ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, MADE, after=self._read_to):
+            self._inspect(entry)
             self._read_to = entry.id
+        self._inspection.flush()
 
-    def _findings(self, entry: Entry) -> list[Finding]:
+    def _inspect(self, entry: Entry) -> None:
+        inspection, number = self._inspection, entry.round or 0
+        if entry.type == MADE:
+            if entry.data["shown"]["mode"] != "practice":
+                inspection.adjustment("", entry)
+            return
         is_new = entry.type == ROUND_CLOSED
-        closed = ClosedRound.of(entry) if is_new else closed_round(self._ledger, entry.chain, entry.round or 0)
-        if closed is None or closed.game != GAME or closed.mode == "practice":
-            return []
-        played = played_round("", closed)
-        if is_new:
-            return self._watcher.feed(played)
-        return self._watcher.feed_correction(played, correction_gains(entry.data["record"]))
+        closed = ClosedRound.of(entry) if is_new else closed_round(self._ledger, entry.chain, number)
+        if closed is None or closed.mode == "practice":
+            return
+        if not closed.played_game.banked:
+            if is_new:
+                inspection.other_round("", closed)
+        elif is_new:
+            is_paper = "played_at_ms" in closed.record
+            entered = self._ledger.round_entries(entry.chain, number, PAPER_ROUND) if is_paper else []
+            inspection.house_round(played_round("", closed), next(iter(entered), None))
+        else:
+            inspection.correction(played_round("", closed), entry.data["record"])
+
+    def _raise(self, _venue: str, finding: Finding) -> None:
+        if finding.round >= self._raised_in.get(finding.subject, -QUIET_ROUNDS) + QUIET_ROUNDS:
+            self._ledger.append(VENUE, [Draft(ALERT, finding.as_json())])
+            self._remember(finding)
 
     def _remember(self, finding: Finding) -> None:
         self._raised_in.pop(finding.subject, None)

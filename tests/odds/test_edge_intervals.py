@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from service.games.three_card_draw.settlement import Paytables
-from service.odds import odds_for
 from service.odds.intervals import EdgeTally, Moments
+from service.odds.pricing import odds_of
+from tests.support.house_games import DRAW
 from tools.benchmarks.coverage import coverage
 
-ODDS = odds_for(Paytables())
-MAIN, FIRST3 = Moments.of(ODDS.main, ODDS.seat_covariance), Moments.of(ODDS.first3)
+ODDS = odds_of(DRAW)
+MAIN, FIRST3 = map(Moments.of, ODDS.prices.values())
 
 
 def tally(rounds, moments=MAIN):
@@ -39,7 +39,7 @@ def test_seats_that_win_and_lose_together_count_as_one():
 
 def test_a_run_of_losing_first3_wagers_does_not_prove_an_edge_of_100_percent():
     interval = tally([([500], 500)] * 10, FIRST3).interval()
-    assert interval.low < ODDS.first3.edge < interval.edge == interval.high == 1
+    assert interval.low < ODDS.prices["first3"].edge < interval.edge == interval.high == 1
 
 
 def test_the_largest_stakes_lose_no_precision():

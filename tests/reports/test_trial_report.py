@@ -8,11 +8,11 @@ import pytest
 from click.testing import CliRunner
 
 from service.cli import main
-from service.games.three_card_draw.ranking import Category
-from service.games.three_card_draw.settlement import Paytables
-from service.odds import odds_for
+from service.games.house.ranking import Category
+from service.odds.pricing import odds_of
 from service.reports.pdf_text import runs
 from service.reports.survey.frequencies import HandCounts
+from tests.support.house_games import DRAW
 from tests.support.pdf import text_of
 from tests.support.report_page import rows_of
 
@@ -49,15 +49,15 @@ def test_folds_count_and_voids_do_not(report):
 
 
 def test_an_unknown_discard_costs_between_nothing_and_the_worst_choice(report):
-    choices = odds_for(Paytables()).choices(("Qs", "Jh", "3d"))
-    best, worst = choices.best().exact, min(play.exact for play in choices.draws)
+    choices = odds_of(DRAW).choices(("Qs", "Jh", "3d"))
+    best, worst = choices.best().exact, min(play.exact for play in choices.matching("draw"))
     fold = 2000 * (best + 1)
     expected = {"least": round(fold), "most": round(fold + 1000 * (best - worst)), "unjudged_hands": 0}
     assert json.loads(report("--json").stdout)["departures"] == expected
 
 
 def test_folding_a_winning_first3_hand_costs_that_pay_too(report):
-    cost = 1000 * (odds_for(Paytables()).choices(("5h", "6d", "7c")).stand.exact + 1) + 500 * 7
+    cost = 1000 * (odds_of(DRAW).choices(("5h", "6d", "7c")).best().exact + 1) + 500 * 7
     sheet = "T1,1,,,1,10,5,5h 6d 7c,fold,,,,\nT1,1,,,2,10,5,,fold,,,,\n"
     expected = {"least": round(cost), "most": round(cost), "unjudged_hands": 1}
     assert json.loads(report("--json", sheet=sheet).stdout)["departures"] == expected

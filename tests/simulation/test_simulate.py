@@ -8,6 +8,8 @@ from service.ledger.ledger import Ledger
 from service.simulation import table
 from service.tables.chips import SESSION_ENTRIES, chip_sessions
 from tests.support.evidence import Casino, rows_of, run
+from tests.support.house_games import FILES, GAMES
+from tools.benchmarks.odds import agreement
 
 
 def hands(folder):
@@ -42,6 +44,20 @@ def test_a_simulation_with_every_mishap_verifies_settles_and_balances(tmp_path, 
     times = [entry.time_ms for entry in entries]
     assert times == sorted(times)
     assert times[-1] < now_ms()
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_best_play_through_the_real_table_is_paid_what_the_odds_count_on(name):
+    found = agreement(GAMES[name], rounds=150)
+    assert found.hands > 1000 and found.paid_otherwise == 0
+    assert all(abs(each.edge - each.exact) < 4 * each.error for each in found.wagers.values())
+
+
+def test_any_game_file_can_be_simulated_and_verified_without_that_file(tmp_path):
+    assert run("simulate", tmp_path, "--game", FILES["game_a"], "--rounds", 20).exit_code == 0
+    assert {"blind", "raise_net"} <= hands(tmp_path)[0].keys()
+    (tmp_path / "game.yaml").unlink()
+    assert "20 rounds" in run("verify", "--config", tmp_path / "config.yaml").stdout
 
 
 def test_a_ledger_with_history_is_left_alone(tmp_path):

@@ -1,137 +1,169 @@
 """Every bet is fair: over all that the hidden cards could be, it multiplies wealth by exactly 1, whatever the move."""
 
 from collections import Counter
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, permutations, product
 from random import Random
-from statistics import fmean
 
+import numpy as np
 import pytest
 
 from service.games.cards import DECK
-from service.games.three_card_draw.ranking import best_three, strength
-from service.games.three_card_draw.settlement import Paytables, final_hand, settle_hand
-from service.odds import odds_for
+from service.games.house.paytables import with_paytables
+from service.games.house.ranking import best_three, strength
+from service.games.house.settlement import final_hand, settle_hand
 from service.odds.counting import HANDS, deals
-from service.surveillance import watcher
-from service.surveillance.detectors import dealer_hand, draw_card, favours, shuffle, winnings
-from service.surveillance.detectors.deal import best_level, dealing_order, read_deal
-from service.surveillance.detectors.fair_bets import Purse
+from service.odds.payoffs import level_chances
+from service.odds.pricing import odds_of
+from service.simulation import bettors
+from service.surveillance import batch, shuffles, watcher
+from service.surveillance.detectors import dealer_card, dealer_hand, draw_card, favours, first_card, shuffle, winnings
+from service.surveillance.detectors.fair_bets import NO_BET, Purse, play, results
+from service.surveillance.detectors.hands import cards_in, dealing_order, read_hands
 from service.surveillance.findings import ALARMS
-from tools.benchmarks.model_table import PAYS, ModelTable, fair
+from tests.support.house_games import DRAW, GAME_A, GAME_B, POKER
+from tools.benchmarks.model_table import ModelTable, fair
 
-ONE = pytest.approx(1)
-
-
-def deals_of(count, **table):
-    return [
-        (played, read_deal(played, list(played.hands))) for played in islice(ModelTable(1, **table).rounds(), count)
-    ]
+MIXED = dict(enumerate(["expert", "sloppy", "random"] * 2 + ["expert"], 1))
 
 
-def cards_in(mask):
-    return [card for card in range(52) if mask >> card & 1]
+def named(game):
+    return game.name
 
 
-def mean_factors(outcomes):
-    return [fmean(result[0] for result in bet) for bet in zip(*outcomes, strict=True)]
+def rounds_of(count, **table):
+    return list(islice(ModelTable(1, **table).rounds(), count))
 
 
-def discarding(seat, card):
-    return seat._replace(hand=seat.hand._replace(discard=card))
+def each_hand(rounds):
+    hands = read_hands(rounds)
+    return (hands.only(np.array([row])) for row in range(len(hands.round)))
 
 
+def cards_of(mask):
+    return np.flatnonzero(cards_in(mask))
+
+
+def varying(hand, **fields):
+    """The hand once for each of the values given. A single value is for all of them."""
+    count = max(len(values) for values in fields.values() if np.ndim(values))
+    every = {name: values if np.ndim(values) else np.full(count, values) for name, values in fields.items()}
+    return hand.only(np.zeros(count, int))._replace(**every)
+
+
+def is_fair(bets, weights=None):
+    return np.average(bets[:, :, 0], axis=0, weights=weights) == pytest.approx(1) and bets[:, :, 0].min() > 0
+
+
+@pytest.mark.parametrize("game", [DRAW, GAME_B], ids=named)
 @pytest.mark.parametrize("on_discard", [True, False])
-def test_every_move_is_a_fair_bet_on_the_draw_card(on_discard):
-    for seat in (seat for _, deal in deals_of(6) for seat in deal.seats):
-        for decision, discard in (("fold", None), ("stand", None), *(("draw", card) for card in seat.hand.cards)):
-            bets = [draw_card.bets(discarding(seat, discard), decision, x, on_discard) for x in cards_in(seat.stub)]
-            assert mean_factors(bets) == [ONE] * 3
+def test_every_move_is_a_fair_bet_on_the_draw_card(game, on_discard):
+    for hand in each_hand(rounds_of(3, game=game)):
+        for decision, discard in ((0, -1), (1, -1), (2, 0), (2, 1), (2, 2)):
+            move = {"decision": decision, "swapped": discard >= 0, "discard": discard}
+            hands = varying(hand, next_card=cards_of(hand.stub), **move)
+            assert is_fair(draw_card.bets(game, hands, np.full(len(hands.round), on_discard)))
 
 
 def test_a_missing_discard_is_never_better_evidence_than_the_real_one():
-    for seat in deals_of(1)[0][1].seats:
-        for card in cards_in(seat.stub):
-            missing = draw_card.bets(discarding(seat, None), "draw", card, True)
-            for discard in seat.hand.cards:
-                known = draw_card.bets(discarding(seat, discard), "draw", card, True)
-                assert all(a[0] <= b[0] for a, b in zip(missing, known, strict=True))
+    for hand in each_hand(rounds_of(1)):
+        drew = (varying(hand, next_card=cards_of(hand.stub), decision=2, swapped=True, discard=n) for n in range(-1, 3))
+        missing, *known = (draw_card.bets(DRAW, hands, hands.whole)[:, :, 0] for hands in drew)
+        assert (missing <= np.min(known, axis=0)).all()
 
 
-def test_every_decision_is_a_fair_bet_on_the_dealers_hand():
-    [(_, deal)] = deals_of(1)
-    levels = Counter(map(best_level, combinations(cards_in(~deal.held), 4)))
-    chances = dealer_hand.level_chances(deal.held)
-    assert list(chances) == pytest.approx([levels[level] / levels.total() for level in range(741)])
-    for seat in deal.seats:
-        for decision in ("fold", "stand", "draw"):
-            for bet in range(2):
-                factors = [dealer_hand.bets(seat, decision, level, chances)[bet][0] for level in levels]
-                assert fmean(factors, list(levels.values())) == ONE
+@pytest.mark.parametrize("game", [DRAW, POKER, GAME_A], ids=named)
+def test_every_decision_is_a_fair_bet_on_the_dealers_hand(game):
+    hands = list(each_hand(rounds_of(1, game=game)))
+    dealers = np.array(list(combinations(cards_of(~hands[0].held), game.dealer.cards)))
+    counts = np.bincount(deals().best_level(*dealers.T), minlength=741)
+    assert level_chances(game.dealer.cards, int(hands[0].held[0])) == pytest.approx(counts / counts.sum())
+    for hand, decision in product(hands, range(len(game.decision_names))):
+        assert is_fair(dealer_hand.bets(game, varying(hand, dealer_level=np.arange(741), decision=decision)), counts)
+
+
+@pytest.mark.parametrize("game", [POKER, GAME_A], ids=named)
+@pytest.mark.parametrize("in_order", [True, False])
+def test_every_decision_is_a_fair_bet_on_each_dealers_card(game, in_order):
+    for hand, decision in product(each_hand(rounds_of(2, game=game)), range(len(game.decision_names))):
+        left = cards_of(~hand.held)
+        dealers = np.column_stack([np.roll(left, turn) for turn in (0, 1, 2, 2)])  # each card once in each place
+        hands = varying(hand, dealer=dealers, decision=decision)
+        assert is_fair(dealer_card.bets(game, hands, np.full(len(left), in_order)))
+
+
+@pytest.mark.parametrize("raised", [True, False])
+def test_any_ante_is_a_fair_bet_on_the_first_card_and_on_a_sorted_hand(raised):
+    [hand] = each_hand(rounds_of(1, players={1: "expert"}))
+    for dealt, in_order in (
+        (np.arange(52).repeat(3).reshape(52, 3), True),
+        (np.array([*combinations(range(52), 3)]), False),
+    ):
+        flags = np.full(len(dealt), raised), np.full(len(dealt), in_order)
+        assert is_fair(first_card.bets(varying(hand, dealt=dealt), *flags))
 
 
 def test_an_answer_is_a_fair_bet_among_the_draw_cards_for_which_the_pay_needs_it():
-    for played, deal in deals_of(6):
+    for played in rounds_of(4):
         against = strength(best_three(played.dealer_cards))
-        for seat in deal.seats:
-            cards = seat.hand.cards
+        for hand, cards in zip(each_hand([played]), (each.cards for each in played.hands), strict=True):
 
             def pays(drawn, cards=cards, against=against):
-                return {settle_hand(PAYS, 1, 0, cards, final_hand(cards, card, drawn), against) for card in cards}
+                return {settle_hand(DRAW, (1, 0), "draw", cards, final_hand(cards, c, drawn), against) for c in cards}
 
-            asked = [card for card in cards_in(seat.stub) if len(pays(DECK[card])) > 1]
-            for discard in cards:
-                bets = {
-                    x: favours.answer_bets(discarding(seat, discard), x, deal.dealer_level) for x in cards_in(seat.stub)
-                }
-                assert [card for card, results in bets.items() if results] == asked
-                assert mean_factors(bets[card] for card in asked) == [ONE] * bool(asked)
+            stub = cards_of(hand.stub)
+            asked = np.array([len(pays(DECK[card])) > 1 for card in stub])
+            for discard in range(3):
+                bets = favours.answer_bets(DRAW, varying(hand, next_card=stub, decision=2, discard=discard))
+                assert (bets[~asked] == NO_BET).all() and bets[asked, :, 1].all()
+                assert not asked.any() or is_fair(bets[asked])
 
 
 def test_a_void_is_a_fair_bet_on_the_first_three():
-    factors = [favours.void_bets(tuple(three), None)[0][0] for three in deals().hands.tolist()]
-    assert deals().weights @ factors / HANDS == ONE
+    [hand] = each_hand(rounds_of(1, players={1: "expert"}))
+    assert is_fair(favours.void_bets(DRAW, varying(hand, cards=deals().hands, whole=False)), deals().weights / HANDS)
 
 
-@pytest.mark.parametrize("pays", [PAYS, Paytables(first3=(1, 4, 6, 30, 60, 100), bonus=(2, 9, 20, 50))])
-def test_best_play_is_a_fair_bet_on_winnings_even_where_the_player_has_the_edge(pays):
-    hand, odds = deals_of(1)[0][0].hands[0]._replace(stakes=(1, 1)), odds_for(pays)
-    for wager, line, bet in ((odds.main, 0, 2), (odds.first3, 3, 4)):
-        nets = [tuple(gain * (place == line) for place in range(4)) for gain in wager.results]
-        hands = [hand._replace(settlement=hand.settlement._replace(nets=each)) for each in nets]
-        factors = [winnings.bets(each, winnings.best_gains(pays))[bet][0] for each in hands]
-        assert min(factors) > 0
-        assert fmean(factors, list(wager.results.values())) == ONE
+GENEROUS = with_paytables(DRAW, {"first3": (1, 4, 6, 30, 60, 100), "bonus": (2, 9, 20, 50)})
+
+
+@pytest.mark.parametrize("game", [DRAW, GENEROUS, GAME_A], ids=named)
+def test_best_play_is_a_fair_bet_on_winnings_even_where_the_player_has_the_edge(game):
+    hand = rounds_of(1, game=game)[0].hands[0]._replace(stakes=(1, 1))
+    for price, line in zip(odds_of(game).prices.values(), (0, len(game.payouts) - 1), strict=False):
+        nets = [tuple(int(gain) * (place == line) for place in range(len(game.payouts))) for gain in price.results]
+        bets = winnings.bets(game, [hand._replace(settlement=hand.settlement._replace(nets=each)) for each in nets])
+        assert is_fair(bets[:, 3:] if line else bets[:, :3], [*map(float, price.results.values())])
 
 
 @pytest.mark.parametrize("model", [shuffle.Runs, shuffle.Places])
 def test_the_next_cards_are_a_fair_bet_after_any_earlier_decks(model):
-    learner, deck = model(), fair(DECK, Random(1))
-    for earlier in (deck[::-1], deck[:30], deck):
-        learner.learn(shuffle.Order.of(earlier))
-    start = [*deck[:3], "??"]
-    alone = [result[0] for result in learner.bets(shuffle.Order.of(start))]
-    longer = [learner.bets(shuffle.Order.of([*start, *more])) for more in permutations(deck[3:], 2)]
-    assert mean_factors(longer) == pytest.approx(alone)
+    deck = fair(DECK, Random(1))
+
+    def last_bets(cards):
+        decks = np.array([*map(shuffle.by_place, (deck[::-1], deck[:30], deck, cards))])
+        return model().bets(shuffle.Orders.of(decks))[-1, :, 0]
+
+    for start in ([*deck[:3], "??"], deck[5:50]):
+        rest = [card for card in deck if card not in start]
+        longer = [last_bets([*start, *more]) for more in permutations(rest, 1 if len(rest) > 9 else 2)]
+        assert np.mean(longer, axis=0) == pytest.approx(last_bets(start))
 
 
 def test_a_purse_gives_no_more_findings_than_its_stakes_add_up_to():
-    purse, rng, findings = Purse(), Random(1), 0
-    for _ in range(50_000):
-        purse.pay_in(0.002)
-        findings += bool(purse.play([(rng.choice((0.5, 1.5)), 0, 0), (rng.choice((0.9, 1.1)), 0, 0)]))
-    assert 50 < findings <= 100
+    rng, hands = np.random.default_rng(1), 50_000
+    bets = results(np.column_stack([rng.choice((0.5, 1.5), hands), rng.choice((0.9, 1.1), hands)]), 0, 0)
+    owners, paid = np.arange(hands) % 10, 0.002 * (1 + np.arange(hands) // 10)
+    assert 50 < len(play([Purse() for _ in range(10)], owners, paid, bets).proven) <= 100
 
 
-@pytest.mark.parametrize("all_discards", [True, False])
-def test_honest_play_stays_within_a_budget_large_enough_to_be_measured(monkeypatch, all_discards):
-    for name in ("DRAW_CARD", "DEALER_HAND", "WINNINGS", "FAVOUR", "SHUFFLE"):
-        monkeypatch.setattr(watcher, f"{name}_STAKE", 0.01)
-    players = dict(enumerate(["expert", "sloppy", "random"] * 2 + ["expert"], 1))
-    feed = watcher.Watcher(ALARMS).feed
-    rounds = islice(ModelTable(2, players, all_discards).rounds(), 700)
-    found = Counter(finding.kind for played in rounds for finding in feed(played))
+@pytest.mark.parametrize(("game", "all_discards"), [(DRAW, True), (DRAW, False), (POKER, True)])
+def test_honest_play_stays_within_a_budget_large_enough_to_be_measured(monkeypatch, game, all_discards):
+    monkeypatch.setattr(batch, "STAKES", dict.fromkeys(batch.STAKES, 0.01))
+    monkeypatch.setattr(shuffles, "SHUFFLE_STAKE", 0.01)
+    table = ModelTable(2, MIXED, all_discards, game=game, bettors=dict(enumerate(bettors.HONEST, 1)))
+    found = Counter(each.kind for some in watcher.Watcher(ALARMS).feed([*islice(table.rounds(), 700)]) for each in some)
     assert found.pop("weak_shuffle") <= 700 * 2 * 0.01
-    assert 20 < max(found.values()) <= 700 * 7 * 0.01 * 1.2
+    assert len(found) >= 4 and 20 < max(found.values()) <= 700 * 7 * 0.01 * 1.2
 
 
 def test_the_stakes_add_up_to_less_than_one_alert_in_100_000_full_rounds():
@@ -140,16 +172,19 @@ def test_the_stakes_add_up_to_less_than_one_alert_in_100_000_full_rounds():
 
 @pytest.mark.parametrize("deck_read", [True, False])
 def test_the_next_card_is_known_from_a_later_draw_or_from_the_deck(deck_read):
-    for played, _ in deals_of(30, players=dict.fromkeys(range(1, 8), "random"), deck_read=True):
-        deck, hands = played.deck, list(played.hands)
-        assert dealing_order(played, hands) == list(deck[: len(dealing_order(played, hands))])
-        for turn, seat in enumerate(read_deal(played._replace(deck=deck * deck_read), hands).seats):
-            top = deck[25 + sum(hand.decision == "draw" for hand in hands[:turn])]
-            seen = deck_read or any(hand.decision == "draw" for hand in hands[turn:])
-            assert seat.next_card == (DECK.index(top) if seen else None)
+    rounds = rounds_of(30, players=dict.fromkeys(range(1, 8), "random"), deck_read=True)
+    hands = read_hands([played._replace(deck=played.deck * deck_read) for played in rounds])
+    for place, played in enumerate(rounds):
+        order, own = list(dealing_order(played)), hands.only(hands.round == place)
+        assert order == list(played.deck[: len(order)])
+        for turn in range(7):
+            top = 25 + own.swapped[:turn].sum()
+            seen = deck_read or own.swapped[turn:].any()
+            assert own.next_card[turn] == (DECK.index(played.deck[top]) if seen else -1)
+            assert {DECK[card] for card in cards_of(own.stub[turn : turn + 1])} == {*played.deck[top:]}
 
 
 def test_cards_dealt_one_at_a_time_are_put_back_in_that_order():
-    [(played, _)] = deals_of(1, players={2: "expert", 5: "expert"})
+    [played] = rounds_of(1, players={2: "expert", 5: "expert"})
     (a, b, c), (d, e, f) = (hand.cards for hand in played.hands)
-    assert dealing_order(played._replace(deal="one_at_a_time"), list(played.hands))[:6] == [a, d, b, e, c, f]
+    assert list(dealing_order(played._replace(deal="one_at_a_time")))[:6] == [a, d, b, e, c, f]

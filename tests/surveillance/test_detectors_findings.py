@@ -6,8 +6,10 @@ from itertools import islice
 import pytest
 
 from service.games.cards import DECK, UNKNOWN
+from service.simulation import bettors
 from service.surveillance.findings import ALARMS, KINDS, WORTH_WATCHING
 from service.surveillance.watcher import Watcher
+from tests.support.house_games import GAME_A, GAME_B, POKER
 from tools.benchmarks.model_table import (
     ModelTable,
     a_straight,
@@ -27,8 +29,7 @@ def rounds(count, players=MIXED, **table):
 
 
 def found(played, kinds=ALARMS, **limits):
-    feed = Watcher(kinds, **limits).feed
-    findings = [finding for each in played for finding in feed(each)]
+    findings = [finding for some in Watcher(kinds, **limits).feed(list(played)) for finding in some]
     assert not any(re.search(r"\b[2-9TJQKA][cdhs]\b", each.message + each.evidence) for each in findings)
     return findings
 
@@ -54,6 +55,54 @@ def with_hands(played, change):
 )
 def test_a_cheat_is_found_in_time_and_nobody_else_is(cheat, kind, hands, all_discards, seat):
     assert accused(rounds(hands, MIXED | {seat: cheat}, all_discards=all_discards)) == {(kind, f"p{seat}")}
+
+
+@pytest.mark.parametrize(
+    ("game", "cheat", "kind", "hands"),
+    [
+        (POKER, "sees_dealer_card", "knows_dealer_card", 150),
+        (GAME_A, "sees_dealer_card", "knows_dealer_card", 200),
+        (POKER, "sees_dealer_hand", "knows_dealer_hand", 100),
+        (GAME_B, "sees_draw_card", "knows_draw_card", 50),
+    ],
+)
+def test_the_detectors_follow_any_games_file(game, cheat, kind, hands):
+    suspects = accused(rounds(hands, MIXED | {4: cheat}, game=game))
+    assert (kind, "p4") in suspects and {player for _, player in suspects} == {"p4"}
+
+
+@pytest.mark.parametrize(("bettor", "hands"), [("raises_on_ten_or_better", 50), ("raises_on_aces", 200)])
+def test_an_ante_that_follows_the_first_card_is_found_among_honest_systems(bettor, hands):
+    played = rounds(hands, bettors=dict(enumerate([*bettors.HONEST, bettor], 1)))
+    assert accused(played) == {("knows_first_card", "p6")}
+
+
+def test_cards_sorted_on_a_sheet_accuse_no_player():
+    def tidy(cards):
+        return tuple(sorted(cards, key=DECK.index, reverse=True))
+
+    played = rounds(600, game=POKER, bettors=dict(enumerate(bettors.HONEST, 1)))
+    played = [with_hands(each, lambda hand: hand._replace(cards=tidy(hand.cards))) for each in played]
+    assert accused(each._replace(dealer_cards=tidy(each.dealer_cards)) for each in played) == {("weak_shuffle", None)}
+
+
+def test_rounds_give_the_same_findings_one_by_one_as_together_when_games_are_mixed():
+    tables = (
+        rounds(40, MIXED | CHEAT, all_discards=False),
+        rounds(40, game=POKER, bettors={2: "raises_on_ten_or_better"}),
+    )
+    played = [each._replace(table=f"T{n}") for pair in zip(*tables, strict=True) for n, each in enumerate(pair)]
+    watcher = Watcher()
+    alone = [finding[:5] for each in played for finding in watcher.feed([each])[0]]
+    assert alone == [finding[:5] for finding in found(played, KINDS)] != []
+
+
+def test_joined_pseudonyms_are_followed_as_one_person():
+    played = [
+        with_hands(each, lambda hand, n=each.number: hand._replace(player=f"p{n // 5}")) for each in rounds(50, CHEAT)
+    ]
+    assert not accused(played)
+    assert accused(played, person_of=lambda _venue, _player: "p0")
 
 
 def test_a_long_honest_past_hides_no_cheat():
@@ -121,7 +170,7 @@ def test_voids_are_suspect_only_when_they_follow_the_cards():
 def test_corrections_are_suspect_only_when_they_go_one_way(gains, is_found):
     watcher, findings = Watcher(), []
     for played in rounds(40, {4: "expert"}):
-        findings += watcher.feed(played) + watcher.feed_correction(played, {4: gains[played.number % 2]})
+        findings += watcher.feed([played])[0] + watcher.feed_correction(played, {4: gains[played.number % 2]})
     assert {finding.kind for finding in findings} == ({"dealer_favours_player"} if is_found else set())
 
 

@@ -3,19 +3,23 @@
 import csv
 import json
 from itertools import islice
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
 from service.basics.clock import now_ms
 from service.cli import main
+from service.games.cards import DECK
 from service.games.game import ALERT
 from service.ledger.entry import VENUE
 from service.ledger.ledger import Ledger
 from service.surveillance.following import QUIET_ROUNDS, Follower
 from service.tables.commands import Caller
 from service.tables.floor import Floor
-from tools.benchmarks.model_table import ModelTable
+from tests.support.bench import Bench
+from tools.benchmarks.model_table import ModelTable, fair, leaving_ten
 from tools.harness.venue import wait_for
 
 BY_HAND = "tables: [{id: T1, game: three_card_draw}]"
@@ -158,6 +162,65 @@ def test_overpayments_that_keep_being_written_off_are_found_live_and_by_a_scan(p
     [scanned] = json.loads(scan("--json", "--config", venue.config_path).stdout)
     assert (alert["kind"], alert["seat"]) == ("dealer_favours_player", 2)
     assert alert.items() <= scanned.items()
+
+
+def favoured(venue, ledger):
+    Follower(ledger).catch_up()
+    live = [alert for alert in alerts(ledger) if alert["kind"] == "staff_favours_player"]
+    scanned = json.loads(scan("--json", "--kind", "staff_favours_player", "--config", venue.config_path).stdout)
+    assert len(live) == len(scanned) and all(a.items() <= b.items() for a, b in zip(live, scanned, strict=True))
+    return [(alert["seat"], alert["involved"]) for alert in live]
+
+
+def test_paper_rounds_that_one_player_always_wins_are_laid_to_whoever_entered_them(pit):
+    venue, ledger, send = pit
+    played = rounds(130, "expert")
+    on_paper(send, played[:60])
+    assert not favoured(venue, ledger)
+    on_paper(send, [each for each in played[60:] if each.hands[0].settlement.outcome == "win"])
+    assert favoured(venue, ledger) == [(2, ["supervisor"])]
+
+
+def test_corrections_are_laid_to_whoever_made_them_whoever_dealt(tmp_path):
+    bench = Bench(tmp_path)
+    bench.start()
+    venue = SimpleNamespace(config_path=tmp_path / "scan.yaml")
+    venue.config_path.write_text("database: pit.db")
+    for number in range(1, 27):
+        bench.send("wager", seat=1, ante=1000)
+        bench.send("wager", seat=2, ante=1000)
+        bench.pull(" ".join(Random(number).sample(DECK, 10)))
+        for seat in (1, 2):
+            bench.send("decide", seat=seat, decision="stand")
+        nets = [seat["net"] for seat in bench.send("reveal")["seats"]]
+        bench.send("finish", Caller(f"dealer{number}", "dealer"))
+        short = {1: 500, 2: 500 if number % 2 else -500}
+        seats = [{"seat": seat, "paid": net - short[seat]} for seat, net in enumerate(nets, 1)]
+        bench.send("correct", SUPERVISOR, target_round=number, reason="paid wrongly", seats=seats)
+    assert favoured(venue, bench.ledger) == [(1, ["supervisor"])]
+
+
+@pytest.mark.parametrize(("shuffle", "kinds"), [(fair, []), (leaving_ten(0), ["weak_shuffle"])])
+def test_the_shuffle_is_watched_at_five_card_draw(tmp_path, shuffle, kinds):
+    bench, rng = Bench(tmp_path), Random(1)
+    bench.start("game: five_card_draw, devices: [{driver: beetek, port: shoe}]")
+    (tmp_path / "scan.yaml").write_text("database: pit.db")
+    for seat in (1, 2):
+        bench.send("sit_down", seat=seat)
+    deck = fair(DECK, rng)
+    for _ in range(4):
+        bench.send("deal")
+        bench.pull(" ".join((deck := shuffle(deck, rng))[:10]))
+        bench.send("fold", seat=bench.view["turn"]["seat"])
+        bench.send("finish")
+    Follower(bench.ledger).catch_up()
+    scanned = scan("--json", "--config", tmp_path / "scan.yaml")
+    assert (
+        [each["kind"] for each in alerts(bench.ledger)]
+        == [each["kind"] for each in json.loads(scanned.stdout)]
+        == kinds
+    )
+    assert "Rounds scanned: 4." in scanned.stderr and "Left out" not in scanned.stderr
 
 
 def test_the_service_raises_an_alert_when_a_shoe_deals_the_same_cards_again_and_again(venue):

@@ -14,14 +14,14 @@ from itertools import combinations, permutations
 import click
 import numpy as np
 
+from service.config.game_file import shipped_game
 from service.games.cards import DECK
-from service.games.three_card_draw.ranking import Category
-from service.games.three_card_draw.settlement import Paytables
-from service.odds import odds_for
+from service.games.house.ranking import Category
 from service.odds.counting import CARDS, Integers, deals
 from service.odds.intervals import Z95, EdgeTally, Moments
+from service.odds.pricing import odds_of
 
-PAYTABLES = Paytables()
+GAME = shipped_game("three_card_draw")
 STAND, FOLD = -1, -2
 ANTES = ([500, 1000, 1500, 2500, 5000, 10000, 50000], [0.35, 0.28, 0.12, 0.13, 0.07, 0.04, 0.01])
 FIRST3 = ([0, 100, 200, 500, 1000, 2500, 10000], [0.4, 0.15, 0.1, 0.2, 0.1, 0.04, 0.01])
@@ -32,8 +32,8 @@ def strategy(folding: bool) -> Integers:
     """For three cards in any order: the card to discard, STAND or FOLD."""
     table = np.zeros((52, 52, 52), np.int64)
     for hand in combinations(range(52), 3):
-        choices = odds_for(PAYTABLES).choices(DECK[card] for card in hand)
-        play = choices.best() if folding else max(choices.stand, *choices.draws, key=lambda play: play.ways)
+        choices = odds_of(GAME).choices(DECK[card] for card in hand)
+        play = choices.best() if folding else max(choices.plays[:-1], key=lambda play: play.value)
         for order in permutations(hand):
             table[order] = DECK.index(play.discard) if play.discard else STAND if play.decision == "stand" else FOLD
     return table
@@ -46,9 +46,11 @@ def deal(rng: np.random.Generator, rounds: int, folding: bool) -> tuple[Integers
     hands = cards[:, :21].T.reshape(3, 7, rounds)
     play = strategy(folding)[tuple(hands)]
     final = deck.level[tuple(np.where(hands == play, cards[:, 25:32].T, hands))]
-    bonus = np.array([PAYTABLES.bonus_pay(hand) for hand in Category])[deck.categories[final]]
+    bonus = np.array([int(GAME.bonuses[0].gain(hand, 0, True)) for hand in Category])[deck.categories[final]]
     main = 2 * np.sign(final - deck.best_level(*cards[:, 21:25].T)) + bonus
-    first3 = np.array([PAYTABLES.first3_pay(hand) for hand in Category])[deck.categories[deck.level[tuple(hands)]]]
+    first3 = np.array([int(GAME.side_wagers[0].gain(hand, 0, True)) for hand in Category])[
+        deck.categories[deck.level[tuple(hands)]]
+    ]
     return np.where(play == FOLD, -1, main).T, np.where(play == FOLD, -1, first3).T
 
 
@@ -61,10 +63,10 @@ def tally(stakes: Integers, gains: Integers, moments: Moments) -> EdgeTally:
 
 def coverage(trials: int, rounds: int, folding: bool = True) -> dict[tuple[str, str], float]:
     """The share of trials covered, by wager and by method: the report's, or the usual symmetric one."""
-    odds = odds_for(PAYTABLES)
+    odds = odds_of(GAME)
     wagers = (
-        ("main", Moments.of(odds.main, odds.seat_covariance), odds.main.edge if folding else odds.edge_without_folding),
-        ("first3", Moments.of(odds.first3), odds.first3.edge),
+        ("main", Moments.of(odds.main), odds.main.edge if folding else odds.edge_without_folding),
+        ("first3", Moments.of(odds.prices["first3"]), odds.prices["first3"].edge),
     )
     covered: Counter[tuple[str, str]] = Counter()
     for seed in range(trials):

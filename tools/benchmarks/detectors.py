@@ -11,17 +11,19 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
-from itertools import islice
+from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
 
 import click
 
+from service.config.game_file import SHIPPED, shipped_game
 from service.evidence.played import PlayedRound
-from service.games.three_card_draw.ranking import strength
+from service.games.house.ranking import strength
+from service.simulation import bettors
+from service.simulation.players import HONEST
 from service.surveillance.findings import WORTH_WATCHING
-from service.surveillance.players import HONEST
-from service.surveillance.watcher import Watcher
+from service.surveillance.watcher import BATCH_ROUNDS, Watcher
 from tools.benchmarks.model_table import (
     ANTE,
     ModelTable,
@@ -37,6 +39,8 @@ from tools.benchmarks.model_table import (
 SEATS = range(1, 8)
 JACK_HIGH = strength(("Js", "Th", "8d"))
 DRAW, DEALER, SHUFFLE, FAVOURS = "knows_draw_card", "knows_dealer_hand", "weak_shuffle", "dealer_favours_player"
+FIRST, CARD = "knows_first_card", "knows_dealer_card"
+POKER = {"game": shipped_game("three_card_poker")}
 
 Tamper = Callable[[PlayedRound, int, Random], PlayedRound]
 
@@ -54,6 +58,7 @@ class Case(NamedTuple):
     tamper: Tamper | None = None
     corrects: bool = False
     most: int = 3000
+    bettor: str = "flat"
 
 
 def voiding_poor_hands(played, seat, rng):
@@ -86,6 +91,16 @@ CASES = (
     Case("The same, on watch once suggested", DRAW, cheat=HALF, table=FOR_PAY, watch="when suggested", **FEW),
     Case("Only to pick the discard, discards for pay", FAVOURS, cheat=PICKS, table=FOR_PAY, **FEW),
     Case("Dealer's hand, discards for pay", DEALER, cheat="sees_dealer_hand", table=FOR_PAY, **FEW),
+    Case("Raises on ten or better", FIRST, 100, 50, bettor="raises_on_ten_or_better", seats=(1, 4, 7)),
+    Case(
+        "The same, after 100 flat hands", FIRST, 100, 50, bettor="raises_on_ten_or_better", seats=(1,), honest_past=100
+    ),
+    Case("Raises only on aces", FIRST, 100, 200, bettor="raises_on_aces", seats=(1, 4, 7)),
+    Case("Raises on half of the aces", FIRST, bettor="raises_on_half_of_the_aces", **FEW),
+    Case("Raises on kings and aces, amid uneven stakes", FIRST, bettor="raises_on_kings_and_aces_amid_noise", **FEW),
+    Case("Three Card Poker: sees one dealer card", CARD, 100, None, "sees_dealer_card", POKER, (1, 7)),
+    Case("The same, half of the time", CARD, cheat="sees_dealer_card_half_the_time", table=POKER, **FEW),
+    Case("Three Card Poker: sees the dealer's hand", DEALER, cheat="sees_dealer_hand", table=POKER, **FEW),
     shuffled("Top ten cards unshuffled", leaving_ten(0), 10),
     shuffled("Bottom ten cards unshuffled", leaving_ten(42), 10),
     shuffled("The same, after 200 fair shuffles", leaving_ten(42), 10, 40, honest_past=200),
@@ -117,16 +132,17 @@ def rounds_to_find(case: Case, seat: int, run: int, wrongly: Counter) -> float:
     honest = {each: list(HONEST)[(each + run) % 3] for each in SEATS}
     table = ModelTable(f"{case.cheat} {case.kind} {seat} {run}", honest, decks=changes.get("decks", 1))
     rounds, watcher, rng = table.rounds(), Watcher(), Random(run)
-    for played in islice(rounds, case.honest_past):
-        watcher.feed(played)
-    table.players[seat] = case.cheat
+    watcher.feed(list(islice(rounds, case.honest_past)))
+    table.players[seat], table.bettors[seat] = case.cheat, case.bettor
     vars(table).update(changes)
     table.all_discards |= case.watch == "at once"
-    for number, played in enumerate(islice(rounds, case.most), 1):
-        findings = watcher.feed(case.tamper(played, seat, rng) if case.tamper else played)
-        if case.corrects and number % 10 == 0:
-            findings += watcher.feed_correction(played, {seat: ANTE})
-        for finding in findings:
+    step = 1 if case.watch == "when suggested" else 10
+    for done in range(0, case.most, step):
+        played = [case.tamper(each, seat, rng) if case.tamper else each for each in islice(rounds, step)]
+        by_round = watcher.feed(played)
+        if case.corrects:
+            by_round[-1] += watcher.feed_correction(played[-1], {seat: ANTE})
+        for number, finding in ((number, each) for number, some in enumerate(by_round, done + 1) for each in some):
             guilty = finding.seat in (seat, None)
             if finding.kind == case.kind and guilty:
                 return number
@@ -168,41 +184,45 @@ def power(share: float, only: str) -> None:
     sys.exit(missed)
 
 
-def honest_run(player: str, rounds: int) -> tuple[dict[str, Counter], float]:
+def honest_run(player: str, game: str, rounds: int) -> tuple[dict[str, Counter], float]:
     """The same deals with every discard and with those that the pay needs, and the CPU seconds for the first.
 
     The detectors that never look at a discard run once, and their findings count for both.
     """
-    on_discards = (DRAW, FAVOURS, WORTH_WATCHING)
-    every, second = Watcher(), Watcher(on_discards)
+    on_discards, staking = (DRAW, FAVOURS, WORTH_WATCHING), dict(zip(SEATS, cycle(reversed(bettors.HONEST))))
+    table = ModelTable(player, dict.fromkeys(SEATS, player), game=shipped_game(game), bettors=staking)
+    every, second, dealt = Watcher(), Watcher(on_discards), islice(table.rounds(), rounds)
     known, for_pay, spent_s = Counter(), Counter(), 0.0
-    for played in islice(ModelTable(player, dict.fromkeys(SEATS, player)).rounds(), rounds):
+    while played := list(islice(dealt, BATCH_ROUNDS)):
         started_s = time.process_time()
-        kinds = [finding.kind for finding in every.feed(played)]
+        kinds = [finding.kind for some in every.feed(played) for finding in some]
         spent_s += time.process_time() - started_s
         known.update(kinds)
-        for_pay.update(kind for kind in kinds if kind not in on_discards)
-        for_pay.update(finding.kind for finding in second.feed(hiding_discards(played)))
-    return {"known": known, "for pay": for_pay}, spent_s
+        if table.game.swapping:
+            for_pay.update(kind for kind in kinds if kind not in on_discards)
+            for_pay.update(finding.kind for some in second.feed([*map(hiding_discards, played)]) for finding in some)
+    return {"known": known, "for pay": for_pay} if table.game.swapping else {"none": known}, spent_s
 
 
 @main.command()
 @click.option("--rounds", default=200_000)
 @click.option("--player", "players", type=click.Choice(list(HONEST)), multiple=True, default=list(HONEST))
-def honest(rounds: int, players: tuple[str, ...]) -> None:
+@click.option("--game", type=click.Choice(list(SHIPPED)), default="three_card_draw")
+def honest(rounds: int, players: tuple[str, ...], game: str) -> None:
+    """The seats bet flat, double after a loss, press a win, bet at random or raise now and then."""
     row("Players", "Discards", "Full rounds", "Alerts", "Watch suggestions")
     row(*["---"] * 5)
-    missed, spent_s = False, 0.0
+    alerts_by_discards, spent_s = Counter(), 0.0
     for player in players:
-        by_discards, run_s = honest_run(player, rounds)
+        by_discards, run_s = honest_run(player, game, rounds)
         spent_s += run_s
         for discards, found in by_discards.items():
             suggestions = found.pop(WORTH_WATCHING, 0)
-            missed |= found.total() > rounds / 100_000
+            alerts_by_discards[discards] += found.total()
             alerts = ", ".join(f"{count} `{kind}`" for kind, count in found.items()) or 0
             row(player, discards, rounds, alerts, suggestions)
     click.echo(f"\nAll detectors together took {spent_s / rounds / len(players) * 1000:.2f} ms of CPU a full round.")
-    sys.exit(missed)
+    sys.exit(max(alerts_by_discards.values()) > rounds * len(players) / 100_000)
 
 
 if __name__ == "__main__":

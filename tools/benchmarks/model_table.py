@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import combinations, count
+from functools import cache
+from itertools import count
 from random import Random
 
 from service.evidence.played import PlayedHand, PlayedRound
 from service.games.cards import DECK
+from service.games.house.definition import FOLD, Definition
+from service.games.house.ranking import best_three, strength
 from service.games.house.released import IMPLIED
 from service.games.house.settlement import final_hand, settle_fold, settle_hand, settle_void
-from service.games.three_card_draw.ranking import best_three, category, strength
-from service.games.three_card_draw.settlement import Paytables
-from service.surveillance.players import PLAYERS, Sight
+from service.simulation.bettors import BETTORS, Before
+from service.simulation.players import PLAYERS, Sight
 
-PAYS = Paytables()
-ANTE, FIRST3 = 1000, 500
+ANTE, SIDE_WAGER = 1000, 500
 
 Shuffle = Callable[[list[str], Random], list[str]]
 """Gives the next order of a deck from its last."""
@@ -80,40 +81,45 @@ class ModelTable:
     decks: int = 1  # used in turn
     deck_read: bool = False
     lies_for: int | None = None  # the seat for which the dealer enters the discard that pays most
+    game: Definition = IMPLIED
+    bettors: dict[int, str] = field(default_factory=dict)  # flat, unless named
 
     def rounds(self) -> Iterator[PlayedRound]:
-        rng = Random(self.seed)
+        rng, last = Random(self.seed), {}
         decks = [fair(DECK, rng) for _ in range(self.decks)]
         for number in count(1):
             deck = decks[number % self.decks] = self.shuffle(decks[number % self.decks], rng)
-            dealt = 3 * len(self.players)
-            dealer = tuple(deck[dealt : dealt + 4])
-            against, top, hands = strength(best_three(dealer)), dealt + 4, []
+            game, dealt = self.game, 3 * len(self.players)
+            dealer = tuple(deck[dealt : dealt + game.dealer.cards])
+            against, top, hands = strength(best_three(dealer)), dealt + len(dealer), []
             for turn, seat in enumerate(sorted(self.players)):
-                sight = Sight(tuple(deck[3 * turn : 3 * turn + 3]), deck[top], dealer)
-                hands.append(self._play(seat, sight, against, rng))
-                top += hands[-1].decision == "draw"
+                cards = tuple(deck[3 * turn : 3 * turn + 3])
+                multiple = BETTORS[self.bettors.get(seat, "flat")](Before(*last.get(seat, (1, 0)), cards[0]), rng)
+                hands.append(
+                    self._play(seat, _stakes(game, multiple), Sight(game, cards, deck[top], dealer), against, rng)
+                )
+                last[seat] = multiple, hands[-1].settlement.net
+                top += hands[-1].drawn is not None
             read = tuple(deck) if self.deck_read else ()
-            played = PlayedRound("", 1, "T1", number, None, "dana", IMPLIED, dealer, tuple(hands), deck=read)
+            played = PlayedRound("", 1, "T1", number, None, "dana", game, dealer, tuple(hands), deck=read)
             yield played if self.all_discards else hiding_discards(played)
 
-    def _play(self, seat, sight, against, rng):
+    def _play(self, seat, stakes, sight, against, rng):
         decision, discard = PLAYERS[self.players[seat]](sight, rng)
-        cards, drawn = sight.cards, None
-        if decision == "fold":
-            paid = settle_fold(IMPLIED, (ANTE, FIRST3))
-        elif decision == "stand":
-            paid = settle_hand(IMPLIED, (ANTE, FIRST3), decision, cards, cards, against)
-        else:
-            drawn = sight.next_card
+        cards, drawn = sight.cards, sight.next_card if discard else None
 
-            def pay(card):
-                return settle_hand(IMPLIED, (ANTE, FIRST3), decision, cards, final_hand(cards, card, drawn), against)
+        def pay(card):
+            return settle_hand(self.game, stakes, decision, cards, final_hand(cards, card, drawn), against)
 
-            if seat == self.lies_for:
-                discard = max((discard, *cards), key=lambda card: pay(card).net)
-            paid = pay(discard)
-        return PlayedHand(seat, f"p{seat}", (ANTE, FIRST3), cards, decision, discard, drawn, paid)
+        if discard and seat == self.lies_for:
+            discard = max((discard, *cards), key=lambda card: pay(card).net)
+        paid = settle_fold(self.game, stakes) if decision == FOLD else pay(discard)
+        return PlayedHand(seat, f"p{seat}", stakes, cards, decision, discard, drawn, paid)
+
+
+@cache
+def _stakes(game, multiple):
+    return game.stakes({wager.name: SIDE_WAGER for wager in game.side_wagers} | {"ante": multiple * ANTE})
 
 
 def voided(played: PlayedRound) -> PlayedRound:
@@ -126,13 +132,11 @@ def hiding_discards(played: PlayedRound) -> PlayedRound:
     """The round as it is recorded when discards are asked only for pay."""
     against = strength(best_three(played.dealer_cards))
 
-    def pay(final):
-        return 2 * ((final > against) - (final < against)) + PAYS.bonus_pay(category(final))
-
     def hidden(hand):
-        if hand.decision != "draw":
+        if not hand.drawn:
             return hand
-        pays = {pay(strength((*kept, hand.drawn))) for kept in combinations(hand.cards, 2)}
+        finals = (final_hand(hand.cards, card, hand.drawn) for card in hand.cards)
+        pays = {settle_hand(played.game, hand.stakes, hand.decision, hand.cards, final, against) for final in finals}
         return hand if len(pays) > 1 else hand._replace(discard=None)
 
     return played._replace(hands=tuple(map(hidden, played.hands)))

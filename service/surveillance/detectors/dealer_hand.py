@@ -1,87 +1,65 @@
 """`knows_dealer_hand`: the player's decisions suit the dealer's face-down cards.
 
-Given every card that went to a seat, the dealer's four are equally likely to be any four of the rest, and an honest
+Given every card that went to a seat, the dealer's hand is equally likely to be any from the rest, and an honest
 decision does not depend on them. Those hands are counted exactly, so the chance that the decision suits one is exact.
 Discards play no part, so it does not matter which are known.
 """
 
-from functools import cache
-from itertools import chain, combinations
-from math import comb
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from service.games.cards import RANKS
-from service.odds.counting import Integers, deals
-from service.odds.dealer import dealer_hands
-from service.surveillance.detectors.deal import Seat, habit, level, level_bonuses, usual_move
-from service.surveillance.detectors.fair_bets import FORFEIT, Proof, Result, bet_on, counted
+from service.games.house.definition import Definition
+from service.odds.counting import Flags, Floats, deals
+from service.odds.payoffs import level_chances, payoffs_of
+from service.surveillance.detectors.fair_bets import Bets, Proof, bet_on, counted, habit
+from service.surveillance.detectors.hands import Hands
 
-FORFEITS = (FORFEIT,) * 2
-_ALWAYS, _AT_TIMES = 0.93, 0.45
+BETS = 2
+_SKILLS = (0.93, 0.45)
 _NEARLY_BEST = 0.1  # in Antes; a cheat's own sums may differ by this much
 
-Chances = NDArray[np.float64]
+
+@lru_cache(maxsize=8)
+def _suited(game: Definition) -> Flags:
+    """By shape and decision, the dealer's levels against which it is best."""
+    payoffs, deck = payoffs_of(game), deals()
+    levels, finals = np.arange(len(deck.categories)), payoffs.finals(deck.hands, deck.stubs)
+    values = np.empty((*payoffs.rows.shape, len(levels)), np.float32)
+    for row in np.unique(payoffs.rows):
+        gains = payoffs.against(row, levels[:, None], levels).astype(np.float32)
+        for move in range(len(payoffs.moves)):
+            ends = finals[shapes := np.flatnonzero(payoffs.rows[:, move] == row), move]
+            if payoffs.kept_cards[move]:
+                chances = np.zeros((len(shapes), len(levels)), np.float32)
+                np.add.at(chances, (np.arange(len(shapes))[:, None], ends), np.float32(1 / ends.shape[1]))
+                values[shapes, move] = chances @ gains
+            else:
+                values[shapes, move] = gains[ends[:, 0]]
+    decided = payoffs.by_decision(values)  # type: ignore[arg-type]  # half the memory of Floats
+    suited: Flags = decided >= decided.max(axis=1, keepdims=True) - _NEARLY_BEST
+    for place, decision in enumerate(game.decisions, 1):
+        if game.swapping and not decision.swap:  # few cheats give up a sure win to draw for a bonus
+            suited[:, place] |= decided[:, place] >= 1 + decision.bet
+    return suited
 
 
-@cache
-def _dealer_hands() -> tuple[list[list[NDArray[np.uint64]]], Integers]:
-    """By rank and set of suits, a bit for each dealer's hand that lacks those cards; and each level's first word."""
-    deck = deals()
-    hands = np.fromiter(chain.from_iterable(combinations(range(52), 4)), np.int8).reshape(-1, 4)
-    hands = hands[np.argsort(deck.best_level(*hands.T))]
-    counts = np.diff(dealer_hands(4).all_below)
-    words = counts // 64 + 1
-    starts = words.cumsum() - words
-    bits = np.arange(len(hands)) + np.repeat(starts * 64 - dealer_hands(4).all_below[:-1], counts)
-
-    def marking(chosen: Integers) -> NDArray[np.uint64]:
-        marks = np.zeros(words.sum() * 64, bool)
-        marks[chosen] = True
-        return np.packbits(marks).view(np.uint64)
-
-    lacking = [[marking(bits)] for _ in RANKS]
-    for card in range(52):
-        without = ~marking(bits[np.flatnonzero(hands == card) // 4])
-        lacking[card // 4] += [each & without for each in lacking[card // 4]]
-    return lacking, starts
+def dealer_chances(game: Definition, hands: Hands) -> Floats:
+    """By hand and level."""
+    held, of_hand = np.unique(hands.held, return_inverse=True)
+    return np.array([level_chances(game.dealer.cards, cards) for cards in held.tolist()])[of_hand]
 
 
-def level_chances(held: int) -> Chances:
-    """The chance of each level for the dealer, when the seats hold these cards."""
-    lacking, starts = _dealer_hands()
-    possible = lacking[0][held & 15].copy()
-    for rank in range(1, len(RANKS)):
-        if suits := held >> 4 * rank & 15:
-            possible &= lacking[rank][suits]
-    counts = np.add.reduceat(np.bitwise_count(possible), starts, dtype=np.uint16)
-    return np.asarray(counts / comb(52 - held.bit_count(), 4))
-
-
-@cache
-def _suited(shape: int) -> dict[str, NDArray[np.bool_]]:
-    """The dealer's levels against which each decision is best."""
-    deck, bonus = deals(), level_bonuses()
-
-    def gains(finals: Integers) -> Chances:
-        chances = np.bincount(finals, minlength=len(bonus)) / len(finals)
-        not_won = chances.cumsum()
-        return np.asarray(2 * (1 - not_won) - 2 * (not_won - chances) + chances @ bonus)
-
-    stand = gains(np.array([level(tuple(deck.hands[shape].tolist()))]))
-    draw = np.max([gains(finals[0]) for finals in deck.drawn_levels(deck.hands[[shape]], deck.stubs[[shape]])], axis=0)
-    enough = np.maximum(np.maximum(stand, draw), -1) - _NEARLY_BEST
-    # Few cheats give up a sure win to draw for a bonus.
-    return {"fold": enough <= -1, "stand": (stand >= enough) | (stand >= 2), "draw": draw >= enough}
-
-
-def bets(seat: Seat, decision: str, dealer_level: int, chances: Chances) -> tuple[Result, ...]:
+def bets(game: Definition, hands: Hands) -> Bets:
     """On a player who always knows the hand, and one who does at times."""
-    suited = _suited(int(deals().shape[seat.cards]))[decision]
-    hit, chance = bool(suited[dealer_level]), float(chances.dot(suited))
-    usual = habit(decision == usual_move(seat.cards)[0])
-    return bet_on(hit, chance, _ALWAYS, usual), bet_on(hit, chance, _AT_TIMES, usual)
+    shape = hands.shape
+    suited = _suited(game)[shape, hands.decision]
+    hit, chance = (
+        suited[np.arange(len(shape)), hands.dealer_level],
+        np.einsum("hl,hl->h", dealer_chances(game, hands), suited),
+    )
+    usual = habit(hands.decision == payoffs_of(game).usual_decision[shape])
+    return bet_on(hit[:, None], chance[:, None], _SKILLS, usual[:, None])
 
 
 def explain(proof: Proof) -> str:

@@ -9,83 +9,62 @@ be unfair. The detector chooses beforehand, from the seat's earlier hands, wheth
 the discard too. If it chose the discard and none is given, it forfeits.
 """
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from service.odds.counting import CARDS, KEPT
+from service.games.house.definition import Definition
+from service.odds.counting import CARDS, Flags, Floats, deals
 from service.odds.dealer import dealer_hands
-from service.surveillance.detectors.deal import INDEX, Seat, Three, habit, level, level_bonuses, levels, usual_move
-from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Proof, Result, counted, factor
+from service.odds.payoffs import payoffs_of
+from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Bets, Proof, counted, factor, habit, results
+from service.surveillance.detectors.hands import Hands, cards_in
 
 SHARES = (0.55, 0.05, 0.4)  # of the stake, for each of `bets`
-FORFEITS = (FORFEIT,) * len(SHARES)
 _DISCARD_BET = 2
 _ALWAYS, _AT_TIMES = 0.98, 0.45
-_NEARLY_BEST, _NEAR_WEIGHT = 0.1, 0.1  # the first in Antes
-_BITS = 1 << CARDS
+_SHORTFALLS = np.array([1e-9, 0.1])[:, None, None]  # in Antes, of a move that is the best and one that is nearly so
+_NEAR_WEIGHT = 0.1
 
 
-class _Cards(NamedTuple):
-    """The draw cards with which a move is the best, and those with which it is at least nearly so."""
-
-    best: int
-    near: int
-
-
-class _Suited(NamedTuple):
-    decisions: dict[str, _Cards]
-    discards: list[_Cards]  # by position; among the three draws, even where it is better still not to draw
+@lru_cache(maxsize=16)
+def _values(game: Definition) -> Floats:
+    """What a final hand of each level gains on average, by row of the payoffs."""
+    payoffs, size = payoffs_of(game), game.dealer.cards
+    ways = np.stack(dealer_hands(size).standings(np.arange(len(deals().categories)), payoffs.qualifier, ()), axis=-1)
+    return np.asarray((payoffs.gains * ways).sum(axis=2) / ways[0].sum())
 
 
-@cache
-def _values() -> NDArray[np.float64]:
-    """What a final hand of each level gains on average, in Antes."""
-    below = dealer_hands(4).all_below / dealer_hands(4).all_below[-1]
-    return np.asarray(2 * (below[:-1] + below[1:] - 1) + level_bonuses())
-
-
-@lru_cache(maxsize=64)  # a round's hands; keeping all 22,100 would take 30 MB
-def _suited(three: Three) -> _Suited:
-    values = np.empty((7, 52))  # fold, stand, the best draw, the best of these three, and each draw
-    values[4:] = _values()[[levels(three[a], three[b]) for a, b in KEPT]]
-    values[0], values[1], values[2] = -1, _values()[level(three)], values[4:].max(axis=0)
-    values[3] = values[:3].max(axis=0)
-    shortfalls = values[[3, 3, 3, 2, 2, 2]] - values[[0, 1, 2, 4, 5, 6]]
-    best, near = ((shortfalls <= np.array([0, _NEARLY_BEST])[:, None, None]) @ _BITS).tolist()
-    fold, stand, draw, *discards = map(_Cards, best, near)
-    return _Suited({"fold": fold, "stand": stand, "draw": draw}, discards)
-
-
-def discard_position(seat: Seat) -> int | None:
-    card = INDEX.get(seat.hand.discard or "")
-    return seat.cards.index(card) if card in seat.cards else None
-
-
-def _weighed(best: int, near: int, stub: int, card: int, *cheats: tuple[float, float]) -> list[Result]:
-    """One bet for each skill and habit. A cheat's own sums may be rough, so a near miss counts for a little."""
-    hit, chance = best >> card & 1, (best & stub).bit_count() / stub.bit_count()
-    score = hit + _NEAR_WEIGHT * (near >> card & 1)
-    mean = chance + _NEAR_WEIGHT * (near & stub).bit_count() / stub.bit_count()
-    return [(factor(score, mean, skill, usual), hit, chance) for skill, usual in cheats]
-
-
-def bets(seat: Seat, decision: str, next_card: int, on_discard: bool) -> Sequence[Result]:
+def bets(game: Definition, hands: Hands, on_discard: Flags) -> Bets:
     """On a player who always makes the best use of the card, one who does at times, and one who only picks discards."""
-    suited, (usual_decision, usual_discard) = _suited(seat.cards), usual_move(seat.cards)
-    best, near = suited.decisions[decision]
-    usual, discard_bets = habit(decision == usual_decision), [NO_BET]
-    if decision == "draw" and on_discard:
-        position = discard_position(seat)
-        if position is None:
-            return FORFEITS
-        discard, usual_throw = suited.discards[position], habit(position == usual_discard)
-        discard_bets = _weighed(discard.best, discard.near, seat.stub, next_card, (_ALWAYS, usual_throw))
-        best, near, usual = best & discard.best, near & discard.near, usual * usual_throw
-    return _weighed(best, near, seat.stub, next_card, (_ALWAYS, usual), (_AT_TIMES, usual)) + discard_bets
+    payoffs, shape, each = payoffs_of(game), hands.shape, np.arange(len(hands.round))
+    values = _values(game)[payoffs.rows[shape][:, :, None], payoffs.finals(hands.cards, CARDS)]
+    decided = payoffs.by_decision(values)
+    made = decided[each, hands.decision]
+    suited = decided.max(axis=1) - made <= _SHORTFALLS
+    usual = habit(hands.decision == payoffs.usual_decision[shape])
+
+    # A decision's three swaps lie side by side among the moves. Each is set against the other two alone.
+    on_discard = on_discard & hands.swapped
+    swaps = (payoffs.decisions == hands.decision[:, None]).argmax(axis=1)[:, None] + np.outer(on_discard, range(3))
+    discard_suited = made - values[each, swaps[each, hands.discard]] <= _SHORTFALLS
+    usual_throw = habit(hands.discard == payoffs.usual[shape[:, None], swaps].argmax(axis=1))
+    suited &= discard_suited | ~on_discard[:, None]
+    usual = np.where(on_discard, usual * usual_throw, usual)
+
+    on_throw = np.where(on_discard[:, None, None], _weighed(discard_suited, hands, [_ALWAYS], usual_throw), NO_BET)
+    found = np.concatenate([_weighed(suited, hands, [_ALWAYS, _AT_TIMES], usual), on_throw], axis=1)
+    found[on_discard & (hands.discard < 0)] = FORFEIT
+    return found
+
+
+def _weighed(suited: Flags, hands: Hands, skills: list[float], usual: Floats) -> Bets:
+    """A cheat's own sums may be rough, so a near miss counts for a little."""
+    stub = cards_in(hands.stub)
+    hit, near_hit = suited[:, np.arange(len(stub)), hands.next_card, None]
+    chance, near_chance = ((suited & stub).sum(axis=2) / stub.sum(axis=1))[:, :, None]
+    score, mean = hit + _NEAR_WEIGHT * near_hit, chance + _NEAR_WEIGHT * near_chance
+    return results(factor(score, mean, skills, usual[:, None]), hit, chance)
 
 
 def explain(proof: Proof) -> str:

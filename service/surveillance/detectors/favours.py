@@ -4,80 +4,43 @@ An honest void is assumed not to depend on the cards, and an honest correction t
 need no assumption: among the draw cards for which the discard matters, an honest one is blind to which came.
 """
 
-from bisect import bisect_left
-from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate
-from operator import or_
 
 import numpy as np
 
 from service.games.game import Json
+from service.games.house.definition import Definition
 from service.games.money import Money
-from service.games.three_card_draw.ranking import Category
-from service.odds.counting import HANDS, deals
-from service.surveillance.detectors.deal import Deal, Seat, Three, best_level, level, levels
-from service.surveillance.detectors.dealer_hand import level_chances
-from service.surveillance.detectors.draw_card import discard_position
-from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Proof, Result, bet_on, counted
+from service.odds.counting import CARDS, HANDS, Flags, deals
+from service.odds.payoffs import payoffs_of
+from service.surveillance.detectors.dealer_hand import dealer_chances
+from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Bets, Proof, bet_on, counted
+from service.surveillance.detectors.hands import Hands, cards_in
 
 _SKILL = 0.9
 _POOR_SHARE = 0.3
 
 
-@cache
-def _bonus_levels() -> list[int]:
-    return [int(np.searchsorted(deals().categories, hand)) for hand in Category if hand >= Category.STRAIGHT]
-
-
-@cache
-def _ladder(a: int, b: int) -> tuple[list[int], list[int]]:
-    """The levels that two cards can make, rising, and the third cards that make each or better."""
-    finals = sorted((final, 1 << card) for card, final in enumerate(levels(a, b)))
-    reaching = list(accumulate((bit for _, bit in reversed(finals)), or_, initial=0))
-    return [final for final, _ in finals], reaching[::-1]
-
-
-def _outpaid_at(three: Three, steps: Sequence[int], outpaid: tuple[int, ...]) -> tuple[int, ...]:
-    high, middle, low = three
-    (levels_a, cards_a), (levels_b, cards_b), (levels_c, cards_c) = (
-        _ladder(middle, low),
-        _ladder(high, low),
-        _ladder(high, middle),
+def outpaid(game: Definition, hands: Hands) -> Flags:
+    """By hand that swapped, discard and draw card: whether another discard would be paid more."""
+    payoffs = payoffs_of(game)
+    swaps = (payoffs.decisions == hands.decision[:, None]).argmax(axis=1)[:, None] + np.arange(3)
+    finals = deals().drawn_levels(hands.cards, CARDS).transpose(1, 0, 2)
+    pays = payoffs.against(
+        payoffs.rows[hands.shape[:, None], swaps][:, :, None], finals, hands.dealer_level[:, None, None]
     )
-    first, second, third = outpaid
-    for step in steps:
-        a, b, c = (
-            cards_a[bisect_left(levels_a, step)],
-            cards_b[bisect_left(levels_b, step)],
-            cards_c[bisect_left(levels_c, step)],
-        )
-        some = a | b | c
-        first, second, third = first | some ^ a, second | some ^ b, third | some ^ c
-    return first, second, third
+    return np.asarray(pays < pays.max(axis=1, keepdims=True))
 
 
-@cache
-def _outpaid_on_bonus(three: Three) -> tuple[int, ...]:
-    return _outpaid_at(three, _bonus_levels(), (0, 0, 0))
-
-
-def outpaid(three: Three, dealer_level: int) -> tuple[int, ...]:
-    """For each discard, the draw cards with which another discard would be paid more."""
-    return _outpaid_at(three, [dealer_level, dealer_level + 1], _outpaid_on_bonus(three))
-
-
-def answer_bets(seat: Seat, drawn: int, dealer_level: int) -> tuple[Result] | None:
-    """None where the discard makes no difference to the pay."""
-    worse = outpaid(seat.cards, dealer_level)
-    matters = (worse[0] | worse[1] | worse[2]) & seat.stub
-    if not matters >> drawn & 1:
-        return None
-    position = discard_position(seat)
-    if position is None:
-        return (FORFEIT,)
-    best = matters & ~worse[position]
-    return (bet_on(bool(best >> drawn & 1), best.bit_count() / matters.bit_count(), _SKILL),)
+def answer_bets(game: Definition, hands: Hands) -> Bets:
+    """NO_BET where the discard makes no difference to the pay."""
+    worse, each = outpaid(game, hands), np.arange(len(hands.round))
+    matters = worse.any(axis=1) & cards_in(hands.stub)
+    best = matters & ~worse[each, hands.discard]
+    found = bet_on(best[each, hands.next_card], best.sum(axis=1) / np.maximum(matters.sum(axis=1), 1), _SKILL)
+    found[hands.discard < 0] = FORFEIT
+    found[~matters[each, hands.next_card]] = NO_BET
+    return found[:, None]
 
 
 @cache
@@ -89,16 +52,18 @@ def _poor_hands() -> tuple[int, float]:
     return highest + 1, float(shares[highest])
 
 
-def void_bets(three: Three, deal: Deal | None) -> tuple[Result, Result]:
+def void_bets(game: Definition, hands: Hands) -> Bets:
     """On a void that rescues a poor first hand, and on one that rescues a hand that the dealer beats."""
-    bar, share = _poor_hands()
-    poor = bet_on(level(three) < bar, share, _SKILL)
-    if deal is None:
-        return poor, NO_BET
-    seat = next(seat for seat in deal.seats if seat.cards == three)
-    drawn = seat.next_card if seat.hand.decision == "draw" else None
-    best = level(three) if drawn is None else best_level((*three, drawn))
-    return poor, bet_on(deal.dealer_level > best, float(level_chances(deal.held)[best + 1 :].sum()), _SKILL)
+    deck, (bar, share) = deals(), _poor_hands()
+    poor = bet_on(deck.level[tuple(hands.cards.T)] < bar, share, _SKILL)
+    found = np.stack(np.broadcast_arrays(poor, NO_BET), axis=1)
+    if len((whole := hands.only(hands.whole)).round):
+        best = np.where(
+            whole.swapped, deck.best_level(*whole.cards.T, whole.next_card), deck.best_level(*whole.cards.T)
+        )
+        chance = (dealer_chances(game, whole) * (np.arange(len(deck.categories)) > best[:, None])).sum(axis=1)
+        found[hands.whole, 1] = bet_on(whole.dealer_level > best, chance, _SKILL)
+    return found
 
 
 def correction_gains(record: Json) -> dict[int, Money]:
@@ -107,8 +72,8 @@ def correction_gains(record: Json) -> dict[int, Money]:
     return {seat["seat"]: seat["paid"] + seat["repaid"] - seat["recovered"] - seat["was"] for seat in seats}
 
 
-def correction_bets(gain: Money) -> tuple[Result]:
-    return (bet_on(gain > 0, 0.5, _SKILL),)
+def correction_bets(gain: Money) -> Bets:
+    return bet_on([[gain > 0]], 0.5, _SKILL)
 
 
 def explain_answers(proof: Proof) -> str:

@@ -5,78 +5,87 @@ bet, and it does not matter how far the deck was read. `Runs` guesses from the t
 machine alternates two; `Places` learns where cards tend to fall.
 """
 
-from collections import deque
-from functools import cache
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from service.games.cards import Card
-from service.odds.counting import CARDS, Integers
-from service.surveillance.detectors.deal import INDEX
-from service.surveillance.detectors.fair_bets import Proof, Result
+from service.odds.counting import CARDS, Flags, Integers
+from service.odds.shapes import POSITIONS
+from service.surveillance.detectors.fair_bets import Bets, Proof, results
 
-_NO_GUESS = 52
+_NO_CARD = 52
 _LEFT = 52.0 - CARDS
 
 # How far a guess is trusted, after a miss and after a hit: for a clump that was never split, and for too few riffles.
 _TRUST = np.array([[0.04, 0.75], [0.12, 0.12]])
 _GUESSES = ("followed the same card as", "lay in the reverse of their order", "lay in the same place as")
-_MOST_FROM_A_ROW = 100
 
 
-def capped(results: list[Result]) -> list[Result]:
-    """For a round that is one row of a sheet. Rows get copied and edited, so a repeat or two must not suffice."""
-    return [(min(times, _MOST_FROM_A_ROW), observed, expected) for times, observed, expected in results]
+def by_place(deck: Sequence[Card | None]) -> list[int]:
+    """A deck with a card twice, or too many, is a fault for the table to raise, and counts as unread here."""
+    cards = [POSITIONS.get(card, _NO_CARD) for card in deck]  # type: ignore[arg-type]  # None is no card either
+    if len(cards) > 52 or len({*cards, _NO_CARD}) + cards.count(_NO_CARD) <= len(cards):
+        cards = []
+    return cards + [_NO_CARD] * (52 - len(cards))
 
 
-class Order(NamedTuple):
-    """The cards that were read, from the top."""
+class Orders(NamedTuple):
+    """By round, the cards that were read, from the top. Shorter rounds are filled out with no card."""
 
     places: Integers
     cards: Integers
-    turns: Integers  # by card, its turn among `cards`; 52 if it was not read, and -1 for _NO_GUESS
+    turns: Integers  # by card, its turn among `cards`; 52 if it was not read, and -1 for no card
 
     @classmethod
-    def of(cls, deck: list[Card | None] | tuple[Card, ...]) -> "Order":
-        """A deck with a card twice, or too many, is a fault for the table to raise, and counts as unread here."""
-        places = [place for place, card in enumerate(deck) if card in INDEX]
-        cards = [INDEX[card] for card in deck if card in INDEX]
-        if len(deck) > 52 or len(set(cards)) < len(cards):
-            places, cards = [], []
-        read, turns = np.array(cards, int), np.full(53, 52)
-        turns[read], turns[_NO_GUESS] = CARDS[: len(read)], -1
-        return cls(np.array(places, int), read, turns)
+    def of(cls, decks: Integers, depths: Integers | int = 52) -> "Orders":
+        """From rows of `by_place`, each down to its depth."""
+        decks = np.where(np.reshape(depths, (-1, 1)) > CARDS, decks, _NO_CARD)
+        unread = decks == _NO_CARD
+        places = np.argsort(unread, kind="stable")[:, : max(1, 52 - unread.sum(axis=1).min())]
+        cards, turns = np.take_along_axis(decks, places, 1), np.full((len(decks), 53), 52)
+        np.put_along_axis(turns, cards, CARDS[: cards.shape[1]], 1)
+        turns[:, _NO_CARD] = -1
+        return cls(places, cards, turns)
 
-    def top(self, count: int) -> "Order":
-        read = int(self.places.searchsorted(count))
-        return Order(self.places[:read], self.cards[:read], self.turns)
+    @property
+    def read(self) -> Flags:
+        return np.asarray(self.cards != _NO_CARD)
 
 
 class Runs:
+    BETS = 12
+
     def __init__(self) -> None:
-        # For each earlier deck: the card after each card, the card before it, and the card in each place.
-        self._decks = deque([np.full((3, 53), _NO_GUESS)] * 2, maxlen=2)
+        # For the last two decks: the card after each card, the card before it, and the card in each place.
+        self._decks = np.full((2, 3, 53), _NO_CARD, np.int8)
 
-    def bets(self, order: Order) -> list[Result]:
-        """By trust, rounds back and kind of guess."""
-        count = len(order.cards)
-        keys = np.full((3, count), _NO_GUESS)
-        keys[:2, 1:], keys[2] = order.cards[:-1], order.places
-        guesses = np.array(self._decks)[:, CARDS[:3, None], keys].reshape(6, count)
-        hits, possible = guesses == order.cards, order.turns[guesses] >= CARDS[:count]
-        after_hit = np.zeros((6, count), int)
-        after_hit[:, 1:] = hits[:, :-1]
-        after_hit[2::3] = 0  # a clump that stays in its place is a run, and is backed as one already
-        ratios = (1 + _TRUST[:, after_hit] * (hits * _LEFT[:count] - possible)).prod(axis=2)
-        observed, expected = hits.sum(axis=1).tolist(), (possible @ (1 / _LEFT[:count])).tolist()
-        return list(zip(ratios.ravel().tolist(), observed * 2, expected * 2, strict=True))
+    def bets(self, orders: Orders) -> Bets:
+        """By round; then trust, rounds back and kind of guess. Each round is learnt from once it has been bet on."""
+        places, cards, turns = orders
+        rounds, depth = cards.shape
+        before = np.column_stack([np.full(rounds, _NO_CARD), cards[:, :-1]])
+        decks = np.concatenate([self._decks, np.full((rounds, 3, 53), _NO_CARD, np.int8)])
+        for guess, (keys, values) in enumerate(((before, cards), (cards, before), (places, cards))):
+            np.put_along_axis(decks[2:, guess], keys, values, 1)
+        decks[:, :, _NO_CARD] = _NO_CARD
+        self._decks = decks[-2:].copy()
 
-    def learn(self, order: Order) -> None:
-        deck, cards = np.full((3, 53), _NO_GUESS), order.cards
-        deck[0, cards[:-1]], deck[1, cards[1:]], deck[2, order.places] = cards[1:], cards[:-1], cards
-        self._decks.appendleft(deck)
+        keys, read = np.stack([before, before, places], axis=1), orders.read[:, None]
+        guesses = np.concatenate(
+            [np.take_along_axis(earlier, keys, 2) for earlier in (decks[1:-1], decks[:-2])], axis=1
+        )
+        hits = (guesses == cards[:, None]) & read
+        possible = (np.take_along_axis(turns[:, None], guesses, 2) >= CARDS[:depth]) & read
+        after_hit = np.zeros_like(hits)
+        after_hit[:, :, 1:] = hits[:, :, :-1]
+        after_hit[:, 2::3] = False  # a clump that stays in its place is a run, and is backed as one already
+        gains = hits * _LEFT[:depth] - possible
+        ratios = np.stack([(1 + np.where(after_hit, hit, miss) * gains).prod(axis=2) for miss, hit in _TRUST], axis=1)
+        found = results(ratios, hits.sum(axis=2)[:, None], (possible @ (1 / _LEFT[:depth]))[:, None])
+        return found.reshape(rounds, self.BETS, -1)
 
 
 def explain_runs(proof: Proof) -> str:
@@ -103,35 +112,34 @@ _LEARNERS = (
 )
 
 
-@cache
-def _cells() -> tuple[Integers, NDArray[np.float64], NDArray[np.float64]]:
-    """The cell for each place, learner and card; then each cell's prior, and the share that it keeps a round."""
-    cells, priors, kept = [], list[float](), list[float]()
-    for each in _LEARNERS:
-        own = CARDS[:, None] // each.places * (52 // each.cards) + CARDS // each.cards
-        cells.append(len(priors) + own)
-        priors += [each.prior] * (own.max() + 1)
-        kept += [1 - 1 / each.memory] * (own.max() + 1)
-    return np.stack(cells, axis=1), np.array(priors), np.array(kept)
-
-
 class Places:
+    BETS = len(_LEARNERS)
+
     def __init__(self) -> None:
-        self._cells, self._priors, self._kept = _cells()
-        self._counts = np.zeros_like(self._priors)
+        self._counts = [np.zeros((52 // each.places, 52 // each.cards)) for each in _LEARNERS]
 
-    def bets(self, order: Order) -> list[Result]:
-        turns = CARDS[: len(order.cards)]
-        to_come = (order.turns[:52] >= turns[:, None]) / _LEFT[turns, None]
-        weights = (self._counts + self._priors).take(self._cells[order.places])
-        ratios = weights[turns, :, order.cards] / (weights @ to_come[:, :, None])[:, :, 0]
+    def bets(self, orders: Orders) -> Bets:
+        """By round and learner. Each round is learnt from once it has been bet on."""
+        (places, cards, turns), read = orders, orders.read
+        rounds, depth = cards.shape
+        each_round = np.arange(rounds)[:, None]
+        to_come = (turns[:, None, :52] >= CARDS[:depth, None]).view(np.uint8)
+        pooled = {1: to_come, 4: to_come[:, :, ::4] + to_come[:, :, 1::4] + to_come[:, :, 2::4] + to_come[:, :, 3::4]}
+        ratios = np.ones((rounds, self.BETS, depth))
+        for bet, (learner, counts) in enumerate(zip(_LEARNERS, self._counts, strict=True)):
+            rows, columns = places // learner.places, cards % _NO_CARD // learner.cards
+            seen = np.zeros((rounds + 1, *counts.shape))
+            np.add.at(seen, (each_round + 1, rows, columns), read.astype(float))
+            seen[0], kept = counts, 1 - 1 / learner.memory
+            for earlier, later in pairwise(seen):
+                later += kept * earlier
+            counts[:] = seen[-1]
+            mean = np.einsum("rtc,rtc->rt", seen[each_round, rows], pooled[learner.cards]) / _LEFT[:depth]
+            ratios[:, bet] = np.where(
+                read, (seen[each_round, rows, columns] + learner.prior) / (mean + learner.prior), 1
+            )
         # After a fair shuffle each card's ratio is 1 on average, so their sum explains the bet.
-        products, sums = ratios.prod(axis=0).tolist(), ratios.sum(axis=0).tolist()
-        return [(product, total, len(turns)) for product, total in zip(products, sums, strict=True)]
-
-    def learn(self, order: Order) -> None:
-        self._counts *= self._kept
-        np.add.at(self._counts, self._cells[order.places, :, order.cards].ravel(), 1.0)
+        return results(ratios.prod(axis=2), (ratios * read[:, None]).sum(axis=2), read.sum(axis=1)[:, None])
 
 
 def explain_places(proof: Proof) -> str:

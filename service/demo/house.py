@@ -1,9 +1,11 @@
-"""Three Card Draw in the demo: a table that plays itself, and the shoe of one that a newcomer deals."""
+"""A house game in the demo: a table that plays itself, and the shoe of one that a newcomer deals."""
 
 from service.demo.bench import Bench
 from service.games.cards import Card
 from service.games.game import Refusal
-from service.surveillance.players import PLAYERS, Move, Sight
+from service.games.house.rules import Rules, stored_rules
+from service.simulation.guests import new_stakes
+from service.simulation.players import PLAYERS, Move, Sight
 
 CHEAT_SEAT = 4
 
@@ -11,16 +13,20 @@ _SEATS = range(1, 8)
 _CARD_S = 0.25
 
 
+def _rules(bench: Bench) -> Rules:
+    return stored_rules(bench.table.shown.round.terms["rules"])
+
+
 def pull_next(bench: Bench) -> None:
     """Pulls whatever the table needs now: the whole deal, or the draw cards."""
-    view = bench.view
+    view, game = bench.view, _rules(bench).game
     if not view["seats"] or view["revealed"] or view["by_hand"]:
         raise Refusal("no_cards_needed", "The table needs no cards from the shoe just now.")
     if not view["cards_read"]:
         bench.shuffle()
     needed = view["deal_size"]
     if view["cards_read"] >= needed:
-        needed += sum(seat["decision"] in (None, "draw") for seat in view["seats"])
+        needed += sum((seat["decision"] or game.usual_decision.name) in game.swapping for seat in view["seats"])
     burned = view["positions"].count("Burned")
     for _ in range(min(needed + burned - view["cards_read"], len(bench.deck))):
         bench.pull()
@@ -28,7 +34,7 @@ def pull_next(bench: Bench) -> None:
 
 
 def play_round(bench: Bench) -> None:
-    seats = _take_wagers(bench)
+    game, seats = _rules(bench).game, _take_wagers(bench)
     bench.shuffle()
     hands, dealer_cards = _deal(bench, seats)
     moves: dict[int, Move] = {}
@@ -36,11 +42,11 @@ def play_round(bench: Bench) -> None:
         bench.pause(1)
         cheats = bench.cheat_seated and seat == CHEAT_SEAT
         player = PLAYERS["sees_draw_card" if cheats else "sloppy" if seat % 3 == 0 else "expert"]
-        moves[seat] = player(Sight(hands[seat], bench.deck[0], dealer_cards), bench.rng)
+        moves[seat] = player(Sight(game, hands[seat], bench.deck[0], dealer_cards), bench.rng)
+        if moves[seat].decision != game.usual_decision.name:
+            bench.send("decide", seat=seat, decision=moves[seat].decision)
         if moves[seat].discard:
             bench.pull()
-        else:
-            bench.send("decide", seat=seat, decision=moves[seat].decision)
     bench.pause(1)
     for shown in bench.send("reveal")["seats"]:
         if shown["question"]:
@@ -51,7 +57,7 @@ def play_round(bench: Bench) -> None:
 
 
 def _take_wagers(bench: Bench) -> list[int]:
-    rng, view = bench.rng, bench.view
+    rng, view, rules = bench.rng, bench.view, _rules(bench)
     if bench.cheat_wanted != bench.cheat_seated:
         bench.cheat_seated = bench.cheat_wanted
         bench.send("new_player", seat=CHEAT_SEAT)
@@ -63,9 +69,9 @@ def _take_wagers(bench: Bench) -> list[int]:
     for seat in {*changing, CHEAT_SEAT} - (taken & {CHEAT_SEAT}):
         bench.pause(0.7)
         leaves = seat in taken and len(taken) > 3 and rng.random() < 0.4
-        (least, most), (side, most_side) = view["limits"]["ante"], view["limits"]["first3"]
-        ante, first3 = min(least * rng.choice((1, 1, 2, 2, 5)), most), min(side * rng.choice((0, 1, 2, 5)), most_side)
-        bench.send("wager", seat=seat, ante=0 if leaves else ante, first3=0 if leaves else first3)
+        bench.send(
+            "wager", seat=seat, **rules.game.by_name(rules.game.stakes({}) if leaves else new_stakes(rng, rules))
+        )
     bench.pause(2)
     return [seat["seat"] for seat in bench.view["seats"]]
 
@@ -75,8 +81,8 @@ def _deal(bench: Bench, seats: list[int]) -> tuple[dict[int, tuple[Card, ...]], 
         bench.pause(_CARD_S)
         return bench.pull()
 
-    in_packets = bench.table.shown.round.terms["rules"]["deal"] == "packets"
+    rules = _rules(bench)
     hands: dict[int, tuple[Card, ...]] = dict.fromkeys(seats, ())
-    for seat in sorted(seats * 3) if in_packets else seats * 3:
+    for seat in sorted(seats * 3) if rules.deal == "packets" else seats * 3:
         hands[seat] += (pull(),)
-    return hands, tuple(pull() for _ in range(4))
+    return hands, tuple(pull() for _ in range(rules.game.dealer.cards))

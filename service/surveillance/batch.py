@@ -1,0 +1,208 @@
+"""Some rounds of house games before the detectors: which hands each bets on, whose purses they play, what is found."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from service.evidence.played import PlayedRound
+from service.games.house.definition import Definition
+from service.odds.counting import Flags, Integers
+from service.surveillance.detectors import dealer_card, dealer_hand, draw_card, favours, first_card, winnings
+from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Bets, Played, Proof, Purse, play
+from service.surveillance.detectors.hands import read_hands
+from service.surveillance.findings import WORTH_WATCHING, Finding, described
+
+STAKES = {  # each hand
+    "knows_draw_card": 7e-7,
+    "knows_dealer_hand": 6e-8,
+    "knows_dealer_card": 1.5e-7,
+    "knows_first_card": 1e-7,
+    "improbable_win": 4e-8,
+    "discard answers": 2e-8,
+    "voids": 2e-8,
+    "corrections": 2e-8,
+}
+
+SUGGEST_AT = 1 / 50  # of the evidence that `knows_draw_card` needs
+_SUGGEST_AGAIN_BELOW = 1e-5
+_NEEDLESS_DISCARDS = 3  # this many in a row, given though the pay did not need them, mean that all are being asked
+
+_MESSAGES = {
+    "knows_draw_card": "seems to know the draw card before deciding.",
+    "knows_dealer_hand": "seems to know the dealer's hand before deciding.",
+    "knows_dealer_card": "seems to know one of the dealer's cards before deciding.",
+    "knows_first_card": "seems to know the first card before betting.",
+    "improbable_win": "is winning more than luck explains.",
+    WORTH_WATCHING: "may know the draw card. Put the seat on watch, so that every discard is asked.",
+}
+
+
+@dataclass(slots=True, eq=False)
+class Suspect:
+    """A player, or one dealer with one player."""
+
+    purses: dict[str, Purse] = field(default_factory=lambda: defaultdict(Purse))
+    hands: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Player(Suspect):
+    spread: first_card.Spread = field(default_factory=first_card.Spread)
+    needless_discards: int = _NEEDLESS_DISCARDS
+    suggested: bool = False
+    knows_draw_card: bool = False
+
+
+S = TypeVar("S", bound=Suspect)
+
+
+class _Suspects(Generic[S]):
+    """Who is behind each hand of a batch. Every hand pays into all of its suspect's purses."""
+
+    def __init__(self, by_hand: list[S]) -> None:
+        self.by_hand, self._places, turns = (
+            by_hand,
+            {each: place for place, each in enumerate(dict.fromkeys(by_hand))},
+            [],
+        )
+        for suspect in by_hand:
+            suspect.hands += 1
+            turns.append(suspect.hands)
+        self._owners, self._turns = np.array([self._places[each] for each in by_hand], int), np.array(turns)
+
+    def play(self, purse: str, rows: Integers, bets: Bets, shares: Sequence[float] | None = None) -> Played:
+        purses = [suspect.purses[purse] for suspect in self._places]
+        return play(purses, self._owners[rows], self._turns[rows] * STAKES[purse], bets, shares)
+
+
+def finding_of(kind: str, played: PlayedRound, seat: int, player: str, evidence: str) -> Finding:
+    """A kind with no message of its own is a dealer's way of doing favours."""
+    said = _MESSAGES.get(kind) or f"keeps gaining from the {kind} of dealer {played.dealer or '(not named)'}."
+    kind = kind if kind in _MESSAGES else "dealer_favours_player"
+    return Finding(
+        kind, played.table, played.number, player or None, seat, f"{described(player, seat)} {said}", evidence
+    )
+
+
+class Batch:
+    def __init__(self, rounds: list[PlayedRound], players: list[Player], pairings: list[Suspect]) -> None:
+        self.rounds, self.hands = rounds, read_hands(rounds)
+        self.findings: list[list[Finding]] = [[] for _ in rounds]
+        self._played = [hand for played in rounds for hand in played.hands]
+        self._players, self._pairings = _Suspects(players), _Suspects(pairings)
+        self._games = list(dict.fromkeys(played.game for played in rounds))
+        self._game_of = np.array([self._games.index(played.game) for played in rounds])[self.hands.round]
+        self._swaps: Flags = np.array([bool(game.swapping) for game in self._games])[self._game_of]
+        self._decided = ~self.hands.void & ((self.hands.decision >= 0) | ~self.hands.whole)
+
+    def _bets(self, rows: Integers, count: int, known: Flags, make: Callable[[Definition, Integers], Bets]) -> Bets:
+        """Game by game. A hand whose cards are not `known` forfeits."""
+        bets = np.tile(FORFEIT, (len(rows), count, 1))
+        for place, game in enumerate(self._games):
+            if (chosen := known[rows] & (self._game_of[rows] == place)).any():
+                bets[chosen] = make(game, rows[chosen])
+        return bets
+
+    def _find(self, kind: str, row: int, evidence: str) -> None:
+        place, hand = self.hands.round[row], self._played[row]
+        self.findings[place].append(finding_of(kind, self.rounds[place], hand.seat, hand.player, evidence))
+
+    def _play(self, purse: str, rows: Integers, bets: Bets, explain: Callable[[Proof], str]) -> None:
+        played = (self._players if purse in _MESSAGES else self._pairings).play(purse, rows, bets)
+        for turn in played.proven:
+            self._find(purse, rows[turn], explain(played.proof(turn)))
+
+    def draw_card_and_answers(self) -> None:
+        hands, players = self.hands, self._players.by_hand
+        rows = np.flatnonzero(self._decided & self._swaps & ((hands.next_card >= 0) | ~hands.whole))
+        drew = rows[hands.swapped[rows] & hands.whole[rows]]
+        answers = self._bets(drew, 1, hands.whole, lambda game, own: favours.answer_bets(game, hands.only(own)))
+        needed = (answers[:, 0] != NO_BET).any(axis=1)
+        all_asked = self._all_asked(dict(zip(drew.tolist(), needed.tolist(), strict=True)))
+        bets = self._bets(
+            rows,
+            len(draw_card.SHARES),
+            hands.whole,
+            lambda game, own: draw_card.bets(game, hands.only(own), all_asked[own]),
+        )
+        played = self._players.play("knows_draw_card", rows, bets, draw_card.SHARES)
+        explained = np.zeros(len(players), bool)
+        for turn, (row, wealth) in enumerate(zip(rows.tolist(), played.wealth.tolist(), strict=True)):
+            player = players[row]
+            if wealth >= 1:
+                player.knows_draw_card = True
+                self._find("knows_draw_card", row, draw_card.explain(played.proof(turn)))
+            elif wealth >= SUGGEST_AT and not (all_asked[row] or player.suggested or player.knows_draw_card):
+                player.suggested = True
+                self._find(WORTH_WATCHING, row, draw_card.explain(played.proof(turn)))
+            elif wealth < _SUGGEST_AGAIN_BELOW:
+                player.suggested = False
+            # A player who knows the draw card explains the answers, and a camera gives them without the dealer.
+            if player.knows_draw_card or self._played[row].discard_asked == "camera":
+                explained[row] = True
+        suspect = needed & ~explained[drew]
+        self._play("discard answers", drew[suspect], answers[suspect], favours.explain_answers)
+
+    def _all_asked(self, needed: dict[int, bool]) -> Flags:
+        """By hand, whether its player's earlier draws show that every discard is being asked."""
+        all_asked = []
+        for row, (player, hand) in enumerate(zip(self._players.by_hand, self._played, strict=True)):
+            all_asked.append(player.needless_discards >= _NEEDLESS_DISCARDS)
+            if row in needed:
+                player.needless_discards = 0 if hand.discard is None else player.needless_discards + (not needed[row])
+        return np.array(all_asked, bool)
+
+    def voids(self) -> None:
+        rows = np.flatnonzero(self.hands.void & self.hands.seen)
+        bets = self._bets(rows, 2, self.hands.void, lambda game, own: favours.void_bets(game, self.hands.only(own)))
+        self._play("voids", rows, bets, favours.explain_voids)
+
+    def dealer_hand(self) -> None:
+        hands, rows = self.hands, np.flatnonzero(self._decided)
+        bets = self._bets(
+            rows, dealer_hand.BETS, hands.whole, lambda game, own: dealer_hand.bets(game, hands.only(own))
+        )
+        self._play("knows_dealer_hand", rows, bets, dealer_hand.explain)
+
+    def dealer_card(self, in_order: Flags) -> None:
+        hands, rows = self.hands, np.flatnonzero(self._decided & ~self._swaps)
+        bets = self._bets(
+            rows,
+            dealer_card.BETS,
+            hands.whole,
+            lambda game, own: dealer_card.bets(game, hands.only(own), in_order[own]),
+        )
+        self._play("knows_dealer_card", rows, bets, dealer_card.explain)
+
+    def first_card(self, in_order: Flags) -> None:
+        moves = [
+            player.spread.is_raised(hand.stakes[0])
+            for player, hand in zip(self._players.by_hand, self._played, strict=True)
+        ]
+        hands, rows, raised = self.hands, np.flatnonzero([move is not None for move in moves]), np.array(moves, bool)
+        bets = self._bets(
+            rows,
+            first_card.BETS,
+            hands.seen,
+            lambda _, own: first_card.bets(hands.only(own), raised[own], in_order[own]),
+        )
+        self._play("knows_first_card", rows, bets, first_card.explain)
+
+    def winnings(self) -> None:
+        rows = np.flatnonzero(settled := ~self.hands.void)
+        bets = self._bets(
+            rows,
+            winnings.BETS,
+            settled,
+            lambda game, own: winnings.bets(game, [self._played[row] for row in own.tolist()]),
+        )
+        played = self._players.play("improbable_win", rows, bets)
+        for turn in played.proven:
+            self._find(
+                "improbable_win",
+                rows[turn],
+                winnings.explain(played.proof(turn), self._games[self._game_of[rows[turn]]]),
+            )

@@ -1,0 +1,56 @@
+"""`knows_first_card`: the player's Ante rises when the first card is good.
+
+An honest Ante may follow anything that went before (a loss, a win, a whim) but not a card still in the deck. So given
+the Ante, the first card is equally likely to be any of the 52, and a bet on it is fair however the player stakes.
+"""
+
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from service.games.cards import RANKS
+from service.games.money import Money
+from service.odds.counting import Flags
+from service.surveillance.detectors.fair_bets import FLOOR, Bets, Proof, counted, results
+from service.surveillance.detectors.hands import Hands
+
+_GOOD = {"T": "a ten or better", "Q": "a queen or better", "A": "an ace"}
+_LEAST = np.array([4 * RANKS.index(rank) for rank in _GOOD])[:, None]
+# How often the cheats in mind raise on a good card, and on another: plain, seeing it half the time, and disguised.
+_ON_GOOD, _ON_OTHER = np.array([(0.95, 0.02), (0.5, 0.02), (0.85, 0.2)]).T
+BETS = len(_GOOD) * len(_ON_GOOD)
+_FORGETTING = 0.02
+_LEAST_SPREAD = log(1.1)
+
+
+@dataclass(slots=True)
+class Spread:
+    """The lowest and highest of a player's recent Antes, as logarithms."""
+
+    low: float = np.inf
+    high: float = -np.inf
+
+    def is_raised(self, ante: Money) -> bool | None:
+        """Takes the next Ante in. None while the player bets flat."""
+        size = log(max(ante, 1))
+        self.low = size if size <= self.low else self.low + _FORGETTING * (size - self.low)
+        self.high = size if size >= self.high else self.high + _FORGETTING * (size - self.high)
+        return 2 * size > self.low + self.high if self.high - self.low > _LEAST_SPREAD else None
+
+
+def bets(hands: Hands, raised: Flags, in_order: Flags) -> Bets:
+    """By what counts as a good card, and the cheat's habits. Out of order, it may be any of the three."""
+    are_good = hands.dealt[:, :, None, None] >= _LEAST
+    good, chance = np.where(in_order[:, None, None], are_good[:, 0], are_good.mean(axis=1)), 1 - _LEAST / 52
+    up = raised[:, None, None]
+    if_good, if_not = np.where(up, _ON_GOOD, 1 - _ON_GOOD), np.where(up, _ON_OTHER, 1 - _ON_OTHER)
+    times = (good * if_good + (1 - good) * if_not) / (chance * if_good + (1 - chance) * if_not)
+    found = results(FLOOR + (1 - FLOOR) * times, good, chance).reshape(len(raised), BETS, -1)
+    found[~raised, :, 1:] = 0  # the raises tell the story
+    return found
+
+
+def explain(proof: Proof) -> str:
+    good = list(_GOOD.values())[proof.bet // len(_ON_GOOD)]
+    return f"The first card was {good} in {counted(proof, 'hands with a raised Ante')}."
