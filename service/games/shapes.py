@@ -19,17 +19,33 @@ class HoldView(TypedDict):
     position: int | None  # of the card at fault
 
 
+class Reminder(TypedDict):
+    code: str
+    message: str
+
+
+class DeckView(TypedDict):
+    hold: HoldView | None
+    cards_read: int
+    cards_due: int | None  # None where no shoe counts them
+    unverified: bool
+    by_hand: bool
+    by_shoe: bool
+    positions: list[str]
+    out_of_turn: int
+    stub_read: int | None
+    reminders: list[Reminder]
+
+
 class SeatView(TypedDict):
     seat: int
     net: Money | None  # None until it is certain
 
 
-class View(TypedDict):
+class View(DeckView):
     """The same for every role."""
 
     phase: str  # for people and metrics: code asks the game instead
-    hold: HoldView | None
-    cards_read: int
     staked: Money
     seats: list[SeatView]
 
@@ -70,6 +86,8 @@ class Record(TypedDict):
     seats: list[SeatRecord]
     corrections: list[Correction]
     cash: NotRequired[bool]  # False for play chips
+    carried_in: NotRequired[Money]  # a pot that the round before left
+    carried_out: NotRequired[Money]
     held: NotRequired[bool]
     played_at_ms: NotRequired[int]  # only in a round from paper
 

@@ -142,6 +142,7 @@ class Felt(NamedTuple):
     untouched: bool  # the deal has begun, and no player has acted
     revealed: bool  # the service may have shown a card
     played_out: bool  # the round has had all its cards, so the rest of the deck is its stub
+    cards_due: int  # how many should have left the deck
     most_cards: int  # how many may have left the deck, for when no shoe can say
     stub_size: int
 

@@ -1,12 +1,11 @@
 """What every role may see of the deck: counts, positions and advice, and never a face."""
 
 from collections.abc import Callable
-from typing import TypedDict
 
 from service.games.cards import UNKNOWN
 from service.games.custody.commands import last_position
 from service.games.custody.state import Custody, Felt
-from service.games.shapes import HoldView
+from service.games.shapes import DeckView, HoldView, Reminder
 
 _COUNT = (
     "Stop dealing, and count the cards on the felt. If the tablet has counted as many, resume. "
@@ -39,23 +38,6 @@ _ADVICE = {
 }
 
 
-class Reminder(TypedDict):
-    code: str
-    message: str
-
-
-class DeckView(TypedDict):
-    hold: HoldView | None
-    cards_read: int
-    unverified: bool
-    by_hand: bool
-    by_shoe: bool
-    positions: list[str]
-    out_of_turn: int
-    stub_read: int | None
-    reminders: list[Reminder]
-
-
 def _hold(felt: Felt) -> HoldView | None:
     if not (hold := felt.custody.hold):
         return None
@@ -74,7 +56,7 @@ def _positions(felt: Felt, deal: list[str]) -> list[str]:
     return [named.get(position, "Burned") for position in positions]
 
 
-def count_is_due(custody: Custody, every: int) -> bool:
+def _count_is_due(custody: Custody, every: int) -> bool:
     """A shuffler counts the deck itself."""
     return not custody.sources.deck_count and 0 < every <= custody.uncounted
 
@@ -94,7 +76,7 @@ def _reminders(felt: Felt, count_every: int) -> list[Reminder]:
         due["check_count"] = "Check that the tablet has counted as many cards as are on the felt."
     if custody.sources.order and not custody.next_order and not custody.dealt:
         due["no_order"] = "Take a freshly shuffled deck from the shuffler."
-    if count_is_due(custody, count_every) and (felt.played_out or not custody.dealt) and custody.stub is None:
+    if _count_is_due(custody, count_every) and (felt.played_out or not custody.dealt) and custody.stub is None:
         due["count_stub"] = "Count the stub."
     return [Reminder(code=code, message=message) for code, message in due.items()]
 
@@ -106,6 +88,7 @@ def deck_view(felt: Felt, count_every: int, deal: Callable[[], list[str]]) -> De
     return DeckView(
         hold=_hold(felt),
         cards_read=len(custody.cards),
+        cards_due=felt.cards_due if custody.by_shoe and custody.dealt else None,
         unverified=custody.unverified,
         by_hand=custody.by_hand,
         by_shoe=custody.by_shoe,

@@ -56,7 +56,7 @@ def is_dealing(state: State) -> bool:
 
 
 def felt(state: State) -> Felt:
-    stage = state.play.stage
+    stage, taken = state.play.stage, cards_taken(state)
     owed = stage in ("second_bets", "showdown") and not state.revealed and surplus(state) < 0
     return Felt(
         state.custody,
@@ -66,7 +66,8 @@ def felt(state: State) -> Felt:
         untouched=stage in TURNS and not (state.play.had_action or state.custody.reads),
         revealed=state.revealed,
         played_out=stage in ENDED,
-        most_cards=cards_taken(state),
+        cards_due=taken,
+        most_cards=taken,
         stub_size=stub_size(state),
     )
 

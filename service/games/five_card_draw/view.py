@@ -4,7 +4,7 @@ At fixed limit the dealer may say how many cards a seat drew only until there is
 """
 
 from service.games.cards import DECK
-from service.games.custody.view import count_is_due, deck_view
+from service.games.custody.view import deck_view
 from service.games.five_card_draw import betting, moves, openers, seating, stacks
 from service.games.five_card_draw.deck import (
     can_turn_up,
@@ -12,7 +12,6 @@ from service.games.five_card_draw.deck import (
     certainly_held,
     deal_names,
     felt,
-    is_counted,
     is_dealing,
 )
 from service.games.five_card_draw.pots import pots
@@ -136,21 +135,15 @@ def view(state: State) -> View:
     seats = (settlement.play if settlement else play).seats.values()
     custody, deck = state.custody, deck_view(felt(state), rules.count_stub_every, lambda: deal_names(play))
     common = View(
+        **deck,
         phase=phase(state),
-        hold=deck["hold"],
-        cards_read=deck["cards_read"],
         staked=sum(seat.staked for seat in seats),
         seats=[_seat(state, seat, settlement, asked.get(seat.number)) for seat in seats],
     )
     own = {
-        **deck,
         "rules": rules.model_dump(mode="json"),
-        "cards_due": cards_taken(state) if is_counted(state) else None,
         "cards_left": len(DECK) - cards_taken(state) if play.stage == "drawing" else None,
-        "has_readings": custody.dealt and not custody.by_hand,
         "can_turn_up": can_turn_up(custody),
-        "awaits_deck": custody.sources.order and not custody.next_order,
-        "count_stub": count_is_due(custody, rules.count_stub_every),
         "cards_out_of_turn": len(custody.strays),
         "button": seating.next_button(play) if play.stage == "waiting" else play.button,
         "champion": seating.champion(rules, play) if play.stage == "waiting" else None,

@@ -95,6 +95,7 @@ class Round(NamedTuple):
 
 def felt(state: Round) -> Felt:
     face_down, draws = state.face_down, len(state.wagers) if state.game.swapping else 0
+    dealt = state.deal_size + len(state.custody.burned)
     return Felt(
         state.custody,
         at_stake=bool(state.wagers),
@@ -103,7 +104,8 @@ def felt(state: Round) -> Felt:
         untouched=face_down and not state.decisions,
         revealed=state.revealed,
         played_out=state.revealed,
-        most_cards=state.deal_size + draws + len(state.custody.burned),
+        cards_due=dealt + len(state.drawing),
+        most_cards=dealt + draws,
         stub_size=state.stub_size,
     )
 

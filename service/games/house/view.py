@@ -192,14 +192,12 @@ def view(state: Round) -> View:
     game, table = state.game, showdown(state) if state.revealed else None
     deck = deck_view(felt(state), state.rules.count_stub_every, partial(deal_names, state))
     common = View(
+        **deck,
         phase=phase(state),
-        hold=deck["hold"],
-        cards_read=deck["cards_read"],
         staked=sum(staked(game, stakes, state.decisions.get(seat)) for seat, stakes in state.wagers.items()),
         seats=[_seat(state, seat, table) for seat in state.wagers],
     )
     own = {
-        **deck,
         "next": _next(state, table),
         "revealed": state.revealed,
         "default_decision": game.usual_decision.name if state.custody.by_shoe else None,

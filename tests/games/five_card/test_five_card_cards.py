@@ -162,14 +162,14 @@ def test_a_shufflers_order_gives_the_hands_and_stays_out_of_the_round_before():
 def test_an_order_that_may_be_for_another_deck_is_not_used():
     late = PokerTable(sources=Sources(order=True)).play("deal").observe(DeckReady(DECK)).play("fold, finish")
     stale = PokerTable(sources=Sources(order=True)).observe(DeckReady(DECK)).observe(Fault("restart", "Out."))
-    assert [table.play("deal").view["has_readings"] for table in (late, stale)] == [False, False]
+    assert [table.play("deal").view["by_hand"] for table in (late, stale)] == [True, True]
 
 
 def test_the_dealer_is_reminded_to_count_the_stub_and_may_do_it_through_the_shoe():
     table = PokerTable(sources=SHOE, count_stub_every=1).play("deal").pull(" ".join(DECK[:10])).play("fold, finish")
-    assert (table.view["count_stub"], table.may("deal")) == (True, True)
+    assert ([each["code"] for each in table.view["reminders"]], table.may("deal")) == (["count_stub"], True)
     table.send("start_stub_count").pull(" ".join(DECK[10:])).send("count_stub")
-    assert (table.view["count_stub"], table.view["phase"], table.play("deal").alerts) == (False, "waiting", [])
+    assert (table.view["reminders"], table.view["phase"], table.play("deal").alerts) == ([], "waiting", [])
 
 
 def test_cards_pulled_with_no_count_started_can_be_counted_as_the_stub():
