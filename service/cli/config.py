@@ -47,7 +47,7 @@ def effects_of_start(config: Config) -> Iterator[str]:
         return
     with Ledger(config.database) as ledger:
         plan = plan_start(config, ledger)
-        yield from (f"Table {table}: {message}" for table, message in plan.notices)
+        yield from (f"Table {table}: {message}" for table, message in plan.notices + plan.overruled)
         yield from (
             f"Table {table}: its last round cannot be replayed, so it is out of service." for table in plan.unreadable
         )

@@ -14,6 +14,7 @@ from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import entry_types, newest_first
 from service.ledger.people import name_key
+from service.tables.rule_changes import Offer
 
 PAGE_LINES = 100
 _MOST_READ = 5000  # by one search, since it runs in the server
@@ -64,6 +65,15 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "limits_set": lambda words, data: f"Set the limits: {words.limits(data['set'])}.",
         "status_set": "Set the table to {status}.",
         "trial_declared": "Declared the trial {name}, {first_day} to {last_day}.",
+        "daily_figures_given": "Gave daily figures to compare trials with, from {file}.",
+        "rules_configured": lambda _, data: f"Took the rules of {', '.join(data['tables'])} from the configuration.",
+        "rule_change_proposed": lambda words, data: (
+            f"Proposed for {', '.join(data['was'])} {Offer(*data['offer']).in_words(words.currency)}. "
+            f"{data['reason']} ({data['reference']})"
+        ),
+        "rule_change_approved": "Approved the change of rules proposed in event {change}.",
+        "rule_change_withdrawn": "Withdrew the change of rules proposed in event {change}.",
+        "rule_change_applied": "The change of rules proposed in event {change} took effect.",
         "return_filed": "Filed the return for {month}.",
         "currency_set": "The currency is {currency}.",
     },

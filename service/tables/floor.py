@@ -17,6 +17,7 @@ from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.ledger.players import WATCHED, LivePlayers
 from service.ledger.store import DiskFailed
+from service.tables.rulebook import Rulebook
 from service.tables.seating import adopt_watches
 from service.tables.start import plan_start
 from service.tables.table import Listener, Table
@@ -50,10 +51,13 @@ class Floor:
         set_currency(ledger, config.currency)
         for notice in plan.notices:
             raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
+        self.rulebook = Rulebook(config, ledger)
         self.players = LivePlayers(ledger)
         self.tables = {each.id: Table(each, setup, ledger, self._changed, self.players) for each, setup in plan.tables}
         for table in () if ledger.latest(WATCHED) else self.tables.values():
             table.note(*adopt_watches(table.round.arrangements))
+        self._changing_rules = threading.Lock()
+        self.follow_rulebook(now_ms())
         self._clock_offset_ms = now_ms() - steady_ms()
         self._silent_since_ms: dict[str, int | None] = {}  # None once the alert is raised
         self._stopping = threading.Event()
@@ -83,7 +87,17 @@ class Floor:
                 with table.contained():
                     table.follow_watchlist()
 
+    def follow_rulebook(self, now: int) -> None:
+        """A table takes up its new rules at once if nothing is at stake, and otherwise with its next round."""
+        with suppress(DiskFailed), self._changing_rules:
+            for table_id, offer in self.rulebook.apply_due(now):
+                table = self.tables[table_id]
+                with table.contained(), table.lock:
+                    table.setup = table.setup.offering(offer)
+                    table.note()
+
     def beat(self, now: int) -> None:
+        self.follow_rulebook(now)
         self.follow_watchlist()
         for table in self.tables.values():
             with suppress(DiskFailed), table.contained():

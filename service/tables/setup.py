@@ -10,6 +10,7 @@ from service.games.observations import Sources
 from service.games.registry import game_of
 from service.tables.arrangements import Arrangements
 from service.tables.devices import sources_of
+from service.tables.rule_changes import Offer
 
 
 class Setup(NamedTuple):
@@ -29,6 +30,10 @@ class Setup(NamedTuple):
         """For a table that the configuration no longer has, and which therefore has no devices."""
         game = game_of(terms["game"], terms["rules"])
         return cls(game, game.rules.model_validate(terms["rules"]), Sources())
+
+    def offering(self, offer: Offer) -> "Setup":
+        game = game_of(*offer)
+        return self._replace(game=game, rules=game.rules.model_validate(offer.rules))
 
     def terms(self, arrangements: Arrangements) -> Json:
         """What a round opened now would be played under."""

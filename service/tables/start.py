@@ -15,6 +15,7 @@ from service.ledger.entry import VENUE
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
 from service.tables.rounds import Round, replay, round_in_play
+from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
 from service.tables.setup import Setup
 
 OUT_OF_SERVICE = (
@@ -32,13 +33,20 @@ class Plan(NamedTuple):
     tables: list[tuple[TableConfig, Setup]]
     notices: list[Notice]  # where a table will not be as the file says
     unreadable: list[str]
+    overruled: list[Notice]
 
 
 def plan_start(config: Config, ledger: Ledger) -> Plan:
     """Changes nothing. Raises BadInput if the service must not start."""
     _check_currency(config, ledger)
     setups = {table.id: Setup.of(table, config.simulated) for table in config.tables}
-    plan = Plan([(table, setups[table.id]) for table in config.tables], [], [])
+    history, overruled = RuleHistory(ledger.entries(*RULE_EVENTS)), []
+    for each in config.tables:
+        if change := history.standing(each.id, configured := Offer.of(each)):
+            setups[each.id] = setups[each.id].offering(change.offer.over(configured))
+            offered = f"{change.offer.in_words(config.currency)}, with the edges {change.edges}"
+            overruled.append(Notice(each.id, f"An approved change stands over the file's game and pays: {offered}."))
+    plan = Plan([(table, setups[table.id]) for table in config.tables], [], [], overruled)
     for table in (chain for chain in ledger.chains() if chain != VENUE):
         try:
             current = replay(round_in_play(ledger, table))

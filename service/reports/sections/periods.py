@@ -5,24 +5,13 @@ from collections.abc import Iterator
 
 from service.basics import formatting
 from service.basics.formatting import NOTHING, clipped, counted, money, natural_order, number, percent
-from service.games.house.paytables import paytables_of
 from service.reports.document import Block, Table, Text
 from service.reports.sections.edges import edge_cells
-from service.reports.survey.days import Terms
-from service.reports.survey.declared import undeclared
+from service.reports.survey.declared import changes_in, undeclared
 from service.reports.survey.figures import Period, titles_of
+from service.reports.survey.registers import MOST_LISTED
 from service.reports.survey.survey import Survey
-
-
-def pays_in_words(terms: Terms, currency: str) -> str:
-    game, pays = terms.game, paytables_of(terms.game)
-    judged = {"kept_cards": " on the kept cards", "first_three": "", "final_hand": " on the final hand"}
-    parts = [
-        f"{each.called} {', '.join(map(str, pays[each.name]))}{judged.get(pays.get(f'{each.name}_on', ''), '')}"
-        for each in (*game.side_wagers, *game.main)
-        if each.name in pays
-    ]
-    return "; ".join([*parts, *([f"cap {money(terms.cap, currency)}"] if terms.cap else [])]) or NOTHING
+from service.tables.rule_changes import pays_in_words
 
 
 def in_brief(survey: Survey) -> Iterator[Block]:
@@ -54,7 +43,7 @@ def in_force(survey: Survey) -> Iterator[Block]:
             _when(survey, period),
             clipped(", ".join(map(survey.name, sorted(period.tables, key=natural_order))), 200),
             period.terms.game.title,
-            pays_in_words(period.terms, currency),
+            pays_in_words(*period.terms, currency),
         )
         for count, period in periods
     ]
@@ -63,6 +52,29 @@ def in_force(survey: Survey) -> Iterator[Block]:
     if len(periods) > 1:
         yield _activity(periods)
         yield _edges(periods)
+    yield from _changes(survey)
+
+
+def _changes(survey: Survey) -> Iterator[Block]:
+    found, currency = [], survey.history.currency
+    for source in survey.latest_sources:
+        (changes, edits), venue = changes_in(source), source.venue.name
+        for change in changes:
+            approver = change.approved.actor if change.approved else ""
+            how = f"{change.reason} ({change.reference}). Proposed by {change.proposed.actor}, approved by {approver}."
+            found.append((change.from_ms, venue, [*change.was], change.offer.in_words(currency), how))
+        how = "In the configuration file, with no reason or approver on record."
+        found += [(each.entry.time_ms, venue, [each.table], each.offer.in_words(currency), how) for each in edits]
+    rows = [
+        (
+            formatting.moment(time_ms, survey.calendar(venue)),
+            clipped(", ".join(survey.name((venue, each)) for each in tables), 200),
+            *told,
+        )
+        for time_ms, venue, tables, *told in sorted(found)[:MOST_LISTED]
+    ]
+    if rows:
+        yield Table(f"Changes of game or pays ({len(found):,})", ("From", "Tables", "To", "How"), rows, 4)
 
 
 def _activity(periods: list[tuple[int, Period]]) -> Table:

@@ -1,39 +1,64 @@
-"""Which rounds of a trial were played under rules that had not been declared when they were played."""
+"""The changes of rules in a selection, and the rounds of a trial whose rules had not been declared at the time."""
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import itemgetter
 
+from service.basics.clock import HOUR_MS
 from service.evidence.history import Source
-from service.evidence.trials import TRIAL_DECLARED, statements_of
+from service.evidence.selection import Bounds
+from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of
 from service.games.game import Json
 from service.games.house.rules import stored_rules
 from service.reports.survey.days import Terms
 from service.reports.survey.figures import Named, Placed
+from service.tables.rule_changes import RULE_EVENTS, Change, Edit, RuleHistory
 
 Declaration = tuple[int, Terms | None]  # from a time; None for a game that is not against the house
+
+_LONGEST_ROUND_MS = HOUR_MS  # one under way at a change ends under the rules that it began with
+
+
+def changes_in(source: Source) -> tuple[list[Change], list[Edit]]:
+    """Of the game or pays, at the selected tables and within the selected days."""
+    history, bounds = RuleHistory(source.record.entries(*RULE_EVENTS)), source.bounds
+    edits = (each for each in history.edits if each.was.odds != each.offer.odds)
+    return (
+        [each for each in history.applied if bounds.has_time(each.from_ms) and any(map(bounds.has_table, each.was))],
+        [each for each in edits if bounds.has_time(each.entry.time_ms) and bounds.has_table(each.table)],
+    )
 
 
 def _terms(rules: Json) -> Terms | None:
     return Terms(stored_rules(rules).game, rules.get("cap")) if "paytables" in rules else None
 
 
-def _declarations(source: Source, trial: str) -> dict[str, list[Declaration]]:
+def _declarations(source: Source, trial: Trial) -> dict[str, list[Declaration]]:
+    """By the trial's statements, and by changes approved since it began. An edit of the file declares nothing."""
     declared: dict[str, list[Declaration]] = defaultdict(list)
-    for entry in statements_of(source.record.entries(TRIAL_DECLARED), trial):
+    for entry in statements_of(source.record.entries(TRIAL_DECLARED), trial.name):
         for table, rules in entry.data["rules"].items():
             declared[table].append((entry.time_ms, _terms(rules)))
+    for change in changes_in(source._replace(bounds=Bounds(start_ms=trial.start_ms)))[0]:
+        for table in change.was.keys() & declared.keys():
+            if change.from_ms < declared[table][0][0]:
+                declared[table].insert(0, (0, _terms(change.was[table].rules)))
+            insort(declared[table], (change.from_ms, _terms(change.offer.rules)), key=itemgetter(0))
     return declared
 
 
 def undeclared(source: Source, turns: Iterable[Placed]) -> Counter[Named]:
     """A trial may be recorded after its play, so a table's first declaration also covers all that came before it."""
     rounds = Counter[Named]()
-    declared = _declarations(source, source.trial.name) if source.trial else {}
+    declared = _declarations(source, source.trial) if source.trial else {}
     for place, terms, turn in turns:
         stated = declared.get(place.table, []) if place.venue == source.venue.name else []
         if any(each != terms for _, each in stated):
-            times_ms = [time_ms for time_ms, _ in stated]
-            in_force = (stated[max(0, bisect_right(times_ms, each) - 1)][1] for each in turn.times_ms)
-            rounds[place[:2]] += sum(each != terms for each in in_force)
+            rounds[place[:2]] += sum(not _was_declared(stated, terms, time_ms) for time_ms in turn.times_ms)
     return +rounds
+
+
+def _was_declared(stated: list[Declaration], terms: Terms, ended_ms: int) -> bool:
+    first, last = (bisect_right(stated, each, key=itemgetter(0)) for each in (ended_ms - _LONGEST_ROUND_MS, ended_ms))
+    return any(each == terms for _, each in stated[max(0, first - 1) : max(1, last)])

@@ -8,6 +8,7 @@ from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
+from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
 
 _NEAR_MS = 60_000
 
@@ -24,6 +25,7 @@ class Earlier:
 
     def __init__(self, ledger: Ledger, table: str, rounds: int) -> None:
         self._ledger, self._table, self._rounds = ledger, table, rounds
+        self._rules = RuleHistory(ledger.entries(*RULE_EVENTS))
         self._opened_ms: dict[int, int] = {}
         self._entries: dict[int, list[Entry]] = {}
         self._folded: dict[tuple[int, int], tuple[Json, Arrangements]] = {}
@@ -41,7 +43,10 @@ class Earlier:
             entry.time_ms for entry in entries if entry.type == ROUND_CLOSED and "played_at_ms" not in entry.data_json
         ]
         playing = any(abs(end_ms - time_ms) < _NEAR_MS for end_ms in ends_ms)
-        return Then(*self._folded[key], begun > 0, playing)
+        terms, arrangements = self._folded[key]
+        for change in self._rules.applied_late(self._table, time_ms):
+            terms = terms | change.offer.over(Offer(terms["game"], terms["rules"]))._asdict()
+        return Then(terms, arrangements, begun > 0, playing)
 
     def _opened(self, number: int) -> int:
         if number not in self._opened_ms:

@@ -1,0 +1,176 @@
+"""Changes of a table's game or pays, as the venue's chain keeps them. Pure: entries in, the rules in force out.
+
+A change is proposed, approved by a second person, and applied at its time. Applying it is an entry too, so a clock that
+goes back undoes nothing. It then stands over the configuration file, until the file's own game or pays are edited.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from service.basics.formatting import money
+from service.config.settings import TableConfig
+from service.games.game import Json
+from service.games.house.definition import Definition
+from service.games.house.paytables import paytables_of
+from service.games.house.rules import stored_rules
+from service.games.money import Money
+from service.games.registry import game_of
+from service.ledger.entry import Entry
+
+CONFIGURED = "rules_configured"
+"""At a start: under `tables`, the game and rules of each table that the file gives differently from the last time."""
+
+PROPOSED, APPROVED = "rule_change_proposed", "rule_change_approved"
+WITHDRAWN, APPLIED = "rule_change_withdrawn", "rule_change_applied"
+RULE_EVENTS = (CONFIGURED, PROPOSED, APPROVED, WITHDRAWN, APPLIED)
+
+_OFFERED = ("definition", "paytables", "cap", "paytables_favour_player")
+_JUDGED = {"kept_cards": " on the kept cards", "final_hand": " on the final hand"}
+
+
+class Offer(NamedTuple):
+    """A game with its rules as they are stored."""
+
+    game: str
+    rules: Json
+
+    @classmethod
+    def of(cls, table: TableConfig) -> "Offer":
+        return cls(table.game, table.rules.model_dump(mode="json"))
+
+    @property
+    def is_banked(self) -> bool:
+        return game_of(*self).banked
+
+    @property
+    def odds(self) -> tuple[str, Json]:
+        """The part that a change sets."""
+        return self.game, {key: self.rules[key] for key in _OFFERED if key in self.rules}
+
+    def over(self, table: "Offer") -> "Offer":
+        """This game and its pays, with a table's own way of dealing and its limits on the wagers that it keeps."""
+        own = {key: value for key, value in table.rules.items() if key not in _OFFERED and table.is_banked}
+        limits = {name: own.get("limits", {}).get(name, usual) for name, usual in self.rules["limits"].items()}
+        return Offer(self.game, stored_rules(self.rules | own | {"limits": limits}).model_dump(mode="json"))
+
+    def in_words(self, currency: str) -> str:
+        title = game_of(*self).title
+        if not self.is_banked:
+            return title
+        return f"{title}: {pays_in_words(stored_rules(self.rules).game, self.rules.get('cap'), currency)}"
+
+
+def pays_in_words(game: Definition, cap: Money | None, currency: str) -> str:
+    pays = paytables_of(game)
+    parts = [
+        f"{each.called} {', '.join(map(str, pays[each.name]))}{_JUDGED.get(pays.get(f'{each.name}_on', ''), '')}"
+        for each in (*game.side_wagers, *game.main)
+        if each.name in pays
+    ]
+    return "; ".join([*parts, *([f"cap {money(cap, currency)}"] if cap else [])]) or "no paytables"
+
+
+class Change(NamedTuple):
+    id: int  # of its proposal
+    offer: Offer
+    was: dict[str, Offer]  # at each of its tables: when proposed, and then when applied
+    edges: str  # in words
+    reason: str
+    reference: str
+    effective_ms: int | None  # None for as soon as it is approved
+    proposed: Entry
+    approved: Entry | None = None
+    ended: Entry | None = None  # applied or withdrawn
+
+    @property
+    def from_ms(self) -> int:
+        """0 while that waits on its approval."""
+        return self.effective_ms or (self.approved.time_ms if self.approved else 0)
+
+    def status(self, now_ms: int) -> Literal["proposed", "lapsed", "approved", "applied", "withdrawn"]:
+        if self.ended:
+            return "applied" if self.ended.type == APPLIED else "withdrawn"
+        if self.approved:
+            return "approved"
+        return "lapsed" if self.effective_ms and self.effective_ms <= now_ms else "proposed"
+
+
+class Edit(NamedTuple):
+    """A change that was made in the file."""
+
+    entry: Entry
+    table: str
+    was: Offer
+    offer: Offer
+
+    @property
+    def settings(self) -> list[str]:
+        """Those that differ, besides the game and its pays."""
+        keys = self.was.rules.keys() & self.offer.rules.keys() if self.was.game == self.offer.game else ()
+        return sorted(key for key in keys if key not in _OFFERED and self.was.rules[key] != self.offer.rules[key])
+
+
+class RuleHistory:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.changes: dict[int, Change] = {}
+        self.edits: list[Edit] = []
+        self.configured: dict[str, Offer] = {}
+        self._standing: dict[str, Change] = {}
+        for entry in entries:
+            self.take(entry)
+
+    def take(self, entry: Entry) -> None:
+        data = entry.data
+        if entry.type == CONFIGURED:
+            for table, stored in data["tables"].items():
+                self._configure(entry, table, Offer(*stored))
+        elif entry.type == PROPOSED:
+            was = {table: Offer(*stored) for table, stored in data["was"].items()}
+            told = (data[key] for key in ("edges", "reason", "reference", "effective_ms"))
+            self.changes[entry.id] = Change._make((entry.id, Offer(*data["offer"]), was, *told, entry, None, None))
+        elif entry.type == APPROVED:
+            self.changes[data["change"]] = self.changes[data["change"]]._replace(approved=entry)
+        else:
+            change = self.changes[data["change"]]._replace(ended=entry)
+            if entry.type == APPLIED:
+                change = change._replace(
+                    was={table: self._as_recorded(table) or was for table, was in change.was.items()}
+                )
+                self._standing |= dict.fromkeys(change.was, change)
+            self.changes[change.id] = change
+
+    def _configure(self, entry: Entry, table: str, offer: Offer) -> None:
+        was = self._as_recorded(table)
+        if not self.standing(table, offer):
+            self._standing.pop(table, None)
+        self.configured[table] = offer
+        if was and (now := self._as_recorded(table)) and now != was:
+            self.edits.append(Edit(entry, table, was, now))
+
+    def _as_recorded(self, table: str) -> Offer | None:
+        configured = self.configured.get(table)
+        return configured and self.in_force(table, configured)
+
+    def standing(self, table: str, configured: Offer) -> Change | None:
+        """The change that stands over a table which the file now gives so."""
+        recorded = self.configured.get(table, configured)
+        return self._standing.get(table) if recorded.odds == configured.odds else None
+
+    def in_force(self, table: str, configured: Offer) -> Offer:
+        change = self.standing(table, configured)
+        return change.offer.over(configured) if change else configured
+
+    def next_due(self, now_ms: int) -> Change | None:
+        due = (each for each in self.changes.values() if each.approved and not each.ended and each.from_ms <= now_ms)
+        return min(due, key=lambda each: each.from_ms, default=None)
+
+    @property
+    def applied(self) -> list[Change]:
+        """In the order applied."""
+        ended = sorted((each.ended, each.id) for each in self.changes.values() if each.ended)
+        return [self.changes[change] for entry, change in ended if entry.type == APPLIED]
+
+    def applied_late(self, table: str, time_ms: int) -> list[Change]:
+        """Those that were in effect at this time, but were applied only after it, since the service was down."""
+        late = (each for each in self.applied if each.ended and each.from_ms <= time_ms < each.ended.time_ms)
+        return [each for each in late if table in each.was]

@@ -1,0 +1,122 @@
+"""The running floor's changes of rules: proposing, approving and withdrawing them, and applying each at its time."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+
+from service.basics.clock import now_ms
+from service.basics.formatting import listed
+from service.config.settings import Config
+from service.games.game import Json, Refusal
+from service.ledger.alerts import raise_alert
+from service.ledger.closed import ROUND_OPENED
+from service.ledger.entry import VENUE, Draft
+from service.ledger.ledger import Ledger, Receipt
+from service.ledger.once import unused_receipt
+from service.ledger.signatures import preview_name, require_another, require_as_shown
+from service.tables.rule_changes import (
+    APPLIED,
+    APPROVED,
+    CONFIGURED,
+    PROPOSED,
+    RULE_EVENTS,
+    WITHDRAWN,
+    Change,
+    Offer,
+    RuleHistory,
+)
+
+
+class Rulebook:
+    def __init__(self, config: Config, ledger: Ledger) -> None:
+        """Records how the file differs from what it last said."""
+        self._ledger, self._currency, self._lock = ledger, config.currency, threading.RLock()
+        self._configured = {table.id: Offer.of(table) for table in config.tables}
+        self.history = RuleHistory(ledger.entries(*RULE_EVENTS))
+        self._record_configuration(self._as_last_played())
+        self._record_configuration(self._configured)
+
+    def _as_last_played(self) -> dict[str, Offer]:
+        """For tables from before the file's rules were recorded, so that an edit made with the upgrade shows too."""
+        found = {}
+        for table, offer in self._configured.items():
+            for opened in () if table in self.history.configured else self._ledger.chain_latest(table, ROUND_OPENED):
+                played = Offer(opened.data["terms"]["game"], opened.data["terms"]["rules"])
+                if played.odds != offer.odds:
+                    found[table] = played
+        return found
+
+    def _record_configuration(self, offers: Mapping[str, Offer]) -> None:
+        if new := {
+            table: tuple(offer) for table, offer in offers.items() if offer != self.history.configured.get(table)
+        }:
+            self._write(CONFIGURED, {"tables": new})
+
+    def in_force(self) -> dict[str, Offer]:
+        with self._lock:
+            return {table: self.history.in_force(table, offer) for table, offer in self._configured.items()}
+
+    def standing(self, table: str) -> Change | None:
+        return self.history.standing(table, self._configured[table])
+
+    def changes(self) -> list[Change]:
+        with self._lock:
+            return list(self.history.changes.values())
+
+    def propose(self, request_id: str, by: str, tables: Sequence[str], offer: Offer, terms: Json) -> None:
+        """`terms` has the `edges`, `reason`, `reference` and `effective_ms`."""
+        with self._lock:
+            if receipt := unused_receipt(self._ledger, request_id, PROPOSED, tables, tuple(offer), terms):
+                in_force = self.in_force()
+                was = {table: tuple(in_force[table]) for table in tables}
+                self._write(PROPOSED, {"offer": tuple(offer), "was": was} | terms, by, receipt)
+
+    def name_of(self, change: Change) -> str:
+        """What an approver signs for: the change, and the rules that it would now replace."""
+        return preview_name(change.id, self._replaced_by(change))
+
+    def _replaced_by(self, change: Change) -> Json:
+        return {table: offer.odds for table, offer in self.in_force().items() if table in change.was}
+
+    def approve(self, change_id: int, shown: str, by: str) -> None:
+        with self._lock:
+            change = self._change(change_id)
+            if (status := change.status(now_ms())) == "withdrawn":
+                raise Refusal("withdrawn", "That change has been withdrawn.")
+            if status == "lapsed":
+                raise Refusal("lapsed", "Its time has passed, and no change reaches back. Propose it again.")
+            if status == "proposed":
+                require_another(by, change.proposed.actor)
+                require_as_shown(shown, self._replaced_by(change))
+                self._write(APPROVED, {"change": change_id}, by)
+
+    def withdraw(self, change_id: int, by: str) -> None:
+        with self._lock:
+            if (change := self._change(change_id)).status(now_ms()) == "applied":
+                raise Refusal("applied", "That change has taken effect. To go back, propose another.")
+            if not change.ended:
+                self._write(WITHDRAWN, {"change": change_id}, by)
+
+    def apply_due(self, now: int) -> Iterator[tuple[str, Offer]]:
+        """Gives each table that changes, with what it now offers. The lock is not held meanwhile."""
+        while change := self._apply_next(now):
+            yield from ((table, offer) for table, offer in self.in_force().items() if table in change.was)
+
+    def _apply_next(self, now: int) -> Change | None:
+        with self._lock:
+            if not (change := self.history.next_due(now)):
+                return None
+            offered = change.offer.in_words(self._currency)
+            message = f"From its next round, {listed([*change.was])} plays {offered}. Check the layout and the signs."
+            with self._ledger.transaction():
+                (entry,) = self._ledger.append(VENUE, [Draft(APPLIED, {"change": change.id})])
+                raise_alert(self._ledger, "rules_changed", message)
+            self.history.take(entry)
+            return change
+
+    def _change(self, change_id: int) -> Change:
+        if change_id not in self.history.changes:
+            raise Refusal("no_such_change", f"There is no change {change_id}.")
+        return self.history.changes[change_id]
+
+    def _write(self, entry_type: str, data: Json, by: str = "", receipt: Receipt | None = None) -> None:
+        self.history.take(*self._ledger.append(VENUE, [Draft(entry_type, data)], by, receipt=receipt))
