@@ -3,6 +3,7 @@
 import json
 import re
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -89,6 +90,14 @@ def test_edge_takes_any_game_with_its_cap_and_leaks():
     assert figures["cap"]["applies_from"] == {"main": 14286, "pair_plus": 2413, "each": 2128}
     assert round(figures["leaks"]["dealer_card"]["edge"], 4) == -0.0348
     assert json.loads(edge("--json", "--game", FILES["game_a"]).stdout)["main"]["exact"] == "109549/7270900"
+
+
+def test_the_readmes_game_prints_what_the_readme_shows(tmp_path):
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    text, shown = re.search(r"```yaml\n(name: .*?)```\s*```console\n.*?\n(.*?)```", readme, re.DOTALL).groups()
+    (tmp_path / "game.yaml").write_text(text)
+    printed = edge("--game", tmp_path / "game.yaml").stdout
+    assert "%" in shown and all(part in printed for part in shown.split("...\n"))
 
 
 def test_edge_prints_a_sheet_that_fits_a_terminal():
