@@ -1,6 +1,10 @@
 """The `pitwatch` command. It exits 0 on success, 1 when a check finds a difference and 2 on bad input."""
 
+import os
+import sys
+from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 import click
 
@@ -35,6 +39,16 @@ COMMANDS = {
 }
 
 
+def _fail(ctx: click.Context, message: str) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it ends
+    with suppress(OSError):
+        click.echo(f"Error: {message}", err=True)
+    ctx.exit(2)
+
+
 class Pitwatch(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(COMMANDS)
@@ -50,8 +64,11 @@ class Pitwatch(click.Group):
         try:
             return super().invoke(ctx)
         except BadInput as problem:
-            click.echo(f"Error: {problem}", err=True)
-            ctx.exit(2)
+            _fail(ctx, str(problem))
+        except BrokenPipeError:
+            raise
+        except OSError as problem:  # such as a full disk, under the output or a temporary file
+            _fail(ctx, f"{problem.filename or 'A file could not be written or read'}: {problem.strerror or problem}.")
         # Click would exit 1 for both, which here says that a check found a difference.
         except click.Abort:
             click.echo(

@@ -7,7 +7,7 @@ from service.basics.clock import Calendar, utc_text
 from service.evidence.csv_text import csv_blocks, guard_text
 from service.evidence.selection import Bounds, Selection
 from service.evidence.snapshot import Snapshot, Venue
-from service.evidence.trials import trial_named, trials_of
+from service.evidence.trials import trial_at
 from service.games.game import Json
 from service.games.money import Money, to_major
 from service.ledger.ledger import Ledger
@@ -32,7 +32,7 @@ class BuyIn(NamedTuple):
 
 def buy_ins(ledger: Ledger, calendar: Calendar, selection: Selection, as_of: int) -> list[BuyIn]:
     """Oldest first. Practice is left out unless it is asked for."""
-    trial = trial_named(trials_of(ledger, as_of), selection.trial) if selection.trial else None
+    trial = trial_at(ledger, selection.trial, as_of) if selection.trial else None
     bounds, modes = (
         Bounds().within(selection, calendar, trial),
         [selection.mode] if selection.mode else ["live", "simulated"],

@@ -12,7 +12,7 @@ A sheet's problems are raised at the end of `rounds`, so print nothing before th
 """
 
 import heapq
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -26,6 +26,7 @@ from service.config.settings import Config
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, is_bundle, open_bundle, read_key
 from service.evidence.listing import require_known
+from service.evidence.omissions import held_back
 from service.evidence.played import PlayedRound
 from service.evidence.records import played_round
 from service.evidence.selection import Bounds, Mode, Selection
@@ -33,7 +34,7 @@ from service.evidence.sheets.cells import SheetOptions
 from service.evidence.sheets.reader import Sheet, open_sheet
 from service.evidence.snapshot import Record, Snapshot, Venue
 from service.evidence.summaries import modes_played
-from service.evidence.trials import TRIAL_DECLARED, Trial, trial_named, trials_in
+from service.evidence.trials import TRIAL_DECLARED, Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, with_corrections
 from service.ledger.entry import VENUE, Entry
@@ -55,7 +56,6 @@ class History:
         self.sources = [_source(record, records, selection) for record in records]
         self._notes: list[str] = []
         self._other_modes: Counter[str] = Counter()
-        self._numbers: dict[tuple[str, str], set[int]] | None = None
         if sheets and selection.trial:
             raise BadInput("A hand sheet knows no trials. Choose its tables and days instead.")
         if sheets and selection.only not in (None, "void"):
@@ -86,16 +86,14 @@ class History:
 
     def closed(self) -> Iterator[tuple[Venue, ClosedRound]]:
         """The selected rounds of every game, voids included."""
-        other_modes, numbers = Counter[str](), defaultdict(set)
+        other_modes = Counter[str]()
         venues = [self._closed_at(sources) for sources in self._by_venue()]
         for venue, closed in heapq.merge(*venues, key=lambda pair: pair[1].closed_ms):
             if closed.mode == self.mode:
-                numbers[venue.id, closed.table].add(closed.number)
                 yield venue, closed
             else:
                 other_modes[closed.mode] += 1
         self._other_modes |= other_modes
-        self._numbers = numbers
 
     def rounds(self) -> Iterator[PlayedRound]:
         """The selected rounds of every house game, as last corrected, voids included."""
@@ -139,16 +137,6 @@ class History:
             ):
                 yield venue, entry
 
-    def round_entries(self, *types: str) -> Iterator[tuple[Venue, Entry]]:
-        """Entries of these types that belong to the selected rounds, whenever they were made: alerts, disputes."""
-        if self._numbers is None:
-            for _ in self.closed():
-                pass
-        numbers = self._numbers or {}
-        for venue, entry, _ in self._entries(types):
-            if entry.round in numbers.get((venue.id, entry.chain), ()):
-                yield venue, entry
-
     def _recorded_rounds(self) -> Iterator[tuple[str, PlayedRound]]:
         for venue, closed in self.closed():
             if closed.played_game.banked:
@@ -175,7 +163,7 @@ class History:
         def place(closed: ClosedRound) -> tuple[int, int]:
             return closed.epoch, closed.closed_id
 
-        for _, copies in groupby(heapq.merge(*map(_closed_in, sources), key=place), place):
+        for _, copies in groupby(heapq.merge(*map(closed_in, sources), key=place), place):
             latest, *others = copies
             for other in others:
                 self.note("Rounds that are in more than one file are counted once.")
@@ -198,7 +186,7 @@ class History:
         self._other_modes |= other_modes
 
 
-def _closed_in(source: Source) -> Iterator[ClosedRound]:
+def closed_in(source: Source) -> Iterator[ClosedRound]:
     record, bounds = source.record, source.bounds
     closings = (entry for entry in record.entries(ROUND_CLOSED) if bounds.has_table(entry.chain))
     for closed in with_corrections(closings, record.entries(ROUND_CORRECTED)):
@@ -224,11 +212,17 @@ def _usual_mode(source: Source) -> str:
 def _source(record: Record, records: Sequence[Record], selection: Selection) -> Source:
     venue, bounds, trial = record.venue, Bounds(), None
     for each in (record.selection, selection):
-        named = trial_named(trials_in(record.entries(TRIAL_DECLARED)), each.trial) if each.trial else None
+        named = _trial(record, each.trial) if each.trial else None
         bounds, trial = bounds.within(each, venue.calendar, named).sifted(each, record.entries), named or trial
     if any(other.venue.name == venue.name and other.venue.id != venue.id for other in records):
         venue = venue.model_copy(update={"name": f"{venue.name} ({venue.id})"})
     return Source(record, venue, trial, bounds)
+
+
+def _trial(record: Record, name: str) -> Trial:
+    if isinstance(record, Snapshot):
+        return trial_at(record.ledger, name, record.as_of)
+    return trial_named(trials_in(record.entries(TRIAL_DECLARED)), name)
 
 
 def _one_currency(records: Sequence[Record], sheets: Sequence[Sheet]) -> str:
@@ -252,8 +246,8 @@ def snapshot_of(ledger: Ledger, config: Config, selection: Selection, *, delayed
 def history_of(snapshot: Snapshot, selection: Selection) -> History:
     """The history of a ledger that is already open."""
     history = History([snapshot], [], selection)
-    if snapshot.is_held_back:
-        history.note("The latest rounds are left out until the delay on unturned cards has passed.")
+    for note in held_back(snapshot, history.sources[0].bounds, history.mode, history.trial):
+        history.note(note)
     return history
 
 

@@ -8,7 +8,7 @@ from service.basics.clock import Calendar
 from service.basics.errors import BadInput
 from service.evidence.selection import Bounds, Mode, Selection
 from service.evidence.sieve import MARKED_BY
-from service.evidence.trials import trial_named, trials_of
+from service.evidence.trials import trial_at
 from service.games.game import ALERT
 from service.ledger.closed import ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
@@ -38,7 +38,7 @@ def list_rounds(
     ledger: Ledger, calendar: Calendar, selection: Selection, *, before: int | None = None, after: int | None = None
 ) -> Page:
     as_of = min(selection.as_of or ledger.last_id(), ledger.last_id())
-    trial = trial_named(trials_of(ledger, as_of), selection.trial) if selection.trial else None
+    trial = trial_at(ledger, selection.trial, as_of) if selection.trial else None
     bounds, mode = Bounds().within(selection, calendar, trial), selection.mode or _usual_mode(ledger, as_of)
     require_known(ledger, selection)
     bounds = bounds.sifted(selection, lambda *types: ledger.entries(*types, as_of=as_of))

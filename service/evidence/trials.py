@@ -104,6 +104,13 @@ def trial_named(trials: Iterable[Trial], name: str) -> Trial:
     raise BadInput(f"There is no trial named {name!r}. {hint}")
 
 
+def trial_at(ledger: Ledger, name: str, as_of: int) -> Trial:
+    """As it stood at an event, or as first declared if that came later: a trial may be declared over earlier play."""
+    statements = statements_of(ledger.entries(TRIAL_DECLARED), name)
+    then = [entry for entry in statements if entry.id <= as_of] or statements[:1]
+    return trial_named(trials_in(then) or trials_of(ledger), name)
+
+
 def statements_of(entries: Iterable[Entry], name: str) -> list[Entry]:
     """A trial's declaration and its amendments, among the declarations of all."""
     return [entry for entry in entries if name_key(entry.data["name"]) == name_key(name)]

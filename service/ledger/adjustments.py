@@ -131,9 +131,9 @@ def adjustments_since(ledger: Ledger, table: str, seq: int) -> list[Adjustment]:
     return adjustments_in(_entries(ledger, table, "AND id > ?", ids[0][0])) if ids else []
 
 
-def adjustments_of(ledger: Ledger, table: str, number: int) -> list[Adjustment]:
+def adjustments_of(ledger: Ledger, table: str, number: int, as_of: int | None = None) -> list[Adjustment]:
     entries = _entries(ledger, table, "AND json_extract(data, '$.round') = ?", number)
-    return adjustments_in(entries)
+    return adjustments_in(entry for entry in entries if as_of is None or entry.id <= as_of)
 
 
 def open_adjustments(ledger: Ledger, table: str) -> list[Adjustment]:

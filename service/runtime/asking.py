@@ -14,7 +14,7 @@ import orjson
 
 from service.basics.errors import BadInput
 from service.games.game import Json, Refusal
-from service.runtime.children import child_environment, command_line
+from service.runtime.children import KILLED, child_environment, command_line
 
 _IDLE_S = 15 * 60
 _LONGEST_S = 120
@@ -50,7 +50,7 @@ class Answerer:
         finally:
             self._queue.release()
         if not line:
-            raise RuntimeError(f"`pitwatch {self._words[0]}` ended without an answer")
+            raise Refusal("busy", KILLED)
         reply: Json = orjson.loads(line)
         if "problem" in reply:
             raise BadInput(reply["problem"])

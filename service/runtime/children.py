@@ -13,6 +13,8 @@ import threading
 
 log = logging.getLogger(__name__)
 
+KILLED = "The process that was making this was stopped, perhaps for want of memory. Try again, or ask for less."
+
 _PARENT = "PITWATCH_PARENT"
 _PR_SET_PDEATHSIG = 1
 _RESTART_AFTER_S = 5

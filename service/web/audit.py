@@ -2,6 +2,7 @@
 
 import codecs
 from typing import IO, Annotated, get_args
+from urllib.parse import quote
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -16,9 +17,10 @@ from service.evidence.listing import list_rounds
 from service.evidence.selection import EventId, Selection, selection_from
 from service.evidence.sieve import Mark
 from service.evidence.trials import trials_of
-from service.games.game import Refusal
+from service.games.game import Json, Refusal
 from service.games.money import Money
 from service.games.shapes import Record, is_for_money
+from service.ledger.card_delay import first_secret
 from service.ledger.entry import VENUE
 from service.ledger.search import dealers_in
 from service.tables.past import require_closed
@@ -41,6 +43,7 @@ _FILTERS = {
     "mode": "mode",
     "as-of": "as_of",
 }
+_LONGEST_NOTES = 2000  # a proxy allows headers only a few kilobytes
 
 
 class _Paging(BaseModel):
@@ -51,6 +54,7 @@ class _Paging(BaseModel):
 class _Wanted(BaseModel):
     table: Annotated[str, Field(min_length=1)]
     round: Annotated[int, Field(ge=1)]
+    as_of: Annotated[EventId | None, Field(alias="as-of")] = None
 
 
 @audit.app_template_filter("money")
@@ -98,6 +102,7 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
         marks=get_args(Mark),
         downloads=DOWNLOADS,
         last_event=ledger.last_id(),
+        last_released=min(ledger.last_id(), first_secret(ledger, config.unturned_cards_delay_ms) - 1),
         delay_minutes=config.unturned_cards_delay_minutes,
     ), (400 if problem else 404 if not_found else 200)
 
@@ -110,7 +115,8 @@ def go_to_round() -> ResponseReturnValue:
         require_closed(parts().ledger, wanted.table, wanted.round)
     except Refusal as refusal:
         return _rounds_page(not_found=refusal.message)
-    return redirect(url_for("rounds.show", table_id=wanted.table, number=wanted.round))
+    as_of: Json = {"as-of": wanted.as_of}
+    return redirect(url_for("rounds.show", table_id=wanted.table, number=wanted.round, **as_of))
 
 
 @audit.get("/audit/buy-ins")
@@ -133,7 +139,7 @@ def report() -> Response:
 @audit.get("/audit/report.pdf")
 @allow(*OFFICE)
 def report_pdf() -> Response:
-    return _attachment(_run("report", "--pdf"), "report", PDF)
+    return _attachment(["report", "--pdf"], "report", PDF)
 
 
 @audit.get("/audit/export/<format_name>")
@@ -143,13 +149,17 @@ def export(format_name: str) -> Response:
         abort(404, f"There is no export format {format_name!r}.")
     # Without a byte-order mark, Excel garbles accents.
     start = codecs.BOM_UTF8 if DOWNLOADS[format_name].media_type == "text/csv" else b""
-    return _attachment(_run("export", f"--format={format_name}"), "rounds", DOWNLOADS[format_name], start)
+    return _attachment(["export", f"--format={format_name}"], "rounds", DOWNLOADS[format_name], start)
 
 
-def _run(*words: str) -> IO[bytes]:
+def _run(*words: str, notes: list[str] | None = None) -> IO[bytes]:
     _selection()  # refuses a bad filter without the wait
-    return run_job(*words, *(f"--{name}={text}" for name, text in _filters().items()))
+    return run_job(*words, *(f"--{name}={text}" for name, text in _filters().items()), notes=notes)
 
 
-def _attachment(file: IO[bytes], what: str, download: Download, start: bytes = b"") -> Response:
-    return as_attachment(file, [what, *(f"{name} {text}" for name, text in _filters().items())], download, start)
+def _attachment(words: list[str], what: str, download: Download, start: bytes = b"") -> Response:
+    """The page shows the header's notes once the file is saved."""
+    notes, name = list[str](), [what, *(f"{name} {text}" for name, text in _filters().items())]
+    response = as_attachment(_run(*words, notes=notes), name, download, start)
+    response.headers["Pitwatch-Notes"] = quote("\n".join(notes)[:_LONGEST_NOTES], safe=" ,.:")
+    return response

@@ -1,15 +1,25 @@
-"""A finished round in full, for auditors and supervisors.
+"""A finished round in full, for auditors and supervisors: as it is now, or as it stood at an event.
 
 Until the house's delay has passed, unturned cards are left out and events are named but not told. No hash is ever
 shown: that of a later correction would depend on the cards of the round in play.
 """
 
-from flask import Blueprint, render_template
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
+from flask import Blueprint, render_template, request
+
+from service.basics.formatting import money
+from service.evidence.exports.adjustments import in_words
+from service.evidence.selection import selection_from
 from service.evidence.snapshot import cards_in
 from service.evidence.story import Step, plain_name, steps
-from service.games.game import Json
-from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
+from service.evidence.versions import changes_between, versions_of
+from service.games.game import Json, Refusal
+from service.games.house.rules import definition_of
+from service.games.shapes import Fields
+from service.ledger.adjustments import adjustments_of
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
 from service.tables.past import may_see_unturned, require_closed, round_view
 from service.web.access import OFFICE, allow, user
 from service.web.context import parts
@@ -21,40 +31,70 @@ rounds = Blueprint("rounds", __name__)
 @allow(*OFFICE)
 def show(table_id: str, number: int) -> str:
     ledger, config = parts().ledger, parts().config
-    closed = require_closed(ledger, table_id, number)
+    now = require_closed(ledger, table_id, number)
+    asked = selection_from({"as_of": request.args.get("as-of") or None}).as_of
+    as_of = min(asked or ledger.last_id(), ledger.last_id())
+    entries = [entry for entry in ledger.round_entries(now.table, number) if entry.id <= as_of]
+    if not (closing := next((entry for entry in entries if entry.type == ROUND_CLOSED), None)):
+        raise Refusal("no_such_round", f"Round {number} at table {now.table} was not yet finished at event {as_of}.")
+    closed = ClosedRound.of(closing, (entry for entry in entries if entry.type == ROUND_CORRECTED))
     unturned = may_see_unturned(user().role, closed, ledger, config.unturned_cards_delay_ms)
-    game, record = closed.played_game, round_view(closed, unturned)
-    entries = ledger.round_entries(closed.table, number)
+    told = list(steps(entries, config.currency))
+    ended = told[-1].after
+    versions = versions_of(closed, closing.data["record"], ended.game.view(ended.state), unturned=unturned)
+    adjustments = adjustments_of(ledger, closed.table, number, as_of)
     return render_template(
         "audit_round.html",
-        record=record,
-        title=game.title,
+        record=round_view(closed, unturned),
+        title=closed.played_game.title,
         gaming_day=config.calendar.gaming_day(closed.played_ms),
         shown_from_ms=closed.closed_ms + config.unturned_cards_delay_ms,
-        hands=game.hands(closed.record if unturned else game.conceal(closed.record)),
-        steps=[_step(step, unturned) for step in steps(entries, config.currency)],
+        as_of=asked and ledger.entry(as_of),
+        corrected_since=len(now.corrections) > len(closed.corrections),
+        versions=versions,
+        changes=[changes_between(*pair) for pair in pairwise(versions)],
+        steps=list(_shown(told, unturned)),
         corrections=closed.corrections,
+        adjustments=[(each, in_words(each, config.currency)) for each in adjustments],
         disputes=[entry for entry in entries if entry.type == "dispute_noted"],
-        has_next=number < (ledger.chain_latest(closed.table, ROUND_CLOSED)[0].round or 0),
+        has_next=next(ledger.chain_back(closed.table, ROUND_CLOSED, as_of=as_of)).id > closing.id,
     )
 
 
-def _step(step: Step, unturned: bool) -> Json:
-    entry = step.entry
-    # An opening may list a deck that this round never used.
-    has_cards = unturned and entry.type != ROUND_OPENED
-    return {
-        "id": entry.id,
-        "time_ms": entry.time_ms,
-        "actor": entry.actor,
-        "supervisor": entry.supervisor,
-        "text": step.text if unturned else plain_name(entry.type),
-        "cards": sorted(cards_in(entry.data)) if has_cards else [],
-        "table": _table_then(step),
-    }
+def _shown(told: Iterable[Step], unturned: bool) -> Iterator[Json]:
+    version = 0
+    for step in told:
+        entry = step.entry
+        version += entry.type == ROUND_CORRECTED
+        # An opening may list a deck that this round never used.
+        has_cards = unturned and entry.type != ROUND_OPENED
+        yield {
+            "id": entry.id,
+            "time_ms": entry.time_ms,
+            "actor": entry.actor,
+            "supervisor": entry.supervisor,
+            "text": step.text if unturned else plain_name(entry.type),
+            "cards": sorted(cards_in(entry.data)) if has_cards else [],
+            "version": version,
+            "table": _table_then(step),
+        }
 
 
 def _table_then(step: Step) -> Json:
     game, state = step.after.game, step.after.state
     view, is_over = game.view(state), game.record(state) is not None
-    return {"phase": "over" if is_over else view["phase"], "cards_read": view["cards_read"], "staked": view["staked"]}
+    currency = parts().config.currency if game.for_money(state) else ""
+
+    house = definition_of(step.after.terms["rules"]) if game.banked else None
+    stakes = (*house.wager_names, house.bet.name) if house else ("staked",)
+
+    def amounts(seat: Fields) -> dict[str, str]:
+        figures = {"staked": sum(seat[name] for name in stakes), "stack": seat.get("stack"), "net": seat["net"]}
+        return {name: money(amount, currency) for name, amount in figures.items() if amount is not None}
+
+    return {
+        "phase": "over" if is_over else view["phase"],
+        "cards_read": view["cards_read"],
+        "staked": view["staked"],
+        "seats": {seat["seat"]: amounts(seat) for seat in view["seats"]},
+    }

@@ -13,7 +13,7 @@ from flask import Response
 from service.basics.errors import BadInput
 from service.evidence.exports.downloads import Download
 from service.games.game import Refusal
-from service.runtime.children import child_environment, command_line
+from service.runtime.children import KILLED, child_environment, command_line
 from service.web.context import parts
 
 _MOST_WAITING = 6
@@ -25,17 +25,18 @@ _queue = threading.Semaphore(_MOST_WAITING)
 _running = threading.Lock()
 
 
-def run_job(*words: str) -> IO[bytes]:
+def run_job(*words: str, notes: list[str] | None = None) -> IO[bytes]:
     """The standard output of `pitwatch WORDS --config ...`, as a private file that vanishes when it is closed.
 
-    Pass users' text as `--option=text`, so that it cannot be taken for another option.
+    Pass users' text as `--option=text`, so that it cannot be taken for another option. What it says on standard
+    error is added to `notes`.
     """
     if not _queue.acquire(blocking=False):
         raise Refusal("busy", "Several reports are already waiting. Try again in a minute.")
     config = parts().config
     command = command_line(*words, f"--config={config.path}")
-    output = tempfile.TemporaryFile(dir=config.database.parent)  # noqa: SIM115  # the response closes it
     try:
+        output = tempfile.TemporaryFile(dir=config.database.parent)  # noqa: SIM115  # the response closes it
         with _running:
             job = subprocess.run(
                 command,
@@ -47,13 +48,19 @@ def run_job(*words: str) -> IO[bytes]:
             )
     except subprocess.TimeoutExpired:
         raise Refusal("busy", "That took too long. Choose fewer days, or use the command line.") from None
+    except OSError as problem:
+        raise Refusal("busy", f"The server cannot make that now: {problem.strerror}.") from None
     except ValueError:
         raise BadInput("A filter holds a character that cannot be used.") from None
     finally:
         _queue.release()
     if job.returncode == 2:
         raise BadInput(job.stderr.decode(errors="replace").rpartition("Error: ")[2].strip())
+    if job.returncode < 0:
+        raise Refusal("busy", KILLED)
     job.check_returncode()
+    if notes is not None:
+        notes += job.stderr.decode(errors="replace").splitlines()
     output.seek(0)
     return output
 

@@ -87,7 +87,10 @@ def _deeper_than(value: object, depth: int) -> bool:
 
 def _refuse(status: int, code: str, message: str) -> ResponseReturnValue:
     message = in_currency(message, parts().config.currency)
-    if request.path.startswith(("/api/", "/healthz", "/metrics")):
+    if (
+        request.path.startswith(("/api/", "/healthz", "/metrics"))
+        or request.accept_mimetypes.best == "application/json"
+    ):
         return {"error": {"code": code, "message": message}}, status
     if code == "login_needed":
         return redirect(url_for("pages.login", next=request.full_path.rstrip("?")))

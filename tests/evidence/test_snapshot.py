@@ -1,9 +1,11 @@
 """Nothing that leaves the ledger depends on a card of a round that is not over, or is within the delay."""
 
 import itertools
+import json
 
 import pytest
 
+from service.evidence.trials import add_trial
 from service.games.cards import DECK
 from service.games.observations import DeckReady
 from service.ledger.clock_steps import record_step
@@ -180,3 +182,25 @@ def test_a_wrong_clock_neither_shortens_the_delay_nor_holds_rounds_for_good(tmp_
     assert released() == {1}
     set_clock(200, errors[-1])
     assert released() == {1, 2, 3}
+
+
+def test_during_the_delay_a_new_trial_is_reported_and_what_is_lacking_is_named(tmp_path, clock):
+    casino = Casino(tmp_path, DELAYED)
+    casino.play()
+    clock[0] += 60 * 60_000
+    casino.play()
+    casino.rule("correct", target_round=1, reason="CCTV", seats=[{"seat": 1, "ante": 2000}])
+    terms = {"name": "Spring", "proprietor": "P", "licence": "L", "first_day": "2027-01-01", "last_day": "2027-01-31"}
+    add_trial(casino.ledger, casino.config, terms)
+    report = casino.cli("report", "--json", "--trial", "spring")
+    assert json.loads(report.stdout)["rounds"] == 1
+    for said in (report.stderr, casino.cli("export", "--trial", "spring").stderr):
+        assert "with 1 round of this selection" in said and "without that correction: T1 round 1." in said
+    assert (
+        "before the trial 'Spring' was added" in casino.cli("export", "--format", "bundle", "--trial", "spring").stderr
+    )
+
+
+def test_a_round_that_waits_for_its_deck_to_be_dealt_is_named(tmp_path):
+    voided_with_its_deck_undealt(casino := Casino(tmp_path, SHUFFLER), DECK)
+    assert "in the shuffler is dealt: T1 round" in casino.cli("export").stderr

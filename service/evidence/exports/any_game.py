@@ -1,10 +1,12 @@
 """Exports that know a game only through its seam: JSON Lines, a table of hands, and hand histories to read."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import orjson
 
 from service.basics.clock import utc_text
+from service.evidence.exports.adjustments import Adjustments, as_json, in_words
 from service.evidence.exports.hand_sheet import Rounds
 from service.evidence.exports.xlsx import Column
 from service.evidence.snapshot import Snapshot, Venue
@@ -28,12 +30,13 @@ HAND_COLUMNS = (
 )
 
 
-def json_lines(rounds: Rounds, as_of: int) -> Iterator[bytes]:
-    """Each round as its API route gives it, with the venue, the gaming day and the last event covered."""
+def json_lines(rounds: Rounds, as_of: int, adjustments: Adjustments) -> Iterator[bytes]:
+    """Each round as its API route gives it, with the venue, the gaming day, its adjustments and `as_of`."""
     for venue, closed in rounds:
         day = venue.calendar.gaming_day(closed.played_ms)
         about = {"venue": venue.name, "venue_id": venue.id, "currency": venue.currency, "gaming_day": day}
-        yield orjson.dumps(about | round_view(closed, True) | {"as_of": as_of}, option=orjson.OPT_APPEND_NEWLINE)
+        since = {"adjustments": [*map(as_json, adjustments.of(closed))], "as_of": as_of}
+        yield orjson.dumps(about | round_view(closed, True) | since, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def _cards_text(hand: HandLine) -> str:
@@ -49,12 +52,15 @@ def hand_table(closed: ClosedRound) -> Iterator[Sequence[str]]:
         yield (*where, seat, closed.players.get(seat, ""), _cards_text(hand), hand.text, net)
 
 
-def hand_histories(rounds: Rounds, snapshot: Snapshot) -> Iterator[bytes]:
+def hand_histories(rounds: Rounds, snapshot: Snapshot, adjustments: Adjustments) -> Iterator[bytes]:
     venue = snapshot.venue
     yield f"{venue.name}: hand histories up to event {snapshot.as_of}, in {venue.timezone} time\n".encode()
     for venue, closed in rounds:
+        signed = (f"  {in_words(each, venue.currency)}" for each in adjustments.of(closed))
         # Typed text keeps to its own line, so that it cannot pass for an event.
-        yield "".join(f"{' '.join(line.splitlines())}\n" for line in _story(venue, closed, snapshot)).encode()
+        yield "".join(
+            f"{' '.join(line.splitlines())}\n" for line in chain(_story(venue, closed, snapshot), signed)
+        ).encode()
 
 
 def _story(venue: Venue, closed: ClosedRound, snapshot: Snapshot) -> Iterator[str]:

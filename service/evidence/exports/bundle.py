@@ -14,6 +14,7 @@ import orjson
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from service.basics.clock import utc_text
+from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.bundles.manifest import (
     EVENTS,
@@ -33,6 +34,7 @@ from service.evidence.exports.output import add_member, new_archive, output_to
 from service.evidence.history import History
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot, Venue
+from service.evidence.trials import TRIAL_DECLARED, statements_of
 from service.games.game import Json
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import VENUE
@@ -65,7 +67,12 @@ class Contents:
 
 
 def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path: Path) -> None:
-    bounds = history.sources[0].bounds
+    bounds, trial = history.sources[0].bounds, history.trial
+    if trial and not statements_of(snapshot.entries(TRIAL_DECLARED), trial.name):
+        raise BadInput(
+            f"This bundle would end at event {snapshot.as_of}, before the trial {trial.name!r} was added, so it cannot "
+            "name it. Choose the trial's tables and days instead, or wait until the delay on unturned cards has passed."
+        )
     selection = history.selection.model_copy(update={"mode": history.mode, "as_of": None})
     manifest = _manifest("bundle", snapshot, selection, None if bounds.tables is None else bounds.has_table)
     contents, chains = Contents(history), {VENUE, *filter(bounds.has_table, snapshot.tables)}

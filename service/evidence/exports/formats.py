@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from service.basics.clock import utc_text
+from service.basics.formatting import counted
 from service.evidence.csv_text import csv_blocks
+from service.evidence.exports import adjustments
 from service.evidence.exports.any_game import HAND_COLUMNS, hand_histories, hand_table, json_lines
 from service.evidence.exports.bundle import sign_checkpoint, write_bundle
 from service.evidence.exports.hand_sheet import HandSheet
@@ -26,20 +29,37 @@ class Export:
 
     def __init__(self, history: History, snapshot: Snapshot, key_path: Path) -> None:
         self.history, self.snapshot, self._key_path = history, snapshot, key_path
-        self.rounds = 0
-        self.others = Counter[str]()  # the rounds of games that have no hand sheet, by title
+        self._adjustments = adjustments.Adjustments(history.sources[0], history.mode)
+        self._count, self._empty = 0, 0  # the rounds written, and those that had no wager
+        self._others = Counter[str]()  # the rounds of games that have no hand sheet, by title
 
     def _rounds(self) -> Iterator[tuple[Venue, ClosedRound]]:
         for venue, closed in self.history.closed():
-            self.rounds += 1
-            if not closed.played_game.banked:
-                self.others[closed.played_game.title] += 1
+            self._count += 1
+            self._adjustments.of(closed)
+            if not closed.record["seats"]:
+                self._empty += 1
+            elif not closed.played_game.banked:
+                self._others[closed.played_game.title] += 1
             yield venue, closed
+        if pending := sum(each.status == "pending" for each in self._adjustments.selected):
+            self.history.note(f"Not counted until a second supervisor agrees: {counted(pending, 'adjustment')}.")
+        if any(each.kind == "paper_totals" and each.status == "made" for each in self._adjustments.selected):
+            self.history.note("Totals from paper belong to no round. The report and XLSX (tab Adjustments) have them.")
+
+    def _note_empty_rounds(self) -> None:
+        if self._empty:
+            voids = counted(self._empty, "void round")
+            self.history.note(f"Left out: {voids} with no wager. JSON Lines and hand histories have every round.")
 
     def csv(self, file: IO[bytes]) -> None:
         file.writelines(csv_blocks(HandSheet(self.history).csv_rows(self._rounds())))
-        for title in self.others:
-            self.history.note(f"{title} is not in the hand sheet: use xlsx, jsonl or history.")
+        for title, count in self._others.items():
+            rounds = counted(count, "round")
+            self.history.note(
+                f"Left out: {rounds} of {title}, which is not in the hand sheet. XLSX and JSON Lines have it."
+            )
+        self._note_empty_rounds()
 
     def xlsx(self, file: IO[bytes]) -> None:
         write_workbook(file, self._worksheets())
@@ -49,31 +69,41 @@ class Export:
         kinds = _KINDS | dict.fromkeys(sheet.amounts, _AMOUNT)
         columns = [Column(name, kinds.get(name, "text"), _WIDTHS.get(name, 0)) for name in sheet.columns]
         yield Worksheet("Hands", columns, sheet.rows(self._rounds(), str))
-        if self.others:
+        self._note_empty_rounds()
+        if self._others:
             others = (closed for _, closed in self.history.closed() if not closed.played_game.banked)
-            yield Worksheet("Other games", HAND_COLUMNS, (row for closed in others for row in hand_table(closed)))
+            rows = (row for closed in others for row in hand_table(closed))
+            yield Worksheet("Other games", HAND_COLUMNS, rows)
+        if selected := self._adjustments.selected:
+            yield Worksheet("Adjustments", adjustments.COLUMNS, chain.from_iterable(map(adjustments.as_rows, selected)))
         about = [
             ("Venue", self.snapshot.venue.name),
             ("Selection", self.history.selection.in_words()),
             ("Mode", self.history.mode),
-            ("Rounds", str(self.rounds)),
+            ("Rounds", str(self._count)),
+            ("Rounds with no wager, and so no row", str(self._empty)),
             ("Last event", f"{self.snapshot.as_of}, at {utc_text(self.snapshot.as_of_ms)}"),
             ("Times", "UTC"),
             ("Amounts", f"{self.snapshot.venue.currency}, as the player's gain or loss"),
         ]
-        yield Worksheet("About", (Column("item", width=14), Column("value", width=60)), about)
+        yield Worksheet("About", (Column("item", width=36), Column("value", width=60)), about)
 
     def jsonl(self, file: IO[bytes]) -> None:
-        file.writelines(json_lines(self._rounds(), self.snapshot.as_of))
+        file.writelines(json_lines(self._rounds(), self.snapshot.as_of, self._adjustments))
 
     def hand_histories(self, file: IO[bytes]) -> None:
-        file.writelines(hand_histories(self._rounds(), self.snapshot))
+        file.writelines(hand_histories(self._rounds(), self.snapshot, self._adjustments))
 
     def bundle(self, file: IO[bytes]) -> None:
         write_bundle(file, self.history, self.snapshot, self._key_path)
+        self.history.note(
+            "The bundle's events are the whole history of each table in it, other days' and dealers' rounds included, "
+            "with their folded cards. Only its hand sheet, which has house games alone, and its report are narrowed."
+        )
 
     def checkpoint(self, file: IO[bytes]) -> None:
         sign_checkpoint(file, self.snapshot, self._key_path)
+        self.history.note("A checkpoint holds no rounds. It signs for every table, whatever was selected.")
 
 
 FORMATS: dict[str, Callable[[Export, IO[bytes]], None]] = {

@@ -90,11 +90,14 @@ def with_action(rules: Rules, play: Play, data: Json) -> Play:
     return play.with_seat(seat.number, acted_at=play.bet, last_action=action)
 
 
-def with_uncalled_returned(play: Play) -> Play:
+def with_returned_returned(play: Play) -> Play:
     """The part of the largest stake that nobody matched goes back. A dead hand's bets stay in the pot."""
     top, second, *_ = sorted(play.dealt, key=lambda seat: seat.in_pot, reverse=True)
     excess = top.in_pot - second.in_pot if top.live else 0
     of_bet = min(excess, bet_of(play, top))
     of_ante = min(excess - of_bet, top.ante) if play.stage == "first_bets" else 0
     play = _with_bet(play, top._replace(stack=top.stack + of_ante), -of_bet)
-    return play.with_seat(top.number, ante=top.ante - of_ante, handed_back=top.handed_back + of_bet + of_ante)
+    back = of_bet + of_ante
+    return play.with_seat(
+        top.number, ante=top.ante - of_ante, handed_back=top.handed_back + back, returned=top.returned + back
+    )

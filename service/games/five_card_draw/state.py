@@ -34,6 +34,7 @@ class Seat(NamedTuple):
     second_bets: Money = 0
     forfeit: Money = 0  # a false opener's opening bet
     handed_back: Money = 0  # bets that have just been returned to the stack
+    returned: Money = 0  # all that were, in this hand
     acted_at: Money | None = None  # the bet to match when this seat last acted in this betting round
     last_action: str | None = None
     passed: bool = False

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from service.basics.clock import Calendar
 from service.basics.formatting import counted
-from service.evidence.history import History, Source
-from service.evidence.history import _closed_in as closed_in
+from service.evidence.history import History, Source, closed_in
 from service.evidence.played import PlayedRound
 from service.evidence.records import played_round
 from service.evidence.snapshot import Snapshot

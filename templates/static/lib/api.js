@@ -29,11 +29,12 @@ export function goToLogin() {
   location.assign(`/login?next=${encodeURIComponent(location.pathname + location.search)}`);
 }
 
-/** @param {string} path @param {RequestInit} options @returns {Promise<any>} */
-async function call(path, options) {
+/** The whole answer, unless it is a refusal. @param {string} path @param {RequestInit} options @returns {Promise<any>} */
+async function call(path, options, isFile = false) {
   let response, text;
   try {
     response = await fetch(path, options);
+    if (isFile && response.ok) return { headers: response.headers, content: await response.blob() };
     text = await response.text();
   } catch {
     throw new ApiError(0, "no_answer", "The service did not answer. Check the screen before you try again.");
@@ -43,6 +44,14 @@ async function call(path, options) {
   const { code = "failed", message = `The service answered ${response.status}.` } = answer?.error ?? {};
   if (code === "login_needed") goToLogin();
   throw new ApiError(response.status, code, message);
+}
+
+/** A download, with its name and what the service says of it. @param {string} path */
+export async function getFile(path) {
+  /** @type {{headers: Headers, content: Blob}} */
+  const { headers, content } = await call(path, { headers: { Accept: "application/json" } }, true);
+  const name = headers.get("Content-Disposition")?.match(/filename="?([^";]+)/)?.[1] ?? "download";
+  return { content, name, notes: decodeURIComponent(headers.get("Pitwatch-Notes") ?? "").split("\n").filter(Boolean) };
 }
 
 /** @param {string} path */

@@ -1,0 +1,44 @@
+"""What a selection of the ledger lacks because it is still secret. None of this depends on a card."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import takewhile
+from operator import ne
+
+from service.basics.formatting import counted
+from service.evidence.selection import Bounds
+from service.evidence.snapshot import Snapshot
+from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
+
+_MOST_NAMED = 10
+
+
+def held_back(snapshot: Snapshot, bounds: Bounds, mode: str, trial: Trial | None) -> Iterator[str]:
+    ledger, as_of = snapshot.ledger, snapshot.as_of
+
+    def is_selected(closed: ClosedRound | None) -> bool:
+        return bool(closed and closed.mode == mode and bounds.has_round(closed.table, closed.played_ms, closed.dealer))
+
+    if snapshot.is_held_back:
+        rounds = sum(is_selected(ClosedRound.of(entry)) for entry in ledger.entries(ROUND_CLOSED, after=as_of))
+        places = dict.fromkeys(
+            (entry.chain, entry.round or 0) for entry in ledger.entries(ROUND_CORRECTED, after=as_of)
+        )
+        corrected = [closed for place in places if (closed := closed_round(ledger, *place)) and is_selected(closed)]
+        later = f"All that came after event {as_of} is left out until the delay on unturned cards has passed"
+        yield f"{later}, with {counted(rounds, 'round')} of this selection." if rounds else f"{later}."
+        if old := [closed for closed in corrected if closed.closed_id <= as_of]:
+            yield f"Corrected since, but given here without that correction: {_named(old)}."
+        if trial and Trial.model_validate(statements_of(ledger.entries(TRIAL_DECLARED), trial.name)[-1].data) != trial:
+            yield "The trial has been amended since, and is taken here as it stood before."
+    for table in filter(bounds.has_table, snapshot.tables):
+        is_later = partial(ne, snapshot.last_closings.get(table))
+        later_closings = takewhile(is_later, ledger.chain_back(table, ROUND_CLOSED, as_of=as_of))
+        if waiting := [*filter(is_selected, map(ClosedRound.of, later_closings))]:
+            yield f"Left out until the deck that was waiting in the shuffler is dealt: {_named(waiting[::-1])}."
+
+
+def _named(rounds: list[ClosedRound]) -> str:
+    names = ", ".join(f"{closed.table} round {closed.number}" for closed in rounds[:_MOST_NAMED])
+    return names + f" and {len(rounds) - _MOST_NAMED:,} more" * (len(rounds) > _MOST_NAMED)

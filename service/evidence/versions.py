@@ -1,0 +1,78 @@
+"""A finished round as it was closed and as each correction left it, laid out for display, for any game."""
+
+from typing import NamedTuple
+
+from service.games.game import HandLine, Json
+from service.games.house.rules import definition_of
+from service.games.money import Money
+from service.games.observations import Place
+from service.games.shapes import Fields, Record, View
+from service.ledger.closed import ClosedRound
+
+Amounts = list[tuple[str, Money]]
+
+
+class Line(NamedTuple):
+    hand: HandLine
+    staked: Money | None = None
+    wagers: Amounts = []  # noqa: RUF012  # never changed
+    gains: Amounts = []  # noqa: RUF012  # the parts of the net that the outcome alone does not tell
+    stacks: tuple[Money, Money] | None = None  # before the hand, and as it left the seat
+
+
+class Version(NamedTuple):
+    record: Record
+    lines: dict[Place, Line]
+    pots: list[Json]
+
+
+class Change(NamedTuple):
+    place: Place
+    was: Line | None
+    now: Line | None
+
+
+def versions_of(closed: ClosedRound, as_closed: Record, last_view: View, *, unturned: bool) -> list[Version]:
+    """Only the view has the bets that went back before the end, such as one that nobody called."""
+    game, found = closed.played_game, []
+    first: list[Fields] = [*as_closed["seats"]]
+    on_felt: list[Fields] = [*last_view["seats"]]
+    returned = {seat["seat"]: [("Returned", seat["returned"])] for seat in on_felt if seat.get("returned")}
+    # A correction moves no stack: its chips are paid or recovered afterwards.
+    stacks = {seat["seat"]: (seat["stack"] - seat["net"], seat["stack"]) for seat in first if "stack" in seat}
+    for full in (as_closed, *(entry.data["record"] for entry in closed.corrections)):
+        record = full if unturned else game.conceal(full)
+        fields: Fields = record
+        seats, lines = {seat["seat"]: seat for seat in fields["seats"]}, {}
+        for hand in game.hands(record):
+            lines[hand.place] = Line(hand)
+            if seat := seats.get(hand.place):
+                wagers = [(label, seat[name]) for name, label in game.wagers.items() if seat.get(name)]
+                wagers += returned.get(seat["seat"], [])
+                lines[hand.place] = Line(
+                    hand, seat["staked"], wagers, _gains(closed, fields, seat), stacks.get(hand.place)
+                )
+        found.append(Version(record, lines, fields.get("pots", [])))
+    return found
+
+
+def _gains(closed: ClosedRound, record: Fields, seat: Fields) -> Amounts:
+    if closed.played_game.banked:
+        game = definition_of(closed.rules)
+        nets = zip(game.payouts, game.net_names, strict=True)
+        gains = [(payout.called, seat[name]) for payout, name in nets if payout.paytable]
+        gains.append(("Cap", -seat.get("withheld", 0)))
+    else:
+        shares = (share for pot in record.get("pots", ()) for share in pot["returned"])
+        gains = [("Returned", sum(share["amount"] for share in shares if share["seat"] == seat["seat"]))]
+    return [(label, amount) for label, amount in gains if amount]
+
+
+def changes_between(before: Version, after: Version) -> list[Change]:
+    """Who read or typed a card is left out, as a correction restates cards that it does not change."""
+
+    def facts(line: Line | None) -> object:
+        return line and (sorted((card.card, card.note) for card in line.hand.cards), *line.hand[2:], *line[1:])
+
+    pairs = (Change(place, before.lines.get(place), after.lines.get(place)) for place in before.lines | after.lines)
+    return [change for change in pairs if facts(change.was) != facts(change.now)]
