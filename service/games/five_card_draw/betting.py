@@ -90,7 +90,7 @@ def with_action(rules: Rules, play: Play, data: Json) -> Play:
     return play.with_seat(seat.number, acted_at=play.bet, last_action=action)
 
 
-def with_returned_returned(play: Play) -> Play:
+def with_uncalled_returned(play: Play) -> Play:
     """The part of the largest stake that nobody matched goes back. A dead hand's bets stay in the pot."""
     top, second, *_ = sorted(play.dealt, key=lambda seat: seat.in_pot, reverse=True)
     excess = top.in_pot - second.in_pot if top.live else 0
