@@ -30,7 +30,6 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
     with Ledger(config.database) as ledger, alone_in(folder):
         copy, mended = backups.back_up_daily(ledger, folder) if daily else (backups.back_up(ledger, folder), [])
         click.echo(copy)
-        Personal(config.database).back_up(folder, ledger.venue_id)
         write_checkpoint(ledger, config, checkpoint := copy.with_suffix(".checkpoint.zip"))
         click.echo(checkpoint)
         drafts = [Draft(backups.BACKUP_MADE, {"file": copy.name, "scheduled_folder": bool(schedule)})]
@@ -42,6 +41,7 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
         ledger.append(VENUE, drafts)
         if schedule:
             backups.prune(ledger, folder, schedule.keep)
+        Personal(config.database).back_up(folder, ledger.venue_id)
 
 
 @click.command()

@@ -3,7 +3,10 @@
 import re
 import tempfile
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from typing import IO, NamedTuple
+
+from PIL import Image
 
 from service.basics.clock import Calendar, now_ms, utc_text
 from service.basics.formatting import NOTHING, counted, money
@@ -86,9 +89,17 @@ def _stills(
             except Refusal as refusal:
                 enclosed.lacks.append(f"{where}: {refusal.message} Its SHA-256 was {entry.data['sha256']}.")
                 continue
-            if len(enclosed.pictures) < _MOST_PICTURES:
+            if len(enclosed.pictures) < _MOST_PICTURES and _is_picture(jpeg):
                 enclosed.pictures.append(Picture(jpeg, where))
             yield f"stills/{_file_name(closed.table)}-{closed.number}-{entry.id}.jpg", jpeg
+
+
+def _is_picture(jpeg: bytes) -> bool:
+    try:
+        Image.open(BytesIO(jpeg), formats=["JPEG"]).load()
+    except (OSError, Image.DecompressionBombError):
+        return False
+    return True
 
 
 def _bundle(snapshot: Snapshot, config: Config, rounds: list[ClosedRound]) -> Iterator[bytes]:

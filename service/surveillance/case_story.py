@@ -18,8 +18,9 @@ class CaseStories:
     def __init__(self, ledger: Ledger, cases: Cases, alerts: AlertHistory, currency: str) -> None:
         self._ledger, self._personal, self._alerts, self._currency = ledger, cases.personal, alerts, currency
 
-    def brief(self, case: Case) -> Json:
-        details, (opening, first_note, *_) = case.details, case.entries
+    def heading(self, case: Case) -> Json:
+        """It needs nothing from the personal file."""
+        details, opening = case.details, case.entries[0]
         return details.model_dump() | {
             "number": case.number,
             "title": self._title(details),
@@ -27,8 +28,10 @@ class CaseStories:
             "outcome_text": details.outcome and OUTCOMES[details.outcome],
             "opened_ms": opening.time_ms,
             "opened_by": opening.actor,
-            "summary": self._item(case, first_note)["text"],
         }
+
+    def brief(self, case: Case) -> Json:
+        return self.heading(case) | {"summary": self._item(case, case.entries[1])["text"]}
 
     def whole(self, case: Case) -> Json:
         details = case.details

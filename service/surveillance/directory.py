@@ -5,6 +5,7 @@ Names, cards and reasons go to the personal file. The ledger is told only that t
 
 import re
 import threading
+from collections import defaultdict
 from collections.abc import Iterable
 from hashlib import sha256
 
@@ -45,6 +46,13 @@ class Directory:
         for player, event in latest.items():
             if event == FORGOTTEN:
                 self._personal.forget(player)
+        reasons: dict[str, set[str]] = defaultdict(set)
+        for entry in self._ledger.entries(WATCHED, FORGOTTEN):
+            data = entry.data
+            if entry.type == FORGOTTEN:
+                self._personal.erase(_folder(data["player"]), reasons.pop(data["player"], ()))
+            elif data["reason"]:
+                reasons[data["player"]].add(data["reason"])
 
     def about(self, player: str) -> Json:
         players = self._floor.players.now()
@@ -90,6 +98,8 @@ class Directory:
         player, number = player or f"member-{sha256(request_id.encode()).hexdigest()[:8]}", card_number(card)
         if card and not number:
             raise BadInput(f"A card's number has {_SHORTEST_CARD} or more letters or digits.")
+        if not (name or number):
+            raise BadInput("Give a name or a card.")
         given = self._personal.text_paper(f"{name}\n{number}", request_id).digest
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, IDENTIFIED, player, given):

@@ -8,7 +8,7 @@ from math import sqrt
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import Summary, read_summaries
 from service.games.game import Json
-from service.surveillance.sittings import SITTINGS, Figures, Sitting
+from service.surveillance.sittings import SITTINGS, Figures, Sitting, thinned
 
 MOST_LISTED = 100
 _MOST_POINTS = 200
@@ -58,5 +58,4 @@ def _running_win(sittings: Iterable[Sitting]) -> list[tuple[int, ...]]:
         points += [(hands + h, at_ms, win + w, expected + e, variance + v) for h, at_ms, w, e, v in sitting.points]
         if points:
             hands, _, win, expected, variance = points[-1]
-    kept = points[:: -(1 + len(points) // _MOST_POINTS)][::-1]
-    return [(h, at_ms, w, round(e), round(sqrt(v))) for h, at_ms, w, e, v in kept]
+    return [(h, at_ms, w, round(e), round(sqrt(v))) for h, at_ms, w, e, v in thinned(points, _MOST_POINTS)]

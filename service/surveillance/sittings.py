@@ -62,14 +62,19 @@ class Sitting:
     points: list[Point] = field(default_factory=list)
 
 
+def thinned(points: list[Point], most: int) -> list[Point]:
+    """Evenly, and keeping the last."""
+    stride = 1 + len(points) // most
+    return points[(len(points) - 1) % stride :: stride]
+
+
 def _summarise(rounds: Sequence[ClosedRound], _calendar: Calendar) -> dict[str, Sitting]:
     sittings: dict[str, Sitting] = {}
     for closed in rounds:
         if closed.players and closed.record["status"] != "void":
             _add_round(sittings, closed)
     for sitting in sittings.values():
-        points = sitting.points
-        sitting.points = points[:: -(1 + (len(points) - 1) // _MOST_POINTS) or -1][::-1]
+        sitting.points = thinned(sitting.points, _MOST_POINTS)
     return sittings
 
 

@@ -11,6 +11,7 @@ from service.basics.clock import now_ms
 from service.cli import main
 from service.games.game import ALERT
 from service.ledger.entry import VENUE, Draft
+from service.ledger.personal import personal_path
 from service.surveillance.cases import LARGEST_ATTACHMENT_BYTES
 from tests.support.pdf import text_of
 
@@ -172,3 +173,24 @@ def test_one_download_has_the_story_its_times_its_stills_and_the_signed_rounds(p
     verified = CliRunner().invoke(main, ["verify", archive.extract("rounds.zip", pit.config.path.parent)])
     assert verified.exit_code == 0, verified.output
     pitwatch(pit, "verify")
+
+
+def test_what_was_erased_stays_erased_when_an_older_personal_file_comes_back(pit):
+    open_case(pit)
+    pit.post("/api/pit/players/identity", player="heron", name="Dupont")
+    pit.post("/api/pit/watchlist", player="heron", watched=True, reason="Dupont peeks")
+    older = (personal := personal_path(pit.config.database)).read_bytes()
+    pit.post(f"{CASES}/1/erasures", "surveillance", item=shown(pit)["story"][1]["id"])
+    pit.post("/api/pit/players/forget", player="heron")
+    pit.restart(lambda: personal.write_bytes(older))
+    assert (b"Dupont" in older, pit.files_holding(b"Dupont")) == (True, [])
+
+
+def test_a_damaged_personal_file_is_named_and_stops_no_table(pit):
+    pit.play()
+    open_case(pit, rounds=[["T1", 1]])
+    pit.post("/api/pit/players/forget", player="heron")
+    pit.restart(lambda: personal_path(pit.config.database).write_bytes(b"damaged" * 1000))
+    pit.play()
+    assert pit.request("GET", "/rounds/T1/1").status_code == 200
+    assert "pitwatch.db.personal" in shown(pit)["error"]["message"]

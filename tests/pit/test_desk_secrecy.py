@@ -17,6 +17,8 @@ PAGES = [
     "/api/pit/watchlist",
     "/api/pit/tables/T1",
     "/api/tables/T1",
+    "/audit?player=heron",
+    "/audit/log",
     "/rounds/T1/1",
 ]
 
@@ -41,6 +43,7 @@ def seen_by_surveillance(pit, cards):
     case = ZipFile(BytesIO(replies.pop("/cases/1/download").data))
     seen = {path: reply.text for path, reply in replies.items()}
     seen["pdf"] = text_of(case.read("case.pdf"))
+    seen["floor"] = str(pit.beat())
     rounds = ZipFile(BytesIO(case.read("rounds.zip")))
     assert not re.search(rf"\b({cards.replace(' ', '|')})\b".encode(), rounds.read("events.jsonl"))
     times_and_salts = r"[0-9a-f]{10,64}|\d\d:\d\d(:\d\d)?|\"played_ms\":\d+"

@@ -1,10 +1,13 @@
 """The pit's pages and their routes. Those under /api/pit/ serve our own pages, and are not public."""
 
+import logging
+
 from flask import Flask
 
 from service.config.settings import Config
 from service.ledger.ledger import Ledger
 from service.ledger.personal import Personal
+from service.ledger.store import DiskFailed
 from service.supervision.board import Board
 from service.supervision.shifts import Shifts
 from service.supervision.trays import Trays
@@ -17,16 +20,21 @@ from service.web.pit import alerts, cases, chips, floor, handover, people, playe
 from service.web.pit.context import Office
 from service.web.push import Pusher
 
+log = logging.getLogger(__name__)
+
 
 def install_pit(app: Flask, config: Config, ledger: Ledger, tables: Floor, pusher: Pusher) -> Board:
     """Gives the worker that keeps the floor page live."""
     board = Board(config, ledger, tables, lambda: pusher.changed(floor.TOPIC))
     history, personal = AlertHistory(ledger, board.alerts), Personal(config.database)
     directory, files = Directory(ledger, personal, tables), Cases(ledger, personal)
-    directory.finish_forgetting()
-    files.finish_erasing(*files.all())
+    try:
+        directory.finish_forgetting()
+        files.finish_erasing(*files.all())
+    except DiskFailed as failure:  # the tables need none of it
+        log.error("%s", failure)
     stories, trays = CaseStories(ledger, files, history, config.currency), Trays(ledger, config.currency)
     app.extensions["pit"] = Office(board, trays, Shifts(ledger), history, directory, files, stories)
-    for module in (cases, players, alerts, chips, floor, handover, people):
+    for module in (alerts, cases, chips, floor, handover, people, players):
         app.register_blueprint(module.routes)
     return board

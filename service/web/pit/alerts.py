@@ -93,5 +93,5 @@ def list_acknowledgements() -> Json:
 @routes.app_template_global()
 def alerts_and_cases(table: str, number: int) -> Json:
     cases = (case for case in office().cases.all(user().name) if (table, number) in case.details.rounds)
-    briefs = [office().stories.brief(case) for case in cases]
+    briefs = [office().stories.heading(case) for case in cases]
     return {"alerts": office().alerts.of_round(table, number), "cases": briefs, "may_open": user().role in WATCHERS}

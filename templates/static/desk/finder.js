@@ -90,7 +90,7 @@ export function seatPlayer(table, seat, present) {
     return [
       option(`new:${what}`, `A new player with this ${what}`),
       present && option(`present:${what}`, `This is the ${what} of ${present}, who sits here`),
-      text.length <= 40 && option("typed", "Use it as a pseudonym. The record can never forget it"),
+      text.length <= 40 && !/^[;%]/.test(text) && option("typed", "Use it as a pseudonym. The record can never forget it"),
     ];
   }
 
