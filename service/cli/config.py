@@ -40,6 +40,7 @@ def warnings_of(config: Config) -> Iterator[str]:
 def effects_of_start(config: Config) -> Iterator[str]:
     """Where a start would do other than the file says. Raises BadInput where it would be refused."""
     from service.ledger.clock_steps import jumped_from, step_in_words
+    from service.ledger.gaming_days import change_of_days
     from service.ledger.ledger import Ledger
     from service.tables.start import plan_start
 
@@ -51,6 +52,8 @@ def effects_of_start(config: Config) -> Iterator[str]:
         yield from (
             f"Table {table}: its last round cannot be replayed, so it is out of service." for table in plan.unreadable
         )
+        if change := change_of_days(ledger, config.calendar):
+            yield change
         if (from_ms := jumped_from(ledger, now_ms())) is not None:
             yield step_in_words(from_ms, now_ms(), config.calendar)
 

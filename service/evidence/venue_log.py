@@ -76,6 +76,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "rule_change_applied": "The change of rules proposed in event {change} took effect.",
         "return_filed": "Filed the return for {month}.",
         "currency_set": "The currency is {currency}.",
+        "gaming_days_set": "Gaming days start at {start}.",
     },
     "Counts": {"chips_counted": Wording.chips},
     "Alerts": {"alert_acknowledged": "Acknowledged “{message}”: {note}"},

@@ -14,6 +14,7 @@ from service.ledger.alerts import raise_alert
 from service.ledger.clock_steps import LARGE_STEP_MS, jumped_from, record_step
 from service.ledger.currency import set_currency
 from service.ledger.entry import Entry
+from service.ledger.gaming_days import record_days
 from service.ledger.ledger import Ledger
 from service.ledger.players import WATCHED, LivePlayers
 from service.ledger.store import DiskFailed
@@ -49,6 +50,7 @@ class Floor:
         if (from_ms := jumped_from(ledger, now_ms())) is not None:
             record_step(ledger, from_ms, now_ms(), config.calendar)
         set_currency(ledger, config.currency)
+        record_days(ledger, config.calendar)
         for notice in plan.notices:
             raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
         self.rulebook = Rulebook(config, ledger)

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from service.basics.errors import BadInput
 from service.config.settings import Config, TableConfig
+from service.ledger.adjustments import open_adjustments
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
+from service.tables.chips import CHIPS_COUNTED, chip_sessions
 from service.tables.rounds import Round, replay, round_in_play
 from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
 from service.tables.setup import Setup
@@ -21,6 +23,10 @@ from service.tables.setup import Setup
 OUT_OF_SERVICE = (
     "This table is out of service: Pitwatch cannot work out its round. "
     "Settle it from the felt, keep it on paper, and call the installer."
+)
+_LEFT_OVER = (
+    "This table is no longer in the configuration, but {}. It stays on the floor, without its devices. "
+    "Settle that, and it goes at the next start."
 )
 
 
@@ -52,12 +58,9 @@ def plan_start(config: Config, ledger: Ledger) -> Plan:
             current = replay(round_in_play(ledger, table))
             if table in setups:
                 plan.notices.extend(Notice(table, said) for said in _put_off(setups[table], current))
-            elif current.holds_live_chips():
-                setup = Setup.as_played(current.terms)
-                plan.tables.append(
-                    (TableConfig.model_construct(id=table, game=setup.game.name, rules=setup.rules), setup)
-                )
-                plan.notices.append(Notice(table, _left_over(current)))
+            elif unsettled := " and ".join(_unsettled(ledger, table, current)):
+                plan.tables.append(_kept_on(config, table, current))
+                plan.notices.append(Notice(table, _LEFT_OVER.format(unsettled)))
         except DiskFailed:
             raise
         except Exception:  # noqa: BLE001  # whatever is wrong with one table, the others must start
@@ -74,12 +77,23 @@ def _put_off(setup: Setup, current: Round) -> Iterator[str]:
         yield "The limits that a supervisor set cannot be played under the new settings, so the file's limits apply."
 
 
-def _left_over(current: Round) -> str:
-    what = "players' chips are still on it" if current.game.is_idle(current.state) else "a round is still open on it"
-    return (
-        f"This table is no longer in the configuration, but {what}. It stays on the floor, without its devices. "
-        "Settle up and empty it, and it goes at the next start."
-    )
+def _unsettled(ledger: Ledger, table: str, current: Round) -> Iterator[str]:
+    if current.holds_live_chips():
+        yield "players' chips are still on it" if current.game.is_idle(current.state) else "a round is still open on it"
+    if any(each.mode == "live" for each in open_adjustments(ledger, table)):
+        yield "an adjustment is still to be approved or paid"
+    counts = (entry for entry in ledger.entries(CHIPS_COUNTED) if entry.data["table"] == table)
+    if any(session.closing is None and session.opening.mode == "live" for session in chip_sessions(counts)):
+        yield "its tray has no closer"
+
+
+def _kept_on(config: Config, table: str, current: Round) -> tuple[TableConfig, Setup]:
+    """Its own threshold went with its settings, so it takes the strictest that is left."""
+    setup, thresholds = Setup.as_played(current.terms), [each.approve_payouts_above for each in config.tables]
+    above = min((each for each in thresholds if each is not None), default=None)
+    return TableConfig.model_construct(
+        id=table, game=setup.game.name, rules=setup.rules, approve_payouts_above=above
+    ), setup
 
 
 def _check_currency(config: Config, ledger: Ledger) -> None:

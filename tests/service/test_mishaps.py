@@ -19,6 +19,7 @@ from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.ledger.staff import FAILURES_TO_LOCK, Staff
 from service.supervision.takings import Takings
+from service.supervision.trays import NewCount, Trays
 from service.tables.commands import Caller
 from service.tables.floor import Floor
 
@@ -123,6 +124,30 @@ def test_a_removed_table_stays_until_it_has_paid_what_it_owes(house):
     assert house.send("T1", "finish")["last_round"]["house_net"] == -3000
     house.start()
     assert [*house.floor.tables] == ["T9", "P1"]
+
+
+def test_a_removed_table_stays_for_chips_still_to_move_and_for_an_open_tray(house):
+    opener = NewCount(kind="opener", chips=[(500, 100)])
+    Trays(house.ledger, "GBP").enter("1", house.floor.table("P1"), opener, "boss", "ann")
+    house.play()
+    (owed,) = house.send("T1", "correct", target_round=1, reason="Misheard", seats=[{"seat": 1, "ante": 2000}])[
+        "adjustments"
+    ]
+    warnings = house.edit("{id: T9, game: three_card_draw, approve_payouts_above: 5}").cli("config", "check").stderr
+    assert "Table T1: This table is no longer in the configuration, but an adjustment is still" in warnings
+    assert "Table P1: This table is no longer in the configuration, but its tray has no closer" in warnings
+    house.start()
+    assert house.floor.table("T1").config.approve_payouts_above == 500
+    house.send("T1", "chips_moved", adjustment=owed["id"], seat=1)
+    house.start()
+    assert [*house.floor.tables] == ["T9", "P1"]
+
+
+def test_a_change_to_where_days_are_cut_is_warned_of_until_it_is_made(house):
+    said = "started at 06:00 in Europe/London, and now start at 04:00 in Europe/London"
+    assert said in house.edit(HOUSE, settings='gaming_day_starts: "04:00"').cli("config", "check").stderr
+    house.start()
+    assert house.cli("config", "check").stderr == ""
 
 
 @pytest.mark.parametrize("hand_is_open", [False, True])
