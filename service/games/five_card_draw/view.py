@@ -60,6 +60,12 @@ def _face_up(state: State, seat: Seat) -> Json:
     }
 
 
+def _pot_taken(play: Play, seat: int) -> int:
+    """A carried pot that has gone to this seat's stack since the last hand, for the dealer to push across."""
+    own = [move for move in play.chip_moves if move["seat"] == seat]
+    return own[-1]["amount"] if own and own[-1]["kind"] == "took_carried_pot" and play.stage == "waiting" else 0
+
+
 def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str | None) -> SeatView:
     play, says = state.play, seat.discarded is not None and _may_say_draws(state)
     paid = settlement if seat.dealt_in else None
@@ -67,6 +73,7 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str
         "stack": seat.stack,
         "status": _status(seat, play.stage == "waiting" and seat in seating.ready(play)),
         "claim": seat.claim,
+        "took_pot": _pot_taken(play, seat.number),
         "leaving": seat.number in state.leaving,
         "staked": seat.staked,
         "bet": betting.bet_of(play, seat) if _bets_are_out(play) else 0,

@@ -86,7 +86,7 @@ function caption(view, seat) {
 }
 
 /** The one thing to know about the chips at this seat. */
-function inFront(view, { seat, bet, collects, winner, handed_back }) {
+function inFront(view, { seat, bet, collects, winner, handed_back, took_pot }) {
   const returned = collects > 0 ? returnedTo(view, seat) : 0;
   const won = collects - returned;
   const sign = (kind, word, amount) => el("strong", { class: ["sign", kind] }, word, amount > 0 && ` ${chips(view, amount)}`);
@@ -95,6 +95,7 @@ function inFront(view, { seat, bet, collects, winner, handed_back }) {
     { class: "in-front" },
     bet > 0 && el("strong", { class: "bet" }, chips(view, bet)),
     winner && sign("wins", won > 0 ? "PAY" : "WINS", won),
+    took_pot > 0 && sign("wins", "POT", took_pot),
     handed_back + returned > 0 && sign("back", "RETURN", handed_back + returned),
   );
 }

@@ -157,7 +157,7 @@ export function reminder(table, gamesOwn) {
   const warning = devices.find(({ status, problem }) => status === "online" && problem);
   const first =
     (offline && { code: "shoe_offline", message: `The ${offline.kind} is offline. Check its cable, or go by hand.` }) ||
-    (warning && { code: "warning", message: `${deviceName(warning)}: ${warning.problem}` }) ||
+    (warning && { code: "warning", message: warning.problem.includes(warning.kind) ? warning.problem : `${deviceName(warning)}: ${warning.problem}` }) ||
     gamesOwn ||
     reminders.at(0) ||
     (next_limits && { code: "limits", message: "New limits start with the next round." });

@@ -41,6 +41,7 @@ def test_sitting_out_gives_up_the_claim_and_an_event_says_who_takes_the_pot():
     table = jacks(cash=True).play("check, check, check, finish").send("sit_out", seat=1).send("sit_out", seat=2)
     assert (table.events[-1].type, table.stacks, table.view["pot"]) == ("carried_pot_taken", [990, 990, 1020], 0)
     assert table.view["last_step"].endswith("Seat 3 has the last claim, and takes the pot of 30.")
+    assert [seat["took_pot"] for seat in table.view["seats"]] == [0, 0, 30_00]
     assert (table.send("undo").view["pot"], table.seat(2)["status"]) == (30_00, "ready")
     table.send("sit_out", seat=2).send("sit_down", seat=4, amount=500_00).send("sit_down", seat=5, amount=500_00)
     assert table.play("deal").view["pot"] == 30_00
