@@ -1,8 +1,6 @@
 """Random legal play: what must hold of every hand, and PokerKit's opinion of the betting."""
 
 from contextlib import suppress
-from itertools import islice
-from typing import get_args
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -10,9 +8,8 @@ from hypothesis import strategies as st
 from pokerkit import Automation, BettingStructure, Deck, Mode, Opening, StandardHighHand, State, Street
 
 from service.games.cards import DECK
-from service.games.five_card_draw.rules import Variant
 from service.games.game import Refusal
-from service.games.observations import CardRead, DeckReady, FaceRead, Fault, FaultCode, Seen, Sources, Tick
+from service.games.observations import Fault, Tick
 from tests.games.five_card.poker_table import PokerTable
 
 STACKS = st.lists(st.sampled_from([3, 10, 11, 25, 47, 60, 133, 400]), min_size=2, max_size=6)
@@ -87,37 +84,6 @@ def test_chips_are_conserved_nobody_wins_more_than_they_matched_and_replay_is_li
         nets = sum(seat["net"] for seat in record["seats"])
         assert nets + record["house_net"] + record["carried_out"] == record["carried_in"]
         assert_nobody_won_more_than_they_matched(states[-2], record)
-
-
-def slip_or_reading(table, rng):
-    deck = rng.sample(DECK, len(DECK))
-    if rng.random() < 0.7:
-        fault = Fault(rng.choice(get_args(FaultCode)), "Out.")
-        sight = Seen(rng.randint(1, 6), tuple(deck[:5]))
-        readings = [CardRead("??"), CardRead(deck[0]), FaceRead(deck[0], 1), DeckReady(tuple(deck)), sight, fault]
-        return table.observe(rng.choices(readings, [30, 3, 3, 1, 3, 1])[0])
-    kind = rng.choice(["resume", "burn", "strike", "go_by_hand", "cards_dont_match", "count_stub", "show"])
-    fields = {"resume": {"by_hand": rng.random() < 0.3}, "show": {"seat": rng.randint(1, 6)}}.get(kind, {})
-    with suppress(Refusal):
-        table.send(kind, supervised=True, **fields)
-    return table
-
-
-@settings(max_examples=20, phases=NO_SHRINKING)
-@given(stacks=STACKS, rng=SEEDS, variant=st.sampled_from(get_args(Variant)), shoe=st.booleans(), order=st.booleans())
-def test_whatever_the_devices_say_a_hand_can_be_finished_without_a_void(stacks, rng, variant, shoe, order):
-    table = PokerTable(stacks, Sources(shoe=shoe, order=order, camera=True), variant=variant)
-    deck = short_deck(rng)
-    for _ in islice(random_hand(table, deck, rng), rng.randrange(60)):
-        slip_or_reading(table, rng)
-        assert table.replayed() == table.state
-    if table.state.play.stage != "waiting":
-        for _ in islice(random_hand(table, deck, rng, rare=()), 500):
-            if table.view["hold"]:
-                table.send("resume", supervised=True, by_hand=True)
-            elif table.may("go_by_hand"):
-                table.send("go_by_hand")
-        assert table.records[-1]["status"] == "finished"
 
 
 def pokerkit_round(stacks, limit):

@@ -19,41 +19,42 @@ def as_stored(value):
 
 
 class Table:
-    def __init__(self, sources=SHOE, **rules):
-        self.sources, self.rules, self.context = sources, GAME.rules(**rules), Context(NOW_MS)
+    def __init__(self, sources=SHOE, game=GAME, **rules):
+        self.game = game
+        self.sources, self.rules, self.context = sources, self.game.rules(**rules), Context(NOW_MS)
         self.records, self.alerts = [], []
         self.open(None)
 
     def open(self, carried):
         self.carried, self.events = as_stored(carried), []
-        self.state = GAME.begin(self.rules, self.sources, self.carried)
+        self.state = self.game.begin(self.rules, self.sources, self.carried)
 
     def replay(self, sealed=True):
-        state = GAME.begin(self.rules, self.sources, self.carried)
+        state = self.game.begin(self.rules, self.sources, self.carried)
         for kind, data, secret in as_stored(self.events):
-            state = GAME.apply(state, Event(kind, data, secret if sealed else None))
+            state = self.game.apply(state, Event(kind, data, secret if sealed else None))
         return state
 
     def store(self, events):
         for event in events:
-            assert GAME.narrate(event)
+            assert self.game.narrate(event)
             if event.type == ALERT:
                 self.alerts.append(event.data)
             else:
                 self.events.append(event)
-                self.state = GAME.apply(self.state, event)
-        if (record := GAME.record(self.state)) is not None:
-            assert record == as_stored(record) == GAME.record(self.replay(sealed=False))
+                self.state = self.game.apply(self.state, event)
+        if (record := self.game.record(self.state)) is not None:
+            assert record == as_stored(record) == self.game.record(self.replay(sealed=False))
             self.records.append(record)
             self.last_events = self.events
-            self.open(GAME.carry(self.state))
+            self.open(self.game.carry(self.state))
         return self.view
 
     def send(self, kind, /, supervised=False, **fields):
-        command = GAME.commands[kind].model_validate(fields)
-        if refusal := GAME.check(self.state, kind, supervised):
+        command = self.game.commands[kind].model_validate(fields)
+        if refusal := self.game.check(self.state, kind, supervised):
             raise refusal
-        events = GAME.decide(self.state, command, self.context._replace(supervised=supervised))
+        events = self.game.decide(self.state, command, self.context._replace(supervised=supervised))
         assert events
         return self.store(events)
 
@@ -67,7 +68,7 @@ class Table:
         return caught.value.code
 
     def observe(self, observation):
-        return self.store(GAME.observe(self.state, observation, self.context))
+        return self.store(self.game.observe(self.state, observation, self.context))
 
     def pull(self, cards):
         for card in cards.split():
@@ -93,11 +94,11 @@ class Table:
 
     @property
     def view(self):
-        return GAME.view(self.state)
+        return self.game.view(self.state)
 
     @property
     def allowed(self):
-        return [kind for kind in GAME.commands if not GAME.check(self.state, kind, False)]
+        return [kind for kind in self.game.commands if not self.game.check(self.state, kind, False)]
 
     @property
     def hold(self):
