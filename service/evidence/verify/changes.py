@@ -2,27 +2,80 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 
 from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.replay import UNPLAYABLE, require_same
+from service.games.game import Json
 from service.games.registry import game_of
+from service.ledger.adjustments import (
+    ADJUSTMENT_EVENTS,
+    CHIPS_MOVED,
+    DECLINED,
+    MADE,
+    PROPOSED,
+    Adjustment,
+    Adjustments,
+    follow,
+)
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Entry
+from service.ledger.paper import PAPER_TOTALS
+from service.ledger.people import name_key
+from service.tables.adjustments.plan import settled
 
 RoundKey = tuple[str, int | None]
 Results = Callable[[Collection[RoundKey]], Iterable[Entry]]
 """The closings and corrections of some rounds, each round's in order."""
 
+_UNMET = "was signed for, but what was written with it is missing"
+
 
 class Changes:
-    TYPES = frozenset({ROUND_CORRECTED})
+    TYPES = frozenset({ROUND_CORRECTED, PAPER_TOTALS, *ADJUSTMENT_EVENTS})
 
-    def __init__(self) -> None:
+    def __init__(self, earlier: Iterable[Entry] = ()) -> None:
+        """`earlier` are the adjustments' entries from before a checkpoint, which are taken on trust."""
         self.corrections: list[Entry] = []
+        self.made = 0
+        self._known: Adjustments = {}
+        self._awaited: dict[RoundKey, Entry] = {}  # each `adjustment_made` whose correction or totals have yet to come
+        for entry in earlier:
+            with suppress(*UNPLAYABLE):
+                follow(self._known, entry)
 
     def take(self, entry: Entry) -> None:
-        if entry.type == ROUND_CORRECTED and entry.chain != VENUE:
+        if entry.type not in self.TYPES or entry.chain == VENUE:
+            return
+        try:
+            if entry.type in ADJUSTMENT_EVENTS:
+                self._adjust(entry, entry.data)
+            elif not entry.data.get("reversal"):
+                made = self._awaited.pop((entry.chain, entry.round), None)
+                if made and not _is_as_signed(entry, made.data["shown"]):
+                    raise BadEvent(entry, f"is not what was signed for in event {made.id}")
+        except UNPLAYABLE:
+            raise BadEvent(entry, "cannot be read") from None
+        if entry.type == ROUND_CORRECTED:
             self.corrections.append(entry)
+
+    def _adjust(self, entry: Entry, data: Json) -> None:
+        before = self._known.get((entry.chain, data["adjustment"]))
+        if problem := _out_of_turn(entry, data, before):
+            raise BadEvent(entry, problem)
+        follow(self._known, entry)
+        if entry.type == MADE:
+            self.made += 1
+            shown = data["shown"]
+            if shown["kind"] in ("correction", "paper_totals") or (shown["kind"] == "void" and shown["seats"]):
+                if unmet := self._awaited.get(key := (entry.chain, shown["round"])):
+                    raise BadEvent(unmet, _UNMET)
+                self._awaited[key] = entry
+
+    def check_end(self) -> None:
+        """Only for a whole ledger: a bundle leaves out the correction of a round that it holds back."""
+        for made in self._awaited.values():
+            raise BadEvent(made, _UNMET)
 
     def check_corrections(self, results: Results) -> None:
         firsts = {(entry.chain, entry.round): entry.id for entry in reversed(self.corrections)}
@@ -36,6 +89,33 @@ class Changes:
                 raise BadEvent(entry, "is not a supervisor's correction of a finished round")
             _check_correction(versions[0], versions[-1], entry)
             versions.append(entry)
+
+
+def _out_of_turn(entry: Entry, data: Json, before: Adjustment | None) -> str:
+    """What is wrong with one step of an adjustment, if anything."""
+    if entry.type == CHIPS_MOVED:
+        is_due = before and before.to_move.get(data["seat"]) == data["amount"]
+        return "" if is_due else "ticks off chips that were not to be moved"
+    if not entry.supervisor:
+        return "is not a supervisor's"
+    if before and (entry.type == PROPOSED or before.status != "pending"):
+        return f"repeats the adjustment of event {before.first.id}"
+    if not before:
+        return "resolves what nobody proposed" if entry.type == DECLINED or data.get("approved_by") else ""
+    if entry.type == MADE:
+        if data["approved_by"] != entry.supervisor or name_key(entry.supervisor) == name_key(before.by):
+            return "was not approved by a second person"
+        if data["shown"] | {"round": before.round} != before.first.data["shown"]:
+            return f"is not what was proposed in event {before.first.id}"
+    return ""
+
+
+def _is_as_signed(entry: Entry, shown: Json) -> bool:
+    if entry.type == PAPER_TOTALS:
+        return all(entry.data[name] == shown["facts"][name] for name in ("from_ms", "to_ms", "house_net", "rounds"))
+    booked = map(settled, entry.data["record"]["corrections"][-1]["seats"])
+    # What a void's seats "were" is what they had been paid, so only where they end up is compared.
+    return [{**seat, "was": 0} for seat in booked] == [seat | {"was": 0} for seat in shown["seats"]]
 
 
 def _check_correction(closing: Entry, before: Entry, entry: Entry) -> None:

@@ -27,6 +27,7 @@ from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.changes import Changes, Results, RoundKey
 from service.evidence.verify.pins import Pins
 from service.evidence.verify.stretches import InBundle, InLedger, Stretch, Walk, check_stretch
+from service.ledger.adjustments import ADJUSTMENT_EVENTS
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import EPOCH_BEGAN, Ledger
@@ -51,6 +52,8 @@ class Evidence(NamedTuple):
     whole: bool
     lead_in: Callable[[Walk, Callable[[Entry], None]], None] | None = None
     """Brings a walk to the first stretch, where that is not the start."""
+
+    earlier_adjustments: Iterable[Entry] = ()
 
 
 def verify_ledger(
@@ -80,6 +83,7 @@ def verify_ledger(
             as_of,
             whole=True,
             lead_in=partial(_lead_in, ledger, earlier[0]) if since else None,
+            earlier_adjustments=ledger.entries(*ADJUSTMENT_EVENTS, as_of=after),
         )
         summaries = partial(_check_summaries, config.calendar, kinds, after)
         with meanwhile(summaries, config.database, is_long=len(starts) > 1) as days:
@@ -184,7 +188,7 @@ def _opened(paths: Sequence[Path], trusted: Sequence[Ed25519PublicKey]) -> Itera
 
 
 def _check(evidence: Evidence, own: Bundle | None, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
-    walk, changes = Walk(whole=evidence.whole), Changes()
+    walk, changes = Walk(whole=evidence.whole), Changes(evidence.earlier_adjustments)
     own_pins = [Pins(own, evidence.covers)] if own else []
     pins = [Pins(signed, evidence.covers) for signed in earlier]
     try:
@@ -196,6 +200,8 @@ def _check(evidence: Evidence, own: Bundle | None, earlier: Sequence[Bundle], pr
         f"{walk.events:,} events are numbered and chained; {counted(walk.rounds, 'round')} and "
         f"{counted(len(changes.corrections), 'correction')} were settled again, with the same results."
     ]
+    if changes.made:
+        lines[0] += f" What was signed for in {counted(changes.made, 'adjustment')} holds."
     for each in pins:
         apart = f", apart from {', '.join(each.left_out)}, which this bundle leaves out" * bool(each.left_out)
         lines.append(f"All that {each.signed.path} signs for, up to event {each.signed.as_of}, is unchanged{apart}.")
@@ -221,6 +227,7 @@ def _walk(evidence: Evidence, walk: Walk, changes: Changes, pins: list[Pins], pr
             progress(checked.ends[-1].id, evidence.as_of)
     if evidence.whole:
         walk.replay.check_ends()
+        changes.check_end()
     for each in pins:
         each.check_end()
 

@@ -13,7 +13,10 @@ def may_declare(play: Play) -> list[int]:
 
 def _taken_back(seat: Seat, amount: int) -> Seat:
     return seat._replace(
-        first_bets=seat.first_bets - amount, stack=seat.stack + amount, handed_back=seat.handed_back + amount
+        first_bets=seat.first_bets - amount,
+        stack=seat.stack + amount,
+        handed_back=seat.handed_back + amount,
+        returned=seat.returned + amount,
     )
 
 
@@ -30,7 +33,11 @@ def with_opener_dead(play: Play) -> Play:
     forfeit = min(play.opening_bet, seat.first_bets + seat.stack)
     from_stack = max(forfeit - seat.first_bets, 0)  # it had been handed back uncalled
     seat = seat._replace(
-        forfeit=forfeit, first_bets=seat.first_bets + from_stack - forfeit, stack=seat.stack - from_stack, handed_back=0
+        forfeit=forfeit,
+        first_bets=seat.first_bets + from_stack - forfeit,
+        stack=seat.stack - from_stack,
+        handed_back=0,
+        returned=max(seat.returned - from_stack, 0),
     )
     play = play.with_seats([_taken_back(seat, seat.first_bets) if play.stage == "first_bets" else seat])
     bet = max(play.opening_bet, *(other.first_bets for other in play.dealt))
