@@ -25,7 +25,6 @@ from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, is_bundle, open_bundle, read_key
-from service.evidence.listing import require_known
 from service.evidence.omissions import held_back
 from service.evidence.played import PlayedRound
 from service.evidence.records import played_round
@@ -39,6 +38,10 @@ from service.games.game import Json
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, with_corrections
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
+from service.ledger.lookup import newest_first
+from service.ledger.people import People, name_key
+from service.ledger.players import PLAYER_EVENTS
+from service.ledger.search import dealers_in
 
 
 class Source(NamedTuple):
@@ -232,6 +235,18 @@ def _one_currency(records: Sequence[Record], sheets: Sequence[Sheet]) -> str:
             f"Amounts in {' and '.join(sorted(currencies))} cannot be added up. Take one currency at a time."
         )
     return next(iter(currencies), "")
+
+
+def require_known(ledger: Ledger, selection: Selection) -> None:
+    """A mistyped name would otherwise select nothing, which looks like an answer."""
+    if selection.dealer and not People(ledger.store).named(selection.dealer):
+        dealers = dealers_in(ledger)
+        if name_key(selection.dealer) not in map(name_key, dealers):
+            raise BadInput(f"{selection.dealer} has dealt no round. The dealers are: {', '.join(dealers) or 'none'}.")
+    if player := selection.player:
+        named = (newest_first(ledger, each, where={"player": [player]}) for each in (*PLAYER_EVENTS, "player_seated"))
+        if not any(map(any, named)):
+            raise BadInput(f"No player {player} has been seated. Give the whole pseudonym, with its capitals.")
 
 
 def snapshot_of(ledger: Ledger, config: Config, selection: Selection, *, delayed: bool = True) -> Snapshot:

@@ -1,21 +1,21 @@
 """One page of finished rounds, newest first. It shows no card, so it need not wait for the delay on unturned ones."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from service.basics.clock import Calendar
-from service.basics.errors import BadInput
+from service.config.settings import Config
+from service.evidence.history import History, require_known
 from service.evidence.selection import Bounds, Mode, Selection
 from service.evidence.sieve import MARKED_BY
-from service.evidence.trials import trial_at
+from service.evidence.sittings import SITTINGS
+from service.evidence.snapshot import Snapshot
+from service.evidence.summaries import read_summaries
 from service.games.game import ALERT
 from service.ledger.closed import ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
-from service.ledger.lookup import newest_first
-from service.ledger.people import People, name_key
-from service.ledger.players import PLAYER_EVENTS
+from service.ledger.people import name_key
 from service.ledger.search import NEVER, Search, dealers_in, find_closings, round_notes
 
 PAGE_ROUNDS = 50
@@ -35,14 +35,18 @@ class Page(NamedTuple):
 
 
 def list_rounds(
-    ledger: Ledger, calendar: Calendar, selection: Selection, *, before: int | None = None, after: int | None = None
+    ledger: Ledger, config: Config, selection: Selection, *, before: int | None = None, after: int | None = None
 ) -> Page:
     as_of = min(selection.as_of or ledger.last_id(), ledger.last_id())
-    trial = trial_at(ledger, selection.trial, as_of) if selection.trial else None
-    bounds, mode = Bounds().within(selection, calendar, trial), selection.mode or _usual_mode(ledger, as_of)
-    require_known(ledger, selection)
-    bounds = bounds.sifted(selection, lambda *types: ledger.entries(*types, as_of=as_of))
-    candidates = _closings(ledger, _search(ledger, selection, bounds, mode), min(before or NEVER, as_of + 1), after)
+    snapshot = Snapshot(ledger, config, as_of, delayed=False)
+    history = History([snapshot], [], selection)
+    mode, bounds = history.mode, history.sources[0].bounds
+    search = _search(ledger, selection, bounds, mode)
+    spans = _played_in(snapshot, mode, search.players) if search.players else [(1, as_of)]
+    require_known(ledger, selection.model_copy(update={"player": ""}) if spans else selection)
+    wanted = ((max(first, (after or 0) + 1), min(last, (before or NEVER) - 1)) for first, last in spans)
+    in_order = sorted(wanted, reverse=after is None)
+    candidates = (each for span in in_order for each in _closings(ledger, search, *span, forwards=after is not None))
     listed = (_listed(ledger, closing, as_of) for closing in candidates)
     found = sorted(
         islice((each for each in listed if bounds.has_closed(each.closed)), PAGE_ROUNDS + 1), key=_id, reverse=True
@@ -56,18 +60,6 @@ def list_rounds(
         older=_id(shown[-1]) if shown and has_older else None,
         newer=_id(shown[0]) if shown and has_newer else None,
     )
-
-
-def require_known(ledger: Ledger, selection: Selection) -> None:
-    """A mistyped name would otherwise select nothing, which looks like an answer."""
-    if selection.dealer and not People(ledger.store).named(selection.dealer):
-        dealers = dealers_in(ledger)
-        if name_key(selection.dealer) not in map(name_key, dealers):
-            raise BadInput(f"{selection.dealer} has dealt no round. The dealers are: {', '.join(dealers) or 'none'}.")
-    if player := selection.player:
-        named = (newest_first(ledger, each, where={"player": [player]}) for each in (*PLAYER_EVENTS, "player_seated"))
-        if not any(map(any, named)):
-            raise BadInput(f"No player {player} has been seated. Give the whole pseudonym, with its capitals.")
 
 
 def _search(ledger: Ledger, selection: Selection, bounds: Bounds, mode: Mode) -> Search:
@@ -86,23 +78,26 @@ def _search(ledger: Ledger, selection: Selection, bounds: Bounds, mode: Mode) ->
     )
 
 
-def _closings(ledger: Ledger, search: Search, before: int, after: int | None) -> Iterator[Entry]:
-    """Going back from `before`, or on from `after` if that is given."""
-    while True:
-        page = find_closings(ledger, search, PAGE_ROUNDS + 1, before=before, after=after)
-        yield from page if after is None else reversed(page)
+def _played_in(snapshot: Snapshot, mode: Mode, players: Collection[str]) -> list[tuple[int, int]]:
+    """Stretches of the ledger, none overlapping, outside which these players closed no round."""
+    sittings = (summary.value for summary in read_summaries(snapshot, SITTINGS, mode, keys=[*players]))
+    spans: list[tuple[int, int]] = []
+    for first, last in sorted((each.first_closing, each.last_closing) for each in sittings):
+        if (first := max(first, spans[-1][1] + 1) if spans else first) <= last:
+            spans.append((first, last))
+    return spans
+
+
+def _closings(ledger: Ledger, search: Search, first: int, last: int, *, forwards: bool) -> Iterator[Entry]:
+    while page := find_closings(ledger, search, PAGE_ROUNDS + 1, first, last, forwards=forwards):
+        yield from page
         if len(page) <= PAGE_ROUNDS:
             return
-        before, after = (page[-1].id, None) if after is None else (before, page[0].id)
+        first, last = (page[-1].id + 1, last) if forwards else (first, page[-1].id - 1)
 
 
 def _id(listed: Listed) -> int:
     return listed.closed.closed_id
-
-
-def _usual_mode(ledger: Ledger, as_of: int) -> Mode:
-    modes: tuple[Mode, ...] = ("live", "simulated")
-    return next((mode for mode in modes if find_closings(ledger, Search(mode), 1, before=as_of + 1)), "live")
 
 
 def _listed(ledger: Ledger, closing: Entry, as_of: int) -> Listed:

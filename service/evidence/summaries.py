@@ -114,10 +114,12 @@ def read_summaries(
             yield from (Summary(place.day, place.table, *pair) for pair in found if keys is None or pair[0] in keys)
 
 
-def summary_keys(ledger: Ledger, calendar: Calendar, kind: Kind[Any]) -> list[str]:
-    """Every key that has a stored summary. Those of the last few minutes' play may be missing."""
+def summary_keys(
+    ledger: Ledger, calendar: Calendar, kind: Kind[Any], containing: str = "", most: int = -1
+) -> list[str]:
+    """Keys that have a stored summary, shortest first. Those of the last few minutes' play may be missing."""
     with _usable(ledger, calendar, kind) as file:
-        return file.keys(kind.name)
+        return file.keys(kind.name, containing, most)
 
 
 def modes_played(snapshot: Snapshot) -> set[str]:

@@ -12,7 +12,7 @@ from service.ledger.paper import PAPER_CREDITED
 
 _CLOSINGS = """
     SELECT id FROM events INDEXED BY events_by_type
-    WHERE type = ?1 AND id > ?2 AND id < ?3 AND time_ms >= ?4
+    WHERE type = ?1 AND id BETWEEN ?2 AND ?3 AND time_ms >= ?4
         AND (?6 IS NULL OR instr(?6, ' ' || upper(chain) || ' '))
         AND instr(substr(data, 1, 100), '"mode":"' || ?7 || '"')
         AND (time_ms < ?5 OR instr(data, '"played_at_ms"'))
@@ -63,14 +63,14 @@ def dealers_in(ledger: Ledger) -> list[str]:
     return sorted((name for (name,) in ledger.store.rows(query, [PAPER_CREDITED]) if name), key=str.casefold)
 
 
-def find_closings(ledger: Ledger, search: Search, count: int, *, before: int, after: int | None = None) -> list[Entry]:
-    """Newest first: the last `count` before an id, or, given `after`, the first `count` after that."""
+def find_closings(ledger: Ledger, search: Search, count: int, first: int, last: int, *, forwards: bool) -> list[Entry]:
+    """The `count` nearest to one end of a stretch of ids, going inwards."""
     tables = None if search.tables is None else f" {' '.join(search.tables)} "
     dealers = None if search.dealers is None else orjson.dumps([*search.dealers]).decode()
-    values = (ROUND_CLOSED, after or 0, before, search.start_ms, search.end_ms, tables, search.mode, dealers)
-    order = "DESC" if after is None else "ASC"
+    values = (ROUND_CLOSED, first, last, search.start_ms, search.end_ms, tables, search.mode, dealers)
+    order = "ASC" if forwards else "DESC"
     rows = ledger.store.rows(f"{_CLOSINGS}{search.further_tests()} ORDER BY id {order} LIMIT {count:d}", values)
-    return [entry for (entry_id,) in sorted(rows, reverse=True) if (entry := ledger.entry(entry_id))]
+    return [entry for (entry_id,) in rows if (entry := ledger.entry(entry_id))]
 
 
 def round_notes(ledger: Ledger, closing: Entry, types: Collection[str], as_of: int) -> list[Entry]:

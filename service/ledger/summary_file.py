@@ -105,8 +105,12 @@ class SummaryFile:
             for day, table, value in self._connection.execute(query, (kind, key, mode)):
                 yield TableDay(date.fromisoformat(day), table, mode), key, value
 
-    def keys(self, kind: str) -> list[str]:
-        return [key for (key,) in self._connection.execute("SELECT DISTINCT key FROM summaries WHERE kind = ?", [kind])]
+    def keys(self, kind: str, containing: str, most: int) -> list[str]:
+        query = """
+            SELECT DISTINCT key FROM summaries WHERE kind = ? AND instr(lower(key), lower(?))
+            ORDER BY length(key), key LIMIT ?
+        """
+        return [key for (key,) in self._connection.execute(query, [kind, containing, most])]
 
     def strays(self) -> int:
         """Summaries of no day."""

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from math import sqrt
 
+from service.evidence.sittings import SITTINGS, Figures, Sitting, thinned
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import Summary, read_summaries
 from service.games.game import Json
-from service.surveillance.sittings import SITTINGS, Figures, Sitting, thinned
 
 MOST_LISTED = 100
 _MOST_POINTS = 200
@@ -17,7 +17,9 @@ _MOST_POINTS = 200
 def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
     """Live play, or simulated play for someone who has no other. A visit is a gaming day."""
     for mode in ("live", "simulated"):
-        if found := list(read_summaries(snapshot, SITTINGS, mode, keys=pseudonyms)):
+        if found := [
+            each for each in read_summaries(snapshot, SITTINGS, mode, keys=pseudonyms) if each.value.by_dealer
+        ]:
             break
     found.sort(key=lambda each: each.value.started_ms)
     sums = [Figures.total(each.value.by_dealer.values()) for each in found]

@@ -86,7 +86,7 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
     ledger, config, page, problem = parts().ledger, parts().config, None, ""
     paging = _Paging.model_validate(request.args.to_dict())
     try:
-        page = list_rounds(ledger, config.calendar, _selection(), before=paging.before, after=paging.after)
+        page = list_rounds(ledger, config, _selection(), before=paging.before, after=paging.after)
     except BadInput as error:
         problem = str(error)
     tables = {*ledger.chains(), *(table.id for table in config.tables)} - {VENUE}

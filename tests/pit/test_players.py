@@ -1,11 +1,11 @@
 import pytest
 
+from service.evidence.sittings import SITTINGS
 from service.evidence.summaries import refresh_summaries
 from service.games.house.rules import definition_of
 from service.ledger.closed import closed_round
 from service.odds.pricing import odds_of
 from service.surveillance.directory import card_number
-from service.surveillance.sittings import SITTINGS
 
 PLAYERS = "/api/pit/players"
 MAIN_EDGE = 45735103 / 4389805875

@@ -7,32 +7,42 @@ is 200 guests, from all over the history, joined as one person. Times are by the
 """
 
 import argparse
+import os
 import shutil
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import sync_playwright
 
+from service.evidence.sittings import SITTINGS
 from service.evidence.summaries import summary_keys
 from service.ledger.ledger import Ledger
 from service.surveillance.directory import MOST_PSEUDONYMS
-from service.surveillance.sittings import SITTINGS
 from tools.harness.venue import PASSWORD, Venue, pitwatch
 
 SETTINGS = "simulated: true\ntables: [{id: T1, game: three_card_draw}]"
 TARGET_MS = 300
 
 
-def timed(what: str, run: Callable[[], object], times: int = 15) -> None:
-    spans = []
+def cpu_ms(venue: Venue) -> float:
+    """Of the process that serves pages, without its children."""
+    (worker,) = Path(f"/proc/{venue.server.pid}/task/{venue.server.pid}/children").read_text().split()
+    fields = Path(f"/proc/{worker}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
+
+
+def time_it(venue: Venue, what: str, run: Callable[[], object], times: int = 15) -> None:
+    spans, used_ms = [], cpu_ms(venue)
     for _ in range(times):
         began_s = time.perf_counter()
         run()
         spans.append(1000 * (time.perf_counter() - began_s))
-    print(f"{what:<62}{spans[0]:>7.0f}{median(spans):>8.0f}{max(spans):>7.0f}", flush=True)
+    figures = (spans[0], median(spans), max(spans), (cpu_ms(venue) - used_ms) / times)
+    print(f"{what:<60}", *(f"{figure:>10.0f}" for figure in figures), flush=True)
 
 
 def prepare(folder: Path, rounds: int) -> tuple[Venue, list[str]]:
@@ -45,6 +55,8 @@ def prepare(folder: Path, rounds: int) -> tuple[Venue, list[str]]:
 
 
 def measure(venue: Venue, guests: list[str]) -> None:
+    timed = partial(time_it, venue)
+
     def get(path: str):
         reply = venue.get(path, "surveillance")
         assert reply.ok, reply.text
@@ -54,7 +66,7 @@ def measure(venue: Venue, guests: list[str]) -> None:
     for other in others:
         assert venue.post("/api/pit/players/join", {"id": other, "player": regular, "other": other}).ok
     print(f"{venue.view()['round'] - 1:,} rounds, {len(guests):,} pseudonyms. The target is {TARGET_MS} ms.")
-    print(f"{'ms':<62}{'first':>7}{'median':>8}{'most':>7}")
+    print(f"{'ms':<60}", *(f"{heading:>10}" for heading in ("first", "median", "most", "server CPU")))
     get("/api/tables")
     for who, player in (("The guest", guest), ("The regular", regular)):
         paths = (f"/players?player={player}", f"/api/pit/players?player={player}")
@@ -71,8 +83,8 @@ def measure(venue: Venue, guests: list[str]) -> None:
             page.goto(f"/players?player={regular}", wait_until="commit")
             page.wait_for_function("() => document.querySelector('.chart')", polling="raf")
 
-        timed("The regular's page, drawn in Chromium on the same machine", draw, 7)
-    for query in ("only=corrected", "only=void", "least-win=1000", f"player={guest}"):
+        timed("The regular's page, drawn in Chromium on the same machine", draw, 5)
+    for query in ("only=corrected", f"player={guest}", f"player={regular}", "least-win=1000"):
         timed(f"The list of rounds, {query}", lambda query=query: get(f"/audit?{query}"), 3)
     timed("The log", lambda: get("/audit/log"), 3)
 

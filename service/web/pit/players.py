@@ -6,11 +6,12 @@ from typing import Annotated
 from flask import Blueprint, render_template, request
 from pydantic import BaseModel, Field, Strict, StringConstraints
 
+from service.evidence.sittings import SITTINGS
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import summary_keys
 from service.games.game import Json, Model
+from service.surveillance.directory import MOST_FOUND
 from service.surveillance.player_file import play_of
-from service.surveillance.sittings import SITTINGS
 from service.tables.commands import Caller, Pseudonym, SeatNumber
 from service.web.access import OFFICE, WATCHERS, allow, user
 from service.web.context import parts
@@ -88,7 +89,7 @@ def search(body: Search) -> Json:
     """Players by card, name or pseudonym. It is a POST so that no proxy's log holds a card's number."""
     ledger = parts().ledger
     lately = (entry.data["player"] for entry in ledger.latest("player_seated", _LATELY_SEATED))
-    earlier = summary_keys(ledger, parts().config.calendar, SITTINGS) if body.text else []
+    earlier = summary_keys(ledger, parts().config.calendar, SITTINGS, body.text, MOST_FOUND) if body.text else []
     return office().directory.search(body.text, filter(None, chain(lately, earlier)))
 
 

@@ -52,7 +52,11 @@ class Figures:
 
 @dataclass(slots=True)
 class Sitting:
+    """One of nothing but voids has no figures."""
+
     game: str
+    first_closing: int  # ids of entries
+    last_closing: int
     first_round: int
     last_round: int
     started_ms: int
@@ -71,7 +75,7 @@ def thinned(points: list[Point], most: int) -> list[Point]:
 def _summarise(rounds: Sequence[ClosedRound], _calendar: Calendar) -> dict[str, Sitting]:
     sittings: dict[str, Sitting] = {}
     for closed in rounds:
-        if closed.players and closed.record["status"] != "void":
+        if closed.players:
             _add_round(sittings, closed)
     for sitting in sittings.values():
         sitting.points = thinned(sitting.points, _MOST_POINTS)
@@ -84,10 +88,14 @@ def _add_round(sittings: dict[str, Sitting], closed: ClosedRound) -> None:
     rules = stored_rules(closed.rules) if game.banked else None
     odds = rules and odds_of(rules.game)
     for seat in closed.record["seats"]:
-        if seat["outcome"] == "void" or not (player := closed.players.get(str(seat["seat"]))):
+        if not (player := closed.players.get(str(seat["seat"]))):
             continue
         if not (sitting := sittings.get(player)):
-            sitting = sittings[player] = Sitting(game.title, closed.number, closed.number, started_ms, started_ms)
+            closing, number = closed.closed_id, closed.number
+            sitting = sittings[player] = Sitting(game.title, closing, closing, number, number, started_ms, started_ms)
+        sitting.last_closing = closed.closed_id
+        if "void" in (seat["outcome"], closed.record["status"]):
+            continue
         if not (figures := sitting.by_dealer.get(closed.dealer)):
             figures = sitting.by_dealer[closed.dealer] = Figures()
         since_ms = sitting.ended_ms if 0 <= started_ms - sitting.ended_ms <= _BREAK_MS else started_ms
@@ -127,4 +135,4 @@ def _given_up(odds: Odds, stakes: Stakes, decision: str, discard: Card | None, *
     return odds.choices(cards).shortfall(stakes, decision, discard)[0]
 
 
-SITTINGS = Kind("sittings", 1, Sitting, _summarise)
+SITTINGS = Kind("sittings", 2, Sitting, _summarise)
