@@ -23,6 +23,7 @@ _DEEPEST = 20
 _UNREADABLE = (YAMLError, ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError)
 _SYNTAX_HINTS = {
     "'\\t'": "indent with spaces, not tabs",
+    "'`'": "leave out the ``` lines that came with the copy",
     "expected <block end>": "indent this line as far as the keys or items beside it, with spaces",
     "mapping values are not allowed": "check this line's indentation, and put quotes round text that has a colon",
     "expected '<document start>'": "a line above may lack the space after its colon",

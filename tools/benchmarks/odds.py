@@ -58,7 +58,10 @@ def counted_gain(game, seat, dealer_cards):
 
 
 def agreement(game, rounds):
-    """Seven experts at a simulated table, which gives the real game its commands. Each hand counts as one unit."""
+    """Seven experts at a simulated table, which gives the real game its commands. Each hand counts as one unit.
+
+    The odds leave rounding out, so fractional odds may be paid otherwise.
+    """
     odds, hands, paid_otherwise = odds_of(game), 0, 0
     table = SimulatedTable("T1", rules_for(game)(), Random(1), Crew(["dealer"]), full=True, best_play=True)
     tallies, moments = {name: EdgeTally() for name in odds.prices}, {n: Moments.of(p) for n, p in odds.prices.items()}

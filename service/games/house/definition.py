@@ -1,8 +1,8 @@
 """A house game as its file defines it: three cards a seat, one decision, and what each wager pays.
 
 A definition is frozen and hashable. `to_json` is what ledgers keep, and it leaves defaults out, so a default here is
-part of the stored format and never changes. Shared cards would be a key beside `dealer`, and several decisions a list
-of what `decisions` is now.
+part of the stored format and never changes, and no check may come to refuse what it once allowed. Shared cards would be
+a key beside `dealer`, and several decisions a list of what `decisions` is now.
 """
 
 import json
@@ -61,6 +61,9 @@ def _named(written: object) -> object:
     """A file gives each thing under its name. JSON gives a list, since the order counts."""
     if not isinstance(written, Mapping):
         return () if written is None else written
+    for name, keys in written.items():
+        if isinstance(keys, Mapping) and "name" in keys:
+            raise Mistake("is not a known key: did you mean title?", str(name), "name")
     return [
         {**(keys or {}), "name": name} if isinstance(keys, Mapping | None) else keys for name, keys in written.items()
     ]
@@ -174,6 +177,9 @@ class Definition(Titled):
         for place, bonus in enumerate(self.bonuses):
             if bonus.on not in stakes:
                 raise Mistake(f"must be {' or '.join(stakes)}", "bonuses", place, "on")
+        if self.dealer.qualifies_with and all(each.if_dealer_does_not_qualify == "compare" for each in self.payouts):
+            said = "changes no pay: say what a wager then does, as in `if_dealer_does_not_qualify: push`"
+            raise Mistake(said, "dealer", "qualifies_with")
         names = Counter(payout.name for payout in self.payouts)
         for section, payouts in (("wagers", self.wagers), ("bonuses", self.bonuses)):
             for place, payout in enumerate(payouts):

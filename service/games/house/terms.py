@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 from functools import cache
 from typing import Annotated
+from unicodedata import normalize
 
 from pydantic import PlainSerializer, PlainValidator
 
@@ -31,7 +32,7 @@ class Mistake(ValueError):
 def words(written: object) -> str:
     """Case, underscores and dashes make no difference. Anything but a short scalar has no words."""
     text = str(written)[:80] if isinstance(written, str | int | float) else ""
-    return " ".join(re.sub(r"[_-]", " ", text).casefold().split())
+    return " ".join(re.sub(r"[_-]", " ", normalize("NFKC", text)).casefold().removesuffix(".").split())
 
 
 def one_of(*choices: str) -> PlainValidator:
@@ -50,7 +51,7 @@ def _name(written: object) -> str:
 
 
 def _title(written: object) -> str:
-    title = " ".join(str(written).split()) if isinstance(written, str | int) else ""
+    title = normalize("NFC", " ".join(str(written).split())) if isinstance(written, str | int) else ""
     if not 0 < len(title) <= 40 or not is_readable(title):
         raise ValueError("must be text of 1 to 40 characters, such as Pair Plus")
     return title

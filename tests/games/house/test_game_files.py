@@ -130,6 +130,7 @@ def test_a_least_hand_is_read_as_people_write_it(least, just, not_quite):
         ("flush: 3", "flush: 7 to 2", "line 17: wagers.pair_plus: has fractional odds, so the game must state its"),
         ("pair_plus:", "seat:", "line 17: wagers.seat: this name already has another meaning"),
         ("pair_plus:", "Pair Plus:", "line 17: wagers.Pair Plus: a name is .* such as pair_plus"),
+        ("placed: optional", "name: Pairs", "line 18: wagers.pair_plus.name: is not a known key: did you mean title"),
         ("on: ante", "on: pair_plus", "line 28: bonuses.ante_bonus.on: must be ante or play"),
         ("{bet: 1}", "{bet: 0}", "line 35: decisions.play.bet: is too small, as in `bet: 1`"),
         ("{bet: 1}", "{bet: 1, needs: pair}", "line 34: decisions: must have one that any hand may make"),
@@ -144,6 +145,11 @@ def test_a_least_hand_is_read_as_people_write_it(least, just, not_quite):
 def test_a_mistake_is_named_with_its_line_and_what_would_be_right(tmp_path, old, new, said):
     with pytest.raises(BadInput, match=said):
         load_game(edited(tmp_path, "three_card_poker", (old, new)))
+
+
+def test_a_qualifying_hand_must_change_some_pay(tmp_path):
+    with pytest.raises(BadInput, match=r"line 5: dealer\.qualifies_with: changes no pay"):
+        load_game(edited(tmp_path, "game_a", ("if_dealer_does_not_qualify: push", "")))
 
 
 def test_what_is_no_game_file_is_told_the_games_that_ship(tmp_path):
