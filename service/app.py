@@ -31,6 +31,7 @@ from service.web.messages import install_messages
 from service.web.metrics import install_metrics
 from service.web.operations import operations
 from service.web.pages import pages
+from service.web.paper import paper
 from service.web.pit import install_pit
 from service.web.proxy import behind_proxy
 from service.web.push import Pusher
@@ -42,7 +43,7 @@ from service.web.trials import trials
 
 log = logging.getLogger(__name__)
 
-BLUEPRINTS = (api, adjustments, audit, audit_log, trials, returns, rounds, cameras, operations, pages)
+BLUEPRINTS = (api, adjustments, audit, audit_log, trials, returns, rounds, cameras, operations, pages, paper)
 
 
 class Worker(Protocol):

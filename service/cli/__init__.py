@@ -23,6 +23,7 @@ COMMANDS = {
     "edge": "edge:edge",
     "export": "export:export",
     "init": "init:init",
+    "paper": "paper:paper",
     "read-cards": "read_cards:read_cards",
     "read-chips": "read_chips:read_chips",
     "report": "report:report",

@@ -35,6 +35,8 @@ class Wording(NamedTuple):
     def chips(self, data: Json) -> str:
         amount = money(sum(value * number for value, number in data["chips"]), self.currency)
         what = f"{data['kind'].replace('_', ' ').capitalize()}{' corrected to' if data['replaces'] else ' of'} {amount}"
+        what += f", slip {data['slip']}" if "slip" in data else ""
+        what += f", counted on {moment(data['counted_at_ms'], self.calendar)}" if "counted_at_ms" in data else ""
         return f"{what}, confirmed by {data['confirmed_by']}. {data['reason']}"
 
     def step(self, data: Json) -> str:

@@ -1,6 +1,7 @@
 """When the server's clock was seen to jump. Between two jumps, entries are in the order of their times."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from functools import cache, partial
 from itertools import pairwise
 
 from service.basics.clock import DAY_MS, MINUTE_MS, Calendar
@@ -41,15 +42,37 @@ def clock_is_in_doubt(ledger: Ledger, now_ms: int) -> bool:
     return any(abs(now_ms - step.time_ms) < _DOUBTED_FOR_MS for step in ledger.latest(CLOCK_STEPPED))
 
 
-def last_id_before(ledger: Ledger, starts_ms: int, ends_ms: int) -> int:
-    """Where to read on from, to meet every entry that is dated in this period."""
+class Timeline:
+    """Finds the entry that was the newest at a time, in a ledger whose clock may have been wrong for a spell."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._time_of = cache(partial(_time_of, ledger))
+        self._runs = _runs(ledger)
+
+    def last_id_by(self, time_ms: int) -> int:
+        """In the latest run that holds this time, or else the one that ended nearest before it. 0 before them all."""
+        begun = [run for run in self._runs if self._time_of(run[0]) <= time_ms]
+        if not begun:
+            return 0
+        run = max(begun, key=lambda run: (min(self._time_of(run[-1]), time_ms), run[0]))
+        return run[bisect_right(run, time_ms, key=self._time_of) - 1]
+
+
+def _runs(ledger: Ledger) -> list[range]:
+    """The ids between each jump and the next."""
     last = ledger.last_id()
     firsts = [1, *(step.id for step in ledger.entries(CLOCK_STEPPED, as_of=last)), last + 1]
-    for first, end in pairwise(firsts):
-        found = first + bisect_left(range(first, end), starts_ms, key=lambda entry_id: _time_of(ledger, entry_id))
-        if found < end and _time_of(ledger, found) < ends_ms:
+    return [range(first, end) for first, end in pairwise(firsts) if first < end]
+
+
+def last_id_before(ledger: Ledger, starts_ms: int, ends_ms: int) -> int:
+    """Where to read on from, to meet every entry that is dated in this period."""
+    runs = _runs(ledger)
+    for run in runs:
+        found = run.start + bisect_left(run, starts_ms, key=partial(_time_of, ledger))
+        if found in run and _time_of(ledger, found) < ends_ms:
             return found - 1
-    return last
+    return runs[-1][-1]
 
 
 def _time_of(ledger: Ledger, entry_id: int) -> int:

@@ -11,53 +11,29 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Annotated, Self
 
-from pydantic import Field, Strict, StringConstraints, model_validator
+import orjson
 
 from service.basics.clock import now_ms
 from service.basics.formatting import money
-from service.games.game import ALERT, Json, Model, Refusal
-from service.games.money import MOST
+from service.games.game import ALERT, Json, Refusal
+from service.ledger.clock_steps import last_id_before
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.once import unused_receipt
-from service.tables.chips import CHIPS_COUNTED, ChipSession, Count, CountKind, chip_sessions
+from service.ledger.paper import PAPER_ROUND, PAPER_TOTALS
+from service.ledger.search import NEVER
+from service.supervision.counts import NewCount, require_in_order, require_in_time, require_new
+from service.tables.chips import CHIPS_COUNTED, ChipSession, Count, chip_sessions
+from service.tables.earlier import Earlier, require_past
 from service.tables.table import Table
 
 REMEMBERED_COUNTS = 20_000  # read at a start: ten days of a 200-table floor
 KEPT_SESSIONS = 6  # of each table, besides any that are provisional
-_PAPER_ROUND = "paper_round_entered"
+_IF_GIVEN = ("slip", "counted_at_ms")
 _STEP_ROUNDS = 10
 _REST_S = 0.001
-_ONCE_A_SESSION = ("opener", "closer", "drop")
-
-Denomination = Annotated[int, Strict(), Field(ge=1, le=MOST)]
-HowMany = Annotated[int, Strict(), Field(ge=0, le=1_000_000)]
-
-
-class NewCount(Model):
-    kind: CountKind
-    session: Annotated[int, Strict()] | None = None  # none for a new opener
-    chips: Annotated[list[tuple[Denomination, HowMany]], Field(max_length=40)]
-    replaces: Annotated[int, Strict()] | None = None
-    reason: Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)] = ""
-
-    @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
-        amount = sum(value * number for value, number in self.chips)
-        if amount > MOST:
-            raise ValueError("the chips add up to more than a table could hold")
-        if len({value for value, _ in self.chips}) < len(self.chips):
-            raise ValueError("a denomination is given twice")
-        if not self.reason and (self.replaces or self.kind in ("paid_out", "taken_in")):
-            raise ValueError("a correction, and chips paid out or taken in, need a reason")
-        if not self.chips:
-            raise ValueError("nothing was counted. If there is nothing to count, write 0")
-        if not (amount or self.replaces or self.kind in _ONCE_A_SESSION):
-            raise ValueError("no chips are given")
-        return self
 
 
 class Trays:
@@ -96,18 +72,24 @@ class Trays:
     def enter(self, request_id: str, table: Table, count: NewCount, by: str, confirmed_by: str) -> None:
         if by == confirmed_by:
             raise Refusal("own_action", "A second person must confirm the count.")
-        given = count.model_dump(mode="json")
+        given = {name: value for name, value in count.model_dump(mode="json").items() if value or name not in _IF_GIVEN}
         with self._lock_of(table.id):
             if not (receipt := unused_receipt(self._ledger, request_id, CHIPS_COUNTED, table.id, given, confirmed_by)):
                 return
-            current = table.shown.round
-            _require_in_order(count, self.sessions(table.id), current.game.is_idle(current.state))
+            current, sessions, now = table.shown.round, self.sessions(table.id), now_ms()
+            require_in_order(count, sessions, current.game.is_idle(current.state))
+            require_new(count, sessions, now)
+            next_round = current.number
+            if at_ms := count.counted_at_ms:
+                require_past(at_ms, now)
+                require_in_time(count, at_ms, sessions)
+                next_round = Earlier(self._ledger, table.id, current.number).at(at_ms).number
             data = given | {
                 "table": table.id,
                 "chips": sorted([value, number] for value, number in count.chips if number),
                 "confirmed_by": confirmed_by,
                 "mode": "simulated" if table.setup.simulated else "live",
-                "next_round": current.number,
+                "next_round": next_round,
             }
             drafts = [Draft(CHIPS_COUNTED, data), *self._alerts_for(data, by)]
             self._remember(self._ledger.append(VENUE, drafts, by, receipt=receipt)[0])
@@ -133,8 +115,11 @@ class Trays:
         if data["kind"] != "drop" and chip_sessions(entries)[0].provisional:
             return []
         before = self._reckon(entries)
-        new = Count(0, now_ms(), by, *(data[name] for name in Count._fields[3:]))
-        after = replace(before, counts=[*before.counts, new])
+        if data["kind"] in ("opener", "closer") and "counted_at_ms" in data:  # it may now cover other rounds
+            new = Entry(self._ledger.last_id() + 1, VENUE, 0, 0, None, CHIPS_COUNTED, now_ms(), by, "", "", "")
+            after = self._added_up([*entries, new._replace(data_json=orjson.dumps(data).decode())])
+        else:
+            after = replace(before, counts=[*before.counts, Count.of(0, now_ms(), by, data)])
         if after.difference in (0, before.difference):
             return []
         return [Draft(ALERT, _difference_alert(after, self._currency))]
@@ -143,18 +128,27 @@ class Trays:
         (bare,) = chip_sessions(counts)
         if bare.closing is None:
             return bare
-        changes = (entry.id for kind in (ROUND_CORRECTED, _PAPER_ROUND) for entry in self._since_opener(bare, kind))
+        changes = (
+            entry.id
+            for kind in (ROUND_CORRECTED, PAPER_ROUND, PAPER_TOTALS)
+            for entry in self._since_opener(bare, kind)
+        )
         stamp = [counts[-1].id, *changes]
         if self._reckoned.get(bare.id, [None])[0] != stamp:
-            rounds = self._closings(bare, bare.closing.next_round)
-            (session,) = chip_sessions(heapq.merge(counts, rounds, self._corrections(bare)))
-            self._reckoned[bare.id] = (stamp, session)
+            self._reckoned[bare.id] = (stamp, self._added_up(counts))
         return self._reckoned[bare.id][1]
+
+    def _added_up(self, counts: list[Entry]) -> ChipSession:
+        (bare,) = chip_sessions(counts)
+        rounds = self._closings(bare, (bare.closing or bare.opening).next_round)
+        totals = self._since_opener(bare, PAPER_TOTALS)
+        (session,) = chip_sessions(heapq.merge(counts, rounds, self._corrections(bare), totals))
+        return session
 
     def _closings(self, session: ChipSession, next_round: int) -> Iterator[Entry]:
         table = session.table
-        papers = [entry.round or 0 for entry in self._since_opener(session, _PAPER_ROUND)]
-        numbers = iter([*range(session.opening.next_round, next_round), *(n for n in papers if n >= next_round)])
+        papers = [entry.round or 0 for entry in self._since_opener(session, PAPER_ROUND)]
+        numbers = iter(sorted({*range(session.opening.next_round, next_round), *papers}))
         while step := list(islice(numbers, _STEP_ROUNDS)):
             for number in step:
                 yield from self._ledger.round_entries(table, number, ROUND_CLOSED)
@@ -167,27 +161,11 @@ class Trays:
                 yield entry
 
     def _since_opener(self, session: ChipSession, entry_type: str) -> Iterator[Entry]:
-        return (entry for entry in self._ledger.entries(entry_type, after=session.id) if entry.chain == session.table)
-
-
-def _require_in_order(count: NewCount, sessions: list[ChipSession], between_rounds: bool) -> None:
-    if count.kind in ("opener", "closer") and not count.replaces and not between_rounds:
-        raise Refusal("round_in_play", "Count the tray between rounds: finish or void this one first.")
-    if count.kind == "opener" and count.session is None and not count.replaces:
-        if sessions and sessions[0].closing is None:
-            raise Refusal("tray_open", "This table already has an opener. Enter its closer first.")
-        return
-    if not (session := next((each for each in sessions if each.id == count.session), None)):
-        raise Refusal("no_session", "This table has no such session. A session begins with an opener.")
-    if count.replaces:
-        if not any(each.id == count.replaces and each.kind == count.kind for each in session.standing):
-            raise Refusal("not_standing", "That count is not in this session, or has been corrected already.")
-    elif count.kind in _ONCE_A_SESSION and any(each.kind == count.kind for each in session.counts):
-        raise Refusal("counted_already", f"This session has its {count.kind} already. Correct that one instead.")
-    elif count.kind == "drop" and session.closing is None:
-        raise Refusal("tray_open", "The drop is counted after the closer.")
-    elif count.kind != "drop" and session.closing and not count.reason:
-        raise Refusal("tray_closed", "This session is closed. Give a reason to add a slip that was left out.")
+        opening = session.opening
+        after = (
+            min(session.id, last_id_before(self._ledger, opening.time_ms, NEVER)) if opening.entered_ms else session.id
+        )
+        return (entry for entry in self._ledger.entries(entry_type, after=after) if entry.chain == session.table)
 
 
 def _difference_alert(session: ChipSession, currency: str) -> Json:
@@ -214,7 +192,16 @@ def session_view(session: ChipSession) -> Json:
     view = session_summary(session) | {"counts": counts}
     if session.closing is None:
         return view
-    figures = ("rounds", "rounds_win", "mispaid", "made_good", "written_off", "counted_win", "recorded_win")
+    figures = (
+        "rounds",
+        "rounds_win",
+        "paper_totals",
+        "mispaid",
+        "made_good",
+        "written_off",
+        "counted_win",
+        "recorded_win",
+    )
     return view | {name: getattr(session, name) for name in (*figures, "difference")}
 
 

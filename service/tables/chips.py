@@ -11,19 +11,28 @@ A difference shows that chips and record disagree, never in which round or by wh
 that every pay was right: errors can cancel.
 """
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from sys import intern
+from typing import Literal, NamedTuple, cast
 
+from service.games.accounts import ends_with
+from service.games.game import Json
 from service.games.money import Money
 from service.games.shapes import Record, is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import Entry
+from service.ledger.paper import PAPER_TOTALS
 
 CHIPS_COUNTED = "chips_counted"
-"""On the venue's chain. Its data is a Count's fields from `table` on, and `session`: the id of the opener's entry."""
+"""On the venue's chain. Its data is a Count's fields from `table` on, and `session`: the id of the opener's entry.
 
-SESSION_ENTRIES = (CHIPS_COUNTED, ROUND_CLOSED, ROUND_CORRECTED)
+One that was entered later than it was made also has `counted_at_ms`.
+"""
+
+SESSION_ENTRIES = (CHIPS_COUNTED, ROUND_CLOSED, ROUND_CORRECTED, PAPER_TOTALS)
 """What `chip_sessions` reads. Given the first type alone, it gives the counts without the rounds' side."""
 
 CountKind = Literal["opener", "fill", "credit", "paid_out", "taken_in", "closer", "drop"]
@@ -41,11 +50,18 @@ class Count(NamedTuple):
     next_round: int  # the table's first round that was not yet over
     replaces: int | None  # the count that this one corrects
     reason: str
+    slip: str = ""  # the number on its paper
+    entered_ms: int | None = None  # only where that is later than `time_ms`
 
     @classmethod
-    def of(cls, entry: Entry) -> "Count":
-        data = entry.data
-        return cls(entry.id, entry.time_ms, entry.actor, *(data[name] for name in cls._fields[3:]))
+    def of(cls, entry_id: int, entered_ms: int, by: str, data: Json) -> "Count":
+        count = cls(entry_id, entered_ms, by, **{name: data[name] for name in cls._fields[3:] if name in data})
+        if dated_ms := data.get("counted_at_ms"):
+            return count._replace(time_ms=dated_ms, entered_ms=entered_ms)
+        return count
+
+    def comes_before(self, entry: Entry) -> bool:
+        return self.time_ms <= entry.time_ms if self.entered_ms else self.id < entry.id
 
     @property
     def amount(self) -> Money:
@@ -61,6 +77,7 @@ class ChipSession:
     counts: list[Count] = field(default_factory=list)  # replaced ones too
     rounds: int = 0
     rounds_win: Money = 0  # due under the rules
+    paper_totals: Money = 0  # the part of that for which no hands were written down
     mispaid: Money = 0  # in this session's rounds, as far as corrections have found
     made_good: Money = 0  # recovered less repaid while this session was open, for rounds of any session
     written_off: Money = 0  # the part of the mispays that will not be made good, whichever way they went
@@ -117,46 +134,89 @@ class ChipSession:
         return opening.next_round <= number and (closing is None or number < closing.next_round)
 
 
+class _Played(NamedTuple):
+    table: str
+    number: int
+    mode: str
+    record: Record  # only what a session reads of it
+
+
 def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
-    """Sessions in the order opened, from entries in the order written. One whose opener is missing is left out."""
+    """Sessions in the order opened, from entries in the order written. One whose opener is missing is left out.
+
+    The rounds are shared out last, since a count may be dated before rounds that were entered ahead of it.
+    """
     sessions: dict[int, ChipSession] = {}
-    by_table: dict[str, list[ChipSession]] = {}
-    other_money: set[tuple[str, int | None]] = set()
+    played, later = list[_Played](), list[Entry]()
     for entry in entries:
         if entry.type == CHIPS_COUNTED:
-            count, session_id = Count.of(entry), entry.data["session"] or entry.id
-            if session_id == entry.id:
-                sessions[session_id] = ChipSession(count)
-                by_table.setdefault(count.table, []).append(sessions[session_id])
-            if session := sessions.get(session_id):
-                session.counts.append(count)
-                session.closing = session.closing or (count if count.kind == "closer" else None)
-        elif entry.type in SESSION_ENTRIES and entry.chain in by_table:
-            data, its_sessions = entry.data, by_table[entry.chain]
-            if entry.type == ROUND_CLOSED and data["mode"] != its_sessions[-1].opening.mode:
-                other_money.add((entry.chain, entry.round))
-            if (entry.chain, entry.round) not in other_money and is_for_money(data["record"]):
-                _take_round(its_sessions, entry, data["record"])
+            _take_count(sessions, entry)
+        elif entry.type == ROUND_CLOSED:
+            if is_for_money((data := entry.data)["record"]):
+                record = {key: data["record"][key] for key in ("house_net", "played_at_ms") if key in data["record"]}
+                played.append(_Played(entry.chain, entry.round or 0, intern(data["mode"]), cast(Record, record)))
+        elif entry.type in SESSION_ENTRIES:
+            later.append(entry)
+    by_table: dict[str, list[ChipSession]] = defaultdict(list)
+    for session in sessions.values():
+        by_table[session.table].append(session)
+    corrected = {(entry.chain, entry.round) for entry in later}
+    modes = {each[:2]: each.mode for each in played if each[:2] in corrected}
+    for table, number, mode, result in played:
+        if own := _session_of(by_table[table], number, result, mode):
+            own.rounds += 1
+            own.rounds_win += result["house_net"]
+    for entry in later:
+        if entry.type == PAPER_TOTALS:
+            _take_totals(by_table[entry.chain], entry.data)
+        else:
+            _take_correction(by_table[entry.chain], entry, modes.get((entry.chain, entry.round or 0)))
     return list(sessions.values())
 
 
-def _take_round(sessions: list[ChipSession], entry: Entry, record: Record) -> None:
-    own = next((session for session in reversed(sessions) if session.covers(entry.round or 0, record)), None)
-    if entry.type == ROUND_CLOSED:
-        if own:
-            own.rounds += 1
-            own.rounds_win += record["house_net"]
+def _take_count(sessions: dict[int, ChipSession], entry: Entry) -> None:
+    data = entry.data
+    count = Count.of(entry.id, entry.time_ms, entry.actor, data)
+    if data["session"] is None:
+        sessions[entry.id] = ChipSession(count)
+    if session := sessions.get(data["session"] or entry.id):
+        session.counts.append(count)
+        if count.kind == "closer" and (session.closing is None or count.entered_ms):
+            session.closing = count
+        elif count.kind == "opener" and count.entered_ms:
+            session.opening = count._replace(id=session.id)
+
+
+def _session_of(sessions: list[ChipSession], number: int, record: Record, mode: str | None) -> ChipSession | None:
+    begun = bisect_right(sessions, number, key=lambda session: session.opening.next_round)
+    candidates = reversed(sessions) if "played_at_ms" in record else sessions[max(begun - 1, 0) : begun]
+    own = next((session for session in candidates if session.covers(number, record)), None)
+    return own if own and mode in (None, own.opening.mode) else None
+
+
+def _take_totals(sessions: list[ChipSession], totals: Json) -> None:
+    if own := _session_of(sessions, 0, cast(Record, {"played_at_ms": totals["from_ms"]}), totals["mode"]):
+        own.rounds_win += totals["house_net"]
+        own.paper_totals += totals["house_net"]
+
+
+def _take_correction(sessions: list[ChipSession], entry: Entry, mode: str | None) -> None:
+    record: Record = entry.data["record"]
+    if not is_for_money(record):
         return
+    own = _session_of(sessions, entry.round or 0, record, mode)
+    tray = next((session for session in reversed(sessions) if session.opening.comes_before(entry)), None)
+    if tray and ((tray.closing and tray.closing.comes_before(entry)) or mode not in (None, tray.opening.mode)):
+        tray = None  # the cage must have settled it
     *earlier, latest = (correction["seats"] for correction in record["corrections"])
     before = {account["seat"]: account for accounts in earlier for account in accounts}
     for account in latest:  # a seat's nets: as on record (`was`), as `due`, and as `paid` at the table
         last = before.get(account["seat"])
-        held = last["paid"] + last["repaid"] - last["recovered"] if last else account["was"]
         if own:
             less_due = account["was"] - account["due"]
-            less_paid = held - account["paid"]
+            less_paid = (ends_with(last) if last else account["was"]) - account["paid"]
             own.rounds_win += less_due
             own.mispaid += less_paid - less_due
             own.written_off += account["written_off"] - (last["written_off"] if last else 0)
-        if sessions[-1].closing is None:  # with no tray open, the cage must have settled it
-            sessions[-1].made_good += account["recovered"] - account["repaid"]
+        if tray:
+            tray.made_good += account["recovered"] - account["repaid"]

@@ -20,30 +20,25 @@ from service.basics.currency import in_currency
 from service.config.settings import TableConfig
 from service.games.game import ALERT, Context, Event, Json, Refusal, alert
 from service.games.observations import Fault, Observation
-from service.ledger.adjustments import open_adjustments
 from service.ledger.alerts import raise_alert
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
 from service.ledger.currency import currency_of
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.adjustments import path
-from service.tables.adjustments.commands import FOLLOW_UPS
-from service.tables.adjustments.outstanding import Outstanding
 from service.tables.adjustments.plan import Scene
-from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED, STACK_MOVED, TABLE_EVENTS
+from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED
 from service.tables.camera import Camera
-from service.tables.commands import TABLE_COMMANDS, Caller, Situation
+from service.tables.commands import Caller, Situation
+from service.tables.deciding import decide
 from service.tables.devices import Device
-from service.tables.gate import refusal_of, unapproved_payouts
-from service.tables.past import note_dispute, summary
-from service.tables.rounds import Round, advance, first_round, replay, round_in_play
+from service.tables.rounds import Round, advance
 from service.tables.seating import follow_watchlist
 from service.tables.setup import Setup
-from service.tables.stack_moves import with_stack_moves
+from service.tables.standing import Standing
 from service.tables.start import OUT_OF_SERVICE
-from service.tables.view import TableView
+from service.tables.view import Condition, TableView
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +48,6 @@ Listener = Callable[["Table", Sequence[Entry]], None]
 _NOBODY = Caller("", "")
 _RESTARTED = Fault("restart", "The service restarted during this round, so cards may have gone unread.")
 _RESTORED = Fault("restored", "The record was restored from a backup. This table may have played on, and paid, since.")
-_NOT_PLAY = {*TABLE_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
 
 
 class Table:
@@ -69,14 +63,17 @@ class Table:
         self.devices: list[Device | Camera] = [*serial, *self.cameras.values()]
         self.fault: str | None = None
         self.out_of_service, self._currency = False, currency_of(ledger, "")
-        self._outstanding = Outstanding(ledger.epoch)
         self._ledger, self._listener, self.lock = ledger, listener, threading.RLock()
         self._online = [False] * len(self.devices)
         with self.contained():
-            self._load()
+            self._standing = Standing.load(self._ledger, self.id, self.setup)
             self._start_again()
             self._publish([])
             self.shown.work_out()
+
+    @property
+    def round(self) -> Round:
+        return self._standing.round
 
     @contextmanager
     def contained(self) -> Iterator[None]:
@@ -101,27 +98,19 @@ class Table:
                     raise Refusal("id_reused", "That id was already used for a different command.")
                 return
             scene = self._scene(caller)
-            now = scene.now.now_ms
             if "preview" in fields and path.was_confirmed(scene, kind, fields):
                 return
             self._require_round(meant_for)
-            if kind in FOLLOW_UPS:
-                following, drafts, caller = path.follow_up(scene, kind, fields)
-            elif path.is_adjustment(self.round, kind):
-                following, drafts, caller = path.confirm(scene, kind, fields)
-            elif refusal := refusal_of(self.round, kind, bool(caller.supervisor), bool(self.shown.unapproved)):
-                raise refusal
-            elif kind == "note_dispute":
-                following, drafts = self.round, [note_dispute(self._ledger, self.id, fields)]
-            else:
-                following, drafts = advance(self.round, self._decide(scene.now, kind, fields), self.setup, now)
-            self._store(following, drafts, now, caller, receipt)
+            now = scene.now.now_ms
+            following, drafts, signed_by = decide(scene, kind, fields, self._context(now, caller))
+            self._store(following, drafts, now, signed_by, receipt)
 
     def preview(self, kind: str, fields: Json, meant_for: int | None = None) -> Json:
         with self.lock:
             self._require_service()
             self._require_round(meant_for)
-            return path.preview(self._scene(_NOBODY), kind, fields)
+            scene = self._scene(_NOBODY)
+        return path.preview(scene, kind, fields)
 
     def observe(self, observation: Observation) -> None:
         """Never raises: a device's thread must outlive any fault here."""
@@ -165,24 +154,11 @@ class Table:
         """After a failed write, tries the disk again. Raises DiskFailed while it still fails."""
         with self.lock:
             if self.fault and not self.out_of_service:
-                self._load()
+                self._standing = Standing.load(self._ledger, self.id, self.setup)
                 lost = Fault("write_failed", "The record could not be written for a time, so cards may be missing.")
                 held = self.round.game.observe(self.round.state, lost, self._context(now_ms()))
                 self._record([Event("writes_resumed", {}), *held])
                 log.warning("Table %s can write again", self.id)
-
-    def _load(self) -> None:
-        if entries := round_in_play(self._ledger, self.id):
-            self.round = replay(entries)
-        else:
-            self.round, drafts = first_round(self.setup)
-            entries = self._ledger.append(self.id, drafts)
-        self._seq = self._ledger.chain_latest(self.id)[0].seq
-        self._handled_by: frozenset[str] = frozenset()
-        self._outstanding = Outstanding(self._ledger.epoch, open_adjustments(self._ledger, self.id))
-        last = closed_round(self._ledger, self.id, self.round.number - 1)
-        self._last_round = summary(last.number, last.record) if last else None
-        self._follow(entries)
 
     def _context(self, now: int, caller: Caller = _NOBODY) -> Context:
         shoe_online = all(device.online for device in self.devices if device.kind not in ("shuffler", "camera"))
@@ -195,7 +171,7 @@ class Table:
         )
         noted = [Event(RESTORE_NOTED, {}), alert("restored", _RESTORED.message)] if restored else []
         self._record([*noted, *events])
-        self._record(self._withholding(self.round))
+        self._record(self._standing.withholding(self.round, self.config.approve_payouts_above))
 
     def _require_service(self) -> None:
         if self.out_of_service:
@@ -208,37 +184,9 @@ class Table:
 
     def _scene(self, caller: Caller) -> Scene:
         unapproved, players = self.shown.unapproved, self._players.now()
-        now = Situation(self.round, self.setup, caller, now_ms(), self._seq, unapproved, self._handled_by, players)
-        return Scene(now, self.id, self._ledger, self._outstanding.open, self.config.approve_payouts_above)
-
-    def _withholding(self, current: Round) -> list[Event]:
-        """The threshold goes on record when a payout first waits, so that no change of setting can release it."""
-        above = self.config.approve_payouts_above
-        if above is None or self._outstanding.withheld_above is not None:
-            return []
-        waits = unapproved_payouts(current, current.game.view(current.state), above)
-        return [Event(PAYOUT_WITHHELD, {"above": above})] if waits else []
-
-    def _decide(self, situation: Situation, kind: str, fields: Json) -> list[Event]:
-        current, caller, now = self.round, situation.caller, situation.now_ms
-        if kind in TABLE_COMMANDS:
-            model, decide = TABLE_COMMANDS[kind]
-            return decide(situation, model.model_validate(fields))
-        command = current.game.commands[kind].model_validate(fields)
-        events = current.game.decide(current.state, command, self._context(now, caller))
-        events = with_stack_moves(current, events, situation.players, self._last_to_leave)
-        if caller.name != current.arrangements.on_duty and (
-            caller.role == "dealer" or not current.arrangements.on_duty
-        ):
-            events = [Event("dealer_changed", {"dealer": caller.name}), *events]
-        if current.arrangements.status == "idle" and not command.supervisors_only:
-            events = [Event("status_set", {"status": "open"}), *events]
-        return events
-
-    def _last_to_leave(self, seat: int) -> str:
-        moves = [entry.data for entry in self._ledger.round_entries(self.id, self.round.number, STACK_MOVED)]
-        left = [move for move in moves if (move["seat"], move["kind"]) == (seat, "cash_out")]
-        return str(left[-1]["player"]) if left else ""
+        current, seq, outstanding, _, handled_by = self._standing
+        now = Situation(current, self.setup, caller, now_ms(), seq, unapproved, handled_by, players)
+        return Scene(now, self.id, self._ledger, outstanding.open, self.config.approve_payouts_above)
 
     def _observe(self, observation: Observation) -> None:
         self._record(self.round.game.observe(self.round.state, observation, self._context(now_ms())))
@@ -251,7 +199,8 @@ class Table:
 
     def _store(self, following: Round, drafts: list[Draft], now: int, caller: Caller, receipt: Receipt | None) -> None:
         if drafts[-1].type != PAYOUT_WITHHELD:
-            drafts += [Draft(event.type, event.data, following.number) for event in self._withholding(following)]
+            withheld = self._standing.withholding(following, self.config.approve_payouts_above)
+            drafts = [*drafts, *(Draft(event.type, event.data, following.number) for event in withheld)]
         drafts = [self._in_currency(draft) if draft.type == ALERT else draft for draft in drafts]
         try:
             entries = self._ledger.append(
@@ -260,22 +209,11 @@ class Table:
         except DiskFailed as failure:
             self._fail(str(failure))
             raise
-        self.round, self._seq, self.fault = following, entries[-1].seq, None
-        self._follow(entries)
+        self._standing, self.fault = self._standing.after(following, entries), None
         self._publish(entries)
 
     def _in_currency(self, raised: Draft) -> Draft:
         return raised._replace(data=raised.data | {"message": in_currency(raised.data["message"], self._currency)})
-
-    def _follow(self, entries: Sequence[Entry]) -> None:
-        for entry in entries:
-            self._outstanding = self._outstanding.after(entry)
-            if entry.type in (ROUND_CLOSED, ROUND_CORRECTED) and entry.round == self.round.number - 1:
-                self._last_round = summary(self.round.number - 1, entry.data["record"])
-            if entry.type == ROUND_CLOSED:
-                self._handled_by = frozenset()
-            elif entry.actor and entry.type not in _NOT_PLAY:
-                self._handled_by |= {entry.actor, entry.supervisor}
 
     def _fail(self, why: str) -> None:
         if not self.fault:
@@ -285,9 +223,7 @@ class Table:
 
     def _go_out_of_service(self) -> None:
         if not self.out_of_service:
-            opened, last = (self._ledger.chain_latest(self.id, kind) for kind in (ROUND_OPENED, None))
-            self.round = first_round(self.setup)[0]._replace(number=opened[0].round or 1 if opened else 1)
-            self._seq, self._last_round = last[0].seq if last else 0, None
+            self._standing = Standing.blank(self._ledger, self.id, self.setup)
             self.out_of_service, self.fault = True, OUT_OF_SERVICE
             self._publish([])
             raise_alert(self._ledger, "out_of_service", OUT_OF_SERVICE, self.id)
@@ -302,16 +238,6 @@ class Table:
             }
             for device, online in zip(self.devices, self._online, strict=True)
         ]
-        self.shown = TableView(
-            self.config,
-            self.round,
-            self.setup,
-            self._seq,
-            devices,
-            self._last_round,
-            self.fault,
-            self.out_of_service,
-            self._outstanding,
-            self._currency,
-        )
+        condition = Condition(devices, self.fault, self.out_of_service)
+        self.shown = TableView(self.config, self.setup, self._standing, condition, self._currency)
         self._listener(self, entries)

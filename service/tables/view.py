@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from itertools import count
-from typing import cast
+from typing import NamedTuple, cast
 
 from service.basics.clock import now_ms
 from service.basics.currency import in_currency
@@ -10,31 +10,27 @@ from service.config.settings import TableConfig
 from service.games.game import Json
 from service.games.money import Money
 from service.games.shapes import Fields, View, with_own
-from service.tables.adjustments.outstanding import Outstanding
 from service.tables.gate import allowed, unapproved_payouts
-from service.tables.rounds import Round
 from service.tables.setup import Setup
+from service.tables.standing import Standing
 
 # Versions order the views of one run. A screen forgets them when it connects again, as the clock may have gone back.
 _versions = count(now_ms() * 1000)
+
+
+class Condition(NamedTuple):
+    devices: list[Json]
+    fault: str | None
+    out_of_service: bool
 
 
 class TableView:
     """A table at one moment. It never changes, so it is read without the table's lock and worked out only if asked."""
 
     def __init__(
-        self,
-        config: TableConfig,
-        current: Round,
-        setup: Setup,
-        seq: int,
-        devices: list[Json],
-        last_round: Json | None,
-        fault: str | None,
-        out_of_service: bool,
-        outstanding: Outstanding,
-        currency: str,
+        self, config: TableConfig, setup: Setup, standing: Standing, condition: Condition, currency: str
     ) -> None:
+        current, seq, outstanding, last_round, _ = standing
         self.round, self.changed_ms, self._setup, self._currency = current, now_ms(), setup, currency
         self.outstanding, self._approve_above = outstanding, outstanding.threshold(config.approve_payouts_above)
         self._table = {
@@ -49,10 +45,8 @@ class TableView:
             "on_duty": current.arrangements.on_duty,
             "call": current.arrangements.call,
             "players": current.arrangements.players,
-            "devices": devices,
             "last_round": last_round,
-            "fault": fault,
-            "out_of_service": out_of_service,
+            **condition._asdict(),
             **outstanding.view(current),
         }
 

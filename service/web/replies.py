@@ -54,6 +54,7 @@ class Table(View):
     players: dict[str, str]
     call: Json | None
     approval: Json | None
+    adjustments: list[Json]
     last_round: Json | None
     fault: str | None
     out_of_service: bool
@@ -93,12 +94,26 @@ class Alerts(TypedDict):
     alerts: list[Alert]
 
 
+class SeatChange(TypedDict):
+    seat: int
+    was: int
+    now: int
+    move: int
+
+
+class Preview(TypedDict):
+    seats: list[SeatChange]
+    preview: str
+    needs_second: bool
+
+
 PUBLIC_REPLIES: dict[str, type] = {
     "/healthz": Health,
     "/api/login": Login,
     "/api/tables": Tables,
     "/api/tables/{table_id}": Table,
     "/api/tables/{table_id}/commands": Table,
+    "/api/tables/{table_id}/previews": Preview,
     "/api/tables/{table_id}/rounds/{number}": FinishedRound,
     "/api/alerts": Alerts,
 }

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from service.basics.clock import HOUR_MS, now_ms
+from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.ledger.paper import PAPER_TOTALS
 from service.ledger.people import People, Person
 from service.tables.commands import Caller
@@ -114,3 +114,17 @@ def test_totals_and_hands_never_cover_the_same_time(night, period):
     night.adjust("enter_paper_totals", house_net=0, **period)
     night.adjust("enter_paper_round", **hand)
     assert night.no_preview("enter_paper_totals", house_net=500_00, **period).code == "covered"
+
+
+@pytest.mark.parametrize("wrong_by_days", [-9000, 900])
+def test_a_spell_in_the_wrong_year_gives_no_paper_round_the_wrong_dealer(night, monkeypatch, wrong_by_days):
+    moments, true_time_ns = {}, time.time_ns
+    for dealer, days in (("before", 0), ("meanwhile", wrong_by_days), ("after", 0)):
+        monkeypatch.setattr(time, "time_ns", lambda days=days: true_time_ns() + days * DAY_MS * 10**6)
+        night.start(BY_HAND)
+        for _ in range(5 if days else 1):
+            night.round()
+        night.send("take_table", Caller(dealer, "dealer"))
+        moments[dealer] = a_moment()
+    for dealer in ("before", "after"):
+        assert night.preview("enter_paper_round", reason="Outage", **written(moments[dealer]))["dealer"] == dealer

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from service.basics.clock import now_ms
+from service.basics.clock import HOUR_MS, now_ms
 from service.supervision.trays import KEPT_SESSIONS
 from service.tables.chips import SESSION_ENTRIES, chip_sessions
 from tools.harness.venue import PASSWORD
@@ -161,7 +161,7 @@ def test_counts_come_in_order_and_between_rounds(pit):
     pit.send("void", who="supervisor", reason="Closing")
     enter(pit, closer=1100)
     assert [attempt(pit, kind, 100) for kind in ("closer", "fill")] == ["counted_already", "tray_closed"]
-    assert attempt(pit, "fill", 100, reason="Slip found in the box") is None
+    assert attempt(pit, "fill", 100, reason="Slip found in the box", slip="88") is None
 
 
 def test_a_count_needs_a_different_second_person_and_is_entered_once(pit):
@@ -186,3 +186,38 @@ def test_an_old_session_is_kept_until_its_drop_is_counted(pit, restart):
     if restart:
         pit.restart()
     assert [each["provisional"] for each in sessions(pit)] == [False] * KEPT_SESSIONS + [True]
+
+
+def test_a_fill_entered_again_is_refused_unless_it_has_another_slip(pit):
+    enter(pit, opener=1000, fill=500)
+    pit.restart()
+    assert attempt(pit, "fill", 500) == "repeated"
+    assert [attempt(pit, "fill", 500, slip=slip) for slip in ("F-17", "F-18", "f-17")] == [None, None, "repeated"]
+    assert attempt(pit, "fill", 100, slip="F-17") == "repeated"
+    assert attempt(pit, "credit", 500) is None
+    (session,) = sessions(pit)
+    assert (session["totals"]["fill"], session["counts"][2]["slip"]) == (1500_00, "F-17")
+    assert attempt(pit, "fill", 100, slip="F-17", replaces=session["counts"][2]["id"], reason="Miscounted") is None
+
+
+def test_a_day_on_paper_is_counted_by_its_own_times_whatever_the_order_of_entry(pit):
+    def hours_ago(hours):
+        return now_ms() - hours * HOUR_MS
+
+    pit.paper_round(hours_ago(9))
+    pit.paper_round(hours_ago(7))
+    totals = {"from_ms": hours_ago(6), "to_ms": hours_ago(5), "house_net": 200_00, "reason": "Outage"}
+    pit.send("enter_paper_totals", who="supervisor", **totals)
+    pit.play()
+    pit.send("wager", seat=1, ante=1000)
+    assert attempt(pit, "opener", 1000, counted_at_ms=hours_ago(-1)) == "in_the_future"
+    assert attempt(pit, "opener", 1000, counted_at_ms=hours_ago(8)) is None
+    assert attempt(pit, "closer", 1210, counted_at_ms=hours_ago(9)) == "out_of_order"
+    assert attempt(pit, "closer", 1210, counted_at_ms=hours_ago(4)) is None
+    assert attempt(pit, "opener", 1210, counted_at_ms=hours_ago(5)) == "out_of_order"
+    enter(pit, drop=0)
+    (day,) = sessions(pit)
+    assert (day["rounds"], day["paper_totals"], day["difference"]) == (1, 200_00, 0)
+    earlier = {"replaces": day["id"], "reason": "Wrong hour", "counted_at_ms": hours_ago(10)}
+    assert attempt(pit, "opener", 1000, **earlier) is None
+    assert sessions(pit)[0]["difference"] == -10_00

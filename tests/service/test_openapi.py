@@ -39,6 +39,11 @@ def test_real_replies_fit_it(venue, described):
     commands, rounds = "/api/tables/{table_id}/commands", "/api/tables/{table_id}/rounds/{number}"
     venue.play_round()
     venue.play_round(finish=False)
+    check(
+        described,
+        "/api/tables/{table_id}/previews",
+        venue.post("/api/tables/T1/previews", {"type": "void", "reason": "x"}),
+    )
     venue.pull("9h")  # out of turn, which raises an alert
     for seat in (1, 2):
         check(described, commands, venue.attempt("sit_down", "P1", seat=seat))

@@ -12,6 +12,8 @@ PreviewName = Annotated[str, StringConstraints(max_length=60)]
 Moment = Annotated[int, Strict(), Field(gt=0, lt=2**53)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 
+SeatKey = Annotated[str, StringConstraints(pattern=r"^[1-9]$")]
+
 MOST_PAPER_ROUNDS = 2500
 
 
@@ -30,14 +32,25 @@ class AtTheTime(Model):
 
     played_at_ms: Moment
     dealer: Name | None = None
-    players: dict[Annotated[str, StringConstraints(pattern=r"^[1-9]$")], Pseudonym] = Field(default_factory=dict)
+    players: dict[SeatKey, Pseudonym] = Field(default_factory=dict)
+
+
+class InSheet(Model):
+    """Beside a round of `enter_paper_rounds`."""
+
+    where: Name = ""  # such as its row, for refusals
+    nets: dict[SeatKey, Net] = Field(default_factory=dict)  # as written; they must be what was due
+    paid: dict[SeatKey, Net] = Field(
+        default_factory=dict
+    )  # where a seat was paid otherwise; the difference is written off
 
 
 class EnterPaperRounds(Supervised):
-    """All or none. Each has the fields of `enter_paper_round` but its reason, and may say `where` it is written."""
+    """All or none. Each has the fields of `enter_paper_round` but its reason."""
 
     reason: Reason
     rounds: Annotated[list[Json], Field(min_length=1, max_length=MOST_PAPER_ROUNDS)]
+    left_out: Annotated[tuple[Name, ...], Field(max_length=300)] = ()  # what else the sheet held, in words
 
 
 class EnterPaperTotals(Supervised):

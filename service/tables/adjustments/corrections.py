@@ -3,9 +3,9 @@
 from typing import cast
 
 from service.games.accounts import Paid
-from service.games.game import Json, Refusal
+from service.games.game import Event, Json, Refusal
 from service.games.money import Money
-from service.games.shapes import Account, Fields, Record, is_for_money, with_own
+from service.games.shapes import Account, Fields, Record, is_for_money
 from service.ledger.adjustments import SeatChange, Shown
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Draft
@@ -23,6 +23,12 @@ def _corrected(ended: Round, record: Record, fields: Json) -> tuple[Record, Draf
     return after, Draft(
         ROUND_CORRECTED, {"correction": correction.model_dump(mode="json"), "record": after}, ended.number
     )
+
+
+def corrected_as_it_ends(current: Round, ending: list[Event], record: Record, fields: Json) -> tuple[Record, Draft]:
+    for event in ending:
+        current = current.after(event, 0)
+    return _corrected(current, record, fields)
 
 
 def plan_correction(scene: Scene, _kind: str, fields: Json) -> Plan:
@@ -81,8 +87,17 @@ def _require_news(closed: ClosedRound, record: Record, seats: list[SeatChange]) 
         raise Refusal("repeated", f"Round {closed.number} already says this: {said}. Nothing more was done.")
 
 
-def _facts(closed: ClosedRound, record: Record) -> Fields:
-    return with_own(closed.played_game.conceal(record), {"corrections": None})
+def _facts(closed: ClosedRound, record: Record) -> object:
+    return _in_any_order({**closed.played_game.conceal(record), "corrections": None})
+
+
+def _in_any_order(value: object) -> object:
+    """Settling a hand again may list the same cards in another order."""
+    if isinstance(value, dict):
+        return {key: _in_any_order(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return sorted(value) if all(isinstance(each, str) for each in value) else [*map(_in_any_order, value)]
+    return value
 
 
 def _outcome(accounts: list[Account]) -> list[tuple[Money, ...]]:
@@ -99,10 +114,7 @@ def plan_void(scene: Scene, kind: str, fields: Json) -> Plan:
     record: Record = next(draft.data["record"] for draft in drafts if draft.type == ROUND_CLOSED)
     reason, seats = record["reason"] or "", []
     if paid:
-        ended = current
-        for event in events:
-            ended = ended.after(event, now_ms)
-        record, correction = _corrected(ended, record, {"reason": reason, "seats": paid})
+        record, correction = corrected_as_it_ends(current, events, record, {"reason": reason, "seats": paid})
         drafts.append(correction)
         seats = [settled(each | {"was": each["paid"]}) for each in record["corrections"][-1]["seats"]]
     shown = shown_at(current, "void", reason, seats)

@@ -12,20 +12,22 @@ from pydantic import ValidationError
 from service.basics.formatting import counted
 from service.basics.problems import in_words
 from service.games.game import Event, Json, Refusal
+from service.games.money import to_cash
 from service.games.shapes import Record, with_own
 from service.ledger.adjustments import Kind, Shown
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import Draft
 from service.ledger.paper import PAPER_CREDITED, PAPER_ROUND, PAPER_TOTALS, paper_rounds, standing_totals
 from service.ledger.people import AT_TABLE, People
-from service.tables.adjustments.commands import AtTheTime, EnterPaperRounds, EnterPaperTotals
-from service.tables.adjustments.earlier import Earlier, Then
+from service.tables.adjustments.commands import AtTheTime, EnterPaperRounds, EnterPaperTotals, InSheet
+from service.tables.adjustments.corrections import corrected_as_it_ends
 from service.tables.adjustments.plan import Plan, Scene, changed, decided, hands_of, shown_at, split
+from service.tables.earlier import Earlier, Then, require_past
 from service.tables.rounds import Round, advance
 
 ENTER_ROUND = "enter_paper_round"
-_YEAR_2000_MS = 946_684_800_000
 _LONGEST_TOTALS_MS = 24 * 3_600_000
+_NEAR_MS = 60_000
 _LARGEST_LISTED = 5
 _PROBLEMS_LISTED = 10
 
@@ -38,14 +40,7 @@ class _Written(NamedTuple):
     terms: Json
     events: list[Event]
     hands: bytes
-    where: str
-
-
-def _require_past(scene: Scene, time_ms: int) -> None:
-    if time_ms < _YEAR_2000_MS:
-        raise Refusal("too_early", "That time is before the year 2000. A time is given in milliseconds, not seconds.")
-    if time_ms > scene.now.now_ms:
-        raise Refusal("in_the_future", "The time at which it was played is in the future.")
+    sheet: InSheet
 
 
 def _dealer(scene: Scene, named: str | None, then: Then) -> str:
@@ -70,9 +65,9 @@ def _under(current: Round, terms: Json) -> tuple[Round, list[Draft]]:
     return Round.opened(current.number, opening), [Draft(ROUND_OPENED, opening, current.number)]
 
 
-def _read(scene: Scene, earlier: Earlier, fields: Json, where: str = "") -> _Written:
+def _read(scene: Scene, earlier: Earlier, fields: Json, sheet: InSheet) -> _Written:
     said, own = split(AtTheTime, fields)
-    _require_past(scene, said.played_at_ms)
+    require_past(said.played_at_ms, scene.now.now_ms)
     then, current = earlier.at(said.played_at_ms), scene.now.round
     terms = current.terms | {"game": then.terms["game"], "rules": then.terms["rules"]}
     table, _ = _under(current, terms)
@@ -85,16 +80,31 @@ def _read(scene: Scene, earlier: Earlier, fields: Json, where: str = "") -> _Wri
     }
     credited = Event(PAPER_CREDITED, {"dealer": _dealer(scene, said.dealer, then), "players": players})
     hands = _hands_in(next(event.data for event in events if event.type == PAPER_ROUND))
-    return _Written(said.played_at_ms, then, terms, [credited, *events], hands, where)
+    return _Written(said.played_at_ms, then, terms, [credited, *events], hands, sheet)
 
 
-def _entered(scene: Scene, rounds: list[_Written]) -> tuple[Round, list[Draft], list[Json]]:
-    current, drafts = scene.now.round, list[Draft]()
-    for each in rounds:
-        current, opening = _under(current, each.terms)
-        current, closing = advance(current, each.events, scene.now.setup, scene.now.now_ms)
-        drafts += opening + closing
-    return current, drafts, [draft.data for draft in drafts if draft.type == ROUND_CLOSED]
+def _mispays(written: _Written, record: Record) -> list[Json]:
+    sheet, mispays = written.sheet, []
+    for seat in record["seats"]:
+        number, due = seat["seat"], seat["net"]
+        if (net := sheet.nets.get(str(number), due)) != due:
+            differs = f"Seat {number}’s net is written as {to_cash(net)}, but {to_cash(due)} was due"
+            raise Refusal("net_differs", f"{differs}. Check the cards. If it was paid so, move it to paid_net.")
+        if (paid := sheet.paid.get(str(number), due)) != due:
+            mispays.append({"seat": number, "paid": paid, "written_off": abs(paid - due)})
+    return mispays
+
+
+def _enter(scene: Scene, current: Round, written: _Written) -> tuple[Round, list[Draft], Json]:
+    """Also gives the data of its closing, with the record as any mispay leaves it."""
+    current, opening = _under(current, written.terms)
+    following, drafts = advance(current, written.events, scene.now.setup, scene.now.now_ms)
+    closing = next(draft.data for draft in drafts if draft.type == ROUND_CLOSED)
+    if mispays := _mispays(written, closing["record"]):
+        fields = {"reason": "Mispaid while on paper", "seats": mispays}
+        record, correction = corrected_as_it_ends(current, written.events, closing["record"], fields)
+        return following, [*opening, *drafts, correction], closing | {"record": record}
+    return following, [*opening, *drafts], closing
 
 
 def _on_record(scene: Scene, rounds: list[_Written]) -> dict[int, list[tuple[bytes, int | None]]]:
@@ -115,8 +125,8 @@ def _notes(scene: Scene, rounds: list[_Written]) -> list[str]:
             each.terms != scene.now.round.terms
         ),
         "This table has no record that early, so its first rules are used.": lambda each: not each.then.was_on_record,
-        "The table was recording play at that time: check that this is not on record.": lambda each: (
-            each.then.was_playing
+        "The table was recording play at that time: check that this is not on record.": lambda each: any(
+            abs(end_ms - each.played_at_ms) < _NEAR_MS for end_ms in each.then.ends_ms
         ),
     }
     return [note for note, applies in said.items() if any(map(applies, rounds))]
@@ -127,7 +137,7 @@ def _shown(scene: Scene, kind: Kind, reason: str, **fields: object) -> Shown:
 
 
 def _sum(record: Record) -> int:
-    return sum(abs(seat["net"]) for seat in record["seats"])
+    return sum(abs(seat["net"]) + abs(seat["paid_net"] - seat["net"]) for seat in record["seats"])
 
 
 def _digest(rounds: list[_Written]) -> str:
@@ -136,13 +146,13 @@ def _digest(rounds: list[_Written]) -> str:
 
 def plan_paper_round(scene: Scene, _kind: str, fields: Json) -> Plan:
     current = scene.now.round
-    written = _read(scene, Earlier(scene.ledger, scene.table, current.number), fields)
+    written = _read(scene, Earlier(scene.ledger, scene.table, current.number), fields, InSheet())
     notes = _notes(scene, [written])
     for hands, number in _on_record(scene, [written])[written.played_at_ms]:
         if hands == written.hands:
             raise Refusal("repeated", f"This round is on record already, as round {number}. Nothing more was done.")
         notes.append(f"Round {number} was entered from paper for the same time, with other hands.")
-    following, drafts, (closing,) = _entered(scene, [written])
+    following, drafts, closing = _enter(scene, current, written)
     record = closing["record"]
     shown = _shown(
         scene,
@@ -180,6 +190,8 @@ def _not_yet_entered(scene: Scene, rounds: list[_Written]) -> list[_Written]:
     on_record, new = _on_record(scene, rounds), []
     for each in rounds:
         same_time = on_record[each.played_at_ms]
+        if any(end_ms // 1000 * 1000 == each.played_at_ms for end_ms in each.then.ends_ms):
+            continue  # an export's row, which gives the second in which its round was finished
         if same := next((found for found in same_time if found[0] == each.hands), None):
             same_time.remove(same)
         else:
@@ -187,7 +199,7 @@ def _not_yet_entered(scene: Scene, rounds: list[_Written]) -> list[_Written]:
     advice = (
         "was entered for the same time, with other hands. If it is this round, correct it and leave these rows out."
     )
-    clashes = [(each.where, others[0][1]) for each in new if (others := on_record[each.played_at_ms])]
+    clashes = [(each.sheet.where, others[0][1]) for each in new if (others := on_record[each.played_at_ms])]
     _raise_any([Refusal("differs", f"{where}: round {number} {advice}") for where, number in clashes])
     if not new:
         raise Refusal("repeated", f"All of this ({counted(len(rounds), 'round')}) is on record already.")
@@ -198,13 +210,18 @@ def plan_paper_day(scene: Scene, _kind: str, fields: Json) -> Plan:
     command, current = EnterPaperRounds.model_validate(fields), scene.now.round
     earlier, rounds, problems = Earlier(scene.ledger, scene.table, current.number), [], list[Refusal]()
     for place, given in enumerate(command.rounds, 1):
-        where = str(given.get("where", f"Round {place} of the sheet"))[:100]
-        own = {key: value for key, value in given.items() if key != "where"} | {"reason": command.reason}
-        with _noting(problems, where, own):
-            rounds.append(_read(scene, earlier, own, where))
+        with _noting(problems, str(given.get("where") or f"Round {place} of the sheet")[:100], given):
+            sheet, own = split(InSheet, {"where": f"Round {place} of the sheet"} | given)
+            rounds.append(_read(scene, earlier, own | {"reason": command.reason}, sheet))
     _raise_any(problems)
     new = sorted(_not_yet_entered(scene, rounds), key=lambda each: each.played_at_ms)
-    following, drafts, closings = _entered(scene, new)
+    following, drafts, closings = current, list[Draft](), []
+    for each in new:
+        with _noting(problems, each.sheet.where, {}):
+            following, stored, closing = _enter(scene, following, each)
+            drafts += stored
+            closings.append(closing)
+    _raise_any(problems)
     records = [closing["record"] for closing in closings]
     payouts = [(seat["net"], record["played_at_ms"], seat["seat"]) for record in records for seat in record["seats"]]
     facts = {
@@ -217,6 +234,13 @@ def plan_paper_day(scene: Scene, _kind: str, fields: Json) -> Plan:
         "house_net": sum(record["house_net"] for record in records),
         "dealers": dict(Counter(closing["dealer"] for closing in closings)),
         "largest": [list(each) for each in sorted(payouts, reverse=True)[:_LARGEST_LISTED] if each[0] > 0],
+        "mispays": [
+            [seat["paid_net"] - seat["net"], record["played_at_ms"], seat["seat"]]
+            for record in records
+            for seat in record["seats"]
+            if seat["paid_net"] != seat["net"]
+        ],
+        "left_out": list(command.left_out),
         "digest": _digest(new),
     }
     shown = _shown(scene, "paper_day", command.reason, sum=sum(map(_sum, records)), facts=facts)
@@ -227,7 +251,7 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
     command, current = EnterPaperTotals.model_validate(fields), scene.now.round
     period = {"from_ms": command.from_ms, "to_ms": command.to_ms}
     for time_ms in period.values():
-        _require_past(scene, time_ms)
+        require_past(time_ms, scene.now.now_ms)
     if not 0 < command.to_ms - command.from_ms <= _LONGEST_TOTALS_MS:
         raise Refusal("bad_period", "The period must end after it begins, and last a day at most.")
     if not current.game.for_money(current.state):

@@ -5,7 +5,8 @@ import time
 from flask import Blueprint, render_template
 
 from service.games.game import Json
-from service.supervision.trays import NewCount, session_summary, session_view
+from service.supervision.counts import NewCount
+from service.supervision.trays import session_summary, session_view
 from service.web.access import OFFICE, PIT, WITNESSES, Credentials, allow, second_person, user
 from service.web.context import parts
 from service.web.messages import accepts

@@ -1,5 +1,6 @@
 // Play that was kept on paper during an outage: one round, a whole sheet, or totals alone.
 
+import { upload } from "../lib/api.js";
 import { choose, Problem } from "../lib/dialog.js";
 import { Field, html } from "../lib/dom.js";
 import { money, readAmount } from "../lib/money.js";
@@ -34,6 +35,25 @@ export async function enterPaperRound(table) {
 }
 
 /** @param {string} table */
+const paperPath = (table) => `/api/pit/tables/${encodeURIComponent(table)}/paper`;
+
+/** @param {string} table */
+const importSheet = (table) =>
+  adjust(table, {
+    title: `Import a hand sheet at ${table}`,
+    path: paperPath(table),
+    body: () => html`<p class="muted">A row for each hand, under the form’s headings, with the date and the time. All of it is stored or none, and rounds that are on record already are left out.</p>
+      <${Field} label="Hand sheet (CSV or XLSX)" name="sheet" type="file" required />
+      <label class="field">Dates
+        <select name="dates">
+          <option value="">As the sheet shows</option><option value="day-first">Day first: 31/01/2026</option><option value="month-first">Month first: 01/31/2026</option>
+        </select>
+      </label>
+      ${reasonField(["Outage"])}`,
+    fields: async ({ sheet, dates, reason }) => ({ type: "enter_paper_rounds", reason, ...(await upload(`${paperPath(table)}/sheet?dates=${dates}`, "", sheet)) }),
+  });
+
+/** @param {string} table */
 const enterTotals = (table) =>
   adjust(table, {
     title: `Totals from paper at ${table}`,
@@ -61,9 +81,11 @@ export async function fromPaper(table, banked) {
   /** @type {{label: string, value: (table: string) => unknown}[]} */
   const hands = [
     { label: "One round", value: enterPaperRound },
+    { label: "A hand sheet", value: importSheet },
   ];
   const always = [
     { label: "Totals alone", value: enterTotals },
+    { label: "Print the form", value: () => location.assign(`/floor/${encodeURIComponent(table)}/paper`) },
   ];
   return (await choose(`Paper at ${table}`, banked ? [...hands, ...always] : always, "For play that went on during an outage."))?.(table);
 }

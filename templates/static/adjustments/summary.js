@@ -44,6 +44,9 @@ const bySeat = (shown, headings, cells) => table(headings, shown.seats.map((each
 /** @param {([string, Children] | false)[]} pairs */
 const facts = (pairs) => html`<dl class="signed-facts">${pairs.map((pair) => pair && html`<div><dt>${pair[0]}</dt><dd>${pair[1]}</dd></div>`)}</dl>`;
 
+/** @param {Hand} [hand] */
+const inAnyOrder = (hand) => JSON.stringify(hand && { ...hand, cards: hand.cards.map(String).sort() });
+
 /** @param {Shown} shown */
 function correction(shown) {
   const [was, now] = shown.facts.house;
@@ -51,7 +54,7 @@ function correction(shown) {
   const rows = [...places].flatMap((place) => {
     const [before, after] = [shown.before, shown.after].map((hands) => hands.find((hand) => hand.place === place));
     const change = shown.seats.find(({ seat }) => seat === place);
-    if (!change && JSON.stringify(before) === JSON.stringify(after)) return [];
+    if (!change && inAnyOrder(before) === inAnyOrder(after)) return [];
     return html`<tr>
       ${placeCell(shown, place)}<${HandCell} shown=${shown} hand=${before} /><${HandCell} shown=${shown} hand=${after} />
       <${MoveCell} shown=${shown} change=${change} />
@@ -91,19 +94,21 @@ const period = ({ facts: { from_ms, to_ms } }) => [["From", dateTime(from_ms)], 
 
 /** @param {Shown} shown */
 function paperDay(shown) {
-  const { rounds, hands, on_record, staked, house_net, dealers } = shown.facts;
-  /** @type {[number, number, number][]} */
-  const largest = shown.facts.largest;
+  const { rounds, hands, on_record, staked, house_net, dealers, largest, mispays, left_out } = shown.facts;
+  /** @param {[number, number, number]} found */
+  const row = ([net, at_ms, seat]) => html`<tr><td>${dateTime(at_ms)}, seat ${seat}</td><td class="number">${netOf(shown, net)}</td></tr>`;
   return [
     facts([
       ...period(shown),
       ["New rounds", `${rounds.toLocaleString("en-GB")}, with ${hands.toLocaleString("en-GB")} hands`],
       on_record > 0 && ["On record already, and left out", on_record],
+      left_out.length > 0 && ["Also left out", left_out.join(", ")],
       ["Wagers", amountOf(shown, staked)],
       ["House", netOf(shown, house_net)],
       ["Rounds by dealer", Object.entries(dealers).map(([name, count]) => `${name || "not known"} ${count}`).join(", ")],
     ]),
-    table(["Largest wins"], largest.map(([net, at_ms, seat]) => html`<tr><td>${dateTime(at_ms)}, seat ${seat}</td><td class="number">${netOf(shown, net)}</td></tr>`)),
+    table(["Paid more than was due, or less. It is written off"], mispays.map(row)),
+    table(["Largest wins"], largest.map(row)),
   ];
 }
 

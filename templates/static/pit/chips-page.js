@@ -1,6 +1,7 @@
 // A table's chip sessions: the counts, and each closed session against its rounds.
 
-import { get } from "../lib/api.js";
+import { inShort } from "../adjustments/words.js";
+import { get, tablePath } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
 import { money } from "../lib/money.js";
 import { clock, dateTime } from "../lib/time.js";
@@ -13,10 +14,12 @@ const MOVEMENTS = ["fill", "credit", "paid_out", "taken_in"];
 
 const exact = (amount) => money(amount, { exact: true });
 let sessions = [];
+let open = [];
 
 async function enter(kind, session, options) {
   const used = sessions.flatMap(({ counts }) => counts.filter((each) => each.kind !== "drop").flatMap(({ chips }) => chips.map(([value]) => value)));
-  await enterCount(table, { kind, session: session?.id }, { used, ...options });
+  const caution = kind === "closer" && open.length > 0 && `Deal with this first, or the tray will not agree. ${open.map(inShort).join(" ")}`;
+  await enterCount(table, { kind, session: session?.id }, { used, caution, ...options });
   refresh();
 }
 
@@ -42,7 +45,8 @@ function sums(session) {
     line(provisional ? "Counted win, without the drop" : "Counted win", session.counted_win, "sum"),
   ];
   const recorded = [
-    line(`Due from ${plural(session.rounds, "round")}${span}`, session.rounds_win),
+    line(`Due from ${plural(session.rounds, "round")}${span}`, session.rounds_win - session.paper_totals),
+    ifAny("Totals from paper, with no hands", session.paper_totals),
     ifAny("Mispays on record", session.mispaid),
     ifAny("Recovered, less repaid", session.made_good),
     ifAny("Taken in, less paid out", total("taken_in") - total("paid_out")),
@@ -55,8 +59,8 @@ function sums(session) {
 
 function counts(session) {
   const columns = [
-    ["Time", ({ time_ms }) => el("span", { title: dateTime(time_ms) }, clock(time_ms))],
-    ["Count", (each) => [el("b", {}, KINDS[each.kind][0]), each.replaces && ", corrected", each.reason && el("small", { class: "typed" }, each.reason)]],
+    ["Time", ({ time_ms, entered_ms }) => [el("span", { title: dateTime(time_ms) }, clock(time_ms)), entered_ms && el("small", { class: "typed" }, `Entered ${dateTime(entered_ms)}`)]],
+    ["Count", (each) => [el("b", {}, KINDS[each.kind][0]), each.slip && `, slip ${each.slip}`, each.replaces && ", corrected", each.reason && el("small", { class: "typed" }, each.reason)]],
     ["Chips", ({ chips }) => chips.map(([value, number]) => `${number}\u00a0×\u00a0${money(value)}`).join(", ") || "None"],
     ["Entered, confirmed", (each) => `${each.by}, ${each.confirmed_by}`],
     ["Amount", ({ amount }) => exact(amount), "number"],
@@ -87,7 +91,7 @@ const panel = (session) =>
   );
 
 const refresh = keepFresh(async () => {
-  ({ sessions } = await get(chipsPath(table)));
+  [{ sessions }, { adjustments: open }] = await Promise.all([get(chipsPath(table)), get(tablePath(table))]);
   const isOpen = sessions.length > 0 && !sessions[0].closed_ms;
   fill("open", isSupervisor && !isOpen && button("Opener", () => enter("opener"), { class: "primary" }));
   fill("sessions", sessions.length ? sessions.map(panel) : el("div", { class: "panel empty" }, "No chips have been counted here. Counting is optional, and starts with an opener."));

@@ -1,9 +1,10 @@
 // The form for a chip count, by denomination, with the second person's name and password.
 
-import { newId, post } from "../lib/api.js";
+import { postOnce } from "../lib/api.js";
 import { openDialog, Problem } from "../lib/dialog.js";
 import { button, el, field } from "../lib/dom.js";
 import { money, readAmount } from "../lib/money.js";
+import { fromVenueTime, toVenueTime } from "../lib/time.js";
 import { badge, secondPerson } from "./parts.js";
 
 const CHIPS = [50, 100, 250, 500, 2500, 10_000, 50_000, 100_000];
@@ -34,13 +35,12 @@ function askValue() {
 }
 
 /** `about` has the count's `kind` and `session`. `replaced` is the count that it corrects, and `late` says that it needs a reason. */
-export function enterCount(table, about, { replaced, late, used = [] } = {}) {
+export function enterCount(table, about, { replaced, late, caution, used = [] } = {}) {
   const [name, hint] = KINDS[about.kind];
   const numbers = new Map(replaced?.chips.map(([value, number]) => [value, String(number)]));
   const values = new Set([...(about.kind === "drop" ? NOTES : [...CHIPS, ...used]), ...numbers.keys()]);
   const needsReason = replaced || late || ["paid_out", "taken_in"].includes(about.kind);
   const howMany = (value) => (/^\d{0,7}$/.test((numbers.get(value) ?? "").trim()) ? Number(numbers.get(value) ?? 0) : NaN);
-  const id = newId(); // one for the form, so that sending it again after a lost answer cannot enter it twice
 
   function body({ redraw }) {
     const line = (value) => {
@@ -59,21 +59,28 @@ export function enterCount(table, about, { replaced, late, used = [] } = {}) {
     };
     return [
       el("p", { class: "muted" }, hint),
+      caution && el("p", { class: "notice warn" }, caution),
       el("div", { class: "denominations" }, [...values].map(line)),
       el("div", { class: "count-total" }, button("Another value", addValue, { class: "small" }), el("output", {}, `Total ${money(total, { exact: true })}`)),
+      el(
+        "div",
+        { class: "fields even" },
+        field("Slip number", { name: "slip", maxlength: 40, value: replaced?.slip }),
+        field("Counted at, if not now", { name: "at", type: "datetime-local", step: 1, value: replaced?.entered_ms && toVenueTime(replaced.time_ms) }),
+      ),
       needsReason && field("Reason", { name: "reason", required: true, maxlength: 500 }),
       secondPerson("Witness"),
     ];
   }
 
-  function submit({ user, password, reason }) {
+  function submit({ user, password, reason, slip, at }, id) {
     const chips = [...values].map((value) => [value, howMany(value)]);
     const wrong = chips.find(([, number]) => Number.isNaN(number));
     if (wrong) throw new Problem(`${money(wrong[0])}: write how many there are, as a whole number.`);
     const typed = chips.filter(([value]) => numbers.get(value)?.trim());
     if (!typed.length) throw new Problem("Nothing is counted yet. If there is nothing to count, write 0 in any box.");
-    const count = { ...about, chips: typed, replaces: replaced?.id, reason };
-    return post(chipsPath(table), { id, count, witness: { user: user.trim(), password } });
+    const count = { ...about, chips: typed, replaces: replaced?.id, reason, slip, counted_at_ms: at ? fromVenueTime(at) : undefined };
+    return postOnce(chipsPath(table), { id, count, witness: { user: user.trim(), password } });
   }
 
   return openDialog({ title: `${replaced ? `Correct the ${name.toLowerCase()}` : name} at ${table}`, confirm: "Confirm the count", body, submit });

@@ -1,57 +1,58 @@
-"""A table as it was at some time, for play that is entered later."""
+"""A table as it was at some time, for play and counts that are entered later."""
 
 from bisect import bisect_right
+from functools import cache
 from typing import NamedTuple
 
-from service.games.game import Json
+from service.games.game import Json, Refusal
+from service.ledger.clock_steps import Timeline
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
 from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
 
-_NEAR_MS = 60_000
+_YEAR_2000_MS = 946_684_800_000
+
+
+def require_past(time_ms: int, now_ms: int) -> None:
+    if time_ms < _YEAR_2000_MS:
+        raise Refusal("too_early", "That time is before the year 2000. A program gives milliseconds, not seconds.")
+    if time_ms > now_ms:
+        raise Refusal("in_the_future", "That time is in the future.")
 
 
 class Then(NamedTuple):
+    number: int  # of the round that was not yet over
     terms: Json
     arrangements: Arrangements
     was_on_record: bool  # False before the table's first entry
-    was_playing: bool  # whether rounds were being finished about then
+    ends_ms: list[int]  # when that round and the one before were finished, unless they came from paper
 
 
 class Earlier:
     """Remembers what it reads, since a sheet asks about much the same time again and again."""
 
     def __init__(self, ledger: Ledger, table: str, rounds: int) -> None:
-        self._ledger, self._table, self._rounds = ledger, table, rounds
+        self._table, self._rounds, self._timeline = table, rounds, Timeline(ledger)
         self._rules = RuleHistory(ledger.entries(*RULE_EVENTS))
-        self._opened_ms: dict[int, int] = {}
-        self._entries: dict[int, list[Entry]] = {}
+        self._entries = cache(lambda number, kind=None: ledger.round_entries(table, number, kind))
         self._folded: dict[tuple[int, int], tuple[Json, Arrangements]] = {}
 
     def at(self, time_ms: int) -> Then:
-        begun = bisect_right(range(1, self._rounds + 1), time_ms, key=self._opened)
+        last_id = self._timeline.last_id_by(time_ms)
+        begun = bisect_right(range(1, self._rounds + 1), last_id, key=lambda n: self._entries(n, ROUND_OPENED)[0].id)
         number = max(begun, 1)
-        if number not in self._entries:
-            self._entries[number] = self._ledger.round_entries(self._table, number)
-        entries = self._entries[number]
-        past = [entry for entry in entries if entry.time_ms <= time_ms] or entries[:1]
+        entries = self._entries(number)
+        past = [entry for entry in entries if entry.id <= last_id] or entries[:1]
         if (key := (number, len(past))) not in self._folded:
             self._folded[key] = _fold(past)
-        ends_ms = [
-            entry.time_ms for entry in entries if entry.type == ROUND_CLOSED and "played_at_ms" not in entry.data_json
-        ]
-        playing = any(abs(end_ms - time_ms) < _NEAR_MS for end_ms in ends_ms)
         terms, arrangements = self._folded[key]
         for change in self._rules.applied_late(self._table, time_ms):
             terms = terms | change.offer.over(Offer(terms["game"], terms["rules"]))._asdict()
-        return Then(terms, arrangements, begun > 0, playing)
-
-    def _opened(self, number: int) -> int:
-        if number not in self._opened_ms:
-            self._opened_ms[number] = self._ledger.round_entries(self._table, number, ROUND_OPENED)[0].time_ms
-        return self._opened_ms[number]
+        closings = (entry for each in (number - 1, number) for entry in self._entries(each, ROUND_CLOSED))
+        ends_ms = [entry.time_ms for entry in closings if '"played_at_ms":' not in entry.data_json]
+        return Then(number, terms, arrangements, begun > 0, ends_ms)
 
 
 def _fold(entries: list[Entry]) -> tuple[Json, Arrangements]:

@@ -1,0 +1,50 @@
+"""From a command of any kind to what must be stored for it."""
+
+from functools import partial
+
+from service.games.game import Context, Event, Json
+from service.tables.adjustments import path
+from service.tables.adjustments.commands import FOLLOW_UPS
+from service.tables.adjustments.plan import Scene
+from service.tables.arrangements import STACK_MOVED
+from service.tables.commands import TABLE_COMMANDS
+from service.tables.gate import refusal_of
+from service.tables.past import note_dispute
+from service.tables.rounds import advance
+from service.tables.stack_moves import with_stack_moves
+
+
+def decide(scene: Scene, kind: str, fields: Json, context: Context) -> path.Write:
+    now = scene.now
+    if kind in FOLLOW_UPS:
+        return path.follow_up(scene, kind, fields)
+    if path.is_adjustment(now.round, kind):
+        return path.confirm(scene, kind, fields)
+    if refusal := refusal_of(now.round, kind, bool(now.caller.supervisor), bool(now.unapproved)):
+        raise refusal
+    if kind == "note_dispute":
+        return path.Write(now.round, [note_dispute(scene.ledger, scene.table, fields)], now.caller)
+    if kind in TABLE_COMMANDS:
+        model, decide_own = TABLE_COMMANDS[kind]
+        events = decide_own(now, model.model_validate(fields))
+    else:
+        events = _in_play(scene, kind, fields, context)
+    return path.Write(*advance(now.round, events, now.setup, now.now_ms), now.caller)
+
+
+def _in_play(scene: Scene, kind: str, fields: Json, context: Context) -> list[Event]:
+    current, caller = scene.now.round, scene.now.caller
+    command = current.game.commands[kind].model_validate(fields)
+    events = current.game.decide(current.state, command, context)
+    events = with_stack_moves(current, events, scene.now.players, partial(_last_to_leave, scene))
+    if caller.name != current.arrangements.on_duty and (caller.role == "dealer" or not current.arrangements.on_duty):
+        events = [Event("dealer_changed", {"dealer": caller.name}), *events]
+    if current.arrangements.status == "idle" and not command.supervisors_only:
+        events = [Event("status_set", {"status": "open"}), *events]
+    return events
+
+
+def _last_to_leave(scene: Scene, seat: int) -> str:
+    moves = [entry.data for entry in scene.ledger.round_entries(scene.table, scene.now.round.number, STACK_MOVED)]
+    left = [move for move in moves if (move["seat"], move["kind"]) == (seat, "cash_out")]
+    return str(left[-1]["player"]) if left else ""

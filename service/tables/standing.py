@@ -1,0 +1,63 @@
+"""All that a table keeps in mind between commands. Every part of it is read back from the ledger at a start."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from service.games.game import Event, Json
+from service.games.money import Money
+from service.ledger.adjustments import open_adjustments
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
+from service.ledger.entry import Entry
+from service.ledger.ledger import Ledger
+from service.tables.adjustments.outstanding import Outstanding
+from service.tables.arrangements import PAYOUT_WITHHELD, TABLE_EVENTS
+from service.tables.gate import unapproved_payouts
+from service.tables.past import summary
+from service.tables.rounds import Round, first_round, replay, round_in_play
+from service.tables.setup import Setup
+
+_NOT_PLAY = {*TABLE_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
+
+
+class Standing(NamedTuple):
+    round: Round
+    seq: int
+    outstanding: Outstanding
+    last_round: Json | None = None
+    handled_by: frozenset[str] = frozenset()  # who has acted in this round's play
+
+    @classmethod
+    def load(cls, ledger: Ledger, table: str, setup: Setup) -> "Standing":
+        """Opens the table's first round, if it has none."""
+        entries = round_in_play(ledger, table) or ledger.append(table, first_round(setup)[1])
+        current = replay(entries)
+        last = closed_round(ledger, table, current.number - 1)
+        outstanding = Outstanding(ledger.epoch, open_adjustments(ledger, table))
+        standing = cls(current, 0, outstanding, summary(last.number, last.record) if last else None)
+        return standing.after(current, entries)._replace(seq=ledger.chain_latest(table)[0].seq)
+
+    @classmethod
+    def blank(cls, ledger: Ledger, table: str, setup: Setup) -> "Standing":
+        """For a table whose round cannot be worked out."""
+        opened, last = (ledger.chain_latest(table, kind) for kind in (ROUND_OPENED, None))
+        current = first_round(setup)[0]._replace(number=opened[0].round or 1 if opened else 1)
+        return cls(current, last[0].seq if last else 0, Outstanding(ledger.epoch))
+
+    def after(self, following: Round, entries: Sequence[Entry]) -> "Standing":
+        _, _, outstanding, last_round, handled_by = self
+        for entry in entries:
+            outstanding = outstanding.after(entry)
+            if entry.type in (ROUND_CLOSED, ROUND_CORRECTED) and entry.round == following.number - 1:
+                last_round = summary(following.number - 1, entry.data["record"])
+            if entry.type == ROUND_CLOSED:
+                handled_by = frozenset()
+            elif entry.actor and entry.type not in _NOT_PLAY:
+                handled_by |= {entry.actor, entry.supervisor}
+        return Standing(following, entries[-1].seq, outstanding, last_round, handled_by)
+
+    def withholding(self, current: Round, above: Money | None) -> list[Event]:
+        """The threshold goes on record when a payout first waits, so that no change of setting can release it."""
+        if above is None or self.outstanding.withheld_above is not None:
+            return []
+        waits = unapproved_payouts(current, current.game.view(current.state), above)
+        return [Event(PAYOUT_WITHHELD, {"above": above})] if waits else []
