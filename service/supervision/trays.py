@@ -115,11 +115,12 @@ class Trays:
         if data["kind"] != "drop" and chip_sessions(entries)[0].provisional:
             return []
         before = self._reckon(entries)
+        next_id, stored = self._ledger.last_id() + 1, orjson.dumps(data).decode()
+        new = Entry(next_id, VENUE, 0, 0, None, CHIPS_COUNTED, now_ms(), by, "", stored, "")
         if data["kind"] in ("opener", "closer") and "counted_at_ms" in data:  # it may now cover other rounds
-            new = Entry(self._ledger.last_id() + 1, VENUE, 0, 0, None, CHIPS_COUNTED, now_ms(), by, "", "", "")
-            after = self._added_up([*entries, new._replace(data_json=orjson.dumps(data).decode())])
+            after = self._added_up([*entries, new])
         else:
-            after = replace(before, counts=[*before.counts, Count.of(0, now_ms(), by, data)])
+            after = replace(before, counts=[*before.counts, Count.of(new)])
         if after.difference in (0, before.difference):
             return []
         return [Draft(ALERT, _difference_alert(after, self._currency))]

@@ -54,10 +54,11 @@ class Count(NamedTuple):
     entered_ms: int | None = None  # only where that is later than `time_ms`
 
     @classmethod
-    def of(cls, entry_id: int, entered_ms: int, by: str, data: Json) -> "Count":
-        count = cls(entry_id, entered_ms, by, **{name: data[name] for name in cls._fields[3:] if name in data})
+    def of(cls, entry: Entry) -> "Count":
+        data = entry.data
+        count = cls(entry.id, entry.time_ms, entry.actor, **{key: data[key] for key in cls._fields[3:] if key in data})
         if dated_ms := data.get("counted_at_ms"):
-            return count._replace(time_ms=dated_ms, entered_ms=entered_ms)
+            return count._replace(time_ms=dated_ms, entered_ms=entry.time_ms)
         return count
 
     def comes_before(self, entry: Entry) -> bool:
@@ -176,7 +177,7 @@ def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
 
 def _take_count(sessions: dict[int, ChipSession], entry: Entry) -> None:
     data = entry.data
-    count = Count.of(entry.id, entry.time_ms, entry.actor, data)
+    count = Count.of(entry)
     if data["session"] is None:
         sessions[entry.id] = ChipSession(count)
     if session := sessions.get(data["session"] or entry.id):

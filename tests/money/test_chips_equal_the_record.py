@@ -26,7 +26,7 @@ from tests.support.random_player import Player, Tap
 
 STEPS = 400
 SEEDS = range(int(os.environ.get("PITWATCH_SEEDS", "1")))
-THRESHOLD = 150_00
+THRESHOLD = 100_00
 SETTINGS = {name: f"game: {name}" for name in GAMES} | {name: f"game: {path}" for name, path in FILES.items()}
 SETTINGS["raked"] = "game: five_card_draw, cash: true, rake: {percent: 5, cap: 10}"
 

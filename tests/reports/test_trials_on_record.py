@@ -45,10 +45,10 @@ def test_a_trial_keeps_its_terms_and_an_amendment_is_a_new_event(make_venue):
     [
         (("--table", "T9"), "no table T9. The tables are: T1, T2"),
         (("--to", "2025-10-24"), "is before the first"),
-        (("--from", "25/10/2025"), "first_day: must be a date written like 2026-02-01"),
-        (("--from", "0"), "first_day: must be a date"),
-        (("--to", "9999-12-31"), "last_day"),
-        (("--licence", " "), "licence: must be some printable text"),
+        (("--from", "25/10/2025"), "First day must be a date written like 2026-02-01"),
+        (("--from", "0"), "First day must be a date"),
+        (("--to", "9999-12-31"), "Last day must be at most"),
+        (("--licence", " "), "Licence must be some printable text"),
         (("--amend",), "no trial named 'Autumn'"),
     ],
 )
