@@ -91,7 +91,9 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "player_identified": "Gave {player} a name or a card.",
         "player_forgotten": "Erased the name and cards of {player}.",
         "case_opened": "Opened case {case}.",
-        "case_changed": "Changed case {case}.",
+        "case_changed": lambda _, data: (
+            f"{'Closed' if data['changes'].get('outcome') else 'Changed'} case {data['case']}."
+        ),
         "case_noted": "Added a note to case {case}.",
         "case_attached": "Attached a file to case {case}.",
         "case_erased": "Erased a note or a file from case {case}.",
@@ -107,6 +109,8 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "service_stopped": "The service stopped.",
         "clock_stepped": Wording.step,
         "camera_token_issued": "Issued a token to the {view} camera.",
+        "spots_set": "Marked the camera's betting spots.",
+        "chips_set": "Showed the camera the table's chips.",
         "zones_set": "Marked the camera's zones.",
     },
 }

@@ -146,7 +146,7 @@ def _document(case: Json, snapshot: Snapshot, banner: str, enclosed: _Enclosed) 
 
 
 def _told(item: Json, calendar: Calendar) -> Iterator[Text]:
-    lead, text = f"{_time(item['time_ms'], calendar)}, {item['by']}", item["text"]
+    lead, text = f"{_time(item['time_ms'], calendar)}, {item['by']}:", item["text"]
     what = "An attachment" if item["type"] == "attached" else "A note"
     if erased := item.get("erased"):
         when = _time(erased["time_ms"], calendar)
@@ -161,10 +161,10 @@ def _told(item: Json, calendar: Calendar) -> Iterator[Text]:
 
 def _alert(alert: Json, calendar: Calendar) -> Iterator[Text]:
     yield Text(
-        f"{alert['message']} {alert['evidence'] or ''}", f"{_time(alert['time_ms'], calendar)}, {alert['title']}"
+        f"{alert['message']} {alert['evidence'] or ''}", f"{_time(alert['time_ms'], calendar)}, {alert['title']}:"
     )
     if answer := alert["answer"]:
-        yield Text(answer["note"], f"{_time(answer['time_ms'], calendar)}, acknowledged by {answer['by']}")
+        yield Text(answer["note"], f"{_time(answer['time_ms'], calendar)}, acknowledged by {answer['by']}:")
 
 
 def _rounds(played: list[Json], calendar: Calendar) -> Iterator[Block]:
@@ -181,7 +181,7 @@ def _rounds(played: list[Json], calendar: Calendar) -> Iterator[Block]:
         yield Table(counted(len(played), "round"), header, [*map(row, played)], words=len(header), note=note)
     for each in played:
         yield from (
-            Text(note, f"Dispute at {each['table']}, round {each['round']}") for note in each.get("disputes", ())
+            Text(note, f"Dispute at {each['table']}, round {each['round']}:") for note in each.get("disputes", ())
         )
 
 
