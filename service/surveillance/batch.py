@@ -12,7 +12,7 @@ from service.games.house.definition import Definition
 from service.odds.counting import Flags, Integers
 from service.surveillance.detectors import dealer_card, dealer_hand, draw_card, favours, first_card, winnings
 from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Bets, Played, Proof, Purse, play
-from service.surveillance.detectors.hands import read_hands
+from service.surveillance.detectors.hands import Hands, read_hands
 from service.surveillance.findings import WORTH_WATCHING, Finding, described
 
 STAKES = {  # each hand
@@ -63,11 +63,8 @@ class _Suspects(Generic[S]):
     """Who is behind each hand of a batch. Every hand pays into all of its suspect's purses."""
 
     def __init__(self, by_hand: list[S]) -> None:
-        self.by_hand, self._places, turns = (
-            by_hand,
-            {each: place for place, each in enumerate(dict.fromkeys(by_hand))},
-            [],
-        )
+        self.by_hand, turns = by_hand, []
+        self._places = {each: place for place, each in enumerate(dict.fromkeys(by_hand))}
         for suspect in by_hand:
             suspect.hands += 1
             turns.append(suspect.hands)
@@ -82,9 +79,8 @@ def finding_of(kind: str, played: PlayedRound, seat: int, player: str, evidence:
     """A kind with no message of its own is a dealer's way of doing favours."""
     said = _MESSAGES.get(kind) or f"keeps gaining from the {kind} of dealer {played.dealer or '(not named)'}."
     kind = kind if kind in _MESSAGES else "dealer_favours_player"
-    return Finding(
-        kind, played.table, played.number, player or None, seat, f"{described(player, seat)} {said}", evidence
-    )
+    message = f"{described(player, seat)} {said}"
+    return Finding(kind, played.table, played.number, player or None, seat, message, evidence)
 
 
 class Batch:
@@ -98,12 +94,15 @@ class Batch:
         self._swaps: Flags = np.array([bool(game.swapping) for game in self._games])[self._game_of]
         self._decided = ~self.hands.void & ((self.hands.decision >= 0) | ~self.hands.whole)
 
-    def _bets(self, rows: Integers, count: int, known: Flags, make: Callable[[Definition, Integers], Bets]) -> Bets:
-        """Game by game. A hand whose cards are not `known` forfeits."""
+    def _bets(
+        self, rows: Integers, count: int, known: Flags, make: Callable[..., Bets], *more: Flags | Integers
+    ) -> Bets:
+        """`make` gets a game, its hands, and their part of each of `more`. A hand that is not `known` forfeits."""
         bets = np.tile(FORFEIT, (len(rows), count, 1))
         for place, game in enumerate(self._games):
             if (chosen := known[rows] & (self._game_of[rows] == place)).any():
-                bets[chosen] = make(game, rows[chosen])
+                own = rows[chosen]
+                bets[chosen] = make(game, self.hands.only(own), *(each[own] for each in more))
         return bets
 
     def _find(self, kind: str, row: int, evidence: str) -> None:
@@ -119,15 +118,10 @@ class Batch:
         hands, players = self.hands, self._players.by_hand
         rows = np.flatnonzero(self._decided & self._swaps & ((hands.next_card >= 0) | ~hands.whole))
         drew = rows[hands.swapped[rows] & hands.whole[rows]]
-        answers = self._bets(drew, 1, hands.whole, lambda game, own: favours.answer_bets(game, hands.only(own)))
+        answers = self._bets(drew, 1, hands.whole, favours.answer_bets)
         needed = (answers[:, 0] != NO_BET).any(axis=1)
         all_asked = self._all_asked(dict(zip(drew.tolist(), needed.tolist(), strict=True)))
-        bets = self._bets(
-            rows,
-            len(draw_card.SHARES),
-            hands.whole,
-            lambda game, own: draw_card.bets(game, hands.only(own), all_asked[own]),
-        )
+        bets = self._bets(rows, len(draw_card.SHARES), hands.whole, draw_card.bets, all_asked)
         played = self._players.play("knows_draw_card", rows, bets, draw_card.SHARES)
         explained = np.zeros(len(players), bool)
         for turn, (row, wealth) in enumerate(zip(rows.tolist(), played.wealth.tolist(), strict=True)):
@@ -157,52 +151,34 @@ class Batch:
 
     def voids(self) -> None:
         rows = np.flatnonzero(self.hands.void & self.hands.seen)
-        bets = self._bets(rows, 2, self.hands.void, lambda game, own: favours.void_bets(game, self.hands.only(own)))
+        bets = self._bets(rows, 2, self.hands.void, favours.void_bets)
         self._play("voids", rows, bets, favours.explain_voids)
 
     def dealer_hand(self) -> None:
-        hands, rows = self.hands, np.flatnonzero(self._decided)
-        bets = self._bets(
-            rows, dealer_hand.BETS, hands.whole, lambda game, own: dealer_hand.bets(game, hands.only(own))
-        )
+        rows = np.flatnonzero(self._decided)
+        bets = self._bets(rows, dealer_hand.BETS, self.hands.whole, dealer_hand.bets)
         self._play("knows_dealer_hand", rows, bets, dealer_hand.explain)
 
     def dealer_card(self, in_order: Flags) -> None:
-        hands, rows = self.hands, np.flatnonzero(self._decided & ~self._swaps)
-        bets = self._bets(
-            rows,
-            dealer_card.BETS,
-            hands.whole,
-            lambda game, own: dealer_card.bets(game, hands.only(own), in_order[own]),
-        )
+        rows = np.flatnonzero(self._decided & ~self._swaps)
+        bets = self._bets(rows, dealer_card.BETS, self.hands.whole, dealer_card.bets, in_order)
         self._play("knows_dealer_card", rows, bets, dealer_card.explain)
 
     def first_card(self, in_order: Flags) -> None:
-        moves = [
-            player.spread.is_raised(hand.stakes[0])
-            for player, hand in zip(self._players.by_hand, self._played, strict=True)
-        ]
-        hands, rows, raised = self.hands, np.flatnonzero([move is not None for move in moves]), np.array(moves, bool)
-        bets = self._bets(
-            rows,
-            first_card.BETS,
-            hands.seen,
-            lambda _, own: first_card.bets(hands.only(own), raised[own], in_order[own]),
-        )
+        turns = zip(self._players.by_hand, self._played, strict=True)
+        moves = [player.spread.is_raised(hand.stakes[0]) for player, hand in turns]
+        rows, raised = np.flatnonzero([move is not None for move in moves]), np.array(moves, bool)
+        bets = first_card.bets(self.hands.only(rows), raised[rows], in_order[rows])
+        bets[~self.hands.seen[rows]] = FORFEIT
         self._play("knows_first_card", rows, bets, first_card.explain)
 
     def winnings(self) -> None:
+        def backed(game: Definition, _: Hands, own: Integers) -> Bets:
+            return winnings.bets(game, [self._played[row] for row in own.tolist()])
+
         rows = np.flatnonzero(settled := ~self.hands.void)
-        bets = self._bets(
-            rows,
-            winnings.BETS,
-            settled,
-            lambda game, own: winnings.bets(game, [self._played[row] for row in own.tolist()]),
-        )
+        bets = self._bets(rows, winnings.BETS, settled, backed, np.arange(len(settled)))
         played = self._players.play("improbable_win", rows, bets)
         for turn in played.proven:
-            self._find(
-                "improbable_win",
-                rows[turn],
-                winnings.explain(played.proof(turn), self._games[self._game_of[rows[turn]]]),
-            )
+            game = self._games[self._game_of[rows[turn]]]
+            self._find("improbable_win", rows[turn], winnings.explain(played.proof(turn), game))

@@ -107,9 +107,7 @@ class Watcher:
             np.bincount(hands.round, look_sorted(cards), count) / seats.clip(1) for cards in (hands.dealt, hands.dealer)
         ]
         in_order = []
-        for played, is_whole, *now in zip(
-            batch.rounds, seats.tolist(), *(each.tolist() for each in shares), strict=True
-        ):
+        for played, (is_whole, *now) in zip(batch.rounds, np.column_stack([seats, *shares]).tolist(), strict=True):
             tidiness = self._tidiness[played.venue, played.mode, played.table]
             in_order.append([keeps_order(played) and each < _TIDY_FROM for each in tidiness])
             if is_whole:

@@ -46,7 +46,7 @@ def bets(hands: Hands, raised: Flags, in_order: Flags) -> Bets:
     up = raised[:, None, None]
     if_good, if_not = np.where(up, _ON_GOOD, 1 - _ON_GOOD), np.where(up, _ON_OTHER, 1 - _ON_OTHER)
     times = (good * if_good + (1 - good) * if_not) / (chance * if_good + (1 - chance) * if_not)
-    found = results(FLOOR + (1 - FLOOR) * times, good, chance).reshape(len(raised), BETS, -1)
+    found = results(FLOOR + (1 - FLOOR) * times, good, chance).reshape(len(raised), BETS, 4)
     found[~raised, :, 1:] = 0  # the raises tell the story
     return found
 
