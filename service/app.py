@@ -29,6 +29,7 @@ from service.web.cameras import cameras
 from service.web.context import Parts
 from service.web.messages import install_messages
 from service.web.metrics import install_metrics
+from service.web.odds import odds
 from service.web.operations import operations
 from service.web.pages import pages
 from service.web.paper import paper
@@ -43,7 +44,7 @@ from service.web.trials import trials
 
 log = logging.getLogger(__name__)
 
-BLUEPRINTS = (api, adjustments, audit, audit_log, trials, returns, rounds, cameras, operations, pages, paper)
+BLUEPRINTS = (api, adjustments, audit, audit_log, trials, returns, rounds, cameras, odds, operations, pages, paper)
 
 
 class Worker(Protocol):

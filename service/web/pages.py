@@ -20,6 +20,7 @@ _MENU = {
     "/chips": ("Chips", OFFICE),
     "/handover": ("Handover", OFFICE),
     "/audit": ("Audit", OFFICE),
+    "/odds": ("Odds", OFFICE),
     "/people": ("People", PIT),
     "/tables": ("Tables", STAFF),
 }
