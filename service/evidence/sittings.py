@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from service.basics.clock import MINUTE_MS, Calendar
 from service.evidence.summaries import Kind
-from service.games.cards import UNKNOWN, Card
+from service.games.cards import UNKNOWN
 from service.games.house.definition import Stakes
 from service.games.house.rules import stored_rules
 from service.games.money import Money
@@ -14,6 +14,7 @@ from service.games.shapes import Fields, is_for_money
 from service.ledger.closed import ClosedRound
 from service.odds.expected import seat_expectation
 from service.odds.pricing import Odds, odds_of
+from service.odds.shapes import hand_of, shape_of
 
 _BREAK_MS = 10 * MINUTE_MS  # a longer gap between a player's rounds is not time played
 _MOST_POINTS = 16
@@ -124,15 +125,16 @@ def _add_house_hand(sitting: Sitting, figures: Figures, seat: Fields, odds: Odds
     cards = seat["cards"]
     if seat["decision"] and not seat.get("ruling") and len(set(cards) - {UNKNOWN}) == len(cards) == 3:
         scale, weighed = (1, stakes) if odds.stakes_matter else (stakes[0], (1,))
-        given_up = scale * _given_up(odds, weighed, seat["decision"], seat["discard"], *sorted(cards))
+        given_up = scale * _given_up(odds, weighed, seat["decision"], *shape_of(cards, seat["discard"]))
         figures.judged += 1
         figures.best += given_up <= 0
         figures.given_up += max(0, given_up)
 
 
 @lru_cache(maxsize=2**16)
-def _given_up(odds: Odds, stakes: Stakes, decision: str, discard: Card | None, *cards: Card) -> float:
-    return odds.choices(cards).shortfall(stakes, decision, discard)[0]
+def _given_up(odds: Odds, stakes: Stakes, decision: str, shape: int, discarded: int | None) -> float:
+    cards = hand_of(shape)
+    return odds.choices(cards).shortfall(stakes, decision, None if discarded is None else cards[discarded])[0]
 
 
 SITTINGS = Kind("sittings", 2, Sitting, _summarise)

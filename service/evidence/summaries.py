@@ -8,6 +8,7 @@ snapshot releases; one with a later round or correction, or cut short by the car
 from the ledger on the spot.
 """
 
+import gc
 import math
 import re
 from collections import Counter, defaultdict
@@ -272,9 +273,20 @@ def _rounds(ledger: Ledger, entries: DayEntries, names: Sequence[str] | None = N
 
 
 def _summarised(ledger: Ledger, calendar: Calendar, kinds: Iterable[Kind[Any]], entries: DayEntries) -> list[Stored]:
-    rounds = _rounds(ledger, entries)
-    return [
-        Stored(kind.name, key, kind.adapter.dump_json(value))
-        for kind in kinds
-        for key, value in kind.summarise(rounds, calendar).items()
-    ]
+    with _collector_paused():
+        rounds = _rounds(ledger, entries)
+        made = [(kind, kind.summarise(rounds, calendar)) for kind in kinds]
+        del rounds
+    return [Stored(kind.name, key, kind.adapter.dump_json(value)) for kind, each in made for key, value in each.items()]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A day's rounds are some 50,000 objects with no cycles. Searching them for any took half the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -22,6 +22,7 @@ from service.games.names import is_readable
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.people import name_key
+from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
 
 TRIAL_DECLARED = "trial_declared"
 
@@ -133,7 +134,7 @@ def add_trial(
         terms = Terms.model_validate(fields)
     except ValidationError as error:
         raise BadInput(f"The trial was not recorded: {in_words(error)}") from None
-    rules = _rules_of(config, terms.tables)
+    rules = _rules_of(ledger, config, terms.tables)
     trial = Trial(
         **terms.model_dump() | {"tables": tuple(rules)},
         timezone=config.timezone,
@@ -154,7 +155,7 @@ def add_trial(
     return trial
 
 
-def _rules_of(config: Config, names: Iterable[str]) -> dict[str, Json]:
+def _rules_of(ledger: Ledger, config: Config, names: Iterable[str]) -> dict[str, Json]:
     configured = {table.id.upper(): table for table in config.tables}
     wanted = [name.strip().upper() for name in names] or list(configured)
     if not configured:
@@ -162,4 +163,5 @@ def _rules_of(config: Config, names: Iterable[str]) -> dict[str, Json]:
     if unknown := [name for name in wanted if name not in configured]:
         known = ", ".join(table.id for table in config.tables)
         raise BadInput(f"There is no table {', '.join(unknown)}. The tables are: {known}.")
-    return {configured[name].id: configured[name].rules.model_dump(mode="json") for name in wanted}
+    history, tables = RuleHistory(ledger.entries(*RULE_EVENTS)), (configured[name] for name in wanted)
+    return {table.id: history.in_force(table.id, Offer.of(table)).rules for table in tables}

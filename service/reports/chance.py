@@ -1,11 +1,10 @@
 """How unlikely a result is. A normal curve will not do: with pays of 100 to 1 it is wrong by powers of ten."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping
-from itertools import accumulate
 from math import erfc, exp, lgamma, log, log1p, pi, sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from service.odds.intervals import Z95
 
@@ -15,10 +14,11 @@ Bet = tuple[Mapping[int, int], Mapping[float, float]]
 _RAREST = 1e-9
 
 
-def _binomial(counts: range, trials: int, chance: float) -> Iterable[float]:
-    for count in counts:
-        ways = lgamma(trials + 1) - lgamma(count + 1) - lgamma(trials - count + 1)
-        yield exp(ways + count * log(chance) + (trials - count) * log1p(-chance))
+def _binomial(counts: range, trials: int, chance: float) -> NDArray[np.float64]:
+    first, later = counts[0], np.arange(counts.start + 1, counts.stop)
+    ways = lgamma(trials + 1) - lgamma(first + 1) - lgamma(trials - first + 1)
+    steps = np.log((trials - later + 1) / later * chance / (1 - chance))
+    return np.asarray(np.exp(np.append(ways + first * log(chance) + (trials - first) * log1p(-chance), steps).cumsum()))
 
 
 def _reach(trials: int, chance: float) -> int:
@@ -30,7 +30,7 @@ def binomial_quantile(share: float, trials: int, chance: float) -> int:
     """The least count whose cumulative chance reaches `share`."""
     mean, reach = int(trials * chance), _reach(trials, chance)
     counts = range(max(0, mean - reach), min(trials, mean + reach) + 1)
-    return counts[bisect_left([*accumulate(_binomial(counts, trials, chance))], share)]
+    return counts[int(_binomial(counts, trials, chance).cumsum().searchsorted(share))]
 
 
 def binomial_tail(count: int, trials: int, chance: float) -> float:
@@ -38,7 +38,7 @@ def binomial_tail(count: int, trials: int, chance: float) -> float:
     reach = _reach(trials, chance)
     above = count > trials * chance
     counts = range(count, min(trials, count + reach) + 1) if above else range(max(0, count - reach), count + 1)
-    return sum(_binomial(counts, trials, chance))
+    return float(_binomial(counts, trials, chance).sum())
 
 
 def share_interval(count: int, trials: int) -> tuple[float, float]:

@@ -52,6 +52,7 @@ KINDS = {
     "failed_logins": ("routine", "Failed logins"),
     "jam": ("routine", "Jam"),
     "device_silent": ("routine", "Device silent"),
+    "rules_changed": ("routine", "The rules have changed"),
     "worth_watching": ("routine", "Worth watching"),
 }
 """In order of rank. A kind that is not here is of high severity."""

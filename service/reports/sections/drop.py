@@ -8,19 +8,14 @@ from service.games.money import Money
 from service.reports.document import Block, Table, Text
 from service.reports.survey.figures import Named
 from service.reports.survey.registers import MOST_LISTED
-from service.reports.survey.sessions import Sessions, outside_sessions
 from service.reports.survey.survey import Survey
 from service.tables.chips import ChipSession
 
 
-def _complete(survey: Survey) -> Sessions:
-    return [(venue, session) for venue, session in survey.sessions if session.difference is not None]
-
-
 def _steps(survey: Survey) -> list[tuple[str, Money]]:
     """What leads from the house win on page one to the counted win."""
-    complete = _complete(survey)
-    sessions, (dealt, paper) = [session for _, session in complete], outside_sessions(survey.days, complete)
+    complete = survey.counted_sessions
+    sessions, (dealt, paper) = [session for _, session in complete], survey.uncounted_rounds
     rake = sum(each.rake for each in survey.rakes.values())
     alone = sum(totals.house_net for _, totals in survey.paper_totals)
     in_sessions = survey.house_win + rake + alone - dealt.win - paper.win
@@ -38,7 +33,7 @@ def _steps(survey: Survey) -> list[tuple[str, Money]]:
 
 
 def chips_in_brief(survey: Survey) -> Iterator[Text]:
-    if not (complete := _complete(survey)):
+    if not (complete := survey.counted_sessions):
         return
     currency, steps = survey.history.currency, _steps(survey)
     text = f"They show a win of {money(sum(session.counted_win or 0 for _, session in complete), currency)}"
@@ -54,7 +49,7 @@ def chips_in_brief(survey: Survey) -> Iterator[Text]:
 
 
 def drop_and_hold(survey: Survey) -> Iterator[Block]:
-    sessions, complete = survey.sessions, _complete(survey)
+    sessions, complete = survey.sessions, survey.counted_sessions
     if complete:
         by_table: dict[Named, list[ChipSession]] = defaultdict(list)
         for venue, session in complete:

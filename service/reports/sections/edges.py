@@ -11,7 +11,7 @@ from service.reports.document import Block, Table
 from service.reports.sections.results import Group, group_table, groups_of
 from service.reports.survey.figures import Figures, titles_of
 from service.reports.survey.frequencies import CONFIDENCE, HandCounts
-from service.reports.survey.play import BEST, UNSEEN_CARDS, UNSEEN_DISCARD, in_money
+from service.reports.survey.play import BEST, UNSEEN_CARDS, UNSEEN_DISCARD
 from service.reports.survey.survey import Survey
 from service.reports.survey.totals import Totals
 
@@ -101,7 +101,7 @@ def _choices(figures: Figures) -> Table:
             "Discarded the wrong card"
             if done == best
             else f"{_decision(game, done)}, where {_decision(game, best)} was best",
-            money(in_money(sum(departures.costs[kind].least))),
+            money(round(sum(departures.costs[kind].least))),
         )
         for done in game.decision_names
         for best in game.decision_names

@@ -3,33 +3,25 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import orjson
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
-from service.evidence.played import PlayedHand, PlayedRound
-from service.evidence.records import played_round
 from service.evidence.summaries import Kind
 from service.games.house.definition import Definition, definition_from
 from service.games.money import Money
 from service.games.shapes import is_for_money
 from service.ledger.closed import ClosedRound
-from service.odds.pricing import SCALE, odds_of
+from service.odds.pricing import odds_of
 from service.reports.survey.frequencies import HandCounts
-from service.reports.survey.play import Departures
+from service.reports.survey.hands import Dealt, Hands, Terms
+from service.reports.survey.play import Departures, judged
 from service.reports.survey.registers import Slips
-from service.reports.survey.totals import Totals, priced_stakes
+from service.reports.survey.totals import Totals
 
 BREAK_MS = 15 * MINUTE_MS
-
-
-class Terms(NamedTuple):
-    """All of a table's rules that bear on the odds."""
-
-    game: Definition
-    cap: Money | None
 
 
 @lru_cache(maxsize=64)
@@ -85,70 +77,75 @@ class Result(NamedTuple):
 class DayOfPlay:
     plays: list[Play] = field(default_factory=list)
     rakes: dict[str, Rake] = field(default_factory=dict)  # by the game's title
-    results: list[Result] = field(default_factory=list)
+    stored_results: list[tuple[int, int, int, Money, bool]] = field(default_factory=list)  # plain, to load quickly
     slips: Slips = field(default_factory=Slips)
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return list(map(Result._make, self.stored_results))
 
     def add_closed(self, closed: ClosedRound) -> bool:
         """Takes in what only a ledger's round tells, and says whether it is of a house game."""
         record, game = closed.record, closed.played_game
         win = record["house_net"] * is_for_money(record)
-        self.results.append(Result(closed.closed_id, closed.number, closed.played_ms, win, "played_at_ms" in record))
+        self.stored_results.append((closed.closed_id, closed.number, closed.played_ms, win, "played_at_ms" in record))
         self.slips.add_closed(closed)
         if not game.banked and record["status"] == "finished":
             rake = self.rakes.setdefault(game.title, Rake())
             rake.hands, rake.rake = rake.hands + 1, rake.rake + win
         return game.banked
 
-    def add_played(self, rounds: Sequence[PlayedRound], starts_ms: int, before: PlayedRound | None = None) -> None:
+    def add_dealt(self, rounds: Sequence[Dealt], starts_ms: int, before: Dealt | None = None) -> None:
         """`before` is the round that came before these at the table, if the day is added in parts."""
-        by_terms: dict[Terms, list[tuple[PlayedRound, int | None]]] = defaultdict(list)
-        for played in rounds:
-            by_terms[Terms(played.game, played.cap)].append((played, _took_ms(before, played)))
-            before = played
+        by_terms: dict[Terms, list[tuple[Dealt, int | None]]] = defaultdict(list)
+        for dealt in rounds:
+            by_terms[dealt.terms].append((dealt, _took_ms(before, dealt)))
+            before = dealt
         self.plays += (_play(terms, timed, starts_ms) for terms, timed in by_terms.items())
 
 
-def _took_ms(before: PlayedRound | None, played: PlayedRound) -> int | None:
+def _took_ms(before: Dealt | None, dealt: Dealt) -> int | None:
     """From the end of the round before, unless that one is missing or there was a break."""
-    if not before or before.time_ms is None or played.time_ms is None or abs(played.number - before.number) != 1:
+    if not before or before.time_ms is None or dealt.time_ms is None or abs(dealt.number - before.number) != 1:
         return None
-    gap_ms = (played.time_ms - before.time_ms) * (played.number - before.number)  # a sheet may run newest first
+    gap_ms = (dealt.time_ms - before.time_ms) * (dealt.number - before.number)  # a sheet may run newest first
     return gap_ms if 0 <= gap_ms <= BREAK_MS else None
 
 
-def _play(terms: Terms, timed: Sequence[tuple[PlayedRound, int | None]], starts_ms: int) -> Play:
+def _play(terms: Terms, timed: Sequence[tuple[Dealt, int | None]], starts_ms: int) -> Play:
     game, odds = terms.game, odds_of(terms.game)
-    turns: dict[tuple[int, str], list[tuple[PlayedRound, list[PlayedHand], int | None]]] = defaultdict(list)
-    for played, took_ms in timed:
-        if not played.void and (live := [hand for hand in played.hands if hand.settlement.outcome != "void"]):
-            turns[((played.time_ms or 0) - starts_ms) // HOUR_MS, played.dealer].append((played, live, took_ms))
-    finished = [each for turn in turns.values() for each in turn]
-    hands = [hand for _, live, _ in finished for hand in live]
-    play = Play(
-        orjson.dumps(game.to_json()).decode(),
-        terms.cap,
-        len(timed) - len(finished),
-        HandCounts.of(3, [hand.cards for hand in hands]),
-        HandCounts.of(game.dealer.cards, [played.dealer_cards for played, _, _ in finished]),
-        [Counter(filter(None, column)) for column in priced_stakes(game, hands)] if hands else [],
-    )
-    for (_, dealer), turn in turns.items():
-        rounds, gaps_ms = [live for _, live, _ in turn], [gap for _, _, gap in turn if gap is not None]
-        hands = [hand for live in rounds for hand in live]
-        totals, departures = Totals.of(rounds, odds, terms.cap), Departures.of(hands, odds)
-        totals.timed_rounds, totals.timed_ms = len(gaps_ms), sum(gaps_ms)
-        totals.mistakes = sum([sum(cost.least) for cost in departures.costs.values()]) / SCALE
-        times_ms = sorted(played.time_ms for played, _, _ in turn if played.time_ms is not None)
-        play.turns.append(Turn(dealer, times_ms, sorted({hand.player for hand in hands} - {""}), totals))
-        play.departures.add(departures)
+    turns: dict[tuple[int, str], list[tuple[Dealt, int | None]]] = defaultdict(list)
+    for dealt, took_ms in timed:
+        if dealt.rows:
+            turns[((dealt.time_ms or 0) - starts_ms) // HOUR_MS, dealt.dealer].append((dealt, took_ms))
+    finished = [dealt for turn in turns.values() for dealt, _ in turn]
+    dealer = HandCounts.of(game.dealer.cards, [dealt.dealer_cards for dealt in finished])
+    play = Play(orjson.dumps(game.to_json()).decode(), terms.cap, len(timed) - len(finished), HandCounts(3), dealer)
+    if finished:
+        hands = Hands.of(game, finished)
+        play.dealt = HandCounts.of(3, hands.cards)
+        play.stakes = [Counter(filter(None, column)) for column in hands.priced_stakes(game)]
+        play.departures, mistakes = judged(hands, odds)
+        for turn in turns.values():
+            play.turns.append(made := _turn(turn, terms))
+            own, mistakes = mistakes[: made.totals.hands], mistakes[made.totals.hands :]
+            made.totals.mistakes = float(own.sum())
     return play
+
+
+def _turn(timed: list[tuple[Dealt, int | None]], terms: Terms) -> Turn:
+    rounds, gaps_ms = [dealt for dealt, _ in timed], [gap for _, gap in timed if gap is not None]
+    totals = Totals.of(rounds, odds_of(terms.game), terms.cap)
+    totals.timed_rounds, totals.timed_ms = len(gaps_ms), sum(gaps_ms)
+    times_ms = sorted(dealt.time_ms for dealt in rounds if dealt.time_ms is not None)
+    return Turn(rounds[0].dealer, times_ms, sorted(set().union(*(dealt.players for dealt in rounds)) - {""}), totals)
 
 
 def _summarise(rounds: Sequence[ClosedRound], calendar: Calendar) -> dict[str, DayOfPlay]:
     day = DayOfPlay()
-    played = [played_round("", closed) for closed in rounds if day.add_closed(closed)]
-    day.add_played(played, calendar.start_ms(calendar.gaming_day(rounds[0].played_ms)))
+    dealt = [Dealt.of_closed(closed) for closed in rounds if day.add_closed(closed)]
+    day.add_dealt(dealt, calendar.start_ms(calendar.gaming_day(rounds[0].played_ms)))
     return {"": day}
 
 
-DAYS_OF_PLAY = Kind("play", 1, DayOfPlay, _summarise)
+DAYS_OF_PLAY = Kind("play", 2, DayOfPlay, _summarise)

@@ -11,8 +11,8 @@ from service.evidence.selection import Bounds
 from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of
 from service.games.game import Json
 from service.games.house.rules import stored_rules
-from service.reports.survey.days import Terms
 from service.reports.survey.figures import Named, Placed
+from service.reports.survey.hands import Terms
 from service.tables.rule_changes import RULE_EVENTS, Change, Edit, RuleHistory
 
 Declaration = tuple[int, Terms | None]  # from a time; None for a game that is not against the house

@@ -15,9 +15,10 @@ from service.odds.gains import MAIN
 from service.odds.intervals import EdgeTally, Interval
 from service.odds.pricing import odds_of
 from service.reports.chance import chance_of_luck
-from service.reports.survey.days import Play, Terms, Turn
+from service.reports.survey.days import Play, Turn
 from service.reports.survey.frequencies import HandCounts
-from service.reports.survey.play import UNSEEN_CARDS, Departures, in_money
+from service.reports.survey.hands import Terms
+from service.reports.survey.play import UNSEEN_CARDS, Departures
 from service.reports.survey.reading import Days, Place
 from service.reports.survey.totals import Totals
 
@@ -145,7 +146,7 @@ class Figures:
         """The least and the most that departures from best play were worth on one wager."""
         whole = self.departures.whole
         place = [place for place, each in enumerate(self.game.placed) if each.chosen][wager.place]
-        return (in_money(whole.least[place]), in_money(whole.most[place])) if whole.least else (0, 0)
+        return (round(whole.least[place]), round(whole.most[place])) if whole.least else (0, 0)
 
     def chance_of(self, wager: Wager, luck: float) -> float:
         """Of luck as great as this on one wager, with these stakes."""

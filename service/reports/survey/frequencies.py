@@ -5,16 +5,18 @@ an unobserved hand is kept in the count of hands, and a category is called too r
 every unobserved hand in it.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from typing import Literal, NamedTuple
 
-from service.games.cards import UNKNOWN, Card
-from service.games.house.ranking import Category, category, strength
+import numpy as np
+
+from service.games.cards import Card
+from service.games.house.ranking import Category
+from service.odds.counting import deals
 from service.odds.frequencies import dealer_counts
 from service.reports.chance import binomial_quantile, binomial_tail
+from service.reports.survey.hands import observed
 from service.reports.survey.totals import summed
 
 CONFIDENCE = 0.99  # wider than 95%, since fourteen counts are looked at together
@@ -41,10 +43,8 @@ class HandCounts:
 
     @classmethod
     def of(cls, size: int, hands: Sequence[Sequence[Card]]) -> "HandCounts":
-        seen = [cards for cards in hands if len(cards) == size and UNKNOWN not in cards]
-        best = map(strength, seen) if size == 3 else (max(map(strength, combinations(cards, 3))) for cards in seen)
-        counts = Counter(map(category, best))
-        return cls(size, len(hands), [counts[hand] for hand in Category])
+        best = deals().categories[deals().best_level(*observed(hands, size)[0].T)]
+        return cls(size, len(hands), np.bincount(best, minlength=len(Category)).tolist())
 
     def add(self, other: "HandCounts") -> None:
         self.hands, self.counts = self.hands + other.hands, summed(self.counts, other.counts)

@@ -4,74 +4,37 @@ A discard is usually recorded only when it changes the pay, so the known ones ar
 discard is therefore never estimated: it costs between nothing more than the best discard and as much as the worst.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import dataclass, field
-from functools import lru_cache
-from operator import mul, sub
+from itertools import repeat
 
-from service.evidence.played import PlayedHand
-from service.games.cards import UNKNOWN
-from service.games.house.definition import Stakes
+import numpy as np
+
+from service.games.house.definition import FOLD
 from service.games.money import Money
+from service.odds.counting import Floats, deals
 from service.odds.pricing import SCALE, Odds
-from service.odds.shapes import hand_of, shape_of
+from service.reports.survey.hands import Hands, observed, positions_of
 from service.reports.survey.totals import summed
 
 BEST, UNSEEN_DISCARD, UNSEEN_CARDS = "best", "unseen discard", "unseen cards"
 
-Loss = tuple[int, ...]  # for each unit of each stake, times SCALE
-
 
 @dataclass(slots=True)
 class Cost:
-    """On each placed wager, in money times SCALE, so that sums stay exact."""
-
     hands: int = 0
-    least: list[int] = field(default_factory=list)
-    most: list[int] = field(default_factory=list)
+    least: list[float] = field(default_factory=list)  # on each placed wager
+    most: list[float] = field(default_factory=list)
 
     def add(self, other: "Cost") -> None:
         self.hands += other.hands
         self.least, self.most = summed(self.least, other.least), summed(self.most, other.most)
 
 
-@lru_cache(maxsize=50_000)
-def _judge(odds: Odds, shape: int, place: int | None, decision: str, stakes: Stakes) -> tuple[str, Loss, Loss]:
-    """The kind of play, and the least and the most that it can have lost against the best."""
-    hand = hand_of(shape)
-    choices = odds.choices(hand)
-    best = choices.best(stakes)
-    plays = sorted(choices.matching(decision, None if place is None else hand[place]), key=lambda p: -p.worth(stakes))
-    least, most = (tuple(map(sub, best.gains, play.gains)) for play in (plays[0], plays[-1]))
-    if not any(most):
-        return BEST, least, most
-    return f"{decision} {best.decision}" if any(least) else UNSEEN_DISCARD, least, most
-
-
 @dataclass
 class Departures:
     decisions: dict[str, int] = field(default_factory=dict)
     costs: dict[str, Cost] = field(default_factory=dict)  # a mistake is under what was done and what was best
-
-    @classmethod
-    def of(cls, hands: Iterable[PlayedHand], odds: Odds) -> "Departures":
-        found, judged = cls(), defaultdict[str, list[tuple[Stakes, Loss, Loss]]](list)
-        decisions, stakes_matter = found.decisions, odds.stakes_matter
-        for _, _, stakes, cards, decision, discard, *_ in hands:
-            if decision:
-                decisions[decision] = decisions.get(decision, 0) + 1
-            if decision is None or len(cards) != 3 or UNKNOWN in cards:
-                judged[UNSEEN_CARDS].append(((), (), ()))
-            else:
-                # Mostly the stakes have no bearing on which play is best, and one judgement serves them all.
-                kind, least, most = _judge(odds, *shape_of(cards, discard), decision, stakes if stakes_matter else (1,))
-                judged[kind].append((stakes, least, most))
-        for kind, plays in judged.items():
-            down, *bounds = (list(zip(*column, strict=True)) for column in zip(*plays, strict=True))
-            sums = ([sum(map(mul, *pair)) for pair in zip(down, losses, strict=True)] for losses in bounds)
-            found.costs[kind] = Cost(len(plays), *sums)
-        return found
 
     def add(self, other: "Departures") -> None:
         for decision, count in other.decisions.items():
@@ -93,8 +56,40 @@ class Departures:
     def bounds(self) -> tuple[Money, Money]:
         """The least and the most that all departures were worth, to the nearest minor unit."""
         whole = self.whole
-        return in_money(sum(whole.least)), in_money(sum(whole.most))
+        return round(sum(whole.least)), round(sum(whole.most))
 
 
-def in_money(cost: int) -> Money:
-    return (cost + SCALE // 2) // SCALE
+def judged(hands: Hands, odds: Odds) -> tuple[Departures, Floats]:
+    """The departures, and the least that each hand's was worth."""
+    names, (cards, known) = odds.game.decision_names, observed(hands.cards, 3)
+    places = {name: place for place, name in enumerate(names)}
+    decided = np.fromiter(map(places.get, hands.decisions, repeat(places[FOLD])), np.int64)[known]
+    shapes, discards = deals().shape[tuple(cards.T)], positions_of(hands.discards)[known, None]
+    gone = np.where((cards == discards).any(axis=1), (cards > discards).sum(axis=1), -1)[:, None]
+
+    # By wager, hand and move.
+    nothing = np.zeros((len(shapes), len(odds.moves)), np.int64)
+    gains = np.array([odds.values[name][shapes] if name else nothing for name in odds.stake_names])
+    stakes = np.array(hands.stakes, float)[:, known]
+    worths = (gains * stakes[:, :, None]).sum(axis=0)
+    makes = np.array([places[move.decision] for move in odds.moves])
+    throws = np.array([-1 if move.discard is None else move.discard for move in odds.moves])
+    fits = (makes == decided[:, None]) & ((throws == gone) | (gone < 0) | (throws < 0))
+    best, *made = (
+        np.where(allowed, way * worths, -np.inf).argmax(axis=1)
+        for allowed, way in ((odds.gains.allowed[shapes], 1), (fits, 1), (fits, -1))
+    )
+    each = np.arange(len(shapes))
+    least, most = ((gains[:, each, best] - gains[:, each, moves]) * stakes / SCALE for moves in made)
+
+    kinds = [BEST, UNSEEN_DISCARD, *(f"{done} {right}" for done in names for right in names)]
+    kind = np.where(least.sum(axis=0) > 0, 2 + decided * len(names) + makes[best], most.sum(axis=0) > 0)
+    found = Departures(Counter(filter(None, hands.decisions)))
+    for place in np.unique(kind).tolist():
+        these = kind == place
+        found.costs[kinds[place]] = Cost(int(these.sum()), *(x[:, these].sum(axis=1).tolist() for x in (least, most)))
+    if not known.all():
+        found.costs[UNSEEN_CARDS] = Cost(int((~known).sum()))
+    by_hand = np.zeros(len(known))
+    by_hand[known] = least.sum(axis=0)
+    return found, by_hand

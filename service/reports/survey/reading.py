@@ -8,12 +8,11 @@ from typing import NamedTuple
 from service.basics.clock import Calendar
 from service.basics.formatting import counted
 from service.evidence.history import History, Source, closed_in
-from service.evidence.played import PlayedRound
-from service.evidence.records import played_round
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import read_summaries
 from service.ledger.search import NEVER
 from service.reports.survey.days import DAYS_OF_PLAY, DayOfPlay
+from service.reports.survey.hands import Dealt
 
 _MOST_HELD = 4000  # rounds
 
@@ -37,8 +36,8 @@ class _Gatherer:
     def __init__(self, calendar_at: Callable[[str], Calendar]) -> None:
         self._calendar_at = calendar_at
         self._days: Days = defaultdict(DayOfPlay)
-        self._held: dict[Place, list[PlayedRound]] = defaultdict(list)
-        self._last: dict[Place, PlayedRound] = {}
+        self._held: dict[Place, list[Dealt]] = defaultdict(list)
+        self._last: dict[Place, Dealt] = {}
         self._count = 0
 
     def _place(self, venue: str, table: str, time_ms: int | None) -> Place:
@@ -47,8 +46,8 @@ class _Gatherer:
     def day(self, venue: str, table: str, time_ms: int | None) -> DayOfPlay:
         return self._days[self._place(venue, table, time_ms)]
 
-    def add(self, played: PlayedRound) -> None:
-        self._held[self._place(played.venue, played.table, played.time_ms)].append(played)
+    def add(self, venue: str, table: str, dealt: Dealt) -> None:
+        self._held[self._place(venue, table, dealt.time_ms)].append(dealt)
         self._count += 1
         if self._count % _MOST_HELD == 0:
             self.days()
@@ -56,8 +55,8 @@ class _Gatherer:
     def days(self) -> Days:
         for place, rounds in self._held.items():
             starts_ms = self._calendar_at(place.venue).start_ms(place.day) if place.day else 0
-            self._days[place].add_played(rounds, starts_ms, self._last.get(place))
-            self._last[place] = rounds[-1]._replace(hands=())
+            self._days[place].add_dealt(rounds, starts_ms, self._last.get(place))
+            self._last[place] = rounds[-1]._replace(rows=[])
         self._held.clear()
         return dict(self._days)
 
@@ -99,7 +98,7 @@ def days_at(
     for closed in closed_in(source):
         is_wanted = closed.mode == mode and has_table(closed.table)
         if is_wanted and gatherer.day(venue.name, closed.table, closed.played_ms).add_closed(closed):
-            gatherer.add(played_round(venue.name, closed))
+            gatherer.add(venue.name, closed.table, Dealt.of_closed(closed))
     return gatherer.days()
 
 
@@ -116,10 +115,10 @@ def days_in(history: History, calendar_at: Callable[[str], Calendar]) -> Days:
         if history.sheets:
             recorded.add((venue.name, closed.epoch, closed.table, closed.number))
         elif banked:
-            gatherer.add(played_round(venue.name, closed))
+            gatherer.add(venue.name, closed.table, Dealt.of_closed(closed))
     # Only `rounds` knows which of a sheet's rounds are in a bundle too, so beside a sheet bundles are read again.
     for played in history.rounds() if history.sheets else ():
-        gatherer.add(played)
+        gatherer.add(played.venue, played.table, Dealt.of_played(played))
         if (played.venue, played.epoch, played.table, played.number) not in recorded:
             gatherer.day(played.venue, played.table, played.time_ms).slips.add_from_sheet(played)
     return gatherer.days()

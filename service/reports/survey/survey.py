@@ -16,7 +16,7 @@ from service.reports.survey.days import Rake, Result
 from service.reports.survey.figures import Figures, Named, Period, figures_of, periods_of
 from service.reports.survey.incidents import Incidents
 from service.reports.survey.reading import calendar_of, days_in
-from service.reports.survey.sessions import Sessions, sessions_in
+from service.reports.survey.sessions import Sessions, Uncounted, outside_sessions, sessions_in
 
 _LONGEST_NAME = 100
 
@@ -68,6 +68,15 @@ class Survey:
     @cached_property
     def sessions(self) -> Sessions:
         return sessions_in(self.history.sources, self.history.mode, self.days)
+
+    @cached_property
+    def counted_sessions(self) -> Sessions:
+        """Those with a closer and a drop."""
+        return [(venue, session) for venue, session in self.sessions if session.difference is not None]
+
+    @cached_property
+    def uncounted_rounds(self) -> tuple[Uncounted, Uncounted]:
+        return outside_sessions(self.days, self.counted_sessions)
 
     @cached_property
     def paper_rounds(self) -> list[Result]:

@@ -1,20 +1,21 @@
 """What was staked and won over any set of rounds of one game. Folds count; void rounds and dead hands do not."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import pairwise, zip_longest
+from functools import lru_cache, partial
+from itertools import accumulate, pairwise, zip_longest
+from operator import mul
 from typing import TypeVar
 
 from service.basics.clock import HOUR_MS
-from service.evidence.played import PlayedHand
 from service.games.house.definition import FOLD, Definition, Stakes
 from service.games.house.settlement import standing_decision
 from service.games.money import Money
 from service.odds.expected import seat_expectation
 from service.odds.intervals import EdgeTally, Moments
 from service.odds.pricing import Odds
+from service.reports.survey.hands import Dealt, Hands
 
 Number = TypeVar("Number", int, float)
 
@@ -36,19 +37,12 @@ def _expected_wins(odds: Odds, stakes: Stakes, cap: Money | None) -> list[float]
     return [*wins, seat_expectation(odds, stakes, cap).mean - sum(wins) if cap else 0.0]
 
 
-def priced_stakes(game: Definition, hands: Sequence[PlayedHand]) -> list[tuple[Money, ...]]:
-    """Each hand's Ante, then each hand's amount on each side wager."""
-    columns = zip(*[hand.stakes for hand in hands], strict=True)
-    return [column for wager, column in zip(game.placed, columns, strict=True) if wager.chosen]
-
-
-def _bets(game: Definition, hands: Sequence[PlayedHand]) -> Money:
+def _bets(game: Definition, hands: Hands) -> Money:
     antes: dict[str | None, int] = {FOLD: 0, None: 0} | {each.name: each.bet for each in game.decisions}
+    stood: Iterable[str] = hands.decisions
     if any(each.needs for each in game.decisions):
-        return sum(
-            [each.stakes[0] * antes[standing_decision(game, each.decision or FOLD, each.cards)] for each in hands]
-        )
-    return sum([each.stakes[0] * antes[each.decision] for each in hands])
+        stood = map(partial(standing_decision, game), stood, hands.cards)
+    return int(sum(map(mul, hands.stakes[0], map(antes.__getitem__, stood))))
 
 
 @dataclass(slots=True)
@@ -68,25 +62,22 @@ class Totals:
     timed_ms: int = 0
 
     @classmethod
-    def of(cls, rounds: Sequence[Sequence[PlayedHand]], odds: Odds, cap: Money | None) -> "Totals":
-        """It works a column at a time, which is several times quicker than hand by hand."""
-        game, hands, ends = odds.game, [hand for each in rounds for hand in each], [0]
-        for each in rounds:
-            ends.append(ends[-1] + len(each))
-        stakes, main = priced_stakes(game, hands), len(game.main)
-        nets = list(zip(*[hand.settlement.nets for hand in hands], strict=True))
-        gains = [list(map(sum, zip(*nets[:main], strict=True))), *nets[main:]]
-        totals = cls(len(rounds), wins=[-sum(column) for column in nets], bets=_bets(game, hands))
+    def of(cls, rounds: Sequence[Dealt], odds: Odds, cap: Money | None) -> "Totals":
+        game, hands = odds.game, Hands.of(odds.game, rounds)
+        stakes, main = hands.priced_stakes(game), len(game.main)
+        gains = [list(map(sum, zip(*hands.nets[:main], strict=True))), *hands.nets[main:]]
+        totals = cls(len(rounds), wins=[-sum(column) for column in hands.nets], bets=_bets(game, hands))
+        spans = [slice(*ends) for ends in pairwise(accumulate((len(each.rows) for each in rounds), initial=0))]
         for staked, gained, moments in zip(stakes, gains, _moments(odds), strict=True):
             totals.edges.append(tally := EdgeTally())
-            for start, end in pairwise(ends):
-                tally.add(EdgeTally.of_round([*filter(None, staked[start:end])], -sum(gained[start:end]), moments))
-        totals.staked = totals.bets
-        for down, count in Counter([hand.stakes for hand in hands]).items():
-            totals.expected = summed(totals.expected, [count * win for win in _expected_wins(odds, down, cap)])
-            totals.staked += count * sum(down)
+            for span in spans:
+                tally.add(EdgeTally.of_round([*filter(None, staked[span])], -sum(gained[span]), moments))
+        counts = Counter(zip(*hands.stakes, strict=True))
+        expected = zip(*(_expected_wins(odds, down, cap) for down in counts), strict=True)
+        totals.expected = [sum(map(mul, counts.values(), wins)) for wins in expected]
+        totals.staked = totals.bets + sum(map(sum, hands.stakes))
         totals.side_hands = sum(map(any, zip(*stakes[1:], strict=True)))
-        totals.withheld = sum([hand.settlement.withheld for hand in hands]) if cap else 0
+        totals.withheld = sum([each.withheld for each in rounds])
         return totals
 
     def add(self, other: "Totals") -> None:
