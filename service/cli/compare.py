@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import cast
 
@@ -12,14 +12,8 @@ import click
 
 from service.basics.errors import BadInput
 from service.games.cards import UNKNOWN, Card, parse_card, parse_cards
-from service.games.five_card_draw.ranking import rank
-from service.games.house.ranking import strength
+from service.games.rankings import RANKINGS
 
-_GAMES: dict[str, tuple[int, Callable[[Sequence[Card]], int]]] = {
-    "three_card": (3, strength),
-    "five_card": (5, lambda cards: rank(cards).strength),
-    "lowball": (5, lambda cards: rank(cards, low=True).strength),
-}
 _BETWEEN_HANDS = re.compile("[,;]")
 _card = cache(parse_card)
 
@@ -40,7 +34,7 @@ def _hand(text: str, size: int) -> Sequence[Card]:
 
 
 def _winners(game: str, hands: Sequence[str]) -> str:
-    size, strength_of = _GAMES[game]
+    size, strength_of = RANKINGS[game]
     strengths = [strength_of(_hand(hand, size)) for hand in hands]
     best = max(strengths)
     return " ".join([str(place) for place, each in enumerate(strengths, 1) if each == best])
@@ -70,7 +64,7 @@ def _compare_lines(game: str) -> None:
 
 
 @click.command()
-@click.option("--game", type=click.Choice(list(_GAMES)), required=True, help="How the hands are ranked.")
+@click.option("--game", type=click.Choice(list(RANKINGS)), required=True, help="How the hands are ranked.")
 @click.argument("hands", nargs=-1, required=True)
 def compare(game: str, hands: tuple[str, ...]) -> None:
     """Print the positions of the winning hands, counting from 1.

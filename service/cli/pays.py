@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from service.basics.errors import BadInput
+from service.games import DEFAULT_GAME
 
 if TYPE_CHECKING:
     from service.games.house.definition import Definition
@@ -36,7 +37,7 @@ def game_options(command: Callable[..., None]) -> Callable[..., None]:
 def game_and_pays_options(command: Callable[..., None]) -> Callable[..., None]:
     """Passes the command the `game`, if one is named, and `paytables` as a table's setting."""
 
-    @click.option("--game", metavar="NAME_OR_FILE", help="A house game.  [default: three_card_draw]")
+    @click.option("--game", metavar="NAME_OR_FILE", help=f"A house game.  [default: {DEFAULT_GAME}]")
     @click.option(
         "--pays", metavar="WAGER=PAYS", multiple=True, help="A paytable, from its lowest hand up. May be repeated."
     )

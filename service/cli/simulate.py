@@ -9,6 +9,7 @@ import click
 from service.basics.errors import BadInput
 from service.cli.options import optional_config_option
 from service.cli.selection import DAY
+from service.games import DEFAULT_GAME
 
 if TYPE_CHECKING:
     from service.config.settings import Config
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--rounds", type=click.IntRange(1), default=2000, show_default=True, help="Over all the tables.")
 @click.option("--seed", type=int, default=1, show_default=True, help="The same seed deals the same rounds.")
 @click.option("--tables", type=click.IntRange(1, 200), help="How many tables a new FOLDER gets.  [default: 1]")
-@click.option("--game", metavar="NAME_OR_FILE", help="A new FOLDER's house game.  [default: three_card_draw]")
+@click.option("--game", metavar="NAME_OR_FILE", help=f"A new FOLDER's house game.  [default: {DEFAULT_GAME}]")
 @click.option("--days", type=click.IntRange(1), help="By default, as many as eight hours a day take.")
 @click.option("--last-day", type=DAY, metavar="YYYY-MM-DD", help="By default, yesterday's gaming day.")
 @click.option("--full", is_flag=True, help="Keep all seven seats taken.")
@@ -58,9 +59,8 @@ def _new_venue(folder: Path, tables: int, game: str | None) -> "Config":
     """A game file is copied in, so that the folder stands alone."""
     from service.config.game_file import SHIPPED, file_text, load_game
     from service.config.settings import load_config
-    from service.games.house.released import IMPLIED
 
-    game, files = game or IMPLIED.name, {}
+    game, files = game or DEFAULT_GAME, {}
     if game not in SHIPPED:
         files["game.yaml"], game = file_text(load_game(game)), "game.yaml"
     lines = ["venue: Simulated venue", "simulated: true", "tables:"]

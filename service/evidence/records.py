@@ -4,20 +4,15 @@ from service.evidence.played import PlayedHand, PlayedRound
 from service.games.cards import UNKNOWN
 from service.games.house.definition import Definition
 from service.games.house.rules import definition_of
-from service.games.house.settlement import Settlement
-from service.games.shapes import Fields
+from service.games.house.shapes import HouseSeat, house_record, settlement_of, stakes_of
 from service.ledger.closed import ClosedRound
 
 
-def settlement_of(game: Definition, seat: Fields) -> Settlement:
-    return Settlement(seat["outcome"], tuple(map(seat.__getitem__, game.net_names)), seat.get("withheld", 0))
-
-
-def _hand(game: Definition, seat: Fields, player: str) -> PlayedHand:
+def _hand(game: Definition, seat: HouseSeat, player: str) -> PlayedHand:
     return PlayedHand(
         seat["seat"],
         player,
-        tuple(map(seat.__getitem__, game.wager_names)),
+        stakes_of(game, seat),
         tuple(seat["cards"]),
         seat["decision"],
         seat["discard"],
@@ -30,7 +25,7 @@ def _hand(game: Definition, seat: Fields, player: str) -> PlayedHand:
 
 def played_round(venue: str, closed: ClosedRound) -> PlayedRound:
     """Only for a round whose game is `banked`."""
-    record: Fields = closed.record
+    record, corrections = house_record(closed.record), closed.record["corrections"]
     game, players = definition_of(closed.rules), closed.players
     return PlayedRound(
         venue=venue,
@@ -42,11 +37,11 @@ def played_round(venue: str, closed: ClosedRound) -> PlayedRound:
         game=game,
         dealer_cards=tuple(record["dealer_cards"]),
         hands=tuple([_hand(game, seat, players.get(str(seat["seat"]), "")) for seat in record["seats"]]),
-        void=record["status"] == "void",
+        void=closed.record["status"] == "void",
         mode=closed.mode,
         deal=record["deal"],
         deck=tuple(record["deck"]),
         source=record["source"],
-        correction=record["corrections"][-1]["reason"] if record["corrections"] else "",
+        correction=corrections[-1]["reason"] if corrections else "",
         cap=closed.rules.get("cap"),
     )

@@ -35,8 +35,7 @@ class Change(NamedTuple):
 def versions_of(closed: ClosedRound, as_closed: Record, last_view: View, *, unturned: bool) -> list[Version]:
     """Only the view has the bets that went back before the end, such as one that nobody called."""
     game, found = closed.played_game, []
-    first: list[Fields] = [*as_closed["seats"]]
-    on_felt: list[Fields] = [*last_view["seats"]]
+    first, on_felt = as_closed["seats"], last_view["seats"]
     returned = {seat["seat"]: [("Returned", seat["returned"])] for seat in on_felt if seat.get("returned")}
     # A correction moves no stack: its chips are paid or recovered afterwards.
     stacks = {seat["seat"]: (seat["stack"] - seat["net"], seat["stack"]) for seat in first if "stack" in seat}
@@ -50,7 +49,7 @@ def versions_of(closed: ClosedRound, as_closed: Record, last_view: View, *, untu
                 wagers = [(label, seat[name]) for name, label in game.wagers.items() if seat.get(name)]
                 wagers += returned.get(seat["seat"], [])
                 lines[hand.place] = Line(
-                    hand, seat["staked"], wagers, _gains(closed, fields, seat), stacks.get(hand.place)
+                    hand, seat["staked"], wagers, _gains(closed, fields, seat), stacks.get(seat["seat"])
                 )
         found.append(Version(record, lines, fields.get("pots", [])))
     return found

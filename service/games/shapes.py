@@ -5,10 +5,11 @@ from typing import Any, Literal, NotRequired, TypeVar, cast
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic can describe only this one
 
+from service.games.cards import Card
 from service.games.money import Money
 
 Fields = Mapping[str, Any]
-"""A view or record as its own game reads it, with that game's fields too."""
+"""A view, record or seat with its game's own fields, such as those named after its wagers."""
 
 
 class HoldView(TypedDict):
@@ -40,6 +41,11 @@ class DeckView(TypedDict):
 class SeatView(TypedDict):
     seat: int
     net: Money | None  # None until it is certain
+    paid_net: NotRequired[Money | None]  # what the dealer has ticked off, in a game that pays seat by seat
+    # In a game with stacks:
+    stack: NotRequired[Money]
+    staked: NotRequired[Money]
+    returned: NotRequired[Money]  # bets that went back before the end
 
 
 class View(DeckView):
@@ -56,6 +62,21 @@ class SeatRecord(TypedDict):
     net: Money  # what was due
     paid_net: Money  # what the player ended with
     outcome: str  # `void` where the stakes went back; the others are the game's own words
+    stack: NotRequired[Money]  # after the round
+
+
+class Share(TypedDict):
+    seat: int
+    amount: Money
+
+
+class Pot(TypedDict):
+    amount: Money
+    seats: list[int]  # that could win it
+    fate: str
+    won: list[Share]
+    returned: list[Share]
+    rake: Money
 
 
 class Account(TypedDict):
@@ -86,6 +107,8 @@ class Record(TypedDict):
     seats: list[SeatRecord]
     corrections: list[Correction]
     cash: NotRequired[bool]  # False for play chips
+    deck: NotRequired[list[Card] | None]  # from the top, as far as it was read
+    pots: NotRequired[list[Pot]]
     carried_in: NotRequired[Money]  # a pot that the round before left
     carried_out: NotRequired[Money]
     held: NotRequired[bool]

@@ -2,12 +2,12 @@
 
 from service.games.game import Json
 from service.games.house.rules import stored_rules
-from service.games.shapes import Fields
+from service.games.shapes import Record
 from service.odds.expected import Expectation, round_expectation
 from service.odds.pricing import odds_of
 
 
-def expectation(stored: Json, record: Fields) -> Expectation:
+def expectation(stored: Json, record: Record) -> Expectation:
     """From the round's rules and its record."""
     rules = stored_rules(stored)
     seats = [rules.game.stakes(seat) for seat in record["seats"] if seat["outcome"] != "void"]

@@ -9,7 +9,6 @@ import numpy as np
 
 from service.evidence.played import PlayedRound
 from service.games.cards import Card
-from service.games.shapes import Fields
 from service.ledger.closed import ClosedRound
 from service.surveillance.detectors import shuffle
 from service.surveillance.detectors.fair_bets import Purse, play
@@ -42,8 +41,8 @@ class Deck(NamedTuple):
     @classmethod
     def of_any_round(cls, venue: str, closed: ClosedRound) -> "Deck":
         """Cards past the 52nd are discards that were shuffled again."""
-        record: Fields = closed.record
-        cards = (record.get("deck") or ())[:52] if record["status"] == "finished" else ()
+        record = closed.record
+        cards = (record.get("deck") or [])[:52] if record["status"] == "finished" else ()
         return cls(venue, closed.mode, closed.table, closed.number, cards)
 
 

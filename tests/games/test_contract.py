@@ -295,8 +295,8 @@ def test_no_hand_is_shown_from_a_count_that_is_wrong(game, played):
 
 
 def test_a_deck_with_four_threes_for_its_aces_is_noticed_in_the_count(game):
-    table = Table(game).pull(*DECK[:-4], *["3c"] * 4).tap("count_stub")
-    assert table.noticed == ("duplicate_card", ["card_out_of_turn", "duplicate_card"])
+    table = Table(game).tap("start_stub_count").pull(*DECK[:-4], *["3c"] * 4).tap("count_stub")
+    assert table.noticed == ("duplicate_card", ["duplicate_card"])
 
 
 @pytest.mark.parametrize("fault", [None, "short_deck", "long_deck", "duplicate_card"])

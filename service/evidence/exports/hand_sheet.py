@@ -6,7 +6,6 @@ from functools import lru_cache
 from service.basics.clock import utc_text
 from service.evidence.csv_text import guard_text
 from service.evidence.history import History
-from service.evidence.records import settlement_of
 from service.evidence.sheets.columns import amount_columns, columns_of
 from service.evidence.sheets.games import Naming, naming_of, pay_cells
 from service.evidence.sheets.printing import arranged, result_cells, result_columns, stake_cells
@@ -14,8 +13,8 @@ from service.evidence.snapshot import Venue
 from service.games.house.definition import Definition
 from service.games.house.released import IMPLIED
 from service.games.house.rules import definition_of
+from service.games.house.shapes import house_record, settlement_of, stakes_of
 from service.games.money import to_major
-from service.games.shapes import Fields
 from service.ledger.closed import ClosedRound
 
 Rounds = Iterable[tuple[Venue, ClosedRound]]
@@ -60,7 +59,7 @@ class HandSheet:
     def _round(
         self, venue: Venue, closed: ClosedRound, naming: Naming, typed: Callable[[str], str]
     ) -> Iterator[Sequence[str]]:
-        record: Fields = closed.record
+        record = house_record(closed.record)
         game, definition = definition_of(closed.rules), typed(naming.definition)
         in_order = self._arranged[game]
         of_the_round = (
@@ -77,8 +76,8 @@ class HandSheet:
             closed.mode,
             venue.currency,
             record["deal"],
-            typed(record["reason"] or ""),
-            typed(" | ".join(correction["reason"] for correction in record["corrections"])),
+            typed(closed.record["reason"] or ""),
+            typed(" | ".join(correction["reason"] for correction in closed.record["corrections"])),
             self._as_of,
             _amount(closed.rules["cap"]) if "cap" in closed.rules else "",
             naming.game,
@@ -99,7 +98,7 @@ class HandSheet:
                 " ".join(seat["final"] or ()),
                 seat["discard_asked"],
             )
-            stakes = stake_cells(tuple(map(seat.__getitem__, game.wager_names)))
+            stakes = stake_cells(stakes_of(game, seat))
             yield in_order((*of_the_round, *of_the_seat, *stakes, *result_cells(settlement_of(game, seat)), ""))
             definition = ""
 

@@ -127,10 +127,10 @@ def repair(felt: Felt, command: Repair) -> list[Event]:
     return [repaired]
 
 
-def _count_stub(felt: Felt, command: CountStub) -> list[Event]:
+def count_stub(felt: Felt, command: CountStub) -> list[Event]:
     """Its cards were sealed in case they were the next deal, and are opened once they prove to be this deck's rest."""
     custody = felt.custody
-    read = () if command.cards is not None else custody.strays if custody.stub is None else custody.stub
+    read = (custody.stub or ()) if command.cards is None else ()
     if command.cards is None and not read:
         raise Refusal("no_count", "No stub card has been through the shoe: give the number of cards.")
     count, due = len(read) if command.cards is None else command.cards, felt.stub_size
@@ -140,7 +140,7 @@ def _count_stub(felt: Felt, command: CountStub) -> list[Event]:
     data: Json = {"count": count, "due": due, "complete": count == due and not twice}
     if data["complete"] and read and felt.played_out:
         data["cards"] = list(read)
-    events = [*(_drop_cards(felt, command) if read and custody.stub is None else []), Event("stub_counted", data)]
+    events = [Event("stub_counted", data)]
     if twice:
         message, story = "The stub has a card that was read before.", f"Read twice: {' '.join(twice)}."
         return events + hold_and_alert(custody, "duplicate_card", message, None, story)
@@ -159,7 +159,7 @@ def _cards_dont_match(felt: Felt, command: CardsDontMatch) -> list[Event]:
     return hold_and_alert(felt.custody, "card_mismatch", message, command.seat)
 
 
-def _drop_cards(felt: Felt, _: Command) -> list[Event]:
+def drop_cards(felt: Felt, _: Command) -> list[Event]:
     return [Event("cards_dropped", {"count": len(felt.custody.strays)})]
 
 
@@ -169,8 +169,8 @@ HANDLERS: dict[str, tuple[type[Command], Callable[[Felt, Any], list[Event]]]] = 
     "cards_dont_match": (CardsDontMatch, _cards_dont_match),
     "go_by_hand": (Command, lambda *_: [Event("went_by_hand", {})]),
     "repair": (Repair, repair),
-    "drop_cards": (Command, _drop_cards),
+    "drop_cards": (Command, drop_cards),
     "start_stub_count": (Command, lambda *_: [Event("stub_count_started", {})]),
     "cancel_stub_count": (Command, lambda felt, _: ending_count(felt.custody)),
-    "count_stub": (CountStub, _count_stub),
+    "count_stub": (CountStub, count_stub),
 }

@@ -60,6 +60,7 @@ HANDLERS: dict[str, tuple[type[Command], Handler]] = {
     "resume": (deck.Resume, slips.resume),
     "take_cards": (deck.TakeCards, moves.take_cards),
     **{name: (fields, _for_the_deck(handler)) for name, (fields, handler) in deck.HANDLERS.items()},
+    "count_stub": (deck.CountStub, slips.count_stub),
     "void": (commands.Void, _records("voided")),
 }
 

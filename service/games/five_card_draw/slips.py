@@ -33,6 +33,15 @@ def burn_or_strike(state: State, command: AtPosition, _context: Context) -> list
     return deck.repair(felt(state), deck.Repair(kind="burned" if burns else "read_twice", position=position))
 
 
+def count_stub(state: State, command: deck.CountStub, _context: Context) -> list[Event]:
+    """In this game the stub may be pulled through the shoe before the count is started."""
+    now, custody = felt(state), state.custody
+    if custody.stub is not None or not custody.strays:
+        return deck.count_stub(now, command)
+    counting = now._replace(custody=custody._replace(stub=custody.strays))
+    return deck.drop_cards(now, command) + deck.count_stub(counting, command)
+
+
 def resume(state: State, command: deck.Resume, _context: Context) -> list[Event]:
     hold = state.custody.hold
     if hold and hold.code == "draw_count" and not command.by_hand and (message := wrong_count(state)):

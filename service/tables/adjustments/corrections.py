@@ -1,11 +1,9 @@
 """Correcting a finished round, and voiding the round in play. A void after paying is a void and then a correction."""
 
-from typing import cast
-
 from service.games.accounts import Paid
 from service.games.game import Event, Json, Refusal
 from service.games.money import Money
-from service.games.shapes import Account, Fields, Record, is_for_money
+from service.games.shapes import Account, Record, SeatView, is_for_money
 from service.ledger.adjustments import SeatChange, Shown
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Draft
@@ -108,7 +106,7 @@ def plan_void(scene: Scene, kind: str, fields: Json) -> Plan:
     current, now_ms = scene.now.round, scene.now.now_ms
     said, own = split(AlreadyPaid, fields)
     events = decided(current, kind, own, now_ms)
-    on_felt = cast(list[Fields], current.game.view(current.state)["seats"])
+    on_felt = current.game.view(current.state)["seats"]
     paid = _already_paid(current, on_felt, said)
     following, drafts = advance(current, events, scene.now.setup, now_ms)
     record: Record = next(draft.data["record"] for draft in drafts if draft.type == ROUND_CLOSED)
@@ -122,7 +120,7 @@ def plan_void(scene: Scene, kind: str, fields: Json) -> Plan:
     return Plan(shown, following, drafts, f"void {current.number}")
 
 
-def _already_paid(current: Round, on_felt: list[Fields], said: AlreadyPaid) -> list[Json]:
+def _already_paid(current: Round, on_felt: list[SeatView], said: AlreadyPaid) -> list[Json]:
     ticked = {seat["seat"]: seat.get("paid_net") or 0 for seat in on_felt}
     named = {each.seat: each for each in said.seats}
     if named and not current.game.banked:

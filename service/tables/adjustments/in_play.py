@@ -1,17 +1,14 @@
 """Correcting a stack, and approving a large payout. Neither leaves chips to move: the tablet says it all."""
 
-from typing import cast
-
 from service.games.game import Event, Json, Refusal
 from service.games.money import Money
-from service.games.shapes import Fields
 from service.tables.adjustments.plan import Plan, Scene, changed, decided, shown_at
 from service.tables.commands import ApprovePayout
 from service.tables.rounds import Round, advance
 
 
 def _stacks(current: Round) -> dict[int, Money]:
-    seats = cast(list[Fields], current.game.view(current.state)["seats"])
+    seats = current.game.view(current.state)["seats"]
     return {seat["seat"]: seat["stack"] for seat in seats if "stack" in seat}
 
 

@@ -175,6 +175,7 @@ def test_the_dealer_is_reminded_to_count_the_stub_and_may_do_it_through_the_shoe
 def test_cards_pulled_with_no_count_started_can_be_counted_as_the_stub():
     table = PokerTable(sources=SHOE).play("deal").pull(" ".join(DECK[:10])).play("fold").pull(" ".join(DECK[10:]))
     assert (table.send("count_stub").view["out_of_turn"], table.view["hold"]) == (0, None)
+    assert table.pull(" ".join((*DECK[10:-4], *["3c"] * 4))).send("count_stub").view["hold"]["code"] == "duplicate_card"
 
 
 def test_a_wrong_stub_count_holds_the_table_for_a_supervisor():

@@ -1,1 +1,0 @@
-"""Three Card Draw Poker, played against the house."""
