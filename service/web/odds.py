@@ -59,4 +59,5 @@ def games() -> Json:
 @allow(*OFFICE)
 @accepts(Question)
 def price(body: Question) -> Json:
+    """Prices a game file, or prints it as a PDF. Nothing is stored."""
     return (_QUICK if body.want == "figures" else _SLOW).ask(body.model_dump() | {"currency": parts().config.currency})
