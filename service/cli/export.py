@@ -58,7 +58,7 @@ def export(config: "Config", format_name: str | None, output: Path | None, selec
     if format_name in _NOT_TEXT and not output and sys.stdout.isatty():
         raise BadInput(f"The {format_name} format is not text: give --output FILE.")
     with Ledger(config.database) as ledger, output_to(output) as file:
-        snapshot = snapshot_of(ledger, config, selection)
+        snapshot = snapshot_of(ledger, config, selection, delayed=format_name != "buy-ins")  # those hold no card
         history = history_of(snapshot, selection)
         if DOWNLOADS[format_name].media_type == "text/csv" and output:
             file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents

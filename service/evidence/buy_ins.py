@@ -33,10 +33,8 @@ class BuyIn(NamedTuple):
 def buy_ins(ledger: Ledger, calendar: Calendar, selection: Selection, as_of: int) -> list[BuyIn]:
     """Oldest first. Practice is left out unless it is asked for."""
     trial = trial_at(ledger, selection.trial, as_of) if selection.trial else None
-    bounds, modes = (
-        Bounds().within(selection, calendar, trial),
-        [selection.mode] if selection.mode else ["live", "simulated"],
-    )
+    bounds = Bounds().within(selection, calendar, trial)
+    modes = [selection.mode] if selection.mode else ["live", "simulated"]
     players = Players(ledger.entries(*PLAYER_EVENTS, as_of=as_of)).pseudonyms(selection.player)
     return [
         BuyIn(entry.chain, entry.time_ms, entry.round or 0, **_own(entry.data), by=entry.actor)

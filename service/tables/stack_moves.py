@@ -18,7 +18,7 @@ def with_stack_moves(
 ) -> list[Event]:
     """A game's events, then what follows from them. `last_at(seat)` is the last pseudonym to have left that seat."""
     game = current.game
-    if not isinstance(game, GameWithStacks) or not game.is_idle(current.state):
+    if not isinstance(game, GameWithStacks):
         return events
     following = current
     for event in events:

@@ -9,6 +9,7 @@ from tests.support.tablet import Tablet
 from tools.harness.venue import Venue
 
 SETTINGS = """
+unturned_cards_delay_minutes: 30
 tables:
   - {id: Night, game: five_card_draw, cash: true, variant: jacks_or_better, devices: [{driver: beetek, port: n.shoe}]}
 """

@@ -11,10 +11,11 @@ import { limitName } from "./tile.js";
 
 const STATUSES = ["open", "idle", "practice", "closed"];
 
-function setStatus({ table, status: was }, status) {
+function setStatus({ table, status: was, banked, for_money, seats }, status) {
   const submit = () => command(table, { type: "set_status", status });
   if (status !== "closed") return attempt(`${table} stays ${was}`, submit);
-  const body = () => el("p", {}, "It takes no bets until it is opened again. Its dealer and its seats are cleared. Players stay on the watchlist.");
+  const cashing = for_money && !banked && seats.length > 0;
+  const body = () => el("p", {}, "It takes no bets until it is opened again. Its dealer and its seats are cleared. Players stay on the watchlist.", cashing && " Every player is cashed out with the stack on the tablet.");
   return openDialog({ title: `Close ${table}`, confirm: "Close the table", body, submit });
 }
 
