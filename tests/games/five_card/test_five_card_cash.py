@@ -86,5 +86,5 @@ def test_a_player_marked_as_leaving_stays_marked_until_the_next_deal(bench):
 
 def test_a_cash_out_is_booked_while_the_deck_holds_the_table(bench):
     assert bench.send("count_stub", cards=51)["hold"]
-    bench.send("leave", seat=1)
+    bench.send("leave", SUPERVISOR, seat=1)
     assert booked(bench) == [("cash_out", 1, "M-17", 200_00)]
