@@ -38,13 +38,28 @@ from service.web.proxy import behind_proxy
 from service.web.push import Pusher
 from service.web.rate import Rates
 from service.web.returns import returns
+from service.web.rules import rules
 from service.web.socket_limit import SocketLimit, new_socketio
 from service.web.sockets import install_sockets, table_topic
 from service.web.trials import trials
 
 log = logging.getLogger(__name__)
 
-BLUEPRINTS = (api, adjustments, audit, audit_log, trials, returns, rounds, cameras, odds, operations, pages, paper)
+BLUEPRINTS = (
+    api,
+    adjustments,
+    audit,
+    audit_log,
+    trials,
+    rules,
+    returns,
+    rounds,
+    cameras,
+    odds,
+    operations,
+    pages,
+    paper,
+)
 
 
 class Worker(Protocol):

@@ -45,6 +45,8 @@ WHO_MAY = {
     "GET /audit/returns": OFFICE,
     "GET /audit/returns/<month>/<form>": OFFICE,
     "GET /audit/round": OFFICE,
+    "GET /audit/rules": OFFICE,
+    "GET /audit/rules/new": SUPERVISOR,
     "GET /audit/trials": OFFICE,
     "GET /cameras/<table_id>": SUPERVISOR,
     "GET /cases": OFFICE,
@@ -103,6 +105,8 @@ WHO_MAY = {
     "POST /api/tables/<table_id>/commands": {"dealer", "supervisor"},
     "POST /api/tables/<table_id>/previews": {"dealer", "supervisor"},
     "POST /audit/returns": OFFICE,
+    "POST /audit/rules": SUPERVISOR,
+    "POST /audit/rules/new": SUPERVISOR,
     "POST /audit/trials": OFFICE,
     "POST /audit/trials/figures": OFFICE,
 }

@@ -1,0 +1,211 @@
+"""Changes of game and pays, through the real pages and tables. The floor's clock is driven by hand."""
+
+import json
+import re
+from html import unescape
+
+import pytest
+
+from service.app import Service
+from service.basics.clock import HOUR_MS, now_ms
+from service.config.game_file import shipped_game
+from service.config.settings import load_config
+from service.tables.rule_changes import APPLIED, PROPOSED
+from tests.support.evidence import run
+from tests.support.house_games import FILES
+from tests.support.report_page import rows_of
+from tools.harness.venue import PASSWORD, Venue
+
+TABLES = "tables: [{id: T1, game: three_card_draw, limits: {ante: [10, 200]}}, {id: P1, game: five_card_draw}]"
+USUAL, RICHER = [1, 3, 6, 30, 60, 100], [1, 3, 6, 30, 50, 200]
+
+
+class Office:
+    def __init__(self, folder):
+        self.path, self.service, self._tokens = Venue(folder, TABLES).config_path, None, {}
+        self.restart()
+
+    def restart(self, *replacement):
+        if self.service:
+            self.service.close()
+        if replacement:
+            self.path.write_text(self.path.read_text().replace(*replacement))
+        self.service = Service(load_config(self.path))
+        self.floor, self.client = self.service.parts.floor, self.service.app.test_client(use_cookies=False)
+
+    def open(self, path, who="supervisor", **options):
+        if who not in self._tokens:
+            self._tokens[who] = self.client.post("/api/login", json={"user": who, "password": PASSWORD}).json["token"]
+        headers = {"Authorization": f"Bearer {self._tokens[who]}"}
+        return self.client.open(path, method="POST" if options else "GET", headers=headers, **options)
+
+    def send(self, kind, table="T1", **fields):
+        body = {"id": str(self.service.parts.ledger.last_id()), "type": kind} | fields
+        reply = self.open(f"/api/tables/{table}/commands", json=body)
+        assert reply.status_code == 200, reply.text
+
+    def begin_round(self):
+        self.send("wager", seat=1, ante=1000)
+        self.send("close_bets")
+
+    def end_round(self):
+        self.send("decide", seat=1, decision="fold")
+        self.send("reveal")
+        self.send("finish")
+
+    def play(self):
+        self.begin_round()
+        self.end_round()
+
+    def show(self, table="T1", pays=RICHER, **typed):
+        """The form as it is sent, and the page that comes back with the edge."""
+        page = self.open(f"/audit/rules/new?table={table}").text
+        form = dict(re.findall(r'<input (?:type="hidden" )?name="([^"]+)" value="([^"]*)"', page))
+        form |= {name: ", ".join(map(str, pays)) for name in form if name.endswith(".first3")}
+        form |= {"table": table, "game": re.search(r'value="(\w+)" selected', page)[1]}
+        form |= {"reason": "Better take-up", "reference": "GC-17"} | typed
+        return form, self.open("/audit/rules/new", data=form)
+
+    def propose(self, **typed):
+        form, reply = self.show(**typed)
+        form |= {"action": "propose", "shown": re.search(r'name="shown" value="([^"]+)"', reply.text)[1]}
+        assert self.open("/audit/rules/new", data=form).status_code == 303
+        return form, re.search(r'name="shown" value="([^"]+)"', self.open("/audit/rules").text)[1]
+
+    def resolve(self, shown, action="approve", who="supervisor2"):
+        return self.open("/audit/rules", who, data={"shown": shown, "action": action})
+
+    def in_hours(self, hours):
+        return f"{self.service.parts.config.calendar.local(now_ms() + hours * HOUR_MS):%Y-%m-%dT%H:%M}"
+
+    def terms(self, table="T1"):
+        return self.floor.table(table).round.terms
+
+    @property
+    def pays(self):
+        return self.terms()["rules"]["paytables"]["first3"]
+
+    def cli(self, *words):
+        result = run(*words, "--config", self.path)
+        assert result.exit_code == 0, result.output
+        return result.output
+
+    def declare(self, *options):
+        days = "--from=2020-01-01", "--to=2999-01-01"
+        self.cli("trial", "add", "Spring", "--proprietor=P", "--licence=L", *days, *options)
+
+
+@pytest.fixture
+def office(tmp_path):
+    office = Office(tmp_path)
+    yield office
+    office.service.close()
+
+
+def test_a_change_needs_a_second_person_and_waits_for_its_time_and_for_the_round_in_play(office):
+    assert "Main game 1.042%, First 3 Bonus 2.389%" in office.show()[1].text
+    form, shown = office.propose(when=office.in_hours(3))
+    office.open("/audit/rules/new", data=form)  # its reply was lost
+    assert len(list(office.service.parts.ledger.entries(PROPOSED))) == 1
+    assert "another supervisor must approve" in office.resolve(shown, who="supervisor").text
+    assert office.resolve(shown).status_code == office.resolve(shown).status_code == 303
+    office.floor.beat(now_ms())
+    office.begin_round()
+    office.floor.beat(now_ms() + 5 * HOUR_MS)
+    assert office.pays == USUAL
+    office.end_round()
+    assert office.pays == RICHER and office.terms()["rules"]["limits"]["ante"] == [1000, 20_000]
+    assert "has taken effect" in office.resolve(shown, "withdraw").text
+
+    office.restart("[10, 200]", "[10, 300]")  # with the clock back before its time
+    assert office.pays == RICHER and office.terms()["rules"]["limits"]["ante"] == [1000, 30_000]
+    assert len(list(office.service.parts.ledger.entries(APPLIED))) == 1
+    assert "An approved change stands over the file" in office.cli("config", "check")
+    office.cli("verify")
+
+
+def test_what_is_not_approved_as_shown_and_in_time_never_applies(office, monkeypatch):
+    (_, withdrawn), (_, stale) = office.propose(), office.propose(cap="500")
+    (_, late), (_, first) = office.propose(when=office.in_hours(2)), office.propose(pays=[1, 3, 6, 30, 50, 100])
+    office.resolve(withdrawn, "withdraw")
+    assert "has been withdrawn" in office.resolve(withdrawn).text
+    office.resolve(first)
+    assert "changed since it was shown" in office.resolve(stale).text
+    monkeypatch.setattr("service.tables.rulebook.now_ms", lambda: now_ms() + 5 * HOUR_MS)
+    assert "Its time has passed" in office.resolve(late).text
+    office.floor.beat(now_ms() + 5 * HOUR_MS)
+    assert office.pays == [1, 3, 6, 30, 50, 100] and "cap" not in office.terms()["rules"]
+
+
+def test_a_bad_proposal_is_refused_in_words_and_an_edited_one_is_shown_again(office):
+    for typed, complaint in [
+        ({"pays": [1, 3, 6]}, "First 3 Bonus takes 6 pays"),
+        ({"pays": [1, 3, "x", 30, 50, 200]}, "First 3 Bonus, pay 3, must be odds"),
+        ({"pays": [1, 30, 6, 30, 50, 200]}, "favours the player"),
+        ({"cap": "lots"}, "The cap must be an amount"),
+        ({"when": "2020-01-01T06:00"}, "That time has passed"),
+        ({"when": "2099-03-29T01:30"}, "skip that time"),
+        ({"reference": " "}, "Give a reference"),
+        ({"table": "T9"}, "Tick the tables"),
+        ({"game": "pasted", "file": "name: [a"}, "The game file, line 1"),
+    ]:
+        reply = office.show(**typed)[1]
+        assert reply.status_code == 400 and complaint in unescape(reply.text)
+    form, reply = office.show()
+    form |= {"action": "propose", "shown": re.search(r'name="shown" value="([^"]+)"', reply.text)[1], "cap": "900"}
+    assert "it is not proposed yet" in office.open("/audit/rules/new", data=form).text
+    assert not office.floor.rulebook.changes()
+
+
+def test_reports_show_periods_apart_and_judge_a_round_by_what_was_declared_then(office):
+    office.declare()
+    office.play()
+    office.resolve(office.propose()[1])
+    office.play()
+    office.declare("--amend", "--licence=L2")
+    assert "other than those declared" not in office.cli("report", "--html", "--trial=Spring")
+
+    office.restart("limits:", "paytables: {bonus: [1, 4, 9, 20]}, limits:")
+    assert office.pays == USUAL and "In the configuration file" in office.open("/audit/rules").text
+    office.play()
+    office.play()
+    office.declare("--amend")
+    office.play()
+    page = office.cli("report", "--html", "--trial=Spring")
+    assert "T1 played 2 rounds under paytables other than those declared" in page
+    rows = rows_of(page)
+    assert [row[:2] for row in rows if len(row) == 7 and row[2:4] == ["1.00", "0.0%"]] == [
+        ["1", "1"],
+        ["2", "1"],
+        ["3", "3"],
+    ]
+    approved, edited = (row[3] for row in rows if len(row) == 4 and row[2].startswith("Three Card Draw Poker: "))
+    assert approved == "Better take-up (GC-17). Proposed by supervisor, approved by supervisor2."
+    assert edited.startswith("In the configuration file")
+    office.cli("export", "-o", office.path.with_name("all.zip"))
+    assert run("verify", office.path.with_name("all.zip")).exit_code == 0
+
+
+def test_a_table_changes_its_game_and_each_game_has_its_own_report(office):
+    office.play()
+    office.resolve(office.propose(game=shipped_game("three_card_poker").fingerprint)[1])
+    office.play()
+    office.resolve(office.propose(table="P1", game="pasted", file=FILES["game_a"].read_text())[1])
+    assert (office.terms()["game"], office.terms("P1")["game"]) == ("three_card_poker", "game_a")
+    figures = json.loads(office.cli("report", "--json"))
+    assert (figures["game"], figures["rounds"], "first3" in figures) == ("three_card_draw", 1, True)
+    assert figures["games"][1]["pair_plus"]["expected"] == pytest.approx(402 / 5525)
+    assert "Three Card Poker: the house edge" in office.cli("report", "--html")
+
+
+def test_a_paper_round_from_an_outage_has_the_rules_that_had_come_into_effect(office, monkeypatch):
+    office.resolve(office.propose(when=office.in_hours(2))[1])
+    now = now_ms()
+    for module in ("tables.floor", "tables.table", "ledger.ledger"):
+        monkeypatch.setattr(f"service.{module}.now_ms", lambda: now + 5 * HOUR_MS)
+    office.restart()
+    for hours in (0.5, 4):
+        seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
+        office.send("enter_paper_round", reason="Outage", played_at_ms=int(now + hours * HOUR_MS), seats=seats)
+    rounds = (office.open(f"/api/tables/T1/rounds/{number}").json for number in (1, 2))
+    assert [each["rules"]["paytables"]["first3"] for each in rounds] == [USUAL, RICHER]
