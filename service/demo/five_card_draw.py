@@ -28,7 +28,7 @@ def play_round(bench: Bench) -> None:
         (_draw if "draws" in turn else _bet)(bench, turn, hands)
     _show_down(bench, hands)
     bench.pause(6)
-    if bench.view["count_stub"]:
+    if any(reminder["code"] == "count_stub" for reminder in bench.view["reminders"]):
         bench.send("count_stub", cards=len(bench.deck))
     bench.send("finish")
 
