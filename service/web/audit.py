@@ -27,6 +27,7 @@ from service.tables.past import require_closed
 from service.web.access import OFFICE, allow
 from service.web.context import parts
 from service.web.jobs import as_attachment, as_page, run_job
+from service.web.paging import paging
 
 audit = Blueprint("audit", __name__)
 
@@ -44,11 +45,6 @@ _FILTERS = {
     "as-of": "as_of",
 }
 _LONGEST_NOTES = 2000  # a proxy allows headers only a few kilobytes
-
-
-class _Paging(BaseModel):
-    before: EventId | None = None
-    after: EventId | None = None
 
 
 class _Wanted(BaseModel):
@@ -84,9 +80,9 @@ def rounds() -> ResponseReturnValue:
 
 def _rounds_page(not_found: str = "") -> ResponseReturnValue:
     ledger, config, page, problem = parts().ledger, parts().config, None, ""
-    paging = _Paging.model_validate(request.args.to_dict())
+    place = paging()
     try:
-        page = list_rounds(ledger, config, _selection(), before=paging.before, after=paging.after)
+        page = list_rounds(ledger, config, _selection(), before=place.before, after=place.after)
     except BadInput as error:
         problem = str(error)
     tables = {*ledger.chains(), *(table.id for table in config.tables)} - {VENUE}

@@ -2,25 +2,21 @@
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
-from pydantic import BaseModel
 
 from service.basics.errors import BadInput
-from service.evidence.selection import Bounds, EventId, selection_from
+from service.evidence.selection import Bounds, selection_from
 from service.evidence.venue_log import TOPICS, Wording, read_log
 from service.web.access import OFFICE, allow
 from service.web.context import parts
+from service.web.paging import paging
 
 audit_log = Blueprint("audit_log", __name__)
-
-
-class _Paging(BaseModel):
-    before: EventId | None = None
 
 
 @audit_log.get("/audit/log")
 @allow(*OFFICE)
 def log() -> ResponseReturnValue:
-    config, before = parts().config, _Paging.model_validate(request.args.to_dict()).before
+    config, before = parts().config, paging().before
     filters = {name: text for name in ("search", "topic", "from", "to") if (text := request.args.get(name, "").strip())}
     page, problem = None, ""
     try:

@@ -16,6 +16,7 @@ from service.web.access import OFFICE, WATCHERS, allow, user
 from service.web.context import parts
 from service.web.jobs import as_attachment, run_job
 from service.web.messages import accepts
+from service.web.paging import paging
 from service.web.pit.context import Write, office
 
 routes = Blueprint("cases", __name__)
@@ -24,10 +25,6 @@ _CLOSED_SHOWN = 50
 _CASE_FILE = Download("Case", ".zip", "application/zip")
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=5000)]
-
-
-class _Paging(BaseModel):
-    before: EventId | None = None
 
 
 class _Proposal(BaseModel):
@@ -73,7 +70,7 @@ def case_page(number: int) -> str:
 @allow(*OFFICE)
 def list_cases() -> Json:
     """Every open case and the latest closed ones; `?before=` a number goes back."""
-    before, cases = _Paging.model_validate(request.args.to_dict()).before, office().cases.all(user().name)
+    before, cases = paging().before, office().cases.all(user().name)
     closed = [case for case in cases if not case.is_open and (not before or case.number < before)]
     return {
         "open": [office().stories.brief(case) for case in cases if case.is_open],

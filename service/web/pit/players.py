@@ -63,7 +63,8 @@ class SeatWatch(Write):
 @allow(*OFFICE)
 def players_page() -> str:
     """A pseudonym can hold any character, so `?player=` names it, and not the path."""
-    return render_template("pit/desk.html", script="player" if request.args.get("player") else "players")
+    is_one = request.args.get("player") and _Query.model_validate(request.args.to_dict())
+    return render_template("pit/desk.html", script="player" if is_one else "players")
 
 
 @routes.get("/api/pit/players")

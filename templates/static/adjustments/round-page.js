@@ -1,9 +1,10 @@
 // On the page of a finished round: what it has left to do, and a supervisor's dispute and correction forms.
 
+import { NoteField } from "../desk/parts.js";
 import { command, get, tablePath } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { html, render } from "../lib/dom.js";
-import { attempt, noteField } from "../pit/parts.js";
+import { attempt } from "../pit/parts.js";
 import { correctRound } from "./forms.js";
 import { OpenList } from "./open.js";
 
@@ -16,7 +17,7 @@ const dispute = () =>
   openDialog({
     title: `Note a dispute on round ${round}`,
     confirm: "Note the dispute",
-    body: () => noteField("What is disputed", "Which seat, what the player says, and what you decided"),
+    body: () => html`<${NoteField} label="What is disputed" most=${500} placeholder="Which seat, what the player says, and what you decided" autofocus />`,
     submit: ({ note }, id) => command(table, { id, type: "note_dispute", target_round: round, note }),
   });
 

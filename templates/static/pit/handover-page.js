@@ -1,12 +1,12 @@
 // The change of shift: what is outstanding, and the notes that supervisors have left each other.
 
-import { caseUrl } from "../desk/parts.js";
+import { caseUrl, NoteField } from "../desk/parts.js";
 import { get, postOnce } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
-import { button, el } from "../lib/dom.js";
+import { button, el, html } from "../lib/dom.js";
 import { dateTime } from "../lib/time.js";
 import { keepFresh } from "./feed.js";
-import { chipsUrl, facts, fill, isSupervisor, noteField, plural, secondPerson, tableUrl } from "./parts.js";
+import { chipsUrl, facts, fill, isSupervisor, plural, secondPerson, tableUrl } from "./parts.js";
 
 const MOST_NAMED = 30;
 const ITEMS = {
@@ -43,7 +43,7 @@ async function handOver() {
   await openDialog({
     title: "Hand over the shift",
     confirm: "Hand over",
-    body: () => [noteField("Note", "What the next shift should know"), el("p", { class: "muted" }, "What is outstanding goes on record with the note."), secondPerson("Incoming supervisor")],
+    body: () => [html`<${NoteField} label="Note" most=${500} placeholder="What the next shift should know" autofocus />`, el("p", { class: "muted" }, "What is outstanding goes on record with the note."), secondPerson("Incoming supervisor")],
     submit: ({ note, user, password }) => postOnce("/api/pit/handovers", { note, incoming: { user: user.trim(), password } }),
   });
   refresh();

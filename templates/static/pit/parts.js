@@ -43,9 +43,6 @@ export function grid(columns, rows, rowAttributes = () => ({})) {
   return el("table", {}, el("thead", {}, head), el("tbody", {}, rows.map(line)));
 }
 
-export const noteField = (label, placeholder) =>
-  el("label", { class: "field" }, label, el("textarea", { name: "note", required: true, autofocus: true, maxlength: 500, rows: 3, placeholder }));
-
 /** Their fields come last in a form, so they do not take the focus. */
 export const secondPerson = (who) => credentialFields(who, false);
 
