@@ -17,4 +17,5 @@ def read_lines(path: Path, most_bytes: int) -> list[str]:
     if len(data) > most_bytes:
         raise ValueError(f"{path} is too large: the limit is {most_bytes // 2**20} MB")
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
-    return re.split(r"\r*\n|\r", data.decode(encoding, "replace").translate(_INVISIBLE))
+    lines = re.split(r"\r{0,2}\n|\r", data.decode(encoding, "replace").translate(_INVISIBLE))
+    return ["" if line.startswith("```") else line for line in lines]  # such lines come with a copy from a chat

@@ -5,6 +5,7 @@ aliases may repeat only so much, and are measured before anything is built from 
 """
 
 import codecs
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -18,12 +19,12 @@ from service.basics.problems import Location
 
 _MOST_BYTES = 1 << 20
 _MOST_GROWTH = 100  # how many times longer aliases may make a file
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # comes along with a copy from a manual or a chat
 _DEEPEST = 20
 # What the library raises on a tag or a value that it cannot build, such as `!!bool maybe`.
 _UNREADABLE = (YAMLError, ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError)
 _SYNTAX_HINTS = {
     "'\\t'": "indent with spaces, not tabs",
-    "'`'": "leave out the ``` lines that came with the copy",
     "expected <block end>": "indent this line as far as the keys or items beside it, with spaces",
     "mapping values are not allowed": "check this line's indentation, and put quotes round text that has a colon",
     "expected '<document start>'": "a line above may lack the space after its colon",
@@ -74,7 +75,7 @@ class YamlFile:
         # Text pasted from a web page or a manual is often indented with no-break spaces.
         self.text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").rstrip("\x1a").splitlines())
         try:
-            self._read(self.text)
+            self._read(_FENCE.sub("", self.text))
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = "".join(f" ({hint})" for wording, hint in _SYNTAX_HINTS.items() if wording in str(error.problem))

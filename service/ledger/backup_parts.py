@@ -37,7 +37,7 @@ COLUMNS = {
 PART_EVENTS = 20_000
 _COMPARED_FOR_EACH_NEW = 3
 _PAGE = 500
-_LONGEST_LINE = 64 << 20
+_ANY_MAY_HOLD, _MOST_GROWTH = 1 << 20, 100
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError)
 
 Line = tuple[str, Any]
@@ -72,8 +72,11 @@ def _parts_folder(folder: Path, venue_id: str) -> Path:
 
 def _read(path: Path) -> Iterator[Line]:
     try:
+        room = _ANY_MAY_HOLD + _MOST_GROWTH * path.stat().st_size
         with gzip.open(path) as file:
-            while line := file.readline(_LONGEST_LINE):
+            while line := file.readline(room):
+                if not (room := room - len(line)):
+                    raise ValueError("it unpacks to more than any real one")
                 table, row = orjson.loads(line)
                 yield table, row
     except FileNotFoundError:

@@ -8,6 +8,7 @@ from service.basics.clock import utc_text
 from service.basics.cores import in_order
 from service.evidence.csv_text import csv_blocks, guard_text, read_text
 from service.evidence.played import PlayedHand, PlayedRound
+from service.evidence.sheets.amounts import parse_amount
 from service.evidence.sheets.cells import Findings
 from service.evidence.sheets.columns import REQUIRED, columns_of
 from service.evidence.sheets.games import pay_cells, settings_for
@@ -19,7 +20,7 @@ from service.games.house.definition import Definition, Stakes
 from service.games.house.settlement import Settlement
 from service.games.money import to_major
 
-_TIDIED = ("time", "seat", "cards", "decision", "discard", "drawn", "dealer_cards")
+_TIDIED = ("time", "seat", "cards", "decision", "discard", "drawn", "dealer_cards", "paid_net", "cap")
 
 
 @lru_cache(maxsize=4096)
@@ -80,7 +81,7 @@ def _settled_rows(reading: Reading, parts: Iterable[bytes], findings: Findings) 
             continue
         for row, hand, ordinal in zip(rows, played.hands, ordinals, strict=True):
             if (key := (id(row.heading), played.game)) not in printers:
-                printers[key] = _Printer(row.heading, played.game, columns)
+                printers[key] = _Printer(row.heading, played.game, columns, reading.conventions.decimal_mark)
             (waiting[ordinal],) = printers[key].rows(played, [row], [hand])
         due = due if reading.scattered else ordinals[0]
         while due in waiting:
@@ -91,7 +92,8 @@ def _settled_rows(reading: Reading, parts: Iterable[bytes], findings: Findings) 
 class _Printer:
     """For one game under one header."""
 
-    def __init__(self, heading: Heading, game: Definition, columns: list[str]) -> None:
+    def __init__(self, heading: Heading, game: Definition, columns: list[str], decimal_mark: str) -> None:
+        self._mark = decimal_mark
         positions = heading.header.positions | {f"\0{name}": at for name, at in heading.header.own.items()}
         tidied = (*_TIDIED, *game.wager_names, *result_columns(game), *pay_cells(game))
         kept = [name for name in columns if name in positions and name not in tidied]
@@ -117,12 +119,22 @@ class _Printer:
                     hand.discard or "",
                     hand.drawn or ("" if is_blank(text.drawn) else UNKNOWN),
                     "" if is_blank(text.dealer_cards) else against,
+                    _as_amount(text.paid_net, self._mark),
+                    text.cap and _as_amount(text.cap, self._mark),
                     *stakes,
                     *result_cells(hand.settlement),
                     *self._pays,
                     *map(_as_written, self._kept(row.written)),
                 )
             )
+
+
+@lru_cache(maxsize=4096)
+def _as_amount(text: str, decimal_mark: str) -> str:
+    try:
+        return to_major(parse_amount(text, decimal_mark))
+    except ValueError:
+        return _as_written(text)
 
 
 @lru_cache(maxsize=4096)

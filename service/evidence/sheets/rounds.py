@@ -8,7 +8,7 @@ from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.cells import CellReader
 from service.evidence.sheets.claims import Claim, Claims, Terms, is_void
 from service.evidence.sheets.layout import Row
-from service.evidence.sheets.values import is_blank, read_cards, read_count
+from service.evidence.sheets.values import is_blank, read_cards, read_count, read_keyword
 from service.games.cards import UNKNOWN, Card
 from service.games.house.definition import FOLD
 from service.games.house.fitting import Dealer, Evidence, dealer_with, fits, judge
@@ -39,7 +39,7 @@ def read_round(rows: Sequence[Row], number: int, cells: CellReader, claims: Clai
         dealt, drawn, final, _, discard = evidence
         facts = (dealt, claim.decision, discard, None if drawn == UNKNOWN else drawn)
         paid = _settlement(row, claim, evidence, terms, dealer, cells)
-        player, asked = read_text(row.cells.player), row.cells.discard_asked
+        player, asked = read_text(row.cells.player), read_keyword(row.cells.discard_asked)
         played.append(_played_hand((seat, player, claim.stakes, *facts, paid, asked, final)))
     result = PlayedRound(
         venue=terms.venue,
@@ -54,7 +54,7 @@ def read_round(rows: Sequence[Row], number: int, cells: CellReader, claims: Clai
         void=all(claim.void for _, claim, _ in hands),
         mode=terms.mode,
         deal=terms.deal,
-        source=first.cells.source,
+        source=read_keyword(first.cells.source),
         correction=read_text(first.cells.correction),
         cap=terms.cap,
     )

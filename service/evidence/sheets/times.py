@@ -55,7 +55,7 @@ def _spelled(text: str, order: DateOrder | None) -> datetime:
     try:
         # Whatever the text leaves out comes from the default, so two defaults show it up.
         one, other = (parser.parse(plain, default=datetime(n, n, n), tzinfos=_offset_s) for n in (1, 3))
-    except (parser.ParserError, OverflowError):
+    except (parser.ParserError, ArithmeticError):
         raise ValueError(f"{text!r} is not a date and time: write it as 2026-03-01 17:05") from None
     if one != other:
         raise ValueError(f"{text!r} lacks the day, month or year: write it as 2026-03-01 17:05, or add a date column")

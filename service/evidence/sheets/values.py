@@ -51,6 +51,12 @@ def is_blank(text: str) -> bool:
     return text.casefold() in _NOTHING
 
 
+@lru_cache(maxsize=64)
+def read_keyword(text: str) -> str:
+    """One that settles nothing, so any is allowed."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+
+
 def read_word(text: str, words: Mapping[str, T]) -> T:
     if (word := words.get(plain_word(text))) is None:
         raise ValueError(f"{text!r} is not one of {', '.join(map(str, dict.fromkeys(words.values())))}")

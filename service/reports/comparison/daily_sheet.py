@@ -18,6 +18,7 @@ from service.evidence.sheets.grid import HEADER_WITHIN_ROWS, Grid, open_grid
 from service.evidence.sheets.problems import Header, Place, Remarks
 from service.evidence.sheets.times import DateOrder, date_order_in, parse_time_ms
 from service.games.money import Money
+from service.games.names import is_readable
 from service.reports.comparison.given import GivenDay
 
 T = TypeVar("T")
@@ -140,10 +141,11 @@ class _Reader:
         return day
 
     def amount(self, text: str) -> Money:
+        amount = parse_amount(text, self._mark)
         named = {_SYMBOLS.get(each, each) for each in re.findall(r"[£€]|[A-Z]{3}", text)}
         if named - {self._currency} or ("$" in text and self._currency in _SYMBOLS.values()):
             raise ValueError(f"{text[:40]!r} is not in the venue's currency, {self._currency}")
-        return parse_amount(text, self._mark)
+        return amount
 
     def drop(self, text: str) -> Money:
         if (amount := self.amount(text)) < 0:
@@ -153,7 +155,7 @@ class _Reader:
 
 def _table(text: str) -> str:
     name = " ".join(unicodedata.normalize("NFKC", text).split())
-    if len(name) > 60 or not name.isprintable():
+    if len(name) > 60 or not is_readable(name):
         raise ValueError("must be a name of up to 60 printable characters")
     return name
 
