@@ -6,7 +6,6 @@ moves.
 """
 
 import base64
-from collections.abc import Iterator
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -93,7 +92,7 @@ class _Cloth:
 
 class _Spot:
     def __init__(self, circle: list[float], cloth: _Cloth) -> None:
-        self._circle, self.cloth = circle, cloth
+        self._circle, self.cloth, self.picture = circle, cloth, cloth.picture
         self._at_rest: Array | None = None
         self.reads: list[Reading | None] = []  # since it came to rest
 
@@ -149,20 +148,14 @@ class Spots:
                 if (empty := decoded(spot["empty"])) is not None and 2 * RADIUS_PX <= side_px <= 16 * RADIUS_PX:
                     self._spots[name] = _Spot(spot["circle"], _Cloth(cv2.resize(empty, (side_px, side_px))))
 
-    @property
-    def readings(self) -> dict[str, Reading]:
-        """Of the spots that are still and clear just now."""
-        return {name: reading for name, spot in self._spots.items() if (reading := spot.reading)}
-
-    def see(self, picture: Array) -> Iterator[tuple[str, Reading, Array]]:
-        """Each spot that has just come to a reading, with its picture."""
-        for name, spot in self._spots.items():
+    def see(self, picture: Array) -> dict[str, tuple[Reading, Array]]:
+        """The spots that are still and clear just now, each with its picture."""
+        for spot in self._spots.values():
             if spot.is_due(picture):
-                cut = spot.cut_out(picture)
-                chips = self._reader.read_at_scale(cut, in_circle=True)
-                spot.reads.append(self._reading(chips) if spot.cloth.shows_round(chips, cut) else None)
-                if reading := spot.reading:
-                    yield name, reading, cut
+                spot.picture = spot.cut_out(picture)
+                chips = self._reader.read_at_scale(spot.picture, in_circle=True)
+                spot.reads.append(self._reading(chips) if spot.cloth.shows_round(chips, spot.picture) else None)
+        return {name: (reading, spot.picture) for name, spot in self._spots.items() if (reading := spot.reading)}
 
     def _reading(self, chips: list[Chip]) -> Reading:
         tops, under = list[Value](), list[Value]()

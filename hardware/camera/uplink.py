@@ -1,7 +1,7 @@
 """The worker's line to the service, which alone knows whether the cards are face up.
 
-The service opens a *look* for a showdown or for setting up. A look is only lent: it lapses unless it is renewed, so a
-worker that loses the service stops looking by itself.
+The service opens a *look* for a showdown or for setting up. It opens a *watch* of the betting spots alone from the close
+of bets. Both are only lent: they lapse unless renewed, so a worker that loses the service stops by itself.
 """
 
 import http.client
@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,25 @@ class Look(NamedTuple):
     opened_s: float
 
 
+class Watch(NamedTuple):
+    id: str
+    purpose: str | None  # wagers or setup; none when only pictures are wanted
+    round: int
+    revealed: bool
+    layout: int  # its version
+    wanted: list[str]  # pictures
+    opened_s: float
+
+
+Leave = TypeVar("Leave", Look, Watch)
+
+
+def _renewed(kind: type[Leave], known: Leave | None, given: dict[str, Any] | None) -> Leave | None:
+    if not given:
+        return None
+    return known if known and known.id == given["id"] else kind(**given, opened_s=time.monotonic())
+
+
 def _trusting(certificate: Path | None) -> ssl.SSLContext:
     context = ssl.create_default_context(cafile=certificate)
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # on from Python 3.13, it refuses what `openssl req -x509` makes
@@ -51,6 +70,7 @@ class Uplink:
         self._certificate = certificate
         self._tls = _trusting(certificate) if self._url.scheme == "https" else None
         self._look: Look | None = None
+        self._watch: Watch | None = None
         self._renewed_s = 0.0
         self._reached = True
         self.refused = threading.Event()
@@ -58,6 +78,10 @@ class Uplink:
     @property
     def look(self) -> Look | None:
         return self._look if time.monotonic() - self._renewed_s < _LOOK_LAPSES_S else None
+
+    @property
+    def watch(self) -> Watch | None:
+        return self._watch if time.monotonic() - self._renewed_s < _LOOK_LAPSES_S else None
 
     def send(self, path: str, body: dict[str, Any]) -> dict[str, Any] | None:
         """The service's answer, or None if it did not take the message."""
@@ -93,15 +117,12 @@ class Uplink:
         return str(answer["view"])
 
     def keep_in_touch(self, problem: Callable[[], str]) -> None:
-        """Each heartbeat is answered when the look changes, or after a moment."""
+        """Each heartbeat is answered when the look or the watch changes, or after a moment."""
         while not self.refused.is_set():
-            known = self._look and self._look.id
-            answer = self.send("heartbeat", {"problem": problem(), "look": known})
-            now_s = time.monotonic()
-            if not answer or not answer["look"]:
-                self._look = None
-            elif answer["look"]["id"] != known:
-                self._look = Look(**answer["look"], opened_s=now_s)
-            self._renewed_s = now_s
+            known = {"look": self._look and self._look.id, "watch": self._watch and self._watch.id}
+            answer = self.send("heartbeat", {"problem": problem()} | known) or {}
+            self._look = _renewed(Look, self._look, answer.get("look"))
+            self._watch = _renewed(Watch, self._watch, answer.get("watch"))
+            self._renewed_s = time.monotonic()
             if not answer:
                 time.sleep(_RETRY_S)

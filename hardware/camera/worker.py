@@ -1,6 +1,5 @@
-"""Runs one camera. From above, nothing is read or sent except from frames taken during a look."""
+"""Runs one camera. From above, nothing is read or sent except from frames taken during a look or a watch."""
 
-import base64
 import queue
 import secrets
 import threading
@@ -14,6 +13,7 @@ import cv2
 from hardware.camera.feed import Feed, Frame, Health, Source
 from hardware.camera.overhead import LEAST_CONFIDENCE, Read, Showdown, zone_of
 from hardware.camera.uplink import Look, TokenRefused, Uplink
+from hardware.camera.wagers import Wagers, as_jpeg
 from hardware.camera.window import Window, card_in
 from hardware.vision.annotate import annotate
 from hardware.vision.indices import Array
@@ -52,7 +52,7 @@ def run_camera(source: Source, uplink: Uplink) -> NoReturn:
 def _still(picture: Array) -> str:
     if (scale := _WIDEST_STILL_PX / max(picture.shape)) < 1:
         picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return base64.b64encode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()).decode()
+    return as_jpeg(picture, 80)
 
 
 class Overhead:
@@ -60,13 +60,16 @@ class Overhead:
         self._uplink, self._read = uplink, read
         self._look: Look | None = None
         self._showdown = Showdown({}, read)
+        self._wagers = Wagers(uplink)
 
     def each_frame(self, _frame: Frame) -> None:
         """Only the newest frame matters from above."""
 
     def step(self, feed: Feed) -> None:
-        frame, look = feed.take(_WAIT_S), self._uplink.look
-        if frame is None or look is None or frame.taken_s < look.opened_s:
+        if (frame := feed.take(_WAIT_S)) is None:
+            return
+        self._wagers.see(frame)
+        if (look := self._uplink.look) is None or frame.taken_s < look.opened_s:
             return
         if look != self._look:
             self._look, self._showdown = look, Showdown(look.zones, self._read)

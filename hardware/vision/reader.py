@@ -66,9 +66,11 @@ class CardReader:
         levels = _pyramid(image)
         poses = _within(self._settle(levels, self._propose(levels)), image)
         chances = _confirm(self._classifier, levels, poses, _NEAR_MISS)
-        near = (chances.max(axis=1) >= _NEAR_MISS) & (chances.max(axis=1) < self._least_confidence)
-        poses[near] = indices.corrected(poses[near], _look(self._exact, levels, poses[near]).corrections)
-        chances[near] = _confirm(self._exact, levels, poses[near], self._least_confidence)
+        for turn in range(2):
+            near = (chances.max(axis=1) >= _NEAR_MISS) & (chances.max(axis=1) < self._least_confidence)
+            if turn:
+                poses[near] = indices.corrected(poses[near], _look(self._exact, levels, poses[near]).corrections)
+            chances[near] = _confirm(self._exact, levels, poses[near], _NEAR_MISS)
         best, confidence = chances.argmax(axis=1), chances.max(axis=1)
         return [
             Sighting(RANKS[best[at] // 4] + SUITS[best[at] % 4], float(confidence[at]), _box(poses[at]))

@@ -1,4 +1,4 @@
-"""Showdown stills: private files beside the ledger, which holds only their hashes, so they can be deleted in time."""
+"""Pictures of play: private files beside the ledger, which holds only their hashes, so they can be deleted in time."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""All of a venue's cameras: when each may look, what it saw, and the workers that run on this machine."""
+"""All of a venue's cameras: which one a token is for, their clock, and the workers that run on this machine."""
 
 import logging
 import threading
@@ -8,6 +8,8 @@ from itertools import count
 from typing import NamedTuple
 
 from service.basics.clock import now_ms, steady_ms
+from service.cameras.layouts import Layouts
+from service.cameras.overhead import Overhead
 from service.cameras.stills import Stills
 from service.cameras.tokens import Post, Tokens
 from service.config.settings import CameraConfig, Config
@@ -23,32 +25,19 @@ from service.tables.camera import Camera
 from service.tables.floor import Floor
 from service.tables.table import Table
 
-log = logging.getLogger(__name__)
 
-_ZONES_SET = "zones_set"
-_SETUP_LASTS_MS = 5000
-_MOST_STILLS_A_ROUND = 12
 _PRUNE_EVERY_S = 3600
-
-
-class SetupSight(NamedTuple):
-    """What the camera last saw for a supervisor who is setting it up. It is never stored."""
-
-    hands: dict[str, list[Card]]
-    still: bytes | None
-    seen_ms: int
 
 
 class VenueCameras:
     def __init__(self, config: Config, ledger: Ledger, floor: Floor) -> None:
         self.tokens = Tokens(ledger)
         self.stills = Stills(config.database.with_name("stills"), config.keep_stills_days)
-        self.zones: dict[str, Json] = {entry.data["table"]: entry.data["zones"] for entry in ledger.entries(_ZONES_SET)}
-        self._ledger, self._floor = ledger, floor
+        self._ledger, self._floor, self.layouts = ledger, floor, Layouts(ledger)
         self._tables = [table for table in floor.tables.values() if table.cameras]
-        self._setup_until_ms: dict[str, int] = {}
-        self._setup_sights: dict[str, SetupSight] = {}
-        self._stills_kept: dict[str, tuple[int, int]] = {}  # by table: the round, and how many
+        self._overheads = {
+            table.id: Overhead(table, self.layouts, self.stills) for table in self._tables if "overhead" in table.cameras
+        }
         self._workers = [
             self._worker(config, table.id, camera)
             for table in config.tables
@@ -75,57 +64,14 @@ class VenueCameras:
             raise Refusal("login_needed", "That is not a camera's token.")
         return table, table.cameras[post.view]
 
-    def set_zones(self, table: Table, zones: Json, by: str) -> None:
-        with table.lock:
-            _require_empty(table)
-            if zones != self.zones.get(table.id):
-                self._ledger.append(VENUE, [Draft(_ZONES_SET, {"table": table.id, "zones": zones})], by)
-                self.zones[table.id] = zones
-                self._aim(table, ())
+    def overhead(self, table: Table) -> Overhead:
+        if table.id not in self._overheads:
+            raise Refusal("no_camera", f"Table {table.id} has no overhead camera.")
+        return self._overheads[table.id]
 
-    def look_for_setup(self, table: Table) -> SetupSight | None:
-        """Lets the camera look for a few more seconds, and gives what it last saw."""
-        with table.lock:
-            _require_empty(table)
-            self._setup_until_ms[table.id] = steady_ms() + _SETUP_LASTS_MS
-            self._aim(table, ())
-            return self._setup_sights.get(table.id)
-
-    def sight(self, table: Table, look_id: str, hands: dict[str, list[Card]], still: bytes | None) -> None:
-        """Takes an overhead camera's readings, unless their look has closed."""
-        with table.lock:
-            look = table.cameras["overhead"].look
-            if not look or look["id"] != look_id:
-                raise Refusal("look_closed", "The camera may not look now.")
-            if look["purpose"] == "setup":
-                self._setup_sights[table.id] = SetupSight(hands, still, now_ms())
-                return
-            if still:
-                self._keep_still(table, still)
-            for place, cards in hands.items():
-                if place in look["zones"]:
-                    table.observe(Seen("dealer" if place == "dealer" else int(place), tuple(cards)))
-
-    def _keep_still(self, table: Table, still: bytes) -> None:
-        number, kept = self._stills_kept.get(table.id, (0, 0))
-        kept = kept if number == table.round.number else 0
-        if kept < _MOST_STILLS_A_ROUND:
-            try:
-                table.note(self.stills.keep(still, now_ms()))
-            except OSError as error:  # the readings matter more than their picture
-                log.error("Table %s could not keep a still: %s", table.id, error.strerror)
-            self._stills_kept[table.id] = (table.round.number, kept + 1)
-
-    def _aim(self, table: Table, _entries: Sequence[Entry]) -> None:
-        if camera := table.cameras.get("overhead"):
-            current, purpose = table.shown.round, None
-            if current.game.cards_face_up(current.state):
-                purpose = "showdown"
-            elif current.game.is_idle(current.state) and steady_ms() < self._setup_until_ms.get(table.id, 0):
-                purpose = "setup"
-            if purpose != "setup":
-                self._setup_sights.pop(table.id, None)
-            camera.set_look(purpose, current.number, self.zones.get(table.id, {}))
+    def _aim(self, table: Table, entries: Sequence[Entry]) -> None:
+        if overhead := self._overheads.get(table.id):
+            overhead.aim(entries)
 
     def _keep_time(self) -> None:
         for second in count():
@@ -150,10 +96,3 @@ class VenueCameras:
         # A stream's address may hold a password, and every user can read a command line.
         token = self.tokens.for_own_worker(Post(table_id, camera.view))
         return Child(*words, secrets={"PITWATCH_CAMERA_TOKEN": token, "PITWATCH_CAMERA_SOURCE": str(camera.source)})
-
-
-def _require_empty(table: Table) -> None:
-    if "overhead" not in table.cameras:
-        raise Refusal("no_camera", f"Table {table.id} has no overhead camera.")
-    if not table.round.game.is_idle(table.round.state):
-        raise Refusal("round_in_play", "A round is in play. The camera can be set up only between rounds.")

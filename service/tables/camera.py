@@ -1,16 +1,19 @@
 """A table's camera, as the service knows it: a worker elsewhere that sends heartbeats and readings.
 
-An overhead camera may look only at a showdown, or at an empty table for a supervisor who is setting it up. A dealing
-window never sends a picture.
+An overhead camera may look only at a showdown, or at an empty table for a supervisor who is setting it up. From the close of
+bets it may watch the betting spots, and nothing else. A dealing window never sends a picture.
 """
 
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Literal
 
 from service.games.cards import Card
-from service.games.game import Json
+from service.games.game import Json, Refusal
 from service.games.observations import CardRead, Fault, Observation
+
+Leave = Literal["look", "watch"]
 
 _HEARTBEAT_S = 1.5
 _SILENT_AFTER_MS = 6000
@@ -22,10 +25,10 @@ class Camera:
         self.driver, self.kind = ("camera", "camera") if view == "overhead" else ("dealing_window", "dealing window")
         self.online, self.errors = False, 0
         self.problem = f"The {self.kind} is offline: its worker has not connected yet."
-        self.look: Json | None = None
         self._report, self._changed = report, changed
-        self._look_is_for: object = None
-        self._look_changed = threading.Condition()
+        self._leaves: dict[Leave, Json | None] = {"look": None, "watch": None}
+        self._lent_for: dict[Leave, object] = {}
+        self._leaves_changed = threading.Condition()
         self._lock = threading.RLock()
         self._heard_ms = 0
         self._last_card = ("", 0)
@@ -34,22 +37,33 @@ class Camera:
         """Its worker is another process, which comes and goes by itself."""
 
     def stop(self) -> None:
-        self.set_look(None, None, {})
+        self.lend("look", None)
+        self.lend("watch", None)
 
-    def set_look(self, purpose: str | None, occasion: object, zones: Json) -> None:
-        """Opens a new look unless this one is already open, or closes it."""
-        with self._look_changed:
-            if self._look_is_for != (purpose, occasion, zones):
-                self._look_is_for = (purpose, occasion, zones)
-                self.look = {"id": secrets.token_hex(8), "purpose": purpose, "zones": zones} if purpose else None
-                self._look_changed.notify_all()
+    def lend(self, leave: Leave, terms: Json | None, occasion: object = None) -> None:
+        """Opens a new look or watch unless this one is already open, or closes it."""
+        with self._leaves_changed:
+            if self._lent_for.get(leave) != (terms, occasion):
+                self._lent_for[leave] = (terms, occasion)
+                self._leaves[leave] = terms and {"id": secrets.token_hex(8)} | terms
+                self._leaves_changed.notify_all()
 
-    def next_look(self, known: str | None, *, hurry: bool) -> Json | None:
-        """Waits a moment for the look to differ from the one that the worker knows."""
-        wait_s = _HEARTBEAT_S / 5 if hurry else _HEARTBEAT_S
-        with self._look_changed:
-            self._look_changed.wait_for(lambda: (self.look["id"] if self.look else None) != known, wait_s)
-            return self.look
+    def open_leave(self, leave: Leave, leave_id: str) -> Json:
+        """Raises Refusal if it has closed."""
+        terms = self._leaves[leave]
+        if not terms or terms["id"] != leave_id:
+            raise Refusal("look_closed", "The camera may not look now.")
+        return terms
+
+    def next_leaves(self, known: Mapping[Leave, str | None], *, hurry: bool) -> dict[Leave, Json | None]:
+        """Waits a moment for a look or watch to differ from the one that the worker knows."""
+
+        def differs() -> bool:
+            return any((self._leaves[leave] or {}).get("id") != leave_id for leave, leave_id in known.items())
+
+        with self._leaves_changed:
+            self._leaves_changed.wait_for(differs, _HEARTBEAT_S / 5 if hurry else _HEARTBEAT_S)
+            return dict(self._leaves)
 
     def heard(self, problem: str, now_ms: int) -> None:
         with self._lock:

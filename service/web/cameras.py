@@ -1,9 +1,9 @@
-"""Routes for camera workers, for the supervisor who marks a table's zones, and for showdown stills."""
+"""Routes for camera workers, and for the pictures that they have sent."""
 
 import base64
 from typing import Annotated
 
-from flask import Blueprint, Response, current_app, render_template, request
+from flask import Blueprint, Response, current_app, request, url_for
 from pydantic import Base64Bytes, Field, StringConstraints
 
 from service.basics.clock import steady_ms
@@ -11,7 +11,12 @@ from service.cameras.stills import STILL_KEPT
 from service.cameras.venue_cameras import VenueCameras
 from service.games.cards import UNKNOWN, TypedCard, parse_card
 from service.games.game import Json, Model, Refusal
-from service.tables.camera import Camera
+from service.tables.camera import Camera, Leave
+from service.cameras.overhead import Overhead
+from service.cameras.spot_pictures import spot_pictures_of
+from service.games.money import Amount
+from service.games.observations import OnSpot
+from service.web.camera_setup import MOST_KINDS, MOST_SPOTS, SpotName, camera_setup, venue_cameras
 from service.tables.past import require_closed
 from service.tables.table import Table
 from service.web.access import OFFICE, PIT, allow, public, token_sent, user
@@ -19,16 +24,18 @@ from service.web.context import parts
 from service.web.messages import accepts
 
 cameras = Blueprint("cameras", __name__)
+cameras.register_blueprint(camera_setup)
 
 _LARGEST_SIGHT_BYTES = 4 * 2**20
 
-Share = Annotated[float, Field(ge=0, le=1)]
-Place = Annotated[str, StringConstraints(pattern="^(dealer|[1-9])$")]
+ChipValues = Annotated[tuple[Amount | None, ...], Field(max_length=40)]
+PictureName = Annotated[str, Field(max_length=20)]
 
 
 class Heartbeat(Model):
     problem: Annotated[str, Field(max_length=100)]
     look: str | None = None
+    watch: str | None = None
 
 
 class Sight(Model):
@@ -43,17 +50,25 @@ class PassingCard(Model):
     card: str
 
 
-class Zones(Model):
-    zones: dict[Place, Annotated[list[tuple[Share, Share]], Field(min_length=3, max_length=12)]]
+class SpotReading(Model):
+    tops: ChipValues
+    under: ChipValues
+    picture: PictureName = ""
 
 
-def _venue_cameras() -> VenueCameras:
-    venue_cameras: VenueCameras = current_app.extensions["cameras"]
-    return venue_cameras
+class SpotsReport(Model):
+    watch: str
+    spots: Annotated[dict[SpotName, SpotReading], Field(max_length=MOST_SPOTS)] = {}
+    pictures: Annotated[dict[PictureName, Base64Bytes | None], Field(max_length=2 * MOST_SPOTS)] = {}
+    unusable: Annotated[list[Amount], Field(max_length=MOST_KINDS)] = []
+
+
+def _worker_overhead() -> Overhead:
+    return venue_cameras().overhead(_reporting("overhead")[0])
 
 
 def _reporting(view: str | None = None) -> tuple[Table, Camera]:
-    table, camera = _venue_cameras().camera_for(token_sent())
+    table, camera = venue_cameras().camera_for(token_sent())
     if view not in (None, camera.view):
         raise Refusal("wrong_role", "That is for the other kind of camera.")
     return table, camera
@@ -76,7 +91,10 @@ def heartbeat(body: Heartbeat) -> Json:
     _, camera = _reporting()
     was_online = camera.online
     camera.heard(body.problem, steady_ms())
-    return {"view": camera.view, "look": camera.next_look(body.look, hurry=not was_online)}
+    known: dict[Leave, str | None] = {"look": body.look}
+    if "watch" in body.model_fields_set:  # an older worker knows of no watches
+        known["watch"] = body.watch
+    return {"view": camera.view, **{str(leave): terms for leave, terms in camera.next_leaves(known, hurry=not was_online).items()}}
 
 
 @cameras.post("/api/camera/sight")
@@ -84,8 +102,7 @@ def heartbeat(body: Heartbeat) -> Json:
 @accepts(Sight)
 def sight(body: Sight) -> Json:
     """For an overhead camera's token: the cards in each zone, during a look."""
-    table, _ = _reporting("overhead")
-    _venue_cameras().sight(table, body.look, body.hands, body.still)
+    _worker_overhead().sight(body.look, body.hands, body.still)
     return {}
 
 
@@ -103,33 +120,20 @@ def card(body: PassingCard) -> Json:
     return {}
 
 
-@cameras.get("/cameras/<table_id>")
-@allow(*PIT)
-def zones_page(table_id: str) -> str:
-    table = parts().floor.table(table_id)
-    zones = _venue_cameras().zones.get(table.id, {})
-    return render_template("camera.html", table_id=table.id, seats=table.round.game.seats, zones=zones)
+@cameras.post("/api/camera/layout")
+@public
+def layout() -> Json:
+    """For an overhead camera's token: the spots to watch, and the chips to know."""
+    return _worker_overhead().layout
 
 
-@cameras.post("/api/pit/cameras/<table_id>/look")
-@allow(*PIT)
-def look(table_id: str) -> Json:
-    """Lets the camera look at an empty table for a few seconds, and gives what it last saw."""
-    table = parts().floor.table(table_id)
-    seen = _venue_cameras().look_for_setup(table)
-    picture = seen and seen.still and base64.b64encode(seen.still).decode()
-    return {"problem": table.cameras["overhead"].problem, "hands": seen and seen.hands, "picture": picture}
-
-
-@cameras.post("/api/pit/cameras/<table_id>/zones")
-@allow(*PIT)
-@accepts(Zones)
-def set_zones(table_id: str, body: Zones) -> Json:
-    """Saves the outline of each seat and of the dealer's area, as shares of the picture."""
-    table = parts().floor.table(table_id)
-    if any(place != "dealer" and int(place) > table.round.game.seats for place in body.zones):
-        raise Refusal("no_such_seat", f"This table has seats 1 to {table.round.game.seats}.")
-    _venue_cameras().set_zones(table, body.model_dump(mode="json")["zones"], user().name)
+@cameras.post("/api/camera/spots")
+@public
+@accepts(SpotsReport)
+def spots(body: SpotsReport) -> Json:
+    """For an overhead camera's token: the chips on the spots that changed, and pictures that were asked for."""
+    seen = {name: OnSpot(each.tops, each.under, each.picture) for name, each in body.spots.items()}
+    _worker_overhead().spots_seen(body.watch, seen, body.pictures, body.unusable)
     return {}
 
 
@@ -137,7 +141,7 @@ def set_zones(table_id: str, body: Zones) -> Json:
 def stills_of(table_id: str, number: int) -> list[Json]:
     kept = (entry for entry in parts().ledger.round_entries(table_id, number) if entry.type == STILL_KEPT)
     return [
-        entry.data | {"time_ms": entry.time_ms, "there": _venue_cameras().stills.is_there(entry.data)} for entry in kept
+        entry.data | {"time_ms": entry.time_ms, "there": venue_cameras().stills.is_there(entry.data)} for entry in kept
     ]
 
 
@@ -147,5 +151,33 @@ def still(table_id: str, number: int, digest: str) -> Response:
     require_closed(parts().ledger, table_id, number)
     for kept in stills_of(table_id, number):
         if kept["sha256"] == digest:
-            return Response(_venue_cameras().stills.picture(kept), content_type="image/jpeg")
+            return Response(venue_cameras().stills.picture(kept), content_type="image/jpeg")
     raise Refusal("no_such_still", "That round has no such still.")
+
+
+@cameras.app_template_global()
+def late_wagers_of(table_id: str, number: int) -> list[Json]:
+    def path(kept: Json | None) -> str | None:
+        if kept and venue_cameras().stills.is_there(kept):
+            return url_for("cameras.spot_picture", table_id=table_id, number=number, digest=kept["sha256"])
+        return None
+
+    kept = spot_pictures_of(parts().ledger, table_id, number)
+    return [each | {"before": path(each["before"]), "after": path(each["after"])} for each in kept]
+
+
+@cameras.get("/api/pit/cameras/<table_id>/late-wagers/<int(max=999999999):number>")
+@allow(*OFFICE)
+def late_wagers(table_id: str, number: int) -> Json:
+    """Where to find the pictures of a round's late wagers. There are none before the reveal."""
+    return {"late_wagers": late_wagers_of(table_id, number)}
+
+
+@cameras.get("/rounds/<table_id>/<int(max=999999999):number>/spots/<digest>")
+@allow(*OFFICE)
+def spot_picture(table_id: str, number: int, digest: str) -> Response:
+    for each in spot_pictures_of(parts().ledger, table_id, number):
+        for kept in (each["before"], each["after"]):
+            if kept and kept["sha256"] == digest:
+                return Response(venue_cameras().stills.picture(kept), content_type="image/jpeg")
+    raise Refusal("no_such_still", "That round has no such picture.")

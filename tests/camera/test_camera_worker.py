@@ -13,7 +13,7 @@ WHOLE = {"1": [[0, 0], [1, 0], [1, 1], [0, 1]]}
 
 def test_nothing_is_read_or_sent_from_above_outside_a_look():
     sent, reads = [], []
-    uplink = SimpleNamespace(look=None, send=lambda path, body: sent.append(body) or {})
+    uplink = SimpleNamespace(look=None, watch=None, send=lambda path, body: sent.append(body) or {})
 
     def read(_picture):
         reads.append(1)
