@@ -6,6 +6,7 @@ moves.
 """
 
 import base64
+from functools import cache
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -22,10 +23,10 @@ _MOST_READS = 4
 _LOG_LEVELS = np.log(np.arange(256) + 16).astype(np.float32)
 _STACK_REACH = 1.3  # radii: an untidy stack, and its shadow
 _SHOWS_CLEARLY = 0.9  # radii between centres
-_DARKEST, _BRIGHTEST, _MOST_TINT = -1.1, 0.6, 0.3  # of the light on the cloth, in log levels
-_STRANGE_TINT, _STRANGE_SHADE = 0.17, 0.25
-_MOST_STRANGE = 0.02  # of the circle
-_LEAST_PRINT = 0.5
+_SHADOW_EDGE_PX = 15
+_STRANGE_TINT, _STRANGE_SHADE = 0.08, 0.25  # in log levels
+_MOST_STRANGE = 0.015  # of the picture
+_FAINTEST_PRINT, _LEAST_PRINT = 0.04, 0.65
 
 Value = int | None
 """A chip's worth in minor units, or None where the reader cannot name it."""
@@ -40,13 +41,28 @@ def decoded(picture: str) -> Array | None:
     return cv2.imdecode(np.frombuffer(base64.b64decode(picture), np.uint8), cv2.IMREAD_COLOR)
 
 
-def _circle(side_px: int) -> Array:
-    return np.asarray(np.hypot(*(np.indices((side_px, side_px)) - (side_px - 1) / 2)) < side_px / 2)
+@cache
+def _inwards(side_px: int) -> tuple[Array, Array]:
+    """For each pixel of a square, the nearest that is well inside its circle."""
+    middle = (side_px - 1) / 2
+    rows, columns = np.indices((side_px, side_px), np.float32) - middle
+    drawn_in = np.minimum((middle - 1.5) / np.maximum(np.hypot(rows, columns), 1), 1)
+    return (middle + columns * drawn_in).astype(np.float32), (middle + rows * drawn_in).astype(np.float32)
 
 
-def _smoothed(levels: Array, where: Array, sigma_px: float) -> Array:
-    weights = where.astype(np.float32)
-    return cv2.GaussianBlur(levels * weights, (0, 0), sigma_px) / (cv2.GaussianBlur(weights, (0, 0), sigma_px) + 1e-6)
+def _rounded(square: Array, side_px: int) -> Array:
+    """Resized, and with its corners painted over from the circle's edge, so that nothing outside that is kept."""
+    way = cv2.INTER_AREA if len(square) > side_px else cv2.INTER_LINEAR
+    return cv2.remap(cv2.resize(square, (side_px, side_px), interpolation=way), *_inwards(side_px), cv2.INTER_NEAREST)
+
+
+def _grey(levels: Array) -> Array:
+    return cv2.transform(levels, np.full((1, 3), 1 / 3))
+
+
+def _smoothed(levels: Array, where: Array) -> Array:
+    weights, window = where.astype(np.float32), (_SHADOW_EDGE_PX, _SHADOW_EDGE_PX)
+    return cv2.blur(levels * weights, window) / (cv2.blur(weights, window) + 1e-6)
 
 
 def _levels(picture: Array) -> Array:
@@ -57,11 +73,13 @@ class _Cloth:
     """An empty spot, to tell light and shadow on it from things that lie there."""
 
     def __init__(self, empty: Array) -> None:
-        self.picture, self.inside = empty, _circle(len(empty))
-        self._judged = cv2.erode(self.inside.astype(np.uint8), np.ones((5, 5), np.uint8), borderValue=(0,))
+        self.picture, middle = empty, len(empty) // 2
+        self._judged = cv2.circle(np.zeros(empty.shape[:2], np.uint8), (middle, middle), middle, (1,), cv2.FILLED)
         self._levels = _levels(empty)
         near = np.ones((3, 3), np.uint8)  # a camera may creep by a pixel
         self._least, self._most = cv2.erode(self._levels, near), cv2.dilate(self._levels, near)
+        reach = np.hypot(*(np.indices(empty.shape[:2]) - middle)) / middle
+        self.unringed = (reach < 0.65) | (reach < 0.96) & (_grey(self._most - self._least) < _STRANGE_SHADE / 2)
 
     def shows_round(self, chips: list[Chip], picture: Array) -> bool:
         judged = self._judged.copy()
@@ -70,24 +88,19 @@ class _Cloth:
         if not (bare := judged > 0).any():
             return True
         levels = _levels(picture)
-        light = np.median((levels - self._levels)[bare], axis=0)
-        if not _DARKEST < light.mean() < _BRIGHTEST or np.abs(light - light.mean()).max() > _MOST_TINT:
-            return False
-        shadow = _smoothed((levels - self._levels - light).mean(axis=2), bare, RADIUS_PX / 4)
+        light = np.median((levels - self._levels)[bare][::5], axis=0)
+        shadow = _smoothed(_grey(levels - self._levels) - light.mean(), bare)
         evened = levels - light - shadow[..., None]
-        off = (evened - np.clip(evened, self._least, self._most))[bare]
-        shade = off.mean(axis=1, keepdims=True)
-        strange = (np.abs(shade[:, 0]) > _STRANGE_SHADE) | (np.abs(off - shade).max(axis=1) > _STRANGE_TINT)
-        return bool(strange.sum() <= _MOST_STRANGE * self.inside.sum()) and (bool(chips) or self._print_shows(levels))
-
-    def _print_shows(self, levels: Array) -> bool:
-        """A sleeve may have the colour of the cloth, but not what is printed on it."""
-        bare = self._judged > 0
-        greys = (each.mean(axis=2) for each in (levels, self._levels))
-        seen, printed = ((grey - _smoothed(grey, bare, RADIUS_PX / 4))[bare] for grey in greys)
-        return bool(
-            printed.std() < 0.04 or seen @ printed > _LEAST_PRINT * np.linalg.norm(seen) * np.linalg.norm(printed)
-        )
+        off = evened - np.clip(evened, self._least, self._most)
+        shade = _grey(off)
+        strange = (np.abs(shade) > _STRANGE_SHADE) | (_grey(np.abs(off - shade[..., None])) > _STRANGE_TINT)
+        if np.count_nonzero(strange & bare) > _MOST_STRANGE * bare.size:
+            return False
+        # A sleeve may pass for the cloth in another light, but it has not the cloth's print.
+        seen, printed = ((grey - _smoothed(grey, bare))[bare] for grey in (_grey(levels), _grey(self._levels)))
+        if printed.std() > _FAINTEST_PRINT:
+            return bool(seen @ printed > _LEAST_PRINT * np.linalg.norm(seen) * np.linalg.norm(printed))
+        return bool(abs(light.mean()) < _STRANGE_SHADE and np.ptp(light) < _STRANGE_TINT)
 
 
 class _Spot:
@@ -102,27 +115,16 @@ class _Spot:
         return self.reads[-1] if len(self.reads) > 1 and self.reads[-1] == self.reads[-2] else None
 
     def is_due(self, picture: Array) -> bool:
-        glance = cv2.blur(self._cut(picture, _GLANCE_INSIDE, 0), (2, 2))
+        glance = cv2.blur(self.cut_out(picture, _GLANCE_PX), (2, 2))
         if self._at_rest is None or np.count_nonzero(cv2.absdiff(glance, self._at_rest) > _CHANGED_BY) > _MOVED_PIXELS:
             self._at_rest, self.reads = glance, []
             return False
         return self.reading is None and len(self.reads) < _MOST_READS
 
-    def cut_out(self, picture: Array) -> Array:
-        """At the reader's scale, with the empty spot's own corners."""
-        return self._cut(picture, self.cloth.inside, self.cloth.picture)
-
-    def _cut(self, picture: Array, inside: Array, corners: Array | int) -> Array:
+    def cut_out(self, picture: Array, side_px: int) -> Array:
         (x, y, radius), (height, width) = self._circle, picture.shape[:2]
-        side_px = max(round(2 * radius * width), 1)
-        square = cv2.getRectSubPix(picture, (side_px, side_px), (x * width - 0.5, y * height - 0.5))
-        way = cv2.INTER_AREA if side_px > len(inside) else cv2.INTER_LINEAR
-        return np.where(inside[..., None], cv2.resize(square, inside.shape, interpolation=way), corners).astype(
-            np.uint8
-        )
-
-
-_GLANCE_INSIDE = _circle(_GLANCE_PX)
+        whole_px = max(round(2 * radius * width), 1)
+        return _rounded(cv2.getRectSubPix(picture, (whole_px, whole_px), (x * width - 0.5, y * height - 0.5)), side_px)
 
 
 class Spots:
@@ -146,18 +148,23 @@ class Spots:
             for name, spot in layout["spots"].items():
                 side_px = round(2 * RADIUS_PX * spot["circle"][2] / median(radii))
                 if (empty := decoded(spot["empty"])) is not None and 2 * RADIUS_PX <= side_px <= 16 * RADIUS_PX:
-                    self._spots[name] = _Spot(spot["circle"], _Cloth(cv2.resize(empty, (side_px, side_px))))
+                    self._spots[name] = _Spot(spot["circle"], _Cloth(_rounded(empty, side_px)))
 
     def see(self, picture: Array) -> dict[str, tuple[Reading, Array]]:
         """The spots that are still and clear just now, each with its picture."""
         for spot in self._spots.values():
             if spot.is_due(picture):
-                spot.picture = spot.cut_out(picture)
-                chips = self._reader.read_at_scale(spot.picture, in_circle=True)
-                spot.reads.append(self._reading(chips) if spot.cloth.shows_round(chips, spot.picture) else None)
+                spot.picture = spot.cut_out(picture, len(spot.picture))
+                spot.reads.append(self._read(spot.picture, spot.cloth))
         return {name: (reading, spot.picture) for name, spot in self._spots.items() if (reading := spot.reading)}
 
-    def _reading(self, chips: list[Chip]) -> Reading:
+    def _read(self, picture: Array, cloth: _Cloth) -> Reading | None:
+        chips = self._reader.read_at_scale(picture, cloth.unringed)
+        if not cloth.shows_round(chips, picture):
+            return None
+        for chip in chips[:0:-1]:  # the printed ring can pass for the rim of a chip underneath, but hides no cloth
+            if cloth.shows_round(others := [each for each in chips if each is not chip], picture):
+                chips = others
         tops, under = list[Value](), list[Value]()
         for at, chip in enumerate(chips):
             gaps = [np.hypot(*np.subtract(chip.disc, above.disc)[:2]) for above in chips[:at]]

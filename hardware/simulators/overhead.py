@@ -11,7 +11,7 @@ from hardware.vision.indices import Array
 Point = Sequence[float]
 
 SKIN = (130, 160, 215)
-_PRINT = (150, 205, 215)
+_PALE_PRINT, _DARK_PRINT = (150, 205, 215), (50, 50, 110)
 
 
 def lay(picture: Array, face: Array, centre: Point, height_px: float, turn_degrees: float = 0) -> None:
@@ -38,10 +38,11 @@ def shade(picture: Array, shadow: Array, depth: float) -> None:
 
 def print_spot(picture: Array, centre: Point, radius_px: float, label: str) -> None:
     x, y = map(round, centre)
-    cv2.circle(picture, (x, y), round(radius_px), _PRINT, max(round(radius_px / 20), 1), cv2.LINE_AA)
+    ink = _DARK_PRINT if picture[y, x].mean() > 128 else _PALE_PRINT
+    cv2.circle(picture, (x, y), round(radius_px), ink, max(round(radius_px / 20), 1), cv2.LINE_AA)
     font, scale = cv2.FONT_HERSHEY_SIMPLEX, radius_px / 11 / max(len(label), 6)
     (width, height), _ = cv2.getTextSize(label, font, scale, 1)
-    cv2.putText(picture, label, (x - width // 2, y + height // 2), font, scale, _PRINT, 1, cv2.LINE_AA)
+    cv2.putText(picture, label, (x - width // 2, y + height // 2), font, scale, ink, 1, cv2.LINE_AA)
 
 
 def lay_hand(

@@ -25,6 +25,7 @@ _MOST_DISCS = 300
 _SAME_STACK = 0.45  # radii between centres
 _LEAST_RIM_SHOWN = 0.35
 _LEAST_RIM, _CLEAR_RIM, _LEAST_LIKENESS = 0.4, 0.8, 0.45
+_FAINTEST_RIM = 0.2  # on cloth of a chip's own colour, only its spots show
 _LEAST_SURE_CHIP = 0.42  # rim times likeness, of the best disc in a picture
 
 
@@ -63,11 +64,13 @@ class Kind(NamedTuple):
         if not len(discs):
             raise NoChip
         discs = edges.fitted(discs)
-        rims = edges.rims(discs).mean(axis=1)
-        # Rings are printed inside a chip, so its own rim is the outermost of the good ones.
-        good = np.flatnonzero(rims > 0.7 * rims.max())
-        outer = good[discs[good, 2] > 0.94 * discs[good, 2].max()]
-        x, y, radius = discs[outer[rims[outer].argmax()]]
+        # Rings are printed inside a chip, so its own rim is the outermost round the best of them.
+        x, y, radius = discs[edges.rims(discs).mean(axis=1).argmax()]
+        rings = np.array([(x, y, wider) for wider in np.arange(radius, len(small) / 2 + 2, 0.5)] or [(x, y, radius)])
+        rims = edges.rims(rings).mean(axis=1)
+        outermost = np.flatnonzero(rims >= min(0.3, rims[0]))[-1]
+        near = (rings[:, 2] > 0.84 * rings[outermost, 2]) & (rings[:, 2] <= rings[outermost, 2])  # past a shadow
+        x, y, radius = rings[near][rims[near].argmax()]
         again = RADIUS_PX / radius
         standard, disc = scaled(small, again), np.array([(x + 0.5) * again - 0.5, (y + 0.5) * again - 0.5, RADIUS_PX])
         return cls(
@@ -100,12 +103,20 @@ class ChipReader:
             for chip in self.read_at_scale(scaled(picture, scale))
         ]
 
-    def read_at_scale(self, picture: Array, *, in_circle: bool = False) -> list[Chip]:
-        """Top chips first, in a picture where a chip's radius is about `RADIUS_PX`."""
-        edges, view = Edges(picture), InView(picture, in_circle)
-        most = min(picture.size // 3000 + 2, _MOST_DISCS)
-        discs = np.vstack([edges.discs(RADIUS_PX * size, 0.22, most) for size in (0.95, 1, 1.05)])
-        if not len(discs) or not (judged := list(self._from_the_top(edges, view, edges.fitted(discs)))):
+    def read_at_scale(self, picture: Array, spot: Array | None = None) -> list[Chip]:
+        """Top chips first, in a picture where a chip's radius is about `RADIUS_PX`.
+
+        For a round spot that fills the picture, `spot` is true where an edge could not be the spot's own.
+        """
+        is_round = spot is not None
+        edges, view = Edges(picture, spot), InView(picture, is_round)
+        most = min(picture.size // 4000 + 2, _MOST_DISCS)
+        sizes = (1,) if is_round else (0.95, 1, 1.05)
+        discs = np.vstack([edges.discs(RADIUS_PX * size, 0.15, most) for size in sizes])
+        if not len(discs):
+            return []
+        discs = edges.fitted(discs)
+        if not (judged := list(self._from_the_top(edges, view, discs))):
             return []
         found = [disc for disc, _ in judged]
         palettes = [_palette(disc, view.under(*found[:at]), view.under(*found)) for at, disc in enumerate(found)]
@@ -117,23 +128,24 @@ class ChipReader:
 
     def _from_the_top(self, edges: Edges, view: InView, discs: Array) -> Iterator[tuple[Array, bool]]:
         """Each chip, and whether its pattern is an enrolled one. With a clear rim it is a chip of any design."""
-        rims, patterns = edges.rims(discs), patterns_of(edges.picture, discs)
-        framed = view.of(discs, _RIM)[:, 0]
-        whole = (rims * framed).sum(axis=1) / (framed.sum(axis=1) + 8) + 0.5 * self._likeness(
-            patterns, view.of(discs, RINGS)
-        )
-        for at in np.argsort(-whole):
-            disc = discs[at]
-            if any(np.hypot(*(disc - other)[:2]) < _SAME_STACK * RADIUS_PX for other in view.above):
-                continue
-            rim_shows = view.of(disc[None], _RIM)[0, 0]
-            if rim_shows.mean() < _LEAST_RIM_SHOWN or (rim := rims[at, rim_shows].mean()) < _LEAST_RIM:
-                continue
-            likeness = self._likeness(patterns[at, None], view.of(disc[None], RINGS))[0]
-            hidden = 1 - rim_shows.mean()  # a short arc fits by chance more easily
-            if (likeness > _LEAST_LIKENESS and rim + likeness > 1 + hidden / 4) or (rim > _CLEAR_RIM and hidden < 0.4):
-                view = view.under(disc)
-                yield disc, bool(likeness > 0.75 * _LEAST_LIKENESS)
+        rims, rim_shows = edges.rims(discs), view.of(discs, _RIM)[:, 0]
+        while True:
+            shown = rim_shows.mean(axis=1)
+            rim = (rims * rim_shows).mean(axis=1) / (shown + 1e-6)
+            left = (shown > _LEAST_RIM_SHOWN) & (rim > _FAINTEST_RIM)
+            discs, rims, rim_shows, shown, rim = (each[left] for each in (discs, rims, rim_shows, shown, rim))
+            if not len(discs):
+                return
+            likeness = self._likeness(patterns_of(edges.picture, discs), view.of(discs, RINGS))
+            # A short arc fits by chance more easily.
+            is_chip = (likeness > _LEAST_LIKENESS) & (rim + likeness > 1.25 - shown / 4)
+            if not (is_chip := is_chip | (rim > _CLEAR_RIM) & (shown > 0.6)).any():
+                return
+            best = np.argmax(is_chip * (rim * np.sqrt(shown) + likeness))
+            yield discs[best], bool(likeness[best] > 0.75 * _LEAST_LIKENESS)
+            view = view.under(discs[best])
+            rim_shows &= InView(edges.picture, above=(discs[best],)).of(discs, _RIM)[:, 0]
+            rim_shows[np.hypot(*(discs - discs[best]).T[:2]) < _SAME_STACK * RADIUS_PX] = False
 
     def _radius_px(self, picture: Array) -> float | None:
         """The radius of the disc that is most like a chip."""

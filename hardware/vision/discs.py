@@ -68,8 +68,8 @@ def _ring(radius_px: float) -> tuple[Array, Array]:
 class Edges:
     """The direction of the edge at each pixel of a picture, with the angle doubled so that both senses are alike."""
 
-    def __init__(self, picture: Array) -> None:
-        self.picture = picture
+    def __init__(self, picture: Array, counted: Array | None = None) -> None:
+        self.picture, self._counted = picture, counted
 
     @cached_property
     def _directions(self) -> Array:
@@ -77,7 +77,8 @@ class Edges:
         across, down = (cv2.Scharr(levels, -1, *way, scale=1 / 32) for way in ((1, 0), (0, 1)))
         xx, yy, xy = (cv2.transform(part, np.ones((1, 3))) for part in (across * across, down * down, across * down))
         floor = max(_FAINTEST_EDGE**2, float(np.quantile((xx + yy)[::3, ::3], 0.3)))
-        return cv2.merge([(xx - yy) / (xx + yy + floor), 2 * xy / (xx + yy + floor)])
+        weights = (np.float32(1) if self._counted is None else self._counted) / (xx + yy + floor)
+        return cv2.merge([(xx - yy) * weights, 2 * xy * weights])
 
     def rims(self, discs: Array) -> Array:
         """By disc and turn: near 1 where an edge follows the rim, and near 0 on average elsewhere."""
