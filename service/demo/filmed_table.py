@@ -1,0 +1,95 @@
+"""The demo's table with a camera. Its dealer enters no decision and no card, and a visitor can have a wager capped."""
+
+import threading
+from pathlib import Path
+
+import orjson
+
+from service.cameras.overhead import Overhead
+from service.demo.bench import Bench
+from service.demo.house import deal, rules_of
+from service.demo.scene import Scene, layout_path, replace
+from service.games.cards import UNKNOWN
+from service.games.house.definition import FOLD
+from service.simulation.players import PLAYERS, Move, Sight
+
+LATE_SEAT = 3
+
+_WAGERS = dict(enumerate(((500, 100), (1000, 0), (500, 500), (2500, 100), (1000, 500)), 1))  # one chip each
+_LATE_CHIP = 2500
+
+
+class FilmedTable:
+    def __init__(self, bench: Bench, overhead: Overhead) -> None:
+        self.bench, self._overhead = bench, overhead
+        self.path = Path(str(bench.table.config.cameras[0].source))
+        self.late_wager_wanted = threading.Event()
+        self._clear()
+
+    def play_round(self, bench: Bench) -> None:
+        if not self._overhead.layout["chips"]:
+            for part, marked in orjson.loads(layout_path(self.path).read_bytes()).items():
+                self._overhead.save(part, marked, "pit-boss")
+        game = rules_of(bench).game
+        self._clear()
+        self._take_wagers()
+        bench.shuffle()
+        hands, dealer_cards = deal(bench, list(_WAGERS))
+        self._show(1.5, hands={str(seat): [UNKNOWN] * 3 for seat in hands} | {"dealer": [UNKNOWN] * len(dealer_cards)})
+        moves, final = dict[int, Move](), {"dealer": list(dealer_cards)}
+        for seat, hand in hands.items():
+            moves[seat] = move = PLAYERS["expert"](Sight(game, hand, bench.deck[0], dealer_cards), bench.rng)
+            if seat == LATE_SEAT and self.late_wager_wanted.is_set() and move.decision == FOLD:
+                moves[seat] = move = Move("stand", None)  # nobody adds to a wager and then folds
+            self._decide(seat, move)
+            if move.decision != FOLD:
+                final[str(seat)] = [card for card in hand if card != move.discard] + [bench.pull() for _ in range(bool(move.discard))]
+            if str(LATE_SEAT) in final and self.late_wager_wanted.is_set():
+                self._cap()
+        bench.pause(1.5)
+        for seen in bench.view["seats"]:  # as a dealer would, when the camera is lost or slow
+            if seen["decision"] != moves[seen["seat"]].decision:
+                bench.send("decide", seat=seen["seat"], decision=moves[seen["seat"]].decision)
+        bench.send("reveal")
+        self._show(7, hands=final)
+        for shown in bench.view["seats"]:
+            if shown["question"]:
+                bench.send("discard", seat=shown["seat"], card=moves[shown["seat"]].discard)
+        bench.send("finish")
+        self._clear()
+
+    def _take_wagers(self) -> None:
+        names = rules_of(self.bench).game.wager_names
+        wagers = {seat: dict(zip(names, chips, strict=True)) for seat, chips in _WAGERS.items()}
+        self._show(1, stacks={f"{seat}.{name}": [chip] for seat in wagers for name, chip in wagers[seat].items() if chip})
+        if self.bench.view["last_wagers"] == [{"seat": seat, **each} for seat, each in wagers.items()]:
+            self.bench.send("repeat_wagers")
+        else:
+            for seat, each in wagers.items():
+                self.bench.send("wager", seat=seat, **each)
+
+    def _decide(self, seat: int, move: Move) -> None:
+        scene, spot = self._scene, f"{seat}.{'bet-swap' if move.discard else 'bet'}"
+        if move.decision == FOLD:
+            self._show(0.5, arm=f"{seat}.ante")
+            del scene.hands[str(seat)]
+            self._show(1, arm=None, stacks={name: chips for name, chips in scene.stacks.items() if name[0] != str(seat)})
+        else:
+            self._show(0.5, arm=spot)
+            drew = scene.drew | ({str(seat)} if move.discard else set())
+            self._show(1, arm=None, drew=drew, stacks=scene.stacks | {spot: [_WAGERS[seat][0]]})
+
+    def _cap(self) -> None:
+        spot, stacks = f"{LATE_SEAT}.ante", self._scene.stacks
+        self._show(1, arm=spot)
+        self._show(2, arm=None, stacks=stacks | {spot: [*stacks[spot], _LATE_CHIP]})
+        self.late_wager_wanted.clear()
+
+    def _clear(self) -> None:
+        self._scene = Scene(labels=dict(self.bench.table.round.game.spots))
+        self._show(0)
+
+    def _show(self, seconds: float, **changes: object) -> None:
+        self._scene = self._scene.model_copy(update=changes)
+        replace(self.path, self._scene.model_dump_json().encode())
+        self.bench.pause(seconds)

@@ -1,0 +1,34 @@
+"""What lies on the demo's filmed table. The dealer keeps it in a file, which stands where a camera would."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from service.games.cards import Card
+from service.games.money import Money
+
+ENDING = ".felt"
+SEATS = 5
+
+
+class Scene(BaseModel):
+    labels: dict[str, str]  # of a seat's spots
+    stacks: dict[str, list[Money]] = {}  # by spot, from the bottom up
+    hands: dict[str, list[Card]] = {}  # a card that is face down is ??, here too
+    drew: set[str] = set()
+    arm: str | None = None  # the spot that a hand reaches over
+
+
+def picture_path(scene: Path) -> Path:
+    return scene.with_suffix(".jpg")
+
+
+def layout_path(scene: Path) -> Path:
+    return scene.with_suffix(".json")
+
+
+def replace(path: Path, content: bytes) -> None:
+    """Another process reads it, so it changes all at once."""
+    draft = path.with_name(f"{path.name}.draft")
+    draft.write_bytes(content)
+    draft.replace(path)
