@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import cv2
 import numpy as np
@@ -30,12 +30,24 @@ _STREAM_OPTIONS = [
 ]
 
 
+class Capture(Protocol):
+    """What is used of OpenCV's VideoCapture."""
+
+    def grab(self) -> bool: ...
+
+    def retrieve(self) -> tuple[bool, Array]: ...
+
+    def get(self, setting: int, /) -> float: ...
+
+    def release(self) -> None: ...
+
+
 class Source(NamedTuple):
     address: str  # a USB camera's number or path, a stream's address, or a video file
     size: tuple[int, int] | None = None
     fps: int | None = None
 
-    def open(self) -> cv2.VideoCapture:
+    def open(self) -> Capture:
         if not (self.address.isdecimal() or self.address.startswith("/dev/")):
             return cv2.VideoCapture(self.address, cv2.CAP_FFMPEG, _STREAM_OPTIONS)
         capture = cv2.VideoCapture(int(self.address) if self.address.isdecimal() else self.address, cv2.CAP_V4L2)
@@ -122,7 +134,7 @@ class Feed:
             if is_file or self._stopping.wait(1):  # playing a file again would deal its cards again
                 return
 
-    def _pass_on(self, capture: cv2.VideoCapture, frame_s: float) -> None:
+    def _pass_on(self, capture: Capture, frame_s: float) -> None:
         due_s = wanted_s = time.monotonic()
         while not self._stopping.wait(max(due_s - time.monotonic(), 0)):
             due_s += frame_s

@@ -56,6 +56,8 @@ def run(url: str, source: str, size: tuple[int, int] | None, fps: int | None, ce
     from hardware.camera.feed import Source
     from hardware.camera.uplink import TokenRefused, Uplink
     from hardware.camera.worker import run_camera
+    from service.demo.rendered_camera import RenderedCamera
+    from service.demo.scene import ENDING
     from service.runtime.logs import log_to_stderr
 
     if not (token := os.environ.get("PITWATCH_CAMERA_TOKEN", "").strip()).isalnum():
@@ -71,6 +73,6 @@ def run(url: str, source: str, size: tuple[int, int] | None, fps: int | None, ce
     log_to_stderr()
     cv2.setNumThreads(1)  # one camera, one core
     try:
-        run_camera(Source(address, size, fps), uplink)
+        run_camera((RenderedCamera if address.endswith(ENDING) else Source)(address, size, fps), uplink)
     except TokenRefused:
         raise BadInput("The service does not know this token. `pitwatch camera token` makes a new one.") from None

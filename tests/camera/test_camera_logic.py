@@ -11,7 +11,8 @@ from service.cameras.stills import Stills
 from service.games.game import Refusal
 from service.games.observations import CardRead
 from service.tables.camera import Camera
-from tools.harness.felt import Felt, filmed, window_frames, write_video
+from tools.harness.felt import filmed, window_frames, write_video
+from tests.support.overhead import FACE_DOWN, two_seats
 from tools.harness.venue import wait_for
 
 HANDS = {"1": ["5h", "6d", "7c"], "2": ["Qs", "Jh", "3d"]}
@@ -39,11 +40,12 @@ def test_a_card_needs_three_frames_and_no_dissent_in_its_spot():
 
 
 def test_zones_are_latched_as_they_are_turned_and_rest_while_still(read, rng):
-    table, reads = Felt(2, (800, 640), 150, rng), []
-    showdown = Showdown(table.zones, lambda picture: reads.append(1) or read(picture))
+    table, reads = two_seats(), []
+    showdown = Showdown(table.layout["zones"], lambda picture: reads.append(1) or read(picture))
 
     def watch(hands, face_up, frames=6):
-        scene = table.picture(hands, face_up)
+        table.hands = {place: cards if place in face_up else FACE_DOWN[place] for place, cards in hands.items()}
+        scene = table.scene()
         return [gained for _ in range(frames) if (gained := showdown.see(Frame.of(filmed(scene, rng), 0)))]
 
     assert watch(HANDS, {"2"}, frames=3) == []
@@ -53,10 +55,10 @@ def test_zones_are_latched_as_they_are_turned_and_rest_while_still(read, rng):
     assert watch({"dealer": [*HANDS["1"], "Qs"]}, {"dealer"}) == [], "cards swept up are not the dealer's hand"
 
 
-def test_nothing_is_read_while_everything_moves(rng):
+def test_nothing_is_read_while_everything_moves():
     showdown = Showdown({"1": [[0, 0], [1, 0], [1, 1], [0, 1]]}, lambda _: pytest.fail("it was read"))
-    table = Felt(1, (640, 480), 100, rng)
-    assert not any(showdown.see(Frame.of(table.picture({}, (), arms=[(x / 10, 0.5, 0)]), 0)) for x in range(1, 9))
+    table = two_seats()
+    assert not any(showdown.see(Frame.of(table.scene(arms=[(60 * x, 500, 0)]), 0)) for x in range(1, 9))
 
 
 def test_a_dealing_window_reads_each_card_once_and_an_unread_one_keeps_its_place(read, rng):

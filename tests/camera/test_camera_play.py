@@ -1,16 +1,16 @@
 """The three ways to play with a camera, each through the real worker and service, on rendered video."""
 
+import base64
 from hashlib import sha256
 
+import cv2
 import numpy as np
 import pytest
 
 from service.ledger.ledger import Ledger
-from tests.support.overhead import HANDS, film_showdown
+from tests.support.overhead import DEAL, HANDS, SHOE, LiveTable, film_showdown, play_a_late_wager
 from tools.harness.felt import window_frames, write_video
 
-DEAL = "5h 6d 7c Qs Jh 3d Kd 9s 4c 2h"
-SHOE = "devices: [{driver: beetek, port: T1.shoe}]"
 
 
 def one_table(*keys):
@@ -83,6 +83,21 @@ def test_beside_a_shoe_the_camera_answers_the_discard_or_catches_a_switch(make_v
         assert (nets(view), view["seats"][1]["discard"]) == ([6000, 2000], "3d")
 
 
+def test_a_late_wager_raises_an_alert_at_once_and_its_pictures_come_at_the_reveal(make_venue):
+    venue = make_venue(one_table(SHOE, "cameras: [{view: overhead}]")).start()
+    with LiveTable().watched_for(venue) as table:
+        late = play_a_late_wager(venue, table)
+    before, after = (venue.get(late[when], "auditor").content for when in ("before", "after"))
+    assert (before[:2], after[:2], before != after) == (b"\xff\xd8", b"\xff\xd8", True)
+    assert late["after"] in venue.get("/rounds/T1/1", "auditor").text
+    assert venue.get(late["after"], "dealer").status_code == 403
+    assert venue.cli("verify").returncode == 0
+    too_large = base64.b64encode(cv2.imencode(".jpg", np.zeros((600, 600), np.uint8))[1]).decode()
+    for picture in (too_large, "AAAA", "not base64"):
+        refused = venue.post("/api/pit/cameras/T1/chips", {"chips": [{"value": 5, "picture": picture, "width": 0.1}]})
+        assert (refused.status_code, "JPEG of at most 256" in refused.text) == (400, True)
+
+
 def test_a_dealing_window_is_a_shoe_and_as_secret(make_venue, run_worker):
     venue = make_venue(one_table("cameras: [{view: window}]")).start()
     rng, cards = np.random.default_rng(2), f"{DEAL} Qc".split()
@@ -119,6 +134,7 @@ def test_a_camera_may_look_only_at_a_showdown_and_its_token_opens_nothing_else(m
     wager(venue)
     venue.pull(f"{DEAL} Qc")
     assert (look(), venue.post("/api/pit/cameras/T1/look", {}).status_code) == (None, 409)
+    assert report("spots", {"watch": setup["id"], "pictures": {"a": "AAAA"}}).json()["error"]["code"] == "look_closed"
     assert report("sight", {"look": setup["id"], "hands": {"1": ["As"]}}).json()["error"]["code"] == "look_closed"
     venue.send("decide", seat=1, decision="stand")
     venue.send("reveal")

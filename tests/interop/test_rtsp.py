@@ -3,6 +3,9 @@
 import base64
 import json
 import socket
+import subprocess
+import threading
+from contextlib import suppress
 from hashlib import sha256
 
 from tests.support.overhead import SHOE, LiveTable, play_a_late_wager
@@ -27,12 +30,21 @@ def test_a_round_is_played_from_a_stream_and_its_password_reaches_no_log(make_ve
     wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, "the RTSP server")
 
     venue = make_venue(f"tables: [{{id: T1, game: three_card_draw, {SHOE}, cameras: [{{source: 'rtsp://pit:{PASSWORD}@127.0.0.1:{port}/T1'}}]}}]")
-    with LiveTable(tmp_path / "table.mjpeg") as table:
-        start_program(
-            *("ffmpeg", "-loglevel", "error", "-probesize", "32", "-framerate", table.FPS, "-f", "mjpeg", "-i", table.path),
-            *("-c:v", "libx264", "-preset", "ultrafast", "-tune", "zerolatency", "-pix_fmt", "yuv420p", "-g", "5"),
-            *("-threads", "1", "-f", "rtsp", "-rtsp_transport", "tcp", f"rtsp://127.0.0.1:{port}/T1"),
-        )
-        play_a_late_wager(venue.start(), table)
+    table = LiveTable()
+    encoder = start_program(
+        *("ffmpeg", "-loglevel", "error", "-probesize", "32", "-f", "rawvideo", "-pixel_format", "bgr24"),
+        *("-video_size", "{}x{}".format(*table.film.top.size), "-framerate", table.FPS, "-i", "-"),
+        *("-c:v", "libx264", "-preset", "ultrafast", "-tune", "zerolatency", "-pix_fmt", "yuv420p", "-g", "5"),
+        *("-threads", "1", "-f", "rtsp", "-rtsp_transport", "tcp", f"rtsp://127.0.0.1:{port}/T1"),
+        stdin=subprocess.PIPE,
+    )
+
+    def film():
+        with suppress(BrokenPipeError), encoder.stdin:
+            while table.grab():
+                encoder.stdin.write(table.retrieve()[1])
+
+    threading.Thread(target=film, daemon=True).start()
+    play_a_late_wager(venue.start(), table)
     assert "w#rd" not in (log := venue.log_path.read_text())
     assert "w%23rd" not in log

@@ -1,11 +1,13 @@
 """Rendered tables for the tests that run a real camera worker."""
 
-import os
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from itertools import cycle
 
-import cv2
-
+from hardware.camera.uplink import TokenRefused, Uplink
+from hardware.camera.worker import run_camera
+from service.cameras.tokens import Post, issue_token
+from service.ledger.ledger import Ledger
 from hardware.simulators.chips import CLASSIC
 from service.games.house.game import house_game
 from tests.support.house_games import DRAW
@@ -37,33 +39,41 @@ def film_showdown(path, hands=HANDS):
 
 
 class LiveTable:
-    """Streams MJPEG into a named pipe, as the table is played on."""
+    """A table that is filmed as it is played on. It is a video capture, and its own source."""
 
-    FPS = 5
+    FPS, address, fps = 5, "live", None
 
-    def __init__(self, path):
-        self.path, self.film = path, two_seats()
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._stream, daemon=True)
-        os.mkfifo(path)
+    def __init__(self):
+        self.film, self._pause = two_seats(), threading.Event()
+        self.open, self.get, self.release = lambda: self, lambda _: self.FPS, lambda: None
         self.show()
 
     def show(self, scene=None):
         scene = self.film.scene() if scene is None else scene
-        self._frames = [cv2.imencode(".jpg", filmed(scene, self.film.rng), [cv2.IMWRITE_JPEG_QUALITY, 85])[1] for _ in range(3)]
+        self._frames = cycle([filmed(scene, self.film.rng) for _ in range(3)])
 
-    def _stream(self):
-        with suppress(BrokenPipeError), self.path.open("wb", buffering=0) as pipe:
-            while not self._stopping.wait(1 / self.FPS):
-                self._frames = frames = [*self._frames[1:], self._frames[0]]
-                pipe.write(frames[0])
+    def grab(self):
+        return not self._pause.wait(1 / self.FPS)
 
-    def __enter__(self):
-        self._thread.start()
-        return self
+    def retrieve(self):
+        return True, next(self._frames)
 
-    def __exit__(self, *_):
-        self._stopping.set()
+    @contextmanager
+    def watched_for(self, venue):
+        """Runs the real worker on a thread."""
+        with Ledger(venue.config.database) as ledger:
+            uplink = Uplink(venue.url, issue_token(ledger, Post("T1", "overhead")), None)
+
+        def work():
+            with suppress(TokenRefused):
+                run_camera(self, uplink)
+
+        (thread := threading.Thread(target=work, daemon=True)).start()
+        try:
+            yield self
+        finally:
+            uplink.refused.set()
+            thread.join()
 
 
 def play_a_late_wager(venue, table):
@@ -71,23 +81,24 @@ def play_a_late_wager(venue, table):
     film = table.film
     for part, marked in film.layout.items():
         assert venue.post(f"/api/pit/cameras/T1/{part}", {part: marked}).ok
+    film.place("1.ante", 500, 500), film.place("2.ante", 1000), film.place("1.first3", 2500)
+    table.show()
+    wait_for(lambda: (venue.post("/api/pit/cameras/T1/look", {}).json()["spots"] or {}).get("1.first3") == [2500])
     venue.send("wager", seat=1, ante=1000, first3=500)
     venue.send("wager", seat=2, ante=1000, first3=0)
-    venue.wait_until(lambda view: view["devices"][-1]["status"] == "online")
-    film.place("1.ante", 500, 500), film.place("2.ante", 1000), film.place("1.first3", 2500)
-    film.hands = FACE_DOWN
-    table.show()
     venue.pull(DEAL)
-    wait_for(lambda: "chip_above_wager" in str(venue.view()["wager_checks"]), "the wager check")
+    (check,) = wait_for(lambda: venue.view()["wager_checks"], "the wager check")
+    assert (check["seat"], check["code"]) == (1, "chip_above_wager")
 
+    film.hands = FACE_DOWN
     film.place("1.bet", 1000), film.place("2.bet-swap", 1000), film.place("2.ante", 1000, 10000)
     table.show()
     venue.pull("Qc")
     venue.wait_until(lambda view: [seat["decision"] for seat in view["seats"]] == ["stand", "draw"])
-    wait_for(lambda: [each for each in venue.get("/api/alerts").json()["alerts"] if each["seat"] == 2], "the alert")
+    wait_for(lambda: venue.get("/api/alerts").json()["alerts"], "the alert")
 
     def pictures():
-        return [each for each in venue.get("/api/pit/cameras/T1/late-wagers/1").json()["late_wagers"] if each["seat"] == 2]
+        return venue.get("/api/pit/cameras/T1/late-wagers/1").json()["late_wagers"]
 
     assert (pictures(), venue.config.database.with_name("stills").exists()) == ([], False)
     venue.send("reveal")
@@ -95,5 +106,6 @@ def play_a_late_wager(venue, table):
     table.show()
     venue.wait_until(lambda view: [seat["net"] for seat in view["seats"]] == [6000, 2000])
     (late,) = wait_for(pictures, "the pictures")
+    assert (late["seat"], late["label"], bool(late["before"] and late["after"])) == (2, "Ante", True)
     venue.send("finish")
     return late

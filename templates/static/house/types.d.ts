@@ -46,6 +46,8 @@ export interface Hand {
 export interface Seat extends Hand {
   seat: number;
   ruling: "fold" | "dead" | null;
+  /** The decision that the camera sees, even if the dealer has overruled it. */
+  seen_decision: string | null;
   standing: string | null;
   bets: Bet[] | null;
   withheld: number | null;
@@ -65,6 +67,7 @@ export interface HouseView extends View {
   deal_size: number;
   undo: string | null;
   staked: number;
+  wager_checks: { code: string; message: string; seat: number; wager: string }[];
   last_wagers: { seat: number }[];
   dealer: Omit<Hand, "seat"> & { best: string[] | null; qualifies: boolean | null };
   seats: Seat[];
