@@ -72,7 +72,7 @@ def test_a_supervisor_enrols_chips_and_copies_spots_and_the_tablet_and_the_pit_s
         venue.send("wager", seat=2, ante=1000, first3=0)
         venue.pull(DEAL)
         tablet = open_page(venue, "/tables/T1", "dealer")
-        expect(tablet.locator(".seat .wager-check")).to_have_text(["Chip too high", "Not entered"])
+        expect(tablet.locator(".seat .wager-check")).to_have_text(["Ante: chip too high", "First 3: not entered"])
         film.place("1.bet", 1000), film.place("2.bet", 1000), film.place("2.ante", 1000, 2500)
         table.show()
         expect(tablet.locator("[data-decision=stand][aria-pressed=true][data-seen]")).to_have_count(2)

@@ -10,9 +10,11 @@ import { Line, Payout } from "./payout.js";
 import { changeDecision } from "./supervising.js";
 
 /** @import { Children, Props } from "../lib/dom.js" */
-/** @import { Decision, HouseTable, Seat } from "./types.js" */
+/** @import { Decision, HouseTable, HouseView, Seat } from "./types.js" */
 
 const RULED = { fold: "Ruled fold", dead: "Dead hand" };
+/** @type {Record<string, string>} */
+const CHECKS = { chips_without_wager: "not entered", wager_without_chips: "no chips", chip_above_wager: "chip too high" };
 const ASKING = { cards: "Cards?", drawn: "Draw card?", discard: "Discard?" };
 
 /** @param {{table: HouseTable}} props */
@@ -24,7 +26,7 @@ export function Seats({ table }) {
   function draw(number) {
     const seat = seatIn(view, number);
     if (betting) return html`<${BettingSeat} key=${number} table=${table} number=${number} />`;
-    if (!seat) return html`<${Place} key=${number} number=${number} classes="vacant" />`;
+    if (!seat) return html`<${Place} key=${number} number=${number} classes="vacant"><${Checks} view=${view} seat=${number} /><//>`;
     return html`<${view.phase === "showdown" ? ShownSeat : DecidingSeat} key=${number} table=${table} seat=${seat} />`;
   }
   const kinds = [decisions.some(({ swap }) => swap) && "draws", wagers.length > 2 && "many-wagers", decisions.length > 3 && "many-decisions"];
@@ -53,13 +55,20 @@ function BettingSeat({ table, number }) {
   <//>`;
 }
 
+/** Where the camera disagrees with the wagers entered. @param {{view: HouseView, seat: number}} props */
+function Checks({ view, seat }) {
+  const label = Object.fromEntries(view.layout.wagers.map(({ name, label }) => [name, label]));
+  const own = view.wager_checks.filter((check) => check.seat === seat);
+  return own.length > 0 && html`<span class="wager-check">${own.map(({ wager, code }) => html`<span>${label[wager]}: ${CHECKS[code]}</span>`)}</span>`;
+}
+
 /** @param {{table: HouseTable, seat: Seat, decision: Decision}} props */
 function DecisionButton({ table, seat, decision: { name, label, needs } }) {
   const { revealed, default_decision } = table.view;
   const decide = () => (revealed ? changeDecision(table, seat.seat, name) : table.send("decide", { seat: seat.seat, decision: name }));
   return html`<button type="button" data-decision=${name} aria-pressed=${seat.decision === name} aria-description=${needs && `Needs ${needs}`}
-    class=${[!seat.decision && default_decision === name && "assumed"]} style=${{ "--letters": label.length }}
-    disabled=${Boolean(seat.ruling) || !table.offers(revealed ? "change_decision" : "decide")} onClick=${decide}>${label}</button>`;
+    data-seen=${seat.seen_decision === name || undefined} class=${[!seat.decision && default_decision === name && "assumed"]} style=${{ "--letters": label.length }}
+    disabled=${Boolean(seat.ruling) || !table.offers(revealed ? "change_decision" : "decide")} onClick=${decide}>${label}${seat.seen_decision === name && icon("camera")}</button>`;
 }
 
 /** @param {{table: HouseTable, seat: Seat}} props */
@@ -68,6 +77,7 @@ function DecidingSeat({ table, seat }) {
   const stakes = view.layout.wagers.map(({ name, label }) => html`<${Line} label=${label} amount=${stakeOf(seat, name) ? money(stakeOf(seat, name)) : "–"} />`);
   return html`<${Place} number=${seat.seat} classes=${seat.decision === "fold" && "folded"} caption=${seat.ruling ? RULED[seat.ruling] : view.players[seat.seat]}>
     ${seat.cards ? html`<${FaceUp} seat=${seat} />` : html`<${Backs} view=${view} owner="Seat ${seat.seat}" count=${3} />`}
+    <${Checks} view=${view} seat=${seat.seat} />
     <span class="stakes">${stakes}</span>
     <span class="decisions">${view.layout.decisions.map((decision) => html`<${DecisionButton} table=${table} seat=${seat} decision=${decision} />`)}</span>
   <//>`;

@@ -19,7 +19,7 @@ export function draw(table) {
   return {
     felt: html`<${Seats} table=${table} />
       <div class="near">
-        <div class="reminders">${reminder(table)}</div>
+        <div class="reminders">${reminder(table, view.wager_checks[0] ?? false)}</div>
         <${DealerArea} view=${view} covered=${Boolean(wagering)} />
         <div class="tools">
           ${undoButton(table, view.undo)}
