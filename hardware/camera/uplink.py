@@ -1,7 +1,7 @@
 """The worker's line to the service, which alone knows whether the cards are face up.
 
-The service opens a *look* for a showdown or for setting up. It opens a *watch* of the betting spots alone from the close
-of bets. Both are only lent: they lapse unless renewed, so a worker that loses the service stops by itself.
+The service opens a *look* for a showdown or for setting up, and a *watch* of the betting spots alone from the close of
+bets. Both are only lent: they lapse unless renewed, so a worker that loses the service stops by itself.
 """
 
 import http.client

@@ -55,7 +55,9 @@ class TableTop:
             centre = self.spots[spot] + self.radius_px * (np.array(stack.offset) + height * np.array(stack.lean))
             lay(picture, face, centre.tolist(), 2 * self.radius_px, stack.turn_degrees + 47 * height)
 
-    def lay_cards(self, picture: Array, place: str, faces: Sequence[Array], *, drew: bool = False, turn: float = 0) -> None:
+    def lay_cards(
+        self, picture: Array, place: str, faces: Sequence[Array], *, drew: bool = False, turn: float = 0
+    ) -> None:
         """Fanned, with a draw card crosswise below. The dealer's lie side by side."""
         fanned, step = len(faces) - drew, 3.6 if place == "dealer" else 1.7
         for at, face in enumerate(faces):
@@ -72,7 +74,10 @@ class TableTop:
         """`empty` is a picture of the bare cloth."""
         radius_px = _MARKED_RADIUS * self.radius_px
         return {
-            name: {"circle": [*((at + 0.5) / self.size).tolist(), radius_px / self.size[0]], "empty": _cutting(empty, at.tolist(), radius_px)}
+            name: {
+                "circle": [*((at + 0.5) / self.size).tolist(), radius_px / self.size[0]],
+                "empty": _cutting(empty, at.tolist(), radius_px),
+            }
             for name, at in self.spots.items()
         }
 

@@ -1,11 +1,9 @@
 """All of a venue's cameras: which one a token is for, their clock, and the workers that run on this machine."""
 
-import logging
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
-from typing import NamedTuple
 
 from service.basics.clock import now_ms, steady_ms
 from service.cameras.layouts import Layouts
@@ -13,18 +11,15 @@ from service.cameras.overhead import Overhead
 from service.cameras.stills import Stills
 from service.cameras.tokens import Post, Tokens
 from service.config.settings import CameraConfig, Config
-from service.games.cards import Card
-from service.games.game import Json, Refusal
-from service.games.observations import Seen
+from service.games.game import Refusal
 from service.ledger.clock_steps import clock_is_in_doubt
-from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
 from service.runtime.children import Child
 from service.tables.camera import Camera
 from service.tables.floor import Floor
 from service.tables.table import Table
-
 
 _PRUNE_EVERY_S = 3600
 
@@ -36,7 +31,9 @@ class VenueCameras:
         self._ledger, self._floor, self.layouts = ledger, floor, Layouts(ledger)
         self._tables = [table for table in floor.tables.values() if table.cameras]
         self._overheads = {
-            table.id: Overhead(table, self.layouts, self.stills) for table in self._tables if "overhead" in table.cameras
+            table.id: Overhead(table, self.layouts, self.stills)
+            for table in self._tables
+            if "overhead" in table.cameras
         }
         self._workers = [
             self._worker(config, table.id, camera)

@@ -8,6 +8,7 @@ tables:
   - {id: T4, game: three_card_draw, devices: [{driver: angel_eye, port: T4.shoe}], limits: {ante: [10, 500]}}
   - {id: T5, game: three_card_draw}
   - {id: T6, game: three_card_poker, devices: [{driver: beetek, port: T6.shoe}], cap: 5000}
+  - {id: T7, game: three_card_draw, devices: [{driver: beetek, port: T7.shoe}], cameras: [{source: T7.felt}]}
   - id: P1
     game: five_card_draw
     devices: [{driver: beetek, port: P1.shoe}]

@@ -40,10 +40,12 @@ class FilmedTable:
         for seat, hand in hands.items():
             moves[seat] = move = PLAYERS["expert"](Sight(game, hand, bench.deck[0], dealer_cards), bench.rng)
             if seat == LATE_SEAT and self.late_wager_wanted.is_set() and move.decision == FOLD:
-                moves[seat] = move = Move("stand", None)  # nobody adds to a wager and then folds
+                moves[seat] = move = Move("stand")  # nobody adds to a wager and then folds
             self._decide(seat, move)
             if move.decision != FOLD:
-                final[str(seat)] = [card for card in hand if card != move.discard] + [bench.pull() for _ in range(bool(move.discard))]
+                final[str(seat)] = [card for card in hand if card != move.discard] + [
+                    bench.pull() for _ in range(bool(move.discard))
+                ]
             if str(LATE_SEAT) in final and self.late_wager_wanted.is_set():
                 self._cap()
         bench.pause(1.5)
@@ -61,7 +63,9 @@ class FilmedTable:
     def _take_wagers(self) -> None:
         names = rules_of(self.bench).game.wager_names
         wagers = {seat: dict(zip(names, chips, strict=True)) for seat, chips in _WAGERS.items()}
-        self._show(1, stacks={f"{seat}.{name}": [chip] for seat in wagers for name, chip in wagers[seat].items() if chip})
+        self._show(
+            1, stacks={f"{seat}.{name}": [chip] for seat in wagers for name, chip in wagers[seat].items() if chip}
+        )
         if self.bench.view["last_wagers"] == [{"seat": seat, **each} for seat, each in wagers.items()]:
             self.bench.send("repeat_wagers")
         else:
@@ -73,7 +77,9 @@ class FilmedTable:
         if move.decision == FOLD:
             self._show(0.5, arm=f"{seat}.ante")
             del scene.hands[str(seat)]
-            self._show(1, arm=None, stacks={name: chips for name, chips in scene.stacks.items() if name[0] != str(seat)})
+            self._show(
+                1, arm=None, stacks={name: chips for name, chips in scene.stacks.items() if name[0] != str(seat)}
+            )
         else:
             self._show(0.5, arm=spot)
             drew = scene.drew | ({str(seat)} if move.discard else set())
@@ -81,6 +87,8 @@ class FilmedTable:
 
     def _cap(self) -> None:
         spot, stacks = f"{LATE_SEAT}.ante", self._scene.stacks
+        if (LATE_SEAT, "ante") not in self.bench.table.shown.round.state.spots.first:
+            return  # on a busy machine the camera may not have seen the wager yet
         self._show(1, arm=spot)
         self._show(2, arm=None, stacks=stacks | {spot: [*stacks[spot], _LATE_CHIP]})
         self.late_wager_wanted.clear()

@@ -13,13 +13,13 @@ _SEATS = range(1, 8)
 _CARD_S = 0.25
 
 
-def _rules(bench: Bench) -> Rules:
+def rules_of(bench: Bench) -> Rules:
     return stored_rules(bench.table.shown.round.terms["rules"])
 
 
 def pull_next(bench: Bench) -> None:
     """Pulls whatever the table needs now: the whole deal, or the draw cards."""
-    view, game = bench.view, _rules(bench).game
+    view, game = bench.view, rules_of(bench).game
     if not view["seats"] or view["revealed"] or view["by_hand"]:
         raise Refusal("no_cards_needed", "The table needs no cards from the shoe just now.")
     if not view["cards_read"]:
@@ -34,9 +34,9 @@ def pull_next(bench: Bench) -> None:
 
 
 def play_round(bench: Bench) -> None:
-    game, seats = _rules(bench).game, _take_wagers(bench)
+    game, seats = rules_of(bench).game, _take_wagers(bench)
     bench.shuffle()
-    hands, dealer_cards = _deal(bench, seats)
+    hands, dealer_cards = deal(bench, seats)
     moves: dict[int, Move] = {}
     for seat in seats:
         bench.pause(1)
@@ -57,7 +57,7 @@ def play_round(bench: Bench) -> None:
 
 
 def _take_wagers(bench: Bench) -> list[int]:
-    rng, view, rules = bench.rng, bench.view, _rules(bench)
+    rng, view, rules = bench.rng, bench.view, rules_of(bench)
     if bench.cheat_wanted != bench.cheat_seated:
         bench.cheat_seated = bench.cheat_wanted
         bench.send("new_player", seat=CHEAT_SEAT)
@@ -76,12 +76,12 @@ def _take_wagers(bench: Bench) -> list[int]:
     return [seat["seat"] for seat in bench.view["seats"]]
 
 
-def _deal(bench: Bench, seats: list[int]) -> tuple[dict[int, tuple[Card, ...]], tuple[Card, ...]]:
+def deal(bench: Bench, seats: list[int]) -> tuple[dict[int, tuple[Card, ...]], tuple[Card, ...]]:
     def pull() -> Card:
         bench.pause(_CARD_S)
         return bench.pull()
 
-    rules = _rules(bench)
+    rules = rules_of(bench)
     hands: dict[int, tuple[Card, ...]] = dict.fromkeys(seats, ())
     for seat in sorted(seats * 3) if rules.deal == "packets" else seats * 3:
         hands[seat] += (pull(),)

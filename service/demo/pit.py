@@ -1,13 +1,16 @@
 """The demo's venue, and the simulated dealers who work it. Each kind of game has a module with `play_round(bench)`."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 from service.basics.errors import BadInput
+from service.cameras.venue_cameras import VenueCameras
 from service.config.settings import Config, load_config
 from service.demo.bench import Bench, Stopped
+from service.demo.filmed_table import FilmedTable
 from service.games.game import Refusal
 from service.ledger.ledger import Ledger
 from service.ledger.people import ROLES, Role
@@ -21,6 +24,9 @@ _PEOPLE: dict[str, Role] = {**{role: role for role in ROLES}, "supervisor2": "su
 LOGINS = [{"name": name, "role": role, "password": PASSWORD} for name, role in _PEOPLE.items()]
 HAND_DEALT = "T1"
 CHEATS_TABLE = "T2"
+FILMED = "T7"
+
+PlayRound = Callable[[Bench], None]
 
 _MARK = "pitwatch-demo"
 _HISTORY = Plan(rounds=1680, days=7, tables=("T2", "T3", "T4", "T6"), on_trial=("T2", "T3", "T4"))
@@ -49,14 +55,23 @@ def set_up(folder: Path, listen: str) -> Config:
 
 
 class DemoPit:
-    def __init__(self, floor: Floor) -> None:
+    def __init__(self, floor: Floor, cameras: VenueCameras) -> None:
         self._stopping = threading.Event()
         self.benches = {table.id: Bench(table, self._stopping) for table in floor.tables.values() if table.devices}
+        self.filmed = FilmedTable(self.benches[FILMED], cameras.overhead(floor.table(FILMED)))
         self._dealers = [
-            threading.Thread(target=_work, args=[bench], name=f"dealer {table_id}", daemon=True)
+            threading.Thread(
+                target=_work, args=[bench, self._way_to_play(bench)], name=f"dealer {table_id}", daemon=True
+            )
             for table_id, bench in self.benches.items()
             if table_id != HAND_DEALT
         ]
+
+    def _way_to_play(self, bench: Bench) -> PlayRound:
+        if bench is self.filmed.bench:
+            return self.filmed.play_round
+        play_round: PlayRound = import_module(f"service.demo.{bench.table.config.played_game.kind}").play_round
+        return play_round
 
     def start(self) -> None:
         for dealer in self._dealers:
@@ -70,8 +85,7 @@ class DemoPit:
             bench.close()
 
 
-def _work(bench: Bench) -> None:
-    play_round = import_module(f"service.demo.{bench.table.config.played_game.kind}").play_round
+def _work(bench: Bench, play_round: PlayRound) -> None:
     with suppress(Stopped):
         while True:
             bench.pause(bench.rng.uniform(1, 4))

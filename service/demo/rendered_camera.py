@@ -1,4 +1,4 @@
-"""The demo's camera. It runs in the real worker's process and draws the scene, which the worker reads as any picture."""
+"""The demo's camera. It draws the scene in the real worker's process, which reads it as it would any picture."""
 
 from functools import cache
 from itertools import cycle
@@ -32,7 +32,10 @@ def _card_face(card: Card) -> Array:
     if card == UNKNOWN:
         pen.rounded_rectangle((12, 12, 187, 267), 8, "#8c2a34")
     else:
-        ink, font = "#c01e28" if card[1] in "dh" else "#18181c", ImageFont.truetype(STATIC / "vendor/DejaVuSans.ttf", 56)
+        ink, font = (
+            "#c01e28" if card[1] in "dh" else "#18181c",
+            ImageFont.truetype(STATIC / "vendor/DejaVuSans.ttf", 56),
+        )
         for _corner in range(2):
             pen.text((38, 40), card[0].replace("T", "10"), ink, font.font_variant(size=50), "mm", stroke_width=1)
             pen.text((38, 90), _SIGNS[card[1]], ink, font, "mm")
@@ -47,7 +50,11 @@ class _Drawing:
         self._picture = top.cloth
         self._grain = np.random.default_rng().integers(0, 7, (top.size[1] + 8, top.size[0], 3), np.uint8)
         self._rows = cycle(range(8))
-        layout = {"zones": top.zones(), "spots": top.marked_spots(top.cloth), "chips": top.enrolled(*top.showing(_CHIPS))}
+        layout = {
+            "zones": top.zones(),
+            "spots": top.marked_spots(top.cloth),
+            "chips": top.enrolled(*top.showing(_CHIPS)),
+        }
         replace(layout_path(path), orjson.dumps(layout))
 
     def grab(self) -> bool:

@@ -1,11 +1,13 @@
-"""The demo's two controls on the real service: the button that pulls cards, and the switch that seats a cheat."""
+"""The demo's controls on the real service: pulling cards, seating a cheat, and the page of its filmed table."""
 
-from flask import Blueprint
+from flask import Blueprint, Response, render_template
 
 from service.app import Service
 from service.config.settings import Config
+from service.demo.filmed_table import LATE_SEAT, FilmedTable
 from service.demo.house import CHEAT_SEAT, pull_next
-from service.demo.pit import CHEATS_TABLE, HAND_DEALT, LOGINS, DemoPit
+from service.demo.pit import CHEATS_TABLE, FILMED, HAND_DEALT, LOGINS, DemoPit
+from service.demo.scene import picture_path
 from service.games.game import Json, Model, Refusal
 from service.web.access import AT_TABLE, OFFICE, STAFF, allow
 from service.web.messages import accepts
@@ -17,11 +19,44 @@ class Cheat(Model):
 
 def demo_service(config: Config) -> Service:
     service = Service(config)
-    pit = DemoPit(service.parts.floor)
+    pit = DemoPit(service.parts.floor, service.app.extensions["cameras"])
     service.workers.append(pit)
     service.app.config["DEMO_LOGINS"] = LOGINS
     service.app.register_blueprint(_controls(pit))
+    service.app.register_blueprint(_camera_page(pit.filmed))
     return service
+
+
+def _camera_page(filmed: FilmedTable) -> Blueprint:
+    demo, picture = Blueprint("demo_camera", __name__), picture_path(filmed.path)
+
+    @demo.get("/demo/camera")
+    @allow(*OFFICE)
+    def page() -> str:
+        return render_template("demo_camera.html", table_id=FILMED, seat=LATE_SEAT)
+
+    @demo.get("/demo/camera.jpg")
+    @allow(*OFFICE)
+    def latest_picture() -> Response:
+        if not picture.exists():
+            raise Refusal("no_such_still", "The camera is starting.")
+        return Response(picture.read_bytes(), content_type="image/jpeg")
+
+    @demo.get("/api/demo/camera")
+    @allow(*OFFICE)
+    def state() -> Json:
+        """The version of the filmed table's picture, and whether a late wager is on its way."""
+        version = str(picture.stat().st_mtime_ns) if picture.exists() else ""
+        return {"picture": version, "late_wager": filmed.late_wager_wanted.is_set()}
+
+    @demo.post("/api/demo/late-wager")
+    @allow(*OFFICE)
+    def late_wager() -> Json:
+        """Has a player at the filmed table add a chip once they have seen their cards."""
+        filmed.late_wager_wanted.set()
+        return state()
+
+    return demo
 
 
 def _controls(pit: DemoPit) -> Blueprint:

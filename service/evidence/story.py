@@ -27,6 +27,9 @@ _SENTENCES: dict[str, Callable[[Json], str]] = {
     "payout_withheld": lambda _: "A large payout waits for approval.",
     "restore_noted": lambda _: "The record is restored from a backup.",
     "stack_moved": lambda data: f"That is {'undone' if data['amount'] < 0 else 'booked'}.",
+    "spot_pictures_kept": lambda data: (
+        f"Pictures of seat {data['seat']}'s {data['label']} in round {data['round']} are kept."
+    ),
     "still_kept": lambda _: "The camera's picture is kept.",
     "device_changed": lambda data: f"The {data['driver']} device is {'online' if data['online'] else 'offline'}.",
 }

@@ -5,7 +5,7 @@ A round stands alone: `begin` makes its first state from the rules and from what
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
@@ -183,6 +183,12 @@ class Game(Generic[RulesT, StateT]):
 
     narrate: Callable[[Event], str]
     """An event as a sentence, for an auditor who steps through a finished round."""
+
+    spots: Mapping[str, str] = field(default_factory=dict)
+    """The name and label of each of a seat's betting spots, for an overhead camera to watch."""
+
+    bets_are_closed: Callable[[StateT], bool] = lambda _: False
+    """True while those spots are to be watched."""
 
     engine: str = ""
     """The folder of a game that shares its code with others."""

@@ -1,8 +1,10 @@
 """What devices and the clock tell a game. An observation is never refused, though it may hold the table."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from service.games.cards import Card
+from service.games.money import Money
 
 Place = int | Literal["dealer"]
 
@@ -63,10 +65,36 @@ class Seen(NamedTuple):
     cards: tuple[Card, ...]
 
 
+Spot = tuple[int, str]
+"""A seat, and the game's name for one of its betting spots."""
+
+
+class OnSpot(NamedTuple):
+    """The value of each chip that shows from above, or None where the camera cannot name it. Never an amount."""
+
+    tops: tuple[Money | None, ...]  # those that show clearly
+    under: tuple[Money | None, ...] = ()  # those that are mostly hidden
+    picture: str = ""  # the name under which the camera's worker holds its picture
+
+    @property
+    def chips(self) -> tuple[Money | None, ...]:
+        return self.tops + self.under
+
+
+class SpotsSeen(NamedTuple):
+    """An overhead camera's steady readings of some spots. One that is covered has none."""
+
+    spots: Mapping[Spot, OnSpot]
+
+
+SPOT_CHANGED = "spot_changed"
+"""A game's event for a late wager. It has `seat`, `spot`, `label`, and the pictures' names as `before` and `after`."""
+
+
 class Tick(NamedTuple):
     """The game's deadline has passed, or the clock was set, so that a running deadline must start afresh."""
 
     clock_was_set: bool = False
 
 
-Observation = CardRead | FaceRead | DeckReady | Fault | Seen | Tick
+Observation = CardRead | FaceRead | DeckReady | Fault | Seen | SpotsSeen | Tick

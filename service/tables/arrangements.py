@@ -69,6 +69,7 @@ TABLE_EVENTS: dict[str, Callable[[Arrangements, Json], Arrangements]] = {
     "dispute_noted": _unchanged,
     "player_watched": _unchanged,
     STACK_MOVED: _unchanged,
+    "spot_pictures_kept": _unchanged,
     "still_kept": _unchanged,
     "writes_resumed": _unchanged,
     **dict.fromkeys((PAYOUT_WITHHELD, RESTORE_NOTED, PAPER_CREDITED, PAPER_TOTALS, *ADJUSTMENT_EVENTS), _unchanged),

@@ -1,7 +1,7 @@
 """A table's camera, as the service knows it: a worker elsewhere that sends heartbeats and readings.
 
-An overhead camera may look only at a showdown, or at an empty table for a supervisor who is setting it up. From the close of
-bets it may watch the betting spots, and nothing else. A dealing window never sends a picture.
+An overhead camera may look only at a showdown, or at an empty table for a supervisor who is setting it up.
+From the close of bets it may watch the betting spots, and nothing else. A dealing window never sends a picture.
 """
 
 import secrets

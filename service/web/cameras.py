@@ -1,25 +1,23 @@
 """Routes for camera workers, and for the pictures that they have sent."""
 
-import base64
 from typing import Annotated
 
-from flask import Blueprint, Response, current_app, request, url_for
-from pydantic import Base64Bytes, Field, StringConstraints
+from flask import Blueprint, Response, request, url_for
+from pydantic import Base64Bytes, Field
 
 from service.basics.clock import steady_ms
-from service.cameras.stills import STILL_KEPT
-from service.cameras.venue_cameras import VenueCameras
-from service.games.cards import UNKNOWN, TypedCard, parse_card
-from service.games.game import Json, Model, Refusal
-from service.tables.camera import Camera, Leave
 from service.cameras.overhead import Overhead
 from service.cameras.spot_pictures import spot_pictures_of
+from service.cameras.stills import STILL_KEPT
+from service.games.cards import UNKNOWN, TypedCard, parse_card
+from service.games.game import Json, Model, Refusal
 from service.games.money import Amount
 from service.games.observations import OnSpot
-from service.web.camera_setup import MOST_KINDS, MOST_SPOTS, SpotName, camera_setup, venue_cameras
+from service.tables.camera import Camera, Leave
 from service.tables.past import require_closed
 from service.tables.table import Table
-from service.web.access import OFFICE, PIT, allow, public, token_sent, user
+from service.web.access import OFFICE, allow, public, token_sent
+from service.web.camera_setup import MOST_KINDS, MOST_SPOTS, SpotName, camera_setup, venue_cameras
 from service.web.context import parts
 from service.web.messages import accepts
 
@@ -58,9 +56,9 @@ class SpotReading(Model):
 
 class SpotsReport(Model):
     watch: str
-    spots: Annotated[dict[SpotName, SpotReading], Field(max_length=MOST_SPOTS)] = {}
-    pictures: Annotated[dict[PictureName, Base64Bytes | None], Field(max_length=2 * MOST_SPOTS)] = {}
-    unusable: Annotated[list[Amount], Field(max_length=MOST_KINDS)] = []
+    spots: Annotated[dict[SpotName, SpotReading], Field(max_length=MOST_SPOTS, default_factory=dict)]
+    pictures: Annotated[dict[PictureName, Base64Bytes | None], Field(max_length=2 * MOST_SPOTS, default_factory=dict)]
+    unusable: Annotated[list[Amount], Field(max_length=MOST_KINDS, default_factory=list)]
 
 
 def _worker_overhead() -> Overhead:
@@ -94,7 +92,10 @@ def heartbeat(body: Heartbeat) -> Json:
     known: dict[Leave, str | None] = {"look": body.look}
     if "watch" in body.model_fields_set:  # an older worker knows of no watches
         known["watch"] = body.watch
-    return {"view": camera.view, **{str(leave): terms for leave, terms in camera.next_leaves(known, hurry=not was_online).items()}}
+    return {
+        "view": camera.view,
+        **{str(leave): terms for leave, terms in camera.next_leaves(known, hurry=not was_online).items()},
+    }
 
 
 @cameras.post("/api/camera/sight")

@@ -53,9 +53,8 @@ def test_a_supervisor_enrols_chips_and_copies_spots_and_the_tablet_and_the_pit_s
             page.get_by_label("Value").fill(str(value // 100))
             page.get_by_role("button", name="Enrol", exact=True).click()
             expect(page.locator(".enrolled")).to_contain_text(f"£{value // 100}")
-        SHOT(page, "chips")
         table.show()
-        wait_for_picture(on_chip, lambda pixel: 0 < pixel[1] and pixel[0] < 80)
+        wait_for_picture(on_chip, lambda pixel: pixel[1] > 0 and pixel[0] < 80)
 
         page.get_by_role("button", name="3. Spots").click()
         for name in ("ante", "first3", "bet", "bet-swap"):
@@ -66,7 +65,6 @@ def test_a_supervisor_enrols_chips_and_copies_spots_and_the_tablet_and_the_pit_s
         expect(page.get_by_role("button", name="Saved")).to_be_disabled()
         table.show()
         expect(page.locator(".spot small")).to_have_text(["£25", *["empty"] * 3, "£10", "£10", "empty", "empty"])
-        SHOT(page, "spots")
 
         venue.send("wager", seat=1, ante=1000, first3=0)
         venue.send("wager", seat=2, ante=1000, first3=0)
@@ -78,13 +76,7 @@ def test_a_supervisor_enrols_chips_and_copies_spots_and_the_tablet_and_the_pit_s
         expect(tablet.locator("[data-decision=stand][aria-pressed=true][data-seen]")).to_have_count(2)
         tablet.locator("[data-seat='1'] [data-decision=fold]").click()
         expect(tablet.locator("[data-seat='1'] [aria-pressed=true]")).to_have_text("Fold")
-        SHOT(tablet, "tablet")
         venue.send("reveal")
         wait_for(lambda: venue.get("/api/pit/cameras/T1/late-wagers/1").json()["late_wagers"], "the pictures")
         alerts = open_page(venue, "/alerts", "supervisor")
         expect(alerts.locator("[data-kind=late_wager] img")).to_have_count(2)
-        SHOT(alerts, "alerts")
-
-
-def SHOT(page, name):
-    page.wait_for_timeout(300); page.screenshot(path=f"/tmp/cam/{name}.png")

@@ -11,8 +11,8 @@ from service.cameras.stills import Stills
 from service.games.game import Refusal
 from service.games.observations import CardRead
 from service.tables.camera import Camera
-from tools.harness.felt import filmed, window_frames, write_video
 from tests.support.overhead import FACE_DOWN, two_seats
+from tools.harness.felt import filmed, window_frames, write_video
 from tools.harness.venue import wait_for
 
 HANDS = {"1": ["5h", "6d", "7c"], "2": ["Qs", "Jh", "3d"]}

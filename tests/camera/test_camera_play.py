@@ -12,7 +12,6 @@ from tests.support.overhead import DEAL, HANDS, SHOE, LiveTable, film_showdown, 
 from tools.harness.felt import window_frames, write_video
 
 
-
 def one_table(*keys):
     return f"tables: [{{id: T1, game: three_card_draw, {', '.join(keys)}}}]"
 

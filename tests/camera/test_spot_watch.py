@@ -74,7 +74,7 @@ def test_a_nudge_and_a_resting_hand_raise_nothing(tmp_path):
         film.stacks["1.ante"] = [film.stacks["1.ante"][0]._replace(offset=(0.5, -0.4), turn_degrees=9, lean=(0.2, 0))]
         show(table.see, film)
         assert [seat["decision"] for seat in table.view["seats"]] == [None, None]
-        assert (len(table.entries(1, "spots_seen")), table.entries(1, "alert_raised")) == (1, [])
+        assert table.entries(1, "alert_raised") == []
 
 
 def what_leaves(folder, cards):
@@ -102,7 +102,9 @@ def test_rounds_with_different_cards_send_the_same_and_even_their_pictures_of_sp
     assert cv2.absdiff(before, after).max() > 100
 
 
-def test_the_worker_keeps_a_picture_back_from_a_service_that_asks_too_soon_and_gives_it_after_a_void(tmp_path, monkeypatch):
+def test_the_worker_keeps_a_picture_back_from_a_service_that_asks_too_soon_and_gives_it_after_a_void(
+    tmp_path, monkeypatch
+):
     film = wagered()
     with dealt(tmp_path, film) as table:
         film.place("2.ante", 1000, 2500)

@@ -29,7 +29,9 @@ def test_a_round_is_played_from_a_stream_and_its_password_reaches_no_log(make_ve
     start_program("mediamtx", "mediamtx.yml")
     wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, "the RTSP server")
 
-    venue = make_venue(f"tables: [{{id: T1, game: three_card_draw, {SHOE}, cameras: [{{source: 'rtsp://pit:{PASSWORD}@127.0.0.1:{port}/T1'}}]}}]")
+    venue = make_venue(
+        f"tables: [{{id: T1, game: three_card_draw, {SHOE}, cameras: [{{source: 'rtsp://pit:{PASSWORD}@127.0.0.1:{port}/T1'}}]}}]"
+    )
     table = LiveTable()
     encoder = start_program(
         *("ffmpeg", "-loglevel", "error", "-probesize", "32", "-f", "rawvideo", "-pixel_format", "bgr24"),

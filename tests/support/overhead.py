@@ -6,10 +6,10 @@ from itertools import cycle
 
 from hardware.camera.uplink import TokenRefused, Uplink
 from hardware.camera.worker import run_camera
-from service.cameras.tokens import Post, issue_token
-from service.ledger.ledger import Ledger
 from hardware.simulators.chips import CLASSIC
+from service.cameras.tokens import Post, issue_token
 from service.games.house.game import house_game
+from service.ledger.ledger import Ledger
 from tests.support.house_games import DRAW
 from tools.harness.chips import faces_of
 from tools.harness.felt import filmed, write_video

@@ -54,7 +54,9 @@ class Play:
         self.table, self.film, self.tally = table, film, tally
         self.random, self.rng = Random(seed), film.rng
         self.game = table.table.config.rules.game
-        self.stakes = {seat: (self.random.choice(list(WAGERS)), self.random.choice(list(SIDE_WAGERS))) for seat in SEATS}
+        self.stakes = {
+            seat: (self.random.choice(list(WAGERS)), self.random.choice(list(SIDE_WAGERS))) for seat in SEATS
+        }
         noise = self.rng.normal(0, self.rng.uniform(2, 5), (film.top.size[1] + 64, film.top.size[0], 3))
         self._noise = noise.astype(np.int8)
         table.set_up(film.layout)
@@ -161,7 +163,9 @@ class Play:
             truth = moves[seat["seat"]].decision
             self.tally["unseen" if not seat["decision"] else "right" if seat["decision"] == truth else "misread"] += 1
         held = table.command("reveal")["hold"]
-        wrong = [each["seat"] for each in table.view["seats"] if (each["decision"] or "draw") != moves[each["seat"]].decision]
+        wrong = [
+            each["seat"] for each in table.view["seats"] if (each["decision"] or "draw") != moves[each["seat"]].decision
+        ]
         if held:
             for seat in wrong:
                 table.command("decide", seat=seat, decision=moves[seat].decision)
@@ -187,7 +191,10 @@ class Play:
         self.settle()
         self.tally["false alerts"] += len(table.entries(number, "alert_raised"))
         self.tally["rounds in 3 taps"] += taps + 1 <= 3 and not table.view["hold"]
-        table.command(*(["finish"] if table.view["next"] == "finish" else ["void"]), **({} if table.view["next"] == "finish" else {"reason": "Counted"}))
+        table.command(
+            *(["finish"] if table.view["next"] == "finish" else ["void"]),
+            **({} if table.view["next"] == "finish" else {"reason": "Counted"}),
+        )
 
     def settle(self):
         for seat in self.table.view["seats"]:
@@ -211,7 +218,9 @@ class Play:
         done |= {self.cheat(seat, how): how for seat, how in cheats.items() if how == CHEATS[-1]}
         self.show(5)
         flagged = {f"{each['seat']}.{each['spot']}" for each in table.entries(number, "spot_changed")}
-        pictured = {f"{each['seat']}.{each['spot']}" for each in table.entries(number, "spot_pictures_kept") if each["after"]}
+        pictured = {
+            f"{each['seat']}.{each['spot']}" for each in table.entries(number, "spot_pictures_kept") if each["after"]
+        }
         for spot, how in done.items():
             self.tally.update([how, *[f"{how} flagged"] * (spot in flagged & pictured)] if spot else [])
         self.tally["other spots flagged"] += len(flagged - done.keys())
@@ -249,7 +258,10 @@ def main(honest, dishonest, developing):
     fair = play(honest, Play.honest_round, designed, CardReader(least_confidence=LEAST_CONFIDENCE).read)
     print(f"{honest} honest rounds: {fair['rounds in 3 taps']} in 3 taps, {fair['false alerts']} alerts")
     print(f"{fair['false checks']} wagers pointed out wrongly, {fair['cards wrong']} cards read wrongly")
-    print("Decisions:", ", ".join(f"{fair[each]} {each}" for each in ("right", "unseen", "misread", "wrong and unnoticed")))
+    print(
+        "Decisions:",
+        ", ".join(f"{fair[each]} {each}" for each in ("right", "unseen", "misread", "wrong and unnoticed")),
+    )
     print(f"{time.process_time():.0f} s of CPU")
 
 

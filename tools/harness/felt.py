@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 
 from tools.training.faces import draw_back, draw_face, held_out_design
-from tools.training.scenes import Scene, moved, placement
-from tools.training.surfaces import FELT_GREEN, felt
+from tools.training.scenes import Scene, placement
 
 
 def filmed(picture, rng, *, blur_px=0.6, grain=3):

@@ -8,8 +8,9 @@ from service.games.game import Context, Event
 from service.games.house.answers import seen
 from service.games.house.events import apply
 from service.games.house.play import closing
+from service.games.house.spots import spots_seen
 from service.games.house.state import Round, felt
-from service.games.observations import CardRead, Observation, Seen
+from service.games.observations import CardRead, Observation, Seen, SpotsSeen
 
 Observer = Callable[[Round, Any, Context], list[Event]]
 
@@ -25,7 +26,7 @@ def _card_read(state: Round, reading: CardRead, context: Context) -> list[Event]
     return [closed, *_for_the_deck(apply(state, closed), reading, context)]
 
 
-_OBSERVERS: dict[type, Observer] = {CardRead: _card_read, Seen: seen}
+_OBSERVERS: dict[type, Observer] = {CardRead: _card_read, Seen: seen, SpotsSeen: spots_seen}
 
 
 def observe(state: Round, observation: Observation, context: Context) -> list[Event]:

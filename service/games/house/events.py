@@ -6,7 +6,8 @@ from typing import Any
 from service.games.custody import events as deck
 from service.games.game import Event, Json
 from service.games.house.definition import FOLD, Stakes
-from service.games.house.state import NOTHING, Round, Step
+from service.games.house.state import NOTHING, Round, Spots, Step
+from service.games.observations import SPOT_CHANGED, OnSpot
 
 _STEPS_KEPT = 30
 _PLACES = {field: place for place, field in enumerate(Round._fields)}
@@ -123,7 +124,29 @@ def _bets_closed(state: Round, event: Event) -> Round:
 
 @_on("decision_made")
 def _decision_made(state: Round, event: Event) -> Round:
-    return _step(state, event, "decisions", {**state.decisions, event.data["seat"]: event.data["decision"]})
+    return _step(state, event, "entered", {**state.entered, event.data["seat"]: event.data["decision"]})
+
+
+@_on("spots_seen")
+def _spots_seen(state: Round, event: Event) -> Round:
+    spots, rows = state.spots, event.data["spots"]
+    seen = {(seat, name): OnSpot(tuple(tops), tuple(under), picture) for seat, name, tops, under, picture in rows}
+    let_go = spots.let_go.union(seen) if state.revealed else spots.let_go
+    spots = spots._replace(first={**seen, **spots.first}, now={**spots.now, **seen}, let_go=let_go)
+    return state._replace(spots=spots._replace(reports=spots.reports + 1))
+
+
+@_on("decision_seen")
+def _decision_seen(state: Round, event: Event) -> Round:
+    seat, decision = event.data["seat"], event.data["decision"]
+    decisions = _without(state.spots.decisions, seat) | ({seat: decision} if decision else {})
+    return state._replace(spots=state.spots._replace(decisions=decisions))
+
+
+@_on(SPOT_CHANGED)
+def _spot_changed(state: Round, event: Event) -> Round:
+    let_go = state.spots.let_go | {(event.data["seat"], event.data["spot"])}
+    return state._replace(spots=state.spots._replace(let_go=let_go))
 
 
 @_on("step_undone")
@@ -131,6 +154,8 @@ def _step_undone(state: Round, _: Event) -> Round:
     event_type, _data, field, before = state.steps[-1]
     if event_type == "reading_repaired":  # cards read since then stay read
         before = state.custody._replace(repairs=before.repairs)
+    if event_type == "bets_closed":
+        state = state._replace(spots=Spots())
     return state._replace(steps=state.steps[:-1], **{field: before})
 
 
@@ -139,7 +164,7 @@ def _cards_revealed(state: Round, event: Event) -> Round:
     usual = state.game.usual_decision.name
     decisions = {seat: state.decisions.get(seat, usual) for seat in state.wagers}
     custody = state.custody._replace(strays=()) if state.custody.strays else state.custody
-    state = state._replace(custody=custody, revealed=True, decisions=decisions, steps=())
+    state = state._replace(custody=custody, revealed=True, entered=decisions, steps=())
     always = event.data.get("ask_discard")
     return _answers(state, always=frozenset(always)) if always else state
 
@@ -191,7 +216,10 @@ def _wager_changed(state: Round, event: Event) -> Round:
     wagers = _with_wager(state, event.data)
     return state._replace(
         wagers=wagers,
-        decisions={seat: decision for seat, decision in state.decisions.items() if seat in wagers},
+        entered={seat: decision for seat, decision in state.entered.items() if seat in wagers},
+        spots=state.spots._replace(
+            decisions={seat: each for seat, each in state.spots.decisions.items() if seat in wagers}
+        ),
         rulings={seat: ruling for seat, ruling in state.rulings.items() if seat in wagers},
         custody=state.custody._replace(doubted=state.custody.doubted or wagers.keys() != state.wagers.keys()),
         steps=(),
@@ -201,17 +229,19 @@ def _wager_changed(state: Round, event: Event) -> Round:
 @_on("decision_changed")
 def _decision_changed(state: Round, event: Event) -> Round:
     seat = event.data["seat"]
-    decisions = {**state.decisions, seat: event.data["decision"]}
-    return state._replace(decisions=decisions, rulings=_without(state.rulings, seat), steps=())
+    decisions = {**state.entered, seat: event.data["decision"]}
+    return state._replace(entered=decisions, rulings=_without(state.rulings, seat), steps=())
 
 
 @_on("hand_ruled")
 def _hand_ruled(state: Round, event: Event) -> Round:
     seat = event.data["seat"]
-    decisions = dict(state.decisions)
-    if event.data["drew"] != state.drew(seat) or seat not in decisions:
-        decisions[seat] = min(state.game.swapping) if event.data["drew"] else FOLD
-    return state._replace(decisions=decisions, rulings={**state.rulings, seat: event.data["ruling"]}, steps=())
+    decision = state.decisions.get(seat)
+    if event.data["drew"] != state.drew(seat) or not decision:
+        decision = min(state.game.swapping) if event.data["drew"] else FOLD
+    return state._replace(
+        entered={**state.entered, seat: decision}, rulings={**state.rulings, seat: event.data["ruling"]}, steps=()
+    )
 
 
 @_on("round_finished")

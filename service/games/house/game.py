@@ -14,6 +14,7 @@ from service.games.house.events import apply
 from service.games.house.narration import narrate
 from service.games.house.record import conceal, hands, played_record
 from service.games.house.rules import Rules, rules_for
+from service.games.house.spots import spots_of
 from service.games.house.state import HAND, Round, begin, carry, felt, is_idle
 from service.games.house.view import view
 from service.games.shapes import Record
@@ -113,6 +114,8 @@ def house_game(game: Definition) -> Game[Rules, Round]:
         apply=apply,
         view=view,
         cards_face_up=lambda state: state.revealed and not state.custody.hold,
+        spots=spots_of(game),
+        bets_are_closed=lambda state: state.closed,
         awaits_first_card=lambda state: awaits_first_card(state.custody),
         for_money=lambda _: True,
         deadline_ms=lambda state: None if state.ending else deadline_ms(state.custody),

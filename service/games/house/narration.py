@@ -6,7 +6,9 @@ from service.games.custody import events as deck
 from service.games.custody.holds import name_of
 from service.games.game import ALERT, Event, Json
 from service.games.house.definition import Definition
+from service.games.house.spots import spots_of
 from service.games.money import to_cash
+from service.games.observations import SPOT_CHANGED
 
 _RULED = {"fold": "folded", "dead": "declared dead"}
 
@@ -32,6 +34,22 @@ def _paid(data: Json) -> str:
     return f"Seat {data['seat']} is marked as settled: {done}."
 
 
+def _seen_decision(game: Definition, data: Json) -> str:
+    if not data["decision"]:
+        return f"The camera no longer sees seat {data['seat']}'s decision"
+    return f"The camera sees: {_decision(game, data)}"
+
+
+def _spots(game: Definition, data: Json) -> str:
+    def shown(values: list[int | None]) -> str:
+        return " and ".join(to_cash(value) if value else "a chip" for value in values) or "nothing"
+
+    spots = (
+        f"seat {seat} {spots_of(game)[name]}, {shown(tops + under)}" for seat, name, tops, under, _ in data["spots"]
+    )
+    return f"The camera sees on top of the spots: {'; '.join(spots)}"
+
+
 _SENTENCES: dict[str, str | Callable[[Json], str]] = {
     ALERT: "Alert: {message}",
     "wagers_repeated": "The last round's wagers are repeated.",
@@ -41,6 +59,7 @@ _SENTENCES: dict[str, str | Callable[[Json], str]] = {
     "discard_entered": "Seat {seat} discarded {card}.",
     "cards_seen": lambda data: f"The camera sees, for {_hand(data)}",
     "camera_overruled": lambda data: f"The camera's reading is set aside for {_hand(data)}",
+    SPOT_CHANGED: "Seat {seat}'s {label} is not as it was.",
     "seat_paid": _paid,
     "paid_mark_removed": "Seat {seat} is no longer marked as settled.",
     "hand_ruled": lambda data: f"Seat {data['seat']}'s hand is {_RULED[data['ruling']]}: {data['reason']}",
@@ -54,6 +73,8 @@ _IN_THE_GAMES_WORDS = {
     "wager_changed": _wager,
     "decision_made": _decision,
     "decision_changed": _decision,
+    "decision_seen": _seen_decision,
+    "spots_seen": _spots,
 }
 
 

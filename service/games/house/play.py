@@ -5,6 +5,7 @@ from service.games.custody.holds import hold
 from service.games.game import Command, Context, Event, Json, Refusal
 from service.games.house import commands
 from service.games.house.deal import wrong_draw_count
+from service.games.house.spots import changed_face_down
 from service.games.house.state import Round, wagers_to_json
 
 
@@ -66,4 +67,5 @@ def reveal(state: Round, _: Command, context: Context) -> list[Event]:
     if problem := wrong_draw_count(state):
         return hold(state.custody, "draw_count", problem, needs_supervisor=False)
     always = [seat for seat in state.wagers if state.rules.ask_discard == "always" or seat in context.watched]
-    return [Event("cards_revealed", {"ask_discard": always} if always else {})]
+    revealed = Event("cards_revealed", {"ask_discard": always} if always else {})
+    return [*changed_face_down(state, revealing=True), revealed]

@@ -15,7 +15,7 @@ from service.games.game import Json
 from service.games.house.definition import FOLD, Definition, Stakes
 from service.games.house.rules import Rules
 from service.games.money import Money
-from service.games.observations import Place, Sources
+from service.games.observations import OnSpot, Place, Sources, Spot
 
 HAND = 3
 NOTHING: Mapping[Any, Any] = MappingProxyType({})
@@ -45,21 +45,37 @@ class Answers(NamedTuple):
     paid: Mapping[int, Money] = NOTHING
 
 
+class Spots(NamedTuple):
+    """What the camera has seen of the betting spots since bets closed."""
+
+    first: Mapping[Spot, OnSpot] = NOTHING
+    now: Mapping[Spot, OnSpot] = NOTHING
+    decisions: Mapping[int, str] = NOTHING
+    let_go: frozenset[Spot] = frozenset()  # no longer watched: being settled, or already reported
+    reports: int = 0
+
+
 class Round(NamedTuple):
     custody: Custody
     rules: Rules
     last_wagers: Mapping[int, Stakes] = NOTHING
     wagers: Mapping[int, Stakes] = NOTHING  # in seat order
-    decisions: Mapping[int, str] = NOTHING
+    entered: Mapping[int, str] = NOTHING  # decisions by a person, and from the reveal all of them
     rulings: Mapping[int, Ruling] = NOTHING
     steps: tuple[Step, ...] = ()
     revealed: bool = False
     answers: Answers = Answers()
+    spots: Spots = Spots()
     ending: tuple[Literal["finished", "void", "paper"], Json] | None = None
 
     @property
     def game(self) -> Definition:
         return self.rules.game
+
+    @property
+    def decisions(self) -> Mapping[int, str]:
+        """The dealer's word overrules the camera's."""
+        return {**self.spots.decisions, **self.entered} if self.spots.decisions else self.entered
 
     @property
     def closed(self) -> bool:

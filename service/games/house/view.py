@@ -19,6 +19,7 @@ from service.games.house.narration import narrate
 from service.games.house.ranking import Category, best_three, category, strength
 from service.games.house.settlement import Settlement, staked
 from service.games.house.showdown import Showdown, must_turn_discard, showdown
+from service.games.house.spots import wager_checks
 from service.games.house.state import Round, felt
 from service.games.house.wagers import Wager
 from service.games.money import Money
@@ -154,6 +155,7 @@ def _seat(state: Round, seat: int, table: Showdown | None) -> SeatView:
         **game.by_name(state.wagers[seat]),
         game.bet.name: _bet(state, seat, decision),
         "decision": FOLD if ruling else decision,
+        "seen_decision": state.spots.decisions.get(seat),
         "ruling": ruling,
         **_HIDDEN_SEAT,
         **{f"{side.name}_hand": None for side in game.side_wagers},
@@ -201,6 +203,7 @@ def view(state: Round) -> View:
         "next": _next(state, table),
         "revealed": state.revealed,
         "default_decision": game.usual_decision.name if state.custody.by_shoe else None,
+        "wager_checks": list(wager_checks(state)),
         "deal_size": state.deal_size if state.wagers else 0,
         "undo": narrate(game, Event(state.steps[-1].event_type, state.steps[-1].data)) if can_undo(state) else None,
         "layout": layout_of(game),

@@ -38,7 +38,7 @@ async function draw() {
             ${demo.late_wager && html`<p class="muted">Seat ${seat} will add a chip once it has seen its cards.</p>`}
           <//>
           ${alert && html`<p class="notice warn"><a href="/alerts?table=${table}">Alert</a>, round ${alert.round}: ${alert.message} Its pictures come at the reveal.</p>`}
-          ${alert && html`<${LateWagers} table=${table} round=${alert.round} seat=${alert.seat} version=${view.seq} />`}
+          ${alert && html`<${LateWagers} table=${table} round=${alert.round} seat=${alert.seat} version=${demo.picture} />`}
         </section>
       </aside>
     </div>`,

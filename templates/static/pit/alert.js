@@ -1,5 +1,6 @@
 // An alert with its repeats, its evidence and what has been done about it.
 
+import { LateWagers } from "../cameras/late-wagers.js";
 import { openCase } from "../desk/case-form.js";
 import { Action, caseUrl, NoteField, PlayerLink } from "../desk/parts.js";
 import { setWatch } from "../desk/watch.js";
@@ -75,6 +76,7 @@ export function AlertCard({ alert, now_ms, changed }) {
       <p class="where"><${Place} alert=${alert} /><span>${dateTime(time_ms)}${now_ms && ` (${duration(now_ms - time_ms)} ago)`}</span></p>
       <p>${alert.message}</p>
       ${evidence && html`<p class="evidence">${evidence}</p>`}
+      ${alert.kind === "late_wager" && html`<${LateWagers} table=${alert.table} round=${alert.round} seat=${alert.seat} version=${Math.floor((now_ms ?? 0) / RECHECK_MS)} />`}
       ${count > 1 && html`<${Repeats} alert=${alert} />`}
       ${answer && html`<p class="answer"><span class="typed">${answer.note}</span><small>Acknowledged by ${answer.by}, ${dateTime(answer.time_ms)}</small></p>`}
     </div>

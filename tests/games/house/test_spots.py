@@ -21,7 +21,9 @@ def table():
     """Three seats, each with an Ante of 10 and a First 3 of 5."""
     table = dealt(BOTH, first3=500)
     felt = {"ante": (1000,), "first3": (500,), STAND: (), DRAW: ()}
-    table.observe(SpotsSeen({(seat, spot): OnSpot(tops, (), "closed") for seat in (1, 2, 3) for spot, tops in felt.items()}))
+    table.observe(
+        SpotsSeen({(seat, spot): OnSpot(tops, (), "closed") for seat in (1, 2, 3) for spot, tops in felt.items()})
+    )
     return table
 
 
@@ -58,7 +60,10 @@ def test_the_dealer_overrules_the_camera_and_undo_loses_no_other_seat(table):
     table.decide(draw=1)
     see(table, 1, STAND, 500, 500)
     see(table, 2, STAND, 1000)
-    assert (table.column("decision"), table.column("seen_decision")) == (["draw", "stand", None], ["stand", "stand", None])
+    assert (table.column("decision"), table.column("seen_decision")) == (
+        ["draw", "stand", None],
+        ["stand", "stand", None],
+    )
     table.send("undo")
     assert table.column("decision") == ["stand", "stand", None]
 
@@ -138,12 +143,15 @@ def test_paying_and_taking_raise_nothing_and_a_chip_on_top_after_the_reveal_does
 def test_a_side_wager_placed_after_the_reveal_is_late():
     table = dealt(BOTH)
     see(table, 1, "first3")
+    see(table, 3, "ante", 1000)
     reveal(table)
     see(table, 1, "first3", 500)
     assert messages(table) == ["Seat 1's First 3 has gained a chip since the reveal."]
 
 
-@pytest.mark.parametrize(("definition", "labels", "seen"), [(POKER, "Ante,Pair Plus,Play", "play"), (GAME_A, "Ante,Blind,Raise", None)])
+@pytest.mark.parametrize(
+    ("definition", "labels", "seen"), [(POKER, "Ante,Pair Plus,Play", "play"), (GAME_A, "Ante,Blind,Raise", None)]
+)
 def test_spots_follow_from_the_file_and_an_amount_is_never_guessed(definition, labels, seen):
     game = house_game(definition)
     state = game.begin(game.rules(), BOTH, None)
