@@ -13,6 +13,7 @@ test: .venv/installed
 
 # Against real browsers, proxies and other programs, from Debian and conda-forge. It needs micromamba on PATH.
 interop: .venv/installed .interop/installed
+	tools/ensure ffmpeg ffmpeg
 	tools/ensure nginx nginx-light
 	tools/ensure openssl openssl
 	tools/ensure WebKitWebDriver webkit2gtk-driver
@@ -37,7 +38,7 @@ wheel: .venv/installed
 	touch $@
 
 .interop/installed: Makefile
-	micromamba create --yes --quiet --prefix $(CURDIR)/.interop --override-channels -c conda-forge python=3.13 traefik
+	micromamba create --yes --quiet --prefix $(CURDIR)/.interop --override-channels -c conda-forge python=3.13 traefik mediamtx
 	touch $@
 
 node_modules/installed: package.json package-lock.json
