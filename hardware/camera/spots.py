@@ -25,7 +25,7 @@ _STACK_REACH = 1.3  # radii: an untidy stack, and its shadow
 _SHOWS_CLEARLY = 0.9  # radii between centres
 _SHADOW_EDGE_PX = 15
 _STRANGE_TINT, _STRANGE_SHADE = 0.08, 0.25  # in log levels
-_MOST_STRANGE = 0.015  # of the picture
+_MOST_STRANGE, _PLAINLY_EMPTY = 0.015, 0.002  # of the picture
 _FAINTEST_PRINT, _LEAST_PRINT = 0.04, 0.65
 
 Value = int | None
@@ -81,20 +81,20 @@ class _Cloth:
         reach = np.hypot(*(np.indices(empty.shape[:2]) - middle)) / middle
         self.unringed = (reach < 0.65) | (reach < 0.96) & (_grey(self._most - self._least) < _STRANGE_SHADE / 2)
 
-    def shows_round(self, chips: list[Chip], picture: Array) -> bool:
+    def shows_round(self, chips: list[Chip], picture: Array, most_strange: float = _MOST_STRANGE) -> bool:
         judged = self._judged.copy()
         for x, y, radius in (chip.disc for chip in chips):
             cv2.circle(judged, (round(x), round(y)), round(_STACK_REACH * radius), (0,), cv2.FILLED)
-        if not (bare := judged > 0).any():
+        if not (bare := judged > 0)[::3, ::3].any():
             return True
         levels = _levels(picture)
-        light = np.median((levels - self._levels)[bare][::5], axis=0)
+        light = np.median((levels - self._levels)[::3, ::3][bare[::3, ::3]], axis=0)
         shadow = _smoothed(_grey(levels - self._levels) - light.mean(), bare)
         evened = levels - light - shadow[..., None]
         off = evened - np.clip(evened, self._least, self._most)
         shade = _grey(off)
         strange = (np.abs(shade) > _STRANGE_SHADE) | (_grey(np.abs(off - shade[..., None])) > _STRANGE_TINT)
-        if np.count_nonzero(strange & bare) > _MOST_STRANGE * bare.size:
+        if np.count_nonzero(strange & bare) > most_strange * bare.size:
             return False
         # A sleeve may pass for the cloth in another light, but it has not the cloth's print.
         seen, printed = ((grey - _smoothed(grey, bare))[bare] for grey in (_grey(levels), _grey(self._levels)))
@@ -107,19 +107,21 @@ class _Spot:
     def __init__(self, circle: list[float], cloth: _Cloth) -> None:
         self._circle, self.cloth, self.picture = circle, cloth, cloth.picture
         self._at_rest: Array | None = None
-        self.reads: list[Reading | None] = []  # since it came to rest
+        self._reads = 0  # since it came to rest
+        self._last: Reading | None = None
+        self.reading: Reading | None = None
 
-    @property
-    def reading(self) -> Reading | None:
-        """What the last two reads agree on."""
-        return self.reads[-1] if len(self.reads) > 1 and self.reads[-1] == self.reads[-2] else None
+    def take(self, read: Reading | None) -> None:
+        """News must be read twice running."""
+        self._reads += 1
+        self.reading, self._last = read if read == self._last else None, read or self._last
 
     def is_due(self, picture: Array) -> bool:
         glance = cv2.blur(self.cut_out(picture, _GLANCE_PX), (2, 2))
         if self._at_rest is None or np.count_nonzero(cv2.absdiff(glance, self._at_rest) > _CHANGED_BY) > _MOVED_PIXELS:
-            self._at_rest, self.reads = glance, []
+            self._at_rest, self._reads, self.reading = glance, 0, None
             return False
-        return self.reading is None and len(self.reads) < _MOST_READS
+        return self.reading is None and self._reads < _MOST_READS
 
     def cut_out(self, picture: Array, side_px: int) -> Array:
         (x, y, radius), (height, width) = self._circle, picture.shape[:2]
@@ -144,7 +146,7 @@ class Spots:
             self._values.append(chip["value"])
         self._spots: dict[str, _Spot] = {}
         if kinds:
-            self._reader = ChipReader(kinds)
+            self._reader = ChipReader(kinds, same_camera=True)
             for name, spot in layout["spots"].items():
                 side_px = round(2 * RADIUS_PX * spot["circle"][2] / median(radii))
                 if (empty := decoded(spot["empty"])) is not None and 2 * RADIUS_PX <= side_px <= 16 * RADIUS_PX:
@@ -155,10 +157,12 @@ class Spots:
         for spot in self._spots.values():
             if spot.is_due(picture):
                 spot.picture = spot.cut_out(picture, len(spot.picture))
-                spot.reads.append(self._read(spot.picture, spot.cloth))
+                spot.take(self._read(spot.picture, spot.cloth))
         return {name: (reading, spot.picture) for name, spot in self._spots.items() if (reading := spot.reading)}
 
     def _read(self, picture: Array, cloth: _Cloth) -> Reading | None:
+        if cloth.shows_round([], picture, _PLAINLY_EMPTY):
+            return Reading((), ())
         chips = self._reader.read_at_scale(picture, cloth.unringed)
         if not cloth.shows_round(chips, picture):
             return None

@@ -20,7 +20,7 @@ _BLACK = 6  # of 255: keeps a ratio of dark levels within reason
 # Shade and shine mostly move a colour along the greys, so that direction counts for less.
 _LESS_GREY = np.eye(3) - 0.6 / 3
 _SHADE_COST, _SHINE_COST = 0.004, 0.003
-_CONTRASTS, _CONTRAST_COST = (0.8, 1, 1.25, 1.55), 0.004  # cameras differ in their tone curves
+_CONTRAST_COST = 0.004
 _MOST_WITNESSES = 8
 _TINT_COST = 0.002
 _OTHER_CLOTH_COST = 0.001
@@ -87,10 +87,12 @@ def _explanations(chips: Palette, kinds: Palette, contrast: float) -> tuple[Arra
     return misfits, unlikely + np.minimum(misfits.min(axis=2), _FURTHEST**2).sum(axis=1)
 
 
-def identify(found: list[Palette], enrolled: list[Palette]) -> list[tuple[int | None, float]]:
+def identify(
+    found: list[Palette], enrolled: list[Palette], contrasts: tuple[float, ...]
+) -> list[tuple[int | None, float]]:
     """For each chip, the number of its kind unless that is in doubt, and a confidence."""
     chips, kinds = (Palette(*map(np.array, zip(*each, strict=True))) for each in (found, enrolled))
-    tried = [_explanations(chips, kinds, contrast) for contrast in _CONTRASTS]
+    tried = [_explanations(chips, kinds, contrast) for contrast in contrasts]
     misfits, totals = (np.concatenate(part) for part in zip(*tried, strict=True))
     distances = np.sqrt(misfits[totals.argmin()].clip(0))
     # A rival is another kind in this light, or a light that explains the picture nearly as well.

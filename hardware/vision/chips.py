@@ -21,6 +21,7 @@ SMALLEST_RADIUS_PX = 10
 _RIM, _AROUND = np.ones(1), np.array([1.2, 1.3])
 _RADII_IN_OCTAVE = 10
 _MOST_SEARCHED_PIXELS = 2_500_000
+_CONTRASTS = (0.8, 1.0, 1.25, 1.55)  # cameras differ in their tone curves
 _MOST_DISCS = 300
 _SAME_STACK = 0.45  # radii between centres
 _LEAST_RIM_SHOWN = 0.35
@@ -89,7 +90,8 @@ def _palette(disc: Array, chip: InView, cloth: InView) -> Palette:
 
 
 class ChipReader:
-    def __init__(self, kinds: Sequence[Kind]) -> None:
+    def __init__(self, kinds: Sequence[Kind], *, same_camera: bool = False) -> None:
+        self._contrasts = (1.0,) if same_camera else _CONTRASTS
         self._palettes = [kind.palette for kind in kinds]
         self._likeness = Patterns(np.array([kind.pattern for kind in kinds])).likeness
 
@@ -120,7 +122,7 @@ class ChipReader:
             return []
         found = [disc for disc, _ in judged]
         palettes = [_palette(disc, view.under(*found[:at]), view.under(*found)) for at, disc in enumerate(found)]
-        named = identify(palettes, self._palettes)
+        named = identify(palettes, self._palettes, self._contrasts)
         return [
             Chip(kind if is_alike else None, confidence * is_alike, tuple(disc.tolist()))
             for (kind, confidence), (disc, is_alike) in zip(named, judged, strict=True)

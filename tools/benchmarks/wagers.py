@@ -191,10 +191,7 @@ class Play:
         self.settle()
         self.tally["false alerts"] += len(table.entries(number, "alert_raised"))
         self.tally["rounds in 3 taps"] += taps + 1 <= 3 and not table.view["hold"]
-        table.command(
-            *(["finish"] if table.view["next"] == "finish" else ["void"]),
-            **({} if table.view["next"] == "finish" else {"reason": "Counted"}),
-        )
+        table.command("void", reason="Counted")
 
     def settle(self):
         for seat in self.table.view["seats"]:
@@ -227,16 +224,17 @@ class Play:
         table.command("void", reason="Counted")
 
 
-def play(rounds, kind, designed, read):
+def play(rounds, kind, designed, read, first):
     tally = Counter()
-    for seed in range(0, rounds, ROUNDS_AT_A_TABLE):
+    for seed in range(first, first + rounds, ROUNDS_AT_A_TABLE):
         turn = seed // ROUNDS_AT_A_TABLE
         with tempfile.TemporaryDirectory() as folder, WatchedTable(Path(folder), "three_card_draw", read) as table:
             optics = {"colour": CLOTHS[turn % 5], "jumbo": bool(turn % 2), "blur_px": Random(seed).uniform(0.4, 0.9)}
             film = Film.of(7, table.table.round.game.spots, designed(seed), seed=seed, **optics)
             at_table = Play(table, film, seed, tally)
-            for _ in range(min(ROUNDS_AT_A_TABLE, rounds - seed)):
+            for _ in range(min(ROUNDS_AT_A_TABLE, first + rounds - seed)):
                 kind(at_table)
+        click.echo(f"{seed - first + ROUNDS_AT_A_TABLE} of {rounds}: {dict(tally)}", err=True)
     return tally
 
 
@@ -244,18 +242,19 @@ def play(rounds, kind, designed, read):
 @click.option("--honest", default=500, show_default=True)
 @click.option("--dishonest", default=100, show_default=True, help="Rounds with up to four late wagers each.")
 @click.option("--developing", is_flag=True, help="Use made-up chip designs, and keep the held-out one unseen.")
-def main(honest, dishonest, developing):
+@click.option("--first", default=0, help="The first round's number, from which all that is random follows.")
+def main(honest, dishonest, developing, first):
     def designed(seed):
         if developing:
             return faces_of(random_design(np.random.default_rng(seed)), HOUSE_COLOURS)
         return faces_of(HELD_OUT, HELD_OUT_COLOURS)
 
     cv2.setNumThreads(1)
-    late = play(dishonest, Play.dishonest_round, designed, lambda _: [])
+    late = play(dishonest, Play.dishonest_round, designed, lambda _: [], first)
     for how in CHEATS:
         print(f"{how}: {late[how + ' flagged']} of {late[how]} flagged, with pictures")
     print(f"other spots flagged in those {dishonest} rounds: {late['other spots flagged']}", flush=True)
-    fair = play(honest, Play.honest_round, designed, CardReader(least_confidence=LEAST_CONFIDENCE).read)
+    fair = play(honest, Play.honest_round, designed, CardReader(least_confidence=LEAST_CONFIDENCE).read, first)
     print(f"{honest} honest rounds: {fair['rounds in 3 taps']} in 3 taps, {fair['false alerts']} alerts")
     print(f"{fair['false checks']} wagers pointed out wrongly, {fair['cards wrong']} cards read wrongly")
     print(
