@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from service.games.game import Context, Event, Json
+from service.games.game import Context, Event, Json, Refusal
 from service.tables.adjustments import path
 from service.tables.adjustments.commands import FOLLOW_UPS
 from service.tables.adjustments.plan import Scene
@@ -22,6 +22,8 @@ def decide(scene: Scene, kind: str, fields: Json, context: Context) -> path.Writ
         return path.confirm(scene, kind, fields)
     if refusal := refusal_of(now.round, kind, bool(now.caller.supervisor), bool(now.unapproved)):
         raise refusal
+    if kind in now.round.game.paying and path.void_waits(scene.open, now.round):
+        raise Refusal("needs_approval", "A void of this round waits: a supervisor must approve or decline it first.")
     if kind == "note_dispute":
         return path.Write(now.round, [note_dispute(scene.ledger, scene.table, fields)], now.caller)
     if kind in TABLE_COMMANDS:

@@ -10,7 +10,7 @@ from service.config.settings import TableConfig
 from service.games.game import Json
 from service.games.money import Money
 from service.games.shapes import Fields, View, with_own
-from service.tables.gate import allowed, unapproved_payouts
+from service.tables.gate import unapproved_payouts
 from service.tables.setup import Setup
 from service.tables.standing import Standing
 
@@ -71,11 +71,11 @@ class TableView:
 
     @cached_property
     def _dealers(self) -> list[str]:
-        return self.outstanding.allowed(allowed(self.round, False, bool(self.unapproved)), False)
+        return self.outstanding.allowed(self.round, False, bool(self.unapproved))
 
     @cached_property
     def _supervisors(self) -> list[str]:
-        return self.outstanding.allowed(allowed(self.round, True, bool(self.unapproved)), True)
+        return self.outstanding.allowed(self.round, True, bool(self.unapproved))
 
     def work_out(self) -> None:
         """Raises now whatever would otherwise fail on every screen that asks."""

@@ -153,16 +153,15 @@ def test_a_large_sum_cannot_be_moved_in_small_steps_or_as_a_write_off(night):
     assert [(step["sum"], step["needs_second"]) for step in steps] == [(6000, False), (6000, True)]
 
 
-def test_a_large_void_waits_and_lapses_if_the_round_is_finished(night):
+def test_nothing_more_is_paid_while_a_large_void_waits(night):
     night.start(GUARDED)
     pay_all(night)
-    assert night.send("void", SUPERVISOR, reason="Foreign card")["round"] == 1
-    (name,) = night.pending
-    assert night.send("finish")["adjustments"][0]["lapsed"]
-    pay_all(night)
-    assert night.refused("approve_adjustment", SECOND, adjustment=name) == "preview_stale"
+    view = night.send("void", SUPERVISOR, reason="Foreign card")
+    assert (view["round"], {"finish", "mark_paid"} & {*view["allowed"]}) == (1, set())
+    assert night.refused("finish") == "needs_approval"
+    assert "finish" in night.send("decline_adjustment", SUPERVISOR, adjustment=night.pending[0], reason="No")["allowed"]
     night.send("approve_adjustment", SECOND, adjustment=night.adjust("void", reason="Foreign card")["preview"])
-    assert (night.closed(2).record["status"], len(night.to_move)) == ("void", 3)
+    assert (night.closed().record["status"], len(night.to_move)) == ("void", 3)
 
 
 def test_a_correction_keeps_to_the_limits_of_its_round(night):

@@ -82,6 +82,15 @@ def test_a_large_stack_correction_and_its_undoing_each_need_a_second_supervisor(
         assert stacks(night) == [now]
 
 
+def test_a_stack_correction_that_waits_lapses_with_the_next_hand(night):
+    night.start(f"{POKER}, approve_payouts_above: 100")
+    steps = list(poker_steps())
+    night.run(steps[:2])
+    name = night.adjust("set_stack", seat=1, stack=900_00, reason="Counted")["preview"]
+    assert night.run(steps[2:])["adjustments"][0]["lapsed"]
+    assert night.refused("approve_adjustment", SECOND, adjustment=name) == "preview_stale"
+
+
 def test_a_dealer_cannot_undo_a_fouled_hand(night):
     night.start(POKER)
     night.run(list(poker_steps())[:5])

@@ -9,8 +9,9 @@ from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, Shown, fol
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
 from service.tables.adjustments.paper import ENTER_ROUND
-from service.tables.adjustments.path import has_lapsed
+from service.tables.adjustments.path import has_lapsed, void_waits
 from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED
+from service.tables.gate import allowed
 from service.tables.rounds import Round
 
 MOST_LISTED = 20
@@ -37,8 +38,10 @@ class Outstanding(NamedTuple):
         """Raising or removing the setting releases nothing that was already waiting."""
         return min((each for each in (configured, self.withheld_above) if each is not None), default=None)
 
-    def allowed(self, others: list[str], supervised: bool) -> list[str]:
-        """The commands that may be given beside these others."""
+    def allowed(self, current: Round, supervised: bool, payout_waits: bool) -> list[str]:
+        others = allowed(current, supervised, payout_waits)
+        if void_waits(self.open, current):
+            others = [kind for kind in others if kind not in current.game.paying]
         offered = {
             "enter_paper_rounds": ENTER_ROUND in others,
             "enter_paper_totals": supervised,

@@ -1,5 +1,6 @@
 """Play from paper: one round, a sheet of them, or totals alone. Each belongs to the time at which it was played."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -170,6 +171,7 @@ def plan_paper_round(scene: Scene, _kind: str, fields: Json) -> Plan:
 
 @contextmanager
 def _noting(problems: list[Refusal], where: str, given: Json) -> Iterator[None]:
+    time.sleep(0)  # a long sheet lets the other tables' threads in between its rounds
     try:
         yield
     except ValidationError as error:

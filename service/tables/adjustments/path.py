@@ -4,7 +4,7 @@ Nothing is kept between a preview and its confirmation. The confirmation is plan
 shown, and so must a second person's approval. A command that names no preview takes the same path in one step.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -188,8 +188,12 @@ def _pending(scene: Scene, name: str) -> Adjustment:
     return found
 
 
+def void_waits(open_ones: Sequence[Adjustment], current: Round) -> bool:
+    return any((each.kind, each.status, each.round) == ("void", "pending", current.number) for each in open_ones)
+
+
 def has_lapsed(pending: Adjustment, current: Round) -> bool:
-    return pending.kind in ("void", "stack") and pending.round != current.number
+    return pending.kind == "stack" and pending.round != current.number
 
 
 def _approve(scene: Scene, pending: Adjustment) -> Write:

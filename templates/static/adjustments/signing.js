@@ -53,8 +53,9 @@ export async function previewAndConfirm(table, command, path = tablePath(table))
     body({ redraw }) {
       show = redraw;
       const second = shown.needs_second && "This needs a second supervisor too. Until then it counts nowhere, and no chips move.";
-      return html`<div class="adjusting"><${Summary} shown=${shown} />
-          ${[...shown.notes, second].map((note) => note && html`<p class="notice warn">${note}</p>`)}
+      return html`<div class="adjusting">
+          ${[second, ...shown.notes].map((note) => note && html`<p class="notice warn">${note}</p>`)}
+          <${Summary} shown=${shown} />
         </div>
         ${signature(shown.not_by)}`;
     },

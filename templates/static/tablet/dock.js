@@ -1,6 +1,7 @@
 // The bottom of the tablet: what to do now, in words, and the buttons that do it. Trouble takes the game's place.
 
 import { approvePayout } from "../adjustments/forms.js";
+import { showOpen } from "../adjustments/open.js";
 import { post } from "../lib/api.js";
 import { html } from "../lib/dom.js";
 import { guardArea } from "../lib/guard.js";
@@ -26,11 +27,13 @@ function awaitingApproval(table, step, seats) {
 }
 
 /** @param {Table} table @param {Step} step @returns {Step} */
-function withCaution({ view }, step) {
-  const voiding = view.adjustments.some(({ kind, status, lapsed }) => kind === "void" && status === "pending" && !lapsed);
-  const restored = view.restored && !view.hold && "Restored from a backup: check what was paid already, and any stacks.";
-  const caution = voiding ? "Move no chips: a void waits for a second supervisor." : restored;
-  return caution ? { ...step, detail: html`<b class="waits">${caution}</b>` } : step;
+function withCaution(table, step) {
+  const { adjustments, restored, hold } = table.view;
+  if (adjustments.some(({ kind, status }) => kind === "void" && status === "pending")) {
+    const review = table.button("approve_adjustment", "Review the void", () => table.attempt(() => showOpen(table.id)), MAIN);
+    return { tone: "warn", title: "A void waits for a second supervisor", detail: "Leave the cards and the chips where they are.", actions: review };
+  }
+  return restored && !hold ? { ...step, detail: html`<b class="waits">Restored from a backup: check any stacks, and what was paid already.</b>` } : step;
 }
 
 /** @param {Table} table @param {Step} step @returns {Step} */
