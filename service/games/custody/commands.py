@@ -73,10 +73,8 @@ def refusal(custody: Custody, revealed: bool, command: str, supervised: bool) ->
 
 def resuming(custody: Custody, command: Resume) -> list[Event]:
     """For a game whose own count of the cards allows it."""
-    return [
-        *([Event("went_by_hand", {})] if command.by_hand and not custody.by_hand else []),
-        Event("play_resumed", {}),
-    ]
+    set_aside = [Event("went_by_hand", {})] if command.by_hand and not custody.by_hand else []
+    return [*set_aside, Event("play_resumed", {})]
 
 
 def strays_to_take(custody: Custody, last: int | None) -> Cards:

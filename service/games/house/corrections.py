@@ -92,7 +92,7 @@ def _rewritten(game: Definition, old: Json, given: Json) -> Json:
     if not drew:
         written["drawn"] = given.get("drawn")
     # A refusal must not depend on a hand that was never turned over, so its cards are given afresh.
-    brought_back = old["outcome"] in ("fold", "void") and written["decision"] in game.decision_named
+    brought_back = (old["decision"] == FOLD or old["outcome"] == "void") and written["decision"] in game.decision_named
     if "cards" not in given and (brought_back or ("final" in given and not drew)):
         written["cards"] = _UNSEEN
     if UNKNOWN not in (*written["cards"], written["drawn"]):

@@ -28,11 +28,12 @@ Stakes = tuple[Money, ...]
 
 # A wager's name becomes a field of commands, views and records and a column of sheets, beside these.
 _TAKEN = (
-    "ask_discard best_play bet cap cards construct copy correction deal dealer dealer_cards decision dict discard "
-    "discard_asked drawn epoch fields final game gaming_day hand hands house id json label main mode name net outcome "
-    "paid paytables player question reason round rounds ruling schema seat source sources staked supervisor table time "
-    "title type validate venue withheld answers_changed any_card bets camera camera_overruled choices confirm owed "
-    "prompt returned standing written_off action as_of box currency date definition final_cards game_version venue_id"
+    "ask_discard best_play bet cap cards correction deal dealer dealer_cards decision discard "
+    "discard_asked drawn epoch fields final game gaming_day hand hands house id label main mode name net outcome "
+    "paid paytables player question reason round rounds ruling seat source sources staked supervisor table time "
+    "title type venue withheld answers_changed any_card bets camera camera_overruled choices confirm owed "
+    "prompt returned standing written_off action as_of box currency date definition final_cards game_version venue_id "
+    "preview supervisors_only"
 )
 
 
@@ -191,6 +192,7 @@ class Definition(Titled):
         if (
             named_twice
             or name in _TAKEN.split()
+            or hasattr(Model, name)
             or name.startswith("model_")
             or name.endswith(("_hand", "_net", "_on"))
         ):

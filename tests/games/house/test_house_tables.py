@@ -1,10 +1,15 @@
 """What a game's file decides at the table, and what the ledger keeps of the file."""
 
+import json
+from contextlib import suppress
+
 import pytest
 from pydantic import ValidationError
 
 from service.basics.errors import BadInput
+from service.config.game_file import load_game
 from service.config.settings import load_config
+from service.games.house.definition import definition_from
 from service.games.house.game import house_game
 from service.games.house.released import IMPLIED
 from service.games.observations import Sources
@@ -63,6 +68,15 @@ def test_a_bet_that_the_hand_did_not_allow_is_cut_at_the_showdown_and_the_rest_g
     seat = table.finish()["seats"][0]
     assert (seat["decision"], seat["standing"], seat["staked"], seat["net"]) == ("raise_3", "raise", 3000, 2000)
     assert showdown(GAME_A, "9h 9d 4c", "Qh 9s 5c", "raise_3").seat(1)["net"] == 4000
+
+
+def test_a_hand_that_allowed_no_such_bet_is_folded_and_its_round_can_still_be_corrected(tmp_path):
+    game = load_game(edited(tmp_path, "game_b", ("swap: true}", "swap: true, needs: pair}")))
+    table = showdown(game, "Ah 9d 4c", "Qh 9s 5c Ad", "draw")
+    record = table.finish()
+    assert [record["seats"][0][key] for key in ("outcome", "standing", "staked")] == ["fold", "fold", 1000]
+    correction = table.game.correction(reason="It was a larger Ante.", seats=[{"seat": 1, "ante": 2000}])
+    assert table.game.correct(table.rules, record, correction)["house_net"] == 2000
 
 
 def test_the_cap_is_on_a_seats_whole_win_and_shows_only_where_it_applied():
@@ -171,3 +185,15 @@ def test_a_game_file_cannot_pass_for_five_card_draw(tmp_path):
     (path := tmp_path / "config.yaml").write_text("tables: [{id: T1, game: game.yaml}]")
     with pytest.raises(BadInput, match="choose another `name`"):
         load_config(path).require_game_files()
+
+
+def test_no_wager_can_be_named_like_a_field_that_stands_beside_it():
+    table = showdown(GAME_A, "Ah 9d 4c", "Qh 9s 5c", "raise_3", cap=100)
+    beside = {*table.seat(1), *table.finish()["seats"][0], *dir(table.game.commands["change_wager"])}
+    beside |= {"id", "type", "round", "supervisor", "preview", "reason", "paid", "written_off"}
+    accepted = []
+    for name in sorted(name for name in beside - {"ante", "blind", "raise"} if not name.startswith("_")):
+        with suppress(ValidationError):
+            definition_from(json.loads(json.dumps(POKER.to_json()).replace("pair_plus", name)))
+            accepted.append(name)
+    assert accepted == []

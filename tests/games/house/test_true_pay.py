@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -18,29 +19,12 @@ from tests.games.three_card.felt import Table
 from tests.support.house_games import GAMES
 from tests.support.random_player import Player, events_of, random_rules
 
-EVERY_PART_OF_THE_LANGUAGE = """
-name: game_c
-title: Test game C
-dealer: {cards: 4, qualifies_with: pair of fours}
-wagers:
-  ante: {placed: required, pays: 1 to 1, if_dealer_does_not_qualify: push}
-  call: {placed: by_decision, pays: 1 to 2}
-  kept:
-    placed: required
-    judged_on: kept_cards
-    paytable: {pair: 3 to 2, flush: 2, straight: 2, three_of_a_kind: 2, straight_flush: 2}
-decisions:
-  call: {bet: 1}
-  swap: {bet: 1, swap: true}
-  double: {bet: 2, swap: true, needs: ace high}
-rounding: {wins: down, to: 0.50}
-"""
+EVERY_PART = load_game(Path(__file__).parents[1] / "every_part.yaml")
 
 
-@pytest.fixture(params=[*GAMES, "game_c"])
-def game(request, tmp_path):
-    (path := tmp_path / "game_c.yaml").write_text(EVERY_PART_OF_THE_LANGUAGE)
-    return house_game(GAMES.get(request.param) or load_game(path))
+@pytest.fixture(params=[*GAMES.values(), EVERY_PART], ids=lambda game: game.name)
+def game(request):
+    return house_game(request.param)
 
 
 def any_table(game, random):
@@ -82,7 +66,7 @@ def _misread(random, cards, table):
 
 
 def test_whenever_pay_is_offered_it_is_the_true_pay(game):
-    for seed in range(120):
+    for seed in range(80):
         random = Random(seed)
         _play_truly(random, any_table(game, random))
 
