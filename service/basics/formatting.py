@@ -67,7 +67,7 @@ def duration(length_ms: int) -> str:
     hours, minutes = divmod(round(length_ms / MINUTE_MS), 60)
     if length_ms < MINUTE_MS:
         return f"{length_ms // 1000} s"
-    return f"{hours:,} h {minutes} min" if hours else f"{minutes} min"
+    return f"{hours:,} h" + f" {minutes} min" * bool(minutes) if hours else f"{minutes} min"
 
 
 def clipped(text: str, longest: int) -> str:

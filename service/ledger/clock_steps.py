@@ -51,7 +51,8 @@ class Timeline:
 
     def last_id_by(self, time_ms: int) -> int:
         """In the latest run that holds this time, or else the one that ended nearest before it. 0 before them all."""
-        begun = [run for run in self._runs if self._time_of(run[0]) <= time_ms]
+        # Not by a run's first entry: a simulated history is dated before its ledger was made.
+        begun = [run for run in self._runs if bisect_right(run, time_ms, key=self._time_of)]
         if not begun:
             return 0
         run = max(begun, key=lambda run: (min(self._time_of(run[-1]), time_ms), run[0]))

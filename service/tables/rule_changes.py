@@ -63,7 +63,7 @@ class Offer(NamedTuple):
 def pays_in_words(game: Definition, cap: Money | None, currency: str) -> str:
     pays = paytables_of(game)
     parts = [
-        f"{each.called} {', '.join(map(str, pays[each.name]))}{_JUDGED.get(pays.get(f'{each.name}_on', ''), '')}"
+        f"{each.called} pays {', '.join(map(str, pays[each.name]))}{_JUDGED.get(pays.get(f'{each.name}_on', ''), '')}"
         for each in (*game.side_wagers, *game.main)
         if each.name in pays
     ]

@@ -11,6 +11,9 @@ from openpyxl import Workbook
 from service.basics.errors import BadInput
 from service.reports.comparison.daily_sheet import read_daily_sheet
 from service.reports.comparison.given import GivenDay
+from service.reports.comparison.groups import Group
+from service.reports.comparison.stints import Stint
+from service.reports.comparison.verdict import contests
 from tests.support.evidence import run
 from tests.support.report_page import rows_of
 
@@ -68,11 +71,37 @@ def test_tables_that_play_alike_cannot_be_told_apart_and_a_bundle_says_the_same(
     assert ["Same tables before", "1 Mar 2026 to 16 Mar 2026", "T1"] in rows
     assert ["Other tables", "17 Mar 2026 to 31 Mar 2026", "T2"] in rows
     figures = json.loads(venue.cli("report", "--json", "--trial=Late"))
-    [month] = (row for row in rows if row[:2] == ["On trial", "Mar 2026"])
-    [shift] = (row for row in rows if row[:2] == ["14:00–22:00", "On trial"])
+    [month] = (row for row in rows if row[:2] == ["Trial", "Mar 2026"])
+    [shift] = (row for row in rows if row[:2] == ["14:00–22:00", "Trial"])
     assert month[2:] == shift[2:] and month[8].startswith(f"{figures['hands'] / figures['rounds']:.1f} ±")
     venue.cli("export", "-o", venue.folder / "all.zip")
     assert rows_of(run("report", "--html", "--trial=Late", venue.folder / "all.zip").stdout) == rows
+
+
+def days_of(expected, win, has_unseen=False):
+    days = [(date(2026, 3, 1 + n), (-1) ** n) for n in range(30)]
+    amounts = [{"expected": (expected + swing, 1), "win": (win + 200 * swing, 1)} for _, swing in days]
+    return Group(
+        [
+            Stint(("", "T"), day, "", 1, each, has_unseen=has_unseen)
+            for (day, _), each in zip(days, amounts, strict=True)
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    ("trial", "sign", "basis"),
+    [
+        (days_of(80, 170), -1, "expected"),  # a lucky quarter does not save it
+        (days_of(120, 30), 1, "expected"),
+        (days_of(80, 170, has_unseen=True), 0, "expected"),
+        (days_of(80, 90, has_unseen=True), -1, "expected"),
+        (days_of(120, -300), -1, "win"),  # somebody is beating it
+    ],
+)
+def test_expected_win_decides_unless_it_is_incomplete_or_belied(trial, sign, basis):
+    [contest] = contests(SimpleNamespace(by_day={"trial": trial, "before": days_of(100, 100), "others": Group([])}))
+    assert (contest.sign, contest.our_basis) == (sign, basis)
 
 
 def test_the_report_is_the_same_with_summaries_and_without(venue):

@@ -29,7 +29,15 @@ class Group(NamedTuple):
         return Group([stint for stint in self.stints if holds(stint)])
 
     def rate(self, measure: Measure) -> Estimate | None:
+        """Expected win is only given for all of a group, since it is read beside the actual win of all."""
+        if measure == "expected" and any(measure not in stint.amounts for stint in self.stints):
+            return None
         return Estimate.of((stint.day, *stint.amounts[measure]) for stint in self.stints if measure in stint.amounts)
+
+    @property
+    def has_unseen(self) -> bool:
+        """Whether most of its expected win may be short of the truth."""
+        return 2 * self.where(lambda stint: stint.has_unseen).hours > self.hours
 
     @property
     def days(self) -> list[date]:
@@ -94,7 +102,10 @@ def _recorded(source: Source, days: Days, mode: str) -> list[Stint]:
     calendar, recorded = calendar_of(source), defaultdict[tuple[str, date], Recorded](Recorded)
     for place, day in days.items():
         if place.day and day.plays:
-            recorded[place.table, place.day].turns += (turn for play in day.plays for turn in play.turns)
+            turns = [turn for play in day.plays for turn in play.turns]
+            recorded[place.table, place.day] = Recorded(
+                turns, has_unseen=any(p.departures.has_unseen for p in day.plays)
+            )
     for totals in selected_totals(source, mode):
         recorded[totals.table, calendar.gaming_day(totals.from_ms)].totals.append(totals)
     played = {table for table, _ in recorded}

@@ -28,6 +28,7 @@ class Stint(NamedTuple):
     amounts: dict[Measure, tuple[float, float]]  # each with what it is divided by
     players: frozenset[str] = frozenset()
     is_given: bool = False
+    has_unseen: bool = False  # whether cards that nobody saw may hide mistakes
 
 
 def given_stint(venue: str, given: GivenDay) -> Stint:
@@ -46,6 +47,7 @@ class Recorded:
     turns: list[Turn] = field(default_factory=list)
     sessions: list[ChipSession] = field(default_factory=list)  # every one that was open during it
     totals: list[PaperTotals] = field(default_factory=list)
+    has_unseen: bool = False
 
     def stints(self, table: tuple[str, str], day: date, calendar: Calendar) -> Iterator[Stint]:
         starts = datetime.combine(day, calendar.day_starts, calendar.zone)
@@ -58,7 +60,8 @@ class Recorded:
             if hours := _hours(open_for, window):
                 turns = [turn for turn in self.turns if window[0] <= turn.times_ms[0] < window[1]]
                 players = frozenset(player for turn in turns for player in turn.players)
-                yield Stint(table, day, shift, hours, self._amounts(turns, window, hours, bool(shift)), players)
+                amounts = self._amounts(turns, window, hours, bool(shift))
+                yield Stint(table, day, shift, hours, amounts, players, has_unseen=self.has_unseen)
 
     def _amounts(
         self, turns: list[Turn], window: Span, hours: float, is_shift: bool

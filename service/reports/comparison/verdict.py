@@ -17,7 +17,7 @@ class Contest(NamedTuple):
     ours: Estimate
     their_basis: Basis
     theirs: Estimate
-    is_understated: bool = False  # the trial's expected win is behind their actual one, but its actual win is not
+    is_understated: bool = False  # the side that is behind may be so only for the mistakes that nobody saw
 
     @property
     def lead(self) -> Estimate:
@@ -45,21 +45,22 @@ def _belies_expectation(group: Group) -> bool:
     return bool(gap and gap.margin and abs(gap.value) > _BEYOND_LUCK * gap.margin)
 
 
-def _expected(group: Group) -> Estimate | None:
-    return group.rate("expected") if all("expected" in stint.amounts for stint in group.stints) else None
-
-
 def _contest(side: Side, ours: Group, theirs: Group) -> Contest | None:
     """By expected win, which has no luck in it, wherever that is known and is borne out."""
-    our_win, their_win, expected = ours.rate("win"), theirs.rate("win"), _expected(ours)
+    our_win, their_win, expected = ours.rate("win"), theirs.rate("win"), ours.rate("expected")
     if not our_win or not their_win:
         return None
     if not expected or _belies_expectation(ours) or _belies_expectation(theirs):
         return Contest(side, "win", our_win, "win", their_win)
-    if their_expected := _expected(theirs):
-        return Contest(side, "expected", expected, "expected", their_expected)
-    is_understated = expected.less(their_win).sign < 0 and our_win.value >= their_win.value
-    return Contest(side, "expected", expected, "win", their_win, is_understated)
+    theirs_expected = theirs.rate("expected")
+    contest = Contest(
+        side, "expected", expected, "expected" if theirs_expected else "win", theirs_expected or their_win
+    )
+    behind, ahead, actual, to_beat = (
+        (ours, theirs, our_win, contest.theirs) if contest.sign < 0 else (theirs, ours, their_win, contest.ours)
+    )
+    is_unfair = bool(contest.sign) and behind.has_unseen and not ahead.has_unseen
+    return contest._replace(is_understated=is_unfair and actual.value >= to_beat.value)
 
 
 def contests(comparison: Comparison) -> list[Contest]:

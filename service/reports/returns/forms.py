@@ -112,7 +112,7 @@ def _headings(*spans: str) -> list[str]:
 
 def _days_table(title: str, rows: Sequence[Row]) -> Table:
     cells = [(period_in_words(row.period).replace(" ", "\xa0"), *_cells(row[3:])) for row in rows]
-    return Table(title, ("Gaming day", *_headings("Day’s", "Month’s", "Year’s")), cells)
+    return Table(title, ("Gaming day", *_headings("Day", "MTD", "YTD")), cells)
 
 
 def _summary(report: Return, rows: dict[str, list[Row]], calendar: Calendar) -> Iterator[Block]:
@@ -134,7 +134,7 @@ def _summary(report: Return, rows: dict[str, list[Row]], calendar: Calendar) -> 
         drop = "" if now.drop is None else f" on a drop of {money(now.drop, currency)}"
         text = (
             f"The figures here are as filed. The ledger now differs in {counted(len(report.now.restated), 'line')}, "
-            f"and gives the month a win of {money(now.win, currency)}{drop} and the year "
+            f"and gives the month a win of {money(now.win, currency)}{drop}, and the year a win of "
             f"{money(total(report.now.lines).win, currency)}. Section 2 gives each cause."
         )
         yield Text(text, "Restated since.", warning=True)
@@ -142,7 +142,7 @@ def _summary(report: Return, rows: dict[str, list[Row]], calendar: Calendar) -> 
         change = money(sum(each.now.win - each.was.win for each in in_year), currency)
         yield Text(f"The year's win includes {change} restated in earlier months since they were filed: see section 2.")
     yield from map(Text, statement.notes)
-    header, ends = _headings("Month’s", "Year’s"), _cells(whole[3:])
+    header, ends = _headings("Month", "YTD"), _cells(whole[3:])
     yield Table(
         "By game", ("Game", *header), [(row.game, *_cells(row[3:])) for row in rows["games"]], 1, ("All", *ends)
     )
@@ -174,7 +174,7 @@ def document_of(report: Return, calendar: Calendar) -> Document:
         for (table, game), days in groupby(rows["table_days"], lambda row: (row.table, row.game))
     ]
     all_tables = [_days_table("All tables", rows["days"])] * (len(tables) > 1)
-    note = Text("The month's and the year's columns run to the end of each day.")
+    note = Text("MTD and YTD are the month and the year to date, at the end of each day.")
     sections = [
         Section("Summary", list(_summary(report, rows, calendar))),
         Section("Restatements", list(_restated_tables(report)) or [Text("None.")]),

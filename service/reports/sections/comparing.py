@@ -14,6 +14,7 @@ from service.reports.document import Block, Table, Text
 from service.reports.survey.survey import Survey
 
 _LONGEST_USEFUL_TRIAL_DAYS = 730
+_UNLIKE_HOURS = 1.5  # times as many
 _SIDES: dict[Side, str] = {
     "trial": "On trial",
     "before": "Same tables before",
@@ -60,7 +61,8 @@ def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
         lead, text = _verdict(found)
         yield Text(f"{text} Licence fees and staff costs are not counted.", lead, warning=True)
     for contest in found:
-        yield Text(_contest(contest, currency), f"Against {_AGAINST[contest.side]}.")
+        text = _contest(contest, currency) + _unlike_hours(comparison.by_day["trial"], comparison.by_day[contest.side])
+        yield Text(text, f"Against {_AGAINST[contest.side]}.")
     groups = {side: group for side, group in comparison.by_day.items() if group.stints and side != "others_before"}
     measures: tuple[Measure, ...] = ("expected", "win", "drop", "hold", "occupancy")
     note = f"Amounts are in {currency} for each hour that a table was open, and ± gives the 95% interval."
@@ -96,7 +98,7 @@ def _contest(contest: Contest, currency: str) -> str:
         )
     text += f", give or take {_whole(lead.margin, currency)}."
     if contest.is_understated:
-        text += " But its actual win was no less than theirs, and expected win leaves out mistakes that nobody saw."
+        text += " But the lower figure leaves out mistakes in cards that nobody saw, and actual win closes the gap."
     elif not contest.sign:
         needed = contest.days_needed
         if needed and needed <= _LONGEST_USEFUL_TRIAL_DAYS:
@@ -108,6 +110,13 @@ def _contest(contest: Contest, currency: str) -> str:
     if contest.our_basis == "win":
         text += " Actual wins are used, since one side's is further from its expected win than luck explains."
     return text
+
+
+def _unlike_hours(*groups: Group) -> str:
+    ours, theirs = (group.hours / len(group.stints) for group in groups)
+    if max(ours, theirs) < _UNLIKE_HOURS * min(ours, theirs):
+        return ""
+    return f" Its tables open {number(ours, 1)} hours a day against {number(theirs, 1)}, and peak hours earn more."
 
 
 def _table(
@@ -130,7 +139,7 @@ def _split(groups: dict[Side, Group], key: Callable[[Stint], str]) -> list[tuple
     rows: dict[tuple[str, str], Group] = {}
     for side, group in groups.items():
         for stint in group.stints:
-            rows.setdefault((_SIDES[side], key(stint)), Group([])).stints.append(stint)
+            rows.setdefault((side.replace("_", "\xa0").capitalize(), key(stint)), Group([])).stints.append(stint)
     return list(rows.items())
 
 
@@ -191,7 +200,11 @@ def _differences(groups: dict[Side, Group]) -> Table:
         )
         rows.append((title, *(_cell(each, measure) for each in (*rates.values(), *leads))))
     header = ("Measure", *(_SIDES[side] for side in groups), *(f"Trial less {side}" for side in baselines))
-    return Table("The whole period", header, rows, note="A difference smaller than its ± could be chance.")
+    note = (
+        "A difference smaller than its ± could be chance. One between percentages is in points. Seats, pace, "
+        "take-up and returning players are known only where Pitwatch ran the table."
+    )
+    return Table("The whole period", header, rows, note=note)
 
 
 def _chart(groups: dict[Side, Group], currency: str) -> Iterator[Block]:

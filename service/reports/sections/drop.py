@@ -17,15 +17,15 @@ def _steps(survey: Survey) -> list[tuple[str, Money]]:
     complete = survey.counted_sessions
     sessions, (dealt, paper) = [session for _, session in complete], survey.uncounted_rounds
     rake = sum(each.rake for each in survey.rakes.values())
-    alone = sum(totals.house_net for _, totals in survey.paper_totals)
+    alone = sum(each.paper_totals for each in sessions)
     in_sessions = survey.house_win + rake + alone - dealt.win - paper.win
     steps = [
         ("rake", rake),
-        ("totals from paper, with no hands", alone),
+        ("totals from paper within counted sessions", alone),
         (f"{counted(dealt.rounds, 'round')} played outside counted sessions", -dealt.win),
         (f"{counted(paper.rounds, 'paper round')} outside counted sessions", -paper.win),
         ("play in these sessions but not in this report", sum(each.rounds_win for each in sessions) - in_sessions),
-        ("mispays not made good", sum(each.mispaid + each.made_good for each in sessions)),
+        ("mispays not made good at the table", sum(each.mispaid + each.made_good for each in sessions)),
         ("chips taken in or paid out", sum(each.total("taken_in") - each.total("paid_out") for each in sessions)),
         ("trays that were short or over", sum(each.difference or 0 for each in sessions)),
     ]
@@ -68,7 +68,10 @@ def drop_and_hold(survey: Survey) -> Iterator[Block]:
                 for name, amount in [("House win", survey.house_win), *steps]
             ]
             total = ("Counted win", money(sum(session.counted_win or 0 for _, session in complete)))
-            yield Table("From the house win on page one to the counted win", ("Part", "Amount"), rows, total=total)
+            note = "A monthly return's win is the house win, the rake and all totals from paper."
+            yield Table(
+                "From the house win on page one to the counted win", ("Part", "Amount"), rows, total=total, note=note
+            )
         yield _differences(survey, [(venue, session) for venue, session in complete if session.difference])
     if waiting := len(sessions) - len(complete):
         yield Text(f"{counted(waiting, 'table session')} with no closer or no drop count yet.", "Left out:")

@@ -16,7 +16,7 @@ from service.tables.rule_changes import pays_in_words
 
 def in_brief(survey: Survey) -> Iterator[Block]:
     if len(survey.periods) > len(survey.games):
-        text = f"Play was in {len(survey.periods)} periods under different rules, which Rules in force shows apart."
+        text = f"Play was in {len(survey.periods)} periods under different rules, shown apart under “Rules in force”."
         yield Text(f"{text} Each round is set against the exact edge of its own.", "Rules.")
     rounds = Counter[tuple[str, str]]()
     for source in survey.latest_sources:

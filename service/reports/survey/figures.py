@@ -120,10 +120,9 @@ class Figures:
 
     @cached_property
     def split(self) -> Split:
-        total, (least, most) = self.total, self.departures.bounds
+        total, (least, _) = self.total, self.departures.bounds
         edge, luck = round(sum(total.expected)), round(sum(tally.usual_luck for tally in total.edges))
-        has_unseen = most > least or bool(self.departures.hands(UNSEEN_CARDS))
-        return Split(edge, least, total.house_win - edge - least, has_unseen, luck)
+        return Split(edge, least, total.house_win - edge - least, self.departures.has_unseen, luck)
 
     @cached_property
     def wagers(self) -> list[Wager]:

@@ -46,6 +46,10 @@ class Departures:
         return self.costs.get(kind, Cost()).hands
 
     @property
+    def has_unseen(self) -> bool:
+        return any(kind == UNSEEN_CARDS or cost.most != cost.least for kind, cost in self.costs.items())
+
+    @property
     def whole(self) -> Cost:
         whole = Cost()
         for cost in self.costs.values():

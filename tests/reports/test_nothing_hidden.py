@@ -1,0 +1,75 @@
+"""Page one's win is reconciled to the chips, and whatever is missing from it is said."""
+
+import json
+
+import pytest
+
+from service.basics.clock import HOUR_MS, now_ms
+from service.ledger.backup import back_up, restore
+from service.ledger.entry import VENUE, Draft
+from service.ledger.ledger import Ledger
+from service.tables.chips import CHIPS_COUNTED
+from tests.support.evidence import TABLES, Casino, run
+from tests.support.report_page import rows_of
+
+
+def count(casino, kind, amount, session=None):
+    data = {"table": "T1", "kind": kind, "chips": [[100, amount // 100]], "session": session, "confirmed_by": ""}
+    data |= {"mode": "live", "next_round": casino.tables["T1"].round.number, "replaces": None, "reason": ""}
+    return casino.ledger.append(VENUE, [Draft(CHIPS_COUNTED, data)])[0].id
+
+
+def page_one(casino):
+    return " ".join(casino.cli("report").stdout.split())
+
+
+@pytest.fixture
+def casino(tmp_path):
+    return Casino(tmp_path, TABLES.replace("{id: T2,", "{id: T2, approve_payouts_above: 100,"))
+
+
+def test_the_house_win_leads_to_the_counted_win_step_by_step(casino):
+    casino.play()  # the house loses 50.00 in each
+    session = count(casino, "opener", 100_000)
+    casino.play()
+    casino.play()
+    count(casino, "paid_out", 2000, session)
+    count(casino, "closer", 57_500, session)
+    count(casino, "drop", 30_000, session)
+    seats, then_ms = [{"seat": 1, "ante": 700, "decision": "fold"}], now_ms() - 5 * HOUR_MS
+    casino.rule("enter_paper_round", reason="Outage", played_at_ms=then_ms, seats=seats)
+    for house_net in (9000, 4000):  # the second corrects the first
+        period = {"from_ms": then_ms + HOUR_MS, "to_ms": then_ms + 3 * HOUR_MS}
+        casino.rule("enter_paper_totals", reason="No hands kept", house_net=house_net, **period)
+    steps = [
+        ["House win", "−143.00"],
+        ["1 round played outside counted sessions", "50.00"],
+        ["1 paper round outside counted sessions", "−7.00"],
+        ["Chips taken in or paid out", "−20.00"],
+        ["Trays that were short or over", "−5.00"],
+        ["Counted win", "−125.00"],
+    ]
+    for page in (casino.cli("report", "--html"), run("report", "--html", casino.export("all.zip"))):
+        assert [row for row in rows_of(page.stdout) if len(row) == 2] == steps
+    said = page_one(casino)
+    assert "They show a win of −£125.00. That differs from the house win by 1 round played outside" in said
+    assert "include 1 round entered from paper, which won £7.00" in said
+    assert "For 2 h only totals were written down: their win of £40.00" in said and "comes to −£103.00" in said
+    assert sum(month["win"] for month in json.loads(casino.cli("return", "--json").stdout)) == -10_300
+
+
+def test_pending_adjustments_failures_and_restores_are_on_page_one(casino, tmp_path):
+    casino.play_by_hand()
+    casino.rule("correct", "T2", target_round=1, reason="Ante was 400", seats=[{"seat": 3, "ante": 40_000}])
+    for _ in range(2):
+        casino.ledger.append(VENUE, [Draft("service_started", {})])
+    backup = back_up(casino.ledger, tmp_path / "backups")
+    casino.ledger.close()
+    restore(backup, casino.config.database)
+    said = page_one(casino)
+    assert "1 adjustment for £780.00 awaited a second person" in said
+    assert "the service failed once" in said and "the ledger was restored from a backup once" in said
+    with Ledger(casino.config.database) as ledger:
+        month = f"{casino.config.calendar.gaming_day(ledger.entry(1).time_ms):%Y-%m}"
+    notes = " ".join(casino.cli("return", month).stdout.split())
+    assert "1 adjustment awaited a second person" in notes and "Restored from a backup" in notes
