@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from service.config.games import GAMES, game_named
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import ALERT, Event, Refusal
-from service.games.observations import CardRead, DeckReady, FaceRead, Fault, FaultCode, Sources
+from service.games.observations import CardRead, DeckReady, FaceRead, Fault, FaultCode, Sources, Tick
 from service.games.shapes import Record, SeatRecord, SeatView, View, is_for_money
 from tests.support.random_player import DECK_COMMANDS, Player, Tap, after, events_of, found, random_rules
 
@@ -322,6 +322,21 @@ def test_every_fault_in_a_deal_holds_the_table(game, code):
     grave = code in ("jam", "foreign_card", "short_deck", "long_deck")
     assert table.noticed == (code, [code] * grave)
     assert bool(game.check(table.state, "resume", False)) == (grave or code == "restored")
+
+
+def test_a_restore_holds_a_round_at_its_showdown_too_but_not_an_empty_table(game):
+    restored = Fault("restored", "From a backup.")
+    assert Table(game).face_up().make(restored).view["hold"]["needs_supervisor"]
+    assert Table(game).make(restored).view["hold"] is None
+
+
+def test_a_shoe_that_reads_no_first_card_is_noticed_but_not_because_the_clock_was_set(game):
+    table = Table(game).deal_begun()
+    table.now_ms += 3_600_000
+    table.make(Tick(clock_was_set=True)).make(Tick())
+    assert table.view["reminders"] == [] and game.deadline_ms(table.state) == table.now_ms + 20_000
+    table.now_ms += 20_000
+    assert [reminder["code"] for reminder in table.make(Tick()).view["reminders"]] == ["shoe_silent"]
 
 
 @pytest.mark.parametrize("problem", ["exposed_card", "misdeal", "foreign_card", "jam"])

@@ -61,6 +61,7 @@ def test_when_the_deck_runs_out_earlier_discards_finish_the_draw():
 def test_a_short_hand_before_any_action_is_a_misdeal_and_the_antes_stay():
     table = PokerTable(sources=SHOE).play("deal").pull("2c 3c 4c").send("short_hand", seat=1)
     assert (table.view["phase"], table.view["pot"]) == ("misdeal", 20_00)
+    assert [alert["kind"] for alert in table.alerts] == ["misdeal"]
     table.play("deal").pull(WORKED_DEAL)
     assert (table.view["button"], table.turn, table.view["pot"]) == (2, 1, 20_00)
     assert table.play("check").refused("misdeal") == "had_action"
