@@ -21,6 +21,7 @@ from playwright.sync_api import sync_playwright
 from service.evidence.sittings import SITTINGS
 from service.evidence.summaries import summary_keys
 from service.ledger.ledger import Ledger
+from service.ledger.players import JOINED
 from service.surveillance.directory import MOST_PSEUDONYMS
 from tools.harness.venue import PASSWORD, Venue, pitwatch
 
@@ -63,8 +64,11 @@ def measure(venue: Venue, guests: list[str]) -> None:
         return reply
 
     guest, regular, *others = guests[:: max(1, len(guests) // MOST_PSEUDONYMS)][: MOST_PSEUDONYMS + 1]
-    for other in others:
-        assert venue.post("/api/pit/players/join", {"id": other, "player": regular, "other": other}).ok
+    with Ledger(venue.config.database) as ledger:
+        earlier = next(ledger.entries(JOINED), None)
+    regular = earlier.data["player"] if earlier else regular
+    for other in () if earlier else others:
+        venue.post("/api/pit/players/join", {"id": other, "player": regular, "other": other}).raise_for_status()
     print(f"{venue.view()['round'] - 1:,} rounds, {len(guests):,} pseudonyms. The target is {TARGET_MS} ms.")
     print(f"{'ms':<60}", *(f"{heading:>10}" for heading in ("first", "median", "most", "server CPU")))
     get("/api/tables")
