@@ -24,6 +24,7 @@ def read_paper_sheet(path: Path, config: Config, table_id: str, dates: DateOrder
         raise BadInput(f"{table_id} is not a table with a game against the house.")
     game = definition_of(table.rules.model_dump(mode="json"))
     rounds, left_out = [], Counter[str]()
+    deals: dict[object, Row] = {}
     with open_sheet(path, SheetOptions(game, dates=dates, zone=config.calendar.zone)) as sheet:
         _require_own_money(sheet, config)
         cells = CellReader(sheet.reading.conventions, sheet.findings)
@@ -38,6 +39,11 @@ def read_paper_sheet(path: Path, config: Config, table_id: str, dates: DateOrder
                 left_out[f" of table {named.id}"] += len(rows)
             elif played.time_ms is None or not rows[0].cells.time:
                 sheet.problems.add(rows[0].place, "time", "a round needs its date and time, as in 2026-03-01 17:05")
+            elif (first := deals.setdefault((played.time_ms, played.dealer_cards), rows[0])) is not rows[0] and _known(
+                played.dealer_cards
+            ):
+                same = f"has the time and the dealer's cards of row {first.number}, but not its round"
+                sheet.problems.add(rows[0].place, "round", same)
             else:
                 left_out[" marked void"] += len(rows) - len(hands)
                 rounds += [_round(played, hands, cells)] if hands else []
@@ -72,6 +78,7 @@ def _round(played: PlayedRound, hands: list[tuple[PlayedHand, Row]], cells: Cell
 
     return {
         "where": hands[0][1].place.at().capitalize(),
+        "exported": bool(hands[0][1].cells.as_of),
         "played_at_ms": played.time_ms,
         "dealer": played.dealer or None,
         "players": {str(hand.seat): hand.player for hand, _ in hands if hand.player},

@@ -1,5 +1,6 @@
 """Play that was kept on paper during an outage, and entered afterwards."""
 
+from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 
@@ -16,14 +17,20 @@ by an entry with `reversal` set and their figures negated, and then the new ones
 """
 
 
-def _of_table(ledger: Ledger, entry_type: str, table: str, condition: str, *values: int) -> list[Entry]:
+def _of_table(ledger: Ledger, entry_type: str, table: str, condition: str, *values: object) -> list[Entry]:
     query = f"SELECT id FROM events INDEXED BY events_by_type WHERE type = ? AND chain = ? AND {condition}"
     return ledger.with_ids([found for (found,) in ledger.store.rows(query, [entry_type, table, *values])])
 
 
-def paper_rounds(ledger: Ledger, table: str, first_ms: int, last_ms: int) -> list[Entry]:
-    condition = "json_extract(data, '$.played_at_ms') BETWEEN ? AND ?"
-    return _of_table(ledger, PAPER_ROUND, table, condition, first_ms, last_ms)
+def paper_rounds(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: int) -> list[Entry]:
+    condition = """
+        json_extract(data, '$.played_at_ms') BETWEEN ? AND ? AND EXISTS (
+            SELECT 1 FROM events AS closing INDEXED BY events_by_round
+            WHERE closing.chain = events.chain AND closing.round = events.round AND closing.type = ?
+                AND json_extract(closing.data, '$.mode') = ?
+        )
+    """
+    return _of_table(ledger, PAPER_ROUND, table, condition, first_ms, last_ms, ROUND_CLOSED, mode)
 
 
 def standing_totals(ledger: Ledger, table: str, first_ms: int, last_ms: int) -> list[Entry]:

@@ -47,6 +47,7 @@ KINDS = {
     "surveillance_login": ("high", "The pit changed a surveillance login"),
     "setting_not_applied": ("high", "Setting not applied"),
     "clock_step": ("high", "Clock jumped"),
+    "restored": ("high", "Restored from a backup"),
     "backup_failed": ("high", "Backup failed"),
     "card_out_of_turn": ("routine", "Card out of turn"),
     "failed_logins": ("routine", "Failed logins"),

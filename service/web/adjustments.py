@@ -4,10 +4,9 @@ from flask import Blueprint, request
 from pydantic import BaseModel, ConfigDict
 
 from service.games.game import Json
-from service.ledger.adjustments import adjustments_of
 from service.tables.commands import RoundNumber
 from service.tables.past import require_closed
-from service.web.access import AT_TABLE, STAFF, allow
+from service.web.access import AT_TABLE, allow
 from service.web.context import parts
 from service.web.messages import accepts
 
@@ -31,24 +30,18 @@ def preview(table_id: str, body: PreviewBody) -> Json:
     return parts().floor.table(table_id).preview(body.type, body.model_extra or {}, body.round)
 
 
-@adjustments.get("/api/pit/tables/<table_id>/adjustments")
-@allow(*STAFF)
-def form_and_history(table_id: str) -> Json:
-    """How a hand is written down here, or in a finished `?round=`, and that round's adjustments."""
-    table, ledger = parts().floor.table(table_id), parts().ledger
-    shown, number = table.shown, request.args.get("round", type=int)
-    game = shown.round.game if number is None else require_closed(ledger, table.id, number).played_game
-    written = game.written
-    found = [] if number is None else adjustments_of(ledger, table.id, number)
+@adjustments.get("/api/pit/tables/<table_id>/layout")
+@allow(*AT_TABLE)
+def layout(table_id: str) -> Json:
+    """How a hand is written down at this table, or in its finished `?round=`."""
+    table, number = parts().floor.table(table_id), request.args.get("round", type=int)
+    game = table.shown.round.game if number is None else require_closed(parts().ledger, table.id, number).played_game
     return {
-        "form": {
-            "seats": game.seats,
-            "banked": game.banked,
-            "wagers": list(game.wagers.items()),
-            "decisions": list(written.decisions.items()),
-            "swaps": sorted(written.swaps),
-            "cards": written.cards,
-            "dealer_cards": written.dealer_cards,
-        },
-        "adjustments": [shown.outstanding.listed(each, shown.round) for each in found],
+        "seats": game.seats,
+        "banked": game.banked,
+        "wagers": list(game.wagers.items()),
+        "decisions": list(game.written.decisions.items()),
+        "swaps": sorted(game.written.swaps),
+        "cards": game.written.cards,
+        "dealer_cards": game.written.dealer_cards,
     }

@@ -128,3 +128,19 @@ def test_a_spell_in_the_wrong_year_gives_no_paper_round_the_wrong_dealer(night, 
         moments[dealer] = a_moment()
     for dealer in ("before", "after"):
         assert night.preview("enter_paper_round", reason="Outage", **written(moments[dealer]))["dealer"] == dealer
+
+
+def test_a_round_entered_in_practice_can_still_be_entered_for_real(night):
+    night.start(BY_HAND)
+    fields = written(now_ms(), reason="Outage")
+    for status, mode in (("practice", "practice"), ("open", "live")):
+        night.send("set_status", SUPERVISOR, status=status)
+        assert night.adjust("enter_paper_round", **fields)["mode"] == mode
+
+
+def test_an_exported_round_that_the_table_has_is_not_imported_again(night):
+    night.start(BY_HAND)
+    night.round()
+    row = written(night.closed().closed_ms)
+    assert night.no_preview("enter_paper_rounds", reason="x", rounds=[row | {"exported": True}]).code == "repeated"
+    assert "was recording play" in night.preview("enter_paper_rounds", reason="x", rounds=[row])["notes"][-1]

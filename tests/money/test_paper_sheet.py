@@ -40,6 +40,7 @@ def preview(pit, sheet, table="T1"):
 def test_a_bad_row_is_named_and_a_good_sheet_is_stored_once(pit):
     for old, new, said in (
         ("21:32", "", "row 4, column time (E): a round needs its date and time"),
+        ("21:32", "21:30", "row 4, column round (D): has the time and the dealer's cards of row 2"),
         (",60,", ",65,", "Row 2: Seat 1’s net is written as £65, but £60 was due."),
         ("P7,10,,Qs", "P7,900,,Qs", "Row 4: Seat 1: Ante of £900 is outside £5 to £500."),
     ):

@@ -31,7 +31,7 @@ WHO_MAY = {
     "GET /api/pit/people": SUPERVISOR,
     "GET /api/pit/players": OFFICE,
     "GET /api/pit/tables/<table_id>": OFFICE,
-    "GET /api/pit/tables/<table_id>/adjustments": EVERYBODY,
+    "GET /api/pit/tables/<table_id>/layout": {"dealer", "supervisor"},
     "GET /api/pit/watchlist": OFFICE,
     "GET /api/tables": EVERYBODY,
     "GET /api/tables/<table_id>": EVERYBODY,

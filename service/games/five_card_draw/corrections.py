@@ -58,10 +58,14 @@ def _by_the_cards(state: State, full: Fields, named: dict[int, Due]) -> tuple[Ne
 
 def _pots_for(full: Fields, nets: Nets, rake: Money) -> list[Json]:
     """Nets do not tell side pots apart, so all that was won becomes one pot."""
-    if full["status"] == "void" or all(nets[seat["seat"]] == seat["net"] for seat in full["seats"]):
+    returned = _shares(full["pots"], "returned")
+    collected = _shares(full["pots"], "won") + returned
+    if full["status"] == "void" or all(
+        nets[each["seat"]] == collected[each["seat"]] - each["staked"] for each in full["seats"]
+    ):
         return list(full["pots"])
     contested = [pot for pot in full["pots"] if pot["fate"] == "won"]
-    returned, won = _shares(full["pots"], "returned"), []
+    won = []
     for seat in full["seats"]:
         net = nets[seat["seat"]]
         amount = net + seat["staked"] - returned[seat["seat"]]

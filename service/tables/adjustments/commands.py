@@ -39,6 +39,7 @@ class InSheet(Model):
     """Beside a round of `enter_paper_rounds`."""
 
     where: Name = ""  # such as its row, for refusals
+    exported: StrictBool = False  # then its time is when it was finished, and it may be on record
     nets: dict[SeatKey, Net] = Field(default_factory=dict)  # as written; they must be what was due
     paid: dict[SeatKey, Net] = Field(
         default_factory=dict

@@ -22,7 +22,7 @@ from service.ledger.adjustments import (
 )
 from service.ledger.entry import Draft
 from service.ledger.signatures import nonce_of, preview_name, require_another, require_as_shown
-from service.tables.adjustments import corrections, in_play, paper
+from service.tables.adjustments import corrections, in_play, paper, paper_day, paper_totals
 from service.tables.adjustments.commands import (
     FOLLOW_UPS,
     FROM_PAPER,
@@ -43,8 +43,8 @@ _PLANNERS: dict[str, Planner] = {
     "void": corrections.plan_void,
     "approve_payout": in_play.plan_payout,
     "enter_paper_round": paper.plan_paper_round,
-    "enter_paper_rounds": paper.plan_paper_day,
-    "enter_paper_totals": paper.plan_paper_totals,
+    "enter_paper_rounds": paper_day.plan_paper_day,
+    "enter_paper_totals": paper_totals.plan_paper_totals,
 }
 
 

@@ -9,6 +9,8 @@ import { reasonField } from "../tablet/reason.js";
 import { adjust } from "./open.js";
 import { DEALERS, dealersCards, everySeat, handColumns, layoutAt, Sheet } from "./sheet.js";
 
+const OUTAGES = ["Power cut", "Network down", "Server down"];
+
 /** To the second, since it decides the rules, the dealer and the chip session. @param {{label: string, name: string}} props */
 const Moment = (props) => html`<${Field} type="datetime-local" step="1" required ...${props} />`;
 
@@ -49,7 +51,7 @@ const importSheet = (table) =>
           <option value="">As the sheet shows</option><option value="day-first">Day first: 31/01/2026</option><option value="month-first">Month first: 01/31/2026</option>
         </select>
       </label>
-      ${reasonField(["Outage"])}`,
+      ${reasonField(OUTAGES)}`,
     fields: async ({ sheet, dates, reason }) => ({ type: "enter_paper_rounds", reason, ...(await upload(`${paperPath(table)}/sheet?dates=${dates}`, "", sheet)) }),
   });
 
@@ -64,7 +66,7 @@ const enterTotals = (table) =>
         <${Field} label="Rounds, if known" name="rounds" type="number" min="1" max="100000" />
         <${Dealer} />
       </div>
-      ${reasonField(["Outage"])}`,
+      ${reasonField(OUTAGES)}`,
     fields: ({ from, to, win, rounds, dealer, reason }) => ({
       type: "enter_paper_totals",
       from_ms: fromVenueTime(from),

@@ -15,8 +15,7 @@ import { pickCards } from "../tablet/picker.js";
  */
 
 /** @param {string} table @param {number} [round] @returns {Promise<Layout>} */
-export const layoutAt = async (table, round) =>
-  (await get(`/api/pit/tables/${encodeURIComponent(table)}/adjustments${round ? `?round=${round}` : ""}`)).form;
+export const layoutAt = (table, round) => get(`/api/pit/tables/${encodeURIComponent(table)}/layout${round ? `?round=${round}` : ""}`);
 
 /** The columns of a hand against the house. @param {Layout} layout @param {(amount: number) => string} amount @returns {Column[]} */
 export function handColumns({ wagers, decisions, swaps, cards: count }, amount) {

@@ -1,0 +1,47 @@
+"""The house's win over a time for which no hands were written down."""
+
+from service.basics.clock import DAY_MS
+from service.games.game import Json, Refusal
+from service.ledger.entry import Draft
+from service.ledger.paper import PAPER_TOTALS, paper_rounds, standing_totals
+from service.tables.adjustments.commands import EnterPaperTotals
+from service.tables.adjustments.paper import dealer_of, shown_from_paper
+from service.tables.adjustments.plan import Plan, Scene
+from service.tables.earlier import Earlier, require_past
+
+
+def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
+    command, current = EnterPaperTotals.model_validate(fields), scene.now.round
+    period = {"from_ms": command.from_ms, "to_ms": command.to_ms}
+    for time_ms in period.values():
+        require_past(time_ms, scene.now.now_ms)
+    if not 0 < command.to_ms - command.from_ms <= DAY_MS:
+        raise Refusal("bad_period", "The period must end after it begins, and last a day at most.")
+    mode = current.terms["mode"]
+    if mode == "practice" or not current.game.for_money(current.state):
+        raise Refusal("not_cash", "This table is not playing for money, so it has no win to enter.")
+    then = Earlier(scene.ledger, scene.table, current.number).at(command.from_ms)
+    figures = {"house_net": command.house_net, "rounds": command.rounds}
+    dealer = dealer_of(scene, command.dealer, then)
+    data = period | figures | {"game": then.terms["game"], "mode": mode, "dealer": dealer}
+    data |= {"reason": command.reason, "reversal": False}
+    drafts, was = [Draft(PAPER_TOTALS, data)], None
+    for old in (each.data for each in standing_totals(scene.ledger, scene.table, command.from_ms, command.to_ms - 1)):
+        if not period.items() <= old.items():
+            raise Refusal("covered", "Totals were entered for part of that time. To correct them, give their period.")
+        if figures.items() <= old.items():
+            raise Refusal("repeated", "These totals are on record already. Nothing more was done.")
+        was = old["house_net"]
+        undone = {"house_net": -was, "rounds": old["rounds"] and -old["rounds"], "reversal": True}
+        drafts.insert(0, Draft(PAPER_TOTALS, old | undone | {"reason": command.reason}))
+    if was is None and not any(figures.values()):
+        raise Refusal("no_change", "Give the house’s win, or the number of rounds.")
+    if inside := paper_rounds(scene.ledger, scene.table, mode, command.from_ms, command.to_ms - 1):
+        raise Refusal(
+            "covered", f"Round {inside[0].round} was entered from paper for that time, and would count twice."
+        )
+    facts = period | figures | {"was": was}
+    shown = shown_from_paper(
+        scene, "paper_totals", command.reason, dealer=dealer, sum=abs(command.house_net - (was or 0)), facts=facts
+    )
+    return Plan(shown, current, drafts, f"totals {command.from_ms}")
