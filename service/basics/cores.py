@@ -1,5 +1,6 @@
 """Long work, shared among the machine's cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -26,13 +27,14 @@ def _workers() -> int:
     return min(cores, _MOST_WORKERS)
 
 
-def _end_with_parent() -> None:
+def _begin_worker() -> None:
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    gc.set_threshold(100_000)  # jobs make many small objects and few cycles
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -69,7 +71,7 @@ def meanwhile(work: Callable[[Job], Result], job: Job, *, is_long: bool) -> Iter
 
 @contextmanager
 def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _end_with_parent)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _begin_worker)
     try:
         yield pool
     except BrokenProcessPool:

@@ -53,18 +53,19 @@ class Entry(NamedTuple):
     @property
     def body(self) -> bytes:
         """The entry as one JSON object, with `data` last and exactly as stored."""
+        number, chain, seq, epoch, in_round, kind, time_ms, actor, supervisor, data_json, _, _ = self
         return orjson.dumps(
             {
-                "id": self.id,
-                "chain": self.chain,
-                "seq": self.seq,
-                "epoch": self.epoch,
-                "round": self.round,
-                "type": self.type,
-                "time_ms": self.time_ms,
-                "actor": self.actor,
-                "supervisor": self.supervisor,
-                "data": orjson.Fragment(self.data_json),
+                "id": number,
+                "chain": chain,
+                "seq": seq,
+                "epoch": epoch,
+                "round": in_round,
+                "type": kind,
+                "time_ms": time_ms,
+                "actor": actor,
+                "supervisor": supervisor,
+                "data": orjson.Fragment(data_json),
             }
         )
 

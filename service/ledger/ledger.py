@@ -8,6 +8,7 @@ import heapq
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -22,6 +23,7 @@ EPOCH_BEGAN = "epoch_began"
 _PAGE = 500
 _NEWEST = 2**63 - 1
 _SELECT = "SELECT id, chain, seq, epoch, round, type, time_ms, actor, supervisor, data, hash, sealed FROM events"
+_entry = partial(tuple.__new__, Entry)  # twice as quick as `Entry._make`
 
 
 class Receipt(NamedTuple):
@@ -94,7 +96,7 @@ class Ledger:
         return Receipt(*rows[0]) if rows else None
 
     def _select(self, clauses: str, *parameters: object) -> list[Entry]:
-        return list(map(Entry._make, self.store.rows(f"{_SELECT} {clauses}", parameters)))
+        return list(map(_entry, self.store.rows(f"{_SELECT} {clauses}", parameters)))
 
     def last_id(self) -> int:
         last: int = self.store.rows("SELECT coalesce(max(id), 0) FROM events")[0][0]
@@ -106,6 +108,9 @@ class Ledger:
     def with_ids(self, ids: Sequence[int]) -> list[Entry]:
         """In the order written."""
         return self._select("WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", orjson.dumps(ids).decode())
+
+    def between(self, after: int, as_of: int) -> list[Entry]:
+        return self._select("WHERE id > ? AND id <= ? ORDER BY id", after, as_of)
 
     def entries(self, *types: str, after: int = 0, as_of: int | None = None) -> Iterator[Entry]:
         """Entries of every chain in the order written, all of them or only those of some types."""

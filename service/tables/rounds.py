@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from service.games.game import AnyGame, Event, Json
 from service.games.observations import Sources
-from service.games.registry import game_of, is_same_game
+from service.games.registry import game_of, is_same_game, rules_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger
@@ -32,7 +32,7 @@ class Round(NamedTuple):
         """A round as its `round_opened` entry leaves it."""
         terms = opening["terms"]
         game = game_of(terms["game"], terms["rules"])
-        state = game.begin(game.rules.model_validate(terms["rules"]), Sources(**terms["sources"]), opening["carried"])
+        state = game.begin(rules_of(game, terms["rules"]), Sources(**terms["sources"]), opening["carried"])
         return cls(number, terms, game, state, Arrangements(**opening["pit"]))
 
     def after(self, event: Event, time_ms: int) -> "Round":

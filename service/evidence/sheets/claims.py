@@ -20,7 +20,7 @@ from service.evidence.sheets.values import (
     read_setting,
     read_word,
 )
-from service.games.house.definition import SEATS, Definition, Stakes
+from service.games.house.definition import Definition, Stakes
 from service.games.house.paytables import with_paytables
 from service.games.house.settlement import Settlement
 from service.games.money import Money, to_major
@@ -45,7 +45,6 @@ class Terms(NamedTuple):
 class Claim(NamedTuple):
     """One seat's wagers and decision, and the result that is written for it."""
 
-    seat: int | None
     stakes: Stakes
     decision: str | None  # None in a void that has none
     void: bool
@@ -82,7 +81,7 @@ class Claims:
 
     def _known(self, heading: Heading, game: Definition) -> tuple[Picker, dict[tuple[str, ...], Claim]]:
         if (key := (id(heading), game)) not in self._claims:
-            columns = ("seat", "decision", "outcome", "ante", *self._wagers, *_result_columns(game))
+            columns = ("decision", "outcome", "ante", *self._wagers, *_result_columns(game))
             self._claims[key] = heading.picker(*columns), {}
         return self._claims[key]
 
@@ -120,7 +119,6 @@ class Claims:
         decision = None if void and is_blank(row.cells.decision) else cells.read(row, "decision", read_word, words)
         return Claim(
             outcome=cells.optional(row, "outcome", read_word, OUTCOMES),
-            seat=cells.optional(row, "seat", read_count, SEATS),
             stakes=self._stakes(row, game, void),
             decision=None if decision == VOID else decision,
             void=void,

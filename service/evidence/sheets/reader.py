@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import IO, NamedTuple, TypeVar
@@ -25,7 +25,7 @@ from service.evidence.sheets.claims import Claims
 from service.evidence.sheets.columns import amount_columns, header_score, plain_word
 from service.evidence.sheets.games import Naming, SheetGames
 from service.evidence.sheets.grid import Grid, open_grid
-from service.evidence.sheets.layout import Heading, Layout, Row, Run, cells_picker
+from service.evidence.sheets.layout import Heading, Layout, Row, cells_picker
 from service.evidence.sheets.rounds import read_round
 from service.evidence.sheets.times import DateOrder, date_order_in
 from service.games.house.paytables import paytables_of, with_paytables
@@ -34,6 +34,7 @@ from service.games.house.terms import Mistake
 T = TypeVar("T")
 
 PART_ROWS = 10_000
+_RUNS_AT_ONCE = 64  # few enough to stay in the processor's cache
 _BETWEEN = "\0"  # cells, in a row that is set aside. A grid's cells never hold it
 
 _row = partial(tuple.__new__, Row)
@@ -105,9 +106,13 @@ class _Survey:
         def distinct(*columns: str) -> Iterable[list[str]]:
             return ([*map(str.strip, cells)] for cells in dict.fromkeys(map(heading.picker(*columns), rows)))
 
-        common = (heading.header.positions.get(name, -1) for name in ("ante", "net"))
-        for position in (*common, *(at for _, at in heading.others)):
-            self.marks[place, position].update(map(decimal_mark_in, set(map(itemgetter(position), rows))))
+        positions = [
+            *(heading.header.positions.get(name, -1) for name in ("ante", "net")),
+            *(at for _, at in heading.others),
+        ]
+        wordings = set(map(itemgetter(*positions), rows))
+        for position, cells in zip(positions, zip(*wordings, strict=True), strict=True):
+            self.marks[place, position].update(map(decimal_mark_in, set(cells)))
         self.date_orders.update(date_order_in(date or time) for date, time in distinct("date", "time"))
         for currency, mode, as_of, *naming in distinct("currency", "mode", "as_of", *Naming._fields):
             self.currencies.add(currency.upper())
@@ -144,23 +149,30 @@ class Sheet:
 
     def _set_aside(self, layout: Layout, grid: Grid, survey: _Survey) -> dict[str, int]:
         sizes, scattered, ordinal, runs = Counter[str](), set[str](), 0, enumerate(layout.runs(grid), 1)
-        while part := _some(runs):
-            packed, by_heading = [], defaultdict[int, list[list[str]]](list)
-            for number, run in part:
+        packed: list[tuple[object, ...]] = []
+        while some := list(islice(runs, _RUNS_AT_ONCE)):
+            by_heading = defaultdict[int, list[list[str]]](list)
+            for number, run in some:
                 if (key := run.round_key) and key in sizes:
                     scattered.add(key)
                 sizes[key] += len(run.rows)
-                packed.append(
-                    (run.heading, run.which, key, number, ordinal, run.numbers, [*map(_BETWEEN.join, run.rows)])
-                )
+                rows = [*map(_BETWEEN.join, run.rows)]
+                packed.append((run.heading, run.which, key, number, ordinal, run.numbers, rows))
                 by_heading[run.heading] += run.rows
                 ordinal += len(run.rows)
-            for place, rows in by_heading.items():
-                survey.take(place, layout.headings[place], rows)
-            pickle.dump(packed, self._spool)
-            self._ends.append(self._spool.tell())
-        self._spool.flush()
+                if ordinal >= PART_ROWS * (len(self._ends) + 1):
+                    self._spool_part(packed)
+            for place, cells in by_heading.items():
+                survey.take(place, layout.headings[place], cells)
+        self._spool_part(packed)
         return {key: sizes[key] for key in scattered}
+
+    def _spool_part(self, packed: list[tuple[object, ...]]) -> None:
+        if packed:
+            pickle.dump(packed, self._spool)
+            self._spool.flush()
+            self._ends.append(self._spool.tell())
+            packed.clear()
 
     def parts(self) -> Iterator[bytes]:
         for start, end in pairwise([0, *self._ends]):
@@ -169,15 +181,6 @@ class Sheet:
     def rounds(self) -> Iterator[SheetRound]:
         yield from self.reading.rounds(self.parts(), self.findings)
         self.problems.raise_any()
-
-
-def _some(runs: Iterator[tuple[int, Run]]) -> list[tuple[int, Run]]:
-    part, rows = [], 0
-    for numbered in runs:
-        part.append(numbered)
-        if (rows := rows + len(numbered[1].rows)) >= PART_ROWS:
-            break
-    return part
 
 
 def _only(values: Iterable[T | None]) -> T | None:

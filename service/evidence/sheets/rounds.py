@@ -9,12 +9,14 @@ from service.evidence.sheets.cells import CellReader
 from service.evidence.sheets.claims import Claim, Claims, Terms, is_void
 from service.evidence.sheets.layout import Row
 from service.evidence.sheets.values import is_blank, read_cards, read_count, read_keyword
-from service.games.cards import UNKNOWN, Card
-from service.games.house.definition import FOLD
+from service.games.cards import DECK, UNKNOWN, Card
+from service.games.house.definition import FOLD, SEATS
 from service.games.house.fitting import Dealer, Evidence, dealer_with, fits, judge
 from service.games.house.settlement import Settlement, settle_fold, settle_void
 
 _Hand = tuple[Row, Claim, Evidence]
+_ONE_CARD = {card: card for card in DECK} | {"": UNKNOWN}
+_SEATS = {str(seat): seat for seat in range(1, SEATS + 1)}
 _NUMBERS = {3: "three", 4: "four"}
 
 # Several times quicker than the classes, for a sheet of many rows.
@@ -27,20 +29,24 @@ def read_round(rows: Sequence[Row], number: int, cells: CellReader, claims: Clai
     if not (terms := claims.terms(first)):
         return None
     game = terms.game
-    dealer_cards, hands = _dealer_cards(rows, game.dealer.cards, cells), []
+    dealer_cards, hands, seats = _dealer_cards(rows, game.dealer.cards, cells), [], []
     for row, claim in zip(rows, claims.of(rows, game), strict=True):
         drew = not claim or claim.void or claim.decision in game.swapping
-        if (evidence := _evidence(row, claim, drew, cells)) and claim:
+        seat = _SEATS.get(row.cells.seat) or cells.optional(row, "seat", read_count, SEATS)
+        if (evidence := _evidence(row, claim, drew, cells)) and claim and (seat or not row.cells.seat):
             hands.append((row, claim, evidence))
-    seats = _seats(hands, cells)
+            seats.append(seat or len(hands))
+    _check_seats(seats, hands, cells)
     _check_one_deck(hands, dealer_cards or (), cells)
     dealer, played = _dealer(hands, terms, dealer_cards, cells), []
     for seat, (row, claim, evidence) in zip(seats, hands, strict=True):
         dealt, drawn, final, _, discard = evidence
-        facts = (dealt, claim.decision, discard, None if drawn == UNKNOWN else drawn)
+        drawn = None if drawn == UNKNOWN else drawn
         paid = _settlement(row, claim, evidence, terms, dealer, cells)
         player, asked = read_text(row.cells.player), read_keyword(row.cells.discard_asked)
-        played.append(_played_hand((seat, player, claim.stakes, *facts, paid, asked, final)))
+        played.append(
+            _played_hand((seat, player, claim.stakes, dealt, claim.decision, discard, drawn, paid, asked, final))
+        )
     result = PlayedRound(
         venue=terms.venue,
         epoch=terms.epoch,
@@ -85,8 +91,9 @@ def _evidence(row: Row, claim: Claim | None, drew: bool, cells: CellReader) -> E
     text, void = row.cells, claim.void if claim else is_void(row)
     try:
         dealt = read_cards(text.cards, None if void else 3)
-        (discard,), (drawn,) = read_cards(text.discard, 1), read_cards(text.drawn, 1)
-        final = read_cards(text.final_cards, 3)
+        discard = _ONE_CARD.get(text.discard) or read_cards(text.discard, 1)[0]
+        drawn = _ONE_CARD.get(text.drawn) or read_cards(text.drawn, 1)[0]
+        final = read_cards(text.final_cards, 3) if text.final_cards else ()
     except ValueError:
         for column, count in (("cards", None if void else 3), ("discard", 1), ("drawn", 1), ("final_cards", 3)):
             cells.read(row, column, read_cards, count)
@@ -103,13 +110,11 @@ def _evidence(row: Row, claim: Claim | None, drew: bool, cells: CellReader) -> E
     return _evidence_of((dealt, drawn if drew else None, shown, None, None if discard == UNKNOWN else discard))
 
 
-def _seats(hands: Sequence[_Hand], cells: CellReader) -> list[int]:
-    seats = [claim.seat or place for place, (_, claim, _) in enumerate(hands, 1)]
+def _check_seats(seats: Sequence[int], hands: Sequence[_Hand], cells: CellReader) -> None:
     rows: dict[int, Row] = {}
     for seat, (row, *_) in zip(seats, hands, strict=True) if len(set(seats)) < len(seats) else ():
         if (other := rows.setdefault(seat, row)) is not row:
             cells.problems.add(row.place, "seat", f"seat {seat} is in this round already, in row {other.number}")
-    return seats
 
 
 def _check_one_deck(hands: Sequence[_Hand], dealer_cards: Sequence[Card], cells: CellReader) -> None:

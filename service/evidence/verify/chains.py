@@ -50,14 +50,15 @@ class Chains:
         self._heads[entry.chain] = entry.seq, entry.hash
 
     def take(self, entry: Entry) -> None:
-        seq, link = self._heads.get(entry.chain, (0, GENESIS))
-        if entry.seq <= seq:
+        _, chain, seq, _, _, kind, _, _, _, _, stored, _ = entry
+        last_seq, link = self._heads.get(chain) or (0, GENESIS)
+        if seq <= last_seq:
             raise BadEvent(entry, "is out of order")
-        if entry.hash or self._whole or entry.chain == VENUE:
-            if entry.seq > seq + 1:
-                raise BadEvent(entry, f"follows a gap: number {seq + 1} of its chain is missing or was moved")
-            if not link or chain_hash(link, entry.body) != entry.hash:
+        if stored or self._whole or chain == VENUE:
+            if seq > last_seq + 1:
+                raise BadEvent(entry, f"follows a gap: number {last_seq + 1} of its chain is missing or was moved")
+            if not link or chain_hash(link, entry.body) != stored:
                 raise BadEvent(entry, "does not match its hash: it was changed")
-        elif entry.type != ROUND_CORRECTED and entry.type not in TABLE_EVENTS:
+        elif kind != ROUND_CORRECTED and kind not in TABLE_EVENTS:
             raise BadEvent(entry, "has lost its hash")
-        self._heads[entry.chain] = entry.seq, entry.hash
+        self._heads[chain] = seq, stored

@@ -227,9 +227,10 @@ def _walk(evidence: Evidence, walk: Walk, changes: Changes, pins: list[Pins], pr
             progress(checked.ends[-1].id, evidence.as_of)
     if evidence.whole:
         walk.replay.check_ends()
-        changes.check_end()
     for each in pins:
         each.check_end()
+    if evidence.whole:
+        changes.check_end()
 
 
 def _first(finding: Discrepancy, evidence: Evidence, changes: Changes, pins: list[Pins]) -> Discrepancy:

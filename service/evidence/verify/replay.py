@@ -4,6 +4,8 @@ Each round is played through its game from its opening, which must be what the r
 so that a ledger and its bundle are judged alike: cards that were sealed may appear in an opening where replay has none.
 """
 
+from functools import lru_cache
+
 import orjson
 
 from service.evidence.verify.chains import BadEvent
@@ -27,51 +29,76 @@ UNPLAYABLE = (
     Refusal,
 )
 _ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
+_NOT_THE_GAMES = {ROUND_OPENED, ROUND_CLOSED, *_ABOUT_EARLIER_ROUNDS}
+_LONGEST_REMEMBERED = 60
+
+
+@lru_cache(maxsize=4096)
+def _remembered(event_type: str, data_json: str) -> Event:
+    """Most events are short and come again and again. No game changes an event's data."""
+    return Event(event_type, orjson.loads(data_json))
+
+
+class _Table:
+    """Most events change only the game's state, so that is kept apart from the round until the round is needed."""
+
+    __slots__ = ("_round", "apply", "in_play", "last", "state")
+
+    def __init__(self, current: Round, last: Entry) -> None:
+        self._round, self.last, self.state, self.apply = current, last, current.state, current.game.apply
+        self.in_play = current.number if current.started_ms is not None and last.type != ROUND_CLOSED else 0
+
+    @property
+    def round(self) -> Round:
+        return self._round if self.state is self._round.state else self._round._replace(state=self.state)
 
 
 class Replay:
     def __init__(self) -> None:
-        self._current: dict[str, Round] = {}
-        self._last: dict[str, Entry] = {}
+        self._tables: dict[str, _Table] = {}
 
     def begin_at(self, opening: Entry) -> None:
         try:
-            self._current[opening.chain] = Round.opened(opening.round or 0, opening.data)
+            self._tables[opening.chain] = _Table(Round.opened(opening.round or 0, opening.data), opening)
         except UNPLAYABLE:
             raise BadEvent(opening, "cannot be played") from None
-        self._last[opening.chain] = opening
 
     def take(self, entry: Entry) -> None:
-        if entry.hash and entry.chain != VENUE:
-            try:
-                self._current[entry.chain] = self._after(entry)
-            except UNPLAYABLE:
-                raise BadEvent(entry, "cannot be played") from None
-            self._last[entry.chain] = entry
-
-    def _after(self, entry: Entry) -> Round:
-        current = self._current.get(entry.chain)
-        is_over = current is not None and self._last[entry.chain].type == ROUND_CLOSED
-        if entry.type == ROUND_OPENED:
-            return _opened(entry, current, is_over)
-        if current is None or is_over:
-            raise BadEvent(entry, "comes before its round was opened")
-        if entry.round != current.number:
-            if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < current.number:
-                return current
-            raise BadEvent(entry, f"is misnumbered: round {current.number} was in play")
-        if entry.type != ROUND_CLOSED:
-            return current.after(Event(entry.type, orjson.loads(entry.data_json)), entry.time_ms)
-        if (closing := current.closing(entry.time_ms)) is None:
-            raise BadEvent(entry, "closes a round that its events do not finish")
-        require_same(entry, closing, "is not what the round's events give")
-        return current
+        _, chain, _, _, number, kind, _, _, _, data_json, link, _ = entry
+        table = self._tables.get(chain)
+        try:
+            if table and number and number == table.in_play and link and kind not in _NOT_THE_GAMES:
+                is_short = len(data_json) <= _LONGEST_REMEMBERED
+                event = _remembered(kind, data_json) if is_short else Event(kind, orjson.loads(data_json))
+                table.state, table.last = table.apply(table.state, event), entry
+            elif link and chain != VENUE:
+                self._tables[chain] = _Table(_after(table, entry), entry)
+        except UNPLAYABLE:
+            raise BadEvent(entry, "cannot be played") from None
 
     def check_ends(self) -> None:
         """A round's end, its record and the next opening are one write, so a whole ledger never stops between them."""
-        for chain, last in self._last.items():
-            if self._current[chain].closing(last.time_ms):
-                raise BadEvent(last, "ends a round, but what was written with it has been cut off")
+        for table in self._tables.values():
+            if table.round.closing(table.last.time_ms):
+                raise BadEvent(table.last, "ends a round, but what was written with it has been cut off")
+
+
+def _after(table: _Table | None, entry: Entry) -> Round:
+    current, is_over = (table.round, table.last.type == ROUND_CLOSED) if table else (None, False)
+    if entry.type == ROUND_OPENED:
+        return _opened(entry, current, is_over)
+    if current is None or is_over:
+        raise BadEvent(entry, "comes before its round was opened")
+    if entry.round != current.number:
+        if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < current.number:
+            return current
+        raise BadEvent(entry, f"is misnumbered: round {current.number} was in play")
+    if entry.type != ROUND_CLOSED:
+        return current.after(Event(entry.type, orjson.loads(entry.data_json)), entry.time_ms)
+    if (closing := current.closing(entry.time_ms)) is None:
+        raise BadEvent(entry, "closes a round that its events do not finish")
+    require_same(entry, closing, "is not what the round's events give")
+    return current
 
 
 def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:

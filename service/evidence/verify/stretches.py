@@ -5,7 +5,7 @@ comes before that, and the opening itself, it leaves to the `Walk` that joins th
 before. So every entry is checked, against the one before it, exactly as in one pass.
 """
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -23,9 +23,9 @@ class InLedger(NamedTuple):
     after: int
     as_of: int
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterable[Entry]:
         with Ledger(self.database) as ledger:
-            yield from ledger.entries(after=self.after, as_of=self.as_of)
+            return ledger.between(self.after, self.as_of)
 
 
 class InBundle(NamedTuple):

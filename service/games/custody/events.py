@@ -44,7 +44,7 @@ def _with_face(cards: Cards, position: int, card: Card) -> Cards:
 def apply(custody: Custody, event: Event) -> Custody:
     data = event.data
     if event.type == "card_read":  # most of any ledger, and `_replace` is slow
-        return Custody._make(((*custody.reads, data["card"]), *custody[1:]))
+        return tuple.__new__(Custody, ((*custody.reads, data["card"]),) + custody[1:])  # noqa: RUF005
     sealed = event.sealed or {}
     card = sealed.get("card", UNKNOWN)
     match event.type:

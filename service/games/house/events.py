@@ -57,7 +57,7 @@ def _ask_again(state: Round) -> Round:
 
 @_on("card_read", "face_read", "shoe_awaited", "shoe_silent")
 def _deck_read(state: Round, event: Event) -> Round:
-    return Round._make((deck.apply(state.custody, event), *state[1:]))
+    return tuple.__new__(Round, (deck.apply(state.custody, event),) + state[1:])  # noqa: RUF005
 
 
 def _deck_changed(state: Round, event: Event) -> Round:

@@ -4,13 +4,14 @@ An unknown card is tried as every card that is not in this hand or the dealer's.
 question would depend on folded cards. With two unknown cards in one hand, the hand is simply asked for.
 """
 
+from functools import partial
 from typing import Literal, NamedTuple
 
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.custody.state import Cards
 from service.games.house.definition import Definition, Stakes
 from service.games.house.ranking import Strength, best_three, strength
-from service.games.house.settlement import Settlement, discard_counts, settle_hand, standing_decision
+from service.games.house.settlement import Settlement, discard_counts, settle_hands, standing_decision
 from service.games.money import Money
 
 Question = Literal["cards", "drawn", "discard"]
@@ -35,6 +36,9 @@ class Fit(NamedTuple):
     drawn: Card | None
     final: Cards
     slot: int | None = None  # of the discard
+
+
+_fit = partial(tuple.__new__, Fit)  # several times quicker than the class
 
 
 class Dealer(NamedTuple):
@@ -66,6 +70,8 @@ def fits(evidence: Evidence) -> list[Fit]:
     if read is None:
         hand = fill(dealt, shown)
         return [Fit(hand, None, None, hand)] if hand else []
+    if not (shown or shown_drawn) and UNKNOWN not in dealt and len({*dealt, read}) == 4 and read != UNKNOWN:
+        return _swaps(dealt, read, discard)
     found: dict[tuple[Card, Card], Fit] = {}
     for drawn in shown if shown and read == UNKNOWN else (read,):
         if shown_drawn not in (None, drawn):
@@ -80,19 +86,31 @@ def fits(evidence: Evidence) -> list[Fit]:
     return list(found.values())
 
 
+def _swaps(dealt: Cards, drawn: Card, discard: Card | None) -> list[Fit]:
+    """The usual case, in which all four cards were read."""
+    one, two, three = dealt
+    every = [
+        _fit((dealt, three, drawn, (one, two, drawn), 2)),
+        _fit((dealt, two, drawn, (one, drawn, three), 1)),
+        _fit((dealt, one, drawn, (drawn, two, three), 0)),
+    ]
+    return [fit for fit in every if fit.discard == discard] if discard else every
+
+
 def known(options: list[Fit]) -> Fit:
     """What all the fits agree on. A final hand that is in doubt is empty."""
     first = options[0]
     if len(options) == 1:
         return first
-    dealt = first.dealt
-    if any(fit.dealt != dealt for fit in options):
+    each_dealt, discards, each_drawn, _, _ = zip(*options, strict=True)
+    dealt, count = first.dealt, len(options)
+    if each_dealt.count(dealt) < count:
         dealt = tuple(
             card if all(fit.dealt[slot] == card for fit in options) else UNKNOWN for slot, card in enumerate(dealt)
         )
-    if all(fit.drawn == first.drawn for fit in options):
+    if each_drawn.count(first.drawn) == count:
         return Fit(dealt, UNKNOWN, first.drawn, ())
-    discard = first.discard if all(fit.discard == first.discard for fit in options) else UNKNOWN
+    discard = first.discard if discards.count(first.discard) == count else UNKNOWN
     return Fit(dealt, discard, UNKNOWN, first.final)
 
 
@@ -135,16 +153,19 @@ def next_question(options: list[Fit]) -> Question:
 def judge(
     game: Definition, stakes: Stakes, decision: str, options: list[Fit], dealer: Dealer, cap: Money | None = None
 ) -> Verdict:
+    if len(dealer.strengths) == 1 and not game.decision_named[decision].needs:
+        certain = [(fit.dealt, fit.final) for fit in options if UNKNOWN not in fit.dealt and UNKNOWN not in fit.final]
+        if len(certain) == len(options) > 0:  # the usual case, with no card to try
+            first, *others = settle_hands(game, stakes, decision, certain, dealer.strengths[0], cap)
+            if others.count(first) == len(others):
+                return Verdict(options, None, first, False, decision)
     discard_matters = discard_counts(game, stakes, decision)
     hands: list[tuple[Cards, Cards]] = []
     for fit in options:
         if not (completions := _completions(fit, discard_matters, dealer)):
             return Verdict(options, next_question(options), None, len(dealer.strengths) > 1)
         hands += completions
-    pays = [
-        [settle_hand(game, stakes, decision, dealt, final, against, cap) for dealt, final in hands]
-        for against in dealer.strengths
-    ]
+    pays = [settle_hands(game, stakes, decision, hands, against, cap) for against in dealer.strengths]
     needs_dealer = pays.count(pays[0]) < len(pays)
     needs_hand = game.decision_named[decision].needs
     standing = {standing_decision(game, decision, dealt) for dealt, _ in hands} if needs_hand else {decision}

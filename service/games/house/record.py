@@ -1,6 +1,7 @@
 """A finished round in plain JSON, and that record concealed or laid out for display."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import cast
 
 from service.games.cards import UNKNOWN, Card
@@ -42,21 +43,33 @@ def seat_record(
     settlement: Settlement | None,
     standing: str | None = None,
 ) -> Json:
+    record = _wagers_and_result(game, stakes, decision, settlement, standing).copy()
+    dealt, discard, drawn, final, _ = hand
+    record["seat"], record["cards"], record["final"], record["sources"] = seat, list(dealt), list(final) or None, {}
+    record["discard"], record["drawn"] = None if discard == UNKNOWN else discard, drawn
+    return record
+
+
+@lru_cache(maxsize=4096)
+def _wagers_and_result(
+    game: Definition, stakes: Stakes, decision: str | None, settlement: Settlement | None, standing: str | None
+) -> Json:
+    """A seat's record with every key in its stored place, but no seat or cards yet."""
     result = result_fields(game, stakes, settlement, standing)
     at_risk = result.pop("staked")
     record = {
-        "seat": seat,
+        "seat": None,
         **game.by_name(stakes),
-        "cards": list(hand.dealt),
+        "cards": None,
         "decision": decision,
-        "discard": None if hand.discard == UNKNOWN else hand.discard,
-        "drawn": hand.drawn,
-        "final": list(hand.final) or None,
+        "discard": None,
+        "drawn": None,
+        "final": None,
         **result,
         "paid_net": result["net"],
         "staked": at_risk,
         "discard_asked": "",
-        "sources": {},
+        "sources": None,
         "ruling": None,
         "answers_changed": 0,
         "camera_overruled": None,

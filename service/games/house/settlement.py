@@ -1,8 +1,8 @@
 """What one seat wins or loses on each of its wagers, when all its cards are known."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import ceil, floor
 from typing import Literal, NamedTuple
 
@@ -48,17 +48,52 @@ def settle_hand(
 
     `cap` is the most that the seat may gain in all.
     """
-    decision = standing_decision(game, decision, dealt)
-    if decision == FOLD:
-        return settle_fold(game, stakes)
-    hand = strength(final)
-    first = kept = last = category(hand)
-    if decision in game.swapping:
-        first = category(strength(dealt)) if discard_counts(game, stakes, decision) else Category.HIGH_CARD
-        ranks = {card[0] for card in dealt if card in final}
-        kept = Category.PAIR if len(ranks) == 1 else Category.HIGH_CARD
-    comparison = (hand > dealer) - (hand < dealer)
-    return _settle(game, stakes, decision, first, kept, last, comparison, dealer >= game.qualifier, cap)
+    return settle_hands(game, stakes, decision, [(dealt, final)], dealer, cap)[0]
+
+
+def settle_hands(
+    game: Definition,
+    stakes: Stakes,
+    decision: str,
+    hands: Iterable[tuple[Sequence[Card], Sequence[Card]]],
+    dealer: Strength,
+    cap: Money | None = None,
+) -> list[Settlement]:
+    """As `settle_hand`, for each (first three, final hand) that one seat may have had."""
+    bet, qualified, settled = _bet(game, stakes, decision, cap), dealer >= game.qualifier, []
+    for dealt, final in hands:
+        if bet.has_needs and (standing := standing_decision(game, decision, dealt)) != decision:
+            settled += settle_hands(game, stakes, standing, [(dealt, final)], dealer, cap)
+        else:
+            settled.append(bet.settle(dealt, final, dealer, qualified))
+    return settled
+
+
+class _Bet:
+    """One seat's wagers and decision, which remembers what each kind of hand pays."""
+
+    def __init__(self, game: Definition, stakes: Stakes, decision: str, cap: Money | None) -> None:
+        self._pay = partial(_settle, game, stakes, decision, cap)
+        self._fold = settle_fold(game, stakes) if decision == FOLD else None
+        self._first_counts = discard_counts(game, stakes, decision)
+        self._kept_counts = decision in game.swapping and any(each.judged_on == "kept_cards" for each in game.payouts)
+        self.has_needs = decision != FOLD and game.decision_named[decision].needs is not None
+        self._pays: dict[tuple[Category, Category, Category, int, bool], Settlement] = {}
+
+    def settle(self, dealt: Sequence[Card], final: Sequence[Card], dealer: Strength, qualified: bool) -> Settlement:
+        if self._fold:
+            return self._fold
+        hand = strength(final)
+        first = kept = last = category(hand)  # as good as any, where nothing staked is judged on them
+        if self._first_counts:
+            first = category(strength(dealt))
+        if self._kept_counts:
+            kept = Category.PAIR if len({card[0] for card in dealt if card in final}) == 1 else Category.HIGH_CARD
+        kind = (first, kept, last, (hand > dealer) - (hand < dealer), qualified)
+        return self._pays.get(kind) or self._pays.setdefault(kind, self._pay(*kind))
+
+
+_bet = lru_cache(maxsize=1024)(_Bet)
 
 
 def standing_decision(game: Definition, decision: str, dealt: Sequence[Card]) -> str:
@@ -118,17 +153,16 @@ def _down(game: Definition, stakes: Stakes, decision: str) -> dict[str, Money]:
     return dict(zip(game.wager_names, stakes, strict=True)) | {game.bet.name: bet}
 
 
-@lru_cache(maxsize=16_384)
 def _settle(
     game: Definition,
     stakes: Stakes,
     decision: str,
+    cap: Money | None,
     first: Category,
     kept: Category,
     final: Category,
     comparison: int,
     qualified: bool,
-    cap: Money | None,
 ) -> Settlement:
     down, hands = _down(game, stakes, decision), {"first_three": first, "kept_cards": kept, "final_hand": final}
     nets = tuple(
