@@ -8,8 +8,7 @@ import { get, postOnce } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { html } from "../lib/dom.js";
 import { clock, dateTime, duration } from "../lib/time.js";
-import { badge, capital, chipsUrl, fill, isWatcher, modeBadge, plural, refresher, roundUrl, tableUrl } from "./parts.js";
-import { SEVERITY_TONES } from "./tile.js";
+import { badge, capital, chipsUrl, fill, isWatcher, modeBadge, plural, refresher, roundUrl, SEVERITY_TONES, tableUrl } from "./parts.js";
 
 /** @import { Alert, Repeat } from "../desk/types.js" */
 

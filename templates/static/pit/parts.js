@@ -24,6 +24,8 @@ export const chipsUrl = (table) => `/chips/${encodeURIComponent(table)}`;
 export const playerUrl = (player) => `/players?${new URLSearchParams({ player })}`;
 export const roundUrl = (table, round) => `/rounds/${encodeURIComponent(table)}/${round}`;
 
+export const SEVERITY_TONES = { urgent: "bad", high: "warn", routine: "info" };
+
 export const badge = (tone, text, attributes) => el("span", { class: ["badge", tone], ...attributes }, text);
 export const modeBadge = (mode) => mode && mode !== "live" && badge(mode === "practice" ? "info" : "", capital(mode));
 

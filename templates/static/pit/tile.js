@@ -6,10 +6,9 @@ import { money, signedMoney } from "../lib/money.js";
 import { duration } from "../lib/time.js";
 import { gauge, NO_TAKINGS } from "./luck.js";
 import { needsOf, offline } from "./needs.js";
-import { badge, capital, count, modeBadge, plural, rounded, signed, tableUrl } from "./parts.js";
+import { badge, capital, count, modeBadge, plural, rounded, SEVERITY_TONES, signed, tableUrl } from "./parts.js";
 
 const QUIET_AFTER_MS = 3 * 60_000;
-export const SEVERITY_TONES = { urgent: "bad", high: "warn", routine: "info" };
 
 export const takingsOf = (tile) => tile.takings[tile.mode] ?? NO_TAKINGS;
 
