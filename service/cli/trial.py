@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from service.evidence.sheets.times import DateOrder
     from service.evidence.trials import Trial
 
+_MOST_NOTES = 20
+
 
 @click.group()
 def trial() -> None:
@@ -66,9 +68,9 @@ def figures(config: "Config", sheet: Path, table: str, dates: "DateOrder | None"
 
     currency, today = config.currency, config.calendar.gaming_day(now_ms())
     days, notes = read_daily_sheet(sheet, currency, today, table=table, dates=dates)
-    for note in notes:
-        click.echo(note, err=True)
     if check:
+        for note in notes:
+            click.echo(note, err=True)
         for each in sorted(days):
             expected = "" if each.expected is None else f", expected {money(each.expected, currency)}"
             amounts = f"drop {money(each.drop, currency)}, win {money(each.win, currency)}{expected}"
@@ -76,7 +78,8 @@ def figures(config: "Config", sheet: Path, table: str, dates: "DateOrder | None"
         return
     with Ledger(config.database, create=True) as ledger:
         new = give_figures(ledger, sheet.name, days, by)
-    click.echo(f"Read {counted(len(days), 'day')}, and recorded the {new:,} that were new or different.")
+    said = f"Read {counted(len(days), 'day')}, and recorded {new:,} as new or different."
+    click.echo("\n".join([said, *notes[:_MOST_NOTES], *["And more."] * (len(notes) > _MOST_NOTES)]))
 
 
 def _line(trial: "Trial") -> str:

@@ -53,8 +53,8 @@ def test_with_nothing_to_compare_with_it_says_so(venue):
 
 
 def test_the_finding_follows_the_figures_given(venue):
-    assert "recorded the 28 that" in venue.give("t1", date(2026, 2, 1), 28, win=-9000)
-    assert "recorded the 0 that" in venue.give("t1", date(2026, 2, 1), 28, win=-9000)
+    assert "recorded 28 as" in venue.give("t1", date(2026, 2, 1), 28, win=-9000)
+    assert "recorded 0 as" in venue.give("t1", date(2026, 2, 1), 28, win=-9000)
     assert "favour keeping the game. In an open hour it earns more than the same tables before." in venue.page_one()
     venue.give("BJ1", date(2026, 3, 1), 5, win=90_000)
     assert "the other tables, the data cannot decide" in venue.page_one() and "only 5 days" in venue.page_one()

@@ -73,3 +73,20 @@ def test_pending_adjustments_failures_and_restores_are_on_page_one(casino, tmp_p
         month = f"{casino.config.calendar.gaming_day(ledger.entry(1).time_ms):%Y-%m}"
     notes = " ".join(casino.cli("return", month).stdout.split())
     assert "1 adjustment awaited a second person" in notes and "Restored from a backup" in notes
+
+
+def test_an_exported_sheet_discloses_its_paper_rounds_too(casino):
+    seats = [{"seat": 1, "ante": 700, "decision": "fold"}]
+    casino.rule("enter_paper_round", reason="Outage", played_at_ms=now_ms() - HOUR_MS, seats=seats)
+    assert "1 round entered from paper" in " ".join(run("report", casino.export("hands.csv")).stdout.split())
+
+
+def test_a_trial_recorded_within_the_card_delay_has_a_report_that_says_what_it_lacks(tmp_path):
+    casino = Casino(tmp_path, f"unturned_cards_delay_minutes: 60\n{TABLES}")
+    casino.play()
+    casino.cli("trial", "add", "New", "--proprietor=P", "--licence=L", "--from=2020-01-01", "--to=2999-01-01")
+    page = casino.cli("report", "--html", "--trial=New").stdout
+    assert (
+        "Later rounds, corrections, counts and daily figures are not in it" in page
+        and "No round of a house game" in page
+    )

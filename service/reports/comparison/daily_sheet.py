@@ -18,7 +18,7 @@ from service.evidence.sheets.grid import HEADER_WITHIN_ROWS, Grid, open_grid
 from service.evidence.sheets.problems import Header, Place, Remarks
 from service.evidence.sheets.times import DateOrder, date_order_in, parse_time_ms
 from service.games.money import Money
-from service.games.names import is_readable
+from service.games.names import readable
 from service.reports.comparison.given import GivenDay
 
 T = TypeVar("T")
@@ -154,10 +154,9 @@ class _Reader:
 
 
 def _table(text: str) -> str:
-    name = " ".join(unicodedata.normalize("NFKC", text).split())
-    if len(name) > 60 or not is_readable(name):
-        raise ValueError("must be a name of up to 60 printable characters")
-    return name
+    if len(text) > 60:
+        raise ValueError("must be a name of up to 60 characters")
+    return readable(" ".join(unicodedata.normalize("NFC", text).split()))
 
 
 def read_daily_sheet(

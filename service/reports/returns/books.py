@@ -53,7 +53,12 @@ class Books:
             day = self._calendar.gaming_day(session.opening.time_ms)
             if session.opening.mode == mode and first_day <= day <= last_day:
                 self._sessions[day.isoformat(), session.table].append(session)
-        self.days = [line for place in sorted({*self._takings, *self._sessions}) for line in self._lines(place)]
+        self._places: dict[tuple[str, str], list[Day]] = defaultdict(list)  # by month and table
+        self.months: dict[str, list[Line]] = {}
+        for place in sorted({*self._takings, *self._sessions}):
+            self._places[place[0][:7], place[1]].append(place)
+            for line in self._lines(place):
+                self.months.setdefault(place[0][:7], []).append(line)
 
     def _lines(self, place: Day) -> Iterator[Line]:
         """Chips are counted for a table, so the drop goes with the game of which it played most that day."""
@@ -75,11 +80,11 @@ class Books:
             )
 
     def days_of(self, month: str) -> tuple[Line, ...]:
-        return tuple(line for line in self.days if line.period.startswith(month))
+        return tuple(self.months.get(month, ()))
 
     def months_before(self, month: str) -> tuple[Line, ...]:
         """In the same year."""
-        earlier = (line for line in self.days if month[:4] <= line.period < month)
+        earlier = (line for each, lines in self.months.items() if month[:4] <= each < month for line in lines)
         groups = grouped(earlier, lambda line: (line.period[:7], line.table, line.game))
         return tuple(_joined(place[0], groups[place]) for place in sorted(groups))
 
@@ -102,8 +107,7 @@ class Books:
         return tuple(found)
 
     def _explained(self, was: Line, now: Line, as_of: int) -> tuple[str, ...]:
-        places = {*self._takings, *self._sessions}
-        days = sorted(place for place in places if place[0].startswith(now.period) and place[1] == now.table)
+        days = (place for place in self._places[now.period[:7], now.table] if place[0].startswith(now.period))
         causes = [cause for place in days for cause in self._causes(place, now.game, as_of)]
         words = [cause.words for cause in causes]
         if len(words) > _MOST_CAUSES:

@@ -84,7 +84,7 @@ class Returns:
 
     def months(self) -> list[str]:
         """Those with play or a filing, the latest first."""
-        return sorted({line.period[:7] for line in self._books.days} | self._filings.keys(), reverse=True)
+        return sorted(self._books.months.keys() | self._filings.keys(), reverse=True)
 
     def of(self, month: str, filing: int | None = None) -> Return:
         start = first_day_of(month)

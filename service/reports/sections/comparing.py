@@ -50,6 +50,8 @@ def _whole(amount: float, currency: str) -> str:
 
 def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
     found, currency = contests(comparison), survey.history.currency
+    if not comparison.by_day["trial"].stints:
+        return
     if not found:
         yield Text(
             "There is nothing here to compare it with: no other house table on these days, and no play at these "
@@ -66,8 +68,7 @@ def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
     groups = {side: group for side, group in comparison.by_day.items() if group.stints and side != "others_before"}
     measures: tuple[Measure, ...] = ("expected", "win", "drop", "hold", "occupancy")
     note = f"Amounts are in {currency} for each hour that a table was open, and ± gives the 95% interval."
-    if groups:
-        yield _table("", "Tables", [((_SIDES[side],), group) for side, group in groups.items()], note, measures)
+    yield _table("", "Tables", [((_SIDES[side],), group) for side, group in groups.items()], note, measures)
 
 
 def _verdict(found: Sequence[Contest]) -> tuple[str, str]:

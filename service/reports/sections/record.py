@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from service.basics.formatting import counted, duration, listed, money
+from service.basics.formatting import counted, duration, listed, moment, money
+from service.evidence.snapshot import Snapshot
 from service.reports.document import Block, Text
 from service.reports.gaps import Gap
 from service.reports.sections.drop import chips_in_brief
@@ -17,11 +18,22 @@ def disclosures(survey: Survey) -> Iterator[Block]:
         hands, rake = sum(each.hands for each in rakes), sum(each.rake for each in rakes)
         text = f"{counted(hands, 'hand')} between players, with {money(rake, currency)} of rake, not counted above."
         yield Text(text, f"{game}.")
+    yield from _held_back(survey)
     yield from _paper(survey, currency)
     yield from chips_in_brief(survey)
     yield from _gaps([gap for _, gap in survey.gaps])
     yield from _adjustments(survey, currency)
     yield _registers(survey)
+
+
+def _held_back(survey: Survey) -> Iterator[Text]:
+    for record, venue, *_ in survey.history.sources:
+        if isinstance(record, Snapshot) and record.is_held_back:
+            text = (
+                f"Because of the delay on unturned cards, this stands as at {moment(record.as_of_ms, venue.calendar)}. "
+                "Later rounds, corrections, counts and daily figures are not in it."
+            )
+            yield Text(text, "Held back.", warning=True)
 
 
 def _paper(survey: Survey, currency: str) -> Iterator[Text]:

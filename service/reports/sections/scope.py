@@ -54,11 +54,10 @@ def _trial(source: Source) -> Iterator[tuple[str, str]]:
         yield "Licence", trial.licence
         # Dates chosen after the play can flatter it, so the reader is told when they were fixed.
         statements = statements_of(source.record.entries(TRIAL_DECLARED), trial.name)
-        first, *amended = (formatting.moment(entry.time_ms, trial.calendar) for entry in statements)
-        yield (
-            "Recorded",
-            first + (f"; amended {counted(len(amended), 'time')}, last on {amended[-1]}" if amended else ""),
-        )
+        times = [formatting.moment(entry.time_ms, trial.calendar) for entry in statements]
+        first, *amended = times or [f"After event {source.record.as_of}"]
+        amendments = f"; amended {counted(len(amended), 'time')}, last on {amended[-1]}" if amended else ""
+        yield "Recorded", first + amendments
 
 
 def _source(source: Source) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import orjson
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
+from service.evidence.played import PlayedRound
 from service.evidence.summaries import Kind
 from service.games.house.definition import Definition, definition_from
 from service.games.money import Money
@@ -94,6 +95,11 @@ class DayOfPlay:
             rake = self.rakes.setdefault(game.title, Rake())
             rake.hands, rake.rake = rake.hands + 1, rake.rake + win
         return game.banked
+
+    def add_from_sheet(self, played: PlayedRound) -> None:
+        win = -sum(hand.settlement.net for hand in played.hands)
+        self.stored_results.append((0, played.number, played.time_ms or 0, win, played.source == "paper"))
+        self.slips.add_from_sheet(played)
 
     def add_dealt(self, rounds: Sequence[Dealt], starts_ms: int, before: Dealt | None = None) -> None:
         """`before` is the round that came before these at the table, if the day is added in parts."""

@@ -120,5 +120,5 @@ def days_in(history: History, calendar_at: Callable[[str], Calendar]) -> Days:
     for played in history.rounds() if history.sheets else ():
         gatherer.add(played.venue, played.table, Dealt.of_played(played))
         if (played.venue, played.epoch, played.table, played.number) not in recorded:
-            gatherer.day(played.venue, played.table, played.time_ms).slips.add_from_sheet(played)
+            gatherer.day(played.venue, played.table, played.time_ms).add_from_sheet(played)
     return gatherer.days()

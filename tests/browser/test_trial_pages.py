@@ -1,0 +1,57 @@
+"""A trial's paperwork in a real browser: amending it, figures to compare with, a change of pays and a return."""
+
+from datetime import date
+
+from playwright.sync_api import expect
+
+from service.ledger.ledger import Ledger
+from service.simulation.trial import Plan, simulate
+from tests.support.office import press
+
+
+def test_a_trial_is_amended_compared_changed_and_filed(make_venue, open_page, tmp_path):
+    venue = make_venue("simulated: true\ntables: [{id: T1, game: three_card_draw}, {id: T2, game: three_card_poker}]")
+    with Ledger(venue.config.database) as ledger:
+        simulate(ledger, venue.config, Plan(rounds=20, days=2, last_day=date(2026, 4, 1)))
+    page = open_page(venue.start(), "/audit/trials", "supervisor")
+    other = open_page(venue, "/audit/trials?amend=Simulated trial", "supervisor2")
+
+    page.get_by_role("link", name="Amend").click()
+    page.get_by_label("Last gaming day").fill("2026-06-30")
+    press(page, "Amend trial")
+    expect(page.locator("#trials")).to_contain_text("2026-03-31 to 2026-06-30")
+    press(other, "Amend trial")
+    expect(other.get_by_role("alert")).to_contain_text("supervisor has amended this trial meanwhile")
+
+    sheet = tmp_path / "blackjack.csv"
+    for win, outcome in (("lots", "blackjack.csv, row 2, column win (D): 'lots' is not an amount"), ("90", "£90.00")):
+        sheet.write_text(f"Table,Date,Drop,Win,Hours\nBJ1,2026-03-31,500,{win},8\n")
+        page.get_by_label("Sheet", exact=True).set_input_files(sheet)
+        press(page, "Record the figures")
+        expect(page.locator("#figures")).to_contain_text(outcome)
+
+    page.get_by_role("link", name="Rules").click()
+    page.get_by_role("link", name="Propose a change").first.click()
+    page.get_by_label("First 3 Bonus").fill("1, 3, 6, 30, 50, 200")
+    page.get_by_label("Reason").fill("A larger top prize")
+    page.get_by_label("Reference").fill("GC-17")
+    press(page, "Show the edge")
+    expect(page.get_by_role("status")).to_contain_text("First 3 Bonus 2.389%")
+    press(page, "Propose")
+    expect(page.get_by_text("Awaits a second supervisor")).to_be_visible()
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+    other.goto("/audit/rules")
+    other.get_by_label("I have checked").check()
+    press(other, "Approve")
+    expect(other.locator("#in-force")).to_contain_text("First 3 pays 1, 3, 6, 30, 50, 200")
+
+    page.get_by_role("link", name="Returns").click()
+    march = page.get_by_role("row").filter(has_text="2026-03")
+    press(march, "File")
+    expect(march).to_contain_text("Filing 1 by supervisor")
+    venue.send("correct", who="supervisor", target_round=1, reason="Misdeal", void=True)
+    page.reload()
+    expect(march).to_contain_text("Restated")
+    with page.expect_download() as download:
+        march.get_by_role("link", name="XLSX").click()
+    assert download.value.suggested_filename == "Pitwatch-return-2026-03.xlsx"
