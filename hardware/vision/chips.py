@@ -19,6 +19,7 @@ RADIUS_PX = 20  # pictures are brought to the size at which a chip has this radi
 SMALLEST_RADIUS_PX = 10
 
 _RIM, _AROUND = np.ones(1), np.array([1.2, 1.3])
+_INNER_PX = np.arange(6, RADIUS_PX - 1)
 _RADII_IN_OCTAVE = 10
 _MOST_SEARCHED_PIXELS = 2_500_000
 _CONTRASTS = (0.8, 1.0, 1.25, 1.55)  # cameras differ in their tone curves
@@ -48,6 +49,7 @@ class Chip(NamedTuple):
 class Kind(NamedTuple):
     pattern: Array
     palette: Palette
+    rings: Array  # how much of a circle is printed at each of `_INNER_PX`
     radius_px: float  # in the picture that it was enrolled from
 
     @classmethod
@@ -74,8 +76,12 @@ class Kind(NamedTuple):
         x, y, radius = rings[near][rims[near].argmax()]
         again = RADIUS_PX / radius
         standard, disc = scaled(small, again), np.array([(x + 0.5) * again - 0.5, (y + 0.5) * again - 0.5, RADIUS_PX])
+        rings = Edges(standard).rims(np.array([(*disc[:2], inner) for inner in _INNER_PX])).mean(axis=1)
         return cls(
-            patterns_of(standard, disc[None])[0], _palette(disc, InView(standard), InView(standard)), radius / scale
+            patterns_of(standard, disc[None])[0],
+            _palette(disc, InView(standard), InView(standard)),
+            rings,
+            radius / scale,
         )
 
 
@@ -93,6 +99,8 @@ class ChipReader:
     def __init__(self, kinds: Sequence[Kind], *, same_camera: bool = False) -> None:
         self._contrasts = (1.0,) if same_camera else _CONTRASTS
         self._palettes = [kind.palette for kind in kinds]
+        rings = np.mean([kind.rings for kind in kinds], axis=0).clip(0) ** 2
+        self._rings = tuple(zip(_INNER_PX.tolist(), rings.tolist(), strict=True))
         self._likeness = Patterns(np.array([kind.pattern for kind in kinds])).likeness
 
     def read(self, picture: Array) -> list[Chip]:
@@ -112,12 +120,13 @@ class ChipReader:
         """
         is_round = spot is not None
         edges, view = Edges(picture, spot), InView(picture, is_round)
-        most = min(picture.size // 4000 + 2, _MOST_DISCS)
+        most = min(picture.size // 5000 + 1, _MOST_DISCS)
         sizes = (1,) if is_round else (0.95, 1, 1.05)
-        discs = np.vstack([edges.discs(RADIUS_PX * size, 0.15, most) for size in sizes])
-        if not len(discs):
+        by_rims = np.vstack([edges.discs(RADIUS_PX * size, 0.15, most) for size in sizes])
+        if not len(by_rims):
             return []
-        discs = edges.fitted(discs)
+        # A rim may be mostly hidden, or lost among those of a leaning stack, where the rings inside it are not.
+        discs = np.vstack([edges.fitted(by_rims), edges.discs(RADIUS_PX, 0.1, most, self._rings)])
         if not (judged := list(self._from_the_top(edges, view, discs))):
             return []
         found = [disc for disc, _ in judged]

@@ -4,7 +4,7 @@ A disc is a row of three numbers: the x and y of its centre, and its radius. Onl
 its strength, so a white chip on a pale table shows as well as a black one.
 """
 
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -56,13 +56,17 @@ class InView(NamedTuple):
         return np.asarray(shows)
 
 
-@cache
-def _ring(radius_px: float) -> tuple[Array, Array]:
-    offsets = np.arange(-int(radius_px) - 2, int(radius_px) + 3)
+Rings = tuple[tuple[float, float], ...]
+"""Circles round one centre, from the inside out: each one's radius in pixels, and its weight."""
+
+
+@lru_cache(maxsize=256)
+def _kernels(rings: Rings) -> tuple[Array, Array]:
+    offsets = np.arange(-int(rings[-1][0]) - 1, int(rings[-1][0]) + 2)
     points = offsets + 1j * offsets[:, None]
-    weights = np.clip(1 - np.abs(np.abs(points) - radius_px), 0, 1)
-    ring = weights / weights.sum() * np.exp(2j * np.angle(points))
-    return ring.real.astype(np.float32), ring.imag.astype(np.float32)
+    weights = np.sum([weight * np.clip(1 - np.abs(np.abs(points) - radius), 0, 1) for radius, weight in rings], axis=0)
+    kernel = weights / weights.sum() * np.exp(2j * np.angle(points))
+    return kernel.real.astype(np.float32), kernel.imag.astype(np.float32)
 
 
 class Edges:
@@ -85,9 +89,9 @@ class Edges:
         directions = unrolled(self._directions, discs, np.ones(1))[:, 0]
         return np.asarray(directions[..., 0] * (_COMPASS**2).real + directions[..., 1] * (_COMPASS**2).imag)
 
-    def discs(self, radius_px: float, least_rim: float, most: int) -> Array:
-        """The likeliest discs of about this radius, best first."""
-        pairs = zip(cv2.split(self._directions), _ring(round(radius_px * 4) / 4), strict=True)
+    def discs(self, radius_px: float, least_rim: float, most: int, within: Rings = ()) -> Array:
+        """The likeliest discs of about this radius, best first. Rings printed `within` them count too."""
+        pairs = zip(cv2.split(self._directions), _kernels((*within, (radius_px, 1))), strict=True)
         scores = np.add(*(cv2.filter2D(part, -1, ring, borderType=cv2.BORDER_CONSTANT) for part, ring in pairs))
         rows, columns = np.nonzero((scores > least_rim) & (scores == cv2.dilate(scores, np.ones((5, 5), np.uint8))))
         best = np.argsort(-scores[rows, columns])[:most]
