@@ -2,7 +2,6 @@
 
 import base64
 import json
-import socket
 import subprocess
 import threading
 from contextlib import suppress
@@ -27,7 +26,7 @@ def test_a_round_is_played_from_a_stream_and_its_password_reaches_no_log(make_ve
     }
     (tmp_path / "mediamtx.yml").write_text(json.dumps(settings))
     start_program("mediamtx", "mediamtx.yml")
-    wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, "the RTSP server")
+    wait_for(lambda: "listener opened" in (tmp_path / "programs.log").read_text(), "the RTSP server")
 
     venue = make_venue(
         f"tables: [{{id: T1, game: three_card_draw, {SHOE}, cameras: [{{source: 'rtsp://pit:{PASSWORD}@127.0.0.1:{port}/T1'}}]}}]"

@@ -59,7 +59,8 @@ function deciding(table) {
   const others = view.layout.decisions.filter((decision) => decision !== usual).map(({ label }) => label);
   const draws = view.layout.decisions.some(({ swap }) => swap);
   const then = draws ? "Deal the draw cards in seat order, then reveal." : "Then reveal.";
-  return { title: `Mark each ${LIST.format(others)}`, detail: `A seat that is not marked counts as ${usual.label}. ${then}`, actions };
+  const title = view.seats.some(({ seen_decision }) => seen_decision) ? "Check the decisions that the camera sees" : `Mark each ${LIST.format(others)}`;
+  return { title, detail: `A seat that is not marked counts as ${usual.label}. ${then}`, actions };
 }
 
 /**
