@@ -20,7 +20,7 @@ from hardware.vision.indices import Array
 from hardware.vision.reader import CardReader
 
 _WAIT_S = 0.25
-_OVERHEAD_GAP_S = 0.15
+OVERHEAD_GAP_S = 0.15
 _WINDOW_FPS = 60
 _WIDEST_STILL_PX = 1920
 _SMALLEST_HAND = 3
@@ -35,7 +35,7 @@ def run_camera(source: Source, uplink: Uplink) -> NoReturn:
     job: Overhead | DealingWindow
     if view == "overhead":
         job = Overhead(uplink, CardReader(least_confidence=LEAST_CONFIDENCE).read)
-        feed = Feed(source, health, job.each_frame, _OVERHEAD_GAP_S)
+        feed = Feed(source, health, job.each_frame, OVERHEAD_GAP_S)
     else:
         job = DealingWindow(uplink, CardReader().read)
         feed = Feed(source._replace(fps=source.fps or _WINDOW_FPS), health, job.each_frame)

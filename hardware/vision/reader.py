@@ -67,7 +67,8 @@ class CardReader:
         poses = _within(self._settle(levels, self._propose(levels)), image)
         chances = _confirm(self._classifier, levels, poses, _NEAR_MISS)
         for turn in range(2):
-            near = (chances.max(axis=1) >= _NEAR_MISS) & (chances.max(axis=1) < self._least_confidence)
+            unread = chances.max(axis=0, initial=0) < self._least_confidence
+            near = (chances[:, unread] >= _NEAR_MISS).any(axis=1)
             if turn:
                 poses[near] = indices.corrected(poses[near], _look(self._exact, levels, poses[near]).corrections)
             chances[near] = _confirm(self._exact, levels, poses[near], _NEAR_MISS)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 
 from service.basics.clock import now_ms
 from service.cameras.stills import Stills
@@ -15,6 +16,7 @@ log = logging.getLogger(__name__)
 
 _KEPT = "spot_pictures_kept"
 _WHEN = ("before", "after")
+_which = itemgetter("round", "seat", "spot")
 
 
 class SpotPictures:
@@ -26,7 +28,9 @@ class SpotPictures:
 
     def follow(self, entries: Sequence[Entry]) -> None:
         self._waiting += [entry.data | {"round": entry.round} for entry in entries if entry.type == SPOT_CHANGED]
-        self._waiting = [each for each in self._waiting if each["round"] >= self._table.round.number - 1]
+        kept = [_which(entry.data) for entry in entries if entry.type == _KEPT]
+        last_round = self._table.round.number - 1
+        self._waiting = [each for each in self._waiting if each["round"] >= last_round and _which(each) not in kept]
 
     @property
     def wanted(self) -> list[str]:

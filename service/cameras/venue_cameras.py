@@ -42,6 +42,9 @@ class VenueCameras:
             if camera.source is not None
         ]
         self._stopping = threading.Event()
+        for table in self._tables:  # a worker on another machine may still hold this round's pictures
+            with table.contained():
+                self._aim(table, ledger.round_entries(table.id, table.round.number))
         floor.listeners.append(self._aim)
 
     def start(self) -> None:

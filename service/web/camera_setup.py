@@ -85,7 +85,7 @@ def _allow_pictures() -> None:
 def page(table_id: str) -> str:
     game = parts().floor.table(table_id).round.game
     layout = venue_cameras().layouts.of(table_id)
-    circles = {name: spot["circle"] for name, spot in layout["spots"].items()}
+    circles = {name: spot["circle"] for name, spot in layout["spots"].items() if name[2:] in game.spots}
     given = {"table": table_id, "seats": game.seats, "labels": list(game.spots.items())}
     return render_template("camera.html", given=given | layout | {"spots": circles})
 

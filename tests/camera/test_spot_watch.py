@@ -77,6 +77,22 @@ def test_a_nudge_and_a_resting_hand_raise_nothing(tmp_path):
         assert table.entries(1, "alert_raised") == []
 
 
+def test_pictures_are_still_asked_for_after_a_restart_and_only_once(tmp_path):
+    film = wagered()
+    with dealt(tmp_path, film) as table:
+        film.place("2.ante", 1000, 2500)
+        show(table.see, film)
+    for restarts in range(2):
+        with WatchedTable(tmp_path, "three_card_draw", lambda _: []) as again:
+            if again.view["hold"]:
+                again.command("resume")
+                again.pull(["Qc", "8d"])
+                again.command("reveal")
+            assert len(again.watch.wanted) == (0 if restarts else 2)
+            again.see(film.scene())
+            assert [kept["after"] for kept in again.entries(1, "spot_pictures_kept")] == [None], "a new worker has none"
+
+
 def what_leaves(folder, cards):
     """Seat 1 waves a card over and beside its spots, and seat 2 caps its Ante with a card lying next to it."""
     film, first = wagered(), cards.split()[0]

@@ -19,11 +19,12 @@ def test_the_demo_keeps_out_of_a_folder_that_is_not_its_own(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["tables: []"]
 
 
-def test_a_newcomer_deals_a_round_and_sees_a_cheat_caught(demo):
+def test_a_newcomer_deals_a_round_and_sees_a_cheat_and_a_late_wager_caught(demo):
     def send(kind, **fields):
         return demo("/api/tables/T1/commands", {"id": str(uuid.uuid4()), "type": kind} | fields)
 
     demo("/api/demo/cheat", {"seated": True})
+    demo("/api/demo/late-wager", {})
     assert demo("/api/tables/T3")["round"] > 400
 
     wait_for(lambda: demo("/api/tables/T1")["devices"][0]["status"] == "online")
@@ -39,6 +40,12 @@ def test_a_newcomer_deals_a_round_and_sees_a_cheat_caught(demo):
         return [alert for alert in demo("/api/alerts")["alerts"] if alert["kind"] == "knows_draw_card"]
 
     assert wait_for(caught, "the cheat's alert", 180)[0]["table"] == "T2"
+
+    def pictured():
+        alerts = demo("/api/alerts?table=T7")["alerts"]
+        return alerts and demo(f"/api/pit/cameras/T7/late-wagers/{alerts[0]['round']}")["late_wagers"]
+
+    assert [(late["seat"], late["spot"]) for late in wait_for(pictured, "the late wager", 180)] == [(3, "ante")]
 
     def slowed():
         before = demo("/api/tables/T2")["round"]

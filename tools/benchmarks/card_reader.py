@@ -1,4 +1,4 @@
-"""Times the card reader on one core, and scores it by index height on the deck kept out of training.
+"""Times a still table and the card reader on one core, and scores the reader on the deck kept out of training.
 
 Run as `python -m tools.benchmarks.card_reader`. A frame is 1280 by 720, with eight hands of five cards on felt,
 softened, made noisy and compressed as by a fair camera.
@@ -10,8 +10,15 @@ import time
 import cv2
 import numpy as np
 
+from hardware.camera.feed import Frame, Health
+from hardware.camera.spots import Spots
+from hardware.camera.worker import OVERHEAD_GAP_S
+from hardware.simulators.chips import CLASSIC
 from hardware.vision.indices import RANKS, SUITS
 from hardware.vision.reader import CardReader
+from tools.harness.chips import faces_of
+from tools.harness.felt import filmed
+from tools.harness.film import Film
 from tools.training.faces import HEIGHT_PX, draw_face, held_out_design
 from tools.training.scenes import Scene, moved, placement
 from tools.training.surfaces import felt
@@ -35,8 +42,27 @@ def frame(index_px: int, rng: np.random.Generator) -> tuple[np.ndarray, set[str]
     return cv2.imdecode(jpeg, cv2.IMREAD_COLOR), {face.card for face in faces}
 
 
+def still_table() -> None:
+    """Seven seats with chips down, at 1920x1080, as often as an overhead worker takes a frame."""
+    film = Film.of(7, dict.fromkeys("abcd", "Spot"), faces_of(CLASSIC))
+    for spot in list(film.top.spots)[::2]:
+        film.place(spot, 500)
+    pictures = [filmed(film.scene(), film.rng) for _ in range(4)]
+    jpegs = [cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80])[1] for picture in pictures]
+    spots, health, spent_s = Spots(film.layout), Health(needs_light=True), np.zeros(2)
+    for turn in range(110):
+        start_s = time.process_time()
+        picture, decoded_s = cv2.imdecode(jpegs[turn % 4], cv2.IMREAD_COLOR), time.process_time()
+        health.see(Frame.of(picture, turn))
+        clear = spots.see(picture)
+        spent_s += (turn >= 10) * np.array([time.process_time() - decoded_s, decoded_s - start_s])
+    watching, decoding = spent_s / 100 / OVERHEAD_GAP_S
+    print(f"{len(clear)} still spots: {watching:.1%} of a core to watch, and {decoding:.1%} to decode MJPEG")
+
+
 def main() -> None:
     cv2.setNumThreads(1)
+    still_table()
     reader, rng = CardReader(), np.random.default_rng(0)
     reader.read(frame(24, rng)[0])
     print("| Index height | Found | Wrong | Median CPU time | Longest |\n|---|---|---|---|---|")

@@ -1,12 +1,18 @@
 """What the chips that a camera sees mean for a round."""
 
-import pytest
+from contextlib import suppress
+from random import Random
 
-from service.games.game import Context
+import pytest
+from pydantic import ValidationError
+
+from service.games.game import Context, Refusal
 from service.games.house.game import house_game
 from service.games.observations import OnSpot, Sources, SpotsSeen
 from tests.games.three_card.felt import DEAL, Table, dealt
+from tests.support.house_games import DRAW as DRAWING
 from tests.support.house_games import GAME_A, POKER
+from tests.support.random_player import Player, after, events_of
 
 BOTH = Sources(shoe=True, camera=True)
 STAND, DRAW = "bet", "bet-swap"
@@ -161,3 +167,24 @@ def test_spots_follow_from_the_file_and_an_amount_is_never_guessed(definition, l
     for event in game.observe(state, SpotsSeen({(1, "bet"): OnSpot((1000,))}), Context()):
         state = game.apply(state, event)
     assert (",".join(game.spots.values()), game.view(state)["seats"][0]["decision"]) == (labels, seen)
+
+
+@pytest.mark.parametrize("definition", [DRAWING, POKER, GAME_A], ids=lambda each: each.name)
+def test_in_random_play_no_reading_changes_a_wager_a_tapped_decision_or_a_pay(definition):
+    game, random, revealed = house_game(definition), Random(0), 0
+    player, state = Player(game, BOTH, 0), game.begin(game.rules(), BOTH, None)
+    for _ in range(500):
+        with suppress(Refusal, ValidationError):
+            state = after(game, state, events_of(game, state, player.move(state)))
+        if game.record(state):
+            state = game.begin(game.rules(), BOTH, game.carry(state))
+        spot = (random.randint(1, 9), random.choice([*game.spots, "of another game"]))
+        events = game.observe(state, SpotsSeen({spot: OnSpot(random.choice([(), (500,), (None, 100)]))}), Context())
+        assert all(game.narrate(event) for event in events)
+        before, state = state, after(game, state, events)
+        assert (state.wagers, before.entered.items() <= state.decisions.items()) == (before.wagers, True)
+        assert state.decisions.keys() <= state.wagers.keys()
+        if state.revealed:
+            revealed += bool(state.spots.now)
+            assert game.view(state) == game.view(before)
+    assert revealed
