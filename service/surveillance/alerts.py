@@ -49,6 +49,7 @@ KINDS = {
     "clock_step": ("high", "Clock jumped"),
     "restored": ("high", "Restored from a backup"),
     "backup_failed": ("high", "Backup failed"),
+    "backup_mended": ("high", "Backup was damaged"),
     "card_out_of_turn": ("routine", "Card out of turn"),
     "failed_logins": ("routine", "Failed logins"),
     "jam": ("routine", "Jam"),

@@ -195,6 +195,7 @@ def test_a_five_card_round_shows_its_pots_stacks_and_returned_bets(night, open_p
     ]
     expect(page.get_by_role("list", name="Pots").locator("li")).to_contain_text(pots)
     last = page.locator('#hands [data-place="1"] td')
+    expect(last.nth(1)).to_contain_text("200.00Returned 100.00")
     expect(last.nth(3)).to_contain_text("100.00from 300.00")
 
 

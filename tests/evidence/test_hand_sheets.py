@@ -76,6 +76,12 @@ SPELLINGS = {
     "day first": text_of(changed([2], lambda time: f"21/03/26 {time[11:19]}")),
     "month first, afternoon": text_of(changed([2], lambda time: f"3/21/2026 5{time[13:19]} PM")),
     "month's name, with an offset": text_of(changed([2], lambda time: f"21 March 2026 18{time[13:19]} GMT+1")),
+    "round numbers respelt": text_of(
+        [
+            *ROWS[:2],
+            *([row[0], number, *row[2:]] for row, number in zip(ROWS[2:], ("\uff12", "2E+00", "#02"), strict=True)),
+        ]
+    ),
     "round written once": text_of([*ROWS[:3], *(["", "", *row[2:]] for row in ROWS[3:])]),
 }
 
@@ -235,7 +241,9 @@ def test_what_is_no_amount_is_refused(text):
         parse_amount(text, ".")
 
 
-@pytest.mark.parametrize("text", ["1.3.2026 12:00", "46082.5", "2026/03/01 12:00", "Sun 1 Mar 2026, 13:00 +0100"])
+@pytest.mark.parametrize(
+    "text", ["1.3.2026 12:00", "46082.5", "46082 12:00", "2026/03/01 12:00", "Sun 1 Mar 2026, 13:00 +0100"]
+)
 def test_times_as_written(text):
     assert parse_time_ms(text) == parse_time_ms("2026-03-01T12:00:00Z")
 

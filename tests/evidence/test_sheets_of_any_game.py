@@ -102,3 +102,10 @@ def test_a_wager_that_follows_the_ante_may_be_left_out_but_may_not_differ(tmp_pa
     assert rows_of(run("settle", path, "--game", FILES["game_a"]).stdout)[0]["net"] == "-20.00"
     path.write_text("ante,blind,cards,decision,dealer_cards\n10,5,,fold,\n")
     assert "column blind (B): must equal the Ante, 10.00" in run("settle", path, "--game", FILES["game_a"]).stderr
+
+
+def test_three_pays_are_not_written_like_a_date_nor_read_from_one(casino, tmp_path):
+    exported = casino.cli("export", "--table", "T2").stdout
+    assert rows_of(exported)[0]["ante_bonus_pays"] == "1|4|5"
+    (path := tmp_path / "hands.csv").write_text(exported.replace("1|4|5", "01/04/2005"))
+    assert "made into a date" in run("settle", path).stderr

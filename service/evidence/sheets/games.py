@@ -44,7 +44,11 @@ def _version(game: Definition) -> str:
 def pay_cells(game: Definition) -> dict[str, str]:
     settings = paytables_of(game)
     values = ((column, settings[name]) for column, name in pay_columns(game).items())
-    return {column: "/".join(map(str, value)) if isinstance(value, list) else value for column, value in values}
+    return {column: _pays_text(value) if isinstance(value, list) else value for column, value in values}
+
+
+def _pays_text(pays: list[object]) -> str:
+    return ("/" if len(pays) > 3 else "|").join(map(str, pays))  # a spreadsheet would take 1/4/5 for a date
 
 
 class SheetGames:

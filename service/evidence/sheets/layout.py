@@ -24,12 +24,12 @@ from service.evidence.sheets.columns import (
 )
 from service.evidence.sheets.grid import HEADER_WITHIN_ROWS, Grid, GridRow
 from service.evidence.sheets.problems import Header, Place, Remarks, column_letters
+from service.evidence.sheets.values import plain_number
 from service.games.house.definition import SEATS, Definition
 
 _MOST_COLUMNS = 300
 _TOTAL = re.compile(r"(grand|sub)?totals?|sum")
 _STAKE = re.compile(r"[1-9]")
-_LEADING_ZEROS = re.compile(r"^[#0]+(?=\d)|[.,]0$")
 _WHICH_ROUND = ("table", "round", "date", "venue", "venue_id", "epoch")
 
 _cells = partial(tuple.__new__, Cells)
@@ -214,7 +214,7 @@ def _note_skipped(place: Place, cells: Cells, written: list[str], notes: Remarks
 
 def _carried_down(written: tuple[str, ...], above: tuple[str, ...]) -> tuple[str, ...]:
     table, number, date, *rest = map(str.strip, written)
-    return table or above[0], _LEADING_ZEROS.sub("", number) or above[1], date or above[2], *rest
+    return table or above[0], plain_number(number) or above[1], date or above[2], *rest
 
 
 def _same_deal(rows: list[list[str]], row: list[str], seat_of: Callable[[Sequence[str]], tuple[str, ...]]) -> bool:

@@ -16,6 +16,7 @@ DateOrder = Literal["day-first", "month-first"]
 
 _NUMERIC = re.compile(r"(?<![\d:./+-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _SERIAL = re.compile(r"[3-7]\d{4}(?:[.,]\d+)?")  # a spreadsheet's day number, for the years 1982 to 2119
+_SERIAL_DAY = re.compile(r"([3-7]\d{4})(?:[.,]0+)? (?=\d\d?:)")
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[-+]\d)")  # dateutil would reverse the sign, as POSIX does
 _LONGEST = 80
@@ -51,6 +52,8 @@ def _spelled(text: str, order: DateOrder | None) -> datetime:
         raise ValueError("is too long for a date and time")
     if _SERIAL.fullmatch(text):
         return _SERIAL_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+    if day := _SERIAL_DAY.match(text):  # a date column's day number, with a time column after it
+        text = f"{_SERIAL_ZERO + timedelta(days=int(day[1])):%Y-%m-%d} {text[day.end() :]}"
     plain = _NAMED_OFFSET.sub("", _NUMERIC.sub(lambda found: _year_first(found, order), text))
     try:
         # Whatever the text leaves out comes from the default, so two defaults show it up.

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import lru_cache
 from typing import TypeVar
 
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 _NOTHING = frozenset({"", "-", "–", "—", "n/a", "none", "no"})
 _CARDS = frozenset(DECK)
+_A_DATE = re.compile(r"\d\d?/\d\d?/(19|20)\d\d|\d{4}[-/]\d\d[-/]\d\d.*")
+_WHOLE = re.compile(r"#?([0-9]{1,13}(?:[.,]0{1,2}|[.,]0{4,9}|(?:[.,][0-9]{1,13})?[eE]\+?[0-9]{1,2})?)")
 _PAST = {"stand": "stood stay", "draw": "drew"}
 _VOIDED = "voided dead"
 
@@ -63,12 +66,21 @@ def read_word(text: str, words: Mapping[str, T]) -> T:
     return word
 
 
+def plain_number(text: str) -> str:
+    """`#03`, `3.0` and `3E+00` are all `3`, in digits of any width. Other text stays as it is."""
+    if text.isascii() and text.isdigit() and text[0] != "0":
+        return text
+    found = _WHOLE.fullmatch(unicodedata.normalize("NFKC", text))
+    value = Decimal(found[1].replace(",", ".")) if found else None
+    return str(int(value)) if value is not None and value == int(value) else text
+
+
 @lru_cache(maxsize=1024)
 def read_count(text: str, most: int = 10**12) -> int:
-    found = re.fullmatch(r"(\d{1,13})(?:[.,]0+)?", unicodedata.normalize("NFKC", text))
-    if not found or not 1 <= int(found[1]) <= most:
+    number = plain_number(text)
+    if not (number.isdecimal() and len(number) < 14 and 1 <= int(number) <= most):
         raise ValueError(f"{text!r} is not a whole number from 1" + f" to {most}" * (most < 10**12))
-    return int(found[1])
+    return int(number)
 
 
 @lru_cache(maxsize=1024)
@@ -90,6 +102,8 @@ def read_cards(text: str, count: int | None = None) -> tuple[Card, ...]:
 
 def read_setting(text: str, game: Definition, name: str) -> object:
     """A paytable's pays from the lowest hand up, or the cards that a wager is judged on."""
+    if _A_DATE.fullmatch(text):
+        raise ValueError(f"{text!r} looks like pays that a spreadsheet has made into a date: write them as 1|4|5")
     setting = "_".join(re.split(r"[\s_-]+", text.casefold())) if name.endswith("_on") else listed_pays(text)
     try:
         with_paytables(game, {name: setting})

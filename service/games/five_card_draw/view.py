@@ -78,6 +78,7 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str
         "staked": seat.staked,
         "bet": betting.bet_of(play, seat) if _bets_are_out(play) else 0,
         "handed_back": seat.handed_back,
+        "returned": seat.returned,
         "last_action": seat.last_action,
         "missing": seat.missing if seat.discarded is None else 0,
         "drew": seat.drew if says else None,

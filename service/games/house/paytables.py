@@ -67,4 +67,4 @@ def _paytable(payout: Payout, pays: object, rounds: bool) -> Json:
 
 def listed_pays(text: str) -> list[str]:
     """`1,5,10`, `1/5/10` or `3 to 2, 5, 10`."""
-    return re.split(r"[\s,;/]+", re.sub(r" ?(?:to|:) ?", ":", " ".join(text.split())))
+    return re.split(r"[\s,;/|]+", re.sub(r" ?(?:to|:) ?", ":", " ".join(text.split())))
