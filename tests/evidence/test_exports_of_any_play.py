@@ -1,6 +1,7 @@
 """However a table is played, slips and all, its ledger and bundle verify and its export settles to the same nets."""
 
 from contextlib import suppress
+from pathlib import Path
 from random import Random
 
 from pydantic import ValidationError
@@ -11,7 +12,6 @@ from service.games.observations import Sources
 from service.tables.rounds import advance, first_round
 from service.tables.setup import Setup
 from tests.support.evidence import Casino, rows_of, run
-from tests.support.house_games import FILES
 from tests.support.random_player import Player, events_of, random_rules
 
 NOW_MS = 1_800_000_000_000
@@ -28,7 +28,8 @@ def play(ledger, table, setup, seed):
 
 
 def test_any_play_verifies_and_settles_from_its_export(tmp_path):
-    casino, games = Casino(tmp_path, "tables: []"), [*map(game_named, (*GAMES, *map(str, FILES.values())))]
+    files = sorted((Path(__file__).parents[1] / "games").rglob("*.yaml"))
+    casino, games = Casino(tmp_path, "tables: []"), [*map(game_named, (*GAMES, *map(str, files)))]
     for seed in range(16):
         game, sources = games[seed % len(games)], Sources(*(bool(seed >> bit & 1) for bit in range(4)))
         play(casino.ledger, f"T{seed}", Setup(game, random_rules(game, Random(seed)), sources), seed)

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 from math import ceil, floor
+from statistics import mode
 from typing import Literal, NamedTuple
 
-from service.games.cards import Card
+from service.games.cards import DECK, UNKNOWN, Card
 from service.games.house.definition import FOLD, Definition, Rounding, Stakes
 from service.games.house.ranking import Category, Strength, category, strength
 from service.games.house.wagers import Payout, Wager
@@ -103,6 +104,10 @@ def standing_decision(game: Definition, decision: str, dealt: Sequence[Card]) ->
     """
     if decision == FOLD or not (made := game.decision_named[decision]).needs:
         return decision
+    if UNKNOWN in dealt:  # it was not asked for, so every card that it could have been comes to the same
+        rest = [card for card in dealt if card != UNKNOWN]
+        hands = [(*rest, card) for card in DECK if card not in rest and len(rest) == len(dealt) - 1]
+        return mode([standing_decision(game, decision, hand) for hand in hands] or [decision])
     hand = strength(dealt)
     allowed = [each for each in game.decisions if each.swap == made.swap and each.bet <= made.bet and each.allows(hand)]
     return max(allowed, key=lambda each: each.bet).name if allowed else FOLD

@@ -197,3 +197,14 @@ def test_no_wager_can_be_named_like_a_field_that_stands_beside_it():
             definition_from(json.loads(json.dumps(POKER.to_json()).replace("pair_plus", name)))
             accepted.append(name)
     assert accepted == []
+
+
+def test_a_raise_on_a_hand_with_an_unread_card_that_cannot_matter_is_paid_and_reported(tmp_path):
+    casino = Casino(tmp_path, OWN_GAME.replace("game.yaml", str(FILES["game_a"])))
+    casino.send("wager", seat=1, ante=1000)
+    casino.pull("2h 2d ?? Qh Qs Qc")
+    casino.send("decide", seat=1, decision="raise_3")
+    casino.send("reveal")
+    casino.send("finish")
+    assert casino.tables["T1"].shown.for_role("dealer")["last_round"]["house_net"] == 5000
+    assert json.loads(casino.cli("report", "--json").stdout)["hands"] == 1
