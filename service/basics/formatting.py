@@ -25,10 +25,6 @@ def money(amount: Money, currency: str = "") -> str:
     return f"{'−' * (amount < 0)}{symbol}{abs(amount) // 100:,}.{abs(amount) % 100:02d}"
 
 
-def money_range(least: Money, most: Money, currency: str = "") -> str:
-    return money(least, currency) + (f" to {money(most, currency)}" if most != least else "")
-
-
 def number(value: float | None, places: int = 0) -> str:
     return NOTHING if value is None else f"{value:z,.{places}f}".replace("-", "−")
 

@@ -50,7 +50,7 @@ def monthly_return(
 
 def _list(returns: list["Return"], currency: str, as_json: bool) -> None:
     from service.basics.formatting import money
-    from service.reports.returns.forms import heading_json
+    from service.reports.returns.data import heading_json
 
     months = list(map(heading_json, returns))
     lines = [f"{each['month']}  {each['status']:<10} win {money(each['win'], currency)}" for each in months]
@@ -60,12 +60,13 @@ def _list(returns: list["Return"], currency: str, as_json: bool) -> None:
 def _print(report: "Return", form: str | None, config: "Config") -> None:
     from service.evidence.exports.output import output_to
     from service.reports.printing import printed
-    from service.reports.returns import forms
+    from service.reports.returns.data import as_json, write_xlsx
+    from service.reports.returns.printed import document_of
 
     with output_to(None) as file:
         if form == "json":
-            file.write(f"{json.dumps(forms.as_json(report), indent=2)}\n".encode())
+            file.write(f"{json.dumps(as_json(report), indent=2)}\n".encode())
         elif form == "xlsx":
-            forms.write_xlsx(file, report, config.calendar)
+            write_xlsx(file, report, config.calendar)
         else:
-            file.write(printed(forms.document_of(report, config.calendar), form))
+            file.write(printed(document_of(report, config.calendar), form))

@@ -1,8 +1,6 @@
 """Has `pitwatch backup --daily` run once in each gaming day, in another process, and tells the pit if it fails."""
 
 import logging
-import subprocess
-import threading
 from contextlib import suppress
 
 from service.basics.clock import now_ms
@@ -12,7 +10,7 @@ from service.ledger.backup import BACKUP_MADE
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
-from service.runtime.children import child_environment, command_line
+from service.runtime.schedule import Schedule
 
 log = logging.getLogger(__name__)
 
@@ -27,18 +25,7 @@ def backup_is_due(config: Config, ledger: Ledger, now: int) -> bool:
     return not last or config.calendar.gaming_day(last.time_ms) != config.calendar.gaming_day(now)
 
 
-class DailyBackup:
-    def __init__(self, config: Config, ledger: Ledger) -> None:
-        self._config, self._ledger = config, ledger
-        self._stopping = threading.Event()
-
-    def start(self) -> None:
-        threading.Thread(target=self._keep_schedule, name="daily backup", daemon=True).start()
-
-    def stop(self) -> None:
-        """A backup under way ends with the server, and leaves no file that looks whole."""
-        self._stopping.set()
-
+class DailyBackup(Schedule):
     def _keep_schedule(self) -> None:
         wait_s = 0
         while not self._stopping.wait(wait_s):
@@ -48,8 +35,7 @@ class DailyBackup:
                     wait_s = _LOOK_EVERY_S
 
     def _back_up(self) -> bool:
-        command = command_line("backup", "--daily", f"--config={self._config.path}")
-        job = subprocess.run(command, capture_output=True, text=True, env=child_environment(), process_group=0)
+        job = self._run("backup", "--daily")
         if job.returncode == 0:
             log.info("Backed up to %s", job.stdout.splitlines()[0])
             return True

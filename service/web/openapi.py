@@ -27,7 +27,7 @@ _SCHEMES = {
 
 def _command_models() -> dict[str, dict[str, type[BaseModel]]]:
     every_table = TABLES_OWN | FROM_PAPER | FOLLOW_UPS
-    offered = [*map(game_named, GAMES), *(table.played_game for table in parts().config.tables)]
+    offered = [*map(game_named, GAMES), *(table.setup.game for table in parts().floor.tables.values())]
     games = {game.name: {**game.commands, "correct": game.correction} for game in offered}
     return {"every_table": dict(every_table), **{name: dict(models) for name, models in games.items()}}
 

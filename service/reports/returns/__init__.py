@@ -1,1 +1,1 @@
-"""The monthly return of drop, win and hold: `books` reads the ledger, `filing` keeps it, and `forms` prints it."""
+"""The monthly return of drop, win and hold. `books` reads the ledger, and `filing` sets what was filed against it."""

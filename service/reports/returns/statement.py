@@ -100,6 +100,5 @@ class Statement(Model):
     @property
     def fingerprint(self) -> str:
         """Of the figures, so that what is filed is what was seen."""
-        return sha256(self.model_dump_json(include={"month", "mode", "days", "earlier_months"}).encode()).hexdigest()[
-            :16
-        ]
+        figures = self.model_dump_json(include={"month", "mode", "days", "earlier_months"})
+        return sha256(figures.encode()).hexdigest()[:16]
