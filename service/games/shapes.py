@@ -54,6 +54,7 @@ class View(DeckView):
     phase: str  # for people and metrics: code asks the game instead
     staked: Money
     seats: list[SeatView]
+    undo: str | None  # the step that would be taken back, as a sentence
 
 
 class SeatRecord(TypedDict):

@@ -2,14 +2,14 @@
 
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from service.basics.clock import now_ms
 from service.basics.currency import in_currency
 from service.config.settings import TableConfig
 from service.games.game import Json
 from service.games.money import Money
-from service.games.shapes import Fields, View, with_own
+from service.games.shapes import View, with_own
 from service.tables.gate import unapproved_payouts
 from service.tables.setup import Setup
 from service.tables.standing import Standing
@@ -53,7 +53,7 @@ class TableView:
     @cached_property
     def play(self) -> View:
         play = self.round.game.view(self.round.state)
-        undo = cast(Fields, play).get("undo")
+        undo = play["undo"]
         return with_own(play, {"undo": in_currency(undo, self._currency)}) if undo else play
 
     @cached_property

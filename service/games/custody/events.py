@@ -8,7 +8,9 @@ from service.games.game import Event, Json
 
 _REPAIRED = {"read_twice": "was read twice", "missed": "was missed by the shoe", "burned": "is burned"}
 
-SENTENCES: dict[str, str | Callable[[Json], str]] = {
+Sentences = dict[str, str | Callable[[Json], str]]
+
+SENTENCES: Sentences = {
     "card_read": lambda data: "A card leaves unread." if data["card"] == UNKNOWN else f"The shoe reads {data['card']}.",
     "face_read": "The shoe says that card {position} was {card}.",
     "count_doubted": "A message was lost before the first card was read.",
@@ -32,8 +34,8 @@ SENTENCES: dict[str, str | Callable[[Json], str]] = {
 }
 
 
-def narrate(event: Event) -> str:
-    sentence = SENTENCES[event.type]
+def narrate(event: Event, sentences: Sentences = SENTENCES) -> str:
+    sentence = sentences[event.type]
     return sentence.format_map(event.data) if isinstance(sentence, str) else sentence(event.data)
 
 

@@ -145,6 +145,7 @@ def view(state: State) -> View:
     common = View(
         **deck,
         phase=phase(state),
+        undo=_last_step(state),
         staked=sum(seat.staked for seat in seats),
         seats=[_seat(state, seat, settlement, asked.get(seat.number)) for seat in seats],
     )
@@ -164,6 +165,6 @@ def view(state: State) -> View:
         "pots": [award_json(award) for award in settlement.awards] if settlement else _gathered(play),
         "settled": settlement is not None,
         "cashed_out": _cashed_out(state),
-        "last_step": _last_step(state),
+        "last_step": common["undo"],
     }
     return with_own(common, own)

@@ -1,7 +1,5 @@
 """Events as sentences. The sentence for a step that can be undone is shown on the tablet, so it names no card."""
 
-from collections.abc import Callable
-
 from service.games.custody import events as deck
 from service.games.custody.holds import name_of
 from service.games.game import ALERT, Event, Json
@@ -50,7 +48,7 @@ def _spots(game: Definition, data: Json) -> str:
     return f"The camera sees on top of the spots: {'; '.join(spots)}"
 
 
-_SENTENCES: dict[str, str | Callable[[Json], str]] = {
+_SENTENCES: deck.Sentences = {
     ALERT: "Alert: {message}",
     "wagers_repeated": "The last round's wagers are repeated.",
     "bets_closed": lambda data: "Bets close, with the shoe offline." if "shoe_offline" in data else "Bets close.",
@@ -84,5 +82,4 @@ def narrate(game: Definition, event: Event) -> str:
         return f"Undone: {narrate(game, Event(data['type'], data['data']))}"
     if words := _IN_THE_GAMES_WORDS.get(event.type):
         return words(game, data) + (f", by a supervisor's change: {data['reason']}" if "reason" in data else ".")
-    sentence = _SENTENCES[event.type]
-    return sentence.format_map(data) if isinstance(sentence, str) else sentence(data)
+    return deck.narrate(event, _SENTENCES)

@@ -196,6 +196,7 @@ def view(state: Round) -> View:
     common = View(
         **deck,
         phase=phase(state),
+        undo=narrate(game, Event(state.steps[-1].event_type, state.steps[-1].data)) if can_undo(state) else None,
         staked=sum(staked(game, stakes, state.decisions.get(seat)) for seat, stakes in state.wagers.items()),
         seats=[_seat(state, seat, table) for seat in state.wagers],
     )
@@ -205,7 +206,6 @@ def view(state: Round) -> View:
         "default_decision": game.usual_decision.name if state.custody.by_shoe else None,
         "wager_checks": list(wager_checks(state)),
         "deal_size": state.deal_size if state.wagers else 0,
-        "undo": narrate(game, Event(state.steps[-1].event_type, state.steps[-1].data)) if can_undo(state) else None,
         "layout": layout_of(game),
         "limits": {wager: list(limits) for wager, limits in state.rules.limits},
         "cap": state.rules.cap,
