@@ -53,7 +53,7 @@ def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Res
     with _pool(_workers()) as pool:
         for job in chain(first, jobs):
             waiting.append(pool.submit(work, job))
-            if len(waiting) > 2 * _workers():
+            if len(waiting) > _workers() + 1:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

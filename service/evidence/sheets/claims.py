@@ -20,7 +20,7 @@ from service.evidence.sheets.values import (
     read_setting,
     read_word,
 )
-from service.games.house.definition import Definition, Stakes
+from service.games.house.definition import Definition, Stakes, definition_from
 from service.games.house.paytables import with_paytables
 from service.games.house.settlement import Settlement
 from service.games.money import Money, to_major
@@ -105,7 +105,8 @@ class Claims:
             if setting := given.get(column) or cells.optional(row, column, read_setting, game, name):
                 settings[name] = setting
         return Terms(
-            game=with_paytables(game, settings),
+            # One object for equal games, even in a worker, so that what is remembered by game is found quickly.
+            game=definition_from(with_paytables(game, settings).to_json()),
             cap=cells.wager(row, "cap") or None,
             venue=read_text(row.cells.venue),
             epoch=cells.optional(row, "epoch", read_count) or 1,

@@ -54,7 +54,7 @@ def _pays_text(pays: list[object]) -> str:
 class SheetGames:
     def __init__(self, given: Definition | None, namings: Iterable[Naming], headings: Sequence[str]) -> None:
         """`headings` are those that not every game has."""
-        self._given = given and _shared(given)
+        self._given = given
         self._written: dict[str, Definition] = {}  # by version
         for text in {naming.definition for naming in namings} - {""}:
             with suppress(ValueError, TypeError):  # then its version is missed, in the rows that need it
@@ -77,13 +77,8 @@ class SheetGames:
             return self._written[version]
         for game in _ours():
             if _is_called(game, name) and version in ("", _version(game)):
-                return _shared(game)
+                return game
         raise ValueError(f"no row has the definition of {name!r}: give its game file as --game")
-
-
-def _shared(game: Definition) -> Definition:
-    """One object for equal definitions, which makes whatever is remembered by game much quicker to find."""
-    return definition_from(game.to_json())
 
 
 def _ours() -> Iterable[Definition]:
@@ -98,7 +93,7 @@ def _is_called(game: Definition, name: str) -> bool:
 def _with_columns(words: set[str]) -> Definition:
     if words <= headings_of(IMPLIED).keys():
         return IMPLIED
-    return _shared(max(_ours(), key=lambda game: len(words & headings_of(game).keys())))
+    return max(_ours(), key=lambda game: len(words & headings_of(game).keys()))
 
 
 def settings_for(game: Definition, given: Mapping[str, object]) -> dict[str, object]:
