@@ -5,7 +5,7 @@ from pathlib import Path
 
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
-from service.config.settings import Config
+from service.config.settings import Config, TableConfig
 from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.cells import CellReader, SheetOptions
 from service.evidence.sheets.layout import Row
@@ -14,15 +14,17 @@ from service.evidence.sheets.times import DateOrder
 from service.games.cards import UNKNOWN, Card
 from service.games.game import Json
 from service.games.house.rules import definition_of
+from service.ledger.ledger import Ledger
 from service.tables.adjustments.commands import MOST_PAPER_ROUNDS
+from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
 
 
 def read_paper_sheet(path: Path, config: Config, table_id: str, dates: DateOrder | None) -> Json:
     tables = {table.id.casefold(): table for table in config.tables}
     table = tables.get(table_id.casefold())
-    if table is None or not table.played_game.banked:
+    if table is None or not (offer := _in_force(config, table)).is_banked:
         raise BadInput(f"{table_id} is not a table with a game against the house.")
-    game = definition_of(table.rules.model_dump(mode="json"))
+    game = definition_of(offer.rules)
     rounds, left_out = [], Counter[str]()
     deals: dict[object, Row] = {}
     with open_sheet(path, SheetOptions(game, dates=dates, zone=config.calendar.zone)) as sheet:
@@ -52,6 +54,12 @@ def read_paper_sheet(path: Path, config: Config, table_id: str, dates: DateOrder
             f"{path} has {len(rounds):,} rounds of table {table.id}. It must have 1 to {MOST_PAPER_ROUNDS:,}."
         )
     return {"rounds": rounds, "left_out": [counted(count, "row") + why for why, count in (+left_out).items()]}
+
+
+def _in_force(config: Config, table: TableConfig) -> Offer:
+    """An approved change of game or pays is in the ledger, and not in the configuration."""
+    with Ledger(config.database) as ledger:
+        return RuleHistory(ledger.entries(*RULE_EVENTS)).in_force(table.id, Offer.of(table))
 
 
 def _require_own_money(sheet: Sheet, config: Config) -> None:

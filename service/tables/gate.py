@@ -20,8 +20,14 @@ def unapproved_payouts(current: Round, game_view: View, above: Money | None) -> 
     """An approval is for an amount: if the amount changes, it is needed again."""
     if above is None or current.terms["mode"] == "practice":
         return {}
-    large = {str(seat["seat"]): net for seat in game_view["seats"] if (net := seat["net"] or 0) > above}
-    return {seat: net for seat, net in large.items() if current.arrangements.approved.get(seat) != net}
+    nets = {str(seat["seat"]): seat["net"] for seat in game_view["seats"] if seat["net"] is not None}
+    taken, approved = losses_taken(game_view), current.arrangements.approved
+    return {seat: net for seat, net in nets.items() if net + taken[seat] > above and approved.get(seat) != net}
+
+
+def losses_taken(game_view: View) -> dict[str, Money]:
+    """By seat, what the dealer has ticked off as taken. A ruling may hand it back, which is a payout too."""
+    return {str(seat["seat"]): max(0, -(seat.get("paid_net") or 0)) for seat in game_view["seats"]}
 
 
 def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) -> Refusal | None:

@@ -71,11 +71,14 @@ def test_a_preview_resolves_once_from_any_screen_and_after_a_restart(night):
     assert night.refused("correct", SUPERVISOR, preview="soon", **ROYAL) == "no_such_preview"
 
 
-@pytest.mark.parametrize("seat", [{"ante": 2000}, {"paid": 5000}, {"paid": 7000, "written_off": 1000}])
-def test_a_correction_sent_again_under_a_new_id_is_refused(night, seat):
+@pytest.mark.parametrize("besides", [{}, {"dealer_cards": ["Ad", "Ac", "As", "2h"]}, {"void": True}])
+@pytest.mark.parametrize(
+    "seat", [{"ante": 2000}, {"paid": 5000}, {"paid": 7000, "written_off": 1000}, {"ante": 2000, "written_off": 1000}]
+)
+def test_a_correction_sent_again_under_a_new_id_is_refused(night, seat, besides):
     night.start(BY_HAND)
     night.round()
-    fields = {"target_round": 1, "seats": [{"seat": 1} | seat]}
+    fields = {"target_round": 1, "seats": [{"seat": 1} | seat], **besides}
     night.send("correct", SUPERVISOR, reason="CCTV", **fields)
     assert night.refused("correct", SECOND, reason="Seen on CCTV", **fields) == "repeated"
 
@@ -151,6 +154,20 @@ def test_a_large_sum_cannot_be_moved_in_small_steps_or_as_a_write_off(night):
     assert night.preview("correct", **hidden)["needs_second"]
     steps = [night.adjust("correct", **DOUBLED | {"seats": [{"seat": 1, "ante": ante}]}) for ante in (3000, 5000)]
     assert [(step["sum"], step["needs_second"]) for step in steps] == [(6000, False), (6000, True)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "now"), [("rule_hand", {"ruling": "dead"}, 0), ("change_wager", {"ante": 500}, -1000)]
+)
+def test_a_ruling_that_hands_back_a_large_loss_waits_like_a_payout(night, kind, fields, now):
+    night.start(GUARDED)
+    night.showdown({1: (500_00, 0, NOTHING)})
+    night.send("mark_paid", seat=1)
+    assert night.send(kind, SUPERVISOR, seat=1, reason="Exposed card", **fields)["approval"] == {"seats": [1]}
+    assert (night.refused("finish"), night.refused("approve_payout", SUPERVISOR)) == ("needs_approval", "own_action")
+    assert [(seat["was"], seat["now"]) for seat in night.adjust("approve_payout", SECOND)["seats"]] == [(-1000_00, now)]
+    night.send("mark_paid", seat=1)
+    assert night.send("finish")["round"] == 2
 
 
 def test_nothing_more_is_paid_while_a_large_void_waits(night):

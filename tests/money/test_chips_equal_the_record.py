@@ -145,6 +145,8 @@ class People:
             choices += [{"seats": nets}, {"seats": [{"seat": seat, "cards": cards[:5]}]}]
         fields = random.choice(choices)
         mispaid = {place: amount} if fields is choices[0] else ()
+        if mispaid and amount % 200:  # the cards were wrong as well
+            fields = fields | choices[-1] | {"seats": [choices[-1].get("seats", [{}])[0] | paid]}
         self.adjust("correct", fields | {"target_round": closed.number, "reason": next(self.ids)}, mispaid=mispaid)
 
     def void(self):

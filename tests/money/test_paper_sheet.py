@@ -3,6 +3,10 @@
 import pytest
 
 from service.app import Service
+from service.basics.clock import now_ms
+from service.config.game_file import shipped_game
+from service.games.house.rules import rules_for
+from service.tables.rule_changes import Offer
 from tools.harness.venue import PASSWORD, Venue
 
 SETTINGS = """
@@ -10,6 +14,7 @@ timezone: Europe/London
 tables:
   - {id: T1, game: three_card_draw}
   - {id: T2, game: three_card_poker}
+  - {id: P1, game: five_card_draw}
 """
 SHEET = """\
 table,date,dealer,round,time,seat,player,ante,first3,cards,decision,discard,drawn,dealer_cards,net,paid_net
@@ -68,3 +73,16 @@ def test_the_blank_sheet_of_any_game_can_be_filled_in_and_read(pit):
     assert ">Pair plus</th>" in pit.get("/floor/T2/paper").text
     _, shown = preview(pit, f"{headings}2025-07-01,,1,21:30,1,,10,5,5h 6d 7c,play,Kd 9s 4c,,\n", "T2")
     assert shown["facts"]["house_net"] == -60_00
+
+
+def test_a_sheet_is_read_as_the_game_of_an_approved_change(pit):
+    floor, poker = pit.application.extensions["pitwatch"].floor, shipped_game("three_card_poker")
+    offer = Offer(poker.name, rules_for(poker)().model_dump(mode="json"))
+    terms = {"edges": "", "reason": "Trial", "reference": "GC-17", "effective_ms": None}
+    floor.rulebook.propose("poker", "supervisor", ["P1"], offer, terms)
+    (change,) = floor.rulebook.changes()
+    floor.rulebook.approve(change.id, floor.rulebook.name_of(change), "supervisor2")
+    floor.follow_rulebook(now_ms())
+    sheet = pit.get("/floor/P1/paper.csv").text + "2025-07-01,,1,21:30,1,,10,5,5h 6d 7c,play,Kd 9s 4c,,\n"
+    command, _ = preview(pit, sheet, "P1")
+    assert command["rounds"][0]["seats"][0]["pair_plus"] == 5_00

@@ -71,9 +71,11 @@ def _require_news(closed: ClosedRound, record: Record, seats: list[SeatChange]) 
         return
     *earlier, latest = record["corrections"]
     if any(seat["move"] or seat["written_off"] for seat in seats):
-        is_repeat = any(_outcome(each["seats"]) == _outcome(latest["seats"]) for each in earlier)
+        # A write-off that changes no net is on record already. An earlier correction may have moved other seats too.
+        is_repeat = any(_moves(latest["seats"]) <= _moves(each["seats"]) for each in earlier)
     else:
-        unturned = {seat["seat"] for seat in record["seats"] if seat["outcome"] in ("fold", "void")}
+        with_cards = record["seats"] if record["status"] != "void" else []
+        unturned = {seat["seat"] for seat in with_cards if seat["outcome"] in ("fold", "void")}
         if not earlier and not any(seat["seat"] in unturned for seat in seats):
             raise Refusal("no_change", f"That is what round {closed.number} already says, so nothing would change.")
         is_repeat = not any(seat["seat"] in unturned for seat in seats) or any(
@@ -98,8 +100,9 @@ def _in_any_order(value: object) -> object:
     return value
 
 
-def _outcome(accounts: list[Account]) -> list[tuple[Money, ...]]:
-    return [(each["seat"], each["due"], each["paid"], each["written_off"]) for each in accounts]
+def _moves(accounts: list[Account]) -> set[tuple[Money, ...]]:
+    moving = (each for each in accounts if each["repaid"] or each["recovered"])
+    return {(each["seat"], each["due"], each["paid"], each["written_off"]) for each in moving}
 
 
 def plan_void(scene: Scene, kind: str, fields: Json) -> Plan:

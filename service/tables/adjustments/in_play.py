@@ -4,6 +4,7 @@ from service.games.game import Event, Json, Refusal
 from service.games.money import Money
 from service.tables.adjustments.plan import Plan, Scene, changed, decided, shown_at
 from service.tables.commands import ApprovePayout
+from service.tables.gate import losses_taken
 from service.tables.rounds import Round, advance
 
 
@@ -33,6 +34,7 @@ def into_stack(current: Round, seat: int, amount: Money, reason: str, now_ms: in
 def plan_payout(scene: Scene, _kind: str, fields: Json) -> Plan:
     now = scene.now
     ApprovePayout.model_validate(fields)
-    seats = [changed(int(seat), 0, net) for seat, net in now.unapproved.items()]
+    taken = losses_taken(now.round.game.view(now.round.state))
+    seats = [changed(int(seat), -taken[seat], net) for seat, net in now.unapproved.items()]
     events = [Event("payout_approved", {"nets": now.unapproved})]
     return Plan(shown_at(now.round, "payout", "", seats), *advance(now.round, events, now.setup, now.now_ms), "payout")

@@ -136,7 +136,7 @@ const BY_KIND = {
       [amountOf(shown, was), amountOf(shown, now), netOf(shown, now - was)].map((text) => html`<td class="number">${text}</td>`),
     ) || html`<p>The stack is already that.</p>`,
   payout: (shown) => [
-    bySeat(shown, ["Wins"], ({ now }) => html`<td class="number"><b class="move pay">${amountOf(shown, now)}</b></td>`),
+    bySeat(shown, ["To pay"], ({ was, now }) => html`<td class="number"><b class="move pay">${amountOf(shown, now - was)}</b></td>`),
     html`<p class="muted">Check the cards on the felt first.</p>`,
   ],
 };
