@@ -14,8 +14,9 @@ from service.evidence.exports import xlsx
 from service.evidence.history import open_history
 from service.evidence.selection import Selection
 from service.evidence.trials import add_trial
+from service.ledger.currency import set_currency
 from service.tables.commands import Caller
-from tests.support.evidence import TABLES, Casino, forge, rows_of, run
+from tests.support.evidence import TABLES, Casino, forge, members_of, rows_of, run
 
 FORMULA = '=HYPERLINK("x"),\r=1;+2'
 FORMATS = ("csv", "xlsx", "jsonl", "history", "bundle", "checkpoint")
@@ -210,3 +211,12 @@ def test_an_export_cannot_overwrite_the_ledger(casino):
 def test_a_ledger_with_every_kind_of_round_verifies(eventful):
     assert "7 rounds and 1 correction " in eventful.cli("verify").stdout
     assert "7 rounds and 1 correction " in run("verify", eventful.export("all.zip")).stdout
+
+
+def test_history_is_exported_in_the_currency_that_it_was_played_in(tmp_path):
+    casino = Casino(tmp_path)
+    set_currency(casino.ledger, "GBP")
+    casino.play()
+    casino.config_path.write_text(f"currency: JPY\n{casino.config_path.read_text()}")
+    assert {row["currency"] for row in rows_of(casino.cli("export").stdout)} == {"GBP"}
+    assert "GBP" in members_of(casino.export("bundle.zip"))["manifest.json"].decode()
