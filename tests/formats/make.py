@@ -3,6 +3,7 @@
 Run it once when a format changes, and commit the folder. A released folder is never made again or edited.
 """
 
+import re
 import shutil
 import sys
 import tempfile
@@ -10,7 +11,8 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
-from service.basics.clock import now_ms
+from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+from tests.support.house_games import FILES
 from tools.harness.venue import PASSWORD, Venue
 
 SETTINGS = """venue: Stored formats
@@ -18,6 +20,9 @@ tables:
   - {id: T1, game: three_card_draw, devices: [{driver: beetek, port: T1.shoe}]}
   - {id: T2, game: three_card_draw}
   - {id: P1, game: five_card_draw}
+  - {id: G1, game: game.yaml, cap: 25, approve_payouts_above: 100}
+  - {id: C1, game: five_card_draw, cash: true}
+backups: {folder: backups}
 """
 EXPORTS = {"csv": "hands.csv", "jsonl": "rounds.jsonl", "bundle": "bundle.zip", "checkpoint": "checkpoint.zip"}
 
@@ -83,9 +88,56 @@ def play_five_card_draw(venue):
     act("bet")
 
 
+def play_a_game_file(venue):
+    """A capped win, a void after it was paid, and a correction that waits for a second supervisor."""
+    for ending in ("finish", "void"):
+        venue.send("wager", "G1", seat=1, ante=1000)
+        venue.send("close_bets", "G1")
+        venue.send("decide", "G1", seat=1, decision="raise")
+        venue.send("reveal", "G1")
+        venue.send("show", "G1", seat="dealer", cards=["Kd", "9s", "4c"])
+        venue.send("show", "G1", seat=1, cards=["5h", "6d", "7c"])
+        venue.send("mark_paid", "G1", seat=1)
+        venue.send(ending, "G1", "supervisor", **{"reason": "Short stub"} if ending == "void" else {})
+    venue.send("correct", "G1", "supervisor", target_round=1, reason="Overpaid", seats=[{"seat": 1, "paid": 50000}])
+
+
+def cash_out(venue):
+    venue.send("sit_down", "C1", seat=1, amount=30000)
+    venue.send("leave", "C1", seat=1)
+
+
+def keep_a_file(venue):
+    office(venue, "players/identity", player="Heron", name="Stored Name", card="12345678")
+    office(venue, "watchlist", player="Heron", watched=True, reason="Stored watch")
+    office(venue, "cases", note="Stored note", details={"rounds": [["T1", 1]], "players": ["Heron"]})
+
+
+def change_the_pays(venue):
+    def hidden(page, name):
+        return re.search(rf'name="{name}" value="([^"]+)"', page.text)[1]
+
+    page = venue.get("/audit/rules/new?table=T2").text
+    form = dict(re.findall(r'<input (?:type="hidden" )?name="([^"]+)" value="([^"]*)"', page))
+    form |= {name: "1, 3, 6, 30, 50, 200" for name in form if name.endswith(".first3")}
+    form |= {"table": "T2", "game": re.search(r'value="(\w+)" selected', page)[1], "reason": "Stored", "reference": "1"}
+    shown = hidden(venue.request("POST", "/audit/rules/new", "supervisor", data=form), "shown")
+    venue.request("POST", "/audit/rules/new", "supervisor", data=form | {"action": "propose", "shown": shown})
+    approval = {"action": "approve", "shown": hidden(venue.get("/audit/rules"), "shown")}
+    assert venue.request("POST", "/audit/rules", "supervisor2", data=approval).status_code == 303
+
+
+def file_a_return(venue):
+    began_ms = now_ms() - 40 * DAY_MS
+    period = {"from_ms": began_ms, "to_ms": began_ms + HOUR_MS}
+    venue.send("enter_paper_totals", "T2", "supervisor", reason="Outage", house_net=12300, **period)
+    venue.cli("return", f"{venue.config.calendar.gaming_day(began_ms):%Y-%m}", "--file", check=True)
+
+
 def main(name):
     stored = Path(__file__).parent / name
     with tempfile.TemporaryDirectory() as scratch, closing(Venue(Path(scratch), SETTINGS)) as venue:
+        shutil.copyfile(FILES["game_a"], venue.folder / "game.yaml")
         venue.start()
         for play in (play_with_a_shoe, play_by_hand, play_five_card_draw):
             play(venue)
@@ -94,14 +146,21 @@ def main(name):
         assert venue.post(
             "/api/pit/acknowledgements", {"id": "seen", "alert": first["id"], "note": "Recounted"}, "supervisor2"
         ).ok
+        for more in (play_a_game_file, cash_out, keep_a_file, change_the_pays, file_a_return):
+            more(venue)
         days = ["--from=2026-01-01", "--to=2036-01-01"]
         venue.cli("trial", "add", "Stored", "--proprietor=Score Gaming", "--licence=1", *days, check=True)
+        venue.kill()
+        shutil.rmtree(venue.folder / "backups", ignore_errors=True)
         stored.mkdir()
         for kind, file in EXPORTS.items():
             venue.cli("export", "--format", kind, "--output", stored / file, check=True)
         venue.cli("backup", "--to", venue.folder / "copy", check=True)
         shutil.copyfile(next(venue.folder.glob("copy/*.db")), stored / "ledger.db")
         shutil.copyfile(venue.folder / "data/signing.key.pub", stored / "signing.key.pub")
+        shutil.copyfile(venue.folder / "game.yaml", stored / "game.yaml")
+        venue.cli("backup", "--daily", check=True)
+        shutil.copytree(venue.folder / "backups", stored / "daily", ignore=shutil.ignore_patterns(".lock"))
         (stored / "config.yaml").write_text(SETTINGS)
 
 

@@ -1,6 +1,7 @@
 """What each released format stored still opens whole. `make.py` says what is in a folder."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -11,7 +12,11 @@ import pytest
 from service.ledger.ledger import Ledger
 from tools.harness.venue import pitwatch
 
-pytestmark = pytest.mark.parametrize("stored", sorted(Path(__file__).parent.glob("v*")), ids=lambda path: path.name)
+FORMATS = sorted(Path(__file__).parent.glob("v*"))
+
+
+def since_format(number):
+    return pytest.mark.parametrize("stored", FORMATS[number - 1 :], ids=lambda path: path.name)
 
 
 def holds(now, then):
@@ -29,9 +34,12 @@ def venue(stored, make_venue):
     shutil.rmtree(venue.config.database.parent)
     venue.config.database.parent.mkdir()
     shutil.copyfile(stored / "ledger.db", venue.config.database)
+    for game in stored.glob("game.yaml"):
+        shutil.copy(game, venue.folder)
     return venue
 
 
+@since_format(1)
 def test_the_ledger_keeps_every_event_and_round(stored, venue):
     with closing(sqlite3.connect(f"file:{stored / 'ledger.db'}?immutable=1", uri=True)) as old:
         (events,) = old.execute("SELECT count(*) FROM events").fetchone()
@@ -45,6 +53,7 @@ def test_the_ledger_keeps_every_event_and_round(stored, venue):
     assert "Stored" in venue.cli("trial", "list", check=True).stdout
 
 
+@since_format(1)
 def test_the_service_carries_on_where_the_ledger_stopped(venue):
     venue.start()
     assert [seat["net"] for seat in venue.view()["seats"]] == [6000, -1000]
@@ -57,6 +66,7 @@ def test_the_service_carries_on_where_the_ledger_stopped(venue):
     venue.cli("verify", check=True)
 
 
+@since_format(1)
 def test_the_bundle_and_the_sheet_still_check_and_report(stored):
     bundle, sheet = stored / "bundle.zip", stored / "hands.csv"
     pitwatch(
@@ -66,3 +76,20 @@ def test_the_bundle_and_the_sheet_still_check_and_report(stored):
     for file in (bundle, sheet):
         report = json.loads(pitwatch("report", "--json", file, check=True).stdout)
         assert (report["rounds"], report["hands"]) == (3, 4)
+
+
+@since_format(2)
+def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(stored, venue):
+    shutil.rmtree(venue.config.database.parent)
+    shutil.copytree(stored / "daily", venue.folder / "brought")
+    venue.cli("restore", next(venue.folder.glob("brought/*.daily")), check=True)
+    venue.start()
+    void, correction = venue.view("G1")["adjustments"]
+    assert (void["to_move"], correction["status"]) == ([{"seat": 1, "move": -2500}], "pending")
+    assert "Stored note" in venue.get("/api/pit/cases/1").text
+    assert "Stored watch" in venue.get("/api/pit/watchlist").text
+    assert "Stored Name" in venue.post("/api/pit/players/search", {"text": "12345678"}).text
+    assert "300.00" in venue.cli("export", "--format=buy-ins", check=True).stdout
+    assert "T2: An approved change stands" in venue.cli("config", "check", check=True).stderr
+    assert re.search(r"^2026-11\s+filed", venue.cli("return", check=True).stdout, re.MULTILINE | re.IGNORECASE)
+    venue.cli("verify", check=True)
