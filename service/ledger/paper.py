@@ -33,9 +33,9 @@ def paper_rounds(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: 
     return _of_table(ledger, PAPER_ROUND, table, condition, first_ms, last_ms, ROUND_CLOSED, mode)
 
 
-def standing_totals(ledger: Ledger, table: str, first_ms: int, last_ms: int) -> list[Entry]:
+def standing_totals(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: int) -> list[Entry]:
     """Those that cover any of this time, as last corrected. Totals of nothing cover none."""
     condition = "json_extract(data, '$.to_ms') > ? AND json_extract(data, '$.from_ms') <= ?"
     entries = _of_table(ledger, PAPER_TOTALS, table, condition, first_ms, last_ms)
-    latest = {(entry.data["from_ms"], entry.data["to_ms"]): entry for entry in entries}
+    latest = {(entry.data["from_ms"], entry.data["to_ms"]): entry for entry in entries if entry.data["mode"] == mode}
     return [entry for entry in latest.values() if entry.data["house_net"] or entry.data["rounds"]]

@@ -138,6 +138,17 @@ def test_a_round_entered_in_practice_can_still_be_entered_for_real(night):
         assert night.adjust("enter_paper_round", **fields)["mode"] == mode
 
 
+def test_simulated_totals_never_correct_or_cover_live_ones(night, period):
+    night.start(BY_HAND)
+    night.adjust("enter_paper_totals", house_net=500_00, **period)
+    night.table.setup = night.table.setup._replace(simulated=True)
+    night.table.note()
+    assert night.preview("enter_paper_round", **written(period["from_ms"], reason="Trying it"))["mode"] == "simulated"
+    night.adjust("enter_paper_totals", house_net=1_00, **period)
+    entries = [entry.data for entry in night.ledger.entries(PAPER_TOTALS)]
+    assert [(each["mode"], each["house_net"]) for each in entries] == [("live", 500_00), ("simulated", 1_00)]
+
+
 def test_an_exported_round_that_the_table_has_is_not_imported_again(night):
     night.start(BY_HAND)
     night.round()

@@ -33,8 +33,9 @@ _TAKEN = (
     "paid paytables player question reason round rounds ruling seat source sources staked supervisor table time "
     "title type venue withheld answers_changed any_card bets camera camera_overruled choices confirm owed "
     "prompt returned standing written_off action as_of box currency date definition final_cards game_version venue_id "
-    "preview supervisors_only"
+    "preview supervisors_only stack seen_decision"
 )
+_MEANS_VOID = ("void", "voided", "dead")  # in a hand sheet's column of decisions
 
 
 class Dealer(Model):
@@ -210,6 +211,8 @@ class Definition(Titled):
         if all(decision.needs for decision in self.decisions):
             raise Mistake("must have one that any hand may make, such as `play: {bet: 1}`", "decisions")
         for place, decision in enumerate(self.decisions):
+            if decision.name in _MEANS_VOID:
+                raise Mistake("this name already has another meaning: choose another", "decisions", place)
             for earlier in self.decisions[:place]:
                 if decision.name == earlier.name or (decision.bet, decision.swap) == (earlier.bet, earlier.swap):
                     raise Mistake(f"does the same as {earlier.name}: keep one of them", "decisions", place)

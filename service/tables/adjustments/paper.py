@@ -102,11 +102,12 @@ def enter(scene: Scene, current: Round, written: PaperRound) -> tuple[Round, lis
 def already_entered(scene: Scene, rounds: list[PaperRound]) -> dict[int, list[tuple[bytes, int | None]]]:
     """By time, the hands and number of each paper round that was entered before."""
     times = [each.played_at_ms for each in rounds]
-    for entry in standing_totals(scene.ledger, scene.table, min(times), max(times)):
+    during = scene.ledger, scene.table, scene.now.round.terms["mode"], min(times), max(times)
+    for entry in standing_totals(*during):
         if any(entry.data["from_ms"] <= time_ms < entry.data["to_ms"] for time_ms in times):
             raise Refusal("covered", "Totals were entered for that time. Correct them to nothing, or it counts twice.")
     found = defaultdict(list)
-    for entry in paper_rounds(scene.ledger, scene.table, scene.now.round.terms["mode"], min(times), max(times)):
+    for entry in paper_rounds(*during):
         found[entry.data["played_at_ms"]].append((_hands_in(entry.data), entry.round))
     return found
 

@@ -26,7 +26,8 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
     data = period | figures | {"game": then.terms["game"], "mode": mode, "dealer": dealer}
     data |= {"reason": command.reason, "reversal": False}
     drafts, was = [Draft(PAPER_TOTALS, data)], None
-    for old in (each.data for each in standing_totals(scene.ledger, scene.table, command.from_ms, command.to_ms - 1)):
+    during = scene.ledger, scene.table, mode, command.from_ms, command.to_ms - 1
+    for old in (each.data for each in standing_totals(*during)):
         if not period.items() <= old.items():
             raise Refusal("covered", "Totals were entered for part of that time. To correct them, give their period.")
         if figures.items() <= old.items():
@@ -36,7 +37,7 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
         drafts.insert(0, Draft(PAPER_TOTALS, old | undone | {"reason": command.reason}))
     if was is None and not any(figures.values()):
         raise Refusal("no_change", "Give the house’s win, or the number of rounds.")
-    if inside := paper_rounds(scene.ledger, scene.table, mode, command.from_ms, command.to_ms - 1):
+    if inside := paper_rounds(*during):
         raise Refusal(
             "covered", f"Round {inside[0].round} was entered from paper for that time, and would count twice."
         )

@@ -129,6 +129,8 @@ def test_a_least_hand_is_read_as_people_write_it(least, just, not_quite):
         ("      flush: 3\n", "", "line 19: .* must list every better hand: add flush"),
         ("flush: 3", "flush: 7 to 2", "line 17: wagers.pair_plus: has fractional odds, so the game must state its"),
         ("pair_plus:", "seat:", "line 17: wagers.seat: this name already has another meaning"),
+        ("pair_plus:", "stack:", "line 17: wagers.stack: this name already has another meaning"),
+        ("play: {bet: 1}", "dead: {bet: 1}", "line 35: decisions.dead: this name already has another meaning"),
         ("pair_plus:", "Pair Plus:", "line 17: wagers.Pair Plus: a name is .* such as pair_plus"),
         ("placed: optional", "name: Pairs", "line 18: wagers.pair_plus.name: is not a known key: did you mean title"),
         ("on: ante", "on: pair_plus", "line 28: bonuses.ante_bonus.on: must be ante or play"),
