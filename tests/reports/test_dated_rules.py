@@ -10,6 +10,7 @@ from service.app import Service
 from service.basics.clock import HOUR_MS, now_ms
 from service.config.game_file import shipped_game
 from service.config.settings import load_config
+from service.evidence.paper_sheet import read_paper_sheet
 from service.tables.rule_changes import APPLIED, PROPOSED
 from tests.support.evidence import run
 from tests.support.house_games import FILES
@@ -196,6 +197,11 @@ def test_a_table_changes_its_game_and_each_game_has_its_own_report(office):
     assert (figures["game"], figures["rounds"], "first3" in figures) == ("three_card_draw", 1, True)
     assert figures["games"][1]["pair_plus"]["expected"] == pytest.approx(402 / 5525)
     assert "Three Card Poker: the house edge" in office.cli("report", "--html")
+
+    sheet = office.path.with_name("outage.csv")
+    sheet.write_text("time,seat,ante,pair_plus,cards,decision,dealer_cards\n2026-03-01 17:05,1,10,5,,fold,\n")
+    [written] = read_paper_sheet(sheet, office.service.parts.config, "T1", None)["rounds"]
+    assert written["seats"][0]["pair_plus"] == 500
 
 
 def test_a_paper_round_from_an_outage_has_the_rules_that_had_come_into_effect(office, monkeypatch):

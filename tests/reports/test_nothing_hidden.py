@@ -58,6 +58,20 @@ def test_the_house_win_leads_to_the_counted_win_step_by_step(casino):
     assert sum(month["win"] for month in json.loads(casino.cli("return", "--json").stdout)) == -10_300
 
 
+def test_a_session_that_runs_past_the_last_day_is_reconciled_too(casino, monkeypatch):
+    casino.play()
+    session, today = count(casino, "opener", 100_000), casino.config.calendar.gaming_day(now_ms())
+    casino.play()
+    for module in ("tables.table", "ledger.ledger"):
+        monkeypatch.setattr(f"service.{module}.now_ms", lambda: now_ms() + 25 * HOUR_MS)
+    casino.play()
+    casino.rule("correct", target_round=2, reason="Ante was 20", seats=[{"seat": 2, "ante": 2000}])
+    count(casino, "closer", 91_000, session)
+    count(casino, "drop", 0, session)
+    said = " ".join(casino.cli("report", f"--to={today}").stdout.split())
+    assert "and play in these sessions but not in this report (−£50.00)." in said and "disagree" not in said
+
+
 def test_pending_adjustments_failures_and_restores_are_on_page_one(casino, tmp_path):
     casino.play_by_hand()
     casino.rule("correct", "T2", target_round=1, reason="Ante was 400", seats=[{"seat": 3, "ante": 40_000}])

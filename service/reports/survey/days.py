@@ -1,9 +1,9 @@
 """One table's gaming day, summed up. A ledger keeps these; for bundles and sheets they are made on the way."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import orjson
@@ -81,9 +81,9 @@ class DayOfPlay:
     stored_results: list[tuple[int, int, int, Money, bool]] = field(default_factory=list)  # plain, to load quickly
     slips: Slips = field(default_factory=Slips)
 
-    @cached_property
-    def results(self) -> list[Result]:
-        return list(map(Result._make, self.stored_results))
+    @property
+    def results(self) -> Iterator[Result]:
+        return map(Result._make, self.stored_results)
 
     def add_closed(self, closed: ClosedRound) -> bool:
         """Takes in what only a ledger's round tells, and says whether it is of a house game."""

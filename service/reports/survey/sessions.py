@@ -1,12 +1,9 @@
 """The selection's table sessions, and how the win of its rounds leads to the win that was counted in chips."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple, cast
-
-import orjson
 
 from service.evidence.history import Source
 from service.evidence.snapshot import Snapshot
@@ -37,40 +34,47 @@ def counts_at(source: Source, mode: str) -> list[ChipSession]:
 
 def sessions_in(sources: Sequence[Source], mode: str, days: Days) -> Sessions:
     """Where bundles overlap, the later account of a session stands."""
+    if len(sources) == 1 and has_summaries(sources[0]):
+        return _from_summaries(sources[0], mode, days)
     found = {}
     for source in sorted(sources, key=lambda source: source.record.as_of):
-        if counted := counts_at(source, mode):
-            quick = len(sources) == 1 and has_summaries(source)
-            entries = _abridged(source, mode, days, counted) if quick else source.record.entries(*SESSION_ENTRIES)
-            for session in _selected(source, mode, entries):
-                found[source.venue.id, session.id, session.opening.time_ms] = source.venue.name, session
+        for session in (
+            _selected(source, mode, source.record.entries(*SESSION_ENTRIES)) if counts_at(source, mode) else ()
+        ):
+            found[source.venue.id, session.id, session.opening.time_ms] = source.venue.name, session
     return list(found.values())
 
 
-def _record_of(result: Result) -> Record:
-    """As much of it as a session reads."""
-    return cast(
-        Record, {"house_net": result.house_win} | ({"played_at_ms": result.played_ms} if result.is_paper else {})
-    )
-
-
-def _abridged(source: Source, mode: str, days: Days, counted: list[ChipSession]) -> Iterator[Entry]:
-    """The entries that sessions are made from, with each uncorrected round's closing made up from its summary."""
+def _from_summaries(source: Source, mode: str, days: Days) -> Sessions:
+    """Only the rounds that were corrected are read from the ledger."""
     record, bounds, calendar = source.record, source.bounds, source.venue.calendar
     assert isinstance(record, Snapshot)
-    last_ms = max((session.closing or session.opening).time_ms for session in counted)
+    entries = list(record.entries(*(each for each in SESSION_ENTRIES if each != ROUND_CLOSED)))
+    corrected = {(entry.chain, entry.round or 0) for entry in entries if entry.type == ROUND_CORRECTED}
+    entries += (entry for place in corrected for entry in record.ledger.round_entries(*place, ROUND_CLOSED))
+    sessions = [(source.venue.name, session) for session in _selected(source, mode, sorted(entries))]
+    last_ms = max(((session.closing or session.opening).time_ms for _, session in sessions), default=0)
     if last_ms >= bounds.end_ms:
         end_ms = calendar.start_ms(calendar.gaming_day(last_ms) + timedelta(days=1))
         days = days | days_at(source._replace(bounds=bounds._replace(start_ms=bounds.end_ms, end_ms=end_ms)), mode)
-    others = list(record.entries(*(each for each in SESSION_ENTRIES if each != ROUND_CLOSED)))
-    corrected = {(entry.chain, entry.round or 0) for entry in others if entry.type == ROUND_CORRECTED}
-    closings = [entry for place in corrected for entry in record.ledger.round_entries(*place, ROUND_CLOSED)]
+    for table, result, session in _shared_out(days, sessions):
+        if session and (table, result.number) not in corrected:
+            session.rounds_win += result.house_win
+    return sessions
+
+
+def _shared_out(days: Days, sessions: Sessions) -> Iterator[tuple[str, Result, ChipSession | None]]:
+    by_table: dict[tuple[str, str], list[ChipSession]] = defaultdict(list)
+    for venue, session in sessions:
+        by_table[venue, session.table].append(session)
     for place, day in days.items():
+        candidates = by_table[place[:2]]
         for result in day.results:
-            if (place.table, result.number) not in corrected:
-                data = orjson.dumps({"mode": mode, "record": _record_of(result)}).decode()
-                closings.append(Entry(result.id, place.table, 0, 0, result.number, ROUND_CLOSED, 0, "", "", data, ""))
-    return heapq.merge(others, sorted(closings))
+            record = cast(Record, {"played_at_ms": result.played_ms} if result.is_paper else {})
+            own = next((at for at, each in enumerate(candidates) if each.covers(result.number, record)), None)
+            if own:  # the next round is likely to be in the same one
+                candidates[:] = candidates[own:] + candidates[:own]
+            yield place.table, result, None if own is None else candidates[0]
 
 
 class Uncounted(NamedTuple):
@@ -80,18 +84,9 @@ class Uncounted(NamedTuple):
 
 def outside_sessions(days: Days, sessions: Sessions) -> tuple[Uncounted, Uncounted]:
     """The selected rounds that are in none of these sessions: those dealt with Pitwatch, and those from paper."""
-    by_table: dict[tuple[str, str], list[ChipSession]] = defaultdict(list)
-    for venue, session in sessions:
-        by_table[venue, session.table].append(session)
     outside: dict[bool, list[Money]] = {False: [], True: []}
-    for place, day in days.items():
-        candidates = by_table[place[:2]]
-        for result in day.results:
-            record = _record_of(result)
-            own = next((at for at, each in enumerate(candidates) if each.covers(result.number, record)), None)
-            if own is None:
-                outside[result.is_paper].append(result.house_win)
-            elif own:  # the next round is likely to be in the same one
-                candidates[:] = candidates[own:] + candidates[:own]
+    for _, result, session in _shared_out(days, sessions):
+        if not session:
+            outside[result.is_paper].append(result.house_win)
     dealt, paper = (Uncounted(len(wins), sum(wins)) for wins in outside.values())
     return dealt, paper
