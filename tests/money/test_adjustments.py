@@ -216,6 +216,26 @@ def test_chips_that_cannot_be_recovered_are_written_off_by_saying_what_was_paid(
     assert (night.to_move, night.nets(key="paid_net")[1]) == ([(2, 2500), (3, -1900)], 6000)
 
 
+def test_the_chips_of_a_seat_that_was_removed_can_be_written_off(night):
+    night.start(BY_HAND)
+    night.round()
+    night.adjust("correct", target_round=1, reason="Not dealt in", seats=[{"seat": 1, "ante": 0}])
+    gone = {"target_round": 1, "reason": "Gone", "seats": [{"seat": 1, "paid": 6000, "written_off": 6000}]}
+    night.adjust("correct", **gone)
+    assert (night.to_move, night.nets()[1], night.nets(key="paid_net")[1]) == ([], 0, 6000)
+    assert night.refused("correct", SUPERVISOR, **gone) == "repeated"
+    assert night.no_preview("correct", **gone | {"seats": [{"seat": 5, "paid": 1}]}).code == "no_such_seat"
+
+
+def test_two_corrections_that_cancel_can_be_struck_off_together(night):
+    night.start(BY_HAND)
+    night.round()
+    for ante in (2000, 1000):
+        night.adjust("correct", **DOUBLED | {"seats": [{"seat": 1, "ante": ante}]})
+    night.adjust("correct", target_round=1, reason="Nothing moved", seats=[{"seat": 1, "paid": 6000}])
+    assert (night.to_move, night.nets(key="paid_net")[1]) == ([], 6000)
+
+
 def test_a_correction_can_remove_a_seat(night):
     night.start(BY_HAND)
     night.round()

@@ -107,13 +107,17 @@ def _voided(game: Definition, seat: Json) -> Json:
     return kept | result_fields(game, game.stakes(seat), None, None)
 
 
+def _empty_seat(game: Definition, number: int) -> Json:
+    return seat_record(game, number, game.stakes({}), None, Fit((UNKNOWN,) * HAND, None, None, ()), None)
+
+
 def _corrected_seat(rules: Rules, old: Json | None, given: Json, dealer: Dealer | None) -> Json:
     """`dealer` is None in a void."""
     game = rules.game
     if old is None:
         if dealer is None or not (given.get("ante") and "decision" in given):
             raise Refusal("no_such_seat", f"Seat {given['seat']} was not in the round: give its Ante and decision.")
-        old = seat_record(game, given["seat"], game.stakes({}), None, Fit((UNKNOWN,) * HAND, None, None, ()), None)
+        old = _empty_seat(game, given["seat"])
     if given.get("ante") == 0:
         return _voided(game, old) | {"decision": None}
     if dealer is None or not given.get("decision", old["decision"]):
@@ -153,17 +157,21 @@ def correct(rules: Rules, record: Fields, command: Command) -> Record:
     dealer = dealer_with(rules.game, command.dealer_cards or tuple(record["dealer_cards"]))
     before = {seat["seat"]: seat for seat in record["seats"]}
     named = {hand.seat: hand for hand in command.seats}
+    taken_out = {each["seat"] for earlier in record["corrections"] for each in earlier["seats"]} - before.keys()
     seats, accounts = [], []
     for number in sorted(before.keys() | named.keys()):
         hand = named.get(number) or commands.CorrectedHand.model_construct(seat=number)
         given = hand.model_dump(mode="json", exclude_none=True, exclude={"paid", "written_off"})
-        seat = _corrected_seat(rules, before.get(number), given, None if void else dealer)
+        old = before.get(number)
+        if number in taken_out and given.keys() == {"seat"}:  # only its account is left to settle
+            old, given["ante"] = _empty_seat(rules.game, number), 0
+        seat = _corrected_seat(rules, old, given, None if void else dealer)
         was = before[number]["net"] if number in before else 0
         if number in named or seat["net"] != was:
             # An old write-off stands unless the seat is looked at again.
             accounts.append(account_of(hand, was=was, due=seat["net"], on_record=seat["paid_net"]))
             seat["paid_net"] = ends_with(accounts[-1])
-        if hand.ante != 0 or seat["paid_net"]:  # a seat that is taken out stays, as void, to carry a write-off
+        if given.get("ante") != 0 or seat["paid_net"]:  # a seat that is taken out stays, as void, for a write-off
             seats.append(seat)
     if before and not seats:
         raise Refusal("last_seat", "That would leave no seat: void the round instead.")

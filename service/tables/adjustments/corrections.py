@@ -35,7 +35,6 @@ def plan_correction(scene: Scene, _kind: str, fields: Json) -> Plan:
     game, ended = closed.played_game, replay(scene.ledger.round_entries(scene.table, closed.number))
     record, draft = _corrected(ended, closed.record, own)
     seats = [settled(account) for account in record["corrections"][-1]["seats"]]
-    _require_news(closed, record, seats)
     restated = {seat["seat"] for seat in draft.data["correction"]["seats"] if seat["paid"] is not None}
     replaces = [
         {"adjustment": earlier.id, "seat": seat, "move": move}
@@ -43,6 +42,8 @@ def plan_correction(scene: Scene, _kind: str, fields: Json) -> Plan:
         for seat, move in earlier.to_move.items()
         if earlier.round == closed.number and seat in restated
     ]
+    if not replaces or any(seat["move"] for seat in seats):  # striking chips off the list is news enough
+        _require_news(closed, record, seats)
     shown = Shown(
         kind="correction",
         round=closed.number,
