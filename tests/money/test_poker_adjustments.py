@@ -97,3 +97,17 @@ def test_a_dealer_cannot_undo_a_fouled_hand(night):
     night.send("foul", SUPERVISOR, seat=6, reason="Six cards")
     assert night.refused("undo") == "needs_supervisor"
     assert night.send("undo", SUPERVISOR)["turn"]["seat"] == 6
+
+
+@pytest.mark.parametrize("discards", [("Jc", "Jd"), ("6c", "7d")])
+def test_a_preview_does_not_tell_whether_a_beaten_opener_threw_openers_away(night, discards):
+    night.start(f"{POKER}, variant: jacks_or_better, devices: [{{driver: beetek, port: shoe}}]")
+    night.run(list(poker_steps())[:4])
+    night.pull("{} Ac 9d Ad {} 8h 3s 5s 2c 4c".format(*discards))
+    night.run([("bet", {"seat": 1, "to": 20_00}), ("call", {"seat": 6})])
+    night.run([("draw", {"seat": 1, "cards": 2}), ("draw", {"seat": 6, "cards": 0})])
+    night.pull("Kh Th")
+    night.run([("check", {"seat": 1}), ("check", {"seat": 6}), ("show", {"seat": 6})])
+    night.run([("show", {"seat": 1, "cards": ["9d", "3s", "2c", "Kh", "Th"]}), ("finish", {})])
+    worse = [{"seat": 6, "cards": ["2d", "3d", "4d", "5d", "7h"]}]
+    assert night.no_preview("correct", target_round=1, reason="x", seats=worse).code == "question_open"

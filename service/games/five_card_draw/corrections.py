@@ -11,7 +11,7 @@ from service.games.accounts import account_of, ends_with
 from service.games.five_card_draw.commands import Correction, Due
 from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.rules import Rules
-from service.games.five_card_draw.settlement import settle
+from service.games.five_card_draw.settlement import settle, winning_opener
 from service.games.five_card_draw.state import State
 from service.games.five_card_draw.view import award_json
 from service.games.game import Command, Json, Refusal
@@ -50,6 +50,9 @@ def _by_the_cards(state: State, full: Fields, named: dict[int, Due]) -> tuple[Ne
     ]:
         raise Refusal("duplicate_card", f"Entered twice: {' '.join(sorted(twice))}.")
     play = state.play.with_seats(state.play.seats[number]._replace(shown=hand) for number, hand in shown.items())
+    if not (state.custody.by_hand or winning_opener(state)):
+        # Play never judged the opener, and a preview must not tell what it threw away.
+        state = state._replace(custody=state.custody._replace(set_aside=True), status=None)
     settlement = settle(state._replace(play=play))
     if settlement is None or settlement.carried != full["carried_out"]:
         raise Refusal("question_open", "These cards do not settle the hand. Give the net that each seat was due.")

@@ -105,12 +105,12 @@ def questions(state: State) -> dict[int, str]:
     """What each seat must answer before anybody is paid: `cards`, or `openers`."""
     rules, play = state.rules, state.play
     unshown = {seat.number: "cards" for seat in play.live if must_show(rules, play, seat) and not seat.shown}
-    if unshown or not (opener := _winning_opener(state)):
+    if unshown or not (opener := winning_opener(state)):
         return unshown
     return {opener.number: "openers"} if _had_openers(state, opener) is None else {}
 
 
-def _winning_opener(state: State) -> Seat | None:
+def winning_opener(state: State) -> Seat | None:
     play = state.play
     if play.stage != "showdown" or play.opener is None or not (opener := play.seats[play.opener]).live:
         return None
@@ -124,6 +124,6 @@ def settle(state: State) -> Settlement | None:
         return None
     if play.unopened:
         return Settlement(play, (Award("carried", (), play.pot, {}, {}),))
-    if (opener := _winning_opener(state)) and not _had_openers(state, opener):
+    if (opener := winning_opener(state)) and not _had_openers(state, opener):
         play = put_out(play, opener.number, "false_openers")
     return Settlement(play, _awards(state.rules, play))
