@@ -169,6 +169,14 @@ def test_since_a_checkpoint_a_rewrite_is_caught_but_old_events_are_not_read(casi
     assert "cut short" in casino.cli("verify", "--since", checkpoint).stdout
 
 
+def test_since_a_checkpoint_what_it_could_not_sign_for_is_checked_in_full(casino):
+    casino.send("wager", seat=1, ante=1000)
+    checkpoint, unsigned = casino.export("c.zip", "--format", "checkpoint"), casino.ledger.last_id()
+    invented = casino.ledger.latest("round_corrected")[0]._replace(round=2)
+    casino.rewrite(lambda entries: rechained([*entries[:-1], invented._replace(supervisor="")]))
+    assert first_bad_event(casino.cli("verify", "--since", checkpoint)) == unsigned
+
+
 def test_a_round_cannot_be_hidden_from_reports_by_respacing_its_line(casino):
     bundle = casino.export("bundle.zip")
     events = members_of(bundle)[EVENTS].replace(b'"type":"round_closed"', b'"type": "round_closed"', 1)

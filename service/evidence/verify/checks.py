@@ -83,7 +83,7 @@ def verify_ledger(
             as_of,
             whole=True,
             lead_in=partial(_lead_in, ledger, earlier[0]) if since else None,
-            earlier_adjustments=ledger.entries(*ADJUSTMENT_EVENTS, as_of=after),
+            earlier_adjustments=_adjustments_signed_for(ledger, earlier[0]) if since else (),
         )
         summaries = partial(_check_summaries, config.calendar, kinds, after)
         with meanwhile(summaries, config.database, is_long=len(starts) > 1) as days:
@@ -110,6 +110,11 @@ def _check_summaries(calendar: Calendar, kinds: Sequence[Kind[Any]], after: int,
         return check_summaries(ledger, calendar, kinds, after=after)
 
 
+def _adjustments_signed_for(ledger: Ledger, signed: Bundle) -> Iterator[Entry]:
+    heads, entries = signed.manifest.heads, ledger.entries(*ADJUSTMENT_EVENTS, as_of=signed.as_of)
+    return (entry for entry in entries if entry.chain in heads and entry.id < heads[entry.chain].id)
+
+
 def _lead_in(ledger: Ledger, signed: Bundle, walk: Walk, note: Callable[[Entry], None]) -> None:
     """Walks each chain up to the checkpoint, from the last round that it signs for. Its hash vouches for that round."""
     for chain in ledger.chains():
@@ -125,7 +130,8 @@ def _lead_in(ledger: Ledger, signed: Bundle, walk: Walk, note: Callable[[Entry],
                 walk.replay.begin_at(entry)
             else:
                 walk.replay.take(entry)
-            note(entry)
+            if not head or entry.id >= head.id:
+                note(entry)
     if last := ledger.entry(signed.as_of):
         walk.order.begin_at(last)
 
@@ -209,17 +215,14 @@ def _check(evidence: Evidence, own: Bundle | None, earlier: Sequence[Bundle], pr
 
 
 def _walk(evidence: Evidence, walk: Walk, changes: Changes, pins: list[Pins], progress: Progress | None) -> None:
-    def pin(entry: Entry) -> None:
+    def note(entry: Entry) -> None:
+        changes.take(entry)
         for each in pins:
             if entry.id in each.ids:
                 each.take(entry)
 
-    def note(entry: Entry) -> None:
-        changes.take(entry)
-        pin(entry)
-
     if evidence.lead_in:
-        evidence.lead_in(walk, pin)
+        evidence.lead_in(walk, note)
     pinned = {number for each in pins for number in each.ids}
     for checked in in_order(check_stretch, (Stretch(each, pinned, changes.TYPES) for each in evidence.stretches)):
         walk.join(checked, note)
