@@ -23,6 +23,9 @@ Read = Callable[[Array], list[Sighting]]
 
 # Less than a lone photo needs: three frames must agree, and then the shoe or the dealer checks the card.
 LEAST_CONFIDENCE = 0.9
+# A small spade is much like a club. Its rank and colour still tell which of a seat's cards it is, if a shoe read those.
+LEAST_GLIMPSE = 0.45
+_BY_COLOUR = str.maketrans("cd", "sh")
 
 _CHANGED_BY = 30  # of 255
 _MOVED_SHARE = 0.005
@@ -58,6 +61,7 @@ class _Zone:
     at_rest: Array | None = None  # its pixels when it last moved
     frames: list[list[Sighting]] = field(default_factory=list)  # what was read since then
     latched: set[str] = field(default_factory=set)
+    glimpsed: set[str] = field(default_factory=set)
 
     def is_still(self, thumbnail: Array) -> bool:
         mask = np.zeros_like(thumbnail)
@@ -79,7 +83,7 @@ class Showdown:
         self._zones = {place: _Zone(outline) for place, outline in outlines.items()}
 
     def see(self, frame: Frame) -> dict[str, list[str]]:
-        """All the cards of each zone that has gained one."""
+        """All the cards of each zone that has gained one, or a glimpse of one."""
         still = [place for place, zone in self._zones.items() if zone.is_still(frame.thumbnail)]
         due = [place for place in still if len(self._zones[place].frames) < MOST_FRAMES]
         if not due:
@@ -88,13 +92,31 @@ class Showdown:
         placed = [(zone_of(each, self._outlines, frame.picture), each) for each in sightings]
         for place in due:
             self._zones[place].frames.append([sighting for where, sighting in placed if where == place])
-        sure = {place: agreed(self._zones[place].frames) for place in due}
         gained = {}
-        for place, cards in sure.items():
-            taken = set().union(*(zone.latched for zone in self._zones.values()))
+        for place in due:
+            zone, taken = self._zones[place], set[str]().union(*(zone.latched for zone in self._zones.values()))
             # A card across a border, or misread as its neighbour's, is in two zones at once.
-            shared = {sighting.card for where, sighting in placed if where not in (None, place)}
-            if new := cards - taken - shared:
-                self._zones[place].latched |= new
-                gained[place] = sorted(self._zones[place].latched)
+            shared = {each.card for where, each in placed if where not in (None, place) and _is_sure(each)}
+            new = agreed([list(filter(_is_sure, frame)) for frame in zone.frames]) - taken - shared
+            zone.latched |= new
+            glimpses = _glimpses(zone, taken | shared) - zone.glimpsed
+            zone.glimpsed |= glimpses
+            if new or glimpses:
+                gained[place] = sorted(zone.latched)
         return gained
+
+    def glimpsed(self, place: str) -> list[str]:
+        """Further cards, whose suits are in doubt: a spade stands for any black one, and a heart for any red."""
+        return sorted(self._zones[place].glimpsed)
+
+
+def _is_sure(sighting: Sighting) -> bool:
+    return sighting.confidence >= LEAST_CONFIDENCE
+
+
+def _glimpses(zone: _Zone, elsewhere: set[str]) -> set[str]:
+    frames = [
+        [replace(each, card=each.card.translate(_BY_COLOUR)) for each in frame if not (_is_sure(each) and each.card in elsewhere)]
+        for frame in zone.frames
+    ]
+    return agreed(frames) - {card.translate(_BY_COLOUR) for card in zone.latched}

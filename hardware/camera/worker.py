@@ -4,6 +4,7 @@ import queue
 import secrets
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from typing import NoReturn
@@ -11,7 +12,7 @@ from typing import NoReturn
 import cv2
 
 from hardware.camera.feed import Feed, Frame, Health, Source
-from hardware.camera.overhead import LEAST_CONFIDENCE, Read, Showdown, zone_of
+from hardware.camera.overhead import LEAST_CONFIDENCE, LEAST_GLIMPSE, Read, Showdown, zone_of
 from hardware.camera.uplink import Look, TokenRefused, Uplink
 from hardware.camera.wagers import Wagers, as_jpeg
 from hardware.camera.window import Window, card_in
@@ -34,7 +35,7 @@ def run_camera(source: Source, uplink: Uplink) -> NoReturn:
     health = Health(needs_light=view == "overhead")
     job: Overhead | DealingWindow
     if view == "overhead":
-        job = Overhead(uplink, CardReader(least_confidence=LEAST_CONFIDENCE).read)
+        job = Overhead(uplink, CardReader(least_confidence=LEAST_GLIMPSE).read)
         feed = Feed(source, health, job.each_frame, OVERHEAD_GAP_S)
     else:
         job = DealingWindow(uplink, CardReader().read)
@@ -76,21 +77,23 @@ class Overhead:
         if look.purpose == "setup":
             self._show_setup(look, frame.picture)
         elif hands := self._showdown.see(frame):
-            whole = any(len(cards) >= _SMALLEST_HAND for cards in hands.values())
-            if not self._send(look, {"hands": hands, "still": _still(frame.picture) if whole else None}):
+            whole = any(len(cards + self._showdown.glimpsed(place)) >= _SMALLEST_HAND for place, cards in hands.items())
+            report = {"hands": hands, "glimpsed": {place: self._showdown.glimpsed(place) for place in hands}}
+            if not self._send(look, report | {"still": _still(frame.picture) if whole else None}):
                 self._look = None  # read everything again
 
     def _show_setup(self, look: Look, picture: Array) -> None:
-        sightings, hands = self._read(picture), dict[str, set[str]]()
+        sightings = [each for each in self._read(picture) if each.confidence >= LEAST_CONFIDENCE]
+        hands = dict[str, set[str]]()
         for sighting in sightings:
             hands.setdefault(zone_of(sighting, look.zones, picture) or "none", set()).add(sighting.card)
         still = _still(annotate(picture, sightings))
         self._send(look, {"hands": {place: sorted(cards) for place, cards in hands.items()}, "still": still})
         time.sleep(0.5)
 
-    def _send(self, look: Look, report: dict[str, object]) -> bool:
+    def _send(self, look: Look, report: Mapping[str, object]) -> bool:
         # Reading takes time, and the look may have closed meanwhile.
-        return self._uplink.look == look and self._uplink.send("sight", {"look": look.id} | report) is not None
+        return self._uplink.look == look and self._uplink.send("sight", {"look": look.id, **report}) is not None
 
 
 class DealingWindow:

@@ -65,7 +65,7 @@ class CardReader:
             raise ValueError(f"the reader takes an 8-bit BGR picture, not {image.dtype} of shape {image.shape}")
         levels = _pyramid(image)
         poses = _within(self._settle(levels, self._propose(levels)), image)
-        chances = _confirm(self._classifier, levels, poses, _NEAR_MISS)
+        chances = _confirm(self._classifier, levels, poses, min(_NEAR_MISS, self._least_confidence))
         for turn in range(2):
             unread = chances.max(axis=0, initial=0) < self._least_confidence
             near = (chances[:, unread] >= _NEAR_MISS).any(axis=1)

@@ -16,6 +16,8 @@ from service.tables.table import Table
 
 log = logging.getLogger(__name__)
 
+Hands = dict[str, list[Card]]
+
 _SETUP_LASTS_MS = 5000
 _MOST_STILLS_A_ROUND = 12
 
@@ -46,7 +48,7 @@ class Overhead:
             self.aim(())
             return self._setup_sight
 
-    def sight(self, look_id: str, hands: dict[str, list[Card]], still: bytes | None) -> None:
+    def sight(self, look_id: str, hands: Hands, glimpsed: Hands, still: bytes | None) -> None:
         with self.table.lock:
             look = self.camera.open_leave("look", look_id)
             if look["purpose"] == "setup":
@@ -56,7 +58,7 @@ class Overhead:
                 self._keep_still(still)
             for place, cards in hands.items():
                 if place in look["zones"]:
-                    self.table.observe(Seen("dealer" if place == "dealer" else int(place), tuple(cards)))
+                    self.table.observe(Seen("dealer" if place == "dealer" else int(place), tuple(cards), tuple(glimpsed.get(place, ()))))
 
     def spots_seen(
         self, watch_id: str, spots: Mapping[str, OnSpot], pictures: Mapping[str, bytes | None], unusable: list[Money]

@@ -63,6 +63,7 @@ class Seen(NamedTuple):
 
     place: Place
     cards: tuple[Card, ...]
+    glimpsed: tuple[Card, ...] = ()  # further cards, of which only the rank and the colour are sure
 
 
 Spot = tuple[int, str]

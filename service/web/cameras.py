@@ -26,6 +26,7 @@ cameras.register_blueprint(camera_setup)
 
 _LARGEST_SIGHT_BYTES = 4 * 2**20
 
+Hands = Annotated[dict[str, Annotated[list[TypedCard], Field(max_length=52)]], Field(max_length=12)]
 ChipValues = Annotated[tuple[Amount | None, ...], Field(max_length=40)]
 PictureName = Annotated[str, Field(max_length=20)]
 
@@ -38,7 +39,8 @@ class Heartbeat(Model):
 
 class Sight(Model):
     look: str
-    hands: Annotated[dict[str, Annotated[list[TypedCard], Field(max_length=52)]], Field(max_length=12)]
+    hands: Hands
+    glimpsed: Hands = Field(default_factory=dict)
     still: Base64Bytes | None = None
 
 
@@ -103,7 +105,7 @@ def heartbeat(body: Heartbeat) -> Json:
 @accepts(Sight)
 def sight(body: Sight) -> Json:
     """For an overhead camera's token: the cards in each zone, during a look."""
-    _worker_overhead().sight(body.look, body.hands, body.still)
+    _worker_overhead().sight(body.look, body.hands, body.glimpsed, body.still)
     return {}
 
 

@@ -16,7 +16,7 @@ import click
 import cv2
 import numpy as np
 
-from hardware.camera.overhead import LEAST_CONFIDENCE
+from hardware.camera.overhead import LEAST_GLIMPSE
 from hardware.simulators.chips import BODY, HOUSE_COLOURS, INLAY, TRIM, Mark
 from hardware.simulators.table_top import Stack
 from hardware.vision.reader import CardReader
@@ -254,7 +254,7 @@ def main(honest, dishonest, developing, first):
     for how in CHEATS:
         print(f"{how}: {late[how + ' flagged']} of {late[how]} flagged, with pictures")
     print(f"other spots flagged in those {dishonest} rounds: {late['other spots flagged']}", flush=True)
-    fair = play(honest, Play.honest_round, designed, CardReader(least_confidence=LEAST_CONFIDENCE).read, first)
+    fair = play(honest, Play.honest_round, designed, CardReader(least_confidence=LEAST_GLIMPSE).read, first)
     print(f"{honest} honest rounds: {fair['rounds in 3 taps']} in 3 taps, {fair['false alerts']} alerts")
     print(f"{fair['false checks']} wagers pointed out wrongly, {fair['cards wrong']} cards read wrongly")
     print(

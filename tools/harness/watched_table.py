@@ -69,7 +69,7 @@ class WatchedTable(ExitStack):
         self.sent.append((path, body))
         try:
             if path == "sight":
-                self.overhead.sight(body["look"], body["hands"], _bytes(body["still"]))
+                self.overhead.sight(body["look"], body["hands"], body["glimpsed"], _bytes(body["still"]))
             elif path == "spots":
                 spots = {name: OnSpot(**each) for name, each in body.get("spots", {}).items()}
                 pictures = {name: _bytes(each) for name, each in body.get("pictures", {}).items()}

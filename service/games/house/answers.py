@@ -127,9 +127,25 @@ def _seen_out_of_play(state: Round, seat: int, cards: Cards) -> list[Event]:
     return [_overruled(seat, cards), *hold_and_alert(state.custody, "card_mismatch", message, seat)]
 
 
+def _told_apart(state: Round, reading: Seen, cards: Cards) -> Cards:
+    """The dealt cards that the camera's glimpses can only be. A round in doubt is confirmed by whole cards alone."""
+    place, custody = reading.place, state.custody
+    if not reading.glimpsed or custody.by_hand or custody.unverified or not (place == "dealer" or state.plays(place)):
+        return ()
+    deal = assign(state)
+    alike = [
+        [card for card in deal.held_by(place) if card[0] == glimpse[0] and (card[1] in "cs") == (glimpse[1] in "cs")]
+        for glimpse in reading.glimpsed
+    ]
+    told = {each[0] for each in alike if len(each) == 1} - set(cards)
+    is_clear = UNKNOWN not in deal.held_by(place) and len(cards) + len(told) <= len(deal.hands[place])
+    return tuple(sorted(told)) if is_clear else ()
+
+
 def seen(state: Round, reading: Seen, _: Context) -> list[Event]:
     place, answers = reading.place, state.answers
     cards: tuple[Card, ...] = tuple(dict.fromkeys(card for card in reading.cards if card != UNKNOWN))
+    cards += _told_apart(state, reading, cards) if state.revealed else ()
     if not state.revealed or place in answers.overruled or set(cards) <= set(answers.seen.get(place, ())):
         return []
     if place != "dealer" and not state.plays(place):
