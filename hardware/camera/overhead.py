@@ -116,7 +116,11 @@ def _is_sure(sighting: Sighting) -> bool:
 
 def _glimpses(zone: _Zone, elsewhere: set[str]) -> set[str]:
     frames = [
-        [replace(each, card=each.card.translate(_BY_COLOUR)) for each in frame if not (_is_sure(each) and each.card in elsewhere)]
+        [
+            replace(each, card=each.card.translate(_BY_COLOUR))
+            for each in frame
+            if not (_is_sure(each) and each.card in elsewhere)
+        ]
         for frame in zone.frames
     ]
     return agreed(frames) - {card.translate(_BY_COLOUR) for card in zone.latched}

@@ -58,7 +58,11 @@ class Overhead:
                 self._keep_still(still)
             for place, cards in hands.items():
                 if place in look["zones"]:
-                    self.table.observe(Seen("dealer" if place == "dealer" else int(place), tuple(cards), tuple(glimpsed.get(place, ()))))
+                    self.table.observe(
+                        Seen(
+                            "dealer" if place == "dealer" else int(place), tuple(cards), tuple(glimpsed.get(place, ()))
+                        )
+                    )
 
     def spots_seen(
         self, watch_id: str, spots: Mapping[str, OnSpot], pictures: Mapping[str, bytes | None], unusable: list[Money]

@@ -55,6 +55,13 @@ def test_zones_are_latched_as_they_are_turned_and_rest_while_still(read, rng):
     assert watch({"dealer": [*HANDS["1"], "Qs"]}, {"dealer"}) == [], "cards swept up are not the dealer's hand"
 
 
+def test_a_card_whose_suit_is_in_doubt_is_only_glimpsed():
+    frames = iter([[at(20, "As"), Sighting(card, 0.6, (100, 0, 120, 40))] for card in ("7s", "7c", "7s")])
+    showdown = Showdown({"1": [[0, 0], [1, 0], [1, 1], [0, 1]]}, lambda _: next(frames))
+    gained = [showdown.see(Frame.of(np.zeros((90, 160, 3), np.uint8), 0)) for _ in range(4)]
+    assert (gained[-1], showdown.glimpsed("1")) == ({"1": ["As"]}, ["7s"])
+
+
 def test_nothing_is_read_while_everything_moves():
     showdown = Showdown({"1": [[0, 0], [1, 0], [1, 1], [0, 1]]}, lambda _: pytest.fail("it was read"))
     table = two_seats()

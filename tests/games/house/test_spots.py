@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from service.games.game import Context, Refusal
 from service.games.house.game import house_game
-from service.games.observations import OnSpot, Sources, SpotsSeen
+from service.games.observations import OnSpot, Seen, Sources, SpotsSeen
 from tests.games.three_card.felt import DEAL, Table, dealt
 from tests.support.house_games import DRAW as DRAWING
 from tests.support.house_games import GAME_A, POKER
@@ -188,3 +188,24 @@ def test_in_random_play_no_reading_changes_a_wager_a_tapped_decision_or_a_pay(de
             revealed += bool(state.spots.now)
             assert game.view(state) == game.view(before)
     assert revealed
+
+
+@pytest.mark.parametrize(
+    ("drawn", "glimpsed", "held", "discard"),
+    [
+        ("Qd", ("Qs",), False, "2c"),
+        ("Qd", ("Qs",), True, None),
+        ("Qd", ("Qs", "2s"), False, None),  # the discard is face up too
+        ("Qc", ("Qs",), False, None),  # two black queens
+        ("Qd", ("9s",), False, None),
+    ],
+)
+def test_a_glimpse_tells_the_discard_only_where_one_dealt_card_fits_it(table, drawn, glimpsed, held, discard):
+    decide_by_chips(table)
+    if held:
+        table.send("reveal")
+        table.send("resume")
+    table.pull(drawn)
+    table.send("reveal")
+    table.observe(Seen(2, ("Jh", drawn), glimpsed))
+    assert (table.seat(2)["discard"], table.hold) == (discard, None)
