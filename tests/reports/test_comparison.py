@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -14,7 +14,7 @@ from service.reports.comparison.given import GivenDay
 from service.reports.comparison.groups import Group
 from service.reports.comparison.stints import Stint
 from service.reports.comparison.verdict import contests
-from tests.support.evidence import run
+from tests.support.evidence import Casino, run
 from tests.support.report_page import rows_of
 
 TERMS = ("--proprietor", "P", "--licence", "L")
@@ -76,6 +76,22 @@ def test_tables_that_play_alike_cannot_be_told_apart_and_a_bundle_says_the_same(
     assert month[2:] == shift[2:] and month[8].startswith(f"{figures['hands'] / figures['rounds']:.1f} ±")
     venue.cli("export", "-o", venue.folder / "all.zip")
     assert rows_of(run("report", "--html", "--trial=Late", venue.folder / "all.zip").stdout) == rows
+
+
+def test_returning_players_and_open_hours_by_shift(tmp_path):
+    casino = Casino(tmp_path)
+    casino.cli("trial", "add", "Winter", *TERMS, "--from=2026-01-01", "--to=2026-01-31")
+    for day, hour, minute, player in ((5, 10, 0, "p1"), (5, 10, 58, "p2"), (6, 10, 0, "p1"), (6, 23, 0, "p3")):
+        when = {"played_at_ms": int(datetime(2026, 1, day, hour, minute, tzinfo=UTC).timestamp() * 1000)}
+        seats = [{"seat": 1, "ante": 1600, "decision": "fold"}]
+        casino.rule("enter_paper_round", "T2", reason="Outage", players={"1": player}, seats=seats, **when)
+    rows = [row for row in rows_of(casino.cli("report", "--html", "--trial=Winter").stdout) if len(row) == 12]
+    # A run of play is open from two minutes before its first round ends: 60, 2 and 2 minutes.
+    assert [(*row[:3], row[5], row[-1]) for row in rows] == [
+        ("Trial", "Jan 2026", "2", "60", "25%"),
+        ("06:00–14:00", "Trial", "2", "46", "33%"),
+        ("22:00–06:00", "Trial", "1", "480", "0%"),
+    ]
 
 
 def days_of(expected, win, has_unseen=False):
