@@ -65,7 +65,7 @@ def measure(*words: object) -> Cost:
     began, peak_mb, ended = time.perf_counter(), [0.0], threading.Event()
 
     def watch() -> None:
-        while not ended.wait(0.25):
+        while not ended.wait(0.2):
             peak_mb.append(memory_mb(process.pid))
 
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
@@ -78,7 +78,7 @@ def measure(*words: object) -> Cost:
         said = [os.pread(file.fileno(), 2000, 0).decode(errors="replace") for file in (output, errors)]
     if status:
         sys.exit(f"{words[0]} failed: {said[1] or said[0]}")
-    return Cost(usage.ru_utime + usage.ru_stime, wall_s, max(*peak_mb, usage.ru_maxrss * 1024 / 1e6), said[0])
+    return Cost(usage.ru_utime + usage.ru_stime, wall_s, max(peak_mb), said[0])
 
 
 def timed(loop: Callable[[Path], None], path: Path) -> Cost:
