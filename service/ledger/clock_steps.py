@@ -6,11 +6,12 @@ from itertools import pairwise
 
 from service.basics.clock import DAY_MS, MINUTE_MS, Calendar
 from service.basics.formatting import moment
-from service.ledger.alerts import raise_alert
+from service.ledger.alerts import ACKNOWLEDGED, raise_alert
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 
 CLOCK_STEPPED = "clock_stepped"
+_ALERT = "clock_step"
 
 LARGE_STEP_MS = MINUTE_MS
 _LONGEST_USUAL_STOP_MS = 30 * DAY_MS
@@ -34,12 +35,21 @@ def step_in_words(from_ms: int, to_ms: int, calendar: Calendar) -> str:
 def record_step(ledger: Ledger, from_ms: int, to_ms: int, calendar: Calendar) -> None:
     with ledger.transaction():
         ledger.append(VENUE, [Draft(CLOCK_STEPPED, {"from_ms": from_ms, "to_ms": to_ms})])
-        raise_alert(ledger, "clock_step", step_in_words(from_ms, to_ms, calendar))
+        raise_alert(ledger, _ALERT, step_in_words(from_ms, to_ms, calendar))
 
 
 def clock_is_in_doubt(ledger: Ledger, now_ms: int) -> bool:
     """For a week after a jump, nothing should be deleted for its age."""
     return any(abs(now_ms - step.time_ms) < _DOUBTED_FOR_MS for step in ledger.latest(CLOCK_STEPPED))
+
+
+def has_surely_come(ledger: Ledger, time_ms: int) -> bool:
+    """Of a time that the clock has passed. If it jumped past, somebody must first answer the alert about that."""
+    for step in ledger.latest(CLOCK_STEPPED):
+        if step.data["from_ms"] < time_ms <= step.data["to_ms"]:
+            answers = (entry.data for entry in ledger.entries(ACKNOWLEDGED, after=step.id))
+            return any(answer["kind"] == _ALERT and answer["through"] > step.id for answer in answers)
+    return True
 
 
 class Timeline:

@@ -103,7 +103,8 @@ class Floor:
         self.follow_watchlist()
         for table in self.tables.values():
             with suppress(DiskFailed), table.contained():
-                table.recover()
+                if table.fault:  # or this would wait for the lock of a table that is busy
+                    table.recover()
                 table.shown.work_out()
                 current = table.shown.round
                 deadline = current.game.deadline_ms(current.state)

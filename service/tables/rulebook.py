@@ -8,6 +8,7 @@ from service.basics.formatting import listed
 from service.config.settings import Config
 from service.games.game import Json, Refusal
 from service.ledger.alerts import raise_alert
+from service.ledger.clock_steps import has_surely_come
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger, Receipt
@@ -104,6 +105,8 @@ class Rulebook:
     def _apply_next(self, now: int) -> Change | None:
         with self._lock:
             if not (change := self.history.next_due(now)):
+                return None
+            if change.effective_ms and not has_surely_come(self._ledger, change.effective_ms):
                 return None
             offered = change.offer.in_words(self._currency)
             message = f"From its next round, {listed([*change.was])} plays {offered}. Check the layout and the signs."

@@ -14,7 +14,9 @@ from service.ledger.closed import ROUND_CLOSED
 from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE
 from service.ledger.ledger import Ledger
+from service.ledger.paper import PAPER_TOTALS
 from service.ledger.store import DiskFailed
+from service.tables.arrangements import STACK_MOVED
 from service.tables.chips import CHIPS_COUNTED, chip_sessions
 from service.tables.rounds import Round, replay, round_in_play
 from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
@@ -98,9 +100,10 @@ def _kept_on(config: Config, table: str, current: Round) -> tuple[TableConfig, S
 
 def _check_currency(config: Config, ledger: Ledger) -> None:
     recorded = currency_of(ledger, config.currency)
-    if recorded != config.currency and any(entry.data["mode"] == "live" for entry in ledger.entries(ROUND_CLOSED)):
+    amounts = ledger.entries(ROUND_CLOSED, PAPER_TOTALS, CHIPS_COUNTED, STACK_MOVED)
+    if recorded != config.currency and any(entry.data["mode"] == "live" for entry in amounts):
         raise BadInput(
-            f"The ledger holds rounds played in {recorded}, and {config.path} now says `currency: {config.currency}`. "
+            f"The ledger holds live play in {recorded}, and {config.path} now says `currency: {config.currency}`. "
             f"Put {recorded} back, or name a new `database` for play in {config.currency}. "
-            f"If those rounds really were played in {config.currency}, run `pitwatch config relabel-currency`."
+            f"If that play really was in {config.currency}, run `pitwatch config relabel-currency`."
         )

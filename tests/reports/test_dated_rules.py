@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 
 from service.app import Service
-from service.basics.clock import HOUR_MS, now_ms
+from service.basics.clock import HOUR_MS, now_ms, steady_ms
 from service.config.game_file import shipped_game
 from service.config.settings import load_config
 from service.evidence.paper_sheet import read_paper_sheet
@@ -123,6 +123,17 @@ def test_a_change_needs_a_second_person_and_waits_for_its_time_and_for_the_round
     assert len(list(office.service.parts.ledger.entries(APPLIED))) == 1
     assert "An approved change stands over the file" in office.cli("config", "check")
     office.cli("verify")
+
+
+def test_a_clock_that_jumps_past_a_change_applies_it_only_once_the_jump_is_answered(office):
+    office.resolve(office.propose(when=office.in_hours(3))[1])
+    office.floor.check_clock(later_ms := now_ms() + 5 * HOUR_MS, steady_ms())
+    office.floor.beat(later_ms)
+    assert office.pays == USUAL
+    (jump,) = office.open("/api/alerts").json["alerts"]
+    office.open("/api/pit/acknowledgements", json={"id": "1", "alert": jump["id"], "note": "The clock is right"})
+    office.floor.beat(later_ms)
+    assert office.pays == RICHER
 
 
 def test_what_is_not_approved_as_shown_and_in_time_never_applies(office, monkeypatch):

@@ -170,11 +170,16 @@ def test_the_currency_changes_only_before_live_play_or_on_the_record(house):
     house.edit(HOUSE, settings="currency: EUR").start()
     house.play()
     refused = house.edit(HOUSE, settings="currency: JPY").cli("config", "check")
-    assert (refused.exit_code, "rounds played in EUR" in refused.stderr) == (2, True)
-    with pytest.raises(BadInput, match="rounds played in EUR"):
+    assert (refused.exit_code, "live play in EUR" in refused.stderr) == (2, True)
+    with pytest.raises(BadInput, match="live play in EUR"):
         house.start()
     assert house.cli("config", "relabel-currency", "--reason", "Mistyped").exit_code == 0
     house.start()
+
+
+def test_stacks_alone_fix_the_currency(house):
+    house.seat_two()
+    assert "live play in GBP" in house.edit(CASH, settings="currency: JPY").cli("config", "check").stderr
 
 
 @pytest.mark.parametrize("zone", ["localtime", "Factory", "posix/Europe/London"])
