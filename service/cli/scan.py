@@ -1,5 +1,6 @@
 """`pitwatch scan`: the statistical detectors over history, and the hidden `--follow` that the service runs."""
 
+import gc
 import json
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -40,6 +41,7 @@ def scan(history: "History", kinds: tuple[str, ...], as_json: bool) -> None:
     """Look for cheating in hand sheets, bundles or a venue's ledger."""
     from service.surveillance.scanning import scan_history
 
+    gc.set_threshold(100_000)  # a batch of rounds is many small objects and no cycles
     findings, rounds = scan_history(history, kinds or ALARMS)
     if as_json:
         click.echo(json.dumps(findings, indent=2))

@@ -26,6 +26,7 @@ from service.surveillance.staff import STAFF_STAKE
 FALSE_ALARMS_PER_FULL_ROUND = 7 * sum(STAKES.values()) + 2 * SHUFFLE_STAKE + STAFF_STAKE
 BATCH_ROUNDS = 256
 _TIDY_FROM, _TIDINESS_WEIGHT = 0.85, 0.15  # three cards look sorted by chance 44% of the time
+_SEAT_AND_PLAYER = attrgetter("seat", "player")
 
 PersonOf = Callable[[str, str], str]
 """From a venue and a pseudonym, the one that stands for all of that person's."""
@@ -53,8 +54,7 @@ class Watcher:
         if not rounds:
             return []
         rounds = [_in_seat_order(played) for played in rounds]
-        keys = [(key, played.dealer) for played in rounds for key in _player_keys(played, self._person_of)]
-        batch = Batch(rounds, [self._players[key] for key, _ in keys], [self._pairings[key] for key in keys])
+        batch = Batch(rounds, *self._suspects(rounds))
         hands_in_order, dealer_in_order = self._in_order(batch)
         if {"knows_draw_card", "dealer_favours_player", WORTH_WATCHING} & {*self._kinds}:
             batch.draw_card_and_answers()  # together, since a player who knows the draw card clears the dealer
@@ -94,6 +94,20 @@ class Watcher:
                     evidence = favours.explain_corrections(after.proof(0))
                     findings.append(finding_of("corrections", played, hand.seat, hand.player, evidence))
         return findings
+
+    def _suspects(self, rounds: Sequence[PlayedRound]) -> tuple[list[Player], list[Suspect]]:
+        """By hand. Most rounds have the same people as the one before, who need not be looked up again."""
+        players, pairings = list[Player](), list[Suspect]()
+        seated: dict[object, tuple[list[Player], list[Suspect]]] = {}
+        for played in rounds:
+            people = (played.venue, played.mode, played.table, played.dealer, *map(_SEAT_AND_PLAYER, played.hands))
+            if not (found := seated.get(people)):
+                keys = list(_player_keys(played, self._person_of))
+                found = [self._players[key] for key in keys], [self._pairings[key, played.dealer] for key in keys]
+                seated[people] = found
+            players += found[0]
+            pairings += found[1]
+        return players, pairings
 
     def _in_order(self, batch: Batch) -> Flags:
         """For the seats' cards and then the dealer's, by hand: whether they can be taken as listed in the order dealt.

@@ -200,8 +200,9 @@ def test_one_player_on_many_seats_does_not_count_the_dealers_hand_many_times():
 
 def test_the_player_seen_longest_ago_is_forgotten():
     played = rounds(50, MIXED | CHEAT)
-    assert accused(played, most_players=7)
-    assert not accused(played, most_players=6)
+    for most, is_found in ((7, True), (6, False)):
+        watcher = Watcher(ALARMS, most_players=most)
+        assert any(any(watcher.feed(played[start : start + 5])) for start in range(0, 50, 5)) == is_found
 
 
 def test_rounds_with_missing_or_repeated_cards_are_taken_in_their_stride():
