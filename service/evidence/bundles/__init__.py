@@ -1,1 +1,1 @@
-"""Bundles and checkpoints: a venue's released history in one signed ZIP file. The format is in docs/auditor.md."""
+"""Bundles and checkpoints: a venue's released history in one signed ZIP file. The format is in docs/formats.md."""
