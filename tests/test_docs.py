@@ -8,6 +8,7 @@ import pytest
 
 from service.cli import main
 from service.config.settings import CameraConfig, Config, TableConfig
+from service.surveillance.alerts import KINDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,3 +48,11 @@ def test_every_link_leads_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_links_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_every_kind_of_alert_is_in_the_manual():
+    assert [kind for kind in KINDS if f"`{kind}`" not in (ROOT / "docs" / "alerts.md").read_text()] == []
