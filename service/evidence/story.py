@@ -6,6 +6,7 @@ from typing import NamedTuple
 from service.basics.currency import in_currency
 from service.games.game import ALERT, Event, Json
 from service.games.registry import game_of
+from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Entry
 from service.tables.arrangements import TABLE_EVENTS
@@ -47,16 +48,21 @@ def plain_name(event_type: str) -> str:
 
 def told(entries: Iterable[Entry], currency: str) -> Iterator[tuple[Entry, str]]:
     """One round's entries, from its opening. The sentences name unturned cards, but never the next round's."""
+    entries = list(entries)
+    ends_for_money = all(is_for_money(each.data["record"]) for each in entries if each.type == ROUND_CLOSED)
     for entry in entries:
         data = entry.data
         if entry.type == ROUND_OPENED:
             game = game_of(data["terms"]["game"], data["terms"]["rules"])
+            # An emptied table can change between money and play chips within a round. Its amounts then stay bare.
+            for_money = ends_for_money and game.for_money(Round.opened(entry.round or 0, data).state)
         if sentence := _SENTENCES.get(entry.type):
             yield entry, sentence(data)
         elif entry.type in TABLE_EVENTS:
             yield entry, plain_name(entry.type)
         else:
-            yield entry, in_currency(game.narrate(Event(entry.type, data)), currency)
+            text = game.narrate(Event(entry.type, data))
+            yield entry, in_currency(game.mark_amounts(text) if for_money else text, currency)
 
 
 def steps(entries: Iterable[Entry], currency: str) -> Iterator[Step]:

@@ -184,6 +184,9 @@ class Game(Generic[RulesT, StateT]):
     narrate: Callable[[Event], str]
     """An event as a sentence, for an auditor who steps through a finished round."""
 
+    mark_amounts: Callable[[str], str] = lambda sentence: sentence
+    """A sentence of a round played for money, with any amounts that `narrate` left bare written as `to_cash` does."""
+
     spots: Mapping[str, str] = field(default_factory=dict)
     """The name and label of each of a seat's betting spots, for an overhead camera to watch."""
 

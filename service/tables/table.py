@@ -186,7 +186,7 @@ class Table:
         unapproved, players = self.shown.unapproved, self._players.now()
         current, seq, outstanding, _, handled_by = self._standing
         now = Situation(current, self.setup, caller, now_ms(), seq, unapproved, handled_by, players)
-        return Scene(now, self.id, self._ledger, outstanding.open, self.config.approve_payouts_above)
+        return Scene(now, self.id, self._ledger, outstanding.open, self.config.approve_payouts_above, self._currency)
 
     def _observe(self, observation: Observation) -> None:
         self._record(self.round.game.observe(self.round.state, observation, self._context(now_ms())))

@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, Field
 
 from service.basics.clock import now_ms
+from service.basics.currency import in_currency
 from service.basics.errors import BadInput
 from service.basics.formatting import money, natural_order
 from service.evidence.buy_ins import buy_ins
@@ -57,6 +58,11 @@ class _Wanted(BaseModel):
 def _money(amount: Money, record: Record | None = None) -> str:
     """A round played for play chips has no currency."""
     return money(amount, parts().config.currency if not record or is_for_money(record) else "")
+
+
+@audit.app_template_filter("in_currency")
+def _in_currency(text: str) -> str:
+    return in_currency(text, parts().config.currency)
 
 
 @audit.app_template_filter("local")

@@ -6,6 +6,7 @@ from itertools import chain
 import orjson
 
 from service.basics.clock import utc_text
+from service.basics.currency import in_currency
 from service.evidence.exports.adjustments import Adjustments, as_json, in_words
 from service.evidence.exports.hand_sheet import Rounds
 from service.evidence.exports.xlsx import Column
@@ -44,12 +45,12 @@ def _cards_text(hand: HandLine) -> str:
     return " ".join(card.card + f" ({remark})" * bool(remark) for card, remark in zip(hand.cards, remarks, strict=True))
 
 
-def hand_table(closed: ClosedRound) -> Iterator[Sequence[str]]:
+def hand_table(closed: ClosedRound, currency: str) -> Iterator[Sequence[str]]:
     """Rows under HAND_COLUMNS."""
     where = (closed.table, str(closed.number), utc_text(closed.played_ms), closed.game, closed.dealer)
     for hand in closed.played_game.hands(closed.record):
         seat, net = str(hand.place), "" if hand.net is None else to_major(hand.net)
-        yield (*where, seat, closed.players.get(seat, ""), _cards_text(hand), hand.text, net)
+        yield (*where, seat, closed.players.get(seat, ""), _cards_text(hand), in_currency(hand.text, currency), net)
 
 
 def hand_histories(rounds: Rounds, snapshot: Snapshot, adjustments: Adjustments) -> Iterator[bytes]:
@@ -74,6 +75,6 @@ def _story(venue: Venue, closed: ClosedRound, snapshot: Snapshot) -> Iterator[st
     for entry, text in told(entries, venue.currency):
         by = entry.actor if entry.supervisor in ("", entry.actor) else f"{entry.actor} with {entry.supervisor}"
         yield f"  {local(entry.time_ms).time().isoformat('seconds')}  {text}{by and f'  [{by}]'}"
-    for *_, seat, player, cards, result, net in hand_table(closed):
+    for *_, seat, player, cards, result, net in hand_table(closed, venue.currency):
         place = "Dealer" if seat == "dealer" else f"Seat {seat}" + f" ({player})" * bool(player)
         yield f"  {place}: {'; '.join(filter(None, (cards, result, net)))}"

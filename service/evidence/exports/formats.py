@@ -71,8 +71,8 @@ class Export:
         yield Worksheet("Hands", columns, sheet.rows(self._rounds(), str))
         self._note_empty_rounds()
         if self._others:
-            others = (closed for _, closed in self.history.closed() if not closed.played_game.banked)
-            rows = (row for closed in others for row in hand_table(closed))
+            others = ((venue, closed) for venue, closed in self.history.closed() if not closed.played_game.banked)
+            rows = (row for venue, closed in others for row in hand_table(closed, venue.currency))
             yield Worksheet("Other games", HAND_COLUMNS, rows)
         if selected := self._adjustments.selected:
             yield Worksheet("Adjustments", adjustments.COLUMNS, chain.from_iterable(map(adjustments.as_rows, selected)))

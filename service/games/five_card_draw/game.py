@@ -7,7 +7,7 @@ from service.games.five_card_draw.checks import check, corrects_stack
 from service.games.five_card_draw.commands import Correction
 from service.games.five_card_draw.decide import COMMANDS, decide
 from service.games.five_card_draw.devices import deadline_ms, observe
-from service.games.five_card_draw.narration import narrate
+from service.games.five_card_draw.narration import mark_amounts, narrate
 from service.games.five_card_draw.rules import HAND, SEATS, Rules
 from service.games.five_card_draw.state import State
 from service.games.five_card_draw.view import phase, view
@@ -44,6 +44,7 @@ GAME: Game[Rules, State] = GameWithStacks(
     conceal=record.conceal,
     hands=record.hands,
     narrate=narrate,
+    mark_amounts=mark_amounts,
     stack_moves=stacks.moves,
     cash_out_all=stacks.cash_out_all,
     cash_out="leave",

@@ -1,5 +1,7 @@
 """Events as sentences. Those that make up a hand's history are shown at the table, and name no face-down card."""
 
+import re
+
 from service.games.custody import events as deck
 from service.games.five_card_draw import released
 from service.games.five_card_draw.rules import chips
@@ -41,6 +43,8 @@ _SENTENCES = {
     **released.SENTENCES,
 }
 _ACTIONS = {"check": "checks", "call": "calls {to}", "bet": "bets {to}", "raise": "raises to {to}"}
+_BEFORE_ANY_REASON = re.compile(r"^(Undone: )?(The table closes: )?[^:]*")
+_AMOUNT = re.compile(r"\b(calls|bets|raises to|with|by|pot of|wins) (-?)(\d+)(\.\d\d)?(?=[.,;]|$| on | each)")
 
 
 def _sentence(kind: str, data: Json) -> str:
@@ -75,3 +79,16 @@ def narrate(event: Event) -> str:
     text += " on running out of time" if data.get("timed_out") else ""
     text += f": {data['reason']}" if data.get("reason") else ""
     return text if text.endswith(".") else f"{text}."
+
+
+def mark_amounts(sentence: str) -> str:
+    """Stored histories hold these sentences with bare amounts, so money is marked only on the way to a person."""
+
+    def marked(found: re.Match[str]) -> str:
+        return f"{found[1]} {'−' * bool(found[2])}¤{found[3]}{found[4] or '.00'}"
+
+    return _BEFORE_ANY_REASON.sub(lambda ours: _AMOUNT.sub(marked, ours[0]), sentence)
+
+
+def as_shown(sentence: str, cash: bool) -> str:
+    return mark_amounts(sentence) if cash else sentence

@@ -5,6 +5,7 @@ The seats' nets, the rake and the pot left for the next hand add up to the pot t
 
 from service.games.cards import UNKNOWN
 from service.games.five_card_draw.deck import readings, received
+from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.rules import HAND, chips
 from service.games.five_card_draw.settlement import Settlement, settle
@@ -99,7 +100,7 @@ def _story(full: Fields, seat: Json) -> str:
     ]
     ending = {"win": f"wins {chips(seat['won'])}", "foul": "fouled", "false openers": "false openers"}
     parts = ["button" if seat["seat"] == full["button"] else None, *moves, seat["hand"], ending.get(seat["outcome"])]
-    text = "; ".join(part for part in parts if part)
+    text = as_shown("; ".join(part for part in parts if part), full["cash"])
     return text[:1].upper() + text[1:]
 
 

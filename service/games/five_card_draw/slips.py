@@ -3,6 +3,7 @@
 from service.games.custody import commands as deck
 from service.games.five_card_draw.commands import AtPosition, Explained
 from service.games.five_card_draw.deck import felt, wrong_count
+from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.state import State
 from service.games.game import Context, Event, Refusal, alert
 
@@ -17,7 +18,8 @@ def undo(state: State, command: Explained, _context: Context) -> list[Event]:
     step, text = len(state.play.history), state.play.history[-1]["text"]
     undone = Event("undone", {"step": step, "text": text, "reason": command.reason})
     if undo_uncovers(state):
-        return [undone, alert("undo_after_showdown", f"Undone after a hand was shown: {text}")]
+        step_undone = as_shown(text, state.rules.cash)
+        return [undone, alert("undo_after_showdown", f"Undone after a hand was shown: {step_undone}")]
     return [undone]
 
 

@@ -14,6 +14,7 @@ from service.games.five_card_draw.deck import (
     felt,
     is_dealing,
 )
+from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.pots import pots
 from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.settlement import Award, Settlement, questions, settle
@@ -142,10 +143,11 @@ def view(state: State) -> View:
     settlement, asked = settle(state), {} if state.custody.hold else questions(state)
     seats = (settlement.play if settlement else play).seats.values()
     custody, deck = state.custody, deck_view(felt(state), rules.count_stub_every, lambda: deal_names(play))
+    last_step = _last_step(state)
     common = View(
         **deck,
         phase=phase(state),
-        undo=_last_step(state),
+        undo=last_step and as_shown(last_step, state.rules.cash),
         staked=sum(seat.staked for seat in seats),
         seats=[_seat(state, seat, settlement, asked.get(seat.number)) for seat in seats],
     )
@@ -165,6 +167,6 @@ def view(state: State) -> View:
         "pots": [award_json(award) for award in settlement.awards] if settlement else _gathered(play),
         "settled": settlement is not None,
         "cashed_out": _cashed_out(state),
-        "last_step": common["undo"],
+        "last_step": last_step,
     }
     return with_own(common, own)

@@ -54,8 +54,8 @@ def plan_correction(scene: Scene, _kind: str, fields: Json) -> Plan:
         players=closed.players,
         sum=sum_of(seats),
         seats=seats,
-        before=hands_of(game, closed.record),
-        after=hands_of(game, record),
+        before=hands_of(game, closed.record, scene.currency),
+        after=hands_of(game, record, scene.currency),
         facts={
             "corrected_before": len(closed.corrections),
             "house": [closed.record["house_net"], record["house_net"]],

@@ -153,7 +153,7 @@ def plan_paper_round(scene: Scene, _kind: str, fields: Json) -> Plan:
         players=closing["players"],
         sum=sum_in(record),
         seats=[changed(seat["seat"], 0, seat["net"]) for seat in record["seats"]],
-        after=hands_of(_under(current, written.terms)[0].game, record),
+        after=hands_of(_under(current, written.terms)[0].game, record, scene.currency),
         facts={"from_ms": written.played_at_ms, "house_net": record["house_net"]},
     )
     return Plan(shown, following, drafts, digest_of([written]), current.number, notes)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
+from service.basics.currency import in_currency
 from service.games.game import AnyGame, Context, Event, Json, Model
 from service.games.money import Money
 from service.games.shapes import Account, Fields, Record
@@ -21,6 +22,7 @@ class Scene(NamedTuple):
     ledger: Ledger
     open: Sequence[Adjustment]
     threshold: Money | None
+    currency: str
 
 
 class Plan(NamedTuple):
@@ -79,14 +81,14 @@ def sum_of(seats: list[SeatChange]) -> Money:
     return sum(max(abs(each["now"] - each["was"]), abs(each["move"]) + each["written_off"]) for each in seats)
 
 
-def hands_of(game: AnyGame, record: Record) -> list[Json]:
+def hands_of(game: AnyGame, record: Record, currency: str) -> list[Json]:
     concealed = game.conceal(record)
     seats: dict[object, Fields] = {seat["seat"]: seat for seat in concealed["seats"]}
     return [
         {
             "place": hand.place,
             "cards": [[card.card, card.note] for card in hand.cards],
-            "text": hand.text,
+            "text": in_currency(hand.text, currency),
             "wagers": [[label, amount] for name, label in game.wagers.items() if (amount := seat.get(name))],
             "net": hand.net,
         }

@@ -12,7 +12,7 @@ export const middle = (view, table) =>
     "div",
     { class: "middle" },
     el("div", { class: "centre" }, view.settled ? awards(view) : pots(view), quickAmounts(view, table), view.hold && view.by_shoe && el("h3", {}, `Cards read: ${view.cards_read}`)),
-    el("div", { class: "tools" }, undoButton(table, view.last_step) ?? el("span"), reminder(table, miscount(view)) || printed(view), clockButton(view, table) ?? mismatch(view, table)),
+    el("div", { class: "tools" }, undoButton(table, view.undo) ?? el("span"), reminder(table, miscount(view)) || printed(view), clockButton(view, table) ?? mismatch(view, table)),
   );
 
 const printed = (view) => el("p", { class: "printed" }, el("strong", {}, variantName(view)), stakes(view).join(" · "));
