@@ -193,4 +193,4 @@ def test_a_mistyped_poker_hand_changes_the_winner_on_every_screen(tablet_at, lin
     page = open_page(venue, "/floor/Poker", "auditor")
     expect(page.locator("[data-seat] .marks a")).to_have_text(["W", "L"])
     page.goto("/rounds/Poker/1")
-    expect(page.locator("main")).to_contain_text("Pair of aces; wins 140")
+    expect(page.locator("main")).to_contain_text("Pair of aces; wins £140")

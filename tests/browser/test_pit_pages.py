@@ -179,6 +179,7 @@ def test_a_tray_is_counted_and_handed_over(venue, open_page):
         submit(page, "Confirm the count", user="dealer", password=PASSWORD)
 
     count("Opener", "£25", "40")
+    expect(page.locator("main")).not_to_contain_text("Adding up")
     venue.play_round("T3")
     press(page, "Closer")
     page.locator("[name=user]").fill("dealer")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from service.evidence.story import told
 from tests.support.bad_night import ACES, KINGS, POKER, SECOND, poker_steps
 from tests.support.bench import SUPERVISOR
 
@@ -11,6 +12,17 @@ QUEENS = "Qc Qd 9h 5s 2c"
 
 def stacks(night):
     return [seat["stack"] for seat in night.view["seats"]]
+
+
+def test_money_is_told_in_the_currency_and_stored_without(night):
+    night.start(POKER)
+    steps = list(poker_steps())
+    night.run(steps[:5])
+    assert (night.view["undo"], night.view["last_step"]) == ("Seat 1 bets £60.", "Seat 1 bets 60.")
+    night.run(steps[5:])
+    story = [text for _, text in told(night.ledger.round_entries("T1", 1), "EUR")]
+    assert {"Seat 1 sits down with €500.", "Seat 1 bets €60.", "Seat 6 calls €60."} <= set(story)
+    assert "Seat 1 bets 60." in [step["text"] for step in night.closed().record["history"]]
 
 
 @pytest.mark.parametrize(
@@ -24,7 +36,7 @@ def test_a_corrected_hand_has_its_new_winner_everywhere(night, seats):
     assert [(seat["outcome"], seat["won"]) for seat in record["seats"]] == [("win", 140_00), ("lose", 0)]
     assert [pot["won"] for pot in record["pots"]] == [[{"seat": 1, "amount": 140_00}]]
     assert [seat["outcome"] for seat in night.view["last_round"]["seats"]] == ["win", "lose"]
-    assert ["wins 140" in hand["text"] for hand in shown["after"]] == [True, False]
+    assert ["wins £140" in hand["text"] for hand in shown["after"]] == [True, False]
     assert night.to_move == [(1, 140_00), (6, -140_00)]
 
 

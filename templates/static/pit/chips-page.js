@@ -93,6 +93,7 @@ const panel = (session) =>
 const refresh = keepFresh(async () => {
   [{ sessions }, { adjustments: open }] = await Promise.all([get(chipsPath(table)), get(tablePath(table))]);
   const isOpen = sessions.length > 0 && !sessions[0].closed_ms;
+  document.getElementById("adding-up")?.remove();
   fill("open", isSupervisor && !isOpen && button("Opener", () => enter("opener"), { class: "primary" }));
   fill("sessions", sessions.length ? sessions.map(panel) : el("div", { class: "panel empty" }, "No chips have been counted here. Counting is optional, and starts with an opener."));
 });

@@ -7,7 +7,6 @@ import { openDialog, Problem } from "../lib/dialog.js";
 import { button, el, field } from "../lib/dom.js";
 import { readAmount } from "../lib/money.js";
 import { attempt, capital } from "./parts.js";
-import { limitName } from "./tile.js";
 
 const STATUSES = ["open", "idle", "practice", "closed"];
 
@@ -20,14 +19,14 @@ function setStatus({ table, status: was, banked, for_money, seats }, status) {
 }
 
 /** Only what was changed here is sent, so that another supervisor's change to the rest stands. */
-function setLimits({ table, limits: inForce, next_limits }) {
+function setLimits({ table, wagers, limits: inForce, next_limits }) {
   const limits = next_limits ?? inForce;
-  const ends = (name) => (Array.isArray(limits[name]) ? [`${limitName(name)}, least`, `${limitName(name)}, most`] : [limitName(name)]);
+  const ends = (name) => (Array.isArray(limits[name]) ? [`${wagers[name]}, least`, `${wagers[name]}, most`] : [wagers[name]]);
   const input = (name) => (label, end) => field(label, { name: label, required: true, inputmode: "decimal", value: [limits[name]].flat()[end] / 100 });
   function submit(values) {
     const read = (name) => {
       const amounts = ends(name).map((label) => readAmount(label, values[label]));
-      if (amounts[0] > amounts[1]) throw new Problem(`${limitName(name)}: the least is above the most.`);
+      if (amounts[0] > amounts[1]) throw new Problem(`${wagers[name]}: the least is above the most.`);
       return [name, amounts.length > 1 ? amounts : amounts[0]];
     };
     const changed = Object.keys(limits).map(read).filter(([name, limit]) => String(limit) !== String(limits[name]));

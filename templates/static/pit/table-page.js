@@ -12,7 +12,7 @@ import { bandText, runningWin, verdict } from "./luck.js";
 import { needRow, needsOf } from "./needs.js";
 import { badge, capital, count, facts, fill, grid, isSupervisor, isWatcher, modeBadge, playerUrl, plural, refresher, rounded, roundUrl, signed, stat } from "./parts.js";
 import { tableActions } from "./table-actions.js";
-import { dealerText, devices, felt, limitName, limitText, stateOf, takingsOf } from "./tile.js";
+import { dealerText, devices, felt, limitText, stateOf, takingsOf } from "./tile.js";
 
 const RECHECK_MS = 15_000;
 const MARKS = { win: "W", lose: "L", push: "P", fold: "F", void: "V" };
@@ -111,7 +111,7 @@ function now(tile) {
     felt(tile),
     facts([
       ["Dealer", dealerText(tile)],
-      ...Object.entries(tile.limits ?? {}).map(([name, limit]) => [limitName(name), [limitText(tile, limit), comingLimit(tile, name)]]),
+      ...Object.entries(tile.limits ?? {}).map(([name, limit]) => [tile.wagers[name], [limitText(tile, limit), comingLimit(tile, name)]]),
       ["Devices", el("span", { class: "row" }, devices(tile))],
       ["Last event", `${duration(feed.now_ms - tile.changed_ms)} ago`],
     ]),

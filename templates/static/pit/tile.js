@@ -12,7 +12,6 @@ const QUIET_AFTER_MS = 3 * 60_000;
 
 export const takingsOf = (tile) => tile.takings[tile.mode] ?? NO_TAKINGS;
 
-export const limitName = (name) => capital(name).replace(/(\d)$/, " $1");
 const chips = (tile, amount) => (tile.for_money ? money(amount) : count(amount / 100));
 export const limitText = (tile, limit) => [limit].flat().map((amount) => chips(tile, amount)).join("–");
 
@@ -79,7 +78,7 @@ function frame(tile, feed, ...children) {
 
 export function fullTile(tile, feed) {
   const { label, figure, note, gauge: bar } = result(tile, feed);
-  const limits = Object.entries(tile.limits ?? {}).slice(0, 2).map(([name, limit]) => `${limitName(name)} ${limitText(tile, limit)}`);
+  const limits = Object.entries(tile.limits ?? {}).slice(0, 2).map(([name, limit]) => `${tile.wagers[name]} ${limitText(tile, limit)}`);
   const line = (left, right) => el("p", { class: "line" }, el("span", { class: "clip" }, left), right);
   return frame(
     tile,

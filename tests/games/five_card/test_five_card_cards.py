@@ -227,6 +227,16 @@ def test_a_mucked_hand_is_only_in_the_full_record():
     assert not [card for card in DECK if f"'{card}'" in str(GAME.conceal(record))]
 
 
+def test_amounts_are_marked_as_money_but_a_typed_reason_is_left_alone():
+    marked = {
+        "Undone: Seat 2 raises to 7.50, all in.": "Undone: Seat 2 raises to ¤7.50, all in.",
+        "Seat 6’s stack is changed by -127: out by 2.": "Seat 6’s stack is changed by −¤127.00: out by 2.",
+        "The table closes: seat 1 leaves with 5.": "The table closes: seat 1 leaves with ¤5.00.",
+        "Seat 1 draws 3.": "Seat 1 draws 3.",
+    }
+    assert {bare: GAME.mark_amounts(bare) for bare in marked} == marked
+
+
 def test_a_hand_history_tells_each_seats_story_and_discards():
     record = worked_hand().show(A, B).play("finish").records[0]
     loser, winner = GAME.hands(record)
