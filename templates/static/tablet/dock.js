@@ -20,7 +20,7 @@ function Pull({ table, label }) {
 
 /** @param {Table} table @param {Step} step @param {number[]} seats @returns {Step} */
 function awaitingApproval(table, step, seats) {
-  const waits = `A large payout needs approval at seat ${seats.join(", ")}.`;
+  const waits = `A large payout needs approval at seat${seats.length > 1 ? "s" : ""} ${seats.join(", ")}.`;
   if (step.asks) return { ...step, detail: [step.detail, " ", html`<b class="waits">Do not pay yet. ${waits}</b>`] };
   const approve = table.button("approve_payout", "Approve payout", () => table.attempt(() => approvePayout(table.id, table.view.round)), MAIN);
   return { tone: "warn", title: "Wait for a supervisor before you pay", detail: waits, actions: [step.actions, approve] };
