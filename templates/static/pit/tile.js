@@ -15,7 +15,7 @@ export const takingsOf = (tile) => tile.takings[tile.mode] ?? NO_TAKINGS;
 const chips = (tile, amount) => (tile.for_money ? money(amount) : count(amount / 100));
 export const limitText = (tile, limit) => [limit].flat().map((amount) => chips(tile, amount)).join("–");
 
-export const dealerText = ({ on_duty, dealer_left }) => on_duty || (dealer_left ? "No dealer logged in" : "No dealer yet");
+export const dealerText = ({ on_duty, dealer_left, status }) => on_duty || (dealer_left ? "No dealer logged in" : status === "closed" ? "No dealer" : "No dealer yet");
 
 /** The one word for a table, and its tone. */
 export function stateOf(tile) {
