@@ -61,7 +61,7 @@ def path_of(location: Location) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
 
 
-def _label(key: str) -> str:
+def label_of(key: str) -> str:
     return re.sub(r"(?<=[a-z])(?=\d)|_", " ", key.removesuffix("_ms"))[:40].capitalize()
 
 
@@ -74,7 +74,7 @@ def _named(location: Location, given: Any) -> str:
         except (LookupError, TypeError):
             given = None
         if isinstance(step, str):
-            words += [] if _CHOICE.fullmatch(step) else [_label(step)]
+            words += [] if _CHOICE.fullmatch(step) else [label_of(step)]
         elif isinstance(given, dict) and isinstance(given.get("seat"), int):
             words[-1:] = [f"Seat {given['seat']}"]
         else:

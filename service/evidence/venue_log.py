@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from service.basics.clock import Calendar
 from service.basics.formatting import moment, money
+from service.basics.problems import label_of
 from service.evidence.selection import Bounds
 from service.evidence.story import plain_name
 from service.games.game import ALERT, Json
@@ -30,7 +31,7 @@ class Wording(NamedTuple):
             name: [money(each, self.currency) for each in ends if isinstance(each, int)]
             for name, ends in amounts.items()
         }
-        return ", ".join(f"{name.replace('_', ' ')} {' to '.join(ends)}" for name, ends in told.items() if ends)
+        return ", ".join(f"{label_of(name)} {' to '.join(ends)}" for name, ends in told.items() if ends)
 
     def chips(self, data: Json) -> str:
         amount = money(sum(value * number for value, number in data["chips"]), self.currency)

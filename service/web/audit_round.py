@@ -50,6 +50,7 @@ def show(table_id: str, number: int) -> str:
         gaming_day=config.calendar.gaming_day(closed.played_ms),
         shown_from_ms=closed.closed_ms + config.unturned_cards_delay_ms,
         as_of=asked and ledger.entry(as_of),
+        on_floor=closed.table in parts().floor.tables,
         corrected_since=len(now.corrections) > len(closed.corrections),
         versions=versions,
         changes=[changes_between(*pair) for pair in pairwise(versions)],

@@ -116,6 +116,26 @@ def test_a_bad_filter_is_refused(venue, query):
     assert venue.get(f"/audit?{query}").status_code == 400
 
 
+@pytest.mark.parametrize("width", [1024, 1280])
+def test_a_rounds_nets_and_the_menu_fit_the_screen(venue, open_page, width):
+    page = open_page(venue, "/rounds/T1/1", "supervisor", (width, 800))
+    expect(page.get_by_role("img", name="5 of hearts").first).to_be_attached()
+    panel, table = (page.locator(part).bounding_box() for part in ("#hands", "#hands table:visible"))
+    assert table["x"] + table["width"] <= panel["x"] + panel["width"]
+    assert page.locator(".masthead").bounding_box()["height"] < 60
+
+
+def test_a_round_of_a_removed_table_offers_nothing_that_needs_the_table(make_venue):
+    venue = make_venue(TABLES).start()
+    venue.play_round()
+    assert 'id="round-actions"' in venue.get("/rounds/T1/1").text
+    venue.kill()
+    venue.config_path.write_text(venue.config_path.read_text().replace("id: T1,", "id: T9,"))
+    venue.ports["T9"] = venue.ports.pop("T1")
+    page = venue.start().get("/rounds/T1/1").text
+    assert "Straight" in page and 'id="round-actions"' not in page
+
+
 def test_unturned_cards_stay_off_the_round_page_during_the_delay(make_venue):
     venue = make_venue(f"unturned_cards_delay_minutes: 30\n{TABLES}").start()
     venue.play_round()

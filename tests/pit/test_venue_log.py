@@ -32,7 +32,7 @@ def test_the_log_tells_who_changed_logins_limits_and_counts(pit):
     ]
     assert log(pit, "search=LOGIN émile")[0] == log(pit, "topic=People")[0][1:]
     assert log(pit, "search=t2 ante")[0] == [
-        ("supervisor2", "T2", "Set the limits: ante £10.00 to £200.00, first3 £1.00 to £100.00.")
+        ("supervisor2", "T2", "Set the limits: Ante £10.00 to £200.00, First 3 £1.00 to £100.00.")
     ]
     assert log(pit, "topic=Counts")[0] == [("supervisor", "T1", "Opener of £100.00, confirmed by dealer.")]
     everything = [text for _, _, text in log(pit)[0]]
