@@ -17,7 +17,7 @@ from service.web.context import parts
 from service.web.replies import PUBLIC_REPLIES, Refused
 from service.web.sockets import EVENTS
 
-_PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>")
+_PARAMETER = re.compile(r"<(?:(\w+)(?:\([^)]*\))?:)?(\w+)>")
 _SCHEMES = {
     "token": "From POST /api/login",
     "camera_token": "From `pitwatch camera token`",

@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from tools.harness.venue import PASSWORD
 
 # Patience for a busy machine: no test here measures speed.
-PATIENCE_MS = 30_000
+PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 
 # A person outwaits the guard against double taps. A test does not, so its taps say that they came a second later.

@@ -75,7 +75,7 @@ def test_a_full_cash_table_with_side_pots_is_paid_and_then_corrected(open_page, 
     tablet.says("seats 1, 2, 3, 4, 5, 6")
     taps(tablet, "Deal", "Other")
     key_in(tablet, "19")
-    expect(tablet.dialog).to_contain_text("may make it from 20 to 190")
+    expect(tablet.dialog).to_contain_text("may make it from £20 to £190")
     taps(tablet, "Cancel", "£190 All in", "£340.50 All in", "£590 All in", "£1,240.50 All in")
     taps(tablet, "Call £1,240.50", "Call £1,240.50", "4 with an ace", "ace of spades")
     for seat in range(2, 7):

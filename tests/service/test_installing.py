@@ -52,7 +52,7 @@ def test_a_missing_configuration_says_how_to_get_one(tmp_path):
 def test_a_command_that_is_cut_short_never_exits_as_if_a_check_had_failed(tmp_path, monkeypatch):
     assert CliRunner().invoke(main, ["init", "--config", tmp_path / "config.yaml"], input="").exit_code == 2
 
-    def interrupt(*_):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("service.evidence.verify.checks.verify_ledger", interrupt)
