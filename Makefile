@@ -7,8 +7,10 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/pitwatch demo
 
+# The tests start hundreds of processes, which would each compile the source where Python is told to keep no bytecode.
 test: .venv/installed
 	tools/ensure chromium chromium
+	$(BIN)/python -m compileall -q -j 0 service hardware tools
 	$(BIN)/pytest -n 2
 
 # Against real browsers, proxies and other programs, from Debian and conda-forge. It needs micromamba on PATH.
