@@ -36,8 +36,8 @@ from service.ledger.signing import public_key_path
 Progress = Callable[[int, int], None]
 """Told now and then the id of the entry reached, and of the last."""
 
-STRETCH_EVENTS = 25_000
-STRETCH_BLOCKS = 6
+STRETCH_EVENTS = 15_000
+STRETCH_BLOCKS = 4
 _RESULTS = (ROUND_CLOSED, ROUND_CORRECTED)
 
 
