@@ -38,13 +38,16 @@ _TAKEN = (
 _MEANS_VOID = ("void", "voided", "dead")  # in a hand sheet's column of decisions
 
 
+_Unquoted = BeforeValidator(lambda given: int(given) if isinstance(given, str) and given.isdecimal() else given)
+
+
 class Dealer(Model):
-    cards: Literal[3, 4] = 3  # of four, the best three play
+    cards: Annotated[Literal[3, 4], _Unquoted] = 3  # of four, the best three play
     qualifies_with: LeastHand | None = None
 
 
 class Decision(Titled):
-    bet: Annotated[int, Strict(), Field(ge=1, le=10)]  # in Antes
+    bet: Annotated[int, Strict(), Field(ge=1, le=10), _Unquoted]  # in Antes
     swap: bool = False
     needs: LeastHand | None = None  # in the first three cards
 

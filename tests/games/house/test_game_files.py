@@ -149,6 +149,11 @@ def test_a_mistake_is_named_with_its_line_and_what_would_be_right(tmp_path, old,
         load_game(edited(tmp_path, "three_card_poker", (old, new)))
 
 
+def test_numbers_may_be_quoted(tmp_path):
+    changes = ("cards: 3", 'cards: "3"'), ("bet: 1", 'bet: "1"'), ("flush: 3", 'flush: "3"')
+    assert load_game(edited(tmp_path, "three_card_poker", *changes)) == POKER
+
+
 def test_a_qualifying_hand_must_change_some_pay(tmp_path):
     with pytest.raises(BadInput, match=r"line 5: dealer\.qualifies_with: changes no pay"):
         load_game(edited(tmp_path, "game_a", ("if_dealer_does_not_qualify: push", "")))
