@@ -14,6 +14,7 @@ from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.ledger.staff import Staff
 from service.ledger.store import DiskFailed, claim
+from service.runtime.asking import Answerer
 from service.runtime.children import Child
 from service.runtime.daily_backup import DailyBackup
 from service.runtime.summarising import Summarising
@@ -75,7 +76,8 @@ class Service:
         self._claim = claim(config.database)
         ledger = Ledger(config.database, create=True)
         staff = Staff(ledger, config.login_hours)
-        floor = Floor(config, ledger)
+        sheets = Answerer("paper", "--", str(config.database))
+        floor = Floor(config, ledger, sheets.ask)
 
         self.app = app = Flask(__name__, template_folder=TEMPLATES, static_folder=STATIC, static_url_path="/static")
         install_messages(app)
@@ -89,7 +91,7 @@ class Service:
         limit = SocketLimit(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
         self.wsgi = behind_proxy(limit) if config.behind_proxy else limit
 
-        self.parts = app.extensions["pitwatch"] = Parts(config, ledger, staff, floor, pusher, Rates())
+        self.parts = app.extensions["pitwatch"] = Parts(config, ledger, staff, floor, pusher, Rates(), sheets)
         install_metrics(app, self.parts)
         app.before_request(guard)
 
@@ -117,5 +119,6 @@ class Service:
             log.info("Stopped")
 
     def close(self) -> None:
+        self.parts.sheets.close()
         self.parts.ledger.close()
         self._claim.close()

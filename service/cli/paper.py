@@ -1,26 +1,38 @@
-"""`pitwatch paper`: a hand sheet from an outage, read for import. The pit's page runs this."""
+"""`pitwatch paper`: the service's child that reads hand sheets from an outage, and settles them. It stores nothing."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import click
 
-from service.cli.options import config_option
-from service.cli.selection import FILE
-
 if TYPE_CHECKING:
-    from service.config.settings import Config
+    from service.games.game import Json
+    from service.ledger.ledger import Ledger
 
 
 @click.command(hidden=True)
-@click.argument("path", type=FILE, metavar="SHEET")
-@click.option("--table", required=True, help="The table that it was played at.")
-@click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How 01/03/2026 is meant.")
-@config_option
-def paper(path: Path, table: str, dates: Literal["day-first", "month-first"] | None, config: "Config") -> None:
-    """Check a hand sheet kept in an outage, and print it as the fields of `enter_paper_rounds`. Nothing is stored."""
-    import orjson
+@click.argument("database", type=click.Path(path_type=Path))
+def paper(database: Path) -> None:
+    """Answer the service's questions about hand sheets."""
+    from service.ledger.ledger import Ledger
+    from service.runtime.asking import keep_answering
+    from service.tables.adjustments.paper_day import settle
 
-    from service.evidence.paper_sheet import read_paper_sheet
+    def answer(question: "Json") -> "Json":
+        with Ledger(database) as ledger:
+            return (_read if "path" in question else settle)(ledger, question)
 
-    click.echo(orjson.dumps(read_paper_sheet(path, config, table, dates)))
+    keep_answering(answer)
+
+
+def _read(ledger: "Ledger", question: "Json") -> "Json":
+    from zoneinfo import ZoneInfo
+
+    from service.evidence.paper_sheet import BroughtTo, read_paper_sheet
+    from service.evidence.sheets.cells import SheetOptions
+    from service.tables.earlier import Earlier
+    from service.tables.rule_changes import Offer
+
+    to = BroughtTo(**question["to"] | {"offer": Offer(*question["to"]["offer"])})
+    options = SheetOptions(dates=question["dates"], zone=ZoneInfo(question["timezone"]))
+    return read_paper_sheet(Path(question["path"]), options, to, Earlier(ledger, to.table, question["round"]))

@@ -72,8 +72,16 @@ class Answerer:
                 b"\n"
             ):
                 return line
-        self._process = None
-        process.kill()
-        with suppress(BrokenPipeError):
-            process.communicate()
+        self._end()
         return b""
+
+    def close(self) -> None:
+        with self._asking:
+            self._end()
+
+    def _end(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            with suppress(BrokenPipeError):
+                process.communicate()

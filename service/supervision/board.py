@@ -28,7 +28,7 @@ from service.tables.table import Table
 log = logging.getLogger(__name__)
 
 BEAT_S = 1
-MOST_ENTRIES_HERE = 5000  # about a hundred rounds; more are added up in another process
+MOST_ENTRIES_HERE = 5000  # more, as after a restart or a day on paper, are added up in another process
 
 
 class _Tile(NamedTuple):
@@ -108,7 +108,7 @@ class Board:
                 return
             self._backlog = None
             self._takings = backlog.result()
-        elif not self._has_added_up and self._ledger.last_id() - self._takings.read_to > MOST_ENTRIES_HERE:
+        elif self._ledger.last_id() - self._takings.read_to > MOST_ENTRIES_HERE:
             self._backlog = Backlog(self._database, self._takings)
             return
         self._takings.catch_up(self._ledger)

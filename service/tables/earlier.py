@@ -4,13 +4,15 @@ from bisect import bisect_right
 from functools import cache
 from typing import NamedTuple
 
-from service.games.game import Json, Refusal
+from service.games.game import Refusal
+from service.games.registry import game_of
 from service.ledger.clock_steps import Timeline
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
-from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
+from service.tables.rule_changes import LOST, RULE_EVENTS, Change, Edit, Offer, RuleHistory, Spell
+from service.tables.setup import Setup
 
 _YEAR_2000_MS = 946_684_800_000
 
@@ -24,7 +26,7 @@ def require_past(time_ms: int, now_ms: int) -> None:
 
 class Then(NamedTuple):
     number: int  # of the round that was not yet over
-    terms: Json
+    offer: Offer  # to a round that began at that time
     arrangements: Arrangements
     was_on_record: bool  # False before the table's first entry
     ends_ms: list[int]  # when that round and the one before were finished, unless they came from paper
@@ -36,8 +38,15 @@ class Earlier:
     def __init__(self, ledger: Ledger, table: str, rounds: int) -> None:
         self._table, self._rounds, self._timeline = table, rounds, Timeline(ledger)
         self._rules = RuleHistory(ledger.entries(*RULE_EVENTS))
+        self._lost = [each for entry in ledger.entries(LOST) for each in Spell.all_in(entry) if each.table == table]
         self._entries = cache(lambda number, kind=None: ledger.round_entries(table, number, kind))
-        self._folded: dict[tuple[int, int], tuple[Json, Arrangements]] = {}
+        self._offers: dict[tuple[object, ...], Offer] = {}
+        self._folded: dict[tuple[int, int], tuple[Entry, Arrangements]] = {}
+
+    @property
+    def offers(self) -> list[Offer]:
+        """All that the table has had, if that ever changed."""
+        return [*self._rules.offered_at(self._table), *(each.offer for each in self._lost)]
 
     def at(self, time_ms: int) -> Then:
         last_id = self._timeline.last_id_by(time_ms)
@@ -47,18 +56,45 @@ class Earlier:
         past = [entry for entry in entries if entry.id <= last_id] or entries[:1]
         if (key := (number, len(past))) not in self._folded:
             self._folded[key] = _fold(past)
-        terms, arrangements = self._folded[key]
-        for change in self._rules.applied_late(self._table, time_ms):
-            terms = terms | change.offer.over(Offer(terms["game"], terms["rules"]))._asdict()
+        opening, arrangements = self._folded[key]
+        # An outage may leave a round open, or the service down, while the rules change.
+        since = self._rules.since(self._table, opening.id, last_id, time_ms)
+        lost = [each for each in self._lost if each.from_ms <= time_ms < each.to_ms]
+        if (version := (key, len(since), *(each.from_ms for each in lost))) not in self._offers:
+            self._offers[version] = _offered(opening, arrangements, [*since, *lost])
         closings = (entry for each in (number - 1, number) for entry in self._entries(each, ROUND_CLOSED))
         ends_ms = [entry.time_ms for entry in closings if '"played_at_ms":' not in entry.data_json]
-        return Then(number, terms, arrangements, begun > 0, ends_ms)
+        return Then(number, self._offers[version], arrangements, begun > 0, ends_ms)
+
+    def for_paper(self, time_ms: int, now_ms: int) -> Then:
+        """Raises Refusal unless it is known by what rules to pay a round of that time."""
+        require_past(time_ms, now_ms)
+        if any(self._table in change.was for change in self._rules.due(time_ms)):
+            raise Refusal(
+                "rules_in_doubt",
+                "A change of rules was due by then, but the server's clock jumped past its time. "
+                "Answer the alert about the clock first.",
+            )
+        then = self.at(time_ms)
+        if not (game := game_of(*then.offer)).banked:
+            raise Refusal("other_game", f"At that time this table played {game.title}, which has no paper rounds.")
+        return then
 
 
-def _fold(entries: list[Entry]) -> tuple[Json, Arrangements]:
+def _fold(entries: list[Entry]) -> tuple[Entry, Arrangements]:
     for entry in entries:
         if entry.type == ROUND_OPENED:
-            terms, arrangements = entry.data["terms"], Arrangements(**entry.data["pit"])
+            opening, arrangements = entry, Arrangements(**entry.data["pit"])
         elif change := TABLE_EVENTS.get(entry.type):
             arrangements = change(arrangements, entry.data)
-    return terms, arrangements
+    return opening, arrangements
+
+
+def _offered(opening: Entry, arrangements: Arrangements, since: list[Change | Edit | Spell]) -> Offer:
+    offer = Offer.in_terms(opening.data["terms"])
+    for each in since:
+        if isinstance(each, Change):
+            offer = each.offer.over(offer)
+        else:
+            offer = Offer.in_terms(Setup.as_played(each.offer._asdict()).terms(arrangements))
+    return offer

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from service.basics.clock import now_ms, steady_ms
 from service.config.settings import Config
@@ -18,6 +19,8 @@ from service.ledger.gaming_days import record_days
 from service.ledger.ledger import Ledger
 from service.ledger.players import WATCHED, LivePlayers
 from service.ledger.store import DiskFailed
+from service.tables.adjustments import paper_day
+from service.tables.adjustments.plan import SettleSheet
 from service.tables.rulebook import Rulebook
 from service.tables.seating import adopt_watches
 from service.tables.start import plan_start
@@ -43,7 +46,8 @@ def silence_of(table: Table) -> str | None:
 
 
 class Floor:
-    def __init__(self, config: Config, ledger: Ledger) -> None:
+    def __init__(self, config: Config, ledger: Ledger, settle_sheet: SettleSheet | None = None) -> None:
+        """Without `settle_sheet`, a day on paper is settled in this process."""
         self.listeners: list[Listener] = []
         self._ledger, self._calendar = ledger, config.calendar
         plan = plan_start(config, ledger)
@@ -55,7 +59,11 @@ class Floor:
             raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
         self.rulebook = Rulebook(config, ledger)
         self.players = LivePlayers(ledger)
-        self.tables = {each.id: Table(each, setup, ledger, self._changed, self.players) for each, setup in plan.tables}
+        settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
+        self.tables = {
+            each.id: Table(each, setup, ledger, self._changed, self.players, settle_sheet)
+            for each, setup in plan.tables
+        }
         for table in () if ledger.latest(WATCHED) else self.tables.values():
             table.note(*adopt_watches(table.round.arrangements))
         self._changing_rules = threading.Lock()

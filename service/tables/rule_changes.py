@@ -24,6 +24,9 @@ PROPOSED, APPROVED = "rule_change_proposed", "rule_change_approved"
 WITHDRAWN, APPLIED = "rule_change_withdrawn", "rule_change_applied"
 RULE_EVENTS = (CONFIGURED, PROPOSED, APPROVED, WITHDRAWN, APPLIED)
 
+LOST = "rules_lost_in_restore"
+"""Under `spells`, what tables offered in the time that a restore lost. Only paper rounds of that time go by it."""
+
 _OFFERED = ("definition", "paytables", "cap", "paytables_favour_player")
 _JUDGED = {"kept_cards": " on the kept cards", "final_hand": " on the final hand"}
 
@@ -37,6 +40,10 @@ class Offer(NamedTuple):
     @classmethod
     def of(cls, table: TableConfig) -> "Offer":
         return cls(table.game, table.rules.model_dump(mode="json"))
+
+    @classmethod
+    def in_terms(cls, terms: Json) -> "Offer":
+        return cls(terms["game"], terms["rules"])
 
     @property
     def is_banked(self) -> bool:
@@ -110,6 +117,24 @@ class Edit(NamedTuple):
         return sorted(key for key in keys if key not in _OFFERED and self.was.rules[key] != self.offer.rules[key])
 
 
+class Spell(NamedTuple):
+    """Of two that overlap, the later stands."""
+
+    table: str
+    from_ms: int
+    to_ms: int
+    game: str
+    rules: Json
+
+    @classmethod
+    def all_in(cls, entry: Entry) -> list["Spell"]:
+        return [cls(**each) for each in entry.data["spells"]]
+
+    @property
+    def offer(self) -> Offer:
+        return Offer(self.game, self.rules)
+
+
 class RuleHistory:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.changes: dict[int, Change] = {}
@@ -160,9 +185,10 @@ class RuleHistory:
         change = self.standing(table, configured)
         return change.offer.over(configured) if change else configured
 
-    def next_due(self, now_ms: int) -> Change | None:
+    def due(self, now_ms: int) -> list[Change]:
+        """Approved and not yet applied, the earliest first."""
         due = (each for each in self.changes.values() if each.approved and not each.ended and each.from_ms <= now_ms)
-        return min(due, key=lambda each: each.from_ms, default=None)
+        return sorted(due, key=lambda each: each.from_ms)
 
     @property
     def applied(self) -> list[Change]:
@@ -170,7 +196,20 @@ class RuleHistory:
         ended = sorted((each.ended, each.id) for each in self.changes.values() if each.ended)
         return [self.changes[change] for entry, change in ended if entry.type == APPLIED]
 
-    def applied_late(self, table: str, time_ms: int) -> list[Change]:
-        """Those that were in effect at this time, but were applied only after it, since the service was down."""
-        late = (each for each in self.applied if each.ended and each.from_ms <= time_ms < each.ended.time_ms)
-        return [each for each in late if table in each.was]
+    def offered_at(self, table: str) -> list[Offer]:
+        """What a table has had on either side of each change, made here or in the file."""
+        offers = [offer for each in self.applied if table in each.was for offer in (each.was[table], each.offer)]
+        return offers + [offer for each in self.edits if each.table == table for offer in (each.was, each.offer)]
+
+    def since(self, table: str, after_id: int, last_id: int, time_ms: int) -> list[Change | Edit]:
+        """What took effect at a table after an entry, up to a time at which `last_id` was the ledger's newest.
+
+        A change counts from its own time, even if the service was down and applied it only later.
+        """
+        found: dict[int, Change | Edit] = {
+            each.entry.id: each for each in self.edits if each.table == table and each.entry.id <= last_id
+        }
+        for each in self.applied:
+            if table in each.was and each.approved and each.ended and each.approved.id <= last_id:
+                found |= {each.ended.id: each} if each.ended.id <= last_id or each.from_ms <= time_ms else {}
+        return [found[key] for key in sorted(found) if key > after_id]

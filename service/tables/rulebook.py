@@ -41,7 +41,7 @@ class Rulebook:
         found = {}
         for table, offer in self._configured.items():
             for opened in () if table in self.history.configured else self._ledger.chain_latest(table, ROUND_OPENED):
-                played = Offer(opened.data["terms"]["game"], opened.data["terms"]["rules"])
+                played = Offer.in_terms(opened.data["terms"])
                 if played.odds != offer.odds:
                     found[table] = played
         return found
@@ -104,7 +104,7 @@ class Rulebook:
 
     def _apply_next(self, now: int) -> Change | None:
         with self._lock:
-            if not (change := self.history.next_due(now)):
+            if not (change := next(iter(self.history.due(now)), None)):
                 return None
             if change.effective_ms and not has_surely_come(self._ledger, change.effective_ms):
                 return None

@@ -27,7 +27,7 @@ from service.ledger.ledger import Ledger, Receipt
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.adjustments import path
-from service.tables.adjustments.plan import Scene
+from service.tables.adjustments.plan import Scene, SettleSheet
 from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED
 from service.tables.camera import Camera
 from service.tables.commands import Caller, Situation
@@ -45,6 +45,7 @@ log = logging.getLogger(__name__)
 Listener = Callable[["Table", Sequence[Entry]], None]
 """Told of every change, with the entries stored for it. It runs under the table's lock, so it must be quick."""
 
+_MOST_TRIES = 3
 _NOBODY = Caller("", "")
 _RESTARTED = Fault("restart", "The service restarted during this round, so cards may have gone unread.")
 _RESTORED = Fault("restored", "The record was restored from a backup. This table may have played on, and paid, since.")
@@ -52,9 +53,15 @@ _RESTORED = Fault("restored", "The record was restored from a backup. This table
 
 class Table:
     def __init__(
-        self, config: TableConfig, setup: Setup, ledger: Ledger, listener: Listener, players: LivePlayers
+        self,
+        config: TableConfig,
+        setup: Setup,
+        ledger: Ledger,
+        listener: Listener,
+        players: LivePlayers,
+        settle_sheet: SettleSheet,
     ) -> None:
-        self._players = players
+        self._players, self._settle_sheet, self._one_sheet = players, settle_sheet, threading.Lock()
         self.id, self.config, self.setup = config.id, config, setup
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
@@ -91,19 +98,31 @@ class Table:
         """Carries a command out once. Raises Refusal or pydantic's ValidationError, having changed nothing."""
         body = orjson.dumps([kind, meant_for, fields], option=orjson.OPT_SORT_KEYS)
         receipt = Receipt(command_id, sha256(body).digest()[:16])
+        # A sheet takes seconds to settle. The table plays on meanwhile, and a resend waits to find it done.
+        with self._one_sheet if path.settles_a_sheet(self._standing.outstanding.open, kind, fields) else self.lock:
+            if not any(self._attempt(kind, fields, caller, meant_for, receipt) for _ in range(_MOST_TRIES)):
+                in_use = "The table was in use while the sheet was being settled, so nothing was stored."
+                raise Refusal("table_in_use", f"{in_use} Have the dealer wait a few seconds, and send it again.")
+
+    def _attempt(self, kind: str, fields: Json, caller: Caller, meant_for: int | None, receipt: Receipt) -> bool:
+        """False if the table changed while this was decided, which it cannot if the caller holds the lock."""
         with self.lock:
             self._require_service()
-            if earlier := self._ledger.receipt(self.id, command_id):
+            if earlier := self._ledger.receipt(self.id, receipt.id):
                 if earlier != receipt:
                     raise Refusal("id_reused", "That id was already used for a different command.")
-                return
+                return True
             scene = self._scene(caller)
             if "preview" in fields and path.was_confirmed(scene, kind, fields):
-                return
+                return True
             self._require_round(meant_for)
-            now = scene.now.now_ms
-            following, drafts, signed_by = decide(scene, kind, fields, self._context(now, caller))
-            self._store(following, drafts, now, signed_by, receipt)
+            standing, context = self._standing, self._context(scene.now.now_ms, caller)
+        following, drafts, signed_by = decide(scene, kind, fields, context)
+        with self.lock:
+            if self.fault or self._standing is not standing or self.setup is not scene.now.setup:
+                return False
+            self._store(following, drafts, context.now_ms, signed_by, receipt)
+        return True
 
     def preview(self, kind: str, fields: Json, meant_for: int | None = None) -> Json:
         with self.lock:
@@ -186,7 +205,8 @@ class Table:
         unapproved, players = self.shown.unapproved, self._players.now()
         current, seq, outstanding, _, handled_by = self._standing
         now = Situation(current, self.setup, caller, now_ms(), seq, unapproved, handled_by, players)
-        return Scene(now, self.id, self._ledger, outstanding.open, self.config.approve_payouts_above, self._currency)
+        above = self.config.approve_payouts_above
+        return Scene(now, self.id, self._ledger, outstanding.open, above, self._currency, self._settle_sheet)
 
     def _observe(self, observation: Observation) -> None:
         self._record(self.round.game.observe(self.round.state, observation, self._context(now_ms())))

@@ -3,8 +3,11 @@
 from flask import Blueprint, request
 from pydantic import BaseModel, ConfigDict
 
+from service.basics.clock import now_ms
 from service.games.game import Json
+from service.games.registry import game_of
 from service.tables.commands import RoundNumber
+from service.tables.earlier import Earlier
 from service.tables.past import require_closed
 from service.web.access import AT_TABLE, allow
 from service.web.context import parts
@@ -33,10 +36,16 @@ def preview(table_id: str, body: PreviewBody) -> Json:
 @adjustments.get("/api/pit/tables/<table_id>/layout")
 @allow(*AT_TABLE)
 def layout(table_id: str) -> Json:
-    """How a hand is written down at this table, or in its finished `?round=`."""
-    table, number = parts().floor.table(table_id), request.args.get("round", type=int)
-    game = table.shown.round.game if number is None else require_closed(parts().ledger, table.id, number).played_game
+    """How a hand is written down at this table: now, in its finished `?round=`, or on paper `?at=` a time."""
+    table, ledger = parts().floor.table(table_id), parts().ledger
+    game, earlier = table.shown.round.game, Earlier(ledger, table.id, table.shown.round.number)
+    if (number := request.args.get("round", type=int)) is not None:
+        game = require_closed(ledger, table.id, number).played_game
+    elif (at_ms := request.args.get("at", type=int)) is not None:
+        game = game_of(*earlier.for_paper(at_ms, now_ms()).offer)
     return {
+        "title": game.title,
+        "had_other_games": any(game_of(*offer) is not game for offer in earlier.offers),
         "seats": game.seats,
         "banked": game.banked,
         "wagers": list(game.wagers.items()),

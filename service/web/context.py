@@ -7,6 +7,7 @@ from flask import current_app
 from service.config.settings import Config
 from service.ledger.ledger import Ledger
 from service.ledger.staff import Staff
+from service.runtime.asking import Answerer
 from service.tables.floor import Floor
 from service.web.push import Pusher
 from service.web.rate import Rates
@@ -20,6 +21,7 @@ class Parts:
     floor: Floor
     pusher: Pusher
     rates: Rates
+    sheets: Answerer  # reads and settles days on paper
 
 
 def parts() -> Parts:

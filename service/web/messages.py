@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from itertools import chain
 from typing import Any
 
 import orjson
@@ -78,11 +79,13 @@ def _json_object() -> object:
     return body
 
 
-def _deeper_than(value: object, depth: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    items = value.values() if isinstance(value, dict) else value
-    return depth == 0 or any(_deeper_than(item, depth - 1) for item in items)
+def _deeper_than(body: object, depth: int) -> bool:
+    """A level at a time, which for a day's hands is several times quicker than a call for each value."""
+    level: list[Any] = [body]
+    for _ in range(depth):
+        values = chain.from_iterable(each.values() if type(each) is dict else each for each in level)
+        level = [each for each in values if type(each) in (dict, list)]
+    return bool(level)
 
 
 def _refuse(status: int, code: str, message: str) -> ResponseReturnValue:

@@ -7,13 +7,14 @@ from urllib.parse import unquote
 from flask import Blueprint, Response, render_template, request
 from werkzeug.utils import secure_filename
 
+from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.games.game import AnyGame, Json
+from service.tables.rule_changes import Offer
 from service.web.access import OFFICE, PIT, allow
 from service.web.adjustments import preview
 from service.web.api import give_command
 from service.web.context import parts
-from service.web.jobs import run_job
 
 paper = Blueprint("paper", __name__)
 
@@ -44,16 +45,21 @@ def blank_sheet(table_id: str) -> Response:
 
 @paper.post("/api/pit/tables/<table_id>/paper/sheet")
 @allow(*PIT)
-def read_sheet(table_id: str) -> Response:
+def read_sheet(table_id: str) -> Json:
     """Reads the body as a hand sheet, and gives the fields of `enter_paper_rounds`. It stores nothing."""
-    table, request.max_content_length = parts().floor.table(table_id), LARGEST_BYTES
+    config, floor, request.max_content_length = parts().config, parts().floor, LARGEST_BYTES
+    current = floor.table(table_id).shown.round
+    if not current.game.banked:
+        raise BadInput(f"{table_id} now plays {current.game.title}, which has no paper rounds. Enter totals alone.")
     name = secure_filename(unquote(request.headers.get("X-File-Name", "")))[-100:] or "sheet"
-    dates = [f"--dates={order}" for order in ("day-first", "month-first") if request.args.get("dates") == order]
-    with tempfile.TemporaryDirectory(dir=parts().config.database.parent) as folder:
+    dates = order if (order := request.args.get("dates")) in ("day-first", "month-first") else None
+    to: Json = {"table": table_id, "offer": [*Offer.in_terms(current.terms)], "tables": [*floor.tables]}
+    to |= {"currency": config.currency, "now_ms": now_ms()}
+    question = {"to": to, "round": current.number, "dates": dates, "timezone": config.timezone}
+    with tempfile.TemporaryDirectory(dir=config.database.parent) as folder:
         (path := Path(folder, name)).write_bytes(request.get_data())
         try:
-            with run_job("paper", str(path), f"--table={table.id}", *dates) as fields:
-                return Response(fields.read(), mimetype="application/json")
+            return parts().sheets.ask(question | {"path": str(path)})
         except BadInput as error:
             said = str(error).replace(f"{path}, ", "").replace(str(path), name)
             said = said.replace("give --dates day-first or month-first", "choose under “Dates”")

@@ -1,13 +1,20 @@
 """Rounds, sheets and totals from paper."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from itertools import count
 
 import pytest
 
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+from service.config.settings import load_config
+from service.games.game import Refusal
 from service.ledger.paper import PAPER_TOTALS
 from service.ledger.people import People, Person
+from service.tables.adjustments.paper_day import settle
 from service.tables.commands import Caller
+from service.tables.floor import Floor
 from tests.support.bad_night import BY_HAND, DEALERS_CARDS, MINI_ROYAL, NOTHING, SECOND, STRAIGHT
 from tests.support.bench import SUPERVISOR
 
@@ -89,6 +96,30 @@ def test_a_sheet_is_stored_whole_or_not_at_all_and_never_twice(night):
     assert night.no_preview("enter_paper_rounds", reason="Typo", rounds=edited).code == "differs"
     facts = night.adjust("enter_paper_rounds", reason="More", rounds=[*rounds, written(start_ms + 1000)])["facts"]
     assert (facts["rounds"], facts["on_record"], night.view["round"]) == (1, 3, 5)
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "times", "refusal"),
+    [("take_table", 1, None), ("take_table", 3, "table_in_use"), ("close_bets", 1, "not_idle")],
+)
+def test_a_table_plays_on_while_its_sheet_is_settled_and_nothing_is_overwritten(night, meanwhile, times, refusal):
+    def play():
+        if meanwhile == "close_bets":
+            night.send("wager", seat=1, ante=1000)
+        night.send(meanwhile)
+
+    def settle_slowly(question):
+        if next(tries) < times:
+            with ThreadPoolExecutor() as another_thread:
+                another_thread.submit(play).result(timeout=60)
+        return settle(night.ledger, question)
+
+    night.start(BY_HAND)
+    tries, night.table = count(), Floor(load_config(night.path), night.ledger, settle_slowly).table("T1")
+    with pytest.raises(Refusal) if refusal else nullcontext() as raised:
+        night.send("enter_paper_rounds", SUPERVISOR, reason="Outage", rounds=[written(now_ms() - HOUR_MS)])
+    assert (raised and raised.value.code) == refusal
+    assert (night.view["round"], night.view["on_duty"]) == (1 if refusal else 2, "dealer")
 
 
 @pytest.fixture

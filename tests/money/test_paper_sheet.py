@@ -3,10 +3,6 @@
 import pytest
 
 from service.app import Service
-from service.basics.clock import now_ms
-from service.config.game_file import shipped_game
-from service.games.house.rules import rules_for
-from service.tables.rule_changes import Offer
 from tools.harness.venue import PASSWORD, Venue
 
 SETTINGS = """
@@ -28,7 +24,9 @@ T2,2025-07-01,Dealer2,1,21:33,1,,10,,2s 3d 8c,fold,,,,,
 
 @pytest.fixture(scope="module")
 def pit(tmp_path_factory):
-    service = Service(Venue(tmp_path_factory.mktemp("paper"), SETTINGS).config)
+    venue = Venue(tmp_path_factory.mktemp("paper"), SETTINGS)
+    service = Service(venue.config)
+    venue.config_path.write_text("timezone: [being edited")  # a sheet goes by the settings that are in force
     client = service.app.test_client()
     client.post("/api/login", json={"user": "supervisor", "password": PASSWORD})
     yield client
@@ -75,14 +73,5 @@ def test_the_blank_sheet_of_any_game_can_be_filled_in_and_read(pit):
     assert shown["facts"]["house_net"] == -60_00
 
 
-def test_a_sheet_is_read_as_the_game_of_an_approved_change(pit):
-    floor, poker = pit.application.extensions["pitwatch"].floor, shipped_game("three_card_poker")
-    offer = Offer(poker.name, rules_for(poker)().model_dump(mode="json"))
-    terms = {"edges": "", "reason": "Trial", "reference": "GC-17", "effective_ms": None}
-    floor.rulebook.propose("poker", "supervisor", ["P1"], offer, terms)
-    (change,) = floor.rulebook.changes()
-    floor.rulebook.approve(change.id, floor.rulebook.name_of(change), "supervisor2")
-    floor.follow_rulebook(now_ms())
-    sheet = pit.get("/floor/P1/paper.csv").text + "2025-07-01,,1,21:30,1,,10,5,5h 6d 7c,play,Kd 9s 4c,,\n"
-    command, _ = preview(pit, sheet, "P1")
-    assert command["rounds"][0]["seats"][0]["pair_plus"] == 5_00
+def test_a_table_of_a_game_between_players_takes_no_sheet(pit):
+    assert "Enter totals alone" in preview(pit, SHEET, "P1")[1]["error"]["message"]

@@ -6,94 +6,13 @@ from html import unescape
 
 import pytest
 
-from service.app import Service
 from service.basics.clock import HOUR_MS, now_ms, steady_ms
 from service.config.game_file import shipped_game
-from service.config.settings import load_config
-from service.evidence.paper_sheet import read_paper_sheet
 from service.tables.rule_changes import APPLIED, PROPOSED
 from tests.support.evidence import run
 from tests.support.house_games import FILES
 from tests.support.report_page import rows_of
-from tools.harness.venue import PASSWORD, Venue
-
-TABLES = "tables: [{id: T1, game: three_card_draw, limits: {ante: [10, 200]}}, {id: P1, game: five_card_draw}]"
-USUAL, RICHER = [1, 3, 6, 30, 60, 100], [1, 3, 6, 30, 50, 200]
-
-
-class Office:
-    def __init__(self, folder):
-        self.path, self.service, self._tokens = Venue(folder, TABLES).config_path, None, {}
-        self.restart()
-
-    def restart(self, *replacement):
-        if self.service:
-            self.service.close()
-        if replacement:
-            self.path.write_text(self.path.read_text().replace(*replacement))
-        self.service = Service(load_config(self.path))
-        self.floor, self.client = self.service.parts.floor, self.service.app.test_client(use_cookies=False)
-
-    def open(self, path, who="supervisor", **options):
-        if who not in self._tokens:
-            self._tokens[who] = self.client.post("/api/login", json={"user": who, "password": PASSWORD}).json["token"]
-        headers = {"Authorization": f"Bearer {self._tokens[who]}"}
-        return self.client.open(path, method="POST" if options else "GET", headers=headers, **options)
-
-    def send(self, kind, table="T1", **fields):
-        body = {"id": str(self.service.parts.ledger.last_id()), "type": kind} | fields
-        reply = self.open(f"/api/tables/{table}/commands", json=body)
-        assert reply.status_code == 200, reply.text
-
-    def begin_round(self):
-        self.send("wager", seat=1, ante=1000)
-        self.send("close_bets")
-
-    def end_round(self):
-        self.send("decide", seat=1, decision="fold")
-        self.send("reveal")
-        self.send("finish")
-
-    def play(self):
-        self.begin_round()
-        self.end_round()
-
-    def show(self, table="T1", pays=RICHER, **typed):
-        """The form as it is sent, and the page that comes back with the edge."""
-        page = self.open(f"/audit/rules/new?table={table}").text
-        form = dict(re.findall(r'<input (?:type="hidden" )?name="([^"]+)" value="([^"]*)"', page))
-        form |= {name: ", ".join(map(str, pays)) for name in form if name.endswith(".first3")}
-        form |= {"table": table, "game": re.search(r'value="(\w+)" selected', page)[1]}
-        form |= {"reason": "Better take-up", "reference": "GC-17"} | typed
-        return form, self.open("/audit/rules/new", data=form)
-
-    def propose(self, **typed):
-        form, reply = self.show(**typed)
-        form |= {"action": "propose", "shown": re.search(r'name="shown" value="([^"]+)"', reply.text)[1]}
-        assert self.open("/audit/rules/new", data=form).status_code == 303
-        return form, re.search(r'name="shown" value="([^"]+)"', self.open("/audit/rules").text)[1]
-
-    def resolve(self, shown, action="approve", who="supervisor2"):
-        return self.open("/audit/rules", who, data={"shown": shown, "action": action})
-
-    def in_hours(self, hours):
-        return f"{self.service.parts.config.calendar.local(now_ms() + hours * HOUR_MS):%Y-%m-%dT%H:%M}"
-
-    def terms(self, table="T1"):
-        return self.floor.table(table).round.terms
-
-    @property
-    def pays(self):
-        return self.terms()["rules"]["paytables"]["first3"]
-
-    def cli(self, *words):
-        result = run(*words, "--config", self.path)
-        assert result.exit_code == 0, result.output
-        return result.output
-
-    def declare(self, *options):
-        days = "--from=2020-01-01", "--to=2999-01-01"
-        self.cli("trial", "add", "Spring", "--proprietor=P", "--licence=L", *days, *options)
+from tests.support.rules_office import RICHER, USUAL, Office
 
 
 @pytest.fixture
@@ -208,21 +127,3 @@ def test_a_table_changes_its_game_and_each_game_has_its_own_report(office):
     assert (figures["game"], figures["rounds"], "first3" in figures) == ("three_card_draw", 1, True)
     assert figures["games"][1]["pair_plus"]["expected"] == pytest.approx(402 / 5525)
     assert "Three Card Poker: the house edge" in office.cli("report", "--html")
-
-    sheet = office.path.with_name("outage.csv")
-    sheet.write_text("time,seat,ante,pair_plus,cards,decision,dealer_cards\n2026-03-01 17:05,1,10,5,,fold,\n")
-    [written] = read_paper_sheet(sheet, office.service.parts.config, "T1", None)["rounds"]
-    assert written["seats"][0]["pair_plus"] == 500
-
-
-def test_a_paper_round_from_an_outage_has_the_rules_that_had_come_into_effect(office, monkeypatch):
-    office.resolve(office.propose(when=office.in_hours(2))[1])
-    now = now_ms()
-    for module in ("tables.floor", "tables.table", "ledger.ledger"):
-        monkeypatch.setattr(f"service.{module}.now_ms", lambda: now + 5 * HOUR_MS)
-    office.restart()
-    for hours in (0.5, 4):
-        seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
-        office.send("enter_paper_round", reason="Outage", played_at_ms=int(now + hours * HOUR_MS), seats=seats)
-    rounds = (office.open(f"/api/tables/T1/rounds/{number}").json for number in (1, 2))
-    assert [each["rules"]["paytables"]["first3"] for each in rounds] == [USUAL, RICHER]

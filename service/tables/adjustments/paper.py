@@ -5,23 +5,41 @@ from hashlib import sha256
 from typing import NamedTuple
 
 import orjson
+from pydantic import ValidationError
 
+from service.basics.problems import in_words
 from service.games.game import Event, Json, Refusal
 from service.games.money import to_cash
 from service.games.shapes import Record, with_own
 from service.ledger.adjustments import Kind, Shown
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import Draft
+from service.ledger.ledger import Ledger
 from service.ledger.paper import PAPER_CREDITED, PAPER_ROUND, paper_rounds, standing_totals
 from service.ledger.people import AT_TABLE, People
 from service.tables.adjustments.commands import AtTheTime, InSheet
 from service.tables.adjustments.corrections import corrected_as_it_ends
 from service.tables.adjustments.plan import Plan, Scene, changed, decided, hands_of, shown_at, split
-from service.tables.earlier import Earlier, Then, require_past
+from service.tables.earlier import Earlier, Then
 from service.tables.rounds import Round, advance
+from service.tables.setup import Setup
 
 ENTER_ROUND = "enter_paper_round"
 _NEAR_MS = 60_000
+
+
+class Outset(NamedTuple):
+    """As much of a scene as paper needs, which another process can rebuild."""
+
+    ledger: Ledger
+    table: str
+    round: Round
+    setup: Setup
+    now_ms: int
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Outset":
+        return cls(scene.ledger, scene.table, scene.now.round, scene.now.setup, scene.now.now_ms)
 
 
 class PaperRound(NamedTuple):
@@ -35,10 +53,10 @@ class PaperRound(NamedTuple):
     sheet: InSheet
 
 
-def dealer_of(scene: Scene, named: str | None, then: Then) -> str:
+def dealer_of(ledger: Ledger, named: str | None, then: Then) -> str:
     if not named:
         return then.arrangements.on_duty
-    person = People(scene.ledger.store).named(named)
+    person = People(ledger.store).named(named)
     if person is None or person.role not in AT_TABLE:
         raise Refusal("no_such_dealer", f"No dealer has the login “{named}”.")
     return person.name
@@ -57,20 +75,23 @@ def _under(current: Round, terms: Json) -> tuple[Round, list[Draft]]:
     return Round.opened(current.number, opening), [Draft(ROUND_OPENED, opening, current.number)]
 
 
-def read(scene: Scene, earlier: Earlier, fields: Json, sheet: InSheet) -> PaperRound:
+def read(outset: Outset, earlier: Earlier, fields: Json, sheet: InSheet) -> PaperRound:
     said, own = split(AtTheTime, fields)
-    require_past(said.played_at_ms, scene.now.now_ms)
-    then, current = earlier.at(said.played_at_ms), scene.now.round
-    terms = current.terms | {"game": then.terms["game"], "rules": then.terms["rules"]}
+    then, current = earlier.for_paper(said.played_at_ms, outset.now_ms), outset.round
+    terms = current.terms | then.offer._asdict()
     table, _ = _under(current, terms)
-    if ENTER_ROUND not in table.game.commands:
-        raise Refusal("other_game", f"At that time this table played {table.game.title}, which has no paper rounds.")
-    events = decided(table, ENTER_ROUND, own | {"played_at_ms": said.played_at_ms}, scene.now.now_ms)
+    try:
+        events = decided(table, ENTER_ROUND, own | {"played_at_ms": said.played_at_ms}, outset.now_ms)
+    except ValidationError as error:
+        if table.game is current.game:
+            raise
+        played = f"At that time this table played {table.game.title}."
+        raise Refusal("other_game", f"{played} {in_words(error, own)}") from None
     players = {seat: name for seat, name in (then.arrangements.players | said.players).items() if name}
     players = {
         seat: name for seat, name in players.items() if seat in said.players or name not in said.players.values()
     }
-    credited = Event(PAPER_CREDITED, {"dealer": dealer_of(scene, said.dealer, then), "players": players})
+    credited = Event(PAPER_CREDITED, {"dealer": dealer_of(outset.ledger, said.dealer, then), "players": players})
     hands = _hands_in(next(event.data for event in events if event.type == PAPER_ROUND))
     return PaperRound(said.played_at_ms, then, terms, [credited, *events], hands, sheet)
 
@@ -87,10 +108,10 @@ def _mispays(written: PaperRound, record: Record) -> list[Json]:
     return mispays
 
 
-def enter(scene: Scene, current: Round, written: PaperRound) -> tuple[Round, list[Draft], Json]:
+def enter(outset: Outset, current: Round, written: PaperRound) -> tuple[Round, list[Draft], Json]:
     """Also gives the data of its closing, with the record as any mispay leaves it."""
     current, opening = _under(current, written.terms)
-    following, drafts = advance(current, written.events, scene.now.setup, scene.now.now_ms)
+    following, drafts = advance(current, written.events, outset.setup, outset.now_ms)
     closing = next(draft.data for draft in drafts if draft.type == ROUND_CLOSED)
     if mispays := _mispays(written, closing["record"]):
         fields = {"reason": "Mispaid while on paper", "seats": mispays}
@@ -99,10 +120,10 @@ def enter(scene: Scene, current: Round, written: PaperRound) -> tuple[Round, lis
     return following, [*opening, *drafts], closing
 
 
-def already_entered(scene: Scene, rounds: list[PaperRound]) -> dict[int, list[tuple[bytes, int | None]]]:
+def already_entered(outset: Outset, rounds: list[PaperRound]) -> dict[int, list[tuple[bytes, int | None]]]:
     """By time, the hands and number of each paper round that was entered before."""
     times = [each.played_at_ms for each in rounds]
-    during = scene.ledger, scene.table, scene.now.round.terms["mode"], min(times), max(times)
+    during = outset.ledger, outset.table, outset.round.terms["mode"], min(times), max(times)
     for entry in standing_totals(*during):
         if any(entry.data["from_ms"] <= time_ms < entry.data["to_ms"] for time_ms in times):
             raise Refusal("covered", "Totals were entered for that time. Correct them to nothing, or it counts twice.")
@@ -112,10 +133,12 @@ def already_entered(scene: Scene, rounds: list[PaperRound]) -> dict[int, list[tu
     return found
 
 
-def notes_on(scene: Scene, rounds: list[PaperRound]) -> list[str]:
+def notes_on(outset: Outset, rounds: list[PaperRound]) -> list[str]:
     notes = []
-    if any(each.terms != scene.now.round.terms for each in rounds):
+    if any(each.terms != outset.round.terms for each in rounds):
         notes.append("The rules of that time are used, and they differ from today’s.")
+    if any(each.then.offer.odds != rounds[0].then.offer.odds for each in rounds):
+        notes.append("The game or its pays changed during this sheet. Each round is paid by those of its own time.")
     if not all(each.then.was_on_record for each in rounds):
         notes.append("This table has no record that early, so its first rules are used.")
     if any(abs(end_ms - each.played_at_ms) < _NEAR_MS for each in rounds for end_ms in each.then.ends_ms):
@@ -123,8 +146,8 @@ def notes_on(scene: Scene, rounds: list[PaperRound]) -> list[str]:
     return notes
 
 
-def shown_from_paper(scene: Scene, kind: Kind, reason: str, **fields: object) -> Shown:
-    return with_own(shown_at(scene.now.round, kind, reason, []), {"round": None, "dealer": "", "players": {}, **fields})
+def shown_from_paper(current: Round, kind: Kind, reason: str, **fields: object) -> Shown:
+    return with_own(shown_at(current, kind, reason, []), {"round": None, "dealer": "", "players": {}, **fields})
 
 
 def sum_in(record: Record) -> int:
@@ -136,17 +159,17 @@ def digest_of(rounds: list[PaperRound]) -> str:
 
 
 def plan_paper_round(scene: Scene, _kind: str, fields: Json) -> Plan:
-    current = scene.now.round
-    written = read(scene, Earlier(scene.ledger, scene.table, current.number), fields, InSheet())
-    notes = notes_on(scene, [written])
-    for hands, number in already_entered(scene, [written])[written.played_at_ms]:
+    current, outset = scene.now.round, Outset.of(scene)
+    written = read(outset, Earlier(scene.ledger, scene.table, current.number), fields, InSheet())
+    notes = notes_on(outset, [written])
+    for hands, number in already_entered(outset, [written])[written.played_at_ms]:
         if hands == written.hands:
             raise Refusal("repeated", f"This round is on record already, as round {number}. Nothing more was done.")
         notes.append(f"Round {number} was entered from paper for the same time, with other hands.")
-    following, drafts, closing = enter(scene, current, written)
+    following, drafts, closing = enter(outset, current, written)
     record = closing["record"]
     shown = shown_from_paper(
-        scene,
+        current,
         "paper_round",
         record["reason"],
         dealer=closing["dealer"],

@@ -1,18 +1,27 @@
-"""A sheet of paper rounds: all of it or none, and harmless if it is brought again."""
+"""A sheet of paper rounds: all of it or none, and harmless if it is brought again.
 
-import time
+Settling a day takes seconds, which in the server would hold up every table. So the table asks for it in plain JSON,
+which another process can answer, and gets back entries that are ready to store.
+"""
+
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
+import orjson
 from pydantic import ValidationError
 
 from service.basics.formatting import counted
 from service.basics.problems import in_words
 from service.games.game import Json, Refusal
+from service.games.observations import Sources
+from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import Draft
+from service.ledger.ledger import Ledger
 from service.tables.adjustments.commands import EnterPaperRounds, InSheet
 from service.tables.adjustments.paper import (
+    Outset,
     PaperRound,
     already_entered,
     digest_of,
@@ -24,6 +33,8 @@ from service.tables.adjustments.paper import (
 )
 from service.tables.adjustments.plan import Plan, Scene, split
 from service.tables.earlier import Earlier
+from service.tables.rounds import Round, replay
+from service.tables.setup import Setup
 
 _LARGEST_LISTED = 5
 _PROBLEMS_LISTED = 10
@@ -31,7 +42,6 @@ _PROBLEMS_LISTED = 10
 
 @contextmanager
 def _noting(problems: list[Refusal], where: str, given: Json) -> Iterator[None]:
-    time.sleep(0)  # a long sheet lets the other tables' threads in between its rounds
     try:
         yield
     except ValidationError as error:
@@ -47,9 +57,9 @@ def _raise_any(problems: list[Refusal]) -> None:
         raise Refusal(problems[0].code, "\n".join([*lines, *more, "Nothing was stored."]))
 
 
-def _not_yet_entered(scene: Scene, rounds: list[PaperRound]) -> list[PaperRound]:
+def _not_yet_entered(outset: Outset, rounds: list[PaperRound]) -> list[PaperRound]:
     """A sheet may be brought again with more rows, but a row that was changed would be booked twice."""
-    on_record, new = already_entered(scene, rounds), []
+    on_record, new = already_entered(outset, rounds), []
     for each in rounds:
         same_time = on_record[each.played_at_ms]
         if each.sheet.exported and any(end_ms // 1000 == each.played_at_ms // 1000 for end_ms in each.then.ends_ms):
@@ -68,19 +78,19 @@ def _not_yet_entered(scene: Scene, rounds: list[PaperRound]) -> list[PaperRound]
     return new
 
 
-def plan_paper_day(scene: Scene, _kind: str, fields: Json) -> Plan:
-    command, current = EnterPaperRounds.model_validate(fields), scene.now.round
-    earlier, rounds, problems = Earlier(scene.ledger, scene.table, current.number), [], list[Refusal]()
+def _plan(outset: Outset, command: EnterPaperRounds) -> Plan:
+    current = outset.round
+    earlier, rounds, problems = Earlier(outset.ledger, outset.table, current.number), [], list[Refusal]()
     for place, given in enumerate(command.rounds, 1):
         with _noting(problems, str(given.get("where") or f"Round {place} of the sheet")[:100], given):
             sheet, own = split(InSheet, {"where": f"Round {place} of the sheet"} | given)
-            rounds.append(read(scene, earlier, own | {"reason": command.reason}, sheet))
+            rounds.append(read(outset, earlier, own | {"reason": command.reason}, sheet))
     _raise_any(problems)
-    new = sorted(_not_yet_entered(scene, rounds), key=lambda each: each.played_at_ms)
+    new = sorted(_not_yet_entered(outset, rounds), key=lambda each: each.played_at_ms)
     following, drafts, closings = current, list[Draft](), []
     for each in new:
         with _noting(problems, each.sheet.where, {}):
-            following, stored, closing = enter(scene, following, each)
+            following, stored, closing = enter(outset, following, each)
             drafts += stored
             closings.append(closing)
     _raise_any(problems)
@@ -105,5 +115,38 @@ def plan_paper_day(scene: Scene, _kind: str, fields: Json) -> Plan:
         "left_out": list(command.left_out),
         "digest": digest_of(new),
     }
-    shown = shown_from_paper(scene, "paper_day", command.reason, sum=sum(map(sum_in, records)), facts=facts)
-    return Plan(shown, following, drafts, digest_of(new), notes=notes_on(scene, new))
+    shown = shown_from_paper(current, "paper_day", command.reason, sum=sum(map(sum_in, records)), facts=facts)
+    return Plan(shown, following, drafts, digest_of(new), notes=notes_on(outset, new))
+
+
+def plan_paper_day(scene: Scene, _kind: str, fields: Json) -> Plan:
+    EnterPaperRounds.model_validate(fields)
+    now = scene.now
+    setup: Json = {"game": now.setup.game.name, "rules": now.setup.rules.model_dump(mode="json")}
+    setup |= {"sources": now.setup.sources._asdict(), "simulated": now.setup.simulated}
+    at = {"table": scene.table, "round": now.round.number, "seq": now.seq, "now_ms": now.now_ms}
+    answer = scene.settle_sheet(at | {"setup": setup, "fields": fields})
+    if "refused" in answer:
+        raise Refusal(*answer["refused"])
+    # The ledger writes a fragment as it stands, so these megabytes are never parsed here.
+    drafts = [
+        Draft(kind, cast(Json, orjson.Fragment(data)), number, sealed)
+        for kind, data, number, sealed in answer["drafts"]
+    ]
+    _, opening, number, _ = next(each for each in reversed(answer["drafts"]) if each[0] == ROUND_OPENED)
+    following = Round.opened(number, orjson.loads(opening))
+    return Plan(answer["shown"], following, drafts, answer["subject"], notes=answer["notes"])
+
+
+def settle(ledger: Ledger, question: Json) -> Json:
+    """Answers `plan_paper_day`, for the table as it stood when it asked."""
+    table, given = question["table"], question["setup"]
+    current = replay(entry for entry in ledger.round_entries(table, question["round"]) if entry.seq <= question["seq"])
+    setup = Setup.as_played(given)._replace(sources=Sources(**given["sources"]), simulated=given["simulated"])
+    command = EnterPaperRounds.model_validate(question["fields"])
+    try:
+        plan = _plan(Outset(ledger, table, current, setup, question["now_ms"]), command)
+    except Refusal as refusal:
+        return {"refused": [refusal.code, refusal.message]}
+    drafts = [[kind, orjson.dumps(data).decode(), number, sealed] for kind, data, number, sealed in plan.drafts]
+    return {"shown": plan.shown, "drafts": drafts, "subject": plan.subject, "notes": plan.notes}

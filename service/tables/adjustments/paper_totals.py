@@ -22,8 +22,8 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
         raise Refusal("not_cash", "This table is not playing for money, so it has no win to enter.")
     then = Earlier(scene.ledger, scene.table, current.number).at(command.from_ms)
     figures = {"house_net": command.house_net, "rounds": command.rounds}
-    dealer = dealer_of(scene, command.dealer, then)
-    data = period | figures | {"game": then.terms["game"], "mode": mode, "dealer": dealer}
+    dealer = dealer_of(scene.ledger, command.dealer, then)
+    data = period | figures | {"game": then.offer.game, "mode": mode, "dealer": dealer}
     data |= {"reason": command.reason, "reversal": False}
     drafts, was = [Draft(PAPER_TOTALS, data)], None
     during = scene.ledger, scene.table, mode, command.from_ms, command.to_ms - 1
@@ -43,6 +43,6 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
         )
     facts = period | figures | {"was": was}
     shown = shown_from_paper(
-        scene, "paper_totals", command.reason, dealer=dealer, sum=abs(command.house_net - (was or 0)), facts=facts
+        current, "paper_totals", command.reason, dealer=dealer, sum=abs(command.house_net - (was or 0)), facts=facts
     )
     return Plan(shown, current, drafts, f"totals {command.from_ms}")

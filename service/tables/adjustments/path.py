@@ -58,6 +58,11 @@ def is_adjustment(current: Round, kind: str) -> bool:
     return kind in _PLANNERS or (kind in current.game.commands and current.game.corrects_stack(current.state, kind))
 
 
+def settles_a_sheet(open_ones: Sequence[Adjustment], kind: str, fields: Json) -> bool:
+    sheets = [each.id for each in open_ones if (each.kind, each.status) == ("paper_day", "pending")]
+    return kind == "enter_paper_rounds" or (kind == "approve_adjustment" and fields.get("adjustment") in sheets)
+
+
 def _planned(scene: Scene, kind: str, fields: Json, supervised: bool = True) -> Plan:
     now = scene.now
     if kind in FROM_PAPER and not supervised:

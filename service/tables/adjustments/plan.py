@@ -1,6 +1,6 @@
 """What a planner is given, and what it gives back. Planning changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from service.basics.currency import in_currency
@@ -14,6 +14,8 @@ from service.tables.commands import Situation
 from service.tables.rounds import Round
 
 Part = TypeVar("Part", bound=Model)
+SettleSheet = Callable[[Json], Json]
+"""Has `paper_day.settle` answer, wherever it runs."""
 
 
 class Scene(NamedTuple):
@@ -23,6 +25,7 @@ class Scene(NamedTuple):
     open: Sequence[Adjustment]
     threshold: Money | None
     currency: str
+    settle_sheet: SettleSheet
 
 
 class Plan(NamedTuple):

@@ -21,7 +21,7 @@ const accountColumns = (paid) => [
 
 /** @param {string} table @param {number} round */
 export async function correctRound(table, round) {
-  const [record, layout, view] = await Promise.all([get(`${tablePath(table)}/rounds/${round}`), layoutAt(table, round), get(tablePath(table))]);
+  const [record, layout, view] = await Promise.all([get(`${tablePath(table)}/rounds/${round}`), layoutAt(table, { round }), get(tablePath(table))]);
   const chips = { for_money: record.cash ?? true };
   /** @type {Column[]} */
   const betweenPlayers = [

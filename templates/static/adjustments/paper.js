@@ -1,7 +1,7 @@
 // Play that was kept on paper during an outage: one round, a whole sheet, or totals alone.
 
 import { upload } from "../lib/api.js";
-import { choose, Problem } from "../lib/dialog.js";
+import { choose, openDialog, Problem } from "../lib/dialog.js";
 import { Field, html } from "../lib/dom.js";
 import { money, readAmount } from "../lib/money.js";
 import { fromVenueTime } from "../lib/time.js";
@@ -11,21 +11,38 @@ import { DEALERS, dealersCards, everySeat, handColumns, layoutAt, Sheet } from "
 
 const OUTAGES = ["Power cut", "Network down", "Server down"];
 
-/** To the second, since it decides the rules, the dealer and the chip session. @param {{label: string, name: string}} props */
+/** To the second, since it decides the rules, the dealer and the chip session. @param {{label: string, name: string, value?: string, readOnly?: boolean}} props */
 const Moment = (props) => html`<${Field} type="datetime-local" step="1" required ...${props} />`;
 
 const Dealer = () => html`<${Field} label="Dealer" name="dealer" size="9" placeholder="As on record" autocapitalize="none" />`;
 
+/**
+ * Where a table has had other games, the time comes first: it decides the wagers and the cards to ask for.
+ * @param {string} table @returns {Promise<{layout: import("./types.js").Layout, at?: string} | null>}
+ */
+async function layoutOnPaper(table) {
+  const layout = await layoutAt(table);
+  if (!layout.had_other_games) return { layout };
+  return openDialog({
+    title: "Enter a paper round",
+    confirm: "Next",
+    body: () => html`<p class="muted">This table has had more than one game.</p><${Moment} label="Played at" name="at" />`,
+    submit: async ({ at }) => ({ at, layout: await layoutAt(table, { at: fromVenueTime(at) }) }),
+  });
+}
+
 /** @param {string} table */
 export async function enterPaperRound(table) {
-  const layout = await layoutAt(table);
+  const found = await layoutOnPaper(table);
+  if (!found) return null;
+  const { layout, at } = found;
   const sheet = new Sheet(everySeat(layout), handColumns(layout, money));
   const [[ante, label]] = layout.wagers;
   return adjust(table, {
-    title: "Enter a paper round",
+    title: `Enter a paper round${at ? ` of ${layout.title}` : ""}`,
     kind: "sheet",
     body: ({ redraw }) => html`${sheet.table(redraw)}
-      <div class="fields">${dealersCards(sheet, layout, null, redraw)}<${Moment} label="Played at" name="at" /><${Dealer} />${reasonField()}</div>`,
+      <div class="fields">${dealersCards(sheet, layout, null, redraw)}<${Moment} label="Played at" name="at" ...${at && { value: at, readOnly: true }} /><${Dealer} />${reasonField()}</div>`,
     fields(values) {
       const seats = sheet.written(values);
       const short = seats.find((hand) => !hand[ante] || !hand.decision);

@@ -14,8 +14,9 @@ import { pickCards } from "../tablet/picker.js";
  * @typedef {{name: string, label: string, count?: number, choices?: [string, string][], signed?: boolean, was?: (seat: Fields) => any}} Column
  */
 
-/** @param {string} table @param {number} [round] @returns {Promise<Layout>} */
-export const layoutAt = (table, round) => get(`/api/pit/tables/${encodeURIComponent(table)}/layout${round ? `?round=${round}` : ""}`);
+/** @param {string} table @param {{round?: number, at?: number}} when @returns {Promise<Layout>} */
+export const layoutAt = (table, { round, at } = {}) =>
+  get(`/api/pit/tables/${encodeURIComponent(table)}/layout${round ? `?round=${round}` : at ? `?at=${at}` : ""}`);
 
 /** The columns of a hand against the house. @param {Layout} layout @param {(amount: number) => string} amount @returns {Column[]} */
 export function handColumns({ wagers, decisions, swaps, cards: count }, amount) {

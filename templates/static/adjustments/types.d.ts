@@ -60,6 +60,8 @@ export interface Adjustment extends Shown {
 
 /** How a game's hands are written down. */
 export interface Layout {
+  title: string;
+  had_other_games: boolean;
   seats: number;
   banked: boolean;
   wagers: [string, string][];
