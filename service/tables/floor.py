@@ -5,7 +5,6 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 
 from service.basics.clock import now_ms, steady_ms
 from service.config.settings import Config
@@ -19,7 +18,6 @@ from service.ledger.gaming_days import record_days
 from service.ledger.ledger import Ledger
 from service.ledger.players import WATCHED, LivePlayers
 from service.ledger.store import DiskFailed
-from service.tables.adjustments import paper_day
 from service.tables.adjustments.plan import SettleSheet
 from service.tables.rulebook import Rulebook
 from service.tables.seating import adopt_watches
@@ -47,7 +45,6 @@ def silence_of(table: Table) -> str | None:
 
 class Floor:
     def __init__(self, config: Config, ledger: Ledger, settle_sheet: SettleSheet | None = None) -> None:
-        """Without `settle_sheet`, a day on paper is settled in this process."""
         self.listeners: list[Listener] = []
         self._ledger, self._calendar = ledger, config.calendar
         plan = plan_start(config, ledger)
@@ -59,7 +56,6 @@ class Floor:
             raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
         self.rulebook = Rulebook(config, ledger)
         self.players = LivePlayers(ledger)
-        settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
         self.tables = {
             each.id: Table(each, setup, ledger, self._changed, self.players, settle_sheet)
             for each, setup in plan.tables

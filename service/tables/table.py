@@ -11,6 +11,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from hashlib import sha256
 
 import orjson
@@ -26,7 +27,7 @@ from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
-from service.tables.adjustments import path
+from service.tables.adjustments import paper_day, path
 from service.tables.adjustments.plan import Scene, SettleSheet
 from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED
 from service.tables.camera import Camera
@@ -59,9 +60,11 @@ class Table:
         ledger: Ledger,
         listener: Listener,
         players: LivePlayers,
-        settle_sheet: SettleSheet,
+        settle_sheet: SettleSheet | None = None,
     ) -> None:
-        self._players, self._settle_sheet, self._one_sheet = players, settle_sheet, threading.Lock()
+        """Without `settle_sheet`, a day on paper is settled in this process."""
+        self._settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
+        self._players, self._one_sheet = players, threading.Lock()
         self.id, self.config, self.setup = config.id, config, setup
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
