@@ -1,5 +1,6 @@
 """`pitwatch backup` and `pitwatch restore`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -7,8 +8,8 @@ import click
 from service.basics.formatting import counted
 from service.cli.options import config_option
 from service.config.settings import Config
-from service.games.game import alert
 from service.ledger import backup as backups
+from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.ledger.personal import Personal
@@ -32,13 +33,13 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
         click.echo(copy)
         write_checkpoint(ledger, config, checkpoint := copy.with_suffix(".checkpoint.zip"))
         click.echo(checkpoint)
-        drafts = [Draft(backups.BACKUP_MADE, {"file": copy.name, "scheduled_folder": bool(schedule)})]
-        if mended:
-            found = f"The daily backups had {counted(len(mended), 'damaged or missing part')}, now written again."
-            click.echo(message := f"{found} Check the disk that holds {folder}.", err=True)
-            raised = alert("backup_mended", message)
-            drafts.append(Draft(raised.type, raised.data))
-        ledger.append(VENUE, drafts)
+        made = Draft(backups.BACKUP_MADE, {"file": copy.name, "scheduled_folder": bool(schedule)})
+        with ledger.transaction():
+            ledger.append(VENUE, [made])
+            if mended:
+                found = f"The daily backups had {counted(len(mended), 'damaged or missing part')}, now written again."
+                click.echo(message := f"{found} Check the disk that holds {folder}.", err=True)
+                raise_alert(ledger, "backup_mended", message)
         if schedule:
             backups.prune(ledger, folder, schedule.keep)
         Personal(config.database).back_up(folder, ledger.venue_id)
@@ -52,7 +53,11 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
 @config_option
 def restore(backup_file: Path, another_venue: bool, config: Config) -> None:
     """Put a backup in the ledger's place. The service must be stopped, and the old ledger is kept beside it."""
-    kept, was_another_venue = backups.restore(backup_file, config.database, another_venue=another_venue)
+    from service.supervision.losses import record_losses
+
+    kept, was_another_venue, losses = backups.restore(
+        backup_file, config.database, partial(record_losses, config), another_venue=another_venue
+    )
     if kept:
         whose = ", which was another venue's than this backup's," * was_another_venue
         click.echo(f"The ledger that was there{whose} is kept as {kept}.", err=True)
@@ -62,4 +67,6 @@ def restore(backup_file: Path, another_venue: bool, config: Config) -> None:
             "or a new key is made, which your auditors do not know.",
             err=True,
         )
+    for loss in losses:
+        click.echo(f"Warning: {loss}", err=True)
     click.echo(f"Restored {backup_file}. Everybody must log in again.", err=True)

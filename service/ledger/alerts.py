@@ -18,10 +18,10 @@ class Subject(NamedTuple):
     mode: str | None  # of its round
 
 
-def raise_alert(ledger: Ledger, kind: str, message: str, table: str | None = None) -> None:
-    """On the venue's chain, for what belongs to no round."""
+def raise_alert(ledger: Ledger, kind: str, message: str, table: str | None = None, *, by: str = "") -> None:
+    """On the venue's chain, for what belongs to no round. Whoever it is `by` cannot acknowledge it."""
     raised = alert_event(kind, message)
-    ledger.append(VENUE, [Draft(raised.type, raised.data | ({"table": table} if table else {}))])
+    ledger.append(VENUE, [Draft(raised.type, raised.data | ({"table": table} if table else {}))], by)
 
 
 def place_of(alert: Entry) -> tuple[str | None, int | None]:

@@ -4,16 +4,19 @@ A backup is a whole copy in one file, or a daily one that shares its parts with 
 live cards, so they are as private as the ledger.
 """
 
+import glob
 import shutil
 import sqlite3
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from service.basics.clock import now_ms, utc_text
 from service.basics.errors import BadInput
 from service.ledger import backup_parts
 from service.ledger.closed import ROUND_CLOSED
+from service.ledger.entry import Entry
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import EPOCH_BEGAN, Ledger
 from service.ledger.personal import Personal, personal_path
@@ -29,6 +32,12 @@ _ZIP, _GZIP = b"PK", b"\x1f\x8b"
 class Restored(NamedTuple):
     kept: Path | None  # where the ledger that was there now is
     was_another_venue: bool
+    losses: list[str]
+
+
+class Replaced(NamedTuple):
+    entries: list[Entry]
+    ended_ms: int | None  # when an earlier restore replaced it
 
 
 def _stamp() -> str:
@@ -81,8 +90,14 @@ def prune(ledger: Ledger, folder: Path, keep: int) -> None:
         backup_parts.drop_unused_parts(folder, ledger.venue_id, dailies)
 
 
-def restore(backup: Path, database: Path, *, another_venue: bool = False) -> Restored:
-    """Puts a backup in the database's place, in a new epoch."""
+def restore(
+    backup: Path,
+    database: Path,
+    record_losses: Callable[[Ledger], list[str]] = lambda _: [],
+    *,
+    another_venue: bool = False,
+) -> Restored:
+    """Puts a backup in the database's place, in a new epoch, and with whatever `record_losses` has written in it."""
     with claim(database), draft_in(database.parent) as draft:
         try:
             _unpack(backup, draft)
@@ -92,6 +107,7 @@ def restore(backup: Path, database: Path, *, another_venue: bool = False) -> Res
                 with ledger.store.transaction() as writer:
                     writer.execute("DELETE FROM logins")  # some may have been ended since the backup
                     ledger.begin_epoch("restored")
+                losses = record_losses(ledger)
         except BadInput as problem:
             cause = str(problem).replace(str(draft), str(backup)).rstrip(".")
             raise BadInput(f"{cause}. Nothing was restored.") from problem
@@ -100,7 +116,7 @@ def restore(backup: Path, database: Path, *, another_venue: bool = False) -> Res
         if is_foreign and kept and (theirs := personal_path(database)).exists():
             theirs.rename(personal_path(kept))
         Personal(database).restore(backup.parent, ledger.venue_id)
-    return Restored(kept, is_foreign)
+    return Restored(kept, is_foreign, losses)
 
 
 def _unpack(backup: Path, draft: Path) -> None:
@@ -121,22 +137,52 @@ def _unpack(backup: Path, draft: Path) -> None:
 
 def _is_foreign(backup: Path, restored: Ledger, database: Path, is_meant: bool) -> bool:
     """A ledger with no rounds, as a new server has, may give way to any venue's. So may one that cannot be read."""
-    # Read only, so that the file is kept exactly as it is, however old or damaged.
     query = """
         SELECT json_extract(data, '$.venue_id'), EXISTS (SELECT 1 FROM events WHERE type = ?)
         FROM events WHERE type = ? ORDER BY id DESC LIMIT 1
     """
-    try:
-        with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as there:
-            venue_id, has_rounds = there.execute(query, [ROUND_CLOSED, EPOCH_BEGAN]).fetchone() or (None, False)
-    except sqlite3.Error:
-        return False
+    venue_id, has_rounds = next(iter(_rows_in(database, query, ROUND_CLOSED, EPOCH_BEGAN)), (None, False))
     if venue_id not in (None, restored.venue_id) and has_rounds and not is_meant:
         raise BadInput(
             f"{backup} is a backup of another venue's ledger ({restored.venue_id}), and this venue's ({venue_id}) has "
             "rounds of its own. Check the file and --config. To restore it all the same, give --another-venue"
         )
     return venue_id not in (None, restored.venue_id)
+
+
+def _rows_in(database: Path, query: str, *parameters: object) -> list[Any]:
+    """Empty if it cannot be read. Read only, so that the file is kept exactly as it is, however old or damaged."""
+    try:
+        with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as there:
+            return there.execute(query, parameters).fetchall()
+    except sqlite3.Error:
+        return []
+
+
+def is_in(ledger: Ledger, entry: Entry) -> bool:
+    return (found := ledger.entry(entry.id)) is not None and found.hash == entry.hash
+
+
+def replaced_ledgers(database: Path, restored: Ledger, *types: str) -> Iterator[Replaced]:
+    """Some entries of the ledger that a restore replaces, if that is this venue's and can be read.
+
+    If it came from a restore too, since this backup was made, those of the one that it replaced follow.
+    """
+    query = f"""
+        SELECT id, chain, seq, epoch, round, type, time_ms, actor, supervisor, data, hash FROM events
+        WHERE type IN (?{", ?" * len(types)}) ORDER BY id
+    """
+    kept = sorted(database.parent.glob(f"{glob.escape(database.name)}.replaced-*Z"), reverse=True)
+    ended_ms = None
+    for path in (database, *kept):
+        entries = [Entry(*row) for row in _rows_in(path, query, EPOCH_BEGAN, *types)]
+        epochs = [entry for entry in entries if entry.type == EPOCH_BEGAN]
+        if not (epochs and is_in(restored, epochs[0])):
+            return
+        yield Replaced(entries, ended_ms)
+        if is_in(restored, epochs[-1]):
+            return
+        ended_ms = epochs[-1].time_ms
 
 
 def _set_aside(database: Path) -> Path | None:

@@ -10,7 +10,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
 from service.basics.errors import BadInput
-from service.games.game import Json, Refusal, alert
+from service.games.game import Json, Refusal
 from service.games.names import is_readable
 from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
@@ -161,10 +161,9 @@ class Staff:
         supervisors = [each.name for each in self.people.all() if _supervises(each)]
         if supervisors == [person.name] and not _supervises(person):
             raise BadInput(f"{person.name} is the only supervisor. Add or enable another one first.")
-        drafts = [Draft(event, {"name": person.name} | data)]
+        self.people.save(person)
+        self._ledger.append(VENUE, [Draft(event, {"name": person.name} | data)], by)
         # Surveillance watches the pit, so the pit does not touch its logins unseen.
         if by and "surveillance" in (person.role, data.get("was")):
-            raised = alert("surveillance_login", f"{by} {_CHANGES[event]} the surveillance login {person.name}.")
-            drafts.append(Draft(raised.type, raised.data))
-        self.people.save(person)
-        self._ledger.append(VENUE, drafts, by)
+            said = f"{by} {_CHANGES[event]} the surveillance login {person.name}."
+            raise_alert(self._ledger, "surveillance_login", said, by=by)

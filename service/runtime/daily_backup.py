@@ -5,9 +5,8 @@ from contextlib import suppress
 
 from service.basics.clock import now_ms
 from service.config.settings import Config
-from service.games.game import alert
+from service.ledger.alerts import raise_alert
 from service.ledger.backup import BACKUP_MADE
-from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
 from service.runtime.schedule import Schedule
@@ -41,6 +40,5 @@ class DailyBackup(Schedule):
             return True
         why = job.stderr.strip().removeprefix("Error: ") if job.returncode == 2 else f"It ended with {job.returncode}."
         log.error("The daily backup failed. %s", why)
-        raised = alert("backup_failed", f"The daily backup failed. {why}")
-        self._ledger.append(VENUE, [Draft(raised.type, raised.data)])
+        raise_alert(self._ledger, "backup_failed", f"The daily backup failed. {why}")
         return False

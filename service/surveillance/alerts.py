@@ -25,6 +25,7 @@ from service.tables.seating import WATCHED_PLAYER
 SEVERITIES = ("urgent", "high", "routine")
 KINDS = {
     "out_of_service": ("urgent", "Table out of service"),
+    "rules_lost": ("urgent", "A restore undid a change of rules"),
     "card_mismatch": ("urgent", "Card mismatch"),
     "duplicate_card": ("urgent", "Duplicate card"),
     "foreign_card": ("urgent", "Foreign card"),
@@ -48,6 +49,7 @@ KINDS = {
     "setting_not_applied": ("high", "Setting not applied"),
     "clock_step": ("high", "Clock jumped"),
     "restored": ("high", "Restored from a backup"),
+    "record_lost": ("high", "Lost in a restore"),
     "backup_failed": ("high", "Backup failed"),
     "backup_mended": ("high", "Backup was damaged"),
     "card_out_of_turn": ("routine", "Card out of turn"),

@@ -120,3 +120,16 @@ def test_paper_waits_while_nobody_has_said_whether_a_change_is_due(night):
     night.floor.check_clock(now_ms(), steady_ms())
     assert "the alert about the clock" in night.read({5: ROYAL})["error"]["message"]
     assert night.enter({0.1: ROYAL}) == [USUAL_NET]
+
+
+@pytest.mark.parametrize("how", ["approved", "in the file"])
+def test_play_that_a_restore_lost_is_entered_again_under_the_rules_that_it_had(night, how):
+    backup = night.back_up()
+    if how == "approved":
+        night.change_at(3)
+    night.wait_until(4)
+    night.restart(*["limits:", "paytables: {first3: [1, 3, 6, 30, 50, 200]}, limits:"] * (how != "approved"))
+    night.wait_until(6)
+    for _ in range(2):
+        night.restore(backup)
+    assert night.enter({0.1: ROYAL, 5: ROYAL}) == [USUAL_NET, RICHER_NET]

@@ -25,6 +25,20 @@ class Office:
         self.service = Service(load_config(self.path))
         self.floor, self.client = self.service.parts.floor, self.service.app.test_client(use_cookies=False)
 
+    def restore(self, backup):
+        """Gives what the command says."""
+        self.service.close()
+        self.service, self._tokens = None, {}
+        said = self.cli("restore", backup)
+        self.restart()
+        return said
+
+    def back_up(self):
+        return self.cli("backup").splitlines()[0]
+
+    def alerts(self, kind):
+        return [each for each in self.open("/api/alerts").json["alerts"] if each["kind"] == kind]
+
     def open(self, path, who="supervisor", **options):
         if who not in self._tokens:
             self._tokens[who] = self.client.post("/api/login", json={"user": who, "password": PASSWORD}).json["token"]

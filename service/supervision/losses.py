@@ -1,0 +1,143 @@
+"""What a restore undoes besides play, found by setting the backup against the ledger that it replaces.
+
+No change of rules is made again, since it takes two people. A withdrawal is, or the change would take effect unasked.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from service.basics.clock import now_ms
+from service.basics.formatting import listed, moment, money
+from service.config.settings import Config
+from service.evidence.trials import TRIAL_DECLARED
+from service.evidence.verify.replay import UNPLAYABLE
+from service.ledger.alerts import raise_alert
+from service.ledger.backup import Replaced, is_in, replaced_ledgers
+from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.ledger import EPOCH_BEGAN, Ledger
+from service.ledger.people import People
+from service.reports.returns.filing import RETURN_FILED, Filing, month_in_words
+from service.reports.returns.statement import total
+from service.tables.rule_changes import LOST, RULE_EVENTS, WITHDRAWN, Change, Offer, RuleHistory, Spell
+
+_DISABLED, _ENABLED = "person_disabled", "person_enabled"
+
+
+class _Loss(NamedTuple):
+    kind: str
+    message: str
+    table: str | None = None
+
+
+def record_losses(config: Config, restored: Ledger) -> list[str]:
+    """Raises an alert for each in the restored ledger, before that takes the other's place. Gives their messages."""
+    losses, spells, is_known = list[_Loss](), list[Spell](), False
+    types = (*RULE_EVENTS, RETURN_FILED, TRIAL_DECLARED, _DISABLED, _ENABLED)
+    for replaced in replaced_ledgers(config.database, restored, *types):
+        try:
+            compared = _Comparison(config, restored, replaced)
+            losses += [*compared.withdraw_again(), *compared.rules(), *compared.papers(), *compared.logins()]
+            spells[:0], is_known = compared.spells(), True
+        except UNPLAYABLE:  # damage may be why it is being replaced
+            break
+    if not is_known:
+        last = restored.entry(restored.latest(EPOCH_BEGAN)[0].id - 1)
+        message = (
+            f"The record was restored to how it stood on {moment(last and last.time_ms, config.calendar)}, and there "
+            "is no readable ledger to tell what came later. Check each table's pays against its layout, and that "
+            "the returns, trials and logins are as you left them."
+        )
+        losses.append(_Loss("record_lost", message))
+    with restored.transaction():
+        if spells:
+            restored.append(VENUE, [Draft(LOST, {"spells": [each._asdict() for each in spells]})])
+        for loss in dict.fromkeys(losses):
+            raise_alert(restored, *loss)
+    return [loss.message for loss in dict.fromkeys(losses)]
+
+
+class _Comparison:
+    def __init__(self, config: Config, restored: Ledger, replaced: Replaced) -> None:
+        self._config, self._restored, self._ended_ms = config, restored, replaced.ended_ms or now_ms()
+        self._lost = {entry.id: entry for entry in replaced.entries if not is_in(restored, entry)}
+        self._was = RuleHistory(entry for entry in replaced.entries if entry.type in RULE_EVENTS)
+        self._now = RuleHistory(restored.entries(*RULE_EVENTS))
+
+    def withdraw_again(self) -> Iterator[_Loss]:
+        for entry in self._lost.values():
+            is_of_a_kept_proposal = entry.type == WITHDRAWN and entry.data["change"] not in self._lost
+            if is_of_a_kept_proposal and not (change := self._now.changes[entry.data["change"]]).ended:
+                self._restored.append(VENUE, [Draft(WITHDRAWN, entry.data)], entry.actor)
+                message = f"The backup still had {self._named(change)}, which {entry.actor} withdrew later."
+                yield _Loss("record_lost", f"{message} It has been withdrawn again.")
+
+    def rules(self) -> Iterator[_Loss]:
+        for table in self._config.tables:
+            configured = Offer.of(table)
+            was, now = (history.in_force(table.id, configured) for history in (self._was, self._now))
+            change = self._was.standing(table.id, configured)
+            if was.odds != now.odds and not (change and self._will_apply(change)):
+                lost = f", and lost {self._named(change)}" if change else ""
+                message = (
+                    f"The restore changed the rules at {table.id}{lost}. It was playing {self._in_words(was)}. "
+                    f"It now plays {self._in_words(now)}. Before it deals, check the layout or propose the change."
+                )
+                yield _Loss("rules_lost", message, table.id)
+        for change in self._was.changes.values():
+            if change.approved and change.approved.id in self._lost and not change.ended:
+                message = (
+                    f"The restore lost {self._named(change)}. From {self._when(change.from_ms)} it was to be "
+                    f"{self._in_words(change.offer)}. That will not happen unless it is approved again."
+                )
+                yield _Loss("rules_lost", message)
+
+    def papers(self) -> Iterator[_Loss]:
+        for entry in self._lost.values():
+            if entry.type == RETURN_FILED:
+                filed = Filing(0, entry).statement
+                message = (
+                    f"The restore lost the return for {month_in_words(filed.month)}, filed {self._signed(entry)} "
+                    f"with a win of {money(total(filed.days).win, filed.currency)}. Check the month's figures "
+                    "against the copy that you sent, and file it again."
+                )
+                yield _Loss("record_lost", message)
+            elif entry.type == TRIAL_DECLARED:
+                stated = f"what was stated of the trial “{entry.data['name']}” {self._signed(entry)}"
+                yield _Loss("record_lost", f"The restore lost {stated}. Add or amend it again.")
+
+    def logins(self) -> Iterator[_Loss]:
+        latest = {entry.data["name"]: entry for entry in self._lost.values() if entry.type in (_DISABLED, _ENABLED)}
+        for name, entry in latest.items():
+            if entry.type == _DISABLED and (person := People(self._restored.store).named(name)) and person.active:
+                message = f"The restore brought back the login {name}, disabled {self._signed(entry)}."
+                yield _Loss("record_lost", f"{message} Disable it again.")
+
+    def spells(self) -> list[Spell]:
+        """A change that came due while the service was down counts too."""
+        edits = (each for each in self._was.edits if each.entry.id in self._lost)
+        applied = (each for each in self._was.applied if each.ended and each.ended.id in self._lost)
+        offers = [(each.entry.time_ms, each.table, each.offer) for each in edits] + [
+            (each.from_ms, table, each.offer.over(was))
+            for each in (*applied, *self._was.due(self._ended_ms))
+            for table, was in each.was.items()
+        ]
+        in_order = sorted(offers, key=lambda each: each[0])
+        return [Spell(table, from_ms, self._ended_ms, *offer) for from_ms, table, offer in in_order]
+
+    def _will_apply(self, change: Change) -> bool:
+        """The backup has its approval, so the next start applies it again."""
+        is_approved = change.approved is not None and change.approved.id not in self._lost
+        return is_approved and not self._now.changes[change.id].ended
+
+    def _named(self, change: Change) -> str:
+        approved = f", approved {self._signed(change.approved)}" if change.approved else ""
+        return f"the change at {listed([*change.was])} ({change.reference}{approved})"
+
+    def _signed(self, entry: Entry) -> str:
+        return f"by {entry.actor} " * bool(entry.actor) + f"on {self._when(entry.time_ms)}"
+
+    def _when(self, time_ms: int) -> str:
+        return moment(time_ms, self._config.calendar)
+
+    def _in_words(self, offer: Offer) -> str:
+        return offer.in_words(self._config.currency)
