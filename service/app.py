@@ -20,6 +20,7 @@ from service.runtime.daily_backup import DailyBackup
 from service.runtime.summarising import Summarising
 from service.runtime.threads import most_sockets
 from service.tables.floor import Floor
+from service.tables.start import Plan
 from service.web.access import guard
 from service.web.adjustments import adjustments
 from service.web.api import api
@@ -72,12 +73,12 @@ class Worker(Protocol):
 
 
 class Service:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, plan: Plan | None = None) -> None:
         self._claim = claim(config.database)
         ledger = Ledger(config.database, create=True)
         staff = Staff(ledger, config.login_hours)
         sheets = Answerer("paper", "--", str(config.database))
-        floor = Floor(config, ledger, sheets.ask)
+        floor = Floor(config, ledger, sheets.ask, plan)
 
         self.app = app = Flask(__name__, template_folder=TEMPLATES, static_folder=STATIC, static_url_path="/static")
         install_messages(app)

@@ -1,6 +1,7 @@
 """`pitwatch config check`."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,6 +10,9 @@ from service.basics.errors import BadInput
 from service.cli.options import config_option
 from service.config.certificate_check import check_tls, objections_to
 from service.config.settings import Config
+
+if TYPE_CHECKING:
+    from service.tables.start import Plan
 
 
 def checked_tables(config: Config) -> list[str]:
@@ -37,25 +41,26 @@ def warnings_of(config: Config) -> Iterator[str]:
         yield "There are no tables."
 
 
-def effects_of_start(config: Config) -> Iterator[str]:
-    """Where a start would do other than the file says. Raises BadInput where it would be refused."""
+def planned_start(config: Config) -> tuple["Plan | None", list[str]]:
+    """The plan, and where it would do other than the file says. Raises BadInput where a start would be refused."""
     from service.ledger.clock_steps import jumped_from, step_in_words
     from service.ledger.gaming_days import change_of_days
     from service.ledger.ledger import Ledger
     from service.tables.start import plan_start
 
     if not config.database.exists():
-        return
+        return None, []
     with Ledger(config.database) as ledger:
         plan = plan_start(config, ledger)
-        yield from (f"Table {table}: {message}" for table, message in plan.notices + plan.overruled)
-        yield from (
+        effects = [f"Table {table}: {message}" for table, message in plan.notices + plan.overruled]
+        effects += (
             f"Table {table}: its last round cannot be replayed, so it is out of service." for table in plan.unreadable
         )
         if change := change_of_days(ledger, config.calendar):
-            yield change
+            effects.append(change)
         if (from_ms := jumped_from(ledger, now_ms())) is not None:
-            yield step_in_words(from_ms, now_ms(), config.calendar)
+            effects.append(step_in_words(from_ms, now_ms(), config.calendar))
+    return plan, effects
 
 
 @click.group()
@@ -68,7 +73,7 @@ def config() -> None:
 def check(config: Config) -> None:
     """Check the configuration against its TLS files and the ledger, and state each table's house edges."""
     lines = checked_tables(config)
-    for warning in [*warnings_of(config), *effects_of_start(config)]:
+    for warning in [*warnings_of(config), *planned_start(config)[1]]:
         click.echo(f"Warning: {warning}", err=True)
     for line in lines:
         click.echo(line)

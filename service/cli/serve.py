@@ -1,10 +1,11 @@
 """`pitwatch serve`."""
 
 import logging
+from functools import partial
 
 import click
 
-from service.cli.config import checked_tables, effects_of_start, warnings_of
+from service.cli.config import checked_tables, planned_start, warnings_of
 from service.cli.options import config_option
 from service.config.settings import Config
 from service.runtime.logs import log_to_stderr
@@ -23,6 +24,7 @@ def serve(config: Config) -> None:
     for warning in warnings_of(config):
         logging.getLogger("service").warning(warning)
     server.check_can_serve(config)
-    for effect in effects_of_start(config):
+    plan, effects = planned_start(config)
+    for effect in effects:
         logging.getLogger("service").warning(effect)
-    server.serve(config, Service)
+    server.serve(config, partial(Service, plan=plan))

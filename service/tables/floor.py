@@ -21,7 +21,7 @@ from service.ledger.store import DiskFailed
 from service.tables.adjustments.plan import SettleSheet
 from service.tables.rulebook import Rulebook
 from service.tables.seating import adopt_watches
-from service.tables.start import plan_start
+from service.tables.start import Plan, plan_start
 from service.tables.table import Listener, Table
 
 log = logging.getLogger(__name__)
@@ -44,20 +44,22 @@ def silence_of(table: Table) -> str | None:
 
 
 class Floor:
-    def __init__(self, config: Config, ledger: Ledger, settle_sheet: SettleSheet | None = None) -> None:
+    def __init__(
+        self, config: Config, ledger: Ledger, settle_sheet: SettleSheet | None = None, plan: Plan | None = None
+    ) -> None:
         self.listeners: list[Listener] = []
         self._ledger, self._calendar = ledger, config.calendar
-        plan = plan_start(config, ledger)
+        plan = plan if plan and plan.is_current(ledger) else plan_start(config, ledger)
         if (from_ms := jumped_from(ledger, now_ms())) is not None:
             record_step(ledger, from_ms, now_ms(), config.calendar)
         set_currency(ledger, config.currency)
         record_days(ledger, config.calendar)
         for notice in plan.notices:
             raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
-        self.rulebook = Rulebook(config, ledger)
+        self.rulebook = Rulebook(config, ledger, plan.history)
         self.players = LivePlayers(ledger)
         self.tables = {
-            each.id: Table(each, setup, ledger, self._changed, self.players, settle_sheet)
+            each.id: Table(each, setup, ledger, self._changed, self.players, settle_sheet, plan.in_play.get(each.id))
             for each, setup in plan.tables
         }
         for table in () if ledger.latest(WATCHED) else self.tables.values():

@@ -19,7 +19,6 @@ from service.tables.rule_changes import (
     APPROVED,
     CONFIGURED,
     PROPOSED,
-    RULE_EVENTS,
     WITHDRAWN,
     Change,
     Offer,
@@ -28,11 +27,11 @@ from service.tables.rule_changes import (
 
 
 class Rulebook:
-    def __init__(self, config: Config, ledger: Ledger) -> None:
+    def __init__(self, config: Config, ledger: Ledger, history: RuleHistory) -> None:
         """Records how the file differs from what it last said."""
         self._ledger, self._currency, self._lock = ledger, config.currency, threading.RLock()
         self._configured = {table.id: Offer.of(table) for table in config.tables}
-        self.history = RuleHistory(ledger.entries(*RULE_EVENTS))
+        self.history = history
         self._record_configuration(self._as_last_played())
         self._record_configuration(self._configured)
 

@@ -19,6 +19,15 @@ from service.tables.setup import Setup
 _NOT_PLAY = {*TABLE_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
 
 
+class InPlay(NamedTuple):
+    round: Round
+    entries: list[Entry]
+
+    @classmethod
+    def of(cls, entries: list[Entry]) -> "InPlay":
+        return cls(replay(entries), entries)
+
+
 class Standing(NamedTuple):
     round: Round
     seq: int
@@ -27,10 +36,11 @@ class Standing(NamedTuple):
     handled_by: frozenset[str] = frozenset()  # who has acted in this round's play
 
     @classmethod
-    def load(cls, ledger: Ledger, table: str, setup: Setup) -> "Standing":
-        """Opens the table's first round, if it has none."""
-        entries = round_in_play(ledger, table) or ledger.append(table, first_round(setup)[1])
-        current = replay(entries)
+    def load(cls, ledger: Ledger, table: str, setup: Setup, in_play: InPlay | None = None) -> "Standing":
+        """Replays the table's round unless that is given, and opens its first if it has none."""
+        current, entries = in_play or InPlay.of(
+            round_in_play(ledger, table) or ledger.append(table, first_round(setup)[1])
+        )
         last = closed_round(ledger, table, current.number - 1)
         outstanding = Outstanding(ledger.epoch, open_adjustments(ledger, table))
         standing = cls(current, 0, outstanding, summary(last.number, last.record) if last else None)

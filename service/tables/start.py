@@ -12,15 +12,16 @@ from service.config.settings import Config, TableConfig
 from service.ledger.adjustments import open_adjustments
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.currency import currency_of
-from service.ledger.entry import VENUE
+from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.paper import PAPER_TOTALS
 from service.ledger.store import DiskFailed
 from service.tables.arrangements import STACK_MOVED
 from service.tables.chips import CHIPS_COUNTED, chip_sessions
-from service.tables.rounds import Round, replay, round_in_play
+from service.tables.rounds import Round, round_in_play
 from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
 from service.tables.setup import Setup
+from service.tables.standing import InPlay
 
 OUT_OF_SERVICE = (
     "This table is out of service: Pitwatch cannot work out its round. "
@@ -42,10 +43,18 @@ class Plan(NamedTuple):
     notices: list[Notice]  # where a table will not be as the file says
     unreadable: list[str]
     overruled: list[Notice]
+    history: RuleHistory
+    in_play: dict[str, InPlay]
+    last: Entry | None  # the ledger's newest when this was planned
+
+    def is_current(self, ledger: Ledger) -> bool:
+        """`serve` plans before it starts its worker, and starts that again if it dies."""
+        return self.last == ledger.entry(ledger.last_id())
 
 
 def plan_start(config: Config, ledger: Ledger) -> Plan:
     """Changes nothing. Raises BadInput if the service must not start."""
+    last = ledger.entry(ledger.last_id())
     _check_currency(config, ledger)
     setups = {table.id: Setup.of(table, config.simulated) for table in config.tables}
     history, overruled = RuleHistory(ledger.entries(*RULE_EVENTS)), []
@@ -54,10 +63,11 @@ def plan_start(config: Config, ledger: Ledger) -> Plan:
             setups[each.id] = setups[each.id].offering(change.offer.over(configured))
             offered = f"{change.offer.in_words(config.currency)}, with the edges {change.edges}"
             overruled.append(Notice(each.id, f"An approved change stands over the file's game and pays: {offered}."))
-    plan = Plan([(table, setups[table.id]) for table in config.tables], [], [], overruled)
+    plan = Plan([(table, setups[table.id]) for table in config.tables], [], [], overruled, history, {}, last)
     for table in (chain for chain in ledger.chains() if chain != VENUE):
         try:
-            current = replay(round_in_play(ledger, table))
+            plan.in_play[table] = InPlay.of(round_in_play(ledger, table))
+            current = plan.in_play[table].round
             if table in setups:
                 plan.notices.extend(Notice(table, said) for said in _put_off(setups[table], current))
             elif unsettled := " and ".join(_unsettled(ledger, table, current)):

@@ -37,7 +37,7 @@ from service.tables.devices import Device
 from service.tables.rounds import Round, advance
 from service.tables.seating import follow_watchlist
 from service.tables.setup import Setup
-from service.tables.standing import Standing
+from service.tables.standing import InPlay, Standing
 from service.tables.start import OUT_OF_SERVICE
 from service.tables.view import Condition, TableView
 
@@ -61,6 +61,7 @@ class Table:
         listener: Listener,
         players: LivePlayers,
         settle_sheet: SettleSheet | None = None,
+        in_play: InPlay | None = None,
     ) -> None:
         """Without `settle_sheet`, a day on paper is settled in this process."""
         self._settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
@@ -76,7 +77,7 @@ class Table:
         self._ledger, self._listener, self.lock = ledger, listener, threading.RLock()
         self._online = [False] * len(self.devices)
         with self.contained():
-            self._standing = Standing.load(self._ledger, self.id, self.setup)
+            self._standing = Standing.load(self._ledger, self.id, self.setup, in_play)
             self._start_again()
             self._publish([])
             self.shown.work_out()

@@ -11,6 +11,7 @@ from service.basics import clock
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms, steady_ms
 from service.basics.errors import BadInput
 from service.cli import main
+from service.cli.config import planned_start
 from service.config.settings import load_config
 from service.games.game import ALERT, Refusal
 from service.ledger.alerts import place_of
@@ -256,3 +257,14 @@ def test_a_login_or_a_lockout_from_the_wrong_year_ends_when_the_clock_is_put_rig
     set_clock(0)
     assert staff.check("ann", "green baize").name == "ann"
     assert staff.holder_of(token) is None
+
+
+def test_a_start_takes_over_its_plan_only_while_nothing_has_been_written_since(house):
+    house.edit(HOUSE).start()
+    config = load_config(house.path)
+    plan, _ = planned_start(config)
+    house.floor = Floor(config, house.ledger, plan=plan)
+    assert house.floor.table("T1").round is plan.in_play["T1"].round and house.floor.rulebook.history is plan.history
+    house.send("T1", "wager", seat=1, ante=1000)
+    house.floor = Floor(config, house.ledger, plan=plan)  # as when the worker is started again
+    assert house.view("T1")["seats"][0]["ante"] == 1000
