@@ -74,7 +74,7 @@ class Board:
             beat, (version, alerts) = self._state[0] + 1, self._alerts_at
             tiles = {table.id: self._tile(table, beat, now) for table in self._floor.tables.values()}
             summary = {"version": version, "open": sum(each["open"] for each in alerts.values())}
-            day = {"starts_ms": self._takings.starts_ms, "added_up": self._has_added_up}
+            day = {"starts_ms": self._takings.starts_ms, "added_up": self._has_added_up, "removed": self._removed()}
             self._state = (beat, tiles, {"alerts": summary, "day": day})
         self._announce()
 
@@ -98,6 +98,11 @@ class Board:
         with self._lock:
             tally = self._takings.tables.get(table, {}).get(mode)
             return [*tally.series()] if tally else []
+
+    def _removed(self) -> dict[str, Json]:
+        """The takings of tables that played today and have since left the floor."""
+        gone = {table: modes for table, modes in self._takings.tables.items() if table not in self._floor.tables}
+        return {table: {mode: each.figures() for mode, each in modes.items()} for table, modes in gone.items()}
 
     def _round_in_play(self, table: str) -> int | None:
         return self._floor.tables[table].shown.round.number if table in self._floor.tables else None

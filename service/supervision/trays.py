@@ -21,6 +21,7 @@ from service.ledger.clock_steps import last_id_before
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
+from service.ledger.lookup import newest_first
 from service.ledger.once import unused_receipt
 from service.ledger.paper import PAPER_ROUND, PAPER_TOTALS
 from service.ledger.search import NEVER
@@ -63,11 +64,15 @@ class Trays:
             entries = next((each for each in held if not chip_sessions(each)[0].provisional), None)
             return self._reckon(entries) if entries and (may_add_up or entries[0].id in self._reckoned) else None
 
-    def standing(self, table: str, session: int) -> Json | None:
+    def standing(self, table: str, session: int) -> Json:
         """What a session's alert would say now."""
         with self._lock_of(table):
-            entries = self._counts.get(table, {}).get(session)
-            return _difference_in_words(self._reckon(entries), self._currency) if entries else None
+            entries = self._counts.get(table, {}).get(session) or self._read_back(session)
+            return _difference_in_words(self._reckon(entries), self._currency)
+
+    def _read_back(self, session: int) -> list[Entry]:
+        later = newest_first(self._ledger, CHIPS_COUNTED, after=session, where={"session": [session]})
+        return sorted([*self._ledger.with_ids([session]), *later])
 
     def enter(self, request_id: str, table: Table, count: NewCount, by: str, confirmed_by: str) -> None:
         if by == confirmed_by:

@@ -12,7 +12,7 @@ from service.cameras.overhead import Overhead
 from service.cameras.venue_cameras import VenueCameras
 from service.games.game import Json, Model, Refusal
 from service.games.money import Amount
-from service.web.access import allow, user
+from service.web.access import PIT, allow, user
 from service.web.context import parts
 from service.web.messages import accepts
 
@@ -81,7 +81,7 @@ def _allow_pictures() -> None:
 
 
 @camera_setup.get("/cameras/<table_id>")
-@allow("supervisor")
+@allow(*PIT)
 def page(table_id: str) -> str:
     game = parts().floor.table(table_id).round.game
     layout = venue_cameras().layouts.of(table_id)
@@ -91,7 +91,7 @@ def page(table_id: str) -> str:
 
 
 @camera_setup.post("/api/pit/cameras/<table_id>/look")
-@allow("supervisor")
+@allow(*PIT)
 def look(table_id: str) -> Json:
     """Lets the camera look at an empty table for a few seconds, and gives what it last saw."""
     overhead = _overhead(table_id)
@@ -103,7 +103,7 @@ def look(table_id: str) -> Json:
 
 
 @camera_setup.post("/api/pit/cameras/<table_id>/zones")
-@allow("supervisor")
+@allow(*PIT)
 @accepts(Zones)
 def set_zones(table_id: str, body: Zones) -> Json:
     """Saves the outline of each seat and of the dealer's area, as shares of the picture."""
@@ -115,7 +115,7 @@ def set_zones(table_id: str, body: Zones) -> Json:
 
 
 @camera_setup.post("/api/pit/cameras/<table_id>/spots")
-@allow("supervisor")
+@allow(*PIT)
 @accepts(Spots)
 def set_spots(table_id: str, body: Spots) -> Json:
     """Saves the circle of each betting spot, with a picture of it empty."""
@@ -127,7 +127,7 @@ def set_spots(table_id: str, body: Spots) -> Json:
 
 
 @camera_setup.post("/api/pit/cameras/<table_id>/chips")
-@allow("supervisor")
+@allow(*PIT)
 @accepts(Chips)
 def set_chips(table_id: str, body: Chips) -> Json:
     """Saves a picture of each kind of chip, with its value."""

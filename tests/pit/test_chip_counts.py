@@ -135,6 +135,12 @@ def test_a_count_is_corrected_by_a_new_entry_and_only_once(pit):
     (raised,) = pit.alerts()
     assert (raised["count"], raised["message"]) == (1, "The tray now agrees.")
     assert raised["evidence"].endswith("When raised: The tray is £100.00 short.")
+    assert pit.post("/api/pit/acknowledgements", "supervisor2", alert=raised["id"], note="Miscounted") is None
+    for later_sessions in (0, KEPT_SESSIONS):
+        for _ in range(later_sessions):
+            enter(pit, opener=1000, closer=1000, drop=0)
+        (answered,) = pit.get("/api/pit/acknowledgements")["acknowledgements"]
+        assert (answered["message"], answered["evidence"]) == (raised["message"], raised["evidence"])
 
 
 def test_a_blank_count_is_not_taken_as_nothing(pit):

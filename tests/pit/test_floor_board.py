@@ -157,3 +157,11 @@ def test_limits_set_during_a_round_are_shown_until_they_start(pit):
     )
     pit.send("void", who="supervisor", reason="Player left")
     assert [pit.beat()["T1"][key] for key in ("limits", "next_limits")] == [waiting["next_limits"], None]
+
+
+def test_a_table_that_has_been_removed_still_counts_in_the_day(pit):
+    pit.play("T2")
+    pit.config = pit.config.model_copy(update={"tables": pit.config.tables[:1]})
+    pit.restart()
+    assert list(pit.beat()) == ["T1"]
+    assert pit.board.feed(lambda _: True)()["day"]["removed"]["T2"]["live"]["win"] == -30_00

@@ -39,7 +39,7 @@ def list_alerts() -> Json:
     """The open alerts, gravest first, with repeats grouped; `?table=` and `?limit=` narrow them."""
     query = _Query.model_validate(request.args.to_dict())
     ranked = office().board.alerts.ranked(query.limit, query.table)
-    return ranked | {"alerts": followed_up([_up_to_date(alert) for alert in ranked["alerts"]])}
+    return ranked | {"alerts": followed_up(ranked["alerts"])}
 
 
 def followed_up(alerts: list[Json]) -> list[Json]:
@@ -57,10 +57,10 @@ def followed_up(alerts: list[Json]) -> list[Json]:
     def case(alert: Json) -> int | None:
         return next((case_of[each["id"]] for each in (alert, *alert["earlier"]) if each["id"] in case_of), None)
 
-    return [alert | {"watched": is_watched(alert), "case": case(alert)} for alert in alerts]
+    return [up_to_date(alert) | {"watched": is_watched(alert), "case": case(alert)} for alert in alerts]
 
 
-def _up_to_date(alert: Json) -> Json:
+def up_to_date(alert: Json) -> Json:
     """A recount or a corrected round changes a tray's difference after its alert was raised."""
     standing = alert["session"] and office().trays.standing(alert["table"], alert["session"])
     if not standing or standing["message"] == alert["message"]:

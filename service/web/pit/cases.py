@@ -17,6 +17,7 @@ from service.web.context import parts
 from service.web.jobs import as_attachment, run_job
 from service.web.messages import accepts
 from service.web.paging import paging
+from service.web.pit.alerts import up_to_date
 from service.web.pit.context import Write, office
 
 routes = Blueprint("cases", __name__)
@@ -109,7 +110,8 @@ def show_case(number: int) -> Json:
         "may_change": office().cases.may_change(case, user()),
         "largest_attachment_bytes": LARGEST_ATTACHMENT_BYTES,
     }
-    return office().stories.whole(case) | offered
+    whole = office().stories.whole(case)
+    return whole | offered | {"raised": [*map(up_to_date, whole["raised"])]}
 
 
 @routes.post("/api/pit/cases/<int:number>")

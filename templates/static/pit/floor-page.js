@@ -32,9 +32,11 @@ function choose(what, value) {
 
 /** A row for each kind of money that is on the floor. They are never added together. */
 function totals(tiles) {
+  const { removed } = feed.latest.day;
+  const takings = [...tiles.map((tile) => tile.takings), ...Object.values(removed)];
   const row = (mode) => {
     const own = tiles.filter((tile) => tile.mode === mode);
-    const today = sumOf(tiles.map((tile) => tile.takings[mode]).filter(Boolean));
+    const today = sumOf(takings.map((each) => each[mode]).filter(Boolean));
     if (!own.length && !today.rounds) return null;
     const figure = (shown) => (feed.latest.day.added_up ? shown : "…");
     const named = (label) => (mode === "live" ? capital(label) : `${capital(mode)} ${label}`);
@@ -53,7 +55,9 @@ function totals(tiles) {
       stat("Range of luck", el("div", { class: "gauge-box" }, gauge(today)), today.deviation > 0 && bandText(today)),
     );
   };
-  return ["live", "simulated", "practice"].map(row);
+  const gone = Object.keys(removed).join(", ");
+  const note = gone && el("p", { class: "muted aside-note" }, `Today’s totals include ${gone}, no longer on the floor.`);
+  return [...["live", "simulated", "practice"].map(row), note];
 }
 
 function waiting(tiles) {
