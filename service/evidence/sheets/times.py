@@ -41,9 +41,10 @@ def parse_time_ms(text: str, order: DateOrder | None = None, zone: tzinfo = UTC)
         moment = _spelled(unicodedata.normalize("NFKC", text), order)
     if moment.year not in _YEARS:
         raise ValueError(f"{text!r} is in the year {moment.year}")
-    moment = moment.replace(tzinfo=moment.tzinfo or zone)
-    if moment.utcoffset() != moment.replace(fold=1).utcoffset():
-        raise ValueError(f"{text!r} is in the hour that the clocks changed: write its offset, such as +01:00")
+    if not moment.tzinfo:
+        moment = moment.replace(tzinfo=zone)
+        if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+            raise ValueError(f"{text!r} is in the hour that the clocks changed: write its offset, such as +01:00")
     return round(moment.timestamp() * 1000)
 
 
@@ -76,7 +77,7 @@ def _year_first(found: re.Match[str], order: DateOrder | None) -> str:
     return f"{year + 2000 if year < 100 else year}-{month:02}-{day:02}"
 
 
-def _offset_s(name: str | None, offset_s: int | None) -> int:
+def _offset_s(name: str | None, offset_s: int | None) -> int | None:
     if name and offset_s is None:
         raise ValueError(f"the zone {name!r} is not understood: write its offset, such as +01:00")
-    return offset_s or 0
+    return offset_s
