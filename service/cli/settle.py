@@ -1,5 +1,6 @@
 """`pitwatch settle`: a hand sheet with its results worked out."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,11 +18,12 @@ if TYPE_CHECKING:
 def settle(path: Path, sheet_options: "SheetOptions") -> None:
     """Print a CSV or XLSX hand sheet with its results worked out. Exit 1 if a `net` in it differs."""
     from service.evidence.exports.output import output_to
-    from service.evidence.sheets.printing import settled_csv
-    from service.evidence.sheets.reader import open_sheet
+    from service.evidence.sheets.printing import write_settled
+    from service.evidence.sheets.reader import begin_sheet
 
-    with open_sheet(path, sheet_options, times_matter=False) as sheet, output_to(None) as file:
-        file.writelines(settled_csv(sheet))
+    gc.set_threshold(100_000)  # a sheet makes many small objects and no cycles
+    with begin_sheet(path, sheet_options, times_matter=False) as sheet, output_to(None) as file:
+        write_settled(sheet, file)
     for line in [*sheet.notes.lines(), *sheet.doubtful_times.lines()[:1], *sheet.differences.lines()]:
         click.echo(line, err=True)
     if sheet.doubtful_times.count:

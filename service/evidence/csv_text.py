@@ -16,17 +16,22 @@ _GUARDED = re.compile(r"""(^|;)'(?='*[\s"]*[=+\-@＝＋－＠])|^'(?='*[\t\r\n])
 def csv_blocks(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
     rows = iter(rows)
     while batch := list(islice(rows, _BATCH_ROWS)):
-        yield "".join(map(_csv_line, batch)).encode()
+        yield lines_block(map(csv_line, batch))
 
 
-def _csv_line(row: Sequence[str]) -> str:
+def lines_block(lines: Iterable[str]) -> bytes:
+    return "\n".join([*lines, ""]).encode()
+
+
+def csv_line(row: Sequence[str]) -> str:
+    """Without its ending."""
     # Nearly every row needs no quotes, and a join is several times quicker than the csv module.
     line = ",".join(row)
     if line.count(",") < len(row) and '"' not in line and "\n" not in line and "\r" not in line:
-        return f"{line}\n"
+        return line
     text = io.StringIO()
     csv.writer(text).writerow(row)
-    return text.getvalue().removesuffix("\r\n") + "\n"
+    return text.getvalue().removesuffix("\r\n")
 
 
 @lru_cache(maxsize=4096)

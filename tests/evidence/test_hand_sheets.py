@@ -164,13 +164,45 @@ def test_a_round_is_one_deck_even_where_its_rows_are_apart(settle):
     assert "seat 1 is in this round already" in settle(text_of(apart).replace(",3,p3", ",1,p3")).stderr
 
 
+def in_small_parts(monkeypatch):
+    monkeypatch.setattr("service.evidence.sheets.reader.PART_ROWS", 1)
+    monkeypatch.setattr("service.evidence.sheets.blocks.BLOCK_RUNS", 1)
+
+
 @pytest.mark.parametrize("order", [(1, 2, 3, 4), (2, 1, 3, 4)])
 def test_a_long_sheet_is_settled_in_parts_to_the_same_result(settle, monkeypatch, order):
-    sheet = text_of([ROWS[0], *(ROWS[at] for at in order)]).replace(",-20.00", ",20.00")
-    whole = settle(sheet)
-    monkeypatch.setattr("service.evidence.sheets.reader.PART_ROWS", 1)
-    parts = settle(sheet)
-    assert (parts.exit_code, parts.stdout, parts.stderr) == (1, whole.stdout, whole.stderr)
+    sheet = text_of([ROWS[0], *(ROWS[at] for at in order)])
+    in_small_parts(monkeypatch)
+    result = settle(sheet.replace(",-20.00", ",20.00"))
+    assert (result.exit_code, result.stdout.splitlines()) == (1, sheet.splitlines())
+    assert "row 4, column net (S): is 20.00, but -20.00 was due\n1 row differs" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "options", "said"),
+    [
+        ('1,1,"1,000",,fold', ["20,1,2.50,,fold"], [], "\n1,,1,1000.00,"),
+        ("1,1,5,,fold", ["20,1,2.50,,fold", '21,1,"2,50",,fold'], [], "\n21,,1,2.50,"),
+        ("1,1,5,As Ks Qs,fold", ["1,2,5,As 2d 3d,fold"], [], "As is twice in the round: also in row 2"),
+        ("1,1,5,,fold,,01/03/2026 10:00", ["20,1,5,,fold,,13/03/2026 10:00"], [], "2026-03-01T10:00:00Z"),
+        ("1,1,5,,fold", ["20,1,5,,fold,,,three_card_poker"], [], "pair_plus_net"),
+        ("1,1,5,,fold", ["20,1,5,,fold,,,three_card_poker"], ["--pays", "pair_plus=1,4,6,30,40"], "1/4/6/30/40"),
+        ("1,1,5,,fold", ["ante,cards,decision,dealer_cards,Notes\n5,,fold,,late"], [], ",late\n"),
+        ("1,1,5,,fold", ['20,1,5,,fold,"'], [], "row 11: a quote"),
+    ],
+    ids=["decimal mark", "both marks", "same round", "dates", "game", "its pays", "header", "open quote"],
+)
+def test_a_late_row_counts_for_the_parts_above_it(settle, monkeypatch, first, later, options, said):
+    rows = ["round,seat,ante,cards,decision,dealer_cards,time,game", first]
+    for hundreds, text in enumerate(later, 1):
+        rows += [*(f"{hundreds}0{number},1,5,,fold" for number in range(8)), text]
+    sheet = "\n".join(rows)
+    whole = settle(sheet, *options)
+    in_small_parts(monkeypatch)
+    monkeypatch.setattr("service.evidence.sheets.printing.in_order", map)  # to be quick
+    parts = settle(sheet, *options)
+    assert said in parts.output
+    assert (parts.exit_code, parts.stdout, parts.stderr) == (whole.exit_code, whole.stdout, whole.stderr)
 
 
 def test_voids_and_folds_need_no_cards(settle):
@@ -248,11 +280,13 @@ def test_times_as_written(text):
     assert parse_time_ms(text) == parse_time_ms("2026-03-01T12:00:00Z")
 
 
-def test_a_local_time_that_came_twice_is_never_guessed():
+@pytest.mark.parametrize("day", ["2026-10-25", "25/10/2026", "25 Oct 2026"])
+def test_a_time_without_an_offset_is_local_and_never_guessed_if_it_came_twice(day):
     london = ZoneInfo("Europe/London")
-    assert parse_time_ms("2026-10-25 00:30", None, london) == parse_time_ms("2026-10-24T23:30Z")
+    assert parse_time_ms(f"{day} 00:30", None, london) == parse_time_ms("2026-10-24T23:30Z")
+    assert parse_time_ms(f"{day} 01:30 UTC", None, london) == parse_time_ms("2026-10-25T01:30Z")
     with pytest.raises(ValueError, match="clocks changed"):
-        parse_time_ms("2026-10-25 01:30", None, london)
+        parse_time_ms(f"{day} 01:30", None, london)
 
 
 @pytest.mark.parametrize("text", ["17:05", "March 2026", "31/02/2026", "2026-03-01 12:00 BST", "0001-01-01", "soon"])

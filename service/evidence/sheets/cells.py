@@ -43,10 +43,15 @@ class Findings(NamedTuple):
     def about(cls, name: str) -> "Findings":
         return cls(*(Remarks(name) for _ in cls._fields))
 
+    def extend(self, more: "Findings") -> None:
+        for remarks, others in zip(self, more, strict=True):
+            remarks.extend(others)
+
 
 class CellReader:
     def __init__(self, conventions: Conventions, findings: Findings) -> None:
         self._conventions, self.findings, self.problems = conventions, findings, findings.problems
+        self.decimal_mark = conventions.decimal_mark
 
     def read(self, row: Row, column: str, reader: Callable[..., T], *arguments: object) -> T | None:
         text = row.text(column)
@@ -60,7 +65,7 @@ class CellReader:
         return self.read(row, column, reader, *arguments) if row.text(column) else None
 
     def amount(self, row: Row, column: str) -> Money | None:
-        return self.optional(row, column, parse_amount, self._conventions.decimal_mark)
+        return self.optional(row, column, parse_amount, self.decimal_mark)
 
     def wager(self, row: Row, column: str) -> Money | None:
         amount = 0 if is_blank(row.text(column)) else self.amount(row, column)
@@ -70,8 +75,8 @@ class CellReader:
         return amount
 
     def time_ms(self, row: Row) -> int | None:
-        date = row.cells.date.removesuffix("T00:00:00")
-        text = row.cells.time if len(row.cells.time) > 15 else f"{date} {row.cells.time}".strip()
+        date, time = row.text("date").removesuffix("T00:00:00"), row.text("time")
+        text = time if len(time) > 15 else f"{date} {time}".strip()
         try:
             return parse_time_ms(text, self._conventions.date_order, self._conventions.zone) if text else None
         except ValueError as problem:

@@ -1,14 +1,15 @@
 """What rows say apart from their cards. A sheet says the same again and again, so each wording is read once."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import TypeVar
 
 from service.evidence.csv_text import read_text
 from service.evidence.sheets.cells import CellReader
 from service.evidence.sheets.columns import pay_columns, plain_word
 from service.evidence.sheets.games import SheetGames, settings_for
-from service.evidence.sheets.layout import Heading, Row
+from service.evidence.sheets.layout import Row
 from service.evidence.sheets.values import (
     DEALS,
     MODES,
@@ -28,10 +29,11 @@ from service.games.money import Money, to_major
 _MOST_REMEMBERED = 20_000
 
 T = TypeVar("T")
-Picker = Callable[[Sequence[str]], tuple[str, ...]]
+Wording = tuple[str, ...]
 
 
-class Terms(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Terms:
     """What a round was played under."""
 
     game: Definition
@@ -42,12 +44,14 @@ class Terms(NamedTuple):
     deal: str
 
 
-class Claim(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Claim:
     """One seat's wagers and decision, and the result that is written for it."""
 
     stakes: Stakes
     decision: str | None  # None in a void that has none
     void: bool
+    may_draw: bool
     outcome: str | None
     amounts: tuple[Money | None, ...]  # each net, what was withheld, and `net`
     borne_out_by: set[Settlement]
@@ -56,38 +60,25 @@ class Claim(NamedTuple):
 class Claims:
     def __init__(self, cells: CellReader, games: SheetGames, paytables: Mapping[str, object]) -> None:
         self._cells, self._games, self._paytables = cells, games, paytables
-        self._pay_columns = [column for game in games.all for column in pay_columns(game)]
         self._wagers = [name for game in games.all for name in game.wager_names[1:]]
-        self._terms: dict[int, tuple[Picker, dict[tuple[str, ...], Terms]]] = {}  # by heading
-        self._claims: dict[tuple[int, Definition], tuple[Picker, dict[tuple[str, ...], Claim]]] = {}
+        results = (column for game in games.all for column in _result_columns(game))
+        self.columns = tuple(dict.fromkeys(("decision", "outcome", "ante", *self._wagers, *results)))  # of a claim
+        pays = (column for game in games.all for column in pay_columns(game))
+        self._term_columns = ("game", "game_version", "cap", "venue", "epoch", "mode", "deal", *pays)
+        self._terms: dict[Wording, Terms] = {}
 
     def terms(self, row: Row) -> Terms | None:
-        if (key := id(row.heading)) not in self._terms:
-            columns = ("game", "game_version", "cap", "venue", "epoch", "mode", "deal", *self._pay_columns)
-            self._terms[key] = row.heading.picker(*columns), {}
-        pick, known = self._terms[key]
-        return known.get(wording := pick(row.written)) or self._remembered(
-            known, wording, lambda: self._read_terms(row)
-        )
+        wording = row.texts(self._term_columns)
+        return self._terms.get(wording) or self._remembered(self._terms, wording, partial(self._read_terms, row))
 
     def of(self, rows: Sequence[Row], game: Definition) -> list[Claim | None]:
-        claims, heading = [], None
-        for row in rows:
-            if row.heading is not heading:
-                pick, known = self._known(heading := row.heading, game)
-            claim = known.get(wording := pick(row.written))
-            claims.append(claim or self._remembered(known, wording, partial(self._read_claim, row, game)))
-        return claims
+        known = _claims_read(game, self.columns, self._cells.decimal_mark)
+        return [
+            known.get(row.claimed) or self._remembered(known, row.claimed, partial(self._read_claim, row, game))
+            for row in rows
+        ]
 
-    def _known(self, heading: Heading, game: Definition) -> tuple[Picker, dict[tuple[str, ...], Claim]]:
-        if (key := (id(heading), game)) not in self._claims:
-            columns = ("decision", "outcome", "ante", *self._wagers, *_result_columns(game))
-            self._claims[key] = heading.picker(*columns), {}
-        return self._claims[key]
-
-    def _remembered(
-        self, known: dict[tuple[str, ...], T], wording: tuple[str, ...], read: Callable[[], T | None]
-    ) -> T | None:
+    def _remembered(self, known: dict[Wording, T], wording: Wording, read: Callable[[], T | None]) -> T | None:
         """A wording with a problem is not kept, so that each row that has it is named."""
         before, found = self._cells.problems.count, read()
         if found is None or self._cells.problems.count > before:
@@ -98,7 +89,7 @@ class Claims:
 
     def _read_terms(self, row: Row) -> Terms | None:
         cells = self._cells
-        if not (game := cells.read(row, "game", self._games.named, row.cells.game_version)):
+        if not (game := cells.read(row, "game", self._games.named, row.text("game_version"))):
             return None
         given, settings = settings_for(game, self._paytables), {}
         for column, name in pay_columns(game).items():
@@ -108,7 +99,7 @@ class Claims:
             # One object for equal games, even in a worker, so that what is remembered by game is found quickly.
             game=definition_from(with_paytables(game, settings).to_json()),
             cap=cells.wager(row, "cap") or None,
-            venue=read_text(row.cells.venue),
+            venue=read_text(row.text("venue")),
             epoch=cells.optional(row, "epoch", read_count) or 1,
             mode=cells.optional(row, "mode", read_word, MODES) or "live",
             deal=cells.optional(row, "deal", read_word, DEALS) or "packets",
@@ -117,12 +108,13 @@ class Claims:
     def _read_claim(self, row: Row, game: Definition) -> Claim:
         cells, words = self._cells, decision_words(game)
         void = is_void(row)
-        decision = None if void and is_blank(row.cells.decision) else cells.read(row, "decision", read_word, words)
+        decision = None if void and is_blank(row.text("decision")) else cells.read(row, "decision", read_word, words)
         return Claim(
             outcome=cells.optional(row, "outcome", read_word, OUTCOMES),
             stakes=self._stakes(row, game, void),
             decision=None if decision == VOID else decision,
             void=void,
+            may_draw=void or decision in game.swapping,
             amounts=tuple(cells.amount(row, column) for column in _result_columns(game)),
             borne_out_by=set(),
         )
@@ -158,6 +150,12 @@ class Claims:
             claim.borne_out_by.add(due)
 
 
+@lru_cache(maxsize=16)
+def _claims_read(game: Definition, columns: tuple[str, ...], decimal_mark: str) -> dict[Wording, Claim]:
+    """By wording, which with these is all that a claim depends on. A worker keeps them from one part to the next."""
+    return {}
+
+
 def _in_major(amounts: tuple[Money | None, Money]) -> list[str]:
     return [to_major(amount or 0) for amount in amounts]
 
@@ -167,4 +165,4 @@ def _result_columns(game: Definition) -> tuple[str, ...]:
 
 
 def is_void(row: Row) -> bool:
-    return VOID in (OUTCOMES.get(plain_word(row.cells.outcome)), OUTCOMES.get(plain_word(row.cells.decision)))
+    return VOID in (OUTCOMES.get(plain_word(row.text("outcome"))), OUTCOMES.get(plain_word(row.text("decision"))))

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import orjson
 
-from service.config.game_file import SHIPPED, shipped_game
 from service.evidence.csv_text import read_text
 from service.evidence.sheets.columns import headings_of, pay_columns, plain_word
 from service.games.game import Json
@@ -67,6 +66,9 @@ class SheetGames:
                 self.all.append(self.named(naming.game, naming.game_version))
         self.all = list(dict.fromkeys(self.all))
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SheetGames) and vars(self) == vars(other)
+
     def named(self, name: str, version: str) -> Definition:
         """Raises ValueError."""
         if not name:
@@ -83,6 +85,8 @@ class SheetGames:
 
 def _ours() -> Iterable[Definition]:
     yield IMPLIED
+    from service.config.game_file import SHIPPED, shipped_game  # slow to load, and most sheets need none
+
     yield from map(shipped_game, SHIPPED)
 
 

@@ -10,7 +10,7 @@ import io
 import pickle
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
@@ -25,6 +25,7 @@ _MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (code
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _NEVER_CLOSED = 'a quote (") is opened here and never closed, which would hide the rows below: close it or remove it'
+_TOO_LONG = "a cell is far too long, so this is not a CSV file"
 
 
 class GridRow(NamedTuple):
@@ -43,10 +44,8 @@ _grid_row = partial(tuple.__new__, GridRow)  # several times quicker than the cl
 def open_grid(path: Path, header_score: HeaderScore) -> Iterator[Grid]:
     """The separator of a text file is the one that gives the row most like a header, by `header_score`."""
     with ExitStack() as stack:
-        try:
+        with _reading(path):
             file: IO[bytes] = stack.enter_context(path.open("rb"))
-        except OSError as problem:
-            raise BadInput(f"{path} cannot be read: {problem.strerror}") from None
         if path.is_char_device() and not file.isatty():
             raise BadInput(f"{path} is a device, not a file.")
         spool = stack.enter_context(tempfile.TemporaryFile())
@@ -65,6 +64,14 @@ def open_grid(path: Path, header_score: HeaderScore) -> Iterator[Grid]:
         else:
             read = partial(_text_rows, path, file, _encoding(file))
             yield partial(read, max(_SEPARATORS, key=lambda separator: _best(read(separator), header_score)))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as problem:
+        raise BadInput(f"{path} cannot be read: {problem.strerror}") from None
 
 
 def _from_start(file: IO[bytes]) -> IO[bytes]:
@@ -96,26 +103,34 @@ def _encoding(file: IO[bytes]) -> str:
 
 
 def _text_rows(path: Path, file: IO[bytes], encoding: str, separator: str) -> Iterator[GridRow]:
-    number, width, taken = 0, 0, list[str]()
-
-    def lines(text: Iterable[str]) -> Iterator[str]:
-        for line in chain(text, ["\n"]):  # so that a quote left open in the last row runs on too
-            taken.append(line)
-            yield line.replace("\0", "")
-
-    with open(file.fileno(), "rb", closefd=False) as view:
+    width, padding, longest = 0, f"{separator} ", csv.field_size_limit()
+    dialect = csv.reader((), delimiter=separator, skipinitialspace=True).dialect
+    with _reading(path), open(file.fileno(), "rb", closefd=False) as view:
         text = io.TextIOWrapper(_from_start(view), encoding, errors="replace", newline="")
-        try:
-            for number, cells in enumerate(csv.reader(lines(text), delimiter=separator, skipinitialspace=True), 1):
-                if number <= HEADER_WITHIN_ROWS:
-                    width = max(width, len(cells))
-                if len(taken) > 1 and _swallows_rows(taken, cells, separator, width):
-                    raise BadInput(f"{path}, row {number}: {_NEVER_CLOSED}")
-                taken.clear()
-                yield _grid_row(("", number, cells))
-        except csv.Error:
-            cause = _NEVER_CLOSED if len(taken) > 1 else "a cell is far too long, so this is not a CSV file"
-            raise BadInput(f"{path}, row {number + 1}: {cause}") from None
+        lines = chain(text, ["\n"])  # so that a quote left open in the last row runs on too
+        for number, line in enumerate(lines, 1):
+            taken = [line]
+            # Nearly every line has no quotes or padding, and a split is twice as quick as the csv module.
+            if '"' in line or "\0" in line or line[0] <= " " or padding in line or len(line) > longest:
+                try:
+                    cells = next(csv.reader(_running_on(taken, lines), dialect))
+                except csv.Error:
+                    raise BadInput(f"{path}, row {number}: {_NEVER_CLOSED if len(taken) > 1 else _TOO_LONG}") from None
+            else:
+                cells = line.rstrip("\r\n").split(separator)
+            if number <= HEADER_WITHIN_ROWS:
+                width = max(width, len(cells))
+            if len(taken) > 1 and _swallows_rows(taken, cells, separator, width):
+                raise BadInput(f"{path}, row {number}: {_NEVER_CLOSED}")
+            yield _grid_row(("", number, cells))
+
+
+def _running_on(taken: list[str], lines: Iterator[str]) -> Iterator[str]:
+    """A row's first line, and then each that an open quote asks for, which joins those taken."""
+    yield taken[0].replace("\0", "")
+    for line in lines:
+        taken.append(line)
+        yield line.replace("\0", "")
 
 
 def _swallows_rows(lines: list[str], cells: list[str], separator: str, width: int) -> bool:

@@ -5,12 +5,12 @@ round or date that is written once and left empty beneath, as with merged cells,
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import partial
 from itertools import groupby, islice, takewhile
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from service.basics.errors import BadInput
 from service.evidence.sheets.columns import (
@@ -27,12 +27,14 @@ from service.evidence.sheets.problems import Header, Place, Remarks, column_lett
 from service.evidence.sheets.values import plain_number
 from service.games.house.definition import SEATS, Definition
 
+T = TypeVar("T")
+
+CARRIED_DOWN = ("table", "round", "date")
+
 _MOST_COLUMNS = 300
 _TOTAL = re.compile(r"(grand|sub)?totals?|sum")
 _STAKE = re.compile(r"[1-9]")
-_WHICH_ROUND = ("table", "round", "date", "venue", "venue_id", "epoch")
-
-_cells = partial(tuple.__new__, Cells)
+_WHICH_ROUND = (*CARRIED_DOWN, "venue", "venue_id", "epoch")
 
 
 class Heading(NamedTuple):
@@ -43,44 +45,74 @@ class Heading(NamedTuple):
     header: Header
     others: list[tuple[str, int]]  # the headings that are a game's own or the user's, with their positions
 
-    def picker(self, *columns: str) -> Callable[[Sequence[str]], tuple[str, ...]]:
-        """For a row that ends in an empty cell, which stands for each missing column."""
-        positions = [self.header.positions.get(name, -1) for name in columns]
-        return itemgetter(*positions) if len(positions) > 1 else lambda row: tuple(row[at] for at in positions)
+    def picker(self, *columns: str) -> Callable[[Sequence[T]], tuple[T, ...]]:
+        """Of two columns or more, from a row or columns whose last is empty, and stands for each that is missing."""
+        return itemgetter(*(self.header.positions.get(name, -1) for name in columns))
 
 
 class Run(NamedTuple):
     """Rows of one round that follow one another. Each is cut or padded to the header, and ends in an empty cell."""
 
     heading: int
+    round_key: str  # empty where the sheet does not number its rounds
     which: tuple[str, ...]  # as _WHICH_ROUND, carried down
     numbers: list[int]
     rows: list[list[str]]
 
-    @property
-    def round_key(self) -> str:
-        """Empty where the sheet does not number its rounds. Numbers may start again each date."""
-        table, number, *rest = self.which
-        return number and "\0".join((table.casefold(), number, *rest))
 
+@dataclass(slots=True, eq=False)
+class Block:
+    """Whole runs that follow one another under one header."""
 
-class Row(NamedTuple):
+    ordinal: int  # of its first row, among the hands that are being read
     heading: Heading
-    number: int
-    cells: Cells
-    written: list[str]  # by position
+    numbers: list[int]  # of its rows
+    columns: Mapping[str, Sequence[str]]  # by name, stripped and carried down. A missing one reads as empty
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """A place in a block, with the cells that are read for every hand. The rest are looked up when they are needed."""
+
+    block: Block
+    at: int
+    claimed: tuple[str, ...]  # the wagers, the decision and the result
+    seat: str
+    player: str
+    cards: str
+    discard: str
+    drawn: str
+    final_cards: str
+    discard_asked: str
+    dealer_cards: str
+
+    @property
+    def heading(self) -> Heading:
+        return self.block.heading
+
+    @property
+    def number(self) -> int:
+        return self.block.numbers[self.at]
 
     @property
     def place(self) -> Place:
         return Place(self.heading.tab, self.number, self.heading.header)
 
+    @property
+    def cells(self) -> Cells:
+        return Cells._make(self.texts(Cells._fields))
+
+    @property
+    def written(self) -> dict[int, str]:
+        """By position."""
+        return {position: self.text(name) for name, position in self.heading.header.named().items()}
+
     def text(self, column: str) -> str:
-        return self.written[self.heading.header.positions.get(column, -1)]
+        return self.block.columns[column][self.at]
 
-
-def cells_picker(heading: Heading) -> Callable[[Sequence[str]], Cells]:
-    pick = heading.picker(*Cells._fields)
-    return lambda written: _cells(pick(written))
+    def texts(self, names: Iterable[str]) -> tuple[str, ...]:
+        columns, at = self.block.columns, self.at
+        return tuple([columns[name][at] for name in names])
 
 
 class Layout:
@@ -104,7 +136,7 @@ class Layout:
                 if not run or is_elsewhere or not (above[1] or _same_deal(run.rows, cells, seat_of)):
                     if run:
                         yield run
-                    run = Run(place, above, [], [])
+                    run = Run(place, _round_key(above), above, [], [])
                 run.numbers.append(number)
                 run.rows.append(cells)
         if run:
@@ -130,7 +162,7 @@ class Layout:
     def _hands(
         self, heading: Heading, rows: Iterator[GridRow], next_header: list[GridRow]
     ) -> Iterator[tuple[int, list[str]]]:
-        header, pick = heading.header, cells_picker(heading)
+        header, pick = heading.header, heading.picker(*Cells._fields)
         ante, cards, decision = (header.positions[name] for name in REQUIRED[:3])
         used = max([*header.positions.values(), *(at for _, at in heading.others)]) + 1
         for row in rows:
@@ -145,7 +177,7 @@ class Layout:
             if not fitted[ante][-1:].isdigit() and header_score(cells):
                 next_header.append(row)
                 return
-            if not _is_hand(known := pick(fitted), cells):
+            if not _is_hand(known := Cells(*pick(fitted)), cells):
                 _note_skipped(Place(tab, number, header), known, cells, self._notes)
             elif not tab and any(map(str.strip, cells[header.width :])):
                 said = "has more cells than the header: put quotes round a cell with a separator"
@@ -161,7 +193,7 @@ class Layout:
             heading = Heading(row.tab, row.number, Header(len(row.cells), {}, {}), [])
             for position, text in enumerate(map(str.strip, row.cells)):
                 if name := column_named(text):
-                    self._put(heading, name, position)
+                    _put(heading, name, position, self._problems)
                 elif text:
                     heading.others.append((text, position))
             for name in REQUIRED:
@@ -171,28 +203,28 @@ class Layout:
             self.headings.append(heading)
         return self._places[key]
 
-    def _put(self, heading: Heading, name: str, position: int) -> None:
-        if (first := heading.header.positions.setdefault(name, position)) != position:
-            twice = f"stands twice, as {column_letters(first)} and {column_letters(position)}"
-            self._problems.add(Place(heading.tab, heading.row), name, twice)
 
-    def share_out_columns(self, games: Sequence[Definition]) -> None:
-        """Once the sheet's games are known, each other heading is one of theirs or the user's own."""
-        named = {word: name for game in games for word, name in headings_of(game).items()}
-        columns = columns_of(games)
-        for heading in self.headings:
-            own = heading.header.own
-            for text, position in heading.others:
-                if name := named.get(plain_word(text)):
-                    self._put(heading, name, position)
-                else:
-                    own[f"{text} ({column_letters(position)})" if text in own else text] = position
-            missing = [name for name in columns if name not in heading.header.positions]
-            for text in own:
-                for name in get_close_matches(plain_word(text), missing, 1, 0.8):
-                    self._notes.add(
-                        Place(heading.tab, heading.row), text, f"is not used: if it means {name}, rename it"
-                    )
+def _put(heading: Heading, name: str, position: int, problems: Remarks) -> None:
+    if (first := heading.header.positions.setdefault(name, position)) != position:
+        twice = f"stands twice, as {column_letters(first)} and {column_letters(position)}"
+        problems.add(Place(heading.tab, heading.row), name, twice)
+
+
+def shared_out(found: Heading, games: Sequence[Definition], problems: Remarks, notes: Remarks) -> Heading:
+    """Once the sheet's games are known, each other heading is one of theirs or the user's own."""
+    named = {word: name for game in games for word, name in headings_of(game).items()}
+    own: dict[str, int] = {}
+    heading = found._replace(header=Header(found.header.width, {**found.header.positions}, own))
+    for text, position in heading.others:
+        if name := named.get(plain_word(text)):
+            _put(heading, name, position, problems)
+        else:
+            own[f"{text} ({column_letters(position)})" if text in own else text] = position
+    missing = [name for name in columns_of(games) if name not in heading.header.positions]
+    for text in own:
+        for name in get_close_matches(plain_word(text), missing, 1, 0.8):
+            notes.add(Place(heading.tab, heading.row), text, f"is not used: if it means {name}, rename it")
+    return heading
 
 
 def _is_hand(cells: Cells, written: list[str]) -> bool:
@@ -215,6 +247,11 @@ def _note_skipped(place: Place, cells: Cells, written: list[str], notes: Remarks
 def _carried_down(written: tuple[str, ...], above: tuple[str, ...]) -> tuple[str, ...]:
     table, number, date, *rest = map(str.strip, written)
     return table or above[0], plain_number(number) or above[1], date or above[2], *rest
+
+
+def _round_key(which: tuple[str, ...]) -> str:
+    """Numbers may start again each date."""
+    return which[1] and "\0".join((which[0].casefold(), *which[1:]))
 
 
 def _same_deal(rows: list[list[str]], row: list[str], seat_of: Callable[[Sequence[str]], tuple[str, ...]]) -> bool:

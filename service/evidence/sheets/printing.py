@@ -1,26 +1,35 @@
 """A sheet printed again with its results worked out, in the one spelling that exports have too."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import groupby
 from operator import itemgetter
+from typing import IO
 
 from service.basics.clock import utc_text
 from service.basics.cores import in_order
-from service.evidence.csv_text import csv_blocks, guard_text, read_text
-from service.evidence.played import PlayedHand, PlayedRound
+from service.evidence.csv_text import csv_blocks, csv_line, guard_text, lines_block, read_text
+from service.evidence.played import PlayedHand
 from service.evidence.sheets.amounts import parse_amount
 from service.evidence.sheets.cells import Findings
 from service.evidence.sheets.columns import REQUIRED, columns_of
 from service.evidence.sheets.games import pay_cells, settings_for
-from service.evidence.sheets.layout import Heading, Row
-from service.evidence.sheets.reader import Reading, Sheet
+from service.evidence.sheets.layout import Block
+from service.evidence.sheets.problems import OWN
+from service.evidence.sheets.reader import Reading, Sheet, WrongGuess
 from service.evidence.sheets.values import is_blank
 from service.games.cards import UNKNOWN
 from service.games.house.definition import Definition, Stakes
 from service.games.house.settlement import Settlement
 from service.games.money import to_major
 
-_TIDIED = ("time", "seat", "cards", "decision", "discard", "drawn", "dealer_cards", "paid_net", "cap")
+_PLAIN = re.compile(r"[A-Za-z0-9][-A-Za-z0-9 ]*")
+
+_Column = Sequence[str]
+# A row's game (by fingerprint), its place in its block, its hand, and its round's game, time and dealer's cards.
+_Settled = tuple[str, int, PlayedHand, Definition, str, str]
 
 
 @lru_cache(maxsize=4096)
@@ -43,103 +52,143 @@ def arranged(names: Sequence[str], columns: Iterable[str]) -> Callable[[Sequence
     return itemgetter(*(names.index(column) if column in names else -1 for column in columns))
 
 
-def settled_csv(sheet: Sheet) -> Iterator[bytes]:
-    """The sheet's own rows and columns, header first."""
-    reading = sheet.reading
-    yield from csv_blocks([[guard_text(name.removeprefix("\0")) for name in _columns(reading)]])
-    if reading.scattered:
-        yield from csv_blocks(_settled_rows(reading, sheet.parts(), sheet.findings))
-    else:
-        for text, findings in in_order(_settled_part, ((reading, part) for part in sheet.parts())):
-            for remarks, more in zip(sheet.findings, findings, strict=True):
-                remarks.extend(more)
-            yield text
+def write_settled(sheet: Sheet, file: IO[bytes]) -> None:
+    """The sheet's own rows and columns, header first.
+
+    Its first part nearly always shows how the whole is to be read, so settling begins on that guess while the first
+    pass goes on. If a later row proves it wrong, the work is thrown away.
+    """
+    try:
+        findings = _write(guess := sheet.guess(), sheet.parts_on(guess), file)
+    except WrongGuess:
+        sheet.finish_first_pass()
+        file.seek(0)
+        file.truncate()
+        findings = _write(sheet.reading, sheet.parts(), file)
+    sheet.findings.extend(findings)
     sheet.problems.raise_any()
+
+
+def _write(reading: Reading, parts: Iterable[bytes], file: IO[bytes]) -> Findings:
+    findings = Findings.about(reading.name)
+    file.writelines(csv_blocks([[guard_text(name.removeprefix(OWN)) for name in _columns(reading)]]))
+    if reading.scattered:
+        file.writelines(_settled_blocks(reading, parts, findings))
+    else:
+        for text, more in in_order(_settled_part, ((reading, part) for part in parts)):
+            findings.extend(more)
+            file.write(text)
+    return findings
 
 
 def _settled_part(job: tuple[Reading, bytes]) -> tuple[bytes, Findings]:
     reading, part = job
     findings = Findings.about(reading.name)
-    return b"".join(csv_blocks(_settled_rows(reading, [part], findings))), findings
+    return b"".join(_settled_blocks(reading, [part], findings)), findings
 
 
 def _columns(reading: Reading) -> list[str]:
-    """The user's own come last, and are marked so that none is taken for one of ours."""
+    """The user's own come last."""
     wanted = {*REQUIRED, "outcome", "net"}.union(*(heading.header.positions for heading in reading.headings))
     for game in reading.games.all:
         wanted |= {*game.net_names, *settings_for(game, reading.paytables), *["withheld"] * ("cap" in wanted)}
-    own = dict.fromkeys(f"\0{name}" for heading in reading.headings for name in heading.header.own)
+    own = dict.fromkeys(OWN + name for heading in reading.headings for name in heading.header.own)
     return [*(name for name in columns_of(reading.games.all) if name in wanted), *own]
 
 
-def _settled_rows(reading: Reading, parts: Iterable[bytes], findings: Findings) -> Iterator[Sequence[str]]:
-    columns, printers = _columns(reading), dict[tuple[int, Definition], _Printer]()
-    waiting, due = dict[int, Sequence[str]](), 0
-    for played, rows, ordinals in reading.rounds(parts, findings):
-        if not reading.scattered and (key := (id(rows[0].heading), played.game)) in printers:
-            yield from printers[key].rows(played, rows, played.hands)
+def _settled_blocks(reading: Reading, parts: Iterable[bytes], findings: Findings) -> Iterator[bytes]:
+    """A block waits for its last round, which may end far below it, and for the blocks above."""
+    names, mark = _columns(reading), reading.conventions.decimal_mark
+    waiting, due = dict[int, tuple[Block, list[_Settled]]](), 0
+    for played, rows, _ in reading.rounds(parts, findings):
+        if findings.problems.count:  # nothing will be printed
             continue
-        for row, hand, ordinal in zip(rows, played.hands, ordinals, strict=True):
-            if (key := (id(row.heading), played.game)) not in printers:
-                printers[key] = _Printer(row.heading, played.game, columns, reading.conventions.decimal_mark)
-            (waiting[ordinal],) = printers[key].rows(played, [row], [hand])
-        due = due if reading.scattered else ordinals[0]
-        while due in waiting:
-            yield waiting.pop(due)
-            due += 1
-
-
-class _Printer:
-    """For one game under one header."""
-
-    def __init__(self, heading: Heading, game: Definition, columns: list[str], decimal_mark: str) -> None:
-        self._mark = decimal_mark
-        positions = heading.header.positions | {f"\0{name}": at for name, at in heading.header.own.items()}
-        tidied = (*_TIDIED, *game.wager_names, *result_columns(game), *pay_cells(game))
-        kept = [name for name in columns if name in positions and name not in tidied]
-        self._pays, self._wagers = tuple(pay_cells(game).values()), heading.picker(*game.wager_names)
-        self._kept = itemgetter(*(positions[name] for name in kept), -1, -1)
-        self._arranged = arranged([*tidied, *kept], columns)
-
-    def rows(self, played: PlayedRound, rows: Sequence[Row], hands: Sequence[PlayedHand]) -> Iterator[Sequence[str]]:
         time, against = "" if played.time_ms is None else utc_text(played.time_ms), " ".join(played.dealer_cards)
-        for row, hand in zip(rows, hands, strict=True):
-            text, stakes = row.cells, stake_cells(hand.stakes)
-            if "" in (wagers := self._wagers(row.written)):
-                stakes = (
-                    stakes[0],
-                    *(written and stake for written, stake in zip(wagers[1:], stakes[1:], strict=True)),
-                )
-            yield self._arranged(
-                (
-                    time if time and text.time and not text.date else _as_written(text.time),
-                    text.seat and str(hand.seat),
-                    "" if UNKNOWN in hand.cards and is_blank(text.cards) else " ".join(hand.cards),
-                    hand.decision or "",
-                    hand.discard or "",
-                    hand.drawn or ("" if not text.drawn or is_blank(text.drawn) else UNKNOWN),
-                    "" if text.dealer_cards != against and is_blank(text.dealer_cards) else against,
-                    _as_amount(text.paid_net, self._mark),
-                    text.cap and _as_amount(text.cap, self._mark),
-                    *stakes,
-                    *result_cells(hand.settlement),
-                    *self._pays,
-                    *map(_as_written, self._kept(row.written)),
-                )
-            )
+        game, block = played.game, None
+        for row, hand in zip(rows, played.hands, strict=True):
+            if row.block is not block:
+                block, settled = waiting.setdefault(row.block.ordinal, (row.block, []))
+            settled.append((game.fingerprint, row.at, hand, game, time, against))
+        while due in waiting and len(waiting[due][1]) == len(waiting[due][0].numbers):
+            block, settled = waiting.pop(due)
+            yield _block_text(block, settled, names, mark)
+            due += len(settled)
+
+
+def _block_text(block: Block, settled: list[_Settled], names: list[str], decimal_mark: str) -> bytes:
+    lines: dict[int, str] = {}
+    for _, of_one_game in groupby(sorted(settled), itemgetter(0)):
+        _, places, hands, games, times, against = zip(*of_one_game, strict=True)
+        game = games[0]
+        written = block.columns if len(places) == len(settled) else _picked(block, places)
+        columns = _of_hands(game, hands, written) | _of_rounds(game, times, against, written, decimal_mark)
+        cells = zip(*(columns.get(name) or _respelt(written[name], _as_written) for name in names), strict=True)
+        lines.update(zip(places, map(",".join, cells), strict=True))
+    return lines_block(map(lines.__getitem__, range(len(settled))))
+
+
+def _picked(block: Block, places: Sequence[int]) -> Mapping[str, _Column]:
+    columns = {name: [column[at] for at in places] for name, column in block.columns.items()}
+    return defaultdict(lambda: [""] * len(places), columns)
+
+
+def _of_rounds(
+    game: Definition, times: _Column, against: _Column, written: Mapping[str, _Column], decimal_mark: str
+) -> dict[str, _Column]:
+    return {
+        "time": [
+            time if time and text and not date else _as_written(text)
+            for time, text, date in zip(times, written["time"], written["date"], strict=True)
+        ],
+        "dealer_cards": [
+            "" if text != cards and is_blank(text) else cards
+            for cards, text in zip(against, written["dealer_cards"], strict=True)
+        ],
+        **{name: _respelt(written[name], partial(_as_amount, decimal_mark)) for name in ("paid_net", "cap")},
+        **{name: [csv_line([pays])] * len(times) for name, pays in pay_cells(game).items()},
+    }
+
+
+def _of_hands(game: Definition, hands: Sequence[PlayedHand], written: Mapping[str, _Column]) -> dict[str, _Column]:
+    """A cell that was left empty stays so."""
+    seats, _, stakes, dealt, decisions, discards, drawn, settlements, *_ = zip(*hands, strict=True)
+    antes, *wagers = zip(*map(stake_cells, stakes), strict=True)
+    return {
+        "seat": [text and str(seat) for seat, text in zip(seats, written["seat"], strict=True)],
+        "ante": antes,
+        **{
+            name: [text and stake for stake, text in zip(column, written[name], strict=True)]
+            for name, column in zip(game.wager_names[1:], wagers, strict=True)
+        },
+        "cards": [
+            "" if UNKNOWN in cards and is_blank(text) else " ".join(cards)
+            for cards, text in zip(dealt, written["cards"], strict=True)
+        ],
+        "decision": [decision or "" for decision in decisions],
+        "discard": [card or "" for card in discards],
+        "drawn": [
+            card or ("" if not text or is_blank(text) else UNKNOWN)
+            for card, text in zip(drawn, written["drawn"], strict=True)
+        ],
+        **dict(zip(result_columns(game), zip(*map(result_cells, settlements), strict=True), strict=True)),
+    }
+
+
+def _respelt(column: _Column, spell: Callable[[str], str]) -> _Column:
+    changes = {text: spelt for text in set(column) if (spelt := spell(text)) != text}
+    return [*map(changes.get, column, column)] if changes else column
 
 
 @lru_cache(maxsize=4096)
-def _as_amount(text: str, decimal_mark: str) -> str:
+def _as_amount(decimal_mark: str, text: str) -> str:
     try:
         return to_major(parse_amount(text, decimal_mark))
     except ValueError:
         return _as_written(text)
 
 
-@lru_cache(maxsize=4096)
 def _as_written(text: str) -> str:
-    is_plain = text.removeprefix("-").replace(".", "", 1).isdigit() or (
-        text.isascii() and text.replace(" ", "").isalnum()
-    )
-    return text if is_plain else guard_text(read_text(text))
+    """Guarded, and quoted if it needs to be."""
+    if _PLAIN.fullmatch(text) or text.removeprefix("-").replace(".", "", 1).isdigit():
+        return text
+    return csv_line([guard_text(read_text(text))])

@@ -6,6 +6,7 @@ from service.basics.errors import BadInput
 from service.basics.formatting import clipped
 
 MOST_LISTED = 1000
+OWN = "\0"  # before the name of a column that is the user's own, so that none is taken for one of ours
 
 
 class Header(NamedTuple):
@@ -14,6 +15,9 @@ class Header(NamedTuple):
     width: int
     positions: dict[str, int]
     own: dict[str, int]
+
+    def named(self) -> dict[str, int]:
+        return self.positions | {OWN + name: position for name, position in self.own.items()}
 
 
 class Place(NamedTuple):

@@ -14,7 +14,7 @@ from service.games.house.definition import FOLD, SEATS
 from service.games.house.fitting import Dealer, Evidence, dealer_with, fits, judge
 from service.games.house.settlement import Settlement, settle_fold, settle_void
 
-_Hand = tuple[Row, Claim, Evidence]
+_Hand = tuple[int, Row, Claim, Evidence]  # by its seat
 _ONE_CARD = {card: card for card in DECK} | {"": UNKNOWN}
 _SEATS = {str(seat): seat for seat in range(1, SEATS + 1)}
 _NUMBERS = {3: "three", 4: "four"}
@@ -29,76 +29,75 @@ def read_round(rows: Sequence[Row], number: int, cells: CellReader, claims: Clai
     if not (terms := claims.terms(first)):
         return None
     game = terms.game
-    dealer_cards, hands, seats = _dealer_cards(rows, game.dealer.cards, cells), [], []
+    dealer_cards, hands = _dealer_cards(rows, game.dealer.cards, cells), list[_Hand]()
     for row, claim in zip(rows, claims.of(rows, game), strict=True):
-        drew = not claim or claim.void or claim.decision in game.swapping
-        seat = _SEATS.get(row.cells.seat) or cells.optional(row, "seat", read_count, SEATS)
-        if (evidence := _evidence(row, claim, drew, cells)) and claim and (seat or not row.cells.seat):
-            hands.append((row, claim, evidence))
-            seats.append(seat or len(hands))
-    _check_seats(seats, hands, cells)
+        seat = _SEATS.get(row.seat) or cells.optional(row, "seat", read_count, SEATS)
+        if (evidence := _evidence(row, claim, cells)) and claim and (seat or not row.seat):
+            hands.append((seat or len(hands) + 1, row, claim, evidence))
+    _check_seats(hands, cells)
     _check_one_deck(hands, dealer_cards or (), cells)
-    dealer, played = _dealer(hands, terms, dealer_cards, cells), []
-    for seat, (row, claim, evidence) in zip(seats, hands, strict=True):
+    dealer, played, unproven, void = _dealer(hands, terms, dealer_cards, cells), [], [], True
+    for seat, row, claim, evidence in hands:
         dealt, drawn, final, _, discard = evidence
-        drawn = None if drawn == UNKNOWN else drawn
+        drawn, void = None if drawn == UNKNOWN else drawn, void and claim.void
         paid = _settlement(row, claim, evidence, terms, dealer, cells)
-        player, asked = read_text(row.cells.player), read_keyword(row.cells.discard_asked)
+        player, asked = read_text(row.player), row.discard_asked and read_keyword(row.discard_asked)
         played.append(
             _played_hand((seat, player, claim.stakes, dealt, claim.decision, discard, drawn, paid, asked, final))
         )
+        if paid not in claim.borne_out_by:
+            unproven.append((row, claim, game, paid))
     result = PlayedRound(
         venue=terms.venue,
         epoch=terms.epoch,
-        table=read_text(first.cells.table),
+        table=read_text(first.text("table")),
         number=cells.optional(first, "round", read_count) or number,
         time_ms=cells.time_ms(first),
-        dealer=read_text(first.cells.dealer or next((row.cells.dealer for row in rows if row.cells.dealer), "")),
+        dealer=read_text(first.text("dealer") or next((row.text("dealer") for row in rows if row.text("dealer")), "")),
         game=game,
         dealer_cards=dealer_cards or (),
         hands=tuple(played),
-        void=all(claim.void for _, claim, _ in hands),
+        void=void,
         mode=terms.mode,
         deal=terms.deal,
-        source=read_keyword(first.cells.source),
-        correction=read_text(first.cells.correction),
+        source=read_keyword(first.text("source")),
+        correction=read_text(first.text("correction")),
         cap=terms.cap,
     )
     if cells.problems.count > before:
         return None
-    for (row, claim, _), hand in zip(hands, played, strict=True):
-        if hand.settlement not in claim.borne_out_by:
-            claims.compare(row, claim, game, hand.settlement)
+    for each in unproven:
+        claims.compare(*each)
     return result
 
 
 def _dealer_cards(rows: Sequence[Row], count: int, cells: CellReader) -> tuple[Card, ...] | None:
     """They may be written once for the round. Where they are repeated, they must be the same."""
-    first = next((row for row in rows if not is_blank(row.cells.dealer_cards)), None)
+    first = next((row for row in rows if not is_blank(row.dealer_cards)), None)
     if not first:
         return (UNKNOWN,) * count
     cards = cells.read(first, "dealer_cards", read_cards, None if all(map(is_void, rows)) else count)
     for row in rows:
-        if row.cells.dealer_cards != first.cells.dealer_cards and not is_blank(row.cells.dealer_cards):
+        if row.dealer_cards != first.dealer_cards and not is_blank(row.dealer_cards):
             again = cells.read(row, "dealer_cards", read_cards, count)
             if cards and again and sorted(again) != sorted(cards):
                 cells.problems.add(row.place, "dealer_cards", f"differ from row {first.number}, in the same round")
     return cards
 
 
-def _evidence(row: Row, claim: Claim | None, drew: bool, cells: CellReader) -> Evidence | None:
+def _evidence(row: Row, claim: Claim | None, cells: CellReader) -> Evidence | None:
     """With no claim, the cards are read only so that all of a row's problems are told at once."""
-    text, void = row.cells, claim.void if claim else is_void(row)
+    void, drew = (claim.void, claim.may_draw) if claim else (is_void(row), True)
     try:
-        dealt = read_cards(text.cards, None if void else 3)
-        discard = _ONE_CARD.get(text.discard) or read_cards(text.discard, 1)[0]
-        drawn = _ONE_CARD.get(text.drawn) or read_cards(text.drawn, 1)[0]
-        final = read_cards(text.final_cards, 3) if text.final_cards else ()
+        dealt = read_cards(row.cards, None if void else 3)
+        discard = _ONE_CARD.get(row.discard) or read_cards(row.discard, 1)[0]
+        drawn = _ONE_CARD.get(row.drawn) or read_cards(row.drawn, 1)[0]
+        final = read_cards(row.final_cards, 3) if row.final_cards else ()
     except ValueError:
         for column, count in (("cards", None if void else 3), ("discard", 1), ("drawn", 1), ("final_cards", 3)):
             cells.read(row, column, read_cards, count)
         return None
-    if claim and not drew and (text.discard or text.drawn):
+    if claim and not drew and (row.discard or row.drawn):
         for column in (written := [column for column in ("discard", "drawn") if not is_blank(row.text(column))]):
             cells.problems.add(row.place, column, f"must be empty, as the decision is {claim.decision}")
         if written:
@@ -110,9 +109,9 @@ def _evidence(row: Row, claim: Claim | None, drew: bool, cells: CellReader) -> E
     return _evidence_of((dealt, drawn if drew else None, shown, None, None if discard == UNKNOWN else discard))
 
 
-def _check_seats(seats: Sequence[int], hands: Sequence[_Hand], cells: CellReader) -> None:
+def _check_seats(hands: Sequence[_Hand], cells: CellReader) -> None:
     rows: dict[int, Row] = {}
-    for seat, (row, *_) in zip(seats, hands, strict=True) if len(set(seats)) < len(seats) else ():
+    for seat, row, _, _ in hands:
         if (other := rows.setdefault(seat, row)) is not row:
             cells.problems.add(row.place, "seat", f"seat {seat} is in this round already, in row {other.number}")
 
@@ -122,15 +121,19 @@ def _check_one_deck(hands: Sequence[_Hand], dealer_cards: Sequence[Card], cells:
     whose readings nobody could check.
     """
     named = list(dealer_cards)
-    for _, _, evidence in hands:
-        named += evidence.dealt
-        if evidence.drawn:
-            named.append(evidence.drawn)
+    for _, _, _, (dealt, drawn, _, _, _) in hands:
+        named += dealt
+        if drawn:
+            named.append(drawn)
     if len(set(named)) == len(named) and UNKNOWN not in named:
         return
-    live = [hand for hand in hands if not (hand[1].void or (hand[1].decision == FOLD and hand[0].cells.correction))]
-    groups = [(row, "dealer_cards", dealer_cards) for row, *_ in live[:1]]
-    for row, _, (dealt, drawn, shown, _, discard) in live:
+    live = [
+        (row, evidence)
+        for _, row, claim, evidence in hands
+        if not (claim.void or (claim.decision == FOLD and row.text("correction")))
+    ]
+    groups = [(row, "dealer_cards", dealer_cards) for row, _ in live[:1]]
+    for row, (dealt, drawn, shown, _, discard) in live:
         groups += (row, "cards", dealt), (row, "drawn", (drawn or UNKNOWN,))
         if UNKNOWN in dealt or drawn == UNKNOWN:
             groups.append((row, "final_cards", [card for card in shown if card not in (*dealt, drawn)]))
@@ -147,7 +150,7 @@ def _check_one_deck(hands: Sequence[_Hand], dealer_cards: Sequence[Card], cells:
 
 def _dealer(hands: Sequence[_Hand], terms: Terms, cards: tuple[Card, ...] | None, cells: CellReader) -> Dealer | None:
     """None where the dealer's hand is not needed, or is missing."""
-    playing = next((row for row, claim, _ in hands if not claim.void and claim.decision != FOLD), None)
+    playing = next((row for _, row, claim, _ in hands if not claim.void and claim.decision != FOLD), None)
     if not playing or not cards:
         return None
     if cards.count(UNKNOWN) == len(cards):
