@@ -3,6 +3,7 @@
     with open_history(config, files, Selection(tables=("T1",))) as history:
         for played in history.rounds(): ...                  # house games, as statistics see them
         for venue, closed in history.closed(): ...           # any game, with its corrections; sheets have none
+        for result in history.digests(digest, 500): ...      # the same, parsed and reduced in other processes
         for venue, entry in history.entries("device_changed"): ...
     history.notes                                            # what the reader should be told; complete after a stream
 
@@ -12,19 +13,20 @@ A sheet's problems are raised at the end of `rounds`, so print nothing before th
 """
 
 import heapq
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
-from itertools import groupby
+from functools import cached_property, partial
+from itertools import groupby, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from service.basics.clock import Calendar
+from service.basics.cores import in_order
 from service.basics.errors import BadInput
 from service.config.settings import Config
-from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, is_bundle, open_bundle, read_key
+from service.evidence.closings import Closing, LeftOut, VenueRounds, digested, selected
 from service.evidence.omissions import held_back
 from service.evidence.played import PlayedRound
 from service.evidence.records import played_round
@@ -35,13 +37,17 @@ from service.evidence.snapshot import Record, Snapshot, Venue
 from service.evidence.summaries import modes_played
 from service.evidence.trials import TRIAL_DECLARED, Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, with_corrections
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.people import People, name_key
 from service.ledger.players import PLAYER_EVENTS
 from service.ledger.search import dealers_in
+
+T = TypeVar("T")
+
+_COUNTED_ONCE = "Rounds that are in more than one file are counted once."
 
 
 class Source(NamedTuple):
@@ -87,16 +93,24 @@ class History:
             notes += sheet.notes.lines() + sheet.differences.lines()
         return list(dict.fromkeys(self._notes + notes))
 
-    def closed(self) -> Iterator[tuple[Venue, ClosedRound]]:
+    def closed(self) -> VenueRounds:
         """The selected rounds of every game, voids included."""
-        other_modes = Counter[str]()
-        venues = [self._closed_at(sources) for sources in self._by_venue()]
-        for venue, closed in heapq.merge(*venues, key=lambda pair: pair[1].closed_ms):
-            if closed.mode == self.mode:
-                yield venue, closed
-            else:
-                other_modes[closed.mode] += 1
-        self._other_modes |= other_modes
+        yield from selected(self._closings(), self.mode, left_out := LeftOut())
+        self._note_left_out([left_out])
+
+    def digests(self, digest: Callable[[VenueRounds], T], rounds: int) -> Iterator[T]:
+        """What a module's own function makes of `closed`, so many rounds at a time at most, on every core."""
+        closings, left_out = self._closings(), []
+        jobs = iter(lambda: list(islice(closings, rounds)), [])
+        for result, part in in_order(partial(digested, digest, self.mode), jobs):
+            left_out.append(part)
+            yield result
+        self._note_left_out(left_out)
+
+    def _note_left_out(self, parts: list[LeftOut]) -> None:
+        self._other_modes |= sum((part.other_modes for part in parts), Counter[str]())
+        if any(part.repeats for part in parts):
+            self.note(_COUNTED_ONCE)
 
     def rounds(self) -> Iterator[PlayedRound]:
         """The selected rounds of every house game, as last corrected, voids included."""
@@ -112,7 +126,7 @@ class History:
             # A sheet kept by hand names no venue, and may number its rounds from 1 each day.
             place = venue_id or (played.venue, played.time_ms, played.dealer_cards)
             if (key := hash((place, played.epoch, played.table, played.number))) in seen:
-                self.note("Rounds that are in more than one file are counted once.")
+                self.note(_COUNTED_ONCE)
             else:
                 seen.add(key)
                 yield played
@@ -162,20 +176,15 @@ class History:
             for _, copies in groupby(merged, place):
                 yield sources[0].venue, next(copies), bounds
 
-    def _closed_at(self, sources: list[Source]) -> Iterator[tuple[Venue, ClosedRound]]:
-        def place(closed: ClosedRound) -> tuple[int, int]:
-            return closed.epoch, closed.closed_id
+    def _closings(self) -> Iterator[list[Closing]]:
+        """Each round's copies, latest first."""
 
-        for _, copies in groupby(heapq.merge(*map(closed_in, sources), key=place), place):
-            latest, *others = copies
-            for other in others:
-                self.note("Rounds that are in more than one file are counted once.")
-                if len(other.corrections) == len(latest.corrections) and other[:-1] != latest[:-1]:
-                    raise Discrepancy(
-                        f"The bundles disagree about {latest.table} round {latest.number} at {sources[0].venue.name}. "
-                        "Run `pitwatch verify` on the later one, with the earlier one as --checkpoint."
-                    )
-            yield sources[0].venue, latest
+        def place(closing: Closing) -> tuple[int, int]:
+            return closing.entry.epoch, closing.entry.id
+
+        merged = (heapq.merge(*map(_closings_in, sources), key=place) for sources in self._by_venue())
+        venues = [(list(copies) for _, copies in groupby(each, place)) for each in merged]
+        return iter(heapq.merge(*venues, key=lambda copies: copies[0].entry.time_ms))
 
     def _sheet_rounds(self, sheet: Sheet) -> Iterator[tuple[str, PlayedRound]]:
         bounds = Bounds().within(self.selection, self.calendar, None).sifted(self.selection, lambda *_: iter(()))
@@ -189,12 +198,20 @@ class History:
         self._other_modes |= other_modes
 
 
+def _closings_in(source: Source) -> Iterator[Closing]:
+    record, venue, _, bounds = source
+    corrections = defaultdict(list)
+    for entry in record.entries(ROUND_CORRECTED):
+        corrections[entry.chain, entry.round].append(entry)
+    for entry in record.entries(ROUND_CLOSED):
+        if bounds.has_table(entry.chain):
+            yield Closing(venue, bounds, entry, corrections.get((entry.chain, entry.round), ()))
+
+
 def closed_in(source: Source) -> Iterator[ClosedRound]:
-    record, bounds = source.record, source.bounds
-    closings = (entry for entry in record.entries(ROUND_CLOSED) if bounds.has_table(entry.chain))
-    for closed in with_corrections(closings, record.entries(ROUND_CORRECTED)):
-        if bounds.has_closed(closed):
-            yield closed
+    """In every mode."""
+    rounds = (ClosedRound.of(closing.entry, closing.corrections) for closing in _closings_in(source))
+    return filter(source.bounds.has_closed, rounds)
 
 
 def _usual_mode(source: Source) -> str:

@@ -1,19 +1,16 @@
-"""Some rounds of house games before the detectors: which hands each bets on, whose purses they play, what is found."""
+"""A stretch's hands before the detectors: which hands each bets on, whose purses they play, what is found."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 import numpy as np
 
-from service.evidence.played import PlayedRound
-from service.games.house.definition import Definition
 from service.odds.counting import Flags, Integers
 from service.surveillance.detectors import dealer_card, dealer_hand, draw_card, favours, first_card, winnings
-from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Bets, Played, Proof, Purse, play
-from service.surveillance.detectors.hands import Hands, read_hands
+from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Bets, Proof
 from service.surveillance.findings import WORTH_WATCHING, Finding, described
+from service.surveillance.stretch import Heading, Stretch
+from service.surveillance.suspects import Suspect, Suspects
 
 STAKES = {  # each hand
     "knows_draw_card": 7e-7,
@@ -41,14 +38,6 @@ _MESSAGES = {
 
 
 @dataclass(slots=True, eq=False)
-class Suspect:
-    """A player, or one dealer with one player."""
-
-    purses: dict[str, Purse] = field(default_factory=lambda: defaultdict(Purse))
-    hands: int = 0
-
-
-@dataclass(slots=True, eq=False)
 class Player(Suspect):
     spread: first_card.Spread = field(default_factory=first_card.Spread)
     needless_discards: int = _NEEDLESS_DISCARDS
@@ -56,42 +45,23 @@ class Player(Suspect):
     knows_draw_card: bool = False
 
 
-S = TypeVar("S", bound=Suspect)
-
-
-class _Suspects(Generic[S]):
-    """Who is behind each hand of a batch. Every hand pays into all of its suspect's purses."""
-
-    def __init__(self, by_hand: list[S]) -> None:
-        self.by_hand, turns = by_hand, []
-        self._places = {each: place for place, each in enumerate(dict.fromkeys(by_hand))}
-        for suspect in by_hand:
-            suspect.hands += 1
-            turns.append(suspect.hands)
-        self._owners, self._turns = np.array([self._places[each] for each in by_hand], int), np.array(turns)
-
-    def play(self, purse: str, rows: Integers, bets: Bets, shares: Sequence[float] | None = None) -> Played:
-        purses = [suspect.purses[purse] for suspect in self._places]
-        return play(purses, self._owners[rows], self._turns[rows] * STAKES[purse], bets, shares)
-
-
-def finding_of(kind: str, played: PlayedRound, seat: int, player: str, evidence: str) -> Finding:
+def finding_of(kind: str, heading: Heading, seat: int, player: str, evidence: str) -> Finding:
     """A kind with no message of its own is a dealer's way of doing favours."""
-    said = _MESSAGES.get(kind) or f"keeps gaining from the {kind} of dealer {played.dealer or '(not named)'}."
+    said = _MESSAGES.get(kind) or f"keeps gaining from the {kind} of dealer {heading.dealer or '(not named)'}."
     kind = kind if kind in _MESSAGES else "dealer_favours_player"
     message = f"{described(player, seat)} {said}"
-    return Finding(kind, played.table, played.number, player or None, seat, message, evidence)
+    return Finding(kind, heading.table, heading.number, player or None, seat, message, evidence)
 
 
 class Batch:
-    def __init__(self, rounds: list[PlayedRound], players: list[Player], pairings: list[Suspect]) -> None:
-        self.rounds, self.hands = rounds, read_hands(rounds)
-        self.findings: list[list[Finding]] = [[] for _ in rounds]
-        self._played = [hand for played in rounds for hand in played.hands]
-        self._players, self._pairings = _Suspects(players), _Suspects(pairings)
-        self._games = list(dict.fromkeys(played.game for played in rounds))
-        self._game_of = np.array([self._games.index(played.game) for played in rounds])[self.hands.round]
-        self._swaps: Flags = np.array([bool(game.swapping) for game in self._games])[self._game_of]
+    def __init__(self, stretch: Stretch, players: Suspects[Player], pairings: Suspects[Suspect]) -> None:
+        self._headings, self.hands = stretch.headings, stretch.hands
+        self.findings: list[list[Finding]] = [[] for _ in self._headings]
+        self._players, self._pairings = players, pairings
+        games = [heading.game for heading in self._headings]
+        self._games = [game for game in dict.fromkeys(games) if game]
+        self._game_of = np.array([self._games.index(game) if game else -1 for game in games])[self.hands.round]
+        self._swaps: Flags = np.array([bool(game.swapping) for game in self._games], bool)[self._game_of]
         self._decided = ~self.hands.void & ((self.hands.decision >= 0) | ~self.hands.whole)
 
     def _bets(
@@ -106,24 +76,25 @@ class Batch:
         return bets
 
     def _find(self, kind: str, row: int, evidence: str) -> None:
-        place, hand = self.hands.round[row], self._played[row]
-        self.findings[place].append(finding_of(kind, self.rounds[place], hand.seat, hand.player, evidence))
+        heading = self._headings[place := self.hands.round[row]]
+        seat, player = heading.seats[row - self.hands.round.searchsorted(place)]
+        self.findings[place].append(finding_of(kind, heading, seat, player, evidence))
 
     def _play(self, purse: str, rows: Integers, bets: Bets, explain: Callable[[Proof], str]) -> None:
-        played = (self._players if purse in _MESSAGES else self._pairings).play(purse, rows, bets)
+        played = (self._players if purse in _MESSAGES else self._pairings).play(purse, STAKES[purse], rows, bets)
         for turn in played.proven:
             self._find(purse, rows[turn], explain(played.proof(turn)))
 
     def draw_card_and_answers(self) -> None:
-        hands, players = self.hands, self._players.by_hand
+        hands, players = self.hands, self._players.by_turn
         rows = np.flatnonzero(self._decided & self._swaps & ((hands.next_card >= 0) | ~hands.whole))
         drew = rows[hands.swapped[rows] & hands.whole[rows]]
         answers = self._bets(drew, 1, hands.whole, favours.answer_bets)
         needed = (answers[:, 0] != NO_BET).any(axis=1)
         all_asked = self._all_asked(dict(zip(drew.tolist(), needed.tolist(), strict=True)))
         bets = self._bets(rows, len(draw_card.SHARES), hands.whole, draw_card.bets, all_asked)
-        played = self._players.play("knows_draw_card", rows, bets, draw_card.SHARES)
-        explained = np.zeros(len(players), bool)
+        played = self._players.play("knows_draw_card", STAKES["knows_draw_card"], rows, bets, draw_card.SHARES)
+        explained, by_camera = np.zeros(len(players), bool), hands.by_camera.tolist()
         for turn, (row, wealth) in enumerate(zip(rows.tolist(), played.wealth.tolist(), strict=True)):
             player = players[row]
             if wealth >= 1:
@@ -134,8 +105,7 @@ class Batch:
                 self._find(WORTH_WATCHING, row, draw_card.explain(played.proof(turn)))
             elif wealth < _SUGGEST_AGAIN_BELOW:
                 player.suggested = False
-            # A player who knows the draw card explains the answers, and a camera gives them without the dealer.
-            if player.knows_draw_card or self._played[row].discard_asked == "camera":
+            if player.knows_draw_card or by_camera[row]:  # either clears the dealer of the answers
                 explained[row] = True
         suspect = needed & ~explained[drew]
         self._play("discard answers", drew[suspect], answers[suspect], favours.explain_answers)
@@ -143,10 +113,10 @@ class Batch:
     def _all_asked(self, needed: dict[int, bool]) -> Flags:
         """By hand, whether its player's earlier draws show that every discard is being asked."""
         all_asked = []
-        for row, (player, hand) in enumerate(zip(self._players.by_hand, self._played, strict=True)):
+        for row, (player, given) in enumerate(zip(self._players.by_turn, self.hands.has_discard.tolist(), strict=True)):
             all_asked.append(player.needless_discards >= _NEEDLESS_DISCARDS)
             if row in needed:
-                player.needless_discards = 0 if hand.discard is None else player.needless_discards + (not needed[row])
+                player.needless_discards = player.needless_discards + (not needed[row]) if given else 0
         return np.array(all_asked, bool)
 
     def voids(self) -> None:
@@ -165,20 +135,17 @@ class Batch:
         self._play("knows_dealer_card", rows, bets, dealer_card.explain)
 
     def first_card(self, in_order: Flags) -> None:
-        turns = zip(self._players.by_hand, self._played, strict=True)
-        moves = [player.spread.is_raised(hand.stakes[0]) for player, hand in turns]
+        turns = zip(self._players.by_turn, self.hands.stakes[:, 0].tolist(), strict=True)
+        moves = [player.spread.is_raised(ante) for player, ante in turns]
         rows, raised = np.flatnonzero([move is not None for move in moves]), np.array(moves, bool)
         bets = first_card.bets(self.hands.only(rows), raised[rows], in_order[rows])
         bets[~self.hands.seen[rows]] = FORFEIT
         self._play("knows_first_card", rows, bets, first_card.explain)
 
     def winnings(self) -> None:
-        def backed(game: Definition, _: Hands, own: Integers) -> Bets:
-            return winnings.bets(game, [self._played[row] for row in own.tolist()])
-
         rows = np.flatnonzero(settled := ~self.hands.void)
-        bets = self._bets(rows, winnings.BETS, settled, backed, np.arange(len(settled)))
-        played = self._players.play("improbable_win", rows, bets)
+        bets = self._bets(rows, winnings.BETS, settled, winnings.bets)
+        played = self._players.play("improbable_win", STAKES["improbable_win"], rows, bets)
         for turn in played.proven:
             game = self._games[self._game_of[rows[turn]]]
             self._find("improbable_win", rows[turn], winnings.explain(played.proof(turn), game))

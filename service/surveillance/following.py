@@ -7,7 +7,7 @@ findings are not new. Practice rounds are left alone, since nothing is at stake 
 import time
 from typing import NoReturn
 
-from service.evidence.records import played_round
+from service.evidence.played import PlayedRound
 from service.games.game import ALERT
 from service.ledger.adjustments import MADE
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
@@ -15,8 +15,11 @@ from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.paper import PAPER_ROUND
 from service.ledger.players import LivePlayers
+from service.surveillance.detectors.favours import correction_gains
 from service.surveillance.findings import KINDS, Finding, Subject
-from service.surveillance.inspection import Inspection
+from service.surveillance.staff import Staff
+from service.surveillance.stretch import OtherRound, Stretch, any_round
+from service.surveillance.watcher import BATCH_ROUNDS, Watcher
 
 WARM_UP_ROUNDS = 20_000  # two and a half hours of a 200-table floor
 QUIET_ROUNDS = 100  # of its table, before a finding is raised again
@@ -28,7 +31,8 @@ _PAUSE_S = 1
 class Follower:
     def __init__(self, ledger: Ledger, warm_up_rounds: int = WARM_UP_ROUNDS) -> None:
         self._ledger, self._players = ledger, LivePlayers(ledger)
-        self._inspection = Inspection(KINDS, lambda _, player: self._players.pseudonyms(player)[0], self._raise)
+        self._watcher, self._staff = Watcher(KINDS, self._person_of), Staff(self._person_of)
+        self._waiting: list[tuple[PlayedRound | OtherRound, Entry | None]] = []  # each with its entry from paper
         self._read_to = _before_latest(ledger, warm_up_rounds)
         self._raised_in: dict[Subject, int] = {}
         for entry in reversed(ledger.latest(ALERT, _REMEMBERED_ALERTS)):
@@ -45,32 +49,43 @@ class Follower:
         for entry in self._ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, MADE, after=self._read_to):
             self._inspect(entry)
             self._read_to = entry.id
-        self._inspection.flush()
+        self._watch_waiting()
+
+    def _person_of(self, _venue: str, player: str) -> str:
+        return self._players.pseudonyms(player)[0]
 
     def _inspect(self, entry: Entry) -> None:
-        inspection, number = self._inspection, entry.round or 0
+        """Rounds wait for each other, since many at a time cost far less."""
+        if entry.type != ROUND_CLOSED or len(self._waiting) >= BATCH_ROUNDS:
+            self._watch_waiting()
         if entry.type == MADE:
             if entry.data["shown"]["mode"] != "practice":
-                inspection.adjustment("", entry)
+                self._raise(self._staff.feed_adjustment("", entry))
             return
-        is_new = entry.type == ROUND_CLOSED
+        is_new, number = entry.type == ROUND_CLOSED, entry.round or 0
         closed = ClosedRound.of(entry) if is_new else closed_round(self._ledger, entry.chain, number)
         if closed is None or closed.mode == "practice":
             return
-        if not closed.played_game.banked:
-            if is_new:
-                inspection.other_round("", closed)
-        elif is_new:
+        played = any_round("", closed)
+        if is_new:
             is_paper = "played_at_ms" in closed.record
             entered = self._ledger.round_entries(entry.chain, number, PAPER_ROUND) if is_paper else []
-            inspection.house_round(played_round("", closed), next(iter(entered), None))
-        else:
-            inspection.correction(played_round("", closed), entry.data["record"])
+            self._waiting.append((played, next(iter(entered), None)))
+        elif isinstance(played, PlayedRound):
+            self._raise(self._watcher.feed_correction(played, correction_gains(entry.data["record"])))
 
-    def _raise(self, _venue: str, finding: Finding) -> None:
-        if finding.round >= self._raised_in.get(finding.subject, -QUIET_ROUNDS) + QUIET_ROUNDS:
-            self._ledger.append(VENUE, [Draft(ALERT, finding.as_json())])
-            self._remember(finding)
+    def _watch_waiting(self) -> None:
+        if not (waiting := self._waiting):
+            return
+        stretch, self._waiting = Stretch.of([played for played, _ in waiting]), []
+        for place, findings in enumerate(self._watcher.watch(stretch, {})):
+            self._raise(self._staff.feed_round(stretch, place, waiting[place][1]) + findings)
+
+    def _raise(self, findings: list[Finding]) -> None:
+        for finding in findings:
+            if finding.round >= self._raised_in.get(finding.subject, -QUIET_ROUNDS) + QUIET_ROUNDS:
+                self._ledger.append(VENUE, [Draft(ALERT, finding.as_json())])
+                self._remember(finding)
 
     def _remember(self, finding: Finding) -> None:
         self._raised_in.pop(finding.subject, None)

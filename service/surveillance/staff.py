@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from service.evidence.played import PlayedRound
 from service.ledger.entry import Entry
 from service.surveillance.detectors import staff
 from service.surveillance.detectors.fair_bets import Bets, Purse, play
 from service.surveillance.detectors.recent import Recent
 from service.surveillance.findings import Finding, described
+from service.surveillance.stretch import Stretch
 
 STAFF_STAKE = 1e-6  # each round
 _SHARE_OF_FUND = 0.1
@@ -26,8 +26,14 @@ class Staff:
     _fund: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))
     _purses: Recent[Purse] = field(default_factory=lambda: Recent(Purse, 20_000))
 
-    def count_round(self, venue: str, mode: str) -> None:
-        self._fund[venue, mode] += STAFF_STAKE
+    def feed_round(self, stretch: Stretch, place: int, from_paper: Entry | None) -> list[Finding]:
+        heading, hands = stretch.headings[place], stretch.hands
+        self._fund[heading.venue, heading.mode] += STAFF_STAKE
+        if not (from_paper and heading.game and (settled := (hands.round == place) & ~hands.void).any()):
+            return []
+        players, bets = dict(heading.seats), staff.paper_bets(heading.game, hands.only(settled))
+        seats = [(seat, players[seat], bets[[turn]]) for turn, seat in enumerate(hands.seat[settled].tolist())]
+        return list(self._play(heading.venue, heading.mode, from_paper, heading.number, seats))
 
     def feed_adjustment(self, venue: str, made: Entry) -> list[Finding]:
         shown = made.data["shown"]
@@ -37,13 +43,6 @@ class Staff:
             if (bets := staff.adjustment_bets(shown["kind"], change)) is not None
         ]
         return list(self._play(venue, shown["mode"], made, shown["round"], seats))
-
-    def feed_paper_round(self, played: PlayedRound, entered: Entry) -> list[Finding]:
-        if not (hands := [hand for hand in played.hands if hand.settlement.outcome != "void"]):
-            return []
-        bets = staff.paper_bets(played.game, hands)
-        seats = [(hand.seat, hand.player, each[None]) for hand, each in zip(hands, bets, strict=True)]
-        return list(self._play(played.venue, played.mode, entered, played.number, seats))
 
     def _play(
         self, venue: str, mode: str, entry: Entry, number: int, seats: list[tuple[int, str, Bets]]

@@ -17,6 +17,7 @@ from service.odds.pricing import odds_of
 from service.simulation import bettors
 from service.surveillance import batch, shuffles, watcher
 from service.surveillance.detectors import dealer_card, dealer_hand, draw_card, favours, first_card, shuffle, winnings
+from service.surveillance.detectors.dealer_levels import count_levels
 from service.surveillance.detectors.fair_bets import NO_BET, Purse, play, results
 from service.surveillance.detectors.hands import cards_in, dealing_order, read_hands
 from service.surveillance.findings import ALARMS
@@ -81,6 +82,14 @@ def test_every_decision_is_a_fair_bet_on_the_dealers_hand(game):
         assert is_fair(dealer_hand.bets(game, varying(hand, dealer_level=np.arange(741), decision=decision)), counts)
 
 
+@pytest.mark.parametrize("size", [3, 4])
+def test_the_dealers_hands_are_counted_exactly_however_many_cards_are_out(size):
+    held = np.array([sum(1 << card for card in Random(out).sample(range(52), out)) for out in (0, 3, 13, 21, 28)])
+    for mask, counts in zip(held, count_levels(size, held), strict=True):
+        dealers = np.array(list(combinations(cards_of(~mask[None]).tolist(), size)))
+        assert counts.tolist() == np.bincount(deals().best_level(*dealers.T), minlength=741).tolist()
+
+
 @pytest.mark.parametrize("game", [POKER, GAME_A], ids=named)
 @pytest.mark.parametrize("in_order", [True, False])
 def test_every_decision_is_a_fair_bet_on_each_dealers_card(game, in_order):
@@ -128,20 +137,20 @@ GENEROUS = with_paytables(DRAW, {"first3": (1, 4, 6, 30, 60, 100), "bonus": (2, 
 
 @pytest.mark.parametrize("game", [DRAW, GENEROUS, GAME_A], ids=named)
 def test_best_play_is_a_fair_bet_on_winnings_even_where_the_player_has_the_edge(game):
-    hand = rounds_of(1, game=game)[0].hands[0]._replace(stakes=(1, 1))
+    hand = next(each_hand(rounds_of(1, game=game)))._replace(stakes=np.ones((1, 2)))
     for price, line in zip(odds_of(game).prices.values(), (0, len(game.payouts) - 1), strict=False):
-        nets = [tuple(int(gain) * (place == line) for place in range(len(game.payouts))) for gain in price.results]
-        bets = winnings.bets(game, [hand._replace(settlement=hand.settlement._replace(nets=each)) for each in nets])
+        nets = np.outer([*map(int, price.results)], np.arange(len(game.payouts)) == line)
+        bets = winnings.bets(game, varying(hand, nets=nets))
         assert is_fair(bets[:, 3:] if line else bets[:, :3], [*map(float, price.results.values())])
 
 
-@pytest.mark.parametrize("model", [shuffle.Runs, shuffle.Places])
+@pytest.mark.parametrize("model", [shuffle.on_runs, shuffle.on_places])
 def test_the_next_cards_are_a_fair_bet_after_any_earlier_decks(model):
     deck = fair(DECK, Random(1))
 
     def last_bets(cards):
-        decks = np.array([*map(shuffle.by_place, (deck[::-1], deck[:30], deck, cards))])
-        return model().bets(shuffle.Orders.of(decks))[-1, :, 0]
+        decks = shuffle.by_place([deck[::-1], deck[:30], deck, cards])
+        return model(shuffle.Orders.of(decks), [shuffle.Memory()] * 4)[-1, :, 0]
 
     for start in ([*deck[:3], "??"], deck[5:50]):
         rest = [card for card in deck if card not in start]
@@ -154,6 +163,30 @@ def test_a_purse_gives_no_more_findings_than_its_stakes_add_up_to():
     bets = results(np.column_stack([rng.choice((0.5, 1.5), hands), rng.choice((0.9, 1.1), hands)]), 0, 0)
     owners, paid = np.arange(hands) % 10, 0.002 * (1 + np.arange(hands) // 10)
     assert 50 < len(play([Purse() for _ in range(10)], owners, paid, bets).proven) <= 100
+
+
+def test_purses_grow_and_are_emptied_as_if_each_hand_were_played_in_turn():
+    rng, hands = np.random.default_rng(2), 900
+    owners, factors = (
+        rng.integers(0, 3, hands) ** 2,
+        rng.choice((0.02, 1, 3, 9, 1e60), hands, p=(0.2, 0.3, 0.3, 0.19, 0.01)),
+    )
+    bets, paid = results(factors[:, None], factors[:, None] > 1, 0.25), np.zeros(hands)
+    plain, wealths, proofs = dict.fromkeys(range(5), (0, 0, 0)), [], []
+    for hand, (owner, times) in enumerate(zip(owners, factors, strict=True)):
+        paid[hand] = 2**-10 * (owners[: hand + 1] == owner).sum()
+        wealth, trials, hits = plain[owner]
+        trials, hits = (trials, hits) if wealth >= 2**-10 else (0, 0)
+        wealth, trials, hits = (wealth + 2**-10) * times, trials + 1, hits + (times > 1)
+        plain[owner] = (wealth, trials, hits) if wealth < 1 else (0, 0, 0)
+        wealths.append(wealth)
+        proofs += [(0, trials, hits, trials / 4)] * bool(wealth >= 1)
+    purses = [Purse() for _ in plain]
+    parts = [
+        play(purses, owners[part], paid[part], bets[part]) for part in np.split(np.arange(hands), [0, 1, 9, 20, 600])
+    ]
+    assert np.concatenate([part.wealth for part in parts]) == pytest.approx(wealths)
+    assert [part.proof(hand) for part in parts for hand in part.proven] == proofs != []
 
 
 @pytest.mark.parametrize(("game", "all_discards"), [(DRAW, True), (DRAW, False), (POKER, True)])

@@ -15,6 +15,7 @@ from service.games.cards import DECK
 from service.games.game import ALERT
 from service.ledger.entry import VENUE
 from service.ledger.ledger import Ledger
+from service.surveillance import scanning
 from service.surveillance.following import QUIET_ROUNDS, Follower
 from service.tables.commands import Caller
 from service.tables.floor import Floor
@@ -139,6 +140,17 @@ def test_warming_up_reads_only_the_latest_rounds(pit):
     assert not alerts(ledger)
     Follower(ledger, warm_up_rounds=40).catch_up()
     assert alerts(ledger)
+
+
+def test_a_scan_shared_among_processes_finds_and_leaves_out_the_same(pit, monkeypatch):
+    venue, _, send = pit
+    for status, count in (("practice", 9), ("open", 40)):
+        send("set_status", SUPERVISOR, status=status)
+        on_paper(send, rounds(count, "sees_draw_card"))
+    alone = scan("--config", venue.config_path)
+    monkeypatch.setattr(scanning, "BATCH_ROUNDS", 7)  # the first has only practice rounds
+    assert scan("--config", venue.config_path).output == alone.output
+    assert "knows_draw_card" in alone.stdout and "Left out: 9 practice rounds." in alone.stderr
 
 
 def test_practice_raises_no_alert(pit):

@@ -11,7 +11,8 @@ import numpy as np
 
 from service.games.house.definition import Definition
 from service.odds.counting import Flags, Floats, deals
-from service.odds.payoffs import level_chances, payoffs_of
+from service.odds.payoffs import payoffs_of
+from service.surveillance.detectors.dealer_levels import count_levels
 from service.surveillance.detectors.fair_bets import Bets, Proof, bet_on, counted, habit
 from service.surveillance.detectors.hands import Hands
 
@@ -47,7 +48,8 @@ def _suited(game: Definition) -> Flags:
 def dealer_chances(game: Definition, hands: Hands) -> Floats:
     """By hand and level."""
     held, of_hand = np.unique(hands.held, return_inverse=True)
-    return np.array([level_chances(game.dealer.cards, cards) for cards in held.tolist()])[of_hand]
+    counts = count_levels(game.dealer.cards, held)
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))[of_hand]
 
 
 def bets(game: Definition, hands: Hands) -> Bets:

@@ -10,61 +10,75 @@ the discard too. If it chose the discard and none is given, it forfeits.
 """
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from service.games.house.definition import Definition
-from service.odds.counting import CARDS, Flags, Floats, deals
+from service.odds.counting import CARDS, Flags, Floats, Integers, deals
 from service.odds.dealer import dealer_hands
 from service.odds.payoffs import payoffs_of
 from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Bets, Proof, counted, factor, habit, results
-from service.surveillance.detectors.hands import Hands, cards_in
+from service.surveillance.detectors.hands import Hands, mask_of
 
 SHARES = (0.55, 0.05, 0.4)  # of the stake, for each of `bets`
 _DISCARD_BET = 2
 _ALWAYS, _AT_TIMES = 0.98, 0.45
-_SHORTFALLS = np.array([1e-9, 0.1])[:, None, None]  # in Antes, of a move that is the best and one that is nearly so
+_SHORTFALLS = (1e-9, 0.1)  # in Antes, of a move that is the best and one that is nearly so
 _NEAR_WEIGHT = 0.1
 
 
+class _Suited(NamedTuple):
+    """Sets of draw cards, by shortfall, shape and decision."""
+
+    decision: Integers  # those for which it is the best
+    discard: Integers  # also by discard: those for which it is the best of the decision's three
+    usual_discard: Integers  # by shape and decision, for a player who sees nothing
+
+
 @lru_cache(maxsize=16)
-def _values(game: Definition) -> Floats:
-    """What a final hand of each level gains on average, by row of the payoffs."""
-    payoffs, size = payoffs_of(game), game.dealer.cards
-    ways = np.stack(dealer_hands(size).standings(np.arange(len(deals().categories)), payoffs.qualifier, ()), axis=-1)
-    return np.asarray((payoffs.gains * ways).sum(axis=2) / ways[0].sum())
+def _suited(game: Definition) -> _Suited:
+    payoffs, deck, size = payoffs_of(game), deals(), game.dealer.cards
+    ways = np.stack(dealer_hands(size).standings(np.arange(len(deck.categories)), payoffs.qualifier, ()), axis=-1)
+    by_level = (payoffs.gains * ways).sum(axis=2) / ways[0].sum()
+    values = by_level[payoffs.rows[:, :, None], payoffs.finals(deck.hands, CARDS)]
+    decided, swaps = payoffs.by_decision(values), swaps_of(game)
+    short, thrown_short = decided.max(axis=1, keepdims=True) - decided, decided[:, :, None] - values[:, swaps]
+    return _Suited(
+        np.array([mask_of(short <= most) for most in _SHORTFALLS]),
+        np.array([mask_of(thrown_short <= most) for most in _SHORTFALLS]),
+        payoffs.usual[:, swaps].argmax(axis=2),
+    )
+
+
+def swaps_of(game: Definition) -> Integers:
+    """By decision and discard, its place among the moves. A decision with no swap has its one move three times."""
+    decisions = payoffs_of(game).decisions
+    return np.array([np.resize(np.flatnonzero(decisions == each), 3) for each in range(len(game.decision_names))])
 
 
 def bets(game: Definition, hands: Hands, on_discard: Flags) -> Bets:
     """On a player who always makes the best use of the card, one who does at times, and one who only picks discards."""
-    payoffs, shape, each = payoffs_of(game), hands.shape, np.arange(len(hands.round))
-    values = _values(game)[payoffs.rows[shape][:, :, None], payoffs.finals(hands.cards, CARDS)]
-    decided = payoffs.by_decision(values)
-    made = decided[each, hands.decision]
-    suited = decided.max(axis=1) - made <= _SHORTFALLS
-    usual = habit(hands.decision == payoffs.usual_decision[shape])
+    suited, shape, decision, on_discard = _suited(game), hands.shape, hands.decision, on_discard & hands.swapped
+    next_card, stub = hands.in_suits_of_shape()
 
-    # A decision's three swaps lie side by side among the moves. Each is set against the other two alone.
-    on_discard = on_discard & hands.swapped
-    swaps = (payoffs.decisions == hands.decision[:, None]).argmax(axis=1)[:, None] + np.outer(on_discard, range(3))
-    discard_suited = made - values[each, swaps[each, hands.discard]] <= _SHORTFALLS
-    usual_throw = habit(hands.discard == payoffs.usual[shape[:, None], swaps].argmax(axis=1))
-    suited &= discard_suited | ~on_discard[:, None]
-    usual = np.where(on_discard, usual * usual_throw, usual)
+    def weighed(cards: Integers, skills: list[float], usual: Floats) -> Bets:
+        """A cheat's own sums may be rough, so a near miss counts for a little."""
+        hit, near_hit = (cards >> next_card & 1)[:, :, None]
+        chance, near_chance = (np.bitwise_count(cards & stub) / np.bitwise_count(stub))[:, :, None]
+        score, mean = hit + _NEAR_WEIGHT * near_hit, chance + _NEAR_WEIGHT * near_chance
+        return results(factor(score, mean, skills, usual[:, None]), hit, chance)
 
-    on_throw = np.where(on_discard[:, None, None], _weighed(discard_suited, hands, [_ALWAYS], usual_throw), NO_BET)
-    found = np.concatenate([_weighed(suited, hands, [_ALWAYS, _AT_TIMES], usual), on_throw], axis=1)
+    for_throw = suited.discard[:, shape, decision, hands.discard]
+    usual_throw = habit(hands.discard == suited.usual_discard[shape, decision])
+    for_move = suited.decision[:, shape, decision]
+    for_move[:, on_discard] &= for_throw[:, on_discard]
+    usual_move = habit(decision == payoffs_of(game).usual_decision[shape]) * np.where(on_discard, usual_throw, 1)
+
+    on_throw = np.where(on_discard[:, None, None], weighed(for_throw, [_ALWAYS], usual_throw), NO_BET)
+    found = np.concatenate([weighed(for_move, [_ALWAYS, _AT_TIMES], usual_move), on_throw], axis=1)
     found[on_discard & (hands.discard < 0)] = FORFEIT
     return found
-
-
-def _weighed(suited: Flags, hands: Hands, skills: list[float], usual: Floats) -> Bets:
-    """A cheat's own sums may be rough, so a near miss counts for a little."""
-    stub = cards_in(hands.stub)
-    hit, near_hit = suited[:, np.arange(len(stub)), hands.next_card, None]
-    chance, near_chance = ((suited & stub).sum(axis=2) / stub.sum(axis=1))[:, :, None]
-    score, mean = hit + _NEAR_WEIGHT * near_hit, chance + _NEAR_WEIGHT * near_chance
-    return results(factor(score, mean, skills, usual[:, None]), hit, chance)
 
 
 def explain(proof: Proof) -> str:

@@ -6,17 +6,19 @@ emptied. So honest play is expected to give no more findings than the sum of all
 budget. A fresh stake comes with every hand, so a long honest past, which loses the old ones, hides no new cheat.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from service.odds.counting import Floats, Integers
+from service.odds.counting import Flags, Floats, Integers
 
 FLOOR = 0.02
 """The share that `factor` holds back, so that one surprise does not undo a long run of evidence."""
+
+_PLENTY = 1e150  # more than any one hand can win, and its square does not overflow
 
 Bets = Floats
 """By hand and bet: wealth's factor; then, to explain it, a count of 1, what was seen and what chance gives."""
@@ -69,20 +71,12 @@ class Purse:
 class Played(NamedTuple):
     """How a purse stood after each of some hands."""
 
-    bets: Floats
-
-    @property
-    def wealth(self) -> Floats:
-        return np.asarray(self.bets[:, :, 0].sum(axis=1))
+    wealth: Floats
+    proof: Callable[[int], Proof]
 
     @property
     def proven(self) -> list[int]:
         return [int(hand) for hand in np.flatnonzero(self.wealth >= 1)]
-
-    def proof(self, hand: int) -> Proof:
-        richest = int(self.bets[hand, :, 0].argmax())
-        _, trials, observed, expected = self.bets[hand, richest].tolist()
-        return Proof(richest, round(trials), observed, expected)
 
 
 def play(
@@ -90,42 +84,64 @@ def play(
 ) -> Played:
     """Plays hands in order. Each has its place in `purses`, and all that had been paid into that purse by then.
 
-    A stake waits for the purse's next bet, and its bets share it as given, or else equally. Purses do not affect each
-    other, so every purse's first hand is played in one step, then every second hand, and so on.
+    A stake waits for the purse's next bet, and its bets share it as given, or else equally.
     """
-    if not len(owners):
-        return Played(bets)
-    order = np.argsort(owners, kind="stable")
-    playing, starts, counts = np.unique(owners[order], return_index=True, return_counts=True)
-    paid_before = np.roll(paid[order], 1)
-    paid_before[starts] = [purses[owner].paid for owner in playing]
-    stakes = (paid[order] - paid_before)[:, None] * np.array(shares or [1 / bets.shape[1]] * bets.shape[1])
-
-    busiest = np.argsort(-counts, kind="stable")  # so that those still playing are always the first few
-    turns = np.arange(len(order)) - np.repeat(starts, counts)
-    in_steps = np.lexsort((np.repeat(np.argsort(busiest), counts), turns))
+    order = np.argsort(owners, kind="stable")  # from here on, each purse's hands lie together
+    places, firsts, counts = np.unique(owners[order], return_index=True, return_counts=True)
+    playing, lasts, paid, bets = [purses[place] for place in places], firsts + counts - 1, paid[order], bets[order]
     empty = np.zeros(bets.shape[1:])
-    state = np.array([empty if (held := purses[owner].bets) is None else held for owner in playing[busiest]])
-    after = np.empty_like(bets)
-    after[order[in_steps]] = _in_steps(state, np.bincount(turns).tolist(), stakes[in_steps], bets[order[in_steps]])
-    for owner, last, held in zip(playing[busiest], order[(starts + counts - 1)[busiest]], state, strict=True):
-        purses[owner].bets, purses[owner].paid = held.copy(), float(paid[last])
-    return Played(after)
+    held = np.reshape([empty if purse.bets is None else purse.bets for purse in playing], (-1, *empty.shape))
+    paid_before = np.roll(paid, 1)
+    paid_before[firsts] = [purse.paid for purse in playing]
+    stakes = np.outer(paid - paid_before, shares or [1 / len(empty)] * len(empty))
+
+    brought = np.zeros_like(stakes)
+    brought[firsts] = held[:, :, 0]
+    wealth = _wealth(np.diff(owners[order], prepend=-1) > 0, brought + stakes, bets[:, :, 0])
+    total = wealth.sum(axis=1)
+    brought[1:] = wealth[:-1] * (total[:-1, None] < 1)
+    brought[firsts] = held[:, :, 0]
+
+    # A bet that had next to nothing starts its story afresh.
+    afresh, hands = (brought < stakes) | (brought == 0), np.arange(len(order))[:, None]
+    bets[firsts] += held * ~afresh[firsts, :, None]
+    afresh[firsts] = True
+    began = np.maximum.accumulate(hands * afresh)
+    left = np.add.reduceat(bets * (hands >= began[lasts].repeat(counts, axis=0))[:, :, None], firsts)
+    left[:, :, 0] = wealth[lasts]
+    for purse, last, its_bets in zip(playing, lasts.tolist(), left, strict=True):
+        purse.bets, purse.paid = its_bets.copy() if total[last] < 1 else None, float(paid[last])
+    row_of = np.argsort(order)
+
+    def proof(hand: int) -> Proof:
+        richest = int(wealth[row := row_of[hand]].argmax())
+        _, trials, observed, expected = bets[began[row, richest] : row + 1, richest].sum(axis=0).tolist()
+        return Proof(richest, round(trials), observed, expected)
+
+    return Played(total[row_of], proof)
 
 
-def _in_steps(state: Floats, widths: list[int], stakes: Floats, bets: Bets) -> Floats:
-    """Changes `state`, and turns `bets` into the state after each."""
-    end, may_suffice = 0, 1 / bets.shape[1]
-    for width in widths:
-        start, end = end, end + width
-        now, stake, step = state[:width], stakes[start:end], bets[start:end]
-        wealth = (now[:, :, 0] + stake) * step[:, :, 0]
-        step += now * (now[:, :, :1] >= stake[:, :, None])  # a bet that had next to nothing starts its story afresh
-        step[:, :, 0] = wealth
-        now[:] = step
-        if wealth.max() >= may_suffice:
-            now[wealth.sum(axis=1) >= 1] = 0
-    return bets
+def _wealth(is_first: Flags, stakes: Floats, factors: Floats) -> Floats:
+    """By hand and bet. What follows a purse's first finding is worked out again, since that emptied it."""
+    wealth, rows = np.empty_like(stakes), np.arange(len(stakes))
+    while len(rows):
+        wealth[rows] = grown = _compounded(is_first, stakes[rows], factors[rows])
+        findings = np.cumsum(proven := grown.sum(axis=1) >= 1) - proven  # before each hand
+        again = findings > np.maximum.accumulate(findings * is_first)
+        rows, is_first = rows[again], ~np.roll(again, 1)[again]
+    return wealth
+
+
+def _compounded(is_first: Flags, stakes: Floats, factors: Floats) -> Floats:
+    """Each hand's wealth is the last one's and its stake, times its factor. Every pass doubles the hands taken in."""
+    wealth, carried, back = stakes * factors, factors * ~is_first[:, None], 1
+    while back < len(wealth) and carried.any():
+        wealth[back:] += carried[back:] * wealth[:-back]
+        carried[back:] *= carried[:-back]
+        np.minimum(wealth, _PLENTY, out=wealth)
+        np.minimum(carried, _PLENTY, out=carried)
+        back *= 2
+    return wealth
 
 
 def counted(proof: Proof, trials: str) -> str:

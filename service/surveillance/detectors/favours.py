@@ -4,42 +4,50 @@ An honest void is assumed not to depend on the cards, and an honest correction t
 need no assumption: among the draw cards for which the discard matters, an honest one is blind to which came.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from service.games.game import Json
 from service.games.house.definition import Definition
 from service.games.money import Money
-from service.odds.counting import CARDS, HANDS, Flags, deals
+from service.odds.counting import HANDS, KEPT, Flags, deals
 from service.odds.payoffs import payoffs_of
 from service.surveillance.detectors.dealer_hand import dealer_chances
+from service.surveillance.detectors.draw_card import swaps_of
 from service.surveillance.detectors.fair_bets import FORFEIT, NO_BET, Bets, Proof, bet_on, counted
-from service.surveillance.detectors.hands import Hands, cards_in
+from service.surveillance.detectors.hands import Hands, bit_of, mask_of
 
 _SKILL = 0.9
 _POOR_SHARE = 0.3
 
 
-def outpaid(game: Definition, hands: Hands) -> Flags:
-    """By hand that swapped, discard and draw card: whether another discard would be paid more."""
-    payoffs = payoffs_of(game)
-    swaps = (payoffs.decisions == hands.decision[:, None]).argmax(axis=1)[:, None] + np.arange(3)
-    finals = deals().drawn_levels(hands.cards, CARDS).transpose(1, 0, 2)
-    pays = payoffs.against(
-        payoffs.rows[hands.shape[:, None], swaps][:, :, None], finals, hands.dealer_level[:, None, None]
-    )
-    return np.asarray(pays < pays.max(axis=1, keepdims=True))
+@lru_cache(maxsize=16)
+def _pay_order(game: Definition) -> NDArray[np.int16]:
+    """By row of the payoffs, the dealer's level and the final level: a small number that rises with the pay."""
+    payoffs, levels = payoffs_of(game), np.arange(len(deals().categories))
+    pays = (payoffs.against(np.array(row), levels, levels[:, None]) for row in range(len(payoffs.gains)))
+    return np.array([np.unique(payoffs.gains).searchsorted(each).astype(np.int16) for each in pays])
+
+
+def _outpaid(game: Definition, hands: Hands) -> Flags:
+    """By discard, hand that swapped and draw card: whether another discard would be paid more."""
+    order, rows = _pay_order(game), payoffs_of(game).rows[hands.shape, swaps_of(game)[hands.decision].T]
+    finals = deals().level[tuple(hands.cards.T[np.transpose(KEPT)])]
+    finals += np.ravel_multi_index((rows, hands.dealer_level, 0), order.shape)[:, :, None]
+    pays = order.take(finals)  # several times as quick as three indices
+    return np.asarray(pays < pays.max(axis=0))
 
 
 def answer_bets(game: Definition, hands: Hands) -> Bets:
     """NO_BET where the discard makes no difference to the pay."""
-    worse, each = outpaid(game, hands), np.arange(len(hands.round))
-    matters = worse.any(axis=1) & cards_in(hands.stub)
-    best = matters & ~worse[each, hands.discard]
-    found = bet_on(best[each, hands.next_card], best.sum(axis=1) / np.maximum(matters.sum(axis=1), 1), _SKILL)
+    worse, drawn = mask_of(_outpaid(game, hands)), bit_of(hands.next_card)
+    matters = np.bitwise_or.reduce(worse) & hands.stub
+    best = matters & ~worse[hands.discard, np.arange(len(drawn))]
+    found = bet_on((best & drawn) > 0, np.bitwise_count(best) / np.bitwise_count(matters).clip(1), _SKILL)
     found[hands.discard < 0] = FORFEIT
-    found[~matters[each, hands.next_card]] = NO_BET
+    found[(matters & drawn) == 0] = NO_BET
     return found[:, None]
 
 

@@ -10,7 +10,6 @@ from math import log
 import numpy as np
 
 from service.games.cards import RANKS
-from service.games.money import Money
 from service.odds.counting import Flags
 from service.surveillance.detectors.fair_bets import FLOOR, Bets, Proof, counted, results
 from service.surveillance.detectors.hands import Hands
@@ -31,7 +30,7 @@ class Spread:
     low: float = np.inf
     high: float = -np.inf
 
-    def is_raised(self, ante: Money) -> bool | None:
+    def is_raised(self, ante: float) -> bool | None:
         """Takes the next Ante in. None while the player bets flat."""
         size = log(max(ante, 1))
         self.low = size if size <= self.low else self.low + _FORGETTING * (size - self.low)

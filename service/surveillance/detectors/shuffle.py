@@ -1,20 +1,20 @@
 """`weak_shuffle`: the deck's order can be foretold from earlier rounds.
 
 After a fair shuffle each card in turn is equally likely to be any that is still to come. So any guess at it is a fair
-bet, and it does not matter how far the deck was read. `Runs` guesses from the two decks before, since a shuffling
-machine alternates two; `Places` learns where cards tend to fall.
+bet, and it does not matter how far the deck was read. `on_runs` guesses from the two decks before, since a
+shuffling machine alternates two; `on_places` learns where cards tend to fall.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from service.games.cards import Card
-from service.odds.counting import CARDS, Flags, Integers
-from service.odds.shapes import POSITIONS
+from service.odds.counting import CARDS, Flags, Floats, Integers
 from service.surveillance.detectors.fair_bets import Bets, Proof, results
+from service.surveillance.detectors.hands import UNSEEN, bit_of, positions
 
 _NO_CARD = 52
 _LEFT = 52.0 - CARDS
@@ -24,12 +24,12 @@ _TRUST = np.array([[0.04, 0.75], [0.12, 0.12]])
 _GUESSES = ("followed the same card as", "lay in the reverse of their order", "lay in the same place as")
 
 
-def by_place(deck: Sequence[Card | None]) -> list[int]:
+def by_place(decks: Sequence[Sequence[Card | None]]) -> Integers:
     """A deck with a card twice, or too many, is a fault for the table to raise, and counts as unread here."""
-    cards = [POSITIONS.get(card, _NO_CARD) for card in deck]  # type: ignore[arg-type]  # None is no card either
-    if len(cards) > 52 or len({*cards, _NO_CARD}) + cards.count(_NO_CARD) <= len(cards):
-        cards = []
-    return cards + [_NO_CARD] * (52 - len(cards))
+    cards = positions([deck if len(deck) <= 52 else () for deck in decks], 52)
+    read = cards != UNSEEN
+    is_sound = np.bitwise_count(np.bitwise_or.reduce(bit_of(cards), axis=1)) == read.sum(axis=1)
+    return np.where(read & is_sound[:, None], cards, _NO_CARD)
 
 
 class Orders(NamedTuple):
@@ -55,37 +55,40 @@ class Orders(NamedTuple):
         return np.asarray(self.cards != _NO_CARD)
 
 
-class Runs:
-    BETS = 12
+@dataclass(slots=True)
+class Memory:
+    """What one table's earlier decks have taught."""
 
-    def __init__(self) -> None:
-        # For the last two decks: the card after each card, the card before it, and the card in each place.
-        self._decks = np.full((2, 3, 53), _NO_CARD, np.int8)
+    # For the last two: the card after each card, the card before it, and the card in each place.
+    decks: tuple[bytes, bytes] = (bytes([_NO_CARD] * 3 * 53),) * 2
+    counts: Floats = field(default_factory=lambda: np.zeros(len(_KEPT)))  # every learner's cells, end to end
 
-    def bets(self, orders: Orders) -> Bets:
-        """By round; then trust, rounds back and kind of guess. Each round is learnt from once it has been bet on."""
-        places, cards, turns = orders
-        rounds, depth = cards.shape
-        before = np.column_stack([np.full(rounds, _NO_CARD), cards[:, :-1]])
-        decks = np.concatenate([self._decks, np.full((rounds, 3, 53), _NO_CARD, np.int8)])
-        for guess, (keys, values) in enumerate(((before, cards), (cards, before), (places, cards))):
-            np.put_along_axis(decks[2:, guess], keys, values, 1)
-        decks[:, :, _NO_CARD] = _NO_CARD
-        self._decks = decks[-2:].copy()
 
-        keys, read = np.stack([before, before, places], axis=1), orders.read[:, None]
-        guesses = np.concatenate(
-            [np.take_along_axis(earlier, keys, 2) for earlier in (decks[1:-1], decks[:-2])], axis=1
-        )
-        hits = (guesses == cards[:, None]) & read
-        possible = (np.take_along_axis(turns[:, None], guesses, 2) >= CARDS[:depth]) & read
-        after_hit = np.zeros_like(hits)
-        after_hit[:, :, 1:] = hits[:, :, :-1]
-        after_hit[:, 2::3] = False  # a clump that stays in its place is a run, and is backed as one already
-        gains = hits * _LEFT[:depth] - possible
-        ratios = np.stack([(1 + np.where(after_hit, hit, miss) * gains).prod(axis=2) for miss, hit in _TRUST], axis=1)
-        found = results(ratios, hits.sum(axis=2)[:, None], (possible @ (1 / _LEFT[:depth]))[:, None])
-        return found.reshape(rounds, self.BETS, -1)
+def on_runs(orders: Orders, memories: Sequence[Memory]) -> Bets:
+    """By round; then trust, rounds back and kind of guess. Each round is learnt from once it has been bet on."""
+    places, cards, turns = orders
+    rounds, depth = cards.shape
+    before = np.column_stack([np.full(rounds, _NO_CARD), cards[:, :-1]])
+    decks = np.full((rounds, 3, 53), _NO_CARD, np.int8)
+    for guess, (keys, values) in enumerate(((before, cards), (cards, before), (places, cards))):
+        np.put_along_axis(decks[:, guess], keys, values, 1)
+    decks[:, :, _NO_CARD] = _NO_CARD
+    earlier = list[bytes]()
+    for memory, deck in zip(memories, decks, strict=True):
+        earlier += memory.decks
+        memory.decks = deck.tobytes(), memory.decks[0]
+
+    keys, read = np.stack([before, before, places] * 2, axis=1), orders.read[:, None]
+    guesses = np.take_along_axis(np.frombuffer(b"".join(earlier), np.int8).reshape(rounds, 6, 53), keys, 2)
+    hits = (guesses == cards[:, None]) & read
+    possible = (np.take_along_axis(turns[:, None], guesses, 2) >= CARDS[:depth]) & read
+    after_hit = np.zeros_like(hits)
+    after_hit[:, :, 1:] = hits[:, :, :-1]
+    after_hit[:, 2::3] = False  # a clump that stays in its place is a run, and is backed as one already
+    gains = hits * _LEFT[:depth] - possible
+    ratios = np.stack([(1 + np.where(after_hit, hit, miss) * gains).prod(axis=2) for miss, hit in _TRUST], axis=1)
+    found = results(ratios, hits.sum(axis=2)[:, None], (possible @ (1 / _LEFT[:depth]))[:, None])
+    return found.reshape(rounds, -1, 4)
 
 
 def explain_runs(proof: Proof) -> str:
@@ -110,36 +113,38 @@ _LEARNERS = (
     _Learner(1, 4, 300, 20),  # a rank steered to one place
     _Learner(4, 4, 300, 40),  # high cards near the top, or near the bottom
 )
+_CELLS = [(52 // each.places) * (52 // each.cards) for each in _LEARNERS]
+_STARTS = np.cumsum(_CELLS) - _CELLS
+_KEPT: Floats = np.repeat([1 - 1 / each.memory for each in _LEARNERS], _CELLS)
 
 
-class Places:
-    BETS = len(_LEARNERS)
+def on_places(orders: Orders, memories: Sequence[Memory]) -> Bets:
+    """By round and learner. Each round is learnt from once it has been bet on."""
+    (places, cards, turns), read = orders, orders.read
+    rounds, depth = cards.shape
+    cells = np.stack(
+        [
+            start + places // each.places * (52 // each.cards) + cards % _NO_CARD // each.cards
+            for each, start in zip(_LEARNERS, _STARTS, strict=True)
+        ],
+        axis=2,
+    )
+    seen = np.empty((rounds, len(_KEPT)))
+    for memory, before, its_cells, count in zip(memories, seen, cells, read.sum(axis=1).tolist(), strict=True):
+        before[:] = memory.counts
+        memory.counts *= _KEPT
+        np.add.at(memory.counts, its_cells[:count].ravel(), 1.0)
 
-    def __init__(self) -> None:
-        self._counts = [np.zeros((52 // each.places, 52 // each.cards)) for each in _LEARNERS]
-
-    def bets(self, orders: Orders) -> Bets:
-        """By round and learner. Each round is learnt from once it has been bet on."""
-        (places, cards, turns), read = orders, orders.read
-        rounds, depth = cards.shape
-        each_round = np.arange(rounds)[:, None]
-        to_come = (turns[:, None, :52] >= CARDS[:depth, None]).view(np.uint8)
-        pooled = {1: to_come, 4: to_come[:, :, ::4] + to_come[:, :, 1::4] + to_come[:, :, 2::4] + to_come[:, :, 3::4]}
-        ratios = np.ones((rounds, self.BETS, depth))
-        for bet, (learner, counts) in enumerate(zip(_LEARNERS, self._counts, strict=True)):
-            rows, columns = places // learner.places, cards % _NO_CARD // learner.cards
-            seen = np.zeros((rounds + 1, *counts.shape))
-            np.add.at(seen, (each_round + 1, rows, columns), read.astype(float))
-            seen[0], kept = counts, 1 - 1 / learner.memory
-            for earlier, later in pairwise(seen):
-                later += kept * earlier
-            counts[:] = seen[-1]
-            mean = np.einsum("rtc,rtc->rt", seen[each_round, rows], pooled[learner.cards]) / _LEFT[:depth]
-            ratios[:, bet] = np.where(
-                read, (seen[each_round, rows, columns] + learner.prior) / (mean + learner.prior), 1
-            )
-        # After a fair shuffle each card's ratio is 1 on average, so their sum explains the bet.
-        return results(ratios.prod(axis=2), (ratios * read[:, None]).sum(axis=2), read.sum(axis=1)[:, None])
+    to_come = (turns[:, None, :52] >= CARDS[:depth, None]).astype(float)
+    pooled = {1: to_come, 4: to_come[:, :, ::4] + to_come[:, :, 1::4] + to_come[:, :, 2::4] + to_come[:, :, 3::4]}
+    ratios, each_round = np.ones((rounds, len(_LEARNERS), depth)), np.arange(rounds)[:, None]
+    for bet, (learner, counts) in enumerate(zip(_LEARNERS, np.split(seen, _STARTS[1:], axis=1), strict=True)):
+        in_place = counts.reshape(rounds, 52 // learner.places, -1)[each_round, places // learner.places]
+        mean = np.einsum("rtc,rtc->rt", in_place, pooled[learner.cards]) / _LEFT[:depth]
+        ratio = (seen[each_round, cells[:, :, bet]] + learner.prior) / (mean + learner.prior)
+        ratios[:, bet] = np.where(read, ratio, 1)
+    # After a fair shuffle each card's ratio is 1 on average, so their sum explains the bet.
+    return results(ratios.prod(axis=2), (ratios * read[:, None]).sum(axis=2), read.sum(axis=1)[:, None])
 
 
 def explain_places(proof: Proof) -> str:

@@ -4,12 +4,10 @@ An honest correction is assumed to go either way alike. A paper round needs no a
 expects no more of it than best play does.
 """
 
-from collections.abc import Sequence
-
-from service.evidence.played import PlayedHand
 from service.games.house.definition import Definition
 from service.ledger.adjustments import Kind, SeatChange
 from service.surveillance.detectors.fair_bets import Bets, Proof, bet_on, counted, results
+from service.surveillance.detectors.hands import Hands
 from service.surveillance.detectors.winnings import Winnings, backing, winnings_of
 
 _SKILLS, _SHARES = (0.8, 0.97), (0.5, 0.9)
@@ -23,7 +21,7 @@ def adjustment_bets(kind: Kind, change: SeatChange) -> Bets | None:
     return bet_on([[gain > 0]], _HONEST_CHANCES[kind], _SKILLS) if gain and kind in _HONEST_CHANCES else None
 
 
-def paper_bets(game: Definition, hands: Sequence[PlayedHand]) -> Bets:
+def paper_bets(game: Definition, hands: Hands) -> Bets:
     won = Winnings._make(field.sum(axis=1) for field in winnings_of(game, hands))
     return results(backing(won, _SHARES)[:, :, 0], won.gain[:, None] > 0, 1 / 2)
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from service.evidence.played import PlayedHand
 from service.games.house.definition import Definition
 from service.games.house.settlement import staked
 from service.games.house.wagers import ANTE
 from service.odds.counting import Floats
 from service.odds.pricing import odds_of
 from service.surveillance.detectors.fair_bets import NO_BET, Bets, Proof, results
+from service.surveillance.detectors.hands import Hands
 
 # The share of wealth that each bet puts at risk: small ones suit a small edge, large ones a stacked deck.
 _MAIN_SHARES, _SIDE_SHARES = (0.06, 0.2, 0.6), (0.03, 0.25)
@@ -43,8 +43,8 @@ def _terms(game: Definition) -> tuple[Floats, Floats, Floats, Floats]:
     return part, part * (most_bet, 1), nets, part * best
 
 
-def winnings_of(game: Definition, hands: Sequence[PlayedHand]) -> Winnings:
-    stakes, nets = np.array([hand.stakes for hand in hands]), np.array([hand.settlement.nets for hand in hands])
+def winnings_of(game: Definition, hands: Hands) -> Winnings:
+    stakes, nets = hands.stakes[:, : len(game.placed)], hands.nets[:, : len(game.payouts)]
     if game.rounding and game.rounding.wins != "down":  # which best play's price leaves out
         nets = np.where(nets > 0, np.maximum(nets - game.rounding.to, 0), nets)
     return Winnings._make(each @ term for each, term in zip((stakes, stakes, nets, stakes), _terms(game), strict=True))
@@ -59,7 +59,7 @@ def backing(won: Winnings, shares: Sequence[float]) -> Bets:
     return found
 
 
-def bets(game: Definition, hands: Sequence[PlayedHand]) -> Bets:
+def bets(game: Definition, hands: Hands) -> Bets:
     won = winnings_of(game, hands)
     main, side = (Winnings._make(field[:, part] for field in won) for part in (0, 1))
     return np.concatenate([backing(main, _MAIN_SHARES), backing(side, _SIDE_SHARES)], axis=1)
