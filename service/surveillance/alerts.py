@@ -47,6 +47,7 @@ KINDS = {
     "undo_after_showdown": ("high", "Undo after the showdown"),
     "surveillance_login": ("high", "The pit changed a surveillance login"),
     "setting_not_applied": ("high", "Setting not applied"),
+    "rules_waiting": ("high", "A change of rules waits"),
     "clock_step": ("high", "Clock jumped"),
     "restored": ("high", "Restored from a backup"),
     "record_lost": ("high", "Lost in a restore"),

@@ -21,7 +21,7 @@ def require_past(time_ms: int, now_ms: int) -> None:
     if time_ms < _YEAR_2000_MS:
         raise Refusal("too_early", "That time is before the year 2000. A program gives milliseconds, not seconds.")
     if time_ms > now_ms:
-        raise Refusal("in_the_future", "That time is in the future.")
+        raise Refusal("in_the_future", "That time is in the future, by the server's clock.")
 
 
 class Then(NamedTuple):

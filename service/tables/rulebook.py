@@ -8,12 +8,12 @@ from service.basics.formatting import listed
 from service.config.settings import Config
 from service.games.game import Json, Refusal
 from service.ledger.alerts import raise_alert
-from service.ledger.clock_steps import has_surely_come
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.once import unused_receipt
 from service.ledger.signatures import preview_name, require_another, require_as_shown
+from service.tables.clock_doubt import was_jumped_past
 from service.tables.rule_changes import (
     APPLIED,
     APPROVED,
@@ -31,7 +31,7 @@ class Rulebook:
         """Records how the file differs from what it last said."""
         self._ledger, self._currency, self._lock = ledger, config.currency, threading.RLock()
         self._configured = {table.id: Offer.of(table) for table in config.tables}
-        self.history = history
+        self.history, self._said_to_wait = history, set[int]()
         self._record_configuration(self._as_last_played())
         self._record_configuration(self._configured)
 
@@ -66,16 +66,27 @@ class Rulebook:
         """`terms` has the `edges`, `reason`, `reference` and `effective_ms`."""
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, PROPOSED, tables, tuple(offer), terms):
+                self._require_new(tables, offer, terms["effective_ms"])
                 in_force = self.in_force()
                 was = {table: tuple(in_force[table]) for table in tables}
                 self._write(PROPOSED, {"offer": tuple(offer), "was": was} | terms, by, receipt)
 
+    def was_proposed(self, request_id: str) -> bool:
+        return self._ledger.receipt(VENUE, request_id) is not None
+
+    def _require_new(self, tables: Sequence[str], offer: Offer, effective_ms: int | None) -> None:
+        for other in self.history.changes.values():
+            is_same = ({*other.was}, other.offer.odds, other.effective_ms) == ({*tables}, offer.odds, effective_ms)
+            if is_same and other.status(now_ms()) in ("proposed", "approved"):
+                raise Refusal("already_pending", f"{other.proposed.actor} has proposed this already. See Rules.")
+
     def name_of(self, change: Change) -> str:
         """What an approver signs for: the change, and the rules that it would now replace."""
-        return preview_name(change.id, self._replaced_by(change))
+        return preview_name(change.id, self._signed(change))
 
-    def _replaced_by(self, change: Change) -> Json:
-        return {table: offer.odds for table, offer in self.in_force().items() if table in change.was}
+    def _signed(self, change: Change) -> object:
+        replaced = {table: offer.odds for table, offer in self.in_force().items() if table in change.was}
+        return change.offer.odds, change.effective_ms, replaced
 
     def approve(self, change_id: int, shown: str, by: str) -> None:
         with self._lock:
@@ -86,7 +97,7 @@ class Rulebook:
                 raise Refusal("lapsed", "Its time has passed, and no change reaches back. Propose it again.")
             if status == "proposed":
                 require_another(by, change.proposed.actor)
-                require_as_shown(shown, self._replaced_by(change))
+                require_as_shown(shown, self._signed(change))
                 self._write(APPROVED, {"change": change_id}, by)
 
     def withdraw(self, change_id: int, by: str) -> None:
@@ -105,7 +116,8 @@ class Rulebook:
         with self._lock:
             if not (change := next(iter(self.history.due(now)), None)):
                 return None
-            if change.effective_ms and not has_surely_come(self._ledger, change.effective_ms):
+            if change.effective_ms and was_jumped_past(self._ledger, change.effective_ms):
+                self._say_that_it_waits(change)
                 return None
             offered = change.offer.in_words(self._currency)
             message = f"From its next round, {listed([*change.was])} plays {offered}. Check the layout and the signs."
@@ -114,6 +126,15 @@ class Rulebook:
                 raise_alert(self._ledger, "rules_changed", message)
             self.history.take(entry)
             return change
+
+    def _say_that_it_waits(self, change: Change) -> None:
+        if change.id not in self._said_to_wait:
+            message = (
+                f"The change at {listed([*change.was])} ({change.reference}) waits: the server's clock jumped past its "
+                "time. It takes effect once the alert about the clock is answered, so put a wrong clock right first."
+            )
+            raise_alert(self._ledger, "rules_waiting", message)
+            self._said_to_wait.add(change.id)
 
     def _change(self, change_id: int) -> Change:
         if change_id not in self.history.changes:

@@ -33,6 +33,7 @@ def page(problem: str = "") -> str:
         "audit_rules.html",
         book=book,
         in_force=book.in_force(),
+        playing={name: Offer.in_terms(table.shown.round.terms) for name, table in parts().floor.tables.items()},
         edges=edges_in_words,
         now_ms=now_ms(),
         may_change=user().role in PIT,
@@ -68,6 +69,7 @@ def propose() -> ResponseReturnValue:
         form["game"] = stored_rules(first.rules).file.fingerprint if first else next(iter(games))
         form["cap"] = to_major(first.rules["cap"]) if first and "cap" in first.rules else ""
     fields: Json = {}
+    request_id = f"{form.get('id', '')[:40]} {form.get('shown', '')[:40]}"
     try:
         game = _game(form, games)
         settings = first.rules["paytables"] if first and stored_rules(first.rules).file == game else {}
@@ -83,12 +85,18 @@ def propose() -> ResponseReturnValue:
             terms = terms_of(offer, form, parts().config.calendar, now_ms())
             shown = terms | {"offer": offer, "name": preview_name(0, [tables, tuple(offer), terms])}
             if form.get("action") == "propose" and form.get("shown") == shown["name"]:
-                book.propose(f"{form['id'][:40]} {shown['name']}", user().name, tables, offer, terms)
+                book.propose(request_id, user().name, tables, offer, terms)
                 return redirect(url_for(".page"), 303)
-    except BadInput as error:
+    except (BadInput, Refusal) as error:
         problem = str(error)
     found = {"form": form, "games": games, "fields": fields, "shown": shown, "problem": problem}
-    drawn = render_template("audit_rule_change.html", in_force=in_force, edges=edges_in_words, **found)
+    drawn = render_template(
+        "audit_rule_change.html",
+        in_force=in_force,
+        edges=edges_in_words,
+        was_proposed=book.was_proposed(request_id),
+        **found,
+    )
     return drawn, (400 if problem else 200)
 
 

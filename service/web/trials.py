@@ -1,15 +1,17 @@
 """The trials' page: adding a trial, amending one, and giving the daily figures of tables to compare it with."""
 
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from pydantic import ValidationError
 from werkzeug.datastructures import MultiDict
 from werkzeug.utils import secure_filename
 
 from service.basics.errors import BadInput
-from service.evidence.trials import TRIAL_DECLARED, add_trial, statements_of, trial_named, trials_of
+from service.evidence.trials import TRIAL_DECLARED, Terms, add_trial, statements_of, trial_named, trials_of
 from service.reports.comparison.given import FIGURES_GIVEN, GivenDay, given_in
 from service.web.access import OFFICE, allow, user
 from service.web.context import parts
@@ -31,13 +33,27 @@ def page() -> ResponseReturnValue:
     try:
         add_trial(ledger, config, fields, user().name, amend="amends" in form, seen=form.get("amends", type=int))
     except BadInput as error:
-        return _page(form, str(error)), 400
+        if "amends" in form or not _is_on_record(fields):
+            return _page(form, str(error)), 400
     return redirect(url_for(".page"), 303)
 
 
-@trials.post("/audit/trials/figures")
+def _is_on_record(fields: Mapping[str, object]) -> bool:
+    """As when a form is sent again because its reply was lost."""
+    try:
+        terms = Terms.model_validate(fields)
+        trial = trial_named(trials_of(parts().ledger), terms.name)
+    except (ValidationError, BadInput):
+        return False
+    stated = dict(terms) | {"tables": terms.tables or tuple(table.id for table in parts().config.tables)}
+    return stated.items() <= dict(trial).items()
+
+
+@trials.route("/audit/trials/figures", methods=["GET", "POST"])
 @allow(*OFFICE)
 def figures() -> ResponseReturnValue:
+    if request.method == "GET":  # as after logging in again
+        return redirect(url_for(".page"))
     request.max_content_length = _LARGEST_SHEET_BYTES
     try:
         if not (sheet := request.files.get("sheet")):

@@ -1,12 +1,16 @@
 """A trial's paperwork in a real browser: amending it, figures to compare with, a change of pays and a return."""
 
+import re
 from datetime import date
 
 from playwright.sync_api import expect
 
+from service.basics.clock import now_ms
 from service.ledger.ledger import Ledger
 from service.simulation.trial import Plan, simulate
-from tests.support.office import press
+from service.tables.floor import Floor
+from tests.support.bench import SUPERVISOR
+from tests.support.office import press, submit
 
 
 def test_a_trial_is_amended_compared_changed_and_filed(make_venue, open_page, tmp_path):
@@ -40,6 +44,9 @@ def test_a_trial_is_amended_compared_changed_and_filed(make_venue, open_page, tm
     press(page, "Propose")
     expect(page.get_by_text("Awaits a second supervisor")).to_be_visible()
     expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+    expect(page.get_by_role("button", name="Withdraw")).to_have_count(0)  # for a double tap to land on
+    page.get_by_text("Withdraw…").click()
+    expect(page.get_by_role("button", name="Withdraw it for good")).to_be_visible()
     other.goto("/audit/rules")
     other.get_by_label("I have checked").check()
     press(other, "Approve")
@@ -55,3 +62,28 @@ def test_a_trial_is_amended_compared_changed_and_filed(make_venue, open_page, tm
     with page.expect_download() as download:
         march.get_by_role("link", name="XLSX").click()
     assert download.value.suggested_filename == "Pitwatch-return-2026-03.xlsx"
+
+
+def test_after_a_table_is_removed_and_another_changes_game_the_pit_still_has_their_past(make_venue, open_page):
+    venue = make_venue("tables: [{id: T1, game: three_card_draw}, {id: T2, game: three_card_draw}]")
+    with Ledger(venue.config.database) as ledger:
+        seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
+        fields = {"reason": "Outage", "played_at_ms": now_ms(), "seats": seats}
+        Floor(venue.config, ledger).table("T2").command("1", "enter_paper_round", fields, SUPERVISOR)
+    venue.config_path.write_text(f"listen: {venue.config.listen}\ntables: [{{id: T1, game: three_card_poker}}]")
+    page = open_page(venue.start(), "/floor", "supervisor")
+    expect(page.locator("#totals")).to_contain_text(re.compile(r"\+£10.*include T2, no longer on the floor"))
+
+    page.goto("/floor/T1")
+    press(page, "Paper")
+    press(page, "One round")
+    page.get_by_label("Played at").fill("2026-03-01T21:30")
+    press(page, "Next")
+    page.get_by_label("Seat 1: Ante").fill("10")
+    page.get_by_label("Seat 1: First 3", exact=True).fill("5")
+    page.get_by_label("Seat 1: Decision").select_option("fold")
+    page.get_by_label("Reason").fill("Outage")
+    press(page, "Preview")
+    submit(page, "Confirm")
+    entered = venue.get("/api/tables/T1/rounds/1").json()
+    assert (entered["game"], entered["house_net"]) == ("three_card_draw", 15_00)

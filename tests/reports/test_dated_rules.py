@@ -6,7 +6,7 @@ from html import unescape
 
 import pytest
 
-from service.basics.clock import HOUR_MS, now_ms, steady_ms
+from service.basics.clock import DAY_MS, HOUR_MS, now_ms, steady_ms
 from service.config.game_file import shipped_game
 from service.tables.rule_changes import APPLIED, PROPOSED
 from tests.support.evidence import run
@@ -47,12 +47,39 @@ def test_a_change_needs_a_second_person_and_waits_for_its_time_and_for_the_round
 def test_a_clock_that_jumps_past_a_change_applies_it_only_once_the_jump_is_answered(office):
     office.resolve(office.propose(when=office.in_hours(3))[1])
     office.floor.check_clock(later_ms := now_ms() + 5 * HOUR_MS, steady_ms())
+    office.floor.check_clock(later_ms := later_ms + HOUR_MS, steady_ms())
     office.floor.beat(later_ms)
-    assert office.pays == USUAL
-    (jump,) = office.open("/api/alerts").json["alerts"]
+    office.floor.beat(later_ms)
+    assert office.pays == USUAL and [each["count"] for each in office.alerts("rules_waiting")] == [1]
+    jump = office.alerts("clock_step")[0]
     office.open("/api/pit/acknowledgements", json={"id": "1", "alert": jump["id"], "note": "The clock is right"})
     office.floor.beat(later_ms)
     assert office.pays == RICHER
+
+
+def test_a_proposal_is_made_once_whoever_sends_it_and_however_late(office, monkeypatch):
+    when = office.in_hours(3)
+    first, _ = office.propose(when=when)
+    form, reply = office.show(when=when)
+    form |= {"action": "propose", "shown": re.search(r'name="shown" value="([^"]+)"', reply.text)[1]}
+    assert "supervisor has proposed this already" in office.open("/audit/rules/new", "supervisor2", data=form).text
+    monkeypatch.setattr("service.web.rules.now_ms", lambda: now_ms() + 5 * HOUR_MS)
+    assert "proposed already, as you first sent it" in office.open("/audit/rules/new", data=first).text
+    assert len(office.floor.rulebook.changes()) == 1
+
+
+def test_a_trial_sent_twice_is_added_once_and_its_name_is_still_taken(office):
+    form = {"name": "Spring", "proprietor": "P", "licence": "L", "first_day": "2026-01-01", "last_day": "2026-03-31"}
+    assert [office.open("/audit/trials", data=form).status_code for _ in range(2)] == [303, 303]
+    assert "already a trial named" in office.open("/audit/trials", data=form | {"licence": "L2"}).text
+    assert len(list(office.service.parts.ledger.entries("trial_declared"))) == 1
+
+
+def test_a_month_that_only_a_jump_of_the_clock_has_ended_is_not_filed(office):
+    office.play()
+    office.floor.check_clock(now_ms() + 40 * DAY_MS, steady_ms())
+    month = f"{office.service.parts.config.calendar.gaming_day(now_ms()):%Y-%m}"
+    assert "jumped past the end of" in office.open("/audit/returns", data={"month": month, "shown": ""}).text
 
 
 def test_what_is_not_approved_as_shown_and_in_time_never_applies(office, monkeypatch):

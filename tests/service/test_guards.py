@@ -114,6 +114,7 @@ WHO_MAY = {
     "POST /audit/rules": SUPERVISOR,
     "POST /audit/rules/new": SUPERVISOR,
     "POST /audit/trials": OFFICE,
+    "GET /audit/trials/figures": OFFICE,
     "POST /audit/trials/figures": OFFICE,
 }
 WHO_MAY_EMIT = {"watch": EVERYBODY, "watch_floor": OFFICE}
