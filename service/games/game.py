@@ -193,6 +193,9 @@ class Game(Generic[RulesT, StateT]):
     bets_are_closed: Callable[[StateT], bool] = lambda _: False
     """True while those spots are to be watched."""
 
+    apply_all: Callable[[StateT, Sequence[Event]], StateT] | None = None
+    """As `apply` for each event in turn, where the game knows a quicker way."""
+
     engine: str = ""
     """The folder of a game that shares its code with others."""
 

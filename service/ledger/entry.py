@@ -10,6 +10,7 @@ from typing import NamedTuple
 import orjson
 
 from service.games.game import Event, Json
+from service.games.states import maker
 
 VENUE = "@venue"
 """The venue's own chain. No table can have this name."""
@@ -68,6 +69,9 @@ class Entry(NamedTuple):
                 "data": orjson.Fragment(data_json),
             }
         )
+
+
+entry_from = maker(Entry)
 
 
 def chain_hash(previous: str, body: bytes) -> str:

@@ -8,14 +8,13 @@ import heapq
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import orjson
 
 from service.basics.clock import now_ms
-from service.ledger.entry import GENESIS, VENUE, Draft, Entry, chain_hash
+from service.ledger.entry import GENESIS, VENUE, Draft, Entry, chain_hash, entry_from
 from service.ledger.store import Store
 
 EPOCH_BEGAN = "epoch_began"
@@ -23,7 +22,6 @@ EPOCH_BEGAN = "epoch_began"
 _PAGE = 500
 _NEWEST = 2**63 - 1
 _SELECT = "SELECT id, chain, seq, epoch, round, type, time_ms, actor, supervisor, data, hash, sealed FROM events"
-_entry = partial(tuple.__new__, Entry)  # twice as quick as `Entry._make`
 
 
 class Receipt(NamedTuple):
@@ -96,7 +94,7 @@ class Ledger:
         return Receipt(*rows[0]) if rows else None
 
     def _select(self, clauses: str, *parameters: object) -> list[Entry]:
-        return list(map(_entry, self.store.rows(f"{_SELECT} {clauses}", parameters)))
+        return list(map(entry_from, self.store.rows(f"{_SELECT} {clauses}", parameters)))
 
     def last_id(self) -> int:
         last: int = self.store.rows("SELECT coalesce(max(id), 0) FROM events")[0][0]

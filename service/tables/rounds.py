@@ -5,17 +5,28 @@ at its latest `round_opened` entry: an idle round is opened again, under the sam
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
-from service.games.game import AnyGame, Event, Json
+import orjson
+
+from service.games.game import AnyGame, Event, Json, Model
 from service.games.observations import Sources
-from service.games.registry import game_of, is_same_game, rules_of
+from service.games.registry import game_of, is_same_game
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.paper import PAPER_CREDITED
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
 from service.tables.setup import Setup
+
+
+@lru_cache(maxsize=256)
+def _read_terms(stored: bytes) -> tuple[AnyGame, Model, Sources]:
+    """Most rounds have the same as the one before."""
+    terms = orjson.loads(stored)
+    game = game_of(terms["game"], terms["rules"])
+    return game, game.rules.model_validate(terms["rules"]), Sources(**terms["sources"])
 
 
 class Round(NamedTuple):
@@ -31,9 +42,8 @@ class Round(NamedTuple):
     def opened(cls, number: int, opening: Json) -> "Round":
         """A round as its `round_opened` entry leaves it."""
         terms = opening["terms"]
-        game = game_of(terms["game"], terms["rules"])
-        state = game.begin(rules_of(game, terms["rules"]), Sources(**terms["sources"]), opening["carried"])
-        return cls(number, terms, game, state, Arrangements(**opening["pit"]))
+        game, rules, sources = _read_terms(orjson.dumps(terms))
+        return cls(number, terms, game, game.begin(rules, sources, opening["carried"]), Arrangements(**opening["pit"]))
 
     def after(self, event: Event, time_ms: int) -> "Round":
         number, terms, game, state, arrangements, started_ms, credited = self
@@ -43,6 +53,12 @@ class Round(NamedTuple):
         state = game.apply(state, event)
         if started_ms is None and not game.is_idle(state):
             started_ms = time_ms
+        return Round(number, terms, game, state, arrangements, started_ms, credited)
+
+    def after_moves(self, events: Sequence[Event]) -> "Round":
+        """As `after` for each, but quicker. They are the game's own, in a round that has started."""
+        number, terms, game, state, arrangements, started_ms, credited = self
+        state = game.apply_all(state, events) if game.apply_all else reduce(game.apply, events, state)
         return Round(number, terms, game, state, arrangements, started_ms, credited)
 
     def closing(self, time_ms: int) -> Json | None:

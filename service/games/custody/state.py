@@ -8,6 +8,7 @@ from pydantic import Field, Strict
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.game import Json
 from service.games.observations import Sources
+from service.games.states import often_replaced
 
 Cards = tuple[Card, ...]
 RepairKind = Literal["read_twice", "missed", "burned"]
@@ -24,6 +25,7 @@ class Hold(NamedTuple):
     position: int | None = None
 
 
+@often_replaced
 class Custody(NamedTuple):
     reads: Cards  # as the shoe gave them, before repairs
     sources: Sources
@@ -74,7 +76,7 @@ class Custody(NamedTuple):
 
     @property
     def burned(self) -> set[int]:
-        burned = set[int]()
+        burned: set[int] = set()
         for kind, position in self.repairs:
             if kind == "burned":
                 burned.add(position)

@@ -1,6 +1,6 @@
 """Which card went where: the deal goes to the seats and then the dealer, and the draw cards in seat order."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from service.games.cards import UNKNOWN, Card
@@ -21,26 +21,30 @@ class Deal(NamedTuple):
         return (*self.hands[place], self.drawn[place]) if place in self.drawn else self.hands[place]
 
 
-def _hand_out(state: Round, cards: Sequence[T]) -> dict[Place, tuple[T, ...]]:
-    seats, dealt = len(state.wagers), tuple(cards)
-    hands: dict[Place, tuple[T, ...]]
-    if state.rules.deal == "packets":
-        hands = {seat: dealt[HAND * turn : HAND * (turn + 1)] for turn, seat in enumerate(state.wagers)}
+@lru_cache(maxsize=256)
+def _positions(seats: tuple[int, ...], deal: str, deal_size: int) -> list[tuple[Place, slice]]:
+    """Where in the deal each hand's cards come."""
+    dealt = HAND * len(seats)
+    if deal == "packets":
+        hands = [slice(start, start + HAND) for start in range(0, dealt, HAND)]
     else:
-        hands = {seat: dealt[turn : HAND * seats : seats] for turn, seat in enumerate(state.wagers)}
-    hands["dealer"] = dealt[HAND * seats : state.deal_size]
-    return hands
+        hands = [slice(turn, dealt, len(seats)) for turn in range(len(seats))]
+    return [*zip(seats, hands, strict=True), ("dealer", slice(dealt, deal_size))]
+
+
+def _hand_out(state: Round, cards: tuple[T, ...], size: int) -> dict[Place, tuple[T, ...]]:
+    return {place: cards[at] for place, at in _positions(tuple(state.wagers), state.rules.deal, size)}
 
 
 def assign(state: Round) -> Deal:
     deck, size = state.custody.known, state.deal_size
     live = state.custody.unburned(deck)
     live += (UNKNOWN,) * (size + len(state.wagers) - len(live))
-    return Deal(_hand_out(state, live), dict(zip(state.drawing, live[size:], strict=False)), deck)
+    return Deal(_hand_out(state, live, size), dict(zip(state.drawing, live[size:], strict=False)), deck)
 
 
 def deal_names(state: Round) -> list[str]:
-    hands = _hand_out(state, range(state.deal_size)).items()
+    hands = _hand_out(state, tuple(range(state.deal_size)), state.deal_size).items()
     names = {at: f"{name_of(place)}, card {turn}" for place, hand in hands for turn, at in enumerate(hand, 1)}
     return [names[at].capitalize() for at in sorted(names)]
 

@@ -1,6 +1,9 @@
 """How each event changes the state. Types and data are stored for good, and nothing here judges or refuses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from service.games.custody import events as deck
@@ -10,7 +13,6 @@ from service.games.house.state import NOTHING, Round, Spots, Step
 from service.games.observations import SPOT_CHANGED, OnSpot
 
 _STEPS_KEPT = 30
-_PLACES = {field: place for place, field in enumerate(Round._fields)}
 
 Change = Callable[[Round, Event], Round]
 _CHANGES: dict[str, Change] = {}
@@ -18,6 +20,16 @@ _CHANGES: dict[str, Change] = {}
 
 def apply(state: Round, event: Event) -> Round:
     return _CHANGES.get(event.type, _deck_changed)(state, event)
+
+
+def apply_all(state: Round, events: Sequence[Event]) -> Round:
+    """Most events are cards that come one after another, and those are taken together."""
+    for event_type, run in groupby(events, itemgetter(0)):
+        if event_type == "card_read":
+            state = state._replace(custody=deck.after_reading(state.custody, run))
+        else:
+            state = reduce(_CHANGES.get(event_type, _deck_changed), run, state)
+    return state
 
 
 def _on(*event_types: str) -> Callable[[Change], Change]:
@@ -29,11 +41,9 @@ def _on(*event_types: str) -> Callable[[Change], Change]:
 
 
 def _step(state: Round, event: Event, field: str, value: Any) -> Round:
-    """A change that `undo` can take back. It is a large part of any replay, so it does without `_replace`."""
-    fields, at = list(state), _PLACES[field]
-    fields[_PLACES["steps"]] = (*state.steps[-_STEPS_KEPT:], Step(event.type, event.data, field, fields[at]))
-    fields[at] = value
-    return Round._make(fields)
+    """A change that `undo` can take back."""
+    step = Step(event.type, event.data, field, getattr(state, field))
+    return state._replace(steps=(*state.steps[-_STEPS_KEPT:], step), **{field: value})
 
 
 def _answers(state: Round, **fields: Any) -> Round:
@@ -57,7 +67,7 @@ def _ask_again(state: Round) -> Round:
 
 @_on("card_read", "face_read", "shoe_awaited", "shoe_silent")
 def _deck_read(state: Round, event: Event) -> Round:
-    return tuple.__new__(Round, (deck.apply(state.custody, event),) + state[1:])  # noqa: RUF005
+    return state._replace(custody=deck.apply(state.custody, event))
 
 
 def _deck_changed(state: Round, event: Event) -> Round:
@@ -161,8 +171,8 @@ def _step_undone(state: Round, _: Event) -> Round:
 
 @_on("cards_revealed")
 def _cards_revealed(state: Round, event: Event) -> Round:
-    usual = state.game.usual_decision.name
-    decisions = {seat: state.decisions.get(seat, usual) for seat in state.wagers}
+    usual, decided = state.game.usual_decision.name, state.decisions.get
+    decisions = {seat: decided(seat, usual) for seat in state.wagers}
     custody = state.custody._replace(strays=()) if state.custody.strays else state.custody
     state = state._replace(custody=custody, revealed=True, entered=decisions, steps=())
     always = event.data.get("ask_discard")

@@ -4,15 +4,15 @@ An unknown card is tried as every card that is not in this hand or the dealer's.
 question would depend on folded cards. With two unknown cards in one hand, the hand is simply asked for.
 """
 
-from functools import partial
 from typing import Literal, NamedTuple
 
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.custody.state import Cards
 from service.games.house.definition import Definition, Stakes
-from service.games.house.ranking import Strength, best_three, strength
+from service.games.house.ranking import Strength, best_strength, strength
 from service.games.house.settlement import Settlement, discard_counts, settle_hands, standing_decision
 from service.games.money import Money
+from service.games.states import maker
 
 Question = Literal["cards", "drawn", "discard"]
 _BEST = strength(("As", "Ks", "Qs"))
@@ -38,9 +38,6 @@ class Fit(NamedTuple):
     slot: int | None = None  # of the discard
 
 
-_fit = partial(tuple.__new__, Fit)  # several times quicker than the class
-
-
 class Dealer(NamedTuple):
     cards: Cards
     strengths: tuple[Strength, ...]  # the one, or the extremes of what it may be, qualified and not
@@ -52,6 +49,9 @@ class Verdict(NamedTuple):
     settlement: Settlement | None  # None while in doubt
     needs_dealer: bool = False  # whether the dealer's unknown cards may change the pay
     standing: str = ""  # the decision as it is settled, which is less than was bet if the hand did not allow that
+
+
+evidence_from, _fit, _verdict = maker(Evidence), maker(Fit), maker(Verdict)
 
 
 def fill(cards: Cards, shown: Cards) -> Cards:
@@ -69,8 +69,8 @@ def fits(evidence: Evidence) -> list[Fit]:
     dealt, read, shown, shown_drawn, discard = evidence
     if read is None:
         hand = fill(dealt, shown)
-        return [Fit(hand, None, None, hand)] if hand else []
-    if not (shown or shown_drawn) and UNKNOWN not in dealt and len({*dealt, read}) == 4 and read != UNKNOWN:
+        return [_fit((hand, None, None, hand, None))] if hand else []
+    if not (shown or shown_drawn) and len({*dealt, read, UNKNOWN}) == 5:
         return _swaps(dealt, read, discard)
     found: dict[tuple[Card, Card], Fit] = {}
     for drawn in shown if shown and read == UNKNOWN else (read,):
@@ -89,12 +89,12 @@ def fits(evidence: Evidence) -> list[Fit]:
 def _swaps(dealt: Cards, drawn: Card, discard: Card | None) -> list[Fit]:
     """The usual case, in which all four cards were read."""
     one, two, three = dealt
-    every = [
-        _fit((dealt, three, drawn, (one, two, drawn), 2)),
-        _fit((dealt, two, drawn, (one, drawn, three), 1)),
-        _fit((dealt, one, drawn, (drawn, two, three), 0)),
-    ]
-    return [fit for fit in every if fit.discard == discard] if discard else every
+    every = (
+        (dealt, three, drawn, (one, two, drawn), 2),
+        (dealt, two, drawn, (one, drawn, three), 1),
+        (dealt, one, drawn, (drawn, two, three), 0),
+    )
+    return [_fit(fit) for fit in every if fit[1] == discard] if discard else list(map(_fit, every))
 
 
 def known(options: list[Fit]) -> Fit:
@@ -102,26 +102,26 @@ def known(options: list[Fit]) -> Fit:
     first = options[0]
     if len(options) == 1:
         return first
-    each_dealt, discards, each_drawn, _, _ = zip(*options, strict=True)
-    dealt, count = first.dealt, len(options)
-    if each_dealt.count(dealt) < count:
-        dealt = tuple(
-            card if all(fit.dealt[slot] == card for fit in options) else UNKNOWN for slot, card in enumerate(dealt)
-        )
-    if each_drawn.count(first.drawn) == count:
-        return Fit(dealt, UNKNOWN, first.drawn, ())
-    discard = first.discard if discards.count(first.discard) == count else UNKNOWN
-    return Fit(dealt, discard, UNKNOWN, first.final)
+    dealt, discard, drawn, final, _ = first
+    is_one_draw = True
+    for other_dealt, other_discard, other_drawn, _, _ in options:
+        if other_dealt != dealt:
+            dealt = tuple(card if card == other else UNKNOWN for card, other in zip(dealt, other_dealt, strict=True))
+        if other_discard != discard:
+            discard = UNKNOWN
+        if other_drawn != drawn:
+            is_one_draw = False
+    return _fit((dealt, UNKNOWN, drawn, (), None) if is_one_draw else (dealt, discard, UNKNOWN, final, None))
 
 
 def dealer_with(game: Definition, cards: Cards) -> Dealer:
     if UNKNOWN not in cards:
-        return Dealer(cards, (strength(best_three(cards)),))
+        return Dealer(cards, (best_strength(cards),))
     rest, least = [card for card in cards if card != UNKNOWN], game.qualifier
     if len(rest) < len(cards) - 1:
         strengths = [0, max(least - 1, 0), least, _BEST]
     else:
-        strengths = [strength(best_three([*rest, card])) for card in DECK if card not in rest]
+        strengths = [best_strength([*rest, card]) for card in DECK if card not in rest]
     sides = ([each for each in strengths if each < least], [each for each in strengths if each >= least])
     return Dealer(cards, tuple(extreme(side) for side in sides if side for extreme in (min, max)))
 
@@ -154,11 +154,11 @@ def judge(
     game: Definition, stakes: Stakes, decision: str, options: list[Fit], dealer: Dealer, cap: Money | None = None
 ) -> Verdict:
     if len(dealer.strengths) == 1 and not game.decision_named[decision].needs:
-        certain = [(fit.dealt, fit.final) for fit in options if UNKNOWN not in fit.dealt and UNKNOWN not in fit.final]
+        certain = [(dealt, final) for dealt, _, _, final, _ in options if UNKNOWN not in dealt + final]
         if len(certain) == len(options) > 0:  # the usual case, with no card to try
-            first, *others = settle_hands(game, stakes, decision, certain, dealer.strengths[0], cap)
-            if others.count(first) == len(others):
-                return Verdict(options, None, first, False, decision)
+            paid = settle_hands(game, stakes, decision, certain, dealer.strengths[0], cap)
+            if paid.count(paid[0]) == len(paid):
+                return _verdict((options, None, paid[0], False, decision))
     discard_matters = discard_counts(game, stakes, decision)
     hands: list[tuple[Cards, Cards]] = []
     for fit in options:

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import cache
 from itertools import combinations
 
-from service.games.cards import RANKS, Card
+from service.games.cards import DECK, RANKS, SUITS, Card
 
 Strength = int
 """Higher beats lower. The category is in the top bits, then the ranks that break ties, four bits each."""
 
+TIE_BITS = 12
+
 _VALUES = {rank: value for value, rank in enumerate(RANKS, 2)}
 _ACE = _VALUES["A"]
+# A hand's sum of these counts its cards of each rank and of each suit, which is all that its strength depends on.
+_COUNTS = {card: 4 ** RANKS.index(card[0]) + 4 ** (len(RANKS) + SUITS.index(card[1])) for card in DECK}
+_STRENGTHS: dict[int, Strength] = {}
 
 
 class Category(IntEnum):
@@ -32,7 +36,6 @@ class Category(IntEnum):
         return self.name.lower()
 
 
-@cache
 def _strength(ranks: str, suited: bool) -> Strength:
     high, middle, low = sorted((_VALUES[rank] for rank in ranks), reverse=True)
     if (high, middle, low) == (_ACE, 3, 2):
@@ -48,19 +51,20 @@ def _strength(ranks: str, suited: bool) -> Strength:
         kind = Category.STRAIGHT
     else:
         kind = Category.FLUSH if suited else Category.HIGH_CARD
-    return kind << 12 | high << 8 | middle << 4 | low
+    return kind << TIE_BITS | high << 8 | middle << 4 | low
 
 
 def strength(hand: Iterable[Card]) -> Strength:
     a, b, c = hand
-    return _strength(a[0] + b[0] + c[0], a[1] == b[1] == c[1])
+    counts = _COUNTS[a] + _COUNTS[b] + _COUNTS[c]
+    return _STRENGTHS.get(counts) or _STRENGTHS.setdefault(counts, _strength(a[0] + b[0] + c[0], a[1] == b[1] == c[1]))
 
 
 _CATEGORIES = tuple(Category)
 
 
 def category(hand_strength: Strength) -> Category:
-    return _CATEGORIES[hand_strength >> 12]
+    return _CATEGORIES[hand_strength >> TIE_BITS]
 
 
 def best_three(cards: Iterable[Card]) -> tuple[Card, ...]:
@@ -68,6 +72,10 @@ def best_three(cards: Iterable[Card]) -> tuple[Card, ...]:
     return max(combinations(cards, 3), key=strength)
 
 
+def best_strength(cards: Iterable[Card]) -> Strength:
+    return max(map(strength, combinations(cards, 3)))
+
+
 def weakest(kind: Category, rank: str = "") -> Strength:
     """A strength that just the hands from this one up reach: `weakest(Category.HIGH_CARD, "Q")` is queen high."""
-    return kind << 12 | _VALUES.get(rank, 0) << 8
+    return kind << TIE_BITS | _VALUES.get(rank, 0) << 8

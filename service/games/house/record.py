@@ -132,21 +132,23 @@ def _why_discard_is_known(state: Round, deal: Deal, seat: int) -> str:
     return "always" if seat in answers.always or (state.custody.unverified and not state.custody.by_hand) else "for_pay"
 
 
-def _seat(state: Round, seat: int, deal: Deal, table: Showdown | None, source: str) -> Json:
-    ruling = state.rulings.get(seat)
-    verdict = table.verdicts.get(seat) if table else None
-    hand = known(verdict.fits) if verdict else Fit(deal.hands[seat], None, None, ())
-    settlement = table.settlements[seat] if table and state.ending and state.ending[0] == "finished" else None
-    decision = state.decisions.get(seat) if not ruling else "fold" if ruling == "fold" else None
-    standing = verdict.standing if verdict and settlement else decision
-    result = seat_record(state.game, seat, state.wagers[seat], decision, hand, settlement, standing)
-    result["sources"], result["ruling"] = _sources(state, deal, seat, source), ruling
-    if result["discard"]:
-        result["discard_asked"] = _why_discard_is_known(state, deal, seat)
-    if state.answers.changed or state.answers.overruled:
-        result["answers_changed"] = state.answers.changed.count(seat)
-        result["camera_overruled"] = _overruled(state, seat)
-    return result
+def _seats(state: Round, deal: Deal, table: Showdown | None, source: str) -> list[Json]:
+    game, decisions, rulings, answers = state.game, state.decisions, state.rulings, state.answers
+    verdicts = table.verdicts if table else {}
+    settlements = table.settlements if table and state.ending and state.ending[0] == "finished" else {}
+    seats = []
+    for seat, stakes in state.wagers.items():
+        ruling, verdict, settlement = rulings.get(seat), verdicts.get(seat), settlements.get(seat)
+        hand = known(verdict.fits) if verdict else Fit(deal.hands[seat], None, None, ())
+        decision = decisions.get(seat) if not ruling else "fold" if ruling == "fold" else None
+        standing = verdict.standing if verdict and settlement else decision
+        seats.append(result := seat_record(game, seat, stakes, decision, hand, settlement, standing))
+        result["sources"], result["ruling"] = _sources(state, deal, seat, source), ruling
+        if result["discard"]:
+            result["discard_asked"] = _why_discard_is_known(state, deal, seat)
+        if answers.changed or answers.overruled:
+            result["answers_changed"], result["camera_overruled"] = answers.changed.count(seat), _overruled(state, seat)
+    return seats
 
 
 def _overruled(state: Round, place: Place) -> list[Card] | None:
@@ -156,7 +158,7 @@ def _overruled(state: Round, place: Place) -> list[Card] | None:
 def played_record(state: Round, status: str, reason: str | None) -> Record:
     table = showdown(state) if state.revealed else None
     deal, source = table.deal if table else assign(state), _source(state)
-    seats = [_seat(state, seat, deal, table, source) for seat in state.wagers]
+    seats = _seats(state, deal, table, source)
     result = round_record(state.rules, source, table.dealer.cards if table else deal.hands["dealer"], seats)
     result.update(
         status=status,

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from math import ceil, floor
 from statistics import mode
 from typing import Literal, NamedTuple
 
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.house.definition import FOLD, Definition, Rounding, Stakes
-from service.games.house.ranking import Category, Strength, category, strength
+from service.games.house.ranking import TIE_BITS, Category, Strength, strength
 from service.games.house.wagers import Payout, Wager
 from service.games.money import Money
 
@@ -61,37 +61,35 @@ def settle_hands(
     cap: Money | None = None,
 ) -> list[Settlement]:
     """As `settle_hand`, for each (first three, final hand) that one seat may have had."""
-    bet, qualified, settled = _bet(game, stakes, decision, cap), dealer >= game.qualifier, []
-    for dealt, final in hands:
-        if bet.has_needs and (standing := standing_decision(game, decision, dealt)) != decision:
-            settled += settle_hands(game, stakes, standing, [(dealt, final)], dealer, cap)
-        else:
-            settled.append(bet.settle(dealt, final, dealer, qualified))
-    return settled
+    return _bet(game, stakes, decision, cap).settle(hands, dealer)
 
 
 class _Bet:
     """One seat's wagers and decision, which remembers what each kind of hand pays."""
 
     def __init__(self, game: Definition, stakes: Stakes, decision: str, cap: Money | None) -> None:
-        self._pay = partial(_settle, game, stakes, decision, cap)
-        self._fold = settle_fold(game, stakes) if decision == FOLD else None
+        self._game, self._stakes, self._decision, self._cap = game, stakes, decision, cap
+        self._pay, self._qualifier = cache(partial(_settle, game, stakes, decision, cap)), game.qualifier
         self._first_counts = discard_counts(game, stakes, decision)
         self._kept_counts = decision in game.swapping and any(each.judged_on == "kept_cards" for each in game.payouts)
-        self.has_needs = decision != FOLD and game.decision_named[decision].needs is not None
-        self._pays: dict[tuple[Category, Category, Category, int, bool], Settlement] = {}
+        self._has_needs = decision != FOLD and game.decision_named[decision].needs is not None
 
-    def settle(self, dealt: Sequence[Card], final: Sequence[Card], dealer: Strength, qualified: bool) -> Settlement:
-        if self._fold:
-            return self._fold
-        hand = strength(final)
-        first = kept = last = category(hand)  # as good as any, where nothing staked is judged on them
-        if self._first_counts:
-            first = category(strength(dealt))
-        if self._kept_counts:
-            kept = Category.PAIR if len({card[0] for card in dealt if card in final}) == 1 else Category.HIGH_CARD
-        kind = (first, kept, last, (hand > dealer) - (hand < dealer), qualified)
-        return self._pays.get(kind) or self._pays.setdefault(kind, self._pay(*kind))
+    def settle(self, hands: Iterable[tuple[Sequence[Card], Sequence[Card]]], dealer: Strength) -> list[Settlement]:
+        if self._decision == FOLD:
+            return [settle_fold(self._game, self._stakes) for _ in hands]
+        settled = []
+        for dealt, final in hands:
+            if self._has_needs and (standing := standing_decision(self._game, self._decision, dealt)) != self._decision:
+                settled += _bet(self._game, self._stakes, standing, self._cap).settle([(dealt, final)], dealer)
+                continue
+            hand = strength(final)
+            first = kept = last = hand >> TIE_BITS  # as good as any, where nothing staked is judged on them
+            if self._first_counts:
+                first = strength(dealt) >> TIE_BITS
+            if self._kept_counts:
+                kept = Category.PAIR if len({card[0] for card in dealt if card in final}) == 1 else Category.HIGH_CARD
+            settled.append(self._pay(first, kept, last, (hand > dealer) - (hand < dealer), dealer >= self._qualifier))
+        return settled
 
 
 _bet = lru_cache(maxsize=1024)(_Bet)
@@ -163,13 +161,14 @@ def _settle(
     stakes: Stakes,
     decision: str,
     cap: Money | None,
-    first: Category,
-    kept: Category,
-    final: Category,
+    first: int,
+    kept: int,
+    final: int,
     comparison: int,
     qualified: bool,
 ) -> Settlement:
-    down, hands = _down(game, stakes, decision), {"first_three": first, "kept_cards": kept, "final_hand": final}
+    down = _down(game, stakes, decision)
+    hands = {"first_three": Category(first), "kept_cards": Category(kept), "final_hand": Category(final)}
     nets = tuple(
         rounded(down[payout.stake], payout.gain(hands[payout.judged_on], comparison, qualified), game.rounding)
         for payout in game.payouts

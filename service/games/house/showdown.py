@@ -13,6 +13,7 @@ from service.games.house.fitting import (
     Evidence,
     Verdict,
     dealer_with,
+    evidence_from,
     fits,
     judge,
     known,
@@ -49,12 +50,12 @@ def camera_counts(state: Round, deal: Deal, place: Place) -> bool:
 
 
 def evidence_of(state: Round, deal: Deal, place: Place) -> Evidence:
-    answers = state.answers
-    shown = answers.shown.get(place, ())
-    drawn = answers.drawn.get(place) if shown else None
-    if answers.seen and not shown and camera_counts(state, deal, place):
+    answers, drawn = state.answers, None
+    if shown := answers.shown.get(place, ()):
+        drawn = answers.drawn.get(place)
+    elif answers.seen and camera_counts(state, deal, place):
         shown = answers.seen[place]
-    return Evidence(deal.hands[place], deal.drawn.get(place), shown, drawn, answers.discards.get(place))
+    return evidence_from((deal.hands[place], deal.drawn.get(place), shown, drawn, answers.discards.get(place)))
 
 
 def must_turn_discard(state: Round, seat: int) -> bool:
@@ -64,8 +65,8 @@ def must_turn_discard(state: Round, seat: int) -> bool:
     return discard_counts(state.game, state.wagers[seat], state.decisions[seat]) and not deal_is_anchored(state)
 
 
-def _verdict(state: Round, seat: int, evidence: Evidence, dealer: Dealer, unverified: bool) -> Verdict:
-    verdict = judge(state.game, state.wagers[seat], state.decisions[seat], fits(evidence), dealer, state.rules.cap)
+def _with_checks(state: Round, seat: int, evidence: Evidence, verdict: Verdict, unverified: bool) -> Verdict:
+    """With the questions that are asked even where the pay is known."""
     if unverified and not evidence.shown:
         return verdict._replace(question="cards", settlement=None)
     if seat in state.answers.always and known(verdict.fits).discard == UNKNOWN:
@@ -76,17 +77,21 @@ def _verdict(state: Round, seat: int, evidence: Evidence, dealer: Dealer, unveri
 
 
 def showdown(state: Round) -> Showdown:
-    game, deal, unverified = state.game, assign(state), state.custody.unverified
+    game, cap, deal, unverified = state.game, state.rules.cap, assign(state), state.custody.unverified
     dealer_evidence = evidence_of(state, deal, "dealer")
     dealer = dealer_with(game, fits(dealer_evidence)[0].final)
-    unconfirmed = unverified and not dealer_evidence.shown
+    dealer_asked = unconfirmed = unverified and not dealer_evidence.shown
     verdicts: dict[int, Verdict] = {}
     settlements: dict[int, Settlement | None] = {}
+    decisions, has_checks = state.decisions, unverified or state.answers.always
     for seat, stakes in state.wagers.items():
         if state.plays(seat):
-            verdicts[seat] = _verdict(state, seat, evidence_of(state, deal, seat), dealer, unverified)
-            settlements[seat] = None if unconfirmed else verdicts[seat].settlement
+            evidence = evidence_of(state, deal, seat)
+            verdict = judge(game, stakes, decisions[seat], fits(evidence), dealer, cap)
+            if has_checks:
+                verdict = _with_checks(state, seat, evidence, verdict, unverified)
+            verdicts[seat], settlements[seat] = verdict, None if unconfirmed else verdict.settlement
+            dealer_asked = dealer_asked or verdict.needs_dealer
         else:
             settlements[seat] = settle_void(game) if state.rulings.get(seat) == "dead" else settle_fold(game, stakes)
-    dealer_asked = unconfirmed or any(verdict.needs_dealer for verdict in verdicts.values())
     return Showdown(deal, dealer, dealer_asked, verdicts, settlements)

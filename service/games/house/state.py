@@ -16,6 +16,7 @@ from service.games.house.definition import FOLD, Definition, Stakes
 from service.games.house.rules import Rules
 from service.games.money import Money
 from service.games.observations import OnSpot, Place, Sources, Spot
+from service.games.states import often_replaced
 
 HAND = 3
 NOTHING: Mapping[Any, Any] = MappingProxyType({})
@@ -31,6 +32,7 @@ class Step(NamedTuple):
     before: Any
 
 
+@often_replaced
 class Answers(NamedTuple):
     """What has been learnt since the reveal."""
 
@@ -55,6 +57,7 @@ class Spots(NamedTuple):
     reports: int = 0
 
 
+@often_replaced
 class Round(NamedTuple):
     custody: Custody
     rules: Rules
@@ -92,8 +95,9 @@ class Round(NamedTuple):
     @property
     def drawing(self) -> list[int]:
         """The seats that take a draw card."""
-        swapping, usual = self.game.swapping, self.game.usual_decision.name
-        return [seat for seat in self.wagers if self.decisions.get(seat, usual) in swapping]
+        game, decided = self.game, self.decisions.get
+        swapping, usual = game.swapping, game.usual_decision.name
+        return [seat for seat in self.wagers if decided(seat, usual) in swapping]
 
     @property
     def stub_size(self) -> int:
