@@ -1,13 +1,13 @@
 """What each player did at one table on one gaming day: the kind of summary that a player's page is added up from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import itemgetter
 
-from service.basics.clock import MINUTE_MS, Calendar
+from service.basics.clock import MINUTE_MS
 from service.evidence.summaries import Kind
-from service.games.cards import UNKNOWN
-from service.games.house.definition import Stakes
+from service.games.house.definition import Definition, Stakes
 from service.games.house.rules import stored_rules
 from service.games.money import Money
 from service.games.shapes import Fields, is_for_money
@@ -73,62 +73,83 @@ def thinned(points: list[Point], most: int) -> list[Point]:
     return points[(len(points) - 1) % stride :: stride]
 
 
-def _summarise(rounds: Sequence[ClosedRound], _calendar: Calendar) -> dict[str, Sitting]:
-    sittings: dict[str, Sitting] = {}
-    for closed in rounds:
-        if closed.players:
-            _add_round(sittings, closed)
-    for sitting in sittings.values():
-        sitting.points = thinned(sitting.points, _MOST_POINTS)
-    return sittings
+class _Tally:
+    def __init__(self) -> None:
+        self._sittings: dict[str, Sitting] = {}
+
+    def add(self, closed: ClosedRound) -> None:
+        if not closed.players:
+            return
+        game, record, players, dealer = closed.played_game, closed.record, closed.players, closed.dealer
+        closing, number, ended_ms = closed.closed_id, closed.number, closed.played_ms
+        started_ms, is_void = min(closed.started_ms, ended_ms), record["status"] == "void"
+        rules = stored_rules(closed.rules) if game.banked else None
+        house = rules and _house(rules.game, rules.cap)
+        for seat in record["seats"]:
+            if not (player := players.get(str(seat["seat"]))):
+                continue
+            if not (sitting := self._sittings.get(player)):
+                sitting = Sitting(game.title, closing, closing, number, number, started_ms, started_ms)
+                self._sittings[player] = sitting
+            sitting.last_closing = closing
+            if is_void or seat["outcome"] == "void":
+                continue
+            figures = sitting.by_dealer.get(dealer) or sitting.by_dealer.setdefault(dealer, Figures())
+            since_ms = sitting.ended_ms if 0 <= started_ms - sitting.ended_ms <= _BREAK_MS else started_ms
+            figures.hands += 1
+            figures.played_ms += ended_ms - since_ms
+            sitting.last_round = number
+            if started_ms < sitting.started_ms:
+                sitting.started_ms = started_ms
+            if ended_ms > sitting.ended_ms:
+                sitting.ended_ms = ended_ms
+            if seat["seat"] not in sitting.seats:
+                sitting.seats.append(seat["seat"])
+            if house:
+                house.add_hand(sitting, figures, seat)
+            elif is_for_money(record):
+                figures.win_from_players += seat["net"]
+
+    def summaries(self, starts_ms: int) -> dict[str, Sitting]:
+        for sitting in self._sittings.values():
+            sitting.points = thinned(sitting.points, _MOST_POINTS)
+        return self._sittings
 
 
-def _add_round(sittings: dict[str, Sitting], closed: ClosedRound) -> None:
-    game, ended_ms = closed.played_game, closed.played_ms
-    started_ms = min(closed.started_ms, ended_ms)
-    rules = stored_rules(closed.rules) if game.banked else None
-    odds = rules and odds_of(rules.game)
-    for seat in closed.record["seats"]:
-        if not (player := closed.players.get(str(seat["seat"]))):
-            continue
-        if not (sitting := sittings.get(player)):
-            closing, number = closed.closed_id, closed.number
-            sitting = sittings[player] = Sitting(game.title, closing, closing, number, number, started_ms, started_ms)
-        sitting.last_closing = closed.closed_id
-        if "void" in (seat["outcome"], closed.record["status"]):
-            continue
-        if not (figures := sitting.by_dealer.get(closed.dealer)):
-            figures = sitting.by_dealer[closed.dealer] = Figures()
-        since_ms = sitting.ended_ms if 0 <= started_ms - sitting.ended_ms <= _BREAK_MS else started_ms
-        figures.hands += 1
-        figures.played_ms += ended_ms - since_ms
-        sitting.last_round = closed.number
-        sitting.started_ms, sitting.ended_ms = min(sitting.started_ms, started_ms), max(sitting.ended_ms, ended_ms)
-        if seat["seat"] not in sitting.seats:
-            sitting.seats.append(seat["seat"])
-        if rules and odds:
-            _add_house_hand(sitting, figures, seat, odds, rules.cap)
-        elif is_for_money(closed.record):
-            figures.win_from_players += seat["net"]
+class _House:
+    """A house game on one table's terms."""
 
+    def __init__(self, game: Definition, cap: Money | None) -> None:
+        self._odds, self._cap = odds_of(game), cap
+        self._result_of, self._stakes_matter = itemgetter("net", *game.wager_names), self._odds.stakes_matter
 
-def _add_house_hand(sitting: Sitting, figures: Figures, seat: Fields, odds: Odds, cap: Money | None) -> None:
-    stakes = tuple(map(seat.__getitem__, odds.game.wager_names))
-    house_mean, variance = seat_expectation(odds, stakes, cap)
-    figures.house_hands += 1
-    figures.wagered += sum(stakes)
-    figures.win += seat["net"]
-    figures.expected -= house_mean
-    figures.variance += variance
-    hands, _, win, expected, spread = sitting.points[-1] if sitting.points else (0, 0, 0, 0.0, 0.0)
-    sitting.points.append((hands + 1, sitting.ended_ms, win + seat["net"], expected - house_mean, spread + variance))
-    cards = seat["cards"]
-    if seat["decision"] and not seat.get("ruling") and len(set(cards) - {UNKNOWN}) == len(cards) == 3:
-        scale, weighed = (1, stakes) if odds.stakes_matter else (stakes[0], (1,))
-        given_up = scale * _given_up(odds, weighed, seat["decision"], *shape_of(cards, seat["discard"]))
+    def add_hand(self, sitting: Sitting, figures: Figures, seat: Fields) -> None:
+        result = self._result_of(seat)
+        net, stakes = result[0], result[1:]
+        house_mean, variance = seat_expectation(self._odds, stakes, self._cap)
+        figures.house_hands += 1
+        figures.wagered += sum(stakes)
+        figures.win += net
+        figures.expected -= house_mean
+        figures.variance += variance
+        hands, _, win, expected, spread = sitting.points[-1] if sitting.points else (0, 0, 0, 0.0, 0.0)
+        sitting.points.append((hands + 1, sitting.ended_ms, win + net, expected - house_mean, spread + variance))
+        if not seat["decision"] or seat.get("ruling"):
+            return
+        try:
+            shape, discarded = shape_of(seat["cards"], seat["discard"])
+        except (KeyError, ValueError):  # a card was not seen, or was read twice
+            return
+        scale, weighed = (1, stakes) if self._stakes_matter else (stakes[0], (1,))
+        given_up = scale * _given_up(self._odds, weighed, seat["decision"], shape, discarded)
         figures.judged += 1
-        figures.best += given_up <= 0
-        figures.given_up += max(0, given_up)
+        if given_up > 0:
+            figures.given_up += given_up
+        else:
+            figures.best += 1
+
+
+_house = lru_cache(maxsize=16)(_House)
 
 
 @lru_cache(maxsize=2**16)
@@ -137,4 +158,4 @@ def _given_up(odds: Odds, stakes: Stakes, decision: str, shape: int, discarded: 
     return odds.choices(cards).shortfall(stakes, decision, None if discarded is None else cards[discarded])[0]
 
 
-SITTINGS = Kind("sittings", 2, Sitting, _summarise)
+SITTINGS = Kind("sittings", 2, Sitting, _Tally)

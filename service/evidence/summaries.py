@@ -1,6 +1,6 @@
 """Summaries of each table's gaming days, so that a report or a player's page costs as much as its answer.
 
-    PLAYERS = Kind("players", 1, PlayerDay, summarise)
+    PLAYERS = Kind("players", 1, PlayerDay, PlayerTally)
     for day, table, key, value in read_summaries(snapshot, PLAYERS, "live", keys=["p7"]): ...
 
 The answer never depends on what is stored. A stored day is used only if it takes in exactly the entries that the
@@ -8,7 +8,6 @@ snapshot releases; one with a later round or correction, or cut short by the car
 from the ledger on the spot.
 """
 
-import gc
 import math
 import re
 from collections import Counter, defaultdict
@@ -17,7 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import orjson
 from pydantic import TypeAdapter, ValidationError
@@ -43,19 +42,29 @@ from service.ledger.summary_file import (
 )
 
 T = TypeVar("T")
+Summed = TypeVar("Summed", covariant=True)
 
 _ENTRIES_A_COMMIT = 2_000_000  # so that a first summary of years of play survives being stopped
 _MODE = re.compile(r'\{"game":"[^"\\]*","mode":"(\w+)"')
 _MEND = "`pitwatch summarise --afresh` makes the summaries again."
 
 
+class Tally(Protocol[Summed]):
+    """Sums up one table's rounds on one gaming day in one mode. Every kind takes a round while it is in the cache."""
+
+    def add(self, closed: ClosedRound) -> None:
+        """In the order closed."""
+
+    def summaries(self, starts_ms: int) -> Mapping[str, Summed]:
+        """One for each key. The day began at `starts_ms`."""
+
+
 @dataclass(frozen=True)
 class Kind(Generic[T]):
     name: str
-    version: int  # raise it whenever `summarise` would give something else
+    version: int  # raise it whenever its tally would give something else
     shape: type[T]
-    summarise: Callable[[Sequence[ClosedRound], Calendar], Mapping[str, T]]
-    """From one table's rounds on one gaming day in one mode, in the order closed: a summary for each key."""
+    tally: Callable[[], Tally[T]]
     tells_of_cards: bool = True  # if not, it takes in even the rounds that a deck yet to be dealt keeps from exports
 
     @property
@@ -108,8 +117,9 @@ def read_summaries(
             else:
                 entries = _within(_joined(file.entries(place), later.get(place)), end, as_of)
                 rounds = len(entries.closings)
-                if place.mode == mode and (played := _rounds(ledger, entries, names)):
-                    found = sorted(kind.summarise(played, calendar).items())
+                if place.mode == mode:
+                    (made,) = _tallied([kind], _rounds(ledger, entries, names), calendar.start_ms(place.day))
+                    found = sorted(made.items())
             if place.mode != mode and rounds and other_modes is not None:
                 other_modes[place.mode] += rounds
             yield from (Summary(place.day, place.table, *pair) for pair in found if keys is None or pair[0] in keys)
@@ -145,19 +155,14 @@ def refresh_summaries(ledger: Ledger, calendar: Calendar, kinds: Sequence[Kind[A
         while file.mark.id < last and (reached := ledger.entry(min(last, file.mark.id + _ENTRIES_A_COMMIT))):
             for place, new in _days_in(ledger, calendar, file.mark.id, reached.id).items():
                 entries = _joined(file.entries(place), new)
-                file.put(place, entries, _summarised(ledger, calendar, kinds, entries))
+                file.put(place, entries, _summarised(ledger, calendar, kinds, place, entries))
                 done.add(place)
             file.commit(Mark(recipe, reached.id, reached.hash))
     return len(done)
 
 
-def check_summaries(
-    ledger: Ledger, calendar: Calendar, kinds: Sequence[Kind[Any]], *, after: int = 0, part: tuple[int, int] = (0, 1)
-) -> int:
-    """Makes again every stored day with an entry past `after`, and says how many. Raises Discrepancy.
-
-    With `part` as (0, 2) and (1, 2), two processes share the work.
-    """
+def check_summaries(ledger: Ledger, calendar: Calendar, kinds: Sequence[Kind[Any]], *, after: int = 0) -> int:
+    """Makes again every stored day with an entry past `after`, and says how many. Raises Discrepancy."""
 
     def differs(place: TableDay) -> Discrepancy:
         return Discrepancy(f"The summary of {place.table} on {place.day} is not what the events give. {_MEND}")
@@ -168,15 +173,15 @@ def check_summaries(
         places = sorted(
             due.keys() | {place for place, extent in extents.items() if not after or extent.through > after}
         )
-        mine, names = places[part[0] :: part[1]], {kind.name for kind in kinds}
-        for place in mine:
+        names = {kind.name for kind in kinds}
+        for place in places:
             try:
                 entries = file.entries(place)
                 recent = DayEntries(*([number for number in ids if number > after] for ids in entries))
                 if recent != due.get(place) or entries.extent != extents[place]:
                     raise differs(place)
                 stored = sorted(each for each in file.stored(place) if each.kind in names)
-                made = sorted(_summarised(ledger, calendar, kinds, entries))
+                made = sorted(_summarised(ledger, calendar, kinds, place, entries))
                 if stored != made and not _alike(
                     *([[*s[:2], orjson.loads(s.value)] for s in x] for x in (stored, made))
                 ):
@@ -185,7 +190,7 @@ def check_summaries(
                 raise differs(place) from None
         if not after and file.strays():
             raise Discrepancy(f"{path_of(ledger.store.path)} has summaries of days with no play. {_MEND}")
-    return len(mine)
+    return len(places)
 
 
 def checked_in_words(days: int) -> list[str]:
@@ -267,26 +272,21 @@ def _within(entries: DayEntries, last_closing: int, as_of: int) -> DayEntries:
     )
 
 
-def _rounds(ledger: Ledger, entries: DayEntries, names: Sequence[str] | None = None) -> list[ClosedRound]:
+def _rounds(ledger: Ledger, entries: DayEntries, names: Sequence[str] | None = None) -> Iterator[ClosedRound]:
     closings = (closing for closing in ledger.with_ids(entries.closings) if _mentions(closing, names))
-    return list(with_corrections(closings, ledger.with_ids(entries.corrections)))
+    return with_corrections(closings, ledger.with_ids(entries.corrections))
 
 
-def _summarised(ledger: Ledger, calendar: Calendar, kinds: Iterable[Kind[Any]], entries: DayEntries) -> list[Stored]:
-    with _collector_paused():
-        rounds = _rounds(ledger, entries)
-        made = [(kind, kind.summarise(rounds, calendar)) for kind in kinds]
-        del rounds
+def _tallied(kinds: Sequence[Kind[T]], rounds: Iterable[ClosedRound], starts_ms: int) -> list[Mapping[str, T]]:
+    tallies, closed = [kind.tally() for kind in kinds], None
+    for closed in rounds:
+        for tally in tallies:
+            tally.add(closed)
+    return [tally.summaries(starts_ms) if closed else {} for tally in tallies]
+
+
+def _summarised(
+    ledger: Ledger, calendar: Calendar, kinds: Sequence[Kind[Any]], place: TableDay, entries: DayEntries
+) -> list[Stored]:
+    made = zip(kinds, _tallied(kinds, _rounds(ledger, entries), calendar.start_ms(place.day)), strict=True)
     return [Stored(kind.name, key, kind.adapter.dump_json(value)) for kind, each in made for key, value in each.items()]
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A day's rounds are some 50,000 objects with no cycles. Searching them for any took half the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -9,7 +9,7 @@ raised towards that prediction, by as much as the measurement is itself in doubt
 paytables' fourth moment). The interval is never narrower than the usual one, and becomes it as rounds mount.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import NamedTuple
@@ -53,13 +53,24 @@ class EdgeTally:
     ceiling: int = 0
 
     @classmethod
-    def of_round(cls, stakes: Sequence[Money], house_win: Money, moments: Moments) -> "EdgeTally":
-        """`stakes` has one entry for each seat that made this wager."""
-        staked, squares = sum(stakes), sum([stake * stake for stake in stakes])
-        variance = moments.variance * squares + moments.covariance * (staked * staked - squares)
-        error = moments.fourth * sum([stake**4 for stake in stakes]) + 2 * variance * variance
-        sums = (staked, house_win, staked * staked, house_win * house_win, staked * house_win)
-        return cls(len(stakes), *sums, variance, error, moments.worst)
+    def of(cls, rounds: Iterable[tuple[Sequence[Money], Money]], moments: Moments) -> "EdgeTally":
+        """From each round's stakes on this wager, by seat, and the house's win on them."""
+        tally = cls(ceiling=moments.worst)
+        for stakes, house_win in rounds:
+            staked = squares = fourths = 0
+            for stake in filter(None, stakes):
+                square = stake * stake
+                staked, squares, fourths = staked + stake, squares + square, fourths + square * square
+                tally.wagers += 1
+            variance = moments.variance * squares + moments.covariance * (staked * staked - squares)
+            tally.staked += staked
+            tally.house_win += house_win
+            tally.staked_squares += staked * staked
+            tally.win_squares += house_win * house_win
+            tally.products += staked * house_win
+            tally.predicted_variance += variance
+            tally.variance_error += moments.fourth * fourths + 2 * variance * variance
+        return tally
 
     def add(self, other: "EdgeTally") -> None:
         self.wagers += other.wagers

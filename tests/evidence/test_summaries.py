@@ -24,16 +24,17 @@ class Winnings:
     net: int = 0
 
 
-def by_player(rounds, _calendar):
-    summarised.append(len(rounds))
-    players = {}
-    for closed in rounds:
+class ByPlayer(dict):
+    def add(self, closed):
+        summarised.append(closed.number)
         for seat in closed.record["seats"]:
-            players.setdefault(closed.players.get(str(seat["seat"]), ""), Winnings()).net += seat["net"]
-    return players
+            self.setdefault(closed.players.get(str(seat["seat"]), ""), Winnings()).net += seat["net"]
+
+    def summaries(self, _starts_ms):
+        return self
 
 
-WINNINGS = Kind("winnings", 1, Winnings, by_player)
+WINNINGS = Kind("winnings", 1, Winnings, ByPlayer)
 
 
 @pytest.fixture
@@ -77,7 +78,7 @@ def test_later_play_corrections_and_paper_rounds_count_before_and_after_a_refres
         assert nets(casino, keys=["zoë"]) == [("T1", "zoë", 21000)]
         assert nets(casino, before) == [("T1", "", -2000), ("T1", "zoë", 12000)]
         refresh(casino)
-    assert check(casino) == 2 and check(casino, after=before, part=(0, 2)) == 1
+    assert check(casino) == 2 and check(casino, after=before) == 2 and check(casino, after=casino.ledger.last_id()) == 0
 
 
 def test_rounds_within_the_card_delay_stay_out_though_they_are_stored(casino):

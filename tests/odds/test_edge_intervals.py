@@ -13,7 +13,7 @@ MAIN, FIRST3 = map(Moments.of, ODDS.prices.values())
 def tally(rounds, moments=MAIN):
     total = EdgeTally()
     for stakes, house_win in rounds:
-        total.add(EdgeTally.of_round(stakes, house_win, moments))
+        total.add(EdgeTally.of([(stakes, house_win)], moments))
     return total
 
 

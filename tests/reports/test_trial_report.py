@@ -12,6 +12,7 @@ from service.games.house.ranking import Category
 from service.odds.pricing import odds_of
 from service.reports.pdf_text import runs
 from service.reports.survey.frequencies import HandCounts
+from service.reports.survey.hands import observed
 from tests.support.house_games import DRAW
 from tests.support.pdf import text_of
 from tests.support.report_page import rows_of
@@ -156,7 +157,7 @@ def test_a_bad_sheet_or_two_formats_print_nothing(report):
 
 def pairs_verdict(pairs, high_cards, unobserved):
     hands = [("9s", "9h", "2d")] * pairs + [("Qs", "7h", "2d")] * high_cards + [("??",) * 3] * unobserved
-    counts = HandCounts.of(3, hands)
+    counts = HandCounts.of(*observed(hands, 3))
     [row] = (row for row in counts.frequencies() if row.hand == Category.PAIR)
     assert (row.low, row.high) == (140, 201)  # the 0.5% and 99.5% points for 1,000 hands
     return row.verdict

@@ -57,7 +57,7 @@ def deal(rng: np.random.Generator, rounds: int, folding: bool) -> tuple[Integers
 def tally(stakes: Integers, gains: Integers, moments: Moments) -> EdgeTally:
     total = EdgeTally()
     for row, gain in zip(stakes.tolist(), (stakes * gains).sum(axis=1).tolist(), strict=True):
-        total.add(EdgeTally.of_round([stake for stake in row if stake], -gain, moments))
+        total.add(EdgeTally.of([(row, -gain)], moments))
     return total
 
 

@@ -70,7 +70,7 @@ def agreement(game, rounds):
         for name, payouts in priced_wagers(game).items():
             seats = [seat for seat in record["seats"] if seat[payouts[0].name]]
             gains = [sum(seat[f"{each.name}_net"] for each in payouts) / seat[payouts[0].name] for seat in seats]
-            tallies[name].add(EdgeTally.of_round([1] * len(seats), -sum(gains), moments[name]))
+            tallies[name].add(EdgeTally.of([([1] * len(seats), -sum(gains))], moments[name]))
             if name == "main":
                 hands += len(seats)
                 paid_otherwise += np.count_nonzero(

@@ -1,10 +1,9 @@
 """The summary of a table's day that a return needs: each game's win, and whatever was entered or changed afterwards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from service.basics.clock import Calendar
 from service.evidence.summaries import Kind
 from service.games.money import Money
 from service.games.shapes import is_for_money
@@ -43,19 +42,23 @@ def _changes(closed: ClosedRound) -> Iterator[Change]:
         yield Change(closed.closed_id, closed.closed_ms, closed.number, True, "", reason, win)
 
 
-def _summarise(rounds: Sequence[ClosedRound], _calendar: Calendar) -> dict[str, Takings]:
-    games: dict[str, Takings] = {}
-    for closed in rounds:
+class _Tally:
+    def __init__(self) -> None:
+        self._games: dict[str, Takings] = {}
+
+    def add(self, closed: ClosedRound) -> None:
         record = closed.record
         if not is_for_money(record):
-            continue
-        if (takings := games.get(closed.game)) is None:
-            takings = games[closed.game] = Takings(closed.played_game.title, closed.played_game.banked)
+            return
+        if (takings := self._games.get(closed.game)) is None:
+            takings = self._games[closed.game] = Takings(closed.played_game.title, closed.played_game.banked)
         takings.rounds += record["status"] == "finished"
         takings.win += record["house_net"]
         takings.paper_win += record["house_net"] * ("played_at_ms" in record)
         takings.changes += _changes(closed)
-    return games
+
+    def summaries(self, starts_ms: int) -> dict[str, Takings]:
+        return self._games
 
 
-TAKINGS = Kind("takings", 1, Takings, _summarise, tells_of_cards=False)
+TAKINGS = Kind("takings", 1, Takings, _Tally, tells_of_cards=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
+from service.basics.clock import HOUR_MS, MINUTE_MS
 from service.evidence.played import PlayedRound
 from service.evidence.summaries import Kind
 from service.games.house.definition import Definition, definition_from
@@ -17,7 +17,7 @@ from service.games.shapes import is_for_money
 from service.ledger.closed import ClosedRound
 from service.odds.pricing import odds_of
 from service.reports.survey.frequencies import HandCounts
-from service.reports.survey.hands import Dealt, Hands, Terms
+from service.reports.survey.hands import Dealt, Hands, Terms, observed
 from service.reports.survey.play import Departures, judged
 from service.reports.survey.registers import Slips
 from service.reports.survey.totals import Totals
@@ -125,33 +125,41 @@ def _play(terms: Terms, timed: Sequence[tuple[Dealt, int | None]], starts_ms: in
         if dealt.rows:
             turns[((dealt.time_ms or 0) - starts_ms) // HOUR_MS, dealt.dealer].append((dealt, took_ms))
     finished = [dealt for turn in turns.values() for dealt, _ in turn]
-    dealer = HandCounts.of(game.dealer.cards, [dealt.dealer_cards for dealt in finished])
+    dealer = HandCounts.of(*observed([dealt.dealer_cards for dealt in finished], game.dealer.cards))
     play = Play(orjson.dumps(game.to_json()).decode(), terms.cap, len(timed) - len(finished), HandCounts(3), dealer)
     if finished:
         hands = Hands.of(game, finished)
-        play.dealt = HandCounts.of(3, hands.cards)
+        seen = observed(hands.cards, 3)
+        play.dealt = HandCounts.of(*seen)
         play.stakes = [Counter(filter(None, column)) for column in hands.priced_stakes(game)]
-        play.departures, mistakes = judged(hands, odds)
+        play.departures, mistakes = judged(hands, *seen, odds)
+        own = slice(0)
         for turn in turns.values():
-            play.turns.append(made := _turn(turn, terms))
-            own, mistakes = mistakes[: made.totals.hands], mistakes[made.totals.hands :]
-            made.totals.mistakes = float(own.sum())
+            own = slice(own.stop, own.stop + sum([len(dealt.rows) for dealt, _ in turn]))
+            play.turns.append(made := _turn(turn, hands.part(own), terms))
+            made.totals.mistakes = float(mistakes[own].sum())
     return play
 
 
-def _turn(timed: list[tuple[Dealt, int | None]], terms: Terms) -> Turn:
+def _turn(timed: list[tuple[Dealt, int | None]], hands: Hands, terms: Terms) -> Turn:
     rounds, gaps_ms = [dealt for dealt, _ in timed], [gap for _, gap in timed if gap is not None]
-    totals = Totals.of(rounds, odds_of(terms.game), terms.cap)
+    totals = Totals.of(rounds, hands, odds_of(terms.game), terms.cap)
     totals.timed_rounds, totals.timed_ms = len(gaps_ms), sum(gaps_ms)
     times_ms = sorted(dealt.time_ms for dealt in rounds if dealt.time_ms is not None)
     return Turn(rounds[0].dealer, times_ms, sorted(set().union(*(dealt.players for dealt in rounds)) - {""}), totals)
 
 
-def _summarise(rounds: Sequence[ClosedRound], calendar: Calendar) -> dict[str, DayOfPlay]:
-    day = DayOfPlay()
-    dealt = [Dealt.of_closed(closed) for closed in rounds if day.add_closed(closed)]
-    day.add_dealt(dealt, calendar.start_ms(calendar.gaming_day(rounds[0].played_ms)))
-    return {"": day}
+class _Tally:
+    def __init__(self) -> None:
+        self._day, self._dealt = DayOfPlay(), list[Dealt]()
+
+    def add(self, closed: ClosedRound) -> None:
+        if self._day.add_closed(closed):
+            self._dealt.append(Dealt.of_closed(closed))
+
+    def summaries(self, starts_ms: int) -> dict[str, DayOfPlay]:
+        self._day.add_dealt(self._dealt, starts_ms)
+        return {"": self._day}
 
 
-DAYS_OF_PLAY = Kind("play", 2, DayOfPlay, _summarise)
+DAYS_OF_PLAY = Kind("play", 2, DayOfPlay, _Tally)

@@ -5,18 +5,16 @@ an unobserved hand is kept in the count of hands, and a category is called too r
 every unobserved hand in it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from service.games.cards import Card
 from service.games.house.ranking import Category
-from service.odds.counting import deals
+from service.odds.counting import Flags, Integers, deals
 from service.odds.frequencies import dealer_counts
 from service.reports.chance import binomial_quantile, binomial_tail
-from service.reports.survey.hands import observed
 from service.reports.survey.totals import summed
 
 CONFIDENCE = 0.99  # wider than 95%, since fourteen counts are looked at together
@@ -42,9 +40,10 @@ class HandCounts:
     counts: list[int] = field(default_factory=list)  # by category
 
     @classmethod
-    def of(cls, size: int, hands: Sequence[Sequence[Card]]) -> "HandCounts":
-        best = deals().categories[deals().best_level(*observed(hands, size)[0].T)]
-        return cls(size, len(hands), np.bincount(best, minlength=len(Category)).tolist())
+    def of(cls, cards: Integers, known: Flags) -> "HandCounts":
+        """Of hands as `observed` gives them."""
+        best = deals().categories[deals().best_level(*cards.T)]
+        return cls(cards.shape[1], len(known), np.bincount(best, minlength=len(Category)).tolist())
 
     def add(self, other: "HandCounts") -> None:
         self.hands, self.counts = self.hands + other.hands, summed(self.counts, other.counts)

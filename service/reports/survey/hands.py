@@ -1,23 +1,32 @@
 """Rounds of a house game cut down to what the report counts, and their hands as columns, which add up quickly."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from service.evidence.played import PlayedRound
-from service.games.cards import Card
+from service.games.cards import DECK, UNKNOWN, Card
 from service.games.house.definition import Definition
 from service.games.house.rules import stored_rules
 from service.games.money import Money
 from service.games.shapes import Fields
 from service.ledger.closed import ClosedRound
 from service.odds.counting import Flags, Integers
-from service.odds.shapes import POSITIONS
 
 _PLAY: tuple[str, ...] = ("cards", "decision", "discard")
+
+
+def _as_numbers(cards: Iterable[Card]) -> NDArray[np.uint16]:
+    """Each card's two letters."""
+    return np.frombuffer("".join(cards).encode(), np.uint16)
+
+
+_POSITIONS = np.full(2**16, -1)
+_POSITIONS[_as_numbers(DECK)] = range(len(DECK))
 
 
 class Terms(NamedTuple):
@@ -74,19 +83,24 @@ class Hands(NamedTuple):
         cards, decisions, discards, *amounts = zip(*chain.from_iterable(each.rows for each in rounds), strict=True)
         return cls(cards, decisions, discards, amounts[: len(game.placed)], amounts[len(game.placed) :])
 
+    def part(self, span: slice) -> "Hands":
+        stakes, nets = ([column[span] for column in columns] for columns in (self.stakes, self.nets))
+        return Hands(self.cards[span], self.decisions[span], self.discards[span], stakes, nets)
+
     def priced_stakes(self, game: Definition) -> list[Sequence[Money]]:
         """The Antes, then each side wager."""
         return [column for wager, column in zip(game.placed, self.stakes, strict=True) if wager.chosen]
 
 
-def positions_of(cards: Iterable[Any]) -> Integers:
-    """Their places in the deck, or -1 for whatever is not a known card."""
-    return np.fromiter(map(POSITIONS.get, cards, repeat(-1)), np.int64)
+def positions_of(cards: Iterable[Card]) -> Integers:
+    """Their places in the deck, or -1 for a card that is not known."""
+    return _POSITIONS[_as_numbers(cards)]
 
 
 def observed(hands: Sequence[Sequence[Card]], size: int) -> tuple[Integers, Flags]:
     """The hands of which every card is known, as positions from the lowest up, and which hands those are."""
-    whole = hands if {*map(len, hands)} == {size} else [each if len(each) == size else ("",) * size for each in hands]
+    unseen = (UNKNOWN,) * size
+    whole = hands if {*map(len, hands)} == {size} else [each if len(each) == size else unseen for each in hands]
     positions = np.sort(positions_of(chain.from_iterable(whole)).reshape(-1, size))
     known = (positions[:, 0] >= 0) & np.diff(positions).all(axis=1)
     return positions[known], known

@@ -10,11 +10,12 @@ from itertools import repeat
 
 import numpy as np
 
+from service.games.cards import UNKNOWN
 from service.games.house.definition import FOLD
 from service.games.money import Money
-from service.odds.counting import Floats, deals
+from service.odds.counting import Flags, Floats, Integers, deals
 from service.odds.pricing import SCALE, Odds
-from service.reports.survey.hands import Hands, observed, positions_of
+from service.reports.survey.hands import Hands, positions_of
 from service.reports.survey.totals import summed
 
 BEST, UNSEEN_DISCARD, UNSEEN_CARDS = "best", "unseen discard", "unseen cards"
@@ -63,12 +64,13 @@ class Departures:
         return round(sum(whole.least)), round(sum(whole.most))
 
 
-def judged(hands: Hands, odds: Odds) -> tuple[Departures, Floats]:
-    """The departures, and the least that each hand's was worth."""
-    names, (cards, known) = odds.game.decision_names, observed(hands.cards, 3)
+def judged(hands: Hands, cards: Integers, known: Flags, odds: Odds) -> tuple[Departures, Floats]:
+    """The departures, and the least that each hand's was worth. `cards` and `known` are as `observed` gives them."""
+    names = odds.game.decision_names
     places = {name: place for place, name in enumerate(names)}
     decided = np.fromiter(map(places.get, hands.decisions, repeat(places[FOLD])), np.int64)[known]
-    shapes, discards = deals().shape[tuple(cards.T)], positions_of(hands.discards)[known, None]
+    shapes = deals().shape[tuple(cards.T)]
+    discards = positions_of([card or UNKNOWN for card in hands.discards])[known, None]
     gone = np.where((cards == discards).any(axis=1), (cards > discards).sum(axis=1), -1)[:, None]
 
     # By wager, hand and move.

@@ -62,16 +62,14 @@ class Totals:
     timed_ms: int = 0
 
     @classmethod
-    def of(cls, rounds: Sequence[Dealt], odds: Odds, cap: Money | None) -> "Totals":
-        game, hands = odds.game, Hands.of(odds.game, rounds)
+    def of(cls, rounds: Sequence[Dealt], hands: Hands, odds: Odds, cap: Money | None) -> "Totals":
+        game = odds.game
         stakes, main = hands.priced_stakes(game), len(game.main)
         gains = [list(map(sum, zip(*hands.nets[:main], strict=True))), *hands.nets[main:]]
         totals = cls(len(rounds), wins=[-sum(column) for column in hands.nets], bets=_bets(game, hands))
         spans = [slice(*ends) for ends in pairwise(accumulate((len(each.rows) for each in rounds), initial=0))]
         for staked, gained, moments in zip(stakes, gains, _moments(odds), strict=True):
-            totals.edges.append(tally := EdgeTally())
-            for span in spans:
-                tally.add(EdgeTally.of_round([*filter(None, staked[span])], -sum(gained[span]), moments))
+            totals.edges.append(EdgeTally.of([(staked[span], -sum(gained[span])) for span in spans], moments))
         counts = Counter(zip(*hands.stakes, strict=True))
         expected = zip(*(_expected_wins(odds, down, cap) for down in counts), strict=True)
         totals.expected = [sum(map(mul, counts.values(), wins)) for wins in expected]
