@@ -12,7 +12,16 @@ from click.testing import CliRunner
 
 from service.cli import main
 from service.config.settings import load_config
-from service.evidence.bundles.manifest import EVENTS, MANIFEST, PUBLIC_KEY, SIGNATURE, Head, Manifest, entry_of, line_of
+from service.evidence.bundles.manifest import (
+    EVENTS,
+    MANIFEST,
+    PUBLIC_KEY,
+    SIGNATURE,
+    Head,
+    Manifest,
+    entries_in,
+    line_of,
+)
 from service.evidence.exports.bundle import sign
 from service.games.observations import CardRead
 from service.ledger.entry import GENESIS, chain_hash
@@ -131,7 +140,7 @@ def members_of(bundle):
 
 
 def entries_of(bundle):
-    return [entry_of(line) for line in members_of(bundle)[EVENTS].splitlines(keepends=True)]
+    return entries_in(members_of(bundle)[EVENTS])[0]
 
 
 def forge(bundle, *, entries=None, files=None, key=None):

@@ -1,6 +1,10 @@
 """The stored format of a bundle: its members, its manifest and its event lines. None of it may ever change."""
 
+import re
+from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import sha256
+from itertools import repeat
 from typing import Literal
 
 import orjson
@@ -9,13 +13,22 @@ from service.basics.errors import BadInput
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Venue
 from service.games.game import Model
-from service.ledger.entry import Entry
+from service.ledger.entry import Entry, entry_from
 
 MANIFEST, SIGNATURE, PUBLIC_KEY = "manifest.json", "manifest.sig", "venue.pub"
 EVENTS, RULES, HANDS = "events.jsonl", "rules.json", "hands.csv"
 VERSION = 1
 
-_DATA = b',"data":'  # its quotes would be escaped inside a string, so the first one is the key
+Bodies = dict[int, str]
+"""Each entry's `body`, by id."""
+
+_NUMBER = r"0|-?[1-9][0-9]{0,17}+"
+_TEXT = r'"[^"\\\0-\37]*+(?:\\(?:["\\bfnrt]|u000[0-7bef]|u001[0-9a-f])[^"\\\0-\37]*+)*+"'
+_LINE = re.compile(
+    rf'{{"hash":"([^"\n]*+)","event":({{"id":({_NUMBER}),"chain":({_TEXT}),"seq":({_NUMBER}),"epoch":({_NUMBER}),'
+    rf'"round":({_NUMBER}|null),"type":({_TEXT}),"time_ms":({_NUMBER}),"actor":({_TEXT}),"supervisor":({_TEXT}),'
+    r'"data":(.*)})}\n|(?s:(.+))'  # the last takes all from the first line that is not one
+)
 
 
 class Discrepancy(BadInput):
@@ -54,22 +67,38 @@ def line_of(entry: Entry) -> bytes:
     return b'{"hash":"%b","event":%b}\n' % (entry.hash.encode(), entry.body)
 
 
-def entry_of(line: bytes) -> Entry:
-    """Raises ValueError unless the line has the form that `line_of` gives it."""
-    head, _, data = line.partition(_DATA)
+def entries_in(lines: bytes) -> tuple[list[Entry], Bodies, bool]:
+    """As far as the lines are exactly as `line_of` writes them: their entries, and whether that is all of them."""
     try:
-        link, event = orjson.loads(head + b"}}").values()
-        entry = Entry._make((*event.values(), data[:-3].decode(), link, None))
-    except (TypeError, AttributeError) as problem:
-        raise ValueError("not an event") from problem
-    if not (type(entry.id) is type(entry.seq) is type(entry.epoch) is type(entry.time_ms) is int):
-        raise ValueError("not an event")
-    if not (type(entry.chain) is type(entry.type) is type(link) is str and type(entry.round or 0) is int):
-        raise ValueError("not an event")
-    return entry
+        text = lines.decode()
+    except UnicodeDecodeError as problem:
+        return *entries_in(lines[: lines.rfind(b"\n", 0, problem.start) + 1])[:2], False
+    found = _LINE.findall(text)
+    is_all = not (found and found[-1][-1])
+    if not (found := found if is_all else found[:-1]):
+        return [], {}, is_all
+    hashes, bodies, *heads, texts, _ = zip(*found, strict=True)
+    ids, *others = (orjson.loads(f"[{','.join(column)}]") for column in heads)
+    entries = list(map(entry_from, zip(ids, *others, texts, hashes, repeat(None))))
+    return entries, dict(zip(ids, bodies, strict=True)), is_all
 
 
 def type_of(line: bytes) -> bytes:
     """An event's type, without the cost of parsing its line."""
     start = line.find(b',"type":"') + 9
     return line[start : line.find(b'"', start)]
+
+
+def lines_of_types(lines: bytes, types: frozenset[bytes], *, wanted: bool = True) -> Iterator[bytes]:
+    """Those of these types, or of any other. One search passes over the rest."""
+    search, end = _type_pattern(types, wanted).search, 0
+    while found := search(lines, end):
+        start, end = lines.rfind(b"\n", 0, found.start()) + 1, lines.find(b"\n", found.end()) + 1 or len(lines)
+        if (type_of(line := lines[start:end]) in types) == wanted:
+            yield line
+
+
+@lru_cache(maxsize=32)
+def _type_pattern(types: frozenset[bytes], wanted: bool) -> re.Pattern[bytes]:
+    # A search is quickest from a rare letter.
+    return re.compile(b'ype":"(?%b(?:%b)")' % (b"=" if wanted else b"!", b"|".join(map(re.escape, types))))

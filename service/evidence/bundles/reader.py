@@ -1,13 +1,11 @@
 """Opening a bundle or a checkpoint. Nothing is unpacked by name, and nothing is held in memory but the manifest."""
 
-import io
 import re
 import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
-from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -28,7 +26,8 @@ from service.evidence.bundles.manifest import (
     VERSION,
     Discrepancy,
     Manifest,
-    entry_of,
+    entries_in,
+    lines_of_types,
     type_of,
 )
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
@@ -36,7 +35,7 @@ from service.ledger.entry import VENUE, Entry
 from service.tables.arrangements import TABLE_EVENTS
 
 _INSTEAD = "For a hand sheet, use `settle`; for a ledger, give its configuration as --config."
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 18
 _LARGEST_PART_BYTES = 16 << 20  # of a manifest or a line; a small file must not unpack to fill the memory
 _LARGEST_KEY_BYTES = 1 << 16
 _OFTEN_READ = {name.encode() for name in (ROUND_CLOSED, ROUND_CORRECTED, *TABLE_EVENTS)}
@@ -165,11 +164,12 @@ class Bundle:
             self._spool.truncate(self._spool.seek(0))
         for block in self._blocks(EVENTS):
             end = block.rfind(b"\n") + 1
-            lines, rest = (rest + block[:end], block[end:]) if end else (b"", rest + block)
+            lines, rest = (b"".join((rest, memoryview(block)[:end])), block[end:]) if end else (b"", rest + block)
             if len(rest) > _LARGEST_PART_BYTES:
                 raise Discrepancy(f"{self.path}: {EVENTS} is damaged.")
             if keep:
-                self._spool.writelines(filter(self._keeps, io.BytesIO(lines)))
+                others = frozenset(kind for kind, is_kept in self._is_kept.items() if not is_kept)
+                self._spool.writelines(filter(self._keeps, lines_of_types(lines, others, wanted=False)))
             yield lines
         yield rest
 
@@ -179,21 +179,24 @@ class Bundle:
             self._is_kept[kind] = kind in _OFTEN_READ or _ON_VENUE in line
         return self._is_kept[kind]
 
-    def _kept_lines(self) -> Iterator[bytes]:
+    def _kept_blocks(self) -> Iterator[bytes]:
         position = self._spool.seek(0)
-        while lines := self._spool.readlines(_BLOCK_BYTES):
+        while lines := self._spool.read(_BLOCK_BYTES) + self._spool.readline():
             position = self._spool.tell()  # other readers share the file
-            yield from lines
+            yield lines
             self._spool.seek(position)
 
     def entries(self, *types: str) -> Iterator[Entry]:
-        wanted = {name.encode() for name in types}
-        kept = wanted and EVENTS in self._digests and all(self._is_kept.get(kind, True) for kind in wanted)
-        lines = self._kept_lines() if kept else chain.from_iterable(map(io.BytesIO, self.event_blocks()))
-        try:
-            yield from (entry_of(line) for line in lines if not wanted or type_of(line) in wanted)
-        except ValueError:
-            raise Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.") from None
+        wanted = frozenset(name.encode() for name in types)
+        is_read = EVENTS in self._digests
+        if is_read and wanted and wanted.isdisjoint(self._is_kept):
+            return
+        kept = wanted and is_read and all(self._is_kept.get(kind, True) for kind in wanted)
+        for lines in self._kept_blocks() if kept else self.event_blocks():
+            entries, _, is_all = entries_in(b"".join(lines_of_types(lines, wanted)) if wanted else lines)
+            yield from entries
+            if not is_all:
+                raise Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.")
 
 
 @contextmanager

@@ -3,16 +3,20 @@
 A whole ledger has every id and every hash. A bundle leaves out other tables and unfinished rounds.
 """
 
-from service.evidence.bundles.manifest import Discrepancy
+from collections.abc import Iterable
+
+from service.evidence.bundles.manifest import Bodies, Discrepancy
 from service.ledger.closed import ROUND_CORRECTED
 from service.ledger.entry import GENESIS, VENUE, Entry, chain_hash
 from service.tables.arrangements import TABLE_EVENTS
+
+_CHANGED = "does not match its hash: it was changed"
 
 
 class BadEvent(Discrepancy):
     def __init__(self, entry: Entry, problem: str) -> None:
         super().__init__(entry, problem)  # as given, so that it can come back from another process
-        self.id = entry.id
+        self.entry, self.id = entry, entry.id
 
     def __str__(self) -> str:
         entry, problem = self.args
@@ -30,15 +34,21 @@ class Order:
     def begin_at(self, entry: Entry) -> None:
         self._id, self._epoch = entry.id, entry.epoch
 
-    def take(self, entry: Entry) -> None:
-        if entry.id != self._id + 1:
-            if entry.id <= self._id:
-                raise BadEvent(entry, "is out of order")
-            if self._whole:
-                raise BadEvent(entry, f"follows a gap: event {self._id + 1} is missing")
-        if entry.epoch < self._epoch:
-            raise BadEvent(entry, "is from an earlier epoch than the event before it")
-        self._id, self._epoch = entry.id, entry.epoch
+    def take(self, entries: Iterable[Entry]) -> None:
+        last_id, last_epoch = self._id, self._epoch
+        for entry in entries:
+            number, epoch = entry.id, entry.epoch
+            if number != last_id + 1:
+                if number <= last_id:
+                    raise BadEvent(entry, "is out of order")
+                if self._whole:
+                    raise BadEvent(entry, f"follows a gap: event {last_id + 1} is missing")
+            if epoch != last_epoch and not (
+                isinstance(epoch, int) and isinstance(last_epoch, int) and epoch > last_epoch
+            ):
+                raise BadEvent(entry, "is from an earlier epoch than the event before it")
+            last_id, last_epoch = number, epoch
+        self._id, self._epoch = last_id, last_epoch
 
 
 class Chains:
@@ -49,16 +59,23 @@ class Chains:
     def begin_at(self, entry: Entry) -> None:
         self._heads[entry.chain] = entry.seq, entry.hash
 
-    def take(self, entry: Entry) -> None:
-        _, chain, seq, _, _, kind, _, _, _, _, stored, _ = entry
+    def take(self, chain: str, entries: Iterable[Entry], bodies: Bodies | None = None) -> None:
+        """`bodies` saves making them again."""
         last_seq, link = self._heads.get(chain) or (0, GENESIS)
-        if seq <= last_seq:
-            raise BadEvent(entry, "is out of order")
-        if stored or self._whole or chain == VENUE:
-            if seq > last_seq + 1:
-                raise BadEvent(entry, f"follows a gap: number {last_seq + 1} of its chain is missing or was moved")
-            if not link or chain_hash(link, entry.body) != stored:
-                raise BadEvent(entry, "does not match its hash: it was changed")
-        elif kind != ROUND_CORRECTED and kind not in TABLE_EVENTS:
-            raise BadEvent(entry, "has lost its hash")
-        self._heads[chain] = seq, stored
+        try:
+            for entry in entries:
+                seq, stored = entry.seq, entry.hash
+                if seq <= last_seq:
+                    raise BadEvent(entry, "is out of order")
+                if stored or self._whole or chain == VENUE:
+                    if seq > last_seq + 1:
+                        gap = f"number {last_seq + 1} of its chain is missing or was moved"
+                        raise BadEvent(entry, f"follows a gap: {gap}")
+                    if not link or chain_hash(link, bodies[entry.id].encode() if bodies else entry.body) != stored:
+                        raise BadEvent(entry, _CHANGED)
+                elif entry.type != ROUND_CORRECTED and entry.type not in TABLE_EVENTS:
+                    raise BadEvent(entry, "has lost its hash")
+                last_seq, link = seq, stored
+        except TypeError:  # SQLite lets a field hold a value of another kind
+            raise BadEvent(entry, _CHANGED) from None
+        self._heads[chain] = last_seq, link

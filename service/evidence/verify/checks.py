@@ -37,7 +37,7 @@ Progress = Callable[[int, int], None]
 """Told now and then the id of the entry reached, and of the last."""
 
 STRETCH_EVENTS = 15_000
-STRETCH_BLOCKS = 4
+STRETCH_BLOCKS = 16
 _RESULTS = (ROUND_CLOSED, ROUND_CORRECTED)
 
 
@@ -125,11 +125,11 @@ def _lead_in(ledger: Ledger, signed: Bundle, walk: Walk, note: Callable[[Entry],
                 walk.chains.begin_at(before)
                 after_seq = before.seq
         for entry in ledger.chain(chain, after_seq=after_seq, as_of=signed.as_of):
-            walk.chains.take(entry)
+            walk.chains.take(chain, [entry])
             if after_seq and entry.seq == after_seq + 1 and chain != VENUE:
                 walk.replay.begin_at(entry)
             else:
-                walk.replay.take(entry)
+                walk.replay.take(chain, [entry])
             if not head or entry.id >= head.id:
                 note(entry)
     if last := ledger.entry(signed.as_of):
@@ -172,8 +172,8 @@ def verify_bundle(
 def _stretches_in(bundle: Bundle) -> Iterator[InBundle]:
     blocks, first_line = bundle.event_blocks(), 1
     while some := list(islice(blocks, STRETCH_BLOCKS)):
-        yield InBundle(lines := b"".join(some), first_line)
-        first_line += lines.count(b"\n")
+        yield InBundle(some, first_line)
+        first_line += sum(lines.count(b"\n") for lines in some)
 
 
 def _finding(check: Callable[[], None]) -> list[str]:

@@ -4,7 +4,11 @@ Each round is played through its game from its opening, which must be what the r
 so that a ledger and its bundle are judged alike: cards that were sealed may appear in an opening where replay has none.
 """
 
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, reduce
+from math import nan
+from operator import attrgetter
+from typing import NamedTuple
 
 import orjson
 
@@ -39,18 +43,20 @@ def _remembered(event_type: str, data_json: str) -> Event:
     return Event(event_type, orjson.loads(data_json))
 
 
-class _Table:
-    """Most events change only the game's state, so that is kept apart from the round until the round is needed."""
+def _event(entry: Entry) -> Event:
+    return Event(entry.type, orjson.loads(entry.data_json))
 
-    __slots__ = ("_round", "apply", "in_play", "last", "state")
 
-    def __init__(self, current: Round, last: Entry) -> None:
-        self._round, self.last, self.state, self.apply = current, last, current.state, current.game.apply
-        self.in_play = current.number if current.started_ms is not None and last.type != ROUND_CLOSED else 0
+def _events(entries: Iterable[Entry]) -> list[Event]:
+    return [
+        _remembered(entry.type, text) if len(text := entry.data_json) <= _LONGEST_REMEMBERED else _event(entry)
+        for entry in entries
+    ]
 
-    @property
-    def round(self) -> Round:
-        return self._round if self.state is self._round.state else self._round._replace(state=self.state)
+
+class _Table(NamedTuple):
+    round: Round
+    last: Entry
 
 
 class Replay:
@@ -63,28 +69,48 @@ class Replay:
         except UNPLAYABLE:
             raise BadEvent(opening, "cannot be played") from None
 
-    def take(self, entry: Entry) -> None:
-        _, chain, _, _, number, kind, _, _, _, data_json, link, _ = entry
-        table = self._tables.get(chain)
-        try:
-            if table and number and number == table.in_play and link and kind not in _NOT_THE_GAMES:
-                is_short = len(data_json) <= _LONGEST_REMEMBERED
-                event = _remembered(kind, data_json) if is_short else Event(kind, orjson.loads(data_json))
-                table.state, table.last = table.apply(table.state, event), entry
-            elif link and chain != VENUE:
-                self._tables[chain] = _Table(_after(table, entry), entry)
-        except UNPLAYABLE:
-            raise BadEvent(entry, "cannot be played") from None
+    def take(self, chain: str, entries: Iterable[Entry]) -> None:
+        if chain == VENUE:
+            return
+        current, last = self._tables.get(chain) or (None, None)
+        moves, in_play = list[Entry](), _in_play(current, last)  # moves change only the game's state, so they can wait
+        for entry in filter(attrgetter("hash"), entries):
+            if entry.round == in_play and entry.type not in _NOT_THE_GAMES:
+                moves.append(entry)
+                continue
+            if current and moves:
+                current, last, moves = _after_moves(current, moves), moves[-1], []
+            try:
+                current, last = _after(current, last, entry), entry
+            except UNPLAYABLE:
+                raise BadEvent(entry, "cannot be played") from None
+            in_play = _in_play(current, last)
+        if current and last:
+            self._tables[chain] = _Table(_after_moves(current, moves), moves[-1] if moves else last)
 
     def check_ends(self) -> None:
         """A round's end, its record and the next opening are one write, so a whole ledger never stops between them."""
-        for table in self._tables.values():
-            if table.round.closing(table.last.time_ms):
-                raise BadEvent(table.last, "ends a round, but what was written with it has been cut off")
+        for current, last in self._tables.values():
+            if current.closing(last.time_ms):
+                raise BadEvent(last, "ends a round, but what was written with it has been cut off")
 
 
-def _after(table: _Table | None, entry: Entry) -> Round:
-    current, is_over = (table.round, table.last.type == ROUND_CLOSED) if table else (None, False)
+def _in_play(current: Round | None, last: Entry | None) -> float:
+    """The number of the round that has begun and not ended, or else what equals no number."""
+    return current.number if current and last and current.started_ms is not None and last.type != ROUND_CLOSED else nan
+
+
+def _after_moves(current: Round, moves: Sequence[Entry]) -> Round:
+    try:
+        return current.after_moves(_events(moves))
+    except UNPLAYABLE:
+        if len(moves) == 1:
+            raise BadEvent(moves[0], "cannot be played") from None
+        return reduce(_after_moves, ([move] for move in moves), current)  # to find which
+
+
+def _after(current: Round | None, last: Entry | None, entry: Entry) -> Round:
+    is_over = last is not None and last.type == ROUND_CLOSED
     if entry.type == ROUND_OPENED:
         return _opened(entry, current, is_over)
     if current is None or is_over:
@@ -94,7 +120,7 @@ def _after(table: _Table | None, entry: Entry) -> Round:
             return current
         raise BadEvent(entry, f"is misnumbered: round {current.number} was in play")
     if entry.type != ROUND_CLOSED:
-        return current.after(Event(entry.type, orjson.loads(entry.data_json)), entry.time_ms)
+        return current.after(_event(entry), entry.time_ms)
     if (closing := current.closing(entry.time_ms)) is None:
         raise BadEvent(entry, "closes a round that its events do not finish")
     require_same(entry, closing, "is not what the round's events give")
@@ -109,10 +135,11 @@ def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:
     if before and not is_over and not before.game.is_idle(before.state):
         raise BadEvent(entry, "opens a round again while stakes are down")
     due = before.opening_after(opening["terms"]) if before else {"carried": None, "pit": NEW_TABLE._asdict()}
-    due = orjson.loads(orjson.dumps(due))
-    carried_ok = _fits(due["carried"], opening["carried"]) if due["carried"] else not opening["carried"]
-    if not carried_ok or due["pit"] != opening["pit"]:
-        raise BadEvent(entry, "does not open with what the round before left")
+    if due != opening:
+        due = orjson.loads(orjson.dumps(due))
+        carried_ok = _fits(due["carried"], opening["carried"]) if due["carried"] else not opening["carried"]
+        if not carried_ok or due["pit"] != opening["pit"]:
+            raise BadEvent(entry, "does not open with what the round before left")
     return Round.opened(number, opening)
 
 

@@ -5,17 +5,25 @@ comes before that, and the opening itself, it leaves to the `Walk` that joins th
 before. So every entry is checked, against the one before it, exactly as in one pass.
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator
-from io import BytesIO
+from collections import defaultdict
+from collections.abc import Callable, Container, Sequence
+from itertools import takewhile
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from service.evidence.bundles.manifest import EVENTS, Discrepancy, entry_of, type_of
-from service.evidence.verify.chains import Chains, Order
+from service.evidence.bundles.manifest import EVENTS, Bodies, Discrepancy, entries_in
+from service.evidence.verify.chains import BadEvent, Chains, Order
 from service.evidence.verify.replay import Replay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
+
+
+class Read(NamedTuple):
+    entries: list[Entry]
+    bodies: Bodies | None = None
+    finding: Discrepancy | None = None  # about what follows them
 
 
 class InLedger(NamedTuple):
@@ -23,25 +31,24 @@ class InLedger(NamedTuple):
     after: int
     as_of: int
 
-    def entries(self) -> Iterable[Entry]:
+    def read(self) -> Read:
         with Ledger(self.database) as ledger:
-            return ledger.between(self.after, self.as_of)
+            return Read(ledger.between(self.after, self.as_of))
 
 
 class InBundle(NamedTuple):
-    lines: bytes
+    blocks: list[bytes]
     first_line: int
 
-    def entries(self) -> Iterator[Entry]:
-        entry = None
-        for number, line in enumerate(BytesIO(self.lines), self.first_line):
-            try:
-                if (found := entry_of(line)).type.encode() != type_of(line):
-                    raise ValueError("reports, which go by the text, would miss it")
-            except ValueError:
-                after = f", after event {entry.id}," if entry else ""
-                raise Discrepancy(f"Line {number} of {EVENTS}{after} is not an event.") from None
-            yield (entry := found)
+    def read(self) -> Read:
+        entries, bodies = list[Entry](), Bodies()
+        for found, their_bodies, is_all in map(entries_in, self.blocks):
+            entries += found
+            bodies |= their_bodies
+            if not is_all:
+                line, after = self.first_line + len(entries), f", after event {entries[-1].id}," if entries else ""
+                return Read(entries, bodies, Discrepancy(f"Line {line} of {EVENTS}{after} is not an event."))
+        return Read(entries, bodies)
 
 
 class Stretch(NamedTuple):
@@ -64,9 +71,14 @@ class Walk:
         self.order, self.chains, self.replay = Order(whole=whole), Chains(whole=whole), Replay()
         self.events = self.rounds = 0
 
-    def take(self, entry: Entry) -> None:
-        self.chains.take(entry)
-        self.replay.take(entry)
+    def take(self, chain: str, entries: Sequence[Entry], bodies: Bodies | None = None) -> None:
+        """Raises for the first bad one."""
+        try:
+            self.chains.take(chain, entries, bodies)
+        except BadEvent as finding:
+            self.replay.take(chain, _before(finding, entries))
+            raise
+        self.replay.take(chain, entries)
 
     def begin_at(self, opening: Entry) -> None:
         """Takes an opening on trust."""
@@ -74,53 +86,56 @@ class Walk:
         self.replay.begin_at(opening)
 
     def join(self, stretch: Checked, note: Callable[[Entry], None]) -> None:
-        for entry in stretch.ends[:1]:
-            self.order.take(entry)
+        self.order.take(stretch.ends[:1])
         for entry, is_unchecked in stretch.set_aside:
             if is_unchecked:
-                self.take(entry)
+                self.take(entry.chain, [entry])
             note(entry)
         if stretch.finding:
             raise stretch.finding
         for opening, *later in stretch.last_rounds:
             self.begin_at(opening)
-            for entry in later:
-                self.take(entry)
-        for entry in stretch.ends[-1:]:
+            self.take(opening.chain, later)
+        for entry in stretch.ends[1:]:
             self.order.begin_at(entry)
         self.events += stretch.events
         self.rounds += stretch.rounds
 
 
+def _before(finding: BadEvent, entries: Sequence[Entry]) -> list[Entry]:
+    return list(takewhile(lambda entry: entry is not finding.entry, entries))
+
+
 def check_stretch(stretch: Stretch) -> Checked:
     source, noted_ids, noted_types = stretch
-    walk = Walk(whole=isinstance(source, InLedger))
-    in_order, chained, replayed = walk.order.take, walk.chains.take, walk.replay.take
-    ends, set_aside, last_rounds, finding = list[Entry](), [], dict[str, list[Entry]](), None
-    events = rounds = 0
+    walk, (entries, bodies, finding) = Walk(whole=isinstance(source, InLedger)), source.read()
+    if not entries:
+        return Checked([], 0, 0, [], [], finding)
     try:
-        for entry in source.entries():
-            if events:
-                in_order(entry)
-            else:
-                walk.order.begin_at(entry)
-                ends.append(entry)
-            events, kind, last_round = events + 1, entry.type, last_rounds.get(entry.chain)
-            if last_round is None:
-                set_aside.append((entry, True))
-                if kind == ROUND_OPENED and entry.chain != VENUE:
-                    walk.begin_at(entry)
-                    last_rounds[entry.chain] = [entry]
-            else:
-                chained(entry)
-                replayed(entry)
-                if kind == ROUND_OPENED:
-                    last_round.clear()
-                last_round.append(entry)
-                if kind in noted_types or entry.id in noted_ids:
-                    set_aside.append((entry, False))
-            rounds += kind == ROUND_CLOSED
-        ends += [entry] if events else []
-    except Discrepancy as found:
-        finding = found
-    return Checked(ends, events, rounds, set_aside, list(last_rounds.values()), finding)
+        walk.order.begin_at(entries[0])
+        walk.order.take(entries[1:])
+    except BadEvent as found:
+        entries, finding = _before(found, entries), found
+    chains = defaultdict[str, list[Entry]](list)
+    for entry in entries:
+        chains[entry.chain].append(entry)
+    set_aside, last_rounds, bad, rounds = list[tuple[Entry, bool]](), [], list[BadEvent](), 0
+    for chain, own in chains.items():
+        types = [entry.type for entry in own]
+        rounds += types.count(ROUND_CLOSED)
+        has_opening = chain != VENUE and ROUND_OPENED in types
+        start = types.index(ROUND_OPENED) + 1 if has_opening else len(own)
+        set_aside += [(entry, True) for entry in own[:start]]
+        set_aside += [(entry, False) for entry in own[start:] if entry.type in noted_types or entry.id in noted_ids]
+        if has_opening:
+            last_rounds.append(own[-1 - types[::-1].index(ROUND_OPENED) :])
+            try:
+                walk.begin_at(own[start - 1])
+                walk.take(chain, own[start:], bodies)
+            except BadEvent as found:
+                bad.append(found)
+    if bad:
+        finding = first = min(bad, key=attrgetter("id"))
+        set_aside = [(entry, unchecked) for entry, unchecked in set_aside if entry.id < first.id + unchecked]
+    set_aside.sort(key=lambda each: each[0].id)
+    return Checked([entries[0], entries[-1]], len(entries), rounds, set_aside, last_rounds, finding)
