@@ -18,7 +18,7 @@ from service.evidence.sheets.columns import REQUIRED, columns_of
 from service.evidence.sheets.games import pay_cells, settings_for
 from service.evidence.sheets.layout import Block
 from service.evidence.sheets.problems import OWN
-from service.evidence.sheets.reader import Reading, Sheet, WrongGuess
+from service.evidence.sheets.reader import Reading, Sheet, SheetRound, WrongGuess
 from service.evidence.sheets.values import is_blank
 from service.games.cards import UNKNOWN
 from service.games.house.definition import Definition, Stakes
@@ -97,22 +97,28 @@ def _columns(reading: Reading) -> list[str]:
 
 
 def _settled_blocks(reading: Reading, parts: Iterable[bytes], findings: Findings) -> Iterator[bytes]:
-    """A block waits for its last round, which may end far below it, and for the blocks above."""
-    names, mark = _columns(reading), reading.conventions.decimal_mark
-    waiting, due = dict[int, tuple[Block, list[_Settled]]](), 0
-    for played, rows, _ in reading.rounds(parts, findings):
+    """A block's text waits for the blocks above, whose last rounds may end far below."""
+    names, waiting, due = _columns(reading), dict[int, tuple[bytes, int]](), 0
+    for block, settled in _whole_blocks(reading.rounds(parts, findings), findings):
+        waiting[block.ordinal] = _block_text(block, settled, names, reading.conventions.decimal_mark), len(settled)
+        while due in waiting:
+            text, rows = waiting.pop(due)
+            due += rows
+            yield text
+
+
+def _whole_blocks(rounds: Iterable[SheetRound], findings: Findings) -> Iterator[tuple[Block, list[_Settled]]]:
+    """Each as soon as all its rows are settled."""
+    begun = defaultdict[Block, list[_Settled]](list)
+    for played, rows, _ in rounds:
         if findings.problems.count:  # nothing will be printed
             continue
         time, against = "" if played.time_ms is None else utc_text(played.time_ms), " ".join(played.dealer_cards)
-        game, block = played.game, None
+        game, fingerprint = played.game, played.game.fingerprint
         for row, hand in zip(rows, played.hands, strict=True):
-            if row.block is not block:
-                block, settled = waiting.setdefault(row.block.ordinal, (row.block, []))
-            settled.append((game.fingerprint, row.at, hand, game, time, against))
-        while due in waiting and len(waiting[due][1]) == len(waiting[due][0].numbers):
-            block, settled = waiting.pop(due)
-            yield _block_text(block, settled, names, mark)
-            due += len(settled)
+            (settled := begun[row.block]).append((fingerprint, row.at, hand, game, time, against))
+            if len(settled) == len(row.block.numbers):
+                yield row.block, begun.pop(row.block)
 
 
 def _block_text(block: Block, settled: list[_Settled], names: list[str], decimal_mark: str) -> bytes:

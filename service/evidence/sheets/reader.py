@@ -8,7 +8,7 @@ so nothing should be printed until the last round has been taken.
 import os
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice, pairwise
 from pathlib import Path
@@ -52,19 +52,30 @@ class Reading(NamedTuple):
     def rounds(self, parts: Iterable[bytes], findings: Findings) -> Iterator[SheetRound]:
         doubts = findings.problems if self.times_matter else findings.doubtful_times
         cells = CellReader(self.conventions, findings._replace(doubtful_times=doubts))
-        claims, waiting = Claims(cells, self.games, self.paytables), dict[str, list[Row]]()
+        claims = Claims(cells, self.games, self.paytables)
+        for ended in self._ended_by_block(parts, claims.columns):
+            # A block's rounds are all read before any is used, which keeps each step in the processor's cache.
+            yield from [
+                SheetRound(played, rows, [row.block.ordinal + row.at for row in rows])
+                for number, rows in ended
+                if (played := read_round(rows, number, cells, claims))
+            ]
+
+    def _ended_by_block(self, parts: Iterable[bytes], claimed: Sequence[str]) -> Iterator[list[tuple[int, list[Row]]]]:
+        """The rounds whose last rows are in each block, with the number of that last run."""
+        waiting, ordinal = dict[str, list[Row]](), 0
         blocks: Iterable[Packed] = (block for part in parts for block in pickle.loads(part))
-        ordinal = 0
         for block in blocks:
-            for number, key, rows in block.runs(self.headings[block.heading], ordinal, claims.columns):
-                if key in self.scattered:
-                    waiting.setdefault(key, []).extend(rows)
-                    if len(waiting[key]) < self.scattered[key]:
-                        continue
-                    rows = waiting.pop(key)
-                if played := read_round(rows, number, cells, claims):
-                    yield SheetRound(played, rows, [row.block.ordinal + row.at for row in rows])
+            ended = []
+            for number, key, rows in block.runs(self.headings[block.heading], ordinal, claimed):
+                if key not in self.scattered:
+                    ended.append((number, rows))
+                    continue
+                waiting.setdefault(key, []).extend(rows)
+                if len(waiting[key]) == self.scattered[key]:
+                    ended.append((number, waiting.pop(key)))
             ordinal += block.size
+            yield ended
 
 
 class WrongGuess(Exception):

@@ -125,7 +125,7 @@ def _check_one_deck(hands: Sequence[_Hand], dealer_cards: Sequence[Card], cells:
         named += dealt
         if drawn:
             named.append(drawn)
-    if len(set(named)) == len(named) and UNKNOWN not in named:
+    if len({*named, UNKNOWN}) > len(named):  # all different, and none unknown
         return
     live = [
         (row, evidence)
