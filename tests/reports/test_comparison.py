@@ -9,6 +9,8 @@ import pytest
 from openpyxl import Workbook
 
 from service.basics.errors import BadInput
+from service.ledger.entry import VENUE, Draft
+from service.ledger.players import JOINED
 from service.reports.comparison.daily_sheet import read_daily_sheet
 from service.reports.comparison.given import GivenDay
 from service.reports.comparison.groups import Group
@@ -92,6 +94,9 @@ def test_returning_players_and_open_hours_by_shift(tmp_path):
         ("06:00–14:00", "Trial", "2", "46", "33%"),
         ("22:00–06:00", "Trial", "1", "480", "0%"),
     ]
+    casino.ledger.append(VENUE, [Draft(JOINED, {"player": "p3", "other": "p2"})], "sam")
+    rows = [row for row in rows_of(casino.cli("report", "--html", "--trial=Winter").stdout) if len(row) == 12]
+    assert [row[-1] for row in rows] == ["50%", "33%", "100%"]
 
 
 def days_of(expected, win, has_unseen=False):

@@ -184,6 +184,12 @@ def test_a_surprising_edge_is_put_down_to_play_only_if_play_explains_it(report, 
     assert verdict in " ".join(report(sheet=sheet).stdout.split())
 
 
+def test_an_interval_that_misses_the_exact_edge_by_ordinary_luck_is_called_approximate(report):
+    sheet = "".join(f"T1,{number},,,1,10,,9s 9h 2d,draw,2d,5c,Ad As 4c 2h,\n" for number in range(1, 5))
+    said = " ".join(report(sheet=sheet).stdout.split())
+    assert "only approximate: luck gives such a result in about 1 trial in 30" in said
+
+
 def test_three_mini_royals_in_four_rounds_are_called_as_rare_as_they_are(report):
     hands = ["As Ks Qs,stand"] * 3 + ["Qs 7h 2d,fold"]
     sheet = "".join(f"T1,{number},,,1,10,5,{hand},,,Kd 9s 4c 2h,\n" for number, hand in enumerate(hands, 1))

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from service.evidence.history import Source
 from service.evidence.selection import Bounds
 from service.evidence.trials import Trial
+from service.ledger.players import JOINED, PARTED, Players
 from service.reports.comparison.estimates import Estimate
 from service.reports.comparison.given import FIGURES_GIVEN, given_in
 from service.reports.comparison.stints import Measure, Recorded, Stint, given_stint
@@ -59,8 +60,9 @@ class Comparison:
         found: dict[Side, list[Stint]] = {side: [] for side in SIDES}
         for source in survey.latest_sources:
             if source.trial:
+                players = Players(source.record.entries(JOINED, PARTED))
                 for side, stints in self._at(source, source.trial):
-                    found[side] += _with_returning(stints)
+                    found[side] += _with_returning(stints, players)
         self.by_shift = {side: Group([stint for stint in found[side] if stint.shift]) for side in SIDES}
         self.by_day = {side: Group([stint for stint in found[side] if not stint.shift]) for side in SIDES}
 
@@ -122,9 +124,10 @@ def _recorded(source: Source, days: Days, mode: str) -> list[Stint]:
     return [stint for (table, on), each in recorded.items() for stint in each.stints((venue, table), on, calendar)]
 
 
-def _with_returning(stints: Iterable[Stint]) -> Iterator[Stint]:
-    """A visit is a returning one if the player was at these tables on an earlier day."""
+def _with_returning(stints: Iterable[Stint], players: Players) -> Iterator[Stint]:
+    """A visit is a returning one if the player was at these tables on an earlier day, under any pseudonym."""
     first_seen: dict[str, date] = {}
     for stint in sorted(stints, key=lambda stint: (stint.day, stint.table, stint.shift)):
-        back = sum(first_seen.setdefault(player, stint.day) < stint.day for player in stint.players)
-        yield stint._replace(amounts=stint.amounts | {"returning": (back, len(stint.players))})
+        people = {players.pseudonyms(player)[0] for player in stint.players}
+        back = sum(first_seen.setdefault(person, stint.day) < stint.day for person in people)
+        yield stint._replace(amounts=stint.amounts | {"returning": (back, len(people))})

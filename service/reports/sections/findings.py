@@ -58,9 +58,12 @@ def _edge(figures: Figures, wager: Wager) -> Text:
     nearest = min(max(interval.edge, least), most)
     chance = figures.chance_of(wager, (interval.edge - nearest) * tally.staked)
     if chance >= _UNUSUAL or (interval.low <= nearest <= interval.high and chance >= _TOO_RARE_TO_PASS):
-        if nearest > least and (chance := figures.chance_of(wager, (interval.edge - least) * tally.staked)) < _UNUSUAL:
-            text += f". Chance alone gives a result this far above in {in_trials(chance)}"
+        if nearest > least and (alone := figures.chance_of(wager, (interval.edge - least) * tally.staked)) < _UNUSUAL:
+            text += f". Chance alone gives a result this far above in {in_trials(alone)}"
             return Text(f"{text}, but mistakes among the discards that nobody saw can account for it.", f"{title}.")
+        if not interval.low <= nearest <= interval.high:
+            text += ". That is outside the interval, which is only approximate"
+            return Text(f"{text}: luck gives such a result in {in_trials(chance)}.", f"{title}.")
         return Text(f"{text}. Luck can account for the difference.", f"{title}.")
     side = "above" if interval.edge > nearest else "below"
     text += f". Chance alone gives a result this far {side} in {in_trials(chance)}"
