@@ -6,8 +6,10 @@ import re
 import openpyxl
 import pytest
 
-from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, RULES
+from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, RULES, entries_in, line_of
+from service.evidence.exports.bundle import write_checkpoint
 from service.evidence.verify import checks
+from service.ledger.entry import VENUE, Draft
 from service.ledger.signing import public_key_path, signing_key
 from service.tables.commands import Caller
 from tests.support.evidence import TABLES, Casino, entries_of, forge, members_of, rechained, run
@@ -350,6 +352,44 @@ def test_an_adjustment_must_be_what_was_signed_for(approved, tamper):
     forged, finding = tamper(entries)
     casino.rewrite(lambda _: rechained(forged))
     assert finding in casino.cli("verify").stdout
+
+
+@pytest.mark.parametrize(
+    ("steps", "finding"),
+    [
+        ("approved:sue applied:", ""),
+        ("approved:sue withdrawn:sam", ""),
+        ("approved:Sam applied:", "second person"),
+        ("applied:", "out of turn"),
+        ("approved:sue withdrawn:sam applied:", "out of turn"),
+    ],
+)
+def test_a_change_of_rules_must_have_had_its_second_person(casino, steps, finding):
+    (proposal,) = casino.ledger.append(VENUE, [Draft("rule_change_proposed", {})], "sam")
+    checkpoint = casino.folder / "c.zip"
+    write_checkpoint(casino.ledger, casino.config, checkpoint)
+    for step, by in (each.split(":") for each in steps.split()):
+        casino.ledger.append(VENUE, [Draft(f"rule_change_{step}", {"change": proposal.id})], by)
+    for result in (casino.cli("verify"), casino.cli("verify", "--since", checkpoint)):
+        assert result.exit_code == bool(finding) and finding in result.stdout
+
+
+@pytest.mark.parametrize("field", ["seq", "epoch", "round", "type", "time_ms", "actor", "data_json", "hash"])
+def test_a_field_of_another_kind_is_a_finding(casino, field):
+    entries = list(casino.ledger.entries())
+    at = find(entries, "card_read")
+    changed = entries[at]._replace(**{field: str(getattr(entries[at], field)).encode()})
+    casino.rewrite(lambda _: [*entries[:at], changed, *entries[at + 1 :]])
+    assert first_bad_event(casino.cli("verify")) == changed.id
+
+
+@pytest.mark.parametrize("actor", ['a "b" \\ c', "tab\there\0\x1f\x7f", "Zoë\u2028 🂡", ',"type":"x","data":'])
+def test_a_line_is_read_back_whatever_was_typed(casino, actor):
+    entries = [entry._replace(actor=actor, sealed_json=None) for entry in casino.ledger.entries()][:3]
+    lines = b"".join(map(line_of, entries))
+    assert entries_in(lines) == (entries, {entry.id: entry.body.decode() for entry in entries}, True)
+    for wrong in (b'"id":03', b'"id":3.0', b'"id": 3', b'"di":3', b'"id":3\xff'):
+        assert entries_in(lines.replace(b'"id":3', wrong) + lines)[::2] == (entries[:2], False)
 
 
 def test_exports_carry_the_adjustments(approved):

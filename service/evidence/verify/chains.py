@@ -71,7 +71,8 @@ class Chains:
                     if seq > last_seq + 1:
                         gap = f"number {last_seq + 1} of its chain is missing or was moved"
                         raise BadEvent(entry, f"follows a gap: {gap}")
-                    if not link or chain_hash(link, bodies[entry.id].encode() if bodies else entry.body) != stored:
+                    body = bodies[entry.id].encode() if bodies else entry.body
+                    if not link or chain_hash(link, body) != stored or type(entry.data_json) is not str:
                         raise BadEvent(entry, _CHANGED)
                 elif entry.type != ROUND_CORRECTED and entry.type not in TABLE_EVENTS:
                     raise BadEvent(entry, "has lost its hash")

@@ -22,6 +22,7 @@ from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.paper import PAPER_TOTALS
 from service.ledger.people import name_key
+from service.tables import rule_changes
 from service.tables.adjustments.plan import settled
 
 RoundKey = tuple[str, int | None]
@@ -29,26 +30,43 @@ Results = Callable[[Collection[RoundKey]], Iterable[Entry]]
 """The closings and corrections of some rounds, each round's in order."""
 
 _UNMET = "was signed for, but what was written with it is missing"
+_ALONE = "was not approved by a second person"
+# Each with the steps that it may follow.
+_RULE_STEPS: dict[str, tuple[str | None, ...]] = {
+    rule_changes.PROPOSED: (None,),
+    rule_changes.APPROVED: (rule_changes.PROPOSED,),
+    rule_changes.APPLIED: (rule_changes.APPROVED,),
+    rule_changes.WITHDRAWN: (rule_changes.PROPOSED, rule_changes.APPROVED),
+}
+
+FOLLOWED = (*ADJUSTMENT_EVENTS, *_RULE_STEPS)
+"""The entries that can be judged only with earlier ones of their kind."""
 
 
 class Changes:
-    TYPES = frozenset({ROUND_CORRECTED, PAPER_TOTALS, *ADJUSTMENT_EVENTS})
+    TYPES = frozenset({ROUND_CORRECTED, PAPER_TOTALS, *FOLLOWED})
 
     def __init__(self, earlier: Iterable[Entry] = ()) -> None:
-        """`earlier` are the adjustments' entries from before a checkpoint, which are taken on trust."""
+        """`earlier` are the `FOLLOWED` entries from before a checkpoint, which are taken on trust."""
         self.corrections: list[Entry] = []
         self.made = 0
         self._known: Adjustments = {}
         self._awaited: dict[RoundKey, Entry] = {}  # each `adjustment_made` whose correction or totals have yet to come
+        self._rule_steps: dict[int, Entry] = {}  # the latest of each change of rules
         for entry in earlier:
-            with suppress(*UNPLAYABLE):
-                follow(self._known, entry)
+            with suppress(BadEvent, *UNPLAYABLE):
+                if entry.type in _RULE_STEPS:
+                    self._change_rules(entry)
+                else:
+                    follow(self._known, entry)
 
     def take(self, entry: Entry) -> None:
-        if entry.type not in self.TYPES or entry.chain == VENUE:
+        if entry.type not in self.TYPES or (entry.chain == VENUE) != (entry.type in _RULE_STEPS):
             return
         try:
-            if entry.type in ADJUSTMENT_EVENTS:
+            if entry.type in _RULE_STEPS:
+                self._change_rules(entry)
+            elif entry.type in ADJUSTMENT_EVENTS:
                 self._adjust(entry, entry.data)
             elif not entry.data.get("reversal"):
                 made = self._awaited.pop((entry.chain, entry.round), None)
@@ -58,6 +76,14 @@ class Changes:
             raise BadEvent(entry, "cannot be read") from None
         if entry.type == ROUND_CORRECTED:
             self.corrections.append(entry)
+
+    def _change_rules(self, entry: Entry) -> None:
+        change = entry.id if entry.type == rule_changes.PROPOSED else entry.data["change"]
+        before, self._rule_steps[change] = self._rule_steps.get(change), entry
+        if (before and before.type) not in _RULE_STEPS[entry.type]:
+            raise BadEvent(entry, "is out of turn: a change of rules is proposed, approved and applied, once each")
+        if before and entry.type == rule_changes.APPROVED and name_key(entry.actor) in ("", name_key(before.actor)):
+            raise BadEvent(entry, _ALONE)
 
     def _adjust(self, entry: Entry, data: Json) -> None:
         before = self._known.get((entry.chain, data["adjustment"]))
@@ -104,7 +130,7 @@ def _out_of_turn(entry: Entry, data: Json, before: Adjustment | None) -> str:
         return "resolves what nobody proposed" if entry.type == DECLINED or data.get("approved_by") else ""
     if entry.type == MADE:
         if data["approved_by"] != entry.supervisor or name_key(entry.supervisor) == name_key(before.by):
-            return "was not approved by a second person"
+            return _ALONE
         if data["shown"] | {"round": before.round} != before.first.data["shown"]:
             return f"is not what was proposed in event {before.first.id}"
     return ""

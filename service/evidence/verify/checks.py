@@ -24,10 +24,9 @@ from service.evidence.history import History
 from service.evidence.selection import Selection
 from service.evidence.summaries import Kind, check_summaries, checked_in_words
 from service.evidence.verify.chains import BadEvent
-from service.evidence.verify.changes import Changes, Results, RoundKey
+from service.evidence.verify.changes import FOLLOWED, Changes, Results, RoundKey
 from service.evidence.verify.pins import Pins
 from service.evidence.verify.stretches import InBundle, InLedger, Stretch, Walk, check_stretch
-from service.ledger.adjustments import ADJUSTMENT_EVENTS
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import EPOCH_BEGAN, Ledger
@@ -53,7 +52,7 @@ class Evidence(NamedTuple):
     lead_in: Callable[[Walk, Callable[[Entry], None]], None] | None = None
     """Brings a walk to the first stretch, where that is not the start."""
 
-    earlier_adjustments: Iterable[Entry] = ()
+    earlier_changes: Iterable[Entry] = ()
 
 
 def verify_ledger(
@@ -83,7 +82,7 @@ def verify_ledger(
             as_of,
             whole=True,
             lead_in=partial(_lead_in, ledger, earlier[0]) if since else None,
-            earlier_adjustments=_adjustments_signed_for(ledger, earlier[0]) if since else (),
+            earlier_changes=_changes_signed_for(ledger, earlier[0]) if since else (),
         )
         summaries = partial(_check_summaries, config.calendar, kinds, after)
         with meanwhile(summaries, config.database, is_long=len(starts) > 1) as days:
@@ -110,8 +109,8 @@ def _check_summaries(calendar: Calendar, kinds: Sequence[Kind[Any]], after: int,
         return check_summaries(ledger, calendar, kinds, after=after)
 
 
-def _adjustments_signed_for(ledger: Ledger, signed: Bundle) -> Iterator[Entry]:
-    heads, entries = signed.manifest.heads, ledger.entries(*ADJUSTMENT_EVENTS, as_of=signed.as_of)
+def _changes_signed_for(ledger: Ledger, signed: Bundle) -> Iterator[Entry]:
+    heads, entries = signed.manifest.heads, ledger.entries(*FOLLOWED, as_of=signed.as_of)
     return (entry for entry in entries if entry.chain in heads and entry.id < heads[entry.chain].id)
 
 
@@ -194,7 +193,7 @@ def _opened(paths: Sequence[Path], trusted: Sequence[Ed25519PublicKey]) -> Itera
 
 
 def _check(evidence: Evidence, own: Bundle | None, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
-    walk, changes = Walk(whole=evidence.whole), Changes(evidence.earlier_adjustments)
+    walk, changes = Walk(whole=evidence.whole), Changes(evidence.earlier_changes)
     own_pins = [Pins(own, evidence.covers)] if own else []
     pins = [Pins(signed, evidence.covers) for signed in earlier]
     try:

@@ -6,7 +6,6 @@ so that a ledger and its bundle are judged alike: cards that were sealed may app
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
-from math import nan
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -75,7 +74,7 @@ class Replay:
         current, last = self._tables.get(chain) or (None, None)
         moves, in_play = list[Entry](), _in_play(current, last)  # moves change only the game's state, so they can wait
         for entry in filter(attrgetter("hash"), entries):
-            if entry.round == in_play and entry.type not in _NOT_THE_GAMES:
+            if in_play and entry.round == in_play and entry.type not in _NOT_THE_GAMES:
                 moves.append(entry)
                 continue
             if current and moves:
@@ -95,9 +94,9 @@ class Replay:
                 raise BadEvent(last, "ends a round, but what was written with it has been cut off")
 
 
-def _in_play(current: Round | None, last: Entry | None) -> float:
-    """The number of the round that has begun and not ended, or else what equals no number."""
-    return current.number if current and last and current.started_ms is not None and last.type != ROUND_CLOSED else nan
+def _in_play(current: Round | None, last: Entry | None) -> int:
+    """The number of the round that has begun and not ended, or else 0."""
+    return current.number if current and last and current.started_ms is not None and last.type != ROUND_CLOSED else 0
 
 
 def _after_moves(current: Round, moves: Sequence[Entry]) -> Round:
