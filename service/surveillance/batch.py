@@ -94,7 +94,7 @@ class Batch:
         all_asked = self._all_asked(dict(zip(drew.tolist(), needed.tolist(), strict=True)))
         bets = self._bets(rows, len(draw_card.SHARES), hands.whole, draw_card.bets, all_asked)
         played = self._players.play("knows_draw_card", STAKES["knows_draw_card"], rows, bets, draw_card.SHARES)
-        explained, by_camera = np.zeros(len(players), bool), hands.by_camera.tolist()
+        explained = hands.by_camera.copy()  # answers that the dealer did not give, or that the player explains
         for turn, (row, wealth) in enumerate(zip(rows.tolist(), played.wealth.tolist(), strict=True)):
             player = players[row]
             if wealth >= 1:
@@ -105,7 +105,7 @@ class Batch:
                 self._find(WORTH_WATCHING, row, draw_card.explain(played.proof(turn)))
             elif wealth < _SUGGEST_AGAIN_BELOW:
                 player.suggested = False
-            if player.knows_draw_card or by_camera[row]:  # either clears the dealer of the answers
+            if player.knows_draw_card:
                 explained[row] = True
         suspect = needed & ~explained[drew]
         self._play("discard answers", drew[suspect], answers[suspect], favours.explain_answers)

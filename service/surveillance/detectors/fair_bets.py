@@ -64,7 +64,7 @@ class Proof(NamedTuple):
 class Purse:
     """Several bets on one suspicion."""
 
-    bets: Floats | None = None  # by bet: its wealth, then the sums of what explains it
+    bets: Floats | float = 0.0  # by bet: its wealth, then the sums of what explains it
     paid: float = 0.0  # in all, up to its last bet
 
 
@@ -87,31 +87,28 @@ def play(
     A stake waits for the purse's next bet, and its bets share it as given, or else equally.
     """
     order = np.argsort(owners, kind="stable")  # from here on, each purse's hands lie together
-    places, firsts, counts = np.unique(owners[order], return_index=True, return_counts=True)
-    playing, lasts, paid, bets = [purses[place] for place in places], firsts + counts - 1, paid[order], bets[order]
-    empty = np.zeros(bets.shape[1:])
-    held = np.reshape([empty if purse.bets is None else purse.bets for purse in playing], (-1, *empty.shape))
-    paid_before = np.roll(paid, 1)
-    paid_before[firsts] = [purse.paid for purse in playing]
-    stakes = np.outer(paid - paid_before, shares or [1 / len(empty)] * len(empty))
+    owners, paid, bets, row_of = owners[order], paid[order], bets[order], np.argsort(order)
+    firsts = np.flatnonzero(is_first := np.diff(owners, prepend=-1) > 0)
+    lasts, playing = np.flatnonzero(np.roll(is_first, -1)), [purses[owner] for owner in owners[firsts]]
 
-    brought = np.zeros_like(stakes)
-    brought[firsts] = held[:, :, 0]
-    wealth = _wealth(np.diff(owners[order], prepend=-1) > 0, brought + stakes, bets[:, :, 0])
+    held, paid_before = np.zeros_like(bets), np.roll(paid, 1)  # what each purse comes with is put at its first hand
+    for purse, first in zip(playing, firsts, strict=True):
+        held[first], paid_before[first] = purse.bets, purse.paid
+    stakes = np.outer(paid - paid_before, shares or [1 / bets.shape[1]] * bets.shape[1])
+    wealth = _wealth(is_first, held[:, :, 0] + stakes, bets[:, :, 0])
     total = wealth.sum(axis=1)
-    brought[1:] = wealth[:-1] * (total[:-1, None] < 1)
-    brought[firsts] = held[:, :, 0]
 
     # A bet that had next to nothing starts its story afresh.
-    afresh, hands = (brought < stakes) | (brought == 0), np.arange(len(order))[:, None]
-    bets[firsts] += held * ~afresh[firsts, :, None]
-    afresh[firsts] = True
-    began = np.maximum.accumulate(hands * afresh)
-    left = np.add.reduceat(bets * (hands >= began[lasts].repeat(counts, axis=0))[:, :, None], firsts)
-    left[:, :, 0] = wealth[lasts]
-    for purse, last, its_bets in zip(playing, lasts.tolist(), left, strict=True):
-        purse.bets, purse.paid = its_bets.copy() if total[last] < 1 else None, float(paid[last])
-    row_of = np.argsort(order)
+    kept, hands = wealth * (total[:, None] < 1), np.arange(len(bets))[:, None]
+    before = np.where(is_first[:, None], held[:, :, 0], np.roll(kept, 1, axis=0))
+    afresh = (before < stakes) | (before == 0)
+    bets[firsts] += held[firsts] * ~afresh[firsts, :, None]
+    began = np.maximum.accumulate(hands * (afresh | is_first[:, None]))
+
+    left = np.add.reduceat(bets * (hands >= began[lasts[is_first.cumsum() - 1]])[:, :, None], firsts)
+    left[:, :, 0] = kept[lasts]
+    for purse, its_bets, its_paid in zip(playing, left, paid[lasts].tolist(), strict=True):
+        purse.bets, purse.paid = its_bets.copy(), its_paid
 
     def proof(hand: int) -> Proof:
         richest = int(wealth[row := row_of[hand]].argmax())
@@ -124,6 +121,7 @@ def play(
 def _wealth(is_first: Flags, stakes: Floats, factors: Floats) -> Floats:
     """By hand and bet. What follows a purse's first finding is worked out again, since that emptied it."""
     wealth, rows = np.empty_like(stakes), np.arange(len(stakes))
+    is_first = is_first | np.roll((stakes * factors).sum(axis=1) >= 1, 1)  # one that suffices alone is a sure finding
     while len(rows):
         wealth[rows] = grown = _compounded(is_first, stakes[rows], factors[rows])
         findings = np.cumsum(proven := grown.sum(axis=1) >= 1) - proven  # before each hand
