@@ -1,5 +1,6 @@
 """`pitwatch paper`: the service's child that reads hand sheets from an outage, and settles them. It stores nothing."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,15 +15,17 @@ if TYPE_CHECKING:
 @click.argument("database", type=click.Path(path_type=Path))
 def paper(database: Path) -> None:
     """Answer the service's questions about hand sheets."""
-    from service.ledger.ledger import Ledger
     from service.runtime.asking import keep_answering
+
+    keep_answering(partial(answer, database))
+
+
+def answer(database: Path, question: "Json") -> "Json":
+    from service.ledger.ledger import Ledger
     from service.tables.adjustments.paper_day import settle
 
-    def answer(question: "Json") -> "Json":
-        with Ledger(database) as ledger:
-            return (_read if "path" in question else settle)(ledger, question)
-
-    keep_answering(answer)
+    with Ledger(database) as ledger:
+        return (_read if "path" in question else settle)(ledger, question)
 
 
 def _read(ledger: "Ledger", question: "Json") -> "Json":

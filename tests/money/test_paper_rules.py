@@ -1,11 +1,14 @@
 """Paper play from before, across and after a change of rules is read and paid by the rules of its own time."""
 
+import json
 import time
 
 import pytest
 
 from service.basics.clock import HOUR_MS, now_ms, steady_ms, utc_text
+from service.cli.paper import answer
 from service.config.game_file import shipped_game
+from service.runtime.asking import Answerer
 from tests.support.report_page import rows_of
 from tests.support.rules_office import Office
 
@@ -45,6 +48,8 @@ class Night(Office):
 
 @pytest.fixture
 def night(tmp_path, monkeypatch):
+    # Starting a child for each test would double their time. The sheet's own tests have the real one.
+    monkeypatch.setattr(Answerer, "ask", lambda _, question: answer(night.service.parts.config.database, question))
     night = Night(tmp_path, monkeypatch)
     yield night
     night.cli("verify")
@@ -99,6 +104,8 @@ def test_a_sheet_is_read_as_the_game_of_each_rounds_time(night):
         assert said in message and "read as Three Card Poker" not in message
     assert night.enter({0.1: ROYAL, 5: POKER}) == [USUAL_NET, 60_00]
     assert night.terms()["game"] == "three_card_poker"
+    games = json.loads(night.cli("report", "--json"))["games"]
+    assert {each["game"]: each["rounds"] for each in games} == {"three_card_draw": 1, "three_card_poker": 1}
 
     layout = night.open(f"/api/pit/tables/T1/layout?at={night.at(0.2)}").json
     assert (layout["wagers"][1][0], layout["had_other_games"]) == ("first3", True)
