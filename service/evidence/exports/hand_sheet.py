@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 from service.basics.clock import utc_text
 from service.evidence.csv_text import guard_text
@@ -13,8 +14,9 @@ from service.evidence.snapshot import Venue
 from service.games.house.definition import Definition
 from service.games.house.released import IMPLIED
 from service.games.house.rules import definition_of
-from service.games.house.shapes import house_record, settlement_of, stakes_of
-from service.games.money import to_major
+from service.games.house.settlement import Outcome, Settlement
+from service.games.house.shapes import house_record
+from service.games.money import Money, to_major
 from service.ledger.closed import ClosedRound
 
 Rounds = Iterable[tuple[Venue, ClosedRound]]
@@ -23,9 +25,7 @@ _OF_THE_ROUND = (
     "table round time dealer dealer_cards source venue venue_id epoch gaming_day mode currency deal reason correction "
     "as_of cap game game_version"
 )
-_OF_THE_SEAT = "definition seat player cards decision discard drawn paid_net final_cards discard_asked"
-
-_amount = lru_cache(maxsize=4096)(to_major)
+_OF_THE_SEAT = "definition seat player cards decision discard drawn final_cards discard_asked"
 
 
 class HandSheet:
@@ -61,7 +61,8 @@ class HandSheet:
     ) -> Iterator[Sequence[str]]:
         record = house_record(closed.record)
         game, definition = definition_of(closed.rules), typed(naming.definition)
-        in_order = self._arranged[game]
+        in_order, wagers = self._arranged[game], len(game.wager_names)
+        amounts = itemgetter("outcome", "paid_net", *game.wager_names + game.net_names)
         of_the_round = (
             closed.table,
             str(closed.number),
@@ -79,7 +80,7 @@ class HandSheet:
             typed(closed.record["reason"] or ""),
             typed(" | ".join(correction["reason"] for correction in closed.record["corrections"])),
             self._as_of,
-            _amount(closed.rules["cap"]) if "cap" in closed.rules else "",
+            to_major(closed.rules["cap"]) if "cap" in closed.rules else "",
             naming.game,
             naming.game_version,
             *pay_cells(game).values(),
@@ -94,14 +95,20 @@ class HandSheet:
                 seat["decision"] or "",
                 seat["discard"] or "",
                 seat["drawn"] or "",
-                _amount(seat["paid_net"]),
                 " ".join(seat["final"] or ()),
                 seat["discard_asked"],
             )
-            stakes = stake_cells(stakes_of(game, seat))
-            yield in_order((*of_the_round, *of_the_seat, *stakes, *result_cells(settlement_of(game, seat)), ""))
+            yield in_order(of_the_round + of_the_seat + _amount_cells(wagers, seat.get("withheld", 0), *amounts(seat)))
             definition = ""
 
 
+@lru_cache(maxsize=4096)
+def _amount_cells(wagers: int, withheld: Money, outcome: Outcome, paid_net: Money, *amounts: Money) -> tuple[str, ...]:
+    """From a seat's stakes and then its nets. An empty cell follows, for `arranged`."""
+    result = result_cells(Settlement(outcome, amounts[wagers:], withheld))
+    return *stake_cells(amounts[:wagers]), *result, to_major(paid_net), ""
+
+
 def _names(game: Definition) -> list[str]:
-    return [*_OF_THE_ROUND.split(), *pay_cells(game), *_OF_THE_SEAT.split(), *game.wager_names, *result_columns(game)]
+    amounts = *game.wager_names, *result_columns(game), "paid_net"
+    return [*_OF_THE_ROUND.split(), *pay_cells(game), *_OF_THE_SEAT.split(), *amounts]

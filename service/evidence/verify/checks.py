@@ -1,12 +1,10 @@
 """`verify` for a ledger and for a bundle, in flat memory and on every core. Raises Discrepancy."""
 
-import csv
-import io
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,14 +15,12 @@ from service.basics.cores import in_order, meanwhile
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.config.settings import Config
-from service.evidence.bundles.manifest import HANDS, RULES, Discrepancy
+from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, open_bundle, read_key
-from service.evidence.exports.bundle import Contents
-from service.evidence.history import History
-from service.evidence.selection import Selection
 from service.evidence.summaries import Kind, check_summaries, checked_in_words
 from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.changes import FOLLOWED, Changes, Results, RoundKey
+from service.evidence.verify.contents import check_contents
 from service.evidence.verify.pins import Pins
 from service.evidence.verify.stretches import InBundle, InLedger, Stretch, Walk, check_stretch
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
@@ -151,12 +147,12 @@ def verify_bundle(
             manifest.as_of,
             whole=False,
         )
-        with meanwhile(_check_contents, path, is_long=manifest.as_of > STRETCH_EVENTS) as check_contents:
+        with meanwhile(check_contents, path, is_long=manifest.as_of > STRETCH_EVENTS) as contents:
             # A broken seal says only that something changed, so the events are checked too, to say which.
             findings, found = _finding(lambda: bundle.check_signature(trusted)), list[str]()
             findings += _finding(lambda: found.extend(_check(evidence, bundle, earlier, progress)))
             findings += _finding(bundle.check_files)
-            if findings := findings or _finding(check_contents):
+            if findings := findings or _finding(contents):
                 raise Discrepancy("\n".join(dict.fromkeys(findings)))
         signer = f"Signed with the key {fingerprint(bundle.key)}"
     signer += ", which you gave." if keys else ", which it carries. Give the venue's own as --key to prove who signed."
@@ -247,27 +243,3 @@ def _first(finding: Discrepancy, evidence: Evidence, changes: Changes, pins: lis
             each.signed.check_files()
             found += filter(None, [each.first_change(evidence.entries())])
     return min(found, key=lambda each: each.id if isinstance(each, BadEvent) else math.inf)
-
-
-def _check_contents(path: Path) -> None:
-    with open_bundle(path) as bundle:
-        bundle.check_files()
-        _check_hand_sheet_and_rules(bundle)
-
-
-def _check_hand_sheet_and_rules(bundle: Bundle) -> None:
-    """They are what the events give, column by column."""
-    contents = Contents(History([bundle], [], Selection()))
-    due = contents.hand_rows()
-    header = next(due)
-    with bundle.member(HANDS) as file:
-        found = csv.reader(io.TextIOWrapper(file, "utf-8", errors="replace", newline=""))
-        columns = next(found, [])
-        if not columns or not set(columns).issubset(header):
-            raise Discrepancy(f"{HANDS} does not have the columns of a hand sheet.")
-        places = [header.index(column) for column in columns]
-        for number, (row, due_row) in enumerate(zip_longest(found, due), 2):
-            if not row or not due_row or row != [due_row[place] for place in places]:
-                raise Discrepancy(f"Row {number} of {HANDS} is not what the events give.")
-    if bundle.read(RULES) != contents.rules_json():
-        raise Discrepancy(f"{RULES} is not what the events give.")
