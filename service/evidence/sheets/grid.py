@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from service.basics.errors import BadInput
+from service.games.states import maker
 
 HEADER_WITHIN_ROWS = 50
 _SEPARATORS = ",;\t|"
@@ -37,7 +38,7 @@ class GridRow(NamedTuple):
 Grid = Callable[[], Iterator[GridRow]]
 HeaderScore = Callable[[list[str]], int]
 
-_grid_row = partial(tuple.__new__, GridRow)  # several times quicker than the class, for a sheet of many rows
+_grid_row = maker(GridRow)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """A round's rows, checked against one deck and settled as at the table: only if every hand that fits pays the same."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from service.evidence.csv_text import read_text
 from service.evidence.played import PlayedHand, PlayedRound
@@ -11,16 +10,16 @@ from service.evidence.sheets.layout import Row
 from service.evidence.sheets.values import is_blank, read_cards, read_count, read_keyword
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.house.definition import FOLD, SEATS
-from service.games.house.fitting import Dealer, Evidence, dealer_with, fits, judge
+from service.games.house.fitting import Dealer, Evidence, dealer_with, evidence_from, fits, judge
 from service.games.house.settlement import Settlement, settle_fold, settle_void
+from service.games.states import maker
 
 _Hand = tuple[int, Row, Claim, Evidence]  # by its seat
 _ONE_CARD = {card: card for card in DECK} | {"": UNKNOWN}
 _SEATS = {str(seat): seat for seat in range(1, SEATS + 1)}
 _NUMBERS = {3: "three", 4: "four"}
 
-# Several times quicker than the classes, for a sheet of many rows.
-_evidence_of, _played_hand = partial(tuple.__new__, Evidence), partial(tuple.__new__, PlayedHand)
+_played_hand = maker(PlayedHand)
 
 
 def read_round(rows: Sequence[Row], number: int, cells: CellReader, claims: Claims) -> PlayedRound | None:
@@ -29,7 +28,8 @@ def read_round(rows: Sequence[Row], number: int, cells: CellReader, claims: Clai
     if not (terms := claims.terms(first)):
         return None
     game = terms.game
-    dealer_cards, hands = _dealer_cards(rows, game.dealer.cards, cells), list[_Hand]()
+    dealer_cards = _dealer_cards(rows, game.dealer.cards, cells)
+    hands: list[_Hand] = []
     for row, claim in zip(rows, claims.of(rows, game), strict=True):
         seat = _SEATS.get(row.seat) or cells.optional(row, "seat", read_count, SEATS)
         if (evidence := _evidence(row, claim, cells)) and claim and (seat or not row.seat):
@@ -106,7 +106,7 @@ def _evidence(row: Row, claim: Claim | None, cells: CellReader) -> Evidence | No
         cells.problems.add(row.place, "discard", f"{discard} was never dealt to this seat, which had {' '.join(dealt)}")
         return None
     shown = () if UNKNOWN in final else final
-    return _evidence_of((dealt, drawn if drew else None, shown, None, None if discard == UNKNOWN else discard))
+    return evidence_from((dealt, drawn if drew else None, shown, None, None if discard == UNKNOWN else discard))
 
 
 def _check_seats(hands: Sequence[_Hand], cells: CellReader) -> None:
