@@ -107,9 +107,6 @@ class Ledger:
         """In the order written."""
         return self._select("WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", orjson.dumps(ids).decode())
 
-    def between(self, after: int, as_of: int) -> list[Entry]:
-        return self._select("WHERE id > ? AND id <= ? ORDER BY id", after, as_of)
-
     def entries(self, *types: str, after: int = 0, as_of: int | None = None) -> Iterator[Entry]:
         """Entries of every chain in the order written, all of them or only those of some types."""
         last = self.last_id() if as_of is None else as_of

@@ -9,6 +9,7 @@ import pytest
 from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, RULES, entries_in, line_of
 from service.evidence.exports.bundle import write_checkpoint
 from service.evidence.verify import checks
+from service.ledger.columns import Columns
 from service.ledger.entry import VENUE, Draft
 from service.ledger.signing import public_key_path, signing_key
 from service.tables.commands import Caller
@@ -387,9 +388,13 @@ def test_a_field_of_another_kind_is_a_finding(casino, field):
 def test_a_line_is_read_back_whatever_was_typed(casino, actor):
     entries = [entry._replace(actor=actor, sealed_json=None) for entry in casino.ledger.entries()][:3]
     lines = b"".join(map(line_of, entries))
-    assert entries_in(lines) == (entries, {entry.id: entry.body.decode() for entry in entries}, True)
+    casino.rewrite(lambda _: entries)
+    found, is_all = entries_in(lines)
+    for read in (found, Columns.between(casino.ledger, 0, 3)):
+        assert is_all and [*read.entries()] == entries and [*read.bodies] == [each.body.decode() for each in entries]
     for wrong in (b'"id":03', b'"id":3.0', b'"id": 3', b'"di":3', b'"id":3\xff'):
-        assert entries_in(lines.replace(b'"id":3', wrong) + lines)[::2] == (entries[:2], False)
+        found, is_all = entries_in(lines.replace(b'"id":3', wrong) + lines, lines)
+        assert (found.ids, is_all) == ([1, 2], False)
 
 
 def test_exports_carry_the_adjustments(approved):

@@ -140,7 +140,7 @@ def members_of(bundle):
 
 
 def entries_of(bundle):
-    return entries_in(members_of(bundle)[EVENTS])[0]
+    return [*entries_in(members_of(bundle)[EVENTS])[0].entries()]
 
 
 def forge(bundle, *, entries=None, files=None, key=None):

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import sha256
-from itertools import repeat
-from typing import Literal
+from typing import Any, Literal
 
 import orjson
 
@@ -13,14 +12,12 @@ from service.basics.errors import BadInput
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Venue
 from service.games.game import Model
-from service.ledger.entry import Entry, entry_from
+from service.ledger.columns import Columns
+from service.ledger.entry import Entry
 
 MANIFEST, SIGNATURE, PUBLIC_KEY = "manifest.json", "manifest.sig", "venue.pub"
 EVENTS, RULES, HANDS = "events.jsonl", "rules.json", "hands.csv"
 VERSION = 1
-
-Bodies = dict[int, str]
-"""Each entry's `body`, by id."""
 
 _NUMBER = r"0|-?[1-9][0-9]{0,17}+"
 _TEXT = r'"[^"\\\0-\37]*+(?:\\(?:["\\bfnrt]|u000[0-7bef]|u001[0-9a-f])[^"\\\0-\37]*+)*+"'
@@ -67,20 +64,24 @@ def line_of(entry: Entry) -> bytes:
     return b'{"hash":"%b","event":%b}\n' % (entry.hash.encode(), entry.body)
 
 
-def entries_in(lines: bytes) -> tuple[list[Entry], Bodies, bool]:
+def entries_in(*blocks: bytes) -> tuple[Columns, bool]:
     """As far as the lines are exactly as `line_of` writes them: their entries, and whether that is all of them."""
-    try:
-        text = lines.decode()
-    except UnicodeDecodeError as problem:
-        return *entries_in(lines[: lines.rfind(b"\n", 0, problem.start) + 1])[:2], False
-    found = _LINE.findall(text)
-    is_all = not (found and found[-1][-1])
-    if not (found := found if is_all else found[:-1]):
-        return [], {}, is_all
-    hashes, bodies, *heads, texts, _ = zip(*found, strict=True)
-    ids, *others = (orjson.loads(f"[{','.join(column)}]") for column in heads)
-    entries = list(map(entry_from, zip(ids, *others, texts, hashes, repeat(None))))
-    return entries, dict(zip(ids, bodies, strict=True)), is_all
+    columns, is_all = [list[Any]() for _ in Columns._fields], True
+    for lines in blocks:
+        try:
+            found = _LINE.findall(lines.decode())
+        except UnicodeDecodeError as problem:
+            found, is_all = _LINE.findall(lines[: problem.start].decode()), False
+        if found and found[-1][-1]:
+            found, is_all = found[:-1], False
+        if found:
+            hashes, bodies, *heads, texts, _ = zip(*found, strict=True)
+            fields = *(orjson.loads(f"[{','.join(column)}]") for column in heads), texts, hashes, bodies
+            for column, more in zip(columns, fields, strict=True):
+                column += more
+        if not is_all:
+            break
+    return Columns._make(columns), is_all
 
 
 def type_of(line: bytes) -> bytes:

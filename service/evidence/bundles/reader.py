@@ -193,8 +193,8 @@ class Bundle:
             return
         kept = wanted and is_read and all(self._is_kept.get(kind, True) for kind in wanted)
         for lines in self._kept_blocks() if kept else self.event_blocks():
-            entries, _, is_all = entries_in(b"".join(lines_of_types(lines, wanted)) if wanted else lines)
-            yield from entries
+            found, is_all = entries_in(b"".join(lines_of_types(lines, wanted)) if wanted else lines)
+            yield from found.entries()
             if not is_all:
                 raise Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.")
 

@@ -3,20 +3,19 @@
 A whole ledger has every id and every hash. A bundle leaves out other tables and unfinished rounds.
 """
 
-from collections.abc import Iterable
+from hashlib import sha256
 
-from service.evidence.bundles.manifest import Bodies, Discrepancy
+from service.evidence.bundles.manifest import Discrepancy
 from service.ledger.closed import ROUND_CORRECTED
-from service.ledger.entry import GENESIS, VENUE, Entry, chain_hash
+from service.ledger.columns import Columns
+from service.ledger.entry import GENESIS, VENUE, Entry
 from service.tables.arrangements import TABLE_EVENTS
-
-_CHANGED = "does not match its hash: it was changed"
 
 
 class BadEvent(Discrepancy):
     def __init__(self, entry: Entry, problem: str) -> None:
         super().__init__(entry, problem)  # as given, so that it can come back from another process
-        self.entry, self.id = entry, entry.id
+        self.id = entry.id
 
     def __str__(self) -> str:
         entry, problem = self.args
@@ -34,21 +33,19 @@ class Order:
     def begin_at(self, entry: Entry) -> None:
         self._id, self._epoch = entry.id, entry.epoch
 
-    def take(self, entries: Iterable[Entry]) -> None:
+    def take(self, entries: Columns) -> tuple[int, BadEvent | None]:
+        """How many are in order, and what is wrong with the next."""
         last_id, last_epoch = self._id, self._epoch
-        for entry in entries:
-            number, epoch = entry.id, entry.epoch
-            if number != last_id + 1:
-                if number <= last_id:
-                    raise BadEvent(entry, "is out of order")
-                if self._whole:
-                    raise BadEvent(entry, f"follows a gap: event {last_id + 1} is missing")
-            if epoch != last_epoch and not (
-                isinstance(epoch, int) and isinstance(last_epoch, int) and epoch > last_epoch
-            ):
-                raise BadEvent(entry, "is from an earlier epoch than the event before it")
+        for at, (number, epoch) in enumerate(zip(entries.ids, entries.epochs, strict=True)):
+            if number <= last_id:
+                return at, BadEvent(entries.entry(at), "is out of order")
+            if self._whole and number != last_id + 1:
+                return at, BadEvent(entries.entry(at), f"follows a gap: event {last_id + 1} is missing")
+            if epoch != last_epoch and type(epoch) is type(last_epoch) and epoch < last_epoch:
+                return at, BadEvent(entries.entry(at), "is from an earlier epoch than the event before it")
             last_id, last_epoch = number, epoch
         self._id, self._epoch = last_id, last_epoch
+        return len(entries.ids), None
 
 
 class Chains:
@@ -59,24 +56,23 @@ class Chains:
     def begin_at(self, entry: Entry) -> None:
         self._heads[entry.chain] = entry.seq, entry.hash
 
-    def take(self, chain: str, entries: Iterable[Entry], bodies: Bodies | None = None) -> None:
-        """`bodies` saves making them again."""
+    def take(self, chain: str, entries: Columns) -> tuple[int, BadEvent | None]:
+        """How many follow from those before them, and what is wrong with the next."""
         last_seq, link = self._heads.get(chain) or (0, GENESIS)
-        try:
-            for entry in entries:
-                seq, stored = entry.seq, entry.hash
-                if seq <= last_seq:
-                    raise BadEvent(entry, "is out of order")
-                if stored or self._whole or chain == VENUE:
-                    if seq > last_seq + 1:
-                        gap = f"number {last_seq + 1} of its chain is missing or was moved"
-                        raise BadEvent(entry, f"follows a gap: {gap}")
-                    body = bodies[entry.id].encode() if bodies else entry.body
-                    if not link or chain_hash(link, body) != stored or type(entry.data_json) is not str:
-                        raise BadEvent(entry, _CHANGED)
-                elif entry.type != ROUND_CORRECTED and entry.type not in TABLE_EVENTS:
-                    raise BadEvent(entry, "has lost its hash")
-                last_seq, link = seq, stored
-        except TypeError:  # SQLite lets a field hold a value of another kind
-            raise BadEvent(entry, _CHANGED) from None
+        for at, (seq, stored, body) in enumerate(zip(entries.seqs, entries.hashes, entries.bodies, strict=True)):
+            is_linked = seq == last_seq + 1 and link and body and sha256((link + body).encode()).hexdigest() == stored
+            if not is_linked and (problem := self._problem(entry := entries.entry(at), last_seq)):
+                return at, BadEvent(entry, problem)
+            last_seq, link = seq, stored
         self._heads[chain] = last_seq, link
+        return len(entries.ids), None
+
+    def _problem(self, entry: Entry, last_seq: int) -> str:
+        """With an entry that does not follow from the last, which is allowed only where a bundle holds hashes back."""
+        if not isinstance(entry.seq, int) or entry.seq <= last_seq:
+            return "is out of order"
+        if not (entry.hash or self._whole or entry.chain == VENUE):
+            return "" if entry.type == ROUND_CORRECTED or entry.type in TABLE_EVENTS else "has lost its hash"
+        if entry.seq > last_seq + 1:
+            return f"follows a gap: number {last_seq + 1} of its chain is missing or was moved"
+        return "does not match its hash: it was changed"

@@ -24,6 +24,7 @@ from service.evidence.verify.contents import check_contents
 from service.evidence.verify.pins import Pins
 from service.evidence.verify.stretches import InBundle, InLedger, Stretch, Walk, check_stretch
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.columns import Columns
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import EPOCH_BEGAN, Ledger
 from service.ledger.signing import public_key_path
@@ -120,11 +121,12 @@ def _lead_in(ledger: Ledger, signed: Bundle, walk: Walk, note: Callable[[Entry],
                 walk.chains.begin_at(before)
                 after_seq = before.seq
         for entry in ledger.chain(chain, after_seq=after_seq, as_of=signed.as_of):
-            walk.chains.take(chain, [entry])
             if after_seq and entry.seq == after_seq + 1 and chain != VENUE:
+                if finding := walk.chains.take(chain, Columns.of([entry]))[1]:
+                    raise finding
                 walk.replay.begin_at(entry)
             else:
-                walk.replay.take(chain, [entry])
+                walk.take(chain, Columns.of([entry]))
             if not head or entry.id >= head.id:
                 note(entry)
     if last := ledger.entry(signed.as_of):

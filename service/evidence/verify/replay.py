@@ -4,9 +4,8 @@ Each round is played through its game from its opening, which must be what the r
 so that a ledger and its bundle are judged alike: cards that were sealed may appear in an opening where replay has none.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache, reduce
-from operator import attrgetter
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import orjson
@@ -15,6 +14,7 @@ from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Json, Refusal
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.columns import Columns
 from service.ledger.entry import VENUE, Entry
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
 from service.tables.rounds import Round
@@ -33,83 +33,72 @@ UNPLAYABLE = (
 )
 _ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
 _NOT_THE_GAMES = {ROUND_OPENED, ROUND_CLOSED, *_ABOUT_EARLIER_ROUNDS}
-_LONGEST_REMEMBERED = 60
 
 
-@lru_cache(maxsize=4096)
-def _remembered(event_type: str, data_json: str) -> Event:
-    """Most events are short and come again and again. No game changes an event's data."""
+@lru_cache(maxsize=1024)
+def _event(event_type: str, data_json: str) -> Event:
+    """Most events come again and again. No game changes an event's data."""
     return Event(event_type, orjson.loads(data_json))
-
-
-def _event(entry: Entry) -> Event:
-    return Event(entry.type, orjson.loads(entry.data_json))
-
-
-def _events(entries: Iterable[Entry]) -> list[Event]:
-    return [
-        _remembered(entry.type, text) if len(text := entry.data_json) <= _LONGEST_REMEMBERED else _event(entry)
-        for entry in entries
-    ]
 
 
 class _Table(NamedTuple):
     round: Round
-    last: Entry
+    is_over: bool = False
 
 
 class Replay:
     def __init__(self) -> None:
         self._tables: dict[str, _Table] = {}
+        self._lasts: dict[str, Entry] = {}
 
     def begin_at(self, opening: Entry) -> None:
         try:
-            self._tables[opening.chain] = _Table(Round.opened(opening.round or 0, opening.data), opening)
+            self._tables[opening.chain] = _Table(Round.opened(opening.round or 0, opening.data))
+            self._lasts[opening.chain] = opening
         except UNPLAYABLE:
             raise BadEvent(opening, "cannot be played") from None
 
-    def take(self, chain: str, entries: Iterable[Entry]) -> None:
-        if chain == VENUE:
-            return
-        current, last = self._tables.get(chain) or (None, None)
-        moves, in_play = list[Entry](), _in_play(current, last)  # moves change only the game's state, so they can wait
-        for entry in filter(attrgetter("hash"), entries):
-            if in_play and entry.round == in_play and entry.type not in _NOT_THE_GAMES:
-                moves.append(entry)
-                continue
-            if current and moves:
-                current, last, moves = _after_moves(current, moves), moves[-1], []
-            try:
-                current, last = _after(current, last, entry), entry
-            except UNPLAYABLE:
-                raise BadEvent(entry, "cannot be played") from None
-            in_play = _in_play(current, last)
-        if current and last:
-            self._tables[chain] = _Table(_after_moves(current, moves), moves[-1] if moves else last)
+    def take(self, chain: str, entries: Columns) -> None:
+        at, count = 0, entries.hashes.index("") if "" in entries.hashes else len(entries.ids)
+        table = self._tables.get(chain)
+        # The game's own events change only its state, so those that come in a row are played together.
+        stops = [*compress(range(count), map(_NOT_THE_GAMES.__contains__, entries.types)), count]
+        for stop in stops if chain != VENUE else ():
+            while at <= stop and at < count:
+                if table and at < stop and (moved := _after_moves(table, entries, at, stop)):
+                    table, at = moved, stop
+                else:
+                    table, at = _after_one(table, entries.entry(at)), at + 1
+        if table and count:
+            self._tables[chain], self._lasts[chain] = table, entries.entry(count - 1)
 
     def check_ends(self) -> None:
         """A round's end, its record and the next opening are one write, so a whole ledger never stops between them."""
-        for current, last in self._tables.values():
-            if current.closing(last.time_ms):
+        for chain, last in self._lasts.items():
+            if self._tables[chain].round.closing(last.time_ms):
                 raise BadEvent(last, "ends a round, but what was written with it has been cut off")
 
 
-def _in_play(current: Round | None, last: Entry | None) -> int:
-    """The number of the round that has begun and not ended, or else 0."""
-    return current.number if current and last and current.started_ms is not None and last.type != ROUND_CLOSED else 0
-
-
-def _after_moves(current: Round, moves: Sequence[Entry]) -> Round:
+def _after_moves(table: _Table, entries: Columns, start: int, end: int) -> _Table | None:
+    """None unless all are of a round in play, and can be played. Taken singly, they will show which is not."""
+    current = table.round
+    if current.started_ms is None or table.is_over or entries.rounds[start:end].count(current.number) < end - start:
+        return None
     try:
-        return current.after_moves(_events(moves))
+        return _Table(current.after_moves([*map(_event, entries.types[start:end], entries.data_jsons[start:end])]))
     except UNPLAYABLE:
-        if len(moves) == 1:
-            raise BadEvent(moves[0], "cannot be played") from None
-        return reduce(_after_moves, ([move] for move in moves), current)  # to find which
+        return None
 
 
-def _after(current: Round | None, last: Entry | None, entry: Entry) -> Round:
-    is_over = last is not None and last.type == ROUND_CLOSED
+def _after_one(table: _Table | None, entry: Entry) -> _Table:
+    current, is_over = table or (None, False)
+    try:
+        return _Table(_after(current, is_over, entry), entry.type == ROUND_CLOSED)
+    except UNPLAYABLE:
+        raise BadEvent(entry, "cannot be played") from None
+
+
+def _after(current: Round | None, is_over: bool, entry: Entry) -> Round:
     if entry.type == ROUND_OPENED:
         return _opened(entry, current, is_over)
     if current is None or is_over:
@@ -119,7 +108,7 @@ def _after(current: Round | None, last: Entry | None, entry: Entry) -> Round:
             return current
         raise BadEvent(entry, f"is misnumbered: round {current.number} was in play")
     if entry.type != ROUND_CLOSED:
-        return current.after(_event(entry), entry.time_ms)
+        return current.after(_event(entry.type, entry.data_json), entry.time_ms)
     if (closing := current.closing(entry.time_ms)) is None:
         raise BadEvent(entry, "closes a round that its events do not finish")
     require_same(entry, closing, "is not what the round's events give")

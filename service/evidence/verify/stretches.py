@@ -5,25 +5,21 @@ comes before that, and the opening itself, it leaves to the `Walk` that joins th
 before. So every entry is checked, against the one before it, exactly as in one pass.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
-from itertools import takewhile
+from collections.abc import Callable, Container, Iterable, Iterator
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from service.evidence.bundles.manifest import EVENTS, Bodies, Discrepancy, entries_in
+from service.evidence.bundles.manifest import EVENTS, Discrepancy, entries_in
 from service.evidence.verify.chains import BadEvent, Chains, Order
 from service.evidence.verify.replay import Replay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
+from service.ledger.columns import Columns
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 
-
-class Read(NamedTuple):
-    entries: list[Entry]
-    bodies: Bodies | None = None
-    finding: Discrepancy | None = None  # about what follows them
+Read = tuple[Columns, Discrepancy | None]
+"""The entries up to the first that cannot be read, and what is wrong with that one."""
 
 
 class InLedger(NamedTuple):
@@ -33,7 +29,7 @@ class InLedger(NamedTuple):
 
     def read(self) -> Read:
         with Ledger(self.database) as ledger:
-            return Read(ledger.between(self.after, self.as_of))
+            return Columns.between(ledger, self.after, self.as_of), None
 
 
 class InBundle(NamedTuple):
@@ -41,19 +37,14 @@ class InBundle(NamedTuple):
     first_line: int
 
     def read(self) -> Read:
-        entries, bodies = list[Entry](), Bodies()
-        for found, their_bodies, is_all in map(entries_in, self.blocks):
-            entries += found
-            bodies |= their_bodies
-            if not is_all:
-                line, after = self.first_line + len(entries), f", after event {entries[-1].id}," if entries else ""
-                return Read(entries, bodies, Discrepancy(f"Line {line} of {EVENTS}{after} is not an event."))
-        return Read(entries, bodies)
+        entries, is_all = entries_in(*self.blocks)
+        line, after = self.first_line + len(entries.ids), "".join(f", after event {n}," for n in entries.ids[-1:])
+        return entries, None if is_all else Discrepancy(f"Line {line} of {EVENTS}{after} is not an event.")
 
 
 class Stretch(NamedTuple):
     source: InLedger | InBundle
-    noted_ids: Container[int]  # entries that the joiner wants to see, whether or not they are checked here
+    noted_ids: Container[int]  # entries that the joiner wants to see
     noted_types: Container[str]
 
 
@@ -61,9 +52,11 @@ class Checked(NamedTuple):
     ends: list[Entry]  # the first and the last
     events: int
     rounds: int
-    set_aside: list[tuple[Entry, bool]]  # in order, each with whether it is still to be checked
-    last_rounds: list[list[Entry]]  # each table's entries from its last opening on
-    finding: Discrepancy | None
+    noted: list[Entry]
+    unchecked: dict[str, Columns]  # each chain's entries up to its first opening
+    last_rounds: dict[str, Columns]  # each table's from its last opening on
+    bad_events: list[BadEvent]  # the first of each chain
+    stopped_by: Discrepancy | None  # what is wrong with the entry after the last
 
 
 class Walk:
@@ -71,71 +64,66 @@ class Walk:
         self.order, self.chains, self.replay = Order(whole=whole), Chains(whole=whole), Replay()
         self.events = self.rounds = 0
 
-    def take(self, chain: str, entries: Sequence[Entry], bodies: Bodies | None = None) -> None:
-        """Raises for the first bad one."""
-        try:
-            self.chains.take(chain, entries, bodies)
-        except BadEvent as finding:
-            self.replay.take(chain, _before(finding, entries))
-            raise
-        self.replay.take(chain, entries)
+    def take(self, chain: str, entries: Columns) -> None:
+        """Raises for the first bad one of that chain."""
+        good, finding = self.chains.take(chain, entries)
+        self.replay.take(chain, entries.part(0, good) if finding else entries)
+        if finding:
+            raise finding
 
-    def begin_at(self, opening: Entry) -> None:
-        """Takes an opening on trust."""
-        self.chains.begin_at(opening)
+    def take_from_opening(self, chain: str, entries: Columns) -> None:
+        """The first is taken on trust."""
+        self.chains.begin_at(opening := entries.entry(0))
         self.replay.begin_at(opening)
+        self.take(chain, entries.part(1))
 
     def join(self, stretch: Checked, note: Callable[[Entry], None]) -> None:
-        self.order.take(stretch.ends[:1])
-        for entry, is_unchecked in stretch.set_aside:
-            if is_unchecked:
-                self.take(entry.chain, [entry])
-            note(entry)
-        if stretch.finding:
-            raise stretch.finding
-        for opening, *later in stretch.last_rounds:
-            self.begin_at(opening)
-            self.take(opening.chain, later)
+        if finding := self.order.take(Columns.of(stretch.ends[:1]))[1]:
+            raise finding
+        found = [*_findings(self.take, stretch.unchecked.items()), *stretch.bad_events]
+        first = min(found, key=attrgetter("id"), default=None)
+        for entry in stretch.noted:
+            if not first or entry.id < first.id:
+                note(entry)
+        if finding := first or stretch.stopped_by:
+            raise finding
+        for chain, entries in stretch.last_rounds.items():
+            self.take_from_opening(chain, entries)
         for entry in stretch.ends[1:]:
             self.order.begin_at(entry)
         self.events += stretch.events
         self.rounds += stretch.rounds
 
 
-def _before(finding: BadEvent, entries: Sequence[Entry]) -> list[Entry]:
-    return list(takewhile(lambda entry: entry is not finding.entry, entries))
+def _findings(check: Callable[[str, Columns], None], chains: Iterable[tuple[str, Columns]]) -> Iterator[BadEvent]:
+    for chain, entries in chains:
+        try:
+            check(chain, entries)
+        except BadEvent as finding:
+            yield finding
 
 
 def check_stretch(stretch: Stretch) -> Checked:
     source, noted_ids, noted_types = stretch
-    walk, (entries, bodies, finding) = Walk(whole=isinstance(source, InLedger)), source.read()
-    if not entries:
-        return Checked([], 0, 0, [], [], finding)
-    try:
-        walk.order.begin_at(entries[0])
-        walk.order.take(entries[1:])
-    except BadEvent as found:
-        entries, finding = _before(found, entries), found
-    chains = defaultdict[str, list[Entry]](list)
-    for entry in entries:
-        chains[entry.chain].append(entry)
-    set_aside, last_rounds, bad, rounds = list[tuple[Entry, bool]](), [], list[BadEvent](), 0
-    for chain, own in chains.items():
-        types = [entry.type for entry in own]
-        rounds += types.count(ROUND_CLOSED)
-        has_opening = chain != VENUE and ROUND_OPENED in types
-        start = types.index(ROUND_OPENED) + 1 if has_opening else len(own)
-        set_aside += [(entry, True) for entry in own[:start]]
-        set_aside += [(entry, False) for entry in own[start:] if entry.type in noted_types or entry.id in noted_ids]
-        if has_opening:
-            last_rounds.append(own[-1 - types[::-1].index(ROUND_OPENED) :])
-            try:
-                walk.begin_at(own[start - 1])
-                walk.take(chain, own[start:], bodies)
-            except BadEvent as found:
-                bad.append(found)
-    if bad:
-        finding = first = min(bad, key=attrgetter("id"))
-        set_aside = [(entry, unchecked) for entry, unchecked in set_aside if entry.id < first.id + unchecked]
-    set_aside.sort(key=lambda each: each[0].id)
-    return Checked([entries[0], entries[-1]], len(entries), rounds, set_aside, last_rounds, finding)
+    walk, (entries, stopped_by) = Walk(whole=isinstance(source, InLedger)), source.read()
+    if not entries.ids:
+        return Checked([], 0, 0, [], {}, {}, [], stopped_by)
+    walk.order.begin_at(entries.entry(0)._replace(id=entries.ids[0] - 1))
+    count, out_of_order = walk.order.take(entries)
+    if out_of_order:
+        entries, stopped_by = entries.part(0, count), out_of_order
+    unchecked, opened, last_rounds = entries.by_chain(), {}, {}
+    for chain, own in unchecked.items():
+        if chain != VENUE and ROUND_OPENED in own.types:
+            first, last = own.types.index(ROUND_OPENED), -1 - own.types[::-1].index(ROUND_OPENED)
+            unchecked[chain], opened[chain], last_rounds[chain] = (
+                own.part(0, first + 1),
+                own.part(first),
+                own.part(last),
+            )
+    bad_events = [*_findings(walk.take_from_opening, opened.items())]
+    ends, kinds = [entries.entry(0), entries.entry(-1)], enumerate(zip(entries.ids, entries.types, strict=True))
+    noted = [entries.entry(at) for at, (number, kind) in kinds if kind in noted_types or number in noted_ids]
+    return Checked(
+        ends, count, entries.types.count(ROUND_CLOSED), noted, unchecked, last_rounds, bad_events, stopped_by
+    )
