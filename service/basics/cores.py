@@ -11,7 +11,9 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from itertools import chain, islice
+from pathlib import Path
 from typing import TypeVar
 
 from service.basics.errors import BadInput
@@ -20,6 +22,8 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 4  # each takes some 60 MB, and the server may need a core too
+_FEW_CYCLES = 100_000  # objects between collections: the work makes many small ones
+_forked: list[ProcessPoolExecutor] = []
 
 
 def _workers() -> int:
@@ -34,15 +38,15 @@ def _begin_worker() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
-    gc.set_threshold(100_000)  # jobs make many small objects and few cycles
+    gc.set_threshold(_FEW_CYCLES)
     threading.Thread(target=watch, daemon=True).start()
 
 
 def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     """As `map`, in other processes and only a few jobs ahead. A single job is done here, at no cost.
 
-    `work` is a module's own function. It, the jobs and the results are pickled. Workers start afresh, since an SQLite
-    connection must not cross a fork.
+    `work` is a module's own function. It, the jobs and the results are pickled. Unless they are `forked_early`,
+    workers start afresh, since an SQLite connection must not cross a fork.
     """
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
@@ -70,8 +74,34 @@ def meanwhile(work: Callable[[Job], Result], job: Job, *, is_long: bool) -> Iter
 
 
 @contextmanager
-def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _begin_worker)
+def forked_early(*modules: str, spare: int = 0) -> Iterator[None]:
+    """For a command that has opened no database yet. Its workers start at once, and share what these modules load.
+
+    `spare` is how many jobs it will do `meanwhile`.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for the workers
+    for module in modules:
+        import_module(module)
+    gc.set_threshold(_FEW_CYCLES)
+    if _workers() < 2 or len([*Path("/proc/self/task").glob("*")]) != 1:  # another thread might hold a lock
+        yield
+        return
+    gc.freeze()  # or a collection would copy every shared page
+    with _pool(_workers() + spare, "fork") as pool:
+        pool.submit(int)  # the first job starts them all
+        _forked.append(pool)
+        try:
+            yield
+        finally:
+            _forked.clear()
+
+
+@contextmanager
+def _pool(workers: int, start: str = "spawn") -> Iterator[ProcessPoolExecutor]:
+    if _forked:
+        yield _forked[0]
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context(start), _begin_worker)
     try:
         yield pool
     except BrokenProcessPool:

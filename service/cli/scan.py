@@ -1,12 +1,12 @@
 """`pitwatch scan`: the statistical detectors over history, and the hidden `--follow` that the service runs."""
 
-import gc
 import json
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from service.basics.cores import forked_early
 from service.basics.errors import BadInput
 from service.cli.selection import Callback, history_options
 from service.surveillance.findings import ALARMS
@@ -34,6 +34,7 @@ def _or_following(command: Callback) -> Callback:
 
 @click.command()
 @_or_following
+@forked_early("service.surveillance.scanning")
 @history_options
 @click.option("--kind", "kinds", type=click.Choice(ALARMS), multiple=True, help="Only this kind. May be repeated.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as a JSON list.")
@@ -41,7 +42,6 @@ def scan(history: "History", kinds: tuple[str, ...], as_json: bool) -> None:
     """Look for cheating in hand sheets, bundles or a venue's ledger."""
     from service.surveillance.scanning import scan_history
 
-    gc.set_threshold(100_000)  # a batch of rounds is many small objects and no cycles
     findings, rounds = scan_history(history, kinds or ALARMS)
     if as_json:
         click.echo(json.dumps(findings, indent=2))

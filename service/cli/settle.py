@@ -1,11 +1,11 @@
 """`pitwatch settle`: a hand sheet with its results worked out."""
 
-import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from service.basics.cores import forked_early
 from service.cli.selection import FILE, sheet_options
 
 if TYPE_CHECKING:
@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("path", type=FILE, metavar="SHEET")
 @sheet_options
+@forked_early("service.evidence.sheets.printing")
 def settle(path: Path, sheet_options: "SheetOptions") -> None:
     """Print a CSV or XLSX hand sheet with its results worked out. Exit 1 if a `net` in it differs."""
     from service.evidence.exports.output import output_to
     from service.evidence.sheets.printing import write_settled
     from service.evidence.sheets.reader import begin_sheet
 
-    gc.set_threshold(100_000)  # a sheet makes many small objects and no cycles
     with begin_sheet(path, sheet_options, times_matter=False) as sheet, output_to(None) as file:
         write_settled(sheet, file)
     for line in [*sheet.notes.lines(), *sheet.doubtful_times.lines()[:1], *sheet.differences.lines()]:

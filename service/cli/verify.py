@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from service.basics.cores import forked_early
 from service.basics.errors import BadInput
 from service.cli.options import optional_config_option
 from service.cli.selection import FILE, key_option
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 @click.option(
     "--since", type=FILE, help="With --config, a checkpoint that was verified before: check only what is new."
 )
+@forked_early("service.evidence.verify.checks", spare=1)
 def verify(
     bundle: Path | None,
     config: "Config | None",

@@ -41,7 +41,7 @@ class Order:
                 return at, BadEvent(entries.entry(at), "is out of order")
             if self._whole and number != last_id + 1:
                 return at, BadEvent(entries.entry(at), f"follows a gap: event {last_id + 1} is missing")
-            if epoch != last_epoch and type(epoch) is type(last_epoch) and epoch < last_epoch:
+            if epoch != last_epoch and not (type(epoch) is type(last_epoch) is int and epoch > last_epoch):
                 return at, BadEvent(entries.entry(at), "is from an earlier epoch than the event before it")
             last_id, last_epoch = number, epoch
         self._id, self._epoch = last_id, last_epoch

@@ -85,8 +85,8 @@ class Walk:
         for entry in stretch.noted:
             if not first or entry.id < first.id:
                 note(entry)
-        if finding := first or stretch.stopped_by:
-            raise finding
+        if earliest := first or stretch.stopped_by:
+            raise earliest
         for chain, entries in stretch.last_rounds.items():
             self.take_from_opening(chain, entries)
         for entry in stretch.ends[1:]:
