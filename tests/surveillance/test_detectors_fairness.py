@@ -12,12 +12,12 @@ from service.games.house.paytables import with_paytables
 from service.games.house.ranking import best_three, strength
 from service.games.house.settlement import final_hand, settle_hand
 from service.odds.counting import HANDS, deals
+from service.odds.dealer_levels import count_levels
 from service.odds.payoffs import level_chances
 from service.odds.pricing import odds_of
 from service.simulation import bettors
 from service.surveillance import batch, shuffles, watcher
 from service.surveillance.detectors import dealer_card, dealer_hand, draw_card, favours, first_card, shuffle, winnings
-from service.surveillance.detectors.dealer_levels import count_levels
 from service.surveillance.detectors.fair_bets import NO_BET, Purse, play, results
 from service.surveillance.detectors.hands import cards_in, dealing_order, read_hands
 from service.surveillance.findings import ALARMS

@@ -11,8 +11,8 @@ import numpy as np
 
 from service.games.house.definition import Definition
 from service.odds.counting import Flags, Floats, deals
+from service.odds.dealer_levels import count_levels
 from service.odds.payoffs import payoffs_of
-from service.surveillance.detectors.dealer_levels import count_levels
 from service.surveillance.detectors.fair_bets import Bets, Proof, bet_on, counted, habit
 from service.surveillance.detectors.hands import Hands
 
