@@ -39,6 +39,7 @@ def _begin_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     gc.set_threshold(_FEW_CYCLES)
+    bytes(16 << 20)  # once it has freed a block this large, glibc stops handing memory back between jobs
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -101,6 +101,10 @@ TOPICS: dict[str, dict[str, Sentence]] = {
     },
     "Backups and restores": {
         "backup_made": "Made the backup {file}.",
+        "rules_lost_in_restore": lambda _, data: (
+            f"Kept the rules that {', '.join(sorted({spell['table'] for spell in data['spells']}))} had in the time "
+            "that the restore lost, for rounds entered from paper."
+        ),
         "epoch_began": lambda _, data: (
             f"The ledger was {data['cause']}{' from a backup' * (data['cause'] == 'restored')}."
         ),

@@ -43,13 +43,16 @@ def clock_is_in_doubt(ledger: Ledger, now_ms: int) -> bool:
     return any(abs(now_ms - step.time_ms) < _DOUBTED_FOR_MS for step in ledger.latest(CLOCK_STEPPED))
 
 
-def has_surely_come(ledger: Ledger, time_ms: int) -> bool:
-    """Of a time that the clock has passed. If it jumped past, somebody must first answer the alert about that."""
-    for step in ledger.latest(CLOCK_STEPPED):
-        if step.data["from_ms"] < time_ms <= step.data["to_ms"]:
+def was_jumped_past(ledger: Ledger, time_ms: int) -> bool:
+    """Whether the clock last passed this time in a jump, and nobody has answered the alert about that."""
+    for step in reversed(list(ledger.entries(CLOCK_STEPPED))):
+        from_ms, to_ms = step.data["from_ms"], step.data["to_ms"]
+        if to_ms < time_ms <= from_ms:
+            return False
+        if from_ms < time_ms <= to_ms:
             answers = (entry.data for entry in ledger.entries(ACKNOWLEDGED, after=step.id))
-            return any(answer["kind"] == _ALERT and answer["through"] > step.id for answer in answers)
-    return True
+            return not any(answer["kind"] == _ALERT and answer["through"] > step.id for answer in answers)
+    return False
 
 
 class Timeline:

@@ -8,12 +8,12 @@ from service.basics.formatting import listed
 from service.config.settings import Config
 from service.games.game import Json, Refusal
 from service.ledger.alerts import raise_alert
+from service.ledger.clock_steps import was_jumped_past
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.once import unused_receipt
 from service.ledger.signatures import preview_name, require_another, require_as_shown
-from service.tables.clock_doubt import was_jumped_past
 from service.tables.rule_changes import (
     APPLIED,
     APPROVED,

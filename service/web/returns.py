@@ -9,8 +9,8 @@ from flask.typing import ResponseReturnValue
 from service.basics.errors import BadInput
 from service.basics.formatting import percent
 from service.evidence.exports.downloads import DOWNLOADS, PDF, Download
+from service.ledger.clock_steps import was_jumped_past
 from service.reports.returns.filing import first_day_of, month_in_words
-from service.tables.clock_doubt import was_jumped_past
 from service.web.access import OFFICE, allow, user
 from service.web.context import parts
 from service.web.jobs import as_attachment, as_page, run_job

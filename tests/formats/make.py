@@ -1,4 +1,4 @@
-"""Stores a venue in today's formats: python -m tests.formats.make v2
+"""Stores a venue in today's formats: python -m tests.formats.make v4
 
 Run it once when a format changes, and commit the folder. A released folder is never made again or edited.
 """
@@ -127,6 +127,14 @@ def change_the_pays(venue):
     assert venue.request("POST", "/audit/rules", "supervisor2", data=approval).status_code == 303
 
 
+def lose_a_change_of_pays(venue):
+    backup = venue.cli("backup", "--to", venue.folder / "early", check=True).stdout.splitlines()[0]
+    change_the_pays(venue)
+    venue.kill()
+    venue.cli("restore", backup, check=True)
+    venue.start()
+
+
 def file_a_return(venue):
     began_ms = now_ms() - 40 * DAY_MS
     period = {"from_ms": began_ms, "to_ms": began_ms + HOUR_MS}
@@ -139,7 +147,7 @@ def main(name):
     with tempfile.TemporaryDirectory() as scratch, closing(Venue(Path(scratch), SETTINGS)) as venue:
         shutil.copyfile(FILES["game_a"], venue.folder / "game.yaml")
         venue.start()
-        for play in (play_with_a_shoe, play_by_hand, play_five_card_draw):
+        for play in (lose_a_change_of_pays, play_with_a_shoe, play_by_hand, play_five_card_draw):
             play(venue)
         first = venue.get("/api/alerts").json()["alerts"][0]
         office(venue, "handovers", note="Quiet", incoming={"user": "supervisor2", "password": PASSWORD})

@@ -14,7 +14,8 @@ TIE_BITS = 12
 _VALUES = {rank: value for value, rank in enumerate(RANKS, 2)}
 _ACE = _VALUES["A"]
 # A hand's sum of these counts its cards of each rank and of each suit, which is all that its strength depends on.
-_COUNTS = {card: 4 ** RANKS.index(card[0]) + 4 ** (len(RANKS) + SUITS.index(card[1])) for card in DECK}
+# Powers of 4 would do, but collide in a dict.
+_COUNTS = {card: 5 ** RANKS.index(card[0]) + 5 ** (len(RANKS) + SUITS.index(card[1])) for card in DECK}
 _STRENGTHS: dict[int, Strength] = {}
 
 
