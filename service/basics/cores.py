@@ -75,11 +75,8 @@ def meanwhile(work: Callable[[Job], Result], job: Job, *, is_long: bool) -> Iter
 
 
 @contextmanager
-def forked_early(*modules: str, spare: int = 0) -> Iterator[None]:
-    """For a command that has opened no database yet. Its workers start at once, and share what these modules load.
-
-    `spare` is how many jobs it will do `meanwhile`.
-    """
+def forked_early(*modules: str) -> Iterator[None]:
+    """For a command that has opened no database yet. Its workers start at once, and share what these modules load."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for the workers
     for module in modules:
         import_module(module)
@@ -88,7 +85,7 @@ def forked_early(*modules: str, spare: int = 0) -> Iterator[None]:
         yield
         return
     gc.freeze()  # or a collection would copy every shared page
-    with _pool(_workers() + spare, "fork") as pool:
+    with _pool(_workers(), "fork") as pool:
         pool.submit(int)  # the first job starts them all
         _forked.append(pool)
         try:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @click.option(
     "--since", type=FILE, help="With --config, a checkpoint that was verified before: check only what is new."
 )
-@forked_early("service.evidence.verify.checks", spare=1)
+@forked_early("service.evidence.verify.checks")
 def verify(
     bundle: Path | None,
     config: "Config | None",

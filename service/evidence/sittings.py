@@ -1,8 +1,10 @@
 """What each player did at one table on one gaming day: the kind of summary that a player's page is added up from."""
 
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from math import isnan, nan
 from operator import itemgetter
 
 from service.basics.clock import MINUTE_MS
@@ -12,6 +14,7 @@ from service.games.house.rules import stored_rules
 from service.games.money import Money
 from service.games.shapes import Fields, is_for_money
 from service.ledger.closed import ClosedRound
+from service.odds.counting import deals
 from service.odds.expected import seat_expectation
 from service.odds.pricing import Odds, odds_of
 from service.odds.shapes import hand_of, shape_of
@@ -141,7 +144,7 @@ class _House:
         except (KeyError, ValueError):  # a card was not seen, or was read twice
             return
         scale, weighed = (1, stakes) if self._stakes_matter else (stakes[0], (1,))
-        given_up = scale * _given_up(self._odds, weighed, seat["decision"], shape, discarded)
+        given_up = scale * _given_up(self._odds, weighed, seat["decision"]).with_hand(shape, discarded)
         figures.judged += 1
         if given_up > 0:
             figures.given_up += given_up
@@ -152,10 +155,22 @@ class _House:
 _house = lru_cache(maxsize=16)(_House)
 
 
-@lru_cache(maxsize=2**16)
-def _given_up(odds: Odds, stakes: Stakes, decision: str, shape: int, discarded: int | None) -> float:
-    cards = hand_of(shape)
-    return odds.choices(cards).shortfall(stakes, decision, None if discarded is None else cards[discarded])[0]
+class _GivenUp:
+    """By one decision on these stakes, at the least. A dict of every case would be too large to stay in the cache."""
 
+    def __init__(self, odds: Odds, stakes: Stakes, decision: str) -> None:
+        self._odds, self._stakes, self._decision = odds, stakes, decision
+        self._known = array("d", [nan]) * (4 * len(deals().hands))
+
+    def with_hand(self, shape: int, discarded: int | None) -> float:
+        at = 4 * shape + (3 if discarded is None else discarded)
+        if isnan(self._known[at]):
+            cards = hand_of(shape)
+            discard = None if discarded is None else cards[discarded]
+            self._known[at] = self._odds.choices(cards).shortfall(self._stakes, self._decision, discard)[0]
+        return self._known[at]
+
+
+_given_up = lru_cache(maxsize=256)(_GivenUp)
 
 SITTINGS = Kind("sittings", 2, Sitting, _Tally)

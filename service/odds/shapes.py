@@ -1,5 +1,6 @@
 """From named cards to the shapes that `counting` numbers, and back, at the speed that a report needs."""
 
+from array import array
 from collections.abc import Sequence
 from functools import cache
 
@@ -10,15 +11,14 @@ POSITIONS = {card: position for position, card in enumerate(DECK)}
 
 
 @cache
-def _shapes() -> list[list[list[int]]]:
-    shapes: list[list[list[int]]] = deals().shape.tolist()
-    return shapes
+def _shapes() -> Sequence[int]:
+    return array("h", deals().shape.ravel().tolist())
 
 
 def shape_of(cards: Sequence[Card], discard: Card | None = None) -> tuple[int, int | None]:
     """A hand's shape, and the discard's place in `hand_of` that shape."""
     a, b, c = POSITIONS[cards[0]], POSITIONS[cards[1]], POSITIONS[cards[2]]
-    shape = _shapes()[a][b][c]
+    shape = _shapes()[(a * 52 + b) * 52 + c]
     if shape < 0:
         raise ValueError(f"{' '.join(cards)} holds a card twice")
     if discard is None or discard not in cards:

@@ -8,7 +8,7 @@ before. So every entry is checked, against the one before it, exactly as in one 
 from collections.abc import Callable, Container, Iterable, Iterator
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVarTuple
 
 from service.evidence.bundles.manifest import EVENTS, Discrepancy, entries_in
 from service.evidence.verify.chains import BadEvent, Chains, Order
@@ -17,6 +17,8 @@ from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.columns import Columns
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
+
+Given = TypeVarTuple("Given")
 
 Read = tuple[Columns, Discrepancy | None]
 """The entries up to the first that cannot be read, and what is wrong with that one."""
@@ -54,7 +56,7 @@ class Checked(NamedTuple):
     rounds: int
     noted: list[Entry]
     unchecked: dict[str, Columns]  # each chain's entries up to its first opening
-    last_rounds: dict[str, Columns]  # each table's from its last opening on
+    last_rounds: list[Columns]  # each table's from its last opening on
     bad_events: list[BadEvent]  # the first of each chain
     stopped_by: Discrepancy | None  # what is wrong with the entry after the last
 
@@ -71,11 +73,11 @@ class Walk:
         if finding:
             raise finding
 
-    def take_from_opening(self, chain: str, entries: Columns) -> None:
-        """The first is taken on trust."""
-        self.chains.begin_at(opening := entries.entry(0))
-        self.replay.begin_at(opening)
-        self.take(chain, entries.part(1))
+    def take_from(self, entries: Columns, opening: int) -> None:
+        """One chain's, from an opening that is taken on trust."""
+        self.chains.begin_at(first := entries.entry(opening))
+        self.replay.begin_at(first)
+        self.take(first.chain, entries.part(opening + 1))
 
     def join(self, stretch: Checked, note: Callable[[Entry], None]) -> None:
         if finding := self.order.take(Columns.of(stretch.ends[:1]))[1]:
@@ -87,18 +89,18 @@ class Walk:
                 note(entry)
         if earliest := first or stretch.stopped_by:
             raise earliest
-        for chain, entries in stretch.last_rounds.items():
-            self.take_from_opening(chain, entries)
+        for entries in stretch.last_rounds:
+            self.take_from(entries, 0)
         for entry in stretch.ends[1:]:
             self.order.begin_at(entry)
         self.events += stretch.events
         self.rounds += stretch.rounds
 
 
-def _findings(check: Callable[[str, Columns], None], chains: Iterable[tuple[str, Columns]]) -> Iterator[BadEvent]:
-    for chain, entries in chains:
+def _findings(check: Callable[[*Given], None], cases: Iterable[tuple[*Given]]) -> Iterator[BadEvent]:
+    for case in cases:
         try:
-            check(chain, entries)
+            check(*case)
         except BadEvent as finding:
             yield finding
 
@@ -107,21 +109,19 @@ def check_stretch(stretch: Stretch) -> Checked:
     source, noted_ids, noted_types = stretch
     walk, (entries, stopped_by) = Walk(whole=isinstance(source, InLedger)), source.read()
     if not entries.ids:
-        return Checked([], 0, 0, [], {}, {}, [], stopped_by)
+        return Checked([], 0, 0, [], {}, [], [], stopped_by)
     walk.order.begin_at(entries.entry(0)._replace(id=entries.ids[0] - 1))
     count, out_of_order = walk.order.take(entries)
     if out_of_order:
         entries, stopped_by = entries.part(0, count), out_of_order
-    unchecked, opened, last_rounds = entries.by_chain(), {}, {}
+    unchecked, opened, last_rounds = entries.by_chain(), [], []
     for chain, own in unchecked.items():
         if chain != VENUE and ROUND_OPENED in own.types:
             first, last = own.types.index(ROUND_OPENED), -1 - own.types[::-1].index(ROUND_OPENED)
-            unchecked[chain], opened[chain], last_rounds[chain] = (
-                own.part(0, first + 1),
-                own.part(first),
-                own.part(last),
-            )
-    bad_events = [*_findings(walk.take_from_opening, opened.items())]
+            unchecked[chain] = own.part(0, first + 1)
+            opened.append((own, first))
+            last_rounds.append(own.part(last))
+    bad_events = [*_findings(walk.take_from, opened)]
     ends, kinds = [entries.entry(0), entries.entry(-1)], enumerate(zip(entries.ids, entries.types, strict=True))
     noted = [entries.entry(at) for at, (number, kind) in kinds if kind in noted_types or number in noted_ids]
     return Checked(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import cache
 from itertools import combinations
 
 from service.games.cards import DECK, RANKS, SUITS, Card
@@ -13,10 +14,7 @@ TIE_BITS = 12
 
 _VALUES = {rank: value for value, rank in enumerate(RANKS, 2)}
 _ACE = _VALUES["A"]
-# A hand's sum of these counts its cards of each rank and of each suit, which is all that its strength depends on.
-# Powers of 4 would do, but collide in a dict.
-_COUNTS = {card: 5 ** RANKS.index(card[0]) + 5 ** (len(RANKS) + SUITS.index(card[1])) for card in DECK}
-_STRENGTHS: dict[int, Strength] = {}
+_CODES = {card: RANKS.index(card[0]) | 16 << SUITS.index(card[1]) for card in DECK}  # a rank, under a bit for the suit
 
 
 class Category(IntEnum):
@@ -37,6 +35,7 @@ class Category(IntEnum):
         return self.name.lower()
 
 
+@cache
 def _strength(ranks: str, suited: bool) -> Strength:
     high, middle, low = sorted((_VALUES[rank] for rank in ranks), reverse=True)
     if (high, middle, low) == (_ACE, 3, 2):
@@ -55,10 +54,17 @@ def _strength(ranks: str, suited: bool) -> Strength:
     return kind << TIE_BITS | high << 8 | middle << 4 | low
 
 
+# By whether they are suited, then by each rank. A larger table would be slower, as it would not stay in the cache.
+_STRENGTHS = [
+    [[[_strength("".join(sorted(a + b + c)), suited) for c in RANKS] for b in RANKS] for a in RANKS]
+    for suited in (False, True)
+]
+
+
 def strength(hand: Iterable[Card]) -> Strength:
     a, b, c = hand
-    counts = _COUNTS[a] + _COUNTS[b] + _COUNTS[c]
-    return _STRENGTHS.get(counts) or _STRENGTHS.setdefault(counts, _strength(a[0] + b[0] + c[0], a[1] == b[1] == c[1]))
+    x, y, z = _CODES[a], _CODES[b], _CODES[c]
+    return _STRENGTHS[x & y & z > 15][x & 15][y & 15][z & 15]
 
 
 _CATEGORIES = tuple(Category)
