@@ -53,7 +53,11 @@ def _list(returns: list["Return"], currency: str, as_json: bool) -> None:
     from service.reports.returns.data import heading_json
 
     months = list(map(heading_json, returns))
-    lines = [f"{each['month']}  {each['status']:<10} win {money(each['win'], currency)}" for each in months]
+    lines = [
+        f"{each['month']}  {each['status']:<10} win {money(each['win'], currency)}"
+        + f" as filed, now {money(each['now']['win'], currency)}" * (each["status"] == "restated")
+        for each in months
+    ]
     click.echo(json.dumps(months, indent=2) if as_json else "\n".join(lines) or "Nothing has been played.")
 
 
@@ -69,4 +73,4 @@ def _print(report: "Return", form: str | None, config: "Config") -> None:
         elif form == "xlsx":
             write_xlsx(file, report, config.calendar)
         else:
-            file.write(printed(document_of(report, config.calendar), form))
+            file.write(printed(document_of(report, config.calendar, summary_only=not form), form))

@@ -50,6 +50,10 @@ def returned(casino, *words):
     return json.loads(result.stdout)
 
 
+def said(casino, *words):
+    return " ".join(casino.cli("return", "2025-03", *words).stdout.split())
+
+
 def test_each_day_has_its_month_and_year_to_date(casino):
     march = returned(casino, "2025-03")
     days = [row for row in march["table_days"] if row["table"] == "T2"]
@@ -79,7 +83,15 @@ def test_a_filed_return_stays_as_filed_and_later_entries_are_restatements(casino
     assert len(paper["causes"]) == 1 and paper["causes"][0].startswith("2 paper rounds entered")
     assert [each["kind"] for each in returned(casino, "2025-04")["restatements"]] == ["of_earlier_months"] * 2
 
+    assert "2025-03  restated   win £280.00 as filed, now £303.00" in casino.cli("return").stdout
+    assert "RESTATED SINCE" in said(casino) and "2 Mar 2025, T2: Round 5 corrected by sam" in said(casino)
+    assert ["These lines", "", "", "400.00", "400.00", "80.00", "103.00"] in rows_of(
+        casino.cli("return", "2025-03", "--html").stdout
+    )
+
     again = returned(casino, "2025-03", "--file")
+    assert "Filing 1 gave the month a win of £280.00" in said(casino) and "RESTATED" not in said(casino)
+    assert "Filing 2 gives the month a win of £303.00" in said(casino, "--filing=1")
     assert (again["win"], again["status"], again["filing"]) == (30_300, "filed", 2)
     assert [each["kind"] for each in again["restatements"]] == ["in_this_filing"] * 2
     assert returned(casino, "2025-03", "--filing", "1")["win"] == 28_000
@@ -95,18 +107,9 @@ def test_a_changed_gaming_day_restates_rather_than_moves_a_filed_month(casino):
 
 
 def test_the_page_and_the_workbook_have_the_same_figures(casino):
-    assert [
-        "2 Mar 2025",
-        "400.00",
-        "80.00",
-        "20.0%",
-        "400.00",
-        "120.00",
-        "20.0%",
-        "400.00",
-        "150.00",
-        "20.0%",
-    ] in rows_of(casino.cli("return", "2025-03", "--html").stdout)
+    page = casino.cli("return", "2025-03", "--html").stdout
+    assert "2 Mar 2025|400.00|80.00|20.0%|400.00|120.00|*20.0%|400.00|150.00|*20.0%" in map("|".join, rows_of(page))
+    assert "* Not simply the win over the drop" in page and "hold leaves out £230.00 of its win" in page
     workbook = load_workbook(io.BytesIO(casino.cli("return", "2025-03", "--xlsx").stdout_bytes))
     assert [*workbook["Days by table"].values][-1][3:] == (400, 80, 20, 400, 120, 20, 400, 150, 20)
     assert casino.cli("return", "2025-03", "--pdf").stdout_bytes.rstrip().endswith(b"%%EOF")

@@ -146,6 +146,8 @@ class Returns:
         whole = total(days)
         if whole.paper_win or alone:
             totals = f", {money(sum(each.house_net for each in alone), currency)} of it as totals with no hands"
+            if rounds := sum(each.rounds or 0 for each in alone):
+                totals += f" for {counted(rounds, 'round')}"
             yield f"{money(whole.paper_win, currency)} of the win was entered from paper{totals * bool(alone)}."
         if bare := {line.place[:2] for line in days if line.drop is None}:
             yield (

@@ -9,7 +9,9 @@ from service.games.money import Money
 from service.reports.document import BANNERS, Block, Document, Facts, Section, Table, Text, Tile, Tiles, signatures
 from service.reports.returns.filing import Return, month_in_words, period_in_words
 from service.reports.returns.rows import RESTATED, Row, restatements_of, rows_of
-from service.reports.returns.statement import Sum, total
+from service.reports.returns.statement import Restatement, Statement, Sum, total
+
+_STARRED = "* Not simply the win over the drop: it leaves out rake, and the win of table days with no counted drop."
 
 
 def _standing(report: Return, calendar: Calendar) -> str:
@@ -29,6 +31,7 @@ def facts_of(report: Return, calendar: Calendar) -> list[tuple[str, str]]:
         ("Standing", _standing(report, calendar)),
         ("Source", f"The ledger as of event {statement.as_of}: {statement.mode} play"),
         ("Gaming days", f"Each starts at {statement.gaming_day_starts} in {statement.timezone}"),
+        ("Tables", "Those that Pitwatch runs. Daily figures given for comparison are left out"),
         ("Amounts", f"In {statement.currency}"),
         ("Drop", "What players paid for chips, on the gaming day of the table's opener"),
         ("Win", "The house's win or rake by the rounds on record, as corrected, with those from paper"),
@@ -37,7 +40,17 @@ def facts_of(report: Return, calendar: Calendar) -> list[tuple[str, str]]:
 
 
 def _cells(sums: Sequence[Sum]) -> list[str]:
-    return [cell for each in sums for cell in (_drop(each.drop), money(each.win), percent(each.hold, 1))]
+    return [cell for each in sums for cell in (_drop(each.drop), money(each.win), _hold(each))]
+
+
+def _hold(of: Sum) -> str:
+    is_plain = of.hold is None or (of.win, of.drop) == (of.banked_win, of.banked_drop)
+    return "*" * (not is_plain) + percent(of.hold, 1)
+
+
+def _footnoted(table: Table) -> Table:
+    figures = (cell for row in (*table.rows, table.total) for cell in row[table.words :])
+    return table._replace(note=_STARRED * any(cell.startswith("*") for cell in figures))
 
 
 def _drop(amount: Money | None, currency: str = "") -> str:
@@ -49,25 +62,46 @@ def _headings(*spans: str) -> list[str]:
 
 
 def _days_table(title: str, rows: Sequence[Row]) -> Table:
+    """The header names the table too, since only that is repeated on the next page."""
     cells = [(period_in_words(row.period).replace(" ", "\xa0"), *_cells(row.sums)) for row in rows]
-    return Table(title, ("Gaming day", *_headings("Day", "MTD", "YTD")), cells)
+    header = (f"Day at {rows[0].table or 'all tables'}", *_headings("Day", "MTD", "YTD"))
+    return _footnoted(Table(title, header, cells))
+
+
+def _month_and_year(statement: Statement) -> str:
+    month, currency = total(statement.days), statement.currency
+    drop = "" if month.drop is None else f" on a drop of {money(month.drop, currency)}"
+    year = money(total(statement.lines).win, currency)
+    return f"the month a win of {money(month.win, currency)}{drop}, and the year a win of {year}"
+
+
+def _other_filings(report: Return) -> Iterator[Text]:
+    if not report.filing:
+        return
+    number, last = report.filing.number, report.filings[-1]
+    if number < last.number:
+        text = f"The figures here are as filed then. Filing {last.number} gives {_month_and_year(last.statement)}."
+        yield Text(text, "Filed again since.", warning=True)
+    if number > 1:
+        text = f"Filing {number - 1} gave {_month_and_year(report.filings[number - 2].statement)}."
+        yield Text(f"{text} The figures here replace those.", "A restatement.", warning=True)
+    if report.now.restated:
+        lines = counted(len(report.now.restated), "line")
+        text = f"The ledger now differs from the last filing in {lines}, and gives {_month_and_year(report.now)}."
+        yield Text(f"{text} The figures here are as filed.", "Restated since.", warning=True)
 
 
 def remarks_on(report: Return) -> Iterator[Text]:
     statement, currency = report.shown, report.shown.currency
-    if report.now.restated:
-        now = total(report.now.days)
-        drop = "" if now.drop is None else f" on a drop of {money(now.drop, currency)}"
-        text = (
-            f"The figures here are as filed. The ledger now differs in {counted(len(report.now.restated), 'line')}, "
-            f"and gives the month a win of {money(now.win, currency)}{drop}, and the year a win of "
-            f"{money(total(report.now.lines).win, currency)}. “Restatements” gives each cause."
-        )
-        yield Text(text, "Restated since.", warning=True)
+    yield from _other_filings(report)
     if in_year := [each for each in statement.earlier_restated if each.now.period[:4] == statement.month[:4]]:
         change = money(sum(each.now.win - each.was.win for each in in_year), currency)
         yield Text(f"The year's win includes {change} restated in earlier months since they were filed.")
     yield from map(Text, statement.notes)
+    month, year = total(statement.days), total(statement.lines)
+    if year.hold is not None and year.win_outside_hold not in (0, month.win - month.win_with_drop):
+        left_out = money(year.win_outside_hold, currency)
+        yield Text(f"The year's hold leaves out {left_out} of its win, as rake or from days with no counted drop.")
 
 
 def _summary(report: Return, rows: dict[str, list[Row]], calendar: Calendar) -> Iterator[Block]:
@@ -81,11 +115,15 @@ def _summary(report: Return, rows: dict[str, list[Row]], calendar: Calendar) -> 
     yield Text(_standing(report, calendar), warning=not report.filing)
     yield from remarks_on(report)
     header, ends = _headings("Month", "YTD"), _cells(whole.sums)
-    yield Table(
-        "By game", ("Game", *header), [(row.game, *_cells(row.sums)) for row in rows["games"]], 1, ("All", *ends)
-    )
+    cells = [(row.game, *_cells(row.sums)) for row in rows["games"]]
+    yield _footnoted(Table("By game", ("Game", *header), cells, 1, ("All", *ends)))
     cells = [(row.table, row.game, *_cells(row.sums)) for row in rows["tables"]]
-    yield Table("By table", ("Table", "Game", *header), cells, 2, ("All", "", *ends))
+    yield _footnoted(Table("By table", ("Table", "Game", *header), cells, 2, ("All", "", *ends)))
+
+
+def _as_filed_and_restated(found: Sequence[Restatement]) -> list[str]:
+    sums = total(each.was for each in found), total(each.now for each in found)
+    return [*(_drop(each.drop) for each in sums), *(money(each.win) for each in sums)]
 
 
 def _restated_tables(report: Return) -> Iterator[Block]:
@@ -95,26 +133,38 @@ def _restated_tables(report: Return) -> Iterator[Block]:
                 period_in_words(each.now.period).replace(" ", "\xa0"),
                 each.now.table,
                 " ".join(each.causes),
-                *(_drop(line.drop) for line in (each.was, each.now)),
-                *(money(line.win) for line in (each.was, each.now)),
+                *_as_filed_and_restated([each]),
             )
             for each in found
         ]
         if rows:
             header = ("Period", "Table", "Cause", "Drop as filed", "Drop restated", "Win as filed", "Win restated")
-            yield Table(RESTATED[name], header, rows, 3)
+            ends = ("These lines", "", "", *_as_filed_and_restated(found)) if len(rows) > 1 else ()
+            yield Table(RESTATED[name], header, rows, 3, ends)
 
 
-def document_of(report: Return, calendar: Calendar) -> Document:
+def _causes(report: Return) -> Iterator[Text]:
+    for each in report.now.restated:
+        yield Text(" ".join(each.causes), f"{period_in_words(each.now.period)}, {each.now.table}:")
+
+
+def _banner(report: Return) -> str:
+    if not report.filing:
+        return "NOT FILED: these figures may still change"
+    is_latest = report.filing == report.filings[-1] and not report.now.restated
+    return "" if is_latest else "RESTATED SINCE: these figures are as filed, and the summary gives the later ones"
+
+
+def document_of(report: Return, calendar: Calendar, *, summary_only: bool = False) -> Document:
     statement, rows = report.shown, rows_of(report.shown)
     tables = [
         _days_table(f"{table}: {game}", list(days))
         for (table, game), days in groupby(rows["table_days"], lambda row: (row.table, row.game))
     ]
-    all_tables = [_days_table("All tables", rows["days"])] * (len(tables) > 1)
+    all_tables = [_days_table("All tables", rows["days"])] if len(tables) > 1 else []
     note = Text("MTD and YTD are the month and the year to date, at the end of each day.")
     sections = [
-        Section("Summary", list(_summary(report, rows, calendar))),
+        Section("Summary", [*_summary(report, rows, calendar), *(_causes(report) if summary_only else ())]),
         Section("Restatements", list(_restated_tables(report)) or [Text("None.")]),
         Section("Day by day", [*all_tables, *tables, note] if tables else [Text("Nothing was played or counted.")]),
         Section("What this return covers", [Facts(facts_of(report, calendar))]),
@@ -122,5 +172,5 @@ def document_of(report: Return, calendar: Calendar) -> Document:
     ]
     title = f"Monthly return: {month_in_words(statement.month)}"
     standing = f"filing {report.filing.number}" if report.filing else "not filed"
-    banner = BANNERS[statement.mode] or ("" if report.filing else "NOT FILED: these figures may still change")
+    banner = BANNERS[statement.mode] or _banner(report)
     return Document(title, statement.venue, banner, f"{title} · {clipped(statement.venue, 40)} · {standing}", sections)

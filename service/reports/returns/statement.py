@@ -54,6 +54,10 @@ class Sum:
         return self
 
     @property
+    def win_outside_hold(self) -> Money:
+        return self.win - self.banked_win
+
+    @property
     def hold(self) -> float | None:
         """Over the days whose drop was counted, in games that the house banks."""
         return self.banked_win / self.banked_drop if self.banked_drop else None
