@@ -56,12 +56,15 @@ def list_trials(config: "Config") -> None:
 @click.option("--table", default="", metavar="NAME", help="The table that a sheet with no such column is about.")
 @click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read a date like 01/03/2026.")
 @click.option("--check", is_flag=True, help="Print what the sheet says, and record nothing.")
+@click.option("--replace", is_flag=True, help="Set aside all figures given before, as after a misnamed table.")
 @click.option("--by", default="", hidden=True)
 @config_option
-def figures(config: "Config", sheet: Path, table: str, dates: "DateOrder | None", check: bool, by: str) -> None:
+def figures(
+    config: "Config", sheet: Path, table: str, dates: "DateOrder | None", check: bool, replace: bool, by: str
+) -> None:
     """Record a SHEET of daily drop, win and hours, to compare trials with tables that Pitwatch does not run."""
     from service.basics.clock import now_ms
-    from service.basics.formatting import counted, money
+    from service.basics.formatting import clipped, counted, money
     from service.ledger.ledger import Ledger
     from service.reports.comparison.daily_sheet import read_daily_sheet
     from service.reports.comparison.given import give_figures
@@ -77,8 +80,12 @@ def figures(config: "Config", sheet: Path, table: str, dates: "DateOrder | None"
             click.echo(f"{each.table} {each.day}: {amounts}, {each.minutes / 60:.2f} hours")
         return
     with Ledger(config.database, create=True) as ledger:
-        new = give_figures(ledger, sheet.name, days, by)
+        new = give_figures(ledger, sheet.name, days, by, replace_all=replace)
     said = f"Read {counted(len(days), 'day')}, and recorded {new:,} as new or different."
+    said += " No other figures count now." * replace
+    own, tables = {each.id.upper() for each in config.tables}, {each.table.upper(): each.table for each in days}
+    if others := [name for key, name in tables.items() if key not in own]:
+        said += f" Not in the configuration, so compared as other tables: {clipped(', '.join(others), 300)}."
     click.echo("\n".join([said, *notes[:_MOST_NOTES], *["And more."] * (len(notes) > _MOST_NOTES)]))
 
 

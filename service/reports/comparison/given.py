@@ -26,16 +26,25 @@ class GivenDay(NamedTuple):
 
 def given_in(entries: Iterable[Entry]) -> dict[tuple[str, date], GivenDay]:
     """By table, in capitals, and day. A day that was given twice stands as it was given last."""
-    days = (
-        GivenDay(**row | {"day": date.fromisoformat(row["day"])}) for entry in entries for row in entry.data["days"]
-    )
-    return {(given.table.upper(), given.day): given for given in days}
+    known: dict[tuple[str, date], GivenDay] = {}
+    for data in (entry.data for entry in entries):
+        if data.get("replaces_all"):
+            known.clear()
+        days = (GivenDay(**row | {"day": date.fromisoformat(row["day"])}) for row in data["days"])
+        known |= {(given.table.upper(), given.day): given for given in days}
+    return known
 
 
-def give_figures(ledger: Ledger, name: str, days: Sequence[GivenDay], by: str = "") -> int:
+def give_figures(
+    ledger: Ledger, name: str, days: Sequence[GivenDay], by: str = "", *, replace_all: bool = False
+) -> int:
     """Records those that are new or different, and says how many they were."""
     with ledger.transaction():
         known = set(given_in(ledger.entries(FIGURES_GIVEN)).values())
-        if new := [given._asdict() for given in days if given not in known]:
+        new = [given._asdict() for given in days if given not in known]
+        if replace_all and known - set(days):
+            whole = {"file": name, "days": [given._asdict() for given in days], "replaces_all": True}
+            ledger.append(VENUE, [Draft(FIGURES_GIVEN, whole)], by)
+        elif new:
             ledger.append(VENUE, [Draft(FIGURES_GIVEN, {"file": name, "days": new})], by)
     return len(new)
