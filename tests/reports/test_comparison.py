@@ -39,10 +39,10 @@ def venue(played, tmp_path):
         assert result.exit_code == 0, result.stderr
         return result.stdout
 
-    def give(table, first, days, win):
+    def give(table, first, days, *options, win):
         lines = [f"{table},{first + timedelta(days=n)},5000,{win + n % 3},10\n" for n in range(days)]
         (tmp_path / "daily.csv").write_text("Table,Date,Drop,Win,Hours\n" + "".join(lines))
-        return cli("trial", "figures", tmp_path / "daily.csv")
+        return cli("trial", "figures", tmp_path / "daily.csv", *options)
 
     def page_one(trial="Simulated trial"):
         return " ".join(cli("report", "--trial", trial).split())
@@ -58,12 +58,20 @@ def test_the_finding_follows_the_figures_given(venue):
     assert "recorded 28 as" in venue.give("t1", date(2026, 2, 1), 28, win=-9000)
     assert "recorded 0 as" in venue.give("t1", date(2026, 2, 1), 28, win=-9000)
     assert "favour keeping the game. In an open hour it earns more than the same tables before." in venue.page_one()
+    assert "opens 0.3 hours a day, against 10.0 for the same tables before." in venue.page_one()
     venue.give("BJ1", date(2026, 3, 1), 5, win=90_000)
     assert "the other tables, the data cannot decide" in venue.page_one() and "only 5 days" in venue.page_one()
     venue.give("BJ1", date(2026, 3, 1), 31, win=90_000)
     assert "The figures point both ways" in venue.page_one() and "against an actual £9,000" in venue.page_one()
     venue.give("T1", date(2026, 2, 1), 28, win=90_000)
     assert "The figures are against keeping the game" in venue.page_one()
+
+
+def test_a_misnamed_table_is_pointed_out_and_can_be_set_aside(venue):
+    assert "compared as other tables: Table 1." in venue.give("Table 1", date(2026, 2, 20), 28, win=-9000)
+    assert "Against the other tables" in venue.page_one()
+    assert "other tables" not in venue.give("T1", date(2026, 2, 1), 28, "--replace", win=-9000)
+    assert "Against the same tables before" in (said := venue.page_one()) and "the other tables" not in said
 
 
 def test_tables_that_play_alike_cannot_be_told_apart_and_a_bundle_says_the_same(venue):
@@ -73,9 +81,9 @@ def test_tables_that_play_alike_cannot_be_told_apart_and_a_bundle_says_the_same(
     assert ["Same tables before", "1 Mar 2026 to 16 Mar 2026", "T1"] in rows
     assert ["Other tables", "17 Mar 2026 to 31 Mar 2026", "T2"] in rows
     figures = json.loads(venue.cli("report", "--json", "--trial=Late"))
-    [month] = (row for row in rows if row[:2] == ["Trial", "Mar 2026"])
-    [shift] = (row for row in rows if row[:2] == ["14:00–22:00", "Trial"])
-    assert month[2:] == shift[2:] and month[8].startswith(f"{figures['hands'] / figures['rounds']:.1f} ±")
+    money, play = (row[2:] for row in rows if row[:2] == ["Trial", "Mar 2026"])
+    assert [row[2:] for row in rows if row[:2] == ["14:00–22:00", "Trial"]] == [money, play]
+    assert play[2].startswith(f"{figures['hands'] / figures['rounds']:.1f} ±")
     venue.cli("export", "-o", venue.folder / "all.zip")
     assert rows_of(run("report", "--html", "--trial=Late", venue.folder / "all.zip").stdout) == rows
 
@@ -87,16 +95,19 @@ def test_returning_players_and_open_hours_by_shift(tmp_path):
         when = {"played_at_ms": int(datetime(2026, 1, day, hour, minute, tzinfo=UTC).timestamp() * 1000)}
         seats = [{"seat": 1, "ante": 1600, "decision": "fold"}]
         casino.rule("enter_paper_round", "T2", reason="Outage", players={"1": player}, seats=seats, **when)
-    rows = [row for row in rows_of(casino.cli("report", "--html", "--trial=Winter").stdout) if len(row) == 12]
+
+    def money_and_play():
+        rows = [row for row in rows_of(casino.cli("report", "--html", "--trial=Winter").stdout) if "Trial" in row[:2]]
+        return [rows[0], *rows[2:4]], [rows[1], *rows[4:]]
+
     # A run of play is open from two minutes before its first round ends: 60, 2 and 2 minutes.
-    assert [(*row[:3], row[5], row[-1]) for row in rows] == [
+    assert [(*money[:3], money[5], play[-1]) for money, play in zip(*money_and_play(), strict=True)] == [
         ("Trial", "Jan 2026", "2", "60", "25%"),
         ("06:00–14:00", "Trial", "2", "46", "33%"),
         ("22:00–06:00", "Trial", "1", "480", "0%"),
     ]
     casino.ledger.append(VENUE, [Draft(JOINED, {"player": "p3", "other": "p2"})], "sam")
-    rows = [row for row in rows_of(casino.cli("report", "--html", "--trial=Winter").stdout) if len(row) == 12]
-    assert [row[-1] for row in rows] == ["50%", "33%", "100%"]
+    assert [row[-1] for row in money_and_play()[1]] == ["50%", "33%", "100%"]
 
 
 def days_of(expected, win, has_unseen=False):
@@ -116,7 +127,8 @@ def days_of(expected, win, has_unseen=False):
         (days_of(80, 170), -1, "expected"),  # a lucky quarter does not save it
         (days_of(120, 30), 1, "expected"),
         (days_of(80, 170, has_unseen=True), 0, "expected"),
-        (days_of(80, 90, has_unseen=True), -1, "expected"),
+        (days_of(80, 90, has_unseen=True), 0, "expected"),  # nor does a little bad luck condemn it
+        (days_of(80, 10, has_unseen=True), -1, "expected"),
         (days_of(120, -300), -1, "win"),  # somebody is beating it
     ],
 )

@@ -40,7 +40,7 @@ def test_the_house_win_leads_to_the_counted_win_step_by_step(casino):
     casino.rule("enter_paper_round", reason="Outage", played_at_ms=then_ms, seats=seats)
     for house_net in (9000, 4000):  # the second corrects the first
         period = {"from_ms": then_ms + HOUR_MS, "to_ms": then_ms + 3 * HOUR_MS}
-        casino.rule("enter_paper_totals", reason="No hands kept", house_net=house_net, **period)
+        casino.rule("enter_paper_totals", reason="No hands kept", house_net=house_net, rounds=70, **period)
     steps = [
         ["House win", "−143.00"],
         ["1 round played outside counted sessions", "50.00"],
@@ -52,9 +52,11 @@ def test_the_house_win_leads_to_the_counted_win_step_by_step(casino):
     for page in (casino.cli("report", "--html"), run("report", "--html", casino.export("all.zip"))):
         assert [row for row in rows_of(page.stdout) if len(row) == 2] == steps
     said = page_one(casino)
-    assert "They show a win of −£125.00. That differs from the house win by 1 round played outside" in said
+    assert "They show a win of −£125.00: the house win of −£143.00, plus £50.00 for 1 round played outside" in said
     assert "include 1 round entered from paper, which won £7.00" in said
-    assert "For 2 h only totals were written down: their win of £40.00" in said and "comes to −£103.00" in said
+    assert (
+        "For 2 h only totals were written down: a win of £40.00 in 70 more rounds" in said and "gives −£103.00" in said
+    )
     assert sum(month["win"] for month in json.loads(casino.cli("return", "--json").stdout)) == -10_300
 
 
@@ -69,7 +71,7 @@ def test_a_session_that_runs_past_the_last_day_is_reconciled_too(casino, monkeyp
     count(casino, "closer", 91_000, session)
     count(casino, "drop", 0, session)
     said = " ".join(casino.cli("report", f"--to={today}").stdout.split())
-    assert "and play in these sessions but not in this report (−£50.00)." in said and "disagree" not in said
+    assert "and less £50.00 for play in these sessions but not in this report." in said and "Against" not in said
 
 
 def test_pending_adjustments_failures_and_restores_are_on_page_one(casino, tmp_path):
@@ -81,7 +83,7 @@ def test_pending_adjustments_failures_and_restores_are_on_page_one(casino, tmp_p
     casino.ledger.close()
     restore(backup, casino.config.database)
     said = page_one(casino)
-    assert "1 adjustment for £780.00 awaited a second person" in said
+    assert "Left out until a second person approves: 1 adjustment for £780.00" in said
     assert "the service failed once" in said and "the ledger was restored from a backup once" in said
     with Ledger(casino.config.database) as ledger:
         month = f"{casino.config.calendar.gaming_day(ledger.entry(1).time_ms):%Y-%m}"

@@ -206,6 +206,14 @@ def test_a_dead_hand_is_never_counted_as_a_void_round(report):
     )
 
 
+def test_a_dealer_is_set_against_the_edge_that_their_players_gave(report):
+    hands = {"Ana": "2s 3h 7d,fold", "Bo": "Ks Kh Kc,fold"}
+    rows = (f"T1,{n},,{dealer},1,10,,{hands[dealer]},,,Kd 8s 4c 2h,\n" for n, dealer in enumerate([*hands] * 20, 1))
+    chart = report("--html", sheet="".join(rows)).stdout.split("intervals by dealer")[-1]
+    ana, bo = map(float, re.findall(r'points="([\d.]+),[^>]*dasharray="3 2"', chart)[:2])
+    assert bo > ana + 100  # folding three kings gives the house far more than its edge
+
+
 def test_a_dealer_with_a_few_rounds_is_left_out_of_the_chart(report):
     hands = ["9s 9h 2d,stand,,,Kd 8s 4c 2h", "Qs Jh 3d,stand,,,Kd 8s 4c 2h"]
     dealers = ["Ana"] * 100 + ["Bo"] * 100 + ["Cy"] * 4

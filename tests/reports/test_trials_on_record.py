@@ -169,7 +169,7 @@ def test_a_short_tray_is_in_the_summary(make_venue):
             data = count | {"kind": kind, "chips": [[500, chips]], "session": session}
             [entry] = ledger.append(VENUE, [Draft(CHIPS_COUNTED, data)])
             session = session or entry.id
-    assert "in 1 session: short by £15.00 and over by £0.00" in " ".join(run(venue, "report").split())
+    assert "they were short by £15.00 in 1 session." in " ".join(run(venue, "report").split())
 
 
 def test_a_five_card_table_shows_only_as_hands_and_rake(make_venue):

@@ -60,7 +60,8 @@ def _contest(side: Side, ours: Group, theirs: Group) -> Contest | None:
         (ours, theirs, our_win, contest.theirs) if contest.sign < 0 else (theirs, ours, their_win, contest.ours)
     )
     is_unfair = bool(contest.sign) and behind.has_unseen and not ahead.has_unseen
-    return contest._replace(is_understated=is_unfair and actual.value >= to_beat.value)
+    # An actual win that is lower only within its margin would leave the finding to the toss of a coin.
+    return contest._replace(is_understated=is_unfair and actual.less(to_beat).sign >= 0)
 
 
 def contests(comparison: Comparison) -> list[Contest]:

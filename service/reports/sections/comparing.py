@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from service.basics import formatting
-from service.basics.formatting import NOTHING, clipped, counted, money, natural_order, number
+from service.basics.formatting import NOTHING, clipped, counted, listed, money, natural_order, number
 from service.odds.intervals import Interval
 from service.reports.charts import interval_chart
 from service.reports.comparison.estimates import FEWEST_DAYS, Estimate
@@ -34,6 +34,8 @@ _MEASURES: dict[Measure, tuple[str, float, int, str]] = {
     "take_up": ("Side wager take-up", 100, 1, "%"),
     "returning": ("Returning players", 100, 0, "%"),
 }
+_MONEY: tuple[Measure, ...] = ("expected", "win", "drop", "hold")
+_PLAY: tuple[Measure, ...] = ("occupancy", "pace", "take_up", "returning")
 
 
 def _cell(estimate: Estimate | None, measure: Measure) -> str:
@@ -61,14 +63,17 @@ def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
         )
     else:
         lead, text = _verdict(found)
-        yield Text(f"{text} Licence fees and staff costs are not counted.", lead, warning=True)
+        yield Text(f"{text}{_unseen(found)} Licence fees and staff costs are not counted.", lead, warning=True)
     for contest in found:
-        text = _contest(contest, currency) + _unlike_hours(comparison.by_day["trial"], comparison.by_day[contest.side])
-        yield Text(text, f"Against {_AGAINST[contest.side]}.")
+        yield Text(_contest(contest, currency), f"Against {_AGAINST[contest.side]}.")
+    yield from _unlike_hours(comparison.by_day)
     groups = {side: group for side, group in comparison.by_day.items() if group.stints and side != "others_before"}
-    measures: tuple[Measure, ...] = ("expected", "win", "drop", "hold", "occupancy")
     note = f"Amounts are in {currency} for each hour that a table was open, and ± gives the 95% interval."
-    yield _table("", "Tables", [((_SIDES[side],), group) for side, group in groups.items()], note, measures)
+    note += " Drop and hold leave out days with no counted drop." * any(
+        "drop" not in stint.amounts for group in groups.values() for stint in group.stints
+    )
+    rows = [((_SIDES[side],), group) for side, group in groups.items()]
+    yield _table("", "Tables", rows, (*_MONEY, "occupancy"), note)
 
 
 def _verdict(found: Sequence[Contest]) -> tuple[str, str]:
@@ -83,7 +88,14 @@ def _verdict(found: Sequence[Contest]) -> tuple[str, str]:
         return "The figures favour keeping the game.", f"In an open hour it earns more than {ahead}.{undecided}"
     if behind:
         return "The figures are against keeping the game.", f"In an open hour it earns less than {behind}.{undecided}"
-    return "The data cannot decide whether to keep the game.", f"It may earn more or less than {level}."
+    either = " or ".join(_AGAINST[contest.side] for contest in found)
+    return "The data cannot decide whether to keep the game.", f"It may earn more or less than {either}."
+
+
+def _unseen(found: Sequence[Contest]) -> str:
+    if not any(contest.is_understated for contest in found):
+        return ""
+    return " Mistakes in cards that nobody saw may close the gap in expected win: recording every discard would tell."
 
 
 def _contest(contest: Contest, currency: str) -> str:
@@ -99,7 +111,7 @@ def _contest(contest: Contest, currency: str) -> str:
         )
     text += f", give or take {_whole(lead.margin, currency)}."
     if contest.is_understated:
-        text += " But the lower figure leaves out mistakes in cards that nobody saw, and actual win closes the gap."
+        text += " But the lower figure leaves out those unseen mistakes."
     elif not contest.sign:
         needed = contest.days_needed
         if needed and needed <= _LONGEST_USEFUL_TRIAL_DAYS:
@@ -113,19 +125,25 @@ def _contest(contest: Contest, currency: str) -> str:
     return text
 
 
-def _unlike_hours(*groups: Group) -> str:
-    ours, theirs = (group.hours / len(group.stints) for group in groups)
-    if max(ours, theirs) < _UNLIKE_HOURS * min(ours, theirs):
-        return ""
-    return f" Its tables open {number(ours, 1)} hours a day against {number(theirs, 1)}, and peak hours earn more."
+def _unlike_hours(groups: dict[Side, Group]) -> Iterator[Text]:
+    hours = {side: group.hours / len(group.stints) for side, group in groups.items() if group.stints}
+    ours = hours["trial"]
+    unlike = [
+        f"{number(theirs, 1)} for {_AGAINST[side]}"
+        for side, theirs in hours.items()
+        if side in _AGAINST and max(ours, theirs) >= _UNLIKE_HOURS * min(ours, theirs)
+    ]
+    if unlike:
+        text = f"A table on trial opens {number(ours, 1)} hours a day, against {listed(unlike)}."
+        yield Text(f"{text} Short hours tend to be the busy ones.", "Unlike hours.")
 
 
 def _table(
     title: str,
     names: str,
     groups: Sequence[tuple[Sequence[str], Group]],
+    measures: Sequence[Measure],
     note: str = "",
-    measures: Sequence[Measure] = tuple(_MEASURES),
 ) -> Table:
     rows = [
         (*words, number(len(group.days)), number(group.hours), *(_cell(group.rate(each), each) for each in measures))
@@ -133,6 +151,16 @@ def _table(
     ]
     header = (*names.split(), "Days", "Open hours", *(_MEASURES[each][0] for each in measures))
     return Table(title, header, rows, len(names.split()), note=note)
+
+
+def _two_tables(
+    by: str, names: str, groups: Sequence[tuple[Sequence[str], Group]], of_money: str = "", of_play: str = ""
+) -> Iterator[Table]:
+    """Sheets tell only of money."""
+    if groups:
+        yield _table(f"Money by {by}", names, groups, _MONEY, of_money)
+    if played := [(words, group) for words, group in groups if group.rate("occupancy")]:
+        yield _table(f"Play by {by}", names, played, _PLAY, of_play)
 
 
 def _split(groups: dict[Side, Group], key: Callable[[Stint], str]) -> list[tuple[Sequence[str], Group]]:
@@ -152,15 +180,17 @@ def compared(survey: Survey, comparison: Comparison) -> Iterator[Block]:
     if len(groups) > 1:
         yield _differences(groups)
         yield from _chart(groups, survey.history.currency)
-    yield _table("By month", "Tables Month", _split(groups, lambda stint: f"{stint.day:%b\xa0%Y}"))
+    months = _split(groups, lambda stint: f"{stint.day:%b\xa0%Y}")
+    note = "The share of returning players rises by itself at first, since visits before the period are not counted."
+    yield from _two_tables("month", "Group Month", months, of_play=note)
     shifts = sorted(_split(comparison.by_shift, lambda stint: stint.shift), key=lambda row: row[0][1])
     note = (
         "A shift has a drop only where the chips were counted within it. Sheets give whole days, so they are left out."
     )
-    yield _table("By shift", "Shift Tables", [(words[::-1], group) for words, group in shifts], note)
+    yield from _two_tables("shift", "Shift Group", [(words[::-1], group) for words, group in shifts], note)
     if max(len(group.tables) for group in groups.values()) > 1:
         ordered = {side: Group(sorted(g.stints, key=lambda s: natural_order(s.table))) for side, g in groups.items()}
-        yield _table("By table", "Tables Table", _split(ordered, lambda stint: survey.name(stint.table)))
+        yield from _two_tables("table", "Group Table", _split(ordered, lambda stint: survey.name(stint.table)))
     yield Text(
         "It is each stake times its exact edge, plus what the mistakes that were seen are worth. It has no luck in "
         "it, but it leaves out mistakes in cards that nobody saw. A sheet's is as the venue gave it.",
@@ -168,7 +198,8 @@ def compared(survey: Survey, comparison: Comparison) -> Iterator[Block]:
     )
     yield Text(
         "A table is open from its opener to its closer, and while rounds follow one another within "
-        f"{formatting.duration(LONGEST_LULL_MS)}. Hold here is the rounds' win over the drop. A returning player is a "
+        f"{formatting.duration(LONGEST_LULL_MS)}. Actual win includes totals from paper. Hold is that win over the "
+        "drop, and both drop and hold are taken over the days with a counted drop. A returning player is a "
         "named one who was at the same group of tables on an earlier day of the period. The intervals come from how "
         f"the days differ, and need {FEWEST_DAYS} days. Novelty, the season and a table's place in the room all move "
         "these figures, and players may only have come from another table.",

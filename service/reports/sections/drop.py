@@ -25,7 +25,7 @@ def _steps(survey: Survey) -> list[tuple[str, Money]]:
         (f"{counted(dealt.rounds, 'round')} played outside counted sessions", -dealt.win),
         (f"{counted(paper.rounds, 'paper round')} outside counted sessions", -paper.win),
         ("play in these sessions but not in this report", sum(each.rounds_win for each in sessions) - in_sessions),
-        ("mispays not made good at the table", sum(each.mispaid + each.made_good for each in sessions)),
+        ("mispays not made good in a session", sum(each.mispaid + each.made_good for each in sessions)),
         ("chips taken in or paid out", sum(each.total("taken_in") - each.total("paid_out") for each in sessions)),
         ("trays that were short or over", sum(each.difference or 0 for each in sessions)),
     ]
@@ -37,14 +37,20 @@ def chips_in_brief(survey: Survey) -> Iterator[Text]:
         return
     currency, steps = survey.history.currency, _steps(survey)
     text = f"They show a win of {money(sum(session.counted_win or 0 for _, session in complete), currency)}"
-    reasons = [f"{name} ({'+' * (amount > 0)}{money(amount, currency)})" for name, amount in steps]
-    text += f". That differs from the house win by {listed(reasons)}." if steps else ", which is the house win above."
+    reasons = [f"{'plus' if sum_ > 0 else 'less'} {money(abs(sum_), currency)} for {name}" for name, sum_ in steps]
+    start = f"the house win of {money(survey.house_win, currency)}"
+    text += f": {start}, {listed(reasons)}." if steps else ", which is the house win above."
     if differences := [session.difference for _, session in complete if session.difference]:
-        short, over = -sum(min(each, 0) for each in differences), sum(max(each, 0) for each in differences)
-        text += (
-            f" They disagree with the record in {counted(len(differences), 'session')}: "
-            f"short by {money(short, currency)} and over by {money(over, currency)} in all."
-        )
+        ways = {
+            "short": [-each for each in differences if each < 0],
+            "over": [each for each in differences if each > 0],
+        }
+        said = [
+            f"{way} by {money(sum(amounts), currency)} in {counted(len(amounts), 'session')}"
+            for way, amounts in ways.items()
+            if amounts
+        ]
+        text += f" Against the record they were {', and '.join(said)}."
     yield Text(text, "The chips.", warning=bool(differences))
 
 
@@ -56,11 +62,13 @@ def drop_and_hold(survey: Survey) -> Iterator[Block]:
             by_table[venue, session.table].append(session)
         yield Table(
             "Drop and hold by table",
-            ("Table", "Sessions", "Drop", "Counted win", "Hold", "Recorded win", "Difference"),
+            ("Table", "Sessions", "Drop", "Counted win", "Counted hold", "Recorded win", "Difference"),
             [(survey.name(table), *_cells(by_table[table])) for table in sorted(by_table, key=natural_order)],
             total=("All", *_cells([session for _, session in complete])) if len(by_table) > 1 else (),
-            note="The counted win is the closer, credits and drop, less the opener and fills. Hold is that over the "
-            "drop: it rises with how long people play, so it is no estimate of the edge.",
+            note="The counted win is the closer, credits and drop, less the opener and fills. The recorded win is what "
+            "it should be, by the rounds, mispays and slips of those sessions. Counted hold is the counted win over "
+            "the drop, where the other holds take the rounds' win. Hold rises with how long people play, so it is no "
+            "estimate of the edge.",
         )
         if steps := _steps(survey):
             rows = [

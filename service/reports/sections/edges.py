@@ -17,6 +17,7 @@ from service.reports.survey.totals import Totals
 
 _MOST_INTERVALS, _FEWEST_STEPS = 30, 4
 _WIDEST = 3  # times the usual margin: a wider interval would flatten the others
+_DASHES = "Dashes mark the exact edge plus the players' mistakes that were seen."
 _VERDICTS = {"within": "within", "above": "ABOVE", "below": "BELOW", "unknown": "cannot tell"}
 _NO_MISTAKE = {
     BEST: ("Best play", money(0)),
@@ -44,11 +45,13 @@ def edges(survey: Survey, figures: Figures) -> Iterator[Block]:
         "stakes." + " These wins are before the table's cap." * bool(figures.total.withheld),
     )
     steps = list(figures.steps())
-    for place, title, _, exact in figures.wagers:
+    for wager in figures.wagers:
+        place, title, tally, exact = wager
         made = [(rounds, interval) for rounds, intervals in steps if (interval := intervals[place])]
         if len(made) >= _FEWEST_STEPS:
-            note = "The line is the edge so far and the band its 95% interval. Dashes mark the exact edge."
-            yield running_chart(f"{title}: the edge as rounds were played", made, exact, note)
+            note = f"The line is the edge so far and the band its 95% interval. {_DASHES}"
+            expected = exact + figures.mistakes_in(wager)[0] / tally.staked
+            yield running_chart(f"{title}: the edge as rounds were played", made, expected, note)
     for kind, group in groups_of(survey, figures).items():
         if len(group) > 1:
             yield from _compared(figures, kind, group)
@@ -63,13 +66,15 @@ def _compared(figures: Figures, kind: str, group: Group) -> Iterator[Block]:
     margins = {name: each.edges[0].reach / each.edges[0].staked for name, each in group}
     usual = median(margins[name] for name, each in group for _ in range(1 + 100 * each.rounds // figures.total.rounds))
     wide = [name for name, margin in margins.items() if margin > _WIDEST * usual]
+    # A group keeps one sum of mistakes, of which a few may be on side wagers.
+    on_main = figures.mistakes_in(figures.wagers[0])[0] / (figures.split.mistakes or 1)
     rows = [
-        (name, interval, each.exact_edge(0))
+        (name, interval, (each.expected[0] + on_main * each.mistakes) / each.edges[0].staked)
         for name, each in group
         if name not in wide and (interval := each.edges[0].interval())
     ]
     if 1 < len(rows) <= _MOST_INTERVALS:
-        note = "A line that crosses the dashes is consistent with the exact edge. Weak players move it to the right."
+        note = f"{_DASHES} A line that crosses them is as expected."
         note += f" Too few rounds to draw: {clipped(', '.join(wide), 300)}." * bool(wide)
         yield interval_chart(f"Main game: 95% intervals by {kind.lower()}", rows, note)
 

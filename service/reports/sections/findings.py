@@ -118,7 +118,7 @@ def _precision(figures: Figures, wager: Wager, lead: str) -> Text:
     else:
         needed = float(f"{figures.total.rounds * (tally.usual_luck / tally.staked / exact) ** 2:.2g}")
         text += (
-            f", so they cannot confirm an edge of {percent(exact)}, or tell it from none. It would take about "
+            f", so they cannot confirm an edge of {percent(exact)}. It would take about "
             f"{number(needed)} rounds like these for the margin to be as small as the edge."
         )
     if tally.credibility < SHORT_BELOW:
@@ -137,7 +137,7 @@ def limits(survey: Survey) -> Iterator[Block]:
         "What a trial is for.",
     )
     yield Text(
-        "About one table or dealer in twenty has an interval that misses the exact edge by chance alone. "
+        "About one table or dealer in twenty has an interval that misses its expected edge by chance alone. "
         "One day's win says almost nothing about the game or the staff.",
         "Comparisons.",
     )

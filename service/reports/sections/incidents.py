@@ -16,7 +16,9 @@ def registers(survey: Survey) -> Iterator[Block]:
     found = survey.incidents
     yield from _error_rates(survey)
     yield _listed(survey, "Void rounds and dead hands", found.voids, ("Dealer", "Voided", "Reason"))
-    yield _listed(survey, "Corrections", found.corrections, ("Dealer", "By", "Reason", "Effect"))
+    note = "Chips called repaid or recovered have not moved yet if the round is under “Unfinished adjustments”."
+    note *= any(each.to_move for _, each in survey.open_adjustments)
+    yield _listed(survey, "Corrections", found.corrections, ("Dealer", "By", "Reason", "Effect"), note=note)
     if not survey.history.sources:
         yield Text("Hand sheets do not record them.", "Disputes, alerts and device outages.")
         return
@@ -89,4 +91,6 @@ def _listed(
     if register.count > len(rows):
         note += f" Only {len(rows)} are listed: report on fewer days or tables to see the rest."
     header = ("When", "Table", "Round", *details)
+    if not any(item.table for item in register.items):
+        header, rows = header[:1] + header[3:], [row[:1] + row[3:] for row in rows]
     return Table(f"{title} ({register.count:,})", header, rows, len(header) - figures, note=note.strip())

@@ -16,8 +16,11 @@ from service.tables.rule_changes import pays_in_words
 
 def in_brief(survey: Survey) -> Iterator[Block]:
     if len(survey.periods) > len(survey.games):
-        text = f"Play was in {len(survey.periods)} periods under different rules, shown apart under “Rules in force”."
-        yield Text(f"{text} Each round is set against the exact edge of its own.", "Rules.")
+        last = survey.periods[-1]
+        day = formatting.day(survey.calendar(min(last.tables)[0]).gaming_day(last.first_ms))
+        text = f"Play was in {len(survey.periods)} periods under different rules"
+        text += f", the last from {day}" * bool(last.first_ms)
+        yield Text(f"{text}. Each round is judged by its own, and “Rules in force” shows them apart.", "Rules.")
     rounds = Counter[tuple[str, str]]()
     for source in survey.latest_sources:
         rounds += undeclared(source, [placed for figures in survey.games for placed in figures.turns])

@@ -43,9 +43,11 @@ def _paper(survey: Survey, currency: str) -> Iterator[Text]:
         said.append(f"The figures above include {counted(len(rounds), 'round')} entered from paper, which won {won}.")
     if alone := [totals for _, totals in survey.paper_totals]:
         win, length_ms = sum(each.house_net for each in alone), sum(each.to_ms - each.from_ms for each in alone)
+        counts = [each.rounds or 0 for each in alone]
+        over = f" in {'at least ' * (0 in counts)}{counted(sum(counts), 'more round')}" * any(counts)
         said.append(
-            f"For {duration(length_ms)} only totals were written down: their win of {money(win, currency)} is not in "
-            f"the house win above, which with it comes to {money(survey.house_win + win, currency)}."
+            f"For {duration(length_ms)} only totals were written down: a win of {money(win, currency)}{over}. Adding "
+            f"that to the house win gives {money(survey.house_win + win, currency)}."
         )
     if said:
         yield Text(" ".join(said), "Paper.", warning=True)
@@ -55,7 +57,7 @@ def _gaps(gaps: list[Gap]) -> Iterator[Text]:
     counts, said = Counter(gap.cause for gap in gaps), []
     lengths = {cause: duration(sum(gap.length_ms for gap in gaps if gap.cause == cause)) for cause in counts}
     words = {
-        "restore": "the ledger was restored from a backup {times}, losing any play in {length}",
+        "restore": "the ledger was restored from a backup {times}, losing any play in the {length} before",
         "failure": "the service failed {times}, with nothing recorded for {length}",
         "stop": "the service was stopped {times}, for {length}",
         "clock": "the server's clock jumped {times}",
@@ -63,7 +65,7 @@ def _gaps(gaps: list[Gap]) -> Iterator[Text]:
     for cause, count in counts.items():
         said.append(words[cause].format(times="once" if count == 1 else f"{count:,} times", length=lengths[cause]))
     if said:
-        yield Text(f"In this period {listed(said)}. The registers list each.", "Gaps.", warning=set(counts) != {"stop"})
+        yield Text(f"In this period {listed(said)}.", "Gaps.", warning=set(counts) != {"stop"})
 
 
 def _adjustments(survey: Survey, currency: str) -> Iterator[Text]:
@@ -71,7 +73,7 @@ def _adjustments(survey: Survey, currency: str) -> Iterator[Text]:
     said = []
     if pending:
         sums = money(sum(each.sum for each in pending), currency)
-        said.append(f"{counted(len(pending), 'adjustment')} for {sums} awaited a second person, and counts nowhere.")
+        said.append(f"Left out until a second person approves: {counted(len(pending), 'adjustment')} for {sums}.")
     if moves := [abs(move) for _, each in survey.open_adjustments for move in each.to_move.values()]:
         said.append(f"Chips worth {money(sum(moves), currency)} were still to be paid or recovered.")
     if said:
