@@ -4,10 +4,14 @@ import lzma
 import zipfile
 import zlib
 from pathlib import Path
+from typing import IO, cast
+
+from zlib_ng import zlib_ng
 
 from service.basics.errors import BadInput
 
-DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError, ValueError, OverflowError)
+_BAD_STREAM = (zlib.error, cast(type[Exception], zlib_ng.error), lzma.LZMAError, EOFError)
+DAMAGE = (zipfile.BadZipFile, *_BAD_STREAM, RuntimeError, OSError, ValueError, OverflowError)
 """All that the library raises on a damaged or encrypted archive."""
 
 _MOST_GROWTH = 100  # real ones grow 5 to 30 times
@@ -23,6 +27,14 @@ def room_in(path: Path, archive: zipfile.ZipFile) -> int:
     if sum(member.file_size for member in members) > room:
         raise too_much(path)
     return room
+
+
+def open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    """As `archive.open`, but it unpacks twice as quickly. Should `zipfile` change, it will only be slower."""
+    file = archive.open(name)
+    if archive.getinfo(name).compress_type == zipfile.ZIP_DEFLATED:
+        vars(file)["_decompressor"] = zlib_ng.decompressobj(-zlib_ng.MAX_WBITS)
+    return file
 
 
 def too_much(path: Path) -> BadInput:

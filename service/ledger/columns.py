@@ -12,11 +12,13 @@ import orjson
 from service.ledger.entry import Entry, entry_from
 from service.ledger.ledger import Ledger
 
-_NUMBERS, _WORDS = ("id", "seq", "epoch", "round", "time_ms"), ("chain", "type", "actor", "supervisor", "hash")
-_NO_BLOB = " AND ".join(f"{name} >= x'' IS NOT TRUE" for name in (*_NUMBERS[1:], *_WORDS, "data"))
+_NUMBERS, _WORDS = ("seq", "epoch", "round", "time_ms"), ("chain", "type", "actor", "supervisor")
+_LINES = ("data", "hash")
+_NO_BLOB = " AND ".join(f"{name} >= x'' IS NOT TRUE" for name in (*_NUMBERS, *_WORDS, *_LINES))
 _SELECT = f"""
-    SELECT group_concat(data, char(10)), {", ".join(f"json_group_array({name})" for name in _NUMBERS + _WORDS)}
-    FROM events WHERE id > ? AND id <= ? AND {_NO_BLOB}
+    SELECT {", ".join(f"group_concat({name}, char(10))" for name in _LINES)},
+        {", ".join(f"json_group_array({name})" for name in _NUMBERS + _WORDS)}
+    FROM events NOT INDEXED WHERE id > ? AND id <= ? AND {_NO_BLOB}
 """
 
 
@@ -74,20 +76,19 @@ def _as_written(ledger: Ledger, after: int, as_of: int) -> Columns | None:
 
     None if an entry is missing, has a field of the wrong kind, or has text that JSON must escape.
     """
-    ((joined, *columns),) = ledger.store.rows(_SELECT, (after, as_of))
-    numbers, words, texts = columns[: len(_NUMBERS)], columns[len(_NUMBERS) :], (joined or "").split("\n")
+    ((texts, hashes, *columns),) = ledger.store.rows(_SELECT, (after, as_of))
+    ids, numbers, words = range(after + 1, as_of + 1), columns[: len(_NUMBERS)], columns[len(_NUMBERS) :]
     if any(odd in column for column in numbers for odd in '".I') or any("\\" in column for column in words):
         return None
-    ids, seqs, epochs, rounds, times_ms = map(orjson.loads, numbers)
-    if len(texts) != len(ids) or ids != [*range(after + 1, as_of + 1)]:
+    seqs, epochs, rounds, times_ms = map(orjson.loads, numbers)
+    if not seqs or not len(ids) == len(seqs) == len(texts := texts.split("\n")) == len(hashes := hashes.split("\n")):
         return None
-    chains, types, actors, supervisors, hashes = (column[2:-2].split('","') for column in words)
-    spelled = zip(
-        *(column[1:-1].split(",") for column in numbers), chains, types, actors, supervisors, texts, strict=True
-    )
+    chains, types, actors, supervisors = (column[2:-2].split('","') for column in words)
+    digits = (column[1:-1].split(",") for column in numbers)
+    spelled = zip(ids, *digits, chains, types, actors, supervisors, texts, strict=True)
     bodies = [
         f'{{"id":{number},"chain":"{chain}","seq":{seq},"epoch":{epoch},"round":{in_round},"type":"{kind}",'
         f'"time_ms":{time_ms},"actor":"{actor}","supervisor":"{supervisor}","data":{text}}}'
         for number, seq, epoch, in_round, time_ms, chain, kind, actor, supervisor, text in spelled
     ]
-    return Columns(ids, chains, seqs, epochs, rounds, types, times_ms, actors, supervisors, texts, hashes, bodies)
+    return Columns([*ids], chains, seqs, epochs, rounds, types, times_ms, actors, supervisors, texts, hashes, bodies)

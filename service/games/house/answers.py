@@ -21,7 +21,7 @@ def _require_hand(state: Round, place: Place, *, drew: bool) -> None:
     if place == "dealer":
         return
     require_seat(state, place)
-    if not state.plays(place):
+    if place not in state.playing:
         raise Refusal("folded", f"Seat {place}'s hand is out of play.")
     if drew and not state.drew(place):
         raise Refusal("no_draw", f"Seat {place} did not draw.")
@@ -130,7 +130,12 @@ def _seen_out_of_play(state: Round, seat: int, cards: Cards) -> list[Event]:
 def _told_apart(state: Round, reading: Seen, cards: Cards) -> Cards:
     """The dealt cards that the camera's glimpses can only be. A round in doubt is confirmed by whole cards alone."""
     place, custody = reading.place, state.custody
-    if not reading.glimpsed or custody.by_hand or custody.unverified or not (place == "dealer" or state.plays(place)):
+    if (
+        not reading.glimpsed
+        or custody.by_hand
+        or custody.unverified
+        or not (place == "dealer" or place in state.playing)
+    ):
         return ()
     deal = assign(state)
     alike = [
@@ -148,7 +153,7 @@ def seen(state: Round, reading: Seen, _: Context) -> list[Event]:
     cards += _told_apart(state, reading, cards) if state.revealed else ()
     if not state.revealed or place in answers.overruled or set(cards) <= set(answers.seen.get(place, ())):
         return []
-    if place != "dealer" and not state.plays(place):
+    if place != "dealer" and place not in state.playing:
         return _seen_out_of_play(state, place, cards)
     deal = assign(state)
     if not state.custody.by_hand and _contradicts(state, deal, place, cards):

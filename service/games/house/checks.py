@@ -48,7 +48,7 @@ FACE_DOWN_OR_HELD = _needs(
     lambda state: state.custody.hold or not state.revealed, "revealed", "After the reveal, hold the table first."
 )
 UNDOABLE = _needs(can_undo, "nothing_to_undo", "There is nothing that can be undone.")
-SOMEONE_DREW = _needs(lambda state: any(map(state.plays, state.drawing)), "no_draw", "No seat drew a card.")
+SOMEONE_DREW = _needs(lambda state: state.playing.intersection(state.drawing), "no_draw", "No seat drew a card.")
 SETTLED = _needs(lambda state: showdown(state).settled, "question_open", "Answer the open questions first.")
 STRAYS = _needs(lambda state: state.custody.strays, "no_cards", "No card was pulled out of turn.")
 BETWEEN_DEALS = _needs(

@@ -4,6 +4,7 @@ An unknown card is tried as every card that is not in this hand or the dealer's.
 question would depend on folded cards. With two unknown cards in one hand, the hand is simply asked for.
 """
 
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from service.games.cards import DECK, UNKNOWN, Card
@@ -51,6 +52,7 @@ class Verdict(NamedTuple):
     standing: str = ""  # the decision as it is settled, which is less than was bet if the hand did not allow that
 
 
+_FIRST_AND_FINAL = itemgetter(0, 3)  # of a fit
 evidence_from, _fit, _verdict = maker(Evidence), maker(Fit), maker(Verdict)
 
 
@@ -153,12 +155,13 @@ def next_question(options: list[Fit]) -> Question:
 def judge(
     game: Definition, stakes: Stakes, decision: str, options: list[Fit], dealer: Dealer, cap: Money | None = None
 ) -> Verdict:
-    if len(dealer.strengths) == 1 and not game.decision_named[decision].needs:
-        certain = [(dealt, final) for dealt, _, _, final, _ in options if UNKNOWN not in dealt + final]
-        if len(certain) == len(options) > 0:  # the usual case, with no card to try
-            paid = settle_hands(game, stakes, decision, certain, dealer.strengths[0], cap)
+    if options and len(dealer.strengths) == 1 and not game.decision_named[decision].needs:
+        try:  # the usual case, with no card to try
+            paid = settle_hands(game, stakes, decision, map(_FIRST_AND_FINAL, options), dealer.strengths[0], cap)
             if paid.count(paid[0]) == len(paid):
                 return _verdict((options, None, paid[0], False, decision))
+        except KeyError:  # a card that counts is unknown
+            pass
     discard_matters = discard_counts(game, stakes, decision)
     hands: list[tuple[Cards, Cards]] = []
     for fit in options:

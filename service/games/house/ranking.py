@@ -62,6 +62,7 @@ _STRENGTHS = [
 
 
 def strength(hand: Iterable[Card]) -> Strength:
+    """Raises KeyError for a card that is not known."""
     a, b, c = hand
     x, y, z = _CODES[a], _CODES[b], _CODES[c]
     return _STRENGTHS[x & y & z > 15][x & 15][y & 15][z & 15]

@@ -83,9 +83,9 @@ def showdown(state: Round) -> Showdown:
     dealer_asked = unconfirmed = unverified and not dealer_evidence.shown
     verdicts: dict[int, Verdict] = {}
     settlements: dict[int, Settlement | None] = {}
-    decisions, has_checks = state.decisions, unverified or state.answers.always
+    playing, decisions, has_checks = state.playing, state.decisions, unverified or state.answers.always
     for seat, stakes in state.wagers.items():
-        if state.plays(seat):
+        if seat in playing:
             evidence = evidence_of(state, deal, seat)
             verdict = judge(game, stakes, decisions[seat], fits(evidence), dealer, cap)
             if has_checks:

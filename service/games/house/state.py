@@ -105,9 +105,10 @@ class Round(NamedTuple):
             return len(DECK) if self.closed else self.custody.last_stub  # a deal cut short is gathered up
         return len(DECK) - self.deal_size - len(self.drawing) - len(self.custody.burned)
 
-    def plays(self, seat: int) -> bool:
-        """Whether the seat's hand is turned over at the showdown."""
-        return self.decisions.get(seat, FOLD) != FOLD and seat not in self.rulings
+    @property
+    def playing(self) -> set[int]:
+        """The seats whose hands are turned over at the showdown."""
+        return {seat for seat, decision in self.decisions.items() if decision != FOLD}.difference(self.rulings)
 
     def drew(self, seat: int) -> bool:
         return self.decisions.get(seat) in self.game.swapping
