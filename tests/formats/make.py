@@ -132,6 +132,7 @@ def lose_a_change_of_pays(venue):
     change_the_pays(venue)
     venue.kill()
     venue.cli("restore", backup, check=True)
+    venue.forget_logins()
     venue.start()
 
 
@@ -140,6 +141,12 @@ def file_a_return(venue):
     period = {"from_ms": began_ms, "to_ms": began_ms + HOUR_MS}
     venue.send("enter_paper_totals", "T2", "supervisor", reason="Outage", house_net=12300, **period)
     venue.cli("return", f"{venue.config.calendar.gaming_day(began_ms):%Y-%m}", "--file", check=True)
+
+
+def give_figures(venue):
+    for table, options in (("Misnamed", []), ("BJ1", ["--replace"])):
+        (sheet := venue.folder / "daily.csv").write_text(f"table,date,drop,win,hours\n{table},2026-03-01,500,90,8\n")
+        venue.cli("trial", "figures", sheet, *options, check=True)
 
 
 def main(name):
@@ -154,7 +161,7 @@ def main(name):
         assert venue.post(
             "/api/pit/acknowledgements", {"id": "seen", "alert": first["id"], "note": "Recounted"}, "supervisor2"
         ).ok
-        for more in (play_a_game_file, cash_out, keep_a_file, change_the_pays, file_a_return):
+        for more in (play_a_game_file, cash_out, keep_a_file, change_the_pays, file_a_return, give_figures):
             more(venue)
         days = ["--from=2026-01-01", "--to=2036-01-01"]
         venue.cli("trial", "add", "Stored", "--proprietor=Score Gaming", "--licence=1", *days, check=True)

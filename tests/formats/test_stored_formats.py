@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from service.ledger.ledger import Ledger
+from service.reports.comparison.given import FIGURES_GIVEN, given_in
+from service.tables.rule_changes import LOST, Spell
 from tools.harness.venue import pitwatch
 
 FORMATS = sorted(Path(__file__).parent.glob("v*"))
@@ -93,3 +95,11 @@ def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(st
     assert "T2: An approved change stands" in venue.cli("config", "check", check=True).stderr
     assert re.search(r"^2026-11\s+filed", venue.cli("return", check=True).stdout, re.MULTILINE | re.IGNORECASE)
     venue.cli("verify", check=True)
+
+
+@since_format(3)
+def test_rules_that_a_restore_lost_and_figures_that_were_replaced_still_read_so(venue):
+    with Ledger(venue.config.database) as ledger:
+        spells = [spell for entry in ledger.entries(LOST) for spell in Spell.all_in(entry)]
+        assert (spells[-1].table, spells[-1].rules["paytables"]["first3"][-1]) == ("T2", 200)
+        assert [table for table, _ in given_in(ledger.entries(FIGURES_GIVEN))] == ["BJ1"]
