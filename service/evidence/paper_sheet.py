@@ -12,6 +12,7 @@ from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.cells import CellReader, SheetOptions
 from service.evidence.sheets.columns import headings_of, plain_word
 from service.evidence.sheets.layout import Row
+from service.evidence.sheets.problems import OWN
 from service.evidence.sheets.reader import Sheet
 from service.evidence.sheets.values import is_blank
 from service.games.cards import UNKNOWN, Card
@@ -60,7 +61,7 @@ def read_paper_sheet(path: Path, options: SheetOptions, to: BroughtTo, earlier: 
             sheet.problems.add(rows[0].place, "table", f"there is no table {played.table!r}")
         elif named != to.table:
             left_out[f" of table {named}"] += len(rows)
-        elif played.time_ms is None or not rows[0].cells.time:
+        elif played.time_ms is None or not rows[0].text("time"):
             sheet.problems.add(rows[0].place, "time", "a round needs its date and time, as in 2026-03-01 17:05")
         elif first is not rows[0] and _known(played.dealer_cards):
             same = f"has the time and the dealer's cards of row {first.number}, but not its round"
@@ -88,8 +89,9 @@ def _check_game(dated: Dated, to: BroughtTo, wagers: set[str], sheet: Sheet) -> 
         sheet.problems.add(rows[0].place, "", f"states another game or other pays, but {had}")
     else:
         for row in rows:
-            for heading, position in row.heading.header.own.items():
-                if plain_word(heading) in wagers and not is_blank(text := row.written[position]) and text.strip("0.,"):
+            for heading in row.heading.header.own:
+                text = row.text(OWN + heading)
+                if plain_word(heading) in wagers and not is_blank(text) and text.strip("0.,"):
                     sheet.problems.add(row.place, heading, f"must be empty: {played.game.title} has no such wager")
 
 
@@ -117,7 +119,7 @@ def _round(played: PlayedRound, hands: list[tuple[PlayedHand, Row]], cells: Cell
 
     return {
         "where": hands[0][1].place.at().capitalize(),
-        "exported": bool(hands[0][1].cells.as_of),
+        "exported": bool(hands[0][1].text("as_of")),
         "played_at_ms": played.time_ms,
         "dealer": played.dealer or None,
         "players": {str(hand.seat): hand.player for hand, _ in hands if hand.player},

@@ -29,6 +29,7 @@ class ClosedRound(NamedTuple):
     dealer: str
     players: dict[str, str]  # pseudonyms by seat
     record: Record  # as last corrected
+    supervisor: str = ""  # who signed for its closing, if anybody had to
     corrections: tuple[Entry, ...] = ()  # each has `correction`, the command's fields, and the `record` that it gave
 
     @classmethod
@@ -37,7 +38,7 @@ class ClosedRound(NamedTuple):
         if corrections:
             data["record"] = corrections[-1].data["record"]
         place = (closing.chain, closing.epoch, closing.round or 0, closing.id)
-        return cls(*place, closed_ms=closing.time_ms, corrections=corrections, **data)
+        return cls(*place, closed_ms=closing.time_ms, supervisor=closing.supervisor, corrections=corrections, **data)
 
     @property
     def played_game(self) -> AnyGame:

@@ -1,7 +1,5 @@
 """The monthly returns' page. Each return is made, and filed, by the command line in another process."""
 
-from datetime import timedelta
-
 import orjson
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -9,10 +7,7 @@ from flask.typing import ResponseReturnValue
 from service.basics.errors import BadInput
 from service.basics.formatting import percent
 from service.evidence.exports.downloads import DOWNLOADS, PDF, Download
-from service.ledger.clock_steps import was_jumped_past
-from service.reports.returns.filing import first_day_of, month_in_words
 from service.web.access import OFFICE, allow, user
-from service.web.context import parts
 from service.web.jobs import as_attachment, as_page, run_job
 
 returns = Blueprint("returns", __name__)
@@ -27,7 +22,6 @@ def months() -> ResponseReturnValue:
     if request.method == "POST":
         try:
             month, shown = _month(request.form["month"]), request.form["shown"] or "nothing"
-            _require_surely_over(month)
             run_job("return", month, "--file", f"--by={user().name}", f"--shown={shown}").close()
             return redirect(url_for(".months"), 303)
         except BadInput as error:
@@ -47,15 +41,6 @@ def one(month: str, form: str) -> Response:
     filing = [f"--filing={number}" for number in [request.args.get("filing", type=int)] if number]
     file = run_job("return", _month(month), f"--{form}", *filing)
     return as_page(file) if form == "html" else as_attachment(file, ["return", month, *filing], _FORMS[form])
-
-
-def _require_surely_over(month: str) -> None:
-    following = (first_day_of(month) + timedelta(days=31)).replace(day=1)
-    if was_jumped_past(parts().ledger, parts().config.calendar.start_ms(following)):
-        raise BadInput(
-            f"The server's clock jumped past the end of {month_in_words(month)}, so nothing was filed. "
-            "Check that it is right, and answer the alert about it first."
-        )
 
 
 def _month(text: str) -> str:

@@ -59,6 +59,7 @@ def figures() -> ResponseReturnValue:
         if not (sheet := request.files.get("sheet")):
             raise BadInput("Choose a CSV or XLSX file.")
         options = [f"--{name}={text}" for name in ("table", "dates") if (text := request.form.get(name, "").strip())]
+        options += ["--replace"] * ("replace" in request.form)
         with tempfile.TemporaryDirectory(dir=parts().config.database.parent) as folder:
             sheet.save(path := Path(folder, secure_filename(sheet.filename or "")[-100:] or "sheet"))
             with run_job("trial", "figures", str(path), *options, f"--by={user().name}") as said:

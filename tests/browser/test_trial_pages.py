@@ -33,6 +33,11 @@ def test_a_trial_is_amended_compared_changed_and_filed(make_venue, open_page, tm
         page.get_by_label("Sheet", exact=True).set_input_files(sheet)
         press(page, "Record the figures")
         expect(page.locator("#figures")).to_contain_text(outcome)
+    sheet.write_text(sheet.read_text().replace("BJ1", "BJ2"))
+    page.get_by_label("Sheet", exact=True).set_input_files(sheet)
+    page.get_by_label("Set aside all").check()
+    press(page, "Record the figures")
+    expect(page.locator("#figures tbody tr")).to_have_text([re.compile("BJ2")])
 
     page.get_by_role("link", name="Rules").click()
     page.get_by_role("link", name="Propose a change").first.click()

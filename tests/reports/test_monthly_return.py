@@ -80,7 +80,7 @@ def test_a_filed_return_stays_as_filed_and_later_entries_are_restatements(casino
     assert (
         "Round 5 corrected by sam" in corrected["causes"][0] and "(Ante was 90): £10.00 more" in corrected["causes"][0]
     )
-    assert len(paper["causes"]) == 1 and paper["causes"][0].startswith("2 paper rounds entered")
+    assert len(paper["causes"]) == 1 and paper["causes"][0].startswith("2 paper rounds entered by sam")
     assert [each["kind"] for each in returned(casino, "2025-04")["restatements"]] == ["of_earlier_months"] * 2
 
     assert "2025-03  restated   win £280.00 as filed, now £303.00" in casino.cli("return").stdout

@@ -98,15 +98,6 @@ class Row:
     def place(self) -> Place:
         return Place(self.heading.tab, self.number, self.heading.header)
 
-    @property
-    def cells(self) -> Cells:
-        return Cells._make(self.texts(Cells._fields))
-
-    @property
-    def written(self) -> dict[int, str]:
-        """By position."""
-        return {position: self.text(name) for name, position in self.heading.header.named().items()}
-
     def text(self, column: str) -> str:
         return self.block.columns[column][self.at]
 

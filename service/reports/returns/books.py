@@ -123,7 +123,7 @@ class Books:
     def _causes(self, place: Day, game: str, as_of: int) -> Iterator[Cause]:
         played = [takings for takings in self._takings.get(place, {}).values() if takings.title == game]
         changes = sorted(change for takings in played for change in takings.changes if change.id > as_of)
-        for _, alike in groupby(changes, lambda change: (change.reason, change.is_paper or -change.id)):
+        for _, alike in groupby(changes, lambda change: (change.reason, change.by, change.is_paper or -change.id)):
             yield self._of_rounds(list(alike))
         for totals in self._totals.get(place, ()):
             if totals.id > as_of and self._takings[place][totals.game].title == game:

@@ -16,6 +16,7 @@ from service.basics.formatting import counted, money
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import modes_played
 from service.ledger.adjustments import ADJUSTMENT_EVENTS, adjustments_in
+from service.ledger.clock_steps import was_jumped_past
 from service.ledger.entry import VENUE, Draft, Entry
 from service.reports.gaps import entries_of, gaps_in
 from service.reports.returns.books import Books
@@ -99,6 +100,11 @@ class Returns:
         """False if these figures are filed already. A `fingerprint` is of the figures that the person saw."""
         ledger, due = self._snapshot.ledger, self.of(month)
         name = month_in_words(due.now.month)
+        if was_jumped_past(ledger, self._calendar.start_ms(_next_month(first_day_of(month)))):
+            raise BadInput(
+                f"The server's clock jumped past the end of {name}, so nothing was filed. "
+                "Check that it is right, and answer the alert about it first."
+            )
         if not due.is_over:
             raise BadInput(f"{name} is not over, so its return cannot be filed yet.")
         if fingerprint and fingerprint != due.now.fingerprint:

@@ -39,7 +39,7 @@ def _changes(closed: ClosedRound) -> Iterator[Change]:
         yield Change(entry.id, entry.time_ms, closed.number, False, entry.supervisor, correction["reason"], win)
     if "played_at_ms" in closed.record:
         reason, win = closed.record["reason"] or "", closed.record["house_net"] - corrected
-        yield Change(closed.closed_id, closed.closed_ms, closed.number, True, "", reason, win)
+        yield Change(closed.closed_id, closed.closed_ms, closed.number, True, closed.supervisor, reason, win)
 
 
 class _Tally:
@@ -61,4 +61,4 @@ class _Tally:
         return self._games
 
 
-TAKINGS = Kind("takings", 1, Takings, _Tally, tells_of_cards=False)
+TAKINGS = Kind("takings", 2, Takings, _Tally, tells_of_cards=False)
