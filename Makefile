@@ -2,16 +2,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test interop lint wheel
+.PHONY: demo test chromium interop lint wheel
 
 demo: .venv/installed
 	$(BIN)/pitwatch demo
 
 # The tests start hundreds of processes, which would each compile the source where Python is told to keep no bytecode.
-test: .venv/installed
-	tools/ensure chromium chromium
+test:
+	tools/ensure npm npm
+	$(MAKE) --no-print-directory --jobs=2 .venv/installed chromium
 	$(BIN)/python -m compileall -q -j 0 service hardware tools
 	$(BIN)/pytest -n 2
+
+chromium:
+	tools/ensure chromium chromium
 
 # Against real browsers, proxies and other programs, from Debian and conda-forge. It needs micromamba on PATH.
 interop: .venv/installed .interop/installed

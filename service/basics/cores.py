@@ -21,7 +21,7 @@ from service.basics.errors import BadInput
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_MOST_WORKERS = 4  # each takes some 60 MB, and the server may need a core too
+_MOST_WORKERS = 3  # each takes some 60 MB, and the server may need a core too
 _FEW_CYCLES = 100_000  # objects between collections: the work makes many small ones
 _forked: list[ProcessPoolExecutor] = []
 
@@ -77,7 +77,6 @@ def meanwhile(work: Callable[[Job], Result], job: Job, *, is_long: bool) -> Iter
 @contextmanager
 def forked_early(*modules: str) -> Iterator[None]:
     """For a command that has opened no database yet. Its workers start at once, and share what these modules load."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for the workers
     for module in modules:
         import_module(module)
     gc.set_threshold(_FEW_CYCLES)

@@ -85,3 +85,4 @@ class Pitwatch(click.Group):
 @click.version_option(package_name="pitwatch")
 def main() -> None:
     """Dealer assistance and surveillance for live casino tables."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # long work is shared among processes, which threads only slow

@@ -14,6 +14,7 @@ from service.ledger.entry import VENUE, Draft
 from service.ledger.signing import public_key_path, signing_key
 from service.tables.commands import Caller
 from tests.support.evidence import TABLES, Casino, entries_of, forge, members_of, rechained, run
+from tools.harness.venue import pitwatch
 
 
 @pytest.fixture
@@ -145,6 +146,16 @@ def test_a_finding_comes_back_from_another_process(casino, monkeypatch):
     assert first_bad_event(casino.cli("verify")) == bad
 
 
+def test_the_command_checks_a_long_history_on_every_core(tmp_path):
+    assert run("simulate", tmp_path / "venue", "--full", "--rounds=420", "--tables=3", "--days=2").exit_code == 0
+    config, bundle = ["--config", tmp_path / "venue" / "config.yaml"], tmp_path / "bundle.zip"
+    assert run("export", "-o", bundle, *config).exit_code == 0
+    assert len(entries_of(bundle)) > checks.STRETCH_EVENTS
+    for words, also in ((config, "The summaries of 6 table days follow"), ([bundle], "Its hand sheet")):
+        said = pitwatch("verify", *words, check=True).stdout
+        assert "420 rounds and" in said and also in said
+
+
 @pytest.mark.parametrize("tamper", [None, *TAMPERS])
 def test_since_a_checkpoint_all_new_tampering_is_caught(casino, tamper):
     first_round = next(entry.id for entry in casino.ledger.entries("round_opened") if entry.round == 2)
@@ -254,6 +265,12 @@ def test_the_hand_sheet_and_rules_must_follow_from_the_events(casino, name, old,
     files = {name: members_of(bundle)[name].replace(old, new, 1)}
     assert f"{name} was changed after it was signed" in run("verify", forge(bundle, files=files)).stdout
     assert finding in run("verify", forge(bundle, files=files, key=casino.config.signing_key_path)).stdout
+
+
+def test_a_hand_sheet_with_fewer_columns_still_follows_from_the_events(casino):
+    bundle = casino.export("bundle.zip")
+    narrower = b"".join(b",".join(line.split(b",")[:9]) + b"\n" for line in members_of(bundle)[HANDS].splitlines())
+    assert run("verify", forge(bundle, files={HANDS: narrower}, key=casino.config.signing_key_path)).exit_code == 0
 
 
 def test_only_the_venues_key_proves_who_signed(casino, tmp_path):

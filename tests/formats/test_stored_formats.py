@@ -12,7 +12,7 @@ import pytest
 from service.ledger.ledger import Ledger
 from service.reports.comparison.given import FIGURES_GIVEN, given_in
 from service.tables.rule_changes import LOST, Spell
-from tools.harness.venue import pitwatch
+from tests.support.evidence import run
 
 FORMATS = sorted(Path(__file__).parent.glob("v*"))
 
@@ -28,6 +28,16 @@ def holds(now, then):
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
     return now == then
+
+
+def pitwatch(*words):
+    result = run(*words)
+    assert result.exit_code == 0, result.output
+    return result
+
+
+def cli(venue, *words):
+    return pitwatch(*words, "--config", venue.config_path)
 
 
 @pytest.fixture
@@ -48,11 +58,11 @@ def test_the_ledger_keeps_every_event_and_round(stored, venue):
     with Ledger(venue.config.database) as ledger:
         assert ledger.last_id() >= events
     key = ["--key", stored / "signing.key.pub"]
-    venue.cli("verify", "--checkpoint", stored / "checkpoint.zip", *key, check=True)
-    now = venue.cli("export", "--format=jsonl", f"--as-of={events}", check=True).stdout.splitlines()
+    cli(venue, "verify", "--checkpoint", stored / "checkpoint.zip", *key)
+    now = cli(venue, "export", "--format=jsonl", f"--as-of={events}").stdout.splitlines()
     then = (stored / "rounds.jsonl").read_text().splitlines()
     assert holds([*map(json.loads, now)], [*map(json.loads, then)])
-    assert "Stored" in venue.cli("trial", "list", check=True).stdout
+    assert "Stored" in cli(venue, "trial", "list").stdout
 
 
 @since_format(1)
@@ -65,18 +75,16 @@ def test_the_service_carries_on_where_the_ledger_stopped(venue):
     assert venue.get("/api/pit/chips/T1").json()["sessions"][0]["counted_win"] == -5000
     assert "Recounted" in venue.get("/api/pit/acknowledgements").text
     assert "Quiet" in venue.get("/api/pit/handovers").text
-    venue.cli("verify", check=True)
+    cli(venue, "verify")
 
 
 @since_format(1)
 def test_the_bundle_and_the_sheet_still_check_and_report(stored):
     bundle, sheet = stored / "bundle.zip", stored / "hands.csv"
-    pitwatch(
-        "verify", bundle, "--key", stored / "signing.key.pub", "--checkpoint", stored / "checkpoint.zip", check=True
-    )
-    pitwatch("settle", sheet, check=True)
+    pitwatch("verify", bundle, "--key", stored / "signing.key.pub", "--checkpoint", stored / "checkpoint.zip")
+    pitwatch("settle", sheet)
     for file in (bundle, sheet):
-        report = json.loads(pitwatch("report", "--json", file, check=True).stdout)
+        report = json.loads(pitwatch("report", "--json", file).stdout)
         assert (report["rounds"], report["hands"]) == (3, 4)
 
 
@@ -84,17 +92,17 @@ def test_the_bundle_and_the_sheet_still_check_and_report(stored):
 def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(stored, venue):
     shutil.rmtree(venue.config.database.parent)
     shutil.copytree(stored / "daily", venue.folder / "brought")
-    venue.cli("restore", next(venue.folder.glob("brought/*.daily")), check=True)
+    cli(venue, "restore", next(venue.folder.glob("brought/*.daily")))
     venue.start()
     void, correction = venue.view("G1")["adjustments"]
     assert (void["to_move"], correction["status"]) == ([{"seat": 1, "move": -2500}], "pending")
     assert "Stored note" in venue.get("/api/pit/cases/1").text
     assert "Stored watch" in venue.get("/api/pit/watchlist").text
     assert "Stored Name" in venue.post("/api/pit/players/search", {"text": "12345678"}).text
-    assert "300.00" in venue.cli("export", "--format=buy-ins", check=True).stdout
-    assert "T2: An approved change stands" in venue.cli("config", "check", check=True).stderr
-    assert re.search(r"^2026-11\s+filed", venue.cli("return", check=True).stdout, re.MULTILINE | re.IGNORECASE)
-    venue.cli("verify", check=True)
+    assert "300.00" in cli(venue, "export", "--format=buy-ins").stdout
+    assert "T2: An approved change stands" in cli(venue, "config", "check").stderr
+    assert re.search(r"^2026-11\s+filed", cli(venue, "return").stdout, re.MULTILINE | re.IGNORECASE)
+    cli(venue, "verify")
 
 
 @since_format(3)
