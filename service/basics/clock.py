@@ -3,6 +3,7 @@
 import time
 from datetime import UTC, date, datetime, timedelta
 from datetime import time as TimeOfDay
+from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, reset_tzpath
 
@@ -27,6 +28,11 @@ def utc_text(time_ms: int) -> str:
     return datetime.fromtimestamp(time_ms // 1000, UTC).isoformat().replace("+00:00", "Z")
 
 
+@lru_cache(maxsize=64)
+def _time_ms(day: date, time_of_day: TimeOfDay, zone: ZoneInfo) -> int:
+    return int(datetime.combine(day, time_of_day, zone).timestamp()) * 1000
+
+
 class Calendar(NamedTuple):
     zone: ZoneInfo
     day_starts: TimeOfDay
@@ -36,7 +42,7 @@ class Calendar(NamedTuple):
 
     def start_ms(self, day: date) -> int:
         """When a gaming day begins: the first time, if the clocks go back and show its hour twice."""
-        return int(datetime.combine(day, self.day_starts, self.zone).timestamp()) * 1000
+        return _time_ms(day, self.day_starts, self.zone)
 
     def gaming_day(self, time_ms: int) -> date:
         day = self.local(time_ms).date()

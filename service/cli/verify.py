@@ -52,7 +52,7 @@ def verify(
             elif config and not bundle:
                 from service.runtime.summarising import all_kinds
 
-                lines = verify_ledger(config, keys, checkpoints, progress, since=since, kinds=all_kinds())
+                lines = verify_ledger(config, keys, checkpoints, progress, since=since, kinds=all_kinds)
             else:
                 raise BadInput("Give a bundle, or else --config for a venue's own ledger.")
     except Discrepancy as finding:

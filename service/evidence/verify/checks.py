@@ -32,6 +32,9 @@ from service.ledger.signing import public_key_path
 Progress = Callable[[int, int], None]
 """Told now and then the id of the entry reached, and of the last."""
 
+Kinds = Callable[[], Sequence[Kind[Any]]]
+"""Loads the kinds of summary, in the process that checks them."""
+
 STRETCH_EVENTS = 15_000
 STRETCH_BLOCKS = 16
 _RESULTS = (ROUND_CLOSED, ROUND_CORRECTED)
@@ -59,7 +62,7 @@ def verify_ledger(
     progress: Progress | None = None,
     *,
     since: Path | None = None,
-    kinds: Sequence[Kind[Any]] = (),
+    kinds: Kinds = list,
 ) -> list[str]:
     """What was found to be in order, as lines. Tables may go on playing meanwhile."""
     own_key = public_key_path(config.signing_key_path)
@@ -101,9 +104,9 @@ def _results_in_ledger(ledger: Ledger, rounds: Collection[RoundKey]) -> Iterator
         yield from (each for each in ledger.round_entries(table, number or 0) if each.type in _RESULTS)
 
 
-def _check_summaries(calendar: Calendar, kinds: Sequence[Kind[Any]], after: int, database: Path) -> int:
+def _check_summaries(calendar: Calendar, kinds: Kinds, after: int, database: Path) -> int:
     with Ledger(database) as ledger:
-        return check_summaries(ledger, calendar, kinds, after=after)
+        return check_summaries(ledger, calendar, kinds(), after=after)
 
 
 def _changes_signed_for(ledger: Ledger, signed: Bundle) -> Iterator[Entry]:
