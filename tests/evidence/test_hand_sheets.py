@@ -2,21 +2,14 @@
 
 import csv
 import io
-import random
 from datetime import datetime
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import openpyxl
 import pytest
 
-from service.config.game_file import load_game
 from service.evidence.sheets.amounts import parse_amount
-from service.evidence.sheets.rounds import evident_pay
 from service.evidence.sheets.times import parse_time_ms
-from service.games.cards import DECK, UNKNOWN
-from service.games.house.fitting import Evidence, dealer_with, fits, judge
-from service.games.house.released import IMPLIED
 from tests.support.evidence import rows_of, run
 
 CLEAN = """\
@@ -222,25 +215,6 @@ def test_voids_and_folds_need_no_cards(settle):
 def test_an_unobserved_card_settles_only_where_it_cannot_change_the_pay(settle):
     assert rows_of(settle(SHORT + "1,1,10,,2c 7d 9h,draw,7d,??,Ah Kh Qh 3s").stdout)[0]["net"] == "-20.00"
     assert "column drawn" in settle(SHORT + "1,1,10,,2c 7d 9h,draw,2c,??,Ah Kh Qh 3s").stderr
-
-
-@pytest.mark.parametrize(
-    "game", [IMPLIED, load_game("games/every_part.yaml", Path(__file__).parents[1])], ids=lambda game: game.name
-)
-def test_an_evident_pay_is_what_the_table_would_judge(game):
-    chance, stakes, evident = random.Random(1), (1000,) * len(game.placed), 0
-    for _ in range(2000):
-        *dealt, drawn = chance.choices([*DECK[24:], UNKNOWN], k=4)
-        dealer = dealer_with(game, tuple(chance.sample([*DECK, UNKNOWN], game.dealer.cards)))
-        decision, discard = chance.choice([*game.decision_named]), chance.choice([None, *dealt])
-        if decision not in game.swapping:
-            drawn = discard = None
-        shown = chance.choice([(), (), tuple(dealt), (drawn or "2c", *dealt[1:])])
-        evidence, cap = Evidence(tuple(dealt), drawn, shown, None, discard), chance.choice([None, 1500])
-        if paid := evident_pay(game, stakes, decision, evidence, dealer, cap):
-            assert paid == judge(game, stakes, decision, fits(evidence), dealer, cap).settlement
-            evident += 1
-    assert evident > 500
 
 
 def test_a_thousand_is_read_by_the_sheets_other_amounts_or_not_at_all(settle):

@@ -9,10 +9,9 @@ from service.evidence.sheets.claims import Claim, Claims, Terms, is_void
 from service.evidence.sheets.layout import Row
 from service.evidence.sheets.values import is_blank, read_cards, read_count, read_keyword
 from service.games.cards import DECK, UNKNOWN, Card
-from service.games.house.definition import FOLD, SEATS, Definition, Stakes
+from service.games.house.definition import FOLD, SEATS
 from service.games.house.fitting import Dealer, Evidence, dealer_with, evidence_from, fits, judge
-from service.games.house.settlement import Settlement, settle_fold, settle_hands, settle_void
-from service.games.money import Money
+from service.games.house.settlement import Settlement, settle_fold, settle_void
 from service.games.states import maker
 
 _Hand = tuple[int, Row, Claim, Evidence]  # by its seat
@@ -169,8 +168,6 @@ def _settlement(
         return settle_fold(game, claim.stakes)
     if claim.void or dealer is None or not claim.decision:
         return settle_void(game)
-    if paid := evident_pay(game, claim.stakes, claim.decision, evidence, dealer, terms.cap):
-        return paid
     if not (options := fits(evidence)):
         cells.problems.add(row.place, "final_cards", "cannot come from this row's cards, discard and draw")
         return settle_void(game)
@@ -181,21 +178,3 @@ def _settlement(
             column = "drawn"
         cells.problems.add(row.place, column, "the pay depends on a card that is not given here")
     return verdict.settlement or settle_void(game)
-
-
-def evident_pay(
-    game: Definition, stakes: Stakes, decision: str, evidence: Evidence, dealer: Dealer, cap: Money | None
-) -> Settlement | None:
-    """What `judge` would find where every card is given and they leave no doubt, as in nearly every row. Else None."""
-    dealt, drawn, shown, _, discard = evidence
-    if len(dealer.strengths) > 1 or len({*dealt, drawn, UNKNOWN}) < 5:
-        return None
-    one, two, three = dealt
-    hands = [(dealt, dealt)]
-    if drawn:
-        hands = [(dealt, (drawn, two, three)), (dealt, (one, drawn, three)), (dealt, (one, two, drawn))]
-        hands = [hands[dealt.index(discard)]] if discard else hands
-    if shown and hands != [(dealt, shown)]:
-        return None
-    pays = settle_hands(game, stakes, decision, hands, dealer.strengths[0], cap)
-    return pays[0] if pays.count(pays[0]) == len(pays) else None
