@@ -8,14 +8,15 @@ demo: .venv/installed
 	$(BIN)/pitwatch demo
 
 # The tests start hundreds of processes, which would each compile the source where Python is told to keep no bytecode.
+# Much of a test is waiting for them, so it takes three workers to fill two cores.
 test:
 	tools/ensure npm npm
 	$(MAKE) --no-print-directory --jobs=2 .venv/installed chromium
 	$(BIN)/python -m compileall -q -j 0 service hardware tools
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 chromium:
-	tools/ensure chromium chromium
+	command -v chromium >/dev/null || tools/ensure chromium-headless-shell chromium-headless-shell
 
 # Against real browsers, proxies and other programs, from Debian and conda-forge. It needs micromamba on PATH.
 interop: .venv/installed .interop/installed

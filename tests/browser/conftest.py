@@ -1,11 +1,9 @@
 """The system's Chromium, against a real service. A script error or a breach of the content policy fails the test."""
 
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tools.harness.chromium import launch_chromium
 from tools.harness.venue import PASSWORD
 
 # Patience for a busy machine: no test here measures speed.
@@ -18,12 +16,8 @@ UNHURRIED = 'Object.defineProperty(MouseEvent.prototype, "timeStamp", {get: () =
 
 @pytest.fixture(scope="session")
 def browser():
-    found = os.environ.get("PITWATCH_CHROMIUM") or next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    assert found, "The browser tests need Chromium on PATH, or its path in PITWATCH_CHROMIUM."
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=found, args=["--disable-gpu", "--disable-quic"])
+        chromium = launch_chromium(playwright)
         yield chromium
         chromium.close()
 

@@ -8,7 +8,6 @@ is 200 guests, from all over the history, joined as one person. Times are by the
 
 import argparse
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Callable
@@ -23,6 +22,7 @@ from service.evidence.summaries import summary_keys
 from service.ledger.ledger import Ledger
 from service.ledger.players import JOINED
 from service.surveillance.directory import MOST_PSEUDONYMS
+from tools.harness.chromium import launch_chromium
 from tools.harness.venue import PASSWORD, Venue, pitwatch
 
 SETTINGS = "simulated: true\ntables: [{id: T1, game: three_card_draw}]"
@@ -79,7 +79,7 @@ def measure(venue: Venue, guests: list[str]) -> None:
         print(f"  ({total['hands']:,} hands in {total['visits']} visits)")
     timed("A search", lambda: venue.post("/api/pit/players/search", {"text": guest}).raise_for_status())
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        browser = launch_chromium(playwright)
         page = browser.new_page(base_url=venue.url)
         page.request.post("/api/login", data={"user": "surveillance", "password": PASSWORD})
 
