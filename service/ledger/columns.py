@@ -13,10 +13,9 @@ from service.ledger.entry import Entry, entry_from
 from service.ledger.ledger import Ledger
 
 _NUMBERS, _WORDS = ("seq", "epoch", "round", "time_ms"), ("chain", "type", "actor", "supervisor")
-_LINES = ("data", "hash")
-_NO_BLOB = " AND ".join(f"{name} >= x'' IS NOT TRUE" for name in (*_NUMBERS, *_WORDS, *_LINES))
+_NO_BLOB = " AND ".join(f"{name} >= x'' IS NOT TRUE" for name in (*_NUMBERS, *_WORDS, "data", "hash"))
 _SELECT = f"""
-    SELECT {", ".join(f"group_concat({name}, char(10))" for name in _LINES)},
+    SELECT group_concat(data, '\n'), group_concat(hash, '\n'),
         {", ".join(f"json_group_array({name})" for name in _NUMBERS + _WORDS)}
     FROM events NOT INDEXED WHERE id > ? AND id <= ? AND {_NO_BLOB}
 """
@@ -56,6 +55,8 @@ class Columns(NamedTuple):
         return Columns._make(map(itemgetter(slice(start, end)), self))
 
     def by_chain(self) -> dict[str, "Columns"]:
+        if len(names := {*self.chains}) == 1:
+            return dict.fromkeys(names, self)
         places = defaultdict[str, list[int]](list)
         for at, chain in enumerate(self.chains):
             places[chain].append(at)

@@ -409,8 +409,12 @@ def test_a_line_is_read_back_whatever_was_typed(casino, actor):
     found, is_all = entries_in(lines)
     for read in (found, Columns.between(casino.ledger, 0, 3)):
         assert is_all and [*read.entries()] == entries and [*read.bodies] == [each.body.decode() for each in entries]
-    for wrong in (b'"id":03', b'"id":3.0', b'"id": 3', b'"di":3', b'"id":3\xff'):
-        found, is_all = entries_in(lines.replace(b'"id":3', wrong) + lines, lines)
+    numbers = (b"03", b"3.0", b" 3", b"3\xff", b"3\n", b"true", b"null", b'"3"', b"[3]", b"3" * 30, b"")
+    spoilt = [line_of(entries[2]).replace(b'"id":3', b'"id":' + number) for number in numbers]
+    for usual, odd in [(b'"id"', b'"di"'), (b'"hash":"', b'"hash":"\n'), (b'"type":"', b'"type":"\\u0061')]:
+        spoilt.append(line_of(entries[2]).replace(usual, odd, 1))
+    for line in spoilt:
+        found, is_all = entries_in(b"".join(map(line_of, entries[:2])) + line + lines, lines)
         assert (found.ids, is_all) == ([1, 2], False)
 
 

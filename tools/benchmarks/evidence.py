@@ -1,8 +1,8 @@
 """Time and memory of exports, reports, verify, scan, settle and backups on a simulated trial of full rounds.
 
-    python -m tools.benchmarks.evidence [--rounds 28800] [--folder DIR] [--only WORD] [--days 14] [--playing]
+    python -m tools.benchmarks.evidence [--rounds 28800] [--folder DIR] [--only WORD] [--runs 5] [--days 14] [--playing]
 
-Each command runs once, as a user would run it, and is set against a floor that is measured in the same run: one loop
+Each command runs as a user would run it, and is set against a floor that is measured just before and after: one loop
 that reads, hashes and parses every event, or for a sheet `csv.reader` alone. CPU time and memory take in every process.
 A ledger already in the folder is used again.
 
@@ -21,7 +21,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from itertools import groupby, pairwise
@@ -81,10 +81,10 @@ def measure(*words: object) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, wall_s, max(peak_mb), said[0])
 
 
-def timed(loop: Callable[[Path], None], path: Path) -> Cost:
-    cpu_s, wall_s = time.process_time(), time.perf_counter()
+def cpu_s_of(loop: Callable[[Path], None], path: Path) -> float:
+    began_s = time.process_time()
     loop(path)
-    return Cost(time.process_time() - cpu_s, time.perf_counter() - wall_s)
+    return time.process_time() - began_s
 
 
 def read_hash_and_parse(folder: Path) -> None:
@@ -103,10 +103,16 @@ def read_sheet(folder: Path) -> None:
 FLOORS = {"ledger": read_hash_and_parse, "sheet": read_sheet}
 
 
-def show(label: str, cost: Cost, floor: Cost | None = None, most_floors: float | None = None) -> None:
-    """A floor uses one core, so its CPU time is what its wall time would be on an idle machine."""
-    floors = [f"{each / floor.cpu_s:.2f}" if floor else "" for each in (cost.cpu_s, cost.wall_s)]
-    cells = [label, f"{cost.cpu_s:.2f}", f"{cost.wall_s:.2f}", *floors, most_floors or "", round(cost.peak_mb) or ""]
+def show(label: str, *costs: Cost, floors_s: Sequence[float] = (), most_floors: float | None = None) -> None:
+    """Medians of the runs. A floor uses one core, so its CPU time is what its wall time would be on an idle machine."""
+    cpu_s, wall_s = (statistics.median(times) for times in zip(*(cost[:2] for cost in costs), strict=True))
+    against = ["", ""]
+    if floors_s:
+        ratios = [cost.wall_s / floor_s for cost, floor_s in zip(costs, floors_s, strict=True)]
+        spread = f" ({min(ratios):.2f} to {max(ratios):.2f})" * (len(ratios) > 1)
+        against = [f"{statistics.median(floors_s):.2f}", f"{statistics.median(ratios):.2f}{spread}"]
+    peak_mb = round(max(cost.peak_mb for cost in costs))
+    cells = [label, f"{cpu_s:.2f}", f"{wall_s:.2f}", *against, most_floors or "", peak_mb or ""]
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
@@ -133,14 +139,15 @@ def commands(folder: Path) -> dict[str, Row]:
     }
 
 
-def run_commands(folder: Path, only: list[str]) -> None:
-    floors: dict[str, Cost] = {}
+def run_commands(folder: Path, only: list[str], runs: int) -> None:
+    """A shared machine's speed drifts from minute to minute, so each run has the mean of the floors on either side."""
     for label, row in commands(folder).items():
         if any(word in label for word in only):
-            if row.floor not in floors:
-                floors[row.floor] = min(timed(FLOORS[row.floor], folder) for _ in range(2))
-                show(f"floor, {row.floor}", floors[row.floor])
-            show(label, measure(*row.words), floors[row.floor], row.most_floors)
+            costs, floors_s = [], [cpu_s_of(FLOORS[row.floor], folder)]
+            for _ in range(runs):
+                costs.append(measure(*row.words))
+                floors_s.append(cpu_s_of(FLOORS[row.floor], folder))
+            show(label, *costs, floors_s=[*map(statistics.mean, pairwise(floors_s))], most_floors=row.most_floors)
 
 
 def cut_back(folder: Path, copy: Path, days: int) -> list[tuple[int, int]]:
@@ -232,16 +239,17 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=TRIAL_ROUNDS)
     parser.add_argument("--folder", type=Path, help="keep the ledger and the exports here")
     parser.add_argument("--only", nargs="*", default=[""], help="only the commands whose label has one of these words")
+    parser.add_argument("--runs", type=int, default=1, help="of each command")
     parser.add_argument("--days", type=int, default=0)
     parser.add_argument("--restores", type=int, help="restore only so many of the last days' backups")
     parser.add_argument("--playing", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.folder or Path(scratch)
-        print("| Command | CPU s | Wall s | CPU, floors | Wall, floors | At most | Peak MB |\n" + "|---" * 7 + "|")
+        print("| Command | CPU s | Wall s | Floor s | Wall, in floors | At most | Peak MB |\n" + "|---" * 7 + "|")
         if not (folder / "config.yaml").exists():
             show("simulate", measure("simulate", folder, "--full", "--rounds", arguments.rounds))
-        run_commands(folder, arguments.only)
+        run_commands(folder, arguments.only, arguments.runs)
         if days := arguments.days:
             day_by_day(folder, days, days if arguments.restores is None else arguments.restores)
         if arguments.playing:

@@ -1,9 +1,11 @@
 """The stored format of a bundle: its members, its manifest and its event lines. None of it may ever change."""
 
+import io
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import sha256
+from types import NoneType
 from typing import Any, Literal
 
 import orjson
@@ -19,13 +21,14 @@ MANIFEST, SIGNATURE, PUBLIC_KEY = "manifest.json", "manifest.sig", "venue.pub"
 EVENTS, RULES, HANDS = "events.jsonl", "rules.json", "hands.csv"
 VERSION = 1
 
-_NUMBER = r"0|-?[1-9][0-9]{0,17}+"
-_TEXT = r'"[^"\\\0-\37]*+(?:\\(?:["\\bfnrt]|u000[0-7bef]|u001[0-9a-f])[^"\\\0-\37]*+)*+"'
+# The pattern only cuts a line into fields, which is twice as quick as judging them too. `_values` does that.
+_NUMBER, _TEXT = r"[^,]*+", r'"[^"]*+"(?<!\\")|"(?:[^"\\]|\\.)*+"'
 _LINE = re.compile(
-    rf'{{"hash":"([^"\n]*+)","event":({{"id":({_NUMBER}),"chain":({_TEXT}),"seq":({_NUMBER}),"epoch":({_NUMBER}),'
-    rf'"round":({_NUMBER}|null),"type":({_TEXT}),"time_ms":({_NUMBER}),"actor":({_TEXT}),"supervisor":({_TEXT}),'
+    rf'{{"hash":"([^"]*+)","event":({{"id":({_NUMBER}),"chain":({_TEXT}),"seq":({_NUMBER}),"epoch":({_NUMBER}),'
+    rf'"round":({_NUMBER}),"type":({_TEXT}),"time_ms":({_NUMBER}),"actor":({_TEXT}),"supervisor":({_TEXT}),'
     r'"data":(.*)})}\n|(?s:(.+))'  # the last takes all from the first line that is not one
 )
+_KINDS: list[set[type]] = [{int}, {str}, {int}, {int}, {int, NoneType}, {str}, {int}, {str}, {str}]
 
 
 class Discrepancy(BadInput):
@@ -66,28 +69,44 @@ def line_of(entry: Entry) -> bytes:
 
 def entries_in(*blocks: bytes) -> tuple[Columns, bool]:
     """As far as the lines are exactly as `line_of` writes them: their entries, and whether that is all of them."""
-    columns, is_all = [list[Any]() for _ in Columns._fields], True
-    for lines in blocks:
-        try:
-            found = _LINE.findall(lines.decode())
-        except UnicodeDecodeError as problem:
-            found, is_all = _LINE.findall(lines[: problem.start].decode()), False
-        if found and found[-1][-1]:
-            found, is_all = found[:-1], False
-        if found:
-            hashes, bodies, *heads, texts, _ = zip(*found, strict=True)
-            fields = *(orjson.loads(f"[{','.join(column)}]") for column in heads), texts, hashes, bodies
+    columns = [list[Any]() for _ in Columns._fields]
+    for block in blocks:
+        whole = _fields_in(block)
+        for fields in [whole] if whole else map(_fields_in, io.BytesIO(block)):
+            if not fields:
+                return Columns._make(columns), False
             for column, more in zip(columns, fields, strict=True):
                 column += more
-        if not is_all:
-            break
-    return Columns._make(columns), is_all
+    return Columns._make(columns), True
+
+
+def _fields_in(lines: bytes) -> list[list[Any]] | None:
+    try:
+        cut, stride = _LINE.split(lines.decode()), _LINE.groups + 1
+        hashes, bodies, *heads, texts, rest = (cut[group::stride] for group in range(1, stride))
+        if any(rest) or "\n" in "".join(hashes):
+            return None
+        return [*map(_values, heads, _KINDS), texts, hashes, bodies]
+    except ValueError:
+        return None
+
+
+def _values(spelled: list[str], kinds: set[type]) -> list[Any]:
+    values: list[Any] = orjson.loads(text := f"[{','.join(spelled)}]".encode())
+    if len(values) != len(spelled) or not kinds.issuperset(map(type, values)) or orjson.dumps(values) != text:
+        raise ValueError("not as a body has them")
+    return values
 
 
 def type_of(line: bytes) -> bytes:
     """An event's type, without the cost of parsing its line."""
     start = line.find(b',"type":"') + 9
     return line[start : line.find(b'"', start)]
+
+
+def round_of(line: bytes) -> bytes:
+    start = line.find(b',"round":') + 9
+    return line[start : line.find(b",", start)]
 
 
 def lines_of_types(lines: bytes, types: frozenset[bytes], *, wanted: bool = True) -> Iterator[bytes]:

@@ -3,7 +3,7 @@
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
@@ -28,6 +28,7 @@ from service.evidence.bundles.manifest import (
     Manifest,
     entries_in,
     lines_of_types,
+    round_of,
     type_of,
 )
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
@@ -186,14 +187,17 @@ class Bundle:
             yield lines
             self._spool.seek(position)
 
-    def entries(self, *types: str) -> Iterator[Entry]:
+    def entries(self, *types: str, rounds: Collection[int | None] = ()) -> Iterator[Entry]:
+        """With types, `rounds` passes over those of any other number without parsing them."""
+        numbers = {*map(orjson.dumps, rounds)}
         wanted = frozenset(name.encode() for name in types)
         is_read = EVENTS in self._digests
         if is_read and wanted and wanted.isdisjoint(self._is_kept):
             return
         kept = wanted and is_read and all(self._is_kept.get(kind, True) for kind in wanted)
         for lines in self._kept_blocks() if kept else self.event_blocks():
-            found, is_all = entries_in(b"".join(lines_of_types(lines, wanted)) if wanted else lines)
+            chosen = (line for line in lines_of_types(lines, wanted) if not numbers or round_of(line) in numbers)
+            found, is_all = entries_in(b"".join(chosen) if wanted else lines)
             yield from found.entries()
             if not is_all:
                 raise Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.")

@@ -147,7 +147,7 @@ def verify_bundle(
         evidence = Evidence(
             _stretches_in(bundle),
             bundle.entries,
-            lambda rounds: (each for each in bundle.entries(*_RESULTS) if (each.chain, each.round) in rounds),
+            partial(_results_in_bundle, bundle),
             manifest.covers,
             manifest.as_of,
             whole=False,
@@ -170,10 +170,14 @@ def verify_bundle(
 
 
 def _stretches_in(bundle: Bundle) -> Iterator[InBundle]:
-    blocks, first_line = bundle.event_blocks(), 1
+    blocks = bundle.event_blocks()
     while some := list(islice(blocks, STRETCH_BLOCKS)):
-        yield InBundle(some, first_line)
-        first_line += sum(lines.count(b"\n") for lines in some)
+        yield InBundle(some)
+
+
+def _results_in_bundle(bundle: Bundle, rounds: Collection[RoundKey]) -> Iterator[Entry]:
+    numbered = bundle.entries(*_RESULTS, rounds={number for _, number in rounds})
+    return (each for each in numbered if (each.chain, each.round) in rounds)
 
 
 def _finding(check: Callable[[], None]) -> list[str]:

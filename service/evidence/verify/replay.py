@@ -116,18 +116,19 @@ def _after(current: Round | None, is_over: bool, entry: Entry) -> Round:
 
 
 def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:
-    opening = entry.data
     number = before.number + is_over if before else 1
     if entry.round != number:
         raise BadEvent(entry, f"is misnumbered: round {number} was due")
     if before and not is_over and not before.game.is_idle(before.state):
         raise BadEvent(entry, "opens a round again while stakes are down")
+    if before and orjson.dumps(usual := before.opening_after(before.terms)).decode() == entry.data_json:
+        return Round.opened(number, usual)
+    opening = entry.data
     due = before.opening_after(opening["terms"]) if before else {"carried": None, "pit": NEW_TABLE._asdict()}
-    if due != opening:
-        due = orjson.loads(orjson.dumps(due))
-        carried_ok = _fits(due["carried"], opening["carried"]) if due["carried"] else not opening["carried"]
-        if not carried_ok or due["pit"] != opening["pit"]:
-            raise BadEvent(entry, "does not open with what the round before left")
+    due = orjson.loads(orjson.dumps(due))
+    carried_ok = _fits(due["carried"], opening["carried"]) if due["carried"] else not opening["carried"]
+    if not carried_ok or due["pit"] != opening["pit"]:
+        raise BadEvent(entry, "does not open with what the round before left")
     return Round.opened(number, opening)
 
 

@@ -5,7 +5,8 @@ comes before that, and the opening itself, it leaves to the `Walk` that joins th
 before. So every entry is checked, against the one before it, exactly as in one pass.
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from itertools import compress
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVarTuple
@@ -20,8 +21,8 @@ from service.ledger.ledger import Ledger
 
 Given = TypeVarTuple("Given")
 
-Read = tuple[Columns, Discrepancy | None]
-"""The entries up to the first that cannot be read, and what is wrong with that one."""
+Read = tuple[Columns, bool]
+"""The entries up to the first that cannot be read, and whether that is all of them."""
 
 
 class InLedger(NamedTuple):
@@ -31,23 +32,20 @@ class InLedger(NamedTuple):
 
     def read(self) -> Read:
         with Ledger(self.database) as ledger:
-            return Columns.between(ledger, self.after, self.as_of), None
+            return Columns.between(ledger, self.after, self.as_of), True
 
 
 class InBundle(NamedTuple):
     blocks: list[bytes]
-    first_line: int
 
     def read(self) -> Read:
-        entries, is_all = entries_in(*self.blocks)
-        line, after = self.first_line + len(entries.ids), "".join(f", after event {n}," for n in entries.ids[-1:])
-        return entries, None if is_all else Discrepancy(f"Line {line} of {EVENTS}{after} is not an event.")
+        return entries_in(*self.blocks)
 
 
 class Stretch(NamedTuple):
     source: InLedger | InBundle
-    noted_ids: Container[int]  # entries that the joiner wants to see
-    noted_types: Container[str]
+    noted_ids: Set[int]  # entries that the joiner wants to see
+    noted_types: Set[str]
 
 
 class Checked(NamedTuple):
@@ -58,7 +56,8 @@ class Checked(NamedTuple):
     unchecked: dict[str, Columns]  # each chain's entries up to its first opening
     last_rounds: list[Columns]  # each table's from its last opening on
     bad_events: list[BadEvent]  # the first of each chain
-    stopped_by: Discrepancy | None  # what is wrong with the entry after the last
+    out_of_order: BadEvent | None  # the entry after the last
+    is_all_read: bool
 
 
 class Walk:
@@ -87,14 +86,17 @@ class Walk:
         for entry in stretch.noted:
             if not first or entry.id < first.id:
                 note(entry)
-        if earliest := first or stretch.stopped_by:
+        if earliest := first or stretch.out_of_order:
             raise earliest
+        self.events += stretch.events
+        self.rounds += stretch.rounds
+        if not stretch.is_all_read:
+            after = "".join(f", after event {entry.id}," for entry in stretch.ends[1:])
+            raise Discrepancy(f"Line {self.events + 1} of {EVENTS}{after} is not an event.")
         for entries in stretch.last_rounds:
             self.take_from(entries, 0)
         for entry in stretch.ends[1:]:
             self.order.begin_at(entry)
-        self.events += stretch.events
-        self.rounds += stretch.rounds
 
 
 def _findings(check: Callable[[*Given], None], cases: Iterable[tuple[*Given]]) -> Iterator[BadEvent]:
@@ -107,13 +109,13 @@ def _findings(check: Callable[[*Given], None], cases: Iterable[tuple[*Given]]) -
 
 def check_stretch(stretch: Stretch) -> Checked:
     source, noted_ids, noted_types = stretch
-    walk, (entries, stopped_by) = Walk(whole=isinstance(source, InLedger)), source.read()
+    walk, (entries, is_all_read) = Walk(whole=isinstance(source, InLedger)), source.read()
     if not entries.ids:
-        return Checked([], 0, 0, [], {}, [], [], stopped_by)
+        return Checked([], 0, 0, [], {}, [], [], None, is_all_read)
     walk.order.begin_at(entries.entry(0)._replace(id=entries.ids[0] - 1))
     count, out_of_order = walk.order.take(entries)
     if out_of_order:
-        entries, stopped_by = entries.part(0, count), out_of_order
+        entries = entries.part(0, count)
     unchecked, opened, last_rounds = entries.by_chain(), [], []
     for chain, own in unchecked.items():
         if chain != VENUE and ROUND_OPENED in own.types:
@@ -122,8 +124,11 @@ def check_stretch(stretch: Stretch) -> Checked:
             opened.append((own, first))
             last_rounds.append(own.part(last))
     bad_events = [*_findings(walk.take_from, opened)]
-    ends, kinds = [entries.entry(0), entries.entry(-1)], enumerate(zip(entries.ids, entries.types, strict=True))
-    noted = [entries.entry(at) for at, (number, kind) in kinds if kind in noted_types or number in noted_ids]
-    return Checked(
-        ends, count, entries.types.count(ROUND_CLOSED), noted, unchecked, last_rounds, bad_events, stopped_by
-    )
+    ends, rounds = [entries.entry(0), entries.entry(-1)], entries.types.count(ROUND_CLOSED)
+    places = {*_places(entries.types, noted_types), *_places(entries.ids, noted_ids)}
+    noted = [*map(entries.entry, sorted(places))]
+    return Checked(ends, count, rounds, noted, unchecked, last_rounds, bad_events, out_of_order, is_all_read)
+
+
+def _places(column: Sequence[object], wanted: Set[object]) -> Iterable[int]:
+    return compress(range(len(column)), map(wanted.__contains__, column)) if wanted else ()
