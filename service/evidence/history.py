@@ -147,11 +147,8 @@ class History:
 
     def entries(self, *types: str) -> Iterator[tuple[Venue, Entry]]:
         """Entries of these types at the selected tables, or on the venue's own chain, within the selected days."""
-        for venue, entry, bounds in self._entries(types):
-            if any(
-                each.has_time(entry.time_ms) and (entry.chain == VENUE or each.has_table(entry.chain))
-                for each in bounds
-            ):
+        for venue, entry, bounds in self.entries_of_any_day(*types):
+            if any(each.has_time(entry.time_ms) for each in bounds):
                 yield venue, entry
 
     def _recorded_rounds(self) -> Iterator[tuple[str, PlayedRound]]:
@@ -166,15 +163,20 @@ class History:
         ordered = sorted(self.sources, key=lambda source: (source.venue.id, -source.record.as_of))
         return [list(sources) for _, sources in groupby(ordered, lambda source: source.venue.id)]
 
-    def _entries(self, types: Sequence[str]) -> Iterator[tuple[Venue, Entry, list[Bounds]]]:
+    def entries_of_any_day(self, *types: str) -> Iterator[tuple[Venue, Entry, list[Bounds]]]:
+        """Each comes with the bounds of the sources that select its chain."""
+
         def place(entry: Entry) -> tuple[int, int]:
             return entry.epoch, entry.id
 
         for sources in self._by_venue():
-            bounds = [source.bounds for source in sources]
             merged = heapq.merge(*(source.record.entries(*types) for source in sources), key=place)
             for _, copies in groupby(merged, place):
-                yield sources[0].venue, next(copies), bounds
+                entry = next(copies)
+                if bounds := [
+                    each.bounds for each in sources if entry.chain == VENUE or each.bounds.has_table(entry.chain)
+                ]:
+                    yield sources[0].venue, entry, bounds
 
     def _closings(self) -> Iterator[list[Closing]]:
         """Each round's copies, latest first."""

@@ -123,6 +123,10 @@ class Bounds(NamedTuple):
             return (self.start_ms, self.end_ms) == (-NEVER, NEVER)
         return self.start_ms <= time_ms < self.end_ms
 
+    def overlaps(self, from_ms: int, to_ms: int) -> bool:
+        """Either way round, since a clock may have gone back."""
+        return min(from_ms, to_ms) < self.end_ms and self.start_ms <= max(from_ms, to_ms)
+
     def has_closed(self, closed: ClosedRound) -> bool:
         is_within = self._has_place(closed.table, closed.played_ms, closed.dealer)
         return is_within and all(sieve.keeps(closed) for sieve in self.sieves)

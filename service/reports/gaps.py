@@ -1,16 +1,18 @@
 """Where the record may not be all that happened: restores, times when the service was down, and jumps of the clock."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from service.basics.clock import Calendar
 from service.basics.formatting import duration, moment
+from service.evidence.selection import Bounds
 from service.evidence.snapshot import Record, Snapshot
 from service.ledger.clock_steps import CLOCK_STEPPED
-from service.ledger.entry import Entry
+from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import EPOCH_BEGAN
 
 _STARTED, _STOPPED = "service_started", "service_stopped"
+_LONGEST_START_MS = 30_000
 
 Cause = Literal["restore", "failure", "stop", "clock"]
 CAUSES: dict[Cause, str] = {
@@ -30,9 +32,6 @@ class Gap(NamedTuple):
     def length_ms(self) -> int:
         return abs(self.to_ms - self.from_ms)
 
-    def touches(self, start_ms: int, end_ms: int) -> bool:
-        return min(self.from_ms, self.to_ms) < end_ms and start_ms <= max(self.from_ms, self.to_ms)
-
     def in_words(self, calendar: Calendar) -> str:
         when = f"{moment(self.from_ms, calendar)} to {moment(self.to_ms, calendar)}"
         return f"{CAUSES[self.cause]} ({when}, {duration(self.length_ms)})."
@@ -43,28 +42,44 @@ def entries_of(record: Record, *types: str) -> Iterator[Entry]:
     return record.ledger.entries(*types, as_of=record.as_of) if isinstance(record, Snapshot) else record.entries(*types)
 
 
-def gaps_in(record: Record) -> Iterator[Gap]:
+def gaps_in(record: Record, bounds: Bounds) -> list[Gap]:
+    gaps, unannounced = list[Gap](), dict[Entry, Cause]()
     before: Entry | None = None
     for entry in entries_of(record, EPOCH_BEGAN, _STARTED, _STOPPED, CLOCK_STEPPED):
         if entry.type == CLOCK_STEPPED:
-            yield Gap("clock", entry.data["from_ms"], entry.data["to_ms"])
+            gaps.append(Gap("clock", entry.data["from_ms"], entry.data["to_ms"]))
             continue
         if entry.type == EPOCH_BEGAN and entry.data["cause"] == "restored":
-            yield Gap("restore", _time_before(record, entry), entry.time_ms)
+            unannounced[entry] = "restore"
         elif entry.type == _STARTED and before and before.type == _STARTED:
-            yield Gap("failure", _time_before(record, entry), entry.time_ms)
+            unannounced[entry] = "failure"
         elif entry.type == _STARTED and before and before.type == _STOPPED:
-            yield Gap("stop", before.time_ms, entry.time_ms)
+            gaps.append(Gap("stop", before.time_ms, entry.time_ms))
         before = entry
+    for (end, cause), last in zip(unannounced.items(), _signs_of_life(record, [*unannounced]), strict=True):
+        gaps.append(Gap(cause, last.time_ms, end.time_ms))
+    return [gap for gap in gaps if bounds.overlaps(gap.from_ms, gap.to_ms)]
 
 
-def _time_before(record: Record, entry: Entry) -> int:
-    """Of the last sign of life."""
+def _signs_of_life(record: Record, ends: Sequence[Entry]) -> Iterator[Entry]:
+    """The last before each of these entries. A bundle can be read only from its start, so that is done once."""
     if isinstance(record, Snapshot):
-        return (record.ledger.entry(entry.id - 1) or entry).time_ms
-    time_ms = entry.time_ms
-    for earlier in record.entries():
-        if earlier.id >= entry.id:
-            break
-        time_ms = earlier.time_ms
-    return time_ms
+        for end in ends:
+            newest_first = filter(None, map(record.ledger.entry, range(end.id - 1, 0, -1)))
+            yield next((entry for entry in newest_first if _is_sign_of_life(entry, end)), end)
+        return
+    entries, last = iter(record.entries()), None
+    for end in ends:
+        for entry in entries:
+            if entry.id >= end.id:
+                break
+            last = entry if _is_sign_of_life(entry, end) else last
+        yield last or end
+        last = end
+
+
+def _is_sign_of_life(entry: Entry, end: Entry) -> bool:
+    """Commands write to the venue's chain while the service is down, and a start holds tables before it says so."""
+    if end.type == EPOCH_BEGAN or entry.type == _STARTED:
+        return True
+    return entry.chain != VENUE and bool(entry.actor or abs(end.time_ms - entry.time_ms) > _LONGEST_START_MS)

@@ -116,13 +116,12 @@ class _Comparison:
         """A change that came due while the service was down counts too."""
         edits = (each for each in self._was.edits if each.entry.id in self._lost)
         applied = (each for each in self._was.applied if each.ended and each.ended.id in self._lost)
-        offers = [(each.entry.time_ms, each.table, each.offer) for each in edits] + [
-            (each.from_ms, table, each.offer.over(was))
+        spells = [Spell(each.table, each.entry.time_ms, self._ended_ms, *each.offer) for each in edits] + [
+            Spell(table, each.from_ms, self._ended_ms, *each.offer.over(was), each.approval)
             for each in (*applied, *self._was.due(self._ended_ms))
             for table, was in each.was.items()
         ]
-        in_order = sorted(offers, key=lambda each: each[0])
-        return [Spell(table, from_ms, self._ended_ms, *offer) for from_ms, table, offer in in_order]
+        return sorted(spells, key=lambda each: each.from_ms)
 
     def _will_apply(self, change: Change) -> bool:
         """The backup has its approval, so the next start applies it again."""

@@ -94,6 +94,12 @@ class Change(NamedTuple):
         """0 while that waits on its approval."""
         return self.effective_ms or (self.approved.time_ms if self.approved else 0)
 
+    @property
+    def approval(self) -> str:
+        """In words."""
+        approver = self.approved.actor if self.approved else "nobody"
+        return f"{self.reason} ({self.reference}). Proposed by {self.proposed.actor}, approved by {approver}."
+
     def status(self, now_ms: int) -> Literal["proposed", "lapsed", "approved", "applied", "withdrawn"]:
         if self.ended:
             return "applied" if self.ended.type == APPLIED else "withdrawn"
@@ -125,6 +131,7 @@ class Spell(NamedTuple):
     to_ms: int
     game: str
     rules: Json
+    approval: str = ""  # empty for an edit of the file
 
     @classmethod
     def all_in(cls, entry: Entry) -> list["Spell"]:

@@ -131,6 +131,7 @@ def test_paper_waits_while_nobody_has_said_whether_a_change_is_due(night):
 
 @pytest.mark.parametrize("how", ["approved", "in the file"])
 def test_play_that_a_restore_lost_is_entered_again_under_the_rules_that_it_had(night, how):
+    night.declare()
     backup = night.back_up()
     if how == "approved":
         night.change_at(3)
@@ -140,3 +141,6 @@ def test_play_that_a_restore_lost_is_entered_again_under_the_rules_that_it_had(n
     for _ in range(2):
         night.restore(backup)
     assert night.enter({0.1: ROYAL, 5: ROYAL}) == [USUAL_NET, RICHER_NET]
+    page = night.cli("report", "--html", "--trial=Spring")
+    assert page.count("approved by supervisor2. A restore undid this") == (how == "approved")
+    assert ("1 round under paytables other than those declared" in page) == (how != "approved")

@@ -1,16 +1,18 @@
 """Page one's win is reconciled to the chips, and whatever is missing from it is said."""
 
 import json
+import time
 
 import pytest
 
-from service.basics.clock import HOUR_MS, now_ms
+from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.ledger.backup import back_up, restore
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.tables.chips import CHIPS_COUNTED
 from tests.support.evidence import TABLES, Casino, run
 from tests.support.report_page import rows_of
+from tests.support.rules_office import Office
 
 
 def count(casino, kind, amount, session=None):
@@ -53,6 +55,7 @@ def test_the_house_win_leads_to_the_counted_win_step_by_step(casino):
         assert [row for row in rows_of(page.stdout) if len(row) == 2] == steps
     said = page_one(casino)
     assert "They show a win of −£125.00: the house win of −£143.00, plus £50.00 for 1 round played outside" in said
+    assert ["Hands: Outage", "1", "7.00"] in [row[3:] for row in rows_of(page.stdout)]
     assert "include 1 round entered from paper, which won £7.00" in said
     assert (
         "For 2 h only totals were written down: a win of £40.00 in 70 more rounds" in said and "gives −£103.00" in said
@@ -106,3 +109,37 @@ def test_a_trial_recorded_within_the_card_delay_has_a_report_that_says_what_it_l
         "Later rounds, corrections, counts and daily figures are not in it" in page
         and "No round of a house game" in page
     )
+
+
+def test_a_power_cut_lasts_from_the_last_play_whatever_was_written_while_starting_again(tmp_path, monkeypatch):
+    def start():
+        office.service.parts.ledger.append(VENUE, [Draft("service_started", {})])
+
+    office = Office(tmp_path)
+    start()
+    office.play()
+    office.begin_round()
+    office.service.close()
+    true_ns = time.time_ns
+    monkeypatch.setattr(time, "time_ns", lambda: true_ns() + 8 * HOUR_MS * 10**6)
+    office.back_up()
+    office.restart("limits:", "cap: 5000, limits:")
+    start()
+    office.send("void", reason="Power cut")
+    office.cli("export", "-o", bundle := tmp_path / "all.zip")
+    for said in (office.cli("report"), run("report", bundle).stdout):
+        assert "the service failed once, with no play recorded for 8 h" in " ".join(said.split())
+    office.service.close()
+
+
+def test_a_device_that_failed_before_the_first_day_is_an_outage_until_it_is_back(casino):
+    def change(days, online):
+        data = {"driver": "beetek", "device": 0, "online": online}
+        casino.ledger.append("T1", [Draft("device_changed", data, 1)], time_ms=now_ms() - days * DAY_MS)
+
+    for days, online in [(9, False), (8, True), (6, False), (2, True)]:
+        change(days, online)
+    casino.play()
+    first, last = (casino.config.calendar.gaming_day(now_ms() - days * DAY_MS) for days in (4, 3))
+    page = casino.cli("report", "--html", f"--from={first}", f"--to={last}").stdout
+    assert [row[-1] for row in rows_of(page) if "beetek" in row] == ["96 h"]

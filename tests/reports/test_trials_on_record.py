@@ -111,7 +111,7 @@ def test_an_outage_runs_from_a_lost_link_to_its_return(make_venue):
             ledger.append("T1", [change], time_ms=1_767_268_800_000 + minute * 60_000)
     rows = rows_of(run(venue, "report", "--html"))
     assert ["2026-01-01 12:10 GMT", "T1", "1", "beetek", "1 h 15 min"] in rows
-    assert ["2026-01-01 12:15 GMT", "T1", "1", "beetek", "not back in this period"] in rows
+    assert ["2026-01-01 12:15 GMT", "T1", "1", "beetek", "not back"] in rows
 
 
 @pytest.fixture(scope="module")

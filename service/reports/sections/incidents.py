@@ -57,7 +57,8 @@ def _of_the_record(survey: Survey) -> Iterator[Block]:
     paper, gaps, unfinished = Register(), Register(), Register()
     for place, day in survey.days.items():
         if rounds := [result for result in day.results if result.is_paper]:
-            details = "Hands", number(len(rounds)), money(sum(each.house_win for each in rounds))
+            written = ": ".join(filter(None, ("Hands", "; ".join(day.paper_reasons))))
+            details = written, number(len(rounds)), money(sum(each.house_win for each in rounds))
             paper.add(Item(place.table, rounds[0].number, min(each.played_ms for each in rounds), details, place.venue))
     for venue, totals in survey.paper_totals:
         details = f"Totals only: {totals.reason}", number(totals.rounds), money(totals.house_net)

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 
 from service.basics import formatting
 from service.basics.formatting import NOTHING, clipped, counted, money, natural_order, number, percent
+from service.evidence.history import Source
 from service.reports.document import Block, Table, Text
 from service.reports.sections.edges import edge_cells
-from service.reports.survey.declared import changes_in, undeclared
+from service.reports.survey.declared import changes_in, lost_changes_in, undeclared
 from service.reports.survey.figures import Period, titles_of
 from service.reports.survey.registers import MOST_LISTED
 from service.reports.survey.survey import Survey
-from service.tables.rule_changes import pays_in_words
+from service.tables.rule_changes import Offer, pays_in_words
+
+_IN_THE_FILE = "In the configuration file, with no reason or approver on record."
 
 
 def in_brief(survey: Survey) -> Iterator[Block]:
@@ -58,16 +61,26 @@ def in_force(survey: Survey) -> Iterator[Block]:
     yield from _changes(survey)
 
 
+def _changes_at(survey: Survey, source: Source) -> Iterator[tuple[int, list[str], Offer, str]]:
+    """Each one's time, its tables, what they then offered, and how it was made."""
+    changes, edits = changes_in(source)
+    yield from ((each.from_ms, [*each.was], each.offer, each.approval) for each in changes)
+    yield from ((each.entry.time_ms, [each.table], each.offer, _IN_THE_FILE) for each in edits)
+    told = {(each.from_ms, table) for each in changes for table in each.was}
+    for each in lost_changes_in(source):
+        if (each.from_ms, each.table) not in told:
+            told.add((each.from_ms, each.table))
+            until = formatting.moment(each.to_ms, survey.calendar(source.venue.name))
+            undone = f"A restore undid this, so it holds only for paper rounds up to {until}."
+            yield each.from_ms, [each.table], each.offer, f"{each.approval} {undone}"
+
+
 def _changes(survey: Survey) -> Iterator[Block]:
-    found, currency = [], survey.history.currency
-    for source in survey.latest_sources:
-        (changes, edits), venue = changes_in(source), source.venue.name
-        for change in changes:
-            approver = change.approved.actor if change.approved else ""
-            how = f"{change.reason} ({change.reference}). Proposed by {change.proposed.actor}, approved by {approver}."
-            found.append((change.from_ms, venue, [*change.was], change.offer.in_words(currency), how))
-        how = "In the configuration file, with no reason or approver on record."
-        found += [(each.entry.time_ms, venue, [each.table], each.offer.in_words(currency), how) for each in edits]
+    found = [
+        (time_ms, source.venue.name, tables, offer.in_words(survey.history.currency), how)
+        for source in survey.latest_sources
+        for time_ms, tables, offer, how in _changes_at(survey, source)
+    ]
     rows = [
         (
             formatting.moment(time_ms, survey.calendar(venue)),

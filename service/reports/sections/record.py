@@ -58,7 +58,7 @@ def _gaps(gaps: list[Gap]) -> Iterator[Text]:
     lengths = {cause: duration(sum(gap.length_ms for gap in gaps if gap.cause == cause)) for cause in counts}
     words = {
         "restore": "the ledger was restored from a backup {times}, losing any play in the {length} before",
-        "failure": "the service failed {times}, with nothing recorded for {length}",
+        "failure": "the service failed {times}, with no play recorded for {length}",
         "stop": "the service was stopped {times}, for {length}",
         "clock": "the server's clock jumped {times}",
     }

@@ -79,6 +79,7 @@ class DayOfPlay:
     plays: list[Play] = field(default_factory=list)
     rakes: dict[str, Rake] = field(default_factory=dict)  # by the game's title
     stored_results: list[tuple[int, int, int, Money, bool]] = field(default_factory=list)  # plain, to load quickly
+    paper_reasons: list[str] = field(default_factory=list)  # each once
     slips: Slips = field(default_factory=Slips)
 
     @property
@@ -90,6 +91,8 @@ class DayOfPlay:
         record, game = closed.record, closed.played_game
         win = record["house_net"] * is_for_money(record)
         self.stored_results.append((closed.closed_id, closed.number, closed.played_ms, win, "played_at_ms" in record))
+        if "played_at_ms" in record and (reason := record["reason"]) and reason not in self.paper_reasons:
+            self.paper_reasons.append(reason)
         self.slips.add_closed(closed)
         if not game.banked and record["status"] == "finished":
             rake = self.rakes.setdefault(game.title, Rake())
@@ -162,4 +165,4 @@ class _Tally:
         return {"": self._day}
 
 
-DAYS_OF_PLAY = Kind("play", 2, DayOfPlay, _Tally)
+DAYS_OF_PLAY = Kind("play", 3, DayOfPlay, _Tally)

@@ -13,7 +13,7 @@ from service.games.game import Json
 from service.games.house.rules import stored_rules
 from service.reports.survey.figures import Named, Placed
 from service.reports.survey.hands import Terms
-from service.tables.rule_changes import RULE_EVENTS, Change, Edit, RuleHistory
+from service.tables.rule_changes import LOST, RULE_EVENTS, Change, Edit, RuleHistory, Spell
 
 Declaration = tuple[int, Terms | None]  # from a time; None for a game that is not against the house
 
@@ -28,6 +28,13 @@ def changes_in(source: Source) -> tuple[list[Change], list[Edit]]:
         [each for each in history.applied if bounds.has_time(each.from_ms) and any(map(bounds.has_table, each.was))],
         [each for each in edits if bounds.has_time(each.entry.time_ms) and bounds.has_table(each.table)],
     )
+
+
+def lost_changes_in(source: Source) -> list[Spell]:
+    """Approved changes that restores undid, at the selected tables and within the selected days."""
+    bounds = source.bounds
+    spells = (each for entry in source.record.entries(LOST) for each in Spell.all_in(entry) if each.approval)
+    return [each for each in spells if bounds.has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms)]
 
 
 def _terms(rules: Json) -> Terms | None:
@@ -52,10 +59,17 @@ def undeclared(source: Source, turns: Iterable[Placed]) -> Counter[Named]:
     """A trial may be recorded after its play, so a table's first declaration also covers all that came before it."""
     rounds = Counter[Named]()
     declared = _declarations(source, source.trial) if source.trial else {}
+    lost_changes = lost_changes_in(source)
     for place, terms, turn in turns:
         stated = declared.get(place.table, []) if place.venue == source.venue.name else []
         if any(each != terms for _, each in stated):
-            rounds[place[:2]] += sum(not _was_declared(stated, terms, time_ms) for time_ms in turn.times_ms)
+            lost = [each for each in lost_changes if each.table == place.table and _terms(each.rules) == terms]
+            rounds[place[:2]] += sum(
+                not (
+                    _was_declared(stated, terms, time_ms) or any(each.from_ms <= time_ms < each.to_ms for each in lost)
+                )
+                for time_ms in turn.times_ms
+            )
     return +rounds
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from service.basics.formatting import duration
 from service.evidence.history import History
+from service.evidence.selection import Bounds
 from service.evidence.snapshot import Venue
 from service.ledger.entry import Entry
 from service.reports.survey.alerts import Rounds, alerts_of, entries_about
@@ -41,16 +42,19 @@ class Incidents:
         self._add_outages(history)
 
     def _add_outages(self, history: History) -> None:
-        offline: dict[tuple[str, str, str, object], tuple[Venue, Entry]] = {}
-        for venue, entry in history.entries("device_changed"):
+        """One that began before these days counts only if it ended, since the device may have been taken away."""
+        offline: dict[tuple[str, str, str, object], tuple[Venue, Entry, list[Bounds]]] = {}
+        for venue, entry, bounds in history.entries_of_any_day("device_changed"):
             data = entry.data
             device = (venue.id, entry.chain, data["driver"], data.get("device"))
             if not data["online"]:
-                offline.setdefault(device, (venue, entry))
+                offline.setdefault(device, (venue, entry, bounds))
             elif device in offline:
-                _, lost = offline.pop(device)
-                length_ms = max(0, entry.time_ms - lost.time_ms)
-                self.offline_ms += length_ms
-                self.outages.add(_item(venue, lost, data["driver"], duration(length_ms)))
-        for venue, lost in offline.values():
-            self.outages.add(_item(venue, lost, lost.data["driver"], "not back in this period"))
+                _, lost, _ = offline.pop(device)
+                if any(each.overlaps(lost.time_ms, entry.time_ms) for each in bounds):
+                    length_ms = max(0, entry.time_ms - lost.time_ms)
+                    self.offline_ms += length_ms
+                    self.outages.add(_item(venue, lost, data["driver"], duration(length_ms)))
+        for venue, lost, bounds in offline.values():
+            if any(each.has_time(lost.time_ms) for each in bounds):
+                self.outages.add(_item(venue, lost, lost.data["driver"], "not back"))

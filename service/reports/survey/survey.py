@@ -110,10 +110,7 @@ class Survey:
     @cached_property
     def gaps(self) -> list[tuple[str, Gap]]:
         return [
-            (source.venue.name, gap)
-            for source in self.latest_sources
-            for gap in gaps_in(source.record)
-            if gap.touches(source.bounds.start_ms, source.bounds.end_ms)
+            (source.venue.name, gap) for source in self.latest_sources for gap in gaps_in(source.record, source.bounds)
         ]
 
     def calendar(self, venue: str) -> Calendar:
