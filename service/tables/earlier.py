@@ -1,6 +1,7 @@
 """A table as it was at some time, for play and counts that are entered later."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -62,9 +63,17 @@ class Earlier:
         lost = [each for each in self._lost if each.from_ms <= time_ms < each.to_ms]
         if (version := (key, len(since), *(each.from_ms for each in lost))) not in self._offers:
             self._offers[version] = _offered(opening, arrangements, [*since, *lost])
-        closings = (entry for each in (number - 1, number) for entry in self._entries(each, ROUND_CLOSED))
-        ends_ms = [entry.time_ms for entry in closings if '"played_at_ms":' not in entry.data_json]
+        ends_ms = [entry.time_ms for entry in self._dealt(number - 1, number)]
         return Then(number, self._offers[version], arrangements, begun > 0, ends_ms)
+
+    def dealt_between(self, from_ms: int, to_ms: int) -> list[Entry]:
+        """The closings of the rounds that the table itself recorded in that time."""
+        closings = self._dealt(self.at(from_ms).number, self.at(to_ms).number)
+        return [entry for entry in closings if from_ms <= entry.time_ms < to_ms]
+
+    def _dealt(self, first: int, last: int) -> Iterator[Entry]:
+        closings = (entry for number in range(first, last + 1) for entry in self._entries(number, ROUND_CLOSED))
+        return (entry for entry in closings if '"played_at_ms":' not in entry.data_json)
 
     def for_paper(self, time_ms: int, now_ms: int) -> Then:
         """Raises Refusal unless it is known by what rules to pay a round of that time."""

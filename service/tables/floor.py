@@ -59,7 +59,16 @@ class Floor:
         self.rulebook = Rulebook(config, ledger, plan.history)
         self.players = LivePlayers(ledger)
         self.tables = {
-            each.id: Table(each, setup, ledger, self._changed, self.players, settle_sheet, plan.in_play.get(each.id))
+            each.id: Table(
+                each,
+                setup,
+                ledger,
+                self._changed,
+                self.players,
+                settle_sheet,
+                plan.in_play.get(each.id),
+                self._calendar,
+            )
             for each, setup in plan.tables
         }
         for table in () if ledger.latest(WATCHED) else self.tables.values():

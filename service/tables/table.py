@@ -16,9 +16,9 @@ from hashlib import sha256
 
 import orjson
 
-from service.basics.clock import now_ms
+from service.basics.clock import Calendar, now_ms
 from service.basics.currency import in_currency
-from service.config.settings import TableConfig
+from service.config.settings import Config, TableConfig
 from service.games.game import ALERT, Context, Event, Json, Refusal, alert
 from service.games.observations import Fault, Observation
 from service.ledger.alerts import raise_alert
@@ -62,10 +62,12 @@ class Table:
         players: LivePlayers,
         settle_sheet: SettleSheet | None = None,
         in_play: InPlay | None = None,
+        calendar: Calendar | None = None,
     ) -> None:
         """Without `settle_sheet`, a day on paper is settled in this process."""
         self._settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
         self._players, self._one_sheet = players, threading.Lock()
+        self._calendar = calendar or Config().calendar
         self.id, self.config, self.setup = config.id, config, setup
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
@@ -210,7 +212,9 @@ class Table:
         current, seq, outstanding, _, handled_by = self._standing
         now = Situation(current, self.setup, caller, now_ms(), seq, unapproved, handled_by, players)
         above = self.config.approve_payouts_above
-        return Scene(now, self.id, self._ledger, outstanding.open, above, self._currency, self._settle_sheet)
+        return Scene(
+            now, self.id, self._ledger, outstanding.open, above, self._currency, self._calendar, self._settle_sheet
+        )
 
     def _observe(self, observation: Observation) -> None:
         self._record(self.round.game.observe(self.round.state, observation, self._context(now_ms())))

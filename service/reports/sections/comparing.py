@@ -64,6 +64,9 @@ def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
     else:
         lead, text = _verdict(found)
         yield Text(f"{text}{_unseen(found)} Licence fees and staff costs are not counted.", lead, warning=True)
+    if len(titles := list(dict.fromkeys(figures.game.title for figures in survey.games))) > 1:
+        text = f"This takes {listed(titles)} together. To judge one alone, report on its own tables or days."
+        yield Text(text, "More than one game.", warning=True)
     for contest in found:
         yield Text(_contest(contest, currency), f"Against {_AGAINST[contest.side]}.")
     yield from _unlike_hours(comparison.by_day)

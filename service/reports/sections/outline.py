@@ -42,10 +42,9 @@ def _summary(survey: Survey, comparison: Comparison | None) -> Iterator[Block]:
     if comparison:
         yield from comparing.finding(survey, comparison)
     yield findings.tiles(survey)
-    for figures in survey.games:
-        yield from findings.of_game(survey, figures)
-    yield from periods.in_brief(survey)
-    yield from record.disclosures(survey)
+    of_games = [block for figures in survey.games for block in findings.of_game(survey, figures)]
+    disclosed = [*periods.in_brief(survey), *record.disclosures(survey)]
+    yield from disclosed + of_games if len(survey.games) > 1 else of_games + disclosed  # several may overrun the page
 
 
 def _titled(survey: Survey, figures: Figures, title: str) -> str:

@@ -1,6 +1,9 @@
 """The house's win over a time for which no hands were written down."""
 
+from collections.abc import Iterator
+
 from service.basics.clock import DAY_MS
+from service.basics.formatting import counted, day, money
 from service.games.game import Json, Refusal
 from service.ledger.entry import Draft
 from service.ledger.paper import PAPER_TOTALS, paper_rounds, standing_totals
@@ -20,7 +23,8 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
     mode = current.terms["mode"]
     if mode == "practice" or not current.game.for_money(current.state):
         raise Refusal("not_cash", "This table is not playing for money, so it has no win to enter.")
-    then = Earlier(scene.ledger, scene.table, current.number).at(command.from_ms)
+    earlier = Earlier(scene.ledger, scene.table, current.number)
+    then = earlier.at(command.from_ms)
     figures = {"house_net": command.house_net, "rounds": command.rounds}
     dealer = dealer_of(scene.ledger, command.dealer, then)
     data = period | figures | {"game": then.offer.game, "mode": mode, "dealer": dealer}
@@ -45,4 +49,20 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
     shown = shown_from_paper(
         current, "paper_totals", command.reason, dealer=dealer, sum=abs(command.house_net - (was or 0)), facts=facts
     )
-    return Plan(shown, current, drafts, f"totals {command.from_ms}")
+    return Plan(shown, current, drafts, f"totals {command.from_ms}", notes=[*_notes(scene, earlier, command)])
+
+
+def _notes(scene: Scene, earlier: Earlier, command: EnterPaperTotals) -> Iterator[str]:
+    mode, closings = scene.now.round.terms["mode"], earlier.dealt_between(command.from_ms, command.to_ms)
+    if records := [data["record"] for entry in closings if (data := entry.data)["mode"] == mode]:
+        win = money(sum(record["house_net"] for record in records), scene.currency)
+        yield (
+            f"The table recorded {counted(len(records), 'round')} in that time, with a win of {win}. "
+            "Leave that out of these totals, or it counts twice."
+        )
+    first, last = map(scene.calendar.gaming_day, (command.from_ms, command.to_ms - 1))
+    if first != last:
+        yield (
+            f"This runs into another gaming day, but reports and returns put it all on {day(first)}. "
+            f"To share it out, enter one period up to {scene.calendar.day_starts:%H:%M} and one from then."
+        )

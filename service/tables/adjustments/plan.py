@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
+from service.basics.clock import Calendar
 from service.basics.currency import in_currency
 from service.games.game import AnyGame, Context, Event, Json, Model
 from service.games.money import Money
@@ -25,6 +26,7 @@ class Scene(NamedTuple):
     open: Sequence[Adjustment]
     threshold: Money | None
     currency: str
+    calendar: Calendar
     settle_sheet: SettleSheet
 
 
