@@ -110,4 +110,5 @@ def test_rules_that_a_restore_lost_and_figures_that_were_replaced_still_read_so(
     with Ledger(venue.config.database) as ledger:
         spells = [spell for entry in ledger.entries(LOST) for spell in Spell.all_in(entry)]
         assert (spells[-1].table, spells[-1].rules["paytables"]["first3"][-1]) == ("T2", 200)
+        assert spells[-1].approval.endswith("approved by supervisor2.")
         assert [table for table, _ in given_in(ledger.entries(FIGURES_GIVEN))] == ["BJ1"]

@@ -143,12 +143,12 @@ def test_totals_warn_of_rounds_on_record_in_their_time_and_of_a_second_gaming_da
     night.round()
     period |= {"from_ms": a_moment(), "house_net": 500_00}
     night.round()
-    win = money(night.closed().record["house_net"], "GBP")
+    lost = money(-night.closed().record["house_net"], "GBP")
     night.adjust("enter_paper_round", **written(now_ms() - DAY_MS, reason="Earlier"))
     period["to_ms"] = a_moment()
     night.round()
     assert (
-        f"recorded 1 round in that time, with a win of {win}."
+        f"recorded 1 round in that time, in which the house lost {lost}."
         in night.preview("enter_paper_totals", **period)["notes"][0]
     )
 

@@ -65,7 +65,7 @@ def _gaps(gaps: list[Gap]) -> Iterator[Text]:
     for cause, count in counts.items():
         said.append(words[cause].format(times="once" if count == 1 else f"{count:,} times", length=lengths[cause]))
     if said:
-        yield Text(f"In this period {listed(said)}.", "Gaps.", warning=set(counts) != {"stop"})
+        yield Text(f"In this period {'; '.join(said)}.", "Gaps.", warning=set(counts) != {"stop"})
 
 
 def _adjustments(survey: Survey, currency: str) -> Iterator[Text]:

@@ -55,9 +55,10 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
 def _notes(scene: Scene, earlier: Earlier, command: EnterPaperTotals) -> Iterator[str]:
     mode, closings = scene.now.round.terms["mode"], earlier.dealt_between(command.from_ms, command.to_ms)
     if records := [data["record"] for entry in closings if (data := entry.data)["mode"] == mode]:
-        win = money(sum(record["house_net"] for record in records), scene.currency)
+        win = sum(record["house_net"] for record in records)
+        result = f"{'lost' if win < 0 else 'won'} {money(abs(win), scene.currency)}"
         yield (
-            f"The table recorded {counted(len(records), 'round')} in that time, with a win of {win}. "
+            f"The table recorded {counted(len(records), 'round')} in that time, in which the house {result}. "
             "Leave that out of these totals, or it counts twice."
         )
     first, last = map(scene.calendar.gaming_day, (command.from_ms, command.to_ms - 1))
