@@ -55,8 +55,6 @@ class Columns(NamedTuple):
         return Columns._make(map(itemgetter(slice(start, end)), self))
 
     def by_chain(self) -> dict[str, "Columns"]:
-        if len(names := {*self.chains}) == 1:
-            return dict.fromkeys(names, self)
         places = defaultdict[str, list[int]](list)
         for at, chain in enumerate(self.chains):
             places[chain].append(at)
