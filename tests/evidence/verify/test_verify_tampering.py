@@ -1,0 +1,41 @@
+"""`verify` catches each way of tampering, in a ledger and in a bundle, and names the first bad event."""
+
+import pytest
+
+from service.ledger.signing import public_key_path
+from tests.support.evidence import entries_of, forge, run
+from tests.support.tampering import TAMPERS, find, first_bad_event
+
+
+def test_an_untouched_ledger_and_its_bundle_verify(casino):
+    bundle, checkpoint = casino.export("b.zip"), casino.export("c.zip", "--format", "checkpoint")
+    key = public_key_path(casino.config.signing_key_path)
+    casino.play()
+    assert casino.cli("verify", "--checkpoint", bundle, "--checkpoint", checkpoint).exit_code == 0
+    result = run("verify", casino.export("later.zip"), "--key", key, "--checkpoint", checkpoint)
+    assert result.exit_code == 0
+    assert "4 rounds and 1 correction were settled again" in result.stdout
+
+
+@pytest.mark.parametrize("tamper", TAMPERS)
+def test_tampering_is_caught_at_its_event_even_when_the_venue_signs_it(casino, tamper):
+    bundle = casino.export("bundle.zip")
+    entries, bad = tamper(entries_of(bundle))
+    assert first_bad_event(run("verify", forge(bundle, entries=entries))) == bad
+    assert first_bad_event(run("verify", forge(bundle, entries=entries, key=casino.config.signing_key_path))) == bad
+    casino.rewrite(lambda stored: tamper(stored)[0])
+    assert first_bad_event(casino.cli("verify")) == bad
+
+
+def test_a_ledger_cut_off_within_one_write_is_caught(casino):
+    casino.rewrite(lambda entries: entries[:-2])
+    assert first_bad_event(casino.cli("verify")) == casino.ledger.last_id()
+
+
+@pytest.mark.parametrize("field", ["seq", "epoch", "round", "type", "time_ms", "actor", "data_json", "hash"])
+def test_a_field_of_another_kind_is_a_finding(casino, field):
+    entries = list(casino.ledger.entries())
+    at = find(entries, "card_read")
+    changed = entries[at]._replace(**{field: str(getattr(entries[at], field)).encode()})
+    casino.rewrite(lambda _: [*entries[:at], changed, *entries[at + 1 :]])
+    assert first_bad_event(casino.cli("verify")) == changed.id
