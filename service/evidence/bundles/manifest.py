@@ -22,7 +22,7 @@ EVENTS, RULES, HANDS = "events.jsonl", "rules.json", "hands.csv"
 VERSION = 1
 
 # The pattern only cuts a line into fields, which is twice as quick as judging them too. `_values` does that.
-_NUMBER, _TEXT = r"[^,]*+", r'"[^"]*+"(?<!\\")|"(?:[^"\\]|\\.)*+"'
+_NUMBER, _TEXT = r"-?[^,]{0,18}+", r'"[^"]*+"(?<!\\")|"(?:[^"\\]|\\.)*+"'
 _LINE = re.compile(
     rf'{{"hash":"([^"]*+)","event":({{"id":({_NUMBER}),"chain":({_TEXT}),"seq":({_NUMBER}),"epoch":({_NUMBER}),'
     rf'"round":({_NUMBER}),"type":({_TEXT}),"time_ms":({_NUMBER}),"actor":({_TEXT}),"supervisor":({_TEXT}),'

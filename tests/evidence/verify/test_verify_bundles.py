@@ -91,7 +91,7 @@ def test_a_line_is_read_back_whatever_was_typed(casino, actor):
     found, is_all = entries_in(lines)
     for read in (found, Columns.between(casino.ledger, 0, 3)):
         assert is_all and [*read.entries()] == entries and [*read.bodies] == [each.body.decode() for each in entries]
-    numbers = (b"03", b"3.0", b" 3", b"3\xff", b"3\n", b"true", b"null", b'"3"', b"[3]", b"3" * 30, b"")
+    numbers = (b"03", b"3.0", b" 3", b"3\xff", b"3\n", b"true", b"null", b'"3"', b"[3]", b"3" * 19, b"3" * 30, b"")
     spoilt = [line_of(entries[2]).replace(b'"id":3', b'"id":' + number) for number in numbers]
     for usual, odd in [(b'"id"', b'"di"'), (b'"hash":"', b'"hash":"\n'), (b'"type":"', b'"type":"\\u0061')]:
         spoilt.append(line_of(entries[2]).replace(usual, odd, 1))

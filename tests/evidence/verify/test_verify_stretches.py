@@ -2,8 +2,9 @@
 
 import pytest
 
+from service.evidence.bundles.manifest import EVENTS
 from service.evidence.verify import checks
-from tests.support.evidence import entries_of, forge, run
+from tests.support.evidence import entries_of, forge, members_of, run
 from tests.support.tampering import TAMPERS, alter_a_payout, first_bad_event
 from tools.harness.venue import pitwatch
 
@@ -49,3 +50,12 @@ def test_the_command_checks_a_long_history_on_every_core(tmp_path):
     for words, also in ((config, "The summaries of 6 table days follow"), ([bundle], "Its hand sheet")):
         said = pitwatch("verify", *words, check=True).stdout
         assert "420 rounds and" in said and also in said
+
+
+@pytest.mark.parametrize("events", [1, 7, 1000])
+def test_a_line_that_is_no_event_is_named_by_its_number(casino, in_stretches, events):
+    bundle = casino.export("bundle.zip")
+    lines = members_of(bundle)[EVENTS].splitlines(keepends=True)
+    lines[40] = b"[1]\n"
+    in_stretches(events)
+    assert "Line 41 of events.jsonl" in run("verify", forge(bundle, files={EVENTS: b"".join(lines)})).stdout
