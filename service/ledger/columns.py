@@ -1,9 +1,9 @@
 """Many entries held field by field, for checks that go over every one and keep few."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
-from itertools import repeat
+from itertools import compress, repeat
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -62,6 +62,10 @@ class Columns(NamedTuple):
             chain: Columns._make(map(itemgetter(*own), self)) if len(own) > 1 else self.part(own[0], own[0] + 1)
             for chain, own in places.items()
         }
+
+
+def places_of(column: Sequence[object], wanted: Set[object]) -> Iterable[int]:
+    return compress(range(len(column)), map(wanted.__contains__, column)) if wanted else ()
 
 
 def _body(entry: Entry) -> str:

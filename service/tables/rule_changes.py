@@ -141,6 +141,9 @@ class Spell(NamedTuple):
     def offer(self) -> Offer:
         return Offer(self.game, self.rules)
 
+    def covers(self, time_ms: int) -> bool:
+        return self.from_ms <= time_ms < self.to_ms
+
 
 class RuleHistory:
     def __init__(self, entries: Iterable[Entry]) -> None:

@@ -153,9 +153,9 @@ def test_a_table_changes_its_game_and_each_game_has_its_own_report(office):
     figures = json.loads(office.cli("report", "--json"))
     assert (figures["game"], figures["rounds"], "first3" in figures) == ("three_card_draw", 1, True)
     assert figures["games"][1]["pair_plus"]["expected"] == pytest.approx(402 / 5525)
+    assert "Three Card Poker: the house edge" in office.cli("report", "--html")
     office.declare()
     page = office.cli("report", "--html", "--trial=Spring")
-    assert (
-        "Three Card Poker: the house edge" in page and "This takes Three Card Draw Poker and Three Card Poker" in page
-    )
+    assert "Three Card Poker: the house edge" in page
+    assert "This takes Three Card Draw Poker and Three Card Poker" in page
     assert page.index("On record.") < page.index("Main game.")

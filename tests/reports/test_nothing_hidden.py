@@ -133,10 +133,11 @@ def test_a_power_cut_lasts_from_the_last_play_whatever_was_written_while_startin
 
 
 def test_a_device_that_failed_before_the_first_day_is_an_outage_until_it_is_back(casino):
-    def change(days, online):
-        data = {"driver": "beetek", "device": 0, "online": online}
+    def change(days, online, device=0):
+        data = {"driver": "beetek", "device": device, "online": online}
         casino.ledger.append("T1", [Draft("device_changed", data, 1)], time_ms=now_ms() - days * DAY_MS)
 
+    change(10, False, device=1)  # and never back
     for days, online in [(9, False), (8, True), (6, False), (2, True)]:
         change(days, online)
     casino.play()

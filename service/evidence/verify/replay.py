@@ -5,7 +5,6 @@ so that a ledger and its bundle are judged alike: cards that were sealed may app
 """
 
 from functools import lru_cache
-from itertools import compress
 from typing import NamedTuple
 
 import orjson
@@ -14,7 +13,7 @@ from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Json, Refusal
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
-from service.ledger.columns import Columns
+from service.ledger.columns import Columns, places_of
 from service.ledger.entry import VENUE, Entry
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
 from service.tables.rounds import Round
@@ -62,7 +61,7 @@ class Replay:
         at, count = 0, entries.hashes.index("") if "" in entries.hashes else len(entries.ids)
         table = self._tables.get(chain)
         # The game's own events change only its state, so those that come in a row are played together.
-        stops = [*compress(range(count), map(_NOT_THE_GAMES.__contains__, entries.types)), count]
+        stops = [*places_of(entries.types[:count], _NOT_THE_GAMES), count]
         for stop in stops if chain != VENUE else ():
             while at <= stop and at < count:
                 if table and at < stop and (moved := _after_moves(table, entries, at, stop)):

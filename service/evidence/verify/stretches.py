@@ -5,8 +5,7 @@ comes before that, and the opening itself, it leaves to the `Walk` that joins th
 before. So every entry is checked, against the one before it, exactly as in one pass.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from itertools import compress
+from collections.abc import Callable, Iterable, Iterator, Set
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVarTuple
@@ -15,7 +14,7 @@ from service.evidence.bundles.manifest import EVENTS, Discrepancy, entries_in
 from service.evidence.verify.chains import BadEvent, Chains, Order
 from service.evidence.verify.replay import Replay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
-from service.ledger.columns import Columns
+from service.ledger.columns import Columns, places_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 
@@ -125,10 +124,6 @@ def check_stretch(stretch: Stretch) -> Checked:
             last_rounds.append(own.part(last))
     bad_events = [*_findings(walk.take_from, opened)]
     ends, rounds = [entries.entry(0), entries.entry(-1)], entries.types.count(ROUND_CLOSED)
-    places = {*_places(entries.types, noted_types), *_places(entries.ids, noted_ids)}
+    places = {*places_of(entries.types, noted_types), *places_of(entries.ids, noted_ids)}
     noted = [*map(entries.entry, sorted(places))]
     return Checked(ends, count, rounds, noted, unchecked, last_rounds, bad_events, out_of_order, is_all_read)
-
-
-def _places(column: Sequence[object], wanted: Set[object]) -> Iterable[int]:
-    return compress(range(len(column)), map(wanted.__contains__, column)) if wanted else ()

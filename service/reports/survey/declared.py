@@ -64,12 +64,8 @@ def undeclared(source: Source, turns: Iterable[Placed]) -> Counter[Named]:
         stated = declared.get(place.table, []) if place.venue == source.venue.name else []
         if any(each != terms for _, each in stated):
             lost = [each for each in lost_changes if each.table == place.table and _terms(each.rules) == terms]
-            rounds[place[:2]] += sum(
-                not (
-                    _was_declared(stated, terms, time_ms) or any(each.from_ms <= time_ms < each.to_ms for each in lost)
-                )
-                for time_ms in turn.times_ms
-            )
+            others = (time_ms for time_ms in turn.times_ms if not any(each.covers(time_ms) for each in lost))
+            rounds[place[:2]] += sum(not _was_declared(stated, terms, time_ms) for time_ms in others)
     return +rounds
 
 
