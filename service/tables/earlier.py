@@ -8,7 +8,7 @@ from typing import NamedTuple
 from service.games.game import Refusal
 from service.games.registry import game_of
 from service.ledger.clock_steps import Timeline
-from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
@@ -60,16 +60,17 @@ class Earlier:
         opening, arrangements = self._folded[key]
         # An outage may leave a round open, or the service down, while the rules change.
         since = self._rules.since(self._table, opening.id, last_id, time_ms)
-        lost = [each for each in self._lost if each.from_ms <= time_ms < each.to_ms]
+        lost = [each for each in self._lost if each.covers(time_ms)]
         if (version := (key, len(since), *(each.from_ms for each in lost))) not in self._offers:
             self._offers[version] = _offered(opening, arrangements, [*since, *lost])
         ends_ms = [entry.time_ms for entry in self._dealt(number - 1, number)]
         return Then(number, self._offers[version], arrangements, begun > 0, ends_ms)
 
-    def dealt_between(self, from_ms: int, to_ms: int) -> list[Entry]:
-        """The closings of the rounds that the table itself recorded in that time."""
+    def dealt_between(self, from_ms: int, to_ms: int) -> list[ClosedRound]:
+        """The rounds that the table itself recorded in that time, as last corrected."""
         closings = self._dealt(self.at(from_ms).number, self.at(to_ms).number)
-        return [entry for entry in closings if from_ms <= entry.time_ms < to_ms]
+        within = (entry for entry in closings if from_ms <= entry.time_ms < to_ms)
+        return [ClosedRound.of(entry, self._entries(entry.round, ROUND_CORRECTED)) for entry in within]
 
     def _dealt(self, first: int, last: int) -> Iterator[Entry]:
         closings = (entry for number in range(first, last + 1) for entry in self._entries(number, ROUND_CLOSED))

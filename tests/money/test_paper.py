@@ -151,6 +151,8 @@ def test_totals_warn_of_rounds_on_record_in_their_time_and_of_a_second_gaming_da
         f"recorded 1 round in that time, in which the house lost {lost}."
         in night.preview("enter_paper_totals", **period)["notes"][0]
     )
+    night.adjust("correct", target_round=2, reason="Not dealt", void=True)
+    assert "the house won £0.00." in night.preview("enter_paper_totals", **period)["notes"][0]
 
     april_ms = load_config(night.path).calendar.start_ms(date(2026, 4, 1))
     period["from_ms"] = april_ms - HOUR_MS

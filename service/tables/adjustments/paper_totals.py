@@ -53,8 +53,8 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
 
 
 def _notes(scene: Scene, earlier: Earlier, command: EnterPaperTotals) -> Iterator[str]:
-    mode, closings = scene.now.round.terms["mode"], earlier.dealt_between(command.from_ms, command.to_ms)
-    if records := [data["record"] for entry in closings if (data := entry.data)["mode"] == mode]:
+    mode, dealt = scene.now.round.terms["mode"], earlier.dealt_between(command.from_ms, command.to_ms)
+    if records := [closed.record for closed in dealt if closed.mode == mode]:
         win = sum(record["house_net"] for record in records)
         result = f"{'lost' if win < 0 else 'won'} {money(abs(win), scene.currency)}"
         yield (
