@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from service.ledger.ledger import Ledger
+from service.ledger.paper import PAPER_TOTALS
 from tests.support.bad_night import ACES, MINI_ROYAL, THREE_SEATS, poker_steps, showdown_steps
 from tests.support.tablet import Tablet
 from tools.harness.relay import Relay
@@ -14,6 +16,7 @@ tables:
   - {id: Twice, game: three_card_draw}
   - {id: Large, game: three_card_draw, approve_payouts_above: 50}
   - {id: Poker, game: five_card_draw, cash: true, clock_s: 0}
+  - {id: Totals, game: three_card_draw}
 """
 
 
@@ -194,3 +197,28 @@ def test_a_mistyped_poker_hand_changes_the_winner_on_every_screen(tablet_at, lin
     expect(page.locator("[data-seat] .marks a")).to_have_text(["W", "L"])
     page.goto("/rounds/Poker/1")
     expect(page.locator("main")).to_contain_text("Pair of aces; wins £140")
+
+
+def test_totals_are_booked_once_through_a_lost_reply_a_double_tap_and_play_meanwhile(venue, line, open_page):
+    def play():
+        for kind, fields in [*showdown_steps(THREE_SEATS), ("finish", {})]:
+            venue.send(kind, "Totals", **fields)
+
+    def preview(page, day):
+        press(page, "Paper")
+        press(page, "Totals alone")
+        for name, text in {"from": f"{day}T02:00", "to": f"{day}T08:00", "win": "1200", "reason": "Power cut"}.items():
+            page.locator(f"dialog [name={name}]").fill(text)
+        press(page, "Preview")
+        expect(page.locator("dialog.signing")).to_contain_text("This runs into another gaming day")
+
+    page = open_page(line, "/floor/Totals", "supervisor")
+    preview(page, "2025-07-01")
+    confirm_into_the_void(page, line)
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    preview(page, "2025-07-02")
+    play()
+    page.get_by_role("button", name="Confirm", exact=True).dblclick()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    with Ledger(venue.config.database) as ledger:
+        assert [entry.data["house_net"] for entry in ledger.entries(PAPER_TOTALS)] == [1200_00, 1200_00]
