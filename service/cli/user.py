@@ -9,6 +9,7 @@ import click
 from service.basics.errors import BadInput
 from service.cli.options import config_option
 from service.config.settings import Config
+from service.games.game import Refusal
 from service.ledger.ledger import Ledger
 from service.ledger.people import ROLES, Role
 from service.ledger.staff import Staff, is_locked
@@ -55,7 +56,8 @@ def list_people(config: Config) -> None:
     with _staff(config) as staff:
         for person in staff.people.all():
             state = "disabled" if not person.active else "locked" if is_locked(person) else "active"
-            click.echo(f"{person.name}\t{person.role}\t{state}")
+            unconfirmed = "\tunconfirmed" if staff.holders.unconfirmed(person.name).changes else ""
+            click.echo(f"{person.name}\t{person.role}\t{state}{unconfirmed}")
 
 
 @user.command()
@@ -78,6 +80,19 @@ def set_role(name: str, role: Role, config: Config) -> None:
     with _staff(config) as staff:
         staff.set_role(name, role)
     click.echo(f"{name} now has the role {role}.", err=True)
+
+
+@user.command()
+@click.argument("name")
+@config_option
+def confirm(name: str, config: Config) -> None:
+    """Confirm what supervisors have done to a login, so that it can be their second person."""
+    with _staff(config) as staff:
+        try:
+            staff.confirm_changes(name)
+        except Refusal as refusal:
+            raise BadInput(refusal.message) from None
+    click.echo(f"Confirmed the changes to the login {name}.", err=True)
 
 
 @user.command()

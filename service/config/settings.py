@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import time
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo, available_timezones
@@ -31,7 +32,7 @@ from service.config.games import game_named, names_a_file
 from service.config.hints import plainly, with_hints
 from service.config.yaml_file import YamlFile
 from service.games.game import AnyGame, Model
-from service.games.money import MAJOR_UNITS, Amount
+from service.games.money import MAJOR_UNITS, Amount, Money
 from service.games.registry import game_of
 
 
@@ -144,7 +145,7 @@ class TableConfig(Settings):
     cameras: Annotated[
         tuple[CameraConfig, ...], BeforeValidator(_none_is_empty), AfterValidator(_one_of_each_view)
     ] = ()
-    approve_payouts_above: Annotated[Amount | None, Off] = None
+    approve_payouts_above: Annotated[Amount | None, Off] = None  # read it through `approval_threshold`
     rules: Model  # every other key of the table belongs to its game
 
     @model_validator(mode="before")
@@ -153,7 +154,10 @@ class TableConfig(Settings):
         if not isinstance(keys, dict):
             return keys
         own = {key: value for key, value in keys.items() if key in cls.model_fields and key != "rules"}
-        return own | {"rules": (keys.get("game"), {key: value for key, value in keys.items() if key not in own})}
+        rules = {key: value for key, value in keys.items() if key not in own}
+        if own.get("approve_payouts_above") is None:  # a key that is left empty does not turn approvals off
+            own.pop("approve_payouts_above", None)
+        return own | {"rules": (keys.get("game"), rules)}
 
     @field_validator("rules", mode="plain")
     @classmethod
@@ -166,6 +170,17 @@ class TableConfig(Settings):
     @property
     def played_game(self) -> AnyGame:
         return game_of(self.game, self.rules.model_dump(mode="json"))
+
+    def approval_threshold(self, for_money: bool) -> Money | None:
+        """The sum above which a second person is needed, or None. Play chips need none unless it is written."""
+        if "approve_payouts_above" in self.model_fields_set:
+            return self.approve_payouts_above
+        return self._usual_threshold if for_money else None
+
+    @cached_property
+    def _usual_threshold(self) -> Money:
+        """By the file's limits, so that no supervisor can raise it by raising the table's."""
+        return self.played_game.large_sum(self.rules)
 
     @model_validator(mode="after")
     def _one_reader_of_the_deal(self) -> Self:

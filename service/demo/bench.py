@@ -14,6 +14,8 @@ from service.tables.table import Table
 _READ_WITHIN_S = 2
 _GLANCE_S = 0.005
 _HURRIED_ROUNDS = 60  # over twice what the detector usually needs
+_PIT_BOSS = Caller("pit-boss", "supervisor", "pit-boss")
+_SHIFT_MANAGER = Caller("shift-manager", "supervisor", "shift-manager")
 
 
 class Stopped(Exception):
@@ -36,12 +38,22 @@ class Bench:
     def view(self) -> Json:
         return self.table.shown.for_role("dealer")
 
+    def take_table(self) -> None:
+        if self.view["on_duty"] != self._dealer.name:
+            self.send("take_table")
+
     def send(self, kind: str, /, **fields: object) -> Json:
+        if kind == "finish" and self.view["approval"]:
+            self.adjust("approve_payout")
         self.table.command(uuid.uuid4().hex, kind, fields, self._dealer)
         return self.view
 
-    def send_as_supervisor(self, kind: str, /, **fields: object) -> None:
-        self.table.command(uuid.uuid4().hex, kind, fields, Caller("pit-boss", "supervisor", "pit-boss"))
+    def adjust(self, kind: str, /, **fields: object) -> None:
+        """A simulated supervisor previews and confirms an adjustment, and a second approves it if it needs one."""
+        shown = self.table.preview(kind, fields, supervisor=_PIT_BOSS.name)
+        self.table.command(uuid.uuid4().hex, kind, fields | {"preview": shown["preview"]}, _PIT_BOSS)
+        if shown["needs_second"]:
+            self.table.command(uuid.uuid4().hex, "approve_adjustment", {"adjustment": shown["preview"]}, _SHIFT_MANAGER)
 
     def shuffle(self) -> None:
         self.deck = self.rng.sample(DECK, len(DECK))

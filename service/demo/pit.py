@@ -91,6 +91,7 @@ def _work(bench: Bench, play_round: PlayRound) -> None:
             bench.pause(bench.rng.uniform(1, 4))
             if bench.view["status"] in ("open", "practice") and all(device.online for device in bench.table.devices):
                 try:
+                    bench.take_table()
                     play_round(bench)
                 except Refusal:
                     _start_afresh(bench)
@@ -102,4 +103,4 @@ def _start_afresh(bench: Bench) -> None:
     current = bench.table.shown.round
     if not current.game.is_idle(current.state):
         with suppress(Refusal):
-            bench.send_as_supervisor("void", reason="The simulated dealer was interrupted")
+            bench.adjust("void", reason="The simulated dealer was interrupted")

@@ -126,6 +126,9 @@ class Game(Generic[RulesT, StateT]):
     paying: frozenset[str]
     """The commands that say chips have gone to a player. They wait while a large payout needs approval."""
 
+    large_sum: Callable[[RulesT], Money]
+    """The sum above which a table with these rules needs a second person, unless the venue sets another."""
+
     begin: Callable[[RulesT, Sources, Json | None], StateT]
     """A round's first state, from what `carry` gave; None for a table's first round."""
 

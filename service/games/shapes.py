@@ -41,10 +41,10 @@ class DeckView(TypedDict):
 class SeatView(TypedDict):
     seat: int
     net: Money | None  # None until it is certain
+    staked: Money
     paid_net: NotRequired[Money | None]  # what the dealer has ticked off, in a game that pays seat by seat
     # In a game with stacks:
     stack: NotRequired[Money]
-    staked: NotRequired[Money]
     returned: NotRequired[Money]  # bets that went back before the end
 
 

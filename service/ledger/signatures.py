@@ -1,4 +1,4 @@
-"""Signing for exactly what was shown, and the second pair of eyes."""
+"""Signing for exactly what was shown."""
 
 from hashlib import sha256
 
@@ -23,8 +23,3 @@ def nonce_of(name: str) -> int:
 def require_as_shown(name: str, shown: object) -> None:
     if name != preview_name(nonce_of(name), shown):
         raise Refusal("preview_stale", "This has changed since it was shown, so nothing was done. Look at it again.")
-
-
-def require_another(signer: str, *others: str) -> None:
-    if signer in others:
-        raise Refusal("own_action", f"{signer} had a hand in this, so another supervisor must approve it.")

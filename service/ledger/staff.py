@@ -1,55 +1,42 @@
 """Personal logins: hashed passwords, lockout after repeated failures, expiry and logout, all on the venue's chain."""
 
 import secrets
-import threading
-import unicodedata
-from functools import cache
 from hashlib import sha256
-
-from werkzeug.security import check_password_hash, generate_password_hash
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
 from service.basics.errors import BadInput
 from service.games.game import Json, Refusal
 from service.games.names import is_readable
+from service.ledger import passwords
 from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
+from service.ledger.login_holders import (
+    CHANGE_CONFIRMED,
+    PASSWORD_CHANGED,
+    PERSON_ADDED,
+    PERSON_DISABLED,
+    PERSON_ENABLED,
+    ROLE_CHANGED,
+    LoginHolders,
+)
 from service.ledger.people import People, Person, Role
 
-SHORTEST_PASSWORD = 8
-LONGEST_PASSWORD = 200
 LONGEST_NAME = 40
 FAILURES_TO_LOCK = 5
 LOCK_MINUTES = 5
 
 _CHANGES = {
-    "person_added": "added",
-    "password_changed": "set the password of",
-    "person_enabled": "enabled",
-    "person_disabled": "disabled",
-    "role_changed": "changed the role of",
+    PERSON_ADDED: "added",
+    PASSWORD_CHANGED: "set the password of",
+    PERSON_ENABLED: "enabled",
+    PERSON_DISABLED: "disabled",
+    ROLE_CHANGED: "changed the role of",
 }
-
-# Each hash takes 32 MB and most of a core, so a change of shift must not run them all at once.
-_hashing = threading.Lock()
 
 
 def token_hash(token: str) -> str:
     return sha256(token.encode(errors="replace")).hexdigest()
-
-
-def _hashed(password: str) -> str:
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise BadInput(f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
-    with _hashing:
-        return generate_password_hash(unicodedata.normalize("NFKC", password))
-
-
-@cache
-def _nobodys_hash() -> str:
-    """Checked for an unknown name, so that the time taken does not tell who works here."""
-    return generate_password_hash(secrets.token_hex())
 
 
 def is_locked(person: Person) -> bool:
@@ -66,30 +53,31 @@ class Staff:
         self._ledger = ledger
         self._login_ms = int(login_hours * HOUR_MS)
         self.people = People(ledger.store)
+        self.holders = LoginHolders(ledger)
 
     def add(self, name: str, role: Role, password: str, by: str = "") -> None:
         name = " ".join(name.split())
         if not 0 < len(name) <= LONGEST_NAME or not is_readable(name):
             raise BadInput(f"A name needs 1 to {LONGEST_NAME} printable characters.")
-        person = Person(name, role, _hashed(password))
+        person = Person(name, role, passwords.new_hash(password, name))
         with self._ledger.transaction():
             if taken := self.people.named(name):
                 raise BadInput(f"There is already a login named {taken.name}.")
-            self._save(person, "person_added", {"role": role}, by)
+            self._save(person, PERSON_ADDED, {"role": role}, by)
 
     def set_password(self, name: str, password: str, by: str = "") -> None:
         """Also lifts a lockout, and logs the person out everywhere."""
-        hashed = _hashed(password)
+        hashed = passwords.new_hash(password, name)
         with self._ledger.transaction():
             person = self._existing(name)._replace(password_hash=hashed, failures=0, locked_until_ms=0)
-            self._save(person, "password_changed", {}, by)
+            self._save(person, PASSWORD_CHANGED, {}, by)
             self.people.end_logins_of(name)
 
     def set_active(self, name: str, active: bool, by: str = "") -> None:
         """People are disabled, never deleted, since the ledger names them. Enabling also lifts a lockout."""
         with self._ledger.transaction():
             person = self._existing(name)._replace(active=active, failures=0, locked_until_ms=0)
-            self._save(person, "person_enabled" if active else "person_disabled", {}, by)
+            self._save(person, PERSON_ENABLED if active else PERSON_DISABLED, {}, by)
             if not active:
                 self.people.end_logins_of(name)
 
@@ -98,19 +86,30 @@ class Staff:
         with self._ledger.transaction():
             person = self._existing(name)
             if person.role != role:
-                self._save(person._replace(role=role), "role_changed", {"role": role, "was": person.role}, by)
+                self._save(person._replace(role=role), ROLE_CHANGED, {"role": role, "was": person.role}, by)
                 self.people.end_logins_of(name)
+
+    def confirm_changes(self, name: str, last_seen: int | None = None, by: str = "") -> None:
+        """Vouches that a login is in its owner's hands. `last_seen` is the latest change that the person was shown."""
+        with self._ledger.transaction():
+            name = self._existing(name).name
+            if not (changes := self.holders.unconfirmed(name).changes):
+                raise Refusal("nothing_to_confirm", f"The login {name} has no change that waits to be confirmed.")
+            if last_seen not in (None, changes[-1].id):
+                raise Refusal("preview_stale", f"The login {name} has been changed again. Look at it once more.")
+            if by:
+                self.holders.require_another(by, name)
+            self._ledger.append(VENUE, [Draft(CHANGE_CONFIRMED, {"name": name, "change": changes[-1].id})], by)
 
     def check(self, name: str, password: str) -> Person:
         """The person with these credentials, or raises Refusal. Every wrong password counts towards a lockout."""
-        with _hashing:
+        with passwords.hashing:
             person = self.people.named(name)
             if person and is_locked(person):
                 raise Refusal(
                     "locked_out", f"Too many wrong passwords. This login is locked for {LOCK_MINUTES} minutes."
                 )
-            expected = person.password_hash if person else _nobodys_hash()
-            right = check_password_hash(expected, unicodedata.normalize("NFKC", password))
+            right = passwords.matches(password, person.password_hash if person else None)
             if person and (person.failures or not right):
                 self._count_attempt(name, right)
         if not (person and person.active and right):

@@ -19,7 +19,7 @@ def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, dealer
         "on_duty": "" if dealer_away else view["on_duty"],
         "dealer_left": view["on_duty"] if dealer_away else "",
         "hold": view["hold"] and view["hold"]["message"],
-        "approval": {seat: net + losses_taken(shown.play)[seat] for seat, net in shown.unapproved.items()},
+        "approval": {seat: net + losses_taken(shown.play).get(seat, 0) for seat, net in shown.unapproved.items()},
         "adjustments": [each | {"before": [], "after": []} for each in view["adjustments"]],
         "in_play": not current.game.is_idle(current.state),
         "places": current.game.seats,

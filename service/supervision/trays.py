@@ -16,7 +16,7 @@ import orjson
 
 from service.basics.clock import now_ms
 from service.basics.formatting import money
-from service.games.game import ALERT, Json, Refusal
+from service.games.game import ALERT, Json
 from service.ledger.clock_steps import last_id_before
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft, Entry
@@ -75,8 +75,6 @@ class Trays:
         return sorted([*self._ledger.with_ids([session]), *later])
 
     def enter(self, request_id: str, table: Table, count: NewCount, by: str, confirmed_by: str) -> None:
-        if by == confirmed_by:
-            raise Refusal("own_action", "A second person must confirm the count.")
         given = {name: value for name, value in count.model_dump(mode="json").items() if value or name not in _IF_GIVEN}
         with self._lock_of(table.id):
             if not (receipt := unused_receipt(self._ledger, request_id, CHIPS_COUNTED, table.id, given, confirmed_by)):

@@ -13,6 +13,8 @@ from service.ledger.paper import PAPER_CREDITED, PAPER_TOTALS
 
 PAYOUT_WITHHELD = "payout_withheld"
 RESTORE_NOTED = "restore_noted"
+RULING_NOTED = "ruling_noted"
+RULING_COUNTED = "ruling_counted"
 
 STACK_MOVED = "stack_moved"
 
@@ -71,6 +73,8 @@ TABLE_EVENTS: dict[str, Callable[[Arrangements, Json], Arrangements]] = {
     "dispute_noted": _unchanged,
     "player_watched": _unchanged,
     STACK_MOVED: _unchanged,
+    RULING_NOTED: _unchanged,
+    RULING_COUNTED: _unchanged,
     "spot_pictures_kept": _unchanged,
     "still_kept": _unchanged,
     "writes_resumed": _unchanged,

@@ -1,6 +1,6 @@
 """The commands that every table has, whatever its game. They are pure: each gives events or a refusal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, Strict, StringConstraints
@@ -35,8 +35,8 @@ class Situation(NamedTuple):
     caller: Caller
     now_ms: int
     seq: int
-    unapproved: dict[str, Money]  # large payouts by seat
-    handled_by: frozenset[str]  # who has acted in this round's play
+    unapproved: dict[str, Money]  # by seat, the nets that wait for approval
+    handled_by: Mapping[str, int]  # who has acted in this round's play, and in which entry they last did
     players: Players
 
 
@@ -45,7 +45,7 @@ class Supervised(Command):
 
 
 class TakeTable(Command):
-    """The caller becomes the dealer on duty. A dealer's first command in play does the same."""
+    """The caller becomes the dealer on duty. At a table that nobody has, the first command in play does the same."""
 
 
 class CallSupervisor(Command):
@@ -57,7 +57,7 @@ class AnswerCall(Supervised):
 
 
 class ApprovePayout(Supervised):
-    """Approves the payouts now shown that are above `approve_payouts_above`."""
+    """Approves the payouts now shown that wait for approval."""
 
 
 class SetStatus(Supervised):
@@ -105,6 +105,8 @@ def _set_status(now: Situation, command: SetStatus) -> list[Event]:
     if command.status != "open" or current.arrangements.status == "practice":
         if not current.game.is_idle(current.state):
             raise Refusal("round_in_play", "Finish or void the round first.")
+        if now.unapproved:
+            raise Refusal("needs_approval", "A result waits for another supervisor's approval first.")
         if (command.status == "practice") != (current.arrangements.status == "practice") and not current.is_empty():
             raise Refusal("players_seated", "Practice and live play never mix: every player must leave first.")
     events = [Event("status_set", {"status": command.status})]

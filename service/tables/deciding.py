@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from service.games.game import Context, Event, Json, Refusal
+from service.games.game import Command, Context, Event, Json, Refusal
 from service.tables.adjustments import path
 from service.tables.adjustments.commands import FOLLOW_UPS
 from service.tables.adjustments.plan import Scene
 from service.tables.arrangements import STACK_MOVED
 from service.tables.commands import TABLE_COMMANDS
-from service.tables.gate import refusal_of
+from service.tables.gate import OPEN_TO_ANY_DEALER, is_watching, refusal_of
 from service.tables.past import note_dispute
 from service.tables.rounds import advance
 from service.tables.stack_moves import with_stack_moves
@@ -16,6 +16,8 @@ from service.tables.stack_moves import with_stack_moves
 
 def decide(scene: Scene, kind: str, fields: Json, context: Context) -> path.Write:
     now = scene.now
+    if is_watching(now.round, now.caller.role, now.caller.name) and kind not in OPEN_TO_ANY_DEALER:
+        raise Refusal("not_on_duty", f"{now.round.arrangements.on_duty} is dealing this table. Take it over first.")
     if kind in FOLLOW_UPS:
         return path.follow_up(scene, kind, fields)
     if path.is_adjustment(now.round, kind):
@@ -39,11 +41,29 @@ def _in_play(scene: Scene, kind: str, fields: Json, context: Context) -> list[Ev
     command = current.game.commands[kind].model_validate(fields)
     events = current.game.decide(current.state, command, context)
     events = with_stack_moves(current, events, scene.now.players, partial(_last_to_leave, scene))
-    if caller.name != current.arrangements.on_duty and (caller.role == "dealer" or not current.arrangements.on_duty):
+    if people := _on_whose_word(scene, kind, command):
+        events = [*events, *scene.rulings.noting(scene.round_entries(), dict(command), people)]
+    if not current.arrangements.on_duty:
         events = [Event("dealer_changed", {"dealer": caller.name}), *events]
     if current.arrangements.status == "idle" and not command.supervisors_only:
         events = [Event("status_set", {"status": "open"}), *events]
     return events
+
+
+def _on_whose_word(scene: Scene, kind: str, command: Command) -> frozenset[str]:
+    """Who is behind a command that lets a supervisor decide a result, or nobody if it is ordinary play."""
+    current, caller = scene.now.round, scene.now.caller
+    game, state = current.game, current.state
+    if kind in game.paying:
+        return frozenset()
+    is_ruling = caller.supervisor and (command.supervisors_only or game.check(state, kind, False))
+    # Whoever says what the cards are decides who wins, and so does whoever enters the bets between players.
+    decides_a_hand = dict(command).get("seat") and (game.cards_face_up(state) or not game.banked)
+    if not (is_ruling or decides_a_hand):
+        return frozenset()
+    people = scene.allowance.holders.people_behind(caller.supervisor or caller.name)
+    is_dealers_own = not caller.supervisor and people == {caller.name}
+    return frozenset() if is_dealers_own else people
 
 
 def _last_to_leave(scene: Scene, seat: int) -> str:

@@ -16,9 +16,11 @@ from service.ledger.currency import set_currency
 from service.ledger.entry import Entry
 from service.ledger.gaming_days import record_days
 from service.ledger.ledger import Ledger
+from service.ledger.login_holders import LoginHolders
 from service.ledger.players import WATCHED, LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.adjustments.plan import SettleSheet
+from service.tables.allowance import Allowance
 from service.tables.rulebook import Rulebook
 from service.tables.seating import adopt_watches
 from service.tables.start import Plan, plan_start
@@ -58,6 +60,7 @@ class Floor:
             raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
         self.rulebook = Rulebook(config, ledger, plan.history)
         self.players = LivePlayers(ledger)
+        allowance = Allowance(ledger, LoginHolders(ledger), config.calendar)
         self.tables = {
             each.id: Table(
                 each,
@@ -65,9 +68,9 @@ class Floor:
                 ledger,
                 self._changed,
                 self.players,
+                allowance,
                 settle_sheet,
                 plan.in_play.get(each.id),
-                self._calendar,
             )
             for each, setup in plan.tables
         }

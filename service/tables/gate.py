@@ -6,23 +6,35 @@ from service.games.shapes import View
 from service.games.stacks import GameWithStacks
 from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS, ApprovePayout
 from service.tables.rounds import Round
+from service.tables.rulings import Rulings
 
 TABLES_OWN: dict[str, type[Command]] = (
     {kind: model for kind, (model, _) in TABLE_COMMANDS.items()} | PAST_COMMANDS | {"approve_payout": ApprovePayout}
 )
+
+OPEN_TO_ANY_DEALER = ("take_table", "call_supervisor")
+
+
+def is_watching(current: Round, role: str, name: str) -> bool:
+    """Whether this is a dealer at a table that somebody else has."""
+    return role == "dealer" and current.arrangements.on_duty not in ("", name)
 
 
 def commands_of(current: Round) -> dict[str, type[Command]]:
     return {**current.game.commands, **TABLES_OWN}
 
 
-def unapproved_payouts(current: Round, game_view: View, above: Money | None) -> dict[str, Money]:
-    """An approval is for an amount: if the amount changes, it is needed again."""
+def unapproved_payouts(current: Round, game_view: View, above: Money | None, rulings: Rulings) -> dict[str, Money]:
+    """By seat, the nets that wait for approval. An approval is for an amount: if that changes, it is needed again."""
     if above is None or current.terms["mode"] == "practice":
         return {}
     nets = {str(seat["seat"]): seat["net"] for seat in game_view["seats"] if seat["net"] is not None}
     taken, approved = losses_taken(game_view), current.arrangements.approved
-    return {seat: net for seat, net in nets.items() if net + taken[seat] > above and approved.get(seat) != net}
+    large = {seat: net for seat, net in nets.items() if net + taken[seat] > above and approved.get(seat) != net}
+    # Whatever a supervisor's allowance covers is counted at once, so the rest is beyond it.
+    if rulings.before and rulings.uncounted(current, game_view).sum:
+        return large | rulings.changed_nets(current, game_view)
+    return large
 
 
 def losses_taken(game_view: View) -> dict[str, Money]:
@@ -38,11 +50,12 @@ def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) 
         return Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
     if kind in TABLES_OWN:
         return _table_refusal(current, kind, payout_waits)
-    any_time = model.supervisors_only or (isinstance(current.game, GameWithStacks) and kind == current.game.cash_out)
+    cashes_out = isinstance(current.game, GameWithStacks) and kind == current.game.cash_out
+    any_time = model.supervisors_only or cashes_out
     if current.arrangements.status == "closed" and current.game.is_idle(current.state) and not any_time:
         return Refusal("table_closed", "The table is closed. A supervisor must open it.")
-    if payout_waits and kind in current.game.paying:
-        return Refusal("needs_approval", "A payout this large needs a supervisor's approval first.")
+    if payout_waits and (kind in current.game.paying or cashes_out):
+        return Refusal("needs_approval", "A payout in this round needs a supervisor's approval first.")
     return current.game.check(current.state, kind, supervised)
 
 

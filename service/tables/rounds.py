@@ -4,7 +4,7 @@ The live table, the simulator and `verify` all go through here, which is why rep
 at its latest `round_opened` entry: an idle round is opened again, under the same number, when its rules or mode change.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
@@ -125,11 +125,18 @@ def round_in_play(ledger: Ledger, table: str) -> list[Entry]:
 
 def replay(entries: Iterable[Entry]) -> Round:
     """Rebuilds one round from its entries."""
+    *_, current = replay_steps(entries)
+    return current
+
+
+def replay_steps(entries: Iterable[Entry]) -> Iterator[Round]:
+    """One round as each of its entries left it."""
     first, *rest = entries
     current = Round.opened(first.round or 0, first.data)
+    yield current
     for entry in rest:
         if entry.type == ROUND_OPENED:
             current = Round.opened(current.number, entry.data)
         elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
             current = current.after(entry.event, entry.time_ms)
-    return current
+        yield current

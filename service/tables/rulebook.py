@@ -12,8 +12,9 @@ from service.ledger.clock_steps import was_jumped_past
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger, Receipt
+from service.ledger.login_holders import LoginHolders
 from service.ledger.once import unused_receipt
-from service.ledger.signatures import preview_name, require_another, require_as_shown
+from service.ledger.signatures import preview_name, require_as_shown
 from service.tables.rule_changes import (
     APPLIED,
     APPROVED,
@@ -96,7 +97,7 @@ class Rulebook:
             if status == "lapsed":
                 raise Refusal("lapsed", "Its time has passed, and no change reaches back. Propose it again.")
             if status == "proposed":
-                require_another(by, change.proposed.actor)
+                LoginHolders(self._ledger).require_another(by, change.proposed.actor, change.proposed.id)
                 require_as_shown(shown, self._signed(change))
                 self._write(APPROVED, {"change": change_id}, by)
 

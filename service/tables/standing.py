@@ -1,6 +1,6 @@
 """All that a table keeps in mind between commands. Every part of it is read back from the ledger at a start."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from service.games.game import Event, Json
@@ -10,10 +10,12 @@ from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, c
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.tables.adjustments.outstanding import Outstanding
+from service.tables.allowance import Allowance
 from service.tables.arrangements import PAYOUT_WITHHELD, TABLE_EVENTS
 from service.tables.gate import unapproved_payouts
 from service.tables.past import summary
 from service.tables.rounds import Round, first_round, replay, round_in_play
+from service.tables.rulings import counting
 from service.tables.setup import Setup
 
 _NOT_PLAY = {*TABLE_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
@@ -33,7 +35,7 @@ class Standing(NamedTuple):
     seq: int
     outstanding: Outstanding
     last_round: Json | None = None
-    handled_by: frozenset[str] = frozenset()  # who has acted in this round's play
+    handled_by: Mapping[str, int] = {}  # who has acted in this round's play, and in which entry they last did
 
     @classmethod
     def load(cls, ledger: Ledger, table: str, setup: Setup, in_play: InPlay | None = None) -> "Standing":
@@ -60,14 +62,26 @@ class Standing(NamedTuple):
             if entry.type in (ROUND_CLOSED, ROUND_CORRECTED) and entry.round == following.number - 1:
                 last_round = summary(following.number - 1, entry.data["record"])
             if entry.type == ROUND_CLOSED:
-                handled_by = frozenset()
+                handled_by = {}
             elif entry.actor and entry.type not in _NOT_PLAY:
-                handled_by |= {entry.actor, entry.supervisor}
+                handled_by = {**handled_by, **{name: entry.id for name in (entry.actor, entry.supervisor) if name}}
         return Standing(following, entries[-1].seq, outstanding, last_round, handled_by)
 
-    def withholding(self, current: Round, above: Money | None) -> list[Event]:
-        """The threshold goes on record when a payout first waits, so that no change of setting can release it."""
-        if above is None or self.outstanding.withheld_above is not None:
-            return []
-        waits = unapproved_payouts(current, current.game.view(current.state), above)
-        return [Event(PAYOUT_WITHHELD, {"above": above})] if waits else []
+    def accounting(self, configured: Money | None, allowance: Allowance, now_ms: int) -> list[Event]:
+        """What must go on record once the round's results are known, in the same write.
+
+        A ruling is counted if the allowance covers it. The threshold is recorded when a payout first waits, so that no
+        change of setting can release it.
+        """
+        current, outstanding = self.round, self.outstanding
+        game, rulings, above = current.game, outstanding.rulings, outstanding.threshold(configured)
+        if not rulings.before and (above is None or all(game.check(current.state, kind, True) for kind in game.paying)):
+            return []  # most writes, which need not build the view
+        view, events = game.view(current.state), []
+        movement = rulings.uncounted(current, view)
+        if movement.sum and allowance.covers(movement, above, now_ms):
+            events.append(counting(movement))
+            rulings = rulings._replace(counted=rulings.counted + movement.sum)
+        if outstanding.withheld_above is None and unapproved_payouts(current, view, above, rulings):
+            events.append(Event(PAYOUT_WITHHELD, {"above": above}))
+        return events

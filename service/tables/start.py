@@ -100,9 +100,10 @@ def _unsettled(ledger: Ledger, table: str, current: Round) -> Iterator[str]:
 
 
 def _kept_on(config: Config, table: str, current: Round) -> tuple[TableConfig, Setup]:
-    """Its own threshold went with its settings, so it takes the strictest that is left."""
-    setup, thresholds = Setup.as_played(current.terms), [each.approve_payouts_above for each in config.tables]
-    above = min((each for each in thresholds if each is not None), default=None)
+    """Its own threshold went with its settings, so it takes the strictest of its game's and the other tables'."""
+    setup = Setup.as_played(current.terms)
+    thresholds = [setup.game.large_sum(setup.rules), *(each.approval_threshold(True) for each in config.tables)]
+    above = min(each for each in thresholds if each is not None)
     return TableConfig.model_construct(
         id=table, game=setup.game.name, rules=setup.rules, approve_payouts_above=above
     ), setup

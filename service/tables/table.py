@@ -16,9 +16,9 @@ from hashlib import sha256
 
 import orjson
 
-from service.basics.clock import Calendar, now_ms
+from service.basics.clock import now_ms
 from service.basics.currency import in_currency
-from service.config.settings import Config, TableConfig
+from service.config.settings import TableConfig
 from service.games.game import ALERT, Context, Event, Json, Refusal, alert
 from service.games.observations import Fault, Observation
 from service.ledger.alerts import raise_alert
@@ -29,7 +29,8 @@ from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.adjustments import paper_day, path
 from service.tables.adjustments.plan import Scene, SettleSheet
-from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED
+from service.tables.allowance import Allowance
+from service.tables.arrangements import RESTORE_NOTED
 from service.tables.camera import Camera
 from service.tables.commands import Caller, Situation
 from service.tables.deciding import decide
@@ -60,14 +61,14 @@ class Table:
         ledger: Ledger,
         listener: Listener,
         players: LivePlayers,
+        allowance: Allowance,
         settle_sheet: SettleSheet | None = None,
         in_play: InPlay | None = None,
-        calendar: Calendar | None = None,
     ) -> None:
         """Without `settle_sheet`, a day on paper is settled in this process."""
         self._settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
         self._players, self._one_sheet = players, threading.Lock()
-        self._calendar = calendar or Config().calendar
+        self._allowance = allowance
         self.id, self.config, self.setup = config.id, config, setup
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
@@ -111,7 +112,7 @@ class Table:
                 raise Refusal("table_in_use", f"{in_use} Have the dealer wait a few seconds, and send it again.")
 
     def _attempt(self, kind: str, fields: Json, caller: Caller, meant_for: int | None, receipt: Receipt) -> bool:
-        """False if the table changed while this was decided, which it cannot if the caller holds the lock."""
+        """False if the table, or the signer's allowance, changed while this was decided."""
         with self.lock:
             self._require_service()
             if earlier := self._ledger.receipt(self.id, receipt.id):
@@ -123,18 +124,18 @@ class Table:
                 return True
             self._require_round(meant_for)
             standing, context = self._standing, self._context(scene.now.now_ms, caller)
-        following, drafts, signed_by = decide(scene, kind, fields, context)
+        write = decide(scene, kind, fields, context)
         with self.lock:
             if self.fault or self._standing is not standing or self.setup is not scene.now.setup:
                 return False
-            self._store(following, drafts, context.now_ms, signed_by, receipt)
-        return True
+            return self._store(write, context.now_ms, receipt)
 
-    def preview(self, kind: str, fields: Json, meant_for: int | None = None) -> Json:
+    def preview(self, kind: str, fields: Json, meant_for: int | None = None, supervisor: str = "") -> Json:
+        """What an adjustment would do, and whether it would need a second person if `supervisor` signed for it."""
         with self.lock:
             self._require_service()
             self._require_round(meant_for)
-            scene = self._scene(_NOBODY)
+            scene = self._scene(Caller(supervisor, "", supervisor))
         return path.preview(scene, kind, fields)
 
     def observe(self, observation: Observation) -> None:
@@ -196,7 +197,7 @@ class Table:
         )
         noted = [Event(RESTORE_NOTED, {}), alert("restored", _RESTORED.message)] if restored else []
         self._record([*noted, *events])
-        self._record(self._standing.withholding(self.round, self.config.approve_payouts_above))
+        self._record(self._accounting(self._standing, now_ms()))
 
     def _require_service(self) -> None:
         if self.out_of_service:
@@ -211,9 +212,17 @@ class Table:
         unapproved, players = self.shown.unapproved, self._players.now()
         current, seq, outstanding, _, handled_by = self._standing
         now = Situation(current, self.setup, caller, now_ms(), seq, unapproved, handled_by, players)
-        above = self.config.approve_payouts_above
         return Scene(
-            now, self.id, self._ledger, outstanding.open, above, self._currency, self._calendar, self._settle_sheet
+            now,
+            self.id,
+            self._ledger,
+            outstanding.open,
+            outstanding.rulings,
+            self.config,
+            self._allowance,
+            self._currency,
+            self._allowance.calendar,
+            self._settle_sheet,
         )
 
     def _observe(self, observation: Observation) -> None:
@@ -223,22 +232,33 @@ class Table:
         now = now_ms()
         following, drafts = advance(self.round, events, self.setup, now)
         if drafts:
-            self._store(following, drafts, now, _NOBODY, None)
+            self._store(path.Write(following, drafts, _NOBODY), now)
 
-    def _store(self, following: Round, drafts: list[Draft], now: int, caller: Caller, receipt: Receipt | None) -> None:
-        if drafts[-1].type != PAYOUT_WITHHELD:
-            withheld = self._standing.withholding(following, self.config.approve_payouts_above)
-            drafts = [*drafts, *(Draft(event.type, event.data, following.number) for event in withheld)]
-        drafts = [self._in_currency(draft) if draft.type == ALERT else draft for draft in drafts]
+    def _store(self, write: path.Write, now: int, receipt: Receipt | None = None) -> bool:
+        """Stores a write with what follows from it. False if another table's write has made it out of date."""
+        following, caller = write.following, write.caller
+        drafts = [self._in_currency(draft) if draft.type == ALERT else draft for draft in write.drafts]
+        append = partial(self._ledger.append, self.id, actor=caller.name, supervisor=caller.supervisor, time_ms=now)
         try:
-            entries = self._ledger.append(
-                self.id, drafts, caller.name, supervisor=caller.supervisor, time_ms=now, receipt=receipt
-            )
+            # No other table can write in here, so two cannot both spend the same supervisor's allowance.
+            with self._ledger.transaction():
+                if write.is_outdated():
+                    return False
+                entries = append(drafts, receipt=receipt)
+                standing = self._standing.after(following, entries)
+                if events := self._accounting(standing, now):
+                    more = append([Draft(event.type, event.data, following.number) for event in events])
+                    standing, entries = standing.after(following, more), entries + more
         except DiskFailed as failure:
             self._fail(str(failure))
             raise
-        self._standing, self.fault = self._standing.after(following, entries), None
+        self._standing, self.fault = standing, None
         self._publish(entries)
+        return True
+
+    def _accounting(self, standing: Standing, now: int) -> list[Event]:
+        for_money = standing.round.game.for_money(standing.round.state)
+        return standing.accounting(self.config.approval_threshold(for_money), self._allowance, now)
 
     def _in_currency(self, raised: Draft) -> Draft:
         return raised._replace(data=raised.data | {"message": in_currency(raised.data["message"], self._currency)})

@@ -10,7 +10,8 @@ from service.config.settings import TableConfig
 from service.games.game import Json
 from service.games.money import Money
 from service.games.shapes import View, with_own
-from service.tables.gate import unapproved_payouts
+from service.tables.adjustments.path import is_adjustment
+from service.tables.gate import OPEN_TO_ANY_DEALER, is_watching, unapproved_payouts
 from service.tables.setup import Setup
 from service.tables.standing import Standing
 
@@ -32,7 +33,8 @@ class TableView:
     ) -> None:
         current, seq, outstanding, last_round, _ = standing
         self.round, self.changed_ms, self._setup, self._currency = current, now_ms(), setup, currency
-        self.outstanding, self._approve_above = outstanding, outstanding.threshold(config.approve_payouts_above)
+        self.outstanding = outstanding
+        self._approve_above = outstanding.threshold(config.approval_threshold(current.game.for_money(current.state)))
         self._table = {
             "table": config.id,
             "game": current.game.name,
@@ -65,9 +67,17 @@ class TableView:
 
     @cached_property
     def unapproved(self) -> dict[str, Money]:
-        if self._approve_above is None:
-            return {}
-        return unapproved_payouts(self.round, self.play, self._approve_above)
+        return unapproved_payouts(self.round, self.play, self._approve_above, self.outstanding.rulings)
+
+    @cached_property
+    def approval(self) -> Json | None:
+        if not self.unapproved:
+            return None
+        rulings = self.outstanding.rulings
+        approval: Json = {"seats": sorted(map(int, self.unapproved))}
+        if rulings.uncounted(self.round, self.play).sum:
+            approval["ruled_by"] = sorted(rulings.people)
+        return approval
 
     @cached_property
     def _dealers(self) -> list[str]:
@@ -77,17 +87,24 @@ class TableView:
     def _supervisors(self) -> list[str]:
         return self.outstanding.allowed(self.round, True, bool(self.unapproved))
 
+    @cached_property
+    def _adjustments(self) -> list[str]:
+        return [kind for kind in self._supervisors if is_adjustment(self.round, kind)]
+
     def work_out(self) -> None:
         """Raises now whatever would otherwise fail on every screen that asks."""
         _ = self.play, self._dealers, self._supervisors
 
-    def for_role(self, role: str) -> Json:
+    def for_role(self, role: str, name: str | None = None) -> Json:
+        """The view for somebody of this role. With no `name`, a dealer is taken to be the one on duty."""
         mine, more = [], []
         role = "" if self._table["out_of_service"] else role
-        if role == "dealer":
+        if name is not None and is_watching(self.round, role, name):
+            mine = [kind for kind in self._dealers if kind in OPEN_TO_ANY_DEALER]
+        elif role == "dealer":
             mine, more = self._dealers, [kind for kind in self._supervisors if kind not in self._dealers]
         elif role == "supervisor":
             mine = self._supervisors
-        approval = {"seats": [int(seat) for seat in self.unapproved]} if self.unapproved else None
-        own = {"approval": approval, "allowed": mine, "allowed_supervised": more, "now_ms": now_ms()}
-        return {**self._table, **self.play, **own, "next_limits": self.next_limits}
+        commands = {"allowed": mine, "allowed_supervised": more, "needs_preview": self._adjustments}
+        own = {"approval": self.approval, "now_ms": now_ms(), "next_limits": self.next_limits}
+        return {**self._table, **self.play, **commands, **own}

@@ -105,6 +105,13 @@ def password_attempt() -> Iterator[None]:
 
 
 def second_person(credentials: Credentials, *roles: Role) -> Person:
+    """Someone who signs beside the caller, and who cannot be the caller under another login."""
+    person = signer(credentials, *roles)
+    parts().staff.holders.require_another(person.name, user().name)
+    return person
+
+
+def signer(credentials: Credentials, *roles: Role) -> Person:
     """Someone who types their own credentials into the caller's page. A mistake there must not log the caller out."""
     try:
         with password_attempt():

@@ -9,7 +9,7 @@ from service.games.registry import game_of
 from service.tables.commands import RoundNumber
 from service.tables.earlier import Earlier
 from service.tables.past import require_closed
-from service.web.access import AT_TABLE, allow
+from service.web.access import AT_TABLE, PIT, allow, user
 from service.web.context import parts
 from service.web.messages import accepts
 
@@ -30,7 +30,8 @@ class PreviewBody(BaseModel):
 @accepts(PreviewBody)
 def preview(table_id: str, body: PreviewBody) -> Json:
     """What an adjustment would change, and the name by which to confirm exactly that. It changes nothing."""
-    return parts().floor.table(table_id).preview(body.type, body.model_extra or {}, body.round)
+    supervisor = user().name if user().role in PIT else ""
+    return parts().floor.table(table_id).preview(body.type, body.model_extra or {}, body.round, supervisor)
 
 
 @adjustments.get("/api/pit/tables/<table_id>/layout")

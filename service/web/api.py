@@ -17,7 +17,7 @@ from service.web.access import (
     cookie_name,
     password_attempt,
     public,
-    second_person,
+    signer,
     token_sent,
     user,
 )
@@ -78,14 +78,14 @@ def _end_login(token: str) -> None:
 @allow(*STAFF)
 def list_tables() -> Json:
     """Every table's view."""
-    return {"tables": [table.shown.for_role(user().role) for table in parts().floor.tables.values()]}
+    return {"tables": [table.shown.for_role(user().role, user().name) for table in parts().floor.tables.values()]}
 
 
 @api.get("/tables/<table_id>")
 @allow(*STAFF)
 def show_table(table_id: str) -> Json:
     """The table's view."""
-    return parts().floor.table(table_id).shown.for_role(user().role)
+    return parts().floor.table(table_id).shown.for_role(user().role, user().name)
 
 
 @api.post("/tables/<table_id>/commands")
@@ -94,10 +94,10 @@ def show_table(table_id: str) -> Json:
 def give_command(table_id: str, body: CommandBody) -> Json:
     """Carries out a command, once however often it is sent, and gives the new view."""
     table, person = parts().floor.table(table_id), user()
-    authority = second_person(body.supervisor, "supervisor") if body.supervisor else person
+    authority = signer(body.supervisor, "supervisor") if body.supervisor else person
     caller = Caller(person.name, person.role, authority.name if authority.role == "supervisor" else "")
     table.command(body.id, body.type, body.model_extra or {}, caller, body.round)
-    return table.shown.for_role(person.role)
+    return table.shown.for_role(person.role, person.name)
 
 
 @api.get("/tables/<table_id>/rounds/<int:number>")

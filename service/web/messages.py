@@ -30,6 +30,7 @@ _STATUS_OF = {
     "login_needed": 401,
     "bad_credentials": 403,
     "cross_site": 403,
+    "not_on_duty": 403,
     "own_action": 403,
     "wrong_role": 403,
     NEEDS_SUPERVISOR: 403,

@@ -47,6 +47,7 @@ class Table(View):
     seq: int
     allowed: list[str]
     allowed_supervised: list[str]
+    needs_preview: list[str]
     devices: list[DeviceView]
     status: Status
     mode: Mode

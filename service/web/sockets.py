@@ -35,7 +35,8 @@ def table_topic(table_id: str) -> str:
 def watch(client: Client, message: Json) -> None:
     """Follows `{"table": id}`: its view comes as a `table` event, at once and after changes."""
     table = parts().floor.table(str(message.get("table")))
-    parts().pusher.follow(client, table_topic(table.id), "table", lambda: table.shown.for_role(client.person.role))
+    role, name = client.person.role, client.person.name
+    parts().pusher.follow(client, table_topic(table.id), "table", lambda: table.shown.for_role(role, name))
 
 
 def _sid() -> str:

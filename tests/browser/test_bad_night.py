@@ -12,11 +12,11 @@ from tools.harness.venue import PASSWORD, Venue, wait_for
 
 SETTINGS = """
 tables:
-  - {id: Void, game: three_card_draw}
-  - {id: Twice, game: three_card_draw}
+  - {id: Void, game: three_card_draw, approve_payouts_above: off}
+  - {id: Twice, game: three_card_draw, approve_payouts_above: off}
   - {id: Large, game: three_card_draw, approve_payouts_above: 50}
   - {id: Poker, game: five_card_draw, cash: true, clock_s: 0}
-  - {id: Totals, game: three_card_draw}
+  - {id: Totals, game: three_card_draw, approve_payouts_above: off}
 """
 
 
@@ -158,7 +158,7 @@ def test_an_approval_is_for_what_was_shown_and_a_large_correction_takes_two(venu
     press(page, "Void the round")
     page.get_by_label("Reason").fill("Foreign card")
     press(page, "Preview")
-    expect(dialog).to_contain_text("This needs a second supervisor")
+    expect(dialog).to_contain_text("a second must approve it")
     press(dialog, "Confirm")
     press(dialog, "Close")
     expect(page.locator("#still-to-do")).to_contain_text("£799 waits for a second supervisor")

@@ -237,13 +237,15 @@ def test_until_cards_are_face_up_rounds_with_other_cards_look_the_same(game):
 
 def test_cards_that_were_never_turned_over_stay_secret_to_the_end(game):
     table, secrets = Table(game, seed=1, leave_out=("undo",)), 0
-    for record, carried, events, *_ in table.play_until(lambda _: len(table.rounds) == 12).rounds:
+    for record, carried, events, *_ in table.play_until(lambda _: len(table.rounds) == 24).rounds:
         if any(kind in ("table_held", "went_by_hand") for kind, *_ in events):  # its record may have other cards
             continue
         views = [game.view(table.replay(carried, events[:count])) for count in range(len(events))]
         typed = cards_in([data for kind, data, _ in events if kind != "card_read"])
         shown = cards_in(game.conceal(record))
-        assert cards_in(views) <= shown | typed
+        turned_up = {data["seat"] for kind, data, _ in events if kind == "turned_up"}
+        face_up = cards_in([seat for seat in record["seats"] if seat["seat"] in turned_up])
+        assert cards_in(views) <= shown | typed | face_up
         for line, seat in zip(game.hands(record)[-len(record["seats"]) :], record["seats"], strict=True):
             if seat["outcome"] in ("fold", "muck"):
                 assert not ({card.card for card in line.cards} - typed) & shown

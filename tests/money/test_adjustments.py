@@ -11,6 +11,9 @@ GUARDED = f"{BY_HAND}, approve_payouts_above: 100"
 DOUBLED = {"target_round": 1, "reason": "Ante was 20", "seats": [{"seat": 1, "ante": 2000}]}
 ROYAL = {"target_round": 1, "reason": "Misread", "seats": [{"seat": 2, "cards": MINI_ROYAL.split()}]}
 
+IN_2023_MS = 1_700_000_000_000
+FOLDED_ON_PAPER = {"played_at_ms": IN_2023_MS, "seats": [{"seat": 1, "ante": 1000, "decision": "fold"}]}
+
 
 def pay_all(night):
     night.showdown()
@@ -18,17 +21,13 @@ def pay_all(night):
         night.send("mark_paid", seat=seat)
 
 
-@pytest.mark.parametrize("previewed", [True, False])
-def test_a_void_after_paying_says_what_to_undo_and_records_it(night, previewed):
+def test_a_void_after_paying_says_what_to_undo_and_records_it(night):
     night.start(BY_HAND)
     pay_all(night)
     night.send("count_stub", cards=30)
     assert night.view["hold"]["code"] == "short_deck"
-    if previewed:
-        shown = night.adjust("void", reason="Short deck")
-        assert [(seat["was"], seat["now"]) for seat in shown["seats"]] == [(6000, 0), (-2500, 0), (1900, 0)]
-    else:
-        night.send("void", SUPERVISOR, reason="Short deck")
+    shown = night.adjust("void", reason="Short deck")
+    assert [(seat["was"], seat["now"]) for seat in shown["seats"]] == [(6000, 0), (-2500, 0), (1900, 0)]
     assert night.to_move == [(1, -6000), (2, 2500), (3, -1900)]
     record = night.closed().record
     accounts = [(each["paid"], each["repaid"], each["recovered"]) for each in record["corrections"][0]["seats"]]
@@ -45,11 +44,52 @@ def test_a_void_takes_pay_that_was_not_ticked_off_and_what_cannot_be_recovered(n
     assert night.nets(key="paid_net") == {1: 1000, 2: 0, 3: 0}
 
 
-def test_a_void_before_any_pay_leaves_nothing_to_move_and_needs_nobody_else(night):
-    night.start(GUARDED)
+def test_a_void_before_any_pay_leaves_nothing_to_move(night):
+    night.start(BY_HAND)
     night.showdown()
     assert night.send("void", SUPERVISOR, reason="Misdeal")["adjustments"] == []
     assert (night.view["round"], night.closed().corrections) == (2, ())
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields"),
+    [
+        ("void", {"reason": "Misdeal"}),
+        ("correct", DOUBLED),
+        ("enter_paper_round", {"reason": "Outage", **FOLDED_ON_PAPER}),
+        ("enter_paper_rounds", {"reason": "Outage", "rounds": [FOLDED_ON_PAPER]}),
+        ("enter_paper_totals", {"reason": "Outage", "from_ms": IN_2023_MS, "to_ms": IN_2023_MS + 1, "house_net": 100}),
+    ],
+)
+def test_an_adjustment_without_its_preview_is_refused(night, kind, fields):
+    night.start(BY_HAND)
+    assert kind in night.round()["needs_preview"]
+    assert night.refused(kind, DEALER, preview=None, **fields) == "needs_supervisor"
+    assert night.refused(kind, SUPERVISOR, preview=None, **fields) == "needs_preview"
+    night.adjust(kind, **fields)
+
+
+def test_a_void_that_is_sent_twice_leaves_the_next_round_alone(night):
+    night.start(BY_HAND)
+    night.send("wager", seat=1, ante=1000)
+    name = night.adjust("void", reason="Misdeal")["preview"]
+    night.send("wager", seat=1, ante=1000)
+    view = night.send("void", SUPERVISOR, reason="Misdeal", preview=name)
+    assert (view["round"], view["staked"]) == (2, 1000)
+
+
+def test_a_dealer_who_does_not_have_the_table_can_only_call_or_take_it(night):
+    night.start(BY_HAND)
+    night.round()
+    name, relief = night.adjust("correct", **DOUBLED)["preview"], Caller("relief", "dealer")
+    night.showdown()
+    watching = night.table.shown.for_role("dealer", "relief")
+    assert (watching["allowed"], watching["allowed_supervised"]) == (["take_table", "call_supervisor"], [])
+    ticks = {"chips_moved": {"adjustment": name, "seat": 1}, "mark_paid": {"seat": 1}, "new_player": {"seat": 1}}
+    assert {night.refused(kind, relief, **fields) for kind, fields in ticks.items()} == {"not_on_duty"}
+    night.send("take_table", relief)
+    assert {night.refused(kind, DEALER, **fields) for kind, fields in ticks.items()} == {"not_on_duty"}
+    assert night.send("chips_moved", relief, adjustment=name, seat=1)["on_duty"] == "relief"
 
 
 def test_a_void_is_refused_if_a_seat_was_paid_after_its_preview(night):
@@ -114,14 +154,10 @@ def test_no_change_of_setting_releases_a_waiting_payout(night, keys):
     assert night.showdown()["approval"] is None
 
 
-@pytest.mark.parametrize("previewed", [True, False])
-def test_a_large_correction_counts_nowhere_until_a_second_supervisor_approves(night, previewed):
+def test_a_large_correction_counts_nowhere_until_a_second_supervisor_approves(night):
     night.start(GUARDED)
     night.round()
-    if previewed:
-        assert night.adjust("correct", **ROYAL)["needs_second"]
-    else:
-        night.send("correct", SUPERVISOR, **ROYAL)
+    assert night.adjust("correct", **ROYAL)["needs_second"]
     night.start(BY_HAND)
     (name,) = night.pending
     assert (night.nets()[2], night.to_move, night.view["last_round"]["corrected"]) == (-2500, [], False)
@@ -163,7 +199,8 @@ def test_a_ruling_that_hands_back_a_large_loss_waits_like_a_payout(night, kind, 
     night.start(GUARDED)
     night.showdown({1: (500_00, 0, NOTHING)})
     night.send("mark_paid", seat=1)
-    assert night.send(kind, SUPERVISOR, seat=1, reason="Exposed card", **fields)["approval"] == {"seats": [1]}
+    view = night.send(kind, SUPERVISOR, seat=1, reason="Exposed card", **fields)
+    assert view["approval"] == {"seats": [1], "ruled_by": ["boss"]}
     assert (night.refused("finish"), night.refused("approve_payout", SUPERVISOR)) == ("needs_approval", "own_action")
     assert [(seat["was"], seat["now"]) for seat in night.adjust("approve_payout", SECOND)["seats"]] == [(-1000_00, now)]
     night.send("mark_paid", seat=1)

@@ -17,7 +17,7 @@ from service.ledger.people import People, Person
 from service.tables.adjustments.paper_day import settle
 from service.tables.commands import Caller
 from service.tables.floor import Floor
-from tests.support.bad_night import BY_HAND, DEALERS_CARDS, MINI_ROYAL, NOTHING, SECOND, STRAIGHT
+from tests.support.bad_night import BY_HAND, DEALERS_CARDS, MINI_ROYAL, NOTHING, SECOND, STRAIGHT, UNGUARDED
 from tests.support.bench import SUPERVISOR
 
 
@@ -117,9 +117,11 @@ def test_a_table_plays_on_while_its_sheet_is_settled_and_nothing_is_overwritten(
         return settle(night.ledger, question)
 
     night.start(BY_HAND)
+    sheet = {"reason": "Outage", "rounds": [written(now_ms() - HOUR_MS)]}
+    name = night.preview("enter_paper_rounds", **sheet)["preview"]
     tries, night.table = count(), Floor(load_config(night.path), night.ledger, settle_slowly).table("T1")
     with pytest.raises(Refusal) if refusal else nullcontext() as raised:
-        night.send("enter_paper_rounds", SUPERVISOR, reason="Outage", rounds=[written(now_ms() - HOUR_MS)])
+        night.send("enter_paper_rounds", SUPERVISOR, preview=name, **sheet)
     assert (raised and raised.value.code) == refusal
     assert (night.view["round"], night.view["on_duty"]) == (1 if refusal else 2, "dealer")
 
@@ -130,7 +132,7 @@ def period():
 
 
 def test_totals_are_entered_once_and_corrected_by_a_reversal(night, period):
-    night.start(BY_HAND)
+    night.start(UNGUARDED)
     night.adjust("enter_paper_totals", house_net=500_00, rounds=80, **period)
     assert night.refused("enter_paper_totals", SUPERVISOR, house_net=500_00, rounds=80, **period) == "repeated"
     assert night.adjust("enter_paper_totals", house_net=-50_00, **period)["sum"] == 550_00
@@ -162,7 +164,7 @@ def test_totals_warn_of_rounds_on_record_in_their_time_and_of_a_second_gaming_da
 
 
 def test_totals_and_hands_never_cover_the_same_time(night, period):
-    night.start(BY_HAND)
+    night.start(UNGUARDED)
     night.adjust("enter_paper_totals", house_net=500_00, **period)
     hand = written(period["from_ms"], reason="Found")
     assert night.no_preview("enter_paper_round", **hand).code == "covered"
@@ -178,6 +180,7 @@ def test_a_spell_in_the_wrong_year_gives_no_paper_round_the_wrong_dealer(night, 
     for dealer, days in (("before", 0), ("meanwhile", wrong_by_days), ("after", 0)):
         monkeypatch.setattr(time, "time_ns", lambda days=days: true_time_ns() + days * DAY_MS * 10**6)
         night.start(BY_HAND)
+        night.send("take_table")
         for _ in range(5 if days else 1):
             night.round()
         night.send("take_table", Caller(dealer, "dealer"))

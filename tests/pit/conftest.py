@@ -7,6 +7,7 @@ import pytest
 
 from service.app import Service
 from service.basics.clock import now_ms
+from tools.harness.previews import give_by_api
 from tools.harness.venue import PASSWORD, Venue
 
 TABLES = """
@@ -50,11 +51,19 @@ class Pit:
         reply = self.request("POST", path, who, json={"id": str(uuid.uuid4())} | body)
         return reply.json.get("error", {}).get("code")
 
+    def attempt(self, kind, table="T1", who="dealer", **fields):
+        """Gives the view, or the refusal."""
+        return give_by_api(lambda path, body: self.request("POST", path, who, json=body).json, table, kind, fields)
+
     def send(self, kind, table="T1", who="dealer", **fields):
-        assert self.post(f"/api/tables/{table}/commands", who, type=kind, **fields) is None
+        view = self.attempt(kind, table, who, **fields)
+        assert "error" not in view, view
+        return view
 
     def play(self, table="T1", who="dealer", cards="5h 6d 7c"):
         """One seat stands with an Ante of 10.00. The straight wins 30.00, and `2s 3d 8c` loses 20.00."""
+        if self.get(f"/api/tables/{table}", who)["on_duty"] not in ("", who):
+            self.send("take_table", table, who)
         self.send("wager", table, who, seat=1, ante=1000, first3=0)
         self.send("close_bets", table, who)
         self.send("decide", table, who, seat=1, decision="stand")

@@ -96,6 +96,7 @@ WHO_MAY = {
     "POST /api/pit/handovers": SUPERVISOR,
     "POST /api/pit/people": SUPERVISOR,
     "POST /api/pit/people/active": SUPERVISOR,
+    "POST /api/pit/people/confirm": SUPERVISOR,
     "POST /api/pit/people/password": SUPERVISOR,
     "POST /api/pit/people/role": SUPERVISOR,
     "POST /api/pit/players/forget": WATCHERS,

@@ -1,7 +1,6 @@
 """A venue started again after somebody edited its settings, set its clock or met a fault at one table."""
 
 import dataclasses
-import uuid
 import zoneinfo
 
 import pytest
@@ -23,6 +22,7 @@ from service.supervision.takings import Takings
 from service.supervision.trays import NewCount, Trays
 from service.tables.commands import Caller
 from service.tables.floor import Floor
+from tools.harness.previews import give
 
 BOSS = Caller("boss", "supervisor", "boss")
 HOUSE = "{id: T1, game: three_card_draw}"
@@ -45,7 +45,7 @@ class House:
         return CliRunner().invoke(main, [*words, "--config", self.path])
 
     def send(self, table, kind, /, **fields):
-        self.floor.table(table).command(str(uuid.uuid4()), kind, fields, BOSS)
+        give(self.floor.table(table), kind, fields, BOSS)
         return self.view(table)
 
     def view(self, table):

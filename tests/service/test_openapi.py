@@ -49,6 +49,7 @@ def test_real_replies_fit_it(venue, described):
         check(described, commands, venue.attempt("sit_down", "P1", seat=seat))
     for kind, fields in (("deal", {}), ("void", {"reason": "A misdeal"}), ("no_such_command", {})):
         check(described, commands, venue.attempt(kind, "P1", "supervisor", **fields))
+    venue.send("void", "P1", "supervisor", reason="A misdeal")
     check(described, rounds, five_card := venue.get("/api/tables/P1/rounds/1", "dealer"))
     check(described, "/api/login", venue.post("/api/login", {"user": "dealer", "password": PASSWORD}, None))
     assert five_card.ok

@@ -92,6 +92,7 @@ def test_a_closed_table_takes_no_wager_and_an_idle_one_opens_with_it(bench):
 
 def test_a_large_payout_needs_a_supervisor_who_took_no_part(bench):
     bench.start(SHOE + ", approve_payouts_above: 50")
+    bench.send("take_table")
     bench.send("wager", SUPERVISOR, seat=1, ante=500, first3=0)
     assert bench.to_showdown()["approval"] == {"seats": [1]}
     assert bench.refused("finish") == "needs_approval"
@@ -105,6 +106,7 @@ def test_a_large_payout_needs_a_supervisor_who_took_no_part(bench):
 def test_a_round_names_its_dealer_and_players(bench):
     bench.send("seat_player", SUPERVISOR, seat=1, player="blue hat")
     bench.to_showdown()
+    bench.send("take_table", Caller("relief", "dealer"))
     bench.send("finish", Caller("relief", "dealer"))
     closed = closed_round(bench.ledger, "T1", 1)
     assert (closed.dealer, closed.players) == ("relief", {"1": "blue hat"})

@@ -13,6 +13,7 @@ from tests.support.bench import SUPERVISOR, Bench
 
 SECOND = Caller("second", "supervisor", "second")
 BY_HAND = "game: three_card_draw"
+UNGUARDED = f"{BY_HAND}, approve_payouts_above: off"
 POKER = "game: five_card_draw, cash: true, clock_s: 0"
 DEALERS_CARDS = ["Kd", "9s", "4c", "2h"]
 STRAIGHT, NOTHING, ACE_HIGH, MINI_ROYAL = "5h 6d 7c", "2s 3d 8c", "Ah Jc 3s", "As Ks Qs"
@@ -65,9 +66,9 @@ class Night(Bench):
         self.showdown(wagers)
         return self.send("finish")
 
-    def preview(self, kind, **fields):
+    def preview(self, kind, signer="", /, **fields):
         before = self.ledger.last_id()
-        shown = self.table.preview(kind, fields)
+        shown = self.table.preview(kind, fields, supervisor=signer)
         assert self.ledger.last_id() == before
         return shown
 
@@ -78,7 +79,7 @@ class Night(Bench):
 
     def adjust(self, kind, caller=SUPERVISOR, **fields):
         """Previews and confirms, and gives the preview."""
-        shown = self.preview(kind, **fields)
+        shown = self.preview(kind, caller.supervisor, **fields)
         self.send(kind, caller, preview=shown["preview"], **fields)
         return shown
 

@@ -1,7 +1,5 @@
 """A table on a real ledger, without the web service around it."""
 
-import uuid
-
 import pytest
 
 from service.config.settings import load_config
@@ -10,6 +8,7 @@ from service.games.observations import CardRead
 from service.ledger.ledger import Ledger
 from service.tables.commands import Caller
 from service.tables.floor import Floor
+from tools.harness.previews import give
 
 DEALER = Caller("dealer", "dealer")
 SUPERVISOR = Caller("boss", "supervisor", "boss")
@@ -35,7 +34,7 @@ class Bench:
         return self.table.shown.for_role("dealer")
 
     def send(self, kind, caller=DEALER, command_id=None, **fields):
-        self.table.command(command_id or str(uuid.uuid4()), kind, fields, caller)
+        give(self.table, kind, fields, caller, command_id)
         return self.view
 
     def refused(self, kind, caller=DEALER, **fields):

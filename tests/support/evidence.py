@@ -26,10 +26,13 @@ from service.evidence.exports.bundle import sign
 from service.games.observations import CardRead
 from service.ledger.entry import GENESIS, chain_hash
 from service.ledger.ledger import Ledger
+from service.ledger.login_holders import LoginHolders
 from service.ledger.players import LivePlayers
+from service.tables.allowance import Allowance
 from service.tables.commands import Caller
 from service.tables.setup import Setup
 from service.tables.table import Table
+from tools.harness.previews import give
 
 TABLES = """
 tables:
@@ -56,15 +59,19 @@ class Casino:
         self.config_path.write_text(settings)
         self.config = load_config(self.config_path)
         self.ledger = Ledger(self.config.database, create=True)
+        players, allowance = (
+            LivePlayers(self.ledger),
+            Allowance(self.ledger, LoginHolders(self.ledger), self.config.calendar),
+        )
         self.tables = {
             table.id: Table(
-                table, Setup.of(table, self.config.simulated), self.ledger, lambda *_: None, LivePlayers(self.ledger)
+                table, Setup.of(table, self.config.simulated), self.ledger, lambda *_: None, players, allowance
             )
             for table in self.config.tables
         }
 
     def send(self, kind, /, table="T1", by=DEALER, **fields):
-        self.tables[table].command(str(uuid.uuid4()), kind, fields, by)
+        give(self.tables[table], kind, fields, by)
 
     def rule(self, kind, /, table="T1", **fields):
         self.send(kind, table, SUPERVISOR, **fields)

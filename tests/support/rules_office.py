@@ -6,9 +6,14 @@ from service.app import Service
 from service.basics.clock import HOUR_MS, now_ms
 from service.config.settings import load_config
 from tests.support.evidence import run
+from tools.harness.previews import give_by_api
 from tools.harness.venue import PASSWORD, Venue
 
-TABLES = "tables: [{id: T1, game: three_card_draw, limits: {ante: [10, 200]}}, {id: P1, game: five_card_draw}]"
+TABLES = """
+tables:
+  - {id: T1, game: three_card_draw, approve_payouts_above: off, limits: {ante: [10, 200]}}
+  - {id: P1, game: five_card_draw}
+"""
 USUAL, RICHER = [1, 3, 6, 30, 60, 100], [1, 3, 6, 30, 50, 200]
 
 
@@ -46,9 +51,8 @@ class Office:
         return self.client.open(path, method="POST" if options else "GET", headers=headers, **options)
 
     def send(self, kind, table="T1", **fields):
-        body = {"id": str(self.service.parts.ledger.last_id()), "type": kind} | fields
-        reply = self.open(f"/api/tables/{table}/commands", json=body)
-        assert reply.status_code == 200, reply.text
+        view = give_by_api(lambda path, body: self.open(path, json=body).json, table, kind, fields)
+        assert "error" not in view, view
 
     def begin_round(self):
         self.send("wager", seat=1, ante=1000)

@@ -15,8 +15,9 @@ from service.ledger.ledger import Ledger
 
 
 def busy_floor(tables):
-    table = "  - {{id: T{0}, game: three_card_draw, limits: {{ante: [5, 99999]}}, devices: [{1}]}}\n"
-    return "tables:\n" + "".join(table.format(n, f"{{driver: beetek, port: T{n}.shoe}}") for n in range(tables))
+    table = "  - {{id: T{0}, game: three_card_draw, {2}, devices: [{1}]}}\n"
+    keys = "limits: {ante: [5, 99999]}, approve_payouts_above: off"
+    return "tables:\n" + "".join(table.format(n, f"{{driver: beetek, port: T{n}.shoe}}", keys) for n in range(tables))
 
 
 class Dealer:
@@ -41,7 +42,7 @@ class Dealer:
                 continue
             self.resent += bool(body and attempt)
             assert reply.status_code in (200, 409), reply.text
-            if reply.ok:
+            if reply.ok and path != "/previews":
                 assert reply.json()["seq"] >= self.seq, f"{self.table} has lost events that it had shown"
                 self.seq = reply.json()["seq"]
             return reply
@@ -53,17 +54,21 @@ class Dealer:
             if self.rng.random() < 0.2:
                 assert self.call("/commands", self.rng.choice(self.acknowledged[-50:])).ok
 
+    def void(self, reason):
+        if (shown := self.call("/previews", {"type": "void", "reason": reason})).ok:
+            self.send("void", reason=reason, preview=shown.json()["preview"])
+
     def step(self, view):
         asked = [seat for seat in view["seats"] if seat["question"]]
         if view["phase"] == "held":
-            self.send("void", reason="The service was killed")
+            self.void("The service was killed")
         elif view["phase"] == "betting" and len(view["seats"]) < 3:
             self.deck = self.rng.sample(DECK, len(DECK))
             self.send("wager", seat=len(view["seats"]) + 1, ante=next(self.antes), first3=0)
         elif view["phase"] == "betting":
             self.send("close_bets")
         elif view["by_hand"]:  # the bets were closed before the shoe was back
-            self.send("void", reason="The shoe was offline")
+            self.void("The shoe was offline")
         elif view["phase"] != "showdown" and view["cards_read"] < view["deal_size"] + 3:
             self.pull(view)
         elif view["phase"] != "showdown":

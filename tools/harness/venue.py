@@ -19,6 +19,7 @@ from hardware.simulators import BeeTekShoe, PseudoTerminal
 from service.config.settings import load_config
 from service.ledger.ledger import Ledger
 from service.ledger.people import People, Person
+from tools.harness.previews import give_by_api
 
 PASSWORD = "green baize and brass"
 PEOPLE = {
@@ -151,9 +152,10 @@ class Venue:
         return self.post(f"/api/tables/{table}/commands", {"id": str(uuid.uuid4()), "type": kind} | fields, who)
 
     def send(self, kind, /, table="T1", who="dealer", **fields):
-        reply = self.attempt(kind, table, who, **fields)
-        assert reply.ok, reply.text
-        return reply.json()
+        """Gives a command that must succeed."""
+        view = give_by_api(lambda path, body: self.post(path, body, who).json(), table, kind, fields)
+        assert "error" not in view, view
+        return view
 
     def pull(self, cards, table="T1"):
         """Pulls cards, given as `"As Td"`, from a table's Bee-Tek shoe, and waits until each is recorded."""

@@ -1,7 +1,6 @@
 """A real table and a real overhead worker in one process, with frames handed over one by one and no clock."""
 
 import base64
-import uuid
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -15,8 +14,16 @@ from service.games.observations import CardRead, OnSpot
 from service.ledger.ledger import Ledger
 from service.tables.commands import Caller
 from service.tables.floor import Floor
+from tools.harness.previews import give
 
-_TABLE = "tables: [{id: T1, game: %s, devices: [{driver: beetek, port: T1.shoe}], cameras: [{view: overhead}]}]"
+_TABLE = """
+tables:
+  - id: T1
+    game: %s
+    approve_payouts_above: off
+    devices: [{driver: beetek, port: T1.shoe}]
+    cameras: [{view: overhead}]
+"""
 
 
 def _bytes(picture):
@@ -41,7 +48,7 @@ class WatchedTable(ExitStack):
             self.overhead.save(part, marked, "supervisor")
 
     def command(self, kind, /, **fields):
-        self.table.command(uuid.uuid4().hex, kind, fields, Caller("supervisor", "supervisor", "supervisor"))
+        give(self.table, kind, fields, Caller("supervisor", "supervisor", "supervisor"))
         return self.view
 
     def pull(self, cards):

@@ -24,6 +24,7 @@ GAME: Game[Rules, State] = GameWithStacks(
     rules=Rules,
     commands=COMMANDS,
     paying=frozenset({"finish"}),
+    large_sum=lambda rules: rules.limits.buy_in[1],  # the most that one player can bring to the table
     begin=carry.begin,
     check=check,
     decide=decide,

@@ -76,7 +76,6 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str
         "claim": seat.claim,
         "took_pot": _pot_taken(play, seat.number),
         "leaving": seat.number in state.leaving,
-        "staked": seat.staked,
         "bet": betting.bet_of(play, seat) if _bets_are_out(play) else 0,
         "handed_back": seat.handed_back,
         "returned": seat.returned,
@@ -89,7 +88,7 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str
         "winner": bool(paid and paid.is_winner(seat)),
         "collects": paid.won(seat) + paid.returned(seat) if paid else None,
     }
-    return with_own(SeatView(seat=seat.number, net=paid.net(seat) if paid else None), own)
+    return with_own(SeatView(seat=seat.number, net=paid.net(seat) if paid else None, staked=seat.staked), own)
 
 
 def _gathered(play: Play) -> list[Json]:

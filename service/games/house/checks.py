@@ -18,7 +18,7 @@ def can_undo(state: Round) -> bool:
         return False
     last = state.steps[-1].event_type
     if last == "bets_closed":
-        return not (state.custody.reads or state.custody.holds)
+        return not (state.custody.reads or state.custody.holds or state.decided)
     return last in ("decision_made", "reading_repaired") or not state.closed
 
 

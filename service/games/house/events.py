@@ -134,7 +134,8 @@ def _bets_closed(state: Round, event: Event) -> Round:
 
 @_on("decision_made")
 def _decision_made(state: Round, event: Event) -> Round:
-    return _step(state, event, "entered", {**state.entered, event.data["seat"]: event.data["decision"]})
+    entered = {**state.entered, event.data["seat"]: event.data["decision"]}
+    return _step(state._replace(decided=True), event, "entered", entered)
 
 
 @_on("spots_seen")
@@ -150,7 +151,7 @@ def _spots_seen(state: Round, event: Event) -> Round:
 def _decision_seen(state: Round, event: Event) -> Round:
     seat, decision = event.data["seat"], event.data["decision"]
     decisions = _without(state.spots.decisions, seat) | ({seat: decision} if decision else {})
-    return state._replace(spots=state.spots._replace(decisions=decisions))
+    return state._replace(spots=state.spots._replace(decisions=decisions), decided=True)
 
 
 @_on(SPOT_CHANGED)
@@ -165,7 +166,8 @@ def _step_undone(state: Round, _: Event) -> Round:
     if event_type == "reading_repaired":  # cards read since then stay read
         before = state.custody._replace(repairs=before.repairs)
     if event_type == "bets_closed":
-        state = state._replace(spots=Spots())
+        unseen = not state.custody.by_shoe or state.custody.shoe_silent
+        state = state._replace(spots=Spots(), reopened=state.reopened or unseen)
     return state._replace(steps=state.steps[:-1], **{field: before})
 
 

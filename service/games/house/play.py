@@ -2,7 +2,7 @@
 
 from service.games.custody.devices import FIRST_CARD_WAIT_MS
 from service.games.custody.holds import hold
-from service.games.game import Command, Context, Event, Json, Refusal
+from service.games.game import Command, Context, Event, Json, Refusal, alert
 from service.games.house import commands
 from service.games.house.deal import wrong_draw_count
 from service.games.house.spots import changed_face_down
@@ -21,7 +21,15 @@ def wager_data(state: Round, command: commands.PlaceWager) -> Json:
 
 
 def place_wager(state: Round, command: commands.PlaceWager, _: Context) -> list[Event]:
-    return [Event("wager_set", wager_data(state, command))]
+    return [Event("wager_set", wager_data(state, command)), *_if_reopened(state, command.seat)]
+
+
+def _if_reopened(state: Round, seat: int | None) -> list[Event]:
+    """The alert for a wager that changes after bets were once closed, when cards may have been dealt."""
+    if not state.reopened:
+        return []
+    whose = f"Seat {seat}'s wager" if seat else "A wager"
+    return [alert("late_wager", f"{whose} was changed after bets were closed and opened again.", seat=seat)]
 
 
 def repeat_wagers(state: Round, _: Command, __: Context) -> list[Event]:
@@ -29,7 +37,7 @@ def repeat_wagers(state: Round, _: Command, __: Context) -> list[Event]:
     wagers = dict(sorted({**state.last_wagers, **state.wagers}.items()))
     for seat, stakes in wagers.items():
         state.rules.enforce_limits(seat, stakes)
-    return [Event("wagers_repeated", {"wagers": wagers_to_json(wagers)})]
+    return [Event("wagers_repeated", {"wagers": wagers_to_json(wagers)}), *_if_reopened(state, None)]
 
 
 def closing(state: Round, **data: object) -> Event:
@@ -60,7 +68,8 @@ def decide(state: Round, command: commands.Decide, _: Context) -> list[Event]:
 
 def undo(state: Round, _: Command, __: Context) -> list[Event]:
     step = state.steps[-1]
-    return [Event("step_undone", {"type": step.event_type, "data": step.data})]
+    undone = Event("step_undone", {"type": step.event_type, "data": step.data})
+    return [undone, *_if_reopened(state, step.data.get("seat"))] if step.field == "wagers" else [undone]
 
 
 def reveal(state: Round, _: Command, context: Context) -> list[Event]:

@@ -66,6 +66,8 @@ class Round(NamedTuple):
     entered: Mapping[int, str] = NOTHING  # decisions by a person, and from the reveal all of them
     rulings: Mapping[int, Ruling] = NOTHING
     steps: tuple[Step, ...] = ()
+    decided: bool = False  # somebody has acted on their cards, even if that was undone
+    reopened: bool = False  # bets were closed and opened again, with no shoe to say that no card was dealt
     revealed: bool = False
     answers: Answers = Answers()
     spots: Spots = Spots()

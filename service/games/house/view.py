@@ -171,7 +171,8 @@ def _seat(state: Round, seat: int, table: Showdown | None) -> SeatView:
         shown |= {"outcome": settlement.outcome, "bets": _bets(state, seat, settlement, standing)}
         shown |= {"standing": None if standing == decision else standing, "withheld": settlement.withheld}
         shown |= {"paid": paid == settlement.net, "owed": settlement.net - (paid or 0)}
-    return with_own(SeatView(seat=seat, net=settlement.net if settlement else None), shown)
+    net = settlement.net if settlement else None
+    return with_own(SeatView(seat=seat, net=net, staked=staked(game, state.wagers[seat], decision)), shown)
 
 
 def _next(state: Round, table: Showdown | None) -> str | None:

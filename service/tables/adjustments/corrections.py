@@ -12,6 +12,7 @@ from service.tables.adjustments.plan import Plan, Scene, decided, hands_of, sett
 from service.tables.commands import AboutRound
 from service.tables.past import require_closed
 from service.tables.rounds import Round, advance, replay
+from service.tables.rulings import results_so_far
 
 
 def _corrected(ended: Round, record: Record, fields: Json) -> tuple[Record, Draft]:
@@ -120,8 +121,26 @@ def plan_void(scene: Scene, kind: str, fields: Json) -> Plan:
         drafts.append(correction)
         seats = [settled(each | {"was": each["paid"]}) for each in record["corrections"][-1]["seats"]]
     shown = shown_at(current, "void", reason, seats)
-    shown["facts"] = {"returned": [[seat["seat"], seat["staked"]] for seat in on_felt if seat.get("staked")]}
+    settled_seats = {seat["seat"] for seat in seats}
+    returned = [
+        [seat["seat"], seat["staked"]] for seat in on_felt if seat["staked"] and seat["seat"] not in settled_seats
+    ]
+    shown["facts"] = {"returned": returned}
+    shown["sum"] = _voided_sum(scene, seats)
     return Plan(shown, following, drafts, f"void {current.number}")
+
+
+def _voided_sum(scene: Scene, paid: list[SeatChange]) -> Money:
+    """What a void takes away, paid or not: each seat's result, or its stakes if the result is not yet known."""
+    results = results_so_far(scene.round_entries()).nets
+    sums = {seat: abs(net) for seat, net in results.items()}
+    # Neither a ruling just before the void, nor saying what was paid, can make it smaller.
+    for seat, net in scene.rulings.before.items():
+        sums[seat] = max(sums.get(seat, 0), abs(net))
+    for change in paid:
+        seat = str(change["seat"])
+        sums[seat] = max(sums[seat], sum_of([change]))
+    return sum(sums.values())
 
 
 def _already_paid(current: Round, on_felt: list[SeatView], said: AlreadyPaid) -> list[Json]:

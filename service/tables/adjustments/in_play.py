@@ -34,7 +34,11 @@ def into_stack(current: Round, seat: int, amount: Money, reason: str, now_ms: in
 def plan_payout(scene: Scene, _kind: str, fields: Json) -> Plan:
     now = scene.now
     ApprovePayout.model_validate(fields)
-    taken = losses_taken(now.round.game.view(now.round.state))
-    seats = [changed(int(seat), -taken[seat], net) for seat, net in now.unapproved.items()]
+    view = now.round.game.view(now.round.state)
+    taken = losses_taken(view)
+    seats = [changed(int(seat), -taken.get(seat, 0), net) for seat, net in sorted(now.unapproved.items())]
+    shown = shown_at(now.round, "payout", "", seats)
+    if scene.rulings.uncounted(now.round, view).sum:
+        shown["facts"] = {"ruled_by": sorted(scene.rulings.people)}
     events = [Event("payout_approved", {"nets": now.unapproved})]
-    return Plan(shown_at(now.round, "payout", "", seats), *advance(now.round, events, now.setup, now.now_ms), "payout")
+    return Plan(shown, *advance(now.round, events, now.setup, now.now_ms), "payout")

@@ -10,9 +10,10 @@ from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
 from service.tables.adjustments.paper import ENTER_ROUND
 from service.tables.adjustments.path import has_lapsed, void_waits
-from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED
+from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED, RULING_COUNTED, RULING_NOTED
 from service.tables.gate import allowed
 from service.tables.rounds import Round
+from service.tables.rulings import Rulings
 
 MOST_LISTED = 20
 
@@ -22,6 +23,7 @@ class Outstanding(NamedTuple):
     open: Sequence[Adjustment] = ()
     withheld_above: Money | None = None  # the threshold under which a payout of this round first had to wait
     restored: bool = False  # this round, or the stacks before it, came back from a backup
+    rulings: Rulings = Rulings()
 
     def after(self, entry: Entry) -> "Outstanding":
         if entry.type in ADJUSTMENT_EVENTS:
@@ -30,6 +32,8 @@ class Outstanding(NamedTuple):
             return self._replace(open=[each for each in known.values() if each.is_open])
         if entry.type == PAYOUT_WITHHELD:
             return self._replace(withheld_above=entry.data["above"])
+        if entry.type in (RULING_NOTED, RULING_COUNTED):
+            return self._replace(rulings=self.rulings.after(entry))
         if entry.type == RESTORE_NOTED:
             return self._replace(restored=True)
         return Outstanding(self.epoch, self.open) if entry.type == ROUND_CLOSED else self

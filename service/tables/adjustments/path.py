@@ -1,10 +1,10 @@
 """The one path for every adjustment: preview, confirm, a second person, and ticking the chips off.
 
 Nothing is kept between a preview and its confirmation. The confirmation is planned afresh and must come to what was
-shown, and so must a second person's approval. A command that names no preview takes the same path in one step.
+shown, and so must a second person's approval.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -17,11 +17,10 @@ from service.ledger.adjustments import (
     MADE,
     PROPOSED,
     Adjustment,
-    adjustments_of,
     adjustments_since,
 )
 from service.ledger.entry import Draft
-from service.ledger.signatures import nonce_of, preview_name, require_another, require_as_shown
+from service.ledger.signatures import nonce_of, preview_name, require_as_shown
 from service.tables.adjustments import corrections, in_play, paper, paper_day, paper_totals
 from service.tables.adjustments.commands import (
     FOLLOW_UPS,
@@ -32,6 +31,7 @@ from service.tables.adjustments.commands import (
     Named,
 )
 from service.tables.adjustments.plan import Plan, Scene, split
+from service.tables.allowance import Movement
 from service.tables.commands import Caller
 from service.tables.gate import refusal_of
 from service.tables.rounds import Round, advance
@@ -52,6 +52,7 @@ class Write(NamedTuple):
     following: Round
     drafts: list[Draft]
     caller: Caller
+    is_outdated: Callable[[], bool] = lambda: False  # asked as it is stored, since other tables write meanwhile
 
 
 def is_adjustment(current: Round, kind: str) -> bool:
@@ -63,7 +64,7 @@ def settles_a_sheet(open_ones: Sequence[Adjustment], kind: str, fields: Json) ->
     return kind == "enter_paper_rounds" or (kind == "approve_adjustment" and fields.get("adjustment") in sheets)
 
 
-def _planned(scene: Scene, kind: str, fields: Json, supervised: bool = True) -> Plan:
+def _require_allowed(scene: Scene, kind: str, supervised: bool = True) -> None:
     now = scene.now
     if kind in FROM_PAPER and not supervised:
         raise Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
@@ -72,11 +73,14 @@ def _planned(scene: Scene, kind: str, fields: Json, supervised: bool = True) -> 
         raise refusal
     if not is_adjustment(now.round, kind):
         raise Refusal("no_preview", "That command adjusts nothing now, so it has no preview.")
+
+
+def _planned(scene: Scene, kind: str, fields: Json) -> Plan:
     return _PLANNERS.get(kind, in_play.plan_stack)(scene, kind, fields)
 
 
-def _new(scene: Scene, kind: str, fields: Json, supervised: bool = True) -> Plan:
-    plan = _planned(scene, kind, fields, supervised)
+def _new(scene: Scene, kind: str, fields: Json) -> Plan:
+    plan = _planned(scene, kind, fields)
     for other in scene.open:
         if other.status == "pending" and other.first.data["subject"] == plan.subject:
             asked = f"{other.by} has asked for this already ({other.reason})"
@@ -89,23 +93,22 @@ def _signed(scene: Scene, plan: Plan) -> object:
 
 
 def _needs_second(scene: Scene, plan: Plan) -> bool:
-    """What one person has already done to a round counts too, or a large sum could be moved in small steps."""
-    shown = plan.shown
-    if scene.threshold is None or shown["mode"] == "practice" or shown["kind"] == "payout" or not shown["sum"]:
+    """Whether this is more than the signer may still move alone today. With no signer yet, it is judged by itself."""
+    shown, signer = plan.shown, scene.now.caller.supervisor
+    if shown["kind"] == "payout":
         return False
-    unchecked = 0
-    for earlier in adjustments_of(scene.ledger, scene.table, shown["round"]) if shown["round"] else ():
-        if earlier.status == "made" and earlier.kind != "payout":
-            unchecked = 0 if earlier.resolved_by else unchecked + earlier.sum
-    return unchecked + shown["sum"] > scene.threshold
+    people = scene.allowance.holders.people_behind(signer) if signer else frozenset()
+    movement = Movement(people, shown["sum"], shown["mode"], shown["for_money"])
+    return not scene.allowance.covers(movement, scene.config.approval_threshold(movement.for_money), scene.now.now_ms)
 
 
-def _not_by(scene: Scene, plan: Plan) -> list[str]:
-    return sorted(scene.now.handled_by - {""}) if plan.shown["kind"] == "payout" else []
+def _not_by(scene: Scene, plan: Plan) -> Mapping[str, int]:
+    return scene.now.handled_by if plan.shown["kind"] == "payout" else {}
 
 
 def preview(scene: Scene, kind: str, fields: Json) -> Json:
     """Needs no supervisor, so that every refusal comes before a password is typed."""
+    _require_allowed(scene, kind)
     plan = _new(scene, kind, fields)
     return {
         "preview": preview_name(scene.now.seq, _signed(scene, plan)),
@@ -113,7 +116,7 @@ def preview(scene: Scene, kind: str, fields: Json) -> Json:
         **plan.shown,
         "notes": plan.notes,
         "needs_second": _needs_second(scene, plan),
-        "not_by": _not_by(scene, plan),
+        "not_by": sorted(_not_by(scene, plan)),
     }
 
 
@@ -151,15 +154,19 @@ def _made(scene: Scene, plan: Plan, name: str, request: str, approved_by: str) -
 
 def confirm(scene: Scene, kind: str, fields: Json) -> Write:
     named, own = split(Named, fields)
-    caller, request = scene.now.caller, _request(kind, own)
-    plan = _new(scene, kind, own, bool(caller.supervisor))
-    name = named.preview or preview_name(scene.now.seq, _signed(scene, plan))
+    caller, name, request = scene.now.caller, named.preview, _request(kind, own)
+    _require_allowed(scene, kind, bool(caller.supervisor))
+    if not name:
+        raise Refusal("needs_preview", "Look at this command's preview first, and send it with that `preview`.")
+    plan = _new(scene, kind, own)
     require_as_shown(name, _signed(scene, plan))
     if nonce_of(name) not in range(1, scene.now.seq + 1):
         raise Refusal("preview_stale", "That preview is from a record that has since been restored. Look at it again.")
-    require_another(caller.supervisor, *_not_by(scene, plan))
+    for first, acted_at in _not_by(scene, plan).items():
+        scene.allowance.holders.require_another(caller.supervisor, first, acted_at)
     if not _needs_second(scene, plan):
-        return Write(plan.following, _made(scene, plan, name, request, ""), caller)
+        drafts = _made(scene, plan, name, request, "")
+        return Write(plan.following, drafts, caller, is_outdated=lambda: _needs_second(scene, plan))
     data = {"request": request, "shown": plan.shown, "subject": plan.subject, "type": kind, "fields": own}
     return Write(scene.now.round, [_draft(scene, PROPOSED, name, plan.shown["round"], data)], caller)
 
@@ -203,9 +210,10 @@ def has_lapsed(pending: Adjustment, current: Round) -> bool:
 
 def _approve(scene: Scene, pending: Adjustment) -> Write:
     second, asked = scene.now.caller.supervisor, pending.first.data
-    require_another(second, pending.by)
+    scene.allowance.holders.require_another(second, pending.by, pending.first.id)
     if has_lapsed(pending, scene.now.round):
         raise Refusal("preview_stale", f"Round {pending.round} is over, so this can only be declined.")
+    _require_allowed(scene, asked["type"])
     plan = _planned(scene, asked["type"], asked["fields"])
     if pending.id != preview_name(nonce_of(pending.id), _signed(scene, plan)):
         raise Refusal("preview_stale", "This no longer comes to what was asked for. Decline it, and enter it again.")

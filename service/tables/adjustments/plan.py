@@ -5,14 +5,17 @@ from typing import NamedTuple, TypeVar
 
 from service.basics.clock import Calendar
 from service.basics.currency import in_currency
+from service.config.settings import TableConfig
 from service.games.game import AnyGame, Context, Event, Json, Model
 from service.games.money import Money
 from service.games.shapes import Account, Fields, Record
 from service.ledger.adjustments import Adjustment, Kind, SeatChange, Shown
-from service.ledger.entry import Draft
+from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger
+from service.tables.allowance import Allowance
 from service.tables.commands import Situation
 from service.tables.rounds import Round
+from service.tables.rulings import Rulings
 
 Part = TypeVar("Part", bound=Model)
 SettleSheet = Callable[[Json], Json]
@@ -24,10 +27,17 @@ class Scene(NamedTuple):
     table: str
     ledger: Ledger
     open: Sequence[Adjustment]
-    threshold: Money | None
+    rulings: Rulings
+    config: TableConfig
+    allowance: Allowance
     currency: str
     calendar: Calendar
     settle_sheet: SettleSheet
+
+    def round_entries(self) -> list[Entry]:
+        """Those of the round in play, as the table stood when this scene was made."""
+        entries = self.ledger.round_entries(self.table, self.now.round.number)
+        return [entry for entry in entries if entry.seq <= self.now.seq]
 
 
 class Plan(NamedTuple):

@@ -10,9 +10,9 @@ from pydantic import Field, Strict
 from service.games.game import Json, Refusal
 from service.ledger.entry import VENUE
 from service.ledger.once import unused_receipt
-from service.ledger.people import Role, name_key
+from service.ledger.people import Person, Role, name_key
 from service.ledger.staff import is_locked
-from service.web.access import PIT, allow, user
+from service.web.access import PIT, Credentials, allow, signer, user
 from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.context import Write
@@ -30,6 +30,14 @@ class NewPassword(AboutPerson):
     password: Annotated[str, Field(max_length=1000)]
 
 
+class PasswordChange(NewPassword):
+    old_password: Annotated[str, Field(max_length=1000)] = ""  # for one's own login
+
+
+class Confirmation(AboutPerson):
+    change: Annotated[int, Strict()]  # the latest that was shown
+
+
 class NewPerson(NewPassword):
     role: Role
 
@@ -44,7 +52,7 @@ class Standing(AboutPerson):
 
 def _once(body: AboutPerson, change: Callable[[], None]) -> Json:
     """The receipt follows the change, since one write for both would hold up every table while a password is hashed."""
-    ledger, request = parts().ledger, body.model_dump(exclude={"password"})
+    ledger, request = parts().ledger, body.model_dump(exclude={"password", "old_password"})
     with _changing:
         if receipt := unused_receipt(ledger, body.id, type(body).__name__, request):
             change()
@@ -52,8 +60,12 @@ def _once(body: AboutPerson, change: Callable[[], None]) -> Json:
     return {}
 
 
+def _is_own(body: AboutPerson) -> bool:
+    return name_key(body.name) == name_key(user().name)
+
+
 def _require_another(body: AboutPerson) -> None:
-    if name_key(body.name) == name_key(user().name):
+    if _is_own(body):
         raise Refusal("own_action", "Another supervisor must change your own login.")
 
 
@@ -67,11 +79,23 @@ def people_page() -> str:
 @allow(*PIT)
 def list_people() -> Json:
     """Everyone with a login."""
-    people = [
-        {"name": each.name, "role": each.role, "active": bool(each.active), "locked": is_locked(each)}
-        for each in parts().staff.people.all()
+    return {"people": [_listed(person) for person in parts().staff.people.all()]}
+
+
+def _listed(person: Person) -> Json:
+    holders = parts().staff.holders
+    changes = [
+        {"id": each.id, "type": each.type, "by": each.actor, "time_ms": each.time_ms, "role": each.data.get("role")}
+        for each in holders.unconfirmed(person.name).changes
     ]
-    return {"people": people}
+    return {
+        "name": person.name,
+        "role": person.role,
+        "active": bool(person.active),
+        "locked": is_locked(person),
+        "unconfirmed": changes,
+        "may_confirm": holders.people_behind(person.name).isdisjoint(holders.people_behind(user().name)),
+    }
 
 
 @routes.post("/api/pit/people")
@@ -84,10 +108,26 @@ def add_person(body: NewPerson) -> Json:
 
 @routes.post("/api/pit/people/password")
 @allow(*PIT)
-@accepts(NewPassword)
-def set_password(body: NewPassword) -> Json:
-    """Sets a person's password, and logs them out everywhere."""
-    return _once(body, lambda: parts().staff.set_password(body.name, body.password, user().name))
+@accepts(PasswordChange)
+def set_password(body: PasswordChange) -> Json:
+    """Sets a person's password, and logs them out everywhere. Your own needs `old_password`."""
+
+    def change() -> None:
+        if _is_own(body):  # or whoever found the page open could take the login for good
+            if not body.old_password:
+                raise Refusal("bad_credentials", "To change your own password, give the old one.")
+            signer(Credentials(user=body.name, password=body.old_password), *PIT)
+        parts().staff.set_password(body.name, body.password, user().name)
+
+    return _once(body, change)
+
+
+@routes.post("/api/pit/people/confirm")
+@allow(*PIT)
+@accepts(Confirmation)
+def confirm_changes(body: Confirmation) -> Json:
+    """Confirms what other supervisors have done to a login, so that it can be their second person."""
+    return _once(body, lambda: parts().staff.confirm_changes(body.name, body.change, user().name))
 
 
 @routes.post("/api/pit/people/active")

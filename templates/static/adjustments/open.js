@@ -11,7 +11,7 @@ import { Summary } from "./summary.js";
 import { amountOf, moveOf, titleOf } from "./words.js";
 
 /** @import { Adjustment, Fields, Move } from "./types.js" */
-/** @typedef {{adjustments: Adjustment[], adjustments_open: number, allowed: string[], seats: {seat: number, stack?: number}[]}} View */
+/** @typedef {{adjustments: Adjustment[], adjustments_open: number, allowed: string[], allowed_supervised: string[], seats: {seat: number, stack?: number}[]}} View */
 
 const REFRESH_MS = 1500;
 
@@ -77,7 +77,7 @@ function MoveRow({ each, view, act, seat, move }) {
 /** @param {RowProps} props */
 const PendingRow = ({ each, view, act }) => html`<li>
   <span>${each.lapsed ? "That round is over, so this can only be declined." : `${amountOf(each, each.sum)} waits for a second supervisor. Move no chips yet.`}</span>
-  ${view.allowed.length > 0 &&
+  ${[...view.allowed, ...view.allowed_supervised].includes("decline_adjustment") &&
   html`<button type="button" onClick=${() => act(() => decline(each))}>Decline</button>
     ${!each.lapsed && html`<button type="button" class="primary" onClick=${() => act(() => review(each))}>Review</button>`}`}
 </li>`;

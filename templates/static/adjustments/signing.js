@@ -52,7 +52,7 @@ export async function previewAndConfirm(table, command, path = tablePath(table))
     submit,
     body({ redraw }) {
       show = redraw;
-      const second = shown.needs_second && "This needs a second supervisor too. Until then it counts nowhere, and no chips move.";
+      const second = shown.needs_second && "This is more than one supervisor may move in a day, so a second must approve it. Until then it counts nowhere, and no chips move.";
       return html`<div class="adjusting">
           ${[second, ...shown.notes].map((note) => note && html`<p class="notice warn">${note}</p>`)}
           <${Summary} shown=${shown} />

@@ -124,6 +124,23 @@ const paperTotals = (shown) => [
   html`<p class="muted">It is marked as totals alone. It counts in the win and against the tray, and in no statistics of hands.</p>`,
 ];
 
+/** @param {Shown} shown */
+function payout(shown) {
+  /** @param {SeatChange} change */
+  function cell({ was, now }) {
+    const toPay = now - was;
+    if (toPay > 0) return html`<td class="number"><b class="move pay">${amountOf(shown, toPay)}</b></td>`;
+    return html`<td class="number">${toPay === 0 ? "Nothing, and its stakes go back" : `Nothing: it loses ${amountOf(shown, -toPay)}`}</td>`;
+  }
+  /** @type {string[] | undefined} */
+  const ruledBy = shown.facts.ruled_by;
+  return [
+    ruledBy && html`<p class="notice warn">This result rests on the word of ${ruledBy.join(" and ")}, and is more than one supervisor may move in a day.</p>`,
+    bySeat(shown, ["To pay"], cell),
+    html`<p class="muted">Check the cards on the felt first.</p>`,
+  ];
+}
+
 /** @type {Record<Shown["kind"], (shown: Shown) => Children>} */
 const BY_KIND = {
   correction,
@@ -135,10 +152,7 @@ const BY_KIND = {
     bySeat(shown, ["On record", "As counted", "Difference"], ({ was, now }) =>
       [amountOf(shown, was), amountOf(shown, now), netOf(shown, now - was)].map((text) => html`<td class="number">${text}</td>`),
     ) || html`<p>The stack is already that.</p>`,
-  payout: (shown) => [
-    bySeat(shown, ["To pay"], ({ was, now }) => html`<td class="number"><b class="move pay">${amountOf(shown, now - was)}</b></td>`),
-    html`<p class="muted">Check the cards on the felt first.</p>`,
-  ],
+  payout,
 };
 
 /** @param {{shown: Shown}} props */

@@ -4,7 +4,7 @@
 import { html } from "../lib/dom.js";
 import { money, signedMoney } from "../lib/money.js";
 
-/** @import { Bet, Seat } from "./types.js" */
+/** @import { Bet, HouseTable, Seat } from "./types.js" */
 
 const MOST_LETTERS = 12;
 const MOST_ROOMY_LINES = 5;
@@ -18,18 +18,22 @@ export const Line = ({ label, amount, classes }) =>
     <span class="clip">${label}</span><b>${amount}</b>
   </span>`;
 
-/** @param {{action: string, amount: number}} props */
-function Sign({ action, amount }) {
-  const text = action === "push" ? "" : money(amount);
-  return html`<strong class=${["sign", action]} style=${{ "--letters": action.length + text.length }}>${action.toUpperCase()} ${text}</strong>`;
+/** @param {{action: string, amount: number, waits: boolean}} props */
+function Sign({ action, amount, waits }) {
+  const word = waits ? "wait" : action;
+  const text = word === "pay" || word === "take" ? money(amount) : "";
+  return html`<strong class=${["sign", word]} style=${{ "--letters": word.length + text.length }}>${word.toUpperCase()} ${text}</strong>`;
 }
 
-/** @param {{seat: Seat}} props */
-export function Payout({ seat: { bets, withheld, net, paid, paid_net, owed } }) {
+/** @param {{table: HouseTable, seat: Seat}} props */
+export function Payout({ table, seat: { bets, withheld, net, paid, paid_net, owed } }) {
+  /** A lost bet may be taken while a payout waits, but not while a void does. @param {string} action */
+  const waits = (action) => !paid && (action === "take" ? table.voidWaits : table.payingWaits);
   // The pay changed after the seat was marked as paid, so only the difference moves.
   if (paid_net !== null && !paid) {
+    const action = owed > 0 ? "pay" : "take";
     return html`<span class="payout"><span class="action">
-      <${Sign} action=${owed > 0 ? "pay" : "take"} amount=${Math.abs(owed)} />
+      <${Sign} action=${action} amount=${Math.abs(owed)} waits=${waits(action)} />
       <${Line} label="Now due" amount=${signedMoney(net)} />
       <${Line} label="Marked" amount=${signedMoney(paid_net)} />
     </span></span>`;
@@ -39,7 +43,7 @@ export function Payout({ seat: { bets, withheld, net, paid, paid_net, owed } }) 
     const capped = (action === "pay" && withheld) || 0;
     if (own.length === 0) return [];
     return html`<span class="action">
-      <${Sign} action=${action} amount=${own.reduce((sum, { amount }) => sum + amount, -capped)} />
+      <${Sign} action=${action} amount=${own.reduce((sum, { amount }) => sum + amount, -capped)} waits=${waits(action)} />
       ${own.map((bet) => html`<${Line} label=${labelOf(bet)} amount=${money(bet.amount)} />`)}
       ${capped > 0 && html`<${Line} classes="capped" label="Over the cap" amount=${signedMoney(-capped)} />`}
     </span>`;

@@ -95,6 +95,6 @@ function ShownSeat({ table, seat }) {
     disabled=${!question && !(seat.bets && table.may("mark_paid"))} onClick=${onClick}>
     <${FaceUp} seat=${seat} />
     <span class="hand-name">${seat.hand}</span>
-    ${seat.bets ? html`<${Payout} seat=${seat} />` : html`<span class=${["open-question", !question && "waits"]}>${question ? ASKING[question] : "Wait"}</span>`}
+    ${seat.bets ? html`<${Payout} table=${table} seat=${seat} />` : html`<span class=${["open-question", !question && "waits"]}>${question ? ASKING[question] : "Wait"}</span>`}
   <//>`;
 }

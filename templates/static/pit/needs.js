@@ -10,7 +10,7 @@ import { money } from "../lib/money.js";
 import { duration } from "../lib/time.js";
 import { attempt, isSupervisor } from "./parts.js";
 
-const payouts = ({ approval }) => Object.entries(approval).map(([seat, net]) => `${money(net)} to seat ${seat}`).join(", ");
+const payouts = ({ approval }) => Object.entries(approval).map(([seat, net]) => (net > 0 ? `Pay ${money(net)} to seat ${seat}.` : `A ruling at seat ${seat}.`)).join(" ");
 
 const approve = ({ table, round }) => attempt(`The payout at ${table}`, () => approvePayout(table, round));
 
@@ -35,7 +35,7 @@ export function needsOf(tile) {
     fault && { tone: "bad", label: tile.out_of_service ? "Out of service" : "Not recording", text: fault, since_ms: since_ms.fault },
     hold && { tone: "bad", label: "Held", text: hold, since_ms: since_ms.hold, action: toTablet },
     call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },
-    Object.keys(approval).length > 0 && { tone: "warn", label: "Approval", text: `Pay ${payouts(tile)}.`, since_ms: since_ms.approval, action: () => button("Approve", () => approve(tile)) },
+    Object.keys(approval).length > 0 && { tone: "warn", label: "Approval", text: payouts(tile), since_ms: since_ms.approval, action: () => button("Approve", () => approve(tile)) },
     adjustments(tile, "pending", "Second signature"),
     adjustments(tile, "made", "Chips to move"),
     device && { tone: "warn", label: "Offline", text: device.problem || `The ${deviceName(device).toLowerCase()} is offline.`, since_ms: null },

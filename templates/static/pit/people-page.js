@@ -3,10 +3,18 @@
 import { get, postOnce } from "../lib/api.js";
 import { openDialog, Problem } from "../lib/dialog.js";
 import { button, el, field } from "../lib/dom.js";
+import { dateTime } from "../lib/time.js";
 import { attempt, badge, capital, fill, grid, me } from "./parts.js";
 
 const PATH = "/api/pit/people";
 const ROLES = ["dealer", "supervisor", "surveillance", "auditor"];
+const TO_CONFIRM = "Another supervisor must then confirm the login on this page.";
+const CHANGES = {
+  person_added: (role) => `added it with the role ${role}`,
+  password_changed: () => "set its password",
+  role_changed: (role) => `gave it the role ${role}`,
+  person_enabled: () => "enabled it",
+};
 
 const passwordFields = () =>
   el(
@@ -40,7 +48,7 @@ const add = () =>
         roleField(),
       ),
       passwordFields(),
-      el("p", { class: "muted" }, "Let them type their own password, of 8 characters or more."),
+      el("p", { class: "muted" }, "Let them type their own password. Three or four unrelated words make a good one. ", TO_CONFIRM),
     ],
     submit: (values, id) => change("", { id, name: values.name, role: values.role, password: passwordIn(values) }),
   });
@@ -49,15 +57,32 @@ const setPassword = ({ name }) =>
   openDialog({
     title: `A new password for ${name}`,
     confirm: "Set the password",
-    body: () => [passwordFields(), el("p", { class: "muted" }, "This logs them out everywhere.")],
-    submit: (values) => change("/password", { name, password: passwordIn(values) }),
+    body: () => [
+      name === me && field("Your old password", { name: "old_password", type: "password", required: true, autocomplete: "current-password" }),
+      passwordFields(),
+      el("p", { class: "muted" }, name === me ? "This logs you out everywhere." : `This logs them out everywhere. ${TO_CONFIRM}`),
+    ],
+    submit: (values, id) => change("/password", { id, name, password: passwordIn(values), old_password: values.old_password }),
+  });
+
+const changeInWords = ({ type, by, role, time_ms }) => `${by} ${CHANGES[type](role)} on ${dateTime(time_ms)}.`;
+
+const confirmChanges = ({ name, unconfirmed }) =>
+  openDialog({
+    title: `Confirm the login of ${name}`,
+    confirm: "Confirm",
+    body: () => [
+      el("ul", {}, unconfirmed.map((each) => el("li", {}, changeInWords(each)))),
+      el("p", {}, `Confirm only if ${name} works here in this role, and has told you that nobody else knows the password.`),
+    ],
+    submit: (_, id) => change("/confirm", { id, name, change: unconfirmed.at(-1).id }),
   });
 
 const setRole = ({ name, role }) =>
   openDialog({
     title: `The role of ${name}`,
     confirm: "Change the role",
-    body: () => [roleField(role), el("p", { class: "muted" }, "This logs them out everywhere.")],
+    body: () => [roleField(role), el("p", { class: "muted" }, `This logs them out everywhere. ${TO_CONFIRM}`)],
     submit: (values, id) => change("/role", { id, name, role: values.role }),
   });
 
@@ -75,6 +100,7 @@ function actions(person) {
   const enable = () => attempt(name, () => change("/active", { name, active: true }));
   const small = (label, run, disabled) => button(label, run, { class: "small", disabled });
   return [
+    active && person.unconfirmed.length > 0 && small("Confirm", () => confirmChanges(person), !person.may_confirm),
     active && locked && small("Unlock", enable, name === me),
     small("Role", () => setRole(person), name === me),
     small("New password", () => setPassword(person)),
@@ -82,11 +108,17 @@ function actions(person) {
   ];
 }
 
+function state({ active, locked, unconfirmed }) {
+  if (!active) return badge("", "Disabled");
+  if (locked) return badge("warn", "Locked");
+  return unconfirmed.length > 0 ? badge("warn", "Not confirmed", { title: unconfirmed.map(changeInWords).join(" ") }) : badge("good", "Active");
+}
+
 async function load() {
   const columns = [
     ["Name", ({ name }) => el("b", {}, name)],
     ["Role", ({ role }) => capital(role)],
-    ["Login", ({ active, locked }) => (!active ? badge("", "Disabled") : locked ? badge("warn", "Locked") : badge("good", "Active"))],
+    ["Login", state],
     ["", (person) => el("span", { class: "row end" }, actions(person))],
   ];
   fill("people", grid(columns, (await get(PATH)).people));

@@ -10,7 +10,7 @@ import { custodyStep } from "./custody.js";
 import { MAIN } from "./table.js";
 
 /** @import { Table } from "./table.js" */
-/** @import { Drawn, Step } from "./types.js" */
+/** @import { Drawn, Step, View } from "./types.js" */
 
 /** @param {{table: Table, label: string}} props */
 function Pull({ table, label }) {
@@ -18,9 +18,10 @@ function Pull({ table, label }) {
   return html`<button type="button" id="pull" class="primary" onClick=${pull}><small>Simulated shoe</small>${label}</button>`;
 }
 
-/** @param {Table} table @param {Step} step @param {number[]} seats @returns {Step} */
-function awaitingApproval(table, step, seats) {
-  const waits = `A large payout needs approval at seat${seats.length > 1 ? "s" : ""} ${seats.join(", ")}.`;
+/** @param {Table} table @param {Step} step @param {NonNullable<View["approval"]>} approval @returns {Step} */
+function awaitingApproval(table, step, { seats, ruled_by }) {
+  const where = `at seat${seats.length > 1 ? "s" : ""} ${seats.join(", ")}`;
+  const waits = ruled_by ? `The result ${where} needs a supervisor other than ${ruled_by.join(" or ")}.` : `A large payout needs approval ${where}.`;
   if (step.asks) return { ...step, detail: [step.detail, " ", html`<b class="waits">Do not pay yet. ${waits}</b>`] };
   const approve = table.button("approve_payout", "Approve payout", () => table.attempt(() => approvePayout(table.id, table.view.round)), MAIN);
   return { tone: "warn", title: "Wait for a supervisor before you pay", detail: waits, actions: [step.actions, approve] };
@@ -28,8 +29,8 @@ function awaitingApproval(table, step, seats) {
 
 /** @param {Table} table @param {Step} step @returns {Step} */
 function withCaution(table, step) {
-  const { adjustments, restored, hold } = table.view;
-  if (adjustments.some(({ kind, status }) => kind === "void" && status === "pending")) {
+  const { restored, hold } = table.view;
+  if (table.voidWaits) {
     const review = table.button("approve_adjustment", "Review the void", () => table.attempt(() => showOpen(table.id)), MAIN);
     return { tone: "warn", title: "A void waits for a second supervisor", detail: "Leave the cards and the chips where they are.", actions: review };
   }
@@ -49,7 +50,7 @@ function nextStep(table, step) {
     const open = table.button("set_status", "Open the table", { status: "open" }, MAIN);
     return { title: "The table is closed", detail: "A supervisor opens it.", actions: open };
   }
-  return withCaution(table, custodyStep(table) ?? (approval ? awaitingApproval(table, step, approval.seats) : step));
+  return withCaution(table, custodyStep(table) ?? (approval ? awaitingApproval(table, step, approval) : step));
 }
 
 /** @param {{table: Table, drawn: Drawn}} props */

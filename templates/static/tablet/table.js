@@ -1,5 +1,6 @@
 // The tablet's line to one table: the newest view, and commands.
 
+import { previewAndConfirm } from "../adjustments/signing.js";
 import { ApiError, command, newId } from "../lib/api.js";
 import { html } from "../lib/dom.js";
 import { whileSending } from "../lib/guard.js";
@@ -10,7 +11,6 @@ import { askSupervisor } from "./supervisor.js";
 /** @import { View } from "./types.js" */
 
 const NOTE_MS = 8000;
-const OPEN_TO_ANY_DEALER = ["take_table", "call_supervisor"];
 const { user, role } = document.documentElement.dataset;
 
 export const MAIN = { class: "primary" };
@@ -54,16 +54,25 @@ export class Table {
   /** The service's time, for a countdown. */
   now_ms = () => Date.now() + this.#clockOffset_ms;
 
-  /** A dealer's first command would take the table over, so another's table offers none until it is taken. */
+  /** Another dealer's table can be watched, and offers no command in play until it is taken over. */
   get isAnothers() {
     return role === "dealer" && ![user, ""].includes(this.view.on_duty);
   }
 
+  get voidWaits() {
+    return this.view.adjustments.some(({ kind, status }) => kind === "void" && status === "pending");
+  }
+
+  /** True while no chips may go to a player, so that no seat says PAY. */
+  get payingWaits() {
+    return this.view.approval !== null || this.voidWaits;
+  }
+
   /** @param {string} type */
-  may = (type) => this.view.allowed.includes(type) && (!this.isAnothers || OPEN_TO_ANY_DEALER.includes(type));
+  may = (type) => this.view.allowed.includes(type);
 
   /** True if the command can be given, perhaps only with a supervisor's credentials. @param {string} type */
-  offers = (type) => this.may(type) || (this.view.allowed_supervised.includes(type) && !this.isAnothers);
+  offers = (type) => this.may(type) || this.view.allowed_supervised.includes(type);
 
   /**
    * A button for a command, or null while it is not on offer. `fields` may be a function to run instead.
@@ -91,6 +100,7 @@ export class Table {
    * @param {string} type @param {Props | ((view: V) => Props)} fields @param {Children} label
    */
   async submit(type, fields = {}, label = "") {
+    if (this.view.needs_preview.includes(type)) return previewAndConfirm(this.id, { type, round: this.view.round, ...fields });
     const common = { id: newId(), type, round: this.view.round };
     const give = async (signed = {}) => {
       await this.#inTurn(() => ({ ...common, ...(typeof fields === "function" ? fields(this.view) : fields), ...signed }));

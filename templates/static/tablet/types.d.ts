@@ -28,9 +28,11 @@ export interface View {
   devices: Device[];
   fault: string | null;
   out_of_service: boolean;
-  approval: { seats: number[] } | null;
+  /** `ruled_by` names those whose rulings are past what they may move alone today. */
+  approval: { seats: number[]; ruled_by?: string[] } | null;
   allowed: string[];
   allowed_supervised: string[];
+  needs_preview: string[];
   last_round: any;
   adjustments: Adjustment[];
   restored: boolean;

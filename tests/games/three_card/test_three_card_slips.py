@@ -313,3 +313,26 @@ def test_through_the_real_parsers_one_fault_never_pays_wrongly_and_none_never_ho
     assert failures(by_fault) == []
     assert by_fault[NO_FAULT]["rounds"] > 20
     assert sum(counts["held"] for counts in by_device.values()) > 50
+
+
+def test_bets_cannot_be_opened_again_once_anybody_has_decided():
+    table = Table(Sources())
+    table.wager(1, 2)
+    table.send("close_bets")
+    table.decide(stand=1, fold=2)
+    for _ in range(2):
+        table.send("undo")
+    assert table.column("decision") == [None, None]
+    assert (table.refused("undo"), table.refused("wager", seat=1, ante=200_00)) == ("nothing_to_undo", "bets_closed")
+
+
+@pytest.mark.parametrize(("kind", "fields"), [("wager", {"seat": 1, "ante": 200_00}), ("undo", {})])
+@pytest.mark.parametrize(("sources", "alerts"), [(Sources(), ["late_wager"]), (Sources(shoe=True), [])])
+def test_a_wager_changed_after_bets_reopen_is_late_unless_a_shoe_saw_no_card(sources, alerts, kind, fields):
+    table = Table(sources)
+    table.wager(1, 2)
+    table.send("close_bets")
+    table.send("undo")
+    assert table.alerts == []
+    table.send(kind, **fields)
+    assert [alert["kind"] for alert in table.alerts] == alerts

@@ -1,0 +1,90 @@
+"""Who could be acting under each login, which decides who counts as a second person.
+
+A supervisor who adds a login, sets its password, changes its role or enables it may be the one who uses it. They are
+its *holder* until an unconnected supervisor confirms the change. The command line makes no holder, since whoever has
+the server has everything already. That is how a venue starts with one supervisor.
+"""
+
+import threading
+from collections import defaultdict
+from typing import NamedTuple
+
+from service.basics.formatting import listed
+from service.games.game import Refusal
+from service.ledger.entry import Entry
+from service.ledger.ledger import Ledger
+
+PERSON_ADDED = "person_added"
+PASSWORD_CHANGED = "password_changed"
+ROLE_CHANGED = "role_changed"
+PERSON_ENABLED = "person_enabled"
+PERSON_DISABLED = "person_disabled"
+CHANGE_CONFIRMED = "login_change_confirmed"
+_EVENTS = (PERSON_ADDED, PASSWORD_CHANGED, ROLE_CHANGED, PERSON_ENABLED, PERSON_DISABLED, CHANGE_CONFIRMED)
+
+
+class Unconfirmed(NamedTuple):
+    """The changes to one login that nobody had confirmed, from one entry of the ledger on."""
+
+    since: int = 0
+    changes: tuple[Entry, ...] = ()
+    holders: frozenset[str] = frozenset()
+
+
+class LoginHolders:
+    """Keeps up with the ledger, to which the command line writes too."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._read_to, self._lock = ledger, 0, threading.Lock()
+        self._history: dict[str, list[Unconfirmed]] = defaultdict(list)
+        self._disabled: set[str] = set()
+
+    def unconfirmed(self, name: str, as_of: int | None = None) -> Unconfirmed:
+        """What is unconfirmed about a login now, or was at the entry `as_of`."""
+        with self._lock:
+            self._catch_up()
+            return self._unconfirmed(name, as_of)
+
+    def people_behind(self, name: str, as_of: int | None = None) -> frozenset[str]:
+        """The login's own name, and those of its holders."""
+        return self.unconfirmed(name, as_of).holders | {name}
+
+    def require_another(self, signer: str, first: str, acted_at: int | None = None) -> None:
+        """Refuses a `signer` who could be the same person as `first`, who acted now or at the entry `acted_at`."""
+        if signer == first:
+            raise Refusal("own_action", f"{signer} had a hand in this, so somebody else must sign for it.")
+        if shared := self.people_behind(signer) & self.people_behind(first, acted_at):
+            changed = sorted({signer, first} - shared) or [signer]
+            raise Refusal(
+                "own_action",
+                f"{signer} cannot be the second person to {first}, because {listed(sorted(shared))} made or changed "
+                f"the login of {listed(changed)}. Ask somebody else, or have the change confirmed on the People page.",
+            )
+
+    def _unconfirmed(self, name: str, as_of: int | None = None) -> Unconfirmed:
+        newest_first = reversed(self._history.get(name, ()))
+        return next((each for each in newest_first if as_of is None or each.since <= as_of), Unconfirmed())
+
+    def _catch_up(self) -> None:
+        last = self._ledger.last_id()
+        for entry in self._ledger.entries(*_EVENTS, after=self._read_to, as_of=last):
+            self._take(entry)
+            self._read_to = entry.id
+        self._read_to = last
+
+    def _take(self, entry: Entry) -> None:
+        name = entry.data["name"]
+        if entry.type == CHANGE_CONFIRMED:
+            self._history[name].append(Unconfirmed(entry.id))
+            return
+        if entry.type == PERSON_DISABLED:
+            self._disabled.add(name)
+            return
+        if entry.type == PERSON_ENABLED:
+            if name not in self._disabled:  # lifting a lockout gives nobody a way in
+                return
+            self._disabled.remove(name)
+        if entry.actor not in ("", name):
+            before = self._unconfirmed(name)
+            holders = before.holders | self._unconfirmed(entry.actor).holders | {entry.actor}
+            self._history[name].append(Unconfirmed(entry.id, (*before.changes, entry), holders - {name}))
