@@ -15,6 +15,7 @@ import click
 from hardware.drivers import DRIVERS, parser_for
 from hardware.readings import CARDS, Code, Noise, Pulled, Reading, Trouble
 from service.basics.errors import BadInput
+from service.cli.options import OUTPUT_FILE
 
 if TYPE_CHECKING:
     from hardware.bench import Offline
@@ -107,7 +108,7 @@ def list_ports() -> None:
 
 @device.command()
 @_together(_driver, click.argument("port"), _line, _framing, _deck)
-@click.option("--capture", type=_FILE, help="Add the raw bytes to this private file.")
+@click.option("--capture", type=OUTPUT_FILE, help="Add the raw bytes to this private file.")
 @click.option("--seconds", type=click.FloatRange(0, 86400), help="Stop after this long.  [default: at Ctrl-C]")
 def test(seconds: float | None, **options: Any) -> None:
     """Show live readings and count errors.
@@ -148,11 +149,14 @@ def enrol(file: Path, order: str | None, add: bool, **options: Any) -> None:
     from hardware.decks import read_deck, write_deck
     from hardware.enrolment import Enrolment
     from hardware.protocols.codebook import BlankCodebook
+    from service.config.own_files import refuse_own_file
     from service.games.cards import parse_cards
 
     settings, bench = _settings(options), Bench()
     if file.exists() and not add:
         raise BadInput(f"{file} exists: give --add to keep its decks and add another, or name a new file")
+    if not add:  # with --add it must be a deck, and is meant to change
+        refuse_own_file(file)
     if not file.parent.is_dir() or not os.access(file.parent, os.W_OK):
         raise BadInput(f"cannot write in the folder {file.parent}")
     with _as_bad_input():
@@ -177,10 +181,13 @@ def enrol(file: Path, order: str | None, add: bool, **options: Any) -> None:
 
 def _offer(port: str) -> "SimulatedPort":
     from hardware.simulators import LoopbackPort, PseudoTerminal
+    from service.config.own_files import refuse_own_file
 
     url = urlsplit(port)
     if "://" in port and (url.scheme != "socket" or url.hostname not in ("127.0.0.1", "localhost")):
         raise BadInput("a simulator is offered at a new path, or at socket://127.0.0.1:PORT")
+    if "://" not in port:
+        refuse_own_file(Path(port))
     try:
         return LoopbackPort(url.port or 0) if "://" in port else PseudoTerminal(Path(port))
     except OSError as error:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from service.basics.errors import BadInput
+from service.cli.options import OUTPUT_FOLDER
 from service.cli.photos import each_photo, photos_argument
 
 if TYPE_CHECKING:
@@ -20,16 +21,19 @@ if TYPE_CHECKING:
 @click.option(
     "--annotate",
     "folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=OUTPUT_FOLDER,
     metavar="FOLDER",
     help="Also write each image, with its readings drawn in, as FOLDER/NAME.cards.jpg.",
 )
 def read_cards(images: tuple[str, ...], as_json: bool, folder: Path | None) -> None:
     """Name the face-up cards in IMAGES, from left to right. Cards that the reader is unsure of are left out."""
     from hardware.vision.reader import CardReader
+    from service.config.own_files import refuse_own_file
 
     if folder:
         _refuse_shared_names(images)
+        for name in images:
+            refuse_own_file(folder / _annotated_name(name))
     reader = CardReader()
     for name, image in each_photo(images):
         sightings = reader.read(image)
@@ -64,9 +68,11 @@ def _write_annotated(path: Path, image: "Array", sightings: list["Sighting"]) ->
     from PIL import Image
 
     from hardware.vision.annotate import annotate
+    from service.evidence.exports.output import output_to
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(annotate(image, sightings)[..., ::-1]).save(path, quality=92)
+        with output_to(path) as file:
+            Image.fromarray(annotate(image, sightings)[..., ::-1]).save(file, "JPEG", quality=92)
     except OSError as problem:
         raise BadInput(f"{path} cannot be written: {problem.strerror or problem}") from problem

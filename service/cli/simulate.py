@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from service.basics.errors import BadInput
-from service.cli.options import optional_config_option
+from service.cli.options import OUTPUT_FOLDER, optional_config_option
 from service.cli.selection import DAY
 from service.games import DEFAULT_GAME
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), required=False)
+@click.argument("folder", type=OUTPUT_FOLDER, required=False)
 @optional_config_option
 @click.option("--rounds", type=click.IntRange(1), default=2000, show_default=True, help="Over all the tables.")
 @click.option("--seed", type=int, default=1, show_default=True, help="The same seed deals the same rounds.")
