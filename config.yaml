@@ -3,15 +3,15 @@
 
 venue: Pitwatch                    # the name on pages, reports and exports
 database: data/pitwatch.db         # holds live cards: keep it private, on a local disk
-listen: 127.0.0.1:8300             # 0.0.0.0:8300 lets tablets in; set up `tls` first
+listen: 127.0.0.1:8300             # 0.0.0.0:8300 lets tablets in, over HTTPS
 currency: GBP
 timezone: Europe/London
 gaming_day_starts: "06:00"
 
-# tls: {certificate: pitwatch.crt, key: pitwatch.key}
+# tls: {certificate: house.crt, key: house.key}   # only for another issuer's certificate
 # unturned_cards_delay_minutes: 30 # how long folded and mucked cards stay hidden after a round
 
-backups:                           # one each gaming day, with a signed checkpoint
+backups:                           # one each gaming day, with a signed checkpoint; or `backups: off`
   folder: data/backups             # better on another disk
   keep: 14
 

@@ -7,19 +7,18 @@ bets. Both are only lent: they lapse unless renewed, so a worker that loses the 
 import http.client
 import json
 import logging
-import ssl
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import urlsplit
+
+from hardware.camera.connection import Connector
 
 log = logging.getLogger(__name__)
 
 _LOOK_LAPSES_S = 4
-_TIMEOUT_S = 8
 _RETRY_S = 0.5
 
 
@@ -53,22 +52,10 @@ def _renewed(kind: type[Leave], known: Leave | None, given: dict[str, Any] | Non
     return known if known and known.id == given["id"] else kind(**given, opened_s=time.monotonic())
 
 
-def _trusting(certificate: Path | None) -> ssl.SSLContext:
-    context = ssl.create_default_context(cafile=certificate)
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # on from Python 3.13, it refuses what `openssl req -x509` makes
-    if certificate:  # the service's own certificate or its authority's, trusted whatever its name or issuer
-        context.check_hostname = False
-        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-    return context
-
-
 class Uplink:
     def __init__(self, url: str, token: str, certificate: Path | None) -> None:
-        self._url, self._token = urlsplit(url), token
-        if self._url.scheme not in ("http", "https") or not self._url.hostname or self._url.port == 0:
-            raise ValueError(f"{url!r} is not the service's address: write it like https://pitwatch:8300")
-        self._certificate = certificate
-        self._tls = _trusting(certificate) if self._url.scheme == "https" else None
+        self._connector = Connector(url, certificate)
+        self._token = token
         self._look: Look | None = None
         self._watch: Watch | None = None
         self._renewed_s = 0.0
@@ -85,24 +72,16 @@ class Uplink:
 
     def send(self, path: str, body: dict[str, Any]) -> dict[str, Any] | None:
         """The service's answer, or None if it did not take the message."""
-        host, headers = self._url.netloc, {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-        line = (
-            http.client.HTTPSConnection(host, timeout=_TIMEOUT_S, context=self._tls)
-            if self._tls
-            else http.client.HTTPConnection(host, timeout=_TIMEOUT_S)
-        )
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
         try:
-            with closing(line):
+            with closing(self._connector.connect()) as line:
                 line.request("POST", f"/api/camera/{path}", json.dumps(body).encode(), headers)
                 reply = line.getresponse()
                 answer: dict[str, Any] = json.load(reply)
         except (OSError, ValueError, http.client.HTTPException) as problem:
             if self._reached:
-                log.warning("Cannot reach the service at %s: %s", host, problem)
+                log.warning("Cannot reach the service at %s: %s", self._connector.host, problem)
             self._reached = False
-            if isinstance(problem, ssl.SSLCertVerificationError):
-                with suppress(OSError):  # the file may have been renewed, or be half written
-                    self._tls = _trusting(self._certificate)
             return None
         self._reached = True
         if reply.status == 401:

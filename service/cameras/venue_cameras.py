@@ -10,6 +10,7 @@ from service.cameras.layouts import Layouts
 from service.cameras.overhead import Overhead
 from service.cameras.stills import Stills
 from service.cameras.tokens import Post, Tokens
+from service.config.certificate_files import served_tls
 from service.config.settings import CameraConfig, Config
 from service.games.game import Refusal
 from service.ledger.clock_steps import clock_is_in_doubt
@@ -89,8 +90,10 @@ class VenueCameras:
     def _worker(self, config: Config, table_id: str, camera: CameraConfig) -> Child:
         anywhere = {"0.0.0.0": "127.0.0.1", "::": "::1"}
         address = config.listen._replace(host=anywhere.get(config.listen.host, config.listen.host))
-        words = ["camera", "run", f"--url={'https' if config.tls else 'http'}://{address}"]
-        words += [f"--certificate={config.tls.certificate}"] if config.tls else []
+        if tls := served_tls(config):
+            words = ["camera", "run", f"--url=https://{address}", f"--certificate={tls.certificate}"]
+        else:
+            words = ["camera", "run", f"--url=http://{address}"]
         words += ["--size", *map(str, camera.size)] if camera.size else []
         words += [f"--fps={camera.fps}"] if camera.fps else []
         # A stream's address may hold a password, and every user can read a command line.

@@ -2,8 +2,10 @@
 
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
+from click.core import ParameterSource
 
 from service.basics.errors import BadInput
 from service.cli.options import config_option
@@ -43,7 +45,7 @@ def token(table: str, view: str, config: Config) -> None:
 @click.option(
     "--certificate",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The service's own TLS certificate, if this machine does not already trust it.",
+    help="The venue's authority or the service's own TLS certificate, if this machine does not trust it already.",
 )
 def run(url: str, source: str, size: tuple[int, int] | None, fps: int | None, certificate: Path | None) -> None:
     """Read cards and report them to the service. The token is taken from PITWATCH_CAMERA_TOKEN."""
@@ -70,6 +72,9 @@ def run(url: str, source: str, size: tuple[int, int] | None, fps: int | None, ce
         address = stream_address(source) if "://" in source else source
     except ValueError as problem:
         raise BadInput(f"The source {problem}") from None
+    is_on_command_line = click.get_current_context().get_parameter_source("source") is ParameterSource.COMMANDLINE
+    if is_on_command_line and urlsplit(address).password:
+        raise BadInput("Every user can read a command line. Give a source with a password in PITWATCH_CAMERA_SOURCE.")
     log_to_stderr()
     cv2.setNumThreads(1)  # one camera, one core
     try:

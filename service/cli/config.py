@@ -8,7 +8,11 @@ import click
 from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.cli.options import config_option
+from service.config.certificate_alerts import certificate_alerts
 from service.config.certificate_check import check_tls, objections_to
+from service.config.certificate_files import authority_of, read_certificate, served_tls
+from service.config.certificate_issue import is_pitwatchs_own, present_hosts
+from service.config.own_files import check_written_paths
 from service.config.settings import Config
 
 if TYPE_CHECKING:
@@ -29,14 +33,36 @@ def checked_tables(config: Config) -> list[str]:
     ]
 
 
+def how_tablets_connect(config: Config) -> list[str]:
+    """The names that Pitwatch's own certificate has or will have, and the file that tablets must trust."""
+    tls = served_tls(config)
+    if tls is None:
+        return []
+    try:
+        if tls.certificate.exists() and not is_pitwatchs_own(read_certificate(tls.certificate)):
+            return []
+    except BadInput:  # OpenSSL serves some files of other issuers that are not well formed
+        return []
+    when = "is" if tls.certificate.exists() else "will be made at the start,"
+    return [
+        f"The TLS certificate {when} for {', '.join(present_hosts(config))}.",
+        f"Have each tablet trust {authority_of(tls).certificate}",
+    ]
+
+
 def warnings_of(config: Config) -> Iterator[str]:
     """What is allowed, but seldom meant. Raises BadInput for TLS files that cannot be served."""
-    host = config.listen.host
-    if config.tls:
-        check_tls(config.tls)
-        yield from objections_to(config.tls, host)
-    if not (config.tls or config.behind_proxy or host in ("localhost", "::1") or host.startswith("127.")):
-        yield f"{config.listen} is open to the network without `tls`, so passwords cross it unencrypted."
+    if tls := served_tls(config):
+        is_made = tls.certificate.exists() and tls.key.exists()
+        if config.tls or is_made:
+            check_tls(tls)
+            yield from objections_to(tls, config.listen.host)
+        if config.tls is None and "tls" in config.model_fields_set:
+            yield f"`tls: off` does not apply, since {config.listen} is open to the network. Only HTTPS is served."
+    try:
+        yield from (alert.message for alert in certificate_alerts(config))
+    except BadInput as problem:  # a file that is not served must not keep the tables closed
+        yield str(problem)
     if not config.tables:
         yield "There are no tables."
 
@@ -72,10 +98,11 @@ def config() -> None:
 @config_option
 def check(config: Config) -> None:
     """Check the configuration against its TLS files and the ledger, and state each table's house edges."""
+    check_written_paths(config)
     lines = checked_tables(config)
     for warning in [*warnings_of(config), *planned_start(config)[1]]:
         click.echo(f"Warning: {warning}", err=True)
-    for line in lines:
+    for line in [*lines, *how_tablets_connect(config)]:
         click.echo(line)
     click.echo(f"{config.path} is in order.")
 

@@ -5,8 +5,9 @@ from functools import partial
 
 import click
 
-from service.cli.config import checked_tables, planned_start, warnings_of
+from service.cli.config import checked_tables, how_tablets_connect, planned_start, warnings_of
 from service.cli.options import config_option
+from service.config.own_files import check_written_paths
 from service.config.settings import Config
 from service.runtime.logs import log_to_stderr
 
@@ -19,12 +20,14 @@ def serve(config: Config) -> None:
     from service.runtime import server
 
     log_to_stderr()
+    log = logging.getLogger("service")
+    check_written_paths(config)
     for line in checked_tables(config):
-        logging.getLogger("service").info(line)
-    for warning in warnings_of(config):
-        logging.getLogger("service").warning(warning)
+        log.info(line)
     server.check_can_serve(config)
     plan, effects = planned_start(config)
-    for effect in effects:
-        logging.getLogger("service").warning(effect)
+    for warning in [*warnings_of(config), *effects]:
+        log.warning(warning)
+    for line in how_tablets_connect(config):
+        log.info(line)
     server.serve(config, partial(Service, plan=plan))

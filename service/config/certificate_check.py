@@ -1,25 +1,23 @@
 """Names what is wrong with the TLS files, where OpenSSL would say only "PEM lib", and a tablet only "not secure"."""
 
-import ipaddress
 import ssl
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
 from pathlib import Path
-from typing import TypeVar
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
+from hardware.camera.this_machine import own_addresses
 from service.basics.errors import BadInput
+from service.config.certificate_files import extension_of
+from service.config.certificate_names import hosts_in, is_address
 from service.config.settings import Tls
 
 LONGEST_LIFE = timedelta(days=825)  # that Apple's devices accept
-_RENEW_WITHIN = timedelta(days=30)
-
-Extension = TypeVar("Extension", bound=x509.ExtensionType)
 
 
 def _pem(path: Path, what: str, mark: bytes) -> bytes:
@@ -51,42 +49,37 @@ def check_tls(tls: Tls) -> None:
         raise BadInput(f"Cannot use {tls.certificate} with {tls.key}: {cause}.") from None
 
 
-def _extension(certificate: x509.Certificate, kind: type[Extension]) -> Extension | None:
-    return next((each.value for each in certificate.extensions if isinstance(each.value, kind)), None)
-
-
-def names_in(certificate: x509.Certificate) -> list[str]:
-    return [str(name.value) for name in _extension(certificate, x509.SubjectAlternativeName) or ()]
-
-
 def objections_to(tls: Tls, host: str) -> Iterator[str]:
     """Why some client would refuse a pair that can be served."""
     try:
         own, *issuers = x509.load_pem_x509_certificates(tls.certificate.read_bytes())
-        objections = [*_about_dates(own), *_about_names(own, host), *_about_strength([own, *issuers])]
+        objections = [*_about_dates(own), *_about_usage(own), *_about_strength([own, *issuers])]
+        missed = _missed_address(hosts_in(own), host)
     except ValueError:
-        objections = ["is not well formed, so strict clients refuse it"]
-    return (f"{tls.certificate} {each}. `pitwatch certificate` makes one that is accepted." for each in objections)
+        objections, missed = ["is not well formed, so strict clients refuse it"], None
+    for objection in objections:
+        yield f"{tls.certificate} {objection}. `pitwatch certificate` makes one that is accepted."
+    if missed:
+        yield (
+            f"{tls.certificate} is for {', '.join(hosts_in(own))}, and the service listens on {missed}. "
+            f"If tablets open that address, run `pitwatch certificate --add {missed}`."
+        )
 
 
 def _about_dates(own: x509.Certificate) -> Iterator[str]:
-    starts, ends, now = own.not_valid_before_utc, own.not_valid_after_utc, datetime.now(UTC)
-    if now < starts:
+    starts, ends = own.not_valid_before_utc, own.not_valid_after_utc
+    if datetime.now(UTC) < starts:
         yield f"is not valid until {starts:%Y-%m-%d}, by this server's clock"
-    if ends < now + _RENEW_WITHIN:
-        yield f"{'expired' if ends < now else 'expires'} on {ends:%Y-%m-%d}"
     if ends - starts > LONGEST_LIFE:
         yield f"lasts {(ends - starts).days} days, and Apple's devices accept {LONGEST_LIFE.days} at most"
 
 
-def _about_names(own: x509.Certificate, host: str) -> Iterator[str]:
-    if not (names := names_in(own)):
+def _about_usage(own: x509.Certificate) -> Iterator[str]:
+    if not hosts_in(own):
         yield "has no subjectAltName, so no browser accepts it"
-    elif _is_one_address(host) and host not in names and all(map(_is_one_address, names)):
-        yield f"is for {', '.join(names)}, and the service listens on {host}"
-    if ExtendedKeyUsageOID.SERVER_AUTH not in (_extension(own, x509.ExtendedKeyUsage) or ()):
+    if ExtendedKeyUsageOID.SERVER_AUTH not in (extension_of(own, x509.ExtendedKeyUsage) or ()):
         yield "lacks the extended key usage serverAuth, which Apple's devices need"
-    if own.issuer != own.subject and not _extension(own, x509.AuthorityKeyIdentifier):
+    if own.issuer != own.subject and not extension_of(own, x509.AuthorityKeyIdentifier):
         yield "has no authority key identifier, which programs on Python 3.13 or later need"
 
 
@@ -95,11 +88,19 @@ def _about_strength(chain: list[x509.Certificate]) -> Iterator[str]:
         yield "has an RSA key of under 2048 bits, which Apple's devices refuse"
     if any(isinstance(each.signature_hash_algorithm, hashes.SHA1 | hashes.MD5) for each in chain):
         yield "is signed with SHA-1 or MD5, which browsers refuse"
-    if any(not _extension(issuer, x509.KeyUsage) for issuer in chain[1:]):
+    if any(not extension_of(issuer, x509.KeyUsage) for issuer in chain[1:]):
         yield "has an authority with no key usage, which programs on Python 3.13 or later refuse"
 
 
-def _is_one_address(host: str) -> bool:
-    with suppress(ValueError):
-        return not ipaddress.ip_address(host).is_unspecified
-    return False
+def _missed_address(hosts: list[str], listen_host: str) -> str | None:
+    """An address that the service listens on, if the certificate is for other addresses only, as after a move."""
+    if not is_address(listen_host):
+        return None
+    named = {ip_address(host) for host in hosts if is_address(host)}
+    listening = [ip_address(listen_host)]
+    if listening[0].is_unspecified:
+        named = {address for address in named if not address.is_loopback}
+        listening = [address for address in own_addresses() if not (address.is_loopback or address.is_link_local)]
+    if named and listening and named.isdisjoint(listening):
+        return str(listening[0])
+    return None

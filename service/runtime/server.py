@@ -20,6 +20,9 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
 from service.basics.errors import BadInput
+from service.config.certificate_check import check_tls
+from service.config.certificate_files import served_tls
+from service.config.certificate_issue import make_if_missing, renew_if_due
 from service.config.settings import Config
 from service.ledger.integrity import check_at_start
 from service.ledger.ledger import Ledger
@@ -46,7 +49,7 @@ class Service(Protocol):
 
 
 def url_of(config: Config) -> str:
-    return f"{'https' if config.tls else 'http'}://{config.listen}"
+    return f"{'https' if served_tls(config) else 'http'}://{config.listen}"
 
 
 def serve(config: Config, build: Callable[[Config], Service], log_level: int = logging.INFO) -> None:
@@ -69,7 +72,7 @@ def _settle_memory() -> None:
 
 
 def check_can_serve(config: Config) -> None:
-    """Whatever would stop the worker is found here, where it can be told plainly."""
+    """Whatever would stop the worker is found here, where it can be told plainly. It readies the certificate."""
     with claim(config.database), Ledger(config.database, create=True) as ledger:
         check_at_start(ledger)
     try:
@@ -77,6 +80,11 @@ def check_can_serve(config: Config) -> None:
         socket.create_server(config.listen, family=family).close()
     except OSError as error:
         raise BadInput(f"Cannot listen on {config.listen}: {error.strerror}.") from error
+    if tls := served_tls(config):
+        make_if_missing(config)
+        with suppress(BadInput):  # the service tries again, and raises the alert
+            renew_if_due(config)
+        check_tls(tls)
 
 
 class _Master(Arbiter):  # type: ignore[misc]  # gunicorn has no type hints
@@ -121,9 +129,9 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type 
             "worker_int": lambda _worker: self._stop(),
             "worker_exit": lambda _arbiter, _worker: self._close(),
         }
-        if config.tls:
-            certificate = Certificate(config.tls)
-            settings |= {"certfile": str(config.tls.certificate), "keyfile": str(config.tls.key)}
+        if tls := served_tls(config):
+            certificate = Certificate(tls)
+            settings |= {"certfile": str(tls.certificate), "keyfile": str(tls.key)}
             settings["ssl_context"] = lambda _settings, load: certificate.context(load)
         for name, value in settings.items():
             self.cfg.set(name, value)
@@ -134,7 +142,8 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type 
 
     def _start(self, worker: Any) -> None:
         def terminate(number: int, frame: FrameType | None) -> None:
-            self._stop()
+            # Not in the handler itself, which may have interrupted the holder of a lock that stopping needs.
+            worker.method_queue.defer(self._stop)
             worker.handle_exit(number, frame)
 
         if self._service:

@@ -9,6 +9,7 @@ import socket
 import struct
 import time
 from concurrent.futures import Future
+from types import FrameType
 from typing import Any
 
 from gunicorn.util import close_graceful
@@ -21,6 +22,10 @@ class Worker(ThreadWorker):  # type: ignore[misc]  # gunicorn has no type hints
     def init_signals(self) -> None:
         super().init_signals()
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # `pkill -HUP` reaches the worker as well as its master
+
+    def handle_quit(self, sig: int, frame: FrameType | None) -> None:
+        """Waits for the main loop, since Ctrl-C may have interrupted the holder of a lock that stopping needs."""
+        self.method_queue.defer(super().handle_quit, sig, frame)
 
     def handle(self, conn: Any) -> object:
         if not conn.initialized:  # a request that stops half way must give its thread back

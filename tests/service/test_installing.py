@@ -70,7 +70,6 @@ def test_restoring_on_a_new_server_asks_for_the_backup_and_the_key(tmp_path):
 
 def test_the_venues_certificate_draws_no_objection_and_is_renewed_for_the_same_names(tmp_path):
     (config := tmp_path / "config.yaml").write_text("tls: {certificate: a.crt, key: a.key}\nlisten: 192.0.2.10:8300")
-    assert "Name the server" in run("certificate", "--config", config).stderr
     assert "Leave out any https://" in run("certificate", "https://pit:8300", "--config", config).stderr
     run("certificate", "Pit.example", "192.0.2.10", "--config", config)
     authority = (tmp_path / "pitwatch-authority.crt").read_bytes()
