@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from service.basics.formatting import counted
-from service.cli.options import config_option
-from service.config.settings import Config
+from service.cli.options import OUTPUT_FOLDER, config_option
+from service.config.settings import Config, default_backup_folder
 from service.ledger import backup as backups
 from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
@@ -15,11 +15,11 @@ from service.ledger.ledger import Ledger
 from service.ledger.personal import Personal
 from service.ledger.whole_files import alone_in
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
-
 
 @click.command()
-@click.option("--to", "folder", type=_FOLDER, help="Another folder than the configured one. Nothing there is deleted.")
+@click.option(
+    "--to", "folder", type=OUTPUT_FOLDER, help="Another folder than the configured one. Nothing there is deleted."
+)
 @click.option("--daily", is_flag=True, help="Store only what the folder's earlier daily backups lack.")
 @config_option
 def backup(folder: Path | None, daily: bool, config: Config) -> None:
@@ -27,7 +27,7 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
     from service.evidence.exports.bundle import write_checkpoint
 
     schedule = None if folder else config.backups
-    folder = folder or (schedule.folder if schedule else config.database.parent / "backups")
+    folder = folder or (schedule.folder if schedule else default_backup_folder(config.database))
     with Ledger(config.database) as ledger, alone_in(folder):
         copy, mended = backups.back_up_daily(ledger, folder) if daily else (backups.back_up(ledger, folder), [])
         click.echo(copy)

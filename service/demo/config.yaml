@@ -1,6 +1,7 @@
 venue: Pitwatch demo
 database: pitwatch.db
 simulated: true
+backups: off
 tables:
   - {id: T1, game: three_card_draw, devices: [{driver: beetek, port: T1.shoe}]}
   - {id: T2, game: three_card_draw, devices: [{driver: beetek, port: T2.shoe}], ask_discard: always}

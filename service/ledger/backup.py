@@ -83,8 +83,13 @@ def back_up_daily(ledger: Ledger, folder: Path) -> tuple[Path, list[Path]]:
 
 
 def prune(ledger: Ledger, folder: Path, keep: int) -> None:
-    """Deletes this venue's oldest backups. Checkpoints are small and are evidence, so they all stay."""
-    for old in _backups(ledger, folder)[:-keep]:
+    """Deletes this venue's oldest backups. Checkpoints are small and are evidence, so they all stay.
+
+    So do backups made with `--to`, or while `backups` was off: whoever made those never agreed to a `keep`.
+    """
+    by_hand = {entry.data["file"] for entry in ledger.entries(BACKUP_MADE) if not entry.data["scheduled_folder"]}
+    scheduled = [path for path in _backups(ledger, folder) if path.name not in by_hand]
+    for old in scheduled[:-keep]:
         old.unlink()
     if dailies := _dailies(ledger, folder):
         backup_parts.drop_unused_parts(folder, ledger.venue_id, dailies)

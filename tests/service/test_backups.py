@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+from service.config.settings import load_config
 from service.ledger import backup_parts
 from service.ledger.entry import VENUE
 from service.runtime.daily_backup import backup_is_due
 from tests.support.evidence import TABLES, Casino, run
+from tools.harness.venue import wait_for
 
 
 @pytest.fixture
@@ -146,3 +148,43 @@ def test_another_venues_backup_replaces_rounds_only_when_that_is_meant(casino, t
     (new := Casino(tmp_path / "new")).ledger.close()
     result = new.cli("restore", backup)
     assert (result.exit_code, "another venue" in result.stderr) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("written", "folder", "keep"),
+    [
+        ("", "ledger/backups", 14),
+        ("backups:", "ledger/backups", 14),
+        ("backups: on", "ledger/backups", 14),
+        ("backups: {keep: 3}", "ledger/backups", 3),
+        ("backups: {folder: copies}", "copies", 14),
+    ],
+)
+def test_backups_are_on_and_beside_the_database_unless_the_file_says_otherwise(tmp_path, written, folder, keep):
+    (path := tmp_path / "config.yaml").write_text(f"database: ledger/venue.db\n{written}")
+    backups = load_config(path).backups
+    assert (backups.folder, backups.keep) == (tmp_path / folder, keep)
+
+
+@pytest.mark.parametrize("word", ["off", "false", "none"])
+def test_backups_must_be_written_off(tmp_path, word):
+    (path := tmp_path / "config.yaml").write_text(f"backups: {word}")
+    assert load_config(path).backups is None
+
+
+def test_a_venue_that_never_mentions_backups_gets_one_that_restores(make_venue, tmp_path):
+    venue = make_venue()
+    venue.config_path.write_text(f"listen: {venue.config.listen}\n{TABLES}")
+    venue.start()
+    folder = venue.config.database.with_name("backups")
+    (daily,) = wait_for(lambda: [*folder.glob("*.daily")], "the daily backup")
+    assert restored(daily, tmp_path / "new")[0].exit_code == 0
+
+
+def test_backups_made_by_hand_before_the_schedule_began_are_never_pruned(tmp_path):
+    casino = Casino(tmp_path / "venue", f"backups: off\n{TABLES}")
+    by_hand = {back_up(casino), back_up(casino, "--daily")}
+    casino.config_path.write_text(f"backups: {{keep: 1}}\n{TABLES}")
+    back_up(casino, "--daily")
+    newest = back_up(casino, "--daily")
+    assert set(newest.parent.glob("*Z.d*")) == by_hand | {newest}
