@@ -7,8 +7,7 @@ import click
 
 from service.basics.errors import BadInput
 from service.cameras.stills import Stills
-from service.cli.options import config_option
-from service.cli.selection import FILE
+from service.cli.options import OUTPUT_FILE, config_option
 from service.config.settings import Config
 from service.games.game import Refusal
 from service.ledger.ledger import Ledger
@@ -17,7 +16,7 @@ from service.ledger.ledger import Ledger
 @click.command()
 @click.argument("number", type=click.IntRange(1))
 @config_option
-@click.option("--output", "-o", type=FILE, help="Write this ZIP file, not standard output.")
+@click.option("--output", "-o", type=OUTPUT_FILE, help="Write this ZIP file, not standard output.")
 def case(number: int, config: Config, output: Path | None) -> None:
     """Write a case as a ZIP file: its story as a PDF, its stills and attachments, and its signed rounds."""
     from service.evidence.exports.output import output_to

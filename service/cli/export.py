@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from service.basics.errors import BadInput
-from service.cli.options import config_option
-from service.cli.selection import FILE, selection_options
+from service.cli.options import OUTPUT_FILE, config_option
+from service.cli.selection import selection_options
 from service.evidence.exports.downloads import DOWNLOADS
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _format_of(output: Path | None) -> str:
     type=click.Choice(["csv", "jsonl", "history", "buy-ins", *_NOT_TEXT]),
     help="By default, what the output's name ends in, or csv.",
 )
-@click.option("--output", "-o", type=FILE, help="Write this file, not standard output.")
+@click.option("--output", "-o", type=OUTPUT_FILE, help="Write this file, not standard output.")
 @selection_options
 def export(config: "Config", format_name: str | None, output: Path | None, selection: "Selection") -> None:
     """Write finished rounds as a hand sheet, a workbook, JSON Lines, hand histories or a signed bundle."""
@@ -50,10 +50,6 @@ def export(config: "Config", format_name: str | None, output: Path | None, selec
     from service.evidence.history import history_of, snapshot_of
     from service.ledger.ledger import Ledger
 
-    if output and output.resolve() in {
-        path.resolve() for path in (config.database, config.signing_key_path, config.path)
-    }:
-        raise BadInput(f"{output} is one of the venue's own files. Choose another name.")
     format_name = format_name or _format_of(output)
     if format_name in _NOT_TEXT and not output and sys.stdout.isatty():
         raise BadInput(f"The {format_name} format is not text: give --output FILE.")

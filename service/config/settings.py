@@ -200,6 +200,20 @@ class Backups(Settings):
     keep: Annotated[int, Field(ge=1)] = 14
 
 
+def default_backup_folder(database: Path) -> Path:
+    return database.parent / "backups"
+
+
+def _backups_unless_off(written: object, info: ValidationInfo) -> object:
+    """Only a written `off` stops backups. A block whose lines are all commented out does not."""
+    if written is None or str(written).casefold() in ("on", "yes", "true"):
+        written = {}
+    if not isinstance(written, dict):
+        return _off_is_none(written)
+    database = info.data.get("database", Path())  # absent if it is itself at fault
+    return {"folder": default_backup_folder(database)} | written
+
+
 class Config(Settings):
     venue: Annotated[str, Field(min_length=1, max_length=80)] = "Pitwatch"
     database: FilePath = Path("data/pitwatch.db")
@@ -214,7 +228,7 @@ class Config(Settings):
     unturned_cards_delay_minutes: Annotated[float, Field(ge=0, le=60 * 24 * 366)] = 0
     keep_stills_days: Annotated[int, Field(ge=1, le=3660)] = 14
     metrics_token: Annotated[Annotated[str, Field(min_length=16)] | None, Off] = None
-    backups: Annotated[Backups | None, Off] = None
+    backups: Annotated[Backups | None, BeforeValidator(_backups_unless_off)] = None
     simulated: bool = False
     tables: Annotated[tuple[TableConfig, ...], BeforeValidator(_none_is_empty)] = ()
 

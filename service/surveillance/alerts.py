@@ -53,6 +53,8 @@ KINDS = {
     "record_lost": ("high", "Lost in a restore"),
     "backup_failed": ("high", "Backup failed"),
     "backup_mended": ("high", "Backup was damaged"),
+    "certificate_expiring": ("high", "A certificate needs renewing"),
+    "authority_unlimited": ("high", "The certificate authority must be replaced"),
     "card_out_of_turn": ("routine", "Card out of turn"),
     "failed_logins": ("routine", "Failed logins"),
     "jam": ("routine", "Jam"),

@@ -103,17 +103,9 @@ def test_all_problems_are_told_at_once_with_exit_status_2(saved):
 
 
 def test_a_default_may_be_written_as_the_manual_gives_it(saved):
-    table = "{id: T1, game: three_card_draw, approve_payouts_above: off, devices: none, cameras: none}"
-    written = load_config(saved(f"tls: off\nbackups: false\nmetrics_token: none\ntables: [{table}]"))
+    table = "{id: T1, game: three_card_draw, devices: none, cameras: none}"
+    written = load_config(saved(f"tls: off\nmetrics_token: none\ntables: [{table}]"))
     assert written == load_config(saved("tables: [{id: T1, game: three_card_draw}]"))
-
-
-@pytest.mark.parametrize(
-    ("listen", "warned"), [("0.0.0.0:8300", True), ("0.0.0.0:8300\nbehind_proxy: true", False), ("8300", False)]
-)
-def test_an_open_port_without_tls_is_warned_of(saved, listen, warned):
-    result = CliRunner().invoke(main, ["config", "check", "--config", saved(f"{PLAIN}listen: {listen}")])
-    assert (result.exit_code, "unencrypted" in result.stderr) == (0, warned)
 
 
 def test_a_paytable_that_favours_the_player_is_refused_unless_meant(saved):

@@ -154,9 +154,8 @@ def test_tls_carries_pages_and_sockets_through_a_renewal(make_venue):
             os.kill(process, signal.SIGHUP)
         wait_for(lambda: "Playing on" in venue.log_path.read_text())
         assert ssl.get_server_certificate(venue.config.listen) == venue.config.tls.certificate.read_text() != first
-        for answered in (False, True):  # a worker that knew the old certificate reads the file again
-            camera.send("heartbeat", {"problem": ""})
-            assert camera.refused.is_set() == answered
+        camera.send("heartbeat", {"problem": ""})  # a worker that knew the old key reads the file again
+        assert camera.refused.is_set()
         venue.send("wager", seat=1, ante=1500, first3=0)
         assert any('"ante":1500' in each for each in messages)
         venue.server.send_signal(signal.SIGTERM)

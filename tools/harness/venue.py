@@ -62,6 +62,8 @@ class Venue:
 
     def __init__(self, folder: Path, settings=TABLES):
         self.folder, self.config_path, self.log_path = folder, folder / "config.yaml", folder / "service.log"
+        if "backups" not in settings:  # or each start would wait on one more process
+            settings = f"backups: off\n{settings}"
         self.config_path.write_text(f"listen: 127.0.0.1:{free_port()}\n{settings}")
         self.config = load_config(self.config_path)
         self.url = f"{'https' if self.config.tls else 'http'}://{self.config.listen}"
