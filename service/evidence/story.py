@@ -9,6 +9,7 @@ from service.games.registry import game_of
 from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import Entry
+from service.ledger.notes import DISPUTE_NOTED, words_in
 from service.tables.arrangements import TABLE_EVENTS
 from service.tables.rounds import Round
 
@@ -17,7 +18,6 @@ _SENTENCES: dict[str, Callable[[Json], str]] = {
     ROUND_CLOSED: lambda data: f"The round is recorded as {data['record']['status']}.",
     ROUND_CORRECTED: lambda data: f"Corrected: {data['correction']['reason']}",
     ALERT: lambda data: " ".join(filter(None, ["Alert:", data["message"], data.get("after_round")])),
-    "dispute_noted": lambda data: f"Dispute: {data['note']}",
     "status_set": lambda data: f"The table is set to {data['status']}.",
     "dealer_changed": lambda data: f"{data['dealer']} takes the table.",
     "supervisor_called": lambda data: f"{data['by']} calls the supervisor.",
@@ -46,8 +46,13 @@ def plain_name(event_type: str) -> str:
     return f"{event_type.replace('_', ' ').capitalize()}."
 
 
-def told(entries: Iterable[Entry], currency: str) -> Iterator[tuple[Entry, str]]:
-    """One round's entries, from its opening. The sentences name unturned cards, but never the next round's."""
+def told(
+    entries: Iterable[Entry], currency: str, note_on: Callable[[Entry], str] = words_in
+) -> Iterator[tuple[Entry, str]]:
+    """One round's entries, from its opening. The sentences name unturned cards, but never the next round's.
+
+    `note_on` gives the words of a dispute's note, where they are to be had.
+    """
     entries = list(entries)
     ends_for_money = all(is_for_money(each.data["record"]) for each in entries if each.type == ROUND_CLOSED)
     for entry in entries:
@@ -58,6 +63,9 @@ def told(entries: Iterable[Entry], currency: str) -> Iterator[tuple[Entry, str]]
             for_money = ends_for_money and game.for_money(Round.opened(entry.round or 0, data).state)
         if sentence := _SENTENCES.get(entry.type):
             yield entry, sentence(data)
+        elif entry.type == DISPUTE_NOTED:
+            note = note_on(entry)
+            yield entry, f"Dispute: {note}" if note else "A dispute is noted."
         elif entry.type in TABLE_EVENTS:
             yield entry, plain_name(entry.type)
         else:

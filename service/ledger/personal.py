@@ -1,31 +1,57 @@
-"""The file beside the ledger for what may have to be erased: names, membership cards, notes and attachments.
+"""What the personal file holds, because it may have to be erased: names, membership cards, notes and attachments.
 
-The ledger cannot forget, so it holds only their hashes. Here a deletion overwrites what it deletes.
+The ledger cannot forget, so it holds only their digests.
 """
 
 import hmac
 import secrets
 import shutil
 import sqlite3
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Collection, Iterable
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import orjson
+
+from service.ledger.erasable_file import ErasableFile
+from service.ledger.member_cards import MemberCard
 from service.ledger.people import name_key
-from service.ledger.store import DiskFailed
 from service.ledger.whole_files import draft_in, put_in_place
 
+# A card that is only a number has a row in `cards`, under the number's digest. A stripe has more in the other two.
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS secret (one INTEGER PRIMARY KEY, key BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS papers (folder TEXT, digest TEXT, content BLOB NOT NULL, PRIMARY KEY (folder, digest));
+    CREATE TABLE IF NOT EXISTS salts (occasion TEXT PRIMARY KEY, salt TEXT NOT NULL UNIQUE);
     CREATE TABLE IF NOT EXISTS names (player TEXT PRIMARY KEY, name TEXT NOT NULL, key TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS cards (digest TEXT PRIMARY KEY, player TEXT NOT NULL, ending TEXT NOT NULL);
     CREATE INDEX IF NOT EXISTS cards_by_player ON cards (player);
+    CREATE TABLE IF NOT EXISTS stripes (
+        card TEXT PRIMARY KEY REFERENCES cards ON DELETE CASCADE, number TEXT NOT NULL, tracks TEXT NOT NULL
+    );
+    CREATE INDEX IF NOT EXISTS stripes_by_number ON stripes (number);
+    CREATE TABLE IF NOT EXISTS stripe_fields (
+        card TEXT REFERENCES cards ON DELETE CASCADE, field TEXT, PRIMARY KEY (card, field)
+    );
+    CREATE INDEX IF NOT EXISTS stripes_by_field ON stripe_fields (field);
+    PRAGMA foreign_keys = ON;
 """
-_BUSY_TIMEOUT_S = 10
+_CARDS_LIKE = """
+    SELECT
+        player,
+        coalesce(number, digest),
+        coalesce(tracks, '[]'),
+        (SELECT json_group_array(field) FROM stripe_fields WHERE card = digest)
+    FROM cards LEFT JOIN stripes ON stripes.card = digest
+    WHERE digest IN (
+        SELECT value FROM json_each(?1)
+        UNION SELECT card FROM stripes WHERE number IN (SELECT value FROM json_each(?1))
+        UNION SELECT * FROM (SELECT card FROM stripe_fields WHERE field = ?2 LIMIT 100)
+    )
+"""
 _ENDING = 3
+_SALT_DIGITS = 64
 
 
 class Paper(NamedTuple):
@@ -36,6 +62,13 @@ class Paper(NamedTuple):
         return sha256(self.content).hexdigest()
 
 
+class Holders(NamedTuple):
+    """The players who have a card."""
+
+    sure: list[str]
+    possible: list[str]  # theirs only resembles it
+
+
 def personal_path(database: Path) -> Path:
     return database.with_name(f"{database.name}.personal")
 
@@ -43,102 +76,153 @@ def personal_path(database: Path) -> Path:
 class Personal:
     def __init__(self, database: Path) -> None:
         self.path = personal_path(database)
+        self._file = ErasableFile(self.path, _SCHEMA)
 
     def text_paper(self, text: str, occasion: str) -> Paper:
-        """Salted, so that its hash gives no way to guess it, and the same each time for one `occasion`."""
-        return Paper(f"{self._keyed('salt', occasion)}\n{text}".encode())
+        """Salts a text, in the same way each time for one `occasion`.
+
+        The salt is erased with the paper. After that nobody can test a guess against the digest, even with this file.
+        """
+        self._key()
+        with self._file.transaction() as file:
+            file.execute("INSERT OR IGNORE INTO salts VALUES (?, ?)", [occasion, secrets.token_hex(_SALT_DIGITS // 2)])
+            (salt,) = file.execute("SELECT salt FROM salts WHERE occasion = ?", [occasion]).fetchone()
+        return Paper(f"{salt}\n{text}".encode())
 
     def keep(self, folder: str, *papers: Paper) -> None:
-        with self._open() as file:
+        with self._file.transaction() as file:
             rows = [(folder, paper.digest, paper.content) for paper in papers]
             file.executemany("INSERT OR REPLACE INTO papers VALUES (?, ?, ?)", rows)
 
     def content(self, folder: str, digest: str) -> bytes | None:
         """None if it is gone, or no longer matches its hash."""
-        found = self._column("SELECT content FROM papers WHERE folder = ? AND digest = ?", folder, digest)
+        found = self._file.column("SELECT content FROM papers WHERE folder = ? AND digest = ?", folder, digest)
         return next((content for content in found if Paper(content).digest == digest), None)
 
     def text(self, folder: str, digest: str) -> str | None:
         content = self.content(folder, digest)
         return None if content is None else content.decode().partition("\n")[2]
 
-    def erase(self, folder: str, digests: Collection[str] | None = None) -> None:
-        """Some of a folder's papers, or all."""
-        with self._open() as file:
-            for digest in [None] if digests is None else digests:
-                file.execute("DELETE FROM papers WHERE folder = ?1 AND (?2 IS NULL OR digest = ?2)", [folder, digest])
+    def erase(self, folder: str, digests: Iterable[str]) -> None:
+        self.forget(papers=[(folder, digest) for digest in digests])
+
+    def forget(
+        self, *, names: Iterable[str] = (), cards: Iterable[str] = (), papers: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        """Erases the `names` and the `cards` of these players, and `papers` by their folder and digest."""
+        if not self._is_used():
+            return
+        with self._file.erasing() as file:
+            file.executemany("DELETE FROM names WHERE player = ?", [(player,) for player in names])
+            file.executemany("DELETE FROM cards WHERE player = ?", [(player,) for player in cards])
+            for folder, digest in papers:
+                _delete_paper(file, folder, digest)
 
     def name_of(self, pseudonyms: Collection[str]) -> str:
+        """The name that was given last, under any of these."""
         query = f"SELECT name FROM names WHERE player IN ({', '.join('?' * len(pseudonyms))}) ORDER BY rowid DESC"
-        return next(iter(self._column(query, *pseudonyms)), "")
+        return next(iter(self._file.column(query, *pseudonyms)), "")
+
+    def names(self) -> dict[str, str]:
+        return dict(self._file.rows("SELECT player, name FROM names"))
 
     def set_name(self, player: str, name: str) -> None:
-        with self._open() as file:
+        self._key()
+        with self._file.transaction() as file:
             file.execute("INSERT OR REPLACE INTO names VALUES (?, ?, ?)", [player, name, name_key(name)])
+
+    def overwrite_names(self, names: dict[str, str]) -> None:
+        """Changes these players' names and erases the old ones. An empty name leaves the player with none."""
+        with self._file.erasing() as file:
+            for player, name in names.items():
+                if name:
+                    file.execute("UPDATE names SET name = ?, key = ? WHERE player = ?", [name, name_key(name), player])
+                else:
+                    file.execute("DELETE FROM names WHERE player = ?", [player])
 
     def named_like(self, words: list[str], most: int) -> list[str]:
         """The players whose name has all of these words in it."""
         tests = " AND ".join(["instr(key, ?)"] * len(words))
-        return self._column(f"SELECT player FROM names WHERE {tests} ORDER BY key LIMIT {most:d}", *words)
+        return self._file.column(f"SELECT player FROM names WHERE {tests} ORDER BY key LIMIT {most:d}", *words)
 
-    def holder_of(self, card: str) -> str | None:
+    def holders_of(self, card: MemberCard) -> Holders:
+        holders = Holders([], [])
         if not self._is_used():
-            return None
-        return next(iter(self._column("SELECT player FROM cards WHERE digest = ?", self._keyed("card", card))), None)
+            return holders
+        wanted = card.hashed(self._hasher("card"))
+        numbers = orjson.dumps([wanted.number, *wanted.fields]).decode()
+        for player, number, tracks, fields in self._file.rows(_CARDS_LIKE, numbers, wanted.number):
+            held = MemberCard(number, dict(orjson.loads(tracks)), frozenset(orjson.loads(fields)))
+            if held.is_same_as(wanted):
+                holders.sure.append(player)
+            elif held.resembles(wanted):
+                holders.possible.append(player)
+        return holders
 
-    def add_card(self, player: str, card: str) -> None:
-        row = (self._keyed("card", card), player, card[-_ENDING:])
-        with self._open() as file:
-            file.execute("INSERT OR REPLACE INTO cards VALUES (?, ?, ?)", row)
+    def add_card(self, player: str, card: MemberCard) -> None:
+        digest_of = self._hasher("card")
+        hashed = card.hashed(digest_of)
+        tracks = orjson.dumps(sorted(hashed.tracks.items())).decode()
+        digest = digest_of(tracks) if card.tracks else hashed.number
+        with self._file.transaction() as file:
+            file.execute("INSERT OR REPLACE INTO cards VALUES (?, ?, ?)", [digest, player, card.number[-_ENDING:]])
+            if card.tracks:
+                file.execute("INSERT INTO stripes VALUES (?, ?, ?)", [digest, hashed.number, tracks])
+                file.executemany("INSERT INTO stripe_fields VALUES (?, ?)", [(digest, each) for each in hashed.fields])
+
+    def drop_numbers(self, pseudonyms: Iterable[str], numbers: Iterable[str]) -> None:
+        """Takes from a person those of their cards that are known only by one of these numbers."""
+        digests = list(map(self._hasher("card"), numbers))
+        rows = [(player, digest) for player in pseudonyms for digest in digests]
+        with self._file.transaction() as file:
+            file.executemany("DELETE FROM cards WHERE player = ? AND digest = ?", rows)
 
     def card_endings(self, pseudonyms: Collection[str]) -> list[str]:
-        return self._column(
-            f"SELECT ending FROM cards WHERE player IN ({', '.join('?' * len(pseudonyms))})", *pseudonyms
-        )
-
-    def forget(self, player: str) -> None:
-        with self._open() as file:
-            for table in ("names", "cards"):
-                file.execute(f"DELETE FROM {table} WHERE player = ?", [player])
+        query = f"SELECT DISTINCT ending FROM cards WHERE player IN ({', '.join('?' * len(pseudonyms))})"
+        return self._file.column(query, *pseudonyms)
 
     def back_up(self, folder: Path, venue_id: str) -> None:
-        """Over its last copy, so that what is erased leaves the backups too. A file begun afresh has another name."""
+        """Copies the file over its last copy in a folder, and brings any erasure that waits to the other folders."""
         if self._is_used():
-            with draft_in(folder) as draft, self._open() as file:
-                file.execute("VACUUM INTO ?", [str(draft)])
-                put_in_place(draft, folder / f"pitwatch-{venue_id}-{self._keyed('backup', '')[:8]}.personal")
+            self._file.copy_to(self._copy_in(folder, venue_id))
+            self._file.finish_erasing()
+
+    def remember_backup(self, folder: Path, venue_id: str) -> None:
+        """Lets erasures reach a copy that an earlier release, or another server, made in this folder."""
+        if self._is_used():
+            self._file.remember_copy(self._copy_in(folder, venue_id))
 
     def restore(self, folder: Path, venue_id: str) -> None:
-        """One that is in use is no older than its backup, and stays."""
+        """Brings back the latest copy. A file that is in use is no older than its backup, and stays."""
         copies = sorted(folder.glob(f"pitwatch-{venue_id}-*.personal"), key=lambda copy: copy.stat().st_mtime)
         if copies and not self._is_used():
             with draft_in(self.path.parent) as draft:
                 shutil.copyfile(copies[-1], draft)
                 put_in_place(draft, self.path)
 
+    def _copy_in(self, folder: Path, venue_id: str) -> Path:
+        """Names the backup by the key, so that a file begun afresh never replaces the copy of one that was lost."""
+        label = self._hasher("backup")("")[:8]
+        return folder / f"pitwatch-{venue_id}-{label}.personal"
+
     def _is_used(self) -> bool:
-        return self.path.exists() and bool(self._column("SELECT 1 FROM secret"))
+        return bool(self._file.column("SELECT 1 FROM secret"))
 
-    def _keyed(self, purpose: str, text: str) -> str:
-        if not (keys := self._column("SELECT key FROM secret")):
-            with self._open() as file:
+    def _hasher(self, purpose: str) -> Callable[[str], str]:
+        key = self._key()
+        return lambda text: hmac.new(key, f"{purpose} {text}".encode(), sha256).hexdigest()
+
+    def _key(self) -> bytes:
+        """Gives the file's key. Making it marks the file as in use, so that backups take it."""
+        if not self._is_used():
+            with self._file.transaction() as file:
                 file.execute("INSERT OR IGNORE INTO secret VALUES (1, ?)", [secrets.token_bytes(32)])
-            keys = self._column("SELECT key FROM secret")
-        return hmac.new(keys[0], f"{purpose} {text}".encode(), sha256).hexdigest()
+        key: bytes = self._file.column("SELECT key FROM secret")[0]
+        return key
 
-    def _column(self, query: str, *values: object) -> list[Any]:
-        with self._open() as file:
-            return [value for (value,) in file.execute(query, values)]
 
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        """No write-ahead log, in which what was erased would linger."""
-        try:
-            if not self.path.exists():
-                self.path.touch(mode=0o600)
-            with closing(sqlite3.connect(self.path, _BUSY_TIMEOUT_S)) as file:
-                file.executescript(f"PRAGMA secure_delete = ON; {_SCHEMA}")
-                with file:
-                    yield file
-        except (OSError, sqlite3.Error) as error:
-            raise DiskFailed(f"Cannot use {self.path}, which holds names and case notes: {error}.") from error
+def _delete_paper(file: sqlite3.Connection, folder: str, digest: str) -> None:
+    """Deletes a paper, and the salt with which it begins."""
+    salt = f"SELECT CAST(substr(content, 1, {_SALT_DIGITS}) AS TEXT) FROM papers WHERE folder = ? AND digest = ?"
+    file.execute(f"DELETE FROM salts WHERE salt IN ({salt})", [folder, digest])
+    file.execute("DELETE FROM papers WHERE folder = ? AND digest = ?", [folder, digest])

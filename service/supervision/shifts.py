@@ -3,26 +3,30 @@
 import threading
 
 from service.games.game import Json, Refusal
-from service.ledger.entry import VENUE, Draft
+from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
+from service.ledger.notes import HANDED_OVER, Notes, note_fields
 from service.ledger.once import unused_receipt
-
-HANDED_OVER = "shift_handed_over"
 
 
 class Shifts:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._lock = ledger, threading.Lock()
+        self._notes = Notes(ledger)
 
     def hand_over(self, request_id: str, by: str, to: str, note: str, outstanding: Json) -> None:
         if by == to:
             raise Refusal("own_action", "The supervisor who takes over must give their own name and password.")
-        with self._lock:
-            if receipt := unused_receipt(self._ledger, request_id, HANDED_OVER, to, note):
-                data = {"to": to, "note": note, "outstanding": outstanding}
+        with self._notes.keeping(note, VENUE, request_id) as digest, self._lock:
+            if receipt := unused_receipt(self._ledger, request_id, HANDED_OVER, to, digest):
+                data = {"to": to, "outstanding": outstanding} | note_fields(digest)
                 self._ledger.append(VENUE, [Draft(HANDED_OVER, data)], by, supervisor=to, receipt=receipt)
 
     def latest(self, most: int) -> list[Json]:
         """Newest first."""
-        entries = self._ledger.latest(HANDED_OVER, most)
-        return [entry.data | {"by": entry.actor, "time_ms": entry.time_ms} for entry in entries]
+        return [self._view(entry) for entry in self._ledger.latest(HANDED_OVER, most)]
+
+    def _view(self, entry: Entry) -> Json:
+        data, note = entry.data, self._notes.view(entry)
+        signed = {"by": entry.actor, "to": data["to"], "time_ms": entry.time_ms}
+        return signed | {"note": note["text"], "erasable": note, "outstanding": data["outstanding"]}

@@ -8,6 +8,7 @@ from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
+from service.ledger.notes import Notes
 from service.surveillance.alerts import REPEATS_SHOWN, Alert, AlertQueue, heading
 
 MOST_LISTED = 50
@@ -16,6 +17,7 @@ MOST_LISTED = 50
 class AlertHistory:
     def __init__(self, ledger: Ledger, queue: AlertQueue) -> None:
         self._ledger, self._queue = ledger, queue
+        self._notes = Notes(ledger)
 
     def acknowledged(self, most: int, table: str | None = None, before: int | None = None) -> list[Json]:
         """Newest first, each with the repeats that it closed."""
@@ -54,8 +56,12 @@ class AlertHistory:
 
     def _view(self, subject: Subject, repeats: list[Entry], count: int, answer: Entry | None) -> Json:
         newest, *earlier = (self._queue.told(subject.table, Alert.of(entry)) for entry in repeats)
-        said = answer and {"id": answer.id, "by": answer.actor, "time_ms": answer.time_ms, "note": answer.data["note"]}
+        said = answer and self._said(answer)
         return heading(subject) | newest | {"count": count, "earlier": earlier, "answer": said}
+
+    def _said(self, answer: Entry) -> Json:
+        note = self._notes.view(answer)
+        return {"id": answer.id, "by": answer.actor, "time_ms": answer.time_ms, "note": note["text"], "erasable": note}
 
 
 def _closes(answer: Entry, subject: Subject, alert: Entry) -> bool:

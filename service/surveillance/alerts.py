@@ -17,6 +17,7 @@ from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, su
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
+from service.ledger.notes import Notes, note_fields
 from service.ledger.once import unused_receipt
 from service.tables.past import may_see_unturned
 from service.tables.rounds import replay
@@ -118,6 +119,7 @@ class AlertQueue:
     def __init__(self, ledger: Ledger, round_in_play: Callable[[str], int | None], delay_ms: int) -> None:
         """`round_in_play` gives None for a table that is no longer set up. `delay_ms` is that on unturned cards."""
         self._ledger, self._round_in_play, self._delay_ms = ledger, round_in_play, delay_ms
+        self._notes = Notes(ledger)
         self._groups: dict[Subject, Group] = {}
         self._lock = threading.RLock()
         self._read_to = max((entry.data["open_from"] - 1 for entry in ledger.latest(ACKNOWLEDGED)), default=0)
@@ -151,8 +153,8 @@ class AlertQueue:
 
     def acknowledge(self, request_id: str, through: int, note: str, by: str) -> None:
         """Closes the alert with the id `through`, and its earlier repeats."""
-        with self._lock:
-            if not (receipt := unused_receipt(self._ledger, request_id, ACKNOWLEDGED, through, note)):
+        with self._notes.keeping(note, VENUE, request_id) as digest, self._lock:
+            if not (receipt := unused_receipt(self._ledger, request_id, ACKNOWLEDGED, through, digest)):
                 return
             self.catch_up()
             if not (group := next((each for each in self._groups.values() if through in each.involved), None)):
@@ -165,7 +167,7 @@ class AlertQueue:
             open_from = min([*still_open, *(group.involved.keys() - closing), self._read_to + 1])
             seen = next((alert for alert in group.latest if alert.id == through), group.latest[0])
             data = group.subject._asdict() | {"through": through, "count": len(closing), "open_from": open_from}
-            data |= {"round": seen.round, "message": seen.message, "note": note}
+            data |= {"round": seen.round, "message": seen.message} | note_fields(digest)
             self._ledger.append(VENUE, [Draft(ACKNOWLEDGED, data)], by, receipt=receipt)
             self.catch_up()
 

@@ -3,70 +3,72 @@
 Names, cards and reasons go to the personal file. The ledger is told only that they changed, and by whom.
 """
 
-import re
 import threading
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from hashlib import sha256
+from itertools import islice
 
 from service.basics.errors import BadInput
 from service.games.game import Json, Refusal
-from service.ledger.entry import VENUE, Draft
+from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
+from service.ledger.lookup import newest_first
+from service.ledger.member_cards import MemberCard
+from service.ledger.notes import Notes, folder_of_watches, place_of_note
 from service.ledger.once import unused_receipt
 from service.ledger.people import name_key
 from service.ledger.personal import Personal
 from service.ledger.players import JOINED, PARTED, WATCHED
+from service.surveillance.card_reading import SHORTEST_NUMBER, first_field, has_number, read_card, split_name
+from service.surveillance.forgetting import FORGOTTEN, IDENTIFIED, Forgetting
 from service.tables.floor import Floor
 
-IDENTIFIED, FORGOTTEN = "player_identified", "player_forgotten"
 MOST_FOUND = 12
 MOST_PSEUDONYMS = 200
-
-# A magnetic stripe's second track, then its first. Anything else is taken whole, as a barcode or as typed.
-_TRACKS = (re.compile(r";(\d+)[=?]"), re.compile(r"%[A-Za-z]?(\d+)[\^?]"))
-_SHORTEST_CARD = 4
-
-
-def card_number(scanned: str) -> str:
-    """The same for a card however it was read, or empty for what is too short to be one."""
-    tracks = (found[1] for track in _TRACKS if (found := track.search(scanned)))
-    number = next(tracks, None) or "".join(filter(str.isalnum, name_key(scanned)))
-    return number if len(number) >= _SHORTEST_CARD else ""
+LONGEST_NAME = 100
 
 
 class Directory:
-    def __init__(self, ledger: Ledger, personal: Personal, floor: Floor) -> None:
-        self._ledger, self._personal, self._floor = ledger, personal, floor
+    def __init__(self, ledger: Ledger, personal: Personal, notes: Notes, floor: Floor) -> None:
+        self._ledger, self._personal, self._notes, self._floor = ledger, personal, notes, floor
         self._lock = threading.Lock()
 
     def finish_forgetting(self) -> None:
-        """The personal file may have come from a backup made before a player was forgotten."""
-        latest = {entry.data["player"]: entry.type for entry in self._ledger.entries(FORGOTTEN, IDENTIFIED)}
-        for player, event in latest.items():
-            if event == FORGOTTEN:
-                self._personal.forget(player)
-        reasons: dict[str, set[str]] = defaultdict(set)
-        for entry in self._ledger.entries(WATCHED, FORGOTTEN):
-            data = entry.data
-            if entry.type == FORGOTTEN:
-                self._personal.erase(_folder(data["player"]), reasons.pop(data["player"], ()))
-            elif data["reason"]:
-                reasons[data["player"]].add(data["reason"])
+        """Erases what the ledger says is forgotten, since the personal file may have come from an older backup."""
+        self._erase(Forgetting(self._ledger))
+
+    def mend_names(self) -> None:
+        """Turns the cards that earlier releases stored in clear, as names, into cards."""
+        mended = {}
+        for player, stored in self._personal.names().items():
+            name, scans = split_name(stored)
+            if scans:
+                mended[player] = name
+            for card in filter(None, map(read_card, scans)):
+                if not self._personal.holders_of(card).sure:
+                    self._ledger.append(VENUE, [Draft(IDENTIFIED, {"player": player, "name": False, "card": True})])
+                    self._personal.add_card(player, card)
+        if mended:
+            self._personal.overwrite_names(mended)
 
     def about(self, player: str) -> Json:
         players = self._floor.players.now()
         pseudonyms, watch = players.pseudonyms(player), players.watch_on(player)
         seats = [{"table": table, "seat": seat} for table, seat, name in self.seated() if name in pseudonyms]
         known = {"player": player, "pseudonyms": pseudonyms, "name": self._personal.name_of(pseudonyms), "seats": seats}
-        if not watch:
-            return known | {"watch": None}
-        digest = watch.data["reason"]
-        reason = digest and self._personal.text(_folder(watch.data["player"]), digest)
-        return known | {"watch": {"by": watch.actor, "time_ms": watch.time_ms, "reason": reason}}
+        return known | {"watch": watch and self._watch_view(watch)}
 
-    def card_endings(self, player: str) -> list[str]:
-        return self._personal.card_endings(self._floor.players.pseudonyms(player))
+    def details(self, player: str) -> Json:
+        """What a player's page adds to `about`: their cards, and the reasons for their earlier watches."""
+        players = self._floor.players.now()
+        pseudonyms, current = players.pseudonyms(player), players.watch_on(player)
+        watches = newest_first(self._ledger, WATCHED, where={"player": pseudonyms})
+        earlier = [entry for entry in watches if entry != current and place_of_note(entry)]
+        return {
+            "cards": self._personal.card_endings(pseudonyms),
+            "earlier_watches": [self._watch_view(entry) for entry in earlier],
+        }
 
     def seated(self) -> list[tuple[str, int, str]]:
         tables = self._floor.tables.values()
@@ -80,37 +82,51 @@ class Directory:
         return [self.about(player) for player in self._floor.players.now().watchlist()]
 
     def search(self, text: str, played: Iterable[str]) -> Json:
-        """`exact` is the one player whom the text can only mean: by their card, or by their whole pseudonym."""
+        """Finds players by card, name or pseudonym.
+
+        `exact` is the one player whom the text can only mean: by their card, or by their whole pseudonym. `similar`
+        are those whose card it may be, which only somebody who asks them can tell.
+        """
         players, key = self._floor.players.now(), name_key(text)
-        holder = self._personal.holder_of(number) if (number := card_number(text)) else None
+        card = read_card(text)
+        holder, similar = self._holder_of(card)
         named = self._personal.named_like(key.split(), MOST_FOUND) if key else []
         known = [*(player for _, _, player in self.seated()), *players.watchlist(), *played]
         alike = [player for player in dict.fromkeys(known) if key in player.casefold()]
         exact = holder or next((player for player in alike if player == text.strip()), None)
-        persons: dict[tuple[str, ...], str] = {}
-        for player in [*filter(None, [exact]), *named, *alike]:
-            if len(persons) < MOST_FOUND:
-                persons.setdefault(players.pseudonyms(player), player)
-        return {"exact": exact, "players": [self.about(player) for player in persons.values()]}
+        found = [exact, *named, *alike] if exact else [*named, *alike]
+        name, scans = split_name(text)
+        return {
+            "exact": exact,
+            "players": [self.about(player) for player in self._one_for_each_person(found)],
+            "similar": [self.about(player) for player in similar],
+            "is_card": bool(scans) and not name,
+            "is_swipe": bool(card and card.tracks),
+        }
 
     def identify(self, request_id: str, player: str, name: str, card: str, by: str) -> str:
         """Gives a player a name, a card or both. With no `player`, it makes a pseudonym that tells nothing of them."""
-        player, number = player or f"member-{sha256(request_id.encode()).hexdigest()[:8]}", card_number(card)
-        if card and not number:
-            raise BadInput(f"A card's number has {_SHORTEST_CARD} or more letters or digits.")
-        if not (name or number):
-            raise BadInput("Give a name or a card.")
-        given = self._personal.text_paper(f"{name}\n{number}", request_id).digest
+        player = player or f"member-{sha256(request_id.encode()).hexdigest()[:8]}"
+        name, cards = _name_and_cards(name, card)
         with self._lock:
-            if receipt := unused_receipt(self._ledger, request_id, IDENTIFIED, player, given):
-                holder = self._personal.holder_of(number) if number else None
-                if holder and holder not in self._floor.players.now().pseudonyms(player):
-                    raise Refusal("card_taken", f"That card is {holder}'s. If they are one person, join the two.")
-                if name:
-                    self._personal.set_name(player, name)
-                if number:
-                    self._personal.add_card(player, number)
-                self._record(receipt, by, IDENTIFIED, {"player": player, "name": bool(name), "card": bool(number)})
+            person = self._floor.players.now().pseudonyms(player)
+            # The form sends back the name that it showed. A second copy could leave with a parted pseudonym.
+            is_new_name = name not in ("", self._personal.name_of(person))
+            new_cards = [each for each in cards if not self._is_held_by(person, each)]
+            # The receipt has neither in it, so that it gives no way to guess them once they are erased.
+            receipt = unused_receipt(self._ledger, request_id, IDENTIFIED, player)
+            if not receipt:
+                if is_new_name or new_cards:
+                    raise Refusal("id_reused", "That id was already used for a different request.")
+                return player
+            if is_new_name:
+                self._personal.set_name(player, name)
+            for each in cards:
+                if each.tracks or each in new_cards:
+                    self._personal.add_card(player, each)
+                if each.tracks:  # the stripe tells more than a bare number, which other cards may share
+                    self._personal.drop_numbers(person, [each.number, first_field(each)])
+            self._record(receipt, by, IDENTIFIED, {"player": player, "name": is_new_name, "card": bool(cards)})
         return player
 
     def forget(self, request_id: str, player: str, by: str) -> None:
@@ -118,9 +134,11 @@ class Directory:
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, FORGOTTEN, player):
                 pseudonyms = self._floor.players.now().pseudonyms(player)
+                forgetting = Forgetting(self._ledger)
                 for each in pseudonyms:
-                    self._personal.forget(each)
-                    self._personal.erase(_folder(each))
+                    forgetting.forget(each)
+                forgetting.names.update(self._namesakes(pseudonyms, forgetting))
+                self._erase(forgetting)
                 self._record(receipt, by, FORGOTTEN, *({"player": each} for each in pseudonyms))
 
     def join(self, request_id: str, player: str, other: str, by: str) -> None:
@@ -141,18 +159,71 @@ class Directory:
                 self._record(receipt, by, PARTED, {"player": player})
 
     def watch(self, request_id: str, player: str, watched: bool, reason: str, by: str) -> None:
-        paper = self._personal.text_paper(reason, request_id) if watched and reason else None
-        data = {"player": player, "watched": watched, "reason": paper and paper.digest}
-        with self._lock:
+        keeping = self._notes.keeping(reason, VENUE, request_id, folder_of_watches(player))
+        with self._lock, keeping if watched and reason else nullcontext() as digest:
+            data = {"player": player, "watched": watched, "reason": digest}
             if receipt := unused_receipt(self._ledger, request_id, WATCHED, data):
-                if paper:
-                    self._personal.keep(_folder(player), paper)
                 self._record(receipt, by, WATCHED, data)
+
+    def _watch_view(self, entry: Entry) -> Json:
+        reason = self._notes.view(entry) if place_of_note(entry) else None
+        words = reason["text"] if reason and reason["state"] == "kept" else None
+        return {"by": entry.actor, "time_ms": entry.time_ms, "reason": words, "erasable": reason}
+
+    def _holder_of(self, card: MemberCard | None) -> tuple[str | None, list[str]]:
+        """Gives the one player whose card this surely is, or else those whose card it may be."""
+        if card is None:
+            return None, []
+        sure, possible = self._personal.holders_of(card)
+        candidates = self._one_for_each_person([*sure, *possible])
+        # A typed number that is also a part of somebody else's stripe may mean either of them.
+        rivals = self._one_for_each_person(sure) if card.tracks else candidates
+        if sure and len(rivals) == 1:
+            return sure[0], []
+        return None, candidates
+
+    def _is_held_by(self, person: Sequence[str], card: MemberCard) -> bool:
+        """Whether this person has the card already. It refuses a card that is somebody else's."""
+        holders = self._personal.holders_of(card).sure
+        for holder in holders:
+            if holder not in person:
+                raise Refusal("card_taken", f"That card is {holder}'s. If they are one person, join the two.")
+        return bool(holders)
+
+    def _one_for_each_person(self, found: Iterable[str]) -> list[str]:
+        players = self._floor.players.now()
+        persons: dict[tuple[str, ...], str] = {}
+        for player in found:
+            persons.setdefault(players.pseudonyms(player), player)
+        return list(islice(persons.values(), MOST_FOUND))
+
+    def _namesakes(self, person: Sequence[str], forgetting: Forgetting) -> list[str]:
+        """The pseudonyms that were once joined to a person, and that still have that person's name."""
+        names = {player: name_key(name) for player, name in self._personal.names().items()}
+        own_names = {names[player] for player in person if player in names}
+        return [other for player in person for other in forgetting.once_joined[player] if names.get(other) in own_names]
+
+    def _erase(self, forgetting: Forgetting) -> None:
+        self._personal.forget(names=forgetting.names, cards=forgetting.cards, papers=forgetting.reasons)
 
     def _record(self, receipt: Receipt, by: str, event: str, *data: Json) -> None:
         self._ledger.append(VENUE, [Draft(event, each) for each in data], by, receipt=receipt)
         self._floor.follow_watchlist()
 
 
-def _folder(player: str) -> str:
-    return f"player {player}"
+def _name_and_cards(typed_name: str, typed_card: str) -> tuple[str, list[MemberCard]]:
+    """A reader types wherever the cursor is, so a card may have come with the name, or in its place."""
+    name, scans = split_name(typed_name)
+    if typed_card:
+        scans.append(typed_card)
+    if not (name or scans):
+        raise BadInput("Give a name or a card.")
+    if has_number(name):
+        raise BadInput("A name cannot hold a number, which may be a card's. Give the name and the card separately.")
+    if len(name) > LONGEST_NAME:
+        raise BadInput(f"A name has {LONGEST_NAME} characters at most.")
+    cards = list(filter(None, map(read_card, scans)))
+    if len(cards) < len(scans):
+        shortest = f"{SHORTEST_NUMBER} or more letters or digits"
+        raise BadInput(f"That card could not be read. Swipe it again, or type its number, which has {shortest}.")
+    return name, cards

@@ -1,13 +1,17 @@
 """Rounds that are over: correcting one, noting a dispute, and what each role may see of one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from service.games.game import Json, Refusal
 from service.games.shapes import Record
 from service.ledger.card_delay import first_secret
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
+from service.ledger.notes import DISPUTE_NOTED, Notes, note_fields
 from service.ledger.people import OFFICE
-from service.tables.commands import NoteDispute
+from service.tables.commands import Caller, NoteDispute
 
 
 def require_closed(ledger: Ledger, table: str, number: int) -> ClosedRound:
@@ -16,10 +20,26 @@ def require_closed(ledger: Ledger, table: str, number: int) -> ClosedRound:
     raise Refusal("no_such_round", f"Table {table} has no finished round {number}.")
 
 
-def note_dispute(ledger: Ledger, table: str, fields: Json) -> Draft:
-    """The entry belongs to the round that it is about."""
+@contextmanager
+def note_set_aside(
+    notes: Notes, table: str, command_id: str, kind: str, fields: Json, caller: Caller
+) -> Iterator[Json]:
+    """Gives a command's fields, with a dispute's note replaced by its digest. The words go in the personal file.
+
+    A table does this outside its lock, so that a slow or failed personal file holds up no play.
+    """
+    if kind != "note_dispute" or not caller.supervisor:  # without one it is refused, and nothing is stored
+        yield fields
+        return
     dispute = NoteDispute.model_validate(fields)
-    return Draft("dispute_noted", {"note": dispute.note}, require_closed(ledger, table, dispute.target_round).number)
+    with notes.keeping(dispute.note, table, command_id) as digest:
+        yield {"target_round": dispute.target_round, "note_sha256": digest}
+
+
+def note_dispute(ledger: Ledger, table: str, fields: Json) -> Draft:
+    """Makes a dispute's entry from the fields that `note_set_aside` gave. It belongs to the round that it is about."""
+    disputed = require_closed(ledger, table, fields["target_round"])
+    return Draft(DISPUTE_NOTED, note_fields(fields["note_sha256"]), disputed.number)
 
 
 def may_see_unturned(role: str, closed: ClosedRound, ledger: Ledger, delay_ms: int) -> bool:

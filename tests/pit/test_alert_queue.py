@@ -62,7 +62,8 @@ def test_an_alert_stays_over_restarts_until_it_is_acknowledged_with_a_note(pit):
     pit.restart()
     assert pit.alerts() == []
     (entry,) = pit.ledger.latest(ACKNOWLEDGED)
-    assert (entry.actor, entry.data["note"], entry.data["open_from"]) == ("supervisor2", "Cable pushed in.", entry.id)
+    assert (entry.actor, entry.data["open_from"]) == ("supervisor2", entry.id)
+    assert pit.get(ACKNOWLEDGE)["acknowledgements"][0]["answer"]["note"] == "Cable pushed in."
 
 
 def test_a_repeat_that_the_supervisor_had_not_seen_stays_open(pit):

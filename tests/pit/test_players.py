@@ -5,7 +5,6 @@ from service.evidence.summaries import refresh_summaries
 from service.games.house.rules import definition_of
 from service.ledger.closed import closed_round
 from service.odds.pricing import odds_of
-from service.surveillance.directory import card_number
 
 PLAYERS = "/api/pit/players"
 MAIN_EDGE = 45735103 / 4389805875
@@ -82,13 +81,6 @@ def test_joined_pseudonyms_share_their_play_and_their_watch_until_they_are_parte
     parted = file_of(pit, "guest-9")
     assert (parted["play"]["total"]["hands"], parted["watch"]) == (1, None)
     assert [pit.beat()[table]["watched"] for table in ("T1", "T2")] == [[1], []]
-
-
-@pytest.mark.parametrize(
-    "scanned", [";601234567890=2512?", "%B601234567890^DUPONT/E^2512?;601234567890=2512?", "6012-3456-7890\r"]
-)
-def test_a_card_is_the_same_however_it_is_read(scanned):
-    assert card_number(scanned) == card_number(CARD) == "601234567890"
 
 
 def test_a_name_and_a_card_find_their_player_and_never_reach_the_ledger(pit):

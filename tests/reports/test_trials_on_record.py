@@ -156,7 +156,8 @@ def test_overlapping_bundles_and_sheets_report_what_the_ledger_does(simulated):
     run(simulated, "export", "--format", "bundle", "--output", str(files[1]))
     run(simulated, "export", "--format", "csv", "--output", str(files[2]))
     together = CliRunner().invoke(main, ["report", "--html", *map(str, files)], catch_exceptions=False)
-    assert rows_of(together.stdout) == rows_of(run(simulated, "report", "--html"))
+    without_notes = run(simulated, "report", "--html").replace("sam: Reviewed the footage", "By sam")
+    assert rows_of(together.stdout) == rows_of(without_notes)
     assert "SIMULATED PLAY" in together.stdout
 
 

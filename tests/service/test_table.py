@@ -7,6 +7,7 @@ from service.basics.clock import now_ms
 from service.games.game import ALERT, Refusal
 from service.games.observations import CardRead
 from service.ledger.closed import closed_round
+from service.ledger.notes import Notes
 from service.tables.commands import Caller
 from tests.support.bench import DEALER, SHOE, SUPERVISOR, Bench
 
@@ -127,7 +128,7 @@ def test_a_dispute_belongs_to_its_round_and_leaves_the_one_in_play_alone(bench):
     bench.deal()
     assert bench.refused("note_dispute", SUPERVISOR, target_round=2, note="too soon") == "no_such_round"
     assert bench.send("note_dispute", SUPERVISOR, target_round=1, note="Short paid")["phase"] == "deciding"
-    assert bench.ledger.round_entries("T1", 1)[-1].data == {"note": "Short paid"}
+    assert Notes(bench.ledger).text(bench.ledger.round_entries("T1", 1)[-1]) == "Short paid"
 
 
 def test_a_shoe_that_reads_nothing_after_the_bets_close_raises_one_alert(bench):

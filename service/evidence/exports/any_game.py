@@ -15,6 +15,7 @@ from service.evidence.story import told
 from service.games.game import HandLine
 from service.games.money import to_major
 from service.ledger.closed import ClosedRound
+from service.ledger.notes import Notes
 from service.tables.past import round_view
 
 HAND_COLUMNS = (
@@ -54,17 +55,17 @@ def hand_table(closed: ClosedRound, currency: str) -> Iterator[Sequence[str]]:
 
 
 def hand_histories(rounds: Rounds, snapshot: Snapshot, adjustments: Adjustments) -> Iterator[bytes]:
-    venue = snapshot.venue
+    venue, notes = snapshot.venue, Notes(snapshot.ledger)
     yield f"{venue.name}: hand histories up to event {snapshot.as_of}, in {venue.timezone} time\n".encode()
     for venue, closed in rounds:
         signed = (f"  {in_words(each, venue.currency)}" for each in adjustments.of(closed))
         # Typed text keeps to its own line, so that it cannot pass for an event.
         yield "".join(
-            f"{' '.join(line.splitlines())}\n" for line in chain(_story(venue, closed, snapshot), signed)
+            f"{' '.join(line.splitlines())}\n" for line in chain(_story(venue, closed, snapshot, notes), signed)
         ).encode()
 
 
-def _story(venue: Venue, closed: ClosedRound, snapshot: Snapshot) -> Iterator[str]:
+def _story(venue: Venue, closed: ClosedRound, snapshot: Snapshot, notes: Notes) -> Iterator[str]:
     game, local = closed.played_game, venue.calendar.local
     yield ""
     day = local(closed.played_ms).date()
@@ -72,7 +73,7 @@ def _story(venue: Venue, closed: ClosedRound, snapshot: Snapshot) -> Iterator[st
     entries = (
         entry for entry in snapshot.ledger.round_entries(closed.table, closed.number) if entry.id <= snapshot.as_of
     )
-    for entry, text in told(entries, venue.currency):
+    for entry, text in told(entries, venue.currency, notes.text):
         by = entry.actor if entry.supervisor in ("", entry.actor) else f"{entry.actor} with {entry.supervisor}"
         yield f"  {local(entry.time_ms).time().isoformat('seconds')}  {text}{by and f'  [{by}]'}"
     for *_, seat, player, cards, result, net in hand_table(closed, venue.currency):

@@ -5,16 +5,29 @@ from collections import Counter, defaultdict
 from service.basics.formatting import duration
 from service.evidence.history import History
 from service.evidence.selection import Bounds
-from service.evidence.snapshot import Venue
+from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.entry import Entry
+from service.ledger.notes import DISPUTE_NOTED, Notes, words_in
 from service.reports.survey.alerts import Rounds, alerts_of, entries_about
 from service.reports.survey.figures import Named
 from service.reports.survey.reading import Days
-from service.reports.survey.registers import Dealing, Item, Register
+from service.reports.survey.registers import MOST_LISTED, Dealing, Item, Register
 
 
 def _item(venue: Venue, entry: Entry, *details: str) -> Item:
     return Item(entry.chain, entry.round, entry.time_ms, details, venue.name)
+
+
+class _NoteReader:
+    """Reads notes from the personal file of each venue whose ledger is at hand. A bundle comes without one."""
+
+    def __init__(self, history: History) -> None:
+        records = [source.record for source in history.sources]
+        self._notes = {each.venue.id: Notes(each.ledger) for each in records if isinstance(each, Snapshot)}
+
+    def text(self, venue: Venue, entry: Entry) -> str:
+        notes = self._notes.get(venue.id)
+        return notes.text(entry) if notes else words_in(entry)
 
 
 class Incidents:
@@ -32,14 +45,23 @@ class Incidents:
             for dealer, dealing in day.slips.dealers.items():
                 self.dealers[place.venue, dealer].add(dealing)
                 self.dealing.add(dealing)
-        for venue, entry in entries_about(history, rounds, "dispute_noted"):
-            self.disputes.add(_item(venue, entry, entry.supervisor or entry.actor, entry.data["note"]))
+        self._add_disputes_and_alerts(history, rounds)
+        self._add_outages(history)
+
+    def _add_disputes_and_alerts(self, history: History, rounds: Rounds) -> None:
+        notes = _NoteReader(history)
+        for venue, entry in entries_about(history, rounds, DISPUTE_NOTED):
+            note = notes.text(venue, entry) or "Kept at the venue. A bundle holds no notes."
+            self.disputes.add(_item(venue, entry, entry.supervisor or entry.actor, note))
         for venue, entry, table, number, answer in alerts_of(history, rounds):
             data = entry.data
             self.alert_kinds[data["kind"]][answer is not None] += 1
-            answered = f"{answer.actor}: {answer.data['note']}" if answer else "No"
+            answered = "No"
+            if answer:
+                is_listed = len(self.alerts.items) < MOST_LISTED
+                note = notes.text(venue, answer) if is_listed else ""
+                answered = f"{answer.actor}: {note}" if note else f"By {answer.actor}"
             self.alerts.add(Item(table or "", number, entry.time_ms, (data["message"], answered), venue.name))
-        self._add_outages(history)
 
     def _add_outages(self, history: History) -> None:
         """One that began before these days counts only if it ended, since the device may have been taken away."""

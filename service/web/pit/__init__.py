@@ -6,6 +6,7 @@ from flask import Flask
 
 from service.config.settings import Config
 from service.ledger.ledger import Ledger
+from service.ledger.notes import Notes
 from service.ledger.personal import Personal
 from service.ledger.store import DiskFailed
 from service.supervision.board import Board
@@ -16,7 +17,7 @@ from service.surveillance.case_story import CaseStories
 from service.surveillance.cases import Cases
 from service.surveillance.directory import Directory
 from service.tables.floor import Floor
-from service.web.pit import alerts, cases, chips, floor, handover, people, players
+from service.web.pit import alerts, cases, chips, floor, handover, notes, people, players
 from service.web.pit.context import Office
 from service.web.push import Pusher
 
@@ -27,14 +28,19 @@ def install_pit(app: Flask, config: Config, ledger: Ledger, tables: Floor, pushe
     """Gives the worker that keeps the floor page live."""
     board = Board(config, ledger, tables, lambda: pusher.changed(floor.TOPIC))
     history, personal = AlertHistory(ledger, board.alerts), Personal(config.database)
-    directory, files = Directory(ledger, personal, tables), Cases(ledger, personal)
+    erasable_notes = Notes(ledger)
+    directory, files = Directory(ledger, personal, erasable_notes, tables), Cases(ledger, personal)
     try:
+        if config.backups:
+            personal.remember_backup(config.backups.folder, ledger.venue_id)
         directory.finish_forgetting()
+        directory.mend_names()
+        erasable_notes.finish_erasing()
         files.finish_erasing(*files.all())
     except DiskFailed as failure:  # the tables need none of it
         log.error("%s", failure)
     stories, trays = CaseStories(ledger, files, history, config.currency), Trays(ledger, config.currency)
-    app.extensions["pit"] = Office(board, trays, Shifts(ledger), history, directory, files, stories)
-    for module in (alerts, cases, chips, floor, handover, people, players):
+    app.extensions["pit"] = Office(board, trays, Shifts(ledger), history, directory, files, stories, erasable_notes)
+    for module in (alerts, cases, chips, floor, handover, notes, people, players):
         app.register_blueprint(module.routes)
     return board

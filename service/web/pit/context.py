@@ -6,6 +6,7 @@ from flask import current_app
 from pydantic import Field
 
 from service.games.game import Model
+from service.ledger.notes import Notes
 from service.supervision.board import Board
 from service.supervision.shifts import Shifts
 from service.supervision.trays import Trays
@@ -23,6 +24,7 @@ class Office(NamedTuple):
     directory: Directory
     cases: Cases
     stories: CaseStories
+    notes: Notes
 
 
 class Write(Model):

@@ -24,7 +24,7 @@ routes = Blueprint("players", __name__)
 _LATELY_SEATED = 500
 
 Named = Annotated[Pseudonym, Field(min_length=1)]
-Scanned = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300)]
+Scanned = Annotated[str, StringConstraints(strip_whitespace=True, max_length=400)]
 
 
 class _Query(BaseModel):
@@ -41,7 +41,7 @@ class AboutPlayer(Write):
 
 class Identity(Write):
     player: Pseudonym = ""
-    name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)] = ""
+    name: Scanned = ""
     card: Scanned = ""
 
 
@@ -76,7 +76,7 @@ def show_player() -> Json:
     pseudonyms = about["pseudonyms"]
     cases = (case for case in desk.cases.all(user().name) if {*pseudonyms} & {*case.details.players})
     return about | {
-        "cards": desk.directory.card_endings(player),
+        **desk.directory.details(player),
         "play": play_of(Snapshot(parts().ledger, parts().config), pseudonyms),
         "alerts": followed_up(desk.alerts.of_player(pseudonyms)),
         "cases": [desk.stories.brief(case) for case in cases],

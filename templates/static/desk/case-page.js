@@ -10,6 +10,7 @@ import { AlertCard } from "../pit/alert.js";
 import { keepFresh } from "../pit/feed.js";
 import { badge, facts, grid, isSupervisor, isWatcher, me, plural, roundUrl } from "../pit/parts.js";
 import { CaseActions, CASES } from "./case-form.js";
+import { EraseButton } from "./note.js";
 import { Action, caseUrl, NoteField, Panel, PlayerLink, show, statusBadge } from "./parts.js";
 
 /** @import { Children } from "../lib/dom.js" */
@@ -86,7 +87,7 @@ const ROUND_COLUMNS = [
   [
     "Result for the player",
     ({ over, results, marks, disputes }) =>
-      over && html`${results.join("; ")} ${marks.map((mark) => badge("warn", mark))}${disputes.map((note) => html`<small class="summary">Dispute: ${note}</small>`)}`,
+      over && html`${results.join("; ")} ${marks.map((mark) => badge("warn", mark))}${disputes.map((note) => html`<small class="summary">Dispute: ${note.text}</small><${EraseButton} note=${note} changed=${refresh} />`)}`,
   ],
 ];
 
@@ -118,7 +119,7 @@ function Page({ shown }) {
         <//>
       </div>
       <div class="stack">
-        ${raised.map((alert) => html`<${AlertCard} key=${alert.id} alert=${alert} />`)}
+        ${raised.map((alert) => html`<${AlertCard} key=${alert.id} alert=${alert} erased=${refresh} />`)}
         <${Panel} title=${`${plural(played.length, "round")}, with times for CCTV`} id="rounds">${played.length > 0 && grid(ROUND_COLUMNS, played)}<//>
       </div>
     </div>`;

@@ -4,12 +4,15 @@ import { ApiError, command, post, postOnce } from "../lib/api.js";
 import { openDialog, Problem } from "../lib/dialog.js";
 import { html, useEffect, useState } from "../lib/dom.js";
 import { badge } from "../pit/parts.js";
+import { waitForLastTrack } from "./card-reader.js";
 
 /** @import { Children } from "../lib/dom.js" */
 /** @import { Found, Known } from "./types.js" */
 
 export const PLAYERS = "/api/pit/players";
 const SETTLE_MS = 150;
+export const LONGEST_SWIPE = 400;
+export const ASK_WHOSE_CARD = "This card is like one on record, but may be somebody else’s. Ask the player who they are.";
 
 /** @type {(text: string) => Promise<Found>} */
 export const search = (text) => post(`${PLAYERS}/search`, { text });
@@ -39,7 +42,7 @@ export function useSearch(text) {
 /** @param {{onText: (text: string) => void}} props */
 export const SearchBox = ({ onText }) =>
   html`<label class="field">Name, pseudonym or card
-    <input name="player" type="search" maxlength="300" autofocus placeholder="Type, or scan the card"
+    <input name="player" type="search" maxlength=${LONGEST_SWIPE} autofocus placeholder="Type, or scan the card" onKeyDown=${waitForLastTrack}
       onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => onText(event.currentTarget.value.trim())} />
   </label>`;
 
@@ -59,50 +62,53 @@ export function Finder({ without = [], otherwise }) {
   const [text, setText] = useState("");
   const found = useSearch(text);
   const players = found?.players.filter(({ player }) => !without.includes(player)) ?? [];
+  const similar = found?.similar.filter(({ player }) => !without.includes(player)) ?? [];
   return html`<${SearchBox} onText=${setText} />
     <div class="candidates" key=${text}>
       ${players.map((known) => option(`player:${known.player}`, html`<${Candidate} known=${known} />`))}
-      ${found?.text && !players.length && html`<p class="muted">Nobody is known by that.</p>`}
+      ${similar.length > 0 && html`<p class="notice warn">${ASK_WHOSE_CARD}</p>`}
+      ${similar.map((known) => option(`similar:${known.player}`, html`<${Candidate} known=${known} />`))}
+      ${found?.text && !players.length && !similar.length && html`<p class="muted">Nobody is known by that.</p>`}
       ${found?.text === text && otherwise?.(text, found)}
     </div>`;
 }
 
 /** The player picked in a Finder, or the only one whom its text can mean. @param {Record<string, string>} values */
 export async function chosenPlayer({ choice, player: text }) {
-  const player = choice ? choice.replace("player:", "") : text.trim() && (await search(text)).exact;
+  const player = choice ? choice.replace(/^(player|similar):/, "") : text.trim() && (await search(text)).exact;
   if (!player) throw new Problem("Choose from the list.");
   return player;
 }
 
-/** @param {string} text */
-const isLikeCard = (text) => /\d{4}/.test(text.replace(/[ -]/g, ""));
-
 /**
- * Only the choice of a pseudonym as typed puts the text in the ledger.
+ * What is typed here never becomes a pseudonym, which could not be erased. A new player is given one.
  * @param {string} table @param {number} seat @param {string} present the pseudonym there now, if any
  */
 export function seatPlayer(table, seat, present) {
   /** @type {(text: string, found: Found) => Children} */
-  function otherwise(text, { exact }) {
+  function otherwise(text, { exact, is_card }) {
     if (!text) return present && option("clear", "Nobody: clear the seat");
-    const what = isLikeCard(text) ? "card" : "name";
     if (exact) return null;
+    const what = is_card ? "card" : "name";
     return [
       option(`new:${what}`, `A new player with this ${what}`),
       present && option(`present:${what}`, `This is the ${what} of ${present}, who sits here`),
-      text.length <= 40 && !/^[;%]/.test(text) && option("typed", "Use it as a pseudonym. The record can never forget it"),
     ];
   }
 
   /** @type {import("../lib/form.js").Submit} */
   async function submit(values, id) {
     const [choice, what] = (values.choice ?? "").split(":");
-    const identify = async (player = "") => (await postOnce(`${PLAYERS}/identity`, { id, player, [what]: values.player })).player;
-    if (choice === "present") return identify(present);
-    /** @type {Record<string, () => unknown>} */
-    const others = { clear: () => "", typed: () => values.player, new: identify };
-    const player = await (others[choice]?.() ?? chosenPlayer(values));
-    if (values.same && player && player !== present) await joinUnlessJoined(id, String(player), present);
+    /** @type {(player: string, field: string) => Promise<string>} */
+    const identify = async (player, field) => (await postOnce(`${PLAYERS}/identity`, { id, player, [field]: values.player })).player;
+    if (choice === "present") return identify(present, what);
+
+    let player = "";
+    if (choice === "new") player = await identify("", what);
+    else if (choice !== "clear") player = await chosenPlayer(values);
+    // Once somebody has said whose stripe it is, it finds them at once.
+    if (choice === "similar" && (await search(values.player)).is_swipe) await identify(player, "card");
+    if (values.same && player && player !== present) await joinUnlessJoined(id, player, present);
     return command(table, { id, type: "seat_player", seat, player });
   }
 

@@ -4,7 +4,8 @@ import { postOnce } from "../lib/api.js";
 import { openDialog, Problem } from "../lib/dialog.js";
 import { Field, html } from "../lib/dom.js";
 import { facts, isWatcher } from "../pit/parts.js";
-import { chosenPlayer, Finder, PLAYERS } from "./finder.js";
+import { waitForLastTrack } from "./card-reader.js";
+import { chosenPlayer, Finder, LONGEST_SWIPE, PLAYERS } from "./finder.js";
 import { Action, Panel, PlayerLink } from "./parts.js";
 
 /** @import { PlayerFile } from "./types.js" */
@@ -14,9 +15,9 @@ const identify = ({ player, name }) =>
   openDialog({
     title: `Name and card of ${player}`,
     confirm: "Save",
-    body: () => html`<${Field} label="Name" name="name" maxlength="100" defaultValue=${name} autofocus />
-      <${Field} label="Add a card" name="card" maxlength="300" placeholder="Scan it, or type its number" />
-      <p class="muted">These are kept beside the ledger, never in it, and can be erased.</p>`,
+    body: () => html`<${Field} label="Name" name="name" maxlength=${LONGEST_SWIPE} onKeyDown=${waitForLastTrack} defaultValue=${name} autofocus />
+      <${Field} label="Add a card" name="card" maxlength=${LONGEST_SWIPE} onKeyDown=${waitForLastTrack} placeholder="Scan it, or type its number" />
+      <p class="muted">You can swipe the card at once, into either box. The name and the card can be erased later.</p>`,
     submit: (values, id) => {
       if (!(values.name + values.card).trim()) throw new Problem("Give a name or a card.");
       return postOnce(`${PLAYERS}/identity`, { id, player, ...values });
@@ -47,13 +48,14 @@ const forget = ({ player }) =>
     title: `Erase the name and cards of ${player}`,
     confirm: "Erase for good",
     danger: true,
-    body: () => html`<p>The reasons for watching them go too. Their pseudonyms and play stay, and so do notes in cases, which are erased one by one.</p>`,
+    body: () => html`<p>The reasons for watching them go too. Their pseudonyms and play stay, and so do notes on cases, alerts, disputes and handovers, which are erased one by one.</p>`,
     submit: (_, id) => postOnce(`${PLAYERS}/forget`, { id, player }),
   });
 
 /** @param {{file: PlayerFile, changed: () => void}} props */
 export function Identity({ file, changed }) {
-  const { name, cards, pseudonyms, watch } = file;
+  const { name, cards, pseudonyms, watch, earlier_watches } = file;
+  const hasReasons = [watch, ...earlier_watches].some((each) => each?.reason);
   /** @type {(label: string, run: () => Promise<unknown>) => unknown} */
   const action = (label, run) => isWatcher && html`<${Action} label=${label} kind="small" run=${() => run().then(changed)} />`;
   const pseudonym = (/** @type {string} */ each) =>
@@ -66,7 +68,7 @@ export function Identity({ file, changed }) {
     ])}
     <p class="row no-print">
       ${action("Name or card", () => identify(file))}${action("Join", () => join(file))}
-      ${(name || cards.length > 0 || watch?.reason) && action("Erase", () => forget(file))}
+      ${(name || cards.length > 0 || hasReasons) && action("Erase", () => forget(file))}
     </p>
   <//>`;
 }

@@ -11,11 +11,12 @@ import { badge, count, grid, isWatcher, modeBadge, plural, rounded, signed, stat
 import { openCase } from "./case-form.js";
 import { PLAYERS } from "./finder.js";
 import { Identity } from "./identity.js";
+import { ErasableNote } from "./note.js";
 import { Action, CaseList, Panel, show, Whereabouts } from "./parts.js";
 import { setWatch } from "./watch.js";
 
 /** @import { Children } from "../lib/dom.js" */
-/** @import { Figures, Group, Play, PlayerFile, Sitting } from "./types.js" */
+/** @import { Figures, Group, Play, PlayerFile, Sitting, Watch } from "./types.js" */
 
 const player = new URLSearchParams(location.search).get("player") ?? "";
 const RELOAD_MS = 10_000;
@@ -102,9 +103,18 @@ function Played({ play }) {
     <${Groups} title="Dealer" filter="dealer" groups=${play.dealers} mode=${play.mode} />`;
 }
 
+/** @param {Watch} watch */
+const reasonFor = ({ erasable }) => erasable && html`<${ErasableNote} note=${erasable} changed=${refresh} />`;
+
+/** @param {{watches: Watch[]}} props */
+const EarlierWatches = ({ watches }) =>
+  html`<${Panel} title="Earlier watches" id="earlier-watches">
+    ${watches.map((watch) => html`<div class="entry" key=${watch.erasable?.id}><small>${watch.by}, ${dateTime(watch.time_ms)}</small><p>${reasonFor(watch)}</p></div>`)}
+  <//>`;
+
 /** @param {{file: PlayerFile}} props */
 function Page({ file }) {
-  const { name, watch, play, alerts, cases } = file;
+  const { name, watch, earlier_watches, play, alerts, cases } = file;
   const actions = html`<${Action} label=${watch ? "End the watch" : "Watch"} run=${() => setWatch({ player }, !watch).then(refresh)} />
     <${Action} label="Open a case" run=${() => openCase({ players: [player] })} />`;
   return html`<div class="page-head">
@@ -113,7 +123,7 @@ function Page({ file }) {
       <span class="row" id="badges">${watch && badge("warn", "On watch")}<${Whereabouts} known=${file} />${modeBadge(play.mode)}</span>
       <div class="actions no-print">${isWatcher && actions}${play.mode && html`<a class="button" href=${roundsUrl({ mode: play.mode })}>Rounds</a>`}</div>
     </div>
-    ${watch && html`<p class="notice warn typed">Put on watch by ${watch.by}, ${dateTime(watch.time_ms)}. ${watch.reason}</p>`}
+    ${watch && html`<p class="notice warn">Put on watch by ${watch.by}, ${dateTime(watch.time_ms)}. ${reasonFor(watch)}</p>`}
     ${play.held_back && html`<p class="notice info">The latest rounds are left out until the delay on unturned cards has passed.</p>`}
     ${play.mode && html`<${Totals} play=${play} />`}
     <div class="floor wide-aside">
@@ -123,6 +133,7 @@ function Page({ file }) {
       </div>
       <aside class="stack">
         <${Identity} file=${file} changed=${refresh} />
+        ${earlier_watches.length > 0 && html`<${EarlierWatches} watches=${earlier_watches} />`}
         ${play.visits.filter(averageWager).length > 1 && html`<${Panel} title="Average wager, by visit"><${WagerBars} visits=${play.visits} /><//>`}
         <div class="stack" id="alerts">
           ${alerts.map((alert) => html`<${AlertCard} key=${alert.id} alert=${alert} changed=${refresh} />`)}

@@ -7,7 +7,8 @@ import { Form } from "../lib/form.js";
 import { dateTime } from "../lib/time.js";
 import { keepFresh } from "../pit/feed.js";
 import { badge, grid, playerUrl } from "../pit/parts.js";
-import { search, SearchBox, useSearch } from "./finder.js";
+import { ASK_WHOSE_CARD, search, SearchBox, useSearch } from "./finder.js";
+import { ErasableNote } from "./note.js";
 import { Panel, PlayerLink, show, Whereabouts } from "./parts.js";
 
 /** @import { Known } from "./types.js" */
@@ -19,19 +20,21 @@ const who = (known) => html`<b><${PlayerLink} player=${known.player} /></b> ${kn
 const where = (known) => html`<span class="row"><${Whereabouts} known=${known} /></span>`;
 
 /** @param {Known} known */
-const why = ({ watch }) => watch && html`<span class="typed">${watch.reason}</span><small class="summary">${watch.by}, ${dateTime(watch.time_ms)}</small>`;
+const why = ({ watch }) =>
+  watch && html`${watch.erasable && html`<${ErasableNote} note=${watch.erasable} changed=${refresh} />`}<small class="summary">${watch.by}, ${dateTime(watch.time_ms)}</small>`;
 
 /** @param {Record<string, string>} values */
 async function goToPlayer({ player: text }) {
-  const { exact, players } = await search(text);
-  const player = exact ?? (players.length === 1 && players[0].player);
-  if (!player) throw new Problem(players.length ? "Choose from the list." : "Nobody is known by that.");
+  const { exact, players, similar } = await search(text);
+  const player = exact ?? (players.length === 1 && !similar.length && players[0].player);
+  if (!player) throw new Problem(players.length || similar.length ? "Choose from the list." : "Nobody is known by that.");
   location.assign(playerUrl(player));
 }
 
 function Find() {
   const [text, setText] = useState("");
   const found = useSearch(text);
+  const matches = found ? [...found.players, ...found.similar] : [];
   const columns = [
     [found?.text ? "Matches" : "Lately seated", who],
     ["", (/** @type {Known} */ { watch }) => watch && badge("warn", "On watch")],
@@ -39,11 +42,12 @@ function Find() {
   ];
   return html`<${Panel} title="Find a player" id="find">
     <${Form} class="find" confirm="Open" submit=${goToPlayer}><${SearchBox} onText=${setText} /><//>
-    ${found && (found.players.length ? grid(columns, found.players) : html`<p class="calm">${found.text ? "No match." : "Nobody has been seated yet."}</p>`)}
+    ${Boolean(found?.similar.length) && html`<p class="notice warn">${ASK_WHOSE_CARD}</p>`}
+    ${found && (matches.length ? grid(columns, matches) : html`<p class="calm">${found.text ? "No match." : "Nobody has been seated yet."}</p>`)}
   <//>`;
 }
 
-keepFresh(async () => {
+const refresh = keepFresh(async () => {
   const { players } = await get("/api/pit/watchlist");
   const listed = grid([["Player", who], ["Why", why], ["", where]], players);
   show(

@@ -3,14 +3,17 @@
 export type Seat = { table: string; seat: number };
 export type Stamp = { by: string; time_ms: number };
 
+export type Note = { id: number; author: string; state: "kept" | "erased" | "missing" | "permanent"; text: string; erased_ms?: number };
+export type Watch = Stamp & { reason: string | null; erasable: Note | null };
+
 export type Known = {
   player: string;
   pseudonyms: string[];
   name: string;
   seats: Seat[];
-  watch: (Stamp & { reason: string | null }) | null;
+  watch: Watch | null;
 };
-export type Found = { exact: string | null; players: Known[] };
+export type Found = { exact: string | null; players: Known[]; similar: Known[]; is_card: boolean; is_swipe: boolean };
 
 export type Repeat = {
   id: number;
@@ -32,7 +35,7 @@ export type Alert = Repeat & {
   earlier: Repeat[];
   watched?: boolean;
   case?: number | null;
-  answer?: (Stamp & { id: number; note: string }) | null;
+  answer?: (Stamp & { id: number; note: string; erasable: Note }) | null;
 };
 
 export type Details = {
@@ -64,7 +67,7 @@ export type CaseRound = {
   dealer: string;
   results: string[];
   marks: string[];
-  disputes: string[];
+  disputes: Note[];
 };
 export type Case = Brief & { version: number; may_change: boolean; played: CaseRound[]; raised: Alert[]; story: Item[]; largest_attachment_bytes: number };
 export type CaseForm = { details: Details; staff: string[]; owners: string[]; outcomes: Record<string, string> };
@@ -97,4 +100,4 @@ export type Play = {
   sittings: Sitting[];
   running_win: number[][];
 };
-export type PlayerFile = Known & { cards: string[]; play: Play; alerts: Alert[]; cases: Brief[] };
+export type PlayerFile = Known & { cards: string[]; earlier_watches: Watch[]; play: Play; alerts: Alert[]; cases: Brief[] };

@@ -2,6 +2,7 @@
 
 import { LateWagers } from "../cameras/late-wagers.js";
 import { openCase } from "../desk/case-form.js";
+import { ErasableNote } from "../desk/note.js";
 import { Action, caseUrl, NoteField, PlayerLink } from "../desk/parts.js";
 import { setWatch } from "../desk/watch.js";
 import { get, postOnce } from "../lib/api.js";
@@ -22,7 +23,7 @@ const acknowledge = ({ id: alert, title, table, severity, message, count }) =>
     confirm: "Acknowledge",
     body: () => html`<p class=${["notice", SEVERITY_TONES[severity]]}>${message}</p>
       ${count > 1 && html`<p class="muted">This closes all ${count} repeats. A later one opens it again.</p>`}
-      <${NoteField} label="Note" most=${500} placeholder="What you found, and what you did. Name no player: this note can never be erased" autofocus />`,
+      <${NoteField} label="Note" most=${500} placeholder="What you found, and what you did" autofocus />`,
     submit: ({ note }, id) => postOnce("/api/pit/acknowledgements", { id, alert, note }),
   });
 
@@ -61,8 +62,8 @@ function Actions({ alert, changed }) {
   </div>`;
 }
 
-/** It has buttons if it is given `changed`. @param {{alert: Alert, now_ms?: number, changed?: () => void}} props */
-export function AlertCard({ alert, now_ms, changed }) {
+/** It has buttons if it is given `changed`, and only Erase with `erased`. @param {{alert: Alert, now_ms?: number, changed?: () => void, erased?: () => void}} props */
+export function AlertCard({ alert, now_ms, changed, erased = changed }) {
   const { title, severity, count, time_ms, evidence, answer } = alert;
   const tone = answer ? "" : SEVERITY_TONES[severity];
   return html`<article class=${["panel alert", tone]} data-kind=${alert.kind}>
@@ -77,7 +78,7 @@ export function AlertCard({ alert, now_ms, changed }) {
       ${evidence && html`<p class="evidence">${evidence}</p>`}
       ${alert.kind === "late_wager" && html`<${LateWagers} table=${alert.table} round=${alert.round} seat=${alert.seat} version=${Math.floor((now_ms ?? 0) / RECHECK_MS)} />`}
       ${count > 1 && html`<${Repeats} alert=${alert} />`}
-      ${answer && html`<p class="answer"><span class="typed">${answer.note}</span><small>Acknowledged by ${answer.by}, ${dateTime(answer.time_ms)}</small></p>`}
+      ${answer && html`<p class="answer"><${ErasableNote} note=${answer.erasable} changed=${erased} /><small>Acknowledged by ${answer.by}, ${dateTime(answer.time_ms)}</small></p>`}
     </div>
     ${isWatcher && changed && html`<${Actions} alert=${alert} changed=${changed} />`}
   </article>`;

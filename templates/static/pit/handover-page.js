@@ -1,5 +1,6 @@
 // The change of shift: what is outstanding, and the notes that supervisors have left each other.
 
+import { ErasableNote } from "../desk/note.js";
 import { caseUrl, NoteField } from "../desk/parts.js";
 import { get, postOnce } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
@@ -30,8 +31,8 @@ function listed(outstanding) {
   return [alerts, cases, ...items].some(Boolean) ? facts([alerts, cases, ...items]) : el("p", { class: "calm" }, "Nothing outstanding.");
 }
 
-const entry = ({ by, to, note, time_ms, outstanding }) =>
-  el("div", { class: "entry" }, el("b", {}, `${by} to ${to}`), el("small", {}, dateTime(time_ms)), el("p", { class: "typed" }, note), listed(outstanding));
+const entry = ({ by, to, erasable, time_ms, outstanding }) =>
+  el("div", { class: "entry" }, el("b", {}, `${by} to ${to}`), el("small", {}, dateTime(time_ms)), html`<p><${ErasableNote} note=${erasable} changed=${refresh} /></p>`, listed(outstanding));
 
 const refresh = keepFresh(async () => {
   const { outstanding, handovers } = await get("/api/pit/handovers");
@@ -44,7 +45,7 @@ async function handOver() {
     title: "Hand over the shift",
     confirm: "Hand over",
     body: () => [html`<${NoteField} label="Note" most=${500} placeholder="What the next shift should know" autofocus />`, el("p", { class: "muted" }, "What is outstanding goes on record with the note."), secondPerson("Incoming supervisor")],
-    submit: ({ note, user, password }) => postOnce("/api/pit/handovers", { note, incoming: { user: user.trim(), password } }),
+    submit: ({ note, user, password }, id) => postOnce("/api/pit/handovers", { id, note, incoming: { user: user.trim(), password } }),
   });
   refresh();
 }

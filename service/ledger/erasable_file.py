@@ -1,0 +1,119 @@
+"""The SQLite file beside the ledger whose deletions really erase: in the file itself, and in each of its backups.
+
+SQLite's `secure_delete` overwrites a deleted row, but not the copies of it that were left behind when rows moved
+between pages. So after an erasure the file is rebuilt, and every backup of it is replaced. The file counts its
+erasures, and knows how many of them each copy has had, so that work cut short by a crash or an absent disk is done
+later.
+"""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from os.path import realpath
+from pathlib import Path
+from typing import Any
+
+from service.basics.errors import BadInput
+from service.ledger.store import DiskFailed
+from service.ledger.whole_files import draft_in, put_in_place
+
+log = logging.getLogger(__name__)
+
+# `copies` lists the file itself too. Rows are kept by `original`, so that a file which is restored somewhere else, as
+# in a drill, never writes over the venue's backups.
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS erasures (number INTEGER PRIMARY KEY);
+    CREATE TABLE IF NOT EXISTS copies (original TEXT, path TEXT, erasures INTEGER, PRIMARY KEY (original, path));
+"""
+_BUSY_TIMEOUT_S = 10
+
+
+class ErasableFile:
+    def __init__(self, path: Path, schema: str) -> None:
+        self.path = Path(realpath(path))
+        self._schema = schema
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        """Gives a query's rows. Reading never creates the file."""
+        with self._failing_clearly():
+            if not self.path.exists():
+                return []
+        with self.transaction() as file:
+            return file.execute(query, values).fetchall()
+
+    def column(self, query: str, *values: object) -> list[Any]:
+        return [value for (value,) in self.rows(query, *values)]
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Opens the file with no write-ahead log, in which what was erased would linger."""
+        with self._failing_clearly():
+            if not self.path.exists():
+                self.path.touch(mode=0o600)
+            with closing(sqlite3.connect(self.path, _BUSY_TIMEOUT_S)) as file:
+                file.executescript(f"PRAGMA secure_delete = ON; {_SCHEMA} {self._schema}")
+                with file:
+                    yield file
+
+    @contextmanager
+    def erasing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction that leaves no trace of the rows that it deletes or changes."""
+        with self.transaction() as file:
+            yield file
+            if file.total_changes:
+                file.execute("INSERT INTO erasures DEFAULT VALUES")
+        self.finish_erasing()
+
+    def finish_erasing(self) -> None:
+        """Rebuilds the file and replaces its backups, where they have not had the latest erasure."""
+        erasures = self._count_erasures()
+        query = "SELECT path, erasures FROM copies WHERE original = ?"
+        copies = {Path(path): had for path, had in self.rows(query, str(self.path))}
+        if copies.pop(self.path, None) != erasures:
+            with self.transaction() as file:
+                file.execute("VACUUM")
+            self._mark(self.path, erasures)
+        for path, had in copies.items():
+            if had != erasures:
+                self._replace_copy(path)
+
+    def copy_to(self, target: Path) -> None:
+        """Writes a backup, which later erasures will reach."""
+        self.remember_copy(target)
+        copied = None
+        # An erasure made during the copying is not in the copy, which is then made again.
+        while (erasures := self._count_erasures()) != copied:
+            with draft_in(target.parent) as draft:
+                with self.transaction() as file:
+                    file.execute("VACUUM INTO ?", [str(draft)])
+                put_in_place(draft, target)
+            copied = erasures
+        self._mark(target, erasures)
+
+    def remember_copy(self, path: Path) -> None:
+        with self.transaction() as file:
+            file.execute("INSERT OR IGNORE INTO copies VALUES (?, ?, NULL)", [str(self.path), str(path.absolute())])
+
+    def _replace_copy(self, path: Path) -> None:
+        """Leaves a backup that is out of reach, as on a disk that was taken away, for the next try."""
+        try:
+            if path.exists():
+                self.copy_to(path)
+        except (OSError, BadInput) as error:
+            log.error("An erasure has not yet reached the backup %s: %s", path, error)
+
+    def _count_erasures(self) -> int:
+        return sum(self.column("SELECT count(*) FROM erasures"))
+
+    def _mark(self, path: Path, erasures: int) -> None:
+        row = [str(self.path), str(path.absolute()), erasures]
+        with self.transaction() as file:
+            file.execute("INSERT OR REPLACE INTO copies VALUES (?, ?, ?)", row)
+
+    @contextmanager
+    def _failing_clearly(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            raise DiskFailed(f"Cannot use {self.path}, which holds names and notes: {error}.") from error

@@ -1,0 +1,148 @@
+"""Notes that people type on a dispute, an acknowledgement, a handover or a watch, and their erasure.
+
+As with a case's notes, the words are a paper in the personal file, and the event holds only the paper's salted digest.
+Ledgers of earlier releases hold the words in the event, where they stay.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from service.games.game import Json, Refusal
+from service.ledger.alerts import ACKNOWLEDGED
+from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.ledger import Ledger
+from service.ledger.once import unused_receipt
+from service.ledger.people import Person
+from service.ledger.personal import Personal
+from service.ledger.players import WATCHED
+from service.ledger.store import DiskFailed
+
+DISPUTE_NOTED = "dispute_noted"
+HANDED_OVER = "shift_handed_over"
+NOTE_ERASED = "note_erased"
+
+_FOLDER = "notes"
+_WITH_NOTES = (DISPUTE_NOTED, ACKNOWLEDGED, HANDED_OVER)
+
+
+class Place(NamedTuple):
+    """Where a note is in the personal file."""
+
+    folder: str
+    digest: str
+
+
+def note_fields(digest: str) -> Json:
+    """What an event holds of its note."""
+    return {"note": "", "note_sha256": digest}
+
+
+def words_in(entry: Entry) -> str:
+    """The note that an event holds itself, as those of earlier releases and of simulations do. Otherwise empty."""
+    return str(entry.data.get("note", ""))
+
+
+def folder_of_watches(player: str) -> str:
+    return f"player {player}"
+
+
+def place_of_note(entry: Entry) -> Place | None:
+    data = entry.data
+    if entry.type == WATCHED and data["reason"]:
+        return Place(folder_of_watches(data["player"]), data["reason"])
+    if entry.type in _WITH_NOTES and "note_sha256" in data:
+        return Place(_FOLDER, data["note_sha256"])
+    return None
+
+
+def require_right_to_erase(by: Person, author: str) -> None:
+    if by.role != "surveillance" and by.name != author:
+        raise Refusal("wrong_role", "Only surveillance can erase what someone else added.")
+
+
+class Notes:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._personal = Personal(ledger.store.path)
+        self._erasures: dict[int, Entry] = {}  # by the id of the event whose note was erased
+        self._read_to = 0
+        self._lock = threading.RLock()
+
+    @contextmanager
+    def keeping(self, text: str, chain: str, request_id: str, folder: str = _FOLDER) -> Iterator[str]:
+        """Gives a note's digest, for the block to store in an event and in its receipt. Then keeps the words.
+
+        The words come last, so that a refused request leaves none that no page could erase. Enter this before taking
+        a lock that others need, since the personal file may be slow.
+        """
+        if erased := self._erased_note_of(chain, request_id):
+            yield erased.digest  # a late resend must not bring the words back
+            return
+        paper = self._personal.text_paper(text, f"{chain} {request_id}")
+        yield paper.digest
+        self._personal.keep(folder, paper)
+        if self._erased_note_of(chain, request_id):  # between the event and its words
+            self._personal.erase(folder, [paper.digest])
+
+    def text(self, entry: Entry) -> str:
+        """An event's note, or a sentence that says why it is not there."""
+        return str(self.view(entry)["text"])
+
+    def view(self, entry: Entry) -> Json:
+        """An event's note for a page. Its `state` is kept, erased, missing, or permanent if it is in the event."""
+        about = {"id": entry.id, "author": _author(entry)}
+        place = place_of_note(entry)
+        if place is None:
+            return about | {"state": "permanent", "text": words_in(entry)}
+        if erasure := self._all_erasures().get(entry.id):
+            text = f"The note was erased by {erasure.actor}."
+            return about | {"state": "erased", "text": text, "erased_ms": erasure.time_ms}
+        try:
+            words = self._personal.text(*place)
+        except DiskFailed:
+            return about | {"state": "missing", "text": "The note cannot be shown: the personal file cannot be read."}
+        if words is None:
+            return about | {"state": "missing", "text": "The note is no longer kept."}
+        return about | {"state": "kept", "text": words}
+
+    def erase(self, request_id: str, item: int, by: Person) -> None:
+        """Erases the note of the event with the id `item`. Only the first erasure of it goes on record."""
+        entry = self._ledger.entry(item)
+        place = place_of_note(entry) if entry else None
+        if not entry or not place:
+            raise Refusal("no_such_item", f"Event {item} has no note that can be erased.")
+        require_right_to_erase(by, _author(entry))
+        with self._lock:
+            receipt = unused_receipt(self._ledger, request_id, NOTE_ERASED, item)
+            if receipt and item not in self._all_erasures():
+                self._ledger.append(VENUE, [Draft(NOTE_ERASED, {"item": item})], by.name, receipt=receipt)
+        self._personal.forget(papers=[place])
+
+    def finish_erasing(self) -> None:
+        """Erases what the ledger says is erased. The personal file may have failed then, or been restored since."""
+        erased = self._ledger.with_ids(list(self._all_erasures()))
+        self._personal.forget(papers=filter(None, map(place_of_note, erased)))
+
+    def _erased_note_of(self, chain: str, request_id: str) -> Place | None:
+        """Where a request's note was, if the request was carried out and the note has been erased since."""
+        query = "SELECT event_id FROM commands WHERE chain = ? AND id = ?"
+        for (item,) in self._ledger.store.rows(query, [chain, request_id]):
+            if item in self._all_erasures() and (entry := self._ledger.entry(item)):
+                return place_of_note(entry)
+        return None
+
+    def _all_erasures(self) -> dict[int, Entry]:
+        with self._lock:
+            for erasure in self._ledger.entries(NOTE_ERASED, after=self._read_to):
+                self._erasures[erasure.data["item"]] = erasure
+                self._read_to = erasure.id
+            return self._erasures
+
+
+def _author(entry: Entry) -> str:
+    """Who wrote a note. A supervisor signs a dispute on a dealer's tablet, but only receives a handover."""
+    if entry.type == DISPUTE_NOTED:
+        return entry.supervisor
+    return entry.actor

@@ -1,0 +1,60 @@
+"""What must be gone from the personal file because people were forgotten. It is a fold over the ledger."""
+
+from collections import defaultdict
+
+from service.ledger.entry import Entry
+from service.ledger.ledger import Ledger
+from service.ledger.notes import Place, place_of_note
+from service.ledger.players import JOINED, PARTED, WATCHED, Players
+
+IDENTIFIED, FORGOTTEN = "player_identified", "player_forgotten"
+
+
+class Forgetting(Players):
+    """A name that was given while pseudonyms were joined was typed about the whole person.
+
+    If its pseudonym is then parted from them, the name goes with it, but is still erased when they are forgotten.
+    """
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.names: set[str] = set()  # the pseudonyms that must have no name
+        self.cards: set[str] = set()  # those that must have no card
+        self.reasons: set[Place] = set()  # for watches
+        self.once_joined: dict[str, set[str]] = defaultdict(set)  # everybody with whom each was ever one person
+        self._reasons_of: dict[str, set[Place]] = defaultdict(set)
+        self._named_with: dict[str, set[str]] = {}  # who each pseudonym was when it was last named
+        self._name_taken_from: dict[str, set[str]] = defaultdict(set)  # from whom each parted with such a name
+        super().__init__(ledger.entries(IDENTIFIED, FORGOTTEN, JOINED, PARTED, WATCHED))
+
+    def forget(self, player: str) -> None:
+        self.names.add(player)
+        self.names.update(other for other in self.once_joined[player] if player in self._name_taken_from[other])
+        self.cards.add(player)
+        self.reasons |= self._reasons_of.pop(player, set())
+
+    def _take(self, entry: Entry) -> None:
+        data = entry.data
+        player = data["player"]
+        if entry.type == FORGOTTEN:
+            self.forget(player)
+        elif entry.type == IDENTIFIED:
+            self._identify(player, name=data["name"], card=data["card"])
+        elif entry.type == WATCHED:
+            if reason := place_of_note(entry):
+                self._reasons_of[player].add(reason)
+        elif entry.type == PARTED:
+            self._name_taken_from[player] |= self._named_with.get(player, set()) & {*self.pseudonyms(player)}
+            super()._take(entry)
+        else:
+            super()._take(entry)
+            person = self.pseudonyms(player)
+            for pseudonym in person:
+                self.once_joined[pseudonym].update(person)
+
+    def _identify(self, player: str, *, name: bool, card: bool) -> None:
+        if name:
+            self.names.discard(player)
+            self._named_with[player] = {*self.pseudonyms(player)}
+            self._name_taken_from.pop(player, None)
+        if card:
+            self.cards.discard(player)

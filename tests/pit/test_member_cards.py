@@ -1,0 +1,159 @@
+"""Two cards are never taken for one person, and one card is found however it is read."""
+
+import hmac
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from service.ledger.personal import Personal, personal_path
+from service.surveillance.card_reading import read_card, split_name
+
+PLAYERS = "/api/pit/players"
+ANNA, BORIS = ";0417=000123456?", ";0417=000987654?"
+BANK_STYLE = "%B601234567890^DUPONT/EMILE^2512?;601234567890=2512?"
+
+
+def enrol(pit, player, **fields):
+    return pit.post(f"{PLAYERS}/identity", player=player, **fields)
+
+
+def search(pit, text):
+    """Gives the sure match, and those to ask about."""
+    found = pit.request("POST", f"{PLAYERS}/search", json={"text": text}).json
+    assert [each["player"] for each in found["players"]] == ([found["exact"]] if found["exact"] else [])
+    return found["exact"], sorted(each["player"] for each in found["similar"])
+
+
+def store_as_earlier_releases_did(pit, player, number):
+    Personal(pit.config.database).set_name(player, "Somebody")
+    with closing(sqlite3.connect(personal_path(pit.config.database))) as file, file:
+        (key,) = file.execute("SELECT key FROM secret").fetchone()
+        digest = hmac.new(key, f"card {number}".encode(), "sha256").hexdigest()
+        file.execute("INSERT INTO cards VALUES (?, ?, ?)", [digest, player, number[-3:]])
+
+
+@pytest.mark.parametrize(
+    ("card", "scanned"),
+    [
+        (BANK_STYLE, ";601234567890=2512?"),
+        (BANK_STYLE, "%B601234567890^DUPONT/EMILE^2512?"),
+        (BANK_STYLE, "B601234567890^DUPONT/EMILE^2512"),
+        (BANK_STYLE, f"{BANK_STYLE}+0123456789=00?"),
+        (BANK_STYLE, "6012-3456 7890\r"),
+        (BANK_STYLE, "5B-à&é\"'(-è_çà6DUPONT!E?ILE6é(&é§m-à&é\"'(-è_çà=é(&é§"),  # French
+        (ANNA, "0417=000123456"),
+        (ANNA, "0417 000123456"),
+        (ANNA, f"%E?{ANNA}+E?"),
+        (ANNA, f"%CASINO ROYALE?\r\n{ANNA};99?"),
+        (ANNA, f"{ANNA}7"),  # a check character
+        (ANNA, ANNA * 2),
+        (ANNA, "ö0417´000123456_"),  # German  # noqa: RUF001
+        (ANNA, "ñ0417¡000123456_"),  # Spanish
+        (ANNA, "ж0417=000123456,"),  # Russian
+        (ANNA, "mà'&è=ààà&é\"'(-§"),  # French
+        (ANNA, "mà'&è-ààà&é\"'(§+"),  # Belgian
+        ("12345678", ";12345678?"),
+        ("12345678", "&é\"'(-è_"),  # French
+        ("ab-1234", "AB1234"),
+    ],
+)
+def test_a_card_is_the_same_however_it_is_read(card, scanned):
+    assert read_card(scanned).is_same_as(read_card(card))
+
+
+FORMS = [
+    ";{site}={member}?",
+    ";{member}={site}?",
+    "{site}={member}",
+    "%B{site}^{member}?",
+    "%{member}?;{site}?",
+    "%CASINO {site}?;{site}={site}?+{member}?",
+    "ö{site}´{member}_",  # noqa: RUF001
+    "[{site}|{member}]",
+]
+digits = st.text("0123456789", min_size=4, max_size=14)
+
+
+@given(st.sampled_from(FORMS), digits, st.lists(digits, min_size=2, max_size=2, unique=True))
+def test_cards_that_differ_in_any_field_are_two_cards(form, site, members):
+    one, other = (read_card(form.format(site=site, member=member)) for member in members)
+    assert not one.is_same_as(other)
+
+
+def test_digits_that_a_french_keyboard_types_as_punctuation_still_tell_cards_apart():
+    assert not read_card("éçàè&'").is_same_as(read_card("éçàè(-"))
+
+
+@given(st.text("%;+?=^ B019E&_ö§m", max_size=400))
+@example("%+?" * 130 + "no track")
+def test_any_text_is_read_or_left_alone(text):
+    card = read_card(text)
+    assert card is None or card.is_same_as(read_card(f"{text}\r"))
+    name, cards = split_name(text)
+    assert name == text.strip() or cards
+
+
+def test_cards_with_one_site_code_are_two_people(pit):
+    assert enrol(pit, "anna", card=ANNA) is None
+    assert search(pit, BORIS) == (None, [])
+    assert enrol(pit, "boris", card=BORIS) is None
+    assert [search(pit, text) for text in (ANNA, BORIS, "0417000987654")] == [("anna", []), *[("boris", [])] * 2]
+    assert [search(pit, text) for text in ("0417", "123456")] == [(None, ["anna", "boris"]), (None, ["anna"])]
+    assert enrol(pit, "boris", card=f"%E?{ANNA}") == "card_taken"
+    assert enrol(pit, "boris", card="%E?;E?") == "bad_input"
+
+
+def test_a_card_stored_by_its_first_field_is_found_where_that_is_safe_and_otherwise_asked_about(pit):
+    store_as_earlier_releases_did(pit, "anna", "0417")
+    store_as_earlier_releases_did(pit, "emile", "601234567890")
+    assert search(pit, BANK_STYLE) == ("emile", [])
+    assert search(pit, ";601234567890=000987654?") == (None, ["emile"])
+    assert [search(pit, card) for card in (ANNA, BORIS)] == [(None, ["anna"])] * 2
+
+    assert enrol(pit, "boris", card=BORIS) is None
+    assert search(pit, "0417") == (None, ["anna", "boris"])
+    assert enrol(pit, "anna", card=ANNA) is None
+    cards = (ANNA, BORIS, ";0417=000555555?")
+    assert [search(pit, card) for card in cards] == [("anna", []), ("boris", []), (None, [])]
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "cards"),
+    [
+        (ANNA, "", [ANNA]),
+        (f"Anna Roth{ANNA}", "Anna Roth", [ANNA]),
+        (f"{BANK_STYLE}Émile", "Émile", [BANK_STYLE]),
+        ("Emmamà'&è=ààà&é\"'(-§", "Emma", ["mà'&è=ààà&é\"'(-§"]),
+        ("Anna Roth 6012 3456 7890", "Anna Roth", ["6012 3456 7890"]),
+        ("AB-4711", "", ["AB-4711"]),
+        ("Jean-Émile d'Arc, 3rd?", "Jean-Émile d'Arc, 3rd?", []),
+        ("Анжела, Жуж,", "Анжела, Жуж,", []),
+    ],
+)
+def test_a_card_is_told_from_a_name(typed, name, cards):
+    assert split_name(typed) == (name, cards)
+
+
+def test_a_card_given_as_a_name_is_kept_as_a_card(pit):
+    assert enrol(pit, "anna", name="Anna Roth") is None
+    assert [enrol(pit, "anna", name=ANNA), enrol(pit, "boris", name=f"Boris{BORIS}")] == [None, None]
+    assert enrol(pit, "carl", name="Carl 4711") == "bad_input"
+    assert [pit.get(f"{PLAYERS}?player={player}")["name"] for player in ("anna", "boris")] == ["Anna Roth", "Boris"]
+    assert [search(pit, card) for card in (ANNA, BORIS)] == [("anna", []), ("boris", [])]
+    assert pit.files_holding(b"000123456") + pit.files_holding(b"000987654") == []
+
+
+def test_cards_that_were_stored_as_names_are_mended_at_the_start(pit):
+    pit.post(f"{PLAYERS}/forget", player="anna")
+    enrol(pit, "anna", name="Anna")
+    personal = Personal(pit.config.database)
+    for player, name in {"anna": f"Anna{ANNA}", "boris": BORIS, "carl": "Carl 1975"}.items():
+        personal.set_name(player, name)
+    pit.restart()
+    pit.restart()
+    assert personal.names() == {"anna": "Anna", "carl": "Carl 1975"}
+    assert [search(pit, card) for card in (ANNA, BORIS)] == [("anna", []), ("boris", [])]
+    assert pit.files_holding(b"000123456") + pit.files_holding(b"000987654") == []
