@@ -46,6 +46,11 @@ class Wording(NamedTuple):
         )
 
 
+def _with_note(sentence: str, data: Json) -> str:
+    """Adds a note that the event holds itself, as those of earlier releases do."""
+    return f"{sentence}: {data['note']}" if data["note"] else f"{sentence}."
+
+
 Sentence = str | Callable[[Wording, Json], str]
 """Text is filled in with the entry's data."""
 
@@ -62,7 +67,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "role_changed": "Changed the role of {name} from {was} to {role}.",
         "person_disabled": "Disabled {name}.",
         "person_enabled": "Enabled or unlocked {name}.",
-        "shift_handed_over": "Handed the shift to {to}: {note}",
+        "shift_handed_over": lambda _, data: _with_note(f"Handed the shift to {data['to']}", data),
     },
     "Rules and limits": {
         "limits_set": lambda words, data: f"Set the limits: {words.limits(data['set'])}.",
@@ -82,7 +87,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "gaming_days_set": "Gaming days start at {start}.",
     },
     "Counts": {"chips_counted": Wording.chips},
-    "Alerts": {"alert_acknowledged": "Acknowledged “{message}”: {note}"},
+    "Alerts": {"alert_acknowledged": lambda _, data: _with_note(f"Acknowledged “{data['message']}”", data)},
     "Players and cases": {
         "player_watched": lambda _, data: (
             f"{'Put' if data['watched'] else 'Took'} {data['player']} {'on' if data['watched'] else 'off'} watch."
@@ -91,6 +96,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "player_parted": "Parted {player} from their other pseudonyms.",
         "player_identified": "Gave {player} a name or a card.",
         "player_forgotten": "Erased the name and cards of {player}.",
+        "note_erased": "Erased the note of event {item}.",
         "case_opened": "Opened case {case}.",
         "case_changed": lambda _, data: (
             f"{'Closed' if data['changes'].get('outcome') else 'Changed'} case {data['case']}."

@@ -181,7 +181,8 @@ def _rounds(played: list[Json], calendar: Calendar) -> Iterator[Block]:
         yield Table(counted(len(played), "round"), header, [*map(row, played)], words=len(header), note=note)
     for each in played:
         yield from (
-            Text(note, f"Dispute at {each['table']}, round {each['round']}:") for note in each.get("disputes", ())
+            Text(note["text"], f"Dispute at {each['table']}, round {each['round']}:")
+            for note in each.get("disputes", ())
         )
 
 

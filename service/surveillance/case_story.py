@@ -6,6 +6,7 @@ from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ClosedRound, closed_round
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
+from service.ledger.notes import Notes
 from service.surveillance.alert_history import AlertHistory
 from service.surveillance.alerts import title_of
 from service.surveillance.cases import ATTACHED, CHANGED, NOTED, OPENED, OUTCOMES, Case, Cases, Details
@@ -17,6 +18,7 @@ _PROPOSED_ROUNDS = 60
 class CaseStories:
     def __init__(self, ledger: Ledger, cases: Cases, alerts: AlertHistory, currency: str) -> None:
         self._ledger, self._personal, self._alerts, self._currency = ledger, cases.personal, alerts, currency
+        self._notes = Notes(ledger)
 
     def heading(self, case: Case) -> Json:
         """It needs nothing from the personal file."""
@@ -82,7 +84,7 @@ class CaseStories:
             "dealer": closed.dealer,
             "results": self._results(details, closed),
             "marks": ["Void"] * (closed.record["status"] == "void") + ["Corrected"] * bool(closed.corrections),
-            "disputes": [entry.data["note"] for entry in disputes],
+            "disputes": [self._notes.view(entry) for entry in disputes],
         }
 
     def _results(self, details: Details, closed: ClosedRound) -> list[str]:

@@ -14,6 +14,7 @@ from service.games.money import MOST
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
+from service.ledger.notes import require_right_to_erase
 from service.ledger.once import unused_receipt
 from service.ledger.people import PIT, WATCHERS, People, Person
 from service.ledger.personal import Paper, Personal
@@ -166,8 +167,7 @@ class Cases:
             if receipt := unused_receipt(self._ledger, request_id, ERASED, number, item):
                 if not (entry := case.items(NOTED, ATTACHED).get(item)):
                     raise Refusal("no_such_item", "That is not in this case, or has been erased already.")
-                if by.role != "surveillance" and entry.actor != by.name:
-                    raise Refusal("wrong_role", "Only surveillance can erase what someone else added.")
+                require_right_to_erase(by, entry.actor)
                 self._ledger.append(VENUE, [_draft(case, ERASED, item=item)], by.name, receipt=receipt)
             self.finish_erasing(self.numbered(number))
 

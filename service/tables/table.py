@@ -25,6 +25,7 @@ from service.ledger.alerts import raise_alert
 from service.ledger.currency import currency_of
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger, Receipt
+from service.ledger.notes import Notes
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.adjustments import paper_day, path
@@ -35,6 +36,7 @@ from service.tables.camera import Camera
 from service.tables.commands import Caller, Situation
 from service.tables.deciding import decide
 from service.tables.devices import Device
+from service.tables.past import note_set_aside
 from service.tables.rounds import Round, advance
 from service.tables.seating import follow_watchlist
 from service.tables.setup import Setup
@@ -78,6 +80,7 @@ class Table:
         self.fault: str | None = None
         self.out_of_service, self._currency = False, currency_of(ledger, "")
         self._ledger, self._listener, self.lock = ledger, listener, threading.RLock()
+        self._notes = Notes(ledger)
         self._online = [False] * len(self.devices)
         with self.contained():
             self._standing = Standing.load(self._ledger, self.id, self.setup, in_play)
@@ -103,6 +106,10 @@ class Table:
 
     def command(self, command_id: str, kind: str, fields: Json, caller: Caller, meant_for: int | None = None) -> None:
         """Carries a command out once. Raises Refusal or pydantic's ValidationError, having changed nothing."""
+        with note_set_aside(self._notes, self.id, command_id, kind, fields, caller) as storable:
+            self._command(command_id, kind, storable, caller, meant_for)
+
+    def _command(self, command_id: str, kind: str, fields: Json, caller: Caller, meant_for: int | None) -> None:
         body = orjson.dumps([kind, meant_for, fields], option=orjson.OPT_SORT_KEYS)
         receipt = Receipt(command_id, sha256(body).digest()[:16])
         # A sheet takes seconds to settle. The table plays on meanwhile, and a resend waits to find it done.

@@ -94,6 +94,7 @@ WHO_MAY = {
     "POST /api/pit/cases/<int:number>/notes": WATCHERS,
     "POST /api/pit/chips/<table_id>": SUPERVISOR,
     "POST /api/pit/handovers": SUPERVISOR,
+    "POST /api/pit/notes/erasures": WATCHERS,
     "POST /api/pit/people": SUPERVISOR,
     "POST /api/pit/people/active": SUPERVISOR,
     "POST /api/pit/people/confirm": SUPERVISOR,
