@@ -24,7 +24,7 @@ tables:
     paytables:                     # pays "to 1", from the lowest hand up
       first3: [1, 3, 6, 30, 60, 100]
       bonus: [1, 5, 10, 20]
-    # approve_payouts_above: 1000
+    # approve_payouts_above: 1000  # twice the largest Ante if unset; or off
     # devices:                     # with none, the dealer picks the cards on the tablet
     #   - {driver: beetek, port: /dev/serial/by-id/usb-shoe}
     # cameras:

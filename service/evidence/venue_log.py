@@ -65,6 +65,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "person_added": "Added the {role} login {name}.",
         "password_changed": "Set the password of {name}.",
         "role_changed": "Changed the role of {name} from {was} to {role}.",
+        "login_change_confirmed": "Confirmed the changes to the login {name}.",
         "person_disabled": "Disabled {name}.",
         "person_enabled": "Enabled or unlocked {name}.",
         "shift_handed_over": lambda _, data: _with_note(f"Handed the shift to {data['to']}", data),

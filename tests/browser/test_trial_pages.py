@@ -11,6 +11,7 @@ from service.simulation.trial import Plan, simulate
 from service.tables.floor import Floor
 from tests.support.bench import SUPERVISOR
 from tests.support.office import press, submit
+from tools.harness.previews import give
 
 
 def test_a_trial_is_amended_compared_changed_and_filed(make_venue, open_page, tmp_path):
@@ -74,7 +75,7 @@ def test_after_a_table_is_removed_and_another_changes_game_the_pit_still_has_the
     with Ledger(venue.config.database) as ledger:
         seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
         fields = {"reason": "Outage", "played_at_ms": now_ms(), "seats": seats}
-        Floor(venue.config, ledger).table("T2").command("1", "enter_paper_round", fields, SUPERVISOR)
+        give(Floor(venue.config, ledger).table("T2"), "enter_paper_round", fields, SUPERVISOR)
     venue.config_path.write_text(f"listen: {venue.config.listen}\ntables: [{{id: T1, game: three_card_poker}}]")
     page = open_page(venue.start(), "/floor", "supervisor")
     expect(page.locator("#totals")).to_contain_text(re.compile(r"\+£10.*include T2, no longer on the floor"))

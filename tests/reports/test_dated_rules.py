@@ -27,7 +27,7 @@ def test_a_change_needs_a_second_person_and_waits_for_its_time_and_for_the_round
     form, shown = office.propose(when=office.in_hours(3))
     office.open("/audit/rules/new", data=form)  # its reply was lost
     assert len(list(office.service.parts.ledger.entries(PROPOSED))) == 1
-    assert "another supervisor must approve" in office.resolve(shown, who="supervisor").text
+    assert "somebody else must sign for it" in office.resolve(shown, who="supervisor").text
     assert office.resolve(shown).status_code == office.resolve(shown).status_code == 303
     office.floor.beat(now_ms())
     office.begin_round()

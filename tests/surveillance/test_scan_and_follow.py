@@ -21,9 +21,10 @@ from service.tables.commands import Caller
 from service.tables.floor import Floor
 from tests.support.bench import Bench
 from tools.benchmarks.model_table import ModelTable, fair, leaving_ten
+from tools.harness.previews import give
 from tools.harness.venue import wait_for
 
-BY_HAND = "tables: [{id: T1, game: three_card_draw}]"
+BY_HAND = "tables: [{id: T1, game: three_card_draw, approve_payouts_above: off}]"
 DEALER, SUPERVISOR = Caller("dealer", "dealer"), Caller("supervisor", "supervisor", "supervisor")
 
 
@@ -83,10 +84,10 @@ def pit(make_venue):
     """A table on a real ledger, with no server."""
     venue = make_venue(BY_HAND)
     with Ledger(venue.config.database) as ledger:
-        table, ids = Floor(venue.config, ledger).table("T1"), iter(range(10**6))
+        table = Floor(venue.config, ledger).table("T1")
 
         def send(kind, caller=DEALER, **fields):
-            table.command(str(next(ids)), kind, fields, caller)
+            give(table, kind, fields, caller)
 
         yield venue, ledger, send
 
@@ -205,7 +206,9 @@ def test_corrections_are_laid_to_whoever_made_them_whoever_dealt(tmp_path):
         for seat in (1, 2):
             bench.send("decide", seat=seat, decision="stand")
         nets = [seat["net"] for seat in bench.send("reveal")["seats"]]
-        bench.send("finish", Caller(f"dealer{number}", "dealer"))
+        for kind in ("take_table", "finish"):
+            bench.send(kind, Caller(f"dealer{number}", "dealer"))
+        bench.send("take_table")
         short = {1: 500, 2: 500 if number % 2 else -500}
         seats = [{"seat": seat, "paid": net - short[seat]} for seat, net in enumerate(nets, 1)]
         bench.send("correct", SUPERVISOR, target_round=number, reason="paid wrongly", seats=seats)

@@ -100,7 +100,6 @@ function actions(person) {
   const enable = () => attempt(name, () => change("/active", { name, active: true }));
   const small = (label, run, disabled) => button(label, run, { class: "small", disabled });
   return [
-    active && person.unconfirmed.length > 0 && small("Confirm", () => confirmChanges(person), !person.may_confirm),
     active && locked && small("Unlock", enable, name === me),
     small("Role", () => setRole(person), name === me),
     small("New password", () => setPassword(person)),
@@ -108,10 +107,13 @@ function actions(person) {
   ];
 }
 
-function state({ active, locked, unconfirmed }) {
+function state(person) {
+  const { active, locked, unconfirmed, may_confirm } = person;
   if (!active) return badge("", "Disabled");
   if (locked) return badge("warn", "Locked");
-  return unconfirmed.length > 0 ? badge("warn", "Not confirmed", { title: unconfirmed.map(changeInWords).join(" ") }) : badge("good", "Active");
+  if (unconfirmed.length === 0) return badge("good", "Active");
+  const confirm = button("Confirm", () => confirmChanges(person), { class: "small", disabled: !may_confirm });
+  return el("span", { class: "row" }, badge("warn", "Not confirmed", { title: unconfirmed.map(changeInWords).join(" ") }), confirm);
 }
 
 async function load() {

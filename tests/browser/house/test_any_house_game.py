@@ -73,6 +73,8 @@ def test_the_cap_is_shown_where_it_applied(open_page, house):
         tablet.send("wager", seat=seat, ante=1000, pair_plus=500)
     tablet.pull("9h 9d 9c  Qs Qh 3d  Ks 8d 4c")
     tablet.tap("Reveal")
+    tablet.tap("Approve payout")
+    tablet.approve()
     expect(tablet.seat(1).locator(".sign")).to_have_text("PAY £100")
     assert lines(tablet, 1) == ["Ante £10", "Play £10", "Ante Bonus £40", "Pair Plus £150", "Over the cap −£110"]
     expect(tablet.seat(2)).not_to_contain_text("cap")

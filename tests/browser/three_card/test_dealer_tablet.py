@@ -174,10 +174,11 @@ def test_large_amounts_and_long_names_fit_and_wait_for_approval(open_page, pit):
     for card in ("king of clubs", "queen of clubs", "jack of diamonds"):
         tablet.tap(card, tablet.dock)
     tablet.says("Wait for a supervisor before you pay")
-    expect(tablet.seat(4).locator(".sign")).to_have_text(["TAKE £9,999.50", "PUSH", "PAY £49,999.50"])
-    tablet.look("large-showdown")
+    expect(tablet.seat(4).locator(".sign")).to_have_text(["TAKE £9,999.50", "WAIT", "WAIT"])
     tablet.tap("Approve payout")
     tablet.approve("supervisor2")
+    expect(tablet.seat(4).locator(".sign")).to_have_text(["TAKE £9,999.50", "PUSH", "PAY £49,999.50"])
+    tablet.look("large-showdown")
     tablet.tap("Finish round")
     tablet.says("Place your bets")
     tablet.look("large-next")

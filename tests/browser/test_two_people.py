@@ -1,0 +1,148 @@
+"""What the tablet and the People page do to keep a second person a second person."""
+
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.bad_night import NOTHING, STRAIGHT, THREE_SEATS, poker_steps, showdown_steps
+from tests.support.tablet import Tablet
+from tools.harness.relay import Relay
+from tools.harness.venue import PASSWORD, Venue
+
+SETTINGS = """
+tables:
+  - {id: Large, game: three_card_draw}
+  - {id: Ruled, game: three_card_draw, approve_payouts_above: 100}
+  - {id: Shared, game: three_card_draw, approve_payouts_above: off}
+  - {id: Pot, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: 50}
+  - {id: Stack, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: off}
+"""
+PHONE = (390, 844)
+
+
+@pytest.fixture(scope="module")
+def venue(tmp_path_factory):
+    running = Venue(tmp_path_factory.mktemp("two_people"), SETTINGS).start()
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def tablet_at(open_page, venue):
+    def tablet(table, steps=(), who="dealer"):
+        for kind, fields in steps:
+            venue.send(kind, table, **fields)
+        return Tablet(open_page, venue, table, who)
+
+    return tablet
+
+
+def look(page, name):
+    if folder := os.environ.get("PITWATCH_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"))
+
+
+def test_no_seat_says_pay_until_a_large_payout_is_approved(tablet_at):
+    tablet = tablet_at("Large", showdown_steps(THREE_SEATS | {1: (400_00, 0, STRAIGHT)}))
+    signs = tablet.page.locator(".sign")
+    expect(signs).to_have_text(["WAIT", "TAKE £25", "TAKE £1", "WAIT"])
+    tablet.look("payout-waits")
+    tablet.tap("Approve payout")
+    tablet.approve()
+    expect(signs).to_have_text(["PAY £1,200", "TAKE £25", "TAKE £1", "PAY £20"])
+
+
+def test_no_seat_says_pay_until_a_large_pot_is_approved(tablet_at):
+    tablet = tablet_at("Pot", [*poker_steps()][:-1])
+    expect(tablet.page.locator(".sign")).to_have_text(["WAIT"])
+    tablet.look("pot-waits")
+    tablet.tap("Approve payout")
+    tablet.approve()
+    expect(tablet.page.locator(".sign")).to_have_text(["PAY £140"])
+
+
+def test_a_large_ruling_and_a_large_void_each_wait_for_another_supervisor(tablet_at, venue):
+    tablet = tablet_at("Ruled", showdown_steps({1: (100_00, 0, NOTHING), 2: (10_00, 0, STRAIGHT)}))
+    signs = tablet.page.locator(".sign")
+    venue.send("rule_hand", "Ruled", "supervisor", seat=1, ruling="dead", reason="Four cards")
+    tablet.says("The result at seat 1 needs a supervisor other than supervisor.")
+    expect(signs).to_have_text(["WAIT", "WAIT"])
+    tablet.tap("Approve payout")
+    expect(tablet.dialog).to_contain_text("This result rests on the word of supervisor")
+    tablet.look("ruling-waits")
+    tablet.approve("supervisor")
+    expect(tablet.dialog).to_contain_text("supervisor had a hand in this")
+    tablet.approve("supervisor2")
+    expect(signs).to_have_text(["PUSH", "PAY £30"])
+    venue.send("void", "Ruled", "supervisor", reason="Foreign card")
+    expect(signs).to_have_text(["WAIT", "WAIT"])
+
+
+def test_a_watching_dealer_ticks_nothing_off_and_an_open_dialog_takes_no_table_back(tablet_at, venue):
+    first = tablet_at("Shared", [*showdown_steps(THREE_SEATS), ("finish", {})])
+    venue.send("correct", "Shared", "supervisor", target_round=1, reason="x", seats=[{"seat": 1, "ante": 2000}])
+    second = tablet_at("Shared", who="dealer2")
+    second.tap(second.page.locator("#to-do"))
+    expect(second.dialog).to_contain_text("Pay £30")
+    expect(second.dialog.get_by_role("button")).to_have_text(["Close"])
+    second.tap("Close")
+
+    first.tap("More")
+    first.tap("Count the stub")
+    second.tap("Take over")
+    for key in ("5", "2", "Set"):
+        first.tap(key, first.dialog)
+    expect(first.dialog).to_contain_text("dealer2 is dealing this table")
+    assert first.view()["on_duty"] == "dealer2"
+
+
+def test_undoing_a_stack_correction_shows_its_amounts_first(tablet_at, venue):
+    tablet = tablet_at("Stack", [("sit_down", {"seat": 1, "amount": 500_00})])
+    venue.send("set_stack", "Stack", "supervisor", seat=1, stack=450_00, reason="Counted")
+    expect(tablet.seat(1)).to_contain_text("£450")
+    tablet.tap("Undo")
+    expect(tablet.dialog.locator("td.number")).to_have_text(["£450", "£500", "+£50"])
+    tablet.approve(button="Confirm")
+    expect(tablet.seat(1)).to_contain_text("£500")
+
+
+def test_a_new_login_is_confirmed_once_by_another_supervisor_on_a_phone(open_page, venue):
+    assert venue.post("/api/pit/people", {"id": "p", "name": "Ada", "role": "supervisor", "password": PASSWORD}).ok
+    maker = open_page(venue, "/people", "supervisor")
+    expect(maker.get_by_role("row", name="Ada").get_by_role("button", name="Confirm")).to_be_disabled()
+    look(maker, "people")
+    with Relay(venue) as line:
+        page = open_page(line, "/people", "supervisor2", PHONE)
+        row, dialog = page.get_by_role("row", name="Ada"), page.get_by_role("dialog")
+        expect(row).to_contain_text("Not confirmed")
+        look(page, "people-phone")
+        row.get_by_role("button", name="Confirm").click()
+        expect(dialog).to_contain_text("supervisor added it with the role supervisor on")
+        look(page, "people-confirm-phone")
+        line.cut_after('"change":')
+        dialog.get_by_role("button", name="Confirm").dblclick()
+        expect(dialog).to_contain_text("The service did not answer")
+        line.mend()
+        dialog.get_by_role("button", name="Confirm").click()
+        expect(row).to_contain_text("Active")
+        page.close()
+    assert venue.get("/audit/log").text.count("Confirmed the changes to the login Ada") == 1
+
+
+def test_your_own_new_password_needs_the_old_one(open_page, venue):
+    assert venue.post("/api/pit/people", {"id": "q", "name": "Bo", "role": "supervisor", "password": PASSWORD}).ok
+    page = open_page(venue, "/people", "Bo", PHONE)
+    page.get_by_role("row", name="Bo").get_by_role("button", name="New password").click()
+    dialog = page.get_by_role("dialog")
+    for old, new, said in (("a wrong guess", "plum anvil tide", "do not match"), (PASSWORD, "password", "too common")):
+        for name, text in {"old_password": old, "password": new, "again": new}.items():
+            dialog.locator(f"[name={name}]").fill(text)
+        dialog.get_by_role("button", name="Set the password").click()
+        expect(dialog).to_contain_text(said)
+    look(page, "own-password-phone")
+    for name in ("password", "again"):
+        dialog.locator(f"[name={name}]").fill("plum anvil tide")
+    dialog.get_by_role("button", name="Set the password").click()
+    expect(page).to_have_url(f"{venue.url}/login?next=%2Fpeople")
