@@ -15,8 +15,11 @@ from service.evidence.exports.downloads import DOWNLOADS
 if TYPE_CHECKING:
     from service.config.settings import Config
     from service.evidence.selection import Selection
+    from service.evidence.snapshot import Snapshot
 
 _NOT_TEXT = ("xlsx", "bundle", "checkpoint")
+_SIGNED = ("bundle", "checkpoint")
+_WITH_EVERY_GAME = ("xlsx", "jsonl", "history")
 
 
 def _format_of(output: Path | None) -> str:
@@ -40,14 +43,23 @@ def _format_of(output: Path | None) -> str:
     help="By default, what the output's name ends in, or csv.",
 )
 @click.option("--output", "-o", type=FILE, help="Write this file, not standard output.")
+@click.option(
+    "--hide-from",
+    type=click.IntRange(1),
+    metavar="EVENT",
+    help="Treat hands between players from this event on as still within the delay, to repeat an earlier export.",
+)
 @selection_options
-def export(config: "Config", format_name: str | None, output: Path | None, selection: "Selection") -> None:
+def export(
+    config: "Config", format_name: str | None, output: Path | None, hide_from: int | None, selection: "Selection"
+) -> None:
     """Write finished rounds as a hand sheet, a workbook, JSON Lines, hand histories or a signed bundle."""
-    from service.basics.clock import utc_text
     from service.evidence.buy_ins import write_buy_ins
+    from service.evidence.concealed import ConcealedSnapshot
     from service.evidence.exports.formats import FORMATS, Export
     from service.evidence.exports.output import output_to
     from service.evidence.history import history_of, snapshot_of
+    from service.evidence.omissions import concealed_hands
     from service.ledger.ledger import Ledger
 
     if output and output.resolve() in {
@@ -59,6 +71,10 @@ def export(config: "Config", format_name: str | None, output: Path | None, selec
         raise BadInput(f"The {format_name} format is not text: give --output FILE.")
     with Ledger(config.database) as ledger, output_to(output) as file:
         snapshot = snapshot_of(ledger, config, selection, delayed=format_name != "buy-ins")  # those hold no card
+        if hide_from:
+            snapshot.hidden_hands = snapshot.hidden_hands.and_those_from(hide_from)
+        if format_name not in _SIGNED:
+            snapshot = ConcealedSnapshot(snapshot)
         history = history_of(snapshot, selection)
         if DOWNLOADS[format_name].media_type == "text/csv" and output:
             file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
@@ -66,6 +82,21 @@ def export(config: "Config", format_name: str | None, output: Path | None, selec
             write_buy_ins(file, snapshot, selection)
         else:
             FORMATS[format_name](Export(history, snapshot, config.signing_key_path), file)
-        covered = f"Covers events up to {snapshot.as_of}, of {utc_text(snapshot.as_of_ms)}"
-        notes = [*history.notes, f"{covered}. For the same data later, give --as-of {snapshot.as_of}."]
+        notes = history.notes
+        lacks_cards = format_name in _SIGNED
+        if format_name in _WITH_EVERY_GAME:
+            concealed = list(concealed_hands(snapshot, history.sources[0].bounds, history.mode))
+            notes += concealed
+            lacks_cards = bool(concealed)
+        notes.append(_how_to_repeat(snapshot, lacks_cards))
     click.echo("\n".join(notes), err=True)
+
+
+def _how_to_repeat(snapshot: "Snapshot", may_lack_cards: bool) -> str:
+    from service.basics.clock import utc_text
+
+    options = f"--as-of {snapshot.as_of}"
+    if may_lack_cards and (first_hidden := snapshot.hidden_hands.first_closing):
+        options += f" --hide-from {first_hidden}"
+    covered = f"Covers events up to {snapshot.as_of}, of {utc_text(snapshot.as_of_ms)}"
+    return f"{covered}. For the same data later, give {options}."

@@ -4,8 +4,9 @@ An entry's hash depends on every card before it in its chain, and 52 guesses und
 released only up to the close of its last finished round. Later entries that can hold no live card (a correction to a
 finished round, a change of dealer) are released without their hashes. `sealed` is never released.
 
-The delay on unturned cards moves the `as_of` event back, to just before the first round that is still within it. What
-is released therefore depends on that event alone, and never on the time of asking.
+A delay on the unturned cards of house games moves the `as_of` event back, to just before the first round that is still
+within it. A delay that only games between players have must not hold up the other tables. So it stops only the chains
+of the tables that have such a hand, at `as_of_at`. What needs no hashes reads on past that, through ConcealedSnapshot.
 """
 
 import re
@@ -22,19 +23,14 @@ from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.selection import Selection
 from service.games.game import Model
-from service.ledger.card_delay import first_secret
+from service.ledger.audience import Secrecy, secrecy_of
+from service.ledger.card_delay import CardDelay, HiddenHands, first_secret
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 
 _CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
-# Named one by one, so that a new kind of event waits for the end of its round unless it is known to be harmless.
-_NOT_ABOUT_THE_ROUND = frozenset(
-    {"status_set", "dealer_changed", "supervisor_called", "call_answered", "limits_set"}
-    | {"player_seated", "watch_set", "device_changed", "writes_resumed", "stack_moved"}
-    | {"adjustment_proposed", "adjustment_made", "adjustment_declined", "chips_moved", "paper_totals_entered"}
-)
 
 
 def cards_in(value: object) -> set[str]:
@@ -77,7 +73,8 @@ class Snapshot:
             timezone=config.timezone,
             gaming_day_starts=config.gaming_day_starts,
         )
-        latest = min(self.last_id, first_secret(ledger, config.unturned_cards_delay_ms if delayed else 0) - 1)
+        delay = config.card_delay if delayed else CardDelay(0, 0)
+        latest = min(self.last_id, first_secret(ledger, delay.house_ms) - 1)
         self.as_of = latest if as_of is None else as_of
         self.is_held_back = as_of is None and latest < self.last_id
         if not 1 <= self.as_of <= self.last_id:
@@ -86,6 +83,12 @@ class Snapshot:
             raise BadInput(
                 f"Event {as_of} is within the delay on unturned cards. The latest to be had now is {latest}."
             )
+        self.hidden_hands = HiddenHands(ledger, delay.between_players_ms, self.as_of)
+
+    def as_of_at(self, table: str) -> int:
+        """The last event that counts at a table: `as_of`, or the one before its first hidden hand was closed."""
+        hidden = self.hidden_hands.by_table.get(table)
+        return min(hidden.values()) - 1 if hidden else self.as_of
 
     @property
     def as_of_ms(self) -> int:
@@ -104,7 +107,7 @@ class Snapshot:
 
     def _last_closing(self, table: str) -> Entry | None:
         last = None
-        for closing in self.ledger.chain_back(table, ROUND_CLOSED, as_of=self.as_of):
+        for closing in self.ledger.chain_back(table, ROUND_CLOSED, as_of=self.as_of_at(table)):
             last, record = last or closing, closing.data["record"]
             if record["status"] != "void" and not record.get("played_at_ms"):
                 break
@@ -118,20 +121,21 @@ class Snapshot:
 
     def entries(self, *types: str) -> Iterator[Entry]:
         ends = {table: closing.id for table, closing in self.last_closings.items()} | {VENUE: self.as_of}
+        table_ends = {table: self.as_of_at(table) for table in self.tables}
         for entry in self.ledger.entries(*types, as_of=self.as_of):
             if entry.id <= ends.get(entry.chain, 0):
                 yield entry if entry.sealed_json is None else entry._replace(sealed_json=None)
-            elif self._holds_no_live_card(entry):
+            elif entry.id <= table_ends[entry.chain] and self._holds_no_live_card(entry):
                 yield entry._replace(hash="", sealed_json=None)
 
     def unchained(self, table: str) -> Iterator[Entry]:
         """A table's released entries after its last finished round."""
         closing = self.last_closings.get(table)
-        later = self.ledger.chain(table, after_seq=closing.seq if closing else 0, as_of=self.as_of)
+        later = self.ledger.chain(table, after_seq=closing.seq if closing else 0, as_of=self.as_of_at(table))
         return filter(self._holds_no_live_card, later)
 
     def _holds_no_live_card(self, entry: Entry) -> bool:
         closing = self.last_closings.get(entry.chain)
         if closing and entry.round and entry.round <= (closing.round or 0):
             return True
-        return entry.type in _NOT_ABOUT_THE_ROUND
+        return secrecy_of(entry) is Secrecy.EVIDENCE

@@ -6,6 +6,8 @@
 The answer never depends on what is stored. A stored day is used only if it takes in exactly the entries that the
 snapshot releases; one with a later round or correction, or cut short by the card delay or an as-of event, is summarised
 from the ledger on the spot.
+
+Hands between players are summarised while their unturned cards are still hidden, so no kind may tell of those cards.
 """
 
 import math

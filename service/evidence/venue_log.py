@@ -1,7 +1,7 @@
 """The venue's events as sentences, for the auditor's log. None tells a card, a hash or anything that is erasable."""
 
 import heapq
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,9 +11,10 @@ from service.basics.problems import label_of
 from service.evidence.selection import Bounds
 from service.evidence.story import plain_name
 from service.games.game import ALERT, Json
+from service.ledger.audience import ON_VENUE_CHAIN, Audiences, Reader, may_see
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
-from service.ledger.lookup import entry_types, newest_first
+from service.ledger.lookup import newest_first
 from service.ledger.people import name_key
 from service.tables.rule_changes import Offer
 
@@ -60,6 +61,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "person_added": "Added the {role} login {name}.",
         "password_changed": "Set the password of {name}.",
         "role_changed": "Changed the role of {name} from {was} to {role}.",
+        "login_change_confirmed": "Confirmed the change to the login {name} in event {change}.",
         "person_disabled": "Disabled {name}.",
         "person_enabled": "Enabled or unlocked {name}.",
         "shift_handed_over": "Handed the shift to {to}: {note}",
@@ -120,6 +122,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
     },
 }
 _SENTENCES = {entry_type: (topic, each) for topic, types in TOPICS.items() for entry_type, each in types.items()}
+_ALL_TYPES = {*_SENTENCES, *ON_VENUE_CHAIN} - {ALERT}  # alerts have a page of their own
 
 
 class Line(NamedTuple):
@@ -132,19 +135,26 @@ class Line(NamedTuple):
     player: str
 
 
+class LogQuery(NamedTuple):
+    topic: str
+    search: str  # a line must have every word of it
+    bounds: Bounds
+    before: int | None
+
+
 class LogPage(NamedTuple):
     lines: list[Line]
     older: int | None  # the `before` of the next page
     read_to_ms: int | None  # where a search gave up before it had filled the page
 
 
-def read_log(ledger: Ledger, wording: Wording, topic: str, search: str, bounds: Bounds, before: int | None) -> LogPage:
-    """Newest first. A line must have every word of `search`."""
-    during, words, lines = (bounds.start_ms, bounds.end_ms), name_key(search).split(), list[Line]()
-    streams = [
-        newest_first(ledger, each, before=before, during=during) for each in TOPICS.get(topic) or _all_types(ledger)
-    ]
-    entries = heapq.merge(*streams, reverse=True)
+def read_log(ledger: Ledger, wording: Wording, query: LogQuery, reader: Reader, audiences: Audiences) -> LogPage:
+    """Newest first. What the reader may not see is dropped before any counting, so that paging cannot betray it."""
+    during = (query.bounds.start_ms, query.bounds.end_ms)
+    types = TOPICS.get(query.topic) or _ALL_TYPES
+    streams = [newest_first(ledger, each, before=query.before, during=during) for each in types]
+    entries = (entry for entry in heapq.merge(*streams, reverse=True) if may_see(reader, audiences.of_event(entry)))
+    words, lines = name_key(query.search).split(), list[Line]()
     for entry in islice(entries, _MOST_READ):
         line = _line(entry, wording)
         if all(word in name_key(" ".join(line[2:])) for word in words):
@@ -153,12 +163,6 @@ def read_log(ledger: Ledger, wording: Wording, topic: str, search: str, bounds: 
             lines.append(line)
     unread = next(entries, None)
     return LogPage(lines, unread.id + 1, unread.time_ms) if unread else LogPage(lines, None, None)
-
-
-def _all_types(ledger: Ledger) -> Iterable[str]:
-    """Also those on the venue's chain that have no sentence, so that the log leaves nothing out. Alerts have a page."""
-    others = (each for each in entry_types(ledger) if each != ALERT and ledger.latest(each)[0].chain == VENUE)
-    return {*_SENTENCES, *others}
 
 
 def _line(entry: Entry, wording: Wording) -> Line:

@@ -1,4 +1,7 @@
-"""Which rounds are still within the house's delay on unturned cards, whatever the clock has done meanwhile.
+"""Which rounds are still within the delay on unturned cards, whatever the clock has done meanwhile.
+
+Players who play each other would gain from knowing how the others fold and bluff, so their hands have a delay unless
+the venue says otherwise. A house game's folded cards tell nothing about the next round, and have none.
 
 A round's age is the sum of the gaps between the closings since, less what may have been the clock's own doing. A step
 forward that was noticed counts for nothing. A step back is set against a gap at least as long, before or after it,
@@ -6,13 +9,74 @@ which may have been the same error coming or going. Rounds are released in the o
 """
 
 from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple, Self
 
-from service.basics.clock import now_ms
+from service.basics.clock import MINUTE_MS, now_ms
+from service.games.game import AnyGame
 from service.ledger.clock_steps import CLOCK_STEPPED
-from service.ledger.closed import ROUND_CLOSED
+from service.ledger.closed import ROUND_CLOSED, ClosedRound
 from service.ledger.ledger import Ledger
 
+DEFAULT_MINUTES_BETWEEN_PLAYERS = 30
 _LOOK_FURTHER = 500  # closings past the delay, among which a step back would still be found
+
+
+class CardDelay(NamedTuple):
+    """How long after a round its unturned cards stay hidden. A house game's delay is never the longer."""
+
+    house_ms: int
+    between_players_ms: int
+
+    @classmethod
+    def from_setting(cls, minutes: float | None) -> Self:
+        """A number that the venue has written applies to every game."""
+        if minutes is None:
+            return cls(0, DEFAULT_MINUTES_BETWEEN_PLAYERS * MINUTE_MS)
+        delay_ms = int(minutes * MINUTE_MS)
+        return cls(delay_ms, delay_ms)
+
+    def of(self, game: AnyGame) -> int:
+        return self.house_ms if game.banked else self.between_players_ms
+
+
+def is_within_delay(ledger: Ledger, delay: CardDelay, closed: ClosedRound) -> bool:
+    return closed.closed_id >= first_secret(ledger, delay.of(closed.played_game))
+
+
+class HiddenHands:
+    """The rounds of games between players, up to event `as_of`, that are within the delay when first asked for."""
+
+    def __init__(self, ledger: Ledger, delay_ms: int, as_of: int, also_from: int | None = None) -> None:
+        self._ledger, self._delay_ms, self._as_of, self._also_from = ledger, delay_ms, as_of, also_from
+
+    def and_those_from(self, event: int) -> "HiddenHands":
+        """Also hides those closed from this event on, so that an earlier export can be made again."""
+        return HiddenHands(self._ledger, self._delay_ms, self._as_of, event)
+
+    @cached_property
+    def by_table(self) -> dict[str, dict[int, int]]:
+        """The id of each one's closing, by its table and its number."""
+        first = first_secret(self._ledger, self._delay_ms)
+        if self._also_from:
+            first = min(first, self._also_from)
+        query = """
+            SELECT id, chain, round, json_extract(data, '$.game') FROM events INDEXED BY events_by_type
+            WHERE type = ? AND id BETWEEN ? AND ?
+        """
+        is_banked: dict[str, bool] = {}  # each game is asked once, since parsing every round would be slow
+        hidden: dict[str, dict[int, int]] = {}
+        for closing_id, table, number, game in self._ledger.store.rows(query, [ROUND_CLOSED, first, self._as_of]):
+            if game not in is_banked:
+                (closing,) = self._ledger.with_ids([closing_id])
+                is_banked[game] = ClosedRound.of(closing).played_game.banked
+            if not is_banked[game]:
+                hidden.setdefault(table, {})[number] = closing_id
+        return hidden
+
+    @property
+    def first_closing(self) -> int | None:
+        return min((min(rounds.values()) for rounds in self.by_table.values()), default=None)
 
 
 def first_secret(ledger: Ledger, delay_ms: int) -> int:

@@ -38,9 +38,3 @@ def newest_first(
         if len(ids) < _PAGE:
             return
         before = ids[-1]
-
-
-def entry_types(ledger: Ledger) -> Iterator[str]:
-    name = ""
-    while name := ledger.store.rows("SELECT min(type) FROM events WHERE type > ?", [name])[0][0]:
-        yield name

@@ -41,7 +41,7 @@ class _Tile(NamedTuple):
 class Board:
     def __init__(self, config: Config, ledger: Ledger, floor: Floor, announce: Callable[[], None]) -> None:
         self._database, self._ledger, self._floor, self._announce = config.database, ledger, floor, announce
-        self.alerts = AlertQueue(ledger, self._round_in_play, config.unturned_cards_delay_ms)
+        self.alerts = AlertQueue(ledger, self._round_in_play, config.card_delay)
         self._takings = Takings(config.calendar, now_ms(), ledger)
         self._backlog: Backlog | None = None
         self._has_added_up = False

@@ -17,6 +17,7 @@ from service.evidence.history import history_of
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot
 from service.games.game import Json, Refusal
+from service.ledger.audience import OFFICE_STAFF
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.ledger import Ledger
 from service.ledger.personal import Personal
@@ -45,8 +46,8 @@ def write_case(
 ) -> list[str]:
     """Gives what the file lacks, which its PDF says too. `still` gives a kept still's JPEG, or raises Refusal."""
     snapshot, cases = Snapshot(ledger, config), Cases(ledger, Personal(config.database))
-    alerts = AlertHistory(ledger, AlertQueue(ledger, lambda _: None, config.unturned_cards_delay_ms))
-    case, calendar = cases.numbered(number), config.calendar
+    alerts = AlertHistory(ledger, AlertQueue(ledger, lambda _: None, config.card_delay))
+    case, calendar = cases.numbered(number, OFFICE_STAFF), config.calendar
     story = CaseStories(ledger, cases, alerts, snapshot.venue.currency).whole(case)
     over = [closed for table, each in case.details.rounds if (closed := closed_round(ledger, table, each))]
     released = [closed for closed in over if _is_released(snapshot, closed)]

@@ -9,6 +9,7 @@ from service.ledger.ledger import Ledger
 from service.surveillance.alert_history import AlertHistory
 from service.surveillance.alerts import title_of
 from service.surveillance.cases import ATTACHED, CHANGED, NOTED, OPENED, OUTCOMES, Case, Cases, Details
+from service.surveillance.findings import ALARMS
 
 _SUBJECTS = {"alert": "Alert", "dispute": "Dispute", "other": "Inquiry"}
 _PROPOSED_ROUNDS = 60
@@ -20,7 +21,7 @@ class CaseStories:
 
     def heading(self, case: Case) -> Json:
         """It needs nothing from the personal file."""
-        details, opening = case.details, case.entries[0]
+        details, opening = case.details, case.opening
         return details.model_dump() | {
             "number": case.number,
             "title": self._title(details),
@@ -57,8 +58,14 @@ class CaseStories:
             ):
                 numbers.insert(0, numbers[0] - 1)
             rounds, players = tuple((table, number) for number in numbers), (player,) if player else ()
-            return Details(kind="alert", alerts=(alert_id,), rounds=rounds, seat=alert["seat"], players=players)
+            seat, staff = alert["seat"], self._suspected_staff(alert_id)
+            return Details(kind="alert", alerts=(alert_id,), rounds=rounds, seat=seat, players=players, staff=staff)
         return Details()
+
+    def _suspected_staff(self, alert_id: int) -> tuple[str, ...]:
+        """Those whom a detector's finding is about are named from the start, so that they never see the case."""
+        (alert,) = self._ledger.with_ids([alert_id])
+        return tuple(alert.data.get("involved", ())) if alert.data["kind"] in ALARMS else ()
 
     def _sat(self, table: str, number: int, player: str) -> bool:
         closings = self._ledger.round_entries(table, number, ROUND_CLOSED)

@@ -1,19 +1,26 @@
 """Cases, for alerts and disputes alike. They are a fold over the venue's chain, which holds no word that anyone typed:
 notes, attachments and their names are in the personal file, and erasing one leaves its hash.
+
+Staff whom a case names must not learn that it exists. So to them it is refused exactly as a missing one is, it stands
+in the way of nothing that they do, and numbers are drawn at random, since a gap in a series would show.
 """
 
+import secrets
 import threading
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, Strict
 
+from service.basics.formatting import listed
 from service.evidence.selection import EventId
 from service.games.game import ALERT, Json, Model, Refusal
 from service.games.money import MOST
+from service.ledger.audience import THE_OFFICE, Audience, Reader, case_audience_after, may_see, reader_of
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
+from service.ledger.login_holders import LoginHolders
 from service.ledger.once import unused_receipt
 from service.ledger.people import PIT, WATCHERS, People, Person
 from service.ledger.personal import Paper, Personal
@@ -29,6 +36,7 @@ OPENED, CHANGED, NOTED, ATTACHED, ERASED = CASE_EVENTS = (
 MOST_ROUNDS = 200
 MOST_ATTACHMENTS = 50
 LARGEST_ATTACHMENT_BYTES = 10 * 2**20
+_NUMBERS = range(100_000, 1_000_000)
 
 Name = Annotated[str, Field(max_length=200)]
 Outcome = Literal["cheating", "mistake", "paid", "refused", "nothing_found", "referred"]
@@ -64,6 +72,7 @@ class Case:
     number: int
     details: Details
     entries: list[Entry] = field(default_factory=list)
+    audience: Audience = THE_OFFICE
 
     @property
     def folder(self) -> str:
@@ -72,6 +81,10 @@ class Case:
     @property
     def is_open(self) -> bool:
         return self.details.outcome is None
+
+    @property
+    def opening(self) -> Entry:
+        return self.entries[0]
 
     @property
     def version(self) -> int:
@@ -90,20 +103,25 @@ class Case:
 class Cases:
     def __init__(self, ledger: Ledger, personal: Personal) -> None:
         self._ledger, self.personal, self._people = ledger, personal, People(ledger.store)
+        self._holders = LoginHolders(ledger)
         self._cases: dict[int, Case] = {}
         self._read_to, self._lock = 0, threading.RLock()
 
-    def all(self, reader: str = "") -> list[Case]:
-        """Newest first. A case is kept from the staff whom it names."""
+    def all(self) -> list[Case]:
+        """Newest first. Whatever a person is shown or told must come from `visible_to`."""
         with self._lock:
             last = self._ledger.last_id()
             for entry in self._ledger.entries(*CASE_EVENTS, after=self._read_to, as_of=last):
                 self._take(entry)
             self._read_to = last
-            return [case for case in reversed(self._cases.values()) if reader not in case.details.staff]
+            return list(reversed(self._cases.values()))
 
-    def numbered(self, number: int, reader: str = "") -> Case:
-        if case := next((each for each in self.all(reader) if each.number == number), None):
+    def visible_to(self, reader: Reader) -> list[Case]:
+        """Newest first."""
+        return [case for case in self.all() if may_see(reader, case.audience)]
+
+    def numbered(self, number: int, reader: Reader) -> Case:
+        if case := next((each for each in self.visible_to(reader) if each.number == number), None):
             return case
         raise Refusal("no_such_case", f"There is no case {number} that you may see.")
 
@@ -117,12 +135,12 @@ class Cases:
             cases = self.all()
             if not (receipt := unused_receipt(self._ledger, request_id, OPENED, details.model_dump(), paper.digest)):
                 return next(case.number for case in cases if case.entries[1].data["sha256"] == paper.digest)
-            if twin := next(
-                (each for each in cases if each.is_open and {*each.details.alerts} & {*details.alerts}), None
-            ):
-                raise Refusal("case_exists", f"Case {twin.number} is open for this alert already.")
+            for other in self.visible_to(self._reader(by)):
+                if other.is_open and set(other.details.alerts) & set(details.alerts):
+                    raise Refusal("case_exists", f"Case {other.number} is open for this alert already.")
             checked = self._checked(details.model_copy(update={"outcome": None}), Details(), by)
-            case = Case(len(cases) + 1, checked)
+            self._require_free_to_run(checked, THE_OFFICE, by)
+            case = Case(self._unused_number(), checked)
             self.personal.keep(case.folder, paper)
             drafts = [_draft(case, OPENED, details=checked.model_dump()), _draft(case, NOTED, sha256=paper.digest)]
             self._ledger.append(VENUE, drafts, by.name, receipt=receipt)
@@ -135,7 +153,7 @@ class Cases:
             digests = [paper.digest for paper in papers]
             if not (receipt := unused_receipt(self._ledger, request_id, CHANGED, number, changes, digests)):
                 return
-            case = self.numbered(number, by.name)
+            case = self.numbered(number, self._reader(by))
             if case.version != seen:
                 raise Refusal("case_changed", "Someone has just changed this case. Look at it, then try again.")
             if changes.get("outcome", "") is not None:
@@ -143,8 +161,10 @@ class Cases:
             if not self.may_change(case, by):
                 raise Refusal("wrong_role", "Surveillance owns this case. You can add notes and attachments to it.")
             was = case.details.model_dump()
-            now = self._checked(Details.model_validate(was | changes), case.details, by).model_dump()
-            changed = {name: value for name, value in now.items() if value != was[name]}
+            checked = self._checked(Details.model_validate(was | changes), case.details, by)
+            changed = {name: value for name, value in checked.model_dump().items() if value != was[name]}
+            if "staff" in changed or "owner" in changed:
+                self._require_free_to_run(checked, case.audience, by)
             drafts = [_draft(case, CHANGED, changes=changed)] * bool(changed)
             self.personal.keep(case.folder, *papers)
             drafts += [_draft(case, NOTED, sha256=digest) for digest in digests]
@@ -162,14 +182,15 @@ class Cases:
     def erase(self, request_id: str, number: int, item: int, by: Person) -> None:
         """Also in a closed case, since that is when erasure is usually asked for."""
         with self._lock:
-            case = self.numbered(number, by.name)
+            reader = self._reader(by)
+            case = self.numbered(number, reader)
             if receipt := unused_receipt(self._ledger, request_id, ERASED, number, item):
                 if not (entry := case.items(NOTED, ATTACHED).get(item)):
                     raise Refusal("no_such_item", "That is not in this case, or has been erased already.")
                 if by.role != "surveillance" and entry.actor != by.name:
                     raise Refusal("wrong_role", "Only surveillance can erase what someone else added.")
                 self._ledger.append(VENUE, [_draft(case, ERASED, item=item)], by.name, receipt=receipt)
-            self.finish_erasing(self.numbered(number))
+            self.finish_erasing(self.numbered(number, reader))
 
     def attachment(self, case: Case, item: int) -> Attachment | None:
         """None if it is erased, or missing from the personal file."""
@@ -191,7 +212,7 @@ class Cases:
     def _add(self, request_id: str, number: int, event: str, data: Json, papers: list[Paper], by: Person) -> None:
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, event, number, data):
-                case = _require_open(self.numbered(number, by.name))
+                case = _require_open(self.numbered(number, self._reader(by)))
                 attachments = case.items(ATTACHED).values()
                 if data["sha256"] in _digests(*attachments):
                     raise Refusal("attached_already", "That file is in this case already.")
@@ -205,9 +226,33 @@ class Cases:
         if entry.type == OPENED:
             self._cases[data["case"]] = Case(data["case"], Details(**data["details"]))
         case = self._cases[data["case"]]
+        case.audience = case_audience_after(case.audience, entry)
         case.entries = [*case.entries, entry]
         if entry.type == CHANGED:
             case.details = Details(**case.details.model_dump() | data["changes"])
+
+    def _reader(self, person: Person) -> Reader:
+        return reader_of(person, self._holders)
+
+    def _unused_number(self) -> int:
+        while (number := secrets.choice(_NUMBERS)) in self._cases:
+            pass
+        return number
+
+    def _require_free_to_run(self, details: Details, so_far: Audience, by: Person) -> None:
+        """Refuses details that would keep the case from its owner, or from whoever gives them."""
+        kept_from = so_far.kept_from.union(details.staff)
+        for person in (by, self._login(details.owner)):
+            if person.name in kept_from:
+                raise Refusal(
+                    "own_action", "Nobody runs a case about themselves. Ask someone else to open it or own it."
+                )
+            if changers := kept_from & self._reader(person).names:
+                raise Refusal(
+                    "login_not_confirmed",
+                    f"{listed(sorted(changers))} made or changed the login {person.name}, and could read the case "
+                    "with it. First have another supervisor confirm that change on the People page.",
+                )
 
     def _checked(self, details: Details, was: Details, by: Person) -> Details:
         tables = {chain.upper(): chain for chain in self._ledger.chains() if chain != VENUE}
@@ -221,8 +266,6 @@ class Cases:
         if owner.name != was.owner and not (owner.active and owner.role in WATCHERS):
             raise Refusal("no_such_owner", "A case's owner must be an active supervisor or surveillance login.")
         staff = sorted({self._login(name).name for name in details.staff})
-        if {owner.name, by.name} & {*staff}:
-            raise Refusal("own_action", "Nobody runs a case about themselves. Ask someone else to open it or own it.")
         players = list(dict.fromkeys(details.players))
         return Details(
             **details.model_dump() | {"rounds": rounds, "owner": owner.name, "staff": staff, "players": players}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from math import sqrt
 
+from service.evidence.concealed import ConcealedSnapshot
 from service.evidence.sittings import SITTINGS, Figures, Sitting, thinned
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import Summary, read_summaries
@@ -16,6 +17,7 @@ _MOST_POINTS = 200
 
 def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
     """Live play, or simulated play for someone who has no other. A visit is a gaming day."""
+    snapshot = ConcealedSnapshot(snapshot)
     for mode in ("live", "simulated"):
         if found := [
             each for each in read_summaries(snapshot, SITTINGS, mode, keys=pseudonyms) if each.value.by_dealer

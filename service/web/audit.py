@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, Field
 
-from service.basics.clock import now_ms
+from service.basics.clock import MINUTE_MS, now_ms
 from service.basics.currency import in_currency
 from service.basics.errors import BadInput
 from service.basics.formatting import money, natural_order
@@ -21,7 +21,7 @@ from service.evidence.trials import trials_of
 from service.games.game import Json, Refusal
 from service.games.money import Money
 from service.games.shapes import Record, is_for_money
-from service.ledger.card_delay import first_secret
+from service.ledger.card_delay import HiddenHands, first_secret
 from service.ledger.entry import VENUE
 from service.ledger.search import dealers_in
 from service.tables.past import require_closed
@@ -91,7 +91,11 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
         page = list_rounds(ledger, config, _selection(), before=place.before, after=place.after)
     except BadInput as error:
         problem = str(error)
-    tables = {*ledger.chains(), *(table.id for table in config.tables)} - {VENUE}
+    known = {*ledger.chains(), *(table.id for table in config.tables)} - {VENUE}
+    tables = sorted(known, key=lambda table: natural_order((table,)))
+    delay = config.card_delay
+    last_released = min(ledger.last_id(), first_secret(ledger, delay.house_ms) - 1)
+    hidden_hands = HiddenHands(ledger, delay.between_players_ms, last_released)
     return render_template(
         "audit.html",
         filters=_filters(),
@@ -99,13 +103,14 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
         problem=problem,
         not_found=not_found,
         trials=trials_of(ledger),
-        tables=sorted(tables, key=lambda table: natural_order((table,))),
+        tables=tables,
         dealers=dealers_in(ledger),
         marks=get_args(Mark),
         downloads=DOWNLOADS,
         last_event=ledger.last_id(),
-        last_released=min(ledger.last_id(), first_secret(ledger, config.unturned_cards_delay_ms) - 1),
-        delay_minutes=config.unturned_cards_delay_minutes,
+        last_released=last_released,
+        tables_with_hidden_hands=[table for table in tables if table in hidden_hands.by_table],
+        delay_minutes=delay.between_players_ms / MINUTE_MS,
     ), (400 if problem else 404 if not_found else 200)
 
 

@@ -5,8 +5,9 @@ from flask.typing import ResponseReturnValue
 
 from service.basics.errors import BadInput
 from service.evidence.selection import Bounds, selection_from
-from service.evidence.venue_log import TOPICS, Wording, read_log
+from service.evidence.venue_log import TOPICS, LogQuery, Wording, read_log
 from service.web.access import OFFICE, allow
+from service.web.audience import audiences, reader
 from service.web.context import parts
 from service.web.paging import paging
 
@@ -22,7 +23,8 @@ def log() -> ResponseReturnValue:
     try:
         days = selection_from({"first_day": filters.get("from"), "last_day": filters.get("to")})
         wording, bounds = Wording(config.currency, config.calendar), Bounds().within(days, config.calendar, None)
-        page = read_log(parts().ledger, wording, filters.get("topic", ""), filters.get("search", ""), bounds, before)
+        query = LogQuery(filters.get("topic", ""), filters.get("search", ""), bounds, before)
+        page = read_log(parts().ledger, wording, query, reader(), audiences())
     except BadInput as error:
         problem = str(error)
     shown = render_template("audit_log.html", filters=filters, topics=TOPICS, page=page, problem=problem)

@@ -1,6 +1,6 @@
 """A finished round in full, for auditors and supervisors: as it is now, or as it stood at an event.
 
-Until the house's delay has passed, unturned cards are left out and events are named but not told. No hash is ever
+Until its game's delay has passed, unturned cards are left out and events are named but not told. No hash is ever
 shown: that of a later correction would depend on the cards of the round in play.
 """
 
@@ -19,9 +19,11 @@ from service.games.game import Json, Refusal
 from service.games.house.rules import definition_of
 from service.games.shapes import Fields
 from service.ledger.adjustments import adjustments_of
+from service.ledger.audience import may_see
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
-from service.tables.past import may_see_unturned, require_closed, round_view
-from service.web.access import OFFICE, allow, user
+from service.tables.past import require_closed, round_view
+from service.web.access import OFFICE, allow
+from service.web.audience import audiences, reader
 from service.web.context import parts
 
 rounds = Blueprint("rounds", __name__)
@@ -38,7 +40,7 @@ def show(table_id: str, number: int) -> str:
     if not (closing := next((entry for entry in entries if entry.type == ROUND_CLOSED), None)):
         raise Refusal("no_such_round", f"Round {number} at table {now.table} was not yet finished at event {as_of}.")
     closed = ClosedRound.of(closing, (entry for entry in entries if entry.type == ROUND_CORRECTED))
-    unturned = may_see_unturned(user().role, closed, ledger, config.unturned_cards_delay_ms)
+    unturned = may_see(reader(), audiences().of_unturned_cards(closed))
     told = list(steps(entries, config.currency))
     ended = told[-1].after
     versions = versions_of(closed, closing.data["record"], ended.game.view(ended.state), unturned=unturned)
@@ -48,7 +50,7 @@ def show(table_id: str, number: int) -> str:
         record=round_view(closed, unturned),
         title=closed.played_game.title,
         gaming_day=config.calendar.gaming_day(closed.played_ms),
-        shown_from_ms=closed.closed_ms + config.unturned_cards_delay_ms,
+        shown_from_ms=closed.closed_ms + config.card_delay.of(closed.played_game),
         as_of=asked and ledger.entry(as_of),
         on_floor=closed.table in parts().floor.tables,
         corrected_since=len(now.corrections) > len(closed.corrections),

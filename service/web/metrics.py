@@ -1,4 +1,4 @@
-"""Prometheus metrics. They count what any screen could see, and so tell nothing of the cards."""
+"""Prometheus metrics. They count what any screen could see, and so tell nothing of cards or cases."""
 
 import time
 from collections import Counter as Tally
@@ -58,6 +58,8 @@ def install_metrics(app: Flask, parts: Parts) -> None:
         g.began_s = time.perf_counter()
 
     def stop_timing(response: Response) -> Response:
+        if request.blueprint == "cases":  # the counts would tell a supervisor of a case that is kept from them
+            return response
         route = request.url_rule.rule if request.url_rule else "none"
         requests.labels(route, response.status_code).observe(time.perf_counter() - g.began_s)
         return response

@@ -67,7 +67,7 @@ def test_a_cheat_is_caught_watched_found_again_after_a_restart_and_written_up(tm
         submit(eye, "Attach")
         expect(eye.locator("#story")).to_contain_text("cctv.txt")
         pit.get_by_role("link", name="Handover").click()
-        expect(pit.locator("#outstanding")).to_contain_text("Case 1")
+        expect(pit.locator("#outstanding")).to_contain_text(f"Case {eye.url.rpartition('/')[2]}")
 
         press(eye, "Close")
         eye.get_by_label("Outcome").select_option("cheating")

@@ -8,14 +8,15 @@ import pytest
 from service.evidence.trials import add_trial
 from service.games.cards import DECK
 from service.games.observations import DeckReady
+from service.ledger.card_delay import is_within_delay
 from service.ledger.clock_steps import record_step
 from service.ledger.closed import closed_rounds
 from service.ledger.signing import signing_key
-from service.tables.past import may_see_unturned
 from tests.support.evidence import TABLES, Casino, entries_of, rows_of, run
 
 FORMATS = ("csv", "xlsx", "jsonl", "history", "bundle", "checkpoint")
 SHUFFLER = "tables: [{id: T1, game: three_card_draw, devices: [{driver: shuffler, port: a, reads_cards: true}]}]"
+POKER = "tables: [{id: T1, game: five_card_draw, devices: [{driver: beetek, port: a}]}]"
 DELAYED = f"unturned_cards_delay_minutes: 30\n{TABLES}"
 START_MS = 1_800_000_000_000
 
@@ -40,7 +41,8 @@ def all_that_leaves(tmp_path, clock):
         clock[0] = START_MS
         casino = Casino(next(folders), f"signing_key: {key}\n{settings}")
         play(casino, deck)
-        results = [casino.cli("export", "--format", name) for name in FORMATS] + [casino.cli("verify")]
+        results = [casino.cli("export", "--format", name) for name in FORMATS]
+        results += [casino.cli(command) for command in ("verify", "report")]
         assert [result.exit_code for result in results] == [0] * len(results)
         assert run("verify", casino.export("bundle.zip")).exit_code == 0
         return [(result.stdout_bytes, result.stderr) for result in results]
@@ -93,6 +95,20 @@ def voided_within_the_delay(casino, deck):
     casino.rule("void", reason="a jam")
 
 
+def folded_between_players(casino, deck):
+    casino.tables["T1"].devices[0].opened()
+    for seat in (1, 2):
+        casino.send("sit_down", seat=seat)
+    casino.send("deal")
+    casino.pull(" ".join(deck[:10]))
+    casino.send("fold", seat=casino.tables["T1"].shown.play["turn"]["seat"])
+    casino.send("finish")
+    casino.rule("correct", target_round=1, reason="antes back", seats=[{"seat": 1, "net": 0}, {"seat": 2, "net": 0}])
+    casino.send("deal")
+    casino.pull(f"{deck[0]} {deck[0]}")
+    casino.rule("void", reason="a card twice")
+
+
 @pytest.mark.parametrize(
     ("settings", "play"),
     [
@@ -102,6 +118,7 @@ def voided_within_the_delay(casino, deck):
         (SHUFFLER, voided_with_its_deck_undealt),
         (SHUFFLER, entered_from_paper_with_a_deck_waiting),
         (DELAYED, voided_within_the_delay),
+        (POKER, folded_between_players),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
@@ -171,7 +188,7 @@ def test_a_wrong_clock_neither_shortens_the_delay_nor_holds_rounds_for_good(tmp_
         exported = {int(row["round"]) for row in rows_of(casino.cli("export").stdout)}
         rounds = closed_rounds(casino.ledger)
         assert exported == {
-            each.number for each in rounds if may_see_unturned("auditor", each, casino.ledger, 1800_000)
+            each.number for each in rounds if not is_within_delay(casino.ledger, casino.config.card_delay, each)
         }
         return exported
 

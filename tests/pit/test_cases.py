@@ -14,8 +14,10 @@ from service.ledger.entry import VENUE, Draft
 from service.ledger.personal import personal_path
 from service.surveillance.cases import LARGEST_ATTACHMENT_BYTES
 from tests.support.pdf import text_of
+from tools.harness.venue import PASSWORD
 
 CASES = "/api/pit/cases"
+PIT_STAFF = ("supervisor", "supervisor2")
 PAGE = b"<script>alert(1)</script> Dupont's statement"
 
 
@@ -26,17 +28,26 @@ def open_case(pit, who="surveillance", note="Mr Dupont disputes the pay.", **det
     return reply.get("number") or reply["error"]["code"]
 
 
+def number(pit):
+    """Of the latest case."""
+    return pit.ledger.latest("case_opened")[0].data["case"]
+
+
+def path_of(pit):
+    return f"{CASES}/{number(pit)}"
+
+
 def shown(pit, who="surveillance"):
-    return pit.get(f"{CASES}/1", who)
+    return pit.get(path_of(pit), who)
 
 
 def change(pit, who="surveillance", version=None, **changes):
-    return pit.post(f"{CASES}/1", who, version=version or shown(pit)["version"], changes=changes)
+    return pit.post(path_of(pit), who, version=version or shown(pit)["version"], changes=changes)
 
 
 def attach(pit, content, name="déclaration.html", request_id="upload"):
     headers = {"X-Request-Id": request_id, "X-File-Name": quote(name)}
-    return pit.request("POST", f"{CASES}/1/attachments", "surveillance", data=content, headers=headers)
+    return pit.request("POST", f"{path_of(pit)}/attachments", "surveillance", data=content, headers=headers)
 
 
 def pitwatch(pit, *words):
@@ -46,7 +57,7 @@ def pitwatch(pit, *words):
 
 
 def download(pit):
-    pitwatch(pit, "case", 1, "--output", path := pit.config.path.with_name("case.zip"))
+    pitwatch(pit, "case", number(pit), "--output", path := pit.config.path.with_name("case.zip"))
     archive = ZipFile(path)
     return archive, " ".join(text_of(archive.read("case.pdf")).split())
 
@@ -54,7 +65,7 @@ def download(pit):
 def test_a_case_is_opened_once_listed_in_the_handover_closed_and_opened_again(pit):
     pit.play()
     details = {"kind": "dispute", "rounds": [["t1", 1]], "seat": 1, "amount": 3000}
-    assert [open_case(pit, "supervisor", **details) for _ in range(2)] == [1, 1]
+    assert [open_case(pit, "supervisor", **details) for _ in range(2)] == [number(pit)] * 2
     pit.restart()
     case = shown(pit, "auditor")
     assert (case["title"], case["owner"], case["played"][0]["results"]) == (
@@ -62,12 +73,12 @@ def test_a_case_is_opened_once_listed_in_the_handover_closed_and_opened_again(pi
         "supervisor",
         ["Seat 1: win, +£30.00"],
     )
-    assert pit.get("/api/pit/handovers")["outstanding"]["cases"] == [1]
-    assert "Case 1: Dispute at T1" in pit.request("GET", "/rounds/T1/1").text
+    assert pit.get("/api/pit/handovers")["outstanding"]["cases"] == [number(pit)]
+    assert f"Case {number(pit)}: Dispute at T1" in pit.request("GET", "/rounds/T1/1").text
 
     assert change(pit, "supervisor", outcome="paid") is None
     assert change(pit, version=case["version"], outcome="refused") == "case_changed"
-    assert [change(pit, seat=2), pit.post(f"{CASES}/1/notes", note="Late")] == ["case_closed"] * 2
+    assert [change(pit, seat=2), pit.post(f"{path_of(pit)}/notes", note="Late")] == ["case_closed"] * 2
     assert pit.get("/api/pit/handovers")["outstanding"]["cases"] == []
     assert change(pit, outcome=None, owner="SURVEILLANCE") is None
     assert [each["text"] for each in shown(pit)["story"]] == [
@@ -95,10 +106,95 @@ def test_the_pit_can_neither_see_a_case_about_itself_nor_undo_the_work_of_survei
     assert open_case(pit, "supervisor", staff=["supervisor"]) == "own_action"
     open_case(pit, staff=["Supervisor"])
     assert (pit.get(CASES)["open"], shown(pit, "supervisor")["error"]["code"]) == ([], "no_such_case")
-    assert pit.request("GET", "/cases/1/download").status_code == 404
+    assert pit.request("GET", f"/cases/{number(pit)}/download").status_code == 404
     assert change(pit, "supervisor2", outcome="nothing_found") == "wrong_role"
-    assert pit.post(f"{CASES}/1/erasures", "supervisor2", item=shown(pit)["story"][1]["id"]) == "wrong_role"
-    assert pit.post(f"{CASES}/1/notes", "supervisor2", note="I saw nothing.") is None
+    assert pit.post(f"{path_of(pit)}/erasures", "supervisor2", item=shown(pit)["story"][1]["id"]) == "wrong_role"
+    assert pit.post(f"{path_of(pit)}/notes", "supervisor2", note="I saw nothing.") is None
+
+
+def replies_about(pit, case_number, who):
+    """To each route that takes a case's number, with that number taken out."""
+    body = {"id": "again", "note": "Mine", "version": 1, "changes": {}, "item": 1}
+    upload = {"X-Request-Id": "again", "X-File-Name": "mine.txt"}
+    replies = []
+    for rule in pit.service.app.url_map.iter_rules():
+        if "/cases/<int:number>" in rule.rule:
+            path = rule.rule.replace("<int:number>", str(case_number)).replace("<int:item>", "1")
+            model = getattr(pit.service.app.view_functions[rule.endpoint], "body", None)
+            fields = {name: body[name] for name in model.model_fields} if model else body
+            reply = pit.request("POST" if "POST" in rule.methods else "GET", path, who, upload, json=fields)
+            replies.append((reply.status_code, reply.text.replace(str(case_number), "")))
+    return replies
+
+
+def test_a_case_about_somebody_is_refused_to_them_exactly_as_a_missing_one_is(pit):
+    hidden = replies_about(pit, open_case(pit, staff=["supervisor"]), "supervisor")
+    assert hidden == replies_about(pit, 99, "supervisor")
+    assert {status for status, _ in hidden} == {404}
+
+
+def test_the_named_can_open_a_case_on_the_same_alert_and_its_number_tells_nothing(pit):
+    (raised,) = pit.ledger.append(VENUE, [Draft(ALERT, {"kind": "jam", "table": "T1", "message": "Odd."})])
+    hidden = open_case(pit, alerts=[raised.id], staff=["supervisor"])
+    assert pit.alerts()[0]["case"] is None
+    own = open_case(pit, "supervisor", "Mine", alerts=[raised.id])
+    assert pit.alerts()[0]["case"] == own != hidden
+    numbers = [hidden, own, *(open_case(pit, note=f"Note {each}") for each in range(18))]
+    assert len(set(numbers)) == 20 and numbers != sorted(numbers)
+
+
+def test_naming_somebody_later_hides_the_whole_case_from_them_for_good(pit):
+    def seen_by(who):
+        (handover,) = pit.get("/api/pit/handovers", who)["handovers"]
+        in_the_log = f"case {opened}" in pit.request("GET", "/audit/log", who).text
+        return handover["outstanding"]["cases"], in_the_log, len(pit.get(CASES, who)["open"])
+
+    opened, incoming = open_case(pit), {"user": "supervisor2", "password": PASSWORD}
+    assert pit.post("/api/pit/handovers", note="Quiet", incoming=incoming) is None
+    assert seen_by("supervisor") == ([opened], True, 1)
+    for staff in (["supervisor"], []):
+        assert change(pit, staff=staff) is None
+        assert (seen_by("supervisor"), seen_by("supervisor2")) == (([], False, 0), ([opened], True, 1))
+    assert change(pit, owner="supervisor") == "own_action"
+
+
+def test_a_handover_that_the_named_signs_lists_the_case_for_the_others(pit):
+    opened = open_case(pit, staff=["supervisor"])
+    pit.post("/api/pit/handovers", note="Quiet", incoming={"user": "supervisor2", "password": PASSWORD})
+    listed = [pit.get("/api/pit/handovers", who)["handovers"][0]["outstanding"]["cases"] for who in PIT_STAFF]
+    assert listed == [[], [opened]]
+
+
+def test_a_login_that_the_named_has_reset_is_kept_out_until_that_is_confirmed(pit):
+    open_case(pit, staff=["supervisor"])
+    assert pit.post("/api/pit/people/password", name="supervisor2", password=PASSWORD) is None
+    listed = pit.get(CASES, "supervisor2")
+    assert (listed["open"], listed["login_changed_by"]) == ([], ["supervisor"])
+    assert change(pit, owner="supervisor2") == "login_not_confirmed"
+    assert open_case(pit, "supervisor2", "Another", staff=["supervisor"]) == "login_not_confirmed"
+    (reset,) = pit.ledger.latest("password_changed")
+    pit.ledger.append(VENUE, [Draft("login_change_confirmed", {"name": "supervisor2", "change": reset.id})])
+    assert len(pit.get(CASES, "supervisor2")["open"]) == 1
+
+
+def test_a_case_on_a_finding_about_staff_is_proposed_with_their_names(pit):
+    finding = {"kind": "staff_favours_player", "table": "T1", "message": "Odd.", "involved": ["supervisor"]}
+    (raised,) = pit.ledger.append(VENUE, [Draft(ALERT, finding)])
+    assert pit.get(f"{CASES}/form?alert={raised.id}", "surveillance")["details"]["staff"] == ["supervisor"]
+
+
+def test_closed_cases_are_paged_newest_first_whatever_their_numbers(pit, monkeypatch):
+    monkeypatch.setattr("service.web.pit.cases._CLOSED_SHOWN", 2)
+    opened = []
+    for each in range(5):
+        opened.append(open_case(pit, note=f"Note {each}"))
+        change(pit, outcome="mistake")
+    listed, path = [], CASES
+    while path:
+        page = pit.get(path)
+        listed += [case["number"] for case in page["closed"]]
+        path = page["older"] and f"{CASES}?before={page['older']}"
+    assert listed == opened[::-1]
 
 
 def test_an_attachment_is_limited_never_a_page_and_leaves_only_its_hash_when_erased(pit):
@@ -106,14 +202,14 @@ def test_an_attachment_is_limited_never_a_page_and_leaves_only_its_hash_when_era
     assert attach(pit, bytes(LARGEST_ATTACHMENT_BYTES + 1)).status_code == 413
     assert [attach(pit, PAGE, request_id=each).status_code for each in "aab"] == [200, 200, 409]
     _, note, item = shown(pit)["story"]
-    served = pit.request("GET", path := f"/cases/1/attachments/{item['id']}", "auditor")
+    served = pit.request("GET", path := f"/cases/{number(pit)}/attachments/{item['id']}", "auditor")
     assert (served.data, served.content_type) == (PAGE, "application/octet-stream")
     assert served.headers["Content-Disposition"].startswith("attachment;")
     assert served.headers["Content-Security-Policy"].startswith("sandbox")
     assert pit.files_holding(b"Dupont") == ["pitwatch.db.personal"]
 
     for each in (note, item):
-        assert pit.post(f"{CASES}/1/erasures", "surveillance", item=each["id"]) is None
+        assert pit.post(f"{path_of(pit)}/erasures", "surveillance", item=each["id"]) is None
     assert (pit.files_holding(b"Dupont"), pit.request("GET", path).status_code) == ([], 404)
     erased = shown(pit)["story"][-1]
     assert (erased["text"], erased["sha256"], erased["erased"]["by"]) == (
@@ -125,9 +221,9 @@ def test_an_attachment_is_limited_never_a_page_and_leaves_only_its_hash_when_era
 
 def test_notes_come_back_with_a_backup_and_an_erasure_reaches_it(pit, tmp_path):
     open_case(pit)
-    pit.post(f"{CASES}/1/notes", note="Seen on CCTV.")
+    pit.post(f"{path_of(pit)}/notes", note="Seen on CCTV.")
     pitwatch(pit, "backup", "--to", tmp_path)
-    pit.post(f"{CASES}/1/erasures", "surveillance", item=shown(pit)["story"][1]["id"])
+    pit.post(f"{path_of(pit)}/erasures", "surveillance", item=shown(pit)["story"][1]["id"])
     backup = pitwatch(pit, "backup", "--to", tmp_path).split()[0]
     assert not any(b"Dupont" in file.read_bytes() for file in tmp_path.iterdir())
 
@@ -152,7 +248,8 @@ def test_one_download_has_the_story_its_times_its_stills_and_the_signed_rounds(p
     details = pit.get(f"{CASES}/form?alert={raised.id}")["details"]
     assert (details["rounds"], details["players"]) == ([["T1", 1], ["T1", 2], ["T1", 3]], ["heron"])
     details["rounds"].append(["T1", 4])
-    assert [open_case(pit, note=note, **details) for note in ("<b>Seen</b> & heard", "Again")] == [1, "case_exists"]
+    opened = [open_case(pit, note=note, **details) for note in ("<b>Seen</b> & heard", "Again")]
+    assert opened == [number(pit), "case_exists"]
     pit.post("/api/pit/acknowledgements", "surveillance", alert=raised.id, note="Case opened.")
     attach(pit, PAGE, "../../statement.html")
     assert all(words in pit.request("GET", "/rounds/T1/3").text for words in ("Three lucky draws.", "Case opened."))
@@ -180,7 +277,7 @@ def test_what_was_erased_stays_erased_when_an_older_personal_file_comes_back(pit
     pit.post("/api/pit/players/identity", player="heron", name="Dupont")
     pit.post("/api/pit/watchlist", player="heron", watched=True, reason="Dupont peeks")
     older = (personal := personal_path(pit.config.database)).read_bytes()
-    pit.post(f"{CASES}/1/erasures", "surveillance", item=shown(pit)["story"][1]["id"])
+    pit.post(f"{path_of(pit)}/erasures", "surveillance", item=shown(pit)["story"][1]["id"])
     pit.post("/api/pit/players/forget", player="heron")
     pit.restart(lambda: personal.write_bytes(older))
     assert (b"Dupont" in older, pit.files_holding(b"Dupont")) == (True, [])

@@ -8,11 +8,12 @@ from service.games.observations import CardRead
 from tests.support.pdf import text_of
 
 SHOE = "tables: [{id: T1, game: three_card_draw, devices: [{driver: beetek, port: shoe}]}]"
+DOWNLOAD = "/cases/100000/download"
 PAGES = [
     "/api/alerts",
     "/api/pit/acknowledgements",
     "/api/pit/cases",
-    "/api/pit/cases/1",
+    "/api/pit/cases/100000",
     "/api/pit/players?player=heron",
     "/api/pit/watchlist",
     "/api/pit/tables/T1",
@@ -38,9 +39,9 @@ def seen_by_surveillance(pit, cards):
     details = {"alerts": [raised["id"]], "rounds": [["T1", 1], ["T1", 2]], "players": ["heron"]}
     assert pit.post("/api/pit/cases", "surveillance", note="Held", details=details) is None
     assert pit.post("/api/pit/acknowledgements", "surveillance", alert=raised["id"], note="Seen") is None
-    replies = {path: pit.request("GET", path, "surveillance") for path in [*PAGES, "/cases/1/download"]}
+    replies = {path: pit.request("GET", path, "surveillance") for path in [*PAGES, DOWNLOAD]}
     assert {reply.status_code for reply in replies.values()} == {200}
-    case = ZipFile(BytesIO(replies.pop("/cases/1/download").data))
+    case = ZipFile(BytesIO(replies.pop(DOWNLOAD).data))
     seen = {path: reply.text for path, reply in replies.items()}
     seen["pdf"] = text_of(case.read("case.pdf"))
     seen["floor"] = str(pit.beat())
@@ -50,7 +51,8 @@ def seen_by_surveillance(pit, cards):
     return {path: re.sub(times_and_salts, "", text) for path, text in seen.items()}
 
 
-def test_no_page_of_surveillance_depends_on_a_live_card(make_pit):
+def test_no_page_of_surveillance_depends_on_a_live_card(make_pit, monkeypatch):
+    monkeypatch.setattr("service.surveillance.cases._NUMBERS", [100_000])
     one, other = (seen_by_surveillance(make_pit(tables=SHOE), cards) for cards in ("As Kd 9h As", "2c 7d Jh 2c"))
     assert one == other
     assert "Duplicate card" in one["pdf"]

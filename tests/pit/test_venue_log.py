@@ -25,7 +25,7 @@ def test_the_log_tells_who_changed_logins_limits_and_counts(pit):
         count={"kind": "opener", "chips": [[500, 20]]},
         witness={"user": "dealer", "password": PASSWORD},
     )
-    pit.ledger.append(VENUE, [Draft("something_new", {"secret": "As"})])
+    pit.ledger.append(VENUE, [Draft("undeclared", {"secret": "As"})])
     assert log(pit, "topic=People")[0] == [
         ("supervisor", "", "Changed the role of dealer2 from dealer to auditor."),
         ("supervisor", "", "Added the supervisor login Émile <b>{x}."),
@@ -36,7 +36,7 @@ def test_the_log_tells_who_changed_logins_limits_and_counts(pit):
     ]
     assert log(pit, "topic=Counts")[0] == [("supervisor", "T1", "Opener of £100.00, confirmed by dealer.")]
     everything = [text for _, _, text in log(pit)[0]]
-    assert ("Something new." in everything, everything[-1]) == (True, "The ledger was created.")
+    assert ("Undeclared." in everything, everything[-1]) == (False, "The ledger was created.")
     assert log(pit, "to=2020-01-01") == ([], None)
     assert pit.request("GET", "/audit/log?from=soon").status_code == 400
 

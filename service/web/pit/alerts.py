@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, Strict
 
 from service.games.game import Json, Reason
 from service.web.access import OFFICE, WATCHERS, allow, user
+from service.web.audience import reader
 from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.context import Write, office
@@ -45,7 +46,7 @@ def list_alerts() -> Json:
 def followed_up(alerts: list[Json]) -> list[Json]:
     """With what has been done about each: whether its player or seat is on watch, and its case."""
     floor = parts().floor
-    players, cases = floor.players.now(), reversed(office().cases.all(user().name))
+    players, cases = floor.players.now(), reversed(office().cases.visible_to(reader()))
     case_of = {alert: case.number for case in cases for alert in case.details.alerts}
 
     def is_watched(alert: Json) -> bool:
@@ -92,6 +93,6 @@ def list_acknowledgements() -> Json:
 
 @routes.app_template_global()
 def alerts_and_cases(table: str, number: int) -> Json:
-    cases = (case for case in office().cases.all(user().name) if (table, number) in case.details.rounds)
+    cases = (case for case in office().cases.visible_to(reader()) if (table, number) in case.details.rounds)
     briefs = [office().stories.heading(case) for case in cases]
     return {"alerts": office().alerts.of_round(table, number), "cases": briefs, "may_open": user().role in WATCHERS}

@@ -13,6 +13,7 @@ from service.evidence.selection import EventId
 from service.games.game import Json, Refusal
 from service.surveillance.cases import LARGEST_ATTACHMENT_BYTES, OUTCOMES, Details
 from service.web.access import OFFICE, WATCHERS, allow, user
+from service.web.audience import reader
 from service.web.context import parts
 from service.web.jobs import as_attachment, run_job
 from service.web.messages import accepts
@@ -63,20 +64,21 @@ def cases_page() -> str:
 @routes.get("/cases/<int:number>")
 @allow(*OFFICE)
 def case_page(number: int) -> str:
-    office().cases.numbered(number, user().name)
+    office().cases.numbered(number, reader())
     return render_template("pit/desk.html", script="case")
 
 
 @routes.get("/api/pit/cases")
 @allow(*OFFICE)
 def list_cases() -> Json:
-    """Every open case and the latest closed ones; `?before=` a number goes back."""
-    before, cases = paging().before, office().cases.all(user().name)
-    closed = [case for case in cases if not case.is_open and (not before or case.number < before)]
+    """Every open case and the latest closed ones; `?before=` the last reply's `older` goes back."""
+    before, cases = paging().before, office().cases.visible_to(reader())
+    closed = [case for case in cases if not case.is_open and (not before or case.opening.id < before)]
     return {
         "open": [office().stories.brief(case) for case in cases if case.is_open],
         "closed": [office().stories.brief(case) for case in closed[:_CLOSED_SHOWN]],
-        "older": closed[_CLOSED_SHOWN - 1].number if len(closed) > _CLOSED_SHOWN else None,
+        "older": closed[_CLOSED_SHOWN - 1].opening.id if len(closed) > _CLOSED_SHOWN else None,
+        "login_changed_by": sorted(reader().names - {user().name}),
     }
 
 
@@ -105,7 +107,7 @@ def open_case(body: NewCase) -> Json:
 @allow(*OFFICE)
 def show_case(number: int) -> Json:
     """A case with its rounds, its alerts and its story."""
-    case = office().cases.numbered(number, user().name)
+    case = office().cases.numbered(number, reader())
     offered = {
         "may_change": office().cases.may_change(case, user()),
         "largest_attachment_bytes": LARGEST_ATTACHMENT_BYTES,
@@ -160,7 +162,7 @@ def erase(number: int, body: Erasure) -> Json:
 def attachment(number: int, item: int) -> Response:
     """Always bytes to be saved, whatever the file says that it is, so that none can run as one of our pages."""
     cases = office().cases
-    case = cases.numbered(number, user().name)
+    case = cases.numbered(number, reader())
     if not (file := cases.attachment(case, item)):
         raise Refusal("no_such_item", "That attachment is not in this case, or has been erased.")
     response = send_file(BytesIO(file.content), "application/octet-stream", True, file.name)
@@ -172,5 +174,5 @@ def attachment(number: int, item: int) -> Response:
 @routes.get("/cases/<int:number>/download")
 @allow(*OFFICE)
 def download(number: int) -> Response:
-    office().cases.numbered(number, user().name)
+    office().cases.numbered(number, reader())
     return as_attachment(run_job("case", str(number)), ["case", str(number)], _CASE_FILE)

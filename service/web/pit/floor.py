@@ -18,7 +18,8 @@ TOPIC = "floor"
 @routes.get("/floor")
 @allow(*OFFICE)
 def floor_page() -> str:
-    return render_template("pit/floor.html", shifts=office().shifts.latest(1))
+    shifts = [{"to": shift["to"]} for shift in office().shifts.latest(1)]  # the rest lists cases
+    return render_template("pit/floor.html", shifts=shifts)
 
 
 @routes.get("/floor/<table_id>")

@@ -5,6 +5,7 @@ from flask import Blueprint, render_template
 from service.games.game import Json, Reason
 from service.supervision.tiles import outstanding
 from service.web.access import OFFICE, PIT, Credentials, allow, second_person, user
+from service.web.audience import reader
 from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.context import Write, office
@@ -20,13 +21,19 @@ class Handover(Write):
 
 
 def _outstanding() -> Json:
+    """With every open case, since the handover is read by others than the two who sign it."""
     sessions = [session for table in parts().floor.tables for session in office().trays.sessions(table)]
     return outstanding(office().board.tiles()) | {
         "trays": [session.table for session in sessions if session.closing is None],
         "drops": list(dict.fromkeys(session.table for session in sessions if session.awaits_drop)),
-        "cases": [case.number for case in office().cases.all(user().name) if case.is_open],
+        "cases": [case.number for case in office().cases.all() if case.is_open],
         "open_alerts": office().board.alerts.ranked(0)["open"],
     }
+
+
+def _with_only_cases(outstanding: Json, visible: set[int]) -> Json:
+    """Applied on every reading, since somebody may be named in a case after it was handed over."""
+    return outstanding | {"cases": [number for number in outstanding.get("cases", ()) if number in visible]}
 
 
 @routes.get("/handover")
@@ -39,7 +46,12 @@ def handover_page() -> str:
 @allow(*OFFICE)
 def list_handovers() -> Json:
     """What is outstanding now, and the latest handovers."""
-    return {"outstanding": _outstanding(), "handovers": office().shifts.latest(_SHOWN)}
+    visible = {case.number for case in office().cases.visible_to(reader())}
+    handovers = [
+        handover | {"outstanding": _with_only_cases(handover["outstanding"], visible)}
+        for handover in office().shifts.latest(_SHOWN)
+    ]
+    return {"outstanding": _with_only_cases(_outstanding(), visible), "handovers": handovers}
 
 
 @routes.post("/api/pit/handovers")

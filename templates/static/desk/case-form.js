@@ -70,7 +70,7 @@ const askStaff = (staff) =>
   openDialog({
     title: "Add a member of staff",
     confirm: "Add",
-    body: () => html`<${Select} label="Login" name="login" options=${asOptions(staff)} /><p class="muted">The case’s page is kept from the staff whom it names.</p>`,
+    body: () => html`<${Select} label="Login" name="login" options=${asOptions(staff)} /><p class="muted">The case is kept from them for good, even if you take the name off again. If they may have seen it already, open a new case instead: they would notice this one vanish.</p>`,
     submit: ({ login }) => login,
   });
 

@@ -6,7 +6,7 @@ TABLE = "tables: [{id: T1, game: five_card_draw, clock_s: 3600, devices: [{drive
 
 
 def test_a_hand_survives_a_power_cut_and_is_then_verified_and_exported(make_venue):
-    venue = make_venue(TABLE).start()
+    venue = make_venue(f"unturned_cards_delay_minutes: 0\n{TABLE}").start()
     for seat in (1, 2):
         venue.send("sit_down", seat=seat)
     venue.send("set_limits", who="supervisor", limits={"bet": 40_00})

@@ -1,0 +1,65 @@
+"""A snapshot for all that is not signed: sheets, reports and players' pages.
+
+These need no hashes, so they wait for no hand between players. A hand that is within the delay on unturned cards is
+there with its money, and without the cards that were never turned over.
+"""
+
+from collections.abc import Iterator
+
+import orjson
+
+from service.evidence.snapshot import Snapshot
+from service.games.game import ALERT, Json
+from service.ledger.audience import OFFICE_STAFF, Secrecy, audience_in_files, may_see, secrecy_of
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
+from service.ledger.entry import Entry
+
+_CONCEALED = "concealed"
+
+
+def is_concealed(closed: ClosedRound) -> bool:
+    """Whether this round came from a ConcealedSnapshot without its unturned cards."""
+    return _CONCEALED in closed.record
+
+
+class ConcealedSnapshot(Snapshot):
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.ledger, self.venue, self.hidden_hands = snapshot.ledger, snapshot.venue, snapshot.hidden_hands
+        self.last_id, self.as_of, self.is_held_back = snapshot.last_id, snapshot.as_of, snapshot.is_held_back
+
+    def as_of_at(self, table: str) -> int:
+        return self.as_of
+
+    def entries(self, *types: str) -> Iterator[Entry]:
+        for entry in super().entries(*types):
+            if may_see(OFFICE_STAFF, audience_in_files(entry)):
+                yield self._concealed(entry)
+
+    def unchained(self, table: str) -> Iterator[Entry]:
+        return map(self._concealed, super().unchained(table))
+
+    def _concealed(self, entry: Entry) -> Entry:
+        hidden = self.hidden_hands.by_table.get(entry.chain)
+        if not hidden:
+            return entry
+        entry = entry._replace(hash="")  # it depends on every card before it
+        if entry.type == ROUND_OPENED:  # that of an earlier void may list the deck of a hidden hand
+            return entry._replace(data_json="{}")
+        if entry.round not in hidden or secrecy_of(entry) is not Secrecy.CARDS:
+            return entry
+        data = self._without_unturned_cards(entry, hidden[entry.round])
+        return entry._replace(data_json=orjson.dumps(data).decode())
+
+    def _without_unturned_cards(self, entry: Entry, closing_id: int) -> Json:
+        """The game's own events keep only their type, as on the round's page."""
+        data = entry.data
+        if entry.type == ALERT:
+            return data | {"after_round": None}
+        if entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
+            return {}
+        (closing,) = self.ledger.with_ids([closing_id])
+        game = ClosedRound.of(closing).played_game
+        data["record"] = {**game.conceal(data["record"]), _CONCEALED: True}
+        if entry.type == ROUND_CORRECTED:
+            data["correction"] = {"reason": data["correction"]["reason"]}
+        return data
