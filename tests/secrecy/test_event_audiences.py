@@ -27,6 +27,7 @@ DECLARED = {*ON_VENUE_CHAIN, *ON_TABLE_CHAIN}
 # Where a type is worked out as the code runs, so that it cannot be read from the source.
 WORKED_OUT = {
     "service.cameras.layouts": {"zones_set", "spots_set", "chips_set"},
+    "service.evidence.verify.replay": set(),  # stored ones, which it plays again
     "service.tables.adjustments.paper_day": set(),  # those of the rounds that it has settled
 }
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from service.basics.clock import now_ms
-from service.evidence.bundles.manifest import MANIFEST
+from service.evidence.bundles.manifest import MANIFEST, SIGNATURE
 from service.evidence.exports.downloads import DOWNLOADS
 from tests.support.evidence import run
 from tests.support.pdf import text_of
@@ -41,7 +41,8 @@ def texts_in(content, name="body", is_signed=False):
             is_signed = is_signed or MANIFEST in members
             yield name, "\n".join(members), is_signed
             for member in members:
-                yield from texts_in(archive.read(member), f"{name}/{member}", is_signed)
+                if member != SIGNATURE:  # its 64 random bytes can spell a card
+                    yield from texts_in(archive.read(member), f"{name}/{member}", is_signed)
     elif content.startswith(b"%PDF"):
         yield name, " ".join(text_of(content).split()), is_signed
     else:
