@@ -9,7 +9,7 @@ timezone: Europe/London
 gaming_day_starts: "06:00"
 
 # tls: {certificate: house.crt, key: house.key}   # only for another issuer's certificate
-# unturned_cards_delay_minutes: 30 # how long folded and mucked cards stay hidden after a round
+# unturned_cards_delay_minutes: 30 # for every game; unset, only games between players hide folded cards that long
 
 backups:                           # one each gaming day, with a signed checkpoint; or `backups: off`
   folder: data/backups             # better on another disk

@@ -1,7 +1,7 @@
 """`pitwatch scan`: the statistical detectors over history, and the hidden `--follow` that the service runs."""
 
 import json
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -35,7 +35,7 @@ def _or_following(command: Callback) -> Callback:
 @click.command()
 @_or_following
 @forked_early("service.surveillance.scanning")
-@history_options
+@partial(history_options, delayed=False)  # like the live detectors: a finding names no card
 @click.option("--kind", "kinds", type=click.Choice(ALARMS), multiple=True, help="Only this kind. May be repeated.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as a JSON list.")
 def scan(history: "History", kinds: tuple[str, ...], as_json: bool) -> None:

@@ -82,7 +82,7 @@ def sheet_options(command: Callback) -> Callback:
     return _with([game_and_pays_options, dates], run)
 
 
-def history_options(command: Callback) -> Callback:
+def history_options(command: Callback, *, delayed: bool = True) -> Callback:
     """Passes the command an open `history`, from SHEET_OR_BUNDLE... or --config, and prints its notes afterwards."""
 
     @wraps(command)
@@ -96,7 +96,7 @@ def history_options(command: Callback) -> Callback:
     ) -> None:
         from service.evidence.history import open_history
 
-        with open_history(config, files, selection, sheet_options=sheet_options, keys=keys) as history:
+        with open_history(config, files, selection, sheet_options=sheet_options, keys=keys, delayed=delayed) as history:
             if keys and (config or history.sheets):
                 history.note("--key checks only bundles. Hand sheets and the ledger are not signed.")
             if (sheet_options.game or sheet_options.paytables) and history.sources:

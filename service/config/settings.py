@@ -25,7 +25,7 @@ from pydantic import (
 from hardware.camera.address import stream_address
 from hardware.drivers import DRIVERS
 from hardware.settings import DeviceSettings
-from service.basics.clock import MINUTE_MS, Calendar
+from service.basics.clock import Calendar
 from service.basics.errors import BadInput
 from service.basics.problems import Location, path_of, problems
 from service.config.games import game_named, names_a_file
@@ -34,6 +34,7 @@ from service.config.yaml_file import YamlFile
 from service.games.game import AnyGame, Model
 from service.games.money import MAJOR_UNITS, Amount, Money
 from service.games.registry import game_of
+from service.ledger.card_delay import CardDelay
 
 
 class Address(NamedTuple):
@@ -225,7 +226,7 @@ class Config(Settings):
     timezone: Annotated[str, AfterValidator(_zone)] = "Europe/London"
     gaming_day_starts: Annotated[time, PlainValidator(_time_of_day)] = time(6)
     login_hours: Annotated[float, Field(gt=0, le=24 * 7)] = 12
-    unturned_cards_delay_minutes: Annotated[float, Field(ge=0, le=60 * 24 * 366)] = 0
+    unturned_cards_delay_minutes: Annotated[float, Field(ge=0, le=60 * 24 * 366)] | None = None
     keep_stills_days: Annotated[int, Field(ge=1, le=3660)] = 14
     metrics_token: Annotated[Annotated[str, Field(min_length=16)] | None, Off] = None
     backups: Annotated[Backups | None, BeforeValidator(_backups_unless_off)] = None
@@ -263,8 +264,8 @@ class Config(Settings):
         return self.signing_key or self.database.with_name("signing.key")
 
     @property
-    def unturned_cards_delay_ms(self) -> int:
-        return int(self.unturned_cards_delay_minutes * MINUTE_MS)
+    def card_delay(self) -> CardDelay:
+        return CardDelay.from_setting(self.unturned_cards_delay_minutes)
 
 
 def load_config(path: Path) -> Config:

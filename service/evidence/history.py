@@ -27,6 +27,7 @@ from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.bundles.reader import Bundle, fingerprint, is_bundle, open_bundle, read_key
 from service.evidence.closings import Closing, LeftOut, VenueRounds, digested, selected
+from service.evidence.concealed import ConcealedSnapshot
 from service.evidence.omissions import held_back
 from service.evidence.played import PlayedRound
 from service.evidence.records import played_round
@@ -301,7 +302,7 @@ def open_history(
     with ExitStack() as stack:
         if config:
             ledger = stack.enter_context(Ledger(config.database))
-            yield history_of(snapshot_of(ledger, config, selection, delayed=delayed), selection)
+            yield history_of(ConcealedSnapshot(snapshot_of(ledger, config, selection, delayed=delayed)), selection)
             return
         if selection.as_of:
             raise BadInput("--as-of needs the ledger. A bundle or a sheet stands as it was exported.")

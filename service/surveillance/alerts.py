@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 from service.games.game import ALERT, Json, Refusal
 from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
+from service.ledger.audience import OFFICE_STAFF, Audiences, may_see
+from service.ledger.card_delay import CardDelay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes, note_fields
 from service.ledger.once import unused_receipt
-from service.tables.past import may_see_unturned
 from service.tables.rounds import replay
 from service.tables.seating import WATCHED_PLAYER
 
@@ -118,10 +119,10 @@ def heading(subject: Subject) -> Json:
 
 
 class AlertQueue:
-    def __init__(self, ledger: Ledger, round_in_play: Callable[[str], int | None], delay_ms: int) -> None:
-        """`round_in_play` gives None for a table that is no longer set up. `delay_ms` is that on unturned cards."""
-        self._ledger, self._round_in_play, self._delay_ms = ledger, round_in_play, delay_ms
+    def __init__(self, ledger: Ledger, round_in_play: Callable[[str], int | None], delay: CardDelay) -> None:
+        """`round_in_play` gives None for a table that is no longer set up. `delay` is that on unturned cards."""
         self._notes = Notes(ledger)
+        self._ledger, self._round_in_play, self._delay = ledger, round_in_play, delay
         self._groups: dict[Subject, Group] = {}
         self._lock = threading.RLock()
         self._read_to = max((entry.data["open_from"] - 1 for entry in ledger.latest(ACKNOWLEDGED)), default=0)
@@ -226,7 +227,5 @@ class AlertQueue:
         return [ClosedRound.of(entry) for entry in self._ledger.round_entries(table, number, ROUND_CLOSED)]
 
     def _is_no_secret(self, table: str, number: int) -> bool:
-        return not self._delay_ms or any(
-            may_see_unturned("supervisor", closed, self._ledger, self._delay_ms)
-            for closed in self._closed(table, number)
-        )
+        audiences = Audiences(self._ledger, self._delay)
+        return any(may_see(OFFICE_STAFF, audiences.of_unturned_cards(closed)) for closed in self._closed(table, number))

@@ -5,12 +5,10 @@ from contextlib import contextmanager
 
 from service.games.game import Json, Refusal
 from service.games.shapes import Record
-from service.ledger.card_delay import first_secret
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.ledger.notes import DISPUTE_NOTED, Notes, note_fields
-from service.ledger.people import OFFICE
 from service.tables.commands import Caller, NoteDispute
 
 
@@ -40,11 +38,6 @@ def note_dispute(ledger: Ledger, table: str, fields: Json) -> Draft:
     """Makes a dispute's entry from the fields that `note_set_aside` gave. It belongs to the round that it is about."""
     disputed = require_closed(ledger, table, fields["target_round"])
     return Draft(DISPUTE_NOTED, note_fields(fields["note_sha256"]), disputed.number)
-
-
-def may_see_unturned(role: str, closed: ClosedRound, ledger: Ledger, delay_ms: int) -> bool:
-    """Cards that were never turned over are kept from dealers, and shown to others after the house's delay."""
-    return role in OFFICE and closed.closed_id < first_secret(ledger, delay_ms)
 
 
 def round_view(closed: ClosedRound, unturned: bool) -> Json:

@@ -6,9 +6,10 @@ from flask import Blueprint, Response, jsonify, request
 from pydantic import BaseModel, ConfigDict, Field
 
 from service.games.game import Json
+from service.ledger.audience import may_see
 from service.ledger.staff import token_hash
 from service.tables.commands import Caller, RoundNumber
-from service.tables.past import may_see_unturned, require_closed, round_view
+from service.tables.past import require_closed, round_view
 from service.web.access import (
     AT_TABLE,
     STAFF,
@@ -21,6 +22,7 @@ from service.web.access import (
     token_sent,
     user,
 )
+from service.web.audience import audiences, reader
 from service.web.context import parts
 from service.web.messages import accepts
 
@@ -105,5 +107,4 @@ def give_command(table_id: str, body: CommandBody) -> Json:
 def show_round(table_id: str, number: int) -> Json:
     """A round that is over. Cards never turned over are for supervisors and auditors, after the house's delay."""
     closed = require_closed(parts().ledger, table_id, number)
-    delay_ms = parts().config.unturned_cards_delay_ms
-    return round_view(closed, may_see_unturned(user().role, closed, parts().ledger, delay_ms))
+    return round_view(closed, may_see(reader(), audiences().of_unturned_cards(closed)))

@@ -31,7 +31,8 @@ def casino(tmp_path):
 def eventful(tmp_path_factory):
     """Own paytables, unobserved cards, a dead hand, a void, a correction, a paper round, practice and poker."""
     pays = "paytables: {first3: [1, 3, 5, 30, 60, 100]}, devices"
-    casino = Casino(tmp_path_factory.mktemp("eventful"), f"venue: Zoë's\n{TABLES.replace('devices', pays)}")
+    settings = f"venue: Zoë's\nunturned_cards_delay_minutes: 0\n{TABLES.replace('devices', pays)}"
+    casino = Casino(tmp_path_factory.mktemp("eventful"), settings)
     casino.rule("seat_player", seat=1, player="@p1")
     casino.play()
     casino.play_by_hand()

@@ -96,7 +96,7 @@ def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(st
     venue.start()
     void, correction = venue.view("G1")["adjustments"]
     assert (void["to_move"], correction["status"]) == ([{"seat": 1, "move": -2500}], "pending")
-    assert "Stored note" in venue.get("/api/pit/cases/1").text
+    assert "Stored note" in venue.get("/api/pit/cases").text
     assert "Stored watch" in venue.get("/api/pit/watchlist").text
     assert "Stored Name" in venue.post("/api/pit/players/search", {"text": "12345678"}).text
     assert "300.00" in cli(venue, "export", "--format=buy-ins").stdout

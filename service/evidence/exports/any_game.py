@@ -7,6 +7,7 @@ import orjson
 
 from service.basics.clock import utc_text
 from service.basics.currency import in_currency
+from service.evidence.concealed import is_concealed
 from service.evidence.exports.adjustments import Adjustments, as_json, in_words
 from service.evidence.exports.hand_sheet import Rounds
 from service.evidence.exports.xlsx import Column
@@ -38,7 +39,8 @@ def json_lines(rounds: Rounds, as_of: int, adjustments: Adjustments) -> Iterator
         day = venue.calendar.gaming_day(closed.played_ms)
         about = {"venue": venue.name, "venue_id": venue.id, "currency": venue.currency, "gaming_day": day}
         since = {"adjustments": [*map(as_json, adjustments.of(closed))], "as_of": as_of}
-        yield orjson.dumps(about | round_view(closed, True) | since, option=orjson.OPT_APPEND_NEWLINE)
+        view = round_view(closed, unturned=not is_concealed(closed))
+        yield orjson.dumps(about | view | since, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def _cards_text(hand: HandLine) -> str:
@@ -51,7 +53,10 @@ def hand_table(closed: ClosedRound, currency: str) -> Iterator[Sequence[str]]:
     where = (closed.table, str(closed.number), utc_text(closed.played_ms), closed.game, closed.dealer)
     for hand in closed.played_game.hands(closed.record):
         seat, net = str(hand.place), "" if hand.net is None else to_major(hand.net)
-        yield (*where, seat, closed.players.get(seat, ""), _cards_text(hand), in_currency(hand.text, currency), net)
+        cards = _cards_text(hand)
+        if is_concealed(closed):
+            cards += " (unturned cards are not shown yet)"
+        yield (*where, seat, closed.players.get(seat, ""), cards, in_currency(hand.text, currency), net)
 
 
 def hand_histories(rounds: Rounds, snapshot: Snapshot, adjustments: Adjustments) -> Iterator[bytes]:
@@ -66,16 +71,23 @@ def hand_histories(rounds: Rounds, snapshot: Snapshot, adjustments: Adjustments)
 
 
 def _story(venue: Venue, closed: ClosedRound, snapshot: Snapshot, notes: Notes) -> Iterator[str]:
-    game, local = closed.played_game, venue.calendar.local
     yield ""
-    day = local(closed.played_ms).date()
-    yield f"Table {closed.table}, round {closed.number}: {game.title}, {closed.mode}, {day}"
+    day = venue.calendar.local(closed.played_ms).date()
+    yield f"Table {closed.table}, round {closed.number}: {closed.played_game.title}, {closed.mode}, {day}"
+    if is_concealed(closed):
+        yield "  Its events are left out until the delay on unturned cards has passed."
+    else:
+        yield from _events(venue, closed, snapshot, notes)
+    for *_, seat, player, cards, result, net in hand_table(closed, venue.currency):
+        place = "Dealer" if seat == "dealer" else f"Seat {seat}" + f" ({player})" * bool(player)
+        yield f"  {place}: {'; '.join(filter(None, (cards, result, net)))}"
+
+
+def _events(venue: Venue, closed: ClosedRound, snapshot: Snapshot, notes: Notes) -> Iterator[str]:
+    local = venue.calendar.local
     entries = (
         entry for entry in snapshot.ledger.round_entries(closed.table, closed.number) if entry.id <= snapshot.as_of
     )
     for entry, text in told(entries, venue.currency, notes.text):
         by = entry.actor if entry.supervisor in ("", entry.actor) else f"{entry.actor} with {entry.supervisor}"
         yield f"  {local(entry.time_ms).time().isoformat('seconds')}  {text}{by and f'  [{by}]'}"
-    for *_, seat, player, cards, result, net in hand_table(closed, venue.currency):
-        place = "Dealer" if seat == "dealer" else f"Seat {seat}" + f" ({player})" * bool(player)
-        yield f"  {place}: {'; '.join(filter(None, (cards, result, net)))}"

@@ -14,6 +14,7 @@ from service.surveillance.directory import MOST_FOUND
 from service.surveillance.player_file import play_of
 from service.tables.commands import Caller, Pseudonym, SeatNumber
 from service.web.access import OFFICE, WATCHERS, allow, user
+from service.web.audience import reader
 from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.alerts import followed_up
@@ -74,7 +75,7 @@ def show_player() -> Json:
     player, desk = _Query.model_validate(request.args.to_dict()).player, office()
     about = desk.directory.about(player)
     pseudonyms = about["pseudonyms"]
-    cases = (case for case in desk.cases.all(user().name) if {*pseudonyms} & {*case.details.players})
+    cases = (case for case in desk.cases.visible_to(reader()) if {*pseudonyms} & {*case.details.players})
     return about | {
         **desk.directory.details(player),
         "play": play_of(Snapshot(parts().ledger, parts().config), pseudonyms),
