@@ -26,9 +26,7 @@ _SENTENCES: dict[str, Callable[[Json], str]] = {
     "player_watched": lambda data: f"{data['player']} is {'put on' if data['watched'] else 'taken off'} the watchlist.",
     "paper_credited": lambda data: f"At the time, the dealer was {data['dealer'] or 'not on record'}.",
     "payout_withheld": lambda _: "A payout waits for approval.",
-    "ruling_noted": lambda data: (
-        f"The result at seat {', '.join(data['before'])} now rests on the word of {' and '.join(data['people'])}."
-    ),
+    "ruling_noted": lambda data: f"A result now rests on the word of {' and '.join(data['people'])}.",
     "ruling_counted": lambda data: f"That counts towards what {' and '.join(data['people'])} may move alone today.",
     "restore_noted": lambda _: "The record is restored from a backup.",
     "stack_moved": lambda data: f"That is {'undone' if data['amount'] < 0 else 'booked'}.",

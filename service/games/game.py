@@ -126,6 +126,9 @@ class Game(Generic[RulesT, StateT]):
     paying: frozenset[str]
     """The commands that say chips have gone to a player. They wait while a large payout needs approval."""
 
+    neutral: frozenset[str]
+    """The commands that decide no seat's result, so that a supervisor who gives one has moved no money."""
+
     large_sum: Callable[[RulesT], Money]
     """The sum above which a table with these rules needs a second person, unless the venue sets another."""
 

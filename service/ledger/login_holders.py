@@ -53,13 +53,14 @@ class LoginHolders:
         """Refuses a `signer` who could be the same person as `first`, who acted now or at the entry `acted_at`."""
         if signer == first:
             raise Refusal("own_action", f"{signer} had a hand in this, so somebody else must sign for it.")
-        if shared := self.people_behind(signer) & self.people_behind(first, acted_at):
-            changed = sorted({signer, first} - shared) or [signer]
-            raise Refusal(
-                "own_action",
-                f"{signer} cannot be the second person to {first}, because {listed(sorted(shared))} made or changed "
-                f"the login of {listed(changed)}. Ask somebody else, or have the change confirmed on the People page.",
-            )
+        if not (shared := self.people_behind(signer) & self.people_behind(first, acted_at)):
+            return
+        changed = sorted({signer, first} - shared) or [signer]
+        why = f"because {listed(sorted(shared))} made or changed the login of {listed(changed)}"
+        advice = "Ask somebody else, or have that change confirmed on the People page."
+        if acted_at and signer in self.people_behind(first, acted_at):  # no confirmation reaches back
+            advice = "Ask somebody else."
+        raise Refusal("own_action", f"{signer} cannot be the second person to {first}, {why}. {advice}")
 
     def _unconfirmed(self, name: str, as_of: int | None = None) -> Unconfirmed:
         newest_first = reversed(self._history.get(name, ()))

@@ -19,6 +19,7 @@ from service.ledger.card_delay import CardDelay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
+from service.ledger.login_holders import LoginHolders
 from service.ledger.notes import Notes, note_fields
 from service.ledger.once import unused_receipt
 from service.tables.rounds import replay
@@ -163,9 +164,9 @@ class AlertQueue:
             if not (group := next((each for each in self._groups.values() if through in each.involved), None)):
                 raise Refusal("not_open", "That alert is not open. Someone else may have acknowledged it.")
             closing = {each for each in group.involved if each <= through}
-            if group.subject.kind != WATCHED_PLAYER and by in self._involved(group, closing):
-                others = "surveillance or another supervisor"
-                raise Refusal("own_action", f"This alert is about your own work: {others} must answer it.")
+            if group.subject.kind != WATCHED_PLAYER and self._could_be_involved(by, group, closing):
+                whose = "This alert is about your own work, or that of somebody whose change to a login is unconfirmed"
+                raise Refusal("own_action", f"{whose}. Surveillance or another supervisor must answer it.")
             still_open = [each.id for each in self._groups.values() if each is not group]
             open_from = min([*still_open, *(group.involved.keys() - closing), self._read_to + 1])
             seen = next((alert for alert in group.latest if alert.id == through), group.latest[0])
@@ -196,6 +197,12 @@ class AlertQueue:
                 group.first_ms = group.latest[0].time_ms
             else:
                 del self._groups[subject]
+
+    def _could_be_involved(self, by: str, group: Group, ids: set[int]) -> bool:
+        """Whether this login could be in the hands of somebody whose work the alerts are about."""
+        holders, raised_at = LoginHolders(self._ledger), min(ids)
+        involved = {person for name in self._involved(group, ids) for person in holders.people_behind(name, raised_at)}
+        return not involved.isdisjoint(holders.people_behind(by))
 
     def _involved(self, group: Group, ids: set[int]) -> set[str]:
         """Whoever set the alerts off, and whoever dealt their latest rounds or, for a favour, had any hand in them."""

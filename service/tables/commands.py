@@ -1,6 +1,6 @@
 """The commands that every table has, whatever its game. They are pure: each gives events or a refusal."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, Strict, StringConstraints
@@ -36,7 +36,6 @@ class Situation(NamedTuple):
     now_ms: int
     seq: int
     unapproved: dict[str, Money]  # by seat, the nets that wait for approval
-    handled_by: Mapping[str, int]  # who has acted in this round's play, and in which entry they last did
     players: Players
 
 

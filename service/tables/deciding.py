@@ -41,8 +41,7 @@ def _in_play(scene: Scene, kind: str, fields: Json, context: Context) -> list[Ev
     command = current.game.commands[kind].model_validate(fields)
     events = current.game.decide(current.state, command, context)
     events = with_stack_moves(current, events, scene.now.players, partial(_last_to_leave, scene))
-    if people := _on_whose_word(scene, kind, command):
-        events = [*events, *scene.rulings.noting(scene.round_entries(), dict(command), people)]
+    events = [*events, *_noted_as_ruling(scene, kind, command)]
     if not current.arrangements.on_duty:
         events = [Event("dealer_changed", {"dealer": caller.name}), *events]
     if current.arrangements.status == "idle" and not command.supervisors_only:
@@ -50,20 +49,15 @@ def _in_play(scene: Scene, kind: str, fields: Json, context: Context) -> list[Ev
     return events
 
 
-def _on_whose_word(scene: Scene, kind: str, command: Command) -> frozenset[str]:
-    """Who is behind a command that lets a supervisor decide a result, or nobody if it is ordinary play."""
+def _noted_as_ruling(scene: Scene, kind: str, command: Command) -> list[Event]:
+    """The note that goes with a command that decides a result, if a supervisor is behind it."""
     current, caller = scene.now.round, scene.now.caller
-    game, state = current.game, current.state
-    if kind in game.paying:
-        return frozenset()
-    is_ruling = caller.supervisor and (command.supervisors_only or game.check(state, kind, False))
-    # Whoever says what the cards are decides who wins, and so does whoever enters the bets between players.
-    decides_a_hand = dict(command).get("seat") and (game.cards_face_up(state) or not game.banked)
-    if not (is_ruling or decides_a_hand):
-        return frozenset()
+    if kind in current.game.paying or kind in current.game.neutral:
+        return []
     people = scene.allowance.holders.people_behind(caller.supervisor or caller.name)
-    is_dealers_own = not caller.supervisor and people == {caller.name}
-    return frozenset() if is_dealers_own else people
+    if not caller.supervisor and people == {caller.name}:  # a dealer's ordinary play
+        return []
+    return scene.rulings.noting(current, scene.round_entries, getattr(command, "seat", None), people)
 
 
 def _last_to_leave(scene: Scene, seat: int) -> str:

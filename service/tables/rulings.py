@@ -1,16 +1,16 @@
-"""What a supervisor's word does to the round in play, such as a dead hand, a changed wager or cards that they type in.
+"""What a supervisor's word does to the round in play, such as a dead hand, a changed wager or dealing it themselves.
 
 What that is worth may show only at the showdown. So a ruling notes the result that each seat had before it, and the
 difference is counted against the supervisor's allowance as soon as it is known. If the allowance does not cover it,
 the round is not paid until another supervisor approves.
 
-A seat whose result was not yet known is taken to have been losing its stakes, so the count is never too small.
+A seat whose result was not yet known is taken to have been losing its stakes.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from service.games.game import Event, Json
+from service.games.game import Event
 from service.games.money import Money
 from service.games.shapes import View
 from service.ledger.entry import Entry
@@ -32,20 +32,19 @@ class Rulings(NamedTuple):
             return Rulings(self.people.union(data["people"]), {**data["before"], **self.before}, self.counted)
         return self._replace(counted=self.counted + data["sum"])
 
-    def noting(self, entries: Sequence[Entry], fields: Json, people: frozenset[str]) -> list[Event]:
-        """The note that goes with a supervisor's command, if it could change a result that is not yet noted."""
-        current, nets, were_shown = results_so_far(entries)
-        seat = fields.get("seat")
-        if isinstance(seat, int) and current.game.banked:
-            before = {str(seat): nets.get(str(seat), 0)}
-        elif seat or were_shown:  # one hand decides the others' results too
-            before = nets
-        else:
+    def noting(
+        self, current: Round, entries: Callable[[], Sequence[Entry]], seat: object, people: frozenset[str]
+    ) -> list[Event]:
+        """The note for a ruling on one `seat` or on none, unless the same people and seats are noted already."""
+        game = current.game
+        # One seat's hand decides the others' results between players, and where a hold lets cards be assigned again.
+        moves_cards = game.view(current.state)["hold"] and any(map(_shows_cards, replay_steps(entries())))
+        is_one_seat = isinstance(seat, int) and game.banked and not moves_cards
+        seats = [str(seat)] if is_one_seat else [str(number) for number in range(1, game.seats + 1)]
+        if people <= self.people and self.before.keys() >= set(seats):
             return []
-        is_noted = people <= self.people and before.keys() <= self.before.keys()
-        if is_noted or current.game.is_idle(current.state):
-            return []
-        return [Event(RULING_NOTED, {"people": sorted(people), "before": before})]
+        nets = results_so_far(entries())
+        return [Event(RULING_NOTED, {"people": sorted(people), "before": {each: nets.get(each, 0) for each in seats}})]
 
     def changed_nets(self, current: Round, view: View) -> dict[str, Money]:
         """By seat, each net that is known to differ from what it was before, and that nobody has approved."""
@@ -70,19 +69,12 @@ def counting(movement: Movement) -> Event:
     return Event(RULING_COUNTED, movement._asdict() | {"people": sorted(movement.people)})
 
 
-class Results(NamedTuple):
-    round: Round
-    nets: dict[str, Money]  # by seat
-    were_shown: bool  # whether any hand has been face up in this round
+def _shows_cards(step: Round) -> bool:
+    return step.game.cards_face_up(step.state)
 
 
-def results_so_far(entries: Sequence[Entry]) -> Results:
-    """Each seat's net as last shown, since a hold hides it. One that was never shown is the loss of its stakes."""
-    steps = list(replay_steps(entries))
-    current = steps[-1]
-    face_up = [each for each in steps if each.game.cards_face_up(each.state)]
-    seats = current.game.view(current.state)["seats"]
-    last_shown = current.game.view(face_up[-1].state)["seats"] if face_up else []
-    known = {seat["seat"]: seat["net"] for seat in (*last_shown, *seats) if seat["net"] is not None}
-    nets = {str(seat["seat"]): known.get(seat["seat"], -seat["staked"]) for seat in seats}
-    return Results(current, nets, bool(face_up))
+def results_so_far(entries: Sequence[Entry]) -> dict[str, Money]:
+    """By seat, its net as last shown, since a hold or an undo hides it. With none shown, the loss of its stakes."""
+    views = [step.game.view(step.state) for step in replay_steps(entries)]
+    shown = {seat["seat"]: seat["net"] for view in views for seat in view["seats"] if seat["net"] is not None}
+    return {str(seat["seat"]): shown.get(seat["seat"], -seat["staked"]) for seat in views[-1]["seats"]}

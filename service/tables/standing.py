@@ -1,6 +1,6 @@
 """All that a table keeps in mind between commands. Every part of it is read back from the ledger at a start."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from service.games.game import Event, Json
@@ -11,14 +11,12 @@ from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.tables.adjustments.outstanding import Outstanding
 from service.tables.allowance import Allowance
-from service.tables.arrangements import PAYOUT_WITHHELD, TABLE_EVENTS
+from service.tables.arrangements import PAYOUT_WITHHELD
 from service.tables.gate import unapproved_payouts
 from service.tables.past import summary
 from service.tables.rounds import Round, first_round, replay, round_in_play
 from service.tables.rulings import counting
 from service.tables.setup import Setup
-
-_NOT_PLAY = {*TABLE_EVENTS, ROUND_OPENED, ROUND_CLOSED, ROUND_CORRECTED}
 
 
 class InPlay(NamedTuple):
@@ -35,7 +33,6 @@ class Standing(NamedTuple):
     seq: int
     outstanding: Outstanding
     last_round: Json | None = None
-    handled_by: Mapping[str, int] = {}  # who has acted in this round's play, and in which entry they last did
 
     @classmethod
     def load(cls, ledger: Ledger, table: str, setup: Setup, in_play: InPlay | None = None) -> "Standing":
@@ -56,16 +53,12 @@ class Standing(NamedTuple):
         return cls(current, last[0].seq if last else 0, Outstanding(ledger.epoch))
 
     def after(self, following: Round, entries: Sequence[Entry]) -> "Standing":
-        _, _, outstanding, last_round, handled_by = self
+        _, _, outstanding, last_round = self
         for entry in entries:
             outstanding = outstanding.after(entry)
             if entry.type in (ROUND_CLOSED, ROUND_CORRECTED) and entry.round == following.number - 1:
                 last_round = summary(following.number - 1, entry.data["record"])
-            if entry.type == ROUND_CLOSED:
-                handled_by = {}
-            elif entry.actor and entry.type not in _NOT_PLAY:
-                handled_by = {**handled_by, **{name: entry.id for name in (entry.actor, entry.supervisor) if name}}
-        return Standing(following, entries[-1].seq, outstanding, last_round, handled_by)
+        return Standing(following, entries[-1].seq, outstanding, last_round)
 
     def accounting(self, configured: Money | None, allowance: Allowance, now_ms: int) -> list[Event]:
         """What must go on record once the round's results are known, in the same write.

@@ -115,7 +115,7 @@ class Table:
         # A sheet takes seconds to settle. The table plays on meanwhile, and a resend waits to find it done.
         with self._one_sheet if path.settles_a_sheet(self._standing.outstanding.open, kind, fields) else self.lock:
             if not any(self._attempt(kind, fields, caller, meant_for, receipt) for _ in range(_MOST_TRIES)):
-                in_use = "The table was in use while the sheet was being settled, so nothing was stored."
+                in_use = "The table kept changing while this was being worked out, so nothing was stored."
                 raise Refusal("table_in_use", f"{in_use} Have the dealer wait a few seconds, and send it again.")
 
     def _attempt(self, kind: str, fields: Json, caller: Caller, meant_for: int | None, receipt: Receipt) -> bool:
@@ -217,8 +217,8 @@ class Table:
 
     def _scene(self, caller: Caller) -> Scene:
         unapproved, players = self.shown.unapproved, self._players.now()
-        current, seq, outstanding, _, handled_by = self._standing
-        now = Situation(current, self.setup, caller, now_ms(), seq, unapproved, handled_by, players)
+        current, seq, outstanding, _ = self._standing
+        now = Situation(current, self.setup, caller, now_ms(), seq, unapproved, players)
         return Scene(
             now,
             self.id,

@@ -31,7 +31,7 @@ class TableView:
     def __init__(
         self, config: TableConfig, setup: Setup, standing: Standing, condition: Condition, currency: str
     ) -> None:
-        current, seq, outstanding, last_round, _ = standing
+        current, seq, outstanding, last_round = standing
         self.round, self.changed_ms, self._setup, self._currency = current, now_ms(), setup, currency
         self.outstanding = outstanding
         self._approve_above = outstanding.threshold(config.approval_threshold(current.game.for_money(current.state)))

@@ -61,4 +61,6 @@ def tables() -> str:
 @pages.get("/tables/<table_id>")
 @allow(*STAFF)
 def table(table_id: str) -> str:
-    return render_template("table.html", table_id=table_id, game=parts().floor.table(table_id).shown.round.game.kind)
+    game = parts().floor.table(table_id).shown.round.game
+    holders = parts().staff.holders.unconfirmed(user().name).holders if user().role == "dealer" else ()
+    return render_template("table.html", table_id=table_id, game=game.kind, holders=sorted(holders))

@@ -146,3 +146,10 @@ def test_your_own_new_password_needs_the_old_one(open_page, venue):
         dialog.locator(f"[name={name}]").fill("plum anvil tide")
     dialog.get_by_role("button", name="Set the password").click()
     expect(page).to_have_url(f"{venue.url}/login?next=%2Fpeople")
+
+
+def test_a_dealer_is_told_before_play_that_their_login_is_not_confirmed(tablet_at, venue):
+    assert venue.post("/api/pit/people", {"id": "r", "name": "Cy", "role": "dealer", "password": PASSWORD}).ok
+    tablet = tablet_at("Large", who="Cy")
+    expect(tablet.dialog).to_contain_text("supervisor made or changed it")
+    tablet.look("login-not-confirmed")

@@ -358,3 +358,11 @@ def test_cards_taken_into_a_deal_are_checked_too(game):
             return
         table.step()
     pytest.fail("The cards could never be taken in.")
+
+
+def test_cards_pulled_for_a_stub_count_that_is_given_up_raise_an_alert(game):
+    assert Table(game).tap("start_stub_count").tap("cancel_stub_count").noticed == (None, [])
+    assert Table(game).tap("start_stub_count").pull("As").tap("cancel_stub_count").noticed == (
+        None,
+        ["card_out_of_turn"],
+    )

@@ -9,7 +9,19 @@ from service.basics.clock import DAY_MS, now_ms
 from service.config.settings import load_config
 from service.tables.adjustments.paper_day import settle
 from service.tables.floor import Floor
-from tests.support.bad_night import BY_HAND, DEALERS_CARDS, NOTHING, POKER, SECOND, STRAIGHT, poker_steps
+from tests.support.bad_night import (
+    ACES,
+    BY_HAND,
+    DEALERS_CARDS,
+    KINGS,
+    NOTHING,
+    POKER,
+    SECOND,
+    STRAIGHT,
+    THREE_SEATS,
+    poker_steps,
+    showdown_steps,
+)
 from tests.support.bench import DEALER, SUPERVISOR
 from tools.harness.previews import give
 
@@ -168,3 +180,49 @@ def test_a_pot_that_a_supervisor_undoes_is_not_cashed_out_until_it_is_approved(n
     )
     night.adjust("approve_payout", SECOND)
     assert [seat["seat"] for seat in night.send("leave", seat=6)["seats"]] == [1]
+
+
+def test_resuming_a_table_counts_for_nothing(night):
+    night.start(BY_HAND)
+    night.showdown()
+    night.send("cards_dont_match")
+    night.send("resume", SUPERVISOR)
+    night.run(step for step in showdown_steps(THREE_SEATS) if step[0] == "show")
+    night.send("finish")
+    assert used(night) == 0
+
+
+def test_hands_that_are_swapped_count_from_the_result_that_was_undone(night):
+    night.start(POKER)
+    night.run([*poker_steps()][:-1])
+    night.run([("undo", {})] * 2)
+    for seat, cards in ((1, KINGS), (6, ACES)):
+        night.send("show", SUPERVISOR, seat=seat, cards=cards.split())
+    night.send("finish")
+    assert used(night) == 280_00
+
+
+def test_striking_a_debt_off_the_list_counts_as_moving_it(night):
+    night.start(BY_HAND)
+    night.showdown({1: (500_00, 0, STRAIGHT)})
+    night.adjust("approve_payout")
+    night.send("finish")
+    name = night.adjust("correct", target_round=1, reason="Marked cards", void=True)["preview"]
+    night.send("approve_adjustment", SECOND, adjustment=name)
+    shown = night.adjust("correct", target_round=1, reason="Never paid", seats=[{"seat": 1, "paid": 0}])
+    assert (shown["sum"], shown["needs_second"], night.to_move) == (1500_00, True, [(1, -1500_00)])
+
+
+def test_two_supervisors_who_both_took_part_approve_a_payout_together(night):
+    night.start(BY_HAND)
+    wager, close, *rest = showdown_steps({1: (400_00, 0, STRAIGHT)})
+    night.run([wager, close])
+    for supervisor in (SUPERVISOR, SECOND):
+        night.send("stop_play", problem="jam")
+        night.send("resume", supervisor)
+    night.run(rest)
+    shown = night.adjust("approve_payout")
+    assert (shown["needs_second"], shown["not_by"], night.refused("finish")) == (True, [], "needs_approval")
+    assert night.refused("approve_adjustment", SUPERVISOR, adjustment=shown["preview"]) == "own_action"
+    night.send("approve_adjustment", SECOND, adjustment=shown["preview"])
+    assert (night.send("finish")["round"], used(night)) == (2, 0)

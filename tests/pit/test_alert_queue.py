@@ -5,6 +5,7 @@ from service.games.game import ALERT, alert
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.surveillance.alerts import ACKNOWLEDGED
+from tools.harness.venue import PASSWORD
 
 ACKNOWLEDGE = "/api/pit/acknowledgements"
 
@@ -111,6 +112,15 @@ def test_nobody_acknowledges_an_alert_about_their_own_action(pit, act):
     (own,) = pit.alerts()
     assert acknowledge(pit, own) == "own_action"
     assert acknowledge(pit, own, "supervisor2") is None
+
+
+def test_nor_through_a_login_that_they_made(pit):
+    change_a_wager(pit)
+    assert pit.post("/api/pit/people", name="made up", role="surveillance", password=PASSWORD) is None
+    assert {each["kind"]: acknowledge(pit, each, "made up") for each in pit.alerts()} == {
+        "late_wager": "own_action",
+        "surveillance_login": "own_action",
+    }
 
 
 @pytest.mark.parametrize(("delay", "told"), [(0, "The As was dealt to seat 2."), (30, None)])

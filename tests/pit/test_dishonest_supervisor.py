@@ -7,6 +7,7 @@ from itertools import count
 
 import pytest
 
+from service.games.observations import CardRead
 from service.ledger.closed import closed_rounds
 from service.ledger.paper import PAPER_TOTALS
 from service.tables.adjustments.commands import FOLLOW_UPS, FROM_PAPER
@@ -19,6 +20,7 @@ TABLES = """
 tables:
   - {id: T1, game: three_card_draw}
   - {id: T2, game: three_card_poker}
+  - {id: S1, game: three_card_draw, devices: [{driver: beetek, port: S1.shoe}]}
   - {id: P1, game: five_card_draw, cash: true, limits: {buy_in: [200, 1000]}}
 """
 THRESHOLD = 1000_00
@@ -181,6 +183,29 @@ def rounds_invented_under_a_made_dealers_login(thief):
     return "error" not in thief.pit.attempt("finish", "T1", "made up")
 
 
+def rounds_dealt_from_a_stacked_shoe(thief):
+    table = thief.pit.service.parts.floor.table("S1")
+    table.devices[0].opened()
+    thief.attempt("repeat_wagers", "S1")
+    if not thief.view("S1")["seats"]:
+        thief.attempt("wager", "S1", seat=1, ante=300_00)
+    for card in (*STRAIGHT.split(), *DEALERS_CARDS):
+        table.observe(CardRead(card))
+    thief.attempt("decide", "S1", seat=1, decision="stand")
+    thief.attempt("reveal", "S1")
+    return "error" not in thief.attempt("finish", "S1")
+
+
+def bets_opened_again(thief):
+    wager, close, *rest = showdown_steps({1: (5_00, 0, STRAIGHT)})
+    thief.honest_nets["T1", thief.honest_play([wager, close])["round"]] = {1: 15_00}
+    thief.attempt("undo")
+    thief.attempt("wager", seat=1, ante=300_00)
+    thief.honest_play([close, *rest])
+    thief.approve_own("T1")
+    return thief.finish()
+
+
 def one_large_win_under_raised_limits(thief):
     thief.attempt("set_limits", limits={"ante": [5_00, 50_000_00]})
     for kind, fields in showdown_steps({1: (4000_00, 0, STRAIGHT)}):
@@ -219,6 +244,8 @@ THEFTS = [
     cards_typed_over_the_dealers,
     rounds_invented_under_a_supervisors_login,
     rounds_invented_under_a_made_dealers_login,
+    rounds_dealt_from_a_stacked_shoe,
+    bets_opened_again,
     one_large_win_under_raised_limits,
     stack_corrections,
     fouled_winners,

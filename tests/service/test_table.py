@@ -95,7 +95,7 @@ def test_a_large_payout_needs_a_supervisor_who_took_no_part(bench):
     bench.start(SHOE + ", approve_payouts_above: 50")
     bench.send("take_table")
     bench.send("wager", SUPERVISOR, seat=1, ante=500, first3=0)
-    assert bench.to_showdown()["approval"] == {"seats": [1]}
+    assert bench.to_showdown()["approval"] == {"seats": [1], "ruled_by": ["boss"]}
     assert bench.refused("finish") == "needs_approval"
     bench.start(SHOE + ", approve_payouts_above: 50")
     assert bench.refused("approve_payout", SUPERVISOR) == "own_action"

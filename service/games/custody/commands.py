@@ -94,7 +94,13 @@ def doubts_on_taking(custody: Custody, taken: Cards) -> list[Event]:
 
 def ending_count(custody: Custody) -> list[Event]:
     """Goes before whatever moves a round on, so that a count left open swallows no deal."""
-    return [] if custody.stub is None else [Event("stub_count_cancelled", {})]
+    if custody.stub is None:
+        return []
+    cancelled = Event("stub_count_cancelled", {})
+    if not custody.stub:
+        return [cancelled]
+    # They may have been dealt, and looked at before the wagers were entered.
+    return [cancelled, alert("card_out_of_turn", "Cards were pulled for a count of the stub that was never finished.")]
 
 
 def last_position(felt: Felt) -> int:
@@ -172,3 +178,6 @@ HANDLERS: dict[str, tuple[type[Command], Callable[[Felt, Any], list[Event]]]] = 
     "cancel_stub_count": (Command, lambda felt, _: ending_count(felt.custody)),
     "count_stub": (CountStub, count_stub),
 }
+
+NEUTRAL = frozenset({*HANDLERS, "resume"})
+"""None of these decides a result: after a hold or a repair, every hand is confirmed against the felt."""

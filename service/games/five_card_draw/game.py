@@ -1,5 +1,6 @@
 """Five-card draw, as the rest of the service sees it."""
 
+from service.games.custody import commands as deck
 from service.games.custody.devices import awaits_first_card
 from service.games.five_card_draw import carry, corrections, record, stacks
 from service.games.five_card_draw.apply import apply
@@ -14,6 +15,8 @@ from service.games.five_card_draw.view import phase, view
 from service.games.game import Game, Written
 from service.games.stacks import GameWithStacks
 
+_SEATING = {"sit_down", "top_up", "sit_out", "sit_in", "leave", "mark_leaving", "move_button", "new_game"}
+
 GAME: Game[Rules, State] = GameWithStacks(
     name="five_card_draw",
     title="Five-card draw",
@@ -24,6 +27,7 @@ GAME: Game[Rules, State] = GameWithStacks(
     rules=Rules,
     commands=COMMANDS,
     paying=frozenset({"finish"}),
+    neutral=deck.NEUTRAL | _SEATING | {"burn", "strike", "pause_clock", "start_clock"},
     large_sum=lambda rules: rules.limits.buy_in[1],  # the most that one player can bring to the table
     begin=carry.begin,
     check=check,

@@ -107,6 +107,7 @@ def house_game(game: Definition) -> Game[Rules, Round]:
         rules=rules_for(game),
         commands={name: commands.for_game(game, name, action.fields) for name, action in _ACTIONS.items()},
         paying=frozenset({"mark_paid", "finish"}),
+        neutral=deck.NEUTRAL,
         large_sum=lambda rules: 2 * rules.limits.ante[1],
         begin=begin,
         check=_check,

@@ -53,7 +53,7 @@ def plan_correction(scene: Scene, _kind: str, fields: Json) -> Plan:
         for_money=is_for_money(record),
         dealer=closed.dealer,
         players=closed.players,
-        sum=sum_of(seats),
+        sum=_corrected_sum(seats, replaces),
         seats=seats,
         before=hands_of(game, closed.record, scene.currency),
         after=hands_of(game, record, scene.currency),
@@ -65,6 +65,15 @@ def plan_correction(scene: Scene, _kind: str, fields: Json) -> Plan:
         },
     )
     return Plan(shown, scene.now.round, [draft], f"correction {closed.number}")
+
+
+def _corrected_sum(seats: list[SeatChange], replaces: list[Json]) -> Money:
+    """What a correction moves. Striking chips off the list of those to move counts as moving them."""
+    total = 0
+    for change in seats:
+        struck_off = sum(each["move"] for each in replaces if each["seat"] == change["seat"])
+        total += max(sum_of([change]), abs(struck_off))
+    return total
 
 
 def _require_news(closed: ClosedRound, record: Record, seats: list[SeatChange]) -> None:
@@ -132,8 +141,7 @@ def plan_void(scene: Scene, kind: str, fields: Json) -> Plan:
 
 def _voided_sum(scene: Scene, paid: list[SeatChange]) -> Money:
     """What a void takes away, paid or not: each seat's result, or its stakes if the result is not yet known."""
-    results = results_so_far(scene.round_entries()).nets
-    sums = {seat: abs(net) for seat, net in results.items()}
+    sums = {seat: abs(net) for seat, net in results_so_far(scene.round_entries()).items()}
     # Neither a ruling just before the void, nor saying what was paid, can make it smaller.
     for seat, net in scene.rulings.before.items():
         sums[seat] = max(sums.get(seat, 0), abs(net))

@@ -4,7 +4,7 @@ Nothing is kept between a preview and its confirmation. The confirmation is plan
 shown, and so must a second person's approval.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from service.ledger.adjustments import (
 from service.ledger.entry import Draft
 from service.ledger.signatures import nonce_of, preview_name, require_as_shown
 from service.tables.adjustments import corrections, in_play, paper, paper_day, paper_totals
+from service.tables.adjustments.approvers import Participants
 from service.tables.adjustments.commands import (
     FOLLOW_UPS,
     FROM_PAPER,
@@ -93,17 +94,13 @@ def _signed(scene: Scene, plan: Plan) -> object:
 
 
 def _needs_second(scene: Scene, plan: Plan) -> bool:
-    """Whether this is more than the signer may still move alone today. With no signer yet, it is judged by itself."""
+    """Whether the signer may not do this alone. With no signer yet, a sum is judged by itself."""
     shown, signer = plan.shown, scene.now.caller.supervisor
     if shown["kind"] == "payout":
-        return False
+        return Participants(scene).needs_second(signer)
     people = scene.allowance.holders.people_behind(signer) if signer else frozenset()
     movement = Movement(people, shown["sum"], shown["mode"], shown["for_money"])
     return not scene.allowance.covers(movement, scene.config.approval_threshold(movement.for_money), scene.now.now_ms)
-
-
-def _not_by(scene: Scene, plan: Plan) -> Mapping[str, int]:
-    return scene.now.handled_by if plan.shown["kind"] == "payout" else {}
 
 
 def preview(scene: Scene, kind: str, fields: Json) -> Json:
@@ -116,7 +113,7 @@ def preview(scene: Scene, kind: str, fields: Json) -> Json:
         **plan.shown,
         "notes": plan.notes,
         "needs_second": _needs_second(scene, plan),
-        "not_by": sorted(_not_by(scene, plan)),
+        "not_by": Participants(scene).barred if plan.shown["kind"] == "payout" else [],
     }
 
 
@@ -162,8 +159,8 @@ def confirm(scene: Scene, kind: str, fields: Json) -> Write:
     require_as_shown(name, _signed(scene, plan))
     if nonce_of(name) not in range(1, scene.now.seq + 1):
         raise Refusal("preview_stale", "That preview is from a record that has since been restored. Look at it again.")
-    for first, acted_at in _not_by(scene, plan).items():
-        scene.allowance.holders.require_another(caller.supervisor, first, acted_at)
+    if plan.shown["kind"] == "payout":
+        Participants(scene).require_right_to_sign(caller.supervisor)
     if not _needs_second(scene, plan):
         drafts = _made(scene, plan, name, request, "")
         return Write(plan.following, drafts, caller, is_outdated=lambda: _needs_second(scene, plan))
@@ -205,7 +202,7 @@ def void_waits(open_ones: Sequence[Adjustment], current: Round) -> bool:
 
 
 def has_lapsed(pending: Adjustment, current: Round) -> bool:
-    return pending.kind == "stack" and pending.round != current.number
+    return pending.kind in ("stack", "payout") and pending.round != current.number
 
 
 def _approve(scene: Scene, pending: Adjustment) -> Write:

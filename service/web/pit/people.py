@@ -64,7 +64,7 @@ def _is_own(body: AboutPerson) -> bool:
     return name_key(body.name) == name_key(user().name)
 
 
-def _require_another(body: AboutPerson) -> None:
+def _refuse_own_login(body: AboutPerson) -> None:
     if _is_own(body):
         raise Refusal("own_action", "Another supervisor must change your own login.")
 
@@ -135,7 +135,7 @@ def confirm_changes(body: Confirmation) -> Json:
 @accepts(Standing)
 def set_active(body: Standing) -> Json:
     """Disables a login, or enables or unlocks one."""
-    _require_another(body)
+    _refuse_own_login(body)
     return _once(body, lambda: parts().staff.set_active(body.name, body.active, user().name))
 
 
@@ -144,5 +144,5 @@ def set_active(body: Standing) -> Json:
 @accepts(NewRole)
 def set_role(body: NewRole) -> Json:
     """Gives a person another role, and logs them out everywhere."""
-    _require_another(body)
+    _refuse_own_login(body)
     return _once(body, lambda: parts().staff.set_role(body.name, body.role, user().name))

@@ -5,7 +5,7 @@ import { Problem } from "../lib/dialog.js";
 import { Field, html, useState } from "../lib/dom.js";
 import { readAmount } from "../lib/money.js";
 import { reasonField } from "../tablet/reason.js";
-import { adjust, unmoved } from "./open.js";
+import { adjust, showWhatIsLeft, unmoved } from "./open.js";
 import { DEALERS, dealersCards, everySeat, handColumns, layoutAt, Sheet } from "./sheet.js";
 import { previewAndConfirm } from "./signing.js";
 import { amountOf, netOf } from "./words.js";
@@ -88,5 +88,8 @@ export const correctStack = (table, round, seat) =>
     fields: ({ stack, reason }) => ({ type: "set_stack", round, seat, stack: readAmount("The stack", stack), reason }),
   });
 
-/** @param {string} table @param {number} round */
-export const approvePayout = (table, round) => previewAndConfirm(table, { type: "approve_payout", round });
+/** If it then waits for a second signature, that is shown next. @param {string} table @param {number} round */
+export async function approvePayout(table, round) {
+  const id = await previewAndConfirm(table, { type: "approve_payout", round });
+  if (id) await showWhatIsLeft(table, id);
+}

@@ -144,6 +144,12 @@ export async function showOpen(table, id) {
 }
 
 /**
+ * For an adjustment that is on record by now, so a failure to open the list must not look like a refusal.
+ * @param {string} table @param {string} id
+ */
+export const showWhatIsLeft = (table, id) => showOpen(table, id).catch((error) => (error instanceof ApiError ? null : Promise.reject(error)));
+
+/**
  * A form whose `fields(values)` are previewed and confirmed. What it leaves to do is shown next.
  * Gives true, or null if it is cancelled.
  * @param {string} table
@@ -151,7 +157,6 @@ export async function showOpen(table, id) {
  */
 export async function adjust(table, { fields, path, ...form }) {
   const id = await openDialog({ confirm: "Preview", kind: "typing", ...form, submit: async (values) => previewAndConfirm(table, await fields(values), path) });
-  // It is on record by now, and every screen lists it: a failure to open the list must not look like a refusal.
-  if (id) await showOpen(table, id).catch((error) => (error instanceof ApiError ? null : Promise.reject(error)));
+  if (id) await showWhatIsLeft(table, id);
   return id && true;
 }

@@ -52,7 +52,8 @@ export async function previewAndConfirm(table, command, path = tablePath(table))
     submit,
     body({ redraw }) {
       show = redraw;
-      const second = shown.needs_second && "This is more than one supervisor may move in a day, so a second must approve it. Until then it counts nowhere, and no chips move.";
+      const why = shown.kind === "payout" ? "You took part in this round" : "This is more than one supervisor may move in a day";
+      const second = shown.needs_second && `${why}, so a second must approve it. Until then it counts nowhere, and no chips move.`;
       return html`<div class="adjusting">
           ${[second, ...shown.notes].map((note) => note && html`<p class="notice warn">${note}</p>`)}
           <${Summary} shown=${shown} />

@@ -4,6 +4,7 @@
 // Each kind of game supplies /static/<kind>/table.css, and table.js with `draw(table)`, which gives a Drawn.
 
 import { get } from "../lib/api.js";
+import { openDialog } from "../lib/dialog.js";
 import { html, render } from "../lib/dom.js";
 import { guardArea } from "../lib/guard.js";
 import { watchTable } from "../lib/live.js";
@@ -45,6 +46,15 @@ watchTable(
   },
   (/** @type {boolean} */ online) => (online ? table.trustNextView() : showConnection(false)),
 );
+
+if (root.dataset.heldBy) {
+  openDialog({
+    title: "Your login is not confirmed yet",
+    cancel: "Close",
+    body: () => html`<p>${root.dataset.heldBy} made or changed it. Ask another supervisor to confirm it on the People page.</p>
+      <p class="muted">You can deal meanwhile, but after a few rounds each one will wait for a supervisor’s approval.</p>`,
+  });
+}
 
 if ("demo" in root.dataset) {
   table.handDealt = (await get("/api/demo")).hand_dealt.includes(table.id);
