@@ -139,6 +139,7 @@ def targets(folder: Path) -> dict[str, Target]:
     for name in ("hands.csv", "hands.xlsx", "bundle.zip"):
         run("export", *config, "-o", folder / name)
     daily = Path(run("backup", "--daily", "--to", folder, *config).splitlines()[0])
+    key = folder / "data" / "signing.key.pub"
     (folder / "new.yaml").write_text("database: new/ledger.db\ntables: []")
     deck = "code,card\n" + "".join(f"04A1{place:04X},{card}\n" for place, card in enumerate(CARDS))
     by_hand = (
@@ -149,8 +150,8 @@ def targets(folder: Path) -> dict[str, Target]:
         "hand sheet, typed": Target(by_hand, partial(run, "settle")),
         "workbook": Target(_saved_by_openpyxl(folder / "hands.xlsx"), partial(run, "settle")),
         "daily figures": Target(_DAILY.encode(), lambda path: read_daily_sheet(path, "GBP", date(2026, 4, 1))),
-        "bundle": Target((folder / "bundle.zip").read_bytes(), partial(run, "verify")),
-        "key": Target((folder / "data" / "signing.key.pub").read_bytes(), read_key),
+        "bundle": Target((folder / "bundle.zip").read_bytes(), partial(run, "verify", "--key", key)),
+        "key": Target(key.read_bytes(), read_key),
         "daily backup": Target(daily.read_bytes(), partial(run, "restore", "--config", folder / "new.yaml")),
         "configuration": Target((Path(__file__).parents[1] / "config.yaml").read_bytes(), load_config),
         **{f"game file, {name}": Target(path.read_bytes(), load_game) for name, path in SHIPPED.items()},

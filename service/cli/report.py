@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @history_options
 def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
     """Report on play: a summary, or with --html or --pdf the full trial report."""
+    from service.evidence.history import UNCHECKED
     from service.reports.survey.survey import Survey
 
     if as_json + html + pdf > 1:
@@ -29,7 +30,8 @@ def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
         raise BadInput("A PDF cannot be shown in a terminal. Send it to a file: pitwatch report --pdf ... > report.pdf")
     survey = Survey(history)
     if as_json:
-        click.echo(json.dumps(survey.as_json(), indent=2))
+        warning = {"warning": UNCHECKED} if history.is_unchecked else {}
+        click.echo(json.dumps(warning | survey.as_json(), indent=2))
         return
 
     from service.reports.printing import printed

@@ -40,11 +40,15 @@ def _or_following(command: Callback) -> Callback:
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as a JSON list.")
 def scan(history: "History", kinds: tuple[str, ...], as_json: bool) -> None:
     """Look for cheating in hand sheets, bundles or a venue's ledger."""
+    from service.evidence.history import UNCHECKED
     from service.surveillance.scanning import scan_history
 
     findings, rounds = scan_history(history, kinds or ALARMS)
+    if history.is_unchecked:
+        click.echo(f"NOT CHECKED. {UNCHECKED}", err=as_json)
     if as_json:
-        click.echo(json.dumps(findings, indent=2))
+        warning = {"warning": UNCHECKED} if history.is_unchecked else {}
+        click.echo(json.dumps([warning | finding for finding in findings], indent=2))
     else:
         for finding in findings:
             click.echo(_in_words(finding))

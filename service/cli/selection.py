@@ -24,7 +24,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 DAY = click.DateTime(["%Y-%m-%d"])
 
 key_option = click.option(
-    "--key", "keys", type=FILE, multiple=True, help="A venue's public key. Bundles must be signed with one given."
+    "--key", "keys", type=FILE, multiple=True, help="The venue's signing.key.pub, which must have signed each bundle."
 )
 
 

@@ -36,7 +36,7 @@ def verify(
     checkpoints: tuple[Path, ...],
     since: Path | None,
 ) -> None:
-    """Check a BUNDLE, or with --config the venue's ledger. Exit 1, naming the first bad event, if it was changed."""
+    """Check a BUNDLE against its venue's --key, or with --config the ledger. Exit 1, saying why, unless it holds."""
     from service.cli.progress import progress_bar
     from service.evidence.bundles.manifest import Discrepancy
     from service.evidence.verify.checks import verify_bundle, verify_ledger

@@ -37,6 +37,7 @@ from service.evidence.snapshot import Record, Snapshot, Venue
 from service.evidence.summaries import modes_played
 from service.evidence.trials import TRIAL_DECLARED, Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
+from service.ledger.adjustments import MADE
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
@@ -47,6 +48,10 @@ from service.ledger.search import dealers_in
 
 T = TypeVar("T")
 
+UNCHECKED = (
+    "This comes from a bundle that was not checked against a trusted key, so anybody could have made it. "
+    "Give the venue's signing.key.pub as --key."
+)
 _COUNTED_ONCE = "Rounds that are in more than one file are counted once."
 
 
@@ -63,6 +68,7 @@ class History:
     def __init__(self, records: Sequence[Record], sheets: Sequence[Sheet], selection: Selection) -> None:
         self.selection, self.sheets = selection, sheets
         self.sources = [_source(record, records, selection) for record in records]
+        self.is_unchecked = False  # whether it has a bundle that was not checked against a trusted key
         self._notes: list[str] = []
         self._other_modes: Counter[str] = Counter()
         if sheets and selection.trial:
@@ -134,7 +140,13 @@ class History:
     def house_rules(self) -> list[Json]:
         """The rules of the selected rounds of house games, much more quickly than by reading each round."""
         found: dict[str, Json | None] = {}  # by the start of a closing's text: its game, mode and rules
-        for record, _, _, bounds in self.sources:
+        for source in self.sources:
+            record, bounds = source.record, source.bounds
+            # The sheet in a bundle of version 1 has the columns of rounds that its sieves left out.
+            if bounds.sieves and not (isinstance(record, Bundle) and not record.manifest.has_trees):
+                rounds = (each for each in closed_in(source) if each.mode == self.mode and each.played_game.banked)
+                found |= {str(each.rules): each.rules for each in rounds}
+                continue
             for closing in record.entries(ROUND_CLOSED):
                 terms = closing.data_json[: closing.data_json.find(',"dealer":"')]
                 if terms not in found and bounds.has_table(closing.chain):
@@ -150,6 +162,18 @@ class History:
         for venue, entry, bounds in self.entries_of_any_day(*types):
             if any(each.has_time(entry.time_ms) for each in bounds):
                 yield venue, entry
+
+    def adjustments_made(self) -> Iterator[tuple[Venue, Entry]]:
+        """The `adjustment_made` entries of the selected rounds, whenever they were made."""
+        made = [(venue, entry) for venue, entry, _ in self.entries_of_any_day(MADE)]
+        adjusted = {(entry.chain, entry.data["round"]) for _, entry in made}
+        selected = set()
+        for source in self.sources if made else ():
+            closings = (each for each in _closings_in(source) if (each.entry.chain, each.entry.round) in adjusted)
+            for closed in (ClosedRound.of(each.entry, each.corrections) for each in closings):
+                if closed.mode == self.mode and source.bounds.has_closed(closed):
+                    selected.add((source.venue.id, closed.table, closed.number))
+        return ((venue, entry) for venue, entry in made if (venue.id, entry.chain, entry.data["round"]) in selected)
 
     def _recorded_rounds(self) -> Iterator[tuple[str, PlayedRound]]:
         for venue, closed in self.closed():
@@ -309,6 +333,7 @@ def open_history(
         notes = [_checked(bundle, keys) for bundle in bundles]
         sheets = [stack.enter_context(open_sheet(path, sheet_options)) for path in files if not is_bundle(path)]
         history = History(bundles, sheets, selection)
+        history.is_unchecked = bool(bundles and not keys)
         for note in notes:
             history.note(note)
         yield history
@@ -319,5 +344,8 @@ def _checked(bundle: Bundle, keys: Sequence[Path]) -> str:
         raise BadInput(f"{bundle.path} is a checkpoint, which holds no rounds.")
     bundle.check_signature([read_key(path) for path in keys])
     bundle.check_files()
-    whose = "your key" if keys else "the key that it carries,"
-    return f"{bundle.path.name} is unchanged since it was signed with {whose} {fingerprint(bundle.key)}."
+    if not keys:
+        return (
+            f"{bundle.path.name} was not checked against a trusted key. It carries the key {fingerprint(bundle.key)}."
+        )
+    return f"{bundle.path.name} is unchanged since it was signed with your key {fingerprint(bundle.key)}."

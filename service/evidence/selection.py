@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from service.basics.clock import Calendar
 from service.basics.errors import BadInput
+from service.basics.formatting import counted
 from service.basics.problems import in_words
 from service.evidence.played import PlayedRound
 from service.evidence.sieve import Entries, Mark, Sieve
@@ -37,6 +38,7 @@ class Selection(Model):
     player: str = Field("", exclude_if=not_)  # whole rounds in which that person had a hand
     only: Mark | None = Field(None, exclude_if=not_)
     least_win: Annotated[Money, Field(gt=0)] | None = Field(None, exclude_if=not_)
+    rounds: tuple[tuple[str, int], ...] = Field((), exclude_if=not_)  # by table and number, as a case names them
 
     @model_validator(mode="after")
     def _runs_forwards(self) -> Self:
@@ -46,7 +48,12 @@ class Selection(Model):
 
     @property
     def is_sifted(self) -> bool:
-        return bool(self.player or self.only or self.least_win)
+        return bool(self.player or self.only or self.least_win or self.rounds)
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether it takes less than all the venue's rounds of one mode."""
+        return bool(self.tables or self.first_day or self.last_day or self.dealer or self.trial or self.is_sifted)
 
     def in_words(self) -> str:
         parts = {
@@ -58,6 +65,7 @@ class Selection(Model):
             "player": self.player,
             "only": self.only and f"{self.only} rounds",
             "wins of at least": self.least_win and to_major(self.least_win),
+            "just": self.rounds and counted(len(self.rounds), "chosen round"),
         }
         return ", ".join(f"{word} {value}" for word, value in parts.items() if value) or "all tables and days"
 
@@ -98,7 +106,8 @@ class Bounds(NamedTuple):
         if not selection.is_sifted:
             return self
         sieve = Sieve.of(selection.player, selection.least_win, selection.only, entries)
-        return self._replace(sieves=(*self.sieves, sieve))
+        chosen = [Sieve(marked=frozenset(selection.rounds))] if selection.rounds else []
+        return self._replace(sieves=(*self.sieves, sieve, *chosen))
 
     @property
     def picks_rounds(self) -> bool:

@@ -19,6 +19,9 @@ from service.ledger.store import Store
 
 EPOCH_BEGAN = "epoch_began"
 
+RECORDS_RULES = "records_rules"
+"""In a ledger's first entry, if the rules of all its rounds are on record. Ledgers from before format 4 lack it."""
+
 _PAGE = 500
 _NEWEST = 2**63 - 1
 _SELECT = "SELECT id, chain, seq, epoch, round, type, time_ms, actor, supervisor, data, hash, sealed FROM events"
@@ -55,7 +58,10 @@ class Ledger:
     def begin_epoch(self, cause: str) -> None:
         """An epoch is numbered by the second it began, so that two restores of one backup never share a round."""
         self.epoch = max(self.epoch + 1, now_ms() // 1000)
-        self.append(VENUE, [Draft(EPOCH_BEGAN, {"venue_id": self.venue_id, "cause": cause})])
+        data: dict[str, object] = {"venue_id": self.venue_id, "cause": cause}
+        if cause == "created":
+            data[RECORDS_RULES] = True
+        self.append(VENUE, [Draft(EPOCH_BEGAN, data)])
 
     def transaction(self) -> AbstractContextManager[object]:
         """Makes several appends one durable write. Reads do not see them until it ends."""
@@ -136,6 +142,10 @@ class Ledger:
             if page[-1].id >= as_of:
                 return
             after_seq = page[-1].seq
+
+    def chain_between(self, chain: str, first_seq: int, last_seq: int) -> list[Entry]:
+        """A short run of one chain's entries, both ends included."""
+        return self._select("WHERE chain = ? AND seq BETWEEN ? AND ? ORDER BY seq", chain, first_seq, last_seq)
 
     def chain_latest(self, chain: str, entry_type: str | None = None, count: int = 1) -> list[Entry]:
         """A chain's newest entries, newest first. It reads back from the end, so it suits common types."""

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from service.evidence.gaps import entries_of
 from service.evidence.history import Source
 from service.evidence.snapshot import Record
 from service.games.money import Money
 from service.ledger.paper import PAPER_TOTALS
-from service.reports.gaps import entries_of
 
 
 class PaperTotals(NamedTuple):

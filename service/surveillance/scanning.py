@@ -7,7 +7,6 @@ from math import inf
 
 from service.evidence.history import History
 from service.games.game import Json
-from service.ledger.adjustments import MADE
 from service.ledger.closed import ROUND_CORRECTED
 from service.ledger.paper import PAPER_ROUND
 from service.ledger.players import PLAYER_EVENTS, Players
@@ -32,8 +31,7 @@ def scan_history(history: History, kinds: Collection[str]) -> tuple[list[Json], 
     for venue, entry in history.entries(ROUND_CORRECTED):
         corrections[venue.name, entry.chain, entry.round or 0].append(entry.data["record"])
     on_paper = {(venue.name, entry.chain, entry.round): entry for venue, entry in history.entries(PAPER_ROUND)}
-    made = (each for each in history.entries(MADE) if each[1].data["shown"]["mode"] == history.mode)
-    adjustments = deque(sorted(made, key=lambda each: each[1].time_ms))
+    adjustments = deque(sorted(history.adjustments_made(), key=lambda each: each[1].time_ms))
 
     def adjust_until(time_ms: float) -> None:
         while adjustments and adjustments[0][1].time_ms < time_ms:

@@ -90,7 +90,7 @@ def test_downloads_and_the_report_follow_the_filters(venue, open_page, tmp_path)
     with page.expect_download() as download:
         page.get_by_role("link", name="Signed bundle").click()
     download.value.save_as(bundle := tmp_path / download.value.suggested_filename)
-    assert "simulated rounds, table T2" in run("verify", bundle).stdout
+    assert "simulated rounds, table T2" in run("verify", bundle, "--key", f"{venue.config.signing_key_path}.pub").stdout
     with page.expect_popup() as report:
         page.get_by_role("link", name="Open", exact=True).click()
     expect(report.value.locator("body")).to_contain_text("simulated")

@@ -141,7 +141,7 @@ def test_a_bundle_keeps_to_the_trial_that_it_was_made_for(casino):
     add_trial(casino.ledger, casino.config, terms | {"tables": ["T2"]})
     bundle = casino.export("trial.zip", "--trial", "spring")
     assert [played.table for played in played_in(bundle)] == ["T2"]
-    assert run("verify", bundle).exit_code == 0
+    assert casino.verify(bundle).exit_code == 0
 
 
 def test_as_of_an_event_every_format_gives_the_same_bytes_for_ever(casino):
@@ -210,7 +210,7 @@ def test_an_export_cannot_overwrite_the_ledger(casino):
 
 def test_a_ledger_with_every_kind_of_round_verifies(eventful):
     assert "7 rounds and 1 correction " in eventful.cli("verify").stdout
-    assert "7 rounds and 1 correction " in run("verify", eventful.export("all.zip")).stdout
+    assert "6 rounds and 1 correction " in eventful.verify(eventful.export("live.zip")).stdout  # one was practice
 
 
 def test_history_is_exported_in_the_currency_that_it_was_played_in(tmp_path):

@@ -9,7 +9,9 @@ from pydantic import ValidationError
 from service.config.games import GAMES, game_named
 from service.games.game import Refusal
 from service.games.observations import Sources
+from service.ledger.entry import VENUE, Draft
 from service.tables.rounds import advance, first_round
+from service.tables.rule_changes import CONFIGURED
 from service.tables.setup import Setup
 from tests.support.evidence import Casino, rows_of, run
 from tests.support.random_player import Player, events_of, random_rules
@@ -24,7 +26,9 @@ def play(ledger, table, setup, seed):
             events = events_of(setup.game, current.state, player.move(current.state), NOW_MS)
             current, more = advance(current, events, setup, NOW_MS)
             drafts += more
-    ledger.append(table, drafts, time_ms=NOW_MS)
+    offer = setup.game.name, setup.rules.model_dump(mode="json")
+    ledger.append(VENUE, [Draft(CONFIGURED, {"tables": {table: offer}})])
+    ledger.append(table, drafts, supervisor="sam", time_ms=NOW_MS)
 
 
 def test_any_play_verifies_and_settles_from_its_export(tmp_path):
@@ -35,6 +39,6 @@ def test_any_play_verifies_and_settles_from_its_export(tmp_path):
         play(casino.ledger, f"T{seed}", Setup(game, random_rules(game, Random(seed)), sources), seed)
     sheet = casino.export("hands.csv")
     assert len(rows_of(sheet.read_text())) > 50
-    for result in (casino.cli("verify"), run("verify", casino.export("bundle.zip")), run("settle", sheet)):
+    for result in (casino.cli("verify"), casino.verify(casino.export("bundle.zip")), run("settle", sheet)):
         assert result.exit_code == 0, result.output
     assert casino.cli("export", "--format", "history").exit_code == 0

@@ -47,14 +47,14 @@ def test_the_private_key_is_named_as_such(casino, bundle):
     assert (result.exit_code, "is a private key" in result.stderr) == (2, True)
 
 
-def test_a_bundle_zipped_again_as_a_folder_verifies_unless_it_was_changed(bundle, tmp_path):
+def test_a_bundle_zipped_again_as_a_folder_verifies_unless_it_was_changed(casino, bundle, tmp_path):
     members = {f"spring/{name}": content for name, content in members_of(bundle).items()}
     members |= {"spring/": b"", "spring/.DS_Store": b"x", "__MACOSX/spring/._hands.csv": b"x"}
     again = zipped(tmp_path / "again.zip", members)
-    assert run("verify", again).exit_code == 0
+    assert casino.verify(again).exit_code == 0
     assert run("report", "--json", again).stdout == run("report", "--json", bundle).stdout
     for name in (f"spring/{HANDS}", "spring/notes.txt", f"__MACOSX/{HANDS}", HANDS):
-        assert run("verify", zipped(tmp_path / "changed.zip", members | {name: b"x"})).exit_code in (1, 2)
+        assert casino.verify(zipped(tmp_path / "changed.zip", members | {name: b"x"})).exit_code in (1, 2)
 
 
 def test_other_zip_files_are_told_from_workbooks(bundle, tmp_path):

@@ -71,7 +71,7 @@ def test_an_export_settles_alone_to_itself(casino):
 
 
 def test_the_ledger_and_its_bundle_verify_whatever_became_of_the_file(casino):
-    assert casino.cli("verify").exit_code == run("verify", casino.export("bundle.zip")).exit_code == 0
+    assert casino.cli("verify").exit_code == casino.verify(casino.export("bundle.zip")).exit_code == 0
 
 
 def test_rows_cut_from_their_definition_ask_for_the_game_file(casino, tmp_path):

@@ -82,7 +82,7 @@ def test_a_bundle_or_a_sheet_can_be_narrowed_to_a_player(played, tmp_path):
 
     for name, options in {"all.zip": [], "all.csv": [], "his.zip": ["--player=guest"]}.items():
         assert pitwatch("export", "--config", played.config.path, "-o", tmp_path / name, *options).exit_code == 0
-    assert pitwatch("verify", tmp_path / "his.zip").exit_code == 0
+    assert pitwatch("verify", tmp_path / "his.zip", "--key", f"{played.config.signing_key_path}.pub").exit_code == 0
     assert rounds(tmp_path / "his.zip") == rounds(tmp_path / "all.zip", "--player=guest") == 3
     assert rounds("--config", played.config.path, "--player=guest") == 3
     assert rounds(tmp_path / "all.csv", "--player=guest") == 1  # a sheet does not know who was joined

@@ -141,7 +141,8 @@ def test_reports_show_periods_apart_and_judge_a_round_by_what_was_declared_then(
     assert approved == "Better take-up (GC-17). Proposed by supervisor, approved by supervisor2."
     assert edited.startswith("In the configuration file")
     office.cli("export", "-o", office.path.with_name("all.zip"))
-    assert run("verify", office.path.with_name("all.zip")).exit_code == 0
+    key = f"{office.service.parts.config.signing_key_path}.pub"
+    assert run("verify", office.path.with_name("all.zip"), "--key", key).exit_code == 0
 
 
 def test_a_table_changes_its_game_and_each_game_has_its_own_report(office):

@@ -17,7 +17,6 @@ from service.evidence.bundles.manifest import (
     MANIFEST,
     PUBLIC_KEY,
     SIGNATURE,
-    Head,
     Manifest,
     entries_in,
     line_of,
@@ -27,7 +26,10 @@ from service.games.observations import CardRead
 from service.ledger.entry import GENESIS, chain_hash
 from service.ledger.ledger import Ledger
 from service.ledger.players import LivePlayers
+from service.ledger.signing import public_key_path
 from service.tables.commands import Caller
+from service.tables.rule_changes import RULE_EVENTS, RuleHistory
+from service.tables.rulebook import Rulebook
 from service.tables.setup import Setup
 from service.tables.table import Table
 
@@ -56,6 +58,7 @@ class Casino:
         self.config_path.write_text(settings)
         self.config = load_config(self.config_path)
         self.ledger = Ledger(self.config.database, create=True)
+        self.rulebook = Rulebook(self.config, self.ledger, RuleHistory(self.ledger.entries(*RULE_EVENTS)))
         self.tables = {
             table.id: Table(
                 table, Setup.of(table, self.config.simulated), self.ledger, lambda *_: None, LivePlayers(self.ledger)
@@ -114,6 +117,10 @@ class Casino:
         assert result.exit_code == 0, result.stderr
         return self.folder / name
 
+    def verify(self, bundle, *options):
+        """Checks a bundle as an auditor does, with the venue's public key."""
+        return run("verify", bundle, "--key", public_key_path(self.config.signing_key_path), *options)
+
     def rewrite(self, change):
         """Replaces the ledger's entries with `change(entries)`, as someone with the database file could."""
         entries = change(list(self.ledger.entries()))
@@ -143,21 +150,23 @@ def entries_of(bundle):
     return [*entries_in(members_of(bundle)[EVENTS])[0].entries()]
 
 
-def forge(bundle, *, entries=None, files=None, key=None):
-    """A changed copy of a bundle. Given a key, its manifest is made to fit and is signed again."""
+def lines_of(entries):
+    """Entries as a bundle has them, each with whatever proof it came with."""
+    return b"".join(line_of(entry.hash, entry.body) for entry in entries)
+
+
+def forge(bundle, *, entries=None, files=None, key=None, **fields):
+    """A changed copy of a bundle. Given a key, its manifest gets the new digests and `fields`, and is signed again."""
     members = members_of(bundle) | (files or {})
     if entries is not None:
-        members[EVENTS] = b"".join(map(line_of, entries))
+        members[EVENTS] = lines_of(entries)
     forged = bundle.with_name(f"forged-{uuid.uuid4().hex}.zip")
     with zipfile.ZipFile(forged, "w") as archive:
         if key:
             manifest = Manifest.model_validate_json(members.pop(MANIFEST))
             del members[SIGNATURE], members[PUBLIC_KEY]
-            update = {"files": {name: sha256(content).hexdigest() for name, content in members.items()}}
-            if entries is not None:
-                update["heads"] = {each.chain: Head(id=each.id, seq=each.seq, hash=each.hash) for each in entries}
-                update["unchained"] = {}
-            sign(archive, manifest.model_copy(update=update), key)
+            digests = {name: sha256(content).hexdigest() for name, content in members.items()}
+            sign(archive, manifest.model_copy(update={"files": digests, **fields}), key)
         for name, content in members.items():
             archive.writestr(name, content)
     return forged

@@ -2,13 +2,14 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from hashlib import sha256
 from types import NoneType
 from typing import Any, Literal
 
 import orjson
+from pydantic import Field
 
 from service.basics.errors import BadInput
 from service.evidence.selection import Selection
@@ -16,15 +17,19 @@ from service.evidence.snapshot import Venue
 from service.games.game import Model
 from service.ledger.columns import Columns
 from service.ledger.entry import Entry
+from service.ledger.search import NEVER
 
 MANIFEST, SIGNATURE, PUBLIC_KEY = "manifest.json", "manifest.sig", "venue.pub"
 EVENTS, RULES, HANDS = "events.jsonl", "rules.json", "hands.csv"
-VERSION = 1
+PROOF = "proof.json"
+
+VERSION = 2
+"""A bundle of version 1 holds whole chains with their hashes. One of version 2 holds a selection with its proof."""
 
 # The pattern only cuts a line into fields, which is twice as quick as judging them too. `_values` does that.
 _NUMBER, _TEXT = r"-?[^,]{0,18}+", r'"[^"]*+"(?<!\\")|"(?:[^"\\]|\\.)*+"'
 _LINE = re.compile(
-    rf'{{"hash":"([^"]*+)","event":({{"id":({_NUMBER}),"chain":({_TEXT}),"seq":({_NUMBER}),"epoch":({_NUMBER}),'
+    rf'{{"(?:hash|proof)":"([^"]*+)","event":({{"id":({_NUMBER}),"chain":({_TEXT}),"seq":({_NUMBER}),"epoch":({_NUMBER}),'
     rf'"round":({_NUMBER}),"type":({_TEXT}),"time_ms":({_NUMBER}),"actor":({_TEXT}),"supervisor":({_TEXT}),'
     r'"data":(.*)})}\n|(?s:(.+))'  # the last takes all from the first line that is not one
 )
@@ -36,15 +41,31 @@ class Discrepancy(BadInput):
 
 
 class Head(Model):
-    """The last released entry of a chain. Its hash stands for the whole chain up to there."""
+    """The last released entry of a chain. Its hash stands for the whole chain up to there.
+
+    From version 2 the hash is salted, `seq` is the size of the chain's tree, and the venue's `id` is the `as_of` event.
+    """
 
     id: int
-    seq: int
+    seq: int = Field(lt=NEVER)
     hash: str
+    time_ms: int = 0
+    peaks: tuple[str, ...] = ()
+
+
+class Stated(Model):
+    """What a report needs from events outside the selection. The venue works it out and signs it, with no proof."""
+
+    gaps: tuple[tuple[Literal["restore", "failure", "stop", "clock"], int, int], ...] = ()  # cause, from and to
+    # By a session's opener: what play outside the selection adds to each of its `SESSION_SUMS`.
+    sessions: dict[int, tuple[int, int, int, int, int, int]] = {}  # noqa: RUF012
+
+
+SESSION_SUMS = ("rounds", "rounds_win", "paper_totals", "mispaid", "made_good", "written_off")
 
 
 class Manifest(Model):
-    version: int = VERSION
+    version: int = 1
     kind: Literal["bundle", "checkpoint"]
     venue: Venue
     as_of: int
@@ -52,8 +73,15 @@ class Manifest(Model):
     selection: Selection
     tables: tuple[str, ...] | None  # those whose chains it covers; none means all the venue's
     heads: dict[str, Head]  # by chain
-    unchained: dict[int, tuple[str, str]]  # by id: the chain and `body_digest` of each entry released without its hash
+    unchained: dict[int, tuple[str, str]]  # by id: the chain and digest of each entry released after its chain's head
     files: dict[str, str] = {}  # noqa: RUF012  # the SHA-256 of each member
+    stated: Stated = Stated()
+    # In a checkpoint, by id: the table and round of the latest corrections, so that no bundle can leave one out.
+    corrections: dict[int, tuple[str, int]] = {}  # noqa: RUF012
+
+    @property
+    def has_trees(self) -> bool:
+        return self.version > 1
 
     def covers(self, chain: str) -> bool:
         return self.tables is None or chain in self.tables or chain in self.heads
@@ -63,8 +91,9 @@ def body_digest(entry: Entry) -> str:
     return sha256(entry.body).hexdigest()
 
 
-def line_of(entry: Entry) -> bytes:
-    return b'{"hash":"%b","event":%b}\n' % (entry.hash.encode(), entry.body)
+def line_of(proof: str, body: bytes) -> bytes:
+    """An event's line. The entry that is read from it has the proof in place of a hash."""
+    return b'{"proof":"%b","event":%b}\n' % (proof.encode(), body)
 
 
 def entries_in(*blocks: bytes) -> tuple[Columns, bool]:
@@ -104,9 +133,11 @@ def type_of(line: bytes) -> bytes:
     return line[start : line.find(b'"', start)]
 
 
-def round_of(line: bytes) -> bytes:
-    start = line.find(b',"round":') + 9
-    return line[start : line.find(b",", start)]
+def lines_of_rounds(lines: bytes, numbers: Collection[int]) -> Iterator[bytes]:
+    """Those about rounds with these numbers, at any table, without the cost of parsing the rest."""
+    pattern = b',"round":(?:%b),"type":' % b"|".join(b"%d" % number for number in sorted(numbers))
+    for found in re.finditer(pattern, lines):
+        yield lines[lines.rfind(b"\n", 0, found.start()) + 1 : lines.find(b"\n", found.end()) + 1 or len(lines)]
 
 
 def lines_of_types(lines: bytes, types: frozenset[bytes], *, wanted: bool = True) -> Iterator[bytes]:

@@ -20,6 +20,7 @@ from service.evidence.bundles.manifest import (
     EVENTS,
     HANDS,
     MANIFEST,
+    PROOF,
     PUBLIC_KEY,
     RULES,
     SIGNATURE,
@@ -27,8 +28,8 @@ from service.evidence.bundles.manifest import (
     Discrepancy,
     Manifest,
     entries_in,
+    lines_of_rounds,
     lines_of_types,
-    round_of,
     type_of,
 )
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
@@ -127,6 +128,8 @@ class Bundle:
     def check_files(self) -> None:
         """Every member is one that was signed, as it was signed."""
         listed = [EVENTS, RULES, HANDS] if self.manifest.kind == "bundle" else []
+        if listed and self.manifest.has_trees:
+            listed.append(PROOF)
         if sorted(name for name, _ in self._members) != sorted([*listed, MANIFEST, SIGNATURE, PUBLIC_KEY]):
             raise Discrepancy(f"{self.path}: files were added to it or taken from it.")
         for name in listed:
@@ -149,6 +152,17 @@ class Bundle:
     def read(self, name: str) -> bytes:
         with self.member(name) as file:
             return file.read(_LARGEST_PART_BYTES)
+
+    def proof(self) -> dict[str, list[bytes]]:
+        """By chain, the digests of the nodes that stand for all that was left out, from left to right."""
+        try:
+            stored = orjson.loads(b"".join(self._blocks(PROOF)))
+            proof = {chain: [bytes.fromhex(digest) for digest in digests] for chain, digests in stored.items()}
+            if all(len(digest) == sha256().digest_size for digests in proof.values() for digest in digests):
+                return proof
+        except (ValueError, TypeError, AttributeError):
+            pass
+        raise Discrepancy(f"{self.path}: {PROOF} is damaged.")
 
     def _blocks(self, name: str) -> Iterator[bytes]:
         digest = sha256()
@@ -187,20 +201,25 @@ class Bundle:
             yield lines
             self._spool.seek(position)
 
-    def entries(self, *types: str, rounds: Collection[int | None] = ()) -> Iterator[Entry]:
-        """With types, `rounds` passes over those of any other number without parsing them."""
-        numbers = {*map(orjson.dumps, rounds)}
+    def entries(self, *types: str) -> Iterator[Entry]:
         wanted = frozenset(name.encode() for name in types)
         is_read = EVENTS in self._digests
         if is_read and wanted and wanted.isdisjoint(self._is_kept):
             return
         kept = wanted and is_read and all(self._is_kept.get(kind, True) for kind in wanted)
         for lines in self._kept_blocks() if kept else self.event_blocks():
-            chosen = (line for line in lines_of_types(lines, wanted) if not numbers or round_of(line) in numbers)
-            found, is_all = entries_in(b"".join(chosen) if wanted else lines)
-            yield from found.entries()
-            if not is_all:
-                raise Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.")
+            yield from self._parsed(b"".join(lines_of_types(lines, wanted)) if wanted else lines)
+
+    def round_entries(self, numbers: Collection[int]) -> Iterator[Entry]:
+        """All that belongs to the rounds with these numbers, at any table."""
+        for lines in self.event_blocks():
+            yield from self._parsed(b"".join(lines_of_rounds(lines, numbers)))
+
+    def _parsed(self, lines: bytes) -> Iterator[Entry]:
+        found, is_all = entries_in(lines)
+        yield from found.entries()
+        if not is_all:
+            raise Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.")
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """Writing a bundle or a checkpoint. The same ledger, selection and `as_of` give the same bytes.
 
-A bundle holds each selected table's chain from its first event, since a chain proves nothing from the middle. The
-selection's days, dealer and mode narrow the hand sheet, and what `report` and `scan` count from the bundle.
+A bundle holds the events of its selection, and for all the others only the digests that complete its trees.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import IO, Literal
@@ -16,19 +16,23 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from service.basics.clock import utc_text
 from service.basics.errors import BadInput
 from service.config.settings import Config
+from service.evidence.bundles.ledger_trees import LedgerTrees
 from service.evidence.bundles.manifest import (
     EVENTS,
     HANDS,
     MANIFEST,
+    PROOF,
     PUBLIC_KEY,
     RULES,
     SIGNATURE,
+    VERSION,
     Head,
     Manifest,
-    body_digest,
     line_of,
 )
+from service.evidence.bundles.trees import as_published, nodes_over, place_of
 from service.evidence.csv_text import csv_blocks
+from service.evidence.exports.extract import Extract
 from service.evidence.exports.hand_sheet import HandSheet
 from service.evidence.exports.output import add_member, new_archive, output_to
 from service.evidence.history import History
@@ -36,12 +40,14 @@ from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot, Venue
 from service.evidence.trials import TRIAL_DECLARED, statements_of
 from service.games.game import Json
-from service.ledger.closed import ClosedRound
-from service.ledger.entry import VENUE
+from service.ledger.closed import ROUND_CORRECTED, ClosedRound
+from service.ledger.digest_file import remembered_digests
+from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.signing import signing_key
 
 _BATCH_LINES = 10_000
+_CORRECTIONS_LISTED = 1000  # in a checkpoint, whose size must not follow the history
 
 
 class Contents:
@@ -66,6 +72,37 @@ class Contents:
         return orjson.dumps(self._spans, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
+class _Events:
+    """The lines of a bundle's events. The proof for all that lies between them is gathered meanwhile."""
+
+    def __init__(self, trees: LedgerTrees, heads: dict[str, Head]) -> None:
+        self._trees, self._heads = trees, heads
+        self._reached = dict.fromkeys(heads, 0)
+        self._nodes: dict[str, list[str]] = {chain: [] for chain in heads}
+        self.unchained: dict[int, tuple[str, str]] = {}
+
+    def line(self, entry: Entry) -> bytes:
+        chain, place = entry.chain, place_of(entry)
+        if chain in self._heads and place <= self._heads[chain].seq:
+            if place > self._reached[chain] + 1:
+                self._pass_over(chain, place - 1)
+            self._reached[chain] = place
+        else:
+            self.unchained[entry.id] = chain, self._trees.leaf(entry).hex()
+        body = as_published(entry).body
+        return line_of(self._trees.proof(body), body)
+
+    def _pass_over(self, chain: str, end: int) -> None:
+        nodes = nodes_over(self._reached[chain], end)
+        self._nodes[chain] += [self._trees.digest(chain, node).hex() for node in nodes]
+        self._reached[chain] = end
+
+    def proof_json(self) -> bytes:
+        for chain, head in self._heads.items():
+            self._pass_over(chain, head.seq)
+        return orjson.dumps(self._nodes, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
 def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path: Path) -> None:
     bounds, trial = history.sources[0].bounds, history.trial
     if trial and not statements_of(snapshot.entries(TRIAL_DECLARED), trial.name):
@@ -74,26 +111,41 @@ def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path
             "name it. Choose the trial's tables and days instead, or wait until the delay on unturned cards has passed."
         )
     selection = history.selection.model_copy(update={"mode": history.mode, "as_of": None})
-    manifest = _manifest("bundle", snapshot, selection, None if bounds.tables is None else bounds.has_table)
-    contents, chains = Contents(history), {VENUE, *filter(bounds.has_table, snapshot.tables)}
-    lines = (line_of(entry) for entry in snapshot.entries() if entry.chain in chains)
-    blocks = iter(lambda: b"".join(islice(lines, _BATCH_LINES)), b"")
-    with new_archive(file) as archive:
+    extract, contents = Extract(history, snapshot), Contents(history)
+    with _trees_of(snapshot) as trees, new_archive(file) as archive:
+        manifest = _manifest("bundle", snapshot, trees, extract.tables)
+        events = _Events(trees, manifest.heads)
+        lines = map(events.line, extract.entries())
+        blocks = iter(lambda: b"".join(islice(lines, _BATCH_LINES)), b"")
         files = {
             EVENTS: add_member(archive, EVENTS, blocks, huge=True),
+            PROOF: add_member(archive, PROOF, [events.proof_json()]),
             HANDS: add_member(archive, HANDS, csv_blocks(contents.hand_rows()), huge=True),
             RULES: add_member(archive, RULES, [contents.rules_json()]),
         }
-        sign(archive, manifest.model_copy(update={"files": files}), key_path)
+        is_every_table = bounds.tables is None and not bounds.picks_rounds
+        own = {
+            "selection": selection,
+            "tables": None if is_every_table else tuple(extract.tables),
+            "unchained": events.unchained,
+            "files": files,
+            "stated": extract.stated(),
+        }
+        sign(archive, manifest.model_copy(update=own), key_path)
 
 
 def sign_checkpoint(file: IO[bytes], snapshot: Snapshot, key_path: Path) -> None:
-    with new_archive(file) as archive:
-        sign(archive, _manifest("checkpoint", snapshot, Selection(), None), key_path)
+    with _trees_of(snapshot) as trees, new_archive(file) as archive:
+        unchained = [entry for table in snapshot.tables for entry in snapshot.unchained(table)]
+        own = {
+            "unchained": {entry.id: (entry.chain, trees.leaf(entry).hex()) for entry in unchained},
+            "corrections": _latest_corrections(snapshot),
+        }
+        sign(archive, _manifest("checkpoint", snapshot, trees, snapshot.tables).model_copy(update=own), key_path)
 
 
 def write_checkpoint(ledger: Ledger, config: Config, path: Path) -> None:
-    """A signed note, of a kilobyte or two, of where every chain ends. It holds no card, so it can be sent anywhere."""
+    """A small signed note of where every chain ends. It holds no card, so it can be sent anywhere."""
     with output_to(path) as file:
         sign_checkpoint(file, Snapshot(ledger, config), config.signing_key_path)
 
@@ -105,19 +157,42 @@ def sign(archive: ZipFile, manifest: Manifest, key_path: Path) -> None:
     add_member(archive, PUBLIC_KEY, [key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)])
 
 
+@contextmanager
+def _trees_of(snapshot: Snapshot) -> Iterator[LedgerTrees]:
+    with remembered_digests(snapshot.ledger.store.path) as remembered:
+        yield LedgerTrees(snapshot.ledger, remembered)
+
+
+def _latest_corrections(snapshot: Snapshot) -> dict[int, tuple[str, int]]:
+    """Of the rounds that the snapshot releases."""
+    last_rounds = {table: closing.round or 0 for table, closing in snapshot.last_closings.items()}
+    latest = snapshot.ledger.latest(ROUND_CORRECTED, _CORRECTIONS_LISTED, before=snapshot.as_of + 1)
+    places = {entry.id: (entry.chain, entry.round or 0) for entry in reversed(latest)}
+    return {number: place for number, place in places.items() if place[1] <= last_rounds.get(place[0], 0)}
+
+
 def _manifest(
-    kind: Literal["bundle", "checkpoint"], snapshot: Snapshot, selection: Selection, only: Callable[[str], bool] | None
+    kind: Literal["bundle", "checkpoint"], snapshot: Snapshot, trees: LedgerTrees, tables: Sequence[str]
 ) -> Manifest:
-    tables = list(filter(only, snapshot.tables))
-    ends = [next(snapshot.ledger.chain_back(VENUE, as_of=snapshot.as_of))]
-    ends += [snapshot.last_closings[table] for table in tables if table in snapshot.last_closings]
+    """What a bundle and a checkpoint have in common. The venue's head does not tell when its chain last grew."""
+
+    def head(last: Entry, number: int, size: int, time_ms: int) -> Head:
+        peaks = trees.peaks(last.chain, size)
+        return Head(id=number, seq=size, hash=trees.salted_hash(last, size), time_ms=time_ms, peaks=peaks)
+
+    as_of, as_of_ms = snapshot.as_of, snapshot.as_of_ms
+    heads = {VENUE: head(next(snapshot.ledger.chain_back(VENUE, as_of=as_of)), as_of, as_of, as_of_ms)}
+    for table in tables:
+        if closing := snapshot.last_closings.get(table):
+            heads[table] = head(closing, closing.id, closing.seq, closing.time_ms)
     return Manifest(
+        version=VERSION,
         kind=kind,
         venue=snapshot.venue,
-        as_of=snapshot.as_of,
-        as_of_time=utc_text(snapshot.as_of_ms),
-        selection=selection,
-        tables=tuple(tables) if only else None,
-        heads={entry.chain: Head(id=entry.id, seq=entry.seq, hash=entry.hash) for entry in ends},
-        unchained={entry.id: (table, body_digest(entry)) for table in tables for entry in snapshot.unchained(table)},
+        as_of=as_of,
+        as_of_time=utc_text(as_of_ms),
+        selection=Selection(),
+        tables=None,
+        heads=heads,
+        unchained={},
     )

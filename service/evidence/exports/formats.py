@@ -96,10 +96,7 @@ class Export:
 
     def bundle(self, file: IO[bytes]) -> None:
         write_bundle(file, self.history, self.snapshot, self._key_path)
-        self.history.note(
-            "The bundle's events are the whole history of each table in it, other days' and dealers' rounds included, "
-            "with their folded cards. Only its hand sheet, which has house games alone, and its report are narrowed."
-        )
+        self.history.note("The bundle holds the selected rounds whole, with their folded cards, and no others.")
 
     def checkpoint(self, file: IO[bytes]) -> None:
         sign_checkpoint(file, self.snapshot, self._key_path)

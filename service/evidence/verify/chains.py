@@ -1,6 +1,7 @@
 """That no entry was changed, dropped, added or moved without the hashes after it being made again.
 
-A whole ledger has every id and every hash. A bundle leaves out other tables and unfinished rounds.
+A whole ledger has every id and every hash. A bundle of version 1 leaves out other tables and unfinished rounds. One of
+version 2 has no hashes: see `proofs`.
 """
 
 from hashlib import sha256
@@ -12,6 +13,10 @@ from service.ledger.entry import GENESIS, VENUE, Entry
 from service.tables.arrangements import TABLE_EVENTS
 
 
+def place_in_words(chain: str) -> str:
+    return "the venue's chain" if chain == VENUE else f"table {chain}"
+
+
 class BadEvent(Discrepancy):
     def __init__(self, entry: Entry, problem: str) -> None:
         super().__init__(entry, problem)  # as given, so that it can come back from another process
@@ -19,9 +24,10 @@ class BadEvent(Discrepancy):
 
     def __str__(self) -> str:
         entry, problem = self.args
-        place = "the venue's chain" if entry.chain == VENUE else f"table {entry.chain}"
+        place = place_in_words(entry.chain)
         place += f", round {entry.round}" if entry.round else ""
-        return f"Event {entry.id} ({place}, number {entry.seq} in its chain, {entry.type}) {problem}."
+        place += f", number {entry.seq} in its chain" if entry.seq else ""
+        return f"Event {entry.id} ({place}, {entry.type}) {problem}."
 
 
 class Order:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
 from service.evidence.verify.chains import BadEvent
-from service.evidence.verify.replay import UNPLAYABLE, require_same
-from service.games.game import Json
+from service.evidence.verify.replay import UNPLAYABLE, require_same, why_refused
+from service.games.game import Json, Refusal
+from service.games.referee import referee_of
 from service.games.registry import game_of
 from service.ledger.adjustments import (
     ADJUSTMENT_EVENTS,
@@ -24,12 +25,16 @@ from service.ledger.paper import PAPER_TOTALS
 from service.ledger.people import name_key
 from service.tables import rule_changes
 from service.tables.adjustments.plan import settled
+from service.tables.recorded_rules import RecordedRules
+from service.tables.rounds import replay
 
 RoundKey = tuple[str, int | None]
 Results = Callable[[Collection[RoundKey]], Iterable[Entry]]
-"""The closings and corrections of some rounds, each round's in order."""
+"""All the entries of some rounds, each round's in order."""
 
 _UNMET = "was signed for, but what was written with it is missing"
+_UNBACKED = "changes a stack with no supervisor, and for no adjustment"
+_STACK_SET = "stack_set"
 _ALONE = "was not approved by a second person"
 # Each with the steps that it may follow.
 _RULE_STEPS: dict[str, tuple[str | None, ...]] = {
@@ -44,10 +49,15 @@ FOLLOWED = (*ADJUSTMENT_EVENTS, *_RULE_STEPS)
 
 
 class Changes:
-    TYPES = frozenset({ROUND_CORRECTED, PAPER_TOTALS, *FOLLOWED})
+    TYPES = frozenset({ROUND_CORRECTED, PAPER_TOTALS, _STACK_SET, *FOLLOWED})
 
-    def __init__(self, earlier: Iterable[Entry] = ()) -> None:
-        """`earlier` are the `FOLLOWED` entries from before a checkpoint, which are taken on trust."""
+    def __init__(self, earlier: Iterable[Entry] = (), *, has_all: bool) -> None:
+        """`earlier` are the `FOLLOWED` entries from before a checkpoint, which are taken on trust.
+
+        Unless the history `has_all` adjustments, chips may go into a stack for one that it leaves out.
+        """
+        self._has_all = has_all
+        self._stacks_set: dict[str, Entry] = {}  # by table: one by a dealer, until its `chips_moved` follows
         self.corrections: list[Entry] = []
         self.made = 0
         self._known: Adjustments = {}
@@ -68,6 +78,8 @@ class Changes:
                 self._change_rules(entry)
             elif entry.type in ADJUSTMENT_EVENTS:
                 self._adjust(entry, entry.data)
+            elif entry.type == _STACK_SET:
+                self._set_stack(entry)
             elif not entry.data.get("reversal"):
                 made = self._awaited.pop((entry.chain, entry.round), None)
                 if made and not _is_as_signed(entry, made.data["shown"]):
@@ -85,11 +97,24 @@ class Changes:
         if before and entry.type == rule_changes.APPROVED and name_key(entry.actor) in ("", name_key(before.actor)):
             raise BadEvent(entry, _ALONE)
 
+    def _set_stack(self, entry: Entry) -> None:
+        if self._has_all and not entry.supervisor:
+            if unbacked := self._stacks_set.get(entry.chain):
+                raise BadEvent(unbacked, _UNBACKED)
+            self._stacks_set[entry.chain] = entry
+
     def _adjust(self, entry: Entry, data: Json) -> None:
         before = self._known.get((entry.chain, data["adjustment"]))
         if problem := _out_of_turn(entry, data, before):
             raise BadEvent(entry, problem)
         follow(self._known, entry)
+        stack_set = self._stacks_set.get(entry.chain)
+        if (
+            entry.type == CHIPS_MOVED
+            and stack_set
+            and all(stack_set.data[key] == data[key] for key in ("seat", "amount"))
+        ):
+            del self._stacks_set[entry.chain]
         if entry.type == MADE:
             self.made += 1
             shown = data["shown"]
@@ -99,21 +124,29 @@ class Changes:
                 self._awaited[key] = entry
 
     def check_end(self) -> None:
-        """Only for a whole ledger: a bundle leaves out the correction of a round that it holds back."""
+        """Not for a bundle of version 1, which may leave out the correction of a round that it holds back."""
         for made in self._awaited.values():
             raise BadEvent(made, _UNMET)
+        for stack_set in self._stacks_set.values():
+            raise BadEvent(stack_set, _UNBACKED)
 
-    def check_corrections(self, results: Results) -> None:
+    def check_corrections(self, results: Results, rules: RecordedRules) -> None:
         firsts = {(entry.chain, entry.round): entry.id for entry in reversed(self.corrections)}
-        earlier: dict[RoundKey, list[Entry]] = defaultdict(list)
+        earlier: dict[RoundKey, list[Entry]] = defaultdict(list)  # the closing, and corrections taken on trust
+        played: dict[RoundKey, list[Entry]] = defaultdict(list)  # up to the closing
         for entry in results(firsts) if firsts else ():
-            if entry.id < firsts[key := (entry.chain, entry.round)]:
+            key = (entry.chain, entry.round)
+            if entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
+                played[key] += [] if earlier[key] else [entry]
+            elif entry.id < firsts[key]:
                 earlier[key].append(entry)
         for entry in self.corrections:
             versions = earlier[entry.chain, entry.round]
             if not entry.supervisor or not versions or versions[0].type != ROUND_CLOSED:
                 raise BadEvent(entry, "is not a supervisor's correction of a finished round")
             _check_correction(versions[0], versions[-1], entry)
+            if not rules.predates_records(entry):  # the first release took a correction outside the limits
+                _judge_correction(played[entry.chain, entry.round], versions[-1], entry)
             versions.append(entry)
 
 
@@ -153,3 +186,15 @@ def _check_correction(closing: Entry, before: Entry, entry: Entry) -> None:
     except UNPLAYABLE:
         raise BadEvent(entry, "is a correction that the game refuses") from None
     require_same(entry, {"correction": given, "record": due}, "is not what the correction gives")
+
+
+def _judge_correction(played: list[Entry], before: Entry, entry: Entry) -> None:
+    try:
+        ended = replay(each._replace(sealed_json=None) for each in played)
+        correction = ended.game.correction.model_validate(entry.data["correction"])
+        referee_of(ended.game.kind).correction(ended.state, before.data["record"], correction)
+    except UNPLAYABLE as problem:
+        finding = "is a correction that the game refuses"
+        if isinstance(problem, Refusal) and problem.code == "outside_limits":  # other refusals may quote a card
+            finding += f". {why_refused(problem)}"
+        raise BadEvent(entry, finding) from None

@@ -15,19 +15,24 @@ from service.basics.cores import in_order, meanwhile
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.config.settings import Config
+from service.evidence.bundles.ledger_trees import LedgerTrees
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, open_bundle, read_key
 from service.evidence.summaries import Kind, check_summaries, checked_in_words
 from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.changes import FOLLOWED, Changes, Results, RoundKey
 from service.evidence.verify.contents import check_contents
+from service.evidence.verify.overlap import rounds_in_common
 from service.evidence.verify.pins import Pins
-from service.evidence.verify.stretches import InBundle, InLedger, Stretch, Walk, check_stretch
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.evidence.verify.proofs import Proof, vouches_for
+from service.evidence.verify.stretches import Form, InBundle, InLedger, Stretch, Walk, check_stretch
+from service.ledger.closed import ROUND_OPENED
 from service.ledger.columns import Columns
+from service.ledger.digest_file import Digests
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import EPOCH_BEGAN, Ledger
 from service.ledger.signing import public_key_path
+from service.tables.recorded_rules import RecordedRules
 
 Progress = Callable[[int, int], None]
 """Told now and then the id of the entry reached, and of the last."""
@@ -37,18 +42,22 @@ Kinds = Callable[[], Sequence[Kind[Any]]]
 
 STRETCH_EVENTS = 15_000
 STRETCH_BLOCKS = 16
-_RESULTS = (ROUND_CLOSED, ROUND_CORRECTED)
+_LONG_BUNDLE_BYTES = 1 << 20
+_GET_THE_KEY = "Get signing.key.pub from the venue yourself, and give it as --key."
+_UNRECORDED = "Some rounds are from before this ledger recorded its rules, so nothing shows that theirs were approved."
 
 
 class Evidence(NamedTuple):
     """A history to check."""
 
+    form: Form
     stretches: Iterable[InLedger | InBundle]
     entries: Callable[[], Iterable[Entry]]
     results: Results
-    covers: Callable[[str], bool]
+    rules: RecordedRules
     as_of: int
-    whole: bool
+    pins: Sequence[Pins] = ()
+    proof: Proof | None = None  # only of a selection
     lead_in: Callable[[Walk, Callable[[Entry], None]], None] | None = None
     """Brings a walk to the first stretch, where that is not the start."""
 
@@ -67,6 +76,11 @@ def verify_ledger(
     """What was found to be in order, as lines. Tables may go on playing meanwhile."""
     own_key = public_key_path(config.signing_key_path)
     trusted = [read_key(path) for path in keys or [own_key] * own_key.exists()]
+    if (since or checkpoints) and not trusted:
+        raise Discrepancy(
+            f"There is no {own_key}, so nothing shows who signed {since or checkpoints[0]}. "
+            "Give the venue's public key as --key."
+        )
     try:
         ledger = Ledger(config.database)
     except (LookupError, TypeError, ValueError):
@@ -74,25 +88,31 @@ def verify_ledger(
     with ledger, _opened([since] if since else checkpoints, trusted) as earlier:
         as_of, after = ledger.last_id(), earlier[0].as_of if since else 0
         starts = range(after, as_of, STRETCH_EVENTS)
+        trees = LedgerTrees(ledger, Digests()) if earlier else None  # afresh, trusting no file beside the ledger
+        pins = [Pins(signed, lambda _: True, trees) for signed in earlier]
         evidence = Evidence(
+            "ledger",
             (InLedger(config.database, start, min(start + STRETCH_EVENTS, as_of)) for start in starts),
             lambda: ledger.entries(as_of=as_of),
             partial(_results_in_ledger, ledger),
-            lambda _: True,
+            RecordedRules(ledger.entries(*RecordedRules.TYPES, as_of=as_of)),
             as_of,
-            whole=True,
-            lead_in=partial(_lead_in, ledger, earlier[0]) if since else None,
-            earlier_changes=_changes_signed_for(ledger, earlier[0]) if since else (),
+            pins,
+            lead_in=partial(_lead_in, ledger, pins[0]) if since else None,
+            earlier_changes=_changes_signed_for(ledger, pins[0]) if since else (),
         )
         summaries = partial(_check_summaries, config.calendar, kinds, after)
         with meanwhile(summaries, config.database, is_long=len(starts) > 1) as days:
-            found = _check(evidence, None, earlier, progress) + checked_in_words(days())
+            found = _check(evidence, progress)
+            for each in () if since else pins:
+                each.check_peaks()
+                found.append(_unchanged(each))
+            found += checked_in_words(days())
     if since:
         return [
             f"The ledger is in order from event {after} up to event {as_of}.",
-            *found[:1],
+            *found,
             f"Each chain goes on from where {since} signs for it.",
-            *found[2:],
             f"Events before {after} were not read again: without --since, they are.",
         ]
     unpinned = [] if earlier else ["With no --checkpoint, a history that was rewritten whole or cut short would pass."]
@@ -101,7 +121,7 @@ def verify_ledger(
 
 def _results_in_ledger(ledger: Ledger, rounds: Collection[RoundKey]) -> Iterator[Entry]:
     for table, number in rounds:
-        yield from (each for each in ledger.round_entries(table, number or 0) if each.type in _RESULTS)
+        yield from ledger.round_entries(table, number or 0)
 
 
 def _check_summaries(calendar: Calendar, kinds: Kinds, after: int, database: Path) -> int:
@@ -109,21 +129,21 @@ def _check_summaries(calendar: Calendar, kinds: Kinds, after: int, database: Pat
         return check_summaries(ledger, calendar, kinds(), after=after)
 
 
-def _changes_signed_for(ledger: Ledger, signed: Bundle) -> Iterator[Entry]:
-    heads, entries = signed.manifest.heads, ledger.entries(*FOLLOWED, as_of=signed.as_of)
+def _changes_signed_for(ledger: Ledger, pins: Pins) -> Iterator[Entry]:
+    heads, entries = pins.heads, ledger.entries(*FOLLOWED, as_of=pins.signed.as_of)
     return (entry for entry in entries if entry.chain in heads and entry.id < heads[entry.chain].id)
 
 
-def _lead_in(ledger: Ledger, signed: Bundle, walk: Walk, note: Callable[[Entry], None]) -> None:
+def _lead_in(ledger: Ledger, pins: Pins, walk: Walk, note: Callable[[Entry], None]) -> None:
     """Walks each chain up to the checkpoint, from the last round that it signs for. Its hash vouches for that round."""
     for chain in ledger.chains():
         after_seq = 0
-        if head := signed.manifest.heads.get(chain):
+        if head := pins.heads.get(chain):
             first = next(ledger.chain_back(chain, None if chain == VENUE else ROUND_OPENED, as_of=head.id), None)
             for before in islice(ledger.chain_back(chain, as_of=first.id - 1), 1) if first else ():
                 walk.chains.begin_at(before)
                 after_seq = before.seq
-        for entry in ledger.chain(chain, after_seq=after_seq, as_of=signed.as_of):
+        for entry in ledger.chain(chain, after_seq=after_seq, as_of=pins.signed.as_of):
             if after_seq and entry.seq == after_seq + 1 and chain != VENUE:
                 if finding := walk.chains.take(chain, Columns.of([entry]))[1]:
                     raise finding
@@ -132,41 +152,79 @@ def _lead_in(ledger: Ledger, signed: Bundle, walk: Walk, note: Callable[[Entry],
                 walk.take(chain, Columns.of([entry]))
             if not head or entry.id >= head.id:
                 note(entry)
-    if last := ledger.entry(signed.as_of):
+    if last := ledger.entry(pins.signed.as_of):
         walk.order.begin_at(last)
 
 
 def verify_bundle(
     path: Path, keys: Sequence[Path] = (), checkpoints: Sequence[Path] = (), progress: Progress | None = None
 ) -> list[str]:
+    """Never succeeds without a key, but still says what else is wrong."""
     trusted = [read_key(key) for key in keys]
     with open_bundle(path) as bundle, _opened(checkpoints, trusted or [bundle.key]) as earlier:
-        manifest = bundle.manifest
+        manifest, signer = bundle.manifest, fingerprint(bundle.key)
         if manifest.kind != "bundle":
             raise BadInput(f"{path} is a checkpoint. Give it as --checkpoint, with a later bundle or with --config.")
-        evidence = Evidence(
-            _stretches_in(bundle),
-            bundle.entries,
-            partial(_results_in_bundle, bundle),
-            manifest.covers,
-            manifest.as_of,
-            whole=False,
-        )
-        with meanwhile(check_contents, path, is_long=manifest.as_of > STRETCH_EVENTS) as contents:
+        check = _check_selection if manifest.has_trees else _check_chains
+        with meanwhile(check_contents, path, is_long=path.stat().st_size > _LONG_BUNDLE_BYTES) as contents:
             # A broken seal says only that something changed, so the events are checked too, to say which.
             findings, found = _finding(lambda: bundle.check_signature(trusted)), list[str]()
-            findings += _finding(lambda: found.extend(_check(evidence, bundle, earlier, progress)))
+            findings += _finding(lambda: found.extend(check(bundle, earlier, progress)))
             findings += _finding(bundle.check_files)
-            if findings := findings or _finding(contents):
-                raise Discrepancy("\n".join(dict.fromkeys(findings)))
-        signer = f"Signed with the key {fingerprint(bundle.key)}"
-    signer += ", which you gave." if keys else ", which it carries. Give the venue's own as --key to prove who signed."
+            findings = findings or _finding(contents)
+    if not keys:
+        findings.append(
+            f"Anybody could have made {path}: it carries the key {signer}, and you gave none. {_GET_THE_KEY}"
+        )
+    if findings:
+        raise Discrepancy("\n".join(dict.fromkeys(findings)))
     return [
         f"The bundle is in order: {manifest.venue.name}, up to event {manifest.as_of} of {manifest.as_of_time}.",
-        signer,
+        f"Signed with the key {signer}, which you gave.",
         *found,
         f"Its hand sheet ({manifest.selection.mode} rounds, {manifest.selection.in_words()}) follows from the events.",
     ]
+
+
+def _in_bundle(form: Form, bundle: Bundle) -> Evidence:
+    entries = list[Entry]()
+    with suppress(Discrepancy):  # the walk will meet it too, and can say where
+        entries.extend(bundle.entries(*RecordedRules.TYPES))
+    results = partial(_results_in_bundle, bundle)
+    return Evidence(form, _stretches_in(bundle), bundle.entries, results, RecordedRules(entries), bundle.as_of)
+
+
+def _check_chains(bundle: Bundle, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
+    """For a bundle of version 1."""
+    _require_comparable(bundle, [each for each in earlier if each.manifest.has_trees])
+    own, *pins = (Pins(signed, bundle.manifest.covers) for signed in (bundle, *earlier))
+    return [*_check(_in_bundle("chains", bundle)._replace(pins=[own, *pins]), progress, own), *map(_unchanged, pins)]
+
+
+def _check_selection(bundle: Bundle, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
+    """For a bundle of version 2. An earlier bundle is compared first, since it can name the event that changed."""
+    proof = Proof(bundle, [each for each in earlier if each.manifest.has_trees])
+    lines = _check(_in_bundle("selection", bundle)._replace(proof=proof), progress)
+    lines += proof.held_in_words()
+    for signed in earlier:
+        if signed.venue.id != bundle.venue.id:
+            raise Discrepancy(f"{signed.path} is of another ledger ({signed.venue.id}) than this bundle.")
+        common = rounds_in_common(bundle, signed) if signed.manifest.kind == "bundle" else None
+        if signed.manifest.has_trees:
+            lines.append(proof.check_against(signed))
+        elif common is None:
+            _require_comparable(bundle, [signed])
+        else:
+            lines.append(vouches_for(signed, common, proof.rounds))
+    return lines
+
+
+def _require_comparable(bundle: Bundle, of_another_format: Sequence[Bundle]) -> None:
+    for signed in of_another_format:
+        raise Discrepancy(
+            f"{signed.path} is in format {signed.manifest.version}, and cannot vouch for a bundle in format "
+            f"{bundle.manifest.version}. Check it against the ledger instead, with --config, and keep a new checkpoint."
+        )
 
 
 def _stretches_in(bundle: Bundle) -> Iterator[InBundle]:
@@ -176,7 +234,7 @@ def _stretches_in(bundle: Bundle) -> Iterator[InBundle]:
 
 
 def _results_in_bundle(bundle: Bundle, rounds: Collection[RoundKey]) -> Iterator[Entry]:
-    numbered = bundle.entries(*_RESULTS, rounds={number for _, number in rounds})
+    numbered = bundle.round_entries({number or 0 for _, number in rounds})
     return (each for each in numbered if (each.chain, each.round) in rounds)
 
 
@@ -197,46 +255,56 @@ def _opened(paths: Sequence[Path], trusted: Sequence[Ed25519PublicKey]) -> Itera
         yield checkpoints
 
 
-def _check(evidence: Evidence, own: Bundle | None, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
-    walk, changes = Walk(whole=evidence.whole), Changes(evidence.earlier_changes)
-    own_pins = [Pins(own, evidence.covers)] if own else []
-    pins = [Pins(signed, evidence.covers) for signed in earlier]
+def _check(evidence: Evidence, progress: Progress | None, own: Pins | None = None) -> list[str]:
+    """`own` is the one of the evidence's pins that comes from its own manifest."""
+    walk = Walk(evidence.form, evidence.rules)
+    changes = Changes(evidence.earlier_changes, has_all=evidence.form == "ledger")
     try:
-        _walk(evidence, walk, changes, own_pins + pins, progress)
+        _walk(evidence, walk, changes, progress)
     except Discrepancy as finding:
-        raise _first(finding, evidence, changes, pins) from None
-    changes.check_corrections(evidence.results)
+        raise _first(finding, evidence, changes, [each for each in evidence.pins if each is not own]) from None
+    changes.check_corrections(evidence.results, evidence.rules)
+    bound = "proved" if evidence.proof else "chained"
     lines = [
-        f"{walk.events:,} events are numbered and chained; {counted(walk.rounds, 'round')} and "
+        f"{walk.events:,} events are numbered and {bound}; {counted(walk.rounds, 'round')} and "
         f"{counted(len(changes.corrections), 'correction')} were settled again, with the same results."
     ]
     if changes.made:
         lines[0] += f" What was signed for in {counted(changes.made, 'adjustment')} holds."
-    for each in pins:
-        apart = f", apart from {', '.join(each.left_out)}, which this bundle leaves out" * bool(each.left_out)
-        lines.append(f"All that {each.signed.path} signs for, up to event {each.signed.as_of}, is unchanged{apart}.")
+    if walk.replay.has_unrecorded_rules:
+        lines.append(_UNRECORDED)
     return lines
 
 
-def _walk(evidence: Evidence, walk: Walk, changes: Changes, pins: list[Pins], progress: Progress | None) -> None:
+def _unchanged(pins: Pins) -> str:
+    apart = f", apart from {', '.join(pins.left_out)}, which this bundle leaves out" if pins.left_out else ""
+    return f"All that {pins.signed.path} signs for, up to event {pins.signed.as_of}, is unchanged{apart}."
+
+
+def _walk(evidence: Evidence, walk: Walk, changes: Changes, progress: Progress | None) -> None:
     def note(entry: Entry) -> None:
         changes.take(entry)
-        for each in pins:
+        for each in evidence.pins:
             if entry.id in each.ids:
                 each.take(entry)
 
     if evidence.lead_in:
         evidence.lead_in(walk, note)
-    pinned = {number for each in pins for number in each.ids}
-    for checked in in_order(check_stretch, (Stretch(each, pinned, changes.TYPES) for each in evidence.stretches)):
+    pinned = {number for each in evidence.pins for number in each.ids}
+    stretches = (Stretch(each, evidence.form, evidence.rules, pinned, changes.TYPES) for each in evidence.stretches)
+    for checked in in_order(check_stretch, stretches):
         walk.join(checked, note)
+        if evidence.proof:
+            evidence.proof.take(checked.leaves)
         if progress and checked.ends:
             progress(checked.ends[-1].id, evidence.as_of)
-    if evidence.whole:
+    if evidence.form == "ledger":
         walk.replay.check_ends()
-    for each in pins:
+    if evidence.proof:
+        evidence.proof.check_end()
+    for each in evidence.pins:
         each.check_end()
-    if evidence.whole:
+    if evidence.form != "chains":
         changes.check_end()
 
 
@@ -244,7 +312,7 @@ def _first(finding: Discrepancy, evidence: Evidence, changes: Changes, pins: lis
     """The finding, or an earlier one: a history may go wrong long before the pass over it stops."""
     found = [finding]
     try:
-        changes.check_corrections(evidence.results)
+        changes.check_corrections(evidence.results, evidence.rules)
     except Discrepancy as correction:
         found.append(correction)
     for each in pins:

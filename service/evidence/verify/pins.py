@@ -1,4 +1,4 @@
-"""That a history still holds what a signed manifest saw: its own, or an earlier bundle's or checkpoint's.
+"""That a history with whole chains still holds what a signed manifest saw: its own, or an earlier one.
 
 Hashes alone cannot show a history that was cut short, or written again by someone with the database. A manifest kept
 elsewhere can, since it pins the last entry of each chain.
@@ -6,39 +6,58 @@ elsewhere can, since it pins the last entry of each chain.
 
 from collections.abc import Callable, Iterable
 
-from service.evidence.bundles.manifest import Discrepancy, body_digest
+from service.evidence.bundles.ledger_trees import LedgerTrees
+from service.evidence.bundles.manifest import Discrepancy, Head, body_digest
 from service.evidence.bundles.reader import Bundle
-from service.evidence.verify.chains import BadEvent
+from service.evidence.bundles.trees import as_published
+from service.evidence.verify.chains import BadEvent, place_in_words
 from service.ledger.entry import VENUE, Entry
 
 
 class Pins:
-    def __init__(self, signed: Bundle, covers: Callable[[str], bool]) -> None:
-        """`covers` says which chains the history under check should have."""
+    def __init__(self, signed: Bundle, covers: Callable[[str], bool], trees: LedgerTrees | None = None) -> None:
+        """`covers` says which chains the history under check should have. Salted hashes need its ledger's `trees`."""
         self.signed, self._covers = signed, covers
         manifest = signed.manifest
-        self._heads = {head.id: (chain, head.hash) for chain, head in manifest.heads.items() if covers(chain)}
+        self._trees = trees if manifest.has_trees else None
+        self.heads = {chain: head for chain, head in manifest.heads.items() if covers(chain)}
+        if self._trees and VENUE in self.heads:
+            last = self._trees.last_by(VENUE, manifest.as_of)
+            self.heads[VENUE] = self.heads[VENUE].model_copy(update={"id": last.id if last else 1})
+        self._heads_by_id = {head.id: (chain, head) for chain, head in self.heads.items()}
         self._unchained = {number: pin for number, pin in manifest.unchained.items() if covers(pin[0])}
-        self.ids = {*self._heads, *self._unchained}
+        self.ids = {*self._heads_by_id, *self._unchained}
         self.left_out = sorted(chain for chain in manifest.heads if not covers(chain))
 
     def take(self, entry: Entry) -> None:
         """Takes an entry whose id is in `ids`."""
         self.ids.remove(entry.id)
-        if head := self._heads.get(entry.id):
-            is_same = head == (entry.chain, entry.hash)
+        if entry.id in self._heads_by_id:
+            chain, head = self._heads_by_id[entry.id]
+            is_same = chain == entry.chain and self._is_head(entry, head)
         else:
-            is_same = self._unchained[entry.id] == (entry.chain, body_digest(entry))
+            digest = self._trees.leaf(entry).hex() if self._trees else body_digest(entry)
+            is_same = self._unchained[entry.id] == (entry.chain, digest)
         if not is_same:
             raise BadEvent(entry, f"is not what {self.signed.path} signs for: the history was rewritten here or before")
+
+    def _is_head(self, entry: Entry, head: Head) -> bool:
+        return head.hash == (self._trees.salted_hash(entry, head.seq) if self._trees else entry.hash)
 
     def check_end(self) -> None:
         if self.ids:
             first = min(self.ids)
-            chain = (self._heads.get(first) or self._unchained[first])[0]
-            place = "the venue's chain" if chain == VENUE else f"table {chain}"
+            chain = (self._heads_by_id.get(first) or self._unchained[first])[0]
             signed = f"though {self.signed.path} signs for it"
-            raise Discrepancy(f"Event {first} ({place}) is missing, {signed}: the history was cut short.")
+            raise Discrepancy(
+                f"Event {first} ({place_in_words(chain)}) is missing, {signed}: the history was cut short."
+            )
+
+    def check_peaks(self) -> None:
+        """Bundles are held to the peaks, and the ledger to the hashes, so the two must be of one history."""
+        for chain, head in self.heads.items():
+            if self._trees and self._trees.peaks(chain, head.seq) != head.peaks:
+                raise Discrepancy(f"The tree of {place_in_words(chain)} in {self.signed.path} is not the ledger's.")
 
     def first_change(self, entries: Iterable[Entry]) -> BadEvent | None:
         """Where the history first parts from an earlier bundle's. A checkpoint holds too little to say."""
@@ -49,7 +68,15 @@ class Pins:
             if self._covers(earlier.chain):
                 entry = next((entry for entry in later if entry.id >= earlier.id), None)
                 if entry is None or entry.id > earlier.id:
-                    return BadEvent(earlier, f"is missing, though {self.signed.path} has it: the history was cut short")
-                if entry.body != earlier.body:
-                    return BadEvent(entry, f"is not as it is in {self.signed.path}: the history was rewritten")
+                    return missing_since(self.signed, earlier)
+                if as_published(entry).body != as_published(earlier).body:
+                    return changed_since(self.signed, entry)
         return None
+
+
+def missing_since(signed: Bundle, earlier: Entry) -> BadEvent:
+    return BadEvent(earlier, f"is missing, though {signed.path} has it: the history was cut short")
+
+
+def changed_since(signed: Bundle, entry: Entry) -> BadEvent:
+    return BadEvent(entry, f"is not as it is in {signed.path}: the history was rewritten")

@@ -1,7 +1,8 @@
 """That the results follow from the events. This catches a payout that was altered with every hash made again.
 
-Each round is played through its game from its opening, which must be what the round before left. `sealed` is not used,
-so that a ledger and its bundle are judged alike: cards that were sealed may appear in an opening where replay has none.
+Each round is played through its game from its opening, which must be what the round before left. The game's referee
+judges its moves, and its rules must be on record. `sealed` is not used, so that a ledger and its bundle are judged
+alike: cards that were sealed may appear in an opening where replay has none.
 """
 
 from functools import lru_cache
@@ -9,13 +10,16 @@ from typing import NamedTuple
 
 import orjson
 
+from service.basics.currency import in_currency
 from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Json, Refusal
+from service.games.referee import referee_of, require
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.columns import Columns, places_of
 from service.ledger.entry import VENUE, Entry
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
+from service.tables.recorded_rules import LIMITS_SET, RecordedRules
 from service.tables.rounds import Round
 
 # What a game raises on data that it never wrote. The text is dropped, as it may quote a card.
@@ -32,6 +36,7 @@ UNPLAYABLE = (
 )
 _ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
 _NOT_THE_GAMES = {ROUND_OPENED, ROUND_CLOSED, *_ABOUT_EARLIER_ROUNDS}
+_BY_A_SUPERVISOR = {LIMITS_SET, "payout_approved"}
 
 
 @lru_cache(maxsize=1024)
@@ -42,17 +47,21 @@ def _event(event_type: str, data_json: str) -> Event:
 
 class _Table(NamedTuple):
     round: Round
+    opening: Entry  # its latest
     is_over: bool = False
 
 
 class Replay:
-    def __init__(self) -> None:
+    def __init__(self, rules: RecordedRules, *, skips_rounds: bool) -> None:
+        """A history that `skips_rounds` is a selection. A round that follows a gap is taken from its own opening."""
+        self._rules, self._skips_rounds = rules, skips_rounds
         self._tables: dict[str, _Table] = {}
         self._lasts: dict[str, Entry] = {}
+        self.has_unrecorded_rules = False  # in rounds from before an old ledger recorded any
 
     def begin_at(self, opening: Entry) -> None:
         try:
-            self._tables[opening.chain] = _Table(Round.opened(opening.round or 0, opening.data))
+            self._tables[opening.chain] = _Table(Round.opened(opening.round or 0, opening.data), opening)
             self._lasts[opening.chain] = opening
         except UNPLAYABLE:
             raise BadEvent(opening, "cannot be played") from None
@@ -67,7 +76,7 @@ class Replay:
                 if table and at < stop and (moved := _after_moves(table, entries, at, stop)):
                     table, at = moved, stop
                 else:
-                    table, at = _after_one(table, entries.entry(at)), at + 1
+                    table, at = self._after_one(table, entries.entry(at)), at + 1
         if table and count:
             self._tables[chain], self._lasts[chain] = table, entries.entry(count - 1)
 
@@ -77,41 +86,93 @@ class Replay:
             if self._tables[chain].round.closing(last.time_ms):
                 raise BadEvent(last, "ends a round, but what was written with it has been cut off")
 
+    def _after_one(self, table: _Table | None, entry: Entry) -> _Table | None:
+        try:
+            return self._after(table, entry)
+        except UNPLAYABLE:
+            raise BadEvent(entry, "cannot be played") from None
+
+    def _after(self, table: _Table | None, entry: Entry) -> _Table | None:
+        if _needs_supervisor(entry) and not entry.supervisor:
+            raise BadEvent(entry, "is not a supervisor's")
+        if entry.type == ROUND_OPENED:
+            return _Table(self._next_round(table, entry), entry)
+        if table is None or table.is_over:
+            if self._skips_rounds and entry.type in _ABOUT_EARLIER_ROUNDS:
+                return table
+            raise BadEvent(entry, "comes before its round was opened")
+        current = table.round
+        if entry.round != current.number:
+            if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < current.number:
+                return table
+            raise BadEvent(entry, f"is misnumbered: round {current.number} was in play")
+        if entry.type == ROUND_CLOSED:
+            self._check_closing(table, entry)
+            return table._replace(is_over=True)
+        event = _event(entry.type, entry.data_json)
+        try:
+            _judge(current, event, entry.supervisor)
+        except Refusal as refusal:
+            raise BadEvent(entry, f"is a move that the game refuses. {why_refused(refusal)}") from None
+        return table._replace(round=current.after(event, entry.time_ms))
+
+    def _next_round(self, table: _Table | None, opening: Entry) -> Round:
+        number = opening.round or 0
+        follows_a_gap = number > 1 if table is None else table.is_over and number > table.round.number + 1
+        if self._skips_rounds and follows_a_gap:
+            return Round.opened(number, opening.data)
+        return _opened(opening, table.round, table.is_over) if table else _opened(opening, None, False)
+
+    def _check_closing(self, table: _Table, entry: Entry) -> None:
+        if (closing := table.round.closing(entry.time_ms)) is None:
+            raise BadEvent(entry, "closes a round that its events do not finish")
+        require_same(entry, closing, "is not what the round's events give")
+        terms, played_ms = table.round.terms, closing["record"].get("played_at_ms")
+        if terms["mode"] == "practice" and table.opening.data["pit"]["status"] != "practice":
+            raise BadEvent(table.opening, "opens a practice round at a table that was not set to practice")
+        if self._rules.predates_records(table.opening, played_ms):
+            self.has_unrecorded_rules = True
+        elif played_ms:
+            if not self._rules.allows_paper(entry, terms, played_ms):
+                raise BadEvent(entry, "closes a paper round under rules that the table did not have at that time")
+        elif not self._rules.allows_dealt(table.opening, terms):
+            raise BadEvent(table.opening, "opens a round under rules that nobody approved or recorded for that time")
+
+
+def why_refused(refusal: Refusal) -> str:
+    """As the end of a finding, which gets its own full stop."""
+    return in_currency(refusal.message, "").rstrip(".")
+
+
+def _needs_supervisor(entry: Entry) -> bool:
+    return entry.type in _BY_A_SUPERVISOR or (entry.type == "status_set" and entry.data["status"] != "open")
+
+
+def _judge(current: Round, event: Event, supervisor: str) -> None:
+    """Raises Refusal if the game would not have taken this move."""
+    referee = referee_of(current.game.kind)
+    if judge := referee.moves.get(event.type):
+        require(supervisor or not referee.needs_supervisor(current.state, event.type), "It needs a supervisor.")
+        judge(current.state, event.data)
+
 
 def _after_moves(table: _Table, entries: Columns, start: int, end: int) -> _Table | None:
     """None unless all are of a round in play, and can be played. Taken singly, they will show which is not."""
     current = table.round
     if current.started_ms is None or table.is_over or entries.rounds[start:end].count(current.number) < end - start:
         return None
+    judged, unplayed = referee_of(current.game.kind).moves, list[Event]()
     try:
-        return _Table(current.after_moves([*map(_event, entries.types[start:end], entries.data_jsons[start:end])]))
+        for at in range(start, end):
+            event = _event(entries.types[at], entries.data_jsons[at])
+            if event.type in judged:
+                if unplayed:
+                    current, unplayed = current.after_moves(unplayed), []
+                _judge(current, event, entries.supervisors[at])
+            unplayed.append(event)
+        return _Table(current.after_moves(unplayed), table.opening)
     except UNPLAYABLE:
         return None
-
-
-def _after_one(table: _Table | None, entry: Entry) -> _Table:
-    current, is_over = table or (None, False)
-    try:
-        return _Table(_after(current, is_over, entry), entry.type == ROUND_CLOSED)
-    except UNPLAYABLE:
-        raise BadEvent(entry, "cannot be played") from None
-
-
-def _after(current: Round | None, is_over: bool, entry: Entry) -> Round:
-    if entry.type == ROUND_OPENED:
-        return _opened(entry, current, is_over)
-    if current is None or is_over:
-        raise BadEvent(entry, "comes before its round was opened")
-    if entry.round != current.number:
-        if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < current.number:
-            return current
-        raise BadEvent(entry, f"is misnumbered: round {current.number} was in play")
-    if entry.type != ROUND_CLOSED:
-        return current.after(_event(entry.type, entry.data_json), entry.time_ms)
-    if (closing := current.closing(entry.time_ms)) is None:
-        raise BadEvent(entry, "closes a round that its events do not finish")
-    require_same(entry, closing, "is not what the round's events give")
-    return current
 
 
 def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:

@@ -8,20 +8,26 @@ before. So every entry is checked, against the one before it, exactly as in one 
 from collections.abc import Callable, Iterable, Iterator, Set
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple, TypeVarTuple
+from typing import Literal, NamedTuple, TypeVarTuple
 
 from service.evidence.bundles.manifest import EVENTS, Discrepancy, entries_in
 from service.evidence.verify.chains import BadEvent, Chains, Order
+from service.evidence.verify.proofs import Leaves, leaves_of
 from service.evidence.verify.replay import Replay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.columns import Columns, places_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
+from service.tables.recorded_rules import RecordedRules
 
 Given = TypeVarTuple("Given")
 
 Read = tuple[Columns, bool]
 """The entries up to the first that cannot be read, and whether that is all of them."""
+
+
+Form = Literal["ledger", "chains", "selection"]
+"""What a history is: a whole ledger, a bundle of version 1, or a bundle of version 2."""
 
 
 class InLedger(NamedTuple):
@@ -43,6 +49,8 @@ class InBundle(NamedTuple):
 
 class Stretch(NamedTuple):
     source: InLedger | InBundle
+    form: Form
+    rules: RecordedRules
     noted_ids: Set[int]  # entries that the joiner wants to see
     noted_types: Set[str]
 
@@ -55,18 +63,22 @@ class Checked(NamedTuple):
     unchecked: dict[str, Columns]  # each chain's entries up to its first opening
     last_rounds: list[Columns]  # each table's from its last opening on
     bad_events: list[BadEvent]  # the first of each chain
-    out_of_order: BadEvent | None  # the entry after the last
+    out_of_order: BadEvent | None  # the entry after the last, or one that does not match its proof
     is_all_read: bool
+    leaves: Leaves = Leaves()  # only of a selection
+    has_unrecorded_rules: bool = False
 
 
 class Walk:
-    def __init__(self, *, whole: bool) -> None:
-        self.order, self.chains, self.replay = Order(whole=whole), Chains(whole=whole), Replay()
+    def __init__(self, form: Form, rules: RecordedRules) -> None:
+        self.order, self.chains = Order(whole=form == "ledger"), Chains(whole=form == "ledger")
+        self.replay = Replay(rules, skips_rounds=form == "selection")
+        self._has_hashes = form != "selection"
         self.events = self.rounds = 0
 
     def take(self, chain: str, entries: Columns) -> None:
         """Raises for the first bad one of that chain."""
-        good, finding = self.chains.take(chain, entries)
+        good, finding = self.chains.take(chain, entries) if self._has_hashes else (0, None)
         self.replay.take(chain, entries.part(0, good) if finding else entries)
         if finding:
             raise finding
@@ -89,6 +101,7 @@ class Walk:
             raise earliest
         self.events += stretch.events
         self.rounds += stretch.rounds
+        self.replay.has_unrecorded_rules |= stretch.has_unrecorded_rules
         if not stretch.is_all_read:
             after = "".join(f", after event {entry.id}," for entry in stretch.ends[1:])
             raise Discrepancy(f"Line {self.events + 1} of {EVENTS}{after} is not an event.")
@@ -107,14 +120,20 @@ def _findings(check: Callable[[*Given], None], cases: Iterable[tuple[*Given]]) -
 
 
 def check_stretch(stretch: Stretch) -> Checked:
-    source, noted_ids, noted_types = stretch
-    walk, (entries, is_all_read) = Walk(whole=isinstance(source, InLedger)), source.read()
+    source, form, rules, noted_ids, noted_types = stretch
+    walk, (entries, is_all_read) = Walk(form, rules), source.read()
     if not entries.ids:
         return Checked([], 0, 0, [], {}, [], [], None, is_all_read)
     walk.order.begin_at(entries.entry(0)._replace(id=entries.ids[0] - 1))
     count, out_of_order = walk.order.take(entries)
     if out_of_order:
         entries = entries.part(0, count)
+    leaves, changed = leaves_of(entries) if form == "selection" else (Leaves(), None)
+    if changed:
+        count, out_of_order = len(leaves.ids), changed
+        entries = entries.part(0, count)
+    if not count:
+        return Checked([], 0, 0, [], {}, [], [], out_of_order, is_all_read)
     unchecked, opened, last_rounds = entries.by_chain(), [], []
     for chain, own in unchecked.items():
         if chain != VENUE and ROUND_OPENED in own.types:
@@ -126,4 +145,5 @@ def check_stretch(stretch: Stretch) -> Checked:
     ends, rounds = [entries.entry(0), entries.entry(-1)], entries.types.count(ROUND_CLOSED)
     places = {*places_of(entries.types, noted_types), *places_of(entries.ids, noted_ids)}
     noted = [*map(entries.entry, sorted(places))]
-    return Checked(ends, count, rounds, noted, unchecked, last_rounds, bad_events, out_of_order, is_all_read)
+    checked = Checked(ends, count, rounds, noted, unchecked, last_rounds, bad_events, out_of_order, is_all_read)
+    return checked._replace(leaves=leaves, has_unrecorded_rules=walk.replay.has_unrecorded_rules)

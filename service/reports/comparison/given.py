@@ -1,7 +1,7 @@
 """Daily figures that the venue gives for tables or days that Pitwatch did not run.
 
-They are events on the venue's chain, so bundles carry them and a report can be made again. They count only in
-comparisons, and never in a return.
+They are events on the venue's chain, which only a bundle of the whole venue carries. They count only in comparisons,
+and never in a return.
 """
 
 from collections.abc import Iterable, Sequence

@@ -13,13 +13,13 @@ from service.basics import formatting
 from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.basics.formatting import counted, money
+from service.evidence.gaps import entries_of, gaps_in
 from service.evidence.selection import Bounds
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import modes_played
 from service.ledger.adjustments import ADJUSTMENT_EVENTS, adjustments_in
 from service.ledger.clock_steps import was_jumped_past
 from service.ledger.entry import VENUE, Draft, Entry
-from service.reports.gaps import entries_of, gaps_in
 from service.reports.returns.books import Books
 from service.reports.returns.statement import Restatement, Statement, total
 

@@ -54,6 +54,15 @@ def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
     found, currency = contests(comparison), survey.history.currency
     if not comparison.by_day["trial"].stints:
         return
+    if any(each.is_narrowed for each in survey.bundled_selections):
+        yield Text(
+            "A bundle lacks the tables and days outside its selection, and the venue's daily figures. "
+            "For the whole comparison, ask the venue for the report from its ledger.",
+            "Compared only with what the bundle holds." if found else "This bundle has nothing to compare it with.",
+            warning=True,
+        )
+        if not found:
+            return
     if not found:
         yield Text(
             "There is nothing here to compare it with: no other house table on these days, and no play at these "

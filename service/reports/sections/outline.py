@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from service.basics.formatting import clipped, money, natural_order, number
+from service.evidence.history import UNCHECKED
 from service.reports.comparison.groups import Comparison
-from service.reports.document import BANNERS, Block, Document, Section, Table, signatures
+from service.reports.document import BANNERS, Block, Document, Section, Table, Text, signatures
 from service.reports.sections import comparing, drop, edges, findings, incidents, periods, record, results, scope
 from service.reports.survey.figures import Figures
 from service.reports.survey.survey import Survey
@@ -39,6 +40,8 @@ def document_of(survey: Survey, prepared_ms: int, *, summary_only: bool = False)
 
 
 def _summary(survey: Survey, comparison: Comparison | None) -> Iterator[Block]:
+    if survey.history.is_unchecked:
+        yield Text(UNCHECKED, "Not checked.", warning=True)
     if comparison:
         yield from comparing.finding(survey, comparison)
     yield findings.tiles(survey)

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from service.basics.formatting import counted, duration, listed, moment, money
+from service.basics.formatting import clipped, counted, duration, listed, moment, money
+from service.evidence.gaps import Gap
 from service.evidence.snapshot import Snapshot
 from service.reports.document import Block, Text
-from service.reports.gaps import Gap
 from service.reports.sections.drop import chips_in_brief
 from service.reports.survey.survey import Survey
 
@@ -19,6 +19,7 @@ def disclosures(survey: Survey) -> Iterator[Block]:
         text = f"{counted(hands, 'hand')} between players, with {money(rake, currency)} of rake, not counted above."
         yield Text(text, f"{game}.")
     yield from _held_back(survey)
+    yield from _beyond_the_bundle(survey)
     yield from _paper(survey, currency)
     yield from chips_in_brief(survey)
     yield from _gaps([gap for _, gap in survey.gaps])
@@ -34,6 +35,16 @@ def _held_back(survey: Survey) -> Iterator[Text]:
                 "Later rounds, corrections, counts and daily figures are not in it."
             )
             yield Text(text, "Held back.", warning=True)
+
+
+def _beyond_the_bundle(survey: Survey) -> Iterator[Text]:
+    if selections := survey.bundled_selections:
+        held = "; ".join(dict.fromkeys(f"{each.mode} rounds, {each.in_words()}" for each in selections))
+        text = (
+            f"A bundle holds only its selection ({clipped(held, 200)}). Alerts about the whole venue or its watchlist, "
+            "and adjustments and outages that are no part of the selection, are not counted here."
+        )
+        yield Text(text, "From a bundle.")
 
 
 def _paper(survey: Survey, currency: str) -> Iterator[Text]:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple, cast
 
+from service.evidence.bundles.manifest import SESSION_SUMS
+from service.evidence.bundles.reader import Bundle
 from service.evidence.history import Source
 from service.evidence.snapshot import Snapshot
 from service.games.money import Money
@@ -42,7 +44,15 @@ def sessions_in(sources: Sequence[Source], mode: str, days: Days) -> Sessions:
             _selected(source, mode, source.record.entries(*SESSION_ENTRIES)) if counts_at(source, mode) else ()
         ):
             found[source.venue.id, session.id, session.opening.time_ms] = source.venue.name, session
+            _add_play_beyond(source, session)
     return list(found.values())
+
+
+def _add_play_beyond(source: Source, session: ChipSession) -> None:
+    """A session may run past a bundle's last day, or make good an earlier day's mispay. It states those sums."""
+    if isinstance(source.record, Bundle) and (sums := source.record.manifest.stated.sessions.get(session.id)):
+        for name, amount in zip(SESSION_SUMS, sums, strict=True):
+            setattr(session, name, getattr(session, name) + amount)
 
 
 def _from_summaries(source: Source, mode: str, days: Days) -> Sessions:

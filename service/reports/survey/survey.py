@@ -5,12 +5,14 @@ from functools import cached_property
 
 from service.basics.clock import Calendar
 from service.basics.formatting import clipped
+from service.evidence.bundles.reader import Bundle
+from service.evidence.gaps import Gap, entries_of, gaps_in
 from service.evidence.history import History, Source
+from service.evidence.selection import Selection
 from service.games.game import Json
 from service.games.house.released import IMPLIED
 from service.games.money import Money
 from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, adjustments_in
-from service.reports.gaps import Gap, entries_of, gaps_in
 from service.reports.paper_totals import PaperTotals, selected_totals
 from service.reports.survey.days import Rake, Result
 from service.reports.survey.figures import Figures, Named, Period, figures_of, periods_of
@@ -89,6 +91,12 @@ class Survey:
         return list({source.venue.id: source for source in ordered}.values())
 
     @cached_property
+    def bundled_selections(self) -> list[Selection]:
+        """Those of the bundles that hold nothing else. A bundle of version 1 holds whole chains."""
+        records = (source.record for source in self.history.sources)
+        return [record.selection for record in records if isinstance(record, Bundle) and record.manifest.has_trees]
+
+    @cached_property
     def paper_totals(self) -> list[tuple[str, PaperTotals]]:
         found = {
             (source.venue.name, totals.table, totals.from_ms, totals.to_ms): totals
@@ -100,18 +108,22 @@ class Survey:
     @cached_property
     def open_adjustments(self) -> list[tuple[str, Adjustment]]:
         """At the selected tables, whenever they were begun, since any may be about the selected days."""
-        return [
-            (source.venue.name, each)
-            for source in self.latest_sources
+        latest = {
+            (source.venue.name, each.table, each.id): each
+            for source in sorted(self.history.sources, key=lambda source: source.record.as_of)
             for each in adjustments_in(entries_of(source.record, *ADJUSTMENT_EVENTS))
-            if each.is_open and each.mode == self.history.mode and source.bounds.has_table(each.table)
-        ]
+            if each.mode == self.history.mode and source.bounds.has_table(each.table)
+        }
+        return [(venue, each) for (venue, *_), each in latest.items() if each.is_open]
 
     @cached_property
     def gaps(self) -> list[tuple[str, Gap]]:
-        return [
-            (source.venue.name, gap) for source in self.latest_sources for gap in gaps_in(source.record, source.bounds)
-        ]
+        latest = {
+            (source.venue.name, gap.cause, gap.to_ms): gap
+            for source in sorted(self.history.sources, key=lambda source: source.record.as_of)
+            for gap in gaps_in(source.record, source.bounds)
+        }
+        return [(venue, gap) for (venue, *_), gap in latest.items()]
 
     def calendar(self, venue: str) -> Calendar:
         return self._calendars.get(venue, self.history.calendar)

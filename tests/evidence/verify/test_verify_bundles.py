@@ -2,10 +2,12 @@
 
 import pytest
 
-from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, RULES, entries_in, line_of
+from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, PROOF, RULES, Manifest, entries_in
+from service.evidence.bundles.trees import SALT_DIGITS, leaf_digest
 from service.ledger.columns import Columns
 from service.ledger.signing import public_key_path, signing_key
-from tests.support.evidence import entries_of, forge, members_of, run
+from tests.support.evidence import entries_of, forge, lines_of, members_of, run
+from tests.support.pdf import text_of
 from tests.support.tampering import find, first_bad_event
 
 
@@ -13,19 +15,23 @@ def test_a_round_cannot_be_hidden_from_reports_by_respacing_its_line(casino):
     bundle = casino.export("bundle.zip")
     events = members_of(bundle)[EVENTS].replace(b'"type":"round_closed"', b'"type": "round_closed"', 1)
     forged = forge(bundle, files={EVENTS: events}, key=casino.config.signing_key_path)
-    assert "is not an event" in run("verify", forged).stdout
+    assert "is not an event" in casino.verify(forged).stdout
 
 
-def test_a_bundle_that_was_cut_off_is_caught_by_its_manifest(casino):
+def test_events_cannot_be_taken_out_without_their_proof(casino):
     entries = entries_of(bundle := casino.export("bundle.zip"))
     shortened = entries[: find(entries, "round_closed") + 1]
-    assert first_bad_event(run("verify", forge(bundle, entries=shortened))) == entries[-1].id
+    forged = forge(bundle, entries=shortened, key=casino.config.signing_key_path)
+    assert "are not what the manifest signs for" in casino.verify(forged).stdout
 
 
-def test_a_result_cannot_escape_replay_by_losing_its_hash(casino):
-    *entries, last = entries_of(bundle := casino.export("bundle.zip"))
-    forged = forge(bundle, entries=[*entries, last._replace(hash="")], key=casino.config.signing_key_path)
-    assert first_bad_event(run("verify", forged)) == last.id
+def test_a_result_cannot_escape_its_tree(casino):
+    entries = entries_of(bundle := casino.export("bundle.zip"))
+    heads = Manifest.model_validate_json(members_of(bundle)[MANIFEST]).heads
+    heads["T1"] = heads["T1"].model_copy(update={"seq": entries[-1].seq - 1})
+    unchained = {entries[-1].id: ("T1", leaf_digest(entries[-1].hash[:SALT_DIGITS], entries[-1].body).hex())}
+    forged = forge(bundle, key=casino.config.signing_key_path, heads=heads, unchained=unchained)
+    assert first_bad_event(casino.verify(forged)) == entries[-1].id
 
 
 @pytest.mark.parametrize(
@@ -39,25 +45,52 @@ def test_a_result_cannot_escape_replay_by_losing_its_hash(casino):
 def test_the_hand_sheet_and_rules_must_follow_from_the_events(casino, name, old, new, finding):
     bundle = casino.export("bundle.zip")
     files = {name: members_of(bundle)[name].replace(old, new, 1)}
-    assert f"{name} was changed after it was signed" in run("verify", forge(bundle, files=files)).stdout
-    assert finding in run("verify", forge(bundle, files=files, key=casino.config.signing_key_path)).stdout
+    assert f"{name} was changed after it was signed" in casino.verify(forge(bundle, files=files)).stdout
+    assert finding in casino.verify(forge(bundle, files=files, key=casino.config.signing_key_path)).stdout
 
 
 def test_a_hand_sheet_with_fewer_columns_still_follows_from_the_events(casino):
     bundle = casino.export("bundle.zip")
     narrower = b"".join(b",".join(line.split(b",")[:9]) + b"\n" for line in members_of(bundle)[HANDS].splitlines())
-    assert run("verify", forge(bundle, files={HANDS: narrower}, key=casino.config.signing_key_path)).exit_code == 0
+    assert casino.verify(forge(bundle, files={HANDS: narrower}, key=casino.config.signing_key_path)).exit_code == 0
 
 
 def test_only_the_venues_key_proves_who_signed(casino, tmp_path):
     bundle, venues = casino.export("bundle.zip"), public_key_path(casino.config.signing_key_path)
     signing_key(thiefs := tmp_path / "other.key")
     forged = forge(bundle, key=thiefs)
-    assert "Give the venue's own as --key" in run("verify", forged).stdout
-    for words in ([forged, "--key", venues], [forged, "--checkpoint", bundle], [bundle, "--checkpoint", forged]):
-        result = run("verify", *words)
+    for unkeyed in (bundle, forged):
+        result = run("verify", unkeyed)
+        assert result.exit_code == 1
+        assert "give it as --key" in result.stdout and "in order" not in result.stdout
+    for words in ([forged], [bundle, "--checkpoint", forged]):
+        result = run("verify", *words, "--key", venues)
         assert result.exit_code == 1
         assert "is signed with the key" in result.stdout
+
+
+@pytest.mark.parametrize("option", ["--checkpoint", "--since"])
+def test_a_checkpoint_counts_for_nothing_without_a_trusted_key(casino, tmp_path, option):
+    checkpoint = casino.export("c.checkpoint.zip")
+    key = public_key_path(casino.config.signing_key_path).rename(tmp_path / "kept.pub")
+    result = casino.cli("verify", option, checkpoint)
+    assert result.exit_code == 1 and "nothing shows who signed" in result.stdout
+    assert casino.cli("verify", option, checkpoint, "--key", key).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "words", [["report"], ["report", "--html"], ["report", "--pdf"], ["report", "--json"], ["scan"]]
+)
+def test_what_comes_from_an_unchecked_bundle_says_so_first(casino, words):
+    def beginning(*options):
+        result = run(*words, bundle, *options)
+        text = text_of(result.stdout_bytes) if "--pdf" in words else result.stdout
+        return " ".join(text.split("</nav>")[-1].split())[:700]
+
+    bundle = casino.export("bundle.zip")
+    assert "not checked against a trusted key" in beginning()
+    assert "not checked" not in beginning("--key", public_key_path(casino.config.signing_key_path))
+    assert "not checked against a trusted key" in run("scan", "--json", bundle).stderr
 
 
 def test_a_damaged_bundle_fails_with_the_cause(casino):
@@ -67,14 +100,15 @@ def test_a_damaged_bundle_fails_with_the_cause(casino):
         ({MANIFEST: members[MANIFEST].replace(b"Pitwatch", b"Elsewhere")}, "signature does not match"),
         ({MANIFEST: b"[]"}, "manifest is damaged"),
         ({EVENTS: members[EVENTS] + b"[1]"}, "is not an event"),
-        ({EVENTS: members[EVENTS].replace(b'"hash":', b'"hash": ')}, "events.jsonl was changed"),
+        ({EVENTS: members[EVENTS].replace(b'"proof":', b'"proof": ')}, "events.jsonl was changed"),
+        ({PROOF: b'{"T1": ["00"]}'}, "proof.json is damaged"),
         ({"extra.txt": b""}, "files were added"),
     ]:
-        result = run("verify", forge(bundle, files=files))
+        result = casino.verify(forge(bundle, files=files))
         assert result.exit_code == 1
         assert finding in result.stdout
     bundle.write_bytes(bundle.read_bytes()[:-100])
-    assert "cut short" in run("verify", bundle).stdout
+    assert "cut short" in casino.verify(bundle).stdout
 
 
 def test_what_is_no_bundle_or_key_is_bad_input(casino):
@@ -86,15 +120,15 @@ def test_what_is_no_bundle_or_key_is_bad_input(casino):
 @pytest.mark.parametrize("actor", ['a "b" \\ c', "tab\there\0\x1f\x7f", "Zoë\u2028 🂡", ',"type":"x","data":'])
 def test_a_line_is_read_back_whatever_was_typed(casino, actor):
     entries = [entry._replace(actor=actor, sealed_json=None) for entry in casino.ledger.entries()][:3]
-    lines = b"".join(map(line_of, entries))
+    lines = lines_of(entries)
     casino.rewrite(lambda _: entries)
     found, is_all = entries_in(lines)
     for read in (found, Columns.between(casino.ledger, 0, 3)):
         assert is_all and [*read.entries()] == entries and [*read.bodies] == [each.body.decode() for each in entries]
     numbers = (b"03", b"3.0", b" 3", b"3\xff", b"3\n", b"true", b"null", b'"3"', b"[3]", b"3" * 19, b"3" * 30, b"")
-    spoilt = [line_of(entries[2]).replace(b'"id":3', b'"id":' + number) for number in numbers]
-    for usual, odd in [(b'"id"', b'"di"'), (b'"hash":"', b'"hash":"\n'), (b'"type":"', b'"type":"\\u0061')]:
-        spoilt.append(line_of(entries[2]).replace(usual, odd, 1))
+    spoilt = [lines_of(entries[2:]).replace(b'"id":3', b'"id":' + number) for number in numbers]
+    for usual, odd in [(b'"id"', b'"di"'), (b'"proof":"', b'"proof":"\n'), (b'"type":"', b'"type":"\\u0061')]:
+        spoilt.append(lines_of(entries[2:]).replace(usual, odd, 1))
     for line in spoilt:
-        found, is_all = entries_in(b"".join(map(line_of, entries[:2])) + line + lines, lines)
+        found, is_all = entries_in(lines_of(entries[:2]) + line + lines, lines)
         assert (found.ids, is_all) == ([1, 2], False)

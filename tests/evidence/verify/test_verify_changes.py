@@ -8,7 +8,7 @@ import pytest
 from service.evidence.exports.bundle import write_checkpoint
 from service.ledger.entry import VENUE, Draft
 from service.tables.commands import Caller
-from tests.support.evidence import TABLES, Casino, rechained, run
+from tests.support.evidence import TABLES, Casino, rechained
 from tests.support.tampering import (
     edited,
     find,
@@ -29,7 +29,7 @@ def approved(tmp_path_factory):
     casino.send("chips_moved", adjustment=name, seat=1)
     casino.rule("enter_paper_totals", reason="outage", from_ms=10**12, to_ms=10**12 + 60_000, house_net=4200)
     assert "2 adjustments" in casino.cli("verify").stdout
-    assert run("verify", casino.export("b.zip")).exit_code == casino.cli("verify", "--since", checkpoint).exit_code == 0
+    assert casino.verify(casino.export("b.zip")).exit_code == casino.cli("verify", "--since", checkpoint).exit_code == 0
     return casino, list(casino.ledger.entries())
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.evidence import rechained, run
+from tests.support.evidence import rechained
 from tests.support.tampering import TAMPERS, alter_what_was_carried, change_who, find, first_bad_event
 
 
@@ -48,7 +48,7 @@ def test_a_history_cut_between_rounds_is_caught_only_by_a_checkpoint(casino):
     casino.rewrite(lambda _: kept)
     assert casino.cli("verify").exit_code == 0
     assert first_bad_event(casino.cli("verify", "--checkpoint", bundle)) == kept[-1].id + 1
-    assert "cut short" in run("verify", casino.export("later.zip"), "--checkpoint", checkpoint).stdout
+    assert "cut short" in casino.verify(casino.export("later.zip"), "--checkpoint", checkpoint).stdout
 
 
 def test_a_consistent_rewrite_is_caught_only_by_a_checkpoint(casino):
@@ -56,8 +56,8 @@ def test_a_consistent_rewrite_is_caught_only_by_a_checkpoint(casino):
     _, bad = change_who(list(casino.ledger.entries()))
     casino.rewrite(lambda entries: rechained(change_who(entries)[0]))
     later = casino.export("later.zip")
-    assert run("verify", later).exit_code == 0
-    assert first_bad_event(run("verify", later, "--checkpoint", bundle)) == bad
+    assert casino.verify(later).exit_code == 0
+    assert first_bad_event(casino.verify(later, "--checkpoint", bundle)) == bad
     assert first_bad_event(casino.cli("verify", "--checkpoint", checkpoint)) > bad
 
 

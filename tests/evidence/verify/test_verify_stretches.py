@@ -25,14 +25,14 @@ def in_stretches(monkeypatch):
 @pytest.mark.parametrize("tamper", TAMPERS)
 def test_where_the_stretches_end_makes_no_difference(casino, tamper, in_stretches):
     bundle = casino.export("bundle.zip")
-    entries, bad = tamper(entries_of(bundle))
-    forged = forge(bundle, entries=entries, key=casino.config.signing_key_path)
+    _, bad = tamper(list(casino.ledger.entries()))
     casino.rewrite(lambda stored: tamper(stored)[0])
-    whole = [run("verify", each).stdout for each in (bundle, forged)], casino.cli("verify").stdout
+    forged = casino.export("forged.zip")
+    whole = [casino.verify(each).stdout for each in (bundle, forged)], casino.cli("verify").stdout
     assert f"Event {bad} " in whole[1]
     for events in (1, 7, 20, 23):
         in_stretches(events)
-        assert ([run("verify", each).stdout for each in (bundle, forged)], casino.cli("verify").stdout) == whole
+        assert ([casino.verify(each).stdout for each in (bundle, forged)], casino.cli("verify").stdout) == whole
 
 
 def test_a_finding_comes_back_from_another_process(casino, monkeypatch):
@@ -47,7 +47,8 @@ def test_the_command_checks_a_long_history_on_every_core(tmp_path):
     config, bundle = ["--config", tmp_path / "venue" / "config.yaml"], tmp_path / "bundle.zip"
     assert run("export", "-o", bundle, *config).exit_code == 0
     assert len(entries_of(bundle)) > checks.STRETCH_EVENTS
-    for words, also in ((config, "The summaries of 6 table days follow"), ([bundle], "Its hand sheet")):
+    checked = [bundle, "--key", next(tmp_path.rglob("signing.key.pub"))]
+    for words, also in ((config, "The summaries of 6 table days follow"), (checked, "Its hand sheet")):
         said = pitwatch("verify", *words, check=True).stdout
         assert "420 rounds and" in said and also in said
 
@@ -58,4 +59,4 @@ def test_a_line_that_is_no_event_is_named_by_its_number(casino, in_stretches, ev
     lines = members_of(bundle)[EVENTS].splitlines(keepends=True)
     lines[40] = b"[1]\n"
     in_stretches(events)
-    assert "Line 41 of events.jsonl" in run("verify", forge(bundle, files={EVENTS: b"".join(lines)})).stdout
+    assert "Line 41 of events.jsonl" in casino.verify(forge(bundle, files={EVENTS: b"".join(lines)})).stdout

@@ -4,7 +4,19 @@ import pytest
 
 from service.ledger.signing import public_key_path
 from tests.support.evidence import entries_of, forge, run
-from tests.support.tampering import TAMPERS, find, first_bad_event
+from tests.support.tampering import (
+    TAMPERS,
+    alter_a_correction,
+    alter_a_payout,
+    alter_a_wager,
+    alter_what_was_carried,
+    change_a_card,
+    change_who,
+    drop,
+    find,
+    first_bad_event,
+    swap,
+)
 
 
 def test_an_untouched_ledger_and_its_bundle_verify(casino):
@@ -18,13 +30,30 @@ def test_an_untouched_ledger_and_its_bundle_verify(casino):
 
 
 @pytest.mark.parametrize("tamper", TAMPERS)
-def test_tampering_is_caught_at_its_event_even_when_the_venue_signs_it(casino, tamper):
-    bundle = casino.export("bundle.zip")
-    entries, bad = tamper(entries_of(bundle))
-    assert first_bad_event(run("verify", forge(bundle, entries=entries))) == bad
-    assert first_bad_event(run("verify", forge(bundle, entries=entries, key=casino.config.signing_key_path))) == bad
+def test_tampering_with_a_ledger_is_caught_at_its_event(casino, tamper):
+    _, bad = tamper(list(casino.ledger.entries()))
     casino.rewrite(lambda stored: tamper(stored)[0])
     assert first_bad_event(casino.cli("verify")) == bad
+
+
+@pytest.mark.parametrize("tamper", [alter_a_payout, alter_a_wager, alter_a_correction, alter_what_was_carried])
+def test_a_bundle_of_a_rewritten_ledger_names_the_same_event(casino, tamper):
+    _, bad = tamper(list(casino.ledger.entries()))
+    casino.rewrite(lambda stored: tamper(stored)[0])
+    assert first_bad_event(casino.verify(casino.export("bundle.zip"))) == bad
+
+
+@pytest.mark.parametrize("tamper", [change_a_card, change_who, drop, swap])
+def test_a_ledger_with_a_broken_chain_gives_no_bundle_that_verifies(casino, tamper):
+    casino.rewrite(lambda stored: tamper(stored)[0])
+    assert casino.verify(casino.export("bundle.zip")).exit_code == 1
+
+
+@pytest.mark.parametrize("tamper", [change_a_card, change_who, swap])
+def test_a_line_that_was_changed_is_named_even_when_the_venue_signs_it(casino, tamper):
+    entries, bad = tamper(entries_of(bundle := casino.export("bundle.zip")))
+    for key in (None, casino.config.signing_key_path):
+        assert first_bad_event(casino.verify(forge(bundle, entries=entries, key=key))) == bad
 
 
 def test_a_ledger_cut_off_within_one_write_is_caught(casino):

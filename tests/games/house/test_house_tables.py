@@ -139,7 +139,7 @@ def test_editing_or_losing_a_games_file_changes_no_past_round(tmp_path):
     assert play(second, side=500)["last_round"]["house_net"] == -3000
     path.unlink()
     assert second.cli(*export).stdout == before and '"net":2500' in before
-    for result in (second.cli("verify"), run("verify", second.export("bundle.zip"))):
+    for result in (second.cli("verify"), second.verify(second.export("bundle.zip"))):
         assert result.exit_code == 0, result.output
     refused = second.cli("config", "check")
     assert refused.exit_code == 2 and "line 1: tables[0].game: game.yaml is neither" in refused.stderr

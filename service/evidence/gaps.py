@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from service.basics.clock import Calendar
 from service.basics.formatting import duration, moment
+from service.evidence.bundles.reader import Bundle
 from service.evidence.selection import Bounds
 from service.evidence.snapshot import Record, Snapshot
 from service.ledger.clock_steps import CLOCK_STEPPED
@@ -43,6 +44,14 @@ def entries_of(record: Record, *types: str) -> Iterator[Entry]:
 
 
 def gaps_in(record: Record, bounds: Bounds) -> list[Gap]:
+    if isinstance(record, Bundle) and record.manifest.has_trees:
+        gaps = [Gap(*stated) for stated in record.manifest.stated.gaps]
+    else:
+        gaps = _all_gaps(record)
+    return [gap for gap in gaps if bounds.overlaps(gap.from_ms, gap.to_ms)]
+
+
+def _all_gaps(record: Record) -> list[Gap]:
     gaps, unannounced = list[Gap](), dict[Entry, Cause]()
     before: Entry | None = None
     for entry in entries_of(record, EPOCH_BEGAN, _STARTED, _STOPPED, CLOCK_STEPPED):
@@ -58,7 +67,7 @@ def gaps_in(record: Record, bounds: Bounds) -> list[Gap]:
         before = entry
     for (end, cause), last in zip(unannounced.items(), _signs_of_life(record, [*unannounced]), strict=True):
         gaps.append(Gap(cause, last.time_ms, end.time_ms))
-    return [gap for gap in gaps if bounds.overlaps(gap.from_ms, gap.to_ms)]
+    return gaps
 
 
 def _signs_of_life(record: Record, ends: Sequence[Entry]) -> Iterator[Entry]:

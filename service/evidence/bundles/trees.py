@@ -1,0 +1,86 @@
+"""The hash trees by which a bundle proves its events without showing the others. This is a stored format.
+
+Each chain has a tree that only grows. A leaf is the salted digest of one event, and each node above is the digest of
+two. A tree of any size is a row of *peaks*: the largest whole subtrees that fit, from the left. A peak is a node of
+every later tree too, so a bundle that proves an event's way to its own peaks passes through each earlier checkpoint's.
+"""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import NamedTuple
+
+from service.ledger.entry import VENUE, Entry
+
+SALT_DIGITS = 32
+_CHECK_BYTES = 4
+
+
+class Node(NamedTuple):
+    """The subtree with 2**level leaves that has `start` leaves before it."""
+
+    start: int
+    level: int
+
+    @property
+    def end(self) -> int:
+        return self.start + (1 << self.level)
+
+    @property
+    def halves(self) -> tuple["Node", "Node"]:
+        left = Node(self.start, self.level - 1)
+        return left, Node(left.end, left.level)
+
+
+def nodes_over(start: int, end: int) -> Iterator[Node]:
+    """The fewest nodes that cover the leaves after the first `start`, up to the first `end`. From 0, they are peaks."""
+    while start < end:
+        level = (end - start).bit_length() - 1
+        while start % (1 << level):
+            level -= 1
+        yield Node(start, level)
+        start += 1 << level
+
+
+def place_of(entry: Entry) -> int:
+    """Which leaf of its tree an entry is, from 1. The venue's go by id, so that no bundle counts those left out."""
+    return entry.id if entry.chain == VENUE else entry.seq
+
+
+def as_published(entry: Entry) -> Entry:
+    """An entry as its leaf has it: the venue's lose their number in the chain, for the same reason."""
+    return entry._replace(seq=0) if entry.chain == VENUE else entry
+
+
+def leaf_digest(salt: str, body: bytes) -> bytes:
+    return sha256(b"\0" + salt.encode() + body).digest()
+
+
+def parent_digest(left: bytes, right: bytes) -> bytes:
+    return sha256(b"\1" + left + right).digest()
+
+
+def proof_text(salt: str, leaf: bytes) -> str:
+    """What goes before an event in a bundle: its salt, and enough of its leaf to tell which line was changed."""
+    return f"{salt}:{leaf[:_CHECK_BYTES].hex()}"
+
+
+class Climb:
+    """Works a tree's peaks out from its nodes, given from left to right, and keeps the `wanted` ones that it passes."""
+
+    def __init__(self, wanted: set[Node]) -> None:
+        self.size = 0
+        self.peaks: list[bytes] = []
+        self.passed: dict[Node, bytes] = {}
+        self._wanted = {(node.end, node.level): node for node in wanted}
+
+    def add(self, digest: bytes, level: int = 0) -> None:
+        self.size += 1 << level
+        while True:
+            if node := self._wanted.get((self.size, level)):
+                self.passed[node] = digest
+            is_right_half = not self.size >> level & 1
+            if not is_right_half:
+                break
+            digest = parent_digest(self.peaks.pop(), digest)
+            level += 1
+        self.peaks.append(digest)

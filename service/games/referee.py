@@ -1,0 +1,37 @@
+"""Judging stored moves and corrections again, for `verify`. Each kind of game has a `referee.REFEREE`.
+
+`apply` takes any event, so replay alone would pass an invented move that was paid consistently. A referee refuses it.
+It is not the game's `check`, which may grow stricter: a referee must pass all that any release has ever stored. It
+also sees no sealed card.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from service.games.game import Command, Json, Refusal
+from service.games.shapes import Record
+
+
+class Referee(NamedTuple):
+    moves: Mapping[str, Callable[[Any, Json], None]]
+    """By type of event, a judge of its data in the state before it. It raises Refusal, and names no card."""
+
+    needs_supervisor: Callable[[Any, str], bool]
+    """Whether one of those moves takes a supervisor's authority in this state."""
+
+    correction: Callable[[Any, Record, Command], object]
+    """A judge of a stored correction, given the round's last state and the record that was corrected."""
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise Refusal("not_allowed", otherwise)
+
+
+@cache
+def referee_of(kind: str) -> Referee:
+    """The referee of the games with this `Game.kind`."""
+    referee: Referee = import_module(f"service.games.{kind}.referee").REFEREE
+    return referee

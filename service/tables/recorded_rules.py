@@ -1,0 +1,150 @@
+"""The rules that are on record for each table, by which `verify` judges the rules that a round names.
+
+A table's rules come from the configuration as recorded at a start, with any approved change over it. A supervisor may
+set other limits. A round from paper has the pays of the time at which it was played.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+import orjson
+
+from service.games.game import Json
+from service.games.registry import game_of
+from service.ledger.clock_steps import CLOCK_STEPPED
+from service.ledger.entry import VENUE, Entry
+from service.ledger.ledger import EPOCH_BEGAN, RECORDS_RULES
+from service.tables.rounds import Round
+from service.tables.rule_changes import APPLIED, CONFIGURED, LOST, RULE_EVENTS, Offer, RuleHistory, Spell
+
+LIMITS_SET = "limits_set"
+
+_TAKING_UP_MS = 5000  # a change is stored first, and reaches its tables a moment later
+
+
+class _Version(NamedTuple):
+    """What a table offered from one entry on."""
+
+    entry: Entry
+    from_ms: int  # for paper, a change counts from its own time, even if the service was down then
+    offer: Offer
+
+
+class RecordedRules:
+    TYPES = (EPOCH_BEGAN, *RULE_EVENTS, LOST, LIMITS_SET, CLOCK_STEPPED)
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        """Takes the entries of `TYPES`, in order. One that cannot be read puts nothing on record."""
+        self._versions: dict[str, list[_Version]] = defaultdict(list)
+        self._limits_set: dict[str, list[tuple[Entry, Json]]] = defaultdict(list)
+        self._lost: list[Spell] = []
+        self._changes: list[Offer] = []
+        self._clock_has_jumped = False
+        self.is_old_ledger = False  # made by a release that could play without recording its rules
+        history = RuleHistory([])
+        for entry in entries:
+            with suppress(LookupError, TypeError, ValueError, AttributeError):
+                self._take(entry, history)
+
+    def _take(self, entry: Entry, history: RuleHistory) -> None:
+        if entry.chain != VENUE:
+            if entry.type == LIMITS_SET and entry.supervisor:
+                self._limits_set[entry.chain].append((entry, dict(entry.data["set"])))
+        elif entry.type == EPOCH_BEGAN:
+            self.is_old_ledger |= entry.id == 1 and RECORDS_RULES not in entry.data
+        elif entry.type == CLOCK_STEPPED:
+            self._clock_has_jumped = True
+        elif entry.type == LOST:
+            self._lost += Spell.all_in(entry)
+        elif entry.type in RULE_EVENTS:
+            history.take(entry)
+            if entry.type == CONFIGURED:
+                self._add_versions(history, entry, entry.time_ms, entry.data["tables"])
+            elif entry.type == APPLIED and (change := history.changes[entry.data["change"]]).approved:
+                self._changes.append(change.offer)
+                self._add_versions(history, entry, change.from_ms, change.was)
+
+    def _add_versions(self, history: RuleHistory, entry: Entry, from_ms: int, tables: Iterable[str]) -> None:
+        for table in tables:
+            if configured := history.configured.get(table):
+                self._versions[table].append(_Version(entry, from_ms, history.in_force(table, configured)))
+
+    def predates_records(self, entry: Entry, played_ms: int | None = None) -> bool:
+        """Whether an entry, or its paper round, is from before an old ledger first recorded its table's rules."""
+        if not self.is_old_ledger:
+            return False
+        first = next(iter(self._versions[entry.chain]), None)
+        return first is None or entry.id < first.entry.id or (played_ms is not None and played_ms < first.from_ms)
+
+    def allows_dealt(self, opening: Entry, terms: Json) -> bool:
+        """Whether a round that was dealt from this opening had the rules that were in force then."""
+        played = Offer.in_terms(terms)
+        versions = [each for each in self._versions[opening.chain] if each.entry.id < opening.id]
+        limits = [chosen for entry, chosen in self._limits_set[opening.chain] if entry.id < opening.id]
+        if any(_is_offered(played, each.offer, limits[-1:]) for each in _in_force(versions, opening.time_ms)):
+            return True
+        # A change of game or mode waits, with all that came with it, until the table is empty.
+        may_wait = not Round.opened(0, opening.data).is_empty()
+        return may_wait and any(_is_offered(played, each.offer, limits) for each in versions)
+
+    def allows_paper(self, closing: Entry, terms: Json, played_ms: int) -> bool:
+        """Whether a paper round has the game and pays of its time, and limits that its table has had."""
+        table, played = closing.chain, _in_todays_shape(Offer.in_terms(terms))
+        versions = [each for each in self._versions[table] if each.entry.id < closing.id]
+        lost = [each for each in self._lost if each.table == table]
+        offers = [each.offer for each in self._at(versions, played_ms)]
+        offers += [each.offer for each in lost if each.covers(played_ms)]
+        if all(_in_todays_shape(offer).odds != played.odds for offer in offers):
+            return False
+        ever_offered = [*(each.offer for each in versions), *(each.offer for each in lost), *self._changes]
+        known = [offer.rules.get("limits", {}) for offer in ever_offered]
+        known += [chosen for entry, chosen in self._limits_set[table] if entry.id < closing.id]
+        return all(any(each.get(wager) == limit for each in known) for wager, limit in played.rules["limits"].items())
+
+    def _at(self, versions: list[_Version], time_ms: int) -> list[_Version]:
+        if self._clock_has_jumped:  # a time may then have come twice, or not at all
+            return versions
+        begun = [each for each in versions if each.from_ms <= time_ms]
+        return _in_force(begun, time_ms) if begun else versions[:1]
+
+    def limits_behind(self, table: str, before_id: int, limits: Json, *, is_paper: bool) -> Iterator[Entry]:
+        """The supervisors' entries that show where a round's limits came from. A bundle needs no others."""
+        newest_first = [pair for pair in reversed(self._limits_set[table]) if pair[0].id < before_id]
+        if whole := next((entry for entry, chosen in newest_first if chosen == limits), None):
+            yield whole
+        elif is_paper:  # a change of game since then may have kept the limits of only some wagers
+            for wager, limit in limits.items():
+                yield from [entry for entry, chosen in newest_first if chosen.get(wager) == limit][:1]
+
+
+def _in_force(versions: list[_Version], time_ms: int) -> list[_Version]:
+    """The last version, and any that a change had replaced only a moment before."""
+    found = versions[-1:]
+    for earlier in reversed(versions[:-1]):
+        replaced_by = found[-1].entry
+        if replaced_by.type != APPLIED or abs(time_ms - replaced_by.time_ms) > _TAKING_UP_MS:
+            break
+        found.append(earlier)
+    return found
+
+
+def _is_offered(played: Offer, offer: Offer, limits_set: list[Json]) -> bool:
+    if played == offer:
+        return True
+    played, offer = _in_todays_shape(played), _in_todays_shape(offer)
+    allowed = [offer.rules, *(offer.rules | {"limits": limits} for limits in limits_set)]
+    return played.game == offer.game and played.rules in allowed
+
+
+def _in_todays_shape(offer: Offer) -> Offer:
+    """Rules that an earlier release stored lack the settings that were added since."""
+    return _read(offer.game, orjson.dumps(offer.rules))
+
+
+@lru_cache(maxsize=256)
+def _read(game: str, stored: bytes) -> Offer:
+    rules = orjson.loads(stored)
+    return Offer(game, game_of(game, rules).rules.model_validate(rules).model_dump(mode="json"))
