@@ -32,6 +32,7 @@ COLUMNS = {
     "events": "id, chain, seq, epoch, round, type, time_ms, actor, supervisor, data, hash, sealed",
     "commands": "event_id, chain, id, fingerprint",
     "people": "key, name, role, password_hash, active, failures, locked_until_ms",
+    "salt": "id, secret",
 }
 
 PART_EVENTS = 20_000
@@ -175,7 +176,8 @@ def write_daily(ledger: Ledger, target: Path, earlier: Sequence[Path]) -> list[P
         part.size = path.stat().st_size
     contents.parts, contents.compared = old + new, (contents.compared + turns) % (len(old) or 1)
     people = [("people", row) for row in ledger.store.rows(f"SELECT {COLUMNS['people']} FROM people")]
-    _write([("contents", contents.model_dump()), *people], target, target.parent)
+    salt = [("salt", row) for row in ledger.store.rows(f"SELECT {COLUMNS['salt']} FROM salt")]
+    _write([("contents", contents.model_dump()), *people, *salt], target, target.parent)
     return [folder / part.name for part in spoilt]
 
 

@@ -1,5 +1,7 @@
 """The database's schema, as migrations. A released migration is never edited: add another."""
 
+import secrets
+
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("pitwatch")
@@ -65,3 +67,10 @@ def m002_receipts_name_their_event(db: Database) -> None:
         ALTER TABLE commands ADD COLUMN event_id INTEGER NOT NULL DEFAULT 0;
         CREATE INDEX commands_by_event ON commands (event_id);
     """)
+
+
+@migrations()
+def m003_salt(db: Database) -> None:
+    """See `salt.py`. It has one row, which a restore from a daily backup replaces with the backup's own."""
+    db.execute("CREATE TABLE salt (id INTEGER PRIMARY KEY ON CONFLICT REPLACE, secret TEXT NOT NULL)")
+    db.execute("INSERT INTO salt VALUES (1, ?)", [secrets.token_hex(32)])

@@ -106,7 +106,8 @@ def _is_picture(jpeg: bytes) -> bool:
 def _bundle(snapshot: Snapshot, config: Config, rounds: list[ClosedRound]) -> Iterator[bytes]:
     days = [config.calendar.gaming_day(closed.played_ms) for closed in rounds]
     chosen = {"tables": sorted({closed.table for closed in rounds}), "first_day": min(days), "last_day": max(days)}
-    history = history_of(snapshot, Selection.model_validate(chosen | {"mode": rounds[0].mode}))
+    places = sorted((closed.table, closed.number) for closed in rounds)
+    history = history_of(snapshot, Selection.model_validate(chosen | {"mode": rounds[0].mode, "rounds": places}))
     with tempfile.TemporaryFile(dir=config.database.parent) as bundle:
         FORMATS["bundle"](Export(history, snapshot, config.signing_key_path), bundle)
         bundle.seek(0)
@@ -190,8 +191,8 @@ def _rounds(played: list[Json], calendar: Calendar) -> Iterator[Block]:
 def _files(digests: dict[str, str]) -> Iterator[Block]:
     if ROUNDS in digests:
         yield Text(
-            f"{ROUNDS} is a signed bundle: `pitwatch verify {ROUNDS}` checks it. A chain proves nothing from its "
-            "middle, so it also holds other rounds of these tables, and the venue's own events."
+            f"{ROUNDS} is a signed bundle of this case's rounds, and of no others. To check it, run "
+            f"`pitwatch verify {ROUNDS} --key signing.key.pub` with the venue's public key."
         )
     if digests:
         yield Table("Hashes", ["File", "SHA-256"], [*digests.items()], words=2)

@@ -47,10 +47,14 @@ class Rulebook:
         return found
 
     def _record_configuration(self, offers: Mapping[str, Offer]) -> None:
-        if new := {
-            table: tuple(offer) for table, offer in offers.items() if offer != self.history.configured.get(table)
-        }:
-            self._write(CONFIGURED, {"tables": new})
+        """One entry for each table, so that a bundle can prove its own tables' rules and show no others."""
+        drafts = [
+            Draft(CONFIGURED, {"tables": {table: tuple(offer)}})
+            for table, offer in offers.items()
+            if offer != self.history.configured.get(table)
+        ]
+        for entry in self._ledger.append(VENUE, drafts) if drafts else ():
+            self.history.take(entry)
 
     def in_force(self) -> dict[str, Offer]:
         with self._lock:

@@ -79,4 +79,5 @@ def test_a_cheat_is_caught_watched_found_again_after_a_restart_and_written_up(tm
 
     story = " ".join(text_of(case.read("case.pdf")).split())
     assert all(words in story for words in (player, "£250.00", "Barred.", "times for CCTV", "SIMULATED", evidence[:40]))
-    assert pitwatch("verify", case.extract("rounds.zip", tmp_path)).returncode == 0
+    key = next(tmp_path.rglob("signing.key.pub"))
+    assert pitwatch("verify", case.extract("rounds.zip", tmp_path), "--key", key).returncode == 0

@@ -12,7 +12,7 @@ from service.ledger.card_delay import is_within_delay
 from service.ledger.clock_steps import record_step
 from service.ledger.closed import closed_rounds
 from service.ledger.signing import signing_key
-from tests.support.evidence import TABLES, Casino, entries_of, rows_of, run
+from tests.support.evidence import TABLES, Casino, entries_of, members_of, rows_of, run
 
 FORMATS = ("csv", "xlsx", "jsonl", "history", "bundle", "checkpoint")
 SHUFFLER = "tables: [{id: T1, game: three_card_draw, devices: [{driver: shuffler, port: a, reads_cards: true}]}]"
@@ -44,7 +44,7 @@ def all_that_leaves(tmp_path, clock):
         results = [casino.cli("export", "--format", name) for name in FORMATS]
         results += [casino.cli(command) for command in ("verify", "report")]
         assert [result.exit_code for result in results] == [0] * len(results)
-        assert run("verify", casino.export("bundle.zip")).exit_code == 0
+        assert casino.verify(casino.export("bundle.zip")).exit_code == 0
         return [(result.stdout_bytes, result.stderr) for result in results]
 
     return leaves
@@ -131,16 +131,17 @@ def test_cards_that_are_no_longer_secret_do_change_the_bytes(all_that_leaves):
     assert all_that_leaves(TABLES, play, DECK) != all_that_leaves(TABLES, play, DECK[::-1])
 
 
-def test_a_correction_made_during_a_deal_is_released_without_its_hash_and_later_with_it(tmp_path):
+def test_a_correction_made_during_a_deal_is_released_outside_the_tree_and_later_in_it(tmp_path):
     casino = Casino(tmp_path)
     corrected_during_a_deal(casino, DECK)
     early = casino.export("early.zip")
-    unchained = [entry.type for entry in entries_of(early) if not entry.hash]
-    assert unchained == ["adjustment_made", "round_corrected", "dispute_noted", "supervisor_called"]
+    listed = json.loads(members_of(early)["manifest.json"])["unchained"]
+    unchained = [entry.type for entry in entries_of(early) if str(entry.id) in listed]
+    assert unchained == ["adjustment_made", "round_corrected", "dispute_noted"]
     casino.rule("void", reason="a card twice")
     late = casino.export("late.zip")
-    assert all(entry.hash for entry in entries_of(late))
-    assert run("verify", late, "--checkpoint", early).exit_code == 0
+    assert not json.loads(members_of(late)["manifest.json"])["unchained"]
+    assert casino.verify(late, "--checkpoint", early).exit_code == 0
 
 
 def test_a_round_is_exported_once_its_delay_has_passed(tmp_path, clock):

@@ -267,8 +267,9 @@ def test_one_download_has_the_story_its_times_its_stills_and_the_signed_rounds(p
     ):
         assert words in text
     assert archive.read("case.pdf").count(b"/Subtype /Image") == 1
-    verified = CliRunner().invoke(main, ["verify", archive.extract("rounds.zip", pit.config.path.parent)])
-    assert verified.exit_code == 0, verified.output
+    bundle, key = archive.extract("rounds.zip", pit.config.path.parent), f"{pit.config.signing_key_path}.pub"
+    verified = CliRunner().invoke(main, ["verify", bundle, "--key", key])
+    assert verified.exit_code == 0 and "just 3 chosen rounds" in verified.output, verified.output
     pitwatch(pit, "verify")
 
 

@@ -6,11 +6,14 @@ import re
 import pytest
 
 from service.basics.clock import MINUTE_MS, now_ms
+from service.evidence.bundles.manifest import MANIFEST, SESSION_SUMS, Manifest
 from service.evidence.snapshot import Snapshot
+from service.ledger.entry import VENUE, Draft
 from service.ledger.signing import public_key_path
 from service.surveillance.player_file import play_of
+from service.tables.chips import CHIPS_COUNTED
 from tests.support.crawler import texts_in
-from tests.support.evidence import Casino, rows_of, run
+from tests.support.evidence import Casino, members_of, rows_of, run
 
 TABLES = """
 tables:
@@ -167,3 +170,27 @@ def test_a_table_that_changes_to_a_house_game_exports_it_at_once_but_signs_for_i
     verify(casino, casino.export("bundle.zip"))
     wait(30)
     assert formats_that_show(casino, "Jh") == WITH_CARDS
+
+
+def test_a_bundles_tray_takes_in_the_hands_that_it_must_leave_out(tmp_path):
+    casino = Casino(tmp_path, TABLES.replace("five_card_draw", "five_card_draw, cash: true"))
+    opener = {"table": "P1", "kind": "opener", "chips": [[500, 20]], "confirmed_by": "ann", "mode": "live"}
+    opener |= {"next_round": 1, "replaces": None, "reason": "", "session": None}
+    (opened,) = casino.ledger.append(VENUE, [Draft(CHIPS_COUNTED, opener)], "sam")
+    casino.tables["P1"].devices[0].opened()
+    for seat in (1, 2):
+        casino.send("sit_down", "P1", seat=seat, amount=500_00)
+    fold_a_hand(casino)
+    stated = Manifest.model_validate_json(members_of(casino.export("bundle.zip"))[MANIFEST]).stated
+    assert dict(zip(SESSION_SUMS, stated.sessions[opened.id], strict=True))["rounds"] == 1
+
+
+def test_a_checkpoint_asks_for_no_correction_that_a_bundle_must_still_leave_out(tmp_path, wait):
+    casino = Casino(tmp_path, TABLES)
+    fold_a_hand(casino)
+    wait(40)
+    fold_a_hand(casino)
+    nets = [{"seat": seat, "net": 0} for seat in (1, 2)]
+    casino.rule("correct", "P1", target_round=1, reason="antes back", seats=nets)
+    checkpoint = casino.export("now.checkpoint.zip")
+    verify(casino, casino.export("now.zip"), "--checkpoint", checkpoint)

@@ -46,7 +46,7 @@ def contents(database, up_to):
     with closing(sqlite3.connect(database)) as there:
         names = {name for (name,) in there.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
         assert {name for name in names if name[0] != "_"} == {*backup_parts.COLUMNS, "logins"}
-        only = {"events": f"WHERE id <= {up_to}", "commands": f"WHERE event_id <= {up_to}", "people": ""}
+        only = {"events": f"WHERE id <= {up_to}", "commands": f"WHERE event_id <= {up_to}", "people": "", "salt": ""}
         return {name: sorted(there.execute(f"SELECT * FROM {name} {only[name]}")) for name in backup_parts.COLUMNS}
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from service.basics.formatting import NOTHING, clipped, duration, moment, money, natural_order, number, percent
+from service.evidence.gaps import CAUSES
 from service.reports.chance import share_interval
 from service.reports.document import Block, Table, Text
-from service.reports.gaps import CAUSES
 from service.reports.survey.registers import Dealing, Item, Register
 from service.reports.survey.survey import Survey
 
