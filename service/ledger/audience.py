@@ -12,12 +12,15 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from service.games.game import ALERT
+from service.ledger.alerts import place_of
 from service.ledger.card_delay import CardDelay, is_within_delay
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.login_holders import LoginHolders
 from service.ledger.people import OFFICE, Person, Role
+from service.ledger.players import WATCHED_PLAYER
 
 ReaderRole = Role | Literal["outsider"]
 
@@ -112,6 +115,7 @@ ON_VENUE_CHAIN: dict[str, Secrecy] = {
 }
 
 ON_TABLE_CHAIN: dict[str, Secrecy] = {
+    "player_watched": Secrecy.INTERNAL,
     "status_set": Secrecy.EVIDENCE,
     "dealer_changed": Secrecy.EVIDENCE,
     "supervisor_called": Secrecy.EVIDENCE,
@@ -131,7 +135,6 @@ ON_TABLE_CHAIN: dict[str, Secrecy] = {
     "paper_credited": Secrecy.ROUND_NOTE,
     "payout_approved": Secrecy.ROUND_NOTE,
     "payout_withheld": Secrecy.ROUND_NOTE,
-    "player_watched": Secrecy.ROUND_NOTE,
     "restore_noted": Secrecy.ROUND_NOTE,
     "ruling_counted": Secrecy.ROUND_NOTE,
     "spot_pictures_kept": Secrecy.ROUND_NOTE,
@@ -161,7 +164,15 @@ def audience_in_files(entry: Entry) -> Audience:
     secrecy = secrecy_of(entry)
     if secrecy in (None, Secrecy.CASE):
         return NOBODY
-    return THE_OFFICE if secrecy is Secrecy.INTERNAL else OFFICE_AND_OUTSIDERS
+    if secrecy is Secrecy.INTERNAL or (entry.type == ALERT and _is_about_the_venue(entry)):
+        return THE_OFFICE
+    return OFFICE_AND_OUTSIDERS
+
+
+def _is_about_the_venue(alert: Entry) -> bool:
+    """Whether an alert tells of the venue's logins, service or watchlist, rather than of play at a table."""
+    table, _ = place_of(alert)
+    return table is None or alert.data["kind"] == WATCHED_PLAYER
 
 
 def case_audience_after(audience: Audience, entry: Entry) -> Audience:

@@ -22,8 +22,8 @@ from service.ledger.ledger import Ledger
 from service.ledger.login_holders import LoginHolders
 from service.ledger.notes import Notes, note_fields
 from service.ledger.once import unused_receipt
+from service.ledger.players import WATCHED_PLAYER
 from service.tables.rounds import replay
-from service.tables.seating import WATCHED_PLAYER
 
 SEVERITIES = ("urgent", "high", "routine")
 KINDS = {

@@ -1,10 +1,8 @@
 """Seating and watching, as events. A named seat is on watch exactly while its player is on the watchlist."""
 
 from service.games.game import Event, alert
-from service.ledger.players import WATCHED, Players
+from service.ledger.players import WATCHED, WATCHED_PLAYER, Players
 from service.tables.arrangements import Arrangements
-
-WATCHED_PLAYER = "watched_player_seated"
 
 
 def seat_player(arrangements: Arrangements, players: Players, seat: int, player: str) -> list[Event]:

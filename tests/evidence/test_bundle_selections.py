@@ -8,7 +8,7 @@ from hashlib import sha256
 import pytest
 
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
-from service.evidence.exports.allowed import DAILY_FIGURES
+from service.evidence.exports.extract import DAILY_FIGURES
 from service.games.game import ALERT, alert
 from service.ledger.entry import VENUE, Draft
 from service.ledger.players import JOINED

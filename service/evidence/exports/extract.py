@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from service.evidence.bundles.manifest import SESSION_SUMS, Stated
 from service.evidence.concealed import ConcealedSnapshot
-from service.evidence.exports.allowed import DAILY_FIGURES, may_go_in_a_bundle
 from service.evidence.gaps import gaps_in
 from service.evidence.history import History
 from service.evidence.snapshot import Snapshot
 from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of, trials_in
-from service.games.game import ALERT, AnyGame
+from service.games.game import ALERT
 from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, adjustments_in
 from service.ledger.alerts import ACKNOWLEDGED, closed_by, place_of, subject_of
+from service.ledger.audience import OUTSIDER, audience_in_files, may_see
 from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import VENUE, Entry
@@ -26,13 +26,13 @@ from service.tables.chips import CHIPS_COUNTED, SESSION_ENTRIES, chip_sessions
 from service.tables.recorded_rules import RecordedRules
 from service.tables.rule_changes import CONFIGURED, LOST, RULE_EVENTS, RuleHistory, Spell
 
+DAILY_FIGURES = "daily_figures_given"
 _DEVICE_CHANGED = "device_changed"
 _AFTER_THE_ROUND = (ROUND_CORRECTED, "dispute_noted")
 
 
-class _Round(NamedTuple):
-    closed_id: int
-    game: AnyGame
+def may_go_in_a_bundle(entry: Entry) -> bool:
+    return may_see(OUTSIDER, audience_in_files(entry))
 
 
 class Extract:
@@ -42,7 +42,7 @@ class Extract:
         self._snapshot, self._selection, self._mode = snapshot, history.selection, history.mode
         self._bounds, self._trial = history.sources[0].bounds, history.trial
         self._recorded_rules = RecordedRules(snapshot.entries(*RecordedRules.TYPES))
-        self._rounds: dict[str, dict[int | None, _Round]] = defaultdict(dict)  # by table and number
+        self._rounds: dict[str, dict[int | None, int]] = defaultdict(dict)  # each closing's id, by table and number
         self._players = {self._selection.player}
         self._limits_set: set[Entry] = set()
         self._has_paper = False
@@ -52,7 +52,7 @@ class Extract:
         self._others = {entry.id: entry for entry in self._other_entries() if may_go_in_a_bundle(entry)}
 
     def _take(self, closed: ClosedRound) -> None:
-        self._rounds[closed.table][closed.number] = _Round(closed.closed_id, closed.played_game)
+        self._rounds[closed.table][closed.number] = closed.closed_id
         self._players.update(closed.players.values())
         is_paper = bool(closed.record.get("played_at_ms"))
         self._has_paper |= is_paper
@@ -79,9 +79,9 @@ class Extract:
 
     def _played_at(self, table: str) -> Iterator[Entry]:
         """Each round up to its closing. A change of a device goes only with the rest of its outage."""
-        for number, (closed_id, game) in self._rounds[table].items():
+        for number, closed_id in self._rounds[table].items():
             for entry in self._snapshot.ledger.round_entries(table, number or 0):
-                if entry.id <= closed_id and entry.type != _DEVICE_CHANGED and may_go_in_a_bundle(entry, game):
+                if entry.id <= closed_id and entry.type != _DEVICE_CHANGED and may_go_in_a_bundle(entry):
                     yield entry
 
     def _has_round(self, table: str, number: int | None) -> bool:
@@ -167,7 +167,7 @@ class Extract:
     def _rules(self) -> Iterator[Entry]:
         """How these tables came by their rules, up to the end of the selection."""
         snapshot, bounds = self._snapshot, self._bounds
-        last_id = max((each.closed_id for rounds in self._rounds.values() for each in rounds.values()), default=0)
+        last_id = max((closed_id for rounds in self._rounds.values() for closed_id in rounds.values()), default=0)
         history = RuleHistory([])
         for entry in snapshot.entries(*RULE_EVENTS):
             history.take(entry)
