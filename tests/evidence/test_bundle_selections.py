@@ -166,9 +166,9 @@ def test_no_hash_and_no_count_lets_a_reader_guess_what_was_left_out(casino, tmp_
     assert len(before) > 10 and before.isdisjoint(set().union(*(digests(*each) for each in options)))
 
 
-def test_an_unknown_event_in_the_middle_of_a_round_stays_out(tmp_path):
+def test_the_watchlist_stays_out_even_in_the_middle_of_a_round(tmp_path):
     casino = Casino(tmp_path)
-    casino.ledger.append("T1", [Draft("not_yet_invented", {"note": SECRET}, 1)])
+    casino.ledger.append("T1", [Draft("player_watched", {"player": SECRET, "watched": True, "reason": None}, 1)])
     casino.play()
     assert SECRET.encode() not in members_of(casino.export("bundle.zip"))["events.jsonl"]
 

@@ -48,7 +48,6 @@ def eventful(tmp_path_factory):
     casino.rule("enter_paper_round", "T2", reason="outage", played_at_ms=1_774_746_000_000, seats=[paper])
     casino.play_poker()
     casino.rule("set_status", status="practice")
-    casino.send("take_table", by=Caller("trainee", "dealer"))
     casino.play(by=Caller("trainee", "dealer"))
     return casino
 

@@ -30,6 +30,7 @@ from service.ledger.players import LivePlayers
 from service.ledger.signing import public_key_path
 from service.tables.allowance import Allowance
 from service.tables.commands import Caller
+from service.tables.gate import is_watching
 from service.tables.rule_changes import RULE_EVENTS, RuleHistory
 from service.tables.rulebook import Rulebook
 from service.tables.setup import Setup
@@ -72,6 +73,8 @@ class Casino:
         }
 
     def send(self, kind, /, table="T1", by=DEALER, **fields):
+        if is_watching(self.tables[table].round, by.role, by.name):
+            give(self.tables[table], "take_table", {}, by)
         give(self.tables[table], kind, fields, by)
 
     def rule(self, kind, /, table="T1", **fields):
