@@ -15,7 +15,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.staff import Staff
 from service.ledger.store import DiskFailed, claim
 from service.runtime.asking import Answerer
-from service.runtime.certificate_watch import CertificateWatch
+from service.runtime.certificate_monitor import CertificateMonitor
 from service.runtime.children import Child
 from service.runtime.daily_backup import DailyBackup
 from service.runtime.summarising import Summarising
@@ -103,7 +103,7 @@ class Service:
         if config.tables:
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))
-        self.workers.append(CertificateWatch(config, ledger))
+        self.workers.append(CertificateMonitor(config, ledger))
         if config.backups:
             self.workers.append(DailyBackup(config, ledger))
 

@@ -24,7 +24,7 @@ from service.config.certificate_names import alternative_names, hosts_in
 from service.config.settings import Tls, load_config
 from service.games.game import ALERT
 from service.ledger.ledger import Ledger
-from service.runtime.certificate_watch import CertificateWatch
+from service.runtime.certificate_monitor import CertificateMonitor
 from tests.support.evidence import Casino, run
 from tools.harness.venue import PASSWORD, pitwatch, wait_for
 
@@ -105,10 +105,10 @@ class Office(Casino):
         super().__init__(folder, settings)
         self.tls = certificate_files(self.config)
         self.authority = authority_of(self.tls)
-        self.watch = CertificateWatch(self.config, self.ledger)
+        self.monitor = CertificateMonitor(self.config, self.ledger)
 
     def alerts(self):
-        self.watch.look()
+        self.monitor.look()
         return [entry.data for entry in self.ledger.entries(ALERT)]
 
     def accepted_as(self, host):
@@ -166,7 +166,7 @@ def test_an_open_port_serves_only_https_and_renews_its_certificate_under_its_cam
     authority = authority_of(tls)
     port = venue.config.listen.port
     venue.http.verify = False  # until the service has made its authority
-    hasty = "from service.runtime import certificate_watch as w; w.LOOK_EVERY_S = 0.1; from service.cli import main"
+    hasty = "from service.runtime import monitor; monitor.LOOK_EVERY_S = 0.1; from service.cli import main"
     with pytest.warns(match="Unverified HTTPS request"):
         venue.start([sys.executable, "-c", f"{hasty}; main()"])
     venue.http.close()
@@ -264,7 +264,7 @@ def test_a_renewal_that_fails_raises_an_alert_once_a_week(office, monkeypatch):
     (alert,) = office.alerts()
     assert (alert["kind"], "pitwatch-authority.key" in alert["message"]) == ("certificate_expiring", True)
     assert office.alerts() == [alert]
-    monkeypatch.setattr("service.runtime.certificate_watch.steady_ms", lambda: steady_ms() + 7 * DAY_MS)
+    monkeypatch.setattr("service.runtime.monitor.steady_ms", lambda: steady_ms() + 7 * DAY_MS)
     assert office.alerts() == [alert, alert]
 
 

@@ -1,0 +1,39 @@
+"""Chores that look at something each minute, put right what they can, and raise an alert for the rest."""
+
+from abc import abstractmethod
+from contextlib import suppress
+
+from service.basics.clock import DAY_MS, steady_ms
+from service.config.settings import Config
+from service.ledger.alerts import raise_alert
+from service.ledger.ledger import Ledger
+from service.ledger.store import DiskFailed
+from service.runtime.schedule import Schedule
+
+LOOK_EVERY_S = 60
+_REMIND_AFTER_MS = 7 * DAY_MS
+
+
+class Monitor(Schedule):
+    """A monitor needs no process of its own, so a look that finds nothing amiss must be quick."""
+
+    def __init__(self, config: Config, ledger: Ledger) -> None:
+        super().__init__(config, ledger)
+        self._raised_ms: dict[tuple[str, str], int] = {}
+
+    @abstractmethod
+    def look(self) -> None: ...
+
+    def _keep_schedule(self) -> None:
+        wait_s = 0
+        while not self._stopping.wait(wait_s):
+            wait_s = LOOK_EVERY_S
+            with suppress(DiskFailed):
+                self.look()
+
+    def _alert(self, kind: str, message: str) -> None:
+        """Raises an alert once after each start, and then once a week, so that an acknowledgement does not bury it."""
+        raised_ms = self._raised_ms.get((kind, message))
+        if raised_ms is None or steady_ms() - raised_ms >= _REMIND_AFTER_MS:
+            raise_alert(self._ledger, kind, message)
+            self._raised_ms[kind, message] = steady_ms()
