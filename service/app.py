@@ -87,7 +87,7 @@ class Service:
             app.register_blueprint(blueprint)
 
         pusher = Pusher(new_socketio(app))
-        board = install_pit(app, config, ledger, floor, pusher)
+        board, personal_monitor = install_pit(app, config, ledger, floor, pusher)
         install_sockets(pusher.socketio)
         floor.listeners.append(lambda table, _entries: pusher.changed(table_topic(table.id)))
         limit = SocketLimit(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
@@ -99,7 +99,7 @@ class Service:
 
         venue_cameras = app.extensions["cameras"] = VenueCameras(config, ledger, floor)
 
-        self.workers: list[Worker] = [pusher, floor, limit, board, venue_cameras]
+        self.workers: list[Worker] = [pusher, floor, limit, board, personal_monitor, venue_cameras]
         if config.tables:
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))

@@ -7,7 +7,7 @@ import click
 
 from service.basics.formatting import counted
 from service.cli.options import OUTPUT_FOLDER, config_option
-from service.config.settings import Config, default_backup_folder
+from service.config.settings import Config
 from service.ledger import backup as backups
 from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
@@ -27,7 +27,7 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
     from service.evidence.exports.bundle import write_checkpoint
 
     schedule = None if folder else config.backups
-    folder = folder or (schedule.folder if schedule else default_backup_folder(config.database))
+    folder = folder or config.backup_folder
     with Ledger(config.database) as ledger, alone_in(folder):
         copy, mended = backups.back_up_daily(ledger, folder) if daily else (backups.back_up(ledger, folder), [])
         click.echo(copy)

@@ -22,7 +22,7 @@ from service.ledger.signing import public_key_path
 
 _SQLITE = b"SQLite format 3\0"
 _PEM = re.compile(rb"^-----BEGIN [A-Z0-9 ]*(KEY|CERTIFICATE)-----", re.MULTILINE)
-_BACKUP_NAME = re.compile(r"pitwatch-\w+-(parts|\d{8}T\d+Z\.(db|daily|checkpoint\.zip))")
+_BACKUP_NAME = re.compile(r"pitwatch-\w+-(parts|\w+\.personal|\d{8}T\d+Z\.(db|daily|checkpoint\.zip))")
 _START_BYTES = 8192
 
 

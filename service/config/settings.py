@@ -201,7 +201,7 @@ class Backups(Settings):
     keep: Annotated[int, Field(ge=1)] = 14
 
 
-def default_backup_folder(database: Path) -> Path:
+def _default_backup_folder(database: Path) -> Path:
     return database.parent / "backups"
 
 
@@ -212,7 +212,7 @@ def _backups_unless_off(written: object, info: ValidationInfo) -> object:
     if not isinstance(written, dict):
         return _off_is_none(written)
     database = info.data.get("database", Path())  # absent if it is itself at fault
-    return {"folder": default_backup_folder(database)} | written
+    return {"folder": _default_backup_folder(database)} | written
 
 
 class Config(Settings):
@@ -262,6 +262,11 @@ class Config(Settings):
     @property
     def signing_key_path(self) -> Path:
         return self.signing_key or self.database.with_name("signing.key")
+
+    @property
+    def backup_folder(self) -> Path:
+        """Where `pitwatch backup` writes, even if the daily backups are off."""
+        return self.backups.folder if self.backups else _default_backup_folder(self.database)
 
     @property
     def card_delay(self) -> CardDelay:

@@ -20,7 +20,7 @@ from service.ledger.entry import Entry
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import EPOCH_BEGAN, Ledger
 from service.ledger.personal import Personal, personal_path
-from service.ledger.store import claim
+from service.ledger.store import DiskFailed, claim
 from service.ledger.whole_files import draft_in, put_in_place
 
 BACKUP_MADE = "backup_made"
@@ -120,8 +120,23 @@ def restore(
         put_in_place(draft, database)
         if is_foreign and kept and (theirs := personal_path(database)).exists():
             theirs.rename(personal_path(kept))
-        Personal(database).restore(backup.parent, ledger.venue_id)
+        losses += _restore_personal_file(database, backup.parent, ledger.venue_id)
     return Restored(kept, is_foreign, losses)
+
+
+def _restore_personal_file(database: Path, folder: Path, venue_id: str) -> list[str]:
+    """Takes in the folder's copies of any personal file that was lost. Gives what could not be brought back."""
+    personal, losses = Personal(database), []
+    try:
+        copies = personal.unknown_copies(folder, venue_id)
+    except DiskFailed:
+        return [f"{personal.path} cannot be read. Move it away and restore again, to bring back the names and notes."]
+    for copy in copies:
+        try:
+            personal.take_in(copy)
+        except BadInput as problem:
+            losses.append(str(problem))
+    return losses
 
 
 def _unpack(backup: Path, draft: Path) -> None:

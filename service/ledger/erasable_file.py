@@ -6,7 +6,6 @@ erasures, and knows how many of them each copy has had, so that work cut short b
 later.
 """
 
-import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -17,8 +16,6 @@ from typing import Any
 from service.basics.errors import BadInput
 from service.ledger.store import DiskFailed
 from service.ledger.whole_files import draft_in, put_in_place
-
-log = logging.getLogger(__name__)
 
 # `copies` lists the file itself too. Rows are kept by `original`, so that a file which is restored somewhere else, as
 # in a drill, never writes over the venue's backups.
@@ -65,8 +62,12 @@ class ErasableFile:
                 file.execute("INSERT INTO erasures DEFAULT VALUES")
         self.finish_erasing()
 
-    def finish_erasing(self) -> None:
-        """Rebuilds the file and replaces its backups, where they have not had the latest erasure."""
+    def finish_erasing(self) -> dict[Path, str]:
+        """Rebuilds the file and replaces its backups, where they have not had the latest erasure.
+
+        Gives the backups that could not be replaced, each with the cause. They are left for the next try, and so are
+        those that are absent, as on a disk that was taken away.
+        """
         erasures = self._count_erasures()
         query = "SELECT path, erasures FROM copies WHERE original = ?"
         copies = {Path(path): had for path, had in self.rows(query, str(self.path))}
@@ -74,9 +75,14 @@ class ErasableFile:
             with self.transaction() as file:
                 file.execute("VACUUM")
             self._mark(self.path, erasures)
+        unreached = {}
         for path, had in copies.items():
-            if had != erasures:
-                self._replace_copy(path)
+            try:
+                if had != erasures and path.exists():
+                    self.copy_to(path)
+            except (OSError, BadInput) as error:
+                unreached[path] = _cause_of(error)
+        return unreached
 
     def copy_to(self, target: Path) -> None:
         """Writes a backup, which later erasures will reach."""
@@ -95,18 +101,18 @@ class ErasableFile:
         with self.transaction() as file:
             file.execute("INSERT OR IGNORE INTO copies VALUES (?, ?, NULL)", [str(self.path), str(path.absolute())])
 
-    def _replace_copy(self, path: Path) -> None:
-        """Leaves a backup that is out of reach, as on a disk that was taken away, for the next try."""
-        try:
-            if path.exists():
-                self.copy_to(path)
-        except (OSError, BadInput) as error:
-            log.error("An erasure has not yet reached the backup %s: %s", path, error)
+    def inherit_copies(self, backup: sqlite3.Connection) -> None:
+        """Lets erasures reach the copies that a lost file had, given one of them."""
+        if "copies" not in tables_in(backup):
+            return
+        query = "SELECT path, erasures = (SELECT count(*) FROM erasures) FROM copies WHERE original = ?1 AND path != ?1"
+        for path, is_up_to_date in backup.execute(query, [str(self.path)]).fetchall():
+            self._mark(Path(path), self._count_erasures() if is_up_to_date else None)
 
     def _count_erasures(self) -> int:
         return sum(self.column("SELECT count(*) FROM erasures"))
 
-    def _mark(self, path: Path, erasures: int) -> None:
+    def _mark(self, path: Path, erasures: int | None) -> None:
         row = [str(self.path), str(path.absolute()), erasures]
         with self.transaction() as file:
             file.execute("INSERT OR REPLACE INTO copies VALUES (?, ?, ?)", row)
@@ -116,4 +122,18 @@ class ErasableFile:
         try:
             yield
         except (OSError, sqlite3.Error) as error:
-            raise DiskFailed(f"Cannot use {self.path}, which holds names and notes: {error}.") from error
+            raise DiskFailed(
+                f"Cannot use {self.path}, which holds names and notes: {error}. "
+                "The tables can play on. Tell whoever runs the service, and try again when it is mended."
+            ) from error
+
+
+def tables_in(file: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in file.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def _cause_of(error: BaseException) -> str:
+    """The first cause alone, without the name of a draft, which would differ at each try."""
+    while error.__cause__:
+        error = error.__cause__
+    return error.strerror if isinstance(error, OSError) and error.strerror else str(error)

@@ -5,20 +5,21 @@ The ledger cannot forget, so it holds only their digests.
 
 import hmac
 import secrets
-import shutil
 import sqlite3
 from collections.abc import Callable, Collection, Iterable
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 import orjson
 
-from service.ledger.erasable_file import ErasableFile
+from service.basics.errors import BadInput
+from service.ledger.erasable_file import ErasableFile, tables_in
 from service.ledger.member_cards import MemberCard
 from service.ledger.people import name_key
-from service.ledger.whole_files import draft_in, put_in_place
 
+# `secret` has the file's own key first, and then that of any lost file which it has taken in.
 # A card that is only a number has a row in `cards`, under the number's digest. A stripe has more in the other two.
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS secret (one INTEGER PRIMARY KEY, key BLOB NOT NULL);
@@ -50,6 +51,7 @@ _CARDS_LIKE = """
         UNION SELECT * FROM (SELECT card FROM stripe_fields WHERE field = ?2 LIMIT 100)
     )
 """
+_CONTENT_TABLES = ("papers", "salts", "names", "cards", "stripes", "stripe_fields")
 _ENDING = 3
 _SALT_DIGITS = 64
 
@@ -83,7 +85,7 @@ class Personal:
 
         The salt is erased with the paper. After that nobody can test a guess against the digest, even with this file.
         """
-        self._key()
+        self._own_key()
         with self._file.transaction() as file:
             file.execute("INSERT OR IGNORE INTO salts VALUES (?, ?)", [occasion, secrets.token_hex(_SALT_DIGITS // 2)])
             (salt,) = file.execute("SELECT salt FROM salts WHERE occasion = ?", [occasion]).fetchone()
@@ -110,7 +112,7 @@ class Personal:
         self, *, names: Iterable[str] = (), cards: Iterable[str] = (), papers: Iterable[tuple[str, str]] = ()
     ) -> None:
         """Erases the `names` and the `cards` of these players, and `papers` by their folder and digest."""
-        if not self._is_used():
+        if not self._keys():
             return
         with self._file.erasing() as file:
             file.executemany("DELETE FROM names WHERE player = ?", [(player,) for player in names])
@@ -127,7 +129,7 @@ class Personal:
         return dict(self._file.rows("SELECT player, name FROM names"))
 
     def set_name(self, player: str, name: str) -> None:
-        self._key()
+        self._own_key()
         with self._file.transaction() as file:
             file.execute("INSERT OR REPLACE INTO names VALUES (?, ?, ?)", [player, name, name_key(name)])
 
@@ -147,20 +149,19 @@ class Personal:
 
     def holders_of(self, card: MemberCard) -> Holders:
         holders = Holders([], [])
-        if not self._is_used():
-            return holders
-        wanted = card.hashed(self._hasher("card"))
-        numbers = orjson.dumps([wanted.number, *wanted.fields]).decode()
-        for player, number, tracks, fields in self._file.rows(_CARDS_LIKE, numbers, wanted.number):
-            held = MemberCard(number, dict(orjson.loads(tracks)), frozenset(orjson.loads(fields)))
-            if held.is_same_as(wanted):
-                holders.sure.append(player)
-            elif held.resembles(wanted):
-                holders.possible.append(player)
+        for key in self._keys():
+            wanted = card.hashed(_hasher(key, "card"))
+            numbers = orjson.dumps([wanted.number, *wanted.fields]).decode()
+            for player, number, tracks, fields in self._file.rows(_CARDS_LIKE, numbers, wanted.number):
+                held = MemberCard(number, dict(orjson.loads(tracks)), frozenset(orjson.loads(fields)))
+                if held.is_same_as(wanted):
+                    holders.sure.append(player)
+                elif held.resembles(wanted):
+                    holders.possible.append(player)
         return holders
 
     def add_card(self, player: str, card: MemberCard) -> None:
-        digest_of = self._hasher("card")
+        digest_of = _hasher(self._own_key(), "card")
         hashed = card.hashed(digest_of)
         tracks = orjson.dumps(sorted(hashed.tracks.items())).decode()
         digest = digest_of(tracks) if card.tracks else hashed.number
@@ -172,7 +173,7 @@ class Personal:
 
     def drop_numbers(self, pseudonyms: Iterable[str], numbers: Iterable[str]) -> None:
         """Takes from a person those of their cards that are known only by one of these numbers."""
-        digests = list(map(self._hasher("card"), numbers))
+        digests = [_hasher(key, "card")(number) for number in numbers for key in self._keys()]
         rows = [(player, digest) for player in pseudonyms for digest in digests]
         with self._file.transaction() as file:
             file.executemany("DELETE FROM cards WHERE player = ? AND digest = ?", rows)
@@ -181,44 +182,85 @@ class Personal:
         query = f"SELECT DISTINCT ending FROM cards WHERE player IN ({', '.join('?' * len(pseudonyms))})"
         return self._file.column(query, *pseudonyms)
 
+    def finish_erasing(self) -> dict[Path, str]:
+        """Brings any erasure that waits to the backups. Gives those that cannot be replaced, each with the cause."""
+        return self._file.finish_erasing() if self._keys() else {}
+
     def back_up(self, folder: Path, venue_id: str) -> None:
         """Copies the file over its last copy in a folder, and brings any erasure that waits to the other folders."""
-        if self._is_used():
-            self._file.copy_to(self._copy_in(folder, venue_id))
+        if self._keys():
+            self._file.copy_to(_copy_in(folder, venue_id, self._own_key()))
+            self.remember_copies(folder, venue_id)
             self._file.finish_erasing()
 
-    def remember_backup(self, folder: Path, venue_id: str) -> None:
-        """Lets erasures reach a copy that an earlier release, or another server, made in this folder."""
-        if self._is_used():
-            self._file.remember_copy(self._copy_in(folder, venue_id))
+    def remember_copies(self, folder: Path, venue_id: str) -> None:
+        """Lets erasures reach the copies in a folder that were made by an earlier release, server or file."""
+        for key in self._keys():
+            self._file.remember_copy(_copy_in(folder, venue_id, key))
 
-    def restore(self, folder: Path, venue_id: str) -> None:
-        """Brings back the latest copy. A file that is in use is no older than its backup, and stays."""
-        copies = sorted(folder.glob(f"pitwatch-{venue_id}-*.personal"), key=lambda copy: copy.stat().st_mtime)
-        if copies and not self._is_used():
-            with draft_in(self.path.parent) as draft:
-                shutil.copyfile(copies[-1], draft)
-                put_in_place(draft, self.path)
+    def unknown_copies(self, folder: Path, venue_id: str) -> list[Path]:
+        """The copies in a folder that are not of this file, and so are of one that was lost. Newest first."""
+        own = {_copy_in(folder, venue_id, key) for key in self._keys()}
+        try:
+            found = set(folder.glob(f"pitwatch-{venue_id}-*.personal")) - own
+            return sorted(found, key=lambda copy: copy.stat().st_mtime, reverse=True)
+        except OSError:  # the daily backup reports a folder that is out of reach
+            return []
 
-    def _copy_in(self, folder: Path, venue_id: str) -> Path:
-        """Names the backup by the key, so that a file begun afresh never replaces the copy of one that was lost."""
-        label = self._hasher("backup")("")[:8]
-        return folder / f"pitwatch-{venue_id}-{label}.personal"
+    def take_in(self, copy: Path) -> bool:
+        """Adds the backup of a lost file to whatever has been written since. False if it is not of a lost file.
 
-    def _is_used(self) -> bool:
-        return bool(self._file.column("SELECT 1 FROM secret"))
+        Raises DiskFailed if this file fails, and BadInput if the backup does.
+        """
+        known_keys = self._keys()
+        try:
+            with closing(sqlite3.connect(f"{copy.resolve().as_uri()}?mode=ro", uri=True)) as backup:
+                keys = [key for (key,) in backup.execute("SELECT key FROM secret") if key not in known_keys]
+                if not keys:
+                    return False
+                (verdict,) = backup.execute("PRAGMA quick_check(1)").fetchone()
+                if verdict != "ok":
+                    raise sqlite3.DatabaseError("it is damaged")
+                self._file.inherit_copies(backup)
+                with self._file.transaction() as file:
+                    _add_content(file, backup)
+                    file.executemany("INSERT INTO secret (key) VALUES (?)", [(key,) for key in keys])
+        except sqlite3.Error as error:
+            raise BadInput(f"The names and notes in the backup {copy} cannot be brought back: {error}.") from error
+        return True
 
-    def _hasher(self, purpose: str) -> Callable[[str], str]:
-        key = self._key()
-        return lambda text: hmac.new(key, f"{purpose} {text}".encode(), sha256).hexdigest()
+    def _keys(self) -> list[bytes]:
+        """Empty until the file is in use."""
+        return self._file.column("SELECT key FROM secret ORDER BY one")
 
-    def _key(self) -> bytes:
+    def _own_key(self) -> bytes:
         """Gives the file's key. Making it marks the file as in use, so that backups take it."""
-        if not self._is_used():
+        if not self._keys():
             with self._file.transaction() as file:
                 file.execute("INSERT OR IGNORE INTO secret VALUES (1, ?)", [secrets.token_bytes(32)])
-        key: bytes = self._file.column("SELECT key FROM secret")[0]
-        return key
+        return self._keys()[0]
+
+
+def _hasher(key: bytes, purpose: str) -> Callable[[str], str]:
+    return lambda text: hmac.new(key, f"{purpose} {text}".encode(), sha256).hexdigest()
+
+
+def _copy_in(folder: Path, venue_id: str, key: bytes) -> Path:
+    """Names a backup by the key, so that a file begun afresh never replaces the copy of one that was lost."""
+    label = _hasher(key, "backup")("")[:8]
+    return folder / f"pitwatch-{venue_id}-{label}.personal"
+
+
+def _add_content(file: sqlite3.Connection, backup: sqlite3.Connection) -> None:
+    """Copies the rows of an older file. Those of earlier releases have fewer tables."""
+    newer_names = file.execute("SELECT * FROM names ORDER BY rowid").fetchall()
+    present = tables_in(backup)
+    for table in [each for each in _CONTENT_TABLES if each in present]:
+        rows = backup.execute(f"SELECT * FROM {table} ORDER BY rowid")
+        places = ", ".join("?" * len(rows.description))
+        file.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
+    # The name that was given last is the one shown, so these go back to the end.
+    file.executemany("INSERT OR REPLACE INTO names VALUES (?, ?, ?)", newer_names)
 
 
 def _delete_paper(file: sqlite3.Connection, folder: str, digest: str) -> None:

@@ -36,7 +36,8 @@ class Directory:
 
     def finish_forgetting(self) -> None:
         """Erases what the ledger says is forgotten, since the personal file may have come from an older backup."""
-        self._erase(Forgetting(self._ledger))
+        with self._lock:
+            self._erase(Forgetting(self._ledger))
 
     def mend_names(self) -> None:
         """Turns the cards that earlier releases stored in clear, as names, into cards."""

@@ -7,6 +7,7 @@ import pytest
 
 from service.app import Service
 from service.basics.clock import now_ms
+from service.supervision.personal_monitor import PersonalFileMonitor
 from tools.harness.previews import give_by_api
 from tools.harness.venue import PASSWORD, Venue
 
@@ -82,6 +83,11 @@ class Pit:
 
     def alerts(self):
         return self.get("/api/alerts")["alerts"]
+
+    def look_at_personal_file(self):
+        """As the service does each minute."""
+        (monitor,) = [worker for worker in self.service.workers if isinstance(worker, PersonalFileMonitor)]
+        monitor.look()
 
     def beat(self, feed=None, later_ms=0):
         """The tiles that a screen is sent, by table. Without a `feed`, it is a new screen."""

@@ -56,6 +56,8 @@ def test_an_export_overwrites_no_file_that_the_venue_keeps(casino, tmp_path):
     names = {path.name for path in before}
     assert {"pitwatch.db-wal", "pitwatch.db.summaries", "signing.key.pub", "pitwatch-authority.key"} <= names
     not_there_yet = [Path(f"{casino.config.database}{ending}") for ending in ("-journal", ".personal", ".personal-wal")]
+    # `restore` would take this for the copy of a personal file.
+    not_there_yet.append(casino.config.backup_folder / f"pitwatch-{casino.ledger.venue_id}-0a1b2c3d.personal")
     (linked_folder := tmp_path / "venue").symlink_to(casino.folder)
     for number, path in enumerate([*before, *not_there_yet]):
         (link := tmp_path / f"{number}.csv").symlink_to(path)

@@ -1,6 +1,6 @@
 """The pit's pages and their routes. Those under /api/pit/ serve our own pages, and are not public."""
 
-import logging
+from contextlib import suppress
 
 from flask import Flask
 
@@ -10,6 +10,7 @@ from service.ledger.notes import Notes
 from service.ledger.personal import Personal
 from service.ledger.store import DiskFailed
 from service.supervision.board import Board
+from service.supervision.personal_monitor import PersonalFileMonitor
 from service.supervision.shifts import Shifts
 from service.supervision.trays import Trays
 from service.surveillance.alert_history import AlertHistory
@@ -21,26 +22,20 @@ from service.web.pit import alerts, cases, chips, floor, handover, notes, people
 from service.web.pit.context import Office
 from service.web.push import Pusher
 
-log = logging.getLogger(__name__)
 
-
-def install_pit(app: Flask, config: Config, ledger: Ledger, tables: Floor, pusher: Pusher) -> Board:
-    """Gives the worker that keeps the floor page live."""
+def install_pit(
+    app: Flask, config: Config, ledger: Ledger, tables: Floor, pusher: Pusher
+) -> tuple[Board, PersonalFileMonitor]:
+    """Gives the workers that keep the floor page live and the personal file in order."""
     board = Board(config, ledger, tables, lambda: pusher.changed(floor.TOPIC))
     history, personal = AlertHistory(ledger, board.alerts), Personal(config.database)
     erasable_notes = Notes(ledger)
     directory, files = Directory(ledger, personal, erasable_notes, tables), Cases(ledger, personal)
-    try:
-        if config.backups:
-            personal.remember_backup(config.backups.folder, ledger.venue_id)
-        directory.finish_forgetting()
-        directory.mend_names()
-        erasable_notes.finish_erasing()
-        files.finish_erasing(*files.all())
-    except DiskFailed as failure:  # the tables need none of it
-        log.error("%s", failure)
+    monitor = PersonalFileMonitor(config, ledger, directory, erasable_notes, files)
+    with suppress(DiskFailed):
+        monitor.look()  # before the first request, which must not be shown what was erased
     stories, trays = CaseStories(ledger, files, history, config.currency), Trays(ledger, config.currency)
     app.extensions["pit"] = Office(board, trays, Shifts(ledger), history, directory, files, stories, erasable_notes)
     for module in (alerts, cases, chips, floor, handover, notes, people, players):
         app.register_blueprint(module.routes)
-    return board
+    return board, monitor

@@ -1,0 +1,66 @@
+"""Keeps the personal file whole and its erasures complete, and tells the pit what it cannot put right."""
+
+from service.basics.errors import BadInput
+from service.config.settings import Config
+from service.ledger.alerts import raise_alert
+from service.ledger.ledger import Ledger
+from service.ledger.notes import Notes
+from service.ledger.personal import Personal
+from service.ledger.store import DiskFailed
+from service.runtime.monitor import Monitor
+from service.surveillance.cases import Cases
+from service.surveillance.directory import Directory
+
+_FAILED = "personal_file_failed"
+_RECOVERED = "personal_file_recovered"
+_ERASURE_WAITING = "erasure_waiting"
+
+
+class PersonalFileMonitor(Monitor):
+    def __init__(self, config: Config, ledger: Ledger, directory: Directory, notes: Notes, cases: Cases) -> None:
+        super().__init__(config, ledger)
+        self._personal = Personal(config.database)
+        self._directory, self._notes, self._cases = directory, notes, cases
+        self._may_hold_erased = True  # at the start, after a failure, and after a backup was taken in
+
+    def look(self) -> None:
+        try:
+            self._recover()
+            if self._may_hold_erased:
+                self._erase_again()
+                self._may_hold_erased = False
+            unreached = self._personal.finish_erasing()
+        except DiskFailed as failure:
+            self._may_hold_erased = True
+            self._alert(_FAILED, f"{failure} If the file is damaged, they must move it away: its backup then returns.")
+            return
+        for copy, cause in unreached.items():
+            self._alert(
+                _ERASURE_WAITING, f"The backup {copy} still holds what was erased, and cannot be replaced: {cause}."
+            )
+
+    def _recover(self) -> None:
+        folder, venue_id = self._config.backup_folder, self._ledger.venue_id
+        for copy in self._personal.unknown_copies(folder, venue_id):
+            try:
+                was_needed = self._personal.take_in(copy)
+            except DiskFailed:
+                raise
+            except BadInput as problem:
+                self._alert(_FAILED, str(problem))
+                continue
+            if was_needed:
+                self._may_hold_erased = True
+                message = (
+                    f"The file of names and notes was lost, and has been brought back from {copy}. "
+                    "What was added between that backup and the loss must be entered again."
+                )
+                raise_alert(self._ledger, _RECOVERED, message)
+        self._personal.remember_copies(folder, venue_id)
+
+    def _erase_again(self) -> None:
+        """Erases all that the ledger says is erased, and the cards that earlier releases stored as names."""
+        self._directory.finish_forgetting()
+        self._directory.mend_names()
+        self._notes.finish_erasing()
+        self._cases.finish_erasing(*self._cases.all())
