@@ -11,15 +11,19 @@ from service.basics.problems import label_of
 from service.evidence.selection import Bounds
 from service.evidence.story import plain_name
 from service.games.game import ALERT, Json
+from service.ledger.alerts import ACKNOWLEDGED
 from service.ledger.audience import ON_VENUE_CHAIN, Audiences, Reader, may_see
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
+from service.ledger.notes import DISPUTE_NOTED, HANDED_OVER, NOTE_ERASED, author_of
 from service.ledger.people import name_key
+from service.ledger.players import WATCHED
 from service.tables.rule_changes import Offer
 
 PAGE_LINES = 100
 _MOST_READ = 5000  # by one search, since it runs in the server
+_OCCASIONS = {DISPUTE_NOTED: "a dispute", ACKNOWLEDGED: "an alert", HANDED_OVER: "a handover", WATCHED: "a watch"}
 
 
 class Wording(NamedTuple):
@@ -40,6 +44,11 @@ class Wording(NamedTuple):
         what += f", slip {data['slip']}" if "slip" in data else ""
         what += f", counted on {moment(data['counted_at_ms'], self.calendar)}" if "counted_at_ms" in data else ""
         return f"{what}, confirmed by {data['confirmed_by']}. {data['reason']}"
+
+    def note(self, entry: Entry) -> str:
+        """Names an event's note without its words."""
+        occasion = _OCCASIONS[entry.type]
+        return f"the note that {author_of(entry)} wrote on {occasion}, {moment(entry.time_ms, self.calendar)}"
 
     def step(self, data: Json) -> str:
         return (
@@ -98,7 +107,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "player_parted": "Parted {player} from their other pseudonyms.",
         "player_identified": "Gave {player} a name or a card.",
         "player_forgotten": "Erased the name and cards of {player}.",
-        "note_erased": "Erased the note of event {item}.",
+        "note_erased": "Erased {note}.",
         "case_opened": "Opened case {case}.",
         "case_changed": lambda _, data: (
             f"{'Closed' if data['changes'].get('outcome') else 'Changed'} case {data['case']}."
@@ -132,7 +141,7 @@ _ALL_TYPES = {*_SENTENCES, *ON_VENUE_CHAIN} - {ALERT}  # alerts have a page of t
 
 
 class Line(NamedTuple):
-    id: int
+    id: int  # for paging only: on the page, a gap in these numbers would give a hidden case away
     time_ms: int
     topic: str
     table: str
@@ -162,7 +171,7 @@ def read_log(ledger: Ledger, wording: Wording, query: LogQuery, reader: Reader, 
     entries = (entry for entry in heapq.merge(*streams, reverse=True) if may_see(reader, audiences.of_event(entry)))
     words, lines = name_key(query.search).split(), list[Line]()
     for entry in islice(entries, _MOST_READ):
-        line = _line(entry, wording)
+        line = _line(ledger, entry, wording)
         if all(word in name_key(" ".join(line[2:])) for word in words):
             if len(lines) == PAGE_LINES:
                 return LogPage(lines, lines[-1].id, None)
@@ -171,8 +180,11 @@ def read_log(ledger: Ledger, wording: Wording, query: LogQuery, reader: Reader, 
     return LogPage(lines, unread.id + 1, unread.time_ms) if unread else LogPage(lines, None, None)
 
 
-def _line(entry: Entry, wording: Wording) -> Line:
+def _line(ledger: Ledger, entry: Entry, wording: Wording) -> Line:
     data, (topic, sentence) = entry.data, _SENTENCES.get(entry.type, ("Other", plain_name(entry.type)))
+    if entry.type == NOTE_ERASED:
+        (noted,) = ledger.with_ids([data["item"]])
+        data["note"] = wording.note(noted)
     text = sentence.format_map(data) if isinstance(sentence, str) else sentence(wording, data)
     table = (data.get("table") or "") if entry.chain == VENUE else entry.chain
     by = " with ".join(dict.fromkeys(filter(None, (entry.actor, entry.supervisor))))

@@ -92,7 +92,7 @@ class Notes:
 
     def view(self, entry: Entry) -> Json:
         """An event's note for a page. Its `state` is kept, erased, missing, or permanent if it is in the event."""
-        about = {"id": entry.id, "author": _author(entry)}
+        about = {"id": entry.id, "author": author_of(entry)}
         place = place_of_note(entry)
         if place is None:
             return about | {"state": "permanent", "text": words_in(entry)}
@@ -113,7 +113,7 @@ class Notes:
         place = place_of_note(entry) if entry else None
         if not entry or not place:
             raise Refusal("no_such_item", f"Event {item} has no note that can be erased.")
-        require_right_to_erase(by, _author(entry))
+        require_right_to_erase(by, author_of(entry))
         with self._lock:
             receipt = unused_receipt(self._ledger, request_id, NOTE_ERASED, item)
             if receipt and item not in self._all_erasures():
@@ -141,7 +141,7 @@ class Notes:
             return self._erasures
 
 
-def _author(entry: Entry) -> str:
+def author_of(entry: Entry) -> str:
     """Who wrote a note. A supervisor signs a dispute on a dealer's tablet, but only receives a handover."""
     if entry.type == DISPUTE_NOTED:
         return entry.supervisor

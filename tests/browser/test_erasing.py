@@ -68,7 +68,7 @@ def test_each_note_is_erased_on_its_page(venue, open_page):
         line.mend()
         submit(page, "Erase for good")
     expect(eye.locator("#handovers")).to_contain_text(f"{ERASED} supervisor.")
-    assert venue.get("/audit/log").text.count("Erased the note of event") == 4
+    assert venue.get("/audit/log").text.count("Erased the note that") == 4
 
 
 def test_a_card_is_swiped_into_the_name_and_a_doubtful_one_is_confirmed_once(venue, open_page):

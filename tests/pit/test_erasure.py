@@ -79,7 +79,7 @@ def test_a_note_is_only_in_the_personal_file_and_is_erased_once_and_for_good(pit
     assert [(each.actor, each.data) for each in pit.ledger.entries(NOTE_ERASED)] == [("supervisor", {"item": item})]
     assert pit.files_holding(b"Dupont") == []
     assert "The note was erased by supervisor." in pit.request("GET", page).text
-    assert f"Erased the note of event {item}." in pit.request("GET", "/audit/log").text
+    assert "Erased the note that supervisor wrote on a" in pit.request("GET", "/audit/log").text
 
     pit.restart(lambda: personal.write_bytes(older))
     assert pit.files_holding(b"Dupont") == []

@@ -1,6 +1,7 @@
 import re
 from html import unescape
 
+from service.basics.clock import now_ms
 from service.evidence import venue_log
 from service.ledger.entry import VENUE, Draft
 from tools.harness.venue import PASSWORD
@@ -51,3 +52,21 @@ def test_paging_and_a_search_that_gives_up_miss_no_line(pit, monkeypatch):
         lines, query = log(pit, query)
         found += [text.split()[-1].rstrip(".") for _, _, text in lines]
     assert found == [name for name in reversed(names) if name != "other"]
+
+
+def test_the_log_shows_no_gap_where_a_case_is_kept_from_its_reader(make_pit, monkeypatch):
+    now = now_ms()
+    monkeypatch.setattr("service.ledger.ledger.now_ms", lambda: now)
+
+    def log_read_by_the_named(with_case):
+        pit = make_pit()
+        pit.get("/api/pit/cases", "surveillance")
+        if with_case:
+            assert pit.post("/api/pit/cases", "surveillance", note="Suspect", details={"staff": ["supervisor"]}) is None
+        pit.post("/api/pit/watchlist", player="heron", watched=True, reason="Peeks")
+        pit.post("/api/pit/notes/erasures", item=pit.ledger.latest("player_watched")[0].id)
+        page = pit.request("GET", "/audit/log").text
+        assert "Erased the note" in page
+        return page
+
+    assert log_read_by_the_named(with_case=True) == log_read_by_the_named(with_case=False)
