@@ -75,6 +75,7 @@ _SHORTEST_ALONE = 6  # a shorter track, or a shorter number within a name, may b
 
 _SEPARATORS = re.compile(r"[\s./-]")
 _NUMBER_IN_WORDS = re.compile(r"(?<!\S)\S*\d\S*(?:\s+\S*\d\S*)*")
+_DATE = re.compile(r"\W*(\d\d?[./-]\d\d?[./-](\d\d|\d{4})|\d{4}-\d\d-\d\d)\W*")
 
 
 def read_card(scanned: str) -> MemberCard | None:
@@ -193,7 +194,10 @@ def _swipe_span(name: str) -> tuple[int, int] | None:
 def _number_span(name: str) -> tuple[int, int] | None:
     meant = _with_digits_as_meant(name)
     for number in _NUMBER_IN_WORDS.finditer(meant):
-        shortest = SHORTEST_NUMBER if number[0] == meant else _SHORTEST_ALONE
+        is_beside_a_name = number[0] != meant
+        if is_beside_a_name and _DATE.fullmatch(number[0]):  # a date of birth, which tells namesakes apart
+            continue
+        shortest = _SHORTEST_ALONE if is_beside_a_name else SHORTEST_NUMBER
         if _count_digits(number[0]) >= shortest:
             return number.span()
     return None

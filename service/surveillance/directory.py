@@ -113,6 +113,8 @@ class Directory:
             person = self._floor.players.now().pseudonyms(player)
             # The form sends back the name that it showed. A second copy could leave with a parted pseudonym.
             is_new_name = name not in ("", self._personal.name_of(person))
+            if is_new_name and has_number(name):
+                raise BadInput("A name cannot hold a number, which may be a card's. Give the two separately.")
             new_cards = [each for each in cards if not self._is_held_by(person, each)]
             # The receipt has neither in it, so that it gives no way to guess them once they are erased.
             receipt = unused_receipt(self._ledger, request_id, IDENTIFIED, player)
@@ -219,8 +221,6 @@ def _name_and_cards(typed_name: str, typed_card: str) -> tuple[str, list[MemberC
         scans.append(typed_card)
     if not (name or scans):
         raise BadInput("Give a name or a card.")
-    if has_number(name):
-        raise BadInput("A name cannot hold a number, which may be a card's. Give the name and the card separately.")
     if len(name) > LONGEST_NAME:
         raise BadInput(f"A name has {LONGEST_NAME} characters at most.")
     cards = list(filter(None, map(read_card, scans)))

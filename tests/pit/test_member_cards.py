@@ -129,6 +129,8 @@ def test_a_card_stored_by_its_first_field_is_found_where_that_is_safe_and_otherw
         ("Emmamà'&è=ààà&é\"'(-§", "Emma", ["mà'&è=ààà&é\"'(-§"]),
         ("Anna Roth 6012 3456 7890", "Anna Roth", ["6012 3456 7890"]),
         ("AB-4711", "", ["AB-4711"]),
+        ("Joe Kay 12/03/1964", "Joe Kay 12/03/1964", []),
+        ("Joe Kay (1964-03-12)", "Joe Kay (1964-03-12)", []),
         ("Jean-Émile d'Arc, 3rd?", "Jean-Émile d'Arc, 3rd?", []),
         ("Анжела, Жуж,", "Анжела, Жуж,", []),
     ],
@@ -157,3 +159,12 @@ def test_cards_that_were_stored_as_names_are_mended_at_the_start(pit):
     assert personal.names() == {"anna": "Anna", "carl": "Carl 1975"}
     assert [search(pit, card) for card in (ANNA, BORIS)] == [("anna", []), ("boris", [])]
     assert pit.files_holding(b"000123456") + pit.files_holding(b"000987654") == []
+
+
+def test_a_name_that_was_stored_with_a_date_of_birth_stays_whole_and_can_be_given_a_card(pit):
+    personal = Personal(pit.config.database)
+    personal.set_name("joe", name := "Joe Kay 12.3.1964")
+    pit.restart()
+    assert (personal.names(), personal.card_endings(["joe"])) == ({"joe": name}, [])
+    assert enrol(pit, "joe", name=name, card=ANNA) is None
+    assert search(pit, ANNA) == ("joe", [])
