@@ -154,15 +154,20 @@ def test_naming_somebody_later_hides_the_whole_case_from_them_for_good(pit):
     assert seen_by("supervisor") == ([opened], True, 1)
     for staff in (["supervisor"], []):
         assert change(pit, staff=staff) is None
-        assert (seen_by("supervisor"), seen_by("supervisor2")) == (([], False, 0), ([opened], True, 1))
+        assert (seen_by("supervisor"), seen_by("auditor")) == (([], False, 0), ([opened], True, 1))
     assert change(pit, owner="supervisor") == "own_action"
 
 
-def test_a_handover_that_the_named_signs_lists_the_case_for_the_others(pit):
-    opened = open_case(pit, staff=["supervisor"])
+def test_a_case_about_a_supervisor_is_on_no_screen_at_which_they_may_sign_a_handover(pit):
+    def listed(who):
+        page = pit.get("/api/pit/handovers", who)
+        assert page["handovers"][0]["outstanding"]["cases"] == page["outstanding"]["cases"]
+        return set(page["outstanding"]["cases"])
+
+    secret, ordinary = open_case(pit, staff=["supervisor"]), open_case(pit, note="A slip", staff=["dealer"])
     pit.post("/api/pit/handovers", note="Quiet", incoming={"user": "supervisor2", "password": PASSWORD})
-    listed = [pit.get("/api/pit/handovers", who)["handovers"][0]["outstanding"]["cases"] for who in PIT_STAFF]
-    assert listed == [[], [opened]]
+    assert [listed(who) for who in PIT_STAFF] == [{ordinary}, {ordinary}]
+    assert listed("surveillance") == {secret, ordinary}
 
 
 def test_a_login_that_the_named_has_reset_is_kept_out_until_that_is_confirmed(pit):

@@ -3,6 +3,7 @@
 from flask import Blueprint, render_template
 
 from service.games.game import Json, Reason
+from service.ledger.audience import may_see, reader_of
 from service.supervision.tiles import outstanding
 from service.web.access import OFFICE, PIT, Credentials, allow, second_person, user
 from service.web.audience import reader
@@ -31,6 +32,14 @@ def _outstanding() -> Json:
     }
 
 
+def _cases_to_show() -> set[int]:
+    """The incoming supervisor signs on the outgoing one's screen, so that must be fit for any supervisor to see."""
+    readers, staff = [reader()], parts().staff
+    if user().role in PIT:
+        readers += [reader_of(person, staff.holders) for person in staff.people.all() if person.role in PIT]
+    return {case.number for case in office().cases.all() if all(may_see(each, case.audience) for each in readers)}
+
+
 def _with_only_cases(outstanding: Json, visible: set[int]) -> Json:
     """Applied on every reading, since somebody may be named in a case after it was handed over."""
     return outstanding | {"cases": [number for number in outstanding.get("cases", ()) if number in visible]}
@@ -46,7 +55,7 @@ def handover_page() -> str:
 @allow(*OFFICE)
 def list_handovers() -> Json:
     """What is outstanding now, and the latest handovers."""
-    visible = {case.number for case in office().cases.visible_to(reader())}
+    visible = _cases_to_show()
     handovers = [
         handover | {"outstanding": _with_only_cases(handover["outstanding"], visible)}
         for handover in office().shifts.latest(_SHOWN)
