@@ -14,7 +14,7 @@ from hardware.camera.this_machine import is_this_machine
 _TIMEOUT_S = 8
 
 
-def _is_a_servers(certificate: x509.Certificate) -> bool:
+def _is_server_certificate(certificate: x509.Certificate) -> bool:
     """False for any certificate that may sign others, as a self-signed one may."""
     if certificate.issuer == certificate.subject:
         return False
@@ -26,7 +26,7 @@ def _server_keys_in(file: Path) -> list[CertificatePublicKeyTypes]:
     """Empty if the file holds an authority, or is one that only OpenSSL can read."""
     with suppress(ValueError):
         certificates = x509.load_pem_x509_certificates(file.read_bytes())
-        if all(_is_a_servers(each) for each in certificates):
+        if all(_is_server_certificate(each) for each in certificates):
             return [each.public_key() for each in certificates]
     return []
 
@@ -55,7 +55,8 @@ class _Trust:
             return
         shown = x509.load_der_x509_certificate(line.getpeercert(binary_form=True) or b"")
         if shown.public_key() not in self._server_keys:
-            raise ssl.SSLCertVerificationError("its key is not that of the certificate given with --certificate")
+            cause = "its key is not that of the certificate given with --certificate"
+            raise ssl.SSLCertVerificationError(ssl.SSL_ERROR_SSL, cause)
 
 
 class Connector:

@@ -30,7 +30,7 @@ class CertificateAlert(NamedTuple):
 
 
 def certificate_alerts(config: Config) -> Iterator[CertificateAlert]:
-    """Raises BadInput for a file that cannot be read."""
+    """The alerts that the authority and the certificate call for. Raises BadInput for a file that cannot be read."""
     yield from _about_the_authority(config)
     yield from _about_the_certificate(config)
 
@@ -53,7 +53,7 @@ def _about_the_authority(config: Config) -> Iterator[CertificateAlert]:
 
 
 def _about_the_certificate(config: Config) -> Iterator[CertificateAlert]:
-    """Covers the one that is served, and one that `pitwatch certificate` made for a proxy."""
+    """Alerts about the certificate that is served, or one that `pitwatch certificate` made for a proxy."""
     path = certificate_files(config).certificate
     is_served = served_tls(config) is not None
     if not (is_served or config.behind_proxy) or not path.exists():

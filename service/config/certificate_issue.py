@@ -74,7 +74,7 @@ def issue(config: Config, hosts: Sequence[str], *, new_authority: bool = False) 
 
 
 def make_if_missing(config: Config) -> None:
-    """Files that `tls` names are never made unasked, since their absence may be a slip in the path."""
+    """Makes the certificate at the first start. Files that `tls` names are not made, since the path may be a slip."""
     tls = served_tls(config)
     if tls is None or config.tls or (tls.certificate.exists() and tls.key.exists()):
         return
@@ -128,7 +128,7 @@ def _is_signed_by(certificate: x509.Certificate, signer: x509.Certificate) -> bo
 
 
 def _make_authority(authority: Tls, venue: str, hosts: Sequence[str]) -> None:
-    """Its key is new, and replaces any older one, which then can sign nothing for tablets that still trust it."""
+    """Writes a new authority over any older one, whose key is then gone even while tablets still trust it."""
     key = ec.generate_private_key(ec.SECP256R1())
     label = venue.encode()[:_LONGEST_VENUE_BYTES].decode(errors="ignore")
     subject = _subject(f"{label} {_AUTHORITY_MARK} {datetime.now(UTC):%Y-%m-%d})")

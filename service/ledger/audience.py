@@ -190,7 +190,7 @@ class Audiences:
         return audience_in_files(entry)
 
     def of_case(self, number: int) -> Audience:
-        """It holds for the case's whole story, also for what came before somebody was named."""
+        """The audience of a case's whole story, including what came before somebody was named."""
         return self._cases.get(number, NOBODY)
 
     def of_unturned_cards(self, closed: ClosedRound) -> Audience:

@@ -159,7 +159,7 @@ def test_config_check_says_what_a_start_will_make_and_makes_nothing(tmp_path):
     assert [*tmp_path.iterdir()] == [path]
 
 
-def test_an_open_port_serves_only_https_and_renews_its_certificate_under_its_cameras(make_venue, tmp_path):
+def test_an_open_port_serves_only_https_and_renews_its_certificate_under_its_cameras(make_venue, tmp_path, caplog):
     cameras = "[{source: none.avi}, {view: window}]"
     venue = make_venue(f"tables: [{{id: T1, game: three_card_draw, cameras: {cameras}}}]")
     tls = open_to_the_network(venue, "tls: off")
@@ -201,6 +201,7 @@ def test_an_open_port_serves_only_https_and_renews_its_certificate_under_its_cam
     stranger = unlimited_authority(pair(tmp_path, "stranger"), "Stranger")
     for files in (sibling, stranger):
         assert Uplink(venue.url, token, files.certificate).send("heartbeat", {"problem": ""}) is None
+    assert f"{port}: its key is not that of the certificate given with --certificate" in caplog.text
 
 
 def test_a_start_renews_an_expired_certificate_and_raises_the_alert_about_an_unlimited_authority(make_venue):
