@@ -71,6 +71,13 @@ def test_each_note_is_erased_on_its_page(venue, open_page):
     assert venue.get("/audit/log").text.count("Erased the note that") == 4
 
 
+def test_a_reason_that_cannot_be_erased_asks_for_the_seat_and_not_the_name(venue, open_page):
+    venue.play_round()
+    page = open_page(venue, "/rounds/T1/1", "supervisor", PHONE)
+    press(page, "Correct")
+    expect(page.get_by_label("Reason")).to_have_attribute("placeholder", "Name the seat, not the player")
+
+
 def test_a_card_is_swiped_into_the_name_and_a_doubtful_one_is_confirmed_once(venue, open_page):
     page = open_page(venue, "/players?player=anna", "supervisor")
     press(page, "Name or card")

@@ -5,6 +5,7 @@ import { openDialog, Problem } from "../lib/dialog.js";
 import { button, el, field } from "../lib/dom.js";
 import { money, readAmount } from "../lib/money.js";
 import { fromVenueTime, toVenueTime } from "../lib/time.js";
+import { reasonField } from "../tablet/reason.js";
 import { badge, secondPerson } from "./parts.js";
 
 const CHIPS = [50, 100, 250, 500, 2500, 10_000, 50_000, 100_000];
@@ -68,7 +69,7 @@ export function enterCount(table, about, { replaced, late, caution, used = [] } 
         field("Slip number", { name: "slip", maxlength: 40, value: replaced?.slip }),
         field("Counted at, if not now", { name: "at", type: "datetime-local", step: 1, value: replaced?.entered_ms && toVenueTime(replaced.time_ms) }),
       ),
-      needsReason && field("Reason", { name: "reason", required: true, maxlength: 500 }),
+      needsReason && reasonField(),
       secondPerson("Witness"),
     ];
   }

@@ -3,11 +3,11 @@
 import { openDialog } from "../lib/dialog.js";
 import { button, el, field } from "../lib/dom.js";
 
-/** A field named `reason`. One tap on any of `usual` fills it in. */
+/** A field named `reason`. One tap on any of `usual` fills it in. A reason is evidence, and can never be erased. */
 export function reasonField(usual = []) {
   const fill = (text) => (event) => (event.target.form.elements.reason.value = text);
   return [
-    field("Reason", { name: "reason", required: true, maxlength: 500 }),
+    field("Reason", { name: "reason", required: true, maxlength: 500, placeholder: "Name the seat, not the player" }),
     usual.length > 0 &&
       el(
         "div",
