@@ -15,7 +15,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.staff import Staff
 from service.ledger.store import DiskFailed, claim
 from service.runtime.asking import Answerer
-from service.runtime.certificate_watch import CertificateWatch
+from service.runtime.certificate_monitor import CertificateMonitor
 from service.runtime.children import Child
 from service.runtime.daily_backup import DailyBackup
 from service.runtime.summarising import Summarising
@@ -87,7 +87,7 @@ class Service:
             app.register_blueprint(blueprint)
 
         pusher = Pusher(new_socketio(app))
-        board = install_pit(app, config, ledger, floor, pusher)
+        board, personal_monitor = install_pit(app, config, ledger, floor, pusher)
         install_sockets(pusher.socketio)
         floor.listeners.append(lambda table, _entries: pusher.changed(table_topic(table.id)))
         limit = SocketLimit(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
@@ -99,11 +99,11 @@ class Service:
 
         venue_cameras = app.extensions["cameras"] = VenueCameras(config, ledger, floor)
 
-        self.workers: list[Worker] = [pusher, floor, limit, board, venue_cameras]
+        self.workers: list[Worker] = [pusher, floor, limit, board, personal_monitor, venue_cameras]
         if config.tables:
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))
-        self.workers.append(CertificateWatch(config, ledger))
+        self.workers.append(CertificateMonitor(config, ledger))
         if config.backups:
             self.workers.append(DailyBackup(config, ledger))
 
