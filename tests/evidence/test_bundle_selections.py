@@ -29,7 +29,7 @@ def count(casino, table, kind, amount, session=None):
 
 
 def plant_secrets(casino):
-    drafts = [Draft(kind, {"note": SECRET}) for kind in OF_THE_VENUE]
+    drafts = [Draft(kind, {"name": SECRET, "note": SECRET}) for kind in OF_THE_VENUE]
     drafts.append(Draft("player_watched", {"player": SECRET, "watched": True}))
     drafts.append(Draft(ALERT, alert("failed_logins", SECRET).data))
     casino.ledger.append(VENUE, drafts, SECRET)
@@ -119,7 +119,7 @@ def test_a_bundle_holds_its_rounds_and_no_others_and_gives_the_ledgers_figures(c
 def test_a_days_report_has_the_same_chips_outages_and_gaps_from_its_bundle(casino):
     def figures(page):
         """Without the rows that the bundle says it leaves out."""
-        left_out = (SECRET, "login", "atched", "first-day")
+        left_out = (SECRET, "login", "atched", "first-day", "A bundle holds no notes", "Asked about the bonus")
         return [row for row in report_rows(page.stdout) if row and not any(word in str(row) for word in left_out)]
 
     options = "--table=T1", f"--from={casino.days[1]}", f"--to={casino.days[1]}"
