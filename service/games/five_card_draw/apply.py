@@ -6,7 +6,7 @@ from service.games.custody.state import Custody
 from service.games.five_card_draw import claims, flow, released
 from service.games.five_card_draw.clock import clock_after
 from service.games.five_card_draw.narration import narrate
-from service.games.five_card_draw.state import Play, State
+from service.games.five_card_draw.state import ENDED, Play, State
 from service.games.game import Event, Json
 
 _ONLY_THE_CLOCK = frozenset({"clock_paused", "clock_started", "clock_reset", "time_ran_out"})
@@ -26,10 +26,12 @@ def _stepped(state: State, event: Event) -> State:
     step = {"event": event.type, "text": narrate(event), **{key: data[key] for key in _IN_HISTORY if key in data}}
     play = flow.after(state.rules, state.play._replace(history=(*state.play.history, step)), event)
     stepped = state._replace(play=play, earlier=(*state.earlier, state.play))
+    if event.type == "drew" or (play.stage in ENDED and state.play.stage not in ENDED):
+        stepped = stepped._replace(steps_at_news=len(play.history))
     match event.type:
         case "dealt":
             leaving = state.leaving if data["again"] else frozenset()
-            stepped = stepped._replace(custody=_dealing(state.custody, data), leaving=leaving)
+            stepped = stepped._replace(custody=_dealing(state.custody, data), leaving=leaving, steps_at_news=0)
             return stepped._replace(earlier=()) if data["again"] else stepped._replace(before_deal=state.play)
         case "left" | "all_cashed_out" if state.rules_once_empty and not play.seats:
             return stepped._replace(rules=state.rules_once_empty, rules_once_empty=None, earlier=())

@@ -15,11 +15,14 @@ def undo_uncovers(state: State) -> bool:
 
 
 def undo(state: State, command: Explained, _context: Context) -> list[Event]:
-    step, text = len(state.play.history), state.play.history[-1]["text"]
-    undone = Event("undone", {"step": step, "text": text, "reason": command.reason})
+    step, last = len(state.play.history), state.play.history[-1]
+    undone = Event("undone", {"step": step, "text": last["text"], "reason": command.reason})
+    step_undone = as_shown(last["text"], state.rules.cash)
     if undo_uncovers(state):
-        step_undone = as_shown(text, state.rules.cash)
         return [undone, alert("undo_after_showdown", f"Undone after a hand was shown: {step_undone}")]
+    if last["event"] in ("acted", "dealt") and step < state.steps_at_news:
+        message = f"Undone after cards were drawn or the hand had ended: {step_undone}"
+        return [undone, alert("late_wager", message, seat=last.get("seat"))]
     return [undone]
 
 

@@ -129,6 +129,7 @@ class State(NamedTuple):
     before_deal: Play | None = None  # what a void goes back to
     seen: tuple[tuple[int, tuple[Card, ...]], ...] = ()  # the camera's latest reading of each seat
     revealed: bool = False
+    steps_at_news: int = 0  # the history's length when the players last learnt more: at a draw, or the hand's end
     leaving: frozenset[int] = frozenset()  # seats that will go after this hand
     clock: Clock = Clock()
     status: Literal["finished", "void"] | None = None

@@ -257,3 +257,15 @@ def test_hands_with_different_cards_look_the_same_until_one_is_shown(variant):
 
     strong = outside("As Ac Ad 2c 3c", "7c 5d 4h 3s 2d", "4c 5c 6c 8c 9c")
     assert strong == outside("2h 4s 6d 9s Jh", "Kc Kd Kh Qs Qd", "Th Ts Td Tc 3h")
+
+
+@pytest.mark.parametrize("news", ["fold", "draw"])
+def test_undoing_a_bet_from_before_a_draw_or_the_end_of_the_hand_raises_an_alert(news):
+    table = PokerTable().send("deal")
+    table.send("bet", seat=table.turn)
+    if news == "draw":
+        table.send("call", seat=table.turn).send("draw", seat=table.turn, cards=3)
+    else:
+        table.send("fold", seat=table.turn)
+    assert table.send("undo").alerts == []
+    assert [alert["kind"] for alert in table.send("undo").alerts] == ["late_wager"]
