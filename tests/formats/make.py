@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+from service.ledger.ledger import Ledger
 from tests.support.house_games import FILES
 from tools.harness.venue import PASSWORD, Venue
 
@@ -23,6 +24,7 @@ tables:
   - {id: G1, game: game.yaml, cap: 25, approve_payouts_above: 100}
   - {id: C1, game: five_card_draw, cash: true}
 backups: {folder: backups}
+unturned_cards_delay_minutes: 0
 """
 EXPORTS = {"csv": "hands.csv", "jsonl": "rounds.jsonl", "bundle": "bundle.zip", "checkpoint": "checkpoint.zip"}
 
@@ -63,6 +65,7 @@ def play_with_a_shoe(venue):
 def play_by_hand(venue):
     venue.send("wager", "T2", seat=1, ante=1000, first3=0)
     venue.send("close_bets", "T2")
+    venue.send("rule_hand", "T2", "supervisor", seat=1, ruling="dead", reason="Four cards")
     venue.send("void", "T2", "supervisor", reason="Misdeal")
     seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
     venue.send("enter_paper_round", "T2", "supervisor", reason="Outage", played_at_ms=now_ms(), seats=seats)
@@ -111,6 +114,23 @@ def keep_a_file(venue):
     office(venue, "players/identity", player="Heron", name="Stored Name", card="12345678")
     office(venue, "watchlist", player="Heron", watched=True, reason="Stored watch")
     office(venue, "cases", note="Stored note", details={"rounds": [["T1", 1]], "players": ["Heron"]})
+
+
+def tell_two_stripes_apart(venue):
+    for name, number in (("First Stripe", "000123456"), ("Second Stripe", "000987654")):
+        office(venue, "players/identity", name=name, card=f";0417={number}?")
+
+
+def erase_a_note(venue):
+    office(venue, "handovers", note="Erased handover", incoming={"user": "supervisor2", "password": PASSWORD})
+    with Ledger(venue.config.database) as ledger:
+        office(venue, "notes/erasures", item=ledger.latest("shift_handed_over")[0].id)
+
+
+def add_two_logins(venue):
+    for name in ("Confirmed", "Unconfirmed"):
+        office(venue, "people", name=name, role="dealer", password=PASSWORD)
+    venue.cli("user", "confirm", "Confirmed", check=True)
 
 
 def change_the_pays(venue):
@@ -162,6 +182,8 @@ def main(name):
             "/api/pit/acknowledgements", {"id": "seen", "alert": first["id"], "note": "Recounted"}, "supervisor2"
         ).ok
         for more in (play_a_game_file, cash_out, keep_a_file, change_the_pays, file_a_return, give_figures):
+            more(venue)
+        for more in (tell_two_stripes_apart, erase_a_note, add_two_logins):
             more(venue)
         days = ["--from=2026-01-01", "--to=2036-01-01"]
         venue.cli("trial", "add", "Stored", "--proprietor=Score Gaming", "--licence=1", *days, check=True)

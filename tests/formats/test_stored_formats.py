@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from service.ledger.ledger import Ledger
+from service.ledger.personal import personal_path
 from service.reports.comparison.given import FIGURES_GIVEN, given_in
 from service.tables.rule_changes import LOST, Spell
 from tests.support.evidence import run
@@ -46,6 +47,8 @@ def venue(stored, make_venue):
     shutil.rmtree(venue.config.database.parent)
     venue.config.database.parent.mkdir()
     shutil.copyfile(stored / "ledger.db", venue.config.database)
+    for personal in stored.glob("daily/*.personal"):
+        shutil.copyfile(personal, personal_path(venue.config.database))
     for game in stored.glob("game.yaml"):
         shutil.copy(game, venue.folder)
     return venue
@@ -88,12 +91,16 @@ def test_the_bundle_and_the_sheet_still_check_and_report(stored):
         assert (report["rounds"], report["hands"]) == (3, 4)
 
 
-@since_format(2)
-def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(stored, venue):
+def start_from_the_daily_backup(stored, venue):
     shutil.rmtree(venue.config.database.parent)
     shutil.copytree(stored / "daily", venue.folder / "brought")
     cli(venue, "restore", next(venue.folder.glob("brought/*.daily")))
     venue.start()
+
+
+@since_format(2)
+def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(stored, venue):
+    start_from_the_daily_backup(stored, venue)
     void, correction = venue.view("G1")["adjustments"]
     assert (void["to_move"], correction["status"]) == ([{"seat": 1, "move": -2500}], "pending")
     assert "Stored note" in venue.get("/api/pit/cases").text
@@ -112,3 +119,14 @@ def test_rules_that_a_restore_lost_and_figures_that_were_replaced_still_read_so(
         assert (spells[-1].table, spells[-1].rules["paytables"]["first3"][-1]) == ("T2", 200)
         assert spells[-1].approval.endswith("approved by supervisor2.")
         assert [table for table, _ in given_in(ledger.entries(FIGURES_GIVEN))] == ["BJ1"]
+
+
+@since_format(4)
+def test_stripes_erasures_and_unconfirmed_logins_still_read_so(stored, venue):
+    start_from_the_daily_backup(stored, venue)
+    found = venue.post("/api/pit/players/search", {"text": ";0417=000987654?"}).text
+    assert ("First Stripe" in found, "Second Stripe" in found) == (False, True)
+    handovers = venue.get("/api/pit/handovers").text
+    assert ("Quiet" in handovers, "Erased handover" in handovers) == (True, False)
+    assert re.findall(r"(\w+)\t.*\tunconfirmed", cli(venue, "user", "list").stdout) == ["Unconfirmed"]
+    cli(venue, "verify", "--checkpoint", stored / "checkpoint.zip", "--key", stored / "signing.key.pub")
