@@ -114,6 +114,10 @@ class Bounds(NamedTuple):
         """Whether it takes only some of a table's rounds, so that the day's totals and trays are not about it."""
         return bool(self.dealers or self.sieves)
 
+    @property
+    def picks_days(self) -> bool:
+        return (self.start_ms, self.end_ms) != (-NEVER, NEVER)
+
     def _at(self, tables: Iterable[str]) -> "Bounds":
         wanted = frozenset(table.upper() for table in tables)
         return self._replace(tables=wanted if self.tables is None else wanted & self.tables) if wanted else self
@@ -129,7 +133,7 @@ class Bounds(NamedTuple):
 
     def has_time(self, time_ms: int | None) -> bool:
         if time_ms is None:
-            return (self.start_ms, self.end_ms) == (-NEVER, NEVER)
+            return not self.picks_days
         return self.start_ms <= time_ms < self.end_ms
 
     def overlaps(self, from_ms: int, to_ms: int) -> bool:

@@ -2,9 +2,10 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from hashlib import sha256
+from itertools import pairwise
 from types import NoneType
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ import orjson
 from pydantic import Field
 
 from service.basics.errors import BadInput
+from service.basics.formatting import counted, listed
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Venue
 from service.games.game import Model
@@ -53,12 +55,24 @@ class Head(Model):
     peaks: tuple[str, ...] = ()
 
 
+WhyLeftOut = Literal["mode", "day"]
+
+
 class Stated(Model):
-    """What a report needs from events outside the selection. The venue works it out and signs it, with no proof."""
+    """What a reader needs from events outside the selection. The venue works it out and signs it, with no proof."""
 
     gaps: tuple[tuple[Literal["restore", "failure", "stop", "clock"], int, int], ...] = ()  # cause, from and to
     # By a session's opener: what play outside the selection adds to each of its `SESSION_SUMS`.
     sessions: dict[int, tuple[int, int, int, int, int, int]] = {}  # noqa: RUF012
+    # By table, and the first round of each run that a selection of whole days or tables passes over.
+    left_out: dict[str, dict[int, WhyLeftOut]] = {}  # noqa: RUF012
+    # By table, where its chain stops at the delay on unturned cards: how many hands of the selection that leaves out.
+    held_back: dict[str, int] = {}  # noqa: RUF012
+
+    def held_back_in_words(self) -> str:
+        """Empty if no hand of the selection was."""
+        hands = [f"{counted(count, 'hand')} at {table}" for table, count in self.held_back.items() if count]
+        return f"Left out by the delay on unturned cards: {listed(hands)}. A later bundle has them." if hands else ""
 
 
 SESSION_SUMS = ("rounds", "rounds_win", "paper_totals", "mispaid", "made_good", "written_off")
@@ -85,6 +99,11 @@ class Manifest(Model):
 
     def covers(self, chain: str) -> bool:
         return self.tables is None or chain in self.tables or chain in self.heads
+
+
+def runs_between(rounds: Sequence[int]) -> list[range]:
+    """The runs of numbers that are missing between these, which are in order."""
+    return [range(before + 1, after) for before, after in pairwise(rounds) if after > before + 1]
 
 
 def body_digest(entry: Entry) -> str:

@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from service.evidence.bundles.manifest import SESSION_SUMS, Stated
+from service.evidence.bundles.manifest import SESSION_SUMS, Stated, WhyLeftOut, runs_between
 from service.evidence.concealed import ConcealedSnapshot
 from service.evidence.gaps import gaps_in
 from service.evidence.history import History
@@ -18,7 +18,7 @@ from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, adjustment
 from service.ledger.alerts import ACKNOWLEDGED, closed_by, place_of, subject_of
 from service.ledger.audience import OUTSIDER, audience_in_files, may_see
 from service.ledger.clock_steps import CLOCK_STEPPED
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
 from service.ledger.paper import PAPER_TOTALS
 from service.ledger.players import JOINED, PARTED
@@ -42,7 +42,7 @@ class Extract:
         self._snapshot, self._selection, self._mode = snapshot, history.selection, history.mode
         self._bounds, self._trial = history.sources[0].bounds, history.trial
         self._recorded_rules = RecordedRules(snapshot.entries(*RecordedRules.TYPES))
-        self._rounds: dict[str, dict[int | None, int]] = defaultdict(dict)  # each closing's id, by table and number
+        self._rounds: dict[str, dict[int, int]] = defaultdict(dict)  # each closing's id, by table and number
         self._players = {self._selection.player}
         self._limits_set: set[Entry] = set()
         self._has_paper = False
@@ -75,13 +75,36 @@ class Extract:
         return (next(copies) for _, copies in groupby(merged, by_id))
 
     def stated(self) -> Stated:
-        return Stated(gaps=tuple(gaps_in(self._snapshot, self._bounds)), sessions=self._play_beyond())
+        left_out = {table: causes for table in self.tables if (causes := dict(self._causes_of_runs_left_out(table)))}
+        gaps = tuple(gaps_in(self._snapshot, self._bounds))
+        return Stated(gaps=gaps, sessions=self._play_beyond(), left_out=left_out, held_back=dict(self._held_back()))
+
+    def _held_back(self) -> Iterator[tuple[str, int]]:
+        ledger = self._snapshot.ledger
+        for table, closing_ids in self._snapshot.hidden_hands.by_table.items():
+            hands = map(ClosedRound.of, ledger.with_ids([*closing_ids.values()]))
+            selected = sum(hand.mode == self._mode and self._bounds.has_closed(hand) for hand in hands)
+            if selected or table in self.tables:
+                yield table, selected
+
+    def _causes_of_runs_left_out(self, table: str) -> Iterator[tuple[int, WhyLeftOut]]:
+        """Each run goes by its first round's number, and by the cause for its last, which `verify` can test."""
+        last = self._snapshot.last_closings.get(table)
+        if self._bounds.picks_rounds or last is None:
+            return
+        held = [*self._rounds.get(table, ())]
+        for run in runs_between(held if self._bounds.picks_days else [0, *held, (last.round or 0) + 1]):
+            closed = closed_round(self._snapshot.ledger, table, run[-1])
+            if closed and not self._bounds.has_time(closed.played_ms):
+                yield run.start, "day"
+            elif closed and closed.mode != self._mode:
+                yield run.start, "mode"
 
     def _played_at(self, table: str) -> Iterator[Entry]:
-        """Each round up to its closing. A change of a device goes only with the rest of its outage."""
+        """Each round up to its closing."""
         for number, closed_id in self._rounds[table].items():
-            for entry in self._snapshot.ledger.round_entries(table, number or 0):
-                if entry.id <= closed_id and entry.type != _DEVICE_CHANGED and may_go_in_a_bundle(entry):
+            for entry in self._snapshot.ledger.round_entries(table, number):
+                if entry.id <= closed_id and may_go_in_a_bundle(entry):
                     yield entry
 
     def _has_round(self, table: str, number: int | None) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from service.basics.formatting import clipped, counted, duration, listed, moment, money
+from service.evidence.bundles.reader import Bundle
 from service.evidence.gaps import Gap
 from service.evidence.snapshot import Snapshot
 from service.reports.document import Block, Text
@@ -34,6 +35,8 @@ def _held_back(survey: Survey) -> Iterator[Text]:
                 f"Because of the delay on unturned cards, this stands as at {moment(record.as_of_ms, venue.calendar)}. "
                 "Later rounds, corrections, counts and daily figures are not in it."
             )
+            yield Text(text, "Held back.", warning=True)
+        elif isinstance(record, Bundle) and (text := record.manifest.stated.held_back_in_words()):
             yield Text(text, "Held back.", warning=True)
 
 
