@@ -20,6 +20,11 @@ def first_bad_event(result):
     return int(re.search(r"Event (\d+)", result.stdout)[1])
 
 
+def change_the_dealer(entries, number):
+    at = find(entries, "round_finished", number)
+    return rechained([*entries[:at], entries[at]._replace(actor="bob"), *entries[at + 1 :]])
+
+
 # Each gives the changed entries, and the id that must be named.
 def change_a_card(entries):
     at = find(entries, "card_read")

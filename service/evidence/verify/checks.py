@@ -18,14 +18,17 @@ from service.config.settings import Config
 from service.evidence.bundles.ledger_trees import LedgerTrees
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, open_bundle, read_key
+from service.evidence.history import History
+from service.evidence.selection import Bounds, Selection
 from service.evidence.summaries import Kind, check_summaries, checked_in_words
 from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.changes import FOLLOWED, Changes, Results, RoundKey
+from service.evidence.verify.completeness import check_rounds_held
 from service.evidence.verify.contents import check_contents
-from service.evidence.verify.overlap import rounds_in_common
 from service.evidence.verify.pins import Pins
-from service.evidence.verify.proofs import Proof, vouches_for
+from service.evidence.verify.proofs import Proof
 from service.evidence.verify.stretches import Form, InBundle, InLedger, Stretch, Walk, check_stretch
+from service.evidence.verify.vouching import CheckpointCheck
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.columns import Columns
 from service.ledger.digest_file import Digests
@@ -44,6 +47,7 @@ STRETCH_EVENTS = 15_000
 STRETCH_BLOCKS = 16
 _LONG_BUNDLE_BYTES = 1 << 20
 _GET_THE_KEY = "Get signing.key.pub from the venue yourself, and give it as --key."
+_NO_CHECKPOINT = "With no --checkpoint, a history that was rewritten whole or cut short would pass."
 _UNRECORDED = "Some rounds are from before this ledger recorded its rules, so nothing shows that theirs were approved."
 
 
@@ -75,7 +79,9 @@ def verify_ledger(
 ) -> list[str]:
     """What was found to be in order, as lines. Tables may go on playing meanwhile."""
     own_key = public_key_path(config.signing_key_path)
-    trusted = [read_key(path) for path in keys or [own_key] * own_key.exists()]
+    if not keys and own_key.exists():
+        keys = [own_key]
+    trusted = [read_key(path) for path in keys]
     if (since or checkpoints) and not trusted:
         raise Discrepancy(
             f"There is no {own_key}, so nothing shows who signed {since or checkpoints[0]}. "
@@ -115,7 +121,7 @@ def verify_ledger(
             f"Each chain goes on from where {since} signs for it.",
             f"Events before {after} were not read again: without --since, they are.",
         ]
-    unpinned = [] if earlier else ["With no --checkpoint, a history that was rewritten whole or cut short would pass."]
+    unpinned = [] if earlier else [_NO_CHECKPOINT]
     return [f"The ledger is in order, up to event {as_of}.", *found, *unpinned]
 
 
@@ -183,6 +189,7 @@ def verify_bundle(
         f"Signed with the key {signer}, which you gave.",
         *found,
         f"Its hand sheet ({manifest.selection.mode} rounds, {manifest.selection.in_words()}) follows from the events.",
+        *([] if checkpoints else [_NO_CHECKPOINT]),
     ]
 
 
@@ -196,35 +203,32 @@ def _in_bundle(form: Form, bundle: Bundle) -> Evidence:
 
 def _check_chains(bundle: Bundle, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
     """For a bundle of version 1."""
-    _require_comparable(bundle, [each for each in earlier if each.manifest.has_trees])
+    for signed in earlier:
+        if signed.manifest.has_trees:
+            raise Discrepancy(
+                f"{signed.path} is in format 2, and cannot vouch for a bundle in format 1. "
+                f"Export a new bundle, and give {bundle.path} as a --checkpoint too."
+            )
     own, *pins = (Pins(signed, bundle.manifest.covers) for signed in (bundle, *earlier))
     return [*_check(_in_bundle("chains", bundle)._replace(pins=[own, *pins]), progress, own), *map(_unchanged, pins)]
 
 
 def _check_selection(bundle: Bundle, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
-    """For a bundle of version 2. An earlier bundle is compared first, since it can name the event that changed."""
+    """For a bundle of version 2."""
     proof = Proof(bundle, [each for each in earlier if each.manifest.has_trees])
     lines = _check(_in_bundle("selection", bundle)._replace(proof=proof), progress)
-    lines += proof.held_in_words()
-    for signed in earlier:
-        if signed.venue.id != bundle.venue.id:
-            raise Discrepancy(f"{signed.path} is of another ledger ({signed.venue.id}) than this bundle.")
-        common = rounds_in_common(bundle, signed) if signed.manifest.kind == "bundle" else None
-        if signed.manifest.has_trees:
-            lines.append(proof.check_against(signed))
-        elif common is None:
-            _require_comparable(bundle, [signed])
-        else:
-            lines.append(vouches_for(signed, common, proof.rounds))
-    return lines
+    bounds = _bounds_of(bundle)
+    vouched = [line for signed in earlier for line in CheckpointCheck(bundle, bounds, proof, signed).run()]
+    return [*lines, *check_rounds_held(bundle, bounds, proof), *vouched]
 
 
-def _require_comparable(bundle: Bundle, of_another_format: Sequence[Bundle]) -> None:
-    for signed in of_another_format:
-        raise Discrepancy(
-            f"{signed.path} is in format {signed.manifest.version}, and cannot vouch for a bundle in format "
-            f"{bundle.manifest.version}. Check it against the ledger instead, with --config, and keep a new checkpoint."
-        )
+def _bounds_of(bundle: Bundle) -> Bounds:
+    if bundle.selection.mode is None:
+        raise Discrepancy(f"{bundle.path}: its selection names no mode.")
+    try:
+        return History([bundle], [], Selection()).sources[0].bounds
+    except BadInput as problem:
+        raise Discrepancy(f"{bundle.path}: its selection does not fit its events. {problem}") from None
 
 
 def _stretches_in(bundle: Bundle) -> Iterator[InBundle]:

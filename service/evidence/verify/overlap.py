@@ -5,18 +5,16 @@ from itertools import groupby
 
 from service.evidence.bundles.reader import Bundle
 from service.evidence.bundles.trees import as_published
-from service.evidence.history import History
-from service.evidence.selection import Selection
+from service.evidence.selection import Bounds
 from service.evidence.verify.pins import changed_since, missing_since
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
 
 
-def rounds_in_common(bundle: Bundle, earlier: Bundle) -> int:
+def rounds_in_common(bundle: Bundle, bounds: Bounds, earlier: Bundle) -> int:
     """How many rounds both hold. Raises if they differ, or the later lacks a result that its selection takes."""
     earlier.check_files()
-    history = History([bundle], [], Selection())
-    bounds, common = history.sources[0].bounds, set()
+    common = set()
 
     def is_due(entry: Entry) -> bool:
         if entry.type == ROUND_CORRECTED:
@@ -24,7 +22,7 @@ def rounds_in_common(bundle: Bundle, earlier: Bundle) -> int:
         if entry.type != ROUND_CLOSED or bounds.sieves:  # a later correction may change what a sieve keeps
             return False
         closed = ClosedRound.of(entry)
-        return closed.mode == history.mode and bounds.has_closed(closed)
+        return closed.mode == bundle.selection.mode and bounds.has_closed(closed)
 
     sides = ((("now", entry) for entry in bundle.entries()), (("then", entry) for entry in earlier.entries()))
     for _, copies in groupby(heapq.merge(*sides, key=_id_of), _id_of):

@@ -1,7 +1,6 @@
 """A checkpoint from any time exposes a rewritten round in a bundle that holds only a few."""
 
 import random
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,12 +9,12 @@ import pytest
 
 from service.basics.clock import DAY_MS, now_ms
 from service.evidence.bundles.trees import Climb, nodes_over, parent_digest
+from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.digest_file import path_of
+from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
-from tests.support.evidence import Casino, members_of, rechained
-from tests.support.tampering import find, first_bad_event
-
-STORED = Path(__file__).parents[2] / "formats" / "v3"
+from tests.support.evidence import Casino, members_of
+from tests.support.tampering import change_the_dealer, find, first_bad_event
 
 
 @pytest.fixture
@@ -33,16 +32,11 @@ def casino(tmp_path, monkeypatch):
     return casino
 
 
-def change_the_dealer(entries, number):
-    at = find(entries, "round_finished", number)
-    return rechained([*entries[:at], entries[at]._replace(actor="bob"), *entries[at + 1 :]])
-
-
 def test_each_checkpoint_says_how_many_of_the_rounds_it_vouches_for(casino):
-    for number, vouched in enumerate((0, 0, 1, 2, 2, 2), 1):
+    for number, vouched in enumerate(("NONE of the", "NONE of the", "1 of the 2", *["2 of the 2"] * 3), 1):
         result = casino.against(f"{number}.checkpoint.zip")
         assert result.exit_code == 0, result.output
-        assert f"vouches for {vouched} of the 2 rounds here" in result.stdout and "rounds 3 to 4." in result.stdout
+        assert f"vouches for {vouched} rounds here" in result.stdout and "rounds 3 to 4." in result.stdout
 
 
 @pytest.mark.parametrize(("rewritten", "exposed_by"), [(3, "3456"), (4, "456"), (1, "23456")])
@@ -66,7 +60,11 @@ def test_rounds_cannot_be_recorded_again_later_under_the_old_date(casino, monkey
     then_ms = casino.ledger.round_entries("T1", 3)[-1].time_ms
     monkeypatch.setattr("service.tables.table.now_ms", lambda: then_ms)
     casino.play()
-    assert "but was recorded after it" in casino.against("6.checkpoint.zip").stdout
+    result = casino.against("6.checkpoint.zip")
+    assert result.exit_code == 1 and "but was recorded after it" in result.stdout
+    casino.ledger.append(VENUE, [Draft(CLOCK_STEPPED, {"from_ms": now_ms(), "to_ms": then_ms})])
+    result = casino.against("6.checkpoint.zip")
+    assert result.exit_code == 0 and "says that the server's clock was put back" in result.stdout
 
 
 def test_a_bundle_cannot_leave_out_a_correction_that_a_checkpoint_saw(casino, monkeypatch):
@@ -115,21 +113,11 @@ def test_a_restored_ledger_keeps_its_salts_so_its_backups_checkpoint_still_holds
     assert casino.cli("verify", "--checkpoint", checkpoint).exit_code == 0
 
 
-def test_an_old_bundle_vouches_for_a_new_one_and_an_old_checkpoint_says_that_it_cannot(tmp_path):
-    def against(name):
-        return casino.verify(
-            casino.export("new.zip"), "--key", STORED / "signing.key.pub", "--checkpoint", STORED / name
-        )
-
-    for name in ("ledger.db", "game.yaml"):
-        shutil.copyfile(STORED / name, tmp_path / name)
-    casino = Casino(tmp_path, f"database: ledger.db\n{(STORED / 'config.yaml').read_text()}")
-    result = against("bundle.zip")
-    assert result.exit_code == 0 and "vouches for 7 of the 7 rounds" in result.stdout, result.output
-    result = against("checkpoint.zip")
-    assert result.exit_code == 1 and "cannot vouch for a bundle in format 2" in result.stdout
-    casino.rewrite(lambda entries: change_the_dealer(entries, 1))
-    assert "the history was rewritten" in against("bundle.zip").stdout
+def test_a_checkpoint_from_before_the_selection_says_what_it_cannot_show(casino):
+    said = casino.against("1.checkpoint.zip").stdout
+    assert "NONE of the rounds here" in said and "cannot show whether the play outside it at T1 was rewritten" in said
+    assert "unchanged" not in said
+    assert "With no --checkpoint" in casino.verify(casino.second_day()).stdout
 
 
 def test_a_climb_over_any_leaves_passes_through_the_earlier_peaks_above_them():
