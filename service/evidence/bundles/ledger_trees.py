@@ -117,9 +117,8 @@ class LedgerTrees:
     def _leaves_under(self, chain: str, block: Node) -> dict[int, bytes]:
         """An entry that does not match its hash gets no leaf, so that no bundle can prove it."""
         leaves, link = {}, GENESIS
-        for entry in self._ledger.chain_between(
-            chain, self._seq_by(chain, block.start), self._seq_by(chain, block.end)
-        ):
+        seq_before, last_seq = self._seq_by(chain, block.start), self._seq_by(chain, block.end)
+        for entry in self._ledger.chain_between(chain, seq_before, last_seq):  # the one before gives the first link
             body = entry.body
             if place_of(entry) > block.start and entry.hash == chain_hash(link, body):
                 leaves[place_of(entry)] = self.leaf(entry) if chain == VENUE else self._salt_and_leaf(body)[1]
