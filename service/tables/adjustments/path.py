@@ -84,7 +84,8 @@ def _new(scene: Scene, kind: str, fields: Json) -> Plan:
     plan = _planned(scene, kind, fields)
     for other in scene.open:
         if other.status == "pending" and other.first.data["subject"] == plan.subject:
-            asked = f"{other.by} has asked for this already ({other.reason})"
+            why = f" ({other.reason})" if other.reason else ""
+            asked = f"{other.by} has asked for this already{why}"
             raise Refusal("already_pending", f"{asked}. It must be approved by a second supervisor, or declined.")
     return plan
 
