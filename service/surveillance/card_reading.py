@@ -71,11 +71,10 @@ _UNREAD = ("", "e")  # a track that is blank, or that the reader could not read
 # In the form that bank cards use, the first field alone is the card's number, and an expiry date follows it.
 _EXPIRY = r"[1-9]\d(?:0[1-9]|1[0-2])"
 _ACCOUNT_NUMBER = re.compile(rf"b?(\d{{12,19}})(?:[=^]\D*$|={_EXPIRY}|\^[^^]*\^{_EXPIRY})")
-_SHORTEST_ALONE = 6  # a shorter track, or a shorter number within a name, may be a site code or a year
+_SHORTEST_ALONE = 6  # a shorter track may be a site code
 
 _SEPARATORS = re.compile(r"[\s./-]")
 _NUMBER_IN_WORDS = re.compile(r"(?<!\S)\S*\d\S*(?:\s+\S*\d\S*)*")
-_DATE = re.compile(r"\W*(\d\d?[./-]\d\d?[./-](\d\d|\d{4})|\d{4}-\d\d-\d\d)\W*")
 
 
 def read_card(scanned: str) -> MemberCard | None:
@@ -97,9 +96,12 @@ def first_field(card: MemberCard) -> str:
 
 
 def split_name(typed: str) -> tuple[str, list[str]]:
-    """Takes the cards out of what was typed as a name. Gives the name that is left, and the cards as scanned."""
+    """Takes the cards out of what was typed as a name. Gives the name that is left, and the cards as scanned.
+
+    A number beside words stays in the name, since it may as well be a telephone number or a date of birth.
+    """
     name, cards = typed.strip(), []
-    while span := _swipe_span(name) or _number_span(name):
+    while span := _swipe_span(name) or _bare_number_span(name):
         start, end = span
         cards.append(name[start:end])
         name = f"{name[:start]} {name[end:]}".strip()
@@ -111,8 +113,9 @@ def split_name(typed: str) -> tuple[str, list[str]]:
     return name, cards
 
 
-def has_number(name: str) -> bool:
-    return any(_count_digits(number) >= SHORTEST_NUMBER for number in _NUMBER_IN_WORDS.findall(name))
+def numbers_in(name: str) -> list[str]:
+    """Those that are long enough to be a card's."""
+    return [number for number in _NUMBER_IN_WORDS.findall(name) if _count_digits(number) >= SHORTEST_NUMBER]
 
 
 def _tracks_in(scanned: str) -> dict[int, str] | None:
@@ -162,7 +165,7 @@ def _stripe_card(sent: dict[int, str]) -> MemberCard | None:
     if not in_order or (tracks != sent and _count_digits(everything) < SHORTEST_NUMBER):
         return None
     if account := _ACCOUNT_NUMBER.match(in_order[0]):
-        return MemberCard(account[1], tracks)
+        return MemberCard(account[1], tracks, is_bank_style=True)
     main_track = re.sub(r"^b(?=\d+\^)", "", in_order[0])  # which only names the first track's format
     number = _letters_and_digits(main_track)
     if len(number) < _SHORTEST_ALONE:
@@ -191,16 +194,9 @@ def _swipe_span(name: str) -> tuple[int, int] | None:
     return longest.span() if longest else None
 
 
-def _number_span(name: str) -> tuple[int, int] | None:
+def _bare_number_span(name: str) -> tuple[int, int] | None:
     meant = _with_digits_as_meant(name)
-    for number in _NUMBER_IN_WORDS.finditer(meant):
-        is_beside_a_name = number[0] != meant
-        if is_beside_a_name and _DATE.fullmatch(number[0]):  # a date of birth, which tells namesakes apart
-            continue
-        shortest = _SHORTEST_ALONE if is_beside_a_name else SHORTEST_NUMBER
-        if _count_digits(number[0]) >= shortest:
-            return number.span()
-    return None
+    return (0, len(name)) if numbers_in(meant) == [meant] else None
 
 
 def _letters_and_digits(text: str) -> str:

@@ -20,7 +20,7 @@ from service.ledger.once import unused_receipt
 from service.ledger.people import name_key
 from service.ledger.personal import Personal
 from service.ledger.players import JOINED, PARTED, WATCHED
-from service.surveillance.card_reading import SHORTEST_NUMBER, first_field, has_number, read_card, split_name
+from service.surveillance.card_reading import SHORTEST_NUMBER, first_field, numbers_in, read_card, split_name
 from service.surveillance.forgetting import FORGOTTEN, IDENTIFIED, Forgetting
 from service.tables.floor import Floor
 
@@ -41,17 +41,25 @@ class Directory:
 
     def mend_names(self) -> None:
         """Turns the cards that earlier releases stored in clear, as names, into cards."""
-        mended = {}
-        for player, stored in self._personal.names().items():
+        names, mended = self._personal.names(), {}
+        for player, stored in names.items():
             name, scans = split_name(stored)
-            if scans:
-                mended[player] = name
             for card in filter(None, map(read_card, scans)):
                 if not self._personal.holders_of(card).sure:
                     self._ledger.append(VENUE, [Draft(IDENTIFIED, {"player": player, "name": False, "card": True})])
                     self._personal.add_card(player, card)
-        if mended:
-            self._personal.overwrite_names(mended)
+            mended[player] = self._without_own_cards(player, name)
+        if changed := {player: name for player, name in mended.items() if name != names[player]}:
+            self._personal.overwrite_names(changed)
+
+    def _without_own_cards(self, player: str, name: str) -> str:
+        """Takes a number out of a name only once it is known to be that person's card."""
+        person = self._floor.players.now().pseudonyms(player)
+        for number in numbers_in(name):
+            card = read_card(number)
+            if card and any(holder in person for holder in self._personal.holders_of(card).sure):
+                name = " ".join(name.replace(number, " ").split())
+        return name
 
     def about(self, player: str) -> Json:
         players = self._floor.players.now()
@@ -113,7 +121,7 @@ class Directory:
             person = self._floor.players.now().pseudonyms(player)
             # The form sends back the name that it showed. A second copy could leave with a parted pseudonym.
             is_new_name = name not in ("", self._personal.name_of(person))
-            if is_new_name and has_number(name):
+            if is_new_name and numbers_in(name):
                 raise BadInput("A name cannot hold a number, which may be a card's. Give the two separately.")
             new_cards = [each for each in cards if not self._is_held_by(person, each)]
             # The receipt has neither in it, so that it gives no way to guess them once they are erased.
@@ -130,6 +138,8 @@ class Directory:
                 if each.tracks:  # the stripe tells more than a bare number, which other cards may share
                     self._personal.drop_numbers(person, [each.number, first_field(each)])
             self._record(receipt, by, IDENTIFIED, {"player": player, "name": is_new_name, "card": bool(cards)})
+            if new_cards and numbers_in(self._personal.name_of(person)):
+                self.mend_names()
         return player
 
     def forget(self, request_id: str, player: str, by: str) -> None:

@@ -61,7 +61,7 @@ def store_as_earlier_releases_did(pit, player, number):
     ],
 )
 def test_a_card_is_the_same_however_it_is_read(card, scanned):
-    assert read_card(scanned).is_same_as(read_card(card))
+    assert read_card(card).is_same_as(read_card(scanned))
 
 
 FORMS = [
@@ -109,8 +109,7 @@ def test_cards_with_one_site_code_are_two_people(pit):
 def test_a_card_stored_by_its_first_field_is_found_where_that_is_safe_and_otherwise_asked_about(pit):
     store_as_earlier_releases_did(pit, "anna", "0417")
     store_as_earlier_releases_did(pit, "emile", "601234567890")
-    assert search(pit, BANK_STYLE) == ("emile", [])
-    assert search(pit, ";601234567890=000987654?") == (None, ["emile"])
+    assert search(pit, "6012 3456 7890") == ("emile", [])
     assert [search(pit, card) for card in (ANNA, BORIS)] == [(None, ["anna"])] * 2
 
     assert enrol(pit, "boris", card=BORIS) is None
@@ -120,6 +119,16 @@ def test_a_card_stored_by_its_first_field_is_found_where_that_is_safe_and_otherw
     assert [search(pit, card) for card in cards] == [("anna", []), ("boris", []), (None, [])]
 
 
+def test_a_long_site_code_is_not_taken_for_the_number_of_a_bank_style_card(pit):
+    emile, frida = ";601234567890=2512?", ";601234567890=2607?"
+    store_as_earlier_releases_did(pit, "emile", "601234567890")
+    assert [search(pit, card) for card in (emile, frida)] == [(None, ["emile"])] * 2
+
+    assert [enrol(pit, "frida", card=frida), enrol(pit, "emile", card=emile)] == [None, None]
+    assert [search(pit, card) for card in (emile, frida)] == [("emile", []), ("frida", [])]
+    assert search(pit, "%B601234567890^X^2801?") == (None, ["emile", "frida"])
+
+
 @pytest.mark.parametrize(
     ("typed", "name", "cards"),
     [
@@ -127,10 +136,10 @@ def test_a_card_stored_by_its_first_field_is_found_where_that_is_safe_and_otherw
         (f"Anna Roth{ANNA}", "Anna Roth", [ANNA]),
         (f"{BANK_STYLE}Émile", "Émile", [BANK_STYLE]),
         ("Emmamà'&è=ààà&é\"'(-§", "Emma", ["mà'&è=ààà&é\"'(-§"]),
-        ("Anna Roth 6012 3456 7890", "Anna Roth", ["6012 3456 7890"]),
+        ("Anna Roth 6012 3456 7890", "Anna Roth 6012 3456 7890", []),
+        ("6012 3456 7890", "", ["6012 3456 7890"]),
         ("AB-4711", "", ["AB-4711"]),
         ("Joe Kay 12/03/1964", "Joe Kay 12/03/1964", []),
-        ("Joe Kay (1964-03-12)", "Joe Kay (1964-03-12)", []),
         ("Jean-Émile d'Arc, 3rd?", "Jean-Émile d'Arc, 3rd?", []),
         ("Анжела, Жуж,", "Анжела, Жуж,", []),
     ],
@@ -142,7 +151,7 @@ def test_a_card_is_told_from_a_name(typed, name, cards):
 def test_a_card_given_as_a_name_is_kept_as_a_card(pit):
     assert enrol(pit, "anna", name="Anna Roth") is None
     assert [enrol(pit, "anna", name=ANNA), enrol(pit, "boris", name=f"Boris{BORIS}")] == [None, None]
-    assert enrol(pit, "carl", name="Carl 4711") == "bad_input"
+    assert [enrol(pit, "carl", name=name) for name in ("Carl 4711", "Carl 07700 900123")] == ["bad_input"] * 2
     assert [pit.get(f"{PLAYERS}?player={player}")["name"] for player in ("anna", "boris")] == ["Anna Roth", "Boris"]
     assert [search(pit, card) for card in (ANNA, BORIS)] == [("anna", []), ("boris", [])]
     assert pit.files_holding(b"000123456") + pit.files_holding(b"000987654") == []
@@ -161,10 +170,23 @@ def test_cards_that_were_stored_as_names_are_mended_at_the_start(pit):
     assert pit.files_holding(b"000123456") + pit.files_holding(b"000987654") == []
 
 
-def test_a_name_that_was_stored_with_a_date_of_birth_stays_whole_and_can_be_given_a_card(pit):
+@pytest.mark.parametrize("name", ["Joe Kay 12.3.1964", "Joe Kay 07700 900123", "Joe +44 7700 900123 (mobile)"])
+def test_a_name_that_was_stored_with_another_number_stays_whole_and_can_be_given_a_card(pit, name):
     personal = Personal(pit.config.database)
-    personal.set_name("joe", name := "Joe Kay 12.3.1964")
+    personal.set_name("joe", name)
     pit.restart()
     assert (personal.names(), personal.card_endings(["joe"])) == ({"joe": name}, [])
     assert enrol(pit, "joe", name=name, card=ANNA) is None
-    assert search(pit, ANNA) == ("joe", [])
+    assert (search(pit, ANNA), personal.names()) == (("joe", []), {"joe": name})
+
+
+def test_a_number_leaves_a_stored_name_once_it_is_known_to_be_that_persons_card(pit):
+    personal = Personal(pit.config.database)
+    store_as_earlier_releases_did(pit, "anna", "55501234")
+    for player, name in {"anna": "Anna 55501234 Roth", "boris": "Boris 55509876", "carl": "Carl 55501234"}.items():
+        personal.set_name(player, name)
+    pit.restart()
+    assert personal.names() == {"anna": "Anna Roth", "boris": "Boris 55509876", "carl": "Carl 55501234"}
+    assert enrol(pit, "boris", name="Boris 55509876", card="55509876") is None
+    assert personal.names()["boris"] == "Boris"
+    assert pit.files_holding(b"55509876") == []
