@@ -15,6 +15,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.staff import Staff
 from service.ledger.store import DiskFailed, claim
 from service.runtime.asking import Answerer
+from service.runtime.blank_events import BlankEvents
 from service.runtime.certificate_monitor import CertificateMonitor
 from service.runtime.children import Child
 from service.runtime.daily_backup import DailyBackup
@@ -104,6 +105,7 @@ class Service:
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))
         self.workers.append(CertificateMonitor(config, ledger))
+        self.workers.append(BlankEvents(config, ledger))
         if config.backups:
             self.workers.append(DailyBackup(config, ledger))
 

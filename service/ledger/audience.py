@@ -54,6 +54,7 @@ def may_see(reader: Reader, audience: Audience) -> bool:
 class Secrecy(Enum):
     """The audience that is declared for a type of event."""
 
+    BLANK = auto()  # nobody, so that those whom a case names are not alone in having events kept from them
     INTERNAL = auto()  # the office: supervisors, surveillance and auditors
     CASE = auto()  # the office, apart from the staff whom the case names
     EVIDENCE = auto()  # the office, and outsiders whose bundle it bears on
@@ -96,6 +97,7 @@ ON_VENUE_CHAIN: dict[str, Secrecy] = {
     "case_noted": Secrecy.CASE,
     "case_attached": Secrecy.CASE,
     "case_erased": Secrecy.CASE,
+    "blank": Secrecy.BLANK,
     # The terms of play, and what a report tells beside the rounds
     "epoch_began": Secrecy.EVIDENCE,
     "clock_stepped": Secrecy.EVIDENCE,
@@ -162,7 +164,7 @@ def audience_in_files(entry: Entry) -> Audience:
     A file can be passed to anybody in the office, so a case is in none but its own.
     """
     secrecy = secrecy_of(entry)
-    if secrecy in (None, Secrecy.CASE):
+    if secrecy in (None, Secrecy.BLANK, Secrecy.CASE):
         return NOBODY
     if secrecy is Secrecy.INTERNAL or (entry.type == ALERT and _is_about_the_venue(entry)):
         return THE_OFFICE
