@@ -7,6 +7,7 @@ from bisect import bisect_right
 from hashlib import blake2b, sha256
 from typing import NamedTuple
 
+from service.evidence.bundles.table_parts import take_apart
 from service.evidence.bundles.trees import (
     SALT_DIGITS,
     Node,
@@ -40,12 +41,20 @@ class LedgerTrees:
     def _salted(self, use: bytes, text: bytes, size: int = 32) -> bytes:
         return blake2b(text, digest_size=size, key=self._secret, person=use).digest()
 
+    def _salt_for(self, text: bytes) -> str:
+        return self._salted(b"salt", text, SALT_DIGITS // 2).hex()
+
     def _salt_and_leaf(self, body: bytes) -> tuple[str, bytes]:
-        salt = self._salted(b"salt", body, SALT_DIGITS // 2).hex()
+        salt = self._salt_for(body)
         return salt, leaf_digest(salt, body)
 
+    def published(self, entry: Entry) -> tuple[Entry, dict[str, str]]:
+        """Gives an entry as its leaf has it, and by table the text of any parts that were taken out of it."""
+        return take_apart(as_published(entry), self._salt_for)
+
     def leaf(self, entry: Entry) -> bytes:
-        return self._salt_and_leaf(as_published(entry).body)[1]
+        published, _ = self.published(entry)
+        return self._salt_and_leaf(published.body)[1]
 
     def proof(self, body: bytes) -> str:
         """What goes before a published entry's body in a bundle."""

@@ -90,6 +90,7 @@ class Manifest(Model):
     unchained: dict[int, tuple[str, str]]  # by id: the chain and digest of each entry released after its chain's head
     files: dict[str, str] = {}  # noqa: RUF012  # the SHA-256 of each member
     stated: Stated = Stated()
+    table_parts: tuple[str, ...] = ()  # see table_parts.py
     # In a checkpoint, by id: the table and round of the latest corrections, so that no bundle can leave one out.
     corrections: dict[int, tuple[str, int]] = {}  # noqa: RUF012
 

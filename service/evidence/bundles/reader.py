@@ -32,6 +32,7 @@ from service.evidence.bundles.manifest import (
     lines_of_types,
     type_of,
 )
+from service.evidence.bundles.table_parts import digest_of_part, put_together
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Entry
 from service.tables.arrangements import TABLE_EVENTS
@@ -114,6 +115,7 @@ class Bundle:
             raise Discrepancy(f"{path}: its manifest is damaged or was changed.") from None
         self.key = public_key(self.read(PUBLIC_KEY)[:_LARGEST_KEY_BYTES], f"{path}: {PUBLIC_KEY}")
         self.venue, self.as_of, self.selection = self.manifest.venue, self.manifest.as_of, self.manifest.selection
+        self._table_parts = {digest_of_part(text): text for text in self.manifest.table_parts}
         self._digests: dict[str, str] = {}
         self._is_kept: dict[bytes, bool] = {}  # by type
 
@@ -217,7 +219,10 @@ class Bundle:
 
     def _parsed(self, lines: bytes) -> Iterator[Entry]:
         found, is_all = entries_in(lines)
-        yield from found.entries()
+        try:
+            yield from (put_together(entry, self._table_parts) for entry in found.entries())
+        except (ValueError, TypeError, LookupError, AttributeError):
+            raise Discrepancy(f"{self.path}: the rules in its manifest do not fit its events.") from None
         if not is_all:
             raise Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.")
 

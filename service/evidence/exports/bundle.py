@@ -30,7 +30,7 @@ from service.evidence.bundles.manifest import (
     Manifest,
     line_of,
 )
-from service.evidence.bundles.trees import as_published, nodes_over, place_of
+from service.evidence.bundles.trees import nodes_over, place_of
 from service.evidence.csv_text import csv_blocks
 from service.evidence.exports.extract import Extract
 from service.evidence.exports.hand_sheet import HandSheet
@@ -75,11 +75,12 @@ class Contents:
 class _Events:
     """The lines of a bundle's events. The proof for all that lies between them is gathered meanwhile."""
 
-    def __init__(self, trees: LedgerTrees, heads: dict[str, Head]) -> None:
-        self._trees, self._heads = trees, heads
+    def __init__(self, trees: LedgerTrees, heads: dict[str, Head], tables: Sequence[str]) -> None:
+        self._trees, self._heads, self._tables = trees, heads, tables
         self._reached = dict.fromkeys(heads, 0)
         self._nodes: dict[str, list[str]] = {chain: [] for chain in heads}
         self.unchained: dict[int, tuple[str, str]] = {}
+        self.table_parts: list[str] = []
 
     def line(self, entry: Entry) -> bytes:
         chain, place = entry.chain, place_of(entry)
@@ -89,7 +90,9 @@ class _Events:
             self._reached[chain] = place
         else:
             self.unchained[entry.id] = chain, self._trees.leaf(entry).hex()
-        body = as_published(entry).body
+        published, parts = self._trees.published(entry)
+        self.table_parts += [text for table, text in parts.items() if table in self._tables]
+        body = published.body
         return line_of(self._trees.proof(body), body)
 
     def _pass_over(self, chain: str, end: int) -> None:
@@ -114,7 +117,7 @@ def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path
     extract, contents = Extract(history, snapshot), Contents(history)
     with _trees_of(snapshot) as trees, new_archive(file) as archive:
         manifest = _manifest("bundle", snapshot, trees, extract.tables)
-        events = _Events(trees, manifest.heads)
+        events = _Events(trees, manifest.heads, extract.tables)
         lines = map(events.line, extract.entries())
         blocks = iter(lambda: b"".join(islice(lines, _BATCH_LINES)), b"")
         files = {
@@ -128,6 +131,7 @@ def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path
             "selection": selection,
             "tables": None if is_every_table else tuple(extract.tables),
             "unchained": events.unchained,
+            "table_parts": tuple(events.table_parts),
             "files": files,
             "stated": extract.stated(),
         }

@@ -4,6 +4,7 @@ import heapq
 from itertools import groupby
 
 from service.evidence.bundles.reader import Bundle
+from service.evidence.bundles.table_parts import agree
 from service.evidence.bundles.trees import as_published
 from service.evidence.selection import Bounds
 from service.evidence.verify.pins import changed_since, missing_since
@@ -29,7 +30,7 @@ def rounds_in_common(bundle: Bundle, bounds: Bounds, earlier: Bundle) -> int:
         found = dict(copies)
         now, then = found.get("now"), found.get("then")
         if now and then:
-            if as_published(now).body != as_published(then).body:
+            if not agree(as_published(now), as_published(then)):
                 raise changed_since(earlier, now)
             if now.type == ROUND_CLOSED:
                 common.add((now.chain, now.round))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from service.evidence.bundles.ledger_trees import LedgerTrees
 from service.evidence.bundles.manifest import Discrepancy, Head, body_digest
 from service.evidence.bundles.reader import Bundle
+from service.evidence.bundles.table_parts import agree
 from service.evidence.bundles.trees import as_published
 from service.evidence.verify.chains import BadEvent, place_in_words
 from service.ledger.entry import VENUE, Entry
@@ -69,7 +70,7 @@ class Pins:
                 entry = next((entry for entry in later if entry.id >= earlier.id), None)
                 if entry is None or entry.id > earlier.id:
                     return missing_since(self.signed, earlier)
-                if as_published(entry).body != as_published(earlier).body:
+                if not agree(as_published(entry), as_published(earlier)):
                     return changed_since(self.signed, entry)
         return None
 
