@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from service.basics.clock import now_ms
 from service.cameras.stills import Stills
-from service.games.game import Event, Json
+from service.games.game import Json, Untyped
 from service.games.observations import SPOT_CHANGED
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
@@ -46,7 +46,7 @@ class SpotPictures:
                 except OSError as error:
                     log.error("Table %s could not keep a spot's pictures: %s", self._table.id, error.strerror)
                     continue
-                self._table.note(Event(_KEPT, change | kept))
+                self._table.note(Untyped(_KEPT, change | kept))
 
     def _due(self) -> list[Json]:
         current = self._table.round

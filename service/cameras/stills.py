@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from service.basics.clock import HOUR_MS, utc_text
-from service.games.game import Event, Json, Refusal
+from service.games.game import Event, Json, Refusal, Untyped
 
 STILL_KEPT = "still_kept"
 
@@ -29,7 +29,7 @@ class Stills:
             file.write(jpeg)
             file.flush()
             os.fsync(file.fileno())
-        return Event(STILL_KEPT, kept)
+        return Untyped(STILL_KEPT, kept)
 
     def is_there(self, kept: Json) -> bool:
         return self._path(kept).exists()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from service.basics.currency import in_currency
-from service.games.game import ALERT, Event, Json
+from service.games.game import ALERT, Json, Untyped
 from service.games.registry import game_of
 from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
@@ -71,7 +71,7 @@ def told(
         elif entry.type in TABLE_EVENTS:
             yield entry, plain_name(entry.type)
         else:
-            text = game.narrate(Event(entry.type, data))
+            text = game.narrate(Untyped(entry.type, data))
             yield entry, in_currency(game.mark_amounts(text) if for_money else text, currency)
 
 
@@ -81,5 +81,5 @@ def steps(entries: Iterable[Entry], currency: str) -> Iterator[Step]:
         if entry.type == ROUND_OPENED:
             current = Round.opened(entry.round or 0, entry.data)
         elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
-            current = current.after(Event(entry.type, entry.data), entry.time_ms)
+            current = current.after(entry._replace(sealed_json=None).event, entry.time_ms)
         yield Step(entry, text, current)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
+from msgspec import Struct, json
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from service.games.cards import Card
@@ -43,17 +44,58 @@ NEEDS_SUPERVISOR = "needs_supervisor"
 """The code of a refusal that a supervisor's credentials would lift."""
 
 
-class Event(NamedTuple):
-    """A fact for the ledger. It is stored for good: `data` is plain JSON with text keys, and its shape never changes.
+EVENT_CLASSES: dict[str, type["Event"]] = {}
+"""Every class of event that has been defined, by its `type`."""
 
-    `data` is opened to auditors once this round is over. Cards that the *next* round will use (a deck's order, cards
-    pulled early) therefore go in `sealed`, which is never exported, and reach that round's record through `carry`.
-    When `verify` replays a round, `sealed` is None.
+
+class Event(Struct, frozen=True, omit_defaults=True):
+    """A fact for the ledger. Each type of event is a subclass, whose fields are stored for good.
+
+        class SeatPaid(Event, frozen=True):
+            type = "seat_paid"
+            seat: int
+            amount: Money
+
+    A field that has its default value is not stored. To change a class's fields, raise its `version`, and teach
+    `ledger/older_shapes.py` to turn the old shape into the new.
     """
 
-    type: str
-    data: Json
+    type: ClassVar[str]
+    version: ClassVar[int] = 1
+
+    sealed_fields: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold cards of the *next* round, such as a deck's order or a card that was pulled early.
+
+    The other fields are opened to auditors once this round is over. These are never exported, and reach the next
+    round's record through `carry`. Each needs a default, which it has when `verify` replays a round.
+    """
+
+    def __init_subclass__(cls) -> None:
+        event_type = vars(cls).get("type")
+        if isinstance(event_type, str) and EVENT_CLASSES.setdefault(event_type, cls) is not cls:
+            raise TypeError(f"two classes of event have the type {event_type!r}")
+
+    @property
+    def data(self) -> Json:
+        """UNTYPED: for the readers that do not use the fields yet."""
+        data: Json = json.decode(json.encode(self))
+        return {name: value for name, value in data.items() if name not in self.sealed_fields}
+
+
+class Untyped(Event, frozen=True):
+    """UNTYPED: an event that has no class yet."""
+
+    name: str
+    fields: Json
     sealed: Json | None = None
+
+    @property
+    def type(self) -> str:  # type: ignore[override]
+        return self.name
+
+    @property
+    def data(self) -> Json:
+        return self.fields
 
 
 ALERT = "alert_raised"
@@ -64,7 +106,7 @@ def alert(kind: str, message: str, *, seat: int | None = None, after_round: str 
 
     `message` is shown at once and names no face-down card. `after_round` is shown when unturned cards may be.
     """
-    return Event(ALERT, {"kind": kind, "message": message, "seat": seat, "after_round": after_round})
+    return Untyped(ALERT, {"kind": kind, "message": message, "seat": seat, "after_round": after_round})
 
 
 class Context(NamedTuple):
@@ -198,9 +240,6 @@ class Game(Generic[RulesT, StateT]):
 
     bets_are_closed: Callable[[StateT], bool] = lambda _: False
     """True while those spots are to be watched."""
-
-    apply_all: Callable[[StateT, Sequence[Event]], StateT] | None = None
-    """As `apply` for each event in turn, where the game knows a quicker way."""
 
     engine: str = ""
     """The folder of a game that shares its code with others."""

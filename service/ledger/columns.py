@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import orjson
 
-from service.ledger.entry import Entry, entry_from
+from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 
 _NUMBERS, _WORDS = ("seq", "epoch", "round", "time_ms"), ("chain", "type", "actor", "supervisor")
@@ -46,10 +46,10 @@ class Columns(NamedTuple):
         return _as_written(ledger, after, as_of) or cls.of([*ledger.entries(after=after, as_of=as_of)])
 
     def entry(self, at: int) -> Entry:
-        return entry_from([*map(itemgetter(at), self[:-1]), None])
+        return Entry._make([*map(itemgetter(at), self[:-1]), None])
 
     def entries(self) -> Iterator[Entry]:
-        return map(entry_from, zip(*self[:-1], repeat(None)))
+        return map(Entry._make, zip(*self[:-1], repeat(None)))
 
     def part(self, start: int, end: int | None = None) -> "Columns":
         return Columns._make(map(itemgetter(slice(start, end)), self))

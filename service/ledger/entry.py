@@ -4,18 +4,21 @@ Each table has a chain, and the venue one more. An entry's hash is the SHA-256 o
 zeros at the start) followed by its `body`. These bytes are a stored format and never change.
 """
 
+import builtins
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import orjson
 
 from service.games.game import Event, Json
-from service.games.states import maker
+from service.ledger.stored_events import from_json, to_stored
 
 VENUE = "@venue"
 """The venue's own chain. No table can have this name."""
 
 GENESIS = "0" * 64
+
+EventT = TypeVar("EventT", bound=Event)
 
 
 class Draft(NamedTuple):
@@ -25,6 +28,11 @@ class Draft(NamedTuple):
     data: Json
     round: int | None = None
     sealed: Json | None = None
+
+    @classmethod
+    def of(cls, event: Event, round_number: int | None = None) -> "Draft":
+        stored = to_stored(event)
+        return cls(stored.type, stored.data, round_number, stored.sealed)
 
 
 class Entry(NamedTuple):
@@ -43,13 +51,21 @@ class Entry(NamedTuple):
 
     @property
     def data(self) -> Json:
-        """Parsed anew on each use."""
+        """The event's fields just as they were stored, which may be in an older shape. Use `event` to read them."""
         data: Json = orjson.loads(self.data_json)
         return data
 
     @property
     def event(self) -> Event:
-        return Event(self.type, self.data, orjson.loads(self.sealed_json) if self.sealed_json else None)
+        """The event in today's shape. It is parsed anew on each use."""
+        return from_json(self.type, self.data_json, self.sealed_json)
+
+    def read(self, event_class: "builtins.type[EventT]") -> EventT:
+        """Gives the event, which the caller knows to be of this class."""
+        event = self.event
+        if not isinstance(event, event_class):
+            raise TypeError(f"event {self.id} is {self.type}, not {event_class.__name__}")
+        return event
 
     @property
     def body(self) -> bytes:
@@ -69,9 +85,6 @@ class Entry(NamedTuple):
                 "data": orjson.Fragment(data_json),
             }
         )
-
-
-entry_from = maker(Entry)
 
 
 def chain_hash(previous: str, body: bytes) -> str:

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 import orjson
 
 from service.basics.clock import now_ms
-from service.ledger.entry import GENESIS, VENUE, Draft, Entry, chain_hash, entry_from
+from service.ledger.entry import GENESIS, VENUE, Draft, Entry, chain_hash
 from service.ledger.store import Store
 
 EPOCH_BEGAN = "epoch_began"
@@ -100,7 +100,7 @@ class Ledger:
         return Receipt(*rows[0]) if rows else None
 
     def _select(self, clauses: str, *parameters: object) -> list[Entry]:
-        return list(map(entry_from, self.store.rows(f"{_SELECT} {clauses}", parameters)))
+        return list(map(Entry._make, self.store.rows(f"{_SELECT} {clauses}", parameters)))
 
     def last_id(self) -> int:
         last: int = self.store.rows("SELECT coalesce(max(id), 0) FROM events")[0][0]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from service.basics.clock import HOUR_MS
 from service.games.cards import DECK, Card
-from service.games.game import Context, Event, Json
+from service.games.game import Context, Event, Json, Untyped
 from service.games.house.definition import SEATS
 from service.games.house.game import house_game
 from service.games.house.rules import Rules
@@ -73,7 +73,7 @@ class SimulatedTable:
             if number % _ROUNDS_A_TURN == 0:
                 turn = start_ms // (24 * HOUR_MS) + number // _ROUNDS_A_TURN
                 dealer = self._crew.dealers[turn % len(self._crew.dealers)]
-                self._record([Event("dealer_changed", {"dealer": dealer})], dealer)
+                self._record([Untyped("dealer_changed", {"dealer": dealer})], dealer)
             self._play_round()
             yield from self._writes
             self._writes.clear()
@@ -163,7 +163,7 @@ class SimulatedTable:
         for seat in range(1, SEATS + 1):
             name = self._guests[seat].name if seat in self._guests else ""
             if name != self._round.arrangements.players.get(str(seat), ""):
-                self._record([Event("player_seated", {"seat": seat, "player": name})], self._crew.supervisor, True)
+                self._record([Untyped("player_seated", {"seat": seat, "player": name})], self._crew.supervisor, True)
 
     def _place_wagers(self) -> None:
         game = self._rules.game
@@ -198,7 +198,7 @@ class SimulatedTable:
             self._store([Draft("dispute_noted", {"note": note}, closing.round)], supervisor, True)
         elif rng.random() < _OUTAGE:
             for online in (False, True):
-                self._record([Event("device_changed", {"driver": "beetek", "online": online, "device": 0})])
+                self._record([Untyped("device_changed", {"driver": "beetek", "online": online, "device": 0})])
                 self._wait(4)
 
     def _mispay(self, record: Any) -> Json:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from service.games.game import Json
-from service.games.states import often_replaced
 from service.ledger.adjustments import ADJUSTMENT_EVENTS
 from service.ledger.paper import PAPER_CREDITED, PAPER_TOTALS
 
@@ -21,7 +20,6 @@ STACK_MOVED = "stack_moved"
 Status = Literal["open", "idle", "closed", "practice"]
 
 
-@often_replaced
 class Arrangements(NamedTuple):
     status: Status
     on_duty: str

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from service.games.game import Command, Context, Event, Json, Refusal
+from service.games.game import Command, Context, Event, Json, Refusal, Untyped
 from service.tables.adjustments import path
 from service.tables.adjustments.commands import FOLLOW_UPS
 from service.tables.adjustments.plan import Scene
@@ -43,9 +43,9 @@ def _in_play(scene: Scene, kind: str, fields: Json, context: Context) -> list[Ev
     events = with_stack_moves(current, events, scene.now.players, partial(_last_to_leave, scene))
     events = [*events, *_noted_as_ruling(scene, kind, command)]
     if not current.arrangements.on_duty:
-        events = [Event("dealer_changed", {"dealer": caller.name}), *events]
+        events = [Untyped("dealer_changed", {"dealer": caller.name}), *events]
     if current.arrangements.status == "idle" and not command.supervisors_only:
-        events = [Event("status_set", {"status": "open"}), *events]
+        events = [Untyped("status_set", {"status": "open"}), *events]
     return events
 
 

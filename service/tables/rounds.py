@@ -58,7 +58,7 @@ class Round(NamedTuple):
     def after_moves(self, events: Sequence[Event]) -> "Round":
         """As `after` for each, but quicker. They are the game's own, in a round that has started."""
         number, terms, game, state, arrangements, started_ms, credited = self
-        state = game.apply_all(state, events) if game.apply_all else reduce(game.apply, events, state)
+        state = reduce(game.apply, events, state)
         return Round(number, terms, game, state, arrangements, started_ms, credited)
 
     def closing(self, time_ms: int) -> Json | None:
@@ -99,7 +99,7 @@ def first_round(setup: Setup) -> tuple[Round, list[Draft]]:
 
 def advance(current: Round, events: Sequence[Event], setup: Setup, time_ms: int) -> tuple[Round, list[Draft]]:
     """The round after these events, and all that must be stored for it: the next round's opening too, if this ends."""
-    drafts = [Draft(event.type, event.data, current.number, event.sealed) for event in events]
+    drafts = [Draft.of(event, current.number) for event in events]
     for event in events:
         current = current.after(event, time_ms)
     closing = current.closing(time_ms)

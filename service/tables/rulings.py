@@ -10,7 +10,7 @@ A seat whose result was not yet known is taken to have been losing its stakes.
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from service.games.game import Event
+from service.games.game import Event, Untyped
 from service.games.money import Money
 from service.games.shapes import View
 from service.ledger.entry import Entry
@@ -44,7 +44,9 @@ class Rulings(NamedTuple):
         if people <= self.people and self.before.keys() >= set(seats):
             return []
         nets = results_so_far(entries())
-        return [Event(RULING_NOTED, {"people": sorted(people), "before": {each: nets.get(each, 0) for each in seats}})]
+        return [
+            Untyped(RULING_NOTED, {"people": sorted(people), "before": {each: nets.get(each, 0) for each in seats}})
+        ]
 
     def changed_nets(self, current: Round, view: View) -> dict[str, Money]:
         """By seat, each net that is known to differ from what it was before, and that nobody has approved."""
@@ -66,7 +68,7 @@ class Rulings(NamedTuple):
 
 
 def counting(movement: Movement) -> Event:
-    return Event(RULING_COUNTED, movement._asdict() | {"people": sorted(movement.people)})
+    return Untyped(RULING_COUNTED, movement._asdict() | {"people": sorted(movement.people)})
 
 
 def _shows_cards(step: Round) -> bool:

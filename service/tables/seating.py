@@ -1,20 +1,20 @@
 """Seating and watching, as events. A named seat is on watch exactly while its player is on the watchlist."""
 
-from service.games.game import Event, alert
+from service.games.game import Event, Untyped, alert
 from service.ledger.players import WATCHED, WATCHED_PLAYER, Players
 from service.tables.arrangements import Arrangements
 
 
 def seat_player(arrangements: Arrangements, players: Players, seat: int, player: str) -> list[Event]:
     """An empty pseudonym clears the seat."""
-    events = [Event("player_seated", {"seat": seat, "player": player})]
+    events: list[Event] = [Untyped("player_seated", {"seat": seat, "player": player})]
     moved_from = next((int(place) for place, name in arrangements.players.items() if name == player), None)
     watches = {moved_from: False} if moved_from else {}
     watches[seat] = bool(player and players.watch_on(player))
     events += _watches_set(arrangements, watches)
     if watches[seat] and not moved_from:
         raised = alert(WATCHED_PLAYER, f"Player {player}, who is on the watchlist, has sat down at seat {seat}.")
-        events.append(raised._replace(data=raised.data | {"seat": seat, "player": player}))
+        events.append(Untyped(raised.type, raised.data | {"seat": seat, "player": player}))
     return events
 
 
@@ -22,12 +22,13 @@ def name_player(arrangements: Arrangements, players: Players, seat: int, player:
     """As `seat_player`, but the watch on a seat that had no pseudonym passes to the person now named there."""
     is_known = player in arrangements.players.values() or players.watch_on(player)
     if player and not is_known and seat in arrangements.watched and str(seat) not in arrangements.players:
-        return [Event("player_seated", {"seat": seat, "player": player}), _listed(player, True)]
+        return [Untyped("player_seated", {"seat": seat, "player": player}), _listed(player, True)]
     return seat_player(arrangements, players, seat, player)
 
 
 def watch_seat(arrangements: Arrangements, players: Players, seat: int, watched: bool) -> list[Event]:
-    events, player = [Event("watch_set", {"seat": seat, "watched": watched})], arrangements.players.get(str(seat))
+    events: list[Event] = [Untyped("watch_set", {"seat": seat, "watched": watched})]
+    player = arrangements.players.get(str(seat))
     return [*events, _listed(player, watched)] if player and watched != bool(players.watch_on(player)) else events
 
 
@@ -44,8 +45,8 @@ def adopt_watches(arrangements: Arrangements) -> list[Event]:
 
 def _watches_set(arrangements: Arrangements, watches: dict[int, bool]) -> list[Event]:
     changes = {seat: watched for seat, watched in watches.items() if watched != (seat in arrangements.watched)}
-    return [Event("watch_set", {"seat": seat, "watched": watched}) for seat, watched in changes.items()]
+    return [Untyped("watch_set", {"seat": seat, "watched": watched}) for seat, watched in changes.items()]
 
 
 def _listed(player: str, watched: bool) -> Event:
-    return Event(WATCHED, {"player": player, "watched": watched, "reason": None})
+    return Untyped(WATCHED, {"player": player, "watched": watched, "reason": None})

@@ -5,7 +5,7 @@ A seat's pseudonym goes with the player who leaves, and comes back if that is un
 
 from collections.abc import Callable
 
-from service.games.game import Event
+from service.games.game import Event, Untyped
 from service.games.stacks import GameWithStacks, StackMove
 from service.ledger.players import Players
 from service.tables.arrangements import STACK_MOVED
@@ -41,4 +41,4 @@ def with_stack_moves(
 def _recorded(current: Round, move: StackMove, player: str) -> Event:
     """An undo is the same move with a negative amount."""
     about = {"player": player, "mode": current.terms["mode"], "cash": current.game.for_money(current.state)}
-    return Event(STACK_MOVED, move._asdict() | about)
+    return Untyped(STACK_MOVED, move._asdict() | about)

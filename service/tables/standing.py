@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from service.games.game import Event, Json
+from service.games.game import Event, Json, Untyped
 from service.games.money import Money
 from service.ledger.adjustments import open_adjustments
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
@@ -76,5 +76,5 @@ class Standing(NamedTuple):
             events.append(counting(movement))
             rulings = rulings._replace(counted=rulings.counted + movement.sum)
         if outstanding.withheld_above is None and unapproved_payouts(current, view, above, rulings):
-            events.append(Event(PAYOUT_WITHHELD, {"above": above}))
+            events.append(Untyped(PAYOUT_WITHHELD, {"above": above}))
         return events

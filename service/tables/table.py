@@ -19,7 +19,7 @@ import orjson
 from service.basics.clock import now_ms
 from service.basics.currency import in_currency
 from service.config.settings import TableConfig
-from service.games.game import ALERT, Context, Event, Json, Refusal, alert
+from service.games.game import ALERT, Context, Event, Json, Refusal, Untyped, alert
 from service.games.observations import Fault, Observation
 from service.ledger.alerts import raise_alert
 from service.ledger.currency import currency_of
@@ -176,7 +176,7 @@ class Table:
         with self.lock:
             was, self._online = self._online, [device.online for device in self.devices]
             changes = [
-                Event("device_changed", {"driver": device.driver, "online": online, "device": place})
+                Untyped("device_changed", {"driver": device.driver, "online": online, "device": place})
                 for place, (device, online) in enumerate(zip(self.devices, self._online, strict=True))
                 if online != was[place]
             ]
@@ -190,7 +190,7 @@ class Table:
                 self._standing = Standing.load(self._ledger, self.id, self.setup)
                 lost = Fault("write_failed", "The record could not be written for a time, so cards may be missing.")
                 held = self.round.game.observe(self.round.state, lost, self._context(now_ms()))
-                self._record([Event("writes_resumed", {}), *held])
+                self._record([Untyped("writes_resumed", {}), *held])
                 log.warning("Table %s can write again", self.id)
 
     def _context(self, now: int, caller: Caller = _NOBODY) -> Context:
@@ -202,7 +202,7 @@ class Table:
         events = self.round.game.observe(
             self.round.state, _RESTORED if restored else _RESTARTED, self._context(now_ms())
         )
-        noted = [Event(RESTORE_NOTED, {}), alert("restored", _RESTORED.message)] if restored else []
+        noted = [Untyped(RESTORE_NOTED, {}), alert("restored", _RESTORED.message)] if restored else []
         self._record([*noted, *events])
         self._record(self._accounting(self._standing, now_ms()))
 

@@ -12,9 +12,10 @@ from pydantic import ValidationError
 
 from service.config.games import GAMES, game_named
 from service.games.cards import DECK, UNKNOWN
-from service.games.game import ALERT, Event, Refusal
+from service.games.game import ALERT, Refusal
 from service.games.observations import CardRead, DeckReady, FaceRead, Fault, FaultCode, Sources, Tick
 from service.games.shapes import Record, SeatRecord, SeatView, View, is_for_money
+from service.ledger.stored_events import from_stored, to_stored
 from tests.support.random_player import DECK_COMMANDS, Player, Tap, after, events_of, found, random_rules
 
 SHOE = Sources(shoe=True)
@@ -55,12 +56,12 @@ class Table:
         self.state = self.game.begin(self.rules, self.sources, self.carried)
 
     def replay(self, carried, events):
-        return after(self.game, self.game.begin(self.rules, self.sources, carried), [Event(*each) for each in events])
+        return after(self.game, self.game.begin(self.rules, self.sources, carried), [*map(from_stored, events)])
 
     def make(self, move):
         events, before = events_of(self.game, self.state, move, self.now_ms), self.state
         self.alerts += [event.data for event in events if event.type == ALERT]
-        self.events += stored([event for event in events if event.type != ALERT])
+        self.events += [to_stored(event) for event in events if event.type != ALERT]
         self.state = after(self.game, self.state, events)
         self.accepted[getattr(move, "kind", None)] += 1
         if record := self.game.record(self.state):
@@ -150,9 +151,9 @@ def test_replay_equals_the_live_state(game, played):
         for state, carried, events in table.moments[::4]:
             assert table.replay(carried, events) == state
         for record, carried, events, *_ in table.rounds:
-            unsealed = [(kind, data) for kind, data, _ in events]
+            unsealed = [event._replace(sealed=None) for event in events]
             assert stored(record) == record == game.record(table.replay(carried, unsealed))
-            assert all(game.narrate(Event(*event)) for event in unsealed)
+            assert all(game.narrate(from_stored(event)) for event in unsealed)
 
 
 def test_views_and_records_are_as_declared(game, played):

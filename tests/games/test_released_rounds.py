@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from service.games.game import Event
 from service.games.observations import Sources
 from service.games.registry import game_of
+from service.ledger.older_shapes import StoredEvent
+from service.ledger.stored_events import from_stored
 
 ROUNDS = [json.loads(line) for line in Path(__file__).with_name("released_rounds.jsonl").read_text().splitlines()]
 
@@ -16,7 +17,7 @@ ROUNDS = [json.loads(line) for line in Path(__file__).with_name("released_rounds
 def test_a_released_round_replays_to_the_same_record_and_leaves_the_same_to_the_next(stored):
     game = game_of(stored["game"], stored["rules"])
     state = game.begin(game.rules.model_validate(stored["rules"]), Sources(*stored["sources"]), stored["carried"])
-    for event in (Event(*each) for each in stored["events"]):
+    for event in (from_stored(StoredEvent(*each)) for each in stored["events"]):
         assert game.narrate(event)
         state = game.apply(state, event)
     assert (game.record(state), game.carry(state)) == (stored["record"], stored["carry"])

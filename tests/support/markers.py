@@ -10,7 +10,7 @@ from urllib.parse import quote
 from service.app import Service
 from service.basics.clock import now_ms
 from service.cameras.tokens import Post, issue_token
-from service.games.game import Event
+from service.games.game import Untyped
 from service.games.observations import CardRead
 from service.ledger.people import People
 from service.ledger.signing import signing_key
@@ -154,7 +154,7 @@ class PlantedVenue:
         still = self.app.extensions["cameras"].stills.keep(picture, now_ms())
         table.note(still)
         late_wager = {"round": 1, "seat": 1, "label": "Ante", "before": still.data, "after": still.data}
-        table.note(Event("spot_pictures_kept", late_wager))
+        table.note(Untyped("spot_pictures_kept", late_wager))
         self.picture_digest = still.data["sha256"]
         self._mark("a camera's picture", OFFICE, picture.decode())
 

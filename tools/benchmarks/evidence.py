@@ -174,7 +174,7 @@ def day_by_day(folder: Path, days: int, restores: int) -> None:
         for after, as_of in spans:
             with Ledger(copy / "data" / "pitwatch.db") as ledger, ledger.transaction():
                 for entry in source.entries(after=after, as_of=as_of):
-                    draft = Draft(entry.type, entry.data, entry.round, entry.event.sealed)
+                    draft = Draft(entry.type, entry.data, entry.round, orjson.loads(entry.sealed_json or "null"))
                     (last,) = ledger.append(
                         entry.chain, [draft], entry.actor, supervisor=entry.supervisor, time_ms=entry.time_ms
                     )

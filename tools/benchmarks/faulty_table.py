@@ -23,6 +23,8 @@ from service.games.house.ranking import best_three, strength
 from service.games.house.rules import Rules
 from service.games.house.settlement import Settlement, final_hand, settle_fold, settle_hand
 from service.games.observations import Fault, Observation
+from service.ledger.older_shapes import StoredEvent
+from service.ledger.stored_events import from_stored, to_stored
 from service.tables.devices import sources_of
 from service.tables.readings import observation_of
 
@@ -79,18 +81,18 @@ class Pit:
         self._open(None)
 
     def _open(self, carried: Json | None) -> None:
-        self._carried, self._stored = orjson.dumps(carried), list[bytes]()
+        self._carried, self._stored = orjson.dumps(carried), list[StoredEvent]()
         self.reload()
 
     def reload(self) -> None:
         self.state = GAME.begin(self.rules, self.sources, orjson.loads(self._carried))
         for stored in self._stored:
-            self.state = GAME.apply(self.state, Event(*orjson.loads(stored)))
+            self.state = GAME.apply(self.state, from_stored(stored))
 
     def _store(self, events: list[Event]) -> None:
         for event in events:
             if event.type != ALERT:
-                self._stored.append(orjson.dumps(tuple(event)))
+                self._stored.append(to_stored(event))
                 self.state = GAME.apply(self.state, event)
         if record := GAME.record(self.state):
             self.record = record

@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from service.basics.errors import BadInput
-from service.games.states import maker
 
 HEADER_WITHIN_ROWS = 50
 _SEPARATORS = ",;\t|"
@@ -37,8 +36,6 @@ class GridRow(NamedTuple):
 
 Grid = Callable[[], Iterator[GridRow]]
 HeaderScore = Callable[[list[str]], int]
-
-_grid_row = maker(GridRow)
 
 
 @contextmanager
@@ -123,7 +120,7 @@ def _text_rows(path: Path, file: IO[bytes], encoding: str, separator: str) -> It
                 width = max(width, len(cells))
             if len(taken) > 1 and _swallows_rows(taken, cells, separator, width):
                 raise BadInput(f"{path}, row {number}: {_NEVER_CLOSED}")
-            yield _grid_row(("", number, cells))
+            yield GridRow("", number, cells)
 
 
 def _running_on(taken: list[str], lines: Iterator[str]) -> Iterator[str]:
@@ -149,4 +146,4 @@ def _spooled_rows(spool: IO[bytes]) -> Iterator[GridRow]:
     end = spool.seek(0, io.SEEK_END)
     spool.seek(0)
     while spool.tell() < end:
-        yield _grid_row(pickle.load(spool))
+        yield GridRow._make(pickle.load(spool))

@@ -10,16 +10,13 @@ from service.evidence.sheets.layout import Row
 from service.evidence.sheets.values import is_blank, read_cards, read_count, read_keyword
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.house.definition import FOLD, SEATS
-from service.games.house.fitting import Dealer, Evidence, dealer_with, evidence_from, fits, judge
+from service.games.house.fitting import Dealer, Evidence, dealer_with, fits, judge
 from service.games.house.settlement import Settlement, settle_fold, settle_void
-from service.games.states import maker
 
 _Hand = tuple[int, Row, Claim, Evidence]  # by its seat
 _ONE_CARD = {card: card for card in DECK} | {"": UNKNOWN}
 _SEATS = {str(seat): seat for seat in range(1, SEATS + 1)}
 _NUMBERS = {3: "three", 4: "four"}
-
-_played_hand = maker(PlayedHand)
 
 
 def read_round(rows: Sequence[Row], number: int, cells: CellReader, claims: Claims) -> PlayedRound | None:
@@ -42,9 +39,7 @@ def read_round(rows: Sequence[Row], number: int, cells: CellReader, claims: Clai
         drawn, void = None if drawn == UNKNOWN else drawn, void and claim.void
         paid = _settlement(row, claim, evidence, terms, dealer, cells)
         player, asked = read_text(row.player), row.discard_asked and read_keyword(row.discard_asked)
-        played.append(
-            _played_hand((seat, player, claim.stakes, dealt, claim.decision, discard, drawn, paid, asked, final))
-        )
+        played.append(PlayedHand(seat, player, claim.stakes, dealt, claim.decision, discard, drawn, paid, asked, final))
         if paid not in claim.borne_out_by:
             unproven.append((row, claim, game, paid))
     result = PlayedRound(
@@ -106,7 +101,7 @@ def _evidence(row: Row, claim: Claim | None, cells: CellReader) -> Evidence | No
         cells.problems.add(row.place, "discard", f"{discard} was never dealt to this seat, which had {' '.join(dealt)}")
         return None
     shown = () if UNKNOWN in final else final
-    return evidence_from((dealt, drawn if drew else None, shown, None, None if discard == UNKNOWN else discard))
+    return Evidence(dealt, drawn if drew else None, shown, None, None if discard == UNKNOWN else discard)
 
 
 def _check_seats(hands: Sequence[_Hand], cells: CellReader) -> None:

@@ -18,6 +18,7 @@ from service.games.referee import referee_of, require
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.columns import Columns, places_of
 from service.ledger.entry import VENUE, Entry
+from service.ledger.stored_events import from_json
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
 from service.tables.recorded_rules import LIMITS_SET, RecordedRules
 from service.tables.rounds import Round
@@ -42,7 +43,7 @@ _BY_A_SUPERVISOR = {LIMITS_SET, "payout_approved"}
 @lru_cache(maxsize=1024)
 def _event(event_type: str, data_json: str) -> Event:
     """Most events come again and again. No game changes an event's data."""
-    return Event(event_type, orjson.loads(data_json))
+    return from_json(event_type, data_json, None)
 
 
 class _Table(NamedTuple):

@@ -8,7 +8,7 @@ from pydantic import Field, Strict
 from service.games.cards import DECK
 from service.games.custody.holds import hold_and_alert, name_of
 from service.games.custody.state import Cards, Custody, Felt, RepairKind, agree, repeats
-from service.games.game import NEEDS_SUPERVISOR, Command, Event, Json, Refusal, alert
+from service.games.game import NEEDS_SUPERVISOR, Command, Event, Json, Refusal, Untyped, alert
 
 Position = Annotated[int, Strict(), Field(ge=1, le=2 * len(DECK))]
 
@@ -73,8 +73,8 @@ def refusal(custody: Custody, revealed: bool, command: str, supervised: bool) ->
 
 def resuming(custody: Custody, command: Resume) -> list[Event]:
     """For a game whose own count of the cards allows it."""
-    set_aside = [Event("went_by_hand", {})] if command.by_hand and not custody.by_hand else []
-    return [*set_aside, Event("play_resumed", {})]
+    set_aside = [Untyped("went_by_hand", {})] if command.by_hand and not custody.by_hand else []
+    return [*set_aside, Untyped("play_resumed", {})]
 
 
 def strays_to_take(custody: Custody, last: int | None) -> Cards:
@@ -96,7 +96,7 @@ def ending_count(custody: Custody) -> list[Event]:
     """Goes before whatever moves a round on, so that a count left open swallows no deal."""
     if custody.stub is None:
         return []
-    cancelled = Event("stub_count_cancelled", {})
+    cancelled = Untyped("stub_count_cancelled", {})
     if not custody.stub:
         return [cancelled]
     # They may have been dealt, and looked at before the wagers were entered.
@@ -122,7 +122,7 @@ def repair(felt: Felt, command: Repair) -> list[Event]:
         raise Refusal("no_position", "The whole deck has been counted already.")
     if kind != "missed" and position in custody.burned:
         raise Refusal("no_position", f"Card {position} has been burned.")
-    repaired = Event("reading_repaired", {"kind": kind, "position": position})
+    repaired = Untyped("reading_repaired", {"kind": kind, "position": position})
     if kind == "burned" and not (custody.hold and custody.hold.code == "exposed_card"):
         return [
             repaired,
@@ -144,7 +144,7 @@ def count_stub(felt: Felt, command: CountStub) -> list[Event]:
     data: Json = {"count": count, "due": due, "complete": count == due and not twice}
     if data["complete"] and read and felt.played_out:
         data["cards"] = list(read)
-    events = [Event("stub_counted", data)]
+    events: list[Event] = [Untyped("stub_counted", data)]
     if twice:
         message, story = "The stub has a card that was read before.", f"Read twice: {' '.join(twice)}."
         return events + hold_and_alert(custody, "duplicate_card", message, None, story)
@@ -164,17 +164,17 @@ def _cards_dont_match(felt: Felt, command: CardsDontMatch) -> list[Event]:
 
 
 def drop_cards(felt: Felt, _: Command) -> list[Event]:
-    return [Event("cards_dropped", {"count": len(felt.custody.strays)})]
+    return [Untyped("cards_dropped", {"count": len(felt.custody.strays)})]
 
 
 # `resume` and `take_cards` depend on a game's own count and its way of starting a deal, so each game finishes those.
 HANDLERS: dict[str, tuple[type[Command], Callable[[Felt, Any], list[Event]]]] = {
     "stop_play": (StopPlay, _stop_play),
     "cards_dont_match": (CardsDontMatch, _cards_dont_match),
-    "go_by_hand": (Command, lambda *_: [Event("went_by_hand", {})]),
+    "go_by_hand": (Command, lambda *_: [Untyped("went_by_hand", {})]),
     "repair": (Repair, repair),
     "drop_cards": (Command, drop_cards),
-    "start_stub_count": (Command, lambda *_: [Event("stub_count_started", {})]),
+    "start_stub_count": (Command, lambda *_: [Untyped("stub_count_started", {})]),
     "cancel_stub_count": (Command, lambda felt, _: ending_count(felt.custody)),
     "count_stub": (CountStub, count_stub),
 }

@@ -7,7 +7,7 @@ caused it, never the one that it repeats: that would let someone find a known ca
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.custody.holds import hold, hold_and_alert
 from service.games.custody.state import Custody, Felt, agree
-from service.games.game import Context, Event, alert
+from service.games.game import Context, Event, Untyped, alert
 from service.games.observations import CardRead, DeckReady, FaceRead, Fault, Observation, Tick
 
 # A shoe with no heartbeat shows that it is dead only when no card follows the start of a deal.
@@ -29,8 +29,8 @@ def observe(felt: Felt, observation: Observation, context: Context) -> list[Even
             return _fault(felt, observation)
         case Tick(clock_was_set) if (due_ms := deadline_ms(felt.custody)) is not None:
             if clock_was_set:
-                return [Event("shoe_awaited", {"due_ms": context.now_ms + FIRST_CARD_WAIT_MS})]
-            return [Event("shoe_silent", {})] if context.now_ms >= due_ms else []
+                return [Untyped("shoe_awaited", {"due_ms": context.now_ms + FIRST_CARD_WAIT_MS})]
+            return [Untyped("shoe_silent", {})] if context.now_ms >= due_ms else []
     return []
 
 
@@ -64,14 +64,14 @@ def _doubts(custody: Custody, card: Card, position: int) -> list[Event]:
 def _card_read(felt: Felt, card: Card) -> list[Event]:
     custody = felt.custody
     if custody.stub is not None:
-        return [Event("stub_card_read", {}, {"card": card})] if len(custody.stub) < _MOST_READINGS else []
+        return [Untyped("stub_card_read", {}, {"card": card})] if len(custody.stub) < _MOST_READINGS else []
     if felt.takes_cards:
         if len(custody.reads) >= _MOST_READINGS:
             return []
-        return [Event("card_read", {"card": card}), *_doubts(custody, card, len(custody.cards) + 1)]
+        return [Untyped("card_read", {"card": card}), *_doubts(custody, card, len(custody.cards) + 1)]
     if len(custody.strays) >= _MOST_READINGS:
         return []
-    stray = Event("card_out_of_turn", {}, {"card": card})
+    stray = Untyped("card_out_of_turn", {}, {"card": card})
     when = "after the round had all its cards" if custody.dealt else "before the deal"
     return [stray] if custody.strays else [stray, alert("card_out_of_turn", f"A card was pulled {when}.")]
 
@@ -82,11 +82,11 @@ def _face_read(felt: Felt, reading: FaceRead) -> list[Event]:
     outside = () if custody.dealt and felt.takes_cards else custody.strays if custody.stub is None else custody.stub
     if (position := len(outside) - cards_since) >= 1:
         unread = position <= len(outside) and outside[position - 1] == UNKNOWN
-        return [Event("sealed_face_read", {"position": position}, {"card": card})] if unread else []
+        return [Untyped("sealed_face_read", {"position": position}, {"card": card})] if unread else []
     position += len(custody.reads)
     if felt.revealed or position < 1 or custody.reads[position - 1] != UNKNOWN:
         return []
-    face = Event("face_read", {"position": position, "card": card})
+    face = Untyped("face_read", {"position": position, "card": card})
     # The shoe counts back in its own readings, which repairs may have moved.
     moved = custody.repaired(range(1, len(custody.reads) + 1), 0)
     return [face, *(_doubts(custody, card, moved.index(position) + 1) if position in moved else [])]
@@ -98,22 +98,22 @@ def _deck_ready(felt: Felt, deck: DeckReady) -> list[Event]:
         return _fault(felt, Fault("foreign_card", "The shuffler’s deck is not the 52 cards."))
     # Cards pulled before a new deck came out belong to the old one.
     stale = custody.strays and not felt.cards_to_come
-    events = [Event("cards_dropped", {"count": len(custody.strays)})] if stale else []
+    events = [Untyped("cards_dropped", {"count": len(custody.strays)})] if stale else []
     if deck.order is None:
-        return [*events, Event("deck_ready", {})]
+        return [*events, Untyped("deck_ready", {})]
     # The deal may have been entered just before the dealer took its deck.
     maybe_this_deal = felt.untouched and not custody.usable_order
     if maybe_this_deal and custody.by_shoe and not custody.reads:
-        return [Event("order_adopted", {"order": list(deck.order)})]
+        return [Untyped("order_adopted", {"order": list(deck.order)})]
     # With no shoe to say which round it is for, it goes to the next, in doubt.
-    return [*events, Event("deck_ready", {"doubted": True} if maybe_this_deal else {}, {"order": list(deck.order)})]
+    return [*events, Untyped("deck_ready", {"doubted": True} if maybe_this_deal else {}, {"order": list(deck.order)})]
 
 
 def _fault(felt: Felt, fault: Fault) -> list[Event]:
     custody, (code, message) = felt.custody, fault
     # The waiting deck may have been disturbed, or swapped for one whose order was missed.
     doubt = custody.next_order and not custody.next_order_doubted
-    events = [Event("order_doubted", {"code": code})] if doubt else []
+    events: list[Event] = [Untyped("order_doubted", {"code": code})] if doubt else []
     if code in _BAD_DECK:
         return events + hold_and_alert(custody, code, message)
     if code == "jam":
@@ -122,7 +122,7 @@ def _fault(felt: Felt, fault: Fault) -> list[Event]:
         return events + hold(custody._replace(hold=None), code, message, needs_supervisor=True)
     if code == "sequence_gap" and custody.by_shoe and felt.takes_cards and not custody.reads:
         # A gap shows only when the next message comes, so it may be the last round's. If not, the count will be short.
-        return events + ([] if custody.doubted else [Event("count_doubted", {})])
+        return events + ([] if custody.doubted else [Untyped("count_doubted", {})])
     if felt.cards_to_come and custody.by_shoe:
         return events + hold(custody, code, message, needs_supervisor=False)
     return events

@@ -1,6 +1,6 @@
 """The deck's events: what each changes, and how it is told. They are stored for good, and nothing here refuses."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from service.games.cards import UNKNOWN, Card
 from service.games.custody.state import Cards, Custody, Hold
@@ -43,16 +43,12 @@ def _with_face(cards: Cards, position: int, card: Card) -> Cards:
     return (*cards[: position - 1], card, *cards[position:])
 
 
-def after_reading(custody: Custody, cards_read: Iterable[Event]) -> Custody:
-    return custody._replace(reads=custody.reads + tuple([event.data["card"] for event in cards_read]))
-
-
 def apply(custody: Custody, event: Event) -> Custody:
-    data, sealed = event.data, event.sealed or {}
+    data, sealed = event.data, getattr(event, "sealed", None) or {}
     card = sealed.get("card", UNKNOWN)
     match event.type:
         case "card_read":
-            return after_reading(custody, [event])
+            return custody._replace(reads=(*custody.reads, data["card"]))
         case "face_read":
             return custody._replace(reads=_with_face(custody.reads, data["position"], data["card"]))
         case "count_doubted":

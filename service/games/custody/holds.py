@@ -1,7 +1,7 @@
 """Holding the table. No message here names a card, or depends on a face-down one."""
 
 from service.games.custody.state import Custody
-from service.games.game import Event, alert
+from service.games.game import Event, Untyped, alert
 from service.games.observations import Place
 
 
@@ -9,7 +9,7 @@ def hold(custody: Custody, code: str, message: str, *, needs_supervisor: bool, *
     """The first cause stays on the tablet, unless a graver one follows."""
     if custody.hold and custody.hold.needs_supervisor >= needs_supervisor:
         return []
-    return [Event("table_held", {"code": code, "message": message, "needs_supervisor": needs_supervisor, **evidence})]
+    return [Untyped("table_held", {"code": code, "message": message, "needs_supervisor": needs_supervisor, **evidence})]
 
 
 def hold_and_alert(

@@ -8,7 +8,6 @@ from pydantic import Field, Strict
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.game import Json
 from service.games.observations import Sources
-from service.games.states import often_replaced
 
 Cards = tuple[Card, ...]
 RepairKind = Literal["read_twice", "missed", "burned"]
@@ -25,7 +24,6 @@ class Hold(NamedTuple):
     position: int | None = None
 
 
-@often_replaced
 class Custody(NamedTuple):
     reads: Cards  # as the shoe gave them, before repairs
     sources: Sources

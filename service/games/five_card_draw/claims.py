@@ -7,7 +7,7 @@ each gets their own antes back and an equal share of the rest†.
 from service.games.five_card_draw.pots import split
 from service.games.five_card_draw.rules import Rules
 from service.games.five_card_draw.state import Play
-from service.games.game import Event
+from service.games.game import Event, Untyped
 from service.games.money import Money
 
 
@@ -15,8 +15,8 @@ def giving_up(play: Play, number: int) -> list[Event]:
     if not play.seats[number].claim:
         return []
     others = [seat for seat in play.seats.values() if seat.claim and seat.number != number]
-    taken = [Event("carried_pot_taken", {"seat": others[0].number, "amount": play.pot})] if len(others) == 1 else []
-    return [Event("claim_given_up", {"seat": number}), *taken]
+    taken = [Untyped("carried_pot_taken", {"seat": others[0].number, "amount": play.pot})] if len(others) == 1 else []
+    return [Untyped("claim_given_up", {"seat": number}), *taken]
 
 
 def without_claim(play: Play, number: int) -> Play:

@@ -4,13 +4,15 @@ dealer starts it again. A timeout is an event like any other, so a replay needs 
 
 from service.games.five_card_draw.deck import is_dealing
 from service.games.five_card_draw.state import Clock, State
-from service.games.game import ALERT, Context, Event
+from service.games.game import ALERT, Context, Event, Untyped
 
 
 def timed(events: list[Event], context: Context) -> list[Event]:
     """Each event carries its time, since the clock is part of the state."""
     return [
-        event if event.type == ALERT else event._replace(data=event.data | {"at_ms": context.now_ms})
+        event
+        if event.type == ALERT
+        else Untyped(event.type, event.data | {"at_ms": context.now_ms}, getattr(event, "sealed", None))
         for event in events
     ]
 

@@ -9,14 +9,14 @@ from service.games.five_card_draw import commands, moves, seating, showdown, sli
 from service.games.five_card_draw.clock import timed
 from service.games.five_card_draw.deck import felt
 from service.games.five_card_draw.state import State
-from service.games.game import Command, Context, Event
+from service.games.game import Command, Context, Event, Untyped
 
 Handler = Callable[[State, Any, Context], list[Event]]
 
 
 def _records(event_type: str) -> Handler:
     """For a command that needs no more than its check."""
-    return lambda _state, command, _context: [Event(event_type, command.model_dump())]
+    return lambda _state, command, _context: [Untyped(event_type, command.model_dump())]
 
 
 def _for_the_deck(handler: Callable[[Felt, Any], list[Event]]) -> Handler:

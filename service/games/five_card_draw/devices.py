@@ -5,7 +5,7 @@ from service.games.five_card_draw import moves, showdown
 from service.games.five_card_draw.clock import timed
 from service.games.five_card_draw.deck import felt
 from service.games.five_card_draw.state import State
-from service.games.game import Context, Event
+from service.games.game import Context, Event, Untyped
 from service.games.observations import Fault, Observation, Seen, Tick
 
 
@@ -19,10 +19,10 @@ def _clock(state: State, observation: Observation, now_ms: int) -> list[Event]:
         return []
     match observation:
         case Fault("restart" | "write_failed") | Tick(clock_was_set=True):
-            return [Event("clock_reset", {})]
+            return [Untyped("clock_reset", {})]
         case Tick() if now_ms >= state.clock.deadline_ms:
             automatic = state.rules.timeouts == "automatic"
-            return moves.timed_out(state) if automatic else [Event("time_ran_out", {"seat": state.play.turn})]
+            return moves.timed_out(state) if automatic else [Untyped("time_ran_out", {"seat": state.play.turn})]
     return []
 
 

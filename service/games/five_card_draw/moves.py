@@ -11,7 +11,7 @@ from service.games.five_card_draw.commands import AtSeat, Bet, Deal, Draw, Expla
 from service.games.five_card_draw.deck import is_dealing
 from service.games.five_card_draw.rules import HAND, Rules
 from service.games.five_card_draw.state import Play, Seat, State
-from service.games.game import Command, Context, Event, Json, Refusal, alert
+from service.games.game import Command, Context, Event, Json, Refusal, Untyped, alert
 from service.games.money import Money
 
 WITH_AN_ACE = HAND - 1
@@ -40,7 +40,7 @@ def _dealt(state: State, taken: Cards, context: Context) -> list[Event]:
         "cards": list(taken),
         "order": list(custody.next_order),
     }
-    return [Event("dealt", data), *doubts_on_taking(custody, taken)]
+    return [Untyped("dealt", data), *doubts_on_taking(custody, taken)]
 
 
 def deal(state: State, command: Deal, context: Context) -> list[Event]:
@@ -58,12 +58,12 @@ def misdeal(_state: State, command: Explained, _context: Context) -> list[Event]
 
 
 def _misdealt(reason: str | None) -> list[Event]:
-    return [Event("misdealt", {"reason": reason}), alert("misdeal", "The dealer called a misdeal, and deals again.")]
+    return [Untyped("misdealt", {"reason": reason}), alert("misdeal", "The dealer called a misdeal, and deals again.")]
 
 
 def _acted(state: State, action: str, to: Money) -> list[Event]:
     options = betting.options(state.rules, state.play)
-    return [Event("acted", {"seat": state.play.turn, "action": action, "to": to, "all_in": to == options.all_in_to})]
+    return [Untyped("acted", {"seat": state.play.turn, "action": action, "to": to, "all_in": to == options.all_in_to})]
 
 
 def check_or_call(state: State, command: AtSeat, _context: Context) -> list[Event]:
@@ -97,7 +97,7 @@ def all_in(state: State, command: AtSeat, context: Context) -> list[Event]:
 
 def fold(state: State, command: Fold, _context: Context) -> list[Event]:
     seat = in_hand(state.play, command.seat) if command.out_of_turn else _to_move(state.play, command.seat)
-    return [Event("folded", {"seat": seat.number, "in_turn": seat.number == state.play.turn})]
+    return [Untyped("folded", {"seat": seat.number, "in_turn": seat.number == state.play.turn})]
 
 
 def draw_choices(rules: Rules, seat: Seat) -> list[int]:
@@ -118,7 +118,7 @@ def draw(state: State, command: Draw, _context: Context) -> list[Event]:
         raise Refusal("needs_ace", "To draw four, the player must show that the card kept is an ace.")
     if ace and any(other.ace == ace for other in state.play.dealt):
         raise Refusal("duplicate_card", "Another seat has already shown that ace.")
-    return [Event("drew", {"seat": seat.number, "cards": command.cards, "ace": ace})]
+    return [Untyped("drew", {"seat": seat.number, "cards": command.cards, "ace": ace})]
 
 
 def forced_move(state: State) -> str:
@@ -136,7 +136,7 @@ def timed_out(state: State) -> list[Event]:
         "check": ("acted", {"action": "check", "to": state.play.bet, "all_in": False}),
     }
     kind, data = forced[forced_move(state)]
-    return [Event(kind, {"seat": seat, **data, "timed_out": True})]
+    return [Untyped(kind, {"seat": seat, **data, "timed_out": True})]
 
 
 def time_out(state: State, command: AtSeat, _context: Context) -> list[Event]:
@@ -151,21 +151,21 @@ def short_hand(state: State, command: ShortHand, _context: Context) -> list[Even
     if seat.discarded is not None:
         raise Refusal("already_drew", f"Seat {seat.number} has drawn, so a short hand is a fouled hand.")
     if seat.number == play.button and missing == 1 and not seat.missing:
-        return [Event("fifth_card_given", {"seat": seat.number, "in_order": is_dealing(state)})]
+        return [Untyped("fifth_card_given", {"seat": seat.number, "in_order": is_dealing(state)})]
     if not play.had_action:
         return _misdealt(f"seat {seat.number} has {command.holds} cards")
-    return [Event("found_short", {"seat": seat.number, "missing": missing})]
+    return [Untyped("found_short", {"seat": seat.number, "missing": missing})]
 
 
 def foul(state: State, command: Foul, _context: Context) -> list[Event]:
-    return [Event("fouled", {"seat": in_hand(state.play, command.seat).number, "reason": command.reason})]
+    return [Untyped("fouled", {"seat": in_hand(state.play, command.seat).number, "reason": command.reason})]
 
 
 def false_openers(state: State, _command: Command, _context: Context) -> list[Event]:
-    return [Event("openers_false", {"seat": state.play.opener})]
+    return [Untyped("openers_false", {"seat": state.play.opener})]
 
 
 def declare_open(state: State, command: AtSeat, _context: Context) -> list[Event]:
     if in_hand(state.play, command.seat).number not in openers.may_declare(state.play):
         raise Refusal("passed", f"Seat {command.seat} passed with these cards, and cannot declare the pot open.")
-    return [Event("declared_open", {"seat": command.seat})]
+    return [Untyped("declared_open", {"seat": command.seat})]

@@ -2,7 +2,7 @@
 
 from service.games.custody import events
 from service.games.custody.state import Custody, Hold
-from service.games.game import Event
+from service.games.game import Event, Untyped
 
 SENTENCES = {
     "face_out_of_turn": "The face of a card out of turn is read",
@@ -21,7 +21,7 @@ def apply(custody: Custody, event: Event) -> Custody:
     data = event.data
     match event.type:
         case "face_out_of_turn":
-            return events.apply(custody, event._replace(type="sealed_face_read"))
+            return events.apply(custody, Untyped("sealed_face_read", data, getattr(event, "sealed", None)))
         case "order_dropped":
             return custody._replace(next_order=())
         case "stub_counted" if "complete" not in data:

@@ -8,7 +8,7 @@ from service.games.five_card_draw import claims
 from service.games.five_card_draw.commands import AtSeat, MarkLeaving, SetStack, SitDown, TopUp
 from service.games.five_card_draw.rules import Rules
 from service.games.five_card_draw.state import Play, Seat, State
-from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Json, Refusal
+from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Json, Refusal, Untyped
 from service.games.money import Money
 
 
@@ -48,11 +48,11 @@ def sit_down(state: State, command: SitDown, _context: Context) -> list[Event]:
     if not rules.cash:
         if command.amount not in (None, rules.stack):
             raise Refusal("bad_amount", f"Everybody starts with {rules.in_words(rules.stack)}.")
-        return [Event("sat_down", {"seat": command.seat, "amount": rules.stack})]
+        return [Untyped("sat_down", {"seat": command.seat, "amount": rules.stack})]
     if command.amount is None or not least <= command.amount <= most:
         raise Refusal("bad_amount", f"The buy-in is from {rules.in_words(least)} to {rules.in_words(most)}.")
     require_whole_chips(rules, command.amount)
-    return [Event("sat_down", {"seat": command.seat, "amount": command.amount})]
+    return [Untyped("sat_down", {"seat": command.seat, "amount": command.amount})]
 
 
 def top_up(state: State, command: TopUp, _context: Context) -> list[Event]:
@@ -62,47 +62,47 @@ def top_up(state: State, command: TopUp, _context: Context) -> list[Event]:
     if seat.stack + command.amount > most:
         raise Refusal("bad_amount", f"A top-up may bring a stack to {state.rules.in_words(most)} at most.")
     require_whole_chips(state.rules, command.amount)
-    return [Event("topped_up", {"seat": seat.number, "amount": command.amount})]
+    return [Untyped("topped_up", {"seat": seat.number, "amount": command.amount})]
 
 
 def set_stack(state: State, command: SetStack, _context: Context) -> list[Event]:
     seat = seated(state.play, command.seat)
     require_whole_chips(state.rules, command.stack)
-    return [Event("stack_set", {"seat": seat.number, "amount": command.stack - seat.stack, "reason": command.reason})]
+    return [Untyped("stack_set", {"seat": seat.number, "amount": command.stack - seat.stack, "reason": command.reason})]
 
 
 def sit_out(state: State, command: AtSeat, _context: Context) -> list[Event]:
     if seated(state.play, command.seat).sitting_out:
         raise Refusal("sitting_out", f"Seat {command.seat} is already sitting out.")
-    return [Event("sat_out", {"seat": command.seat}), *claims.giving_up(state.play, command.seat)]
+    return [Untyped("sat_out", {"seat": command.seat}), *claims.giving_up(state.play, command.seat)]
 
 
 def sit_in(state: State, command: AtSeat, _context: Context) -> list[Event]:
     if not seated(state.play, command.seat).sitting_out:
         raise Refusal("not_sitting_out", f"Seat {command.seat} is not sitting out.")
-    return [Event("sat_in", {"seat": command.seat})]
+    return [Untyped("sat_in", {"seat": command.seat})]
 
 
 def leave(state: State, command: AtSeat, _context: Context) -> list[Event]:
-    left = Event("left", {"seat": command.seat, "amount": -seated(state.play, command.seat).stack})
+    left = Untyped("left", {"seat": command.seat, "amount": -seated(state.play, command.seat).stack})
     return [left, *claims.giving_up(state.play, command.seat)]
 
 
 def mark_leaving(state: State, command: MarkLeaving, _context: Context) -> list[Event]:
     seat = seated(state.play, command.seat).number
-    return [Event("marked_leaving" if command.leaving else "marked_staying", {"seat": seat})]
+    return [Untyped("marked_leaving" if command.leaving else "marked_staying", {"seat": seat})]
 
 
 def move_button(state: State, command: AtSeat, _context: Context) -> list[Event]:
     if seated(state.play, command.seat) not in ready(state.play):
         raise Refusal("not_in_hand", f"Seat {command.seat} will not be dealt in.")
-    return [Event("button_moved", {"seat": command.seat})]
+    return [Untyped("button_moved", {"seat": command.seat})]
 
 
 def new_game(state: State, _command: Command, context: Context) -> list[Event]:
     if len(ready(state.play)) > 1 and not context.supervised:
         raise Refusal(NEEDS_SUPERVISOR, "This game has no winner yet: a supervisor must end it.")
-    return [Event("game_begun", {"stack": state.rules.stack})]
+    return [Untyped("game_begun", {"stack": state.rules.stack})]
 
 
 def with_chips_added(play: Play, event: Event) -> Play:

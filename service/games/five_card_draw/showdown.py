@@ -14,7 +14,7 @@ from service.games.five_card_draw.moves import in_hand
 from service.games.five_card_draw.rules import HAND
 from service.games.five_card_draw.settlement import must_show
 from service.games.five_card_draw.state import Seat, State
-from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal
+from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, Untyped
 from service.games.observations import Seen
 
 
@@ -37,7 +37,7 @@ def _shown(state: State, seat: Seat, cards: Sequence[Card], by: str) -> list[Eve
         return held
     if not fits(state, seat.number, cards):
         return _misfit(state, seat.number, cards)
-    return [Event("shown", {"seat": seat.number, "cards": list(cards), "by": by})]
+    return [Untyped("shown", {"seat": seat.number, "cards": list(cards), "by": by})]
 
 
 def _turned_up(state: State, seat: Seat) -> list[Event]:
@@ -48,7 +48,7 @@ def _turned_up(state: State, seat: Seat) -> list[Event]:
     cards = certainly_held(state, seat.number)
     if len(cards) == HAND:
         return _shown(state, seat, cards, "read")
-    return [Event("turned_up", {"seat": seat.number})]
+    return [Untyped("turned_up", {"seat": seat.number})]
 
 
 def _shown_twice(state: State, seat: Seat, cards: Sequence[Card]) -> Card | None:
@@ -77,7 +77,7 @@ def muck(state: State, command: AtSeat, _context: Context) -> list[Event]:
     seat = _called(state, command.seat)
     if seat.turned_up:
         raise Refusal("already_shown", f"Seat {seat.number}’s hand is face up, and the cards speak for themselves.")
-    return [Event("mucked", {"seat": seat.number})]
+    return [Untyped("mucked", {"seat": seat.number})]
 
 
 def seen(state: State, sight: Seen) -> list[Event]:
@@ -88,7 +88,7 @@ def seen(state: State, sight: Seen) -> list[Event]:
         return []
     if (seat.number, cards) in state.seen:
         return []
-    noted = Event("hand_seen", {"seat": seat.number, "cards": list(cards)})
+    noted = Untyped("hand_seen", {"seat": seat.number, "cards": list(cards)})
     if seat.shown:
         differs = set(seat.shown) != set(cards)
         message = f"The camera sees other cards at seat {seat.number} than those entered."

@@ -5,7 +5,7 @@ from service.games.five_card_draw.commands import AtPosition, Explained
 from service.games.five_card_draw.deck import felt, wrong_count
 from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.state import State
-from service.games.game import Context, Event, Refusal, alert
+from service.games.game import Context, Event, Refusal, Untyped, alert
 
 
 def undo_uncovers(state: State) -> bool:
@@ -16,7 +16,7 @@ def undo_uncovers(state: State) -> bool:
 
 def undo(state: State, command: Explained, _context: Context) -> list[Event]:
     step, last = len(state.play.history), state.play.history[-1]
-    undone = Event("undone", {"step": step, "text": last["text"], "reason": command.reason})
+    undone = Untyped("undone", {"step": step, "text": last["text"], "reason": command.reason})
     step_undone = as_shown(last["text"], state.rules.cash)
     if undo_uncovers(state):
         return [undone, alert("undo_after_showdown", f"Undone after a hand was shown: {step_undone}")]

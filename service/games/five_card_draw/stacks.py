@@ -4,7 +4,7 @@ from typing import Literal
 
 from service.games.five_card_draw import claims
 from service.games.five_card_draw.state import Play, State
-from service.games.game import Event, Json
+from service.games.game import Event, Json, Untyped
 from service.games.stacks import StackMove
 
 _KINDS: dict[str, Literal["buy_in", "top_up", "cash_out"]] = {
@@ -28,7 +28,7 @@ def cash_out_all(state: State, now_ms: int) -> list[Event]:
         {"seat": seat.number, "stack": seat.stack, "share": shares.get(seat.number, 0)}
         for seat in state.play.seats.values()
     ]
-    return [Event("all_cashed_out", {"seats": seats, "at_ms": now_ms})]
+    return [Untyped("all_cashed_out", {"seats": seats, "at_ms": now_ms})]
 
 
 def emptied(play: Play, data: Json) -> Play:

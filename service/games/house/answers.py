@@ -7,7 +7,7 @@ raises an alert, in the same words wherever it really went, so nobody can quietl
 from service.games.cards import UNKNOWN, Card
 from service.games.custody.holds import hold_and_alert, name_of
 from service.games.custody.state import Cards
-from service.games.game import Command, Context, Event, Json, Refusal
+from service.games.game import Command, Context, Event, Json, Refusal, Untyped
 from service.games.house import commands
 from service.games.house.deal import Deal, assign, whereabouts
 from service.games.house.fitting import Evidence, fits
@@ -59,7 +59,7 @@ def _objection(state: Round, deal: Deal, place: Place, evidence: Evidence) -> li
 
 
 def _overruled(place: Place, cards: Cards) -> Event:
-    return Event("camera_overruled", {"seat": place, "cards": list(cards)})
+    return Untyped("camera_overruled", {"seat": place, "cards": list(cards)})
 
 
 def _camera_word(state: Round, place: Place) -> Cards:
@@ -84,7 +84,7 @@ def show(state: Round, command: commands.Show, _: Context) -> list[Event]:
     if replaced or discard != data.get("discard"):
         data["changed"] = True
     seen = _camera_word(state, place)
-    return [Event("cards_shown", data), *([] if set(seen) <= set(cards) else [_overruled(place, seen)])]
+    return [Untyped("cards_shown", data), *([] if set(seen) <= set(cards) else [_overruled(place, seen)])]
 
 
 def discard(state: Round, command: commands.Discard, _: Context) -> list[Event]:
@@ -102,7 +102,7 @@ def discard(state: Round, command: commands.Discard, _: Context) -> list[Event]:
     if answers.discards.get(seat) not in (None, card):
         data["changed"] = True
     seen = _camera_word(state, seat)
-    return [Event("discard_entered", data), *([_overruled(seat, seen)] if card in seen else [])]
+    return [Untyped("discard_entered", data), *([_overruled(seat, seen)] if card in seen else [])]
 
 
 def _contradicts(state: Round, deal: Deal, place: Place, cards: Cards) -> bool:
@@ -165,7 +165,7 @@ def seen(state: Round, reading: Seen, _: Context) -> list[Event]:
     data: Json = {"seat": place, "cards": list(cards)}
     if place in answers.shown and not set(cards) <= {*answers.shown[place], answers.discards.get(place)}:
         data["ask_again"] = True
-    return [Event("cards_seen", data)]
+    return [Untyped("cards_seen", data)]
 
 
 def mark_paid(state: Round, command: commands.MarkPaid, _: Context) -> list[Event]:
@@ -175,14 +175,14 @@ def mark_paid(state: Round, command: commands.MarkPaid, _: Context) -> list[Even
     if not command.paid:
         if paid is None:
             raise Refusal("not_paid", f"Seat {seat} is not marked as paid.")
-        return [Event("paid_mark_removed", {"seat": seat, "amount": paid})]
+        return [Untyped("paid_mark_removed", {"seat": seat, "amount": paid})]
     settlement = showdown(state).settlements[seat]
     if settlement is None:
         raise Refusal("question_open", f"Seat {seat}'s pay is still in doubt.")
     if paid == settlement.net:
         raise Refusal("already_paid", f"Seat {seat} has been paid.")
-    return [Event("seat_paid", {"seat": seat, "amount": settlement.net - (paid or 0)})]
+    return [Untyped("seat_paid", {"seat": seat, "amount": settlement.net - (paid or 0)})]
 
 
 def finish(_: Round, __: Command, ___: Context) -> list[Event]:
-    return [Event("round_finished", {})]
+    return [Untyped("round_finished", {})]

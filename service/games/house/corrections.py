@@ -8,7 +8,7 @@ from typing import cast
 
 from service.games.accounts import account_of, ends_with
 from service.games.cards import UNKNOWN
-from service.games.game import Command, Context, Event, Json, Refusal
+from service.games.game import Command, Context, Event, Json, Refusal, Untyped
 from service.games.house import commands
 from service.games.house.definition import FOLD, Definition
 from service.games.house.fitting import Dealer, Evidence, Fit, dealer_with, fits, judge, known
@@ -80,7 +80,7 @@ def enter_paper_round(state: Round, command: commands.EnterPaperRound, context: 
         state.rules.enforce_limits(hand.seat, state.game.stakes(dict(hand)))
     data = command.model_dump(mode="json")
     paper_record(state.rules, data)  # refuses a round that cannot be settled
-    return [Event("paper_round_entered", data)]
+    return [Untyped("paper_round_entered", data)]
 
 
 def _rewritten(game: Definition, old: Json, given: Json) -> Json:

@@ -1,9 +1,6 @@
 """How each event changes the state. Types and data are stored for good, and nothing here judges or refuses."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from service.games.custody import events as deck
@@ -20,16 +17,6 @@ _CHANGES: dict[str, Change] = {}
 
 def apply(state: Round, event: Event) -> Round:
     return _CHANGES.get(event.type, _deck_changed)(state, event)
-
-
-def apply_all(state: Round, events: Sequence[Event]) -> Round:
-    """Most events are cards that come one after another, and those are taken together."""
-    for event_type, run in groupby(events, itemgetter(0)):
-        if event_type == "card_read":
-            state = state._replace(custody=deck.after_reading(state.custody, run))
-        else:
-            state = reduce(_CHANGES.get(event_type, _deck_changed), run, state)
-    return state
 
 
 def _on(*event_types: str) -> Callable[[Change], Change]:

@@ -13,7 +13,6 @@ from service.games.house.definition import Definition, Stakes
 from service.games.house.ranking import Strength, best_strength, strength
 from service.games.house.settlement import Settlement, discard_counts, settle_hands, standing_decision
 from service.games.money import Money
-from service.games.states import maker
 
 Question = Literal["cards", "drawn", "discard"]
 _BEST = strength(("As", "Ks", "Qs"))
@@ -53,7 +52,6 @@ class Verdict(NamedTuple):
 
 
 _FIRST_AND_FINAL = itemgetter(0, 3)  # of a fit
-evidence_from, _fit, _verdict = maker(Evidence), maker(Fit), maker(Verdict)
 
 
 def fill(cards: Cards, shown: Cards) -> Cards:
@@ -71,7 +69,7 @@ def fits(evidence: Evidence) -> list[Fit]:
     dealt, read, shown, shown_drawn, discard = evidence
     if read is None:
         hand = fill(dealt, shown)
-        return [_fit((hand, None, None, hand, None))] if hand else []
+        return [Fit(hand, None, None, hand, None)] if hand else []
     if not (shown or shown_drawn) and len({*dealt, read, UNKNOWN}) == 5:
         return _swaps(dealt, read, discard)
     found: dict[tuple[Card, Card], Fit] = {}
@@ -96,7 +94,7 @@ def _swaps(dealt: Cards, drawn: Card, discard: Card | None) -> list[Fit]:
         (dealt, two, drawn, (one, drawn, three), 1),
         (dealt, one, drawn, (drawn, two, three), 0),
     )
-    return [_fit(fit) for fit in every if fit[1] == discard] if discard else list(map(_fit, every))
+    return [fit for fit in map(Fit._make, every) if not discard or fit.discard == discard]
 
 
 def known(options: list[Fit]) -> Fit:
@@ -113,7 +111,7 @@ def known(options: list[Fit]) -> Fit:
             discard = UNKNOWN
         if other_drawn != drawn:
             is_one_draw = False
-    return _fit((dealt, UNKNOWN, drawn, (), None) if is_one_draw else (dealt, discard, UNKNOWN, final, None))
+    return Fit(dealt, UNKNOWN, drawn, (), None) if is_one_draw else Fit(dealt, discard, UNKNOWN, final, None)
 
 
 def dealer_with(game: Definition, cards: Cards) -> Dealer:
@@ -159,7 +157,7 @@ def judge(
         try:  # the usual case, with no card to try
             paid = settle_hands(game, stakes, decision, map(_FIRST_AND_FINAL, options), dealer.strengths[0], cap)
             if paid.count(paid[0]) == len(paid):
-                return _verdict((options, None, paid[0], False, decision))
+                return Verdict(options, None, paid[0], False, decision)
         except KeyError:  # a card that counts is unknown
             pass
     discard_matters = discard_counts(game, stakes, decision)

@@ -10,7 +10,7 @@ from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, 
 from service.games.house import answers, checks, commands, corrections, play, recovery
 from service.games.house.definition import SEATS, Definition
 from service.games.house.devices import observe
-from service.games.house.events import apply, apply_all
+from service.games.house.events import apply
 from service.games.house.narration import narrate
 from service.games.house.record import conceal, hands, played_record
 from service.games.house.rules import Rules, rules_for
@@ -114,7 +114,6 @@ def house_game(game: Definition) -> Game[Rules, Round]:
         decide=_decide,
         observe=observe,
         apply=apply,
-        apply_all=apply_all,
         view=view,
         cards_face_up=lambda state: state.revealed and not state.custody.hold,
         spots=spots_of(game),

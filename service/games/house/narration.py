@@ -2,7 +2,7 @@
 
 from service.games.custody import events as deck
 from service.games.custody.holds import name_of
-from service.games.game import ALERT, Event, Json
+from service.games.game import ALERT, Event, Json, Untyped
 from service.games.house.definition import Definition
 from service.games.house.spots import spots_of
 from service.games.money import to_cash
@@ -79,7 +79,7 @@ _IN_THE_GAMES_WORDS = {
 def narrate(game: Definition, event: Event) -> str:
     data = event.data
     if event.type == "step_undone":
-        return f"Undone: {narrate(game, Event(data['type'], data['data']))}"
+        return f"Undone: {narrate(game, Untyped(data['type'], data['data']))}"
     if words := _IN_THE_GAMES_WORDS.get(event.type):
         return words(game, data) + (f", by a supervisor's change: {data['reason']}" if "reason" in data else ".")
     return deck.narrate(event, _SENTENCES)

@@ -2,7 +2,7 @@
 
 from service.games.custody.devices import FIRST_CARD_WAIT_MS
 from service.games.custody.holds import hold
-from service.games.game import Command, Context, Event, Json, Refusal, alert
+from service.games.game import Command, Context, Event, Json, Refusal, Untyped, alert
 from service.games.house import commands
 from service.games.house.deal import wrong_draw_count
 from service.games.house.spots import changed_face_down
@@ -21,7 +21,7 @@ def wager_data(state: Round, command: commands.PlaceWager) -> Json:
 
 
 def place_wager(state: Round, command: commands.PlaceWager, _: Context) -> list[Event]:
-    return [Event("wager_set", wager_data(state, command)), *_if_reopened(state, command.seat)]
+    return [Untyped("wager_set", wager_data(state, command)), *_if_reopened(state, command.seat)]
 
 
 def _if_reopened(state: Round, seat: int | None) -> list[Event]:
@@ -37,7 +37,7 @@ def repeat_wagers(state: Round, _: Command, __: Context) -> list[Event]:
     wagers = dict(sorted({**state.last_wagers, **state.wagers}.items()))
     for seat, stakes in wagers.items():
         state.rules.enforce_limits(seat, stakes)
-    return [Event("wagers_repeated", {"wagers": wagers_to_json(wagers)}), *_if_reopened(state, None)]
+    return [Untyped("wagers_repeated", {"wagers": wagers_to_json(wagers)}), *_if_reopened(state, None)]
 
 
 def closing(state: Round, **data: object) -> Event:
@@ -48,7 +48,7 @@ def closing(state: Round, **data: object) -> Event:
         checked = custody.by_shoe and "shoe_offline" not in data
         if custody.next_order_doubted and not checked:
             data["order_doubted"] = True
-    return Event("bets_closed", data)
+    return Untyped("bets_closed", data)
 
 
 def close_bets(state: Round, _: Command, context: Context) -> list[Event]:
@@ -63,12 +63,12 @@ def decide(state: Round, command: commands.Decide, _: Context) -> list[Event]:
     require_seat(state, command.seat)
     if command.seat in state.rulings:
         raise Refusal("ruled", f"A supervisor has ruled on seat {command.seat}'s hand.")
-    return [Event("decision_made", {"seat": command.seat, "decision": command.decision})]
+    return [Untyped("decision_made", {"seat": command.seat, "decision": command.decision})]
 
 
 def undo(state: Round, _: Command, __: Context) -> list[Event]:
     step = state.steps[-1]
-    undone = Event("step_undone", {"type": step.event_type, "data": step.data})
+    undone = Untyped("step_undone", {"type": step.event_type, "data": step.data})
     return [undone, *_if_reopened(state, step.data.get("seat"))] if step.field == "wagers" else [undone]
 
 
@@ -76,5 +76,5 @@ def reveal(state: Round, _: Command, context: Context) -> list[Event]:
     if problem := wrong_draw_count(state):
         return hold(state.custody, "draw_count", problem, needs_supervisor=False)
     always = [seat for seat in state.wagers if state.rules.ask_discard == "always" or seat in context.watched]
-    revealed = Event("cards_revealed", {"ask_discard": always} if always else {})
+    revealed = Untyped("cards_revealed", {"ask_discard": always} if always else {})
     return [*changed_face_down(state, revealing=True), revealed]

@@ -1,7 +1,7 @@
 """The ways out of a slip that are this game's own: its part in the deck's commands, and the supervisor's rulings."""
 
 from service.games.custody import commands as deck
-from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, alert
+from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, Untyped, alert
 from service.games.house import commands
 from service.games.house.checks import undecided
 from service.games.house.deal import wrong_draw_count
@@ -25,14 +25,14 @@ def resume(state: Round, command: deck.Resume, context: Context) -> list[Event]:
 
 def take_cards(state: Round, command: deck.TakeCards, _: Context) -> list[Event]:
     taken = deck.strays_to_take(state.custody, command.last)
-    events = [*([] if state.closed else [closing(state)]), Event("cards_taken", {"cards": list(taken)})]
+    events = [*([] if state.closed else [closing(state)]), Untyped("cards_taken", {"cards": list(taken)})]
     if state.wagers != state.last_wagers:
         events.append(alert("late_wager", "Wagers unlike the last round's were entered after the first card."))
     return events + deck.doubts_on_taking(state.custody, taken)
 
 
 def void(_: Round, command: commands.Supervised, __: Context) -> list[Event]:
-    return [Event("round_voided", {"reason": command.reason})]
+    return [Untyped("round_voided", {"reason": command.reason})]
 
 
 def _in_words(game: Definition, stakes: Stakes) -> str:
@@ -53,12 +53,12 @@ def change_wager(state: Round, command: commands.ChangeWager, _: Context) -> lis
     if not new[0] and len(state.wagers) == 1:
         raise Refusal("last_seat", f"Seat {seat} is the only seat: void the round instead.")
     message = f"Seat {seat} was changed from {_in_words(game, old)} to {_in_words(game, new)} after bets closed."
-    return [Event("wager_changed", data | {"reason": command.reason}), alert("late_wager", message, seat=seat)]
+    return [Untyped("wager_changed", data | {"reason": command.reason}), alert("late_wager", message, seat=seat)]
 
 
 def change_decision(state: Round, command: commands.ChangeDecision, _: Context) -> list[Event]:
     require_seat(state, command.seat)
-    return [Event("decision_changed", command.model_dump())]
+    return [Untyped("decision_changed", command.model_dump())]
 
 
 def rule_hand(state: Round, command: commands.RuleHand, _: Context) -> list[Event]:
@@ -70,4 +70,4 @@ def rule_hand(state: Round, command: commands.RuleHand, _: Context) -> list[Even
         raise Refusal("no_draw", "This game has no draw.")
     if drew != marked and state.revealed and not state.custody.hold:
         raise Refusal("revealed", "After the reveal, hold the table before changing who drew.")
-    return [Event("hand_ruled", command.model_dump() | {"drew": drew})]
+    return [Untyped("hand_ruled", command.model_dump() | {"drew": drew})]

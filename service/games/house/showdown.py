@@ -13,7 +13,6 @@ from service.games.house.fitting import (
     Evidence,
     Verdict,
     dealer_with,
-    evidence_from,
     fits,
     judge,
     known,
@@ -55,7 +54,7 @@ def evidence_of(state: Round, deal: Deal, place: Place) -> Evidence:
         drawn = answers.drawn.get(place)
     elif answers.seen and camera_counts(state, deal, place):
         shown = answers.seen[place]
-    return evidence_from((deal.hands[place], deal.drawn.get(place), shown, drawn, answers.discards.get(place)))
+    return Evidence(deal.hands[place], deal.drawn.get(place), shown, drawn, answers.discards.get(place))
 
 
 def must_turn_discard(state: Round, seat: int) -> bool:

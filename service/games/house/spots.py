@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from service.games.game import Context, Event, Json, alert
+from service.games.game import Context, Event, Json, Untyped, alert
 from service.games.house.definition import FOLD, SEATS, Decision, Definition
 from service.games.house.events import apply
 from service.games.house.layout import label_of
@@ -63,7 +63,7 @@ def _late(state: Round, spot: Spot, before: OnSpot, after: OnSpot) -> list[Event
     what = f"has {what}" if after.chips else "has been taken away"
     when = "the reveal" if state.revealed else "bets closed"
     data = {"seat": seat, "spot": spot[1], "label": label, "before": before.picture, "after": after.picture}
-    return [Event(SPOT_CHANGED, data), alert("late_wager", f"Seat {seat}'s {label} {what} since {when}.", seat=seat)]
+    return [Untyped(SPOT_CHANGED, data), alert("late_wager", f"Seat {seat}'s {label} {what} since {when}.", seat=seat)]
 
 
 def changed_face_down(state: Round, *, revealing: bool = False) -> list[Event]:
@@ -79,7 +79,7 @@ def changed_face_down(state: Round, *, revealing: bool = False) -> list[Event]:
 
 def _recorded(readings: Mapping[Spot, OnSpot]) -> Event:
     rows = [[*spot, list(each.tops), list(each.under), each.picture] for spot, each in sorted(readings.items())]
-    return Event("spots_seen", {"spots": rows})
+    return Untyped("spots_seen", {"spots": rows})
 
 
 def _face_down(state: Round, readings: Mapping[Spot, OnSpot]) -> list[Event]:
@@ -90,7 +90,7 @@ def _face_down(state: Round, readings: Mapping[Spot, OnSpot]) -> list[Event]:
     state = apply(state, events[0])
     for seat in state.wagers:
         if (decision := _decision(state, seat)) != state.spots.decisions.get(seat):
-            events.append(Event("decision_seen", {"seat": seat, "decision": decision}))
+            events.append(Untyped("decision_seen", {"seat": seat, "decision": decision}))
             state = apply(state, events[-1])
     return events + changed_face_down(state)
 

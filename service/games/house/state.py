@@ -16,7 +16,6 @@ from service.games.house.definition import FOLD, Definition, Stakes
 from service.games.house.rules import Rules
 from service.games.money import Money
 from service.games.observations import OnSpot, Place, Sources, Spot
-from service.games.states import often_replaced
 
 HAND = 3
 NOTHING: Mapping[Any, Any] = MappingProxyType({})
@@ -32,7 +31,6 @@ class Step(NamedTuple):
     before: Any
 
 
-@often_replaced
 class Answers(NamedTuple):
     """What has been learnt since the reveal."""
 
@@ -57,7 +55,6 @@ class Spots(NamedTuple):
     reports: int = 0
 
 
-@often_replaced
 class Round(NamedTuple):
     custody: Custody
     rules: Rules

@@ -1,6 +1,6 @@
 """Correcting a stack, and approving a large payout. Neither leaves chips to move: the tablet says it all."""
 
-from service.games.game import Event, Json, Refusal
+from service.games.game import Event, Json, Refusal, Untyped
 from service.games.money import Money
 from service.tables.adjustments.plan import Plan, Scene, changed, decided, shown_at
 from service.tables.commands import ApprovePayout
@@ -40,5 +40,5 @@ def plan_payout(scene: Scene, _kind: str, fields: Json) -> Plan:
     shown = shown_at(now.round, "payout", "", seats)
     if scene.rulings.uncounted(now.round, view).sum:
         shown["facts"] = {"ruled_by": sorted(scene.rulings.people)}
-    events = [Event("payout_approved", {"nets": now.unapproved})]
+    events = [Untyped("payout_approved", {"nets": now.unapproved})]
     return Plan(shown, *advance(now.round, events, now.setup, now.now_ms), "payout")

@@ -8,7 +8,7 @@ import orjson
 from pydantic import ValidationError
 
 from service.basics.problems import in_words
-from service.games.game import Event, Json, Refusal
+from service.games.game import Event, Json, Refusal, Untyped
 from service.games.money import to_cash
 from service.games.shapes import Record, with_own
 from service.ledger.adjustments import Kind, Shown
@@ -91,7 +91,7 @@ def read(outset: Outset, earlier: Earlier, fields: Json, sheet: InSheet) -> Pape
     players = {
         seat: name for seat, name in players.items() if seat in said.players or name not in said.players.values()
     }
-    credited = Event(PAPER_CREDITED, {"dealer": dealer_of(outset.ledger, said.dealer, then), "players": players})
+    credited = Untyped(PAPER_CREDITED, {"dealer": dealer_of(outset.ledger, said.dealer, then), "players": players})
     hands = _hands_in(next(event.data for event in events if event.type == PAPER_ROUND))
     return PaperRound(said.played_at_ms, then, terms, [credited, *events], hands, sheet)
 

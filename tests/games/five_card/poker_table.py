@@ -6,9 +6,10 @@ import pytest
 
 from service.games.cards import DECK
 from service.games.five_card_draw.game import GAME
-from service.games.game import ALERT, Context, Event, Refusal
+from service.games.game import ALERT, Context, Refusal
 from service.games.money import MAJOR_UNITS
 from service.games.observations import CardRead, Sources
+from tests.support.events import read_back
 
 SHOE = Sources(shoe=True)
 WORKED_DEAL = "Jd Kh Js Kd 9c 8c 6h 5s 2s 2h"
@@ -44,7 +45,7 @@ class PokerTable:
         self.state = GAME.begin(self.rules, self.sources, carried)
 
     def store(self, events):
-        for event in (Event(*stored(event)) for event in events):
+        for event in map(read_back, events):
             if event.type == ALERT:
                 self.alerts.append(event.data)
             else:
@@ -60,7 +61,7 @@ class PokerTable:
     def replayed(self, sealed=True):
         state = GAME.begin(self.rules, self.sources, self.carried)
         for event in self.events:
-            state = GAME.apply(state, event if sealed else event._replace(sealed=None))
+            state = GAME.apply(state, read_back(event, sealed=sealed))
         return state
 
     def may(self, kind, supervised=False):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.games.game import Event
+from service.games.game import Untyped
 from tests.games.five_card.poker_table import SHOE, PokerTable, deal_order
 
 JACKS, TENS, NINES = "Jc Jd 2h 3s 7c", "Tc Td 2s 3h 7d", "9c 9d 2c 3d 7h"
@@ -114,7 +114,7 @@ def test_an_opener_is_asked_for_openers_unless_the_kept_cards_must_hold_them(dre
 
 def test_a_stored_hand_that_was_paid_without_asking_for_openers_replays_as_it_was():
     table = jacks([1000] * 2).play("bet, call, draw 1, draw 0, check, check").show("2d 5d 8d Td Kd", NINES)
-    assert table.store([Event("finished", {"at_ms": 0})]).stacks == [1030, 970]
+    assert table.store([Untyped("finished", {"at_ms": 0})]).stacks == [1030, 970]
 
 
 @pytest.mark.parametrize(("second", "stacks"), [("Jd", [1030, 970]), ("Qd", [970, 1030])])

@@ -10,14 +10,15 @@ from pydantic import ValidationError
 
 from service.config.game_file import load_game
 from service.games.cards import DECK, UNKNOWN
-from service.games.game import ALERT, Refusal
+from service.games.game import Refusal
 from service.games.house.game import house_game
 from service.games.house.ranking import best_three, strength
 from service.games.house.settlement import final_hand, settle_hand
 from service.games.observations import DeckReady, Seen, Sources
+from service.ledger.stored_events import to_stored
 from tests.games.three_card.felt import Table
 from tests.support.house_games import GAMES
-from tests.support.random_player import Player, after, events_of, random_rules
+from tests.support.random_player import Player, events_of, random_rules
 
 EVERY_PART = load_game(Path(__file__).parents[1] / "every_part.yaml")
 
@@ -44,23 +45,12 @@ def test_no_order_of_commands_pays_a_seat_twice(game):
                 table.store(events := events_of(game, table.state, player.move(table.state)))
                 if events and events[-1].type == "seat_paid":
                     handed, seat, marks = Counter(), events[-1].data["seat"], marks + 1
-                    for kind, data, _ in table.events:
+                    for kind, data, _ in map(to_stored, table.events):
                         if kind in ("seat_paid", "paid_mark_removed"):
                             handed[data["seat"]] += data["amount"] if kind == "seat_paid" else -data["amount"]
                     assert handed[seat] == table.seat(seat)["net"]
                     assert table.refused("mark_paid", seat=seat) == "already_paid"
     assert marks > 10
-
-
-def test_events_taken_together_leave_the_same_state_as_one_by_one(game):
-    table = any_table(game, Random(1))
-    player, start, taken = Player(game, table.sources, 1, slips=0.2), table.state, []
-    state = start
-    while not game.record(state):
-        with suppress(Refusal, ValidationError):
-            taken += (event for event in events_of(game, state, player.move(state)) if event.type != ALERT)
-            state = after(game, start, taken)
-            assert game.apply_all(start, taken) == state
 
 
 def _misread(random, cards, table):

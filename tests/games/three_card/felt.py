@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from service.games.game import ALERT, Context, Event, Refusal
+from service.games.game import ALERT, Context, Refusal
 from service.games.house.game import house_game
 from service.games.observations import CardRead, Sources
+from tests.support.events import read_back
 from tests.support.house_games import DRAW
 
 GAME = house_game(DRAW)
@@ -31,8 +32,8 @@ class Table:
 
     def replay(self, sealed=True):
         state = self.game.begin(self.rules, self.sources, self.carried)
-        for kind, data, secret in as_stored(self.events):
-            state = self.game.apply(state, Event(kind, data, secret if sealed else None))
+        for event in self.events:
+            state = self.game.apply(state, read_back(event, sealed=sealed))
         return state
 
     def store(self, events):

@@ -1,0 +1,34 @@
+"""Between typed events and the plain JSON that the ledger keeps."""
+
+import msgspec
+import orjson
+
+from service.games.game import EVENT_CLASSES, Event, Json, Untyped
+from service.ledger.older_shapes import UPGRADES, StoredEvent
+
+VERSION = "version"
+"""The key in an event's data that gives its version. An event without it has version 1."""
+
+
+def to_stored(event: Event) -> StoredEvent:
+    if isinstance(event, Untyped):
+        return StoredEvent(event.type, *msgspec.json.decode(msgspec.json.encode([event.data, event.sealed])))
+    data: Json = msgspec.json.decode(msgspec.json.encode(event))
+    sealed = {name: data.pop(name) for name in event.sealed_fields if name in data}
+    if event.version > 1:
+        data[VERSION] = event.version
+    return StoredEvent(event.type, data, sealed or None)
+
+
+def from_stored(stored: StoredEvent) -> Event:
+    """Gives the event in today's shape. Raises LookupError or ValueError for one that Pitwatch never wrote."""
+    if upgrade := UPGRADES.get(stored.type):
+        stored = upgrade(stored)
+    if stored.type not in EVENT_CLASSES:
+        return Untyped(*stored)
+    return msgspec.convert(stored.data | (stored.sealed or {}), EVENT_CLASSES[stored.type], str_keys=True)
+
+
+def from_json(event_type: str, data_json: str, sealed_json: str | None) -> Event:
+    sealed = orjson.loads(sealed_json) if sealed_json else None
+    return from_stored(StoredEvent(event_type, orjson.loads(data_json), sealed))
