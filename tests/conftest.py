@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.pit import TABLES as PIT_TABLES
+from tests.support.pit import Pit
 from tools.harness.venue import TABLES, Venue
 
 # Speed belongs in benchmarks: a busy machine must not fail a property.
@@ -26,3 +28,22 @@ def make_venue(tmp_path_factory):
 def venue(make_venue):
     """A running service: T1 has a Bee-Tek shoe, and T2 no device."""
     return make_venue().start()
+
+
+@pytest.fixture
+def make_pit(tmp_path_factory):
+    """Makes the service in this process, with no thread running."""
+    made = []
+
+    def make(settings="", tables=PIT_TABLES):
+        made.append(Pit(tmp_path_factory.mktemp("pit"), settings + tables))
+        return made[-1]
+
+    yield make
+    for pit in made:
+        pit.service.close()
+
+
+@pytest.fixture
+def pit(make_pit):
+    return make_pit()

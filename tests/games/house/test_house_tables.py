@@ -13,7 +13,7 @@ from service.games.house.definition import definition_from
 from service.games.house.game import house_game
 from service.games.house.released import IMPLIED
 from service.games.observations import Sources
-from tests.games.three_card.felt import GAME, SHOE, Table, dealt, revealed
+from tests.games.house.felt import GAME, SHOE, Table, dealt, revealed
 from tests.support.evidence import Casino, run
 from tests.support.house_games import DRAW, FILES, GAME_A, POKER, edited
 

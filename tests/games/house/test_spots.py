@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from service.games.game import Context, Refusal
 from service.games.house.game import house_game
 from service.games.observations import OnSpot, Seen, Sources, SpotsSeen
-from tests.games.three_card.felt import DEAL, Table, dealt
+from tests.games.house.felt import DEAL, Table, dealt
 from tests.support.house_games import DRAW as DRAWING
 from tests.support.house_games import GAME_A, POKER
 from tests.support.random_player import Player, after, events_of

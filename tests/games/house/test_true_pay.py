@@ -16,7 +16,7 @@ from service.games.house.ranking import best_three, strength
 from service.games.house.settlement import final_hand, settle_hand
 from service.games.observations import DeckReady, Seen, Sources
 from service.ledger.stored_events import to_stored
-from tests.games.three_card.felt import Table
+from tests.games.house.felt import Table
 from tests.support.house_games import GAMES
 from tests.support.random_player import Player, events_of, random_rules
 

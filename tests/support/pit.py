@@ -3,7 +3,6 @@
 import uuid
 
 import orjson
-import pytest
 
 from service.app import Service
 from service.basics.clock import now_ms
@@ -94,21 +93,3 @@ class Pit:
         self.board.beat(now_ms() + later_ms)
         message = (feed or self.board.feed(lambda _: True))()
         return {tile["table"]: tile for tile in orjson.loads(orjson.dumps(message))["tiles"]}
-
-
-@pytest.fixture
-def make_pit(tmp_path_factory):
-    made = []
-
-    def make(settings="", tables=TABLES):
-        made.append(Pit(tmp_path_factory.mktemp("pit"), settings + tables))
-        return made[-1]
-
-    yield make
-    for pit in made:
-        pit.service.close()
-
-
-@pytest.fixture
-def pit(make_pit):
-    return make_pit()

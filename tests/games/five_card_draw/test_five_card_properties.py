@@ -10,7 +10,7 @@ from pokerkit import Automation, BettingStructure, Deck, Mode, Opening, Standard
 from service.games.cards import DECK
 from service.games.game import Refusal
 from service.games.observations import Fault, Tick
-from tests.games.five_card.poker_table import PokerTable
+from tests.games.five_card_draw.poker_table import PokerTable
 
 STACKS = st.lists(st.sampled_from([3, 10, 11, 25, 47, 60, 133, 400]), min_size=2, max_size=6)
 SEEDS = st.randoms(use_true_random=True)

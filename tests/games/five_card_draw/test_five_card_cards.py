@@ -5,7 +5,7 @@ import pytest
 from service.games.cards import DECK
 from service.games.five_card_draw.game import GAME
 from service.games.observations import DeckReady, FaceRead, Fault, Seen, Sources
-from tests.games.five_card.poker_table import SHOE, WORKED_DEAL, PokerTable, deal_order, deck_from
+from tests.games.five_card_draw.poker_table import SHOE, WORKED_DEAL, PokerTable, deal_order, deck_from
 
 A, B, DRAWN = "Jd Js Qh 8d 3s", "Kh Kd Kc 4d 9h", "Qh 8d 3s Kc 4d 9h"
 

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from service.games.cards import DECK
 from service.games.game import NEEDS_SUPERVISOR
 from service.games.observations import DeckReady, FaceRead, Fault, Sources
-from tests.games.three_card.felt import DEAL, DEALER, GAME, HANDS, TRUE_PAY, Table, confirm, dealt, revealed
+from tests.games.house.felt import DEAL, DEALER, GAME, HANDS, TRUE_PAY, Table, confirm, dealt, revealed
 
 BY_HAND = Sources()
 SHUFFLER = Sources(order=True, deck_count=True)

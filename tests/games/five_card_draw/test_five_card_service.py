@@ -1,6 +1,6 @@
 """Five-card draw behind the real service, which has no special case for it."""
 
-from tests.games.five_card.poker_table import WORKED_DEAL
+from tests.games.five_card_draw.poker_table import WORKED_DEAL
 
 TABLE = "tables: [{id: T1, game: five_card_draw, clock_s: 3600, devices: [{driver: beetek, port: T1.shoe}]}]"
 

@@ -63,6 +63,6 @@ def test_a_machine_that_only_counts_gives_a_deck_without_an_order():
 
 
 def test_the_frames_in_the_docs_are_valid():
-    frames = re.findall(rb"\$PW,\d[^\s`]+", (Path(__file__).parents[2] / "docs" / "devices.md").read_bytes())
+    frames = re.findall(rb"\$PW,\d[^\s`]+", (Path(__file__).parents[3] / "docs" / "devices.md").read_bytes())
     assert len(frames) >= 4
     assert Noise() not in Shuffler().feed(b"".join(frames))

@@ -4,7 +4,7 @@ import pytest
 
 from service.games.game import Refusal
 from service.games.observations import Sources
-from tests.games.three_card.felt import (
+from tests.games.house.felt import (
     DEAL,
     DEALER,
     GAME,

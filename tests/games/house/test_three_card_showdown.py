@@ -5,7 +5,7 @@ from itertools import combinations, product
 import pytest
 
 from service.games.observations import Fault, Seen, Sources
-from tests.games.three_card.felt import DEAL, DEALER, HANDS, TRUE_PAY, confirm, dealt, revealed
+from tests.games.house.felt import DEAL, DEALER, HANDS, TRUE_PAY, confirm, dealt, revealed
 
 CAMERA, WITH_SHOE = Sources(camera=True), Sources(shoe=True, camera=True)
 FACE_UP = {"dealer": DEALER, 1: HANDS[1], 2: "Qs Jh Qc"}

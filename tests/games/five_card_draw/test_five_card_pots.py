@@ -2,7 +2,7 @@ import pytest
 
 from service.games.five_card_draw.game import GAME
 from service.games.game import Refusal
-from tests.games.five_card.poker_table import PokerTable
+from tests.games.five_card_draw.poker_table import PokerTable
 
 ACES, KINGS, QUEENS, NOTHING = "Ac Ad 2h 3s 7c", "Kc Kd 2s 3h 7d", "Qc Qd 2c 3d 7h", "Jc 9d 2d 3c 7s"
 STRAIGHTS = ("4c 5d 6h 7s 8c", "4d 5h 6s 7c 8d", "4h 5s 6c 7d 8h")

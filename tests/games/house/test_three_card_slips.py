@@ -5,7 +5,7 @@ import pytest
 from service.games.cards import DECK
 from service.games.game import NEEDS_SUPERVISOR
 from service.games.observations import FaceRead, Fault, Sources, Tick
-from tests.games.three_card.felt import DEAL, DEALER, GAME, HANDS, NOW_MS, TRUE_PAY, Table, confirm, dealt, revealed
+from tests.games.house.felt import DEAL, DEALER, GAME, HANDS, NOW_MS, TRUE_PAY, Table, confirm, dealt, revealed
 from tools.benchmarks.faults import NO_FAULT, failures, simulate
 
 LOSSES = ("link_lost", "restart", "write_failed", "device_restarted", "sequence_gap")

@@ -3,7 +3,7 @@
 import pytest
 
 from service.games.game import Untyped
-from tests.games.five_card.poker_table import SHOE, PokerTable, deal_order
+from tests.games.five_card_draw.poker_table import SHOE, PokerTable, deal_order
 
 JACKS, TENS, NINES = "Jc Jd 2h 3s 7c", "Tc Td 2s 3h 7d", "9c 9d 2c 3d 7h"
 SEVEN, SIX, EIGHT = "7c 5d 4h 3s 2c", "6c 5h 4s 3c 2d", "8d 5s 4c 3d 2h"

@@ -2,7 +2,7 @@ import pytest
 from pydantic import ValidationError
 
 from service.games.observations import Fault, Tick
-from tests.games.five_card.poker_table import SHOE, WORKED_DEAL, PokerTable
+from tests.games.five_card_draw.poker_table import SHOE, WORKED_DEAL, PokerTable
 
 
 def test_the_worked_hand_ends_930_to_1070():

@@ -7,8 +7,18 @@ from pathlib import Path
 import pytest
 
 from service.ledger.personal import personal_path
-from tests.pit.test_erasure import PLAYERS, WORDS, acknowledge, dispute, do, hand_over, holding, name_of, pitwatch
 from tests.support.evidence import run
+from tests.surveillance.test_erasure import (
+    PLAYERS,
+    WORDS,
+    acknowledge,
+    dispute,
+    do,
+    hand_over,
+    holding,
+    name_of,
+    pitwatch,
+)
 
 ANNA, BORIS = ";0417=000123456?", ";0417=000987654?"
 
