@@ -9,6 +9,7 @@ taken whole, so it finds only the card that reads exactly so.
 """
 
 import re
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
@@ -75,6 +76,11 @@ _SHORTEST_ALONE = 6  # a shorter track may be a site code
 
 _SEPARATORS = re.compile(r"[\s./-]")
 _NUMBER_IN_WORDS = re.compile(r"(?<!\S)\S*\d\S*(?:\s+\S*\d\S*)*")
+_DIGIT_GROUPS = re.compile(r"\d+(?:[./-]\d+)*")
+_MOST_GROUPS = 5  # in which a card's number is printed
+
+# From a reader that sends no sentinels. No telephone number or date looks like this.
+_BARE_SWIPE_IN_WORDS = re.compile(r"B?\d{4,}\^[^^]*\^\d+|\d{4,}=\d[\d=]*")
 
 
 def read_card(scanned: str) -> MemberCard | None:
@@ -101,7 +107,7 @@ def split_name(typed: str) -> tuple[str, list[str]]:
     A number beside words stays in the name, since it may as well be a telephone number or a date of birth.
     """
     name, cards = typed.strip(), []
-    while span := _swipe_span(name) or _bare_number_span(name):
+    while span := _swipe_span(name) or _bare_number_span(name) or _bare_swipe_span(name):
         start, end = span
         cards.append(name[start:end])
         name = f"{name[:start]} {name[end:]}".strip()
@@ -116,6 +122,25 @@ def split_name(typed: str) -> tuple[str, list[str]]:
 def numbers_in(name: str) -> list[str]:
     """Those that are long enough to be a card's."""
     return [number for number in _NUMBER_IN_WORDS.findall(name) if _count_digits(number) >= SHORTEST_NUMBER]
+
+
+def without_cards(name: str, is_known: Callable[[MemberCard], bool]) -> str:
+    """Takes out of a name each number that is a known card, and leaves every other number whole."""
+    for start, end in _number_spans(name):
+        card = read_card(name[start:end])
+        if card and is_known(card):
+            rest = f"{name[:start].rstrip('#(:,- ')} {name[end:].lstrip(')')}"
+            return without_cards(" ".join(rest.split()), is_known)
+    return name
+
+
+def _number_spans(name: str) -> list[tuple[int, int]]:
+    """Where a card's number may be, longest first. It may run on from a word, or stand next to another number."""
+    spans = {number.span() for number in _NUMBER_IN_WORDS.finditer(name)}
+    groups = list(_DIGIT_GROUPS.finditer(name))
+    for at, first in enumerate(groups):
+        spans |= {(first.start(), last.end()) for last in groups[at : at + _MOST_GROUPS]}
+    return sorted(spans, key=lambda span: (span[0] - span[1], span[0]))
 
 
 def _tracks_in(scanned: str) -> dict[int, str] | None:
@@ -197,6 +222,11 @@ def _swipe_span(name: str) -> tuple[int, int] | None:
 def _bare_number_span(name: str) -> tuple[int, int] | None:
     meant = _with_digits_as_meant(name)
     return (0, len(name)) if numbers_in(meant) == [meant] else None
+
+
+def _bare_swipe_span(name: str) -> tuple[int, int] | None:
+    swipe = _BARE_SWIPE_IN_WORDS.search(name)
+    return swipe.span() if swipe else None
 
 
 def _letters_and_digits(text: str) -> str:

@@ -20,7 +20,14 @@ from service.ledger.once import unused_receipt
 from service.ledger.people import name_key
 from service.ledger.personal import Personal
 from service.ledger.players import JOINED, PARTED, WATCHED
-from service.surveillance.card_reading import SHORTEST_NUMBER, first_field, numbers_in, read_card, split_name
+from service.surveillance.card_reading import (
+    SHORTEST_NUMBER,
+    first_field,
+    numbers_in,
+    read_card,
+    split_name,
+    without_cards,
+)
 from service.surveillance.forgetting import FORGOTTEN, IDENTIFIED, Forgetting
 from service.tables.floor import Floor
 
@@ -54,12 +61,10 @@ class Directory:
 
     def _without_own_cards(self, player: str, name: str) -> str:
         """Takes a number out of a name only once it is known to be that person's card."""
+        if not numbers_in(name):
+            return name
         person = self._floor.players.now().pseudonyms(player)
-        for number in numbers_in(name):
-            card = read_card(number)
-            if card and any(holder in person for holder in self._personal.holders_of(card).sure):
-                name = " ".join(name.replace(number, " ").split())
-        return name
+        return without_cards(name, lambda card: any(each in person for each in self._personal.holders_of(card).sure))
 
     def about(self, player: str) -> Json:
         players = self._floor.players.now()
@@ -119,8 +124,11 @@ class Directory:
         name, cards = _name_and_cards(name, card)
         with self._lock:
             person = self._floor.players.now().pseudonyms(player)
+            shown = self._personal.name_of(person)
+            if name != shown:  # a form that is sent again may still have the card that has since left the name
+                name = self._without_own_cards(player, name)
             # The form sends back the name that it showed. A second copy could leave with a parted pseudonym.
-            is_new_name = name not in ("", self._personal.name_of(person))
+            is_new_name = name not in ("", shown)
             if is_new_name and numbers_in(name):
                 raise BadInput("A name cannot hold a number, which may be a card's. Give the two separately.")
             new_cards = [each for each in cards if not self._is_held_by(person, each)]

@@ -140,6 +140,7 @@ def test_a_long_site_code_is_not_taken_for_the_number_of_a_bank_style_card(pit):
         ("6012 3456 7890", "", ["6012 3456 7890"]),
         ("AB-4711", "", ["AB-4711"]),
         ("Joe Kay 12/03/1964", "Joe Kay 12/03/1964", []),
+        ("Joe Kay 2019=VIP", "Joe Kay 2019=VIP", []),
         ("Jean-Émile d'Arc, 3rd?", "Jean-Émile d'Arc, 3rd?", []),
         ("Анжела, Жуж,", "Анжела, Жуж,", []),
     ],
@@ -190,3 +191,30 @@ def test_a_number_leaves_a_stored_name_once_it_is_known_to_be_that_persons_card(
     assert enrol(pit, "boris", name="Boris 55509876", card="55509876") is None
     assert personal.names()["boris"] == "Boris"
     assert pit.files_holding(b"55509876") == []
+
+
+@pytest.mark.parametrize(
+    ("stored", "card", "left"),
+    [
+        ("Anna 5550 tel 07705550123", "5550", "Anna tel 07705550123"),
+        ("Anna Roth55501234", "55501234", "Anna Roth"),
+        ("Anna (55501234) Roth", "55501234", "Anna Roth"),
+        ("Anna #5550 1234 07700 900123", "55501234", "Anna 07700 900123"),
+        ("Anna AB-4711", "AB4711", "Anna"),
+        ("Anna 12.3.1964", "1964", "Anna 12.3.1964"),
+    ],
+)
+def test_only_the_card_leaves_a_stored_name_however_it_was_written(pit, stored, card, left):
+    personal = Personal(pit.config.database)
+    personal.set_name("anna", stored)
+    for _ in range(2):  # the second is a form that was still open
+        assert enrol(pit, "anna", name=stored, card=card) is None
+        assert personal.names() == {"anna": left}
+
+
+@pytest.mark.parametrize("swipe", ["0417=000123456", "B601234567890^ROTH/ANNA M^2512"])
+def test_a_swipe_without_sentinels_is_taken_out_of_a_stored_name(pit, swipe):
+    personal = Personal(pit.config.database)
+    personal.set_name("anna", f"Anna Roth {swipe}")
+    pit.restart()
+    assert (personal.names(), search(pit, swipe)) == ({"anna": "Anna Roth"}, ("anna", []))
