@@ -14,10 +14,11 @@ from service.runtime.schedule import Schedule
 
 BLANK = "blank"
 
-# About a hundred a day, in bursts and lulls, as people work on cases.
+# About a hundred times a day, in bursts and lulls, as people work on cases.
 _MEDIAN_WAIT_S = 120
 _SPREAD = 2
 _LONGEST_WAIT_S = 6 * 3600
+_CHANCE_OF_ANOTHER = 0.4
 FIRST_WAIT_S = 60  # so that a start which fails at once, again and again, adds none
 
 
@@ -25,9 +26,17 @@ def random_wait_s() -> float:
     return min(SystemRandom().lognormvariate(math.log(_MEDIAN_WAIT_S), _SPREAD), _LONGEST_WAIT_S)
 
 
+def random_count() -> int:
+    """How many to write at one instant. Opening a case writes two events, and an export tells any event's time."""
+    count = 1
+    while SystemRandom().random() < _CHANCE_OF_ANOTHER:
+        count += 1
+    return count
+
+
 class BlankEvents(Schedule):
     def _keep_schedule(self) -> None:
         self._stopping.wait(FIRST_WAIT_S)
         while not self._stopping.wait(random_wait_s()):
             with suppress(DiskFailed):
-                self._ledger.append(VENUE, [Draft(BLANK, {})])
+                self._ledger.append(VENUE, [Draft(BLANK, {})] * random_count())

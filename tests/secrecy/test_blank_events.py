@@ -1,6 +1,7 @@
 """Everybody has events kept from them, so that a gap in the numbers does not give a case away."""
 
 import time
+from collections import Counter
 from statistics import mean
 
 from service.runtime import blank_events
@@ -23,6 +24,18 @@ def test_the_service_writes_blank_events_that_no_page_or_export_shows(tmp_path, 
     office.cli("export", "-o", tmp_path / "bundle.zip")
     assert b'"blank"' not in members_of(tmp_path / "bundle.zip")["events.jsonl"]
     office.cli("verify")
+    office.service.close()
+
+
+def test_blanks_come_singly_and_together_as_a_cases_events_do(tmp_path, monkeypatch):
+    waits_s = iter([0.002] * 150)
+    office = Office(tmp_path)
+    (worker,) = (each for each in office.service.workers if isinstance(each, BlankEvents))
+    monkeypatch.setattr(blank_events, "random_wait_s", lambda: next(waits_s, 0) or worker.stop() or 0)
+    monkeypatch.setattr(blank_events, "FIRST_WAIT_S", 0)
+    worker._keep_schedule()
+    at_each_time = Counter(entry.time_ms for entry in office.service.parts.ledger.entries(BLANK))
+    assert {1, 2, 3} <= set(at_each_time.values())
     office.service.close()
 
 
