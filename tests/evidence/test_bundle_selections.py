@@ -1,6 +1,7 @@
 """A bundle holds its selection and the proof for it, whatever the filter, and reports as the ledger does."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
 from hashlib import sha256
@@ -109,7 +110,8 @@ def test_a_bundle_holds_its_rounds_and_no_others_and_gives_the_ledgers_figures(c
     assert {f"{entry.chain}:{entry.round}" for entry in of_rounds} == set(rounds.split())
     everything = b"".join(members_of(bundle).values()).decode(errors="ignore")
     assert SECRET not in everything and "BJ1" not in everything
-    assert ("T2" in everything) == ("T2" in rounds) or selection == "--mode=practice"
+    names_t2 = bool(re.search(r"\bT2\b", everything))  # a time, such as 2026-03-01T21:00, does not
+    assert names_t2 == ("T2" in rounds) or selection == "--mode=practice"
     key = "--key", f"{casino.config.signing_key_path}.pub"
     for command in ("report", "scan"):
         assert run(command, "--json", bundle, *key).stdout == casino.cli(command, "--json", *options).stdout
