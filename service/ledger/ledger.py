@@ -15,6 +15,7 @@ import orjson
 
 from service.basics.clock import now_ms
 from service.ledger.entry import GENESIS, VENUE, Draft, Entry, chain_hash, entry_from
+from service.ledger.login_holders import LoginHolders
 from service.ledger.store import Store
 
 EPOCH_BEGAN = "epoch_began"
@@ -37,6 +38,7 @@ class Receipt(NamedTuple):
 class Ledger:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.store = Store(path, create=create)
+        self.login_holders = LoginHolders(self)
         self.epoch = 0
         if not self.latest(EPOCH_BEGAN):
             with self.store.transaction() as writer:

@@ -7,12 +7,12 @@ the server has everything already. That is how a venue starts with one superviso
 
 import threading
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
 
 from service.basics.formatting import listed
 from service.games.game import Refusal
 from service.ledger.entry import Entry
-from service.ledger.ledger import Ledger
 
 PERSON_ADDED = "person_added"
 PASSWORD_CHANGED = "password_changed"
@@ -31,10 +31,18 @@ class Unconfirmed(NamedTuple):
     holders: frozenset[str] = frozenset()
 
 
-class LoginHolders:
-    """Keeps up with the ledger, to which the command line writes too."""
+class _EntrySource(Protocol):
+    """The part of a Ledger that is read here. The Ledger imports this module, so it cannot be named."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def last_id(self) -> int: ...
+
+    def entries(self, *types: str, after: int, as_of: int) -> Iterator[Entry]: ...
+
+
+class LoginHolders:
+    """Each ledger has one, as `login_holders`. It keeps up with the ledger, to which the command line writes too."""
+
+    def __init__(self, ledger: _EntrySource) -> None:
         self._ledger, self._read_to, self._lock = ledger, 0, threading.Lock()
         self._history: dict[str, list[Unconfirmed]] = defaultdict(list)
         self._disabled: set[str] = set()

@@ -18,7 +18,6 @@ from service.ledger.login_holders import (
     PERSON_DISABLED,
     PERSON_ENABLED,
     ROLE_CHANGED,
-    LoginHolders,
 )
 from service.ledger.people import People, Person, Role
 
@@ -53,7 +52,7 @@ class Staff:
         self._ledger = ledger
         self._login_ms = int(login_hours * HOUR_MS)
         self.people = People(ledger.store)
-        self.holders = LoginHolders(ledger)
+        self.holders = ledger.login_holders
 
     def add(self, name: str, role: Role, password: str, by: str = "") -> None:
         name = " ".join(name.split())

@@ -19,7 +19,6 @@ from service.ledger.card_delay import CardDelay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
-from service.ledger.login_holders import LoginHolders
 from service.ledger.notes import Notes, note_fields
 from service.ledger.once import unused_receipt
 from service.ledger.players import WATCHED_PLAYER
@@ -203,7 +202,7 @@ class AlertQueue:
 
     def _could_be_involved(self, by: str, group: Group, ids: set[int]) -> bool:
         """Whether this login could be in the hands of somebody whose work the alerts are about."""
-        holders, raised_at = LoginHolders(self._ledger), min(ids)
+        holders, raised_at = self._ledger.login_holders, min(ids)
         involved = {person for name in self._involved(group, ids) for person in holders.people_behind(name, raised_at)}
         return not involved.isdisjoint(holders.people_behind(by))
 

@@ -20,7 +20,6 @@ from service.ledger.audience import THE_OFFICE, Audience, Reader, case_audience_
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
-from service.ledger.login_holders import LoginHolders
 from service.ledger.notes import require_right_to_erase
 from service.ledger.once import unused_receipt
 from service.ledger.people import PIT, WATCHERS, People, Person
@@ -104,7 +103,6 @@ class Case:
 class Cases:
     def __init__(self, ledger: Ledger, personal: Personal) -> None:
         self._ledger, self.personal, self._people = ledger, personal, People(ledger.store)
-        self._holders = LoginHolders(ledger)
         self._cases: dict[int, Case] = {}
         self._read_to, self._lock = 0, threading.RLock()
 
@@ -232,7 +230,7 @@ class Cases:
             case.details = Details(**case.details.model_dump() | data["changes"])
 
     def _reader(self, person: Person) -> Reader:
-        return reader_of(person, self._holders)
+        return reader_of(person, self._ledger.login_holders)
 
     def _unused_number(self) -> int:
         while (number := secrets.choice(_NUMBERS)) in self._cases:

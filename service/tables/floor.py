@@ -16,7 +16,6 @@ from service.ledger.currency import set_currency
 from service.ledger.entry import Entry
 from service.ledger.gaming_days import record_days
 from service.ledger.ledger import Ledger
-from service.ledger.login_holders import LoginHolders
 from service.ledger.players import WATCHED, LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.adjustments.plan import SettleSheet
@@ -60,7 +59,7 @@ class Floor:
             raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
         self.rulebook = Rulebook(config, ledger, plan.history)
         self.players = LivePlayers(ledger)
-        allowance = Allowance(ledger, LoginHolders(ledger), config.calendar)
+        allowance = Allowance(ledger, ledger.login_holders, config.calendar)
         self.tables = {
             each.id: Table(
                 each,

@@ -12,7 +12,6 @@ from service.ledger.clock_steps import was_jumped_past
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger, Receipt
-from service.ledger.login_holders import LoginHolders
 from service.ledger.once import unused_receipt
 from service.ledger.signatures import preview_name, require_as_shown
 from service.tables.rule_changes import (
@@ -101,7 +100,7 @@ class Rulebook:
             if status == "lapsed":
                 raise Refusal("lapsed", "Its time has passed, and no change reaches back. Propose it again.")
             if status == "proposed":
-                LoginHolders(self._ledger).require_another(by, change.proposed.actor, change.proposed.id)
+                self._ledger.login_holders.require_another(by, change.proposed.actor, change.proposed.id)
                 require_as_shown(shown, self._signed(change))
                 self._write(APPROVED, {"change": change_id}, by)
 

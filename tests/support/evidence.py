@@ -25,7 +25,6 @@ from service.evidence.exports.bundle import sign
 from service.games.observations import CardRead
 from service.ledger.entry import GENESIS, chain_hash
 from service.ledger.ledger import Ledger
-from service.ledger.login_holders import LoginHolders
 from service.ledger.players import LivePlayers
 from service.ledger.signing import public_key_path
 from service.tables.allowance import Allowance
@@ -64,7 +63,7 @@ class Casino:
         self.ledger = Ledger(self.config.database, create=True)
         self.rulebook = Rulebook(self.config, self.ledger, RuleHistory(self.ledger.entries(*RULE_EVENTS)))
         players = LivePlayers(self.ledger)
-        allowance = Allowance(self.ledger, LoginHolders(self.ledger), self.config.calendar)
+        allowance = Allowance(self.ledger, self.ledger.login_holders, self.config.calendar)
         self.tables = {
             table.id: Table(
                 table, Setup.of(table, self.config.simulated), self.ledger, lambda *_: None, players, allowance
