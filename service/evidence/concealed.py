@@ -5,6 +5,7 @@ there with its money, and without the cards that were never turned over.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import orjson
 
@@ -24,8 +25,11 @@ def is_concealed(closed: ClosedRound) -> bool:
 
 class ConcealedSnapshot(Snapshot):
     def __init__(self, snapshot: Snapshot) -> None:
-        self.ledger, self.venue, self.hidden_hands = snapshot.ledger, snapshot.venue, snapshot.hidden_hands
-        self.last_id, self.as_of, self.is_held_back = snapshot.last_id, snapshot.as_of, snapshot.is_held_back
+        """Takes over the snapshot's state, but not what it has cached, since each table's chain ends later here."""
+        for name, value in vars(snapshot).items():
+            is_cached = isinstance(getattr(Snapshot, name, None), cached_property)
+            if not is_cached:
+                setattr(self, name, value)
 
     def as_of_at(self, table: str) -> int:
         return self.as_of

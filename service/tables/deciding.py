@@ -57,7 +57,7 @@ def _noted_as_ruling(scene: Scene, kind: str, command: Command) -> list[Event]:
     people = scene.allowance.holders.people_behind(caller.supervisor or caller.name)
     if not caller.supervisor and people == {caller.name}:  # a dealer's ordinary play
         return []
-    return scene.rulings.noting(current, scene.round_entries, getattr(command, "seat", None), people)
+    return scene.rulings.note_events(current, scene.round_entries, getattr(command, "seat", None), people)
 
 
 def _last_to_leave(scene: Scene, seat: int) -> str:

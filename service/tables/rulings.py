@@ -32,10 +32,10 @@ class Rulings(NamedTuple):
             return Rulings(self.people.union(data["people"]), {**data["before"], **self.before}, self.counted)
         return self._replace(counted=self.counted + data["sum"])
 
-    def noting(
+    def note_events(
         self, current: Round, entries: Callable[[], Sequence[Entry]], seat: object, people: frozenset[str]
     ) -> list[Event]:
-        """The note for a ruling on one `seat` or on none, unless the same people and seats are noted already."""
+        """The event that notes a ruling on one `seat` or on none, unless these people and seats are noted already."""
         game = current.game
         # One seat's hand decides the others' results between players, and where a hold lets cards be assigned again.
         moves_cards = game.view(current.state)["hold"] and any(map(_shows_cards, replay_steps(entries())))
@@ -65,7 +65,8 @@ class Rulings(NamedTuple):
         return Movement(self.people, max(0, moved - self.counted), current.terms["mode"], for_money)
 
 
-def counting(movement: Movement) -> Event:
+def counted_event(movement: Movement) -> Event:
+    """The event that counts a movement against the allowance of those behind it."""
     return Event(RULING_COUNTED, movement._asdict() | {"people": sorted(movement.people)})
 
 

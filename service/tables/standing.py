@@ -15,7 +15,7 @@ from service.tables.arrangements import PAYOUT_WITHHELD
 from service.tables.gate import unapproved_payouts
 from service.tables.past import summary
 from service.tables.rounds import Round, first_round, replay, round_in_play
-from service.tables.rulings import counting
+from service.tables.rulings import counted_event
 from service.tables.setup import Setup
 
 
@@ -60,8 +60,8 @@ class Standing(NamedTuple):
                 last_round = summary(following.number - 1, entry.data["record"])
         return Standing(following, entries[-1].seq, outstanding, last_round)
 
-    def accounting(self, configured: Money | None, allowance: Allowance, now_ms: int) -> list[Event]:
-        """What must go on record once the round's results are known, in the same write.
+    def threshold_events(self, configured: Money | None, allowance: Allowance, now_ms: int) -> list[Event]:
+        """The events that must go on record once the round's results are known, in the same write.
 
         A ruling is counted if the allowance covers it. The threshold is recorded when a payout first waits, so that no
         change of setting can release it.
@@ -73,7 +73,7 @@ class Standing(NamedTuple):
         view, events = game.view(current.state), []
         movement = rulings.uncounted(current, view)
         if movement.sum and allowance.covers(movement, above, now_ms):
-            events.append(counting(movement))
+            events.append(counted_event(movement))
             rulings = rulings._replace(counted=rulings.counted + movement.sum)
         if outstanding.withheld_above is None and unapproved_payouts(current, view, above, rulings):
             events.append(Event(PAYOUT_WITHHELD, {"above": above}))

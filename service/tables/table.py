@@ -204,7 +204,7 @@ class Table:
         )
         noted = [Event(RESTORE_NOTED, {}), alert("restored", _RESTORED.message)] if restored else []
         self._record([*noted, *events])
-        self._record(self._accounting(self._standing, now_ms()))
+        self._record(self._threshold_events(self._standing, now_ms()))
 
     def _require_service(self) -> None:
         if self.out_of_service:
@@ -228,7 +228,6 @@ class Table:
             self.config,
             self._allowance,
             self._currency,
-            self._allowance.calendar,
             self._settle_sheet,
         )
 
@@ -253,7 +252,7 @@ class Table:
                     return False
                 entries = append(drafts, receipt=receipt)
                 standing = self._standing.after(following, entries)
-                if events := self._accounting(standing, now):
+                if events := self._threshold_events(standing, now):
                     more = append([Draft(event.type, event.data, following.number) for event in events])
                     standing, entries = standing.after(following, more), entries + more
         except DiskFailed as failure:
@@ -263,9 +262,9 @@ class Table:
         self._publish(entries)
         return True
 
-    def _accounting(self, standing: Standing, now: int) -> list[Event]:
+    def _threshold_events(self, standing: Standing, now: int) -> list[Event]:
         for_money = standing.round.game.for_money(standing.round.state)
-        return standing.accounting(self.config.approval_threshold(for_money), self._allowance, now)
+        return standing.threshold_events(self.config.approval_threshold(for_money), self._allowance, now)
 
     def _in_currency(self, raised: Draft) -> Draft:
         return raised._replace(data=raised.data | {"message": in_currency(raised.data["message"], self._currency)})

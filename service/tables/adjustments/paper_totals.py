@@ -61,9 +61,10 @@ def _notes(scene: Scene, earlier: Earlier, command: EnterPaperTotals) -> Iterato
             f"The table recorded {counted(len(records), 'round')} in that time, in which the house {result}. "
             "Leave that out of these totals, or it counts twice."
         )
-    first, last = map(scene.calendar.gaming_day, (command.from_ms, command.to_ms - 1))
+    calendar = scene.allowance.calendar
+    first, last = map(calendar.gaming_day, (command.from_ms, command.to_ms - 1))
     if first != last:
         yield (
             f"This runs into another gaming day, but reports and returns put it all on {day(first)}. "
-            f"To share it out, enter one period up to {scene.calendar.day_starts:%H:%M} and one from then."
+            f"To share it out, enter one period up to {calendar.day_starts:%H:%M} and one from then."
         )

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
-from service.basics.clock import Calendar
 from service.basics.currency import in_currency
 from service.config.settings import TableConfig
 from service.games.game import AnyGame, Context, Event, Json, Model
@@ -31,7 +30,6 @@ class Scene(NamedTuple):
     config: TableConfig
     allowance: Allowance
     currency: str
-    calendar: Calendar
     settle_sheet: SettleSheet
 
     def round_entries(self) -> list[Entry]:
