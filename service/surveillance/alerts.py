@@ -202,18 +202,27 @@ class AlertQueue:
 
     def _could_be_involved(self, by: str, group: Group, ids: set[int]) -> bool:
         """Whether this login could be in the hands of somebody whose work the alerts are about."""
-        holders, raised_at = self._ledger.login_holders, min(ids)
-        involved = {person for name in self._involved(group, ids) for person in holders.people_behind(name, raised_at)}
-        return not involved.isdisjoint(holders.people_behind(by))
+        people_behind = self._ledger.login_holders.people_behind
+        signer = people_behind(by)
+        return any(signer & people_behind(name, raised_at) for name, raised_at in self._involved(group, ids))
 
-    def _involved(self, group: Group, ids: set[int]) -> set[str]:
-        """Whoever set the alerts off, and whoever dealt their latest rounds or, for a favour, had any hand in them."""
-        names, table = {name for each in ids for name in group.involved[each]}, group.subject.table
-        for number in {alert.round for alert in group.latest if alert.id in ids}:
-            if table and number and (entries := self._ledger.round_entries(table, number)):
-                names.add(replay(entries).arrangements.on_duty)
-                if group.subject.kind == "dealer_favours_player":
-                    names.update(name for entry in entries for name in (entry.actor, entry.supervisor))
+    def _involved(self, group: Group, ids: set[int]) -> set[tuple[str, int]]:
+        """Whoever set the alerts off, and whoever dealt their latest rounds or, for a favour, had any hand in them.
+
+        Each login comes with its alert's id, since it may have changed hands between two repeats.
+        """
+        logins = {(name, each) for each in ids for name in group.involved[each]}
+        for alert in group.latest:
+            if alert.id in ids:
+                logins.update((name, alert.id) for name in self._involved_in_round(group.subject, alert.round))
+        return logins
+
+    def _involved_in_round(self, subject: Subject, number: int | None) -> set[str]:
+        if not (subject.table and number and (entries := self._ledger.round_entries(subject.table, number))):
+            return set()
+        names = {replay(entries).arrangements.on_duty}
+        if subject.kind == "dealer_favours_player":
+            names.update(name for entry in entries for name in (entry.actor, entry.supervisor))
         return names
 
     def _view(self, group: Group) -> Json:

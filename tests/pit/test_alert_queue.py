@@ -123,6 +123,19 @@ def test_nor_through_a_login_that_they_made(pit):
     }
 
 
+def test_nor_one_set_off_through_a_login_that_they_reset_after_its_first_repeat(pit):
+    def set_off_as_dealer():
+        with Ledger(pit.config.database) as ledger:
+            ledger.append(VENUE, [Draft(ALERT, {"kind": "late_wager", "table": "T1", "message": "Late."})], "dealer")
+
+    set_off_as_dealer()
+    pit.service.parts.staff.set_password("dealer", "plum anvil tide", by="supervisor")
+    set_off_as_dealer()
+    (both,) = pit.alerts()
+    assert (both["count"], acknowledge(pit, both)) == (2, "own_action")
+    assert acknowledge(pit, both, "supervisor2") is None
+
+
 @pytest.mark.parametrize(("delay", "told"), [(0, "The As was dealt to seat 2."), (30, None)])
 def test_what_names_an_unturned_card_waits_for_the_round_and_the_delay(make_pit, delay, told):
     pit = make_pit(f"unturned_cards_delay_minutes: {delay}")
