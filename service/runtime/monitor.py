@@ -1,7 +1,7 @@
 """Chores that look at something each minute, put right what they can, and raise an alert for the rest."""
 
+import logging
 from abc import abstractmethod
-from contextlib import suppress
 
 from service.basics.clock import DAY_MS, steady_ms
 from service.config.settings import Config
@@ -9,6 +9,8 @@ from service.ledger.alerts import raise_alert
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
 from service.runtime.schedule import Schedule
+
+log = logging.getLogger(__name__)
 
 LOOK_EVERY_S = 60
 _REMIND_AFTER_MS = 7 * DAY_MS
@@ -28,8 +30,12 @@ class Monitor(Schedule):
         wait_s = 0
         while not self._stopping.wait(wait_s):
             wait_s = LOOK_EVERY_S
-            with suppress(DiskFailed):
+            try:
                 self.look()
+            except DiskFailed:  # the tables and /healthz tell of that
+                continue
+            except Exception:  # or nothing would be renewed, erased or brought back until the next start
+                log.exception("%s failed, and will look again", type(self).__name__)
 
     def _alert(self, kind: str, message: str) -> None:
         """Raises an alert once after each start, and then once a week, so that an acknowledgement does not bury it."""
