@@ -15,7 +15,7 @@ keepFresh(async () => {
     "Cases",
     html`<div class="page-head">
         <h1>Cases</h1>
-        <p>For alerts and disputes alike. Open ones are listed in the handover.</p>
+        <p>For alerts and disputes alike. Open ones are listed in the handover, unless they name a supervisor.</p>
         <div class="actions">${isWatcher && html`<${Action} label="Open a case" kind="primary" run=${openCase} />`}</div>
       </div>
       ${changers.length > 0 && html`<p class="notice warn" id="login-changed">Your login was made or changed by ${changers.join(" and ")}. Until another supervisor confirms that, it is not shown any case that names them.</p>`}
