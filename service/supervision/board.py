@@ -21,6 +21,7 @@ from service.supervision.backlog import Backlog
 from service.supervision.takings import Takings, Tally
 from service.supervision.tiles import TIMED, tile_of
 from service.surveillance.alerts import AlertQueue
+from service.tables.adjustments.approvers import Participants
 from service.tables.arrangements import TABLE_EVENTS
 from service.tables.floor import Floor
 from service.tables.table import Table
@@ -130,7 +131,14 @@ class Board:
             return old
         data = tile_of(table, tallies, alerts, is_away, now)
         data["since_ms"] = self._waiting_since(data, old.data if old else None)
+        data["not_by"] = self._barred_from_approving(data) if data["approval"] else []
         return _Tile(made_from, beat, data, orjson.Fragment(orjson.dumps(data)))
+
+    def _barred_from_approving(self, tile: Json) -> list[str]:
+        try:
+            return Participants(self._ledger, self._ledger.round_entries(tile["table"], tile["round"])).barred()
+        except DiskFailed:  # the tile must still say that its table is not recording
+            return []
 
     def _waiting_since(self, tile: Json, old: Json | None) -> dict[str, int]:
         """When each thing that waits began to, whatever has happened at the table since."""

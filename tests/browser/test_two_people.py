@@ -15,11 +15,14 @@ SETTINGS = """
 tables:
   - {id: Large, game: three_card_draw}
   - {id: Ruled, game: three_card_draw, approve_payouts_above: 100}
+  - {id: Own, game: three_card_draw}
+  - {id: Both, game: three_card_draw}
   - {id: Shared, game: three_card_draw, approve_payouts_above: off}
   - {id: Pot, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: 50}
   - {id: Stack, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: off}
 """
 PHONE = (390, 844)
+NEEDS = ".need:not([data-kind])"  # and not the alerts beside them
 
 
 @pytest.fixture(scope="module")
@@ -153,3 +156,41 @@ def test_a_dealer_is_told_before_play_that_their_login_is_not_confirmed(tablet_a
     tablet = tablet_at("Large", who="Cy")
     expect(tablet.dialog).to_contain_text("supervisor made or changed it")
     tablet.look("login-not-confirmed")
+
+
+def play_a_large_win(venue, table, resumed_by):
+    wager, close, *rest = showdown_steps({1: (400_00, 0, STRAIGHT)})
+    for kind, fields in (wager, close):
+        venue.send(kind, table, **fields)
+    for supervisor in resumed_by:
+        venue.send("stop_play", table, problem="jam")
+        venue.send("resume", table, supervisor)
+    for kind, fields in rest:
+        venue.send(kind, table, **fields)
+
+
+def test_the_floor_offers_approve_only_to_a_supervisor_who_took_no_part(open_page, venue):
+    play_a_large_win(venue, "Own", ["supervisor"])
+    other = open_page(venue, "/floor/Own", "supervisor2")
+    expect(other.locator(NEEDS).get_by_role("button")).to_have_text(["Approve"])
+    page = open_page(venue, "/floor/Own", "supervisor", PHONE)
+    need, dialog = page.locator(NEEDS), page.get_by_role("dialog")
+    expect(need).to_contain_text("You took part")
+    look(page, "floor-took-part-phone")
+    need.get_by_role("button", name="Ask another").click()
+    dialog.get_by_label("Another supervisor’s name").fill("supervisor2")
+    dialog.get_by_label("Password").fill(PASSWORD)
+    dialog.get_by_role("button", name="Approve").click()
+    expect(need).to_have_count(0)
+
+
+def test_a_payout_with_one_of_two_signatures_is_offered_for_review_and_not_afresh(tablet_at, open_page, venue):
+    play_a_large_win(venue, "Both", ["supervisor", "supervisor2"])
+    venue.send("approve_payout", "Both", "supervisor")
+    page = open_page(venue, "/floor/Both", "supervisor2")
+    expect(page.locator(NEEDS).get_by_role("button")).to_have_text(["Open"])
+    tablet = tablet_at("Both")
+    tablet.tap("Review the payout")
+    tablet.tap("Review", tablet.dialog)
+    tablet.approve("supervisor2")
+    expect(tablet.page.locator(".sign")).to_have_text(["PAY £1,200"])

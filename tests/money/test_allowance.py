@@ -226,3 +226,30 @@ def test_two_supervisors_who_both_took_part_approve_a_payout_together(night):
     assert night.refused("approve_adjustment", SUPERVISOR, adjustment=shown["preview"]) == "own_action"
     night.send("approve_adjustment", SECOND, adjustment=shown["preview"])
     assert (night.send("finish")["round"], used(night)) == (2, 0)
+
+
+def test_two_supervisors_approve_together_although_one_signed_on_the_others_screen(night):
+    night.start(BY_HAND)
+    wager, close, *rest = showdown_steps({1: (400_00, 0, STRAIGHT)})
+    night.run([wager, close])
+    for caller in (SUPERVISOR, SUPERVISOR._replace(supervisor=SECOND.name)):
+        night.send("stop_play", problem="jam")
+        night.send("resume", caller)
+    night.run(rest)
+    night.send("approve_adjustment", SECOND, adjustment=night.adjust("approve_payout")["preview"])
+    assert night.send("finish")["round"] == 2
+
+
+def test_a_payout_left_pending_in_a_voided_round_holds_up_no_later_one(night):
+    night.start(BY_HAND)
+    wager, close, *rest = showdown_steps({1: (400_00, 0, STRAIGHT)})
+    night.run([wager, close])
+    for supervisor in (SUPERVISOR, SECOND):
+        night.send("stop_play", problem="jam")
+        night.send("resume", supervisor)
+    night.run(rest)
+    night.adjust("approve_payout")
+    night.send("approve_adjustment", SECOND, adjustment=night.adjust("void", reason="Marked cards")["preview"])
+    night.showdown({1: (400_00, 0, STRAIGHT)})
+    night.adjust("approve_payout")
+    assert night.send("finish")["round"] == 3

@@ -41,4 +41,4 @@ def plan_payout(scene: Scene, _kind: str, fields: Json) -> Plan:
     if scene.rulings.uncounted(now.round, view).sum:
         shown["facts"] = {"ruled_by": sorted(scene.rulings.people)}
     events = [Event("payout_approved", {"nets": now.unapproved})]
-    return Plan(shown, *advance(now.round, events, now.setup, now.now_ms), "payout")
+    return Plan(shown, *advance(now.round, events, now.setup, now.now_ms), f"payout {now.round.number}")

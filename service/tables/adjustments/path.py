@@ -94,11 +94,15 @@ def _signed(scene: Scene, plan: Plan) -> object:
     return [scene.table, plan.shown]
 
 
+def _participants(scene: Scene) -> Participants:
+    return Participants(scene.ledger, scene.round_entries())
+
+
 def _needs_second(scene: Scene, plan: Plan) -> bool:
     """Whether the signer may not do this alone. With no signer yet, a sum is judged by itself."""
     shown, signer = plan.shown, scene.now.caller.supervisor
     if shown["kind"] == "payout":
-        return Participants(scene).needs_second(signer)
+        return _participants(scene).needs_second(signer)
     people = scene.allowance.holders.people_behind(signer) if signer else frozenset()
     movement = Movement(people, shown["sum"], shown["mode"], shown["for_money"])
     return not scene.allowance.covers(movement, scene.config.approval_threshold(movement.for_money), scene.now.now_ms)
@@ -114,7 +118,7 @@ def preview(scene: Scene, kind: str, fields: Json) -> Json:
         **plan.shown,
         "notes": plan.notes,
         "needs_second": _needs_second(scene, plan),
-        "not_by": Participants(scene).barred if plan.shown["kind"] == "payout" else [],
+        "not_by": _participants(scene).barred(scene.now.caller.supervisor) if plan.shown["kind"] == "payout" else [],
     }
 
 
@@ -161,7 +165,7 @@ def confirm(scene: Scene, kind: str, fields: Json) -> Write:
     if nonce_of(name) not in range(1, scene.now.seq + 1):
         raise Refusal("preview_stale", "That preview is from a record that has since been restored. Look at it again.")
     if plan.shown["kind"] == "payout":
-        Participants(scene).require_right_to_sign(caller.supervisor)
+        _participants(scene).require_right_to_sign(caller.supervisor)
     if not _needs_second(scene, plan):
         drafts = _made(scene, plan, name, request, "")
         return Write(plan.following, drafts, caller, is_outdated=lambda: _needs_second(scene, plan))

@@ -8,11 +8,20 @@ import { deviceName } from "../lib/devices.js";
 import { button, el } from "../lib/dom.js";
 import { money } from "../lib/money.js";
 import { duration } from "../lib/time.js";
-import { attempt, isSupervisor } from "./parts.js";
+import { attempt, isSupervisor, me } from "./parts.js";
 
 const payouts = ({ approval }) => Object.entries(approval).map(([seat, net]) => (net > 0 ? `Pay ${money(net)} to seat ${seat}.` : `A ruling at seat ${seat}.`)).join(" ");
 
 const approve = ({ table, round }) => attempt(`The payout at ${table}`, () => approvePayout(table, round));
+
+/** A payout that has one of its two signatures is listed with the pending adjustments instead. */
+function payoutApproval(tile) {
+  const isSigned = tile.adjustments.some(({ kind, status, round }) => kind === "payout" && status === "pending" && round === tile.round);
+  if (isSigned || Object.keys(tile.approval).length === 0) return false;
+  const tookPart = tile.not_by.includes(me);
+  const text = tookPart ? `You took part, so another supervisor must approve. ${payouts(tile)}` : payouts(tile);
+  return { tone: "warn", label: "Approval", text, since_ms: tile.since_ms.approval, action: () => button(tookPart ? "Ask another" : "Approve", () => approve(tile)) };
+}
 
 /** One need for all that is pending at a table, and one for all its chips to move. */
 function adjustments(tile, status, label) {
@@ -28,14 +37,14 @@ export const offline = (tile) => (tile.status === "closed" ? [] : tile.devices.f
 /** Gravest first. Each is `{rank, tone, label, text, since_ms, action}`. */
 export function needsOf(tile) {
   const toTablet = () => el("a", { class: "button", href: `/tables/${encodeURIComponent(tile.table)}` }, "Resolve");
-  const { fault, hold, call, approval, since_ms } = tile;
+  const { fault, hold, call, since_ms } = tile;
   const [device] = offline(tile);
   const ailing = tile.devices.find(({ status, problem }) => status === "online" && problem);
   return [
     fault && { tone: "bad", label: tile.out_of_service ? "Out of service" : "Not recording", text: fault, since_ms: since_ms.fault },
     hold && { tone: "bad", label: "Held", text: hold, since_ms: since_ms.hold, action: toTablet },
     call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },
-    Object.keys(approval).length > 0 && { tone: "warn", label: "Approval", text: payouts(tile), since_ms: since_ms.approval, action: () => button("Approve", () => approve(tile)) },
+    payoutApproval(tile),
     adjustments(tile, "pending", "Second signature"),
     adjustments(tile, "made", "Chips to move"),
     device && { tone: "warn", label: "Offline", text: device.problem || `The ${deviceName(device).toLowerCase()} is offline.`, since_ms: null },

@@ -23,6 +23,10 @@ function awaitingApproval(table, step, { seats, ruled_by }) {
   const where = `at seat${seats.length > 1 ? "s" : ""} ${seats.join(", ")}`;
   const waits = ruled_by ? `The result ${where} needs a supervisor other than ${ruled_by.join(" or ")}.` : `A large payout needs approval ${where}.`;
   if (step.asks) return { ...step, detail: [step.detail, " ", html`<b class="waits">Do not pay yet. ${waits}</b>`] };
+  if (table.view.adjustments.some(({ kind, status, round }) => kind === "payout" && status === "pending" && round === table.view.round)) {
+    const review = table.button("approve_adjustment", "Review the payout", () => table.attempt(() => showOpen(table.id)), MAIN);
+    return { tone: "warn", title: "The payout waits for a second supervisor", detail: "One has signed. Do not pay yet.", actions: [step.actions, review] };
+  }
   const approve = table.button("approve_payout", "Approve payout", () => table.attempt(() => approvePayout(table.id, table.view.round)), MAIN);
   return { tone: "warn", title: "Wait for a supervisor before you pay", detail: waits, actions: [step.actions, approve] };
 }
