@@ -59,7 +59,7 @@ class ErasableFile:
         with self.transaction() as file:
             yield file
             if file.total_changes:
-                file.execute("INSERT INTO erasures DEFAULT VALUES")
+                note_erasure(file)
         self.finish_erasing()
 
     def finish_erasing(self) -> dict[Path, str]:
@@ -126,6 +126,11 @@ class ErasableFile:
                 f"Cannot use {self.path}, which holds names and notes: {error}. "
                 "The tables can play on. Tell whoever runs the service, and try again when it is mended."
             ) from error
+
+
+def note_erasure(file: sqlite3.Connection) -> None:
+    """Has the next `finish_erasing` rebuild the file and replace its backups."""
+    file.execute("INSERT INTO erasures DEFAULT VALUES")
 
 
 def tables_in(file: sqlite3.Connection) -> set[str]:

@@ -15,12 +15,13 @@ from typing import NamedTuple
 import orjson
 
 from service.basics.errors import BadInput
-from service.ledger.erasable_file import ErasableFile, tables_in
+from service.ledger.erasable_file import ErasableFile, note_erasure, tables_in
 from service.ledger.member_cards import MemberCard
 from service.ledger.people import name_key
 
 # `secret` has the file's own key first, and then that of any lost file which it has taken in.
 # A card that is only a number has a row in `cards`, under the number's digest. A stripe has more in the other two.
+# `forgotten` keeps the backup of a lost file from bringing back the cards of a player who was erased meanwhile.
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS secret (one INTEGER PRIMARY KEY, key BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS papers (folder TEXT, digest TEXT, content BLOB NOT NULL, PRIMARY KEY (folder, digest));
@@ -36,6 +37,7 @@ _SCHEMA = """
         card TEXT REFERENCES cards ON DELETE CASCADE, field TEXT, PRIMARY KEY (card, field)
     );
     CREATE INDEX IF NOT EXISTS stripes_by_field ON stripe_fields (field);
+    CREATE TABLE IF NOT EXISTS forgotten (player TEXT PRIMARY KEY);
     PRAGMA foreign_keys = ON;
 """
 _CARDS_LIKE = """
@@ -109,9 +111,12 @@ class Personal:
         self.forget(papers=[(folder, digest) for digest in digests])
 
     def forget(
-        self, *, names: Iterable[str] = (), cards: Iterable[str] = (), papers: Iterable[tuple[str, str]] = ()
+        self, *, names: Iterable[str] = (), cards: Collection[str] = (), papers: Iterable[tuple[str, str]] = ()
     ) -> None:
         """Erases the `names` and the `cards` of these players, and `papers` by their folder and digest."""
+        if cards:
+            with self._file.transaction() as file:
+                file.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(player,) for player in cards])
         if not self._keys():
             return
         with self._file.erasing() as file:
@@ -223,7 +228,8 @@ class Personal:
                     raise sqlite3.DatabaseError("it is damaged")
                 self._file.inherit_copies(backup)
                 with self._file.transaction() as file:
-                    _add_content(file, backup)
+                    if _add_content(file, backup):
+                        note_erasure(file)
                     file.executemany("INSERT INTO secret (key) VALUES (?)", [(key,) for key in keys])
         except sqlite3.Error as error:
             raise BadInput(f"The names and notes in the backup {copy} cannot be brought back: {error}.") from error
@@ -251,16 +257,21 @@ def _copy_in(folder: Path, venue_id: str, key: bytes) -> Path:
     return folder / f"pitwatch-{venue_id}-{label}.personal"
 
 
-def _add_content(file: sqlite3.Connection, backup: sqlite3.Connection) -> None:
-    """Copies the rows of an older file. Those of earlier releases have fewer tables."""
+def _add_content(file: sqlite3.Connection, backup: sqlite3.Connection) -> bool:
+    """Copies the rows of an older file, which may have fewer tables. True if it held what has been erased since."""
     newer_names = file.execute("SELECT * FROM names ORDER BY rowid").fetchall()
+    newer_cards = orjson.dumps([digest for (digest,) in file.execute("SELECT digest FROM cards")]).decode()
     present = tables_in(backup)
     for table in [each for each in _CONTENT_TABLES if each in present]:
         rows = backup.execute(f"SELECT * FROM {table} ORDER BY rowid")
         places = ", ".join("?" * len(rows.description))
         file.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
+    older = "digest NOT IN (SELECT value FROM json_each(?))"
+    erased = file.execute(f"DELETE FROM cards WHERE player IN forgotten AND {older}", [newer_cards]).rowcount
+    erased += file.execute("DELETE FROM names WHERE player IN forgotten").rowcount
     # The name that was given last is the one shown, so these go back to the end.
     file.executemany("INSERT OR REPLACE INTO names VALUES (?, ?, ?)", newer_names)
+    return erased > 0
 
 
 def _delete_paper(file: sqlite3.Connection, folder: str, digest: str) -> None:

@@ -32,6 +32,17 @@ def holder_of(pit, card):
     return pit.request("POST", f"{PLAYERS}/search", json={"text": card}).json["exact"]
 
 
+def test_a_backup_does_not_bring_back_what_was_erased_while_the_file_was_lost(pit):
+    copy = back_up(pit)
+    personal_path(pit.config.database).unlink()
+    do(pit, "forget", "anna")
+    do(pit, "identity", "anna", name="Another Person", card=BORIS)
+    pit.look_at_personal_file()
+    assert [holder_of(pit, card) for card in (ANNA, BORIS)] == [None, "anna"]
+    assert [name_of(pit, player) for player in ("anna", "carl")] == ["Another Person", "Carl Weiss"]
+    assert holding(pit.config.database.parent, b"Roth") + holding(copy.parent, b"Roth") == []
+
+
 def test_a_lost_file_comes_back_during_play_beside_what_was_written_meanwhile(pit, tmp_path):
     back_up(pit, "--to", stick := tmp_path / "stick")
     back_up(pit)
