@@ -22,7 +22,7 @@ from service.runtime.daily_backup import DailyBackup
 from service.runtime.summarising import Summarising
 from service.runtime.threads import most_sockets
 from service.tables.floor import Floor
-from service.tables.start import Plan
+from service.tables.start import StartPlan
 from service.web.access import guard
 from service.web.adjustments import adjustments
 from service.web.api import api
@@ -75,7 +75,7 @@ class Worker(Protocol):
 
 
 class Service:
-    def __init__(self, config: Config, plan: Plan | None = None) -> None:
+    def __init__(self, config: Config, plan: StartPlan | None = None) -> None:
         self._claim = claim(config.database)
         ledger = Ledger(config.database, create=True)
         staff = Staff(ledger, config.login_hours)

@@ -11,7 +11,7 @@ Part = Literal["zones", "spots", "chips"]
 _PARTS: dict[str, Part] = {"zones_set": "zones", "spots_set": "spots", "chips_set": "chips"}
 
 
-class Layouts:
+class CameraLayouts:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._layouts: dict[str, Json] = {}

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 
 from service.basics.clock import now_ms, steady_ms
-from service.cameras.layouts import Layouts, Part
+from service.cameras.layouts import CameraLayouts, Part
 from service.cameras.spot_pictures import SpotPictures
 from service.cameras.stills import Stills
 from service.games.cards import Card
@@ -22,8 +22,8 @@ _SETUP_LASTS_MS = 5000
 _MOST_STILLS_A_ROUND = 12
 
 
-class Overhead:
-    def __init__(self, table: Table, layouts: Layouts, stills: Stills) -> None:
+class OverheadControl:
+    def __init__(self, table: Table, layouts: CameraLayouts, stills: Stills) -> None:
         self.table, self.camera = table, table.cameras["overhead"]
         self._layouts, self._stills, self._pictures = layouts, stills, SpotPictures(table, stills)
         self._setup_until_ms = 0
@@ -50,7 +50,7 @@ class Overhead:
 
     def sight(self, look_id: str, hands: Hands, glimpsed: Hands, still: bytes | None) -> None:
         with self.table.lock:
-            look = self.camera.open_leave("look", look_id)
+            look = self.camera.open_permit("look", look_id)
             if look["purpose"] == "setup":
                 self._setup_sight = self._setup_sight | {"hands": hands, "still": still}
                 return
@@ -69,7 +69,7 @@ class Overhead:
     ) -> None:
         """A spot's name is its seat and the game's name for it, as in `3.ante`."""
         with self.table.lock:
-            purpose = self.camera.open_leave("watch", watch_id)["purpose"]
+            purpose = self.camera.open_permit("watch", watch_id)["purpose"]
             self._pictures.take(pictures)
             if purpose == "setup":
                 chips = {name: [*each.tops, *each.under] for name, each in spots.items()}
@@ -87,12 +87,12 @@ class Overhead:
         if not setup:
             self._setup_sight = {}
         look = {"purpose": "showdown" if revealed else "setup", "zones": layout["zones"]}
-        self.camera.lend("look", look if revealed or setup else None, current.number)
+        self.camera.grant("look", look if revealed or setup else None, current.number)
         purpose = "wagers" if current.game.bets_are_closed(current.state) else "setup" if setup else None
         wanted = self._pictures.wanted
         watch = {"purpose": purpose, "round": current.number, "revealed": revealed, "layout": layout["version"]}
         is_open = layout["chips"] and (purpose or wanted)
-        self.camera.lend("watch", watch | {"wanted": wanted} if is_open else None)
+        self.camera.grant("watch", watch | {"wanted": wanted} if is_open else None)
 
     def _keep_still(self, still: bytes) -> None:
         number, kept = self._stills_kept

@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import count
 
 from service.basics.clock import now_ms, steady_ms
-from service.cameras.layouts import Layouts
-from service.cameras.overhead import Overhead
+from service.cameras.layouts import CameraLayouts
+from service.cameras.overhead import OverheadControl
 from service.cameras.stills import Stills
-from service.cameras.tokens import Post, Tokens
+from service.cameras.tokens import CameraId, CameraTokens
 from service.config.certificate_files import served_tls
 from service.config.settings import CameraConfig, Config
 from service.games.game import Refusal
@@ -27,12 +27,12 @@ _PRUNE_EVERY_S = 3600
 
 class VenueCameras:
     def __init__(self, config: Config, ledger: Ledger, floor: Floor) -> None:
-        self.tokens = Tokens(ledger)
+        self.tokens = CameraTokens(ledger)
         self.stills = Stills(config.database.with_name("stills"), config.keep_stills_days)
-        self._ledger, self._floor, self.layouts = ledger, floor, Layouts(ledger)
+        self._ledger, self._floor, self.layouts = ledger, floor, CameraLayouts(ledger)
         self._tables = [table for table in floor.tables.values() if table.cameras]
         self._overheads = {
-            table.id: Overhead(table, self.layouts, self.stills)
+            table.id: OverheadControl(table, self.layouts, self.stills)
             for table in self._tables
             if "overhead" in table.cameras
         }
@@ -65,7 +65,7 @@ class VenueCameras:
             raise Refusal("login_needed", "That is not a camera's token.")
         return table, table.cameras[post.view]
 
-    def overhead(self, table: Table) -> Overhead:
+    def overhead(self, table: Table) -> OverheadControl:
         if table.id not in self._overheads:
             raise Refusal("no_camera", f"Table {table.id} has no overhead camera.")
         return self._overheads[table.id]
@@ -97,5 +97,5 @@ class VenueCameras:
         words += ["--size", *map(str, camera.size)] if camera.size else []
         words += [f"--fps={camera.fps}"] if camera.fps else []
         # A stream's address may hold a password, and every user can read a command line.
-        token = self.tokens.for_own_worker(Post(table_id, camera.view))
+        token = self.tokens.for_own_worker(CameraId(table_id, camera.view))
         return Child(*words, secrets={"PITWATCH_CAMERA_TOKEN": token, "PITWATCH_CAMERA_SOURCE": str(camera.source)})

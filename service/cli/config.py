@@ -16,7 +16,7 @@ from service.config.own_files import check_written_paths
 from service.config.settings import Config
 
 if TYPE_CHECKING:
-    from service.tables.start import Plan
+    from service.tables.start import StartPlan
 
 
 def checked_tables(config: Config) -> list[str]:
@@ -67,7 +67,7 @@ def warnings_of(config: Config) -> Iterator[str]:
         yield "There are no tables."
 
 
-def planned_start(config: Config) -> tuple["Plan | None", list[str]]:
+def planned_start(config: Config) -> tuple["StartPlan | None", list[str]]:
     """The plan, and where it would do other than the file says. Raises BadInput where a start would be refused."""
     from service.ledger.clock_steps import jumped_from, step_in_words
     from service.ledger.gaming_days import change_of_days

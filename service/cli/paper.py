@@ -33,9 +33,9 @@ def _read(ledger: "Ledger", question: "Json") -> "Json":
 
     from service.evidence.paper_sheet import BroughtTo, read_paper_sheet
     from service.evidence.sheets.cells import SheetOptions
-    from service.tables.earlier import Earlier
-    from service.tables.rule_changes import Offer
+    from service.tables.history import TableHistory
+    from service.tables.rule_changes import GameRules
 
-    to = BroughtTo(**question["to"] | {"offer": Offer(*question["to"]["offer"])})
+    to = BroughtTo(**question["to"] | {"offer": GameRules(*question["to"]["offer"])})
     options = SheetOptions(dates=question["dates"], zone=ZoneInfo(question["timezone"]))
-    return read_paper_sheet(Path(question["path"]), options, to, Earlier(ledger, to.table, question["round"]))
+    return read_paper_sheet(Path(question["path"]), options, to, TableHistory(ledger, to.table, question["round"]))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import orjson
 
-from service.cameras.overhead import Overhead
+from service.cameras.overhead import OverheadControl
 from service.demo.bench import Bench
 from service.demo.house import deal, rules_of
 from service.demo.scene import Scene, layout_path, replace
@@ -20,7 +20,7 @@ _LATE_CHIP = 2500
 
 
 class FilmedTable:
-    def __init__(self, bench: Bench, overhead: Overhead) -> None:
+    def __init__(self, bench: Bench, overhead: OverheadControl) -> None:
         self.bench, self._overhead = bench, overhead
         self.path = Path(str(bench.table.config.cameras[0].source))
         self.late_wager_wanted = threading.Event()

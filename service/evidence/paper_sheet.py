@@ -20,21 +20,21 @@ from service.games.game import Json, Refusal
 from service.games.house.definition import Definition
 from service.games.house.rules import definition_of
 from service.tables.adjustments.commands import MOST_PAPER_ROUNDS
-from service.tables.earlier import Earlier
-from service.tables.rule_changes import Offer, pays_in_words
+from service.tables.history import TableHistory
+from service.tables.rule_changes import GameRules, pays_in_words
 
 
 class BroughtTo(NamedTuple):
     """The table, as the running service has it. The configuration file may have been edited since."""
 
     table: str
-    offer: Offer
+    offer: GameRules
     tables: Sequence[str]
     currency: str
     now_ms: int
 
 
-def read_paper_sheet(path: Path, options: SheetOptions, to: BroughtTo, earlier: Earlier) -> Json:
+def read_paper_sheet(path: Path, options: SheetOptions, to: BroughtTo, earlier: TableHistory) -> Json:
     tables = {table.casefold(): table for table in to.tables} | {"": to.table}
 
     def game_at(played: PlayedRound) -> Definition | Refusal | None:

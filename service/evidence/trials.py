@@ -22,7 +22,7 @@ from service.games.names import is_readable
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.people import name_key
-from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
+from service.tables.rule_changes import RULE_EVENTS, GameRules, RuleHistory
 
 TRIAL_DECLARED = "trial_declared"
 
@@ -164,4 +164,4 @@ def _rules_of(ledger: Ledger, config: Config, names: Iterable[str]) -> dict[str,
         known = ", ".join(table.id for table in config.tables)
         raise BadInput(f"There is no table {', '.join(unknown)}. The tables are: {known}.")
     history, tables = RuleHistory(ledger.entries(*RULE_EVENTS)), (configured[name] for name in wanted)
-    return {table.id: history.in_force(table.id, Offer.of(table)).rules for table in tables}
+    return {table.id: history.in_force(table.id, GameRules.of(table)).rules for table in tables}

@@ -19,7 +19,7 @@ from service.ledger.lookup import newest_first
 from service.ledger.notes import DISPUTE_NOTED, HANDED_OVER, NOTE_ERASED, author_of
 from service.ledger.people import name_key
 from service.ledger.players import WATCHED
-from service.tables.rule_changes import Offer
+from service.tables.rule_changes import GameRules
 
 PAGE_LINES = 100
 _MOST_READ = 5000  # by one search, since it runs in the server
@@ -87,7 +87,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "daily_figures_given": "Gave daily figures to compare trials with, from {file}.",
         "rules_configured": lambda _, data: f"Took the rules of {', '.join(data['tables'])} from the configuration.",
         "rule_change_proposed": lambda words, data: (
-            f"Proposed for {', '.join(data['was'])} {Offer(*data['offer']).in_words(words.currency)}. "
+            f"Proposed for {', '.join(data['was'])} {GameRules(*data['offer']).in_words(words.currency)}. "
             f"{data['reason']} ({data['reference']})"
         ),
         "rule_change_approved": "Approved the change of rules proposed in event {change}.",

@@ -18,7 +18,7 @@ DECLINED = "adjustment_declined"
 CHIPS_MOVED = "chips_moved"
 ADJUSTMENT_EVENTS = (PROPOSED, MADE, DECLINED, CHIPS_MOVED)
 
-Kind = Literal["correction", "void", "paper_round", "paper_day", "paper_totals", "stack", "payout"]
+AdjustmentKind = Literal["correction", "void", "paper_round", "paper_day", "paper_totals", "stack", "payout"]
 
 
 class SeatChange(TypedDict):
@@ -32,7 +32,7 @@ class SeatChange(TypedDict):
 class Shown(TypedDict):
     """What a person signs for. Every role may see it, so it has no card that was not turned over."""
 
-    kind: Kind
+    kind: AdjustmentKind
     round: int | None
     reason: str
     mode: str
@@ -50,7 +50,7 @@ class Adjustment(NamedTuple):
     id: str  # the name of its preview
     table: str
     status: Literal["pending", "made", "declined"]
-    kind: Kind
+    kind: AdjustmentKind
     round: int | None
     reason: str
     mode: str

@@ -19,7 +19,7 @@ from service.simulation.guests import Guest, new_guest, new_stakes
 from service.simulation.players import Sight
 from service.tables.chips import CHIPS_COUNTED
 from service.tables.rounds import advance, first_round
-from service.tables.setup import Setup
+from service.tables.setup import TableSetup
 
 ROUND_S = 90  # on average, so 40 an hour
 _ROUNDS_A_TURN = 30  # before the dealer is relieved
@@ -55,7 +55,7 @@ class SimulatedTable:
         self.id, self._rules, self._rng, self._crew = table, rules, rng, crew
         self._full, self._best_play = full, best_play
         self._game = house_game(rules.file)
-        self._setup = Setup(self._game, rules, Sources(shoe=True), simulated=True)
+        self._setup = TableSetup(self._game, rules, Sources(shoe=True), simulated=True)
         self._round, self._opening = first_round(self._setup)
         self._guests: dict[int, Guest] = {}
         self._visits = self._now_ms = self._drop = self._win = 0

@@ -23,7 +23,7 @@ from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.simulation.table import ROUND_S, Crew, SimulatedTable, Write
 from service.tables.chips import CHIPS_COUNTED
-from service.tables.rule_changes import CONFIGURED, Offer
+from service.tables.rule_changes import CONFIGURED, GameRules
 
 TRIAL_NAME = "Simulated trial"
 
@@ -60,7 +60,7 @@ def simulate(
         raise BadInput(f"{config.database} already has tables' history. A simulation needs a ledger of its own.")
     days = _days(plan, len(rules), config.calendar)
     dealers = plan.crew.dealers or [f"dealer-{number}" for number in range(1, len(rules) + 4)]
-    offers = {table.id: tuple(Offer.of(table)) for table in config.tables if table.id in rules}
+    offers = {table.id: tuple(GameRules.of(table)) for table in config.tables if table.id in rules}
     configured = [Draft(CONFIGURED, {"tables": {table: offer}}) for table, offer in offers.items()]
     ledger.append(VENUE, configured, time_ms=config.calendar.start_ms(days[0]))
     streams = []

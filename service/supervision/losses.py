@@ -18,7 +18,7 @@ from service.ledger.ledger import EPOCH_BEGAN, Ledger
 from service.ledger.people import People
 from service.reports.returns.filing import RETURN_FILED, Filing, month_in_words
 from service.reports.returns.statement import total
-from service.tables.rule_changes import LOST, RULE_EVENTS, WITHDRAWN, Change, Offer, RuleHistory, Spell
+from service.tables.rule_changes import LOST, RULE_EVENTS, WITHDRAWN, GameRules, RuleChange, RuleHistory, RulesPeriod
 
 _DISABLED, _ENABLED = "person_disabled", "person_enabled"
 
@@ -31,7 +31,7 @@ class _Loss(NamedTuple):
 
 def record_losses(config: Config, restored: Ledger) -> list[str]:
     """Raises an alert for each in the restored ledger, before that takes the other's place. Gives their messages."""
-    losses, spells, is_known = list[_Loss](), list[Spell](), False
+    losses, spells, is_known = list[_Loss](), list[RulesPeriod](), False
     types = (*RULE_EVENTS, RETURN_FILED, TRIAL_DECLARED, _DISABLED, _ENABLED)
     for replaced in replaced_ledgers(config.database, restored, *types):
         try:
@@ -73,7 +73,7 @@ class _Comparison:
 
     def rules(self) -> Iterator[_Loss]:
         for table in self._config.tables:
-            configured = Offer.of(table)
+            configured = GameRules.of(table)
             was, now = (history.in_force(table.id, configured) for history in (self._was, self._now))
             change = self._was.standing(table.id, configured)
             if was.odds != now.odds and not (change and self._will_apply(change)):
@@ -112,23 +112,23 @@ class _Comparison:
                 message = f"The restore brought back the login {name}, disabled {self._signed(entry)}."
                 yield _Loss("record_lost", f"{message} Disable it again.")
 
-    def spells(self) -> list[Spell]:
+    def spells(self) -> list[RulesPeriod]:
         """A change that came due while the service was down counts too."""
         edits = (each for each in self._was.edits if each.entry.id in self._lost)
         applied = (each for each in self._was.applied if each.ended and each.ended.id in self._lost)
-        spells = [Spell(each.table, each.entry.time_ms, self._ended_ms, *each.offer) for each in edits] + [
-            Spell(table, each.from_ms, self._ended_ms, *each.offer.over(was), each.approval)
+        spells = [RulesPeriod(each.table, each.entry.time_ms, self._ended_ms, *each.offer) for each in edits] + [
+            RulesPeriod(table, each.from_ms, self._ended_ms, *each.offer.over(was), each.approval)
             for each in (*applied, *self._was.due(self._ended_ms))
             for table, was in each.was.items()
         ]
         return sorted(spells, key=lambda each: each.from_ms)
 
-    def _will_apply(self, change: Change) -> bool:
+    def _will_apply(self, change: RuleChange) -> bool:
         """The backup has its approval, so the next start applies it again."""
         is_approved = change.approved is not None and change.approved.id not in self._lost
         return is_approved and not self._now.changes[change.id].ended
 
-    def _named(self, change: Change) -> str:
+    def _named(self, change: RuleChange) -> str:
         approved = f", approved {self._signed(change.approved)}" if change.approved else ""
         return f"the change at {listed([*change.was])} ({change.reference}{approved})"
 
@@ -138,5 +138,5 @@ class _Comparison:
     def _when(self, time_ms: int) -> str:
         return moment(time_ms, self._config.calendar)
 
-    def _in_words(self, offer: Offer) -> str:
+    def _in_words(self, offer: GameRules) -> str:
         return offer.in_words(self._config.currency)

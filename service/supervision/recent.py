@@ -5,7 +5,7 @@ from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, with_corrections
 from service.ledger.ledger import Ledger
 from service.ledger.notes import DISPUTE_NOTED
-from service.tables.past import summary
+from service.tables.finished_rounds import summary
 
 RECENT_ROUNDS = 40
 

@@ -26,8 +26,8 @@ from service.ledger.once import unused_receipt
 from service.ledger.paper import PAPER_ROUND, PAPER_TOTALS
 from service.ledger.search import NEVER
 from service.supervision.counts import NewCount, require_in_order, require_in_time, require_new
-from service.tables.chips import CHIPS_COUNTED, ChipSession, Count, chip_sessions
-from service.tables.earlier import Earlier, require_past
+from service.tables.chips import CHIPS_COUNTED, ChipCount, ChipSession, chip_sessions
+from service.tables.history import TableHistory, require_past
 from service.tables.table import Table
 
 REMEMBERED_COUNTS = 20_000  # read at a start: ten days of a 200-table floor
@@ -86,7 +86,7 @@ class Trays:
             if at_ms := count.counted_at_ms:
                 require_past(at_ms, now)
                 require_in_time(count, at_ms, sessions)
-                next_round = Earlier(self._ledger, table.id, current.number).at(at_ms).number
+                next_round = TableHistory(self._ledger, table.id, current.number).at(at_ms).number
             data = given | {
                 "table": table.id,
                 "chips": sorted([value, number] for value, number in count.chips if number),
@@ -123,7 +123,7 @@ class Trays:
         if data["kind"] in ("opener", "closer") and "counted_at_ms" in data:  # it may now cover other rounds
             after = self._added_up([*entries, new])
         else:
-            after = replace(before, counts=[*before.counts, Count.of(new)])
+            after = replace(before, counts=[*before.counts, ChipCount.of(new)])
         if after.difference in (0, before.difference):
             return []
         return [Draft(ALERT, _difference_alert(after, self._currency))]

@@ -17,7 +17,7 @@ from service.ledger.search import entries_during
 from service.tables.arrangements import RULING_COUNTED
 
 
-class Movement(NamedTuple):
+class AllowanceCharge(NamedTuple):
     """A sum that rests on one person's word."""
 
     people: frozenset[str]  # who that person could be
@@ -26,7 +26,7 @@ class Movement(NamedTuple):
     for_money: bool
 
     @classmethod
-    def of(cls, people: frozenset[str], fields: Json) -> "Movement":
+    def of(cls, people: frozenset[str], fields: Json) -> "AllowanceCharge":
         return cls(people, fields["sum"], fields["mode"], fields["for_money"])
 
 
@@ -35,13 +35,13 @@ class Allowance(NamedTuple):
     holders: LoginHolders
     calendar: Calendar
 
-    def covers(self, movement: Movement, threshold: Money | None, now_ms: int) -> bool:
+    def covers(self, movement: AllowanceCharge, threshold: Money | None, now_ms: int) -> bool:
         """Whether this, with all that the same person has moved alone today, is within the threshold."""
         if threshold is None or movement.mode == "practice" or not movement.sum:
             return True
         return self.used(movement, now_ms) + movement.sum <= threshold
 
-    def used(self, like: Movement, now_ms: int) -> Money:
+    def used(self, like: AllowanceCharge, now_ms: int) -> Money:
         """What the same person has moved alone today, in the same kind of chips."""
         return sum(
             each.sum
@@ -49,14 +49,14 @@ class Allowance(NamedTuple):
             if each.people & like.people and (each.mode, each.for_money) == (like.mode, like.for_money)
         )
 
-    def _movements_today(self, now_ms: int) -> Iterator[Movement]:
+    def _movements_today(self, now_ms: int) -> Iterator[AllowanceCharge]:
         day = self.calendar.gaming_day(now_ms)
         today = self.calendar.start_ms(day), self.calendar.start_ms(day + timedelta(days=1)), self.ledger.last_id()
         for entry in entries_during(self.ledger, MADE, *today):
             data = entry.data
             # Approving a payout is being the dealer's second person.
             if not data["approved_by"] and data["shown"]["kind"] != "payout":
-                yield Movement.of(self.holders.people_behind(entry.supervisor, entry.id), data["shown"])
+                yield AllowanceCharge.of(self.holders.people_behind(entry.supervisor, entry.id), data["shown"])
         for entry in entries_during(self.ledger, RULING_COUNTED, *today):
             data = entry.data
-            yield Movement.of(frozenset(data["people"]), data)
+            yield AllowanceCharge.of(frozenset(data["people"]), data)

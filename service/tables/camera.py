@@ -13,7 +13,7 @@ from service.games.cards import Card
 from service.games.game import Json, Refusal
 from service.games.observations import CardRead, Fault, Observation
 
-Leave = Literal["look", "watch"]
+CameraPermit = Literal["look", "watch"]
 
 _HEARTBEAT_S = 1.5
 _SILENT_AFTER_MS = 6000
@@ -26,8 +26,8 @@ class Camera:
         self.online, self.errors = False, 0
         self.problem = f"The {self.kind} is offline: its worker has not connected yet."
         self._report, self._changed = report, changed
-        self._leaves: dict[Leave, Json | None] = {"look": None, "watch": None}
-        self._lent_for: dict[Leave, object] = {}
+        self._leaves: dict[CameraPermit, Json | None] = {"look": None, "watch": None}
+        self._lent_for: dict[CameraPermit, object] = {}
         self._leaves_changed = threading.Condition()
         self._lock = threading.RLock()
         self._heard_ms = 0
@@ -37,10 +37,10 @@ class Camera:
         """Its worker is another process, which comes and goes by itself."""
 
     def stop(self) -> None:
-        self.lend("look", None)
-        self.lend("watch", None)
+        self.grant("look", None)
+        self.grant("watch", None)
 
-    def lend(self, leave: Leave, terms: Json | None, occasion: object = None) -> None:
+    def grant(self, leave: CameraPermit, terms: Json | None, occasion: object = None) -> None:
         """Opens a new look or watch unless this one is already open, or closes it."""
         with self._leaves_changed:
             if self._lent_for.get(leave) != (terms, occasion):
@@ -48,14 +48,14 @@ class Camera:
                 self._leaves[leave] = terms and {"id": secrets.token_hex(8)} | terms
                 self._leaves_changed.notify_all()
 
-    def open_leave(self, leave: Leave, leave_id: str) -> Json:
+    def open_permit(self, leave: CameraPermit, leave_id: str) -> Json:
         """Raises Refusal if it has closed."""
         terms = self._leaves[leave]
         if not terms or terms["id"] != leave_id:
             raise Refusal("look_closed", "The camera may not look now.")
         return terms
 
-    def next_leaves(self, known: Mapping[Leave, str | None], *, hurry: bool) -> dict[Leave, Json | None]:
+    def next_permits(self, known: Mapping[CameraPermit, str | None], *, hurry: bool) -> dict[CameraPermit, Json | None]:
         """Waits a moment for a look or watch to differ from the one that the worker knows."""
 
         def differs() -> bool:

@@ -38,7 +38,7 @@ SESSION_ENTRIES = (CHIPS_COUNTED, ROUND_CLOSED, ROUND_CORRECTED, PAPER_TOTALS)
 CountKind = Literal["opener", "fill", "credit", "paid_out", "taken_in", "closer", "drop"]
 
 
-class Count(NamedTuple):
+class ChipCount(NamedTuple):
     id: int  # of its entry
     time_ms: int
     by: str
@@ -54,7 +54,7 @@ class Count(NamedTuple):
     entered_ms: int | None = None  # only where that is later than `time_ms`
 
     @classmethod
-    def of(cls, entry: Entry) -> "Count":
+    def of(cls, entry: Entry) -> "ChipCount":
         data = entry.data
         count = cls(entry.id, entry.time_ms, entry.actor, **{key: data[key] for key in cls._fields[3:] if key in data})
         if dated_ms := data.get("counted_at_ms"):
@@ -73,9 +73,9 @@ class Count(NamedTuple):
 class ChipSession:
     """Amounts are the house's gain. Each is as last corrected."""
 
-    opening: Count
-    closing: Count | None = None
-    counts: list[Count] = field(default_factory=list)  # replaced ones too
+    opening: ChipCount
+    closing: ChipCount | None = None
+    counts: list[ChipCount] = field(default_factory=list)  # replaced ones too
     rounds: int = 0
     rounds_win: Money = 0  # due under the rules
     paper_totals: Money = 0  # the part of that for which no hands were written down
@@ -92,7 +92,7 @@ class ChipSession:
         return self.opening.table
 
     @property
-    def standing(self) -> list[Count]:
+    def standing(self) -> list[ChipCount]:
         replaced = {count.replaces for count in self.counts}
         return [count for count in self.counts if count.id not in replaced]
 
@@ -177,7 +177,7 @@ def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
 
 def _take_count(sessions: dict[int, ChipSession], entry: Entry) -> None:
     data = entry.data
-    count = Count.of(entry)
+    count = ChipCount.of(entry)
     if data["session"] is None:
         sessions[entry.id] = ChipSession(count)
     if session := sessions.get(data["session"] or entry.id):

@@ -13,7 +13,7 @@ from service.ledger.players import Players
 from service.tables import seating
 from service.tables.arrangements import Status
 from service.tables.rounds import Round
-from service.tables.setup import Setup
+from service.tables.setup import TableSetup
 from service.tables.stack_moves import with_stack_moves
 
 SeatNumber = Annotated[int, Strict(), Field(ge=1)]
@@ -27,11 +27,11 @@ class Caller(NamedTuple):
     supervisor: str = ""  # whose authority the command has: the caller's own, or credentials given with it
 
 
-class Situation(NamedTuple):
+class CommandContext(NamedTuple):
     """What a table command's decision rests on."""
 
     round: Round
-    setup: Setup
+    setup: TableSetup
     caller: Caller
     now_ms: int
     seq: int
@@ -39,7 +39,7 @@ class Situation(NamedTuple):
     players: Players
 
 
-class Supervised(Command):
+class SupervisorCommand(Command):
     supervisors_only = True
 
 
@@ -51,19 +51,19 @@ class CallSupervisor(Command):
     """Shows the table as calling on the floor page, until a supervisor answers."""
 
 
-class AnswerCall(Supervised):
+class AnswerCall(SupervisorCommand):
     """Clears the call."""
 
 
-class ApprovePayout(Supervised):
+class ApprovePayout(SupervisorCommand):
     """Approves the payouts now shown that wait for approval."""
 
 
-class SetStatus(Supervised):
+class SetStatus(SupervisorCommand):
     status: Status
 
 
-class SetLimits(Supervised):
+class SetLimits(SupervisorCommand):
     """Takes effect between rounds, and lasts until the configured limits change."""
 
     limits: Json
@@ -75,21 +75,21 @@ class NewPlayer(Command):
     seat: SeatNumber
 
 
-class SeatPlayer(Supervised):
+class SeatPlayer(SupervisorCommand):
     """Names a seat's player by pseudonym. An empty one clears the seat."""
 
     seat: SeatNumber
     player: Pseudonym
 
 
-class WatchSeat(Supervised):
+class WatchSeat(SupervisorCommand):
     """A seat on watch is asked for every discard. Its player, if it names one, goes on the watchlist."""
 
     seat: SeatNumber
     watched: Annotated[bool, Strict()] = True
 
 
-class AboutRound(Supervised):
+class AboutRound(SupervisorCommand):
     """A command about a round that is over. `correct` has its game's correction fields as well."""
 
     target_round: RoundNumber
@@ -99,7 +99,7 @@ class NoteDispute(AboutRound):
     note: Reason
 
 
-def _set_status(now: Situation, command: SetStatus) -> list[Event]:
+def _set_status(now: CommandContext, command: SetStatus) -> list[Event]:
     current = now.round
     if command.status != "open" or current.arrangements.status == "practice":
         if not current.game.is_idle(current.state):
@@ -114,7 +114,7 @@ def _set_status(now: Situation, command: SetStatus) -> list[Event]:
     return events
 
 
-def _set_limits(now: Situation, command: SetLimits) -> list[Event]:
+def _set_limits(now: CommandContext, command: SetLimits) -> list[Event]:
     configured = now.setup.rules.model_dump(mode="json")
     if "limits" not in configured:
         raise Refusal("no_limits", "This game's stakes are set in the configuration.")
@@ -125,26 +125,26 @@ def _set_limits(now: Situation, command: SetLimits) -> list[Event]:
     ]
 
 
-def _seat(now: Situation, seat: int) -> int:
+def _seat(now: CommandContext, seat: int) -> int:
     if seat > now.round.game.seats:
         raise Refusal("no_such_seat", f"This table has seats 1 to {now.round.game.seats}.")
     return seat
 
 
-def _seat_player(now: Situation, command: SeatPlayer) -> list[Event]:
+def _seat_player(now: CommandContext, command: SeatPlayer) -> list[Event]:
     return seating.name_player(now.round.arrangements, now.players, _seat(now, command.seat), command.player)
 
 
-def _new_player(now: Situation, command: NewPlayer) -> list[Event]:
+def _new_player(now: CommandContext, command: NewPlayer) -> list[Event]:
     guest = f"guest-{now.seq + 1}-{now.now_ms % 4096:03x}"
     return seating.seat_player(now.round.arrangements, now.players, _seat(now, command.seat), guest)
 
 
-def _watch_seat(now: Situation, command: WatchSeat) -> list[Event]:
+def _watch_seat(now: CommandContext, command: WatchSeat) -> list[Event]:
     return seating.watch_seat(now.round.arrangements, now.players, _seat(now, command.seat), command.watched)
 
 
-TABLE_COMMANDS: dict[str, tuple[type[Command], Callable[[Situation, Any], list[Event]]]] = {
+TABLE_COMMANDS: dict[str, tuple[type[Command], Callable[[CommandContext, Any], list[Event]]]] = {
     "take_table": (TakeTable, lambda now, _: [Untyped("dealer_changed", {"dealer": now.caller.name})]),
     "call_supervisor": (
         CallSupervisor,

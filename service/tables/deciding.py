@@ -5,16 +5,16 @@ from functools import partial
 from service.games.game import Command, Context, Event, Json, Refusal, Untyped
 from service.tables.adjustments import path
 from service.tables.adjustments.commands import FOLLOW_UPS
-from service.tables.adjustments.plan import Scene
+from service.tables.adjustments.plan import AdjustmentContext
 from service.tables.arrangements import STACK_MOVED
 from service.tables.commands import TABLE_COMMANDS
+from service.tables.finished_rounds import note_dispute
 from service.tables.gate import OPEN_TO_ANY_DEALER, is_watching, refusal_of
-from service.tables.past import note_dispute
 from service.tables.rounds import advance
 from service.tables.stack_moves import with_stack_moves
 
 
-def decide(scene: Scene, kind: str, fields: Json, context: Context) -> path.Write:
+def decide(scene: AdjustmentContext, kind: str, fields: Json, context: Context) -> path.TableWrite:
     now = scene.now
     if is_watching(now.round, now.caller.role, now.caller.name) and kind not in OPEN_TO_ANY_DEALER:
         raise Refusal("not_on_duty", f"{now.round.arrangements.on_duty} is dealing this table. Take it over first.")
@@ -27,16 +27,16 @@ def decide(scene: Scene, kind: str, fields: Json, context: Context) -> path.Writ
     if kind in now.round.game.paying and path.void_waits(scene.open, now.round):
         raise Refusal("needs_approval", "A void of this round waits: a supervisor must approve or decline it first.")
     if kind == "note_dispute":
-        return path.Write(now.round, [note_dispute(scene.ledger, scene.table, fields)], now.caller)
+        return path.TableWrite(now.round, [note_dispute(scene.ledger, scene.table, fields)], now.caller)
     if kind in TABLE_COMMANDS:
         model, decide_own = TABLE_COMMANDS[kind]
         events = decide_own(now, model.model_validate(fields))
     else:
         events = _in_play(scene, kind, fields, context)
-    return path.Write(*advance(now.round, events, now.setup, now.now_ms), now.caller)
+    return path.TableWrite(*advance(now.round, events, now.setup, now.now_ms), now.caller)
 
 
-def _in_play(scene: Scene, kind: str, fields: Json, context: Context) -> list[Event]:
+def _in_play(scene: AdjustmentContext, kind: str, fields: Json, context: Context) -> list[Event]:
     current, caller = scene.now.round, scene.now.caller
     command = current.game.commands[kind].model_validate(fields)
     events = current.game.decide(current.state, command, context)
@@ -49,7 +49,7 @@ def _in_play(scene: Scene, kind: str, fields: Json, context: Context) -> list[Ev
     return events
 
 
-def _noted_as_ruling(scene: Scene, kind: str, command: Command) -> list[Event]:
+def _noted_as_ruling(scene: AdjustmentContext, kind: str, command: Command) -> list[Event]:
     """The note that goes with a command that decides a result, if a supervisor is behind it."""
     current, caller = scene.now.round, scene.now.caller
     if kind in current.game.paying or kind in current.game.neutral:
@@ -60,7 +60,7 @@ def _noted_as_ruling(scene: Scene, kind: str, command: Command) -> list[Event]:
     return scene.rulings.note_events(current, scene.round_entries, getattr(command, "seat", None), people)
 
 
-def _last_to_leave(scene: Scene, seat: int) -> str:
+def _last_to_leave(scene: AdjustmentContext, seat: int) -> str:
     moves = [entry.data for entry in scene.ledger.round_entries(scene.table, scene.now.round.number, STACK_MOVED)]
     left = [move for move in moves if (move["seat"], move["kind"]) == (seat, "cash_out")]
     return str(left[-1]["player"]) if left else ""

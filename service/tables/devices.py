@@ -25,7 +25,7 @@ def sources_of(settings: Sequence[DeviceSettings]) -> Sources:
     )
 
 
-class Device:
+class SerialDevice:
     def __init__(
         self, settings: DeviceSettings, report: Callable[[Observation], None], changed: Callable[[], None]
     ) -> None:

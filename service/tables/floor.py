@@ -22,7 +22,7 @@ from service.tables.adjustments.plan import SettleSheet
 from service.tables.allowance import Allowance
 from service.tables.rulebook import Rulebook
 from service.tables.seating import adopt_watches
-from service.tables.start import Plan, plan_start
+from service.tables.start import StartPlan, plan_start
 from service.tables.table import Listener, Table
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def silence_of(table: Table) -> str | None:
 
 class Floor:
     def __init__(
-        self, config: Config, ledger: Ledger, settle_sheet: SettleSheet | None = None, plan: Plan | None = None
+        self, config: Config, ledger: Ledger, settle_sheet: SettleSheet | None = None, plan: StartPlan | None = None
     ) -> None:
         self.listeners: list[Listener] = []
         self._ledger, self._calendar = ledger, config.calendar

@@ -17,7 +17,7 @@ from service.games.house.terms import Mistake
 from service.games.money import to_minor
 from service.odds.check import check_edges
 from service.odds.pricing import odds_of
-from service.tables.rule_changes import Offer
+from service.tables.rule_changes import GameRules
 
 _LONGEST_TEXT = 500
 
@@ -35,7 +35,7 @@ def pay_fields(game: Definition) -> dict[str, tuple[str, str]]:
     }
 
 
-def offer_of(game: Definition, settings: Json, pays: Mapping[str, str], cap: str, favours_player: bool) -> Offer:
+def offer_of(game: Definition, settings: Json, pays: Mapping[str, str], cap: str, favours_player: bool) -> GameRules:
     """The typed `pays` go over the table's `settings` for this game's paytables."""
     typed = {name: [pay.strip() for pay in re.split("[,;]", text) if pay.strip()] for name, text in pays.items()}
     try:
@@ -49,17 +49,17 @@ def offer_of(game: Definition, settings: Json, pays: Mapping[str, str], cap: str
         checked = rules_for(game).model_validate(rules | most | {"paytables_favour_player": favours_player})
     except (ValidationError, ValueError):
         raise BadInput("The cap must be an amount above nothing, such as 5000, or be left empty.") from None
-    return Offer(game.name, checked.model_dump(mode="json"))
+    return GameRules(game.name, checked.model_dump(mode="json"))
 
 
-def edges_in_words(offer: Offer) -> str:
+def edges_in_words(offer: GameRules) -> str:
     if not offer.is_banked:
         return "None: played between players"
     prices = odds_of(stored_rules(offer.rules).game).prices.values()
     return ", ".join(f"{price.title} {percent(float(price.edge), 3)}" for price in prices)
 
 
-def require_sound(offer: Offer, in_force: Mapping[str, Offer], tables: Sequence[str]) -> None:
+def require_sound(offer: GameRules, in_force: Mapping[str, GameRules], tables: Sequence[str]) -> None:
     if not tables or not set(tables) <= in_force.keys():
         raise BadInput("Tick the tables at which the rules are to change.")
     for table in tables:
@@ -70,7 +70,7 @@ def require_sound(offer: Offer, in_force: Mapping[str, Offer], tables: Sequence[
             raise BadInput(str(problem).replace("set paytables_favour_player: true for this table", meant)) from None
 
 
-def terms_of(offer: Offer, form: Mapping[str, str], calendar: Calendar, now_ms: int) -> Json:
+def terms_of(offer: GameRules, form: Mapping[str, str], calendar: Calendar, now_ms: int) -> Json:
     said = {name: " ".join(form.get(name, "").split()) for name in ("reason", "reference")}
     if missing := [name for name, text in said.items() if not 0 < len(text) <= _LONGEST_TEXT]:
         raise BadInput(f"Give a {' and a '.join(missing)}, of up to {_LONGEST_TEXT} characters.")

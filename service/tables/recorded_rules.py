@@ -18,19 +18,19 @@ from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import EPOCH_BEGAN, RECORDS_RULES
 from service.tables.rounds import Round
-from service.tables.rule_changes import APPLIED, CONFIGURED, LOST, RULE_EVENTS, Offer, RuleHistory, Spell
+from service.tables.rule_changes import APPLIED, CONFIGURED, LOST, RULE_EVENTS, GameRules, RuleHistory, RulesPeriod
 
 LIMITS_SET = "limits_set"
 
 _TAKING_UP_MS = 5000  # a change is stored first, and reaches its tables a moment later
 
 
-class _Version(NamedTuple):
+class _RulesVersion(NamedTuple):
     """What a table offered from one entry on."""
 
     entry: Entry
     from_ms: int  # for paper, a change counts from its own time, even if the service was down then
-    offer: Offer
+    offer: GameRules
 
 
 class RecordedRules:
@@ -38,10 +38,10 @@ class RecordedRules:
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         """Takes the entries of `TYPES`, in order. One that cannot be read puts nothing on record."""
-        self._versions: dict[str, list[_Version]] = defaultdict(list)
+        self._versions: dict[str, list[_RulesVersion]] = defaultdict(list)
         self._limits_set: dict[str, list[tuple[Entry, Json]]] = defaultdict(list)
-        self._lost: list[Spell] = []
-        self._changes: list[Offer] = []
+        self._lost: list[RulesPeriod] = []
+        self._changes: list[GameRules] = []
         self._clock_has_jumped = False
         self.is_old_ledger = False  # made by a release that could play without recording its rules
         history = RuleHistory([])
@@ -58,7 +58,7 @@ class RecordedRules:
         elif entry.type == CLOCK_STEPPED:
             self._clock_has_jumped = True
         elif entry.type == LOST:
-            self._lost += Spell.all_in(entry)
+            self._lost += RulesPeriod.all_in(entry)
         elif entry.type in RULE_EVENTS:
             history.take(entry)
             if entry.type == CONFIGURED:
@@ -70,7 +70,7 @@ class RecordedRules:
     def _add_versions(self, history: RuleHistory, entry: Entry, from_ms: int, tables: Iterable[str]) -> None:
         for table in tables:
             if configured := history.configured.get(table):
-                self._versions[table].append(_Version(entry, from_ms, history.in_force(table, configured)))
+                self._versions[table].append(_RulesVersion(entry, from_ms, history.in_force(table, configured)))
 
     def predates_records(self, entry: Entry, played_ms: int | None = None) -> bool:
         """Whether an entry, or its paper round, is from before an old ledger first recorded its table's rules."""
@@ -81,7 +81,7 @@ class RecordedRules:
 
     def allows_dealt(self, opening: Entry, terms: Json) -> bool:
         """Whether a round that was dealt from this opening had the rules that were in force then."""
-        played = Offer.in_terms(terms)
+        played = GameRules.in_terms(terms)
         versions = [each for each in self._versions[opening.chain] if each.entry.id < opening.id]
         limits = [chosen for entry, chosen in self._limits_set[opening.chain] if entry.id < opening.id]
         if any(_is_offered(played, each.offer, limits[-1:]) for each in _in_force(versions, opening.time_ms)):
@@ -92,7 +92,7 @@ class RecordedRules:
 
     def allows_paper(self, closing: Entry, terms: Json, played_ms: int) -> bool:
         """Whether a paper round has the game and pays of its time, and limits that its table has had."""
-        table, played = closing.chain, _in_todays_shape(Offer.in_terms(terms))
+        table, played = closing.chain, _in_todays_shape(GameRules.in_terms(terms))
         versions = [each for each in self._versions[table] if each.entry.id < closing.id]
         lost = [each for each in self._lost if each.table == table]
         offers = [each.offer for each in self._at(versions, played_ms)]
@@ -104,7 +104,7 @@ class RecordedRules:
         known += [chosen for entry, chosen in self._limits_set[table] if entry.id < closing.id]
         return all(any(each.get(wager) == limit for each in known) for wager, limit in played.rules["limits"].items())
 
-    def _at(self, versions: list[_Version], time_ms: int) -> list[_Version]:
+    def _at(self, versions: list[_RulesVersion], time_ms: int) -> list[_RulesVersion]:
         if self._clock_has_jumped:  # a time may then have come twice, or not at all
             return versions
         begun = [each for each in versions if each.from_ms <= time_ms]
@@ -120,7 +120,7 @@ class RecordedRules:
                 yield from [entry for entry, chosen in newest_first if chosen.get(wager) == limit][:1]
 
 
-def _in_force(versions: list[_Version], time_ms: int) -> list[_Version]:
+def _in_force(versions: list[_RulesVersion], time_ms: int) -> list[_RulesVersion]:
     """The last version, and any that a change had replaced only a moment before."""
     found = versions[-1:]
     for earlier in reversed(versions[:-1]):
@@ -131,7 +131,7 @@ def _in_force(versions: list[_Version], time_ms: int) -> list[_Version]:
     return found
 
 
-def _is_offered(played: Offer, offer: Offer, limits_set: list[Json]) -> bool:
+def _is_offered(played: GameRules, offer: GameRules, limits_set: list[Json]) -> bool:
     if played == offer:
         return True
     played, offer = _in_todays_shape(played), _in_todays_shape(offer)
@@ -139,12 +139,12 @@ def _is_offered(played: Offer, offer: Offer, limits_set: list[Json]) -> bool:
     return played.game == offer.game and played.rules in allowed
 
 
-def _in_todays_shape(offer: Offer) -> Offer:
+def _in_todays_shape(offer: GameRules) -> GameRules:
     """Rules that an earlier release stored lack the settings that were added since."""
     return _read(offer.game, orjson.dumps(offer.rules))
 
 
 @lru_cache(maxsize=256)
-def _read(game: str, stored: bytes) -> Offer:
+def _read(game: str, stored: bytes) -> GameRules:
     rules = orjson.loads(stored)
-    return Offer(game, game_of(game, rules).rules.model_validate(rules).model_dump(mode="json"))
+    return GameRules(game, game_of(game, rules).rules.model_validate(rules).model_dump(mode="json"))

@@ -18,7 +18,7 @@ from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.paper import PAPER_CREDITED
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
-from service.tables.setup import Setup
+from service.tables.setup import TableSetup
 
 
 @lru_cache(maxsize=256)
@@ -92,12 +92,12 @@ class Round(NamedTuple):
         return any(terms[key] != self.terms[key] for key in ("game", "mode")) and self.holds_live_chips()
 
 
-def first_round(setup: Setup) -> tuple[Round, list[Draft]]:
+def first_round(setup: TableSetup) -> tuple[Round, list[Draft]]:
     opening = {"terms": setup.terms(NEW_TABLE), "carried": None, "pit": NEW_TABLE._asdict()}
     return Round.opened(1, opening), [Draft(ROUND_OPENED, opening, 1)]
 
 
-def advance(current: Round, events: Sequence[Event], setup: Setup, time_ms: int) -> tuple[Round, list[Draft]]:
+def advance(current: Round, events: Sequence[Event], setup: TableSetup, time_ms: int) -> tuple[Round, list[Draft]]:
     """The round after these events, and all that must be stored for it: the next round's opening too, if this ends."""
     drafts = [Draft.of(event, current.number) for event in events]
     for event in events:

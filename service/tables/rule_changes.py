@@ -31,18 +31,18 @@ _OFFERED = ("definition", "paytables", "cap", "paytables_favour_player")
 _JUDGED = {"kept_cards": " on the kept cards", "final_hand": " on the final hand"}
 
 
-class Offer(NamedTuple):
+class GameRules(NamedTuple):
     """A game with its rules as they are stored."""
 
     game: str
     rules: Json
 
     @classmethod
-    def of(cls, table: TableConfig) -> "Offer":
+    def of(cls, table: TableConfig) -> "GameRules":
         return cls(table.game, table.rules.model_dump(mode="json"))
 
     @classmethod
-    def in_terms(cls, terms: Json) -> "Offer":
+    def in_terms(cls, terms: Json) -> "GameRules":
         return cls(terms["game"], terms["rules"])
 
     @property
@@ -54,11 +54,11 @@ class Offer(NamedTuple):
         """The part that a change sets."""
         return self.game, {key: self.rules[key] for key in _OFFERED if key in self.rules}
 
-    def over(self, table: "Offer") -> "Offer":
+    def over(self, table: "GameRules") -> "GameRules":
         """This game and its pays, with a table's own way of dealing and its limits on the wagers that it keeps."""
         own = {key: value for key, value in table.rules.items() if key not in _OFFERED and table.is_banked}
         limits = {name: own.get("limits", {}).get(name, usual) for name, usual in self.rules["limits"].items()}
-        return Offer(self.game, stored_rules(self.rules | own | {"limits": limits}).model_dump(mode="json"))
+        return GameRules(self.game, stored_rules(self.rules | own | {"limits": limits}).model_dump(mode="json"))
 
     def in_words(self, currency: str) -> str:
         title = game_of(*self).title
@@ -77,10 +77,10 @@ def pays_in_words(game: Definition, cap: Money | None, currency: str) -> str:
     return "; ".join([*parts, *([f"cap {money(cap, currency)}"] if cap else [])]) or "no paytables"
 
 
-class Change(NamedTuple):
+class RuleChange(NamedTuple):
     id: int  # of its proposal
-    offer: Offer
-    was: dict[str, Offer]  # at each of its tables: when proposed, and then when applied
+    offer: GameRules
+    was: dict[str, GameRules]  # at each of its tables: when proposed, and then when applied
     edges: str  # in words
     reason: str
     reference: str
@@ -108,13 +108,13 @@ class Change(NamedTuple):
         return "lapsed" if self.effective_ms and self.effective_ms <= now_ms else "proposed"
 
 
-class Edit(NamedTuple):
+class ConfigEdit(NamedTuple):
     """A change that was made in the file."""
 
     entry: Entry
     table: str
-    was: Offer
-    offer: Offer
+    was: GameRules
+    offer: GameRules
 
     @property
     def settings(self) -> list[str]:
@@ -123,7 +123,7 @@ class Edit(NamedTuple):
         return sorted(key for key in keys if key not in _OFFERED and self.was.rules[key] != self.offer.rules[key])
 
 
-class Spell(NamedTuple):
+class RulesPeriod(NamedTuple):
     """Of two that overlap, the later stands."""
 
     table: str
@@ -134,12 +134,12 @@ class Spell(NamedTuple):
     approval: str = ""  # empty for an edit of the file
 
     @classmethod
-    def all_in(cls, entry: Entry) -> list["Spell"]:
+    def all_in(cls, entry: Entry) -> list["RulesPeriod"]:
         return [cls(**each) for each in entry.data["spells"]]
 
     @property
-    def offer(self) -> Offer:
-        return Offer(self.game, self.rules)
+    def offer(self) -> GameRules:
+        return GameRules(self.game, self.rules)
 
     def covers(self, time_ms: int) -> bool:
         return self.from_ms <= time_ms < self.to_ms
@@ -147,10 +147,10 @@ class Spell(NamedTuple):
 
 class RuleHistory:
     def __init__(self, entries: Iterable[Entry]) -> None:
-        self.changes: dict[int, Change] = {}
-        self.edits: list[Edit] = []
-        self.configured: dict[str, Offer] = {}
-        self._standing: dict[str, Change] = {}
+        self.changes: dict[int, RuleChange] = {}
+        self.edits: list[ConfigEdit] = []
+        self.configured: dict[str, GameRules] = {}
+        self._standing: dict[str, RuleChange] = {}
         for entry in entries:
             self.take(entry)
 
@@ -158,11 +158,13 @@ class RuleHistory:
         data = entry.data
         if entry.type == CONFIGURED:
             for table, stored in data["tables"].items():
-                self._configure(entry, table, Offer(*stored))
+                self._configure(entry, table, GameRules(*stored))
         elif entry.type == PROPOSED:
-            was = {table: Offer(*stored) for table, stored in data["was"].items()}
+            was = {table: GameRules(*stored) for table, stored in data["was"].items()}
             told = (data[key] for key in ("edges", "reason", "reference", "effective_ms"))
-            self.changes[entry.id] = Change._make((entry.id, Offer(*data["offer"]), was, *told, entry, None, None))
+            self.changes[entry.id] = RuleChange._make(
+                (entry.id, GameRules(*data["offer"]), was, *told, entry, None, None)
+            )
         elif entry.type == APPROVED:
             self.changes[data["change"]] = self.changes[data["change"]]._replace(approved=entry)
         else:
@@ -174,49 +176,49 @@ class RuleHistory:
                 self._standing |= dict.fromkeys(change.was, change)
             self.changes[change.id] = change
 
-    def _configure(self, entry: Entry, table: str, offer: Offer) -> None:
+    def _configure(self, entry: Entry, table: str, offer: GameRules) -> None:
         was = self._as_recorded(table)
         if not self.standing(table, offer):
             self._standing.pop(table, None)
         self.configured[table] = offer
         if was and (now := self._as_recorded(table)) and now != was:
-            self.edits.append(Edit(entry, table, was, now))
+            self.edits.append(ConfigEdit(entry, table, was, now))
 
-    def _as_recorded(self, table: str) -> Offer | None:
+    def _as_recorded(self, table: str) -> GameRules | None:
         configured = self.configured.get(table)
         return configured and self.in_force(table, configured)
 
-    def standing(self, table: str, configured: Offer) -> Change | None:
+    def standing(self, table: str, configured: GameRules) -> RuleChange | None:
         """The change that stands over a table which the file now gives so."""
         recorded = self.configured.get(table, configured)
         return self._standing.get(table) if recorded.odds == configured.odds else None
 
-    def in_force(self, table: str, configured: Offer) -> Offer:
+    def in_force(self, table: str, configured: GameRules) -> GameRules:
         change = self.standing(table, configured)
         return change.offer.over(configured) if change else configured
 
-    def due(self, now_ms: int) -> list[Change]:
+    def due(self, now_ms: int) -> list[RuleChange]:
         """Approved and not yet applied, the earliest first."""
         due = (each for each in self.changes.values() if each.approved and not each.ended and each.from_ms <= now_ms)
         return sorted(due, key=lambda each: each.from_ms)
 
     @property
-    def applied(self) -> list[Change]:
+    def applied(self) -> list[RuleChange]:
         """In the order applied."""
         ended = sorted((each.ended, each.id) for each in self.changes.values() if each.ended)
         return [self.changes[change] for entry, change in ended if entry.type == APPLIED]
 
-    def offered_at(self, table: str) -> list[Offer]:
+    def offered_at(self, table: str) -> list[GameRules]:
         """What a table has had on either side of each change, made here or in the file."""
         offers = [offer for each in self.applied if table in each.was for offer in (each.was[table], each.offer)]
         return offers + [offer for each in self.edits if each.table == table for offer in (each.was, each.offer)]
 
-    def since(self, table: str, after_id: int, last_id: int, time_ms: int) -> list[Change | Edit]:
+    def since(self, table: str, after_id: int, last_id: int, time_ms: int) -> list[RuleChange | ConfigEdit]:
         """What took effect at a table after an entry, up to a time at which `last_id` was the ledger's newest.
 
         A change counts from its own time, even if the service was down and applied it only later.
         """
-        found: dict[int, Change | Edit] = {
+        found: dict[int, RuleChange | ConfigEdit] = {
             each.entry.id: each for each in self.edits if each.table == table and each.entry.id <= last_id
         }
         for each in self.applied:

@@ -20,8 +20,8 @@ from service.tables.rule_changes import (
     CONFIGURED,
     PROPOSED,
     WITHDRAWN,
-    Change,
-    Offer,
+    GameRules,
+    RuleChange,
     RuleHistory,
 )
 
@@ -30,22 +30,22 @@ class Rulebook:
     def __init__(self, config: Config, ledger: Ledger, history: RuleHistory) -> None:
         """Records how the file differs from what it last said."""
         self._ledger, self._currency, self._lock = ledger, config.currency, threading.RLock()
-        self._configured = {table.id: Offer.of(table) for table in config.tables}
+        self._configured = {table.id: GameRules.of(table) for table in config.tables}
         self.history, self._said_to_wait = history, set[int]()
         self._record_configuration(self._as_last_played())
         self._record_configuration(self._configured)
 
-    def _as_last_played(self) -> dict[str, Offer]:
+    def _as_last_played(self) -> dict[str, GameRules]:
         """For tables from before the file's rules were recorded, so that an edit made with the upgrade shows too."""
         found = {}
         for table, offer in self._configured.items():
             for opened in () if table in self.history.configured else self._ledger.chain_latest(table, ROUND_OPENED):
-                played = Offer.in_terms(opened.data["terms"])
+                played = GameRules.in_terms(opened.data["terms"])
                 if played.odds != offer.odds:
                     found[table] = played
         return found
 
-    def _record_configuration(self, offers: Mapping[str, Offer]) -> None:
+    def _record_configuration(self, offers: Mapping[str, GameRules]) -> None:
         """One entry for each table, so that a bundle can prove its own tables' rules and show no others."""
         drafts = [
             Draft(CONFIGURED, {"tables": {table: tuple(offer)}})
@@ -55,18 +55,18 @@ class Rulebook:
         for entry in self._ledger.append(VENUE, drafts) if drafts else ():
             self.history.take(entry)
 
-    def in_force(self) -> dict[str, Offer]:
+    def in_force(self) -> dict[str, GameRules]:
         with self._lock:
             return {table: self.history.in_force(table, offer) for table, offer in self._configured.items()}
 
-    def standing(self, table: str) -> Change | None:
+    def standing(self, table: str) -> RuleChange | None:
         return self.history.standing(table, self._configured[table])
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[RuleChange]:
         with self._lock:
             return list(self.history.changes.values())
 
-    def propose(self, request_id: str, by: str, tables: Sequence[str], offer: Offer, terms: Json) -> None:
+    def propose(self, request_id: str, by: str, tables: Sequence[str], offer: GameRules, terms: Json) -> None:
         """`terms` has the `edges`, `reason`, `reference` and `effective_ms`."""
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, PROPOSED, tables, tuple(offer), terms):
@@ -78,17 +78,17 @@ class Rulebook:
     def was_proposed(self, request_id: str) -> bool:
         return self._ledger.receipt(VENUE, request_id) is not None
 
-    def _require_new(self, tables: Sequence[str], offer: Offer, effective_ms: int | None) -> None:
+    def _require_new(self, tables: Sequence[str], offer: GameRules, effective_ms: int | None) -> None:
         for other in self.history.changes.values():
             is_same = ({*other.was}, other.offer.odds, other.effective_ms) == ({*tables}, offer.odds, effective_ms)
             if is_same and other.status(now_ms()) in ("proposed", "approved"):
                 raise Refusal("already_pending", f"{other.proposed.actor} has proposed this already. See Rules.")
 
-    def name_of(self, change: Change) -> str:
+    def name_of(self, change: RuleChange) -> str:
         """What an approver signs for: the change, and the rules that it would now replace."""
         return preview_name(change.id, self._signed(change))
 
-    def _signed(self, change: Change) -> object:
+    def _signed(self, change: RuleChange) -> object:
         replaced = {table: offer.odds for table, offer in self.in_force().items() if table in change.was}
         return change.offer.odds, change.effective_ms, replaced
 
@@ -111,12 +111,12 @@ class Rulebook:
             if not change.ended:
                 self._write(WITHDRAWN, {"change": change_id}, by)
 
-    def apply_due(self, now: int) -> Iterator[tuple[str, Offer]]:
+    def apply_due(self, now: int) -> Iterator[tuple[str, GameRules]]:
         """Gives each table that changes, with what it now offers. The lock is not held meanwhile."""
         while change := self._apply_next(now):
             yield from ((table, offer) for table, offer in self.in_force().items() if table in change.was)
 
-    def _apply_next(self, now: int) -> Change | None:
+    def _apply_next(self, now: int) -> RuleChange | None:
         with self._lock:
             if not (change := next(iter(self.history.due(now)), None)):
                 return None
@@ -131,7 +131,7 @@ class Rulebook:
             self.history.take(entry)
             return change
 
-    def _say_that_it_waits(self, change: Change) -> None:
+    def _say_that_it_waits(self, change: RuleChange) -> None:
         if change.id not in self._said_to_wait:
             message = (
                 f"The change at {listed([*change.was])} ({change.reference}) waits: the server's clock jumped past its "
@@ -140,7 +140,7 @@ class Rulebook:
             raise_alert(self._ledger, "rules_waiting", message)
             self._said_to_wait.add(change.id)
 
-    def _change(self, change_id: int) -> Change:
+    def _change(self, change_id: int) -> RuleChange:
         if change_id not in self.history.changes:
             raise Refusal("no_such_change", f"There is no change {change_id}.")
         return self.history.changes[change_id]

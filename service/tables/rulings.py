@@ -14,7 +14,7 @@ from service.games.game import Event, Untyped
 from service.games.money import Money
 from service.games.shapes import View
 from service.ledger.entry import Entry
-from service.tables.allowance import Movement
+from service.tables.allowance import AllowanceCharge
 from service.tables.arrangements import RULING_COUNTED, RULING_NOTED
 from service.tables.rounds import Round, replay_steps
 
@@ -60,14 +60,14 @@ class Rulings(NamedTuple):
             if net is not None and net not in (self.before[seat], approved.get(seat))
         }
 
-    def uncounted(self, current: Round, view: View) -> Movement:
+    def uncounted(self, current: Round, view: View) -> AllowanceCharge:
         """What the rulings have moved beyond what has been counted or approved."""
         moved = sum(abs(net - self.before[seat]) for seat, net in self.changed_nets(current, view).items())
         for_money = current.game.for_money(current.state)
-        return Movement(self.people, max(0, moved - self.counted), current.terms["mode"], for_money)
+        return AllowanceCharge(self.people, max(0, moved - self.counted), current.terms["mode"], for_money)
 
 
-def counted_event(movement: Movement) -> Event:
+def counted_event(movement: AllowanceCharge) -> Event:
     """The event that counts a movement against the allowance of those behind it."""
     return Untyped(RULING_COUNTED, movement._asdict() | {"people": sorted(movement.people)})
 

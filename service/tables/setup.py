@@ -10,28 +10,28 @@ from service.games.observations import Sources
 from service.games.registry import game_of
 from service.tables.arrangements import Arrangements
 from service.tables.devices import sources_of
-from service.tables.rule_changes import Offer
+from service.tables.rule_changes import GameRules
 
 
-class Setup(NamedTuple):
+class TableSetup(NamedTuple):
     game: AnyGame
     rules: Model
     sources: Sources
     simulated: bool = False
 
     @classmethod
-    def of(cls, table: TableConfig, simulated: bool) -> "Setup":
+    def of(cls, table: TableConfig, simulated: bool) -> "TableSetup":
         serial, views = sources_of(table.devices), {camera.view for camera in table.cameras}
         sources = serial._replace(shoe=serial.shoe or "window" in views, camera="overhead" in views)
         return cls(table.played_game, table.rules, sources, simulated)
 
     @classmethod
-    def as_played(cls, terms: Json) -> "Setup":
+    def as_played(cls, terms: Json) -> "TableSetup":
         """For a table that the configuration no longer has, and which therefore has no devices."""
         game = game_of(terms["game"], terms["rules"])
         return cls(game, game.rules.model_validate(terms["rules"]), Sources())
 
-    def offering(self, offer: Offer) -> "Setup":
+    def offering(self, offer: GameRules) -> "TableSetup":
         game = game_of(*offer)
         return self._replace(game=game, rules=game.rules.model_validate(offer.rules))
 

@@ -19,9 +19,9 @@ from service.ledger.store import DiskFailed
 from service.tables.arrangements import STACK_MOVED
 from service.tables.chips import CHIPS_COUNTED, chip_sessions
 from service.tables.rounds import Round, round_in_play
-from service.tables.rule_changes import RULE_EVENTS, Offer, RuleHistory
-from service.tables.setup import Setup
-from service.tables.standing import InPlay
+from service.tables.rule_changes import RULE_EVENTS, GameRules, RuleHistory
+from service.tables.setup import TableSetup
+from service.tables.state import ReplayedRound
 
 OUT_OF_SERVICE = (
     "This table is out of service: Pitwatch cannot work out its round. "
@@ -33,18 +33,18 @@ _LEFT_OVER = (
 )
 
 
-class Notice(NamedTuple):
+class StartNotice(NamedTuple):
     table: str
     message: str
 
 
-class Plan(NamedTuple):
-    tables: list[tuple[TableConfig, Setup]]
-    notices: list[Notice]  # where a table will not be as the file says
+class StartPlan(NamedTuple):
+    tables: list[tuple[TableConfig, TableSetup]]
+    notices: list[StartNotice]  # where a table will not be as the file says
     unreadable: list[str]
-    overruled: list[Notice]
+    overruled: list[StartNotice]
     history: RuleHistory
-    in_play: dict[str, InPlay]
+    in_play: dict[str, ReplayedRound]
     last: Entry | None  # the ledger's newest when this was planned
 
     def is_current(self, ledger: Ledger) -> bool:
@@ -52,27 +52,29 @@ class Plan(NamedTuple):
         return self.last == ledger.entry(ledger.last_id())
 
 
-def plan_start(config: Config, ledger: Ledger) -> Plan:
+def plan_start(config: Config, ledger: Ledger) -> StartPlan:
     """Changes nothing. Raises BadInput if the service must not start."""
     last = ledger.entry(ledger.last_id())
     _check_currency(config, ledger)
-    setups = {table.id: Setup.of(table, config.simulated) for table in config.tables}
+    setups = {table.id: TableSetup.of(table, config.simulated) for table in config.tables}
     history, overruled = RuleHistory(ledger.entries(*RULE_EVENTS)), []
     for each in config.tables:
-        if change := history.standing(each.id, configured := Offer.of(each)):
+        if change := history.standing(each.id, configured := GameRules.of(each)):
             setups[each.id] = setups[each.id].offering(change.offer.over(configured))
             offered = f"{change.offer.in_words(config.currency)}, with the edges {change.edges}"
-            overruled.append(Notice(each.id, f"An approved change stands over the file's game and pays: {offered}."))
-    plan = Plan([(table, setups[table.id]) for table in config.tables], [], [], overruled, history, {}, last)
+            overruled.append(
+                StartNotice(each.id, f"An approved change stands over the file's game and pays: {offered}.")
+            )
+    plan = StartPlan([(table, setups[table.id]) for table in config.tables], [], [], overruled, history, {}, last)
     for table in (chain for chain in ledger.chains() if chain != VENUE):
         try:
-            plan.in_play[table] = InPlay.of(round_in_play(ledger, table))
+            plan.in_play[table] = ReplayedRound.of(round_in_play(ledger, table))
             current = plan.in_play[table].round
             if table in setups:
-                plan.notices.extend(Notice(table, said) for said in _put_off(setups[table], current))
+                plan.notices.extend(StartNotice(table, said) for said in _put_off(setups[table], current))
             elif unsettled := " and ".join(_unsettled(ledger, table, current)):
                 plan.tables.append(_kept_on(config, table, current))
-                plan.notices.append(Notice(table, _LEFT_OVER.format(unsettled)))
+                plan.notices.append(StartNotice(table, _LEFT_OVER.format(unsettled)))
         except DiskFailed:
             raise
         except Exception:  # noqa: BLE001  # whatever is wrong with one table, the others must start
@@ -80,7 +82,7 @@ def plan_start(config: Config, ledger: Ledger) -> Plan:
     return plan
 
 
-def _put_off(setup: Setup, current: Round) -> Iterator[str]:
+def _put_off(setup: TableSetup, current: Round) -> Iterator[str]:
     terms = setup.terms(current.arrangements)
     if current.must_wait_for(terms):
         change = "`simulated: true`" if terms["game"] == current.terms["game"] else f"The change to {setup.game.title}"
@@ -99,9 +101,9 @@ def _unsettled(ledger: Ledger, table: str, current: Round) -> Iterator[str]:
         yield "its tray has no closer"
 
 
-def _kept_on(config: Config, table: str, current: Round) -> tuple[TableConfig, Setup]:
+def _kept_on(config: Config, table: str, current: Round) -> tuple[TableConfig, TableSetup]:
     """Its own threshold went with its settings, so it takes the strictest of its game's and the other tables'."""
-    setup = Setup.as_played(current.terms)
+    setup = TableSetup.as_played(current.terms)
     thresholds = [setup.game.large_sum(setup.rules), *(each.approval_threshold(True) for each in config.tables)]
     above = min(each for each in thresholds if each is not None)
     return TableConfig.model_construct(

@@ -29,20 +29,20 @@ from service.ledger.notes import Notes
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.adjustments import paper_day, path
-from service.tables.adjustments.plan import Scene, SettleSheet
+from service.tables.adjustments.plan import AdjustmentContext, SettleSheet
 from service.tables.allowance import Allowance
 from service.tables.arrangements import RESTORE_NOTED
 from service.tables.camera import Camera
-from service.tables.commands import Caller, Situation
+from service.tables.commands import Caller, CommandContext
 from service.tables.deciding import decide
-from service.tables.devices import Device
-from service.tables.past import note_set_aside
+from service.tables.devices import SerialDevice
+from service.tables.finished_rounds import note_set_aside
 from service.tables.rounds import Round, advance
 from service.tables.seating import follow_watchlist
-from service.tables.setup import Setup
-from service.tables.standing import InPlay, Standing
+from service.tables.setup import TableSetup
 from service.tables.start import OUT_OF_SERVICE
-from service.tables.view import Condition, TableView
+from service.tables.state import ReplayedRound, TableState
+from service.tables.view import TableHealth, TableView
 
 log = logging.getLogger(__name__)
 
@@ -59,13 +59,13 @@ class Table:
     def __init__(
         self,
         config: TableConfig,
-        setup: Setup,
+        setup: TableSetup,
         ledger: Ledger,
         listener: Listener,
         players: LivePlayers,
         allowance: Allowance,
         settle_sheet: SettleSheet | None = None,
-        in_play: InPlay | None = None,
+        in_play: ReplayedRound | None = None,
     ) -> None:
         """Without `settle_sheet`, a day on paper is settled in this process."""
         self._settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
@@ -75,15 +75,15 @@ class Table:
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
         }
-        serial = [Device(settings, self.observe, self.devices_changed) for settings in config.devices]
-        self.devices: list[Device | Camera] = [*serial, *self.cameras.values()]
+        serial = [SerialDevice(settings, self.observe, self.devices_changed) for settings in config.devices]
+        self.devices: list[SerialDevice | Camera] = [*serial, *self.cameras.values()]
         self.fault: str | None = None
         self.out_of_service, self._currency = False, currency_of(ledger, "")
         self._ledger, self._listener, self.lock = ledger, listener, threading.RLock()
         self._notes = Notes(ledger)
         self._online = [False] * len(self.devices)
         with self.contained():
-            self._standing = Standing.load(self._ledger, self.id, self.setup, in_play)
+            self._standing = TableState.load(self._ledger, self.id, self.setup, in_play)
             self._start_again()
             self._publish([])
             self.shown.work_out()
@@ -187,7 +187,7 @@ class Table:
         """After a failed write, tries the disk again. Raises DiskFailed while it still fails."""
         with self.lock:
             if self.fault and not self.out_of_service:
-                self._standing = Standing.load(self._ledger, self.id, self.setup)
+                self._standing = TableState.load(self._ledger, self.id, self.setup)
                 lost = Fault("write_failed", "The record could not be written for a time, so cards may be missing.")
                 held = self.round.game.observe(self.round.state, lost, self._context(now_ms()))
                 self._record([Untyped("writes_resumed", {}), *held])
@@ -215,11 +215,11 @@ class Table:
         if meant_for not in (None, self.round.number):
             raise Refusal("round_over", f"That was meant for round {meant_for}; this is round {self.round.number}.")
 
-    def _scene(self, caller: Caller) -> Scene:
+    def _scene(self, caller: Caller) -> AdjustmentContext:
         unapproved, players = self.shown.unapproved, self._players.now()
         current, seq, outstanding, _ = self._standing
-        now = Situation(current, self.setup, caller, now_ms(), seq, unapproved, players)
-        return Scene(
+        now = CommandContext(current, self.setup, caller, now_ms(), seq, unapproved, players)
+        return AdjustmentContext(
             now,
             self.id,
             self._ledger,
@@ -238,9 +238,9 @@ class Table:
         now = now_ms()
         following, drafts = advance(self.round, events, self.setup, now)
         if drafts:
-            self._store(path.Write(following, drafts, _NOBODY), now)
+            self._store(path.TableWrite(following, drafts, _NOBODY), now)
 
-    def _store(self, write: path.Write, now: int, receipt: Receipt | None = None) -> bool:
+    def _store(self, write: path.TableWrite, now: int, receipt: Receipt | None = None) -> bool:
         """Stores a write with what follows from it. False if another table's write has made it out of date."""
         following, caller = write.following, write.caller
         drafts = [self._in_currency(draft) if draft.type == ALERT else draft for draft in write.drafts]
@@ -262,7 +262,7 @@ class Table:
         self._publish(entries)
         return True
 
-    def _threshold_events(self, standing: Standing, now: int) -> list[Event]:
+    def _threshold_events(self, standing: TableState, now: int) -> list[Event]:
         for_money = standing.round.game.for_money(standing.round.state)
         return standing.threshold_events(self.config.approval_threshold(for_money), self._allowance, now)
 
@@ -277,7 +277,7 @@ class Table:
 
     def _go_out_of_service(self) -> None:
         if not self.out_of_service:
-            self._standing = Standing.blank(self._ledger, self.id, self.setup)
+            self._standing = TableState.blank(self._ledger, self.id, self.setup)
             self.out_of_service, self.fault = True, OUT_OF_SERVICE
             self._publish([])
             raise_alert(self._ledger, "out_of_service", OUT_OF_SERVICE, self.id)
@@ -292,6 +292,6 @@ class Table:
             }
             for device, online in zip(self.devices, self._online, strict=True)
         ]
-        condition = Condition(devices, self.fault, self.out_of_service)
+        condition = TableHealth(devices, self.fault, self.out_of_service)
         self.shown = TableView(self.config, self.setup, self._standing, condition, self._currency)
         self._listener(self, entries)

@@ -12,14 +12,14 @@ from service.games.money import Money
 from service.games.shapes import View, with_own
 from service.tables.adjustments.path import is_adjustment
 from service.tables.gate import OPEN_TO_ANY_DEALER, is_watching, unapproved_payouts
-from service.tables.setup import Setup
-from service.tables.standing import Standing
+from service.tables.setup import TableSetup
+from service.tables.state import TableState
 
 # Versions order the views of one run. A screen forgets them when it connects again, as the clock may have gone back.
 _versions = count(now_ms() * 1000)
 
 
-class Condition(NamedTuple):
+class TableHealth(NamedTuple):
     devices: list[Json]
     fault: str | None
     out_of_service: bool
@@ -29,7 +29,7 @@ class TableView:
     """A table at one moment. It never changes, so it is read without the table's lock and worked out only if asked."""
 
     def __init__(
-        self, config: TableConfig, setup: Setup, standing: Standing, condition: Condition, currency: str
+        self, config: TableConfig, setup: TableSetup, standing: TableState, condition: TableHealth, currency: str
     ) -> None:
         current, seq, outstanding, last_round = standing
         self.round, self.changed_ms, self._setup, self._currency = current, now_ms(), setup, currency

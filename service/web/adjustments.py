@@ -7,8 +7,8 @@ from service.basics.clock import now_ms
 from service.games.game import Json
 from service.games.registry import game_of
 from service.tables.commands import RoundNumber
-from service.tables.earlier import Earlier
-from service.tables.past import require_closed
+from service.tables.finished_rounds import require_closed
+from service.tables.history import TableHistory
 from service.web.access import AT_TABLE, PIT, allow, user
 from service.web.context import parts
 from service.web.messages import accepts
@@ -39,7 +39,7 @@ def preview(table_id: str, body: PreviewBody) -> Json:
 def layout(table_id: str) -> Json:
     """How a hand is written down at this table: now, in its finished `?round=`, or on paper `?at=` a time."""
     table, ledger = parts().floor.table(table_id), parts().ledger
-    game, earlier = table.shown.round.game, Earlier(ledger, table.id, table.shown.round.number)
+    game, earlier = table.shown.round.game, TableHistory(ledger, table.id, table.shown.round.number)
     if (number := request.args.get("round", type=int)) is not None:
         game = require_closed(ledger, table.id, number).played_game
     elif (at_ms := request.args.get("at", type=int)) is not None:

@@ -9,7 +9,7 @@ from service.games.game import Json
 from service.ledger.audience import may_see
 from service.ledger.staff import token_hash
 from service.tables.commands import Caller, RoundNumber
-from service.tables.past import require_closed, round_view
+from service.tables.finished_rounds import require_closed, round_view
 from service.web.access import (
     AT_TABLE,
     STAFF,
@@ -40,7 +40,7 @@ class CommandBody(BaseModel):
     supervisor: Credentials | None = None
 
 
-class Login(Credentials):
+class LoginBody(Credentials):
     """With `role`, anybody of another role is refused. A shared tablet must never be left with a supervisor's login."""
 
     role: Literal["dealer"] | None = None
@@ -48,8 +48,8 @@ class Login(Credentials):
 
 @api.post("/login")
 @public
-@accepts(Login)
-def log_in(body: Login) -> Response:
+@accepts(LoginBody)
+def log_in(body: LoginBody) -> Response:
     """Logs in, and gives the token to send as `Authorization: Bearer`."""
     with password_attempt():
         token, person = parts().staff.log_in(body.user, body.password, body.role)

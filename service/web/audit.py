@@ -24,7 +24,7 @@ from service.games.shapes import Record, is_for_money
 from service.ledger.card_delay import HiddenHands, first_secret
 from service.ledger.entry import VENUE
 from service.ledger.search import dealers_in
-from service.tables.past import require_closed
+from service.tables.finished_rounds import require_closed
 from service.web.access import OFFICE, allow
 from service.web.context import parts
 from service.web.jobs import as_attachment, as_page, run_job

@@ -21,7 +21,7 @@ from service.games.shapes import Fields
 from service.ledger.adjustments import adjustments_of
 from service.ledger.audience import may_see
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
-from service.tables.past import require_closed, round_view
+from service.tables.finished_rounds import require_closed, round_view
 from service.web.access import OFFICE, allow
 from service.web.audience import audiences, reader
 from service.web.context import parts

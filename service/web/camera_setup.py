@@ -8,7 +8,7 @@ from typing import Annotated
 from flask import Blueprint, current_app, render_template, request
 from pydantic import AfterValidator, Field, StringConstraints
 
-from service.cameras.overhead import Overhead
+from service.cameras.overhead import OverheadControl
 from service.cameras.venue_cameras import VenueCameras
 from service.games.game import Json, Model, Refusal
 from service.games.money import Amount
@@ -43,27 +43,27 @@ SpotName = Annotated[str, StringConstraints(pattern=r"^[1-9]\.[\w-]{1,40}$")]
 Cutting = Annotated[str, Field(max_length=30_000), AfterValidator(_small_jpeg)]
 
 
-class Zones(Model):
+class ZonesBody(Model):
     zones: dict[Place, Annotated[list[tuple[Share, Share]], Field(min_length=3, max_length=12)]]
 
 
-class Spot(Model):
+class MarkedSpot(Model):
     circle: tuple[Share, Share, Width]  # its radius is a share of the picture's width
     empty: Cutting  # the square round it
 
 
-class Spots(Model):
-    spots: Annotated[dict[SpotName, Spot], Field(max_length=MOST_SPOTS)]
+class SpotsBody(Model):
+    spots: Annotated[dict[SpotName, MarkedSpot], Field(max_length=MOST_SPOTS)]
 
 
-class Chip(Model):
+class EnrolledChip(Model):
     value: Annotated[Amount, Field(gt=0)]
     picture: Cutting
     width: Width  # of that picture, as a share of the whole
 
 
-class Chips(Model):
-    chips: Annotated[list[Chip], Field(max_length=MOST_KINDS)]
+class ChipsBody(Model):
+    chips: Annotated[list[EnrolledChip], Field(max_length=MOST_KINDS)]
 
 
 def venue_cameras() -> VenueCameras:
@@ -71,7 +71,7 @@ def venue_cameras() -> VenueCameras:
     return found
 
 
-def _overhead(table_id: str) -> Overhead:
+def _overhead(table_id: str) -> OverheadControl:
     return venue_cameras().overhead(parts().floor.table(table_id))
 
 
@@ -104,8 +104,8 @@ def look(table_id: str) -> Json:
 
 @camera_setup.post("/api/pit/cameras/<table_id>/zones")
 @allow(*PIT)
-@accepts(Zones)
-def set_zones(table_id: str, body: Zones) -> Json:
+@accepts(ZonesBody)
+def set_zones(table_id: str, body: ZonesBody) -> Json:
     """Saves the outline of each seat and of the dealer's area, as shares of the picture."""
     seats = parts().floor.table(table_id).round.game.seats
     if any(place != "dealer" and int(place) > seats for place in body.zones):
@@ -116,8 +116,8 @@ def set_zones(table_id: str, body: Zones) -> Json:
 
 @camera_setup.post("/api/pit/cameras/<table_id>/spots")
 @allow(*PIT)
-@accepts(Spots)
-def set_spots(table_id: str, body: Spots) -> Json:
+@accepts(SpotsBody)
+def set_spots(table_id: str, body: SpotsBody) -> Json:
     """Saves the circle of each betting spot, with a picture of it empty."""
     game = parts().floor.table(table_id).round.game
     if strange := sorted(body.spots.keys() - {f"{at + 1}.{name}" for at in range(game.seats) for name in game.spots}):
@@ -128,8 +128,8 @@ def set_spots(table_id: str, body: Spots) -> Json:
 
 @camera_setup.post("/api/pit/cameras/<table_id>/chips")
 @allow(*PIT)
-@accepts(Chips)
-def set_chips(table_id: str, body: Chips) -> Json:
+@accepts(ChipsBody)
+def set_chips(table_id: str, body: ChipsBody) -> Json:
     """Saves a picture of each kind of chip, with its value."""
     _overhead(table_id).save("chips", body.model_dump(mode="json")["chips"], user().name)
     return {}

@@ -6,15 +6,15 @@ from flask import Blueprint, Response, request, url_for
 from pydantic import Base64Bytes, Field
 
 from service.basics.clock import steady_ms
-from service.cameras.overhead import Overhead
+from service.cameras.overhead import OverheadControl
 from service.cameras.spot_pictures import spot_pictures_of
 from service.cameras.stills import STILL_KEPT
 from service.games.cards import UNKNOWN, TypedCard, parse_card
 from service.games.game import Json, Model, Refusal
 from service.games.money import Amount
 from service.games.observations import OnSpot
-from service.tables.camera import Camera, Leave
-from service.tables.past import require_closed
+from service.tables.camera import Camera, CameraPermit
+from service.tables.finished_rounds import require_closed
 from service.tables.table import Table
 from service.web.access import OFFICE, allow, public, token_sent
 from service.web.camera_setup import MOST_KINDS, MOST_SPOTS, SpotName, camera_setup, venue_cameras
@@ -31,20 +31,20 @@ ChipValues = Annotated[tuple[Amount | None, ...], Field(max_length=40)]
 PictureName = Annotated[str, Field(max_length=20)]
 
 
-class Heartbeat(Model):
+class HeartbeatBody(Model):
     problem: Annotated[str, Field(max_length=100)]
     look: str | None = None
     watch: str | None = None
 
 
-class Sight(Model):
+class SightBody(Model):
     look: str
     hands: Hands
     glimpsed: Hands = Field(default_factory=dict)
     still: Base64Bytes | None = None
 
 
-class PassingCard(Model):
+class CardBody(Model):
     run: Annotated[str, Field(max_length=40)]
     number: int
     card: str
@@ -63,7 +63,7 @@ class SpotsReport(Model):
     unusable: Annotated[list[Amount], Field(max_length=MOST_KINDS, default_factory=list)]
 
 
-def _worker_overhead() -> Overhead:
+def _worker_overhead() -> OverheadControl:
     return venue_cameras().overhead(_reporting("overhead")[0])
 
 
@@ -85,25 +85,25 @@ def _admit_worker() -> None:
 
 @cameras.post("/api/camera/heartbeat")
 @public
-@accepts(Heartbeat)
-def heartbeat(body: Heartbeat) -> Json:
+@accepts(HeartbeatBody)
+def heartbeat(body: HeartbeatBody) -> Json:
     """For a camera's token: says how the picture is, and waits a moment to learn whether it may look."""
     _, camera = _reporting()
     was_online = camera.online
     camera.heard(body.problem, steady_ms())
-    known: dict[Leave, str | None] = {"look": body.look}
+    known: dict[CameraPermit, str | None] = {"look": body.look}
     if "watch" in body.model_fields_set:  # an older worker knows of no watches
         known["watch"] = body.watch
     return {
         "view": camera.view,
-        **{str(leave): terms for leave, terms in camera.next_leaves(known, hurry=not was_online).items()},
+        **{str(leave): terms for leave, terms in camera.next_permits(known, hurry=not was_online).items()},
     }
 
 
 @cameras.post("/api/camera/sight")
 @public
-@accepts(Sight)
-def sight(body: Sight) -> Json:
+@accepts(SightBody)
+def sight(body: SightBody) -> Json:
     """For an overhead camera's token: the cards in each zone, during a look."""
     _worker_overhead().sight(body.look, body.hands, body.glimpsed, body.still)
     return {}
@@ -111,8 +111,8 @@ def sight(body: Sight) -> Json:
 
 @cameras.post("/api/camera/card")
 @public
-@accepts(PassingCard)
-def card(body: PassingCard) -> Json:
+@accepts(CardBody)
+def card(body: CardBody) -> Json:
     """For a dealing window's token: a card that has left."""
     _, camera = _reporting("window")
     try:

@@ -10,7 +10,7 @@ from werkzeug.utils import secure_filename
 from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.games.game import AnyGame, Json
-from service.tables.rule_changes import Offer
+from service.tables.rule_changes import GameRules
 from service.web.access import OFFICE, PIT, allow
 from service.web.adjustments import preview
 from service.web.api import give_command
@@ -53,7 +53,7 @@ def read_sheet(table_id: str) -> Json:
         raise BadInput(f"{table_id} now plays {current.game.title}, which has no paper rounds. Enter totals alone.")
     name = secure_filename(unquote(request.headers.get("X-File-Name", "")))[-100:] or "sheet"
     dates = order if (order := request.args.get("dates")) in ("day-first", "month-first") else None
-    to: Json = {"table": table_id, "offer": [*Offer.in_terms(current.terms)], "tables": [*floor.tables]}
+    to: Json = {"table": table_id, "offer": [*GameRules.in_terms(current.terms)], "tables": [*floor.tables]}
     to |= {"currency": config.currency, "now_ms": now_ms()}
     question = {"to": to, "round": current.number, "dates": dates, "timezone": config.timezone}
     with tempfile.TemporaryDirectory(dir=config.database.parent) as folder:

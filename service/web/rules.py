@@ -16,7 +16,7 @@ from service.games.money import to_major
 from service.games.registry import PACKAGES
 from service.ledger.signatures import nonce_of, preview_name
 from service.tables.proposal import edges_in_words, offer_of, pay_fields, require_sound, terms_of
-from service.tables.rule_changes import Offer
+from service.tables.rule_changes import GameRules
 from service.web.access import OFFICE, PIT, allow, user
 from service.web.context import parts
 
@@ -33,7 +33,7 @@ def page(problem: str = "") -> str:
         "audit_rules.html",
         book=book,
         in_force=book.in_force(),
-        playing={name: Offer.in_terms(table.shown.round.terms) for name, table in parts().floor.tables.items()},
+        playing={name: GameRules.in_terms(table.shown.round.terms) for name, table in parts().floor.tables.items()},
         edges=edges_in_words,
         now_ms=now_ms(),
         may_change=user().role in PIT,
@@ -100,7 +100,7 @@ def propose() -> ResponseReturnValue:
     return drawn, (400 if problem else 200)
 
 
-def _games(in_force: dict[str, Offer]) -> dict[str, Definition]:
+def _games(in_force: dict[str, GameRules]) -> dict[str, Definition]:
     played = (stored_rules(offer.rules).file for offer in in_force.values() if offer.is_banked)
     return {game.fingerprint: game for game in (*played, *map(shipped_game, SHIPPED))}
 

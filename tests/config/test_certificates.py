@@ -18,7 +18,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from hardware.camera.this_machine import own_addresses
 from hardware.camera.uplink import Uplink
 from service.basics.clock import DAY_MS, steady_ms
-from service.cameras.tokens import Post, issue_token
+from service.cameras.tokens import CameraId, issue_token
 from service.config.certificate_files import authority_of, certificate_files, read_certificate, served_tls
 from service.config.certificate_names import alternative_names, hosts_in
 from service.config.settings import Tls, load_config
@@ -181,7 +181,7 @@ def test_an_open_port_serves_only_https_and_renews_its_certificate_under_its_cam
         venue.http.post(f"http://127.0.0.1:{port}/api/login", json={"user": "dealer", "password": PASSWORD})
 
     with Ledger(venue.config.database) as ledger:
-        token = issue_token(ledger, Post("T1", "window"))
+        token = issue_token(ledger, CameraId("T1", "window"))
     copies = [shutil.copy(files.certificate, tmp_path) for files in (tls, authority)]
     remote_workers = [Uplink(venue.url, token, tmp_path / copy) for copy in copies]
     venue.wait_until(lambda view: "has not connected" not in view["devices"][0]["problem"])

@@ -12,7 +12,7 @@ from service.games.observations import Sources
 from service.ledger.entry import VENUE, Draft
 from service.tables.rounds import advance, first_round
 from service.tables.rule_changes import CONFIGURED
-from service.tables.setup import Setup
+from service.tables.setup import TableSetup
 from tests.support.evidence import Casino, rows_of, run
 from tests.support.random_player import Player, events_of, random_rules
 
@@ -36,7 +36,7 @@ def test_any_play_verifies_and_settles_from_its_export(tmp_path):
     casino, games = Casino(tmp_path, "tables: []"), [*map(game_named, (*GAMES, *map(str, files)))]
     for seed in range(16):
         game, sources = games[seed % len(games)], Sources(*(bool(seed >> bit & 1) for bit in range(4)))
-        play(casino.ledger, f"T{seed}", Setup(game, random_rules(game, Random(seed)), sources), seed)
+        play(casino.ledger, f"T{seed}", TableSetup(game, random_rules(game, Random(seed)), sources), seed)
     sheet = casino.export("hands.csv")
     assert len(rows_of(sheet.read_text())) > 50
     for result in (casino.cli("verify"), casino.verify(casino.export("bundle.zip")), run("settle", sheet)):

@@ -8,7 +8,7 @@ import pytest
 from service.basics.clock import HOUR_MS, now_ms
 from service.evidence.bundles.reader import open_bundle
 from service.ledger.entry import VENUE, Draft
-from service.tables.rule_changes import APPLIED, APPROVED, CONFIGURED, LOST, PROPOSED, Offer, Spell
+from service.tables.rule_changes import APPLIED, APPROVED, CONFIGURED, LOST, PROPOSED, GameRules, RulesPeriod
 from tests.support.evidence import Casino, forge, members_of, rechained
 
 CAP_AT_T2 = 987_654
@@ -17,11 +17,11 @@ CAP_AT_T2 = 987_654
 @pytest.fixture
 def casino(tmp_path):
     casino = Casino(tmp_path)
-    usual = Offer.of(casino.tables["T1"].config)
-    offers = {"T1": usual, "T2": Offer(usual.game, usual.rules | {"cap": CAP_AT_T2})}
+    usual = GameRules.of(casino.tables["T1"].config)
+    offers = {"T1": usual, "T2": GameRules(usual.game, usual.rules | {"cap": CAP_AT_T2})}
     stored = {table: tuple(offer) for table, offer in offers.items()}
     terms = {"offer": tuple(usual), "edges": "", "reason": "Trade", "reference": "R1", "effective_ms": None}
-    spells = [Spell(table, now_ms() - HOUR_MS, now_ms(), *offer)._asdict() for table, offer in offers.items()]
+    spells = [RulesPeriod(table, now_ms() - HOUR_MS, now_ms(), *offer)._asdict() for table, offer in offers.items()]
     casino.ledger.append(VENUE, [Draft(CONFIGURED, {"tables": stored}), Draft(LOST, {"spells": spells})])
     (proposal,) = casino.ledger.append(VENUE, [Draft(PROPOSED, terms | {"was": stored})], "sam")
     for step, by in ((APPROVED, "sue"), (APPLIED, "")):

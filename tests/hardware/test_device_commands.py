@@ -18,7 +18,7 @@ from hardware.settings import DeviceSettings
 from hardware.simulators import LoopbackPort, PseudoTerminal, simulator_for
 from hardware.simulators.console import Console
 from service.cli import main
-from service.tables.devices import Device
+from service.tables.devices import SerialDevice
 
 WAIT_S = 20
 
@@ -43,7 +43,7 @@ def running(*arguments):
 @contextmanager
 def at_a_table(port):
     changed = threading.Event()
-    device = Device(DeviceSettings(driver="beetek", port=port.url), lambda _: None, changed.set)
+    device = SerialDevice(DeviceSettings(driver="beetek", port=port.url), lambda _: None, changed.set)
     device.start()
     try:
         assert changed.wait(WAIT_S)

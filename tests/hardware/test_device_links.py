@@ -23,7 +23,7 @@ from hardware.readings import CARDS
 from hardware.settings import DeviceSettings
 from hardware.simulators import SHOES, AngelEyeShoe, BeeTekShoe, LoopbackPort, PseudoTerminal, ShufflingMachine
 from service.games.observations import CardRead, DeckReady, FaceRead, Sources
-from service.tables.devices import Device, sources_of
+from service.tables.devices import SerialDevice, sources_of
 
 WAIT_S = 20
 
@@ -52,7 +52,7 @@ def listen(stack, monkeypatch):
 
     def listen(url, driver="beetek", before_report=lambda: None, wait=True, **settings):
         reports, changes = SimpleQueue(), SimpleQueue()
-        device = Device(
+        device = SerialDevice(
             DeviceSettings(driver=driver, port=url, **settings),
             lambda observation: (before_report(), reports.put(observation)),
             lambda: changes.put(device.online),

@@ -15,7 +15,7 @@ from service.games.game import ALERT
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.surveillance.alerts import AlertQueue
-from service.tables.chips import CHIPS_COUNTED, Count
+from service.tables.chips import CHIPS_COUNTED, ChipCount
 from tests.support.report_page import rows_of
 
 AUTUMN = ("Autumn", "--proprietor", "Score Gaming", "--licence", "SG 17", "--from", "2025-10-25", "--to", "2025-10-25")
@@ -141,7 +141,7 @@ def test_an_alert_goes_with_its_round_and_shows_who_answered_it(simulated):
 
 def test_hold_is_the_counted_win_over_the_drop(simulated):
     with Ledger(simulated.config.database) as ledger:
-        counts = [Count.of(entry) for entry in ledger.entries(CHIPS_COUNTED) if entry.data["table"] == "T2"]
+        counts = [ChipCount.of(entry) for entry in ledger.entries(CHIPS_COUNTED) if entry.data["table"] == "T2"]
     drop = sum(count.amount for count in counts if count.kind == "drop")
     won = sum(count.amount * (-1 if count.kind in ("opener", "fill") else 1) for count in counts)
     page = run(simulated, "report", "--html", "--table", "T2")

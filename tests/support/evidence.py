@@ -32,7 +32,7 @@ from service.tables.commands import Caller
 from service.tables.gate import is_watching
 from service.tables.rule_changes import RULE_EVENTS, RuleHistory
 from service.tables.rulebook import Rulebook
-from service.tables.setup import Setup
+from service.tables.setup import TableSetup
 from service.tables.table import Table
 from tools.harness.previews import give
 
@@ -66,7 +66,7 @@ class Casino:
         allowance = Allowance(self.ledger, self.ledger.login_holders, self.config.calendar)
         self.tables = {
             table.id: Table(
-                table, Setup.of(table, self.config.simulated), self.ledger, lambda *_: None, players, allowance
+                table, TableSetup.of(table, self.config.simulated), self.ledger, lambda *_: None, players, allowance
             )
             for table in self.config.tables
         }

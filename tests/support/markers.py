@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from service.app import Service
 from service.basics.clock import now_ms
-from service.cameras.tokens import Post, issue_token
+from service.cameras.tokens import CameraId, issue_token
 from service.games.game import Untyped
 from service.games.observations import CardRead
 from service.ledger.people import People
@@ -211,7 +211,7 @@ class PlantedVenue:
         self._mark("an erased note", NO_ONE, "marker-erased-note")
 
     def _plant_credentials(self):
-        login_token, camera_token = self.log_in("dealer2"), issue_token(self.ledger, Post("T1", "overhead"))
+        login_token, camera_token = self.log_in("dealer2"), issue_token(self.ledger, CameraId("T1", "overhead"))
         hashes = [person.password_hash.rpartition("$")[2] for person in People(self.ledger.store).all()]
         signing_key(self.config.signing_key_path)
         self._mark("a password", NO_ONE, PASSWORD)

@@ -7,7 +7,7 @@ from itertools import cycle
 from hardware.camera.uplink import TokenRefused, Uplink
 from hardware.camera.worker import run_camera
 from hardware.simulators.chips import CLASSIC
-from service.cameras.tokens import Post, issue_token
+from service.cameras.tokens import CameraId, issue_token
 from service.games.house.game import house_game
 from service.ledger.ledger import Ledger
 from tests.support.house_games import DRAW
@@ -62,7 +62,7 @@ class LiveTable:
     def watched_for(self, venue):
         """Runs the real worker on a thread."""
         with Ledger(venue.config.database) as ledger:
-            uplink = Uplink(venue.url, issue_token(ledger, Post("T1", "overhead")), None)
+            uplink = Uplink(venue.url, issue_token(ledger, CameraId("T1", "overhead")), None)
 
         def work():
             with suppress(TokenRefused):

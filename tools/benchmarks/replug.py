@@ -23,7 +23,7 @@ from hardware.readings import CARDS
 from hardware.settings import DeviceSettings
 from hardware.simulators import BeeTekShoe, LoopbackPort, PseudoTerminal, SimulatedPort
 from service.games.observations import CardRead, Fault, Observation
-from service.tables.devices import Device
+from service.tables.devices import SerialDevice
 
 LIMIT_S = 2
 TABLES = 200
@@ -36,7 +36,7 @@ class Rig:
         self.port = stack.enter_context(port)
         self.reports: SimpleQueue[tuple[Observation, float]] = SimpleQueue()
         self.changes: SimpleQueue[bool] = SimpleQueue()
-        self.device = Device(
+        self.device = SerialDevice(
             DeviceSettings(driver="beetek", port=port.url),
             lambda observation: self.reports.put((observation, time.perf_counter())),
             lambda: self.changes.put(self.device.online),

@@ -200,7 +200,7 @@ class Play:
                     del self.film.stacks[spot]
                 elif spot in self.film.stacks and bet["action"] == "pay":
                     self.beside(spot, self.random.choice(list(self.film.faces)))
-        self.table.overhead.camera.lend("look", None)  # the cards are gone, and reading bare cloth only takes time
+        self.table.overhead.camera.grant("look", None)  # the cards are gone, and reading bare cloth only takes time
         self.show(3)
 
     def dishonest_round(self):

@@ -66,7 +66,7 @@ class WatchedTable(ExitStack):
         return [entry.data for entry in self.ledger.round_entries("T1", number) if entry.type == entry_type]
 
     def _leave(self, name, kind):
-        terms = self.overhead.camera.next_leaves({name: "none that was ever lent"}, hurry=True)[name]
+        terms = self.overhead.camera.next_permits({name: "none that was ever lent"}, hurry=True)[name]
         return terms and kind(**terms, opened_s=0)
 
     look = property(lambda self: self._leave("look", Look))

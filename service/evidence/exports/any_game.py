@@ -17,7 +17,7 @@ from service.games.game import HandLine
 from service.games.money import to_major
 from service.ledger.closed import ClosedRound
 from service.ledger.notes import Notes
-from service.tables.past import round_view
+from service.tables.finished_rounds import round_view
 
 HAND_COLUMNS = (
     Column("table"),

@@ -24,7 +24,7 @@ from service.ledger.paper import PAPER_TOTALS
 from service.ledger.players import JOINED, PARTED
 from service.tables.chips import CHIPS_COUNTED, SESSION_ENTRIES, chip_sessions
 from service.tables.recorded_rules import RecordedRules
-from service.tables.rule_changes import CONFIGURED, LOST, RULE_EVENTS, RuleHistory, Spell
+from service.tables.rule_changes import CONFIGURED, LOST, RULE_EVENTS, RuleHistory, RulesPeriod
 
 DAILY_FIGURES = "daily_figures_given"
 _DEVICE_CHANGED = "device_changed"
@@ -202,7 +202,7 @@ class Extract:
                 is_in_time = change.ended.id < last_id or change.from_ms < bounds.end_ms
                 yield from (change.proposed, change.approved, change.ended) if is_in_time else ()
         for entry in snapshot.entries(LOST):
-            spells = Spell.all_in(entry)
+            spells = RulesPeriod.all_in(entry)
             if any(self._has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms) for each in spells):
                 yield entry
         for step in snapshot.entries(CLOCK_STEPPED):

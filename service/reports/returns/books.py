@@ -17,7 +17,7 @@ from service.ledger.ledger import Ledger
 from service.reports.paper_totals import PaperTotals, paper_totals_in
 from service.reports.returns.statement import Line, Restatement, grouped, total
 from service.reports.returns.takings import TAKINGS, Change, Takings
-from service.tables.chips import CHIPS_COUNTED, ChipSession, Count, chip_sessions
+from service.tables.chips import CHIPS_COUNTED, ChipCount, ChipSession, chip_sessions
 
 _MOST_CAUSES = 8
 
@@ -137,7 +137,7 @@ class Books:
         what = f"{counted(len(changes), 'paper round')} entered" if first.is_paper else f"Round {first.round} corrected"
         return Cause(f"{self._entered(what, first.by, first.time_ms, first.reason)}: {self._effect(win)}.", win)
 
-    def _of_count(self, count: Count) -> Cause:
+    def _of_count(self, count: ChipCount) -> Cause:
         what = f"{count.kind.replace('_', ' ').capitalize()} {'counted again' if count.replaces else 'counted'}"
         return Cause(
             f"{self._entered(what, count.by, count.time_ms, count.reason)}: {money(count.amount, self._currency)}."

@@ -12,7 +12,7 @@ from service.reports.survey.declared import changes_in, lost_changes_in, undecla
 from service.reports.survey.figures import Period, titles_of
 from service.reports.survey.registers import MOST_LISTED
 from service.reports.survey.survey import Survey
-from service.tables.rule_changes import Offer, pays_in_words
+from service.tables.rule_changes import GameRules, pays_in_words
 
 _IN_THE_FILE = "In the configuration file, with no reason or approver on record."
 
@@ -61,7 +61,7 @@ def in_force(survey: Survey) -> Iterator[Block]:
     yield from _changes(survey)
 
 
-def _changes_at(survey: Survey, source: Source) -> Iterator[tuple[int, list[str], Offer, str]]:
+def _changes_at(survey: Survey, source: Source) -> Iterator[tuple[int, list[str], GameRules, str]]:
     """Each one's time, its tables, what they then offered, and how it was made."""
     changes, edits = changes_in(source)
     yield from ((each.from_ms, [*each.was], each.offer, each.approval) for each in changes)

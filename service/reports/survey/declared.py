@@ -13,14 +13,14 @@ from service.games.game import Json
 from service.games.house.rules import stored_rules
 from service.reports.survey.figures import Named, Placed
 from service.reports.survey.hands import Terms
-from service.tables.rule_changes import LOST, RULE_EVENTS, Change, Edit, RuleHistory, Spell
+from service.tables.rule_changes import LOST, RULE_EVENTS, ConfigEdit, RuleChange, RuleHistory, RulesPeriod
 
 Declaration = tuple[int, Terms | None]  # from a time; None for a game that is not against the house
 
 _LONGEST_ROUND_MS = HOUR_MS  # one under way at a change ends under the rules that it began with
 
 
-def changes_in(source: Source) -> tuple[list[Change], list[Edit]]:
+def changes_in(source: Source) -> tuple[list[RuleChange], list[ConfigEdit]]:
     """Of the game or pays, at the selected tables and within the selected days."""
     history, bounds = RuleHistory(source.record.entries(*RULE_EVENTS)), source.bounds
     edits = (each for each in history.edits if each.was.odds != each.offer.odds)
@@ -30,10 +30,10 @@ def changes_in(source: Source) -> tuple[list[Change], list[Edit]]:
     )
 
 
-def lost_changes_in(source: Source) -> list[Spell]:
+def lost_changes_in(source: Source) -> list[RulesPeriod]:
     """Approved changes that restores undid, at the selected tables and within the selected days."""
     bounds = source.bounds
-    spells = (each for entry in source.record.entries(LOST) for each in Spell.all_in(entry) if each.approval)
+    spells = (each for entry in source.record.entries(LOST) for each in RulesPeriod.all_in(entry) if each.approval)
     return [each for each in spells if bounds.has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms)]
 
 

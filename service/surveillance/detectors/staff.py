@@ -5,17 +5,17 @@ expects no more of it than best play does.
 """
 
 from service.games.house.definition import Definition
-from service.ledger.adjustments import Kind, SeatChange
+from service.ledger.adjustments import AdjustmentKind, SeatChange
 from service.surveillance.detectors.fair_bets import Bets, Proof, bet_on, counted, results
 from service.surveillance.detectors.hands import Hands
 from service.surveillance.detectors.winnings import Winnings, backing, winnings_of
 
 _SKILLS, _SHARES = (0.8, 0.97), (0.5, 0.9)
 # A void after paying gives back what was lost, and most hands lose.
-_HONEST_CHANCES: dict[Kind, float] = {"correction": 1 / 2, "stack": 1 / 2, "void": 2 / 3}
+_HONEST_CHANCES: dict[AdjustmentKind, float] = {"correction": 1 / 2, "stack": 1 / 2, "void": 2 / 3}
 
 
-def adjustment_bets(kind: Kind, change: SeatChange) -> Bets | None:
+def adjustment_bets(kind: AdjustmentKind, change: SeatChange) -> Bets | None:
     """None where the player neither gains nor loses by it."""
     gain = change["move"] + change["written_off"] or change["now"] - change["was"]
     return bet_on([[gain > 0]], _HONEST_CHANCES[kind], _SKILLS) if gain and kind in _HONEST_CHANCES else None

@@ -6,7 +6,7 @@ from pydantic import Field, Strict, StrictBool, StringConstraints
 
 from service.games.accounts import Net, Paid
 from service.games.game import Command, Json, Model, Reason
-from service.tables.commands import Pseudonym, SeatNumber, Supervised
+from service.tables.commands import Pseudonym, SeatNumber, SupervisorCommand
 
 PreviewName = Annotated[str, StringConstraints(max_length=60)]
 Moment = Annotated[int, Strict(), Field(gt=0, lt=2**53)]
@@ -17,7 +17,7 @@ SeatKey = Annotated[str, StringConstraints(pattern=r"^[1-9]$")]
 MOST_PAPER_ROUNDS = 2500
 
 
-class Named(Model):
+class PreviewField(Model):
     preview: PreviewName | None = None
 
 
@@ -27,7 +27,7 @@ class AlreadyPaid(Model):
     seats: tuple[Paid, ...] = ()
 
 
-class AtTheTime(Model):
+class PaperRoundFields(Model):
     """Beside `enter_paper_round`. What is left out is taken from the record of that time."""
 
     played_at_ms: Moment
@@ -35,7 +35,7 @@ class AtTheTime(Model):
     players: dict[SeatKey, Pseudonym] = Field(default_factory=dict)
 
 
-class InSheet(Model):
+class SheetRowFields(Model):
     """Beside a round of `enter_paper_rounds`."""
 
     where: Name = ""  # such as its row, for refusals
@@ -46,7 +46,7 @@ class InSheet(Model):
     )  # where a seat was paid otherwise; the difference is written off
 
 
-class EnterPaperRounds(Supervised):
+class EnterPaperRounds(SupervisorCommand):
     """All or none. Each has the fields of `enter_paper_round` but its reason."""
 
     reason: Reason
@@ -54,7 +54,7 @@ class EnterPaperRounds(Supervised):
     left_out: Annotated[tuple[Name, ...], Field(max_length=300)] = ()  # what else the sheet held, in words
 
 
-class EnterPaperTotals(Supervised):
+class EnterPaperTotals(SupervisorCommand):
     """The house's win over a period for which no hands were written down. The same period again corrects it."""
 
     reason: Reason
@@ -65,18 +65,18 @@ class EnterPaperTotals(Supervised):
     dealer: Name | None = None
 
 
-class ApproveAdjustment(Supervised):
+class ApproveAdjustment(SupervisorCommand):
     """Makes a pending adjustment, if it still comes to what was shown."""
 
     adjustment: PreviewName
 
 
-class DeclineAdjustment(Supervised):
+class DeclineAdjustment(SupervisorCommand):
     adjustment: PreviewName
     reason: Reason
 
 
-class ChipsMoved(Command):
+class TickOffChips(Command):
     """Ticks off one seat's chips. With `stack`, they went into or came out of that seat's stack."""
 
     adjustment: PreviewName
@@ -88,5 +88,5 @@ FROM_PAPER: dict[str, type[Command]] = {"enter_paper_rounds": EnterPaperRounds, 
 FOLLOW_UPS: dict[str, type[Command]] = {
     "approve_adjustment": ApproveAdjustment,
     "decline_adjustment": DeclineAdjustment,
-    "chips_moved": ChipsMoved,
+    "chips_moved": TickOffChips,
 }

@@ -8,9 +8,18 @@ from service.ledger.adjustments import SeatChange, Shown
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Draft
 from service.tables.adjustments.commands import AlreadyPaid
-from service.tables.adjustments.plan import Plan, Scene, decided, hands_of, settled, shown_at, split, sum_of
+from service.tables.adjustments.plan import (
+    AdjustmentContext,
+    AdjustmentPlan,
+    decided,
+    hands_of,
+    settled,
+    shown_at,
+    split,
+    sum_of,
+)
 from service.tables.commands import AboutRound
-from service.tables.past import require_closed
+from service.tables.finished_rounds import require_closed
 from service.tables.rounds import Round, advance, replay
 from service.tables.rulings import results_so_far
 
@@ -30,7 +39,7 @@ def corrected_as_it_ends(current: Round, ending: list[Event], record: Record, fi
     return _corrected(current, record, fields)
 
 
-def plan_correction(scene: Scene, _kind: str, fields: Json) -> Plan:
+def plan_correction(scene: AdjustmentContext, _kind: str, fields: Json) -> AdjustmentPlan:
     about, own = split(AboutRound, fields)
     closed = require_closed(scene.ledger, scene.table, about.target_round)
     game, ended = closed.played_game, replay(scene.ledger.round_entries(scene.table, closed.number))
@@ -64,7 +73,7 @@ def plan_correction(scene: Scene, _kind: str, fields: Json) -> Plan:
             "replaces": replaces,
         },
     )
-    return Plan(shown, scene.now.round, [draft], f"correction {closed.number}")
+    return AdjustmentPlan(shown, scene.now.round, [draft], f"correction {closed.number}")
 
 
 def _corrected_sum(seats: list[SeatChange], replaces: list[Json]) -> Money:
@@ -116,7 +125,7 @@ def _moves(accounts: list[Account]) -> set[tuple[Money, ...]]:
     return {(each["seat"], each["due"], each["paid"], each["written_off"]) for each in moving}
 
 
-def plan_void(scene: Scene, kind: str, fields: Json) -> Plan:
+def plan_void(scene: AdjustmentContext, kind: str, fields: Json) -> AdjustmentPlan:
     current, now_ms = scene.now.round, scene.now.now_ms
     said, own = split(AlreadyPaid, fields)
     events = decided(current, kind, own, now_ms)
@@ -136,10 +145,10 @@ def plan_void(scene: Scene, kind: str, fields: Json) -> Plan:
     ]
     shown["facts"] = {"returned": returned}
     shown["sum"] = _voided_sum(scene, seats)
-    return Plan(shown, following, drafts, f"void {current.number}")
+    return AdjustmentPlan(shown, following, drafts, f"void {current.number}")
 
 
-def _voided_sum(scene: Scene, paid: list[SeatChange]) -> Money:
+def _voided_sum(scene: AdjustmentContext, paid: list[SeatChange]) -> Money:
     """What a void takes away, paid or not: each seat's result, or its stakes if the result is not yet known."""
     sums = {seat: abs(net) for seat, net in results_so_far(scene.round_entries()).items()}
     # Neither a ruling just before the void, nor saying what was paid, can make it smaller.

@@ -2,7 +2,7 @@
 
 from service.games.game import Event, Json, Refusal, Untyped
 from service.games.money import Money
-from service.tables.adjustments.plan import Plan, Scene, changed, decided, shown_at
+from service.tables.adjustments.plan import AdjustmentContext, AdjustmentPlan, changed, decided, shown_at
 from service.tables.commands import ApprovePayout
 from service.tables.gate import losses_taken
 from service.tables.rounds import Round, advance
@@ -13,14 +13,14 @@ def _stacks(current: Round) -> dict[int, Money]:
     return {seat["seat"]: seat["stack"] for seat in seats if "stack" in seat}
 
 
-def plan_stack(scene: Scene, kind: str, fields: Json) -> Plan:
+def plan_stack(scene: AdjustmentContext, kind: str, fields: Json) -> AdjustmentPlan:
     now = scene.now
     following, drafts = advance(now.round, decided(now.round, kind, fields, now.now_ms), now.setup, now.now_ms)
     before, after = _stacks(now.round), _stacks(following)
     seats = [changed(seat, was, after[seat]) for seat, was in before.items() if was != after[seat]]
     reason = (fields.get("reason") or "Taken back").strip()
     subject = f"stack {now.round.number} {[each['seat'] for each in seats]}"
-    return Plan(shown_at(now.round, "stack", reason, seats), following, drafts, subject)
+    return AdjustmentPlan(shown_at(now.round, "stack", reason, seats), following, drafts, subject)
 
 
 def into_stack(current: Round, seat: int, amount: Money, reason: str, now_ms: int) -> list[Event]:
@@ -31,7 +31,7 @@ def into_stack(current: Round, seat: int, amount: Money, reason: str, now_ms: in
     return decided(current, "set_stack", {"seat": seat, "stack": stack + amount, "reason": reason}, now_ms)
 
 
-def plan_payout(scene: Scene, _kind: str, fields: Json) -> Plan:
+def plan_payout(scene: AdjustmentContext, _kind: str, fields: Json) -> AdjustmentPlan:
     now = scene.now
     ApprovePayout.model_validate(fields)
     view = now.round.game.view(now.round.state)
@@ -41,4 +41,4 @@ def plan_payout(scene: Scene, _kind: str, fields: Json) -> Plan:
     if scene.rulings.uncounted(now.round, view).sum:
         shown["facts"] = {"ruled_by": sorted(scene.rulings.people)}
     events = [Untyped("payout_approved", {"nets": now.unapproved})]
-    return Plan(shown, *advance(now.round, events, now.setup, now.now_ms), f"payout {now.round.number}")
+    return AdjustmentPlan(shown, *advance(now.round, events, now.setup, now.now_ms), f"payout {now.round.number}")

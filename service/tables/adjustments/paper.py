@@ -11,34 +11,42 @@ from service.basics.problems import in_words
 from service.games.game import Event, Json, Refusal, Untyped
 from service.games.money import to_cash
 from service.games.shapes import Record, with_own
-from service.ledger.adjustments import Kind, Shown
+from service.ledger.adjustments import AdjustmentKind, Shown
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.ledger.paper import PAPER_CREDITED, PAPER_ROUND, paper_rounds, standing_totals
 from service.ledger.people import AT_TABLE, People
-from service.tables.adjustments.commands import AtTheTime, InSheet
+from service.tables.adjustments.commands import PaperRoundFields, SheetRowFields
 from service.tables.adjustments.corrections import corrected_as_it_ends
-from service.tables.adjustments.plan import Plan, Scene, changed, decided, hands_of, shown_at, split
-from service.tables.earlier import Earlier, Then
+from service.tables.adjustments.plan import (
+    AdjustmentContext,
+    AdjustmentPlan,
+    changed,
+    decided,
+    hands_of,
+    shown_at,
+    split,
+)
+from service.tables.history import TableAtTime, TableHistory
 from service.tables.rounds import Round, advance
-from service.tables.setup import Setup
+from service.tables.setup import TableSetup
 
 ENTER_ROUND = "enter_paper_round"
 _NEAR_MS = 60_000
 
 
-class Outset(NamedTuple):
+class PaperContext(NamedTuple):
     """As much of a scene as paper needs, which another process can rebuild."""
 
     ledger: Ledger
     table: str
     round: Round
-    setup: Setup
+    setup: TableSetup
     now_ms: int
 
     @classmethod
-    def of(cls, scene: Scene) -> "Outset":
+    def of(cls, scene: AdjustmentContext) -> "PaperContext":
         return cls(scene.ledger, scene.table, scene.now.round, scene.now.setup, scene.now.now_ms)
 
 
@@ -46,14 +54,14 @@ class PaperRound(NamedTuple):
     """A round that has been checked under the rules of its time."""
 
     played_at_ms: int
-    then: Then
+    then: TableAtTime
     terms: Json
     events: list[Event]
     hands: bytes
-    sheet: InSheet
+    sheet: SheetRowFields
 
 
-def dealer_of(ledger: Ledger, named: str | None, then: Then) -> str:
+def dealer_of(ledger: Ledger, named: str | None, then: TableAtTime) -> str:
     if not named:
         return then.arrangements.on_duty
     person = People(ledger.store).named(named)
@@ -75,8 +83,8 @@ def _under(current: Round, terms: Json) -> tuple[Round, list[Draft]]:
     return Round.opened(current.number, opening), [Draft(ROUND_OPENED, opening, current.number)]
 
 
-def read(outset: Outset, earlier: Earlier, fields: Json, sheet: InSheet) -> PaperRound:
-    said, own = split(AtTheTime, fields)
+def read(outset: PaperContext, earlier: TableHistory, fields: Json, sheet: SheetRowFields) -> PaperRound:
+    said, own = split(PaperRoundFields, fields)
     then, current = earlier.for_paper(said.played_at_ms, outset.now_ms), outset.round
     terms = current.terms | then.offer._asdict()
     table, _ = _under(current, terms)
@@ -108,7 +116,7 @@ def _mispays(written: PaperRound, record: Record) -> list[Json]:
     return mispays
 
 
-def enter(outset: Outset, current: Round, written: PaperRound) -> tuple[Round, list[Draft], Json]:
+def enter(outset: PaperContext, current: Round, written: PaperRound) -> tuple[Round, list[Draft], Json]:
     """Also gives the data of its closing, with the record as any mispay leaves it."""
     current, opening = _under(current, written.terms)
     following, drafts = advance(current, written.events, outset.setup, outset.now_ms)
@@ -120,7 +128,7 @@ def enter(outset: Outset, current: Round, written: PaperRound) -> tuple[Round, l
     return following, [*opening, *drafts], closing
 
 
-def already_entered(outset: Outset, rounds: list[PaperRound]) -> dict[int, list[tuple[bytes, int | None]]]:
+def already_entered(outset: PaperContext, rounds: list[PaperRound]) -> dict[int, list[tuple[bytes, int | None]]]:
     """By time, the hands and number of each paper round that was entered before."""
     times = [each.played_at_ms for each in rounds]
     during = outset.ledger, outset.table, outset.round.terms["mode"], min(times), max(times)
@@ -133,7 +141,7 @@ def already_entered(outset: Outset, rounds: list[PaperRound]) -> dict[int, list[
     return found
 
 
-def notes_on(outset: Outset, rounds: list[PaperRound]) -> list[str]:
+def notes_on(outset: PaperContext, rounds: list[PaperRound]) -> list[str]:
     notes = []
     if any(each.terms != outset.round.terms for each in rounds):
         notes.append("The rules of that time are used, and they differ from today’s.")
@@ -146,7 +154,7 @@ def notes_on(outset: Outset, rounds: list[PaperRound]) -> list[str]:
     return notes
 
 
-def shown_from_paper(current: Round, kind: Kind, reason: str, **fields: object) -> Shown:
+def shown_from_paper(current: Round, kind: AdjustmentKind, reason: str, **fields: object) -> Shown:
     return with_own(shown_at(current, kind, reason, []), {"round": None, "dealer": "", "players": {}, **fields})
 
 
@@ -158,9 +166,9 @@ def digest_of(rounds: list[PaperRound]) -> str:
     return sha256(b"".join(b"%d%b" % (each.played_at_ms, each.hands) for each in rounds)).hexdigest()
 
 
-def plan_paper_round(scene: Scene, _kind: str, fields: Json) -> Plan:
-    current, outset = scene.now.round, Outset.of(scene)
-    written = read(outset, Earlier(scene.ledger, scene.table, current.number), fields, InSheet())
+def plan_paper_round(scene: AdjustmentContext, _kind: str, fields: Json) -> AdjustmentPlan:
+    current, outset = scene.now.round, PaperContext.of(scene)
+    written = read(outset, TableHistory(scene.ledger, scene.table, current.number), fields, SheetRowFields())
     notes = notes_on(outset, [written])
     for hands, number in already_entered(outset, [written])[written.played_at_ms]:
         if hands == written.hands:
@@ -179,4 +187,4 @@ def plan_paper_round(scene: Scene, _kind: str, fields: Json) -> Plan:
         after=hands_of(_under(current, written.terms)[0].game, record, scene.currency),
         facts={"from_ms": written.played_at_ms, "house_net": record["house_net"]},
     )
-    return Plan(shown, following, drafts, digest_of([written]), current.number, notes)
+    return AdjustmentPlan(shown, following, drafts, digest_of([written]), current.number, notes)

@@ -19,9 +19,9 @@ from service.games.observations import Sources
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
-from service.tables.adjustments.commands import EnterPaperRounds, InSheet
+from service.tables.adjustments.commands import EnterPaperRounds, SheetRowFields
 from service.tables.adjustments.paper import (
-    Outset,
+    PaperContext,
     PaperRound,
     already_entered,
     digest_of,
@@ -31,10 +31,10 @@ from service.tables.adjustments.paper import (
     shown_from_paper,
     sum_in,
 )
-from service.tables.adjustments.plan import Plan, Scene, split
-from service.tables.earlier import Earlier
+from service.tables.adjustments.plan import AdjustmentContext, AdjustmentPlan, split
+from service.tables.history import TableHistory
 from service.tables.rounds import Round, replay
-from service.tables.setup import Setup
+from service.tables.setup import TableSetup
 
 _LARGEST_LISTED = 5
 _PROBLEMS_LISTED = 10
@@ -57,7 +57,7 @@ def _raise_any(problems: list[Refusal]) -> None:
         raise Refusal(problems[0].code, "\n".join([*lines, *more, "Nothing was stored."]))
 
 
-def _not_yet_entered(outset: Outset, rounds: list[PaperRound]) -> list[PaperRound]:
+def _not_yet_entered(outset: PaperContext, rounds: list[PaperRound]) -> list[PaperRound]:
     """A sheet may be brought again with more rows, but a row that was changed would be booked twice."""
     on_record, new = already_entered(outset, rounds), []
     for each in rounds:
@@ -78,12 +78,12 @@ def _not_yet_entered(outset: Outset, rounds: list[PaperRound]) -> list[PaperRoun
     return new
 
 
-def _plan(outset: Outset, command: EnterPaperRounds) -> Plan:
+def _plan(outset: PaperContext, command: EnterPaperRounds) -> AdjustmentPlan:
     current = outset.round
-    earlier, rounds, problems = Earlier(outset.ledger, outset.table, current.number), [], list[Refusal]()
+    earlier, rounds, problems = TableHistory(outset.ledger, outset.table, current.number), [], list[Refusal]()
     for place, given in enumerate(command.rounds, 1):
         with _noting(problems, str(given.get("where") or f"Round {place} of the sheet")[:100], given):
-            sheet, own = split(InSheet, {"where": f"Round {place} of the sheet"} | given)
+            sheet, own = split(SheetRowFields, {"where": f"Round {place} of the sheet"} | given)
             rounds.append(read(outset, earlier, own | {"reason": command.reason}, sheet))
     _raise_any(problems)
     new = sorted(_not_yet_entered(outset, rounds), key=lambda each: each.played_at_ms)
@@ -116,10 +116,10 @@ def _plan(outset: Outset, command: EnterPaperRounds) -> Plan:
         "digest": digest_of(new),
     }
     shown = shown_from_paper(current, "paper_day", command.reason, sum=sum(map(sum_in, records)), facts=facts)
-    return Plan(shown, following, drafts, digest_of(new), notes=notes_on(outset, new))
+    return AdjustmentPlan(shown, following, drafts, digest_of(new), notes=notes_on(outset, new))
 
 
-def plan_paper_day(scene: Scene, _kind: str, fields: Json) -> Plan:
+def plan_paper_day(scene: AdjustmentContext, _kind: str, fields: Json) -> AdjustmentPlan:
     EnterPaperRounds.model_validate(fields)
     now = scene.now
     setup: Json = {"game": now.setup.game.name, "rules": now.setup.rules.model_dump(mode="json")}
@@ -135,17 +135,17 @@ def plan_paper_day(scene: Scene, _kind: str, fields: Json) -> Plan:
     ]
     _, opening, number, _ = next(each for each in reversed(answer["drafts"]) if each[0] == ROUND_OPENED)
     following = Round.opened(number, orjson.loads(opening))
-    return Plan(answer["shown"], following, drafts, answer["subject"], notes=answer["notes"])
+    return AdjustmentPlan(answer["shown"], following, drafts, answer["subject"], notes=answer["notes"])
 
 
 def settle(ledger: Ledger, question: Json) -> Json:
     """Answers `plan_paper_day`, for the table as it stood when it asked."""
     table, given = question["table"], question["setup"]
     current = replay(entry for entry in ledger.round_entries(table, question["round"]) if entry.seq <= question["seq"])
-    setup = Setup.as_played(given)._replace(sources=Sources(**given["sources"]), simulated=given["simulated"])
+    setup = TableSetup.as_played(given)._replace(sources=Sources(**given["sources"]), simulated=given["simulated"])
     command = EnterPaperRounds.model_validate(question["fields"])
     try:
-        plan = _plan(Outset(ledger, table, current, setup, question["now_ms"]), command)
+        plan = _plan(PaperContext(ledger, table, current, setup, question["now_ms"]), command)
     except Refusal as refusal:
         return {"refused": [refusal.code, refusal.message]}
     drafts = [[kind, orjson.dumps(data).decode(), number, sealed] for kind, data, number, sealed in plan.drafts]

@@ -9,11 +9,11 @@ from service.ledger.entry import Draft
 from service.ledger.paper import PAPER_TOTALS, paper_rounds, standing_totals
 from service.tables.adjustments.commands import EnterPaperTotals
 from service.tables.adjustments.paper import dealer_of, shown_from_paper
-from service.tables.adjustments.plan import Plan, Scene
-from service.tables.earlier import Earlier, require_past
+from service.tables.adjustments.plan import AdjustmentContext, AdjustmentPlan
+from service.tables.history import TableHistory, require_past
 
 
-def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
+def plan_paper_totals(scene: AdjustmentContext, _kind: str, fields: Json) -> AdjustmentPlan:
     command, current = EnterPaperTotals.model_validate(fields), scene.now.round
     period = {"from_ms": command.from_ms, "to_ms": command.to_ms}
     for time_ms in period.values():
@@ -23,7 +23,7 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
     mode = current.terms["mode"]
     if mode == "practice" or not current.game.for_money(current.state):
         raise Refusal("not_cash", "This table is not playing for money, so it has no win to enter.")
-    earlier = Earlier(scene.ledger, scene.table, current.number)
+    earlier = TableHistory(scene.ledger, scene.table, current.number)
     then = earlier.at(command.from_ms)
     figures = {"house_net": command.house_net, "rounds": command.rounds}
     dealer = dealer_of(scene.ledger, command.dealer, then)
@@ -49,10 +49,10 @@ def plan_paper_totals(scene: Scene, _kind: str, fields: Json) -> Plan:
     shown = shown_from_paper(
         current, "paper_totals", command.reason, dealer=dealer, sum=abs(command.house_net - (was or 0)), facts=facts
     )
-    return Plan(shown, current, drafts, f"totals {command.from_ms}", notes=[*_notes(scene, earlier, command)])
+    return AdjustmentPlan(shown, current, drafts, f"totals {command.from_ms}", notes=[*_notes(scene, earlier, command)])
 
 
-def _notes(scene: Scene, earlier: Earlier, command: EnterPaperTotals) -> Iterator[str]:
+def _notes(scene: AdjustmentContext, earlier: TableHistory, command: EnterPaperTotals) -> Iterator[str]:
     mode, dealt = scene.now.round.terms["mode"], earlier.dealt_between(command.from_ms, command.to_ms)
     if records := [closed.record for closed in dealt if closed.mode == mode]:
         win = sum(record["house_net"] for record in records)

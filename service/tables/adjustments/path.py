@@ -27,17 +27,17 @@ from service.tables.adjustments.commands import (
     FOLLOW_UPS,
     FROM_PAPER,
     ApproveAdjustment,
-    ChipsMoved,
     DeclineAdjustment,
-    Named,
+    PreviewField,
+    TickOffChips,
 )
-from service.tables.adjustments.plan import Plan, Scene, split
-from service.tables.allowance import Movement
+from service.tables.adjustments.plan import AdjustmentContext, AdjustmentPlan, split
+from service.tables.allowance import AllowanceCharge
 from service.tables.commands import Caller
 from service.tables.gate import refusal_of
 from service.tables.rounds import Round, advance
 
-Planner = Callable[[Scene, str, Json], Plan]
+Planner = Callable[[AdjustmentContext, str, Json], AdjustmentPlan]
 
 _PLANNERS: dict[str, Planner] = {
     "correct": corrections.plan_correction,
@@ -49,7 +49,7 @@ _PLANNERS: dict[str, Planner] = {
 }
 
 
-class Write(NamedTuple):
+class TableWrite(NamedTuple):
     following: Round
     drafts: list[Draft]
     caller: Caller
@@ -65,7 +65,7 @@ def settles_a_sheet(open_ones: Sequence[Adjustment], kind: str, fields: Json) ->
     return kind == "enter_paper_rounds" or (kind == "approve_adjustment" and fields.get("adjustment") in sheets)
 
 
-def _require_allowed(scene: Scene, kind: str, supervised: bool = True) -> None:
+def _require_allowed(scene: AdjustmentContext, kind: str, supervised: bool = True) -> None:
     now = scene.now
     if kind in FROM_PAPER and not supervised:
         raise Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
@@ -76,11 +76,11 @@ def _require_allowed(scene: Scene, kind: str, supervised: bool = True) -> None:
         raise Refusal("no_preview", "That command adjusts nothing now, so it has no preview.")
 
 
-def _planned(scene: Scene, kind: str, fields: Json) -> Plan:
+def _planned(scene: AdjustmentContext, kind: str, fields: Json) -> AdjustmentPlan:
     return _PLANNERS.get(kind, in_play.plan_stack)(scene, kind, fields)
 
 
-def _new(scene: Scene, kind: str, fields: Json) -> Plan:
+def _new(scene: AdjustmentContext, kind: str, fields: Json) -> AdjustmentPlan:
     plan = _planned(scene, kind, fields)
     for other in scene.open:
         if other.status == "pending" and other.first.data["subject"] == plan.subject:
@@ -90,25 +90,25 @@ def _new(scene: Scene, kind: str, fields: Json) -> Plan:
     return plan
 
 
-def _signed(scene: Scene, plan: Plan) -> object:
+def _signed(scene: AdjustmentContext, plan: AdjustmentPlan) -> object:
     return [scene.table, plan.shown]
 
 
-def _participants(scene: Scene) -> Participants:
+def _participants(scene: AdjustmentContext) -> Participants:
     return Participants(scene.ledger, scene.round_entries())
 
 
-def _needs_second(scene: Scene, plan: Plan) -> bool:
+def _needs_second(scene: AdjustmentContext, plan: AdjustmentPlan) -> bool:
     """Whether the signer may not do this alone. With no signer yet, a sum is judged by itself."""
     shown, signer = plan.shown, scene.now.caller.supervisor
     if shown["kind"] == "payout":
         return _participants(scene).needs_second(signer)
     people = scene.allowance.holders.people_behind(signer) if signer else frozenset()
-    movement = Movement(people, shown["sum"], shown["mode"], shown["for_money"])
+    movement = AllowanceCharge(people, shown["sum"], shown["mode"], shown["for_money"])
     return not scene.allowance.covers(movement, scene.config.approval_threshold(movement.for_money), scene.now.now_ms)
 
 
-def preview(scene: Scene, kind: str, fields: Json) -> Json:
+def preview(scene: AdjustmentContext, kind: str, fields: Json) -> Json:
     """Needs no supervisor, so that every refusal comes before a password is typed."""
     _require_allowed(scene, kind)
     plan = _new(scene, kind, fields)
@@ -126,14 +126,14 @@ def _request(kind: str, fields: Json) -> str:
     return sha256(orjson.dumps([kind, fields], option=orjson.OPT_SORT_KEYS)).hexdigest()[:20]
 
 
-def _begun(scene: Scene, name: str) -> Adjustment | None:
+def _begun(scene: AdjustmentContext, name: str) -> Adjustment | None:
     since = adjustments_since(scene.ledger, scene.table, nonce_of(name))
     return next((each for each in since if each.id == name), None)
 
 
-def was_confirmed(scene: Scene, kind: str, fields: Json) -> bool:
+def was_confirmed(scene: AdjustmentContext, kind: str, fields: Json) -> bool:
     """Whether this names a preview that has been confirmed before, from any screen and under any id."""
-    named, own = split(Named, fields)
+    named, own = split(PreviewField, fields)
     if not (named.preview and (earlier := _begun(scene, named.preview))):
         return False
     if earlier.first.data["request"] != _request(kind, own):
@@ -143,19 +143,19 @@ def was_confirmed(scene: Scene, kind: str, fields: Json) -> bool:
     return True
 
 
-def _draft(scene: Scene, event_type: str, name: str, number: int | None, data: Json) -> Draft:
+def _draft(scene: AdjustmentContext, event_type: str, name: str, number: int | None, data: Json) -> Draft:
     open_after_seq = min([scene.now.seq, *(each.first.seq - 1 for each in scene.open)])
     return Draft(event_type, {"adjustment": name, "round": number, "open_after_seq": open_after_seq, **data})
 
 
-def _made(scene: Scene, plan: Plan, name: str, request: str, approved_by: str) -> list[Draft]:
+def _made(scene: AdjustmentContext, plan: AdjustmentPlan, name: str, request: str, approved_by: str) -> list[Draft]:
     number = plan.number or plan.shown["round"]
     data = {"request": request, "shown": plan.shown | {"round": number}, "approved_by": approved_by}
     return [_draft(scene, MADE, name, number, data), *plan.drafts]
 
 
-def confirm(scene: Scene, kind: str, fields: Json) -> Write:
-    named, own = split(Named, fields)
+def confirm(scene: AdjustmentContext, kind: str, fields: Json) -> TableWrite:
+    named, own = split(PreviewField, fields)
     caller, name, request = scene.now.caller, named.preview, _request(kind, own)
     _require_allowed(scene, kind, bool(caller.supervisor))
     if not name:
@@ -168,12 +168,12 @@ def confirm(scene: Scene, kind: str, fields: Json) -> Write:
         _participants(scene).require_right_to_sign(caller.supervisor)
     if not _needs_second(scene, plan):
         drafts = _made(scene, plan, name, request, "")
-        return Write(plan.following, drafts, caller, is_outdated=lambda: _needs_second(scene, plan))
+        return TableWrite(plan.following, drafts, caller, is_outdated=lambda: _needs_second(scene, plan))
     data = {"request": request, "shown": plan.shown, "subject": plan.subject, "type": kind, "fields": own}
-    return Write(scene.now.round, [_draft(scene, PROPOSED, name, plan.shown["round"], data)], caller)
+    return TableWrite(scene.now.round, [_draft(scene, PROPOSED, name, plan.shown["round"], data)], caller)
 
 
-def follow_up(scene: Scene, kind: str, fields: Json) -> Write:
+def follow_up(scene: AdjustmentContext, kind: str, fields: Json) -> TableWrite:
     now, model = scene.now, FOLLOW_UPS[kind]
     if model.supervisors_only and not now.caller.supervisor:
         raise Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
@@ -182,19 +182,19 @@ def follow_up(scene: Scene, kind: str, fields: Json) -> Write:
             return _approve(scene, _pending(scene, name))
         case DeclineAdjustment(adjustment=name, reason=reason):
             declined = _draft(scene, DECLINED, name, _pending(scene, name).round, {"reason": reason})
-            return Write(now.round, [declined], now.caller)
+            return TableWrite(now.round, [declined], now.caller)
         case command:
-            assert isinstance(command, ChipsMoved)
+            assert isinstance(command, TickOffChips)
             return _tick_off(scene, command)
 
 
-def _known(scene: Scene, name: str) -> Adjustment:
+def _known(scene: AdjustmentContext, name: str) -> Adjustment:
     if found := next((each for each in scene.open if each.id == name), None) or _begun(scene, name):
         return found
     raise Refusal("no_such_adjustment", "This table has no such adjustment.")
 
 
-def _pending(scene: Scene, name: str) -> Adjustment:
+def _pending(scene: AdjustmentContext, name: str) -> Adjustment:
     found = _known(scene, name)
     if found.status != "pending":
         done = "declined" if found.status == "declined" else "approved"
@@ -210,7 +210,7 @@ def has_lapsed(pending: Adjustment, current: Round) -> bool:
     return pending.kind in ("stack", "payout") and pending.round != current.number
 
 
-def _approve(scene: Scene, pending: Adjustment) -> Write:
+def _approve(scene: AdjustmentContext, pending: Adjustment) -> TableWrite:
     second, asked = scene.now.caller.supervisor, pending.first.data
     scene.allowance.holders.require_another(second, pending.by, pending.first.id)
     if has_lapsed(pending, scene.now.round):
@@ -220,10 +220,10 @@ def _approve(scene: Scene, pending: Adjustment) -> Write:
     if pending.id != preview_name(nonce_of(pending.id), _signed(scene, plan)):
         raise Refusal("preview_stale", "This no longer comes to what was asked for. Decline it, and enter it again.")
     drafts = _made(scene, plan, pending.id, asked["request"], second)
-    return Write(plan.following, drafts, Caller(pending.by, "supervisor", second))
+    return TableWrite(plan.following, drafts, Caller(pending.by, "supervisor", second))
 
 
-def _tick_off(scene: Scene, command: ChipsMoved) -> Write:
+def _tick_off(scene: AdjustmentContext, command: TickOffChips) -> TableWrite:
     now, found = scene.now, _known(scene, command.adjustment)
     if (amount := found.to_move.get(command.seat)) is None:
         why = "This is not approved" if found.status != "made" else f"Seat {command.seat} has no chips left to move"
@@ -235,4 +235,4 @@ def _tick_off(scene: Scene, command: ChipsMoved) -> Write:
         events = in_play.into_stack(following, command.seat, amount, f"Round {found.round} was corrected", now.now_ms)
         following, drafts = advance(following, events, now.setup, now.now_ms)
     moved = _draft(scene, CHIPS_MOVED, found.id, found.round, {"seat": command.seat, "amount": amount})
-    return Write(following, [*drafts, moved], now.caller)
+    return TableWrite(following, [*drafts, moved], now.caller)

@@ -8,11 +8,11 @@ from service.config.settings import TableConfig
 from service.games.game import AnyGame, Context, Event, Json, Model
 from service.games.money import Money
 from service.games.shapes import Account, Fields, Record
-from service.ledger.adjustments import Adjustment, Kind, SeatChange, Shown
+from service.ledger.adjustments import Adjustment, AdjustmentKind, SeatChange, Shown
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger
 from service.tables.allowance import Allowance
-from service.tables.commands import Situation
+from service.tables.commands import CommandContext
 from service.tables.rounds import Round
 from service.tables.rulings import Rulings
 
@@ -21,8 +21,8 @@ SettleSheet = Callable[[Json], Json]
 """Has `paper_day.settle` answer, wherever it runs."""
 
 
-class Scene(NamedTuple):
-    now: Situation
+class AdjustmentContext(NamedTuple):
+    now: CommandContext
     table: str
     ledger: Ledger
     open: Sequence[Adjustment]
@@ -38,7 +38,7 @@ class Scene(NamedTuple):
         return [entry for entry in entries if entry.seq <= self.now.seq]
 
 
-class Plan(NamedTuple):
+class AdjustmentPlan(NamedTuple):
     shown: Shown
     following: Round
     drafts: list[Draft]
@@ -61,7 +61,7 @@ def decided(current: Round, kind: str, fields: Json, now_ms: int) -> list[Event]
     return game.decide(current.state, game.commands[kind].model_validate(fields), Context(now_ms, supervised=True))
 
 
-def shown_at(current: Round, kind: Kind, reason: str, seats: list[SeatChange]) -> Shown:
+def shown_at(current: Round, kind: AdjustmentKind, reason: str, seats: list[SeatChange]) -> Shown:
     """An adjustment to the round in play."""
     return Shown(
         kind=kind,

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from service.cameras.tokens import Post, issue_token
+from service.cameras.tokens import CameraId, issue_token
 from service.ledger.ledger import Ledger
 from tests.support.tablet import Tablet
 from tests.support.three_card_tablet import (
@@ -17,7 +17,7 @@ from tools.harness.venue import Venue
 def pit(tmp_path_factory):
     venue = Venue(tmp_path_factory.mktemp("pit"), SETTINGS)
     with Ledger(venue.config.database) as ledger:
-        venue.as_camera = {"Authorization": f"Bearer {issue_token(ledger, Post('Camera', 'overhead'))}"}
+        venue.as_camera = {"Authorization": f"Bearer {issue_token(ledger, CameraId('Camera', 'overhead'))}"}
     venue.unused = (f"T{number}" for number in count(1))
     yield venue.start()
     venue.close()

@@ -7,7 +7,7 @@ import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
 from service.ledger.entry import VENUE, Draft
-from service.tables.rule_changes import APPLIED, APPROVED, CONFIGURED, PROPOSED, Offer
+from service.tables.rule_changes import APPLIED, APPROVED, CONFIGURED, PROPOSED, GameRules
 from tests.support.evidence import Casino, entries_of, rechained
 from tests.support.tampering import first_bad_event
 
@@ -31,7 +31,7 @@ def assert_holds(casino, *selection):
 def take_up(casino, **rules):
     """Has T1 play other rules from now on, with nothing on record. Gives them as an offer."""
     table = casino.tables["T1"]
-    offer = Offer("three_card_draw", Offer.of(table.config).rules | rules)
+    offer = GameRules("three_card_draw", GameRules.of(table.config).rules | rules)
     table.setup = table.setup.offering(offer)
     table.note()
     return offer
@@ -39,7 +39,7 @@ def take_up(casino, **rules):
 
 def approve(casino, offer, time_ms):
     terms = {"edges": "", "reason": "Trade", "reference": "R1", "effective_ms": None}
-    data = {"offer": tuple(offer), "was": {"T1": tuple(Offer.of(casino.tables["T1"].config))}, **terms}
+    data = {"offer": tuple(offer), "was": {"T1": tuple(GameRules.of(casino.tables["T1"].config))}, **terms}
     (proposal,) = casino.ledger.append(VENUE, [Draft(PROPOSED, data)], "sam", time_ms=time_ms)
     for step, by in ((APPROVED, "sue"), (APPLIED, "")):
         casino.ledger.append(VENUE, [Draft(step, {"change": proposal.id})], by, time_ms=time_ms)
@@ -55,7 +55,7 @@ def test_rules_that_nobody_recorded_fail(casino, rules):
 def test_a_change_holds_once_it_is_approved_and_the_old_rules_then_do_not(casino):
     approve(
         casino,
-        Offer("three_card_draw", Offer.of(casino.tables["T1"].config).rules | {"cap": 100_000}),
+        GameRules("three_card_draw", GameRules.of(casino.tables["T1"].config).rules | {"cap": 100_000}),
         now_ms() - HOUR_MS,
     )
     take_up(casino, cap=100_000)
@@ -86,7 +86,7 @@ def test_a_paper_round_must_have_the_pays_of_its_time(casino):
     enter(hours_ago=3)
     assert_holds(casino)
     # A change that had stood since before that round, and so should have paid it.
-    capped = Offer("three_card_draw", Offer.of(casino.tables["T1"].config).rules | {"cap": 100_000})
+    capped = GameRules("three_card_draw", GameRules.of(casino.tables["T1"].config).rules | {"cap": 100_000})
     paper = casino.ledger.latest("adjustment_made")[0].id
     approve(casino, capped, now_ms() - 5 * HOUR_MS)
 

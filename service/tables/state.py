@@ -12,32 +12,32 @@ from service.ledger.ledger import Ledger
 from service.tables.adjustments.outstanding import Outstanding
 from service.tables.allowance import Allowance
 from service.tables.arrangements import PAYOUT_WITHHELD
+from service.tables.finished_rounds import summary
 from service.tables.gate import unapproved_payouts
-from service.tables.past import summary
 from service.tables.rounds import Round, first_round, replay, round_in_play
 from service.tables.rulings import counted_event
-from service.tables.setup import Setup
+from service.tables.setup import TableSetup
 
 
-class InPlay(NamedTuple):
+class ReplayedRound(NamedTuple):
     round: Round
     entries: list[Entry]
 
     @classmethod
-    def of(cls, entries: list[Entry]) -> "InPlay":
+    def of(cls, entries: list[Entry]) -> "ReplayedRound":
         return cls(replay(entries), entries)
 
 
-class Standing(NamedTuple):
+class TableState(NamedTuple):
     round: Round
     seq: int
     outstanding: Outstanding
     last_round: Json | None = None
 
     @classmethod
-    def load(cls, ledger: Ledger, table: str, setup: Setup, in_play: InPlay | None = None) -> "Standing":
+    def load(cls, ledger: Ledger, table: str, setup: TableSetup, in_play: ReplayedRound | None = None) -> "TableState":
         """Replays the table's round unless that is given, and opens its first if it has none."""
-        current, entries = in_play or InPlay.of(
+        current, entries = in_play or ReplayedRound.of(
             round_in_play(ledger, table) or ledger.append(table, first_round(setup)[1])
         )
         last = closed_round(ledger, table, current.number - 1)
@@ -46,19 +46,19 @@ class Standing(NamedTuple):
         return standing.after(current, entries)._replace(seq=ledger.chain_latest(table)[0].seq)
 
     @classmethod
-    def blank(cls, ledger: Ledger, table: str, setup: Setup) -> "Standing":
+    def blank(cls, ledger: Ledger, table: str, setup: TableSetup) -> "TableState":
         """For a table whose round cannot be worked out."""
         opened, last = (ledger.chain_latest(table, kind) for kind in (ROUND_OPENED, None))
         current = first_round(setup)[0]._replace(number=opened[0].round or 1 if opened else 1)
         return cls(current, last[0].seq if last else 0, Outstanding(ledger.epoch))
 
-    def after(self, following: Round, entries: Sequence[Entry]) -> "Standing":
+    def after(self, following: Round, entries: Sequence[Entry]) -> "TableState":
         _, _, outstanding, last_round = self
         for entry in entries:
             outstanding = outstanding.after(entry)
             if entry.type in (ROUND_CLOSED, ROUND_CORRECTED) and entry.round == following.number - 1:
                 last_round = summary(following.number - 1, entry.data["record"])
-        return Standing(following, entries[-1].seq, outstanding, last_round)
+        return TableState(following, entries[-1].seq, outstanding, last_round)
 
     def threshold_events(self, configured: Money | None, allowance: Allowance, now_ms: int) -> list[Event]:
         """The events that must go on record once the round's results are known, in the same write.

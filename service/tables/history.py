@@ -12,8 +12,8 @@ from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, C
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
-from service.tables.rule_changes import LOST, RULE_EVENTS, Change, Edit, Offer, RuleHistory, Spell
-from service.tables.setup import Setup
+from service.tables.rule_changes import LOST, RULE_EVENTS, ConfigEdit, GameRules, RuleChange, RuleHistory, RulesPeriod
+from service.tables.setup import TableSetup
 
 _YEAR_2000_MS = 946_684_800_000
 
@@ -25,31 +25,33 @@ def require_past(time_ms: int, now_ms: int) -> None:
         raise Refusal("in_the_future", "That time is in the future, by the server's clock.")
 
 
-class Then(NamedTuple):
+class TableAtTime(NamedTuple):
     number: int  # of the round that was not yet over
-    offer: Offer  # to a round that began at that time
+    offer: GameRules  # to a round that began at that time
     arrangements: Arrangements
     was_on_record: bool  # False before the table's first entry
     ends_ms: list[int]  # when that round and the one before were finished, unless they came from paper
 
 
-class Earlier:
+class TableHistory:
     """Remembers what it reads, since a sheet asks about much the same time again and again."""
 
     def __init__(self, ledger: Ledger, table: str, rounds: int) -> None:
         self._table, self._rounds, self._timeline = table, rounds, Timeline(ledger)
         self._rules = RuleHistory(ledger.entries(*RULE_EVENTS))
-        self._lost = [each for entry in ledger.entries(LOST) for each in Spell.all_in(entry) if each.table == table]
+        self._lost = [
+            each for entry in ledger.entries(LOST) for each in RulesPeriod.all_in(entry) if each.table == table
+        ]
         self._entries = cache(lambda number, kind=None: ledger.round_entries(table, number, kind))
-        self._offers: dict[tuple[object, ...], Offer] = {}
+        self._offers: dict[tuple[object, ...], GameRules] = {}
         self._folded: dict[tuple[int, int], tuple[Entry, Arrangements]] = {}
 
     @property
-    def offers(self) -> list[Offer]:
+    def offers(self) -> list[GameRules]:
         """All that the table has had, if that ever changed."""
         return [*self._rules.offered_at(self._table), *(each.offer for each in self._lost)]
 
-    def at(self, time_ms: int) -> Then:
+    def at(self, time_ms: int) -> TableAtTime:
         last_id = self._timeline.last_id_by(time_ms)
         begun = bisect_right(range(1, self._rounds + 1), last_id, key=lambda n: self._entries(n, ROUND_OPENED)[0].id)
         number = max(begun, 1)
@@ -64,7 +66,7 @@ class Earlier:
         if (version := (key, len(since), *(each.from_ms for each in lost))) not in self._offers:
             self._offers[version] = _offered(opening, arrangements, [*since, *lost])
         ends_ms = [entry.time_ms for entry in self._dealt(number - 1, number)]
-        return Then(number, self._offers[version], arrangements, begun > 0, ends_ms)
+        return TableAtTime(number, self._offers[version], arrangements, begun > 0, ends_ms)
 
     def dealt_between(self, from_ms: int, to_ms: int) -> list[ClosedRound]:
         """The rounds that the table itself recorded in that time, as last corrected."""
@@ -76,7 +78,7 @@ class Earlier:
         closings = (entry for number in range(first, last + 1) for entry in self._entries(number, ROUND_CLOSED))
         return (entry for entry in closings if '"played_at_ms":' not in entry.data_json)
 
-    def for_paper(self, time_ms: int, now_ms: int) -> Then:
+    def for_paper(self, time_ms: int, now_ms: int) -> TableAtTime:
         """Raises Refusal unless it is known by what rules to pay a round of that time."""
         require_past(time_ms, now_ms)
         if any(self._table in change.was for change in self._rules.due(time_ms)):
@@ -100,11 +102,13 @@ def _fold(entries: list[Entry]) -> tuple[Entry, Arrangements]:
     return opening, arrangements
 
 
-def _offered(opening: Entry, arrangements: Arrangements, since: list[Change | Edit | Spell]) -> Offer:
-    offer = Offer.in_terms(opening.data["terms"])
+def _offered(
+    opening: Entry, arrangements: Arrangements, since: list[RuleChange | ConfigEdit | RulesPeriod]
+) -> GameRules:
+    offer = GameRules.in_terms(opening.data["terms"])
     for each in since:
-        if isinstance(each, Change):
+        if isinstance(each, RuleChange):
             offer = each.offer.over(offer)
         else:
-            offer = Offer.in_terms(Setup.as_played(each.offer._asdict()).terms(arrangements))
+            offer = GameRules.in_terms(TableSetup.as_played(each.offer._asdict()).terms(arrangements))
     return offer
