@@ -11,6 +11,7 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeV
 from msgspec import Struct, json
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
+from service.games.banked import WagerLine, WagerTitle
 from service.games.cards import Card
 from service.games.money import Money
 from service.games.observations import Observation, Place, Sources
@@ -231,6 +232,12 @@ class Game(Generic[RulesT, StateT]):
 
     narrate: Callable[[Event], str]
     """An event as a sentence, for an auditor who steps through a finished round."""
+
+    lines: Callable[[Record], list[WagerLine]] = lambda _: []
+    """A record's money, by seat and wager. Every `banked` game gives it. A void round or a dead hand has no lines."""
+
+    wager_titles: tuple[WagerTitle, ...] = ()
+    """Every wager that `lines` can name, in the order in which reports list them."""
 
     mark_amounts: Callable[[str], str] = lambda sentence: sentence
     """A sentence of a round played for money, with any amounts that `narrate` left bare written as `to_cash` does."""

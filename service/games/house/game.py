@@ -11,6 +11,7 @@ from service.games.house import answers, checks, commands, corrections, play, re
 from service.games.house.definition import SEATS, Definition
 from service.games.house.devices import observe
 from service.games.house.events import apply
+from service.games.house.lines import lines_of, wager_titles
 from service.games.house.narration import narrate
 from service.games.house.record import conceal, hands, played_record
 from service.games.house.rules import Rules, rules_for
@@ -102,6 +103,8 @@ def house_game(game: Definition) -> Game[Rules, Round]:
         engine="house",
         seats=SEATS,
         banked=True,
+        lines=partial(lines_of, game),
+        wager_titles=wager_titles(game),
         wagers={wager.name: wager.called for wager in game.placed if wager.chosen},
         written=Written(HAND, game.dealer.cards, game.decision_titles, game.swapping),
         rules=rules_for(game),
