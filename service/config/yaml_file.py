@@ -4,8 +4,6 @@ It is YAML 1.2, so an unquoted `6:00` stays a time and a table called `NO` stays
 aliases may repeat only so much, and are measured before anything is built from them.
 """
 
-import codecs
-import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -14,12 +12,12 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
+from hardware.text_files import decode_text
 from service.basics.errors import BadInput
 from service.basics.problems import Location
 
 _MOST_BYTES = 1 << 20
 _MOST_GROWTH = 100  # how many times longer aliases may make a file
-_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # comes along with a copy from a manual or a chat
 _DEEPEST = 20
 # What the library raises on a tag or a value that it cannot build, such as `!!bool maybe`.
 _UNREADABLE = (YAMLError, ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError)
@@ -29,17 +27,27 @@ _SYNTAX_HINTS = {
     "mapping values are not allowed": "check this line's indentation, and put quotes round text that has a colon",
     "expected '<document start>'": "a line above may lack the space after its colon",
     "could not find expected ':'": "a line above may lack its colon, or the space after it",
+    "'`'": "remove the lines of backticks that came with a copy from a manual",
     "expected ',' or": "a bracket here or above may never be closed",
 }
 
 
-def _decoded(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
+def _check_size(name: Path | str, data: bytes, most_bytes: int) -> None:
+    if len(data) > most_bytes:
+        raise BadInput(f"{name} is too large: the limit is {most_bytes // 1024:,} KB.")
+
+
+def _read_text(path: Path, most_bytes: int) -> str:
     try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+    _check_size(path, data, most_bytes)
+    try:
+        return decode_text(data)
+    except ValueError as problem:
+        raise BadInput(f"Cannot read {path}: {problem}.") from None
 
 
 def _refusal(node: Node, problem: str) -> MarkedYAMLError:
@@ -62,20 +70,14 @@ def _room_after(node: Node, room: int, depth: int = 0) -> int:
 class YamlFile:
     def __init__(self, path: Path | str, text: str | None = None, most_bytes: int = _MOST_BYTES) -> None:
         """Given `text`, as when it was pasted, `path` only names it."""
-        try:
-            if text is None:
-                with Path(path).open("rb") as file:
-                    text = _decoded(raw := file.read(most_bytes + 1))
-            else:
-                raw = text.encode(errors="replace")
-        except OSError as error:
-            raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
-        if len(raw) > most_bytes:
-            raise BadInput(f"{path} is too large: the limit is {most_bytes // 1024:,} KB.")
+        if text is None:
+            text = _read_text(Path(path), most_bytes)
+        else:
+            _check_size(path, text.encode(errors="replace"), most_bytes)
         # Text pasted from a web page or a manual is often indented with no-break spaces.
         self.text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").rstrip("\x1a").splitlines())
         try:
-            self._read(_FENCE.sub("", self.text))
+            self._read(self.text)
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = "".join(f" ({hint})" for wording, hint in _SYNTAX_HINTS.items() if wording in str(error.problem))

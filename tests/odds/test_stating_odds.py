@@ -154,3 +154,9 @@ def test_the_pieces_of_a_file_join_up_again_around_its_pays(name):
     pays = [piece["text"] for piece in pieces if "wager" in piece]
     assert len(pays) == sum(len(payout.paytable) or 1 for payout in GAMES[name].payouts)
     assert all(re.fullmatch(r"\d+( to 1)?", pay) for pay in pays)
+
+
+def test_a_file_pasted_with_its_code_fence_is_refused_rather_than_cut_at_the_wrong_place():
+    text = f"```yaml\n{next(iter(FILES.values())).read_text()}```\n"
+    with pytest.raises(BadInput, match=r"line 1: .*remove the lines of backticks"):
+        answer({"want": "figures", "text": text, "cap": None, "currency": ""})

@@ -147,8 +147,8 @@ def test_a_small_yaml_file_cannot_take_long(saved, text, cause):
         YamlFile(saved(text))
 
 
-def test_yaml_may_share_settings_and_come_from_a_chat(saved):
-    text = "```yaml\n- &usual {game: g, cap: 5}\n- {<<: *usual, cap: 9}\n```\n"
+def test_yaml_may_share_settings(saved):
+    text = "- &usual {game: g, cap: 5}\n- {<<: *usual, cap: 9}\n"
     assert YamlFile(saved(text)).content == [{"game": "g", "cap": 5}, {"game": "g", "cap": 9}]
 
 
