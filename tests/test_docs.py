@@ -8,7 +8,7 @@ import pytest
 
 from service.cli import main
 from service.config.settings import CameraConfig, Config, TableConfig
-from service.surveillance.alerts import KINDS
+from service.games.alerts import AlertKind
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -54,5 +54,12 @@ def test_the_readme_links_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
 
 
-def test_every_kind_of_alert_is_in_the_manual():
-    assert [kind for kind in KINDS if f"`{kind}`" not in (ROOT / "docs" / "alerts.md").read_text()] == []
+def test_the_manual_lists_exactly_the_kinds_of_alert_with_their_severities():
+    events, findings = (ROOT / "docs" / "alerts.md").read_text().split("## Findings")
+    listed, severity = {}, ""
+    for first_cell, kinds in re.findall(r"^\|(.*?)\| (`.*?) \|", events, re.MULTILINE):
+        severity = first_cell.strip().lower() or severity
+        listed |= dict.fromkeys(re.findall(r"`(\w+)`", kinds), severity)
+    for kind in re.findall(r"^\| `(\w+)` \|", findings, re.MULTILINE):
+        listed[kind] = "urgent" if kind.startswith("knows_") else "routine" if kind == "worth_watching" else "high"
+    assert listed == {kind.value: kind.severity for kind in AlertKind}

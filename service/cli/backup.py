@@ -8,6 +8,7 @@ import click
 from service.basics.formatting import counted
 from service.cli.options import OUTPUT_FOLDER, config_option
 from service.config.settings import Config
+from service.games.alerts import AlertKind
 from service.ledger import backup as backups
 from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
@@ -39,7 +40,7 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
             if mended:
                 found = f"The daily backups had {counted(len(mended), 'damaged or missing part')}, now written again."
                 click.echo(message := f"{found} Check the disk that holds {folder}.", err=True)
-                raise_alert(ledger, "backup_mended", message)
+                raise_alert(ledger, AlertKind.BACKUP_MENDED, message)
         if schedule:
             backups.prune(ledger, folder, schedule.keep)
         Personal(config.database).back_up(folder, ledger.venue_id)

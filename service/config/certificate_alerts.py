@@ -16,16 +16,14 @@ from service.config.certificate_files import (
 from service.config.certificate_issue import NEW_AUTHORITY, is_pitwatchs_own
 from service.config.certificate_names import permitted_hosts
 from service.config.settings import Config
-
-EXPIRING = "certificate_expiring"
-UNLIMITED = "authority_unlimited"
+from service.games.alerts import AlertKind
 
 _CERTIFICATE_NOTICE = timedelta(days=30)
 _AUTHORITY_NOTICE = timedelta(days=180)  # a new one needs a visit to every tablet
 
 
 class CertificateAlert(NamedTuple):
-    kind: str
+    kind: AlertKind
     message: str
 
 
@@ -47,9 +45,13 @@ def _about_the_authority(config: Config) -> Iterator[CertificateAlert]:
     )
     if permitted_hosts(authority) is None:
         risk = "can sign for any site, on every tablet that trusts it"
-        yield CertificateAlert(UNLIMITED, f"The venue's authority, {files.certificate}, {risk}. {advice}")
+        yield CertificateAlert(
+            AlertKind.AUTHORITY_UNLIMITED, f"The venue's authority, {files.certificate}, {risk}. {advice}"
+        )
     if expiry := _expiry(authority, _AUTHORITY_NOTICE):
-        yield CertificateAlert(EXPIRING, f"The venue's authority, {files.certificate}, {expiry}. {advice}")
+        yield CertificateAlert(
+            AlertKind.CERTIFICATE_EXPIRING, f"The venue's authority, {files.certificate}, {expiry}. {advice}"
+        )
 
 
 def _about_the_certificate(config: Config) -> Iterator[CertificateAlert]:
@@ -66,11 +68,13 @@ def _about_the_certificate(config: Config) -> Iterator[CertificateAlert]:
     else:
         return  # the service renews it
     if expiry := _expiry(certificate, _CERTIFICATE_NOTICE):
-        yield CertificateAlert(EXPIRING, f"The TLS certificate {path} {expiry}. {advice}")
+        yield CertificateAlert(AlertKind.CERTIFICATE_EXPIRING, f"The TLS certificate {path} {expiry}. {advice}")
     for issuer in issuers:
         if expiry := _expiry(issuer, _CERTIFICATE_NOTICE):
             name = issuer.subject.rfc4514_string()
-            yield CertificateAlert(EXPIRING, f"The issuer's certificate ({name}) in {path} {expiry}. {advice}")
+            yield CertificateAlert(
+                AlertKind.CERTIFICATE_EXPIRING, f"The issuer's certificate ({name}) in {path} {expiry}. {advice}"
+            )
 
 
 def _expiry(certificate: x509.Certificate, notice: timedelta) -> str | None:

@@ -10,7 +10,8 @@ from functools import cached_property
 import orjson
 
 from service.evidence.snapshot import Snapshot
-from service.games.game import ALERT, Json
+from service.games.alerts import AlertRaised
+from service.games.game import Json
 from service.ledger.audience import OFFICE_STAFF, Secrecy, audience_in_files, may_see, secrecy_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import Entry
@@ -57,7 +58,7 @@ class ConcealedSnapshot(Snapshot):
     def _without_unturned_cards(self, entry: Entry, closing_id: int) -> Json:
         """The game's own events keep only their type, as on the round's page."""
         data = entry.data
-        if entry.type == ALERT:
+        if entry.type == AlertRaised.type:
             return data | {"after_round": None}
         if entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
             return {}

@@ -11,7 +11,7 @@ from service.evidence.sieve import MARKED_BY
 from service.evidence.sittings import SITTINGS
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import read_summaries
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.ledger.closed import ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
@@ -101,7 +101,7 @@ def _id(listed: Listed) -> int:
 
 
 def _listed(ledger: Ledger, closing: Entry, as_of: int) -> Listed:
-    notes = round_notes(ledger, closing, (ROUND_CORRECTED, ALERT, "dispute_noted"), as_of)
+    notes = round_notes(ledger, closing, (ROUND_CORRECTED, AlertRaised.type, "dispute_noted"), as_of)
     types = [entry.type for entry in notes]
     closed = ClosedRound.of(closing, (entry for entry in notes if entry.type == ROUND_CORRECTED))
-    return Listed(closed, types.count(ALERT), types.count("dispute_noted"))
+    return Listed(closed, types.count(AlertRaised.type), types.count("dispute_noted"))

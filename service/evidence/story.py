@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from service.basics.currency import in_currency
-from service.games.game import ALERT, Json, Untyped
+from service.games.alerts import AlertRaised
+from service.games.game import Json, Untyped
 from service.games.registry import game_of
 from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
@@ -17,7 +18,7 @@ _SENTENCES: dict[str, Callable[[Json], str]] = {
     ROUND_OPENED: lambda data: f"The round opens ({data['terms']['mode']}).",
     ROUND_CLOSED: lambda data: f"The round is recorded as {data['record']['status']}.",
     ROUND_CORRECTED: lambda data: f"Corrected: {data['correction']['reason']}",
-    ALERT: lambda data: " ".join(filter(None, ["Alert:", data["message"], data.get("after_round")])),
+    AlertRaised.type: lambda data: " ".join(filter(None, ["Alert:", data["message"], data.get("after_round")])),
     "status_set": lambda data: f"The table is set to {data['status']}.",
     "dealer_changed": lambda data: f"{data['dealer']} takes the table.",
     "supervisor_called": lambda data: f"{data['by']} calls the supervisor.",

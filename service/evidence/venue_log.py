@@ -10,7 +10,8 @@ from service.basics.formatting import moment, money
 from service.basics.problems import label_of
 from service.evidence.selection import Bounds
 from service.evidence.story import plain_name
-from service.games.game import ALERT, Json
+from service.games.alerts import AlertRaised
+from service.games.game import Json
 from service.ledger.alerts import ACKNOWLEDGED
 from service.ledger.audience import ON_VENUE_CHAIN, Audiences, Reader, may_see
 from service.ledger.entry import VENUE, Entry
@@ -137,7 +138,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
     },
 }
 _SENTENCES = {entry_type: (topic, each) for topic, types in TOPICS.items() for entry_type, each in types.items()}
-_ALL_TYPES = {*_SENTENCES, *ON_VENUE_CHAIN} - {ALERT}  # alerts have a page of their own
+_ALL_TYPES = {*_SENTENCES, *ON_VENUE_CHAIN} - {AlertRaised.type}  # alerts have a page of their own
 
 
 class Line(NamedTuple):

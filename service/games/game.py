@@ -99,17 +99,6 @@ class Untyped(Event, frozen=True):
         return self.fields
 
 
-ALERT = "alert_raised"
-
-
-def alert(kind: str, message: str, *, seat: int | None = None, after_round: str | None = None) -> Event:
-    """An alert for the pit, stored with the events that caused it and not passed to `apply`.
-
-    `message` is shown at once and names no face-down card. `after_round` is shown when unturned cards may be.
-    """
-    return Untyped(ALERT, {"kind": kind, "message": message, "seat": seat, "after_round": after_round})
-
-
 class Context(NamedTuple):
     """What a decision may depend on besides the state. Whatever matters later must go into the events."""
 

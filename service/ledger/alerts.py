@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from service.games.game import alert as alert_event
+from service.games.alerts import AlertKind, AlertRaised
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 
@@ -12,32 +12,33 @@ ACKNOWLEDGED = "alert_acknowledged"
 class Subject(NamedTuple):
     """Alerts with the same subject are repeats. An acknowledgement closes them, up to the one that it names."""
 
-    kind: str
+    kind: AlertKind
     table: str | None
     about: str | int | None  # a player, else a seat; or the message, for an alert about no table
     mode: str | None  # of its round
 
 
-def raise_alert(ledger: Ledger, kind: str, message: str, table: str | None = None, *, by: str = "") -> None:
+def raise_alert(ledger: Ledger, kind: AlertKind, message: str, table: str | None = None, *, by: str = "") -> None:
     """On the venue's chain, for what belongs to no round. Whoever it is `by` cannot acknowledge it."""
-    raised = alert_event(kind, message)
-    ledger.append(VENUE, [Draft(raised.type, raised.data | ({"table": table} if table else {}))], by)
+    ledger.append(VENUE, [Draft.of(AlertRaised(kind, message, table))], by)
 
 
 def place_of(alert: Entry) -> tuple[str | None, int | None]:
     """Its table and round. A table raises an alert on its own chain, and the detectors name one on the venue's."""
     if alert.chain != VENUE:
         return alert.chain, alert.round
-    data = alert.data
-    return data.get("table"), data.get("round")
+    raised = alert.read(AlertRaised)
+    return raised.table, raised.round
 
 
 def subject_of(alert: Entry, mode: str | None) -> Subject:
-    data, (table, _) = alert.data, place_of(alert)
-    return Subject(data["kind"], table, (data.get("player") or data.get("seat")) if table else data["message"], mode)
+    raised = alert.read(AlertRaised)
+    table, _ = place_of(alert)
+    about = (raised.player or raised.seat) if table else raised.message
+    return Subject(raised.kind, table, about, mode)
 
 
 def closed_by(acknowledgement: Entry) -> tuple[Subject, int]:
     """The subject, and the id of the last of its alerts that is closed."""
     data = acknowledgement.data
-    return Subject._make(data[name] for name in Subject._fields), data["through"]
+    return Subject(AlertKind(data["kind"]), data["table"], data["about"], data["mode"]), data["through"]

@@ -12,7 +12,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from service.games.game import ALERT
+from service.games.alerts import AlertKind, AlertRaised
 from service.ledger.alerts import place_of
 from service.ledger.card_delay import CardDelay, is_within_delay
 from service.ledger.closed import ClosedRound, closed_round
@@ -20,7 +20,6 @@ from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.login_holders import LoginHolders
 from service.ledger.people import OFFICE, Person, Role
-from service.ledger.players import WATCHED_PLAYER
 
 ReaderRole = Role | Literal["outsider"]
 
@@ -166,7 +165,7 @@ def audience_in_files(entry: Entry) -> Audience:
     secrecy = secrecy_of(entry)
     if secrecy in (None, Secrecy.BLANK, Secrecy.CASE):
         return NOBODY
-    if secrecy is Secrecy.INTERNAL or (entry.type == ALERT and _is_about_the_venue(entry)):
+    if secrecy is Secrecy.INTERNAL or (entry.type == AlertRaised.type and _is_about_the_venue(entry)):
         return THE_OFFICE
     return OFFICE_AND_OUTSIDERS
 
@@ -174,7 +173,7 @@ def audience_in_files(entry: Entry) -> Audience:
 def _is_about_the_venue(alert: Entry) -> bool:
     """Whether an alert tells of the venue's logins, service or watchlist, rather than of play at a table."""
     table, _ = place_of(alert)
-    return table is None or alert.data["kind"] == WATCHED_PLAYER
+    return table is None or alert.read(AlertRaised).kind is AlertKind.WATCHED_PLAYER_SEATED
 
 
 def case_audience_after(audience: Audience, entry: Entry) -> Audience:

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from service.basics.clock import DAY_MS, MINUTE_MS, Calendar
 from service.basics.formatting import moment
+from service.games.alerts import AlertKind
 from service.ledger.alerts import ACKNOWLEDGED, raise_alert
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 
 CLOCK_STEPPED = "clock_stepped"
-_ALERT = "clock_step"
 
 LARGE_STEP_MS = MINUTE_MS
 _LONGEST_USUAL_STOP_MS = 30 * DAY_MS
@@ -35,7 +35,7 @@ def step_in_words(from_ms: int, to_ms: int, calendar: Calendar) -> str:
 def record_step(ledger: Ledger, from_ms: int, to_ms: int, calendar: Calendar) -> None:
     with ledger.transaction():
         ledger.append(VENUE, [Draft(CLOCK_STEPPED, {"from_ms": from_ms, "to_ms": to_ms})])
-        raise_alert(ledger, _ALERT, step_in_words(from_ms, to_ms, calendar))
+        raise_alert(ledger, AlertKind.CLOCK_STEP, step_in_words(from_ms, to_ms, calendar))
 
 
 def clock_is_in_doubt(ledger: Ledger, now_ms: int) -> bool:
@@ -51,7 +51,7 @@ def was_jumped_past(ledger: Ledger, time_ms: int) -> bool:
             return False
         if from_ms < time_ms <= to_ms:
             answers = (entry.data for entry in ledger.entries(ACKNOWLEDGED, after=step.id))
-            return not any(answer["kind"] == _ALERT and answer["through"] > step.id for answer in answers)
+            return not any(answer["kind"] == AlertKind.CLOCK_STEP and answer["through"] > step.id for answer in answers)
     return False
 
 

@@ -8,7 +8,6 @@ from service.ledger.ledger import Ledger
 
 JOINED, PARTED, WATCHED = "players_joined", "player_parted", "player_watched"
 PLAYER_EVENTS = (JOINED, PARTED, WATCHED)
-WATCHED_PLAYER = "watched_player_seated"  # the kind of alert
 
 
 class Players:

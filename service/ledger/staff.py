@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
 from service.basics.errors import BadInput
+from service.games.alerts import AlertKind
 from service.games.game import Json, Refusal
 from service.games.names import is_readable
 from service.ledger import passwords
@@ -148,7 +149,7 @@ class Staff:
                 locked = person._replace(failures=0, locked_until_ms=now_ms() + LOCK_MINUTES * MINUTE_MS)
                 self._save(locked, "login_locked", {}, "")
                 said = f"{failures} wrong passwords in a row locked the login {person.name}."
-                raise_alert(self._ledger, "failed_logins", said)
+                raise_alert(self._ledger, AlertKind.FAILED_LOGINS, said)
 
     def _existing(self, name: str) -> Person:
         if person := self.people.named(name):
@@ -164,4 +165,4 @@ class Staff:
         # Surveillance watches the pit, so the pit does not touch its logins unseen.
         if by and "surveillance" in (person.role, data.get("was")):
             said = f"{by} {_CHANGES[event]} the surveillance login {person.name}."
-            raise_alert(self._ledger, "surveillance_login", said, by=by)
+            raise_alert(self._ledger, AlertKind.SURVEILLANCE_LOGIN, said, by=by)

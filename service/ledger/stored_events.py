@@ -3,6 +3,8 @@
 import msgspec
 import orjson
 
+import service.games.alerts
+import service.ledger.events  # noqa: F401 (both register classes of event)
 from service.games.game import EVENT_CLASSES, Event, Json, Untyped
 from service.ledger.older_shapes import UPGRADES, StoredEvent
 

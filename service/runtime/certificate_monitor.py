@@ -3,8 +3,9 @@
 import logging
 
 from service.basics.errors import BadInput
-from service.config.certificate_alerts import EXPIRING, certificate_alerts
+from service.config.certificate_alerts import certificate_alerts
 from service.config.certificate_issue import renew_if_due
+from service.games.alerts import AlertKind
 from service.runtime.monitor import Monitor
 
 log = logging.getLogger(__name__)
@@ -16,9 +17,9 @@ class CertificateMonitor(Monitor):
             if renew_if_due(self._config):
                 log.info("Renewed the TLS certificate")
         except BadInput as problem:
-            self._alert(EXPIRING, f"The TLS certificate cannot be renewed. {problem}")
+            self._alert(AlertKind.CERTIFICATE_EXPIRING, f"The TLS certificate cannot be renewed. {problem}")
         try:
             for alert in certificate_alerts(self._config):
                 self._alert(alert.kind, alert.message)
         except BadInput as problem:
-            self._alert(EXPIRING, f"A certificate's dates cannot be checked. {problem}")
+            self._alert(AlertKind.CERTIFICATE_EXPIRING, f"A certificate's dates cannot be checked. {problem}")

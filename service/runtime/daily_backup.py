@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from service.basics.clock import now_ms
 from service.config.settings import Config
+from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.backup import BACKUP_MADE
 from service.ledger.ledger import Ledger
@@ -40,5 +41,5 @@ class DailyBackup(Schedule):
             return True
         why = job.stderr.strip().removeprefix("Error: ") if job.returncode == 2 else f"It ended with {job.returncode}."
         log.error("The daily backup failed. %s", why)
-        raise_alert(self._ledger, "backup_failed", f"The daily backup failed. {why}")
+        raise_alert(self._ledger, AlertKind.BACKUP_FAILED, f"The daily backup failed. {why}")
         return False

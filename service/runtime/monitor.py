@@ -5,6 +5,7 @@ from abc import abstractmethod
 
 from service.basics.clock import DAY_MS, steady_ms
 from service.config.settings import Config
+from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
@@ -21,7 +22,7 @@ class Monitor(Schedule):
 
     def __init__(self, config: Config, ledger: Ledger) -> None:
         super().__init__(config, ledger)
-        self._raised_ms: dict[tuple[str, str], int] = {}
+        self._raised_ms: dict[tuple[AlertKind, str], int] = {}
 
     @abstractmethod
     def look(self) -> None: ...
@@ -37,7 +38,7 @@ class Monitor(Schedule):
             except Exception:  # or nothing would be renewed, erased or brought back until the next start
                 log.exception("%s failed, and will look again", type(self).__name__)
 
-    def _alert(self, kind: str, message: str) -> None:
+    def _alert(self, kind: AlertKind, message: str) -> None:
         """Raises an alert once after each start, and then once a week, so that an acknowledgement does not bury it."""
         raised_ms = self._raised_ms.get((kind, message))
         if raised_ms is None or steady_ms() - raised_ms >= _REMIND_AFTER_MS:

@@ -11,6 +11,7 @@ from service.basics.formatting import listed, moment, money
 from service.config.settings import Config
 from service.evidence.trials import TRIAL_DECLARED
 from service.evidence.verify.replay import UNPLAYABLE
+from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.backup import Replaced, is_in, replaced_ledgers
 from service.ledger.entry import VENUE, Draft, Entry
@@ -24,7 +25,7 @@ _DISABLED, _ENABLED = "person_disabled", "person_enabled"
 
 
 class _Loss(NamedTuple):
-    kind: str
+    kind: AlertKind
     message: str
     table: str | None = None
 
@@ -47,7 +48,7 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
             "is no readable ledger to tell what came later. Check each table's pays against its layout, and that "
             "the returns, trials and logins are as you left them."
         )
-        losses.append(_Loss("record_lost", message))
+        losses.append(_Loss(AlertKind.RECORD_LOST, message))
     with restored.transaction():
         if spells:
             restored.append(VENUE, [Draft(LOST, {"spells": [each._asdict() for each in spells]})])
@@ -69,7 +70,7 @@ class _Comparison:
             if is_of_a_kept_proposal and not (change := self._now.changes[entry.data["change"]]).ended:
                 self._restored.append(VENUE, [Draft(WITHDRAWN, entry.data)], entry.actor)
                 message = f"The backup still had {self._named(change)}, which {entry.actor} withdrew later."
-                yield _Loss("record_lost", f"{message} It has been withdrawn again.")
+                yield _Loss(AlertKind.RECORD_LOST, f"{message} It has been withdrawn again.")
 
     def rules(self) -> Iterator[_Loss]:
         for table in self._config.tables:
@@ -82,14 +83,14 @@ class _Comparison:
                     f"The restore changed the rules at {table.id}{lost}. It was playing {self._in_words(was)}. "
                     f"It now plays {self._in_words(now)}. Before it deals, check the layout or propose the change."
                 )
-                yield _Loss("rules_lost", message, table.id)
+                yield _Loss(AlertKind.RULES_LOST, message, table.id)
         for change in self._was.changes.values():
             if change.approved and change.approved.id in self._lost and not change.ended:
                 message = (
                     f"The restore lost {self._named(change)}. From {self._when(change.from_ms)} it was to be "
                     f"{self._in_words(change.offer)}. That will not happen unless it is approved again."
                 )
-                yield _Loss("rules_lost", message)
+                yield _Loss(AlertKind.RULES_LOST, message)
 
     def papers(self) -> Iterator[_Loss]:
         for entry in self._lost.values():
@@ -100,17 +101,17 @@ class _Comparison:
                     f"with a win of {money(total(filed.days).win, filed.currency)}. Check the month's figures "
                     "against the copy that you sent, and file it again."
                 )
-                yield _Loss("record_lost", message)
+                yield _Loss(AlertKind.RECORD_LOST, message)
             elif entry.type == TRIAL_DECLARED:
                 stated = f"what was stated of the trial “{entry.data['name']}” {self._signed(entry)}"
-                yield _Loss("record_lost", f"The restore lost {stated}. Add or amend it again.")
+                yield _Loss(AlertKind.RECORD_LOST, f"The restore lost {stated}. Add or amend it again.")
 
     def logins(self) -> Iterator[_Loss]:
         latest = {entry.data["name"]: entry for entry in self._lost.values() if entry.type in (_DISABLED, _ENABLED)}
         for name, entry in latest.items():
             if entry.type == _DISABLED and (person := People(self._restored.store).named(name)) and person.active:
                 message = f"The restore brought back the login {name}, disabled {self._signed(entry)}."
-                yield _Loss("record_lost", f"{message} Disable it again.")
+                yield _Loss(AlertKind.RECORD_LOST, f"{message} Disable it again.")
 
     def spells(self) -> list[RulesPeriod]:
         """A change that came due while the service was down counts too."""

@@ -2,6 +2,7 @@
 
 from service.basics.errors import BadInput
 from service.config.settings import Config
+from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
@@ -10,10 +11,6 @@ from service.ledger.store import DiskFailed
 from service.runtime.monitor import Monitor
 from service.surveillance.cases import Cases
 from service.surveillance.directory import Directory
-
-_FAILED = "personal_file_failed"
-_RECOVERED = "personal_file_recovered"
-_ERASURE_WAITING = "erasure_waiting"
 
 
 class PersonalFileMonitor(Monitor):
@@ -32,12 +29,12 @@ class PersonalFileMonitor(Monitor):
             unreached = self._personal.finish_erasing()
         except DiskFailed as failure:
             self._may_hold_erased = True
-            self._alert(_FAILED, f"{failure} If the file is damaged, they must move it away: its backup then returns.")
+            message = f"{failure} If the file is damaged, they must move it away: its backup then returns."
+            self._alert(AlertKind.PERSONAL_FILE_FAILED, message)
             return
         for copy, cause in unreached.items():
-            self._alert(
-                _ERASURE_WAITING, f"The backup {copy} still holds what was erased, and cannot be replaced: {cause}."
-            )
+            message = f"The backup {copy} still holds what was erased, and cannot be replaced: {cause}."
+            self._alert(AlertKind.ERASURE_WAITING, message)
 
     def _recover(self) -> None:
         folder, venue_id = self._config.backup_folder, self._ledger.venue_id
@@ -47,7 +44,7 @@ class PersonalFileMonitor(Monitor):
             except DiskFailed:
                 raise
             except BadInput as problem:
-                self._alert(_FAILED, str(problem))
+                self._alert(AlertKind.PERSONAL_FILE_FAILED, str(problem))
                 continue
             if was_needed:
                 self._may_hold_erased = True
@@ -55,7 +52,7 @@ class PersonalFileMonitor(Monitor):
                     f"The file of names and notes was lost, and has been brought back from {copy}. "
                     "What was added between that backup and the loss must be entered again."
                 )
-                raise_alert(self._ledger, _RECOVERED, message)
+                raise_alert(self._ledger, AlertKind.PERSONAL_FILE_RECOVERED, message)
         self._personal.remember_copies(folder, venue_id)
 
     def _erase_again(self) -> None:

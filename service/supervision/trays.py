@@ -16,7 +16,8 @@ import orjson
 
 from service.basics.clock import now_ms
 from service.basics.formatting import money
-from service.games.game import ALERT, Json
+from service.games.alerts import AlertKind, AlertRaised
+from service.games.game import Json
 from service.ledger.clock_steps import last_id_before
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft, Entry
@@ -126,7 +127,7 @@ class Trays:
             after = replace(before, counts=[*before.counts, ChipCount.of(new)])
         if after.difference in (0, before.difference):
             return []
-        return [Draft(ALERT, _difference_alert(after, self._currency))]
+        return [Draft.of(_difference_alert(after, self._currency))]
 
     def _reckon(self, counts: list[Entry]) -> ChipSession:
         (bare,) = chip_sessions(counts)
@@ -172,10 +173,18 @@ class Trays:
         return (entry for entry in self._ledger.entries(entry_type, after=after) if entry.chain == session.table)
 
 
-def _difference_alert(session: ChipSession, currency: str) -> Json:
-    about = {"kind": "tray_difference", "table": session.table, "mode": session.opening.mode, "session": session.id}
+def _difference_alert(session: ChipSession, currency: str) -> AlertRaised:
     involved = sorted({name for count in session.standing for name in (count.by, count.confirmed_by)})
-    return about | _difference_in_words(session, currency) | {"involved": involved}
+    words = _difference_in_words(session, currency)
+    return AlertRaised(
+        AlertKind.TRAY_DIFFERENCE,
+        words["message"],
+        session.table,
+        mode=session.opening.mode,
+        session=session.id,
+        evidence=words["evidence"],
+        involved=tuple(involved),
+    )
 
 
 def _difference_in_words(session: ChipSession, currency: str) -> Json:

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 from itertools import islice
 
-from service.games.game import ALERT, Json
+from service.games.alerts import AlertRaised
+from service.games.game import Json
 from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
@@ -26,13 +27,15 @@ class AlertHistory:
         return [self._closed_by(answer) for answer in islice(answers, most)]
 
     def of_round(self, table: str, number: int) -> list[Json]:
-        return self._singly(newest_first(self._ledger, ALERT, where={"table": [table], "round": [number]}))
+        return self._singly(newest_first(self._ledger, AlertRaised.type, where={"table": [table], "round": [number]}))
 
     def of_player(self, pseudonyms: Collection[str]) -> list[Json]:
-        return self._singly(islice(newest_first(self._ledger, ALERT, where={"player": pseudonyms}), MOST_LISTED))
+        return self._singly(
+            islice(newest_first(self._ledger, AlertRaised.type, where={"player": pseudonyms}), MOST_LISTED)
+        )
 
     def with_ids(self, ids: Iterable[int]) -> list[Json]:
-        return self._singly(entry for entry in map(self._ledger.entry, ids) if entry and entry.type == ALERT)
+        return self._singly(entry for entry in map(self._ledger.entry, ids) if entry and entry.type == AlertRaised.type)
 
     def _singly(self, alerts: Iterable[Entry]) -> list[Json]:
         views = []
@@ -46,7 +49,7 @@ class AlertHistory:
 
     def _closed_by(self, answer: Entry) -> Json:
         (subject, through), count = closed_by(answer), answer.data["count"]
-        alike = self._like(ALERT, subject, before=through + 1)
+        alike = self._like(AlertRaised.type, subject, before=through + 1)
         repeats = islice((each for each in alike if self._queue.subject(each) == subject), min(count, REPEATS_SHOWN))
         return self._view(subject, list(repeats), count, answer)
 

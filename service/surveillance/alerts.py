@@ -12,7 +12,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from service.games.game import ALERT, Json, Refusal
+from service.games.alerts import AlertKind, AlertRaised
+from service.games.game import Json, Refusal
 from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
 from service.ledger.audience import OFFICE_STAFF, Audiences, may_see
 from service.ledger.card_delay import CardDelay
@@ -21,55 +22,9 @@ from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes, note_fields
 from service.ledger.once import unused_receipt
-from service.ledger.players import WATCHED_PLAYER
 from service.tables.rounds import replay
 
-SEVERITIES = ("urgent", "high", "routine")
-KINDS = {
-    "out_of_service": ("urgent", "Table out of service"),
-    "rules_lost": ("urgent", "A restore undid a change of rules"),
-    "card_mismatch": ("urgent", "Card mismatch"),
-    "duplicate_card": ("urgent", "Duplicate card"),
-    "foreign_card": ("urgent", "Foreign card"),
-    "short_deck": ("urgent", "Short deck"),
-    "long_deck": ("urgent", "Long deck"),
-    "knows_draw_card": ("urgent", "Seems to know the draw card"),
-    "knows_dealer_hand": ("urgent", "Seems to know the dealer’s hand"),
-    "knows_dealer_card": ("urgent", "Seems to know a dealer’s card"),
-    "knows_first_card": ("urgent", "Seems to know the first card"),
-    "staff_favours_player": ("high", "Staff favour a player"),
-    "weak_shuffle": ("high", "Weak shuffle"),
-    "dealer_favours_player": ("high", "Dealer favours a player"),
-    "tray_difference": ("high", "Tray difference"),
-    WATCHED_PLAYER: ("high", "A watched player has sat down"),
-    "late_wager": ("high", "Wager changed after the first card"),
-    "improbable_win": ("high", "Improbable win"),
-    "exposed_card": ("high", "Exposed card"),
-    "misdeal": ("high", "Misdeal"),
-    "undo_after_showdown": ("high", "Undo after the showdown"),
-    "surveillance_login": ("high", "The pit changed a surveillance login"),
-    "setting_not_applied": ("high", "Setting not applied"),
-    "rules_waiting": ("high", "A change of rules waits"),
-    "clock_step": ("high", "Clock jumped"),
-    "restored": ("high", "Restored from a backup"),
-    "record_lost": ("high", "Lost in a restore"),
-    "backup_failed": ("high", "Backup failed"),
-    "backup_mended": ("high", "Backup was damaged"),
-    "personal_file_failed": ("high", "Names and notes cannot be used"),
-    "personal_file_recovered": ("high", "Names and notes came back from a backup"),
-    "erasure_waiting": ("high", "An erasure has not reached a backup"),
-    "certificate_expiring": ("high", "A certificate needs renewing"),
-    "authority_unlimited": ("high", "The certificate authority must be replaced"),
-    "card_out_of_turn": ("routine", "Card out of turn"),
-    "failed_logins": ("routine", "Failed logins"),
-    "jam": ("routine", "Jam"),
-    "device_silent": ("routine", "Device silent"),
-    "rules_changed": ("routine", "The rules have changed"),
-    "worth_watching": ("routine", "Worth watching"),
-}
-"""In order of rank. A kind that is not here is of high severity."""
-
-_PLACES = {kind: place for place, kind in enumerate(KINDS)}
+_RANKS = {kind: rank for rank, kind in enumerate(AlertKind)}
 REPEATS_SHOWN = 10
 
 
@@ -102,23 +57,17 @@ class Group:
         return next(iter(self.involved))
 
     def rank(self) -> tuple[int, ...]:
-        kind, _, _, mode = self.subject
-        place = _PLACES.get(kind, len(KINDS))
-        severity = SEVERITIES.index(_severity(self.subject))
-        return mode == "practice", severity, place, -len(self.involved), -self.latest[-1].id
+        is_practice = self.subject.mode == "practice"
+        return is_practice, _RANKS[self.subject.kind], -len(self.involved), -self.latest[-1].id
 
 
 def _severity(subject: Subject) -> str:
-    return "routine" if subject.mode == "practice" else KINDS.get(subject.kind, ("high",))[0]
-
-
-def title_of(kind: str) -> str:
-    return KINDS[kind][1] if kind in KINDS else kind.replace("_", " ").capitalize()
+    return "routine" if subject.mode == "practice" else subject.kind.severity
 
 
 def heading(subject: Subject) -> Json:
     kind, table, _, mode = subject
-    return {"kind": kind, "title": title_of(kind), "severity": _severity(subject), "table": table, "mode": mode}
+    return {"kind": kind, "title": kind.heading, "severity": _severity(subject), "table": table, "mode": mode}
 
 
 class AlertQueue:
@@ -136,8 +85,8 @@ class AlertQueue:
         """Three index look-ups when nothing is new."""
         with self._lock:
             last = self._ledger.last_id()
-            for entry in self._ledger.entries(ALERT, ACKNOWLEDGED, after=self._read_to, as_of=last):
-                (self._add if entry.type == ALERT else self._clear)(entry)
+            for entry in self._ledger.entries(AlertRaised.type, ACKNOWLEDGED, after=self._read_to, as_of=last):
+                (self._add if entry.type == AlertRaised.type else self._clear)(entry)
                 self._read_to = self.version = entry.id
             self._read_to = last
 
@@ -153,7 +102,7 @@ class AlertQueue:
         with self._lock:
             tables: dict[str | None, Json] = {}
             for group in sorted(self._groups.values(), key=Group.rank):
-                gravest = {"open": 0, "severity": _severity(group.subject), "title": title_of(group.subject.kind)}
+                gravest = {"open": 0, "severity": _severity(group.subject), "title": group.subject.kind.heading}
                 tables.setdefault(group.subject.table, gravest)["open"] += 1
             return tables
 
@@ -166,7 +115,7 @@ class AlertQueue:
             if not (group := next((each for each in self._groups.values() if through in each.involved), None)):
                 raise Refusal("not_open", "That alert is not open. Someone else may have acknowledged it.")
             closing = {each for each in group.involved if each <= through}
-            if group.subject.kind != WATCHED_PLAYER and self._could_be_involved(by, group, closing):
+            if group.subject.kind != AlertKind.WATCHED_PLAYER_SEATED and self._could_be_involved(by, group, closing):
                 whose = "This alert is about your own work, or that of somebody whose change to a login is unconfirmed"
                 raise Refusal("own_action", f"{whose}. Surveillance or another supervisor must answer it.")
             still_open = [each.id for each in self._groups.values() if each is not group]
@@ -221,7 +170,7 @@ class AlertQueue:
         if not (subject.table and number and (entries := self._ledger.round_entries(subject.table, number))):
             return set()
         names = {replay(entries).arrangements.on_duty}
-        if subject.kind == "dealer_favours_player":
+        if subject.kind is AlertKind.DEALER_FAVOURS_PLAYER:
             names.update(name for entry in entries for name in (entry.actor, entry.supervisor))
         return names
 

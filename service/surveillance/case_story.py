@@ -1,6 +1,7 @@
 """A case as people read it, on its page and in its PDF alike. It names no card that its alerts may not."""
 
 from service.basics.formatting import money
+from service.games.alerts import AlertRaised
 from service.games.game import Json
 from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ClosedRound, closed_round
@@ -8,7 +9,6 @@ from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
 from service.surveillance.alert_history import AlertHistory
-from service.surveillance.alerts import title_of
 from service.surveillance.cases import ATTACHED, CHANGED, NOTED, OPENED, OUTCOMES, Case, Cases, Details
 from service.surveillance.findings import ALARMS
 
@@ -75,7 +75,8 @@ class CaseStories:
 
     def _title(self, details: Details) -> str:
         alerts = map(self._ledger.entry, details.alerts[:1])
-        subject = next((title_of(alert.data["kind"]) for alert in alerts if alert), _SUBJECTS[details.kind])
+        headings = (alert.read(AlertRaised).kind.heading for alert in alerts if alert)
+        subject = next(headings, _SUBJECTS[details.kind])
         tables = ", ".join(dict.fromkeys(table for table, _ in details.rounds))
         return f"{subject} at {tables}" if tables else subject
 

@@ -14,7 +14,8 @@ from pydantic import Field, Strict
 
 from service.basics.formatting import listed
 from service.evidence.selection import EventId
-from service.games.game import ALERT, Json, Model, Refusal
+from service.games.alerts import AlertRaised
+from service.games.game import Json, Model, Refusal
 from service.games.money import MOST
 from service.ledger.audience import THE_OFFICE, Audience, Reader, case_audience_after, may_see, reader_of
 from service.ledger.closed import ROUND_OPENED
@@ -258,7 +259,7 @@ class Cases:
         for table, number in rounds:
             if table not in tables.values() or number > (self._ledger.chain_latest(table, ROUND_OPENED)[0].round or 0):
                 raise Refusal("no_such_round", f"There is no round {number} at {table}.")
-        if not all((entry := self._ledger.entry(each)) and entry.type == ALERT for each in details.alerts):
+        if not all((entry := self._ledger.entry(each)) and entry.type == AlertRaised.type for each in details.alerts):
             raise Refusal("no_such_alert", "There is no such alert.")
         owner = self._login(details.owner or by.name)
         if owner.name != was.owner and not (owner.active and owner.role in WATCHERS):

@@ -8,7 +8,7 @@ import time
 from typing import NoReturn
 
 from service.evidence.played import PlayedRound
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.ledger.adjustments import MADE
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Draft, Entry
@@ -35,7 +35,7 @@ class Follower:
         self._waiting: list[tuple[PlayedRound | OtherRound, Entry | None]] = []  # each with its entry from paper
         self._read_to = _before_latest(ledger, warm_up_rounds)
         self._raised_in: dict[Subject, int] = {}
-        for entry in reversed(ledger.latest(ALERT, _REMEMBERED_ALERTS)):
+        for entry in reversed(ledger.latest(AlertRaised.type, _REMEMBERED_ALERTS)):
             if entry.chain == VENUE and (data := entry.data)["kind"] in KINDS:
                 self._remember(Finding(**{name: data[name] for name in Finding._fields if name in data}))
 
@@ -84,7 +84,7 @@ class Follower:
     def _raise(self, findings: list[Finding]) -> None:
         for finding in findings:
             if finding.round >= self._raised_in.get(finding.subject, -QUIET_ROUNDS) + QUIET_ROUNDS:
-                self._ledger.append(VENUE, [Draft(ALERT, finding.as_json())])
+                self._ledger.append(VENUE, [Draft(AlertRaised.type, finding.as_json())])
                 self._remember(finding)
 
     def _remember(self, finding: Finding) -> None:

@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from service.basics.clock import now_ms, steady_ms
 from service.config.settings import Config
-from service.games.game import Refusal, alert
+from service.games.alerts import AlertKind, AlertRaised
+from service.games.game import Refusal
 from service.games.observations import Tick
 from service.ledger.alerts import raise_alert
 from service.ledger.clock_steps import LARGE_STEP_MS, jumped_from, record_step
@@ -56,7 +57,7 @@ class Floor:
         set_currency(ledger, config.currency)
         record_days(ledger, config.calendar)
         for notice in plan.notices:
-            raise_alert(ledger, "setting_not_applied", notice.message, notice.table)
+            raise_alert(ledger, AlertKind.SETTING_NOT_APPLIED, notice.message, notice.table)
         self.rulebook = Rulebook(config, ledger, plan.history)
         self.players = LivePlayers(ledger)
         allowance = Allowance(ledger, ledger.login_holders, config.calendar)
@@ -146,7 +147,7 @@ class Floor:
         since = self._silent_since_ms.setdefault(table.id, now)
         if since is not None and now - since >= SILENT_AFTER_S * 1000:
             self._silent_since_ms[table.id] = None
-            table.note(alert("device_silent", silence))
+            table.note(AlertRaised(AlertKind.DEVICE_SILENT, silence))
 
     def _keep_time(self) -> None:
         while not self._stopping.wait(_BEAT_S):

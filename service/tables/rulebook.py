@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from service.basics.clock import now_ms
 from service.basics.formatting import listed
 from service.config.settings import Config
+from service.games.alerts import AlertKind
 from service.games.game import Json, Refusal
 from service.ledger.alerts import raise_alert
 from service.ledger.clock_steps import was_jumped_past
@@ -127,7 +128,7 @@ class Rulebook:
             message = f"From its next round, {listed([*change.was])} plays {offered}. Check the layout and the signs."
             with self._ledger.transaction():
                 (entry,) = self._ledger.append(VENUE, [Draft(APPLIED, {"change": change.id})])
-                raise_alert(self._ledger, "rules_changed", message)
+                raise_alert(self._ledger, AlertKind.RULES_CHANGED, message)
             self.history.take(entry)
             return change
 
@@ -137,7 +138,7 @@ class Rulebook:
                 f"The change at {listed([*change.was])} ({change.reference}) waits: the server's clock jumped past its "
                 "time. It takes effect once the alert about the clock is answered, so put a wrong clock right first."
             )
-            raise_alert(self._ledger, "rules_waiting", message)
+            raise_alert(self._ledger, AlertKind.RULES_WAITING, message)
             self._said_to_wait.add(change.id)
 
     def _change(self, change_id: int) -> RuleChange:

@@ -1,7 +1,8 @@
 """Seating and watching, as events. A named seat is on watch exactly while its player is on the watchlist."""
 
-from service.games.game import Event, Untyped, alert
-from service.ledger.players import WATCHED, WATCHED_PLAYER, Players
+from service.games.alerts import AlertKind, AlertRaised
+from service.games.game import Event, Untyped
+from service.ledger.players import WATCHED, Players
 from service.tables.arrangements import Arrangements
 
 
@@ -13,8 +14,8 @@ def seat_player(arrangements: Arrangements, players: Players, seat: int, player:
     watches[seat] = bool(player and players.watch_on(player))
     events += _watches_set(arrangements, watches)
     if watches[seat] and not moved_from:
-        raised = alert(WATCHED_PLAYER, f"Player {player}, who is on the watchlist, has sat down at seat {seat}.")
-        events.append(Untyped(raised.type, raised.data | {"seat": seat, "player": player}))
+        message = f"Player {player}, who is on the watchlist, has sat down at seat {seat}."
+        events.append(AlertRaised(AlertKind.WATCHED_PLAYER_SEATED, message, player=player, seat=seat))
     return events
 
 

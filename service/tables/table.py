@@ -19,7 +19,8 @@ import orjson
 from service.basics.clock import now_ms
 from service.basics.currency import in_currency
 from service.config.settings import TableConfig
-from service.games.game import ALERT, Context, Event, Json, Refusal, Untyped, alert
+from service.games.alerts import AlertKind, AlertRaised
+from service.games.game import Context, Event, Json, Refusal, Untyped
 from service.games.observations import Fault, Observation
 from service.ledger.alerts import raise_alert
 from service.ledger.currency import currency_of
@@ -202,7 +203,7 @@ class Table:
         events = self.round.game.observe(
             self.round.state, _RESTORED if restored else _RESTARTED, self._context(now_ms())
         )
-        noted = [Untyped(RESTORE_NOTED, {}), alert("restored", _RESTORED.message)] if restored else []
+        noted = [Untyped(RESTORE_NOTED, {}), AlertRaised(AlertKind.RESTORED, _RESTORED.message)] if restored else []
         self._record([*noted, *events])
         self._record(self._threshold_events(self._standing, now_ms()))
 
@@ -243,7 +244,7 @@ class Table:
     def _store(self, write: path.TableWrite, now: int, receipt: Receipt | None = None) -> bool:
         """Stores a write with what follows from it. False if another table's write has made it out of date."""
         following, caller = write.following, write.caller
-        drafts = [self._in_currency(draft) if draft.type == ALERT else draft for draft in write.drafts]
+        drafts = [self._in_currency(draft) if draft.type == AlertRaised.type else draft for draft in write.drafts]
         append = partial(self._ledger.append, self.id, actor=caller.name, supervisor=caller.supervisor, time_ms=now)
         try:
             # No other table can write in here, so two cannot both spend the same supervisor's allowance.
@@ -280,7 +281,7 @@ class Table:
             self._standing = TableState.blank(self._ledger, self.id, self.setup)
             self.out_of_service, self.fault = True, OUT_OF_SERVICE
             self._publish([])
-            raise_alert(self._ledger, "out_of_service", OUT_OF_SERVICE, self.id)
+            raise_alert(self._ledger, AlertKind.OUT_OF_SERVICE, OUT_OF_SERVICE, self.id)
 
     def _publish(self, entries: Sequence[Entry]) -> None:
         devices = [

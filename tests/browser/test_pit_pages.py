@@ -4,7 +4,7 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from tests.support.office import press, submit
@@ -54,7 +54,7 @@ def test_an_alert_appears_without_a_reload_and_is_acknowledged(venue, open_page)
 def test_an_alert_puts_its_player_on_watch_wherever_they_sit_and_says_so(venue, open_page):
     finding = {"kind": "worth_watching", "table": "T7", "round": 1, "seat": 3, "player": "Heron", "message": "Odd."}
     with Ledger(venue.config.database) as ledger:
-        ledger.append(VENUE, [Draft(ALERT, finding | {"evidence": "Twelve hands."})])
+        ledger.append(VENUE, [Draft(AlertRaised.type, finding | {"evidence": "Twelve hands."})])
     venue.send("seat_player", "T7", "supervisor", seat=5, player="Heron")
     page = open_page(venue, "/alerts?table=T7", "supervisor")
     press(page, "Watch the player")

@@ -22,7 +22,7 @@ from service.cameras.tokens import CameraId, issue_token
 from service.config.certificate_files import authority_of, certificate_files, read_certificate, served_tls
 from service.config.certificate_names import alternative_names, hosts_in
 from service.config.settings import Tls, load_config
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.ledger.ledger import Ledger
 from service.runtime.certificate_monitor import CertificateMonitor
 from tests.support.evidence import Casino, run
@@ -109,7 +109,7 @@ class Office(Casino):
 
     def alerts(self):
         self.monitor.look()
-        return [entry.data for entry in self.ledger.entries(ALERT)]
+        return [entry.data for entry in self.ledger.entries(AlertRaised.type)]
 
     def accepted_as(self, host):
         return refusal(self.tls, self.authority.certificate, host) is None

@@ -10,7 +10,7 @@ import pytest
 
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.evidence.exports.extract import DAILY_FIGURES
-from service.games.game import ALERT, alert
+from service.games.alerts import AlertKind, AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.players import JOINED
 from service.reports.comparison.given import FIGURES_GIVEN
@@ -32,10 +32,12 @@ def count(casino, table, kind, amount, session=None):
 def plant_secrets(casino):
     drafts = [Draft(kind, {"name": SECRET, "note": SECRET}) for kind in OF_THE_VENUE]
     drafts.append(Draft("player_watched", {"player": SECRET, "watched": True}))
-    drafts.append(Draft(ALERT, alert("failed_logins", SECRET).data))
+    drafts.append(Draft(AlertRaised.type, AlertRaised(AlertKind.FAILED_LOGINS, SECRET).data))
     casino.ledger.append(VENUE, drafts, SECRET)
     watched = [Draft("player_watched", {"player": SECRET, "watched": True}, casino.tables["T1"].round.number)]
-    watched.append(watched[0]._replace(type=ALERT, data=alert("watched_player_seated", SECRET).data))
+    watched.append(
+        watched[0]._replace(type=AlertRaised.type, data=AlertRaised(AlertKind.WATCHED_PLAYER_SEATED, SECRET).data)
+    )
     casino.ledger.append("T1", watched)
 
 

@@ -11,8 +11,9 @@ import pytest
 from pydantic import ValidationError
 
 from service.config.games import GAMES, game_named
+from service.games.alerts import AlertRaised
 from service.games.cards import DECK, UNKNOWN
-from service.games.game import ALERT, Refusal
+from service.games.game import Refusal
 from service.games.observations import CardRead, DeckReady, FaceRead, Fault, FaultCode, Sources, Tick
 from service.games.shapes import Record, SeatRecord, SeatView, View, is_for_money
 from service.ledger.stored_events import from_stored, to_stored
@@ -60,8 +61,8 @@ class Table:
 
     def make(self, move):
         events, before = events_of(self.game, self.state, move, self.now_ms), self.state
-        self.alerts += [event.data for event in events if event.type == ALERT]
-        self.events += [to_stored(event) for event in events if event.type != ALERT]
+        self.alerts += [event.data for event in events if event.type == AlertRaised.type]
+        self.events += [to_stored(event) for event in events if event.type != AlertRaised.type]
         self.state = after(self.game, self.state, events)
         self.accepted[getattr(move, "kind", None)] += 1
         if record := self.game.record(self.state):

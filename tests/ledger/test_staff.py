@@ -4,7 +4,8 @@ from click.testing import CliRunner
 from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
 from service.basics.errors import BadInput
 from service.cli import main
-from service.games.game import ALERT, Refusal
+from service.games.alerts import AlertRaised
+from service.games.game import Refusal
 from service.ledger import staff as staff_module
 from service.ledger.ledger import Ledger
 from service.ledger.staff import Staff
@@ -42,7 +43,7 @@ def test_a_login_lasts_until_logout_or_expiry(staff, monkeypatch):
 def test_five_wrong_passwords_lock_the_login_for_a_time_and_raise_an_alert(staff, ledger, monkeypatch):
     assert [refusal_code(staff, "Dealer One", "wrong") for _ in range(5)] == ["bad_login"] * 5
     assert refusal_code(staff, "Dealer One", PASSWORD) == "locked_out"
-    assert [entry.data["kind"] for entry in ledger.entries(ALERT)] == ["failed_logins"]
+    assert [entry.data["kind"] for entry in ledger.entries(AlertRaised.type)] == ["failed_logins"]
     monkeypatch.setattr(staff_module, "now_ms", lambda: now_ms() + 5 * MINUTE_MS)
     assert staff.log_in("Dealer One", PASSWORD)[1].role == "dealer"
 
@@ -100,7 +101,7 @@ def test_the_pit_does_not_touch_a_surveillance_login_unseen(staff, ledger):
     staff.set_active("Dealer One", False, by="Ann")
     staff.set_active("Eye", False, by="Ann")
     staff.set_role("Eye", "dealer", by="Ann")
-    assert [(entry.actor, entry.data["message"]) for entry in ledger.entries(ALERT)] == [
+    assert [(entry.actor, entry.data["message"]) for entry in ledger.entries(AlertRaised.type)] == [
         ("Ann", "Ann disabled the surveillance login Eye."),
         ("Ann", "Ann changed the role of the surveillance login Eye."),
     ]

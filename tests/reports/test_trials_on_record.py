@@ -11,7 +11,7 @@ from service.basics.formatting import money, percent
 from service.cli import main
 from service.config.settings import load_config
 from service.evidence.trials import TRIAL_DECLARED, trials_of
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.surveillance.alerts import AlertQueue
@@ -123,7 +123,9 @@ def simulated(tmp_path_factory):
     config = load_config(folder / "config.yaml")
     with Ledger(config.database) as ledger:
         found = {"kind": "knows_draw_card", "table": "T1", "player": "p7", "message": "Watch p7."}
-        _, second, _ = ledger.append(VENUE, [Draft(ALERT, found | {"round": number}) for number in (1, 2, 55)])
+        _, second, _ = ledger.append(
+            VENUE, [Draft(AlertRaised.type, found | {"round": number}) for number in (1, 2, 55)]
+        )
         AlertQueue(ledger, lambda _: None, 0).acknowledge("a", second.id, "Reviewed the footage", "sam")
     return SimpleNamespace(config_path=config.path, config=config, folder=folder)
 

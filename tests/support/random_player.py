@@ -14,9 +14,10 @@ from typing import NamedTuple, get_args
 
 from pydantic import ValidationError
 
+from service.games.alerts import AlertRaised
 from service.games.cards import DECK, UNKNOWN
 from service.games.custody.commands import HANDLERS
-from service.games.game import ALERT, Context, Refusal
+from service.games.game import Context, Refusal
 from service.games.observations import CardRead, DeckReady, FaceRead, Fault, FaultCode, Seen, Tick
 
 DECK_COMMANDS = {*HANDLERS, "resume", "take_cards"}
@@ -44,7 +45,7 @@ def events_of(game, state, move, now_ms=0):
 
 
 def after(game, state, events):
-    return reduce(game.apply, (event for event in events if event.type != ALERT), state)
+    return reduce(game.apply, (event for event in events if event.type != AlertRaised.type), state)
 
 
 def found(value, key=None):

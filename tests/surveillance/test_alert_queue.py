@@ -1,7 +1,7 @@
 import pytest
 
 from service.basics.clock import now_ms
-from service.games.game import ALERT, alert
+from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
 from service.surveillance.alerts import ACKNOWLEDGED
@@ -11,14 +11,16 @@ ACKNOWLEDGE = "/api/pit/acknowledgements"
 
 
 def raise_at(pit, table, kind, **more):
-    pit.service.parts.floor.table(table).note(alert(kind, f"Something about {kind}.", **more))
+    pit.service.parts.floor.table(table).note(AlertRaised(kind, f"Something about {kind}.", **more))
 
 
 def detect(pit, kind="knows_draw_card", number=1, player="guest-1"):
     """As the detectors do, through a connection of their own."""
     finding = {"kind": kind, "table": "T1", "round": number, "seat": 3, "player": player}
     with Ledger(pit.config.database) as ledger:
-        ledger.append(VENUE, [Draft(ALERT, finding | {"message": "Odd.", "evidence": f"Up to round {number}."})])
+        ledger.append(
+            VENUE, [Draft(AlertRaised.type, finding | {"message": "Odd.", "evidence": f"Up to round {number}."})]
+        )
 
 
 def acknowledge(pit, which, who="supervisor", note="Looked into it.", **more):
@@ -28,10 +30,10 @@ def acknowledge(pit, which, who="supervisor", note="Looked into it.", **more):
 def test_the_gravest_comes_first_and_practice_last(pit):
     pit.send("set_status", "T2", "supervisor", status="practice")
     raise_at(pit, "T2", "card_mismatch")
-    for kind in ("device_silent", "card_mismatch", "some_new_kind", "late_wager"):
+    for kind in ("device_silent", "card_mismatch", "backup_failed", "late_wager"):
         raise_at(pit, "T1", kind)
     assert [(each["kind"], each["mode"]) for each in pit.alerts()] == [
-        *((kind, "live") for kind in ("card_mismatch", "late_wager", "some_new_kind", "device_silent")),
+        *((kind, "live") for kind in ("card_mismatch", "late_wager", "backup_failed", "device_silent")),
         ("card_mismatch", "practice"),
     ]
     narrowed = pit.get("/api/alerts?table=T1&limit=1")
@@ -126,7 +128,9 @@ def test_nor_through_a_login_that_they_made(pit):
 def test_nor_one_set_off_through_a_login_that_they_reset_after_its_first_repeat(pit):
     def set_off_as_dealer():
         with Ledger(pit.config.database) as ledger:
-            ledger.append(VENUE, [Draft(ALERT, {"kind": "late_wager", "table": "T1", "message": "Late."})], "dealer")
+            ledger.append(
+                VENUE, [Draft(AlertRaised.type, {"kind": "late_wager", "table": "T1", "message": "Late."})], "dealer"
+            )
 
     set_off_as_dealer()
     pit.service.parts.staff.set_password("dealer", "plum anvil tide", by="supervisor")

@@ -9,7 +9,7 @@ from PIL import Image
 
 from service.basics.clock import now_ms
 from service.cli import main
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.personal import personal_path
 from service.surveillance.cases import LARGEST_ATTACHMENT_BYTES
@@ -134,7 +134,7 @@ def test_a_case_about_somebody_is_refused_to_them_exactly_as_a_missing_one_is(pi
 
 
 def test_the_named_can_open_a_case_on_the_same_alert_and_its_number_tells_nothing(pit):
-    (raised,) = pit.ledger.append(VENUE, [Draft(ALERT, {"kind": "jam", "table": "T1", "message": "Odd."})])
+    (raised,) = pit.ledger.append(VENUE, [Draft(AlertRaised.type, {"kind": "jam", "table": "T1", "message": "Odd."})])
     hidden = open_case(pit, alerts=[raised.id], staff=["supervisor"])
     assert pit.alerts()[0]["case"] is None
     own = open_case(pit, "supervisor", "Mine", alerts=[raised.id])
@@ -184,7 +184,7 @@ def test_a_login_that_the_named_has_reset_is_kept_out_until_that_is_confirmed(pi
 
 def test_a_case_on_a_finding_about_staff_is_proposed_with_their_names(pit):
     finding = {"kind": "staff_favours_player", "table": "T1", "message": "Odd.", "involved": ["supervisor"]}
-    (raised,) = pit.ledger.append(VENUE, [Draft(ALERT, finding)])
+    (raised,) = pit.ledger.append(VENUE, [Draft(AlertRaised.type, finding)])
     assert pit.get(f"{CASES}/form?alert={raised.id}", "surveillance")["details"]["staff"] == ["supervisor"]
 
 
@@ -249,7 +249,7 @@ def test_one_download_has_the_story_its_times_its_stills_and_the_signed_rounds(p
     for _ in range(3):
         pit.play()
     finding = {"kind": "knows_draw_card", "table": "T1", "round": 3, "seat": 1, "player": "heron", "message": "Odd."}
-    (raised,) = pit.ledger.append(VENUE, [Draft(ALERT, finding | {"evidence": "Three lucky draws."})])
+    (raised,) = pit.ledger.append(VENUE, [Draft(AlertRaised.type, finding | {"evidence": "Three lucky draws."})])
     details = pit.get(f"{CASES}/form?alert={raised.id}")["details"]
     assert (details["rounds"], details["players"]) == ([["T1", 1], ["T1", 2], ["T1", 3]], ["heron"])
     details["rounds"].append(["T1", 4])

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.ledger.alerts import ACKNOWLEDGED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.notes import DISPUTE_NOTED, HANDED_OVER, NOTE_ERASED
@@ -27,9 +27,11 @@ def dispute(pit, note=WORDS, **more):
 
 
 def acknowledge(pit, note=WORDS):
-    if not pit.ledger.latest(ALERT):
-        pit.ledger.append(VENUE, [Draft(ALERT, {"kind": "jam", "table": "T1", "round": 1, "message": "Stuck."})])
-    return pit.post("/api/pit/acknowledgements", id="noted", alert=pit.ledger.latest(ALERT)[0].id, note=note)
+    if not pit.ledger.latest(AlertRaised.type):
+        pit.ledger.append(
+            VENUE, [Draft(AlertRaised.type, {"kind": "jam", "table": "T1", "round": 1, "message": "Stuck."})]
+        )
+    return pit.post("/api/pit/acknowledgements", id="noted", alert=pit.ledger.latest(AlertRaised.type)[0].id, note=note)
 
 
 def hand_over(pit, note=WORDS):

@@ -11,8 +11,8 @@ from click.testing import CliRunner
 
 from service.basics.clock import now_ms
 from service.cli import main
+from service.games.alerts import AlertRaised
 from service.games.cards import DECK
-from service.games.game import ALERT
 from service.ledger.entry import VENUE
 from service.ledger.ledger import Ledger
 from service.surveillance import scanning
@@ -107,7 +107,7 @@ def on_paper(send, played):
 
 
 def alerts(ledger):
-    return [entry.data for entry in ledger.entries(ALERT) if entry.chain == VENUE]
+    return [entry.data for entry in ledger.entries(AlertRaised.type) if entry.chain == VENUE]
 
 
 def test_a_finding_is_raised_once_across_restarts_and_again_only_after_a_quiet_spell(pit):

@@ -12,7 +12,8 @@ from service.basics.errors import BadInput
 from service.cli import main
 from service.cli.config import planned_start
 from service.config.settings import load_config
-from service.games.game import ALERT, Refusal
+from service.games.alerts import AlertRaised
+from service.games.game import Refusal
 from service.ledger.alerts import place_of
 from service.ledger.clock_steps import clock_is_in_doubt
 from service.ledger.entry import Draft
@@ -52,7 +53,7 @@ class House:
         return self.floor.table(table).shown.for_role("supervisor")
 
     def alerts(self):
-        return [(entry.data["kind"], place_of(entry)[0]) for entry in self.ledger.entries(ALERT)]
+        return [(entry.data["kind"], place_of(entry)[0]) for entry in self.ledger.entries(AlertRaised.type)]
 
     def seat_two(self):
         for seat in (1, 2):

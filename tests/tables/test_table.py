@@ -4,7 +4,8 @@ import pytest
 from pydantic import ValidationError
 
 from service.basics.clock import now_ms
-from service.games.game import ALERT, Refusal
+from service.games.alerts import AlertRaised
+from service.games.game import Refusal
 from service.games.observations import CardRead
 from service.ledger.closed import closed_round
 from service.ledger.notes import Notes
@@ -139,7 +140,7 @@ def test_a_shoe_that_reads_nothing_after_the_bets_close_raises_one_alert(bench):
     raised = []
     for seconds in (0, 29, 31, 90):
         bench.floor.beat(now_ms() + seconds * 1000)
-        raised.append([entry.data["kind"] for entry in bench.ledger.entries(ALERT)])
+        raised.append([entry.data["kind"] for entry in bench.ledger.entries(AlertRaised.type)])
     assert raised == [[], [], ["device_silent"], ["device_silent"]]
 
 

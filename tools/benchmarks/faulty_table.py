@@ -16,8 +16,9 @@ from hardware.readings import Face, Pulled, Reply
 from hardware.settings import DeviceSettings
 from hardware.simulators import AngelEyeShoe, Shoe, ShufflingMachine, garble, noise, simulator_for
 from service.config.games import game_named
+from service.games.alerts import AlertRaised
 from service.games.cards import DECK, Card
-from service.games.game import ALERT, Context, Event, Json
+from service.games.game import Context, Event, Json
 from service.games.house.definition import SEATS
 from service.games.house.ranking import best_three, strength
 from service.games.house.rules import Rules
@@ -91,7 +92,7 @@ class Pit:
 
     def _store(self, events: list[Event]) -> None:
         for event in events:
-            if event.type != ALERT:
+            if event.type != AlertRaised.type:
                 self._stored.append(to_stored(event))
                 self.state = GAME.apply(self.state, event)
         if record := GAME.record(self.state):

@@ -13,7 +13,7 @@ from service.evidence.gaps import gaps_in
 from service.evidence.history import History
 from service.evidence.snapshot import Snapshot
 from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of, trials_in
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, adjustments_in
 from service.ledger.alerts import ACKNOWLEDGED, closed_by, place_of, subject_of
 from service.ledger.audience import OUTSIDER, audience_in_files, may_see
@@ -161,7 +161,7 @@ class Extract:
             subject, through = closed_by(answer)
             if subject.mode in (None, self._mode):
                 answers[subject._replace(mode=None)].append((through, answer))
-        for alert in self._snapshot.entries(ALERT):
+        for alert in self._snapshot.entries(AlertRaised.type):
             if may_go_in_a_bundle(alert) and self._has_alert(alert):
                 yield alert
                 yield from [answer for through, answer in answers[subject_of(alert, None)] if through >= alert.id][:1]

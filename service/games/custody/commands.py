@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, Strict
 
+from service.games.alerts import AlertKind, AlertRaised
 from service.games.cards import DECK
 from service.games.custody.holds import hold_and_alert, name_of
 from service.games.custody.state import Cards, Custody, Felt, RepairKind, agree, repeats
-from service.games.game import NEEDS_SUPERVISOR, Command, Event, Json, Refusal, Untyped, alert
+from service.games.game import NEEDS_SUPERVISOR, Command, Event, Json, Refusal, Untyped
 
 Position = Annotated[int, Strict(), Field(ge=1, le=2 * len(DECK))]
 
@@ -86,9 +87,9 @@ def strays_to_take(custody: Custody, last: int | None) -> Cards:
 def doubts_on_taking(custody: Custody, taken: Cards) -> list[Event]:
     cards = taken + custody.reads
     if repeats(cards):
-        return hold_and_alert(custody, "duplicate_card", "A card was read twice among those taken in.")
+        return hold_and_alert(custody, AlertKind.DUPLICATE_CARD, "A card was read twice among those taken in.")
     if not agree(cards, custody.usable_order):
-        return hold_and_alert(custody, "card_mismatch", "The cards taken in are not in the shuffler’s order.")
+        return hold_and_alert(custody, AlertKind.CARD_MISMATCH, "The cards taken in are not in the shuffler’s order.")
     return []
 
 
@@ -100,7 +101,10 @@ def ending_count(custody: Custody) -> list[Event]:
     if not custody.stub:
         return [cancelled]
     # They may have been dealt, and looked at before the wagers were entered.
-    return [cancelled, alert("card_out_of_turn", "Cards were pulled for a count of the stub that was never finished.")]
+    return [
+        cancelled,
+        AlertRaised(AlertKind.CARD_OUT_OF_TURN, "Cards were pulled for a count of the stub that was never finished."),
+    ]
 
 
 def last_position(felt: Felt) -> int:
@@ -126,7 +130,7 @@ def repair(felt: Felt, command: Repair) -> list[Event]:
     if kind == "burned" and not (custody.hold and custody.hold.code == "exposed_card"):
         return [
             repaired,
-            alert("exposed_card", f"Card {position} was burned: exposed, dropped or wrongly pulled."),
+            AlertRaised(AlertKind.EXPOSED_CARD, f"Card {position} was burned: exposed, dropped or wrongly pulled."),
         ]
     return [repaired]
 
@@ -147,20 +151,20 @@ def count_stub(felt: Felt, command: CountStub) -> list[Event]:
     events: list[Event] = [Untyped("stub_counted", data)]
     if twice:
         message, story = "The stub has a card that was read before.", f"Read twice: {' '.join(twice)}."
-        return events + hold_and_alert(custody, "duplicate_card", message, None, story)
+        return events + hold_and_alert(custody, AlertKind.DUPLICATE_CARD, message, None, story)
     if count != due:
         message = f"{count} cards were counted, and there should be {due}."
-        return events + hold_and_alert(custody, "short_deck" if count < due else "long_deck", message)
+        return events + hold_and_alert(custody, AlertKind.SHORT_DECK if count < due else AlertKind.LONG_DECK, message)
     return events
 
 
 def _stop_play(felt: Felt, command: StopPlay) -> list[Event]:
-    return hold_and_alert(felt.custody, command.problem, _PROBLEMS[command.problem])
+    return hold_and_alert(felt.custody, AlertKind(command.problem), _PROBLEMS[command.problem])
 
 
 def _cards_dont_match(felt: Felt, command: CardsDontMatch) -> list[Event]:
     message = f"The dealer says that the cards{f' of {name_of(command.seat)}' if command.seat else ''} do not match."
-    return hold_and_alert(felt.custody, "card_mismatch", message, command.seat)
+    return hold_and_alert(felt.custody, AlertKind.CARD_MISMATCH, message, command.seat)
 
 
 def drop_cards(felt: Felt, _: Command) -> list[Event]:

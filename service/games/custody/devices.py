@@ -4,10 +4,11 @@ A card that may belong to the next round goes in an event's sealed part. A hold 
 caused it, never the one that it repeats: that would let someone find a known card by passing its twin through the shoe.
 """
 
+from service.games.alerts import AlertKind, AlertRaised
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.custody.holds import hold, hold_and_alert
 from service.games.custody.state import Custody, Felt, agree
-from service.games.game import Context, Event, Untyped, alert
+from service.games.game import Context, Event, Untyped
 from service.games.observations import CardRead, DeckReady, FaceRead, Fault, Observation, Tick
 
 # A shoe with no heartbeat shows that it is dead only when no card follows the start of a deal.
@@ -52,12 +53,12 @@ def _doubts(custody: Custody, card: Card, position: int) -> list[Event]:
     if card in cards[start : start + len(DECK)]:
         message = f"Card {position} had been read already."
         story = f"{card} was read as card {cards.index(card, start) + 1} and as card {position}."
-        return hold_and_alert(custody, "duplicate_card", message, None, story, position=position)
+        return hold_and_alert(custody, AlertKind.DUPLICATE_CARD, message, None, story, position=position)
     # Once the two are out of step, every later card would disagree too.
     if position <= len(order) and card != order[position - 1] and agree(cards, order):
         message = f"The shoe and the shuffler disagree about card {position}."
         story = f"The shoe read {card} as card {position}, where the shuffler had {order[position - 1]}."
-        return hold_and_alert(custody, "card_mismatch", message, None, story, position=position)
+        return hold_and_alert(custody, AlertKind.CARD_MISMATCH, message, None, story, position=position)
     return []
 
 
@@ -73,7 +74,7 @@ def _card_read(felt: Felt, card: Card) -> list[Event]:
         return []
     stray = Untyped("card_out_of_turn", {}, {"card": card})
     when = "after the round had all its cards" if custody.dealt else "before the deal"
-    return [stray] if custody.strays else [stray, alert("card_out_of_turn", f"A card was pulled {when}.")]
+    return [stray] if custody.strays else [stray, AlertRaised(AlertKind.CARD_OUT_OF_TURN, f"A card was pulled {when}.")]
 
 
 def _face_read(felt: Felt, reading: FaceRead) -> list[Event]:
@@ -115,9 +116,10 @@ def _fault(felt: Felt, fault: Fault) -> list[Event]:
     doubt = custody.next_order and not custody.next_order_doubted
     events: list[Event] = [Untyped("order_doubted", {"code": code})] if doubt else []
     if code in _BAD_DECK:
-        return events + hold_and_alert(custody, code, message)
+        return events + hold_and_alert(custody, AlertKind(code), message)
     if code == "jam":
-        return [*events, *hold(custody, code, message, needs_supervisor=felt.cards_to_come), alert(code, message)]
+        held = hold(custody, code, message, needs_supervisor=felt.cards_to_come)
+        return [*events, *held, AlertRaised(AlertKind.JAM, message)]
     if code == "restored" and felt.at_stake:  # it replaces any other hold, since the round may be over and paid
         return events + hold(custody._replace(hold=None), code, message, needs_supervisor=True)
     if code == "sequence_gap" and custody.by_shoe and felt.takes_cards and not custody.reads:

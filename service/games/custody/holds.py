@@ -1,7 +1,8 @@
 """Holding the table. No message here names a card, or depends on a face-down one."""
 
+from service.games.alerts import AlertKind, AlertRaised
 from service.games.custody.state import Custody
-from service.games.game import Event, Untyped, alert
+from service.games.game import Event, Untyped
 from service.games.observations import Place
 
 
@@ -14,7 +15,7 @@ def hold(custody: Custody, code: str, message: str, *, needs_supervisor: bool, *
 
 def hold_and_alert(
     custody: Custody,
-    code: str,
+    kind: AlertKind,
     message: str,
     place: Place | None = None,
     after_round: str | None = None,
@@ -22,8 +23,8 @@ def hold_and_alert(
 ) -> list[Event]:
     seat = place if isinstance(place, int) else None
     return [
-        *hold(custody, code, message, needs_supervisor=True, **evidence),
-        alert(code, message, seat=seat, after_round=after_round),
+        *hold(custody, kind.value, message, needs_supervisor=True, **evidence),
+        AlertRaised(kind, message, seat=seat, after_round=after_round),
     ]
 
 

@@ -2,16 +2,17 @@
 dealer starts it again. A timeout is an event like any other, so a replay needs no clock.
 """
 
+from service.games.alerts import AlertRaised
 from service.games.five_card_draw.deck import is_dealing
 from service.games.five_card_draw.state import Clock, State
-from service.games.game import ALERT, Context, Event, Untyped
+from service.games.game import Context, Event, Untyped
 
 
 def timed(events: list[Event], context: Context) -> list[Event]:
     """Each event carries its time, since the clock is part of the state."""
     return [
         event
-        if event.type == ALERT
+        if event.type == AlertRaised.type
         else Untyped(event.type, event.data | {"at_ms": context.now_ms}, getattr(event, "sealed", None))
         for event in events
     ]

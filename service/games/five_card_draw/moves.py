@@ -4,6 +4,7 @@ Nothing here reads a face-down card, so no refusal can give one away. A four-car
 player shows; whether the seat was really dealt that ace comes out at the showdown.
 """
 
+from service.games.alerts import AlertKind, AlertRaised
 from service.games.custody.commands import TakeCards, doubts_on_taking, strays_to_take
 from service.games.custody.state import Cards
 from service.games.five_card_draw import betting, openers, seating
@@ -11,7 +12,7 @@ from service.games.five_card_draw.commands import AtSeat, Bet, Deal, Draw, Expla
 from service.games.five_card_draw.deck import is_dealing
 from service.games.five_card_draw.rules import HAND, Rules
 from service.games.five_card_draw.state import Play, Seat, State
-from service.games.game import Command, Context, Event, Json, Refusal, Untyped, alert
+from service.games.game import Command, Context, Event, Json, Refusal, Untyped
 from service.games.money import Money
 
 WITH_AN_ACE = HAND - 1
@@ -58,7 +59,10 @@ def misdeal(_state: State, command: Explained, _context: Context) -> list[Event]
 
 
 def _misdealt(reason: str | None) -> list[Event]:
-    return [Untyped("misdealt", {"reason": reason}), alert("misdeal", "The dealer called a misdeal, and deals again.")]
+    return [
+        Untyped("misdealt", {"reason": reason}),
+        AlertRaised(AlertKind.MISDEAL, "The dealer called a misdeal, and deals again."),
+    ]
 
 
 def _acted(state: State, action: str, to: Money) -> list[Event]:

@@ -6,6 +6,7 @@ A hand that does not fit the readings holds the table rather than being refused,
 
 from collections.abc import Sequence
 
+from service.games.alerts import AlertKind
 from service.games.cards import Card
 from service.games.custody.holds import hold, hold_and_alert
 from service.games.five_card_draw.commands import AtSeat, Show
@@ -29,7 +30,7 @@ def _misfit(state: State, number: int, cards: Sequence[Card]) -> list[Event]:
         f"Seat {number} was dealt {' '.join(dealt)}, drew {' '.join(drawn) or 'none'} and showed {' '.join(cards)}."
     )
     message = f"Seat {number}’s hand does not fit the cards that it was dealt."
-    return hold_and_alert(state.custody, "card_mismatch", message, number, detail)
+    return hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, number, detail)
 
 
 def _shown(state: State, seat: Seat, cards: Sequence[Card], by: str) -> list[Event]:
@@ -92,7 +93,10 @@ def seen(state: State, sight: Seen) -> list[Event]:
     if seat.shown:
         differs = set(seat.shown) != set(cards)
         message = f"The camera sees other cards at seat {seat.number} than those entered."
-        return [noted, *(hold_and_alert(state.custody, "card_mismatch", message, seat.number) if differs else [])]
+        return [
+            noted,
+            *(hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, seat.number) if differs else []),
+        ]
     borne_out = received(state, seat.number).is_complete and (seat.ace is None or seat.ace in cards)
     if borne_out and not _shown_twice(state, seat, cards):
         return [noted, *_shown(state, seat, cards, "camera")]

@@ -1,11 +1,12 @@
 """Putting things right: undo, and this game's part in the deck's commands."""
 
+from service.games.alerts import AlertKind, AlertRaised
 from service.games.custody import commands as deck
 from service.games.five_card_draw.commands import AtPosition, Explained
 from service.games.five_card_draw.deck import felt, wrong_count
 from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.state import State
-from service.games.game import Context, Event, Refusal, Untyped, alert
+from service.games.game import Context, Event, Refusal, Untyped
 
 
 def undo_uncovers(state: State) -> bool:
@@ -19,10 +20,10 @@ def undo(state: State, command: Explained, _context: Context) -> list[Event]:
     undone = Untyped("undone", {"step": step, "text": last["text"], "reason": command.reason})
     step_undone = as_shown(last["text"], state.rules.cash)
     if undo_uncovers(state):
-        return [undone, alert("undo_after_showdown", f"Undone after a hand was shown: {step_undone}")]
+        return [undone, AlertRaised(AlertKind.UNDO_AFTER_SHOWDOWN, f"Undone after a hand was shown: {step_undone}")]
     if last["event"] in ("acted", "dealt") and step < state.steps_at_news:
         message = f"Undone after cards were drawn or the hand had ended: {step_undone}"
-        return [undone, alert("late_wager", message, seat=last.get("seat"))]
+        return [undone, AlertRaised(AlertKind.LATE_WAGER, message, seat=last.get("seat"))]
     return [undone]
 
 

@@ -4,6 +4,7 @@ A refusal here depends only on cards that the view shows. A card that cannot be 
 raises an alert, in the same words wherever it really went, so nobody can quietly probe the folded hands.
 """
 
+from service.games.alerts import AlertKind
 from service.games.cards import UNKNOWN, Card
 from service.games.custody.holds import hold_and_alert, name_of
 from service.games.custody.state import Cards
@@ -40,7 +41,7 @@ def _mismatch(state: Round, deal: Deal, place: Place, cards: Cards, by: str) -> 
     story = f"{name_of(place).capitalize()} was given {' '.join(own)} and showed {' '.join(cards)}."
     message = f"The cards {by} for {name_of(place)} are not the hand that was dealt."
     return hold_and_alert(
-        state.custody, "card_mismatch", message, place, " ".join([story, *told]), seat=place, cards=[*cards]
+        state.custody, AlertKind.CARD_MISMATCH, message, place, " ".join([story, *told]), seat=place, cards=[*cards]
     )
 
 
@@ -54,7 +55,9 @@ def _objection(state: Round, deal: Deal, place: Place, evidence: Evidence) -> li
         if other != place and (twice := [card for card in cards if card in theirs]):
             message = f"One card was entered for both {name_of(other)} and {name_of(place)}."
             story = f"Entered twice: {' '.join(twice)}."
-            return hold_and_alert(state.custody, "duplicate_card", message, place, story, seat=place, cards=[*cards])
+            return hold_and_alert(
+                state.custody, AlertKind.DUPLICATE_CARD, message, place, story, seat=place, cards=[*cards]
+            )
     return []
 
 
@@ -124,7 +127,7 @@ def _seen_out_of_play(state: Round, seat: int, cards: Cards) -> list[Event]:
     if len(cards) != HAND or seat in state.rulings or state.custody.hold:
         return []
     message = f"The camera sees a hand at seat {seat}, which {'folded' if seat in state.wagers else 'has no wager'}."
-    return [_overruled(seat, cards), *hold_and_alert(state.custody, "card_mismatch", message, seat)]
+    return [_overruled(seat, cards), *hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, seat)]
 
 
 def _told_apart(state: Round, reading: Seen, cards: Cards) -> Cards:

@@ -1,8 +1,9 @@
 """Events as sentences. The sentence for a step that can be undone is shown on the tablet, so it names no card."""
 
+from service.games.alerts import AlertRaised
 from service.games.custody import events as deck
 from service.games.custody.holds import name_of
-from service.games.game import ALERT, Event, Json, Untyped
+from service.games.game import Event, Json, Untyped
 from service.games.house.definition import Definition
 from service.games.house.spots import spots_of
 from service.games.money import to_cash
@@ -49,7 +50,7 @@ def _spots(game: Definition, data: Json) -> str:
 
 
 _SENTENCES: deck.Sentences = {
-    ALERT: "Alert: {message}",
+    AlertRaised.type: "Alert: {message}",
     "wagers_repeated": "The last round's wagers are repeated.",
     "bets_closed": lambda data: "Bets close, with the shoe offline." if "shoe_offline" in data else "Bets close.",
     "cards_revealed": "The cards are revealed.",

@@ -1,8 +1,9 @@
 """The dealer's commands from the first wager to the reveal."""
 
+from service.games.alerts import AlertKind, AlertRaised
 from service.games.custody.devices import FIRST_CARD_WAIT_MS
 from service.games.custody.holds import hold
-from service.games.game import Command, Context, Event, Json, Refusal, Untyped, alert
+from service.games.game import Command, Context, Event, Json, Refusal, Untyped
 from service.games.house import commands
 from service.games.house.deal import wrong_draw_count
 from service.games.house.spots import changed_face_down
@@ -29,7 +30,9 @@ def _if_reopened(state: Round, seat: int | None) -> list[Event]:
     if not state.reopened:
         return []
     whose = f"Seat {seat}'s wager" if seat else "A wager"
-    return [alert("late_wager", f"{whose} was changed after bets were closed and opened again.", seat=seat)]
+    return [
+        AlertRaised(AlertKind.LATE_WAGER, f"{whose} was changed after bets were closed and opened again.", seat=seat)
+    ]
 
 
 def repeat_wagers(state: Round, _: Command, __: Context) -> list[Event]:

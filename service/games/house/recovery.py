@@ -1,7 +1,8 @@
 """The ways out of a slip that are this game's own: its part in the deck's commands, and the supervisor's rulings."""
 
+from service.games.alerts import AlertKind, AlertRaised
 from service.games.custody import commands as deck
-from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, Untyped, alert
+from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, Untyped
 from service.games.house import commands
 from service.games.house.checks import undecided
 from service.games.house.deal import wrong_draw_count
@@ -27,7 +28,9 @@ def take_cards(state: Round, command: deck.TakeCards, _: Context) -> list[Event]
     taken = deck.strays_to_take(state.custody, command.last)
     events = [*([] if state.closed else [closing(state)]), Untyped("cards_taken", {"cards": list(taken)})]
     if state.wagers != state.last_wagers:
-        events.append(alert("late_wager", "Wagers unlike the last round's were entered after the first card."))
+        events.append(
+            AlertRaised(AlertKind.LATE_WAGER, "Wagers unlike the last round's were entered after the first card.")
+        )
     return events + deck.doubts_on_taking(state.custody, taken)
 
 
@@ -53,7 +56,10 @@ def change_wager(state: Round, command: commands.ChangeWager, _: Context) -> lis
     if not new[0] and len(state.wagers) == 1:
         raise Refusal("last_seat", f"Seat {seat} is the only seat: void the round instead.")
     message = f"Seat {seat} was changed from {_in_words(game, old)} to {_in_words(game, new)} after bets closed."
-    return [Untyped("wager_changed", data | {"reason": command.reason}), alert("late_wager", message, seat=seat)]
+    return [
+        Untyped("wager_changed", data | {"reason": command.reason}),
+        AlertRaised(AlertKind.LATE_WAGER, message, seat=seat),
+    ]
 
 
 def change_decision(state: Round, command: commands.ChangeDecision, _: Context) -> list[Event]:

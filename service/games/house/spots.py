@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from service.games.game import Context, Event, Json, Untyped, alert
+from service.games.alerts import AlertKind, AlertRaised
+from service.games.game import Context, Event, Json, Untyped
 from service.games.house.definition import FOLD, SEATS, Decision, Definition
 from service.games.house.events import apply
 from service.games.house.layout import label_of
@@ -63,7 +64,10 @@ def _late(state: Round, spot: Spot, before: OnSpot, after: OnSpot) -> list[Event
     what = f"has {what}" if after.chips else "has been taken away"
     when = "the reveal" if state.revealed else "bets closed"
     data = {"seat": seat, "spot": spot[1], "label": label, "before": before.picture, "after": after.picture}
-    return [Untyped(SPOT_CHANGED, data), alert("late_wager", f"Seat {seat}'s {label} {what} since {when}.", seat=seat)]
+    return [
+        Untyped(SPOT_CHANGED, data),
+        AlertRaised(AlertKind.LATE_WAGER, f"Seat {seat}'s {label} {what} since {when}.", seat=seat),
+    ]
 
 
 def changed_face_down(state: Round, *, revealing: bool = False) -> list[Event]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from service.evidence.history import History, Source
 from service.evidence.snapshot import Venue
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
 from service.ledger.entry import Entry
 
@@ -45,7 +45,7 @@ def _belongs(source: Source, entry: Entry, rounds: Rounds) -> bool:
 
 def alerts_of(history: History, rounds: Rounds) -> Iterator[Alert]:
     answers = _answers(history)
-    for venue, entry in entries_about(history, rounds, ALERT):
+    for venue, entry in entries_about(history, rounds, AlertRaised.type):
         candidates = answers.get((venue.id, subject_of(entry, None)), ())
         answer = next((each for through, each in candidates if through >= entry.id), None)
         yield Alert(venue, entry, *place_of(entry), answer)

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from service.games.alerts import AlertRaised
 from service.games.cards import DECK
 from service.games.five_card_draw.game import GAME
-from service.games.game import ALERT, Context, Refusal
+from service.games.game import Context, Refusal
 from service.games.money import MAJOR_UNITS
 from service.games.observations import CardRead, Sources
 from tests.support.events import read_back
@@ -46,7 +47,7 @@ class PokerTable:
 
     def store(self, events):
         for event in map(read_back, events):
-            if event.type == ALERT:
+            if event.type == AlertRaised.type:
                 self.alerts.append(event.data)
             else:
                 assert GAME.narrate(event)

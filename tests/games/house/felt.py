@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from service.games.game import ALERT, Context, Refusal
+from service.games.alerts import AlertRaised
+from service.games.game import Context, Refusal
 from service.games.house.game import house_game
 from service.games.observations import CardRead, Sources
 from tests.support.events import read_back
@@ -39,7 +40,7 @@ class Table:
     def store(self, events):
         for event in events:
             assert self.game.narrate(event)
-            if event.type == ALERT:
+            if event.type == AlertRaised.type:
                 self.alerts.append(event.data)
             else:
                 self.events.append(event)

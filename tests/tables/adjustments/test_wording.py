@@ -12,7 +12,7 @@ from service.basics.problems import in_words
 from service.config.games import game_named
 from service.evidence.selection import Selection
 from service.evidence.story import told
-from service.games.game import ALERT
+from service.games.alerts import AlertRaised
 from service.tables.commands import SeatPlayer
 from tests.support.bad_night import BY_HAND, POKER, STRAIGHT
 from tests.support.bench import SUPERVISOR
@@ -63,7 +63,7 @@ def test_amounts_in_alerts_steps_and_stories_carry_the_currency(night):
     assert night.send("wager", seat=1, ante=750)["undo"] == "Seat 1 wagers Ante £7.50."
     night.send("close_bets")
     night.send("change_wager", SUPERVISOR, seat=1, ante=2000, reason="Two chips")
-    assert "from Ante £7.50 to Ante £20 " in night.ledger.latest(ALERT)[0].data["message"]
+    assert "from Ante £7.50 to Ante £20 " in night.ledger.latest(AlertRaised.type)[0].data["message"]
     assert "Seat 1 wagers Ante €7.50." in [text for _, text in told(night.ledger.round_entries("T1", 1), "EUR")]
 
 
