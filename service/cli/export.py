@@ -81,7 +81,7 @@ def export(
         notes = history.notes
         lacks_cards = format_name in _SIGNED
         if format_name in _WITH_EVERY_GAME:
-            concealed = list(concealed_hands(snapshot, history.sources[0].bounds, history.mode))
+            concealed = list(concealed_hands(snapshot, history.sources[0].filter, history.mode))
             notes += concealed
             lacks_cards = bool(concealed)
         notes.append(_how_to_repeat(snapshot, lacks_cards))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from service.evidence.bundles.manifest import Discrepancy
-from service.evidence.selection import Bounds
+from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Venue
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
@@ -20,7 +20,7 @@ class Closing(NamedTuple):
     """A round as one ledger or bundle has it."""
 
     venue: Venue
-    bounds: Bounds
+    bounds: RoundFilter
     entry: Entry
     corrections: Sequence[Entry]
 

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from service.basics.clock import Calendar
 from service.basics.formatting import duration, moment
 from service.evidence.bundles.reader import Bundle
-from service.evidence.selection import Bounds
-from service.evidence.snapshot import Record, Snapshot
+from service.evidence.selection import RoundFilter
+from service.evidence.snapshot import EventSource, Snapshot
 from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import EPOCH_BEGAN
@@ -38,12 +38,12 @@ class Gap(NamedTuple):
         return f"{CAUSES[self.cause]} ({when}, {duration(self.length_ms)})."
 
 
-def entries_of(record: Record, *types: str) -> Iterator[Entry]:
+def entries_of(record: EventSource, *types: str) -> Iterator[Entry]:
     """For types that hold no card, which a ledger need not keep back until the round in play is over."""
     return record.ledger.entries(*types, as_of=record.as_of) if isinstance(record, Snapshot) else record.entries(*types)
 
 
-def gaps_in(record: Record, bounds: Bounds) -> list[Gap]:
+def gaps_in(record: EventSource, bounds: RoundFilter) -> list[Gap]:
     if isinstance(record, Bundle) and record.manifest.has_trees:
         gaps = [Gap(*stated) for stated in record.manifest.stated.gaps]
     else:
@@ -51,7 +51,7 @@ def gaps_in(record: Record, bounds: Bounds) -> list[Gap]:
     return [gap for gap in gaps if bounds.overlaps(gap.from_ms, gap.to_ms)]
 
 
-def _all_gaps(record: Record) -> list[Gap]:
+def _all_gaps(record: EventSource) -> list[Gap]:
     gaps, unannounced = list[Gap](), dict[Entry, Cause]()
     before: Entry | None = None
     for entry in entries_of(record, EPOCH_BEGAN, _STARTED, _STOPPED, CLOCK_STEPPED):
@@ -70,7 +70,7 @@ def _all_gaps(record: Record) -> list[Gap]:
     return gaps
 
 
-def _signs_of_life(record: Record, ends: Sequence[Entry]) -> Iterator[Entry]:
+def _signs_of_life(record: EventSource, ends: Sequence[Entry]) -> Iterator[Entry]:
     """The last before each of these entries. A bundle can be read only from its start, so that is done once."""
     if isinstance(record, Snapshot):
         for end in ends:

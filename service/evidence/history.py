@@ -3,7 +3,7 @@
     with open_history(config, files, Selection(tables=("T1",))) as history:
         for played in history.rounds(): ...                  # house games, as statistics see them
         for venue, closed in history.closed(): ...           # any game, with its corrections; sheets have none
-        for result in history.digests(digest, 500): ...      # the same, parsed and reduced in other processes
+        for result in history.map_batches(digest, 500): ...      # the same, parsed and reduced in other processes
         for venue, entry in history.entries("device_changed"): ...
     history.notes                                            # what the reader should be told; complete after a stream
 
@@ -31,10 +31,10 @@ from service.evidence.concealed import ConcealedSnapshot
 from service.evidence.omissions import held_back
 from service.evidence.played import PlayedRound
 from service.evidence.records import played_round
-from service.evidence.selection import Bounds, Mode, Selection
+from service.evidence.selection import Mode, RoundFilter, Selection
 from service.evidence.sheets.cells import SheetOptions
 from service.evidence.sheets.reader import Sheet, open_sheet
-from service.evidence.snapshot import Record, Snapshot, Venue
+from service.evidence.snapshot import EventSource, Snapshot, Venue
 from service.evidence.summaries import modes_played
 from service.evidence.trials import TRIAL_DECLARED, Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
@@ -56,17 +56,17 @@ UNCHECKED = (
 _COUNTED_ONCE = "Rounds that are in more than one file are counted once."
 
 
-class Source(NamedTuple):
+class HistorySource(NamedTuple):
     """One ledger or bundle, and the part of it that is selected."""
 
-    record: Record
+    events: EventSource
     venue: Venue  # under a name that no other venue here has
     trial: Trial | None
-    bounds: Bounds
+    filter: RoundFilter
 
 
 class History:
-    def __init__(self, records: Sequence[Record], sheets: Sequence[Sheet], selection: Selection) -> None:
+    def __init__(self, records: Sequence[EventSource], sheets: Sequence[Sheet], selection: Selection) -> None:
         self.selection, self.sheets = selection, sheets
         self.sources = [_source(record, records, selection) for record in records]
         self.is_unchecked = False  # whether it has a bundle that was not checked against a trusted key
@@ -105,7 +105,7 @@ class History:
         yield from selected(self._closings(), self.mode, left_out := LeftOut())
         self._note_left_out([left_out])
 
-    def digests(self, digest: Callable[[VenueRounds], T], rounds: int) -> Iterator[T]:
+    def map_batches(self, digest: Callable[[VenueRounds], T], rounds: int) -> Iterator[T]:
         """What a module's own function makes of `closed`, so many rounds at a time at most, on every core."""
         closings, left_out = self._closings(), []
         jobs = iter(lambda: list(islice(closings, rounds)), [])
@@ -123,7 +123,7 @@ class History:
         """The selected rounds of every house game, as last corrected, voids included."""
         dated = [(sheet.as_of, self._sheet_rounds(sheet)) for sheet in self.sheets]
         if self.sources:
-            dated.append((max(source.record.as_of for source in self.sources), self._recorded_rounds()))
+            dated.append((max(source.events.as_of for source in self.sources), self._recorded_rounds()))
         streams = [stream for _, stream in sorted(dated, key=lambda pair: -pair[0])]
         if len(streams) == 1:
             yield from (played for _, played in streams[0])
@@ -142,7 +142,7 @@ class History:
         """The rules of the selected rounds of house games, much more quickly than by reading each round."""
         found: dict[str, Json | None] = {}  # by the start of a closing's text: its game, mode and rules
         for source in self.sources:
-            record, bounds = source.record, source.bounds
+            record, bounds = source.events, source.filter
             # The sheet in a bundle of version 1 has the columns of rounds that its sieves left out.
             if bounds.sieves and not (isinstance(record, Bundle) and not record.manifest.has_trees):
                 rounds = (each for each in closed_in(source) if each.mode == self.mode and each.played_game.banked)
@@ -172,7 +172,7 @@ class History:
         for source in self.sources if made else ():
             closings = (each for each in _closings_in(source) if (each.entry.chain, each.entry.round) in adjusted)
             for closed in (ClosedRound.of(each.entry, each.corrections) for each in closings):
-                if closed.mode == self.mode and source.bounds.has_closed(closed):
+                if closed.mode == self.mode and source.filter.has_closed(closed):
                     selected.add((source.venue.id, closed.table, closed.number))
         return ((venue, entry) for venue, entry in made if (venue.id, entry.chain, entry.data["round"]) in selected)
 
@@ -183,23 +183,23 @@ class History:
             else:
                 self.note(f"Left out: the rounds of {closed.played_game.title}, which has no odds to judge them by.")
 
-    def _by_venue(self) -> list[list[Source]]:
+    def _by_venue(self) -> list[list[HistorySource]]:
         """Each venue's sources, latest first."""
-        ordered = sorted(self.sources, key=lambda source: (source.venue.id, -source.record.as_of))
+        ordered = sorted(self.sources, key=lambda source: (source.venue.id, -source.events.as_of))
         return [list(sources) for _, sources in groupby(ordered, lambda source: source.venue.id)]
 
-    def entries_of_any_day(self, *types: str) -> Iterator[tuple[Venue, Entry, list[Bounds]]]:
+    def entries_of_any_day(self, *types: str) -> Iterator[tuple[Venue, Entry, list[RoundFilter]]]:
         """Each comes with the bounds of the sources that select its chain."""
 
         def place(entry: Entry) -> tuple[int, int]:
             return entry.epoch, entry.id
 
         for sources in self._by_venue():
-            merged = heapq.merge(*(source.record.entries(*types) for source in sources), key=place)
+            merged = heapq.merge(*(source.events.entries(*types) for source in sources), key=place)
             for _, copies in groupby(merged, place):
                 entry = next(copies)
                 if bounds := [
-                    each.bounds for each in sources if entry.chain == VENUE or each.bounds.has_table(entry.chain)
+                    each.filter for each in sources if entry.chain == VENUE or each.filter.has_table(entry.chain)
                 ]:
                     yield sources[0].venue, entry, bounds
 
@@ -214,7 +214,7 @@ class History:
         return iter(heapq.merge(*venues, key=lambda copies: copies[0].entry.time_ms))
 
     def _sheet_rounds(self, sheet: Sheet) -> Iterator[tuple[str, PlayedRound]]:
-        bounds = Bounds().within(self.selection, self.calendar, None).sifted(self.selection, lambda *_: iter(()))
+        bounds = RoundFilter().within(self.selection, self.calendar, None).sifted(self.selection, lambda *_: iter(()))
         other_modes = Counter[str]()
         for played, rows, _ in sheet.rounds():
             if bounds.has_played(played):
@@ -225,7 +225,7 @@ class History:
         self._other_modes |= other_modes
 
 
-def _closings_in(source: Source) -> Iterator[Closing]:
+def _closings_in(source: HistorySource) -> Iterator[Closing]:
     record, venue, _, bounds = source
     corrections = defaultdict(list)
     for entry in record.entries(ROUND_CORRECTED):
@@ -235,20 +235,20 @@ def _closings_in(source: Source) -> Iterator[Closing]:
             yield Closing(venue, bounds, entry, corrections.get((entry.chain, entry.round), ()))
 
 
-def closed_in(source: Source) -> Iterator[ClosedRound]:
+def closed_in(source: HistorySource) -> Iterator[ClosedRound]:
     """In every mode."""
     rounds = (ClosedRound.of(closing.entry, closing.corrections) for closing in _closings_in(source))
-    return filter(source.bounds.has_closed, rounds)
+    return filter(source.filter.has_closed, rounds)
 
 
-def _usual_mode(source: Source) -> str:
-    if source.record.selection.mode:
-        return source.record.selection.mode
-    if isinstance(source.record, Snapshot):
-        played = modes_played(source.record)
+def _usual_mode(source: HistorySource) -> str:
+    if source.events.selection.mode:
+        return source.events.selection.mode
+    if isinstance(source.events, Snapshot):
+        played = modes_played(source.events)
         return next((mode for mode in ("live", "simulated") if mode in played), "")
     mode = ""
-    for closing in source.record.entries(ROUND_CLOSED):
+    for closing in source.events.entries(ROUND_CLOSED):
         if '"mode":"live"' in closing.data_json and closing.data["mode"] == "live":
             return "live"
         if not mode and closing.data["mode"] == "simulated":
@@ -256,23 +256,23 @@ def _usual_mode(source: Source) -> str:
     return mode
 
 
-def _source(record: Record, records: Sequence[Record], selection: Selection) -> Source:
-    venue, bounds, trial = record.venue, Bounds(), None
+def _source(record: EventSource, records: Sequence[EventSource], selection: Selection) -> HistorySource:
+    venue, bounds, trial = record.venue, RoundFilter(), None
     for each in (record.selection, selection):
         named = _trial(record, each.trial) if each.trial else None
         bounds, trial = bounds.within(each, venue.calendar, named).sifted(each, record.entries), named or trial
     if any(other.venue.name == venue.name and other.venue.id != venue.id for other in records):
         venue = venue.model_copy(update={"name": f"{venue.name} ({venue.id})"})
-    return Source(record, venue, trial, bounds)
+    return HistorySource(record, venue, trial, bounds)
 
 
-def _trial(record: Record, name: str) -> Trial:
+def _trial(record: EventSource, name: str) -> Trial:
     if isinstance(record, Snapshot):
         return trial_at(record.ledger, name, record.as_of)
     return trial_named(trials_in(record.entries(TRIAL_DECLARED)), name)
 
 
-def _one_currency(records: Sequence[Record], sheets: Sequence[Sheet]) -> str:
+def _one_currency(records: Sequence[EventSource], sheets: Sequence[Sheet]) -> str:
     currencies = {record.venue.currency for record in records}.union(*(sheet.currencies for sheet in sheets)) - {""}
     if len(currencies) > 1:
         raise BadInput(
@@ -305,7 +305,7 @@ def snapshot_of(ledger: Ledger, config: Config, selection: Selection, *, delayed
 def history_of(snapshot: Snapshot, selection: Selection) -> History:
     """The history of a ledger that is already open."""
     history = History([snapshot], [], selection)
-    for note in held_back(snapshot, history.sources[0].bounds, history.mode, history.trial):
+    for note in held_back(snapshot, history.sources[0].filter, history.mode, history.trial):
         history.note(note)
     return history
 

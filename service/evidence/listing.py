@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from service.config.settings import Config
 from service.evidence.history import History, require_known
-from service.evidence.selection import Bounds, Mode, Selection
+from service.evidence.selection import Mode, RoundFilter, Selection
 from service.evidence.sieve import MARKED_BY
 from service.evidence.sittings import SITTINGS
 from service.evidence.snapshot import Snapshot
@@ -40,7 +40,7 @@ def list_rounds(
     as_of = min(selection.as_of or ledger.last_id(), ledger.last_id())
     snapshot = Snapshot(ledger, config, as_of, delayed=False)
     history = History([snapshot], [], selection)
-    mode, bounds = history.mode, history.sources[0].bounds
+    mode, bounds = history.mode, history.sources[0].filter
     search = _search(ledger, selection, bounds, mode)
     spans = _played_in(snapshot, mode, search.players) if search.players else [(1, as_of)]
     require_known(ledger, selection.model_copy(update={"player": ""}) if spans else selection)
@@ -62,7 +62,7 @@ def list_rounds(
     )
 
 
-def _search(ledger: Ledger, selection: Selection, bounds: Bounds, mode: Mode) -> Search:
+def _search(ledger: Ledger, selection: Selection, bounds: RoundFilter, mode: Mode) -> Search:
     """It finds every selected round, and few others."""
     dealers = [name for name in dealers_in(ledger) if name_key(name) in bounds.dealers] if bounds.dealers else None
     return Search(

@@ -6,7 +6,7 @@ from itertools import takewhile
 from operator import ne
 
 from service.basics.formatting import counted
-from service.evidence.selection import Bounds
+from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot
 from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
@@ -14,7 +14,7 @@ from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, cl
 _MOST_NAMED = 10
 
 
-def held_back(snapshot: Snapshot, bounds: Bounds, mode: str, trial: Trial | None) -> Iterator[str]:
+def held_back(snapshot: Snapshot, bounds: RoundFilter, mode: str, trial: Trial | None) -> Iterator[str]:
     ledger, as_of = snapshot.ledger, snapshot.as_of
 
     def is_selected(closed: ClosedRound | None) -> bool:
@@ -42,7 +42,7 @@ def held_back(snapshot: Snapshot, bounds: Bounds, mode: str, trial: Trial | None
             yield f"Left out until the deck that was waiting in the shuffler is dealt: {_named(waiting[::-1])}."
 
 
-def concealed_hands(snapshot: Snapshot, bounds: Bounds, mode: str) -> Iterator[str]:
+def concealed_hands(snapshot: Snapshot, bounds: RoundFilter, mode: str) -> Iterator[str]:
     """For an export that shows the cards of games between players, and was made from a ConcealedSnapshot."""
     closings = [closing for rounds in snapshot.hidden_hands.by_table.values() for closing in rounds.values()]
     hands = map(ClosedRound.of, snapshot.ledger.with_ids(closings))
@@ -51,7 +51,7 @@ def concealed_hands(snapshot: Snapshot, bounds: Bounds, mode: str) -> Iterator[s
         yield f"Given without their unturned cards, until the delay on those has passed: {_named(selected)}."
 
 
-def _may_be_within(bounds: Bounds, closed: ClosedRound) -> bool:
+def _may_be_within(bounds: RoundFilter, closed: ClosedRound) -> bool:
     """A sieve is not asked, since it would need the round's corrections."""
     return bounds._replace(sieves=()).has_closed(closed)
 

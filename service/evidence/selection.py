@@ -87,7 +87,7 @@ def _least_win(typed: object) -> Money | None:
     raise BadInput(f"The least win must be an amount above nothing, written like 250 or 7.50, not {typed}.")
 
 
-class Bounds(NamedTuple):
+class RoundFilter(NamedTuple):
     """A selection's filters at one venue, ready to test rounds against."""
 
     tables: frozenset[str] | None = None  # in capitals
@@ -96,13 +96,13 @@ class Bounds(NamedTuple):
     dealers: frozenset[str] = frozenset()  # a round must be dealt by each, so two leave nothing
     sieves: tuple[Sieve, ...] = ()
 
-    def within(self, selection: Selection, calendar: Calendar, trial: Trial | None) -> "Bounds":
+    def within(self, selection: Selection, calendar: Calendar, trial: Trial | None) -> "RoundFilter":
         bounds = self._at(selection.tables)._during(calendar, selection.first_day, selection.last_day)
         if trial:
             bounds = bounds._at(trial.tables)._during(trial.calendar, trial.first_day, trial.last_day)
         return bounds._replace(dealers=self.dealers | {name_key(selection.dealer)} - {""})
 
-    def sifted(self, selection: Selection, entries: Entries) -> "Bounds":
+    def sifted(self, selection: Selection, entries: Entries) -> "RoundFilter":
         if not selection.is_sifted:
             return self
         sieve = Sieve.of(selection.player, selection.least_win, selection.only, entries)
@@ -115,14 +115,18 @@ class Bounds(NamedTuple):
         return bool(self.dealers or self.sieves)
 
     @property
+    def picks_by_outcome(self) -> bool:
+        return bool(self.sieves)
+
+    @property
     def picks_days(self) -> bool:
         return (self.start_ms, self.end_ms) != (-NEVER, NEVER)
 
-    def _at(self, tables: Iterable[str]) -> "Bounds":
+    def _at(self, tables: Iterable[str]) -> "RoundFilter":
         wanted = frozenset(table.upper() for table in tables)
         return self._replace(tables=wanted if self.tables is None else wanted & self.tables) if wanted else self
 
-    def _during(self, calendar: Calendar, first: date | None, last: date | None) -> "Bounds":
+    def _during(self, calendar: Calendar, first: date | None, last: date | None) -> "RoundFilter":
         return self._replace(
             start_ms=max(self.start_ms, calendar.start_ms(first) if first else -NEVER),
             end_ms=min(self.end_ms, calendar.start_ms(last + timedelta(days=1)) if last else NEVER),

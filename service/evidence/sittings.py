@@ -8,7 +8,7 @@ from math import isnan, nan
 from operator import itemgetter
 
 from service.basics.clock import MINUTE_MS
-from service.evidence.summaries import Kind
+from service.evidence.summaries import SummaryKind
 from service.games.house.definition import Definition, Stakes
 from service.games.house.rules import stored_rules
 from service.games.money import Money
@@ -173,4 +173,4 @@ class _GivenUp:
 
 _given_up = lru_cache(maxsize=256)(_GivenUp)
 
-SITTINGS = Kind("sittings", 2, Sitting, _Tally)
+SITTINGS = SummaryKind("sittings", 2, Sitting, _Tally)

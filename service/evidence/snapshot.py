@@ -50,7 +50,7 @@ class Venue(Model):
         return Calendar(ZoneInfo(self.timezone), self.gaming_day_starts)
 
 
-class Record(Protocol):
+class EventSource(Protocol):
     """One venue's released entries: a ledger or a bundle."""
 
     venue: Venue

@@ -1,6 +1,6 @@
 """Summaries of each table's gaming days, so that a report or a player's page costs as much as its answer.
 
-    PLAYERS = Kind("players", 1, PlayerDay, PlayerTally)
+    PLAYERS = SummaryKind("players", 1, PlayerDay, PlayerTally)
     for day, table, key, value in read_summaries(snapshot, PLAYERS, "live", keys=["p7"]): ...
 
 The answer never depends on what is stored. A stored day is used only if it takes in exactly the entries that the
@@ -62,7 +62,7 @@ class Tally(Protocol[Summed]):
 
 
 @dataclass(frozen=True)
-class Kind(Generic[T]):
+class SummaryKind(Generic[T]):
     name: str
     version: int  # raise it whenever its tally would give something else
     shape: type[T]
@@ -87,7 +87,7 @@ class Summary(NamedTuple, Generic[T]):
 
 def read_summaries(
     snapshot: Snapshot,
-    kind: Kind[T],
+    kind: SummaryKind[T],
     mode: str,
     *,
     keys: Sequence[str] | None = None,
@@ -128,7 +128,7 @@ def read_summaries(
 
 
 def summary_keys(
-    ledger: Ledger, calendar: Calendar, kind: Kind[Any], containing: str = "", most: int = -1
+    ledger: Ledger, calendar: Calendar, kind: SummaryKind[Any], containing: str = "", most: int = -1
 ) -> list[str]:
     """Keys that have a stored summary, shortest first. Those of the last few minutes' play may be missing."""
     with _usable(ledger, calendar, kind) as file:
@@ -148,7 +148,9 @@ def is_behind(ledger: Ledger, calendar: Calendar) -> bool:
         return any(ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, after=file.mark.id))
 
 
-def refresh_summaries(ledger: Ledger, calendar: Calendar, kinds: Sequence[Kind[Any]], *, afresh: bool = False) -> int:
+def refresh_summaries(
+    ledger: Ledger, calendar: Calendar, kinds: Sequence[SummaryKind[Any]], *, afresh: bool = False
+) -> int:
     """Summarises again each table's day that has a new round or correction, and says how many there were."""
     recipe, last, done = " ".join(_recipe(calendar, kinds)), ledger.last_id(), set[TableDay]()
     with writing_summaries(ledger.store.path, afresh=afresh) as file:
@@ -163,7 +165,7 @@ def refresh_summaries(ledger: Ledger, calendar: Calendar, kinds: Sequence[Kind[A
     return len(done)
 
 
-def check_summaries(ledger: Ledger, calendar: Calendar, kinds: Sequence[Kind[Any]], *, after: int = 0) -> int:
+def check_summaries(ledger: Ledger, calendar: Calendar, kinds: Sequence[SummaryKind[Any]], *, after: int = 0) -> int:
     """Makes again every stored day with an entry past `after`, and says how many. Raises Discrepancy."""
 
     def differs(place: TableDay) -> Discrepancy:
@@ -210,7 +212,7 @@ def _alike(one: object, other: object) -> bool:
     return one == other
 
 
-def _recipe(calendar: Calendar, kinds: Iterable[Kind[Any]]) -> list[str]:
+def _recipe(calendar: Calendar, kinds: Iterable[SummaryKind[Any]]) -> list[str]:
     return [f"{calendar.zone.key}@{calendar.day_starts}", *sorted(kind.label for kind in kinds)]
 
 
@@ -221,7 +223,7 @@ def _is_of(ledger: Ledger, mark: Mark) -> bool:
 
 
 @contextmanager
-def _usable(ledger: Ledger, calendar: Calendar, *kinds: Kind[Any]) -> Iterator[SummaryFile]:
+def _usable(ledger: Ledger, calendar: Calendar, *kinds: SummaryKind[Any]) -> Iterator[SummaryFile]:
     with reading_summaries(ledger.store.path) as file, empty_summaries() as empty:
         fits = set(_recipe(calendar, kinds)) <= set(file.mark.recipe.split()) and _is_of(ledger, file.mark)
         yield file if fits else empty
@@ -232,7 +234,7 @@ def _last_released(snapshot: Snapshot, table: str) -> int:
     return closing.id if closing else 0
 
 
-def _parsed(kind: Kind[T], stored: Iterable[tuple[str, bytes]]) -> list[tuple[str, T]]:
+def _parsed(kind: SummaryKind[T], stored: Iterable[tuple[str, bytes]]) -> list[tuple[str, T]]:
     try:
         return [(key, kind.adapter.validate_json(value)) for key, value in sorted(stored)]
     except ValidationError:
@@ -279,7 +281,7 @@ def _rounds(ledger: Ledger, entries: DayEntries, names: Sequence[str] | None = N
     return with_corrections(closings, ledger.with_ids(entries.corrections))
 
 
-def _tallied(kinds: Sequence[Kind[T]], rounds: Iterable[ClosedRound], starts_ms: int) -> list[Mapping[str, T]]:
+def _tallied(kinds: Sequence[SummaryKind[T]], rounds: Iterable[ClosedRound], starts_ms: int) -> list[Mapping[str, T]]:
     tallies, closed = [kind.tally() for kind in kinds], None
     for closed in rounds:
         for tally in tallies:
@@ -288,7 +290,7 @@ def _tallied(kinds: Sequence[Kind[T]], rounds: Iterable[ClosedRound], starts_ms:
 
 
 def _summarised(
-    ledger: Ledger, calendar: Calendar, kinds: Sequence[Kind[Any]], place: TableDay, entries: DayEntries
+    ledger: Ledger, calendar: Calendar, kinds: Sequence[SummaryKind[Any]], place: TableDay, entries: DayEntries
 ) -> list[Stored]:
     made = zip(kinds, _tallied(kinds, _rounds(ledger, entries), calendar.start_ms(place.day)), strict=True)
     return [Stored(kind.name, key, kind.adapter.dump_json(value)) for kind, each in made for key, value in each.items()]

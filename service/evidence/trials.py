@@ -46,7 +46,7 @@ Line = Annotated[str, StringConstraints(max_length=200), AfterValidator(_one_lin
 Day = Annotated[date, Field(ge=date(1970, 1, 2), le=date(2999, 12, 31)), BeforeValidator(_day)]
 
 
-class Terms(Model):
+class TrialTerms(Model):
     """What a person states."""
 
     name: Line
@@ -63,7 +63,7 @@ class Terms(Model):
         return self
 
 
-class Trial(Terms):
+class Trial(TrialTerms):
     timezone: str
     gaming_day_starts: time
     rules: dict[str, Json]  # by table
@@ -126,12 +126,12 @@ def add_trial(
     amend: bool = False,
     seen: int | None = None,
 ) -> Trial:
-    """Records a trial from the fields of `Terms`, as typed. Raises BadInput, naming every problem with them.
+    """Records a trial from the fields of `TrialTerms`, as typed. Raises BadInput, naming every problem with them.
 
     `seen` is the event of the statement that an amendment was written over.
     """
     try:
-        terms = Terms.model_validate(fields)
+        terms = TrialTerms.model_validate(fields)
     except ValidationError as error:
         raise BadInput(f"The trial was not recorded: {in_words(error)}") from None
     rules = _rules_of(ledger, config, terms.tables)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from service.basics.clock import Calendar
 from service.basics.formatting import moment, money
 from service.basics.problems import label_of
-from service.evidence.selection import Bounds
+from service.evidence.selection import RoundFilter
 from service.evidence.story import plain_name
 from service.games.alerts import AlertRaised
 from service.games.game import Json
@@ -154,7 +154,7 @@ class Line(NamedTuple):
 class LogQuery(NamedTuple):
     topic: str
     search: str  # a line must have every word of it
-    bounds: Bounds
+    bounds: RoundFilter
     before: int | None
 
 

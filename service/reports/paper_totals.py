@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from service.evidence.gaps import entries_of
-from service.evidence.history import Source
-from service.evidence.snapshot import Record
+from service.evidence.history import HistorySource
+from service.evidence.snapshot import EventSource
 from service.games.money import Money
 from service.ledger.paper import PAPER_TOTALS
 
@@ -25,7 +25,7 @@ class PaperTotals(NamedTuple):
     reason: str
 
 
-def paper_totals_in(record: Record) -> Iterator[PaperTotals]:
+def paper_totals_in(record: EventSource) -> Iterator[PaperTotals]:
     """With the negated entries by which they are corrected, so that they add up."""
     for entry in entries_of(record, PAPER_TOTALS):
         data = entry.data
@@ -34,13 +34,13 @@ def paper_totals_in(record: Record) -> Iterator[PaperTotals]:
         )
 
 
-def selected_totals(source: Source, mode: str) -> list[PaperTotals]:
+def selected_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
     """As last corrected. They belong to the gaming day on which they begin."""
-    latest = {(each.table, each.from_ms, each.to_ms): each for each in paper_totals_in(source.record)}
+    latest = {(each.table, each.from_ms, each.to_ms): each for each in paper_totals_in(source.events)}
     return [
         each
         for each in latest.values()
         if (each.house_net or each.rounds)
         and each.mode == mode
-        and source.bounds.has_round(each.table, each.from_ms, each.dealer)
+        and source.filter.has_round(each.table, each.from_ms, each.dealer)
     ]

@@ -4,7 +4,7 @@ import logging
 from contextlib import suppress
 from typing import Any
 
-from service.evidence.summaries import Kind, is_behind
+from service.evidence.summaries import SummaryKind, is_behind
 from service.ledger.store import DiskFailed
 from service.runtime.schedule import Schedule
 
@@ -14,7 +14,7 @@ _EVERY_S = 15 * 60
 _WORTH_DOING_AT_THE_START = 5000  # entries
 
 
-def all_kinds() -> list[Kind[Any]]:
+def all_kinds() -> list[SummaryKind[Any]]:
     """Imported here, since the server itself has no use for most of what they need."""
     from service.evidence.sittings import SITTINGS
     from service.reports.returns.takings import TAKINGS

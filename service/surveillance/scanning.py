@@ -51,7 +51,7 @@ def scan_history(history: History, kinds: Collection[str]) -> tuple[list[Json], 
 
 def _stretches(history: History) -> Iterator[Stretch]:
     if not history.sheets:
-        return history.digests(stretch_of_closed, BATCH_ROUNDS)
+        return history.map_batches(stretch_of_closed, BATCH_ROUNDS)
     rounds = history.rounds()  # sheets have only house games, and may overlap the bundles
     return map(Stretch.of, iter(lambda: list(islice(rounds, BATCH_ROUNDS)), []))
 

@@ -11,7 +11,7 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.utils import secure_filename
 
 from service.basics.errors import BadInput
-from service.evidence.trials import TRIAL_DECLARED, Terms, add_trial, statements_of, trial_named, trials_of
+from service.evidence.trials import TRIAL_DECLARED, TrialTerms, add_trial, statements_of, trial_named, trials_of
 from service.reports.comparison.given import FIGURES_GIVEN, GivenDay, given_in
 from service.web.access import OFFICE, allow, user
 from service.web.context import parts
@@ -41,7 +41,7 @@ def page() -> ResponseReturnValue:
 def _is_on_record(fields: Mapping[str, object]) -> bool:
     """As when a form is sent again because its reply was lost."""
     try:
-        terms = Terms.model_validate(fields)
+        terms = TrialTerms.model_validate(fields)
         trial = trial_named(trials_of(parts().ledger), terms.name)
     except (ValidationError, BadInput):
         return False

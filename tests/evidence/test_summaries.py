@@ -10,7 +10,7 @@ import pytest
 from service.basics.clock import HOUR_MS, now_ms
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.snapshot import Snapshot
-from service.evidence.summaries import Kind, check_summaries, modes_played, read_summaries, refresh_summaries
+from service.evidence.summaries import SummaryKind, check_summaries, modes_played, read_summaries, refresh_summaries
 from service.ledger.backup import back_up, restore
 from service.ledger.ledger import Ledger
 from service.ledger.summary_file import path_of
@@ -34,7 +34,7 @@ class ByPlayer(dict):
         return self
 
 
-WINNINGS = Kind("winnings", 1, Winnings, ByPlayer)
+WINNINGS = SummaryKind("winnings", 1, Winnings, ByPlayer)
 
 
 @pytest.fixture

@@ -98,7 +98,7 @@ def fingerprint(key: Ed25519PublicKey) -> str:
 
 
 class Bundle:
-    """A `Record`. Whoever opens one must check it: `check_signature`, then `check_files`."""
+    """An `EventSource`. Whoever opens one must check it: `check_signature`, then `check_files`."""
 
     def __init__(self, path: Path, archive: zipfile.ZipFile, spool: IO[bytes]) -> None:
         self.path, self._archive, self._spool = path, archive, spool

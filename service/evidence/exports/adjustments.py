@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from service.basics.clock import utc_text
 from service.basics.formatting import money
 from service.evidence.exports.xlsx import Column
-from service.evidence.history import Source
+from service.evidence.history import HistorySource
 from service.games.game import Json
 from service.games.money import to_major
 from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, adjustments_in
@@ -29,13 +29,13 @@ COLUMNS = (
 class Adjustments:
     """Those of one selection: its rounds' own, gathered as they pass, and a table's paper days and totals."""
 
-    def __init__(self, source: Source, mode: str) -> None:
+    def __init__(self, source: HistorySource, mode: str) -> None:
         self._by_round: dict[tuple[str, int], list[Adjustment]] = defaultdict(list)
         self._selected: dict[int, Adjustment] = {}
-        for each in adjustments_in(source.record.entries(*ADJUSTMENT_EVENTS)):
+        for each in adjustments_in(source.events.entries(*ADJUSTMENT_EVENTS)):
             if each.round:
                 self._by_round[each.table, each.round].append(each)
-            elif each.mode == mode and source.bounds.has_round(each.table, _played_ms(each), each.dealer):
+            elif each.mode == mode and source.filter.has_round(each.table, _played_ms(each), each.dealer):
                 self._selected[each.first.id] = each
 
     def of(self, closed: ClosedRound) -> list[Adjustment]:

@@ -107,7 +107,7 @@ class _Events:
 
 
 def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path: Path) -> None:
-    bounds, trial = history.sources[0].bounds, history.trial
+    bounds, trial = history.sources[0].filter, history.trial
     if trial and not statements_of(snapshot.entries(TRIAL_DECLARED), trial.name):
         raise BadInput(
             f"This bundle would end at event {snapshot.as_of}, before the trial {trial.name!r} was added, so it cannot "

@@ -40,7 +40,7 @@ class Extract:
 
     def __init__(self, history: History, snapshot: Snapshot) -> None:
         self._snapshot, self._selection, self._mode = snapshot, history.selection, history.mode
-        self._bounds, self._trial = history.sources[0].bounds, history.trial
+        self._bounds, self._trial = history.sources[0].filter, history.trial
         self._recorded_rules = RecordedRules(snapshot.entries(*RecordedRules.TYPES))
         self._rounds: dict[str, dict[int, int]] = defaultdict(dict)  # each closing's id, by table and number
         self._players = {self._selection.player}

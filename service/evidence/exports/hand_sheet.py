@@ -32,7 +32,7 @@ class HandSheet:
     """The columns are those of the games selected, so a venue gets new ones only by playing a new game."""
 
     def __init__(self, history: History) -> None:
-        rules, self._as_of = history.house_rules(), str(history.sources[0].record.as_of)
+        rules, self._as_of = history.house_rules(), str(history.sources[0].events.as_of)
         games = list(dict.fromkeys(map(definition_of, rules))) or [IMPLIED]
         unused = {"date"}
         unused |= set() if any("cap" in each for each in rules) else {"cap", "withheld"}

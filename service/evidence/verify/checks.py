@@ -19,8 +19,8 @@ from service.evidence.bundles.ledger_trees import LedgerTrees
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, open_bundle, read_key
 from service.evidence.history import History
-from service.evidence.selection import Bounds, Selection
-from service.evidence.summaries import Kind, check_summaries, checked_in_words
+from service.evidence.selection import RoundFilter, Selection
+from service.evidence.summaries import SummaryKind, check_summaries, checked_in_words
 from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.changes import FOLLOWED, Changes, Results, RoundKey
 from service.evidence.verify.completeness import check_rounds_held
@@ -40,7 +40,7 @@ from service.tables.recorded_rules import RecordedRules
 Progress = Callable[[int, int], None]
 """Told now and then the id of the entry reached, and of the last."""
 
-Kinds = Callable[[], Sequence[Kind[Any]]]
+Kinds = Callable[[], Sequence[SummaryKind[Any]]]
 """Loads the kinds of summary, in the process that checks them."""
 
 STRETCH_EVENTS = 15_000
@@ -222,11 +222,11 @@ def _check_selection(bundle: Bundle, earlier: Sequence[Bundle], progress: Progre
     return [*lines, *check_rounds_held(bundle, bounds, proof), *vouched]
 
 
-def _bounds_of(bundle: Bundle) -> Bounds:
+def _bounds_of(bundle: Bundle) -> RoundFilter:
     if bundle.selection.mode is None:
         raise Discrepancy(f"{bundle.path}: its selection names no mode.")
     try:
-        return History([bundle], [], Selection()).sources[0].bounds
+        return History([bundle], [], Selection()).sources[0].filter
     except BadInput as problem:
         raise Discrepancy(f"{bundle.path}: its selection does not fit its events. {problem}") from None
 

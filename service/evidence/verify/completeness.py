@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from service.basics.formatting import listed
 from service.evidence.bundles.manifest import Discrepancy, runs_between
 from service.evidence.bundles.reader import Bundle
-from service.evidence.selection import Bounds
+from service.evidence.selection import RoundFilter
 from service.evidence.verify.proofs import Closing, Proof
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE
@@ -17,7 +17,7 @@ from service.ledger.entry import VENUE
 _MOST_RUNS_NAMED = 6
 
 
-def check_rounds_held(bundle: Bundle, bounds: Bounds, proof: Proof) -> list[str]:
+def check_rounds_held(bundle: Bundle, bounds: RoundFilter, proof: Proof) -> list[str]:
     """Raises if a round is missing with no cause. Says which rounds are there, and what is said of the others."""
     lines = []
     for table in sorted(bundle.manifest.heads.keys() - {VENUE}):
@@ -31,7 +31,7 @@ def check_rounds_held(bundle: Bundle, bounds: Bounds, proof: Proof) -> list[str]
     return lines
 
 
-def _check_runs_left_out(bundle: Bundle, bounds: Bounds, table: str, closings: Sequence[Closing]) -> Iterator[str]:
+def _check_runs_left_out(bundle: Bundle, bounds: RoundFilter, table: str, closings: Sequence[Closing]) -> Iterator[str]:
     held = [closing.round for closing in closings]
     runs = runs_between(held if bounds.picks_days else [0, *held])
     causes = bundle.manifest.stated.left_out.get(table, {})

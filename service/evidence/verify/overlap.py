@@ -6,13 +6,13 @@ from itertools import groupby
 from service.evidence.bundles.reader import Bundle
 from service.evidence.bundles.table_parts import agree
 from service.evidence.bundles.trees import as_published
-from service.evidence.selection import Bounds
+from service.evidence.selection import RoundFilter
 from service.evidence.verify.pins import changed_since, missing_since
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
 
 
-def rounds_in_common(bundle: Bundle, bounds: Bounds, earlier: Bundle) -> int:
+def rounds_in_common(bundle: Bundle, bounds: RoundFilter, earlier: Bundle) -> int:
     """How many rounds both hold. Raises if they differ, or the later lacks a result that its selection takes."""
     earlier.check_files()
     common = set()
@@ -20,7 +20,7 @@ def rounds_in_common(bundle: Bundle, bounds: Bounds, earlier: Bundle) -> int:
     def is_due(entry: Entry) -> bool:
         if entry.type == ROUND_CORRECTED:
             return (entry.chain, entry.round) in common
-        if entry.type != ROUND_CLOSED or bounds.sieves:  # a later correction may change what a sieve keeps
+        if entry.type != ROUND_CLOSED or bounds.picks_by_outcome:  # a later correction may change what a sieve keeps
             return False
         closed = ClosedRound.of(entry)
         return closed.mode == bundle.selection.mode and bounds.has_closed(closed)

@@ -12,7 +12,7 @@ from service.basics.formatting import counted, listed
 from service.evidence.bundles.manifest import Discrepancy, Head, body_digest
 from service.evidence.bundles.reader import Bundle
 from service.evidence.bundles.trees import nodes_over
-from service.evidence.selection import Bounds
+from service.evidence.selection import RoundFilter
 from service.evidence.verify.chains import place_in_words
 from service.evidence.verify.overlap import rounds_in_common
 from service.evidence.verify.proofs import Proof
@@ -32,7 +32,7 @@ class _ChainEnd(NamedTuple):
 class CheckpointCheck:
     """Holds a bundle, whose `proof` has been climbed, to one earlier checkpoint or bundle."""
 
-    def __init__(self, bundle: Bundle, bounds: Bounds, proof: Proof, earlier: Bundle) -> None:
+    def __init__(self, bundle: Bundle, bounds: RoundFilter, proof: Proof, earlier: Bundle) -> None:
         self._bundle, self._bounds, self._proof, self._earlier = bundle, bounds, proof, earlier
         self._heads = {chain: head for chain, head in earlier.manifest.heads.items() if self._speaks_for(chain)}
         self._tables = sorted(self._heads.keys() - {VENUE})

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
-from service.evidence.history import Source
-from service.evidence.selection import Bounds
+from service.evidence.history import HistorySource
+from service.evidence.selection import RoundFilter
 from service.evidence.trials import Trial
 from service.ledger.players import JOINED, PARTED, Players
 from service.reports.comparison.estimates import Estimate
@@ -60,24 +60,24 @@ class Comparison:
         found: dict[Side, list[Stint]] = {side: [] for side in SIDES}
         for source in survey.latest_sources:
             if source.trial:
-                players = Players(source.record.entries(JOINED, PARTED))
+                players = Players(source.events.entries(JOINED, PARTED))
                 for side, stints in self._at(source, source.trial):
                     found[side] += _with_returning(stints, players)
         self.by_shift = {side: Group([stint for stint in found[side] if stint.shift]) for side in SIDES}
         self.by_day = {side: Group([stint for stint in found[side] if not stint.shift]) for side in SIDES}
 
-    def _at(self, source: Source, trial: Trial) -> Iterator[tuple[Side, list[Stint]]]:
+    def _at(self, source: HistorySource, trial: Trial) -> Iterator[tuple[Side, list[Stint]]]:
         """The others are taken on the days that the trial has had so far, and "before" is as long as the trial."""
-        bounds, calendar, on_trial = source.bounds, trial.calendar, {table.upper() for table in trial.tables}
+        bounds, calendar, on_trial = source.filter, trial.calendar, {table.upper() for table in trial.tables}
         own = {place: day for place, day in self._survey.days.items() if place.venue == source.venue.name}
         yield "trial", (stints := _recorded(source, own, self._mode))
         if not stints:
             return
         first, last = min(stint.day for stint in stints), max(stint.day for stint in stints)
         since = trial.first_day - max(trial.last_day - trial.first_day + timedelta(days=1), _LEAST_LOOK_BACK)
-        before = Bounds(None, calendar.start_ms(since), trial.start_ms)
-        during = Bounds(None, calendar.start_ms(first), calendar.start_ms(last + timedelta(days=1)))
-        windows: dict[Side, Bounds] = {
+        before = RoundFilter(None, calendar.start_ms(since), trial.start_ms)
+        during = RoundFilter(None, calendar.start_ms(first), calendar.start_ms(last + timedelta(days=1)))
+        windows: dict[Side, RoundFilter] = {
             "before": before._replace(tables=bounds.tables),
             "others": during,
             "others_before": before,
@@ -87,19 +87,19 @@ class Comparison:
             def is_wanted(table: str, side: Side = side) -> bool:
                 return side == "before" or table.upper() not in on_trial
 
-            part = source._replace(bounds=window)
+            part = source._replace(filter=window)
             stints = _recorded(part, days_at(part, self._mode, has_table=is_wanted), self._mode)
             yield side, [stint for stint in stints + self._given(part, stints) if is_wanted(stint.table[1])]
 
-    def _given(self, source: Source, recorded: list[Stint]) -> list[Stint]:
+    def _given(self, source: HistorySource, recorded: list[Stint]) -> list[Stint]:
         known, starts_ms = {(stint.table[1].upper(), stint.day) for stint in recorded}, calendar_of(source).start_ms
-        given = given_in(source.record.entries(FIGURES_GIVEN))
-        within = [at for at in given if source.bounds.has_table(at[0]) and source.bounds.has_time(starts_ms(at[1]))]
+        given = given_in(source.events.entries(FIGURES_GIVEN))
+        within = [at for at in given if source.filter.has_table(at[0]) and source.filter.has_time(starts_ms(at[1]))]
         self.overruled += len(known.intersection(within))
         return [given_stint(source.venue.name, given[at]) for at in within if at not in known]
 
 
-def _recorded(source: Source, days: Days, mode: str) -> list[Stint]:
+def _recorded(source: HistorySource, days: Days, mode: str) -> list[Stint]:
     """Of the tables that played a house game, on every day that they were open for one."""
     calendar, recorded = calendar_of(source), defaultdict[tuple[str, date], Recorded](Recorded)
     for place, day in days.items():
@@ -118,7 +118,7 @@ def _recorded(source: Source, days: Days, mode: str) -> list[Stint]:
         )
         for on in {first, min(last, first + timedelta(days=1))}:  # one left open for longer was forgotten
             at = session.table, on
-            if session.table in played and at not in between_players and source.bounds.has_time(calendar.start_ms(on)):
+            if session.table in played and at not in between_players and source.filter.has_time(calendar.start_ms(on)):
                 recorded[at].sessions.append(session)
     venue = source.venue.name
     return [stint for (table, on), each in recorded.items() for stint in each.stints((venue, table), on, calendar)]

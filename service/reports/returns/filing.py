@@ -14,7 +14,7 @@ from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.basics.formatting import counted, money
 from service.evidence.gaps import entries_of, gaps_in
-from service.evidence.selection import Bounds
+from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import modes_played
 from service.ledger.adjustments import ADJUSTMENT_EVENTS, adjustments_in
@@ -172,7 +172,7 @@ class Returns:
         adjustments = adjustments_in(entries_of(snapshot, *ADJUSTMENT_EVENTS))
         if pending := sum(each.status == "pending" and each.mode == self._mode for each in adjustments):
             yield f"{counted(pending, 'adjustment')} awaited a second person, and may restate this or another month."
-        for gap in gaps_in(snapshot, Bounds(None, start_ms, end_ms)):
+        for gap in gaps_in(snapshot, RoundFilter(None, start_ms, end_ms)):
             if gap.cause in ("restore", "clock"):
                 yield gap.in_words(self._calendar)
 

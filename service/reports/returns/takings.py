@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from service.evidence.summaries import Kind
+from service.evidence.summaries import SummaryKind
 from service.games.money import Money
 from service.games.shapes import is_for_money
 from service.ledger.closed import ClosedRound
@@ -61,4 +61,4 @@ class _Tally:
         return self._games
 
 
-TAKINGS = Kind("takings", 2, Takings, _Tally, tells_of_cards=False)
+TAKINGS = SummaryKind("takings", 2, Takings, _Tally, tells_of_cards=False)

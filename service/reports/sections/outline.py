@@ -15,7 +15,7 @@ Part = tuple[str, Iterable[Block]]
 
 def document_of(survey: Survey, prepared_ms: int, *, summary_only: bool = False) -> Document:
     history = survey.history
-    comparison = Comparison(survey) if history.trial and not history.sources[0].bounds.picks_rounds else None
+    comparison = Comparison(survey) if history.trial and not history.sources[0].filter.picks_rounds else None
     parts: list[Part] = [
         ("Summary", _summary(survey, comparison)),
         ("What this report covers", scope.scope(survey, prepared_ms)),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from service.basics import formatting
 from service.basics.formatting import NOTHING, clipped, counted, money, natural_order, number, percent
-from service.evidence.history import Source
+from service.evidence.history import HistorySource
 from service.reports.document import Block, Table, Text
 from service.reports.sections.edges import edge_cells
 from service.reports.survey.declared import changes_in, lost_changes_in, undeclared
@@ -61,7 +61,7 @@ def in_force(survey: Survey) -> Iterator[Block]:
     yield from _changes(survey)
 
 
-def _changes_at(survey: Survey, source: Source) -> Iterator[tuple[int, list[str], GameRules, str]]:
+def _changes_at(survey: Survey, source: HistorySource) -> Iterator[tuple[int, list[str], GameRules, str]]:
     """Each one's time, its tables, what they then offered, and how it was made."""
     changes, edits = changes_in(source)
     yield from ((each.from_ms, [*each.was], each.offer, each.approval) for each in changes)

@@ -6,7 +6,7 @@ from pathlib import Path
 from service.basics import formatting
 from service.basics.formatting import counted
 from service.evidence.bundles.reader import Bundle
-from service.evidence.history import Source
+from service.evidence.history import HistorySource
 from service.evidence.trials import TRIAL_DECLARED, statements_of
 from service.reports.document import Block, Facts
 from service.reports.survey.survey import Survey
@@ -38,8 +38,8 @@ def scope(survey: Survey, prepared_ms: int) -> Iterator[Block]:
             "Amounts",
             f"In {history.currency}" if history.currency else "In the sheet's currency, which it does not name",
         ),
-        *(("Source", _source(source)) for source in history.sources),
-        *(("Source", f"The hand sheet {Path(sheet.problems.name).name}") for sheet in history.sheets),
+        *(("HistorySource", _source(source)) for source in history.sources),
+        *(("HistorySource", f"The hand sheet {Path(sheet.problems.name).name}") for sheet in history.sheets),
         ("Prepared", formatting.moment(prepared_ms, history.calendar)),
     ]
     notes = history.notes
@@ -47,21 +47,21 @@ def scope(survey: Survey, prepared_ms: int) -> Iterator[Block]:
     yield Facts([*facts, *(("Note", formatting.clipped(note, 400)) for note in notes[:_MOST_NOTES] + more)])
 
 
-def _trial(source: Source) -> Iterator[tuple[str, str]]:
+def _trial(source: HistorySource) -> Iterator[tuple[str, str]]:
     if trial := source.trial:
         yield "Trial", f"{trial.name}, {formatting.days(trial.first_day, trial.last_day)}, at {', '.join(trial.tables)}"
         yield "Proprietor", trial.proprietor
         yield "Licence", trial.licence
         # Dates chosen after the play can flatter it, so the reader is told when they were fixed.
-        statements = statements_of(source.record.entries(TRIAL_DECLARED), trial.name)
+        statements = statements_of(source.events.entries(TRIAL_DECLARED), trial.name)
         times = [formatting.moment(entry.time_ms, trial.calendar) for entry in statements]
-        first, *amended = times or [f"After event {source.record.as_of}"]
+        first, *amended = times or [f"After event {source.events.as_of}"]
         amendments = f"; amended {counted(len(amended), 'time')}, last on {amended[-1]}" if amended else ""
         yield "Recorded", first + amendments
 
 
-def _source(source: Source) -> str:
-    record = source.record
+def _source(source: HistorySource) -> str:
+    record = source.events
     what = (
         f"The bundle {record.path.name} ({record.selection.in_words()})" if isinstance(record, Bundle) else "The ledger"
     )

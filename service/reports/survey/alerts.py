@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from service.evidence.history import History, Source
+from service.evidence.history import History, HistorySource
 from service.evidence.snapshot import Venue
 from service.games.alerts import AlertRaised
 from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
@@ -30,14 +30,14 @@ def entries_about(history: History, rounds: Rounds, entry_type: str) -> Iterator
     found = {
         (source.venue.id, entry.epoch, entry.id): (source.venue, entry)
         for source in history.sources
-        for entry in source.record.entries(entry_type)
+        for entry in source.events.entries(entry_type)
         if _belongs(source, entry, rounds)
     }
     return iter(found.values())
 
 
-def _belongs(source: Source, entry: Entry, rounds: Rounds) -> bool:
-    (table, number), bounds = place_of(entry), source.bounds
+def _belongs(source: HistorySource, entry: Entry, rounds: Rounds) -> bool:
+    (table, number), bounds = place_of(entry), source.filter
     if table and number:
         return number in rounds.get((source.venue.name, table), ())
     return bounds.has_time(entry.time_ms) and not bounds.picks_rounds and (not table or bounds.has_table(table))
@@ -55,7 +55,7 @@ def _answers(history: History) -> dict[tuple[str, Subject], list[tuple[int, Entr
     """By venue and subject. A report is of one mode, so that is left out of the subject."""
     answers: dict[tuple[str, Subject], list[tuple[int, Entry]]] = defaultdict(list)
     for source in history.sources:
-        for entry in source.record.entries(ACKNOWLEDGED):
+        for entry in source.events.entries(ACKNOWLEDGED):
             subject, through = closed_by(entry)
             if subject.mode in (None, history.mode):
                 answers[source.venue.id, subject._replace(mode=None)].append((through, entry))

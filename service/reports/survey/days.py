@@ -10,7 +10,7 @@ import orjson
 
 from service.basics.clock import HOUR_MS, MINUTE_MS
 from service.evidence.played import PlayedRound
-from service.evidence.summaries import Kind
+from service.evidence.summaries import SummaryKind
 from service.games.house.definition import Definition, definition_from
 from service.games.money import Money
 from service.games.shapes import is_for_money
@@ -165,4 +165,4 @@ class _Tally:
         return {"": self._day}
 
 
-DAYS_OF_PLAY = Kind("play", 3, DayOfPlay, _Tally)
+DAYS_OF_PLAY = SummaryKind("play", 3, DayOfPlay, _Tally)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from operator import itemgetter
 
 from service.basics.clock import HOUR_MS
-from service.evidence.history import Source
-from service.evidence.selection import Bounds
+from service.evidence.history import HistorySource
+from service.evidence.selection import RoundFilter
 from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of
 from service.games.game import Json
 from service.games.house.rules import stored_rules
@@ -20,9 +20,9 @@ Declaration = tuple[int, Terms | None]  # from a time; None for a game that is n
 _LONGEST_ROUND_MS = HOUR_MS  # one under way at a change ends under the rules that it began with
 
 
-def changes_in(source: Source) -> tuple[list[RuleChange], list[ConfigEdit]]:
+def changes_in(source: HistorySource) -> tuple[list[RuleChange], list[ConfigEdit]]:
     """Of the game or pays, at the selected tables and within the selected days."""
-    history, bounds = RuleHistory(source.record.entries(*RULE_EVENTS)), source.bounds
+    history, bounds = RuleHistory(source.events.entries(*RULE_EVENTS)), source.filter
     edits = (each for each in history.edits if each.was.odds != each.offer.odds)
     return (
         [each for each in history.applied if bounds.has_time(each.from_ms) and any(map(bounds.has_table, each.was))],
@@ -30,10 +30,10 @@ def changes_in(source: Source) -> tuple[list[RuleChange], list[ConfigEdit]]:
     )
 
 
-def lost_changes_in(source: Source) -> list[RulesPeriod]:
+def lost_changes_in(source: HistorySource) -> list[RulesPeriod]:
     """Approved changes that restores undid, at the selected tables and within the selected days."""
-    bounds = source.bounds
-    spells = (each for entry in source.record.entries(LOST) for each in RulesPeriod.all_in(entry) if each.approval)
+    bounds = source.filter
+    spells = (each for entry in source.events.entries(LOST) for each in RulesPeriod.all_in(entry) if each.approval)
     return [each for each in spells if bounds.has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms)]
 
 
@@ -41,13 +41,13 @@ def _terms(rules: Json) -> Terms | None:
     return Terms(stored_rules(rules).game, rules.get("cap")) if "paytables" in rules else None
 
 
-def _declarations(source: Source, trial: Trial) -> dict[str, list[Declaration]]:
+def _declarations(source: HistorySource, trial: Trial) -> dict[str, list[Declaration]]:
     """By the trial's statements, and by changes approved since it began. An edit of the file declares nothing."""
     declared: dict[str, list[Declaration]] = defaultdict(list)
-    for entry in statements_of(source.record.entries(TRIAL_DECLARED), trial.name):
+    for entry in statements_of(source.events.entries(TRIAL_DECLARED), trial.name):
         for table, rules in entry.data["rules"].items():
             declared[table].append((entry.time_ms, _terms(rules)))
-    for change in changes_in(source._replace(bounds=Bounds(start_ms=trial.start_ms)))[0]:
+    for change in changes_in(source._replace(filter=RoundFilter(start_ms=trial.start_ms)))[0]:
         for table in change.was.keys() & declared.keys():
             if change.from_ms < declared[table][0][0]:
                 declared[table].insert(0, (0, _terms(change.was[table].rules)))
@@ -55,7 +55,7 @@ def _declarations(source: Source, trial: Trial) -> dict[str, list[Declaration]]:
     return declared
 
 
-def undeclared(source: Source, turns: Iterable[Placed]) -> Counter[Named]:
+def undeclared(source: HistorySource, turns: Iterable[Placed]) -> Counter[Named]:
     """A trial may be recorded after its play, so a table's first declaration also covers all that came before it."""
     rounds = Counter[Named]()
     declared = _declarations(source, source.trial) if source.trial else {}

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from service.basics.formatting import duration
 from service.evidence.history import History
-from service.evidence.selection import Bounds
+from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.entry import Entry
 from service.ledger.notes import DISPUTE_NOTED, Notes, words_in
@@ -22,7 +22,7 @@ class _NoteReader:
     """Reads notes from the personal file of each venue whose ledger is at hand. A bundle comes without one."""
 
     def __init__(self, history: History) -> None:
-        records = [source.record for source in history.sources]
+        records = [source.events for source in history.sources]
         self._notes = {each.venue.id: Notes(each.ledger) for each in records if isinstance(each, Snapshot)}
 
     def text(self, venue: Venue, entry: Entry) -> str:
@@ -65,7 +65,7 @@ class Incidents:
 
     def _add_outages(self, history: History) -> None:
         """One that began before these days counts only if it ended, since the device may have been taken away."""
-        offline: dict[tuple[str, str, str, object], tuple[Venue, Entry, list[Bounds]]] = {}
+        offline: dict[tuple[str, str, str, object], tuple[Venue, Entry, list[RoundFilter]]] = {}
         for venue, entry, bounds in history.entries_of_any_day("device_changed"):
             data = entry.data
             device = (venue.id, entry.chain, data["driver"], data.get("device"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from service.basics.clock import Calendar
 from service.basics.formatting import counted
-from service.evidence.history import History, Source, closed_in
+from service.evidence.history import History, HistorySource, closed_in
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import read_summaries
 from service.ledger.search import NEVER
@@ -26,7 +26,7 @@ class Place(NamedTuple):
 Days = dict[Place, DayOfPlay]
 
 
-def calendar_of(source: Source) -> Calendar:
+def calendar_of(source: HistorySource) -> Calendar:
     return (source.trial or source.venue).calendar
 
 
@@ -61,13 +61,13 @@ class _Gatherer:
         return dict(self._days)
 
 
-def has_summaries(source: Source) -> bool:
+def has_summaries(source: HistorySource) -> bool:
     """They are of whole gaming days, by the venue's calendar as it is now."""
-    calendar, bounds = source.venue.calendar, source.bounds
+    calendar, bounds = source.venue.calendar, source.filter
     edges = (each for each in (bounds.start_ms, bounds.end_ms) if abs(each) != NEVER)
     whole_days = all(calendar.start_ms(calendar.gaming_day(each)) == each for each in edges)
     return (
-        isinstance(source.record, Snapshot)
+        isinstance(source.events, Snapshot)
         and calendar == calendar_of(source)
         and whole_days
         and not bounds.picks_rounds
@@ -75,12 +75,12 @@ def has_summaries(source: Source) -> bool:
 
 
 def days_at(
-    source: Source,
+    source: HistorySource,
     mode: str,
     other_modes: Counter[str] | None = None,
     has_table: Callable[[str], bool] = lambda _: True,
 ) -> Days:
-    record, venue, bounds = source.record, source.venue, source.bounds
+    record, venue, bounds = source.events, source.venue, source.filter
     if isinstance(record, Snapshot) and has_summaries(source):
         first = date.min if bounds.start_ms == -NEVER else venue.calendar.gaming_day(bounds.start_ms)
         last = date.max if bounds.end_ms == NEVER else venue.calendar.gaming_day(bounds.end_ms - 1)

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from service.evidence.bundles.manifest import SESSION_SUMS
 from service.evidence.bundles.reader import Bundle
-from service.evidence.history import Source
+from service.evidence.history import HistorySource
 from service.evidence.snapshot import Snapshot
 from service.games.money import Money
 from service.games.shapes import Record
@@ -20,8 +20,8 @@ from service.tables.chips import CHIPS_COUNTED, SESSION_ENTRIES, ChipSession, ch
 Sessions = list[tuple[str, ChipSession]]  # each with its venue
 
 
-def _selected(source: Source, mode: str, entries: Iterable[Entry]) -> list[ChipSession]:
-    bounds = source.bounds
+def _selected(source: HistorySource, mode: str, entries: Iterable[Entry]) -> list[ChipSession]:
+    bounds = source.filter
     return [
         session
         for session in chip_sessions(entries)
@@ -29,35 +29,35 @@ def _selected(source: Source, mode: str, entries: Iterable[Entry]) -> list[ChipS
     ]
 
 
-def counts_at(source: Source, mode: str) -> list[ChipSession]:
+def counts_at(source: HistorySource, mode: str) -> list[ChipSession]:
     """The sessions without their rounds' side. Chips are counted for a table, so only whole tables have them."""
-    return [] if source.bounds.picks_rounds else _selected(source, mode, source.record.entries(CHIPS_COUNTED))
+    return [] if source.filter.picks_rounds else _selected(source, mode, source.events.entries(CHIPS_COUNTED))
 
 
-def sessions_in(sources: Sequence[Source], mode: str, days: Days) -> Sessions:
+def sessions_in(sources: Sequence[HistorySource], mode: str, days: Days) -> Sessions:
     """Where bundles overlap, the later account of a session stands."""
     if len(sources) == 1 and has_summaries(sources[0]):
         return _from_summaries(sources[0], mode, days)
     found = {}
-    for source in sorted(sources, key=lambda source: source.record.as_of):
+    for source in sorted(sources, key=lambda source: source.events.as_of):
         for session in (
-            _selected(source, mode, source.record.entries(*SESSION_ENTRIES)) if counts_at(source, mode) else ()
+            _selected(source, mode, source.events.entries(*SESSION_ENTRIES)) if counts_at(source, mode) else ()
         ):
             found[source.venue.id, session.id, session.opening.time_ms] = source.venue.name, session
             _add_play_beyond(source, session)
     return list(found.values())
 
 
-def _add_play_beyond(source: Source, session: ChipSession) -> None:
+def _add_play_beyond(source: HistorySource, session: ChipSession) -> None:
     """A session may run past a bundle's last day, or make good an earlier day's mispay. It states those sums."""
-    if isinstance(source.record, Bundle) and (sums := source.record.manifest.stated.sessions.get(session.id)):
+    if isinstance(source.events, Bundle) and (sums := source.events.manifest.stated.sessions.get(session.id)):
         for name, amount in zip(SESSION_SUMS, sums, strict=True):
             setattr(session, name, getattr(session, name) + amount)
 
 
-def _from_summaries(source: Source, mode: str, days: Days) -> Sessions:
+def _from_summaries(source: HistorySource, mode: str, days: Days) -> Sessions:
     """Only the rounds that were corrected are read from the ledger."""
-    record, bounds, calendar = source.record, source.bounds, source.venue.calendar
+    record, bounds, calendar = source.events, source.filter, source.venue.calendar
     assert isinstance(record, Snapshot)
     entries = list(record.entries(*(each for each in SESSION_ENTRIES if each != ROUND_CLOSED)))
     corrected = {(entry.chain, entry.round or 0) for entry in entries if entry.type == ROUND_CORRECTED}
@@ -66,7 +66,7 @@ def _from_summaries(source: Source, mode: str, days: Days) -> Sessions:
     last_ms = max(((session.closing or session.opening).time_ms for _, session in sessions), default=0)
     if last_ms >= bounds.end_ms:
         end_ms = calendar.start_ms(calendar.gaming_day(last_ms) + timedelta(days=1))
-        days = days | days_at(source._replace(bounds=bounds._replace(start_ms=bounds.end_ms, end_ms=end_ms)), mode)
+        days = days | days_at(source._replace(filter=bounds._replace(start_ms=bounds.end_ms, end_ms=end_ms)), mode)
     for table, result, session in _shared_out(days, sessions):
         if session and (table, result.number) not in corrected:
             session.rounds_win += result.house_win

@@ -7,7 +7,7 @@ from service.basics.clock import Calendar
 from service.basics.formatting import clipped
 from service.evidence.bundles.reader import Bundle
 from service.evidence.gaps import Gap, entries_of, gaps_in
-from service.evidence.history import History, Source
+from service.evidence.history import History, HistorySource
 from service.evidence.selection import Selection
 from service.games.game import Json
 from service.games.house.released import IMPLIED
@@ -85,22 +85,22 @@ class Survey:
         return [result for day in self.days.values() for result in day.results if result.is_paper]
 
     @cached_property
-    def latest_sources(self) -> list[Source]:
+    def latest_sources(self) -> list[HistorySource]:
         """One for each venue."""
-        ordered = sorted(self.history.sources, key=lambda source: source.record.as_of)
+        ordered = sorted(self.history.sources, key=lambda source: source.events.as_of)
         return list({source.venue.id: source for source in ordered}.values())
 
     @cached_property
     def bundled_selections(self) -> list[Selection]:
         """Those of the bundles that hold nothing else. A bundle of version 1 holds whole chains."""
-        records = (source.record for source in self.history.sources)
+        records = (source.events for source in self.history.sources)
         return [record.selection for record in records if isinstance(record, Bundle) and record.manifest.has_trees]
 
     @cached_property
     def paper_totals(self) -> list[tuple[str, PaperTotals]]:
         found = {
             (source.venue.name, totals.table, totals.from_ms, totals.to_ms): totals
-            for source in sorted(self.history.sources, key=lambda source: source.record.as_of)
+            for source in sorted(self.history.sources, key=lambda source: source.events.as_of)
             for totals in selected_totals(source, self.history.mode)
         }
         return [(venue, totals) for (venue, *_), totals in found.items()]
@@ -110,9 +110,9 @@ class Survey:
         """At the selected tables, whenever they were begun, since any may be about the selected days."""
         latest = {
             (source.venue.name, each.table, each.id): each
-            for source in sorted(self.history.sources, key=lambda source: source.record.as_of)
-            for each in adjustments_in(entries_of(source.record, *ADJUSTMENT_EVENTS))
-            if each.mode == self.history.mode and source.bounds.has_table(each.table)
+            for source in sorted(self.history.sources, key=lambda source: source.events.as_of)
+            for each in adjustments_in(entries_of(source.events, *ADJUSTMENT_EVENTS))
+            if each.mode == self.history.mode and source.filter.has_table(each.table)
         }
         return [(venue, each) for (venue, *_), each in latest.items() if each.is_open]
 
@@ -120,8 +120,8 @@ class Survey:
     def gaps(self) -> list[tuple[str, Gap]]:
         latest = {
             (source.venue.name, gap.cause, gap.to_ms): gap
-            for source in sorted(self.history.sources, key=lambda source: source.record.as_of)
-            for gap in gaps_in(source.record, source.bounds)
+            for source in sorted(self.history.sources, key=lambda source: source.events.as_of)
+            for gap in gaps_in(source.events, source.filter)
         }
         return [(venue, gap) for (venue, *_), gap in latest.items()]
 
