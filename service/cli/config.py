@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 
 def checked_tables(config: Config) -> list[str]:
     """A line on each table. Raises BadInput for a bad game file, or a game that favours the player."""
-    from service.games.house.rules import Rules
+    from service.games.house.rules import HouseRules
     from service.odds.check import check_edges
 
     config.require_game_files()
     return [
         check_edges(table.id, table.rules)
-        if isinstance(table.rules, Rules)
+        if isinstance(table.rules, HouseRules)
         else f"Table {table.id}: {table.played_game.title}, played between players."
         for table in config.tables
     ]

@@ -3,7 +3,7 @@
 from service.demo.bench import Bench
 from service.games.cards import Card
 from service.games.game import Refusal
-from service.games.house.rules import Rules, stored_rules
+from service.games.house.rules import HouseRules, stored_rules
 from service.simulation.guests import new_stakes
 from service.simulation.players import PLAYERS, Move, Sight
 
@@ -13,7 +13,7 @@ _SEATS = range(1, 8)
 _CARD_S = 0.25
 
 
-def rules_of(bench: Bench) -> Rules:
+def rules_of(bench: Bench) -> HouseRules:
     return stored_rules(bench.table.shown.round.terms["rules"])
 
 

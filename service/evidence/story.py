@@ -39,7 +39,7 @@ _SENTENCES: dict[str, Callable[[Json], str]] = {
 }
 
 
-class Step(NamedTuple):
+class StoryStep(NamedTuple):
     entry: Entry
     text: str
     after: Round
@@ -76,11 +76,11 @@ def told(
             yield entry, in_currency(game.mark_amounts(text) if for_money else text, currency)
 
 
-def steps(entries: Iterable[Entry], currency: str) -> Iterator[Step]:
+def steps(entries: Iterable[Entry], currency: str) -> Iterator[StoryStep]:
     """As `told`, with the round as each entry left it."""
     for entry, text in told(entries, currency):
         if entry.type == ROUND_OPENED:
             current = Round.opened(entry.round or 0, entry.data)
         elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
             current = current.after(entry._replace(sealed_json=None).event, entry.time_ms)
-        yield Step(entry, text, current)
+        yield StoryStep(entry, text, current)

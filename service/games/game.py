@@ -123,7 +123,7 @@ class HandLine(NamedTuple):
     net: Money | None
 
 
-class Written(NamedTuple):
+class HandFormat(NamedTuple):
     """What a form needs to know to take a hand down."""
 
     cards: int  # in a seat's hand
@@ -148,7 +148,7 @@ class Game(Generic[RulesT, StateT]):
     wagers: Mapping[str, str]
     """The name and label of each wager that has `limits` in the rules, which a supervisor may change."""
 
-    written: Written
+    written: HandFormat
 
     rules: type[RulesT]
     """The table's settings for this game. Every one has a default."""

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from service.basics.errors import BadInput
-from service.games.house.rules import Rules
+from service.games.house.rules import HouseRules
 from service.games.house.wagers import ANTE
 from service.games.money import to_major
 from service.odds.expected import cap_applies_from
@@ -12,7 +12,7 @@ from service.odds.gains import MAIN, priced_wagers
 from service.odds.pricing import odds_of
 
 
-def check_edges(table_id: str, rules: Rules) -> str:
+def check_edges(table_id: str, rules: HouseRules) -> str:
     """The line that states a table's edges. Raises BadInput if a wager favours the player and that is not declared."""
     odds, edges, problems = odds_of(rules.game), [], []
     for name, price in odds.prices.items():
@@ -31,7 +31,7 @@ def check_edges(table_id: str, rules: Rules) -> str:
     return line
 
 
-def _most_from_rounding(rules: Rules, name: str) -> Fraction:
+def _most_from_rounding(rules: HouseRules, name: str) -> Fraction:
     """An upper bound on what rounding in the player's favour takes off an edge."""
     game = rules.game
     if not game.rounding or game.rounding.wins == "down":

@@ -4,7 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from service.games.house.definition import Stakes
-from service.games.house.rules import Rules
+from service.games.house.rules import HouseRules
 from service.games.house.wagers import ANTE, Wager
 from service.games.money import Money
 from service.simulation.players import Player, casual, expert
@@ -20,15 +20,15 @@ class Guest(NamedTuple):
     player: Player
 
 
-def _stake(rng: Random, wager: Wager, rules: Rules) -> Money:
+def _stake(rng: Random, wager: Wager, rules: HouseRules) -> Money:
     multiples, (least, most) = _ANTES if wager.name == ANTE else _SIDE_WAGERS, rules.limits.of(wager.name)
     [multiple] = rng.choices(list(multiples), list(multiples.values()))
     return min(max(multiple, wager.placed == "required") * (least or 100), most)
 
 
-def new_stakes(rng: Random, rules: Rules) -> Stakes:
+def new_stakes(rng: Random, rules: HouseRules) -> Stakes:
     return rules.game.stakes({wager.name: _stake(rng, wager, rules) for wager in rules.game.placed if wager.chosen})
 
 
-def new_guest(rng: Random, name: str, rules: Rules, best_play: bool) -> Guest:
+def new_guest(rng: Random, name: str, rules: HouseRules, best_play: bool) -> Guest:
     return Guest(name, new_stakes(rng, rules), casual if rng.random() < _CASUAL_SHARE and not best_play else expert)

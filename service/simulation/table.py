@@ -9,7 +9,7 @@ from service.games.cards import DECK, Card
 from service.games.game import Context, Event, Json, Untyped
 from service.games.house.definition import SEATS
 from service.games.house.game import house_game
-from service.games.house.rules import Rules
+from service.games.house.rules import HouseRules
 from service.games.house.showdown import showdown
 from service.games.money import Money
 from service.games.observations import CardRead, Sources
@@ -51,7 +51,7 @@ class Write(NamedTuple):
 
 
 class SimulatedTable:
-    def __init__(self, table: str, rules: Rules, rng: Random, crew: Crew, *, full: bool, best_play: bool) -> None:
+    def __init__(self, table: str, rules: HouseRules, rng: Random, crew: Crew, *, full: bool, best_play: bool) -> None:
         self.id, self._rules, self._rng, self._crew = table, rules, rng, crew
         self._full, self._best_play = full, best_play
         self._game = house_game(rules.file)

@@ -17,7 +17,7 @@ from service.basics.clock import HOUR_MS, Calendar, now_ms
 from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.trials import add_trial, trials_of
-from service.games.house.rules import Rules
+from service.games.house.rules import HouseRules
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
@@ -52,7 +52,7 @@ def simulate(
     rules = {
         table.id: table.rules
         for table in config.tables
-        if isinstance(table.rules, Rules) and table.id in (plan.tables or [table.id])
+        if isinstance(table.rules, HouseRules) and table.id in (plan.tables or [table.id])
     }
     if not rules:
         raise BadInput(f"{config.path} has no table with a house game to simulate.")

@@ -13,7 +13,7 @@ from service.basics.formatting import money
 from service.evidence.exports.adjustments import in_words
 from service.evidence.selection import selection_from
 from service.evidence.snapshot import cards_in
-from service.evidence.story import Step, plain_name, steps
+from service.evidence.story import StoryStep, plain_name, steps
 from service.evidence.versions import changes_between, versions_of
 from service.games.game import Json, Refusal
 from service.games.house.rules import definition_of
@@ -64,7 +64,7 @@ def show(table_id: str, number: int) -> str:
     )
 
 
-def _shown(told: Iterable[Step], unturned: bool) -> Iterator[Json]:
+def _shown(told: Iterable[StoryStep], unturned: bool) -> Iterator[Json]:
     version = 0
     for step in told:
         entry = step.entry
@@ -83,7 +83,7 @@ def _shown(told: Iterable[Step], unturned: bool) -> Iterator[Json]:
         }
 
 
-def _table_then(step: Step) -> Json:
+def _table_then(step: StoryStep) -> Json:
     game, state = step.after.game, step.after.state
     view, is_over = game.view(state), game.record(state) is not None
     currency = parts().config.currency if game.for_money(state) else ""

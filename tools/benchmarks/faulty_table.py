@@ -21,7 +21,7 @@ from service.games.cards import DECK, Card
 from service.games.game import Context, Event, Json
 from service.games.house.definition import SEATS
 from service.games.house.ranking import best_three, strength
-from service.games.house.rules import Rules
+from service.games.house.rules import HouseRules
 from service.games.house.settlement import Settlement, final_hand, settle_fold, settle_hand
 from service.games.observations import Fault, Observation
 from service.ledger.older_shapes import StoredEvent
@@ -54,7 +54,7 @@ class Felt(NamedTuple):
     hands: dict[int, Hand]
     dealer: tuple[Card, ...]
 
-    def due(self, rules: Rules) -> list[Settlement]:
+    def due(self, rules: HouseRules) -> list[Settlement]:
         against = strength(best_three(self.dealer))
         return [
             settle_fold(rules.game, (hand.ante, hand.first3))
@@ -75,7 +75,7 @@ class Felt(NamedTuple):
 class Pit:
     """The game, with its events stored as JSON so that a restart has nothing else to go by."""
 
-    def __init__(self, rules: Rules, devices: list[DeviceSettings]) -> None:
+    def __init__(self, rules: HouseRules, devices: list[DeviceSettings]) -> None:
         self.rules, self.sources = rules, sources_of(devices)
         self.shoe_online = True
         self.record: Json = {}

@@ -10,10 +10,10 @@ from service.evidence.sheets.layout import Row
 from service.evidence.sheets.values import is_blank, read_cards, read_count, read_keyword
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.house.definition import FOLD, SEATS
-from service.games.house.fitting import Dealer, Evidence, dealer_with, fits, judge
+from service.games.house.fitting import DealerHand, HandEvidence, dealer_with, fits, judge
 from service.games.house.settlement import Settlement, settle_fold, settle_void
 
-_Hand = tuple[int, Row, Claim, Evidence]  # by its seat
+_Hand = tuple[int, Row, Claim, HandEvidence]  # by its seat
 _ONE_CARD = {card: card for card in DECK} | {"": UNKNOWN}
 _SEATS = {str(seat): seat for seat in range(1, SEATS + 1)}
 _NUMBERS = {3: "three", 4: "four"}
@@ -80,7 +80,7 @@ def _dealer_cards(rows: Sequence[Row], count: int, cells: CellReader) -> tuple[C
     return cards
 
 
-def _evidence(row: Row, claim: Claim | None, cells: CellReader) -> Evidence | None:
+def _evidence(row: Row, claim: Claim | None, cells: CellReader) -> HandEvidence | None:
     """With no claim, the cards are read only so that all of a row's problems are told at once."""
     void, drew = (claim.void, claim.may_draw) if claim else (is_void(row), True)
     try:
@@ -101,7 +101,7 @@ def _evidence(row: Row, claim: Claim | None, cells: CellReader) -> Evidence | No
         cells.problems.add(row.place, "discard", f"{discard} was never dealt to this seat, which had {' '.join(dealt)}")
         return None
     shown = () if UNKNOWN in final else final
-    return Evidence(dealt, drawn if drew else None, shown, None, None if discard == UNKNOWN else discard)
+    return HandEvidence(dealt, drawn if drew else None, shown, None, None if discard == UNKNOWN else discard)
 
 
 def _check_seats(hands: Sequence[_Hand], cells: CellReader) -> None:
@@ -143,7 +143,9 @@ def _check_one_deck(hands: Sequence[_Hand], dealer_cards: Sequence[Card], cells:
                 seen[card] = row, column
 
 
-def _dealer(hands: Sequence[_Hand], terms: Terms, cards: tuple[Card, ...] | None, cells: CellReader) -> Dealer | None:
+def _dealer(
+    hands: Sequence[_Hand], terms: Terms, cards: tuple[Card, ...] | None, cells: CellReader
+) -> DealerHand | None:
     """None where the dealer's hand is not needed, or is missing."""
     playing = next((row for _, row, claim, _ in hands if not claim.void and claim.decision != FOLD), None)
     if not playing or not cards:
@@ -156,7 +158,7 @@ def _dealer(hands: Sequence[_Hand], terms: Terms, cards: tuple[Card, ...] | None
 
 
 def _settlement(
-    row: Row, claim: Claim, evidence: Evidence, terms: Terms, dealer: Dealer | None, cells: CellReader
+    row: Row, claim: Claim, evidence: HandEvidence, terms: Terms, dealer: DealerHand | None, cells: CellReader
 ) -> Settlement:
     game = terms.game
     if claim.decision == FOLD and not claim.void:

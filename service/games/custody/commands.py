@@ -8,7 +8,7 @@ from pydantic import Field, Strict
 from service.games.alerts import AlertKind, AlertRaised
 from service.games.cards import DECK
 from service.games.custody.holds import hold_and_alert, name_of
-from service.games.custody.state import Cards, Custody, Felt, RepairKind, agree, repeats
+from service.games.custody.state import Cards, Custody, DealProgress, RepairKind, agree, repeats
 from service.games.game import NEEDS_SUPERVISOR, Command, Event, Json, Refusal, Untyped
 
 Position = Annotated[int, Strict(), Field(ge=1, le=2 * len(DECK))]
@@ -107,22 +107,24 @@ def ending_count(custody: Custody) -> list[Event]:
     ]
 
 
-def last_position(felt: Felt) -> int:
-    return len(felt.custody.cards) if felt.custody.by_shoe else felt.most_cards
+def last_position(progress: DealProgress) -> int:
+    return len(progress.custody.cards) if progress.custody.by_shoe else progress.most_cards
 
 
-def repair(felt: Felt, command: Repair) -> list[Event]:
+def repair(progress: DealProgress, command: Repair) -> list[Event]:
     """Taken on trust, whatever the cards are: a repair that could be refused for its card would be an oracle."""
-    custody, kind = felt.custody, command.kind
+    custody, kind = progress.custody, command.kind
     if not custody.by_shoe and kind != "burned":
         raise Refusal("no_shoe", "No shoe is reading this round, so a card can only be burned.")
     if custody.usable_order and not custody.by_shoe and not command.position:
         raise Refusal("no_position", "No shoe is reading this round, so say which card was burned.")
-    last = last_position(felt) + (kind == "missed")
+    last = last_position(progress) + (kind == "missed")
     position = command.position or last
     if not 1 <= position <= last:
-        raise Refusal("no_position", f"There is no card {max(position, 1)}: {last_position(felt)} have been counted.")
-    if kind == "missed" and last > max(len(DECK), felt.most_cards):
+        raise Refusal(
+            "no_position", f"There is no card {max(position, 1)}: {last_position(progress)} have been counted."
+        )
+    if kind == "missed" and last > max(len(DECK), progress.most_cards):
         raise Refusal("no_position", "The whole deck has been counted already.")
     if kind != "missed" and position in custody.burned:
         raise Refusal("no_position", f"Card {position} has been burned.")
@@ -135,18 +137,18 @@ def repair(felt: Felt, command: Repair) -> list[Event]:
     return [repaired]
 
 
-def count_stub(felt: Felt, command: CountStub) -> list[Event]:
+def count_stub(progress: DealProgress, command: CountStub) -> list[Event]:
     """Its cards were sealed in case they were the next deal, and are opened once they prove to be this deck's rest."""
-    custody = felt.custody
+    custody = progress.custody
     read = (custody.stub or ()) if command.cards is None else ()
     if command.cards is None and not read:
         raise Refusal("no_count", "No stub card has been through the shoe: give the number of cards.")
-    count, due = len(read) if command.cards is None else command.cards, felt.stub_size
+    count, due = len(read) if command.cards is None else command.cards, progress.stub_size
     if not custody.dealt and count > (due + len(DECK)) / 2:  # the dealer has gathered the cards, and counts them all
         due = len(DECK)
-    twice = read and repeats((*(custody.known[: len(DECK) - due] if felt.played_out else ()), *read))
+    twice = read and repeats((*(custody.known[: len(DECK) - due] if progress.played_out else ()), *read))
     data: Json = {"count": count, "due": due, "complete": count == due and not twice}
-    if data["complete"] and read and felt.played_out:
+    if data["complete"] and read and progress.played_out:
         data["cards"] = list(read)
     events: list[Event] = [Untyped("stub_counted", data)]
     if twice:
@@ -158,28 +160,28 @@ def count_stub(felt: Felt, command: CountStub) -> list[Event]:
     return events
 
 
-def _stop_play(felt: Felt, command: StopPlay) -> list[Event]:
-    return hold_and_alert(felt.custody, AlertKind(command.problem), _PROBLEMS[command.problem])
+def _stop_play(progress: DealProgress, command: StopPlay) -> list[Event]:
+    return hold_and_alert(progress.custody, AlertKind(command.problem), _PROBLEMS[command.problem])
 
 
-def _cards_dont_match(felt: Felt, command: CardsDontMatch) -> list[Event]:
+def _cards_dont_match(progress: DealProgress, command: CardsDontMatch) -> list[Event]:
     message = f"The dealer says that the cards{f' of {name_of(command.seat)}' if command.seat else ''} do not match."
-    return hold_and_alert(felt.custody, AlertKind.CARD_MISMATCH, message, command.seat)
+    return hold_and_alert(progress.custody, AlertKind.CARD_MISMATCH, message, command.seat)
 
 
-def drop_cards(felt: Felt, _: Command) -> list[Event]:
-    return [Untyped("cards_dropped", {"count": len(felt.custody.strays)})]
+def drop_cards(progress: DealProgress, _: Command) -> list[Event]:
+    return [Untyped("cards_dropped", {"count": len(progress.custody.strays)})]
 
 
 # `resume` and `take_cards` depend on a game's own count and its way of starting a deal, so each game finishes those.
-HANDLERS: dict[str, tuple[type[Command], Callable[[Felt, Any], list[Event]]]] = {
+HANDLERS: dict[str, tuple[type[Command], Callable[[DealProgress, Any], list[Event]]]] = {
     "stop_play": (StopPlay, _stop_play),
     "cards_dont_match": (CardsDontMatch, _cards_dont_match),
     "go_by_hand": (Command, lambda *_: [Untyped("went_by_hand", {})]),
     "repair": (Repair, repair),
     "drop_cards": (Command, drop_cards),
     "start_stub_count": (Command, lambda *_: [Untyped("stub_count_started", {})]),
-    "cancel_stub_count": (Command, lambda felt, _: ending_count(felt.custody)),
+    "cancel_stub_count": (Command, lambda progress, _: ending_count(progress.custody)),
     "count_stub": (CountStub, count_stub),
 }
 

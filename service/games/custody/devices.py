@@ -7,7 +7,7 @@ caused it, never the one that it repeats: that would let someone find a known ca
 from service.games.alerts import AlertKind, AlertRaised
 from service.games.cards import DECK, UNKNOWN, Card
 from service.games.custody.holds import hold, hold_and_alert
-from service.games.custody.state import Custody, Felt, agree
+from service.games.custody.state import Custody, DealProgress, agree
 from service.games.game import Context, Event, Untyped
 from service.games.observations import CardRead, DeckReady, FaceRead, Fault, Observation, Tick
 
@@ -18,17 +18,17 @@ _BAD_DECK = ("foreign_card", "short_deck", "long_deck")
 _MOST_READINGS = 2 * len(DECK)  # a babbling shoe must not fill the ledger
 
 
-def observe(felt: Felt, observation: Observation, context: Context) -> list[Event]:
+def observe(progress: DealProgress, observation: Observation, context: Context) -> list[Event]:
     match observation:
         case CardRead(card):
-            return _card_read(felt, card)
+            return _card_read(progress, card)
         case FaceRead():
-            return _face_read(felt, observation)
+            return _face_read(progress, observation)
         case DeckReady():
-            return _deck_ready(felt, observation)
+            return _deck_ready(progress, observation)
         case Fault():
-            return _fault(felt, observation)
-        case Tick(clock_was_set) if (due_ms := deadline_ms(felt.custody)) is not None:
+            return _fault(progress, observation)
+        case Tick(clock_was_set) if (due_ms := deadline_ms(progress.custody)) is not None:
             if clock_was_set:
                 return [Untyped("shoe_awaited", {"due_ms": context.now_ms + FIRST_CARD_WAIT_MS})]
             return [Untyped("shoe_silent", {})] if context.now_ms >= due_ms else []
@@ -62,11 +62,11 @@ def _doubts(custody: Custody, card: Card, position: int) -> list[Event]:
     return []
 
 
-def _card_read(felt: Felt, card: Card) -> list[Event]:
-    custody = felt.custody
+def _card_read(progress: DealProgress, card: Card) -> list[Event]:
+    custody = progress.custody
     if custody.stub is not None:
         return [Untyped("stub_card_read", {}, {"card": card})] if len(custody.stub) < _MOST_READINGS else []
-    if felt.takes_cards:
+    if progress.takes_cards:
         if len(custody.reads) >= _MOST_READINGS:
             return []
         return [Untyped("card_read", {"card": card}), *_doubts(custody, card, len(custody.cards) + 1)]
@@ -77,15 +77,15 @@ def _card_read(felt: Felt, card: Card) -> list[Event]:
     return [stray] if custody.strays else [stray, AlertRaised(AlertKind.CARD_OUT_OF_TURN, f"A card was pulled {when}.")]
 
 
-def _face_read(felt: Felt, reading: FaceRead) -> list[Event]:
+def _face_read(progress: DealProgress, reading: FaceRead) -> list[Event]:
     """A face that comes too late to place is let go: its card is then asked for, like any unread one."""
-    custody, (card, cards_since) = felt.custody, reading
-    outside = () if custody.dealt and felt.takes_cards else custody.strays if custody.stub is None else custody.stub
+    custody, (card, cards_since) = progress.custody, reading
+    outside = () if custody.dealt and progress.takes_cards else custody.strays if custody.stub is None else custody.stub
     if (position := len(outside) - cards_since) >= 1:
         unread = position <= len(outside) and outside[position - 1] == UNKNOWN
         return [Untyped("sealed_face_read", {"position": position}, {"card": card})] if unread else []
     position += len(custody.reads)
-    if felt.revealed or position < 1 or custody.reads[position - 1] != UNKNOWN:
+    if progress.revealed or position < 1 or custody.reads[position - 1] != UNKNOWN:
         return []
     face = Untyped("face_read", {"position": position, "card": card})
     # The shoe counts back in its own readings, which repairs may have moved.
@@ -93,38 +93,38 @@ def _face_read(felt: Felt, reading: FaceRead) -> list[Event]:
     return [face, *(_doubts(custody, card, moved.index(position) + 1) if position in moved else [])]
 
 
-def _deck_ready(felt: Felt, deck: DeckReady) -> list[Event]:
-    custody = felt.custody
+def _deck_ready(progress: DealProgress, deck: DeckReady) -> list[Event]:
+    custody = progress.custody
     if deck.order is not None and sorted(deck.order) != sorted(DECK):
-        return _fault(felt, Fault("foreign_card", "The shuffler’s deck is not the 52 cards."))
+        return _fault(progress, Fault("foreign_card", "The shuffler’s deck is not the 52 cards."))
     # Cards pulled before a new deck came out belong to the old one.
-    stale = custody.strays and not felt.cards_to_come
+    stale = custody.strays and not progress.cards_to_come
     events = [Untyped("cards_dropped", {"count": len(custody.strays)})] if stale else []
     if deck.order is None:
         return [*events, Untyped("deck_ready", {})]
     # The deal may have been entered just before the dealer took its deck.
-    maybe_this_deal = felt.untouched and not custody.usable_order
+    maybe_this_deal = progress.untouched and not custody.usable_order
     if maybe_this_deal and custody.by_shoe and not custody.reads:
         return [Untyped("order_adopted", {"order": list(deck.order)})]
     # With no shoe to say which round it is for, it goes to the next, in doubt.
     return [*events, Untyped("deck_ready", {"doubted": True} if maybe_this_deal else {}, {"order": list(deck.order)})]
 
 
-def _fault(felt: Felt, fault: Fault) -> list[Event]:
-    custody, (code, message) = felt.custody, fault
+def _fault(progress: DealProgress, fault: Fault) -> list[Event]:
+    custody, (code, message) = progress.custody, fault
     # The waiting deck may have been disturbed, or swapped for one whose order was missed.
     doubt = custody.next_order and not custody.next_order_doubted
     events: list[Event] = [Untyped("order_doubted", {"code": code})] if doubt else []
     if code in _BAD_DECK:
         return events + hold_and_alert(custody, AlertKind(code), message)
     if code == "jam":
-        held = hold(custody, code, message, needs_supervisor=felt.cards_to_come)
+        held = hold(custody, code, message, needs_supervisor=progress.cards_to_come)
         return [*events, *held, AlertRaised(AlertKind.JAM, message)]
-    if code == "restored" and felt.at_stake:  # it replaces any other hold, since the round may be over and paid
+    if code == "restored" and progress.at_stake:  # it replaces any other hold, since the round may be over and paid
         return events + hold(custody._replace(hold=None), code, message, needs_supervisor=True)
-    if code == "sequence_gap" and custody.by_shoe and felt.takes_cards and not custody.reads:
+    if code == "sequence_gap" and custody.by_shoe and progress.takes_cards and not custody.reads:
         # A gap shows only when the next message comes, so it may be the last round's. If not, the count will be short.
         return events + ([] if custody.doubted else [Untyped("count_doubted", {})])
-    if felt.cards_to_come and custody.by_shoe:
+    if progress.cards_to_come and custody.by_shoe:
         return events + hold(custody, code, message, needs_supervisor=False)
     return events

@@ -132,7 +132,7 @@ class Custody(NamedTuple):
         return {"order": [*self.next_order], "strays": [*self.strays], "uncounted": self.uncounted, "stub": stub_size}
 
 
-class Felt(NamedTuple):
+class DealProgress(NamedTuple):
     """Where a round stands, as far as the deck is concerned."""
 
     custody: Custody

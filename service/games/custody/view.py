@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from service.games.cards import UNKNOWN
 from service.games.custody.commands import last_position
-from service.games.custody.state import Custody, Felt
+from service.games.custody.state import Custody, DealProgress
 from service.games.shapes import DeckView, HoldView, Reminder
 
 _COUNT = (
@@ -38,21 +38,21 @@ _ADVICE = {
 }
 
 
-def _hold(felt: Felt) -> HoldView | None:
-    if not (hold := felt.custody.hold):
+def _hold(progress: DealProgress) -> HoldView | None:
+    if not (hold := progress.custody.hold):
         return None
     advice = _ADVICE.get(hold.code, _COUNT)
-    if hold.code == "duplicate_card" and hold.position is None and not felt.cards_to_come:
+    if hold.code == "duplicate_card" and hold.position is None and not progress.cards_to_come:
         advice = "Call the supervisor to check the deck and the cards that were entered."
     code, message, needs_supervisor, position = hold
     return HoldView(code=code, message=message, advice=advice, needs_supervisor=needs_supervisor, position=position)
 
 
-def _positions(felt: Felt, deal: list[str]) -> list[str]:
+def _positions(progress: DealProgress, deal: list[str]) -> list[str]:
     """What became of each position, so that a repair can name one without seeing a card."""
-    positions = range(1, last_position(felt) + 1)
+    positions = range(1, last_position(progress) + 1)
     names = [*deal, *(f"Draw card {turn}" for turn in positions)]
-    named = dict(zip(felt.custody.unburned(positions), names, strict=False))
+    named = dict(zip(progress.custody.unburned(positions), names, strict=False))
     return [named.get(position, "Burned") for position in positions]
 
 
@@ -61,13 +61,13 @@ def _count_is_due(custody: Custody, every: int) -> bool:
     return not custody.sources.deck_count and 0 < every <= custody.uncounted
 
 
-def _reminders(felt: Felt, count_every: int) -> list[Reminder]:
-    custody, due = felt.custody, {}
-    reading = felt.cards_to_come and custody.by_shoe
+def _reminders(progress: DealProgress, count_every: int) -> list[Reminder]:
+    custody, due = progress.custody, {}
+    reading = progress.cards_to_come and custody.by_shoe
     if custody.shoe_silent and reading and not custody.reads:
         due["shoe_silent"] = "The shoe has read no card. Check it, or go by hand."
     if strays := len(custody.strays):
-        first = "" if felt.takes_cards else "finish this round and " if custody.dealt else "start the round and "
+        first = "" if progress.takes_cards else "finish this round and " if custody.dealt else "start the round and "
         due["out_of_turn"] = f"Cards pulled out of turn: {strays}. If they began a deal, {first}take them in."
     if reading and UNKNOWN in custody.cards:
         unread = ", ".join(str(position) for position, card in enumerate(custody.cards, 1) if card == UNKNOWN)
@@ -76,24 +76,24 @@ def _reminders(felt: Felt, count_every: int) -> list[Reminder]:
         due["check_count"] = "Check that the tablet has counted as many cards as are on the felt."
     if custody.sources.order and not custody.next_order and not custody.dealt:
         due["no_order"] = "Take a freshly shuffled deck from the shuffler."
-    if _count_is_due(custody, count_every) and (felt.played_out or not custody.dealt) and custody.stub is None:
+    if _count_is_due(custody, count_every) and (progress.played_out or not custody.dealt) and custody.stub is None:
         due["count_stub"] = "Count the stub."
     return [Reminder(code=code, message=message) for code, message in due.items()]
 
 
-def deck_view(felt: Felt, count_every: int, deal: Callable[[], list[str]]) -> DeckView:
+def deck_view(progress: DealProgress, count_every: int, deal: Callable[[], list[str]]) -> DeckView:
     """`deal` names the cards of the deal in the order that they leave, such as "Seat 2, card 1"."""
-    custody = felt.custody
-    repairable = custody.dealt and (custody.hold or not felt.revealed) and not custody.by_hand
+    custody = progress.custody
+    repairable = custody.dealt and (custody.hold or not progress.revealed) and not custody.by_hand
     return DeckView(
-        hold=_hold(felt),
+        hold=_hold(progress),
         cards_read=len(custody.cards),
-        cards_due=felt.cards_due if custody.by_shoe and custody.dealt else None,
+        cards_due=progress.cards_due if custody.by_shoe and custody.dealt else None,
         unverified=custody.unverified,
         by_hand=custody.by_hand,
         by_shoe=custody.by_shoe,
-        positions=_positions(felt, deal()) if repairable else [],
+        positions=_positions(progress, deal()) if repairable else [],
         out_of_turn=len(custody.strays),
         stub_read=None if custody.stub is None else len(custody.stub),
-        reminders=_reminders(felt, count_every),
+        reminders=_reminders(progress, count_every),
     )

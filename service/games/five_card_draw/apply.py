@@ -6,7 +6,7 @@ from service.games.custody.state import Custody
 from service.games.five_card_draw import claims, flow, released
 from service.games.five_card_draw.clock import clock_after
 from service.games.five_card_draw.narration import narrate
-from service.games.five_card_draw.state import ENDED, Play, State
+from service.games.five_card_draw.state import ENDED, FiveCardState, HandPlay
 from service.games.game import Event, Json
 
 _ONLY_THE_CLOCK = frozenset({"clock_paused", "clock_started", "clock_reset", "time_ran_out"})
@@ -21,7 +21,7 @@ def _dealing(custody: Custody, data: Json) -> Custody:
     )
 
 
-def _stepped(state: State, event: Event) -> State:
+def _stepped(state: FiveCardState, event: Event) -> FiveCardState:
     data = event.data
     step = {"event": event.type, "text": narrate(event), **{key: data[key] for key in _IN_HISTORY if key in data}}
     play = flow.after(state.rules, state.play._replace(history=(*state.play.history, step)), event)
@@ -48,13 +48,13 @@ def _stepped(state: State, event: Event) -> State:
     return stepped
 
 
-def _followed(state: State, event: Event, play: Play) -> State:
+def _followed(state: FiveCardState, event: Event, play: HandPlay) -> FiveCardState:
     """What a tap leads to is told and undone with that tap."""
     *earlier, step = play.history
     return state._replace(play=play._replace(history=(*earlier, step | {"text": f"{step['text']} {narrate(event)}"})))
 
 
-def _undone(state: State) -> State:
+def _undone(state: FiveCardState) -> FiveCardState:
     *earlier, play = state.earlier
     undone = state._replace(play=play, earlier=tuple(earlier))
     custody = state.custody
@@ -72,11 +72,11 @@ def _undone(state: State) -> State:
     return undone._replace(revealed=False, seen=(), custody=custody)
 
 
-def _unshown(play: Play) -> Play:
+def _unshown(play: HandPlay) -> HandPlay:
     return play.with_seats(seat._replace(shown=(), shown_by="") for seat in play.live)
 
 
-def _deck_changed(state: State, event: Event) -> State:
+def _deck_changed(state: FiveCardState, event: Event) -> FiveCardState:
     custody = released.apply(state.custody, event)
     if custody.next_order_doubted:  # few of a hand's cards are ever shown, so nothing would bear the order out
         custody = custody._replace(next_order=(), next_order_doubted=False)
@@ -86,7 +86,7 @@ def _deck_changed(state: State, event: Event) -> State:
     return state._replace(custody=custody, play=_unshown(state.play), earlier=tuple(map(_unshown, state.earlier)))
 
 
-def _changed(state: State, event: Event) -> State:
+def _changed(state: FiveCardState, event: Event) -> FiveCardState:
     if event.type in deck.SENTENCES or event.type in released.SENTENCES:
         return _deck_changed(state, event)
     data = event.data
@@ -110,6 +110,6 @@ def _changed(state: State, event: Event) -> State:
     return state if event.type in _ONLY_THE_CLOCK else _stepped(state, event)
 
 
-def apply(state: State, event: Event) -> State:
+def apply(state: FiveCardState, event: Event) -> FiveCardState:
     changed = _changed(state, event)
     return changed._replace(clock=clock_after(state, changed, event))

@@ -6,43 +6,43 @@ several add up to a full raise. It does not count towards the limit on raises ei
 
 from typing import NamedTuple
 
-from service.games.five_card_draw.rules import Rules
-from service.games.five_card_draw.state import Play, Seat, Stage
+from service.games.five_card_draw.rules import FiveCardRules
+from service.games.five_card_draw.state import HandPlay, PokerSeat, Stage
 from service.games.game import Json
 from service.games.money import Money
 
 
-class Options(NamedTuple):
-    seat: Seat
+class BettingOptions(NamedTuple):
+    seat: PokerSeat
     call: Money  # what calling adds; nothing for a check
     all_in_to: Money
     raise_to: tuple[Money, Money] | None  # the least and the most, for a bet too
 
 
-def bet_of(play: Play, seat: Seat) -> Money:
+def bet_of(play: HandPlay, seat: PokerSeat) -> Money:
     """What lies in front of a seat in this betting round."""
     return seat.second_bets if play.stage == "second_bets" else seat.first_bets
 
 
-def _with_bet(play: Play, seat: Seat, added: Money) -> Play:
+def _with_bet(play: HandPlay, seat: PokerSeat, added: Money) -> HandPlay:
     bets = "second_bets" if play.stage == "second_bets" else "first_bets"
     return play.with_seat(seat.number, stack=seat.stack - added, **{bets: bet_of(play, seat) + added})
 
 
-def without_open_bets(play: Play) -> Play:
+def without_open_bets(play: HandPlay) -> HandPlay:
     for seat in play.dealt:
         play = _with_bet(play, seat, -bet_of(play, seat))
     return play
 
 
-def opened(rules: Rules, play: Play, stage: Stage) -> Play:
+def opened(rules: FiveCardRules, play: HandPlay, stage: Stage) -> HandPlay:
     """The start of a betting round."""
     size = rules.limits.bet_after_draw if rules.fixed_limit and stage == "second_bets" else rules.limits.bet
     play = play.with_seats(seat._replace(acted_at=None, last_action=None) for seat in play.live)
     return play._replace(stage=stage, bet=0, full_raise=size, raises=0, turn=play.dealt[0].number)
 
 
-def _must_act(play: Play, seat: Seat) -> bool:
+def _must_act(play: HandPlay, seat: PokerSeat) -> bool:
     if not (seat.live and seat.stack):
         return False
     others = [other for other in play.live if other.number != seat.number]
@@ -51,11 +51,11 @@ def _must_act(play: Play, seat: Seat) -> bool:
     return any(bet_of(play, seat) < bet_of(play, other) for other in others)
 
 
-def next_to_act(play: Play) -> int | None:
+def next_to_act(play: HandPlay) -> int | None:
     return next((seat.number for seat in play.round_from(play.turn or 1) if _must_act(play, seat)), None)
 
 
-def options(rules: Rules, play: Play) -> Options:
+def options(rules: FiveCardRules, play: HandPlay) -> BettingOptions:
     """For the seat whose turn it is."""
     assert play.turn is not None
     seat = play.seats[play.turn]
@@ -66,10 +66,10 @@ def options(rules: Rules, play: Play) -> Options:
     least = min(play.bet + play.full_raise, all_in_to)
     may_raise = all_in_to > play.bet and reopened and answerable and not capped
     raise_to = (least, least if rules.fixed_limit else all_in_to) if may_raise else None
-    return Options(seat, min(play.bet, all_in_to) - bet_of(play, seat), all_in_to, raise_to)
+    return BettingOptions(seat, min(play.bet, all_in_to) - bet_of(play, seat), all_in_to, raise_to)
 
 
-def _raised(rules: Rules, play: Play, number: int, to: Money) -> Play:
+def _raised(rules: FiveCardRules, play: HandPlay, number: int, to: Money) -> HandPlay:
     if rules.variant == "jacks_or_better" and play.opener is None and play.stage == "first_bets":
         play = play._replace(opener=number, opening_bet=to)
     size = to - play.bet
@@ -79,7 +79,7 @@ def _raised(rules: Rules, play: Play, number: int, to: Money) -> Play:
     return play._replace(bet=to)
 
 
-def with_action(rules: Rules, play: Play, data: Json) -> Play:
+def with_action(rules: FiveCardRules, play: HandPlay, data: Json) -> HandPlay:
     """After a check, call, bet or raise. `to` is the seat's whole bet in this round."""
     seat, action, to = play.seats[data["seat"]], data["action"], data["to"]
     play = _with_bet(play, seat, to - bet_of(play, seat))
@@ -90,7 +90,7 @@ def with_action(rules: Rules, play: Play, data: Json) -> Play:
     return play.with_seat(seat.number, acted_at=play.bet, last_action=action)
 
 
-def with_uncalled_returned(play: Play) -> Play:
+def with_uncalled_returned(play: HandPlay) -> HandPlay:
     """The part of the largest stake that nobody matched goes back. A dead hand's bets stay in the pot."""
     top, second, *_ = sorted(play.dealt, key=lambda seat: seat.in_pot, reverse=True)
     excess = top.in_pot - second.in_pot if top.live else 0

@@ -2,27 +2,27 @@
 
 from service.games.custody import state as deck
 from service.games.five_card_draw.deck import stub_size
-from service.games.five_card_draw.rules import SEATS, Rules
-from service.games.five_card_draw.settlement import Settlement, settle
-from service.games.five_card_draw.state import Play, Seat, State
+from service.games.five_card_draw.rules import SEATS, FiveCardRules
+from service.games.five_card_draw.settlement import HandSettlement, settle
+from service.games.five_card_draw.state import FiveCardState, HandPlay, PokerSeat
 from service.games.game import Json
 from service.games.observations import Sources
 
 _KEPT = ("number", "stack", "sitting_out", "claim", "carried")
 
 
-def begin(rules: Rules, sources: Sources, carried: Json | None) -> State:
+def begin(rules: FiveCardRules, sources: Sources, carried: Json | None) -> FiveCardState:
     if carried is None:
-        return State(rules, deck.begin(sources, None), Play({}))
-    play = Play(
-        seats={seat["number"]: Seat(**seat) for seat in carried["seats"]},
+        return FiveCardState(rules, deck.begin(sources, None), HandPlay({}))
+    play = HandPlay(
+        seats={seat["number"]: PokerSeat(**seat) for seat in carried["seats"]},
         button=carried["button"],
         dead_money=carried["dead_money"],
         under_way=carried["under_way"],
         chip_moves=tuple(carried["chip_moves"]),
     )
     waits = bool(play.seats) and carried["cash"] != rules.cash  # play chips must never turn into money, nor the reverse
-    return State(
+    return FiveCardState(
         rules.model_copy(update={"cash": carried["cash"], "rake": None}) if waits else rules,
         deck.begin(sources, carried),
         play,
@@ -31,11 +31,11 @@ def begin(rules: Rules, sources: Sources, carried: Json | None) -> State:
     )
 
 
-def _paid_out(settlement: Settlement) -> Play:
+def _paid_out(settlement: HandSettlement) -> HandPlay:
     """Antes that stay remain each seat's own, so that a short stack's share of the next pot is right."""
     play = settlement.play
     seats = {
-        seat.number: Seat(
+        seat.number: PokerSeat(
             seat.number,
             seat.stack + settlement.won(seat) + settlement.returned(seat),
             seat.sitting_out,
@@ -45,17 +45,17 @@ def _paid_out(settlement: Settlement) -> Play:
         for seat in play.seats.values()
     }
     dead_money = settlement.carried - sum(seat.carried for seat in seats.values())
-    return Play(seats, (play.button or 0) % SEATS + 1, dead_money, play.under_way)
+    return HandPlay(seats, (play.button or 0) % SEATS + 1, dead_money, play.under_way)
 
 
-def _left_on_the_table(state: State) -> Play:
+def _left_on_the_table(state: FiveCardState) -> HandPlay:
     if state.status == "void" and state.before_deal:
         return state.before_deal._replace(chip_moves=())
     settlement = settle(state) if state.status else None
     return _paid_out(settlement) if settlement else state.play
 
 
-def carry(state: State) -> Json:
+def carry(state: FiveCardState) -> Json:
     play = _left_on_the_table(state)
     return {
         "seats": [{key: getattr(seat, key) for key in _KEPT} for seat in play.seats.values()],

@@ -7,13 +7,13 @@ from service.games.five_card_draw import betting, seating
 from service.games.five_card_draw.deck import is_counted, is_dealing
 from service.games.five_card_draw.settlement import questions
 from service.games.five_card_draw.slips import undo_uncovers
-from service.games.five_card_draw.state import BETTING, CARDS_OUT, ENDED, TURNS, Stage, State
+from service.games.five_card_draw.state import BETTING, CARDS_OUT, ENDED, TURNS, FiveCardState, Stage
 from service.games.game import NEEDS_SUPERVISOR, Refusal
 
-Check = Callable[[State], Refusal | None]
+Check = Callable[[FiveCardState], Refusal | None]
 
 
-def needs(condition: Callable[[State], object], code: str, message: str) -> Check:
+def needs(condition: Callable[[FiveCardState], object], code: str, message: str) -> Check:
     return lambda state: None if condition(state) else Refusal(code, message)
 
 
@@ -21,16 +21,16 @@ def during(stages: tuple[Stage, ...], when: str) -> Check:
     return needs(lambda state: state.play.stage in stages, "wrong_phase", f"That can be done only {when}.")
 
 
-def _options(state: State) -> betting.Options:
+def _options(state: FiveCardState) -> betting.BettingOptions:
     return betting.options(state.rules, state.play)
 
 
-def _can_go_all_in(state: State) -> bool:
+def _can_go_all_in(state: FiveCardState) -> bool:
     _, _, all_in_to, raise_to = _options(state)
     return all_in_to <= state.play.bet or (raise_to is not None and all_in_to == raise_to[1])
 
 
-def _enough_players(state: State) -> Refusal | None:
+def _enough_players(state: FiveCardState) -> Refusal | None:
     if state.play.stage == "misdeal" or len(seating.ready(state.play)) > 1:
         return None
     if seat := seating.champion(state.rules, state.play):
@@ -39,11 +39,11 @@ def _enough_players(state: State) -> Refusal | None:
     return Refusal("too_few_players", f"A hand needs two {who}.")
 
 
-def _has_readings(state: State) -> bool:
+def _has_readings(state: FiveCardState) -> bool:
     return state.custody.dealt and not state.custody.by_hand
 
 
-def _opener_is_live(state: State) -> bool:
+def _opener_is_live(state: FiveCardState) -> bool:
     return state.play.opener is not None and state.play.seats[state.play.opener].live
 
 
@@ -142,15 +142,15 @@ CHECKS: dict[str, tuple[Check, ...]] = {
 }
 
 
-def corrects_stack(state: State, command: str) -> bool:
+def corrects_stack(state: FiveCardState, command: str) -> bool:
     return command == "set_stack" or (command == "undo" and _undoes(state) == "stack_set")
 
 
-def _undoes(state: State) -> str | None:
+def _undoes(state: FiveCardState) -> str | None:
     return state.play.history[-1]["event"] if state.earlier else None
 
 
-def _why_supervised(state: State, command: str) -> str | None:
+def _why_supervised(state: FiveCardState, command: str) -> str | None:
     if state.custody.hold and state.custody.hold.needs_supervisor:
         return "A supervisor must deal with this hold."
     if command == "undo" and undo_uncovers(state):
@@ -160,7 +160,7 @@ def _why_supervised(state: State, command: str) -> str | None:
     return None
 
 
-def check(state: State, command: str, supervised: bool) -> Refusal | None:
+def check(state: FiveCardState, command: str, supervised: bool) -> Refusal | None:
     for condition in CHECKS[command]:
         if refusal := condition(state):
             return refusal

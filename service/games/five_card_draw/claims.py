@@ -5,13 +5,13 @@ each gets their own antes back and an equal share of the rest†.
 """
 
 from service.games.five_card_draw.pots import split
-from service.games.five_card_draw.rules import Rules
-from service.games.five_card_draw.state import Play
+from service.games.five_card_draw.rules import FiveCardRules
+from service.games.five_card_draw.state import HandPlay
 from service.games.game import Event, Untyped
 from service.games.money import Money
 
 
-def giving_up(play: Play, number: int) -> list[Event]:
+def giving_up(play: HandPlay, number: int) -> list[Event]:
     if not play.seats[number].claim:
         return []
     others = [seat for seat in play.seats.values() if seat.claim and seat.number != number]
@@ -19,7 +19,7 @@ def giving_up(play: Play, number: int) -> list[Event]:
     return [Untyped("claim_given_up", {"seat": number}), *taken]
 
 
-def without_claim(play: Play, number: int) -> Play:
+def without_claim(play: HandPlay, number: int) -> HandPlay:
     """The seat's antes stay in the pot."""
     if number not in play.seats:
         return play
@@ -27,7 +27,7 @@ def without_claim(play: Play, number: int) -> Play:
     return play.with_seat(number, claim=False, carried=0)
 
 
-def paid_out(play: Play, shares: dict[int, Money]) -> Play:
+def paid_out(play: HandPlay, shares: dict[int, Money]) -> HandPlay:
     if not play.pot:  # a leaver's going has already handed it over
         return play
     for number, share in shares.items():
@@ -36,7 +36,7 @@ def paid_out(play: Play, shares: dict[int, Money]) -> Play:
     return play._replace(dead_money=0)
 
 
-def shares_at_closing(rules: Rules, play: Play) -> dict[int, Money]:
+def shares_at_closing(rules: FiveCardRules, play: HandPlay) -> dict[int, Money]:
     claimants = [seat for seat in play.round_from(play.button or 1) if seat.claim]
     if not claimants:
         return {}

@@ -63,7 +63,7 @@ class Foul(AtSeat):
     reason: Reason
 
 
-class Show(AtSeat):
+class ShowHand(AtSeat):
     cards: Hand | None = None
 
 
@@ -71,7 +71,7 @@ class AtPosition(Command):
     position: Annotated[int, Strict(), Field(ge=1)] | None = None  # the latest card if left out
 
 
-class Explained(Command):
+class WithReason(Command):
     reason: Reason | None = None
 
 
@@ -80,15 +80,15 @@ class Void(Command):
     reason: Reason
 
 
-class Due(Paid):
+class SeatDue(Paid):
     seat: SeatNumber
     net: Net | None = None
     cards: Hand | None = None  # as they were really shown
 
 
-class Correction(Command):
+class CorrectHand(Command):
     supervisors_only = True
     reason: Reason
-    seats: Annotated[tuple[Due, ...], Field(min_length=1, max_length=SEATS)]
+    seats: Annotated[tuple[SeatDue, ...], Field(min_length=1, max_length=SEATS)]
     rake: Amount | None = None  # as it was, if left out
     pots: SkipJsonSchema[list[Json] | None] = None  # worked out, whatever is sent

@@ -8,11 +8,11 @@ from collections import Counter
 from typing import cast
 
 from service.games.accounts import account_of, ends_with
-from service.games.five_card_draw.commands import Correction, Due
+from service.games.five_card_draw.commands import CorrectHand, SeatDue
 from service.games.five_card_draw.ranking import arranged, hand_name
-from service.games.five_card_draw.rules import Rules
+from service.games.five_card_draw.rules import FiveCardRules
 from service.games.five_card_draw.settlement import settle, winning_opener
-from service.games.five_card_draw.state import State
+from service.games.five_card_draw.state import FiveCardState
 from service.games.five_card_draw.view import award_json
 from service.games.game import Command, Json, Refusal
 from service.games.money import Money
@@ -21,7 +21,7 @@ from service.games.shapes import Fields, Record
 Nets = dict[int, Money]
 
 
-def _named(full: Fields, correction: Correction) -> dict[int, Due]:
+def _named(full: Fields, correction: CorrectHand) -> dict[int, SeatDue]:
     seats = {seat["seat"] for seat in full["seats"]}
     for number, count in Counter(due.seat for due in correction.seats).items():
         if number not in seats or count > 1:
@@ -36,7 +36,7 @@ def _shares(pots: list[Json], how: str) -> Counter[int]:
     return shares
 
 
-def _by_the_cards(state: State, full: Fields, named: dict[int, Due]) -> tuple[Nets, list[Json]]:
+def _by_the_cards(state: FiveCardState, full: Fields, named: dict[int, SeatDue]) -> tuple[Nets, list[Json]]:
     shown = {seat["seat"]: tuple(seat["shown"]) for seat in full["seats"] if seat["shown"]}
     for number, due in named.items():
         if due.net is not None:
@@ -82,7 +82,7 @@ def _pots_for(full: Fields, nets: Nets, rake: Money) -> list[Json]:
     return [pot, *(pot for pot in full["pots"] if pot["fate"] != "won")]
 
 
-def _require_balance(rules: Rules, full: Fields, nets: Nets, rake: Money) -> None:
+def _require_balance(rules: FiveCardRules, full: Fields, nets: Nets, rake: Money) -> None:
     most = rules.rake.cap if rules.rake and full["status"] != "void" else 0
     if rake > most:
         raise Refusal("unbalanced", f"The rake of this hand is {rules.in_words(most)} at most.")
@@ -91,8 +91,8 @@ def _require_balance(rules: Rules, full: Fields, nets: Nets, rake: Money) -> Non
         raise Refusal("unbalanced", f"What one seat gains another must lose: these nets come to {how}.")
 
 
-def vet(state: State, full: Fields, correction: Command) -> Correction:
-    assert isinstance(correction, Correction)
+def vet(state: FiveCardState, full: Fields, correction: Command) -> CorrectHand:
+    assert isinstance(correction, CorrectHand)
     named = _named(full, correction)
     if any(due.cards for due in named.values()):
         nets, pots = _by_the_cards(state, full, named)
@@ -111,11 +111,11 @@ def vet(state: State, full: Fields, correction: Command) -> Correction:
                 "outside_limits", f"Seat {number} had {state.rules.in_words(had)} on the table, and cannot lose more."
             )
         if number in named or nets[number] != seat["net"]:
-            seats.append(named.get(number, Due(seat=number)).model_copy(update={"net": nets[number]}))
+            seats.append(named.get(number, SeatDue(seat=number)).model_copy(update={"net": nets[number]}))
     return correction.model_copy(update={"seats": tuple(seats), "rake": rake, "pots": pots})
 
 
-def _restated(rules: Rules, seat: Json, due: Due | None, won: Counter[int]) -> Json:
+def _restated(rules: FiveCardRules, seat: Json, due: SeatDue | None, won: Counter[int]) -> Json:
     outcome = "win" if seat["seat"] in won else "lose" if seat["outcome"] == "win" else seat["outcome"]
     restated = seat | {"outcome": outcome, "won": won[seat["seat"]]}
     if due and due.cards:
@@ -127,9 +127,9 @@ def _restated(rules: Rules, seat: Json, due: Due | None, won: Counter[int]) -> J
     return restated
 
 
-def correct(rules: Rules, full: Fields, correction: Command) -> Record:
+def correct(rules: FiveCardRules, full: Fields, correction: Command) -> Record:
     """`net` becomes what was due, and `paid_net` what the seat ended with. `stack` stays as the hand left it."""
-    assert isinstance(correction, Correction)
+    assert isinstance(correction, CorrectHand)
     named, seats = _named(full, correction), {seat["seat"]: seat for seat in full["seats"]}
     accounts = []
     for number, due in named.items():

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from service.games.custody import commands as deck
-from service.games.custody.state import Felt
+from service.games.custody.state import DealProgress
 from service.games.five_card_draw import commands, moves, seating, showdown, slips
 from service.games.five_card_draw.clock import timed
-from service.games.five_card_draw.deck import felt
-from service.games.five_card_draw.state import State
+from service.games.five_card_draw.deck import deal_progress
+from service.games.five_card_draw.state import FiveCardState
 from service.games.game import Command, Context, Event, Untyped
 
-Handler = Callable[[State, Any, Context], list[Event]]
+Handler = Callable[[FiveCardState, Any, Context], list[Event]]
 
 
 def _records(event_type: str) -> Handler:
@@ -19,8 +19,8 @@ def _records(event_type: str) -> Handler:
     return lambda _state, command, _context: [Untyped(event_type, command.model_dump())]
 
 
-def _for_the_deck(handler: Callable[[Felt, Any], list[Event]]) -> Handler:
-    return lambda state, command, _context: handler(felt(state), command)
+def _for_the_deck(handler: Callable[[DealProgress, Any], list[Event]]) -> Handler:
+    return lambda state, command, _context: handler(deal_progress(state), command)
 
 
 HANDLERS: dict[str, tuple[type[Command], Handler]] = {
@@ -44,17 +44,17 @@ HANDLERS: dict[str, tuple[type[Command], Handler]] = {
     "time_out": (commands.AtSeat, moves.time_out),
     "pause_clock": (Command, _records("clock_paused")),
     "start_clock": (Command, _records("clock_started")),
-    "misdeal": (commands.Explained, moves.misdeal),
+    "misdeal": (commands.WithReason, moves.misdeal),
     "short_hand": (commands.ShortHand, moves.short_hand),
     "foul": (commands.Foul, moves.foul),
     "false_openers": (Command, moves.false_openers),
     "declare_open": (commands.AtSeat, moves.declare_open),
     "nobody_opens": (Command, _records("left_unopened")),
     "show_openers": (Command, _records("openers_shown")),
-    "show": (commands.Show, showdown.show),
+    "show": (commands.ShowHand, showdown.show),
     "muck": (commands.AtSeat, showdown.muck),
     "finish": (Command, _records("finished")),
-    "undo": (commands.Explained, slips.undo),
+    "undo": (commands.WithReason, slips.undo),
     "burn": (commands.AtPosition, slips.burn_or_strike),
     "strike": (commands.AtPosition, slips.burn_or_strike),
     "resume": (deck.Resume, slips.resume),
@@ -70,7 +70,7 @@ COMMANDS: dict[str, type[Command]] = {
 }
 
 
-def decide(state: State, command: Command, context: Context) -> list[Event]:
+def decide(state: FiveCardState, command: Command, context: Context) -> list[Event]:
     name = type(command).__name__
     moves_on = deck.ending_count(state.custody) if name in ("deal", "finish", "undo") else []
     return timed(moves_on + HANDLERS[name][1](state, command, context), context)

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from service.games.cards import DECK, UNKNOWN, Card
-from service.games.custody.state import Custody, Felt, undisputed
+from service.games.custody.state import Custody, DealProgress, undisputed
 from service.games.five_card_draw.rules import HAND
-from service.games.five_card_draw.state import CARDS_OUT, ENDED, TURNS, Play, State
+from service.games.five_card_draw.state import CARDS_OUT, ENDED, TURNS, FiveCardState, HandPlay
 
 
-class Received(NamedTuple):
+class ReceivedCards(NamedTuple):
     dealt: tuple[Card, ...]
     drawn: tuple[Card, ...]
 
@@ -23,42 +23,42 @@ class Received(NamedTuple):
         return UNKNOWN not in self.dealt + self.drawn
 
 
-def cards_due(play: Play) -> int:
+def cards_due(play: HandPlay) -> int:
     """How many cards should be with the players, or have been."""
     return sum(HAND + seat.drew for seat in play.dealt) if play.stage in CARDS_OUT else 0
 
 
-def cards_taken(state: State) -> int:
+def cards_taken(state: FiveCardState) -> int:
     """How many should have left the deck."""
     return cards_due(state.play) + len(state.custody.burned)
 
 
-def stub_size(state: State) -> int:
+def stub_size(state: FiveCardState) -> int:
     return state.custody.last_stub if state.play.stage == "waiting" else max(len(DECK) - cards_taken(state), 0)
 
 
-def is_counted(state: State) -> bool:
+def is_counted(state: FiveCardState) -> bool:
     return state.custody.by_shoe and state.custody.dealt
 
 
-def surplus(state: State) -> int:
+def surplus(state: FiveCardState) -> int:
     """Cards that the shoe read beyond those due; negative while some are still to come."""
     return state.custody.in_play - cards_due(state.play) if is_counted(state) else 0
 
 
-def wrong_count(state: State) -> str | None:
+def wrong_count(state: FiveCardState) -> str | None:
     read, due = len(state.custody.cards), cards_taken(state)
     return f"The shoe has read {read} cards, but the deal and the draws come to {due}." if surplus(state) else None
 
 
-def is_dealing(state: State) -> bool:
+def is_dealing(state: FiveCardState) -> bool:
     return not state.play.had_action and surplus(state) < 0
 
 
-def felt(state: State) -> Felt:
+def deal_progress(state: FiveCardState) -> DealProgress:
     stage, taken = state.play.stage, cards_taken(state)
     owed = stage in ("second_bets", "showdown") and not state.revealed and surplus(state) < 0
-    return Felt(
+    return DealProgress(
         state.custody,
         at_stake=stage != "waiting",
         takes_cards=owed or stage in (*TURNS, "openers"),
@@ -72,7 +72,7 @@ def felt(state: State) -> Felt:
     )
 
 
-def deal_names(play: Play) -> list[str]:
+def deal_names(play: HandPlay) -> list[str]:
     return [f"Seat {seat.number}, card {turn + 1}" for turn in range(HAND) for seat in play.dealt]
 
 
@@ -86,7 +86,7 @@ def readings(custody: Custody) -> tuple[Card, ...]:
     return tuple(order[at] if card == UNKNOWN and at < len(order) else card for at, card in enumerate(cards))
 
 
-def received(state: State, number: int) -> Received:
+def received(state: FiveCardState, number: int) -> ReceivedCards:
     """A seat's cards, with `??` for those that nobody observed."""
     custody, seats = state.custody, state.play.dealt
     cards = [] if custody.set_aside else list(custody.unburned(readings(custody)))
@@ -94,7 +94,7 @@ def received(state: State, number: int) -> Received:
     place = [seat.number for seat in seats].index(number)
     first_drawn = HAND * len(seats) + sum(seat.drew for seat in seats[:place])
     dealt = cards[place : HAND * len(seats) : len(seats)][: HAND - seats[place].missing]
-    return Received(tuple(dealt), tuple(cards[first_drawn : first_drawn + seats[place].drew]))
+    return ReceivedCards(tuple(dealt), tuple(cards[first_drawn : first_drawn + seats[place].drew]))
 
 
 def can_turn_up(custody: Custody) -> bool:
@@ -102,14 +102,14 @@ def can_turn_up(custody: Custody) -> bool:
     return custody.dealt and not custody.by_hand and not custody.unverified
 
 
-def certainly_held(state: State, number: int) -> tuple[Card, ...]:
+def certainly_held(state: FiveCardState, number: int) -> tuple[Card, ...]:
     """The cards that must be in a hand after the draw. Naming any other could give away a discard."""
     seat, (dealt, drawn) = state.play.seats[number], received(state, number)
     cards = (*(() if seat.discarded else dealt), *drawn) if can_turn_up(state.custody) else ()
     return tuple(dict.fromkeys(card for card in (seat.ace, *cards) if card and card != UNKNOWN))
 
 
-def fits(state: State, number: int, shown: Sequence[Card]) -> bool:
+def fits(state: FiveCardState, number: int, shown: Sequence[Card]) -> bool:
     """Whether some choice of discards turns what the seat received into this hand."""
     dealt, drawn = received(state, number)
     kept = HAND - len(drawn)

@@ -3,18 +3,18 @@
 from service.games.custody import devices as deck
 from service.games.five_card_draw import moves, showdown
 from service.games.five_card_draw.clock import timed
-from service.games.five_card_draw.deck import felt
-from service.games.five_card_draw.state import State
+from service.games.five_card_draw.deck import deal_progress
+from service.games.five_card_draw.state import FiveCardState
 from service.games.game import Context, Event, Untyped
 from service.games.observations import Fault, Observation, Seen, Tick
 
 
-def deadline_ms(state: State) -> int | None:
+def deadline_ms(state: FiveCardState) -> int | None:
     """The clock on a move stands still until the deal is read."""
     return state.clock.deadline_ms or deck.deadline_ms(state.custody)
 
 
-def _clock(state: State, observation: Observation, now_ms: int) -> list[Event]:
+def _clock(state: FiveCardState, observation: Observation, now_ms: int) -> list[Event]:
     if state.clock.deadline_ms is None:
         return []
     match observation:
@@ -26,7 +26,9 @@ def _clock(state: State, observation: Observation, now_ms: int) -> list[Event]:
     return []
 
 
-def observe(state: State, observation: Observation, context: Context) -> list[Event]:
+def observe(state: FiveCardState, observation: Observation, context: Context) -> list[Event]:
     if isinstance(observation, Seen):
         return timed(showdown.seen(state, observation), context)
-    return timed(_clock(state, observation, context.now_ms) + deck.observe(felt(state), observation, context), context)
+    return timed(
+        _clock(state, observation, context.now_ms) + deck.observe(deal_progress(state), observation, context), context
+    )

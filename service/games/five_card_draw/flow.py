@@ -1,12 +1,12 @@
 """How a hand moves on: each of the dealer's taps changes the play, and then the turn goes to whoever owes a move."""
 
 from service.games.five_card_draw import betting, openers, seating, stacks
-from service.games.five_card_draw.rules import Rules
-from service.games.five_card_draw.state import BETTING, Out, Play
+from service.games.five_card_draw.rules import FiveCardRules
+from service.games.five_card_draw.state import BETTING, HandPlay, Out
 from service.games.game import Event
 
 
-def _after_betting(rules: Rules, play: Play) -> Play:
+def _after_betting(rules: FiveCardRules, play: HandPlay) -> HandPlay:
     play = betting.with_uncalled_returned(play)
     if len(play.live) < 2:
         return play._replace(stage="paying", turn=None)
@@ -17,7 +17,7 @@ def _after_betting(rules: Rules, play: Play) -> Play:
     return _moved_on(rules, play._replace(stage="drawing"))
 
 
-def _moved_on(rules: Rules, play: Play) -> Play:
+def _moved_on(rules: FiveCardRules, play: HandPlay) -> HandPlay:
     if play.stage in BETTING:
         turn = None if rules.variant == "showdown" else betting.next_to_act(play)
         return play._replace(turn=turn) if turn else _after_betting(rules, play)
@@ -29,16 +29,16 @@ def _moved_on(rules: Rules, play: Play) -> Play:
     return play._replace(turn=turn) if turn else _moved_on(rules, betting.opened(rules, play, "second_bets"))
 
 
-def put_out(play: Play, seat: int, how: Out) -> Play:
+def put_out(play: HandPlay, seat: int, how: Out) -> HandPlay:
     return play.with_seat(seat, out=how, out_at=len(play.history), last_action=None)
 
 
-def _with_a_move(play: Play) -> Play:
+def _with_a_move(play: HandPlay) -> HandPlay:
     play = play.with_seats(seat._replace(handed_back=0) for seat in play.dealt if seat.handed_back)
     return play._replace(had_action=True, action_after_draw=play.action_after_draw or play.stage == "second_bets")
 
 
-def _between_hands(play: Play, event: Event) -> Play:
+def _between_hands(play: HandPlay, event: Event) -> HandPlay:
     match event.type:
         case "sat_down" | "topped_up" | "stack_set":
             return seating.with_chips_added(play, event)
@@ -55,7 +55,7 @@ def _between_hands(play: Play, event: Event) -> Play:
     raise ValueError(f"five-card draw has no event {event.type!r}")
 
 
-def _changed(rules: Rules, play: Play, event: Event) -> Play:
+def _changed(rules: FiveCardRules, play: HandPlay, event: Event) -> HandPlay:
     data, seat = event.data, event.data.get("seat", 0)
     match event.type:
         case "dealt":
@@ -94,5 +94,5 @@ def _changed(rules: Rules, play: Play, event: Event) -> Play:
     return _between_hands(play, event)
 
 
-def after(rules: Rules, play: Play, event: Event) -> Play:
+def after(rules: FiveCardRules, play: HandPlay, event: Event) -> HandPlay:
     return _moved_on(rules, _changed(rules, play, event))

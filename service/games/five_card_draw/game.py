@@ -5,26 +5,26 @@ from service.games.custody.devices import awaits_first_card
 from service.games.five_card_draw import carry, corrections, record, stacks
 from service.games.five_card_draw.apply import apply
 from service.games.five_card_draw.checks import check, corrects_stack
-from service.games.five_card_draw.commands import Correction
+from service.games.five_card_draw.commands import CorrectHand
 from service.games.five_card_draw.decide import COMMANDS, decide
 from service.games.five_card_draw.devices import deadline_ms, observe
 from service.games.five_card_draw.narration import mark_amounts, narrate
-from service.games.five_card_draw.rules import HAND, SEATS, Rules
-from service.games.five_card_draw.state import State
+from service.games.five_card_draw.rules import HAND, SEATS, FiveCardRules
+from service.games.five_card_draw.state import FiveCardState
 from service.games.five_card_draw.view import phase, view
-from service.games.game import Game, Written
+from service.games.game import Game, HandFormat
 from service.games.stacks import GameWithStacks
 
 _SEATING = {"sit_down", "top_up", "sit_out", "sit_in", "leave", "mark_leaving", "move_button", "new_game"}
 
-GAME: Game[Rules, State] = GameWithStacks(
+GAME: Game[FiveCardRules, FiveCardState] = GameWithStacks(
     name="five_card_draw",
     title="Five-card draw",
     seats=SEATS,
     banked=False,
     wagers={},
-    written=Written(HAND),
-    rules=Rules,
+    written=HandFormat(HAND),
+    rules=FiveCardRules,
     commands=COMMANDS,
     paying=frozenset({"finish"}),
     neutral=deck.NEUTRAL | _SEATING | {"burn", "strike", "pause_clock", "start_clock"},
@@ -42,7 +42,7 @@ GAME: Game[Rules, State] = GameWithStacks(
     is_idle=lambda state: state.play.stage == "waiting" and not state.custody.is_busy,
     carry=carry.carry,
     record=record.record,
-    correction=Correction,
+    correction=CorrectHand,
     vet_correction=corrections.vet,
     correct=corrections.correct,
     corrects_stack=corrects_stack,

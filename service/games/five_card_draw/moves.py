@@ -8,29 +8,29 @@ from service.games.alerts import AlertKind, AlertRaised
 from service.games.custody.commands import TakeCards, doubts_on_taking, strays_to_take
 from service.games.custody.state import Cards
 from service.games.five_card_draw import betting, openers, seating
-from service.games.five_card_draw.commands import AtSeat, Bet, Deal, Draw, Explained, Fold, Foul, ShortHand
+from service.games.five_card_draw.commands import AtSeat, Bet, Deal, Draw, Fold, Foul, ShortHand, WithReason
 from service.games.five_card_draw.deck import is_dealing
-from service.games.five_card_draw.rules import HAND, Rules
-from service.games.five_card_draw.state import Play, Seat, State
+from service.games.five_card_draw.rules import HAND, FiveCardRules
+from service.games.five_card_draw.state import FiveCardState, HandPlay, PokerSeat
 from service.games.game import Command, Context, Event, Json, Refusal, Untyped
 from service.games.money import Money
 
 WITH_AN_ACE = HAND - 1
 
 
-def in_hand(play: Play, number: int) -> Seat:
+def in_hand(play: HandPlay, number: int) -> PokerSeat:
     if not (seat := seating.seated(play, number)).live:
         raise Refusal("not_in_hand", f"Seat {number} is not in this hand.")
     return seat
 
 
-def _to_move(play: Play, number: int) -> Seat:
+def _to_move(play: HandPlay, number: int) -> PokerSeat:
     if number != play.turn:
         raise Refusal("out_of_turn", f"It is seat {play.turn}’s turn, not seat {number}’s.")
     return play.seats[number]
 
 
-def _dealt(state: State, taken: Cards, context: Context) -> list[Event]:
+def _dealt(state: FiveCardState, taken: Cards, context: Context) -> list[Event]:
     play, custody = state.play, state.custody
     again = play.stage == "misdeal"
     data = {
@@ -44,17 +44,17 @@ def _dealt(state: State, taken: Cards, context: Context) -> list[Event]:
     return [Untyped("dealt", data), *doubts_on_taking(custody, taken)]
 
 
-def deal(state: State, command: Deal, context: Context) -> list[Event]:
+def deal(state: FiveCardState, command: Deal, context: Context) -> list[Event]:
     if command.take_cards and not state.custody.strays:
         raise Refusal("no_cards", "No card has been read out of turn.")
     return _dealt(state, state.custody.strays if command.take_cards else (), context)
 
 
-def take_cards(state: State, command: TakeCards, context: Context) -> list[Event]:
+def take_cards(state: FiveCardState, command: TakeCards, context: Context) -> list[Event]:
     return _dealt(state, strays_to_take(state.custody, command.last), context)
 
 
-def misdeal(_state: State, command: Explained, _context: Context) -> list[Event]:
+def misdeal(_state: FiveCardState, command: WithReason, _context: Context) -> list[Event]:
     return _misdealt(command.reason)
 
 
@@ -65,17 +65,17 @@ def _misdealt(reason: str | None) -> list[Event]:
     ]
 
 
-def _acted(state: State, action: str, to: Money) -> list[Event]:
+def _acted(state: FiveCardState, action: str, to: Money) -> list[Event]:
     options = betting.options(state.rules, state.play)
     return [Untyped("acted", {"seat": state.play.turn, "action": action, "to": to, "all_in": to == options.all_in_to})]
 
 
-def check_or_call(state: State, command: AtSeat, _context: Context) -> list[Event]:
+def check_or_call(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     seat, call = _to_move(state.play, command.seat), betting.options(state.rules, state.play).call
     return _acted(state, "call" if call else "check", betting.bet_of(state.play, seat) + call)
 
 
-def bet_or_raise(state: State, command: Bet, _context: Context) -> list[Event]:
+def bet_or_raise(state: FiveCardState, command: Bet, _context: Context) -> list[Event]:
     _to_move(state.play, command.seat)
     options = betting.options(state.rules, state.play)
     assert options.raise_to is not None
@@ -92,26 +92,26 @@ def bet_or_raise(state: State, command: Bet, _context: Context) -> list[Event]:
     return _acted(state, "raise" if state.play.bet else "bet", to)
 
 
-def all_in(state: State, command: AtSeat, context: Context) -> list[Event]:
+def all_in(state: FiveCardState, command: AtSeat, context: Context) -> list[Event]:
     to = betting.options(state.rules, state.play).all_in_to
     if to <= state.play.bet:
         return check_or_call(state, command, context)
     return bet_or_raise(state, Bet.model_construct(seat=command.seat, to=to), context)
 
 
-def fold(state: State, command: Fold, _context: Context) -> list[Event]:
+def fold(state: FiveCardState, command: Fold, _context: Context) -> list[Event]:
     seat = in_hand(state.play, command.seat) if command.out_of_turn else _to_move(state.play, command.seat)
     return [Untyped("folded", {"seat": seat.number, "in_turn": seat.number == state.play.turn})]
 
 
-def draw_choices(rules: Rules, seat: Seat) -> list[int]:
+def draw_choices(rules: FiveCardRules, seat: PokerSeat) -> list[int]:
     """How many cards a seat may throw away. Unless the limit is five, even a short hand keeps a card."""
     counts = {*range(rules.draw_limit + 1), *([WITH_AN_ACE] if rules.four_with_ace else [])}
     most = HAND - seat.missing - (rules.draw_limit < HAND)
     return sorted(count for count in counts if count <= most)
 
 
-def draw(state: State, command: Draw, _context: Context) -> list[Event]:
+def draw(state: FiveCardState, command: Draw, _context: Context) -> list[Event]:
     rules, seat = state.rules, _to_move(state.play, command.seat)
     if command.cards not in (choices := draw_choices(rules, seat)):
         raise Refusal(
@@ -125,14 +125,14 @@ def draw(state: State, command: Draw, _context: Context) -> list[Event]:
     return [Untyped("drew", {"seat": seat.number, "cards": command.cards, "ace": ace})]
 
 
-def forced_move(state: State) -> str:
+def forced_move(state: FiveCardState) -> str:
     """What the seat to act does when its time runs out."""
     if state.play.stage == "drawing":
         return "stand pat"
     return "fold" if betting.options(state.rules, state.play).call else "check"
 
 
-def timed_out(state: State) -> list[Event]:
+def timed_out(state: FiveCardState) -> list[Event]:
     seat = state.play.turn
     forced: dict[str, tuple[str, Json]] = {
         "stand pat": ("drew", {"cards": 0, "ace": None}),
@@ -143,12 +143,12 @@ def timed_out(state: State) -> list[Event]:
     return [Untyped(kind, {"seat": seat, **data, "timed_out": True})]
 
 
-def time_out(state: State, command: AtSeat, _context: Context) -> list[Event]:
+def time_out(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     _to_move(state.play, command.seat)
     return timed_out(state)
 
 
-def short_hand(state: State, command: ShortHand, _context: Context) -> list[Event]:
+def short_hand(state: FiveCardState, command: ShortHand, _context: Context) -> list[Event]:
     """The remedy depends on whose hand it is, and on how far play has gone."""
     play, missing = state.play, HAND - command.holds
     seat = in_hand(play, command.seat)
@@ -161,15 +161,15 @@ def short_hand(state: State, command: ShortHand, _context: Context) -> list[Even
     return [Untyped("found_short", {"seat": seat.number, "missing": missing})]
 
 
-def foul(state: State, command: Foul, _context: Context) -> list[Event]:
+def foul(state: FiveCardState, command: Foul, _context: Context) -> list[Event]:
     return [Untyped("fouled", {"seat": in_hand(state.play, command.seat).number, "reason": command.reason})]
 
 
-def false_openers(state: State, _command: Command, _context: Context) -> list[Event]:
+def false_openers(state: FiveCardState, _command: Command, _context: Context) -> list[Event]:
     return [Untyped("openers_false", {"seat": state.play.opener})]
 
 
-def declare_open(state: State, command: AtSeat, _context: Context) -> list[Event]:
+def declare_open(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     if in_hand(state.play, command.seat).number not in openers.may_declare(state.play):
         raise Refusal("passed", f"Seat {command.seat} passed with these cards, and cannot declare the pot open.")
     return [Untyped("declared_open", {"seat": command.seat})]

@@ -4,14 +4,14 @@ The service never checks an opening bet against cards that are face down, since 
 it need to see a hand to know who may declare a pot open: whoever can show openers now also held them when they passed.
 """
 
-from service.games.five_card_draw.state import Play, Seat
+from service.games.five_card_draw.state import HandPlay, PokerSeat
 
 
-def may_declare(play: Play) -> list[int]:
+def may_declare(play: HandPlay) -> list[int]:
     return [seat.number for seat in play.live if not seat.passed]
 
 
-def _taken_back(seat: Seat, amount: int) -> Seat:
+def _taken_back(seat: PokerSeat, amount: int) -> PokerSeat:
     return seat._replace(
         first_bets=seat.first_bets - amount,
         stack=seat.stack + amount,
@@ -20,13 +20,13 @@ def _taken_back(seat: Seat, amount: int) -> Seat:
     )
 
 
-def left_unopened(play: Play) -> Play:
+def left_unopened(play: HandPlay) -> HandPlay:
     """Every bet goes back. The antes, and any forfeit, stay for the next hand."""
     play = play.with_seats(_taken_back(seat, seat.first_bets) for seat in play.dealt)
     return play._replace(stage="paying", turn=None, unopened=True)
 
 
-def with_opener_dead(play: Play) -> Play:
+def with_opener_dead(play: HandPlay) -> HandPlay:
     """Before the draw, the opening bet is forfeit, and the opener's other bets go back if the betting is not over."""
     assert play.opener is not None
     seat = play.seats[play.opener]

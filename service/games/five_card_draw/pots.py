@@ -11,14 +11,14 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from service.games.five_card_draw.rules import Rules
-from service.games.five_card_draw.state import Play
+from service.games.five_card_draw.rules import FiveCardRules
+from service.games.five_card_draw.state import HandPlay
 from service.games.money import Money
 
 Fate = Literal["won", "returned", "carried"]
 
 
-class Pot(NamedTuple):
+class StakedPot(NamedTuple):
     fate: Fate
     seats: tuple[int, ...]  # who plays for it, from the button's left
     amount: Money
@@ -26,7 +26,7 @@ class Pot(NamedTuple):
     after_draw: Counter[int]  # the part of `paid_in` that was bet after the draw
 
 
-def _fate(play: Play, floor: Money, top: Money) -> tuple[Fate, tuple[int, ...]]:
+def _fate(play: HandPlay, floor: Money, top: Money) -> tuple[Fate, tuple[int, ...]]:
     if covering := tuple(seat.number for seat in play.live if seat.in_pot + seat.stack >= top):
         return "won", covering
     if not play.live and all(seat.in_pot >= top or seat.stack for seat in play.dealt):
@@ -35,16 +35,16 @@ def _fate(play: Play, floor: Money, top: Money) -> tuple[Fate, tuple[int, ...]]:
     return ("won", (last.number,)) if last.out in ("folded", "mucked") else ("returned", ())
 
 
-def _layer(play: Play, floor: Money, top: Money) -> Pot:
+def _layer(play: HandPlay, floor: Money, top: Money) -> StakedPot:
     def part(amount: Money) -> Money:
         return max(min(amount, top) - floor, 0)
 
     paid_in = Counter({seat.number: part(seat.in_pot) for seat in play.dealt})
     before_draw = Counter({seat.number: part(seat.in_pot - seat.second_bets) for seat in play.dealt})
-    return Pot(*_fate(play, floor, top), paid_in.total(), +paid_in, paid_in - before_draw)
+    return StakedPot(*_fate(play, floor, top), paid_in.total(), +paid_in, paid_in - before_draw)
 
 
-def pots(play: Play) -> list[Pot]:
+def pots(play: HandPlay) -> list[StakedPot]:
     """The main pot, then each side pot."""
     levels = sorted({seat.in_pot for seat in play.dealt})
     main, *layers = (_layer(play, floor, top) for floor, top in pairwise([0, *levels]))
@@ -71,7 +71,7 @@ def split(amount: Money, winners: Sequence[int], smallest_chip: Money) -> Mappin
     return shares
 
 
-def rake_on(rules: Rules, play: Play, amount: Money) -> Money:
+def rake_on(rules: FiveCardRules, play: HandPlay, amount: Money) -> Money:
     """Rounded down to a whole chip, and no more than the cap."""
     if rules.rake is None or not (play.draw_begun or rules.rake.before_draw):
         return 0

@@ -8,14 +8,14 @@ from service.games.five_card_draw.deck import readings, received
 from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.rules import HAND, chips
-from service.games.five_card_draw.settlement import Settlement, settle
-from service.games.five_card_draw.state import Seat, State
+from service.games.five_card_draw.settlement import HandSettlement, settle
+from service.games.five_card_draw.state import FiveCardState, PokerSeat
 from service.games.five_card_draw.view import award_json
 from service.games.game import HandCard, HandLine, Json
 from service.games.shapes import Fields, Record, SeatRecord, with_own
 
 
-def _outcome(seat: Seat, settlement: Settlement | None) -> str:
+def _outcome(seat: PokerSeat, settlement: HandSettlement | None) -> str:
     if settlement is None:
         return "void"
     if settlement.is_winner(seat):
@@ -25,7 +25,7 @@ def _outcome(seat: Seat, settlement: Settlement | None) -> str:
     return "pass" if settlement.play.unopened else "lose"
 
 
-def _seat(state: State, seat: Seat, settlement: Settlement | None) -> SeatRecord:
+def _seat(state: FiveCardState, seat: PokerSeat, settlement: HandSettlement | None) -> SeatRecord:
     dealt, drawn = received(state, seat.number)
     net, low = settlement.net(seat) if settlement else 0, state.rules.low
     common = SeatRecord(seat=seat.number, staked=seat.staked, net=net, paid_net=net, outcome=_outcome(seat, settlement))
@@ -43,7 +43,7 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None) -> SeatRecord
     return with_own(common, own)
 
 
-def record(state: State) -> Record | None:
+def record(state: FiveCardState) -> Record | None:
     if state.status is None or state.before_deal is None:
         return None
     settlement = settle(state) if state.status == "finished" else None

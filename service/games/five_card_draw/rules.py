@@ -20,24 +20,24 @@ def chips(amount: Money) -> str:
     return to_major(amount).removesuffix(".00")
 
 
-class Rake(Model):
+class RakeRule(Model):
     percent: Annotated[float, Field(gt=0, le=20, multiple_of=0.25)]
     cap: Stake
     before_draw: bool = False  # † also from a hand that ends before the draw
 
 
-class Limits(Model):
+class FiveCardLimits(Model):
     ante: Amount = 10_00
     bet: Stake = 20_00  # the smallest bet and raise; at fixed limit, the bet before the draw
     bet_after_draw: Stake = 40_00  # fixed limit only
     buy_in: tuple[Stake, Stake] = (200_00, 2000_00)  # cash play only
 
 
-class Rules(Model):
+class FiveCardRules(Model):
     variant: Variant = "club"
     cash: bool = False  # otherwise play chips, until one player has them all
     stack: Stake = 1000_00
-    limits: Limits = Limits()
+    limits: FiveCardLimits = FiveCardLimits()
     smallest_chip: Stake = 1_00
     max_raises: Annotated[int, Field(ge=0, le=20)] = 3  # † fixed limit only
     raise_matches_last: bool = False  # † a raise is at least as large as the bet or raise before it
@@ -46,7 +46,7 @@ class Rules(Model):
     sevens_rule: bool = True
     clock_s: Annotated[int, Field(ge=0, le=3600)] = 30  # 0 is no clock
     timeouts: Literal["confirmed", "automatic"] = "confirmed"
-    rake: Rake | None = None
+    rake: RakeRule | None = None
     count_stub_every: CountEvery = 5
 
     @model_validator(mode="before")

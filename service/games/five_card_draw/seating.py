@@ -6,42 +6,42 @@ up, sit out and go. While a pot is carried over, only those who were in the hand
 
 from service.games.five_card_draw import claims
 from service.games.five_card_draw.commands import AtSeat, MarkLeaving, SetStack, SitDown, TopUp
-from service.games.five_card_draw.rules import Rules
-from service.games.five_card_draw.state import Play, Seat, State
+from service.games.five_card_draw.rules import FiveCardRules
+from service.games.five_card_draw.state import FiveCardState, HandPlay, PokerSeat
 from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Json, Refusal, Untyped
 from service.games.money import Money
 
 
-def ready(play: Play) -> list[Seat]:
+def ready(play: HandPlay) -> list[PokerSeat]:
     """Who would be dealt in. A player who is all in for a carried pot needs no chips."""
     return [seat for seat in play.seats.values() if not seat.sitting_out and (seat.claim if play.pot else seat.stack)]
 
 
-def next_button(play: Play) -> int | None:
+def next_button(play: HandPlay) -> int | None:
     players = [seat.number for seat in ready(play)]
     if not players:
         return None
     return next(seat.number for seat in play.round_from(play.button or players[-1]) if seat.number in players)
 
 
-def champion(rules: Rules, play: Play) -> int | None:
+def champion(rules: FiveCardRules, play: HandPlay) -> int | None:
     """The seat that has won every play chip."""
     left = ready(play)
     return left[0].number if play.under_way and not rules.cash and len(left) == 1 else None
 
 
-def seated(play: Play, number: int) -> Seat:
+def seated(play: HandPlay, number: int) -> PokerSeat:
     if number not in play.seats:
         raise Refusal("empty_seat", f"Nobody is in seat {number}.")
     return play.seats[number]
 
 
-def require_whole_chips(rules: Rules, amount: Money) -> None:
+def require_whole_chips(rules: FiveCardRules, amount: Money) -> None:
     if amount % rules.smallest_chip:
         raise Refusal("bad_amount", f"Amounts here go in steps of {rules.in_words(rules.smallest_chip)}.")
 
 
-def sit_down(state: State, command: SitDown, _context: Context) -> list[Event]:
+def sit_down(state: FiveCardState, command: SitDown, _context: Context) -> list[Event]:
     rules, (least, most) = state.rules, state.rules.limits.buy_in
     if command.seat in state.play.seats:
         raise Refusal("seat_taken", f"Seat {command.seat} is taken.")
@@ -55,7 +55,7 @@ def sit_down(state: State, command: SitDown, _context: Context) -> list[Event]:
     return [Untyped("sat_down", {"seat": command.seat, "amount": command.amount})]
 
 
-def top_up(state: State, command: TopUp, _context: Context) -> list[Event]:
+def top_up(state: FiveCardState, command: TopUp, _context: Context) -> list[Event]:
     seat, most = seated(state.play, command.seat), state.rules.limits.buy_in[1]
     if seat.claim and not seat.stack:
         raise Refusal("all_in", f"Seat {seat.number} is all in for the pot that was carried over.")
@@ -65,53 +65,53 @@ def top_up(state: State, command: TopUp, _context: Context) -> list[Event]:
     return [Untyped("topped_up", {"seat": seat.number, "amount": command.amount})]
 
 
-def set_stack(state: State, command: SetStack, _context: Context) -> list[Event]:
+def set_stack(state: FiveCardState, command: SetStack, _context: Context) -> list[Event]:
     seat = seated(state.play, command.seat)
     require_whole_chips(state.rules, command.stack)
     return [Untyped("stack_set", {"seat": seat.number, "amount": command.stack - seat.stack, "reason": command.reason})]
 
 
-def sit_out(state: State, command: AtSeat, _context: Context) -> list[Event]:
+def sit_out(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     if seated(state.play, command.seat).sitting_out:
         raise Refusal("sitting_out", f"Seat {command.seat} is already sitting out.")
     return [Untyped("sat_out", {"seat": command.seat}), *claims.giving_up(state.play, command.seat)]
 
 
-def sit_in(state: State, command: AtSeat, _context: Context) -> list[Event]:
+def sit_in(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     if not seated(state.play, command.seat).sitting_out:
         raise Refusal("not_sitting_out", f"Seat {command.seat} is not sitting out.")
     return [Untyped("sat_in", {"seat": command.seat})]
 
 
-def leave(state: State, command: AtSeat, _context: Context) -> list[Event]:
+def leave(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     left = Untyped("left", {"seat": command.seat, "amount": -seated(state.play, command.seat).stack})
     return [left, *claims.giving_up(state.play, command.seat)]
 
 
-def mark_leaving(state: State, command: MarkLeaving, _context: Context) -> list[Event]:
+def mark_leaving(state: FiveCardState, command: MarkLeaving, _context: Context) -> list[Event]:
     seat = seated(state.play, command.seat).number
     return [Untyped("marked_leaving" if command.leaving else "marked_staying", {"seat": seat})]
 
 
-def move_button(state: State, command: AtSeat, _context: Context) -> list[Event]:
+def move_button(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     if seated(state.play, command.seat) not in ready(state.play):
         raise Refusal("not_in_hand", f"Seat {command.seat} will not be dealt in.")
     return [Untyped("button_moved", {"seat": command.seat})]
 
 
-def new_game(state: State, _command: Command, context: Context) -> list[Event]:
+def new_game(state: FiveCardState, _command: Command, context: Context) -> list[Event]:
     if len(ready(state.play)) > 1 and not context.supervised:
         raise Refusal(NEEDS_SUPERVISOR, "This game has no winner yet: a supervisor must end it.")
     return [Untyped("game_begun", {"stack": state.rules.stack})]
 
 
-def with_chips_added(play: Play, event: Event) -> Play:
+def with_chips_added(play: HandPlay, event: Event) -> HandPlay:
     number, amount = event.data["seat"], event.data["amount"]
-    seat = play.seats.get(number, Seat(number, 0))
+    seat = play.seats.get(number, PokerSeat(number, 0))
     return play.with_seats([seat._replace(stack=seat.stack + amount)]).noted(event.type, number, amount)
 
 
-def without_player(play: Play, data: Json) -> Play:
+def without_player(play: HandPlay, data: Json) -> HandPlay:
     """A leaver's share of a carried pot stays in it, and the last player with a claim takes it."""
     seats = dict(play.seats)
     leaver = seats.pop(data["seat"])
@@ -123,14 +123,14 @@ def without_player(play: Play, data: Json) -> Play:
     return claims.paid_out(play, {claimants[0]: play.pot}) if len(claimants) == 1 else play
 
 
-def with_fresh_stacks(play: Play, stack: Money) -> Play:
+def with_fresh_stacks(play: HandPlay, stack: Money) -> HandPlay:
     for seat in play.seats.values():
         play = play.noted("game_begun", seat.number, stack - seat.stack)
-    seats = {number: Seat(number, stack) for number in play.seats}
-    return Play(seats, chip_moves=play.chip_moves, history=play.history)
+    seats = {number: PokerSeat(number, stack) for number in play.seats}
+    return HandPlay(seats, chip_moves=play.chip_moves, history=play.history)
 
 
-def with_antes(rules: Rules, play: Play, data: Json) -> Play:
+def with_antes(rules: FiveCardRules, play: HandPlay, data: Json) -> HandPlay:
     """A stack shorter than the ante is all in. Whoever sits this hand out gives up any claim to a carried pot."""
     for seat in play.seats.values():
         if seat.number in data["seats"]:

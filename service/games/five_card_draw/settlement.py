@@ -11,10 +11,10 @@ from typing import NamedTuple
 from service.games.cards import UNKNOWN
 from service.games.five_card_draw.deck import received
 from service.games.five_card_draw.flow import put_out
-from service.games.five_card_draw.pots import Fate, Pot, pots, rake_on, split
+from service.games.five_card_draw.pots import Fate, StakedPot, pots, rake_on, split
 from service.games.five_card_draw.ranking import has_openers, is_seven_or_better, rank, surely_kept_openers
-from service.games.five_card_draw.rules import Rules
-from service.games.five_card_draw.state import ENDED, Play, Seat, State
+from service.games.five_card_draw.rules import FiveCardRules
+from service.games.five_card_draw.state import ENDED, FiveCardState, HandPlay, PokerSeat
 from service.games.money import Money
 
 
@@ -27,20 +27,20 @@ class Award(NamedTuple):
     rake: Money = 0
 
 
-class Settlement(NamedTuple):
-    play: Play  # with an opener put out, if the readings show false openers
+class HandSettlement(NamedTuple):
+    play: HandPlay  # with an opener put out, if the readings show false openers
     awards: tuple[Award, ...]
 
-    def won(self, seat: Seat) -> Money:
+    def won(self, seat: PokerSeat) -> Money:
         return sum(award.won.get(seat.number, 0) for award in self.awards)
 
-    def returned(self, seat: Seat) -> Money:
+    def returned(self, seat: PokerSeat) -> Money:
         return sum(award.returned.get(seat.number, 0) for award in self.awards)
 
-    def net(self, seat: Seat) -> Money:
+    def net(self, seat: PokerSeat) -> Money:
         return self.won(seat) + self.returned(seat) - seat.staked
 
-    def is_winner(self, seat: Seat) -> bool:
+    def is_winner(self, seat: PokerSeat) -> bool:
         return any(seat.number in award.won for award in self.awards)
 
     @property
@@ -52,7 +52,7 @@ class Settlement(NamedTuple):
         return sum(award.amount for award in self.awards if award.fate == "carried")
 
 
-def must_show(rules: Rules, play: Play, seat: Seat) -> bool:
+def must_show(rules: FiveCardRules, play: HandPlay, seat: PokerSeat) -> bool:
     """At a showdown the last hand left need not be shown, unless its right to the pot depends on its cards."""
     if play.stage != "showdown" or not seat.live:
         return False
@@ -61,7 +61,7 @@ def must_show(rules: Rules, play: Play, seat: Seat) -> bool:
     return len(play.live) > 1 or to_prove
 
 
-def _best(rules: Rules, play: Play, pot: Pot) -> list[Seat]:
+def _best(rules: FiveCardRules, play: HandPlay, pot: StakedPot) -> list[PokerSeat]:
     seats = [play.seats[number] for number in pot.seats]
     if len(seats) == 1:
         return seats
@@ -69,11 +69,11 @@ def _best(rules: Rules, play: Play, pot: Pot) -> list[Seat]:
     return [seat for seat in seats if rank(seat.shown, rules.low).strength == best]
 
 
-def _checked_a_seven(rules: Rules, seat: Seat) -> bool:
+def _checked_a_seven(rules: FiveCardRules, seat: PokerSeat) -> bool:
     return rules.sevens and seat.checked_after_draw and bool(seat.shown) and is_seven_or_better(seat.shown)
 
 
-def _awards(rules: Rules, play: Play) -> tuple[Award, ...]:
+def _awards(rules: FiveCardRules, play: HandPlay) -> tuple[Award, ...]:
     awards, played_for = [], 0
     for pot in pots(play):
         if pot.fate != "won":
@@ -89,7 +89,7 @@ def _awards(rules: Rules, play: Play) -> tuple[Award, ...]:
     return tuple(awards)
 
 
-def _had_openers(state: State, seat: Seat) -> bool | None:
+def _had_openers(state: FiveCardState, seat: PokerSeat) -> bool | None:
     """None if the opener must show them: a pair may have been split to draw, and a good hand may have been drawn."""
     dealt = received(state, seat.number).dealt
     if UNKNOWN not in dealt:
@@ -101,7 +101,7 @@ def _had_openers(state: State, seat: Seat) -> bool | None:
     return None if seat.discarded else False
 
 
-def questions(state: State) -> dict[int, str]:
+def questions(state: FiveCardState) -> dict[int, str]:
     """What each seat must answer before anybody is paid: `cards`, or `openers`."""
     rules, play = state.rules, state.play
     unshown = {seat.number: "cards" for seat in play.live if must_show(rules, play, seat) and not seat.shown}
@@ -110,20 +110,20 @@ def questions(state: State) -> dict[int, str]:
     return {opener.number: "openers"} if _had_openers(state, opener) is None else {}
 
 
-def winning_opener(state: State) -> Seat | None:
+def winning_opener(state: FiveCardState) -> PokerSeat | None:
     play = state.play
     if play.stage != "showdown" or play.opener is None or not (opener := play.seats[play.opener]).live:
         return None
-    return opener if Settlement(play, _awards(state.rules, play)).is_winner(opener) else None
+    return opener if HandSettlement(play, _awards(state.rules, play)).is_winner(opener) else None
 
 
-def settle(state: State) -> Settlement | None:
+def settle(state: FiveCardState) -> HandSettlement | None:
     """None until the hand has ended and nothing is in doubt."""
     play = state.play
     if play.stage not in ENDED or state.custody.hold or questions(state):
         return None
     if play.unopened:
-        return Settlement(play, (Award("carried", (), play.pot, {}, {}),))
+        return HandSettlement(play, (Award("carried", (), play.pot, {}, {}),))
     if (opener := winning_opener(state)) and not _had_openers(state, opener):
         play = put_out(play, opener.number, "false_openers")
-    return Settlement(play, _awards(state.rules, play))
+    return HandSettlement(play, _awards(state.rules, play))

@@ -9,22 +9,22 @@ from collections.abc import Sequence
 from service.games.alerts import AlertKind
 from service.games.cards import Card
 from service.games.custody.holds import hold, hold_and_alert
-from service.games.five_card_draw.commands import AtSeat, Show
+from service.games.five_card_draw.commands import AtSeat, ShowHand
 from service.games.five_card_draw.deck import certainly_held, fits, received, wrong_count
 from service.games.five_card_draw.moves import in_hand
 from service.games.five_card_draw.rules import HAND
 from service.games.five_card_draw.settlement import must_show
-from service.games.five_card_draw.state import Seat, State
+from service.games.five_card_draw.state import FiveCardState, PokerSeat
 from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, Untyped
 from service.games.observations import Seen
 
 
-def _miscounted(state: State) -> list[Event]:
+def _miscounted(state: FiveCardState) -> list[Event]:
     message = wrong_count(state)
     return hold(state.custody, "draw_count", message, needs_supervisor=False) if message else []
 
 
-def _misfit(state: State, number: int, cards: Sequence[Card]) -> list[Event]:
+def _misfit(state: FiveCardState, number: int, cards: Sequence[Card]) -> list[Event]:
     dealt, drawn = received(state, number)
     detail = (
         f"Seat {number} was dealt {' '.join(dealt)}, drew {' '.join(drawn) or 'none'} and showed {' '.join(cards)}."
@@ -33,7 +33,7 @@ def _misfit(state: State, number: int, cards: Sequence[Card]) -> list[Event]:
     return hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, number, detail)
 
 
-def _shown(state: State, seat: Seat, cards: Sequence[Card], by: str) -> list[Event]:
+def _shown(state: FiveCardState, seat: PokerSeat, cards: Sequence[Card], by: str) -> list[Event]:
     if held := _miscounted(state):
         return held
     if not fits(state, seat.number, cards):
@@ -41,7 +41,7 @@ def _shown(state: State, seat: Seat, cards: Sequence[Card], by: str) -> list[Eve
     return [Untyped("shown", {"seat": seat.number, "cards": list(cards), "by": by})]
 
 
-def _turned_up(state: State, seat: Seat) -> list[Event]:
+def _turned_up(state: FiveCardState, seat: PokerSeat) -> list[Event]:
     if seat.turned_up:
         raise Refusal("already_shown", f"Seat {seat.number}’s hand is face up: enter its five cards.")
     if held := _miscounted(state):
@@ -52,18 +52,18 @@ def _turned_up(state: State, seat: Seat) -> list[Event]:
     return [Untyped("turned_up", {"seat": seat.number})]
 
 
-def _shown_twice(state: State, seat: Seat, cards: Sequence[Card]) -> Card | None:
+def _shown_twice(state: FiveCardState, seat: PokerSeat, cards: Sequence[Card]) -> Card | None:
     face_up = [card for other in state.play.dealt if other.number != seat.number for card in other.shown]
     return next((card for card in cards if card in face_up or cards.count(card) > 1), None)
 
 
-def _called(state: State, number: int) -> Seat:
+def _called(state: FiveCardState, number: int) -> PokerSeat:
     if not must_show(state.rules, state.play, seat := in_hand(state.play, number)):
         raise Refusal("uncalled", f"Seat {number} has the last hand left, and wins without showing.")
     return seat
 
 
-def show(state: State, command: Show, context: Context) -> list[Event]:
+def show(state: FiveCardState, command: ShowHand, context: Context) -> list[Event]:
     seat = _called(state, command.seat)
     if command.cards is None:
         return _turned_up(state, seat)
@@ -74,14 +74,14 @@ def show(state: State, command: Show, context: Context) -> list[Event]:
     return _shown(state, seat, command.cards, "typed")
 
 
-def muck(state: State, command: AtSeat, _context: Context) -> list[Event]:
+def muck(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     seat = _called(state, command.seat)
     if seat.turned_up:
         raise Refusal("already_shown", f"Seat {seat.number}’s hand is face up, and the cards speak for themselves.")
     return [Untyped("mucked", {"seat": seat.number})]
 
 
-def seen(state: State, sight: Seen) -> list[Event]:
+def seen(state: FiveCardState, sight: Seen) -> list[Event]:
     """The camera's word is enough where a reader bears it out. Otherwise the dealer confirms it."""
     seat = state.play.seats.get(sight.place) if isinstance(sight.place, int) else None
     cards = tuple(sorted(set(sight.cards)))

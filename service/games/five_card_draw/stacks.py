@@ -3,7 +3,7 @@
 from typing import Literal
 
 from service.games.five_card_draw import claims
-from service.games.five_card_draw.state import Play, State
+from service.games.five_card_draw.state import FiveCardState, HandPlay
 from service.games.game import Event, Json, Untyped
 from service.games.stacks import StackMove
 
@@ -14,12 +14,12 @@ _KINDS: dict[str, Literal["buy_in", "top_up", "cash_out"]] = {
 }
 
 
-def moves(state: State) -> list[StackMove]:
+def moves(state: FiveCardState) -> list[StackMove]:
     known = (move for move in state.play.chip_moves if move["kind"] in _KINDS)
     return [StackMove(_KINDS[move["kind"]], move["seat"], abs(move["amount"])) for move in known]
 
 
-def cash_out_all(state: State, now_ms: int) -> list[Event]:
+def cash_out_all(state: FiveCardState, now_ms: int) -> list[Event]:
     """A game for play chips is not money, and can go on another day."""
     if not state.rules.cash or not (state.play.seats or state.earlier):
         return []
@@ -31,8 +31,8 @@ def cash_out_all(state: State, now_ms: int) -> list[Event]:
     return [Untyped("all_cashed_out", {"seats": seats, "at_ms": now_ms})]
 
 
-def emptied(play: Play, data: Json) -> Play:
+def emptied(play: HandPlay, data: Json) -> HandPlay:
     play = claims.paid_out(play, {each["seat"]: each["share"] for each in data["seats"] if each["share"]})
     for seat in play.seats.values():
         play = play.noted("left", seat.number, -seat.stack)
-    return Play({}, chip_moves=play.chip_moves, history=play.history)
+    return HandPlay({}, chip_moves=play.chip_moves, history=play.history)

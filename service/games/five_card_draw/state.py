@@ -1,7 +1,7 @@
 """What is known during one hand.
 
-`Play` is what the dealer tapped, and `Custody` is what devices read. They are kept apart because an undo takes back a
-tap but cannot put a card back in the shoe, and because all of `Play` is public while the deck's cards are secret.
+`HandPlay` is what the dealer tapped, and `Custody` is what devices read. They are apart because an undo takes back a
+tap but cannot put a card back in the shoe, and because all of `HandPlay` is public while the deck's cards are secret.
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from service.games.cards import Card
 from service.games.custody.state import Custody
-from service.games.five_card_draw.rules import SEATS, Rules
+from service.games.five_card_draw.rules import SEATS, FiveCardRules
 from service.games.game import Json
 from service.games.money import Money
 
@@ -22,7 +22,7 @@ CARDS_OUT: tuple[Stage, ...] = (*TURNS, "openers", *ENDED)
 Out = Literal["folded", "mucked", "fouled", "false_openers"]
 
 
-class Seat(NamedTuple):
+class PokerSeat(NamedTuple):
     number: int
     stack: Money
     sitting_out: bool = False
@@ -65,8 +65,8 @@ class Seat(NamedTuple):
         return 0 if self.discarded is None else self.discarded + self.missing
 
 
-class Play(NamedTuple):
-    seats: Mapping[int, Seat]
+class HandPlay(NamedTuple):
+    seats: Mapping[int, PokerSeat]
     button: int | None = None  # between hands: the button goes to the first player at or after this seat
     dead_money: Money = 0  # in the main pot, and matched by nobody
     under_way: bool = False  # a game for play chips has begun
@@ -86,26 +86,26 @@ class Play(NamedTuple):
     unopened: bool = False
     history: tuple[Json, ...] = ()
 
-    def with_seat(self, number: int, /, **changes: Any) -> "Play":
+    def with_seat(self, number: int, /, **changes: Any) -> "HandPlay":
         return self.with_seats([self.seats[number]._replace(**changes)])
 
-    def with_seats(self, changed: Iterable[Seat]) -> "Play":
+    def with_seats(self, changed: Iterable[PokerSeat]) -> "HandPlay":
         return self._replace(seats=dict(sorted({**self.seats, **{seat.number: seat for seat in changed}}.items())))
 
-    def noted(self, kind: str, seat: int, amount: Money) -> "Play":
+    def noted(self, kind: str, seat: int, amount: Money) -> "HandPlay":
         return self._replace(chip_moves=(*self.chip_moves, {"kind": kind, "seat": seat, "amount": amount}))
 
-    def round_from(self, first: int) -> list[Seat]:
+    def round_from(self, first: int) -> list[PokerSeat]:
         """Every seat, clockwise."""
         return sorted(self.seats.values(), key=lambda seat: (seat.number - first) % SEATS)
 
     @property
-    def dealt(self) -> list[Seat]:
+    def dealt(self) -> list[PokerSeat]:
         """The seats in this hand, from the button's left."""
         return [seat for seat in self.round_from((self.button or 0) + 1) if seat.dealt_in]
 
     @property
-    def live(self) -> list[Seat]:
+    def live(self) -> list[PokerSeat]:
         return [seat for seat in self.dealt if seat.live]
 
     @property
@@ -113,24 +113,24 @@ class Play(NamedTuple):
         return self.dead_money + sum(seat.in_pot + seat.forfeit for seat in self.seats.values())
 
 
-class Clock(NamedTuple):
+class MoveClock(NamedTuple):
     deadline_ms: int | None = None
     paused: bool = False
     left_ms: int = 0  # while paused
     expired: bool = False
 
 
-class State(NamedTuple):
-    rules: Rules
+class FiveCardState(NamedTuple):
+    rules: FiveCardRules
     custody: Custody
-    play: Play
-    rules_once_empty: Rules | None = None  # a change between cash and play chips waits for the players to leave
-    earlier: tuple[Play, ...] = ()  # the play before each tap that can be undone
-    before_deal: Play | None = None  # what a void goes back to
+    play: HandPlay
+    rules_once_empty: FiveCardRules | None = None  # a change between cash and play chips waits for the players to leave
+    earlier: tuple[HandPlay, ...] = ()  # the play before each tap that can be undone
+    before_deal: HandPlay | None = None  # what a void goes back to
     seen: tuple[tuple[int, tuple[Card, ...]], ...] = ()  # the camera's latest reading of each seat
     revealed: bool = False
     steps_at_news: int = 0  # the history's length when the players last learnt more: at a draw, or the hand's end
     leaving: frozenset[int] = frozenset()  # seats that will go after this hand
-    clock: Clock = Clock()
+    clock: MoveClock = MoveClock()
     status: Literal["finished", "void"] | None = None
     void_reason: str | None = None

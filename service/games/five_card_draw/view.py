@@ -11,35 +11,35 @@ from service.games.five_card_draw.deck import (
     cards_taken,
     certainly_held,
     deal_names,
-    felt,
+    deal_progress,
     is_dealing,
 )
 from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.pots import pots
 from service.games.five_card_draw.ranking import arranged, hand_name
-from service.games.five_card_draw.settlement import Award, Settlement, questions, settle
-from service.games.five_card_draw.state import BETTING, Play, Seat, State
+from service.games.five_card_draw.settlement import Award, HandSettlement, questions, settle
+from service.games.five_card_draw.state import BETTING, FiveCardState, HandPlay, PokerSeat
 from service.games.game import Json
 from service.games.shapes import SeatView, View, with_own
 
 _PHASES = {"first_bets": "betting", "second_bets": "betting"}
 
 
-def phase(state: State) -> str:
+def phase(state: FiveCardState) -> str:
     if state.custody.hold:
         return "held"
     return "dealing" if is_dealing(state) else _PHASES.get(state.play.stage, state.play.stage)
 
 
-def _may_say_draws(state: State) -> bool:
+def _may_say_draws(state: FiveCardState) -> bool:
     return not (state.rules.fixed_limit and state.play.action_after_draw)
 
 
-def _bets_are_out(play: Play) -> bool:
+def _bets_are_out(play: HandPlay) -> bool:
     return (play.interrupted if play.stage == "openers" else play.stage) in BETTING
 
 
-def _status(seat: Seat, ready: bool) -> str:
+def _status(seat: PokerSeat, ready: bool) -> str:
     if seat.dealt_in:
         return seat.out or ("in" if seat.stack else "all_in")
     if seat.sitting_out:
@@ -47,7 +47,7 @@ def _status(seat: Seat, ready: bool) -> str:
     return "ready" if ready else "waiting" if seat.stack else "no_chips"
 
 
-def _face_up(state: State, seat: Seat) -> Json:
+def _face_up(state: FiveCardState, seat: PokerSeat) -> Json:
     if state.custody.hold or seat.out in ("folded", "mucked"):
         return {"cards": None, "hand": None, "seen": None}
     if seat.shown:
@@ -61,13 +61,13 @@ def _face_up(state: State, seat: Seat) -> Json:
     }
 
 
-def _pot_taken(play: Play, seat: int) -> int:
+def _pot_taken(play: HandPlay, seat: int) -> int:
     """A carried pot that has gone to this seat's stack since the last hand, for the dealer to push across."""
     own = [move for move in play.chip_moves if move["seat"] == seat]
     return own[-1]["amount"] if own and own[-1]["kind"] == "took_carried_pot" and play.stage == "waiting" else 0
 
 
-def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str | None) -> SeatView:
+def _seat(state: FiveCardState, seat: PokerSeat, settlement: HandSettlement | None, question: str | None) -> SeatView:
     play, says = state.play, seat.discarded is not None and _may_say_draws(state)
     paid = settlement if seat.dealt_in else None
     own = {
@@ -91,7 +91,7 @@ def _seat(state: State, seat: Seat, settlement: Settlement | None, question: str
     return with_own(SeatView(seat=seat.number, net=paid.net(seat) if paid else None, staked=seat.staked), own)
 
 
-def _gathered(play: Play) -> list[Json]:
+def _gathered(play: HandPlay) -> list[Json]:
     """The pots in the middle, without the bets that still lie in front of the players."""
     play = betting.without_open_bets(play) if _bets_are_out(play) else play
     if not play.dealt:
@@ -110,7 +110,7 @@ def award_json(award: Award) -> Json:
     }
 
 
-def _turn(state: State) -> Json | None:
+def _turn(state: FiveCardState) -> Json | None:
     rules, play = state.rules, state.play
     if play.turn is None or phase(state) not in ("betting", "drawing"):
         return None
@@ -122,13 +122,13 @@ def _turn(state: State) -> Json | None:
     return turn | {"to_match": play.bet, "call": options.call, "raise_to": options.raise_to and list(options.raise_to)}
 
 
-def _cashed_out(state: State) -> list[Json]:
+def _cashed_out(state: FiveCardState) -> list[Json]:
     """Each empty seat's last cash-out since the hand before."""
     last = {move.seat: move.amount for move in stacks.moves(state) if move.seat not in state.play.seats}
     return [{"seat": seat, "amount": amount} for seat, amount in last.items()]
 
 
-def _last_step(state: State) -> str | None:
+def _last_step(state: FiveCardState) -> str | None:
     if not state.earlier:
         return None
     step = state.play.history[-1]
@@ -137,11 +137,11 @@ def _last_step(state: State) -> str | None:
     return str(step["text"])
 
 
-def view(state: State) -> View:
+def view(state: FiveCardState) -> View:
     rules, play, clock = state.rules, state.play, state.clock
     settlement, asked = settle(state), {} if state.custody.hold else questions(state)
     seats = (settlement.play if settlement else play).seats.values()
-    custody, deck = state.custody, deck_view(felt(state), rules.count_stub_every, lambda: deal_names(play))
+    custody, deck = state.custody, deck_view(deal_progress(state), rules.count_stub_every, lambda: deal_names(play))
     last_step = _last_step(state)
     common = View(
         **deck,

@@ -10,15 +10,15 @@ from service.games.custody.holds import hold_and_alert, name_of
 from service.games.custody.state import Cards
 from service.games.game import Command, Context, Event, Json, Refusal, Untyped
 from service.games.house import commands
-from service.games.house.deal import Deal, assign, whereabouts
-from service.games.house.fitting import Evidence, fits
+from service.games.house.deal import DealtHands, assign, whereabouts
+from service.games.house.fitting import HandEvidence, fits
 from service.games.house.play import require_seat
 from service.games.house.showdown import camera_counts, must_turn_discard, read_evidence, showdown
-from service.games.house.state import HAND, Round
+from service.games.house.state import HAND, HouseRound
 from service.games.observations import Place, Seen
 
 
-def _require_hand(state: Round, place: Place, *, drew: bool) -> None:
+def _require_hand(state: HouseRound, place: Place, *, drew: bool) -> None:
     if place == "dealer":
         return
     require_seat(state, place)
@@ -28,14 +28,14 @@ def _require_hand(state: Round, place: Place, *, drew: bool) -> None:
         raise Refusal("no_draw", f"Seat {place} did not draw.")
 
 
-def _belongs(deal: Deal, place: Place, cards: Cards) -> bool:
+def _belongs(deal: DealtHands, place: Place, cards: Cards) -> bool:
     """Whether these can all be the place's own cards."""
     own = deal.held_by(place)
     others = [card for card in cards if card not in own]
     return len(others) <= own.count(UNKNOWN) and not any(card in deal.deck for card in others)
 
 
-def _mismatch(state: Round, deal: Deal, place: Place, cards: Cards, by: str) -> list[Event]:
+def _mismatch(state: HouseRound, deal: DealtHands, place: Place, cards: Cards, by: str) -> list[Event]:
     own = deal.held_by(place)
     told = [whereabouts(deal, card) for card in cards if card not in own]
     story = f"{name_of(place).capitalize()} was given {' '.join(own)} and showed {' '.join(cards)}."
@@ -45,7 +45,7 @@ def _mismatch(state: Round, deal: Deal, place: Place, cards: Cards, by: str) -> 
     )
 
 
-def _objection(state: Round, deal: Deal, place: Place, evidence: Evidence) -> list[Event]:
+def _objection(state: HouseRound, deal: DealtHands, place: Place, evidence: HandEvidence) -> list[Event]:
     """A hold, if what the dealer entered cannot be."""
     cards = (*evidence.shown, evidence.discard) if evidence.discard else evidence.shown
     if not fits(evidence) or not _belongs(deal, place, cards):
@@ -65,11 +65,11 @@ def _overruled(place: Place, cards: Cards) -> Event:
     return Untyped("camera_overruled", {"seat": place, "cards": list(cards)})
 
 
-def _camera_word(state: Round, place: Place) -> Cards:
+def _camera_word(state: HouseRound, place: Place) -> Cards:
     return () if place in state.answers.overruled else state.answers.seen.get(place, ())
 
 
-def show(state: Round, command: commands.Show, _: Context) -> list[Event]:
+def show(state: HouseRound, command: commands.ShowCards, _: Context) -> list[Event]:
     place, cards, answers, deal = command.seat, command.cards, state.answers, assign(state)
     _require_hand(state, place, drew=command.drawn is not None)
     same = set(answers.shown.get(place, ())) == set(cards)
@@ -90,7 +90,7 @@ def show(state: Round, command: commands.Show, _: Context) -> list[Event]:
     return [Untyped("cards_shown", data), *([] if set(seen) <= set(cards) else [_overruled(place, seen)])]
 
 
-def discard(state: Round, command: commands.Discard, _: Context) -> list[Event]:
+def discard(state: HouseRound, command: commands.Discard, _: Context) -> list[Event]:
     seat, card, answers, deal = command.seat, command.card, state.answers, assign(state)
     _require_hand(state, seat, drew=True)
     shown, dealt = answers.shown.get(seat, ()), deal.hands[seat]
@@ -98,7 +98,7 @@ def discard(state: Round, command: commands.Discard, _: Context) -> list[Event]:
         raise Refusal("not_the_discard", f"That card is in seat {seat}'s final hand.")
     if card not in dealt and UNKNOWN not in dealt and not must_turn_discard(state, seat):
         raise Refusal("not_the_discard", f"That card is not one of seat {seat}'s first three.")
-    evidence = Evidence(dealt, deal.drawn[seat], shown, answers.drawn.get(seat) if shown else None, card)
+    evidence = HandEvidence(dealt, deal.drawn[seat], shown, answers.drawn.get(seat) if shown else None, card)
     if objection := _objection(state, deal, seat, evidence):
         return objection
     data: Json = {"seat": seat, "card": card}
@@ -108,7 +108,7 @@ def discard(state: Round, command: commands.Discard, _: Context) -> list[Event]:
     return [Untyped("discard_entered", data), *([_overruled(seat, seen)] if card in seen else [])]
 
 
-def _contradicts(state: Round, deal: Deal, place: Place, cards: Cards) -> bool:
+def _contradicts(state: HouseRound, deal: DealtHands, place: Place, cards: Cards) -> bool:
     """Whether a camera's reading goes against the readers, or against an answer that the readers bore out."""
     if not _belongs(deal, place, cards):
         return True
@@ -122,7 +122,7 @@ def _contradicts(state: Round, deal: Deal, place: Place, cards: Cards) -> bool:
     return state.answers.discards.get(place) in cards or set(state.answers.shown.get(place, earlier)) != set(cards)
 
 
-def _seen_out_of_play(state: Round, seat: int, cards: Cards) -> list[Event]:
+def _seen_out_of_play(state: HouseRound, seat: int, cards: Cards) -> list[Event]:
     """A whole hand face up at a seat that is not playing is how a tap on the wrong seat looks."""
     if len(cards) != HAND or seat in state.rulings or state.custody.hold:
         return []
@@ -130,7 +130,7 @@ def _seen_out_of_play(state: Round, seat: int, cards: Cards) -> list[Event]:
     return [_overruled(seat, cards), *hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, seat)]
 
 
-def _told_apart(state: Round, reading: Seen, cards: Cards) -> Cards:
+def _told_apart(state: HouseRound, reading: Seen, cards: Cards) -> Cards:
     """The dealt cards that the camera's glimpses can only be. A round in doubt is confirmed by whole cards alone."""
     place, custody = reading.place, state.custody
     if (
@@ -150,7 +150,7 @@ def _told_apart(state: Round, reading: Seen, cards: Cards) -> Cards:
     return tuple(sorted(told)) if is_clear else ()
 
 
-def seen(state: Round, reading: Seen, _: Context) -> list[Event]:
+def seen(state: HouseRound, reading: Seen, _: Context) -> list[Event]:
     place, answers = reading.place, state.answers
     cards: tuple[Card, ...] = tuple(dict.fromkeys(card for card in reading.cards if card != UNKNOWN))
     cards += _told_apart(state, reading, cards) if state.revealed else ()
@@ -171,7 +171,7 @@ def seen(state: Round, reading: Seen, _: Context) -> list[Event]:
     return [Untyped("cards_seen", data)]
 
 
-def mark_paid(state: Round, command: commands.MarkPaid, _: Context) -> list[Event]:
+def mark_paid(state: HouseRound, command: commands.MarkPaid, _: Context) -> list[Event]:
     """A seat whose pay changed after it was marked is paid only the difference."""
     seat, paid = command.seat, state.answers.paid.get(command.seat)
     require_seat(state, seat)
@@ -187,5 +187,5 @@ def mark_paid(state: Round, command: commands.MarkPaid, _: Context) -> list[Even
     return [Untyped("seat_paid", {"seat": seat, "amount": settlement.net - (paid or 0)})]
 
 
-def finish(_: Round, __: Command, ___: Context) -> list[Event]:
+def finish(_: HouseRound, __: Command, ___: Context) -> list[Event]:
     return [Untyped("round_finished", {})]

@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from service.games.game import NEEDS_SUPERVISOR, Refusal
 from service.games.house.showdown import showdown
-from service.games.house.state import Round, is_idle
+from service.games.house.state import HouseRound, is_idle
 
-Check = Callable[[Round, bool], Refusal | None]
+Check = Callable[[HouseRound, bool], Refusal | None]
 
 
-def _needs(holds: Callable[[Round], object], code: str, message: str) -> Check:
+def _needs(holds: Callable[[HouseRound], object], code: str, message: str) -> Check:
     return lambda state, _: None if holds(state) else Refusal(code, message)
 
 
-def can_undo(state: Round) -> bool:
+def can_undo(state: HouseRound) -> bool:
     if not state.steps:
         return False
     last = state.steps[-1].event_type
@@ -22,13 +22,13 @@ def can_undo(state: Round) -> bool:
     return last in ("decision_made", "reading_repaired") or not state.closed
 
 
-def undecided(state: Round) -> Refusal | None:
+def undecided(state: HouseRound) -> Refusal | None:
     if seats := [str(seat) for seat in state.wagers if seat not in state.decisions]:
         return Refusal("undecided", f"Enter the decision of seat {', '.join(seats)} first.")
     return None
 
 
-def ready_to_reveal(state: Round, _: bool) -> Refusal | None:
+def ready_to_reveal(state: HouseRound, _: bool) -> Refusal | None:
     if not state.custody.by_shoe:
         return undecided(state)
     if (read := state.custody.in_play) < state.deal_size:
@@ -57,6 +57,6 @@ BETWEEN_DEALS = _needs(
 IDLE = _needs(is_idle, "not_idle", "A paper round is entered while no wagers are down and the table is not held.")
 
 
-def dealers_hold(state: Round, supervised: bool) -> Refusal | None:
+def dealers_hold(state: HouseRound, supervised: bool) -> Refusal | None:
     needed = state.custody.hold and state.custody.hold.needs_supervisor
     return Refusal(NEEDS_SUPERVISOR, "This hold needs a supervisor.") if needed and not supervised else None

@@ -26,16 +26,16 @@ Cards = Annotated[tuple[TypedCard, ...], AfterValidator(_distinct)]
 Three = Annotated[Cards, Field(min_length=HAND, max_length=HAND)]
 
 
-class Supervised(Command):
+class SupervisorsRuling(Command):
     supervisors_only: ClassVar[bool] = True
     reason: Reason
 
 
-class OfGame(Model):
+class GameFields(Model):
     game: ClassVar[Definition]
 
 
-class Wagers(OfGame):
+class WagerFields(GameFields):
     @model_validator(mode="after")
     def _equal_to_the_ante(self) -> Self:
         amounts = dict(self)
@@ -45,7 +45,7 @@ class Wagers(OfGame):
         return self
 
 
-class PlaceWager(Command, Wagers):
+class PlaceWager(Command, WagerFields):
     seat: Seat
     ante: Amount
 
@@ -60,7 +60,7 @@ class Discard(Command):
     card: TypedCard
 
 
-class Show(Command, OfGame):
+class ShowCards(Command, GameFields):
     seat: Seat | Literal["dealer"]
     cards: Cards
     drawn: TypedCard | None = None
@@ -82,21 +82,21 @@ class MarkPaid(Command):
     paid: StrictBool = True
 
 
-class ChangeWager(Supervised, PlaceWager):
+class ChangeWager(SupervisorsRuling, PlaceWager):
     pass
 
 
-class ChangeDecision(Supervised, Decide):
+class ChangeDecision(SupervisorsRuling, Decide):
     pass
 
 
-class RuleHand(Supervised):
+class RuleHand(SupervisorsRuling):
     seat: Seat
     ruling: Ruling
     drew: StrictBool | None = None
 
 
-class WrittenHand(Wagers):
+class WrittenHand(WagerFields):
     """A hand as a person writes it down. Whatever does not change the pay may be left out."""
 
     seat: Seat
@@ -120,7 +120,7 @@ class PaperHand(WrittenHand):
     decision: str
 
 
-class EnterPaperRound(Supervised):
+class EnterPaperRound(SupervisorsRuling):
     played_at_ms: Annotated[int, Strict(), Field(gt=0, lt=2**53)]
     dealer_cards: Cards | None = None
     seats: tuple[PaperHand, ...]
@@ -131,7 +131,7 @@ class CorrectedHand(WrittenHand, Paid):
     decision: str | None = None
 
 
-class Correct(Supervised):
+class Correct(SupervisorsRuling):
     void: StrictBool = False
     dealer_cards: Cards | None = None
     seats: tuple[CorrectedHand, ...] = ()
@@ -147,7 +147,7 @@ def for_game(game: Definition, name: str, shared: type[ModelT]) -> type[ModelT]:
     literal: Any = Literal
     listed: Any = tuple
     optional = shared is CorrectedHand
-    if issubclass(shared, Wagers):
+    if issubclass(shared, WagerFields):
         own = {w.name: (Amount, 0) if w.chosen and not optional else (Amount | None, None) for w in game.placed[1:]}
     if "decision" in fields:
         decision = literal[game.decision_names]
@@ -159,6 +159,6 @@ def for_game(game: Definition, name: str, shared: type[ModelT]) -> type[ModelT]:
         seats: Any = Annotated[listed[for_game(game, hand.__name__, hand), ...], AfterValidator(_one_per_seat)]
         own["seats"] = (seats, ()) if shared is Correct else (seats, Field(min_length=1))
     model = create_model(name, __base__=shared, **own)
-    if issubclass(model, OfGame):
+    if issubclass(model, GameFields):
         model.game = game
     return model

@@ -11,11 +11,11 @@ from service.games.cards import UNKNOWN
 from service.games.game import Command, Context, Event, Json, Refusal, Untyped
 from service.games.house import commands
 from service.games.house.definition import FOLD, Definition
-from service.games.house.fitting import Dealer, Evidence, Fit, dealer_with, fits, judge, known
+from service.games.house.fitting import DealerHand, HandEvidence, PossibleHand, dealer_with, fits, judge, known
 from service.games.house.record import from_source, result_fields, round_record, seat_record, totals
-from service.games.house.rules import Rules
+from service.games.house.rules import HouseRules
 from service.games.house.settlement import settle_fold
-from service.games.house.state import HAND, Round
+from service.games.house.state import HAND, HouseRound
 from service.games.shapes import Fields, Record
 
 _PLAY_FIELDS = ("decision", "cards", "discard", "drawn", "final")
@@ -23,22 +23,22 @@ _NEEDED = {"cards": "its cards", "drawn": "its drawn card", "discard": "its disc
 _UNSEEN = [UNKNOWN] * HAND
 
 
-def _fitting(game: Definition, written: Json) -> list[Fit]:
+def _fitting(game: Definition, written: Json) -> list[PossibleHand]:
     dealt, final = tuple(written["cards"] or _UNSEEN), tuple(written["final"] or ())
     drawn = (written["drawn"] or UNKNOWN) if written["decision"] in game.swapping else None
     if drawn != UNKNOWN and drawn in dealt:
         return []
-    return fits(Evidence(dealt, drawn, () if UNKNOWN in final else final, None, written["discard"]))
+    return fits(HandEvidence(dealt, drawn, () if UNKNOWN in final else final, None, written["discard"]))
 
 
-def _settle(rules: Rules, written: Json, dealer: Dealer) -> Json:
+def _settle(rules: HouseRules, written: Json, dealer: DealerHand) -> Json:
     game = rules.game
     seat, decision, stakes = written["seat"], written["decision"], game.stakes(written)
     dealt, drawn, discard = tuple(written["cards"] or _UNSEEN), written["drawn"], written["discard"]
     if decision not in game.swapping and (drawn or discard):
         raise Refusal("no_draw", f"Seat {seat} did not draw, so it has no discard or drawn card.")
     if decision == FOLD:
-        return seat_record(game, seat, stakes, decision, Fit(dealt, None, None, ()), settle_fold(game, stakes))
+        return seat_record(game, seat, stakes, decision, PossibleHand(dealt, None, None, ()), settle_fold(game, stakes))
     if not (options := _fitting(game, written)):
         raise Refusal("cards_disagree", f"Seat {seat}'s first three, discard, drawn card and final hand do not agree.")
     verdict = judge(game, stakes, decision, options, dealer, rules.cap)
@@ -53,14 +53,14 @@ def _cards_of(seat: Json) -> tuple[str, ...]:
     return (*seat["cards"], *(seat["final"] or ()), seat["drawn"], seat["discard"])
 
 
-def _require_one_deck(dealer: Dealer, seats: list[Json]) -> None:
+def _require_one_deck(dealer: DealerHand, seats: list[Json]) -> None:
     hands = [dealer.cards, *(_cards_of(seat) for seat in seats)]
     cards = [card for hand in hands for card in from_source("", hand)]
     if twice := sorted({card for card in cards if cards.count(card) > 1}):
         raise Refusal("duplicate_card", f"In two hands: {' '.join(twice)}.")
 
 
-def paper_record(rules: Rules, data: Json) -> Record:
+def paper_record(rules: HouseRules, data: Json) -> Record:
     dealer = dealer_with(rules.game, tuple(data["dealer_cards"] or [UNKNOWN] * rules.game.dealer.cards))
     seats = [_settle(rules, written, dealer) for written in sorted(data["seats"], key=lambda hand: hand["seat"])]
     _require_one_deck(dealer, seats)
@@ -73,7 +73,7 @@ def paper_record(rules: Rules, data: Json) -> Record:
     return cast(Record, record)
 
 
-def enter_paper_round(state: Round, command: commands.EnterPaperRound, context: Context) -> list[Event]:
+def enter_paper_round(state: HouseRound, command: commands.EnterPaperRound, context: Context) -> list[Event]:
     if command.played_at_ms > context.now_ms:
         raise Refusal("in_the_future", "The time at which the round was played is in the future.")
     for hand in command.seats:
@@ -108,10 +108,10 @@ def _voided(game: Definition, seat: Json) -> Json:
 
 
 def _empty_seat(game: Definition, number: int) -> Json:
-    return seat_record(game, number, game.stakes({}), None, Fit((UNKNOWN,) * HAND, None, None, ()), None)
+    return seat_record(game, number, game.stakes({}), None, PossibleHand((UNKNOWN,) * HAND, None, None, ()), None)
 
 
-def _corrected_seat(rules: Rules, old: Json | None, given: Json, dealer: Dealer | None) -> Json:
+def _corrected_seat(rules: HouseRules, old: Json | None, given: Json, dealer: DealerHand | None) -> Json:
     """`dealer` is None in a void."""
     game = rules.game
     if old is None:
@@ -139,7 +139,7 @@ def _require_a_change(record: Fields, command: commands.Correct) -> None:
         raise Refusal("no_change", "Say what is to be corrected: a seat, the dealer's cards, or a void.")
 
 
-def vet(state: Round, record: Fields, command: Command) -> Command:
+def vet(state: HouseRound, record: Fields, command: Command) -> Command:
     assert isinstance(command, commands.Correct)
     before = {seat["seat"]: seat for seat in record["seats"]}
     for hand in command.seats:
@@ -150,7 +150,7 @@ def vet(state: Round, record: Fields, command: Command) -> Command:
     return command
 
 
-def correct(rules: Rules, record: Fields, command: Command) -> Record:
+def correct(rules: HouseRules, record: Fields, command: Command) -> Record:
     assert isinstance(command, commands.Correct)
     _require_a_change(record, command)
     void = command.void or record["status"] == "void"

@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeVar
 from service.games.cards import UNKNOWN, Card
 from service.games.custody.holds import name_of
 from service.games.custody.state import Cards
-from service.games.house.state import HAND, Round
+from service.games.house.state import HAND, HouseRound
 from service.games.observations import Place
 
 T = TypeVar("T")
 
 
-class Deal(NamedTuple):
+class DealtHands(NamedTuple):
     hands: dict[Place, Cards]  # each seat's first three, and the dealer's
     drawn: dict[Place, Card]
     deck: Cards  # from the top, as far as it is known
@@ -32,24 +32,24 @@ def _positions(seats: tuple[int, ...], deal: str, deal_size: int) -> list[tuple[
     return [*zip(seats, hands, strict=True), ("dealer", slice(dealt, deal_size))]
 
 
-def _hand_out(state: Round, cards: tuple[T, ...], size: int) -> dict[Place, tuple[T, ...]]:
+def _hand_out(state: HouseRound, cards: tuple[T, ...], size: int) -> dict[Place, tuple[T, ...]]:
     return {place: cards[at] for place, at in _positions(tuple(state.wagers), state.rules.deal, size)}
 
 
-def assign(state: Round) -> Deal:
+def assign(state: HouseRound) -> DealtHands:
     deck, size = state.custody.known, state.deal_size
     live = state.custody.unburned(deck)
     live += (UNKNOWN,) * (size + len(state.wagers) - len(live))
-    return Deal(_hand_out(state, live, size), dict(zip(state.drawing, live[size:], strict=False)), deck)
+    return DealtHands(_hand_out(state, live, size), dict(zip(state.drawing, live[size:], strict=False)), deck)
 
 
-def deal_names(state: Round) -> list[str]:
+def deal_names(state: HouseRound) -> list[str]:
     hands = _hand_out(state, tuple(range(state.deal_size)), state.deal_size).items()
     names = {at: f"{name_of(place)}, card {turn}" for place, hand in hands for turn, at in enumerate(hand, 1)}
     return [names[at].capitalize() for at in sorted(names)]
 
 
-def wrong_draw_count(state: Round) -> str | None:
+def wrong_draw_count(state: HouseRound) -> str | None:
     in_play, drawing = state.custody.in_play, len(state.drawing)
     if not state.custody.by_shoe or in_play == state.deal_size + drawing:
         return None
@@ -58,7 +58,7 @@ def wrong_draw_count(state: Round) -> str | None:
     return f"Seats drawing: {drawing}. Draw cards read: {in_play - state.deal_size}."
 
 
-def deal_is_anchored(state: Round) -> bool:
+def deal_is_anchored(state: HouseRound) -> bool:
     """Whether confirming the dealer's cards, which come last, proves that every card before them is in its place.
 
     It does not if one of them is unread, or if a repair moved cards of the deal: a repair at the wrong position can
@@ -68,7 +68,7 @@ def deal_is_anchored(state: Round) -> bool:
     return not moved and UNKNOWN not in assign(state).hands["dealer"]
 
 
-def whereabouts(deal: Deal, card: Card) -> str:
+def whereabouts(deal: DealtHands, card: Card) -> str:
     """Where a card really went. This can give away a folded hand, so it is told only after the round."""
     for place in deal.hands:
         if card in deal.held_by(place):

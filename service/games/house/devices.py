@@ -9,17 +9,17 @@ from service.games.house.answers import seen
 from service.games.house.events import apply
 from service.games.house.play import closing
 from service.games.house.spots import spots_seen
-from service.games.house.state import Round, felt
+from service.games.house.state import HouseRound, deal_progress
 from service.games.observations import CardRead, Observation, Seen, SpotsSeen
 
-Observer = Callable[[Round, Any, Context], list[Event]]
+Observer = Callable[[HouseRound, Any, Context], list[Event]]
 
 
-def _for_the_deck(state: Round, observation: Observation, context: Context) -> list[Event]:
-    return deck.observe(felt(state), observation, context)
+def _for_the_deck(state: HouseRound, observation: Observation, context: Context) -> list[Event]:
+    return deck.observe(deal_progress(state), observation, context)
 
 
-def _card_read(state: Round, reading: CardRead, context: Context) -> list[Event]:
+def _card_read(state: HouseRound, reading: CardRead, context: Context) -> list[Event]:
     if state.closed or not state.wagers or state.custody.stub is not None:
         return _for_the_deck(state, reading, context)
     closed = closing(state)
@@ -29,6 +29,6 @@ def _card_read(state: Round, reading: CardRead, context: Context) -> list[Event]
 _OBSERVERS: dict[type, Observer] = {CardRead: _card_read, Seen: seen, SpotsSeen: spots_seen}
 
 
-def observe(state: Round, observation: Observation, context: Context) -> list[Event]:
+def observe(state: HouseRound, observation: Observation, context: Context) -> list[Event]:
     observer: Observer = _OBSERVERS.get(type(observation), _for_the_deck)
     return [] if state.ending else observer(state, observation, context)

@@ -18,7 +18,7 @@ Question = Literal["cards", "drawn", "discard"]
 _BEST = strength(("As", "Ks", "Qs"))
 
 
-class Evidence(NamedTuple):
+class HandEvidence(NamedTuple):
     """What is known of a hand that stood or drew."""
 
     dealt: Cards
@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
     discard: Card | None = None
 
 
-class Fit(NamedTuple):
+class PossibleHand(NamedTuple):
     """One way that the hand may have gone. Any card may still be `??`."""
 
     dealt: Cards
@@ -38,13 +38,13 @@ class Fit(NamedTuple):
     slot: int | None = None  # of the discard
 
 
-class Dealer(NamedTuple):
+class DealerHand(NamedTuple):
     cards: Cards
     strengths: tuple[Strength, ...]  # the one, or the extremes of what it may be, qualified and not
 
 
 class Verdict(NamedTuple):
-    fits: list[Fit]
+    fits: list[PossibleHand]
     question: Question | None
     settlement: Settlement | None  # None while in doubt
     needs_dealer: bool = False  # whether the dealer's unknown cards may change the pay
@@ -64,15 +64,15 @@ def fill(cards: Cards, shown: Cards) -> Cards:
     return tuple(rest.pop() if card == UNKNOWN else card for card in cards)
 
 
-def fits(evidence: Evidence) -> list[Fit]:
+def fits(evidence: HandEvidence) -> list[PossibleHand]:
     """Empty if the evidence contradicts itself."""
     dealt, read, shown, shown_drawn, discard = evidence
     if read is None:
         hand = fill(dealt, shown)
-        return [Fit(hand, None, None, hand, None)] if hand else []
+        return [PossibleHand(hand, None, None, hand, None)] if hand else []
     if not (shown or shown_drawn) and len({*dealt, read, UNKNOWN}) == 5:
         return _swaps(dealt, read, discard)
-    found: dict[tuple[Card, Card], Fit] = {}
+    found: dict[tuple[Card, Card], PossibleHand] = {}
     for drawn in shown if shown and read == UNKNOWN else (read,):
         if shown_drawn not in (None, drawn):
             continue
@@ -82,11 +82,11 @@ def fits(evidence: Evidence) -> list[Fit]:
                 continue
             final = fill((*dealt[:slot], drawn, *dealt[slot + 1 :]), shown)
             if final and gone not in shown and (gone, drawn) not in found:
-                found[gone, drawn] = Fit((*final[:slot], gone, *final[slot + 1 :]), gone, drawn, final, slot)
+                found[gone, drawn] = PossibleHand((*final[:slot], gone, *final[slot + 1 :]), gone, drawn, final, slot)
     return list(found.values())
 
 
-def _swaps(dealt: Cards, drawn: Card, discard: Card | None) -> list[Fit]:
+def _swaps(dealt: Cards, drawn: Card, discard: Card | None) -> list[PossibleHand]:
     """The usual case, in which all four cards were read."""
     one, two, three = dealt
     every = (
@@ -94,10 +94,10 @@ def _swaps(dealt: Cards, drawn: Card, discard: Card | None) -> list[Fit]:
         (dealt, two, drawn, (one, drawn, three), 1),
         (dealt, one, drawn, (drawn, two, three), 0),
     )
-    return [fit for fit in map(Fit._make, every) if not discard or fit.discard == discard]
+    return [fit for fit in map(PossibleHand._make, every) if not discard or fit.discard == discard]
 
 
-def known(options: list[Fit]) -> Fit:
+def known(options: list[PossibleHand]) -> PossibleHand:
     """What all the fits agree on. A final hand that is in doubt is empty."""
     first = options[0]
     if len(options) == 1:
@@ -111,22 +111,26 @@ def known(options: list[Fit]) -> Fit:
             discard = UNKNOWN
         if other_drawn != drawn:
             is_one_draw = False
-    return Fit(dealt, UNKNOWN, drawn, (), None) if is_one_draw else Fit(dealt, discard, UNKNOWN, final, None)
+    return (
+        PossibleHand(dealt, UNKNOWN, drawn, (), None)
+        if is_one_draw
+        else PossibleHand(dealt, discard, UNKNOWN, final, None)
+    )
 
 
-def dealer_with(game: Definition, cards: Cards) -> Dealer:
+def dealer_with(game: Definition, cards: Cards) -> DealerHand:
     if UNKNOWN not in cards:
-        return Dealer(cards, (best_strength(cards),))
+        return DealerHand(cards, (best_strength(cards),))
     rest, least = [card for card in cards if card != UNKNOWN], game.qualifier
     if len(rest) < len(cards) - 1:
         strengths = [0, max(least - 1, 0), least, _BEST]
     else:
         strengths = [best_strength([*rest, card]) for card in DECK if card not in rest]
     sides = ([each for each in strengths if each < least], [each for each in strengths if each >= least])
-    return Dealer(cards, tuple(extreme(side) for side in sides if side for extreme in (min, max)))
+    return DealerHand(cards, tuple(extreme(side) for side in sides if side for extreme in (min, max)))
 
 
-def _completions(fit: Fit, discard_matters: bool, dealer: Dealer) -> list[tuple[Cards, Cards]]:
+def _completions(fit: PossibleHand, discard_matters: bool, dealer: DealerHand) -> list[tuple[Cards, Cards]]:
     """Each (first three, final hand) that the fit may be. Empty if too much is unknown to try."""
     discard_open = discard_matters and fit.discard == UNKNOWN
     gaps = fit.final.count(UNKNOWN) + discard_open
@@ -144,14 +148,19 @@ def _completions(fit: Fit, discard_matters: bool, dealer: Dealer) -> list[tuple[
     ]
 
 
-def next_question(options: list[Fit]) -> Question:
+def next_question(options: list[PossibleHand]) -> Question:
     if any(UNKNOWN in fit.final for fit in options):
         return "cards"
     return "drawn" if any(fit.drawn != options[0].drawn for fit in options) else "discard"
 
 
 def judge(
-    game: Definition, stakes: Stakes, decision: str, options: list[Fit], dealer: Dealer, cap: Money | None = None
+    game: Definition,
+    stakes: Stakes,
+    decision: str,
+    options: list[PossibleHand],
+    dealer: DealerHand,
+    cap: Money | None = None,
 ) -> Verdict:
     if options and len(dealer.strengths) == 1 and not game.decision_named[decision].needs:
         try:  # the usual case, with no card to try

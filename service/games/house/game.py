@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from service.games.custody import commands as deck
 from service.games.custody.devices import awaits_first_card, deadline_ms
-from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, Refusal, Written
+from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, HandFormat, Refusal
 from service.games.house import answers, checks, commands, corrections, play, recovery
 from service.games.house.definition import SEATS, Definition
 from service.games.house.devices import observe
@@ -14,23 +14,23 @@ from service.games.house.events import apply
 from service.games.house.lines import lines_of, wager_titles
 from service.games.house.narration import narrate
 from service.games.house.record import conceal, hands, played_record
-from service.games.house.rules import Rules, rules_for
+from service.games.house.rules import HouseRules, rules_for
 from service.games.house.spots import spots_of
-from service.games.house.state import HAND, Round, begin, carry, felt, is_idle
+from service.games.house.state import HAND, HouseRound, begin, carry, deal_progress, is_idle
 from service.games.house.view import view
 from service.games.shapes import Record
 
 
 class _Action(NamedTuple):
     fields: type[Command]
-    decide: Callable[[Round, Any, Context], list[Event]]
+    decide: Callable[[HouseRound, Any, Context], list[Event]]
     checks: tuple[checks.Check, ...]
     moves_on: bool = False  # so a count of the stub that was left open is given up
 
 
 def _for_the_deck(name: str, *when: checks.Check) -> dict[str, _Action]:
     fields, handler = deck.HANDLERS[name]
-    return {name: _Action(fields, lambda state, command, _: handler(felt(state), command), when)}
+    return {name: _Action(fields, lambda state, command, _: handler(deal_progress(state), command), when)}
 
 
 _BETTING = (checks.OPEN, checks.NOT_HELD)
@@ -45,7 +45,7 @@ _ACTIONS = {
     "undo": _Action(Command, play.undo, (checks.FACE_DOWN, checks.UNDOABLE, checks.dealers_hold)),
     "reveal": _Action(Command, play.reveal, (*_FACE_DOWN, checks.NOT_HELD, checks.ready_to_reveal)),
     "discard": _Action(commands.Discard, answers.discard, (*_SHOWDOWN, checks.SOMEONE_DREW)),
-    "show": _Action(commands.Show, answers.show, _SHOWDOWN),
+    "show": _Action(commands.ShowCards, answers.show, _SHOWDOWN),
     "mark_paid": _Action(commands.MarkPaid, answers.mark_paid, _SHOWDOWN),
     "finish": _Action(Command, answers.finish, (*_SHOWDOWN, checks.SETTLED), moves_on=True),
     **_for_the_deck("cards_dont_match", checks.REVEALED),
@@ -58,7 +58,7 @@ _ACTIONS = {
     **_for_the_deck("start_stub_count", checks.BETWEEN_DEALS),
     **_for_the_deck("cancel_stub_count"),
     **_for_the_deck("count_stub", checks.BETWEEN_DEALS),
-    "void": _Action(commands.Supervised, recovery.void, ()),
+    "void": _Action(commands.SupervisorsRuling, recovery.void, ()),
     "change_wager": _Action(commands.ChangeWager, recovery.change_wager, (checks.CLOSED,)),
     "change_decision": _Action(
         commands.ChangeDecision, recovery.change_decision, (checks.CLOSED, checks.FACE_DOWN_OR_HELD)
@@ -68,7 +68,7 @@ _ACTIONS = {
 }
 
 
-def _check(state: Round, command_type: str, supervised: bool) -> Refusal | None:
+def _check(state: HouseRound, command_type: str, supervised: bool) -> Refusal | None:
     action = _ACTIONS[command_type]
     if state.ending:
         return Refusal("round_over", "The round is over.")
@@ -80,12 +80,12 @@ def _check(state: Round, command_type: str, supervised: bool) -> Refusal | None:
     return deck.refusal(state.custody, state.revealed, command_type, supervised)
 
 
-def _decide(state: Round, command: Command, context: Context) -> list[Event]:
+def _decide(state: HouseRound, command: Command, context: Context) -> list[Event]:
     action = _ACTIONS[type(command).__name__]
     return (deck.ending_count(state.custody) if action.moves_on else []) + action.decide(state, command, context)
 
 
-def _record(state: Round) -> Record | None:
+def _record(state: HouseRound) -> Record | None:
     if state.ending is None:
         return None
     status, data = state.ending
@@ -95,7 +95,7 @@ def _record(state: Round) -> Record | None:
 
 
 @lru_cache(maxsize=64)
-def house_game(game: Definition) -> Game[Rules, Round]:
+def house_game(game: Definition) -> Game[HouseRules, HouseRound]:
     """`game` is as its file has it. A table's own pays are in its rules."""
     return Game(
         name=game.name,
@@ -106,7 +106,7 @@ def house_game(game: Definition) -> Game[Rules, Round]:
         lines=partial(lines_of, game),
         wager_titles=wager_titles(game),
         wagers={wager.name: wager.called for wager in game.placed if wager.chosen},
-        written=Written(HAND, game.dealer.cards, game.decision_titles, game.swapping),
+        written=HandFormat(HAND, game.dealer.cards, game.decision_titles, game.swapping),
         rules=rules_for(game),
         commands={name: commands.for_game(game, name, action.fields) for name, action in _ACTIONS.items()},
         paying=frozenset({"mark_paid", "finish"}),

@@ -7,37 +7,40 @@ from service.games.house.definition import FOLD, Definition
 from service.games.house.wagers import Payout
 
 
-class Labelled(TypedDict):
+class LabelledName(TypedDict):
     name: str
     label: str
 
 
-class WagerSpot(Labelled):
+class WagerSpot(LabelledName):
     placed: str
 
 
-class Choice(Labelled):
+class DecisionButton(LabelledName):
     bet: int  # in Antes
     swap: bool
     needs: str | None
 
 
-class Layout(TypedDict):
+class FeltLayout(TypedDict):
     wagers: list[WagerSpot]
-    bet: Labelled
-    decisions: list[Choice]
+    bet: LabelledName
+    decisions: list[DecisionButton]
     dealer_cards: int
     qualifies_with: str | None
 
 
 @lru_cache(maxsize=64)
-def layout_of(game: Definition) -> Layout:
-    return Layout(
+def layout_of(game: Definition) -> FeltLayout:
+    return FeltLayout(
         wagers=[WagerSpot(name=wager.name, label=wager.called, placed=wager.placed) for wager in game.placed],
-        bet=Labelled(name=game.bet.name, label=game.bet.called),
+        bet=LabelledName(name=game.bet.name, label=game.bet.called),
         decisions=[
-            Choice(name=FOLD, label=game.decision_titles[FOLD], bet=0, swap=False, needs=None),
-            *(Choice(name=d.name, label=d.title, bet=d.bet, swap=d.swap, needs=d.needs) for d in game.decisions),
+            DecisionButton(name=FOLD, label=game.decision_titles[FOLD], bet=0, swap=False, needs=None),
+            *(
+                DecisionButton(name=d.name, label=d.title, bet=d.bet, swap=d.swap, needs=d.needs)
+                for d in game.decisions
+            ),
         ],
         dealer_cards=game.dealer.cards,
         qualifies_with=game.dealer.qualifies_with,

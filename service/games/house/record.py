@@ -7,14 +7,14 @@ from typing import cast
 from service.games.cards import UNKNOWN, Card
 from service.games.custody.state import Cards
 from service.games.game import HandCard, HandLine, Json
-from service.games.house.deal import Deal, assign
+from service.games.house.deal import DealtHands, assign
 from service.games.house.definition import FOLD, Definition, Stakes
-from service.games.house.fitting import Fit, known
+from service.games.house.fitting import PossibleHand, known
 from service.games.house.ranking import best_three, category, strength
-from service.games.house.rules import Rules
+from service.games.house.rules import HouseRules
 from service.games.house.settlement import Settlement, settle_void, staked
-from service.games.house.showdown import Showdown, camera_counts, showdown
-from service.games.house.state import HAND, Round
+from service.games.house.showdown import TableShowdown, camera_counts, showdown
+from service.games.house.state import HAND, HouseRound
 from service.games.money import to_major
 from service.games.observations import Place
 from service.games.shapes import Fields, Record
@@ -39,7 +39,7 @@ def seat_record(
     seat: int,
     stakes: Stakes,
     decision: str | None,
-    hand: Fit,
+    hand: PossibleHand,
     settlement: Settlement | None,
     standing: str | None = None,
 ) -> Json:
@@ -86,7 +86,7 @@ def totals(seats: list[Json]) -> Json:
     }
 
 
-def round_record(rules: Rules, source: str, dealer_cards: Cards, seats: list[Json]) -> Json:
+def round_record(rules: HouseRules, source: str, dealer_cards: Cards, seats: list[Json]) -> Json:
     return {
         "status": "finished",
         "reason": None,
@@ -108,14 +108,14 @@ def from_source(source: str, cards: tuple[Card | None, ...]) -> dict[Card, str]:
     return {card: source for card in cards if card and card != UNKNOWN}
 
 
-def _source(state: Round) -> str:
+def _source(state: HouseRound) -> str:
     order = state.closed and state.custody.usable_order
     if state.custody.by_shoe:
         return "shoe+shuffler" if order else "shoe"
     return "shuffler" if order else "camera" if state.answers.seen else "typed"
 
 
-def _sources(state: Round, deal: Deal, place: Place, source: str) -> dict[Card, str]:
+def _sources(state: HouseRound, deal: DealtHands, place: Place, source: str) -> dict[Card, str]:
     sources = dict.fromkeys(deal.held_by(place), source)
     if sources.pop(UNKNOWN, None):
         answers = state.answers
@@ -124,7 +124,7 @@ def _sources(state: Round, deal: Deal, place: Place, source: str) -> dict[Card, 
     return sources
 
 
-def _why_discard_is_known(state: Round, deal: Deal, seat: int) -> str:
+def _why_discard_is_known(state: HouseRound, deal: DealtHands, seat: int) -> str:
     """Statistics must know whether the cards had a say in it. Confirming an unverified round shows every discard."""
     answers = state.answers
     if answers.seen and camera_counts(state, deal, seat):
@@ -132,14 +132,14 @@ def _why_discard_is_known(state: Round, deal: Deal, seat: int) -> str:
     return "always" if seat in answers.always or (state.custody.unverified and not state.custody.by_hand) else "for_pay"
 
 
-def _seats(state: Round, deal: Deal, table: Showdown | None, source: str) -> list[Json]:
+def _seats(state: HouseRound, deal: DealtHands, table: TableShowdown | None, source: str) -> list[Json]:
     game, decisions, rulings, answers = state.game, state.decisions, state.rulings, state.answers
     verdicts = table.verdicts if table else {}
     settlements = table.settlements if table and state.ending and state.ending[0] == "finished" else {}
     seats = []
     for seat, stakes in state.wagers.items():
         ruling, verdict, settlement = rulings.get(seat), verdicts.get(seat), settlements.get(seat)
-        hand = known(verdict.fits) if verdict else Fit(deal.hands[seat], None, None, ())
+        hand = known(verdict.fits) if verdict else PossibleHand(deal.hands[seat], None, None, ())
         decision = decisions.get(seat) if not ruling else "fold" if ruling == "fold" else None
         standing = verdict.standing if verdict and settlement else decision
         seats.append(result := seat_record(game, seat, stakes, decision, hand, settlement, standing))
@@ -151,11 +151,11 @@ def _seats(state: Round, deal: Deal, table: Showdown | None, source: str) -> lis
     return seats
 
 
-def _overruled(state: Round, place: Place) -> list[Card] | None:
+def _overruled(state: HouseRound, place: Place) -> list[Card] | None:
     return list(state.answers.overruled.get(place, ())) or None
 
 
-def played_record(state: Round, status: str, reason: str | None) -> Record:
+def played_record(state: HouseRound, status: str, reason: str | None) -> Record:
     table = showdown(state) if state.revealed else None
     deal, source = table.deal if table else assign(state), _source(state)
     seats = _seats(state, deal, table, source)

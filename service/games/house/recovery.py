@@ -8,11 +8,11 @@ from service.games.house.checks import undecided
 from service.games.house.deal import wrong_draw_count
 from service.games.house.definition import Definition, Stakes
 from service.games.house.play import closing, require_seat, wager_data
-from service.games.house.state import Round
+from service.games.house.state import HouseRound
 from service.games.money import to_cash
 
 
-def resume(state: Round, command: deck.Resume, context: Context) -> list[Event]:
+def resume(state: HouseRound, command: deck.Resume, context: Context) -> list[Event]:
     set_aside = command.by_hand and not state.custody.by_hand
     if state.revealed:
         if set_aside and not context.supervised:
@@ -24,7 +24,7 @@ def resume(state: Round, command: deck.Resume, context: Context) -> list[Event]:
     return deck.resuming(state.custody, command)
 
 
-def take_cards(state: Round, command: deck.TakeCards, _: Context) -> list[Event]:
+def take_cards(state: HouseRound, command: deck.TakeCards, _: Context) -> list[Event]:
     taken = deck.strays_to_take(state.custody, command.last)
     events = [*([] if state.closed else [closing(state)]), Untyped("cards_taken", {"cards": list(taken)})]
     if state.wagers != state.last_wagers:
@@ -34,7 +34,7 @@ def take_cards(state: Round, command: deck.TakeCards, _: Context) -> list[Event]
     return events + deck.doubts_on_taking(state.custody, taken)
 
 
-def void(_: Round, command: commands.Supervised, __: Context) -> list[Event]:
+def void(_: HouseRound, command: commands.SupervisorsRuling, __: Context) -> list[Event]:
     return [Untyped("round_voided", {"reason": command.reason})]
 
 
@@ -43,7 +43,7 @@ def _in_words(game: Definition, stakes: Stakes) -> str:
     return " and ".join(f"{wager.called} {to_cash(amount)}" for wager, amount in placed if amount) or "no wager"
 
 
-def change_wager(state: Round, command: commands.ChangeWager, _: Context) -> list[Event]:
+def change_wager(state: HouseRound, command: commands.ChangeWager, _: Context) -> list[Event]:
     seat, data = command.seat, wager_data(state, command)
     game = state.game
     old, new = state.wagers.get(seat, game.stakes({})), game.stakes(data)
@@ -62,12 +62,12 @@ def change_wager(state: Round, command: commands.ChangeWager, _: Context) -> lis
     ]
 
 
-def change_decision(state: Round, command: commands.ChangeDecision, _: Context) -> list[Event]:
+def change_decision(state: HouseRound, command: commands.ChangeDecision, _: Context) -> list[Event]:
     require_seat(state, command.seat)
     return [Untyped("decision_changed", command.model_dump())]
 
 
-def rule_hand(state: Round, command: commands.RuleHand, _: Context) -> list[Event]:
+def rule_hand(state: HouseRound, command: commands.RuleHand, _: Context) -> list[Event]:
     """The hand leaves play, but a draw card that it took stays with it."""
     require_seat(state, command.seat)
     marked = state.drew(command.seat)

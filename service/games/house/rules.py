@@ -15,7 +15,7 @@ from service.games.house.terms import Mistake
 from service.games.money import Amount, Money, to_cash, to_major
 
 
-class Limits(Model):
+class WagerLimits(Model):
     """The least and the most for each wager whose amount the player chooses. A game's own class has their names."""
 
     ante: tuple[Amount, Amount]
@@ -38,10 +38,10 @@ def _unless_off(cap: object) -> object:
     return None if cap is False or str(cap).lower() in ("off", "none") else cap
 
 
-class Rules(Model):
+class HouseRules(Model):
     file: ClassVar[Definition]
 
-    limits: Limits
+    limits: WagerLimits
     deal: Literal["packets", "one_at_a_time"] = "packets"
     ask_discard: Literal["when_it_matters", "always"] = "when_it_matters"
     paytables: Json = Field(default_factory=dict, validate_default=True)
@@ -84,15 +84,15 @@ class Rules(Model):
 
 
 @lru_cache(maxsize=64)
-def rules_for(game: Definition) -> type[Rules]:
+def rules_for(game: Definition) -> type[HouseRules]:
     usual: Json = {wager.name: (tuple[Amount, Amount], wager.usual_limits) for wager in game.placed if wager.chosen}
-    limits = create_model("Limits", __base__=Limits, **usual)
-    rules = create_model("Rules", __base__=Rules, limits=(limits, limits.model_validate({})))
+    limits = create_model("Limits", __base__=WagerLimits, **usual)
+    rules = create_model("Rules", __base__=HouseRules, limits=(limits, limits.model_validate({})))
     rules.file = game
     return rules
 
 
-def stored_rules(stored: Json) -> Rules:
+def stored_rules(stored: Json) -> HouseRules:
     return _read(orjson.dumps(stored))
 
 
@@ -102,7 +102,7 @@ def definition_of(stored: Json) -> Definition:
 
 
 @lru_cache(maxsize=256)
-def _read(text: bytes) -> Rules:
+def _read(text: bytes) -> HouseRules:
     stored = orjson.loads(text)
     return rules_for(definition_from(stored["definition"]) if "definition" in stored else IMPLIED).model_validate(
         stored

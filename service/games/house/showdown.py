@@ -7,10 +7,10 @@ since frames that agree can repeat one misreading.
 from typing import NamedTuple
 
 from service.games.cards import UNKNOWN
-from service.games.house.deal import Deal, assign, deal_is_anchored
+from service.games.house.deal import DealtHands, assign, deal_is_anchored
 from service.games.house.fitting import (
-    Dealer,
-    Evidence,
+    DealerHand,
+    HandEvidence,
     Verdict,
     dealer_with,
     fits,
@@ -19,13 +19,13 @@ from service.games.house.fitting import (
     next_question,
 )
 from service.games.house.settlement import Settlement, discard_counts, settle_fold, settle_void
-from service.games.house.state import Round
+from service.games.house.state import HouseRound
 from service.games.observations import Place
 
 
-class Showdown(NamedTuple):
-    deal: Deal
-    dealer: Dealer
+class TableShowdown(NamedTuple):
+    deal: DealtHands
+    dealer: DealerHand
     dealer_asked: bool
     verdicts: dict[int, Verdict]  # for the hands that are turned over
     settlements: dict[int, Settlement | None]  # for every seat
@@ -35,12 +35,12 @@ class Showdown(NamedTuple):
         return not self.dealer_asked and None not in self.settlements.values()
 
 
-def read_evidence(deal: Deal, place: Place) -> Evidence:
+def read_evidence(deal: DealtHands, place: Place) -> HandEvidence:
     """What the readers alone say. The dealer's hand is treated as one that stood."""
-    return Evidence(deal.hands[place], deal.drawn.get(place))
+    return HandEvidence(deal.hands[place], deal.drawn.get(place))
 
 
-def camera_counts(state: Round, deal: Deal, place: Place) -> bool:
+def camera_counts(state: HouseRound, deal: DealtHands, place: Place) -> bool:
     seen = state.answers.seen.get(place)
     if not seen or place in state.answers.overruled or len(seen) != len(deal.hands[place]):
         return False
@@ -48,23 +48,23 @@ def camera_counts(state: Round, deal: Deal, place: Place) -> bool:
     return set(seen) <= set(deal.held_by(place)) and bool(fits(evidence))
 
 
-def evidence_of(state: Round, deal: Deal, place: Place) -> Evidence:
+def evidence_of(state: HouseRound, deal: DealtHands, place: Place) -> HandEvidence:
     answers, drawn = state.answers, None
     if shown := answers.shown.get(place, ()):
         drawn = answers.drawn.get(place)
     elif answers.seen and camera_counts(state, deal, place):
         shown = answers.seen[place]
-    return Evidence(deal.hands[place], deal.drawn.get(place), shown, drawn, answers.discards.get(place))
+    return HandEvidence(deal.hands[place], deal.drawn.get(place), shown, drawn, answers.discards.get(place))
 
 
-def must_turn_discard(state: Round, seat: int) -> bool:
+def must_turn_discard(state: HouseRound, seat: int) -> bool:
     """Whether the discard has to be seen, because the readings of the first three cannot be trusted."""
     if not state.custody.unverified or state.custody.by_hand:
         return False
     return discard_counts(state.game, state.wagers[seat], state.decisions[seat]) and not deal_is_anchored(state)
 
 
-def _with_checks(state: Round, seat: int, evidence: Evidence, verdict: Verdict, unverified: bool) -> Verdict:
+def _with_checks(state: HouseRound, seat: int, evidence: HandEvidence, verdict: Verdict, unverified: bool) -> Verdict:
     """With the questions that are asked even where the pay is known."""
     if unverified and not evidence.shown:
         return verdict._replace(question="cards", settlement=None)
@@ -75,7 +75,7 @@ def _with_checks(state: Round, seat: int, evidence: Evidence, verdict: Verdict, 
     return verdict
 
 
-def showdown(state: Round) -> Showdown:
+def showdown(state: HouseRound) -> TableShowdown:
     game, cap, deal, unverified = state.game, state.rules.cap, assign(state), state.custody.unverified
     dealer_evidence = evidence_of(state, deal, "dealer")
     dealer = dealer_with(game, fits(dealer_evidence)[0].final)
@@ -93,4 +93,4 @@ def showdown(state: Round) -> Showdown:
             dealer_asked = dealer_asked or verdict.needs_dealer
         else:
             settlements[seat] = settle_void(game) if state.rulings.get(seat) == "dead" else settle_fold(game, stakes)
-    return Showdown(deal, dealer, dealer_asked, verdicts, settlements)
+    return TableShowdown(deal, dealer, dealer_asked, verdicts, settlements)

@@ -13,7 +13,7 @@ from service.games.game import Context, Event, Json, Untyped
 from service.games.house.definition import FOLD, SEATS, Decision, Definition
 from service.games.house.events import apply
 from service.games.house.layout import label_of
-from service.games.house.state import Round
+from service.games.house.state import HouseRound
 from service.games.house.wagers import ANTE
 from service.games.money import Money
 from service.games.observations import SPOT_CHANGED, OnSpot, Spot, SpotsSeen
@@ -49,7 +49,7 @@ def _differ(one: OnSpot, other: OnSpot) -> bool:
     return _lacks(one, other) or _lacks(other, one)
 
 
-def _decision(state: Round, seat: int) -> str | None:
+def _decision(state: HouseRound, seat: int) -> str | None:
     first, now = state.spots.first, state.spots.now
     placed = [each for spot, each in _bets(state.game).items() if (seat, spot) in now and now[seat, spot].chips]
     if placed:
@@ -57,7 +57,7 @@ def _decision(state: Round, seat: int) -> str | None:
     return FOLD if (seat, ANTE) in first and first[seat, ANTE].chips and not now[seat, ANTE].chips else None
 
 
-def _late(state: Round, spot: Spot, before: OnSpot, after: OnSpot) -> list[Event]:
+def _late(state: HouseRound, spot: Spot, before: OnSpot, after: OnSpot) -> list[Event]:
     seat, label = spot[0], spots_of(state.game)[spot[1]]
     lost, gained = _lacks(after, before), _lacks(before, after)
     what = "changed its top chip" if lost and gained else "gained a chip" if gained else "lost a chip"
@@ -70,7 +70,7 @@ def _late(state: Round, spot: Spot, before: OnSpot, after: OnSpot) -> list[Event
     ]
 
 
-def changed_face_down(state: Round, *, revealing: bool = False) -> list[Event]:
+def changed_face_down(state: HouseRound, *, revealing: bool = False) -> list[Event]:
     """A wager that is gone may be the start of a fold, so it is judged only at the reveal."""
     first, events = state.spots.first, []
     for (seat, name), now in state.spots.now.items():
@@ -86,7 +86,7 @@ def _recorded(readings: Mapping[Spot, OnSpot]) -> Event:
     return Untyped("spots_seen", {"spots": rows})
 
 
-def _face_down(state: Round, readings: Mapping[Spot, OnSpot]) -> list[Event]:
+def _face_down(state: HouseRound, readings: Mapping[Spot, OnSpot]) -> list[Event]:
     now = state.spots.now
     if not (news := {spot: each for spot, each in readings.items() if spot not in now or each[:2] != now[spot][:2]}):
         return []
@@ -99,7 +99,7 @@ def _face_down(state: Round, readings: Mapping[Spot, OnSpot]) -> list[Event]:
     return events + changed_face_down(state)
 
 
-def _face_up(state: Round, readings: Mapping[Spot, OnSpot]) -> list[Event]:
+def _face_up(state: HouseRound, readings: Mapping[Spot, OnSpot]) -> list[Event]:
     """Only a spot's first change is judged. A dealer takes a whole stack or pays beside it, and that ends its watch."""
     now, let_go = state.spots.now, state.spots.let_go
     changed = {
@@ -117,14 +117,14 @@ def _face_up(state: Round, readings: Mapping[Spot, OnSpot]) -> list[Event]:
     return events
 
 
-def spots_seen(state: Round, seen: SpotsSeen, _: Context) -> list[Event]:
+def spots_seen(state: HouseRound, seen: SpotsSeen, _: Context) -> list[Event]:
     if not state.closed or state.spots.reports >= _MOST_REPORTS:
         return []
     readings = {spot: each for spot, each in seen.spots.items() if spot[0] <= SEATS and spot[1] in spots_of(state.game)}
     return _face_up(state, readings) if state.revealed else _face_down(state, readings)
 
 
-def wager_checks(state: Round) -> Iterator[Json]:
+def wager_checks(state: HouseRound) -> Iterator[Json]:
     """Reminders of where the felt, as bets closed, disagreed with the wagers entered."""
     for (seat, name), shown in sorted(state.spots.first.items()) if state.face_down else ():
         if name not in state.game.wager_names:

@@ -10,10 +10,10 @@ from typing import Any, Literal, NamedTuple
 
 from service.games.cards import DECK, Card
 from service.games.custody import state as deck
-from service.games.custody.state import Cards, Custody, Felt
+from service.games.custody.state import Cards, Custody, DealProgress
 from service.games.game import Json
 from service.games.house.definition import FOLD, Definition, Stakes
-from service.games.house.rules import Rules
+from service.games.house.rules import HouseRules
 from service.games.money import Money
 from service.games.observations import OnSpot, Place, Sources, Spot
 
@@ -22,7 +22,7 @@ NOTHING: Mapping[Any, Any] = MappingProxyType({})
 Ruling = Literal["fold", "dead"]
 
 
-class Step(NamedTuple):
+class UndoStep(NamedTuple):
     """Something that can be undone."""
 
     event_type: str
@@ -45,7 +45,7 @@ class Answers(NamedTuple):
     paid: Mapping[int, Money] = NOTHING
 
 
-class Spots(NamedTuple):
+class SpotReadings(NamedTuple):
     """What the camera has seen of the betting spots since bets closed."""
 
     first: Mapping[Spot, OnSpot] = NOTHING
@@ -55,19 +55,19 @@ class Spots(NamedTuple):
     reports: int = 0
 
 
-class Round(NamedTuple):
+class HouseRound(NamedTuple):
     custody: Custody
-    rules: Rules
+    rules: HouseRules
     last_wagers: Mapping[int, Stakes] = NOTHING
     wagers: Mapping[int, Stakes] = NOTHING  # in seat order
     entered: Mapping[int, str] = NOTHING  # decisions by a person, and from the reveal all of them
     rulings: Mapping[int, Ruling] = NOTHING
-    steps: tuple[Step, ...] = ()
+    steps: tuple[UndoStep, ...] = ()
     decided: bool = False  # somebody has acted on their cards, even if that was undone
     reopened: bool = False  # bets were closed and opened again, with no shoe to say that no card was dealt
     revealed: bool = False
     answers: Answers = Answers()
-    spots: Spots = Spots()
+    spots: SpotReadings = SpotReadings()
     ending: tuple[Literal["finished", "void", "paper"], Json] | None = None
 
     @property
@@ -113,10 +113,10 @@ class Round(NamedTuple):
         return self.decisions.get(seat) in self.game.swapping
 
 
-def felt(state: Round) -> Felt:
+def deal_progress(state: HouseRound) -> DealProgress:
     face_down, draws = state.face_down, len(state.wagers) if state.game.swapping else 0
     dealt = state.deal_size + len(state.custody.burned)
-    return Felt(
+    return DealProgress(
         state.custody,
         at_stake=bool(state.wagers),
         takes_cards=bool(state.wagers) and not state.revealed,
@@ -134,16 +134,16 @@ def wagers_to_json(wagers: Mapping[int, Stakes]) -> list[list[int]]:
     return [[seat, *stakes] for seat, stakes in wagers.items()]
 
 
-def begin(rules: Rules, sources: Sources, carried: Json | None) -> Round:
+def begin(rules: HouseRules, sources: Sources, carried: Json | None) -> HouseRound:
     last = {row[0]: tuple(row[1:]) for row in carried["wagers"]} if carried else NOTHING
-    return Round(deck.begin(sources, carried), rules, last)
+    return HouseRound(deck.begin(sources, carried), rules, last)
 
 
-def is_idle(state: Round) -> bool:
+def is_idle(state: HouseRound) -> bool:
     return not (state.wagers or state.ending or state.custody.is_busy)
 
 
-def carry(state: Round) -> Json:
+def carry(state: HouseRound) -> Json:
     """Cards that a round inherited end with it: its history is about to be opened to auditors."""
     custody, live = state.custody, state.ending is None
     return {

@@ -13,14 +13,14 @@ from service.games.game import Json, Untyped
 from service.games.house.checks import can_undo
 from service.games.house.deal import deal_names
 from service.games.house.definition import FOLD
-from service.games.house.fitting import Fit, Verdict, known
+from service.games.house.fitting import PossibleHand, Verdict, known
 from service.games.house.layout import label_of, layout_of
 from service.games.house.narration import narrate
 from service.games.house.ranking import Category, best_three, category, strength
 from service.games.house.settlement import Settlement, staked
-from service.games.house.showdown import Showdown, must_turn_discard, showdown
+from service.games.house.showdown import TableShowdown, must_turn_discard, showdown
 from service.games.house.spots import wager_checks
-from service.games.house.state import Round, felt
+from service.games.house.state import HouseRound, deal_progress
 from service.games.house.wagers import Wager
 from service.games.money import Money
 from service.games.observations import Place
@@ -41,7 +41,7 @@ _PROMPTS = {
 }
 
 
-def phase(state: Round) -> str:
+def phase(state: HouseRound) -> str:
     if state.custody.hold:
         return "held"
     if state.revealed:
@@ -56,7 +56,7 @@ def _hand_name(hands: list[Cards]) -> str | None:
     return names.pop() if len(names) == 1 else None
 
 
-def _to_confirm(state: Round, place: Place, hands: list[Cards]) -> list[list[str]]:
+def _to_confirm(state: HouseRound, place: Place, hands: list[Cards]) -> list[list[str]]:
     """Whole hands, any of which answers `cards` in one tap."""
     if all(UNKNOWN not in hand for hand in hands):
         return [list(hand) for hand in hands]
@@ -65,11 +65,11 @@ def _to_confirm(state: Round, place: Place, hands: list[Cards]) -> list[list[str
     return list({frozenset(hand): list(hand) for hand in offers if len(hand) == len(hands[0])}.values())
 
 
-def _camera(state: Round, place: Place) -> list[str] | None:
+def _camera(state: HouseRound, place: Place) -> list[str] | None:
     return list(state.answers.overruled.get(place) or state.answers.seen.get(place, ())) or None
 
 
-def _dealer_shown(state: Round, table: Showdown) -> Json:
+def _dealer_shown(state: HouseRound, table: TableShowdown) -> Json:
     cards = table.dealer.cards
     best = () if UNKNOWN in cards else best_three(cards)
     asked = table.dealer_asked and not state.custody.hold
@@ -84,7 +84,7 @@ def _dealer_shown(state: Round, table: Showdown) -> Json:
     }
 
 
-def _question(state: Round, seat: int, verdict: Verdict) -> Json:
+def _question(state: HouseRound, seat: int, verdict: Verdict) -> Json:
     question, options = verdict.question, verdict.fits[::-1]
     if question == "cards":
         confirm = _to_confirm(state, seat, [fit.final for fit in options])
@@ -97,7 +97,7 @@ def _question(state: Round, seat: int, verdict: Verdict) -> Json:
     return {"question": question, "prompt": prompt, "choices": choices, "any_card": any_card}
 
 
-def _judged(side: Wager, verdict: Verdict, hand: Fit) -> str | None:
+def _judged(side: Wager, verdict: Verdict, hand: PossibleHand) -> str | None:
     """The name of the hand that a side wager is judged on."""
     if side.judged_on == "final_hand":
         return _hand_name([fit.final for fit in verdict.fits])
@@ -109,7 +109,7 @@ def _judged(side: Wager, verdict: Verdict, hand: Fit) -> str | None:
     return (Category.PAIR if len(ranks) == 1 else Category.HIGH_CARD).label
 
 
-def _hand_shown(state: Round, seat: int, verdict: Verdict) -> Json:
+def _hand_shown(state: HouseRound, seat: int, verdict: Verdict) -> Json:
     hand, down = known(verdict.fits), state.game.by_name(state.wagers[seat])
     shown = {
         "cards": list(hand.dealt),
@@ -123,11 +123,11 @@ def _hand_shown(state: Round, seat: int, verdict: Verdict) -> Json:
     return shown | _question(state, seat, verdict) if verdict.question and not state.custody.hold else shown
 
 
-def _bet(state: Round, seat: int, decision: str | None) -> Money:
+def _bet(state: HouseRound, seat: int, decision: str | None) -> Money:
     return staked(state.game, state.wagers[seat], decision) - sum(state.wagers[seat])
 
 
-def _bets(state: Round, seat: int, settlement: Settlement, standing: str) -> list[Json]:
+def _bets(state: HouseRound, seat: int, settlement: Settlement, standing: str) -> list[Json]:
     """Each bet on the felt, with what to do. A push's amount is the stake that stays with the player."""
     game, decision = state.game, state.decisions[seat]
     down = game.by_name(state.wagers[seat]) | {game.bet.name: _bet(state, seat, standing)}
@@ -148,7 +148,7 @@ def _bets(state: Round, seat: int, settlement: Settlement, standing: str) -> lis
     ]
 
 
-def _seat(state: Round, seat: int, table: Showdown | None) -> SeatView:
+def _seat(state: HouseRound, seat: int, table: TableShowdown | None) -> SeatView:
     game, decision = state.game, state.decisions.get(seat)
     ruling, paid = state.rulings.get(seat), state.answers.paid.get(seat)
     shown: Json = {
@@ -175,7 +175,7 @@ def _seat(state: Round, seat: int, table: Showdown | None) -> SeatView:
     return with_own(SeatView(seat=seat, net=net, staked=staked(game, state.wagers[seat], decision)), shown)
 
 
-def _next(state: Round, table: Showdown | None) -> str | None:
+def _next(state: HouseRound, table: TableShowdown | None) -> str | None:
     """The one obvious next command, where there is one."""
     if state.custody.hold:
         return "resume"
@@ -191,9 +191,9 @@ def _next(state: Round, table: Showdown | None) -> str | None:
     return "close_bets"
 
 
-def view(state: Round) -> View:
+def view(state: HouseRound) -> View:
     game, table = state.game, showdown(state) if state.revealed else None
-    deck = deck_view(felt(state), state.rules.count_stub_every, partial(deal_names, state))
+    deck = deck_view(deal_progress(state), state.rules.count_stub_every, partial(deal_names, state))
     common = View(
         **deck,
         phase=phase(state),

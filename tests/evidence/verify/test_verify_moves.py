@@ -4,7 +4,7 @@ import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
 from service.games.game import Untyped
-from service.games.house.rules import Rules
+from service.games.house.rules import HouseRules
 from service.ledger.entry import Draft
 from service.tables.rounds import advance
 from tests.support.evidence import DEAL, Casino
@@ -107,7 +107,7 @@ def test_a_dealer_cannot_raise_a_stack_for_no_adjustment(casino):
 def test_paper_and_corrections_are_held_to_the_limits(casino, monkeypatch, kind):
     casino.play()
     with monkeypatch.context() as patched:
-        patched.setattr(Rules, "enforce_limits", lambda *_: None)
+        patched.setattr(HouseRules, "enforce_limits", lambda *_: None)
         if kind == "round_corrected":
             casino.rule("correct", target_round=1, reason="CCTV", seats=[{"seat": 2, "ante": 90_000}])
         else:
