@@ -8,7 +8,7 @@ from service.games.alerts import AlertRaised
 from service.games.game import Json, Untyped
 from service.games.registry import game_of
 from service.games.shapes import is_for_money
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundOpened
 from service.ledger.entry import Entry
 from service.ledger.notes import DISPUTE_NOTED, words_in
 from service.tables.arrangements import TABLE_EVENTS
@@ -63,7 +63,7 @@ def told(
         if entry.type == ROUND_OPENED:
             game = game_of(data["terms"]["game"], data["terms"]["rules"])
             # An emptied table can change between money and play chips within a round. Its amounts then stay bare.
-            for_money = ends_for_money and game.for_money(Round.opened(entry.round or 0, data).state)
+            for_money = ends_for_money and game.for_money(Round.opened(entry.round or 0, entry.read(RoundOpened)).state)
         if sentence := _SENTENCES.get(entry.type):
             yield entry, sentence(data)
         elif entry.type == DISPUTE_NOTED:
@@ -80,7 +80,7 @@ def steps(entries: Iterable[Entry], currency: str) -> Iterator[StoryStep]:
     """As `told`, with the round as each entry left it."""
     for entry, text in told(entries, currency):
         if entry.type == ROUND_OPENED:
-            current = Round.opened(entry.round or 0, entry.data)
+            current = Round.opened(entry.round or 0, entry.read(RoundOpened))
         elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
             current = current.after(entry._replace(sealed_json=None).event, entry.time_ms)
         yield StoryStep(entry, text, current)

@@ -1,22 +1,62 @@
-"""Rounds that are over. Each closing entry holds the whole result, so reports read the ledger itself, with no copy
-that could drift from it, and a bundle's entries read the same way.
+"""The events that open, close and correct a round, and the rounds that are over.
+
+Each closing entry holds the whole result, so reports read the ledger itself, with no copy that could drift from it.
+A bundle's entries read the same way.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from service.games.game import AnyGame, Json
+from service.games.game import AnyGame, Event, Json
 from service.games.registry import game_of
 from service.games.shapes import Record
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 
-ROUND_OPENED = "round_opened"
-ROUND_CLOSED = "round_closed"
-ROUND_CORRECTED = "round_corrected"
+if TYPE_CHECKING:
+    StoredRecord = Record
+else:
+    StoredRecord = Json  # read as a Record, it would lose the fields that each game adds
+
+
+class RoundOpened(Event, frozen=True):
+    """A round begins. An idle round is opened again, under the same number, when its terms change."""
+
+    type = "round_opened"
+    terms: Json  # game, mode, rules and sources
+    carried: Json | None  # what the game's `carry` gave for the round before
+    pit: Json  # the table's arrangements
+
+
+class RoundClosed(Event, frozen=True):
+    """A round is over, with this result."""
+
+    type = "round_closed"
+    game: str
+    mode: str  # live, practice or simulated
+    rules: Json
+    dealer: str
+    players: dict[str, str]  # pseudonyms by seat
+    started_ms: int  # when something was first at stake
+    record: StoredRecord
+
+
+class RoundCorrected(Event, frozen=True):
+    """A supervisor corrected a round that was over."""
+
+    type = "round_corrected"
+    correction: Json  # the fields of the game's `correct` command
+    record: StoredRecord  # as corrected
+
+
+ROUND_OPENED = RoundOpened.type
+ROUND_CLOSED = RoundClosed.type
+ROUND_CORRECTED = RoundCorrected.type
 
 
 class ClosedRound(NamedTuple):
+    """A round that is over, with its place in the ledger and its corrections."""
+
     table: str
     epoch: int
     number: int
@@ -30,15 +70,28 @@ class ClosedRound(NamedTuple):
     players: dict[str, str]  # pseudonyms by seat
     record: Record  # as last corrected
     supervisor: str = ""  # who signed for its closing, if anybody had to
-    corrections: tuple[Entry, ...] = ()  # each has `correction`, the command's fields, and the `record` that it gave
+    corrections: tuple[Entry, ...] = ()  # each is a RoundCorrected
 
     @classmethod
     def of(cls, closing: Entry, corrections: Iterable[Entry] = ()) -> "ClosedRound":
-        data, corrections = closing.data, tuple(corrections)
-        if corrections:
-            data["record"] = corrections[-1].data["record"]
-        place = (closing.chain, closing.epoch, closing.round or 0, closing.id)
-        return cls(*place, closed_ms=closing.time_ms, supervisor=closing.supervisor, corrections=corrections, **data)
+        closed = closing.read(RoundClosed)
+        corrections = tuple(corrections)
+        return cls(
+            table=closing.chain,
+            epoch=closing.epoch,
+            number=closing.round or 0,
+            closed_id=closing.id,
+            started_ms=closed.started_ms,
+            closed_ms=closing.time_ms,
+            game=closed.game,
+            mode=closed.mode,
+            rules=closed.rules,
+            dealer=closed.dealer,
+            players=closed.players,
+            record=corrections[-1].read(RoundCorrected).record if corrections else closed.record,
+            supervisor=closing.supervisor,
+            corrections=corrections,
+        )
 
     @property
     def played_game(self) -> AnyGame:
@@ -46,7 +99,7 @@ class ClosedRound(NamedTuple):
 
     @property
     def played_ms(self) -> int:
-        """When it ended at the table, which for a round entered from paper is before it was closed here."""
+        """The time when it ended at the table, which for a round entered from paper is before it was closed."""
         return self.record.get("played_at_ms") or self.closed_ms
 
 
@@ -58,7 +111,7 @@ def with_corrections(closings: Iterable[Entry], corrections: Iterable[Entry]) ->
 
 
 def closed_rounds(ledger: Ledger, *, after: int = 0, as_of: int | None = None) -> Iterator[ClosedRound]:
-    """Rounds in the order they closed, as they stood at entry `as_of`."""
+    """Gives the rounds in the order that they closed, as they stood at entry `as_of`."""
     as_of = ledger.last_id() if as_of is None else as_of
     return with_corrections(
         ledger.entries(ROUND_CLOSED, after=after, as_of=as_of),

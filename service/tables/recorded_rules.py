@@ -15,6 +15,7 @@ import orjson
 from service.games.game import Json
 from service.games.registry import game_of
 from service.ledger.clock_steps import CLOCK_STEPPED
+from service.ledger.closed import RoundOpened
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import EPOCH_BEGAN, RECORDS_RULES
 from service.tables.rounds import Round
@@ -87,7 +88,7 @@ class RecordedRules:
         if any(_is_offered(played, each.offer, limits[-1:]) for each in _in_force(versions, opening.time_ms)):
             return True
         # A change of game or mode waits, with all that came with it, until the table is empty.
-        may_wait = not Round.opened(0, opening.data).is_empty()
+        may_wait = not Round.opened(0, opening.read(RoundOpened)).is_empty()
         return may_wait and any(_is_offered(played, each.offer, limits) for each in versions)
 
     def allows_paper(self, closing: Entry, terms: Json, played_ms: int) -> bool:

@@ -13,7 +13,7 @@ import orjson
 from service.games.game import AnyGame, Event, Json, Model
 from service.games.observations import Sources
 from service.games.registry import game_of, is_same_game
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundClosed, RoundOpened
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.paper import PAPER_CREDITED
@@ -39,11 +39,11 @@ class Round(NamedTuple):
     credited: Json | None = None  # the dealer and players of a paper round
 
     @classmethod
-    def opened(cls, number: int, opening: Json) -> "Round":
+    def opened(cls, number: int, opening: RoundOpened) -> "Round":
         """A round as its `round_opened` entry leaves it."""
-        terms = opening["terms"]
+        terms = opening.terms
         game, rules, sources = _read_terms(orjson.dumps(terms))
-        return cls(number, terms, game, game.begin(rules, sources, opening["carried"]), Arrangements(**opening["pit"]))
+        return cls(number, terms, game, game.begin(rules, sources, opening.carried), Arrangements(**opening.pit))
 
     def after(self, event: Event, time_ms: int) -> "Round":
         number, terms, game, state, arrangements, started_ms, credited = self
@@ -61,24 +61,26 @@ class Round(NamedTuple):
         state = reduce(game.apply, events, state)
         return Round(number, terms, game, state, arrangements, started_ms, credited)
 
-    def closing(self, time_ms: int) -> Json | None:
-        """The data of the `round_closed` entry, once the game says that the round is over."""
-        if (record := self.game.record(self.state)) is None:
+    def closing(self, time_ms: int) -> RoundClosed | None:
+        """Gives the event that closes the round, once the game says that it is over."""
+        record = self.game.record(self.state)
+        if record is None:
             return None
-        return {
-            "game": self.terms["game"],
-            "mode": self.terms["mode"],
-            "rules": self.terms["rules"],
-            **(self.credited or {"dealer": self.arrangements.on_duty, "players": self.arrangements.players}),
-            "started_ms": self.started_ms or time_ms,
-            "record": record,
-        }
+        return RoundClosed(
+            game=self.terms["game"],
+            mode=self.terms["mode"],
+            rules=self.terms["rules"],
+            dealer=self.credited["dealer"] if self.credited else self.arrangements.on_duty,
+            players=self.credited["players"] if self.credited else self.arrangements.players,
+            started_ms=self.started_ms or time_ms,
+            record=record,
+        )
 
-    def opening_after(self, terms: Json) -> Json:
-        """The data of the `round_opened` entry that follows this round. Nothing carries into another game or mode."""
+    def opening_after(self, terms: Json) -> RoundOpened:
+        """Gives the event that opens the next round. Nothing carries into another game or mode."""
         same_play = is_same_game(terms, self.terms) and terms["mode"] == self.terms["mode"]
         carried = self.game.carry(self.state) if same_play else None
-        return {"terms": terms, "carried": carried, "pit": self.arrangements._replace(approved={})._asdict()}
+        return RoundOpened(terms, carried, self.arrangements._replace(approved={})._asdict())
 
     def is_empty(self) -> bool:
         """Nothing is at stake, and nobody has chips in play."""
@@ -93,8 +95,8 @@ class Round(NamedTuple):
 
 
 def first_round(setup: TableSetup) -> tuple[Round, list[Draft]]:
-    opening = {"terms": setup.terms(NEW_TABLE), "carried": None, "pit": NEW_TABLE._asdict()}
-    return Round.opened(1, opening), [Draft(ROUND_OPENED, opening, 1)]
+    opening = RoundOpened(setup.terms(NEW_TABLE), None, NEW_TABLE._asdict())
+    return Round.opened(1, opening), [Draft.of(opening, 1)]
 
 
 def advance(current: Round, events: Sequence[Event], setup: TableSetup, time_ms: int) -> tuple[Round, list[Draft]]:
@@ -111,10 +113,10 @@ def advance(current: Round, events: Sequence[Event], setup: TableSetup, time_ms:
     if closing is None and terms == current.terms:
         return current, drafts
     if closing is not None:
-        drafts.append(Draft(ROUND_CLOSED, closing, current.number))
+        drafts.append(Draft.of(closing, current.number))
     number, opening = current.number + (closing is not None), current.opening_after(terms)
     following, reopening = advance(Round.opened(number, opening), [], setup, time_ms)
-    return following, [*drafts, Draft(ROUND_OPENED, opening, number), *reopening]
+    return following, [*drafts, Draft.of(opening, number), *reopening]
 
 
 def round_in_play(ledger: Ledger, table: str) -> list[Entry]:
@@ -132,11 +134,11 @@ def replay(entries: Iterable[Entry]) -> Round:
 def replay_steps(entries: Iterable[Entry]) -> Iterator[Round]:
     """One round as each of its entries left it."""
     first, *rest = entries
-    current = Round.opened(first.round or 0, first.data)
+    current = Round.opened(first.round or 0, first.read(RoundOpened))
     yield current
     for entry in rest:
         if entry.type == ROUND_OPENED:
-            current = Round.opened(current.number, entry.data)
+            current = Round.opened(current.number, entry.read(RoundOpened))
         elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
             current = current.after(entry.event, entry.time_ms)
         yield current

@@ -19,7 +19,7 @@ from service.ledger.adjustments import (
     Adjustments,
     follow,
 )
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, RoundCorrected
 from service.ledger.entry import VENUE, Entry
 from service.ledger.paper import PAPER_TOTALS
 from service.ledger.people import name_key
@@ -185,7 +185,7 @@ def _check_correction(closing: Entry, before: Entry, entry: Entry) -> None:
         due = game.correct(rules, before.data["record"], correction)
     except UNPLAYABLE:
         raise BadEvent(entry, "is a correction that the game refuses") from None
-    require_same(entry, {"correction": given, "record": due}, "is not what the correction gives")
+    require_same(entry, RoundCorrected(given, due), "is not what the correction gives")
 
 
 def _judge_correction(played: list[Entry], before: Entry, entry: Entry) -> None:

@@ -8,17 +8,15 @@ alike: cards that were sealed may appear in an opening where replay has none.
 from functools import lru_cache
 from typing import NamedTuple
 
-import orjson
-
 from service.basics.currency import in_currency
 from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
-from service.games.game import Event, Json, Refusal
+from service.games.game import Event, Refusal
 from service.games.referee import referee_of, require
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundOpened
 from service.ledger.columns import Columns, places_of
 from service.ledger.entry import VENUE, Entry
-from service.ledger.stored_events import from_json
+from service.ledger.stored_events import from_json, to_stored
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
 from service.tables.recorded_rules import LIMITS_SET, RecordedRules
 from service.tables.rounds import Round
@@ -62,7 +60,7 @@ class Replay:
 
     def begin_at(self, opening: Entry) -> None:
         try:
-            self._tables[opening.chain] = _Table(Round.opened(opening.round or 0, opening.data), opening)
+            self._tables[opening.chain] = _Table(Round.opened(opening.round or 0, opening.read(RoundOpened)), opening)
             self._lasts[opening.chain] = opening
         except UNPLAYABLE:
             raise BadEvent(opening, "cannot be played") from None
@@ -121,14 +119,14 @@ class Replay:
         number = opening.round or 0
         follows_a_gap = number > 1 if table is None else table.is_over and number > table.round.number + 1
         if self._skips_rounds and follows_a_gap:
-            return Round.opened(number, opening.data)
+            return Round.opened(number, opening.read(RoundOpened))
         return _opened(opening, table.round, table.is_over) if table else _opened(opening, None, False)
 
     def _check_closing(self, table: _Table, entry: Entry) -> None:
         if (closing := table.round.closing(entry.time_ms)) is None:
             raise BadEvent(entry, "closes a round that its events do not finish")
         require_same(entry, closing, "is not what the round's events give")
-        terms, played_ms = table.round.terms, closing["record"].get("played_at_ms")
+        terms, played_ms = table.round.terms, closing.record.get("played_at_ms")
         if terms["mode"] == "practice" and table.opening.data["pit"]["status"] != "practice":
             raise BadEvent(table.opening, "opens a practice round at a table that was not set to practice")
         if self._rules.predates_records(table.opening, played_ms):
@@ -182,13 +180,10 @@ def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:
         raise BadEvent(entry, f"is misnumbered: round {number} was due")
     if before and not is_over and not before.game.is_idle(before.state):
         raise BadEvent(entry, "opens a round again while stakes are down")
-    if before and orjson.dumps(usual := before.opening_after(before.terms)).decode() == entry.data_json:
-        return Round.opened(number, usual)
-    opening = entry.data
-    due = before.opening_after(opening["terms"]) if before else {"carried": None, "pit": NEW_TABLE._asdict()}
-    due = orjson.loads(orjson.dumps(due))
-    carried_ok = _fits(due["carried"], opening["carried"]) if due["carried"] else not opening["carried"]
-    if not carried_ok or due["pit"] != opening["pit"]:
+    opening = entry.read(RoundOpened)
+    due = before.opening_after(opening.terms) if before else RoundOpened(opening.terms, None, NEW_TABLE._asdict())
+    carried_ok = _fits(due.carried, opening.carried) if due.carried else not opening.carried
+    if not carried_ok or due.pit != opening.pit:
         raise BadEvent(entry, "does not open with what the round before left")
     return Round.opened(number, opening)
 
@@ -207,9 +202,9 @@ def _is_cards(value: object) -> bool:
     return all(map(_is_cards, value)) if isinstance(value, list) else value == UNKNOWN or value in DECK
 
 
-def require_same(entry: Entry, due: Json, problem: str) -> None:
-    written = orjson.dumps(due)
-    if written.decode() != entry.data_json and (path := _first_difference(orjson.loads(written), entry.data)):
+def require_same(entry: Entry, due: Event, problem: str) -> None:
+    stored = entry.event
+    if stored != due and (path := _first_difference(to_stored(due).data, to_stored(stored).data)):
         raise BadEvent(entry, f"{problem}: it differs at {'.'.join(path[:-1]) or 'the top'}")
 
 

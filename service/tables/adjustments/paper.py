@@ -12,7 +12,7 @@ from service.games.game import Event, Json, Refusal, Untyped
 from service.games.money import to_cash
 from service.games.shapes import Record, with_own
 from service.ledger.adjustments import AdjustmentKind, Shown
-from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
+from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.ledger.paper import PAPER_CREDITED, PAPER_ROUND, paper_rounds, standing_totals
@@ -80,7 +80,7 @@ def _under(current: Round, terms: Json) -> tuple[Round, list[Draft]]:
     if terms == current.terms:
         return current, []
     opening = current.opening_after(terms)
-    return Round.opened(current.number, opening), [Draft(ROUND_OPENED, opening, current.number)]
+    return Round.opened(current.number, opening), [Draft.of(opening, current.number)]
 
 
 def read(outset: PaperContext, earlier: TableHistory, fields: Json, sheet: SheetRowFields) -> PaperRound:

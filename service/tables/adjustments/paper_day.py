@@ -16,7 +16,7 @@ from service.basics.formatting import counted
 from service.basics.problems import in_words
 from service.games.game import Json, Refusal
 from service.games.observations import Sources
-from service.ledger.closed import ROUND_OPENED
+from service.ledger.closed import ROUND_OPENED, RoundOpened
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.tables.adjustments.commands import EnterPaperRounds, SheetRowFields
@@ -134,7 +134,7 @@ def plan_paper_day(scene: AdjustmentContext, _kind: str, fields: Json) -> Adjust
         for kind, data, number, sealed in answer["drafts"]
     ]
     _, opening, number, _ = next(each for each in reversed(answer["drafts"]) if each[0] == ROUND_OPENED)
-    following = Round.opened(number, orjson.loads(opening))
+    following = Round.opened(number, RoundOpened(**orjson.loads(opening)))
     return AdjustmentPlan(answer["shown"], following, drafts, answer["subject"], notes=answer["notes"])
 
 
