@@ -22,20 +22,20 @@ if TYPE_CHECKING:
 def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
     """Report on play: a summary, or with --html or --pdf the full trial report."""
     from service.evidence.history import UNCHECKED
-    from service.reports.survey.survey import Survey
+    from service.reports.figures.report import ReportFigures
 
     if as_json + html + pdf > 1:
         raise BadInput("Choose one of --json, --html and --pdf.")
     if pdf and sys.stdout.isatty():
         raise BadInput("A PDF cannot be shown in a terminal. Send it to a file: pitwatch report --pdf ... > report.pdf")
-    survey = Survey(history)
+    figures = ReportFigures(history)
     if as_json:
         warning = {"warning": UNCHECKED} if history.is_unchecked else {}
-        click.echo(json.dumps(warning | survey.as_json(), indent=2))
+        click.echo(json.dumps(warning | figures.as_json(), indent=2))
         return
 
     from service.reports.printing import printed
     from service.reports.sections.outline import document_of
 
     form = "pdf" if pdf else "html" if html else None
-    click.echo(printed(document_of(survey, now_ms(), summary_only=not form), form), nl=False)
+    click.echo(printed(document_of(figures, now_ms(), summary_only=not form), form), nl=False)

@@ -27,7 +27,7 @@ Point = tuple[int, int, Money, float, float]
 
 
 @dataclass(slots=True)
-class Figures:
+class PlayerFigures:
     """Wins are the player's. All but the first three are of hands against the house."""
 
     hands: int = 0
@@ -42,12 +42,12 @@ class Figures:
     best: int = 0  # those that may have been played best, as far as the discard is known
     given_up: float = 0  # by the others, at the least
 
-    def add(self, other: "Figures") -> None:
+    def add(self, other: "PlayerFigures") -> None:
         for name in self.__slots__:
             setattr(self, name, getattr(self, name) + getattr(other, name))
 
     @classmethod
-    def total(cls, parts: Iterable["Figures"]) -> "Figures":
+    def total(cls, parts: Iterable["PlayerFigures"]) -> "PlayerFigures":
         whole = cls()
         for part in parts:
             whole.add(part)
@@ -66,7 +66,7 @@ class Sitting:
     started_ms: int
     ended_ms: int
     seats: list[int] = field(default_factory=list)
-    by_dealer: dict[str, Figures] = field(default_factory=dict)
+    by_dealer: dict[str, PlayerFigures] = field(default_factory=dict)
     points: list[Point] = field(default_factory=list)
 
 
@@ -76,7 +76,7 @@ def thinned(points: list[Point], most: int) -> list[Point]:
     return points[(len(points) - 1) % stride :: stride]
 
 
-class _Tally:
+class _SittingTally:
     def __init__(self) -> None:
         self._sittings: dict[str, Sitting] = {}
 
@@ -97,7 +97,7 @@ class _Tally:
             sitting.last_closing = closing
             if is_void or seat["outcome"] == "void":
                 continue
-            figures = sitting.by_dealer.get(dealer) or sitting.by_dealer.setdefault(dealer, Figures())
+            figures = sitting.by_dealer.get(dealer) or sitting.by_dealer.setdefault(dealer, PlayerFigures())
             since_ms = sitting.ended_ms if 0 <= started_ms - sitting.ended_ms <= _BREAK_MS else started_ms
             figures.hands += 1
             figures.played_ms += ended_ms - since_ms
@@ -126,7 +126,7 @@ class _House:
         self._odds, self._cap = odds_of(game), cap
         self._result_of, self._stakes_matter = itemgetter("net", *game.wager_names), self._odds.stakes_matter
 
-    def add_hand(self, sitting: Sitting, figures: Figures, seat: Fields) -> None:
+    def add_hand(self, sitting: Sitting, figures: PlayerFigures, seat: Fields) -> None:
         result = self._result_of(seat)
         net, stakes = result[0], result[1:]
         house_mean, variance = seat_expectation(self._odds, stakes, self._cap)
@@ -173,4 +173,4 @@ class _GivenUp:
 
 _given_up = lru_cache(maxsize=256)(_GivenUp)
 
-SITTINGS = SummaryKind("sittings", 2, Sitting, _Tally)
+SITTINGS = SummaryKind("sittings", 2, Sitting, _SittingTally)

@@ -12,7 +12,7 @@ from service.ledger.closed import ClosedRound
 Amounts = list[tuple[str, Money]]
 
 
-class Line(NamedTuple):
+class ShownHand(NamedTuple):
     hand: HandLine
     staked: Money | None = None
     wagers: Amounts = []  # noqa: RUF012  # never changed
@@ -20,19 +20,19 @@ class Line(NamedTuple):
     stacks: tuple[Money, Money] | None = None  # before the hand, and as it left the seat
 
 
-class Version(NamedTuple):
+class RoundVersion(NamedTuple):
     record: Record
-    lines: dict[Place, Line]
+    lines: dict[Place, ShownHand]
     pots: list[Json]
 
 
-class Change(NamedTuple):
+class HandChange(NamedTuple):
     place: Place
-    was: Line | None
-    now: Line | None
+    was: ShownHand | None
+    now: ShownHand | None
 
 
-def versions_of(closed: ClosedRound, as_closed: Record, last_view: View, *, unturned: bool) -> list[Version]:
+def versions_of(closed: ClosedRound, as_closed: Record, last_view: View, *, unturned: bool) -> list[RoundVersion]:
     """Only the view has the bets that went back before the end, such as one that nobody called."""
     game, found = closed.played_game, []
     first, on_felt = as_closed["seats"], last_view["seats"]
@@ -44,14 +44,14 @@ def versions_of(closed: ClosedRound, as_closed: Record, last_view: View, *, untu
         fields: Fields = record
         seats, lines = {seat["seat"]: seat for seat in fields["seats"]}, {}
         for hand in game.hands(record):
-            lines[hand.place] = Line(hand)
+            lines[hand.place] = ShownHand(hand)
             if seat := seats.get(hand.place):
                 wagers = [(label, seat[name]) for name, label in game.wagers.items() if seat.get(name)]
                 wagers += returned.get(seat["seat"], [])
-                lines[hand.place] = Line(
+                lines[hand.place] = ShownHand(
                     hand, seat["staked"], wagers, _gains(closed, fields, seat), stacks.get(seat["seat"])
                 )
-        found.append(Version(record, lines, fields.get("pots", [])))
+        found.append(RoundVersion(record, lines, fields.get("pots", [])))
     return found
 
 
@@ -67,11 +67,11 @@ def _gains(closed: ClosedRound, record: Fields, seat: Fields) -> Amounts:
     return [(label, amount) for label, amount in gains if amount]
 
 
-def changes_between(before: Version, after: Version) -> list[Change]:
+def changes_between(before: RoundVersion, after: RoundVersion) -> list[HandChange]:
     """Who read or typed a card is left out, as a correction restates cards that it does not change."""
 
-    def facts(line: Line | None) -> object:
+    def facts(line: ShownHand | None) -> object:
         return line and (sorted((card.card, card.note) for card in line.hand.cards), *line.hand[2:], *line[1:])
 
-    pairs = (Change(place, before.lines.get(place), after.lines.get(place)) for place in before.lines | after.lines)
+    pairs = (HandChange(place, before.lines.get(place), after.lines.get(place)) for place in before.lines | after.lines)
     return [change for change in pairs if facts(change.was) != facts(change.now)]

@@ -75,7 +75,7 @@ def dealer_hands(size: int) -> DealerHands:
     return DealerHands(size)
 
 
-class Contest(NamedTuple):
+class ShowdownRules(NamedTuple):
     """All of a game that bears on the counting."""
 
     dealer_cards: int
@@ -83,7 +83,7 @@ class Contest(NamedTuple):
     swaps: bool
 
     @classmethod
-    def of(cls, game: Definition) -> "Contest":
+    def of(cls, game: Definition) -> "ShowdownRules":
         return cls(game.dealer.cards, deals().level_of(game.qualifier), bool(game.swapping))
 
 
@@ -92,7 +92,7 @@ class Showdowns(NamedTuple):
     total: int  # for any hand and cards kept: the ways to deal a draw card and the rest of the dealer's hand
 
 
-def count_showdowns(contest: Contest, hands: Integers, seen: tuple[Integers, ...] = ()) -> Showdowns:
+def count_showdowns(contest: ShowdownRules, hands: Integers, seen: tuple[Integers, ...] = ()) -> Showdowns:
     """`seen` are cards that the dealer is known to hold."""
     deck, dealer = deals(), dealer_hands(contest.dealer_cards)
     held = tuple(hands.T[:, :, None])
@@ -112,6 +112,6 @@ def count_showdowns(contest: Contest, hands: Integers, seen: tuple[Integers, ...
 
 
 @lru_cache(maxsize=8)
-def showdowns(contest: Contest) -> Showdowns:
+def showdowns(contest: ShowdownRules) -> Showdowns:
     """For one hand of each shape."""
     return count_showdowns(contest, deals().hands)

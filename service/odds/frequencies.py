@@ -15,7 +15,7 @@ from service.odds.gains import priced_wagers
 from service.odds.pricing import Odds
 
 
-class Line(NamedTuple):
+class PayLine(NamedTuple):
     label: str
     gain: Fraction  # for each unit staked
     chance: Fraction  # of all hands, at best play
@@ -32,14 +32,14 @@ def dealer_counts(cards: int) -> dict[Category, int]:
     return {hand: int(hands[deals().categories == hand].sum()) for hand in Category}
 
 
-def lines(odds: Odds) -> Iterator[tuple[Payout, list[Line]]]:
+def lines(odds: Odds) -> Iterator[tuple[Payout, list[PayLine]]]:
     """For each wager and bonus, the best line first. The chances add up to 1."""
     for name, payouts in priced_wagers(odds.game).items():
         for payout in payouts:
             yield payout, _lines(odds, payout, odds.best[name])
 
 
-def _lines(odds: Odds, payout: Payout, best: Integers) -> list[Line]:
+def _lines(odds: Odds, payout: Payout, best: Integers) -> list[PayLine]:
     played = best != len(odds.moves) - 1
     ways = odds.ways(best)
     judged = ways[played].sum(axis=0)
@@ -53,7 +53,7 @@ def _lines(odds: Odds, payout: Payout, best: Integers) -> list[Line]:
             found[_label(payout, hand, gain, qualified), gain] += count
     found["Fold", Fraction(-(payout.name in odds.game.wager_names))] = int(ways[~played].sum())
     ordered = sorted(found.items(), key=lambda each: (each[0][0] == "Fold", -each[0][1]))
-    return [Line(label, gain, Fraction(count, odds.deals)) for (label, gain), count in ordered if count]
+    return [PayLine(label, gain, Fraction(count, odds.deals)) for (label, gain), count in ordered if count]
 
 
 def _label(payout: Payout, hand: Category, gain: Fraction, qualified: bool) -> str:

@@ -13,7 +13,7 @@ from service.games.cards import RANKS
 from service.games.house.definition import Definition
 from service.games.house.terms import PARTS
 from service.odds.counting import CARDS, HANDS, Integers, deals
-from service.odds.dealer import STANDINGS, Contest, Showdowns, count_showdowns, dealer_hands
+from service.odds.dealer import STANDINGS, ShowdownRules, Showdowns, count_showdowns, dealer_hands
 from service.odds.gains import Gains
 from service.odds.pricing import Odds, mean_of
 
@@ -37,7 +37,7 @@ def first_card_values(odds: Odds, wager: str) -> dict[str, Fraction]:
 
 
 @lru_cache(maxsize=2)
-def _knowing_draw_card(contest: Contest) -> tuple[Integers, Integers]:
+def _knowing_draw_card(contest: ShowdownRules) -> tuple[Integers, Integers]:
     """The final category by cards kept, shape and draw card; and how many dealer's hands then give each standing."""
     deck = deals()
     held = tuple(deck.hands.T[:, :, None])
@@ -49,7 +49,7 @@ def _knowing_draw_card(contest: Contest) -> tuple[Integers, Integers]:
 def edge_seeing_draw_card(odds: Odds) -> Fraction | None:
     if not odds.game.swapping:
         return None
-    finals, ways = _knowing_draw_card(Contest.of(odds.game))
+    finals, ways = _knowing_draw_card(ShowdownRules.of(odds.game))
     gains, shapes = odds.gains.of(odds.game.main), np.arange(len(deals().hands))[:, None]
     # A move that is not allowed gains what an allowed one does, so it need not be left out.
     values = [
@@ -68,7 +68,7 @@ class _Glimpse(NamedTuple):
 
 
 @lru_cache(maxsize=len(RANKS))
-def _glimpse(contest: Contest, rank: int) -> _Glimpse:
+def _glimpse(contest: ShowdownRules, rank: int) -> _Glimpse:
     seen = CARDS[4 * rank]
     hands = np.array(list(combinations(np.delete(CARDS, seen)[::-1].tolist(), 3)))
     resuited = [hands // 4 * 4 + np.array((0, *suits))[hands % 4] for suits in permutations((1, 2, 3))]
@@ -83,7 +83,7 @@ def edge_seeing_dealer_card(game: Definition) -> Fraction:
     """With a swap this takes some seconds at first, since the card's suit breaks the symmetry."""
     edge = Fraction()
     for rank in range(len(RANKS)):
-        hands, weights, counted = _glimpse(Contest.of(game), rank)
+        hands, weights, counted = _glimpse(ShowdownRules.of(game), rank)
         gains = Gains(game, hands)
         total = _weighed(weights, gains.values(gains.of(game.main), counted).max(axis=1))
         edge -= Fraction(total, len(RANKS) * comb(51, 3) * counted.total * PARTS)

@@ -11,7 +11,7 @@ from service.games.cards import RANKS
 from service.games.house.definition import Definition
 from service.games.house.terms import PARTS
 from service.odds.counting import KEPT, Floats, Integers, deals
-from service.odds.dealer import Contest, dealer_hands
+from service.odds.dealer import ShowdownRules, dealer_hands
 from service.odds.gains import MAIN
 from service.odds.pricing import odds_of
 
@@ -19,7 +19,7 @@ from service.odds.pricing import odds_of
 class Payoffs:
     def __init__(self, game: Definition) -> None:
         odds, deck = odds_of(game), deals()
-        self.game, self.moves, self.qualifier = game, odds.moves, Contest.of(game).qualifier
+        self.game, self.moves, self.qualifier = game, odds.moves, ShowdownRules.of(game).qualifier
         self.kept_cards = odds.gains.kept_cards
         self.decisions: Integers = np.array([game.decision_names.index(move.decision) for move in self.moves])
         """By move, its place in `decision_names`."""

@@ -25,7 +25,7 @@ from service.games.house.settlement import Outcome, outcome_of, staked
 from service.games.house.terms import PARTS
 from service.games.house.wagers import ANTE
 from service.odds.counting import HANDS, Integers, deals
-from service.odds.dealer import STANDINGS, Contest, dealer_hands, showdowns
+from service.odds.dealer import STANDINGS, ShowdownRules, dealer_hands, showdowns
 from service.odds.gains import MAIN, Gains, priced_wagers
 from service.odds.shapes import POSITIONS, shape_of
 
@@ -33,7 +33,7 @@ SCALE = PARTS * 49 * comb(48, 4) * 4
 """Any play's expected gain in any game is a whole number of these parts of a unit."""
 
 
-class Play(NamedTuple):
+class ValuedMove(NamedTuple):
     decision: str
     discard: Card | None
     gains: tuple[int, ...]  # expected, times SCALE, on a unit of each of `Stakes`; the Ante's is the whole main game
@@ -56,13 +56,13 @@ class Play(NamedTuple):
 class Choices(NamedTuple):
     """What can be done with three cards, in the order of `Odds.moves`."""
 
-    plays: tuple[Play, ...]
+    plays: tuple[ValuedMove, ...]
 
-    def best(self, stakes: Stakes = (1,)) -> Play:
+    def best(self, stakes: Stakes = (1,)) -> ValuedMove:
         """Another may be exactly as good."""
         return max(self.plays, key=lambda play: (play.allowed, play.worth(stakes)))
 
-    def matching(self, decision: str, discard: Card | None = None) -> tuple[Play, ...]:
+    def matching(self, decision: str, discard: Card | None = None) -> tuple[ValuedMove, ...]:
         """The plays that fit what was observed: all three swaps where the discard is not known."""
         plays = tuple(play for play in self.plays if play.decision == decision)
         return tuple(play for play in plays if play.discard == discard) or plays
@@ -91,7 +91,7 @@ class Odds:
     """Get one from `odds_of`, which keeps it."""
 
     def __init__(self, game: Definition) -> None:
-        self.game, self.counted = game, showdowns(Contest.of(game))
+        self.game, self.counted = game, showdowns(ShowdownRules.of(game))
         self.gains = Gains(game, deals().hands)
         self.moves = self.gains.moves
         self.values: dict[str, Integers] = {}
@@ -228,7 +228,8 @@ def _choices(odds: Odds, *hand: Card) -> Choices:
     plays = zip(odds.moves, zip(*gains, strict=True), odds.gains.allowed[shape].tolist(), strict=True)
     return Choices(
         tuple(
-            Play(name, None if place is None else hand[place], gain, allowed) for (name, place), gain, allowed in plays
+            ValuedMove(name, None if place is None else hand[place], gain, allowed)
+            for (name, place), gain, allowed in plays
         )
     )
 

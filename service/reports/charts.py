@@ -18,8 +18,8 @@ from service.reports.document import (
     Chart,
     Dot,
     Label,
-    Line,
     Mark,
+    Polyline,
 )
 
 _HEIGHT, _TOP, _BOTTOM, _LEFT, _RIGHT = 140, 8, 122, 44, CHART_WIDTH - 16
@@ -62,7 +62,7 @@ def _whole(number: float) -> str:
 def _grid(axis: Axis, spell: Callable[[float], str]) -> Iterator[Mark]:
     for tick in axis.ticks():
         y = axis.at(tick)
-        yield Line([(_LEFT, y), (_RIGHT, y)], RULE if tick else MUTED, 0.4)
+        yield Polyline([(_LEFT, y), (_RIGHT, y)], RULE if tick else MUTED, 0.4)
         yield Label((_LEFT - 5, y + 2.4), spell(tick), "end")
 
 
@@ -94,8 +94,8 @@ def running_chart(title: str, steps: Sequence[tuple[int, Interval]], exact: floa
     )
     marks: list[Mark] = [Area([*highs, *reversed(lows)], ACCENT_WASH), *_grid(y, _percent)]
     marks += (Label((x.at(tick), _BOTTOM + 12), _whole(tick), "middle") for tick in x.ticks() if tick <= x.high)
-    marks.append(Line([(_LEFT, y.at(exact)), (_RIGHT, y.at(exact))], WARN, 0.9, dashed=True))
-    marks += Line(edges, ACCENT, 1.2), Dot(edges[-1], ACCENT)
+    marks.append(Polyline([(_LEFT, y.at(exact)), (_RIGHT, y.at(exact))], WARN, 0.9, dashed=True))
+    marks += Polyline(edges, ACCENT, 1.2), Dot(edges[-1], ACCENT)
     return Chart(title, _HEIGHT, marks, note)
 
 
@@ -109,14 +109,14 @@ def interval_chart(
     bottom = pitch * len(rows) + 6
     marks: list[Mark] = []
     for tick in x.ticks():
-        marks.append(Line([(x.at(tick), 0), (x.at(tick), bottom)], RULE if tick else MUTED, 0.4))
+        marks.append(Polyline([(x.at(tick), 0), (x.at(tick), bottom)], RULE if tick else MUTED, 0.4))
         marks.append(Label((x.at(tick), bottom + 11), spell(tick), "middle"))
     for place, (name, interval, exact) in enumerate(rows):
         y = 3 + pitch * (place + 0.5)
         short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 9]}…{name[-8:]}"
         marks.append(Label((left - 8, y + 2.4), short, "end", INK))
         if exact is not None:
-            marks.append(Line([(x.at(exact), y - pitch / 2), (x.at(exact), y + pitch / 2)], WARN, 0.9, dashed=True))
-        marks.append(Line([(x.at(interval.low), y), (x.at(interval.high), y)], ACCENT, 1.2))
+            marks.append(Polyline([(x.at(exact), y - pitch / 2), (x.at(exact), y + pitch / 2)], WARN, 0.9, dashed=True))
+        marks.append(Polyline([(x.at(interval.low), y), (x.at(interval.high), y)], ACCENT, 1.2))
         marks.append(Dot((x.at(interval.edge), y), ACCENT))
     return Chart(title, bottom + 16, marks, note)

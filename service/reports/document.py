@@ -9,7 +9,7 @@ ACCENT, ACCENT_WASH, WARN, WARN_WASH = "#14604b", "#dcebe4", "#9a5b00", "#fbefd2
 Point = tuple[float, float]  # from the top left
 
 
-class Line(NamedTuple):
+class Polyline(NamedTuple):
     points: Sequence[Point]
     colour: str
     width: float = 0.6
@@ -34,7 +34,7 @@ class Label(NamedTuple):
     colour: str = MUTED
 
 
-Mark = Line | Area | Dot | Label
+Mark = Polyline | Area | Dot | Label
 CHART_WIDTH, LABEL_SIZE = 510, 7
 
 
@@ -65,7 +65,7 @@ class Tiles(NamedTuple):
     tiles: Sequence[Tile]
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -86,7 +86,7 @@ class Picture(NamedTuple):
     caption: str
 
 
-Block = Text | Facts | Tiles | Table | Chart | Signatures | Picture
+Block = Text | Facts | Tiles | ReportTable | Chart | Signatures | Picture
 
 
 class Section(NamedTuple):

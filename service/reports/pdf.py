@@ -32,11 +32,11 @@ from service.reports.document import (
     Dot,
     Facts,
     Label,
-    Line,
     Mark,
     Picture,
+    Polyline,
+    ReportTable,
     Signatures,
-    Table,
     Text,
     Tiles,
 )
@@ -141,7 +141,7 @@ def _text(
 def _kept(heading: list[Flowable], block: Block) -> list[Flowable]:
     """A block with whatever heads it, which is never left alone at the foot of a page."""
     parts = [*heading, *_flowables(block)]
-    if isinstance(block, Table) and len(block.rows) > _SHORT_TABLE:
+    if isinstance(block, ReportTable) and len(block.rows) > _SHORT_TABLE:
         return [CondPageBreak(130), *parts]
     return [KeepTogether(parts)]
 
@@ -170,11 +170,13 @@ def _flowables(block: Block) -> Iterator[Flowable]:
             ]
             lines = [("LINEABOVE", (0, 0), (-1, -1), 0.5, look.MUTED), ("BOTTOMPADDING", (0, 0), (-1, -2), 28)]
             yield _grid(rows, [200, 210, 100], [*_padded(0, 2), *lines], before=36)
-        case Table() | Chart():
+        case ReportTable() | Chart():
             yield _text(block.title, _BODY, BOLD, before=11)
             yield Spacer(0, 3)
             yield (
-                _table(block) if isinstance(block, Table) else _draw(shapes.Drawing(_WIDTH, block.height), block.marks)
+                _table(block)
+                if isinstance(block, ReportTable)
+                else _draw(shapes.Drawing(_WIDTH, block.height), block.marks)
             )
             if block.note:
                 yield _text(block.note, _SMALL, colour=look.MUTED, before=3)
@@ -200,7 +202,7 @@ def _tiles(block: Tiles) -> Grid:
     return _grid([cells], [each] * len(cells), [*style, *_padded(8, 7), ("VALIGN", (0, 0), (-1, -1), "TOP")], before=8)
 
 
-def _fit(table: Table) -> tuple[float, list[float]]:
+def _fit(table: ReportTable) -> tuple[float, list[float]]:
     """A type size and column widths. Figures never wrap; words share what is left, the longest giving way first."""
     needs = [
         max(
@@ -220,7 +222,7 @@ def _fit(table: Table) -> tuple[float, list[float]]:
     return size, [each + (_WIDTH - sum(widths)) / len(widths) for each in widths]
 
 
-def _table(table: Table) -> Grid:
+def _table(table: ReportTable) -> Grid:
     size, widths = _fit(table)
 
     def cells(row: Sequence[str], font: str) -> list[Paragraph | str]:
@@ -262,7 +264,7 @@ def _draw(drawing: shapes.Drawing, marks: Sequence[Mark]) -> shapes.Drawing:
 
 def _shapes(mark: Mark, height: float) -> Iterator[shapes.Shape]:
     colour = HexColor(mark.colour)
-    if isinstance(mark, Line | Area):
+    if isinstance(mark, Polyline | Area):
         points = [each for x, y in mark.points for each in (x, height - y)]
         if isinstance(mark, Area):
             yield shapes.Polygon(points, fillColor=colour, strokeColor=None)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from textwrap import fill, wrap
 
-from service.reports.document import Block, Document, Facts, Table, Text, Tiles
+from service.reports.document import Block, Document, Facts, ReportTable, Text, Tiles
 
 _WIDTH = 80
 
@@ -35,7 +35,7 @@ def _in_text(block: Block) -> str:
             return fill(f"{block.lead} {block.text}".strip(), _WIDTH, break_on_hyphens=False)
         case Facts():
             return "\n".join(_columns(block.pairs, words=2))
-        case Table():
+        case ReportTable():
             rows = _columns([block.header, *block.rows, *filter(None, [block.total])], block.words)
             return "\n".join(filter(None, (block.title, *rows, fill(block.note, _WIDTH))))
     return ""

@@ -17,8 +17,8 @@ _WORTH_DOING_AT_THE_START = 5000  # entries
 def all_kinds() -> list[SummaryKind[Any]]:
     """Imported here, since the server itself has no use for most of what they need."""
     from service.evidence.sittings import SITTINGS
+    from service.reports.figures.days import DAYS_OF_PLAY
     from service.reports.returns.takings import TAKINGS
-    from service.reports.survey.days import DAYS_OF_PLAY
 
     return [DAYS_OF_PLAY, TAKINGS, SITTINGS]
 

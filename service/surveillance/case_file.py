@@ -21,7 +21,7 @@ from service.ledger.audience import OFFICE_STAFF
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.ledger import Ledger
 from service.ledger.personal import Personal
-from service.reports.document import BANNERS, Block, Document, Facts, Picture, Section, Table, Text
+from service.reports.document import BANNERS, Block, Document, Facts, Picture, ReportTable, Section, Text
 from service.reports.pdf import as_pdf
 from service.surveillance.alert_history import AlertHistory
 from service.surveillance.alerts import AlertQueue
@@ -180,7 +180,7 @@ def _rounds(played: list[Json], calendar: Calendar) -> Iterator[Block]:
     if played:
         header = ["Table", "Round", "Began", "Ended", "Began, in UTC", "Dealer", "Result for the player"]
         note = "Times are by the server's clock. Check how far the CCTV recorder's differs."
-        yield Table(counted(len(played), "round"), header, [*map(row, played)], words=len(header), note=note)
+        yield ReportTable(counted(len(played), "round"), header, [*map(row, played)], words=len(header), note=note)
     for each in played:
         yield from (
             Text(note["text"], f"Dispute at {each['table']}, round {each['round']}:")
@@ -195,4 +195,4 @@ def _files(digests: dict[str, str]) -> Iterator[Block]:
             f"`pitwatch verify {ROUNDS} --key signing.key.pub` with the venue's public key."
         )
     if digests:
-        yield Table("Hashes", ["File", "SHA-256"], [*digests.items()], words=2)
+        yield ReportTable("Hashes", ["File", "SHA-256"], [*digests.items()], words=2)

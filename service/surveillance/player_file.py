@@ -6,7 +6,7 @@ from dataclasses import asdict
 from math import sqrt
 
 from service.evidence.concealed import ConcealedSnapshot
-from service.evidence.sittings import SITTINGS, Figures, Sitting, thinned
+from service.evidence.sittings import SITTINGS, PlayerFigures, Sitting, thinned
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import Summary, read_summaries
 from service.games.game import Json
@@ -24,13 +24,13 @@ def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
         ]:
             break
     found.sort(key=lambda each: each.value.started_ms)
-    sums = [Figures.total(each.value.by_dealer.values()) for each in found]
+    sums = [PlayerFigures.total(each.value.by_dealer.values()) for each in found]
     visits = _grouped((each.day.isoformat(), figures) for each, figures in zip(found, sums, strict=True))
     latest = [*zip(found, sums, strict=True)][::-1][:MOST_LISTED]
     return {
         "mode": mode if found else None,
         "held_back": snapshot.is_held_back,
-        "total": asdict(Figures.total(sums)) | {"visits": len(visits), "sittings": len(found)},
+        "total": asdict(PlayerFigures.total(sums)) | {"visits": len(visits), "sittings": len(found)},
         "first_ms": found[0].value.started_ms if found else None,
         "visits": sorted(visits, key=lambda visit: visit["name"])[-MOST_LISTED:],
         "tables": _grouped((each.table, figures) for each, figures in zip(found, sums, strict=True)),
@@ -40,15 +40,15 @@ def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
     }
 
 
-def _grouped(named: Iterable[tuple[str, Figures]]) -> list[Json]:
+def _grouped(named: Iterable[tuple[str, PlayerFigures]]) -> list[Json]:
     """Most played first."""
-    groups: dict[str, Figures] = defaultdict(Figures)
+    groups: dict[str, PlayerFigures] = defaultdict(PlayerFigures)
     for name, figures in named:
         groups[name].add(figures)
     return sorted((asdict(each) | {"name": name} for name, each in groups.items()), key=lambda row: -row["hands"])
 
 
-def _sitting_view(summary: Summary[Sitting], figures: Figures) -> Json:
+def _sitting_view(summary: Summary[Sitting], figures: PlayerFigures) -> Json:
     sitting = summary.value
     kept = {name: getattr(sitting, name) for name in ("game", "first_round", "last_round", "started_ms", "ended_ms")}
     place = {"table": summary.table, "day": summary.day.isoformat(), "seats": sitting.seats, "player": summary.key}

@@ -13,7 +13,7 @@ from service.ledger.entry import VENUE, Draft
 from service.ledger.players import JOINED
 from service.reports.comparison.daily_sheet import read_daily_sheet
 from service.reports.comparison.given import GivenDay
-from service.reports.comparison.groups import Group
+from service.reports.comparison.groups import ComparedGroup
 from service.reports.comparison.stints import Stint
 from service.reports.comparison.verdict import contests
 from tests.support.evidence import Casino, run
@@ -113,7 +113,7 @@ def test_returning_players_and_open_hours_by_shift(tmp_path):
 def days_of(expected, win, has_unseen=False):
     days = [(date(2026, 3, 1 + n), (-1) ** n) for n in range(30)]
     amounts = [{"expected": (expected + swing, 1), "win": (win + 200 * swing, 1)} for _, swing in days]
-    return Group(
+    return ComparedGroup(
         [
             Stint(("", "T"), day, "", 1, each, has_unseen=has_unseen)
             for (day, _), each in zip(days, amounts, strict=True)
@@ -133,7 +133,9 @@ def days_of(expected, win, has_unseen=False):
     ],
 )
 def test_expected_win_decides_unless_it_is_incomplete_or_belied(trial, sign, basis):
-    [contest] = contests(SimpleNamespace(by_day={"trial": trial, "before": days_of(100, 100), "others": Group([])}))
+    [contest] = contests(
+        SimpleNamespace(by_day={"trial": trial, "before": days_of(100, 100), "others": ComparedGroup([])})
+    )
     assert (contest.sign, contest.our_basis) == (sign, basis)
 
 

@@ -10,9 +10,9 @@ from click.testing import CliRunner
 from service.cli import main
 from service.games.house.ranking import Category
 from service.odds.pricing import odds_of
+from service.reports.figures.frequencies import HandCounts
+from service.reports.figures.hands import observed
 from service.reports.pdf_text import runs
-from service.reports.survey.frequencies import HandCounts
-from service.reports.survey.hands import observed
 from tests.support.house_games import DRAW
 from tests.support.pdf import text_of
 from tests.support.report_page import rows_of

@@ -11,11 +11,11 @@ from service.evidence.trials import Trial
 from service.ledger.players import JOINED, PARTED, Players
 from service.reports.comparison.estimates import Estimate
 from service.reports.comparison.given import FIGURES_GIVEN, given_in
-from service.reports.comparison.stints import Measure, Recorded, Stint, given_stint
+from service.reports.comparison.stints import Measure, RecordedDay, Stint, given_stint
+from service.reports.figures.reading import Days, calendar_of, days_at
+from service.reports.figures.report import ReportFigures
+from service.reports.figures.sessions import counts_at
 from service.reports.paper_totals import selected_totals
-from service.reports.survey.reading import Days, calendar_of, days_at
-from service.reports.survey.sessions import counts_at
-from service.reports.survey.survey import Survey
 
 Side = Literal["trial", "before", "others", "others_before"]
 SIDES: tuple[Side, ...] = ("trial", "before", "others", "others_before")
@@ -23,11 +23,11 @@ SIDES: tuple[Side, ...] = ("trial", "before", "others", "others_before")
 _LEAST_LOOK_BACK = timedelta(days=28)
 
 
-class Group(NamedTuple):
+class ComparedGroup(NamedTuple):
     stints: list[Stint]
 
-    def where(self, holds: Callable[[Stint], bool]) -> "Group":
-        return Group([stint for stint in self.stints if holds(stint)])
+    def where(self, holds: Callable[[Stint], bool]) -> "ComparedGroup":
+        return ComparedGroup([stint for stint in self.stints if holds(stint)])
 
     def rate(self, measure: Measure) -> Estimate | None:
         """Expected win is only given for all of a group, since it is read beside the actual win of all."""
@@ -54,22 +54,22 @@ class Group(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, survey: Survey) -> None:
-        self._survey, self._mode = survey, survey.history.mode
+    def __init__(self, report: ReportFigures) -> None:
+        self._report, self._mode = report, report.history.mode
         self.overruled = 0  # days of a sheet that the ledger has too
         found: dict[Side, list[Stint]] = {side: [] for side in SIDES}
-        for source in survey.latest_sources:
+        for source in report.latest_sources:
             if source.trial:
                 players = Players(source.events.entries(JOINED, PARTED))
                 for side, stints in self._at(source, source.trial):
                     found[side] += _with_returning(stints, players)
-        self.by_shift = {side: Group([stint for stint in found[side] if stint.shift]) for side in SIDES}
-        self.by_day = {side: Group([stint for stint in found[side] if not stint.shift]) for side in SIDES}
+        self.by_shift = {side: ComparedGroup([stint for stint in found[side] if stint.shift]) for side in SIDES}
+        self.by_day = {side: ComparedGroup([stint for stint in found[side] if not stint.shift]) for side in SIDES}
 
     def _at(self, source: HistorySource, trial: Trial) -> Iterator[tuple[Side, list[Stint]]]:
         """The others are taken on the days that the trial has had so far, and "before" is as long as the trial."""
         bounds, calendar, on_trial = source.filter, trial.calendar, {table.upper() for table in trial.tables}
-        own = {place: day for place, day in self._survey.days.items() if place.venue == source.venue.name}
+        own = {place: day for place, day in self._report.days.items() if place.venue == source.venue.name}
         yield "trial", (stints := _recorded(source, own, self._mode))
         if not stints:
             return
@@ -101,12 +101,12 @@ class Comparison:
 
 def _recorded(source: HistorySource, days: Days, mode: str) -> list[Stint]:
     """Of the tables that played a house game, on every day that they were open for one."""
-    calendar, recorded = calendar_of(source), defaultdict[tuple[str, date], Recorded](Recorded)
+    calendar, recorded = calendar_of(source), defaultdict[tuple[str, date], RecordedDay](RecordedDay)
     for place, day in days.items():
         if place.day and day.plays:
-            turns = [turn for play in day.plays for turn in play.turns]
-            recorded[place.table, place.day] = Recorded(
-                turns, has_unseen=any(p.departures.has_unseen for p in day.plays)
+            hours_dealt = [hour for play in day.plays for hour in play.hours_dealt]
+            recorded[place.table, place.day] = RecordedDay(
+                hours_dealt, has_unseen=any(p.departures.has_unseen for p in day.plays)
             )
     for totals in selected_totals(source, mode):
         recorded[totals.table, calendar.gaming_day(totals.from_ms)].totals.append(totals)

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
 from service.reports.comparison.given import GivenDay
+from service.reports.figures.days import DealerHour
 from service.reports.paper_totals import PaperTotals
-from service.reports.survey.days import Turn
 from service.tables.chips import ChipSession
 
 SHIFT_HOURS = 8
@@ -41,10 +41,10 @@ def given_stint(venue: str, given: GivenDay) -> Stint:
 
 
 @dataclass
-class Recorded:
+class RecordedDay:
     """What the ledger has of one table's day."""
 
-    turns: list[Turn] = field(default_factory=list)
+    hours_dealt: list[DealerHour] = field(default_factory=list)
     sessions: list[ChipSession] = field(default_factory=list)  # every one that was open during it
     totals: list[PaperTotals] = field(default_factory=list)
     has_unseen: bool = False
@@ -53,20 +53,20 @@ class Recorded:
         starts = datetime.combine(day, calendar.day_starts, calendar.zone)
         changes = [starts + timedelta(hours=hour) for hour in range(0, 25, SHIFT_HOURS)]  # by the wall clock
         windows = [("", changes[0], changes[-1]), *((f"{a:%H:%M}–{b:%H:%M}", a, b) for a, b in pairwise(changes))]
-        played = list(_runs(sorted(time_ms for turn in self.turns for time_ms in turn.times_ms)))
+        played = list(_runs(sorted(time_ms for hour in self.hours_dealt for time_ms in hour.times_ms)))
         open_for = [*played, *map(_span_of, self.sessions), *((each.from_ms, each.to_ms) for each in self.totals)]
         for shift, start, end in windows:
             window = int(start.timestamp()) * 1000, int(end.timestamp()) * 1000
             if hours := _hours(open_for, window):
-                turns = [turn for turn in self.turns if window[0] <= turn.times_ms[0] < window[1]]
-                players = frozenset(player for turn in turns for player in turn.players)
-                amounts = self._amounts(turns, window, hours, bool(shift))
+                hours_dealt = [hour for hour in self.hours_dealt if window[0] <= hour.times_ms[0] < window[1]]
+                players = frozenset(player for hour in hours_dealt for player in hour.players)
+                amounts = self._amounts(hours_dealt, window, hours, bool(shift))
                 yield Stint(table, day, shift, hours, amounts, players, has_unseen=self.has_unseen)
 
     def _amounts(
-        self, turns: list[Turn], window: Span, hours: float, is_shift: bool
+        self, hours_dealt: list[DealerHour], window: Span, hours: float, is_shift: bool
     ) -> dict[Measure, tuple[float, float]]:
-        each, alone = [turn.totals for turn in turns], [(t, (t.from_ms, t.to_ms)) for t in self.totals]
+        each, alone = [hour.totals for hour in hours_dealt], [(t, (t.from_ms, t.to_ms)) for t in self.totals]
         win: float = sum(totals.house_win for totals in each)
         win += sum(
             t.house_net * (_hours([span], window) / _hours([span], span) if is_shift else 1) for t, span in alone

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from service.reports.comparison.estimates import Estimate
-from service.reports.comparison.groups import Comparison, Group, Side
+from service.reports.comparison.groups import ComparedGroup, Comparison, Side
 
 FEWEST_DAYS_TO_DECIDE = 14
 _BEYOND_LUCK = 2  # margins: less would let luck choose the measure in one trial of twenty
@@ -11,7 +11,7 @@ _BEYOND_LUCK = 2  # margins: less would let luck choose the measure in one trial
 Basis = Literal["expected", "win"]
 
 
-class Contest(NamedTuple):
+class HeadToHead(NamedTuple):
     side: Side
     our_basis: Basis
     ours: Estimate
@@ -38,22 +38,22 @@ class Contest(NamedTuple):
         return lead.days * (lead.margin / lead.value) ** 2 if lead.margin and lead.value else None
 
 
-def _belies_expectation(group: Group) -> bool:
+def _belies_expectation(group: ComparedGroup) -> bool:
     """As when players make mistakes in hands that nobody sees, or somebody is beating the game."""
     expected, win = group.rate("expected"), group.rate("win")
     gap = win.less(expected) if expected and win else None
     return bool(gap and gap.margin and abs(gap.value) > _BEYOND_LUCK * gap.margin)
 
 
-def _contest(side: Side, ours: Group, theirs: Group) -> Contest | None:
+def _contest(side: Side, ours: ComparedGroup, theirs: ComparedGroup) -> HeadToHead | None:
     """By expected win, which has no luck in it, wherever that is known and is borne out."""
     our_win, their_win, expected = ours.rate("win"), theirs.rate("win"), ours.rate("expected")
     if not our_win or not their_win:
         return None
     if not expected or _belies_expectation(ours) or _belies_expectation(theirs):
-        return Contest(side, "win", our_win, "win", their_win)
+        return HeadToHead(side, "win", our_win, "win", their_win)
     theirs_expected = theirs.rate("expected")
-    contest = Contest(
+    contest = HeadToHead(
         side, "expected", expected, "expected" if theirs_expected else "win", theirs_expected or their_win
     )
     behind, ahead, actual, to_beat = (
@@ -64,6 +64,6 @@ def _contest(side: Side, ours: Group, theirs: Group) -> Contest | None:
     return contest._replace(is_understated=is_unfair and actual.less(to_beat).sign >= 0)
 
 
-def contests(comparison: Comparison) -> list[Contest]:
+def contests(comparison: Comparison) -> list[HeadToHead]:
     sides: tuple[Side, ...] = ("before", "others")
     return [found for side in sides if (found := _contest(side, comparison.by_day["trial"], comparison.by_day[side]))]

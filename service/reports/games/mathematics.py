@@ -11,13 +11,13 @@ from service.games.house.ranking import Category
 from service.games.house.terms import odds_text
 from service.odds.counting import HANDS
 from service.odds.expected import cap_applies_from
-from service.odds.frequencies import Line, dealer_counts, dealt_counts, lines
+from service.odds.frequencies import PayLine, dealer_counts, dealt_counts, lines
 from service.odds.gains import MAIN
 from service.odds.intervals import Z95
 from service.odds.leaks import Leaks
 from service.odds.pricing import Odds, Price, odds_of
 from service.odds.strategy import strategy_card
-from service.reports.document import Block, Document, Facts, Section, Table, Text, signatures
+from service.reports.document import Block, Document, Facts, ReportTable, Section, Text, signatures
 from service.reports.games.rules_card import Offer, footer, how_to_play, what_it_pays
 
 _ROUNDS_A_DAY = 320  # eight hours at 40
@@ -92,7 +92,7 @@ def _edges(odds: Odds) -> Iterator[Block]:
         (_name(price, odds), _percent(price.edge), str(price.edge), number(float(price.variance) ** 0.5, 3))
         for price in odds.prices.values()
     ]
-    yield Table("", ("Wager", "Edge", "Exactly", "Std deviation"), rows)
+    yield ReportTable("", ("Wager", "Edge", "Exactly", "Std deviation"), rows)
     for price in odds.prices.values():
         if price.edge < 0:
             yield Text(f"THE PLAYER IS AHEAD by {_percent(-price.edge, 2)}.", f"{price.title}:", warning=True)
@@ -123,7 +123,7 @@ def _cap(odds: Odds, offer: Offer) -> Iterator[Block]:
     if offer.cap:
         rows = [(name, money(stake, offer.currency) if stake else "never") for _, name, stake in _capped(odds, offer)]
         note = "Below these stakes the edges above hold. From them on, the cap raises the edge."
-        yield Table(f"A cap of {money(offer.cap, offer.currency)}", ("Stake", "Can apply from"), rows, note=note)
+        yield ReportTable(f"A cap of {money(offer.cap, offer.currency)}", ("Stake", "Can apply from"), rows, note=note)
 
 
 def _best_play(odds: Odds) -> Iterator[Block]:
@@ -132,28 +132,28 @@ def _best_play(odds: Odds) -> Iterator[Block]:
         rows.append((hands, usually.capitalize()))
         rows += [("", f"But {play}, with {' '.join(ranks)}") for play, ranks in exceptions.items()]
     runs = "Q-9-(5..2) is a queen, a nine and any card from five down to two."
-    yield Table("", ("With", "Do this"), rows, 2, note=runs * any(rule.exceptions for rule in card))
+    yield ReportTable("", ("With", "Do this"), rows, 2, note=runs * any(rule.exceptions for rule in card))
 
 
-def _lines(title: str, found: list[Line]) -> Table:
+def _lines(title: str, found: list[PayLine]) -> ReportTable:
     rows = [
         (label, odds_text(gain) if gain > 0 else "loses" if gain else "–", _percent(chance, 4), number(1 / chance, 1))
         for label, gain, chance in ((label, gain, float(chance)) for label, gain, chance in found)
     ]
-    return Table(title, ("Line", "Pays", "Chance", "One hand in"), rows)
+    return ReportTable(title, ("Line", "Pays", "Chance", "One hand in"), rows)
 
 
-def _hands(odds: Odds) -> Table:
+def _hands(odds: Odds) -> ReportTable:
     dealt, dealer = dealt_counts(), dealer_counts(odds.game.dealer.cards)
     rows = [
         (hand.label, number(dealt[hand]), number(dealer[hand]), _percent(odds.final_hands[hand], 3))
         for hand in reversed(Category)
     ]
     header = ("Hand", f"Dealt, of {HANDS:,}", f"Dealer, of {sum(dealer.values()):,}", "Final, at best play")
-    return Table("", header, [*rows, ("Folded", "", "", _percent(odds.outcomes["fold"], 3))])
+    return ReportTable("", header, [*rows, ("Folded", "", "", _percent(odds.outcomes["fold"], 3))])
 
 
-def _main_game(odds: Odds) -> Table:
+def _main_game(odds: Odds) -> ReportTable:
     titles = ["fold", *(decision.title.lower() for decision in odds.game.decisions)]
     rows = [
         (f"Of {HANDS:,} hands: {' / '.join(titles)}", " / ".join(map(number, odds.decisions.values()))),
@@ -162,10 +162,10 @@ def _main_game(odds: Odds) -> Table:
         ("Edge if nobody folds", _percent(odds.edge_without_folding)),
         ("Std deviation of a seven-seat round, in Antes", f"about {odds.main.round_variance(7) ** 0.5:.1f}"),
     ]
-    return Table("", ("The main game", ""), rows)
+    return ReportTable("", ("The main game", ""), rows)
 
 
-def _trial(odds: Odds) -> Table:
+def _trial(odds: Odds) -> ReportTable:
     rows = []
     for price in odds.prices.values():
         for seats in (7, 3):
@@ -177,7 +177,9 @@ def _trial(odds: Odds) -> Table:
         "Rounds at equal stakes until the 95% interval on the edge is ±1 point, and until it is as narrow as the edge "
         f"itself. {_TRIAL_ROUNDS:,} rounds are three months of one table, at {_ROUNDS_A_DAY} a day."
     )
-    return Table("", ("Wager", "Seats", "To ±1 point", "To show the edge", f"After {_TRIAL_ROUNDS:,}"), rows, note=note)
+    return ReportTable(
+        "", ("Wager", "Seats", "To ±1 point", "To show the edge", f"After {_TRIAL_ROUNDS:,}"), rows, note=note
+    )
 
 
 def leaks_section(offer: Offer, leaks: Leaks) -> Section:
@@ -196,9 +198,9 @@ def leaks_section(offer: Offer, leaks: Leaks) -> Section:
     return Section(
         "Leaks",
         [
-            Table(
+            ReportTable(
                 "The main game, per Ante, against a player who sees a card", ("Sees", "Then", "Edge, exactly"), rows, 2
             ),
-            Table(first_card, ("First card", *(_name(price, odds) for price in odds.prices.values())), values),
+            ReportTable(first_card, ("First card", *(_name(price, odds) for price in odds.prices.values())), values),
         ],
     )

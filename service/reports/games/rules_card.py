@@ -9,7 +9,7 @@ from service.games.house.ranking import Category
 from service.games.house.terms import odds_text
 from service.games.house.wagers import Payout, Wager
 from service.games.money import Money
-from service.reports.document import Block, Document, Section, Table, Text
+from service.reports.document import Block, Document, ReportTable, Section, Text
 
 _CARDS = {
     "first_three": "the three cards first dealt",
@@ -52,7 +52,9 @@ def how_to_play(offer: Offer) -> Iterator[Block]:
     )
     yield Text("Look at your cards, and do one of these things.", "Decide.")
     choices = [(decision.title, _deciding(game, decision)) for decision in game.decisions]
-    yield Table("", ("Decision", "What you do"), [*choices, ("Fold", "Give up your hand, and lose every wager.")], 2)
+    yield ReportTable(
+        "", ("Decision", "What you do"), [*choices, ("Fold", "Give up your hand, and lose every wager.")], 2
+    )
     if any(decision.needs for decision in game.decisions):
         yield Text(
             "A bet that your hand did not allow counts as the most that it did, or as a fold if it allowed none."
@@ -92,7 +94,9 @@ def what_it_pays(offer: Offer) -> Iterator[Block]:
     note = (
         "A-2-3 is the lowest straight, and K-A-2 is none. Suits are equal. Between hands of one kind, higher cards win."
     )
-    yield Table("Hands, best first", ("Hand", "For example", *(payout.title for payout in tabled)), rows, 2, note=note)
+    yield ReportTable(
+        "Hands, best first", ("Hand", "For example", *(payout.title for payout in tabled)), rows, 2, note=note
+    )
     if game.rounding:
         yield Text(
             f"A win at fractional odds is rounded {_ROUNDED[game.rounding.wins]} {money(game.rounding.to, currency)}."

@@ -6,7 +6,18 @@ from itertools import groupby
 from service.basics.clock import Calendar
 from service.basics.formatting import NOTHING, clipped, counted, moment, money, number, percent
 from service.games.money import Money
-from service.reports.document import BANNERS, Block, Document, Facts, Section, Table, Text, Tile, Tiles, signatures
+from service.reports.document import (
+    BANNERS,
+    Block,
+    Document,
+    Facts,
+    ReportTable,
+    Section,
+    Text,
+    Tile,
+    Tiles,
+    signatures,
+)
 from service.reports.returns.filing import Return, month_in_words, period_in_words
 from service.reports.returns.rows import RESTATED, Row, restatements_of, rows_of
 from service.reports.returns.statement import Restatement, Statement, Sum, total
@@ -48,7 +59,7 @@ def _hold(of: Sum) -> str:
     return "*" * (not is_plain) + percent(of.hold, 1)
 
 
-def _footnoted(table: Table) -> Table:
+def _footnoted(table: ReportTable) -> ReportTable:
     figures = (cell for row in (*table.rows, table.total) for cell in row[table.words :])
     return table._replace(note=_STARRED * any(cell.startswith("*") for cell in figures))
 
@@ -61,11 +72,11 @@ def _headings(*spans: str) -> list[str]:
     return [f"{span} {what}" for span in spans for what in ("drop", "win", "hold")]
 
 
-def _days_table(title: str, rows: Sequence[Row]) -> Table:
+def _days_table(title: str, rows: Sequence[Row]) -> ReportTable:
     """The header names the table too, since only that is repeated on the next page."""
     cells = [(period_in_words(row.period).replace(" ", "\xa0"), *_cells(row.sums)) for row in rows]
     header = (f"Day at {rows[0].table or 'all tables'}", *_headings("Day", "MTD", "YTD"))
-    return _footnoted(Table(title, header, cells))
+    return _footnoted(ReportTable(title, header, cells))
 
 
 def _month_and_year(statement: Statement) -> str:
@@ -116,9 +127,9 @@ def _summary(report: Return, rows: dict[str, list[Row]], calendar: Calendar) -> 
     yield from remarks_on(report)
     header, ends = _headings("Month", "YTD"), _cells(whole.sums)
     cells = [(row.game, *_cells(row.sums)) for row in rows["games"]]
-    yield _footnoted(Table("By game", ("Game", *header), cells, 1, ("All", *ends)))
+    yield _footnoted(ReportTable("By game", ("Game", *header), cells, 1, ("All", *ends)))
     cells = [(row.table, row.game, *_cells(row.sums)) for row in rows["tables"]]
-    yield _footnoted(Table("By table", ("Table", "Game", *header), cells, 2, ("All", "", *ends)))
+    yield _footnoted(ReportTable("By table", ("Table", "Game", *header), cells, 2, ("All", "", *ends)))
 
 
 def _as_filed_and_restated(found: Sequence[Restatement]) -> list[str]:
@@ -140,7 +151,7 @@ def _restated_tables(report: Return) -> Iterator[Block]:
         if rows:
             header = ("Period", "Table", "Cause", "Drop as filed", "Drop restated", "Win as filed", "Win restated")
             ends = ("These lines", "", "", *_as_filed_and_restated(found)) if len(rows) > 1 else ()
-            yield Table(RESTATED[name], header, rows, 3, ends)
+            yield ReportTable(RESTATED[name], header, rows, 3, ends)
 
 
 def _causes(report: Return) -> Iterator[Text]:

@@ -7,11 +7,11 @@ from service.basics.formatting import NOTHING, clipped, counted, listed, money, 
 from service.odds.intervals import Interval
 from service.reports.charts import interval_chart
 from service.reports.comparison.estimates import FEWEST_DAYS, Estimate
-from service.reports.comparison.groups import Comparison, Group, Side
+from service.reports.comparison.groups import ComparedGroup, Comparison, Side
 from service.reports.comparison.stints import LONGEST_LULL_MS, Measure, Stint
-from service.reports.comparison.verdict import FEWEST_DAYS_TO_DECIDE, Contest, contests
-from service.reports.document import Block, Table, Text
-from service.reports.survey.survey import Survey
+from service.reports.comparison.verdict import FEWEST_DAYS_TO_DECIDE, HeadToHead, contests
+from service.reports.document import Block, ReportTable, Text
+from service.reports.figures.report import ReportFigures
 
 _LONGEST_USEFUL_TRIAL_DAYS = 730
 _UNLIKE_HOURS = 1.5  # times as many
@@ -50,11 +50,11 @@ def _whole(amount: float, currency: str) -> str:
     return money(round(amount / 100) * 100, currency).removesuffix(".00")
 
 
-def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
-    found, currency = contests(comparison), survey.history.currency
+def finding(report: ReportFigures, comparison: Comparison) -> Iterator[Block]:
+    found, currency = contests(comparison), report.history.currency
     if not comparison.by_day["trial"].stints:
         return
-    if any(each.is_narrowed for each in survey.bundled_selections):
+    if any(each.is_narrowed for each in report.bundled_selections):
         yield Text(
             "A bundle lacks the tables and days outside its selection, and the venue's daily figures. "
             "For the whole comparison, ask the venue for the report from its ledger.",
@@ -73,7 +73,7 @@ def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
     else:
         lead, text = _verdict(found)
         yield Text(f"{text}{_unseen(found)} Licence fees and staff costs are not counted.", lead, warning=True)
-    if len(titles := list(dict.fromkeys(figures.game.title for figures in survey.games))) > 1:
+    if len(titles := list(dict.fromkeys(figures.game.title for figures in report.games))) > 1:
         text = f"This takes {listed(titles)} together. To judge one alone, report on its own tables or days."
         yield Text(text, "More than one game.", warning=True)
     for contest in found:
@@ -88,7 +88,7 @@ def finding(survey: Survey, comparison: Comparison) -> Iterator[Block]:
     yield _table("", "Tables", rows, (*_MONEY, "occupancy"), note)
 
 
-def _verdict(found: Sequence[Contest]) -> tuple[str, str]:
+def _verdict(found: Sequence[HeadToHead]) -> tuple[str, str]:
     ahead, behind, level = (" and ".join(_AGAINST[c.side] for c in found if c.sign == sign) for sign in (1, -1, 0))
     undecided = f" Against {level}, the data cannot decide." * bool(level)
     if ahead and behind:
@@ -104,13 +104,13 @@ def _verdict(found: Sequence[Contest]) -> tuple[str, str]:
     return "The data cannot decide whether to keep the game.", f"It may earn more or less than {either}."
 
 
-def _unseen(found: Sequence[Contest]) -> str:
+def _unseen(found: Sequence[HeadToHead]) -> str:
     if not any(contest.is_understated for contest in found):
         return ""
     return " Mistakes in cards that nobody saw may close the gap in expected win: recording every discard would tell."
 
 
-def _contest(contest: Contest, currency: str) -> str:
+def _contest(contest: HeadToHead, currency: str) -> str:
     lead = contest.lead
     ours, theirs = (_whole(each.value, currency) for each in (contest.ours, contest.theirs))
     text = (
@@ -137,7 +137,7 @@ def _contest(contest: Contest, currency: str) -> str:
     return text
 
 
-def _unlike_hours(groups: dict[Side, Group]) -> Iterator[Text]:
+def _unlike_hours(groups: dict[Side, ComparedGroup]) -> Iterator[Text]:
     hours = {side: group.hours / len(group.stints) for side, group in groups.items() if group.stints}
     ours = hours["trial"]
     unlike = [
@@ -153,21 +153,21 @@ def _unlike_hours(groups: dict[Side, Group]) -> Iterator[Text]:
 def _table(
     title: str,
     names: str,
-    groups: Sequence[tuple[Sequence[str], Group]],
+    groups: Sequence[tuple[Sequence[str], ComparedGroup]],
     measures: Sequence[Measure],
     note: str = "",
-) -> Table:
+) -> ReportTable:
     rows = [
         (*words, number(len(group.days)), number(group.hours), *(_cell(group.rate(each), each) for each in measures))
         for words, group in groups
     ]
     header = (*names.split(), "Days", "Open hours", *(_MEASURES[each][0] for each in measures))
-    return Table(title, header, rows, len(names.split()), note=note)
+    return ReportTable(title, header, rows, len(names.split()), note=note)
 
 
 def _two_tables(
-    by: str, names: str, groups: Sequence[tuple[Sequence[str], Group]], of_money: str = "", of_play: str = ""
-) -> Iterator[Table]:
+    by: str, names: str, groups: Sequence[tuple[Sequence[str], ComparedGroup]], of_money: str = "", of_play: str = ""
+) -> Iterator[ReportTable]:
     """Sheets tell only of money."""
     if groups:
         yield _table(f"Money by {by}", names, groups, _MONEY, of_money)
@@ -175,23 +175,25 @@ def _two_tables(
         yield _table(f"Play by {by}", names, played, _PLAY, of_play)
 
 
-def _split(groups: dict[Side, Group], key: Callable[[Stint], str]) -> list[tuple[Sequence[str], Group]]:
+def _split(groups: dict[Side, ComparedGroup], key: Callable[[Stint], str]) -> list[tuple[Sequence[str], ComparedGroup]]:
     """In the order in which they first come."""
-    rows: dict[tuple[str, str], Group] = {}
+    rows: dict[tuple[str, str], ComparedGroup] = {}
     for side, group in groups.items():
         for stint in group.stints:
-            rows.setdefault((side.replace("_", "\xa0").capitalize(), key(stint)), Group([])).stints.append(stint)
+            rows.setdefault((side.replace("_", "\xa0").capitalize(), key(stint)), ComparedGroup([])).stints.append(
+                stint
+            )
     return list(rows.items())
 
 
-def compared(survey: Survey, comparison: Comparison) -> Iterator[Block]:
+def compared(report: ReportFigures, comparison: Comparison) -> Iterator[Block]:
     groups = {side: group for side, group in comparison.by_day.items() if group.stints}
     if not groups:
         return
-    yield _sides(survey, groups)
+    yield _sides(report, groups)
     if len(groups) > 1:
         yield _differences(groups)
-        yield from _chart(groups, survey.history.currency)
+        yield from _chart(groups, report.history.currency)
     months = _split(groups, lambda stint: f"{stint.day:%b\xa0%Y}")
     note = "The share of returning players rises by itself at first, since visits before the period are not counted."
     yield from _two_tables("month", "Group Month", months, of_play=note)
@@ -201,8 +203,10 @@ def compared(survey: Survey, comparison: Comparison) -> Iterator[Block]:
     )
     yield from _two_tables("shift", "Shift Group", [(words[::-1], group) for words, group in shifts], note)
     if max(len(group.tables) for group in groups.values()) > 1:
-        ordered = {side: Group(sorted(g.stints, key=lambda s: natural_order(s.table))) for side, g in groups.items()}
-        yield from _two_tables("table", "Group Table", _split(ordered, lambda stint: survey.name(stint.table)))
+        ordered = {
+            side: ComparedGroup(sorted(g.stints, key=lambda s: natural_order(s.table))) for side, g in groups.items()
+        }
+        yield from _two_tables("table", "Group Table", _split(ordered, lambda stint: report.name(stint.table)))
     yield Text(
         "It is each stake times its exact edge, plus what the mistakes that were seen are worth. It has no luck in "
         "it, but it leaves out mistakes in cards that nobody saw. A sheet's is as the venue gave it.",
@@ -221,20 +225,20 @@ def compared(survey: Survey, comparison: Comparison) -> Iterator[Block]:
         yield Text(f"{counted(comparison.overruled, 'day')} of the sheets that the ledger has itself.", "Left out:")
 
 
-def _sides(survey: Survey, groups: dict[Side, Group]) -> Table:
-    def tables(group: Group) -> str:
+def _sides(report: ReportFigures, groups: dict[Side, ComparedGroup]) -> ReportTable:
+    def tables(group: ComparedGroup) -> str:
         given = group.where(lambda stint: stint.is_given).tables
-        names = (survey.name(each) + " (sheet)" * (each in given) for each in sorted(group.tables, key=natural_order))
+        names = (report.name(each) + " (sheet)" * (each in given) for each in sorted(group.tables, key=natural_order))
         return clipped(", ".join(names), 300)
 
     rows = [(_SIDES[side], formatting.days(g.days[0], g.days[-1]), tables(g)) for side, g in groups.items()]
     note = "Figures from a sheet are as the venue gave them: Pitwatch has not checked them." * any(
         stint.is_given for group in groups.values() for stint in group.stints
     )
-    return Table("What is compared", ("Tables", "Gaming days", "Which"), rows, 3, note=note)
+    return ReportTable("What is compared", ("Tables", "Gaming days", "Which"), rows, 3, note=note)
 
 
-def _differences(groups: dict[Side, Group]) -> Table:
+def _differences(groups: dict[Side, ComparedGroup]) -> ReportTable:
     baselines = [side for side in groups if side in _AGAINST]
     rows = []
     for measure, (title, *_) in _MEASURES.items():
@@ -248,10 +252,10 @@ def _differences(groups: dict[Side, Group]) -> Table:
         "A difference smaller than its ± could be chance. One between percentages is in points. Seats, pace, "
         "take-up and returning players are known only where Pitwatch ran the table."
     )
-    return Table("The whole period", header, rows, note=note)
+    return ReportTable("The whole period", header, rows, note=note)
 
 
-def _chart(groups: dict[Side, Group], currency: str) -> Iterator[Block]:
+def _chart(groups: dict[Side, ComparedGroup], currency: str) -> Iterator[Block]:
     measures: dict[Measure, str] = {"expected": "expected", "win": "actual"}
     rows = [
         (f"{_SIDES[side]}: {word}", Interval(*((rate.value + way * rate.margin) / 100 for way in (0, -1, 1))), None)

@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from service.basics.formatting import counted, listed, moment, money, natural_order, number, percent
 from service.games.money import Money
-from service.reports.document import Block, Table, Text
-from service.reports.survey.figures import Named
-from service.reports.survey.registers import MOST_LISTED
-from service.reports.survey.survey import Survey
+from service.reports.document import Block, ReportTable, Text
+from service.reports.figures.by_game import NameAtVenue
+from service.reports.figures.registers import MOST_LISTED
+from service.reports.figures.report import ReportFigures
 from service.tables.chips import ChipSession
 
 
-def _steps(survey: Survey) -> list[tuple[str, Money]]:
+def _steps(report: ReportFigures) -> list[tuple[str, Money]]:
     """What leads from the house win on page one to the counted win."""
-    complete = survey.counted_sessions
-    sessions, (dealt, paper) = [session for _, session in complete], survey.uncounted_rounds
-    rake = sum(each.rake for each in survey.rakes.values())
+    complete = report.counted_sessions
+    sessions, (dealt, paper) = [session for _, session in complete], report.uncounted_rounds
+    rake = sum(each.rake for each in report.rakes.values())
     alone = sum(each.paper_totals for each in sessions)
-    in_sessions = survey.house_win + rake + alone - dealt.win - paper.win
+    in_sessions = report.house_win + rake + alone - dealt.win - paper.win
     steps = [
         ("rake", rake),
         ("totals from paper within counted sessions", alone),
@@ -32,13 +32,13 @@ def _steps(survey: Survey) -> list[tuple[str, Money]]:
     return [step for step in steps if step[1]]
 
 
-def chips_in_brief(survey: Survey) -> Iterator[Text]:
-    if not (complete := survey.counted_sessions):
+def chips_in_brief(report: ReportFigures) -> Iterator[Text]:
+    if not (complete := report.counted_sessions):
         return
-    currency, steps = survey.history.currency, _steps(survey)
+    currency, steps = report.history.currency, _steps(report)
     text = f"They show a win of {money(sum(session.counted_win or 0 for _, session in complete), currency)}"
     reasons = [f"{'plus' if sum_ > 0 else 'less'} {money(abs(sum_), currency)} for {name}" for name, sum_ in steps]
-    start = f"the house win of {money(survey.house_win, currency)}"
+    start = f"the house win of {money(report.house_win, currency)}"
     text += f": {start}, {listed(reasons)}." if steps else ", which is the house win above."
     if differences := [session.difference for _, session in complete if session.difference]:
         ways = {
@@ -54,33 +54,33 @@ def chips_in_brief(survey: Survey) -> Iterator[Text]:
     yield Text(text, "The chips.", warning=bool(differences))
 
 
-def drop_and_hold(survey: Survey) -> Iterator[Block]:
-    sessions, complete = survey.sessions, survey.counted_sessions
+def drop_and_hold(report: ReportFigures) -> Iterator[Block]:
+    sessions, complete = report.sessions, report.counted_sessions
     if complete:
-        by_table: dict[Named, list[ChipSession]] = defaultdict(list)
+        by_table: dict[NameAtVenue, list[ChipSession]] = defaultdict(list)
         for venue, session in complete:
             by_table[venue, session.table].append(session)
-        yield Table(
+        yield ReportTable(
             "Drop and hold by table",
             ("Table", "Sessions", "Drop", "Counted win", "Counted hold", "Recorded win", "Difference"),
-            [(survey.name(table), *_cells(by_table[table])) for table in sorted(by_table, key=natural_order)],
+            [(report.name(table), *_cells(by_table[table])) for table in sorted(by_table, key=natural_order)],
             total=("All", *_cells([session for _, session in complete])) if len(by_table) > 1 else (),
             note="The counted win is the closer, credits and drop, less the opener and fills. The recorded win is what "
             "it should be, by the rounds, mispays and slips of those sessions. Counted hold is the counted win over "
             "the drop, where the other holds take the rounds' win. Hold rises with how long people play, so it is no "
             "estimate of the edge.",
         )
-        if steps := _steps(survey):
+        if steps := _steps(report):
             rows = [
                 (name[0].upper() + name[1:], money(amount))
-                for name, amount in [("House win", survey.house_win), *steps]
+                for name, amount in [("House win", report.house_win), *steps]
             ]
             total = ("Counted win", money(sum(session.counted_win or 0 for _, session in complete)))
             note = "A monthly return's win is the house win, the rake and all totals from paper."
-            yield Table(
+            yield ReportTable(
                 "From the house win on page one to the counted win", ("Part", "Amount"), rows, total=total, note=note
             )
-        yield _differences(survey, [(venue, session) for venue, session in complete if session.difference])
+        yield _differences(report, [(venue, session) for venue, session in complete if session.difference])
     if waiting := len(sessions) - len(complete):
         yield Text(f"{counted(waiting, 'table session')} with no closer or no drop count yet.", "Left out:")
 
@@ -99,13 +99,13 @@ def _cells(sessions: Sequence[ChipSession]) -> Sequence[str]:
     )
 
 
-def _differences(survey: Survey, sessions: Sequence[tuple[str, ChipSession]]) -> Block:
+def _differences(report: ReportFigures, sessions: Sequence[tuple[str, ChipSession]]) -> Block:
     if not sessions:
         return Text("In each counted session the chips agree with what was recorded during it.")
     rows = [
         (
-            moment(session.opening.time_ms, survey.calendar(venue)),
-            survey.name((venue, session.table)),
+            moment(session.opening.time_ms, report.calendar(venue)),
+            report.name((venue, session.table)),
             *(money(amount or 0) for amount in (session.counted_win, session.recorded_win, session.difference)),
         )
         for venue, session in sessions[:MOST_LISTED]
@@ -113,4 +113,6 @@ def _differences(survey: Survey, sessions: Sequence[tuple[str, ChipSession]]) ->
     note = "A negative difference is a short tray. It does not show in which round it arose, or by whose hand."
     title = f"Sessions in which chips and record disagree ({len(sessions):,})"
     header = ("Opened", "Table", "Counted win", "Recorded win", "Difference")
-    return Table(title, header, rows, 2, note=note + f" Only {MOST_LISTED} are listed." * (len(sessions) > MOST_LISTED))
+    return ReportTable(
+        title, header, rows, 2, note=note + f" Only {MOST_LISTED} are listed." * (len(sessions) > MOST_LISTED)
+    )

@@ -7,13 +7,13 @@ from service.basics.formatting import clipped, listed, money, number, percent, s
 from service.games.house.definition import FOLD, Definition
 from service.odds.intervals import EdgeTally
 from service.reports.charts import interval_chart, running_chart
-from service.reports.document import Block, Table
+from service.reports.document import Block, ReportTable
+from service.reports.figures.by_game import GameFigures, titles_of
+from service.reports.figures.decisions import BEST, UNSEEN_CARDS, UNSEEN_DISCARD
+from service.reports.figures.frequencies import CONFIDENCE, HandCounts
+from service.reports.figures.report import ReportFigures
+from service.reports.figures.totals import Totals
 from service.reports.sections.results import Group, group_table, groups_of
-from service.reports.survey.figures import Figures, titles_of
-from service.reports.survey.frequencies import CONFIDENCE, HandCounts
-from service.reports.survey.play import BEST, UNSEEN_CARDS, UNSEEN_DISCARD
-from service.reports.survey.survey import Survey
-from service.reports.survey.totals import Totals
 
 _MOST_INTERVALS, _FEWEST_STEPS = 30, 4
 _WIDEST = 3  # times the usual margin: a wider interval would flatten the others
@@ -31,12 +31,12 @@ def edge_cells(tally: EdgeTally) -> tuple[str, str]:
     return percent(interval and interval.edge), span(interval)
 
 
-def edges(survey: Survey, figures: Figures) -> Iterator[Block]:
+def edges(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
     rows = [
         (title, number(tally.wagers), money(tally.staked), money(tally.house_win), *edge_cells(tally), percent(exact))
         for _, title, tally, exact in figures.wagers
     ]
-    yield Table(
+    yield ReportTable(
         "The observed edge against the exact one",
         ("Wager", "Hands", "Staked", "House win", "Observed", "95% interval", "Exact"),
         rows,
@@ -52,12 +52,12 @@ def edges(survey: Survey, figures: Figures) -> Iterator[Block]:
             note = f"The line is the edge so far and the band its 95% interval. {_DASHES}"
             expected = exact + figures.mistakes_in(wager)[0] / tally.staked
             yield running_chart(f"{title}: the edge as rounds were played", made, expected, note)
-    for kind, group in groups_of(survey, figures).items():
+    for kind, group in groups_of(report, figures).items():
         if len(group) > 1:
             yield from _compared(figures, kind, group)
 
 
-def _compared(figures: Figures, kind: str, group: Group) -> Iterator[Block]:
+def _compared(figures: GameFigures, kind: str, group: Group) -> Iterator[Block]:
     def cells(totals: Totals) -> Sequence[str]:
         return number(totals.rounds), *(cell for tally in totals.edges for cell in edge_cells(tally))
 
@@ -79,8 +79,8 @@ def _compared(figures: Figures, kind: str, group: Group) -> Iterator[Block]:
         yield interval_chart(f"Main game: 95% intervals by {kind.lower()}", rows, note)
 
 
-def sources_of_win(survey: Survey, figures: Figures) -> Iterator[Block]:
-    split, currency = figures.split, survey.history.currency
+def sources_of_win(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
+    split, currency = figures.split, report.history.currency
     note = f"In at least 19 trials of 20 like this one, luck is within {money(split.usual_luck, currency)} either way."
     if split.has_unseen and split.rest > split.usual_luck:
         note += f" So at least {money(split.rest - split.usual_luck, currency)} of the rest is probably not luck."
@@ -91,7 +91,7 @@ def sources_of_win(survey: Survey, figures: Figures) -> Iterator[Block]:
         ("The rest" if split.has_unseen else "Luck", rest, money(split.rest)),
     ]
     total = ("House win", "", money(figures.total.house_win))
-    yield Table("The house's win in three parts", ("Part", "Meaning", "Amount"), rows, 2, total, note)
+    yield ReportTable("The house's win in three parts", ("Part", "Meaning", "Amount"), rows, 2, total, note)
     yield _choices(figures)
 
 
@@ -99,7 +99,7 @@ def _decision(game: Definition, name: str) -> str:
     return "Fold" if name == FOLD else game.decision_named[name].title
 
 
-def _choices(figures: Figures) -> Table:
+def _choices(figures: GameFigures) -> ReportTable:
     game, departures, hands = figures.game, figures.departures, figures.total.hands
     mistakes = {
         kind: (
@@ -128,15 +128,15 @@ def _choices(figures: Figures) -> Table:
             "the pay, so the known ones are no guide to the others."
         )
     total = ("All", number(hands), percent(1, 1), money(figures.split.mistakes))
-    return Table("Players' choices", ("Choice", "Hands", "Share", "Worth to the house"), rows, 1, total, note)
+    return ReportTable("Players' choices", ("Choice", "Hands", "Share", "Worth to the house"), rows, 1, total, note)
 
 
-def hand_frequencies(_survey: Survey, figures: Figures) -> Iterator[Block]:
+def hand_frequencies(_report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
     yield _frequencies("Players' first three cards", figures.dealt)
     yield _frequencies(f"The dealer's {'best three of four' if figures.dealer.size == 4 else 'cards'}", figures.dealer)
 
 
-def _frequencies(title: str, counts: HandCounts) -> Table:
+def _frequencies(title: str, counts: HandCounts) -> ReportTable:
     rows: list[Sequence[str]] = [
         (
             row.hand.label,
@@ -156,4 +156,4 @@ def _frequencies(title: str, counts: HandCounts) -> Table:
         )
         note += " A verdict is given only where the unobserved hands could not change it."
     header = ("Hand", "Observed", "Share", "Exact share", "Expected", "Fair range", "Verdict")
-    return Table(title, header, rows, note=note)
+    return ReportTable(title, header, rows, note=note)

@@ -5,34 +5,34 @@ from collections.abc import Iterator
 from service.basics.formatting import counted, money, number, percent, span
 from service.reports.chance import in_trials
 from service.reports.document import Block, Text, Tile, Tiles
-from service.reports.survey.figures import Figures, Wager
-from service.reports.survey.play import UNSEEN_CARDS
-from service.reports.survey.survey import Survey
+from service.reports.figures.by_game import GameFigures, WagerEdge
+from service.reports.figures.decisions import UNSEEN_CARDS
+from service.reports.figures.report import ReportFigures
 
 SHORT_BELOW = 0.5  # of credibility: the paytables then count for more than the rounds in an interval's width
 _UNUSUAL = 0.025  # either way, as a 95% interval has it
 _TOO_RARE_TO_PASS = 0.001  # even inside the interval, which one huge pay can make very wide
 
 
-def tiles(survey: Survey) -> Block:
-    if not survey.games:
+def tiles(report: ReportFigures) -> Block:
+    if not report.games:
         return Text("No round of a house game was played to the end in this selection.", warning=True)
-    totals, currency = [figures.total for figures in survey.games], survey.history.currency
+    totals, currency = [figures.total for figures in report.games], report.history.currency
     rounds, hands = sum(each.rounds for each in totals), sum(each.hands for each in totals)
-    expected = sum(figures.split.edge + figures.split.mistakes for figures in survey.games)
+    expected = sum(figures.split.edge + figures.split.mistakes for figures in report.games)
     return Tiles(
         [
-            Tile("Rounds", number(rounds), f"and {survey.void_rounds:,} void"),
+            Tile("Rounds", number(rounds), f"and {report.void_rounds:,} void"),
             Tile("Hands", number(hands), f"{number(hands / rounds, 1)} a round"),
             Tile("Staked", money(sum(each.staked for each in totals), currency), "on all bets"),
-            Tile("House win", money(survey.house_win, currency), f"{money(expected, currency)} expected"),
+            Tile("House win", money(report.house_win, currency), f"{money(expected, currency)} expected"),
         ]
     )
 
 
-def of_game(survey: Survey, figures: Figures) -> Iterator[Block]:
-    total, currency = figures.total, survey.history.currency
-    if len(survey.games) > 1:
+def of_game(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
+    total, currency = figures.total, report.history.currency
+    if len(report.games) > 1:
         yield Text(
             f"{counted(total.rounds, 'round')}, which won {money(total.house_win, currency)}.", f"{figures.game.title}."
         )
@@ -43,7 +43,7 @@ def of_game(survey: Survey, figures: Figures) -> Iterator[Block]:
     yield _cards(figures)
 
 
-def _edge(figures: Figures, wager: Wager) -> Text:
+def _edge(figures: GameFigures, wager: WagerEdge) -> Text:
     place, title, tally, exact = wager
     interval = tally.interval()
     assert interval
@@ -72,14 +72,14 @@ def _edge(figures: Figures, wager: Wager) -> Text:
     return Text(f"{text}, so it deserves a closer look.", f"{title}.", warning=True)
 
 
-def _margin(main: Wager) -> Text:
+def _margin(main: WagerEdge) -> Text:
     reach = main.tally.reach / main.tally.staked
     verdict = "too wide to confirm" if reach >= abs(main.exact) else "narrower than"
     text = f"The main game's margin, ±{number(reach * 100, 2)} points, is {verdict} an edge of {percent(main.exact)}."
     return Text(text, "How sure this is.")
 
 
-def _where_from(figures: Figures, currency: str) -> Text:
+def _where_from(figures: GameFigures, currency: str) -> Text:
     split = figures.split
     text = (
         f"The game's edge accounts for {money(split.edge, currency)}, and the mistakes that were seen for "
@@ -90,7 +90,7 @@ def _where_from(figures: Figures, currency: str) -> Text:
     )
 
 
-def _cards(figures: Figures) -> Text:
+def _cards(figures: GameFigures) -> Text:
     groups = {"players'": figures.dealt, "dealer's": figures.dealer}
     rows = [(whose, row) for whose, counts in groups.items() for row in counts.frequencies()]
     outside = [
@@ -109,7 +109,7 @@ def _cards(figures: Figures) -> Text:
     return Text("Every kind of hand came up as often as a fair deck allows, for players and dealer.", "The cards.")
 
 
-def _precision(figures: Figures, wager: Wager, lead: str) -> Text:
+def _precision(figures: GameFigures, wager: WagerEdge, lead: str) -> Text:
     tally, exact = wager.tally, wager.exact
     reach = tally.reach / tally.staked
     text = f"These rounds place the edge to within {number(reach * 100, 2)} points either way"
@@ -126,10 +126,10 @@ def _precision(figures: Figures, wager: Wager, lead: str) -> Text:
     return Text(text, lead)
 
 
-def limits(survey: Survey) -> Iterator[Block]:
-    for figures in survey.games:
+def limits(report: ReportFigures) -> Iterator[Block]:
+    for figures in report.games:
         for wager in figures.wagers:
-            yield _precision(figures, wager, f"{figures.game.title}: " * (len(survey.games) > 1) + f"{wager.title}.")
+            yield _precision(figures, wager, f"{figures.game.title}: " * (len(report.games) > 1) + f"{wager.title}.")
     yield Text(
         "The exact edges come from counting every possible deal, not from this play. A trial can show how popular and "
         "how fast a game is, that it was paid by its rules, and whether anything is grossly wrong. Agreement with the "

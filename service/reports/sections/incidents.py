@@ -5,85 +5,89 @@ from collections.abc import Iterator, Sequence
 from service.basics.formatting import NOTHING, clipped, duration, moment, money, natural_order, number, percent
 from service.evidence.gaps import CAUSES
 from service.reports.chance import share_interval
-from service.reports.document import Block, Table, Text
-from service.reports.survey.registers import Dealing, Item, Register
-from service.reports.survey.survey import Survey
+from service.reports.document import Block, ReportTable, Text
+from service.reports.figures.registers import DealerErrors, Register, RegisterItem
+from service.reports.figures.report import ReportFigures
 
 _LONGEST_CELL = 600  # a sheet's cell can be longer than a page
 
 
-def registers(survey: Survey) -> Iterator[Block]:
-    found = survey.incidents
-    yield from _error_rates(survey)
-    yield _listed(survey, "Void rounds and dead hands", found.voids, ("Dealer", "Voided", "Reason"))
+def registers(report: ReportFigures) -> Iterator[Block]:
+    found = report.incidents
+    yield from _error_rates(report)
+    yield _listed(report, "Void rounds and dead hands", found.voids, ("Dealer", "Voided", "Reason"))
     note = "Chips called repaid or recovered have not moved yet if the round is under “Unfinished adjustments”."
-    note *= any(each.to_move for _, each in survey.open_adjustments)
-    yield _listed(survey, "Corrections", found.corrections, ("Dealer", "By", "Reason", "Effect"), note=note)
-    if not survey.history.sources:
+    note *= any(each.to_move for _, each in report.open_adjustments)
+    yield _listed(report, "Corrections", found.corrections, ("Dealer", "By", "Reason", "Effect"), note=note)
+    if not report.history.sources:
         yield Text("Hand sheets do not record them.", "Disputes, alerts and device outages.")
         return
-    yield _listed(survey, "Disputes", found.disputes, ("Noted by", "Note"))
+    yield _listed(report, "Disputes", found.disputes, ("Noted by", "Note"))
     if found.alert_kinds:
         rows = [
             (kind.replace("_", " ").capitalize(), number(counts.total()), number(counts[True]))
             for kind, counts in sorted(found.alert_kinds.items())
         ]
         note = "An alert is a reason to look, not a finding."
-        yield Table("Alerts by kind", ("Kind", "Raised", "Acknowledged"), rows, note=note)
-    yield _listed(survey, "Alerts", found.alerts, ("Message", "Acknowledged"))
+        yield ReportTable("Alerts by kind", ("Kind", "Raised", "Acknowledged"), rows, note=note)
+    yield _listed(report, "Alerts", found.alerts, ("Message", "Acknowledged"))
     note = f"Those that ended came to {duration(found.offline_ms)}. Outages are listed whoever was dealing."
-    yield _listed(survey, "Device outages", found.outages, ("Device", "Offline for"), figures=1, note=note)
-    yield from _of_the_record(survey)
+    yield _listed(report, "Device outages", found.outages, ("Device", "Offline for"), figures=1, note=note)
+    yield from _of_the_record(report)
 
 
-def _error_rates(survey: Survey) -> Iterator[Block]:
-    def cells(each: Dealing) -> Sequence[str]:
+def _error_rates(report: ReportFigures) -> Iterator[Block]:
+    def cells(each: DealerErrors) -> Sequence[str]:
         counts = map(number, (each.rounds, each.corrected, each.void, each.dead_hands))
         interval = " to ".join(map(percent, share_interval(each.faulty, each.rounds)))
         return *counts, money(each.mispaid), percent(each.faulty / each.rounds), interval
 
-    if dealers := survey.incidents.dealers:
+    if dealers := report.incidents.dealers:
         header = ("Dealer", "Rounds dealt", "Corrected", "Void", "Dead hands", "Mispaid", "Error rate", "95% interval")
-        rows = [(survey.name(dealer), *cells(dealers[dealer])) for dealer in sorted(dealers, key=natural_order)]
+        rows = [(report.name(dealer), *cells(dealers[dealer])) for dealer in sorted(dealers, key=natural_order)]
         note = (
             "The error rate is the share of rounds dealt, voids included, that were corrected, were void or had a dead "
             "hand. Not each of those is the dealer's fault, and a mistake that nobody found is not in it."
         )
-        total = ("All", *cells(survey.incidents.dealing)) if len(rows) > 1 else ()
-        yield Table("Errors by dealer", header, rows, total=total, note=note)
+        total = ("All", *cells(report.incidents.dealing)) if len(rows) > 1 else ()
+        yield ReportTable("Errors by dealer", header, rows, total=total, note=note)
 
 
-def _of_the_record(survey: Survey) -> Iterator[Block]:
+def _of_the_record(report: ReportFigures) -> Iterator[Block]:
     paper, gaps, unfinished = Register(), Register(), Register()
-    for place, day in survey.days.items():
+    for place, day in report.days.items():
         if rounds := [result for result in day.results if result.is_paper]:
             written = ": ".join(filter(None, ("Hands", "; ".join(day.paper_reasons))))
             details = written, number(len(rounds)), money(sum(each.house_win for each in rounds))
-            paper.add(Item(place.table, rounds[0].number, min(each.played_ms for each in rounds), details, place.venue))
-    for venue, totals in survey.paper_totals:
+            paper.add(
+                RegisterItem(
+                    place.table, rounds[0].number, min(each.played_ms for each in rounds), details, place.venue
+                )
+            )
+    for venue, totals in report.paper_totals:
         details = f"Totals only: {totals.reason}", number(totals.rounds), money(totals.house_net)
-        paper.add(Item(totals.table, None, totals.from_ms, details, venue))
-    for venue, gap in survey.gaps:
-        gaps.add(Item("", None, gap.from_ms, (CAUSES[gap.cause], duration(gap.length_ms)), venue))
-    for venue, each in survey.open_adjustments:
+        paper.add(RegisterItem(totals.table, None, totals.from_ms, details, venue))
+    for venue, gap in report.gaps:
+        gaps.add(RegisterItem("", None, gap.from_ms, (CAUSES[gap.cause], duration(gap.length_ms)), venue))
+    for venue, each in report.open_adjustments:
         state = "Awaits a second person" if each.status == "pending" else "Chips still to move"
         amount = each.sum if each.status == "pending" else sum(map(abs, each.to_move.values()))
         details = f"{each.kind.replace('_', ' ').capitalize()} by {each.by}: {each.reason}", state, money(amount)
-        unfinished.add(Item(each.table, each.round, each.time_ms, details, venue))
-    yield _listed(survey, "Play entered from paper", paper, ("Written down", "Rounds", "House win"), figures=2)
-    yield _listed(survey, "Gaps in the record", gaps, ("Cause", "For"), figures=1)
-    yield _listed(survey, "Unfinished adjustments", unfinished, ("What", "Standing", "Amount"), figures=1)
+        unfinished.add(RegisterItem(each.table, each.round, each.time_ms, details, venue))
+    yield _listed(report, "Play entered from paper", paper, ("Written down", "Rounds", "House win"), figures=2)
+    yield _listed(report, "Gaps in the record", gaps, ("Cause", "For"), figures=1)
+    yield _listed(report, "Unfinished adjustments", unfinished, ("What", "Standing", "Amount"), figures=1)
 
 
 def _listed(
-    survey: Survey, title: str, register: Register, details: Sequence[str], *, figures: int = 0, note: str = ""
+    report: ReportFigures, title: str, register: Register, details: Sequence[str], *, figures: int = 0, note: str = ""
 ) -> Block:
     if not register.count:
         return Text("None.", f"{title}.")
     rows = [
         (
-            moment(item.time_ms, survey.calendar(item.venue)),
-            survey.name((item.venue, item.table or NOTHING)),
+            moment(item.time_ms, report.calendar(item.venue)),
+            report.name((item.venue, item.table or NOTHING)),
             str(item.round or NOTHING),
             *(clipped(detail, _LONGEST_CELL) or NOTHING for detail in item.details),
         )
@@ -94,4 +98,4 @@ def _listed(
     header = ("When", "Table", "Round", *details)
     if not any(item.table for item in register.items):
         header, rows = header[:1] + header[3:], [row[:1] + row[3:] for row in rows]
-    return Table(f"{title} ({register.count:,})", header, rows, len(header) - figures, note=note.strip())
+    return ReportTable(f"{title} ({register.count:,})", header, rows, len(header) - figures, note=note.strip())

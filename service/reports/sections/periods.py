@@ -6,62 +6,62 @@ from collections.abc import Iterator
 from service.basics import formatting
 from service.basics.formatting import NOTHING, clipped, counted, money, natural_order, number, percent
 from service.evidence.history import HistorySource
-from service.reports.document import Block, Table, Text
+from service.reports.document import Block, ReportTable, Text
+from service.reports.figures.by_game import PlayPeriod, titles_of
+from service.reports.figures.declared import changes_in, lost_changes_in, undeclared
+from service.reports.figures.registers import MOST_LISTED
+from service.reports.figures.report import ReportFigures
 from service.reports.sections.edges import edge_cells
-from service.reports.survey.declared import changes_in, lost_changes_in, undeclared
-from service.reports.survey.figures import Period, titles_of
-from service.reports.survey.registers import MOST_LISTED
-from service.reports.survey.survey import Survey
 from service.tables.rule_changes import GameRules, pays_in_words
 
 _IN_THE_FILE = "In the configuration file, with no reason or approver on record."
 
 
-def in_brief(survey: Survey) -> Iterator[Block]:
-    if len(survey.periods) > len(survey.games):
-        last = survey.periods[-1]
-        day = formatting.day(survey.calendar(min(last.tables)[0]).gaming_day(last.first_ms))
-        text = f"Play was in {len(survey.periods)} periods under different rules"
+def in_brief(report: ReportFigures) -> Iterator[Block]:
+    if len(report.periods) > len(report.games):
+        last = report.periods[-1]
+        day = formatting.day(report.calendar(min(last.tables)[0]).gaming_day(last.first_ms))
+        text = f"Play was in {len(report.periods)} periods under different rules"
         text += f", the last from {day}" * bool(last.first_ms)
         yield Text(f"{text}. Each round is judged by its own, and “Rules in force” shows them apart.", "Rules.")
     rounds = Counter[tuple[str, str]]()
-    for source in survey.latest_sources:
-        rounds += undeclared(source, [placed for figures in survey.games for placed in figures.turns])
+    for source in report.latest_sources:
+        rounds += undeclared(source, [placed for figures in report.games for placed in figures.hours_dealt])
     for table in sorted(rounds, key=natural_order):
-        played = f"{survey.name(table)} played {counted(rounds[table], 'round')}"
+        played = f"{report.name(table)} played {counted(rounds[table], 'round')}"
         yield Text(f"{played} under paytables other than those declared for the trial at the time.", warning=True)
 
 
-def _when(survey: Survey, period: Period) -> str:
+def _when(report: ReportFigures, period: PlayPeriod) -> str:
     if not period.last_ms:
         return NOTHING
-    calendar = survey.calendar(min(period.tables)[0])
+    calendar = report.calendar(min(period.tables)[0])
     return " to ".join(formatting.moment(each, calendar) for each in (period.first_ms or None, period.last_ms))
 
 
-def in_force(survey: Survey) -> Iterator[Block]:
-    periods, currency = list(enumerate(survey.periods, 1)), survey.history.currency
+def in_force(report: ReportFigures) -> Iterator[Block]:
+    periods, currency = list(enumerate(report.periods, 1)), report.history.currency
     if not periods:
         return
     rows = [
         (
             str(count),
-            _when(survey, period),
-            clipped(", ".join(map(survey.name, sorted(period.tables, key=natural_order))), 200),
+            _when(report, period),
+            clipped(", ".join(map(report.name, sorted(period.tables, key=natural_order))), 200),
             period.terms.game.title,
             pays_in_words(*period.terms, currency),
         )
         for count, period in periods
     ]
     header = ("Period", "First and last round", "Tables", "Game", "Pays")
-    yield Table("Periods", header, rows, 5, note="Pays are to 1, from the lowest hand up.")
+    yield ReportTable("Periods", header, rows, 5, note="Pays are to 1, from the lowest hand up.")
     if len(periods) > 1:
         yield _activity(periods)
         yield _edges(periods)
-    yield from _changes(survey)
+    yield from _changes(report)
 
 
-def _changes_at(survey: Survey, source: HistorySource) -> Iterator[tuple[int, list[str], GameRules, str]]:
+def _changes_at(report: ReportFigures, source: HistorySource) -> Iterator[tuple[int, list[str], GameRules, str]]:
     """Each one's time, its tables, what they then offered, and how it was made."""
     changes, edits = changes_in(source)
     yield from ((each.from_ms, [*each.was], each.offer, each.approval) for each in changes)
@@ -70,30 +70,30 @@ def _changes_at(survey: Survey, source: HistorySource) -> Iterator[tuple[int, li
     for each in lost_changes_in(source):
         if (each.from_ms, each.table) not in told:
             told.add((each.from_ms, each.table))
-            until = formatting.moment(each.to_ms, survey.calendar(source.venue.name))
+            until = formatting.moment(each.to_ms, report.calendar(source.venue.name))
             undone = f"A restore undid this, so it holds only for paper rounds up to {until}."
             yield each.from_ms, [each.table], each.offer, f"{each.approval} {undone}"
 
 
-def _changes(survey: Survey) -> Iterator[Block]:
+def _changes(report: ReportFigures) -> Iterator[Block]:
     found = [
-        (time_ms, source.venue.name, tables, offer.in_words(survey.history.currency), how)
-        for source in survey.latest_sources
-        for time_ms, tables, offer, how in _changes_at(survey, source)
+        (time_ms, source.venue.name, tables, offer.in_words(report.history.currency), how)
+        for source in report.latest_sources
+        for time_ms, tables, offer, how in _changes_at(report, source)
     ]
     rows = [
         (
-            formatting.moment(time_ms, survey.calendar(venue)),
-            clipped(", ".join(survey.name((venue, each)) for each in tables), 200),
+            formatting.moment(time_ms, report.calendar(venue)),
+            clipped(", ".join(report.name((venue, each)) for each in tables), 200),
             *told,
         )
         for time_ms, venue, tables, *told in sorted(found)[:MOST_LISTED]
     ]
     if rows:
-        yield Table(f"Changes of game or pays ({len(found):,})", ("From", "Tables", "To", "How"), rows, 4)
+        yield ReportTable(f"Changes of game or pays ({len(found):,})", ("From", "Tables", "To", "How"), rows, 4)
 
 
-def _activity(periods: list[tuple[int, Period]]) -> Table:
+def _activity(periods: list[tuple[int, PlayPeriod]]) -> ReportTable:
     rows = [
         (
             *(str(count), number(each.rounds), number(each.hands_a_round, 2), percent(each.take_up, 1)),
@@ -102,13 +102,15 @@ def _activity(periods: list[tuple[int, Period]]) -> Table:
         for count, each in ((count, period.totals) for count, period in periods)
     ]
     header = ("Period", "Rounds", "Occupancy", "Take-up", "Staked", "Expected win", "House win")
-    return Table("Play in each period", header, rows)
+    return ReportTable("Play in each period", header, rows)
 
 
-def _edges(periods: list[tuple[int, Period]]) -> Table:
+def _edges(periods: list[tuple[int, PlayPeriod]]) -> ReportTable:
     rows = [
         (str(count), title, money(tally.staked), *edge_cells(tally), percent(period.totals.exact_edge(place), 3))
         for count, period in periods
         for place, (title, tally) in enumerate(zip(titles_of(period.terms.game), period.totals.edges, strict=True))
     ]
-    return Table("Edges in each period", ("Period", "Wager", "Staked", "Observed", "95% interval", "Exact"), rows, 2)
+    return ReportTable(
+        "Edges in each period", ("Period", "Wager", "Staked", "Observed", "95% interval", "Exact"), rows, 2
+    )

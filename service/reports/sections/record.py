@@ -8,28 +8,28 @@ from service.evidence.bundles.reader import Bundle
 from service.evidence.gaps import Gap
 from service.evidence.snapshot import Snapshot
 from service.reports.document import Block, Text
+from service.reports.figures.report import ReportFigures
 from service.reports.sections.drop import chips_in_brief
-from service.reports.survey.survey import Survey
 
 
-def disclosures(survey: Survey) -> Iterator[Block]:
-    currency = survey.history.currency
-    for game in dict.fromkeys(game for _, game in survey.rakes):
-        rakes = [rake for (_, title), rake in survey.rakes.items() if title == game]
+def disclosures(report: ReportFigures) -> Iterator[Block]:
+    currency = report.history.currency
+    for game in dict.fromkeys(game for _, game in report.rakes):
+        rakes = [rake for (_, title), rake in report.rakes.items() if title == game]
         hands, rake = sum(each.hands for each in rakes), sum(each.rake for each in rakes)
         text = f"{counted(hands, 'hand')} between players, with {money(rake, currency)} of rake, not counted above."
         yield Text(text, f"{game}.")
-    yield from _held_back(survey)
-    yield from _beyond_the_bundle(survey)
-    yield from _paper(survey, currency)
-    yield from chips_in_brief(survey)
-    yield from _gaps([gap for _, gap in survey.gaps])
-    yield from _adjustments(survey, currency)
-    yield _registers(survey)
+    yield from _held_back(report)
+    yield from _beyond_the_bundle(report)
+    yield from _paper(report, currency)
+    yield from chips_in_brief(report)
+    yield from _gaps([gap for _, gap in report.gaps])
+    yield from _adjustments(report, currency)
+    yield _registers(report)
 
 
-def _held_back(survey: Survey) -> Iterator[Text]:
-    for record, venue, *_ in survey.history.sources:
+def _held_back(report: ReportFigures) -> Iterator[Text]:
+    for record, venue, *_ in report.history.sources:
         if isinstance(record, Snapshot) and record.is_held_back:
             text = (
                 f"Because of the delay on unturned cards, this stands as at {moment(record.as_of_ms, venue.calendar)}. "
@@ -40,8 +40,8 @@ def _held_back(survey: Survey) -> Iterator[Text]:
             yield Text(text, "Held back.", warning=True)
 
 
-def _beyond_the_bundle(survey: Survey) -> Iterator[Text]:
-    if selections := survey.bundled_selections:
+def _beyond_the_bundle(report: ReportFigures) -> Iterator[Text]:
+    if selections := report.bundled_selections:
         held = "; ".join(dict.fromkeys(f"{each.mode} rounds, {each.in_words()}" for each in selections))
         text = (
             f"A bundle holds only its selection ({clipped(held, 200)}). Alerts about the whole venue or its watchlist, "
@@ -50,18 +50,18 @@ def _beyond_the_bundle(survey: Survey) -> Iterator[Text]:
         yield Text(text, "From a bundle.")
 
 
-def _paper(survey: Survey, currency: str) -> Iterator[Text]:
+def _paper(report: ReportFigures, currency: str) -> Iterator[Text]:
     said = []
-    if rounds := survey.paper_rounds:
+    if rounds := report.paper_rounds:
         won = money(sum(each.house_win for each in rounds), currency)
         said.append(f"The figures above include {counted(len(rounds), 'round')} entered from paper, which won {won}.")
-    if alone := [totals for _, totals in survey.paper_totals]:
+    if alone := [totals for _, totals in report.paper_totals]:
         win, length_ms = sum(each.house_net for each in alone), sum(each.to_ms - each.from_ms for each in alone)
         counts = [each.rounds or 0 for each in alone]
         over = f" in {'at least ' * (0 in counts)}{counted(sum(counts), 'more round')}" * any(counts)
         said.append(
             f"For {duration(length_ms)} only totals were written down: a win of {money(win, currency)}{over}. Adding "
-            f"that to the house win gives {money(survey.house_win + win, currency)}."
+            f"that to the house win gives {money(report.house_win + win, currency)}."
         )
     if said:
         yield Text(" ".join(said), "Paper.", warning=True)
@@ -82,25 +82,25 @@ def _gaps(gaps: list[Gap]) -> Iterator[Text]:
         yield Text(f"In this period {'; '.join(said)}.", "Gaps.", warning=set(counts) != {"stop"})
 
 
-def _adjustments(survey: Survey, currency: str) -> Iterator[Text]:
-    pending = [each for _, each in survey.open_adjustments if each.status == "pending"]
+def _adjustments(report: ReportFigures, currency: str) -> Iterator[Text]:
+    pending = [each for _, each in report.open_adjustments if each.status == "pending"]
     said = []
     if pending:
         sums = money(sum(each.sum for each in pending), currency)
         said.append(f"Left out until a second person approves: {counted(len(pending), 'adjustment')} for {sums}.")
-    if moves := [abs(move) for _, each in survey.open_adjustments for move in each.to_move.values()]:
+    if moves := [abs(move) for _, each in report.open_adjustments for move in each.to_move.values()]:
         said.append(f"Chips worth {money(sum(moves), currency)} were still to be paid or recovered.")
     if said:
         yield Text(" ".join(said), "Pending.", warning=True)
 
 
-def _registers(survey: Survey) -> Text:
-    found, dealing = survey.incidents, survey.incidents.dealing
-    elsewhere = dealing.void - survey.void_rounds
+def _registers(report: ReportFigures) -> Text:
+    found, dealing = report.incidents, report.incidents.dealing
+    elsewhere = dealing.void - report.void_rounds
     counts = [counted(dealing.void, "void round") + f" ({elsewhere:,} between players)" * (elsewhere > 0)]
     counts += [counted(dealing.dead_hands, "dead hand")] * bool(dealing.dead_hands)
     counts.append(counted(found.corrections.count, "correction"))
-    if not survey.history.sources:
+    if not report.history.sources:
         return Text(f"{listed(counts)}. Hand sheets record no disputes, alerts or outages.", "On record.")
     unanswered = sum(kind[False] for kind in found.alert_kinds.values())
     counts.append(counted(found.disputes.count, "dispute"))

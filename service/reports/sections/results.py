@@ -7,32 +7,32 @@ from service.basics import formatting
 from service.basics.formatting import NOTHING, money, number, percent
 from service.games.house.definition import SEATS
 from service.reports.charts import bar_chart
-from service.reports.document import Block, Table, Text
-from service.reports.survey.days import BREAK_MS
-from service.reports.survey.figures import Figures, Named
-from service.reports.survey.survey import Survey
-from service.reports.survey.totals import Totals
+from service.reports.document import Block, ReportTable, Text
+from service.reports.figures.by_game import GameFigures, NameAtVenue
+from service.reports.figures.days import BREAK_MS
+from service.reports.figures.report import ReportFigures
+from service.reports.figures.totals import Totals
 
 Group = list[tuple[str, Totals]]
 
 _MOST_BARS = 100
 
 
-def groups_of(survey: Survey, figures: Figures) -> dict[str, Group]:
-    def named(groups: dict[Named, Totals]) -> Group:
-        return [(survey.name(each), groups[each]) for each in sorted(groups, key=formatting.natural_order)]
+def groups_of(report: ReportFigures, figures: GameFigures) -> dict[str, Group]:
+    def named(groups: dict[NameAtVenue, Totals]) -> Group:
+        return [(report.name(each), groups[each]) for each in sorted(groups, key=formatting.natural_order)]
 
     return {"Table": named(figures.by_table), "Dealer": named(figures.by_dealer)}
 
 
 def group_table(
-    figures: Figures, title: str, header: Sequence[str], group: Group, cells: Callable[[Totals], Sequence[str]]
-) -> Table:
+    figures: GameFigures, title: str, header: Sequence[str], group: Group, cells: Callable[[Totals], Sequence[str]]
+) -> ReportTable:
     total = ("All", *cells(figures.total)) if len(group) > 1 else ()
-    return Table(title, header, [(name, *cells(totals)) for name, totals in group], total=total)
+    return ReportTable(title, header, [(name, *cells(totals)) for name, totals in group], total=total)
 
 
-def _daily(figures: Figures, title: str, value: Callable[[Totals], float]) -> Iterator[Block]:
+def _daily(figures: GameFigures, title: str, value: Callable[[Totals], float]) -> Iterator[Block]:
     """A bar for each gaming day, or for each run of days where there are too many."""
     by_day = {day: totals for day, totals in figures.by_day.items() if day}
     if len(by_day) > 1:
@@ -47,13 +47,13 @@ def _daily(figures: Figures, title: str, value: Callable[[Totals], float]) -> It
         yield bar_chart(f"{title}, each {period}", list(zip(names, sums, strict=True)))
 
 
-def activity(survey: Survey, figures: Figures) -> Iterator[Block]:
+def activity(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
     def cells(totals: Totals) -> Sequence[str]:
         pace = number(totals.rounds_an_hour, 1), number(totals.hands_a_round, 2)
         return number(totals.rounds), number(totals.hands), *pace, percent(totals.take_up, 1)
 
     yield from _daily(figures, "Rounds", lambda totals: totals.rounds)
-    for kind, group in groups_of(survey, figures).items():
+    for kind, group in groups_of(report, figures).items():
         header = (kind, "Rounds", "Hands", "Pace", "Occupancy", "Take-up")
         yield group_table(figures, f"Activity by {kind.lower()}", header, group, cells)
     yield Text(
@@ -64,14 +64,14 @@ def activity(survey: Survey, figures: Figures) -> Iterator[Block]:
     )
 
 
-def _staked(figures: Figures, totals: Totals) -> dict[str, int]:
+def _staked(figures: GameFigures, totals: Totals) -> dict[str, int]:
     """By wager. A bonus has no stake of its own."""
     game, (main, *sides) = figures.game, totals.edges
     staked = {wager.name: main.staked for wager in game.placed} | {game.bet.name: totals.bets}
     return staked | {wager.name: tally.staked for wager, tally in zip(game.side_wagers, sides, strict=True)}
 
 
-def _money_table(figures: Figures, kind: str, group: Group) -> Table:
+def _money_table(figures: GameFigures, kind: str, group: Group) -> ReportTable:
     game, capped = figures.game, bool(figures.total.withheld)
     wagers = [each for each in game.payouts if each.stake == each.name]
 
@@ -84,14 +84,14 @@ def _money_table(figures: Figures, kind: str, group: Group) -> Table:
     return group_table(figures, f"Stakes and wins by {kind.lower()}", header, group, cells)
 
 
-def stakes(survey: Survey, figures: Figures) -> Iterator[Block]:
-    total, currency = figures.total, survey.history.currency
+def stakes(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
+    total, currency = figures.total, report.history.currency
     staked = {name: money(amount) for name, amount in _staked(figures, total).items()}
     rows = [
         (payout.title, staked.get(payout.name, NOTHING), money(win))
         for payout, win in zip(figures.game.payouts, total.wins, strict=True)
     ]
-    yield Table(
+    yield ReportTable(
         "Stakes and wins by bet",
         ("Bet", "Staked", "House win"),
         rows + [("Kept back by the table's cap", NOTHING, money(total.withheld))] * bool(total.withheld),
@@ -99,11 +99,11 @@ def stakes(survey: Survey, figures: Figures) -> Iterator[Block]:
         note="Wins are the house's: a negative one went to players. Folds count; void rounds and dead hands do not.",
     )
     yield from _daily(figures, f"House win{currency and f' in {currency}'}", lambda totals: totals.house_win / 100)
-    for kind, group in groups_of(survey, figures).items():
+    for kind, group in groups_of(report, figures).items():
         yield _money_table(figures, kind, group)
 
 
-def daily_figures(_survey: Survey, figures: Figures) -> Iterator[Block]:
+def daily_figures(_report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
     by_day = figures.by_day
     days = [*sorted(filter(None, by_day)), *([None] * (None in by_day))]
     yield _money_table(figures, "Gaming day", [(formatting.day(day).replace(" ", "\xa0"), by_day[day]) for day in days])

@@ -9,7 +9,7 @@ from service.evidence.bundles.reader import Bundle
 from service.evidence.history import HistorySource
 from service.evidence.trials import TRIAL_DECLARED, statements_of
 from service.reports.document import Block, Facts
-from service.reports.survey.survey import Survey
+from service.reports.figures.report import ReportFigures
 
 _MOST_NOTES = 12
 _PLAY = {
@@ -19,14 +19,14 @@ _PLAY = {
 }
 
 
-def days_played(survey: Survey) -> str:
-    days = sorted(place.day for place in survey.days if place.day)
+def days_played(report: ReportFigures) -> str:
+    days = sorted(place.day for place in report.days if place.day)
     return formatting.days(days[0], days[-1]) if days else ""
 
 
-def scope(survey: Survey, prepared_ms: int) -> Iterator[Block]:
-    history = survey.history
-    calendars = dict.fromkeys(map(survey.calendar, survey.venues or [""]))
+def scope(report: ReportFigures, prepared_ms: int) -> Iterator[Block]:
+    history = report.history
+    calendars = dict.fromkeys(map(report.calendar, report.venues or [""]))
     day_starts = "; ".join(f"{calendar.day_starts:%H:%M} in {calendar.zone.key}" for calendar in calendars)
     selection = history.selection.in_words()
     facts = [

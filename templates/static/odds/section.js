@@ -3,7 +3,7 @@
 import { html } from "../lib/dom.js";
 
 /** @typedef {{kind: "Text", text: string, lead: string, warning: boolean}} Text */
-/** @typedef {{kind: "Table", title: string, header: string[], rows: string[][], words: number, note: string}} Table */
+/** @typedef {{kind: "ReportTable", title: string, header: string[], rows: string[][], words: number, note: string}} Table */
 /** @typedef {{title: string, blocks: (Text | Table)[]}} Section */
 
 /** @param {Text} text */
@@ -29,7 +29,7 @@ function Figures({ title, header, rows, words, note }) {
 export const Panel = ({ section: { title, blocks }, stale }) => html`
   <section class=${["panel", stale && "stale"]} aria-label=${title} aria-busy=${stale}>
     <h2>${title}</h2>
-    <div class=${["blocks", blocks.every((block) => block.kind === "Table") && "side-by-side"]}>
-      ${blocks.map((block) => html`<${block.kind === "Table" ? Figures : Words} ...${block} />`)}
+    <div class=${["blocks", blocks.every((block) => block.kind === "ReportTable") && "side-by-side"]}>
+      ${blocks.map((block) => html`<${block.kind === "ReportTable" ? Figures : Words} ...${block} />`)}
     </div>
   </section>`;

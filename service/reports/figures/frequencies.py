@@ -15,7 +15,7 @@ from service.games.house.ranking import Category
 from service.odds.counting import Flags, Integers, deals
 from service.odds.frequencies import dealer_counts
 from service.reports.chance import binomial_quantile, binomial_tail
-from service.reports.survey.totals import summed
+from service.reports.figures.totals import summed
 
 CONFIDENCE = 0.99  # wider than 95%, since fourteen counts are looked at together
 

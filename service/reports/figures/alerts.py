@@ -17,7 +17,7 @@ from service.ledger.entry import Entry
 Rounds = dict[tuple[str, str], set[int]]  # the selected numbers, by venue and table
 
 
-class Alert(NamedTuple):
+class ReportedAlert(NamedTuple):
     venue: Venue
     entry: Entry
     table: str | None
@@ -43,12 +43,12 @@ def _belongs(source: HistorySource, entry: Entry, rounds: Rounds) -> bool:
     return bounds.has_time(entry.time_ms) and not bounds.picks_rounds and (not table or bounds.has_table(table))
 
 
-def alerts_of(history: History, rounds: Rounds) -> Iterator[Alert]:
+def alerts_of(history: History, rounds: Rounds) -> Iterator[ReportedAlert]:
     answers = _answers(history)
     for venue, entry in entries_about(history, rounds, AlertRaised.type):
         candidates = answers.get((venue.id, subject_of(entry, None)), ())
         answer = next((each for through, each in candidates if through >= entry.id), None)
-        yield Alert(venue, entry, *place_of(entry), answer)
+        yield ReportedAlert(venue, entry, *place_of(entry), answer)
 
 
 def _answers(history: History) -> dict[tuple[str, Subject], list[tuple[int, Entry]]]:

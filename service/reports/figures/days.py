@@ -16,11 +16,11 @@ from service.games.money import Money
 from service.games.shapes import is_for_money
 from service.ledger.closed import ClosedRound
 from service.odds.pricing import odds_of
-from service.reports.survey.frequencies import HandCounts
-from service.reports.survey.hands import Dealt, Hands, Terms, observed
-from service.reports.survey.play import Departures, judged
-from service.reports.survey.registers import Slips
-from service.reports.survey.totals import Totals
+from service.reports.figures.decisions import Departures, judged
+from service.reports.figures.frequencies import HandCounts
+from service.reports.figures.hands import Dealt, Hands, Terms, observed
+from service.reports.figures.registers import DayErrors
+from service.reports.figures.totals import Totals
 
 BREAK_MS = 15 * MINUTE_MS
 
@@ -31,7 +31,7 @@ def _definition(stored: str) -> Definition:
 
 
 @dataclass
-class Turn:
+class DealerHour:
     """One dealer's rounds in one hour."""
 
     dealer: str
@@ -41,7 +41,7 @@ class Turn:
 
 
 @dataclass
-class Play:
+class GamePlay:
     """The rounds under one set of terms."""
 
     definition: str
@@ -51,7 +51,7 @@ class Play:
     dealer: HandCounts
     stakes: list[dict[Money, int]] = field(default_factory=list)  # how often each was made, on each priced wager
     departures: Departures = field(default_factory=Departures)
-    turns: list[Turn] = field(default_factory=list)
+    hours_dealt: list[DealerHour] = field(default_factory=list)
 
     @property
     def terms(self) -> Terms:
@@ -59,14 +59,14 @@ class Play:
 
 
 @dataclass
-class Rake:
+class RakeTotal:
     """A game played between players, in which the house has no edge."""
 
     hands: int = 0
     rake: Money = 0
 
 
-class Result(NamedTuple):
+class RoundResult(NamedTuple):
     id: int  # of its closing entry
     number: int
     played_ms: int
@@ -76,15 +76,15 @@ class Result(NamedTuple):
 
 @dataclass
 class DayOfPlay:
-    plays: list[Play] = field(default_factory=list)
-    rakes: dict[str, Rake] = field(default_factory=dict)  # by the game's title
+    plays: list[GamePlay] = field(default_factory=list)
+    rakes: dict[str, RakeTotal] = field(default_factory=dict)  # by the game's title
     stored_results: list[tuple[int, int, int, Money, bool]] = field(default_factory=list)  # plain, to load quickly
     paper_reasons: list[str] = field(default_factory=list)  # each once
-    slips: Slips = field(default_factory=Slips)
+    errors: DayErrors = field(default_factory=DayErrors)
 
     @property
-    def results(self) -> Iterator[Result]:
-        return map(Result._make, self.stored_results)
+    def results(self) -> Iterator[RoundResult]:
+        return map(RoundResult._make, self.stored_results)
 
     def add_closed(self, closed: ClosedRound) -> bool:
         """Takes in what only a ledger's round tells, and says whether it is of a house game."""
@@ -93,16 +93,16 @@ class DayOfPlay:
         self.stored_results.append((closed.closed_id, closed.number, closed.played_ms, win, "played_at_ms" in record))
         if "played_at_ms" in record and (reason := record["reason"]) and reason not in self.paper_reasons:
             self.paper_reasons.append(reason)
-        self.slips.add_closed(closed)
+        self.errors.add_closed(closed)
         if not game.banked and record["status"] == "finished":
-            rake = self.rakes.setdefault(game.title, Rake())
+            rake = self.rakes.setdefault(game.title, RakeTotal())
             rake.hands, rake.rake = rake.hands + 1, rake.rake + win
         return game.banked
 
     def add_from_sheet(self, played: PlayedRound) -> None:
         win = -sum(hand.settlement.net for hand in played.hands)
         self.stored_results.append((0, played.number, played.time_ms or 0, win, played.source == "paper"))
-        self.slips.add_from_sheet(played)
+        self.errors.add_from_sheet(played)
 
     def add_dealt(self, rounds: Sequence[Dealt], starts_ms: int, before: Dealt | None = None) -> None:
         """`before` is the round that came before these at the table, if the day is added in parts."""
@@ -121,15 +121,15 @@ def _took_ms(before: Dealt | None, dealt: Dealt) -> int | None:
     return gap_ms if 0 <= gap_ms <= BREAK_MS else None
 
 
-def _play(terms: Terms, timed: Sequence[tuple[Dealt, int | None]], starts_ms: int) -> Play:
+def _play(terms: Terms, timed: Sequence[tuple[Dealt, int | None]], starts_ms: int) -> GamePlay:
     game, odds = terms.game, odds_of(terms.game)
-    turns: dict[tuple[int, str], list[tuple[Dealt, int | None]]] = defaultdict(list)
+    hours_dealt: dict[tuple[int, str], list[tuple[Dealt, int | None]]] = defaultdict(list)
     for dealt, took_ms in timed:
         if dealt.rows:
-            turns[((dealt.time_ms or 0) - starts_ms) // HOUR_MS, dealt.dealer].append((dealt, took_ms))
-    finished = [dealt for turn in turns.values() for dealt, _ in turn]
+            hours_dealt[((dealt.time_ms or 0) - starts_ms) // HOUR_MS, dealt.dealer].append((dealt, took_ms))
+    finished = [dealt for hour in hours_dealt.values() for dealt, _ in hour]
     dealer = HandCounts.of(*observed([dealt.dealer_cards for dealt in finished], game.dealer.cards))
-    play = Play(orjson.dumps(game.to_json()).decode(), terms.cap, len(timed) - len(finished), HandCounts(3), dealer)
+    play = GamePlay(orjson.dumps(game.to_json()).decode(), terms.cap, len(timed) - len(finished), HandCounts(3), dealer)
     if finished:
         hands = Hands.of(game, finished)
         seen = observed(hands.cards, 3)
@@ -137,22 +137,24 @@ def _play(terms: Terms, timed: Sequence[tuple[Dealt, int | None]], starts_ms: in
         play.stakes = [Counter(filter(None, column)) for column in hands.priced_stakes(game)]
         play.departures, mistakes = judged(hands, *seen, odds)
         own = slice(0)
-        for turn in turns.values():
-            own = slice(own.stop, own.stop + sum([len(dealt.rows) for dealt, _ in turn]))
-            play.turns.append(made := _turn(turn, hands.part(own), terms))
+        for hour in hours_dealt.values():
+            own = slice(own.stop, own.stop + sum([len(dealt.rows) for dealt, _ in hour]))
+            play.hours_dealt.append(made := _turn(hour, hands.part(own), terms))
             made.totals.mistakes = float(mistakes[own].sum())
     return play
 
 
-def _turn(timed: list[tuple[Dealt, int | None]], hands: Hands, terms: Terms) -> Turn:
+def _turn(timed: list[tuple[Dealt, int | None]], hands: Hands, terms: Terms) -> DealerHour:
     rounds, gaps_ms = [dealt for dealt, _ in timed], [gap for _, gap in timed if gap is not None]
     totals = Totals.of(rounds, hands, odds_of(terms.game), terms.cap)
     totals.timed_rounds, totals.timed_ms = len(gaps_ms), sum(gaps_ms)
     times_ms = sorted(dealt.time_ms for dealt in rounds if dealt.time_ms is not None)
-    return Turn(rounds[0].dealer, times_ms, sorted(set().union(*(dealt.players for dealt in rounds)) - {""}), totals)
+    return DealerHour(
+        rounds[0].dealer, times_ms, sorted(set().union(*(dealt.players for dealt in rounds)) - {""}), totals
+    )
 
 
-class _Tally:
+class _DayTally:
     def __init__(self) -> None:
         self._day, self._dealt = DayOfPlay(), list[Dealt]()
 
@@ -165,4 +167,4 @@ class _Tally:
         return {"": self._day}
 
 
-DAYS_OF_PLAY = SummaryKind("play", 3, DayOfPlay, _Tally)
+DAYS_OF_PLAY = SummaryKind("play", 3, DayOfPlay, _DayTally)

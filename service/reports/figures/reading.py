@@ -11,19 +11,19 @@ from service.evidence.history import History, HistorySource, closed_in
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import read_summaries
 from service.ledger.search import NEVER
-from service.reports.survey.days import DAYS_OF_PLAY, DayOfPlay
-from service.reports.survey.hands import Dealt
+from service.reports.figures.days import DAYS_OF_PLAY, DayOfPlay
+from service.reports.figures.hands import Dealt
 
 _MOST_HELD = 4000  # rounds
 
 
-class Place(NamedTuple):
+class VenueTableDay(NamedTuple):
     venue: str
     table: str
     day: date | None
 
 
-Days = dict[Place, DayOfPlay]
+Days = dict[VenueTableDay, DayOfPlay]
 
 
 def calendar_of(source: HistorySource) -> Calendar:
@@ -36,12 +36,12 @@ class _Gatherer:
     def __init__(self, calendar_at: Callable[[str], Calendar]) -> None:
         self._calendar_at = calendar_at
         self._days: Days = defaultdict(DayOfPlay)
-        self._held: dict[Place, list[Dealt]] = defaultdict(list)
-        self._last: dict[Place, Dealt] = {}
+        self._held: dict[VenueTableDay, list[Dealt]] = defaultdict(list)
+        self._last: dict[VenueTableDay, Dealt] = {}
         self._count = 0
 
-    def _place(self, venue: str, table: str, time_ms: int | None) -> Place:
-        return Place(venue, table, None if time_ms is None else self._calendar_at(venue).gaming_day(time_ms))
+    def _place(self, venue: str, table: str, time_ms: int | None) -> VenueTableDay:
+        return VenueTableDay(venue, table, None if time_ms is None else self._calendar_at(venue).gaming_day(time_ms))
 
     def day(self, venue: str, table: str, time_ms: int | None) -> DayOfPlay:
         return self._days[self._place(venue, table, time_ms)]
@@ -93,7 +93,7 @@ def days_at(
             has_table=lambda table: bounds.has_table(table) and has_table(table),
             other_modes=other_modes,
         )
-        return {Place(venue.name, each.table, each.day): each.value for each in found}
+        return {VenueTableDay(venue.name, each.table, each.day): each.value for each in found}
     gatherer = _Gatherer(lambda _: calendar_of(source))
     for closed in closed_in(source):
         is_wanted = closed.mode == mode and has_table(closed.table)

@@ -11,8 +11,8 @@ from service.evidence.selection import RoundFilter
 from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of
 from service.games.game import Json
 from service.games.house.rules import stored_rules
-from service.reports.survey.figures import Named, Placed
-from service.reports.survey.hands import Terms
+from service.reports.figures.by_game import NameAtVenue, TableHour
+from service.reports.figures.hands import Terms
 from service.tables.rule_changes import LOST, RULE_EVENTS, ConfigEdit, RuleChange, RuleHistory, RulesPeriod
 
 Declaration = tuple[int, Terms | None]  # from a time; None for a game that is not against the house
@@ -55,16 +55,16 @@ def _declarations(source: HistorySource, trial: Trial) -> dict[str, list[Declara
     return declared
 
 
-def undeclared(source: HistorySource, turns: Iterable[Placed]) -> Counter[Named]:
+def undeclared(source: HistorySource, hours_dealt: Iterable[TableHour]) -> Counter[NameAtVenue]:
     """A trial may be recorded after its play, so a table's first declaration also covers all that came before it."""
-    rounds = Counter[Named]()
+    rounds = Counter[NameAtVenue]()
     declared = _declarations(source, source.trial) if source.trial else {}
     lost_changes = lost_changes_in(source)
-    for place, terms, turn in turns:
+    for place, terms, hour in hours_dealt:
         stated = declared.get(place.table, []) if place.venue == source.venue.name else []
         if any(each != terms for _, each in stated):
             lost = [each for each in lost_changes if each.table == place.table and _terms(each.rules) == terms]
-            others = (time_ms for time_ms in turn.times_ms if not any(each.covers(time_ms) for each in lost))
+            others = (time_ms for time_ms in hour.times_ms if not any(each.covers(time_ms) for each in lost))
             rounds[place[:2]] += sum(not _was_declared(stated, terms, time_ms) for time_ms in others)
     return +rounds
 

@@ -13,17 +13,17 @@ from service.games.game import Json
 from service.games.house.released import IMPLIED
 from service.games.money import Money
 from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, adjustments_in
+from service.reports.figures.by_game import GameFigures, NameAtVenue, PlayPeriod, figures_of, periods_of
+from service.reports.figures.days import RakeTotal, RoundResult
+from service.reports.figures.incidents import Incidents
+from service.reports.figures.reading import calendar_of, days_in
+from service.reports.figures.sessions import Sessions, UncountedRounds, outside_sessions, sessions_in
 from service.reports.paper_totals import PaperTotals, selected_totals
-from service.reports.survey.days import Rake, Result
-from service.reports.survey.figures import Figures, Named, Period, figures_of, periods_of
-from service.reports.survey.incidents import Incidents
-from service.reports.survey.reading import calendar_of, days_in
-from service.reports.survey.sessions import Sessions, Uncounted, outside_sessions, sessions_in
 
 _LONGEST_NAME = 100
 
 
-class Survey:
+class ReportFigures:
     def __init__(self, history: History) -> None:
         self.history = history
         self._calendars = {source.venue.name: calendar_of(source) for source in history.sources}
@@ -34,7 +34,7 @@ class Survey:
     def as_json(self) -> Json:
         """Programs written for the first house game find its figures at the top, whatever else was played."""
         first = next((each for each in self._figures if each.game.name == IMPLIED.name), None)
-        top = first or next(iter(self._figures), Figures(IMPLIED))
+        top = first or next(iter(self._figures), GameFigures(IMPLIED))
         figures = top.as_json() | {"mode": self.history.mode}
         if self._figures in ([], [first]):
             return figures
@@ -50,13 +50,13 @@ class Survey:
         return sum(figures.void_rounds for figures in self._figures)
 
     @cached_property
-    def periods(self) -> list[Period]:
-        return periods_of(placed for figures in self.games for placed in figures.turns)
+    def periods(self) -> list[PlayPeriod]:
+        return periods_of(placed for figures in self.games for placed in figures.hours_dealt)
 
     @cached_property
-    def rakes(self) -> dict[tuple[Named, str], Rake]:
+    def rakes(self) -> dict[tuple[NameAtVenue, str], RakeTotal]:
         """By table and game."""
-        rakes: dict[tuple[Named, str], Rake] = defaultdict(Rake)
+        rakes: dict[tuple[NameAtVenue, str], RakeTotal] = defaultdict(RakeTotal)
         for place, day in self.days.items():
             for game, rake in day.rakes.items():
                 so_far = rakes[place[:2], game]
@@ -77,11 +77,11 @@ class Survey:
         return [(venue, session) for venue, session in self.sessions if session.difference is not None]
 
     @cached_property
-    def uncounted_rounds(self) -> tuple[Uncounted, Uncounted]:
+    def uncounted_rounds(self) -> tuple[UncountedRounds, UncountedRounds]:
         return outside_sessions(self.days, self.counted_sessions)
 
     @cached_property
-    def paper_rounds(self) -> list[Result]:
+    def paper_rounds(self) -> list[RoundResult]:
         return [result for day in self.days.values() for result in day.results if result.is_paper]
 
     @cached_property
@@ -132,7 +132,7 @@ class Survey:
     def venues(self) -> list[str]:
         return sorted({*self._calendars, *(place.venue for place in self.days)} - {""})
 
-    def name(self, named: Named) -> str:
+    def name(self, named: NameAtVenue) -> str:
         """A table or dealer, with its venue if there are several."""
         venue, name = named
         name = clipped(name, _LONGEST_NAME) or "Not stated"

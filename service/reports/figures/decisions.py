@@ -15,19 +15,19 @@ from service.games.house.definition import FOLD
 from service.games.money import Money
 from service.odds.counting import Flags, Floats, Integers, deals
 from service.odds.pricing import SCALE, Odds
-from service.reports.survey.hands import Hands, positions_of
-from service.reports.survey.totals import summed
+from service.reports.figures.hands import Hands, positions_of
+from service.reports.figures.totals import summed
 
 BEST, UNSEEN_DISCARD, UNSEEN_CARDS = "best", "unseen discard", "unseen cards"
 
 
 @dataclass(slots=True)
-class Cost:
+class DecisionCost:
     hands: int = 0
     least: list[float] = field(default_factory=list)  # on each placed wager
     most: list[float] = field(default_factory=list)
 
-    def add(self, other: "Cost") -> None:
+    def add(self, other: "DecisionCost") -> None:
         self.hands += other.hands
         self.least, self.most = summed(self.least, other.least), summed(self.most, other.most)
 
@@ -35,24 +35,24 @@ class Cost:
 @dataclass
 class Departures:
     decisions: dict[str, int] = field(default_factory=dict)
-    costs: dict[str, Cost] = field(default_factory=dict)  # a mistake is under what was done and what was best
+    costs: dict[str, DecisionCost] = field(default_factory=dict)  # a mistake is under what was done and what was best
 
     def add(self, other: "Departures") -> None:
         for decision, count in other.decisions.items():
             self.decisions[decision] = self.decisions.get(decision, 0) + count
         for kind, cost in other.costs.items():
-            self.costs.setdefault(kind, Cost()).add(cost)
+            self.costs.setdefault(kind, DecisionCost()).add(cost)
 
     def hands(self, kind: str) -> int:
-        return self.costs.get(kind, Cost()).hands
+        return self.costs.get(kind, DecisionCost()).hands
 
     @property
     def has_unseen(self) -> bool:
         return any(kind == UNSEEN_CARDS or cost.most != cost.least for kind, cost in self.costs.items())
 
     @property
-    def whole(self) -> Cost:
-        whole = Cost()
+    def whole(self) -> DecisionCost:
+        whole = DecisionCost()
         for cost in self.costs.values():
             whole.add(cost)
         return whole
@@ -93,9 +93,11 @@ def judged(hands: Hands, cards: Integers, known: Flags, odds: Odds) -> tuple[Dep
     found = Departures(Counter(filter(None, hands.decisions)))
     for place in np.unique(kind).tolist():
         these = kind == place
-        found.costs[kinds[place]] = Cost(int(these.sum()), *(x[:, these].sum(axis=1).tolist() for x in (least, most)))
+        found.costs[kinds[place]] = DecisionCost(
+            int(these.sum()), *(x[:, these].sum(axis=1).tolist() for x in (least, most))
+        )
     if not known.all():
-        found.costs[UNSEEN_CARDS] = Cost(int((~known).sum()))
+        found.costs[UNSEEN_CARDS] = DecisionCost(int((~known).sum()))
     by_hand = np.zeros(len(known))
     by_hand[known] = least.sum(axis=0)
     return found, by_hand

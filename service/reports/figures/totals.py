@@ -15,7 +15,7 @@ from service.games.money import Money
 from service.odds.expected import seat_expectation
 from service.odds.intervals import EdgeTally, Moments
 from service.odds.pricing import Odds
-from service.reports.survey.hands import Dealt, Hands
+from service.reports.figures.hands import Dealt, Hands
 
 Number = TypeVar("Number", int, float)
 

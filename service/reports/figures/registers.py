@@ -12,7 +12,7 @@ from service.ledger.closed import ClosedRound
 MOST_LISTED = 300
 
 
-class Item(NamedTuple):
+class RegisterItem(NamedTuple):
     table: str
     round: int | None
     time_ms: int | None
@@ -23,9 +23,9 @@ class Item(NamedTuple):
 @dataclass
 class Register:
     count: int = 0
-    items: list[Item] = field(default_factory=list)
+    items: list[RegisterItem] = field(default_factory=list)
 
-    def add(self, item: Item) -> None:
+    def add(self, item: RegisterItem) -> None:
         self.count += 1
         if len(self.items) < MOST_LISTED:
             self.items.append(item)
@@ -36,7 +36,7 @@ class Register:
 
 
 @dataclass(slots=True)
-class Dealing:
+class DealerErrors:
     """One dealer's rounds, of every game."""
 
     rounds: int = 0
@@ -46,14 +46,14 @@ class Dealing:
     dead_hands: int = 0
     mispaid: Money = 0  # either way
 
-    def add(self, other: "Dealing") -> None:
+    def add(self, other: "DealerErrors") -> None:
         for name in self.__slots__:
             setattr(self, name, getattr(self, name) + getattr(other, name))
 
 
 @dataclass
-class Slips:
-    dealers: dict[str, Dealing] = field(default_factory=dict)
+class DayErrors:
+    dealers: dict[str, DealerErrors] = field(default_factory=dict)
     voids: Register = field(default_factory=Register)  # whole rounds, and rounds with a dead hand
     corrections: Register = field(default_factory=Register)
 
@@ -62,7 +62,7 @@ class Slips:
         dead = [seat["seat"] for seat in record["seats"] if seat["outcome"] == "void"]
         void = record["status"] == "void" or 0 < len(dead) == len(record["seats"])
         reasons = [record["reason"], *(each["reason"] for each in record["corrections"] if each.get("void"))]
-        place = Item(closed.table, closed.number, closed.played_ms, (closed.dealer,))
+        place = RegisterItem(closed.table, closed.number, closed.played_ms, (closed.dealer,))
         dealing = self._dealt(place, void, dead, reasons[-1] or "", bool(closed.corrections))
         for entry in closed.corrections:
             correction = entry.data["record"]["corrections"][-1]
@@ -74,17 +74,17 @@ class Slips:
     def add_from_sheet(self, played: PlayedRound) -> None:
         """A sheet does not say who made a correction, when, or why a round was void."""
         dead = [hand.seat for hand in played.hands if hand.settlement.outcome == "void"]
-        place = Item(played.table, played.number, played.time_ms, (played.dealer,))
+        place = RegisterItem(played.table, played.number, played.time_ms, (played.dealer,))
         self._dealt(place, played.void or len(dead) == len(played.hands), dead, "", bool(played.correction))
         if played.correction:
             self.corrections.add(place._replace(details=(played.dealer, "", played.correction, "")))
 
-    def _dealt(self, place: Item, void: bool, dead: list[int], reason: str, corrected: bool) -> Dealing:
+    def _dealt(self, place: RegisterItem, void: bool, dead: list[int], reason: str, corrected: bool) -> DealerErrors:
         (dealer,) = place.details
-        dealing = self.dealers.get(dealer) or self.dealers.setdefault(dealer, Dealing())
+        dealing = self.dealers.get(dealer) or self.dealers.setdefault(dealer, DealerErrors())
         dealing.rounds += 1
         if void or dead or corrected:
-            dealing.add(Dealing(0, 1, int(corrected), int(void), 0 if void else len(dead)))
+            dealing.add(DealerErrors(0, 1, int(corrected), int(void), 0 if void else len(dead)))
         if void or dead:
             what = "The round" if void else ", ".join(f"Seat {seat}" for seat in dead)
             self.voids.add(place._replace(details=(dealer, what, reason)))

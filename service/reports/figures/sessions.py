@@ -13,8 +13,8 @@ from service.games.money import Money
 from service.games.shapes import Record
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import Entry
-from service.reports.survey.days import Result
-from service.reports.survey.reading import Days, days_at, has_summaries
+from service.reports.figures.days import RoundResult
+from service.reports.figures.reading import Days, days_at, has_summaries
 from service.tables.chips import CHIPS_COUNTED, SESSION_ENTRIES, ChipSession, chip_sessions
 
 Sessions = list[tuple[str, ChipSession]]  # each with its venue
@@ -73,7 +73,7 @@ def _from_summaries(source: HistorySource, mode: str, days: Days) -> Sessions:
     return sessions
 
 
-def _shared_out(days: Days, sessions: Sessions) -> Iterator[tuple[str, Result, ChipSession | None]]:
+def _shared_out(days: Days, sessions: Sessions) -> Iterator[tuple[str, RoundResult, ChipSession | None]]:
     by_table: dict[tuple[str, str], list[ChipSession]] = defaultdict(list)
     for venue, session in sessions:
         by_table[venue, session.table].append(session)
@@ -87,16 +87,16 @@ def _shared_out(days: Days, sessions: Sessions) -> Iterator[tuple[str, Result, C
             yield place.table, result, None if own is None else candidates[0]
 
 
-class Uncounted(NamedTuple):
+class UncountedRounds(NamedTuple):
     rounds: int = 0
     win: Money = 0
 
 
-def outside_sessions(days: Days, sessions: Sessions) -> tuple[Uncounted, Uncounted]:
+def outside_sessions(days: Days, sessions: Sessions) -> tuple[UncountedRounds, UncountedRounds]:
     """The selected rounds that are in none of these sessions: those dealt with Pitwatch, and those from paper."""
     outside: dict[bool, list[Money]] = {False: [], True: []}
     for _, result, session in _shared_out(days, sessions):
         if not session:
             outside[result.is_paper].append(result.house_win)
-    dealt, paper = (Uncounted(len(wins), sum(wins)) for wins in outside.values())
+    dealt, paper = (UncountedRounds(len(wins), sum(wins)) for wins in outside.values())
     return dealt, paper

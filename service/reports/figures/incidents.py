@@ -8,14 +8,14 @@ from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.entry import Entry
 from service.ledger.notes import DISPUTE_NOTED, Notes, words_in
-from service.reports.survey.alerts import Rounds, alerts_of, entries_about
-from service.reports.survey.figures import Named
-from service.reports.survey.reading import Days
-from service.reports.survey.registers import MOST_LISTED, Dealing, Item, Register
+from service.reports.figures.alerts import Rounds, alerts_of, entries_about
+from service.reports.figures.by_game import NameAtVenue
+from service.reports.figures.reading import Days
+from service.reports.figures.registers import MOST_LISTED, DealerErrors, Register, RegisterItem
 
 
-def _item(venue: Venue, entry: Entry, *details: str) -> Item:
-    return Item(entry.chain, entry.round, entry.time_ms, details, venue.name)
+def _item(venue: Venue, entry: Entry, *details: str) -> RegisterItem:
+    return RegisterItem(entry.chain, entry.round, entry.time_ms, details, venue.name)
 
 
 class _NoteReader:
@@ -33,16 +33,16 @@ class _NoteReader:
 class Incidents:
     def __init__(self, history: History, days: Days) -> None:
         self.voids, self.corrections, self.disputes, self.alerts, self.outages = (Register() for _ in range(5))
-        self.dealers: dict[Named, Dealing] = defaultdict(Dealing)
-        self.dealing = Dealing()
+        self.dealers: dict[NameAtVenue, DealerErrors] = defaultdict(DealerErrors)
+        self.dealing = DealerErrors()
         self.alert_kinds: dict[str, Counter[bool]] = defaultdict(Counter)  # by whether they were acknowledged
         self.offline_ms = 0
         rounds: Rounds = defaultdict(set)
         for place, day in days.items():
             rounds[place[:2]].update([result.number for result in day.results])
-            self.voids.take(day.slips.voids, place.venue)
-            self.corrections.take(day.slips.corrections, place.venue)
-            for dealer, dealing in day.slips.dealers.items():
+            self.voids.take(day.errors.voids, place.venue)
+            self.corrections.take(day.errors.corrections, place.venue)
+            for dealer, dealing in day.errors.dealers.items():
                 self.dealers[place.venue, dealer].add(dealing)
                 self.dealing.add(dealing)
         self._add_disputes_and_alerts(history, rounds)
@@ -61,7 +61,7 @@ class Incidents:
                 is_listed = len(self.alerts.items) < MOST_LISTED
                 note = notes.text(venue, answer) if is_listed else ""
                 answered = f"{answer.actor}: {note}" if note else f"By {answer.actor}"
-            self.alerts.add(Item(table or "", number, entry.time_ms, (data["message"], answered), venue.name))
+            self.alerts.add(RegisterItem(table or "", number, entry.time_ms, (data["message"], answered), venue.name))
 
     def _add_outages(self, history: History) -> None:
         """One that began before these days counts only if it ended, since the device may have been taken away."""
