@@ -12,6 +12,7 @@ from service.basics.errors import BadInput
 
 # Each command is loaded only when it runs, so that none pays for another's libraries.
 COMMANDS = {
+    "add-up": "add_up:add_up",
     "backup": "backup:backup",
     "camera": "camera:camera",
     "case": "case:case",

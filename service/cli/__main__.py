@@ -1,7 +1,7 @@
 """`python -m service.cli`: how the service starts its own child processes, whatever is on PATH."""
 
+from service.basics.processes import begin_command
 from service.cli import main
-from service.runtime.children import behave_as_child
 
-behave_as_child()
+begin_command()
 main(prog_name="pitwatch")

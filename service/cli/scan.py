@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from service.basics.cores import forked_early
 from service.basics.errors import BadInput
 from service.cli.selection import Callback, history_options
 from service.surveillance.findings import ALARMS
@@ -34,7 +33,6 @@ def _or_following(command: Callback) -> Callback:
 
 @click.command()
 @_or_following
-@forked_early("service.surveillance.scanning")
 @partial(history_options, delayed=False)  # like the live detectors: a finding names no card
 @click.option("--kind", "kinds", type=click.Choice(ALARMS), multiple=True, help="Only this kind. May be repeated.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as a JSON list.")

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from service.basics.cores import forked_early
 from service.cli.selection import FILE, sheet_options
 
 if TYPE_CHECKING:
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("path", type=FILE, metavar="SHEET")
 @sheet_options
-@forked_early("service.evidence.sheets.printing")
 def settle(path: Path, sheet_options: "SheetOptions") -> None:
     """Print a CSV or XLSX hand sheet with its results worked out. Exit 1 if a `net` in it differs."""
     from service.evidence.exports.output import output_to

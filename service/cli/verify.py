@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from service.basics.cores import forked_early
 from service.basics.errors import BadInput
 from service.cli.options import optional_config_option
 from service.cli.selection import FILE, key_option
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 @click.option(
     "--since", type=FILE, help="With --config, a checkpoint that was verified before: check only what is new."
 )
-@forked_early("service.evidence.verify.checks")
 def verify(
     bundle: Path | None,
     config: "Config | None",

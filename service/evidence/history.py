@@ -22,8 +22,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from service.basics.clock import Calendar
-from service.basics.cores import in_order
 from service.basics.errors import BadInput
+from service.basics.processes import parallel_map
 from service.config.settings import Config
 from service.evidence.bundles.reader import Bundle, fingerprint, is_bundle, open_bundle, read_key
 from service.evidence.closings import Closing, LeftOut, VenueRounds, digested, selected
@@ -109,7 +109,7 @@ class History:
         """What a module's own function makes of `closed`, so many rounds at a time at most, on every core."""
         closings, left_out = self._closings(), []
         jobs = iter(lambda: list(islice(closings, rounds)), [])
-        for result, part in in_order(partial(digested, digest, self.mode), jobs):
+        for result, part in parallel_map(partial(digested, digest, self.mode), jobs):
             left_out.append(part)
             yield result
         self._note_left_out(left_out)

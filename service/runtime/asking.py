@@ -1,20 +1,20 @@
-"""A child that stays up to answer questions, where starting one for each would take longer than the answer.
+"""Keeps a command running to answer questions, where starting one for each would take longer than the answer.
 
-Questions and answers are lines of JSON. The child is started when it is first asked, and leaves when nobody asks.
+The command starts when it is first asked, and ends when nobody asks. Its standard input is a two-way connection.
 """
 
-import select
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
 
 import orjson
 
 from service.basics.errors import BadInput
+from service.basics.processes import KILLED, start_command
 from service.games.game import Json, Refusal
-from service.runtime.children import KILLED, child_environment, command_line
 
 _IDLE_S = 15 * 60
 _LONGEST_S = 120
@@ -22,66 +22,70 @@ _MOST_WAITING = 4
 
 
 def keep_answering(answer: Callable[[Json], Json]) -> None:
-    """The child's side."""
-    while select.select([sys.stdin], [], [], _IDLE_S)[0] and (line := sys.stdin.buffer.readline()):
-        try:
-            reply: Json = {"answer": answer(orjson.loads(line))}
-        except BadInput as problem:
-            reply = {"problem": str(problem)}
-        sys.stdout.buffer.write(orjson.dumps(reply, option=orjson.OPT_APPEND_NEWLINE))
-        sys.stdout.buffer.flush()
+    """Answers an `Answerer`'s questions, until it hangs up or has asked none for a while."""
+    server = Connection(sys.stdin.fileno())
+    with suppress(EOFError):
+        while server.poll(_IDLE_S):
+            question = orjson.loads(server.recv_bytes())
+            try:
+                reply: Json = {"answer": answer(question)}
+            except BadInput as problem:
+                reply = {"problem": str(problem)}
+            server.send_bytes(orjson.dumps(reply))
 
 
 class Answerer:
-    """The server's side, of `pitwatch WORDS`."""
+    """Puts the server's questions, one at a time, to a `pitwatch WORDS` that calls `keep_answering`."""
 
     def __init__(self, *words: str) -> None:
         self._words = words
-        self._queue, self._asking = threading.Semaphore(_MOST_WAITING), threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._queue = threading.Semaphore(_MOST_WAITING)
+        self._asking = threading.Lock()
+        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
 
     def ask(self, question: Json) -> Json:
-        """Raises the child's BadInput."""
+        """Gives the command's answer, or raises the BadInput that the command raised."""
         if not self._queue.acquire(blocking=False):
             raise Refusal("busy", "Several people are waiting for figures already. Try again in a moment.")
         try:
             with self._asking:
-                line = self._exchange(question) or self._exchange(question)  # the child may just have left
+                reply = self._exchange(question) or self._exchange(question)  # an idle command may just have ended
         finally:
             self._queue.release()
-        if not line:
+        if reply is None:
             raise Refusal("busy", KILLED)
-        reply: Json = orjson.loads(line)
         if "problem" in reply:
             raise BadInput(reply["problem"])
         return dict(reply["answer"])
-
-    def _exchange(self, question: Json) -> bytes:
-        process = self._process = self._process or subprocess.Popen(
-            command_line(*self._words),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=child_environment(),
-            process_group=0,
-        )
-        assert process.stdin and process.stdout
-        with suppress(BrokenPipeError):
-            process.stdin.write(orjson.dumps(question, option=orjson.OPT_APPEND_NEWLINE))
-            process.stdin.flush()
-            if select.select([process.stdout], [], [], _LONGEST_S)[0] and (line := process.stdout.readline()).endswith(
-                b"\n"
-            ):
-                return line
-        self._end()
-        return b""
 
     def close(self) -> None:
         with self._asking:
             self._end()
 
+    def _exchange(self, question: Json) -> Json | None:
+        """Gives the command's reply, or None if the command has ended."""
+        connection = self._connect()
+        try:
+            connection.send_bytes(orjson.dumps(question))
+            if connection.poll(_LONGEST_S):
+                return dict(orjson.loads(connection.recv_bytes()))
+        except (EOFError, OSError):
+            self._end()
+            return None
+        self._end()
+        raise Refusal("busy", f"That took more than {_LONGEST_S} seconds, so it was stopped. Ask for less.")
+
+    def _connect(self) -> Connection:
+        if self._child is None:
+            ours, theirs = Pipe()
+            with theirs:
+                self._child = (start_command(*self._words, stdin=theirs.fileno()), ours)
+        return self._child[1]
+
     def _end(self) -> None:
-        process, self._process = self._process, None
-        if process:
+        if self._child:
+            process, connection = self._child
             process.kill()
-            with suppress(BrokenPipeError):
-                process.communicate()
+            process.wait()
+            connection.close()
+            self._child = None

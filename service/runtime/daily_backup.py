@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 
 from service.basics.clock import now_ms
+from service.basics.processes import run_command
 from service.config.settings import Config
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
@@ -35,7 +36,7 @@ class DailyBackup(Schedule):
                     wait_s = _LOOK_EVERY_S
 
     def _back_up(self) -> bool:
-        job = self._run("backup", "--daily")
+        job = run_command("backup", "--daily", f"--config={self._config.path}")
         if job.returncode == 0:
             log.info("Backed up to %s", job.stdout.splitlines()[0])
             return True

@@ -20,6 +20,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
 from service.basics.errors import BadInput
+from service.basics.processes import end_with
 from service.config.certificate_check import check_tls
 from service.config.certificate_files import served_tls
 from service.config.certificate_issue import make_if_missing, renew_if_due
@@ -27,7 +28,6 @@ from service.config.settings import Config
 from service.ledger.integrity import check_at_start
 from service.ledger.ledger import Ledger
 from service.ledger.store import claim
-from service.runtime.children import end_with
 from service.runtime.logs import log_to_stderr
 from service.runtime.threads import threads_for
 from service.runtime.tls import Certificate

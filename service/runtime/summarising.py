@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 from typing import Any
 
+from service.basics.processes import run_command
 from service.evidence.summaries import SummaryKind, is_behind
 from service.ledger.store import DiskFailed
 from service.runtime.schedule import Schedule
@@ -34,6 +35,6 @@ class Summarising(Schedule):
                     self._refresh()
 
     def _refresh(self) -> None:
-        job = self._run("summarise")
+        job = run_command("summarise", f"--config={self._config.path}")
         if job.returncode and not self._stopping.is_set():
             log.warning("The summaries were not refreshed, so reports will be slower. %s", job.stderr.strip()[-300:])

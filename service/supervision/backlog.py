@@ -1,59 +1,38 @@
 """Adds up the day so far in another process. After a restart late in a busy day, that is many seconds of work."""
 
 import pickle
-import subprocess
-import sys
-import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from subprocess import PIPE
 
-from service.ledger.ledger import Ledger
-from service.runtime.children import behave_as_child, child_environment
+from service.basics.processes import start_command
 from service.supervision.takings import Takings
 
 
 class BacklogFailed(Exception):
-    pass
+    """The process that was adding up the day ended without a result."""
 
 
 class Backlog:
+    """A run of `pitwatch add-up`, which brings a copy of the takings up to date."""
+
     def __init__(self, database: Path, takings: Takings) -> None:
-        self._output = tempfile.TemporaryFile(dir=database.parent)  # noqa: SIM115  # closed by `end`
-        with tempfile.TemporaryFile(dir=database.parent) as given:
-            pickle.dump(takings, given)
-            given.seek(0)
-            command = [sys.executable, "-P", "-m", __name__, str(database)]
-            self._child = subprocess.Popen(
-                command, stdin=given, stdout=self._output, env=child_environment(), process_group=0
-            )
+        self._process = start_command("add-up", "--", str(database), stdin=PIPE, stdout=PIPE)
+        self._waiter = ThreadPoolExecutor(1)
+        self._output = self._waiter.submit(self._process.communicate, pickle.dumps(takings))
 
     @property
     def is_over(self) -> bool:
-        return self._child.poll() is not None
+        return self._output.done()
 
     def result(self) -> Takings:
-        try:
-            if status := self._child.wait():
-                raise BacklogFailed(f"Adding up the day's rounds ended with status {status}.")
-            self._output.seek(0)
-            takings: Takings = pickle.load(self._output)
-            return takings
-        finally:
-            self.end()
+        self._waiter.shutdown()
+        if self._process.returncode:
+            raise BacklogFailed(f"Adding up the day's rounds ended with status {self._process.returncode}.")
+        output, _ = self._output.result()
+        takings: Takings = pickle.loads(output)
+        return takings
 
     def end(self) -> None:
-        self._child.kill()
-        self._child.wait()
-        self._output.close()
-
-
-def _add_up(database: Path) -> None:
-    behave_as_child()
-    takings = pickle.load(sys.stdin.buffer)
-    with Ledger(database) as ledger:
-        for _ in range(2):  # the second time, for what was played during the first
-            takings.catch_up(ledger)
-    pickle.dump(takings, sys.stdout.buffer)
-
-
-if __name__ == "__main__":
-    _add_up(Path(sys.argv[1]))
+        self._process.kill()
+        self._waiter.shutdown()

@@ -11,9 +11,9 @@ from typing import IO
 from flask import Response
 
 from service.basics.errors import BadInput
+from service.basics.processes import KILLED, run_command
 from service.evidence.exports.downloads import Download
 from service.games.game import Refusal
-from service.runtime.children import KILLED, child_environment, command_line
 from service.web.context import parts
 
 _MOST_WAITING = 6
@@ -26,7 +26,7 @@ _running = threading.Lock()
 
 
 def run_job(*words: str, notes: list[str] | None = None) -> IO[bytes]:
-    """The standard output of `pitwatch WORDS --config ...`, as a private file that vanishes when it is closed.
+    """Gives the standard output of `pitwatch WORDS --config ...`, as a private file that vanishes when it is closed.
 
     Pass users' text as `--option=text`, so that it cannot be taken for another option. What it says on standard
     error is added to `notes`.
@@ -34,18 +34,10 @@ def run_job(*words: str, notes: list[str] | None = None) -> IO[bytes]:
     if not _queue.acquire(blocking=False):
         raise Refusal("busy", "Several reports are already waiting. Try again in a minute.")
     config = parts().config
-    command = command_line(*words, f"--config={config.path}")
     try:
         output = tempfile.TemporaryFile(dir=config.database.parent)  # noqa: SIM115  # the response closes it
         with _running:
-            job = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.PIPE,
-                env=child_environment(),
-                timeout=_LONGEST_S,
-            )
+            job = run_command(*words, f"--config={config.path}", stdout=output, timeout_s=_LONGEST_S)
     except subprocess.TimeoutExpired:
         raise Refusal("busy", "That took too long. Choose fewer days, or use the command line.") from None
     except OSError as problem:
@@ -55,12 +47,12 @@ def run_job(*words: str, notes: list[str] | None = None) -> IO[bytes]:
     finally:
         _queue.release()
     if job.returncode == 2:
-        raise BadInput(job.stderr.decode(errors="replace").rpartition("Error: ")[2].strip())
+        raise BadInput(job.stderr.rpartition("Error: ")[2].strip())
     if job.returncode < 0:
         raise Refusal("busy", KILLED)
     job.check_returncode()
     if notes is not None:
-        notes += job.stderr.decode(errors="replace").splitlines()
+        notes += job.stderr.splitlines()
     output.seek(0)
     return output
 
@@ -72,8 +64,9 @@ def as_page(report: IO[bytes]) -> Response:
 
 
 def as_attachment(file: IO[bytes], words: Sequence[str], download: Download, start: bytes = b"") -> Response:
-    """Named by the venue and these words."""
-    name = "-".join(re.findall(r"[A-Za-z0-9]+", " ".join([parts().config.venue, *words])))[:150] + download.suffix
+    """Sends `start` and then the file as a download, which is named after the venue and these words."""
+    title = " ".join([parts().config.venue, *words])
+    name = "-".join(re.findall(r"[A-Za-z0-9]+", title))[:150] + download.suffix
     response = Response(_blocks(file, start), mimetype=download.media_type)
     response.content_length = len(start) + os.fstat(file.fileno()).st_size
     response.headers.set("Content-Disposition", "attachment", filename=name)

@@ -6,8 +6,6 @@ kind of restricted fact needs a marker in tests/support/markers.py.
 
 import json
 import re
-import subprocess
-from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -30,7 +28,7 @@ class Search(NamedTuple):
 @pytest.fixture(scope="module", autouse=True)
 def jobs_in_this_process():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("service.web.jobs.subprocess", SimpleNamespace(**vars(subprocess) | {"run": run_job_here}))
+        patch.setattr("service.web.jobs.run_command", run_job_here)
         yield
 
 

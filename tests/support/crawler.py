@@ -25,12 +25,12 @@ class Finding(NamedTuple):
     is_signed: bool = False  # it is in a bundle or a checkpoint
 
 
-def run_job_here(command, stdout, **_options):
-    """Stands in for `subprocess.run` in the server's jobs: the same command, without a second of start-up each."""
-    result = run(*command[command.index("service.cli") + 1 :])
+def run_job_here(*words, stdout, **_options):
+    """Stands in for `run_command` in the server's jobs: the same command, without a second of start-up each."""
+    result = run(*words)
     stdout.write(result.stdout_bytes)
     stdout.flush()
-    return subprocess.CompletedProcess(command, result.exit_code, stderr=result.stderr_bytes)
+    return subprocess.CompletedProcess(words, result.exit_code, stderr=result.stderr)
 
 
 def texts_in(content, name="body", is_signed=False):

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import IO
 
 from service.basics.clock import utc_text
-from service.basics.cores import in_order
+from service.basics.processes import parallel_map
 from service.evidence.csv_text import csv_blocks, csv_line, guard_text, lines_block, read_text
 from service.evidence.played import PlayedHand
 from service.evidence.sheets.amounts import parse_amount
@@ -75,7 +75,7 @@ def _write(reading: Reading, parts: Iterable[bytes], file: IO[bytes]) -> Finding
     if reading.scattered:
         file.writelines(_settled_blocks(reading, parts, findings))
     else:
-        for text, more in in_order(_settled_part, ((reading, part) for part in parts)):
+        for text, more in parallel_map(_settled_part, ((reading, part) for part in parts)):
             findings.extend(more)
             file.write(text)
     return findings

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from service.basics.clock import Calendar
-from service.basics.cores import in_order, meanwhile
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
+from service.basics.processes import parallel_map, run_in_background
 from service.config.settings import Config
 from service.evidence.bundles.ledger_trees import LedgerTrees
 from service.evidence.bundles.manifest import Discrepancy
@@ -108,7 +108,7 @@ def verify_ledger(
             earlier_changes=_changes_signed_for(ledger, pins[0]) if since else (),
         )
         summaries = partial(_check_summaries, config.calendar, kinds, after)
-        with meanwhile(summaries, config.database, is_long=len(starts) > 1) as days:
+        with run_in_background(summaries, config.database, is_long=len(starts) > 1) as days:
             found = _check(evidence, progress)
             for each in () if since else pins:
                 each.check_peaks()
@@ -172,7 +172,7 @@ def verify_bundle(
         if manifest.kind != "bundle":
             raise BadInput(f"{path} is a checkpoint. Give it as --checkpoint, with a later bundle or with --config.")
         check = _check_selection if manifest.has_trees else _check_chains
-        with meanwhile(check_contents, path, is_long=path.stat().st_size > _LONG_BUNDLE_BYTES) as contents:
+        with run_in_background(check_contents, path, is_long=path.stat().st_size > _LONG_BUNDLE_BYTES) as contents:
             # A broken seal says only that something changed, so the events are checked too, to say which.
             findings, found = _finding(lambda: bundle.check_signature(trusted)), list[str]()
             findings += _finding(lambda: found.extend(check(bundle, earlier, progress)))
@@ -296,7 +296,7 @@ def _walk(evidence: Evidence, walk: Walk, changes: Changes, progress: Progress |
         evidence.lead_in(walk, note)
     pinned = {number for each in evidence.pins for number in each.ids}
     stretches = (Stretch(each, evidence.form, evidence.rules, pinned, changes.TYPES) for each in evidence.stretches)
-    for checked in in_order(check_stretch, stretches):
+    for checked in parallel_map(check_stretch, stretches):
         walk.join(checked, note)
         if evidence.proof:
             evidence.proof.take(checked.leaves)

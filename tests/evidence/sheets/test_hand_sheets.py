@@ -199,7 +199,7 @@ def test_a_late_row_counts_for_the_parts_above_it(settle, monkeypatch, first, la
     sheet = "\n".join(rows)
     whole = settle(sheet, *options)
     in_small_parts(monkeypatch)
-    monkeypatch.setattr("service.evidence.sheets.printing.in_order", map)  # to be quick
+    monkeypatch.setattr("service.evidence.sheets.printing.parallel_map", map)  # to be quick
     parts = settle(sheet, *options)
     assert said in parts.output
     assert (parts.exit_code, parts.stdout, parts.stderr) == (whole.exit_code, whole.stdout, whole.stderr)

@@ -13,8 +13,8 @@ import openpyxl
 import pytest
 
 from service.basics.errors import BadInput
+from service.basics.processes import KILLED
 from service.config.yaml_file import YamlFile
-from service.runtime.children import KILLED
 from tests.evidence.sheets.test_hand_sheets import CLEAN, ROWS
 from tests.support.evidence import Casino, members_of, rows_of, run
 from tools.harness.venue import wait_for

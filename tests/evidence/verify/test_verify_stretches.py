@@ -14,7 +14,7 @@ def in_stretches(monkeypatch):
     """Cuts a small history into stretches of so many events. They are checked in this process, to save time."""
 
     def cut(events):
-        monkeypatch.setattr("service.basics.cores._MOST_WORKERS", 1)
+        monkeypatch.setattr("service.basics.processes._MOST_WORKERS", 1)
         monkeypatch.setattr(checks, "STRETCH_EVENTS", events)
         monkeypatch.setattr(checks, "STRETCH_BLOCKS", events)
         monkeypatch.setattr("service.evidence.bundles.reader._BLOCK_BYTES", 300)
