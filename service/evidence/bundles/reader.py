@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from service.basics.errors import BadInput
-from service.evidence.archives import DAMAGE, open_member, room_in
+from service.evidence.archives import DAMAGE, room_in
 from service.evidence.bundles.manifest import (
     EVENTS,
     HANDS,
@@ -146,7 +146,7 @@ class Bundle:
         if not (stored := dict(self._members).get(name)):
             raise Discrepancy(f"{self.path}: {name} is missing.")
         try:
-            with open_member(self._archive, stored) as file:
+            with self._archive.open(stored) as file:
                 yield file
         except DAMAGE:
             raise Discrepancy(f"{self.path}: {name} is damaged.") from None

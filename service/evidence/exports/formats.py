@@ -13,14 +13,14 @@ from service.evidence.exports import adjustments
 from service.evidence.exports.any_game import HAND_COLUMNS, hand_histories, hand_table, json_lines
 from service.evidence.exports.bundle import sign_checkpoint, write_bundle
 from service.evidence.exports.hand_sheet import HandSheet
-from service.evidence.exports.xlsx import Column, Kind, Worksheet, write_workbook
+from service.evidence.exports.xlsx import CellType, Column, Worksheet, write_workbook
 from service.evidence.history import History
 from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.closed import ClosedRound
 
-_KINDS: dict[str, Kind] = {"time": "time"}
+_KINDS: dict[str, CellType] = {"time": "time"}
 _KINDS |= dict.fromkeys(("round", "seat", "epoch", "as_of"), "count")
-_AMOUNT: Kind = "amount"
+_AMOUNT: CellType = "amount"
 _WIDTHS = {"time": 20, "dealer": 14, "player": 14, "cards": 10, "net": 11, "venue": 16, "epoch": 12, "reason": 30}
 
 

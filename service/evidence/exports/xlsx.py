@@ -1,146 +1,81 @@
-"""A streaming XLSX writer for plain tables.
+"""Writes plain tables as an XLSX workbook. Text is always written as text, never as a formula."""
 
-openpyxl is too slow for a trial's seven million cells. Every cell is a number or an
-inline string: there is no way here to write a formula. A table too long for one worksheet goes on in the next.
-"""
-
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import lru_cache
 from itertools import chain, islice
-from operator import call
 from typing import IO, Literal, NamedTuple
-from xml.sax.saxutils import escape
 
-from service.evidence.exports.output import add_member, new_archive
-from service.evidence.sheets.problems import column_letters
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
-Kind = Literal["text", "count", "amount", "time"]
+CellType = Literal["text", "count", "amount", "time"]
 
 MOST_ROWS = 1_048_575  # under the header
-_BATCH_ROWS = 2000
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
-_RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_CONTENT = "application/vnd.openxmlformats-officedocument.spreadsheetml"
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_UNIX_DAY = 25_569
-
-# Styles: 0 plain, 1 bold, 2 amount, 3 time, 4 text that stays text when it is edited.
-_STYLES = f"""<styleSheet {_MAIN}>\
-<numFmts count="1"><numFmt numFmtId="164" formatCode="yyyy-mm-dd hh:mm:ss"/></numFmts>\
-<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font>\
-</fonts><fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/>\
-</fill></fills><borders count="1"><border/></borders><cellStyleXfs count="1"><xf/></cellStyleXfs><cellXfs count="5">\
-<xf/><xf fontId="1" applyFont="1"/><xf numFmtId="4" applyNumberFormat="1"/><xf numFmtId="164" applyNumberFormat="1"/>\
-<xf numFmtId="49" quotePrefix="1" applyNumberFormat="1"/></cellXfs>\
-<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>"""
+_CREATED = datetime(1980, 1, 1)  # fixed, so that the same rounds always give the same bytes
 
 
 class Column(NamedTuple):
     name: str
-    kind: Kind = "text"
+    type: CellType = "text"
     width: int = 0  # in characters, where the name is too short a guide
 
 
 class Worksheet(NamedTuple):
     name: str
     columns: Sequence[Column]
-    rows: Iterable[Sequence[str]]
-
-
-@lru_cache(maxsize=1 << 15)
-def _text(text: str, style: str = "") -> str:
-    if not text:
-        return "<c/>"
-    style = ' s="4"' if text.lstrip().startswith(("=", "+", "-", "@")) else style
-    space = ' xml:space="preserve"' if text != text.strip() else ""
-    return f'<c t="inlineStr"{style}><is><t{space}>{escape(_NOT_XML.sub("�", text))}</t></is></c>'
-
-
-@lru_cache(maxsize=1024)
-def _count(text: str) -> str:
-    return f"<c><v>{text}</v></c>" if text else "<c/>"
-
-
-@lru_cache(maxsize=4096)
-def _amount(text: str) -> str:
-    return f'<c s="2"><v>{text}</v></c>' if text else "<c/>"
-
-
-@lru_cache(maxsize=16)
-def _time(text: str) -> str:
-    return f'<c s="3"><v>{datetime.fromisoformat(text).timestamp() / 86_400 + _UNIX_DAY}</v></c>'
-
-
-_CELLS: dict[Kind, Callable[[str], str]] = {"text": _text, "count": _count, "amount": _amount, "time": _time}
+    rows: Iterable[Sequence[str]]  # with numbers as `7.50`, and times as `2026-03-01T17:05:00Z`
 
 
 def write_workbook(file: IO[bytes], worksheets: Iterable[Worksheet]) -> None:
-    names: list[str] = []
-    with new_archive(file) as archive:
-        for name, columns, rows in chain.from_iterable(map(_split, worksheets)):
-            names.append(name)
-            add_member(
-                archive, f"xl/worksheets/sheet{len(names)}.xml", map(str.encode, _worksheet(columns, iter(rows)))
-            )
-        for path, xml in _frame(names).items():
-            add_member(archive, path, [xml.encode()])
+    """Writes the worksheets row by row, in constant memory. One that is too long goes on in another."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "remove_timezone": True}
+        workbook = Workbook(file, options)
+        workbook.set_properties({"created": _CREATED})
+        for worksheet in worksheets:
+            for part in _parts_that_fit(worksheet):
+                _add_worksheet(workbook, part)
+        try:
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError, such as a full disk
 
 
-def _split(worksheet: Worksheet) -> Iterator[Worksheet]:
+def _parts_that_fit(worksheet: Worksheet) -> Iterator[Worksheet]:
     rows = iter(worksheet.rows)
     yield worksheet._replace(rows=islice(rows, MOST_ROWS))
-    for part, first in enumerate(rows, 2):
-        yield Worksheet(f"{worksheet.name} {part}", worksheet.columns, chain([first], islice(rows, MOST_ROWS - 1)))
+    for number, first_row in enumerate(rows, 2):
+        more_rows = chain([first_row], islice(rows, MOST_ROWS - 1))
+        yield Worksheet(f"{worksheet.name} {number}", worksheet.columns, more_rows)
 
 
-def _worksheet(columns: Sequence[Column], rows: Iterator[Sequence[str]]) -> Iterator[str]:
-    widths = (
-        f'<col min="{place}" max="{place}" width="{max(column.width, len(column.name) + 4)}" customWidth="1"/>'
-        for place, column in enumerate(columns, 1)
-    )
-    header = "".join(_text(column.name, ' s="1"') for column in columns)
-    yield (
-        f'<worksheet {_MAIN}><sheetViews><sheetView workbookViewId="0">'
-        '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>'
-        f"<cols>{''.join(widths)}</cols><sheetData><row>{header}</row>"
-    )
-    cells, count = [_CELLS[column.kind] for column in columns], 1
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        count += len(batch)
-        yield "".join(f"<row>{''.join(map(call, cells, row))}</row>" for row in batch)
-    yield f'</sheetData><autoFilter ref="A1:{column_letters(len(columns) - 1)}{count}"/></worksheet>'
+def _add_worksheet(workbook: Workbook, worksheet: Worksheet) -> None:
+    bold = workbook.add_format({"bold": True})
+    amount = workbook.add_format({"num_format": "#,##0.00"})
+    time = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+    text_even_if_edited = workbook.add_format({"num_format": "@", "quote_prefix": True})
 
+    tab = workbook.add_worksheet(worksheet.name)
+    tab.freeze_panes(1, 0)
+    for position, column in enumerate(worksheet.columns):
+        tab.set_column(position, position, max(column.width, len(column.name) + 4))
+        tab.write_string(0, position, column.name, bold)
 
-def _relations(*targets: tuple[str, str]) -> str:
-    links = (
-        f'<Relationship Id="rId{number}" Type="{_RELATIONS}/{kind}" Target="{target}"/>'
-        for number, (kind, target) in enumerate(targets, 1)
-    )
-    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{"".join(links)}</Relationships>'
-
-
-def _frame(names: Sequence[str]) -> dict[str, str]:
-    """The parts that hold the worksheets together."""
-    parts = [("worksheet", f"worksheets/sheet{number}.xml") for number in range(1, len(names) + 1)]
-    parts.append(("styles", "styles.xml"))
-    types = "".join(
-        f'<Override PartName="/xl/{path}" ContentType="{_CONTENT}.{kind}+xml"/>'
-        for kind, path in [("sheet.main", "workbook.xml"), *parts]
-    )
-    sheets = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="rId{n}"/>' for n, name in enumerate(names, 1))
-    return {
-        "[Content_Types].xml": (
-            f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Default Extension="rels" '
-            f'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>{types}</Types>'
-        ),
-        "_rels/.rels": _relations(("officeDocument", "xl/workbook.xml")),
-        "xl/workbook.xml": (
-            f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><bookViews><workbookView/></bookViews>'
-            f"<sheets>{sheets}</sheets></workbook>"
-        ),
-        "xl/_rels/workbook.xml.rels": _relations(*parts),
-        "xl/styles.xml": _STYLES,
-    }
+    row_number = 0
+    for row_number, row in enumerate(worksheet.rows, 1):
+        for position, text in enumerate(row):
+            if not text:
+                continue
+            cell_type = worksheet.columns[position].type
+            if cell_type == "count":
+                tab.write_number(row_number, position, int(text))
+            elif cell_type == "amount":
+                tab.write_number(row_number, position, float(text), amount)
+            elif cell_type == "time":
+                tab.write_datetime(row_number, position, datetime.fromisoformat(text), time)
+            elif text.lstrip().startswith(("=", "+", "-", "@")):
+                tab.write_string(row_number, position, text, text_even_if_edited)
+            else:
+                tab.write_string(row_number, position, text)
+    tab.autofilter(0, 0, row_number, len(worksheet.columns) - 1)
