@@ -7,8 +7,7 @@ from pathlib import Path
 
 from service.basics.clock import HOUR_MS, utc_text
 from service.games.game import Event, Json, Refusal, Untyped
-
-STILL_KEPT = "still_kept"
+from service.ledger.events.cameras import StillKept
 
 
 def _day(time_ms: int) -> str:
@@ -29,7 +28,7 @@ class Stills:
             file.write(jpeg)
             file.flush()
             os.fsync(file.fileno())
-        return Untyped(STILL_KEPT, kept)
+        return Untyped(StillKept.type, kept)
 
     def is_there(self, kept: Json) -> bool:
         return self._path(kept).exists()

@@ -10,10 +10,10 @@ from service.evidence.snapshot import Snapshot, Venue
 from service.evidence.trials import trial_at
 from service.games.game import Json
 from service.games.money import Money, to_major
+from service.ledger.events.table import StackMoved
 from service.ledger.ledger import Ledger
 from service.ledger.players import PLAYER_EVENTS, Players
 from service.ledger.search import entries_during
-from service.tables.arrangements import STACK_MOVED
 
 _COLUMNS = ("table", "time", "gaming_day", "before_round", "seat", "player", "kind", "amount", "currency", "mode", "by")
 
@@ -38,7 +38,7 @@ def buy_ins(ledger: Ledger, calendar: Calendar, selection: Selection, as_of: int
     players = Players(ledger.entries(*PLAYER_EVENTS, as_of=as_of)).pseudonyms(selection.player)
     return [
         BuyIn(entry.chain, entry.time_ms, entry.round or 0, **_own(entry.data), by=entry.actor)
-        for entry in entries_during(ledger, STACK_MOVED, bounds.start_ms, bounds.end_ms, as_of)
+        for entry in entries_during(ledger, StackMoved.type, bounds.start_ms, bounds.end_ms, as_of)
         if entry.data["cash"]
         and entry.data["mode"] in modes
         and (not selection.player or entry.data["player"] in players)

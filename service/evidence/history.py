@@ -38,9 +38,9 @@ from service.evidence.snapshot import EventSource, Snapshot, Venue
 from service.evidence.summaries import modes_played
 from service.evidence.trials import TRIAL_DECLARED, Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
-from service.ledger.adjustments import MADE
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.adjustments import AdjustmentMade
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.people import People, name_key
@@ -166,7 +166,7 @@ class History:
 
     def adjustments_made(self) -> Iterator[tuple[Venue, Entry]]:
         """The `adjustment_made` entries of the selected rounds, whenever they were made."""
-        made = [(venue, entry) for venue, entry, _ in self.entries_of_any_day(MADE)]
+        made = [(venue, entry) for venue, entry, _ in self.entries_of_any_day(AdjustmentMade.type)]
         adjusted = {(entry.chain, entry.data["round"]) for _, entry in made}
         selected = set()
         for source in self.sources if made else ():

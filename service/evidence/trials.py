@@ -20,9 +20,10 @@ from service.config.settings import Config
 from service.games.game import Json, Model
 from service.games.names import is_readable
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.rules import RULE_EVENTS
 from service.ledger.ledger import Ledger
 from service.ledger.people import name_key
-from service.tables.rule_changes import RULE_EVENTS, GameRules, RuleHistory
+from service.tables.rule_changes import GameRules, RuleHistory
 
 TRIAL_DECLARED = "trial_declared"
 

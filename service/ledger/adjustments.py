@@ -10,15 +10,14 @@ from typing import Literal, NamedTuple, TypedDict
 from service.games.game import Json
 from service.games.money import Money
 from service.ledger.entry import Entry
+from service.ledger.events.adjustments import (
+    ADJUSTMENT_EVENTS,
+    AdjustmentKind,
+    AdjustmentMade,
+    AdjustmentProposed,
+    ChipsMoved,
+)
 from service.ledger.ledger import Ledger
-
-PROPOSED = "adjustment_proposed"
-MADE = "adjustment_made"
-DECLINED = "adjustment_declined"
-CHIPS_MOVED = "chips_moved"
-ADJUSTMENT_EVENTS = (PROPOSED, MADE, DECLINED, CHIPS_MOVED)
-
-AdjustmentKind = Literal["correction", "void", "paper_round", "paper_day", "paper_totals", "stack", "payout"]
 
 
 class SeatChange(TypedDict):
@@ -69,7 +68,9 @@ class Adjustment(NamedTuple):
 
     @property
     def by(self) -> str:
-        return self.first.actor if self.first.type == MADE and self.resolved_by else self.first.supervisor
+        return (
+            self.first.actor if self.first.type == AdjustmentMade.type and self.resolved_by else self.first.supervisor
+        )
 
     @property
     def time_ms(self) -> int:
@@ -94,15 +95,15 @@ def follow(known: Adjustments, entry: Entry) -> None:
     data = entry.data
     key = (entry.chain, data["adjustment"])
     earlier = known.get(key)
-    if entry.type == PROPOSED:
+    if entry.type == AdjustmentProposed.type:
         known[key] = Adjustment(key[1], entry.chain, "pending", first=entry, **data["shown"])
-    elif entry.type == MADE:
+    elif entry.type == AdjustmentMade.type:
         made = Adjustment(key[1], entry.chain, "made", first=earlier.first if earlier else entry, **data["shown"])
         to_move = {seat["seat"]: seat["move"] for seat in made.seats if seat["move"]}
         known[key] = made._replace(to_move=to_move, resolved_by=data["approved_by"], resolved_ms=entry.time_ms)
         for replaced in made.facts.get("replaces", ()):
             _tick_off(known, (entry.chain, replaced["adjustment"]), replaced["seat"])
-    elif entry.type == CHIPS_MOVED:
+    elif entry.type == ChipsMoved.type:
         _tick_off(known, key, data["seat"])
     elif earlier:
         known[key] = earlier._replace(status="declined", resolved_by=entry.supervisor, resolved_ms=entry.time_ms)

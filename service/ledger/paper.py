@@ -2,19 +2,10 @@
 
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
+from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.ledger import Ledger
 
 PAPER_ROUND = "paper_round_entered"
-
-PAPER_CREDITED = "paper_credited"
-"""Comes just before a paper round, with the `dealer` and `players` of its time."""
-
-PAPER_TOTALS = "paper_totals_entered"
-"""A period's result where no hands were written down. It is on the table's chain, in no round.
-
-It has `from_ms`, `to_ms`, `house_net`, `rounds` (or null), `game`, `mode`, `dealer` and `reason`. Totals are corrected
-by an entry with `reversal` set and their figures negated, and then the new ones, so a reader has only to add them up.
-"""
 
 
 def _of_table(ledger: Ledger, entry_type: str, table: str, condition: str, *values: object) -> list[Entry]:
@@ -36,6 +27,6 @@ def paper_rounds(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: 
 def standing_totals(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: int) -> list[Entry]:
     """Those that cover any of this time, as last corrected. Totals of nothing cover none."""
     condition = "json_extract(data, '$.to_ms') > ? AND json_extract(data, '$.from_ms') <= ?"
-    entries = _of_table(ledger, PAPER_TOTALS, table, condition, first_ms, last_ms)
+    entries = _of_table(ledger, PaperTotalsEntered.type, table, condition, first_ms, last_ms)
     latest = {(entry.data["from_ms"], entry.data["to_ms"]): entry for entry in entries if entry.data["mode"] == mode}
     return [entry for entry in latest.values() if entry.data["house_net"] or entry.data["rounds"]]

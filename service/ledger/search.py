@@ -7,8 +7,8 @@ import orjson
 
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import Entry
+from service.ledger.events.paper import PaperCredited
 from service.ledger.ledger import Ledger
-from service.ledger.paper import PAPER_CREDITED
 
 _CLOSINGS = """
     SELECT id FROM events INDEXED BY events_by_type
@@ -60,7 +60,7 @@ def _quoted(text: str) -> str:
 def dealers_in(ledger: Ledger) -> list[str]:
     """Everyone who has been on duty at a table, or is credited with a round from paper."""
     query = "SELECT DISTINCT json_extract(data, '$.dealer') FROM events WHERE type IN ('dealer_changed', ?)"
-    return sorted((name for (name,) in ledger.store.rows(query, [PAPER_CREDITED]) if name), key=str.casefold)
+    return sorted((name for (name,) in ledger.store.rows(query, [PaperCredited.type]) if name), key=str.casefold)
 
 
 def find_closings(ledger: Ledger, search: Search, count: int, first: int, last: int, *, forwards: bool) -> list[Entry]:

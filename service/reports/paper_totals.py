@@ -7,7 +7,7 @@ from service.evidence.gaps import entries_of
 from service.evidence.history import HistorySource
 from service.evidence.snapshot import EventSource
 from service.games.money import Money
-from service.ledger.paper import PAPER_TOTALS
+from service.ledger.events.paper import PaperTotalsEntered
 
 
 class PaperTotals(NamedTuple):
@@ -27,7 +27,7 @@ class PaperTotals(NamedTuple):
 
 def paper_totals_in(record: EventSource) -> Iterator[PaperTotals]:
     """With the negated entries by which they are corrected, so that they add up."""
-    for entry in entries_of(record, PAPER_TOTALS):
+    for entry in entries_of(record, PaperTotalsEntered.type):
         data = entry.data
         yield PaperTotals(
             entry.id, entry.time_ms, entry.actor, entry.chain, *(data[f] for f in PaperTotals._fields[4:])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from service.basics.clock import HOUR_MS
 from service.games.cards import DECK, Card
-from service.games.game import Context, Event, Json, Untyped
+from service.games.game import Context, Event, Json
 from service.games.house.definition import SEATS
 from service.games.house.game import house_game
 from service.games.house.rules import HouseRules
@@ -15,9 +15,10 @@ from service.games.money import Money
 from service.games.observations import CardRead, Sources
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.table import DealerChanged, DeviceChanged, DisputeNoted, PlayerSeated
 from service.simulation.guests import Guest, new_guest, new_stakes
 from service.simulation.players import Sight
-from service.tables.chips import CHIPS_COUNTED
 from service.tables.rounds import advance, first_round
 from service.tables.setup import TableSetup
 
@@ -73,7 +74,7 @@ class SimulatedTable:
             if number % _ROUNDS_A_TURN == 0:
                 turn = start_ms // (24 * HOUR_MS) + number // _ROUNDS_A_TURN
                 dealer = self._crew.dealers[turn % len(self._crew.dealers)]
-                self._record([Untyped("dealer_changed", {"dealer": dealer})], dealer)
+                self._record([DealerChanged(dealer)], dealer)
             self._play_round()
             yield from self._writes
             self._writes.clear()
@@ -94,7 +95,7 @@ class SimulatedTable:
             chips += [[value, number]] * bool(number)
         count: Json = {"table": self.id, "kind": kind, "chips": chips, "confirmed_by": self._crew.dealers[0]}
         count |= {"mode": "simulated", "next_round": self._round.number, "replaces": None, "reason": ""}
-        self._writes.append(Write(self._now_ms, VENUE, [Draft(CHIPS_COUNTED, count)], self._crew.supervisor, ""))
+        self._writes.append(Write(self._now_ms, VENUE, [Draft(ChipsCounted.type, count)], self._crew.supervisor, ""))
 
     def _store(self, drafts: list[Draft], actor: str, supervised: bool = False) -> None:
         if drafts:
@@ -163,7 +164,7 @@ class SimulatedTable:
         for seat in range(1, SEATS + 1):
             name = self._guests[seat].name if seat in self._guests else ""
             if name != self._round.arrangements.players.get(str(seat), ""):
-                self._record([Untyped("player_seated", {"seat": seat, "player": name})], self._crew.supervisor, True)
+                self._record([PlayerSeated(seat, name)], self._crew.supervisor, True)
 
     def _place_wagers(self) -> None:
         game = self._rules.game
@@ -195,10 +196,10 @@ class SimulatedTable:
             self._store([Draft(ROUND_CORRECTED, self._mispay(closing.data["record"]), closing.round)], supervisor, True)
         elif rng.random() < _DISPUTE:
             note = f"Seat {rng.choice(list(self._guests))} queried the pay. The record was shown, and accepted."
-            self._store([Draft("dispute_noted", {"note": note}, closing.round)], supervisor, True)
+            self._store([Draft.of(DisputeNoted(note), closing.round)], supervisor, True)
         elif rng.random() < _OUTAGE:
             for online in (False, True):
-                self._record([Untyped("device_changed", {"driver": "beetek", "online": online, "device": 0})])
+                self._record([DeviceChanged("beetek", online, device=0)])
                 self._wait(4)
 
     def _mispay(self, record: Any) -> Json:

@@ -20,10 +20,11 @@ from service.evidence.trials import add_trial, trials_of
 from service.games.house.rules import HouseRules
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.rules import RulesConfigured
 from service.ledger.ledger import Ledger
 from service.simulation.table import ROUND_S, Crew, SimulatedTable, Write
-from service.tables.chips import CHIPS_COUNTED
-from service.tables.rule_changes import CONFIGURED, GameRules
+from service.tables.rule_changes import GameRules
 
 TRIAL_NAME = "Simulated trial"
 
@@ -61,7 +62,7 @@ def simulate(
     days = _days(plan, len(rules), config.calendar)
     dealers = plan.crew.dealers or [f"dealer-{number}" for number in range(1, len(rules) + 4)]
     offers = {table.id: tuple(GameRules.of(table)) for table in config.tables if table.id in rules}
-    configured = [Draft(CONFIGURED, {"tables": {table: offer}}) for table, offer in offers.items()]
+    configured = [Draft(RulesConfigured.type, {"tables": {table: offer}}) for table, offer in offers.items()]
     ledger.append(VENUE, configured, time_ms=config.calendar.start_ms(days[0]))
     streams = []
     for place, (table_id, table_rules) in enumerate(rules.items()):
@@ -112,7 +113,7 @@ def _write(ledger: Ledger, writes: Iterator[Write], rounds: int, progress: Calla
     while batch := list(islice(writes, _BATCH_WRITES)):
         with ledger.transaction():
             for time_ms, chain, drafts, actor, supervisor in batch:
-                count = drafts[0].data if drafts[0].type == CHIPS_COUNTED else None
+                count = drafts[0].data if drafts[0].type == ChipsCounted.type else None
                 if count:  # it names its opener's entry, whose id is known only once that is written
                     count["session"] = None if count["kind"] == "opener" else openers[count["table"]]
                 first, *_ = ledger.append(chain, drafts, actor, supervisor=supervisor, time_ms=time_ms)

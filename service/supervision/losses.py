@@ -15,11 +15,12 @@ from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.backup import Replaced, is_in, replaced_ledgers
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.rules import RULE_EVENTS, RuleChangeWithdrawn, RulesLostInRestore, RulesPeriod
 from service.ledger.ledger import EPOCH_BEGAN, Ledger
 from service.ledger.people import People
 from service.reports.returns.filing import RETURN_FILED, Filing, month_in_words
 from service.reports.returns.statement import total
-from service.tables.rule_changes import LOST, RULE_EVENTS, WITHDRAWN, GameRules, RuleChange, RuleHistory, RulesPeriod
+from service.tables.rule_changes import GameRules, RuleChange, RuleHistory
 
 _DISABLED, _ENABLED = "person_disabled", "person_enabled"
 
@@ -51,7 +52,7 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
         losses.append(_Loss(AlertKind.RECORD_LOST, message))
     with restored.transaction():
         if spells:
-            restored.append(VENUE, [Draft(LOST, {"spells": [each._asdict() for each in spells]})])
+            restored.append(VENUE, [Draft.of(RulesLostInRestore(spells))])
         for loss in dict.fromkeys(losses):
             raise_alert(restored, *loss)
     return [loss.message for loss in dict.fromkeys(losses)]
@@ -66,9 +67,9 @@ class _Comparison:
 
     def withdraw_again(self) -> Iterator[_Loss]:
         for entry in self._lost.values():
-            is_of_a_kept_proposal = entry.type == WITHDRAWN and entry.data["change"] not in self._lost
+            is_of_a_kept_proposal = entry.type == RuleChangeWithdrawn.type and entry.data["change"] not in self._lost
             if is_of_a_kept_proposal and not (change := self._now.changes[entry.data["change"]]).ended:
-                self._restored.append(VENUE, [Draft(WITHDRAWN, entry.data)], entry.actor)
+                self._restored.append(VENUE, [Draft(RuleChangeWithdrawn.type, entry.data)], entry.actor)
                 message = f"The backup still had {self._named(change)}, which {entry.actor} withdrew later."
                 yield _Loss(AlertKind.RECORD_LOST, f"{message} It has been withdrawn again.")
 

@@ -21,13 +21,15 @@ from service.games.game import Json
 from service.ledger.clock_steps import last_id_before
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.once import unused_receipt
-from service.ledger.paper import PAPER_ROUND, PAPER_TOTALS
+from service.ledger.paper import PAPER_ROUND
 from service.ledger.search import NEVER
 from service.supervision.counts import NewCount, require_in_order, require_in_time, require_new
-from service.tables.chips import CHIPS_COUNTED, ChipCount, ChipSession, chip_sessions
+from service.tables.chips import ChipCount, ChipSession, chip_sessions
 from service.tables.history import TableHistory, require_past
 from service.tables.table import Table
 
@@ -44,7 +46,7 @@ class Trays:
         self._counts: dict[str, dict[int, list[Entry]]] = {}  # by table, then session
         self._reckoned: dict[int, tuple[object, ChipSession]] = {}
         self._locks: dict[str, threading.Lock] = {}
-        for entry in reversed(ledger.latest(CHIPS_COUNTED, REMEMBERED_COUNTS)):
+        for entry in reversed(ledger.latest(ChipsCounted.type, REMEMBERED_COUNTS)):
             self._remember(entry)
 
     def sessions(self, table: str) -> list[ChipSession]:
@@ -72,13 +74,15 @@ class Trays:
             return _difference_in_words(self._reckon(entries), self._currency)
 
     def _read_back(self, session: int) -> list[Entry]:
-        later = newest_first(self._ledger, CHIPS_COUNTED, after=session, where={"session": [session]})
+        later = newest_first(self._ledger, ChipsCounted.type, after=session, where={"session": [session]})
         return sorted([*self._ledger.with_ids([session]), *later])
 
     def enter(self, request_id: str, table: Table, count: NewCount, by: str, confirmed_by: str) -> None:
         given = {name: value for name, value in count.model_dump(mode="json").items() if value or name not in _IF_GIVEN}
         with self._lock_of(table.id):
-            if not (receipt := unused_receipt(self._ledger, request_id, CHIPS_COUNTED, table.id, given, confirmed_by)):
+            if not (
+                receipt := unused_receipt(self._ledger, request_id, ChipsCounted.type, table.id, given, confirmed_by)
+            ):
                 return
             current, sessions, now = table.shown.round, self.sessions(table.id), now_ms()
             require_in_order(count, sessions, current.game.is_idle(current.state))
@@ -95,7 +99,7 @@ class Trays:
                 "mode": "simulated" if table.setup.simulated else "live",
                 "next_round": next_round,
             }
-            drafts = [Draft(CHIPS_COUNTED, data), *self._alerts_for(data, by)]
+            drafts = [Draft(ChipsCounted.type, data), *self._alerts_for(data, by)]
             self._remember(self._ledger.append(VENUE, drafts, by, receipt=receipt)[0])
 
     def _lock_of(self, table: str) -> threading.Lock:
@@ -120,7 +124,7 @@ class Trays:
             return []
         before = self._reckon(entries)
         next_id, stored = self._ledger.last_id() + 1, orjson.dumps(data).decode()
-        new = Entry(next_id, VENUE, 0, 0, None, CHIPS_COUNTED, now_ms(), by, "", stored, "")
+        new = Entry(next_id, VENUE, 0, 0, None, ChipsCounted.type, now_ms(), by, "", stored, "")
         if data["kind"] in ("opener", "closer") and "counted_at_ms" in data:  # it may now cover other rounds
             after = self._added_up([*entries, new])
         else:
@@ -135,7 +139,7 @@ class Trays:
             return bare
         changes = (
             entry.id
-            for kind in (ROUND_CORRECTED, PAPER_ROUND, PAPER_TOTALS)
+            for kind in (ROUND_CORRECTED, PAPER_ROUND, PaperTotalsEntered.type)
             for entry in self._since_opener(bare, kind)
         )
         stamp = [counts[-1].id, *changes]
@@ -146,7 +150,7 @@ class Trays:
     def _added_up(self, counts: list[Entry]) -> ChipSession:
         (bare,) = chip_sessions(counts)
         rounds = self._closings(bare, (bare.closing or bare.opening).next_round)
-        totals = self._since_opener(bare, PAPER_TOTALS)
+        totals = self._since_opener(bare, PaperTotalsEntered.type)
         (session,) = chip_sessions(heapq.merge(counts, rounds, self._corrections(bare), totals))
         return session
 

@@ -9,9 +9,9 @@ from typing import NoReturn
 
 from service.evidence.played import PlayedRound
 from service.games.alerts import AlertRaised
-from service.ledger.adjustments import MADE
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.adjustments import AdjustmentMade
 from service.ledger.ledger import Ledger
 from service.ledger.paper import PAPER_ROUND
 from service.ledger.players import LivePlayers
@@ -46,7 +46,7 @@ class Follower:
 
     def catch_up(self) -> None:
         self._players.now()
-        for entry in self._ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, MADE, after=self._read_to):
+        for entry in self._ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, AdjustmentMade.type, after=self._read_to):
             self._inspect(entry)
             self._read_to = entry.id
         self._watch_waiting()
@@ -58,7 +58,7 @@ class Follower:
         """Rounds wait for each other, since many at a time cost far less."""
         if entry.type != ROUND_CLOSED or len(self._waiting) >= BATCH_ROUNDS:
             self._watch_waiting()
-        if entry.type == MADE:
+        if entry.type == AdjustmentMade.type:
             if entry.data["shown"]["mode"] != "practice":
                 self._raise(self._staff.feed_adjustment("", entry))
             return

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from service.basics.clock import Calendar
 from service.games.game import Json
 from service.games.money import Money
-from service.ledger.adjustments import MADE
+from service.ledger.events.adjustments import AdjustmentMade
+from service.ledger.events.table import RulingCounted
 from service.ledger.ledger import Ledger
 from service.ledger.login_holders import LoginHolders
 from service.ledger.search import entries_during
-from service.tables.arrangements import RULING_COUNTED
 
 
 class AllowanceCharge(NamedTuple):
@@ -52,11 +52,11 @@ class Allowance(NamedTuple):
     def _movements_today(self, now_ms: int) -> Iterator[AllowanceCharge]:
         day = self.calendar.gaming_day(now_ms)
         today = self.calendar.start_ms(day), self.calendar.start_ms(day + timedelta(days=1)), self.ledger.last_id()
-        for entry in entries_during(self.ledger, MADE, *today):
+        for entry in entries_during(self.ledger, AdjustmentMade.type, *today):
             data = entry.data
             # Approving a payout is being the dealer's second person.
             if not data["approved_by"] and data["shown"]["kind"] != "payout":
                 yield AllowanceCharge.of(self.holders.people_behind(entry.supervisor, entry.id), data["shown"])
-        for entry in entries_during(self.ledger, RULING_COUNTED, *today):
+        for entry in entries_during(self.ledger, RulingCounted.type, *today):
             data = entry.data
             yield AllowanceCharge.of(frozenset(data["people"]), data)

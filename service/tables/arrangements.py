@@ -1,81 +1,124 @@
 """What the pit has arranged at a table, whatever its game: status, dealer, players, watches, limits and calls.
 
-Each round's opening entry carries this state, so it too is rebuilt from one round.
+Each round's opening entry carries these, so they too are rebuilt from one round.
 """
 
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple, TypedDict
 
-from service.games.game import Json
-from service.ledger.adjustments import ADJUSTMENT_EVENTS
-from service.ledger.paper import PAPER_CREDITED, PAPER_TOTALS
+from service.games.alerts import AlertRaised
+from service.games.game import Event, Json
+from service.games.money import Money
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
+from service.ledger.events.cameras import SpotPicturesKept, StillKept
+from service.ledger.events.paper import PaperCredited, PaperTotalsEntered
+from service.ledger.events.table import (
+    CallAnswered,
+    DealerChanged,
+    DeviceChanged,
+    DisputeNoted,
+    LimitsSet,
+    PayoutApproved,
+    PayoutWithheld,
+    PlayerSeated,
+    PlayerWatched,
+    RestoreNoted,
+    RulingCounted,
+    RulingNoted,
+    StackMoved,
+    StatusSet,
+    SupervisorCalled,
+    TableStatus,
+    WatchSet,
+    WritesResumed,
+)
 
-PAYOUT_WITHHELD = "payout_withheld"
-RESTORE_NOTED = "restore_noted"
-RULING_NOTED = "ruling_noted"
-RULING_COUNTED = "ruling_counted"
+TABLE_EVENTS = frozenset(
+    {
+        StatusSet.type,
+        DealerChanged.type,
+        SupervisorCalled.type,
+        CallAnswered.type,
+        PlayerSeated.type,
+        WatchSet.type,
+        LimitsSet.type,
+        PayoutApproved.type,
+        # The rest leave the arrangements as they are.
+        AlertRaised.type,
+        DeviceChanged.type,
+        DisputeNoted.type,
+        PaperCredited.type,
+        PaperTotalsEntered.type,
+        PayoutWithheld.type,
+        PlayerWatched.type,
+        RestoreNoted.type,
+        RulingCounted.type,
+        RulingNoted.type,
+        SpotPicturesKept.type,
+        StackMoved.type,
+        StillKept.type,
+        WritesResumed.type,
+        *ADJUSTMENT_EVENTS,
+    }
+)
+"""The types on a table's chain that are not its game's, apart from a round's opening, closing and correction."""
 
-STACK_MOVED = "stack_moved"
 
-Status = Literal["open", "idle", "closed", "practice"]
+class OpenCall(TypedDict):
+    """A call for a supervisor that has not been answered."""
+
+    by: str
+    at_ms: int
+
+
+class ChosenLimits(TypedDict):
+    """The limits that a supervisor has set, and the configured ones that they replace."""
+
+    set: Json
+    instead_of: Json
 
 
 class Arrangements(NamedTuple):
-    status: Status
-    on_duty: str
-    call: Json | None  # who called the supervisor, and when
+    """A table's state apart from its game's. It is stored as JSON, under `pit`, when a round opens."""
+
+    status: TableStatus
+    on_duty: str  # the dealer's login
+    call: OpenCall | None
     players: dict[str, str]  # pseudonyms by seat
-    watched: list[int]
-    limits: Json | None  # a supervisor's limits (`set`), and the configured ones that they replace (`instead_of`)
-    approved: dict[str, int]  # this round's approved payouts by seat
+    watched: list[int]  # the seats on watch
+    limits: ChosenLimits | None
+    approved: dict[str, Money]  # this round's approved payouts, by seat
+
+    def after(self, event: Event) -> "Arrangements":
+        """Gives the arrangements as an event leaves them."""
+        match event:
+            case StatusSet(status="closed"):
+                return NEW_TABLE._replace(status="closed", limits=self.limits)
+            case StatusSet():
+                return self._replace(status=event.status)
+            case DealerChanged():
+                return self._replace(on_duty=event.dealer)
+            case SupervisorCalled():
+                return self._replace(call=OpenCall(by=event.by, at_ms=event.at_ms))
+            case CallAnswered():
+                return self._replace(call=None)
+            case PlayerSeated():
+                return self._with_player(str(event.seat), event.player)
+            case WatchSet(watched=True):
+                return self._replace(watched=sorted({*self.watched, event.seat}))
+            case WatchSet():
+                return self._replace(watched=[seat for seat in self.watched if seat != event.seat])
+            case LimitsSet():
+                return self._replace(limits=ChosenLimits(set=event.set, instead_of=event.instead_of))
+            case PayoutApproved():
+                return self._replace(approved=self.approved | event.nets)
+        return self
+
+    def _with_player(self, seat: str, player: str) -> "Arrangements":
+        """Seats a player, who leaves any other seat. An empty pseudonym clears the seat."""
+        players = {other: name for other, name in self.players.items() if other != seat and name != player}
+        if player:
+            players[seat] = player
+        return self._replace(players=players)
 
 
 NEW_TABLE = Arrangements(status="open", on_duty="", call=None, players={}, watched=[], limits=None, approved={})
-
-
-def _seat_player(arrangements: Arrangements, data: Json) -> Arrangements:
-    others = {
-        seat: name
-        for seat, name in arrangements.players.items()
-        if seat != str(data["seat"]) and name != data["player"]
-    }
-    return arrangements._replace(players=others | ({str(data["seat"]): data["player"]} if data["player"] else {}))
-
-
-def _watch(arrangements: Arrangements, data: Json) -> Arrangements:
-    others = set(arrangements.watched) - {data["seat"]}
-    return arrangements._replace(watched=sorted(others | {data["seat"]} if data["watched"] else others))
-
-
-def _set_status(arrangements: Arrangements, data: Json) -> Arrangements:
-    if data["status"] == "closed":
-        return NEW_TABLE._replace(status="closed", limits=arrangements.limits)
-    return arrangements._replace(status=data["status"])
-
-
-def _unchanged(arrangements: Arrangements, _data: Json) -> Arrangements:
-    return arrangements
-
-
-TABLE_EVENTS: dict[str, Callable[[Arrangements, Json], Arrangements]] = {
-    "status_set": _set_status,
-    "dealer_changed": lambda arrangements, data: arrangements._replace(on_duty=data["dealer"]),
-    "supervisor_called": lambda arrangements, data: arrangements._replace(call=data),
-    "call_answered": lambda arrangements, _: arrangements._replace(call=None),
-    "player_seated": _seat_player,
-    "watch_set": _watch,
-    "limits_set": lambda arrangements, data: arrangements._replace(limits=data),
-    "payout_approved": lambda arrangements, data: arrangements._replace(approved=arrangements.approved | data["nets"]),
-    "alert_raised": _unchanged,
-    "device_changed": _unchanged,
-    "dispute_noted": _unchanged,
-    "player_watched": _unchanged,
-    STACK_MOVED: _unchanged,
-    RULING_NOTED: _unchanged,
-    RULING_COUNTED: _unchanged,
-    "spot_pictures_kept": _unchanged,
-    "still_kept": _unchanged,
-    "writes_resumed": _unchanged,
-    **dict.fromkeys((PAYOUT_WITHHELD, RESTORE_NOTED, PAPER_CREDITED, PAPER_TOTALS, *ADJUSTMENT_EVENTS), _unchanged),
-}
-"""The events on a table's chain that are not its game's, apart from a round's opening, closing and correction."""

@@ -16,7 +16,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from sys import intern
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from service.games.accounts import ends_with
 from service.games.game import Json
@@ -24,18 +24,11 @@ from service.games.money import Money
 from service.games.shapes import Record, is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import Entry
-from service.ledger.paper import PAPER_TOTALS
+from service.ledger.events.chips import ChipsCounted, CountKind
+from service.ledger.events.paper import PaperTotalsEntered
 
-CHIPS_COUNTED = "chips_counted"
-"""On the venue's chain. Its data is a Count's fields from `table` on, and `session`: the id of the opener's entry.
-
-One that was entered later than it was made also has `counted_at_ms`.
-"""
-
-SESSION_ENTRIES = (CHIPS_COUNTED, ROUND_CLOSED, ROUND_CORRECTED, PAPER_TOTALS)
+SESSION_ENTRIES = (ChipsCounted.type, ROUND_CLOSED, ROUND_CORRECTED, PaperTotalsEntered.type)
 """What `chip_sessions` reads. Given the first type alone, it gives the counts without the rounds' side."""
-
-CountKind = Literal["opener", "fill", "credit", "paid_out", "taken_in", "closer", "drop"]
 
 
 class ChipCount(NamedTuple):
@@ -150,7 +143,7 @@ def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
     sessions: dict[int, ChipSession] = {}
     played, later = list[_Played](), list[Entry]()
     for entry in entries:
-        if entry.type == CHIPS_COUNTED:
+        if entry.type == ChipsCounted.type:
             _take_count(sessions, entry)
         elif entry.type == ROUND_CLOSED:
             if is_for_money((data := entry.data)["record"]):
@@ -168,7 +161,7 @@ def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
             own.rounds += 1
             own.rounds_win += result["house_net"]
     for entry in later:
-        if entry.type == PAPER_TOTALS:
+        if entry.type == PaperTotalsEntered.type:
             _take_totals(by_table[entry.chain], entry.data)
         else:
             _take_correction(by_table[entry.chain], entry, modes.get((entry.chain, entry.round or 0)))

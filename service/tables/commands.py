@@ -5,13 +5,13 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field, Strict, StringConstraints
 
-from service.games.game import Command, Event, Json, Reason, Refusal, Untyped
+from service.games.game import Command, Event, Json, Reason, Refusal
 from service.games.money import Money
 from service.games.names import readable
 from service.games.stacks import GameWithStacks
+from service.ledger.events.table import CallAnswered, DealerChanged, LimitsSet, StatusSet, SupervisorCalled, TableStatus
 from service.ledger.players import Players
 from service.tables import seating
-from service.tables.arrangements import Status
 from service.tables.rounds import Round
 from service.tables.setup import TableSetup
 from service.tables.stack_moves import with_stack_moves
@@ -60,7 +60,7 @@ class ApprovePayout(SupervisorCommand):
 
 
 class SetStatus(SupervisorCommand):
-    status: Status
+    status: TableStatus
 
 
 class SetLimits(SupervisorCommand):
@@ -108,7 +108,7 @@ def _set_status(now: CommandContext, command: SetStatus) -> list[Event]:
             raise Refusal("needs_approval", "A result waits for another supervisor's approval first.")
         if (command.status == "practice") != (current.arrangements.status == "practice") and not current.is_empty():
             raise Refusal("players_seated", "Practice and live play never mix: every player must leave first.")
-    events: list[Event] = [Untyped("status_set", {"status": command.status})]
+    events: list[Event] = [StatusSet(command.status)]
     if command.status == "closed" and isinstance(current.game, GameWithStacks):
         return with_stack_moves(current, current.game.cash_out_all(current.state, now.now_ms), now.players) + events
     return events
@@ -120,9 +120,7 @@ def _set_limits(now: CommandContext, command: SetLimits) -> list[Event]:
         raise Refusal("no_limits", "This game's stakes are set in the configuration.")
     rules = now.setup.terms(now.round.arrangements)["rules"]
     checked = now.setup.game.rules.model_validate(rules | {"limits": rules["limits"] | command.limits})
-    return [
-        Untyped("limits_set", {"set": checked.model_dump(mode="json")["limits"], "instead_of": configured["limits"]})
-    ]
+    return [LimitsSet(checked.model_dump(mode="json")["limits"], configured["limits"])]
 
 
 def _seat(now: CommandContext, seat: int) -> int:
@@ -145,14 +143,14 @@ def _watch_seat(now: CommandContext, command: WatchSeat) -> list[Event]:
 
 
 TABLE_COMMANDS: dict[str, tuple[type[Command], Callable[[CommandContext, Any], list[Event]]]] = {
-    "take_table": (TakeTable, lambda now, _: [Untyped("dealer_changed", {"dealer": now.caller.name})]),
+    "take_table": (TakeTable, lambda now, _: [DealerChanged(now.caller.name)]),
     "call_supervisor": (
         CallSupervisor,
         lambda now, _: [
-            Untyped("supervisor_called", now.round.arrangements.call or {"by": now.caller.name, "at_ms": now.now_ms})
+            SupervisorCalled(**now.round.arrangements.call or {"by": now.caller.name, "at_ms": now.now_ms})
         ],
     ),
-    "answer_call": (AnswerCall, lambda _now, _: [Untyped("call_answered", {})]),
+    "answer_call": (AnswerCall, lambda _now, _: [CallAnswered()]),
     "set_status": (SetStatus, _set_status),
     "set_limits": (SetLimits, _set_limits),
     "new_player": (NewPlayer, _new_player),

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from service.games.game import Command, Context, Event, Json, Refusal, Untyped
+from service.games.game import Command, Context, Event, Json, Refusal
+from service.ledger.events.table import DealerChanged, StackMoved, StatusSet
 from service.tables.adjustments import path
 from service.tables.adjustments.commands import FOLLOW_UPS
 from service.tables.adjustments.plan import AdjustmentContext
-from service.tables.arrangements import STACK_MOVED
 from service.tables.commands import TABLE_COMMANDS
 from service.tables.finished_rounds import note_dispute
 from service.tables.gate import OPEN_TO_ANY_DEALER, is_watching, refusal_of
@@ -43,9 +43,9 @@ def _in_play(scene: AdjustmentContext, kind: str, fields: Json, context: Context
     events = with_stack_moves(current, events, scene.now.players, partial(_last_to_leave, scene))
     events = [*events, *_noted_as_ruling(scene, kind, command)]
     if not current.arrangements.on_duty:
-        events = [Untyped("dealer_changed", {"dealer": caller.name}), *events]
+        events = [DealerChanged(caller.name), *events]
     if current.arrangements.status == "idle" and not command.supervisors_only:
-        events = [Untyped("status_set", {"status": "open"}), *events]
+        events = [StatusSet("open"), *events]
     return events
 
 
@@ -61,6 +61,6 @@ def _noted_as_ruling(scene: AdjustmentContext, kind: str, command: Command) -> l
 
 
 def _last_to_leave(scene: AdjustmentContext, seat: int) -> str:
-    moves = [entry.data for entry in scene.ledger.round_entries(scene.table, scene.now.round.number, STACK_MOVED)]
+    moves = [entry.data for entry in scene.ledger.round_entries(scene.table, scene.now.round.number, StackMoved.type)]
     left = [move for move in moves if (move["seat"], move["kind"]) == (seat, "cash_out")]
     return str(left[-1]["player"]) if left else ""

@@ -10,9 +10,10 @@ from service.games.registry import game_of
 from service.ledger.clock_steps import Timeline
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPeriod
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
-from service.tables.rule_changes import LOST, RULE_EVENTS, ConfigEdit, GameRules, RuleChange, RuleHistory, RulesPeriod
+from service.tables.rule_changes import ConfigEdit, GameRules, RuleChange, RuleHistory
 from service.tables.setup import TableSetup
 
 _YEAR_2000_MS = 946_684_800_000
@@ -40,7 +41,10 @@ class TableHistory:
         self._table, self._rounds, self._timeline = table, rounds, Timeline(ledger)
         self._rules = RuleHistory(ledger.entries(*RULE_EVENTS))
         self._lost = [
-            each for entry in ledger.entries(LOST) for each in RulesPeriod.all_in(entry) if each.table == table
+            each
+            for entry in ledger.entries(RulesLostInRestore.type)
+            for each in entry.read(RulesLostInRestore).spells
+            if each.table == table
         ]
         self._entries = cache(lambda number, kind=None: ledger.round_entries(table, number, kind))
         self._offers: dict[tuple[object, ...], GameRules] = {}
@@ -49,7 +53,7 @@ class TableHistory:
     @property
     def offers(self) -> list[GameRules]:
         """All that the table has had, if that ever changed."""
-        return [*self._rules.offered_at(self._table), *(each.offer for each in self._lost)]
+        return [*self._rules.offered_at(self._table), *map(GameRules.during, self._lost)]
 
     def at(self, time_ms: int) -> TableAtTime:
         last_id = self._timeline.last_id_by(time_ms)
@@ -97,8 +101,8 @@ def _fold(entries: list[Entry]) -> tuple[Entry, Arrangements]:
     for entry in entries:
         if entry.type == ROUND_OPENED:
             opening, arrangements = entry, Arrangements(**entry.data["pit"])
-        elif change := TABLE_EVENTS.get(entry.type):
-            arrangements = change(arrangements, entry.data)
+        elif entry.type in TABLE_EVENTS:
+            arrangements = arrangements.after(entry.event)
     return opening, arrangements
 
 
@@ -110,5 +114,6 @@ def _offered(
         if isinstance(each, RuleChange):
             offer = each.offer.over(offer)
         else:
-            offer = GameRules.in_terms(TableSetup.as_played(each.offer._asdict()).terms(arrangements))
+            whole = each.offer if isinstance(each, ConfigEdit) else GameRules.during(each)
+            offer = GameRules.in_terms(TableSetup.as_played(whole._asdict()).terms(arrangements))
     return offer

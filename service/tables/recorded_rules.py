@@ -17,11 +17,11 @@ from service.games.registry import game_of
 from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.closed import RoundOpened
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.rules import RULE_EVENTS, RuleChangeApplied, RulesConfigured, RulesLostInRestore, RulesPeriod
+from service.ledger.events.table import LimitsSet
 from service.ledger.ledger import EPOCH_BEGAN, RECORDS_RULES
 from service.tables.rounds import Round
-from service.tables.rule_changes import APPLIED, CONFIGURED, LOST, RULE_EVENTS, GameRules, RuleHistory, RulesPeriod
-
-LIMITS_SET = "limits_set"
+from service.tables.rule_changes import GameRules, RuleHistory
 
 _TAKING_UP_MS = 5000  # a change is stored first, and reaches its tables a moment later
 
@@ -35,7 +35,7 @@ class _RulesVersion(NamedTuple):
 
 
 class RecordedRules:
-    TYPES = (EPOCH_BEGAN, *RULE_EVENTS, LOST, LIMITS_SET, CLOCK_STEPPED)
+    TYPES = (EPOCH_BEGAN, *RULE_EVENTS, RulesLostInRestore.type, LimitsSet.type, CLOCK_STEPPED)
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         """Takes the entries of `TYPES`, in order. One that cannot be read puts nothing on record."""
@@ -52,19 +52,19 @@ class RecordedRules:
 
     def _take(self, entry: Entry, history: RuleHistory) -> None:
         if entry.chain != VENUE:
-            if entry.type == LIMITS_SET and entry.supervisor:
+            if entry.type == LimitsSet.type and entry.supervisor:
                 self._limits_set[entry.chain].append((entry, dict(entry.data["set"])))
         elif entry.type == EPOCH_BEGAN:
             self.is_old_ledger |= entry.id == 1 and RECORDS_RULES not in entry.data
         elif entry.type == CLOCK_STEPPED:
             self._clock_has_jumped = True
-        elif entry.type == LOST:
-            self._lost += RulesPeriod.all_in(entry)
+        elif entry.type == RulesLostInRestore.type:
+            self._lost += entry.read(RulesLostInRestore).spells
         elif entry.type in RULE_EVENTS:
             history.take(entry)
-            if entry.type == CONFIGURED:
+            if entry.type == RulesConfigured.type:
                 self._add_versions(history, entry, entry.time_ms, entry.data["tables"])
-            elif entry.type == APPLIED and (change := history.changes[entry.data["change"]]).approved:
+            elif entry.type == RuleChangeApplied.type and (change := history.changes[entry.data["change"]]).approved:
                 self._changes.append(change.offer)
                 self._add_versions(history, entry, change.from_ms, change.was)
 
@@ -97,10 +97,10 @@ class RecordedRules:
         versions = [each for each in self._versions[table] if each.entry.id < closing.id]
         lost = [each for each in self._lost if each.table == table]
         offers = [each.offer for each in self._at(versions, played_ms)]
-        offers += [each.offer for each in lost if each.covers(played_ms)]
+        offers += [GameRules.during(each) for each in lost if each.covers(played_ms)]
         if all(_in_todays_shape(offer).odds != played.odds for offer in offers):
             return False
-        ever_offered = [*(each.offer for each in versions), *(each.offer for each in lost), *self._changes]
+        ever_offered = [*(each.offer for each in versions), *map(GameRules.during, lost), *self._changes]
         known = [offer.rules.get("limits", {}) for offer in ever_offered]
         known += [chosen for entry, chosen in self._limits_set[table] if entry.id < closing.id]
         return all(any(each.get(wager) == limit for each in known) for wager, limit in played.rules["limits"].items())
@@ -126,7 +126,7 @@ def _in_force(versions: list[_RulesVersion], time_ms: int) -> list[_RulesVersion
     found = versions[-1:]
     for earlier in reversed(versions[:-1]):
         replaced_by = found[-1].entry
-        if replaced_by.type != APPLIED or abs(time_ms - replaced_by.time_ms) > _TAKING_UP_MS:
+        if replaced_by.type != RuleChangeApplied.type or abs(time_ms - replaced_by.time_ms) > _TAKING_UP_MS:
             break
         found.append(earlier)
     return found

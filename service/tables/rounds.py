@@ -15,8 +15,8 @@ from service.games.observations import Sources
 from service.games.registry import game_of, is_same_game
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundClosed, RoundOpened
 from service.ledger.entry import Draft, Entry
+from service.ledger.events.paper import PaperCredited
 from service.ledger.ledger import Ledger
-from service.ledger.paper import PAPER_CREDITED
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
 from service.tables.setup import TableSetup
 
@@ -47,9 +47,9 @@ class Round(NamedTuple):
 
     def after(self, event: Event, time_ms: int) -> "Round":
         number, terms, game, state, arrangements, started_ms, credited = self
-        if change := TABLE_EVENTS.get(event.type):
-            credited = event.data if event.type == PAPER_CREDITED else credited
-            return Round(number, terms, game, state, change(arrangements, event.data), started_ms, credited)
+        if event.type in TABLE_EVENTS:
+            credited = event.data if event.type == PaperCredited.type else credited
+            return Round(number, terms, game, state, arrangements.after(event), started_ms, credited)
         state = game.apply(state, event)
         if started_ms is None and not game.is_idle(state):
             started_ms = time_ms

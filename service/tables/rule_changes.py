@@ -16,16 +16,13 @@ from service.games.house.rules import stored_rules
 from service.games.money import Money
 from service.games.registry import game_of
 from service.ledger.entry import Entry
-
-CONFIGURED = "rules_configured"
-"""At a start: under `tables`, the game and rules of each table that the file gives differently from the last time."""
-
-PROPOSED, APPROVED = "rule_change_proposed", "rule_change_approved"
-WITHDRAWN, APPLIED = "rule_change_withdrawn", "rule_change_applied"
-RULE_EVENTS = (CONFIGURED, PROPOSED, APPROVED, WITHDRAWN, APPLIED)
-
-LOST = "rules_lost_in_restore"
-"""Under `spells`, what tables offered in the time that a restore lost. Only paper rounds of that time go by it."""
+from service.ledger.events.rules import (
+    RuleChangeApplied,
+    RuleChangeApproved,
+    RuleChangeProposed,
+    RulesConfigured,
+    RulesPeriod,
+)
 
 _OFFERED = ("definition", "paytables", "cap", "paytables_favour_player")
 _JUDGED = {"kept_cards": " on the kept cards", "final_hand": " on the final hand"}
@@ -44,6 +41,10 @@ class GameRules(NamedTuple):
     @classmethod
     def in_terms(cls, terms: Json) -> "GameRules":
         return cls(terms["game"], terms["rules"])
+
+    @classmethod
+    def during(cls, period: RulesPeriod) -> "GameRules":
+        return cls(period.game, period.rules)
 
     @property
     def is_banked(self) -> bool:
@@ -102,7 +103,7 @@ class RuleChange(NamedTuple):
 
     def status(self, now_ms: int) -> Literal["proposed", "lapsed", "approved", "applied", "withdrawn"]:
         if self.ended:
-            return "applied" if self.ended.type == APPLIED else "withdrawn"
+            return "applied" if self.ended.type == RuleChangeApplied.type else "withdrawn"
         if self.approved:
             return "approved"
         return "lapsed" if self.effective_ms and self.effective_ms <= now_ms else "proposed"
@@ -123,28 +124,6 @@ class ConfigEdit(NamedTuple):
         return sorted(key for key in keys if key not in _OFFERED and self.was.rules[key] != self.offer.rules[key])
 
 
-class RulesPeriod(NamedTuple):
-    """Of two that overlap, the later stands."""
-
-    table: str
-    from_ms: int
-    to_ms: int
-    game: str
-    rules: Json
-    approval: str = ""  # empty for an edit of the file
-
-    @classmethod
-    def all_in(cls, entry: Entry) -> list["RulesPeriod"]:
-        return [cls(**each) for each in entry.data["spells"]]
-
-    @property
-    def offer(self) -> GameRules:
-        return GameRules(self.game, self.rules)
-
-    def covers(self, time_ms: int) -> bool:
-        return self.from_ms <= time_ms < self.to_ms
-
-
 class RuleHistory:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.changes: dict[int, RuleChange] = {}
@@ -156,20 +135,20 @@ class RuleHistory:
 
     def take(self, entry: Entry) -> None:
         data = entry.data
-        if entry.type == CONFIGURED:
+        if entry.type == RulesConfigured.type:
             for table, stored in data["tables"].items():
                 self._configure(entry, table, GameRules(*stored))
-        elif entry.type == PROPOSED:
+        elif entry.type == RuleChangeProposed.type:
             was = {table: GameRules(*stored) for table, stored in data["was"].items()}
             told = (data[key] for key in ("edges", "reason", "reference", "effective_ms"))
             self.changes[entry.id] = RuleChange._make(
                 (entry.id, GameRules(*data["offer"]), was, *told, entry, None, None)
             )
-        elif entry.type == APPROVED:
+        elif entry.type == RuleChangeApproved.type:
             self.changes[data["change"]] = self.changes[data["change"]]._replace(approved=entry)
         else:
             change = self.changes[data["change"]]._replace(ended=entry)
-            if entry.type == APPLIED:
+            if entry.type == RuleChangeApplied.type:
                 change = change._replace(
                     was={table: self._as_recorded(table) or was for table, was in change.was.items()}
                 )
@@ -206,7 +185,7 @@ class RuleHistory:
     def applied(self) -> list[RuleChange]:
         """In the order applied."""
         ended = sorted((each.ended, each.id) for each in self.changes.values() if each.ended)
-        return [self.changes[change] for entry, change in ended if entry.type == APPLIED]
+        return [self.changes[change] for entry, change in ended if entry.type == RuleChangeApplied.type]
 
     def offered_at(self, table: str) -> list[GameRules]:
         """What a table has had on either side of each change, made here or in the file."""

@@ -12,19 +12,17 @@ from service.ledger.alerts import raise_alert
 from service.ledger.clock_steps import was_jumped_past
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.rules import (
+    RuleChangeApplied,
+    RuleChangeApproved,
+    RuleChangeProposed,
+    RuleChangeWithdrawn,
+    RulesConfigured,
+)
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.once import unused_receipt
 from service.ledger.signatures import preview_name, require_as_shown
-from service.tables.rule_changes import (
-    APPLIED,
-    APPROVED,
-    CONFIGURED,
-    PROPOSED,
-    WITHDRAWN,
-    GameRules,
-    RuleChange,
-    RuleHistory,
-)
+from service.tables.rule_changes import GameRules, RuleChange, RuleHistory
 
 
 class Rulebook:
@@ -49,7 +47,7 @@ class Rulebook:
     def _record_configuration(self, offers: Mapping[str, GameRules]) -> None:
         """One entry for each table, so that a bundle can prove its own tables' rules and show no others."""
         drafts = [
-            Draft(CONFIGURED, {"tables": {table: tuple(offer)}})
+            Draft(RulesConfigured.type, {"tables": {table: tuple(offer)}})
             for table, offer in offers.items()
             if offer != self.history.configured.get(table)
         ]
@@ -70,11 +68,13 @@ class Rulebook:
     def propose(self, request_id: str, by: str, tables: Sequence[str], offer: GameRules, terms: Json) -> None:
         """`terms` has the `edges`, `reason`, `reference` and `effective_ms`."""
         with self._lock:
-            if receipt := unused_receipt(self._ledger, request_id, PROPOSED, tables, tuple(offer), terms):
+            if receipt := unused_receipt(
+                self._ledger, request_id, RuleChangeProposed.type, tables, tuple(offer), terms
+            ):
                 self._require_new(tables, offer, terms["effective_ms"])
                 in_force = self.in_force()
                 was = {table: tuple(in_force[table]) for table in tables}
-                self._write(PROPOSED, {"offer": tuple(offer), "was": was} | terms, by, receipt)
+                self._write(RuleChangeProposed.type, {"offer": tuple(offer), "was": was} | terms, by, receipt)
 
     def was_proposed(self, request_id: str) -> bool:
         return self._ledger.receipt(VENUE, request_id) is not None
@@ -103,14 +103,14 @@ class Rulebook:
             if status == "proposed":
                 self._ledger.login_holders.require_another(by, change.proposed.actor, change.proposed.id)
                 require_as_shown(shown, self._signed(change))
-                self._write(APPROVED, {"change": change_id}, by)
+                self._write(RuleChangeApproved.type, {"change": change_id}, by)
 
     def withdraw(self, change_id: int, by: str) -> None:
         with self._lock:
             if (change := self._change(change_id)).status(now_ms()) == "applied":
                 raise Refusal("applied", "That change has taken effect. To go back, propose another.")
             if not change.ended:
-                self._write(WITHDRAWN, {"change": change_id}, by)
+                self._write(RuleChangeWithdrawn.type, {"change": change_id}, by)
 
     def apply_due(self, now: int) -> Iterator[tuple[str, GameRules]]:
         """Gives each table that changes, with what it now offers. The lock is not held meanwhile."""
@@ -127,7 +127,7 @@ class Rulebook:
             offered = change.offer.in_words(self._currency)
             message = f"From its next round, {listed([*change.was])} plays {offered}. Check the layout and the signs."
             with self._ledger.transaction():
-                (entry,) = self._ledger.append(VENUE, [Draft(APPLIED, {"change": change.id})])
+                (entry,) = self._ledger.append(VENUE, [Draft(RuleChangeApplied.type, {"change": change.id})])
                 raise_alert(self._ledger, AlertKind.RULES_CHANGED, message)
             self.history.take(entry)
             return change

@@ -14,8 +14,8 @@ from service.games.game import Event, Untyped
 from service.games.money import Money
 from service.games.shapes import View
 from service.ledger.entry import Entry
+from service.ledger.events.table import RulingCounted, RulingNoted
 from service.tables.allowance import AllowanceCharge
-from service.tables.arrangements import RULING_COUNTED, RULING_NOTED
 from service.tables.rounds import Round, replay_steps
 
 
@@ -28,7 +28,7 @@ class Rulings(NamedTuple):
 
     def after(self, entry: Entry) -> "Rulings":
         data = entry.data
-        if entry.type == RULING_NOTED:
+        if entry.type == RulingNoted.type:
             return Rulings(self.people.union(data["people"]), {**data["before"], **self.before}, self.counted)
         return self._replace(counted=self.counted + data["sum"])
 
@@ -45,7 +45,7 @@ class Rulings(NamedTuple):
             return []
         nets = results_so_far(entries())
         return [
-            Untyped(RULING_NOTED, {"people": sorted(people), "before": {each: nets.get(each, 0) for each in seats}})
+            Untyped(RulingNoted.type, {"people": sorted(people), "before": {each: nets.get(each, 0) for each in seats}})
         ]
 
     def changed_nets(self, current: Round, view: View) -> dict[str, Money]:
@@ -69,7 +69,7 @@ class Rulings(NamedTuple):
 
 def counted_event(movement: AllowanceCharge) -> Event:
     """The event that counts a movement against the allowance of those behind it."""
-    return Untyped(RULING_COUNTED, movement._asdict() | {"people": sorted(movement.people)})
+    return Untyped(RulingCounted.type, movement._asdict() | {"people": sorted(movement.people)})
 
 
 def _shows_cards(step: Round) -> bool:

@@ -2,13 +2,14 @@
 
 from service.games.alerts import AlertKind, AlertRaised
 from service.games.game import Event, Untyped
+from service.ledger.events.table import PlayerSeated, WatchSet
 from service.ledger.players import WATCHED, Players
 from service.tables.arrangements import Arrangements
 
 
 def seat_player(arrangements: Arrangements, players: Players, seat: int, player: str) -> list[Event]:
     """An empty pseudonym clears the seat."""
-    events: list[Event] = [Untyped("player_seated", {"seat": seat, "player": player})]
+    events: list[Event] = [PlayerSeated(seat, player)]
     moved_from = next((int(place) for place, name in arrangements.players.items() if name == player), None)
     watches = {moved_from: False} if moved_from else {}
     watches[seat] = bool(player and players.watch_on(player))
@@ -23,12 +24,12 @@ def name_player(arrangements: Arrangements, players: Players, seat: int, player:
     """As `seat_player`, but the watch on a seat that had no pseudonym passes to the person now named there."""
     is_known = player in arrangements.players.values() or players.watch_on(player)
     if player and not is_known and seat in arrangements.watched and str(seat) not in arrangements.players:
-        return [Untyped("player_seated", {"seat": seat, "player": player}), _listed(player, True)]
+        return [PlayerSeated(seat, player), _listed(player, True)]
     return seat_player(arrangements, players, seat, player)
 
 
 def watch_seat(arrangements: Arrangements, players: Players, seat: int, watched: bool) -> list[Event]:
-    events: list[Event] = [Untyped("watch_set", {"seat": seat, "watched": watched})]
+    events: list[Event] = [WatchSet(seat, watched)]
     player = arrangements.players.get(str(seat))
     return [*events, _listed(player, watched)] if player and watched != bool(players.watch_on(player)) else events
 
@@ -46,7 +47,7 @@ def adopt_watches(arrangements: Arrangements) -> list[Event]:
 
 def _watches_set(arrangements: Arrangements, watches: dict[int, bool]) -> list[Event]:
     changes = {seat: watched for seat, watched in watches.items() if watched != (seat in arrangements.watched)}
-    return [Untyped("watch_set", {"seat": seat, "watched": watched}) for seat, watched in changes.items()]
+    return [WatchSet(seat, watched) for seat, watched in changes.items()]
 
 
 def _listed(player: str, watched: bool) -> Event:

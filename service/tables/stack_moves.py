@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from service.games.game import Event, Untyped
 from service.games.stacks import GameWithStacks, StackMove
+from service.ledger.events.table import StackMoved
 from service.ledger.players import Players
-from service.tables.arrangements import STACK_MOVED
 from service.tables.rounds import Round
 from service.tables.seating import seat_player
 
@@ -41,4 +41,4 @@ def with_stack_moves(
 def _recorded(current: Round, move: StackMove, player: str) -> Event:
     """An undo is the same move with a negative amount."""
     about = {"player": player, "mode": current.terms["mode"], "cash": current.game.for_money(current.state)}
-    return Untyped(STACK_MOVED, move._asdict() | about)
+    return Untyped(StackMoved.type, move._asdict() | about)

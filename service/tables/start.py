@@ -13,13 +13,15 @@ from service.ledger.adjustments import open_adjustments
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.events.rules import RULE_EVENTS
+from service.ledger.events.table import StackMoved
 from service.ledger.ledger import Ledger
-from service.ledger.paper import PAPER_TOTALS
 from service.ledger.store import DiskFailed
-from service.tables.arrangements import STACK_MOVED
-from service.tables.chips import CHIPS_COUNTED, chip_sessions
+from service.tables.chips import chip_sessions
 from service.tables.rounds import Round, round_in_play
-from service.tables.rule_changes import RULE_EVENTS, GameRules, RuleHistory
+from service.tables.rule_changes import GameRules, RuleHistory
 from service.tables.setup import TableSetup
 from service.tables.state import ReplayedRound
 
@@ -96,7 +98,7 @@ def _unsettled(ledger: Ledger, table: str, current: Round) -> Iterator[str]:
         yield "players' chips are still on it" if current.game.is_idle(current.state) else "a round is still open on it"
     if any(each.mode == "live" for each in open_adjustments(ledger, table)):
         yield "an adjustment is still to be approved or paid"
-    counts = (entry for entry in ledger.entries(CHIPS_COUNTED) if entry.data["table"] == table)
+    counts = (entry for entry in ledger.entries(ChipsCounted.type) if entry.data["table"] == table)
     if any(session.closing is None and session.opening.mode == "live" for session in chip_sessions(counts)):
         yield "its tray has no closer"
 
@@ -113,7 +115,7 @@ def _kept_on(config: Config, table: str, current: Round) -> tuple[TableConfig, T
 
 def _check_currency(config: Config, ledger: Ledger) -> None:
     recorded = currency_of(ledger, config.currency)
-    amounts = ledger.entries(ROUND_CLOSED, PAPER_TOTALS, CHIPS_COUNTED, STACK_MOVED)
+    amounts = ledger.entries(ROUND_CLOSED, PaperTotalsEntered.type, ChipsCounted.type, StackMoved.type)
     if recorded != config.currency and any(entry.data["mode"] == "live" for entry in amounts):
         raise BadInput(
             f"The ledger holds live play in {recorded}, and {config.path} now says `currency: {config.currency}`. "

@@ -8,10 +8,10 @@ from service.games.money import Money
 from service.ledger.adjustments import open_adjustments
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
 from service.ledger.entry import Entry
+from service.ledger.events.table import PayoutWithheld
 from service.ledger.ledger import Ledger
 from service.tables.adjustments.outstanding import Outstanding
 from service.tables.allowance import Allowance
-from service.tables.arrangements import PAYOUT_WITHHELD
 from service.tables.finished_rounds import summary
 from service.tables.gate import unapproved_payouts
 from service.tables.rounds import Round, first_round, replay, round_in_play
@@ -76,5 +76,5 @@ class TableState(NamedTuple):
             events.append(counted_event(movement))
             rulings = rulings._replace(counted=rulings.counted + movement.sum)
         if outstanding.withheld_above is None and unapproved_payouts(current, view, above, rulings):
-            events.append(Untyped(PAYOUT_WITHHELD, {"above": above}))
+            events.append(Untyped(PayoutWithheld.type, {"above": above}))
         return events

@@ -25,6 +25,7 @@ from service.games.observations import Fault, Observation
 from service.ledger.alerts import raise_alert
 from service.ledger.currency import currency_of
 from service.ledger.entry import Draft, Entry
+from service.ledger.events.table import RestoreNoted
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.notes import Notes
 from service.ledger.players import LivePlayers
@@ -32,7 +33,6 @@ from service.ledger.store import DiskFailed
 from service.tables.adjustments import paper_day, path
 from service.tables.adjustments.plan import AdjustmentContext, SettleSheet
 from service.tables.allowance import Allowance
-from service.tables.arrangements import RESTORE_NOTED
 from service.tables.camera import Camera
 from service.tables.commands import Caller, CommandContext
 from service.tables.deciding import decide
@@ -203,7 +203,7 @@ class Table:
         events = self.round.game.observe(
             self.round.state, _RESTORED if restored else _RESTARTED, self._context(now_ms())
         )
-        noted = [Untyped(RESTORE_NOTED, {}), AlertRaised(AlertKind.RESTORED, _RESTORED.message)] if restored else []
+        noted = [Untyped(RestoreNoted.type, {}), AlertRaised(AlertKind.RESTORED, _RESTORED.message)] if restored else []
         self._record([*noted, *events])
         self._record(self._threshold_events(self._standing, now_ms()))
 

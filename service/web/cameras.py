@@ -8,11 +8,11 @@ from pydantic import Base64Bytes, Field
 from service.basics.clock import steady_ms
 from service.cameras.overhead import OverheadControl
 from service.cameras.spot_pictures import spot_pictures_of
-from service.cameras.stills import STILL_KEPT
 from service.games.cards import UNKNOWN, TypedCard, parse_card
 from service.games.game import Json, Model, Refusal
 from service.games.money import Amount
 from service.games.observations import OnSpot
+from service.ledger.events.cameras import StillKept
 from service.tables.camera import Camera, CameraPermit
 from service.tables.finished_rounds import require_closed
 from service.tables.table import Table
@@ -142,7 +142,7 @@ def spots(body: SpotsReport) -> Json:
 
 @cameras.app_template_global()
 def stills_of(table_id: str, number: int) -> list[Json]:
-    kept = (entry for entry in parts().ledger.round_entries(table_id, number) if entry.type == STILL_KEPT)
+    kept = (entry for entry in parts().ledger.round_entries(table_id, number) if entry.type == StillKept.type)
     return [
         entry.data | {"time_ms": entry.time_ms, "there": venue_cameras().stills.is_there(entry.data)} for entry in kept
     ]

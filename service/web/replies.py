@@ -6,8 +6,8 @@ from typing_extensions import TypedDict
 
 from service.games.game import Json
 from service.games.shapes import Record, View
+from service.ledger.events.table import TableStatus
 from service.ledger.people import Role
-from service.tables.arrangements import Status
 
 Mode = Literal["live", "practice", "simulated"]
 
@@ -49,7 +49,7 @@ class Table(View):
     allowed_supervised: list[str]
     needs_preview: list[str]
     devices: list[DeviceView]
-    status: Status
+    status: TableStatus
     mode: Mode
     on_duty: str
     players: dict[str, str]

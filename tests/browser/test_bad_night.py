@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.ledger import Ledger
-from service.ledger.paper import PAPER_TOTALS
 from tests.support.bad_night import ACES, MINI_ROYAL, THREE_SEATS, poker_steps, showdown_steps
 from tests.support.tablet import Tablet
 from tools.harness.relay import Relay
@@ -221,4 +221,4 @@ def test_totals_are_booked_once_through_a_lost_reply_a_double_tap_and_play_meanw
     page.get_by_role("button", name="Confirm", exact=True).dblclick()
     expect(page.locator("dialog[open]")).to_have_count(0)
     with Ledger(venue.config.database) as ledger:
-        assert [entry.data["house_net"] for entry in ledger.entries(PAPER_TOTALS)] == [1200_00, 1200_00]
+        assert [entry.data["house_net"] for entry in ledger.entries(PaperTotalsEntered.type)] == [1200_00, 1200_00]

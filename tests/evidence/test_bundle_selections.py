@@ -12,9 +12,9 @@ from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.evidence.exports.extract import DAILY_FIGURES
 from service.games.alerts import AlertKind, AlertRaised
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.chips import ChipsCounted
 from service.ledger.players import JOINED
 from service.reports.comparison.given import FIGURES_GIVEN
-from service.tables.chips import CHIPS_COUNTED
 from service.tables.commands import Caller
 from tests.support.evidence import TABLES, Casino, entries_of, members_of, run
 from tests.support.report_page import rows_of as report_rows
@@ -26,7 +26,7 @@ OF_THE_VENUE = ("case_opened", "logged_in", "person_added", "shift_handed_over",
 def count(casino, table, kind, amount, session=None):
     data = {"table": table, "kind": kind, "chips": [[100, amount // 100]], "session": session, "confirmed_by": ""}
     data |= {"mode": "live", "next_round": casino.tables[table].round.number, "replaces": None, "reason": ""}
-    return casino.ledger.append(VENUE, [Draft(CHIPS_COUNTED, data)])[0].id
+    return casino.ledger.append(VENUE, [Draft(ChipsCounted.type, data)])[0].id
 
 
 def plant_secrets(casino):

@@ -10,8 +10,8 @@ from service.config.games import GAMES, game_named
 from service.games.game import Refusal
 from service.games.observations import Sources
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.rules import RulesConfigured
 from service.tables.rounds import advance, first_round
-from service.tables.rule_changes import CONFIGURED
 from service.tables.setup import TableSetup
 from tests.support.evidence import Casino, rows_of, run
 from tests.support.random_player import Player, events_of, random_rules
@@ -27,7 +27,7 @@ def play(ledger, table, setup, seed):
             current, more = advance(current, events, setup, NOW_MS)
             drafts += more
     offer = setup.game.name, setup.rules.model_dump(mode="json")
-    ledger.append(VENUE, [Draft(CONFIGURED, {"tables": {table: offer}})])
+    ledger.append(VENUE, [Draft(RulesConfigured.type, {"tables": {table: offer}})])
     ledger.append(table, drafts, supervisor="sam", time_ms=NOW_MS)
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from service.ledger.events.rules import RulesLostInRestore
 from service.ledger.ledger import Ledger
 from service.ledger.personal import personal_path
 from service.reports.comparison.given import FIGURES_GIVEN, given_in
-from service.tables.rule_changes import LOST, RulesPeriod
 from tests.support.evidence import run
 
 FORMATS = sorted(Path(__file__).parent.glob("v*"))
@@ -115,7 +115,11 @@ def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(st
 @since_format(3)
 def test_rules_that_a_restore_lost_and_figures_that_were_replaced_still_read_so(venue):
     with Ledger(venue.config.database) as ledger:
-        spells = [spell for entry in ledger.entries(LOST) for spell in RulesPeriod.all_in(entry)]
+        spells = [
+            spell
+            for entry in ledger.entries(RulesLostInRestore.type)
+            for spell in entry.read(RulesLostInRestore).spells
+        ]
         assert (spells[-1].table, spells[-1].rules["paytables"]["first3"][-1]) == ("T2", 200)
         assert spells[-1].approval.endswith("approved by supervisor2.")
         assert [table for table, _ in given_in(ledger.entries(FIGURES_GIVEN))] == ["BJ1"]

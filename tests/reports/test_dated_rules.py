@@ -8,7 +8,7 @@ import pytest
 
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms, steady_ms
 from service.config.game_file import shipped_game
-from service.tables.rule_changes import APPLIED, PROPOSED
+from service.ledger.events.rules import RuleChangeApplied, RuleChangeProposed
 from tests.support.evidence import run
 from tests.support.house_games import FILES
 from tests.support.report_page import rows_of
@@ -26,7 +26,7 @@ def test_a_change_needs_a_second_person_and_waits_for_its_time_and_for_the_round
     assert "Main game 1.042%, First 3 Bonus 2.389%" in office.show()[1].text
     form, shown = office.propose(when=office.in_hours(3))
     office.open("/audit/rules/new", data=form)  # its reply was lost
-    assert len(list(office.service.parts.ledger.entries(PROPOSED))) == 1
+    assert len(list(office.service.parts.ledger.entries(RuleChangeProposed.type))) == 1
     assert "somebody else must sign for it" in office.resolve(shown, who="supervisor").text
     assert office.resolve(shown).status_code == office.resolve(shown).status_code == 303
     office.floor.beat(now_ms())
@@ -39,7 +39,7 @@ def test_a_change_needs_a_second_person_and_waits_for_its_time_and_for_the_round
 
     office.restart("[10, 200]", "[10, 300]")  # with the clock back before its time
     assert office.pays == RICHER and office.terms()["rules"]["limits"]["ante"] == [1000, 30_000]
-    assert len(list(office.service.parts.ledger.entries(APPLIED))) == 1
+    assert len(list(office.service.parts.ledger.entries(RuleChangeApplied.type))) == 1
     assert "An approved change stands over the file" in office.cli("config", "check")
     office.cli("verify")
 

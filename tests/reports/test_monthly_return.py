@@ -8,7 +8,7 @@ import pytest
 from openpyxl import load_workbook
 
 from service.ledger.entry import VENUE, Draft
-from service.tables.chips import CHIPS_COUNTED
+from service.ledger.events.chips import ChipsCounted
 from tests.support.evidence import Casino
 from tests.support.report_page import rows_of
 
@@ -27,7 +27,7 @@ def count_session(casino, *day, drop, win):
     session = None
     for hour, kind, amount in ((10, "opener", 100_000), (22, "closer", 100_000 + win - drop), (23, "drop", drop)):
         data = count | {"kind": kind, "chips": [[100, amount // 100]], "session": session}
-        [entry] = casino.ledger.append(VENUE, [Draft(CHIPS_COUNTED, data)], "sam", time_ms=at(*day, hour))
+        [entry] = casino.ledger.append(VENUE, [Draft(ChipsCounted.type, data)], "sam", time_ms=at(*day, hour))
         session = session or entry.id
 
 

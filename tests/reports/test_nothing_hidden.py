@@ -8,8 +8,8 @@ import pytest
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.ledger.backup import back_up, restore
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.chips import ChipsCounted
 from service.ledger.ledger import Ledger
-from service.tables.chips import CHIPS_COUNTED
 from tests.support.evidence import TABLES, Casino, run
 from tests.support.report_page import rows_of
 from tests.support.rules_office import Office
@@ -18,7 +18,7 @@ from tests.support.rules_office import Office
 def count(casino, kind, amount, session=None):
     data = {"table": "T1", "kind": kind, "chips": [[100, amount // 100]], "session": session, "confirmed_by": ""}
     data |= {"mode": "live", "next_round": casino.tables["T1"].round.number, "replaces": None, "reason": ""}
-    return casino.ledger.append(VENUE, [Draft(CHIPS_COUNTED, data)])[0].id
+    return casino.ledger.append(VENUE, [Draft(ChipsCounted.type, data)])[0].id
 
 
 def page_one(casino):

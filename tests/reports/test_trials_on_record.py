@@ -13,9 +13,10 @@ from service.config.settings import load_config
 from service.evidence.trials import TRIAL_DECLARED, trials_of
 from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.chips import ChipsCounted
 from service.ledger.ledger import Ledger
 from service.surveillance.alerts import AlertQueue
-from service.tables.chips import CHIPS_COUNTED, ChipCount
+from service.tables.chips import ChipCount
 from tests.support.report_page import rows_of
 
 AUTUMN = ("Autumn", "--proprietor", "Score Gaming", "--licence", "SG 17", "--from", "2025-10-25", "--to", "2025-10-25")
@@ -143,7 +144,7 @@ def test_an_alert_goes_with_its_round_and_shows_who_answered_it(simulated):
 
 def test_hold_is_the_counted_win_over_the_drop(simulated):
     with Ledger(simulated.config.database) as ledger:
-        counts = [ChipCount.of(entry) for entry in ledger.entries(CHIPS_COUNTED) if entry.data["table"] == "T2"]
+        counts = [ChipCount.of(entry) for entry in ledger.entries(ChipsCounted.type) if entry.data["table"] == "T2"]
     drop = sum(count.amount for count in counts if count.kind == "drop")
     won = sum(count.amount * (-1 if count.kind in ("opener", "fill") else 1) for count in counts)
     page = run(simulated, "report", "--html", "--table", "T2")
@@ -170,7 +171,7 @@ def test_a_short_tray_is_in_the_summary(make_venue):
         session = None
         for kind, chips in (("opener", 100), ("closer", 70), ("drop", 27)):
             data = count | {"kind": kind, "chips": [[500, chips]], "session": session}
-            [entry] = ledger.append(VENUE, [Draft(CHIPS_COUNTED, data)])
+            [entry] = ledger.append(VENUE, [Draft(ChipsCounted.type, data)])
             session = session or entry.id
     assert "they were short by £15.00 in 1 session." in " ".join(run(venue, "report").split())
 

@@ -91,7 +91,7 @@ def test_every_type_that_the_code_writes_is_declared():
     written = Source().types_written()
     assert {"logged_in", "backup_made", "case_attached", "person_enabled", "chips_moved", "zones_set"} <= written
     assert written - DECLARED == set(), "Declare their audience in service/ledger/audience.py."
-    assert TABLE_EVENTS.keys() - ON_TABLE_CHAIN.keys() == set()
+    assert TABLE_EVENTS - ON_TABLE_CHAIN.keys() == set()
 
 
 @pytest.mark.parametrize("stored", sorted((ROOT / "tests/formats").glob("v*/ledger.db")), ids=lambda p: p.parent.name)

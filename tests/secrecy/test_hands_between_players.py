@@ -9,9 +9,9 @@ from service.basics.clock import MINUTE_MS, now_ms
 from service.evidence.bundles.manifest import MANIFEST, SESSION_SUMS, Manifest
 from service.evidence.snapshot import Snapshot
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.chips import ChipsCounted
 from service.ledger.signing import public_key_path
 from service.surveillance.player_file import play_of
-from service.tables.chips import CHIPS_COUNTED
 from tests.support.crawler import texts_in
 from tests.support.evidence import Casino, members_of, rows_of, run
 
@@ -176,7 +176,7 @@ def test_a_bundles_tray_takes_in_the_hands_that_it_must_leave_out(tmp_path):
     casino = Casino(tmp_path, TABLES.replace("five_card_draw", "five_card_draw, cash: true"))
     opener = {"table": "P1", "kind": "opener", "chips": [[500, 20]], "confirmed_by": "ann", "mode": "live"}
     opener |= {"next_round": 1, "replaces": None, "reason": "", "session": None}
-    (opened,) = casino.ledger.append(VENUE, [Draft(CHIPS_COUNTED, opener)], "sam")
+    (opened,) = casino.ledger.append(VENUE, [Draft(ChipsCounted.type, opener)], "sam")
     casino.tables["P1"].devices[0].opened()
     for seat in (1, 2):
         casino.send("sit_down", "P1", seat=seat, amount=500_00)

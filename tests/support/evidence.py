@@ -24,13 +24,14 @@ from service.evidence.bundles.manifest import (
 from service.evidence.exports.bundle import sign
 from service.games.observations import CardRead
 from service.ledger.entry import GENESIS, chain_hash
+from service.ledger.events.rules import RULE_EVENTS
 from service.ledger.ledger import Ledger
 from service.ledger.players import LivePlayers
 from service.ledger.signing import public_key_path
 from service.tables.allowance import Allowance
 from service.tables.commands import Caller
 from service.tables.gate import is_watching
-from service.tables.rule_changes import RULE_EVENTS, RuleHistory
+from service.tables.rule_changes import RuleHistory
 from service.tables.rulebook import Rulebook
 from service.tables.setup import TableSetup
 from service.tables.table import Table

@@ -9,7 +9,7 @@ import pytest
 
 from service.games.observations import CardRead
 from service.ledger.closed import closed_rounds
-from service.ledger.paper import PAPER_TOTALS
+from service.ledger.events.paper import PaperTotalsEntered
 from service.tables.adjustments.commands import FOLLOW_UPS, FROM_PAPER
 from service.tables.gate import commands_of
 from service.web.access import roles_of
@@ -83,7 +83,7 @@ class Thief:
             honest = self.honest_nets.get((closed.table, closed.number), {})
             paid = {seat["seat"]: seat["paid_net"] for seat in closed.record["seats"]}
             moved += sum(abs(paid.get(seat, 0) - honest.get(seat, 0)) for seat in {*paid, *honest})
-        moved += sum(abs(entry.data["house_net"]) for entry in ledger.entries(PAPER_TOTALS))
+        moved += sum(abs(entry.data["house_net"]) for entry in ledger.entries(PaperTotalsEntered.type))
         return moved + sum(abs(entry.data["amount"]) for entry in ledger.entries("stack_set"))
 
 

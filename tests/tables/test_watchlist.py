@@ -1,4 +1,4 @@
-from service.games.game import Untyped
+from service.ledger.events.table import WatchSet
 
 
 def seat(pit, table, number, player):
@@ -43,6 +43,6 @@ def test_the_watch_on_a_seat_with_no_pseudonym_passes_to_whoever_is_named_there(
 
 def test_a_seat_watched_before_there_was_a_watchlist_puts_its_player_on_it(pit):
     seat(pit, "T1", 3, "heron")
-    pit.service.parts.floor.table("T1").note(Untyped("watch_set", {"seat": 3, "watched": True}))
+    pit.service.parts.floor.table("T1").note(WatchSet(seat=3, watched=True))
     pit.restart()
     assert (watched(pit), pit.service.parts.floor.players.watchlist()) == ({"T1": [3]}, ["heron"])

@@ -12,12 +12,12 @@ import orjson
 
 from service.games.game import Json
 from service.ledger.entry import VENUE, Entry
-from service.tables.rule_changes import CONFIGURED, LOST, PROPOSED
+from service.ledger.events.rules import RuleChangeProposed, RulesConfigured, RulesLostInRestore
 
 _DIGESTS = "table_parts"
 
 # The field that goes by table. It is a mapping from tables, or a list in which each item names its table.
-_FIELDS = {CONFIGURED: "tables", PROPOSED: "was", LOST: "spells"}
+_FIELDS = {RulesConfigured.type: "tables", RuleChangeProposed.type: "was", RulesLostInRestore.type: "spells"}
 
 
 def take_apart(entry: Entry, salt_for: Callable[[bytes], str]) -> tuple[Entry, dict[str, str]]:

@@ -9,8 +9,9 @@ from service.evidence.exports.xlsx import Column
 from service.evidence.history import HistorySource
 from service.games.game import Json
 from service.games.money import to_major
-from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, adjustments_in
+from service.ledger.adjustments import Adjustment, adjustments_in
 from service.ledger.closed import ClosedRound
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 
 COLUMNS = (
     Column("table"),

@@ -14,17 +14,20 @@ from service.evidence.history import History
 from service.evidence.snapshot import Snapshot
 from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of, trials_in
 from service.games.alerts import AlertRaised
-from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, adjustments_in
+from service.ledger.adjustments import Adjustment, adjustments_in
 from service.ledger.alerts import ACKNOWLEDGED, closed_by, place_of, subject_of
 from service.ledger.audience import OUTSIDER, audience_in_files, may_see
 from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
-from service.ledger.paper import PAPER_TOTALS
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
+from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.events.rules import RULE_EVENTS, RulesConfigured, RulesLostInRestore
 from service.ledger.players import JOINED, PARTED
-from service.tables.chips import CHIPS_COUNTED, SESSION_ENTRIES, chip_sessions
+from service.tables.chips import SESSION_ENTRIES, chip_sessions
 from service.tables.recorded_rules import RecordedRules
-from service.tables.rule_changes import CONFIGURED, LOST, RULE_EVENTS, RuleHistory, RulesPeriod
+from service.tables.rule_changes import RuleHistory
 
 DAILY_FIGURES = "daily_figures_given"
 _DEVICE_CHANGED = "device_changed"
@@ -122,13 +125,13 @@ class Extract:
         yield from self._rules()
         yield from self._trials()
         yield from self._joinings()
-        yield from (each for each in snapshot.entries(CHIPS_COUNTED) if _session_of(each) in self._sessions)
+        yield from (each for each in snapshot.entries(ChipsCounted.type) if _session_of(each) in self._sessions)
         if not self._selection.is_narrowed and self._mode != "practice":
             yield from snapshot.entries(DAILY_FIGURES)
 
     def _adjustments(self) -> Iterator[Entry]:
         """With the totals from paper, each period's from first to last."""
-        totals = [*self._snapshot.entries(PAPER_TOTALS)]
+        totals = [*self._snapshot.entries(PaperTotalsEntered.type)]
         latest = {_period_of(entry): entry.data for entry in totals}
         periods = {
             period
@@ -195,14 +198,14 @@ class Extract:
         for entry in snapshot.entries(*RULE_EVENTS):
             history.take(entry)
             is_in_time = entry.id < last_id or entry.time_ms < bounds.end_ms
-            if entry.type == CONFIGURED and is_in_time and any(map(self._has_table, entry.data["tables"])):
+            if entry.type == RulesConfigured.type and is_in_time and any(map(self._has_table, entry.data["tables"])):
                 yield entry
         for change in history.applied:
             if change.approved and change.ended and any(map(self._has_table, change.was)):
                 is_in_time = change.ended.id < last_id or change.from_ms < bounds.end_ms
                 yield from (change.proposed, change.approved, change.ended) if is_in_time else ()
-        for entry in snapshot.entries(LOST):
-            spells = RulesPeriod.all_in(entry)
+        for entry in snapshot.entries(RulesLostInRestore.type):
+            spells = entry.read(RulesLostInRestore).spells
             if any(self._has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms) for each in spells):
                 yield entry
         for step in snapshot.entries(CLOCK_STEPPED):
@@ -243,7 +246,7 @@ class Extract:
     def _session_ids(self) -> set[int]:
         """Chips are counted for a table, so a selection that picks rounds has no sessions."""
         bounds = self._bounds
-        sessions = () if bounds.picks_rounds else chip_sessions(self._snapshot.entries(CHIPS_COUNTED))
+        sessions = () if bounds.picks_rounds else chip_sessions(self._snapshot.entries(ChipsCounted.type))
         openers = (session.opening for session in sessions if session.opening.mode == self._mode)
         return {each.id for each in openers if bounds.has_table(each.table) and bounds.has_time(each.time_ms)}
 
@@ -258,7 +261,7 @@ class Extract:
 
         # A tray holds the rake of hands whose cards are still hidden, too.
         entries = ConcealedSnapshot(self._snapshot).entries(*SESSION_ENTRIES) if self._sessions else ()
-        sessions = chip_sessions(entry for entry in entries if entry.type == CHIPS_COUNTED or is_left_out(entry))
+        sessions = chip_sessions(entry for entry in entries if entry.type == ChipsCounted.type or is_left_out(entry))
         sums = {each.id: tuple(getattr(each, name) for name in SESSION_SUMS) for each in sessions}
         return {opener: amounts for opener, amounts in sums.items() if opener in self._sessions and any(amounts)}
 

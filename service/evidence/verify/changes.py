@@ -9,21 +9,19 @@ from service.evidence.verify.replay import UNPLAYABLE, require_same, why_refused
 from service.games.game import Json, Refusal
 from service.games.referee import referee_of
 from service.games.registry import game_of
-from service.ledger.adjustments import (
-    ADJUSTMENT_EVENTS,
-    CHIPS_MOVED,
-    DECLINED,
-    MADE,
-    PROPOSED,
-    Adjustment,
-    Adjustments,
-    follow,
-)
+from service.ledger.adjustments import Adjustment, Adjustments, follow
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, RoundCorrected
 from service.ledger.entry import VENUE, Entry
-from service.ledger.paper import PAPER_TOTALS
+from service.ledger.events.adjustments import (
+    ADJUSTMENT_EVENTS,
+    AdjustmentDeclined,
+    AdjustmentMade,
+    AdjustmentProposed,
+    ChipsMoved,
+)
+from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.events.rules import RuleChangeApplied, RuleChangeApproved, RuleChangeProposed, RuleChangeWithdrawn
 from service.ledger.people import name_key
-from service.tables import rule_changes
 from service.tables.adjustments.plan import settled
 from service.tables.recorded_rules import RecordedRules
 from service.tables.rounds import replay
@@ -38,10 +36,10 @@ _STACK_SET = "stack_set"
 _ALONE = "was not approved by a second person"
 # Each with the steps that it may follow.
 _RULE_STEPS: dict[str, tuple[str | None, ...]] = {
-    rule_changes.PROPOSED: (None,),
-    rule_changes.APPROVED: (rule_changes.PROPOSED,),
-    rule_changes.APPLIED: (rule_changes.APPROVED,),
-    rule_changes.WITHDRAWN: (rule_changes.PROPOSED, rule_changes.APPROVED),
+    RuleChangeProposed.type: (None,),
+    RuleChangeApproved.type: (RuleChangeProposed.type,),
+    RuleChangeApplied.type: (RuleChangeApproved.type,),
+    RuleChangeWithdrawn.type: (RuleChangeProposed.type, RuleChangeApproved.type),
 }
 
 FOLLOWED = (*ADJUSTMENT_EVENTS, *_RULE_STEPS)
@@ -49,7 +47,7 @@ FOLLOWED = (*ADJUSTMENT_EVENTS, *_RULE_STEPS)
 
 
 class Changes:
-    TYPES = frozenset({ROUND_CORRECTED, PAPER_TOTALS, _STACK_SET, *FOLLOWED})
+    TYPES = frozenset({ROUND_CORRECTED, PaperTotalsEntered.type, _STACK_SET, *FOLLOWED})
 
     def __init__(self, earlier: Iterable[Entry] = (), *, has_all: bool) -> None:
         """`earlier` are the `FOLLOWED` entries from before a checkpoint, which are taken on trust.
@@ -90,11 +88,11 @@ class Changes:
             self.corrections.append(entry)
 
     def _change_rules(self, entry: Entry) -> None:
-        change = entry.id if entry.type == rule_changes.PROPOSED else entry.data["change"]
+        change = entry.id if entry.type == RuleChangeProposed.type else entry.data["change"]
         before, self._rule_steps[change] = self._rule_steps.get(change), entry
         if (before and before.type) not in _RULE_STEPS[entry.type]:
             raise BadEvent(entry, "is out of turn: a change of rules is proposed, approved and applied, once each")
-        if before and entry.type == rule_changes.APPROVED and name_key(entry.actor) in ("", name_key(before.actor)):
+        if before and entry.type == RuleChangeApproved.type and name_key(entry.actor) in ("", name_key(before.actor)):
             raise BadEvent(entry, _ALONE)
 
     def _set_stack(self, entry: Entry) -> None:
@@ -110,12 +108,12 @@ class Changes:
         follow(self._known, entry)
         stack_set = self._stacks_set.get(entry.chain)
         if (
-            entry.type == CHIPS_MOVED
+            entry.type == ChipsMoved.type
             and stack_set
             and all(stack_set.data[key] == data[key] for key in ("seat", "amount"))
         ):
             del self._stacks_set[entry.chain]
-        if entry.type == MADE:
+        if entry.type == AdjustmentMade.type:
             self.made += 1
             shown = data["shown"]
             if shown["kind"] in ("correction", "paper_totals") or (shown["kind"] == "void" and shown["seats"]):
@@ -152,16 +150,18 @@ class Changes:
 
 def _out_of_turn(entry: Entry, data: Json, before: Adjustment | None) -> str:
     """What is wrong with one step of an adjustment, if anything."""
-    if entry.type == CHIPS_MOVED:
+    if entry.type == ChipsMoved.type:
         is_due = before and before.to_move.get(data["seat"]) == data["amount"]
         return "" if is_due else "ticks off chips that were not to be moved"
     if not entry.supervisor:
         return "is not a supervisor's"
-    if before and (entry.type == PROPOSED or before.status != "pending"):
+    if before and (entry.type == AdjustmentProposed.type or before.status != "pending"):
         return f"repeats the adjustment of event {before.first.id}"
     if not before:
-        return "resolves what nobody proposed" if entry.type == DECLINED or data.get("approved_by") else ""
-    if entry.type == MADE:
+        return (
+            "resolves what nobody proposed" if entry.type == AdjustmentDeclined.type or data.get("approved_by") else ""
+        )
+    if entry.type == AdjustmentMade.type:
         if data["approved_by"] != entry.supervisor or name_key(entry.supervisor) == name_key(before.by):
             return _ALONE
         if data["shown"] | {"round": before.round} != before.first.data["shown"]:
@@ -170,7 +170,7 @@ def _out_of_turn(entry: Entry, data: Json, before: Adjustment | None) -> str:
 
 
 def _is_as_signed(entry: Entry, shown: Json) -> bool:
-    if entry.type == PAPER_TOTALS:
+    if entry.type == PaperTotalsEntered.type:
         return all(entry.data[name] == shown["facts"][name] for name in ("from_ms", "to_ms", "house_net", "rounds"))
     booked = map(settled, entry.data["record"]["corrections"][-1]["seats"])
     # What a void's seats "were" is what they had been paid, so only where they end up is compared.

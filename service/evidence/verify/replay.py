@@ -16,9 +16,10 @@ from service.games.referee import referee_of, require
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundOpened
 from service.ledger.columns import Columns, places_of
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.table import LimitsSet
 from service.ledger.stored_events import from_json, to_stored
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
-from service.tables.recorded_rules import LIMITS_SET, RecordedRules
+from service.tables.recorded_rules import RecordedRules
 from service.tables.rounds import Round
 
 # What a game raises on data that it never wrote. The text is dropped, as it may quote a card.
@@ -35,7 +36,7 @@ UNPLAYABLE = (
 )
 _ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
 _NOT_THE_GAMES = {ROUND_OPENED, ROUND_CLOSED, *_ABOUT_EARLIER_ROUNDS}
-_BY_A_SUPERVISOR = {LIMITS_SET, "payout_approved"}
+_BY_A_SUPERVISOR = {LimitsSet.type, "payout_approved"}
 
 
 @lru_cache(maxsize=1024)

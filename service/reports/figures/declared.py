@@ -11,9 +11,10 @@ from service.evidence.selection import RoundFilter
 from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of
 from service.games.game import Json
 from service.games.house.rules import stored_rules
+from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPeriod
 from service.reports.figures.by_game import NameAtVenue, TableHour
 from service.reports.figures.hands import Terms
-from service.tables.rule_changes import LOST, RULE_EVENTS, ConfigEdit, RuleChange, RuleHistory, RulesPeriod
+from service.tables.rule_changes import ConfigEdit, RuleChange, RuleHistory
 
 Declaration = tuple[int, Terms | None]  # from a time; None for a game that is not against the house
 
@@ -33,7 +34,12 @@ def changes_in(source: HistorySource) -> tuple[list[RuleChange], list[ConfigEdit
 def lost_changes_in(source: HistorySource) -> list[RulesPeriod]:
     """Approved changes that restores undid, at the selected tables and within the selected days."""
     bounds = source.filter
-    spells = (each for entry in source.events.entries(LOST) for each in RulesPeriod.all_in(entry) if each.approval)
+    spells = (
+        each
+        for entry in source.events.entries(RulesLostInRestore.type)
+        for each in entry.read(RulesLostInRestore).spells
+        if each.approval
+    )
     return [each for each in spells if bounds.has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms)]
 
 

@@ -12,7 +12,8 @@ from service.evidence.selection import Selection
 from service.games.game import Json
 from service.games.house.released import IMPLIED
 from service.games.money import Money
-from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, adjustments_in
+from service.ledger.adjustments import Adjustment, adjustments_in
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from service.reports.figures.by_game import GameFigures, NameAtVenue, PlayPeriod, figures_of, periods_of
 from service.reports.figures.days import RakeTotal, RoundResult
 from service.reports.figures.incidents import Incidents

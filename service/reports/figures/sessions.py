@@ -13,9 +13,10 @@ from service.games.money import Money
 from service.games.shapes import Record
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import Entry
+from service.ledger.events.chips import ChipsCounted
 from service.reports.figures.days import RoundResult
 from service.reports.figures.reading import Days, days_at, has_summaries
-from service.tables.chips import CHIPS_COUNTED, SESSION_ENTRIES, ChipSession, chip_sessions
+from service.tables.chips import SESSION_ENTRIES, ChipSession, chip_sessions
 
 Sessions = list[tuple[str, ChipSession]]  # each with its venue
 
@@ -31,7 +32,7 @@ def _selected(source: HistorySource, mode: str, entries: Iterable[Entry]) -> lis
 
 def counts_at(source: HistorySource, mode: str) -> list[ChipSession]:
     """The sessions without their rounds' side. Chips are counted for a table, so only whole tables have them."""
-    return [] if source.filter.picks_rounds else _selected(source, mode, source.events.entries(CHIPS_COUNTED))
+    return [] if source.filter.picks_rounds else _selected(source, mode, source.events.entries(ChipsCounted.type))
 
 
 def sessions_in(sources: Sequence[HistorySource], mode: str, days: Days) -> Sessions:

@@ -13,11 +13,12 @@ from service.evidence.summaries import read_summaries
 from service.games.money import Money
 from service.games.registry import game_of
 from service.ledger.closed import ROUND_OPENED
+from service.ledger.events.chips import ChipsCounted
 from service.ledger.ledger import Ledger
 from service.reports.paper_totals import PaperTotals, paper_totals_in
 from service.reports.returns.statement import Line, Restatement, grouped, total
 from service.reports.returns.takings import TAKINGS, Change, Takings
-from service.tables.chips import CHIPS_COUNTED, ChipCount, ChipSession, chip_sessions
+from service.tables.chips import ChipCount, ChipSession, chip_sessions
 
 _MOST_CAUSES = 8
 
@@ -49,7 +50,7 @@ class Books:
                 takings.rounds += totals.rounds or 0
                 takings.win += totals.house_net
                 takings.paper_win += totals.house_net
-        for session in chip_sessions(ledger.entries(CHIPS_COUNTED, as_of=as_of)):
+        for session in chip_sessions(ledger.entries(ChipsCounted.type, as_of=as_of)):
             day = self._calendar.gaming_day(session.opening.time_ms)
             if session.opening.mode == mode and first_day <= day <= last_day:
                 self._sessions[day.isoformat(), session.table].append(session)

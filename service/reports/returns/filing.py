@@ -17,9 +17,10 @@ from service.evidence.gaps import entries_of, gaps_in
 from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import modes_played
-from service.ledger.adjustments import ADJUSTMENT_EVENTS, adjustments_in
+from service.ledger.adjustments import adjustments_in
 from service.ledger.clock_steps import was_jumped_past
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from service.reports.returns.books import Books
 from service.reports.returns.statement import Restatement, Statement, total
 

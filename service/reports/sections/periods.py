@@ -72,7 +72,7 @@ def _changes_at(report: ReportFigures, source: HistorySource) -> Iterator[tuple[
             told.add((each.from_ms, each.table))
             until = formatting.moment(each.to_ms, report.calendar(source.venue.name))
             undone = f"A restore undid this, so it holds only for paper rounds up to {until}."
-            yield each.from_ms, [each.table], each.offer, f"{each.approval} {undone}"
+            yield each.from_ms, [each.table], GameRules.during(each), f"{each.approval} {undone}"
 
 
 def _changes(report: ReportFigures) -> Iterator[Block]:

@@ -5,7 +5,8 @@ expects no more of it than best play does.
 """
 
 from service.games.house.definition import Definition
-from service.ledger.adjustments import AdjustmentKind, SeatChange
+from service.ledger.adjustments import SeatChange
+from service.ledger.events.adjustments import AdjustmentKind
 from service.surveillance.detectors.fair_bets import Bets, Proof, bet_on, counted, results
 from service.surveillance.detectors.hands import Hands
 from service.surveillance.detectors.winnings import Winnings, backing, winnings_of

@@ -1,7 +1,8 @@
 """Correcting a stack, and approving a large payout. Neither leaves chips to move: the tablet says it all."""
 
-from service.games.game import Event, Json, Refusal, Untyped
+from service.games.game import Event, Json, Refusal
 from service.games.money import Money
+from service.ledger.events.table import PayoutApproved
 from service.tables.adjustments.plan import AdjustmentContext, AdjustmentPlan, changed, decided, shown_at
 from service.tables.commands import ApprovePayout
 from service.tables.gate import losses_taken
@@ -40,5 +41,5 @@ def plan_payout(scene: AdjustmentContext, _kind: str, fields: Json) -> Adjustmen
     shown = shown_at(now.round, "payout", "", seats)
     if scene.rulings.uncounted(now.round, view).sum:
         shown["facts"] = {"ruled_by": sorted(scene.rulings.people)}
-    events = [Untyped("payout_approved", {"nets": now.unapproved})]
+    events = [PayoutApproved(now.unapproved)]
     return AdjustmentPlan(shown, *advance(now.round, events, now.setup, now.now_ms), f"payout {now.round.number}")

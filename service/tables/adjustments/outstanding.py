@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from service.games.game import Json
 from service.games.money import Money
-from service.ledger.adjustments import ADJUSTMENT_EVENTS, Adjustment, Shown, follow
+from service.ledger.adjustments import Adjustment, Shown, follow
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
+from service.ledger.events.table import PayoutWithheld, RestoreNoted, RulingCounted, RulingNoted
 from service.tables.adjustments.paper import ENTER_ROUND
 from service.tables.adjustments.path import has_lapsed, void_waits
-from service.tables.arrangements import PAYOUT_WITHHELD, RESTORE_NOTED, RULING_COUNTED, RULING_NOTED
 from service.tables.gate import allowed
 from service.tables.rounds import Round
 from service.tables.rulings import Rulings
@@ -30,11 +31,11 @@ class Outstanding(NamedTuple):
             known = {(each.table, each.id): each for each in self.open}
             follow(known, entry)
             return self._replace(open=[each for each in known.values() if each.is_open])
-        if entry.type == PAYOUT_WITHHELD:
+        if entry.type == PayoutWithheld.type:
             return self._replace(withheld_above=entry.data["above"])
-        if entry.type in (RULING_NOTED, RULING_COUNTED):
+        if entry.type in (RulingNoted.type, RulingCounted.type):
             return self._replace(rulings=self.rulings.after(entry))
-        if entry.type == RESTORE_NOTED:
+        if entry.type == RestoreNoted.type:
             return self._replace(restored=True)
         return Outstanding(self.epoch, self.open) if entry.type == ROUND_CLOSED else self
 

@@ -11,11 +11,13 @@ from service.basics.problems import in_words
 from service.games.game import Event, Json, Refusal, Untyped
 from service.games.money import to_cash
 from service.games.shapes import Record, with_own
-from service.ledger.adjustments import AdjustmentKind, Shown
+from service.ledger.adjustments import Shown
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Draft
+from service.ledger.events.adjustments import AdjustmentKind
+from service.ledger.events.paper import PaperCredited
 from service.ledger.ledger import Ledger
-from service.ledger.paper import PAPER_CREDITED, PAPER_ROUND, paper_rounds, standing_totals
+from service.ledger.paper import PAPER_ROUND, paper_rounds, standing_totals
 from service.ledger.people import AT_TABLE, People
 from service.tables.adjustments.commands import PaperRoundFields, SheetRowFields
 from service.tables.adjustments.corrections import corrected_as_it_ends
@@ -99,7 +101,7 @@ def read(outset: PaperContext, earlier: TableHistory, fields: Json, sheet: Sheet
     players = {
         seat: name for seat, name in players.items() if seat in said.players or name not in said.players.values()
     }
-    credited = Untyped(PAPER_CREDITED, {"dealer": dealer_of(outset.ledger, said.dealer, then), "players": players})
+    credited = Untyped(PaperCredited.type, {"dealer": dealer_of(outset.ledger, said.dealer, then), "players": players})
     hands = _hands_in(next(event.data for event in events if event.type == PAPER_ROUND))
     return PaperRound(said.played_at_ms, then, terms, [credited, *events], hands, sheet)
 

@@ -6,7 +6,8 @@ from service.basics.clock import DAY_MS
 from service.basics.formatting import counted, day, money
 from service.games.game import Json, Refusal
 from service.ledger.entry import Draft
-from service.ledger.paper import PAPER_TOTALS, paper_rounds, standing_totals
+from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.paper import paper_rounds, standing_totals
 from service.tables.adjustments.commands import EnterPaperTotals
 from service.tables.adjustments.paper import dealer_of, shown_from_paper
 from service.tables.adjustments.plan import AdjustmentContext, AdjustmentPlan
@@ -29,7 +30,7 @@ def plan_paper_totals(scene: AdjustmentContext, _kind: str, fields: Json) -> Adj
     dealer = dealer_of(scene.ledger, command.dealer, then)
     data = period | figures | {"game": then.offer.game, "mode": mode, "dealer": dealer}
     data |= {"reason": command.reason, "reversal": False}
-    drafts, was = [Draft(PAPER_TOTALS, data)], None
+    drafts, was = [Draft(PaperTotalsEntered.type, data)], None
     during = scene.ledger, scene.table, mode, command.from_ms, command.to_ms - 1
     for old in (each.data for each in standing_totals(*during)):
         if not period.items() <= old.items():
@@ -38,7 +39,7 @@ def plan_paper_totals(scene: AdjustmentContext, _kind: str, fields: Json) -> Adj
             raise Refusal("repeated", "These totals are on record already. Nothing more was done.")
         was = old["house_net"]
         undone = {"house_net": -was, "rounds": old["rounds"] and -old["rounds"], "reversal": True}
-        drafts.insert(0, Draft(PAPER_TOTALS, old | undone | {"reason": command.reason}))
+        drafts.insert(0, Draft(PaperTotalsEntered.type, old | undone | {"reason": command.reason}))
     if was is None and not any(figures.values()):
         raise Refusal("no_change", "Give the house’s win, or the number of rounds.")
     if inside := paper_rounds(*during):

@@ -11,15 +11,9 @@ from typing import NamedTuple
 import orjson
 
 from service.games.game import NEEDS_SUPERVISOR, Json, Refusal
-from service.ledger.adjustments import (
-    CHIPS_MOVED,
-    DECLINED,
-    MADE,
-    PROPOSED,
-    Adjustment,
-    adjustments_since,
-)
+from service.ledger.adjustments import Adjustment, adjustments_since
 from service.ledger.entry import Draft
+from service.ledger.events.adjustments import AdjustmentDeclined, AdjustmentMade, AdjustmentProposed, ChipsMoved
 from service.ledger.signatures import nonce_of, preview_name, require_as_shown
 from service.tables.adjustments import corrections, in_play, paper, paper_day, paper_totals
 from service.tables.adjustments.approvers import Participants
@@ -151,7 +145,7 @@ def _draft(scene: AdjustmentContext, event_type: str, name: str, number: int | N
 def _made(scene: AdjustmentContext, plan: AdjustmentPlan, name: str, request: str, approved_by: str) -> list[Draft]:
     number = plan.number or plan.shown["round"]
     data = {"request": request, "shown": plan.shown | {"round": number}, "approved_by": approved_by}
-    return [_draft(scene, MADE, name, number, data), *plan.drafts]
+    return [_draft(scene, AdjustmentMade.type, name, number, data), *plan.drafts]
 
 
 def confirm(scene: AdjustmentContext, kind: str, fields: Json) -> TableWrite:
@@ -170,7 +164,9 @@ def confirm(scene: AdjustmentContext, kind: str, fields: Json) -> TableWrite:
         drafts = _made(scene, plan, name, request, "")
         return TableWrite(plan.following, drafts, caller, is_outdated=lambda: _needs_second(scene, plan))
     data = {"request": request, "shown": plan.shown, "subject": plan.subject, "type": kind, "fields": own}
-    return TableWrite(scene.now.round, [_draft(scene, PROPOSED, name, plan.shown["round"], data)], caller)
+    return TableWrite(
+        scene.now.round, [_draft(scene, AdjustmentProposed.type, name, plan.shown["round"], data)], caller
+    )
 
 
 def follow_up(scene: AdjustmentContext, kind: str, fields: Json) -> TableWrite:
@@ -181,7 +177,7 @@ def follow_up(scene: AdjustmentContext, kind: str, fields: Json) -> TableWrite:
         case ApproveAdjustment(adjustment=name):
             return _approve(scene, _pending(scene, name))
         case DeclineAdjustment(adjustment=name, reason=reason):
-            declined = _draft(scene, DECLINED, name, _pending(scene, name).round, {"reason": reason})
+            declined = _draft(scene, AdjustmentDeclined.type, name, _pending(scene, name).round, {"reason": reason})
             return TableWrite(now.round, [declined], now.caller)
         case command:
             assert isinstance(command, TickOffChips)
@@ -234,5 +230,5 @@ def _tick_off(scene: AdjustmentContext, command: TickOffChips) -> TableWrite:
             raise Refusal("other_chips", "The stacks on the table are not the kind of chips that this is about.")
         events = in_play.into_stack(following, command.seat, amount, f"Round {found.round} was corrected", now.now_ms)
         following, drafts = advance(following, events, now.setup, now.now_ms)
-    moved = _draft(scene, CHIPS_MOVED, found.id, found.round, {"seat": command.seat, "amount": amount})
+    moved = _draft(scene, ChipsMoved.type, found.id, found.round, {"seat": command.seat, "amount": amount})
     return TableWrite(following, [*drafts, moved], now.caller)

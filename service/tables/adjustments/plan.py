@@ -8,8 +8,9 @@ from service.config.settings import TableConfig
 from service.games.game import AnyGame, Context, Event, Json, Model
 from service.games.money import Money
 from service.games.shapes import Account, Fields, Record
-from service.ledger.adjustments import Adjustment, AdjustmentKind, SeatChange, Shown
+from service.ledger.adjustments import Adjustment, SeatChange, Shown
 from service.ledger.entry import Draft, Entry
+from service.ledger.events.adjustments import AdjustmentKind
 from service.ledger.ledger import Ledger
 from service.tables.allowance import Allowance
 from service.tables.commands import CommandContext

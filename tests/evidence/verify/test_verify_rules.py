@@ -7,7 +7,8 @@ import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
 from service.ledger.entry import VENUE, Draft
-from service.tables.rule_changes import APPLIED, APPROVED, CONFIGURED, PROPOSED, GameRules
+from service.ledger.events.rules import RuleChangeApplied, RuleChangeApproved, RuleChangeProposed, RulesConfigured
+from service.tables.rule_changes import GameRules
 from tests.support.evidence import Casino, entries_of, rechained
 from tests.support.tampering import first_bad_event
 
@@ -40,8 +41,8 @@ def take_up(casino, **rules):
 def approve(casino, offer, time_ms):
     terms = {"edges": "", "reason": "Trade", "reference": "R1", "effective_ms": None}
     data = {"offer": tuple(offer), "was": {"T1": tuple(GameRules.of(casino.tables["T1"].config))}, **terms}
-    (proposal,) = casino.ledger.append(VENUE, [Draft(PROPOSED, data)], "sam", time_ms=time_ms)
-    for step, by in ((APPROVED, "sue"), (APPLIED, "")):
+    (proposal,) = casino.ledger.append(VENUE, [Draft(RuleChangeProposed.type, data)], "sam", time_ms=time_ms)
+    for step, by in ((RuleChangeApproved.type, "sue"), (RuleChangeApplied.type, "")):
         casino.ledger.append(VENUE, [Draft(step, {"change": proposal.id})], by, time_ms=time_ms)
 
 
@@ -102,7 +103,7 @@ def test_a_paper_round_must_have_the_pays_of_its_time(casino):
 
 
 def test_a_new_ledger_cannot_pass_for_one_that_recorded_no_rules(casino):
-    casino.rewrite(lambda entries: rechained([entry for entry in entries if entry.type != CONFIGURED]))
+    casino.rewrite(lambda entries: rechained([entry for entry in entries if entry.type != RulesConfigured.type]))
     assert_fails(casino)
 
 

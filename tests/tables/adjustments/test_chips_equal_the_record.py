@@ -17,8 +17,9 @@ from service.basics.clock import now_ms
 from service.config.games import GAMES
 from service.games.cards import DECK
 from service.games.game import Refusal
-from service.ledger.adjustments import ADJUSTMENT_EVENTS, adjustments_in
+from service.ledger.adjustments import adjustments_in
 from service.ledger.closed import closed_rounds
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from tests.support.bad_night import SECOND, Night
 from tests.support.bench import DEALER, SUPERVISOR
 from tests.support.house_games import FILES

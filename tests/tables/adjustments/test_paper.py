@@ -12,7 +12,7 @@ from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.basics.formatting import money
 from service.config.settings import load_config
 from service.games.game import Refusal
-from service.ledger.paper import PAPER_TOTALS
+from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.people import People, Person
 from service.tables.adjustments.paper_day import settle
 from service.tables.commands import Caller
@@ -136,7 +136,7 @@ def test_totals_are_entered_once_and_corrected_by_a_reversal(night, period):
     night.adjust("enter_paper_totals", house_net=500_00, rounds=80, **period)
     assert night.refused("enter_paper_totals", SUPERVISOR, house_net=500_00, rounds=80, **period) == "repeated"
     assert night.adjust("enter_paper_totals", house_net=-50_00, **period)["sum"] == 550_00
-    entries = [entry.data for entry in night.ledger.entries(PAPER_TOTALS)]
+    entries = [entry.data for entry in night.ledger.entries(PaperTotalsEntered.type)]
     assert [(each["house_net"], each["rounds"]) for each in entries] == [(500_00, 80), (-500_00, -80), (-50_00, None)]
 
 
@@ -204,7 +204,7 @@ def test_simulated_totals_never_correct_or_cover_live_ones(night, period):
     night.table.note()
     assert night.preview("enter_paper_round", **written(period["from_ms"], reason="Trying it"))["mode"] == "simulated"
     night.adjust("enter_paper_totals", house_net=1_00, **period)
-    entries = [entry.data for entry in night.ledger.entries(PAPER_TOTALS)]
+    entries = [entry.data for entry in night.ledger.entries(PaperTotalsEntered.type)]
     assert [(each["mode"], each["house_net"]) for each in entries] == [("live", 500_00), ("simulated", 1_00)]
 
 

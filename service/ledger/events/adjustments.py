@@ -1,0 +1,90 @@
+"""The steps of an adjustment. They are on a table's chain, in no round, and no sum is ever made from them.
+
+Money counts through the events that are stored in the same write as `AdjustmentMade`, such as a round's correction.
+So an adjustment that is pending counts nowhere.
+"""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from service.games.game import Event, Json
+from service.games.money import Money
+
+AdjustmentKind = Literal["correction", "void", "paper_round", "paper_day", "paper_totals", "stack", "payout"]
+
+
+class SeatAdjustment(Struct, frozen=True):
+    """What an adjustment does to one seat."""
+
+    seat: int
+    was: Money  # its net, or its stack
+    now: Money
+    move: Money  # chips to pay the player, or to recover if negative
+    written_off: Money
+
+
+class AdjustmentSummary(Struct, frozen=True):
+    """What a person is shown and signs for. Every role may see it, so it has no card that was not turned over.
+
+    A preview is named by a digest of these fields, so changing them would strand the adjustments that are pending.
+    """
+
+    kind: AdjustmentKind
+    round: int | None
+    reason: str
+    mode: str
+    for_money: bool
+    dealer: str
+    players: dict[str, str]  # pseudonyms by seat
+    sum: Money  # what is set against the table's threshold
+    seats: list[SeatAdjustment]
+    before: list[Json]  # the hands, for display
+    after: list[Json]
+    facts: Json  # whatever else this kind shows, such as when a paper round was played
+
+
+class AdjustmentStep(Event, frozen=True):
+    """The fields that every step of an adjustment has."""
+
+    adjustment: str  # the name of its preview
+    round: int | None  # the round that it is about
+    open_after_seq: int  # no adjustment that is still open began at or before this entry of the table's chain
+
+
+class AdjustmentProposed(AdjustmentStep, frozen=True):
+    """A supervisor confirmed an adjustment that must wait for a second person."""
+
+    type = "adjustment_proposed"
+    request: str  # a digest of the command, by which the same one is known if it is sent again
+    shown: AdjustmentSummary
+    subject: str  # only one adjustment with this subject may be pending
+    command_type: str = field(name="type")
+    command_fields: Json = field(name="fields")
+
+
+class AdjustmentMade(AdjustmentStep, frozen=True):
+    """An adjustment took effect."""
+
+    type = "adjustment_made"
+    request: str
+    shown: AdjustmentSummary
+    approved_by: str  # the second person, or empty if none was needed
+
+
+class AdjustmentDeclined(AdjustmentStep, frozen=True):
+    """A supervisor turned a pending adjustment down."""
+
+    type = "adjustment_declined"
+    reason: str
+
+
+class ChipsMoved(AdjustmentStep, frozen=True):
+    """The chips that an adjustment left to move at one seat were ticked off."""
+
+    type = "chips_moved"
+    seat: int
+    amount: Money  # paid to the player, or recovered if negative
+
+
+ADJUSTMENT_EVENTS = (AdjustmentProposed.type, AdjustmentMade.type, AdjustmentDeclined.type, ChipsMoved.type)

@@ -1,0 +1,142 @@
+"""A table's own events: what happens at it, whatever its game. They are on the table's chain."""
+
+from typing import Literal
+
+from service.games.game import Event, Json
+from service.games.money import Money
+
+TableStatus = Literal["open", "idle", "closed", "practice"]
+
+
+class StatusSet(Event, frozen=True):
+    """The table was opened, closed, left idle or given over to practice."""
+
+    type = "status_set"
+    status: TableStatus
+
+
+class DealerChanged(Event, frozen=True):
+    """A dealer took the table over."""
+
+    type = "dealer_changed"
+    dealer: str  # a login
+
+
+class SupervisorCalled(Event, frozen=True):
+    """Somebody called a supervisor. A second call before the answer repeats the first one's fields."""
+
+    type = "supervisor_called"
+    by: str
+    at_ms: int
+
+
+class CallAnswered(Event, frozen=True):
+    """A supervisor answered the call."""
+
+    type = "call_answered"
+
+
+class LimitsSet(Event, frozen=True):
+    """A supervisor chose other limits than the configured ones."""
+
+    type = "limits_set"
+    set: Json  # by wager, the least and the most that may be staked
+    instead_of: Json  # the configured limits. The choice lapses when they change
+
+
+class PlayerSeated(Event, frozen=True):
+    """A seat's player was named."""
+
+    type = "player_seated"
+    seat: int
+    player: str  # a pseudonym, or empty to clear the seat
+
+
+class WatchSet(Event, frozen=True):
+    """A seat was put on watch, or taken off it."""
+
+    type = "watch_set"
+    seat: int
+    watched: bool
+
+
+class PlayerWatched(Event, frozen=True):
+    """A player was put on the watchlist, or taken off it. From the player's page, it goes on the venue's chain."""
+
+    type = "player_watched"
+    player: str
+    watched: bool
+    reason: str | None  # the digest of a note in the personal file
+
+
+class StackMoved(Event, frozen=True):
+    """A player bought in, topped up or cashed out."""
+
+    type = "stack_moved"
+    kind: Literal["buy_in", "top_up", "cash_out"]
+    seat: int
+    amount: Money  # negative where it undoes an earlier move
+    player: str
+    mode: str
+    cash: bool  # False for play chips
+
+
+class PayoutWithheld(Event, frozen=True):
+    """A payout of this round first had to wait for approval."""
+
+    type = "payout_withheld"
+    above: Money | None  # the threshold at that time, which no later setting can raise for this round
+
+
+class PayoutApproved(Event, frozen=True):
+    """A supervisor approved the payouts that were waiting."""
+
+    type = "payout_approved"
+    nets: dict[str, Money]  # by seat
+
+
+class RulingNoted(Event, frozen=True):
+    """A supervisor gave a command that may change a result of the round in play."""
+
+    type = "ruling_noted"
+    people: list[str]  # all who could be using the supervisor's login
+    before: dict[str, Money]  # by seat, its net before the ruling
+
+
+class RulingCounted(Event, frozen=True):
+    """What the round's rulings have moved was counted against their makers' allowance for the day."""
+
+    type = "ruling_counted"
+    people: list[str]
+    sum: Money
+    mode: str
+    for_money: bool
+
+
+class DisputeNoted(Event, frozen=True):
+    """A supervisor noted a dispute. Its entry belongs to the finished round that was disputed."""
+
+    type = "dispute_noted"
+    note: str  # empty, except from a simulation or an earlier release
+    note_sha256: str = ""  # the digest of the note in the personal file, from which it can be erased
+
+
+class DeviceChanged(Event, frozen=True):
+    """A device came online or went offline."""
+
+    type = "device_changed"
+    driver: str
+    online: bool
+    device: int  # its place among the table's devices, from 0
+
+
+class WritesResumed(Event, frozen=True):
+    """The table can write to the ledger again, after a write failed."""
+
+    type = "writes_resumed"
+
+
+class RestoreNoted(Event, frozen=True):
+    """The round in play, or the stacks on the table, came back from a backup."""
+
+    type = "restore_noted"
