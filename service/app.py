@@ -10,7 +10,8 @@ from service.basics.clock import now_ms
 from service.basics.paths import STATIC, TEMPLATES
 from service.cameras.venue_cameras import VenueCameras
 from service.config.settings import Config
-from service.ledger.entry import VENUE, Draft
+from service.ledger.entry import VENUE
+from service.ledger.events.venue import ServiceStarted, ServiceStopped
 from service.ledger.ledger import Ledger
 from service.ledger.staff import Staff
 from service.ledger.store import DiskFailed, claim
@@ -110,7 +111,7 @@ class Service:
             self.workers.append(DailyBackup(config, ledger))
 
     def start(self) -> None:
-        self.parts.ledger.append(VENUE, [Draft("service_started", {})])
+        self.parts.ledger.append(VENUE, [ServiceStarted()])
         for worker in self.workers:
             worker.start()
 
@@ -120,7 +121,7 @@ class Service:
             while self.workers:
                 self.workers.pop().stop()
             with suppress(DiskFailed):
-                self.parts.ledger.append(VENUE, [Draft("service_stopped", {})])
+                self.parts.ledger.append(VENUE, [ServiceStopped()])
             log.info("Stopped")
 
     def close(self) -> None:

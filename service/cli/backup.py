@@ -11,7 +11,8 @@ from service.config.settings import Config
 from service.games.alerts import AlertKind
 from service.ledger import backup as backups
 from service.ledger.alerts import raise_alert
-from service.ledger.entry import VENUE, Draft
+from service.ledger.entry import VENUE
+from service.ledger.events.venue import BackupMade
 from service.ledger.ledger import Ledger
 from service.ledger.personal import Personal
 from service.ledger.whole_files import alone_in
@@ -34,7 +35,7 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
         click.echo(copy)
         write_checkpoint(ledger, config, checkpoint := copy.with_suffix(".checkpoint.zip"))
         click.echo(checkpoint)
-        made = Draft(backups.BACKUP_MADE, {"file": copy.name, "scheduled_folder": bool(schedule)})
+        made = BackupMade(copy.name, scheduled_folder=bool(schedule))
         with ledger.transaction():
             ledger.append(VENUE, [made])
             if mended:

@@ -74,7 +74,7 @@ def figures(
     if check:
         for note in notes:
             click.echo(note, err=True)
-        for each in sorted(days):
+        for each in sorted(days, key=lambda given: (given.table, given.day)):
             expected = "" if each.expected is None else f", expected {money(each.expected, currency)}"
             amounts = f"drop {money(each.drop, currency)}, win {money(each.win, currency)}{expected}"
             click.echo(f"{each.table} {each.day}: {amounts}, {each.minutes / 60:.2f} hours")

@@ -8,11 +8,9 @@ from service.basics.formatting import duration, moment
 from service.evidence.bundles.reader import Bundle
 from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import EventSource, Snapshot
-from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.entry import VENUE, Entry
-from service.ledger.ledger import EPOCH_BEGAN
+from service.ledger.events.venue import ClockStepped, EpochBegan, ServiceStarted, ServiceStopped
 
-_STARTED, _STOPPED = "service_started", "service_stopped"
 _LONGEST_START_MS = 30_000
 
 Cause = Literal["restore", "failure", "stop", "clock"]
@@ -54,15 +52,16 @@ def gaps_in(record: EventSource, bounds: RoundFilter) -> list[Gap]:
 def _all_gaps(record: EventSource) -> list[Gap]:
     gaps, unannounced = list[Gap](), dict[Entry, Cause]()
     before: Entry | None = None
-    for entry in entries_of(record, EPOCH_BEGAN, _STARTED, _STOPPED, CLOCK_STEPPED):
-        if entry.type == CLOCK_STEPPED:
-            gaps.append(Gap("clock", entry.data["from_ms"], entry.data["to_ms"]))
+    for entry in entries_of(record, EpochBegan.type, ServiceStarted.type, ServiceStopped.type, ClockStepped.type):
+        if entry.type == ClockStepped.type:
+            step = entry.read(ClockStepped)
+            gaps.append(Gap("clock", step.from_ms, step.to_ms))
             continue
-        if entry.type == EPOCH_BEGAN and entry.data["cause"] == "restored":
+        if entry.type == EpochBegan.type and entry.read(EpochBegan).cause == "restored":
             unannounced[entry] = "restore"
-        elif entry.type == _STARTED and before and before.type == _STARTED:
+        elif entry.type == ServiceStarted.type and before and before.type == ServiceStarted.type:
             unannounced[entry] = "failure"
-        elif entry.type == _STARTED and before and before.type == _STOPPED:
+        elif entry.type == ServiceStarted.type and before and before.type == ServiceStopped.type:
             gaps.append(Gap("stop", before.time_ms, entry.time_ms))
         before = entry
     for (end, cause), last in zip(unannounced.items(), _signs_of_life(record, [*unannounced]), strict=True):
@@ -89,6 +88,6 @@ def _signs_of_life(record: EventSource, ends: Sequence[Entry]) -> Iterator[Entry
 
 def _is_sign_of_life(entry: Entry, end: Entry) -> bool:
     """Commands write to the venue's chain while the service is down, and a start holds tables before it says so."""
-    if end.type == EPOCH_BEGAN or entry.type == _STARTED:
+    if end.type == EpochBegan.type or entry.type == ServiceStarted.type:
         return True
     return entry.chain != VENUE and bool(entry.actor or abs(end.time_ms - entry.time_ms) > _LONGEST_START_MS)

@@ -36,11 +36,12 @@ from service.evidence.sheets.cells import SheetOptions
 from service.evidence.sheets.reader import Sheet, open_sheet
 from service.evidence.snapshot import EventSource, Snapshot, Venue
 from service.evidence.summaries import modes_played
-from service.evidence.trials import TRIAL_DECLARED, Trial, trial_at, trial_named, trials_in
+from service.evidence.trials import Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import AdjustmentMade
+from service.ledger.events.reporting import TrialDeclared
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.people import People, name_key
@@ -269,7 +270,7 @@ def _source(record: EventSource, records: Sequence[EventSource], selection: Sele
 def _trial(record: EventSource, name: str) -> Trial:
     if isinstance(record, Snapshot):
         return trial_at(record.ledger, name, record.as_of)
-    return trial_named(trials_in(record.entries(TRIAL_DECLARED)), name)
+    return trial_named(trials_in(record.entries(TrialDeclared.type)), name)
 
 
 def _one_currency(records: Sequence[EventSource], sheets: Sequence[Sheet]) -> str:

@@ -14,6 +14,7 @@ from service.evidence.summaries import read_summaries
 from service.games.alerts import AlertRaised
 from service.ledger.closed import ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.events.notes import DisputeNoted
 from service.ledger.ledger import Ledger
 from service.ledger.people import name_key
 from service.ledger.search import NEVER, Search, dealers_in, find_closings, round_notes
@@ -101,7 +102,7 @@ def _id(listed: Listed) -> int:
 
 
 def _listed(ledger: Ledger, closing: Entry, as_of: int) -> Listed:
-    notes = round_notes(ledger, closing, (ROUND_CORRECTED, AlertRaised.type, "dispute_noted"), as_of)
+    notes = round_notes(ledger, closing, (ROUND_CORRECTED, AlertRaised.type, DisputeNoted.type), as_of)
     types = [entry.type for entry in notes]
     closed = ClosedRound.of(closing, (entry for entry in notes if entry.type == ROUND_CORRECTED))
-    return Listed(closed, types.count(AlertRaised.type), types.count("dispute_noted"))
+    return Listed(closed, types.count(AlertRaised.type), types.count(DisputeNoted.type))

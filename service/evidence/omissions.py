@@ -8,8 +8,9 @@ from operator import ne
 from service.basics.formatting import counted
 from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot
-from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of
+from service.evidence.trials import Trial, statements_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
+from service.ledger.events.reporting import TrialDeclared
 
 _MOST_NAMED = 10
 
@@ -30,7 +31,7 @@ def held_back(snapshot: Snapshot, bounds: RoundFilter, mode: str, trial: Trial |
         yield f"{later}, with {counted(rounds, 'round')} of this selection." if rounds else f"{later}."
         if old := [closed for closed in corrected if closed.closed_id <= as_of]:
             yield f"Corrected since, but given here without that correction: {_named(old)}."
-        if trial and Trial.model_validate(statements_of(ledger.entries(TRIAL_DECLARED), trial.name)[-1].data) != trial:
+        if trial and Trial.declared_in(statements_of(ledger.entries(TrialDeclared.type), trial.name)[-1]) != trial:
             yield "The trial has been amended since, and is taken here as it stood before."
     for table in filter(bounds.has_table, snapshot.tables):
         table_as_of = snapshot.as_of_at(table)

@@ -7,6 +7,7 @@ from service.evidence.played import PlayedRound
 from service.games.money import Money
 from service.ledger.closed import ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.events.notes import DisputeNoted
 from service.ledger.paper import PAPER_ROUND
 from service.ledger.players import PLAYER_EVENTS, Players
 
@@ -14,7 +15,7 @@ Mark = Literal["corrected", "disputed", "void", "paper", "held"]
 
 MARKED_BY: Mapping[Mark | None, tuple[str, ...]] = {
     "corrected": (ROUND_CORRECTED,),
-    "disputed": ("dispute_noted",),
+    "disputed": (DisputeNoted.type,),
     "paper": (PAPER_ROUND,),
     "held": ("table_held", "held"),  # the second is in released five-card rounds
 }

@@ -10,7 +10,8 @@ from service.games.registry import game_of
 from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundOpened
 from service.ledger.entry import Entry
-from service.ledger.notes import DISPUTE_NOTED, words_in
+from service.ledger.events.notes import DisputeNoted
+from service.ledger.notes import words_in
 from service.tables.arrangements import TABLE_EVENTS
 from service.tables.rounds import Round
 
@@ -66,7 +67,7 @@ def told(
             for_money = ends_for_money and game.for_money(Round.opened(entry.round or 0, entry.read(RoundOpened)).state)
         if sentence := _SENTENCES.get(entry.type):
             yield entry, sentence(data)
-        elif entry.type == DISPUTE_NOTED:
+        elif entry.type == DisputeNoted.type:
             note = note_on(entry)
             yield entry, f"Dispute: {note}" if note else "A dispute is noted."
         elif entry.type in TABLE_EVENTS:

@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import asdict
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
 from service.basics.clock import Calendar
@@ -19,13 +20,12 @@ from service.basics.problems import in_words
 from service.config.settings import Config
 from service.games.game import Json, Model
 from service.games.names import is_readable
-from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.entry import VENUE, Entry
+from service.ledger.events.reporting import TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS
 from service.ledger.ledger import Ledger
 from service.ledger.people import name_key
 from service.tables.rule_changes import GameRules, RuleHistory
-
-TRIAL_DECLARED = "trial_declared"
 
 
 def _one_line(text: str) -> str:
@@ -69,6 +69,10 @@ class Trial(TrialTerms):
     gaming_day_starts: time
     rules: dict[str, Json]  # by table
 
+    @classmethod
+    def declared_in(cls, entry: Entry) -> Self:
+        return cls(**asdict(entry.read(TrialDeclared)))
+
     @property
     def calendar(self) -> Calendar:
         return Calendar(ZoneInfo(self.timezone), self.gaming_day_starts)
@@ -88,12 +92,12 @@ class Trial(TrialTerms):
 
 def trials_in(entries: Iterable[Entry]) -> list[Trial]:
     """The trials among one venue's entries, each as last amended, earliest first."""
-    declared = (Trial.model_validate(entry.data) for entry in entries if entry.type == TRIAL_DECLARED)
+    declared = (Trial.declared_in(entry) for entry in entries if entry.type == TrialDeclared.type)
     return sorted({name_key(trial.name): trial for trial in declared}.values(), key=lambda trial: trial.first_day)
 
 
 def trials_of(ledger: Ledger, as_of: int | None = None) -> list[Trial]:
-    return trials_in(ledger.entries(TRIAL_DECLARED, as_of=as_of))
+    return trials_in(ledger.entries(TrialDeclared.type, as_of=as_of))
 
 
 def trial_named(trials: Iterable[Trial], name: str) -> Trial:
@@ -108,14 +112,14 @@ def trial_named(trials: Iterable[Trial], name: str) -> Trial:
 
 def trial_at(ledger: Ledger, name: str, as_of: int) -> Trial:
     """As it stood at an event, or as first declared if that came later: a trial may be declared over earlier play."""
-    statements = statements_of(ledger.entries(TRIAL_DECLARED), name)
+    statements = statements_of(ledger.entries(TrialDeclared.type), name)
     then = [entry for entry in statements if entry.id <= as_of] or statements[:1]
     return trial_named(trials_in(then) or trials_of(ledger), name)
 
 
 def statements_of(entries: Iterable[Entry], name: str) -> list[Entry]:
     """A trial's declaration and its amendments, among the declarations of all."""
-    return [entry for entry in entries if name_key(entry.data["name"]) == name_key(name)]
+    return [entry for entry in entries if name_key(entry.read(TrialDeclared).name) == name_key(name)]
 
 
 def add_trial(
@@ -147,12 +151,12 @@ def add_trial(
         if amend:
             if trial_named(trials, trial.name) == trial:
                 return trial
-            last = statements_of(ledger.entries(TRIAL_DECLARED), trial.name)[-1]
+            last = statements_of(ledger.entries(TrialDeclared.type), trial.name)[-1]
             if seen not in (None, last.id):
                 raise BadInput(f"{last.actor or 'Somebody'} has amended this trial meanwhile. Open it again.")
         elif any(name_key(each.name) == name_key(trial.name) for each in trials):
             raise BadInput(f"There is already a trial named {trial.name!r}. Choose another name, or amend that one.")
-        ledger.append(VENUE, [Draft(TRIAL_DECLARED, trial.model_dump(mode="json"))], by)
+        ledger.append(VENUE, [TrialDeclared(**trial.model_dump())], by)
     return trial
 
 

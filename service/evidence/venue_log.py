@@ -12,19 +12,24 @@ from service.evidence.selection import RoundFilter
 from service.evidence.story import plain_name
 from service.games.alerts import AlertRaised
 from service.games.game import Json
-from service.ledger.alerts import ACKNOWLEDGED
 from service.ledger.audience import ON_VENUE_CHAIN, Audiences, Reader, may_see
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.notes import AlertAcknowledged, DisputeNoted, NoteErased, ShiftHandedOver
+from service.ledger.events.players import PlayerWatched
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
-from service.ledger.notes import DISPUTE_NOTED, HANDED_OVER, NOTE_ERASED, author_of
+from service.ledger.notes import author_of
 from service.ledger.people import name_key
-from service.ledger.players import WATCHED
 from service.tables.rule_changes import GameRules
 
 PAGE_LINES = 100
 _MOST_READ = 5000  # by one search, since it runs in the server
-_OCCASIONS = {DISPUTE_NOTED: "a dispute", ACKNOWLEDGED: "an alert", HANDED_OVER: "a handover", WATCHED: "a watch"}
+_OCCASIONS = {
+    DisputeNoted.type: "a dispute",
+    AlertAcknowledged.type: "an alert",
+    ShiftHandedOver.type: "a handover",
+    PlayerWatched.type: "a watch",
+}
 
 
 class Wording(NamedTuple):
@@ -183,7 +188,7 @@ def read_log(ledger: Ledger, wording: Wording, query: LogQuery, reader: Reader, 
 
 def _line(ledger: Ledger, entry: Entry, wording: Wording) -> Line:
     data, (topic, sentence) = entry.data, _SENTENCES.get(entry.type, ("Other", plain_name(entry.type)))
-    if entry.type == NOTE_ERASED:
+    if entry.type == NoteErased.type:
         (noted,) = ledger.with_ids([data["item"]])
         data["note"] = wording.note(noted)
     text = sentence.format_map(data) if isinstance(sentence, str) else sentence(wording, data)

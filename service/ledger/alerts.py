@@ -6,8 +6,6 @@ from service.games.alerts import AlertKind, AlertRaised
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 
-ACKNOWLEDGED = "alert_acknowledged"
-
 
 class Subject(NamedTuple):
     """Alerts with the same subject are repeats. An acknowledgement closes them, up to the one that it names."""

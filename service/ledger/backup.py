@@ -17,13 +17,12 @@ from service.basics.errors import BadInput
 from service.ledger import backup_parts
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
+from service.ledger.events.venue import BackupMade, EpochBegan
 from service.ledger.integrity import check_whole
-from service.ledger.ledger import EPOCH_BEGAN, Ledger
+from service.ledger.ledger import Ledger
 from service.ledger.personal import Personal, personal_path
 from service.ledger.store import DiskFailed, claim
 from service.ledger.whole_files import draft_in, put_in_place
-
-BACKUP_MADE = "backup_made"
 
 _SIDE_FILES = ("-wal", "-shm")
 _ZIP, _GZIP = b"PK", b"\x1f\x8b"
@@ -54,8 +53,8 @@ def _backups(ledger: Ledger, folder: Path) -> list[Path]:
 
     Those that it does not know were made before its last restore.
     """
-    made = {entry.data["file"]: entry.id for entry in ledger.entries(BACKUP_MADE)}
-    restored = ledger.latest(EPOCH_BEGAN)[0].id
+    made = {entry.read(BackupMade).file: entry.id for entry in ledger.entries(BackupMade.type)}
+    restored = ledger.latest(EpochBegan.type)[0].id
     found = folder.glob(f"pitwatch-{ledger.venue_id}-*Z.*")
     backups = (path for path in found if path.suffixes in ([".db"], [backup_parts.SUFFIX]))
     return sorted(backups, key=lambda path: (made.get(path.name, restored), path.name))
@@ -87,7 +86,11 @@ def prune(ledger: Ledger, folder: Path, keep: int) -> None:
 
     So do backups made with `--to`, or while `backups` was off: whoever made those never agreed to a `keep`.
     """
-    by_hand = {entry.data["file"] for entry in ledger.entries(BACKUP_MADE) if not entry.data["scheduled_folder"]}
+    by_hand = {
+        entry.read(BackupMade).file
+        for entry in ledger.entries(BackupMade.type)
+        if not entry.read(BackupMade).scheduled_folder
+    }
     scheduled = [path for path in _backups(ledger, folder) if path.name not in by_hand]
     for old in scheduled[:-keep]:
         old.unlink()
@@ -161,7 +164,7 @@ def _is_foreign(backup: Path, restored: Ledger, database: Path, is_meant: bool) 
         SELECT json_extract(data, '$.venue_id'), EXISTS (SELECT 1 FROM events WHERE type = ?)
         FROM events WHERE type = ? ORDER BY id DESC LIMIT 1
     """
-    venue_id, has_rounds = next(iter(_rows_in(database, query, ROUND_CLOSED, EPOCH_BEGAN)), (None, False))
+    venue_id, has_rounds = next(iter(_rows_in(database, query, ROUND_CLOSED, EpochBegan.type)), (None, False))
     if venue_id not in (None, restored.venue_id) and has_rounds and not is_meant:
         raise BadInput(
             f"{backup} is a backup of another venue's ledger ({restored.venue_id}), and this venue's ({venue_id}) has "
@@ -195,8 +198,8 @@ def replaced_ledgers(database: Path, restored: Ledger, *types: str) -> Iterator[
     kept = sorted(database.parent.glob(f"{glob.escape(database.name)}.replaced-*Z"), reverse=True)
     ended_ms = None
     for path in (database, *kept):
-        entries = [Entry(*row) for row in _rows_in(path, query, EPOCH_BEGAN, *types)]
-        epochs = [entry for entry in entries if entry.type == EPOCH_BEGAN]
+        entries = [Entry(*row) for row in _rows_in(path, query, EpochBegan.type, *types)]
+        epochs = [entry for entry in entries if entry.type == EpochBegan.type]
         if not (epochs and is_in(restored, epochs[0])):
             return
         yield Replaced(entries, ended_ms)

@@ -14,8 +14,8 @@ from typing import NamedTuple, Self
 
 from service.basics.clock import MINUTE_MS, now_ms
 from service.games.game import AnyGame
-from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.closed import ROUND_CLOSED, ClosedRound
+from service.ledger.events.venue import ClockStepped
 from service.ledger.ledger import Ledger
 
 DEFAULT_MINUTES_BETWEEN_PLAYERS = 30
@@ -101,14 +101,14 @@ def first_secret(ledger: Ledger, delay_ms: int) -> int:
 
 def _gaps(ledger: Ledger, before: int) -> Iterator[tuple[int | None, int]]:
     """Newest first, the time from each closing to what came next. A step of the clock has no id here."""
-    steps = list(ledger.entries(CLOCK_STEPPED, as_of=before))
+    steps = list(ledger.entries(ClockStepped.type, as_of=before))
     later_ms = now_ms()
     query = f"SELECT id, time_ms FROM events WHERE type = ? AND id < ? ORDER BY id DESC LIMIT {_LOOK_FURTHER}"
     while page := ledger.store.rows(query, [ROUND_CLOSED, before]):
         for before, time_ms in page:
             while steps and steps[-1].id > before:
-                step = steps.pop().data
-                yield None, later_ms - step["to_ms"]
-                later_ms = min(step["from_ms"], step["to_ms"])
+                step = steps.pop().read(ClockStepped)
+                yield None, later_ms - step.to_ms
+                later_ms = min(step.from_ms, step.to_ms)
             yield before, later_ms - time_ms
             later_ms = time_ms

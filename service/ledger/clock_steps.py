@@ -7,11 +7,11 @@ from itertools import pairwise
 from service.basics.clock import DAY_MS, MINUTE_MS, Calendar
 from service.basics.formatting import moment
 from service.games.alerts import AlertKind
-from service.ledger.alerts import ACKNOWLEDGED, raise_alert
+from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.notes import AlertAcknowledged
+from service.ledger.events.venue import ClockStepped
 from service.ledger.ledger import Ledger
-
-CLOCK_STEPPED = "clock_stepped"
 
 LARGE_STEP_MS = MINUTE_MS
 _LONGEST_USUAL_STOP_MS = 30 * DAY_MS
@@ -34,23 +34,23 @@ def step_in_words(from_ms: int, to_ms: int, calendar: Calendar) -> str:
 
 def record_step(ledger: Ledger, from_ms: int, to_ms: int, calendar: Calendar) -> None:
     with ledger.transaction():
-        ledger.append(VENUE, [Draft(CLOCK_STEPPED, {"from_ms": from_ms, "to_ms": to_ms})])
+        ledger.append(VENUE, [Draft(ClockStepped.type, {"from_ms": from_ms, "to_ms": to_ms})])
         raise_alert(ledger, AlertKind.CLOCK_STEP, step_in_words(from_ms, to_ms, calendar))
 
 
 def clock_is_in_doubt(ledger: Ledger, now_ms: int) -> bool:
     """For a week after a jump, nothing should be deleted for its age."""
-    return any(abs(now_ms - step.time_ms) < _DOUBTED_FOR_MS for step in ledger.latest(CLOCK_STEPPED))
+    return any(abs(now_ms - step.time_ms) < _DOUBTED_FOR_MS for step in ledger.latest(ClockStepped.type))
 
 
 def was_jumped_past(ledger: Ledger, time_ms: int) -> bool:
     """Whether the clock last passed this time in a jump, and nobody has answered the alert about that."""
-    for step in reversed(list(ledger.entries(CLOCK_STEPPED))):
+    for step in reversed(list(ledger.entries(ClockStepped.type))):
         from_ms, to_ms = step.data["from_ms"], step.data["to_ms"]
         if to_ms < time_ms <= from_ms:
             return False
         if from_ms < time_ms <= to_ms:
-            answers = (entry.data for entry in ledger.entries(ACKNOWLEDGED, after=step.id))
+            answers = (entry.data for entry in ledger.entries(AlertAcknowledged.type, after=step.id))
             return not any(answer["kind"] == AlertKind.CLOCK_STEP and answer["through"] > step.id for answer in answers)
     return False
 
@@ -75,7 +75,7 @@ class Timeline:
 def _runs(ledger: Ledger) -> list[range]:
     """The ids between each jump and the next."""
     last = ledger.last_id()
-    firsts = [1, *(step.id for step in ledger.entries(CLOCK_STEPPED, as_of=last)), last + 1]
+    firsts = [1, *(step.id for step in ledger.entries(ClockStepped.type, as_of=last)), last + 1]
     return [range(first, end) for first, end in pairwise(firsts) if first < end]
 
 

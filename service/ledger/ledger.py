@@ -9,19 +9,16 @@ import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import orjson
 
 from service.basics.clock import now_ms
+from service.games.game import Event
 from service.ledger.entry import GENESIS, VENUE, Draft, Entry, chain_hash
+from service.ledger.events.venue import EpochBegan
 from service.ledger.login_holders import LoginHolders
 from service.ledger.store import Store
-
-EPOCH_BEGAN = "epoch_began"
-
-RECORDS_RULES = "records_rules"
-"""In a ledger's first entry, if the rules of all its rounds are on record. Ledgers from before format 4 lack it."""
 
 _PAGE = 500
 _NEWEST = 2**63 - 1
@@ -40,13 +37,13 @@ class Ledger:
         self.store = Store(path, create=create)
         self.login_holders = LoginHolders(self)
         self.epoch = 0
-        if not self.latest(EPOCH_BEGAN):
+        if not self.latest(EpochBegan.type):
             with self.store.transaction() as writer:
                 if not writer.execute("SELECT 1 FROM events").fetchone():
                     self.venue_id = secrets.token_hex(6)
                     self.begin_epoch("created")
-        for began in self.latest(EPOCH_BEGAN):
-            self.epoch, self.venue_id = began.epoch, began.data["venue_id"]
+        for began in self.latest(EpochBegan.type):
+            self.epoch, self.venue_id = began.epoch, began.read(EpochBegan).venue_id
 
     def __enter__(self) -> Self:
         return self
@@ -57,13 +54,10 @@ class Ledger:
     def close(self) -> None:
         self.store.close()
 
-    def begin_epoch(self, cause: str) -> None:
+    def begin_epoch(self, cause: Literal["created", "restored"]) -> None:
         """An epoch is numbered by the second it began, so that two restores of one backup never share a round."""
         self.epoch = max(self.epoch + 1, now_ms() // 1000)
-        data: dict[str, object] = {"venue_id": self.venue_id, "cause": cause}
-        if cause == "created":
-            data[RECORDS_RULES] = True
-        self.append(VENUE, [Draft(EPOCH_BEGAN, data)])
+        self.append(VENUE, [EpochBegan(self.venue_id, cause, records_rules=cause == "created")])
 
     def transaction(self) -> AbstractContextManager[object]:
         """Makes several appends one durable write. Reads do not see them until it ends."""
@@ -72,14 +66,18 @@ class Ledger:
     def append(
         self,
         chain: str,
-        drafts: Sequence[Draft],
+        events: Sequence[Event | Draft],
         actor: str = "",
         *,
         supervisor: str = "",
         time_ms: int | None = None,
         receipt: Receipt | None = None,
     ) -> list[Entry]:
-        """Stores all the drafts or none, and raises DiskFailed if it cannot be sure that they are on disk."""
+        """Stores all the events or none, and raises DiskFailed if it cannot be sure that they are on disk.
+
+        An event that belongs to a round is given as a Draft, which says which round.
+        """
+        drafts = [each if isinstance(each, Draft) else Draft.of(each) for each in events]
         with self.store.transaction() as writer:
             time_ms = now_ms() if time_ms is None else time_ms
             (last_id,) = writer.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()

@@ -13,14 +13,23 @@ from typing import NamedTuple, Protocol
 from service.basics.formatting import listed
 from service.games.game import Refusal
 from service.ledger.entry import Entry
+from service.ledger.events.logins import (
+    LoginChangeConfirmed,
+    PasswordChanged,
+    PersonAdded,
+    PersonDisabled,
+    PersonEnabled,
+    RoleChanged,
+)
 
-PERSON_ADDED = "person_added"
-PASSWORD_CHANGED = "password_changed"
-ROLE_CHANGED = "role_changed"
-PERSON_ENABLED = "person_enabled"
-PERSON_DISABLED = "person_disabled"
-CHANGE_CONFIRMED = "login_change_confirmed"
-_EVENTS = (PERSON_ADDED, PASSWORD_CHANGED, ROLE_CHANGED, PERSON_ENABLED, PERSON_DISABLED, CHANGE_CONFIRMED)
+_EVENTS = (
+    PersonAdded.type,
+    PasswordChanged.type,
+    RoleChanged.type,
+    PersonEnabled.type,
+    PersonDisabled.type,
+    LoginChangeConfirmed.type,
+)
 
 
 class Unconfirmed(NamedTuple):
@@ -83,13 +92,13 @@ class LoginHolders:
 
     def _take(self, entry: Entry) -> None:
         name = entry.data["name"]
-        if entry.type == CHANGE_CONFIRMED:
+        if entry.type == LoginChangeConfirmed.type:
             self._history[name].append(Unconfirmed(entry.id))
             return
-        if entry.type == PERSON_DISABLED:
+        if entry.type == PersonDisabled.type:
             self._disabled.add(name)
             return
-        if entry.type == PERSON_ENABLED:
+        if entry.type == PersonEnabled.type:
             if name not in self._disabled:  # lifting a lockout gives nobody a way in
                 return
             self._disabled.remove(name)

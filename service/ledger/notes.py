@@ -10,21 +10,17 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from service.games.game import Json, Refusal
-from service.ledger.alerts import ACKNOWLEDGED
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.notes import AlertAcknowledged, DisputeNoted, NoteErased, ShiftHandedOver
+from service.ledger.events.players import PlayerWatched
 from service.ledger.ledger import Ledger
 from service.ledger.once import unused_receipt
 from service.ledger.people import Person
 from service.ledger.personal import Personal
-from service.ledger.players import WATCHED
 from service.ledger.store import DiskFailed
 
-DISPUTE_NOTED = "dispute_noted"
-HANDED_OVER = "shift_handed_over"
-NOTE_ERASED = "note_erased"
-
 _FOLDER = "notes"
-_WITH_NOTES = (DISPUTE_NOTED, ACKNOWLEDGED, HANDED_OVER)
+_WITH_NOTES = (DisputeNoted.type, AlertAcknowledged.type, ShiftHandedOver.type)
 
 
 class Place(NamedTuple):
@@ -50,7 +46,7 @@ def folder_of_watches(player: str) -> str:
 
 def place_of_note(entry: Entry) -> Place | None:
     data = entry.data
-    if entry.type == WATCHED and data["reason"]:
+    if entry.type == PlayerWatched.type and data["reason"]:
         return Place(folder_of_watches(data["player"]), data["reason"])
     if entry.type in _WITH_NOTES and "note_sha256" in data:
         return Place(_FOLDER, data["note_sha256"])
@@ -115,9 +111,9 @@ class Notes:
             raise Refusal("no_such_item", f"Event {item} has no note that can be erased.")
         require_right_to_erase(by, author_of(entry))
         with self._lock:
-            receipt = unused_receipt(self._ledger, request_id, NOTE_ERASED, item)
+            receipt = unused_receipt(self._ledger, request_id, NoteErased.type, item)
             if receipt and item not in self._all_erasures():
-                self._ledger.append(VENUE, [Draft(NOTE_ERASED, {"item": item})], by.name, receipt=receipt)
+                self._ledger.append(VENUE, [Draft(NoteErased.type, {"item": item})], by.name, receipt=receipt)
         self._personal.forget(papers=[place])
 
     def finish_erasing(self) -> None:
@@ -135,7 +131,7 @@ class Notes:
 
     def _all_erasures(self) -> dict[int, Entry]:
         with self._lock:
-            for erasure in self._ledger.entries(NOTE_ERASED, after=self._read_to):
+            for erasure in self._ledger.entries(NoteErased.type, after=self._read_to):
                 self._erasures[erasure.data["item"]] = erasure
                 self._read_to = erasure.id
             return self._erasures
@@ -143,6 +139,6 @@ class Notes:
 
 def author_of(entry: Entry) -> str:
     """Who wrote a note. A supervisor signs a dispute on a dealer's tablet, but only receives a handover."""
-    if entry.type == DISPUTE_NOTED:
+    if entry.type == DisputeNoted.type:
         return entry.supervisor
     return entry.actor

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Iterable
 
 from service.ledger.entry import Entry
+from service.ledger.events.players import PlayerParted, PlayersJoined, PlayerWatched
 from service.ledger.ledger import Ledger
 
-JOINED, PARTED, WATCHED = "players_joined", "player_parted", "player_watched"
-PLAYER_EVENTS = (JOINED, PARTED, WATCHED)
+PLAYER_EVENTS = (PlayersJoined.type, PlayerParted.type, PlayerWatched.type)
 
 
 class Players:
@@ -33,9 +33,9 @@ class Players:
     def _take(self, entry: Entry) -> None:
         data = entry.data
         player, person = data["player"], self.pseudonyms(data["player"])
-        if entry.type == JOINED:
+        if entry.type == PlayersJoined.type:
             self._unite({*person, *self.pseudonyms(data["other"])})
-        elif entry.type == PARTED:
+        elif entry.type == PlayerParted.type:
             self._unite({*person} - {player})
             self._unite({player})
         elif data["watched"]:

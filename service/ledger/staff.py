@@ -11,15 +11,15 @@ from service.games.names import is_readable
 from service.ledger import passwords
 from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE, Draft
-from service.ledger.ledger import Ledger
-from service.ledger.login_holders import (
-    CHANGE_CONFIRMED,
-    PASSWORD_CHANGED,
-    PERSON_ADDED,
-    PERSON_DISABLED,
-    PERSON_ENABLED,
-    ROLE_CHANGED,
+from service.ledger.events.logins import (
+    LoginChangeConfirmed,
+    PasswordChanged,
+    PersonAdded,
+    PersonDisabled,
+    PersonEnabled,
+    RoleChanged,
 )
+from service.ledger.ledger import Ledger
 from service.ledger.people import People, Person, Role
 
 LONGEST_NAME = 40
@@ -27,11 +27,11 @@ FAILURES_TO_LOCK = 5
 LOCK_MINUTES = 5
 
 _CHANGES = {
-    PERSON_ADDED: "added",
-    PASSWORD_CHANGED: "set the password of",
-    PERSON_ENABLED: "enabled",
-    PERSON_DISABLED: "disabled",
-    ROLE_CHANGED: "changed the role of",
+    PersonAdded.type: "added",
+    PasswordChanged.type: "set the password of",
+    PersonEnabled.type: "enabled",
+    PersonDisabled.type: "disabled",
+    RoleChanged.type: "changed the role of",
 }
 
 
@@ -63,21 +63,21 @@ class Staff:
         with self._ledger.transaction():
             if taken := self.people.named(name):
                 raise BadInput(f"There is already a login named {taken.name}.")
-            self._save(person, PERSON_ADDED, {"role": role}, by)
+            self._save(person, PersonAdded.type, {"role": role}, by)
 
     def set_password(self, name: str, password: str, by: str = "") -> None:
         """Also lifts a lockout, and logs the person out everywhere."""
         hashed = passwords.new_hash(password, name)
         with self._ledger.transaction():
             person = self._existing(name)._replace(password_hash=hashed, failures=0, locked_until_ms=0)
-            self._save(person, PASSWORD_CHANGED, {}, by)
+            self._save(person, PasswordChanged.type, {}, by)
             self.people.end_logins_of(name)
 
     def set_active(self, name: str, active: bool, by: str = "") -> None:
         """People are disabled, never deleted, since the ledger names them. Enabling also lifts a lockout."""
         with self._ledger.transaction():
             person = self._existing(name)._replace(active=active, failures=0, locked_until_ms=0)
-            self._save(person, PERSON_ENABLED if active else PERSON_DISABLED, {}, by)
+            self._save(person, PersonEnabled.type if active else PersonDisabled.type, {}, by)
             if not active:
                 self.people.end_logins_of(name)
 
@@ -86,7 +86,7 @@ class Staff:
         with self._ledger.transaction():
             person = self._existing(name)
             if person.role != role:
-                self._save(person._replace(role=role), ROLE_CHANGED, {"role": role, "was": person.role}, by)
+                self._save(person._replace(role=role), RoleChanged.type, {"role": role, "was": person.role}, by)
                 self.people.end_logins_of(name)
 
     def confirm_changes(self, name: str, last_seen: int | None = None, by: str = "") -> None:
@@ -99,7 +99,7 @@ class Staff:
                 raise Refusal("preview_stale", f"The login {name} has been changed again. Look at it once more.")
             if by:
                 self.holders.require_another(by, name)
-            self._ledger.append(VENUE, [Draft(CHANGE_CONFIRMED, {"name": name, "change": changes[-1].id})], by)
+            self._ledger.append(VENUE, [Draft(LoginChangeConfirmed.type, {"name": name, "change": changes[-1].id})], by)
 
     def check(self, name: str, password: str) -> Person:
         """The person with these credentials, or raises Refusal. Every wrong password counts towards a lockout."""

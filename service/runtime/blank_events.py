@@ -8,11 +8,10 @@ import math
 from contextlib import suppress
 from random import SystemRandom
 
-from service.ledger.entry import VENUE, Draft
+from service.ledger.entry import VENUE
+from service.ledger.events.cases import Blank
 from service.ledger.store import DiskFailed
 from service.runtime.schedule import Schedule
-
-BLANK = "blank"
 
 # About a hundred times a day, in bursts and lulls, as people work on cases.
 _MEDIAN_WAIT_S = 120
@@ -39,4 +38,4 @@ class BlankEvents(Schedule):
         self._stopping.wait(FIRST_WAIT_S)
         while not self._stopping.wait(random_wait_s()):
             with suppress(DiskFailed):
-                self._ledger.append(VENUE, [Draft(BLANK, {})] * random_count())
+                self._ledger.append(VENUE, [Blank()] * random_count())

@@ -8,7 +8,7 @@ from service.basics.processes import run_command
 from service.config.settings import Config
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
-from service.ledger.backup import BACKUP_MADE
+from service.ledger.events.venue import BackupMade
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
 from service.runtime.schedule import Schedule
@@ -21,7 +21,7 @@ _TRY_AGAIN_AFTER_S = 3600
 
 def backup_is_due(config: Config, ledger: Ledger, now: int) -> bool:
     """By the last one made, not the latest in time: one with the year wrong must not stand for those to come."""
-    made = (entry for entry in ledger.latest(BACKUP_MADE, 20) if entry.data["scheduled_folder"])
+    made = (entry for entry in ledger.latest(BackupMade.type, 20) if entry.read(BackupMade).scheduled_folder)
     last = next(made, None)
     return not last or config.calendar.gaming_day(last.time_ms) != config.calendar.gaming_day(now)
 

@@ -16,7 +16,8 @@ from service.games.observations import CardRead, Sources
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
-from service.ledger.events.table import DealerChanged, DeviceChanged, DisputeNoted, PlayerSeated
+from service.ledger.events.notes import DisputeNoted
+from service.ledger.events.table import DealerChanged, DeviceChanged, PlayerSeated
 from service.simulation.guests import Guest, new_guest, new_stakes
 from service.simulation.players import Sight
 from service.tables.rounds import advance, first_round
@@ -196,7 +197,7 @@ class SimulatedTable:
             self._store([Draft(ROUND_CORRECTED, self._mispay(closing.data["record"]), closing.round)], supervisor, True)
         elif rng.random() < _DISPUTE:
             note = f"Seat {rng.choice(list(self._guests))} queried the pay. The record was shown, and accepted."
-            self._store([Draft.of(DisputeNoted(note), closing.round)], supervisor, True)
+            self._store([Draft.of(DisputeNoted(note=note), closing.round)], supervisor, True)
         elif rng.random() < _OUTAGE:
             for online in (False, True):
                 self._record([DeviceChanged("beetek", online, device=0)])

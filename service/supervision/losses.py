@@ -9,20 +9,20 @@ from typing import NamedTuple
 from service.basics.clock import now_ms
 from service.basics.formatting import listed, moment, money
 from service.config.settings import Config
-from service.evidence.trials import TRIAL_DECLARED
 from service.evidence.verify.replay import UNPLAYABLE
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.backup import Replaced, is_in, replaced_ledgers
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.logins import PersonDisabled, PersonEnabled
+from service.ledger.events.reporting import ReturnFiled, TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS, RuleChangeWithdrawn, RulesLostInRestore, RulesPeriod
-from service.ledger.ledger import EPOCH_BEGAN, Ledger
+from service.ledger.events.venue import EpochBegan
+from service.ledger.ledger import Ledger
 from service.ledger.people import People
-from service.reports.returns.filing import RETURN_FILED, Filing, month_in_words
+from service.reports.returns.filing import Filing, month_in_words
 from service.reports.returns.statement import total
 from service.tables.rule_changes import GameRules, RuleChange, RuleHistory
-
-_DISABLED, _ENABLED = "person_disabled", "person_enabled"
 
 
 class _Loss(NamedTuple):
@@ -34,7 +34,7 @@ class _Loss(NamedTuple):
 def record_losses(config: Config, restored: Ledger) -> list[str]:
     """Raises an alert for each in the restored ledger, before that takes the other's place. Gives their messages."""
     losses, spells, is_known = list[_Loss](), list[RulesPeriod](), False
-    types = (*RULE_EVENTS, RETURN_FILED, TRIAL_DECLARED, _DISABLED, _ENABLED)
+    types = (*RULE_EVENTS, ReturnFiled.type, TrialDeclared.type, PersonDisabled.type, PersonEnabled.type)
     for replaced in replaced_ledgers(config.database, restored, *types):
         try:
             compared = _Comparison(config, restored, replaced)
@@ -43,7 +43,7 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
         except UNPLAYABLE:  # damage may be why it is being replaced
             break
     if not is_known:
-        last = restored.entry(restored.latest(EPOCH_BEGAN)[0].id - 1)
+        last = restored.entry(restored.latest(EpochBegan.type)[0].id - 1)
         message = (
             f"The record was restored to how it stood on {moment(last and last.time_ms, config.calendar)}, and there "
             "is no readable ledger to tell what came later. Check each table's pays against its layout, and that "
@@ -95,7 +95,7 @@ class _Comparison:
 
     def papers(self) -> Iterator[_Loss]:
         for entry in self._lost.values():
-            if entry.type == RETURN_FILED:
+            if entry.type == ReturnFiled.type:
                 filed = Filing(0, entry).statement
                 message = (
                     f"The restore lost the return for {month_in_words(filed.month)}, filed {self._signed(entry)} "
@@ -103,14 +103,22 @@ class _Comparison:
                     "against the copy that you sent, and file it again."
                 )
                 yield _Loss(AlertKind.RECORD_LOST, message)
-            elif entry.type == TRIAL_DECLARED:
+            elif entry.type == TrialDeclared.type:
                 stated = f"what was stated of the trial “{entry.data['name']}” {self._signed(entry)}"
                 yield _Loss(AlertKind.RECORD_LOST, f"The restore lost {stated}. Add or amend it again.")
 
     def logins(self) -> Iterator[_Loss]:
-        latest = {entry.data["name"]: entry for entry in self._lost.values() if entry.type in (_DISABLED, _ENABLED)}
+        latest = {
+            entry.data["name"]: entry
+            for entry in self._lost.values()
+            if entry.type in (PersonDisabled.type, PersonEnabled.type)
+        }
         for name, entry in latest.items():
-            if entry.type == _DISABLED and (person := People(self._restored.store).named(name)) and person.active:
+            if (
+                entry.type == PersonDisabled.type
+                and (person := People(self._restored.store).named(name))
+                and person.active
+            ):
                 message = f"The restore brought back the login {name}, disabled {self._signed(entry)}."
                 yield _Loss(AlertKind.RECORD_LOST, f"{message} Disable it again.")
 

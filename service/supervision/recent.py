@@ -3,8 +3,8 @@
 from service.games.game import Json
 from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, with_corrections
+from service.ledger.events.notes import DisputeNoted
 from service.ledger.ledger import Ledger
-from service.ledger.notes import DISPUTE_NOTED
 from service.tables.finished_rounds import summary
 
 RECENT_ROUNDS = 40
@@ -16,7 +16,7 @@ def recent_rounds(ledger: Ledger, table: str) -> list[Json]:
         return []
     corrections, disputes = (
         [entry for entry in ledger.entries(kind, after=closings[-1].id) if entry.chain == table]
-        for kind in (ROUND_CORRECTED, DISPUTE_NOTED)
+        for kind in (ROUND_CORRECTED, DisputeNoted.type)
     )
     disputed = {entry.round for entry in disputes}
     return [

@@ -5,8 +5,9 @@ from itertools import islice
 
 from service.games.alerts import AlertRaised
 from service.games.game import Json
-from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by
+from service.ledger.alerts import Subject, closed_by
 from service.ledger.entry import Entry
+from service.ledger.events.notes import AlertAcknowledged
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.notes import Notes
@@ -23,7 +24,7 @@ class AlertHistory:
     def acknowledged(self, most: int, table: str | None = None, before: int | None = None) -> list[Json]:
         """Newest first, each with the repeats that it closed."""
         at_table = {"table": [table]} if table else {}
-        answers = newest_first(self._ledger, ACKNOWLEDGED, before=before, where=at_table)
+        answers = newest_first(self._ledger, AlertAcknowledged.type, before=before, where=at_table)
         return [self._closed_by(answer) for answer in islice(answers, most)]
 
     def of_round(self, table: str, number: int) -> list[Json]:
@@ -42,7 +43,9 @@ class AlertHistory:
         for entry in alerts:
             subject = self._queue.subject(entry)
             answers = [
-                each for each in self._like(ACKNOWLEDGED, subject, after=entry.id) if _closes(each, subject, entry)
+                each
+                for each in self._like(AlertAcknowledged.type, subject, after=entry.id)
+                if _closes(each, subject, entry)
             ]
             views.append(self._view(subject, [entry], 1, answers[-1] if answers else None))
         return views

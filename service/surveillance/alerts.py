@@ -14,11 +14,12 @@ from typing import NamedTuple
 
 from service.games.alerts import AlertKind, AlertRaised
 from service.games.game import Json, Refusal
-from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
+from service.ledger.alerts import Subject, closed_by, place_of, subject_of
 from service.ledger.audience import OFFICE_STAFF, Audiences, may_see
 from service.ledger.card_delay import CardDelay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.notes import AlertAcknowledged
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes, note_fields
 from service.ledger.once import unused_receipt
@@ -77,7 +78,7 @@ class AlertQueue:
         self._ledger, self._round_in_play, self._delay = ledger, round_in_play, delay
         self._groups: dict[Subject, Group] = {}
         self._lock = threading.RLock()
-        self._read_to = max((entry.data["open_from"] - 1 for entry in ledger.latest(ACKNOWLEDGED)), default=0)
+        self._read_to = max((entry.data["open_from"] - 1 for entry in ledger.latest(AlertAcknowledged.type)), default=0)
         self.version = 0  # rises with every change
         self.catch_up()
 
@@ -85,7 +86,9 @@ class AlertQueue:
         """Three index look-ups when nothing is new."""
         with self._lock:
             last = self._ledger.last_id()
-            for entry in self._ledger.entries(AlertRaised.type, ACKNOWLEDGED, after=self._read_to, as_of=last):
+            for entry in self._ledger.entries(
+                AlertRaised.type, AlertAcknowledged.type, after=self._read_to, as_of=last
+            ):
                 (self._add if entry.type == AlertRaised.type else self._clear)(entry)
                 self._read_to = self.version = entry.id
             self._read_to = last
@@ -109,7 +112,7 @@ class AlertQueue:
     def acknowledge(self, request_id: str, through: int, note: str, by: str) -> None:
         """Closes the alert with the id `through`, and its earlier repeats."""
         with self._notes.keeping(note, VENUE, request_id) as digest, self._lock:
-            if not (receipt := unused_receipt(self._ledger, request_id, ACKNOWLEDGED, through, digest)):
+            if not (receipt := unused_receipt(self._ledger, request_id, AlertAcknowledged.type, through, digest)):
                 return
             self.catch_up()
             if not (group := next((each for each in self._groups.values() if through in each.involved), None)):
@@ -123,7 +126,7 @@ class AlertQueue:
             seen = next((alert for alert in group.latest if alert.id == through), group.latest[0])
             data = group.subject._asdict() | {"through": through, "count": len(closing), "open_from": open_from}
             data |= {"round": seen.round, "message": seen.message} | note_fields(digest)
-            self._ledger.append(VENUE, [Draft(ACKNOWLEDGED, data)], by, receipt=receipt)
+            self._ledger.append(VENUE, [Draft(AlertAcknowledged.type, data)], by, receipt=receipt)
             self.catch_up()
 
     def subject(self, alert: Entry) -> Subject:

@@ -19,6 +19,7 @@ from service.evidence.snapshot import Snapshot
 from service.games.game import Json, Refusal
 from service.ledger.audience import OFFICE_STAFF
 from service.ledger.closed import ClosedRound, closed_round
+from service.ledger.events.cases import CaseAttached
 from service.ledger.ledger import Ledger
 from service.ledger.personal import Personal
 from service.reports.document import BANNERS, Block, Document, Facts, Picture, ReportTable, Section, Text
@@ -26,7 +27,7 @@ from service.reports.pdf import as_pdf
 from service.surveillance.alert_history import AlertHistory
 from service.surveillance.alerts import AlertQueue
 from service.surveillance.case_story import CaseStories
-from service.surveillance.cases import ATTACHED, Cases
+from service.surveillance.cases import Cases
 
 STORY, ROUNDS = "case.pdf", "rounds.zip"
 _MOST_PICTURES = 20  # in the PDF; the ZIP has them all
@@ -58,7 +59,7 @@ def write_case(
     with new_archive(file) as archive:
         for name, content in _stills(ledger, released, still, calendar, enclosed):
             enclosed.digests[name] = add_member(archive, name, [content])
-        for item in case.items(ATTACHED):
+        for item in case.items(CaseAttached.type):
             if attachment := cases.attachment(case, item):
                 name = f"attachments/{item}-{_file_name(attachment.name)}"
                 enclosed.digests[name] = add_member(archive, name, [attachment.content])

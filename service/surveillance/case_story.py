@@ -6,10 +6,12 @@ from service.games.game import Json
 from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ClosedRound, closed_round
 from service.ledger.entry import Entry
+from service.ledger.events.cases import CaseAttached, CaseChanged, CaseNoted, CaseOpened
+from service.ledger.events.notes import DisputeNoted
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
 from service.surveillance.alert_history import AlertHistory
-from service.surveillance.cases import ATTACHED, CHANGED, NOTED, OPENED, OUTCOMES, Case, Cases, Details
+from service.surveillance.cases import OUTCOMES, Case, Cases, Details
 from service.surveillance.findings import ALARMS
 
 _SUBJECTS = {"alert": "Alert", "dispute": "Dispute", "other": "Inquiry"}
@@ -43,7 +45,9 @@ class CaseStories:
             "played": [self._round(details, table, number) for table, number in details.rounds],
             "raised": self._alerts.with_ids(details.alerts),
             "story": [
-                self._item(case, entry) for entry in case.entries if entry.type in (OPENED, CHANGED, NOTED, ATTACHED)
+                self._item(case, entry)
+                for entry in case.entries
+                if entry.type in (CaseOpened.type, CaseChanged.type, CaseNoted.type, CaseAttached.type)
             ],
         }
 
@@ -84,7 +88,7 @@ class CaseStories:
         place = {"table": table, "round": number}
         if not (closed := closed_round(self._ledger, table, number)):
             return place | {"over": False}
-        disputes = self._ledger.round_entries(table, number, "dispute_noted")
+        disputes = self._ledger.round_entries(table, number, DisputeNoted.type)
         return place | {
             "over": True,
             "started_ms": min(closed.started_ms, closed.played_ms),
@@ -111,8 +115,10 @@ class CaseStories:
         """`text` is None for a note or attachment that is erased, or missing from the personal file."""
         data, erasure = entry.data, case.erasures.get(entry.id)
         item = {"id": entry.id, "type": entry.type.removeprefix("case_"), "by": entry.actor, "time_ms": entry.time_ms}
-        if entry.type in (OPENED, CHANGED):
-            return item | {"text": "Opened the case." if entry.type == OPENED else _changes_told(data["changes"])}
+        if entry.type in (CaseOpened.type, CaseChanged.type):
+            return item | {
+                "text": "Opened the case." if entry.type == CaseOpened.type else _changes_told(data["changes"])
+            }
         return item | {
             "text": None if erasure else self._personal.text(case.folder, data.get("name") or data["sha256"]),
             "sha256": data["sha256"],

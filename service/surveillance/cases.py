@@ -20,6 +20,7 @@ from service.games.money import MOST
 from service.ledger.audience import THE_OFFICE, Audience, Reader, case_audience_after, may_see, reader_of
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.cases import CaseAttached, CaseChanged, CaseErased, CaseNoted, CaseOpened
 from service.ledger.ledger import Ledger
 from service.ledger.notes import require_right_to_erase
 from service.ledger.once import unused_receipt
@@ -27,13 +28,7 @@ from service.ledger.people import PIT, WATCHERS, People, Person
 from service.ledger.personal import Paper, Personal
 from service.tables.commands import Pseudonym, RoundNumber
 
-OPENED, CHANGED, NOTED, ATTACHED, ERASED = CASE_EVENTS = (
-    "case_opened",
-    "case_changed",
-    "case_noted",
-    "case_attached",
-    "case_erased",
-)
+CASE_EVENTS = (CaseOpened.type, CaseChanged.type, CaseNoted.type, CaseAttached.type, CaseErased.type)
 MOST_ROUNDS = 200
 MOST_ATTACHMENTS = 50
 LARGEST_ATTACHMENT_BYTES = 10 * 2**20
@@ -89,11 +84,11 @@ class Case:
 
     @property
     def version(self) -> int:
-        return max(entry.id for entry in self.entries if entry.type in (OPENED, CHANGED))
+        return max(entry.id for entry in self.entries if entry.type in (CaseOpened.type, CaseChanged.type))
 
     @property
     def erasures(self) -> dict[int, Entry]:
-        return {entry.data["item"]: entry for entry in self.entries if entry.type == ERASED}
+        return {entry.data["item"]: entry for entry in self.entries if entry.type == CaseErased.type}
 
     def items(self, *types: str) -> dict[int, Entry]:
         """The notes or attachments that have not been erased."""
@@ -133,7 +128,9 @@ class Cases:
         paper = self.personal.text_paper(note, request_id)
         with self._lock:
             cases = self.all()
-            if not (receipt := unused_receipt(self._ledger, request_id, OPENED, details.model_dump(), paper.digest)):
+            if not (
+                receipt := unused_receipt(self._ledger, request_id, CaseOpened.type, details.model_dump(), paper.digest)
+            ):
                 return next(case.number for case in cases if case.entries[1].data["sha256"] == paper.digest)
             for other in self.visible_to(self._reader(by)):
                 if other.is_open and set(other.details.alerts) & set(details.alerts):
@@ -142,7 +139,10 @@ class Cases:
             self._require_free_to_run(checked, THE_OFFICE, by)
             case = Case(self._unused_number(), checked)
             self.personal.keep(case.folder, paper)
-            drafts = [_draft(case, OPENED, details=checked.model_dump()), _draft(case, NOTED, sha256=paper.digest)]
+            drafts = [
+                _draft(case, CaseOpened.type, details=checked.model_dump()),
+                _draft(case, CaseNoted.type, sha256=paper.digest),
+            ]
             self._ledger.append(VENUE, drafts, by.name, receipt=receipt)
             return case.number
 
@@ -151,7 +151,7 @@ class Cases:
         papers = [self.personal.text_paper(note, request_id)] if note else []
         with self._lock:
             digests = [paper.digest for paper in papers]
-            if not (receipt := unused_receipt(self._ledger, request_id, CHANGED, number, changes, digests)):
+            if not (receipt := unused_receipt(self._ledger, request_id, CaseChanged.type, number, changes, digests)):
                 return
             case = self.numbered(number, self._reader(by))
             if case.version != seen:
@@ -165,35 +165,35 @@ class Cases:
             changed = {name: value for name, value in checked.model_dump().items() if value != was[name]}
             if "staff" in changed or "owner" in changed:
                 self._require_free_to_run(checked, case.audience, by)
-            drafts = [_draft(case, CHANGED, changes=changed)] * bool(changed)
+            drafts = [_draft(case, CaseChanged.type, changes=changed)] * bool(changed)
             self.personal.keep(case.folder, *papers)
-            drafts += [_draft(case, NOTED, sha256=digest) for digest in digests]
+            drafts += [_draft(case, CaseNoted.type, sha256=digest) for digest in digests]
             self._ledger.append(VENUE, drafts, by.name, receipt=receipt)
 
     def note(self, request_id: str, number: int, note: str, by: Person) -> None:
         paper = self.personal.text_paper(note, request_id)
-        self._add(request_id, number, NOTED, {"sha256": paper.digest}, [paper], by)
+        self._add(request_id, number, CaseNoted.type, {"sha256": paper.digest}, [paper], by)
 
     def attach(self, request_id: str, number: int, name: str, content: bytes, by: Person) -> None:
         file, label = Paper(content), self.personal.text_paper(name, request_id)
         data = {"sha256": file.digest, "name": label.digest, "bytes": len(content)}
-        self._add(request_id, number, ATTACHED, data, [file, label], by)
+        self._add(request_id, number, CaseAttached.type, data, [file, label], by)
 
     def erase(self, request_id: str, number: int, item: int, by: Person) -> None:
         """Also in a closed case, since that is when erasure is usually asked for."""
         with self._lock:
             reader = self._reader(by)
             case = self.numbered(number, reader)
-            if receipt := unused_receipt(self._ledger, request_id, ERASED, number, item):
-                if not (entry := case.items(NOTED, ATTACHED).get(item)):
+            if receipt := unused_receipt(self._ledger, request_id, CaseErased.type, number, item):
+                if not (entry := case.items(CaseNoted.type, CaseAttached.type).get(item)):
                     raise Refusal("no_such_item", "That is not in this case, or has been erased already.")
                 require_right_to_erase(by, entry.actor)
-                self._ledger.append(VENUE, [_draft(case, ERASED, item=item)], by.name, receipt=receipt)
+                self._ledger.append(VENUE, [_draft(case, CaseErased.type, item=item)], by.name, receipt=receipt)
             self.finish_erasing(self.numbered(number, reader))
 
     def attachment(self, case: Case, item: int) -> Attachment | None:
         """None if it is erased, or missing from the personal file."""
-        if not (entry := case.items(ATTACHED).get(item)):
+        if not (entry := case.items(CaseAttached.type).get(item)):
             return None
         name, content = (
             self.personal.text(case.folder, entry.data["name"]),
@@ -204,7 +204,7 @@ class Cases:
     def finish_erasing(self, *cases: Case) -> None:
         """The ledger is written first, and the personal file may since have come from a backup."""
         for case in cases:
-            erased, kept = case.erasures, _digests(*case.items(NOTED, ATTACHED).values())
+            erased, kept = case.erasures, _digests(*case.items(CaseNoted.type, CaseAttached.type).values())
             if gone := _digests(*(entry for entry in case.entries if entry.id in erased)) - kept:
                 self.personal.erase(case.folder, gone)
 
@@ -212,22 +212,22 @@ class Cases:
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, event, number, data):
                 case = _require_open(self.numbered(number, self._reader(by)))
-                attachments = case.items(ATTACHED).values()
+                attachments = case.items(CaseAttached.type).values()
                 if data["sha256"] in _digests(*attachments):
                     raise Refusal("attached_already", "That file is in this case already.")
-                if event == ATTACHED and len(attachments) >= MOST_ATTACHMENTS:
+                if event == CaseAttached.type and len(attachments) >= MOST_ATTACHMENTS:
                     raise Refusal("too_many", f"A case holds {MOST_ATTACHMENTS} attachments at most.")
                 self.personal.keep(case.folder, *papers)
                 self._ledger.append(VENUE, [_draft(case, event, **data)], by.name, receipt=receipt)
 
     def _take(self, entry: Entry) -> None:
         data = entry.data
-        if entry.type == OPENED:
+        if entry.type == CaseOpened.type:
             self._cases[data["case"]] = Case(data["case"], Details(**data["details"]))
         case = self._cases[data["case"]]
         case.audience = case_audience_after(case.audience, entry)
         case.entries = [*case.entries, entry]
-        if entry.type == CHANGED:
+        if entry.type == CaseChanged.type:
             case.details = Details(**case.details.model_dump() | data["changes"])
 
     def _reader(self, person: Person) -> Reader:

@@ -12,6 +12,7 @@ from itertools import islice
 from service.basics.errors import BadInput
 from service.games.game import Json, Refusal
 from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.events.players import PlayerForgotten, PlayerIdentified, PlayerParted, PlayersJoined, PlayerWatched
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.lookup import newest_first
 from service.ledger.member_cards import MemberCard
@@ -19,7 +20,6 @@ from service.ledger.notes import Notes, folder_of_watches, place_of_note
 from service.ledger.once import unused_receipt
 from service.ledger.people import name_key
 from service.ledger.personal import Personal
-from service.ledger.players import JOINED, PARTED, WATCHED
 from service.surveillance.card_reading import (
     SHORTEST_NUMBER,
     first_field,
@@ -28,7 +28,7 @@ from service.surveillance.card_reading import (
     split_name,
     without_cards,
 )
-from service.surveillance.forgetting import FORGOTTEN, IDENTIFIED, Forgetting
+from service.surveillance.forgetting import Forgetting
 from service.tables.floor import Floor
 
 MOST_FOUND = 12
@@ -53,7 +53,9 @@ class Directory:
             name, scans = split_name(stored)
             for card in filter(None, map(read_card, scans)):
                 if not self._personal.holders_of(card).sure:
-                    self._ledger.append(VENUE, [Draft(IDENTIFIED, {"player": player, "name": False, "card": True})])
+                    self._ledger.append(
+                        VENUE, [Draft(PlayerIdentified.type, {"player": player, "name": False, "card": True})]
+                    )
                     self._personal.add_card(player, card)
             mended[player] = self._without_own_cards(player, name)
         if changed := {player: name for player, name in mended.items() if name != names[player]}:
@@ -77,7 +79,7 @@ class Directory:
         """What a player's page adds to `about`: their cards, and the reasons for their earlier watches."""
         players = self._floor.players.now()
         pseudonyms, current = players.pseudonyms(player), players.watch_on(player)
-        watches = newest_first(self._ledger, WATCHED, where={"player": pseudonyms})
+        watches = newest_first(self._ledger, PlayerWatched.type, where={"player": pseudonyms})
         earlier = [entry for entry in watches if entry != current and place_of_note(entry)]
         return {
             "cards": self._personal.card_endings(pseudonyms),
@@ -133,7 +135,7 @@ class Directory:
                 raise BadInput("A name cannot hold a number, which may be a card's. Give the two separately.")
             new_cards = [each for each in cards if not self._is_held_by(person, each)]
             # The receipt has neither in it, so that it gives no way to guess them once they are erased.
-            receipt = unused_receipt(self._ledger, request_id, IDENTIFIED, player)
+            receipt = unused_receipt(self._ledger, request_id, PlayerIdentified.type, player)
             if not receipt:
                 if is_new_name or new_cards:
                     raise Refusal("id_reused", "That id was already used for a different request.")
@@ -145,7 +147,9 @@ class Directory:
                     self._personal.add_card(player, each)
                 if each.tracks:  # the stripe tells more than a bare number, which other cards may share
                     self._personal.drop_numbers(person, [each.number, first_field(each)])
-            self._record(receipt, by, IDENTIFIED, {"player": player, "name": is_new_name, "card": bool(cards)})
+            self._record(
+                receipt, by, PlayerIdentified.type, {"player": player, "name": is_new_name, "card": bool(cards)}
+            )
             if new_cards and numbers_in(self._personal.name_of(person)):
                 self.mend_names()
         return player
@@ -153,38 +157,38 @@ class Directory:
     def forget(self, request_id: str, player: str, by: str) -> None:
         """Erases a person's name, cards and the reasons for watching them."""
         with self._lock:
-            if receipt := unused_receipt(self._ledger, request_id, FORGOTTEN, player):
+            if receipt := unused_receipt(self._ledger, request_id, PlayerForgotten.type, player):
                 pseudonyms = self._floor.players.now().pseudonyms(player)
                 forgetting = Forgetting(self._ledger)
                 for each in pseudonyms:
                     forgetting.forget(each)
                 forgetting.names.update(self._namesakes(pseudonyms, forgetting))
                 self._erase(forgetting)
-                self._record(receipt, by, FORGOTTEN, *({"player": each} for each in pseudonyms))
+                self._record(receipt, by, PlayerForgotten.type, *({"player": each} for each in pseudonyms))
 
     def join(self, request_id: str, player: str, other: str, by: str) -> None:
         with self._lock:
-            if receipt := unused_receipt(self._ledger, request_id, JOINED, player, other):
+            if receipt := unused_receipt(self._ledger, request_id, PlayersJoined.type, player, other):
                 one, two = map(self._floor.players.now().pseudonyms, (player, other))
                 if one == two:
                     raise Refusal("joined_already", f"{player} and {other} are one person already.")
                 if len(one + two) > MOST_PSEUDONYMS:
                     raise Refusal("too_many", f"One person can have {MOST_PSEUDONYMS} pseudonyms at most.")
-                self._record(receipt, by, JOINED, {"player": player, "other": other})
+                self._record(receipt, by, PlayersJoined.type, {"player": player, "other": other})
 
     def part(self, request_id: str, player: str, by: str) -> None:
         with self._lock:
-            if receipt := unused_receipt(self._ledger, request_id, PARTED, player):
+            if receipt := unused_receipt(self._ledger, request_id, PlayerParted.type, player):
                 if len(self._floor.players.now().pseudonyms(player)) == 1:
                     raise Refusal("not_joined", f"{player} is not joined to another pseudonym.")
-                self._record(receipt, by, PARTED, {"player": player})
+                self._record(receipt, by, PlayerParted.type, {"player": player})
 
     def watch(self, request_id: str, player: str, watched: bool, reason: str, by: str) -> None:
         keeping = self._notes.keeping(reason, VENUE, request_id, folder_of_watches(player))
         with self._lock, keeping if watched and reason else nullcontext() as digest:
             data = {"player": player, "watched": watched, "reason": digest}
-            if receipt := unused_receipt(self._ledger, request_id, WATCHED, data):
-                self._record(receipt, by, WATCHED, data)
+            if receipt := unused_receipt(self._ledger, request_id, PlayerWatched.type, data):
+                self._record(receipt, by, PlayerWatched.type, data)
 
     def _watch_view(self, entry: Entry) -> Json:
         reason = self._notes.view(entry) if place_of_note(entry) else None

@@ -3,11 +3,10 @@
 from collections import defaultdict
 
 from service.ledger.entry import Entry
+from service.ledger.events.players import PlayerForgotten, PlayerIdentified, PlayerParted, PlayersJoined, PlayerWatched
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Place, place_of_note
-from service.ledger.players import JOINED, PARTED, WATCHED, Players
-
-IDENTIFIED, FORGOTTEN = "player_identified", "player_forgotten"
+from service.ledger.players import Players
 
 
 class Forgetting(Players):
@@ -24,7 +23,11 @@ class Forgetting(Players):
         self._reasons_of: dict[str, set[Place]] = defaultdict(set)
         self._named_with: dict[str, set[str]] = {}  # who each pseudonym was when it was last named
         self._name_taken_from: dict[str, set[str]] = defaultdict(set)  # from whom each parted with such a name
-        super().__init__(ledger.entries(IDENTIFIED, FORGOTTEN, JOINED, PARTED, WATCHED))
+        super().__init__(
+            ledger.entries(
+                PlayerIdentified.type, PlayerForgotten.type, PlayersJoined.type, PlayerParted.type, PlayerWatched.type
+            )
+        )
 
     def forget(self, player: str) -> None:
         self.names.add(player)
@@ -35,14 +38,14 @@ class Forgetting(Players):
     def _take(self, entry: Entry) -> None:
         data = entry.data
         player = data["player"]
-        if entry.type == FORGOTTEN:
+        if entry.type == PlayerForgotten.type:
             self.forget(player)
-        elif entry.type == IDENTIFIED:
+        elif entry.type == PlayerIdentified.type:
             self._identify(player, name=data["name"], card=data["card"])
-        elif entry.type == WATCHED:
+        elif entry.type == PlayerWatched.type:
             if reason := place_of_note(entry):
                 self._reasons_of[player].add(reason)
-        elif entry.type == PARTED:
+        elif entry.type == PlayerParted.type:
             self._name_taken_from[player] |= self._named_with.get(player, set()) & {*self.pseudonyms(player)}
             super()._take(entry)
         else:

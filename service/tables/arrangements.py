@@ -10,17 +10,17 @@ from service.games.game import Event, Json
 from service.games.money import Money
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from service.ledger.events.cameras import SpotPicturesKept, StillKept
+from service.ledger.events.notes import DisputeNoted
 from service.ledger.events.paper import PaperCredited, PaperTotalsEntered
+from service.ledger.events.players import PlayerWatched
 from service.ledger.events.table import (
     CallAnswered,
     DealerChanged,
     DeviceChanged,
-    DisputeNoted,
     LimitsSet,
     PayoutApproved,
     PayoutWithheld,
     PlayerSeated,
-    PlayerWatched,
     RestoreNoted,
     RulingCounted,
     RulingNoted,

@@ -7,8 +7,9 @@ from service.games.game import Json, Refusal
 from service.games.shapes import Record
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Draft
+from service.ledger.events.notes import DisputeNoted
 from service.ledger.ledger import Ledger
-from service.ledger.notes import DISPUTE_NOTED, Notes, note_fields
+from service.ledger.notes import Notes
 from service.tables.commands import Caller, NoteDispute
 
 
@@ -37,7 +38,7 @@ def note_set_aside(
 def note_dispute(ledger: Ledger, table: str, fields: Json) -> Draft:
     """Makes a dispute's entry from the fields that `note_set_aside` gave. It belongs to the round that it is about."""
     disputed = require_closed(ledger, table, fields["target_round"])
-    return Draft(DISPUTE_NOTED, note_fields(fields["note_sha256"]), disputed.number)
+    return Draft.of(DisputeNoted(note="", note_sha256=fields["note_sha256"]), disputed.number)
 
 
 def round_view(closed: ClosedRound, unturned: bool) -> Json:

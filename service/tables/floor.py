@@ -15,9 +15,10 @@ from service.ledger.alerts import raise_alert
 from service.ledger.clock_steps import LARGE_STEP_MS, jumped_from, record_step
 from service.ledger.currency import set_currency
 from service.ledger.entry import Entry
+from service.ledger.events.players import PlayerWatched
 from service.ledger.gaming_days import record_days
 from service.ledger.ledger import Ledger
-from service.ledger.players import WATCHED, LivePlayers
+from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.adjustments.plan import SettleSheet
 from service.tables.allowance import Allowance
@@ -74,7 +75,7 @@ class Floor:
             )
             for each, setup in plan.tables
         }
-        for table in () if ledger.latest(WATCHED) else self.tables.values():
+        for table in () if ledger.latest(PlayerWatched.type) else self.tables.values():
             table.note(*adopt_watches(table.round.arrangements))
         self._changing_rules = threading.Lock()
         self.follow_rulebook(now_ms())

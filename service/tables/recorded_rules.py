@@ -14,12 +14,11 @@ import orjson
 
 from service.games.game import Json
 from service.games.registry import game_of
-from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.closed import RoundOpened
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.rules import RULE_EVENTS, RuleChangeApplied, RulesConfigured, RulesLostInRestore, RulesPeriod
 from service.ledger.events.table import LimitsSet
-from service.ledger.ledger import EPOCH_BEGAN, RECORDS_RULES
+from service.ledger.events.venue import ClockStepped, EpochBegan
 from service.tables.rounds import Round
 from service.tables.rule_changes import GameRules, RuleHistory
 
@@ -35,7 +34,7 @@ class _RulesVersion(NamedTuple):
 
 
 class RecordedRules:
-    TYPES = (EPOCH_BEGAN, *RULE_EVENTS, RulesLostInRestore.type, LimitsSet.type, CLOCK_STEPPED)
+    TYPES = (EpochBegan.type, *RULE_EVENTS, RulesLostInRestore.type, LimitsSet.type, ClockStepped.type)
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         """Takes the entries of `TYPES`, in order. One that cannot be read puts nothing on record."""
@@ -54,9 +53,9 @@ class RecordedRules:
         if entry.chain != VENUE:
             if entry.type == LimitsSet.type and entry.supervisor:
                 self._limits_set[entry.chain].append((entry, dict(entry.data["set"])))
-        elif entry.type == EPOCH_BEGAN:
-            self.is_old_ledger |= entry.id == 1 and RECORDS_RULES not in entry.data
-        elif entry.type == CLOCK_STEPPED:
+        elif entry.type == EpochBegan.type:
+            self.is_old_ledger |= entry.id == 1 and not entry.read(EpochBegan).records_rules
+        elif entry.type == ClockStepped.type:
             self._clock_has_jumped = True
         elif entry.type == RulesLostInRestore.type:
             self._lost += entry.read(RulesLostInRestore).spells

@@ -1,9 +1,10 @@
 """Seating and watching, as events. A named seat is on watch exactly while its player is on the watchlist."""
 
 from service.games.alerts import AlertKind, AlertRaised
-from service.games.game import Event, Untyped
+from service.games.game import Event
+from service.ledger.events.players import PlayerWatched
 from service.ledger.events.table import PlayerSeated, WatchSet
-from service.ledger.players import WATCHED, Players
+from service.ledger.players import Players
 from service.tables.arrangements import Arrangements
 
 
@@ -51,4 +52,4 @@ def _watches_set(arrangements: Arrangements, watches: dict[int, bool]) -> list[E
 
 
 def _listed(player: str, watched: bool) -> Event:
-    return Untyped(WATCHED, {"player": player, "watched": watched, "reason": None})
+    return PlayerWatched(player, watched, reason=None)

@@ -21,6 +21,7 @@ from service.games.shapes import Fields
 from service.ledger.adjustments import adjustments_of
 from service.ledger.audience import may_see
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
+from service.ledger.events.notes import DisputeNoted
 from service.tables.finished_rounds import require_closed, round_view
 from service.web.access import OFFICE, allow
 from service.web.audience import audiences, reader
@@ -59,7 +60,7 @@ def show(table_id: str, number: int) -> str:
         steps=list(_shown(told, unturned)),
         corrections=closed.corrections,
         adjustments=[(each, in_words(each, config.currency)) for each in adjustments],
-        disputes=[entry for entry in entries if entry.type == "dispute_noted"],
+        disputes=[entry for entry in entries if entry.type == DisputeNoted.type],
         has_next=next(ledger.chain_back(closed.table, ROUND_CLOSED, as_of=as_of)).id > closing.id,
     )
 

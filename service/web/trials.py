@@ -11,8 +11,9 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.utils import secure_filename
 
 from service.basics.errors import BadInput
-from service.evidence.trials import TRIAL_DECLARED, TrialTerms, add_trial, statements_of, trial_named, trials_of
-from service.reports.comparison.given import FIGURES_GIVEN, GivenDay, given_in
+from service.evidence.trials import TrialTerms, add_trial, statements_of, trial_named, trials_of
+from service.ledger.events.reporting import DailyFiguresGiven, GivenDay, TrialDeclared
+from service.reports.comparison.given import given_in
 from service.web.access import OFFICE, allow, user
 from service.web.context import parts
 from service.web.jobs import run_job
@@ -72,16 +73,16 @@ def figures() -> ResponseReturnValue:
 def _as_it_stands(name: str) -> MultiDict[str, str]:
     ledger = parts().ledger
     trial = trial_named(trials_of(ledger), name)
-    last = statements_of(ledger.entries(TRIAL_DECLARED), trial.name)[-1]
+    last = statements_of(ledger.entries(TrialDeclared.type), trial.name)[-1]
     fields = [(field, str(getattr(trial, field))) for field in _FIELDS]
     return MultiDict([*fields, *(("tables", table) for table in trial.tables), ("amends", str(last.id))])
 
 
 def _page(form: MultiDict[str, str], problem: str = "", **about_sheet: str) -> str:
     ledger, given = parts().ledger, dict[str, list[GivenDay]]()
-    for (table, _), day in sorted(given_in(ledger.entries(FIGURES_GIVEN)).items()):
+    for (table, _), day in sorted(given_in(ledger.entries(DailyFiguresGiven.type)).items()):
         given.setdefault(table, []).append(day)
-    declared = list(ledger.entries(TRIAL_DECLARED))
+    declared = list(ledger.entries(TrialDeclared.type))
     return render_template(
         "audit_trials.html",
         trials=[(trial, statements_of(declared, trial.name)) for trial in trials_of(ledger)],

@@ -9,12 +9,11 @@ from hashlib import sha256
 import pytest
 
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
-from service.evidence.exports.extract import DAILY_FIGURES
 from service.games.alerts import AlertKind, AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
-from service.ledger.players import JOINED
-from service.reports.comparison.given import FIGURES_GIVEN
+from service.ledger.events.players import PlayersJoined
+from service.ledger.events.reporting import DailyFiguresGiven
 from service.tables.commands import Caller
 from tests.support.evidence import TABLES, Casino, entries_of, members_of, run
 from tests.support.report_page import rows_of as report_rows
@@ -31,10 +30,12 @@ def count(casino, table, kind, amount, session=None):
 
 def plant_secrets(casino):
     drafts = [Draft(kind, {"name": SECRET, "note": SECRET}) for kind in OF_THE_VENUE]
-    drafts.append(Draft("player_watched", {"player": SECRET, "watched": True}))
+    drafts.append(Draft("player_watched", {"player": SECRET, "watched": True, "reason": None}))
     drafts.append(Draft(AlertRaised.type, AlertRaised(AlertKind.FAILED_LOGINS, SECRET).data))
     casino.ledger.append(VENUE, drafts, SECRET)
-    watched = [Draft("player_watched", {"player": SECRET, "watched": True}, casino.tables["T1"].round.number)]
+    watched = [
+        Draft("player_watched", {"player": SECRET, "watched": True, "reason": None}, casino.tables["T1"].round.number)
+    ]
     watched.append(
         watched[0]._replace(type=AlertRaised.type, data=AlertRaised(AlertKind.WATCHED_PLAYER_SEATED, SECRET).data)
     )
@@ -68,7 +69,7 @@ def casino(tmp_path_factory):
             casino.ledger.append("T1", [Draft("device_changed", {"driver": "beetek", "online": online}, 4)])
         plant_secrets(casino)
         casino.rule("seat_player", seat=1, player="ada-again")
-        casino.ledger.append(VENUE, [Draft(JOINED, {"player": "ada", "other": "ada-again"})])
+        casino.ledger.append(VENUE, [Draft(PlayersJoined.type, {"player": "ada", "other": "ada-again"})])
         casino.play()
         casino.play_by_hand()
         count(casino, "T2", "closer", 76_700, other)
@@ -82,7 +83,7 @@ def casino(tmp_path_factory):
         casino.rule("set_status", status="practice")
         casino.play()
     figures = {"table": "BJ1", "day": str(casino.days[1]), "drop": 1, "win": 1, "minutes": 60, "expected": None}
-    casino.ledger.append(VENUE, [Draft(FIGURES_GIVEN, {"file": "figures.csv", "days": [figures]})])
+    casino.ledger.append(VENUE, [Draft(DailyFiguresGiven.type, {"file": "figures.csv", "days": [figures]})])
     for name, table in (("Spring", "T1"), ("Elsewhere", "T2")):
         days = f"--from={casino.days[1]}", f"--to={casino.days[1]}"
         casino.cli("trial", "add", name, "--proprietor=P", "--licence=L", f"--table={table}", *days)
@@ -144,7 +145,7 @@ def test_a_trials_report_says_what_its_bundle_cannot_compare(casino):
 
 def test_only_a_bundle_of_the_whole_venue_has_its_daily_figures_and_even_that_has_no_secret(casino):
     bundle = casino.export("all.zip")
-    assert DAILY_FIGURES == FIGURES_GIVEN and FIGURES_GIVEN in {entry.type for entry in entries_of(bundle)}
+    assert DailyFiguresGiven.type in {entry.type for entry in entries_of(bundle)}
     assert SECRET.encode() not in b"".join(members_of(bundle).values())
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from service.ledger.events.reporting import DailyFiguresGiven
 from service.ledger.events.rules import RulesLostInRestore
 from service.ledger.ledger import Ledger
 from service.ledger.personal import personal_path
-from service.reports.comparison.given import FIGURES_GIVEN, given_in
+from service.reports.comparison.given import given_in
 from tests.support.evidence import run
 
 FORMATS = sorted(Path(__file__).parent.glob("v*"))
@@ -122,7 +123,7 @@ def test_rules_that_a_restore_lost_and_figures_that_were_replaced_still_read_so(
         ]
         assert (spells[-1].table, spells[-1].rules["paytables"]["first3"][-1]) == ("T2", 200)
         assert spells[-1].approval.endswith("approved by supervisor2.")
-        assert [table for table, _ in given_in(ledger.entries(FIGURES_GIVEN))] == ["BJ1"]
+        assert [table for table, _ in given_in(ledger.entries(DailyFiguresGiven.type))] == ["BJ1"]
 
 
 @since_format(4)

@@ -10,9 +10,9 @@ from openpyxl import Workbook
 
 from service.basics.errors import BadInput
 from service.ledger.entry import VENUE, Draft
-from service.ledger.players import JOINED
+from service.ledger.events.players import PlayersJoined
+from service.ledger.events.reporting import GivenDay
 from service.reports.comparison.daily_sheet import read_daily_sheet
-from service.reports.comparison.given import GivenDay
 from service.reports.comparison.groups import ComparedGroup
 from service.reports.comparison.stints import Stint
 from service.reports.comparison.verdict import contests
@@ -106,7 +106,7 @@ def test_returning_players_and_open_hours_by_shift(tmp_path):
         ("06:00–14:00", "Trial", "2", "46", "33%"),
         ("22:00–06:00", "Trial", "1", "480", "0%"),
     ]
-    casino.ledger.append(VENUE, [Draft(JOINED, {"player": "p3", "other": "p2"})], "sam")
+    casino.ledger.append(VENUE, [Draft(PlayersJoined.type, {"player": "p3", "other": "p2"})], "sam")
     assert [row[-1] for row in money_and_play()[1]] == ["50%", "33%", "100%"]
 
 

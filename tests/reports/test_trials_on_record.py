@@ -10,10 +10,11 @@ from click.testing import CliRunner
 from service.basics.formatting import money, percent
 from service.cli import main
 from service.config.settings import load_config
-from service.evidence.trials import TRIAL_DECLARED, trials_of
+from service.evidence.trials import trials_of
 from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.reporting import TrialDeclared
 from service.ledger.ledger import Ledger
 from service.surveillance.alerts import AlertQueue
 from service.tables.chips import ChipCount
@@ -36,7 +37,7 @@ def test_a_trial_keeps_its_terms_and_an_amendment_is_a_new_event(make_venue):
     listed = "Autumn: 2025-10-25 to 2025-12-31 at T1, T2; proprietor Score Gaming, licence SG 17\n"
     assert run(venue, "trial", "list") == listed
     with Ledger(venue.config.database) as ledger:
-        first, _ = ledger.entries(TRIAL_DECLARED)
+        first, _ = ledger.entries(TrialDeclared.type)
         [trial] = trials_of(ledger, as_of=first.id)
     assert trial.tables == ("T2",) and trial.rules["T2"]["paytables"]["bonus"] == [1, 5, 10, 20]
 

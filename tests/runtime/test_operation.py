@@ -19,7 +19,7 @@ from hardware.camera.uplink import Uplink
 from hardware.simulators import BeeTekShoe
 from service.basics.clock import HOUR_MS, now_ms
 from service.config.settings import load_config
-from service.ledger.backup import BACKUP_MADE
+from service.ledger.events.venue import BackupMade
 from service.ledger.ledger import Ledger
 from service.ledger.staff import Staff
 from service.runtime.daily_backup import backup_is_due
@@ -110,7 +110,7 @@ def test_a_backup_taken_in_play_restores_into_a_new_epoch_and_the_old_ledger_is_
 def test_a_backup_is_made_once_each_gaming_day_and_old_ones_are_pruned(make_venue):
     venue = make_venue("backups: {folder: copies, keep: 1}\n" + TABLES).start()
     with Ledger(venue.config.database) as ledger:
-        (made,) = wait_for(lambda: ledger.latest(BACKUP_MADE), "the daily backup")
+        (made,) = wait_for(lambda: ledger.latest(BackupMade.type), "the daily backup")
         assert not backup_is_due(venue.config, ledger, made.time_ms)
         assert backup_is_due(venue.config, ledger, now_ms() + 25 * HOUR_MS)
     newest, checkpoint = venue.cli("backup").stdout.splitlines()

@@ -4,8 +4,9 @@ import time
 from collections import Counter
 from statistics import mean
 
+from service.ledger.events.cases import Blank
 from service.runtime import blank_events
-from service.runtime.blank_events import BLANK, BlankEvents, random_wait_s
+from service.runtime.blank_events import BlankEvents, random_wait_s
 from tests.support.evidence import members_of
 from tests.support.rules_office import Office
 
@@ -16,7 +17,7 @@ def test_the_service_writes_blank_events_that_no_page_or_export_shows(tmp_path, 
     office = Office(tmp_path)
     (worker,) = (each for each in office.service.workers if isinstance(each, BlankEvents))
     worker.start()
-    while len(office.service.parts.ledger.latest(BLANK, 3)) < 3:
+    while len(office.service.parts.ledger.latest(Blank.type, 3)) < 3:
         time.sleep(0.01)
     worker.stop()
     office.play()
@@ -34,7 +35,7 @@ def test_blanks_come_singly_and_together_as_a_cases_events_do(tmp_path, monkeypa
     monkeypatch.setattr(blank_events, "random_wait_s", lambda: next(waits_s, 0) or worker.stop() or 0)
     monkeypatch.setattr(blank_events, "FIRST_WAIT_S", 0)
     worker._keep_schedule()
-    at_each_time = Counter(entry.time_ms for entry in office.service.parts.ledger.entries(BLANK))
+    at_each_time = Counter(entry.time_ms for entry in office.service.parts.ledger.entries(Blank.type))
     assert {1, 2, 3} <= set(at_each_time.values())
     office.service.close()
 

@@ -12,10 +12,11 @@ from service.basics.clock import now_ms
 from service.cameras.tokens import CameraId, issue_token
 from service.games.game import Untyped
 from service.games.observations import CardRead
+from service.ledger.events.reporting import GivenDay
 from service.ledger.people import People
 from service.ledger.signing import signing_key
 from service.ledger.staff import token_hash
-from service.reports.comparison.given import GivenDay, give_figures
+from service.reports.comparison.given import give_figures
 from tools.harness.venue import PASSWORD, Venue
 
 METRICS_TOKEN = "marker-metrics-token"

@@ -10,11 +10,10 @@ from zipfile import ZipFile
 import pytest
 
 from service.games.alerts import AlertRaised
-from service.ledger.alerts import ACKNOWLEDGED
 from service.ledger.entry import VENUE, Draft
-from service.ledger.notes import DISPUTE_NOTED, HANDED_OVER, NOTE_ERASED
+from service.ledger.events.notes import AlertAcknowledged, DisputeNoted, NoteErased, ShiftHandedOver
+from service.ledger.events.players import PlayerWatched
 from service.ledger.personal import Paper, Personal, personal_path
-from service.ledger.players import WATCHED
 from tests.support.evidence import run
 from tools.harness.venue import PASSWORD
 
@@ -54,16 +53,16 @@ def holding(folder, text=b"Dupont"):
 
 
 def erase_the_dispute(pit):
-    assert pit.post(ERASURES, item=pit.ledger.latest(DISPUTE_NOTED)[0].id) is None
+    assert pit.post(ERASURES, item=pit.ledger.latest(DisputeNoted.type)[0].id) is None
 
 
 @pytest.mark.parametrize(
     ("write", "event", "page"),
     [
-        (dispute, DISPUTE_NOTED, "/rounds/T1/1"),
-        (acknowledge, ACKNOWLEDGED, "/api/pit/acknowledgements"),
-        (hand_over, HANDED_OVER, "/api/pit/handovers"),
-        (watch_and_end_it, WATCHED, f"{PLAYERS}?player=heron"),
+        (dispute, DisputeNoted.type, "/rounds/T1/1"),
+        (acknowledge, AlertAcknowledged.type, "/api/pit/acknowledgements"),
+        (hand_over, ShiftHandedOver.type, "/api/pit/handovers"),
+        (watch_and_end_it, PlayerWatched.type, f"{PLAYERS}?player=heron"),
     ],
 )
 def test_a_note_is_only_in_the_personal_file_and_is_erased_once_and_for_good(pit, write, event, page):
@@ -78,7 +77,7 @@ def test_a_note_is_only_in_the_personal_file_and_is_erased_once_and_for_good(pit
     erasers = [("supervisor", "a"), ("supervisor", "a"), ("surveillance", "b")]
     assert [pit.post(ERASURES, who, id=request, item=item) for who, request in erasers] == [None] * 3
     assert write(pit) is None  # a late resend
-    assert [(each.actor, each.data) for each in pit.ledger.entries(NOTE_ERASED)] == [("supervisor", {"item": item})]
+    assert [(each.actor, each.data) for each in pit.ledger.entries(NoteErased.type)] == [("supervisor", {"item": item})]
     assert pit.files_holding(b"Dupont") == []
     assert "The note was erased by supervisor." in pit.request("GET", page).text
     assert "Erased the note that supervisor wrote on a" in pit.request("GET", "/audit/log").text
@@ -107,7 +106,7 @@ def test_a_refused_note_is_kept_nowhere(pit):
 
 def test_a_note_that_an_older_ledger_holds_still_shows_and_is_not_said_to_be_erased(pit):
     pit.play()
-    (entry,) = pit.ledger.append("T1", [Draft(DISPUTE_NOTED, {"note": WORDS}, 1)], "supervisor")
+    (entry,) = pit.ledger.append("T1", [Draft(DisputeNoted.type, {"note": WORDS}, 1)], "supervisor")
     assert pit.post(ERASURES, "surveillance", item=entry.id) == "no_such_item"
     assert WORDS in pit.request("GET", "/rounds/T1/1").text
     assert WORDS in pitwatch(pit, "report", "--html")
@@ -146,7 +145,7 @@ def test_a_table_plays_on_while_the_personal_file_is_locked_or_damaged(pit):
     personal.write_bytes(b"damaged" * 1000)
     assert dispute(pit, id="third") == "disk_failed"
     pit.play()
-    assert len(list(pit.ledger.entries(DISPUTE_NOTED))) == 2
+    assert len(list(pit.ledger.entries(DisputeNoted.type))) == 2
     assert "the personal file cannot be read" in pit.request("GET", "/rounds/T1/1").text
 
 

@@ -19,8 +19,8 @@ from playwright.sync_api import sync_playwright
 
 from service.evidence.sittings import SITTINGS
 from service.evidence.summaries import summary_keys
+from service.ledger.events.players import PlayersJoined
 from service.ledger.ledger import Ledger
-from service.ledger.players import JOINED
 from service.surveillance.directory import MOST_PSEUDONYMS
 from tools.harness.chromium import launch_chromium
 from tools.harness.venue import PASSWORD, Venue, pitwatch
@@ -65,8 +65,8 @@ def measure(venue: Venue, guests: list[str]) -> None:
 
     guest, regular, *others = guests[:: max(1, len(guests) // MOST_PSEUDONYMS)][: MOST_PSEUDONYMS + 1]
     with Ledger(venue.config.database) as ledger:
-        earlier = next(ledger.entries(JOINED), None)
-    regular = earlier.data["player"] if earlier else regular
+        earlier = next(ledger.entries(PlayersJoined.type), None)
+    regular = earlier.read(PlayersJoined).player if earlier else regular
     for other in () if earlier else others:
         venue.post("/api/pit/players/join", {"id": other, "player": regular, "other": other}).raise_for_status()
     print(f"{venue.view()['round'] - 1:,} rounds, {len(guests):,} pseudonyms. The target is {TARGET_MS} ms.")

@@ -38,11 +38,12 @@ from service.evidence.exports.output import add_member, new_archive, output_to
 from service.evidence.history import History
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot, Venue
-from service.evidence.trials import TRIAL_DECLARED, statements_of
+from service.evidence.trials import statements_of
 from service.games.game import Json
 from service.ledger.closed import ROUND_CORRECTED, ClosedRound
 from service.ledger.digest_file import remembered_digests
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.reporting import TrialDeclared
 from service.ledger.ledger import Ledger
 from service.ledger.signing import signing_key
 
@@ -108,7 +109,7 @@ class _Events:
 
 def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path: Path) -> None:
     bounds, trial = history.sources[0].filter, history.trial
-    if trial and not statements_of(snapshot.entries(TRIAL_DECLARED), trial.name):
+    if trial and not statements_of(snapshot.entries(TrialDeclared.type), trial.name):
         raise BadInput(
             f"This bundle would end at event {snapshot.as_of}, before the trial {trial.name!r} was added, so it cannot "
             "name it. Choose the trial's tables and days instead, or wait until the delay on unturned cards has passed."

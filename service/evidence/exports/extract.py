@@ -12,26 +12,27 @@ from service.evidence.concealed import ConcealedSnapshot
 from service.evidence.gaps import gaps_in
 from service.evidence.history import History
 from service.evidence.snapshot import Snapshot
-from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of, trials_in
+from service.evidence.trials import Trial, statements_of, trials_in
 from service.games.alerts import AlertRaised
 from service.ledger.adjustments import Adjustment, adjustments_in
-from service.ledger.alerts import ACKNOWLEDGED, closed_by, place_of, subject_of
+from service.ledger.alerts import closed_by, place_of, subject_of
 from service.ledger.audience import OUTSIDER, audience_in_files, may_see
-from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.notes import AlertAcknowledged, DisputeNoted
 from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.events.players import PlayerEvent, PlayerParted, PlayersJoined
+from service.ledger.events.reporting import DailyFiguresGiven, TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS, RulesConfigured, RulesLostInRestore
-from service.ledger.players import JOINED, PARTED
+from service.ledger.events.venue import ClockStepped
 from service.tables.chips import SESSION_ENTRIES, chip_sessions
 from service.tables.recorded_rules import RecordedRules
 from service.tables.rule_changes import RuleHistory
 
-DAILY_FIGURES = "daily_figures_given"
 _DEVICE_CHANGED = "device_changed"
-_AFTER_THE_ROUND = (ROUND_CORRECTED, "dispute_noted")
+_AFTER_THE_ROUND = (ROUND_CORRECTED, DisputeNoted.type)
 
 
 def may_go_in_a_bundle(entry: Entry) -> bool:
@@ -127,7 +128,7 @@ class Extract:
         yield from self._joinings()
         yield from (each for each in snapshot.entries(ChipsCounted.type) if _session_of(each) in self._sessions)
         if not self._selection.is_narrowed and self._mode != "practice":
-            yield from snapshot.entries(DAILY_FIGURES)
+            yield from snapshot.entries(DailyFiguresGiven.type)
 
     def _adjustments(self) -> Iterator[Entry]:
         """With the totals from paper, each period's from first to last."""
@@ -160,7 +161,7 @@ class Extract:
     def _alerts(self) -> Iterator[Entry]:
         """Each with the acknowledgement that closed it."""
         answers = defaultdict(list)
-        for answer in self._snapshot.entries(ACKNOWLEDGED):
+        for answer in self._snapshot.entries(AlertAcknowledged.type):
             subject, through = closed_by(answer)
             if subject.mode in (None, self._mode):
                 answers[subject._replace(mode=None)].append((through, answer))
@@ -174,7 +175,7 @@ class Extract:
         if table and number:
             return self._has_round(table, number)
         is_within = self._bounds.has_table(table or "") and self._bounds.has_time(alert.time_ms)
-        return is_within and alert.data.get("mode", self._mode) == self._mode and not self._bounds.picks_rounds
+        return is_within and alert.read(AlertRaised).mode in (None, self._mode) and not self._bounds.picks_rounds
 
     def _outages(self) -> Iterator[Entry]:
         """When each device went and came back, if it was away during the selected days."""
@@ -208,15 +209,16 @@ class Extract:
             spells = entry.read(RulesLostInRestore).spells
             if any(self._has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms) for each in spells):
                 yield entry
-        for step in snapshot.entries(CLOCK_STEPPED):
-            if self._has_paper or bounds.overlaps(step.data["from_ms"], step.data["to_ms"]):
-                yield step
+        for entry in snapshot.entries(ClockStepped.type):
+            step = entry.read(ClockStepped)
+            if self._has_paper or bounds.overlaps(step.from_ms, step.to_ms):
+                yield entry
         yield from self._limits_set
         if self._recorded_rules.is_old_ledger:
             yield from snapshot.ledger.with_ids([1])  # which shows that it is
 
     def _trials(self) -> Iterator[Entry]:
-        statements = [*self._snapshot.entries(TRIAL_DECLARED)]
+        statements = [*self._snapshot.entries(TrialDeclared.type)]
         for trial in trials_in(statements):
             if self._has_trial(trial):
                 yield from statements_of(statements, trial.name)
@@ -231,17 +233,17 @@ class Extract:
 
     def _joinings(self) -> Iterator[Entry]:
         """Those that decide which of the selection's pseudonyms are one person."""
-        entries = [*self._snapshot.entries(JOINED, PARTED)]
+        entries = [*self._snapshot.entries(PlayersJoined.type, PlayerParted.type)]
         linked = defaultdict(set)
-        for data in (entry.data for entry in entries if entry.type == JOINED):
-            linked[data["player"]].add(data["other"])
-            linked[data["other"]].add(data["player"])
+        for joined in (entry.read(PlayersJoined) for entry in entries if entry.type == PlayersJoined.type):
+            linked[joined.player].add(joined.other)
+            linked[joined.other].add(joined.player)
         found, waiting = set(self._players), [*self._players]
         while waiting:
             new = linked[waiting.pop()] - found
             found |= new
             waiting += new
-        return (entry for entry in entries if entry.data["player"] in found)
+        return (entry for entry in entries if entry.read(PlayerEvent).player in found)
 
     def _session_ids(self) -> set[int]:
         """Chips are counted for a table, so a selection that picks rounds has no sessions."""

@@ -33,7 +33,8 @@ from service.ledger.closed import ROUND_OPENED
 from service.ledger.columns import Columns
 from service.ledger.digest_file import Digests
 from service.ledger.entry import VENUE, Entry
-from service.ledger.ledger import EPOCH_BEGAN, Ledger
+from service.ledger.events.venue import EpochBegan
+from service.ledger.ledger import Ledger
 from service.ledger.signing import public_key_path
 from service.tables.recorded_rules import RecordedRules
 
@@ -90,7 +91,7 @@ def verify_ledger(
     try:
         ledger = Ledger(config.database)
     except (LookupError, TypeError, ValueError):
-        raise Discrepancy(f"The ledger's {EPOCH_BEGAN} event was changed.") from None
+        raise Discrepancy(f"The ledger's {EpochBegan.type} event was changed.") from None
     with ledger, _opened([since] if since else checkpoints, trusted) as earlier:
         as_of, after = ledger.last_id(), earlier[0].as_of if since else 0
         starts = range(after, as_of, STRETCH_EVENTS)

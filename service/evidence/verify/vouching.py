@@ -16,9 +16,9 @@ from service.evidence.selection import RoundFilter
 from service.evidence.verify.chains import place_in_words
 from service.evidence.verify.overlap import rounds_in_common
 from service.evidence.verify.proofs import Proof
-from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.closed import ROUND_CORRECTED
 from service.ledger.entry import GENESIS, VENUE, chain_hash
+from service.ledger.events.venue import ClockStepped
 
 _ASK_THE_LEDGER = "check it against the ledger, with --config"
 
@@ -175,8 +175,8 @@ class CheckpointCheck:
             yield f"{said}. The bundle says that the server's clock was put back: have the venue show that it was."
 
     def _clock_went_back(self, after: int) -> bool:
-        steps = (step for step in self._bundle.entries(CLOCK_STEPPED) if step.id > after)
-        return any(step.data["to_ms"] < step.data["from_ms"] for step in steps)
+        steps = (entry.read(ClockStepped) for entry in self._bundle.entries(ClockStepped.type) if entry.id > after)
+        return any(step.to_ms < step.from_ms for step in steps)
 
     def _rounds_signed_for(self, tables: Collection[str]) -> int:
         closings = (closing for table in tables for closing in self._proof.closings.get(table, ()))

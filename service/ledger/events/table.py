@@ -60,15 +60,6 @@ class WatchSet(Event, frozen=True):
     watched: bool
 
 
-class PlayerWatched(Event, frozen=True):
-    """A player was put on the watchlist, or taken off it. From the player's page, it goes on the venue's chain."""
-
-    type = "player_watched"
-    player: str
-    watched: bool
-    reason: str | None  # the digest of a note in the personal file
-
-
 class StackMoved(Event, frozen=True):
     """A player bought in, topped up or cashed out."""
 
@@ -111,14 +102,6 @@ class RulingCounted(Event, frozen=True):
     sum: Money
     mode: str
     for_money: bool
-
-
-class DisputeNoted(Event, frozen=True):
-    """A supervisor noted a dispute. Its entry belongs to the finished round that was disputed."""
-
-    type = "dispute_noted"
-    note: str  # empty, except from a simulation or an earlier release
-    note_sha256: str = ""  # the digest of the note in the personal file, from which it can be erased
 
 
 class DeviceChanged(Event, frozen=True):

@@ -19,7 +19,7 @@ from service.evidence.sheets.problems import Header, Place, Remarks
 from service.evidence.sheets.times import DateOrder, date_order_in, parse_time_ms
 from service.games.money import Money
 from service.games.names import readable
-from service.reports.comparison.given import GivenDay
+from service.ledger.events.reporting import GivenDay
 
 T = TypeVar("T")
 

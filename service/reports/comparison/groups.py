@@ -8,9 +8,11 @@ from typing import Literal, NamedTuple
 from service.evidence.history import HistorySource
 from service.evidence.selection import RoundFilter
 from service.evidence.trials import Trial
-from service.ledger.players import JOINED, PARTED, Players
+from service.ledger.events.players import PlayerParted, PlayersJoined
+from service.ledger.events.reporting import DailyFiguresGiven
+from service.ledger.players import Players
 from service.reports.comparison.estimates import Estimate
-from service.reports.comparison.given import FIGURES_GIVEN, given_in
+from service.reports.comparison.given import given_in
 from service.reports.comparison.stints import Measure, RecordedDay, Stint, given_stint
 from service.reports.figures.reading import Days, calendar_of, days_at
 from service.reports.figures.report import ReportFigures
@@ -60,7 +62,7 @@ class Comparison:
         found: dict[Side, list[Stint]] = {side: [] for side in SIDES}
         for source in report.latest_sources:
             if source.trial:
-                players = Players(source.events.entries(JOINED, PARTED))
+                players = Players(source.events.entries(PlayersJoined.type, PlayerParted.type))
                 for side, stints in self._at(source, source.trial):
                     found[side] += _with_returning(stints, players)
         self.by_shift = {side: ComparedGroup([stint for stint in found[side] if stint.shift]) for side in SIDES}
@@ -93,7 +95,7 @@ class Comparison:
 
     def _given(self, source: HistorySource, recorded: list[Stint]) -> list[Stint]:
         known, starts_ms = {(stint.table[1].upper(), stint.day) for stint in recorded}, calendar_of(source).start_ms
-        given = given_in(source.events.entries(FIGURES_GIVEN))
+        given = given_in(source.events.entries(DailyFiguresGiven.type))
         within = [at for at in given if source.filter.has_table(at[0]) and source.filter.has_time(starts_ms(at[1]))]
         self.overruled += len(known.intersection(within))
         return [given_stint(source.venue.name, given[at]) for at in within if at not in known]

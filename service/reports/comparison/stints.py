@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
-from service.reports.comparison.given import GivenDay
+from service.ledger.events.reporting import GivenDay
 from service.reports.figures.days import DealerHour
 from service.reports.paper_totals import PaperTotals
 from service.tables.chips import ChipSession

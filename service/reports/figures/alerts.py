@@ -11,8 +11,9 @@ from typing import NamedTuple
 from service.evidence.history import History, HistorySource
 from service.evidence.snapshot import Venue
 from service.games.alerts import AlertRaised
-from service.ledger.alerts import ACKNOWLEDGED, Subject, closed_by, place_of, subject_of
+from service.ledger.alerts import Subject, closed_by, place_of, subject_of
 from service.ledger.entry import Entry
+from service.ledger.events.notes import AlertAcknowledged
 
 Rounds = dict[tuple[str, str], set[int]]  # the selected numbers, by venue and table
 
@@ -55,7 +56,7 @@ def _answers(history: History) -> dict[tuple[str, Subject], list[tuple[int, Entr
     """By venue and subject. A report is of one mode, so that is left out of the subject."""
     answers: dict[tuple[str, Subject], list[tuple[int, Entry]]] = defaultdict(list)
     for source in history.sources:
-        for entry in source.events.entries(ACKNOWLEDGED):
+        for entry in source.events.entries(AlertAcknowledged.type):
             subject, through = closed_by(entry)
             if subject.mode in (None, history.mode):
                 answers[source.venue.id, subject._replace(mode=None)].append((through, entry))

@@ -8,9 +8,10 @@ from operator import itemgetter
 from service.basics.clock import HOUR_MS
 from service.evidence.history import HistorySource
 from service.evidence.selection import RoundFilter
-from service.evidence.trials import TRIAL_DECLARED, Trial, statements_of
+from service.evidence.trials import Trial, statements_of
 from service.games.game import Json
 from service.games.house.rules import stored_rules
+from service.ledger.events.reporting import TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPeriod
 from service.reports.figures.by_game import NameAtVenue, TableHour
 from service.reports.figures.hands import Terms
@@ -50,8 +51,8 @@ def _terms(rules: Json) -> Terms | None:
 def _declarations(source: HistorySource, trial: Trial) -> dict[str, list[Declaration]]:
     """By the trial's statements, and by changes approved since it began. An edit of the file declares nothing."""
     declared: dict[str, list[Declaration]] = defaultdict(list)
-    for entry in statements_of(source.events.entries(TRIAL_DECLARED), trial.name):
-        for table, rules in entry.data["rules"].items():
+    for entry in statements_of(source.events.entries(TrialDeclared.type), trial.name):
+        for table, rules in entry.read(TrialDeclared).rules.items():
             declared[table].append((entry.time_ms, _terms(rules)))
     for change in changes_in(source._replace(filter=RoundFilter(start_ms=trial.start_ms)))[0]:
         for table in change.was.keys() & declared.keys():

@@ -7,7 +7,8 @@ from service.evidence.history import History
 from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.entry import Entry
-from service.ledger.notes import DISPUTE_NOTED, Notes, words_in
+from service.ledger.events.notes import DisputeNoted
+from service.ledger.notes import Notes, words_in
 from service.reports.figures.alerts import Rounds, alerts_of, entries_about
 from service.reports.figures.by_game import NameAtVenue
 from service.reports.figures.reading import Days
@@ -50,7 +51,7 @@ class Incidents:
 
     def _add_disputes_and_alerts(self, history: History, rounds: Rounds) -> None:
         notes = _NoteReader(history)
-        for venue, entry in entries_about(history, rounds, DISPUTE_NOTED):
+        for venue, entry in entries_about(history, rounds, DisputeNoted.type):
             note = notes.text(venue, entry) or "Kept at the venue. A bundle holds no notes."
             self.disputes.add(_item(venue, entry, entry.supervisor or entry.actor, note))
         for venue, entry, table, number, answer in alerts_of(history, rounds):

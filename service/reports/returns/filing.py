@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
+from msgspec.structs import asdict
+
 from service.basics import formatting
 from service.basics.clock import now_ms
 from service.basics.errors import BadInput
@@ -19,12 +21,11 @@ from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import modes_played
 from service.ledger.adjustments import adjustments_in
 from service.ledger.clock_steps import was_jumped_past
-from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
+from service.ledger.events.reporting import ReturnFiled
 from service.reports.returns.books import Books
 from service.reports.returns.statement import Restatement, Statement, total
-
-RETURN_FILED = "return_filed"
 
 Status = Literal["open", "not filed", "filed", "restated"]
 
@@ -35,7 +36,7 @@ class Filing(NamedTuple):
 
     @property
     def statement(self) -> Statement:
-        return Statement.model_validate_json(self.entry.data_json)
+        return Statement(**asdict(self.entry.read(ReturnFiled)))
 
 
 class Return(NamedTuple):
@@ -80,9 +81,10 @@ class Returns:
             last = _next_month(start) - timedelta(days=1)
         self._books = Books(snapshot, self._mode, first, last)
         self._filings: dict[str, list[Filing]] = {}
-        for entry in snapshot.ledger.entries(RETURN_FILED, as_of=snapshot.as_of):
-            if (data := entry.data)["mode"] == self._mode:
-                filings = self._filings.setdefault(data["month"], [])
+        for entry in snapshot.ledger.entries(ReturnFiled.type, as_of=snapshot.as_of):
+            filed = entry.read(ReturnFiled)
+            if filed.mode == self._mode:
+                filings = self._filings.setdefault(filed.month, [])
                 filings.append(Filing(len(filings) + 1, entry))
 
     def months(self) -> list[str]:
@@ -114,10 +116,10 @@ class Returns:
         if due.status == "filed":
             return False
         with ledger.transaction():
-            meanwhile = ledger.entries(RETURN_FILED, after=self._snapshot.as_of)
-            if any(entry.data["month"] == due.now.month for entry in meanwhile):
+            meanwhile = ledger.entries(ReturnFiled.type, after=self._snapshot.as_of)
+            if any(entry.read(ReturnFiled).month == due.now.month for entry in meanwhile):
                 raise BadInput(f"Somebody else has just filed the return for {name}.")
-            ledger.append(VENUE, [Draft(RETURN_FILED, due.now.model_dump(mode="json"))], by)
+            ledger.append(VENUE, [ReturnFiled(**due.now.model_dump())], by)
         return True
 
     def _statement(self, month: str, start: date, end_ms: int) -> Statement:

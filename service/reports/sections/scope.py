@@ -7,7 +7,8 @@ from service.basics import formatting
 from service.basics.formatting import counted
 from service.evidence.bundles.reader import Bundle
 from service.evidence.history import HistorySource
-from service.evidence.trials import TRIAL_DECLARED, statements_of
+from service.evidence.trials import statements_of
+from service.ledger.events.reporting import TrialDeclared
 from service.reports.document import Block, Facts
 from service.reports.figures.report import ReportFigures
 
@@ -53,7 +54,7 @@ def _trial(source: HistorySource) -> Iterator[tuple[str, str]]:
         yield "Proprietor", trial.proprietor
         yield "Licence", trial.licence
         # Dates chosen after the play can flatter it, so the reader is told when they were fixed.
-        statements = statements_of(source.events.entries(TRIAL_DECLARED), trial.name)
+        statements = statements_of(source.events.entries(TrialDeclared.type), trial.name)
         times = [formatting.moment(entry.time_ms, trial.calendar) for entry in statements]
         first, *amended = times or [f"After event {source.events.as_of}"]
         amendments = f"; amended {counted(len(amended), 'time')}, last on {amended[-1]}" if amended else ""

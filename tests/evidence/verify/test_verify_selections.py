@@ -9,9 +9,9 @@ import pytest
 
 from service.basics.clock import DAY_MS, now_ms
 from service.evidence.bundles.trees import Climb, nodes_over, parent_digest
-from service.ledger.clock_steps import CLOCK_STEPPED
 from service.ledger.digest_file import path_of
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.venue import ClockStepped
 from service.ledger.ledger import Ledger
 from tests.support.evidence import Casino, members_of
 from tests.support.tampering import change_the_dealer, find, first_bad_event
@@ -62,7 +62,7 @@ def test_rounds_cannot_be_recorded_again_later_under_the_old_date(casino, monkey
     casino.play()
     result = casino.against("6.checkpoint.zip")
     assert result.exit_code == 1 and "but was recorded after it" in result.stdout
-    casino.ledger.append(VENUE, [Draft(CLOCK_STEPPED, {"from_ms": now_ms(), "to_ms": then_ms})])
+    casino.ledger.append(VENUE, [Draft(ClockStepped.type, {"from_ms": now_ms(), "to_ms": then_ms})])
     result = casino.against("6.checkpoint.zip")
     assert result.exit_code == 0 and "says that the server's clock was put back" in result.stdout
 
