@@ -13,7 +13,7 @@ from service.config.settings import Config
 from service.ledger.entry import VENUE
 from service.ledger.events.venue import ServiceStarted, ServiceStopped
 from service.ledger.ledger import Ledger
-from service.ledger.staff import Staff
+from service.ledger.staff import StaffLogins
 from service.ledger.store import DiskFailed, claim
 from service.runtime.asking import Answerer
 from service.runtime.blank_events import BlankEvents
@@ -31,7 +31,7 @@ from service.web.audit import audit
 from service.web.audit_log import audit_log
 from service.web.audit_round import rounds
 from service.web.cameras import cameras
-from service.web.context import Parts
+from service.web.context import ServiceParts
 from service.web.messages import install_messages
 from service.web.metrics import install_metrics
 from service.web.odds import odds
@@ -41,7 +41,7 @@ from service.web.paper import paper
 from service.web.pit import install_pit
 from service.web.proxy import behind_proxy
 from service.web.push import Pusher
-from service.web.rate import Rates
+from service.web.rate import RateLimits
 from service.web.returns import returns
 from service.web.rules import rules
 from service.web.socket_limit import SocketLimit, new_socketio
@@ -67,7 +67,7 @@ BLUEPRINTS = (
 )
 
 
-class Worker(Protocol):
+class BackgroundWorker(Protocol):
     """A part with a thread or a process of its own."""
 
     def start(self) -> None: ...
@@ -79,7 +79,7 @@ class Service:
     def __init__(self, config: Config, plan: StartPlan | None = None) -> None:
         self._claim = claim(config.database)
         ledger = Ledger(config.database, create=True)
-        staff = Staff(ledger, config.login_hours)
+        staff = StaffLogins(ledger, config.login_hours)
         sheets = Answerer("paper", "--", str(config.database))
         floor = Floor(config, ledger, sheets.ask, plan)
 
@@ -95,13 +95,15 @@ class Service:
         limit = SocketLimit(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
         self.wsgi = behind_proxy(limit) if config.behind_proxy else limit
 
-        self.parts = app.extensions["pitwatch"] = Parts(config, ledger, staff, floor, pusher, Rates(), sheets)
+        self.parts = app.extensions["pitwatch"] = ServiceParts(
+            config, ledger, staff, floor, pusher, RateLimits(), sheets
+        )
         install_metrics(app, self.parts)
         app.before_request(guard)
 
         venue_cameras = app.extensions["cameras"] = VenueCameras(config, ledger, floor)
 
-        self.workers: list[Worker] = [pusher, floor, limit, board, personal_monitor, venue_cameras]
+        self.workers: list[BackgroundWorker] = [pusher, floor, limit, board, personal_monitor, venue_cameras]
         if config.tables:
             self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))

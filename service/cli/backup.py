@@ -14,7 +14,7 @@ from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE
 from service.ledger.events.venue import BackupMade
 from service.ledger.ledger import Ledger
-from service.ledger.personal import Personal
+from service.ledger.personal import PersonalFile
 from service.ledger.whole_files import alone_in
 
 
@@ -44,7 +44,7 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
                 raise_alert(ledger, AlertKind.BACKUP_MENDED, message)
         if schedule:
             backups.prune(ledger, folder, schedule.keep)
-        Personal(config.database).back_up(folder, ledger.venue_id)
+        PersonalFile(config.database).back_up(folder, ledger.venue_id)
 
 
 @click.command()

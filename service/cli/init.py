@@ -12,7 +12,7 @@ from service.cli.user import password_option, read_password
 from service.config.settings import load_config
 from service.ledger.ledger import Ledger
 from service.ledger.signing import public_key_path, signing_key
-from service.ledger.staff import Staff
+from service.ledger.staff import StaffLogins
 
 STARTER = Path(__file__).parent.parent / "config" / "starter"
 
@@ -52,7 +52,7 @@ def init(supervisor: str | None, password_stdin: bool, path: Path) -> None:
     signing_key(config.signing_key_path)
     click.echo(f"Give auditors the public key, {public_key_path(config.signing_key_path)}", err=True)
     with Ledger(config.database, create=True) as ledger:
-        staff = Staff(ledger)
+        staff = StaffLogins(ledger)
         if any(person.role == "supervisor" for person in staff.people.all()):
             click.echo("There is a supervisor already. `pitwatch user add` adds more.", err=True)
         else:

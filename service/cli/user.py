@@ -12,7 +12,7 @@ from service.config.settings import Config
 from service.games.game import Refusal
 from service.ledger.ledger import Ledger
 from service.ledger.people import ROLES, Role
-from service.ledger.staff import Staff, is_locked
+from service.ledger.staff import StaffLogins, is_locked
 
 password_option = click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 
@@ -27,9 +27,9 @@ def read_password(from_stdin: bool) -> str:
 
 
 @contextmanager
-def _staff(config: Config) -> Iterator[Staff]:
+def _staff(config: Config) -> Iterator[StaffLogins]:
     with Ledger(config.database, create=True) as ledger:
-        yield Staff(ledger)
+        yield StaffLogins(ledger)
 
 
 @click.group()

@@ -14,7 +14,7 @@ from service.demo.filmed_table import FilmedTable
 from service.games.game import Refusal
 from service.ledger.ledger import Ledger
 from service.ledger.people import ROLES, Role
-from service.ledger.staff import Staff
+from service.ledger.staff import StaffLogins
 from service.simulation.trial import Plan, simulate
 from service.tables.floor import Floor
 
@@ -49,7 +49,7 @@ def set_up(folder: Path, listen: str) -> Config:
     with Ledger(config.database, create=True) as ledger:
         simulate(ledger, config, _HISTORY)
         for name, role in _PEOPLE.items():
-            Staff(ledger).add(name, role, PASSWORD)
+            StaffLogins(ledger).add(name, role, PASSWORD)
     (folder / _MARK).touch()
     return config
 

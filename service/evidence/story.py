@@ -11,7 +11,7 @@ from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundOpened
 from service.ledger.entry import Entry
 from service.ledger.events.notes import DisputeNoted
-from service.ledger.notes import words_in
+from service.ledger.notes import permanent_note
 from service.tables.arrangements import TABLE_EVENTS
 from service.tables.rounds import Round
 
@@ -51,7 +51,7 @@ def plain_name(event_type: str) -> str:
 
 
 def told(
-    entries: Iterable[Entry], currency: str, note_on: Callable[[Entry], str] = words_in
+    entries: Iterable[Entry], currency: str, note_on: Callable[[Entry], str] = permanent_note
 ) -> Iterator[tuple[Entry, str]]:
     """One round's entries, from its opening. The sentences name unturned cards, but never the next round's.
 

@@ -32,7 +32,7 @@ _OCCASIONS = {
 }
 
 
-class Wording(NamedTuple):
+class LogWording(NamedTuple):
     currency: str
     calendar: Calendar
 
@@ -67,7 +67,7 @@ def _with_note(sentence: str, data: Json) -> str:
     return f"{sentence}: {data['note']}" if data["note"] else f"{sentence}."
 
 
-Sentence = str | Callable[[Wording, Json], str]
+Sentence = str | Callable[[LogWording, Json], str]
 """Text is filled in with the entry's data."""
 
 TOPICS: dict[str, dict[str, Sentence]] = {
@@ -103,7 +103,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
         "currency_set": "The currency is {currency}.",
         "gaming_days_set": "Gaming days start at {start}.",
     },
-    "Counts": {"chips_counted": Wording.chips},
+    "Counts": {"chips_counted": LogWording.chips},
     "Alerts": {"alert_acknowledged": lambda _, data: _with_note(f"Acknowledged “{data['message']}”", data)},
     "Players and cases": {
         "player_watched": lambda _, data: (
@@ -135,7 +135,7 @@ TOPICS: dict[str, dict[str, Sentence]] = {
     "Service": {
         "service_started": "The service started.",
         "service_stopped": "The service stopped.",
-        "clock_stepped": Wording.step,
+        "clock_stepped": LogWording.step,
         "camera_token_issued": "Issued a token to the {view} camera.",
         "spots_set": "Marked the camera's betting spots.",
         "chips_set": "Showed the camera the table's chips.",
@@ -146,7 +146,7 @@ _SENTENCES = {entry_type: (topic, each) for topic, types in TOPICS.items() for e
 _ALL_TYPES = {*_SENTENCES, *ON_VENUE_CHAIN} - {AlertRaised.type}  # alerts have a page of their own
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     id: int  # for paging only: on the page, a gap in these numbers would give a hidden case away
     time_ms: int
     topic: str
@@ -164,18 +164,18 @@ class LogQuery(NamedTuple):
 
 
 class LogPage(NamedTuple):
-    lines: list[Line]
+    lines: list[LogLine]
     older: int | None  # the `before` of the next page
     read_to_ms: int | None  # where a search gave up before it had filled the page
 
 
-def read_log(ledger: Ledger, wording: Wording, query: LogQuery, reader: Reader, audiences: Audiences) -> LogPage:
+def read_log(ledger: Ledger, wording: LogWording, query: LogQuery, reader: Reader, audiences: Audiences) -> LogPage:
     """Newest first. What the reader may not see is dropped before any counting, so that paging cannot betray it."""
     during = (query.bounds.start_ms, query.bounds.end_ms)
     types = TOPICS.get(query.topic) or _ALL_TYPES
     streams = [newest_first(ledger, each, before=query.before, during=during) for each in types]
     entries = (entry for entry in heapq.merge(*streams, reverse=True) if may_see(reader, audiences.of_event(entry)))
-    words, lines = name_key(query.search).split(), list[Line]()
+    words, lines = name_key(query.search).split(), list[LogLine]()
     for entry in islice(entries, _MOST_READ):
         line = _line(ledger, entry, wording)
         if all(word in name_key(" ".join(line[2:])) for word in words):
@@ -186,7 +186,7 @@ def read_log(ledger: Ledger, wording: Wording, query: LogQuery, reader: Reader, 
     return LogPage(lines, unread.id + 1, unread.time_ms) if unread else LogPage(lines, None, None)
 
 
-def _line(ledger: Ledger, entry: Entry, wording: Wording) -> Line:
+def _line(ledger: Ledger, entry: Entry, wording: LogWording) -> LogLine:
     data, (topic, sentence) = entry.data, _SENTENCES.get(entry.type, ("Other", plain_name(entry.type)))
     if entry.type == NoteErased.type:
         (noted,) = ledger.with_ids([data["item"]])
@@ -194,4 +194,4 @@ def _line(ledger: Ledger, entry: Entry, wording: Wording) -> Line:
     text = sentence.format_map(data) if isinstance(sentence, str) else sentence(wording, data)
     table = (data.get("table") or "") if entry.chain == VENUE else entry.chain
     by = " with ".join(dict.fromkeys(filter(None, (entry.actor, entry.supervisor))))
-    return Line(entry.id, entry.time_ms, topic, table, by, text.strip(), data.get("player") or "")
+    return LogLine(entry.id, entry.time_ms, topic, table, by, text.strip(), data.get("player") or "")

@@ -7,7 +7,7 @@ from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.ledger import Ledger
 
 
-class Subject(NamedTuple):
+class AlertSubject(NamedTuple):
     """Alerts with the same subject are repeats. An acknowledgement closes them, up to the one that it names."""
 
     kind: AlertKind
@@ -21,7 +21,7 @@ def raise_alert(ledger: Ledger, kind: AlertKind, message: str, table: str | None
     ledger.append(VENUE, [Draft.of(AlertRaised(kind, message, table))], by)
 
 
-def place_of(alert: Entry) -> tuple[str | None, int | None]:
+def table_and_round_of(alert: Entry) -> tuple[str | None, int | None]:
     """Its table and round. A table raises an alert on its own chain, and the detectors name one on the venue's."""
     if alert.chain != VENUE:
         return alert.chain, alert.round
@@ -29,14 +29,14 @@ def place_of(alert: Entry) -> tuple[str | None, int | None]:
     return raised.table, raised.round
 
 
-def subject_of(alert: Entry, mode: str | None) -> Subject:
+def subject_of(alert: Entry, mode: str | None) -> AlertSubject:
     raised = alert.read(AlertRaised)
-    table, _ = place_of(alert)
+    table, _ = table_and_round_of(alert)
     about = (raised.player or raised.seat) if table else raised.message
-    return Subject(raised.kind, table, about, mode)
+    return AlertSubject(raised.kind, table, about, mode)
 
 
-def closed_by(acknowledgement: Entry) -> tuple[Subject, int]:
+def closed_by(acknowledgement: Entry) -> tuple[AlertSubject, int]:
     """The subject, and the id of the last of its alerts that is closed."""
     data = acknowledgement.data
-    return Subject(AlertKind(data["kind"]), data["table"], data["about"], data["mode"]), data["through"]
+    return AlertSubject(AlertKind(data["kind"]), data["table"], data["about"], data["mode"]), data["through"]

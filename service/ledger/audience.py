@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from service.games.alerts import AlertKind, AlertRaised
-from service.ledger.alerts import place_of
+from service.ledger.alerts import table_and_round_of
 from service.ledger.card_delay import CardDelay, is_within_delay
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
@@ -172,7 +172,7 @@ def audience_in_files(entry: Entry) -> Audience:
 
 def _is_about_the_venue(alert: Entry) -> bool:
     """Whether an alert tells of the venue's logins, service or watchlist, rather than of play at a table."""
-    table, _ = place_of(alert)
+    table, _ = table_and_round_of(alert)
     return table is None or alert.read(AlertRaised).kind is AlertKind.WATCHED_PLAYER_SEATED
 
 

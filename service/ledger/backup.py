@@ -20,7 +20,7 @@ from service.ledger.entry import Entry
 from service.ledger.events.venue import BackupMade, EpochBegan
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import Ledger
-from service.ledger.personal import Personal, personal_path
+from service.ledger.personal import PersonalFile, personal_path
 from service.ledger.store import DiskFailed, claim
 from service.ledger.whole_files import draft_in, put_in_place
 
@@ -129,14 +129,14 @@ def restore(
 
 def _restore_personal_file(database: Path, folder: Path, venue_id: str) -> list[str]:
     """Takes in the folder's copies of any personal file that was lost. Gives what could not be brought back."""
-    personal, losses = Personal(database), []
+    personal, losses = PersonalFile(database), []
     try:
         copies = personal.unknown_copies(folder, venue_id)
     except DiskFailed:
         return [f"{personal.path} cannot be read. Move it away and restore again, to bring back the names and notes."]
     for copy in copies:
         try:
-            personal.take_in(copy)
+            personal.merge_backup(copy)
         except BadInput as problem:
             losses.append(str(problem))
     return losses

@@ -32,7 +32,7 @@ _EVENTS = (
 )
 
 
-class Unconfirmed(NamedTuple):
+class UnconfirmedChanges(NamedTuple):
     """The changes to one login that nobody had confirmed, from one entry of the ledger on."""
 
     since: int = 0
@@ -53,10 +53,10 @@ class LoginHolders:
 
     def __init__(self, ledger: _EntrySource) -> None:
         self._ledger, self._read_to, self._lock = ledger, 0, threading.Lock()
-        self._history: dict[str, list[Unconfirmed]] = defaultdict(list)
+        self._history: dict[str, list[UnconfirmedChanges]] = defaultdict(list)
         self._disabled: set[str] = set()
 
-    def unconfirmed(self, name: str, as_of: int | None = None) -> Unconfirmed:
+    def unconfirmed(self, name: str, as_of: int | None = None) -> UnconfirmedChanges:
         """What is unconfirmed about a login now, or was at the entry `as_of`."""
         with self._lock:
             self._catch_up()
@@ -79,9 +79,9 @@ class LoginHolders:
             advice = "Ask somebody else."
         raise Refusal("own_action", f"{signer} cannot be the second person to {first}, {why}. {advice}")
 
-    def _unconfirmed(self, name: str, as_of: int | None = None) -> Unconfirmed:
+    def _unconfirmed(self, name: str, as_of: int | None = None) -> UnconfirmedChanges:
         newest_first = reversed(self._history.get(name, ()))
-        return next((each for each in newest_first if as_of is None or each.since <= as_of), Unconfirmed())
+        return next((each for each in newest_first if as_of is None or each.since <= as_of), UnconfirmedChanges())
 
     def _catch_up(self) -> None:
         last = self._ledger.last_id()
@@ -93,7 +93,7 @@ class LoginHolders:
     def _take(self, entry: Entry) -> None:
         name = entry.data["name"]
         if entry.type == LoginChangeConfirmed.type:
-            self._history[name].append(Unconfirmed(entry.id))
+            self._history[name].append(UnconfirmedChanges(entry.id))
             return
         if entry.type == PersonDisabled.type:
             self._disabled.add(name)
@@ -105,4 +105,4 @@ class LoginHolders:
         if entry.actor not in ("", name):
             before = self._unconfirmed(name)
             holders = before.holders | self._unconfirmed(entry.actor).holders | {entry.actor}
-            self._history[name].append(Unconfirmed(entry.id, (*before.changes, entry), holders - {name}))
+            self._history[name].append(UnconfirmedChanges(entry.id, (*before.changes, entry), holders - {name}))

@@ -16,14 +16,14 @@ from service.ledger.events.players import PlayerWatched
 from service.ledger.ledger import Ledger
 from service.ledger.once import unused_receipt
 from service.ledger.people import Person
-from service.ledger.personal import Personal
+from service.ledger.personal import PersonalFile
 from service.ledger.store import DiskFailed
 
 _FOLDER = "notes"
 _WITH_NOTES = (DisputeNoted.type, AlertAcknowledged.type, ShiftHandedOver.type)
 
 
-class Place(NamedTuple):
+class NoteLocation(NamedTuple):
     """Where a note is in the personal file."""
 
     folder: str
@@ -35,7 +35,7 @@ def note_fields(digest: str) -> Json:
     return {"note": "", "note_sha256": digest}
 
 
-def words_in(entry: Entry) -> str:
+def permanent_note(entry: Entry) -> str:
     """The note that an event holds itself, as those of earlier releases and of simulations do. Otherwise empty."""
     return str(entry.data.get("note", ""))
 
@@ -44,12 +44,12 @@ def folder_of_watches(player: str) -> str:
     return f"player {player}"
 
 
-def place_of_note(entry: Entry) -> Place | None:
+def location_of_note(entry: Entry) -> NoteLocation | None:
     data = entry.data
     if entry.type == PlayerWatched.type and data["reason"]:
-        return Place(folder_of_watches(data["player"]), data["reason"])
+        return NoteLocation(folder_of_watches(data["player"]), data["reason"])
     if entry.type in _WITH_NOTES and "note_sha256" in data:
-        return Place(_FOLDER, data["note_sha256"])
+        return NoteLocation(_FOLDER, data["note_sha256"])
     return None
 
 
@@ -61,7 +61,7 @@ def require_right_to_erase(by: Person, author: str) -> None:
 class Notes:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._personal = Personal(ledger.store.path)
+        self._personal = PersonalFile(ledger.store.path)
         self._erasures: dict[int, Entry] = {}  # by the id of the event whose note was erased
         self._read_to = 0
         self._lock = threading.RLock()
@@ -76,7 +76,7 @@ class Notes:
         if erased := self._erased_note_of(chain, request_id):
             yield erased.digest  # a late resend must not bring the words back
             return
-        paper = self._personal.text_paper(text, f"{chain} {request_id}")
+        paper = self._personal.salted_text(text, f"{chain} {request_id}")
         yield paper.digest
         self._personal.keep(folder, paper)
         if self._erased_note_of(chain, request_id):  # between the event and its words
@@ -89,9 +89,9 @@ class Notes:
     def view(self, entry: Entry) -> Json:
         """An event's note for a page. Its `state` is kept, erased, missing, or permanent if it is in the event."""
         about = {"id": entry.id, "author": author_of(entry)}
-        place = place_of_note(entry)
+        place = location_of_note(entry)
         if place is None:
-            return about | {"state": "permanent", "text": words_in(entry)}
+            return about | {"state": "permanent", "text": permanent_note(entry)}
         if erasure := self._all_erasures().get(entry.id):
             text = f"The note was erased by {erasure.actor}."
             return about | {"state": "erased", "text": text, "erased_ms": erasure.time_ms}
@@ -106,7 +106,7 @@ class Notes:
     def erase(self, request_id: str, item: int, by: Person) -> None:
         """Erases the note of the event with the id `item`. Only the first erasure of it goes on record."""
         entry = self._ledger.entry(item)
-        place = place_of_note(entry) if entry else None
+        place = location_of_note(entry) if entry else None
         if not entry or not place:
             raise Refusal("no_such_item", f"Event {item} has no note that can be erased.")
         require_right_to_erase(by, author_of(entry))
@@ -114,19 +114,19 @@ class Notes:
             receipt = unused_receipt(self._ledger, request_id, NoteErased.type, item)
             if receipt and item not in self._all_erasures():
                 self._ledger.append(VENUE, [Draft(NoteErased.type, {"item": item})], by.name, receipt=receipt)
-        self._personal.forget(papers=[place])
+        self._personal.forget(documents=[place])
 
     def finish_erasing(self) -> None:
         """Erases what the ledger says is erased. The personal file may have failed then, or been restored since."""
         erased = self._ledger.with_ids(list(self._all_erasures()))
-        self._personal.forget(papers=filter(None, map(place_of_note, erased)))
+        self._personal.forget(documents=filter(None, map(location_of_note, erased)))
 
-    def _erased_note_of(self, chain: str, request_id: str) -> Place | None:
+    def _erased_note_of(self, chain: str, request_id: str) -> NoteLocation | None:
         """Where a request's note was, if the request was carried out and the note has been erased since."""
         query = "SELECT event_id FROM commands WHERE chain = ? AND id = ?"
         for (item,) in self._ledger.store.rows(query, [chain, request_id]):
             if item in self._all_erasures() and (entry := self._ledger.entry(item)):
-                return place_of_note(entry)
+                return location_of_note(entry)
         return None
 
     def _all_erasures(self) -> dict[int, Entry]:

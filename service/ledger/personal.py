@@ -58,7 +58,7 @@ _ENDING = 3
 _SALT_DIGITS = 64
 
 
-class Paper(NamedTuple):
+class PersonalDocument(NamedTuple):
     content: bytes
 
     @property
@@ -66,7 +66,7 @@ class Paper(NamedTuple):
         return sha256(self.content).hexdigest()
 
 
-class Holders(NamedTuple):
+class CardHolders(NamedTuple):
     """The players who have a card."""
 
     sure: list[str]
@@ -77,12 +77,12 @@ def personal_path(database: Path) -> Path:
     return database.with_name(f"{database.name}.personal")
 
 
-class Personal:
+class PersonalFile:
     def __init__(self, database: Path) -> None:
         self.path = personal_path(database)
         self._file = ErasableFile(self.path, _SCHEMA)
 
-    def text_paper(self, text: str, occasion: str) -> Paper:
+    def salted_text(self, text: str, occasion: str) -> PersonalDocument:
         """Salts a text, in the same way each time for one `occasion`.
 
         The salt is erased with the paper. After that nobody can test a guess against the digest, even with this file.
@@ -91,9 +91,9 @@ class Personal:
         with self._file.transaction() as file:
             file.execute("INSERT OR IGNORE INTO salts VALUES (?, ?)", [occasion, secrets.token_hex(_SALT_DIGITS // 2)])
             (salt,) = file.execute("SELECT salt FROM salts WHERE occasion = ?", [occasion]).fetchone()
-        return Paper(f"{salt}\n{text}".encode())
+        return PersonalDocument(f"{salt}\n{text}".encode())
 
-    def keep(self, folder: str, *papers: Paper) -> None:
+    def keep(self, folder: str, *papers: PersonalDocument) -> None:
         with self._file.transaction() as file:
             rows = [(folder, paper.digest, paper.content) for paper in papers]
             file.executemany("INSERT OR REPLACE INTO papers VALUES (?, ?, ?)", rows)
@@ -101,17 +101,17 @@ class Personal:
     def content(self, folder: str, digest: str) -> bytes | None:
         """None if it is gone, or no longer matches its hash."""
         found = self._file.column("SELECT content FROM papers WHERE folder = ? AND digest = ?", folder, digest)
-        return next((content for content in found if Paper(content).digest == digest), None)
+        return next((content for content in found if PersonalDocument(content).digest == digest), None)
 
     def text(self, folder: str, digest: str) -> str | None:
         content = self.content(folder, digest)
         return None if content is None else content.decode().partition("\n")[2]
 
     def erase(self, folder: str, digests: Iterable[str]) -> None:
-        self.forget(papers=[(folder, digest) for digest in digests])
+        self.forget(documents=[(folder, digest) for digest in digests])
 
     def forget(
-        self, *, names: Iterable[str] = (), cards: Collection[str] = (), papers: Iterable[tuple[str, str]] = ()
+        self, *, names: Iterable[str] = (), cards: Collection[str] = (), documents: Iterable[tuple[str, str]] = ()
     ) -> None:
         """Erases the `names` and the `cards` of these players, and `papers` by their folder and digest."""
         if cards:
@@ -122,7 +122,7 @@ class Personal:
         with self._file.erasing() as file:
             file.executemany("DELETE FROM names WHERE player = ?", [(player,) for player in names])
             file.executemany("DELETE FROM cards WHERE player = ?", [(player,) for player in cards])
-            for folder, digest in papers:
+            for folder, digest in documents:
                 _delete_paper(file, folder, digest)
 
     def name_of(self, pseudonyms: Collection[str]) -> str:
@@ -152,8 +152,8 @@ class Personal:
         tests = " AND ".join(["instr(key, ?)"] * len(words))
         return self._file.column(f"SELECT player FROM names WHERE {tests} ORDER BY key LIMIT {most:d}", *words)
 
-    def holders_of(self, card: MemberCard) -> Holders:
-        holders = Holders([], [])
+    def holders_of(self, card: MemberCard) -> CardHolders:
+        holders = CardHolders([], [])
         for key in self._keys():
             wanted = card.hashed(_hasher(key, "card"))
             numbers = orjson.dumps([wanted.number, *wanted.fields]).decode()
@@ -212,7 +212,7 @@ class Personal:
         except OSError:  # the daily backup reports a folder that is out of reach
             return []
 
-    def take_in(self, copy: Path) -> bool:
+    def merge_backup(self, copy: Path) -> bool:
         """Adds the backup of a lost file to whatever has been written since. False if it is not of a lost file.
 
         Raises DiskFailed if this file fails, and BadInput if the backup does.

@@ -48,7 +48,7 @@ def _supervises(person: Person) -> bool:
     return person.role == "supervisor" and bool(person.active)
 
 
-class Staff:
+class StaffLogins:
     def __init__(self, ledger: Ledger, login_hours: float = 12) -> None:
         self._ledger = ledger
         self._login_ms = int(login_hours * HOUR_MS)

@@ -6,7 +6,7 @@ from pathlib import Path
 from subprocess import PIPE
 
 from service.basics.processes import start_command
-from service.supervision.takings import Takings
+from service.supervision.takings import FloorTotals
 
 
 class BacklogFailed(Exception):
@@ -16,7 +16,7 @@ class BacklogFailed(Exception):
 class Backlog:
     """A run of `pitwatch add-up`, which brings a copy of the takings up to date."""
 
-    def __init__(self, database: Path, takings: Takings) -> None:
+    def __init__(self, database: Path, takings: FloorTotals) -> None:
         self._process = start_command("add-up", "--", str(database), stdin=PIPE, stdout=PIPE)
         self._waiter = ThreadPoolExecutor(1)
         self._output = self._waiter.submit(self._process.communicate, pickle.dumps(takings))
@@ -25,12 +25,12 @@ class Backlog:
     def is_over(self) -> bool:
         return self._output.done()
 
-    def result(self) -> Takings:
+    def result(self) -> FloorTotals:
         self._waiter.shutdown()
         if self._process.returncode:
             raise BacklogFailed(f"Adding up the day's rounds ended with status {self._process.returncode}.")
         output, _ = self._output.result()
-        takings: Takings = pickle.loads(output)
+        takings: FloorTotals = pickle.loads(output)
         return takings
 
     def end(self) -> None:

@@ -18,7 +18,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.people import People
 from service.ledger.store import DiskFailed
 from service.supervision.backlog import Backlog
-from service.supervision.takings import Takings, Tally
+from service.supervision.takings import FloorTotals, RunningTotals
 from service.supervision.tiles import TIMED, tile_of
 from service.surveillance.alerts import AlertQueue
 from service.tables.adjustments.approvers import Participants
@@ -39,11 +39,11 @@ class _Tile(NamedTuple):
     encoded: orjson.Fragment
 
 
-class Board:
+class FloorBoard:
     def __init__(self, config: Config, ledger: Ledger, floor: Floor, announce: Callable[[], None]) -> None:
         self._database, self._ledger, self._floor, self._announce = config.database, ledger, floor, announce
         self.alerts = AlertQueue(ledger, self._round_in_play, config.card_delay)
-        self._takings = Takings(config.calendar, now_ms(), ledger)
+        self._takings = FloorTotals(config.calendar, now_ms(), ledger)
         self._backlog: Backlog | None = None
         self._has_added_up = False
         self._people, self._away = People(ledger.store), set[str]()
@@ -122,7 +122,7 @@ class Board:
         self._has_added_up = True
 
     def _tile(self, table: Table, beat: int, now: int) -> _Tile:
-        tallies: dict[str, Tally] = self._takings.tables.get(table.id, {})
+        tallies: dict[str, RunningTotals] = self._takings.tables.get(table.id, {})
         alerts, old = self._alerts_at[1].get(table.id), self._state[1].get(table.id)
         sums = [(tally.rounds, tally.staked, tally.win, tally.rake, tally.pace(now)) for tally in tallies.values()]
         is_away = table.shown.round.arrangements.on_duty in self._away

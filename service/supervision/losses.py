@@ -25,7 +25,7 @@ from service.reports.returns.statement import total
 from service.tables.rule_changes import GameRules, RuleChange, RuleHistory
 
 
-class _Loss(NamedTuple):
+class _RestoreLoss(NamedTuple):
     kind: AlertKind
     message: str
     table: str | None = None
@@ -33,11 +33,11 @@ class _Loss(NamedTuple):
 
 def record_losses(config: Config, restored: Ledger) -> list[str]:
     """Raises an alert for each in the restored ledger, before that takes the other's place. Gives their messages."""
-    losses, spells, is_known = list[_Loss](), list[RulesPeriod](), False
+    losses, spells, is_known = list[_RestoreLoss](), list[RulesPeriod](), False
     types = (*RULE_EVENTS, ReturnFiled.type, TrialDeclared.type, PersonDisabled.type, PersonEnabled.type)
     for replaced in replaced_ledgers(config.database, restored, *types):
         try:
-            compared = _Comparison(config, restored, replaced)
+            compared = _RestoreComparison(config, restored, replaced)
             losses += [*compared.withdraw_again(), *compared.rules(), *compared.papers(), *compared.logins()]
             spells[:0], is_known = compared.spells(), True
         except UNPLAYABLE:  # damage may be why it is being replaced
@@ -49,7 +49,7 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
             "is no readable ledger to tell what came later. Check each table's pays against its layout, and that "
             "the returns, trials and logins are as you left them."
         )
-        losses.append(_Loss(AlertKind.RECORD_LOST, message))
+        losses.append(_RestoreLoss(AlertKind.RECORD_LOST, message))
     with restored.transaction():
         if spells:
             restored.append(VENUE, [Draft.of(RulesLostInRestore(spells))])
@@ -58,22 +58,22 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
     return [loss.message for loss in dict.fromkeys(losses)]
 
 
-class _Comparison:
+class _RestoreComparison:
     def __init__(self, config: Config, restored: Ledger, replaced: Replaced) -> None:
         self._config, self._restored, self._ended_ms = config, restored, replaced.ended_ms or now_ms()
         self._lost = {entry.id: entry for entry in replaced.entries if not is_in(restored, entry)}
         self._was = RuleHistory(entry for entry in replaced.entries if entry.type in RULE_EVENTS)
         self._now = RuleHistory(restored.entries(*RULE_EVENTS))
 
-    def withdraw_again(self) -> Iterator[_Loss]:
+    def withdraw_again(self) -> Iterator[_RestoreLoss]:
         for entry in self._lost.values():
             is_of_a_kept_proposal = entry.type == RuleChangeWithdrawn.type and entry.data["change"] not in self._lost
             if is_of_a_kept_proposal and not (change := self._now.changes[entry.data["change"]]).ended:
                 self._restored.append(VENUE, [Draft(RuleChangeWithdrawn.type, entry.data)], entry.actor)
                 message = f"The backup still had {self._named(change)}, which {entry.actor} withdrew later."
-                yield _Loss(AlertKind.RECORD_LOST, f"{message} It has been withdrawn again.")
+                yield _RestoreLoss(AlertKind.RECORD_LOST, f"{message} It has been withdrawn again.")
 
-    def rules(self) -> Iterator[_Loss]:
+    def rules(self) -> Iterator[_RestoreLoss]:
         for table in self._config.tables:
             configured = GameRules.of(table)
             was, now = (history.in_force(table.id, configured) for history in (self._was, self._now))
@@ -84,16 +84,16 @@ class _Comparison:
                     f"The restore changed the rules at {table.id}{lost}. It was playing {self._in_words(was)}. "
                     f"It now plays {self._in_words(now)}. Before it deals, check the layout or propose the change."
                 )
-                yield _Loss(AlertKind.RULES_LOST, message, table.id)
+                yield _RestoreLoss(AlertKind.RULES_LOST, message, table.id)
         for change in self._was.changes.values():
             if change.approved and change.approved.id in self._lost and not change.ended:
                 message = (
                     f"The restore lost {self._named(change)}. From {self._when(change.from_ms)} it was to be "
                     f"{self._in_words(change.offer)}. That will not happen unless it is approved again."
                 )
-                yield _Loss(AlertKind.RULES_LOST, message)
+                yield _RestoreLoss(AlertKind.RULES_LOST, message)
 
-    def papers(self) -> Iterator[_Loss]:
+    def papers(self) -> Iterator[_RestoreLoss]:
         for entry in self._lost.values():
             if entry.type == ReturnFiled.type:
                 filed = Filing(0, entry).statement
@@ -102,12 +102,12 @@ class _Comparison:
                     f"with a win of {money(total(filed.days).win, filed.currency)}. Check the month's figures "
                     "against the copy that you sent, and file it again."
                 )
-                yield _Loss(AlertKind.RECORD_LOST, message)
+                yield _RestoreLoss(AlertKind.RECORD_LOST, message)
             elif entry.type == TrialDeclared.type:
                 stated = f"what was stated of the trial “{entry.data['name']}” {self._signed(entry)}"
-                yield _Loss(AlertKind.RECORD_LOST, f"The restore lost {stated}. Add or amend it again.")
+                yield _RestoreLoss(AlertKind.RECORD_LOST, f"The restore lost {stated}. Add or amend it again.")
 
-    def logins(self) -> Iterator[_Loss]:
+    def logins(self) -> Iterator[_RestoreLoss]:
         latest = {
             entry.data["name"]: entry
             for entry in self._lost.values()
@@ -120,7 +120,7 @@ class _Comparison:
                 and person.active
             ):
                 message = f"The restore brought back the login {name}, disabled {self._signed(entry)}."
-                yield _Loss(AlertKind.RECORD_LOST, f"{message} Disable it again.")
+                yield _RestoreLoss(AlertKind.RECORD_LOST, f"{message} Disable it again.")
 
     def spells(self) -> list[RulesPeriod]:
         """A change that came due while the service was down counts too."""

@@ -6,17 +6,17 @@ from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
-from service.ledger.personal import Personal
+from service.ledger.personal import PersonalFile
 from service.ledger.store import DiskFailed
 from service.runtime.monitor import Monitor
 from service.surveillance.cases import Cases
-from service.surveillance.directory import Directory
+from service.surveillance.directory import PlayerDirectory
 
 
 class PersonalFileMonitor(Monitor):
-    def __init__(self, config: Config, ledger: Ledger, directory: Directory, notes: Notes, cases: Cases) -> None:
+    def __init__(self, config: Config, ledger: Ledger, directory: PlayerDirectory, notes: Notes, cases: Cases) -> None:
         super().__init__(config, ledger)
-        self._personal = Personal(config.database)
+        self._personal = PersonalFile(config.database)
         self._directory, self._notes, self._cases = directory, notes, cases
         self._may_hold_erased = True  # at the start, after a failure, and after a backup was taken in
 
@@ -40,7 +40,7 @@ class PersonalFileMonitor(Monitor):
         folder, venue_id = self._config.backup_folder, self._ledger.venue_id
         for copy in self._personal.unknown_copies(folder, venue_id):
             try:
-                was_needed = self._personal.take_in(copy)
+                was_needed = self._personal.merge_backup(copy)
             except DiskFailed:
                 raise
             except BadInput as problem:
@@ -58,6 +58,6 @@ class PersonalFileMonitor(Monitor):
     def _erase_again(self) -> None:
         """Erases all that the ledger says is erased, and the cards that earlier releases stored as names."""
         self._directory.finish_forgetting()
-        self._directory.mend_names()
+        self._directory.move_cards_out_of_names()
         self._notes.finish_erasing()
         self._cases.finish_erasing(*self._cases.all())

@@ -24,7 +24,7 @@ _PAUSE_MS = 10 * MINUTE_MS  # a longer gap between rounds is a break, not slow d
 
 
 @dataclass
-class Tally:
+class RunningTotals:
     rounds: int = 0
     hands: int = 0
     staked: int = 0
@@ -85,10 +85,10 @@ class Tally:
         return self.rounds, self.last_ms, self.win + self.rake, round(self.expected), self._deviation()
 
 
-class Takings:
+class FloorTotals:
     def __init__(self, calendar: Calendar, now_ms: int, ledger: Ledger) -> None:
         self._calendar, self.starts_ms, self._ends_ms = calendar, 0, 0
-        self.tables: dict[str, dict[str, Tally]] = {}  # by table, then mode
+        self.tables: dict[str, dict[str, RunningTotals]] = {}  # by table, then mode
         self.turn_day(now_ms)
         self._find_start(ledger)
 
@@ -123,10 +123,10 @@ class Takings:
             tally.add(before, -1)
             tally.add(ClosedRound.of(closing, [correction]))
 
-    def _tally_of(self, closed: ClosedRound) -> Tally | None:
+    def _tally_of(self, closed: ClosedRound) -> RunningTotals | None:
         if not self.starts_ms <= closed.played_ms < self._ends_ms:
             return None
         modes = self.tables.setdefault(closed.table, {})
         if closed.mode not in modes:
-            modes[closed.mode] = Tally()
+            modes[closed.mode] = RunningTotals()
         return modes[closed.mode]

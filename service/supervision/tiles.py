@@ -1,7 +1,7 @@
 """A table as the floor page shows it. A tile names no card, face up or down, whatever the game."""
 
 from service.games.game import Json
-from service.supervision.takings import Tally
+from service.supervision.takings import RunningTotals
 from service.tables.gate import losses_taken
 from service.tables.table import Table
 
@@ -9,7 +9,9 @@ TIMED = ("fault", "hold", "approval")
 _WAITING = (*TIMED, "call", "watched", "alerts", "adjustments")
 
 
-def tile_of(table: Table, tallies: dict[str, Tally], alerts: Json | None, dealer_away: bool, now_ms: int) -> Json:
+def tile_of(
+    table: Table, tallies: dict[str, RunningTotals], alerts: Json | None, dealer_away: bool, now_ms: int
+) -> Json:
     shown = table.shown
     view, current = shown.for_role("auditor"), shown.round
     rules, tally = current.terms["rules"], tallies.get(view["mode"])

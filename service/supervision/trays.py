@@ -54,7 +54,7 @@ class Trays:
         held = list(self._counts.get(table, {}).values())
         return [session for entries in reversed(held) for session in chip_sessions(entries)]
 
-    def reckoned(self, table: str) -> list[ChipSession]:
+    def sessions_with_rounds(self, table: str) -> list[ChipSession]:
         """Newest first, with the rounds' side of those that are closed."""
         with self._lock_of(table):
             held = list(self._counts.get(table, {}).values())

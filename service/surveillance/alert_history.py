@@ -5,13 +5,13 @@ from itertools import islice
 
 from service.games.alerts import AlertRaised
 from service.games.game import Json
-from service.ledger.alerts import Subject, closed_by
+from service.ledger.alerts import AlertSubject, closed_by
 from service.ledger.entry import Entry
 from service.ledger.events.notes import AlertAcknowledged
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.notes import Notes
-from service.surveillance.alerts import REPEATS_SHOWN, Alert, AlertQueue, heading
+from service.surveillance.alerts import REPEATS_SHOWN, AlertQueue, QueuedAlert, heading
 
 MOST_LISTED = 50
 
@@ -56,12 +56,14 @@ class AlertHistory:
         repeats = islice((each for each in alike if self._queue.subject(each) == subject), min(count, REPEATS_SHOWN))
         return self._view(subject, list(repeats), count, answer)
 
-    def _like(self, entry_type: str, subject: Subject, after: int = 0, before: int | None = None) -> Iterable[Entry]:
+    def _like(
+        self, entry_type: str, subject: AlertSubject, after: int = 0, before: int | None = None
+    ) -> Iterable[Entry]:
         wanted = {"kind": [subject.kind]} | ({"table": [subject.table]} if subject.table else {})
         return newest_first(self._ledger, entry_type, after=after, before=before, where=wanted)
 
-    def _view(self, subject: Subject, repeats: list[Entry], count: int, answer: Entry | None) -> Json:
-        newest, *earlier = (self._queue.told(subject.table, Alert.of(entry)) for entry in repeats)
+    def _view(self, subject: AlertSubject, repeats: list[Entry], count: int, answer: Entry | None) -> Json:
+        newest, *earlier = (self._queue.told(subject.table, QueuedAlert.of(entry)) for entry in repeats)
         said = answer and self._said(answer)
         return heading(subject) | newest | {"count": count, "earlier": earlier, "answer": said}
 
@@ -70,6 +72,6 @@ class AlertHistory:
         return {"id": answer.id, "by": answer.actor, "time_ms": answer.time_ms, "note": note["text"], "erasable": note}
 
 
-def _closes(answer: Entry, subject: Subject, alert: Entry) -> bool:
+def _closes(answer: Entry, subject: AlertSubject, alert: Entry) -> bool:
     closed, through = closed_by(answer)
     return closed == subject and through >= alert.id

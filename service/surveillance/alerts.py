@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from service.games.alerts import AlertKind, AlertRaised
 from service.games.game import Json, Refusal
-from service.ledger.alerts import Subject, closed_by, place_of, subject_of
+from service.ledger.alerts import AlertSubject, closed_by, subject_of, table_and_round_of
 from service.ledger.audience import OFFICE_STAFF, Audiences, may_see
 from service.ledger.card_delay import CardDelay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
@@ -29,7 +29,7 @@ _RANKS = {kind: rank for rank, kind in enumerate(AlertKind)}
 REPEATS_SHOWN = 10
 
 
-class Alert(NamedTuple):
+class QueuedAlert(NamedTuple):
     id: int
     time_ms: int
     round: int | None
@@ -41,17 +41,17 @@ class Alert(NamedTuple):
     session: int | None  # of the tray that it is about
 
     @classmethod
-    def of(cls, entry: Entry) -> "Alert":
+    def of(cls, entry: Entry) -> "QueuedAlert":
         data = entry.data
-        return cls._make((entry.id, entry.time_ms, place_of(entry)[1], *map(data.get, cls._fields[3:])))
+        return cls._make((entry.id, entry.time_ms, table_and_round_of(entry)[1], *map(data.get, cls._fields[3:])))
 
 
 @dataclass
-class Group:
-    subject: Subject
+class AlertGroup:
+    subject: AlertSubject
     first_ms: int
     involved: dict[int, frozenset[str]] = field(default_factory=dict)  # for each open alert, whose action it is about
-    latest: deque[Alert] = field(default_factory=lambda: deque(maxlen=REPEATS_SHOWN))
+    latest: deque[QueuedAlert] = field(default_factory=lambda: deque(maxlen=REPEATS_SHOWN))
 
     @property
     def id(self) -> int:
@@ -62,11 +62,11 @@ class Group:
         return is_practice, _RANKS[self.subject.kind], -len(self.involved), -self.latest[-1].id
 
 
-def _severity(subject: Subject) -> str:
+def _severity(subject: AlertSubject) -> str:
     return "routine" if subject.mode == "practice" else subject.kind.severity
 
 
-def heading(subject: Subject) -> Json:
+def heading(subject: AlertSubject) -> Json:
     kind, table, _, mode = subject
     return {"kind": kind, "title": kind.heading, "severity": _severity(subject), "table": table, "mode": mode}
 
@@ -76,7 +76,7 @@ class AlertQueue:
         """`round_in_play` gives None for a table that is no longer set up. `delay` is that on unturned cards."""
         self._notes = Notes(ledger)
         self._ledger, self._round_in_play, self._delay = ledger, round_in_play, delay
-        self._groups: dict[Subject, Group] = {}
+        self._groups: dict[AlertSubject, AlertGroup] = {}
         self._lock = threading.RLock()
         self._read_to = max((entry.data["open_from"] - 1 for entry in ledger.latest(AlertAcknowledged.type)), default=0)
         self.version = 0  # rises with every change
@@ -97,14 +97,14 @@ class AlertQueue:
         with self._lock:
             self.catch_up()
             groups = [group for group in self._groups.values() if table in (None, group.subject.table)]
-            shown = heapq.nsmallest(most, groups, key=Group.rank)
+            shown = heapq.nsmallest(most, groups, key=AlertGroup.rank)
             return {"alerts": [self._view(group) for group in shown], "open": len(groups)}
 
     def by_table(self) -> dict[str | None, Json]:
         """How many groups are open at each table, and the gravest of them."""
         with self._lock:
             tables: dict[str | None, Json] = {}
-            for group in sorted(self._groups.values(), key=Group.rank):
+            for group in sorted(self._groups.values(), key=AlertGroup.rank):
                 gravest = {"open": 0, "severity": _severity(group.subject), "title": group.subject.kind.heading}
                 tables.setdefault(group.subject.table, gravest)["open"] += 1
             return tables
@@ -129,17 +129,17 @@ class AlertQueue:
             self._ledger.append(VENUE, [Draft(AlertAcknowledged.type, data)], by, receipt=receipt)
             self.catch_up()
 
-    def subject(self, alert: Entry) -> Subject:
-        table, number = place_of(alert)
+    def subject(self, alert: Entry) -> AlertSubject:
+        table, number = table_and_round_of(alert)
         openings = self._ledger.round_entries(table, number, ROUND_OPENED) if table and number else []
         modes = (opening.data["terms"]["mode"] for opening in reversed(openings) if opening.id < alert.id)
         return subject_of(alert, next(modes, alert.data.get("mode")))
 
     def _add(self, entry: Entry) -> None:
         subject = self.subject(entry)
-        group = self._groups.setdefault(subject, Group(subject, entry.time_ms))
+        group = self._groups.setdefault(subject, AlertGroup(subject, entry.time_ms))
         group.involved[entry.id] = frozenset((entry.actor, entry.supervisor, *entry.data.get("involved", ())))
-        group.latest.append(Alert.of(entry))
+        group.latest.append(QueuedAlert.of(entry))
 
     def _clear(self, entry: Entry) -> None:
         subject, through = closed_by(entry)
@@ -152,13 +152,13 @@ class AlertQueue:
             else:
                 del self._groups[subject]
 
-    def _could_be_involved(self, by: str, group: Group, ids: set[int]) -> bool:
+    def _could_be_involved(self, by: str, group: AlertGroup, ids: set[int]) -> bool:
         """Whether this login could be in the hands of somebody whose work the alerts are about."""
         people_behind = self._ledger.login_holders.people_behind
         signer = people_behind(by)
         return any(signer & people_behind(name, raised_at) for name, raised_at in self._involved(group, ids))
 
-    def _involved(self, group: Group, ids: set[int]) -> set[tuple[str, int]]:
+    def _involved(self, group: AlertGroup, ids: set[int]) -> set[tuple[str, int]]:
         """Whoever set the alerts off, and whoever dealt their latest rounds or, for a favour, had any hand in them.
 
         Each login comes with its alert's id, since it may have changed hands between two repeats.
@@ -169,7 +169,7 @@ class AlertQueue:
                 logins.update((name, alert.id) for name in self._involved_in_round(group.subject, alert.round))
         return logins
 
-    def _involved_in_round(self, subject: Subject, number: int | None) -> set[str]:
+    def _involved_in_round(self, subject: AlertSubject, number: int | None) -> set[str]:
         if not (subject.table and number and (entries := self._ledger.round_entries(subject.table, number))):
             return set()
         names = {replay(entries).arrangements.on_duty}
@@ -177,12 +177,12 @@ class AlertQueue:
             names.update(name for entry in entries for name in (entry.actor, entry.supervisor))
         return names
 
-    def _view(self, group: Group) -> Json:
+    def _view(self, group: AlertGroup) -> Json:
         newest, *earlier = (self.told(group.subject.table, alert) for alert in reversed(group.latest))
         repeats = {"count": len(group.involved), "first_ms": group.first_ms, "earlier": earlier}
         return heading(group.subject) | newest | repeats
 
-    def told(self, table: str | None, alert: Alert) -> Json:
+    def told(self, table: str | None, alert: QueuedAlert) -> Json:
         """Even whether there is more to tell after the round is kept back, since that can depend on the cards."""
         view = alert._asdict()
         after_round, over = view.pop("after_round"), False

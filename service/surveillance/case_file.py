@@ -21,7 +21,7 @@ from service.ledger.audience import OFFICE_STAFF
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.events.cases import CaseAttached
 from service.ledger.ledger import Ledger
-from service.ledger.personal import Personal
+from service.ledger.personal import PersonalFile
 from service.reports.document import BANNERS, Block, Document, Facts, Picture, ReportTable, Section, Text
 from service.reports.pdf import as_pdf
 from service.surveillance.alert_history import AlertHistory
@@ -46,7 +46,7 @@ def write_case(
     file: IO[bytes], ledger: Ledger, config: Config, number: int, still: Callable[[Json], bytes]
 ) -> list[str]:
     """Gives what the file lacks, which its PDF says too. `still` gives a kept still's JPEG, or raises Refusal."""
-    snapshot, cases = Snapshot(ledger, config), Cases(ledger, Personal(config.database))
+    snapshot, cases = Snapshot(ledger, config), Cases(ledger, PersonalFile(config.database))
     alerts = AlertHistory(ledger, AlertQueue(ledger, lambda _: None, config.card_delay))
     case, calendar = cases.numbered(number, OFFICE_STAFF), config.calendar
     story = CaseStories(ledger, cases, alerts, snapshot.venue.currency).whole(case)

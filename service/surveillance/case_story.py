@@ -11,7 +11,7 @@ from service.ledger.events.notes import DisputeNoted
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
 from service.surveillance.alert_history import AlertHistory
-from service.surveillance.cases import OUTCOMES, Case, Cases, Details
+from service.surveillance.cases import OUTCOMES, Case, CaseDetails, Cases
 from service.surveillance.findings import ALARMS
 
 _SUBJECTS = {"alert": "Alert", "dispute": "Dispute", "other": "Inquiry"}
@@ -51,7 +51,7 @@ class CaseStories:
             ],
         }
 
-    def proposed(self, alert_id: int) -> Details:
+    def proposed(self, alert_id: int) -> CaseDetails:
         """For an alert that rests on many hands, the rounds are those of the player's stay at the table until then."""
         for alert in self._alerts.with_ids([alert_id]):
             table, last, player = alert["table"], alert["round"], alert["player"]
@@ -65,8 +65,8 @@ class CaseStories:
                 numbers.insert(0, numbers[0] - 1)
             rounds, players = tuple((table, number) for number in numbers), (player,) if player else ()
             seat, staff = alert["seat"], self._suspected_staff(alert_id)
-            return Details(kind="alert", alerts=(alert_id,), rounds=rounds, seat=seat, players=players, staff=staff)
-        return Details()
+            return CaseDetails(kind="alert", alerts=(alert_id,), rounds=rounds, seat=seat, players=players, staff=staff)
+        return CaseDetails()
 
     def _suspected_staff(self, alert_id: int) -> tuple[str, ...]:
         """Those whom a detector's finding is about are named from the start, so that they never see the case."""
@@ -77,14 +77,14 @@ class CaseStories:
         closings = self._ledger.round_entries(table, number, ROUND_CLOSED)
         return any(player in closing.data["players"].values() for closing in closings)
 
-    def _title(self, details: Details) -> str:
+    def _title(self, details: CaseDetails) -> str:
         alerts = map(self._ledger.entry, details.alerts[:1])
         headings = (alert.read(AlertRaised).kind.heading for alert in alerts if alert)
         subject = next(headings, _SUBJECTS[details.kind])
         tables = ", ".join(dict.fromkeys(table for table, _ in details.rounds))
         return f"{subject} at {tables}" if tables else subject
 
-    def _round(self, details: Details, table: str, number: int) -> Json:
+    def _round(self, details: CaseDetails, table: str, number: int) -> Json:
         place = {"table": table, "round": number}
         if not (closed := closed_round(self._ledger, table, number)):
             return place | {"over": False}
@@ -99,7 +99,7 @@ class CaseStories:
             "disputes": [self._notes.view(entry) for entry in disputes],
         }
 
-    def _results(self, details: Details, closed: ClosedRound) -> list[str]:
+    def _results(self, details: CaseDetails, closed: ClosedRound) -> list[str]:
         """Of the case's players, or else of its seat."""
         named = [int(seat) for seat, player in closed.players.items() if player in details.players] or [
             details.seat or 0

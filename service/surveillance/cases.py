@@ -25,7 +25,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.notes import require_right_to_erase
 from service.ledger.once import unused_receipt
 from service.ledger.people import PIT, WATCHERS, People, Person
-from service.ledger.personal import Paper, Personal
+from service.ledger.personal import PersonalDocument, PersonalFile
 from service.tables.commands import Pseudonym, RoundNumber
 
 CASE_EVENTS = (CaseOpened.type, CaseChanged.type, CaseNoted.type, CaseAttached.type, CaseErased.type)
@@ -46,7 +46,7 @@ OUTCOMES: dict[Outcome, str] = {
 }
 
 
-class Details(Model):
+class CaseDetails(Model):
     kind: Literal["alert", "dispute", "other"] = "other"
     rounds: Annotated[tuple[tuple[Name, RoundNumber], ...], Field(max_length=MOST_ROUNDS)] = ()
     seat: Annotated[int, Strict(), Field(ge=1, le=99)] | None = None
@@ -66,7 +66,7 @@ class Attachment(NamedTuple):
 @dataclass
 class Case:
     number: int
-    details: Details
+    details: CaseDetails
     entries: list[Entry] = field(default_factory=list)
     audience: Audience = THE_OFFICE
 
@@ -97,7 +97,7 @@ class Case:
 
 
 class Cases:
-    def __init__(self, ledger: Ledger, personal: Personal) -> None:
+    def __init__(self, ledger: Ledger, personal: PersonalFile) -> None:
         self._ledger, self.personal, self._people = ledger, personal, People(ledger.store)
         self._cases: dict[int, Case] = {}
         self._read_to, self._lock = 0, threading.RLock()
@@ -124,8 +124,8 @@ class Cases:
         """The pit cannot close or take over a case that surveillance owns."""
         return by.role == "surveillance" or (by.role in PIT and self._login(case.details.owner).role != "surveillance")
 
-    def open(self, request_id: str, details: Details, note: str, by: Person) -> int:
-        paper = self.personal.text_paper(note, request_id)
+    def open(self, request_id: str, details: CaseDetails, note: str, by: Person) -> int:
+        paper = self.personal.salted_text(note, request_id)
         with self._lock:
             cases = self.all()
             if not (
@@ -135,7 +135,7 @@ class Cases:
             for other in self.visible_to(self._reader(by)):
                 if other.is_open and set(other.details.alerts) & set(details.alerts):
                     raise Refusal("case_exists", f"Case {other.number} is open for this alert already.")
-            checked = self._checked(details.model_copy(update={"outcome": None}), Details(), by)
+            checked = self._checked(details.model_copy(update={"outcome": None}), CaseDetails(), by)
             self._require_free_to_run(checked, THE_OFFICE, by)
             case = Case(self._unused_number(), checked)
             self.personal.keep(case.folder, paper)
@@ -148,7 +148,7 @@ class Cases:
 
     def change(self, request_id: str, number: int, seen: int, changes: Json, note: str, by: Person) -> None:
         """`seen` is the version that the changes were made to. Closing and opening again are changes of outcome."""
-        papers = [self.personal.text_paper(note, request_id)] if note else []
+        papers = [self.personal.salted_text(note, request_id)] if note else []
         with self._lock:
             digests = [paper.digest for paper in papers]
             if not (receipt := unused_receipt(self._ledger, request_id, CaseChanged.type, number, changes, digests)):
@@ -161,7 +161,7 @@ class Cases:
             if not self.may_change(case, by):
                 raise Refusal("wrong_role", "Surveillance owns this case. You can add notes and attachments to it.")
             was = case.details.model_dump()
-            checked = self._checked(Details.model_validate(was | changes), case.details, by)
+            checked = self._checked(CaseDetails.model_validate(was | changes), case.details, by)
             changed = {name: value for name, value in checked.model_dump().items() if value != was[name]}
             if "staff" in changed or "owner" in changed:
                 self._require_free_to_run(checked, case.audience, by)
@@ -171,11 +171,11 @@ class Cases:
             self._ledger.append(VENUE, drafts, by.name, receipt=receipt)
 
     def note(self, request_id: str, number: int, note: str, by: Person) -> None:
-        paper = self.personal.text_paper(note, request_id)
+        paper = self.personal.salted_text(note, request_id)
         self._add(request_id, number, CaseNoted.type, {"sha256": paper.digest}, [paper], by)
 
     def attach(self, request_id: str, number: int, name: str, content: bytes, by: Person) -> None:
-        file, label = Paper(content), self.personal.text_paper(name, request_id)
+        file, label = PersonalDocument(content), self.personal.salted_text(name, request_id)
         data = {"sha256": file.digest, "name": label.digest, "bytes": len(content)}
         self._add(request_id, number, CaseAttached.type, data, [file, label], by)
 
@@ -208,7 +208,9 @@ class Cases:
             if gone := _digests(*(entry for entry in case.entries if entry.id in erased)) - kept:
                 self.personal.erase(case.folder, gone)
 
-    def _add(self, request_id: str, number: int, event: str, data: Json, papers: list[Paper], by: Person) -> None:
+    def _add(
+        self, request_id: str, number: int, event: str, data: Json, papers: list[PersonalDocument], by: Person
+    ) -> None:
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, event, number, data):
                 case = _require_open(self.numbered(number, self._reader(by)))
@@ -223,12 +225,12 @@ class Cases:
     def _take(self, entry: Entry) -> None:
         data = entry.data
         if entry.type == CaseOpened.type:
-            self._cases[data["case"]] = Case(data["case"], Details(**data["details"]))
+            self._cases[data["case"]] = Case(data["case"], CaseDetails(**data["details"]))
         case = self._cases[data["case"]]
         case.audience = case_audience_after(case.audience, entry)
         case.entries = [*case.entries, entry]
         if entry.type == CaseChanged.type:
-            case.details = Details(**case.details.model_dump() | data["changes"])
+            case.details = CaseDetails(**case.details.model_dump() | data["changes"])
 
     def _reader(self, person: Person) -> Reader:
         return reader_of(person, self._ledger.login_holders)
@@ -238,7 +240,7 @@ class Cases:
             pass
         return number
 
-    def _require_free_to_run(self, details: Details, so_far: Audience, by: Person) -> None:
+    def _require_free_to_run(self, details: CaseDetails, so_far: Audience, by: Person) -> None:
         """Refuses details that would keep the case from its owner, or from whoever gives them."""
         kept_from = so_far.kept_from.union(details.staff)
         for person in (by, self._login(details.owner)):
@@ -253,7 +255,7 @@ class Cases:
                     "with it. First have another supervisor confirm that change on the People page.",
                 )
 
-    def _checked(self, details: Details, was: Details, by: Person) -> Details:
+    def _checked(self, details: CaseDetails, was: CaseDetails, by: Person) -> CaseDetails:
         tables = {chain.upper(): chain for chain in self._ledger.chains() if chain != VENUE}
         rounds = sorted({(tables.get(table.upper(), table), number) for table, number in details.rounds})
         for table, number in rounds:
@@ -266,7 +268,7 @@ class Cases:
             raise Refusal("no_such_owner", "A case's owner must be an active supervisor or surveillance login.")
         staff = sorted({self._login(name).name for name in details.staff})
         players = list(dict.fromkeys(details.players))
-        return Details(
+        return CaseDetails(
             **details.model_dump() | {"rounds": rounds, "owner": owner.name, "staff": staff, "players": players}
         )
 

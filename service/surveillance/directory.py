@@ -16,10 +16,10 @@ from service.ledger.events.players import PlayerForgotten, PlayerIdentified, Pla
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.lookup import newest_first
 from service.ledger.member_cards import MemberCard
-from service.ledger.notes import Notes, folder_of_watches, place_of_note
+from service.ledger.notes import Notes, folder_of_watches, location_of_note
 from service.ledger.once import unused_receipt
 from service.ledger.people import name_key
-from service.ledger.personal import Personal
+from service.ledger.personal import PersonalFile
 from service.surveillance.card_reading import (
     SHORTEST_NUMBER,
     first_field,
@@ -28,7 +28,7 @@ from service.surveillance.card_reading import (
     split_name,
     without_cards,
 )
-from service.surveillance.forgetting import Forgetting
+from service.surveillance.forgetting import ForgottenPlayers
 from service.tables.floor import Floor
 
 MOST_FOUND = 12
@@ -36,17 +36,17 @@ MOST_PSEUDONYMS = 200
 LONGEST_NAME = 100
 
 
-class Directory:
-    def __init__(self, ledger: Ledger, personal: Personal, notes: Notes, floor: Floor) -> None:
+class PlayerDirectory:
+    def __init__(self, ledger: Ledger, personal: PersonalFile, notes: Notes, floor: Floor) -> None:
         self._ledger, self._personal, self._notes, self._floor = ledger, personal, notes, floor
         self._lock = threading.Lock()
 
     def finish_forgetting(self) -> None:
         """Erases what the ledger says is forgotten, since the personal file may have come from an older backup."""
         with self._lock:
-            self._erase(Forgetting(self._ledger))
+            self._erase(ForgottenPlayers(self._ledger))
 
-    def mend_names(self) -> None:
+    def move_cards_out_of_names(self) -> None:
         """Turns the cards that earlier releases stored in clear, as names, into cards."""
         names, mended = self._personal.names(), {}
         for player, stored in names.items():
@@ -80,7 +80,7 @@ class Directory:
         players = self._floor.players.now()
         pseudonyms, current = players.pseudonyms(player), players.watch_on(player)
         watches = newest_first(self._ledger, PlayerWatched.type, where={"player": pseudonyms})
-        earlier = [entry for entry in watches if entry != current and place_of_note(entry)]
+        earlier = [entry for entry in watches if entry != current and location_of_note(entry)]
         return {
             "cards": self._personal.card_endings(pseudonyms),
             "earlier_watches": [self._watch_view(entry) for entry in earlier],
@@ -151,7 +151,7 @@ class Directory:
                 receipt, by, PlayerIdentified.type, {"player": player, "name": is_new_name, "card": bool(cards)}
             )
             if new_cards and numbers_in(self._personal.name_of(person)):
-                self.mend_names()
+                self.move_cards_out_of_names()
         return player
 
     def forget(self, request_id: str, player: str, by: str) -> None:
@@ -159,7 +159,7 @@ class Directory:
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, PlayerForgotten.type, player):
                 pseudonyms = self._floor.players.now().pseudonyms(player)
-                forgetting = Forgetting(self._ledger)
+                forgetting = ForgottenPlayers(self._ledger)
                 for each in pseudonyms:
                     forgetting.forget(each)
                 forgetting.names.update(self._namesakes(pseudonyms, forgetting))
@@ -191,7 +191,7 @@ class Directory:
                 self._record(receipt, by, PlayerWatched.type, data)
 
     def _watch_view(self, entry: Entry) -> Json:
-        reason = self._notes.view(entry) if place_of_note(entry) else None
+        reason = self._notes.view(entry) if location_of_note(entry) else None
         words = reason["text"] if reason and reason["state"] == "kept" else None
         return {"by": entry.actor, "time_ms": entry.time_ms, "reason": words, "erasable": reason}
 
@@ -222,14 +222,14 @@ class Directory:
             persons.setdefault(players.pseudonyms(player), player)
         return list(islice(persons.values(), MOST_FOUND))
 
-    def _namesakes(self, person: Sequence[str], forgetting: Forgetting) -> list[str]:
+    def _namesakes(self, person: Sequence[str], forgetting: ForgottenPlayers) -> list[str]:
         """The pseudonyms that were once joined to a person, and that still have that person's name."""
         names = {player: name_key(name) for player, name in self._personal.names().items()}
         own_names = {names[player] for player in person if player in names}
         return [other for player in person for other in forgetting.once_joined[player] if names.get(other) in own_names]
 
-    def _erase(self, forgetting: Forgetting) -> None:
-        self._personal.forget(names=forgetting.names, cards=forgetting.cards, papers=forgetting.reasons)
+    def _erase(self, forgetting: ForgottenPlayers) -> None:
+        self._personal.forget(names=forgetting.names, cards=forgetting.cards, documents=forgetting.reasons)
 
     def _record(self, receipt: Receipt, by: str, event: str, *data: Json) -> None:
         self._ledger.append(VENUE, [Draft(event, each) for each in data], by, receipt=receipt)

@@ -5,11 +5,11 @@ from collections import defaultdict
 from service.ledger.entry import Entry
 from service.ledger.events.players import PlayerForgotten, PlayerIdentified, PlayerParted, PlayersJoined, PlayerWatched
 from service.ledger.ledger import Ledger
-from service.ledger.notes import Place, place_of_note
+from service.ledger.notes import NoteLocation, location_of_note
 from service.ledger.players import Players
 
 
-class Forgetting(Players):
+class ForgottenPlayers(Players):
     """A name that was given while pseudonyms were joined was typed about the whole person.
 
     If its pseudonym is then parted from them, the name goes with it, but is still erased when they are forgotten.
@@ -18,9 +18,9 @@ class Forgetting(Players):
     def __init__(self, ledger: Ledger) -> None:
         self.names: set[str] = set()  # the pseudonyms that must have no name
         self.cards: set[str] = set()  # those that must have no card
-        self.reasons: set[Place] = set()  # for watches
+        self.reasons: set[NoteLocation] = set()  # for watches
         self.once_joined: dict[str, set[str]] = defaultdict(set)  # everybody with whom each was ever one person
-        self._reasons_of: dict[str, set[Place]] = defaultdict(set)
+        self._reasons_of: dict[str, set[NoteLocation]] = defaultdict(set)
         self._named_with: dict[str, set[str]] = {}  # who each pseudonym was when it was last named
         self._name_taken_from: dict[str, set[str]] = defaultdict(set)  # from whom each parted with such a name
         super().__init__(
@@ -43,7 +43,7 @@ class Forgetting(Players):
         elif entry.type == PlayerIdentified.type:
             self._identify(player, name=data["name"], card=data["card"])
         elif entry.type == PlayerWatched.type:
-            if reason := place_of_note(entry):
+            if reason := location_of_note(entry):
                 self._reasons_of[player].add(reason)
         elif entry.type == PlayerParted.type:
             self._name_taken_from[player] |= self._named_with.get(player, set()) & {*self.pseudonyms(player)}

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from service.basics.errors import BadInput
 from service.evidence.selection import RoundFilter, selection_from
-from service.evidence.venue_log import TOPICS, LogQuery, Wording, read_log
+from service.evidence.venue_log import TOPICS, LogQuery, LogWording, read_log
 from service.web.access import OFFICE, allow
 from service.web.audience import audiences, reader
 from service.web.context import parts
@@ -22,7 +22,10 @@ def log() -> ResponseReturnValue:
     page, problem = None, ""
     try:
         days = selection_from({"first_day": filters.get("from"), "last_day": filters.get("to")})
-        wording, bounds = Wording(config.currency, config.calendar), RoundFilter().within(days, config.calendar, None)
+        wording, bounds = (
+            LogWording(config.currency, config.calendar),
+            RoundFilter().within(days, config.calendar, None),
+        )
         query = LogQuery(filters.get("topic", ""), filters.get("search", ""), bounds, before)
         page = read_log(parts().ledger, wording, query, reader(), audiences())
     except BadInput as error:

@@ -6,24 +6,24 @@ from flask import current_app
 
 from service.config.settings import Config
 from service.ledger.ledger import Ledger
-from service.ledger.staff import Staff
+from service.ledger.staff import StaffLogins
 from service.runtime.asking import Answerer
 from service.tables.floor import Floor
 from service.web.push import Pusher
-from service.web.rate import Rates
+from service.web.rate import RateLimits
 
 
 @dataclass(frozen=True)
-class Parts:
+class ServiceParts:
     config: Config
     ledger: Ledger
-    staff: Staff
+    staff: StaffLogins
     floor: Floor
     pusher: Pusher
-    rates: Rates
+    rates: RateLimits
     sheets: Answerer  # reads and settles days on paper
 
 
-def parts() -> Parts:
-    found: Parts = current_app.extensions["pitwatch"]
+def parts() -> ServiceParts:
+    found: ServiceParts = current_app.extensions["pitwatch"]
     return found

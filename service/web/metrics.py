@@ -12,13 +12,13 @@ from prometheus_client.registry import Collector
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
 from service.tables.table import Table
-from service.web.context import Parts
+from service.web.context import ServiceParts
 
 _BUCKETS_S = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
 
 class _FloorNow(Collector):
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: ServiceParts) -> None:
         self._parts = parts
 
     def collect(self) -> Iterator[Metric]:
@@ -42,7 +42,7 @@ class _FloorNow(Collector):
         )
 
 
-def install_metrics(app: Flask, parts: Parts) -> None:
+def install_metrics(app: Flask, parts: ServiceParts) -> None:
     registry = app.extensions["metrics"] = CollectorRegistry()
     ProcessCollector(registry=registry)
     registry.register(_FloorNow(parts))

@@ -14,7 +14,7 @@ from service.tables.adjustments.commands import FOLLOW_UPS, FROM_PAPER
 from service.tables.gate import TABLES_OWN
 from service.web.access import roles_of
 from service.web.context import parts
-from service.web.replies import PUBLIC_REPLIES, Refused
+from service.web.replies import PUBLIC_REPLIES, ErrorReply
 from service.web.sockets import EVENTS
 
 _PARAMETER = re.compile(r"<(?:(\w+)(?:\([^)]*\))?:)?(\w+)>")
@@ -52,7 +52,7 @@ def _success(path: str, references: dict[type, Json]) -> Json:
 
 
 def _operation(path: str, rule: Rule, references: dict[type, Json]) -> Json:
-    view, refused = current_app.view_functions[rule.endpoint], _json_content(references[Refused])
+    view, refused = current_app.view_functions[rule.endpoint], _json_content(references[ErrorReply])
     operation: Json = {
         "summary": (inspect.getdoc(view) or "").partition("\n")[0],
         "security": [{token: []} for token in _tokens_for(rule)],
@@ -75,7 +75,7 @@ def _operation(path: str, rule: Rule, references: dict[type, Json]) -> Json:
 def describe() -> Json:
     rules = [rule for rule in current_app.url_map.iter_rules() if re.match("/(api/|healthz|metrics)", rule.rule)]
     commands = _command_models()
-    models = [Refused, *PUBLIC_REPLIES.values()]
+    models = [ErrorReply, *PUBLIC_REPLIES.values()]
     models += [model for rule in rules if (model := getattr(current_app.view_functions[rule.endpoint], "body", None))]
     models += [model for group in commands.values() for model in group.values()]
     keyed, schemas = TypeAdapter.json_schemas(

@@ -21,7 +21,7 @@ _RETRY_S = 0.1
 
 
 @dataclass(eq=False)
-class Client:
+class SocketClient:
     sid: str
     person: Person
     login: str  # the token's hash
@@ -31,9 +31,9 @@ class Client:
 class Pusher:
     def __init__(self, socketio: SocketIO) -> None:
         self.socketio = socketio
-        self.clients: dict[str, Client] = {}
-        self._followers: dict[str, set[Client]] = {}
-        self._due: set[tuple[Client, str]] = set()
+        self.clients: dict[str, SocketClient] = {}
+        self._followers: dict[str, set[SocketClient]] = {}
+        self._due: set[tuple[SocketClient, str]] = set()
         self._unwanted: set[str] = set()
         self._wake = threading.Condition()
         self._stopping = False
@@ -48,7 +48,7 @@ class Pusher:
             self._wake.notify()
         self._sender.join()
 
-    def add(self, client: Client) -> None:
+    def add(self, client: SocketClient) -> None:
         with self._wake:
             self.clients[client.sid] = client
 
@@ -58,7 +58,7 @@ class Pusher:
                 for topic in client.topics:
                     self._followers[topic].discard(client)
 
-    def follow(self, client: Client, topic: str, event: str, build: Callable[[], Json]) -> None:
+    def follow(self, client: SocketClient, topic: str, event: str, build: Callable[[], Json]) -> None:
         """Sends `build()` as `event` at once, and again whenever the topic changes."""
         with self._wake:
             if client.sid in self.clients:
@@ -82,7 +82,7 @@ class Pusher:
             self._wake.notify()
 
     def _send_for_ever(self) -> None:
-        behind: set[tuple[Client, str]] = set()
+        behind: set[tuple[SocketClient, str]] = set()
         while True:
             with self._wake:
                 self._wake.wait_for(lambda: self._due or self._unwanted or self._stopping, _RETRY_S if behind else None)
@@ -93,7 +93,7 @@ class Pusher:
                 self.socketio.server.disconnect(sid, namespace="/")
             behind = {(client, topic) for client, topic in due if not self._send(client, topic)}
 
-    def _send(self, client: Client, topic: str) -> bool:
+    def _send(self, client: SocketClient, topic: str) -> bool:
         """False if the client must be tried again later."""
         server = self.socketio.server
         line = server.eio.sockets.get(server.manager.eio_sid_from_sid(client.sid, "/"))

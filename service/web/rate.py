@@ -11,7 +11,7 @@ REQUESTS_A_SECOND = 2000  # from one person
 SOCKET_EVENTS_A_SECOND = 500  # on one socket
 
 
-class Rate:
+class RateLimit:
     """Counts by key in fixed windows, forgetting everything as each ends, so memory stays flat."""
 
     def __init__(self, most: int, window_s: float, message: str) -> None:
@@ -31,8 +31,12 @@ class Rate:
             self._counts[key] += amount
 
 
-class Rates:
+class RateLimits:
     def __init__(self) -> None:
-        self.wrong_passwords = Rate(WRONG_PASSWORDS_A_MINUTE, 60, "Too many wrong passwords from here. Wait a minute.")
-        self.requests = Rate(REQUESTS_A_SECOND, 1, f"More than {REQUESTS_A_SECOND} requests a second.")
-        self.socket_events = Rate(SOCKET_EVENTS_A_SECOND, 1, f"More than {SOCKET_EVENTS_A_SECOND} events a second.")
+        self.wrong_passwords = RateLimit(
+            WRONG_PASSWORDS_A_MINUTE, 60, "Too many wrong passwords from here. Wait a minute."
+        )
+        self.requests = RateLimit(REQUESTS_A_SECOND, 1, f"More than {REQUESTS_A_SECOND} requests a second.")
+        self.socket_events = RateLimit(
+            SOCKET_EVENTS_A_SECOND, 1, f"More than {SOCKET_EVENTS_A_SECOND} events a second."
+        )

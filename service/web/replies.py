@@ -12,20 +12,20 @@ from service.ledger.people import Role
 Mode = Literal["live", "practice", "simulated"]
 
 
-class Cause(TypedDict):
+class ErrorDetail(TypedDict):
     code: str
     message: str
 
 
-class Refused(TypedDict):
-    error: Cause
+class ErrorReply(TypedDict):
+    error: ErrorDetail
 
 
-class Health(TypedDict):
+class HealthReply(TypedDict):
     status: Literal["ok"]
 
 
-class Login(TypedDict):
+class LoginReply(TypedDict):
     token: str
     user: str
     role: Role
@@ -38,7 +38,7 @@ class DeviceView(TypedDict):
     problem: str
 
 
-class Table(View):
+class TableReply(View):
     """A table's view. Its game adds fields, also to each seat."""
 
     table: str
@@ -61,11 +61,11 @@ class Table(View):
     out_of_service: bool
 
 
-class Tables(TypedDict):
-    tables: list[Table]
+class TablesReply(TypedDict):
+    tables: list[TableReply]
 
 
-class FinishedRound(Record):
+class RoundReply(Record):
     """A round that is over. Its game adds the cards and the wagers."""
 
     table: str
@@ -82,7 +82,7 @@ class FinishedRound(Record):
     concealed: bool
 
 
-class Alert(TypedDict):
+class AlertReply(TypedDict):
     kind: str
     table: str | None
     round: int | None
@@ -91,30 +91,30 @@ class Alert(TypedDict):
     time_ms: int
 
 
-class Alerts(TypedDict):
-    alerts: list[Alert]
+class AlertsReply(TypedDict):
+    alerts: list[AlertReply]
 
 
-class SeatChange(TypedDict):
+class PreviewSeat(TypedDict):
     seat: int
     was: int
     now: int
     move: int
 
 
-class Preview(TypedDict):
-    seats: list[SeatChange]
+class PreviewReply(TypedDict):
+    seats: list[PreviewSeat]
     preview: str
     needs_second: bool
 
 
 PUBLIC_REPLIES: dict[str, type] = {
-    "/healthz": Health,
-    "/api/login": Login,
-    "/api/tables": Tables,
-    "/api/tables/{table_id}": Table,
-    "/api/tables/{table_id}/commands": Table,
-    "/api/tables/{table_id}/previews": Preview,
-    "/api/tables/{table_id}/rounds/{number}": FinishedRound,
-    "/api/alerts": Alerts,
+    "/healthz": HealthReply,
+    "/api/login": LoginReply,
+    "/api/tables": TablesReply,
+    "/api/tables/{table_id}": TableReply,
+    "/api/tables/{table_id}/commands": TableReply,
+    "/api/tables/{table_id}/previews": PreviewReply,
+    "/api/tables/{table_id}/rounds/{number}": RoundReply,
+    "/api/alerts": AlertsReply,
 }

@@ -12,11 +12,11 @@ from service.ledger.people import Role
 from service.ledger.staff import token_hash
 from service.web.access import STAFF, require_role, token_sent
 from service.web.context import parts
-from service.web.push import Client
+from service.web.push import SocketClient
 
-Handler = TypeVar("Handler", bound=Callable[[Client, Json], None])
+Handler = TypeVar("Handler", bound=Callable[[SocketClient, Json], None])
 
-EVENTS: dict[str, tuple[tuple[Role, ...], Callable[[Client, Json], None]]] = {}
+EVENTS: dict[str, tuple[tuple[Role, ...], Callable[[SocketClient, Json], None]]] = {}
 
 
 def socket_event(name: str, *roles: Role) -> Callable[[Handler], Handler]:
@@ -32,7 +32,7 @@ def table_topic(table_id: str) -> str:
 
 
 @socket_event("watch", *STAFF)
-def watch(client: Client, message: Json) -> None:
+def watch(client: SocketClient, message: Json) -> None:
     """Follows `{"table": id}`: its view comes as a `table` event, at once and after changes."""
     table = parts().floor.table(str(message.get("table")))
     role, name = client.person.role, client.person.name
@@ -48,7 +48,7 @@ def _connect(auth: object = None) -> None:
     token = given if isinstance(given, str) and given else token_sent()
     if not (person := parts().staff.holder_of(token)):
         raise ConnectionRefused("Log in first.", {"code": "login_needed"})
-    parts().pusher.add(Client(_sid(), person, token_hash(token)))
+    parts().pusher.add(SocketClient(_sid(), person, token_hash(token)))
 
 
 def _answering(name: str) -> Callable[..., Json]:

@@ -8,7 +8,7 @@ from service.games.alerts import AlertRaised
 from service.games.game import Refusal
 from service.ledger import staff as staff_module
 from service.ledger.ledger import Ledger
-from service.ledger.staff import Staff
+from service.ledger.staff import StaffLogins
 
 PASSWORD = "a long password"
 
@@ -21,7 +21,7 @@ def ledger(tmp_path):
 
 @pytest.fixture
 def staff(ledger):
-    staff = Staff(ledger)
+    staff = StaffLogins(ledger)
     staff.add("Dealer One", "dealer", PASSWORD)
     return staff
 

@@ -21,7 +21,7 @@ from service.basics.clock import HOUR_MS, now_ms
 from service.config.settings import load_config
 from service.ledger.events.venue import BackupMade
 from service.ledger.ledger import Ledger
-from service.ledger.staff import Staff
+from service.ledger.staff import StaffLogins
 from service.runtime.daily_backup import backup_is_due
 from service.runtime.threads import most_sockets
 from tools.harness.processes import worker_of
@@ -39,7 +39,7 @@ def test_init_sets_up_a_venue_and_overwrites_nothing(tmp_path):
     assert pitwatch(*words, input="another password").returncode == 0
     assert (path.read_text(), config.signing_key_path.read_bytes()) == (mine, key)
     with Ledger(config.database) as ledger:
-        assert Staff(ledger).check("boss", PASSWORD).role == "supervisor"
+        assert StaffLogins(ledger).check("boss", PASSWORD).role == "supervisor"
 
 
 def test_a_second_service_is_refused_and_the_first_stops_cleanly_with_sockets_open(venue):

@@ -9,7 +9,7 @@ from service.basics.clock import HOUR_MS, now_ms
 from service.ledger.closed import closed_round
 from service.supervision import board
 from service.supervision.expectation import expectation
-from service.supervision.takings import MOST_POINTS, Tally
+from service.supervision.takings import MOST_POINTS, RunningTotals
 from tools.harness.venue import wait_for
 
 MAIN_EDGE = 45735103 / 4389805875
@@ -85,7 +85,7 @@ def test_a_long_day_is_added_up_elsewhere_while_the_tiles_are_live(pit, monkeypa
 
 def test_the_running_win_takes_bounded_memory_and_ends_at_the_latest_round(pit):
     pit.play()
-    closed, tally = closed_round(pit.ledger, "T1", 1), Tally()
+    closed, tally = closed_round(pit.ledger, "T1", 1), RunningTotals()
     for number in range(1, 1002):
         at_ms = number * 90_000
         tally.add(closed)

@@ -13,7 +13,7 @@ from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.notes import AlertAcknowledged, DisputeNoted, NoteErased, ShiftHandedOver
 from service.ledger.events.players import PlayerWatched
-from service.ledger.personal import Paper, Personal, personal_path
+from service.ledger.personal import PersonalDocument, PersonalFile, personal_path
 from tests.support.evidence import run
 from tools.harness.venue import PASSWORD
 
@@ -88,12 +88,12 @@ def test_a_note_is_only_in_the_personal_file_and_is_erased_once_and_for_good(pit
 
 
 def test_the_salt_goes_with_the_note_so_that_no_guess_can_be_tested(tmp_path):
-    personal = Personal(tmp_path / "pitwatch.db")
-    paper = personal.text_paper("Self-excluded", "request")
+    personal = PersonalFile(tmp_path / "pitwatch.db")
+    paper = personal.salted_text("Self-excluded", "request")
     personal.keep("notes", paper)
     personal.erase("notes", [paper.digest])
     assert holding(tmp_path, paper.content.split()[0]) == []
-    assert personal.text_paper("Self-excluded", "request").digest != paper.digest
+    assert personal.salted_text("Self-excluded", "request").digest != paper.digest
 
 
 def test_a_refused_note_is_kept_nowhere(pit):
@@ -151,8 +151,8 @@ def test_a_table_plays_on_while_the_personal_file_is_locked_or_damaged(pit):
 
 def many_notes(folder):
     """Keeps 1,600 notes, and picks half. With SQLite 3.40, `secure_delete` alone leaves two of that half readable."""
-    rng, personal = random.Random(5), Personal(folder / "pitwatch.db")
-    papers = [Paper(f"Dupont {number:04d};".encode() * rng.randrange(2, 40)) for number in range(1600)]
+    rng, personal = random.Random(5), PersonalFile(folder / "pitwatch.db")
+    papers = [PersonalDocument(f"Dupont {number:04d};".encode() * rng.randrange(2, 40)) for number in range(1600)]
     personal.set_name("heron", "Somebody")
     personal.keep("notes", *papers)
     return personal, papers, rng.sample(papers, 800)
@@ -209,7 +209,7 @@ def test_an_erasure_reaches_the_copy_that_an_earlier_release_made(make_pit):
 
 
 def test_a_file_restored_elsewhere_leaves_the_venues_backups_alone(tmp_path):
-    personal, drill = Personal(tmp_path / "pitwatch.db"), Personal(tmp_path / "drill.db")
+    personal, drill = PersonalFile(tmp_path / "pitwatch.db"), PersonalFile(tmp_path / "drill.db")
     personal.set_name("heron", "Dupont")
     personal.back_up(tmp_path / "daily", "venue")
     shutil.copyfile(personal.path, drill.path)
@@ -253,4 +253,4 @@ def test_a_name_that_two_parted_pseudonyms_both_have_is_erased_from_both(pit):
     do(pit, "join", "guest", other="heron")
     do(pit, "part", "heron")
     do(pit, "forget", "heron")
-    assert Personal(pit.config.database).names() == {"stranger": "Dupont"}
+    assert PersonalFile(pit.config.database).names() == {"stranger": "Dupont"}

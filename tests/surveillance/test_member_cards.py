@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from service.ledger.personal import Personal, personal_path
+from service.ledger.personal import PersonalFile, personal_path
 from service.surveillance.card_reading import read_card, split_name
 
 PLAYERS = "/api/pit/players"
@@ -28,7 +28,7 @@ def search(pit, text):
 
 
 def store_as_earlier_releases_did(pit, player, number):
-    Personal(pit.config.database).set_name(player, "Somebody")
+    PersonalFile(pit.config.database).set_name(player, "Somebody")
     with closing(sqlite3.connect(personal_path(pit.config.database))) as file, file:
         (key,) = file.execute("SELECT key FROM secret").fetchone()
         digest = hmac.new(key, f"card {number}".encode(), "sha256").hexdigest()
@@ -161,7 +161,7 @@ def test_a_card_given_as_a_name_is_kept_as_a_card(pit):
 def test_cards_that_were_stored_as_names_are_mended_at_the_start(pit):
     pit.post(f"{PLAYERS}/forget", player="anna")
     enrol(pit, "anna", name="Anna")
-    personal = Personal(pit.config.database)
+    personal = PersonalFile(pit.config.database)
     for player, name in {"anna": f"Anna{ANNA}", "boris": BORIS, "carl": "Carl 1975"}.items():
         personal.set_name(player, name)
     pit.restart()
@@ -173,7 +173,7 @@ def test_cards_that_were_stored_as_names_are_mended_at_the_start(pit):
 
 @pytest.mark.parametrize("name", ["Joe Kay 12.3.1964", "Joe Kay 07700 900123", "Joe +44 7700 900123 (mobile)"])
 def test_a_name_that_was_stored_with_another_number_stays_whole_and_can_be_given_a_card(pit, name):
-    personal = Personal(pit.config.database)
+    personal = PersonalFile(pit.config.database)
     personal.set_name("joe", name)
     pit.restart()
     assert (personal.names(), personal.card_endings(["joe"])) == ({"joe": name}, [])
@@ -182,7 +182,7 @@ def test_a_name_that_was_stored_with_another_number_stays_whole_and_can_be_given
 
 
 def test_a_number_leaves_a_stored_name_once_it_is_known_to_be_that_persons_card(pit):
-    personal = Personal(pit.config.database)
+    personal = PersonalFile(pit.config.database)
     store_as_earlier_releases_did(pit, "anna", "55501234")
     for player, name in {"anna": "Anna 55501234 Roth", "boris": "Boris 55509876", "carl": "Carl 55501234"}.items():
         personal.set_name(player, name)
@@ -205,7 +205,7 @@ def test_a_number_leaves_a_stored_name_once_it_is_known_to_be_that_persons_card(
     ],
 )
 def test_only_the_card_leaves_a_stored_name_however_it_was_written(pit, stored, card, left):
-    personal = Personal(pit.config.database)
+    personal = PersonalFile(pit.config.database)
     personal.set_name("anna", stored)
     for _ in range(2):  # the second is a form that was still open
         assert enrol(pit, "anna", name=stored, card=card) is None
@@ -214,7 +214,7 @@ def test_only_the_card_leaves_a_stored_name_however_it_was_written(pit, stored, 
 
 @pytest.mark.parametrize("swipe", ["0417=000123456", "B601234567890^ROTH/ANNA M^2512"])
 def test_a_swipe_without_sentinels_is_taken_out_of_a_stored_name(pit, swipe):
-    personal = Personal(pit.config.database)
+    personal = PersonalFile(pit.config.database)
     personal.set_name("anna", f"Anna Roth {swipe}")
     pit.restart()
     assert (personal.names(), search(pit, swipe)) == ({"anna": "Anna Roth"}, ("anna", []))

@@ -14,12 +14,12 @@ from service.cli.config import planned_start
 from service.config.settings import load_config
 from service.games.alerts import AlertRaised
 from service.games.game import Refusal
-from service.ledger.alerts import place_of
+from service.ledger.alerts import table_and_round_of
 from service.ledger.clock_steps import clock_is_in_doubt
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
-from service.ledger.staff import FAILURES_TO_LOCK, Staff
-from service.supervision.takings import Takings
+from service.ledger.staff import FAILURES_TO_LOCK, StaffLogins
+from service.supervision.takings import FloorTotals
 from service.supervision.trays import NewCount, Trays
 from service.tables.commands import Caller
 from service.tables.floor import Floor
@@ -53,7 +53,7 @@ class House:
         return self.floor.table(table).shown.for_role("supervisor")
 
     def alerts(self):
-        return [(entry.data["kind"], place_of(entry)[0]) for entry in self.ledger.entries(AlertRaised.type)]
+        return [(entry.data["kind"], table_and_round_of(entry)[0]) for entry in self.ledger.entries(AlertRaised.type)]
 
     def seat_two(self):
         for seat in (1, 2):
@@ -236,7 +236,7 @@ def test_a_large_step_of_the_clock_raises_one_alert(house, set_clock, step_ms, w
 
 @pytest.mark.parametrize("step_ms", [-365 * DAY_MS, 365 * DAY_MS])
 def test_the_days_takings_are_whole_after_a_spell_in_the_wrong_year(house, set_clock, step_ms):
-    takings = Takings(load_config(house.path).calendar, now_ms(), house.ledger)
+    takings = FloorTotals(load_config(house.path).calendar, now_ms(), house.ledger)
     for ahead_ms, rounds in ((0, 1), (step_ms, 9), (0, 1)):
         set_clock(ahead_ms)
         house.start()
@@ -248,7 +248,7 @@ def test_the_days_takings_are_whole_after_a_spell_in_the_wrong_year(house, set_c
 
 
 def test_a_login_or_a_lockout_from_the_wrong_year_ends_when_the_clock_is_put_right(house, set_clock):
-    staff = Staff(house.ledger)
+    staff = StaffLogins(house.ledger)
     staff.add("ann", "dealer", "green baize")
     set_clock(365 * DAY_MS)
     token, _ = staff.log_in("ann", "green baize")

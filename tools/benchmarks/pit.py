@@ -20,7 +20,7 @@ from service.config.settings import Config, load_config
 from service.ledger.closed import closed_rounds
 from service.ledger.ledger import Ledger
 from service.simulation.trial import Plan, simulate
-from service.supervision.takings import Takings, Tally
+from service.supervision.takings import FloorTotals, RunningTotals
 from service.tables.commands import Caller
 
 TABLES, DASHBOARDS, CHANGES_A_SECOND = 200, 10, 130
@@ -35,7 +35,7 @@ def configure(folder: Path) -> Config:
 
 
 def time_adding_up(config: Config, ledger: Ledger, day_ms: int) -> None:
-    takings = Takings(config.calendar, day_ms, ledger)
+    takings = FloorTotals(config.calendar, day_ms, ledger)
     began_s = time.process_time()
     takings.catch_up(ledger)
     rounds = sum(modes["simulated"].rounds for modes in takings.tables.values())
@@ -46,7 +46,7 @@ def measure_band(ledger: Ledger) -> None:
     """Days are drawn, with replacement, from the simulated rounds."""
     rounds, rng = [], Random(1)
     for closed in closed_rounds(ledger):
-        (tally := Tally()).add(closed)
+        (tally := RunningTotals()).add(closed)
         rounds.append((tally.win - tally.expected, tally.variance))
     for span in SPANS:
         days = [[sum(each) for each in zip(*rng.choices(rounds, k=span), strict=True)] for _ in range(DRAWS)]

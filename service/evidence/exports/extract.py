@@ -15,7 +15,7 @@ from service.evidence.snapshot import Snapshot
 from service.evidence.trials import Trial, statements_of, trials_in
 from service.games.alerts import AlertRaised
 from service.ledger.adjustments import Adjustment, adjustments_in
-from service.ledger.alerts import closed_by, place_of, subject_of
+from service.ledger.alerts import closed_by, subject_of, table_and_round_of
 from service.ledger.audience import OUTSIDER, audience_in_files, may_see
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
@@ -171,7 +171,7 @@ class Extract:
                 yield from [answer for through, answer in answers[subject_of(alert, None)] if through >= alert.id][:1]
 
     def _has_alert(self, alert: Entry) -> bool:
-        table, number = place_of(alert)
+        table, number = table_and_round_of(alert)
         if table and number:
             return self._has_round(table, number)
         is_within = self._bounds.has_table(table or "") and self._bounds.has_time(alert.time_ms)

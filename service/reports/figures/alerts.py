@@ -11,7 +11,7 @@ from typing import NamedTuple
 from service.evidence.history import History, HistorySource
 from service.evidence.snapshot import Venue
 from service.games.alerts import AlertRaised
-from service.ledger.alerts import Subject, closed_by, place_of, subject_of
+from service.ledger.alerts import AlertSubject, closed_by, subject_of, table_and_round_of
 from service.ledger.entry import Entry
 from service.ledger.events.notes import AlertAcknowledged
 
@@ -38,7 +38,7 @@ def entries_about(history: History, rounds: Rounds, entry_type: str) -> Iterator
 
 
 def _belongs(source: HistorySource, entry: Entry, rounds: Rounds) -> bool:
-    (table, number), bounds = place_of(entry), source.filter
+    (table, number), bounds = table_and_round_of(entry), source.filter
     if table and number:
         return number in rounds.get((source.venue.name, table), ())
     return bounds.has_time(entry.time_ms) and not bounds.picks_rounds and (not table or bounds.has_table(table))
@@ -49,12 +49,12 @@ def alerts_of(history: History, rounds: Rounds) -> Iterator[ReportedAlert]:
     for venue, entry in entries_about(history, rounds, AlertRaised.type):
         candidates = answers.get((venue.id, subject_of(entry, None)), ())
         answer = next((each for through, each in candidates if through >= entry.id), None)
-        yield ReportedAlert(venue, entry, *place_of(entry), answer)
+        yield ReportedAlert(venue, entry, *table_and_round_of(entry), answer)
 
 
-def _answers(history: History) -> dict[tuple[str, Subject], list[tuple[int, Entry]]]:
+def _answers(history: History) -> dict[tuple[str, AlertSubject], list[tuple[int, Entry]]]:
     """By venue and subject. A report is of one mode, so that is left out of the subject."""
-    answers: dict[tuple[str, Subject], list[tuple[int, Entry]]] = defaultdict(list)
+    answers: dict[tuple[str, AlertSubject], list[tuple[int, Entry]]] = defaultdict(list)
     for source in history.sources:
         for entry in source.events.entries(AlertAcknowledged.type):
             subject, through = closed_by(entry)

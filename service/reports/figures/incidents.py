@@ -8,7 +8,7 @@ from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.entry import Entry
 from service.ledger.events.notes import DisputeNoted
-from service.ledger.notes import Notes, words_in
+from service.ledger.notes import Notes, permanent_note
 from service.reports.figures.alerts import Rounds, alerts_of, entries_about
 from service.reports.figures.by_game import NameAtVenue
 from service.reports.figures.reading import Days
@@ -28,7 +28,7 @@ class _NoteReader:
 
     def text(self, venue: Venue, entry: Entry) -> str:
         notes = self._notes.get(venue.id)
-        return notes.text(entry) if notes else words_in(entry)
+        return notes.text(entry) if notes else permanent_note(entry)
 
 
 class Incidents:

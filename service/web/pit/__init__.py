@@ -7,35 +7,35 @@ from flask import Flask
 from service.config.settings import Config
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
-from service.ledger.personal import Personal
+from service.ledger.personal import PersonalFile
 from service.ledger.store import DiskFailed
-from service.supervision.board import Board
+from service.supervision.board import FloorBoard
 from service.supervision.personal_monitor import PersonalFileMonitor
 from service.supervision.shifts import Shifts
 from service.supervision.trays import Trays
 from service.surveillance.alert_history import AlertHistory
 from service.surveillance.case_story import CaseStories
 from service.surveillance.cases import Cases
-from service.surveillance.directory import Directory
+from service.surveillance.directory import PlayerDirectory
 from service.tables.floor import Floor
 from service.web.pit import alerts, cases, chips, floor, handover, notes, people, players
-from service.web.pit.context import Office
+from service.web.pit.context import PitParts
 from service.web.push import Pusher
 
 
 def install_pit(
     app: Flask, config: Config, ledger: Ledger, tables: Floor, pusher: Pusher
-) -> tuple[Board, PersonalFileMonitor]:
+) -> tuple[FloorBoard, PersonalFileMonitor]:
     """Gives the workers that keep the floor page live and the personal file in order."""
-    board = Board(config, ledger, tables, lambda: pusher.changed(floor.TOPIC))
-    history, personal = AlertHistory(ledger, board.alerts), Personal(config.database)
+    board = FloorBoard(config, ledger, tables, lambda: pusher.changed(floor.TOPIC))
+    history, personal = AlertHistory(ledger, board.alerts), PersonalFile(config.database)
     erasable_notes = Notes(ledger)
-    directory, files = Directory(ledger, personal, erasable_notes, tables), Cases(ledger, personal)
+    directory, files = PlayerDirectory(ledger, personal, erasable_notes, tables), Cases(ledger, personal)
     monitor = PersonalFileMonitor(config, ledger, directory, erasable_notes, files)
     with suppress(DiskFailed):
         monitor.look()  # before the first request, which must not be shown what was erased
     stories, trays = CaseStories(ledger, files, history, config.currency), Trays(ledger, config.currency)
-    app.extensions["pit"] = Office(board, trays, Shifts(ledger), history, directory, files, stories, erasable_notes)
+    app.extensions["pit"] = PitParts(board, trays, Shifts(ledger), history, directory, files, stories, erasable_notes)
     for module in (alerts, cases, chips, floor, handover, notes, people, players):
         app.register_blueprint(module.routes)
     return board, monitor

@@ -10,20 +10,20 @@ from service.web.access import OFFICE, WATCHERS, allow, user
 from service.web.audience import reader
 from service.web.context import parts
 from service.web.messages import accepts
-from service.web.pit.context import Write, office
+from service.web.pit.context import PitRequest, office
 
 routes = Blueprint("alerts", __name__)
 
 _ACKNOWLEDGED_SHOWN = 30
 
 
-class _Query(BaseModel):
+class _AlertQuery(BaseModel):
     table: str | None = None
     limit: Annotated[int, Field(ge=1, le=1000)] = 1000
     before: Annotated[int, Field(ge=1, lt=2**53)] | None = None
 
 
-class Acknowledgement(Write):
+class AcknowledgeRequest(PitRequest):
     alert: Annotated[int, Strict(), Field(ge=1, lt=2**53)]
     note: Reason
 
@@ -38,7 +38,7 @@ def alerts_page() -> str:
 @allow(*OFFICE)
 def list_alerts() -> Json:
     """The open alerts, gravest first, with repeats grouped; `?table=` and `?limit=` narrow them."""
-    query = _Query.model_validate(request.args.to_dict())
+    query = _AlertQuery.model_validate(request.args.to_dict())
     ranked = office().board.alerts.ranked(query.limit, query.table)
     return ranked | {"alerts": followed_up(ranked["alerts"])}
 
@@ -71,8 +71,8 @@ def up_to_date(alert: Json) -> Json:
 
 @routes.post("/api/pit/acknowledgements")
 @allow(*WATCHERS)
-@accepts(Acknowledgement)
-def acknowledge(body: Acknowledgement) -> Json:
+@accepts(AcknowledgeRequest)
+def acknowledge(body: AcknowledgeRequest) -> Json:
     """Closes an alert and its earlier repeats, with a note."""
     office().board.alerts.acknowledge(body.id, body.alert, body.note, user().name)
     return {}
@@ -82,7 +82,7 @@ def acknowledge(body: Acknowledgement) -> Json:
 @allow(*OFFICE)
 def list_acknowledgements() -> Json:
     """Acknowledged alerts with their evidence, newest first; `?table=` narrows them and `?before=` goes back."""
-    query = _Query.model_validate(request.args.to_dict())
+    query = _AlertQuery.model_validate(request.args.to_dict())
     found = office().alerts.acknowledged(_ACKNOWLEDGED_SHOWN + 1, query.table, query.before)
     shown = found[:_ACKNOWLEDGED_SHOWN]
     return {

@@ -11,7 +11,7 @@ from service.basics.errors import BadInput
 from service.evidence.exports.downloads import Download
 from service.evidence.selection import EventId
 from service.games.game import Json, Refusal
-from service.surveillance.cases import LARGEST_ATTACHMENT_BYTES, OUTCOMES, Details
+from service.surveillance.cases import LARGEST_ATTACHMENT_BYTES, OUTCOMES, CaseDetails
 from service.web.access import OFFICE, WATCHERS, allow, user
 from service.web.audience import reader
 from service.web.context import parts
@@ -19,7 +19,7 @@ from service.web.jobs import as_attachment, run_job
 from service.web.messages import accepts
 from service.web.paging import paging
 from service.web.pit.alerts import up_to_date
-from service.web.pit.context import Write, office
+from service.web.pit.context import PitRequest, office
 
 routes = Blueprint("cases", __name__)
 
@@ -29,29 +29,29 @@ _CASE_FILE = Download("Case", ".zip", "application/zip")
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=5000)]
 
 
-class _Proposal(BaseModel):
+class _CaseFormQuery(BaseModel):
     alert: EventId | None = None
 
 
-class _Upload(Write):
+class _Upload(PitRequest):
     name: Annotated[str, StringConstraints(min_length=1, max_length=255)]
 
 
-class Note(Write):
+class NewCaseNote(PitRequest):
     note: Annotated[Words, Field(min_length=1)]
 
 
-class NewCase(Note):
-    details: Details
+class NewCase(NewCaseNote):
+    details: CaseDetails
 
 
-class Change(Write):
+class CaseChangeRequest(PitRequest):
     version: Annotated[int, Strict()]
     changes: Json
     note: Words = ""
 
 
-class Erasure(Write):
+class CaseErasure(PitRequest):
     item: Annotated[int, Strict()]
 
 
@@ -86,9 +86,9 @@ def list_cases() -> Json:
 @allow(*WATCHERS)
 def case_form() -> Json:
     """What the form of a case offers, and the details proposed for `?alert=`."""
-    alert, people = _Proposal.model_validate(request.args.to_dict()).alert, parts().staff.people.all()
+    alert, people = _CaseFormQuery.model_validate(request.args.to_dict()).alert, parts().staff.people.all()
     return {
-        "details": (office().stories.proposed(alert) if alert else Details()).model_dump(),
+        "details": (office().stories.proposed(alert) if alert else CaseDetails()).model_dump(),
         "staff": [person.name for person in people],
         "owners": [person.name for person in people if person.active and person.role in WATCHERS],
         "outcomes": OUTCOMES,
@@ -118,8 +118,8 @@ def show_case(number: int) -> Json:
 
 @routes.post("/api/pit/cases/<int:number>")
 @allow(*WATCHERS)
-@accepts(Change)
-def change_case(number: int, body: Change) -> Json:
+@accepts(CaseChangeRequest)
+def change_case(number: int, body: CaseChangeRequest) -> Json:
     """Changes a case's details. An outcome closes it, and a null one opens it again."""
     office().cases.change(body.id, number, body.version, body.changes, body.note, user())
     return {}
@@ -127,8 +127,8 @@ def change_case(number: int, body: Change) -> Json:
 
 @routes.post("/api/pit/cases/<int:number>/notes")
 @allow(*WATCHERS)
-@accepts(Note)
-def add_note(number: int, body: Note) -> Json:
+@accepts(NewCaseNote)
+def add_note(number: int, body: NewCaseNote) -> Json:
     """Adds a note."""
     office().cases.note(body.id, number, body.note, user())
     return {}
@@ -150,8 +150,8 @@ def attach(number: int) -> Json:
 
 @routes.post("/api/pit/cases/<int:number>/erasures")
 @allow(*WATCHERS)
-@accepts(Erasure)
-def erase(number: int, body: Erasure) -> Json:
+@accepts(CaseErasure)
+def erase(number: int, body: CaseErasure) -> Json:
     """Erases a note or an attachment, and leaves its hash."""
     office().cases.erase(body.id, number, body.item, user())
     return {}

@@ -10,14 +10,14 @@ from service.supervision.trays import session_summary, session_view
 from service.web.access import OFFICE, PIT, WITNESSES, Credentials, allow, second_person, user
 from service.web.context import parts
 from service.web.messages import accepts
-from service.web.pit.context import Write, office
+from service.web.pit.context import PitRequest, office
 
 routes = Blueprint("chips", __name__)
 
 _ADDING_UP_S = 0.5  # of one request. After a restart, a large floor's differences arrive over several
 
 
-class ConfirmedCount(Write):
+class ConfirmedCount(PitRequest):
     count: NewCount
     witness: Credentials
 
@@ -59,7 +59,11 @@ def list_trays() -> Json:
 @allow(*OFFICE)
 def list_sessions(table_id: str) -> Json:
     """A table's latest sessions, each closed one set against its rounds."""
-    return {"sessions": [session_view(each) for each in office().trays.reckoned(parts().floor.table(table_id).id)]}
+    return {
+        "sessions": [
+            session_view(each) for each in office().trays.sessions_with_rounds(parts().floor.table(table_id).id)
+        ]
+    }
 
 
 @routes.post("/api/pit/chips/<table_id>")

@@ -7,32 +7,32 @@ from pydantic import Field
 
 from service.games.game import Model
 from service.ledger.notes import Notes
-from service.supervision.board import Board
+from service.supervision.board import FloorBoard
 from service.supervision.shifts import Shifts
 from service.supervision.trays import Trays
 from service.surveillance.alert_history import AlertHistory
 from service.surveillance.case_story import CaseStories
 from service.surveillance.cases import Cases
-from service.surveillance.directory import Directory
+from service.surveillance.directory import PlayerDirectory
 
 
-class Office(NamedTuple):
-    board: Board
+class PitParts(NamedTuple):
+    board: FloorBoard
     trays: Trays
     shifts: Shifts
     alerts: AlertHistory
-    directory: Directory
+    directory: PlayerDirectory
     cases: Cases
     stories: CaseStories
     notes: Notes
 
 
-class Write(Model):
+class PitRequest(Model):
     """The client makes up `id`. Sending the same request again changes nothing, and succeeds."""
 
     id: Annotated[str, Field(min_length=1, max_length=100)]
 
 
-def office() -> Office:
-    found: Office = current_app.extensions["pit"]
+def office() -> PitParts:
+    found: PitParts = current_app.extensions["pit"]
     return found

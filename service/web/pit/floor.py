@@ -7,7 +7,7 @@ from service.supervision.recent import recent_rounds
 from service.web.access import OFFICE, allow
 from service.web.context import parts
 from service.web.pit.context import office
-from service.web.push import Client
+from service.web.push import SocketClient
 from service.web.sockets import socket_event
 
 routes = Blueprint("floor", __name__)
@@ -41,7 +41,7 @@ def table_history(table_id: str) -> Json:
 
 
 @socket_event("watch_floor", *OFFICE)
-def watch_floor(client: Client, message: Json) -> None:
+def watch_floor(client: SocketClient, message: Json) -> None:
     """For our own pages: a `floor` event each second, with the tiles that changed, of all tables or `{"only": ids}`."""
     only = message.get("only")
     wanted = [str(table) for table in only[:10]] if isinstance(only, list) else None

@@ -9,14 +9,14 @@ from service.web.access import OFFICE, PIT, Credentials, allow, second_person, u
 from service.web.audience import reader
 from service.web.context import parts
 from service.web.messages import accepts
-from service.web.pit.context import Write, office
+from service.web.pit.context import PitRequest, office
 
 routes = Blueprint("handover", __name__)
 
 _SHOWN = 10
 
 
-class Handover(Write):
+class Handover(PitRequest):
     note: Reason
     incoming: Credentials
 

@@ -9,12 +9,12 @@ from service.games.game import Json
 from service.ledger.entry import Entry
 from service.web.access import WATCHERS, allow, user
 from service.web.messages import accepts
-from service.web.pit.context import Write, office
+from service.web.pit.context import PitRequest, office
 
 routes = Blueprint("notes", __name__)
 
 
-class NoteErasure(Write):
+class NoteErasure(PitRequest):
     item: Annotated[int, Strict(), Field(ge=1, lt=2**53)]
 
 

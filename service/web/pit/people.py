@@ -15,14 +15,14 @@ from service.ledger.staff import is_locked
 from service.web.access import PIT, Credentials, allow, signer, user
 from service.web.context import parts
 from service.web.messages import accepts
-from service.web.pit.context import Write
+from service.web.pit.context import PitRequest
 
 routes = Blueprint("people", __name__)
 
 _changing = threading.Lock()
 
 
-class AboutPerson(Write):
+class AboutPerson(PitRequest):
     name: Annotated[str, Field(max_length=200)]
 
 
@@ -46,7 +46,7 @@ class NewRole(AboutPerson):
     role: Role
 
 
-class Standing(AboutPerson):
+class ActiveChange(AboutPerson):
     active: Annotated[bool, Strict()]
 
 
@@ -132,8 +132,8 @@ def confirm_changes(body: Confirmation) -> Json:
 
 @routes.post("/api/pit/people/active")
 @allow(*PIT)
-@accepts(Standing)
-def set_active(body: Standing) -> Json:
+@accepts(ActiveChange)
+def set_active(body: ActiveChange) -> Json:
     """Disables a login, or enables or unlocks one."""
     _refuse_own_login(body)
     return _once(body, lambda: parts().staff.set_active(body.name, body.active, user().name))

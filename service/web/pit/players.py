@@ -18,7 +18,7 @@ from service.web.audience import reader
 from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.alerts import followed_up
-from service.web.pit.context import Write, office
+from service.web.pit.context import PitRequest, office
 
 routes = Blueprint("players", __name__)
 
@@ -28,34 +28,34 @@ Named = Annotated[Pseudonym, Field(min_length=1)]
 Scanned = Annotated[str, StringConstraints(strip_whitespace=True, max_length=400)]
 
 
-class _Query(BaseModel):
+class _PlayerQuery(BaseModel):
     player: Named
 
 
-class Search(Model):
+class PlayerSearch(Model):
     text: Scanned
 
 
-class AboutPlayer(Write):
+class AboutPlayer(PitRequest):
     player: Named
 
 
-class Identity(Write):
+class PlayerIdentity(PitRequest):
     player: Pseudonym = ""
     name: Scanned = ""
     card: Scanned = ""
 
 
-class Joining(AboutPlayer):
+class JoinRequest(AboutPlayer):
     other: Named
 
 
-class Watch(AboutPlayer):
+class WatchRequest(AboutPlayer):
     watched: Annotated[bool, Strict()]
     reason: Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)] = ""
 
 
-class SeatWatch(Write):
+class SeatWatchRequest(PitRequest):
     seat: SeatNumber
     watched: Annotated[bool, Strict()]
 
@@ -64,7 +64,7 @@ class SeatWatch(Write):
 @allow(*OFFICE)
 def players_page() -> str:
     """A pseudonym can hold any character, so `?player=` names it, and not the path."""
-    is_one = request.args.get("player") and _Query.model_validate(request.args.to_dict())
+    is_one = request.args.get("player") and _PlayerQuery.model_validate(request.args.to_dict())
     return render_template("pit/desk.html", script="player" if is_one else "players")
 
 
@@ -72,7 +72,7 @@ def players_page() -> str:
 @allow(*OFFICE)
 def show_player() -> Json:
     """The file on the person who has the pseudonym `?player=`."""
-    player, desk = _Query.model_validate(request.args.to_dict()).player, office()
+    player, desk = _PlayerQuery.model_validate(request.args.to_dict()).player, office()
     about = desk.directory.about(player)
     pseudonyms = about["pseudonyms"]
     cases = (case for case in desk.cases.visible_to(reader()) if {*pseudonyms} & {*case.details.players})
@@ -86,8 +86,8 @@ def show_player() -> Json:
 
 @routes.post("/api/pit/players/search")
 @allow(*OFFICE)
-@accepts(Search)
-def search(body: Search) -> Json:
+@accepts(PlayerSearch)
+def search(body: PlayerSearch) -> Json:
     """Players by card, name or pseudonym. It is a POST so that no proxy's log holds a card's number."""
     ledger = parts().ledger
     lately = (entry.data["player"] for entry in ledger.latest("player_seated", _LATELY_SEATED))
@@ -97,8 +97,8 @@ def search(body: Search) -> Json:
 
 @routes.post("/api/pit/players/identity")
 @allow(*WATCHERS)
-@accepts(Identity)
-def identify(body: Identity) -> Json:
+@accepts(PlayerIdentity)
+def identify(body: PlayerIdentity) -> Json:
     """Gives a player a name or a card, outside the ledger. With no `player`, it makes a new one."""
     return {"player": office().directory.identify(body.id, body.player, body.name, body.card, user().name)}
 
@@ -114,8 +114,8 @@ def forget(body: AboutPlayer) -> Json:
 
 @routes.post("/api/pit/players/join")
 @allow(*WATCHERS)
-@accepts(Joining)
-def join(body: Joining) -> Json:
+@accepts(JoinRequest)
+def join(body: JoinRequest) -> Json:
     """Records that two pseudonyms are one person."""
     office().directory.join(body.id, body.player, body.other, user().name)
     return {}
@@ -139,8 +139,8 @@ def list_watched() -> Json:
 
 @routes.post("/api/pit/watchlist")
 @allow(*WATCHERS)
-@accepts(Watch)
-def watch(body: Watch) -> Json:
+@accepts(WatchRequest)
+def watch(body: WatchRequest) -> Json:
     """Puts a person on the watchlist, or takes them off it."""
     office().directory.watch(body.id, body.player, body.watched, body.reason, user().name)
     return {}
@@ -148,8 +148,8 @@ def watch(body: Watch) -> Json:
 
 @routes.post("/api/pit/watchlist/<table_id>")
 @allow(*WATCHERS)
-@accepts(SeatWatch)
-def watch_seat(table_id: str, body: SeatWatch) -> Json:
+@accepts(SeatWatchRequest)
+def watch_seat(table_id: str, body: SeatWatchRequest) -> Json:
     """The one table command that surveillance may give: `watch_seat`, for a seat with no pseudonym."""
     fields, name = body.model_dump(exclude={"id"}), user().name
     parts().floor.table(table_id).command(body.id, "watch_seat", fields, Caller(name, user().role, name))
