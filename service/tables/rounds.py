@@ -5,7 +5,7 @@ at its latest `round_opened` entry: an idle round is opened again, under the sam
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import orjson
@@ -53,12 +53,6 @@ class Round(NamedTuple):
         state = game.apply(state, event)
         if started_ms is None and not game.is_idle(state):
             started_ms = time_ms
-        return Round(number, terms, game, state, arrangements, started_ms, credited)
-
-    def after_moves(self, events: Sequence[Event]) -> "Round":
-        """As `after` for each, but quicker. They are the game's own, in a round that has started."""
-        number, terms, game, state, arrangements, started_ms, credited = self
-        state = reduce(game.apply, events, state)
         return Round(number, terms, game, state, arrangements, started_ms, credited)
 
     def closing(self, time_ms: int) -> RoundClosed | None:

@@ -12,14 +12,13 @@ from click.testing import CliRunner
 
 from service.cli import main
 from service.config.settings import load_config
+from service.evidence.bundles.lines import entry_in, line_of
 from service.evidence.bundles.manifest import (
     EVENTS,
     MANIFEST,
     PUBLIC_KEY,
     SIGNATURE,
     Manifest,
-    entries_in,
-    line_of,
 )
 from service.evidence.exports.bundle import sign
 from service.games.observations import CardRead
@@ -155,7 +154,7 @@ def members_of(bundle):
 
 
 def entries_of(bundle):
-    return [*entries_in(members_of(bundle)[EVENTS])[0].entries()]
+    return [entry_in(line) for line in io.BytesIO(members_of(bundle)[EVENTS])]
 
 
 def lines_of(entries):

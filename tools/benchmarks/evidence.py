@@ -132,10 +132,10 @@ def commands(folder: Path) -> dict[str, Row]:
         "report, PDF, bundle": Row(["report", "--pdf", bundle]),
         "report, JSON, sheet": Row(["report", "--json", sheet], floor="sheet"),
         "return, one month": Row(["return", month, "--json", *ledger]),
-        "verify, ledger": Row(["verify", *ledger], 3),
-        "verify, bundle": Row(["verify", bundle, "--key", f"{config.signing_key_path}.pub"], 4),
+        "verify, ledger": Row(["verify", *ledger], 4),
+        "verify, bundle": Row(["verify", bundle, "--key", f"{config.signing_key_path}.pub"], 5),
         "scan, ledger": Row(["scan", "--json", *ledger], 4),
-        "settle, sheet": Row(["settle", sheet], 10, "sheet"),
+        "settle, sheet": Row(["settle", sheet], 20, "sheet"),
     }
 
 

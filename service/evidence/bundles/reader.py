@@ -1,10 +1,11 @@
-"""Opening a bundle or a checkpoint. Nothing is unpacked by name, and nothing is held in memory but the manifest."""
+"""Opening a bundle or a checkpoint. Nothing is unpacked by name, and no event is held in memory."""
 
 import re
 import tempfile
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -16,6 +17,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from service.basics.errors import BadInput
 from service.evidence.archives import DAMAGE, room_in
+from service.evidence.bundles.lines import entry_in
 from service.evidence.bundles.manifest import (
     EVENTS,
     HANDS,
@@ -27,24 +29,17 @@ from service.evidence.bundles.manifest import (
     VERSION,
     Discrepancy,
     Manifest,
-    entries_in,
-    lines_of_rounds,
-    lines_of_types,
-    type_of,
 )
 from service.evidence.bundles.table_parts import digest_of_part, put_together
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
-from service.ledger.entry import VENUE, Entry
-from service.tables.arrangements import TABLE_EVENTS
+from service.evidence.bundles.unpacked import UnpackedEvents
+from service.ledger.entry import Entry
 
 _INSTEAD = "For a hand sheet, use `settle`; for a ledger, give its configuration as --config."
 _BLOCK_BYTES = 1 << 18
 _LARGEST_PART_BYTES = 16 << 20  # of a manifest or a line; a small file must not unpack to fill the memory
 _LARGEST_KEY_BYTES = 1 << 16
-_OFTEN_READ = {name.encode() for name in (ROUND_CLOSED, ROUND_CORRECTED, *TABLE_EVENTS)}
 _LITTER = re.compile(r"(^__MACOSX/(.*/)?\._[^/]*|(^|/)\.DS_Store)$")  # what a Mac adds to a ZIP file
 _PEM = re.compile(rb"-----BEGIN PUBLIC KEY-----([^-]*)-----END PUBLIC KEY-----")
-_ON_VENUE = f'"chain":"{VENUE}"'.encode()
 
 
 def is_bundle(path: Path) -> bool:
@@ -100,8 +95,10 @@ def fingerprint(key: Ed25519PublicKey) -> str:
 class Bundle:
     """An `EventSource`. Whoever opens one must check it: `check_signature`, then `check_files`."""
 
-    def __init__(self, path: Path, archive: zipfile.ZipFile, spool: IO[bytes]) -> None:
-        self.path, self._archive, self._spool = path, archive, spool
+    def __init__(self, path: Path, archive: zipfile.ZipFile, scratch: IO[bytes]) -> None:
+        self.path = path
+        self._archive = archive
+        self._scratch = scratch
         self._members = _members(archive)
         if {MANIFEST, EVENTS}.isdisjoint(dict(self._members)):
             raise BadInput(f"{path} is not a Pitwatch bundle: it has no {MANIFEST}.")
@@ -116,8 +113,6 @@ class Bundle:
         self.key = public_key(self.read(PUBLIC_KEY)[:_LARGEST_KEY_BYTES], f"{path}: {PUBLIC_KEY}")
         self.venue, self.as_of, self.selection = self.manifest.venue, self.manifest.as_of, self.manifest.selection
         self._table_parts = {digest_of_part(text): text for text in self.manifest.table_parts}
-        self._digests: dict[str, str] = {}
-        self._is_kept: dict[bytes, bool] = {}  # by type
 
     def check_signature(self, trusted: Sequence[Ed25519PublicKey]) -> None:
         if trusted and self.key not in trusted:
@@ -135,11 +130,16 @@ class Bundle:
         if sorted(name for name, _ in self._members) != sorted([*listed, MANIFEST, SIGNATURE, PUBLIC_KEY]):
             raise Discrepancy(f"{self.path}: files were added to it or taken from it.")
         for name in listed:
-            if name not in self._digests:
-                for _ in self.event_blocks() if name == EVENTS else self._blocks(name):
-                    pass
-            if self._digests[name] != self.manifest.files.get(name):
+            if self._digest_of(name) != self.manifest.files.get(name):
                 raise Discrepancy(f"{self.path}: {name} was changed after it was signed.")
+
+    def _digest_of(self, name: str) -> str:
+        if name == EVENTS:
+            return self.events.sha256
+        digest = sha256()
+        for block in self._blocks(name):
+            digest.update(block)
+        return digest.hexdigest()
 
     @contextmanager
     def member(self, name: str) -> Iterator[IO[bytes]]:
@@ -167,64 +167,48 @@ class Bundle:
         raise Discrepancy(f"{self.path}: {PROOF} is damaged.")
 
     def _blocks(self, name: str) -> Iterator[bytes]:
-        digest = sha256()
+        """Gives a member's whole lines, many at a time."""
         with self.member(name) as file:
             while block := file.read(_BLOCK_BYTES):
-                digest.update(block)
-                yield block
-        self._digests[name] = digest.hexdigest()
+                rest_of_line = file.readline(_LARGEST_PART_BYTES)
+                if len(rest_of_line) == _LARGEST_PART_BYTES:
+                    raise Discrepancy(f"{self.path}: {name} is damaged.")
+                yield block + rest_of_line
 
-    def event_blocks(self) -> Iterator[bytes]:
-        """Whole lines, many at a time. The first full reading sets aside the few kinds that reports read often."""
-        keep, rest = EVENTS not in self._digests, b""
-        if keep:
-            self._spool.truncate(self._spool.seek(0))
-        for block in self._blocks(EVENTS):
-            end = block.rfind(b"\n") + 1
-            lines, rest = (b"".join((rest, memoryview(block)[:end])), block[end:]) if end else (b"", rest + block)
-            if len(rest) > _LARGEST_PART_BYTES:
-                raise Discrepancy(f"{self.path}: {EVENTS} is damaged.")
-            if keep:
-                others = frozenset(kind for kind, is_kept in self._is_kept.items() if not is_kept)
-                self._spool.writelines(filter(self._keeps, lines_of_types(lines, others, wanted=False)))
-            yield lines
-        yield rest
-
-    def _keeps(self, line: bytes) -> bool:
-        kind = type_of(line)
-        if kind not in self._is_kept:
-            self._is_kept[kind] = kind in _OFTEN_READ or _ON_VENUE in line
-        return self._is_kept[kind]
-
-    def _kept_blocks(self) -> Iterator[bytes]:
-        position = self._spool.seek(0)
-        while lines := self._spool.read(_BLOCK_BYTES) + self._spool.readline():
-            position = self._spool.tell()  # other readers share the file
-            yield lines
-            self._spool.seek(position)
+    @cached_property
+    def events(self) -> UnpackedEvents:
+        try:
+            return UnpackedEvents(self._scratch, self._blocks(EVENTS))
+        except OSError as problem:
+            raise BadInput(
+                f"{self.path} cannot be unpacked in {tempfile.gettempdir()}: {problem.strerror}. "
+                "Set TMPDIR to a folder with more room."
+            ) from None
 
     def entries(self, *types: str) -> Iterator[Entry]:
-        wanted = frozenset(name.encode() for name in types)
-        is_read = EVENTS in self._digests
-        if is_read and wanted and wanted.isdisjoint(self._is_kept):
-            return
-        kept = wanted and is_read and all(self._is_kept.get(kind, True) for kind in wanted)
-        for lines in self._kept_blocks() if kept else self.event_blocks():
-            yield from self._parsed(b"".join(lines_of_types(lines, wanted)) if wanted else lines)
+        """Gives the entries of these types, or all of them, in the order written."""
+        lines = self.events.lines_of_types(types) if types else self.events.lines()
+        yield from self._parsed(lines)
+        if self.events.has_unreadable_line:  # it may have been one of those asked for
+            raise self._unreadable_line()
 
-    def round_entries(self, numbers: Collection[int]) -> Iterator[Entry]:
-        """All that belongs to the rounds with these numbers, at any table."""
-        for lines in self.event_blocks():
-            yield from self._parsed(b"".join(lines_of_rounds(lines, numbers)))
+    def round_entries(self, numbers: Set[int | None]) -> Iterator[Entry]:
+        """Gives all that belongs to the rounds with these numbers, at any table."""
+        return self._parsed(self.events.lines_of_rounds(numbers))
 
-    def _parsed(self, lines: bytes) -> Iterator[Entry]:
-        found, is_all = entries_in(lines)
-        try:
-            yield from (put_together(entry, self._table_parts) for entry in found.entries())
-        except (ValueError, TypeError, LookupError, AttributeError):
-            raise Discrepancy(f"{self.path}: the rules in its manifest do not fit its events.") from None
-        if not is_all:
-            raise Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.")
+    def _parsed(self, lines: Iterable[bytes]) -> Iterator[Entry]:
+        for line in lines:
+            entry = entry_in(line)
+            if entry is None:
+                raise self._unreadable_line()
+            try:
+                whole = put_together(entry, self._table_parts)
+            except (ValueError, TypeError, LookupError, AttributeError):
+                raise Discrepancy(f"{self.path}: the rules in its manifest do not fit its events.") from None
+            yield whole
+
+    def _unreadable_line(self) -> Discrepancy:
+        return Discrepancy(f"{self.path}: {EVENTS} has a line that is not an event.")
 
 
 @contextmanager
@@ -233,7 +217,7 @@ def open_bundle(path: Path) -> Iterator[Bundle]:
         file = path.open("rb")
     except OSError as problem:
         raise BadInput(f"{path} cannot be read: {problem.strerror}") from None
-    with file, tempfile.TemporaryFile() as spool:
+    with file, tempfile.TemporaryFile() as scratch:
         if file.read(2) != b"PK":
             raise BadInput(f"{path} is not a Pitwatch bundle, which is a ZIP file. {_INSTEAD}")
         try:
@@ -241,4 +225,4 @@ def open_bundle(path: Path) -> Iterator[Bundle]:
         except DAMAGE:
             raise Discrepancy(f"{path} is damaged or was cut short.") from None
         room_in(path, archive)
-        yield Bundle(path, archive, spool)
+        yield Bundle(path, archive, scratch)

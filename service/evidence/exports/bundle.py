@@ -17,6 +17,7 @@ from service.basics.clock import utc_text
 from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.bundles.ledger_trees import LedgerTrees
+from service.evidence.bundles.lines import line_of
 from service.evidence.bundles.manifest import (
     EVENTS,
     HANDS,
@@ -28,7 +29,6 @@ from service.evidence.bundles.manifest import (
     VERSION,
     Head,
     Manifest,
-    line_of,
 )
 from service.evidence.bundles.trees import nodes_over, place_of
 from service.evidence.csv_text import csv_blocks

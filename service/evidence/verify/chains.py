@@ -1,16 +1,16 @@
-"""That no entry was changed, dropped, added or moved without the hashes after it being made again.
+"""Checks that no entry was changed, dropped, added or moved without the hashes after it being made again.
 
-A whole ledger has every id and every hash. A bundle of version 1 leaves out other tables and unfinished rounds. One of
-version 2 has no hashes: see `proofs`.
+A whole ledger has every id and every hash. A bundle in format 1 leaves out other tables and unfinished rounds. One in
+format 2 has no hashes: see `proofs`.
 """
-
-from hashlib import sha256
 
 from service.evidence.bundles.manifest import Discrepancy
 from service.ledger.closed import ROUND_CORRECTED
-from service.ledger.columns import Columns
-from service.ledger.entry import GENESIS, VENUE, Entry
+from service.ledger.entry import GENESIS, VENUE, Entry, chain_hash
 from service.tables.arrangements import TABLE_EVENTS
+
+AFTER_THE_HEAD = frozenset({ROUND_CORRECTED, *TABLE_EVENTS})
+"""The types of event that a bundle may hold after a table's last finished round, since they have no live card."""
 
 
 def place_in_words(chain: str) -> str:
@@ -18,6 +18,8 @@ def place_in_words(chain: str) -> str:
 
 
 class BadEvent(Discrepancy):
+    """A finding about one entry. `problem` ends a sentence whose subject is the entry."""
+
     def __init__(self, entry: Entry, problem: str) -> None:
         super().__init__(entry, problem)  # as given, so that it can come back from another process
         self.id = entry.id
@@ -25,60 +27,76 @@ class BadEvent(Discrepancy):
     def __str__(self) -> str:
         entry, problem = self.args
         place = place_in_words(entry.chain)
-        place += f", round {entry.round}" if entry.round else ""
-        place += f", number {entry.seq} in its chain" if entry.seq else ""
+        if entry.round:
+            place += f", round {entry.round}"
+        if entry.seq:
+            place += f", number {entry.seq} in its chain"
         return f"Event {entry.id} ({place}, {entry.type}) {problem}."
 
 
-class Order:
-    """Across all chains."""
+class OrderCheck:
+    """Checks that ids rise and epochs never fall, across all chains."""
 
-    def __init__(self, *, whole: bool) -> None:
-        self._whole, self._id, self._epoch = whole, 0, 0
-
-    def begin_at(self, entry: Entry) -> None:
-        self._id, self._epoch = entry.id, entry.epoch
-
-    def take(self, entries: Columns) -> tuple[int, BadEvent | None]:
-        """How many are in order, and what is wrong with the next."""
-        last_id, last_epoch = self._id, self._epoch
-        for at, (number, epoch) in enumerate(zip(entries.ids, entries.epochs, strict=True)):
-            if number <= last_id:
-                return at, BadEvent(entries.entry(at), "is out of order")
-            if self._whole and number != last_id + 1:
-                return at, BadEvent(entries.entry(at), f"follows a gap: event {last_id + 1} is missing")
-            if epoch != last_epoch and not (type(epoch) is type(last_epoch) is int and epoch > last_epoch):
-                return at, BadEvent(entries.entry(at), "is from an earlier epoch than the event before it")
-            last_id, last_epoch = number, epoch
-        self._id, self._epoch = last_id, last_epoch
-        return len(entries.ids), None
-
-
-class Chains:
-    def __init__(self, *, whole: bool) -> None:
-        self._whole = whole
-        self._heads: dict[str, tuple[int, str]] = {}
+    def __init__(self, *, has_every_id: bool) -> None:
+        self._has_every_id = has_every_id
+        self._last_id = 0
+        self._last_epoch = 0
 
     def begin_at(self, entry: Entry) -> None:
-        self._heads[entry.chain] = entry.seq, entry.hash
+        """Takes an entry on trust, and goes on from there."""
+        self._last_id = entry.id
+        self._last_epoch = entry.epoch
 
-    def take(self, chain: str, entries: Columns) -> tuple[int, BadEvent | None]:
-        """How many follow from those before them, and what is wrong with the next."""
-        last_seq, link = self._heads.get(chain) or (0, GENESIS)
-        for at, (seq, stored, body) in enumerate(zip(entries.seqs, entries.hashes, entries.bodies, strict=True)):
-            is_linked = seq == last_seq + 1 and link and body and sha256((link + body).encode()).hexdigest() == stored
-            if not is_linked and (problem := self._problem(entry := entries.entry(at), last_seq)):
-                return at, BadEvent(entry, problem)
-            last_seq, link = seq, stored
-        self._heads[chain] = last_seq, link
-        return len(entries.ids), None
+    def take(self, entry: Entry) -> None:
+        if entry.id <= self._last_id:
+            raise BadEvent(entry, "is out of order")
+        if self._has_every_id and entry.id != self._last_id + 1:
+            raise BadEvent(entry, f"follows a gap: event {self._last_id + 1} is missing")
+        if entry.epoch != self._last_epoch and not _is_greater(entry.epoch, self._last_epoch):
+            raise BadEvent(entry, "is from an earlier epoch than the event before it")
+        self._last_id = entry.id
+        self._last_epoch = entry.epoch
 
-    def _problem(self, entry: Entry, last_seq: int) -> str:
-        """With an entry that does not follow from the last, which is allowed only where a bundle holds hashes back."""
-        if not isinstance(entry.seq, int) or entry.seq <= last_seq:
-            return "is out of order"
-        if not (entry.hash or self._whole or entry.chain == VENUE):
-            return "" if entry.type == ROUND_CORRECTED or entry.type in TABLE_EVENTS else "has lost its hash"
-        if entry.seq > last_seq + 1:
-            return f"follows a gap: number {last_seq + 1} of its chain is missing or was moved"
-        return "does not match its hash: it was changed"
+
+class HashCheck:
+    """Checks that each entry is numbered and hashed onto the one before it in its chain."""
+
+    def __init__(self, *, has_every_hash: bool) -> None:
+        self._has_every_hash = has_every_hash
+        self._ends: dict[str, tuple[int, str]] = {}  # by chain: the last number and hash
+
+    def begin_at(self, entry: Entry) -> None:
+        """Takes an entry on trust, and goes on from there."""
+        self._ends[entry.chain] = entry.seq, entry.hash
+
+    def take(self, entry: Entry) -> None:
+        last_seq, last_hash = self._ends.get(entry.chain, (0, GENESIS))
+        if not _follows(entry, last_seq, last_hash):
+            self._check_break(entry, last_seq)
+        self._ends[entry.chain] = entry.seq, entry.hash
+
+    def _check_break(self, entry: Entry, last_seq: int) -> None:
+        """Raises for an entry that does not follow from the last, unless a bundle rightly holds its hash back."""
+        if not _is_greater(entry.seq, last_seq):
+            raise BadEvent(entry, "is out of order")
+        if not entry.hash and not self._has_every_hash and entry.chain != VENUE:
+            if entry.type not in AFTER_THE_HEAD:
+                raise BadEvent(entry, "has lost its hash")
+        elif entry.seq > last_seq + 1:
+            raise BadEvent(entry, f"follows a gap: number {last_seq + 1} of its chain is missing or was moved")
+        else:
+            raise BadEvent(entry, "does not match its hash: it was changed")
+
+
+def _follows(entry: Entry, last_seq: int, last_hash: str) -> bool:
+    if not last_hash or not isinstance(entry.data_json, str):
+        return False
+    try:
+        return entry.seq == last_seq + 1 and entry.hash == chain_hash(last_hash, entry.body)
+    except (TypeError, AttributeError):  # SQLite lets a column hold a value of any kind
+        return False
+
+
+def _is_greater(one: object, other: object) -> bool:
+    """Whether both are integers, as a changed ledger's values need not be, and the first is the greater."""
+    return isinstance(one, int) and isinstance(other, int) and one > other

@@ -27,10 +27,17 @@ from service.evidence.verify.completeness import check_rounds_held
 from service.evidence.verify.contents import check_contents
 from service.evidence.verify.pins import Pins
 from service.evidence.verify.proofs import Proof
-from service.evidence.verify.stretches import Form, InBundle, InLedger, Stretch, Walk, check_stretch
+from service.evidence.verify.stretches import (
+    BundleStretch,
+    HistoryKind,
+    LedgerStretch,
+    StretchJob,
+    Walk,
+    check_stretch,
+    earliest,
+)
 from service.evidence.verify.vouching import CheckpointCheck
 from service.ledger.closed import ROUND_OPENED
-from service.ledger.columns import Columns
 from service.ledger.digest_file import Digests
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.venue import EpochBegan
@@ -46,7 +53,6 @@ Kinds = Callable[[], Sequence[SummaryKind[Any]]]
 
 STRETCH_EVENTS = 15_000
 STRETCH_BLOCKS = 16
-_LONG_BUNDLE_BYTES = 1 << 20
 _GET_THE_KEY = "Get signing.key.pub from the venue yourself, and give it as --key."
 _NO_CHECKPOINT = "With no --checkpoint, a history that was rewritten whole or cut short would pass."
 _UNRECORDED = "Some rounds are from before this ledger recorded its rules, so nothing shows that theirs were approved."
@@ -55,8 +61,8 @@ _UNRECORDED = "Some rounds are from before this ledger recorded its rules, so no
 class Evidence(NamedTuple):
     """A history to check."""
 
-    form: Form
-    stretches: Iterable[InLedger | InBundle]
+    kind: HistoryKind
+    stretches: Iterable[LedgerStretch | BundleStretch]
     entries: Callable[[], Iterable[Entry]]
     results: Results
     rules: RecordedRules
@@ -99,7 +105,7 @@ def verify_ledger(
         pins = [Pins(signed, lambda _: True, trees) for signed in earlier]
         evidence = Evidence(
             "ledger",
-            (InLedger(config.database, start, min(start + STRETCH_EVENTS, as_of)) for start in starts),
+            (LedgerStretch(config.database, start, min(start + STRETCH_EVENTS, as_of)) for start in starts),
             lambda: ledger.entries(as_of=as_of),
             partial(_results_in_ledger, ledger),
             RecordedRules(ledger.entries(*RecordedRules.TYPES, as_of=as_of)),
@@ -148,15 +154,16 @@ def _lead_in(ledger: Ledger, pins: Pins, walk: Walk, note: Callable[[Entry], Non
         if head := pins.heads.get(chain):
             first = next(ledger.chain_back(chain, None if chain == VENUE else ROUND_OPENED, as_of=head.id), None)
             for before in islice(ledger.chain_back(chain, as_of=first.id - 1), 1) if first else ():
-                walk.chains.begin_at(before)
+                walk.hashes.begin_at(before)
                 after_seq = before.seq
         for entry in ledger.chain(chain, after_seq=after_seq, as_of=pins.signed.as_of):
             if after_seq and entry.seq == after_seq + 1 and chain != VENUE:
-                if finding := walk.chains.take(chain, Columns.of([entry]))[1]:
-                    raise finding
-                walk.replay.begin_at(entry)
+                walk.hashes.take(entry)
+                walk.begin_at(entry)
             else:
-                walk.take(chain, Columns.of([entry]))
+                walk.take(entry)
+            if finding := earliest(walk.bad_events.values()):
+                raise finding
             if not head or entry.id >= head.id:
                 note(entry)
     if last := ledger.entry(pins.signed.as_of):
@@ -173,12 +180,13 @@ def verify_bundle(
         if manifest.kind != "bundle":
             raise BadInput(f"{path} is a checkpoint. Give it as --checkpoint, with a later bundle or with --config.")
         check = _check_selection if manifest.has_trees else _check_chains
-        with run_in_background(check_contents, path, is_long=path.stat().st_size > _LONG_BUNDLE_BYTES) as contents:
-            # A broken seal says only that something changed, so the events are checked too, to say which.
-            findings, found = _finding(lambda: bundle.check_signature(trusted)), list[str]()
-            findings += _finding(lambda: found.extend(check(bundle, earlier, progress)))
-            findings += _finding(bundle.check_files)
-            findings = findings or _finding(contents)
+        # A broken seal says only that something changed, so the events are checked too, to say which.
+        found: list[str] = []
+        findings = _finding(lambda: bundle.check_signature(trusted))
+        findings += _finding(lambda: found.extend(check(bundle, earlier, progress)))
+        findings += _finding(bundle.check_files)
+        if not findings:
+            findings = _finding(lambda: check_contents(bundle))
     if not keys:
         findings.append(
             f"Anybody could have made {path}: it carries the key {signer}, and you gave none. {_GET_THE_KEY}"
@@ -194,12 +202,12 @@ def verify_bundle(
     ]
 
 
-def _in_bundle(form: Form, bundle: Bundle) -> Evidence:
+def _in_bundle(kind: HistoryKind, bundle: Bundle) -> Evidence:
     entries = list[Entry]()
     with suppress(Discrepancy):  # the walk will meet it too, and can say where
         entries.extend(bundle.entries(*RecordedRules.TYPES))
     results = partial(_results_in_bundle, bundle)
-    return Evidence(form, _stretches_in(bundle), bundle.entries, results, RecordedRules(entries), bundle.as_of)
+    return Evidence(kind, _stretches_in(bundle), bundle.entries, results, RecordedRules(entries), bundle.as_of)
 
 
 def _check_chains(bundle: Bundle, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
@@ -211,7 +219,7 @@ def _check_chains(bundle: Bundle, earlier: Sequence[Bundle], progress: Progress 
                 f"Export a new bundle, and give {bundle.path} as a --checkpoint too."
             )
     own, *pins = (Pins(signed, bundle.manifest.covers) for signed in (bundle, *earlier))
-    return [*_check(_in_bundle("chains", bundle)._replace(pins=[own, *pins]), progress, own), *map(_unchanged, pins)]
+    return [*_check(_in_bundle("format_1", bundle)._replace(pins=[own, *pins]), progress, own), *map(_unchanged, pins)]
 
 
 def _check_selection(bundle: Bundle, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
@@ -232,10 +240,10 @@ def _bounds_of(bundle: Bundle) -> RoundFilter:
         raise Discrepancy(f"{bundle.path}: its selection does not fit its events. {problem}") from None
 
 
-def _stretches_in(bundle: Bundle) -> Iterator[InBundle]:
-    blocks = bundle.event_blocks()
+def _stretches_in(bundle: Bundle) -> Iterator[BundleStretch]:
+    blocks = bundle.events.blocks()
     while some := list(islice(blocks, STRETCH_BLOCKS)):
-        yield InBundle(some)
+        yield BundleStretch(b"".join(some))
 
 
 def _results_in_bundle(bundle: Bundle, rounds: Collection[RoundKey]) -> Iterator[Entry]:
@@ -262,8 +270,8 @@ def _opened(paths: Sequence[Path], trusted: Sequence[Ed25519PublicKey]) -> Itera
 
 def _check(evidence: Evidence, progress: Progress | None, own: Pins | None = None) -> list[str]:
     """`own` is the one of the evidence's pins that comes from its own manifest."""
-    walk = Walk(evidence.form, evidence.rules)
-    changes = Changes(evidence.earlier_changes, has_all=evidence.form == "ledger")
+    walk = Walk(evidence.kind, evidence.rules)
+    changes = Changes(evidence.earlier_changes, has_all=evidence.kind == "ledger")
     try:
         _walk(evidence, walk, changes, progress)
     except Discrepancy as finding:
@@ -296,20 +304,20 @@ def _walk(evidence: Evidence, walk: Walk, changes: Changes, progress: Progress |
     if evidence.lead_in:
         evidence.lead_in(walk, note)
     pinned = {number for each in evidence.pins for number in each.ids}
-    stretches = (Stretch(each, evidence.form, evidence.rules, pinned, changes.TYPES) for each in evidence.stretches)
+    stretches = (StretchJob(each, evidence.kind, evidence.rules, pinned, changes.TYPES) for each in evidence.stretches)
     for checked in parallel_map(check_stretch, stretches):
         walk.join(checked, note)
         if evidence.proof:
             evidence.proof.take(checked.leaves)
-        if progress and checked.ends:
-            progress(checked.ends[-1].id, evidence.as_of)
-    if evidence.form == "ledger":
+        if progress and checked.last:
+            progress(checked.last.id, evidence.as_of)
+    if evidence.kind == "ledger":
         walk.replay.check_ends()
     if evidence.proof:
         evidence.proof.check_end()
     for each in evidence.pins:
         each.check_end()
-    if evidence.form != "chains":
+    if evidence.kind != "format_1":
         changes.check_end()
 
 

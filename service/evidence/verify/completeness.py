@@ -10,7 +10,7 @@ from service.basics.formatting import listed
 from service.evidence.bundles.manifest import Discrepancy, runs_between
 from service.evidence.bundles.reader import Bundle
 from service.evidence.selection import RoundFilter
-from service.evidence.verify.proofs import Closing, Proof
+from service.evidence.verify.proofs import ClosingLeaf, Proof
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE
 
@@ -31,7 +31,9 @@ def check_rounds_held(bundle: Bundle, bounds: RoundFilter, proof: Proof) -> list
     return lines
 
 
-def _check_runs_left_out(bundle: Bundle, bounds: RoundFilter, table: str, closings: Sequence[Closing]) -> Iterator[str]:
+def _check_runs_left_out(
+    bundle: Bundle, bounds: RoundFilter, table: str, closings: Sequence[ClosingLeaf]
+) -> Iterator[str]:
     held = [closing.round for closing in closings]
     runs = runs_between(held if bounds.picks_days else [0, *held])
     causes = bundle.manifest.stated.left_out.get(table, {})
@@ -60,7 +62,7 @@ def _check_runs_left_out(bundle: Bundle, bounds: RoundFilter, table: str, closin
 def _require_changes_of_mode(bundle: Bundle, table: str, rounds: set[int]) -> None:
     """A round that follows one of another mode either first opens in that mode, or inherits nothing from it."""
     unseen = set(rounds)
-    for entry in bundle.round_entries(rounds) if rounds else ():
+    for entry in bundle.round_entries({*rounds}):
         if entry.chain == table and entry.type == ROUND_OPENED and entry.round in unseen:
             unseen.remove(entry.round)
             opening = entry.data

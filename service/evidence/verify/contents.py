@@ -4,26 +4,26 @@ import csv
 import io
 from hashlib import sha256
 from itertools import zip_longest
-from pathlib import Path
 
 from service.evidence.bundles.manifest import HANDS, RULES, Discrepancy
-from service.evidence.bundles.reader import Bundle, open_bundle
+from service.evidence.bundles.reader import Bundle
 from service.evidence.csv_text import csv_blocks
 from service.evidence.exports.bundle import Contents
 from service.evidence.history import History
 from service.evidence.selection import Selection
 
 
-def check_contents(path: Path) -> None:
-    with open_bundle(path) as bundle:
-        bundle.check_files()
-        contents, digest = Contents(history := History([bundle], [], Selection())), sha256()
-        for block in csv_blocks(contents.hand_rows()):
-            digest.update(block)
-        if digest.hexdigest() != bundle.manifest.files[HANDS]:
-            _check_by_column(bundle, Contents(history))
-        if bundle.read(RULES) != contents.rules_json():
-            raise Discrepancy(f"{RULES} is not what the events give.")
+def check_contents(bundle: Bundle) -> None:
+    """Raises Discrepancy if they differ. The bundle's files must have been checked against its manifest."""
+    history = History([bundle], [], Selection())
+    contents = Contents(history)
+    digest = sha256()
+    for block in csv_blocks(contents.hand_rows()):
+        digest.update(block)
+    if digest.hexdigest() != bundle.manifest.files[HANDS]:
+        _check_by_column(bundle, Contents(history))
+    if bundle.read(RULES) != contents.rules_json():
+        raise Discrepancy(f"{RULES} is not what the events give.")
 
 
 def _check_by_column(bundle: Bundle, contents: Contents) -> None:

@@ -1,4 +1,4 @@
-"""That a bundle's events are leaves of the trees that its manifest signs."""
+"""Checks that a bundle's events are leaves of the trees that its manifest signs."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,17 +6,15 @@ from typing import NamedTuple
 
 from service.evidence.bundles.manifest import PROOF, Discrepancy
 from service.evidence.bundles.reader import Bundle
-from service.evidence.bundles.trees import SALT_DIGITS, Climb, Node, leaf_digest, nodes_over, proof_text
-from service.evidence.verify.chains import BadEvent, place_in_words
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
-from service.ledger.columns import Columns
-from service.ledger.entry import VENUE
-from service.tables.arrangements import TABLE_EVENTS
-
-_AFTER_THE_HEAD = frozenset({ROUND_CORRECTED, *TABLE_EVENTS})
+from service.evidence.bundles.trees import SALT_DIGITS, Climb, Node, leaf_digest, nodes_over, place_of, proof_text
+from service.evidence.verify.chains import AFTER_THE_HEAD, BadEvent, place_in_words
+from service.ledger.closed import ROUND_CLOSED
+from service.ledger.entry import VENUE, Entry
 
 
-class Closing(NamedTuple):
+class ClosingLeaf(NamedTuple):
+    """A round's closing, and its place in its table's tree."""
+
     chain: str
     place: int
     round: int
@@ -29,37 +27,24 @@ class Leaf(NamedTuple):
     digest: str
 
 
-class Leaves(NamedTuple):
-    """A stretch's events as the trees see them, field by field."""
+class StretchLeaves:
+    """A stretch's events as the trees see them."""
 
-    ids: Sequence[int] = ()
-    chains: Sequence[str] = ()
-    places: Sequence[int] = ()
-    types: Sequence[str] = ()
-    digests: Sequence[bytes] = ()
-    closings: Sequence[Closing] = ()
+    def __init__(self) -> None:
+        # Each is an id, chain, place, type and digest. Plain tuples pass between processes much more quickly.
+        self.leaves: list[tuple[int, str, int, str, bytes]] = []
+        self.closings: list[ClosingLeaf] = []
 
-
-def leaves_of(entries: Columns) -> tuple[Leaves, BadEvent | None]:
-    """The leaves as far as each line matches its own proof, and what is wrong with the next."""
-    digests, finding = list[bytes](), None
-    for proof, body in zip(entries.hashes, entries.bodies, strict=True):
-        salt = proof[:SALT_DIGITS]
-        digest = leaf_digest(salt, body.encode())
-        if proof != proof_text(salt, digest):
-            finding = BadEvent(entries.entry(len(digests)), "does not match its proof: it was changed")
-            break
-        digests.append(digest)
-    good = entries.part(0, len(digests))
-    places = [
-        number if chain == VENUE else seq for number, chain, seq in zip(good.ids, good.chains, good.seqs, strict=True)
-    ]
-    closings = [
-        Closing(good.chains[at], places[at], good.rounds[at] or 0, good.times_ms[at])
-        for at, kind in enumerate(good.types)
-        if kind == ROUND_CLOSED
-    ]
-    return Leaves(good.ids, good.chains, places, good.types, digests, closings), finding
+    def take(self, entry: Entry) -> None:
+        """Adds the leaf of a bundle's entry, or raises BadEvent if it does not match the proof on its own line."""
+        salt = entry.hash[:SALT_DIGITS]
+        digest = leaf_digest(salt, entry.body)
+        if entry.hash != proof_text(salt, digest):
+            raise BadEvent(entry, "does not match its proof: it was changed")
+        place = place_of(entry)
+        self.leaves.append((entry.id, entry.chain, place, entry.type, digest))
+        if entry.type == ROUND_CLOSED:
+            self.closings.append(ClosingLeaf(entry.chain, place, entry.round or 0, entry.time_ms))
 
 
 class Proof:
@@ -75,11 +60,10 @@ class Proof:
         manifests = [each.manifest for each in (bundle, *checkpoints)]
         self._listed_ids = {number for each in manifests for number in (*each.unchained, *each.corrections)}
         self.listed: dict[int, Leaf] = {}  # by id, the bundle's events that one of the manifests lists
-        self.closings: dict[str, list[Closing]] = {}  # by table
+        self.closings: dict[str, list[ClosingLeaf]] = {}  # by table
 
-    def take(self, leaves: Leaves) -> None:
-        rows = zip(leaves.ids, leaves.chains, leaves.places, leaves.types, leaves.digests, strict=True)
-        for number, chain, place, kind, digest in rows:
+    def take(self, stretch: StretchLeaves) -> None:
+        for number, chain, place, kind, digest in stretch.leaves:
             if number in self._listed_ids:
                 self.listed[number] = Leaf(chain, place, digest.hex())
             head = self._heads.get(chain)
@@ -92,14 +76,14 @@ class Proof:
             if place > climb.size + 1:
                 self._pass_over(chain, place - 1)
             climb.add(digest)
-        for closing in leaves.closings:
+        for closing in stretch.closings:
             self.closings.setdefault(closing.chain, []).append(closing)
 
     def _require_listed(self, number: int, chain: str, kind: str) -> None:
         """An event after its table's last finished round is in no tree yet, so the manifest lists its leaf."""
         leaf = self.listed.get(number)
         is_listed = leaf is not None and self._bundle.manifest.unchained.get(number) == (chain, leaf.digest)
-        if not is_listed or chain == VENUE or kind not in _AFTER_THE_HEAD:
+        if not is_listed or chain == VENUE or kind not in AFTER_THE_HEAD:
             raise Discrepancy(f"Event {number} ({place_in_words(chain)}) is outside what the manifest signs for.")
 
     def _pass_over(self, chain: str, end: int) -> None:

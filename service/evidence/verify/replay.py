@@ -5,8 +5,8 @@ judges its moves, and its rules must be on record. `sealed` is not used, so that
 alike: cards that were sealed may appear in an opening where replay has none.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from service.basics.currency import in_currency
 from service.evidence.verify.chains import BadEvent
@@ -14,7 +14,6 @@ from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Refusal
 from service.games.referee import referee_of, require
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundOpened
-from service.ledger.columns import Columns, places_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.table import LimitsSet
 from service.ledger.stored_events import from_json, to_stored
@@ -35,7 +34,6 @@ UNPLAYABLE = (
     Refusal,
 )
 _ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
-_NOT_THE_GAMES = {ROUND_OPENED, ROUND_CLOSED, *_ABOUT_EARLIER_ROUNDS}
 _BY_A_SUPERVISOR = {LimitsSet.type, "payout_approved"}
 
 
@@ -45,9 +43,13 @@ def _event(event_type: str, data_json: str) -> Event:
     return from_json(event_type, data_json, None)
 
 
-class _Table(NamedTuple):
+@dataclass
+class _ReplayedTable:
+    """A table as far as its entries have been played."""
+
     round: Round
-    opening: Entry  # its latest
+    opening: Entry  # the round's latest
+    last: Entry
     is_over: bool = False
 
 
@@ -55,75 +57,67 @@ class Replay:
     def __init__(self, rules: RecordedRules, *, skips_rounds: bool) -> None:
         """A history that `skips_rounds` is a selection. A round that follows a gap is taken from its own opening."""
         self._rules, self._skips_rounds = rules, skips_rounds
-        self._tables: dict[str, _Table] = {}
-        self._lasts: dict[str, Entry] = {}
+        self._tables: dict[str, _ReplayedTable] = {}
         self.has_unrecorded_rules = False  # in rounds from before an old ledger recorded any
 
     def begin_at(self, opening: Entry) -> None:
+        """Takes a round's opening on trust, and goes on from there."""
         try:
-            self._tables[opening.chain] = _Table(Round.opened(opening.round or 0, opening.read(RoundOpened)), opening)
-            self._lasts[opening.chain] = opening
+            opened = Round.opened(opening.round or 0, opening.read(RoundOpened))
         except UNPLAYABLE:
             raise BadEvent(opening, "cannot be played") from None
+        self._tables[opening.chain] = _ReplayedTable(opened, opening, last=opening)
 
-    def take(self, chain: str, entries: Columns) -> None:
-        at, count = 0, entries.hashes.index("") if "" in entries.hashes else len(entries.ids)
-        table = self._tables.get(chain)
-        # The game's own events change only its state, so those that come in a row are played together.
-        stops = [*places_of(entries.types[:count], _NOT_THE_GAMES), count]
-        for stop in stops if chain != VENUE else ():
-            while at <= stop and at < count:
-                if table and at < stop and (moved := _after_moves(table, entries, at, stop)):
-                    table, at = moved, stop
-                else:
-                    table, at = self._after_one(table, entries.entry(at)), at + 1
-        if table and count:
-            self._tables[chain], self._lasts[chain] = table, entries.entry(count - 1)
-
-    def check_ends(self) -> None:
-        """A round's end, its record and the next opening are one write, so a whole ledger never stops between them."""
-        for chain, last in self._lasts.items():
-            if self._tables[chain].round.closing(last.time_ms):
-                raise BadEvent(last, "ends a round, but what was written with it has been cut off")
-
-    def _after_one(self, table: _Table | None, entry: Entry) -> _Table | None:
+    def take(self, entry: Entry) -> None:
+        # An entry without a hash comes after its table's last finished round, from a round that is left out.
+        if entry.chain == VENUE or not entry.hash:
+            return
         try:
-            return self._after(table, entry)
+            self._play(entry)
         except UNPLAYABLE:
             raise BadEvent(entry, "cannot be played") from None
 
-    def _after(self, table: _Table | None, entry: Entry) -> _Table | None:
+    def check_ends(self) -> None:
+        """Checks that a whole ledger does not stop between a round's end and its closing, which are one write."""
+        for table in self._tables.values():
+            if table.round.closing(table.last.time_ms):
+                raise BadEvent(table.last, "ends a round, but what was written with it has been cut off")
+
+    def _play(self, entry: Entry) -> None:
         if _needs_supervisor(entry) and not entry.supervisor:
             raise BadEvent(entry, "is not a supervisor's")
+        table = self._tables.get(entry.chain)
         if entry.type == ROUND_OPENED:
-            return _Table(self._next_round(table, entry), entry)
+            self._tables[entry.chain] = _ReplayedTable(self._next_round(table, entry), entry, last=entry)
+            return
         if table is None or table.is_over:
             if self._skips_rounds and entry.type in _ABOUT_EARLIER_ROUNDS:
-                return table
+                return
             raise BadEvent(entry, "comes before its round was opened")
-        current = table.round
-        if entry.round != current.number:
-            if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < current.number:
-                return table
-            raise BadEvent(entry, f"is misnumbered: round {current.number} was in play")
+        table.last = entry
+        if entry.round != table.round.number:
+            if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < table.round.number:
+                return
+            raise BadEvent(entry, f"is misnumbered: round {table.round.number} was in play")
         if entry.type == ROUND_CLOSED:
             self._check_closing(table, entry)
-            return table._replace(is_over=True)
+            table.is_over = True
+            return
         event = _event(entry.type, entry.data_json)
         try:
-            _judge(current, event, entry.supervisor)
+            _judge(table.round, event, entry.supervisor)
         except Refusal as refusal:
             raise BadEvent(entry, f"is a move that the game refuses. {why_refused(refusal)}") from None
-        return table._replace(round=current.after(event, entry.time_ms))
+        table.round = table.round.after(event, entry.time_ms)
 
-    def _next_round(self, table: _Table | None, opening: Entry) -> Round:
+    def _next_round(self, table: _ReplayedTable | None, opening: Entry) -> Round:
         number = opening.round or 0
         follows_a_gap = number > 1 if table is None else table.is_over and number > table.round.number + 1
         if self._skips_rounds and follows_a_gap:
             return Round.opened(number, opening.read(RoundOpened))
         return _opened(opening, table.round, table.is_over) if table else _opened(opening, None, False)
 
-    def _check_closing(self, table: _Table, entry: Entry) -> None:
+    def _check_closing(self, table: _ReplayedTable, entry: Entry) -> None:
         if (closing := table.round.closing(entry.time_ms)) is None:
             raise BadEvent(entry, "closes a round that its events do not finish")
         require_same(entry, closing, "is not what the round's events give")
@@ -154,25 +148,6 @@ def _judge(current: Round, event: Event, supervisor: str) -> None:
     if judge := referee.moves.get(event.type):
         require(supervisor or not referee.needs_supervisor(current.state, event.type), "It needs a supervisor.")
         judge(current.state, event.data)
-
-
-def _after_moves(table: _Table, entries: Columns, start: int, end: int) -> _Table | None:
-    """None unless all are of a round in play, and can be played. Taken singly, they will show which is not."""
-    current = table.round
-    if current.started_ms is None or table.is_over or entries.rounds[start:end].count(current.number) < end - start:
-        return None
-    judged, unplayed = referee_of(current.game.kind).moves, list[Event]()
-    try:
-        for at in range(start, end):
-            event = _event(entries.types[at], entries.data_jsons[at])
-            if event.type in judged:
-                if unplayed:
-                    current, unplayed = current.after_moves(unplayed), []
-                _judge(current, event, entries.supervisors[at])
-            unplayed.append(event)
-        return _Table(current.after_moves(unplayed), table.opening)
-    except UNPLAYABLE:
-        return None
 
 
 def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:

@@ -1,149 +1,189 @@
-"""A history is checked in stretches, several at once, and the stretches are then joined.
+"""Checks a history in stretches, several at once, and then joins the stretches.
 
 Each round opens with all that it inherits, so a stretch can check a table from the first opening that it meets. What
 comes before that, and the opening itself, it leaves to the `Walk` that joins them, which has seen all that went
 before. So every entry is checked, against the one before it, exactly as in one pass.
 """
 
+import io
 from collections.abc import Callable, Iterable, Iterator, Set
+from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVarTuple
+from typing import Literal, NamedTuple
 
-from service.evidence.bundles.manifest import EVENTS, Discrepancy, entries_in
-from service.evidence.verify.chains import BadEvent, Chains, Order
-from service.evidence.verify.proofs import Leaves, leaves_of
+from service.evidence.bundles.lines import entry_in
+from service.evidence.bundles.manifest import EVENTS, Discrepancy
+from service.evidence.verify.chains import BadEvent, HashCheck, OrderCheck
+from service.evidence.verify.proofs import StretchLeaves
 from service.evidence.verify.replay import Replay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
-from service.ledger.columns import Columns, places_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
 from service.tables.recorded_rules import RecordedRules
 
-Given = TypeVarTuple("Given")
-
-Read = tuple[Columns, bool]
-"""The entries up to the first that cannot be read, and whether that is all of them."""
+HistoryKind = Literal["ledger", "format_1", "selection"]
+"""What a history is: a whole ledger, a bundle in format 1, or a bundle in format 2, which holds a selection."""
 
 
-Form = Literal["ledger", "chains", "selection"]
-"""What a history is: a whole ledger, a bundle of version 1, or a bundle of version 2."""
+class LedgerStretch(NamedTuple):
+    """A ledger's entries between two ids."""
 
-
-class InLedger(NamedTuple):
     database: Path
     after: int
     as_of: int
 
-    def read(self) -> Read:
+    def entries(self) -> Iterator[Entry]:
         with Ledger(self.database) as ledger:
-            return Columns.between(ledger, self.after, self.as_of), True
+            yield from ledger.entries(after=self.after, as_of=self.as_of)
 
 
-class InBundle(NamedTuple):
-    blocks: list[bytes]
+class BundleStretch(NamedTuple):
+    """Some whole lines of a bundle's events."""
 
-    def read(self) -> Read:
-        return entries_in(*self.blocks)
+    lines: bytes
+
+    def entries(self) -> Iterator[Entry | None]:
+        """Gives None for a line that is not an event."""
+        return map(entry_in, io.BytesIO(self.lines))
 
 
-class Stretch(NamedTuple):
-    source: InLedger | InBundle
-    form: Form
+class StretchJob(NamedTuple):
+    """What a process needs in order to check one stretch."""
+
+    stretch: LedgerStretch | BundleStretch
+    kind: HistoryKind
     rules: RecordedRules
-    noted_ids: Set[int]  # entries that the joiner wants to see
-    noted_types: Set[str]
+    wanted_ids: Set[int]  # entries to send back, for the checks that follow the whole history
+    wanted_types: Set[str]
 
 
-class Checked(NamedTuple):
-    ends: list[Entry]  # the first and the last
-    events: int
-    rounds: int
-    noted: list[Entry]
-    unchecked: dict[str, Columns]  # each chain's entries up to its first opening
-    last_rounds: list[Columns]  # each table's from its last opening on
-    bad_events: list[BadEvent]  # the first of each chain
-    out_of_order: BadEvent | None  # the entry after the last, or one that does not match its proof
-    is_all_read: bool
-    leaves: Leaves = Leaves()  # only of a selection
+@dataclass
+class CheckedStretch:
+    """What was found in one stretch, and what is left to check when it is joined to those before it."""
+
+    first: Entry | None = None
+    last: Entry | None = None
+    events: int = 0
+    rounds: int = 0
+    wanted: list[Entry] = field(default_factory=list)
+    unchecked: list[Entry] = field(default_factory=list)  # each chain's entries up to its first opening
+    last_rounds: dict[str, list[Entry]] = field(default_factory=dict)  # each table's entries from its last opening on
+    leaves: StretchLeaves = field(default_factory=StretchLeaves)  # only of a selection
+    bad_events: list[BadEvent] = field(default_factory=list)  # the first of each chain
+    stopped_at: BadEvent | None = None  # the entry after `last`, if it is out of order or does not match its proof
+    stopped_at_unreadable_line: bool = False
     has_unrecorded_rules: bool = False
 
 
 class Walk:
-    def __init__(self, form: Form, rules: RecordedRules) -> None:
-        self.order, self.chains = Order(whole=form == "ledger"), Chains(whole=form == "ledger")
-        self.replay = Replay(rules, skips_rounds=form == "selection")
-        self._has_hashes = form != "selection"
-        self.events = self.rounds = 0
+    """Takes a history's entries one at a time, checks their hashes and plays them again.
 
-    def take(self, chain: str, entries: Columns) -> None:
-        """Raises for the first bad one of that chain."""
-        good, finding = self.chains.take(chain, entries) if self._has_hashes else (0, None)
-        self.replay.take(chain, entries.part(0, good) if finding else entries)
-        if finding:
-            raise finding
+    A round's closing can show that its opening was bad. So a finding stops only its own chain, in case another chain
+    has an earlier one.
+    """
 
-    def take_from(self, entries: Columns, opening: int) -> None:
-        """One chain's, from an opening that is taken on trust."""
-        self.chains.begin_at(first := entries.entry(opening))
-        self.replay.begin_at(first)
-        self.take(first.chain, entries.part(opening + 1))
+    def __init__(self, kind: HistoryKind, rules: RecordedRules) -> None:
+        self.order = OrderCheck(has_every_id=kind == "ledger")
+        self.hashes = HashCheck(has_every_hash=kind == "ledger")
+        self.replay = Replay(rules, skips_rounds=kind == "selection")
+        self._has_hashes = kind != "selection"
+        self.bad_events: dict[str, BadEvent] = {}  # the first of each chain
+        self.events = 0
+        self.rounds = 0
 
-    def join(self, stretch: Checked, note: Callable[[Entry], None]) -> None:
-        if finding := self.order.take(Columns.of(stretch.ends[:1]))[1]:
-            raise finding
-        found = [*_findings(self.take, stretch.unchecked.items()), *stretch.bad_events]
-        first = min(found, key=attrgetter("id"), default=None)
-        for entry in stretch.noted:
-            if not first or entry.id < first.id:
-                note(entry)
-        if earliest := first or stretch.out_of_order:
-            raise earliest
+    def take(self, entry: Entry) -> None:
+        if entry.chain in self.bad_events:
+            return
+        try:
+            if self._has_hashes:
+                self.hashes.take(entry)
+            self.replay.take(entry)
+        except BadEvent as finding:
+            self.bad_events[entry.chain] = finding
+
+    def begin_at(self, opening: Entry) -> None:
+        """Takes a round's opening on trust, and goes on from there."""
+        self.hashes.begin_at(opening)
+        try:
+            self.replay.begin_at(opening)
+        except BadEvent as finding:
+            self.bad_events.setdefault(opening.chain, finding)
+
+    def join(self, stretch: CheckedStretch, take_wanted: Callable[[Entry], None]) -> None:
+        """Goes on to the end of the next stretch. Raises Discrepancy for the first thing that is wrong in it."""
+        if stretch.first:
+            self.order.take(stretch.first)
+        for entry in stretch.unchecked:
+            self.take(entry)
+        first_bad = earliest([*self.bad_events.values(), *stretch.bad_events])
+        for entry in stretch.wanted:
+            if not first_bad or entry.id < first_bad.id:
+                take_wanted(entry)
+        if first_bad:
+            raise first_bad
+        if stretch.stopped_at:
+            raise stretch.stopped_at
+
         self.events += stretch.events
         self.rounds += stretch.rounds
         self.replay.has_unrecorded_rules |= stretch.has_unrecorded_rules
-        if not stretch.is_all_read:
-            after = "".join(f", after event {entry.id}," for entry in stretch.ends[1:])
+        if stretch.stopped_at_unreadable_line:
+            after = f", after event {stretch.last.id}," if stretch.last else ""
             raise Discrepancy(f"Line {self.events + 1} of {EVENTS}{after} is not an event.")
-        for entries in stretch.last_rounds:
-            self.take_from(entries, 0)
-        for entry in stretch.ends[1:]:
-            self.order.begin_at(entry)
+
+        for opening, *rest in stretch.last_rounds.values():
+            self.begin_at(opening)
+            for entry in rest:
+                self.take(entry)
+        if stretch.last:
+            self.order.begin_at(stretch.last)
 
 
-def _findings(check: Callable[[*Given], None], cases: Iterable[tuple[*Given]]) -> Iterator[BadEvent]:
-    for case in cases:
+def earliest(findings: Iterable[BadEvent]) -> BadEvent | None:
+    return min(findings, key=attrgetter("id"), default=None)
+
+
+def check_stretch(job: StretchJob) -> CheckedStretch:
+    """Checks all that can be checked of a stretch without the stretches before it."""
+    walk = Walk(job.kind, job.rules)
+    checked = CheckedStretch()
+    for entry in job.stretch.entries():
+        if entry is None:
+            checked.stopped_at_unreadable_line = True
+            break
         try:
-            check(*case)
+            if checked.first:
+                walk.order.take(entry)
+            else:
+                walk.order.begin_at(entry)
+            if job.kind == "selection":
+                checked.leaves.take(entry)
         except BadEvent as finding:
-            yield finding
+            checked.stopped_at = finding
+            break
+        _check_or_leave(entry, walk, checked)
+        checked.first = checked.first or entry
+        checked.last = entry
+        checked.events += 1
+        if entry.type == ROUND_CLOSED:
+            checked.rounds += 1
+        if entry.type in job.wanted_types or entry.id in job.wanted_ids:
+            checked.wanted.append(entry)
+    checked.bad_events = list(walk.bad_events.values())
+    checked.has_unrecorded_rules = walk.replay.has_unrecorded_rules
+    return checked
 
 
-def check_stretch(stretch: Stretch) -> Checked:
-    source, form, rules, noted_ids, noted_types = stretch
-    walk, (entries, is_all_read) = Walk(form, rules), source.read()
-    if not entries.ids:
-        return Checked([], 0, 0, [], {}, [], [], None, is_all_read)
-    walk.order.begin_at(entries.entry(0)._replace(id=entries.ids[0] - 1))
-    count, out_of_order = walk.order.take(entries)
-    if out_of_order:
-        entries = entries.part(0, count)
-    leaves, changed = leaves_of(entries) if form == "selection" else (Leaves(), None)
-    if changed:
-        count, out_of_order = len(leaves.ids), changed
-        entries = entries.part(0, count)
-    if not count:
-        return Checked([], 0, 0, [], {}, [], [], out_of_order, is_all_read)
-    unchecked, opened, last_rounds = entries.by_chain(), [], []
-    for chain, own in unchecked.items():
-        if chain != VENUE and ROUND_OPENED in own.types:
-            first, last = own.types.index(ROUND_OPENED), -1 - own.types[::-1].index(ROUND_OPENED)
-            unchecked[chain] = own.part(0, first + 1)
-            opened.append((own, first))
-            last_rounds.append(own.part(last))
-    bad_events = [*_findings(walk.take_from, opened)]
-    ends, rounds = [entries.entry(0), entries.entry(-1)], entries.types.count(ROUND_CLOSED)
-    places = {*places_of(entries.types, noted_types), *places_of(entries.ids, noted_ids)}
-    noted = [*map(entries.entry, sorted(places))]
-    checked = Checked(ends, count, rounds, noted, unchecked, last_rounds, bad_events, out_of_order, is_all_read)
-    return checked._replace(leaves=leaves, has_unrecorded_rules=walk.replay.has_unrecorded_rules)
+def _check_or_leave(entry: Entry, walk: Walk, checked: CheckedStretch) -> None:
+    """Walks an entry if the stretch has met an opening at its table, and otherwise leaves it for the join."""
+    opens_a_round = entry.type == ROUND_OPENED and entry.chain != VENUE
+    if entry.chain in checked.last_rounds:
+        walk.take(entry)
+        checked.last_rounds[entry.chain].append(entry)
+    else:
+        checked.unchecked.append(entry)
+        if opens_a_round:
+            walk.begin_at(entry)
+    if opens_a_round:
+        checked.last_rounds[entry.chain] = [entry]

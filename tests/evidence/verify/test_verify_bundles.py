@@ -2,9 +2,9 @@
 
 import pytest
 
-from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, PROOF, RULES, Manifest, entries_in
+from service.evidence.bundles.lines import entry_in
+from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, PROOF, RULES, Manifest
 from service.evidence.bundles.trees import SALT_DIGITS, leaf_digest
-from service.ledger.columns import Columns
 from service.ledger.signing import public_key_path, signing_key
 from tests.support.evidence import entries_of, forge, lines_of, members_of, run
 from tests.support.pdf import text_of
@@ -119,16 +119,27 @@ def test_what_is_no_bundle_or_key_is_bad_input(casino):
 
 @pytest.mark.parametrize("actor", ['a "b" \\ c', "tab\there\0\x1f\x7f", "Zoë\u2028 🂡", ',"type":"x","data":'])
 def test_a_line_is_read_back_whatever_was_typed(casino, actor):
-    entries = [entry._replace(actor=actor, sealed_json=None) for entry in casino.ledger.entries()][:3]
-    lines = lines_of(entries)
-    casino.rewrite(lambda _: entries)
-    found, is_all = entries_in(lines)
-    for read in (found, Columns.between(casino.ledger, 0, 3)):
-        assert is_all and [*read.entries()] == entries and [*read.bodies] == [each.body.decode() for each in entries]
+    entry = casino.ledger.entry(3)._replace(actor=actor, sealed_json=None)
+    assert entry_in(lines_of([entry])) == entry
+
+
+def test_a_line_is_read_only_as_pitwatch_spells_it(casino):
+    line = lines_of([casino.ledger.entry(3)])
     numbers = (b"03", b"3.0", b" 3", b"3\xff", b"3\n", b"true", b"null", b'"3"', b"[3]", b"3" * 19, b"3" * 30, b"")
-    spoilt = [lines_of(entries[2:]).replace(b'"id":3', b'"id":' + number) for number in numbers]
-    for usual, odd in [(b'"id"', b'"di"'), (b'"proof":"', b'"proof":"\n'), (b'"type":"', b'"type":"\\u0061')]:
-        spoilt.append(lines_of(entries[2:]).replace(usual, odd, 1))
-    for line in spoilt:
-        found, is_all = entries_in(lines_of(entries[:2]) + line + lines, lines)
-        assert (found.ids, is_all) == ([1, 2], False)
+    changes = [(b'"id":3', b'"id":' + number) for number in numbers]
+    changes += [
+        (b'"id"', b'"di"'),
+        (b'"id":3', b'"id":4,"id":3'),
+        (b'"proof":"', b'"proof":"\n'),
+        (b'"proof":"', b'"hash":"","proof":"'),
+        (b'"type":"', b'"type":"\\u0061'),
+        (b'"data":{', b'"data":{},"data":{'),
+        (b'"data":{', b'"data":{"\xff":1,'),
+        (b'"data":{', b'"data":' + b"[" * 100_000),
+        (b"}}\n", b',"type":"card_read"}}\n'),
+        (b"}\n", b"}\r\n"),
+        (b"}\n", b"}"),
+    ]
+    assert entry_in(line)
+    for usual, odd in changes:
+        assert entry_in(line.replace(usual, odd, 1)) is None, odd
