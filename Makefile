@@ -1,4 +1,4 @@
-# Each target sets up what it needs. Python 3.11 or later must be there already.
+# Each target sets up what it needs. Python 3.11 to 3.14 must be there already.
 PYTHON ?= python3
 BIN := .venv/bin
 

@@ -1,6 +1,7 @@
 """The manual keeps up with the product."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import click
@@ -63,3 +64,9 @@ def test_the_manual_lists_exactly_the_kinds_of_alert_with_their_severities():
     for kind in re.findall(r"^\| `(\w+)` \|", findings, re.MULTILINE):
         listed[kind] = "urgent" if kind.startswith("knows_") else "routine" if kind == "worth_watching" else "high"
     assert listed == {kind.value: kind.severity for kind in AlertKind}
+
+
+def test_the_readme_names_the_pythons_that_can_install_the_package():
+    promised = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"]
+    oldest, too_new = re.fullmatch(r">=3\.(\d+),<3\.(\d+)", promised).groups()
+    assert f"Python 3.{oldest} to 3.{int(too_new) - 1}" in MANUAL
