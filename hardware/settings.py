@@ -16,9 +16,14 @@ _ESCAPES = {r"\r": "\r", r"\n": "\n", r"\t": "\t", r"\x03": "\x03"}
 _DRIVERS_OWN = ("terminator", "acknowledge", "deck", "reads_cards")
 
 
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
+def beside_config(path: Path, info: ValidationInfo) -> Path:
+    """Gives a configured path in full: `~` is a home folder, and a relative path starts beside the configuration."""
+    try:
+        path = path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"{path.parts[0]} is no user's home folder: write the path in full") from None
     # Links are left as they are: /dev/serial/by-id must be followed afresh after each replugging.
-    return Path((info.context or {}).get("folder", ""), path.expanduser())
+    return Path((info.context or {}).get("folder", ""), path)
 
 
 def _check_url(url: str) -> None:
@@ -60,7 +65,7 @@ class DeviceSettings(BaseModel):
         if re.fullmatch(r"[\w.-]+:\d+", port):
             raise ValueError(f"write a serial server's address as socket://{port}")
         if "://" not in port:
-            return str(_beside_config(Path(port), info))
+            return str(beside_config(Path(port), info))
         _check_url(port)
         return port
 
@@ -76,7 +81,7 @@ class DeviceSettings(BaseModel):
     @field_validator("deck", "capture")
     @classmethod
     def _resolved(cls, path: Path | None, info: ValidationInfo) -> Path | None:
-        return path and _beside_config(path, info)
+        return path and beside_config(path, info)
 
     @model_validator(mode="after")
     def _suits_driver(self) -> Self:

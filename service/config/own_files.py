@@ -7,7 +7,7 @@ told by what they are, which also serves the commands that have no configuration
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from os.path import realpath
+from os.path import expanduser, realpath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,7 +74,8 @@ def _read_by(config: Config) -> Iterator[_OwnFile]:
     # From the file itself, since `config` leaves out a table whose game file is spoilt.
     for table in YamlFile(config.path).content.get("tables") or ():
         if isinstance(table, dict) and names_a_file(table.get("game")):
-            yield _OwnFile(config.path.parent / Path(table["game"]).expanduser(), "a game file")
+            game_file = expanduser(table["game"])  # noqa: PTH111  # Path's own raises for an unknown user
+            yield _OwnFile(config.path.parent / game_file, "a game file")
     for table in config.tables:
         for device in table.devices:
             if device.deck:

@@ -24,7 +24,7 @@ from pydantic import (
 
 from hardware.camera.address import stream_address
 from hardware.drivers import DRIVERS
-from hardware.settings import DeviceSettings
+from hardware.settings import DeviceSettings, beside_config
 from service.basics.clock import Calendar
 from service.basics.errors import BadInput
 from service.basics.problems import Location, path_of, problems
@@ -82,10 +82,6 @@ def _table_id(name: str) -> str:
     return name
 
 
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("folder", ""), path.expanduser())
-
-
 def _none_is_empty(items: object) -> object:
     """A key whose items are all commented out, or that says `none`."""
     return () if _off_is_none(items) is None else items
@@ -104,7 +100,7 @@ def _file(path: Path) -> Path:
 
 
 Off = BeforeValidator(_off_is_none)
-FolderPath = Annotated[Path, AfterValidator(_beside_the_file)]
+FolderPath = Annotated[Path, AfterValidator(beside_config)]
 FilePath = Annotated[FolderPath, AfterValidator(_file)]
 
 
@@ -123,7 +119,7 @@ class CameraConfig(Settings):
     def _usable_source(cls, source: str | None, info: ValidationInfo) -> str | None:
         if not source or source.isdecimal():
             return source
-        return stream_address(source) if "://" in source else str(_beside_the_file(Path(source), info))
+        return stream_address(source) if "://" in source else str(beside_config(Path(source), info))
 
 
 def _one_of_each_view(cameras: tuple[CameraConfig, ...]) -> tuple[CameraConfig, ...]:
@@ -134,7 +130,7 @@ def _one_of_each_view(cameras: tuple[CameraConfig, ...]) -> tuple[CameraConfig, 
 
 def _game(named: str, info: ValidationInfo) -> AnyGame:
     try:
-        return game_named(named, _beside_the_file(Path(), info))
+        return game_named(named, beside_config(Path(), info))
     except BadInput as problem:
         raise ValueError(str(problem)) from None
 

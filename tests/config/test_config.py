@@ -38,6 +38,23 @@ def test_only_id_and_game_are_required(saved, tmp_path):
     assert (config.tables[0].id, config.tables[0].rules.limits.ante) == ("7", (500, 50000))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "database: ~nosuchuser/x",
+        "backups: {folder: ~nosuchuser/x}",
+        "tables: [{id: T1, game: three_card_draw, devices: [{driver: beetek, port: ~nosuchuser/x}]}]",
+        "tables: [{id: T1, game: three_card_draw, devices: [{driver: scanner, port: x, deck: ~nosuchuser/x}]}]",
+        "tables: [{id: T1, game: three_card_draw, cameras: [{source: ~nosuchuser/x}]}]",
+        "tables: [{id: T1, game: ~nosuchuser/x.yaml}]",
+    ],
+)
+def test_an_unknown_users_home_folder_is_named_with_its_line(saved, text):
+    result = CliRunner().invoke(main, ["config", "check", "--config", saved(text.encode())])
+    assert result.exit_code == 2
+    assert "line 1" in result.stderr and "~nosuchuser" in result.stderr
+
+
 def test_the_commented_configuration_is_in_order():
     result = CliRunner().invoke(main, ["config", "check", "--config", Path(__file__).parents[2] / "config.yaml"])
     assert result.exit_code == 0
