@@ -19,16 +19,18 @@ def game_options(command: Callable[..., None]) -> Callable[..., None]:
     @game_and_pays_options
     @wraps(command)
     def with_game(game: "Definition | None", paytables: dict[str, object], **arguments: Any) -> None:
+        from service.config.game_file import shipped_game
         from service.games.house.paytables import with_paytables
-        from service.games.house.released import IMPLIED
         from service.games.house.terms import Mistake
 
         try:
-            chosen = with_paytables(game or IMPLIED, paytables)
+            chosen = with_paytables(game or shipped_game(DEFAULT_GAME), paytables)
         except Mistake as mistake:
             name, *place = mistake.location
-            written = ",".join(pays) if isinstance(pays := paytables[str(name)], list) else pays
-            raise BadInput(f"{name}={written}: {'each pay ' * len(place)}{mistake}.") from None
+            pays = paytables[str(name)]
+            written = ",".join(pays) if isinstance(pays, list) else pays
+            subject = "each pay " if place else ""
+            raise BadInput(f"{name}={written}: {subject}{mistake}.") from None
         command(game=chosen, **arguments)
 
     return with_game
@@ -53,10 +55,14 @@ def game_and_pays_options(command: Callable[..., None]) -> Callable[..., None]:
         from service.config.game_file import load_game
         from service.games.house.paytables import listed_pays
 
-        written = {name.strip(): text for name, _, text in (each.partition("=") for each in pays)}
-        written |= {
-            name: text for name in ("first3", "bonus", "first3_on") if (text := arguments.pop(name)) is not None
-        }
+        written = {}
+        for each in pays:
+            name, _, text = each.partition("=")
+            written[name.strip()] = text
+        for name in ("first3", "bonus", "first3_on"):
+            text = arguments.pop(name)
+            if text is not None:
+                written[name] = text
         settings = {name: text if name.endswith("_on") else listed_pays(text) for name, text in written.items()}
         command(game=None if game is None else load_game(game), paytables=settings, **arguments)
 
