@@ -6,15 +6,15 @@ lets someone forge a tag, so it is private.
 """
 
 import csv
-import os
+import io
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from hardware.protocols.codebook import LONGEST_CODE, is_text, plain_code
 from hardware.readings import CARDS, card_named
 from hardware.text_files import read_lines
+from hardware.whole_files import write_whole
 
 _MOST_BYTES = 4 * 2**20
 _SUIT_LETTERS = str.maketrans("♣♦♥♠", "cdhs", " \ufe0f")
@@ -74,9 +74,8 @@ def read_deck(path: Path) -> dict[str, str]:
 
 def write_deck(path: Path, codes: Mapping[str, str]) -> None:
     """Replaces the file in one step. An apostrophe keeps a code as text in a spreadsheet, with its leading zeros."""
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, newline="", encoding="utf-8", delete=False) as file:
-        rows = [(f"'{code}", card) for code, card in codes.items()]
-        csv.writer(file, lineterminator="\n").writerows([("code", "card"), *rows])
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(path)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(("code", "card"))
+    writer.writerows((f"'{code}", card) for code, card in codes.items())
+    write_whole(path, text.getvalue().encode())

@@ -13,9 +13,9 @@ from service.ledger import backup as backups
 from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE
 from service.ledger.events.venue import BackupMade
+from service.ledger.folders import alone_in
 from service.ledger.ledger import Ledger
 from service.ledger.personal import PersonalFile
-from service.ledger.whole_files import alone_in
 
 
 @click.command()

@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, load_pem_private_key
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from hardware.whole_files import write_whole
 from service.basics.errors import BadInput
 from service.config.certificate_check import LONGEST_LIFE, check_tls
 from service.config.certificate_files import authority_of, certificate_files, read_certificate, served_tls
@@ -27,7 +28,7 @@ from service.config.certificate_names import (
     permitted_hosts,
 )
 from service.config.settings import Config, Tls
-from service.ledger.whole_files import draft_in, put_in_place
+from service.ledger.folders import writing_in
 
 NEW_AUTHORITY = "`pitwatch certificate --new-authority`"
 
@@ -218,9 +219,7 @@ def _write_certificate(path: Path, certificate: x509.Certificate) -> None:
 
 def _write(path: Path, content: bytes, mode: int) -> None:
     try:
-        with draft_in(path.parent) as draft:
-            draft.write_bytes(content)
-            put_in_place(draft, path)
-            path.chmod(mode)
+        with writing_in(path.parent):
+            write_whole(path, content, mode=mode)
     except BadInput as problem:
         raise BadInput(f"Cannot write {path} ({problem}). `tls` can name files in another folder.") from None

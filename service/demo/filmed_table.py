@@ -5,10 +5,11 @@ from pathlib import Path
 
 import orjson
 
+from hardware.whole_files import write_whole
 from service.cameras.overhead import OverheadControl
 from service.demo.bench import Bench
 from service.demo.house import deal, rules_of
-from service.demo.scene import Scene, layout_path, replace
+from service.demo.scene import Scene, layout_path
 from service.games.cards import UNKNOWN
 from service.games.house.definition import FOLD
 from service.simulation.players import PLAYERS, Move, Sight
@@ -99,5 +100,5 @@ class FilmedTable:
 
     def _show(self, seconds: float, **changes: object) -> None:
         self._scene = self._scene.model_copy(update=changes)
-        replace(self.path, self._scene.model_dump_json().encode())
+        write_whole(self.path, self._scene.model_dump_json().encode())
         self.bench.pause(seconds)

@@ -14,8 +14,9 @@ from hardware.simulators.chips import CLASSIC, HOUSE_COLOURS, chip_face
 from hardware.simulators.overhead import lay_hand
 from hardware.simulators.table_top import Stack, TableTop
 from hardware.vision.indices import Array
+from hardware.whole_files import write_whole
 from service.basics.paths import STATIC
-from service.demo.scene import SEATS, Scene, layout_path, picture_path, replace
+from service.demo.scene import SEATS, Scene, layout_path, picture_path
 from service.games.cards import UNKNOWN, Card
 
 _FPS = 4
@@ -55,12 +56,12 @@ class _Drawing:
             "spots": top.marked_spots(top.cloth),
             "chips": top.enrolled(*top.showing(_CHIPS)),
         }
-        replace(layout_path(path), orjson.dumps(layout))
+        write_whole(layout_path(path), orjson.dumps(layout))
 
     def grab(self) -> bool:
         if (written := self._path.read_bytes()) != self._drawn:
             self._drawn, self._picture = written, self._draw(Scene.model_validate_json(written))
-            replace(picture_path(self._path), cv2.imencode(".jpg", self._picture)[1].tobytes())
+            write_whole(picture_path(self._path), cv2.imencode(".jpg", self._picture)[1].tobytes())
         return True
 
     def retrieve(self) -> tuple[bool, Array]:

@@ -25,10 +25,3 @@ def picture_path(scene: Path) -> Path:
 
 def layout_path(scene: Path) -> Path:
     return scene.with_suffix(".json")
-
-
-def replace(path: Path, content: bytes) -> None:
-    """Another process reads it, so it changes all at once."""
-    draft = path.with_name(f"{path.name}.draft")
-    draft.write_bytes(content)
-    draft.replace(path)

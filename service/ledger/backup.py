@@ -12,17 +12,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hardware.whole_files import draft_in, put_in_place
 from service.basics.clock import now_ms, utc_text
 from service.basics.errors import BadInput
 from service.ledger import backup_parts
 from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
 from service.ledger.events.venue import BackupMade, EpochBegan
+from service.ledger.folders import writing_in
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import Ledger
 from service.ledger.personal import PersonalFile, personal_path
 from service.ledger.store import DiskFailed, claim
-from service.ledger.whole_files import draft_in, put_in_place
 
 _SIDE_FILES = ("-wal", "-shm")
 _ZIP, _GZIP = b"PK", b"\x1f\x8b"
@@ -67,7 +68,7 @@ def _dailies(ledger: Ledger, folder: Path) -> list[Path]:
 def back_up(ledger: Ledger, folder: Path) -> Path:
     """A checked copy of the ledger."""
     target = _new_name(ledger, folder, ".db")
-    with draft_in(folder) as draft:
+    with writing_in(folder), draft_in(folder) as draft:
         ledger.store.copy_to(draft)
         with Ledger(draft) as copy:
             check_whole(copy)
@@ -106,7 +107,7 @@ def restore(
     another_venue: bool = False,
 ) -> Restored:
     """Puts a backup in the database's place, in a new epoch, and with whatever `record_losses` has written in it."""
-    with claim(database), draft_in(database.parent) as draft:
+    with claim(database), writing_in(database.parent), draft_in(database.parent) as draft:
         try:
             _unpack(backup, draft)
             with Ledger(draft) as ledger:

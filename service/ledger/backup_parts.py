@@ -20,11 +20,12 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, Field
 
+from hardware.whole_files import draft_in, put_in_place
 from service.basics.errors import BadInput
+from service.ledger.folders import writing_in
 from service.ledger.integrity import damaged, linked
 from service.ledger.ledger import Ledger
 from service.ledger.store import Store
-from service.ledger.whole_files import draft_in, put_in_place
 
 SUFFIX = ".daily"
 VERSION = 1
@@ -88,7 +89,7 @@ def _read(path: Path) -> Iterator[Line]:
 
 def _write(lines: Iterable[Line], target: Path, folder: Path) -> None:
     texts = (orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)
-    with draft_in(folder) as draft:
+    with writing_in(folder), draft_in(folder) as draft:
         with gzip.open(draft, "wb", compresslevel=1) as file:
             file.writelines(iter(lambda: b"".join(islice(texts, _PAGE)), b""))
         with gzip.open(draft) as file:

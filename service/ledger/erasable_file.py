@@ -13,9 +13,10 @@ from os.path import realpath
 from pathlib import Path
 from typing import Any
 
+from hardware.whole_files import draft_in, put_in_place
 from service.basics.errors import BadInput
+from service.ledger.folders import writing_in
 from service.ledger.store import DiskFailed
-from service.ledger.whole_files import draft_in, put_in_place
 
 # `copies` lists the file itself too. Rows are kept by `original`, so that a file which is restored somewhere else, as
 # in a drill, never writes over the venue's backups.
@@ -90,7 +91,7 @@ class ErasableFile:
         copied = None
         # An erasure made during the copying is not in the copy, which is then made again.
         while (erasures := self._count_erasures()) != copied:
-            with draft_in(target.parent) as draft:
+            with writing_in(target.parent), draft_in(target.parent) as draft:
                 with self.transaction() as file:
                     file.execute("VACUUM INTO ?", [str(draft)])
                 put_in_place(draft, target)

@@ -1,20 +1,19 @@
-"""Files that get their real name only when they are whole and on disk."""
+"""Prepares the private folders that hold the ledger, its backups and the venue's keys."""
 
 import fcntl
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from hardware.whole_files import DRAFT_PREFIX
 from service.basics.errors import BadInput
-
-_UNFINISHED = ".unfinished-"
 
 
 @contextmanager
-def _writing_in(folder: Path) -> Iterator[None]:
+def writing_in(folder: Path) -> Iterator[None]:
+    """Makes the folder if it is missing, and raises BadInput for a failure to write during the block."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         yield
@@ -23,39 +22,14 @@ def _writing_in(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def draft_in(folder: Path) -> Iterator[Path]:
-    """A private place for a file, which vanishes unless it is put in place."""
-    with _writing_in(folder), tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder) as scratch:
-        yield Path(scratch, "draft")
-
-
-def put_in_place(draft: Path, target: Path) -> None:
-    draft.chmod(0o600)
-    with draft.open("rb") as file:
-        os.fsync(file.fileno())
-    draft.rename(target)
-    with _opened(target.parent) as folder:
-        os.fsync(folder)
-
-
-@contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
 def alone_in(folder: Path) -> Iterator[None]:
-    """Waits for whoever else is writing there, and clears away the drafts of any that was killed."""
-    with _writing_in(folder):
+    """Waits for whoever else is writing in the folder, and clears away the drafts of any writer that was killed."""
+    with writing_in(folder):
         lock = os.open(folder / ".lock", os.O_CREAT | os.O_RDWR, 0o600)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            for left in folder.glob(f"{_UNFINISHED}*"):
-                shutil.rmtree(left)
+            for abandoned in folder.glob(f"{DRAFT_PREFIX}*"):
+                shutil.rmtree(abandoned)
             yield
         finally:
             os.close(lock)

@@ -1,7 +1,5 @@
 """The venue's Ed25519 key, which signs bundles and checkpoints. Auditors hold the public half."""
 
-import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +7,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from hardware.whole_files import write_whole
 from service.basics.errors import BadInput
 
 
@@ -26,7 +25,8 @@ def signing_key(path: Path) -> Ed25519PrivateKey:
             raise BadInput(f"The signing key {path} is not an Ed25519 key.")
         if not public_key_path(path).exists():
             form = serialization.PublicFormat.SubjectPublicKeyInfo
-            public_key_path(path).write_bytes(key.public_key().public_bytes(serialization.Encoding.PEM, form))
+            pem = key.public_key().public_bytes(serialization.Encoding.PEM, form)
+            write_whole(public_key_path(path), pem, mode=0o644)
     except OSError as error:
         raise BadInput(f"Cannot use the signing key {path}: {error.strerror}") from error
     except (ValueError, TypeError, UnsupportedAlgorithm) as error:
@@ -39,9 +39,5 @@ def _make_key(path: Path) -> None:
     pem = Ed25519PrivateKey.generate().private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
-    with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
-        draft.write(pem)
-        draft.flush()
-        os.fsync(draft.fileno())
-        with suppress(FileExistsError):  # another process got there first, and its key stands
-            os.link(draft.name, path)
+    with suppress(FileExistsError):  # another process got there first, and its key stands
+        write_whole(path, pem, overwrite=False)

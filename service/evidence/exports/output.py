@@ -1,6 +1,5 @@
-"""Writing a result whole or not at all, so that a failure never leaves what looks like a shorter export."""
+"""Writes a result whole or not at all, so that a failure never leaves what looks like a shorter export."""
 
-import os
 import shutil
 import sys
 import tempfile
@@ -12,33 +11,38 @@ from hashlib import sha256
 from pathlib import Path
 from typing import IO
 
+from hardware.whole_files import draft_in, put_in_place
 from service.basics.errors import BadInput
 
 
 @contextmanager
 def output_to(path: Path | None) -> Iterator[IO[bytes]]:
-    """A file that becomes `path`, readable by its owner alone, or goes to standard output, if the block succeeds."""
-    is_file = path is not None and (path.is_file() or not path.exists())
+    """Gives a file to write. If the block succeeds, it becomes the private file `path`, or goes to standard output."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.resolve().parent if path and is_file else None, prefix=".") as folder:
-            draft = Path(folder, "draft")
-            draft.touch(mode=0o600)
-            with draft.open("w+b") as file:
-                yield file
-                file.seek(0)
-                if path and is_file:
-                    os.fsync(file.fileno())
-                    draft.replace(path.resolve())
-                elif path:  # a pipe or a device
-                    with path.open("wb") as target:
-                        shutil.copyfileobj(file, target)
-                else:
-                    shutil.copyfileobj(file, sys.stdout.buffer)
-                    sys.stdout.buffer.flush()
+        if path and (path.is_file() or not path.exists()):
+            target = path.resolve()
+            with draft_in(target.parent) as draft:
+                with draft.open("w+b") as file:
+                    yield file
+                put_in_place(draft, target)
+        else:
+            with tempfile.TemporaryFile() as spool:
+                yield spool
+                _copy_out(spool, path)
     except BrokenPipeError:
         raise
     except OSError as problem:
         raise BadInput(f"Cannot write {path or 'the output'}: {problem.strerror}") from None
+
+
+def _copy_out(file: IO[bytes], pipe_or_device: Path | None) -> None:
+    file.seek(0)
+    if pipe_or_device:
+        with pipe_or_device.open("wb") as target:
+            shutil.copyfileobj(file, target)
+    else:
+        shutil.copyfileobj(file, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
 
 
 def new_archive(file: IO[bytes]) -> zipfile.ZipFile:
@@ -46,7 +50,7 @@ def new_archive(file: IO[bytes]) -> zipfile.ZipFile:
 
 
 def add_member(archive: zipfile.ZipFile, name: str, blocks: Iterable[bytes], *, huge: bool = False) -> str:
-    """Gives the member's SHA-256. It carries no date, so the same content gives the same archive.
+    """Adds a member and gives its SHA-256. The member has no date, so the same content gives the same archive.
 
     Each block is compressed in another thread while the next is made. `huge` allows over 2 GB.
     """
