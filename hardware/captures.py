@@ -20,7 +20,7 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-class Capture:
+class CaptureFile:
     def __init__(self, path: Path) -> None:
         self._path = path
 

@@ -10,7 +10,7 @@ import threading
 from contextlib import ExitStack
 from typing import Protocol
 
-from hardware.captures import Capture
+from hardware.captures import CaptureFile
 from hardware.ports import Port, claim, open_port, port_name, readable
 from hardware.protocols.parser import Parser, Piece
 from hardware.readings import Caution, Reading, Reply
@@ -36,7 +36,7 @@ def cause_of(error: OSError) -> str:
 class Link:
     def __init__(self, settings: DeviceSettings, parser: Parser, listener: Listener) -> None:
         self._settings, self._parser, self._listener = settings, parser, listener
-        self._capture = Capture(settings.capture) if settings.capture else None
+        self._capture = CaptureFile(settings.capture) if settings.capture else None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"{settings.driver} on {settings.port}", daemon=True)
         self._wake = -1

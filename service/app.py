@@ -18,7 +18,7 @@ from service.ledger.store import DiskFailed, claim
 from service.runtime.asking import Answerer
 from service.runtime.blank_events import BlankEvents
 from service.runtime.certificate_monitor import CertificateMonitor
-from service.runtime.children import Child
+from service.runtime.children import ChildProcess
 from service.runtime.daily_backup import DailyBackup
 from service.runtime.summarising import Summarising
 from service.runtime.threads import most_sockets
@@ -105,7 +105,7 @@ class Service:
 
         self.workers: list[BackgroundWorker] = [pusher, floor, limit, board, personal_monitor, venue_cameras]
         if config.tables:
-            self.workers.append(Child("scan", "--follow", "--config", str(config.path)))
+            self.workers.append(ChildProcess("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))
         self.workers.append(CertificateMonitor(config, ledger))
         self.workers.append(BlankEvents(config, ledger))

@@ -30,7 +30,7 @@ _STREAM_OPTIONS = [
 ]
 
 
-class Capture(Protocol):
+class FrameGrabber(Protocol):
     """What is used of OpenCV's VideoCapture."""
 
     def grab(self) -> bool: ...
@@ -42,12 +42,12 @@ class Capture(Protocol):
     def release(self) -> None: ...
 
 
-class Source(NamedTuple):
+class CameraSource(NamedTuple):
     address: str  # a USB camera's number or path, a stream's address, or a video file
     size: tuple[int, int] | None = None
     fps: int | None = None
 
-    def open(self) -> Capture:
+    def open(self) -> FrameGrabber:
         if not (self.address.isdecimal() or self.address.startswith("/dev/")):
             return cv2.VideoCapture(self.address, cv2.CAP_FFMPEG, _STREAM_OPTIONS)
         capture = cv2.VideoCapture(int(self.address) if self.address.isdecimal() else self.address, cv2.CAP_V4L2)
@@ -76,7 +76,7 @@ class Frame(NamedTuple):
         )
 
 
-class Health:
+class PictureHealth:
     """A dealing window may be dark between cards, so darkness is a fault only if `needs_light`."""
 
     def __init__(self, *, needs_light: bool) -> None:
@@ -101,10 +101,12 @@ class Health:
         return "the picture is frozen" if now_s - self._changed_s > FROZEN_AFTER_S else ""
 
 
-class Feed:
+class CameraFeed:
     """`each_frame` is called on the feed's own thread, so it must be quick. Frames within `gap_s` are passed over."""
 
-    def __init__(self, source: Source, health: Health, each_frame: Callable[[Frame], None], gap_s: float = 0) -> None:
+    def __init__(
+        self, source: CameraSource, health: PictureHealth, each_frame: Callable[[Frame], None], gap_s: float = 0
+    ) -> None:
         self._source, self._health, self._each_frame, self._gap_s = source, health, each_frame, gap_s
         self._newest: Frame | None = None
         self._arrived = threading.Condition()
@@ -134,7 +136,7 @@ class Feed:
             if is_file or self._stopping.wait(1):  # playing a file again would deal its cards again
                 return
 
-    def _pass_on(self, capture: Capture, frame_s: float) -> None:
+    def _pass_on(self, capture: FrameGrabber, frame_s: float) -> None:
         due_s = wanted_s = time.monotonic()
         while not self._stopping.wait(max(due_s - time.monotonic(), 0)):
             due_s += frame_s

@@ -19,7 +19,7 @@ from hardware.vision.reader import Sighting
 Outline = Sequence[Sequence[float]]
 """A zone's corners, as shares of the picture's width and height."""
 
-Read = Callable[[Array], list[Sighting]]
+ReadCards = Callable[[Array], list[Sighting]]
 
 # Less than a lone photo needs: three frames must agree, and then the shoe or the dealer checks the card.
 LEAST_CONFIDENCE = 0.9
@@ -44,7 +44,7 @@ def zone_of(sighting: Sighting, zones: Mapping[str, Outline], picture: Array) ->
     return inside[0] if len(inside) == 1 else None
 
 
-def _read_within(outlines: Sequence[Outline], picture: Array, read: Read) -> list[Sighting]:
+def _read_within(outlines: Sequence[Outline], picture: Array, read: ReadCards) -> list[Sighting]:
     """Reads the box round some zones, and gives the sightings their places in the whole picture."""
     corners, margin = np.vstack(outlines) * picture.shape[1::-1], _MARGIN_SHARE * picture.shape[1]
     left, top = (corners.min(axis=0) - margin).clip(0).astype(int).tolist()
@@ -75,10 +75,10 @@ class _Zone:
         return False
 
 
-class Showdown:
+class ShowdownReader:
     """One showdown. Make a new one for each."""
 
-    def __init__(self, outlines: Mapping[str, Outline], read: Read) -> None:
+    def __init__(self, outlines: Mapping[str, Outline], read: ReadCards) -> None:
         self._outlines, self._read = outlines, read
         self._zones = {place: _Zone(outline) for place, outline in outlines.items()}
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from hardware.vision.chips import RADIUS_PX, Chip, ChipReader, Kind, NoChip
+from hardware.vision.chips import RADIUS_PX, Chip, ChipKind, ChipReader, NoChip
 from hardware.vision.indices import Array
 
 _GLANCE_PX = 20
@@ -28,13 +28,13 @@ _STRANGE_TINT, _STRANGE_SHADE = 0.08, 0.25  # in log levels
 _MOST_STRANGE, _PLAINLY_EMPTY = 0.015, 0.002  # of the picture
 _FAINTEST_PRINT, _LEAST_PRINT = 0.04, 0.65
 
-Value = int | None
+ChipValue = int | None
 """A chip's worth in minor units, or None where the reader cannot name it."""
 
 
 class Reading(NamedTuple):
-    tops: tuple[Value, ...]  # the chips that show clearly
-    under: tuple[Value, ...]  # those that are mostly hidden
+    tops: tuple[ChipValue, ...]  # the chips that show clearly
+    under: tuple[ChipValue, ...]  # those that are mostly hidden
 
 
 def decoded(picture: str) -> Array | None:
@@ -129,7 +129,7 @@ class _Spot:
         return _rounded(cv2.getRectSubPix(picture, (whole_px, whole_px), (x * width - 0.5, y * height - 0.5)), side_px)
 
 
-class Spots:
+class SpotReader:
     """A table's spots, from what a supervisor saved on the camera page."""
 
     def __init__(self, layout: dict[str, Any]) -> None:
@@ -138,7 +138,7 @@ class Spots:
             try:
                 if (picture := decoded(chip["picture"])) is None:
                     raise NoChip
-                kinds.append(Kind.of(picture))
+                kinds.append(ChipKind.of(picture))
             except NoChip:
                 self.unusable.append(chip["value"])
                 continue
@@ -169,7 +169,7 @@ class Spots:
         for chip in chips[:0:-1]:  # the printed ring can pass for the rim of a chip underneath, but hides no cloth
             if cloth.shows_round(others := [each for each in chips if each is not chip], picture):
                 chips = others
-        tops, under = list[Value](), list[Value]()
+        tops, under = list[ChipValue](), list[ChipValue]()
         for at, chip in enumerate(chips):
             gaps = [np.hypot(*np.subtract(chip.disc, above.disc)[:2]) for above in chips[:at]]
             shows = min(gaps, default=np.inf) > _SHOWS_CLEARLY * RADIUS_PX

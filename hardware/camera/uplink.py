@@ -26,14 +26,14 @@ class TokenRefused(Exception):
     """The service does not know this token, so trying again is no use."""
 
 
-class Look(NamedTuple):
+class LookPermit(NamedTuple):
     id: str
     purpose: str  # showdown or setup
     zones: dict[str, list[list[float]]]
     opened_s: float
 
 
-class Watch(NamedTuple):
+class WatchPermit(NamedTuple):
     id: str
     purpose: str | None  # wagers or setup; none when only pictures are wanted
     round: int
@@ -43,10 +43,10 @@ class Watch(NamedTuple):
     opened_s: float
 
 
-Leave = TypeVar("Leave", Look, Watch)
+Permit = TypeVar("Permit", LookPermit, WatchPermit)
 
 
-def _renewed(kind: type[Leave], known: Leave | None, given: dict[str, Any] | None) -> Leave | None:
+def _renewed(kind: type[Permit], known: Permit | None, given: dict[str, Any] | None) -> Permit | None:
     if not given:
         return None
     return known if known and known.id == given["id"] else kind(**given, opened_s=time.monotonic())
@@ -56,18 +56,18 @@ class Uplink:
     def __init__(self, url: str, token: str, certificate: Path | None) -> None:
         self._connector = Connector(url, certificate)
         self._token = token
-        self._look: Look | None = None
-        self._watch: Watch | None = None
+        self._look: LookPermit | None = None
+        self._watch: WatchPermit | None = None
         self._renewed_s = 0.0
         self._reached = True
         self.refused = threading.Event()
 
     @property
-    def look(self) -> Look | None:
+    def look(self) -> LookPermit | None:
         return self._look if time.monotonic() - self._renewed_s < _LOOK_LAPSES_S else None
 
     @property
-    def watch(self) -> Watch | None:
+    def watch(self) -> WatchPermit | None:
         return self._watch if time.monotonic() - self._renewed_s < _LOOK_LAPSES_S else None
 
     def send(self, path: str, body: dict[str, Any]) -> dict[str, Any] | None:
@@ -100,8 +100,8 @@ class Uplink:
         while not self.refused.is_set():
             known = {"look": self._look and self._look.id, "watch": self._watch and self._watch.id}
             answer = self.send("heartbeat", {"problem": problem()} | known) or {}
-            self._look = _renewed(Look, self._look, answer.get("look"))
-            self._watch = _renewed(Watch, self._watch, answer.get("watch"))
+            self._look = _renewed(LookPermit, self._look, answer.get("look"))
+            self._watch = _renewed(WatchPermit, self._watch, answer.get("watch"))
             self._renewed_s = time.monotonic()
             if not answer:
                 time.sleep(_RETRY_S)

@@ -8,8 +8,8 @@ from typing import Any
 import cv2
 
 from hardware.camera.feed import Frame
-from hardware.camera.spots import Reading, Spots
-from hardware.camera.uplink import Uplink, Watch
+from hardware.camera.spots import Reading, SpotReader
+from hardware.camera.uplink import Uplink, WatchPermit
 from hardware.vision.indices import Array
 
 _MOST_PICTURES = 600
@@ -19,10 +19,10 @@ def as_jpeg(picture: Array, quality: int) -> str:
     return base64.b64encode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()).decode()
 
 
-class Wagers:
+class WagerReporter:
     def __init__(self, uplink: Uplink) -> None:
         self._uplink = uplink
-        self._spots, self._layout = Spots({"chips": [], "spots": {}}), 0
+        self._spots, self._layout = SpotReader({"chips": [], "spots": {}}), 0
         self._told_in = ""  # the watch
         self._told: dict[str, Reading] = {}
         self._names = (f"{run}-{number}" for run in [secrets.token_hex(3)] for number in count())
@@ -48,19 +48,19 @@ class Wagers:
         if not report or self._uplink.send("spots", {"watch": watch.id} | report) is not None:
             self._told_in, self._told = watch.id, told | readings
 
-    def _has_layout(self, watch: Watch) -> bool:
+    def _has_layout(self, watch: WatchPermit) -> bool:
         if watch.layout != self._layout and (layout := self._uplink.send("layout", {})):
-            self._spots, self._layout = Spots(layout), layout["version"]
+            self._spots, self._layout = SpotReader(layout), layout["version"]
         return watch.layout == self._layout
 
-    def _hold(self, watch: Watch, picture: Array) -> dict[str, str]:
+    def _hold(self, watch: WatchPermit, picture: Array) -> dict[str, str]:
         name = next(self._names)
         self._pictures[name] = (watch.round, picture)
         if len(self._pictures) > _MOST_PICTURES:
             del self._pictures[next(iter(self._pictures))]
         return {"picture": name}
 
-    def _release(self, watch: Watch, name: str) -> str | None:
+    def _release(self, watch: WatchPermit, name: str) -> str | None:
         if name not in self._pictures:
             return None
         taken_in, picture = self._pictures[name]

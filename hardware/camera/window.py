@@ -9,7 +9,7 @@ import numpy as np
 
 from hardware.camera.agreement import FRAMES_TO_AGREE, MOST_FRAMES
 from hardware.camera.feed import Frame
-from hardware.camera.overhead import Read
+from hardware.camera.overhead import ReadCards
 from hardware.vision.indices import Array
 
 UNREAD = "??"
@@ -20,7 +20,7 @@ _MOST_KEPT = 16
 _NEW_BACKGROUND_AFTER_S = 20
 
 
-class Window:
+class PassingCards:
     """Tells one card's passage from the next, by the empty window between them."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Window:
         return [picture for _, picture in passed[:MOST_FRAMES]] or None
 
 
-def card_in(pictures: list[Array], read: Read) -> str:
+def card_in(pictures: list[Array], read: ReadCards) -> str:
     """The card that enough of one passage's pictures name, if none names another."""
     named: list[str] = []
     for picture in pictures:

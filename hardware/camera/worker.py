@@ -11,11 +11,11 @@ from typing import NoReturn
 
 import cv2
 
-from hardware.camera.feed import Feed, Frame, Health, Source
-from hardware.camera.overhead import LEAST_CONFIDENCE, LEAST_GLIMPSE, Read, Showdown, zone_of
-from hardware.camera.uplink import Look, TokenRefused, Uplink
-from hardware.camera.wagers import Wagers, as_jpeg
-from hardware.camera.window import Window, card_in
+from hardware.camera.feed import CameraFeed, CameraSource, Frame, PictureHealth
+from hardware.camera.overhead import LEAST_CONFIDENCE, LEAST_GLIMPSE, ReadCards, ShowdownReader, zone_of
+from hardware.camera.uplink import LookPermit, TokenRefused, Uplink
+from hardware.camera.wagers import WagerReporter, as_jpeg
+from hardware.camera.window import PassingCards, card_in
 from hardware.vision.annotate import annotate
 from hardware.vision.indices import Array
 from hardware.vision.reader import CardReader
@@ -29,17 +29,17 @@ _MOST_WAITING_CARDS = 32
 _TRIES = 3
 
 
-def run_camera(source: Source, uplink: Uplink) -> NoReturn:
+def run_camera(source: CameraSource, uplink: Uplink) -> NoReturn:
     """Runs until the service refuses the token."""
     view = uplink.introduce()
-    health = Health(needs_light=view == "overhead")
-    job: Overhead | DealingWindow
+    health = PictureHealth(needs_light=view == "overhead")
+    job: OverheadWorker | WindowWorker
     if view == "overhead":
-        job = Overhead(uplink, CardReader(least_confidence=LEAST_GLIMPSE).read)
-        feed = Feed(source, health, job.each_frame, OVERHEAD_GAP_S)
+        job = OverheadWorker(uplink, CardReader(least_confidence=LEAST_GLIMPSE).read)
+        feed = CameraFeed(source, health, job.each_frame, OVERHEAD_GAP_S)
     else:
-        job = DealingWindow(uplink, CardReader().read)
-        feed = Feed(source._replace(fps=source.fps or _WINDOW_FPS), health, job.each_frame)
+        job = WindowWorker(uplink, CardReader().read)
+        feed = CameraFeed(source._replace(fps=source.fps or _WINDOW_FPS), health, job.each_frame)
     feed.start()
     threading.Thread(target=uplink.keep_in_touch, args=[lambda: health.problem(time.monotonic())], daemon=True).start()
     try:
@@ -56,24 +56,24 @@ def _still(picture: Array) -> str:
     return as_jpeg(picture, 80)
 
 
-class Overhead:
-    def __init__(self, uplink: Uplink, read: Read) -> None:
+class OverheadWorker:
+    def __init__(self, uplink: Uplink, read: ReadCards) -> None:
         self._uplink, self._read = uplink, read
-        self._look: Look | None = None
-        self._showdown = Showdown({}, read)
-        self._wagers = Wagers(uplink)
+        self._look: LookPermit | None = None
+        self._showdown = ShowdownReader({}, read)
+        self._wagers = WagerReporter(uplink)
 
     def each_frame(self, _frame: Frame) -> None:
         """Only the newest frame matters from above."""
 
-    def step(self, feed: Feed) -> None:
+    def step(self, feed: CameraFeed) -> None:
         if (frame := feed.take(_WAIT_S)) is None:
             return
         self._wagers.see(frame)
         if (look := self._uplink.look) is None or frame.taken_s < look.opened_s:
             return
         if look != self._look:
-            self._look, self._showdown = look, Showdown(look.zones, self._read)
+            self._look, self._showdown = look, ShowdownReader(look.zones, self._read)
         if look.purpose == "setup":
             self._show_setup(look, frame.picture)
         elif hands := self._showdown.see(frame):
@@ -82,7 +82,7 @@ class Overhead:
             if not self._send(look, report | {"still": _still(frame.picture) if whole else None}):
                 self._look = None  # read everything again
 
-    def _show_setup(self, look: Look, picture: Array) -> None:
+    def _show_setup(self, look: LookPermit, picture: Array) -> None:
         sightings = [each for each in self._read(picture) if each.confidence >= LEAST_CONFIDENCE]
         hands = dict[str, set[str]]()
         for sighting in sightings:
@@ -91,17 +91,17 @@ class Overhead:
         self._send(look, {"hands": {place: sorted(cards) for place, cards in hands.items()}, "still": still})
         time.sleep(0.5)
 
-    def _send(self, look: Look, report: Mapping[str, object]) -> bool:
+    def _send(self, look: LookPermit, report: Mapping[str, object]) -> bool:
         # Reading takes time, and the look may have closed meanwhile.
         return self._uplink.look == look and self._uplink.send("sight", {"look": look.id, **report}) is not None
 
 
-class DealingWindow:
+class WindowWorker:
     """Cards are numbered as they pass, so that the service notices one that never reached it."""
 
-    def __init__(self, uplink: Uplink, read: Read) -> None:
+    def __init__(self, uplink: Uplink, read: ReadCards) -> None:
         self._uplink, self._read = uplink, read
-        self._window, self._run, self._numbers = Window(), secrets.token_hex(8), count(1)
+        self._window, self._run, self._numbers = PassingCards(), secrets.token_hex(8), count(1)
         self._waiting: queue.Queue[tuple[int, list[Array]]] = queue.Queue(_MOST_WAITING_CARDS)
 
     def each_frame(self, frame: Frame) -> None:
@@ -109,7 +109,7 @@ class DealingWindow:
             with suppress(queue.Full):
                 self._waiting.put_nowait((next(self._numbers), pictures))
 
-    def step(self, _feed: Feed) -> None:
+    def step(self, _feed: CameraFeed) -> None:
         with suppress(queue.Empty):
             number, pictures = self._waiting.get(timeout=_WAIT_S)
             report = {"run": self._run, "number": number, "card": card_in(pictures, self._read)}

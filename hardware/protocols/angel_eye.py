@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import xor
 
-from hardware.protocols.parser import Parser, Strays, sequence_trouble
+from hardware.protocols.parser import Parser, StrayBytes, sequence_trouble
 from hardware.readings import RANKS, Caution, Face, Noise, Pulled, Reading, Status, Trouble
 
 _SUITS = "dcsh"
@@ -46,7 +46,7 @@ class AngelEye(Parser):
         self.frames = 0  # valid ones, repeats included
         self.events = 0
         self._buffer = bytearray()
-        self._strays = Strays()
+        self._strays = StrayBytes()
         self._last_frame = b""
         self._sequence: int | None = None
         self._pulled = 0

@@ -40,7 +40,7 @@ class Parser(ABC):
         """The link was lost. Half a frame must not be joined to half of a later one."""
 
 
-class Strays:
+class StrayBytes:
     """Counts a run of bytes that belong to no frame as one error."""
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ import re
 from binascii import crc_hqx
 from collections.abc import Sequence
 
-from hardware.protocols.parser import Parser, Strays, sequence_trouble
+from hardware.protocols.parser import Parser, StrayBytes, sequence_trouble
 from hardware.readings import CARDS, Caution, Deck, Reading, Reply, Status, Trouble
 
 HIGHEST_SEQUENCE = 255
@@ -37,7 +37,7 @@ class Shuffler(Parser):
     def __init__(self, reads_cards: bool = True) -> None:
         self._reads_cards = reads_cards
         self._buffer = bytearray()
-        self._strays = Strays()
+        self._strays = StrayBytes()
         self._last_frame = b""
         self._sequence: int | None = None
 

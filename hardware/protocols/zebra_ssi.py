@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 
 from hardware.protocols.codebook import LONGEST_CODE, Codebook, plain_code
-from hardware.protocols.parser import Parser, Strays
+from hardware.protocols.parser import Parser, StrayBytes
 from hardware.readings import Caution, Noise, Reading, Reply, Status
 
 SCAN, _ACK, _NAK, _SET_PARAMETER = 0xF3, 0xD0, 0xD1, 0xC6
@@ -40,7 +40,7 @@ class ZebraSsi(Parser):
         self._buffer = bytearray()
         self._due: list[tuple[int, int]] = []  # for each possible frame: the byte count at which it ends, and its size
         self._count = 0  # bytes since the last good frame
-        self._strays = Strays()
+        self._strays = StrayBytes()
         self._last_data: bytes | None = None
         self._text = b""  # of a scan that takes several frames
 

@@ -15,7 +15,7 @@ BODY, TRIM, INLAY = range(3)
 _SIDE_PX = 96
 
 
-class Mark(NamedTuple):
+class ChipMark(NamedTuple):
     """A ring between two shares of the radius, or so many dashes that each fill a share of their part of it."""
 
     colour: int
@@ -26,9 +26,9 @@ class Mark(NamedTuple):
     offset: float = 0
 
 
-Design = tuple[Mark, ...]
+Design = tuple[ChipMark, ...]
 
-CLASSIC: Design = (Mark(TRIM, 0.78, 1, 6, 0.35), Mark(TRIM, 0.64, 0.69, 12, 0.6), Mark(INLAY, 0, 0.52))
+CLASSIC: Design = (ChipMark(TRIM, 0.78, 1, 6, 0.35), ChipMark(TRIM, 0.64, 0.69, 12, 0.6), ChipMark(INLAY, 0, 0.52))
 _WHITE = (232, 236, 236)
 HOUSE_COLOURS: dict[int, Colours] = {  # by value, in minor units
     100: (_WHITE, (150, 70, 30), (215, 222, 225)),

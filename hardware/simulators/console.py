@@ -13,7 +13,7 @@ from hardware.simulators.simulator import garble, noise
 _REPLY_WAIT_S = 0.5
 
 
-class Console:
+class SimulatorConsole:
     def __init__(self, device: Shoe | ShufflingMachine, port: SimulatedPort, random: Random) -> None:
         self._device, self._port, self._random = device, port, random
         self._stub: list[str] = []

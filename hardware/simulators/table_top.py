@@ -21,7 +21,7 @@ _SEAT_WIDTH, _HEIGHT = 11.4, 45
 _SPOT_RADIUS, _MARKED_RADIUS, _SPOT_GAP = 1.75, 2.0, 4.3
 
 
-class Stack(NamedTuple):
+class ChipStack(NamedTuple):
     faces: Sequence[Array]  # from the bottom up
     offset: Point = (0, 0)  # from the middle of its spot
     turn_degrees: float = 0
@@ -50,7 +50,7 @@ class TableTop:
                 self.spots[f"{seat}.{name}"] = hand + radius_px * np.array(step)
                 print_spot(self.cloth, self.spots[f"{seat}.{name}"].tolist(), _SPOT_RADIUS * radius_px, label.upper())
 
-    def lay_stack(self, picture: Array, spot: str, stack: Stack) -> None:
+    def lay_stack(self, picture: Array, spot: str, stack: ChipStack) -> None:
         for height, face in enumerate(stack.faces):
             centre = self.spots[spot] + self.radius_px * (np.array(stack.offset) + height * np.array(stack.lean))
             lay(picture, face, centre.tolist(), 2 * self.radius_px, stack.turn_degrees + 47 * height)

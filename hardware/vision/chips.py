@@ -46,14 +46,14 @@ class Chip(NamedTuple):
         return round(x - radius), round(y - radius), round(x + radius), round(y + radius)
 
 
-class Kind(NamedTuple):
+class ChipKind(NamedTuple):
     pattern: Array
     palette: Palette
     rings: Array  # how much of a circle is printed at each of `_INNER_PX`
     radius_px: float  # in the picture that it was enrolled from
 
     @classmethod
-    def of(cls, picture: Array) -> "Kind":
+    def of(cls, picture: Array) -> "ChipKind":
         """From a picture of one chip that spans at least two fifths of it. Raises NoChip."""
         if not 2 * SMALLEST_RADIUS_PX <= min(picture.shape[:2]) > max(picture.shape[:2]) / 4:
             raise NoChip
@@ -96,7 +96,7 @@ def _palette(disc: Array, chip: InView, cloth: InView) -> Palette:
 
 
 class ChipReader:
-    def __init__(self, kinds: Sequence[Kind], *, same_camera: bool = False) -> None:
+    def __init__(self, kinds: Sequence[ChipKind], *, same_camera: bool = False) -> None:
         self._contrasts = (1.0,) if same_camera else _CONTRASTS
         self._palettes = [kind.palette for kind in kinds]
         rings = np.mean([kind.rings for kind in kinds], axis=0).clip(0) ** 2

@@ -12,7 +12,7 @@ NOTHING = "–"
 _SYMBOLS = {"GBP": "£", "EUR": "€"}
 
 
-class Range(Protocol):
+class HasBounds(Protocol):
     @property
     def low(self) -> float: ...
 
@@ -33,7 +33,7 @@ def percent(share: float | None, places: int = 2) -> str:
     return NOTHING if share is None else f"{number(share * 100, places)}%"
 
 
-def span(interval: Range | None) -> str:
+def span(interval: HasBounds | None) -> str:
     return f"{percent(interval.low)} to {percent(interval.high)}" if interval else NOTHING
 
 

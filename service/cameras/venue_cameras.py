@@ -17,7 +17,7 @@ from service.ledger.clock_steps import clock_is_in_doubt
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
-from service.runtime.children import Child
+from service.runtime.children import ChildProcess
 from service.tables.camera import Camera
 from service.tables.floor import Floor
 from service.tables.table import Table
@@ -87,7 +87,7 @@ class VenueCameras:
             if self._stopping.wait(1):
                 return
 
-    def _worker(self, config: Config, table_id: str, camera: CameraConfig) -> Child:
+    def _worker(self, config: Config, table_id: str, camera: CameraConfig) -> ChildProcess:
         anywhere = {"0.0.0.0": "127.0.0.1", "::": "::1"}
         address = config.listen._replace(host=anywhere.get(config.listen.host, config.listen.host))
         if tls := served_tls(config):
@@ -98,4 +98,6 @@ class VenueCameras:
         words += [f"--fps={camera.fps}"] if camera.fps else []
         # A stream's address may hold a password, and every user can read a command line.
         token = self.tokens.for_own_worker(CameraId(table_id, camera.view))
-        return Child(*words, secrets={"PITWATCH_CAMERA_TOKEN": token, "PITWATCH_CAMERA_SOURCE": str(camera.source)})
+        return ChildProcess(
+            *words, secrets={"PITWATCH_CAMERA_TOKEN": token, "PITWATCH_CAMERA_SOURCE": str(camera.source)}
+        )

@@ -55,7 +55,7 @@ def run(url: str, source: str, size: tuple[int, int] | None, fps: int | None, ce
     import cv2
 
     from hardware.camera.address import stream_address
-    from hardware.camera.feed import Source
+    from hardware.camera.feed import CameraSource
     from hardware.camera.uplink import TokenRefused, Uplink
     from hardware.camera.worker import run_camera
     from service.demo.rendered_camera import RenderedCamera
@@ -78,6 +78,6 @@ def run(url: str, source: str, size: tuple[int, int] | None, fps: int | None, ce
     log_to_stderr()
     cv2.setNumThreads(1)  # one camera, one core
     try:
-        run_camera((RenderedCamera if address.endswith(ENDING) else Source)(address, size, fps), uplink)
+        run_camera((RenderedCamera if address.endswith(ENDING) else CameraSource)(address, size, fps), uplink)
     except TokenRefused:
         raise BadInput("The service does not know this token. `pitwatch camera token` makes a new one.") from None

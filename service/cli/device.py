@@ -18,9 +18,9 @@ from service.basics.errors import BadInput
 from service.cli.options import OUTPUT_FILE
 
 if TYPE_CHECKING:
-    from hardware.bench import Offline
     from hardware.settings import DeviceSettings
     from hardware.simulators import SimulatedPort
+    from hardware.tester import Offline
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -74,7 +74,7 @@ def _settings(options: dict[str, Any]) -> "DeviceSettings":
 
 def _show(news: "Iterable[Reading | Offline]") -> None:
     """Prints each reading and then the totals, and exits 1 if anything went wrong."""
-    from hardware.bench import Offline, describe
+    from hardware.tester import Offline, describe
 
     counts: Counter[str] = Counter()
     with suppress(KeyboardInterrupt):
@@ -96,7 +96,7 @@ def device() -> None:
 @device.command("list")
 def list_ports() -> None:
     """List this machine's serial ports."""
-    from hardware.bench import serial_ports
+    from hardware.tester import serial_ports
 
     ports = serial_ports()
     for path, description in ports.items():
@@ -115,15 +115,15 @@ def test(seconds: float | None, **options: Any) -> None:
 
     It is refused for a port that a table is using.
     """
-    from hardware.bench import Bench
-    from hardware.captures import Capture
+    from hardware.captures import CaptureFile
+    from hardware.tester import DeviceTester
 
-    settings, bench = _settings(options), Bench()
-    if settings.capture and (problem := Capture(settings.capture).check()):
+    settings, tester = _settings(options), DeviceTester()
+    if settings.capture and (problem := CaptureFile(settings.capture).check()):
         raise BadInput(problem)
-    with _as_bad_input(), bench.listening(settings, parser_for(settings)):
+    with _as_bad_input(), tester.listening(settings, parser_for(settings)):
         click.echo(f"Listening to {settings.port}. Ctrl-C stops.", err=True)
-        _show(bench.news(seconds))
+        _show(tester.news(seconds))
 
 
 @device.command()
@@ -145,14 +145,14 @@ def replay(file: Path, **options: Any) -> None:
 @click.option("--add", is_flag=True, help="Add this deck to those in FILE, for decks that alternate.")
 def enrol(file: Path, order: str | None, add: bool, **options: Any) -> None:
     """Learn a barcode or RFID deck by passing it through once."""
-    from hardware.bench import Bench, Offline
     from hardware.decks import read_deck, write_deck
     from hardware.enrolment import Enrolment
     from hardware.protocols.codebook import BlankCodebook
+    from hardware.tester import DeviceTester, Offline
     from service.config.own_files import refuse_own_file
     from service.games.cards import parse_cards
 
-    settings, bench = _settings(options), Bench()
+    settings, tester = _settings(options), DeviceTester()
     if file.exists() and not add:
         raise BadInput(f"{file} exists: give --add to keep its decks and add another, or name a new file")
     if not add:  # with --add it must be a deck, and is meant to change
@@ -162,9 +162,9 @@ def enrol(file: Path, order: str | None, add: bool, **options: Any) -> None:
     with _as_bad_input():
         enrolment = Enrolment(parse_cards(order) if order else CARDS, read_deck(file) if add else {})
     parser = DRIVERS[settings.driver].parser(settings, BlankCodebook())
-    with _as_bad_input(". Nothing was saved."), bench.listening(settings, parser):
+    with _as_bad_input(". Nothing was saved."), tester.listening(settings, parser):
         click.echo(enrolment.prompt, err=True)
-        for item in bench.news():
+        for item in tester.news():
             if isinstance(item, Offline):
                 raise ValueError(f"the link was lost: {item.why}")
             if isinstance(item, Code):
@@ -203,11 +203,11 @@ def simulate(seed: int | None, **options: Any) -> None:
     It reads commands and cards from standard input, and prints the cards that it sends.
     """
     from hardware.simulators import simulator_for
-    from hardware.simulators.console import Console
+    from hardware.simulators.console import SimulatorConsole
 
     settings = _settings(options)
     with _offer(settings.port) as port, suppress(KeyboardInterrupt):
-        console = Console(simulator_for(settings), port, Random(seed))
+        console = SimulatorConsole(simulator_for(settings), port, Random(seed))
         click.echo(f"{settings.driver} is on {port.url}. Type cards, or {', '.join(console.commands)}.", err=True)
         for line in sys.stdin:
             try:

@@ -11,7 +11,7 @@ from service.basics.errors import BadInput
 from service.cli.photos import each_photo, photos_argument
 
 if TYPE_CHECKING:
-    from hardware.vision.chips import Kind
+    from hardware.vision.chips import ChipKind
 
 _MOST_KINDS = 24
 
@@ -43,8 +43,8 @@ def read_chips(images: tuple[str, ...], as_json: bool, folder: Path) -> None:
         click.echo(json.dumps({"file": shown, "chips": chips}) if as_json else f"{shown}: {said}")
 
 
-def _enrolled(folder: Path) -> dict[str, "Kind"]:
-    from hardware.vision.chips import Kind, NoChip
+def _enrolled(folder: Path) -> dict[str, "ChipKind"]:
+    from hardware.vision.chips import ChipKind, NoChip
     from hardware.vision.images import ENDINGS
 
     files = sorted(str(each) for each in folder.glob("[!.]*") if each.suffix.lower() in ENDINGS)
@@ -55,7 +55,7 @@ def _enrolled(folder: Path) -> dict[str, "Kind"]:
         if (name := click.format_filename(Path(file).stem)) in kinds:
             raise BadInput(f"{folder} has two pictures of {name}: keep one")
         try:
-            kinds[name] = Kind.of(picture)
+            kinds[name] = ChipKind.of(picture)
         except NoChip:
             raise BadInput(f"{file} shows no whole chip: photograph one from above, and crop close to it") from None
     return kinds

@@ -32,7 +32,7 @@ def _keys_beside(location: Location, content: Any, top: type[BaseModel], folder:
     return [key for model in models for key in model.model_fields if key not in ("rules", "definition")]
 
 
-def plainly(location: Location, said: str, content: Any, top: type[BaseModel], folder: Path) -> str:
+def with_advice(location: Location, said: str, content: Any, top: type[BaseModel], folder: Path) -> str:
     if said == "is not a known key":
         if location[-1] in _keys_beside(("",), content, top, folder) + _keys_beside(
             ("tables", 0, ""), content, top, folder
@@ -45,7 +45,7 @@ def plainly(location: Location, said: str, content: Any, top: type[BaseModel], f
     return f"{said} (write 1000, not 1,000)" if said.startswith("takes ") else said
 
 
-def with_hints(problem: BadInput, path: Path) -> str:
+def with_hint_if_missing(problem: BadInput, path: Path) -> str:
     """For a file that is missing."""
     missing = [] if os.path.lexists(path) else [" Name yours with --config, or make one with `pitwatch init`."]
     return "".join([str(problem), *missing])

@@ -29,7 +29,7 @@ from service.basics.clock import Calendar
 from service.basics.errors import BadInput
 from service.basics.problems import Location, path_of, problems
 from service.config.games import game_named, names_a_file
-from service.config.hints import plainly, with_hints
+from service.config.hints import with_advice, with_hint_if_missing
 from service.config.yaml_file import YamlFile
 from service.games.game import AnyGame, Model
 from service.games.money import MAJOR_UNITS, Amount, Money
@@ -37,7 +37,7 @@ from service.games.registry import game_of
 from service.ledger.card_delay import CardDelay
 
 
-class Address(NamedTuple):
+class ListenAddress(NamedTuple):
     host: str
     port: int
 
@@ -45,11 +45,11 @@ class Address(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-def _address(text: object) -> Address:
+def _address(text: object) -> ListenAddress:
     match = re.fullmatch(r"(?:(\[[0-9a-fA-F:.]+\]|[\w.-]*):)?(\d{1,5})", str(text))
     if not match or not 0 < int(match[2]) < 65536:
         raise ValueError("must be an address and a port, such as 127.0.0.1:8300")
-    return Address((match[1] or "127.0.0.1").strip("[]"), int(match[2]))
+    return ListenAddress((match[1] or "127.0.0.1").strip("[]"), int(match[2]))
 
 
 def _time_of_day(text: object) -> time:
@@ -215,7 +215,7 @@ class Config(Settings):
     venue: Annotated[str, Field(min_length=1, max_length=80)] = "Pitwatch"
     database: FilePath = Path("data/pitwatch.db")
     signing_key: FilePath | None = None
-    listen: Annotated[Address, PlainValidator(_address)] = Address("127.0.0.1", 8300)
+    listen: Annotated[ListenAddress, PlainValidator(_address)] = ListenAddress("127.0.0.1", 8300)
     tls: Annotated[Tls | None, Off] = None
     behind_proxy: bool = False
     currency: Annotated[str, AfterValidator(_currency)] = "GBP"
@@ -273,7 +273,7 @@ def load_config(path: Path) -> Config:
     try:
         file = YamlFile(path)
     except BadInput as problem:
-        raise BadInput(with_hints(problem, path)) from None
+        raise BadInput(with_hint_if_missing(problem, path)) from None
     if file.content is None:
         raise BadInput(f"{path} has no settings in it. `pitwatch init` writes a configuration to start from.")
     context = MAJOR_UNITS | {"folder": path.absolute().parent}
@@ -297,7 +297,7 @@ def load_config(path: Path) -> Config:
 def _mistakes(error: ValidationError, file: YamlFile, path: Path) -> Iterator[str]:
     for location, said in problems(error):
         keys = [step for place, step in enumerate(location) if (place, step) != (2, "rules")]
-        said = plainly(location, said, file.content, Config, path.parent)
+        said = with_advice(location, said, file.content, Config, path.parent)
         yield f"{path}, line {file.line_of(keys)}: {path_of(keys)}: {said}" if keys else f"{path}: {said}"
 
 

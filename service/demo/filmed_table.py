@@ -7,9 +7,9 @@ import orjson
 
 from hardware.whole_files import write_whole
 from service.cameras.overhead import OverheadControl
-from service.demo.bench import Bench
+from service.demo.dealer import SimulatedDealer
 from service.demo.house import deal, rules_of
-from service.demo.scene import Scene, layout_path
+from service.demo.scene import FeltScene, layout_path
 from service.games.cards import UNKNOWN
 from service.games.house.definition import FOLD
 from service.simulation.players import PLAYERS, Move, Sight
@@ -21,57 +21,57 @@ _LATE_CHIP = 2500
 
 
 class FilmedTable:
-    def __init__(self, bench: Bench, overhead: OverheadControl) -> None:
-        self.bench, self._overhead = bench, overhead
-        self.path = Path(str(bench.table.config.cameras[0].source))
+    def __init__(self, dealer: SimulatedDealer, overhead: OverheadControl) -> None:
+        self.dealer, self._overhead = dealer, overhead
+        self.path = Path(str(dealer.table.config.cameras[0].source))
         self.late_wager_wanted = threading.Event()
         self._clear()
 
-    def play_round(self, bench: Bench) -> None:
+    def play_round(self, dealer: SimulatedDealer) -> None:
         if not self._overhead.layout["chips"]:
             for part, marked in orjson.loads(layout_path(self.path).read_bytes()).items():
                 self._overhead.save(part, marked, "pit-boss")
-        game = rules_of(bench).game
+        game = rules_of(dealer).game
         self._clear()
         self._take_wagers()
-        bench.shuffle()
-        hands, dealer_cards = deal(bench, list(_WAGERS))
+        dealer.shuffle()
+        hands, dealer_cards = deal(dealer, list(_WAGERS))
         self._show(1.5, hands={str(seat): [UNKNOWN] * 3 for seat in hands} | {"dealer": [UNKNOWN] * len(dealer_cards)})
         moves, final = dict[int, Move](), {"dealer": list(dealer_cards)}
         for seat, hand in hands.items():
-            moves[seat] = move = PLAYERS["expert"](Sight(game, hand, bench.deck[0], dealer_cards), bench.rng)
+            moves[seat] = move = PLAYERS["expert"](Sight(game, hand, dealer.deck[0], dealer_cards), dealer.rng)
             if seat == LATE_SEAT and self.late_wager_wanted.is_set() and move.decision == FOLD:
                 moves[seat] = move = Move("stand")  # nobody adds to a wager and then folds
             self._decide(seat, move)
             if move.decision != FOLD:
                 final[str(seat)] = [card for card in hand if card != move.discard] + [
-                    bench.pull() for _ in range(bool(move.discard))
+                    dealer.pull() for _ in range(bool(move.discard))
                 ]
             if str(LATE_SEAT) in final and self.late_wager_wanted.is_set():
                 self._cap()
-        bench.pause(1.5)
-        for seen in bench.view["seats"]:  # as a dealer would, when the camera is lost or slow
+        dealer.pause(1.5)
+        for seen in dealer.view["seats"]:  # as a dealer would, when the camera is lost or slow
             if seen["decision"] != moves[seen["seat"]].decision:
-                bench.send("decide", seat=seen["seat"], decision=moves[seen["seat"]].decision)
-        bench.send("reveal")
+                dealer.send("decide", seat=seen["seat"], decision=moves[seen["seat"]].decision)
+        dealer.send("reveal")
         self._show(7, hands=final)
-        for shown in bench.view["seats"]:
+        for shown in dealer.view["seats"]:
             if shown["question"]:
-                bench.send("discard", seat=shown["seat"], card=moves[shown["seat"]].discard)
-        bench.send("finish")
+                dealer.send("discard", seat=shown["seat"], card=moves[shown["seat"]].discard)
+        dealer.send("finish")
         self._clear()
 
     def _take_wagers(self) -> None:
-        names = rules_of(self.bench).game.wager_names
+        names = rules_of(self.dealer).game.wager_names
         wagers = {seat: dict(zip(names, chips, strict=True)) for seat, chips in _WAGERS.items()}
         self._show(
             1, stacks={f"{seat}.{name}": [chip] for seat in wagers for name, chip in wagers[seat].items() if chip}
         )
-        if self.bench.view["last_wagers"] == [{"seat": seat, **each} for seat, each in wagers.items()]:
-            self.bench.send("repeat_wagers")
+        if self.dealer.view["last_wagers"] == [{"seat": seat, **each} for seat, each in wagers.items()]:
+            self.dealer.send("repeat_wagers")
         else:
             for seat, each in wagers.items():
-                self.bench.send("wager", seat=seat, **each)
+                self.dealer.send("wager", seat=seat, **each)
 
     def _decide(self, seat: int, move: Move) -> None:
         scene, spot = self._scene, f"{seat}.{'bet-swap' if move.discard else 'bet'}"
@@ -88,17 +88,17 @@ class FilmedTable:
 
     def _cap(self) -> None:
         spot, stacks = f"{LATE_SEAT}.ante", self._scene.stacks
-        if (LATE_SEAT, "ante") not in self.bench.table.shown.round.state.spots.first:
+        if (LATE_SEAT, "ante") not in self.dealer.table.shown.round.state.spots.first:
             return  # on a busy machine the camera may not have seen the wager yet
         self._show(1, arm=spot)
         self._show(2, arm=None, stacks=stacks | {spot: [*stacks[spot], _LATE_CHIP]})
         self.late_wager_wanted.clear()
 
     def _clear(self) -> None:
-        self._scene = Scene(labels=dict(self.bench.table.round.game.spots))
+        self._scene = FeltScene(labels=dict(self.dealer.table.round.game.spots))
         self._show(0)
 
     def _show(self, seconds: float, **changes: object) -> None:
         self._scene = self._scene.model_copy(update=changes)
         write_whole(self.path, self._scene.model_dump_json().encode())
-        self.bench.pause(seconds)
+        self.dealer.pause(seconds)

@@ -1,4 +1,4 @@
-"""The demo's venue, and the simulated dealers who work it. Each kind of game has a module with `play_round(bench)`."""
+"""The demo's venue, and the simulated dealers who work it. Each kind of game has a module with `play_round(dealer)`."""
 
 import threading
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from pathlib import Path
 from service.basics.errors import BadInput
 from service.cameras.venue_cameras import VenueCameras
 from service.config.settings import Config, load_config
-from service.demo.bench import Bench, Stopped
+from service.demo.dealer import DemoStopped, SimulatedDealer
 from service.demo.filmed_table import FilmedTable
 from service.games.game import Refusal
 from service.ledger.ledger import Ledger
@@ -26,7 +26,7 @@ HAND_DEALT = "T1"
 CHEATS_TABLE = "T2"
 FILMED = "T7"
 
-PlayRound = Callable[[Bench], None]
+PlayRound = Callable[[SimulatedDealer], None]
 
 _MARK = "pitwatch-demo"
 _HISTORY = Plan(rounds=1680, days=7, tables=("T2", "T3", "T4", "T6"), on_trial=("T2", "T3", "T4"))
@@ -57,50 +57,52 @@ def set_up(folder: Path, listen: str) -> Config:
 class DemoPit:
     def __init__(self, floor: Floor, cameras: VenueCameras) -> None:
         self._stopping = threading.Event()
-        self.benches = {table.id: Bench(table, self._stopping) for table in floor.tables.values() if table.devices}
-        self.filmed = FilmedTable(self.benches[FILMED], cameras.overhead(floor.table(FILMED)))
-        self._dealers = [
+        self.dealers = {
+            table.id: SimulatedDealer(table, self._stopping) for table in floor.tables.values() if table.devices
+        }
+        self.filmed = FilmedTable(self.dealers[FILMED], cameras.overhead(floor.table(FILMED)))
+        self._threads = [
             threading.Thread(
-                target=_work, args=[bench, self._way_to_play(bench)], name=f"dealer {table_id}", daemon=True
+                target=_work, args=[dealer, self._way_to_play(dealer)], name=f"dealer {table_id}", daemon=True
             )
-            for table_id, bench in self.benches.items()
+            for table_id, dealer in self.dealers.items()
             if table_id != HAND_DEALT
         ]
 
-    def _way_to_play(self, bench: Bench) -> PlayRound:
-        if bench is self.filmed.bench:
+    def _way_to_play(self, dealer: SimulatedDealer) -> PlayRound:
+        if dealer is self.filmed.dealer:
             return self.filmed.play_round
-        play_round: PlayRound = import_module(f"service.demo.{bench.table.config.played_game.kind}").play_round
+        play_round: PlayRound = import_module(f"service.demo.{dealer.table.config.played_game.kind}").play_round
         return play_round
 
     def start(self) -> None:
-        for dealer in self._dealers:
-            dealer.start()
+        for thread in self._threads:
+            thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
-        for dealer in self._dealers:
-            dealer.join()
-        for bench in self.benches.values():
-            bench.close()
+        for thread in self._threads:
+            thread.join()
+        for dealer in self.dealers.values():
+            dealer.close()
 
 
-def _work(bench: Bench, play_round: PlayRound) -> None:
-    with suppress(Stopped):
+def _work(dealer: SimulatedDealer, play_round: PlayRound) -> None:
+    with suppress(DemoStopped):
         while True:
-            bench.pause(bench.rng.uniform(1, 4))
-            if bench.view["status"] in ("open", "practice") and all(device.online for device in bench.table.devices):
+            dealer.pause(dealer.rng.uniform(1, 4))
+            if dealer.view["status"] in ("open", "practice") and all(device.online for device in dealer.table.devices):
                 try:
-                    bench.take_table()
-                    play_round(bench)
+                    dealer.take_table()
+                    play_round(dealer)
                 except Refusal:
-                    _start_afresh(bench)
+                    _start_afresh(dealer)
 
 
-def _start_afresh(bench: Bench) -> None:
+def _start_afresh(dealer: SimulatedDealer) -> None:
     """A visitor has stepped in, so the simulated dealer no longer knows the round."""
-    bench.pause(10)
-    current = bench.table.shown.round
+    dealer.pause(10)
+    current = dealer.table.shown.round
     if not current.game.is_idle(current.state):
         with suppress(Refusal):
-            bench.adjust("void", reason="The simulated dealer was interrupted")
+            dealer.adjust("void", reason="The simulated dealer was interrupted")

@@ -9,14 +9,14 @@ import numpy as np
 import orjson
 from PIL import Image, ImageDraw, ImageFont
 
-from hardware.camera.feed import Capture, Source
+from hardware.camera.feed import CameraSource, FrameGrabber
 from hardware.simulators.chips import CLASSIC, HOUSE_COLOURS, chip_face
 from hardware.simulators.overhead import lay_hand
-from hardware.simulators.table_top import Stack, TableTop
+from hardware.simulators.table_top import ChipStack, TableTop
 from hardware.vision.indices import Array
 from hardware.whole_files import write_whole
 from service.basics.paths import STATIC
-from service.demo.scene import SEATS, Scene, layout_path, picture_path
+from service.demo.scene import SEATS, FeltScene, layout_path, picture_path
 from service.games.cards import UNKNOWN, Card
 
 _FPS = 4
@@ -47,7 +47,7 @@ def _card_face(card: Card) -> Array:
 class _Drawing:
     def __init__(self, path: Path) -> None:
         self._path, self._drawn = path, b""
-        self._top = top = TableTop(SEATS, Scene.model_validate_json(path.read_bytes()).labels, _RADIUS_PX)
+        self._top = top = TableTop(SEATS, FeltScene.model_validate_json(path.read_bytes()).labels, _RADIUS_PX)
         self._picture = top.cloth
         self._grain = np.random.default_rng().integers(0, 7, (top.size[1] + 8, top.size[0], 3), np.uint8)
         self._rows = cycle(range(8))
@@ -60,7 +60,7 @@ class _Drawing:
 
     def grab(self) -> bool:
         if (written := self._path.read_bytes()) != self._drawn:
-            self._drawn, self._picture = written, self._draw(Scene.model_validate_json(written))
+            self._drawn, self._picture = written, self._draw(FeltScene.model_validate_json(written))
             write_whole(picture_path(self._path), cv2.imencode(".jpg", self._picture)[1].tobytes())
         return True
 
@@ -73,17 +73,17 @@ class _Drawing:
     def release(self) -> None:
         """Nothing is held open."""
 
-    def _draw(self, scene: Scene) -> Array:
+    def _draw(self, scene: FeltScene) -> Array:
         picture = self._top.cloth.copy()
         for place, cards in scene.hands.items():
             self._top.lay_cards(picture, place, [_card_face(card) for card in cards], drew=place in scene.drew)
         for spot, values in scene.stacks.items():
-            self._top.lay_stack(picture, spot, Stack([_CHIPS[value] for value in values]))
+            self._top.lay_stack(picture, spot, ChipStack([_CHIPS[value] for value in values]))
         if scene.arm:
             lay_hand(picture, (self._top.spots[scene.arm] + (0, 3 * _RADIUS_PX)).tolist(), 9 * _RADIUS_PX, 10)
         return picture
 
 
-class RenderedCamera(Source):
-    def open(self) -> Capture:
+class RenderedCamera(CameraSource):
+    def open(self) -> FrameGrabber:
         return _Drawing(Path(self.address))

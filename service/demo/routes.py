@@ -13,7 +13,7 @@ from service.web.access import AT_TABLE, OFFICE, STAFF, allow
 from service.web.messages import accepts
 
 
-class Cheat(Model):
+class CheatRequest(Model):
     seated: bool
 
 
@@ -66,7 +66,7 @@ def _controls(pit: DemoPit) -> Blueprint:
     @allow(*STAFF)
     def state() -> Json:
         """The demo's controls."""
-        cheat = {"cheat": pit.benches[CHEATS_TABLE].cheat_wanted, "cheat_table": CHEATS_TABLE, "cheat_seat": CHEAT_SEAT}
+        cheat = {"cheat": pit.dealers[CHEATS_TABLE].cheat_wanted, "cheat_table": CHEATS_TABLE, "cheat_seat": CHEAT_SEAT}
         return {"hand_dealt": [HAND_DEALT]} | cheat
 
     @demo.post("/tables/<table_id>/pull")
@@ -75,16 +75,16 @@ def _controls(pit: DemoPit) -> Blueprint:
         """Pulls from the simulated shoe whatever the table needs next."""
         if table_id != HAND_DEALT:
             raise Refusal("no_such_table", f"Only {HAND_DEALT} has a shoe that you can pull from.")
-        with pit.benches[table_id].lock:
-            pull_next(pit.benches[table_id])
+        with pit.dealers[table_id].lock:
+            pull_next(pit.dealers[table_id])
         return {}
 
     @demo.post("/cheat")
     @allow(*OFFICE)
-    @accepts(Cheat)
-    def seat_cheat(body: Cheat) -> Json:
+    @accepts(CheatRequest)
+    def seat_cheat(body: CheatRequest) -> Json:
         """Seats a player who sees the draw card, from the next round, or sends them away."""
-        pit.benches[CHEATS_TABLE].cheat_wanted = body.seated
+        pit.dealers[CHEATS_TABLE].cheat_wanted = body.seated
         return state()
 
     return demo

@@ -11,7 +11,7 @@ ENDING = ".felt"
 SEATS = 5
 
 
-class Scene(BaseModel):
+class FeltScene(BaseModel):
     labels: dict[str, str]  # of a seat's spots
     stacks: dict[str, list[Money]] = {}  # by spot, from the bottom up
     hands: dict[str, list[Card]] = {}  # a card that is face down is ??, here too

@@ -29,13 +29,13 @@ _SIDE_FILES = ("-wal", "-shm")
 _ZIP, _GZIP = b"PK", b"\x1f\x8b"
 
 
-class Restored(NamedTuple):
+class RestoreResult(NamedTuple):
     kept: Path | None  # where the ledger that was there now is
     was_another_venue: bool
     losses: list[str]
 
 
-class Replaced(NamedTuple):
+class ReplacedLedger(NamedTuple):
     entries: list[Entry]
     ended_ms: int | None  # when an earlier restore replaced it
 
@@ -105,7 +105,7 @@ def restore(
     record_losses: Callable[[Ledger], list[str]] = lambda _: [],
     *,
     another_venue: bool = False,
-) -> Restored:
+) -> RestoreResult:
     """Puts a backup in the database's place, in a new epoch, and with whatever `record_losses` has written in it."""
     with claim(database), writing_in(database.parent), draft_in(database.parent) as draft:
         try:
@@ -125,7 +125,7 @@ def restore(
         if is_foreign and kept and (theirs := personal_path(database)).exists():
             theirs.rename(personal_path(kept))
         losses += _restore_personal_file(database, backup.parent, ledger.venue_id)
-    return Restored(kept, is_foreign, losses)
+    return RestoreResult(kept, is_foreign, losses)
 
 
 def _restore_personal_file(database: Path, folder: Path, venue_id: str) -> list[str]:
@@ -187,7 +187,7 @@ def is_in(ledger: Ledger, entry: Entry) -> bool:
     return (found := ledger.entry(entry.id)) is not None and found.hash == entry.hash
 
 
-def replaced_ledgers(database: Path, restored: Ledger, *types: str) -> Iterator[Replaced]:
+def replaced_ledgers(database: Path, restored: Ledger, *types: str) -> Iterator[ReplacedLedger]:
     """Some entries of the ledger that a restore replaces, if that is this venue's and can be read.
 
     If it came from a restore too, since this backup was made, those of the one that it replaced follow.
@@ -203,7 +203,7 @@ def replaced_ledgers(database: Path, restored: Ledger, *types: str) -> Iterator[
         epochs = [entry for entry in entries if entry.type == EpochBegan.type]
         if not (epochs and is_in(restored, epochs[0])):
             return
-        yield Replaced(entries, ended_ms)
+        yield ReplacedLedger(entries, ended_ms)
         if is_in(restored, epochs[-1]):
             return
         ended_ms = epochs[-1].time_ms

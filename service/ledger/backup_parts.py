@@ -5,7 +5,7 @@ is a small file that lists its parts and holds the people. One damaged part woul
 at the size of every part, compares a few with the ledger in turn, and writes again any that is damaged or gone.
 
 Both kinds of file are gzipped JSON Lines, and each line is a table's name and one of its rows. A daily backup's first
-line is its `Contents`. These are stored formats.
+line is its `DailyContents`. These are stored formats.
 """
 
 import gzip
@@ -39,13 +39,13 @@ COLUMNS = {
 PART_EVENTS = 20_000
 _COMPARED_FOR_EACH_NEW = 3
 _PAGE = 500
-_ANY_MAY_HOLD, _MOST_GROWTH = 1 << 20, 100
+_ALWAYS_ALLOWED_BYTES, _MOST_GROWTH = 1 << 20, 100
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError)
 
-Line = tuple[str, Any]
+TableRow = tuple[str, Any]
 
 
-class Part(BaseModel):
+class BackupPart(BaseModel):
     first: int
     last: int
     time_ms: int  # of its last event, as is the hash
@@ -57,10 +57,10 @@ class Part(BaseModel):
         return f"{self.first:010}-{self.last:010}-{self.time_ms}.gz"
 
 
-class Contents(BaseModel):
+class DailyContents(BaseModel):
     version: int = VERSION
     venue_id: str = Field(pattern=r"^\w+$")
-    parts: list[Part]
+    parts: list[BackupPart]
     compared: int = 0  # the place of the part that is next to be compared with the ledger
 
 
@@ -72,9 +72,9 @@ def _parts_folder(folder: Path, venue_id: str) -> Path:
     return folder / f"pitwatch-{venue_id}-parts"
 
 
-def _read(path: Path) -> Iterator[Line]:
+def _read(path: Path) -> Iterator[TableRow]:
     try:
-        room = _ANY_MAY_HOLD + _MOST_GROWTH * path.stat().st_size
+        room = _ALWAYS_ALLOWED_BYTES + _MOST_GROWTH * path.stat().st_size
         with gzip.open(path) as file:
             while line := file.readline(room):
                 if not (room := room - len(line)):
@@ -87,7 +87,7 @@ def _read(path: Path) -> Iterator[Line]:
         raise _Unreadable(f"{path} is damaged") from None
 
 
-def _write(lines: Iterable[Line], target: Path, folder: Path) -> None:
+def _write(lines: Iterable[TableRow], target: Path, folder: Path) -> None:
     texts = (orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)
     with writing_in(folder), draft_in(folder) as draft:
         with gzip.open(draft, "wb", compresslevel=1) as file:
@@ -98,17 +98,17 @@ def _write(lines: Iterable[Line], target: Path, folder: Path) -> None:
         put_in_place(draft, target)
 
 
-def _opened(path: Path) -> tuple[Contents, list[Line]]:
+def _read_daily(path: Path) -> tuple[DailyContents, list[TableRow]]:
     try:
         (_, fields), *people = _read(path)
         if fields["version"] > VERSION:
             raise _Unreadable(f"{path} was made by a newer Pitwatch: upgrade to read it")
-        return Contents.model_validate(fields), people
+        return DailyContents.model_validate(fields), people
     except (ValueError, TypeError, LookupError):
         raise _Unreadable(f"{path} is not a daily backup") from None
 
 
-def _lines(ledger: Ledger, part: Part) -> Iterator[Line]:
+def _lines(ledger: Ledger, part: BackupPart) -> Iterator[TableRow]:
     """A part as the ledger has it, with every hash checked."""
     for entry in linked(ledger, ledger.entries(after=part.first - 1, as_of=part.last)):
         yield "events", list(entry)
@@ -123,32 +123,32 @@ def _lines(ledger: Ledger, part: Part) -> Iterator[Line]:
             yield "commands", [*place, fingerprint.hex()]
 
 
-def _new_parts(ledger: Ledger, after: int) -> Iterator[Part]:
+def _new_parts(ledger: Ledger, after: int) -> Iterator[BackupPart]:
     end = ledger.last_id()
     for first in range(after + 1, end + 1, PART_EVENTS):
         if not (last := ledger.entry(last_id := min(first + PART_EVENTS - 1, end))):
             raise damaged(ledger, f"event {last_id} is missing")
-        yield Part(first=first, last=last.id, time_ms=last.time_ms, hash=last.hash)
+        yield BackupPart(first=first, last=last.id, time_ms=last.time_ms, hash=last.hash)
 
 
-def _inherited(ledger: Ledger, earlier: Sequence[Path]) -> Contents:
+def _reusable_contents(ledger: Ledger, earlier: Sequence[Path]) -> DailyContents:
     """What the latest readable backup has of this ledger. After a restore, that is less than all its parts."""
     for path in reversed(earlier):
         try:
-            contents, _ = _opened(path)
+            contents, _ = _read_daily(path)
         except _Unreadable:
             continue
         while contents.parts and not _ends_in(ledger, contents.parts[-1]):
             contents.parts.pop()
         return contents
-    return Contents(venue_id=ledger.venue_id, parts=[])
+    return DailyContents(venue_id=ledger.venue_id, parts=[])
 
 
-def _ends_in(ledger: Ledger, part: Part) -> bool:
+def _ends_in(ledger: Ledger, part: BackupPart) -> bool:
     return (entry := ledger.entry(part.last)) is not None and entry.hash == part.hash
 
 
-def _is_sound(ledger: Ledger, part: Part, path: Path) -> bool:
+def _is_sound(ledger: Ledger, part: BackupPart, path: Path) -> bool:
     try:
         # Read to the end even past a difference, since only there does gzip tell that the part is the damaged one.
         differences = sum(kept != now for kept, now in zip_longest(_read(path), _lines(ledger, part)))
@@ -161,7 +161,7 @@ def _is_sound(ledger: Ledger, part: Part, path: Path) -> bool:
 
 def write_daily(ledger: Ledger, target: Path, earlier: Sequence[Path]) -> list[Path]:
     """`earlier` are the folder's other daily backups, oldest first. Gives the parts that had to be written again."""
-    contents, folder = _inherited(ledger, earlier), _parts_folder(target.parent, ledger.venue_id)
+    contents, folder = _reusable_contents(ledger, earlier), _parts_folder(target.parent, ledger.venue_id)
     old = contents.parts
     new = list(_new_parts(ledger, old[-1].last if old else 0))
     turns = min(len(old), _COMPARED_FOR_EACH_NEW * len(new))
@@ -184,7 +184,7 @@ def write_daily(ledger: Ledger, target: Path, earlier: Sequence[Path]) -> list[P
 
 def drop_unused_parts(folder: Path, venue_id: str, dailies: Sequence[Path]) -> None:
     try:
-        used = {part.name for path in dailies for part in _opened(path)[0].parts}
+        used = {part.name for path in dailies for part in _read_daily(path)[0].parts}
     except _Unreadable:
         return  # it may need any of them
     for path in _parts_folder(folder, venue_id).glob("*.gz"):
@@ -194,7 +194,7 @@ def drop_unused_parts(folder: Path, venue_id: str, dailies: Sequence[Path]) -> N
 
 def rebuild(daily: Path, database: Path) -> None:
     """Makes a new database of all that a daily backup holds."""
-    contents, people = _opened(daily)
+    contents, people = _read_daily(daily)
     store = Store(database, create=True)
     try:
         for lines in [

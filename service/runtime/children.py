@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 _RESTART_AFTER_S = 5
 
 
-class Child:
+class ChildProcess:
     """A command that runs as long as the server does, and is started again if it ends."""
 
     def __init__(self, *words: str, secrets: dict[str, str] | None = None) -> None:

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 import orjson
 
 
-class Formatter(logging.Formatter):
+class LogFormatter(logging.Formatter):
     def __init__(self, *, plain: bool) -> None:
         super().__init__()
         self._plain = plain
@@ -33,7 +33,7 @@ class Formatter(logging.Formatter):
 
 def log_to_stderr(level: int = logging.INFO) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(Formatter(plain=sys.stderr.isatty()))
+    handler.setFormatter(LogFormatter(plain=sys.stderr.isatty()))
     logging.basicConfig(level=level, handlers=[handler], force=True)
     threading.excepthook = _log_thread_failure
 

@@ -30,14 +30,14 @@ from service.ledger.ledger import Ledger
 from service.ledger.store import claim
 from service.runtime.logs import log_to_stderr
 from service.runtime.threads import threads_for
-from service.runtime.tls import Certificate
+from service.runtime.tls import ServedCertificate
 
 log = logging.getLogger(__name__)
 
 _GRACE_S = 5
 
 
-class Service(Protocol):
+class ServedApp(Protocol):
     @property
     def wsgi(self) -> object: ...
 
@@ -52,7 +52,7 @@ def url_of(config: Config) -> str:
     return f"{'https' if served_tls(config) else 'http'}://{config.listen}"
 
 
-def serve(config: Config, build: Callable[[Config], Service], log_level: int = logging.INFO) -> None:
+def serve(config: Config, build: Callable[[Config], ServedApp], log_level: int = logging.INFO) -> None:
     """Runs until it is stopped. Call `check_can_serve` first."""
     os.umask(0o077)
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -103,9 +103,9 @@ class _Master(Arbiter):  # type: ignore[misc]  # gunicorn has no type hints
 
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type hints
-    def __init__(self, config: Config, build: Callable[[Config], Service]) -> None:
+    def __init__(self, config: Config, build: Callable[[Config], ServedApp]) -> None:
         self._config, self._build = config, build
-        self._service: Service | None = None
+        self._service: ServedApp | None = None
         super().__init__()
 
     def load_config(self) -> None:
@@ -114,7 +114,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type 
         settings: dict[str, object] = {
             "bind": str(config.listen),
             "workers": 1,
-            "worker_class": "service.runtime.worker.Worker",
+            "worker_class": "service.runtime.worker.GunicornWorker",
             "threads": threads,
             "worker_connections": threads * 4,
             "keepalive": 120,  # a tablet's next tap should not wait for a new connection
@@ -130,7 +130,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type 
             "worker_exit": lambda _arbiter, _worker: self._close(),
         }
         if tls := served_tls(config):
-            certificate = Certificate(tls)
+            certificate = ServedCertificate(tls)
             settings |= {"certfile": str(tls.certificate), "keyfile": str(tls.key)}
             settings["ssl_context"] = lambda _settings, load: certificate.context(load)
         for name, value in settings.items():

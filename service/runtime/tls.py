@@ -21,7 +21,7 @@ class _ImpatientSocket(ssl.SSLSocket):
         super().do_handshake()
 
 
-class Certificate:
+class ServedCertificate:
     """Follows the files. While they are half renewed, or damaged, the last good pair goes on serving."""
 
     def __init__(self, files: Tls) -> None:

@@ -18,7 +18,7 @@ from gunicorn.workers.gthread import ThreadWorker
 STALLED_AFTER_S = 30
 
 
-class Worker(ThreadWorker):  # type: ignore[misc]  # gunicorn has no type hints
+class GunicornWorker(ThreadWorker):  # type: ignore[misc]  # gunicorn has no type hints
     def init_signals(self) -> None:
         super().init_signals()
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # `pkill -HUP` reaches the worker as well as its master

@@ -12,7 +12,7 @@ from service.config.settings import Config
 from service.evidence.verify.replay import UNPLAYABLE
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
-from service.ledger.backup import Replaced, is_in, replaced_ledgers
+from service.ledger.backup import ReplacedLedger, is_in, replaced_ledgers
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.events.logins import PersonDisabled, PersonEnabled
 from service.ledger.events.reporting import ReturnFiled, TrialDeclared
@@ -59,7 +59,7 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
 
 
 class _RestoreComparison:
-    def __init__(self, config: Config, restored: Ledger, replaced: Replaced) -> None:
+    def __init__(self, config: Config, restored: Ledger, replaced: ReplacedLedger) -> None:
         self._config, self._restored, self._ended_ms = config, restored, replaced.ended_ms or now_ms()
         self._lost = {entry.id: entry for entry in replaced.entries if not is_in(restored, entry)}
         self._was = RuleHistory(entry for entry in replaced.entries if entry.type in RULE_EVENTS)

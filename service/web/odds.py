@@ -20,7 +20,7 @@ odds = Blueprint("odds", __name__)
 _QUICK, _SLOW = Answerer("edge", "--answer"), Answerer("edge", "--answer")
 
 
-class Question(Model):
+class OddsQuestion(Model):
     text: str
     cap: Annotated[Amount, Field(gt=0)] | None = None
     want: Literal["figures", "leaks", "rules", "mathematics"] = "figures"
@@ -57,7 +57,7 @@ def games() -> Json:
 
 @odds.post("/api/pit/odds")
 @allow(*OFFICE)
-@accepts(Question)
-def price(body: Question) -> Json:
+@accepts(OddsQuestion)
+def price(body: OddsQuestion) -> Json:
     """Prices a game file, or prints it as a PDF. Nothing is stored."""
     return (_QUICK if body.want == "figures" else _SLOW).ask(body.model_dump() | {"currency": parts().config.currency})

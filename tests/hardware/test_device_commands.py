@@ -9,14 +9,14 @@ from random import Random
 import pytest
 from click.testing import CliRunner
 
-from hardware.bench import Bench, describe, serial_ports
 from hardware.decks import read_deck
 from hardware.drivers import parser_for
 from hardware.enrolment import Enrolment
 from hardware.readings import CARDS
 from hardware.settings import DeviceSettings
 from hardware.simulators import LoopbackPort, PseudoTerminal, simulator_for
-from hardware.simulators.console import Console
+from hardware.simulators.console import SimulatorConsole
+from hardware.tester import DeviceTester, describe, serial_ports
 from service.cli import main
 from service.tables.devices import SerialDevice
 
@@ -118,9 +118,9 @@ def test_an_enrolment_that_slipped_by_one_card_is_refused(scans, cause):
 )
 def test_a_simulator_makes_faults_on_demand(driver, script, expected, tmp_path):
     with PseudoTerminal(tmp_path / "device") as port:
-        settings, bench = DeviceSettings(driver=driver, port=port.url), Bench()
+        settings, bench = DeviceSettings(driver=driver, port=port.url), DeviceTester()
         with bench.listening(settings, parser_for(settings)):
-            console = Console(simulator_for(settings), port, Random(1))
+            console = SimulatorConsole(simulator_for(settings), port, Random(1))
             for line in script.split(","):
                 console.run(line)
             lines = (line for line in map(describe, bench.news(WAIT_S)) if not line.startswith(("error", "status")))

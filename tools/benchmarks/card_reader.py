@@ -10,8 +10,8 @@ import time
 import cv2
 import numpy as np
 
-from hardware.camera.feed import Frame, Health
-from hardware.camera.spots import Spots
+from hardware.camera.feed import Frame, PictureHealth
+from hardware.camera.spots import SpotReader
 from hardware.camera.worker import OVERHEAD_GAP_S
 from hardware.simulators.chips import CLASSIC
 from hardware.vision.indices import RANKS, SUITS
@@ -49,7 +49,7 @@ def still_table() -> None:
         film.place(spot, 500)
     pictures = [filmed(film.scene(), film.rng) for _ in range(4)]
     jpegs = [cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80])[1] for picture in pictures]
-    spots, health, spent_s = Spots(film.layout), Health(needs_light=True), np.zeros(2)
+    spots, health, spent_s = SpotReader(film.layout), PictureHealth(needs_light=True), np.zeros(2)
     for turn in range(110):
         start_s = time.process_time()
         picture, decoded_s = cv2.imdecode(jpegs[turn % 4], cv2.IMREAD_COLOR), time.process_time()

@@ -17,8 +17,8 @@ import cv2
 import numpy as np
 
 from hardware.camera.overhead import LEAST_GLIMPSE
-from hardware.simulators.chips import BODY, HOUSE_COLOURS, INLAY, TRIM, Mark
-from hardware.simulators.table_top import Stack
+from hardware.simulators.chips import BODY, HOUSE_COLOURS, INLAY, TRIM, ChipMark
+from hardware.simulators.table_top import ChipStack
 from hardware.vision.reader import CardReader
 from service.games.cards import DECK
 from service.simulation.players import PLAYERS, Sight
@@ -32,8 +32,8 @@ ROUNDS_AT_A_TABLE = 10
 
 # Kept out of development: split edge inserts in two colours, spokes, and a dark inlay, in colours of its own.
 HELD_OUT = (
-    *(Mark(TRIM, 0.74, 1, 5, 0.36), Mark(INLAY, 0.74, 1, 5, 0.12, 0.12)),
-    *(Mark(TRIM, 0.5, 0.68, 10, 0.25, 0.4), Mark(INLAY, 0, 0.46), Mark(BODY, 0.38, 0.42)),
+    *(ChipMark(TRIM, 0.74, 1, 5, 0.36), ChipMark(INLAY, 0.74, 1, 5, 0.12, 0.12)),
+    *(ChipMark(TRIM, 0.5, 0.68, 10, 0.25, 0.4), ChipMark(INLAY, 0, 0.46), ChipMark(BODY, 0.38, 0.42)),
 )
 HELD_OUT_COLOURS = {
     100: ((205, 205, 200), (60, 60, 170), (120, 70, 40)),
@@ -99,7 +99,7 @@ class Play:
     def beside(self, spot, value):
         (stack,), way = self.film.stacks[spot], self.rng.uniform(0, 2 * np.pi)
         apart = self.rng.uniform(0.6, 1) * np.array([np.cos(way), np.sin(way)])
-        self.film.stacks[spot] = [stack._replace(offset=-apart), Stack([self.film.faces[value]], apart, 360 * way)]
+        self.film.stacks[spot] = [stack._replace(offset=-apart), ChipStack([self.film.faces[value]], apart, 360 * way)]
 
     def cheat(self, seat, how):
         """Gives the spot that it changed, or None where this seat's wagers do not allow it."""

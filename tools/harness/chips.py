@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from hardware.simulators.chips import BODY, HOUSE_COLOURS, INLAY, TRIM, Mark, chip_face
+from hardware.simulators.chips import BODY, HOUSE_COLOURS, INLAY, TRIM, ChipMark, chip_face
 from hardware.simulators.overhead import lay
 
 
 def random_design(rng):
     inlay = rng.uniform(0.35, 0.62)
     return (
-        Mark(TRIM, rng.uniform(0.7, 0.84), rng.choice([0.92, 1]), int(rng.choice([3, 4, 6, 8])), rng.uniform(0.2, 0.5)),
-        Mark(TRIM, inlay + 0.03, inlay + 0.08, int(rng.choice([1, 8, 12])), rng.choice([0.5, 1])),
-        Mark(int(rng.choice([BODY, INLAY, INLAY])), 0, inlay),
+        ChipMark(
+            TRIM, rng.uniform(0.7, 0.84), rng.choice([0.92, 1]), int(rng.choice([3, 4, 6, 8])), rng.uniform(0.2, 0.5)
+        ),
+        ChipMark(TRIM, inlay + 0.03, inlay + 0.08, int(rng.choice([1, 8, 12])), rng.choice([0.5, 1])),
+        ChipMark(int(rng.choice([BODY, INLAY, INLAY])), 0, inlay),
     )
 
 

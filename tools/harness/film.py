@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from hardware.simulators.overhead import lay, lay_hand, shade
-from hardware.simulators.table_top import CARD_LENGTH, GREEN, Stack, TableTop
+from hardware.simulators.table_top import CARD_LENGTH, GREEN, ChipStack, TableTop
 from tools.harness.felt import filmed
 from tools.training.faces import draw_back, draw_face, held_out_design
 from tools.training.surfaces import felt, mottle
@@ -50,7 +50,7 @@ class Film:
         """One stack, from the bottom up, never quite in the middle or quite straight."""
         rng, faces = self.rng, [self.faces[value] for value in values]
         lean = rng.normal(0, 0.03, 2).clip(-0.06, 0.06)
-        self.stacks[spot] = [Stack(faces, rng.normal(0, 0.3, 2).clip(-0.6, 0.6), rng.uniform(0, 360), lean)]
+        self.stacks[spot] = [ChipStack(faces, rng.normal(0, 0.3, 2).clip(-0.6, 0.6), rng.uniform(0, 360), lean)]
 
     def scene(self, *, arms=(), shadows=(), loose=()):
         """Arms and shadows are at (x, y, turn), and loose cards at (card, x, y, turn)."""

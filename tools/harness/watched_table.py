@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 from hardware.camera import worker
 from hardware.camera.feed import Frame
-from hardware.camera.uplink import Look, Watch
+from hardware.camera.uplink import LookPermit, WatchPermit
 from service.cameras.venue_cameras import VenueCameras
 from service.config.settings import load_config
 from service.games.game import Refusal
@@ -41,7 +41,7 @@ class WatchedTable(ExitStack):
         floor = Floor(config, self.ledger)
         self.table = floor.tables["T1"]
         self.overhead = VenueCameras(config, self.ledger, floor).overhead(self.table)
-        self.worker, self.sent = worker.Overhead(self, read), []
+        self.worker, self.sent = worker.OverheadWorker(self, read), []
 
     def set_up(self, layout):
         for part, marked in layout.items():
@@ -69,8 +69,8 @@ class WatchedTable(ExitStack):
         terms = self.overhead.camera.next_permits({name: "none that was ever lent"}, hurry=True)[name]
         return terms and kind(**terms, opened_s=0)
 
-    look = property(lambda self: self._leave("look", Look))
-    watch = property(lambda self: self._leave("watch", Watch))
+    look = property(lambda self: self._leave("look", LookPermit))
+    watch = property(lambda self: self._leave("watch", WatchPermit))
 
     def send(self, path, body):
         self.sent.append((path, body))

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from hardware.camera.agreement import agreed
-from hardware.camera.feed import Feed, Frame, Health, Source
-from hardware.camera.overhead import Showdown
-from hardware.camera.window import Window, card_in
+from hardware.camera.feed import CameraFeed, CameraSource, Frame, PictureHealth
+from hardware.camera.overhead import ShowdownReader
+from hardware.camera.window import PassingCards, card_in
 from hardware.vision.reader import CardReader, Sighting
 from service.basics.clock import HOUR_MS
 from service.cameras.stills import Stills
@@ -41,7 +41,7 @@ def test_a_card_needs_three_frames_and_no_dissent_in_its_spot():
 
 def test_zones_are_latched_as_they_are_turned_and_rest_while_still(read, rng):
     table, reads = two_seats(), []
-    showdown = Showdown(table.layout["zones"], lambda picture: reads.append(1) or read(picture))
+    showdown = ShowdownReader(table.layout["zones"], lambda picture: reads.append(1) or read(picture))
 
     def watch(hands, face_up, frames=6):
         table.hands = {place: cards if place in face_up else FACE_DOWN[place] for place, cards in hands.items()}
@@ -57,19 +57,19 @@ def test_zones_are_latched_as_they_are_turned_and_rest_while_still(read, rng):
 
 def test_a_card_whose_suit_is_in_doubt_is_only_glimpsed():
     frames = iter([[at(20, "As"), Sighting(card, 0.6, (100, 0, 120, 40))] for card in ("7s", "7c", "7s")])
-    showdown = Showdown({"1": [[0, 0], [1, 0], [1, 1], [0, 1]]}, lambda _: next(frames))
+    showdown = ShowdownReader({"1": [[0, 0], [1, 0], [1, 1], [0, 1]]}, lambda _: next(frames))
     gained = [showdown.see(Frame.of(np.zeros((90, 160, 3), np.uint8), 0)) for _ in range(4)]
     assert (gained[-1], showdown.glimpsed("1")) == ({"1": ["As"]}, ["7s"])
 
 
 def test_nothing_is_read_while_everything_moves():
-    showdown = Showdown({"1": [[0, 0], [1, 0], [1, 1], [0, 1]]}, lambda _: pytest.fail("it was read"))
+    showdown = ShowdownReader({"1": [[0, 0], [1, 0], [1, 1], [0, 1]]}, lambda _: pytest.fail("it was read"))
     table = two_seats()
     assert not any(showdown.see(Frame.of(table.scene(arms=[(60 * x, 500, 0)]), 0)) for x in range(1, 9))
 
 
 def test_a_dealing_window_reads_each_card_once_and_an_unread_one_keeps_its_place(read, rng):
-    cards, window = ["As", "??", "Td", "Td", "6c"], Window()
+    cards, window = ["As", "??", "Td", "Td", "6c"], PassingCards()
     passages = [window.see(Frame.of(picture, 0)) for picture in window_frames(cards, rng)]
     assert [card_in(pictures, read) for pictures in passages if pictures] == cards
 
@@ -99,7 +99,7 @@ def test_the_service_lets_a_repeated_card_go_and_faults_on_a_lost_one():
     ],
 )
 def test_a_frozen_dark_or_lost_picture_is_noticed(rng, level, grain, silent_s, problem):
-    health = Health(needs_light=True)
+    health = PictureHealth(needs_light=True)
     for second in range(12):
         health.see(Frame.of(filmed(np.full((90, 160, 3), level, np.uint8), rng, grain=grain), second))
     assert health.problem(11 + silent_s) == problem
@@ -108,7 +108,7 @@ def test_a_frozen_dark_or_lost_picture_is_noticed(rng, level, grain, silent_s, p
 def test_a_slow_reader_gets_the_newest_frame_and_no_backlog(tmp_path):
     video = write_video(tmp_path / "ramp.avi", [np.full((64, 64, 3), 20 * step, np.uint8) for step in range(10)], 100)
     seen = []
-    feed = Feed(Source(str(video)), Health(needs_light=False), seen.append)
+    feed = CameraFeed(CameraSource(str(video)), PictureHealth(needs_light=False), seen.append)
     feed.start()
     wait_for(lambda: len(seen) == 10)
     feed.stop()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from hardware.camera.address import stream_address
-from hardware.camera.feed import Source
+from hardware.camera.feed import CameraSource
 from service.basics.errors import BadInput
 from service.config.settings import load_config
 from tools.harness.felt import write_video
@@ -25,7 +25,7 @@ class UsbCamera:
 
 @pytest.mark.parametrize(
     ("source", "given"),
-    [(Source("0"), [1920, 1080, 30]), (Source("/dev/video0", (1280, 720), 60), [1280, 720, 60])],
+    [(CameraSource("0"), [1920, 1080, 30]), (CameraSource("/dev/video0", (1280, 720), 60), [1280, 720, 60])],
 )
 def test_a_usb_camera_gives_its_full_size_or_the_size_and_rate_asked(monkeypatch, source, given):
     monkeypatch.setattr(cv2, "VideoCapture", UsbCamera)
@@ -34,7 +34,7 @@ def test_a_usb_camera_gives_its_full_size_or_the_size_and_rate_asked(monkeypatch
 
 def test_a_stream_is_decoded_by_one_thread_so_that_no_frame_is_held_back(tmp_path):
     video = write_video(tmp_path / "still.avi", [np.zeros((64, 64, 3), np.uint8)], 5)
-    assert Source(str(video)).open().get(cv2.CAP_PROP_N_THREADS) == 1
+    assert CameraSource(str(video)).open().get(cv2.CAP_PROP_N_THREADS) == 1
 
 
 @pytest.mark.parametrize("password", ["plain", "a#b", "a/b", "a@b", "123/4", "#/@?:[ ]é+&", "100%", "p@cam/x", ""])

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from hardware.camera.feed import Frame
-from hardware.camera.uplink import Look
-from hardware.camera.worker import Overhead
+from hardware.camera.uplink import LookPermit
+from hardware.camera.worker import OverheadWorker
 from hardware.vision.reader import Sighting
 
 WHOLE = {"1": [[0, 0], [1, 0], [1, 1], [0, 1]]}
@@ -28,10 +28,10 @@ def test_nothing_is_read_or_sent_from_above_outside_a_look():
             worker.step(feed)
         return len(reads), [report["hands"] for report in sent]
 
-    worker, now_s, closes_while_reading = Overhead(uplink, read), time.monotonic(), True
+    worker, now_s, closes_while_reading = OverheadWorker(uplink, read), time.monotonic(), True
     assert watch(now_s) == (0, [])
-    uplink.look = Look("a", "showdown", WHOLE, now_s)
+    uplink.look = LookPermit("a", "showdown", WHOLE, now_s)
     assert watch(now_s - 1) == (0, []), "a frame from before the reveal"
     assert watch(now_s) == (3, [])
-    uplink.look, closes_while_reading = Look("b", "showdown", WHOLE, now_s), False
+    uplink.look, closes_while_reading = LookPermit("b", "showdown", WHOLE, now_s), False
     assert watch(now_s) == (5, [{"1": ["As"]}])

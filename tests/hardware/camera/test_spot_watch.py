@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hardware.camera.spots import Reading, Spots
+from hardware.camera.spots import Reading, SpotReader
 from tests.support.overhead import DEAL, FACE_DOWN, two_seats
 from tools.harness.felt import filmed
 from tools.harness.watched_table import WatchedTable
@@ -39,7 +39,7 @@ def dealt(folder, film, cards=DEAL):
 
 def test_a_spot_is_read_in_shadow_and_another_light_and_keeps_silent_under_a_hand_or_a_card():
     film = wagered()
-    spots, (x, y) = Spots(film.layout), film.top.spots["1.ante"]
+    spots, (x, y) = SpotReader(film.layout), film.top.spots["1.ante"]
 
     def reading(**things):
         return show(spots.see, film, **things).get("1.ante", [None])[0]
@@ -53,9 +53,9 @@ def test_a_spot_is_read_in_shadow_and_another_light_and_keeps_silent_under_a_han
 
 def test_a_still_table_is_not_read_again(monkeypatch):
     film = wagered()
-    spots = Spots(film.layout)
+    spots = SpotReader(film.layout)
     show(spots.see, film)
-    monkeypatch.setattr(Spots, "_read", lambda *_: pytest.fail("it was read"))
+    monkeypatch.setattr(SpotReader, "_read", lambda *_: pytest.fail("it was read"))
     assert len(show(spots.see, film, 5)) == 8
 
 
@@ -63,7 +63,7 @@ def test_a_picture_without_a_chip_is_reported_and_the_rest_still_work():
     film = wagered()
     cloth = base64.b64encode(cv2.imencode(".jpg", film.top.cloth[:60, :60])[1]).decode()
     film.layout["chips"].append({"value": 7, "picture": cloth, "width": 0.1})
-    spots = Spots(film.layout)
+    spots = SpotReader(film.layout)
     assert (spots.unusable, show(spots.see, film)["2.ante"][0].tops) == ([7], (1000,))
 
 

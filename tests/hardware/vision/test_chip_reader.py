@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from hardware.simulators.chips import CLASSIC, chip_face
 from hardware.simulators.overhead import lay
-from hardware.vision.chips import ChipReader, Kind
+from hardware.vision.chips import ChipKind, ChipReader
 from service.cli import main
 from tools.harness.chips import faces_of, heap, portrait
 from tools.harness.felt import filmed
@@ -29,7 +29,7 @@ def cloth(rng):
 
 
 def reader_of(faces, cloth):
-    return ChipReader([Kind.of(portrait(face, cloth, 30)) for face in faces])
+    return ChipReader([ChipKind.of(portrait(face, cloth, 30)) for face in faces])
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def describe(reading: Reading) -> str | None:
             return None
 
 
-class Bench:
+class DeviceTester:
     def __init__(self) -> None:
         self._news: SimpleQueue[Reading | Offline | None] = SimpleQueue()  # None: the port opened
         self._why = ""

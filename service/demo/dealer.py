@@ -18,11 +18,11 @@ _PIT_BOSS = Caller("pit-boss", "supervisor", "pit-boss")
 _SHIFT_MANAGER = Caller("shift-manager", "supervisor", "shift-manager")
 
 
-class Stopped(Exception):
+class DemoStopped(Exception):
     """The demo is ending."""
 
 
-class Bench:
+class SimulatedDealer:
     def __init__(self, table: Table, stopping: threading.Event) -> None:
         self.table, self.rng = table, Random()
         self.deck: list[Card] = []  # top card first
@@ -72,7 +72,7 @@ class Bench:
         """A table with a cheat at it hurries at first, so that nobody waits an hour for the alert."""
         hurried = self.cheat_wanted and self.cheats_rounds < _HURRIED_ROUNDS
         if self._stopping.wait(min(seconds, _GLANCE_S) if hurried else seconds):
-            raise Stopped
+            raise DemoStopped
 
     def close(self) -> None:
         self._port.close()
