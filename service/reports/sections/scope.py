@@ -39,8 +39,8 @@ def scope(report: ReportFigures, prepared_ms: int) -> Iterator[Block]:
             "Amounts",
             f"In {history.currency}" if history.currency else "In the sheet's currency, which it does not name",
         ),
-        *(("HistorySource", _source(source)) for source in history.sources),
-        *(("HistorySource", f"The hand sheet {Path(sheet.problems.name).name}") for sheet in history.sheets),
+        *(("Source", _source(source)) for source in history.sources),
+        *(("Source", f"The hand sheet {Path(sheet.problems.name).name}") for sheet in history.sheets),
         ("Prepared", formatting.moment(prepared_ms, history.calendar)),
     ]
     notes = history.notes
