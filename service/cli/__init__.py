@@ -27,6 +27,7 @@ COMMANDS = {
     "paper": "paper:paper",
     "read-cards": "read_cards:read_cards",
     "read-chips": "read_chips:read_chips",
+    "read-workbook": "read_workbook:read_workbook",
     "report": "report:report",
     "restore": "backup:restore",
     "return": "monthly_return:monthly_return",

@@ -1,29 +1,21 @@
 """`pitwatch compare`: settles a dispute by ranking hands as given, even if they share cards."""
 
-import codecs
-import io
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import cast
+from collections.abc import Sequence
 
 import click
 
+from hardware.text_files import decode_text
 from service.basics.errors import BadInput
-from service.games.cards import UNKNOWN, Card, parse_card, parse_cards
+from service.games.cards import UNKNOWN, Card, parse_cards
 from service.games.rankings import RANKINGS
 
 _BETWEEN_HANDS = re.compile("[,;]")
-_card = cache(parse_card)
 
 
 def _hand(text: str, size: int) -> Sequence[Card]:
-    cards: Sequence[Card]
-    try:
-        cards = list(map(_card, text.split()))  # the usual spelling, several times faster
-    except ValueError:
-        cards = parse_cards(text)
+    cards = parse_cards(text)
     if len(cards) != size:
         raise ValueError(f"{text.strip()!r} has {len(cards)} cards, and a hand of this game has {size}")
     if UNKNOWN in cards:
@@ -40,15 +32,15 @@ def _winners(game: str, hands: Sequence[str]) -> str:
     return " ".join([str(place) for place, each in enumerate(strengths, 1) if each == best])
 
 
-def _input_lines() -> Iterator[str]:
-    """Standard input, also as Windows tools write it: with a byte-order mark, or in UTF-16."""
-    raw = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
-    wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return io.TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", errors="replace")
+def _input_lines() -> list[str]:
+    try:
+        return decode_text(sys.stdin.buffer.read()).splitlines()
+    except ValueError as problem:
+        raise BadInput(f"The input cannot be read: {problem}") from None
 
 
 def _hands_in(line: str) -> list[str]:
-    """A spreadsheet may have quoted the hands, put tabs between them, or left empty cells after the last."""
+    """Splits a line into hands. A spreadsheet may have quoted them, put tabs between them, or left empty cells."""
     line = line.replace('"', "").rstrip("\x1a,;\t\r\n ")
     hands = _BETWEEN_HANDS.split(line)
     return hands if len(hands) > 1 else line.strip().split("\t")
@@ -56,7 +48,8 @@ def _hands_in(line: str) -> list[str]:
 
 def _compare_lines(game: str) -> None:
     for number, line in enumerate(_input_lines(), 1):
-        if (hands := _hands_in(line)) != [""]:
+        hands = _hands_in(line)
+        if hands != [""]:
             try:
                 sys.stdout.write(_winners(game, hands) + "\n")
             except ValueError as problem:

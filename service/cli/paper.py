@@ -25,17 +25,20 @@ def answer(database: Path, question: "Json") -> "Json":
     from service.tables.adjustments.paper_day import settle
 
     with Ledger(database) as ledger:
-        return (_read if "path" in question else settle)(ledger, question)
+        if "path" in question:
+            return _read(ledger, question)
+        return settle(ledger, question)
 
 
 def _read(ledger: "Ledger", question: "Json") -> "Json":
     from zoneinfo import ZoneInfo
 
-    from service.evidence.paper_sheet import BroughtTo, read_paper_sheet
+    from service.evidence.paper_sheet import ImportTarget, read_paper_sheet
     from service.evidence.sheets.cells import SheetOptions
     from service.tables.history import TableHistory
     from service.tables.rule_changes import GameRules
 
-    to = BroughtTo(**question["to"] | {"offer": GameRules(*question["to"]["offer"])})
+    target = ImportTarget(**question["to"] | {"offer": GameRules(*question["to"]["offer"])})
     options = SheetOptions(dates=question["dates"], zone=ZoneInfo(question["timezone"]))
-    return read_paper_sheet(Path(question["path"]), options, to, TableHistory(ledger, to.table, question["round"]))
+    history = TableHistory(ledger, target.table, question["round"])
+    return read_paper_sheet(Path(question["path"]), options, target, history)

@@ -18,14 +18,15 @@ def settle(path: Path, sheet_options: "SheetOptions") -> None:
     """Print a CSV or XLSX hand sheet with its results worked out. Exit 1 if a `net` in it differs."""
     from service.evidence.exports.output import output_to
     from service.evidence.sheets.printing import write_settled
-    from service.evidence.sheets.reader import begin_sheet
+    from service.evidence.sheets.reader import open_sheet
 
-    with begin_sheet(path, sheet_options, times_matter=False) as sheet, output_to(None) as file:
+    with open_sheet(path, sheet_options, times_matter=False) as sheet, output_to(None) as file:
         write_settled(sheet, file)
     for line in [*sheet.notes.lines(), *sheet.doubtful_times.lines()[:1], *sheet.differences.lines()]:
         click.echo(line, err=True)
     if sheet.doubtful_times.count:
         click.echo("Times that could not be read are left as written. No result depends on them.", err=True)
-    if count := sheet.differences.count:
-        click.echo(f"{count} row{' differs' if count == 1 else 's differ'} from what was due.", err=True)
+    if sheet.differences.count:
+        rows_differ = "row differs" if sheet.differences.count == 1 else "rows differ"
+        click.echo(f"{sheet.differences.count} {rows_differ} from what was due.", err=True)
         raise click.exceptions.Exit(1)

@@ -220,7 +220,7 @@ class History:
         for played, rows, _ in sheet.rounds():
             if bounds.has_played(played):
                 if played.mode == self.mode:
-                    yield rows[0].text("venue_id"), played
+                    yield rows[0]["venue_id"], played
                 else:
                     other_modes[played.mode] += 1
         self._other_modes |= other_modes

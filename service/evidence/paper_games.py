@@ -1,41 +1,50 @@
-"""Reading each round of a sheet as the game, with the pays, that its table had at its time.
+"""Reads each round of a paper sheet as the game, with the pays, that its table had at its time.
 
 A round's time comes out only once it has been read as some game. So the sheet is read as each game in turn, until every
 round has come out under its own. For most sheets that is once.
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from service.evidence.played import PlayedRound
-from service.evidence.sheets.cells import Conventions, Findings, SheetOptions
-from service.evidence.sheets.problems import Place, Remarks
+from service.evidence.sheets.cells import SheetConventions, SheetOptions
+from service.evidence.sheets.problems import Remarks, RowAddress
 from service.evidence.sheets.reader import Sheet, SheetRound, open_sheet
 from service.games.game import Refusal
 from service.games.house.definition import Definition
 
-_RowKey = tuple[str, int]
-_Problem = tuple[Place, str, str]
+_RowKey = tuple[str, int]  # the tab and the row's number
 
 
-class Dated(NamedTuple):
+class DatedRound(NamedTuple):
+    """A round of the sheet, with the game that its table had at its time."""
+
     read: SheetRound
-    game: Definition | Refusal | None  # of its time, or why it has none
-    conventions: Conventions
+    game: Definition | Refusal | None  # or why it had none; None if the round has no time, or is another table's
+    conventions: SheetConventions
 
 
-class _Kept(Remarks):
-    """Problems that are told only if this turns out to be their rows' game."""
+class _HeldProblem(NamedTuple):
+    game: Definition  # that the row was read as
+    address: RowAddress
+    column: str
+    message: str
 
-    def __init__(self) -> None:
+
+class _HeldProblems(Remarks):
+    """The problems of reading a sheet as one game. Each is told only if that turns out to be its row's game."""
+
+    def __init__(self, game: Definition) -> None:
         super().__init__("")
-        self.all: list[_Problem] = []
+        self._game = game
+        self.held: list[_HeldProblem] = []
 
-    def add(self, place: Place, column: str, message: str) -> None:
+    def add(self, address: RowAddress, column: str, message: str) -> None:
         self.count += 1
-        self.all.append((place, column, message))
+        self.held.append(_HeldProblem(self._game, address, column, message))
 
 
 def read_as_played(
@@ -43,43 +52,62 @@ def read_as_played(
     options: SheetOptions,
     games: list[Definition],
     game_at: Callable[[PlayedRound], Definition | Refusal | None],
-) -> tuple[Sheet, list[Dated]]:
-    """`games` are those to try, the likeliest first. What is wrong with the other rows is in the sheet's `problems`."""
-    untried, problems = list(games), dict[Definition, list[_Problem]]()
-    taken: dict[_RowKey, Dated] = {}
-    due: dict[_RowKey, Definition] = {}
+) -> tuple[Sheet, list[DatedRound]]:
+    """Tries `games`, the likeliest first. What is wrong with the rows that are not given is in the sheet's problems."""
+    untried = list(games)
+    problems: dict[Definition, list[_HeldProblem]] = {}
+    accepted: dict[_RowKey, DatedRound] = {}
+    games_due: dict[_RowKey, Definition] = {}
     while untried:
-        game, kept = untried[0], _Kept()
+        game = untried[0]
+        held_problems = _HeldProblems(game)
         with open_sheet(path, options._replace(game=game)) as sheet:
-            for each in sheet.reading.rounds(sheet.parts(), Findings.about("")._replace(problems=kept)):
-                rows, its_game = [row.place[:2] for row in each.rows], game_at(each.played)
+            for read in sheet.sound_rounds(held_problems):
+                keys = [_key(row.address) for row in read.rows]
+                its_game = game_at(read.played)
                 if isinstance(its_game, Definition):
-                    due |= dict.fromkeys(rows, its_game)
+                    games_due |= dict.fromkeys(keys, its_game)
                 if its_game == game or not isinstance(its_game, Definition):
-                    taken |= dict.fromkeys(rows, Dated(each, its_game, sheet.reading.conventions))
-        problems[game] = kept.all
-        if due.keys() | {place[:2] for place, *_ in kept.all} <= taken.keys():
+                    accepted |= dict.fromkeys(keys, DatedRound(read, its_game, sheet.conventions))
+        problems[game] = held_problems.held
+        rows_met = games_due.keys() | {_key(problem.address) for problem in held_problems.held}
+        if rows_met <= accepted.keys():
             break
-        untried = [each for each in dict.fromkeys([*due.values(), *games]) if each not in problems]
+        untried = [each for each in dict.fromkeys([*games_due.values(), *games]) if each not in problems]
     else:
-        left = {game: [each for each in found if each[0][:2] not in taken] for game, found in problems.items()}
-        for game, (place, column, message) in _worth_telling(left, due):
-            several = len({each.title for each in games}) > 1
-            sheet.problems.add(place, column, message + f" (read as {game.title})" * several)
-    firsts = {each.read.ordinals[0]: each for each in taken.values()}
-    return sheet, [firsts[ordinal] for ordinal in sorted(firsts)]
+        has_several_games = len({each.title for each in games}) > 1
+        for problem in _worth_telling(problems, accepted, games_due):
+            read_as = f" (read as {problem.game.title})" if has_several_games else ""
+            sheet.problems.add(problem.address, problem.column, problem.message + read_as)
+    by_first_row = {dated.read.places[0]: dated for dated in accepted.values()}
+    return sheet, [by_first_row[place] for place in sorted(by_first_row)]
+
+
+def _key(address: RowAddress) -> _RowKey:
+    return address.tab, address.row
 
 
 def _worth_telling(
-    problems: dict[Definition, list[_Problem]], due: dict[_RowKey, Definition]
-) -> Iterator[tuple[Definition, _Problem]]:
-    """A round that no game can read is taken to be of the same game as the round above it."""
-    rows = sorted(due)
-    told = [
-        (game, problem)
-        for game, found in problems.items()
-        for problem in found
-        if rows and due[rows[max(0, bisect_right(rows, problem[0][:2]) - 1)]] == game
-    ]
-    nearest = min(problems, key=lambda game: len(problems[game]))
-    yield from told or ((nearest, problem) for problem in problems[nearest])
+    problems: dict[Definition, list[_HeldProblem]],
+    accepted: dict[_RowKey, DatedRound],
+    games_due: dict[_RowKey, Definition],
+) -> list[_HeldProblem]:
+    """Gives the problems of the rounds that no game can read, taking each to be of the same game as the round above.
+
+    Failing that, it gives those of the game that had fewest.
+    """
+    dated_rows = sorted(games_due)
+
+    def game_above(problem: _HeldProblem) -> Definition | None:
+        if not dated_rows:
+            return None
+        place = bisect_right(dated_rows, _key(problem.address)) - 1
+        return games_due[dated_rows[max(place, 0)]]
+
+    unsolved_by_game = []
+    likely = []
+    for found in problems.values():
+        unsolved = [problem for problem in found if _key(problem.address) not in accepted]
+        unsolved_by_game.append(unsolved)
+        likely += [problem for problem in unsolved if problem.game == game_above(problem)]
+    return likely or min(unsolved_by_game, key=len)

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
-from service.evidence.paper_games import Dated, read_as_played
+from service.evidence.paper_games import DatedRound, read_as_played
 from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.cells import CellReader, SheetOptions
-from service.evidence.sheets.columns import headings_of, plain_word
-from service.evidence.sheets.layout import Row
-from service.evidence.sheets.problems import OWN
+from service.evidence.sheets.columns import headings_of
+from service.evidence.sheets.headers import SheetRow, plain_word
+from service.evidence.sheets.problems import Remarks
 from service.evidence.sheets.reader import Sheet
-from service.evidence.sheets.values import is_blank
+from service.evidence.sheets.values import is_blank, is_void
 from service.games.cards import UNKNOWN, Card
 from service.games.game import Json, Refusal
 from service.games.house.definition import Definition
@@ -24,8 +24,8 @@ from service.tables.history import TableHistory
 from service.tables.rule_changes import GameRules, pays_in_words
 
 
-class BroughtTo(NamedTuple):
-    """The table, as the running service has it. The configuration file may have been edited since."""
+class ImportTarget(NamedTuple):
+    """The table that a sheet is for, as the running service has it. The configuration file may have changed since."""
 
     table: str
     offer: GameRules
@@ -34,72 +34,86 @@ class BroughtTo(NamedTuple):
     now_ms: int
 
 
-def read_paper_sheet(path: Path, options: SheetOptions, to: BroughtTo, earlier: TableHistory) -> Json:
-    tables = {table.casefold(): table for table in to.tables} | {"": to.table}
+def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, history: TableHistory) -> Json:
+    """Gives the target's rounds, and says which rows were left out. Raises BadInput."""
+    tables = {table.casefold(): table for table in target.tables} | {"": target.table}
 
     def game_at(played: PlayedRound) -> Definition | Refusal | None:
-        if played.time_ms is None or tables.get(played.table.casefold()) != to.table:
+        if played.time_ms is None or tables.get(played.table.casefold()) != target.table:
             return None
         try:
-            return definition_of(earlier.for_paper(played.time_ms, to.now_ms).offer.rules)
+            return definition_of(history.for_paper(played.time_ms, target.now_ms).offer.rules)
         except Refusal as refusal:
             return refusal
 
-    offers = [to.offer, *earlier.offers]
+    offers = [target.offer, *history.offers]
     games = list(dict.fromkeys(definition_of(offer.rules) for offer in offers if offer.is_banked))
-    sheet, dated = read_as_played(path, options, games, game_at)
-    _require_own_money(sheet, to.currency)
-    wagers = {word for game in games for word, name in headings_of(game).items() if name in game.wager_names}
-    rounds, left_out = [], Counter[str]()
-    deals: dict[object, Row] = {}
-    for each in dated:
-        played, rows, _ = each.read
-        hands = [(hand, row) for hand, row in zip(played.hands, rows, strict=True) if hand.settlement.outcome != "void"]
-        named = tables.get(played.table.casefold())
-        first = deals.setdefault((named, played.time_ms, played.dealer_cards), rows[0])
-        if not named:
-            sheet.problems.add(rows[0].place, "table", f"there is no table {played.table!r}")
-        elif named != to.table:
-            left_out[f" of table {named}"] += len(rows)
-        elif played.time_ms is None or not rows[0].text("time"):
-            sheet.problems.add(rows[0].place, "time", "a round needs its date and time, as in 2026-03-01 17:05")
-        elif first is not rows[0] and _known(played.dealer_cards):
-            same = f"has the time and the dealer's cards of row {first.number}, but not its round"
-            sheet.problems.add(rows[0].place, "round", same)
+    sheet, dated_rounds = read_as_played(path, options, games, game_at)
+    _require_own_money(sheet, target.currency)
+    wager_words = _wager_words(games)
+    rounds = []
+    left_out = Counter[str]()  # rows, by the reason
+    first_row_of_deal: dict[object, SheetRow] = {}
+    for dated in dated_rounds:
+        played, rows, _ = dated.read
+        table = tables.get(played.table.casefold())
+        same_deal = first_row_of_deal.setdefault((table, played.time_ms, played.dealer_cards), rows[0])
+        if not table:
+            sheet.problems.add(rows[0].address, "table", f"there is no table {played.table!r}")
+        elif table != target.table:
+            left_out[f"of table {table}"] += len(rows)
+        elif played.time_ms is None or not rows[0]["time"]:
+            sheet.problems.add(rows[0].address, "time", "a round needs its date and time, as in 2026-03-01 17:05")
+        elif same_deal is not rows[0] and _known(played.dealer_cards):
+            message = f"has the time and the dealer's cards of row {same_deal.number}, but not its round"
+            sheet.problems.add(rows[0].address, "round", message)
         else:
-            left_out[" marked void"] += len(rows) - len(hands)
+            hands = [(hand, row) for hand, row in zip(played.hands, rows, strict=True) if not is_void(row)]
+            left_out["marked void"] += len(rows) - len(hands)
             if hands:
-                _check_game(each, to, wagers, sheet)
-                rounds.append(_round(played, hands, CellReader(each.conventions, sheet.findings)))
+                _check_game(dated, target, wager_words, sheet.problems)
+                rounds.append(_round(played, hands, CellReader(dated.conventions, sheet.problems)))
     sheet.problems.raise_any()
     if not 0 < len(rounds) <= MOST_PAPER_ROUNDS:
         raise BadInput(
-            f"{path} has {len(rounds):,} rounds of table {to.table}. It must have 1 to {MOST_PAPER_ROUNDS:,}."
+            f"{path} has {len(rounds):,} rounds of table {target.table}. It must have 1 to {MOST_PAPER_ROUNDS:,}."
         )
-    return {"rounds": rounds, "left_out": [counted(count, "row") + why for why, count in (+left_out).items()]}
+    reasons = [f"{counted(count, 'row')} {reason}" for reason, count in left_out.items() if count]
+    return {"rounds": rounds, "left_out": reasons}
 
 
-def _check_game(dated: Dated, to: BroughtTo, wagers: set[str], sheet: Sheet) -> None:
-    """The sheet's own word on the game must be the table's, and a stake on another game's wager must not vanish."""
-    (played, rows, _), game = dated.read, dated.game
+def _wager_words(games: list[Definition]) -> set[str]:
+    """Gives the plain words that may head a wager of any of these games."""
+    words = set()
+    for game in games:
+        words |= {word for word, name in headings_of(game).items() if name in game.wager_names}
+    return words
+
+
+def _check_game(dated: DatedRound, target: ImportTarget, wager_words: set[str], problems: Remarks) -> None:
+    """Checks that the sheet's word on the game is the table's, and that no stake on another game's wager vanishes."""
+    played, rows, _ = dated.read
+    game = dated.game
     if isinstance(game, Refusal):
-        sheet.problems.add(rows[0].place, "time", game.message)
+        problems.add(rows[0].address, "time", game.message)
     elif game and game != played.game:
-        had = f"at that time {to.table} played {game.title}: {pays_in_words(game, None, to.currency)}"
-        sheet.problems.add(rows[0].place, "", f"states another game or other pays, but {had}")
+        had = f"at that time {target.table} played {game.title}: {pays_in_words(game, None, target.currency)}"
+        problems.add(rows[0].address, "", f"states another game or other pays, but {had}")
     else:
         for row in rows:
-            for heading in row.heading.header.own:
-                text = row.text(OWN + heading)
-                if plain_word(heading) in wagers and not is_blank(text) and text.strip("0.,"):
-                    sheet.problems.add(row.place, heading, f"must be empty: {played.game.title} has no such wager")
+            for heading, key in row.header.own.items():
+                has_stake = not is_blank(row[key]) and row[key].strip("0.,")
+                if has_stake and plain_word(heading) in wager_words:
+                    problems.add(row.address, heading, f"must be empty: {played.game.title} has no such wager")
 
 
 def _require_own_money(sheet: Sheet, currency: str) -> None:
-    if others := sorted(sheet.currencies - {"", currency}):
-        raise BadInput(f"The sheet has amounts in {others[0]}, and this venue plays in {currency}.")
-    if others := sorted(sheet.modes - {"live"}):
-        raise BadInput(f"The sheet has {others[0]} rounds, which never mix with live ones.")
+    other_currencies = sheet.currencies - {"", currency}
+    if other_currencies:
+        raise BadInput(f"The sheet has amounts in {min(other_currencies)}, and this venue plays in {currency}.")
+    other_modes = sheet.modes - {"live"}
+    if other_modes:
+        raise BadInput(f"The sheet has {min(other_modes)} rounds, which never mix with live ones.")
 
 
 def _known(cards: tuple[Card, ...]) -> list[Card] | None:
@@ -112,14 +126,15 @@ def _hand(played: PlayedRound, hand: PlayedHand) -> Json:
     return {"seat": hand.seat, **played.game.by_name(hand.stakes), "decision": hand.decision, **written}
 
 
-def _round(played: PlayedRound, hands: list[tuple[PlayedHand, Row]], cells: CellReader) -> Json:
+def _round(played: PlayedRound, hands: list[tuple[PlayedHand, SheetRow]], cells: CellReader) -> Json:
     def stated(column: str) -> Json:
         amounts = {str(hand.seat): cells.amount(row, column) for hand, row in hands}
         return {seat: amount for seat, amount in amounts.items() if amount is not None}
 
+    _, first_row = hands[0]
     return {
-        "where": hands[0][1].place.at().capitalize(),
-        "exported": bool(hands[0][1].text("as_of")),
+        "where": first_row.address.in_words().capitalize(),
+        "exported": bool(first_row["as_of"]),
         "played_at_ms": played.time_ms,
         "dealer": played.dealer or None,
         "players": {str(hand.seat): hand.player for hand, _ in hands if hand.player},

@@ -1,1 +1,5 @@
-"""Hand sheets as people keep them: from a file's bytes (`grid`) through cells and rows to settled rounds (`reader`)."""
+"""Reads spreadsheets as people keep them.
+
+Any sheet goes from bytes to rows of text (`grid`), to rows under a header (`headers`), to values (`cells`).
+A hand sheet's rows are then grouped into rounds (`layout`) and settled (`rounds`). Start with `reader`.
+"""

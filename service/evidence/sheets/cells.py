@@ -1,14 +1,13 @@
 """Reads a sheet's cells by its own conventions. A cell that cannot be read becomes a problem, and gives None."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, tzinfo
 from typing import NamedTuple, TypeVar
 
 from service.evidence.sheets.amounts import parse_amount
-from service.evidence.sheets.layout import Row
+from service.evidence.sheets.headers import SheetRow
 from service.evidence.sheets.problems import Remarks
 from service.evidence.sheets.times import DateOrder, parse_time_ms
-from service.evidence.sheets.values import is_blank
 from service.games.house.definition import Definition
 from service.games.money import Money
 
@@ -24,62 +23,53 @@ class SheetOptions(NamedTuple):
     zone: tzinfo = UTC  # of the times that name none
 
 
-class Conventions(NamedTuple):
-    """What a sheet's unambiguous cells prove about the rest. A sheet that proves both ways proves nothing."""
+class SheetConventions(NamedTuple):
+    """How a sheet writes amounts and dates."""
 
-    decimal_mark: str
+    decimal_mark: str  # empty if it is not known
     date_order: DateOrder | None
-    mixed_dates: bool
+    has_mixed_dates: bool
     zone: tzinfo
 
 
-class Findings(NamedTuple):
-    problems: Remarks
-    notes: Remarks
-    differences: Remarks  # nets that are not what was due
-    doubtful_times: Remarks  # which stop a report, but not a settlement
-
-    @classmethod
-    def about(cls, name: str) -> "Findings":
-        return cls(*(Remarks(name) for _ in cls._fields))
-
-    def extend(self, more: "Findings") -> None:
-        for remarks, others in zip(self, more, strict=True):
-            remarks.extend(others)
+def conventions_from(
+    marks: Iterable[str], orders: Iterable[DateOrder | None], options: SheetOptions
+) -> SheetConventions:
+    """Gives what a sheet's unambiguous cells prove about the rest. A sheet that proves both ways proves nothing."""
+    proven_marks = list({mark for mark in marks if mark})
+    proven_orders = [options.dates] if options.dates else list({order for order in orders if order})
+    return SheetConventions(
+        decimal_mark=proven_marks[0] if len(proven_marks) == 1 else "",
+        date_order=proven_orders[0] if len(proven_orders) == 1 else None,
+        has_mixed_dates=len(proven_orders) > 1,
+        zone=options.zone,
+    )
 
 
 class CellReader:
-    def __init__(self, conventions: Conventions, findings: Findings) -> None:
-        self._conventions, self.findings, self.problems = conventions, findings, findings.problems
-        self.decimal_mark = conventions.decimal_mark
+    def __init__(self, conventions: SheetConventions, problems: Remarks) -> None:
+        self.conventions = conventions
+        self.problems = problems
 
-    def read(self, row: Row, column: str, reader: Callable[..., T], *arguments: object) -> T | None:
-        text = row.text(column)
+    def read(self, row: SheetRow, column: str, parse: Callable[..., T], *arguments: object) -> T | None:
+        """Gives `parse(text, *arguments)`, where `parse` raises ValueError with the cause."""
+        text = row[column]
         try:
-            return reader(text, *arguments)
+            return parse(text, *arguments)
         except ValueError as problem:
-            self.problems.add(row.place, column, str(problem) if text else "is empty")
+            self.problems.add(row.address, column, str(problem) if text else "is empty")
             return None
 
-    def optional(self, row: Row, column: str, reader: Callable[..., T], *arguments: object) -> T | None:
-        return self.read(row, column, reader, *arguments) if row.text(column) else None
+    def optional(self, row: SheetRow, column: str, parse: Callable[..., T], *arguments: object) -> T | None:
+        return self.read(row, column, parse, *arguments) if row.get(column) else None
 
-    def amount(self, row: Row, column: str) -> Money | None:
-        return self.optional(row, column, parse_amount, self.decimal_mark)
+    def amount(self, row: SheetRow, column: str) -> Money | None:
+        return self.read(row, column, parse_amount, self.conventions.decimal_mark) if row.get(column) else None
 
-    def wager(self, row: Row, column: str) -> Money | None:
-        amount = 0 if is_blank(row.text(column)) else self.amount(row, column)
-        if amount and amount < 0:
-            self.problems.add(row.place, column, f"a {'cap' if column == 'cap' else 'wager'} cannot be negative")
-            return None
-        return amount
-
-    def time_ms(self, row: Row) -> int | None:
-        date, time = row.text("date").removesuffix("T00:00:00"), row.text("time")
-        text = time if len(time) > 15 else f"{date} {time}".strip()
+    def parse_time_ms(self, text: str) -> int:
         try:
-            return parse_time_ms(text, self._conventions.date_order, self._conventions.zone) if text else None
+            return parse_time_ms(text, self.conventions.date_order, self.conventions.zone)
         except ValueError as problem:
-            mixed = " (the sheet has dates both ways round)" * self._conventions.mixed_dates
-            self.findings.doubtful_times.add(row.place, "date" if date else "time", f"{problem}{mixed}")
-            return None
+            if self.conventions.has_mixed_dates:
+                raise ValueError(f"{problem} (the sheet has dates both ways round)") from None
+            raise

@@ -1,177 +1,214 @@
-"""A round's rows, checked against one deck and settled as at the table: only if every hand that fits pays the same."""
+"""Reads a round's rows, and settles them as at the table: only if every hand that fits the cards pays the same."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from service.evidence.csv_text import read_text
 from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.cells import CellReader
-from service.evidence.sheets.claims import Claim, Claims, Terms, is_void
-from service.evidence.sheets.layout import Row
-from service.evidence.sheets.values import is_blank, read_cards, read_count, read_keyword
-from service.games.cards import DECK, UNKNOWN, Card
-from service.games.house.definition import FOLD, SEATS
+from service.evidence.sheets.checks import check_cards_of_hand, check_round
+from service.evidence.sheets.columns import pay_columns
+from service.evidence.sheets.games import SheetGames, given_pays
+from service.evidence.sheets.headers import SheetRow
+from service.evidence.sheets.problems import Remarks
+from service.evidence.sheets.values import (
+    DEALS,
+    MODES,
+    VOID,
+    decision_words,
+    is_blank,
+    is_void,
+    read_card,
+    read_cards,
+    read_count,
+    read_keyword,
+    read_setting,
+    read_wager,
+    read_word,
+)
+from service.games.cards import UNKNOWN, Card
+from service.games.house.definition import FOLD, SEATS, Definition, Stakes
 from service.games.house.fitting import DealerHand, HandEvidence, dealer_with, fits, judge
+from service.games.house.paytables import with_paytables
 from service.games.house.settlement import Settlement, settle_fold, settle_void
-
-_Hand = tuple[int, Row, Claim, HandEvidence]  # by its seat
-_ONE_CARD = {card: card for card in DECK} | {"": UNKNOWN}
-_SEATS = {str(seat): seat for seat in range(1, SEATS + 1)}
-_NUMBERS = {3: "three", 4: "four"}
+from service.games.money import Money, to_major
 
 
-def read_round(rows: Sequence[Row], number: int, cells: CellReader, claims: Claims) -> PlayedRound | None:
-    """The round, with a hand for each row in order, or None if it has problems. `number` is for one that has none."""
-    before, first = cells.problems.count, rows[0]
-    if not (terms := claims.terms(first)):
-        return None
-    game = terms.game
-    dealer_cards = _dealer_cards(rows, game.dealer.cards, cells)
-    hands: list[_Hand] = []
-    for row, claim in zip(rows, claims.of(rows, game), strict=True):
-        seat = _SEATS.get(row.seat) or cells.optional(row, "seat", read_count, SEATS)
-        if (evidence := _evidence(row, claim, cells)) and claim and (seat or not row.seat):
-            hands.append((seat or len(hands) + 1, row, claim, evidence))
-    _check_seats(hands, cells)
-    _check_one_deck(hands, dealer_cards or (), cells)
-    dealer, played, unproven, void = _dealer(hands, terms, dealer_cards, cells), [], [], True
-    for seat, row, claim, evidence in hands:
-        dealt, drawn, final, _, discard = evidence
-        drawn, void = None if drawn == UNKNOWN else drawn, void and claim.void
-        paid = _settlement(row, claim, evidence, terms, dealer, cells)
-        player, asked = read_text(row.player), row.discard_asked and read_keyword(row.discard_asked)
-        played.append(PlayedHand(seat, player, claim.stakes, dealt, claim.decision, discard, drawn, paid, asked, final))
-        if paid not in claim.borne_out_by:
-            unproven.append((row, claim, game, paid))
-    result = PlayedRound(
-        venue=terms.venue,
-        epoch=terms.epoch,
-        table=read_text(first.text("table")),
-        number=cells.optional(first, "round", read_count) or number,
-        time_ms=cells.time_ms(first),
-        dealer=read_text(first.text("dealer") or next((row.text("dealer") for row in rows if row.text("dealer")), "")),
-        game=game,
-        dealer_cards=dealer_cards or (),
-        hands=tuple(played),
-        void=void,
-        mode=terms.mode,
-        deal=terms.deal,
-        source=read_keyword(first.text("source")),
-        correction=read_text(first.text("correction")),
-        cap=terms.cap,
-    )
-    if cells.problems.count > before:
-        return None
-    for each in unproven:
-        claims.compare(*each)
-    return result
+class RoundReader:
+    """Turns the rows of one round after another into played rounds. `paytables` are the user's own."""
 
+    def __init__(
+        self, cells: CellReader, games: SheetGames, paytables: Mapping[str, object], time_problems: Remarks
+    ) -> None:
+        self._cells = cells
+        self._problems = cells.problems
+        self._time_problems = time_problems
+        self._games = games
+        self._paytables = paytables
+        self._wager_columns = list(dict.fromkeys(name for game in games.all for name in game.wager_names))
+        self._games_with_pays: dict[tuple[Definition, tuple[str, ...]], Definition] = {}
 
-def _dealer_cards(rows: Sequence[Row], count: int, cells: CellReader) -> tuple[Card, ...] | None:
-    """They may be written once for the round. Where they are repeated, they must be the same."""
-    first = next((row for row in rows if not is_blank(row.dealer_cards)), None)
-    if not first:
-        return (UNKNOWN,) * count
-    cards = cells.read(first, "dealer_cards", read_cards, None if all(map(is_void, rows)) else count)
-    for row in rows:
-        if row.dealer_cards != first.dealer_cards and not is_blank(row.dealer_cards):
-            again = cells.read(row, "dealer_cards", read_cards, count)
-            if cards and again and sorted(again) != sorted(cards):
-                cells.problems.add(row.place, "dealer_cards", f"differ from row {first.number}, in the same round")
-    return cards
-
-
-def _evidence(row: Row, claim: Claim | None, cells: CellReader) -> HandEvidence | None:
-    """With no claim, the cards are read only so that all of a row's problems are told at once."""
-    void, drew = (claim.void, claim.may_draw) if claim else (is_void(row), True)
-    try:
-        dealt = read_cards(row.cards, None if void else 3)
-        discard = _ONE_CARD.get(row.discard) or read_cards(row.discard, 1)[0]
-        drawn = _ONE_CARD.get(row.drawn) or read_cards(row.drawn, 1)[0]
-        final = read_cards(row.final_cards, 3) if row.final_cards else ()
-    except ValueError:
-        for column, count in (("cards", None if void else 3), ("discard", 1), ("drawn", 1), ("final_cards", 3)):
-            cells.read(row, column, read_cards, count)
-        return None
-    if claim and not drew and (row.discard or row.drawn):
-        for column in (written := [column for column in ("discard", "drawn") if not is_blank(row.text(column))]):
-            cells.problems.add(row.place, column, f"must be empty, as the decision is {claim.decision}")
-        if written:
+    def read(self, rows: Sequence[SheetRow], default_number: int) -> PlayedRound | None:
+        """Gives the round, with a hand for each row in order, or None if it has problems."""
+        cells = self._cells
+        problems_before = self._problems.count
+        first = rows[0]
+        game = self._game(first)
+        if not game:
             return None
-    if not void and discard != UNKNOWN and discard not in dealt and UNKNOWN not in dealt:
-        cells.problems.add(row.place, "discard", f"{discard} was never dealt to this seat, which had {' '.join(dealt)}")
-        return None
-    shown = () if UNKNOWN in final else final
-    return HandEvidence(dealt, drawn if drew else None, shown, None, None if discard == UNKNOWN else discard)
+        cap = cells.optional(first, "cap", read_wager, cells.conventions.decimal_mark, "cap") or None
+        dealer_cards = self._dealer_cards(rows, game.dealer.cards)
+        can_compare = len(dealer_cards) == game.dealer.cards and set(dealer_cards) != {UNKNOWN}
+        dealer_hand = dealer_with(game, dealer_cards) if can_compare else None
 
+        hands: list[tuple[SheetRow, PlayedHand]] = []
+        for row in rows:
+            hand = self._hand(row, len(hands) + 1, game, dealer_hand, cap)
+            if hand:
+                hands.append((row, hand))
+        check_round(hands, dealer_cards, self._problems)
 
-def _check_seats(hands: Sequence[_Hand], cells: CellReader) -> None:
-    rows: dict[int, Row] = {}
-    for seat, row, _, _ in hands:
-        if (other := rows.setdefault(seat, row)) is not row:
-            cells.problems.add(row.place, "seat", f"seat {seat} is in this round already, in row {other.number}")
+        played = PlayedRound(
+            venue=read_text(first["venue"]),
+            epoch=cells.optional(first, "epoch", read_count) or 1,
+            table=read_text(first["table"]),
+            number=cells.optional(first, "round", read_count) or default_number,
+            time_ms=self._time_ms(first),
+            dealer=read_text(next((row["dealer"] for row in rows if row["dealer"]), "")),
+            game=game,
+            dealer_cards=dealer_cards,
+            hands=tuple(hand for _, hand in hands),
+            void=all(map(is_void, rows)),
+            mode=cells.optional(first, "mode", read_word, MODES) or "live",
+            deal=cells.optional(first, "deal", read_word, DEALS) or "packets",
+            source=read_keyword(first["source"]),
+            correction=read_text(first["correction"]),
+            cap=cap,
+        )
+        return played if self._problems.count == problems_before else None
 
+    def _game(self, row: SheetRow) -> Definition | None:
+        """Gives the row's game with the pays in force: the user's, or else the row's, or else its file's."""
+        game = self._cells.read(row, "game", self._games.named, row["game_version"])
+        if not game:
+            return None
+        key = (game, tuple(row[column] for column in pay_columns(game)))
+        if key not in self._games_with_pays:
+            problems_before = self._problems.count
+            given = given_pays(game, self._paytables)
+            settings = {}
+            for column, name in pay_columns(game).items():
+                setting = given.get(column) or self._cells.optional(row, column, read_setting, game, name)
+                if setting:
+                    settings[name] = setting
+            if self._problems.count > problems_before:
+                return None
+            self._games_with_pays[key] = with_paytables(game, settings)
+        return self._games_with_pays[key]
 
-def _check_one_deck(hands: Sequence[_Hand], dealer_cards: Sequence[Card], cells: CellReader) -> None:
-    """Void hands are left out, as a card seen twice is a reason to void. So are the folded hands of a corrected round,
-    whose readings nobody could check.
-    """
-    named = list(dealer_cards)
-    for _, _, _, (dealt, drawn, _, _, _) in hands:
-        named += dealt
-        if drawn:
-            named.append(drawn)
-    if len({*named, UNKNOWN}) > len(named):  # all different, and none unknown
-        return
-    live = [
-        (row, evidence)
-        for _, row, claim, evidence in hands
-        if not (claim.void or (claim.decision == FOLD and row.text("correction")))
-    ]
-    groups = [(row, "dealer_cards", dealer_cards) for row, _ in live[:1]]
-    for row, (dealt, drawn, shown, _, discard) in live:
-        groups += (row, "cards", dealt), (row, "drawn", (drawn or UNKNOWN,))
-        if UNKNOWN in dealt or drawn == UNKNOWN:
-            groups.append((row, "final_cards", [card for card in shown if card not in (*dealt, drawn)]))
-            groups.append((row, "discard", [discard] if discard and discard not in dealt else []))
-    seen: dict[Card, tuple[Row, str]] = {}
-    for row, column, cards in groups:
-        for card in cards:
-            if card in seen:
-                other, where = seen[card]
-                cells.problems.add(row.place, column, f"{card} is twice in the round: also in {other.place.at(where)}")
-            elif card != UNKNOWN:
-                seen[card] = row, column
+    def _time_ms(self, row: SheetRow) -> int | None:
+        date = row["date"].removesuffix("T00:00:00")
+        time = row["time"]
+        has_own_date = len(time) > len("17:05:00.000000")
+        text = time if has_own_date else f"{date} {time}".strip()
+        try:
+            return self._cells.parse_time_ms(text) if text else None
+        except ValueError as problem:
+            self._time_problems.add(row.address, "date" if date else "time", str(problem))
+            return None
 
+    def _dealer_cards(self, rows: Sequence[SheetRow], count: int) -> tuple[Card, ...]:
+        """Reads the dealer's cards, which may be written once for the round. Gives none if they cannot be read."""
+        written = [row for row in rows if not is_blank(row["dealer_cards"])]
+        if not written:
+            return (UNKNOWN,) * count
+        first = written[0]
+        cards = self._cells.read(first, "dealer_cards", read_cards, None if all(map(is_void, rows)) else count)
+        for row in written:
+            if row["dealer_cards"] != first["dealer_cards"]:
+                again = self._cells.read(row, "dealer_cards", read_cards, count)
+                if cards and again and sorted(again) != sorted(cards):
+                    message = f"differ from row {first.number}, in the same round"
+                    self._problems.add(row.address, "dealer_cards", message)
+        return cards or ()
 
-def _dealer(
-    hands: Sequence[_Hand], terms: Terms, cards: tuple[Card, ...] | None, cells: CellReader
-) -> DealerHand | None:
-    """None where the dealer's hand is not needed, or is missing."""
-    playing = next((row for _, row, claim, _ in hands if not claim.void and claim.decision != FOLD), None)
-    if not playing or not cards:
-        return None
-    if cards.count(UNKNOWN) == len(cards):
-        said = f"the dealer's {_NUMBERS[len(cards)]} cards are needed to settle"
-        cells.problems.add(playing.place, "dealer_cards", said)
-        return None
-    return dealer_with(terms.game, cards)
+    def _hand(
+        self, row: SheetRow, default_seat: int, game: Definition, dealer: DealerHand | None, cap: Money | None
+    ) -> PlayedHand | None:
+        """Gives a row's hand, or None if it cannot be read. Every cell is tried, so that all its problems are told."""
+        cells = self._cells
+        problems_before = self._problems.count
+        void = is_void(row)
+        seat = cells.optional(row, "seat", read_count, SEATS) or default_seat
+        stakes = self._stakes(row, game, void)
+        decision = None
+        if not (void and is_blank(row["decision"])):
+            decision = cells.read(row, "decision", read_word, decision_words(game))
+        dealt = cells.read(row, "cards", read_cards, None if void else 3) or ()
+        discard = cells.optional(row, "discard", read_card)
+        drawn = cells.optional(row, "drawn", read_card)
+        final = cells.optional(row, "final_cards", read_cards, 3) or ()
+        if not void:
+            check_cards_of_hand(row, game, decision, dealt, discard, self._problems)
+        if self._problems.count > problems_before:
+            return None
 
+        if decision == FOLD and not void:
+            settlement = settle_fold(game, stakes)
+        elif decision and dealer and not void:
+            draw = (drawn or UNKNOWN) if decision in game.swapping else None
+            evidence = HandEvidence(dealt, draw, shown=() if UNKNOWN in final else final, discard=discard)
+            settlement = self._showdown(row, game, stakes, decision, evidence, dealer, cap)
+        else:
+            settlement = settle_void(game)
+        return PlayedHand(
+            seat=seat,
+            player=read_text(row["player"]),
+            stakes=stakes,
+            cards=dealt,
+            decision=None if decision == VOID else decision,
+            discard=discard,
+            drawn=drawn,
+            settlement=settlement,
+            discard_asked=read_keyword(row["discard_asked"]),
+            final=final,
+        )
 
-def _settlement(
-    row: Row, claim: Claim, evidence: HandEvidence, terms: Terms, dealer: DealerHand | None, cells: CellReader
-) -> Settlement:
-    game = terms.game
-    if claim.decision == FOLD and not claim.void:
-        return settle_fold(game, claim.stakes)
-    if claim.void or dealer is None or not claim.decision:
-        return settle_void(game)
-    if not (options := fits(evidence)):
-        cells.problems.add(row.place, "final_cards", "cannot come from this row's cards, discard and draw")
-        return settle_void(game)
-    verdict = judge(game, claim.stakes, claim.decision, options, dealer, terms.cap)
-    if verdict.settlement is None:
+    def _stakes(self, row: SheetRow, game: Definition, void: bool) -> Stakes:
+        mark = self._cells.conventions.decimal_mark
+        written = {name: self._cells.read(row, name, read_wager, mark) for name in self._wager_columns}
+        stakes = game.stakes(written)
+        for wager, stake in zip(game.placed, stakes, strict=True):
+            amount = written.pop(wager.name)
+            if amount == 0 and wager.placed == "required" and not void:
+                article = "an" if wager.called[0] in "AEIOU" else "a"
+                self._problems.add(row.address, wager.name, f"a hand needs {article} {wager.called}")
+            elif amount and amount != stake:
+                self._problems.add(row.address, wager.name, f"must equal the Ante, {to_major(stakes[0])}")
+        for name, amount in written.items():  # those of the sheet's other games
+            if amount:
+                self._problems.add(row.address, name, f"must be empty: {game.title} has no such wager")
+        return stakes
+
+    def _showdown(
+        self,
+        row: SheetRow,
+        game: Definition,
+        stakes: Stakes,
+        decision: str,
+        evidence: HandEvidence,
+        dealer: DealerHand,
+        cap: Money | None,
+    ) -> Settlement:
+        """Settles a hand against the dealer's. If it cannot, that is a problem, and a void stands in."""
+        options = fits(evidence)
+        if not options:
+            self._problems.add(row.address, "final_cards", "cannot come from this row's cards, discard and draw")
+            return settle_void(game)
+        verdict = judge(game, stakes, decision, options, dealer, cap)
+        if verdict.settlement:
+            return verdict.settlement
         column = verdict.question or "dealer_cards"
         if column == "cards" and UNKNOWN not in evidence.dealt:
             column = "drawn"
-        cells.problems.add(row.place, column, "the pay depends on a card that is not given here")
-    return verdict.settlement or settle_void(game)
+        self._problems.add(row.address, column, "the pay depends on a card that is not given here")
+        return settle_void(game)

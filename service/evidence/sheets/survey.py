@@ -1,67 +1,54 @@
-"""What the first pass learns: the games and money, which rounds are scattered, how amounts and dates are written."""
+"""The first pass over a hand sheet, which learns all that must be known before any round can be read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle, islice
-from typing import TypeVar
+from operator import itemgetter
 
 from service.evidence.sheets.amounts import decimal_mark_in
-from service.evidence.sheets.blocks import Columns
-from service.evidence.sheets.cells import Conventions, SheetOptions
-from service.evidence.sheets.columns import amount_columns, plain_word
-from service.evidence.sheets.games import Naming
-from service.evidence.sheets.layout import Heading, Run
+from service.evidence.sheets.columns import column_words
+from service.evidence.sheets.games import GameCells
+from service.evidence.sheets.grid import Grid
+from service.evidence.sheets.headers import RowsUnderHeaders, SheetRow, plain_word
+from service.evidence.sheets.layout import RoundKey, hand_rows
+from service.evidence.sheets.problems import Remarks
 from service.evidence.sheets.times import DateOrder, date_order_in
-from service.games.house.definition import Definition
 
-T = TypeVar("T")
+_LABELS = itemgetter("currency", "mode", "as_of", "game", "game_version", "definition")
+_LONGEST_EVENT_ID = 18  # digits
 
 
-class Survey:
-    def __init__(self) -> None:
-        self.currencies, self.modes, self.namings = set[str](), set[str](), dict[Naming, None]()
+class SheetSurvey:
+    """A sheet's games, currencies and modes, how it writes amounts and dates, and where each round ends."""
+
+    def __init__(self, name: str, grid: Grid) -> None:
+        self.last_hands: dict[RoundKey, int] = {}  # the place of each round's last row among the hands, from 0
+        self.game_cells: list[GameCells] = []
+        self.currencies: set[str] = set()
+        self.modes: set[str] = set()
         self.as_of = 0  # the last event that an export covers
-        self.scattered: dict[str, int] = {}  # how many rows each round has whose rows are not together
-        self._sizes: dict[str, int] = {}  # the same, of every round
-        self._marks: dict[tuple[int, int], set[str]] = defaultdict(set)  # by heading and position
-        self._date_orders: set[DateOrder | None] = set()
+        self.date_orders: set[DateOrder | None] = set()
+        self.decimal_marks: dict[str, set[str]] = defaultdict(set)  # by heading
 
-    def take(self, heading: Heading, runs: Sequence[Run], columns: Columns) -> None:
-        def distinct(*names: str) -> Iterator[Iterator[str]]:
-            picked = heading.picker(*names)(columns)
-            rows = islice(zip(*map(cycle, picked), strict=True), max(map(len, picked)))
-            return (map(str.strip, row) for row in dict.fromkeys(rows))
+        untold = Remarks(name)  # the second pass meets the same faults, and tells them
+        rows = RowsUnderHeaders(grid, column_words(), untold)
+        labels: dict[tuple[str, ...], None] = {}  # each once, in order
+        for place, (round_key, row) in enumerate(hand_rows(rows, untold, untold)):
+            self.last_hands[round_key] = place
+            self._note_spelling(row)
+            labels[_LABELS(row)] = None
+        self.headers = list(rows.headers.values())
 
-        for _, key, _, numbers, _ in runs:
-            if key in self._sizes:
-                self._sizes[key] = self.scattered[key] = self._sizes[key] + len(numbers)
-            elif key:
-                self._sizes[key] = len(numbers)
-        # Which of the other columns hold amounts is not known until the games are.
-        positions = [heading.header.positions.get(name, -1) for name in ("ante", "net")]
-        for position in (*positions, *(at for _, at in heading.others)):
-            self._marks[runs[0].heading, position].update(map(decimal_mark_in, set(columns[position])))
-        self._date_orders.update(date_order_in(date or time) for date, time in distinct("date", "time"))
-        for currency, mode, as_of, *naming in distinct("currency", "mode", "as_of", *Naming._fields):
+        for currency, mode, as_of, game, game_version, definition in labels:
             self.currencies.add(currency.upper())
             self.modes.add(plain_word(mode) or "live")
-            self.namings[Naming(*naming)] = None
-            self.as_of = int(as_of) if as_of.isdecimal() and len(as_of) < 19 else self.as_of
+            self.game_cells.append(GameCells(game, game_version, definition))
+            if as_of.isdecimal() and len(as_of) <= _LONGEST_EVENT_ID:
+                self.as_of = int(as_of)
 
-    def conventions(self, headings: Sequence[Heading], games: Iterable[Definition], given: SheetOptions) -> Conventions:
-        amounts = amount_columns(games)
-        marks = {
-            mark
-            for place, heading in enumerate(headings)
-            for column, position in heading.header.positions.items()
-            if column in amounts
-            for mark in self._marks[place, position]
-        }
-        orders = self._date_orders - {None}
-        mixed = not given.dates and len(orders) > 1
-        return Conventions(_only(marks) or "", given.dates or _only(orders), mixed, given.zone)
-
-
-def _only(values: Iterable[T | None]) -> T | None:
-    proven = [value for value in values if value]
-    return proven[0] if len(proven) == 1 else None
+    def _note_spelling(self, row: SheetRow) -> None:
+        self.date_orders.add(date_order_in(row["date"] or row["time"]))
+        marks = self.decimal_marks
+        marks["ante"].add(decimal_mark_in(row["ante"]))
+        marks["net"].add(decimal_mark_in(row["net"]))
+        # Which of the other columns hold amounts is not known until the games are.
+        for heading, key in row.header.own.items():
+            marks[heading].add(decimal_mark_in(row[key]))

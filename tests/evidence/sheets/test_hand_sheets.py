@@ -106,6 +106,21 @@ def test_a_workbook_reads_like_the_clean_sheet_whatever_its_name(settle):
     assert (result.exit_code, result.stdout) == (0, CLEAN)
 
 
+def test_one_bad_byte_is_refused_and_never_spoils_a_name(settle):
+    result = settle(CLEAN.encode().replace(b"p7", b"p\xa37"))
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "save it again as UTF-8" in result.stderr
+
+
+def test_a_workbooks_own_rows_columns_and_errors_are_named(settle):
+    book = openpyxl.Workbook()
+    for column, cells in enumerate([("ante", "#DIV/0!"), ("cards",), ("decision", "fold"), ("dealer_cards",)], 3):
+        for row, cell in enumerate(cells, 4):
+            book.active.cell(row, column, cell)
+    book.save(file := io.BytesIO())
+    assert "tab 'Sheet', row 5, column ante (C): '#DIV/0!' is not an amount" in settle(file.getvalue()).stderr
+
+
 def test_results_are_worked_out_and_the_users_own_columns_kept(settle):
     result = settle("Ante,Cards,Decision,Dealer's cards,Notes\n10,Ah 2c 3d,stand,2h 3s 4d Kc,=1+1\n")
     [row] = rows_of(result.stdout)
@@ -164,20 +179,6 @@ def test_a_round_is_one_deck_even_where_its_rows_are_apart(settle):
     assert "seat 1 is in this round already" in settle(text_of(apart).replace(",3,p3", ",1,p3")).stderr
 
 
-def in_small_parts(monkeypatch):
-    monkeypatch.setattr("service.evidence.sheets.reader.PART_ROWS", 1)
-    monkeypatch.setattr("service.evidence.sheets.blocks.BLOCK_RUNS", 1)
-
-
-@pytest.mark.parametrize("order", [(1, 2, 3, 4), (2, 1, 3, 4)])
-def test_a_long_sheet_is_settled_in_parts_to_the_same_result(settle, monkeypatch, order):
-    sheet = text_of([ROWS[0], *(ROWS[at] for at in order)])
-    in_small_parts(monkeypatch)
-    result = settle(sheet.replace(",-20.00", ",20.00"))
-    assert (result.exit_code, result.stdout.splitlines()) == (1, sheet.splitlines())
-    assert "row 4, column net (S): is 20.00, but -20.00 was due\n1 row differs" in result.stderr
-
-
 @pytest.mark.parametrize(
     ("first", "later", "options", "said"),
     [
@@ -192,17 +193,11 @@ def test_a_long_sheet_is_settled_in_parts_to_the_same_result(settle, monkeypatch
     ],
     ids=["decimal mark", "both marks", "same round", "dates", "game", "its pays", "header", "open quote"],
 )
-def test_a_late_row_counts_for_the_parts_above_it(settle, monkeypatch, first, later, options, said):
+def test_a_late_row_counts_for_those_above_it(settle, first, later, options, said):
     rows = ["round,seat,ante,cards,decision,dealer_cards,time,game", first]
     for hundreds, text in enumerate(later, 1):
         rows += [*(f"{hundreds}0{number},1,5,,fold" for number in range(8)), text]
-    sheet = "\n".join(rows)
-    whole = settle(sheet, *options)
-    in_small_parts(monkeypatch)
-    monkeypatch.setattr("service.evidence.sheets.printing.parallel_map", map)  # to be quick
-    parts = settle(sheet, *options)
-    assert said in parts.output
-    assert (parts.exit_code, parts.stdout, parts.stderr) == (whole.exit_code, whole.stdout, whole.stderr)
+    assert said in settle("\n".join(rows), *options).output
 
 
 def test_voids_and_folds_need_no_cards(settle):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from service.basics.errors import BadInput
 from service.basics.processes import KILLED
@@ -84,13 +85,25 @@ def rows_added(rows):
         workbook(STYLES, b"<fill>", b"<fill/><fill>"),
         workbook(STYLES, b"<font>", b'<font><family val="99"/><unheard-of/>'),
         workbook(WORKBOOK, b"<workbookPr", b'<workbookPr madeBy="another program"'),
-        rows_added(b'<row r="1048576"><c r="XFD1048576" s="0"/></row><row r="999999999999"/>'),
+        rows_added(b'<row r="1048576"><c r="XFD1048576" s="0"/></row>'),
+        workbook(SHEET, b'<dimension ref="A1:S5"', b'<dimension ref="A1:XFD1048576"'),
+        workbook(SHEET, b"<worksheet", b'<!DOCTYPE a [<!ENTITY b "c">]><worksheet'),
     ],
-    ids=["empty fill", "odd font", "odd attribute", "a far empty cell"],
+    ids=["empty fill", "odd font", "odd attribute", "a far empty cell", "huge dimensions", "an entity"],
 )
 def test_an_odd_workbook_reads_like_the_clean_sheet(saved, content):
     result = run("settle", saved(content))
     assert (result.exit_code, result.stdout) == (0, CLEAN)
+
+
+def row_with(column, number):
+    return b'<row r="%d"><c r="%s%d"><v>1</v></c></row>' % (number, column, number)
+
+
+def one_long_text_in_every_row():
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 30_000)
+    return file.getvalue()
 
 
 def with_a_password():
@@ -104,11 +117,13 @@ def with_a_password():
     [
         (with_a_password(), "has a password"),
         (rows_added(b"<row/>" * 2_000_000), "unpacks to over 100 times"),
-        (rows_added(b'<row><c r="XFD1"><v>1</v></c></row>' * 1000), "unpacks to over 100 times"),
-        (workbook(SHEET, b"<worksheet", b'<!DOCTYPE a [<!ENTITY b "c">]><worksheet'), "is damaged"),
+        (rows_added(b"".join(row_with(b"XFD", number) for number in range(6, 400))), "unpacks to over 100 times"),
+        (rows_added(row_with(b"XFD", 1_048_576)), "A stray cell"),
+        (rows_added(row_with(b"Z", 1_000_000)), "A stray cell"),
+        (one_long_text_in_every_row(), "unpacks to over 100 times"),
         (workbook(SHEET, b"</sheetData>", b""), "is damaged"),
     ],
-    ids=["password", "endless rows", "endless columns", "entities", "broken"],
+    ids=["password", "endless rows", "endless columns", "a far cell", "a far row", "shared text", "broken"],
 )
 def test_a_workbook_that_cannot_be_read_is_refused_with_the_cause(saved, content, cause):
     result = run("settle", saved(content))
