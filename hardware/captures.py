@@ -1,4 +1,4 @@
-"""A device's raw bytes, kept for support: one read a line in hex, with `pause` and `lost` where the line did so.
+"""Keeps a device's raw bytes for support: one read a line in hex, with `pause` and `lost` where those happened.
 
 A capture holds live cards. It is a private file, and its content never goes into a message.
 """
@@ -21,6 +21,8 @@ def _private(path: str, flags: int) -> int:
 
 
 class CaptureFile:
+    """A private file to which a device's bytes are added as they arrive."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
 
@@ -30,7 +32,7 @@ class CaptureFile:
         return self._append(f"{text}  # {datetime.now(UTC).isoformat(timespec='milliseconds')}\n".encode())
 
     def check(self) -> str | None:
-        """Why nothing could be added."""
+        """Gives the reason why nothing could be added, or None."""
         return self._append(b"")
 
     def _append(self, line: bytes) -> str | None:

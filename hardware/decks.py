@@ -1,4 +1,4 @@
-"""An enrolled deck: a CSV file with the columns `code` and `card`. It may hold several decks that alternate.
+"""Reads and writes an enrolled deck: a CSV file with the columns `code` and `card`, for one deck or several.
 
 People open such files in spreadsheets, which change the delimiter and spoil long numbers. The first is harmless. The
 second would make every card foreign, so it is refused where it can be seen. The file turns a capture into cards and
@@ -29,7 +29,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, str, str]]:
-    """The line number, code and card of each row below the header, wherever that is."""
+    """Gives the line number, code and card of each row below the header, wherever that is."""
     lines = read_lines(path, _MOST_BYTES)
     for top, line in enumerate(lines, 1):
         for delimiter in ",;\t|":
@@ -38,7 +38,8 @@ def _rows(path: Path) -> Iterator[tuple[int, str, str]]:
                 continue
             for number, row in enumerate(lines[top:], top + 1):
                 cells = _cells(row, delimiter) + [""] * len(header)
-                code, card = cells[header.index("code")], cells[header.index("card")]
+                code = cells[header.index("code")]
+                card = cells[header.index("card")]
                 if (code or card) and (code.lower(), card.lower()) != ("code", "card"):
                     yield number, code, card
             return
@@ -58,7 +59,7 @@ def _entry(code: str, name: str) -> tuple[str, str]:
 
 
 def read_deck(path: Path) -> dict[str, str]:
-    """The card for each code, or raises ValueError."""
+    """Gives the card for each code, or raises ValueError."""
     codes: dict[str, str] = {}
     for number, *cells in _rows(path):
         try:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Driver(NamedTuple):
+    """How Pitwatch talks to one make of device."""
+
     kind: Literal["shoe", "scanner", "shuffler"]
     baud: int
     parser: Callable[["DeviceSettings", Codebook], Parser]

@@ -1,4 +1,4 @@
-"""Learning a deck's codes from one pass in a known order.
+"""Learns a deck's codes from one pass in a known order.
 
 One missed or stray scan would give every later card its neighbour's name, and every round would then pay wrongly. So
 the pass ends with the first card again: that comes exactly 52 scans after itself only if nothing slipped.
@@ -10,11 +10,14 @@ from hardware.readings import CARDS
 
 
 class Enrolment:
+    """One pass of a deck through a scanner. Every problem is a ValueError."""
+
     def __init__(self, order: Sequence[str], earlier: Mapping[str, str]) -> None:
-        """`earlier` holds the decks that this one joins. Every problem is a ValueError."""
+        """Begins a pass. `earlier` holds the codes of the decks that this one joins."""
         if sorted(order) != sorted(CARDS):
             raise ValueError("the order must name each of the 52 cards once")
-        self._order, self._earlier = order, earlier
+        self._order = order
+        self._earlier = earlier
         self._scanned: list[str] = []
         self.done = False
 

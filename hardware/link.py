@@ -1,8 +1,8 @@
-"""One port, owned by one thread: open, read, parse, reply and reconnect.
+"""Runs one port on a thread of its own, which opens, reads, parses, replies and reconnects.
 
 The listener is called on that thread, in the order that things happened. A reply goes out only after the listener has
-returned from the readings before it, so a device that waits for acknowledgements never forgets what was not stored.
-The port stays claimed while it is unplugged, so that nobody else can slip in when it comes back.
+returned from the readings before it, so a device that waits for acknowledgements never forgets what was not stored. The
+port stays claimed while it is unplugged, so that nobody else can slip in when it comes back.
 """
 
 import os
@@ -21,12 +21,14 @@ PAUSE_S = 0.5  # silence for this long ends a burst of bytes
 
 
 class Listener(Protocol):
+    """Whatever is told of a link's readings and of its state."""
+
     def opened(self) -> None: ...
 
     def heard(self, reading: Reading) -> None: ...
 
     def closed(self, why: str) -> None:
-        """The port was lost, or could not be opened. It is not called when the link is stopped."""
+        """Hears that the port was lost, or could not be opened. It is not called when the link is stopped."""
 
 
 def cause_of(error: OSError) -> str:
@@ -34,8 +36,12 @@ def cause_of(error: OSError) -> str:
 
 
 class Link:
+    """The connection to one device, which is made again whenever it is lost."""
+
     def __init__(self, settings: DeviceSettings, parser: Parser, listener: Listener) -> None:
-        self._settings, self._parser, self._listener = settings, parser, listener
+        self._settings = settings
+        self._parser = parser
+        self._listener = listener
         self._capture = CaptureFile(settings.capture) if settings.capture else None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"{settings.driver} on {settings.port}", daemon=True)
@@ -46,7 +52,7 @@ class Link:
         self._thread.start()
 
     def stop(self) -> None:
-        """Returns once the port is closed. It must not be called by the listener, or under a lock that it takes."""
+        """Closes the port, and waits for that. It must not be called by the listener, or under a lock that it takes."""
         if self._wake < 0 or self._stopping.is_set():
             return
         self._stopping.set()
@@ -81,8 +87,10 @@ class Link:
         try:
             while not self._stopping.is_set():
                 data = port.read(PAUSE_S if busy else None)
-                if (data or busy) and (replies := self._pass_on(data or "pause")):
-                    port.write(replies)
+                if data or busy:
+                    replies = self._pass_on(data or "pause")
+                    if replies:
+                        port.write(replies)
                 busy = bool(data)
         except OSError:
             self._pass_on("lost")

@@ -1,4 +1,4 @@
-"""An open port, by path or URL, that waits without using the processor and without `select`.
+"""Opens a port, by path or URL, that waits without using the processor and without `select`.
 
 pyserial's reads and writes use `select`, which fails on a descriptor above 1023, and a venue has more. So pyserial
 opens and configures a serial line, and the bytes go through `poll` on its descriptor. Its `socket://` also selects
@@ -37,13 +37,17 @@ _KEEPALIVE = {  # a dead network shows within about five seconds
 
 
 class PortInUse(OSError):
+    """The port is open elsewhere."""
+
     def __init__(self) -> None:
         super().__init__("a table or another program is using the port")
 
 
 class Port(Protocol):
+    """An open line to a device."""
+
     def read(self, timeout_s: float | None) -> bytes:
-        """What has arrived. It is empty after the timeout, or once the `wake` descriptor is readable."""
+        """Gives what has arrived. It is empty after the timeout, or once the `wake` descriptor is readable."""
 
     def write(self, data: bytes) -> None: ...
 
@@ -71,7 +75,7 @@ def claim(name: str) -> socket.socket:
 
 
 def port_name(port: str) -> str:
-    """The name under which a port is claimed, whether or not it is plugged in."""
+    """Gives the name under which a port is claimed, whether or not it is plugged in."""
     return urlsplit(port).netloc.lower() if "://" in port else str(Path(port).absolute())
 
 
@@ -134,8 +138,11 @@ def _keep_alive(connection: socket.socket) -> None:
 
 
 class _Descriptor:
+    """A port that is read and written through its file descriptor."""
+
     def __init__(self, descriptor: int, wake: int) -> None:
-        self._descriptor, self._wake = descriptor, wake
+        self._descriptor = descriptor
+        self._wake = wake
 
     def read(self, timeout_s: float | None) -> bytes:
         if self._descriptor not in readable([self._descriptor, self._wake], timeout_s):
@@ -156,7 +163,10 @@ class _Descriptor:
 
 
 class _Rfc2217:
-    """pyserial reads this scheme on a thread of its own, without `select`, and offers only a timed wait."""
+    """A port on an RFC 2217 server.
+
+    pyserial reads it on its own thread, without `select`, and has only a timed wait.
+    """
 
     def __init__(self, line: Any) -> None:
         self._line = line

@@ -1,4 +1,4 @@
-"""What a parser makes of a device's bytes, in the order that it happened.
+"""The readings that a parser makes of a device's bytes.
 
 Cards are written as everywhere else, `As` or `Td`. A `message` may reach a screen or a log, so it never depends on a
 card and never quotes the bytes. Readings are dataclasses, so that two of different kinds are never equal.

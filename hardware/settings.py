@@ -1,4 +1,4 @@
-"""One entry of a table's `devices`. Whatever can be found wrong without opening the port is found here."""
+"""Checks one entry of a table's `devices`, as far as that can be done without opening the port."""
 
 import re
 from functools import cached_property
@@ -35,6 +35,8 @@ def _check_url(url: str) -> None:
 
 
 class DeviceSettings(BaseModel):
+    """The settings of one shoe, scanner or shuffler."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     driver: str

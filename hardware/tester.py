@@ -1,4 +1,4 @@
-"""A device away from any table: finding its port, and hearing it on the caller's own thread."""
+"""Tests a device away from any table: finds its port, and hears it on the caller's own thread."""
 
 import time
 from collections.abc import Iterator
@@ -16,11 +16,13 @@ from hardware.settings import DeviceSettings
 
 
 class Offline(NamedTuple):
+    """The port was lost, or could not be opened."""
+
     why: str
 
 
 def serial_ports(by_id: Path = Path("/dev/serial/by-id")) -> dict[str, str]:
-    """This machine's ports and what they are, under the names that survive replugging where they have them."""
+    """Gives this machine's ports and what they are, under the names that survive replugging where they have them."""
     stable = {str(link.resolve()): str(link) for link in by_id.glob("*")}
     described = {port.device: port.description for port in comports() if port.description != "n/a"}
     paths = {port.device for port in comports()} | set(stable)
@@ -28,7 +30,7 @@ def serial_ports(by_id: Path = Path("/dev/serial/by-id")) -> dict[str, str]:
 
 
 def describe(reading: Reading) -> str | None:
-    """A reading as a line for a technician. It names cards, so it is never for a log or a table's screen."""
+    """Gives a reading as a line for a technician. It names cards, so it is never for a log or a table's screen."""
     match reading:
         case Pulled(card):
             return f"card {card or '??'}"
@@ -51,6 +53,8 @@ def describe(reading: Reading) -> str | None:
 
 
 class DeviceTester:
+    """Queues what a link hears, for a command to read."""
+
     def __init__(self) -> None:
         self._news: SimpleQueue[Reading | Offline | None] = SimpleQueue()  # None: the port opened
         self._why = ""
@@ -69,7 +73,7 @@ class DeviceTester:
 
     @contextmanager
     def listening(self, settings: DeviceSettings, parser: Parser) -> Iterator[None]:
-        """Raises ValueError if the port cannot be opened at the first try."""
+        """Keeps the port open during the block. Raises ValueError if it cannot be opened at the first try."""
         link = Link(settings, parser, self)
         link.start()
         try:

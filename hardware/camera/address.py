@@ -1,4 +1,4 @@
-"""A stream's address as people type it, with a password that may hold any character. No message here quotes it."""
+"""Reads a stream's address as people type it, whatever characters its password holds. No message here quotes it."""
 
 import re
 from urllib.parse import quote, urlsplit
@@ -8,16 +8,17 @@ _WITH_LOGIN = re.compile(r"(\w+://)(?![\d.]+:\d+/)([^:/]*)(?::(.*))?@([^@]*)", r
 
 
 def _escaped(text: str) -> str:
-    """What is escaped already stays as it is."""
+    """Escapes text for a URL, and leaves what is escaped already as it is."""
     return quote(re.sub("%(?![0-9A-Fa-f]{2})", "%25", text), safe="%")
 
 
 def stream_address(typed: str) -> str:
-    """The address as FFmpeg needs it. Raises ValueError."""
+    """Gives the address as FFmpeg needs it. Raises ValueError."""
     address = typed.strip()
     if login := _WITH_LOGIN.fullmatch(address):
         scheme, user, password, rest = login.groups()
-        address = f"{scheme}{_escaped(user)}{'' if password is None else ':' + _escaped(password)}@{rest}"
+        credentials = _escaped(user) if password is None else f"{_escaped(user)}:{_escaped(password)}"
+        address = f"{scheme}{credentials}@{rest}"
     try:
         parts = urlsplit(address)
         is_whole = parts.scheme == "file" or (parts.port != 0 and bool(parts.hostname or parts.port))

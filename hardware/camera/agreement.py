@@ -1,4 +1,4 @@
-"""When several frames agree on a card. One frame's word is never enough, and a single dissent silences a card."""
+"""Decides when several frames agree on a card. One frame is never enough, and one that differs rules a card out."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,12 +15,14 @@ def centre(sighting: Sighting) -> tuple[float, float]:
 
 
 def _same_spot(one: Sighting, other: Sighting) -> bool:
-    (x, y), (other_x, other_y), (left, top, right, bottom) = centre(one), centre(other), one.box
+    x, y = centre(one)
+    other_x, other_y = centre(other)
+    left, top, right, bottom = one.box
     return max(abs(x - other_x), abs(y - other_y)) < min(right - left, bottom - top) / 3
 
 
 def agreed(frames: Sequence[Sequence[Sighting]]) -> set[str]:
-    """The cards that enough frames of a still scene name, and that none names otherwise in the same spot."""
+    """Gives the cards that enough frames of a still scene name, and that none names otherwise in the same spot."""
     votes = Counter(card for sightings in frames for card in {sighting.card for sighting in sightings})
     everything = [sighting for sightings in frames for sighting in sightings]
     disputed = {

@@ -1,4 +1,4 @@
-"""A worker's connections to the service. They carry its token and face-down cards, so each is checked before use."""
+"""Opens a worker's connections to the service. They carry its token and face-down cards, so each is checked first."""
 
 import ssl
 from contextlib import suppress
@@ -15,7 +15,7 @@ _TIMEOUT_S = 8
 
 
 def _is_server_certificate(certificate: x509.Certificate) -> bool:
-    """False for any certificate that may sign others, as a self-signed one may."""
+    """Whether this is a server's own certificate, and not one that may sign others, as a self-signed one may."""
     if certificate.issuer == certificate.subject:
         return False
     extensions = [extension.value for extension in certificate.extensions]
@@ -23,7 +23,7 @@ def _is_server_certificate(certificate: x509.Certificate) -> bool:
 
 
 def _server_keys_in(file: Path) -> list[CertificatePublicKeyTypes]:
-    """Empty if the file holds an authority, or is one that only OpenSSL can read."""
+    """Gives the server keys in a file: none if it holds an authority, or only OpenSSL can read it."""
     with suppress(ValueError):
         certificates = x509.load_pem_x509_certificates(file.read_bytes())
         if all(_is_server_certificate(each) for each in certificates):
@@ -32,7 +32,7 @@ def _server_keys_in(file: Path) -> list[CertificatePublicKeyTypes]:
 
 
 class _Trust:
-    """Whom a worker takes for the service: whatever `file` holds, or with no file, whomever this machine trusts.
+    """The certificates by which a worker knows the service: those in `file`, or else those that this machine trusts.
 
     An authority vouches for all that it signed. A server's own certificate stands for its key, which a renewal keeps,
     so a copy of that certificate never has to be replaced.
@@ -50,7 +50,7 @@ class _Trust:
             self.context.verify_mode = ssl.CERT_NONE  # `check_key` takes the place of OpenSSL's check
 
     def check_key(self, line: ssl.SSLSocket) -> None:
-        """The handshake has proved that the server holds the key of the certificate that it showed."""
+        """Refuses a server with an unexpected key. The handshake has proved that it holds the key that it showed."""
         if not self._server_keys:
             return
         shown = x509.load_der_x509_certificate(line.getpeercert(binary_form=True) or b"")
@@ -76,7 +76,7 @@ class Connector:
         self._trust = _Trust(certificate) if parts.scheme == "https" else None
 
     def connect(self) -> HTTPConnection:
-        """An open connection, on which nothing has been sent. Raises OSError or ValueError."""
+        """Gives an open connection, on which nothing has been sent. Raises OSError or ValueError."""
         if self._trust is None:
             return self._connect_plainly()
         try:

@@ -1,4 +1,4 @@
-"""A camera's picture: a USB camera, an RTSP stream or a video file, and whether it can be trusted.
+"""Takes pictures from a USB camera, an RTSP stream or a video file, and judges whether they can be trusted.
 
 One thread takes every frame as it comes and keeps only the newest, so a slow reader never works on the past.
 """
@@ -31,7 +31,7 @@ _STREAM_OPTIONS = [
 
 
 class FrameGrabber(Protocol):
-    """What is used of OpenCV's VideoCapture."""
+    """The part of OpenCV's VideoCapture that Pitwatch uses."""
 
     def grab(self) -> bool: ...
 
@@ -43,6 +43,8 @@ class FrameGrabber(Protocol):
 
 
 class CameraSource(NamedTuple):
+    """Where a camera's pictures come from, and the size and rate to ask for."""
+
     address: str  # a USB camera's number or path, a stream's address, or a video file
     size: tuple[int, int] | None = None
     fps: int | None = None
@@ -64,6 +66,8 @@ class CameraSource(NamedTuple):
 
 
 class Frame(NamedTuple):
+    """One picture from a camera, with the time at which it was taken."""
+
     picture: Array
     thumbnail: Array  # small and grey, for noticing movement
     taken_s: float
@@ -77,7 +81,10 @@ class Frame(NamedTuple):
 
 
 class PictureHealth:
-    """A dealing window may be dark between cards, so darkness is a fault only if `needs_light`."""
+    """Notices a lost, dark or frozen picture.
+
+    A dealing window may be dark between cards, so darkness is a fault only if `needs_light`.
+    """
 
     def __init__(self, *, needs_light: bool) -> None:
         self._needs_light = needs_light
@@ -85,7 +92,8 @@ class PictureHealth:
         self._changed_s = self._lit_s = 0.0
 
     def see(self, frame: Frame) -> None:
-        last, self._last = self._last, frame
+        last = self._last
+        self._last = frame
         dark = np.percentile(frame.thumbnail[::4, ::4], 99) < _DARKER_THAN
         if last is None or dark or not np.array_equal(frame.thumbnail, last.thumbnail):
             self._changed_s = frame.taken_s
@@ -93,7 +101,7 @@ class PictureHealth:
             self._lit_s = frame.taken_s
 
     def problem(self, now_s: float) -> str:
-        """Empty while the picture is sound."""
+        """Gives what is wrong with the picture, or an empty string while it is sound."""
         if self._last is None or now_s - self._last.taken_s > LOST_AFTER_S:
             return "there is no picture"
         if self._needs_light and now_s - self._lit_s > DARK_AFTER_S:
@@ -102,12 +110,18 @@ class PictureHealth:
 
 
 class CameraFeed:
-    """`each_frame` is called on the feed's own thread, so it must be quick. Frames within `gap_s` are passed over."""
+    """Reads a camera on a thread of its own, and skips frames that come within `gap_s` of the last.
+
+    `each_frame` is called on that thread, so it must be quick.
+    """
 
     def __init__(
         self, source: CameraSource, health: PictureHealth, each_frame: Callable[[Frame], None], gap_s: float = 0
     ) -> None:
-        self._source, self._health, self._each_frame, self._gap_s = source, health, each_frame, gap_s
+        self._source = source
+        self._health = health
+        self._each_frame = each_frame
+        self._gap_s = gap_s
         self._newest: Frame | None = None
         self._arrived = threading.Condition()
         self._stopping = threading.Event()
@@ -121,10 +135,11 @@ class CameraFeed:
         self._thread.join()
 
     def take(self, timeout_s: float) -> Frame | None:
-        """The newest frame that has not been taken yet."""
+        """Gives the newest frame that has not been taken yet."""
         with self._arrived:
             self._arrived.wait_for(lambda: self._newest, timeout_s)
-            frame, self._newest = self._newest, None
+            frame = self._newest
+            self._newest = None
         return frame
 
     def _run(self) -> None:
@@ -147,7 +162,8 @@ class CameraFeed:
             decoded, picture = capture.retrieve()
             if not decoded:
                 continue
-            frame, wanted_s = Frame.of(picture, taken_s), taken_s + self._gap_s
+            frame = Frame.of(picture, taken_s)
+            wanted_s = taken_s + self._gap_s
             self._health.see(frame)
             self._each_frame(frame)
             with self._arrived:

@@ -46,7 +46,8 @@ def zone_of(sighting: Sighting, zones: Mapping[str, Outline], picture: Array) ->
 
 def _read_within(outlines: Sequence[Outline], picture: Array, read: ReadCards) -> list[Sighting]:
     """Reads the box round some zones, and gives the sightings their places in the whole picture."""
-    corners, margin = np.vstack(outlines) * picture.shape[1::-1], _MARGIN_SHARE * picture.shape[1]
+    corners = np.vstack(outlines) * picture.shape[1::-1]
+    margin = _MARGIN_SHARE * picture.shape[1]
     left, top = (corners.min(axis=0) - margin).clip(0).astype(int).tolist()
     right, bottom = (corners.max(axis=0) + margin).astype(int).tolist()
     return [
@@ -57,6 +58,8 @@ def _read_within(outlines: Sequence[Outline], picture: Array, read: ReadCards) -
 
 @dataclass
 class _Zone:
+    """The place where one hand lies, and what has been read there."""
+
     outline: Outline
     at_rest: Array | None = None  # its pixels when it last moved
     frames: list[list[Sighting]] = field(default_factory=list)  # what was read since then
@@ -71,19 +74,21 @@ class _Zone:
             changed = np.count_nonzero(np.abs(pixels - self.at_rest) > _CHANGED_BY)
             if changed <= _MOVED_SHARE * pixels.size:
                 return True
-        self.at_rest, self.frames = pixels, []
+        self.at_rest = pixels
+        self.frames = []
         return False
 
 
 class ShowdownReader:
-    """One showdown. Make a new one for each."""
+    """Reads the hands of one showdown. Make a new one for each."""
 
     def __init__(self, outlines: Mapping[str, Outline], read: ReadCards) -> None:
-        self._outlines, self._read = outlines, read
+        self._outlines = outlines
+        self._read = read
         self._zones = {place: _Zone(outline) for place, outline in outlines.items()}
 
     def see(self, frame: Frame) -> dict[str, list[str]]:
-        """All the cards of each zone that has gained one, or a glimpse of one."""
+        """Gives all the cards of each zone that has gained one, or a glimpse of one."""
         still = [place for place, zone in self._zones.items() if zone.is_still(frame.thumbnail)]
         due = [place for place in still if len(self._zones[place].frames) < MOST_FRAMES]
         if not due:
@@ -94,7 +99,8 @@ class ShowdownReader:
             self._zones[place].frames.append([sighting for where, sighting in placed if where == place])
         gained = {}
         for place in due:
-            zone, taken = self._zones[place], set[str]().union(*(zone.latched for zone in self._zones.values()))
+            zone = self._zones[place]
+            taken = {card for each in self._zones.values() for card in each.latched}
             # A card across a border, or misread as its neighbour's, is in two zones at once.
             shared = {each.card for where, each in placed if where not in (None, place) and _is_sure(each)}
             new = agreed([list(filter(_is_sure, frame)) for frame in zone.frames]) - taken - shared
@@ -106,7 +112,7 @@ class ShowdownReader:
         return gained
 
     def glimpsed(self, place: str) -> list[str]:
-        """Further cards, whose suits are in doubt: a spade stands for any black one, and a heart for any red."""
+        """Gives further cards, whose suits are in doubt: a spade stands for any black one, and a heart for any red."""
         return sorted(self._zones[place].glimpsed)
 
 
@@ -115,6 +121,7 @@ def _is_sure(sighting: Sighting) -> bool:
 
 
 def _glimpses(zone: _Zone, elsewhere: set[str]) -> set[str]:
+    """Gives the cards that the zone's frames agree on by rank and colour, apart from those that are known."""
     frames = [
         [
             replace(each, card=each.card.translate(_BY_COLOUR))

@@ -1,7 +1,7 @@
 """The worker's line to the service, which alone knows whether the cards are face up.
 
 The service opens a *look* for a showdown or for setting up, and a *watch* of the betting spots alone from the close of
-bets. Both are only lent: they lapse unless renewed, so a worker that loses the service stops by itself.
+bets. Both are permits that lapse unless renewed, so a worker that loses the service stops by itself.
 """
 
 import http.client
@@ -27,6 +27,8 @@ class TokenRefused(Exception):
 
 
 class LookPermit(NamedTuple):
+    """The service's permission to read the cards in these zones."""
+
     id: str
     purpose: str  # showdown or setup
     zones: dict[str, list[list[float]]]
@@ -34,6 +36,8 @@ class LookPermit(NamedTuple):
 
 
 class WatchPermit(NamedTuple):
+    """The service's permission to read the betting spots, and nothing else."""
+
     id: str
     purpose: str | None  # wagers or setup; none when only pictures are wanted
     round: int
@@ -47,12 +51,15 @@ Permit = TypeVar("Permit", LookPermit, WatchPermit)
 
 
 def _renewed(kind: type[Permit], known: Permit | None, given: dict[str, Any] | None) -> Permit | None:
+    """Gives the permit that the service now grants. One that is already known keeps its opening time."""
     if not given:
         return None
     return known if known and known.id == given["id"] else kind(**given, opened_s=time.monotonic())
 
 
 class Uplink:
+    """Sends a worker's reports to the service, and keeps the permits that the service grants."""
+
     def __init__(self, url: str, token: str, certificate: Path | None) -> None:
         self._connector = Connector(url, certificate)
         self._token = token
@@ -71,7 +78,7 @@ class Uplink:
         return self._watch if time.monotonic() - self._renewed_s < _LOOK_LAPSES_S else None
 
     def send(self, path: str, body: dict[str, Any]) -> dict[str, Any] | None:
-        """The service's answer, or None if it did not take the message."""
+        """Gives the service's answer, or None if it did not take the message."""
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
         try:
             with closing(self._connector.connect()) as line:
@@ -96,7 +103,7 @@ class Uplink:
         return str(answer["view"])
 
     def keep_in_touch(self, problem: Callable[[], str]) -> None:
-        """Each heartbeat is answered when the look or the watch changes, or after a moment."""
+        """Sends heartbeats until the token is refused. Each is answered when a permit changes, or after a moment."""
         while not self.refused.is_set():
             known = {"look": self._look and self._look.id, "watch": self._watch and self._watch.id}
             answer = self.send("heartbeat", {"problem": problem()} | known) or {}

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 
 from hardware.camera.feed import Frame
-from hardware.camera.spots import Reading, SpotReader
+from hardware.camera.spots import ChipsOnSpot, SpotReader
 from hardware.camera.uplink import Uplink, WatchPermit
 from hardware.vision.indices import Array
 
@@ -20,12 +20,16 @@ def as_jpeg(picture: Array, quality: int) -> str:
 
 
 class WagerReporter:
+    """Tells the service what has changed on the betting spots, and keeps a picture of each change."""
+
     def __init__(self, uplink: Uplink) -> None:
         self._uplink = uplink
-        self._spots, self._layout = SpotReader({"chips": [], "spots": {}}), 0
-        self._told_in = ""  # the watch
-        self._told: dict[str, Reading] = {}
-        self._names = (f"{run}-{number}" for run in [secrets.token_hex(3)] for number in count())
+        self._spots = SpotReader({"chips": [], "spots": {}})
+        self._layout = 0
+        self._told_in = ""  # the id of the watch in which `_told` was reported
+        self._told: dict[str, ChipsOnSpot] = {}
+        run = secrets.token_hex(3)
+        self._names = (f"{run}-{number}" for number in count())
         self._pictures: dict[str, tuple[int, Array]] = {}  # with their rounds
 
     def see(self, frame: Frame) -> None:
@@ -40,17 +44,20 @@ class WagerReporter:
         if watch.purpose == "setup":  # the supervisor is shown which spots have no reading
             if is_new or readings != told:
                 report = {"spots": {name: reading._asdict() for name, reading in readings.items()}}
-                report["unusable"], told = self._spots.unusable, {}
+                report["unusable"] = self._spots.unusable
+                told = {}
         elif watch.purpose and (news := [name for name in clear if readings[name] != told.get(name)]):
             report["spots"] = {name: readings[name]._asdict() | self._hold(watch, clear[name][1]) for name in news}
         if is_new and watch.wanted:
-            report["pictures"] = {name: self._release(watch, name) for name in watch.wanted}
+            report["pictures"] = {name: self._disclose(watch, name) for name in watch.wanted}
         if not report or self._uplink.send("spots", {"watch": watch.id} | report) is not None:
-            self._told_in, self._told = watch.id, told | readings
+            self._told_in = watch.id
+            self._told = told | readings
 
     def _has_layout(self, watch: WatchPermit) -> bool:
         if watch.layout != self._layout and (layout := self._uplink.send("layout", {})):
-            self._spots, self._layout = SpotReader(layout), layout["version"]
+            self._spots = SpotReader(layout)
+            self._layout = layout["version"]
         return watch.layout == self._layout
 
     def _hold(self, watch: WatchPermit, picture: Array) -> dict[str, str]:
@@ -60,7 +67,7 @@ class WagerReporter:
             del self._pictures[next(iter(self._pictures))]
         return {"picture": name}
 
-    def _release(self, watch: WatchPermit, name: str) -> str | None:
+    def _disclose(self, watch: WatchPermit, name: str) -> str | None:
         if name not in self._pictures:
             return None
         taken_in, picture = self._pictures[name]

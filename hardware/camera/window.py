@@ -1,4 +1,4 @@
-"""A camera under a dealing window: a shoe in all but name.
+"""Reads cards from a camera under a dealing window, which then does the work of a shoe.
 
 Counting cards and reading them are kept apart. Every frame is checked, cheaply, for something over the window, so a
 card that is too quick or too blurred to read still keeps its place, as `??`.
@@ -15,7 +15,8 @@ from hardware.vision.indices import Array
 UNREAD = "??"
 
 _CHANGED_BY = 40  # of 255
-_COVERED_SHARE, _CLEAR_SHARE = 0.15, 0.05
+_COVERED_SHARE = 0.15
+_CLEAR_SHARE = 0.05
 _MOST_KEPT = 16
 _NEW_BACKGROUND_AFTER_S = 20
 
@@ -29,26 +30,30 @@ class PassingCards:
         self._since_s = 0.0
 
     def see(self, frame: Frame) -> list[Array] | None:
-        """When a card has just left, the pictures that show most of it."""
+        """Gives the pictures that show most of a card once it has just left the window, and otherwise None."""
         thumbnail = frame.thumbnail.astype(np.float32)
         if self._empty is None or self._empty.shape != thumbnail.shape:
             self._empty = thumbnail
         covered = float(np.mean(np.abs(thumbnail - self._empty) > _CHANGED_BY))
         if self._passing and frame.taken_s - self._since_s > _NEW_BACKGROUND_AFTER_S:
-            self._empty, covered = thumbnail, 0  # the light has changed, or it started with a card on the window
+            # The light has changed, or the camera started with a card on the window.
+            self._empty = thumbnail
+            covered = 0
         if covered > (_CLEAR_SHARE if self._passing else _COVERED_SHARE):
-            self._since_s = self._since_s if self._passing else frame.taken_s
+            if not self._passing:
+                self._since_s = frame.taken_s
             kept = [*self._passing, (covered, frame.picture)]
             self._passing = sorted(kept, key=lambda each: -each[0])[:_MOST_KEPT]
             return None
         if covered <= _CLEAR_SHARE:
             cv2.accumulateWeighted(thumbnail, self._empty, 0.05)
-        passed, self._passing = self._passing, []
+        passed = self._passing
+        self._passing = []
         return [picture for _, picture in passed[:MOST_FRAMES]] or None
 
 
 def card_in(pictures: list[Array], read: ReadCards) -> str:
-    """The card that enough of one passage's pictures name, if none names another."""
+    """Gives the card that enough of one passage's pictures name, if none names another."""
     named: list[str] = []
     for picture in pictures:
         named += {sighting.card for sighting in read(picture)}

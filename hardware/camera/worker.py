@@ -57,23 +57,29 @@ def _still(picture: Array) -> str:
 
 
 class OverheadWorker:
+    """Reports the wagers and the showdown that an overhead camera sees."""
+
     def __init__(self, uplink: Uplink, read: ReadCards) -> None:
-        self._uplink, self._read = uplink, read
+        self._uplink = uplink
+        self._read = read
         self._look: LookPermit | None = None
         self._showdown = ShowdownReader({}, read)
         self._wagers = WagerReporter(uplink)
 
     def each_frame(self, _frame: Frame) -> None:
-        """Only the newest frame matters from above."""
+        """Does nothing, since only the newest frame matters from above."""
 
     def step(self, feed: CameraFeed) -> None:
-        if (frame := feed.take(_WAIT_S)) is None:
+        frame = feed.take(_WAIT_S)
+        if frame is None:
             return
         self._wagers.see(frame)
-        if (look := self._uplink.look) is None or frame.taken_s < look.opened_s:
+        look = self._uplink.look
+        if look is None or frame.taken_s < look.opened_s:
             return
         if look != self._look:
-            self._look, self._showdown = look, ShowdownReader(look.zones, self._read)
+            self._look = look
+            self._showdown = ShowdownReader(look.zones, self._read)
         if look.purpose == "setup":
             self._show_setup(look, frame.picture)
         elif hands := self._showdown.see(frame):
@@ -97,11 +103,14 @@ class OverheadWorker:
 
 
 class WindowWorker:
-    """Cards are numbered as they pass, so that the service notices one that never reached it."""
+    """Reports each card that passes a dealing window, numbered so that the service notices a lost one."""
 
     def __init__(self, uplink: Uplink, read: ReadCards) -> None:
-        self._uplink, self._read = uplink, read
-        self._window, self._run, self._numbers = PassingCards(), secrets.token_hex(8), count(1)
+        self._uplink = uplink
+        self._read = read
+        self._window = PassingCards()
+        self._run = secrets.token_hex(8)
+        self._numbers = count(1)
         self._waiting: queue.Queue[tuple[int, list[Array]]] = queue.Queue(_MOST_WAITING_CARDS)
 
     def each_frame(self, frame: Frame) -> None:

@@ -1,1 +1,1 @@
-"""Bytes in, readings out, with no I/O: one module for each protocol, listed in `hardware.drivers`."""
+"""Turns bytes into readings, with no I/O. Each protocol has a module, and is listed in `hardware.drivers`."""

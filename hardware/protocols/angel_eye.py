@@ -32,7 +32,8 @@ _FRAME = re.compile(
     rb"\x05\d(?:[SPC]|[DdRIi]..|[EeGL].|M.{6}|(?![SPCDdRIiEeGLM])[A-Za-z][\x80-\xff]{0,8})\x03[0-9A-F]{2}\Z", re.DOTALL
 )
 _STATUSES = {"S": "start", "P": "standby", "C": "cut card", "e": "error cleared", "G": "baccarat result", "L": "lock"}
-_UNREADABLE, _WRONG_DECK = 1, 6
+_UNREADABLE = 1
+_WRONG_DECK = 6
 _ERRORS = {2: "an overdraw", 3: "misuse of a button", 4: "a card pushed back", 5: "a card pushed back", 7: "a timeout"}
 
 
@@ -81,7 +82,8 @@ class AngelEye(Parser):
         self.events += 1
         sequence = int(whole[1:2])
         trouble = sequence_trouble("shoe", self._sequence, sequence, HIGHEST_SEQUENCE)
-        self._last_frame, self._sequence = whole, sequence
+        self._last_frame = whole
+        self._sequence = sequence
         if trouble:
             self._withheld.clear()
             self._overdrawn.clear()

@@ -44,7 +44,8 @@ class BeeTek(Parser):
     def _end_word(self, closer: str) -> list[Reading]:
         word = self._word.decode("latin-1")
         message = self._opener + word + closer
-        place_kept, self._place_kept = self._place_kept, False
+        place_kept = self._place_kept
+        self._place_kept = False
         self._opener = closer
         self._word.clear()
         if message.startswith("<Card:") and closer == ">" and (card := card_named(word[5:].strip())):

@@ -1,4 +1,4 @@
-"""What a scanned code means. Without an enrolled deck, a code is the card's name, such as `AS` or `10H`.
+"""Says what a scanned code means. Without an enrolled deck, a code is the card's name, such as `AS` or `10H`.
 
 A code is never corrected to the nearest card. One that is nearly a card's keeps a card's place, unread.
 """
@@ -14,7 +14,7 @@ _TAG = re.compile(r"[0-9A-Fa-f]{2}(?:[ :]*[0-9A-Fa-f]{2})+")
 
 
 def plain_code(text: str) -> str:
-    """A tag's number reads alike in either case and with any spacing. Other codes are only trimmed."""
+    """Gives a code in its one spelling: a tag's number in capitals without spacing, and any other code trimmed."""
     text = text.strip(" \t\r\n")
     return re.sub("[ :]", "", text).upper() if _TAG.fullmatch(text) else text
 
@@ -24,6 +24,7 @@ def is_text(code: str) -> bool:
 
 
 def _one_slip_apart(one: str, other: str) -> bool:
+    """Whether one changed, added or lost character would turn one code into the other."""
     if abs(len(one) - len(other)) > 1:
         return False
     at = next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
@@ -31,6 +32,8 @@ def _one_slip_apart(one: str, other: str) -> bool:
 
 
 class Codebook:
+    """The cards that scanned codes stand for."""
+
     def __init__(self, codes: Mapping[str, str] | None = None) -> None:
         self._enrolled = codes is not None
         self._cards = codes or {spelling: card for name, card in CARD_NAMES.items() for spelling in (name, card)}
@@ -42,11 +45,11 @@ class Codebook:
         return Pulled(None) if code in _NO_READ else None
 
     def foreign(self) -> list[Reading]:
-        """A sound code that is no card's. The card comes first, as it may be the one that starts the deal."""
+        """Gives the readings for a sound code that is no card's. The card comes first, as it may start the deal."""
         return [Pulled(None), Trouble("foreign_card", "A card was scanned that is not of the enrolled deck.")]
 
     def doubtful(self, code: str) -> list[Reading]:
-        """An unknown code that no checksum vouches for. Nothing, if it does not look like a card's at all."""
+        """Gives the readings for an unknown code with no checksum: none, if it looks nothing like a card's."""
         if self._two_run_together(code):
             return [Noise(), Pulled(None), Pulled(None)]
         shaped_like_ours = len(code) in self._lengths and code.isalnum() and not code.isalpha()
@@ -58,7 +61,7 @@ class Codebook:
         return []
 
     def unfinished(self, code: str) -> list[Reading]:
-        """A line that never ended."""
+        """Gives the readings for a line that never ended."""
         return [Noise(), Pulled(None)] if self.known(code) or self.doubtful(code) else [Noise()]
 
     def _two_run_together(self, code: str) -> bool:
@@ -69,7 +72,7 @@ class Codebook:
 
 
 class BlankCodebook(Codebook):
-    """For enrolment: every code is passed on as it is, except what looks like a reader's greeting."""
+    """The codebook for enrolment, which passes every code on as it is, except what looks like a reader's greeting."""
 
     def known(self, code: str) -> Reading | None:
         if code in _NO_READ:

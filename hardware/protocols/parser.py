@@ -1,4 +1,4 @@
-"""What every parser promises.
+"""The base of every parser.
 
 It gives the same readings however its bytes are cut into reads, never raises, keeps a bounded amount, and finds the
 next frame after noise. Parsers take a byte at a time, which makes the first promise hold by construction; at serial
@@ -16,6 +16,8 @@ Piece = bytes | Literal["pause", "lost"]
 
 
 class Parser(ABC):
+    """Turns one device's bytes into readings."""
+
     greeting = b""
     """Sent to the device whenever its port opens."""
 
@@ -29,15 +31,15 @@ class Parser(ABC):
 
     @abstractmethod
     def _take(self, byte: int) -> Sequence[Reading]:
-        """The readings that this byte completes."""
+        """Gives the readings that this byte completes."""
 
     def pause(self) -> list[Reading]:
-        """The line has fallen silent."""
+        """Gives the readings that follow from the line falling silent."""
         return []
 
     @abstractmethod
     def cut(self) -> list[Reading]:
-        """The link was lost. Half a frame must not be joined to half of a later one."""
+        """Gives the readings that follow from a lost link. Half a frame must not be joined to half of a later one."""
 
 
 class StrayBytes:
@@ -47,7 +49,8 @@ class StrayBytes:
         self._running = False
 
     def found(self) -> list[Reading]:
-        first, self._running = not self._running, True
+        first = not self._running
+        self._running = True
         return [Noise()] if first else []
 
     def end(self) -> None:
@@ -55,7 +58,7 @@ class StrayBytes:
 
 
 def sequence_trouble(kind: str, last: int | None, number: int, highest: int) -> list[Reading]:
-    """For devices that number a frame 0 when they start, then 1 to `highest` round and round."""
+    """Gives the trouble that a frame's number shows. Devices start at 0, then count 1 to `highest` round and round."""
     if number == 0:
         return [Trouble("device_restarted", f"The {kind} restarted, and may have missed something.")]
     if last is not None and number != last % highest + 1:

@@ -11,13 +11,15 @@ from hardware.protocols.codebook import LONGEST_CODE, Codebook, is_text, plain_c
 from hardware.protocols.parser import Parser
 from hardware.readings import Noise, Reading, Reply, Status
 
-ACK, NAK = b"\x06", b"\x15"
+ACK = b"\x06"
+NAK = b"\x15"
 _MOST_RESENDS = 2
 
 
 class Scanner(Parser):
     def __init__(self, book: Codebook, terminator: str | None = None, acknowledge: bool = False) -> None:
-        self._book, self._acknowledge = book, acknowledge
+        self._book = book
+        self._acknowledge = acknowledge
         self._terminators = (terminator.encode(),) if terminator else (b"\r", b"\n")
         self._line = bytearray()
         self._tags: dict[str, str] = {}  # reader: the tag that lies on it

@@ -65,11 +65,14 @@ class Shuffler(Parser):
         return []
 
     def _frame(self, whole: bytes, sequence: int, message: str) -> list[Reading]:
+        if message == "ACK":
+            return []
         readings: list[Reading] = []
-        if whole != self._last_frame and message != "ACK":
+        if whole != self._last_frame:
             readings = sequence_trouble("shuffler", self._sequence, sequence, HIGHEST_SEQUENCE) + self._event(message)
-            self._last_frame, self._sequence = whole, sequence
-        return readings if message == "ACK" else [*readings, Reply(frame(sequence, "ACK"))]
+            self._last_frame = whole
+            self._sequence = sequence
+        return [*readings, Reply(frame(sequence, "ACK"))]
 
     def _event(self, message: str) -> list[Reading]:
         if shuffled := _SHUFFLED.fullmatch(message):

@@ -14,9 +14,14 @@ from hardware.protocols.codebook import LONGEST_CODE, Codebook, plain_code
 from hardware.protocols.parser import Parser, StrayBytes
 from hardware.readings import Caution, Noise, Reading, Reply, Status
 
-SCAN, _ACK, _NAK, _SET_PARAMETER = 0xF3, 0xD0, 0xD1, 0xC6
-FROM_SCANNER, _FROM_HOST = 0x00, 0x04
-RESENT, CONTINUED = 0x01, 0x02
+SCAN = 0xF3
+_ACK = 0xD0
+_NAK = 0xD1
+_SET_PARAMETER = 0xC6
+FROM_SCANNER = 0x00
+_FROM_HOST = 0x04
+RESENT = 0x01
+CONTINUED = 0x02
 _HEADER = 4
 _LONGEST_FRAME = 257
 
@@ -82,7 +87,9 @@ class ZebraSsi(Parser):
         self._strays.end()
 
     def _frame(self, whole: bytes) -> list[Reading]:
-        opcode, status, data = whole[1], whole[3], whole[4:-2]
+        opcode = whole[1]
+        status = whole[3]
+        data = whole[4:-2]
         after_noise = self._count > len(whole)
         readings = self._strays.found() if after_noise else []
         self._forget_bytes()
@@ -100,7 +107,9 @@ class ZebraSsi(Parser):
         self._text = (self._text + text)[: 2 * LONGEST_CODE]
         if continued:
             return []
-        code, self._text = plain_code(self._text.decode("latin-1")), b""
+        code = plain_code(self._text.decode("latin-1"))
+        self._text = b""
         if not code:
             return [Noise()]
-        return [known] if (known := self._book.known(code)) else self._book.foreign()
+        known = self._book.known(code)
+        return [known] if known else self._book.foreign()

@@ -1,4 +1,4 @@
-"""Devices that speak the real bytes.
+"""Simulates devices, down to the bytes that the real ones send.
 
 A simulator only makes bytes: `SHOES["beetek"]().pull("As")`. Feed them to a parser, or write them to a simulated port.
 """
@@ -37,7 +37,7 @@ SHOES: dict[str, Callable[[], Shoe]] = {
 
 
 def simulator_for(settings: DeviceSettings) -> Shoe | ShufflingMachine:
-    """The device that these settings expect."""
+    """Gives the device that these settings expect."""
     match settings.driver:
         case "shuffler":
             return ShufflingMachine(settings.reads_cards)

@@ -41,9 +41,10 @@ HOUSE_COLOURS: dict[int, Colours] = {  # by value, in minor units
 
 @cache
 def chip_face(design: Design, colours: Colours, text: str) -> Array:
-    """In BGRA, filling its square."""
+    """Draws a chip in BGRA, filling its square."""
     rows, columns = (np.indices((_SIDE_PX, _SIDE_PX)) + 0.5) / (_SIDE_PX / 2) - 1
-    reach, turn = np.hypot(rows, columns), np.arctan2(rows, columns) / (2 * np.pi)
+    reach = np.hypot(rows, columns)
+    turn = np.arctan2(rows, columns) / (2 * np.pi)
     face = np.full((_SIDE_PX, _SIDE_PX, 3), colours[BODY], np.uint8)
     for mark in design:
         dashed = (turn * mark.dashes - mark.offset) % 1 < mark.filled

@@ -14,8 +14,12 @@ _REPLY_WAIT_S = 0.5
 
 
 class SimulatorConsole:
+    """Carries out typed commands on a simulated device."""
+
     def __init__(self, device: Shoe | ShufflingMachine, port: SimulatedPort, random: Random) -> None:
-        self._device, self._port, self._random = device, port, random
+        self._device = device
+        self._port = port
+        self._random = random
         self._stub: list[str] = []
         self._spoil: Callable[[bytes], bytes] = bytes  # what the line does to the next message
         self._actions: dict[str, Callable[[], object]] = {
@@ -37,7 +41,8 @@ class SimulatorConsole:
     def run(self, line: str) -> str:
         """Carries out a line and returns the cards that it sent. Raises ValueError, having sent nothing."""
         words = line.lower().split()
-        if words and all(cards := [card_named(word) or "" for word in words]):
+        cards = [card_named(word) or "" for word in words]
+        if cards and all(cards):
             return self._send_cards(cards)
         name, *rest = words or self.commands[:1]
         times = "".join(rest) or "1"
@@ -91,7 +96,8 @@ class SimulatorConsole:
     def _send(self, data: bytes) -> None:
         if not data:
             return
-        spoil, self._spoil = self._spoil, bytes
+        spoil = self._spoil
+        self._spoil = bytes
         self._port.read()  # an old reply must not pass for this message's
         self._port.write(spoil(data))
         while self._device.awaits_reply:

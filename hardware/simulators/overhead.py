@@ -11,7 +11,8 @@ from hardware.vision.indices import Array
 Point = Sequence[float]
 
 SKIN = (130, 160, 215)
-_PALE_PRINT, _DARK_PRINT = (150, 205, 215), (50, 50, 110)
+_PALE_PRINT = (150, 205, 215)
+_DARK_PRINT = (50, 50, 110)
 
 
 def lay(picture: Array, face: Array, centre: Point, height_px: float, turn_degrees: float = 0) -> None:
@@ -20,7 +21,8 @@ def lay(picture: Array, face: Array, centre: Point, height_px: float, turn_degre
     small = cv2.resize(face, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     reach = np.hypot(*small.shape[:2]) / 2 + 3
     left, top, right, bottom = (max(round(at + way * reach), 0) for way in (-1, 1) for at in centre)
-    if not (area := picture[top:bottom, left:right]).size:
+    area = picture[top:bottom, left:right]
+    if not area.size:
         return
     middle = (np.array(small.shape[1::-1]) - 1) / 2
     matrix = cv2.getRotationMatrix2D(middle.tolist(), turn_degrees, 1)
@@ -32,7 +34,7 @@ def lay(picture: Array, face: Array, centre: Point, height_px: float, turn_degre
 
 
 def shade(picture: Array, shadow: Array, depth: float) -> None:
-    """`shadow` is from 0 to 1 at each pixel."""
+    """Darkens a picture by `shadow`, which is from 0 to 1 at each pixel."""
     picture[:] = cv2.multiply(picture, cv2.merge([1 - depth * shadow] * 3), dtype=cv2.CV_8U)
 
 
@@ -40,7 +42,8 @@ def print_spot(picture: Array, centre: Point, radius_px: float, label: str) -> N
     x, y = map(round, centre)
     ink = _DARK_PRINT if picture[y, x].mean() > 128 else _PALE_PRINT
     cv2.circle(picture, (x, y), round(radius_px), ink, max(round(radius_px / 20), 1), cv2.LINE_AA)
-    font, scale = cv2.FONT_HERSHEY_SIMPLEX, radius_px / 11 / max(len(label), 6)
+    font = cv2.FONT_HERSHEY_SIMPLEX
+    scale = radius_px / 11 / max(len(label), 6)
     (width, height), _ = cv2.getTextSize(label, font, scale, 1)
     cv2.putText(picture, label, (x - width // 2, y + height // 2), font, scale, ink, 1, cv2.LINE_AA)
 

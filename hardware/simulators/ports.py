@@ -16,6 +16,8 @@ from hardware.ports import readable
 
 
 class SimulatedPort(ABC):
+    """The device's end of a cable."""
+
     url: str
     """What a device's `port` is set to. It stays the same through replugging."""
 
@@ -24,7 +26,7 @@ class SimulatedPort(ABC):
 
     @abstractmethod
     def _descriptor(self) -> int | None:
-        """The way to the host, if there is one now."""
+        """Gives the descriptor that leads to the host, if there is one now."""
 
     @abstractmethod
     def unplug(self) -> None: ...
@@ -38,7 +40,7 @@ class SimulatedPort(ABC):
                 data = data[os.write(descriptor, data) :]
 
     def read(self, timeout_s: float = 0) -> bytes:
-        """What the host has sent, such as acknowledgements."""
+        """Gives what the host has sent, such as acknowledgements."""
         with self._lock, suppress(ConnectionError):
             if (descriptor := self._descriptor()) is not None and readable([descriptor], timeout_s):
                 return os.read(descriptor, 4096)

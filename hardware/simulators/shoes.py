@@ -8,19 +8,21 @@ from hardware.simulators.simulator import Simulator
 
 
 class Shoe(Simulator, ABC):
+    """A simulated device that reads cards one at a time."""
+
     @abstractmethod
     def pull(self, card: str) -> bytes: ...
 
     @abstractmethod
     def unread(self) -> bytes:
-        """A card leaves, and the device cannot read it."""
+        """Gives the bytes for a card that leaves unread."""
 
     def foreign(self) -> bytes:
-        """A card of another deck leaves. To most devices it is merely unreadable."""
+        """Gives the bytes for a card of another deck. To most devices it is merely unreadable."""
         return self.unread()
 
     def faces(self) -> bytes:
-        """The faces that were withheld so far."""
+        """Gives the bytes for the faces that were withheld so far."""
         return b""
 
 
@@ -34,7 +36,7 @@ class BeeTekShoe(Shoe):
 
 class AngelEyeShoe(Shoe):
     def __init__(self, withhold: bool = False) -> None:
-        """With `withhold`, cards leave with no face until `faces` is called."""
+        """Makes a shoe. With `withhold`, cards leave with no face until `faces` is called."""
         super().__init__()
         self._withhold = withhold
         self._sequence = self._pulled = 0
@@ -46,14 +48,17 @@ class AngelEyeShoe(Shoe):
 
     def pull(self, card: str) -> bytes:
         destination, ordinal = divmod(self._pulled % (8 * 15), 15)
-        position, face = 0x80 | destination << 4 | ordinal + 1, angel_eye.CARD_BYTES[card]
+        position = 0x80 | destination << 4 | ordinal + 1
+        face = angel_eye.CARD_BYTES[card]
         self._pulled += 1
         if self._withhold:
-            self._withheld[position], face = face, angel_eye.WITHHELD
+            self._withheld[position] = face
+            face = angel_eye.WITHHELD
         return self._send("D", position, face)
 
     def faces(self) -> bytes:
-        withheld, self._withheld = self._withheld, {}
+        withheld = self._withheld
+        self._withheld = {}
         return b"".join(self._send("I", position, face) for position, face in withheld.items())
 
     def unread(self) -> bytes:
@@ -63,13 +68,14 @@ class AngelEyeShoe(Shoe):
         return self._send("D", 0x80, angel_eye.WITHHELD) + self._send("E", 0x86) + self._send("e", 0x86)
 
     def restart(self) -> bytes:
-        self._sequence, self._withheld = 0, {}
+        self._sequence = 0
+        self._withheld = {}
         return angel_eye.frame(0, "S") * 3
 
 
 class _CodeReader(Shoe):
     def __init__(self, codes: Mapping[str, str] | None = None) -> None:
-        """`codes` is an enrolled deck. Without one, a card's code is its name."""
+        """Makes a reader of the enrolled deck `codes`. Without one, a card's code is its name."""
         super().__init__()
         self._codes = {card: code for code, card in (codes or {}).items()}
 
@@ -91,7 +97,8 @@ class PlainScanner(_CodeReader):
         self, codes: Mapping[str, str] | None = None, terminator: str | None = None, acknowledge: bool = False
     ) -> None:
         super().__init__(codes)
-        self._terminator, self._acknowledge = terminator or "\r\n", acknowledge
+        self._terminator = terminator or "\r\n"
+        self._acknowledge = acknowledge
 
     def scan(self, code: str) -> bytes:
         line = (code + self._terminator).encode()
@@ -106,8 +113,7 @@ class PlainScanner(_CodeReader):
 class ZebraScanner(_CodeReader):
     def scan(self, code: str) -> bytes:
         data = b"\x01" + code.encode()  # Code 39
-        first, again = (
-            zebra_ssi.frame(zebra_ssi.SCAN, zebra_ssi.FROM_SCANNER, status, data) for status in (0, zebra_ssi.RESENT)
-        )
+        first = zebra_ssi.frame(zebra_ssi.SCAN, zebra_ssi.FROM_SCANNER, 0, data)
+        again = zebra_ssi.frame(zebra_ssi.SCAN, zebra_ssi.FROM_SCANNER, zebra_ssi.RESENT, data)
         self._expect(zebra_ssi.ACK, otherwise=again, resends=2)
         return first

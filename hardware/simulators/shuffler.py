@@ -21,12 +21,13 @@ class ShufflingMachine(Simulator):
         return data
 
     def shuffled(self, missing: int = 0, extra: int = 0) -> bytes:
-        """The deck inside is shuffled and counted. One card missing and one extra is a foreign card."""
+        """Gives the bytes for a deck that is shuffled and counted. One card missing and one extra is a foreign card."""
         return self._send(f"SHUFFLED,{self._inside},{len(CARDS) - missing + extra},{missing},{extra}")
 
     def hand_over(self, order: Sequence[str]) -> bytes:
-        """The dealer takes the deck, top card first, and puts the other one in."""
-        deck, self._inside = self._inside, "B" if self._inside == "A" else "A"
+        """Gives the bytes for a deck that the dealer takes, top card first, and swaps for the other one."""
+        deck = self._inside
+        self._inside = "B" if self._inside == "A" else "A"
         return self._send(f"DECK,{deck},{len(order)}" + ("," + "".join(order) if self._reads_cards else ""))
 
     def packet(self, cards: int = 3) -> bytes:

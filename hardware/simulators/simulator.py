@@ -7,11 +7,15 @@ from random import Random
 
 
 class Simulator:
+    """A simulated device, which may send a message again until it is acknowledged."""
+
     def __init__(self) -> None:
-        self._ack, self._again, self._resends_left = b"", b"", 0
+        self._ack = b""
+        self._again = b""
+        self._resends_left = 0
 
     def restart(self) -> bytes:
-        """The power goes off and on. Some devices say nothing."""
+        """Gives the bytes that the device sends when its power goes off and on. Some send none."""
         return b""
 
     @property
@@ -19,7 +23,7 @@ class Simulator:
         return self._resends_left > 0
 
     def answer(self, reply: bytes) -> bytes:
-        """What the device sends on hearing this from the host. Empty `reply` means that it waited and heard nothing."""
+        """Gives what the device sends on hearing this from the host. An empty `reply` means that it heard nothing."""
         if not self.awaits_reply or self._ack in reply:
             self._resends_left = 0
             return b""
@@ -27,15 +31,17 @@ class Simulator:
         return self._again
 
     def _expect(self, ack: bytes, *, otherwise: bytes, resends: int) -> None:
-        self._ack, self._again, self._resends_left = ack, otherwise, resends
+        self._ack = ack
+        self._again = otherwise
+        self._resends_left = resends
 
 
 def garble(data: bytes, random: Random) -> bytes:
-    """The same bytes with one of them changed."""
+    """Gives the same bytes with one of them changed."""
     at = random.randrange(len(data))
     return data[:at] + bytes([data[at] ^ random.randint(1, 255)]) + data[at + 1 :]
 
 
 def noise(random: Random) -> bytes:
-    """What a line picks up when a plug goes in."""
+    """Gives what a line picks up when a plug goes in."""
     return bytes(random.randint(0x80, 0xFF) for _ in range(random.randint(1, 12)))

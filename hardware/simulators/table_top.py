@@ -1,4 +1,4 @@
-"""A house game's table as an overhead camera sees it: seats along an arc, each with a hand and a row of spots.
+"""Draws a house game's table as an overhead camera sees it: an arc of seats, each with a hand and betting spots.
 
 Lengths are in chip radii. It also gives what a supervisor would save on the camera page.
 """
@@ -17,11 +17,16 @@ from hardware.vision.indices import Array
 GREEN = (70, 112, 30)
 CARD_LENGTH = 4.6
 
-_SEAT_WIDTH, _HEIGHT = 11.4, 45
-_SPOT_RADIUS, _MARKED_RADIUS, _SPOT_GAP = 1.75, 2.0, 4.3
+_SEAT_WIDTH = 11.4
+_HEIGHT = 45
+_SPOT_RADIUS = 1.75
+_MARKED_RADIUS = 2.0
+_SPOT_GAP = 4.3
 
 
 class ChipStack(NamedTuple):
+    """A stack of chips to draw on a spot."""
+
     faces: Sequence[Array]  # from the bottom up
     offset: Point = (0, 0)  # from the middle of its spot
     turn_degrees: float = 0
@@ -35,6 +40,8 @@ def _cutting(picture: Array, centre: Point, radius_px: float) -> str:
 
 
 class TableTop:
+    """The cloth, and the places of the hands and spots on it."""
+
     def __init__(self, seats: int, labels: Mapping[str, str], radius_px: float, colour: Colour = GREEN) -> None:
         self.radius_px = radius_px
         self.size = (round(max(seats, 2) * _SEAT_WIDTH * radius_px / 16) * 16, round(_HEIGHT * radius_px / 8) * 8)
@@ -58,10 +65,17 @@ class TableTop:
     def lay_cards(
         self, picture: Array, place: str, faces: Sequence[Array], *, drew: bool = False, turn: float = 0
     ) -> None:
-        """Fanned, with a draw card crosswise below. The dealer's lie side by side."""
-        fanned, step = len(faces) - drew, 3.6 if place == "dealer" else 1.7
+        """Lays a hand fanned, with a draw card crosswise below. The dealer's cards lie side by side."""
+        fanned = len(faces) - 1 if drew else len(faces)
+        rise = -1.4 if drew else 0
+        step = 3.6 if place == "dealer" else 1.7
         for at, face in enumerate(faces):
-            where, spin = ((step * (at - (fanned - 1) / 2), -1.4 * drew), 2 * at) if at < fanned else ((0, 2.6), 90)
+            if at < fanned:
+                where = (step * (at - (fanned - 1) / 2), rise)
+                spin = 2 * at
+            else:
+                where = (0, 2.6)
+                spin = 90
             centre = self.hands[place] + self.radius_px * np.array(where)
             lay(picture, face, centre.tolist(), CARD_LENGTH * self.radius_px, turn + spin)
 
@@ -71,7 +85,7 @@ class TableTop:
         return {place: ((at + box * reach[place]) / self.size).clip(0, 1).tolist() for place, at in self.hands.items()}
 
     def marked_spots(self, empty: Array) -> dict[str, Any]:
-        """`empty` is a picture of the bare cloth."""
+        """Gives the spots as a supervisor would mark them on `empty`, a picture of the bare cloth."""
         radius_px = _MARKED_RADIUS * self.radius_px
         return {
             name: {
@@ -82,8 +96,9 @@ class TableTop:
         }
 
     def showing(self, faces: Mapping[int, Array]) -> tuple[Array, dict[int, Point]]:
-        """The cloth with one chip of each value laid out for enrolling, and where each lies."""
-        picture, places = self.cloth.copy(), dict[int, Point]()
+        """Gives the cloth with one chip of each value laid out for enrolling, and where each lies."""
+        picture = self.cloth.copy()
+        places = dict[int, Point]()
         for at, (value, face) in enumerate(faces.items()):
             places[value] = ((3 + 3.5 * at) * self.radius_px, self.size[1] - 3 * self.radius_px)
             lay(picture, face, places[value], 2 * self.radius_px, 70 * at)

@@ -13,15 +13,17 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 def annotate(image: Array, sightings: Iterable[Sighting]) -> Array:
-    """Box each index and name its card just outside the box, where the label hides nothing of that index."""
+    """Boxes each index and names its card just outside the box, where the label hides nothing of that index."""
     marked = image.copy()
     for sighting in sightings:
         left, top, right, bottom = sighting.box
         scale = max(right - left, bottom - top, 36) / 80
         line = max(round(2 * scale), 1)
         (width, height), descent = cv2.getTextSize(sighting.card, _FONT, scale, line)
-        width, height = width + 2 * line, height + descent + 2 * line
-        x, y = min(left, image.shape[1] - width), top - height if top >= height else bottom
+        width = width + 2 * line
+        height = height + descent + 2 * line
+        x = min(left, image.shape[1] - width)
+        y = top - height if top >= height else bottom
         cv2.rectangle(marked, (left, top), (right, bottom), _MARK, line)
         cv2.rectangle(marked, (x, y), (x + width, y + height), _MARK, cv2.FILLED)
         cv2.putText(

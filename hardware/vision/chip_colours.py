@@ -19,7 +19,8 @@ _BLACK = 6  # of 255: keeps a ratio of dark levels within reason
 
 # Shade and shine mostly move a colour along the greys, so that direction counts for less.
 _LESS_GREY = np.eye(3) - 0.6 / 3
-_SHADE_COST, _SHINE_COST = 0.004, 0.003
+_SHADE_COST = 0.004
+_SHINE_COST = 0.003
 _CONTRAST_COST = 0.004
 _MOST_WITNESSES = 8
 _TINT_COST = 0.002
@@ -29,13 +30,16 @@ _DOUBT = 0.008
 
 
 class Palette(NamedTuple):
+    """The colours of one chip, or of several with a row for each."""
+
     colours: Array  # twelve
     weights: Array  # less for what is partly hidden
     cloth: Array  # the colour round the chip
 
     @classmethod
     def of(cls, rings: Array, shows: Array, around: Array) -> "Palette":
-        colours, weights = np.zeros((len(_BANDS), 4, 3)), np.zeros((len(_BANDS), 4))
+        colours = np.zeros((len(_BANDS), 4, 3))
+        weights = np.zeros((len(_BANDS), 4))
         for at, band in enumerate(_BANDS):
             pixels = rings[band][shows[band]].astype(float)
             if len(pixels) >= 20:
@@ -49,7 +53,7 @@ class Palette(NamedTuple):
 
 
 def _misfits(chips: Palette, kinds: Palette, lights: Array) -> Array:
-    """By light, chip and kind: the mean square that is left once shade and shine are allowed for."""
+    """Gives the mean square error that is left once shade and shine are allowed for, by light, chip and kind."""
     white = kinds.colours.max()
     seen = (chips.colours / lights[:, None, None])[:, :, None] / white
     known = np.minimum(kinds.colours, (255 + _BLACK) / lights[:, None, None])[:, None] / white
@@ -60,8 +64,11 @@ def _misfits(chips: Palette, kinds: Palette, lights: Array) -> Array:
 
     # Least squares for seen = known + shade * known + shine * (1 - known), with both held towards 0.
     gap, veil, known = ((each @ _LESS_GREY) for each in (seen - known, 1 - known, known))
-    kk, kv, vv = mean(known * known) + _SHADE_COST, mean(known * veil), mean(veil * veil) + _SHINE_COST
-    gk, gv = mean(gap * known), mean(gap * veil)
+    kk = mean(known * known) + _SHADE_COST
+    kv = mean(known * veil)
+    vv = mean(veil * veil) + _SHINE_COST
+    gk = mean(gap * known)
+    gv = mean(gap * veil)
     shine = np.clip((gv * kk - gk * kv) / (kk * vv - kv**2), -0.1, 0.35)
     shade = np.clip((gk - shine * kv) / kk, -0.5, 0.5)
     left = mean(gap * gap) - 2 * (shade * gk + shine * gv) + shade**2 * kk + 2 * shade * shine * kv + shine**2 * vv
@@ -69,31 +76,39 @@ def _misfits(chips: Palette, kinds: Palette, lights: Array) -> Array:
 
 
 def _lights(chips: Palette, kinds: Palette) -> Array:
-    """By chip and kind: the light that turns the kind into the chip, by its paler colours unless burnt out."""
+    """Gives the light that turns each kind into each chip, judged by the paler colours unless they are burnt out."""
     weights = np.where(chips.colours < 255, chips.weights[..., None], 1e-3)[:, None] * kinds.colours**3
     return np.asarray((weights * chips.colours[:, None]).sum(axis=2) / (weights * kinds.colours).sum(axis=2))
 
 
 def _explanations(chips: Palette, kinds: Palette, contrast: float) -> tuple[Array, Array]:
-    """The misfits under each light that is worth trying, and each light's whole cost."""
-    toned = (255 * (colours / 255) ** contrast for colours in (kinds.colours, kinds.cloth))
-    kinds = Palette(next(toned), kinds.weights, next(toned))
+    """Gives the misfits under each light that is worth trying, and each light's whole cost."""
+    colours = 255 * (kinds.colours / 255) ** contrast
+    cloth = 255 * (kinds.cloth / 255) ** contrast
+    kinds = Palette(colours, kinds.weights, cloth)
     by_cloth = np.median(chips.cloth, axis=0) / np.median(kinds.cloth, axis=0)
     lights = np.vstack([_lights(chips, kinds)[:_MOST_WITNESSES].reshape(-1, 3), by_cloth])
-    misfits, logs = _misfits(chips, kinds, lights), np.log(lights)
+    misfits = _misfits(chips, kinds, lights)
+    logs = np.log(lights)
     # The cloth is a guide only if it is the cloth that the kinds were pictured on.
     other_cloth = np.minimum(0.015 * ((logs - np.log(by_cloth)) ** 2).mean(axis=1), _OTHER_CLOTH_COST)
     unlikely = other_cloth + _TINT_COST * logs.var(axis=1) + _CONTRAST_COST * np.log(contrast) ** 2
     return misfits, unlikely + np.minimum(misfits.min(axis=2), _FURTHEST**2).sum(axis=1)
 
 
+def _stacked(palettes: list[Palette]) -> Palette:
+    return Palette(*map(np.array, zip(*palettes, strict=True)))
+
+
 def identify(
     found: list[Palette], enrolled: list[Palette], contrasts: tuple[float, ...]
 ) -> list[tuple[int | None, float]]:
-    """For each chip, the number of its kind unless that is in doubt, and a confidence."""
-    chips, kinds = (Palette(*map(np.array, zip(*each, strict=True))) for each in (found, enrolled))
+    """Gives each chip's kind, or None if that is in doubt, and a confidence."""
+    chips = _stacked(found)
+    kinds = _stacked(enrolled)
     tried = [_explanations(chips, kinds, contrast) for contrast in contrasts]
-    misfits, totals = (np.concatenate(part) for part in zip(*tried, strict=True))
+    misfits = np.concatenate([misfit for misfit, _ in tried])
+    totals = np.concatenate([total for _, total in tried])
     distances = np.sqrt(misfits[totals.argmin()].clip(0))
     # A rival is another kind in this light, or a light that explains the picture nearly as well.
     rivals = np.sqrt((misfits + (totals - totals.min())[:, None, None]).min(axis=0).clip(0))

@@ -21,13 +21,13 @@ _NUDGES = np.array([(x, y, size) for x in (0, -1, 1) for y in (0, -1, 1) for siz
 
 
 def _points(discs: Array, rings: Array) -> Array:
-    """By disc, ring and turn, as complex numbers. `rings` are shares of the radius."""
+    """Gives the points round each disc as complex numbers, by disc, ring and turn. `rings` are shares of the radius."""
     centres = discs[:, 0] + 1j * discs[:, 1]
     return np.asarray(centres[:, None, None] + discs[:, 2, None, None] * rings[:, None] * _COMPASS)
 
 
 def unrolled(picture: Array, discs: Array, rings: Array) -> Array:
-    """By disc, ring, turn and channel."""
+    """Gives the picture's pixels round each disc, by disc, ring, turn and channel."""
     points = _points(discs, rings).reshape(len(discs), -1).astype(np.complex64)
     samples = cv2.remap(picture, points.real, points.imag, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return samples.reshape(len(discs), len(rings), TURNS, -1)
@@ -44,8 +44,9 @@ class InView(NamedTuple):
         return self._replace(above=(*self.above, *discs))
 
     def of(self, discs: Array, rings: Array) -> Array:
-        """By disc, ring and turn."""
-        points, (height, width) = _points(discs, rings), self.picture.shape[:2]
+        """Gives whether each point is in view, by disc, ring and turn."""
+        points = _points(discs, rings)
+        height, width = self.picture.shape[:2]
         offsets = points - complex(width - 1, height - 1) / 2
         if self.is_round:
             shows = np.abs(offsets) < width / 2 - _BLUR_PX
@@ -73,7 +74,8 @@ class Edges:
     """The direction of the edge at each pixel of a picture, with the angle doubled so that both senses are alike."""
 
     def __init__(self, picture: Array, counted: Array | None = None) -> None:
-        self.picture, self._counted = picture, counted
+        self.picture = picture
+        self._counted = counted
 
     @cached_property
     def _directions(self) -> Array:
@@ -85,12 +87,12 @@ class Edges:
         return cv2.merge([(xx - yy) * weights, 2 * xy * weights])
 
     def rims(self, discs: Array) -> Array:
-        """By disc and turn: near 1 where an edge follows the rim, and near 0 on average elsewhere."""
+        """Gives a score by disc and turn: near 1 where an edge follows the rim, and near 0 on average elsewhere."""
         directions = unrolled(self._directions, discs, np.ones(1))[:, 0]
         return np.asarray(directions[..., 0] * (_COMPASS**2).real + directions[..., 1] * (_COMPASS**2).imag)
 
     def discs(self, radius_px: float, least_rim: float, most: int, within: Rings = ()) -> Array:
-        """The likeliest discs of about this radius, best first. Rings printed `within` them count too."""
+        """Gives the likeliest discs of about this radius, best first. Rings printed `within` them count too."""
         pairs = zip(cv2.split(self._directions), _kernels((*within, (radius_px, 1))), strict=True)
         scores = np.add(*(cv2.filter2D(part, -1, ring, borderType=cv2.BORDER_CONSTANT) for part, ring in pairs))
         rows, columns = np.nonzero((scores > least_rim) & (scores == cv2.dilate(scores, np.ones((5, 5), np.uint8))))
@@ -98,7 +100,7 @@ class Edges:
         return np.column_stack([columns[best], rows[best], np.full(len(best), radius_px)])
 
     def fitted(self, discs: Array) -> Array:
-        """Each disc moved to where its rim fits best, within a pixel."""
+        """Moves each disc to where its rim fits best, within a pixel."""
         for step_px in (0.6, 0.3):
             tried = discs[:, None] + step_px * _NUDGES
             scores = self.rims(tried.reshape(-1, 3)).mean(axis=1).reshape(len(discs), -1)

@@ -60,7 +60,10 @@ class CardReader:
         self._exact = cv2.dnn.readNetFromONNX(str(weights / "classifier.onnx"))
 
     def read(self, image: Array) -> list[Sighting]:
-        """Every index that the reader is sure of in an 8-bit BGR picture, surest first. A card may have several."""
+        """Gives every index that the reader is sure of in an 8-bit BGR picture, surest first.
+
+        A card may have several.
+        """
         if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or not image.size:
             raise ValueError(f"the reader takes an 8-bit BGR picture, not {image.dtype} of shape {image.shape}")
         levels = _pyramid(image)
@@ -72,7 +75,8 @@ class CardReader:
             if turn:
                 poses[near] = indices.corrected(poses[near], _look(self._exact, levels, poses[near]).corrections)
             chances[near] = _confirm(self._exact, levels, poses[near], _NEAR_MISS)
-        best, confidence = chances.argmax(axis=1), chances.max(axis=1)
+        best = chances.argmax(axis=1)
+        confidence = chances.max(axis=1)
         return [
             Sighting(RANKS[best[at] // 4] + SUITS[best[at] % 4], float(confidence[at]), _box(poses[at]))
             for at in _distinct(poses, confidence)
@@ -84,7 +88,8 @@ class CardReader:
         poses = np.vstack([np.empty((0, 4)), *(_rescaled(poses, scale) for scale, (poses, _) in found.items())])
         scores = np.concatenate([[], *(scores for _, scores in found.values())])
         likeliest = np.argsort(-scores)[: 2 * _MOST_PROPOSALS]
-        poses, scores = poses[likeliest], scores[likeliest]
+        poses = poses[likeliest]
+        scores = scores[likeliest]
         return poses[_distinct(poses, scores)[:_MOST_PROPOSALS]]
 
     def _find(self, picture: Array) -> tuple[Array, Array]:
@@ -94,7 +99,7 @@ class CardReader:
         return indices.peaks(_run(self._finder, planes)[0], _LEAST_FINDER_SCORE)
 
     def _settle(self, levels: list[Array], poses: Array) -> Array:
-        """Keep the proposals that may be indices, with their poses corrected."""
+        """Keeps the proposals that may be indices, with their poses corrected."""
         verdicts = _look(self._classifier, levels, poses)
         kept = verdicts.is_index > _LEAST_FIRST_LOOK
         poses = indices.corrected(poses[kept], verdicts.corrections[kept])
@@ -102,7 +107,7 @@ class CardReader:
 
 
 def _confirm(classifier: cv2.dnn.Net, levels: list[Array], poses: Array, least: float) -> Array:
-    """For each pose, the chance of each card by the look that believes in it least, or the first below `least`."""
+    """Gives each pose's chance of each card, by the look that believes in it least, or the first below `least`."""
     chances = np.ones((len(poses), len(RANKS) * len(SUITS)))
     for change, stretch in _LOOKS:
         hopeful = chances.max(axis=1) >= least
@@ -122,7 +127,7 @@ def _look(classifier: cv2.dnn.Net, levels: list[Array], poses: Array, stretch: f
 
 
 def _network(weights: Path, name: str) -> cv2.dnn.Net:
-    """The 8-bit copy is twice as fast on a processor with VNNI instructions, and slower on any other."""
+    """Loads a network. Its 8-bit copy is twice as fast on a processor with VNNI instructions, and slower on others."""
     quantised = weights / f"{name}.int8.onnx"
     is_faster = quantised.exists() and {"*AVX_VNNI", "*AVX512-CLX"} & set(cv2.getCPUFeaturesLine().split())
     return cv2.dnn.readNetFromONNX(str(quantised if is_faster else weights / f"{name}.onnx"))
@@ -140,7 +145,7 @@ def _chances(logits: Array) -> Array:
 
 
 def _pyramid(image: Array) -> list[Array]:
-    """The picture, halved again and again while it could still hold a card whose index is too tall to find."""
+    """Gives the picture, halved again and again while it could still hold a card whose index is too tall to find."""
     levels = [image]
     while min(levels[-1].shape[:2]) > 4 * _TALLEST_PX:
         levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
@@ -159,8 +164,9 @@ def _crop(levels: list[Array], pose: Array, stretch: float) -> Array:
 
 
 def _distinct(poses: Array, scores: Array) -> list[int]:
-    """The numbers of the poses, best first, leaving out each that is much the same as a better one."""
-    centres, downs = poses[:, 0] + 1j * poses[:, 1], poses[:, 2] + 1j * poses[:, 3]
+    """Gives the numbers of the poses, best first, leaving out each that is much the same as a better one."""
+    centres = poses[:, 0] + 1j * poses[:, 1]
+    downs = poses[:, 2] + 1j * poses[:, 3]
     heights = np.abs(downs)[:, None]
     same = (np.abs(centres[:, None] - centres) < 0.25 * heights) & (np.abs(downs[:, None] - downs) < 0.6 * heights)
     kept: list[int] = []
@@ -171,14 +177,15 @@ def _distinct(poses: Array, scores: Array) -> list[int]:
 
 
 def _reach(poses: Array) -> Array:
-    """How far each index extends from its centre, across and down."""
+    """Gives how far each index extends from its centre, across and down."""
     down = np.abs(poses[..., 2:])
     return np.asarray((down + _BOX_WIDTH * down[..., ::-1]) / 2)
 
 
 def _within(poses: Array, image: Array) -> Array:
-    """Leave out what the picture's edge cuts or touches: most of an 8 is a 3, and most of a club is a spade."""
-    centres, reach = poses[:, :2], _reach(poses) * (1 + _EDGE_MARGIN)
+    """Leaves out what the picture's edge cuts or touches: most of an 8 is a 3, and most of a club is a spade."""
+    centres = poses[:, :2]
+    reach = _reach(poses) * (1 + _EDGE_MARGIN)
     return poses[((centres > reach) & (centres + reach < image.shape[1::-1])).all(axis=1)]
 
 

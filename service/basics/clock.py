@@ -20,7 +20,7 @@ def now_ms() -> int:
 
 
 def steady_ms() -> int:
-    """For measuring how long something takes. Setting the clock does not move it."""
+    """Gives a time for measuring how long something takes. Setting the clock does not move it."""
     return time.monotonic_ns() // 1_000_000
 
 
@@ -34,6 +34,8 @@ def _time_ms(day: date, time_of_day: TimeOfDay, zone: ZoneInfo) -> int:
 
 
 class Calendar(NamedTuple):
+    """A venue's time zone, and the time of day at which its gaming day starts."""
+
     zone: ZoneInfo
     day_starts: TimeOfDay
 
@@ -41,7 +43,7 @@ class Calendar(NamedTuple):
         return datetime.fromtimestamp(time_ms / 1000, self.zone)
 
     def start_ms(self, day: date) -> int:
-        """When a gaming day begins: the first time, if the clocks go back and show its hour twice."""
+        """Gives when a gaming day begins: the first time, if the clocks go back and show its hour twice."""
         return _time_ms(day, self.day_starts, self.zone)
 
     def gaming_day(self, time_ms: int) -> date:

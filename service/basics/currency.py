@@ -1,4 +1,4 @@
-"""Games know no currency, so they write ¤ before an amount. It becomes the venue's on the way to a person."""
+"""Puts the venue's currency into messages. Games know no currency, so they write ¤ before an amount."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""How numbers, times and names are written for people. A dash stands where there is nothing to measure."""
+"""Writes numbers, times and names for people. A dash stands where there is nothing to measure."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,8 @@ _SYMBOLS = {"GBP": "£", "EUR": "€"}
 
 
 class HasBounds(Protocol):
+    """Anything with a low and a high end, such as a confidence interval."""
+
     @property
     def low(self) -> float: ...
 
@@ -22,7 +24,9 @@ class HasBounds(Protocol):
 
 def money(amount: Money, currency: str = "") -> str:
     symbol = _SYMBOLS.get(currency, currency and f"{currency}\xa0")
-    return f"{'−' * (amount < 0)}{symbol}{abs(amount) // 100:,}.{abs(amount) % 100:02d}"
+    sign = "−" if amount < 0 else ""
+    major, minor = divmod(abs(amount), 100)
+    return f"{sign}{symbol}{major:,}.{minor:02d}"
 
 
 def number(value: float | None, places: int = 0) -> str:
@@ -38,12 +42,14 @@ def span(interval: HasBounds | None) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listed(items: Sequence[str]) -> str:
-    """`a, b and c`"""
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+    """Joins items as `a, b and c`."""
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def day(gaming_day: date | None) -> str:
@@ -51,19 +57,21 @@ def day(gaming_day: date | None) -> str:
 
 
 def days(first: date, last: date) -> str:
-    return day(first) + (f" to {day(last)}" if last != first else "")
+    return day(first) if first == last else f"{day(first)} to {day(last)}"
 
 
 def moment(time_ms: int | None, calendar: Calendar) -> str:
-    """With the zone's abbreviation, which tells apart the hour that comes twice in autumn."""
+    """Gives a local time with its zone's abbreviation, which tells apart the hour that comes twice in autumn."""
     return NOTHING if time_ms is None else f"{calendar.local(time_ms):%Y-%m-%d %H:%M %Z}".replace(" ", "\xa0")
 
 
 def duration(length_ms: int) -> str:
-    hours, minutes = divmod(round(length_ms / MINUTE_MS), 60)
     if length_ms < MINUTE_MS:
         return f"{length_ms // 1000} s"
-    return f"{hours:,} h" + f" {minutes} min" * bool(minutes) if hours else f"{minutes} min"
+    hours, minutes = divmod(round(length_ms / MINUTE_MS), 60)
+    if not hours:
+        return f"{minutes} min"
+    return f"{hours:,} h {minutes} min" if minutes else f"{hours:,} h"
 
 
 def clipped(text: str, longest: int) -> str:
@@ -71,5 +79,5 @@ def clipped(text: str, longest: int) -> str:
 
 
 def natural_order(names: tuple[str, ...]) -> list[str]:
-    """A sort key that puts T2 before T10."""
+    """Gives a sort key that puts T2 before T10."""
     return [re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold()) for name in names]

@@ -1,4 +1,4 @@
-"""pydantic's findings in plain words, for configuration files and requests alike. Its wording is never passed on."""
+"""Puts pydantic's findings in plain words, for configuration files and requests. Its wording is never passed on."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -44,16 +44,18 @@ def _wording(found: ErrorDetails) -> str:
     details: dict[str, Any] = found.get("ctx", {})
     if details.get("min_length") == 1:
         return "must not be empty"
-    if any(isinstance(most := details.get(key), int) and most >= _BEYOND_ANY_TABLE for key in ("le", "lt")):
+    upper_limit = details.get("le", details.get("lt"))
+    if isinstance(upper_limit, int) and upper_limit >= _BEYOND_ANY_TABLE:
         return "is too large"
     if details.get("ge") == 0:
         return "must not be negative"
-    details |= {"expected": details.get("expected", "").replace("'", "")} if "expected" in details else {}
+    if "expected" in details:
+        details["expected"] = details["expected"].replace("'", "")
     return _BY_TYPE.get(found["type"], "cannot be used as it is written").format_map(details)
 
 
 def problems(error: ValidationError) -> Iterator[tuple[Location, str]]:
-    """Each problem's place and its wording. The value is not repeated: it could be a password."""
+    """Gives each problem's place and its wording. The value is not repeated: it could be a password."""
     return ((found["loc"], _wording(found)) for found in error.errors())
 
 
@@ -66,7 +68,10 @@ def label_of(key: str) -> str:
 
 
 def _named(location: Location, given: Any) -> str:
-    """A field as a form labels it. An item of a list goes by its seat, where it has one, and else by its place."""
+    """Names a field as a form labels it.
+
+    An item of a list goes by its seat, where it has one, and else by its place.
+    """
     words: list[str] = []
     for step in location:
         try:
@@ -74,7 +79,8 @@ def _named(location: Location, given: Any) -> str:
         except (LookupError, TypeError):
             given = None
         if isinstance(step, str):
-            words += [] if _CHOICE.fullmatch(step) else [label_of(step)]
+            if not _CHOICE.fullmatch(step):
+                words.append(label_of(step))
         elif isinstance(given, dict) and isinstance(given.get("seat"), int):
             words[-1:] = [f"Seat {given['seat']}"]
         else:
@@ -84,19 +90,18 @@ def _named(location: Location, given: Any) -> str:
 
 def _sentence(location: Location, said: str, given: Any) -> str:
     if said == _BY_TYPE["extra_forbidden"]:
-        location, said = location[:-1], f"“{str(location[-1])[:40]}” {said}"
+        said = f"“{str(location[-1])[:40]}” {said}"
+        location = location[:-1]
     subject = _named(location, given)
     if not subject:
         return said[:1].upper() + said[1:]
-    return (
-        f"{subject} {said}"
-        if said.startswith(("must", "is ", "has ", "takes", "cannot"))
-        else f"{subject.rstrip(',')}: {said}"
-    )
+    if said.startswith(("must", "is ", "has ", "takes", "cannot")):
+        return f"{subject} {said}"
+    return f"{subject.rstrip(',')}: {said}"
 
 
 def in_words(error: ValidationError, given: object = None, most: int = 5) -> str:
-    """For a person who filled in a form. `given` is what was checked."""
+    """Gives the problems as sentences for a person who filled in a form. `given` is what was checked."""
     found: dict[str, str] = {}
     for location, said in problems(error):
         within = any(other.startswith(path_of(location) + "[") for other in found)  # a list left short by a bad item

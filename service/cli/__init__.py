@@ -53,6 +53,8 @@ def _fail(ctx: click.Context, message: str) -> NoReturn:
 
 
 class Pitwatch(click.Group):
+    """The top command, which loads each of the others on demand and turns errors into exit statuses."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(COMMANDS)
 

@@ -31,16 +31,22 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
     schedule = None if folder else config.backups
     folder = folder or config.backup_folder
     with Ledger(config.database) as ledger, alone_in(folder):
-        copy, mended = backups.back_up_daily(ledger, folder) if daily else (backups.back_up(ledger, folder), [])
+        if daily:
+            copy, mended = backups.back_up_daily(ledger, folder)
+        else:
+            copy = backups.back_up(ledger, folder)
+            mended = []
         click.echo(copy)
-        write_checkpoint(ledger, config, checkpoint := copy.with_suffix(".checkpoint.zip"))
+        checkpoint = copy.with_suffix(".checkpoint.zip")
+        write_checkpoint(ledger, config, checkpoint)
         click.echo(checkpoint)
         made = BackupMade(copy.name, scheduled_folder=bool(schedule))
         with ledger.transaction():
             ledger.append(VENUE, [made])
             if mended:
                 found = f"The daily backups had {counted(len(mended), 'damaged or missing part')}, now written again."
-                click.echo(message := f"{found} Check the disk that holds {folder}.", err=True)
+                message = f"{found} Check the disk that holds {folder}."
+                click.echo(message, err=True)
                 raise_alert(ledger, AlertKind.BACKUP_MENDED, message)
         if schedule:
             backups.prune(ledger, folder, schedule.keep)
@@ -61,7 +67,7 @@ def restore(backup_file: Path, another_venue: bool, config: Config) -> None:
         backup_file, config.database, partial(record_losses, config), another_venue=another_venue
     )
     if kept:
-        whose = ", which was another venue's than this backup's," * was_another_venue
+        whose = ", which was another venue's than this backup's," if was_another_venue else ""
         click.echo(f"The ledger that was there{whose} is kept as {kept}.", err=True)
     if not config.signing_key_path.exists():
         click.echo(

@@ -62,7 +62,8 @@ def run(url: str, source: str, size: tuple[int, int] | None, fps: int | None, ce
     from service.demo.scene import ENDING
     from service.runtime.logs import log_to_stderr
 
-    if not (token := os.environ.get("PITWATCH_CAMERA_TOKEN", "").strip()).isalnum():
+    token = os.environ.get("PITWATCH_CAMERA_TOKEN", "").strip()
+    if not token.isalnum():
         raise BadInput("Set PITWATCH_CAMERA_TOKEN to what `pitwatch camera token` printed.")
     try:
         uplink = Uplink(url, token, certificate)
@@ -77,7 +78,8 @@ def run(url: str, source: str, size: tuple[int, int] | None, fps: int | None, ce
         raise BadInput("Every user can read a command line. Give a source with a password in PITWATCH_CAMERA_SOURCE.")
     log_to_stderr()
     cv2.setNumThreads(1)  # one camera, one core
+    source_class = RenderedCamera if address.endswith(ENDING) else CameraSource
     try:
-        run_camera((RenderedCamera if address.endswith(ENDING) else CameraSource)(address, size, fps), uplink)
+        run_camera(source_class(address, size, fps), uplink)
     except TokenRefused:
         raise BadInput("The service does not know this token. `pitwatch camera token` makes a new one.") from None

@@ -22,7 +22,8 @@ def case(number: int, config: Config, output: Path | None) -> None:
     from service.evidence.exports.output import output_to
     from service.surveillance.case_file import write_case
 
-    if output.suffix.lower() != ".zip" if output else sys.stdout.isatty():
+    can_hold_zip = output.suffix.lower() == ".zip" if output else not sys.stdout.isatty()
+    if not can_hold_zip:
         raise BadInput("A case is a ZIP file: give --output NAME.zip.")
     stills = Stills(config.database.with_name("stills"), config.keep_stills_days)
     try:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def checked_tables(config: Config) -> list[str]:
-    """A line on each table. Raises BadInput for a bad game file, or a game that favours the player."""
+    """Gives a line on each table. Raises BadInput for a bad game file, or a game that favours the player."""
     from service.games.house.rules import HouseRules
     from service.odds.check import check_edges
 
@@ -34,7 +34,7 @@ def checked_tables(config: Config) -> list[str]:
 
 
 def how_tablets_connect(config: Config) -> list[str]:
-    """The names that Pitwatch's own certificate has or will have, and the file that tablets must trust."""
+    """Gives the names that Pitwatch's own certificate has or will have, and the file that tablets must trust."""
     tls = served_tls(config)
     if tls is None:
         return []
@@ -51,7 +51,7 @@ def how_tablets_connect(config: Config) -> list[str]:
 
 
 def warnings_of(config: Config) -> Iterator[str]:
-    """What is allowed, but seldom meant. Raises BadInput for TLS files that cannot be served."""
+    """Gives what is allowed, but seldom meant. Raises BadInput for TLS files that cannot be served."""
     if tls := served_tls(config):
         is_made = tls.certificate.exists() and tls.key.exists()
         if config.tls or is_made:
@@ -68,7 +68,7 @@ def warnings_of(config: Config) -> Iterator[str]:
 
 
 def planned_start(config: Config) -> tuple["StartPlan | None", list[str]]:
-    """The plan, and where it would do other than the file says. Raises BadInput where a start would be refused."""
+    """Gives the start's plan, and where it differs from the file. Raises BadInput if a start would be refused."""
     from service.ledger.clock_steps import jumped_from, step_in_words
     from service.ledger.gaming_days import change_of_days
     from service.ledger.ledger import Ledger

@@ -25,7 +25,8 @@ def demo(listen: str, keep: Path | None) -> None:
     from service.demo.routes import demo_service
     from service.runtime import server
 
-    folder, owner = keep or Path(tempfile.mkdtemp(prefix="pitwatch-demo-")), os.getpid()
+    folder = keep or Path(tempfile.mkdtemp(prefix="pitwatch-demo-"))
+    owner = os.getpid()
     try:
         click.echo(
             "Going on from where it stopped…" if pit.is_set_up(folder) else "Dealing a week of history…", err=True

@@ -52,7 +52,7 @@ _line = _together(
 
 @contextmanager
 def _as_bad_input(ending: str = "") -> Iterator[None]:
-    """The hardware package knows nothing of the service, and reports bad input as ValueError."""
+    """Raises BadInput for a ValueError, which is how the hardware package reports bad input."""
     try:
         yield
     except ValueError as problem:
@@ -79,10 +79,14 @@ def _show(news: "Iterable[Reading | Offline]") -> None:
     counts: Counter[str] = Counter()
     with suppress(KeyboardInterrupt):
         for item in news:
-            counts["cards"] += isinstance(item, Pulled)
-            counts["errors"] += isinstance(item, Noise)
-            counts["faults"] += isinstance(item, Trouble | Offline)
-            if line := f"offline {item.why}" if isinstance(item, Offline) else describe(item):
+            if isinstance(item, Pulled):
+                counts["cards"] += 1
+            elif isinstance(item, Noise):
+                counts["errors"] += 1
+            elif isinstance(item, Trouble | Offline):
+                counts["faults"] += 1
+            line = f"offline {item.why}" if isinstance(item, Offline) else describe(item)
+            if line:
                 click.echo(line)
     click.echo(", ".join(f"{name}: {counts[name]}" for name in ("cards", "errors", "faults")))
     sys.exit(1 if counts["errors"] or counts["faults"] else 0)
@@ -118,7 +122,8 @@ def test(seconds: float | None, **options: Any) -> None:
     from hardware.captures import CaptureFile
     from hardware.tester import DeviceTester
 
-    settings, tester = _settings(options), DeviceTester()
+    settings = _settings(options)
+    tester = DeviceTester()
     if settings.capture and (problem := CaptureFile(settings.capture).check()):
         raise BadInput(problem)
     with _as_bad_input(), tester.listening(settings, parser_for(settings)):
@@ -152,7 +157,8 @@ def enrol(file: Path, order: str | None, add: bool, **options: Any) -> None:
     from service.config.own_files import refuse_own_file
     from service.games.cards import parse_cards
 
-    settings, tester = _settings(options), DeviceTester()
+    settings = _settings(options)
+    tester = DeviceTester()
     if file.exists() and not add:
         raise BadInput(f"{file} exists: give --add to keep its decks and add another, or name a new file")
     if not add:  # with --add it must be a deck, and is meant to change

@@ -23,13 +23,17 @@ _WITH_EVERY_GAME = ("xlsx", "jsonl", "history")
 
 
 def _format_of(output: Path | None) -> str:
-    """The longest ending decides: a file named as a checkpoint is handed out as holding no card."""
+    """Gives the format that a file's name asks for.
+
+    The longest ending decides, since a file named as a checkpoint is handed out as holding no card.
+    """
     if not output or not output.suffix:
         return "csv"
     named = [name for name, each in DOWNLOADS.items() if f".{output.name.lower()}".endswith(each.suffix)]
     if not named:
         endings = ", ".join(each.suffix for each in DOWNLOADS.values())
-        report = " The report comes from `pitwatch report`." * (output.suffix.lower() in (".pdf", ".html"))
+        is_report = output.suffix.lower() in (".pdf", ".html")
+        report = " The report comes from `pitwatch report`." if is_report else ""
         raise BadInput(f"No export ends in {output.suffix}: use one of {endings}, or give --format.{report}")
     return max(named, key=lambda name: len(DOWNLOADS[name].suffix))
 

@@ -53,12 +53,16 @@ def _list(returns: list["Return"], currency: str, as_json: bool) -> None:
     from service.reports.returns.data import heading_json
 
     months = list(map(heading_json, returns))
-    lines = [
-        f"{each['month']}  {each['status']:<10} win {money(each['win'], currency)}"
-        + f" as filed, now {money(each['now']['win'], currency)}" * (each["status"] == "restated")
-        for each in months
-    ]
-    click.echo(json.dumps(months, indent=2) if as_json else "\n".join(lines) or "Nothing has been played.")
+    if as_json:
+        click.echo(json.dumps(months, indent=2))
+        return
+    if not months:
+        click.echo("Nothing has been played.")
+    for each in months:
+        line = f"{each['month']}  {each['status']:<10} win {money(each['win'], currency)}"
+        if each["status"] == "restated":
+            line += f" as filed, now {money(each['now']['win'], currency)}"
+        click.echo(line)
 
 
 def _print(report: "Return", form: str | None, config: "Config") -> None:

@@ -18,7 +18,7 @@ def photos_argument(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def each_photo(names: Iterable[str]) -> Iterator[tuple[str, "Array"]]:
-    """Ends by raising BadInput if any could not be read."""
+    """Gives each photo that can be read, and then raises BadInput if any could not."""
     from hardware.vision.images import UnusableImage, load_image
 
     problems = []

@@ -31,7 +31,8 @@ def read_chips(images: tuple[str, ...], as_json: bool, folder: Path) -> None:
     from hardware.vision.chips import ChipReader
 
     kinds = _enrolled(folder)
-    reader, names = ChipReader(list(kinds.values())), dict[int | None, str](enumerate(kinds))
+    reader = ChipReader(list(kinds.values()))
+    names = dict[int | None, str](enumerate(kinds))
     for file, image in each_photo(images):
         chips = [
             {"chip": names.get(chip.kind), "confidence": round(chip.confidence, 3), "box": chip.box}
@@ -52,7 +53,8 @@ def _enrolled(folder: Path) -> dict[str, "ChipKind"]:
         raise BadInput(f"{folder} has {len(files)} pictures: it needs one of each kind of chip, {_MOST_KINDS} at most")
     kinds = {}
     for file, picture in each_photo(files):
-        if (name := click.format_filename(Path(file).stem)) in kinds:
+        name = click.format_filename(Path(file).stem)
+        if name in kinds:
             raise BadInput(f"{folder} has two pictures of {name}: keep one")
         try:
             kinds[name] = ChipKind.of(picture)

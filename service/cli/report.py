@@ -24,7 +24,7 @@ def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
     from service.evidence.history import UNCHECKED
     from service.reports.figures.report import ReportFigures
 
-    if as_json + html + pdf > 1:
+    if [as_json, html, pdf].count(True) > 1:
         raise BadInput("Choose one of --json, --html and --pdf.")
     if pdf and sys.stdout.isatty():
         raise BadInput("A PDF cannot be shown in a terminal. Send it to a file: pitwatch report --pdf ... > report.pdf")

@@ -56,20 +56,23 @@ def simulate(
 
 
 def _new_venue(folder: Path, tables: int, game: str | None) -> "Config":
-    """A game file is copied in, so that the folder stands alone."""
+    """Writes a simulated venue's configuration. A game file is copied in, so that the folder stands alone."""
     from service.config.game_file import SHIPPED, file_text, load_game
     from service.config.settings import load_config
 
-    game, files = game or DEFAULT_GAME, {}
+    game = game or DEFAULT_GAME
+    files = {}
     if game not in SHIPPED:
-        files["game.yaml"], game = file_text(load_game(game)), "game.yaml"
+        files["game.yaml"] = file_text(load_game(game))
+        game = "game.yaml"
     lines = ["venue: Simulated venue", "simulated: true", "tables:"]
     lines += [f"  - {{id: T{number}, game: {game}}}" for number in range(1, tables + 1)]
     files["config.yaml"] = "\n".join(lines) + "\n"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            if (path := folder / name).exists() and path.read_bytes() != text.encode():
+            path = folder / name
+            if path.exists() and path.read_bytes() != text.encode():
                 raise BadInput(f"{path} is already there. Choose another folder, or give a --config file.")
         for name, text in files.items():
             (folder / name).write_bytes(text.encode())

@@ -69,7 +69,8 @@ def figures(
     from service.reports.comparison.daily_sheet import read_daily_sheet
     from service.reports.comparison.given import give_figures
 
-    currency, today = config.currency, config.calendar.gaming_day(now_ms())
+    currency = config.currency
+    today = config.calendar.gaming_day(now_ms())
     days, notes = read_daily_sheet(sheet, currency, today, table=table, dates=dates)
     if check:
         for note in notes:
@@ -82,11 +83,15 @@ def figures(
     with Ledger(config.database, create=True) as ledger:
         new = give_figures(ledger, sheet.name, days, by, replace_all=replace)
     said = f"Read {counted(len(days), 'day')}, and recorded {new:,} as new or different."
-    said += " No other figures count now." * replace
-    own, tables = {each.id.upper() for each in config.tables}, {each.table.upper(): each.table for each in days}
+    if replace:
+        said += " No other figures count now."
+    own = {each.id.upper() for each in config.tables}
+    tables = {each.table.upper(): each.table for each in days}
     if others := [name for key, name in tables.items() if key not in own]:
         said += f" Not in the configuration, so compared as other tables: {clipped(', '.join(others), 300)}."
-    click.echo("\n".join([said, *notes[:_MOST_NOTES], *["And more."] * (len(notes) > _MOST_NOTES)]))
+    click.echo("\n".join([said, *notes[:_MOST_NOTES]]))
+    if len(notes) > _MOST_NOTES:
+        click.echo("And more.")
 
 
 def _line(trial: "Trial") -> str:

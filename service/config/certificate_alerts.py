@@ -1,4 +1,4 @@
-"""What somebody must do about the venue's certificates, since Pitwatch cannot do it by itself."""
+"""Finds what somebody must do about the venue's certificates, where Pitwatch cannot do it by itself."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -23,18 +23,23 @@ _AUTHORITY_NOTICE = timedelta(days=180)  # a new one needs a visit to every tabl
 
 
 class CertificateAlert(NamedTuple):
+    """An alert to raise about a certificate."""
+
     kind: AlertKind
     message: str
 
 
 def certificate_alerts(config: Config) -> Iterator[CertificateAlert]:
-    """The alerts that the authority and the certificate call for. Raises BadInput for a file that cannot be read."""
+    """Gives the alerts that the authority and the certificate call for.
+
+    Raises BadInput for a file that cannot be read.
+    """
     yield from _about_the_authority(config)
     yield from _about_the_certificate(config)
 
 
 def _about_the_authority(config: Config) -> Iterator[CertificateAlert]:
-    """Tablets go on trusting an authority that the service no longer uses, so it counts while its key is here."""
+    """Gives alerts about the authority while its key is here, since tablets trust it even when it is not used."""
     files = authority_of(certificate_files(config))
     if not (files.certificate.exists() and files.key.exists()):
         return
@@ -55,7 +60,7 @@ def _about_the_authority(config: Config) -> Iterator[CertificateAlert]:
 
 
 def _about_the_certificate(config: Config) -> Iterator[CertificateAlert]:
-    """Alerts about the certificate that is served, or one that `pitwatch certificate` made for a proxy."""
+    """Gives alerts about the certificate that is served, or one that `pitwatch certificate` made for a proxy."""
     path = certificate_files(config).certificate
     is_served = served_tls(config) is not None
     if not (is_served or config.behind_proxy) or not path.exists():
@@ -78,7 +83,7 @@ def _about_the_certificate(config: Config) -> Iterator[CertificateAlert]:
 
 
 def _expiry(certificate: x509.Certificate, notice: timedelta) -> str | None:
-    """When it expires, in words, if that is within the notice."""
+    """Says when a certificate expires, if that is within the notice."""
     ends = certificate.not_valid_after_utc
     now = datetime.now(UTC)
     if ends < now:

@@ -50,13 +50,14 @@ def check_tls(tls: Tls) -> None:
 
 
 def objections_to(tls: Tls, host: str) -> Iterator[str]:
-    """Why some client would refuse a pair that can be served."""
+    """Gives the reasons why some client would refuse a pair that can be served."""
     try:
         own, *issuers = x509.load_pem_x509_certificates(tls.certificate.read_bytes())
         objections = [*_about_dates(own), *_about_usage(own), *_about_strength([own, *issuers])]
         missed = _missed_address(hosts_in(own), host)
     except ValueError:
-        objections, missed = ["is not well formed, so strict clients refuse it"], None
+        objections = ["is not well formed, so strict clients refuse it"]
+        missed = None
     for objection in objections:
         yield f"{tls.certificate} {objection}. `pitwatch certificate` makes one that is accepted."
     if missed:
@@ -67,7 +68,8 @@ def objections_to(tls: Tls, host: str) -> Iterator[str]:
 
 
 def _about_dates(own: x509.Certificate) -> Iterator[str]:
-    starts, ends = own.not_valid_before_utc, own.not_valid_after_utc
+    starts = own.not_valid_before_utc
+    ends = own.not_valid_after_utc
     if datetime.now(UTC) < starts:
         yield f"is not valid until {starts:%Y-%m-%d}, by this server's clock"
     if ends - starts > LONGEST_LIFE:
@@ -93,7 +95,7 @@ def _about_strength(chain: list[x509.Certificate]) -> Iterator[str]:
 
 
 def _missed_address(hosts: list[str], listen_host: str) -> str | None:
-    """An address that the service listens on, if the certificate is for other addresses only, as after a move."""
+    """Gives an address that the service listens on, if the certificate is for other addresses only, as after a move."""
     if not is_address(listen_host):
         return None
     named = {ip_address(host) for host in hosts if is_address(host)}

@@ -1,4 +1,4 @@
-"""Which TLS files the service uses, where the venue's authority lies, and reading them."""
+"""Finds and reads the TLS files that the service uses, and those of the venue's authority."""
 
 from ipaddress import ip_address
 from pathlib import Path
@@ -20,13 +20,13 @@ def _is_loopback(host: str) -> bool:
 
 
 def certificate_files(config: Config) -> Tls:
-    """The files that `tls` names, or else the place for the pair that Pitwatch makes. They need not be served."""
+    """Gives the files that `tls` names, or else the place for Pitwatch's own pair. They need not be served."""
     folder = config.path.parent
     return config.tls or Tls(certificate=folder / "pitwatch.crt", key=folder / "pitwatch.key")
 
 
 def served_tls(config: Config) -> Tls | None:
-    """None means plain HTTP, which only loopback and a declared proxy may have, whatever `tls` says."""
+    """Gives the files to serve, or None for plain HTTP, which only loopback and a declared proxy may have."""
     if config.tls is None and (config.behind_proxy or _is_loopback(config.listen.host)):
         return None
     return certificate_files(config)
@@ -38,7 +38,7 @@ def authority_of(tls: Tls) -> Tls:
 
 
 def read_certificates(path: Path) -> list[x509.Certificate]:
-    """The holder's own certificate, then any issuers. Raises BadInput."""
+    """Gives the holder's own certificate, then any issuers. Raises BadInput."""
     try:
         return x509.load_pem_x509_certificates(path.read_bytes())
     except OSError as error:

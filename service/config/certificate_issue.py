@@ -1,4 +1,4 @@
-"""A venue's own certificate authority, and server certificates from it that strict clients accept.
+"""Makes a venue's own certificate authority, and server certificates from it that strict clients accept.
 
 Tablets and camera workers trust the authority once, so a renewal needs nothing of them. A new authority needs a visit
 to each of them, so one is only ever replaced when the installer asks.
@@ -45,7 +45,7 @@ def is_pitwatchs_own(certificate: x509.Certificate) -> bool:
 
 
 def present_hosts(config: Config) -> list[str]:
-    """The hosts of the certificate; if it is lost, those of the authority; and at first, this machine's."""
+    """Gives the hosts of the certificate; if it is lost, those of the authority; and at first, this machine's."""
     tls = certificate_files(config)
     if tls.certificate.exists():
         return hosts_in(read_certificate(tls.certificate))
@@ -159,7 +159,7 @@ def _builder(
     issuer_key: ec.EllipticCurvePrivateKey,
     life: timedelta,
 ) -> x509.CertificateBuilder:
-    """What both kinds of certificate have. On the authority, the extended key usage rules out signing code or mail."""
+    """Begins either kind of certificate. On the authority, the extended key usage rules out signing code or mail."""
     starts = datetime.now(UTC) - _BACKDATED
     serial_number = x509.random_serial_number()
     builder = x509.CertificateBuilder(issuer, subject, key.public_key(), serial_number, starts, starts + life)
@@ -191,7 +191,10 @@ def _subject(name: str) -> x509.Name:
 
 
 def _server_key(path: Path) -> ec.EllipticCurvePrivateKey:
-    """A renewal keeps the key: camera workers know the service by it, and the service never sees half a new pair."""
+    """Gives the server's key, which is made at first use.
+
+    A renewal keeps the key: camera workers know the service by it, and the service never sees half a new pair.
+    """
     if not path.exists():
         _write_key(path, ec.generate_private_key(ec.SECP256R1()))
     return _read_key(path)

@@ -20,7 +20,7 @@ _NO_NAME = "invalid"  # reserved by RFC 2606, so no site has it
 
 
 def plain_host(typed: str) -> str:
-    """A host in the one spelling that a certificate uses. Raises BadInput."""
+    """Gives a host in the one spelling that a certificate uses. Raises BadInput."""
     with suppress(ValueError):
         address = ip_address(typed.strip("[]"))
         if address.is_unspecified:
@@ -41,7 +41,7 @@ def is_address(host: str) -> bool:
 
 
 def hosts_of_this_machine(listen_host: str) -> list[str]:
-    """All that a tablet may call this machine, as far as the machine itself knows."""
+    """Gives all that a tablet may call this machine, as far as the machine itself knows."""
     name = socket.gethostname()
     short_name = name.partition(".")[0]
     candidates = [listen_host, name, short_name, f"{short_name}.local", socket.getfqdn(), "localhost"]
@@ -76,7 +76,7 @@ def limits_for(hosts: Sequence[str]) -> x509.NameConstraints:
 
 
 def permitted_hosts(authority: x509.Certificate) -> list[str] | None:
-    """The hosts that `limits_for` was given. None for an authority with no limits, as versions up to 0.3 made."""
+    """Gives the hosts that `limits_for` was given, or None for an authority with no limits, as 0.3 and earlier made."""
     limits = extension_of(authority, x509.NameConstraints)
     if limits is None:
         return None
@@ -90,7 +90,7 @@ def permitted_hosts(authority: x509.Certificate) -> list[str] | None:
 
 
 def hosts_beyond(authority: x509.Certificate, hosts: Sequence[str]) -> list[str]:
-    """The hosts that this authority may not sign for. A permitted name includes all the names under it."""
+    """Gives the hosts that this authority may not sign for. A permitted name includes all the names under it."""
     permitted = permitted_hosts(authority)
     if permitted is None:
         return []

@@ -60,17 +60,18 @@ def shipped_game(name: str) -> Definition:
 
 
 def load_game(name_or_path: str | Path, folder: Path = Path()) -> Definition:
-    """A game that ships, by its name, or a game file. A relative path starts from `folder`."""
+    """Loads a game that ships, by its name, or a game file. A relative path starts from `folder`."""
     if name_or_path in SHIPPED:
         return shipped_game(str(name_or_path))
     with suppress(OSError, RuntimeError):
-        if (path := folder / Path(name_or_path).expanduser()).is_file():
+        path = folder / Path(name_or_path).expanduser()
+        if path.is_file():
             return read_game(path)
     raise BadInput(f"{name_or_path} is neither a game file nor a house game that ships ({', '.join(SHIPPED)}).")
 
 
 def read_game(source: Path | str, text: str | None = None) -> Definition:
-    """Given `text`, as when it was pasted, `source` only names it."""
+    """Reads a game file. Given `text`, as when it was pasted, `source` only names it."""
     return game_in(YamlFile(source, text, MOST_BYTES), source)
 
 
@@ -82,19 +83,20 @@ def game_in(file: YamlFile, source: Path | str) -> Definition:
     try:
         return Definition.model_validate(file.content, context=MAJOR_UNITS)
     except ValidationError as error:
-        found = sorted(
-            {(file.line_of(keys), path_of(keys)[:80], said) for keys, said in _mistakes(error, file.content)}
-        )
-        lines = [f"{source}, line {line}: {keys}: {said}" for line, keys, said in found]
+        mistakes = _mistakes(error, file.content)
+        found = {(file.line_of(keys), path_of(keys)[:80], said) for keys, said in mistakes}
+        lines = [f"{source}, line {line}: {keys}: {said}" for line, keys, said in sorted(found)]
         raise BadInput("\n".join(lines[:_MOST_MISTAKES])) from None
 
 
 def _mistakes(error: ValidationError, content: dict[Any, Any]) -> Iterator[tuple[Location, str]]:
     for found, (location, said) in zip(error.errors(), problems(error), strict=True):
         details = found.get("ctx", {})
-        if isinstance(cause := details.get("error"), Mistake):
+        cause = details.get("error")
+        if isinstance(cause, Mistake):
             location = (*location, *cause.location)
-        said = _PLAINER[found["type"]].format(**details) if found["type"] in _PLAINER else said
+        if found["type"] in _PLAINER:
+            said = _PLAINER[found["type"]].format(**details)
         if found["type"] in ("extra_forbidden", "invalid_key"):
             said += _known_keys(location)
         elif not cause and (examples := [_EXAMPLES[key] for key in location if key in _EXAMPLES]):
@@ -110,16 +112,18 @@ def _known_keys(location: Location) -> str:
 
 
 def _as_written(location: Location, content: dict[Any, Any]) -> Location:
-    """A definition numbers its wagers, bonuses and decisions, and a file names them."""
-    if len(location) > 1 and isinstance(place := location[1], int) and isinstance(content.get(location[0]), dict):
-        names = [str(name) for name in content[location[0]]]
-        if location[0] in ("wagers", "bonuses", "decisions"):
-            return (location[0], names[place], *(key for key in location[2:] if key != "name"))
+    """Gives a mistake's place as the file has it: a definition numbers its wagers and so on, and a file names them."""
+    if len(location) < 2 or location[0] not in ("wagers", "bonuses", "decisions"):
+        return location
+    section, place, *keys = location
+    if isinstance(place, int) and isinstance(content.get(section), dict):
+        name = list(content[section])[place]
+        return (section, str(name), *(key for key in keys if key != "name"))
     return location
 
 
 def file_text(game: Definition) -> str:
-    """A file that reads as this definition."""
+    """Gives the text of a game file that reads as this definition."""
     keys = game.to_json()
     for section in ("wagers", "bonuses", "decisions"):
         if section in keys:
@@ -129,5 +133,6 @@ def file_text(game: Definition) -> str:
             wager["limits"] = [amount / 100 for amount in wager["limits"]]
     if game.rounding:
         keys["rounding"]["to"] = game.rounding.to / 100
-    YAML(pure=True).dump(keys, text := StringIO())
+    text = StringIO()
+    YAML(pure=True).dump(keys, text)
     return text.getvalue()

@@ -1,4 +1,4 @@
-"""The game that a table names: one that ships, or the path of a game file."""
+"""Finds the game that a table names: one that ships, or the path of a game file."""
 
 from pathlib import Path
 
@@ -15,11 +15,12 @@ def names_a_file(game: object) -> bool:
 
 
 def game_named(name: str, folder: Path = Path()) -> AnyGame:
-    """Raises BadInput. A relative path starts from `folder`."""
+    """Gives the game with this name or path, or raises BadInput. A relative path starts from `folder`."""
     if name in PACKAGES:
         return game_in_package(name)
     if name not in SHIPPED and not names_a_file(name):
         raise BadInput(f"{name!r} is not a game: choose from {', '.join(GAMES)}, or give a game file's path")
-    if (definition := load_game(name, folder)).name in PACKAGES:
+    definition = load_game(name, folder)
+    if definition.name in PACKAGES:
         raise BadInput(f"{name} calls its game {definition.name}, as another game is called: choose another `name`")
     return house_game(definition)

@@ -21,7 +21,7 @@ def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
 
 
 def _keys_beside(location: Location, content: Any, top: type[BaseModel], folder: Path) -> list[str]:
-    """The keys that may stand where this unknown one does."""
+    """Gives the keys that may stand where this unknown one does."""
     models: list[type[BaseModel]] = [top]
     for place, step in enumerate(location[:-1]):
         if (place, step) == (2, "rules"):
@@ -33,10 +33,11 @@ def _keys_beside(location: Location, content: Any, top: type[BaseModel], folder:
 
 
 def with_advice(location: Location, said: str, content: Any, top: type[BaseModel], folder: Path) -> str:
+    """Adds to a problem's wording what the installer probably meant."""
     if said == "is not a known key":
-        if location[-1] in _keys_beside(("",), content, top, folder) + _keys_beside(
-            ("tables", 0, ""), content, top, folder
-        ):
+        top_keys = _keys_beside(("",), content, top, folder)
+        table_keys = _keys_beside(("tables", 0, ""), content, top, folder)
+        if location[-1] in top_keys + table_keys:
             return f"{said} here: check its indentation"
         if near := get_close_matches(str(location[-1]).lower(), _keys_beside(location, content, top, folder), 1):
             return f"{said}: did you mean {near[0]}?"
@@ -46,6 +47,7 @@ def with_advice(location: Location, said: str, content: Any, top: type[BaseModel
 
 
 def with_hint_if_missing(problem: BadInput, path: Path) -> str:
-    """For a file that is missing."""
-    missing = [] if os.path.lexists(path) else [" Name yours with --config, or make one with `pitwatch init`."]
-    return "".join([str(problem), *missing])
+    """Gives the problem's message, with advice if the configuration file is missing."""
+    if os.path.lexists(path):
+        return str(problem)
+    return f"{problem} Name yours with --config, or make one with `pitwatch init`."

@@ -1,4 +1,4 @@
-"""The venue's own files, which no command may write over when a user names the file to write.
+"""Keeps every command from writing over the venue's own files, when a user names the file to write.
 
 They are known in two ways. The configuration names this venue's, even those that do not exist yet. Any venue's can be
 told by what they are, which also serves the commands that have no configuration.
@@ -90,7 +90,7 @@ def _captures_of(config: Config) -> Iterator[_OwnFile]:
 
 
 def _is_same(one: Path, other: Path) -> bool:
-    """True for hard links too, and for two spellings of a file that does not exist yet."""
+    """Whether two paths are one file, even as hard links or as two spellings of a file that does not exist yet."""
     try:
         return one.samefile(other)
     except OSError:
@@ -98,7 +98,7 @@ def _is_same(one: Path, other: Path) -> bool:
 
 
 def _is_beside_a_ledger(path: Path, config: Config | None) -> bool:
-    """Every side file has the ledger's name and an ending, as `pitwatch.db-wal` and `pitwatch.db.personal` do."""
+    """Whether a file has a ledger's name and an ending, as `pitwatch.db-wal` and `pitwatch.db.personal` do."""
     if path.is_dir():
         return False
     for separator in re.finditer(r"(?<=[^.])[.-]", path.name):
@@ -109,7 +109,7 @@ def _is_beside_a_ledger(path: Path, config: Config | None) -> bool:
 
 
 def _kind_of(path: Path) -> str | None:
-    """What a file is, if it is of a kind that a venue keeps and no command writes for a user."""
+    """Says what a file is, if it is of a kind that a venue keeps and no command writes for a user."""
     if _BACKUP_NAME.fullmatch(path.name):
         return "a backup"
     start = _start_of(path)
@@ -130,7 +130,7 @@ def _kind_of(path: Path) -> str | None:
 
 
 def _start_of(path: Path) -> bytes:
-    """Empty for anything but a readable file: a pipe or a device must not be read."""
+    """Gives a file's first bytes, or none for anything but a readable file: a pipe or a device must not be read."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

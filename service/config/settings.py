@@ -38,6 +38,8 @@ from service.ledger.card_delay import CardDelay
 
 
 class ListenAddress(NamedTuple):
+    """The host and port that the service listens on."""
+
     host: str
     port: int
 
@@ -53,13 +55,14 @@ def _address(text: object) -> ListenAddress:
 
 
 def _time_of_day(text: object) -> time:
-    if not (match := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?", str(text))):
+    match = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?", str(text))
+    if not match:
         raise ValueError("must be a time of day, such as 06:00")
     return time(int(match[1]), int(match[2]))
 
 
 def _zone(name: str) -> str:
-    """Only a place's name will do: browsers know no `localtime`, nor tzdata's `Factory`."""
+    """Checks a time zone. Only a place's name will do: browsers know no `localtime`, nor tzdata's `Factory`."""
     zones = available_timezones() - {"Factory"}
     if name not in zones:
         typed = name.casefold().replace(" ", "_")
@@ -83,12 +86,12 @@ def _table_id(name: str) -> str:
 
 
 def _none_is_empty(items: object) -> object:
-    """A key whose items are all commented out, or that says `none`."""
+    """Reads a list as empty if its items are all commented out, or if it says `none`."""
     return () if _off_is_none(items) is None else items
 
 
 def _off_is_none(value: object) -> object:
-    """The manual gives these defaults as "off" or "none", and people write them so."""
+    """Reads "off" and "none" as None, since the manual gives these defaults in those words."""
     return None if str(value).casefold() in ("off", "none", "no", "false") else value
 
 
@@ -105,10 +108,14 @@ FilePath = Annotated[FolderPath, AfterValidator(_file)]
 
 
 class Settings(Model):
+    """The base of every block of the configuration."""
+
     model_config = ConfigDict(validate_default=True, coerce_numbers_to_str=True)
 
 
 class CameraConfig(Settings):
+    """One entry of a table's `cameras`."""
+
     view: Literal["overhead", "window"] = "overhead"
     source: str | None = Field(None, repr=False)  # with none, its worker runs on another machine
     size: tuple[int, int] | None = None
@@ -136,6 +143,8 @@ def _game(named: str, info: ValidationInfo) -> AnyGame:
 
 
 class TableConfig(Settings):
+    """One entry of `tables`."""
+
     id: Annotated[str, AfterValidator(_table_id)]
     game: Annotated[str, AfterValidator(lambda named, info: _game(named, info).name)]
     devices: Annotated[tuple[DeviceSettings, ...], BeforeValidator(_none_is_empty)] = ()
@@ -169,14 +178,14 @@ class TableConfig(Settings):
         return game_of(self.game, self.rules.model_dump(mode="json"))
 
     def approval_threshold(self, for_money: bool) -> Money | None:
-        """The sum above which a second person is needed, or None. Play chips need none unless it is written."""
+        """Gives the sum above which a second person is needed, or None. Play chips need none unless one is set."""
         if "approve_payouts_above" in self.model_fields_set:
             return self.approve_payouts_above
         return self._usual_threshold if for_money else None
 
     @cached_property
     def _usual_threshold(self) -> Money:
-        """By the file's limits, so that no supervisor can raise it by raising the table's."""
+        """The default threshold. It follows the file's limits, so no supervisor can raise it with the table's."""
         return self.played_game.large_sum(self.rules)
 
     @model_validator(mode="after")
@@ -188,11 +197,15 @@ class TableConfig(Settings):
 
 
 class Tls(Settings):
+    """A certificate's file and its key's."""
+
     certificate: FilePath
     key: FilePath
 
 
 class Backups(Settings):
+    """Where the daily backups go, and how many are kept."""
+
     folder: FolderPath
     keep: Annotated[int, Field(ge=1)] = 14
 
@@ -202,7 +215,7 @@ def _default_backup_folder(database: Path) -> Path:
 
 
 def _backups_unless_off(written: object, info: ValidationInfo) -> object:
-    """Only a written `off` stops backups. A block whose lines are all commented out does not."""
+    """Fills in the default backups unless `off` is written. A block that is all commented out leaves them on."""
     if written is None or str(written).casefold() in ("on", "yes", "true"):
         written = {}
     if not isinstance(written, dict):
@@ -212,6 +225,8 @@ def _backups_unless_off(written: object, info: ValidationInfo) -> object:
 
 
 class Config(Settings):
+    """A venue's whole configuration."""
+
     venue: Annotated[str, Field(min_length=1, max_length=80)] = "Pitwatch"
     database: FilePath = Path("data/pitwatch.db")
     signing_key: FilePath | None = None
@@ -247,7 +262,7 @@ class Config(Settings):
         return self._path
 
     def require_game_files(self) -> None:
-        """For whatever opens tables. All else goes on without a table whose game file is lost or spoilt."""
+        """Raises BadInput if a table's game file is lost or spoilt. Only what opens tables needs them all."""
         if self._game_file_problems:
             raise BadInput(self._game_file_problems)
 
@@ -261,7 +276,7 @@ class Config(Settings):
 
     @property
     def backup_folder(self) -> Path:
-        """Where `pitwatch backup` writes, even if the daily backups are off."""
+        """The folder that `pitwatch backup` writes in, even if the daily backups are off."""
         return self.backups.folder if self.backups else _default_backup_folder(self.database)
 
     @property
@@ -302,7 +317,7 @@ def _mistakes(error: ValidationError, file: YamlFile, path: Path) -> Iterator[st
 
 
 def _table_of_game_file(location: Location, content: Any) -> int | None:
-    """The table's place, if this problem lies with its game file, or with settings that the file must agree with."""
+    """Gives the table's index if this problem lies with its game file, or with settings that must agree with it."""
     match location:
         case ("tables", int(place), "game" | "rules", *_) if names_a_file(content["tables"][place].get("game")):
             return place

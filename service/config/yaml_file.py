@@ -1,4 +1,4 @@
-"""Reads YAML as people save it: any line ends, a byte-order mark, UTF-16 or Windows-1252.
+"""Reads YAML as people save it, in any common encoding and with any line ends.
 
 It is YAML 1.2, so an unquoted `6:00` stays a time and a table called `NO` stays text. Time follows a file's size:
 aliases may repeat only so much, and are measured before anything is built from them.
@@ -55,21 +55,30 @@ def _refusal(node: Node, problem: str) -> MarkedYAMLError:
 
 
 def _room_after(node: Node, room: int, depth: int = 0) -> int:
-    """What is left of `room` characters once the node is written out, with every alias in full."""
+    """Gives what is left of `room` characters once the node is written out, with every alias in full."""
     if depth > _DEEPEST:
         raise _refusal(node, "this is nested too deeply, or an alias stands inside itself")
-    room -= 1 + (len(node.value) if isinstance(node, ScalarNode) else 0)
+    room -= 1
+    if isinstance(node, ScalarNode):
+        room -= len(node.value)
     if room < 0:
         raise _refusal(node, "aliases (*name) repeat this too often: write out what is meant")
-    for item in () if isinstance(node, ScalarNode) else node.value:
-        for part in item if isinstance(node, MappingNode) else (item,):
-            room = _room_after(part, room, depth + 1)
+    for child in _children(node):
+        room = _room_after(child, room, depth + 1)
     return room
 
 
+def _children(node: Node) -> list[Node]:
+    if isinstance(node, MappingNode):
+        return [part for key_and_value in node.value for part in key_and_value]
+    return [] if isinstance(node, ScalarNode) else node.value
+
+
 class YamlFile:
+    """A YAML file's content, and the place in its text of each key."""
+
     def __init__(self, path: Path | str, text: str | None = None, most_bytes: int = _MOST_BYTES) -> None:
-        """Given `text`, as when it was pasted, `path` only names it."""
+        """Reads the file, or raises BadInput. Given `text`, as when it was pasted, `path` only names it."""
         if text is None:
             text = _read_text(Path(path), most_bytes)
         else:
@@ -98,21 +107,26 @@ class YamlFile:
                 self.content = yaml.constructor.construct_document(self._top)
 
     def line_of(self, location: Location) -> int:
-        """The line of a key, or of the nearest thing around it that is there."""
+        """Gives the line of a key, or of the nearest thing around it that is there."""
         return self._find(location)[1] + 1
 
     def span_of(self, location: Location) -> tuple[int, int]:
-        """Where a value starts and ends in `text`."""
+        """Gives where a value starts and ends in `text`."""
         node, _ = self._find(location)
         return (node.start_mark.index, node.end_mark.index) if node else (0, 0)
 
     def _find(self, location: Location) -> tuple[Node | None, int]:
-        node, line = self._top, 0
+        node = self._top
+        line = 0
         for step in location:
             if node is None or isinstance(node, ScalarNode):
                 break
-            pairs = node.value if isinstance(node, MappingNode) else [(item, item) for item in node.value]
-            steps = [key.value for key, _ in pairs] if isinstance(node, MappingNode) else list(range(len(pairs)))
+            if isinstance(node, MappingNode):
+                pairs = node.value
+                steps = [key.value for key, _ in pairs]
+            else:
+                pairs = [(item, item) for item in node.value]
+                steps = list(range(len(pairs)))
             if step in steps:
                 key, node = pairs[steps.index(step)]
                 line = key.start_mark.line

@@ -1,4 +1,4 @@
-"""A table as a simulated dealer works it: a shoe on a real pseudo-terminal, a deck, and the tablet's commands."""
+"""A simulated dealer's equipment: a shoe on a real pseudo-terminal, a deck, and the tablet's commands."""
 
 import threading
 import uuid
@@ -23,14 +23,18 @@ class DemoStopped(Exception):
 
 
 class SimulatedDealer:
+    """Pulls cards and sends commands at one of the demo's tables."""
+
     def __init__(self, table: Table, stopping: threading.Event) -> None:
-        self.table, self.rng = table, Random()
+        self.table = table
+        self.rng = Random()
         self.deck: list[Card] = []  # top card first
         self.cheat_wanted = self.cheat_seated = False
         self.cheats_rounds = 0
         self.lock = threading.Lock()
         shoe = table.config.devices[0]
-        self._port, self._shoe = PseudoTerminal(Path(shoe.port)), SHOES[shoe.driver]()
+        self._port = PseudoTerminal(Path(shoe.port))
+        self._shoe = SHOES[shoe.driver]()
         self._stopping = stopping
         self._dealer = Caller(f"dealer-{table.id}", "dealer")
 
@@ -49,7 +53,7 @@ class SimulatedDealer:
         return self.view
 
     def adjust(self, kind: str, /, **fields: object) -> None:
-        """A simulated supervisor previews and confirms an adjustment, and a second approves it if it needs one."""
+        """Has a simulated supervisor preview and confirm an adjustment, and a second approve it if it needs one."""
         shown = self.table.preview(kind, fields, supervisor=_PIT_BOSS.name)
         self.table.command(uuid.uuid4().hex, kind, fields | {"preview": shown["preview"]}, _PIT_BOSS)
         if shown["needs_second"]:
@@ -60,7 +64,8 @@ class SimulatedDealer:
 
     def pull(self) -> Card:
         """Pulls the top card through the shoe, and waits for the table to take it."""
-        card, before = self.deck.pop(0), self.table.shown
+        card = self.deck.pop(0)
+        before = self.table.shown
         self._port.write(self._shoe.pull(card))
         for _ in range(int(_READ_WITHIN_S / _GLANCE_S)):
             if self.table.shown is not before:
@@ -69,7 +74,10 @@ class SimulatedDealer:
         return card
 
     def pause(self, seconds: float) -> None:
-        """A table with a cheat at it hurries at first, so that nobody waits an hour for the alert."""
+        """Waits, or raises DemoStopped.
+
+        A table with a cheat hurries at first, so nobody waits an hour for the alert.
+        """
         hurried = self.cheat_wanted and self.cheats_rounds < _HURRIED_ROUNDS
         if self._stopping.wait(min(seconds, _GLANCE_S) if hurried else seconds):
             raise DemoStopped

@@ -16,13 +16,16 @@ from service.simulation.players import PLAYERS, Move, Sight
 
 LATE_SEAT = 3
 
-_WAGERS = dict(enumerate(((500, 100), (1000, 0), (500, 500), (2500, 100), (1000, 500)), 1))  # one chip each
+_WAGERS = {1: (500, 100), 2: (1000, 0), 3: (500, 500), 4: (2500, 100), 5: (1000, 500)}  # by seat, one chip each
 _LATE_CHIP = 2500
 
 
 class FilmedTable:
+    """Plays rounds, and writes what lies on the felt for the demo's camera to draw."""
+
     def __init__(self, dealer: SimulatedDealer, overhead: OverheadControl) -> None:
-        self.dealer, self._overhead = dealer, overhead
+        self.dealer = dealer
+        self._overhead = overhead
         self.path = Path(str(dealer.table.config.cameras[0].source))
         self.late_wager_wanted = threading.Event()
         self._clear()
@@ -37,16 +40,17 @@ class FilmedTable:
         dealer.shuffle()
         hands, dealer_cards = deal(dealer, list(_WAGERS))
         self._show(1.5, hands={str(seat): [UNKNOWN] * 3 for seat in hands} | {"dealer": [UNKNOWN] * len(dealer_cards)})
-        moves, final = dict[int, Move](), {"dealer": list(dealer_cards)}
+        moves = dict[int, Move]()
+        final = {"dealer": list(dealer_cards)}
         for seat, hand in hands.items():
             moves[seat] = move = PLAYERS["expert"](Sight(game, hand, dealer.deck[0], dealer_cards), dealer.rng)
             if seat == LATE_SEAT and self.late_wager_wanted.is_set() and move.decision == FOLD:
                 moves[seat] = move = Move("stand")  # nobody adds to a wager and then folds
             self._decide(seat, move)
             if move.decision != FOLD:
-                final[str(seat)] = [card for card in hand if card != move.discard] + [
-                    dealer.pull() for _ in range(bool(move.discard))
-                ]
+                final[str(seat)] = [card for card in hand if card != move.discard]
+                if move.discard:
+                    final[str(seat)].append(dealer.pull())
             if str(LATE_SEAT) in final and self.late_wager_wanted.is_set():
                 self._cap()
         dealer.pause(1.5)
@@ -74,7 +78,8 @@ class FilmedTable:
                 self.dealer.send("wager", seat=seat, **each)
 
     def _decide(self, seat: int, move: Move) -> None:
-        scene, spot = self._scene, f"{seat}.{'bet-swap' if move.discard else 'bet'}"
+        scene = self._scene
+        spot = f"{seat}.{'bet-swap' if move.discard else 'bet'}"
         if move.decision == FOLD:
             self._show(0.5, arm=f"{seat}.ante")
             del scene.hands[str(seat)]
@@ -87,7 +92,9 @@ class FilmedTable:
             self._show(1, arm=None, drew=drew, stacks=scene.stacks | {spot: [_WAGERS[seat][0]]})
 
     def _cap(self) -> None:
-        spot, stacks = f"{LATE_SEAT}.ante", self._scene.stacks
+        """Adds a late chip to a wager, which dealers call capping."""
+        spot = f"{LATE_SEAT}.ante"
+        stacks = self._scene.stacks
         if (LATE_SEAT, "ante") not in self.dealer.table.shown.round.state.spots.first:
             return  # on a busy machine the camera may not have seen the wager yet
         self._show(1, arm=spot)

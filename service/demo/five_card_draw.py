@@ -25,7 +25,10 @@ def play_round(dealer: SimulatedDealer) -> None:
     hands = {seat: cards[place :: len(seats)] for place, seat in enumerate(seats)}
     while turn := dealer.view["turn"]:
         dealer.pause(dealer.rng.uniform(1, 2.5))
-        (_draw if "draws" in turn else _bet)(dealer, turn, hands)
+        if "draws" in turn:
+            _draw(dealer, turn, hands)
+        else:
+            _bet(dealer, turn, hands)
     _show_down(dealer, hands)
     dealer.pause(6)
     if any(reminder["code"] == "count_stub" for reminder in dealer.view["reminders"]):
@@ -56,7 +59,8 @@ def _buy_in(dealer: SimulatedDealer) -> None:
 
 
 def _bet(dealer: SimulatedDealer, turn: Json, hands: Hands) -> None:
-    seat, hand = turn["seat"], hands[turn["seat"]]
+    seat = turn["seat"]
+    hand = hands[seat]
     strong = rank(hand).category not in ("High card", "One pair")
     first_bet = not turn["to_match"]
     wants_more = has_openers(hand) if first_bet else strong and dealer.rng.random() < 0.4
@@ -70,10 +74,11 @@ def _bet(dealer: SimulatedDealer, turn: Json, hands: Hands) -> None:
 
 
 def _kept(hand: list[Card]) -> list[Card]:
-    """A made hand, whatever is paired, a lone ace, or else the two highest cards."""
+    """Gives the cards to keep: a made hand, whatever is paired, a lone ace, or else the two highest."""
     if rank(hand).category.lower().endswith(("straight", "flush")):
         return hand
-    counts, best = Counter(card[0] for card in hand), arranged(hand)
+    counts = Counter(card[0] for card in hand)
+    best = arranged(hand)
     return [card for card in hand if counts[card[0]] > 1] or best[: 1 if best[0][0] == "A" else 2]
 
 

@@ -19,7 +19,8 @@ def rules_of(dealer: SimulatedDealer) -> HouseRules:
 
 def pull_next(dealer: SimulatedDealer) -> None:
     """Pulls whatever the table needs now: the whole deal, or the draw cards."""
-    view, game = dealer.view, rules_of(dealer).game
+    view = dealer.view
+    game = rules_of(dealer).game
     if not view["seats"] or view["revealed"] or view["by_hand"]:
         raise Refusal("no_cards_needed", "The table needs no cards from the shoe just now.")
     if not view["cards_read"]:
@@ -34,14 +35,17 @@ def pull_next(dealer: SimulatedDealer) -> None:
 
 
 def play_round(dealer: SimulatedDealer) -> None:
-    game, seats = rules_of(dealer).game, _take_wagers(dealer)
+    game = rules_of(dealer).game
+    seats = _take_wagers(dealer)
     dealer.shuffle()
     hands, dealer_cards = deal(dealer, seats)
     moves: dict[int, Move] = {}
     for seat in seats:
         dealer.pause(1)
-        cheats = dealer.cheat_seated and seat == CHEAT_SEAT
-        player = PLAYERS["sees_draw_card" if cheats else "sloppy" if seat % 3 == 0 else "expert"]
+        if dealer.cheat_seated and seat == CHEAT_SEAT:
+            player = PLAYERS["sees_draw_card"]
+        else:
+            player = PLAYERS["sloppy" if seat % 3 == 0 else "expert"]
         moves[seat] = player(Sight(game, hands[seat], dealer.deck[0], dealer_cards), dealer.rng)
         if moves[seat].decision != game.usual_decision.name:
             dealer.send("decide", seat=seat, decision=moves[seat].decision)
@@ -57,21 +61,24 @@ def play_round(dealer: SimulatedDealer) -> None:
 
 
 def _take_wagers(dealer: SimulatedDealer) -> list[int]:
-    rng, view, rules = dealer.rng, dealer.view, rules_of(dealer)
+    rng = dealer.rng
+    view = dealer.view
+    rules = rules_of(dealer)
     if dealer.cheat_wanted != dealer.cheat_seated:
         dealer.cheat_seated = dealer.cheat_wanted
         dealer.send("new_player", seat=CHEAT_SEAT)
     dealer.cheats_rounds = dealer.cheats_rounds + 1 if dealer.cheat_seated else 0
     if "repeat_wagers" in view["allowed"]:
-        taken, changing = {seat["seat"] for seat in dealer.send("repeat_wagers")["seats"]}, rng.sample(_SEATS, 1)
+        taken = {seat["seat"] for seat in dealer.send("repeat_wagers")["seats"]}
+        changing = rng.sample(_SEATS, 1)
     else:
-        taken, changing = set(), rng.sample(_SEATS, 5)
+        taken = set()
+        changing = rng.sample(_SEATS, 5)
     for seat in {*changing, CHEAT_SEAT} - (taken & {CHEAT_SEAT}):
         dealer.pause(0.7)
         leaves = seat in taken and len(taken) > 3 and rng.random() < 0.4
-        dealer.send(
-            "wager", seat=seat, **rules.game.by_name(rules.game.stakes({}) if leaves else new_stakes(rng, rules))
-        )
+        stakes = rules.game.stakes({}) if leaves else new_stakes(rng, rules)
+        dealer.send("wager", seat=seat, **rules.game.by_name(stakes))
     dealer.pause(2)
     return [seat["seat"] for seat in dealer.view["seats"]]
 

@@ -37,7 +37,7 @@ def is_set_up(folder: Path) -> bool:
 
 
 def set_up(folder: Path, listen: str) -> Config:
-    """A configuration, and unless they are there already, the logins and a week of history."""
+    """Writes the demo's configuration, and unless they are there already, its logins and a week of history."""
     if not is_set_up(folder) and any(folder.glob("*")):
         raise BadInput(f"{folder} is not empty, and holds no demo. Name a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -55,6 +55,8 @@ def set_up(folder: Path, listen: str) -> Config:
 
 
 class DemoPit:
+    """Runs the simulated dealers, each on a thread of its own."""
+
     def __init__(self, floor: Floor, cameras: VenueCameras) -> None:
         self._stopping = threading.Event()
         self.dealers = {
@@ -100,7 +102,7 @@ def _work(dealer: SimulatedDealer, play_round: PlayRound) -> None:
 
 
 def _start_afresh(dealer: SimulatedDealer) -> None:
-    """A visitor has stepped in, so the simulated dealer no longer knows the round."""
+    """Voids a round that a visitor has stepped into, since the simulated dealer no longer knows it."""
     dealer.pause(10)
     current = dealer.table.shown.round
     if not current.game.is_idle(current.state):

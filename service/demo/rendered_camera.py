@@ -33,20 +33,22 @@ def _card_face(card: Card) -> Array:
     if card == UNKNOWN:
         pen.rounded_rectangle((12, 12, 187, 267), 8, "#8c2a34")
     else:
-        ink, font = (
-            "#c01e28" if card[1] in "dh" else "#18181c",
-            ImageFont.truetype(STATIC / "vendor/DejaVuSans.ttf", 56),
-        )
+        ink = "#c01e28" if card[1] in "dh" else "#18181c"
+        font = ImageFont.truetype(STATIC / "vendor/DejaVuSans.ttf", 56)
         for _corner in range(2):
             pen.text((38, 40), card[0].replace("T", "10"), ink, font.font_variant(size=50), "mm", stroke_width=1)
             pen.text((38, 90), _SIGNS[card[1]], ink, font, "mm")
-            pen = ImageDraw.Draw(face := face.rotate(180))
+            face = face.rotate(180)
+            pen = ImageDraw.Draw(face)
     return cv2.cvtColor(np.asarray(face), cv2.COLOR_RGBA2BGRA)
 
 
 class _Drawing:
+    """Stands in for OpenCV's VideoCapture, with frames drawn from the scene's file."""
+
     def __init__(self, path: Path) -> None:
-        self._path, self._drawn = path, b""
+        self._path = path
+        self._drawn = b""
         self._top = top = TableTop(SEATS, FeltScene.model_validate_json(path.read_bytes()).labels, _RADIUS_PX)
         self._picture = top.cloth
         self._grain = np.random.default_rng().integers(0, 7, (top.size[1] + 8, top.size[0], 3), np.uint8)
@@ -59,8 +61,10 @@ class _Drawing:
         write_whole(layout_path(path), orjson.dumps(layout))
 
     def grab(self) -> bool:
-        if (written := self._path.read_bytes()) != self._drawn:
-            self._drawn, self._picture = written, self._draw(FeltScene.model_validate_json(written))
+        written = self._path.read_bytes()
+        if written != self._drawn:
+            self._drawn = written
+            self._picture = self._draw(FeltScene.model_validate_json(written))
             write_whole(picture_path(self._path), cv2.imencode(".jpg", self._picture)[1].tobytes())
         return True
 
@@ -71,7 +75,7 @@ class _Drawing:
         return _FPS
 
     def release(self) -> None:
-        """Nothing is held open."""
+        """Does nothing, since nothing is held open."""
 
     def _draw(self, scene: FeltScene) -> Array:
         picture = self._top.cloth.copy()
@@ -85,5 +89,7 @@ class _Drawing:
 
 
 class RenderedCamera(CameraSource):
+    """A camera whose address is a scene's file."""
+
     def open(self) -> FrameGrabber:
         return _Drawing(Path(self.address))

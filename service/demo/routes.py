@@ -28,7 +28,8 @@ def demo_service(config: Config) -> Service:
 
 
 def _camera_page(filmed: FilmedTable) -> Blueprint:
-    demo, picture = Blueprint("demo_camera", __name__), picture_path(filmed.path)
+    demo = Blueprint("demo_camera", __name__)
+    picture = picture_path(filmed.path)
 
     @demo.get("/demo/camera")
     @allow(*OFFICE)

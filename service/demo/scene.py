@@ -12,6 +12,8 @@ SEATS = 5
 
 
 class FeltScene(BaseModel):
+    """The chips, cards and hand that the demo's camera sees."""
+
     labels: dict[str, str]  # of a seat's spots
     stacks: dict[str, list[Money]] = {}  # by spot, from the bottom up
     hands: dict[str, list[Card]] = {}  # a card that is face down is ??, here too

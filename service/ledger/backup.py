@@ -1,7 +1,7 @@
-"""Backups, made while tables play, and restoring one. Neither ever overwrites a ledger.
+"""Makes backups while tables play, and restores one. Neither ever overwrites a ledger.
 
-A backup is a whole copy in one file, or a daily one that shares its parts with the others in its folder. Both hold
-live cards, so they are as private as the ledger.
+A backup is a whole copy in one file, or a daily one that shares its parts with the others in its folder. Both hold live
+cards, so they are as private as the ledger.
 """
 
 import glob
@@ -26,16 +26,21 @@ from service.ledger.personal import PersonalFile, personal_path
 from service.ledger.store import DiskFailed, claim
 
 _SIDE_FILES = ("-wal", "-shm")
-_ZIP, _GZIP = b"PK", b"\x1f\x8b"
+_ZIP = b"PK"
+_GZIP = b"\x1f\x8b"
 
 
 class RestoreResult(NamedTuple):
+    """What a restore set aside, and what it could not bring back."""
+
     kept: Path | None  # where the ledger that was there now is
     was_another_venue: bool
     losses: list[str]
 
 
 class ReplacedLedger(NamedTuple):
+    """Some entries of a ledger that a restore replaced."""
+
     entries: list[Entry]
     ended_ms: int | None  # when an earlier restore replaced it
 
@@ -50,7 +55,7 @@ def _new_name(ledger: Ledger, folder: Path, suffix: str) -> Path:
 
 
 def _backups(ledger: Ledger, folder: Path) -> list[Path]:
-    """This venue's, oldest first by the ledger's own record: the times in their names may come from a wrong clock.
+    """Gives this venue's backups, oldest first by the ledger's record, since their names may come from a wrong clock.
 
     Those that it does not know were made before its last restore.
     """
@@ -66,7 +71,7 @@ def _dailies(ledger: Ledger, folder: Path) -> list[Path]:
 
 
 def back_up(ledger: Ledger, folder: Path) -> Path:
-    """A checked copy of the ledger."""
+    """Makes a checked copy of the ledger, and gives its path."""
     target = _new_name(ledger, folder, ".db")
     with writing_in(folder), draft_in(folder) as draft:
         ledger.store.copy_to(draft)
@@ -77,7 +82,7 @@ def back_up(ledger: Ledger, folder: Path) -> Path:
 
 
 def back_up_daily(ledger: Ledger, folder: Path) -> tuple[Path, list[Path]]:
-    """The backup, and the earlier parts that were found damaged and written again."""
+    """Makes a daily backup. Gives its path, and the earlier parts that were found damaged and written again."""
     target = _new_name(ledger, folder, backup_parts.SUFFIX)
     return target, backup_parts.write_daily(ledger, target, _dailies(ledger, folder))
 
@@ -130,7 +135,8 @@ def restore(
 
 def _restore_personal_file(database: Path, folder: Path, venue_id: str) -> list[str]:
     """Takes in the folder's copies of any personal file that was lost. Gives what could not be brought back."""
-    personal, losses = PersonalFile(database), []
+    personal = PersonalFile(database)
+    losses = []
     try:
         copies = personal.unknown_copies(folder, venue_id)
     except DiskFailed:
@@ -160,22 +166,27 @@ def _unpack(backup: Path, draft: Path) -> None:
 
 
 def _is_foreign(backup: Path, restored: Ledger, database: Path, is_meant: bool) -> bool:
-    """A ledger with no rounds, as a new server has, may give way to any venue's. So may one that cannot be read."""
+    """Whether the backup is another venue's. Raises BadInput if it would replace that venue's rounds by mistake.
+
+    A ledger with no rounds, as a new server has, may give way to any venue's. So may one that cannot be read.
+    """
     query = """
         SELECT json_extract(data, '$.venue_id'), EXISTS (SELECT 1 FROM events WHERE type = ?)
         FROM events WHERE type = ? ORDER BY id DESC LIMIT 1
     """
-    venue_id, has_rounds = next(iter(_rows_in(database, query, ROUND_CLOSED, EpochBegan.type)), (None, False))
-    if venue_id not in (None, restored.venue_id) and has_rounds and not is_meant:
+    rows = _rows_in(database, query, ROUND_CLOSED, EpochBegan.type)
+    venue_id, has_rounds = rows[0] if rows else (None, False)
+    is_foreign = venue_id not in (None, restored.venue_id)
+    if is_foreign and has_rounds and not is_meant:
         raise BadInput(
             f"{backup} is a backup of another venue's ledger ({restored.venue_id}), and this venue's ({venue_id}) has "
             "rounds of its own. Check the file and --config. To restore it all the same, give --another-venue"
         )
-    return venue_id not in (None, restored.venue_id)
+    return is_foreign
 
 
 def _rows_in(database: Path, query: str, *parameters: object) -> list[Any]:
-    """Empty if it cannot be read. Read only, so that the file is kept exactly as it is, however old or damaged."""
+    """Gives a query's rows, or none if the file cannot be read. It never changes the file, however old or damaged."""
     try:
         with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as there:
             return there.execute(query, parameters).fetchall()
@@ -184,11 +195,12 @@ def _rows_in(database: Path, query: str, *parameters: object) -> list[Any]:
 
 
 def is_in(ledger: Ledger, entry: Entry) -> bool:
-    return (found := ledger.entry(entry.id)) is not None and found.hash == entry.hash
+    found = ledger.entry(entry.id)
+    return found is not None and found.hash == entry.hash
 
 
 def replaced_ledgers(database: Path, restored: Ledger, *types: str) -> Iterator[ReplacedLedger]:
-    """Some entries of the ledger that a restore replaces, if that is this venue's and can be read.
+    """Gives some entries of the ledger that a restore replaces, if that is this venue's and can be read.
 
     If it came from a restore too, since this backup was made, those of the one that it replaced follow.
     """
@@ -212,6 +224,7 @@ def replaced_ledgers(database: Path, restored: Ledger, *types: str) -> Iterator[
 def _set_aside(database: Path) -> Path | None:
     kept = database.with_name(f"{database.name}.replaced-{_stamp()}")
     for suffix in ("", *_SIDE_FILES):
-        if (old := Path(f"{database}{suffix}")).exists():
+        old = Path(f"{database}{suffix}")
+        if old.exists():
             old.rename(f"{kept}{suffix}")
     return kept if kept.exists() else None

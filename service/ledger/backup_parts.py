@@ -1,8 +1,8 @@
-"""A backup that costs what was played since the last one.
+"""Writes and reads daily backups, each of which costs only what was played since the last one.
 
-Events never change, so each run of them is stored once, as a *part*, and shared by all later backups. A daily backup
-is a small file that lists its parts and holds the people. One damaged part would spoil them all, so each backup looks
-at the size of every part, compares a few with the ledger in turn, and writes again any that is damaged or gone.
+Events never change, so each run of them is stored once, as a *part*, and shared by all later backups. A daily backup is
+a small file that lists its parts and holds the people. One damaged part would spoil them all, so each backup looks at
+the size of every part, compares a few with the ledger in turn, and writes again any that is damaged or gone.
 
 Both kinds of file are gzipped JSON Lines, and each line is a table's name and one of its rows. A daily backup's first
 line is its `DailyContents`. These are stored formats.
@@ -39,13 +39,16 @@ COLUMNS = {
 PART_EVENTS = 20_000
 _COMPARED_FOR_EACH_NEW = 3
 _PAGE = 500
-_ALWAYS_ALLOWED_BYTES, _MOST_GROWTH = 1 << 20, 100
+_ALWAYS_ALLOWED_BYTES = 1 << 20
+_MOST_GROWTH = 100
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError)
 
 TableRow = tuple[str, Any]
 
 
 class BackupPart(BaseModel):
+    """A run of events that is stored in one file."""
+
     first: int
     last: int
     time_ms: int  # of its last event, as is the hash
@@ -58,6 +61,8 @@ class BackupPart(BaseModel):
 
 
 class DailyContents(BaseModel):
+    """The parts that make up one daily backup."""
+
     version: int = VERSION
     venue_id: str = Field(pattern=r"^\w+$")
     parts: list[BackupPart]
@@ -65,6 +70,8 @@ class DailyContents(BaseModel):
 
 
 class _Unreadable(BadInput):
+    """A daily backup or a part is missing or damaged."""
+
     pass
 
 
@@ -77,7 +84,8 @@ def _read(path: Path) -> Iterator[TableRow]:
         room = _ALWAYS_ALLOWED_BYTES + _MOST_GROWTH * path.stat().st_size
         with gzip.open(path) as file:
             while line := file.readline(room):
-                if not (room := room - len(line)):
+                room -= len(line)
+                if not room:
                     raise ValueError("it unpacks to more than any real one")
                 table, row = orjson.loads(line)
                 yield table, row
@@ -91,7 +99,8 @@ def _write(lines: Iterable[TableRow], target: Path, folder: Path) -> None:
     texts = (orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)
     with writing_in(folder), draft_in(folder) as draft:
         with gzip.open(draft, "wb", compresslevel=1) as file:
-            file.writelines(iter(lambda: b"".join(islice(texts, _PAGE)), b""))
+            while page := b"".join(islice(texts, _PAGE)):
+                file.write(page)
         with gzip.open(draft) as file:
             file.seek(0, os.SEEK_END)  # reads it back, against its checksum
         target.parent.mkdir(mode=0o700, exist_ok=True)
@@ -109,7 +118,7 @@ def _read_daily(path: Path) -> tuple[DailyContents, list[TableRow]]:
 
 
 def _lines(ledger: Ledger, part: BackupPart) -> Iterator[TableRow]:
-    """A part as the ledger has it, with every hash checked."""
+    """Gives a part as the ledger has it, with every hash checked."""
     for entry in linked(ledger, ledger.entries(after=part.first - 1, as_of=part.last)):
         yield "events", list(entry)
     # Receipts from before they named their event have 0, and go in the first part.
@@ -126,13 +135,15 @@ def _lines(ledger: Ledger, part: BackupPart) -> Iterator[TableRow]:
 def _new_parts(ledger: Ledger, after: int) -> Iterator[BackupPart]:
     end = ledger.last_id()
     for first in range(after + 1, end + 1, PART_EVENTS):
-        if not (last := ledger.entry(last_id := min(first + PART_EVENTS - 1, end))):
+        last_id = min(first + PART_EVENTS - 1, end)
+        last = ledger.entry(last_id)
+        if not last:
             raise damaged(ledger, f"event {last_id} is missing")
         yield BackupPart(first=first, last=last.id, time_ms=last.time_ms, hash=last.hash)
 
 
 def _reusable_contents(ledger: Ledger, earlier: Sequence[Path]) -> DailyContents:
-    """What the latest readable backup has of this ledger. After a restore, that is less than all its parts."""
+    """Gives the latest readable backup's parts that match this ledger. After a restore, that is not all of them."""
     for path in reversed(earlier):
         try:
             contents, _ = _read_daily(path)
@@ -145,7 +156,8 @@ def _reusable_contents(ledger: Ledger, earlier: Sequence[Path]) -> DailyContents
 
 
 def _ends_in(ledger: Ledger, part: BackupPart) -> bool:
-    return (entry := ledger.entry(part.last)) is not None and entry.hash == part.hash
+    entry = ledger.entry(part.last)
+    return entry is not None and entry.hash == part.hash
 
 
 def _is_sound(ledger: Ledger, part: BackupPart, path: Path) -> bool:
@@ -160,8 +172,12 @@ def _is_sound(ledger: Ledger, part: BackupPart, path: Path) -> bool:
 
 
 def write_daily(ledger: Ledger, target: Path, earlier: Sequence[Path]) -> list[Path]:
-    """`earlier` are the folder's other daily backups, oldest first. Gives the parts that had to be written again."""
-    contents, folder = _reusable_contents(ledger, earlier), _parts_folder(target.parent, ledger.venue_id)
+    """Writes a daily backup, and gives the parts that had to be written again.
+
+    `earlier` are the folder's other daily backups, oldest first.
+    """
+    contents = _reusable_contents(ledger, earlier)
+    folder = _parts_folder(target.parent, ledger.venue_id)
     old = contents.parts
     new = list(_new_parts(ledger, old[-1].last if old else 0))
     turns = min(len(old), _COMPARED_FOR_EACH_NEW * len(new))
@@ -173,9 +189,11 @@ def write_daily(ledger: Ledger, target: Path, earlier: Sequence[Path]) -> list[P
         if not is_there or (place in to_compare and not _is_sound(ledger, part, path)):
             spoilt.append(part)
     for part in spoilt + new:
-        _write(_lines(ledger, part), path := folder / part.name, target.parent)
+        path = folder / part.name
+        _write(_lines(ledger, part), path, target.parent)
         part.size = path.stat().st_size
-    contents.parts, contents.compared = old + new, (contents.compared + turns) % (len(old) or 1)
+    contents.parts = old + new
+    contents.compared = (contents.compared + turns) % (len(old) or 1)
     people = [("people", row) for row in ledger.store.rows(f"SELECT {COLUMNS['people']} FROM people")]
     salt = [("salt", row) for row in ledger.store.rows(f"SELECT {COLUMNS['salt']} FROM salt")]
     _write([("contents", contents.model_dump()), *people, *salt], target, target.parent)
@@ -192,20 +210,24 @@ def drop_unused_parts(folder: Path, venue_id: str, dailies: Sequence[Path]) -> N
             path.unlink()
 
 
+def _insert(store: Store, lines: Iterable[TableRow]) -> None:
+    with store.transaction() as writer:
+        for table, group in groupby(lines, itemgetter(0)):
+            rows = (row for _, row in group)
+            if table == "commands":
+                rows = ([*row[:3], bytes.fromhex(row[3])] for row in rows)
+            marks = ", ".join("?" for _ in COLUMNS[table].split())
+            writer.executemany(f"INSERT INTO {table} ({COLUMNS[table]}) VALUES ({marks})", rows)
+
+
 def rebuild(daily: Path, database: Path) -> None:
     """Makes a new database of all that a daily backup holds."""
     contents, people = _read_daily(daily)
     store = Store(database, create=True)
     try:
-        for lines in [
-            *(_read(_parts_folder(daily.parent, contents.venue_id) / p.name) for p in contents.parts),
-            people,
-        ]:
-            with store.transaction() as writer:
-                for table, group in groupby(lines, itemgetter(0)):
-                    rows = (row if table != "commands" else [*row[:3], bytes.fromhex(row[3])] for _, row in group)
-                    marks = ", ".join("?" for _ in COLUMNS[table].split())
-                    writer.executemany(f"INSERT INTO {table} ({COLUMNS[table]}) VALUES ({marks})", rows)
+        for part in contents.parts:
+            _insert(store, _read(_parts_folder(daily.parent, contents.venue_id) / part.name))
+        _insert(store, people)
         ends = store.rows("SELECT id, hash FROM events WHERE id = (SELECT count(*) FROM events)")
     except (LookupError, TypeError, ValueError, OverflowError):
         ends = []

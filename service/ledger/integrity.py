@@ -4,7 +4,6 @@ Start-up must stay quick at any size, so a large file has only the end of each c
 the whole file, daily backups a part at a time, and `pitwatch verify` the whole history.
 """
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 
 from service.basics.errors import BadInput
@@ -19,12 +18,17 @@ def check_at_start(ledger: Ledger) -> None:
     if ledger.store.path.stat().st_size <= _CHECK_WHOLE_UP_TO_BYTES:
         _check_file(ledger)
     for chain in ledger.chains():
-        deque(linked(ledger, reversed(ledger.chain_latest(chain, count=_TAIL))), 0)
+        _check_links(ledger, reversed(ledger.chain_latest(chain, count=_TAIL)))
 
 
 def check_whole(ledger: Ledger) -> None:
     _check_file(ledger)
-    deque(linked(ledger, ledger.entries()), 0)
+    _check_links(ledger, ledger.entries())
+
+
+def _check_links(ledger: Ledger, entries: Iterable[Entry]) -> None:
+    for _ in linked(ledger, entries):
+        pass
 
 
 def _check_file(ledger: Ledger) -> None:

@@ -62,7 +62,7 @@ def m001_events_and_people(db: Database) -> None:
 
 @migrations()
 def m002_receipts_name_their_event(db: Database) -> None:
-    """So that a daily backup finds the new ones. Those from before have 0."""
+    """Gives each receipt its event, so that a daily backup finds the new ones. Those from before have 0."""
     db.executescript("""
         ALTER TABLE commands ADD COLUMN event_id INTEGER NOT NULL DEFAULT 0;
         CREATE INDEX commands_by_event ON commands (event_id);
@@ -71,6 +71,6 @@ def m002_receipts_name_their_event(db: Database) -> None:
 
 @migrations()
 def m003_salt(db: Database) -> None:
-    """See `salt.py`. It has one row, which a restore from a daily backup replaces with the backup's own."""
+    """Adds the table for `salt.py`. It has one row, which a restore from a daily backup replaces with its own."""
     db.execute("CREATE TABLE salt (id INTEGER PRIMARY KEY ON CONFLICT REPLACE, secret TEXT NOT NULL)")
     db.execute("INSERT INTO salt VALUES (1, ?)", [secrets.token_hex(32)])

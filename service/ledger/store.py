@@ -1,4 +1,4 @@
-"""The SQLite file: opening it safely, one durable writer, and readers that never wait for it.
+"""Opens the SQLite file safely, with one durable writer, and readers that never wait for it.
 
 Before 3.51.3, SQLite can lose commits if one connection writes while another checkpoints ("the WAL-reset bug" in
 sqlite.org/wal.html). A commit checkpoints after it has let go of SQLite's own lock, so writers here take turns by a
@@ -29,6 +29,8 @@ class DiskFailed(BadInput):
 
 
 class Store:
+    """The connections to one ledger's file."""
+
     def __init__(self, path: Path, *, create: bool) -> None:
         self.path = path
         self._lock = threading.RLock()
@@ -68,7 +70,7 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing, and on disk when the outermost block ends. Blocks may nest."""
+        """Writes all of the block or nothing, and has it on disk when the outermost block ends. Blocks may nest."""
         with self._lock:
             if self._writer.in_transaction:
                 yield self._writer
@@ -76,7 +78,7 @@ class Store:
             try:
                 self._take_turn()
                 try:
-                    # IMMEDIATE, because an older release may write too, and a deferred upgrade would fail at once.
+                    # IMMEDIATE waits for any other program that is writing, where a deferred one would fail at once.
                     self._writer.execute("BEGIN IMMEDIATE")
                     yield self._writer
                     self._writer.execute("COMMIT")
@@ -101,7 +103,7 @@ class Store:
                 raise DiskFailed("The ledger cannot be written: it has been closed.") from None
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        """A query's rows, as committed. Safe from any thread."""
+        """Gives a query's rows, as committed. It is safe from any thread."""
         try:
             try:
                 reader = self._readers.pop()
@@ -118,7 +120,7 @@ class Store:
             raise DiskFailed(f"The ledger cannot be read: {error}.") from error
 
     def copy_to(self, target: Path) -> None:
-        """A consistent, private copy in one file, made while others write."""
+        """Makes a consistent, private copy in one file, made while others write."""
         try:
             target.touch(mode=0o600, exist_ok=False)
             with closing(self._connect()) as reader:

@@ -1,7 +1,7 @@
-"""Blank events at random times, which hide the events of a case.
+"""Writes blank events at random times, which hide the events of a case.
 
-Events are numbered through the whole ledger. Without these, a supervisor who accounted for every number would find
-some left over only when a case names them.
+Events are numbered through the whole ledger. Without these, a supervisor who accounted for every number would find some
+left over only when a case names them.
 """
 
 import math
@@ -26,7 +26,7 @@ def random_wait_s() -> float:
 
 
 def random_count() -> int:
-    """How many to write at one instant. Opening a case writes two events, and an export tells any event's time."""
+    """Gives how many to write at once. Opening a case writes two events, and an export tells any event's time."""
     count = 1
     while SystemRandom().random() < _CHANCE_OF_ANOTHER:
         count += 1
@@ -34,6 +34,8 @@ def random_count() -> int:
 
 
 class BlankEvents(Schedule):
+    """The chore that writes the blank events."""
+
     def _keep_schedule(self) -> None:
         self._stopping.wait(FIRST_WAIT_S)
         while not self._stopping.wait(random_wait_s()):

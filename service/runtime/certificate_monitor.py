@@ -12,6 +12,8 @@ log = logging.getLogger(__name__)
 
 
 class CertificateMonitor(Monitor):
+    """Checks the venue's certificates each minute."""
+
     def look(self) -> None:
         try:
             if renew_if_due(self._config):

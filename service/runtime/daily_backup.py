@@ -20,13 +20,18 @@ _TRY_AGAIN_AFTER_S = 3600
 
 
 def backup_is_due(config: Config, ledger: Ledger, now: int) -> bool:
-    """By the last one made, not the latest in time: one with the year wrong must not stand for those to come."""
+    """Whether this gaming day still lacks its backup.
+
+    It goes by the last one made, not the latest in time: one with the year wrong must not stand for those to come.
+    """
     made = (entry for entry in ledger.latest(BackupMade.type, 20) if entry.read(BackupMade).scheduled_folder)
     last = next(made, None)
     return not last or config.calendar.gaming_day(last.time_ms) != config.calendar.gaming_day(now)
 
 
 class DailyBackup(Schedule):
+    """The chore that makes the daily backup."""
+
     def _keep_schedule(self) -> None:
         wait_s = 0
         while not self._stopping.wait(wait_s):

@@ -13,6 +13,8 @@ import orjson
 
 
 class LogFormatter(logging.Formatter):
+    """Writes a log record as one line, without any exception's message."""
+
     def __init__(self, *, plain: bool) -> None:
         super().__init__()
         self._plain = plain

@@ -18,7 +18,7 @@ _REMIND_AFTER_MS = 7 * DAY_MS
 
 
 class Monitor(Schedule):
-    """A monitor needs no process of its own, so a look that finds nothing amiss must be quick."""
+    """A chore that runs in the server's own process, so a look that finds nothing amiss must be quick."""
 
     def __init__(self, config: Config, ledger: Ledger) -> None:
         super().__init__(config, ledger)

@@ -38,6 +38,8 @@ _GRACE_S = 5
 
 
 class ServedApp(Protocol):
+    """What the server needs of the service that it runs."""
+
     @property
     def wsgi(self) -> object: ...
 
@@ -64,7 +66,7 @@ def serve(config: Config, build: Callable[[Config], ServedApp], log_level: int =
 
 
 def _settle_memory() -> None:
-    """The worker shares the master's pages until it writes to them, as the garbage collector would to every object."""
+    """Keeps the garbage collector off the master's pages, which the worker shares until it writes to them."""
     gc.collect()
     gc.freeze()
     with suppress(AttributeError):  # only glibc has it
@@ -72,7 +74,7 @@ def _settle_memory() -> None:
 
 
 def check_can_serve(config: Config) -> None:
-    """Whatever would stop the worker is found here, where it can be told plainly. It readies the certificate."""
+    """Raises BadInput for whatever would stop the worker, where it can be told plainly, and readies the certificate."""
     with claim(config.database), Ledger(config.database, create=True) as ledger:
         check_at_start(ledger)
     try:
@@ -88,7 +90,7 @@ def check_can_serve(config: Config) -> None:
 
 
 class _Master(Arbiter):  # type: ignore[misc]  # gunicorn has no type hints
-    """gunicorn answers several signals by starting a second worker or ending the first, and only one may run tables."""
+    """gunicorn's master, without the signals that start a second worker or end the first: only one may run tables."""
 
     def __init__(self, application: BaseApplication) -> None:
         super().__init__(application)
@@ -103,8 +105,11 @@ class _Master(Arbiter):  # type: ignore[misc]  # gunicorn has no type hints
 
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]  # gunicorn has no type hints
+    """gunicorn's settings, and the hooks that start and stop the service."""
+
     def __init__(self, config: Config, build: Callable[[Config], ServedApp]) -> None:
-        self._config, self._build = config, build
+        self._config = config
+        self._build = build
         self._service: ServedApp | None = None
         super().__init__()
 

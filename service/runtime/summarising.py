@@ -16,7 +16,7 @@ _WORTH_DOING_AT_THE_START = 5000  # entries
 
 
 def all_kinds() -> list[SummaryKind[Any]]:
-    """Imported here, since the server itself has no use for most of what they need."""
+    """Gives every kind of summary. They are imported here, since the server has no use for most of what they need."""
     from service.evidence.sittings import SITTINGS
     from service.reports.figures.days import DAYS_OF_PLAY
     from service.reports.returns.takings import TAKINGS
@@ -25,6 +25,8 @@ def all_kinds() -> list[SummaryKind[Any]]:
 
 
 class Summarising(Schedule):
+    """The chore that keeps the summaries up to date."""
+
     def _keep_schedule(self) -> None:
         with suppress(DiskFailed):
             if self._ledger.last_id() > _WORTH_DOING_AT_THE_START:

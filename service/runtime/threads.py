@@ -1,4 +1,4 @@
-"""How many threads the server needs. Every socket and every camera worker holds one while it is connected."""
+"""Counts the threads that the server needs. Every socket and camera worker holds one while it is connected."""
 
 from service.config.settings import Config
 
@@ -6,7 +6,7 @@ HTTP_THREADS = 48
 
 
 def most_sockets(tables: int) -> int:
-    """Each table's tablet, the sockets that it left behind on reconnecting, and the pit's screens."""
+    """Counts each table's tablet, the sockets that it left behind on reconnecting, and the pit's screens."""
     return 3 * tables + 64
 
 

@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 
 class _ImpatientSocket(ssl.SSLSocket):
-    """OpenSSL retries a read that the kernel times out, so over TLS the limit must be Python's own."""
+    """A TLS socket with Python's own time limit, since OpenSSL retries a read that the kernel times out."""
 
     def setblocking(self, flag: bool) -> None:
         self.settimeout(worker.STALLED_AFTER_S if flag else 0)
@@ -22,7 +22,7 @@ class _ImpatientSocket(ssl.SSLSocket):
 
 
 class ServedCertificate:
-    """Follows the files. While they are half renewed, or damaged, the last good pair goes on serving."""
+    """Loads the TLS files again when they change. While they are half renewed or damaged, the last good pair serves."""
 
     def __init__(self, files: Tls) -> None:
         self._files = files

@@ -19,6 +19,8 @@ STALLED_AFTER_S = 30
 
 
 class GunicornWorker(ThreadWorker):  # type: ignore[misc]  # gunicorn has no type hints
+    """The one process that serves requests."""
+
     def init_signals(self) -> None:
         super().init_signals()
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # `pkill -HUP` reaches the worker as well as its master
@@ -42,5 +44,5 @@ class GunicornWorker(ThreadWorker):  # type: ignore[misc]  # gunicorn has no typ
             super().finish_request(conn, fs)
 
     def _cap_keepalive(self, deadline: float) -> None:
-        """On stopping, idle connections close at once rather than use up the grace period."""
+        """Closes idle connections at once on stopping, so that they do not use up the grace period."""
         super()._cap_keepalive(time.monotonic())

@@ -17,10 +17,13 @@ from service.web.messages import accepts
 odds = Blueprint("odds", __name__)
 
 # Leaks can take seconds, and must not hold up the figures that follow each key.
-_QUICK, _SLOW = Answerer("edge", "--answer"), Answerer("edge", "--answer")
+_QUICK = Answerer("edge", "--answer")
+_SLOW = Answerer("edge", "--answer")
 
 
 class OddsQuestion(Model):
+    """A game file's text, and what the odds page wants to know about it."""
+
     text: str
     cap: Annotated[Amount, Field(gt=0)] | None = None
     want: Literal["figures", "leaks", "rules", "mathematics"] = "figures"
@@ -35,7 +38,7 @@ def page() -> str:
 @odds.get("/api/pit/odds")
 @allow(*OFFICE)
 def games() -> Json:
-    """The games that ship, then those that tables offer otherwise."""
+    """Gives the games that ship, then those that tables offer otherwise."""
     shipped = [
         {"title": shipped_game(name).title, "text": path.read_text(), "cap": None} for name, path in SHIPPED.items()
     ]
@@ -44,7 +47,8 @@ def games() -> Json:
         playing = table.shown.round
         rules = stored_rules(playing.terms["rules"]) if playing.game.banked else None
         if rules and (rules.cap or rules.game not in map(shipped_game, SHIPPED)):
-            if (key := (rules.game, rules.cap)) in offers:
+            key = (rules.game, rules.cap)
+            if key in offers:
                 offers[key]["title"] += f", {table.id}"
             else:
                 offers[key] = {

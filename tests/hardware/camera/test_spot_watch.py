@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hardware.camera.spots import Reading, SpotReader
+from hardware.camera.spots import ChipsOnSpot, SpotReader
 from tests.support.overhead import DEAL, FACE_DOWN, two_seats
 from tools.harness.felt import filmed
 from tools.harness.watched_table import WatchedTable
@@ -45,10 +45,10 @@ def test_a_spot_is_read_in_shadow_and_another_light_and_keeps_silent_under_a_han
         return show(spots.see, film, **things).get("1.ante", [None])[0]
 
     film.set_light(0.6, 0.1)
-    assert reading(shadows=[(x + 40, y + 60, 0)]) == reading(loose=[("Kd", x, y - 95, 90)]) == Reading((1000,), ())
+    assert reading(shadows=[(x + 40, y + 60, 0)]) == reading(loose=[("Kd", x, y - 95, 90)]) == ChipsOnSpot((1000,), ())
     assert (reading(arms=[(x, y + 150, 0)]), reading(loose=[("Kd", x, y - 70, 90)])) == (None, None)
     del film.stacks["1.ante"]
-    assert (reading(arms=[(x, y, 0)]), reading()) == (None, Reading((), ()))
+    assert (reading(arms=[(x, y, 0)]), reading()) == (None, ChipsOnSpot((), ()))
 
 
 def test_a_still_table_is_not_read_again(monkeypatch):
