@@ -62,8 +62,8 @@ def export(
     from service.evidence.concealed import ConcealedSnapshot
     from service.evidence.exports.formats import FORMATS, Export
     from service.evidence.exports.output import output_to
-    from service.evidence.history import history_of, snapshot_of
     from service.evidence.omissions import concealed_hands
+    from service.evidence.opening import history_of, snapshot_of
     from service.ledger.ledger import Ledger
 
     format_name = format_name or _format_of(output)

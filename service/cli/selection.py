@@ -94,7 +94,7 @@ def history_options(command: Callback, *, delayed: bool = True) -> Callback:
         keys: tuple[Path, ...],
         **others: Any,
     ) -> None:
-        from service.evidence.history import open_history
+        from service.evidence.opening import open_history
 
         with open_history(config, files, selection, sheet_options=sheet_options, keys=keys, delayed=delayed) as history:
             if keys and (config or history.sheets):

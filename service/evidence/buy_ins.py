@@ -5,7 +5,7 @@ from typing import IO, NamedTuple
 
 from service.basics.clock import Calendar, utc_text
 from service.evidence.csv_text import csv_blocks, guard_text
-from service.evidence.selection import RoundFilter, Selection
+from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot, Venue
 from service.evidence.trials import trial_at
 from service.games.game import Json
@@ -33,7 +33,7 @@ class BuyIn(NamedTuple):
 def buy_ins(ledger: Ledger, calendar: Calendar, selection: Selection, as_of: int) -> list[BuyIn]:
     """Oldest first. Practice is left out unless it is asked for."""
     trial = trial_at(ledger, selection.trial, as_of) if selection.trial else None
-    bounds = RoundFilter().within(selection, calendar, trial)
+    bounds = selection.filter_at(calendar, trial).for_any_outcome()
     modes = [selection.mode] if selection.mode else ["live", "simulated"]
     players = Players(ledger.entries(*PLAYER_EVENTS, as_of=as_of)).pseudonyms(selection.player)
     return [

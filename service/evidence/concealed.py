@@ -4,7 +4,7 @@ These need no hashes, so they wait for no hand between players. A hand that is w
 there with its money, and without the cards that were never turned over.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import orjson
@@ -25,6 +25,8 @@ def is_concealed(closed: ClosedRound) -> bool:
 
 
 class ConcealedSnapshot(Snapshot):
+    """A snapshot that gives hidden hands without their unturned cards, where a plain one stops before them."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         """Takes over the snapshot's state, but not what it has cached, since each table's chain ends later here."""
         for name, value in vars(snapshot).items():
@@ -35,8 +37,8 @@ class ConcealedSnapshot(Snapshot):
     def as_of_at(self, table: str) -> int:
         return self.as_of
 
-    def entries(self, *types: str) -> Iterator[Entry]:
-        for entry in super().entries(*types):
+    def disclosable(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        for entry in super().disclosable(entries):
             if may_see(OFFICE_STAFF, audience_in_files(entry)):
                 yield self._concealed(entry)
 
@@ -56,7 +58,7 @@ class ConcealedSnapshot(Snapshot):
         return entry._replace(data_json=orjson.dumps(data).decode())
 
     def _without_unturned_cards(self, entry: Entry, closing_id: int) -> Json:
-        """The game's own events keep only their type, as on the round's page."""
+        """Gives what may be told of a hidden hand's event. The game's own events keep only their type."""
         data = entry.data
         if entry.type == AlertRaised.type:
             return data | {"after_round": None}

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 from service.basics.clock import Calendar
 from service.basics.formatting import duration, moment
 from service.evidence.bundles.reader import Bundle
-from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import EventSource, Snapshot
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.venue import ClockStepped, EpochBegan, ServiceStarted, ServiceStopped
+from service.ledger.round_filter import RoundFilter
 
 _LONGEST_START_MS = 30_000
 

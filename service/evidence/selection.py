@@ -1,10 +1,10 @@
 """Which part of the history is wanted. Each field narrows it, and an empty one takes everything."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import timedelta
 from operator import not_
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
@@ -12,13 +12,13 @@ from service.basics.clock import Calendar
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.basics.problems import in_words
-from service.evidence.played import PlayedRound
-from service.evidence.sieve import Entries, Mark, Sieve
 from service.evidence.trials import Day, Trial
 from service.games.game import Model
 from service.games.money import Money, to_major, to_minor
-from service.ledger.closed import ClosedRound
 from service.ledger.people import name_key
+from service.ledger.players import Players
+from service.ledger.round_filter import RoundFilter, WantedHand
+from service.ledger.round_index import RoundMark
 from service.ledger.search import NEVER
 
 Mode = Literal["live", "simulated", "practice"]
@@ -27,6 +27,8 @@ EventId = Annotated[int, Field(ge=1, lt=NEVER)]
 
 
 class Selection(Model):
+    """The filters as a person chose them. `filter_at` turns them into tests of one venue's rounds."""
+
     tables: tuple[str, ...] = ()
     first_day: Day | None = None  # gaming days, both included
     last_day: Day | None = None
@@ -36,8 +38,8 @@ class Selection(Model):
     as_of: EventId | None = None  # the id of the last event to count; none means the latest that may be shown
     # A bundle names its selection, and one that uses none of these must read as it did before there were any.
     player: str = Field("", exclude_if=not_)  # whole rounds in which that person had a hand
-    only: Mark | None = Field(None, exclude_if=not_)
-    least_win: Annotated[Money, Field(gt=0)] | None = Field(None, exclude_if=not_)
+    only: RoundMark | None = Field(None, exclude_if=not_)
+    least_win: Annotated[Money, Field(gt=0, lt=NEVER)] | None = Field(None, exclude_if=not_)
     rounds: tuple[tuple[str, int], ...] = Field((), exclude_if=not_)  # by table and number, as a case names them
 
     @model_validator(mode="after")
@@ -47,18 +49,32 @@ class Selection(Model):
         return self
 
     @property
-    def is_sifted(self) -> bool:
-        return bool(self.player or self.only or self.least_win or self.rounds)
-
-    @property
     def is_narrowed(self) -> bool:
         """Whether it takes less than all the venue's rounds of one mode."""
-        return bool(self.tables or self.first_day or self.last_day or self.dealer or self.trial or self.is_sifted)
+        by_place = self.tables or self.first_day or self.last_day or self.dealer or self.trial
+        return bool(by_place or self.player or self.only or self.least_win or self.rounds)
+
+    def filter_at(self, calendar: Calendar, trial: Trial | None = None, players: Players | None = None) -> RoundFilter:
+        """Gives the filter for one venue, from its calendar, the trial that is named and its joined pseudonyms."""
+        wanted = _tables_and_days(self, calendar)
+        if trial:
+            wanted = wanted.narrowed_by(_tables_and_days(trial, trial.calendar))
+        if name_key(self.dealer):
+            wanted = wanted._replace(dealers=frozenset([name_key(self.dealer)]))
+        if self.player or self.least_win:
+            pseudonyms = (players or Players()).pseudonyms(self.player) if self.player else ()
+            hand = WantedHand(frozenset(pseudonyms), self.least_win or -NEVER)
+            wanted = wanted._replace(hands=frozenset([hand]))
+        if self.only:
+            wanted = wanted._replace(marks=frozenset([self.only]))
+        if self.rounds:
+            wanted = wanted._replace(rounds=frozenset(self.rounds))
+        return wanted
 
     def in_words(self) -> str:
         parts = {
             "trial": self.trial,
-            "table" + "s" * (len(self.tables) > 1): ", ".join(self.tables),
+            "tables" if len(self.tables) > 1 else "table": ", ".join(self.tables),
             "from": self.first_day,
             "to": self.last_day,
             "dealer": self.dealer,
@@ -70,8 +86,16 @@ class Selection(Model):
         return ", ".join(f"{word} {value}" for word, value in parts.items() if value) or "all tables and days"
 
 
+def _tables_and_days(chosen: Selection | Trial, calendar: Calendar) -> RoundFilter:
+    return RoundFilter(
+        tables=frozenset(table.upper() for table in chosen.tables) or None,
+        start_ms=calendar.start_ms(chosen.first_day) if chosen.first_day else -NEVER,
+        end_ms=calendar.start_ms(chosen.last_day + timedelta(days=1)) if chosen.last_day else NEVER,
+    )
+
+
 def selection_from(fields: Mapping[str, object]) -> Selection:
-    """From the fields as typed."""
+    """Gives the selection that a person typed. Raises BadInput, naming every problem with it."""
     try:
         return Selection.model_validate({**fields, "least_win": _least_win(fields.get("least_win"))})
     except ValidationError as error:
@@ -82,80 +106,7 @@ def _least_win(typed: object) -> Money | None:
     if not typed:
         return None
     with suppress(ValueError):
-        if (amount := to_minor(typed)) > 0:
+        amount = to_minor(typed)
+        if amount > 0:
             return amount
     raise BadInput(f"The least win must be an amount above nothing, written like 250 or 7.50, not {typed}.")
-
-
-class RoundFilter(NamedTuple):
-    """A selection's filters at one venue, ready to test rounds against."""
-
-    tables: frozenset[str] | None = None  # in capitals
-    start_ms: int = -NEVER
-    end_ms: int = NEVER
-    dealers: frozenset[str] = frozenset()  # a round must be dealt by each, so two leave nothing
-    sieves: tuple[Sieve, ...] = ()
-
-    def within(self, selection: Selection, calendar: Calendar, trial: Trial | None) -> "RoundFilter":
-        bounds = self._at(selection.tables)._during(calendar, selection.first_day, selection.last_day)
-        if trial:
-            bounds = bounds._at(trial.tables)._during(trial.calendar, trial.first_day, trial.last_day)
-        return bounds._replace(dealers=self.dealers | {name_key(selection.dealer)} - {""})
-
-    def sifted(self, selection: Selection, entries: Entries) -> "RoundFilter":
-        if not selection.is_sifted:
-            return self
-        sieve = Sieve.of(selection.player, selection.least_win, selection.only, entries)
-        chosen = [Sieve(marked=frozenset(selection.rounds))] if selection.rounds else []
-        return self._replace(sieves=(*self.sieves, sieve, *chosen))
-
-    @property
-    def picks_rounds(self) -> bool:
-        """Whether it takes only some of a table's rounds, so that the day's totals and trays are not about it."""
-        return bool(self.dealers or self.sieves)
-
-    @property
-    def picks_by_outcome(self) -> bool:
-        return bool(self.sieves)
-
-    @property
-    def picks_days(self) -> bool:
-        return (self.start_ms, self.end_ms) != (-NEVER, NEVER)
-
-    def _at(self, tables: Iterable[str]) -> "RoundFilter":
-        wanted = frozenset(table.upper() for table in tables)
-        return self._replace(tables=wanted if self.tables is None else wanted & self.tables) if wanted else self
-
-    def _during(self, calendar: Calendar, first: date | None, last: date | None) -> "RoundFilter":
-        return self._replace(
-            start_ms=max(self.start_ms, calendar.start_ms(first) if first else -NEVER),
-            end_ms=min(self.end_ms, calendar.start_ms(last + timedelta(days=1)) if last else NEVER),
-        )
-
-    def has_table(self, table: str) -> bool:
-        return self.tables is None or table.upper() in self.tables
-
-    def has_time(self, time_ms: int | None) -> bool:
-        if time_ms is None:
-            return not self.picks_days
-        return self.start_ms <= time_ms < self.end_ms
-
-    def overlaps(self, from_ms: int, to_ms: int) -> bool:
-        """Either way round, since a clock may have gone back."""
-        return min(from_ms, to_ms) < self.end_ms and self.start_ms <= max(from_ms, to_ms)
-
-    def has_closed(self, closed: ClosedRound) -> bool:
-        is_within = self._has_place(closed.table, closed.played_ms, closed.dealer)
-        return is_within and all(sieve.keeps(closed) for sieve in self.sieves)
-
-    def has_played(self, played: PlayedRound) -> bool:
-        is_within = self._has_place(played.table, played.time_ms, played.dealer)
-        return is_within and all(sieve.keeps_played(played) for sieve in self.sieves)
-
-    def has_round(self, table: str, time_ms: int | None, dealer: str) -> bool:
-        """For play of which no hand is on record, which no sieve keeps."""
-        return not self.sieves and self._has_place(table, time_ms, dealer)
-
-    def _has_place(self, table: str, time_ms: int | None, dealer: str) -> bool:
-        by_dealer = not self.dealers or self.dealers == {name_key(dealer)}
-        return by_dealer and self.has_table(table) and self.has_time(time_ms)

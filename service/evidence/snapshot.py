@@ -1,8 +1,8 @@
 """What may leave a ledger, as of one event. Exports, bundles, checkpoints and reports all read through here.
 
 An entry's hash depends on every card before it in its chain, and 52 guesses undo one card. So a table's chain is
-released only up to the close of its last finished round. Later entries that can hold no live card (a correction to a
-finished round, a change of dealer) are released without their hashes. `sealed` is never released.
+disclosed only up to the close of its last finished round. Later entries that can hold no live card (a correction to a
+finished round, a change of dealer) are disclosed without their hashes. `sealed` is never disclosed.
 
 A delay on the unturned cards of house games moves the `as_of` event back, to just before the first round that is still
 within it. A delay that only games between players have must not hold up the other tables. So it stops only the chains
@@ -10,7 +10,7 @@ of the tables that have such a hand, at `as_of_at`. What needs no hashes reads o
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import time
 from functools import cached_property
 from typing import Protocol
@@ -25,7 +25,7 @@ from service.evidence.selection import Selection
 from service.games.game import Model
 from service.ledger.audience import Secrecy, secrecy_of
 from service.ledger.card_delay import CardDelay, HiddenHands, first_secret
-from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
+from service.ledger.closed import RoundClosed, RoundOpened
 from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
@@ -34,11 +34,13 @@ _CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
 
 
 def cards_in(value: object) -> set[str]:
-    """The cards named anywhere in a piece of JSON."""
+    """Gives the cards named anywhere in a piece of JSON."""
     return set(_CARD.findall(orjson.dumps(value).decode()))
 
 
 class Venue(Model):
+    """A venue as a bundle or a report names it."""
+
     id: str
     name: str
     currency: str
@@ -51,21 +53,24 @@ class Venue(Model):
 
 
 class EventSource(Protocol):
-    """One venue's released entries: a ledger or a bundle."""
+    """One venue's disclosable entries: a ledger or a bundle."""
 
     venue: Venue
     as_of: int
     selection: Selection  # what it was already narrowed to
 
     def entries(self, *types: str) -> Iterator[Entry]:
-        """In the order written. One that is past the end of its released chain has an empty hash."""
+        """Gives entries in the order written. One that is past the disclosable end of its chain has an empty hash."""
 
 
 class Snapshot:
+    """The `EventSource` for a ledger. With `delayed=False` it does not wait for the delay on unturned cards."""
+
     selection = Selection()
 
     def __init__(self, ledger: Ledger, config: Config, as_of: int | None = None, *, delayed: bool = True) -> None:
-        self.ledger, self.last_id = ledger, ledger.last_id()
+        self.ledger = ledger
+        self.last_id = ledger.last_id()
         self.venue = Venue(
             id=ledger.venue_id,
             name=config.venue,
@@ -86,7 +91,7 @@ class Snapshot:
         self.hidden_hands = HiddenHands(ledger, delay.between_players_ms, self.as_of)
 
     def as_of_at(self, table: str) -> int:
-        """The last event that counts at a table: `as_of`, or the one before its first hidden hand was closed."""
+        """Gives the last event that counts at a table: `as_of`, or the one before its first hidden hand was closed."""
         hidden = self.hidden_hands.by_table.get(table)
         return min(hidden.values()) - 1 if hidden else self.as_of
 
@@ -96,19 +101,21 @@ class Snapshot:
 
     @cached_property
     def tables(self) -> list[str]:
-        """Those that had begun by then."""
+        """The tables whose chains had begun by `as_of`."""
         chains = (chain for chain in self.ledger.chains() if chain != VENUE)
         return [chain for chain in chains if any(self.ledger.chain_back(chain, as_of=self.as_of))]
 
     @cached_property
     def last_closings(self) -> dict[str, Entry]:
-        """Where each table's released chain ends. A table with no finished round has none."""
-        return {table: closing for table in self.tables if (closing := self._last_closing(table))}
+        """The closing at which the disclosable part of each table's chain ends, if it has a finished round."""
+        closings = {table: self._last_closing(table) for table in self.tables}
+        return {table: closing for table, closing in closings.items() if closing}
 
     def _last_closing(self, table: str) -> Entry | None:
         last = None
-        for closing in self.ledger.chain_back(table, ROUND_CLOSED, as_of=self.as_of_at(table)):
-            last, record = last or closing, closing.data["record"]
+        for closing in self.ledger.chain_back(table, RoundClosed.type, as_of=self.as_of_at(table)):
+            last = last or closing
+            record = closing.read(RoundClosed).record
             if record["status"] != "void" and not record.get("played_at_ms"):
                 break
             if not self._inherited(closing) <= cards_in(record):
@@ -116,20 +123,25 @@ class Snapshot:
         return last
 
     def _inherited(self, closing: Entry) -> set[str]:
-        entries = self.ledger.round_entries(closing.chain, closing.round or 0)
-        return cards_in([entry.data["carried"] for entry in entries if entry.type == ROUND_OPENED])
+        """Gives the cards that a round took over from the one before, such as a deck that a shuffler had read."""
+        openings = self.ledger.round_entries(closing.chain, closing.round or 0, RoundOpened.type)
+        return cards_in([entry.read(RoundOpened).carried for entry in openings])
 
     def entries(self, *types: str) -> Iterator[Entry]:
+        return self.disclosable(self.ledger.entries(*types, as_of=self.as_of))
+
+    def disclosable(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """Gives those of the ledger's entries up to `as_of` that may leave it, in the form in which they may."""
         ends = {table: closing.id for table, closing in self.last_closings.items()} | {VENUE: self.as_of}
         table_ends = {table: self.as_of_at(table) for table in self.tables}
-        for entry in self.ledger.entries(*types, as_of=self.as_of):
+        for entry in entries:
             if entry.id <= ends.get(entry.chain, 0):
                 yield entry if entry.sealed_json is None else entry._replace(sealed_json=None)
             elif entry.id <= table_ends[entry.chain] and self._holds_no_live_card(entry):
                 yield entry._replace(hash="", sealed_json=None)
 
     def unchained(self, table: str) -> Iterator[Entry]:
-        """A table's released entries after its last finished round."""
+        """Gives a table's disclosable entries after its last finished round."""
         closing = self.last_closings.get(table)
         later = self.ledger.chain(table, after_seq=closing.seq if closing else 0, as_of=self.as_of_at(table))
         return filter(self._holds_no_live_card, later)

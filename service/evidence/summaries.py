@@ -4,20 +4,20 @@
     for day, table, key, value in read_summaries(snapshot, PLAYERS, "live", keys=["p7"]): ...
 
 The answer never depends on what is stored. A stored day is used only if it takes in exactly the entries that the
-snapshot releases; one with a later round or correction, or cut short by the card delay or an as-of event, is summarised
-from the ledger on the spot.
+snapshot discloses. A day with a later round or correction, or one cut short by the card delay or an as-of event, is
+summarised from the ledger on the spot. The index of rounds is stored, refreshed and checked along with the summaries.
 
 Hands between players are summarised while their unturned cards are still hidden, so no kind may tell of those cards.
 """
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
+from itertools import chain
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import orjson
@@ -28,16 +28,17 @@ from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.snapshot import Snapshot
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, with_corrections
-from service.ledger.entry import Entry
+from service.ledger.closed import ClosedRound, RoundClosed
 from service.ledger.ledger import Ledger
+from service.ledger.round_filter import RoundFilter, WantedHand
+from service.ledger.round_index import RoundFacts
+from service.ledger.search import closings_amended, closings_between, entries_with_ids, marked_rounds
 from service.ledger.summary_file import (
-    DayEntries,
-    Mark,
-    Stored,
+    DayExtent,
+    StoredSummary,
     SummaryFile,
+    SummaryProgress,
     TableDay,
-    empty_summaries,
     path_of,
     reading_summaries,
     writing_summaries,
@@ -46,27 +47,28 @@ from service.ledger.summary_file import (
 T = TypeVar("T")
 Summed = TypeVar("Summed", covariant=True)
 
-_ENTRIES_A_COMMIT = 2_000_000  # so that a first summary of years of play survives being stopped
-_MODE = re.compile(r'\{"game":"[^"\\]*","mode":"(\w+)"')
-_MEND = "`pitwatch summarise --afresh` makes the summaries again."
+_ENTRIES_PER_COMMIT = 2_000_000  # so that a first summary of years of play survives being stopped
+_REMEDY = "`pitwatch summarise --afresh` makes the summaries again."
 
 
-class Tally(Protocol[Summed]):
-    """Sums up one table's rounds on one gaming day in one mode. Every kind takes a round while it is in the cache."""
+class DayTally(Protocol[Summed]):
+    """Sums up one table's rounds on one gaming day, in one mode."""
 
     def add(self, closed: ClosedRound) -> None:
-        """In the order closed."""
+        """Takes the next round, in the order closed."""
 
     def summaries(self, starts_ms: int) -> Mapping[str, Summed]:
-        """One for each key. The day began at `starts_ms`."""
+        """Gives one summary for each key. The day began at `starts_ms`."""
 
 
 @dataclass(frozen=True)
 class SummaryKind(Generic[T]):
+    """One way of summing up a table's day."""
+
     name: str
     version: int  # raise it whenever its tally would give something else
     shape: type[T]
-    tally: Callable[[], Tally[T]]
+    tally: Callable[[], DayTally[T]]
     tells_of_cards: bool = True  # if not, it takes in even the rounds that a deck yet to be dealt keeps from exports
 
     @property
@@ -85,6 +87,11 @@ class Summary(NamedTuple, Generic[T]):
     value: T
 
 
+def open_summaries(ledger: Ledger, calendar: Calendar, *kinds: SummaryKind[Any]) -> AbstractContextManager[SummaryFile]:
+    """Opens the stored summaries and index. They read as empty unless made by this calendar and with these kinds."""
+    return reading_summaries(ledger, _recipe(calendar, kinds))
+
+
 def read_summaries(
     snapshot: Snapshot,
     kind: SummaryKind[T],
@@ -96,117 +103,162 @@ def read_summaries(
     has_table: Callable[[str], bool] = lambda _: True,
     other_modes: Counter[str] | None = None,
 ) -> Iterator[Summary[T]]:
-    """By day, then table. A summary with one of the `keys` may depend only on rounds whose entry names that key.
+    """Gives the summaries by day, then table.
 
+    `keys` are for a kind whose keys are pseudonyms, and whose summaries depend only on that player's rounds.
     `other_modes` is told how many rounds of each were passed over.
     """
     ledger, calendar, as_of = snapshot.ledger, snapshot.venue.calendar, snapshot.as_of
-    names = None if keys is None else [orjson.dumps(key).decode() for key in keys]
-    with _usable(ledger, calendar, kind) as file:
-        later, extents = _days_in(ledger, calendar, file.mark.id, as_of, names), file.days(first_day, last_day)
-        keyed: dict[TableDay, list[tuple[str, bytes]]] = defaultdict(list)
-        for place, key, value in file.with_keys(kind.name, keys or (), mode):
-            keyed[place].append((key, value))
-        for place in sorted(extents.keys() | later.keys()):
+    with open_summaries(ledger, calendar, kind) as file:
+        stored_days = file.days(first_day, last_day)
+        changed_days = _days_changed(ledger, calendar, min(file.progress.id, as_of), as_of, keys)
+        values_by_day = file.values_by_day(kind.name, keys or (), mode)
+
+        def is_stored(place: TableDay, last_closing: int) -> bool:
+            return place not in changed_days and stored_days[place].last_closing <= last_closing
+
+        def closings_on(place: TableDay, last_closing: int) -> list[int]:
+            closings = {*_indexed_closings(file, calendar, place, keys), *changed_days.get(place, ())}
+            return sorted(closing for closing in closings if closing <= last_closing)
+
+        for place in sorted(stored_days.keys() | changed_days.keys()):
             if not (first_day <= place.day <= last_day and has_table(place.table)):
                 continue
-            end, extent = _last_released(snapshot, place.table) if kind.tells_of_cards else as_of, extents.get(place)
-            found: Iterable[tuple[str, T]] = ()
-            if extent and place not in later and extent.through <= as_of and extent.last_closing <= end:
-                rounds = extent.rounds
-                if place.mode == mode:
-                    found = _parsed(kind, file.values(place, kind.name) if keys is None else keyed.get(place, ()))
+            last = _last_disclosable_closing(snapshot, place.table) if kind.tells_of_cards else as_of
+            if place.mode != mode:
+                rounds = stored_days[place].rounds if is_stored(place, last) else len(closings_on(place, last))
+                if rounds and other_modes is not None:
+                    other_modes[place.mode] += rounds
+                continue
+            if is_stored(place, last):
+                values = file.values(place, kind.name) if keys is None else values_by_day.get(place, [])
+                found: Mapping[str, T] = _parsed(kind, values)
             else:
-                entries = _within(_joined(file.entries(place), later.get(place)), end, as_of)
-                rounds = len(entries.closings)
-                if place.mode == mode:
-                    (made,) = _tallied([kind], _rounds(ledger, entries, names), calendar.start_ms(place.day))
-                    found = sorted(made.items())
-            if place.mode != mode and rounds and other_modes is not None:
-                other_modes[place.mode] += rounds
-            yield from (Summary(place.day, place.table, *pair) for pair in found if keys is None or pair[0] in keys)
+                found = _tallied(ledger, kind, closings_on(place, last), as_of, calendar.start_ms(place.day))
+            for key in sorted(found):
+                if keys is None or key in keys:
+                    yield Summary(place.day, place.table, key, found[key])
 
 
 def summary_keys(
     ledger: Ledger, calendar: Calendar, kind: SummaryKind[Any], containing: str = "", most: int = -1
 ) -> list[str]:
-    """Keys that have a stored summary, shortest first. Those of the last few minutes' play may be missing."""
-    with _usable(ledger, calendar, kind) as file:
+    """Gives the keys that have a stored summary, shortest first. Those of the last few minutes' play may be missing."""
+    with open_summaries(ledger, calendar, kind) as file:
         return file.keys(kind.name, containing, most)
 
 
-def modes_played(snapshot: Snapshot) -> set[str]:
-    ledger, calendar = snapshot.ledger, snapshot.venue.calendar
-    with _usable(ledger, calendar) as file:
+def main_mode(snapshot: Snapshot) -> str | None:
+    """Gives `live` if a live round has been played, or else `simulated` if a simulated one has."""
+    ledger = snapshot.ledger
+    with open_summaries(ledger, snapshot.venue.calendar) as file:
         modes = file.modes(snapshot.as_of)
-        later = () if "live" in modes else _days_in(ledger, calendar, file.mark.id, snapshot.as_of)
-        return modes | {place.mode for place in later}
+        later_closings = ledger.entries(RoundClosed.type, after=file.progress.id, as_of=snapshot.as_of)
+    return main_mode_among(chain(modes, (closing.read(RoundClosed).mode for closing in later_closings)))
+
+
+def main_mode_among(modes: Iterable[str]) -> str | None:
+    """Gives `live` as soon as that comes, or else `simulated` if that came."""
+    found = None
+    for mode in modes:
+        if mode == "live":
+            return mode
+        if mode == "simulated":
+            found = mode
+    return found
 
 
 def is_behind(ledger: Ledger, calendar: Calendar) -> bool:
-    with _usable(ledger, calendar) as file:
-        return any(ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, after=file.mark.id))
+    """Whether a round has been closed, corrected or disputed since the last refresh."""
+    with open_summaries(ledger, calendar) as file:
+        done = file.progress.id
+    return any(closings_between(ledger, done + 1, ledger.last_id())) or bool(closings_amended(ledger, done))
 
 
 def refresh_summaries(
     ledger: Ledger, calendar: Calendar, kinds: Sequence[SummaryKind[Any]], *, afresh: bool = False
 ) -> int:
-    """Summarises again each table's day that has a new round or correction, and says how many there were."""
-    recipe, last, done = " ".join(_recipe(calendar, kinds)), ledger.last_id(), set[TableDay]()
+    """Summarises and indexes each table day that has changed, and says how many there were."""
+    recipe = " ".join(_recipe(calendar, kinds))
+    last_id = ledger.last_id()
+    refreshed: set[TableDay] = set()
     with writing_summaries(ledger.store.path, afresh=afresh) as file:
-        if file.mark.recipe != recipe or not _is_of(ledger, file.mark):
+        if file.progress.recipe != recipe or not file.is_of(ledger):
             file.clear()
-        while file.mark.id < last and (reached := ledger.entry(min(last, file.mark.id + _ENTRIES_A_COMMIT))):
-            for place, new in _days_in(ledger, calendar, file.mark.id, reached.id).items():
-                entries = _joined(file.entries(place), new)
-                file.put(place, entries, _summarised(ledger, calendar, kinds, place, entries))
-                done.add(place)
-            file.commit(Mark(recipe, reached.id, reached.hash))
-    return len(done)
+        while file.progress.id < last_id:
+            (reached,) = ledger.with_ids([min(last_id, file.progress.id + _ENTRIES_PER_COMMIT)])
+            for place, changed in _days_changed(ledger, calendar, file.progress.id, reached.id).items():
+                closings = sorted(changed.union(_indexed_closings(file, calendar, place)))
+                rounds, summaries = _summarised(ledger, kinds, closings, reached.id, calendar.start_ms(place.day))
+                file.put(place, DayExtent.of(closings), summaries)
+                for facts in rounds:
+                    if facts.closing in changed:
+                        file.index.put(facts)
+                refreshed.add(place)
+            file.commit(SummaryProgress(recipe, reached.id, reached.hash))
+    return len(refreshed)
 
 
 def check_summaries(ledger: Ledger, calendar: Calendar, kinds: Sequence[SummaryKind[Any]], *, after: int = 0) -> int:
-    """Makes again every stored day with an entry past `after`, and says how many. Raises Discrepancy."""
-
-    def differs(place: TableDay) -> Discrepancy:
-        return Discrepancy(f"The summary of {place.table} on {place.day} is not what the events give. {_MEND}")
-
-    with _usable(ledger, calendar) as file:
-        kinds = [kind for kind in kinds if kind.label in file.mark.recipe.split()]
-        due, extents = _days_in(ledger, calendar, after, file.mark.id), file.days()
-        places = sorted(
-            due.keys() | {place for place, extent in extents.items() if not after or extent.through > after}
-        )
-        names = {kind.name for kind in kinds}
-        for place in places:
-            try:
-                entries = file.entries(place)
-                recent = DayEntries(*([number for number in ids if number > after] for ids in entries))
-                if recent != due.get(place) or entries.extent != extents[place]:
-                    raise differs(place)
-                stored = sorted(each for each in file.stored(place) if each.kind in names)
-                made = sorted(_summarised(ledger, calendar, kinds, place, entries))
-                if stored != made and not _alike(
-                    *([[*s[:2], orjson.loads(s.value)] for s in x] for x in (stored, made))
-                ):
-                    raise differs(place)
-            except (TypeError, ValueError):
-                raise differs(place) from None
-        if not after and file.strays():
-            raise Discrepancy(f"{path_of(ledger.store.path)} has summaries of days with no play. {_MEND}")
+    """Makes again every stored day that has changed since entry `after`, and says how many. Raises Discrepancy."""
+    with open_summaries(ledger, calendar) as file:
+        after = min(after, file.progress.id)
+        kinds = [kind for kind in kinds if kind.label in file.progress.recipe.split()]
+        stored_days = file.days()
+        places = {place for place, extent in stored_days.items() if extent.last_closing > after or not after}
+        places.update(_days_changed(ledger, calendar, after, after))
+        checked = 0
+        for place in sorted(places):
+            closings = list(_indexed_closings(file, calendar, place))
+            is_whole = stored_days.get(place) == DayExtent.of(closings)
+            if not (is_whole and _is_right(ledger, file, kinds, place, closings, calendar.start_ms(place.day))):
+                raise Discrepancy(f"The summary of {place.table} on {place.day} is not what the events give. {_REMEDY}")
+            checked += sum(closing > after for closing in closings)
+        path = path_of(ledger.store.path)
+        played = sum(1 for _ in closings_between(ledger, after + 1, file.progress.id))
+        if not checked == played == file.index.count(after):
+            raise Discrepancy(f"{path} does not have the same rounds as the ledger. {_REMEDY}")
+        if not after and file.has_strays():
+            raise Discrepancy(f"{path} has summaries of days with no play. {_REMEDY}")
     return len(places)
 
 
 def checked_in_words(days: int) -> list[str]:
-    return [f"The summaries of {counted(days, 'table day')} follow from the events."] * bool(days)
+    """Gives the line, if any, that `verify` prints about the summaries."""
+    return [f"The summaries of {counted(days, 'table day')} follow from the events."] if days else []
+
+
+def _is_right(
+    ledger: Ledger,
+    file: SummaryFile,
+    kinds: Sequence[SummaryKind[Any]],
+    place: TableDay,
+    closings: list[int],
+    starts_ms: int,
+) -> bool:
+    """Whether a day's rows in the index, and its summaries, are what the ledger gives for these closings."""
+    if not closings or max(closings) > file.progress.id:
+        return False
+    names = {kind.name for kind in kinds}
+    try:
+        rounds, made = _summarised(ledger, kinds, closings, file.progress.id, starts_ms)
+        stored = [summary for summary in file.summaries(place) if summary.kind in names]
+        are_equal = sorted(stored) == sorted(made) or _alike(_as_json(stored), _as_json(made))
+    except (LookupError, TypeError, ValueError):  # what is stored names no closing, or is not JSON
+        return False
+    return are_equal and file.index.holds(rounds)
+
+
+def _as_json(summaries: list[StoredSummary]) -> list[object]:
+    return [[kind, key, orjson.loads(value)] for kind, key, value in sorted(summaries)]
 
 
 def _alike(one: object, other: object) -> bool:
-    """Another machine may round a statistic's last digits differently. Money is in integers, and must be equal."""
+    """Whether two pieces of JSON are equal, but for a statistic's last digits, which machines may round differently."""
     if isinstance(one, float) and isinstance(other, float):
         return math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-6)
     if isinstance(one, dict) and isinstance(other, dict):
-        return _alike([*map(list, one.items())], [*map(list, other.items())])
+        return list(one) == list(other) and all(_alike(one[key], other[key]) for key in one)
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(_alike, one, other))
     return one == other
@@ -216,81 +268,66 @@ def _recipe(calendar: Calendar, kinds: Iterable[SummaryKind[Any]]) -> list[str]:
     return [f"{calendar.zone.key}@{calendar.day_starts}", *sorted(kind.label for kind in kinds)]
 
 
-def _is_of(ledger: Ledger, mark: Mark) -> bool:
-    """False once the ledger has been replaced by an earlier backup, or by another."""
-    entry = ledger.entry(mark.id)
-    return bool(entry and entry.hash == mark.hash)
-
-
-@contextmanager
-def _usable(ledger: Ledger, calendar: Calendar, *kinds: SummaryKind[Any]) -> Iterator[SummaryFile]:
-    with reading_summaries(ledger.store.path) as file, empty_summaries() as empty:
-        fits = set(_recipe(calendar, kinds)) <= set(file.mark.recipe.split()) and _is_of(ledger, file.mark)
-        yield file if fits else empty
-
-
-def _last_released(snapshot: Snapshot, table: str) -> int:
+def _last_disclosable_closing(snapshot: Snapshot, table: str) -> int:
     closing = snapshot.last_closings.get(table)
     return closing.id if closing else 0
 
 
-def _parsed(kind: SummaryKind[T], stored: Iterable[tuple[str, bytes]]) -> list[tuple[str, T]]:
+def _parsed(kind: SummaryKind[T], stored: Iterable[tuple[str, bytes]]) -> dict[str, T]:
     try:
-        return [(key, kind.adapter.validate_json(value)) for key, value in sorted(stored)]
+        return {key: kind.adapter.validate_json(value) for key, value in stored}
     except ValidationError:
-        raise BadInput(f"A stored summary is damaged. {_MEND}") from None
+        raise BadInput(f"A stored summary is damaged. {_REMEDY}") from None
 
 
-def _place_of(closing: Entry, calendar: Calendar) -> TableDay:
-    if (mode := _MODE.match(closing.data_json)) and '"played_at_ms"' not in closing.data_json:
-        return TableDay(calendar.gaming_day(closing.time_ms), closing.chain, mode[1])  # much quicker than parsing
-    closed = ClosedRound.of(closing)
-    return TableDay(calendar.gaming_day(closed.played_ms), closed.table, closed.mode)
-
-
-def _mentions(closing: Entry, names: Sequence[str] | None) -> bool:
-    return names is None or any(name in closing.data_json for name in names)
-
-
-def _days_in(
-    ledger: Ledger, calendar: Calendar, after: int, as_of: int, names: Sequence[str] | None = None
-) -> dict[TableDay, DayEntries]:
-    """The closings and corrections in a stretch of the ledger, by the day on which their round was played."""
-    days: dict[TableDay, DayEntries] = defaultdict(lambda: DayEntries([], []))
-    for closing in ledger.entries(ROUND_CLOSED, after=after, as_of=as_of):
-        if _mentions(closing, names):
-            days[_place_of(closing, calendar)].closings.append(closing.id)
-    for correction in ledger.entries(ROUND_CORRECTED, after=after, as_of=as_of):
-        for closing in ledger.round_entries(correction.chain, correction.round or 0, ROUND_CLOSED):
-            days[_place_of(closing, calendar)].corrections.append(correction.id)
+def _days_changed(
+    ledger: Ledger, calendar: Calendar, after: int, as_of: int, players: Sequence[str] | None = None
+) -> dict[TableDay, set[int]]:
+    """Gives the closings up to `as_of` of the rounds that were closed or amended since `after`, by day of play."""
+    closings = chain(sorted(closings_amended(ledger, after)), closings_between(ledger, after + 1, as_of))
+    days = defaultdict(set)
+    for closed in map(ClosedRound.of, entries_with_ids(ledger, closings)):
+        if players is None or any(player in players for player in closed.players.values()):
+            place = TableDay(calendar.gaming_day(closed.played_ms), closed.table, closed.mode)
+            days[place].add(closed.closed_id)
     return dict(days)
 
 
-def _joined(stored: DayEntries, later: DayEntries | None) -> DayEntries:
-    return DayEntries(stored.closings + later.closings, stored.corrections + later.corrections) if later else stored
-
-
-def _within(entries: DayEntries, last_closing: int, as_of: int) -> DayEntries:
-    return DayEntries(
-        [n for n in entries.closings if n <= last_closing], [n for n in entries.corrections if n <= as_of]
+def _indexed_closings(
+    file: SummaryFile, calendar: Calendar, place: TableDay, players: Sequence[str] | None = None
+) -> Iterator[int]:
+    """Gives the closings that the index has for a table day, or only those in which one of the players had a hand."""
+    wanted = RoundFilter(
+        start_ms=calendar.start_ms(place.day),
+        end_ms=calendar.start_ms(place.day + timedelta(days=1)),
+        hands=frozenset([WantedHand(frozenset(players))] if players else []),
+        mode=place.mode,
+        chain=place.table,
     )
+    return wanted.find_in(file.index)
 
 
-def _rounds(ledger: Ledger, entries: DayEntries, names: Sequence[str] | None = None) -> Iterator[ClosedRound]:
-    closings = (closing for closing in ledger.with_ids(entries.closings) if _mentions(closing, names))
-    return with_corrections(closings, ledger.with_ids(entries.corrections))
-
-
-def _tallied(kinds: Sequence[SummaryKind[T]], rounds: Iterable[ClosedRound], starts_ms: int) -> list[Mapping[str, T]]:
-    tallies, closed = [kind.tally() for kind in kinds], None
-    for closed in rounds:
-        for tally in tallies:
-            tally.add(closed)
-    return [tally.summaries(starts_ms) if closed else {} for tally in tallies]
+def _tallied(ledger: Ledger, kind: SummaryKind[T], closings: list[int], as_of: int, starts_ms: int) -> Mapping[str, T]:
+    """Gives one kind's summaries of a day's rounds."""
+    tally = kind.tally()
+    for marked in marked_rounds(ledger, closings, as_of):
+        tally.add(marked.read())
+    return tally.summaries(starts_ms) if closings else {}
 
 
 def _summarised(
-    ledger: Ledger, calendar: Calendar, kinds: Sequence[SummaryKind[Any]], place: TableDay, entries: DayEntries
-) -> list[Stored]:
-    made = zip(kinds, _tallied(kinds, _rounds(ledger, entries), calendar.start_ms(place.day)), strict=True)
-    return [Stored(kind.name, key, kind.adapter.dump_json(value)) for kind, each in made for key, value in each.items()]
+    ledger: Ledger, kinds: Sequence[SummaryKind[Any]], closings: list[int], as_of: int, starts_ms: int
+) -> tuple[list[RoundFacts], list[StoredSummary]]:
+    """Gives all that is stored about a day's rounds, reading each round only once."""
+    rounds = []
+    tallies = [kind.tally() for kind in kinds]
+    for marked in marked_rounds(ledger, closings, as_of):
+        closed = marked.read()
+        rounds.append(RoundFacts.of(closed, marked.marking))
+        for tally in tallies:
+            tally.add(closed)
+    summaries = []
+    for kind, tally in zip(kinds, tallies, strict=True):
+        for key, value in tally.summaries(starts_ms).items():
+            summaries.append(StoredSummary(kind.name, key, kind.adapter.dump_json(value)))
+    return rounds, summaries

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from service.basics.clock import Calendar
 from service.basics.formatting import moment, money
 from service.basics.problems import label_of
-from service.evidence.selection import RoundFilter
 from service.evidence.story import plain_name
 from service.games.alerts import AlertRaised
 from service.games.game import Json
@@ -20,6 +19,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.notes import author_of
 from service.ledger.people import name_key
+from service.ledger.round_filter import RoundFilter
 from service.tables.rule_changes import GameRules
 
 PAGE_LINES = 100

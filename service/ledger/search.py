@@ -1,90 +1,104 @@
-"""Finding finished rounds for a page. SQLite does the scanning, so the server's other threads are not held up."""
+"""Queries for finished rounds and what belongs to them. SQLite does the scanning, so other threads are not held up."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
-import orjson
-
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
+from service.ledger.closed import ClosedRound, RoundClosed, RoundCorrected
 from service.ledger.entry import Entry
+from service.ledger.events.notes import DisputeNoted
 from service.ledger.events.paper import PaperCredited
+from service.ledger.events.table import DealerChanged
 from service.ledger.ledger import Ledger
+from service.ledger.round_index import MARK_OF_EVENT, RoundFacts, as_json_list
 
-_CLOSINGS = """
-    SELECT id FROM events INDEXED BY events_by_type
-    WHERE type = ?1 AND id BETWEEN ?2 AND ?3 AND time_ms >= ?4
-        AND (?6 IS NULL OR instr(?6, ' ' || upper(chain) || ' '))
-        AND instr(substr(data, 1, 100), '"mode":"' || ?7 || '"')
-        AND (time_ms < ?5 OR instr(data, '"played_at_ms"'))
-        AND coalesce(json_extract(data, '$.record.played_at_ms'), time_ms) BETWEEN ?4 AND ?5 - 1
-        AND (?8 IS NULL OR json_extract(data, '$.dealer') IN (SELECT value FROM json_each(?8)))
-"""
-_WITH_EVENT = """id IN (
-    SELECT closing.id FROM events AS marking INDEXED BY events_by_type
-    JOIN events AS closing INDEXED BY events_by_round USING (chain, round)
-    WHERE marking.type IN ({types}) AND closing.type = ?1
-)"""
-_WON = "EXISTS (SELECT 1 FROM json_each(data, '$.record.seats') WHERE json_extract(value, '$.net') >= {least:d})"
 NEVER = 2**62
+"""A time or an id later than any other."""
+
+_PAGE = 200
 
 
-class Search(NamedTuple):
-    mode: str
-    tables: Collection[str] | None = None  # in capitals
-    start_ms: int = -NEVER  # by when a round was played, which for one from paper is before it was entered
-    end_ms: int = NEVER
-    dealers: Collection[str] | None = None
-    players: Collection[str] = ()  # the closing mentions one of them
-    marked_by: Collection[str] = ()  # the round has an event of one of these types
-    void: bool = False  # for these two, every corrected round is found as well
-    least_win: int | None = None
+class MarkedRound(NamedTuple):
+    """A finished round with its entries of the types in MARK_OF_EVENT, such as its corrections and disputes."""
 
-    def further_tests(self) -> str:
-        def with_event(*types: str) -> str:
-            return _WITH_EVENT.format(types=", ".join(map(_quoted, types)))
+    closing: Entry
+    marking: Collection[Entry] = ()
 
-        mentions = (f"instr(data, {_quoted(orjson.dumps(player).decode())})" for player in self.players)
-        tests = [
-            self.marked_by and with_event(*self.marked_by),
-            " OR ".join(mentions),
-            self.void and f"""instr(data, '"status":"void"') OR {with_event(ROUND_CORRECTED)}""",
-            self.least_win and f"{_WON.format(least=self.least_win)} OR {with_event(ROUND_CORRECTED)}",
-        ]
-        return "".join(f" AND ({test})" for test in tests if test)
+    def read(self) -> ClosedRound:
+        """Parses the round, as last corrected."""
+        corrections = (entry for entry in self.marking if entry.type == RoundCorrected.type)
+        return ClosedRound.of(self.closing, corrections)
+
+    def facts(self) -> RoundFacts:
+        return RoundFacts.of(self.read(), self.marking)
 
 
-def _quoted(text: str) -> str:
-    return "'{}'".format(text.replace("'", "''"))
+def entries_with_ids(ledger: Ledger, ids: Iterable[int]) -> Iterator[Entry]:
+    """Gives the entries with any number of rising ids, reading a page at a time."""
+    ids = iter(ids)
+    while page := list(islice(ids, _PAGE)):
+        yield from ledger.with_ids(page)
+
+
+def marked_rounds(ledger: Ledger, closings: Iterable[int], as_of: int) -> Iterator[MarkedRound]:
+    """Gives the rounds with these closings, in the order given, as they stood at entry `as_of`."""
+    closings = iter(closings)
+    while page := list(islice(closings, _PAGE)):
+        entries = {entry.id: entry for entry in ledger.with_ids(page)}
+        marking = entries_of_rounds(ledger, page, MARK_OF_EVENT, as_of)
+        yield from (MarkedRound(entries[closing], marking[closing]) for closing in page)
+
+
+def entries_of_rounds(
+    ledger: Ledger, closings: Iterable[int], types: Iterable[str], as_of: int
+) -> defaultdict[int, list[Entry]]:
+    """Gives some rounds' entries of a few types, by closing, without the cost of fetching all their others."""
+    query = """
+        SELECT event.id, closing.id FROM events AS closing
+        CROSS JOIN events AS event INDEXED BY events_by_round USING (chain, round)
+        WHERE closing.id IN (SELECT value FROM json_each(?))
+            AND event.type IN (SELECT value FROM json_each(?)) AND event.id <= ?
+    """
+    closing_of = dict(ledger.store.rows(query, (as_json_list(closings), as_json_list(types), as_of)))
+    found = defaultdict(list)
+    for entry in ledger.with_ids(list(closing_of)):
+        found[closing_of[entry.id]].append(entry)
+    return found
+
+
+def closings_between(ledger: Ledger, first: int, last: int, *, newest_first: bool = False) -> Iterator[int]:
+    """Gives the ids of the closings from `first` to `last`, both included."""
+    order = "DESC" if newest_first else "ASC"
+    query = f"SELECT id FROM events WHERE type = ? AND id BETWEEN ? AND ? ORDER BY id {order} LIMIT {_PAGE}"
+    while page := [closing for (closing,) in ledger.store.rows(query, (RoundClosed.type, first, last))]:
+        yield from page
+        if newest_first:
+            last = page[-1] - 1
+        else:
+            first = page[-1] + 1
+
+
+def closings_amended(ledger: Ledger, after: int) -> set[int]:
+    """Gives the closings, up to entry `after`, of the rounds that have been corrected or disputed since."""
+    query = """
+        SELECT closing.id FROM events AS amendment INDEXED BY events_by_type
+        CROSS JOIN events AS closing INDEXED BY events_by_round USING (chain, round)
+        WHERE amendment.type IN (?, ?) AND amendment.id > ? AND closing.type = ? AND closing.id <= ?
+    """
+    rows = ledger.store.rows(query, (RoundCorrected.type, DisputeNoted.type, after, RoundClosed.type, after))
+    return {closing for (closing,) in rows}
 
 
 def dealers_in(ledger: Ledger) -> list[str]:
-    """Everyone who has been on duty at a table, or is credited with a round from paper."""
-    query = "SELECT DISTINCT json_extract(data, '$.dealer') FROM events WHERE type IN ('dealer_changed', ?)"
-    return sorted((name for (name,) in ledger.store.rows(query, [PaperCredited.type]) if name), key=str.casefold)
-
-
-def find_closings(ledger: Ledger, search: Search, count: int, first: int, last: int, *, forwards: bool) -> list[Entry]:
-    """The `count` nearest to one end of a stretch of ids, going inwards."""
-    tables = None if search.tables is None else f" {' '.join(search.tables)} "
-    dealers = None if search.dealers is None else orjson.dumps([*search.dealers]).decode()
-    values = (ROUND_CLOSED, first, last, search.start_ms, search.end_ms, tables, search.mode, dealers)
-    order = "ASC" if forwards else "DESC"
-    rows = ledger.store.rows(f"{_CLOSINGS}{search.further_tests()} ORDER BY id {order} LIMIT {count:d}", values)
-    return [entry for (entry_id,) in rows if (entry := ledger.entry(entry_id))]
-
-
-def round_notes(ledger: Ledger, closing: Entry, types: Collection[str], as_of: int) -> list[Entry]:
-    """A round's entries of a few types, without the cost of fetching all its others."""
-    rows = ledger.store.rows(
-        "SELECT id FROM events INDEXED BY events_by_round WHERE chain = ? AND round = ? AND id <= ? "
-        f"AND type IN ({', '.join('?' * len(types))}) ORDER BY id",
-        (closing.chain, closing.round, as_of, *types),
-    )
-    return [entry for (entry_id,) in rows if (entry := ledger.entry(entry_id))]
+    """Gives everyone who has been on duty at a table, or is credited with a round from paper."""
+    query = "SELECT DISTINCT json_extract(data, '$.dealer') FROM events WHERE type IN (?, ?)"
+    rows = ledger.store.rows(query, (DealerChanged.type, PaperCredited.type))
+    return sorted((name for (name,) in rows if name), key=str.casefold)
 
 
 def entries_during(ledger: Ledger, entry_type: str, start_ms: int, end_ms: int, as_of: int) -> list[Entry]:
-    """For a type that is rare, as every entry of it is looked at."""
+    """Gives the entries of one type in a period. The type should be rare, as every entry of it is looked at."""
     rows = ledger.store.rows(
         "SELECT id FROM events INDEXED BY events_by_type WHERE type = ? AND id <= ? AND time_ms >= ? AND time_ms < ?",
         (entry_type, as_of, start_ms, end_ms),

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from service.evidence.gaps import entries_of
-from service.evidence.history import HistorySource
 from service.evidence.snapshot import EventSource
+from service.evidence.sources import HistorySource
 from service.games.money import Money
 from service.ledger.events.paper import PaperTotalsEntered
 

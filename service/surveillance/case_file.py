@@ -13,7 +13,7 @@ from service.basics.formatting import NOTHING, counted, money
 from service.config.settings import Config
 from service.evidence.exports.formats import FORMATS, Export
 from service.evidence.exports.output import add_member, new_archive
-from service.evidence.history import history_of
+from service.evidence.opening import history_of
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot
 from service.games.game import Json, Refusal

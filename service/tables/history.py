@@ -80,7 +80,7 @@ class TableHistory:
 
     def _dealt(self, first: int, last: int) -> Iterator[Entry]:
         closings = (entry for number in range(first, last + 1) for entry in self._entries(number, ROUND_CLOSED))
-        return (entry for entry in closings if '"played_at_ms":' not in entry.data_json)
+        return (entry for entry in closings if "played_at_ms" not in ClosedRound.of(entry).record)
 
     def for_paper(self, time_ms: int, now_ms: int) -> TableAtTime:
         """Raises Refusal unless it is known by what rules to pay a round of that time."""

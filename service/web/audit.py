@@ -1,7 +1,7 @@
 """The auditor's pages. Reports and downloads are made by the command line, in another process, never in this one."""
 
 import codecs
-from typing import IO, Annotated, get_args
+from typing import IO, Annotated
 from urllib.parse import quote
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
@@ -16,13 +16,13 @@ from service.evidence.buy_ins import buy_ins
 from service.evidence.exports.downloads import DOWNLOADS, PDF, Download
 from service.evidence.listing import list_rounds
 from service.evidence.selection import EventId, Selection, selection_from
-from service.evidence.sieve import Mark
 from service.evidence.trials import trials_of
 from service.games.game import Json, Refusal
 from service.games.money import Money
 from service.games.shapes import Record, is_for_money
 from service.ledger.card_delay import HiddenHands, first_secret
 from service.ledger.entry import VENUE
+from service.ledger.round_index import MARKS
 from service.ledger.search import dealers_in
 from service.tables.finished_rounds import require_closed
 from service.web.access import OFFICE, allow
@@ -94,8 +94,8 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
     known = {*ledger.chains(), *(table.id for table in config.tables)} - {VENUE}
     tables = sorted(known, key=lambda table: natural_order((table,)))
     delay = config.card_delay
-    last_released = min(ledger.last_id(), first_secret(ledger, delay.house_ms) - 1)
-    hidden_hands = HiddenHands(ledger, delay.between_players_ms, last_released)
+    last_disclosable = min(ledger.last_id(), first_secret(ledger, delay.house_ms) - 1)
+    hidden_hands = HiddenHands(ledger, delay.between_players_ms, last_disclosable)
     return render_template(
         "audit.html",
         filters=_filters(),
@@ -105,10 +105,10 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
         trials=trials_of(ledger),
         tables=tables,
         dealers=dealers_in(ledger),
-        marks=get_args(Mark),
+        marks=MARKS,
         downloads=DOWNLOADS,
         last_event=ledger.last_id(),
-        last_released=last_released,
+        last_disclosable=last_disclosable,
         tables_with_hidden_hands=[table for table in tables if table in hidden_hands.by_table],
         delay_minutes=delay.between_players_ms / MINUTE_MS,
     ), (400 if problem else 404 if not_found else 200)

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from service.basics.errors import BadInput
-from service.evidence.selection import RoundFilter, selection_from
+from service.evidence.selection import selection_from
 from service.evidence.venue_log import TOPICS, LogQuery, LogWording, read_log
 from service.web.access import OFFICE, allow
 from service.web.audience import audiences, reader
@@ -24,7 +24,7 @@ def log() -> ResponseReturnValue:
         days = selection_from({"first_day": filters.get("from"), "last_day": filters.get("to")})
         wording, bounds = (
             LogWording(config.currency, config.calendar),
-            RoundFilter().within(days, config.calendar, None),
+            days.filter_at(config.calendar),
         )
         query = LogQuery(filters.get("topic", ""), filters.get("search", ""), bounds, before)
         page = read_log(parts().ledger, wording, query, reader(), audiences())

@@ -11,7 +11,7 @@ from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.evidence.csv_text import guard_text, read_text
 from service.evidence.exports import xlsx
-from service.evidence.history import open_history
+from service.evidence.opening import open_history
 from service.evidence.selection import Selection
 from service.evidence.trials import add_trial
 from service.ledger.currency import set_currency

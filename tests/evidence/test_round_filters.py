@@ -1,4 +1,7 @@
 import re
+import sqlite3
+from contextlib import closing
+from urllib.parse import parse_qsl
 
 import orjson
 import pytest
@@ -7,7 +10,12 @@ from click.testing import CliRunner
 from service.basics.clock import now_ms
 from service.cli import main
 from service.evidence import listing
+from service.evidence.opening import open_history
+from service.evidence.selection import selection_from
+from service.evidence.snapshot import cards_in
+from service.evidence.summaries import check_summaries, refresh_summaries
 from service.ledger.people import People
+from service.ledger.summary_file import path_of
 
 LOSES = "2s 3d 8c"
 SELECTIONS = {
@@ -61,19 +69,61 @@ def listed(pit, query, way="next"):
     numbers = []
     while query:
         page = pit.request("GET", f"/audit?{query}", "auditor").text
-        numbers += map(int, re.findall(r'href="/rounds/T1/(\d+)"', page))
+        numbers += map(int, re.findall(r'href="/rounds/T1/(\d+)[?"]', page))
         link = re.search(rf'href="/audit\?([^"]*)" rel="{way}"', page)
         query = link and link[1].replace("&amp;", "&")
     return sorted(numbers)
 
 
-def test_the_list_and_the_downloads_choose_the_same_rounds(played, monkeypatch):
+def exported(pit, query):
+    options = [f"--{each}" for each in query.split("&")]
+    lines = pitwatch("export", "--format=jsonl", "--config", pit.config.path, *options).stdout.splitlines()
+    return [orjson.loads(line)["round"] for line in lines]
+
+
+def refresh_index(pit):
+    refresh_summaries(pit.ledger, pit.config.calendar, [])
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_the_list_and_the_downloads_choose_the_same_rounds(played, monkeypatch, is_indexed):
     monkeypatch.setattr(listing, "PAGE_ROUNDS", 1)
+    if is_indexed:
+        refresh_index(played)
     for query, wanted in SELECTIONS.items():
-        options = [f"--{each}" for each in query.split("&")]
-        exported = pitwatch("export", "--format=jsonl", "--config", played.config.path, *options)
-        in_file = [orjson.loads(line)["round"] for line in exported.stdout.splitlines()]
-        assert (listed(played, query), listed(played, f"{query}&after=1", "prev"), in_file) == (wanted,) * 3, query
+        found = listed(played, query), listed(played, f"{query}&after=1", "prev"), exported(played, query)
+        assert found == (wanted,) * 3, query
+
+
+def test_an_answer_does_not_depend_on_when_the_index_was_refreshed(played):
+    refresh_index(played)
+    then = played.ledger.last_id()
+    played.play()
+    played.send("note_dispute", who="supervisor", target_round=2, note="Overpaid")
+    played.send("correct", who="supervisor", target_round=1, void=True, reason="Foreign card")
+    now = {"only=disputed": [1, 2], "only=void": [1, 3, 4], "least-win=30": [2, 7, 8]}
+    for _ in range(2):
+        for query, wanted in now.items():
+            assert listed(played, query) == exported(played, query) == wanted, query
+            earlier = f"{query}&as-of={then}"
+            assert listed(played, earlier) == exported(played, earlier) == SELECTIONS[query], earlier
+        refresh_index(played)
+    assert check_summaries(played.ledger, played.config.calendar, []) >= 1
+
+
+def test_a_bundle_is_filtered_as_its_ledger_is(played, tmp_path):
+    assert pitwatch("export", "--config", played.config.path, "-o", tmp_path / "all.zip").exit_code == 0
+    for query, wanted in SELECTIONS.items():
+        selection = selection_from(dict(parse_qsl(query.replace("least-win", "least_win"))))
+        with open_history(None, [tmp_path / "all.zip"], selection) as history:
+            assert [closed.number for _, closed in history.closed()] == wanted, query
+
+
+def test_the_index_holds_no_card(played):
+    refresh_index(played)
+    with closing(sqlite3.connect(path_of(played.config.database))) as file:
+        rows = [*file.execute("SELECT * FROM rounds"), *file.execute("SELECT * FROM hands")]
+    assert len(rows) > 7 and not cards_in(rows)
 
 
 def test_a_bundle_or_a_sheet_can_be_narrowed_to_a_player(played, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from service.basics.clock import HOUR_MS, now_ms
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.snapshot import Snapshot
-from service.evidence.summaries import SummaryKind, check_summaries, modes_played, read_summaries, refresh_summaries
+from service.evidence.summaries import SummaryKind, check_summaries, main_mode, read_summaries, refresh_summaries
 from service.ledger.backup import back_up, restore
 from service.ledger.ledger import Ledger
 from service.ledger.summary_file import path_of
@@ -92,7 +92,7 @@ def test_other_modes_are_counted_and_kept_apart(casino):
     others = Counter()
     assert nets(casino, keys=["zoë"], other_modes=others) == [("T1", "zoë", 12000)] and others == {"practice": 1}
     refresh(casino)
-    assert modes_played(Snapshot(casino.ledger, casino.config)) == {"live", "practice"}
+    assert main_mode(Snapshot(casino.ledger, casino.config)) == "live"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,13 @@ def test_other_modes_are_counted_and_kept_apart(casino):
         "UPDATE summaries SET value = '{\"net\":12001}' WHERE key = 'zoë'",
         "DELETE FROM summaries WHERE key = 'zoë'",
         "DELETE FROM days",
-        "UPDATE days SET ids = json_remove(ids, '$[0][0]')",
+        "DELETE FROM rounds WHERE round = 1",
+        "UPDATE rounds SET dealer_key = 'bob' WHERE round = 1",
+        "UPDATE rounds SET disputed = 1 WHERE round = 1",
+        "UPDATE rounds SET closing = closing - 1 WHERE round = 1",
+        "INSERT INTO rounds (closing, chain, mode, played_ms) VALUES (1, 'T1', 'live', 0)",
+        "UPDATE hands SET net = 0 WHERE player = 'zoë'",
+        "DELETE FROM hands WHERE player = 'zoë'",
         "INSERT INTO summaries SELECT '2020-01-01', chain, mode, kind, key, value FROM summaries",
     ],
 )
@@ -120,6 +126,14 @@ def test_a_damaged_file_or_another_calendar_is_ignored(casino):
     assert nets(casino) == right and summarised
     path_of(casino.config.database).write_bytes(b"x" * 5000)
     assert nets(casino) == right and summarised
+
+
+def test_a_file_from_an_earlier_release_is_ignored_and_then_replaced(casino):
+    right = nets(casino)
+    with closing(sqlite3.connect(path_of(casino.config.database))) as file:
+        file.executescript("DROP TABLE rounds; PRAGMA user_version = 0")
+    assert nets(casino) == right and summarised and check(casino) == 0
+    assert refresh(casino) == 1 and check(casino) == 1
 
 
 def test_summaries_of_play_that_a_restore_dropped_are_ignored(casino, tmp_path):

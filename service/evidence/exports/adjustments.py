@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from service.basics.clock import utc_text
 from service.basics.formatting import money
 from service.evidence.exports.xlsx import Column
-from service.evidence.history import HistorySource
+from service.evidence.sources import HistorySource
 from service.games.game import Json
 from service.games.money import to_major
 from service.ledger.adjustments import Adjustment, adjustments_in

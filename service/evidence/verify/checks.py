@@ -19,7 +19,7 @@ from service.evidence.bundles.ledger_trees import LedgerTrees
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, open_bundle, read_key
 from service.evidence.history import History
-from service.evidence.selection import RoundFilter, Selection
+from service.evidence.selection import Selection
 from service.evidence.summaries import SummaryKind, check_summaries, checked_in_words
 from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.changes import FOLLOWED, Changes, Results, RoundKey
@@ -42,6 +42,7 @@ from service.ledger.digest_file import Digests
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.venue import EpochBegan
 from service.ledger.ledger import Ledger
+from service.ledger.round_filter import RoundFilter
 from service.ledger.signing import public_key_path
 from service.tables.recorded_rules import RecordedRules
 

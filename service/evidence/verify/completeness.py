@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from service.basics.formatting import listed
 from service.evidence.bundles.manifest import Discrepancy, runs_between
 from service.evidence.bundles.reader import Bundle
-from service.evidence.selection import RoundFilter
 from service.evidence.verify.proofs import ClosingLeaf, Proof
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE
+from service.ledger.round_filter import RoundFilter
 
 _MOST_RUNS_NAMED = 6
 

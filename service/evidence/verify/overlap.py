@@ -6,10 +6,10 @@ from itertools import groupby
 from service.evidence.bundles.reader import Bundle
 from service.evidence.bundles.table_parts import agree
 from service.evidence.bundles.trees import as_published
-from service.evidence.selection import RoundFilter
 from service.evidence.verify.pins import changed_since, missing_since
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.round_filter import RoundFilter
 
 
 def rounds_in_common(bundle: Bundle, bounds: RoundFilter, earlier: Bundle) -> int:

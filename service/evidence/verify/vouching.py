@@ -12,13 +12,13 @@ from service.basics.formatting import counted, listed
 from service.evidence.bundles.manifest import Discrepancy, Head, body_digest
 from service.evidence.bundles.reader import Bundle
 from service.evidence.bundles.trees import nodes_over
-from service.evidence.selection import RoundFilter
 from service.evidence.verify.chains import place_in_words
 from service.evidence.verify.overlap import rounds_in_common
 from service.evidence.verify.proofs import Proof
 from service.ledger.closed import ROUND_CORRECTED
 from service.ledger.entry import GENESIS, VENUE, chain_hash
 from service.ledger.events.venue import ClockStepped
+from service.ledger.round_filter import RoundFilter
 
 _ASK_THE_LEDGER = "check it against the ledger, with --config"
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
-from service.evidence.history import HistorySource
-from service.evidence.selection import RoundFilter
+from service.evidence.sources import HistorySource
 from service.evidence.trials import Trial
 from service.ledger.events.players import PlayerParted, PlayersJoined
 from service.ledger.events.reporting import DailyFiguresGiven
 from service.ledger.players import Players
+from service.ledger.round_filter import RoundFilter
 from service.reports.comparison.estimates import Estimate
 from service.reports.comparison.given import given_in
 from service.reports.comparison.stints import Measure, RecordedDay, Stint, given_stint

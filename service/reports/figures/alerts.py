@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from service.evidence.history import History, HistorySource
+from service.evidence.history import History
 from service.evidence.snapshot import Venue
+from service.evidence.sources import HistorySource
 from service.games.alerts import AlertRaised
 from service.ledger.alerts import AlertSubject, closed_by, subject_of, table_and_round_of
 from service.ledger.entry import Entry

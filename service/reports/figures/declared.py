@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from operator import itemgetter
 
 from service.basics.clock import HOUR_MS
-from service.evidence.history import HistorySource
-from service.evidence.selection import RoundFilter
+from service.evidence.sources import HistorySource
 from service.evidence.trials import Trial, statements_of
 from service.games.game import Json
 from service.games.house.rules import stored_rules
 from service.ledger.events.reporting import TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPeriod
+from service.ledger.round_filter import RoundFilter
 from service.reports.figures.by_game import NameAtVenue, TableHour
 from service.reports.figures.hands import Terms
 from service.tables.rule_changes import ConfigEdit, RuleChange, RuleHistory

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 
 from service.basics.formatting import duration
 from service.evidence.history import History
-from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.entry import Entry
 from service.ledger.events.notes import DisputeNoted
 from service.ledger.notes import Notes, permanent_note
+from service.ledger.round_filter import RoundFilter
 from service.reports.figures.alerts import Rounds, alerts_of, entries_about
 from service.reports.figures.by_game import NameAtVenue
 from service.reports.figures.reading import Days

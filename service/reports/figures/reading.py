@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from service.basics.clock import Calendar
 from service.basics.formatting import counted
-from service.evidence.history import History, HistorySource, closed_in
+from service.evidence.history import History
 from service.evidence.snapshot import Snapshot
+from service.evidence.sources import HistorySource, closed_in
 from service.evidence.summaries import read_summaries
 from service.ledger.search import NEVER
 from service.reports.figures.days import DAYS_OF_PLAY, DayOfPlay

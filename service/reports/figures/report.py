@@ -7,8 +7,9 @@ from service.basics.clock import Calendar
 from service.basics.formatting import clipped
 from service.evidence.bundles.reader import Bundle
 from service.evidence.gaps import Gap, entries_of, gaps_in
-from service.evidence.history import History, HistorySource
+from service.evidence.history import History
 from service.evidence.selection import Selection
+from service.evidence.sources import HistorySource
 from service.games.game import Json
 from service.games.house.released import IMPLIED
 from service.games.money import Money

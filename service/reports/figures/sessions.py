@@ -7,8 +7,8 @@ from typing import NamedTuple, cast
 
 from service.evidence.bundles.manifest import SESSION_SUMS
 from service.evidence.bundles.reader import Bundle
-from service.evidence.history import HistorySource
 from service.evidence.snapshot import Snapshot
+from service.evidence.sources import HistorySource
 from service.games.money import Money
 from service.games.shapes import Record
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED

@@ -16,14 +16,14 @@ from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.basics.formatting import counted, money
 from service.evidence.gaps import entries_of, gaps_in
-from service.evidence.selection import RoundFilter
 from service.evidence.snapshot import Snapshot
-from service.evidence.summaries import modes_played
+from service.evidence.summaries import main_mode
 from service.ledger.adjustments import adjustments_in
 from service.ledger.clock_steps import was_jumped_past
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from service.ledger.events.reporting import ReturnFiled
+from service.ledger.round_filter import RoundFilter
 from service.reports.returns.books import Books
 from service.reports.returns.statement import Restatement, Statement, total
 
@@ -72,8 +72,7 @@ class Returns:
 
     def __init__(self, snapshot: Snapshot, month: str | None = None) -> None:
         self._snapshot, self._calendar = snapshot, snapshot.venue.calendar
-        modes = modes_played(snapshot)
-        self._mode = "simulated" if "simulated" in modes and "live" not in modes else "live"
+        self._mode = main_mode(snapshot) or "live"
         first, last = date.min, date.max
         if month:  # the year so far, and in January the month before, whose restatements must be told too
             start = first_day_of(month)

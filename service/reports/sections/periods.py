@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from service.basics import formatting
 from service.basics.formatting import NOTHING, clipped, counted, money, natural_order, number, percent
-from service.evidence.history import HistorySource
+from service.evidence.sources import HistorySource
 from service.reports.document import Block, ReportTable, Text
 from service.reports.figures.by_game import PlayPeriod, titles_of
 from service.reports.figures.declared import changes_in, lost_changes_in, undeclared

@@ -6,7 +6,7 @@ from pathlib import Path
 from service.basics import formatting
 from service.basics.formatting import counted
 from service.evidence.bundles.reader import Bundle
-from service.evidence.history import HistorySource
+from service.evidence.sources import HistorySource
 from service.evidence.trials import statements_of
 from service.ledger.events.reporting import TrialDeclared
 from service.reports.document import Block, Facts

@@ -1,0 +1,43 @@
+"""Choosing a ledger's rounds by the stored index, so that a search costs as much as its answer.
+
+The answer never depends on what is stored. A round that the index lacks, or that was corrected or disputed after the
+index was refreshed or after the as-of event, gets its row from the ledger on the spot.
+"""
+
+import heapq
+from collections.abc import Generator, Iterable, Iterator
+
+from service.evidence.snapshot import Snapshot
+from service.evidence.summaries import open_summaries
+from service.ledger.round_filter import RoundFilter
+from service.ledger.search import NEVER, MarkedRound, closings_amended, closings_between, marked_rounds
+
+
+def find_closings(
+    snapshot: Snapshot, wanted: RoundFilter, first: int = 1, last: int = NEVER, *, newest_first: bool = False
+) -> Generator[int, None, None]:
+    """Gives the ids, from `first` to `last`, of the closings of the wanted rounds as the snapshot has them.
+
+    A closing may be one that the snapshot does not yet disclose.
+    """
+    ledger = snapshot.ledger
+    last = min(last, snapshot.as_of)
+    with open_summaries(ledger, snapshot.venue.calendar) as file:
+        indexed_to = min(file.progress.id, snapshot.as_of, *map(snapshot.as_of_at, snapshot.hidden_hands.by_table))
+        outdated = {closing for closing in closings_amended(ledger, indexed_to) if first <= closing <= last}
+        indexed = wanted.find_in(file.index, first, min(last, indexed_to), newest_first=newest_first)
+        unindexed = closings_between(ledger, max(first, indexed_to + 1), last, newest_first=newest_first)
+        to_read = heapq.merge(sorted(outdated, reverse=newest_first), unindexed, reverse=newest_first)
+        yield from heapq.merge(
+            (closing for closing in indexed if closing not in outdated),
+            _passing(snapshot, wanted, to_read),
+            reverse=newest_first,
+        )
+
+
+def _passing(snapshot: Snapshot, wanted: RoundFilter, closings: Iterable[int]) -> Iterator[int]:
+    for closing, marking in marked_rounds(snapshot.ledger, closings, snapshot.as_of):
+        as_of = snapshot.as_of_at(closing.chain)
+        marked = MarkedRound(closing, [entry for entry in marking if entry.id <= as_of])
+        if wanted.has_table(closing.chain) and wanted.keeps(marked.facts()):
+            yield closing.id

@@ -1,0 +1,120 @@
+"""One ledger or bundle with the part of it that is selected, and the finished rounds in that part."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Raw, Struct, json
+
+from service.evidence.bundles.reader import Bundle
+from service.evidence.round_search import find_closings
+from service.evidence.selection import Selection
+from service.evidence.snapshot import EventSource, Snapshot, Venue
+from service.evidence.summaries import main_mode, main_mode_among
+from service.evidence.trials import Trial, trial_at, trial_named, trials_in
+from service.games.game import Json
+from service.ledger.closed import ClosedRound, RoundClosed, RoundCorrected
+from service.ledger.events.reporting import TrialDeclared
+from service.ledger.players import PLAYER_EVENTS, Players
+from service.ledger.round_filter import RoundFilter
+from service.ledger.round_index import MARK_OF_EVENT, RoundFacts
+from service.ledger.search import MarkedRound, entries_with_ids
+
+
+class HistorySource(NamedTuple):
+    """One ledger or bundle, and the part of it that is selected."""
+
+    events: EventSource
+    venue: Venue  # under a name that no other venue in the history has
+    trial: Trial | None
+    filter: RoundFilter
+
+    @classmethod
+    def of(cls, events: EventSource, venue: Venue, selection: Selection) -> "HistorySource":
+        """Selects from a ledger or a bundle. A bundle keeps the selection that it was exported with, too."""
+        wanted = RoundFilter()
+        trial = None
+        for each in (events.selection, selection):
+            named_trial = _trial_named(events, each.trial) if each.trial else None
+            players = Players(events.entries(*PLAYER_EVENTS)) if each.player else None
+            wanted = wanted.narrowed_by(each.filter_at(venue.calendar, named_trial, players))
+            trial = named_trial or trial
+        return cls(events, venue, trial, wanted)
+
+    def main_mode(self) -> str | None:
+        """Gives the mode of its rounds for a selection that names none."""
+        if self.events.selection.mode:
+            return self.events.selection.mode
+        if isinstance(self.events, Snapshot):
+            return main_mode(self.events)
+        return main_mode_among(closing.read(RoundClosed).mode for closing in self.events.entries(RoundClosed.type))
+
+
+class CandidateRound(NamedTuple):
+    """A round that may be selected. It is parsed and tested last, since that can be done on any core."""
+
+    venue: Venue
+    marked: MarkedRound
+    filter: RoundFilter  # what it has still to pass
+
+    def if_selected(self) -> ClosedRound | None:
+        """Gives the round as last corrected, or None if it does not pass."""
+        closed = self.marked.read()
+        if self.filter.picks_anything and not self.filter.keeps(RoundFacts.of(closed, self.marked.marking)):
+            return None
+        return closed
+
+
+def candidates_in(source: HistorySource) -> Iterator[CandidateRound]:
+    """Gives every selected round, in the order closed and in every mode. From a bundle it gives others too."""
+    events, wanted = source.events, source.filter
+    if isinstance(events, Snapshot) and wanted.picks_anything:
+        closings = events.disclosable(entries_with_ids(events.ledger, find_closings(events, wanted)))
+        wanted = RoundFilter()  # the index has chosen
+    else:
+        closings = events.entries(RoundClosed.type)
+    marking_types = {RoundCorrected.type} | {name for name, mark in MARK_OF_EVENT.items() if mark in wanted.marks}
+    marking = defaultdict(list)
+    for entry in events.entries(*marking_types):
+        marking[entry.chain, entry.round].append(entry)
+    for closing in closings:
+        if wanted.has_table(closing.chain):
+            marked = MarkedRound(closing, marking.get((closing.chain, closing.round), ()))
+            yield CandidateRound(source.venue, marked, wanted)
+
+
+def closed_in(source: HistorySource) -> Iterator[ClosedRound]:
+    """Gives the selected rounds, in every mode."""
+    return filter(None, (candidate.if_selected() for candidate in candidates_in(source)))
+
+
+class _ClosingTerms(Struct):
+    """The fields of a closing that tell whether its rules have been met before. Parsing only these is much quicker."""
+
+    game: str
+    mode: str
+    rules: Raw
+
+
+def house_rules_in(source: HistorySource, mode: str) -> Iterator[Json]:
+    """Gives the rules of the selected rounds of house games, each once."""
+    if isinstance(source.events, Bundle) and not source.events.manifest.has_trees:
+        # The sheet in a bundle of version 1 has columns even for the rounds that their outcome left out.
+        source = source._replace(filter=source.filter.for_any_outcome())
+    given = set()
+    for candidate in candidates_in(source):
+        terms = json.decode(candidate.marked.closing.data_json, type=_ClosingTerms)
+        key = (terms.game, bytes(terms.rules))
+        if terms.mode != mode or key in given:
+            continue
+        closed = candidate.if_selected()
+        if closed:
+            given.add(key)
+            if closed.played_game.banked:
+                yield closed.rules
+
+
+def _trial_named(events: EventSource, name: str) -> Trial:
+    if isinstance(events, Snapshot):
+        return trial_at(events.ledger, name, events.as_of)
+    return trial_named(trials_in(events.entries(TrialDeclared.type)), name)
