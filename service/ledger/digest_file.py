@@ -20,8 +20,8 @@ def _checksum(key: bytes, digest: bytes) -> bytes:
     return sha256(key + digest).digest()[:8]
 
 
-class Digests:
-    """Digests by key. Without a connection, it knows only those that it was given."""
+class DigestCache:
+    """The remembered digests, by key. Without a connection, it knows only those that it was given."""
 
     def __init__(self, connection: sqlite3.Connection | None = None) -> None:
         self._connection = connection
@@ -39,16 +39,17 @@ class Digests:
 
 
 @contextmanager
-def remembered_digests(database: Path) -> Iterator[Digests]:
+def remembered_digests(database: Path) -> Iterator[DigestCache]:
+    """Opens the digests beside a ledger, and afterwards stores those that were added."""
     path = path_of(database)
     try:
         path.touch(mode=0o600)
         connection = sqlite3.connect(path)
     except (OSError, sqlite3.Error):
-        yield Digests()
+        yield DigestCache()
         return
     with closing(connection):
-        digests = Digests(connection)
+        digests = DigestCache(connection)
         yield digests
         rows = [(key, digest, _checksum(key, digest)) for key, digest in digests.added.items()]
         try:

@@ -66,7 +66,9 @@ def casino(tmp_path_factory):
         casino.play(by=Caller("bob", "dealer"))
         casino.rule("correct", target_round=1, reason="first-day", seats=[{"seat": 1, "paid": 5000}])
         for online in (False, True):
-            casino.ledger.append("T1", [Draft("device_changed", {"driver": "beetek", "online": online}, 4)])
+            casino.ledger.append(
+                "T1", [Draft("device_changed", {"driver": "beetek", "online": online, "device": 0}, 4)]
+            )
         plant_secrets(casino)
         casino.rule("seat_player", seat=1, player="ada-again")
         casino.ledger.append(VENUE, [Draft(PlayersJoined.type, {"player": "ada", "other": "ada-again"})])

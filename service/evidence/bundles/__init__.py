@@ -1,1 +1,1 @@
-"""Bundles and checkpoints: a venue's released history in one signed ZIP file. The format is in docs/formats.md."""
+"""Bundles and checkpoints: a venue's disclosed history in one signed ZIP file, described in docs/formats.md."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from service.evidence.bundles.table_parts import take_apart
 from service.evidence.bundles.trees import (
     SALT_DIGITS,
-    Node,
+    TreeNode,
     as_published,
     leaf_digest,
     nodes_over,
@@ -18,7 +18,7 @@ from service.evidence.bundles.trees import (
     place_of,
     proof_text,
 )
-from service.ledger.digest_file import Digests
+from service.ledger.digest_file import DigestCache
 from service.ledger.entry import GENESIS, VENUE, Entry, chain_hash
 from service.ledger.ledger import Ledger
 from service.ledger.salt import salt_secret
@@ -26,17 +26,22 @@ from service.ledger.salt import salt_secret
 _BLOCK_LEVEL = 10  # nodes from this level up are remembered, and lower ones come from reading one block of events
 
 
-class _Block(NamedTuple):
+class _LeafBlock(NamedTuple):
+    """The leaves under one node of `_BLOCK_LEVEL`."""
+
     chain: str
     start: int
     leaves: dict[int, bytes]  # by place
 
 
 class LedgerTrees:
-    def __init__(self, ledger: Ledger, remembered: Digests) -> None:
-        self._ledger, self._remembered = ledger, remembered
+    """The hash tree of each of a ledger's chains, worked out as far as it is asked for."""
+
+    def __init__(self, ledger: Ledger, remembered: DigestCache) -> None:
+        self._ledger = ledger
+        self._remembered = remembered
         self._secret = sha256(salt_secret(ledger)).digest()
-        self._blocks: dict[str, _Block] = {}  # the last that was read of each chain
+        self._blocks: dict[str, _LeafBlock] = {}  # the last that was read of each chain
 
     def _salted(self, use: bytes, text: bytes, size: int = 32) -> bytes:
         return blake2b(text, digest_size=size, key=self._secret, person=use).digest()
@@ -57,17 +62,17 @@ class LedgerTrees:
         return self._salt_and_leaf(published.body)[1]
 
     def proof(self, body: bytes) -> str:
-        """What goes before a published entry's body in a bundle."""
+        """Gives the proof for the line of a published entry with this body."""
         return proof_text(*self._salt_and_leaf(body))
 
     def salted_hash(self, last: Entry, size: int) -> str:
-        """Stands for a whole chain, to whoever has the ledger. It does not show whether the chain has grown."""
+        """Gives a digest of a whole chain, which only the ledger can check. It hides whether the chain has grown."""
         return self._salted(b"head", f"{size} {last.hash}".encode()).hex()
 
     def peaks(self, chain: str, size: int) -> tuple[str, ...]:
         return tuple(self.digest(chain, node).hex() for node in nodes_over(0, size))
 
-    def digest(self, chain: str, node: Node) -> bytes:
+    def digest(self, chain: str, node: TreeNode) -> bytes:
         if node.level < _BLOCK_LEVEL:
             return self._from_leaves(chain, node)
         last = self.last_by(chain, node.end)
@@ -83,7 +88,7 @@ class LedgerTrees:
         return digest
 
     def last_by(self, chain: str, place: int) -> Entry | None:
-        """A chain's last entry at or before a place in its tree."""
+        """Gives a chain's last entry at or before a place in its tree."""
         seq = self._seq_by(chain, place)
         return next(iter(self._ledger.chain_between(chain, seq, seq)), None)
 
@@ -97,36 +102,40 @@ class LedgerTrees:
         count = self._ledger.chain_latest(VENUE)[0].seq
         return bisect_right(range(1, count + 1), place, key=id_at)
 
-    def _blank(self, chain: str, node: Node) -> bytes:
-        """A node with no entry under it, as most of the venue's are. It looks like any other."""
+    def _blank(self, chain: str, node: TreeNode) -> bytes:
+        """Gives the digest of a node with no entry under it, as most of the venue's are. It looks like any other."""
         return self._salted(b"blank", f"{chain} {node.start} {node.level}".encode())
 
-    def _from_leaves(self, chain: str, node: Node) -> bytes:
+    def _from_leaves(self, chain: str, node: TreeNode) -> bytes:
         leaves = self._block_at(chain, node.start).leaves
         row = [leaves.get(place) for place in range(node.start + 1, node.end + 1)]
         for level in range(node.level):
+            width = 2**level  # the leaves under each node of this row
             above: list[bytes | None] = []
             for at in range(0, len(row), 2):
-                left, right = row[at], row[at + 1]
+                left, right = row[at : at + 2]
                 if not (left or right):
                     above.append(None)
                     continue
-                left = left or self._blank(chain, Node(node.start + (at << level), level))
-                right = right or self._blank(chain, Node(node.start + (at + 1 << level), level))
+                left_start = node.start + at * width
+                left = left or self._blank(chain, TreeNode(left_start, level))
+                right = right or self._blank(chain, TreeNode(left_start + width, level))
                 above.append(parent_digest(left, right))
             row = above
         return row[0] or self._blank(chain, node)
 
-    def _block_at(self, chain: str, start: int) -> _Block:
-        block = Node(start >> _BLOCK_LEVEL << _BLOCK_LEVEL, _BLOCK_LEVEL)
+    def _block_at(self, chain: str, start: int) -> _LeafBlock:
+        block = TreeNode(start - start % 2**_BLOCK_LEVEL, _BLOCK_LEVEL)
         if chain not in self._blocks or self._blocks[chain].start != block.start:
-            self._blocks[chain] = _Block(chain, block.start, self._leaves_under(chain, block))
+            self._blocks[chain] = _LeafBlock(chain, block.start, self._leaves_under(chain, block))
         return self._blocks[chain]
 
-    def _leaves_under(self, chain: str, block: Node) -> dict[int, bytes]:
-        """An entry that does not match its hash gets no leaf, so that no bundle can prove it."""
-        leaves, link = {}, GENESIS
-        seq_before, last_seq = self._seq_by(chain, block.start), self._seq_by(chain, block.end)
+    def _leaves_under(self, chain: str, block: TreeNode) -> dict[int, bytes]:
+        """Gives the leaves by place. An entry that does not match its hash has none, so no bundle can prove it."""
+        leaves = {}
+        link = GENESIS
+        seq_before = self._seq_by(chain, block.start)
+        last_seq = self._seq_by(chain, block.end)
         for entry in self._ledger.chain_between(chain, seq_before, last_seq):  # the one before gives the first link
             body = entry.body
             if place_of(entry) > block.start and entry.hash == chain_hash(link, body):

@@ -1,4 +1,4 @@
-"""The stored format of a bundle: its members, its manifest and its event lines. None of it may ever change."""
+"""The stored format of a bundle: its members and its manifest. None of it may ever change."""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -20,17 +20,17 @@ EVENTS, RULES, HANDS = "events.jsonl", "rules.json", "hands.csv"
 PROOF = "proof.json"
 
 VERSION = 2
-"""A bundle of version 1 holds whole chains with their hashes. One of version 2 holds a selection with its proof."""
+"""A bundle in format 1 holds whole chains with their hashes. One in format 2 holds a selection with its proof."""
 
 
 class Discrepancy(BadInput):
     """Evidence that is not as it was signed or recorded. The message never holds a card or a hash."""
 
 
-class Head(Model):
-    """The last released entry of a chain. Its hash stands for the whole chain up to there.
+class ChainHead(Model):
+    """The last disclosed entry of a chain. Its hash stands for the whole chain up to there.
 
-    From version 2 the hash is salted, `seq` is the size of the chain's tree, and the venue's `id` is the `as_of` event.
+    From format 2 the hash is salted, `seq` is the size of the chain's tree, and the venue's `id` is the `as_of` event.
     """
 
     id: int
@@ -43,7 +43,7 @@ class Head(Model):
 WhyLeftOut = Literal["mode", "day"]
 
 
-class Stated(Model):
+class StatedFacts(Model):
     """What a reader needs from events outside the selection. The venue works it out and signs it, with no proof."""
 
     gaps: tuple[tuple[Literal["restore", "failure", "stop", "clock"], int, int], ...] = ()  # cause, from and to
@@ -55,7 +55,7 @@ class Stated(Model):
     held_back: dict[str, int] = {}  # noqa: RUF012
 
     def held_back_in_words(self) -> str:
-        """Empty if no hand of the selection was."""
+        """Says which hands the delay on unturned cards left out. The text is empty if it left out none."""
         hands = [f"{counted(count, 'hand')} at {table}" for table, count in self.held_back.items() if count]
         return f"Left out by the delay on unturned cards: {listed(hands)}. A later bundle has them." if hands else ""
 
@@ -64,6 +64,8 @@ SESSION_SUMS = ("rounds", "rounds_win", "paper_totals", "mispaid", "made_good", 
 
 
 class Manifest(Model):
+    """What the venue signs in a bundle or a checkpoint."""
+
     version: int = 1
     kind: Literal["bundle", "checkpoint"]
     venue: Venue
@@ -71,10 +73,10 @@ class Manifest(Model):
     as_of_time: str
     selection: Selection
     tables: tuple[str, ...] | None  # those whose chains it covers; none means all the venue's
-    heads: dict[str, Head]  # by chain
-    unchained: dict[int, tuple[str, str]]  # by id: the chain and digest of each entry released after its chain's head
+    heads: dict[str, ChainHead]  # by chain
+    unchained: dict[int, tuple[str, str]]  # by id: the chain and digest of each entry disclosed after its chain's head
     files: dict[str, str] = {}  # noqa: RUF012  # the SHA-256 of each member
-    stated: Stated = Stated()
+    stated: StatedFacts = StatedFacts()
     table_parts: tuple[str, ...] = ()  # see table_parts.py
     # In a checkpoint, by id: the table and round of the latest corrections, so that no bundle can leave one out.
     corrections: dict[int, tuple[str, int]] = {}  # noqa: RUF012
@@ -88,9 +90,10 @@ class Manifest(Model):
 
 
 def runs_between(rounds: Sequence[int]) -> list[range]:
-    """The runs of numbers that are missing between these, which are in order."""
+    """Gives the runs of numbers that are missing between these, which are in order."""
     return [range(before + 1, after) for before, after in pairwise(rounds) if after > before + 1]
 
 
 def body_digest(entry: Entry) -> str:
+    """Gives the digest by which a manifest in format 1 lists an entry."""
     return sha256(entry.body).hexdigest()

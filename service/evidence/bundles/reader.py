@@ -1,4 +1,4 @@
-"""Opening a bundle or a checkpoint. Nothing is unpacked by name, and no event is held in memory."""
+"""Opens a bundle or a checkpoint. Nothing is unpacked by name, and no event is held in memory."""
 
 import re
 import tempfile
@@ -43,7 +43,7 @@ _PEM = re.compile(rb"-----BEGIN PUBLIC KEY-----([^-]*)-----END PUBLIC KEY-----")
 
 
 def is_bundle(path: Path) -> bool:
-    """An XLSX workbook is a ZIP file too."""
+    """Whether a file is meant as a bundle. Being a ZIP file is not enough, since an XLSX workbook is one too."""
     if path.suffix.lower() == ".zip":
         return True
     try:
@@ -56,7 +56,7 @@ def is_bundle(path: Path) -> bool:
 
 
 def _members(archive: zipfile.ZipFile) -> list[tuple[str, str]]:
-    """Each file's name in the bundle, and in the archive. One that was unpacked and zipped again is inside a folder."""
+    """Gives each file's name in the bundle and in the archive. A bundle that was zipped again is inside a folder."""
     stored = [name for name in archive.namelist() if not name.endswith("/") and not _LITTER.search(name)]
     folder = next((name.removesuffix(MANIFEST) for name in stored if name.endswith(f"/{MANIFEST}")), "")
     inside = all(name.startswith(folder) for name in stored)
@@ -64,7 +64,7 @@ def _members(archive: zipfile.ZipFile) -> list[tuple[str, str]]:
 
 
 def public_key(pem: bytes, name: object) -> Ed25519PublicKey:
-    """The key may have been pasted into an e-mail or saved as UTF-16 on its way."""
+    """Reads a public key, which may have been pasted into an e-mail or saved as UTF-16 on its way."""
     pem = pem.replace(b"\0", b"")
     if b"PRIVATE KEY-----" in pem:
         raise BadInput(f"{name} is a private key, which only the venue should hold. Give its signing.key.pub.")
@@ -88,12 +88,12 @@ def read_key(path: Path) -> Ed25519PublicKey:
 
 
 def fingerprint(key: Ed25519PublicKey) -> str:
-    """Short enough to read over the telephone."""
+    """Gives a name for a key that is short enough to read over the telephone."""
     return sha256(key.public_bytes_raw()).digest()[:16].hex(":", 2)
 
 
 class Bundle:
-    """An `EventSource`. Whoever opens one must check it: `check_signature`, then `check_files`."""
+    """An open bundle or checkpoint, an `EventSource`. Call `check_signature` and `check_files` before trusting it."""
 
     def __init__(self, path: Path, archive: zipfile.ZipFile, scratch: IO[bytes]) -> None:
         self.path = path
@@ -111,7 +111,9 @@ class Bundle:
         except ValueError:
             raise Discrepancy(f"{path}: its manifest is damaged or was changed.") from None
         self.key = public_key(self.read(PUBLIC_KEY)[:_LARGEST_KEY_BYTES], f"{path}: {PUBLIC_KEY}")
-        self.venue, self.as_of, self.selection = self.manifest.venue, self.manifest.as_of, self.manifest.selection
+        self.venue = self.manifest.venue
+        self.as_of = self.manifest.as_of
+        self.selection = self.manifest.selection
         self._table_parts = {digest_of_part(text): text for text in self.manifest.table_parts}
 
     def check_signature(self, trusted: Sequence[Ed25519PublicKey]) -> None:
@@ -123,7 +125,7 @@ class Bundle:
             raise Discrepancy(f"{self.path}: the signature does not match, so the manifest was changed.") from None
 
     def check_files(self) -> None:
-        """Every member is one that was signed, as it was signed."""
+        """Checks that every member is one that was signed, as it was signed."""
         listed = [EVENTS, RULES, HANDS] if self.manifest.kind == "bundle" else []
         if listed and self.manifest.has_trees:
             listed.append(PROOF)
@@ -143,7 +145,8 @@ class Bundle:
 
     @contextmanager
     def member(self, name: str) -> Iterator[IO[bytes]]:
-        if not (stored := dict(self._members).get(name)):
+        stored = dict(self._members).get(name)
+        if not stored:
             raise Discrepancy(f"{self.path}: {name} is missing.")
         try:
             with self._archive.open(stored) as file:
@@ -156,7 +159,7 @@ class Bundle:
             return file.read(_LARGEST_PART_BYTES)
 
     def proof(self) -> dict[str, list[bytes]]:
-        """By chain, the digests of the nodes that stand for all that was left out, from left to right."""
+        """Gives, by chain, the digests of the nodes that stand for all that was left out, from left to right."""
         try:
             stored = orjson.loads(b"".join(self._blocks(PROOF)))
             proof = {chain: [bytes.fromhex(digest) for digest in digests] for chain, digests in stored.items()}
@@ -177,6 +180,7 @@ class Bundle:
 
     @cached_property
     def events(self) -> UnpackedEvents:
+        """The lines of its events, which are unpacked when they are first needed."""
         try:
             return UnpackedEvents(self._scratch, self._blocks(EVENTS))
         except OSError as problem:

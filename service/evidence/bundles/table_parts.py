@@ -40,17 +40,22 @@ def put_together(entry: Entry, disclosed: Mapping[str, str]) -> Entry:
     """Gives a bundle's entry with those of its parts that are `disclosed`, which are keyed by their digests."""
     if not _has_parts(entry) or _DIGESTS not in entry.data:
         return entry
-    data, field = entry.data, _FIELDS[entry.type]
+    data = entry.data
+    field = _FIELDS[entry.type]
     for digest in data.pop(_DIGESTS):
         if digest in disclosed:
             _salt, part = orjson.loads(disclosed[digest])
-            data[field] = data[field] | part if isinstance(part, dict) else data[field] + part
+            if isinstance(part, dict):
+                data[field] = data[field] | part
+            else:
+                data[field] = data[field] + part
     return _with_data(entry, data)
 
 
 def agree(one: Entry, other: Entry) -> bool:
     """Whether two copies of an entry say the same, apart from the parts that only one of them shows."""
-    ours, theirs = _parts_of(one), _parts_of(other)
+    ours = _parts_of(one)
+    theirs = _parts_of(other)
     if not (ours and theirs):
         return one.body == other.body
     if any(ours[table] != theirs[table] for table in ours.keys() & theirs.keys()):
@@ -63,7 +68,7 @@ def _has_parts(entry: Entry) -> bool:
 
 
 def _parts_of(entry: Entry) -> dict[str, Any]:
-    """By table, what the entry's field would hold if it were about that table alone."""
+    """Gives, by table, what the entry's field would hold if it were about that table alone."""
     if not _has_parts(entry):
         return {}
     try:

@@ -15,7 +15,7 @@ SALT_DIGITS = 32
 _CHECK_BYTES = 4
 
 
-class Node(NamedTuple):
+class TreeNode(NamedTuple):
     """The subtree with 2**level leaves that has `start` leaves before it."""
 
     start: int
@@ -26,28 +26,28 @@ class Node(NamedTuple):
         return self.start + (1 << self.level)
 
     @property
-    def halves(self) -> tuple["Node", "Node"]:
-        left = Node(self.start, self.level - 1)
-        return left, Node(left.end, left.level)
+    def halves(self) -> tuple["TreeNode", "TreeNode"]:
+        left = TreeNode(self.start, self.level - 1)
+        return left, TreeNode(left.end, left.level)
 
 
-def nodes_over(start: int, end: int) -> Iterator[Node]:
-    """The fewest nodes that cover the leaves after the first `start`, up to the first `end`. From 0, they are peaks."""
+def nodes_over(start: int, end: int) -> Iterator[TreeNode]:
+    """Gives the fewest nodes that cover the leaves after `start`, up to `end`. From 0, they are the tree's peaks."""
     while start < end:
         level = (end - start).bit_length() - 1
         while start % (1 << level):
             level -= 1
-        yield Node(start, level)
+        yield TreeNode(start, level)
         start += 1 << level
 
 
 def place_of(entry: Entry) -> int:
-    """Which leaf of its tree an entry is, from 1. The venue's go by id, so that no bundle counts those left out."""
+    """Gives an entry's place among its tree's leaves, from 1. The venue's go by id, so that nobody can count them."""
     return entry.id if entry.chain == VENUE else entry.seq
 
 
 def as_published(entry: Entry) -> Entry:
-    """An entry as its leaf has it: the venue's lose their number in the chain, for the same reason."""
+    """Gives an entry as its leaf has it. The venue's lose their number in the chain, so that nobody can count them."""
     return entry._replace(seq=0) if entry.chain == VENUE else entry
 
 
@@ -60,25 +60,26 @@ def parent_digest(left: bytes, right: bytes) -> bytes:
 
 
 def proof_text(salt: str, leaf: bytes) -> str:
-    """What goes before an event in a bundle: its salt, and enough of its leaf to tell which line was changed."""
+    """Gives the proof on an event's line: its salt, and enough of its leaf to tell which line was changed."""
     return f"{salt}:{leaf[:_CHECK_BYTES].hex()}"
 
 
-class Climb:
+class PeakBuilder:
     """Works a tree's peaks out from its nodes, given from left to right, and keeps the `wanted` ones that it passes."""
 
-    def __init__(self, wanted: set[Node]) -> None:
+    def __init__(self, wanted: set[TreeNode]) -> None:
         self.size = 0
         self.peaks: list[bytes] = []
-        self.passed: dict[Node, bytes] = {}
+        self.passed: dict[TreeNode, bytes] = {}
         self._wanted = {(node.end, node.level): node for node in wanted}
 
     def add(self, digest: bytes, level: int = 0) -> None:
+        """Adds the next node. While it is the right half of a larger one, it is merged with the peak before it."""
         self.size += 1 << level
         while True:
             if node := self._wanted.get((self.size, level)):
                 self.passed[node] = digest
-            is_right_half = not self.size >> level & 1
+            is_right_half = (self.size >> level) % 2 == 0
             if not is_right_half:
                 break
             digest = parent_digest(self.peaks.pop(), digest)

@@ -1,4 +1,4 @@
-"""Writing a bundle or a checkpoint. The same ledger, selection and `as_of` give the same bytes.
+"""Writes a bundle or a checkpoint. The same ledger, selection and `as_of` give the same bytes.
 
 A bundle holds the events of its selection, and for all the others only the digests that complete its trees.
 """
@@ -27,12 +27,12 @@ from service.evidence.bundles.manifest import (
     RULES,
     SIGNATURE,
     VERSION,
-    Head,
+    ChainHead,
     Manifest,
 )
 from service.evidence.bundles.trees import nodes_over, place_of
 from service.evidence.csv_text import csv_blocks
-from service.evidence.exports.extract import Extract
+from service.evidence.exports.extract import BundleExtract
 from service.evidence.exports.hand_sheet import HandSheet
 from service.evidence.exports.output import add_member, new_archive, output_to
 from service.evidence.history import History
@@ -51,8 +51,8 @@ _BATCH_LINES = 10_000
 _CORRECTIONS_LISTED = 1000  # in a checkpoint, whose size must not follow the history
 
 
-class Contents:
-    """What a bundle derives from its events. The rules are gathered while the hand sheet is made."""
+class DerivedFiles:
+    """The hand sheet and the rules that a bundle derives from its events. Ask for the hand sheet first."""
 
     def __init__(self, history: History) -> None:
         self._history = history
@@ -73,18 +73,21 @@ class Contents:
         return orjson.dumps(self._spans, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
-class _Events:
-    """The lines of a bundle's events. The proof for all that lies between them is gathered meanwhile."""
+class _EventWriter:
+    """Makes the lines of a bundle's events, and meanwhile gathers the proof for all that lies between them."""
 
-    def __init__(self, trees: LedgerTrees, heads: dict[str, Head], tables: Sequence[str]) -> None:
-        self._trees, self._heads, self._tables = trees, heads, tables
+    def __init__(self, trees: LedgerTrees, heads: dict[str, ChainHead], tables: Sequence[str]) -> None:
+        self._trees = trees
+        self._heads = heads
+        self._tables = tables
         self._reached = dict.fromkeys(heads, 0)
         self._nodes: dict[str, list[str]] = {chain: [] for chain in heads}
         self.unchained: dict[int, tuple[str, str]] = {}
         self.table_parts: list[str] = []
 
     def line(self, entry: Entry) -> bytes:
-        chain, place = entry.chain, place_of(entry)
+        chain = entry.chain
+        place = place_of(entry)
         if chain in self._heads and place <= self._heads[chain].seq:
             if place > self._reached[chain] + 1:
                 self._pass_over(chain, place - 1)
@@ -108,26 +111,27 @@ class _Events:
 
 
 def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path: Path) -> None:
-    bounds, trial = history.sources[0].filter, history.trial
+    selected = history.sources[0].filter
+    trial = history.trial
     if trial and not statements_of(snapshot.entries(TrialDeclared.type), trial.name):
         raise BadInput(
             f"This bundle would end at event {snapshot.as_of}, before the trial {trial.name!r} was added, so it cannot "
             "name it. Choose the trial's tables and days instead, or wait until the delay on unturned cards has passed."
         )
     selection = history.selection.model_copy(update={"mode": history.mode, "as_of": None})
-    extract, contents = Extract(history, snapshot), Contents(history)
+    extract = BundleExtract(history, snapshot)
+    derived = DerivedFiles(history)
     with _trees_of(snapshot) as trees, new_archive(file) as archive:
         manifest = _manifest("bundle", snapshot, trees, extract.tables)
-        events = _Events(trees, manifest.heads, extract.tables)
-        lines = map(events.line, extract.entries())
-        blocks = iter(lambda: b"".join(islice(lines, _BATCH_LINES)), b"")
+        events = _EventWriter(trees, manifest.heads, extract.tables)
+        blocks = _in_blocks(map(events.line, extract.entries()))
         files = {
             EVENTS: add_member(archive, EVENTS, blocks, huge=True),
             PROOF: add_member(archive, PROOF, [events.proof_json()]),
-            HANDS: add_member(archive, HANDS, csv_blocks(contents.hand_rows()), huge=True),
-            RULES: add_member(archive, RULES, [contents.rules_json()]),
+            HANDS: add_member(archive, HANDS, csv_blocks(derived.hand_rows()), huge=True),
+            RULES: add_member(archive, RULES, [derived.rules_json()]),
         }
-        is_every_table = bounds.tables is None and not bounds.picks_rounds
+        is_every_table = selected.tables is None and not selected.picks_rounds
         own = {
             "selection": selection,
             "tables": None if is_every_table else tuple(extract.tables),
@@ -137,6 +141,11 @@ def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path
             "stated": extract.stated(),
         }
         sign(archive, manifest.model_copy(update=own), key_path)
+
+
+def _in_blocks(lines: Iterator[bytes]) -> Iterator[bytes]:
+    while block := b"".join(islice(lines, _BATCH_LINES)):
+        yield block
 
 
 def sign_checkpoint(file: IO[bytes], snapshot: Snapshot, key_path: Path) -> None:
@@ -150,13 +159,15 @@ def sign_checkpoint(file: IO[bytes], snapshot: Snapshot, key_path: Path) -> None
 
 
 def write_checkpoint(ledger: Ledger, config: Config, path: Path) -> None:
-    """A small signed note of where every chain ends. It holds no card, so it can be sent anywhere."""
+    """Writes a small signed note of where every chain ends. It holds no card, so it can be sent anywhere."""
     with output_to(path) as file:
         sign_checkpoint(file, Snapshot(ledger, config), config.signing_key_path)
 
 
 def sign(archive: ZipFile, manifest: Manifest, key_path: Path) -> None:
-    key, text = signing_key(key_path), f"{manifest.model_dump_json(indent=2)}\n".encode()
+    """Adds the manifest, its signature and the public key to an archive."""
+    key = signing_key(key_path)
+    text = f"{manifest.model_dump_json(indent=2)}\n".encode()
     add_member(archive, MANIFEST, [text])
     add_member(archive, SIGNATURE, [key.sign(text)])
     add_member(archive, PUBLIC_KEY, [key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)])
@@ -169,25 +180,31 @@ def _trees_of(snapshot: Snapshot) -> Iterator[LedgerTrees]:
 
 
 def _latest_corrections(snapshot: Snapshot) -> dict[int, tuple[str, int]]:
-    """Of the rounds that the snapshot releases."""
+    """Gives, by id, the table and round of the latest corrections to disclosable rounds."""
     last_rounds = {table: closing.round or 0 for table, closing in snapshot.last_closings.items()}
     latest = snapshot.ledger.latest(ROUND_CORRECTED, _CORRECTIONS_LISTED, before=snapshot.as_of + 1)
-    released = (entry for entry in reversed(latest) if entry.id <= snapshot.as_of_at(entry.chain))
-    places = {entry.id: (entry.chain, entry.round or 0) for entry in released}
-    return {number: place for number, place in places.items() if place[1] <= last_rounds.get(place[0], 0)}
+    corrections = {}
+    for entry in reversed(latest):
+        number = entry.round or 0
+        if entry.id <= snapshot.as_of_at(entry.chain) and number <= last_rounds.get(entry.chain, 0):
+            corrections[entry.id] = entry.chain, number
+    return corrections
 
 
 def _manifest(
     kind: Literal["bundle", "checkpoint"], snapshot: Snapshot, trees: LedgerTrees, tables: Sequence[str]
 ) -> Manifest:
-    """What a bundle and a checkpoint have in common. The venue's head does not tell when its chain last grew."""
+    """Gives the part of a manifest that a bundle and a checkpoint have in common."""
 
-    def head(last: Entry, number: int, size: int, time_ms: int) -> Head:
+    def head(last: Entry, entry_id: int, size: int, time_ms: int) -> ChainHead:
         peaks = trees.peaks(last.chain, size)
-        return Head(id=number, seq=size, hash=trees.salted_hash(last, size), time_ms=time_ms, peaks=peaks)
+        return ChainHead(id=entry_id, seq=size, hash=trees.salted_hash(last, size), time_ms=time_ms, peaks=peaks)
 
-    as_of, as_of_ms = snapshot.as_of, snapshot.as_of_ms
-    heads = {VENUE: head(next(snapshot.ledger.chain_back(VENUE, as_of=as_of)), as_of, as_of, as_of_ms)}
+    as_of = snapshot.as_of
+    as_of_ms = snapshot.as_of_ms
+    venues_last = next(snapshot.ledger.chain_back(VENUE, as_of=as_of))
+    # The venue's head names the `as_of` event, so that it does not tell when the venue's chain last grew.
+    heads = {VENUE: head(venues_last, entry_id=as_of, size=as_of, time_ms=as_of_ms)}
     for table in tables:
         if closing := snapshot.last_closings.get(table):
             heads[table] = head(closing, closing.id, closing.seq, closing.time_ms)

@@ -27,7 +27,7 @@ from service.tables.recorded_rules import RecordedRules
 from service.tables.rounds import replay
 
 RoundKey = tuple[str, int | None]
-Results = Callable[[Collection[RoundKey]], Iterable[Entry]]
+EntriesOfRounds = Callable[[Collection[RoundKey]], Iterable[Entry]]
 """All the entries of some rounds, each round's in order."""
 
 _UNMET = "was signed for, but what was written with it is missing"
@@ -42,22 +42,22 @@ _RULE_STEPS: dict[str, tuple[str | None, ...]] = {
     RuleChangeWithdrawn.type: (RuleChangeProposed.type, RuleChangeApproved.type),
 }
 
-FOLLOWED = (*ADJUSTMENT_EVENTS, *_RULE_STEPS)
+STEP_TYPES = (*ADJUSTMENT_EVENTS, *_RULE_STEPS)
 """The entries that can be judged only with earlier ones of their kind."""
 
 
-class Changes:
-    TYPES = frozenset({ROUND_CORRECTED, PaperTotalsEntered.type, _STACK_SET, *FOLLOWED})
+class ChangeCheck:
+    TYPES = frozenset({ROUND_CORRECTED, PaperTotalsEntered.type, _STACK_SET, *STEP_TYPES})
 
-    def __init__(self, earlier: Iterable[Entry] = (), *, has_all: bool) -> None:
-        """`earlier` are the `FOLLOWED` entries from before a checkpoint, which are taken on trust.
+    def __init__(self, earlier: Iterable[Entry] = (), *, has_every_adjustment: bool) -> None:
+        """`earlier` are the `STEP_TYPES` entries from before a checkpoint, which are taken on trust.
 
-        Unless the history `has_all` adjustments, chips may go into a stack for one that it leaves out.
+        Unless the history `has_every_adjustment` adjustments, chips may go into a stack for one that it leaves out.
         """
-        self._has_all = has_all
+        self._has_every_adjustment = has_every_adjustment
         self._stacks_set: dict[str, Entry] = {}  # by table: one by a dealer, until its `chips_moved` follows
         self.corrections: list[Entry] = []
-        self.made = 0
+        self.adjustments_made = 0
         self._known: Adjustments = {}
         self._awaited: dict[RoundKey, Entry] = {}  # each `adjustment_made` whose correction or totals have yet to come
         self._rule_steps: dict[int, Entry] = {}  # the latest of each change of rules
@@ -96,7 +96,7 @@ class Changes:
             raise BadEvent(entry, _ALONE)
 
     def _set_stack(self, entry: Entry) -> None:
-        if self._has_all and not entry.supervisor:
+        if self._has_every_adjustment and not entry.supervisor:
             if unbacked := self._stacks_set.get(entry.chain):
                 raise BadEvent(unbacked, _UNBACKED)
             self._stacks_set[entry.chain] = entry
@@ -114,7 +114,7 @@ class Changes:
         ):
             del self._stacks_set[entry.chain]
         if entry.type == AdjustmentMade.type:
-            self.made += 1
+            self.adjustments_made += 1
             shown = data["shown"]
             if shown["kind"] in ("correction", "paper_totals") or (shown["kind"] == "void" and shown["seats"]):
                 if unmet := self._awaited.get(key := (entry.chain, shown["round"])):
@@ -128,7 +128,7 @@ class Changes:
         for stack_set in self._stacks_set.values():
             raise BadEvent(stack_set, _UNBACKED)
 
-    def check_corrections(self, results: Results, rules: RecordedRules) -> None:
+    def check_corrections(self, results: EntriesOfRounds, rules: RecordedRules) -> None:
         firsts = {(entry.chain, entry.round): entry.id for entry in reversed(self.corrections)}
         earlier: dict[RoundKey, list[Entry]] = defaultdict(list)  # the closing, and corrections taken on trust
         played: dict[RoundKey, list[Entry]] = defaultdict(list)  # up to the closing

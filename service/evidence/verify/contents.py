@@ -1,4 +1,4 @@
-"""That a bundle's hand sheet and rules are what its events give."""
+"""Checks that a bundle's hand sheet and rules are what its events give."""
 
 import csv
 import io
@@ -8,7 +8,7 @@ from itertools import zip_longest
 from service.evidence.bundles.manifest import HANDS, RULES, Discrepancy
 from service.evidence.bundles.reader import Bundle
 from service.evidence.csv_text import csv_blocks
-from service.evidence.exports.bundle import Contents
+from service.evidence.exports.bundle import DerivedFiles
 from service.evidence.history import History
 from service.evidence.selection import Selection
 
@@ -16,19 +16,19 @@ from service.evidence.selection import Selection
 def check_contents(bundle: Bundle) -> None:
     """Raises Discrepancy if they differ. The bundle's files must have been checked against its manifest."""
     history = History([bundle], [], Selection())
-    contents = Contents(history)
+    derived = DerivedFiles(history)
     digest = sha256()
-    for block in csv_blocks(contents.hand_rows()):
+    for block in csv_blocks(derived.hand_rows()):
         digest.update(block)
     if digest.hexdigest() != bundle.manifest.files[HANDS]:
-        _check_by_column(bundle, Contents(history))
-    if bundle.read(RULES) != contents.rules_json():
+        _check_by_column(bundle, DerivedFiles(history))
+    if bundle.read(RULES) != derived.rules_json():
         raise Discrepancy(f"{RULES} is not what the events give.")
 
 
-def _check_by_column(bundle: Bundle, contents: Contents) -> None:
-    """An earlier release may have written fewer."""
-    due = contents.hand_rows()
+def _check_by_column(bundle: Bundle, derived: DerivedFiles) -> None:
+    """Compares only the columns that the bundle's sheet has, since older bundles have fewer."""
+    due = derived.hand_rows()
     header = next(due)
     with bundle.member(HANDS) as file:
         found = csv.reader(io.TextIOWrapper(file, "utf-8", errors="replace", newline=""))

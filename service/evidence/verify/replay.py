@@ -53,7 +53,7 @@ class _ReplayedTable:
     is_over: bool = False
 
 
-class Replay:
+class RoundReplay:
     def __init__(self, rules: RecordedRules, *, skips_rounds: bool) -> None:
         """A history that `skips_rounds` is a selection. A round that follows a gap is taken from its own opening."""
         self._rules, self._skips_rounds = rules, skips_rounds

@@ -1,7 +1,7 @@
 """Checks a history in stretches, several at once, and then joins the stretches.
 
 Each round opens with all that it inherits, so a stretch can check a table from the first opening that it meets. What
-comes before that, and the opening itself, it leaves to the `Walk` that joins them, which has seen all that went
+comes before that, and the opening itself, it leaves to the `HistoryWalk` that joins them, which has seen all that went
 before. So every entry is checked, against the one before it, exactly as in one pass.
 """
 
@@ -16,7 +16,7 @@ from service.evidence.bundles.lines import entry_in
 from service.evidence.bundles.manifest import EVENTS, Discrepancy
 from service.evidence.verify.chains import BadEvent, HashCheck, OrderCheck
 from service.evidence.verify.proofs import StretchLeaves
-from service.evidence.verify.replay import Replay
+from service.evidence.verify.replay import RoundReplay
 from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger
@@ -76,7 +76,7 @@ class CheckedStretch:
     has_unrecorded_rules: bool = False
 
 
-class Walk:
+class HistoryWalk:
     """Takes a history's entries one at a time, checks their hashes and plays them again.
 
     A round's closing can show that its opening was bad. So a finding stops only its own chain, in case another chain
@@ -86,7 +86,7 @@ class Walk:
     def __init__(self, kind: HistoryKind, rules: RecordedRules) -> None:
         self.order = OrderCheck(has_every_id=kind == "ledger")
         self.hashes = HashCheck(has_every_hash=kind == "ledger")
-        self.replay = Replay(rules, skips_rounds=kind == "selection")
+        self.replay = RoundReplay(rules, skips_rounds=kind == "selection")
         self._has_hashes = kind != "selection"
         self.bad_events: dict[str, BadEvent] = {}  # the first of each chain
         self.events = 0
@@ -146,7 +146,7 @@ def earliest(findings: Iterable[BadEvent]) -> BadEvent | None:
 
 def check_stretch(job: StretchJob) -> CheckedStretch:
     """Checks all that can be checked of a stretch without the stretches before it."""
-    walk = Walk(job.kind, job.rules)
+    walk = HistoryWalk(job.kind, job.rules)
     checked = CheckedStretch()
     for entry in job.stretch.entries():
         if entry is None:
@@ -175,7 +175,7 @@ def check_stretch(job: StretchJob) -> CheckedStretch:
     return checked
 
 
-def _check_or_leave(entry: Entry, walk: Walk, checked: CheckedStretch) -> None:
+def _check_or_leave(entry: Entry, walk: HistoryWalk, checked: CheckedStretch) -> None:
     """Walks an entry if the stretch has met an opening at its table, and otherwise leaves it for the join."""
     opens_a_round = entry.type == ROUND_OPENED and entry.chain != VENUE
     if entry.chain in checked.last_rounds:

@@ -1,66 +1,64 @@
-"""That a bundle of a selection agrees with an earlier checkpoint or bundle, and how much of it that vouches for.
+"""Checks that a bundle of a selection agrees with an earlier checkpoint or bundle, and says how much that vouches for.
 
-One of version 2 is compared by its trees' peaks. One of version 1 has chain hashes instead: a bundle is compared event
-by event, and a checkpoint by working each table's hash out again, where the bundle has all that went into it.
+An earlier file in format 2 is compared by its trees' peaks. An earlier bundle is also compared event by event.
 """
 
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from service.basics.clock import HOUR_MS
 from service.basics.formatting import counted, listed
-from service.evidence.bundles.manifest import Discrepancy, Head, body_digest
+from service.evidence.bundles.manifest import ChainHead, Discrepancy
 from service.evidence.bundles.reader import Bundle
 from service.evidence.bundles.trees import nodes_over
+from service.evidence.verify import format_1
 from service.evidence.verify.chains import place_in_words
 from service.evidence.verify.overlap import rounds_in_common
-from service.evidence.verify.proofs import Proof
+from service.evidence.verify.pins import ASK_THE_LEDGER, rewritten_since
+from service.evidence.verify.proofs import ProofCheck
 from service.ledger.closed import ROUND_CORRECTED
-from service.ledger.entry import GENESIS, VENUE, chain_hash
+from service.ledger.entry import VENUE
 from service.ledger.events.venue import ClockStepped
 from service.ledger.round_filter import RoundFilter
 
-_ASK_THE_LEDGER = "check it against the ledger, with --config"
-
-
-class _ChainEnd(NamedTuple):
-    id: int = 0
-    seq: int = 0
-    hash: str = GENESIS
-
 
 class CheckpointCheck:
-    """Holds a bundle, whose `proof` has been climbed, to one earlier checkpoint or bundle."""
+    """Holds a bundle, whose `proof` has been checked, to one earlier checkpoint or bundle."""
 
-    def __init__(self, bundle: Bundle, bounds: RoundFilter, proof: Proof, earlier: Bundle) -> None:
-        self._bundle, self._bounds, self._proof, self._earlier = bundle, bounds, proof, earlier
+    def __init__(self, bundle: Bundle, selected: RoundFilter, proof: ProofCheck, earlier: Bundle) -> None:
+        self._bundle = bundle
+        self._selected = selected
+        self._proof = proof
+        self._earlier = earlier
         self._heads = {chain: head for chain, head in earlier.manifest.heads.items() if self._speaks_for(chain)}
         self._tables = sorted(self._heads.keys() - {VENUE})
 
     def _speaks_for(self, chain: str) -> bool:
-        """Goes by the selection, so that a table cannot be dropped from the manifest along with its rounds."""
-        is_selected = self._bounds.has_table(chain) and not self._bounds.picks_rounds
+        """Whether the bundle should have a chain. Its selection counts too, so that no table can just be dropped."""
+        is_selected = self._selected.has_table(chain) and not self._selected.picks_rounds
         return is_selected or chain == VENUE or chain in self._bundle.manifest.heads
 
     def run(self) -> list[str]:
-        """Raises if the two disagree. An earlier bundle is compared first, since it can name the event that changed."""
+        """Says what the earlier file vouches for, or raises Discrepancy if the two disagree."""
         earlier = self._earlier
         if earlier.venue.id != self._bundle.venue.id:
             raise Discrepancy(f"{earlier.path} is of another ledger ({earlier.venue.id}) than this bundle.")
         self._require_not_held_back()
         is_bundle = earlier.manifest.kind == "bundle"
-        in_common = rounds_in_common(self._bundle, self._bounds, earlier) if is_bundle else 0
+        # An earlier bundle's events are compared first, since they can show which one changed.
+        in_common = rounds_in_common(self._bundle, self._selected, earlier) if is_bundle else 0
         self._require_no_shorter()
         if earlier.manifest.has_trees:
             lines = self._check_trees()
         elif is_bundle:
             lines = [self._vouches_for(in_common)]
         else:
-            lines = self._check_chain_hashes()
+            rounds = {table: self._rounds_signed_for(table) for table in self._tables}
+            vouched, limits = format_1.rounds_vouched_for(self._bundle, earlier, rounds)
+            lines = [self._vouches_for(vouched), *limits]
         return [*lines, *self._check_dates()]
 
     def _require_not_held_back(self) -> None:
-        """An upgrade or a longer delay may hide hands again that had been signed for."""
+        """Refuses a bundle that hides hands that had been signed for, as an upgrade or a longer delay may."""
         for table in self._bundle.manifest.stated.held_back:
             if table in self._heads and self._is_shorter(table):
                 raise Discrepancy(
@@ -77,89 +75,56 @@ class CheckpointCheck:
                 )
 
     def _is_shorter(self, chain: str) -> bool:
-        now, then = self._bundle.manifest.heads.get(chain), self._heads[chain]
+        now = self._bundle.manifest.heads.get(chain)
+        then = self._heads[chain]
         return now is None or now.id < then.id or now.seq < then.seq
 
     def _check_trees(self) -> list[str]:
         whole = [chain for chain, head in self._heads.items() if self._check_peaks(chain, head)]
-        for number, (chain, digest) in self._earlier.manifest.unchained.items():
-            leaf = self._proof.listed.get(number)
+        for entry_id, (chain, digest) in self._earlier.manifest.unchained.items():
+            leaf = self._proof.listed.get(entry_id)
             if leaf and (leaf.chain, leaf.digest) != (chain, digest):
-                raise self._rewritten(number, chain)
+                raise rewritten_since(self._earlier, entry_id, chain)
         self._check_corrections()
-        lines = [self._vouches_for(self._rounds_signed_for(self._tables))]
-        if unchanged := [table for table in self._tables if table in whole]:
+        vouched = sum(map(self._rounds_signed_for, self._tables))
+        unchanged = [table for table in self._tables if table in whole]
+        unreached = [table for table in self._tables if table not in whole]
+        lines = [self._vouches_for(vouched)]
+        if unchanged:
             lines.append(f"All that it signs for at {listed(unchanged)} is unchanged.")
-        if unreached := [table for table in self._tables if table not in whole]:
+        if unreached:
             lines.append(
                 f"This bundle cannot show whether the play outside it at {listed(unreached)} was rewritten since. "
-                f"For that, {_ASK_THE_LEDGER}."
+                f"For that, {ASK_THE_LEDGER}."
             )
         return lines
 
-    def _check_peaks(self, chain: str, head: Head) -> bool:
-        """Whether the bundle's proof passed through all of them."""
-        passed, peaks = self._proof.nodes_passed(chain), [*nodes_over(0, head.seq)]
+    def _check_peaks(self, chain: str, head: ChainHead) -> bool:
+        """Checks the earlier peaks that the bundle's proof passed through, and says whether that was all of them."""
+        passed = self._proof.nodes_passed(chain)
+        peaks = list(nodes_over(0, head.seq))
         if len(peaks) != len(head.peaks):
             raise Discrepancy(f"{self._earlier.path}: its manifest is damaged.")
         for peak, digest in zip(peaks, head.peaks, strict=True):
             if peak in passed and passed[peak].hex() != digest:
-                raise self._rewritten(head.id, chain)
+                raise rewritten_since(self._earlier, head.id, chain)
         return all(peak in passed for peak in peaks)
 
     def _check_corrections(self) -> None:
-        """A round's corrections must come with it, each from the part of its tree that the checkpoint has it in."""
+        """Checks that each round has the corrections that the checkpoint lists, from the same part of its tree."""
         held = {(table, closing.round) for table, closings in self._proof.closings.items() for closing in closings}
-        for number, (table, corrected) in self._earlier.manifest.corrections.items():
-            head, leaf = self._heads.get(table), self._proof.listed.get(number)
-            is_there = head and leaf and leaf.chain == table and (number > head.id or leaf.place <= head.seq)
+        for entry_id, (table, corrected) in self._earlier.manifest.corrections.items():
+            head = self._heads.get(table)
+            leaf = self._proof.listed.get(entry_id)
+            is_there = head and leaf and leaf.chain == table and (entry_id > head.id or leaf.place <= head.seq)
             if (table, corrected) in held and not is_there:
                 raise Discrepancy(
-                    f"Event {number} (table {table}, round {corrected}, {ROUND_CORRECTED}) is missing, "
+                    f"Event {entry_id} (table {table}, round {corrected}, {ROUND_CORRECTED}) is missing, "
                     f"though {self._earlier.path} signs for it."
                 )
 
-    def _check_chain_hashes(self) -> list[str]:
-        """For a checkpoint of version 1."""
-        matched = self._tables_hashed_to_their_heads()
-        vouched = self._rounds_signed_for(matched)
-        broken = [table for table in self._tables if table not in matched and self._rounds_signed_for([table])]
-        cannot = (
-            f"{self._earlier.path} is in format 1, so it cannot vouch for the rounds at {listed(broken)}: that takes "
-            f"every event that it signs for there, and this bundle leaves some out. For those, {_ASK_THE_LEDGER}."
-        )
-        if broken and not vouched:
-            raise Discrepancy(f"{cannot} A bundle with no filter but --table may do too.")
-        return [
-            self._vouches_for(vouched),
-            *([cannot] if broken else []),
-            "Being in format 1, it cannot vouch for the venue's own events, such as rules and chip counts.",
-        ]
-
-    def _tables_hashed_to_their_heads(self) -> list[str]:
-        """Chains each table's events again, from its first for as long as none is left out."""
-        unseen = dict(self._earlier.manifest.unchained)
-        ends = dict.fromkeys(self._tables, _ChainEnd())
-        matched = []
-        for entry in self._bundle.entries():
-            if (pin := unseen.pop(entry.id, None)) and pin != (entry.chain, body_digest(entry)):
-                raise self._rewritten(entry.id, pin[0])
-            end = ends.get(entry.chain)
-            if end is None or entry.seq != end.seq + 1:
-                continue
-            end = ends[entry.chain] = _ChainEnd(entry.id, entry.seq, chain_hash(end.hash, entry.body))
-            head = self._heads[entry.chain]
-            if entry.seq == head.seq:
-                if end.hash != head.hash:
-                    raise self._rewritten(head.id, entry.chain)
-                matched.append(entry.chain)
-        for number, (table, _) in unseen.items():
-            if table in ends and number < ends[table].id:
-                raise self._rewritten(number, table)
-        return matched
-
     def _check_dates(self) -> Iterator[str]:
-        """Rounds could otherwise escape a checkpoint by being recorded again after it, under their old dates."""
+        """Checks that no round escaped the checkpoint by being recorded again after it, under its old date."""
         for table in self._tables:
             head = self._heads[table]
             later = (each for each in self._proof.closings.get(table, ()) if each.place > head.seq)
@@ -178,15 +143,10 @@ class CheckpointCheck:
         steps = (entry.read(ClockStepped) for entry in self._bundle.entries(ClockStepped.type) if entry.id > after)
         return any(step.to_ms < step.from_ms for step in steps)
 
-    def _rounds_signed_for(self, tables: Collection[str]) -> int:
-        closings = (closing for table in tables for closing in self._proof.closings.get(table, ()))
-        return sum(closing.place <= self._heads[closing.chain].seq for closing in closings)
-
-    def _rewritten(self, number: int, chain: str) -> Discrepancy:
-        return Discrepancy(
-            f"Event {number} ({place_in_words(chain)}) is not what {self._earlier.path} signs for: "
-            "the history was rewritten here or before."
-        )
+    def _rounds_signed_for(self, table: str) -> int:
+        """Counts the bundle's rounds at a table that were closed before the earlier file's head."""
+        closings = self._proof.closings.get(table, ())
+        return sum(closing.place <= self._heads[table].seq for closing in closings)
 
     def _vouches_for(self, vouched: int) -> str:
         rounds = self._proof.rounds

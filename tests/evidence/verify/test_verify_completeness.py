@@ -3,8 +3,8 @@
 import pytest
 
 from service.basics.clock import DAY_MS, now_ms
-from service.evidence.bundles.manifest import Stated
-from service.evidence.exports.extract import Extract
+from service.evidence.bundles.manifest import StatedFacts
+from service.evidence.exports.extract import BundleExtract
 from service.evidence.history import History
 from service.evidence.selection import Selection
 from tests.support.evidence import Casino, forge, run
@@ -19,7 +19,7 @@ def thinned(casino, number, *selection):
 
 
 def stating(casino, bundle, first, cause):
-    return forge(bundle, key=casino.config.signing_key_path, stated=Stated(left_out={"T1": {first: cause}}))
+    return forge(bundle, key=casino.config.signing_key_path, stated=StatedFacts(left_out={"T1": {first: cause}}))
 
 
 def since_yesterday(casino):
@@ -82,7 +82,7 @@ def test_a_checkpoint_exposes_a_table_that_was_dropped_from_the_manifest_too(tmp
     with pytest.MonkeyPatch.context() as patched:
         closed = History.closed
         patched.setattr(History, "closed", lambda self: (pair for pair in closed(self) if pair[1].table == "T1"))
-        patched.setattr(Extract, "tables", ["T1"])
+        patched.setattr(BundleExtract, "tables", ["T1"])
         bundle = casino.export("bundle.zip")
     result = casino.verify(
         forge(bundle, key=casino.config.signing_key_path, tables=("T1",)), "--checkpoint", checkpoint

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from service.basics.clock import DAY_MS, now_ms
-from service.evidence.bundles.trees import Climb, nodes_over, parent_digest
+from service.evidence.bundles.trees import PeakBuilder, nodes_over, parent_digest
 from service.ledger.digest_file import path_of
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.venue import ClockStepped
@@ -127,7 +127,7 @@ def test_a_climb_over_any_leaves_passes_through_the_earlier_peaks_above_them():
     rng = random.Random(1)
     for size in range(1, 70):
         earlier = [*nodes_over(0, rng.randint(1, size))]
-        climb, shown = Climb(set(earlier)), sorted(rng.sample(range(size), rng.randint(0, min(size, 5))))
+        climb, shown = PeakBuilder(set(earlier)), sorted(rng.sample(range(size), rng.randint(0, min(size, 5))))
         for place in shown:
             for node in (*nodes_over(climb.size, place), *nodes_over(place, place + 1)):
                 climb.add(digest(node), node.level)

@@ -3,7 +3,7 @@
 import pytest
 
 from service.evidence.bundles.manifest import EVENTS
-from service.evidence.verify import checks
+from service.evidence.verify import histories
 from tests.support.evidence import entries_of, forge, members_of, run
 from tests.support.tampering import TAMPERS, alter_a_payout, first_bad_event
 from tools.harness.venue import pitwatch
@@ -15,8 +15,8 @@ def in_stretches(monkeypatch):
 
     def cut(events):
         monkeypatch.setattr("service.basics.processes._MOST_WORKERS", 1)
-        monkeypatch.setattr(checks, "STRETCH_EVENTS", events)
-        monkeypatch.setattr(checks, "STRETCH_BLOCKS", events)
+        monkeypatch.setattr(histories, "STRETCH_EVENTS", events)
+        monkeypatch.setattr(histories, "STRETCH_BLOCKS", events)
         monkeypatch.setattr("service.evidence.bundles.reader._BLOCK_BYTES", 300)
 
     return cut
@@ -36,7 +36,7 @@ def test_where_the_stretches_end_makes_no_difference(casino, tamper, in_stretche
 
 
 def test_a_finding_comes_back_from_another_process(casino, monkeypatch):
-    monkeypatch.setattr(checks, "STRETCH_EVENTS", 30)
+    monkeypatch.setattr(histories, "STRETCH_EVENTS", 30)
     _, bad = alter_a_payout(list(casino.ledger.entries()))
     casino.rewrite(lambda stored: alter_a_payout(stored)[0])
     assert first_bad_event(casino.cli("verify")) == bad
@@ -46,7 +46,7 @@ def test_the_command_checks_a_long_history_on_every_core(tmp_path):
     assert run("simulate", tmp_path / "venue", "--full", "--rounds=420", "--tables=3", "--days=2").exit_code == 0
     config, bundle = ["--config", tmp_path / "venue" / "config.yaml"], tmp_path / "bundle.zip"
     assert run("export", "-o", bundle, *config).exit_code == 0
-    assert len(entries_of(bundle)) > checks.STRETCH_EVENTS
+    assert len(entries_of(bundle)) > histories.STRETCH_EVENTS
     checked = [bundle, "--key", next(tmp_path.rglob("signing.key.pub"))]
     for words, also in ((config, "The summaries of 6 table days follow"), (checked, "Its hand sheet")):
         said = pitwatch("verify", *words, check=True).stdout
