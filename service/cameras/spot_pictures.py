@@ -6,8 +6,8 @@ from operator import itemgetter
 
 from service.basics.clock import now_ms
 from service.cameras.stills import Stills
+from service.games.common_events import SpotChanged
 from service.games.game import Json, Untyped
-from service.games.observations import SPOT_CHANGED
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.tables.table import Table
@@ -27,7 +27,7 @@ class SpotPictures:
         self._waiting: list[Json] = []
 
     def follow(self, entries: Sequence[Entry]) -> None:
-        self._waiting += [entry.data | {"round": entry.round} for entry in entries if entry.type == SPOT_CHANGED]
+        self._waiting += [entry.data | {"round": entry.round} for entry in entries if entry.type == SpotChanged.type]
         kept = [_which(entry.data) for entry in entries if entry.type == _KEPT]
         last_round = self._table.round.number - 1
         self._waiting = [each for each in self._waiting if each["round"] >= last_round and _which(each) not in kept]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from service.basics.currency import in_currency
 from service.games.alerts import AlertRaised
-from service.games.game import Json, Untyped
+from service.games.game import Json
 from service.games.registry import game_of
 from service.games.shapes import is_for_money
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundOpened
@@ -73,7 +73,7 @@ def told(
         elif entry.type in TABLE_EVENTS:
             yield entry, plain_name(entry.type)
         else:
-            text = game.narrate(Untyped(entry.type, data))
+            text = game.narrate(entry._replace(sealed_json=None).event)
             yield entry, in_currency(game.mark_amounts(text) if for_money else text, currency)
 
 

@@ -164,8 +164,8 @@ class Game(Generic[RulesT, StateT]):
     large_sum: Callable[[RulesT], Money]
     """The sum above which a table with these rules needs a second person, unless the venue sets another."""
 
-    begin: Callable[[RulesT, Sources, Json | None], StateT]
-    """A round's first state, from what `carry` gave; None for a table's first round."""
+    begin: Callable[[RulesT, Sources, Json | None, int], StateT]
+    """Gives a round's first state, from what `carry` gave (None for a table's first round) and a `rules_version`."""
 
     check: Callable[[StateT, str, bool], Refusal | None]
     """Why a command of this type cannot be given now (the flag is `supervised`). It also decides the buttons."""
@@ -236,6 +236,9 @@ class Game(Generic[RulesT, StateT]):
 
     bets_are_closed: Callable[[StateT], bool] = lambda _: False
     """True while those spots are to be watched."""
+
+    rules_version: int = 1
+    """Raised when a rule changes so that old events would replay differently. Each round names the one that it had."""
 
     engine: str = ""
     """The folder of a game that shares its code with others."""

@@ -81,15 +81,14 @@ class OnSpot(NamedTuple):
     def chips(self) -> tuple[Money | None, ...]:
         return self.tops + self.under
 
+    def same_chips(self, other: "OnSpot") -> bool:
+        return self.tops == other.tops and self.under == other.under
+
 
 class SpotsSeen(NamedTuple):
     """An overhead camera's steady readings of some spots. One that is covered has none."""
 
     spots: Mapping[Spot, OnSpot]
-
-
-SPOT_CHANGED = "spot_changed"
-"""A game's event for a late wager. It has `seat`, `spot`, `label`, and the pictures' names as `before` and `after`."""
 
 
 class Tick(NamedTuple):

@@ -10,19 +10,25 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from service.games.game import Command, Json, Refusal
+from service.games.game import Command, Event, Refusal
 from service.games.shapes import Record
 
 
 class Referee(NamedTuple):
-    moves: Mapping[str, Callable[[Any, Json], None]]
-    """By type of event, a judge of its data in the state before it. It raises Refusal, and names no card."""
+    moves: Mapping[type[Event], Callable[[Any, Any], None]]
+    """A judge for each class of event, given the state before it. It raises Refusal, and names no card."""
 
-    needs_supervisor: Callable[[Any, str], bool]
+    needs_supervisor: Callable[[Any, Event], bool]
     """Whether one of those moves takes a supervisor's authority in this state."""
 
     correction: Callable[[Any, Record, Command], object]
     """A judge of a stored correction, given the round's last state and the record that was corrected."""
+
+    def judge(self, state: Any, event: Event, *, supervised: bool) -> None:
+        """Raises Refusal if the game would not have taken this move."""
+        if judge_move := self.moves.get(type(event)):
+            require(supervised or not self.needs_supervisor(state, event), "It needs a supervisor.")
+            judge_move(state, event)
 
 
 def require(condition: object, otherwise: str) -> None:
@@ -32,6 +38,6 @@ def require(condition: object, otherwise: str) -> None:
 
 @cache
 def referee_of(kind: str) -> Referee:
-    """The referee of the games with this `Game.kind`."""
+    """Gives the referee of the games with this `Game.kind`."""
     referee: Referee = import_module(f"service.games.{kind}.referee").REFEREE
     return referee

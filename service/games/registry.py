@@ -11,6 +11,10 @@ PACKAGES = ("five_card_draw",)
 
 __all__ = ["PACKAGES", "game_in_package", "game_of", "house_game", "is_same_game"]
 
+# A package's game is loaded only when it is played, but its events may be read at any time.
+for _package in PACKAGES:
+    import_module(f"service.games.{_package}.events")
+
 
 @cache
 def game_in_package(name: str) -> AnyGame:

@@ -23,9 +23,11 @@ class RoundOpened(Event, frozen=True):
     """A round begins. An idle round is opened again, under the same number, when its terms change."""
 
     type = "round_opened"
+    version = 2
     terms: Json  # game, mode, rules and sources
     carried: Json | None  # what the game's `carry` gave for the round before
     pit: Json  # the table's arrangements
+    rules_version: int  # the game's `rules_version` when the round was opened
 
 
 class RoundClosed(Event, frozen=True):

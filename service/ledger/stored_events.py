@@ -3,7 +3,7 @@
 import msgspec
 import orjson
 
-import service.games.alerts
+import service.games.registry
 import service.ledger.events  # noqa: F401 (both register classes of event)
 from service.games.game import EVENT_CLASSES, Event, Json, Untyped
 from service.ledger.older_shapes import UPGRADES, StoredEvent
@@ -32,5 +32,8 @@ def from_stored(stored: StoredEvent) -> Event:
 
 
 def from_json(event_type: str, data_json: str, sealed_json: str | None) -> Event:
+    """Gives the event in today's shape, from the text that the ledger keeps."""
+    if event_type in EVENT_CLASSES and event_type not in UPGRADES and not sealed_json:
+        return msgspec.json.decode(data_json, type=EVENT_CLASSES[event_type])
     sealed = orjson.loads(sealed_json) if sealed_json else None
     return from_stored(StoredEvent(event_type, orjson.loads(data_json), sealed))

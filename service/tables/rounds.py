@@ -41,9 +41,9 @@ class Round(NamedTuple):
     @classmethod
     def opened(cls, number: int, opening: RoundOpened) -> "Round":
         """A round as its `round_opened` entry leaves it."""
-        terms = opening.terms
-        game, rules, sources = _read_terms(orjson.dumps(terms))
-        return cls(number, terms, game, game.begin(rules, sources, opening.carried), Arrangements(**opening.pit))
+        game, rules, sources = _read_terms(orjson.dumps(opening.terms))
+        state = game.begin(rules, sources, opening.carried, opening.rules_version)
+        return cls(number, opening.terms, game, state, Arrangements(**opening.pit))
 
     def after(self, event: Event, time_ms: int) -> "Round":
         number, terms, game, state, arrangements, started_ms, credited = self
@@ -74,7 +74,7 @@ class Round(NamedTuple):
         """Gives the event that opens the next round. Nothing carries into another game or mode."""
         same_play = is_same_game(terms, self.terms) and terms["mode"] == self.terms["mode"]
         carried = self.game.carry(self.state) if same_play else None
-        return RoundOpened(terms, carried, self.arrangements._replace(approved={})._asdict())
+        return _opening(terms, carried, self.arrangements._replace(approved={}))
 
     def is_empty(self) -> bool:
         """Nothing is at stake, and nobody has chips in play."""
@@ -88,8 +88,18 @@ class Round(NamedTuple):
         return any(terms[key] != self.terms[key] for key in ("game", "mode")) and self.holds_live_chips()
 
 
+def _opening(terms: Json, carried: Json | None, arrangements: Arrangements) -> RoundOpened:
+    game, _, _ = _read_terms(orjson.dumps(terms))
+    return RoundOpened(terms, carried, arrangements._asdict(), game.rules_version)
+
+
+def first_opening(terms: Json) -> RoundOpened:
+    """Gives the event that opens a table's first round."""
+    return _opening(terms, None, NEW_TABLE)
+
+
 def first_round(setup: TableSetup) -> tuple[Round, list[Draft]]:
-    opening = RoundOpened(setup.terms(NEW_TABLE), None, NEW_TABLE._asdict())
+    opening = first_opening(setup.terms(NEW_TABLE))
     return Round.opened(1, opening), [Draft.of(opening, 1)]
 
 

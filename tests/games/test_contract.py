@@ -8,6 +8,7 @@ from random import Random
 from typing import get_args
 
 import pytest
+from msgspec.structs import replace
 from pydantic import ValidationError
 
 from service.config.games import GAMES, game_named
@@ -54,14 +55,18 @@ class Table:
 
     def _open(self, carried):
         self.carried, self.events = stored(carried), []
-        self.state = self.game.begin(self.rules, self.sources, self.carried)
+        self.state = self.game.begin(self.rules, self.sources, self.carried, self.game.rules_version)
 
     def replay(self, carried, events):
-        return after(self.game, self.game.begin(self.rules, self.sources, carried), [*map(from_stored, events)])
+        return after(
+            self.game,
+            self.game.begin(self.rules, self.sources, carried, self.game.rules_version),
+            [*map(from_stored, events)],
+        )
 
     def make(self, move):
         events, before = events_of(self.game, self.state, move, self.now_ms), self.state
-        self.alerts += [event.data for event in events if event.type == AlertRaised.type]
+        self.alerts += [event for event in events if event.type == AlertRaised.type]
         self.events += [to_stored(event) for event in events if event.type != AlertRaised.type]
         self.state = after(self.game, self.state, events)
         self.accepted[getattr(move, "kind", None)] += 1
@@ -120,7 +125,7 @@ class Table:
     @property
     def noticed(self):
         """The hold, and the alerts."""
-        return (self.view["hold"] or {}).get("code"), [alert["kind"] for alert in self.alerts]
+        return (self.view["hold"] or {}).get("code"), [alert.kind for alert in self.alerts]
 
 
 def random_table(game, seed, **habits):
@@ -222,7 +227,7 @@ def test_until_cards_are_face_up_rounds_with_other_cards_look_the_same(game):
             table.view,
             [check and (check.code, check.message) for check in checks],
             [event[0] for event in table.events],
-            [alert | {"after_round": None} for alert in table.alerts],
+            [replace(alert, after_round=None) for alert in table.alerts],
             [game.conceal(record) for record, *_ in table.rounds],
             game.deadline_ms(table.state),
         )

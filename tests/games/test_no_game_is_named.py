@@ -10,6 +10,7 @@ A_NAME = re.compile(r"(three|five)[_ -]card[_ -](draw|poker)|first ?3|pair_plus|
 MAY_NAME = (
     "service/games/",
     "service/demo/",
+    "service/ledger/older_shapes.py",
     "service/cli/pays.py",  # the public flags --first3 and --first3-on
     "templates/static/vendor/",
     *(f"templates/static/{package}/" for package in PACKAGES),

@@ -16,7 +16,7 @@ ROUNDS = [json.loads(line) for line in Path(__file__).with_name("released_rounds
 @pytest.mark.parametrize("stored", ROUNDS, ids=lambda stored: stored["game"])
 def test_a_released_round_replays_to_the_same_record_and_leaves_the_same_to_the_next(stored):
     game = game_of(stored["game"], stored["rules"])
-    state = game.begin(game.rules.model_validate(stored["rules"]), Sources(*stored["sources"]), stored["carried"])
+    state = game.begin(game.rules.model_validate(stored["rules"]), Sources(*stored["sources"]), stored["carried"], 1)
     for event in (from_stored(StoredEvent(*each)) for each in stored["events"]):
         assert game.narrate(event)
         state = game.apply(state, event)

@@ -23,7 +23,7 @@ from service.games.observations import CardRead, DeckReady, FaceRead, Fault, Fau
 DECK_COMMANDS = {*HANDLERS, "resume", "take_cards"}
 _TRIES = 40
 # Made seldom, so that most rounds reach a showdown.
-_SETBACKS = {"undo", "fold", "misdeal", "short_hand", "false_openers", "burn", "strike", "pause_clock"}
+_SETBACKS = {"undo", "fold", "misdeal", "short_hand", "false_openers", "pause_clock"}
 _SETBACKS |= {"leave", "mark_leaving", "sit_out", "move_button"}
 
 

@@ -86,7 +86,7 @@ class Pit:
         self.reload()
 
     def reload(self) -> None:
-        self.state = GAME.begin(self.rules, self.sources, orjson.loads(self._carried))
+        self.state = GAME.begin(self.rules, self.sources, orjson.loads(self._carried), GAME.rules_version)
         for stored in self._stored:
             self.state = GAME.apply(self.state, from_stored(stored))
 

@@ -77,7 +77,7 @@ def move_speed() -> None:
     ]
     started = time.process_time()
     for _ in range(HANDS_PLAYED):
-        state = GAME.begin(GAME.rules(), Sources(), None)
+        state = GAME.begin(GAME.rules(), Sources(), None, GAME.rules_version)
         for kind, fields in moves:
             for event in GAME.decide(state, GAME.commands[kind].model_validate(fields), Context()):
                 state = GAME.apply(state, event)

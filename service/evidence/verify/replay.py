@@ -12,14 +12,14 @@ from service.basics.currency import in_currency
 from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Refusal
-from service.games.referee import referee_of, require
+from service.games.referee import referee_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundOpened
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.table import LimitsSet
 from service.ledger.stored_events import from_json, to_stored
-from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS
+from service.tables.arrangements import TABLE_EVENTS
 from service.tables.recorded_rules import RecordedRules
-from service.tables.rounds import Round
+from service.tables.rounds import Round, first_opening
 
 # What a game raises on data that it never wrote. The text is dropped, as it may quote a card.
 UNPLAYABLE = (
@@ -105,7 +105,7 @@ class RoundReplay:
             return
         event = _event(entry.type, entry.data_json)
         try:
-            _judge(table.round, event, entry.supervisor)
+            referee_of(table.round.game.kind).judge(table.round.state, event, supervised=bool(entry.supervisor))
         except Refusal as refusal:
             raise BadEvent(entry, f"is a move that the game refuses. {why_refused(refusal)}") from None
         table.round = table.round.after(event, entry.time_ms)
@@ -142,14 +142,6 @@ def _needs_supervisor(entry: Entry) -> bool:
     return entry.type in _BY_A_SUPERVISOR or (entry.type == "status_set" and entry.data["status"] != "open")
 
 
-def _judge(current: Round, event: Event, supervisor: str) -> None:
-    """Raises Refusal if the game would not have taken this move."""
-    referee = referee_of(current.game.kind)
-    if judge := referee.moves.get(event.type):
-        require(supervisor or not referee.needs_supervisor(current.state, event.type), "It needs a supervisor.")
-        judge(current.state, event.data)
-
-
 def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:
     number = before.number + is_over if before else 1
     if entry.round != number:
@@ -157,7 +149,7 @@ def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:
     if before and not is_over and not before.game.is_idle(before.state):
         raise BadEvent(entry, "opens a round again while stakes are down")
     opening = entry.read(RoundOpened)
-    due = before.opening_after(opening.terms) if before else RoundOpened(opening.terms, None, NEW_TABLE._asdict())
+    due = before.opening_after(opening.terms) if before else first_opening(opening.terms)
     carried_ok = _fits(due.carried, opening.carried) if due.carried else not opening.carried
     if not carried_ok or due.pit != opening.pit:
         raise BadEvent(entry, "does not open with what the round before left")

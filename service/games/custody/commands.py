@@ -7,9 +7,18 @@ from pydantic import Field, Strict
 
 from service.games.alerts import AlertKind, AlertRaised
 from service.games.cards import DECK
+from service.games.custody.events import (
+    CardsDropped,
+    PlayResumed,
+    ReadingRepaired,
+    StubCountCancelled,
+    StubCounted,
+    StubCountStarted,
+    WentByHand,
+)
 from service.games.custody.holds import hold_and_alert, name_of
 from service.games.custody.state import Cards, Custody, DealProgress, RepairKind, agree, repeats
-from service.games.game import NEEDS_SUPERVISOR, Command, Event, Json, Refusal, Untyped
+from service.games.game import NEEDS_SUPERVISOR, Command, Event, Refusal
 
 Position = Annotated[int, Strict(), Field(ge=1, le=2 * len(DECK))]
 
@@ -47,7 +56,7 @@ class CountStub(Command):
 
 
 def refusal(custody: Custody, revealed: bool, command: str, supervised: bool) -> Refusal | None:
-    """What the deck has against a command, once its game has none. None of this looks at a card."""
+    """Gives what the deck has against a command, once its game has none. None of this looks at a card."""
     if command in ("stop_play", "cards_dont_match", "go_by_hand", "start_stub_count", "count_stub") and custody.hold:
         return Refusal("held", "The table is held: resume first.")
     match command:
@@ -73,9 +82,9 @@ def refusal(custody: Custody, revealed: bool, command: str, supervised: bool) ->
 
 
 def resuming(custody: Custody, command: Resume) -> list[Event]:
-    """For a game whose own count of the cards allows it."""
-    set_aside = [Untyped("went_by_hand", {})] if command.by_hand and not custody.by_hand else []
-    return [*set_aside, Untyped("play_resumed", {})]
+    """Gives the events that lift a hold. The game must first have checked its own count of the cards."""
+    set_aside = [WentByHand()] if command.by_hand and not custody.by_hand else []
+    return [*set_aside, PlayResumed()]
 
 
 def strays_to_take(custody: Custody, last: int | None) -> Cards:
@@ -94,10 +103,10 @@ def doubts_on_taking(custody: Custody, taken: Cards) -> list[Event]:
 
 
 def ending_count(custody: Custody) -> list[Event]:
-    """Goes before whatever moves a round on, so that a count left open swallows no deal."""
+    """Gives up any open count of the stub. This goes before whatever moves a round on, or it would swallow a deal."""
     if custody.stub is None:
         return []
-    cancelled = Untyped("stub_count_cancelled", {})
+    cancelled = StubCountCancelled()
     if not custody.stub:
         return [cancelled]
     # They may have been dealt, and looked at before the wagers were entered.
@@ -112,13 +121,16 @@ def last_position(progress: DealProgress) -> int:
 
 
 def repair(progress: DealProgress, command: Repair) -> list[Event]:
-    """Taken on trust, whatever the cards are: a repair that could be refused for its card would be an oracle."""
-    custody, kind = progress.custody, command.kind
+    """Takes a repair on trust, whatever the cards are, since a refusal that depended on a card would give it away."""
+    custody = progress.custody
+    kind = command.kind
     if not custody.by_shoe and kind != "burned":
         raise Refusal("no_shoe", "No shoe is reading this round, so a card can only be burned.")
     if custody.usable_order and not custody.by_shoe and not command.position:
         raise Refusal("no_position", "No shoe is reading this round, so say which card was burned.")
-    last = last_position(progress) + (kind == "missed")
+    last = last_position(progress)
+    if kind == "missed":
+        last += 1
     position = command.position or last
     if not 1 <= position <= last:
         raise Refusal(
@@ -128,7 +140,7 @@ def repair(progress: DealProgress, command: Repair) -> list[Event]:
         raise Refusal("no_position", "The whole deck has been counted already.")
     if kind != "missed" and position in custody.burned:
         raise Refusal("no_position", f"Card {position} has been burned.")
-    repaired = Untyped("reading_repaired", {"kind": kind, "position": position})
+    repaired = ReadingRepaired(kind, position)
     if kind == "burned" and not (custody.hold and custody.hold.code == "exposed_card"):
         return [
             repaired,
@@ -138,22 +150,23 @@ def repair(progress: DealProgress, command: Repair) -> list[Event]:
 
 
 def count_stub(progress: DealProgress, command: CountStub) -> list[Event]:
-    """Its cards were sealed in case they were the next deal, and are opened once they prove to be this deck's rest."""
+    """Ends a count of the stub. Its cards are unsealed only if they prove to be the rest of this round's deck."""
     custody = progress.custody
     read = (custody.stub or ()) if command.cards is None else ()
     if command.cards is None and not read:
         raise Refusal("no_count", "No stub card has been through the shoe: give the number of cards.")
-    count, due = len(read) if command.cards is None else command.cards, progress.stub_size
+    count = len(read) if command.cards is None else command.cards
+    due = progress.stub_size
     if not custody.dealt and count > (due + len(DECK)) / 2:  # the dealer has gathered the cards, and counts them all
         due = len(DECK)
-    twice = read and repeats((*(custody.known[: len(DECK) - due] if progress.played_out else ()), *read))
-    data: Json = {"count": count, "due": due, "complete": count == due and not twice}
-    if data["complete"] and read and progress.played_out:
-        data["cards"] = list(read)
-    events: list[Event] = [Untyped("stub_counted", data)]
+    dealt = custody.known[: len(DECK) - due] if progress.played_out else ()
+    twice = repeats(dealt + read) if read else []
+    complete = count == due and not twice
+    events: list[Event] = [StubCounted(count, due, complete, read if complete and progress.played_out else ())]
     if twice:
-        message, story = "The stub has a card that was read before.", f"Read twice: {' '.join(twice)}."
-        return events + hold_and_alert(custody, AlertKind.DUPLICATE_CARD, message, None, story)
+        message = "The stub has a card that was read before."
+        detail = f"Read twice: {' '.join(twice)}."
+        return events + hold_and_alert(custody, AlertKind.DUPLICATE_CARD, message, after_round=detail)
     if count != due:
         message = f"{count} cards were counted, and there should be {due}."
         return events + hold_and_alert(custody, AlertKind.SHORT_DECK if count < due else AlertKind.LONG_DECK, message)
@@ -165,25 +178,26 @@ def _stop_play(progress: DealProgress, command: StopPlay) -> list[Event]:
 
 
 def _cards_dont_match(progress: DealProgress, command: CardsDontMatch) -> list[Event]:
-    message = f"The dealer says that the cards{f' of {name_of(command.seat)}' if command.seat else ''} do not match."
+    cards = f"the cards of {name_of(command.seat)}" if command.seat else "the cards"
+    message = f"The dealer says that {cards} do not match."
     return hold_and_alert(progress.custody, AlertKind.CARD_MISMATCH, message, command.seat)
 
 
 def drop_cards(progress: DealProgress, _: Command) -> list[Event]:
-    return [Untyped("cards_dropped", {"count": len(progress.custody.strays)})]
+    return [CardsDropped(len(progress.custody.strays))]
 
 
 # `resume` and `take_cards` depend on a game's own count and its way of starting a deal, so each game finishes those.
 HANDLERS: dict[str, tuple[type[Command], Callable[[DealProgress, Any], list[Event]]]] = {
     "stop_play": (StopPlay, _stop_play),
     "cards_dont_match": (CardsDontMatch, _cards_dont_match),
-    "go_by_hand": (Command, lambda *_: [Untyped("went_by_hand", {})]),
+    "go_by_hand": (Command, lambda *_: [WentByHand()]),
     "repair": (Repair, repair),
     "drop_cards": (Command, drop_cards),
-    "start_stub_count": (Command, lambda *_: [Untyped("stub_count_started", {})]),
+    "start_stub_count": (Command, lambda *_: [StubCountStarted()]),
     "cancel_stub_count": (Command, lambda progress, _: ending_count(progress.custody)),
     "count_stub": (CountStub, count_stub),
 }
 
 NEUTRAL = frozenset({*HANDLERS, "resume"})
-"""None of these decides a result: after a hold or a repair, every hand is confirmed against the felt."""
+"""The commands that decide no result, since after a hold or a repair every hand is confirmed against the felt."""

@@ -1,96 +1,163 @@
-"""The deck's events: what each changes, and how it is told. They are stored for good, and nothing here refuses."""
-
-from collections.abc import Callable
+"""The deck's events, which every game shares. A position counts from 1 at the top of the deck."""
 
 from service.games.cards import UNKNOWN, Card
-from service.games.custody.state import Cards, Custody, Hold
-from service.games.game import Event, Json
-
-_REPAIRED = {"read_twice": "was read twice", "missed": "was missed by the shoe", "burned": "is burned"}
-
-Sentences = dict[str, str | Callable[[Json], str]]
-
-SENTENCES: Sentences = {
-    "card_read": lambda data: "A card leaves unread." if data["card"] == UNKNOWN else f"The shoe reads {data['card']}.",
-    "face_read": "The shoe says that card {position} was {card}.",
-    "count_doubted": "A message was lost before the first card was read.",
-    "shoe_awaited": "The wait for the first card starts afresh, as the clock was set.",
-    "shoe_silent": "The shoe has read no card since the deal began.",
-    "reading_repaired": lambda data: f"Card {data['position']} {_REPAIRED[data['kind']]}.",
-    "table_held": "The table is held. {message}",
-    "play_resumed": "Play resumes.",
-    "went_by_hand": "The readings are set aside, and the round goes on by hand.",
-    "card_out_of_turn": "A card is pulled out of turn.",
-    "sealed_face_read": "The shoe gives the face of a card that is not in play.",
-    "cards_taken": lambda data: f"Cards pulled early are taken into the round: {' '.join(data['cards'])}.",
-    "cards_dropped": "The cards pulled out of turn ({count}) are dropped.",
-    "deck_ready": "The shuffler has a complete deck ready.",
-    "order_adopted": "The shuffler gives the order of this round's deck.",
-    "order_doubted": "After a fault, the order of the waiting deck is in doubt.",
-    "stub_count_started": "The dealer starts to count the stub through the shoe.",
-    "stub_card_read": "A card of the stub is read.",
-    "stub_count_cancelled": "The count of the stub is given up.",
-    "stub_counted": "{count} cards are counted, of {due} due.",
-}
+from service.games.common_events import TimedEvent
+from service.games.custody.state import Cards, RepairKind
+from service.games.observations import Place
 
 
-def narrate(event: Event, sentences: Sentences = SENTENCES) -> str:
-    sentence = sentences[event.type]
-    return sentence.format_map(event.data) if isinstance(sentence, str) else sentence(event.data)
+class DeckEvent(TimedEvent, frozen=True):
+    """An event that changes what is known of the deck."""
 
 
-def _with_face(cards: Cards, position: int, card: Card) -> Cards:
-    return (*cards[: position - 1], card, *cards[position:])
+class CardLeftShoe(DeckEvent, frozen=True):
+    """The shoe read a card of this round."""
+
+    type = "card_read"
+    card: Card  # `??` if the shoe could not say which
 
 
-def apply(custody: Custody, event: Event) -> Custody:
-    data, sealed = event.data, getattr(event, "sealed", None) or {}
-    card = sealed.get("card", UNKNOWN)
-    match event.type:
-        case "card_read":
-            return custody._replace(reads=(*custody.reads, data["card"]))
-        case "face_read":
-            return custody._replace(reads=_with_face(custody.reads, data["position"], data["card"]))
-        case "count_doubted":
-            return custody._replace(doubted=True)
-        case "shoe_awaited":
-            return custody._replace(first_card_due_ms=data["due_ms"])
-        case "shoe_silent":
-            return custody._replace(shoe_silent=True)
-        case "reading_repaired":
-            return custody._replace(repairs=(*custody.repairs, (data["kind"], data["position"])))
-        case "table_held":
-            hold = Hold(data["code"], data["message"], data["needs_supervisor"], data.get("position"))
-            return custody._replace(hold=hold, holds=(*custody.holds, hold.code), stub=None)
-        case "play_resumed":
-            return custody._replace(hold=None)
-        case "went_by_hand" if custody.dealt:
-            return custody._replace(set_aside=True)
-        case "went_by_hand":
-            return custody._replace(set_aside=True, next_order=(), next_order_doubted=False)
-        case "card_out_of_turn":
-            return custody._replace(strays=(*custody.strays, card))
-        case "sealed_face_read" if custody.stub is None:
-            return custody._replace(strays=_with_face(custody.strays, data["position"], card))
-        case "sealed_face_read":
-            return custody._replace(stub=_with_face(custody.stub or (), data["position"], card))
-        case "cards_taken":
-            return custody._replace(reads=(*data["cards"], *custody.reads), doubted=True, strays=())
-        case "cards_dropped":
-            return custody._replace(strays=())
-        case "deck_ready":
-            return custody._replace(next_order=tuple(sealed.get("order", ())), next_order_doubted="doubted" in data)
-        case "order_adopted":
-            return custody._replace(order=tuple(data["order"]), next_order=())
-        case "order_doubted":
-            return custody._replace(next_order_doubted=True)
-        case "stub_count_started":
-            return custody._replace(stub=(), strays=())
-        case "stub_card_read":
-            return custody._replace(stub=(*(custody.stub or ()), card))
-        case "stub_count_cancelled":  # they may have been a deal, which can still be taken in
-            return custody._replace(stub=None, strays=custody.stub or ())
-        case "stub_counted":
-            uncounted = 0 if data["complete"] else custody.uncounted
-            return custody._replace(stub=None, counted_stub=tuple(data.get("cards", ())), uncounted=uncounted)
-    raise ValueError(f"the deck has no event {event.type!r}")
+class FaceNamed(DeckEvent, frozen=True):
+    """The shoe gave the face of a card that had left unread."""
+
+    type = "face_read"
+    position: int  # in the shoe's own readings, before any repair
+    card: Card
+
+
+class CountDoubted(DeckEvent, frozen=True):
+    """A message from the shoe was lost before the first card was read."""
+
+    type = "count_doubted"
+
+
+class ShoeAwaited(DeckEvent, frozen=True):
+    """The wait for the first card starts afresh, because the clock was set."""
+
+    type = "shoe_awaited"
+    due_ms: int
+
+
+class ShoeSilent(DeckEvent, frozen=True):
+    """The wait for the first card ran out."""
+
+    type = "shoe_silent"
+
+
+class ReadingRepaired(DeckEvent, frozen=True):
+    """Somebody says that the card at a position was read twice, missed or burned."""
+
+    type = "reading_repaired"
+    kind: RepairKind
+    position: int
+    renumbers: bool = False  # the reading is deleted outright, so that a later FaceNamed counts without it
+
+
+class TableHeld(DeckEvent, frozen=True):
+    """Play stops until somebody has checked the felt."""
+
+    type = "table_held"
+    code: str
+    message: str  # for the dealer, so it names no card
+    needs_supervisor: bool
+    position: int | None = None  # of the card that caused the hold
+    seat: Place | None = None  # whose cards caused the hold
+    cards: Cards = ()  # those that were entered or seen there
+    keeps_readings: bool = False  # readings that disagree stand as they were read, and do not become unknown
+
+
+class PlayResumed(DeckEvent, frozen=True):
+    """A hold is lifted."""
+
+    type = "play_resumed"
+    by_hand: bool = False  # the readings are set aside in the same step
+
+
+class WentByHand(DeckEvent, frozen=True):
+    """The devices' readings are set aside for the rest of the round."""
+
+    type = "went_by_hand"
+
+
+class CardOutOfTurn(DeckEvent, frozen=True):
+    """The shoe read a card that belongs to no round yet."""
+
+    type = "card_out_of_turn"
+    sealed_fields = ("card",)
+    card: Card = UNKNOWN
+
+
+class SealedFaceNamed(DeckEvent, frozen=True):
+    """The shoe gave the face of an unread card that was out of turn, or in the stub."""
+
+    type = "sealed_face_read"
+    sealed_fields = ("card",)
+    position: int  # among those cards
+    card: Card = UNKNOWN
+
+
+class CardsTaken(DeckEvent, frozen=True):
+    """Cards that were pulled out of turn become the start of this round's deal."""
+
+    type = "cards_taken"
+    cards: Cards
+
+
+class CardsDropped(DeckEvent, frozen=True):
+    """The cards that were pulled out of turn will join no round."""
+
+    type = "cards_dropped"
+    count: int
+
+
+class DeckShuffled(DeckEvent, frozen=True):
+    """The shuffler has a complete deck ready for the next deal."""
+
+    type = "deck_ready"
+    sealed_fields = ("order",)
+    order: Cards = ()  # top card first, if the shuffler reads cards
+    doubted: bool = False  # the deck may be that of the deal which has just begun
+
+
+class OrderAdopted(DeckEvent, frozen=True):
+    """The shuffler gave the order of the deck whose deal has just begun."""
+
+    type = "order_adopted"
+    order: Cards
+
+
+class OrderDoubted(DeckEvent, frozen=True):
+    """After a fault, the waiting deck may no longer be in the order that the shuffler gave."""
+
+    type = "order_doubted"
+    code: str = ""  # of the fault
+
+
+class StubCountStarted(DeckEvent, frozen=True):
+    """The dealer starts to count the stub, which is the undealt cards, through the shoe."""
+
+    type = "stub_count_started"
+
+
+class StubCardRead(DeckEvent, frozen=True):
+    """The shoe read a card of the stub. It is sealed, in case it was really the next deal."""
+
+    type = "stub_card_read"
+    sealed_fields = ("card",)
+    card: Card = UNKNOWN
+
+
+class StubCountCancelled(DeckEvent, frozen=True):
+    """A count of the stub is given up."""
+
+    type = "stub_count_cancelled"
+
+
+class StubCounted(DeckEvent, frozen=True):
+    """A count of the stub is finished."""
+
+    type = "stub_counted"
+    count: int
+    due: int
+    complete: bool  # the deck was found to be whole
+    cards: Cards = ()  # given only once they have proved to be the rest of this round's deck

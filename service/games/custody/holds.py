@@ -1,16 +1,17 @@
 """Holding the table. No message here names a card, or depends on a face-down one."""
 
 from service.games.alerts import AlertKind, AlertRaised
-from service.games.custody.state import Custody
-from service.games.game import Event, Untyped
+from service.games.custody.events import TableHeld
+from service.games.custody.state import Cards, Custody
+from service.games.game import Event
 from service.games.observations import Place
 
 
-def hold(custody: Custody, code: str, message: str, *, needs_supervisor: bool, **evidence: object) -> list[Event]:
-    """The first cause stays on the tablet, unless a graver one follows."""
-    if custody.hold and custody.hold.needs_supervisor >= needs_supervisor:
+def hold(custody: Custody, held: TableHeld) -> list[Event]:
+    """Gives the hold, unless one as grave is in force. So the first cause stays on the tablet."""
+    if custody.hold and (custody.hold.needs_supervisor or not held.needs_supervisor):
         return []
-    return [Untyped("table_held", {"code": code, "message": message, "needs_supervisor": needs_supervisor, **evidence})]
+    return [held]
 
 
 def hold_and_alert(
@@ -19,13 +20,16 @@ def hold_and_alert(
     message: str,
     place: Place | None = None,
     after_round: str | None = None,
-    **evidence: object,
+    *,
+    position: int | None = None,
+    cards: Cards = (),
 ) -> list[Event]:
+    """Gives a hold that needs a supervisor, and its alert. `cards` are those that were entered or seen at `place`."""
+    held = TableHeld(
+        kind.value, message, needs_supervisor=True, position=position, seat=place if cards else None, cards=cards
+    )
     seat = place if isinstance(place, int) else None
-    return [
-        *hold(custody, kind.value, message, needs_supervisor=True, **evidence),
-        AlertRaised(kind, message, seat=seat, after_round=after_round),
-    ]
+    return [*hold(custody, held), AlertRaised(kind, message, seat=seat, after_round=after_round)]
 
 
 def name_of(place: Place) -> str:

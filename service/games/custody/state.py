@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple, TypeVar
 
+from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import Field, Strict
 
 from service.games.cards import DECK, UNKNOWN, Card
@@ -12,25 +14,29 @@ from service.games.observations import Sources
 Cards = tuple[Card, ...]
 RepairKind = Literal["read_twice", "missed", "burned"]
 CountEvery = Annotated[int, Strict(), Field(ge=0, le=1000)]
-"""Rounds between reminders to count the stub; 0 is never."""
+"""The number of rounds between reminders to count the stub; 0 is never."""
 
 T = TypeVar("T")
 
 
 class Hold(NamedTuple):
+    """Why play has stopped."""
+
     code: str
     message: str
     needs_supervisor: bool
     position: int | None = None
 
 
-class Custody(NamedTuple):
+class Custody(Struct, frozen=True):
+    """All that the devices and the dealer have said about the deck."""
+
     reads: Cards  # as the shoe gave them, before repairs
     sources: Sources
     counted: bool  # whether a shoe was set to read this deal
-    dealt: bool = False
+    dealt: bool = False  # the deal has begun
     order: Cards = ()  # of this deal's deck
-    set_aside: bool = False
+    set_aside: bool = False  # the round goes on without the devices
     repairs: tuple[tuple[RepairKind, int], ...] = ()
     hold: Hold | None = None
     holds: tuple[str, ...] = ()  # every hold's code
@@ -52,7 +58,10 @@ class Custody(NamedTuple):
 
     @property
     def usable_order(self) -> Cards:
-        return self.next_order if not self.dealt else () if self.set_aside else self.order
+        """The shuffler's order for this deal, or for the coming one. It is empty if there is none to rely on."""
+        if not self.dealt:
+            return self.next_order
+        return () if self.set_aside else self.order
 
     @property
     def by_hand(self) -> bool:
@@ -69,30 +78,33 @@ class Custody(NamedTuple):
 
     @property
     def cards(self) -> Cards:
-        """Those that left the shoe, as repaired."""
+        """The cards that left the shoe, as repaired."""
         return self.repaired(self.reads, UNKNOWN) if self.repairs else self.reads
 
     @property
     def burned(self) -> set[int]:
+        """The positions of the burned cards, as later repairs have moved them."""
         burned: set[int] = set()
         for kind, position in self.repairs:
             if kind == "burned":
                 burned.add(position)
             elif kind == "missed":
-                burned = {other + (other >= position) for other in burned}
+                burned = {other + 1 if other >= position else other for other in burned}
             else:
-                burned = {other - (other > position) for other in burned}
+                burned = {other - 1 if other > position else other for other in burned}
         return burned
 
     @property
     def in_play(self) -> int:
-        """How many cards the shoe has given to hands."""
+        """The number of cards that the shoe has given to hands."""
         return len(self.cards) - len(self.burned) if self.repairs else len(self.reads)
 
     @property
     def known(self) -> Cards:
         """The deck from the top, as far as the devices agree on it."""
-        return undisputed(self.cards, self.order) if self.by_shoe else self.usable_order if self.dealt else ()
+        if self.by_shoe:
+            return undisputed(self.cards, self.order)
+        return self.usable_order if self.dealt else ()
 
     def repaired(self, readings: Sequence[T], missed: T) -> tuple[T, ...]:
         cards = list(readings)
@@ -110,8 +122,9 @@ class Custody(NamedTuple):
         return tuple(card for position, card in enumerate(deck, 1) if position not in burned)
 
     def dealing(self, *, counted: bool, order: Cards, doubted: bool, first_card_due_ms: int | None) -> "Custody":
-        """As a deal begins."""
-        return self._replace(
+        """Gives the custody as a deal begins."""
+        return replace(
+            self,
             dealt=True,
             counted=counted,
             order=order,
@@ -125,7 +138,7 @@ class Custody(NamedTuple):
         )
 
     def gathered(self) -> "Custody":
-        """With the deal forgotten."""
+        """Gives the custody with the deal forgotten, as when the cards are gathered up."""
         return begin(self.sources, self.carry(self.last_stub))
 
     def carry(self, stub_size: int) -> Json:
@@ -171,7 +184,7 @@ def repeats(cards: Cards) -> list[Card]:
 
 
 def undisputed(cards: Cards, order: Cards) -> Cards:
-    """A card read against the order, or at two positions, is unknown.
+    """Gives the deck with `??` for any card that was read against the order, or at two positions.
 
     So a supervisor can always resume, and whether they can tells them nothing.
     """

@@ -39,7 +39,8 @@ _ADVICE = {
 
 
 def _hold(progress: DealProgress) -> HoldView | None:
-    if not (hold := progress.custody.hold):
+    hold = progress.custody.hold
+    if not hold:
         return None
     advice = _ADVICE.get(hold.code, _COUNT)
     if hold.code == "duplicate_card" and hold.position is None and not progress.cards_to_come:
@@ -49,7 +50,7 @@ def _hold(progress: DealProgress) -> HoldView | None:
 
 
 def _positions(progress: DealProgress, deal: list[str]) -> list[str]:
-    """What became of each position, so that a repair can name one without seeing a card."""
+    """Gives what became of each position, so that a repair can name one without seeing a card."""
     positions = range(1, last_position(progress) + 1)
     names = [*deal, *(f"Draw card {turn}" for turn in positions)]
     named = dict(zip(progress.custody.unburned(positions), names, strict=False))
@@ -57,18 +58,24 @@ def _positions(progress: DealProgress, deal: list[str]) -> list[str]:
 
 
 def _count_is_due(custody: Custody, every: int) -> bool:
-    """A shuffler counts the deck itself."""
+    """Whether the stub should be counted. A shuffler counts the deck itself."""
     return not custody.sources.deck_count and 0 < every <= custody.uncounted
 
 
 def _reminders(progress: DealProgress, count_every: int) -> list[Reminder]:
-    custody, due = progress.custody, {}
+    custody = progress.custody
+    due = {}
     reading = progress.cards_to_come and custody.by_shoe
     if custody.shoe_silent and reading and not custody.reads:
         due["shoe_silent"] = "The shoe has read no card. Check it, or go by hand."
-    if strays := len(custody.strays):
-        first = "" if progress.takes_cards else "finish this round and " if custody.dealt else "start the round and "
-        due["out_of_turn"] = f"Cards pulled out of turn: {strays}. If they began a deal, {first}take them in."
+    if custody.strays:
+        if progress.takes_cards:
+            advice = "take them in"
+        elif custody.dealt:
+            advice = "finish this round and take them in"
+        else:
+            advice = "start the round and take them in"
+        due["out_of_turn"] = f"Cards pulled out of turn: {len(custody.strays)}. If they began a deal, {advice}."
     if reading and UNKNOWN in custody.cards:
         unread = ", ".join(str(position) for position, card in enumerate(custody.cards, 1) if card == UNKNOWN)
         due["unread_card"] = f"Not read: card {unread}. Carry on: an unread card keeps its place."
@@ -82,7 +89,7 @@ def _reminders(progress: DealProgress, count_every: int) -> list[Reminder]:
 
 
 def deck_view(progress: DealProgress, count_every: int, deal: Callable[[], list[str]]) -> DeckView:
-    """`deal` names the cards of the deal in the order that they leave, such as "Seat 2, card 1"."""
+    """Gives the deck's part of a view. `deal` names the deal's cards in order, such as "Seat 2, card 1"."""
     custody = progress.custody
     repairable = custody.dealt and (custody.hold or not progress.revealed) and not custody.by_hand
     return DeckView(

@@ -6,9 +6,11 @@ several add up to a full raise. It does not count towards the limit on raises ei
 
 from typing import NamedTuple
 
+from service.games.five_card_draw.events import (
+    SeatActed,
+)
 from service.games.five_card_draw.rules import FiveCardRules
 from service.games.five_card_draw.state import HandPlay, PokerSeat, Stage
-from service.games.game import Json
 from service.games.money import Money
 
 
@@ -20,7 +22,7 @@ class BettingOptions(NamedTuple):
 
 
 def bet_of(play: HandPlay, seat: PokerSeat) -> Money:
-    """What lies in front of a seat in this betting round."""
+    """Gives what lies in front of a seat in this betting round."""
     return seat.second_bets if play.stage == "second_bets" else seat.first_bets
 
 
@@ -36,7 +38,7 @@ def without_open_bets(play: HandPlay) -> HandPlay:
 
 
 def opened(rules: FiveCardRules, play: HandPlay, stage: Stage) -> HandPlay:
-    """The start of a betting round."""
+    """Gives the play at the start of a betting round."""
     size = rules.limits.bet_after_draw if rules.fixed_limit and stage == "second_bets" else rules.limits.bet
     play = play.with_seats(seat._replace(acted_at=None, last_action=None) for seat in play.live)
     return play._replace(stage=stage, bet=0, full_raise=size, raises=0, turn=play.dealt[0].number)
@@ -56,7 +58,7 @@ def next_to_act(play: HandPlay) -> int | None:
 
 
 def options(rules: FiveCardRules, play: HandPlay) -> BettingOptions:
-    """For the seat whose turn it is."""
+    """Gives what the seat whose turn it is may do."""
     assert play.turn is not None
     seat = play.seats[play.turn]
     all_in_to = bet_of(play, seat) + seat.stack
@@ -75,23 +77,27 @@ def _raised(rules: FiveCardRules, play: HandPlay, number: int, to: Money) -> Han
     size = to - play.bet
     if size >= play.full_raise:
         full_raise = size if rules.raise_matches_last else play.full_raise
-        play = play._replace(full_raise=full_raise, raises=play.raises + (play.bet > 0))
+        raises = play.raises + 1 if play.bet else play.raises
+        play = play._replace(full_raise=full_raise, raises=raises)
     return play._replace(bet=to)
 
 
-def with_action(rules: FiveCardRules, play: HandPlay, data: Json) -> HandPlay:
-    """After a check, call, bet or raise. `to` is the seat's whole bet in this round."""
-    seat, action, to = play.seats[data["seat"]], data["action"], data["to"]
+def with_action(rules: FiveCardRules, play: HandPlay, acted: SeatActed) -> HandPlay:
+    """Gives the play after a check, call, bet or raise."""
+    seat = play.seats[acted.seat]
+    to = acted.to
     play = _with_bet(play, seat, to - bet_of(play, seat))
     if to > play.bet:
         play = _raised(rules, play, seat.number, to)
-    if action == "check":
-        play = play.with_seat(seat.number, **{"passed" if play.stage == "first_bets" else "checked_after_draw": True})
-    return play.with_seat(seat.number, acted_at=play.bet, last_action=action)
+    if acted.action == "check" and play.stage == "first_bets":
+        play = play.with_seat(seat.number, passed=True)
+    elif acted.action == "check":
+        play = play.with_seat(seat.number, checked_after_draw=True)
+    return play.with_seat(seat.number, acted_at=play.bet, last_action=acted.action)
 
 
 def with_uncalled_returned(play: HandPlay) -> HandPlay:
-    """The part of the largest stake that nobody matched goes back. A dead hand's bets stay in the pot."""
+    """Hands back the part of the largest stake that nobody matched. A dead hand's bets stay in the pot."""
     top, second, *_ = sorted(play.dealt, key=lambda seat: seat.in_pot, reverse=True)
     excess = top.in_pot - second.in_pot if top.live else 0
     of_bet = min(excess, bet_of(play, top))

@@ -11,9 +11,9 @@ from service.games.observations import Sources
 _KEPT = ("number", "stack", "sitting_out", "claim", "carried")
 
 
-def begin(rules: FiveCardRules, sources: Sources, carried: Json | None) -> FiveCardState:
+def begin(rules: FiveCardRules, sources: Sources, carried: Json | None, rules_version: int) -> FiveCardState:
     if carried is None:
-        return FiveCardState(rules, deck.begin(sources, None), HandPlay({}))
+        return FiveCardState(rules, rules_version, deck.begin(sources, None), HandPlay({}))
     play = HandPlay(
         seats={seat["number"]: PokerSeat(**seat) for seat in carried["seats"]},
         button=carried["button"],
@@ -24,6 +24,7 @@ def begin(rules: FiveCardRules, sources: Sources, carried: Json | None) -> FiveC
     waits = bool(play.seats) and carried["cash"] != rules.cash  # play chips must never turn into money, nor the reverse
     return FiveCardState(
         rules.model_copy(update={"cash": carried["cash"], "rake": None}) if waits else rules,
+        rules_version,
         deck.begin(sources, carried),
         play,
         rules_once_empty=rules if waits else None,

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 
+from service.games.common_events import StackSet
 from service.games.custody import commands as deck
 from service.games.five_card_draw import betting, seating
-from service.games.five_card_draw.deck import is_counted, is_dealing
+from service.games.five_card_draw.deck import is_dealing
+from service.games.five_card_draw.events import (
+    HandFouled,
+)
 from service.games.five_card_draw.settlement import questions
 from service.games.five_card_draw.slips import undo_uncovers
 from service.games.five_card_draw.state import BETTING, CARDS_OUT, ENDED, TURNS, FiveCardState, Stage
@@ -52,7 +56,6 @@ DEALT = needs(lambda state: not is_dealing(state), "dealing", "The shoe has not 
 CASH = needs(lambda state: state.rules.cash, "not_cash", "That is for cash play only.")
 SEATED = needs(lambda state: state.play.seats, "empty_table", "Nobody is seated.")
 UNSHOWN = needs(lambda state: not state.revealed, "revealed", "A hand has been shown: the readings are locked.")
-READER = needs(is_counted, "no_shoe", "No shoe is reading this deal.")
 MAY_RAISE = needs(lambda state: _options(state).raise_to, "betting_closed", "This seat may only call or fold.")
 CLOCK = needs(lambda state: state.rules.clock_s, "no_clock", "This table has no clock.")
 IN_HAND = during(CARDS_OUT, "while cards are out")
@@ -127,8 +130,6 @@ CHECKS: dict[str, tuple[Check, ...]] = {
         needs(lambda state: not questions(state), "question_open", "A hand has still to be shown or mucked."),
     ),
     "undo": (needs(lambda state: state.earlier, "nothing_to_undo", "There is nothing to undo."),),
-    "burn": (IN_HAND, UNSHOWN),
-    "strike": (READER, UNSHOWN),
     "repair": (IN_HAND,),
     "stop_play": (IN_HAND,),
     "drop_cards": (),
@@ -143,7 +144,7 @@ CHECKS: dict[str, tuple[Check, ...]] = {
 
 
 def corrects_stack(state: FiveCardState, command: str) -> bool:
-    return command == "set_stack" or (command == "undo" and _undoes(state) == "stack_set")
+    return command == "set_stack" or (command == "undo" and _undoes(state) == StackSet.type)
 
 
 def _undoes(state: FiveCardState) -> str | None:
@@ -155,7 +156,7 @@ def _why_supervised(state: FiveCardState, command: str) -> str | None:
         return "A supervisor must deal with this hold."
     if command == "undo" and undo_uncovers(state):
         return "A hand has been shown, so a supervisor must agree to this undo."
-    if command == "undo" and _undoes(state) in ("stack_set", "fouled"):
+    if command == "undo" and _undoes(state) in (StackSet.type, HandFouled.type):
         return "Only a supervisor can take this back."
     return None
 

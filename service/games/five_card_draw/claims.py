@@ -4,10 +4,14 @@ Sitting out or leaving gives up the claim, and the last player with a claim take
 each gets their own antes back and an equal share of the rest†.
 """
 
+from service.games.five_card_draw.events import (
+    CarriedPotTaken,
+    ClaimGivenUp,
+)
 from service.games.five_card_draw.pots import split
 from service.games.five_card_draw.rules import FiveCardRules
 from service.games.five_card_draw.state import HandPlay
-from service.games.game import Event, Untyped
+from service.games.game import Event
 from service.games.money import Money
 
 
@@ -15,12 +19,13 @@ def giving_up(play: HandPlay, number: int) -> list[Event]:
     if not play.seats[number].claim:
         return []
     others = [seat for seat in play.seats.values() if seat.claim and seat.number != number]
-    taken = [Untyped("carried_pot_taken", {"seat": others[0].number, "amount": play.pot})] if len(others) == 1 else []
-    return [Untyped("claim_given_up", {"seat": number}), *taken]
+    if len(others) == 1:
+        return [ClaimGivenUp(number), CarriedPotTaken(others[0].number, play.pot)]
+    return [ClaimGivenUp(number)]
 
 
 def without_claim(play: HandPlay, number: int) -> HandPlay:
-    """The seat's antes stay in the pot."""
+    """Ends a seat's claim. Its antes stay in the pot."""
     if number not in play.seats:
         return play
     play = play._replace(dead_money=play.dead_money + play.seats[number].carried)
@@ -40,7 +45,6 @@ def shares_at_closing(rules: FiveCardRules, play: HandPlay) -> dict[int, Money]:
     claimants = [seat for seat in play.round_from(play.button or 1) if seat.claim]
     if not claimants:
         return {}
-    rest = split(
-        play.pot - sum(seat.carried for seat in claimants), [seat.number for seat in claimants], rules.smallest_chip
-    )
+    shared = play.pot - sum(seat.carried for seat in claimants)
+    rest = split(shared, [seat.number for seat in claimants], rules.smallest_chip)
     return {seat.number: seat.carried + rest[seat.number] for seat in claimants}

@@ -37,10 +37,6 @@ class SetStack(AtSeat):
     reason: Reason
 
 
-class Deal(Command):
-    take_cards: bool = False  # the cards read out of turn are the first of this deal
-
-
 class Bet(AtSeat):
     to: Stake | None = None  # the seat's whole bet in this betting round; the least allowed if left out
 
@@ -65,10 +61,6 @@ class Foul(AtSeat):
 
 class ShowHand(AtSeat):
     cards: Hand | None = None
-
-
-class AtPosition(Command):
-    position: Annotated[int, Strict(), Field(ge=1)] | None = None  # the latest card if left out
 
 
 class WithReason(Command):

@@ -7,9 +7,11 @@ stored before they were worked out, and changes the nets alone.
 from collections import Counter
 from typing import cast
 
+from msgspec.structs import replace
+
 from service.games.accounts import account_of, ends_with
 from service.games.five_card_draw.commands import CorrectHand, SeatDue
-from service.games.five_card_draw.ranking import arranged, hand_name
+from service.games.five_card_draw.ranking import arranged, hand_name, has_openers
 from service.games.five_card_draw.rules import FiveCardRules
 from service.games.five_card_draw.settlement import settle, winning_opener
 from service.games.five_card_draw.state import FiveCardState
@@ -52,7 +54,9 @@ def _by_the_cards(state: FiveCardState, full: Fields, named: dict[int, SeatDue])
     play = state.play.with_seats(state.play.seats[number]._replace(shown=hand) for number, hand in shown.items())
     if not (state.custody.by_hand or winning_opener(state)):
         # Play never judged the opener, and a preview must not tell what it threw away.
-        state = state._replace(custody=state.custody._replace(set_aside=True), status=None)
+        state = state._replace(custody=replace(state.custody, set_aside=True), status=None)
+    elif play.opener in shown and has_openers(shown[play.opener]):
+        play = play._replace(openers_shown=True)  # it is too late to ask for them
     settlement = settle(state._replace(play=play))
     if settlement is None or settlement.carried != full["carried_out"]:
         raise Refusal("question_open", "These cards do not settle the hand. Give the net that each seat was due.")

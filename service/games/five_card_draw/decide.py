@@ -8,15 +8,22 @@ from service.games.custody.state import DealProgress
 from service.games.five_card_draw import commands, moves, seating, showdown, slips
 from service.games.five_card_draw.clock import timed
 from service.games.five_card_draw.deck import deal_progress
+from service.games.five_card_draw.events import (
+    ClockPaused,
+    ClockStarted,
+    HandFinished,
+    LeftUnopened,
+    OpenersShown,
+)
 from service.games.five_card_draw.state import FiveCardState
-from service.games.game import Command, Context, Event, Untyped
+from service.games.game import Command, Context, Event
 
 Handler = Callable[[FiveCardState, Any, Context], list[Event]]
 
 
-def _records(event_type: str) -> Handler:
-    """For a command that needs no more than its check."""
-    return lambda _state, command, _context: [Untyped(event_type, command.model_dump())]
+def _records(event: Event) -> Handler:
+    """Gives the handler of a command that needs no more than its check."""
+    return lambda _state, _command, _context: [event]
 
 
 def _for_the_deck(handler: Callable[[DealProgress, Any], list[Event]]) -> Handler:
@@ -33,7 +40,7 @@ HANDLERS: dict[str, tuple[type[Command], Handler]] = {
     "move_button": (commands.AtSeat, seating.move_button),
     "set_stack": (commands.SetStack, seating.set_stack),
     "new_game": (Command, seating.new_game),
-    "deal": (commands.Deal, moves.deal),
+    "deal": (Command, moves.deal),
     "check": (commands.AtSeat, moves.check_or_call),
     "call": (commands.AtSeat, moves.check_or_call),
     "bet": (commands.Bet, moves.bet_or_raise),
@@ -42,29 +49,27 @@ HANDLERS: dict[str, tuple[type[Command], Handler]] = {
     "fold": (commands.Fold, moves.fold),
     "draw": (commands.Draw, moves.draw),
     "time_out": (commands.AtSeat, moves.time_out),
-    "pause_clock": (Command, _records("clock_paused")),
-    "start_clock": (Command, _records("clock_started")),
+    "pause_clock": (Command, _records(ClockPaused())),
+    "start_clock": (Command, _records(ClockStarted())),
     "misdeal": (commands.WithReason, moves.misdeal),
     "short_hand": (commands.ShortHand, moves.short_hand),
     "foul": (commands.Foul, moves.foul),
     "false_openers": (Command, moves.false_openers),
     "declare_open": (commands.AtSeat, moves.declare_open),
-    "nobody_opens": (Command, _records("left_unopened")),
-    "show_openers": (Command, _records("openers_shown")),
+    "nobody_opens": (Command, _records(LeftUnopened())),
+    "show_openers": (Command, _records(OpenersShown())),
     "show": (commands.ShowHand, showdown.show),
     "muck": (commands.AtSeat, showdown.muck),
-    "finish": (Command, _records("finished")),
+    "finish": (Command, _records(HandFinished())),
     "undo": (commands.WithReason, slips.undo),
-    "burn": (commands.AtPosition, slips.burn_or_strike),
-    "strike": (commands.AtPosition, slips.burn_or_strike),
     "resume": (deck.Resume, slips.resume),
     "take_cards": (deck.TakeCards, moves.take_cards),
     **{name: (fields, _for_the_deck(handler)) for name, (fields, handler) in deck.HANDLERS.items()},
     "count_stub": (deck.CountStub, slips.count_stub),
-    "void": (commands.Void, _records("voided")),
+    "void": (commands.Void, slips.void),
 }
 
-# The seam tells commands apart by class, so each gets one of its own.
+# `decide` tells commands apart by class, so each gets one of its own.
 COMMANDS: dict[str, type[Command]] = {
     name: type(name, (fields,), {"__module__": __name__}) for name, (fields, _) in HANDLERS.items()
 }
@@ -72,5 +77,6 @@ COMMANDS: dict[str, type[Command]] = {
 
 def decide(state: FiveCardState, command: Command, context: Context) -> list[Event]:
     name = type(command).__name__
-    moves_on = deck.ending_count(state.custody) if name in ("deal", "finish", "undo") else []
-    return timed(moves_on + HANDLERS[name][1](state, command, context), context)
+    _, handler = HANDLERS[name]
+    count_ended = deck.ending_count(state.custody) if name in ("deal", "finish", "undo") else []
+    return timed(count_ended + handler(state, command, context), context)

@@ -1,6 +1,32 @@
 """How a hand moves on: each of the dealer's taps changes the play, and then the turn goes to whoever owes a move."""
 
+from service.games.common_events import StackSet
 from service.games.five_card_draw import betting, openers, seating, stacks
+from service.games.five_card_draw.events import (
+    AllCashedOut,
+    ButtonMoved,
+    DeclaredOpen,
+    FifthCardGiven,
+    FoundShort,
+    GameBegun,
+    HandDealt,
+    HandFouled,
+    HandMucked,
+    HandShown,
+    HandTurnedUp,
+    LeftTable,
+    LeftUnopened,
+    Misdealt,
+    OpenersFalse,
+    OpenersShown,
+    SatDown,
+    SatIn,
+    SatOut,
+    SeatActed,
+    SeatDrew,
+    SeatFolded,
+    ToppedUp,
+)
 from service.games.five_card_draw.rules import FiveCardRules
 from service.games.five_card_draw.state import BETTING, HandPlay, Out
 from service.games.game import Event
@@ -39,58 +65,60 @@ def _with_a_move(play: HandPlay) -> HandPlay:
 
 
 def _between_hands(play: HandPlay, event: Event) -> HandPlay:
-    match event.type:
-        case "sat_down" | "topped_up" | "stack_set":
+    match event:
+        case SatDown() | ToppedUp() | StackSet():
             return seating.with_chips_added(play, event)
-        case "sat_out" | "sat_in":
-            return play.with_seat(event.data["seat"], sitting_out=event.type == "sat_out")
-        case "left":
-            return seating.without_player(play, event.data)
-        case "all_cashed_out":
-            return stacks.emptied(play, event.data)
-        case "button_moved":
-            return play._replace(button=event.data["seat"])
-        case "game_begun":
-            return seating.with_fresh_stacks(play, event.data["stack"])
+        case SatOut():
+            return play.with_seat(event.seat, sitting_out=True)
+        case SatIn():
+            return play.with_seat(event.seat, sitting_out=False)
+        case LeftTable():
+            return seating.without_player(play, event.seat)
+        case AllCashedOut():
+            return stacks.emptied(play, event)
+        case ButtonMoved():
+            return play._replace(button=event.seat)
+        case GameBegun():
+            return seating.with_fresh_stacks(play, event.stack)
     raise ValueError(f"five-card draw has no event {event.type!r}")
 
 
 def _changed(rules: FiveCardRules, play: HandPlay, event: Event) -> HandPlay:
-    data, seat = event.data, event.data.get("seat", 0)
-    match event.type:
-        case "dealt":
-            play = seating.with_antes(rules, play, data) if play.stage == "waiting" else play
+    match event:
+        case HandDealt():
+            if play.stage == "waiting":
+                play = seating.with_antes(rules, play, event)
             return betting.opened(rules, play, "first_bets")
-        case "misdealt":
+        case Misdealt():
             return play._replace(stage="misdeal", turn=None)
-        case "acted":
-            return betting.with_action(rules, _with_a_move(play), data)
-        case "folded":
-            return put_out(_with_a_move(play), seat, "folded")
-        case "drew":
-            play = _with_a_move(play).with_seat(seat, discarded=data["cards"], ace=data["ace"], last_action=None)
+        case SeatActed():
+            return betting.with_action(rules, _with_a_move(play), event)
+        case SeatFolded():
+            return put_out(_with_a_move(play), event.seat, "folded")
+        case SeatDrew():
+            play = _with_a_move(play).with_seat(event.seat, discarded=event.cards, ace=event.ace, last_action=None)
             return play._replace(draw_begun=True)
-        case "found_short":
-            return play.with_seat(seat, missing=data["missing"])
-        case "fifth_card_given":
+        case FoundShort():
+            return play.with_seat(event.seat, missing=event.missing)
+        case FifthCardGiven():
             return play
-        case "fouled":
-            return put_out(play._replace(had_action=True), seat, "fouled")
-        case "openers_false":
-            play = put_out(play, seat, "false_openers")
+        case HandFouled():
+            return put_out(play._replace(had_action=True), event.seat, "fouled")
+        case OpenersFalse():
+            play = put_out(play, event.seat, "false_openers")
             return play if play.draw_begun else openers.with_opener_dead(play)
-        case "declared_open":
-            return play._replace(stage=play.interrupted, opener=seat)
-        case "left_unopened":
+        case DeclaredOpen():
+            return play._replace(stage=play.interrupted, opener=event.seat)
+        case LeftUnopened():
             return openers.left_unopened(play)
-        case "openers_shown":
+        case OpenersShown():
             return play._replace(openers_shown=True)
-        case "turned_up":
-            return play.with_seat(seat, turned_up=True)
-        case "shown":
-            return play.with_seat(seat, turned_up=True, shown=tuple(data["cards"]), shown_by=data["by"])
-        case "mucked":
-            return put_out(play, seat, "mucked")
+        case HandTurnedUp():
+            return play.with_seat(event.seat, turned_up=True)
+        case HandShown():
+            return play.with_seat(event.seat, turned_up=True, shown=event.cards, shown_by=event.by)
+        case HandMucked():
+            return put_out(play, event.seat, "mucked")
     return _between_hands(play, event)
 
 

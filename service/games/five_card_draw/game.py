@@ -9,7 +9,7 @@ from service.games.five_card_draw.commands import CorrectHand
 from service.games.five_card_draw.decide import COMMANDS, decide
 from service.games.five_card_draw.devices import deadline_ms, observe
 from service.games.five_card_draw.narration import mark_amounts, narrate
-from service.games.five_card_draw.rules import HAND, SEATS, FiveCardRules
+from service.games.five_card_draw.rules import HAND, RULES_VERSION, SEATS, FiveCardRules
 from service.games.five_card_draw.state import FiveCardState
 from service.games.five_card_draw.view import phase, view
 from service.games.game import Game, HandFormat
@@ -25,9 +25,10 @@ GAME: Game[FiveCardRules, FiveCardState] = GameWithStacks(
     wagers={},
     written=HandFormat(HAND),
     rules=FiveCardRules,
+    rules_version=RULES_VERSION,
     commands=COMMANDS,
     paying=frozenset({"finish"}),
-    neutral=deck.NEUTRAL | _SEATING | {"burn", "strike", "pause_clock", "start_clock"},
+    neutral=deck.NEUTRAL | _SEATING | {"pause_clock", "start_clock"},
     large_sum=lambda rules: rules.limits.buy_in[1],  # the most that one player can bring to the table
     begin=carry.begin,
     check=check,

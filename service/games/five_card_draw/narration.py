@@ -1,93 +1,132 @@
-"""Events as sentences. Those that make up a hand's history are shown at the table, and name no face-down card."""
+"""Events as sentences. Those that make up a hand's history are shown at the table, and name no face-down card.
+
+A hand's record keeps the sentences of its history, and `verify` writes them again. So their words must not change.
+"""
 
 import re
 
-from service.games.custody import events as deck
-from service.games.five_card_draw import released
+from service.games.common_events import StackSet
+from service.games.custody import narration as deck
+from service.games.custody.events import DeckEvent
+from service.games.five_card_draw import events
 from service.games.five_card_draw.rules import chips
-from service.games.game import Event, Json
+from service.games.game import Event
 
-_SENTENCES = {
-    "sat_down": "Seat {seat} sits down with {amount}",
-    "topped_up": "Seat {seat} tops up by {amount}",
-    "stack_set": "Seat {seat}’s stack is changed by {amount}",
-    "sat_out": "Seat {seat} sits out",
-    "sat_in": "Seat {seat} is back in",
-    "left": "Seat {seat} leaves with {taken}",
-    "marked_leaving": "Seat {seat} will leave after this hand",
-    "marked_staying": "Seat {seat} will stay",
-    "claim_given_up": "Seat {seat} gives up its claim to the pot",
-    "carried_pot_taken": "Seat {seat} has the last claim, and takes the pot of {amount}",
-    "button_moved": "The button is moved to seat {seat}",
-    "game_begun": "A new game begins, with {stack} each",
-    "misdealt": "Misdeal",
-    "folded": "Seat {seat} folds",
-    "found_short": "Seat {seat} is {missing} short, and will draw to make five",
-    "fifth_card_given": "The button gets its fifth card",
-    "fouled": "Seat {seat}’s hand is fouled",
-    "openers_false": "Seat {seat} has false openers",
-    "declared_open": "Seat {seat} declares the pot open",
-    "left_unopened": "Nobody declares the pot open",
-    "openers_shown": "The opener shows openers",
-    "turned_up": "Seat {seat} turns its hand up",
-    "shown": "Seat {seat} shows {cards}",
-    "mucked": "Seat {seat} mucks",
-    "hand_seen": "The camera sees {cards} at seat {seat}",
-    "clock_paused": "The clock is paused",
-    "clock_started": "The clock is started",
-    "clock_reset": "The clock starts afresh after an outage",
-    "time_ran_out": "Seat {seat}’s time runs out",
-    "undone": "Undone: {text}",
-    "finished": "The hand is finished",
-    "voided": "The hand is void",
-    **released.SENTENCES,
-}
-_ACTIONS = {"check": "checks", "call": "calls {to}", "bet": "bets {to}", "raise": "raises to {to}"}
 _BEFORE_ANY_REASON = re.compile(r"^(Undone: )?(The table closes: )?[^:]*")
 _AMOUNT = re.compile(r"\b(calls|bets|raises to|with|by|pot of|wins) (-?)(\d+)(\.\d\d)?(?=[.,;]|$| on | each)")
 
 
-def _sentence(kind: str, data: Json) -> str:
-    match kind:
-        case "dealt":
-            dealt = "The cards are dealt again" if data["again"] else "Antes and cards"
-            return f"{dealt} for seats {', '.join(map(str, data['seats']))}; the button is at seat {{button}}"
-        case "all_cashed_out":
-            gone = (f"seat {each['seat']} leaves with {chips(each['stack'] + each['share'])}" for each in data["seats"])
+def _with_reason(words: str, reason: str | None) -> str:
+    return f"{words}: {reason}" if reason else words
+
+
+def _move(move: events.SeatActed | events.SeatFolded | events.SeatDrew) -> str:
+    match move:
+        case events.SeatActed():
+            to = chips(move.to)
+            words = {"check": "checks", "call": f"calls {to}", "bet": f"bets {to}", "raise": f"raises to {to}"}
+            return f"{words[move.action]}, all in" if move.all_in else words[move.action]
+        case events.SeatFolded():
+            return "folds" if move.in_turn else "folds out of turn"
+        case events.SeatDrew():
+            if not move.cards:
+                return "stands pat"
+            return f"draws {move.cards}, showing {move.ace}" if move.ace else f"draws {move.cards}"
+
+
+def _words(event: Event) -> str:
+    """Gives an event's sentence without its full stop."""
+    match event:
+        case events.SeatActed() | events.SeatFolded() | events.SeatDrew():
+            move = f"Seat {event.seat} {_move(event)}"
+            return f"{move} on running out of time" if event.timed_out else move
+        case events.SatDown():
+            return f"Seat {event.seat} sits down with {chips(event.amount)}"
+        case events.ToppedUp():
+            return f"Seat {event.seat} tops up by {chips(event.amount)}"
+        case StackSet():
+            return _with_reason(f"Seat {event.seat}’s stack is changed by {chips(event.amount)}", event.reason)
+        case events.SatOut():
+            return f"Seat {event.seat} sits out"
+        case events.SatIn():
+            return f"Seat {event.seat} is back in"
+        case events.LeftTable():
+            return f"Seat {event.seat} leaves with {chips(-event.amount)}"
+        case events.MarkedLeaving():
+            return f"Seat {event.seat} will leave after this hand"
+        case events.MarkedStaying():
+            return f"Seat {event.seat} will stay"
+        case events.ClaimGivenUp():
+            return f"Seat {event.seat} gives up its claim to the pot"
+        case events.CarriedPotTaken():
+            return f"Seat {event.seat} has the last claim, and takes the pot of {chips(event.amount)}"
+        case events.AllCashedOut():
+            gone = [f"seat {each.seat} leaves with {chips(each.stack + each.share)}" for each in event.seats]
             return f"The table closes: {', '.join(gone) or 'every seat is empty'}"
-        case "acted":
-            return f"Seat {{seat}} {_ACTIONS[data['action']]}{', all in' if data['all_in'] else ''}"
-        case "drew" if not data["cards"]:
-            return "Seat {seat} stands pat"
-        case "drew":
-            return "Seat {seat} draws {cards}" + (", showing {ace}" if data["ace"] else "")
-        case "folded" if not data["in_turn"]:
-            return "Seat {seat} folds out of turn"
-        case "resumed" if data["by_hand"]:
-            return "Play is resumed by hand"
-    return _SENTENCES[kind]
+        case events.ButtonMoved():
+            return f"The button is moved to seat {event.seat}"
+        case events.GameBegun():
+            return f"A new game begins, with {chips(event.stack)} each"
+        case events.HandDealt():
+            dealt = "The cards are dealt again" if event.again else "Antes and cards"
+            return f"{dealt} for seats {', '.join(map(str, event.seats))}; the button is at seat {event.button}"
+        case events.Misdealt():
+            return _with_reason("Misdeal", event.reason)
+        case events.FoundShort():
+            return f"Seat {event.seat} is {event.missing} short, and will draw to make five"
+        case events.FifthCardGiven():
+            return "The button gets its fifth card"
+        case events.HandFouled():
+            return _with_reason(f"Seat {event.seat}’s hand is fouled", event.reason)
+        case events.OpenersFalse():
+            return f"Seat {event.seat} has false openers"
+        case events.DeclaredOpen():
+            return f"Seat {event.seat} declares the pot open"
+        case events.LeftUnopened():
+            return "Nobody declares the pot open"
+        case events.OpenersShown():
+            return "The opener shows openers"
+        case events.HandTurnedUp():
+            return f"Seat {event.seat} turns its hand up"
+        case events.HandShown():
+            return f"Seat {event.seat} shows {' '.join(event.cards)}"
+        case events.HandMucked():
+            return f"Seat {event.seat} mucks"
+        case events.HandSeen():
+            return f"The camera sees {' '.join(event.cards)} at seat {event.seat}"
+        case events.ClockPaused():
+            return "The clock is paused"
+        case events.ClockStarted():
+            return "The clock is started"
+        case events.ClockReset():
+            return "The clock starts afresh after an outage"
+        case events.TimeRanOut():
+            return f"Seat {event.seat}’s time runs out"
+        case events.TapUndone():
+            return _with_reason(f"Undone: {event.text}", event.reason)
+        case events.HandFinished():
+            return "The hand is finished"
+        case events.HandVoided():
+            return _with_reason("The hand is void", event.reason)
+    raise ValueError(f"five-card draw has no event {event.type!r}")
 
 
 def narrate(event: Event) -> str:
-    if event.type in deck.SENTENCES:
+    if isinstance(event, DeckEvent):
         return deck.narrate(event)
-    data = event.data
-    words: Json = {key: chips(data[key]) for key in ("amount", "to", "stack") if key in data}
-    words |= {"taken": chips(-data["amount"])} if "amount" in data else {}
-    words |= {"cards": " ".join(data["cards"])} if isinstance(data.get("cards"), list) else {}
-    text = _sentence(event.type, data).format_map(data | words)
-    text += " on running out of time" if data.get("timed_out") else ""
-    text += f": {data['reason']}" if data.get("reason") else ""
-    return text if text.endswith(".") else f"{text}."
+    words = _words(event)
+    return words if words.endswith(".") else f"{words}."
+
+
+def _marked(found: re.Match[str]) -> str:
+    lead, minus, whole, decimals = found.groups()
+    sign = "−" if minus else ""
+    return f"{lead} {sign}¤{whole}{decimals or '.00'}"
 
 
 def mark_amounts(sentence: str) -> str:
-    """Stored histories hold these sentences with bare amounts, so money is marked only on the way to a person."""
-
-    def marked(found: re.Match[str]) -> str:
-        return f"{found[1]} {'−' * bool(found[2])}¤{found[3]}{found[4] or '.00'}"
-
-    return _BEFORE_ANY_REASON.sub(lambda ours: _AMOUNT.sub(marked, ours[0]), sentence)
+    """Writes a sentence's amounts as money. Histories keep them bare, so this is done on the way to a person."""
+    return _BEFORE_ANY_REASON.sub(lambda ours: _AMOUNT.sub(_marked, ours[0]), sentence)
 
 
 def as_shown(sentence: str, cash: bool) -> str:

@@ -5,6 +5,13 @@ The seats' nets, the rake and the pot left for the next hand add up to the pot t
 
 from service.games.cards import UNKNOWN
 from service.games.five_card_draw.deck import readings, received
+from service.games.five_card_draw.events import (
+    DeclaredOpen,
+    HandMucked,
+    SeatActed,
+    SeatDrew,
+    SeatFolded,
+)
 from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.rules import HAND, chips
@@ -13,6 +20,8 @@ from service.games.five_card_draw.state import FiveCardState, PokerSeat
 from service.games.five_card_draw.view import award_json
 from service.games.game import HandCard, HandLine, Json
 from service.games.shapes import Fields, Record, SeatRecord, with_own
+
+_MOVES = {each.type for each in (SeatActed, SeatDrew, SeatFolded, HandMucked, DeclaredOpen)}
 
 
 def _outcome(seat: PokerSeat, settlement: HandSettlement | None) -> str:
@@ -96,7 +105,7 @@ def _story(full: Fields, seat: Json) -> str:
     moves = [
         step["text"].removeprefix(own).removesuffix(".")
         for step in full["history"]
-        if step.get("seat") == seat["seat"] and step["event"] in ("acted", "drew", "folded", "mucked", "declared_open")
+        if step.get("seat") == seat["seat"] and step["event"] in _MOVES
     ]
     ending = {"win": f"wins {chips(seat['won'])}", "foul": "fouled", "false openers": "false openers"}
     parts = ["button" if seat["seat"] == full["button"] else None, *moves, seat["hand"], ending.get(seat["outcome"])]

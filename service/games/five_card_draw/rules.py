@@ -11,6 +11,9 @@ from service.games.money import Amount, Money, to_cash, to_major
 SEATS = 6
 HAND = 5
 
+RULES_VERSION = 2
+"""Under version 1, a winning opener whose hand ended with openers could be paid without being asked to prove them."""
+
 Variant = Literal["club", "showdown", "jacks_or_better", "lowball"]
 Stake = Annotated[Amount, Field(gt=0)]
 

@@ -4,16 +4,29 @@ With play chips everybody starts level and is dealt in until one player has ever
 up, sit out and go. While a pot is carried over, only those who were in the hand that left it are dealt in.
 """
 
+from service.games.common_events import StackSet
 from service.games.five_card_draw import claims
 from service.games.five_card_draw.commands import AtSeat, MarkLeaving, SetStack, SitDown, TopUp
+from service.games.five_card_draw.events import (
+    ButtonMoved,
+    GameBegun,
+    HandDealt,
+    LeftTable,
+    MarkedLeaving,
+    MarkedStaying,
+    SatDown,
+    SatIn,
+    SatOut,
+    ToppedUp,
+)
 from service.games.five_card_draw.rules import FiveCardRules
 from service.games.five_card_draw.state import FiveCardState, HandPlay, PokerSeat
-from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Json, Refusal, Untyped
+from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Refusal
 from service.games.money import Money
 
 
 def ready(play: HandPlay) -> list[PokerSeat]:
-    """Who would be dealt in. A player who is all in for a carried pot needs no chips."""
+    """Gives the seats that would be dealt in. A player who is all in for a carried pot needs no chips."""
     return [seat for seat in play.seats.values() if not seat.sitting_out and (seat.claim if play.pot else seat.stack)]
 
 
@@ -25,7 +38,7 @@ def next_button(play: HandPlay) -> int | None:
 
 
 def champion(rules: FiveCardRules, play: HandPlay) -> int | None:
-    """The seat that has won every play chip."""
+    """Gives the seat that has won every play chip, if one has."""
     left = ready(play)
     return left[0].number if play.under_way and not rules.cash and len(left) == 1 else None
 
@@ -42,79 +55,81 @@ def require_whole_chips(rules: FiveCardRules, amount: Money) -> None:
 
 
 def sit_down(state: FiveCardState, command: SitDown, _context: Context) -> list[Event]:
-    rules, (least, most) = state.rules, state.rules.limits.buy_in
+    rules = state.rules
+    least, most = rules.limits.buy_in
     if command.seat in state.play.seats:
         raise Refusal("seat_taken", f"Seat {command.seat} is taken.")
     if not rules.cash:
         if command.amount not in (None, rules.stack):
             raise Refusal("bad_amount", f"Everybody starts with {rules.in_words(rules.stack)}.")
-        return [Untyped("sat_down", {"seat": command.seat, "amount": rules.stack})]
+        return [SatDown(command.seat, rules.stack)]
     if command.amount is None or not least <= command.amount <= most:
         raise Refusal("bad_amount", f"The buy-in is from {rules.in_words(least)} to {rules.in_words(most)}.")
     require_whole_chips(rules, command.amount)
-    return [Untyped("sat_down", {"seat": command.seat, "amount": command.amount})]
+    return [SatDown(command.seat, command.amount)]
 
 
 def top_up(state: FiveCardState, command: TopUp, _context: Context) -> list[Event]:
-    seat, most = seated(state.play, command.seat), state.rules.limits.buy_in[1]
+    seat = seated(state.play, command.seat)
+    _, most = state.rules.limits.buy_in
     if seat.claim and not seat.stack:
         raise Refusal("all_in", f"Seat {seat.number} is all in for the pot that was carried over.")
     if seat.stack + command.amount > most:
         raise Refusal("bad_amount", f"A top-up may bring a stack to {state.rules.in_words(most)} at most.")
     require_whole_chips(state.rules, command.amount)
-    return [Untyped("topped_up", {"seat": seat.number, "amount": command.amount})]
+    return [ToppedUp(seat.number, command.amount)]
 
 
 def set_stack(state: FiveCardState, command: SetStack, _context: Context) -> list[Event]:
     seat = seated(state.play, command.seat)
     require_whole_chips(state.rules, command.stack)
-    return [Untyped("stack_set", {"seat": seat.number, "amount": command.stack - seat.stack, "reason": command.reason})]
+    return [StackSet(seat.number, command.stack - seat.stack, command.reason)]
 
 
 def sit_out(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     if seated(state.play, command.seat).sitting_out:
         raise Refusal("sitting_out", f"Seat {command.seat} is already sitting out.")
-    return [Untyped("sat_out", {"seat": command.seat}), *claims.giving_up(state.play, command.seat)]
+    return [SatOut(command.seat), *claims.giving_up(state.play, command.seat)]
 
 
 def sit_in(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     if not seated(state.play, command.seat).sitting_out:
         raise Refusal("not_sitting_out", f"Seat {command.seat} is not sitting out.")
-    return [Untyped("sat_in", {"seat": command.seat})]
+    return [SatIn(command.seat)]
 
 
 def leave(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
-    left = Untyped("left", {"seat": command.seat, "amount": -seated(state.play, command.seat).stack})
+    left = LeftTable(command.seat, -seated(state.play, command.seat).stack)
     return [left, *claims.giving_up(state.play, command.seat)]
 
 
 def mark_leaving(state: FiveCardState, command: MarkLeaving, _context: Context) -> list[Event]:
     seat = seated(state.play, command.seat).number
-    return [Untyped("marked_leaving" if command.leaving else "marked_staying", {"seat": seat})]
+    return [MarkedLeaving(seat) if command.leaving else MarkedStaying(seat)]
 
 
 def move_button(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:
     if seated(state.play, command.seat) not in ready(state.play):
         raise Refusal("not_in_hand", f"Seat {command.seat} will not be dealt in.")
-    return [Untyped("button_moved", {"seat": command.seat})]
+    return [ButtonMoved(command.seat)]
 
 
 def new_game(state: FiveCardState, _command: Command, context: Context) -> list[Event]:
     if len(ready(state.play)) > 1 and not context.supervised:
         raise Refusal(NEEDS_SUPERVISOR, "This game has no winner yet: a supervisor must end it.")
-    return [Untyped("game_begun", {"stack": state.rules.stack})]
+    return [GameBegun(state.rules.stack)]
 
 
-def with_chips_added(play: HandPlay, event: Event) -> HandPlay:
-    number, amount = event.data["seat"], event.data["amount"]
-    seat = play.seats.get(number, PokerSeat(number, 0))
-    return play.with_seats([seat._replace(stack=seat.stack + amount)]).noted(event.type, number, amount)
+def with_chips_added(play: HandPlay, event: SatDown | ToppedUp | StackSet) -> HandPlay:
+    seat = play.seats.get(event.seat, PokerSeat(event.seat, 0))
+    play = play.with_seats([seat._replace(stack=seat.stack + event.amount)])
+    return play.noted(event.type, event.seat, event.amount)
 
 
-def without_player(play: HandPlay, data: Json) -> HandPlay:
-    """A leaver's share of a carried pot stays in it, and the last player with a claim takes it."""
+def without_player(play: HandPlay, number: int) -> HandPlay:
+    """Empties a seat. Its share of a carried pot stays in the pot, and the last player with a claim takes that."""
     seats = dict(play.seats)
-    leaver = seats.pop(data["seat"])
+    leaver = seats.pop(number)
     play = play._replace(
         seats=seats, dead_money=play.dead_money + leaver.carried, under_way=play.under_way and bool(seats)
     )
@@ -130,12 +145,12 @@ def with_fresh_stacks(play: HandPlay, stack: Money) -> HandPlay:
     return HandPlay(seats, chip_moves=play.chip_moves, history=play.history)
 
 
-def with_antes(rules: FiveCardRules, play: HandPlay, data: Json) -> HandPlay:
-    """A stack shorter than the ante is all in. Whoever sits this hand out gives up any claim to a carried pot."""
+def with_antes(rules: FiveCardRules, play: HandPlay, dealt: HandDealt) -> HandPlay:
+    """Takes the antes. A shorter stack is all in. Whoever sits this hand out gives up any claim to a carried pot."""
     for seat in play.seats.values():
-        if seat.number in data["seats"]:
+        if seat.number in dealt.seats:
             ante = min(rules.limits.ante, seat.stack)
             play = play.with_seat(seat.number, dealt_in=True, ante=ante, stack=seat.stack - ante)
         else:
             play = play.with_seat(seat.number, carried=0)._replace(dead_money=play.dead_money + seat.carried)
-    return play._replace(button=data["button"], under_way=not rules.cash)
+    return play._replace(button=dealt.button, under_way=not rules.cash)

@@ -90,13 +90,13 @@ def _awards(rules: FiveCardRules, play: HandPlay) -> tuple[Award, ...]:
 
 
 def _had_openers(state: FiveCardState, seat: PokerSeat) -> bool | None:
-    """None if the opener must show them: a pair may have been split to draw, and a good hand may have been drawn."""
+    """Whether the opener had openers. None means that it must show them, since its final hand does not tell."""
     dealt = received(state, seat.number).dealt
     if UNKNOWN not in dealt:
         return has_openers(dealt)
     if state.play.openers_shown or surely_kept_openers(seat.shown, seat.discarded or 0):
         return True
-    if state.status and has_openers(seat.shown):  # the first release did not ask then, and its hands must replay
+    if state.rules_version == 1 and state.status and has_openers(seat.shown):
         return True
     return None if seat.discarded else False
 

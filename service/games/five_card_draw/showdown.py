@@ -8,20 +8,28 @@ from collections.abc import Sequence
 
 from service.games.alerts import AlertKind
 from service.games.cards import Card
+from service.games.custody.events import TableHeld
 from service.games.custody.holds import hold, hold_and_alert
 from service.games.five_card_draw.commands import AtSeat, ShowHand
 from service.games.five_card_draw.deck import certainly_held, fits, received, wrong_count
+from service.games.five_card_draw.events import (
+    HandMucked,
+    HandSeen,
+    HandShown,
+    HandTurnedUp,
+    ShownBy,
+)
 from service.games.five_card_draw.moves import in_hand
 from service.games.five_card_draw.rules import HAND
 from service.games.five_card_draw.settlement import must_show
 from service.games.five_card_draw.state import FiveCardState, PokerSeat
-from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, Untyped
+from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal
 from service.games.observations import Seen
 
 
 def _miscounted(state: FiveCardState) -> list[Event]:
     message = wrong_count(state)
-    return hold(state.custody, "draw_count", message, needs_supervisor=False) if message else []
+    return hold(state.custody, TableHeld("draw_count", message, needs_supervisor=False)) if message else []
 
 
 def _misfit(state: FiveCardState, number: int, cards: Sequence[Card]) -> list[Event]:
@@ -33,12 +41,12 @@ def _misfit(state: FiveCardState, number: int, cards: Sequence[Card]) -> list[Ev
     return hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, number, detail)
 
 
-def _shown(state: FiveCardState, seat: PokerSeat, cards: Sequence[Card], by: str) -> list[Event]:
+def _shown(state: FiveCardState, seat: PokerSeat, cards: Sequence[Card], by: ShownBy) -> list[Event]:
     if held := _miscounted(state):
         return held
     if not fits(state, seat.number, cards):
         return _misfit(state, seat.number, cards)
-    return [Untyped("shown", {"seat": seat.number, "cards": list(cards), "by": by})]
+    return [HandShown(seat.number, tuple(cards), by)]
 
 
 def _turned_up(state: FiveCardState, seat: PokerSeat) -> list[Event]:
@@ -49,7 +57,7 @@ def _turned_up(state: FiveCardState, seat: PokerSeat) -> list[Event]:
     cards = certainly_held(state, seat.number)
     if len(cards) == HAND:
         return _shown(state, seat, cards, "read")
-    return [Untyped("turned_up", {"seat": seat.number})]
+    return [HandTurnedUp(seat.number)]
 
 
 def _shown_twice(state: FiveCardState, seat: PokerSeat, cards: Sequence[Card]) -> Card | None:
@@ -58,7 +66,8 @@ def _shown_twice(state: FiveCardState, seat: PokerSeat, cards: Sequence[Card]) -
 
 
 def _called(state: FiveCardState, number: int) -> PokerSeat:
-    if not must_show(state.rules, state.play, seat := in_hand(state.play, number)):
+    seat = in_hand(state.play, number)
+    if not must_show(state.rules, state.play, seat):
         raise Refusal("uncalled", f"Seat {number} has the last hand left, and wins without showing.")
     return seat
 
@@ -78,25 +87,23 @@ def muck(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event
     seat = _called(state, command.seat)
     if seat.turned_up:
         raise Refusal("already_shown", f"Seat {seat.number}’s hand is face up, and the cards speak for themselves.")
-    return [Untyped("mucked", {"seat": seat.number})]
+    return [HandMucked(seat.number)]
 
 
 def seen(state: FiveCardState, sight: Seen) -> list[Event]:
-    """The camera's word is enough where a reader bears it out. Otherwise the dealer confirms it."""
+    """Takes a hand from the camera. Its word is enough where a reader bears it out, or else the dealer confirms it."""
     seat = state.play.seats.get(sight.place) if isinstance(sight.place, int) else None
     cards = tuple(sorted(set(sight.cards)))
     if seat is None or not must_show(state.rules, state.play, seat) or state.custody.hold or len(cards) != HAND:
         return []
     if (seat.number, cards) in state.seen:
         return []
-    noted = Untyped("hand_seen", {"seat": seat.number, "cards": list(cards)})
+    noted = HandSeen(seat.number, cards)
     if seat.shown:
-        differs = set(seat.shown) != set(cards)
+        if set(seat.shown) == set(cards):
+            return [noted]
         message = f"The camera sees other cards at seat {seat.number} than those entered."
-        return [
-            noted,
-            *(hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, seat.number) if differs else []),
-        ]
+        return [noted, *hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, seat.number)]
     borne_out = received(state, seat.number).is_complete and (seat.ace is None or seat.ace in cards)
     if borne_out and not _shown_twice(state, seat, cards):
         return [noted, *_shown(state, seat, cards, "camera")]

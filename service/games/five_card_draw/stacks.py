@@ -3,8 +3,12 @@
 from typing import Literal
 
 from service.games.five_card_draw import claims
+from service.games.five_card_draw.events import (
+    AllCashedOut,
+    SeatCashedOut,
+)
 from service.games.five_card_draw.state import FiveCardState, HandPlay
-from service.games.game import Event, Json, Untyped
+from service.games.game import Event
 from service.games.stacks import StackMove
 
 _KINDS: dict[str, Literal["buy_in", "top_up", "cash_out"]] = {
@@ -20,19 +24,16 @@ def moves(state: FiveCardState) -> list[StackMove]:
 
 
 def cash_out_all(state: FiveCardState, now_ms: int) -> list[Event]:
-    """A game for play chips is not money, and can go on another day."""
+    """Cashes every seat out. A game for play chips is left as it is, and can go on another day."""
     if not state.rules.cash or not (state.play.seats or state.earlier):
         return []
     shares = claims.shares_at_closing(state.rules, state.play)
-    seats = [
-        {"seat": seat.number, "stack": seat.stack, "share": shares.get(seat.number, 0)}
-        for seat in state.play.seats.values()
-    ]
-    return [Untyped("all_cashed_out", {"seats": seats, "at_ms": now_ms})]
+    seats = [SeatCashedOut(seat.number, seat.stack, shares.get(seat.number, 0)) for seat in state.play.seats.values()]
+    return [AllCashedOut(seats, at_ms=now_ms)]
 
 
-def emptied(play: HandPlay, data: Json) -> HandPlay:
-    play = claims.paid_out(play, {each["seat"]: each["share"] for each in data["seats"] if each["share"]})
+def emptied(play: HandPlay, event: AllCashedOut) -> HandPlay:
+    play = claims.paid_out(play, {each.seat: each.share for each in event.seats if each.share})
     for seat in play.seats.values():
         play = play.noted("left", seat.number, -seat.stack)
     return HandPlay({}, chip_moves=play.chip_moves, history=play.history)

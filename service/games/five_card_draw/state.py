@@ -121,7 +121,10 @@ class MoveClock(NamedTuple):
 
 
 class FiveCardState(NamedTuple):
+    """The state of one hand of five-card draw."""
+
     rules: FiveCardRules
+    rules_version: int
     custody: Custody
     play: HandPlay
     rules_once_empty: FiveCardRules | None = None  # a change between cash and play chips waits for the players to leave

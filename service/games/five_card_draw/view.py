@@ -14,6 +14,9 @@ from service.games.five_card_draw.deck import (
     deal_progress,
     is_dealing,
 )
+from service.games.five_card_draw.events import (
+    HandShown,
+)
 from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.pots import pots
 from service.games.five_card_draw.ranking import arranged, hand_name
@@ -132,7 +135,7 @@ def _last_step(state: FiveCardState) -> str | None:
     if not state.earlier:
         return None
     step = state.play.history[-1]
-    if step["event"] == "shown":  # a hold may since have put the cards in doubt
+    if step["event"] == HandShown.type:  # a hold may since have put the cards in doubt
         return f"Seat {step['seat']} shows."
     return str(step["text"])
 
@@ -154,7 +157,6 @@ def view(state: FiveCardState) -> View:
         "rules": rules.model_dump(mode="json"),
         "cards_left": len(DECK) - cards_taken(state) if play.stage == "drawing" else None,
         "can_turn_up": can_turn_up(custody),
-        "cards_out_of_turn": len(custody.strays),
         "button": seating.next_button(play) if play.stage == "waiting" else play.button,
         "champion": seating.champion(rules, play) if play.stage == "waiting" else None,
         "after_draw": play.draw_begun,
@@ -166,6 +168,5 @@ def view(state: FiveCardState) -> View:
         "pots": [award_json(award) for award in settlement.awards] if settlement else _gathered(play),
         "settled": settlement is not None,
         "cashed_out": _cashed_out(state),
-        "last_step": last_step,
     }
     return with_own(common, own)

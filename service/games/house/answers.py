@@ -8,9 +8,18 @@ from service.games.alerts import AlertKind
 from service.games.cards import UNKNOWN, Card
 from service.games.custody.holds import hold_and_alert, name_of
 from service.games.custody.state import Cards
-from service.games.game import Command, Context, Event, Json, Refusal, Untyped
+from service.games.game import Command, Context, Event, Refusal
 from service.games.house import commands
 from service.games.house.deal import DealtHands, assign, whereabouts
+from service.games.house.events import (
+    CameraOverruled,
+    CardsSeen,
+    CardsShown,
+    DiscardEntered,
+    PaidMarkRemoved,
+    RoundFinished,
+    SeatPaid,
+)
 from service.games.house.fitting import HandEvidence, fits
 from service.games.house.play import require_seat
 from service.games.house.showdown import camera_counts, must_turn_discard, read_evidence, showdown
@@ -37,32 +46,25 @@ def _belongs(deal: DealtHands, place: Place, cards: Cards) -> bool:
 
 def _mismatch(state: HouseRound, deal: DealtHands, place: Place, cards: Cards, by: str) -> list[Event]:
     own = deal.held_by(place)
-    told = [whereabouts(deal, card) for card in cards if card not in own]
-    story = f"{name_of(place).capitalize()} was given {' '.join(own)} and showed {' '.join(cards)}."
+    sentences = [f"{name_of(place).capitalize()} was given {' '.join(own)} and showed {' '.join(cards)}."]
+    sentences += [whereabouts(deal, card) for card in cards if card not in own]
     message = f"The cards {by} for {name_of(place)} are not the hand that was dealt."
-    return hold_and_alert(
-        state.custody, AlertKind.CARD_MISMATCH, message, place, " ".join([story, *told]), seat=place, cards=[*cards]
-    )
+    return hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, place, " ".join(sentences), cards=cards)
 
 
 def _objection(state: HouseRound, deal: DealtHands, place: Place, evidence: HandEvidence) -> list[Event]:
-    """A hold, if what the dealer entered cannot be."""
+    """Gives a hold if what the dealer entered cannot be."""
     cards = (*evidence.shown, evidence.discard) if evidence.discard else evidence.shown
     if not fits(evidence) or not _belongs(deal, place, cards):
         return _mismatch(state, deal, place, cards, "entered")
     for other in deal.hands:
         theirs = (*state.answers.shown.get(other, ()), state.answers.discards.get(other))
-        if other != place and (twice := [card for card in cards if card in theirs]):
+        twice = [card for card in cards if card in theirs]
+        if other != place and twice:
             message = f"One card was entered for both {name_of(other)} and {name_of(place)}."
-            story = f"Entered twice: {' '.join(twice)}."
-            return hold_and_alert(
-                state.custody, AlertKind.DUPLICATE_CARD, message, place, story, seat=place, cards=[*cards]
-            )
+            detail = f"Entered twice: {' '.join(twice)}."
+            return hold_and_alert(state.custody, AlertKind.DUPLICATE_CARD, message, place, detail, cards=cards)
     return []
-
-
-def _overruled(place: Place, cards: Cards) -> Event:
-    return Untyped("camera_overruled", {"seat": place, "cards": list(cards)})
 
 
 def _camera_word(state: HouseRound, place: Place) -> Cards:
@@ -70,30 +72,32 @@ def _camera_word(state: HouseRound, place: Place) -> Cards:
 
 
 def show(state: HouseRound, command: commands.ShowCards, _: Context) -> list[Event]:
-    place, cards, answers, deal = command.seat, command.cards, state.answers, assign(state)
+    place = command.seat
+    cards = command.cards
+    answers = state.answers
+    deal = assign(state)
     _require_hand(state, place, drew=command.drawn is not None)
     same = set(answers.shown.get(place, ())) == set(cards)
     earlier_drawn = answers.drawn.get(place) if same else None
     evidence = read_evidence(deal, place)._replace(shown=cards, shown_drawn=command.drawn or earlier_drawn)
     if objection := _objection(state, deal, place, evidence):
         return objection
-    data: Json = {"seat": place, "cards": list(cards)}
-    if evidence.shown_drawn:
-        data["drawn"] = evidence.shown_drawn
-    discard = answers.discards.get(place)
-    if discard and fits(evidence._replace(discard=discard)):
-        data["discard"] = discard
+    earlier_discard = answers.discards.get(place)
+    discard = earlier_discard if earlier_discard and fits(evidence._replace(discard=earlier_discard)) else None
     replaced = (place in answers.shown and not same) or earlier_drawn not in (None, evidence.shown_drawn)
-    if replaced or discard != data.get("discard"):
-        data["changed"] = True
+    shown = CardsShown(place, cards, evidence.shown_drawn, discard, changed=replaced or discard != earlier_discard)
     seen = _camera_word(state, place)
-    return [Untyped("cards_shown", data), *([] if set(seen) <= set(cards) else [_overruled(place, seen)])]
+    return [shown] if set(seen) <= set(cards) else [shown, CameraOverruled(place, seen)]
 
 
 def discard(state: HouseRound, command: commands.Discard, _: Context) -> list[Event]:
-    seat, card, answers, deal = command.seat, command.card, state.answers, assign(state)
+    seat = command.seat
+    card = command.card
+    answers = state.answers
+    deal = assign(state)
     _require_hand(state, seat, drew=True)
-    shown, dealt = answers.shown.get(seat, ()), deal.hands[seat]
+    shown = answers.shown.get(seat, ())
+    dealt = deal.hands[seat]
     if card in shown or card == deal.drawn[seat]:
         raise Refusal("not_the_discard", f"That card is in seat {seat}'s final hand.")
     if card not in dealt and UNKNOWN not in dealt and not must_turn_discard(state, seat):
@@ -101,11 +105,9 @@ def discard(state: HouseRound, command: commands.Discard, _: Context) -> list[Ev
     evidence = HandEvidence(dealt, deal.drawn[seat], shown, answers.drawn.get(seat) if shown else None, card)
     if objection := _objection(state, deal, seat, evidence):
         return objection
-    data: Json = {"seat": seat, "card": card}
-    if answers.discards.get(seat) not in (None, card):
-        data["changed"] = True
+    entered = DiscardEntered(seat, card, changed=answers.discards.get(seat) not in (None, card))
     seen = _camera_word(state, seat)
-    return [Untyped("discard_entered", data), *([_overruled(seat, seen)] if card in seen else [])]
+    return [entered, CameraOverruled(seat, seen)] if card in seen else [entered]
 
 
 def _contradicts(state: HouseRound, deal: DealtHands, place: Place, cards: Cards) -> bool:
@@ -123,69 +125,71 @@ def _contradicts(state: HouseRound, deal: DealtHands, place: Place, cards: Cards
 
 
 def _seen_out_of_play(state: HouseRound, seat: int, cards: Cards) -> list[Event]:
-    """A whole hand face up at a seat that is not playing is how a tap on the wrong seat looks."""
+    """Holds the table if a whole hand is face up at a seat that is not playing: the dealer may have tapped wrongly."""
     if len(cards) != HAND or seat in state.rulings or state.custody.hold:
         return []
     message = f"The camera sees a hand at seat {seat}, which {'folded' if seat in state.wagers else 'has no wager'}."
-    return [_overruled(seat, cards), *hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, seat)]
+    return [CameraOverruled(seat, cards), *hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, seat)]
+
+
+def _rank_and_colour(card: Card) -> tuple[str, str]:
+    return card[0], "black" if card[1] in "cs" else "red"
 
 
 def _told_apart(state: HouseRound, reading: Seen, cards: Cards) -> Cards:
-    """The dealt cards that the camera's glimpses can only be. A round in doubt is confirmed by whole cards alone."""
-    place, custody = reading.place, state.custody
-    if (
-        not reading.glimpsed
-        or custody.by_hand
-        or custody.unverified
-        or not (place == "dealer" or place in state.playing)
-    ):
+    """Gives the dealt cards that the camera's glimpses can only be. A round in doubt needs whole cards."""
+    place = reading.place
+    in_play = place == "dealer" or place in state.playing
+    if not reading.glimpsed or not in_play or state.custody.by_hand or state.custody.unverified:
         return ()
     deal = assign(state)
-    alike = [
-        [card for card in deal.held_by(place) if card[0] == glimpse[0] and (card[1] in "cs") == (glimpse[1] in "cs")]
-        for glimpse in reading.glimpsed
-    ]
-    told = {each[0] for each in alike if len(each) == 1} - set(cards)
+    told = set()
+    for glimpse in reading.glimpsed:
+        alike = [card for card in deal.held_by(place) if _rank_and_colour(card) == _rank_and_colour(glimpse)]
+        if len(alike) == 1 and alike[0] not in cards:
+            told.add(alike[0])
     is_clear = UNKNOWN not in deal.held_by(place) and len(cards) + len(told) <= len(deal.hands[place])
     return tuple(sorted(told)) if is_clear else ()
 
 
 def seen(state: HouseRound, reading: Seen, _: Context) -> list[Event]:
-    place, answers = reading.place, state.answers
+    if not state.revealed:
+        return []
+    place = reading.place
+    answers = state.answers
     cards: tuple[Card, ...] = tuple(dict.fromkeys(card for card in reading.cards if card != UNKNOWN))
-    cards += _told_apart(state, reading, cards) if state.revealed else ()
-    if not state.revealed or place in answers.overruled or set(cards) <= set(answers.seen.get(place, ())):
+    cards += _told_apart(state, reading, cards)
+    if place in answers.overruled or set(cards) <= set(answers.seen.get(place, ())):
         return []
     if place != "dealer" and place not in state.playing:
         return _seen_out_of_play(state, place, cards)
     deal = assign(state)
     if not state.custody.by_hand and _contradicts(state, deal, place, cards):
-        return [_overruled(place, cards), *_mismatch(state, deal, place, cards, "that the camera sees")]
+        return [CameraOverruled(place, cards), *_mismatch(state, deal, place, cards, "that the camera sees")]
     size = len(deal.hands[place])
     # Part of a hand never replaces a whole one, and with the discard turned over there is no telling which it is.
     if len(cards) > size or len(cards) < len(answers.seen.get(place, ())):
         return []
-    data: Json = {"seat": place, "cards": list(cards)}
-    if place in answers.shown and not set(cards) <= {*answers.shown[place], answers.discards.get(place)}:
-        data["ask_again"] = True
-    return [Untyped("cards_seen", data)]
+    entered = {*answers.shown.get(place, ()), answers.discards.get(place)}
+    return [CardsSeen(place, cards, ask_again=place in answers.shown and not set(cards) <= entered)]
 
 
 def mark_paid(state: HouseRound, command: commands.MarkPaid, _: Context) -> list[Event]:
-    """A seat whose pay changed after it was marked is paid only the difference."""
-    seat, paid = command.seat, state.answers.paid.get(command.seat)
+    """Ticks a seat off, or takes its tick away. If its pay changed after the tick, only the difference is paid."""
+    seat = command.seat
+    paid = state.answers.paid.get(seat)
     require_seat(state, seat)
     if not command.paid:
         if paid is None:
             raise Refusal("not_paid", f"Seat {seat} is not marked as paid.")
-        return [Untyped("paid_mark_removed", {"seat": seat, "amount": paid})]
+        return [PaidMarkRemoved(seat, paid)]
     settlement = showdown(state).settlements[seat]
     if settlement is None:
         raise Refusal("question_open", f"Seat {seat}'s pay is still in doubt.")
     if paid == settlement.net:
         raise Refusal("already_paid", f"Seat {seat} has been paid.")
-    return [Untyped("seat_paid", {"seat": seat, "amount": settlement.net - (paid or 0)})]
+    return [SeatPaid(seat, settlement.net - (paid or 0))]
 
 
 def finish(_: HouseRound, __: Command, ___: Context) -> list[Event]:
-    return [Untyped("round_finished", {})]
+    return [RoundFinished()]

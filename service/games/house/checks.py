@@ -2,7 +2,12 @@
 
 from collections.abc import Callable
 
+from service.games.custody.events import ReadingRepaired
 from service.games.game import NEEDS_SUPERVISOR, Refusal
+from service.games.house.events import (
+    BetsClosed,
+    DecisionMade,
+)
 from service.games.house.showdown import showdown
 from service.games.house.state import HouseRound, is_idle
 
@@ -16,10 +21,10 @@ def _needs(holds: Callable[[HouseRound], object], code: str, message: str) -> Ch
 def can_undo(state: HouseRound) -> bool:
     if not state.steps:
         return False
-    last = state.steps[-1].event_type
-    if last == "bets_closed":
+    last = state.steps[-1].event
+    if isinstance(last, BetsClosed):
         return not (state.custody.reads or state.custody.holds or state.decided)
-    return last in ("decision_made", "reading_repaired") or not state.closed
+    return isinstance(last, DecisionMade | ReadingRepaired) or not state.closed
 
 
 def undecided(state: HouseRound) -> Refusal | None:
@@ -31,7 +36,8 @@ def undecided(state: HouseRound) -> Refusal | None:
 def ready_to_reveal(state: HouseRound, _: bool) -> Refusal | None:
     if not state.custody.by_shoe:
         return undecided(state)
-    if (read := state.custody.in_play) < state.deal_size:
+    read = state.custody.in_play
+    if read < state.deal_size:
         advice = "If all are on the felt, mark the one that was missed, or go by hand."
         return Refusal("still_dealing", f"The shoe has read {read} of the deal's {state.deal_size} cards. {advice}")
     return None

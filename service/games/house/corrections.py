@@ -8,7 +8,8 @@ from typing import cast
 
 from service.games.accounts import account_of, ends_with
 from service.games.cards import UNKNOWN
-from service.games.game import Command, Context, Event, Json, Refusal, Untyped
+from service.games.common_events import PaperRoundEntered
+from service.games.game import Command, Context, Event, Json, Refusal
 from service.games.house import commands
 from service.games.house.definition import FOLD, Definition
 from service.games.house.fitting import DealerHand, HandEvidence, PossibleHand, dealer_with, fits, judge, known
@@ -60,14 +61,14 @@ def _require_one_deck(dealer: DealerHand, seats: list[Json]) -> None:
         raise Refusal("duplicate_card", f"In two hands: {' '.join(twice)}.")
 
 
-def paper_record(rules: HouseRules, data: Json) -> Record:
-    dealer = dealer_with(rules.game, tuple(data["dealer_cards"] or [UNKNOWN] * rules.game.dealer.cards))
-    seats = [_settle(rules, written, dealer) for written in sorted(data["seats"], key=lambda hand: hand["seat"])]
+def paper_record(rules: HouseRules, entered: PaperRoundEntered) -> Record:
+    dealer = dealer_with(rules.game, tuple(entered.dealer_cards or [UNKNOWN] * rules.game.dealer.cards))
+    seats = [_settle(rules, written, dealer) for written in sorted(entered.seats, key=lambda hand: hand["seat"])]
     _require_one_deck(dealer, seats)
     seats = [seat | {"sources": from_source("paper", _cards_of(seat))} for seat in seats]
     record = round_record(rules, "paper", dealer.cards, seats) | {
-        "reason": data["reason"],
-        "played_at_ms": data["played_at_ms"],
+        "reason": entered.reason,
+        "played_at_ms": entered.played_at_ms,
         "dealer_sources": from_source("paper", dealer.cards),
     }
     return cast(Record, record)
@@ -78,9 +79,9 @@ def enter_paper_round(state: HouseRound, command: commands.EnterPaperRound, cont
         raise Refusal("in_the_future", "The time at which the round was played is in the future.")
     for hand in command.seats:
         state.rules.enforce_limits(hand.seat, state.game.stakes(dict(hand)))
-    data = command.model_dump(mode="json")
-    paper_record(state.rules, data)  # refuses a round that cannot be settled
-    return [Untyped("paper_round_entered", data)]
+    entered = PaperRoundEntered(**command.model_dump(mode="json"))
+    paper_record(state.rules, entered)  # refuses a round that cannot be settled
+    return [entered]
 
 
 def _rewritten(game: Definition, old: Json, given: Json) -> Json:

@@ -6,7 +6,7 @@ from typing import Any
 from service.games.custody import devices as deck
 from service.games.game import Context, Event
 from service.games.house.answers import seen
-from service.games.house.events import apply
+from service.games.house.apply import apply
 from service.games.house.play import closing
 from service.games.house.spots import spots_seen
 from service.games.house.state import HouseRound, deal_progress

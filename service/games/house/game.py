@@ -4,13 +4,18 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
+from service.games.common_events import PaperRoundEntered
 from service.games.custody import commands as deck
 from service.games.custody.devices import awaits_first_card, deadline_ms
 from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, HandFormat, Refusal
 from service.games.house import answers, checks, commands, corrections, play, recovery
+from service.games.house.apply import apply
 from service.games.house.definition import SEATS, Definition
 from service.games.house.devices import observe
-from service.games.house.events import apply
+from service.games.house.events import (
+    RoundFinished,
+    RoundVoided,
+)
 from service.games.house.lines import lines_of, wager_titles
 from service.games.house.narration import narrate
 from service.games.house.record import conceal, hands, played_record
@@ -86,17 +91,19 @@ def _decide(state: HouseRound, command: Command, context: Context) -> list[Event
 
 
 def _record(state: HouseRound) -> Record | None:
-    if state.ending is None:
-        return None
-    status, data = state.ending
-    if status == "paper":
-        return corrections.paper_record(state.rules, data)
-    return played_record(state, status, data.get("reason"))
+    match state.ending:
+        case RoundFinished():
+            return played_record(state, "finished", None)
+        case RoundVoided(reason=reason):
+            return played_record(state, "void", reason)
+        case PaperRoundEntered() as entered:
+            return corrections.paper_record(state.rules, entered)
+    return None
 
 
 @lru_cache(maxsize=64)
 def house_game(game: Definition) -> Game[HouseRules, HouseRound]:
-    """`game` is as its file has it. A table's own pays are in its rules."""
+    """Gives the game that a file defines. A table's own pays are in its rules."""
     return Game(
         name=game.name,
         title=game.title,

@@ -9,6 +9,9 @@ from service.games.custody.state import Cards
 from service.games.game import HandCard, HandLine, Json
 from service.games.house.deal import DealtHands, assign
 from service.games.house.definition import FOLD, Definition, Stakes
+from service.games.house.events import (
+    RoundFinished,
+)
 from service.games.house.fitting import PossibleHand, known
 from service.games.house.ranking import best_three, category, strength
 from service.games.house.rules import HouseRules
@@ -135,7 +138,7 @@ def _why_discard_is_known(state: HouseRound, deal: DealtHands, seat: int) -> str
 def _seats(state: HouseRound, deal: DealtHands, table: TableShowdown | None, source: str) -> list[Json]:
     game, decisions, rulings, answers = state.game, state.decisions, state.rulings, state.answers
     verdicts = table.verdicts if table else {}
-    settlements = table.settlements if table and state.ending and state.ending[0] == "finished" else {}
+    settlements = table.settlements if table and isinstance(state.ending, RoundFinished) else {}
     seats = []
     for seat, stakes in state.wagers.items():
         ruling, verdict, settlement = rulings.get(seat), verdicts.get(seat), settlements.get(seat)

@@ -2,12 +2,19 @@
 
 from service.games.alerts import AlertKind, AlertRaised
 from service.games.custody import commands as deck
-from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal, Untyped
+from service.games.custody.events import CardsTaken
+from service.games.game import NEEDS_SUPERVISOR, Context, Event, Refusal
 from service.games.house import commands
 from service.games.house.checks import undecided
 from service.games.house.deal import wrong_draw_count
 from service.games.house.definition import Definition, Stakes
-from service.games.house.play import closing, require_seat, wager_data
+from service.games.house.events import (
+    DecisionChanged,
+    HandRuled,
+    RoundVoided,
+    WagerChanged,
+)
+from service.games.house.play import checked_stakes, closing, require_seat
 from service.games.house.state import HouseRound
 from service.games.money import to_cash
 
@@ -26,16 +33,16 @@ def resume(state: HouseRound, command: deck.Resume, context: Context) -> list[Ev
 
 def take_cards(state: HouseRound, command: deck.TakeCards, _: Context) -> list[Event]:
     taken = deck.strays_to_take(state.custody, command.last)
-    events = [*([] if state.closed else [closing(state)]), Untyped("cards_taken", {"cards": list(taken)})]
+    events: list[Event] = [] if state.closed else [closing(state)]
+    events.append(CardsTaken(taken))
     if state.wagers != state.last_wagers:
-        events.append(
-            AlertRaised(AlertKind.LATE_WAGER, "Wagers unlike the last round's were entered after the first card.")
-        )
+        message = "Wagers unlike the last round's were entered after the first card."
+        events.append(AlertRaised(AlertKind.LATE_WAGER, message))
     return events + deck.doubts_on_taking(state.custody, taken)
 
 
 def void(_: HouseRound, command: commands.SupervisorsRuling, __: Context) -> list[Event]:
-    return [Untyped("round_voided", {"reason": command.reason})]
+    return [RoundVoided(command.reason)]
 
 
 def _in_words(game: Definition, stakes: Stakes) -> str:
@@ -44,9 +51,11 @@ def _in_words(game: Definition, stakes: Stakes) -> str:
 
 
 def change_wager(state: HouseRound, command: commands.ChangeWager, _: Context) -> list[Event]:
-    seat, data = command.seat, wager_data(state, command)
+    seat = command.seat
     game = state.game
-    old, new = state.wagers.get(seat, game.stakes({})), game.stakes(data)
+    stakes = checked_stakes(state, command)
+    old = state.wagers.get(seat, game.stakes({}))
+    new = game.stakes(stakes)
     if new == old:
         raise Refusal("no_change", f"Seat {seat} already has {_in_words(game, old)}.")
     if state.revealed and not state.custody.hold and not (old[0] and new[0]):
@@ -56,19 +65,16 @@ def change_wager(state: HouseRound, command: commands.ChangeWager, _: Context) -
     if not new[0] and len(state.wagers) == 1:
         raise Refusal("last_seat", f"Seat {seat} is the only seat: void the round instead.")
     message = f"Seat {seat} was changed from {_in_words(game, old)} to {_in_words(game, new)} after bets closed."
-    return [
-        Untyped("wager_changed", data | {"reason": command.reason}),
-        AlertRaised(AlertKind.LATE_WAGER, message, seat=seat),
-    ]
+    return [WagerChanged(seat, stakes, command.reason), AlertRaised(AlertKind.LATE_WAGER, message, seat=seat)]
 
 
 def change_decision(state: HouseRound, command: commands.ChangeDecision, _: Context) -> list[Event]:
     require_seat(state, command.seat)
-    return [Untyped("decision_changed", command.model_dump())]
+    return [DecisionChanged(command.seat, command.decision, command.reason)]
 
 
 def rule_hand(state: HouseRound, command: commands.RuleHand, _: Context) -> list[Event]:
-    """The hand leaves play, but a draw card that it took stays with it."""
+    """Takes a hand out of play. A draw card that it took stays with it."""
     require_seat(state, command.seat)
     marked = state.drew(command.seat)
     drew = marked if command.drew is None else command.drew
@@ -76,4 +82,4 @@ def rule_hand(state: HouseRound, command: commands.RuleHand, _: Context) -> list
         raise Refusal("no_draw", "This game has no draw.")
     if drew != marked and state.revealed and not state.custody.hold:
         raise Refusal("revealed", "After the reveal, hold the table before changing who drew.")
-    return [Untyped("hand_ruled", command.model_dump() | {"drew": drew})]
+    return [HandRuled(command.reason, command.seat, command.ruling, drew)]

@@ -1,13 +1,32 @@
 """The stored moves that a house game would have refused."""
 
-from service.games.game import Json
+from service.games.common_events import PaperRoundEntered
+from service.games.custody.events import PlayResumed
+from service.games.game import Event
 from service.games.house import corrections
 from service.games.house.definition import SEATS, Stakes
+from service.games.house.events import (
+    BetsClosed,
+    CardsRevealed,
+    CardsShown,
+    DecisionChanged,
+    DecisionMade,
+    DecisionSeen,
+    DiscardEntered,
+    HandRuled,
+    RoundFinished,
+    RoundVoided,
+    SeatPaid,
+    StepUndone,
+    WagerChanged,
+    WagerSet,
+    WagersRepeated,
+)
 from service.games.house.showdown import showdown
 from service.games.house.state import HouseRound, is_idle, wagers_to_json
 from service.games.referee import Referee, require
 
-_RULINGS = frozenset({"wager_changed", "decision_changed", "hand_ruled", "round_voided", "paper_round_entered"})
+_RULINGS = (WagerChanged, DecisionChanged, HandRuled, RoundVoided, PaperRoundEntered)
 
 
 def _require_stakes(state: HouseRound, seat: int, stakes: Stakes) -> None:
@@ -36,117 +55,117 @@ def _require_showdown(state: HouseRound) -> None:
     require(state.revealed, "The cards had not been revealed.")
 
 
-def _wager_set(state: HouseRound, data: Json) -> None:
+def _wager_set(state: HouseRound, event: WagerSet) -> None:
     _require_open_bets(state)
-    _require_stakes(state, data["seat"], state.game.stakes(data))
+    _require_stakes(state, event.seat, state.game.stakes(event.stakes))
 
 
-def _wagers_repeated(state: HouseRound, data: Json) -> None:
+def _wagers_repeated(state: HouseRound, event: WagersRepeated) -> None:
     _require_open_bets(state)
     wagers = dict(sorted({**state.last_wagers, **state.wagers}.items()))
-    for seat, *stakes in data["wagers"]:
+    for seat, *stakes in event.wagers:
         _require_stakes(state, seat, tuple(stakes))
-    require(data["wagers"] == wagers_to_json(wagers), "Those were not the last round's wagers.")
+    require(event.wagers == wagers_to_json(wagers), "Those were not the last round's wagers.")
 
 
-def _bets_closed(state: HouseRound, _data: Json) -> None:
+def _bets_closed(state: HouseRound, _event: BetsClosed) -> None:
     require(not state.closed, "Bets were closed.")
     require(state.wagers, "No wagers were down.")
 
 
-def _decision_changed(state: HouseRound, data: Json) -> None:
-    _require_dealt_seat(state, data["seat"])
-    require(data["decision"] in state.game.decision_names, "The game has no such decision.")
+def _decision_changed(state: HouseRound, event: DecisionChanged | DecisionMade) -> None:
+    _require_dealt_seat(state, event.seat)
+    require(event.decision in state.game.decision_names, "The game has no such decision.")
     require(state.custody.hold or not state.revealed, "The cards had been revealed.")
 
 
-def _decision_made(state: HouseRound, data: Json) -> None:
+def _decision_made(state: HouseRound, event: DecisionMade) -> None:
     require(not state.revealed, "The cards had been revealed.")
-    _decision_changed(state, data)
+    _decision_changed(state, event)
 
 
-def _decision_seen(state: HouseRound, _data: Json) -> None:
+def _decision_seen(state: HouseRound, _event: DecisionSeen) -> None:
     require(not state.revealed, "The cards had been revealed.")
 
 
-def _step_undone(state: HouseRound, _data: Json) -> None:
+def _step_undone(state: HouseRound, _event: StepUndone) -> None:
     require(state.steps and not state.revealed, "There was nothing to undo.")
-    reopens_bets = state.steps[-1].event_type == "bets_closed"
+    reopens_bets = isinstance(state.steps[-1].event, BetsClosed)
     require(not (reopens_bets and state.custody.reads), "Bets cannot open again once a card is out.")
 
 
-def _cards_revealed(state: HouseRound, _data: Json) -> None:
+def _cards_revealed(state: HouseRound, _event: CardsRevealed) -> None:
     _require_play(state)
     require(state.face_down, "No cards were face down.")
 
 
-def _hand_entered(state: HouseRound, data: Json) -> None:
+def _hand_entered(state: HouseRound, event: CardsShown | DiscardEntered) -> None:
     _require_showdown(state)
-    require(data["seat"] == "dealer" or data["seat"] in state.playing, "That hand was out of play.")
+    require(event.seat == "dealer" or event.seat in state.playing, "That hand was out of play.")
 
 
-def _seat_paid(state: HouseRound, data: Json) -> None:
+def _seat_paid(state: HouseRound, event: SeatPaid) -> None:
     _require_showdown(state)
-    settlement = showdown(state).settlements.get(data["seat"])
-    paid = state.answers.paid.get(data["seat"], 0) + data["amount"]
+    settlement = showdown(state).settlements.get(event.seat)
+    paid = state.answers.paid.get(event.seat, 0) + event.amount
     require(settlement and settlement.net == paid, "That is not what the seat was due.")
 
 
-def _round_finished(state: HouseRound, _data: Json) -> None:
+def _round_finished(state: HouseRound, _event: RoundFinished) -> None:
     _require_showdown(state)
 
 
-def _play_resumed(state: HouseRound, _data: Json) -> None:
+def _play_resumed(state: HouseRound, _event: PlayResumed) -> None:
     require(state.custody.hold, "The table was not held.")
 
 
-def _wager_changed(state: HouseRound, data: Json) -> None:
+def _wager_changed(state: HouseRound, event: WagerChanged) -> None:
     require(state.closed and not state.ending, "No cards were out.")
-    _require_stakes(state, data["seat"], state.game.stakes(data))
+    _require_stakes(state, event.seat, state.game.stakes(event.stakes))
 
 
-def _hand_ruled(state: HouseRound, data: Json) -> None:
-    _require_dealt_seat(state, data["seat"])
+def _hand_ruled(state: HouseRound, event: HandRuled) -> None:
+    _require_dealt_seat(state, event.seat)
 
 
-def _round_voided(state: HouseRound, _data: Json) -> None:
+def _round_voided(state: HouseRound, _event: RoundVoided) -> None:
     require(not state.ending, "The round was over.")
 
 
-def _paper_round_entered(state: HouseRound, data: Json) -> None:
+def _paper_round_entered(state: HouseRound, event: PaperRoundEntered) -> None:
     require(is_idle(state), "A round was in play.")
-    seats = [hand["seat"] for hand in data["seats"]]
+    seats = [hand["seat"] for hand in event.seats]
     require(len(set(seats)) == len(seats), "A seat is named twice.")
-    for hand in data["seats"]:
+    for hand in event.seats:
         require(hand["ante"], "A hand has no Ante.")
         _require_stakes(state, hand["seat"], state.game.stakes(hand))
 
 
-def _needs_supervisor(state: HouseRound, event_type: str) -> bool:
-    if event_type == "play_resumed":
+def _needs_supervisor(state: HouseRound, event: Event) -> bool:
+    if isinstance(event, PlayResumed):
         return bool(state.custody.hold and state.custody.hold.needs_supervisor)
-    return event_type in _RULINGS
+    return isinstance(event, _RULINGS)
 
 
 REFEREE = Referee(
     moves={
-        "wager_set": _wager_set,
-        "wagers_repeated": _wagers_repeated,
-        "bets_closed": _bets_closed,
-        "decision_made": _decision_made,
-        "decision_seen": _decision_seen,
-        "step_undone": _step_undone,
-        "cards_revealed": _cards_revealed,
-        "cards_shown": _hand_entered,
-        "discard_entered": _hand_entered,
-        "seat_paid": _seat_paid,
-        "round_finished": _round_finished,
-        "play_resumed": _play_resumed,
-        "wager_changed": _wager_changed,
-        "decision_changed": _decision_changed,
-        "hand_ruled": _hand_ruled,
-        "round_voided": _round_voided,
-        "paper_round_entered": _paper_round_entered,
+        WagerSet: _wager_set,
+        WagersRepeated: _wagers_repeated,
+        BetsClosed: _bets_closed,
+        DecisionMade: _decision_made,
+        DecisionSeen: _decision_seen,
+        StepUndone: _step_undone,
+        CardsRevealed: _cards_revealed,
+        CardsShown: _hand_entered,
+        DiscardEntered: _hand_entered,
+        SeatPaid: _seat_paid,
+        RoundFinished: _round_finished,
+        PlayResumed: _play_resumed,
+        WagerChanged: _wager_changed,
+        DecisionChanged: _decision_changed,
+        HandRuled: _hand_ruled,
+        RoundVoided: _round_voided,
+        PaperRoundEntered: _paper_round_entered,
     },
     needs_supervisor=_needs_supervisor,
     correction=corrections.vet,

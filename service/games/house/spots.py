@@ -9,21 +9,27 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from service.games.alerts import AlertKind, AlertRaised
-from service.games.game import Context, Event, Json, Untyped
+from service.games.common_events import SpotChanged
+from service.games.game import Context, Event, Json
+from service.games.house.apply import apply
 from service.games.house.definition import FOLD, SEATS, Decision, Definition
-from service.games.house.events import apply
+from service.games.house.events import (
+    DecisionSeen,
+    SpotRow,
+    SpotsRead,
+)
 from service.games.house.layout import label_of
 from service.games.house.state import HouseRound
 from service.games.house.wagers import ANTE
 from service.games.money import Money
-from service.games.observations import SPOT_CHANGED, OnSpot, Spot, SpotsSeen
+from service.games.observations import OnSpot, Spot, SpotsSeen
 
 _MOST_REPORTS = 200  # a flickering picture must not fill the ledger
 
 
 @lru_cache(maxsize=64)
 def _bets(game: Definition) -> Mapping[str, list[Decision]]:
-    """The decisions made on each spot. Those that differ only in their amount share one."""
+    """Gives the decisions made on each spot. Those that differ only in their amount share one."""
     spots: dict[str, list[Decision]] = {}
     for decision in game.decisions:
         spots.setdefault("bet-swap" if decision.swap else "bet", []).append(decision)
@@ -32,7 +38,7 @@ def _bets(game: Definition) -> Mapping[str, list[Decision]]:
 
 @lru_cache(maxsize=64)
 def spots_of(game: Definition) -> Mapping[str, str]:
-    """Each of a seat's spots, with its label."""
+    """Gives each of a seat's spots, with its label."""
     bets = {spot: label_of(game, game.bet, decisions[0].name) for spot, decisions in _bets(game).items()}
     if len(set(bets.values())) < len(bets):
         bets["bet-swap"] += " (swap)"
@@ -58,21 +64,27 @@ def _decision(state: HouseRound, seat: int) -> str | None:
 
 
 def _late(state: HouseRound, spot: Spot, before: OnSpot, after: OnSpot) -> list[Event]:
-    seat, label = spot[0], spots_of(state.game)[spot[1]]
-    lost, gained = _lacks(after, before), _lacks(before, after)
-    what = "changed its top chip" if lost and gained else "gained a chip" if gained else "lost a chip"
-    what = f"has {what}" if after.chips else "has been taken away"
+    seat, name = spot
+    label = spots_of(state.game)[name]
+    lost = _lacks(after, before)
+    gained = _lacks(before, after)
+    if not after.chips:
+        what = "has been taken away"
+    elif lost and gained:
+        what = "has changed its top chip"
+    else:
+        what = "has gained a chip" if gained else "has lost a chip"
     when = "the reveal" if state.revealed else "bets closed"
-    data = {"seat": seat, "spot": spot[1], "label": label, "before": before.picture, "after": after.picture}
     return [
-        Untyped(SPOT_CHANGED, data),
+        SpotChanged(seat, name, label, before.picture, after.picture),
         AlertRaised(AlertKind.LATE_WAGER, f"Seat {seat}'s {label} {what} since {when}.", seat=seat),
     ]
 
 
 def changed_face_down(state: HouseRound, *, revealing: bool = False) -> list[Event]:
-    """A wager that is gone may be the start of a fold, so it is judged only at the reveal."""
-    first, events = state.spots.first, []
+    """Reports the wagers that changed. One that is gone may be the start of a fold, so it waits for the reveal."""
+    first = state.spots.first
+    events = []
     for (seat, name), now in state.spots.now.items():
         in_play = seat in state.wagers and seat not in state.rulings and state.decisions.get(seat) != FOLD
         watched = in_play and name in state.game.wager_names and (seat, name) not in state.spots.let_go
@@ -82,25 +94,27 @@ def changed_face_down(state: HouseRound, *, revealing: bool = False) -> list[Eve
 
 
 def _recorded(readings: Mapping[Spot, OnSpot]) -> Event:
-    rows = [[*spot, list(each.tops), list(each.under), each.picture] for spot, each in sorted(readings.items())]
-    return Untyped("spots_seen", {"spots": rows})
+    rows = [SpotRow(seat, name, each.tops, each.under, each.picture) for (seat, name), each in readings.items()]
+    return SpotsRead(sorted(rows))
 
 
 def _face_down(state: HouseRound, readings: Mapping[Spot, OnSpot]) -> list[Event]:
     now = state.spots.now
-    if not (news := {spot: each for spot, each in readings.items() if spot not in now or each[:2] != now[spot][:2]}):
+    news = {spot: each for spot, each in readings.items() if spot not in now or not each.same_chips(now[spot])}
+    if not news:
         return []
     events = [_recorded(news)]
     state = apply(state, events[0])
     for seat in state.wagers:
-        if (decision := _decision(state, seat)) != state.spots.decisions.get(seat):
-            events.append(Untyped("decision_seen", {"seat": seat, "decision": decision}))
+        decision = _decision(state, seat)
+        if decision != state.spots.decisions.get(seat):
+            events.append(DecisionSeen(seat, decision))
             state = apply(state, events[-1])
     return events + changed_face_down(state)
 
 
 def _face_up(state: HouseRound, readings: Mapping[Spot, OnSpot]) -> list[Event]:
-    """Only a spot's first change is judged. A dealer takes a whole stack or pays beside it, and that ends its watch."""
+    """Judges only a spot's first change, since the dealer goes on to take the whole stack or to pay beside it."""
     now, let_go = state.spots.now, state.spots.let_go
     changed = {
         spot: each
@@ -125,8 +139,10 @@ def spots_seen(state: HouseRound, seen: SpotsSeen, _: Context) -> list[Event]:
 
 
 def wager_checks(state: HouseRound) -> Iterator[Json]:
-    """Reminders of where the felt, as bets closed, disagreed with the wagers entered."""
-    for (seat, name), shown in sorted(state.spots.first.items()) if state.face_down else ():
+    """Gives reminders of where the felt, as bets closed, disagreed with the wagers entered."""
+    if not state.face_down:
+        return
+    for (seat, name), shown in sorted(state.spots.first.items()):
         if name not in state.game.wager_names:
             continue
         entered = state.game.by_name(state.wagers[seat])[name] if seat in state.wagers else 0

@@ -6,32 +6,38 @@ written into an event when it is used, so that the record depends on the round's
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from service.games.cards import DECK, Card
+from service.games.common_events import PaperRoundEntered
 from service.games.custody import state as deck
 from service.games.custody.state import Cards, Custody, DealProgress
-from service.games.game import Json
+from service.games.game import Event, Json
 from service.games.house.definition import FOLD, Definition, Stakes
+from service.games.house.events import (
+    RoundFinished,
+    RoundVoided,
+    Ruling,
+)
 from service.games.house.rules import HouseRules
 from service.games.money import Money
 from service.games.observations import OnSpot, Place, Sources, Spot
 
 HAND = 3
 NOTHING: Mapping[Any, Any] = MappingProxyType({})
-Ruling = Literal["fold", "dead"]
 
 
 class UndoStep(NamedTuple):
-    """Something that can be undone."""
+    """An event that can be undone, with the field of the round that it set and the value that the field had before."""
 
-    event_type: str
-    data: Json
-    field: str  # of the round
+    event: Event
+    field: str
     before: Any
 
 
-class Answers(NamedTuple):
+class Answers(Struct, frozen=True):
     """What has been learnt since the reveal."""
 
     always: frozenset[int] = frozenset()  # seats whose discard is asked whether or not it changes the pay
@@ -55,7 +61,9 @@ class SpotReadings(NamedTuple):
     reports: int = 0
 
 
-class HouseRound(NamedTuple):
+class HouseRound(Struct, frozen=True):
+    """The state of one round of a house game."""
+
     custody: Custody
     rules: HouseRules
     last_wagers: Mapping[int, Stakes] = NOTHING
@@ -68,7 +76,7 @@ class HouseRound(NamedTuple):
     revealed: bool = False
     answers: Answers = Answers()
     spots: SpotReadings = SpotReadings()
-    ending: tuple[Literal["finished", "void", "paper"], Json] | None = None
+    ending: RoundFinished | RoundVoided | PaperRoundEntered | None = None
 
     @property
     def game(self) -> Definition:
@@ -76,7 +84,7 @@ class HouseRound(NamedTuple):
 
     @property
     def decisions(self) -> Mapping[int, str]:
-        """The dealer's word overrules the camera's."""
+        """Each seat's decision so far. The dealer's word overrules the camera's."""
         return {**self.spots.decisions, **self.entered} if self.spots.decisions else self.entered
 
     @property
@@ -94,9 +102,9 @@ class HouseRound(NamedTuple):
     @property
     def drawing(self) -> list[int]:
         """The seats that take a draw card."""
-        game, decided = self.game, self.decisions.get
-        swapping, usual = game.swapping, game.usual_decision.name
-        return [seat for seat in self.wagers if decided(seat, usual) in swapping]
+        usual = self.game.usual_decision.name
+        decisions = self.decisions
+        return [seat for seat in self.wagers if decisions.get(seat, usual) in self.game.swapping]
 
     @property
     def stub_size(self) -> int:
@@ -114,7 +122,8 @@ class HouseRound(NamedTuple):
 
 
 def deal_progress(state: HouseRound) -> DealProgress:
-    face_down, draws = state.face_down, len(state.wagers) if state.game.swapping else 0
+    face_down = state.face_down
+    draws = len(state.wagers) if state.game.swapping else 0
     dealt = state.deal_size + len(state.custody.burned)
     return DealProgress(
         state.custody,
@@ -134,7 +143,7 @@ def wagers_to_json(wagers: Mapping[int, Stakes]) -> list[list[int]]:
     return [[seat, *stakes] for seat, stakes in wagers.items()]
 
 
-def begin(rules: HouseRules, sources: Sources, carried: Json | None) -> HouseRound:
+def begin(rules: HouseRules, sources: Sources, carried: Json | None, _rules_version: int) -> HouseRound:
     last = {row[0]: tuple(row[1:]) for row in carried["wagers"]} if carried else NOTHING
     return HouseRound(deck.begin(sources, carried), rules, last)
 
@@ -144,12 +153,14 @@ def is_idle(state: HouseRound) -> bool:
 
 
 def carry(state: HouseRound) -> Json:
-    """Cards that a round inherited end with it: its history is about to be opened to auditors."""
-    custody, live = state.custody, state.ending is None
-    return {
+    """Gives what the next round inherits. Cards that this round inherited end with it, as auditors will see them."""
+    carried = {
         "wagers": wagers_to_json(state.wagers if state.closed else state.last_wagers),
-        "order_doubted": custody.next_order_doubted and (live or state.closed),
-        **custody.carry(state.stub_size),
-        **({} if live or state.closed else {"order": []}),
-        **({} if live or state.revealed else {"strays": []}),
+        "order_doubted": state.custody.next_order_doubted,
+        **state.custody.carry(state.stub_size),
     }
+    if state.ending and not state.closed:
+        carried |= {"order": [], "order_doubted": False}
+    if state.ending and not state.revealed:
+        carried["strays"] = []
+    return carried

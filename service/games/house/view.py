@@ -9,7 +9,7 @@ from functools import partial
 from service.games.cards import UNKNOWN
 from service.games.custody.state import Cards
 from service.games.custody.view import deck_view
-from service.games.game import Json, Untyped
+from service.games.game import Json
 from service.games.house.checks import can_undo
 from service.games.house.deal import deal_names
 from service.games.house.definition import FOLD
@@ -197,7 +197,7 @@ def view(state: HouseRound) -> View:
     common = View(
         **deck,
         phase=phase(state),
-        undo=narrate(game, Untyped(state.steps[-1].event_type, state.steps[-1].data)) if can_undo(state) else None,
+        undo=narrate(game, state.steps[-1].event) if can_undo(state) else None,
         staked=sum(staked(game, stakes, state.decisions.get(seat)) for seat, stakes in state.wagers.items()),
         seats=[_seat(state, seat, table) for seat in state.wagers],
     )

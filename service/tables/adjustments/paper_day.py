@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast
 
+import msgspec
 import orjson
 from pydantic import ValidationError
 
@@ -134,7 +135,7 @@ def plan_paper_day(scene: AdjustmentContext, _kind: str, fields: Json) -> Adjust
         for kind, data, number, sealed in answer["drafts"]
     ]
     _, opening, number, _ = next(each for each in reversed(answer["drafts"]) if each[0] == ROUND_OPENED)
-    following = Round.opened(number, RoundOpened(**orjson.loads(opening)))
+    following = Round.opened(number, msgspec.json.decode(opening, type=RoundOpened))
     return AdjustmentPlan(answer["shown"], following, drafts, answer["subject"], notes=answer["notes"])
 
 

@@ -3,9 +3,11 @@
 import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
-from service.games.game import Untyped
+from service.games.common_events import StackSet
 from service.games.house.rules import HouseRules
 from service.ledger.entry import Draft
+from service.ledger.older_shapes import StoredEvent
+from service.ledger.stored_events import from_stored
 from service.tables.rounds import advance
 from tests.support.evidence import DEAL, Casino
 from tests.support.tampering import first_bad_event
@@ -39,7 +41,7 @@ def assert_refused(casino, bad, why):
 
 
 def wager(seat=1, ante=1000, first3=0, **more):
-    return {"seat": seat, "ante": ante, "first3": first3, **more}
+    return {"seat": seat, "stakes": {"ante": ante, "first3": first3}, **more}
 
 
 @pytest.mark.parametrize(
@@ -67,7 +69,7 @@ def test_a_house_game_refuses_an_invented_move(casino, before, kind, data, super
     steps = {"deal": lambda: casino.pull(DEAL), "decisions": decide, "finish": lambda: casino.send("finish")}
     for name, step in steps.items():
         if name == before:
-            bad = invent(casino, "T1", Untyped(kind, data), supervisor)
+            bad = invent(casino, "T1", from_stored(StoredEvent(kind, data)), supervisor)
         step()
     assert_refused(casino, bad, why)
 
@@ -88,7 +90,7 @@ def test_five_card_draw_refuses_an_invented_move(casino, is_dealt, kind, data, w
     casino.send("move_button", "P1", seat=1)
     if is_dealt:
         casino.send("deal", "P1")
-    bad = invent(casino, "P1", Untyped(kind, data | {"at_ms": now_ms()}))
+    bad = invent(casino, "P1", from_stored(StoredEvent(kind, data | {"at_ms": now_ms()})))
     if not is_dealt:
         casino.send("deal", "P1")
     while casino.tables["P1"].round.state.play.turn:
@@ -99,7 +101,7 @@ def test_five_card_draw_refuses_an_invented_move(casino, is_dealt, kind, data, w
 
 def test_a_dealer_cannot_raise_a_stack_for_no_adjustment(casino):
     casino.send("sit_down", "P1", seat=1, amount=50_000)
-    bad = invent(casino, "P1", Untyped("stack_set", {"seat": 1, "amount": 100, "reason": "x", "at_ms": now_ms()}))
+    bad = invent(casino, "P1", StackSet(1, 100, "x", at_ms=now_ms()))
     assert first_bad_event(casino.cli("verify")) == bad
 
 

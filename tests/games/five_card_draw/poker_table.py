@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import asdict
 
 from service.games.alerts import AlertRaised
 from service.games.cards import DECK
@@ -43,12 +44,12 @@ class PokerTable:
 
     def open(self, carried):
         self.carried, self.events = carried, []
-        self.state = GAME.begin(self.rules, self.sources, carried)
+        self.state = GAME.begin(self.rules, self.sources, carried, GAME.rules_version)
 
     def store(self, events):
         for event in map(read_back, events):
             if event.type == AlertRaised.type:
-                self.alerts.append(event.data)
+                self.alerts.append(asdict(event))
             else:
                 assert GAME.narrate(event)
                 self.events.append(event)
@@ -60,7 +61,7 @@ class PokerTable:
         return self
 
     def replayed(self, sealed=True):
-        state = GAME.begin(self.rules, self.sources, self.carried)
+        state = GAME.begin(self.rules, self.sources, self.carried, GAME.rules_version)
         for event in self.events:
             state = GAME.apply(state, read_back(event, sealed=sealed))
         return state

@@ -111,7 +111,7 @@ def test_out_of_time_a_player_checks_if_free_folds_if_not_and_keeps_all_cards(ti
     table = out_of_time(PokerTable(timeouts=timeouts).play(moves))
     if timeouts == "confirmed":
         table.play("time_out")
-    assert table.view["last_step"].endswith(f"{forced} on running out of time.")
+    assert table.view["undo"].endswith(f"{forced} on running out of time.")
     assert table.replayed() == table.state
 
 

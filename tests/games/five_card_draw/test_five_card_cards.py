@@ -5,6 +5,7 @@ import pytest
 from service.games.cards import DECK
 from service.games.five_card_draw.game import GAME
 from service.games.observations import DeckReady, FaceRead, Fault, Seen, Sources
+from service.ledger.stored_events import to_stored
 from tests.games.five_card_draw.poker_table import SHOE, WORKED_DEAL, PokerTable, deal_order, deck_from
 
 A, B, DRAWN = "Jd Js Qh 8d 3s", "Kh Kd Kc 4d 9h", "Qh 8d 3s Kc 4d 9h"
@@ -118,7 +119,7 @@ def test_a_draw_entered_wrongly_can_be_undone_from_the_hold_that_it_caused():
 
 
 def test_a_burned_card_is_replaced_by_the_next_and_every_card_is_then_confirmed():
-    table = worked_hand(drawn="Qh 7c 8d 3s Kc 4d 9h").send("burn", position=12).send("show", seat=1)
+    table = worked_hand(drawn="Qh 7c 8d 3s Kc 4d 9h").send("repair", kind="burned", position=12).send("show", seat=1)
     assert table.seat(1)["cards"] == []
     assert table.show(A, B).finish() == [930, 1070]
 
@@ -126,8 +127,8 @@ def test_a_burned_card_is_replaced_by_the_next_and_every_card_is_then_confirmed(
 def test_a_card_read_twice_holds_the_table_until_a_supervisor_strikes_it_out():
     table = PokerTable(sources=SHOE).play("deal").pull("Jd Jd")
     assert (table.view["hold"]["code"], table.view["hold"]["position"]) == ("duplicate_card", 2)
-    assert table.refused("strike") == "needs_supervisor"
-    table.send("strike", supervised=True).send("resume", supervised=True).pull(WORKED_DEAL[3:])
+    assert table.refused("repair", kind="read_twice") == "needs_supervisor"
+    table.send("repair", kind="read_twice", supervised=True).send("resume", supervised=True).pull(WORKED_DEAL[3:])
     assert table.play("check, check").stand_pat().play("check, check").show("Jd Js 9c 6h 2s").view["hold"] is None
 
 
@@ -146,8 +147,8 @@ def test_a_dead_shoe_does_not_stop_the_game():
 
 def test_cards_pulled_before_the_deal_was_tapped_can_be_taken_into_it():
     table = worked_hand().show(A, B).pull(WORKED_DEAL[:8]).play("finish").pull(WORKED_DEAL[8:])
-    assert table.view["cards_out_of_turn"] == 10
-    assert table.send("deal", take_cards=True).view["phase"] == "betting"
+    assert table.view["out_of_turn"] == 10
+    assert table.send("take_cards").view["phase"] == "betting"
     assert len(table.records[0]["deck"]) == 16
 
 
@@ -155,7 +156,7 @@ def test_a_shufflers_order_gives_the_hands_and_stays_out_of_the_round_before():
     table = PokerTable(sources=Sources(order=True)).observe(DeckReady(deck_from(f"{WORKED_DEAL} {DRAWN}")))
     table.play("deal").observe(DeckReady(DECK)).play("bet 20, call, draw 3, draw 3, check, bet 40, call")
     assert table.send("show", seat=2).seat(2)["cards"] == ["Kc", "4d", "9h"]
-    assert [event.data for event in table.events if event.sealed] == [{"at_ms": 0}] * 2
+    assert [stored.data for stored in map(to_stored, table.events) if stored.sealed] == [{}, {}]
     table.show(A, B).play("finish, deal, check, check").stand_pat().play("check, check").send("show", seat=2)
     assert set(table.seat(2)["cards"]) == set(DECK[:10:2])
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from service.games.game import Untyped
+from service.games.five_card_draw.events import HandFinished
+from service.games.five_card_draw.game import GAME
 from tests.games.five_card_draw.poker_table import SHOE, PokerTable, deal_order
 
 JACKS, TENS, NINES = "Jc Jd 2h 3s 7c", "Tc Td 2s 3h 7d", "9c 9d 2c 3d 7h"
@@ -40,7 +41,7 @@ def test_the_last_player_with_a_claim_takes_a_pot_that_the_others_leave():
 def test_sitting_out_gives_up_the_claim_and_an_event_says_who_takes_the_pot():
     table = jacks(cash=True).play("check, check, check, finish").send("sit_out", seat=1).send("sit_out", seat=2)
     assert (table.events[-1].type, table.stacks, table.view["pot"]) == ("carried_pot_taken", [990, 990, 1020], 0)
-    assert table.view["last_step"].endswith("Seat 3 has the last claim, and takes the pot of 30.")
+    assert table.view["undo"].endswith("Seat 3 has the last claim, and takes the pot of ¤30.00.")
     assert [seat["took_pot"] for seat in table.view["seats"]] == [0, 0, 30_00]
     assert (table.send("undo").view["pot"], table.seat(2)["status"]) == (30_00, "ready")
     table.send("sit_out", seat=2).send("sit_down", seat=4, amount=500_00).send("sit_down", seat=5, amount=500_00)
@@ -112,9 +113,11 @@ def test_an_opener_is_asked_for_openers_unless_the_kept_cards_must_hold_them(dre
     assert (table.seat(1)["question"], table.may("finish")) == (("openers", False) if asked else (None, True))
 
 
-def test_a_stored_hand_that_was_paid_without_asking_for_openers_replays_as_it_was():
+def test_under_the_first_rules_a_hand_could_be_paid_without_asking_for_openers():
     table = jacks([1000] * 2).play("bet, call, draw 1, draw 0, check, check").show("2d 5d 8d Td Kd", NINES)
-    assert table.store([Untyped("finished", {"at_ms": 0})]).stacks == [1030, 970]
+    for rules_version, nets in ((1, [3000, -3000]), (2, [0, 0])):
+        finished = GAME.apply(table.state._replace(rules_version=rules_version), HandFinished())
+        assert [seat["net"] for seat in GAME.record(finished)["seats"]] == nets
 
 
 @pytest.mark.parametrize(("second", "stacks"), [("Jd", [1030, 970]), ("Qd", [970, 1030])])

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import asdict
 
 from service.games.alerts import AlertRaised
 from service.games.game import Context, Refusal
@@ -29,20 +30,20 @@ class Table:
 
     def open(self, carried):
         self.carried, self.events = as_stored(carried), []
-        self.state = self.game.begin(self.rules, self.sources, self.carried)
+        self.state = self.game.begin(self.rules, self.sources, self.carried, self.game.rules_version)
 
     def replay(self, sealed=True):
-        state = self.game.begin(self.rules, self.sources, self.carried)
+        state = self.game.begin(self.rules, self.sources, self.carried, self.game.rules_version)
         for event in self.events:
             state = self.game.apply(state, read_back(event, sealed=sealed))
         return state
 
     def store(self, events):
         for event in events:
-            assert self.game.narrate(event)
             if event.type == AlertRaised.type:
-                self.alerts.append(event.data)
+                self.alerts.append(asdict(event))
             else:
+                assert self.game.narrate(event)
                 self.events.append(event)
                 self.state = self.game.apply(self.state, event)
         if (record := self.game.record(self.state)) is not None:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from service.games.game import Context, Refusal
 from service.games.house.game import house_game
 from service.games.observations import OnSpot, Seen, Sources, SpotsSeen
+from service.ledger.stored_events import to_stored
 from tests.games.house.felt import DEAL, Table, dealt
 from tests.support.house_games import DRAW as DRAWING
 from tests.support.house_games import GAME_A, POKER
@@ -126,7 +127,7 @@ def test_a_wager_that_changes_face_down_raises_one_alert_that_names_both_picture
     see(table, 2, "ante", *tops, under=under)
     assert messages(table) == ([f"Seat 2's Ante has {words} since bets closed."] if words else [])
     see(table, 2, "ante", 10000)
-    (changed,) = (event.data for event in table.events if event.type == "spot_changed")
+    (changed,) = (to_stored(event).data for event in table.events if event.type == "spot_changed")
     assert (len(table.alerts), changed["before"], changed["after"]) == (1, "closed", f"picture {1 if words else 2}")
 
 
@@ -160,7 +161,7 @@ def test_a_side_wager_placed_after_the_reveal_is_late():
 )
 def test_spots_follow_from_the_file_and_an_amount_is_never_guessed(definition, labels, seen):
     game = house_game(definition)
-    state = game.begin(game.rules(), BOTH, None)
+    state = game.begin(game.rules(), BOTH, None, game.rules_version)
     for kind, fields in (("wager", {"seat": 1, "ante": 1000}), ("close_bets", {})):
         for event in game.decide(state, game.commands[kind](**fields), Context()):
             state = game.apply(state, event)
@@ -172,15 +173,15 @@ def test_spots_follow_from_the_file_and_an_amount_is_never_guessed(definition, l
 @pytest.mark.parametrize("definition", [DRAWING, POKER, GAME_A], ids=lambda each: each.name)
 def test_in_random_play_no_reading_changes_a_wager_a_tapped_decision_or_a_pay(definition):
     game, random, revealed = house_game(definition), Random(0), 0
-    player, state = Player(game, BOTH, 0), game.begin(game.rules(), BOTH, None)
+    player, state = Player(game, BOTH, 0), game.begin(game.rules(), BOTH, None, game.rules_version)
     for _ in range(500):
         with suppress(Refusal, ValidationError):
             state = after(game, state, events_of(game, state, player.move(state)))
         if game.record(state):
-            state = game.begin(game.rules(), BOTH, game.carry(state))
+            state = game.begin(game.rules(), BOTH, game.carry(state), game.rules_version)
         spot = (random.randint(1, 9), random.choice([*game.spots, "of another game"]))
         events = game.observe(state, SpotsSeen({spot: OnSpot(random.choice([(), (500,), (None, 100)]))}), Context())
-        assert all(game.narrate(event) for event in events)
+        assert all(game.narrate(event) for event in events if event.type != "alert_raised")
         before, state = state, after(game, state, events)
         assert (state.wagers, before.entered.items() <= state.decisions.items()) == (before.wagers, True)
         assert state.decisions.keys() <= state.wagers.keys()

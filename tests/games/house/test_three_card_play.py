@@ -6,6 +6,7 @@ from pydantic import ValidationError
 from service.games.cards import DECK
 from service.games.game import NEEDS_SUPERVISOR
 from service.games.observations import DeckReady, FaceRead, Fault, Sources
+from service.ledger.stored_events import to_stored
 from tests.games.house.felt import DEAL, DEALER, GAME, HANDS, TRUE_PAY, Table, confirm, dealt, revealed
 
 BY_HAND = Sources()
@@ -261,7 +262,7 @@ def test_the_next_decks_order_stays_out_of_this_rounds_history():
     table.observe(DeckReady(ORDER[::-1]))
     record = confirm(revealed(table)).finish()
     assert record["deck"] == list(ORDER)
-    assert [event.data for event in table.last_events if event.type == "deck_ready"] == [{}, {}]
+    assert [to_stored(event).data for event in table.last_events if event.type == "deck_ready"] == [{}, {}]
     table.open(GAME.carry(table.state))  # as when the limits change between rounds
     table.wager(*HANDS)
     table.send("close_bets")

@@ -5,6 +5,7 @@ import pytest
 from service.games.cards import DECK
 from service.games.game import NEEDS_SUPERVISOR
 from service.games.observations import FaceRead, Fault, Sources, Tick
+from service.ledger.stored_events import to_stored
 from tests.games.house.felt import DEAL, DEALER, GAME, HANDS, NOW_MS, TRUE_PAY, Table, confirm, dealt, revealed
 from tools.benchmarks.faults import NO_FAULT, failures, simulate
 
@@ -248,7 +249,7 @@ def test_cards_dealt_before_finish_can_be_taken_into_the_new_round(before_taking
     table.pull(" ".join(["As", *cards[:3], "??"]))
     table.observe(FaceRead(cards[3], 0))
     table.finish()
-    assert "As" not in str([event.data for event in table.last_events])
+    assert "As" not in str([to_stored(event).data for event in table.last_events])
     table.pull(cards[4])
     table.send("repeat_wagers")
     table.pull(" ".join(cards[5 : 5 + before_taking]))

@@ -18,7 +18,7 @@ def test_money_is_told_in_the_currency_and_stored_without(night):
     night.start(POKER)
     steps = list(poker_steps())
     night.run(steps[:5])
-    assert (night.view["undo"], night.view["last_step"]) == ("Seat 1 bets £60.", "Seat 1 bets 60.")
+    assert night.view["undo"] == "Seat 1 bets £60."
     night.run(steps[5:])
     story = [text for _, text in told(night.ledger.round_entries("T1", 1), "EUR")]
     assert {"Seat 1 sits down with €500.", "Seat 1 bets €60.", "Seat 6 calls €60."} <= set(story)
