@@ -19,7 +19,7 @@ from service.games.cards import UNKNOWN, Card
 from service.games.game import Json, Refusal
 from service.games.house.definition import Definition
 from service.games.house.rules import definition_of
-from service.tables.adjustments.commands import MOST_PAPER_ROUNDS
+from service.tables.commands import MOST_PAPER_ROUNDS
 from service.tables.history import TableHistory
 from service.tables.rule_changes import GameRules, pays_in_words
 

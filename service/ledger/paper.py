@@ -1,19 +1,16 @@
-"""Play that was kept on paper during an outage, and entered afterwards."""
+"""Finds the play that was kept on paper during an outage, and entered afterwards."""
 
-from service.ledger.closed import ROUND_CLOSED
+from service.ledger.closed import RoundClosed
 from service.ledger.entry import Entry
 from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.ledger import Ledger
 
 PAPER_ROUND = "paper_round_entered"
-
-
-def _of_table(ledger: Ledger, entry_type: str, table: str, condition: str, *values: object) -> list[Entry]:
-    query = f"SELECT id FROM events INDEXED BY events_by_type WHERE type = ? AND chain = ? AND {condition}"
-    return ledger.with_ids([found for (found,) in ledger.store.rows(query, [entry_type, table, *values])])
+"""The type of a game's event for a round from paper. It has `played_at_ms`, `dealer_cards` and `seats`."""
 
 
 def paper_rounds(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: int) -> list[Entry]:
+    """Gives the entries of the paper rounds that were played in this time, both ends included."""
     condition = """
         json_extract(data, '$.played_at_ms') BETWEEN ? AND ? AND EXISTS (
             SELECT 1 FROM events AS closing INDEXED BY events_by_round
@@ -21,12 +18,21 @@ def paper_rounds(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: 
                 AND json_extract(closing.data, '$.mode') = ?
         )
     """
-    return _of_table(ledger, PAPER_ROUND, table, condition, first_ms, last_ms, ROUND_CLOSED, mode)
+    return _entries_where(ledger, PAPER_ROUND, table, condition, first_ms, last_ms, RoundClosed.type, mode)
 
 
-def standing_totals(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: int) -> list[Entry]:
-    """Those that cover any of this time, as last corrected. Totals of nothing cover none."""
+def totals_covering(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: int) -> list[PaperTotalsEntered]:
+    """Gives the totals that cover any of this time, as last corrected. Totals of nothing cover no time."""
     condition = "json_extract(data, '$.to_ms') > ? AND json_extract(data, '$.from_ms') <= ?"
-    entries = _of_table(ledger, PaperTotalsEntered.type, table, condition, first_ms, last_ms)
-    latest = {(entry.data["from_ms"], entry.data["to_ms"]): entry for entry in entries if entry.data["mode"] == mode}
-    return [entry for entry in latest.values() if entry.data["house_net"] or entry.data["rounds"]]
+    latest = {}
+    for entry in _entries_where(ledger, PaperTotalsEntered.type, table, condition, first_ms, last_ms):
+        totals = entry.read(PaperTotalsEntered)
+        if totals.mode == mode:
+            latest[totals.from_ms, totals.to_ms] = totals
+    return [totals for totals in latest.values() if totals.house_net or totals.rounds]
+
+
+def _entries_where(ledger: Ledger, entry_type: str, table: str, condition: str, *values: object) -> list[Entry]:
+    query = f"SELECT id FROM events INDEXED BY events_by_type WHERE type = ? AND chain = ? AND {condition}"
+    rows = ledger.store.rows(query, [entry_type, table, *values])
+    return ledger.with_ids([entry_id for (entry_id,) in rows])

@@ -2,7 +2,7 @@
 
 from service.games.game import Json
 from service.supervision.takings import RunningTotals
-from service.tables.gate import losses_taken
+from service.tables.large_payouts import losses_taken
 from service.tables.table import Table
 
 TIMED = ("fault", "hold", "approval")

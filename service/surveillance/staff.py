@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from service.ledger.entry import Entry
+from service.ledger.events.adjustments import AdjustmentMade
 from service.surveillance.detectors import staff
 from service.surveillance.detectors.fair_bets import Bets, Purse, play
 from service.surveillance.detectors.recent import Recent
@@ -36,13 +37,13 @@ class Staff:
         return list(self._play(heading.venue, heading.mode, from_paper, heading.number, seats))
 
     def feed_adjustment(self, venue: str, made: Entry) -> list[Finding]:
-        shown = made.data["shown"]
+        shown = made.read(AdjustmentMade).shown
         seats = [
-            (change["seat"], shown["players"].get(str(change["seat"]), ""), bets)
-            for change in shown["seats"]
-            if (bets := staff.adjustment_bets(shown["kind"], change)) is not None
+            (change.seat, shown.players.get(str(change.seat), ""), bets)
+            for change in shown.seats
+            if (bets := staff.adjustment_bets(shown.kind, change)) is not None
         ]
-        return list(self._play(venue, shown["mode"], made, shown["round"], seats))
+        return list(self._play(venue, shown.mode, made, shown.round or 0, seats))
 
     def _play(
         self, venue: str, mode: str, entry: Entry, number: int, seats: list[tuple[int, str, Bets]]

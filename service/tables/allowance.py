@@ -8,9 +8,8 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from service.basics.clock import Calendar
-from service.games.game import Json
 from service.games.money import Money
-from service.ledger.events.adjustments import AdjustmentMade
+from service.ledger.events.adjustments import AdjustmentMade, AdjustmentSummary
 from service.ledger.events.table import RulingCounted
 from service.ledger.ledger import Ledger
 from service.ledger.login_holders import LoginHolders
@@ -18,7 +17,7 @@ from service.ledger.search import entries_during
 
 
 class AllowanceCharge(NamedTuple):
-    """A sum that rests on one person's word."""
+    """A sum that is moved on one person's word."""
 
     people: frozenset[str]  # who that person could be
     sum: Money
@@ -26,37 +25,39 @@ class AllowanceCharge(NamedTuple):
     for_money: bool
 
     @classmethod
-    def of(cls, people: frozenset[str], fields: Json) -> "AllowanceCharge":
-        return cls(people, fields["sum"], fields["mode"], fields["for_money"])
+    def of_adjustment(cls, people: frozenset[str], shown: AdjustmentSummary) -> "AllowanceCharge":
+        return cls(people, shown.sum, shown.mode, shown.for_money)
+
+    def adds_up_with(self, other: "AllowanceCharge") -> bool:
+        """Whether the same person could be behind both, and both are in the same kind of chips."""
+        return bool(self.people & other.people) and self.mode == other.mode and self.for_money == other.for_money
 
 
 class Allowance(NamedTuple):
+    """Adds up each person's charges for the gaming day."""
+
     ledger: Ledger
     holders: LoginHolders
     calendar: Calendar
 
-    def covers(self, movement: AllowanceCharge, threshold: Money | None, now_ms: int) -> bool:
-        """Whether this, with all that the same person has moved alone today, is within the threshold."""
-        if threshold is None or movement.mode == "practice" or not movement.sum:
+    def covers(self, charge: AllowanceCharge, threshold: Money | None, now_ms: int) -> bool:
+        """Whether a charge, with all that the same person has moved alone today, is within the threshold."""
+        if threshold is None or charge.mode == "practice" or not charge.sum:
             return True
-        return self.used(movement, now_ms) + movement.sum <= threshold
+        used = sum(each.sum for each in self._charges_today(now_ms) if each.adds_up_with(charge))
+        return used + charge.sum <= threshold
 
-    def used(self, like: AllowanceCharge, now_ms: int) -> Money:
-        """What the same person has moved alone today, in the same kind of chips."""
-        return sum(
-            each.sum
-            for each in self._movements_today(now_ms)
-            if each.people & like.people and (each.mode, each.for_money) == (like.mode, like.for_money)
-        )
-
-    def _movements_today(self, now_ms: int) -> Iterator[AllowanceCharge]:
+    def _charges_today(self, now_ms: int) -> Iterator[AllowanceCharge]:
         day = self.calendar.gaming_day(now_ms)
-        today = self.calendar.start_ms(day), self.calendar.start_ms(day + timedelta(days=1)), self.ledger.last_id()
-        for entry in entries_during(self.ledger, AdjustmentMade.type, *today):
-            data = entry.data
-            # Approving a payout is being the dealer's second person.
-            if not data["approved_by"] and data["shown"]["kind"] != "payout":
-                yield AllowanceCharge.of(self.holders.people_behind(entry.supervisor, entry.id), data["shown"])
-        for entry in entries_during(self.ledger, RulingCounted.type, *today):
-            data = entry.data
-            yield AllowanceCharge.of(frozenset(data["people"]), data)
+        start_ms = self.calendar.start_ms(day)
+        end_ms = self.calendar.start_ms(day + timedelta(days=1))
+        last_id = self.ledger.last_id()
+        for entry in entries_during(self.ledger, AdjustmentMade.type, start_ms, end_ms, last_id):
+            made = entry.read(AdjustmentMade)
+            # Whoever approves a payout is the dealer's second person, and so is not alone.
+            if not made.approved_by and made.shown.kind != "payout":
+                people = self.holders.people_behind(entry.supervisor, entry.id)
+                yield AllowanceCharge.of_adjustment(people, made.shown)
+        for entry in entries_during(self.ledger, RulingCounted.type, start_ms, end_ms, last_id):
+            ruling = entry.read(RulingCounted)
+            yield AllowanceCharge(frozenset(ruling.people), ruling.sum, ruling.mode, ruling.for_money)

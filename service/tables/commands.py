@@ -1,50 +1,40 @@
-"""The commands that every table has, whatever its game. They are pure: each gives events or a refusal."""
+"""The commands that every table has, whatever its game, and who gives them. `dispatch.py` carries them out."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
-from pydantic import AfterValidator, Field, Strict, StringConstraints
+from pydantic import AfterValidator, Field, Strict, StrictBool, StringConstraints
 
-from service.games.game import Command, Event, Json, Reason, Refusal
-from service.games.money import Money
+from service.games.accounts import Net
+from service.games.game import Command, Json, Reason
 from service.games.names import readable
-from service.games.stacks import GameWithStacks
-from service.ledger.events.table import CallAnswered, DealerChanged, LimitsSet, StatusSet, SupervisorCalled, TableStatus
-from service.ledger.players import Players
-from service.tables import seating
-from service.tables.rounds import Round
-from service.tables.setup import TableSetup
-from service.tables.stack_moves import with_stack_moves
+from service.ledger.events.table import TableStatus
 
 SeatNumber = Annotated[int, Strict(), Field(ge=1)]
 RoundNumber = Annotated[int, Strict(), Field(ge=1, lt=2**53)]
+TimeMs = Annotated[int, Strict(), Field(gt=0, lt=2**53)]
 Pseudonym = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40), AfterValidator(readable)]
+ShortText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+PreviewName = Annotated[str, StringConstraints(max_length=60)]
+
+MOST_PAPER_ROUNDS = 2500
 
 
 class Caller(NamedTuple):
+    """The person who gives a command."""
+
     name: str
     role: str
-    supervisor: str = ""  # whose authority the command has: the caller's own, or credentials given with it
-
-
-class CommandContext(NamedTuple):
-    """What a table command's decision rests on."""
-
-    round: Round
-    setup: TableSetup
-    caller: Caller
-    now_ms: int
-    seq: int
-    unapproved: dict[str, Money]  # by seat, the nets that wait for approval
-    players: Players
+    supervisor: str = ""  # whose authority the command has: the caller's own, or that of credentials sent with it
 
 
 class SupervisorCommand(Command):
+    """A command that needs a supervisor's authority."""
+
     supervisors_only = True
 
 
 class TakeTable(Command):
-    """The caller becomes the dealer on duty. At a table that nobody has, the first command in play does the same."""
+    """Makes the caller the dealer on duty. At a table that nobody has, the first command in play does the same."""
 
 
 class CallSupervisor(Command):
@@ -55,22 +45,20 @@ class AnswerCall(SupervisorCommand):
     """Clears the call."""
 
 
-class ApprovePayout(SupervisorCommand):
-    """Approves the payouts now shown that wait for approval."""
-
-
 class SetStatus(SupervisorCommand):
+    """Opens or closes the table, leaves it idle, or gives it over to practice."""
+
     status: TableStatus
 
 
 class SetLimits(SupervisorCommand):
-    """Takes effect between rounds, and lasts until the configured limits change."""
+    """Sets other limits from the next round on. They last until the configured limits change."""
 
     limits: Json
 
 
 class NewPlayer(Command):
-    """Someone else has taken the seat: it gets a fresh pseudonym, and comes off watch."""
+    """Says that someone else has taken the seat. It gets a fresh pseudonym, and comes off watch."""
 
     seat: SeatNumber
 
@@ -83,10 +71,10 @@ class SeatPlayer(SupervisorCommand):
 
 
 class WatchSeat(SupervisorCommand):
-    """A seat on watch is asked for every discard. Its player, if it names one, goes on the watchlist."""
+    """Puts a seat on watch, so that its every discard is asked for. Its player, if named, goes on the watchlist."""
 
     seat: SeatNumber
-    watched: Annotated[bool, Strict()] = True
+    watched: StrictBool = True
 
 
 class AboutRound(SupervisorCommand):
@@ -96,66 +84,74 @@ class AboutRound(SupervisorCommand):
 
 
 class NoteDispute(AboutRound):
+    """Notes that a finished round was disputed."""
+
     note: Reason
 
 
-def _set_status(now: CommandContext, command: SetStatus) -> list[Event]:
-    current = now.round
-    if command.status != "open" or current.arrangements.status == "practice":
-        if not current.game.is_idle(current.state):
-            raise Refusal("round_in_play", "Finish or void the round first.")
-        if now.unapproved:
-            raise Refusal("needs_approval", "A result waits for another supervisor's approval first.")
-        if (command.status == "practice") != (current.arrangements.status == "practice") and not current.is_empty():
-            raise Refusal("players_seated", "Practice and live play never mix: every player must leave first.")
-    events: list[Event] = [StatusSet(command.status)]
-    if command.status == "closed" and isinstance(current.game, GameWithStacks):
-        return with_stack_moves(current, current.game.cash_out_all(current.state, now.now_ms), now.players) + events
-    return events
+class ApprovePayout(SupervisorCommand):
+    """Approves the payouts now shown that wait for approval."""
 
 
-def _set_limits(now: CommandContext, command: SetLimits) -> list[Event]:
-    configured = now.setup.rules.model_dump(mode="json")
-    if "limits" not in configured:
-        raise Refusal("no_limits", "This game's stakes are set in the configuration.")
-    rules = now.setup.terms(now.round.arrangements)["rules"]
-    checked = now.setup.game.rules.model_validate(rules | {"limits": rules["limits"] | command.limits})
-    return [LimitsSet(checked.model_dump(mode="json")["limits"], configured["limits"])]
+class EnterPaperRounds(SupervisorCommand):
+    """Enters all of a sheet's rounds, or none. Each has the fields of `enter_paper_round` but its reason."""
+
+    reason: Reason
+    rounds: Annotated[list[Json], Field(min_length=1, max_length=MOST_PAPER_ROUNDS)]
+    left_out: Annotated[tuple[ShortText, ...], Field(max_length=300)] = ()  # what else the sheet held, in words
 
 
-def _seat(now: CommandContext, seat: int) -> int:
-    if seat > now.round.game.seats:
-        raise Refusal("no_such_seat", f"This table has seats 1 to {now.round.game.seats}.")
-    return seat
+class EnterPaperTotals(SupervisorCommand):
+    """Enters the house's win over a period for which no hands were written down. The same period again corrects it."""
+
+    reason: Reason
+    from_ms: TimeMs
+    to_ms: TimeMs
+    house_net: Net
+    rounds: Annotated[int, Strict(), Field(ge=1, le=100_000)] | None = None
+    dealer: ShortText | None = None
 
 
-def _seat_player(now: CommandContext, command: SeatPlayer) -> list[Event]:
-    return seating.name_player(now.round.arrangements, now.players, _seat(now, command.seat), command.player)
+class ApproveAdjustment(SupervisorCommand):
+    """Makes a pending adjustment, if it still comes to what was shown."""
+
+    adjustment: PreviewName
 
 
-def _new_player(now: CommandContext, command: NewPlayer) -> list[Event]:
-    guest = f"guest-{now.seq + 1}-{now.now_ms % 4096:03x}"
-    return seating.seat_player(now.round.arrangements, now.players, _seat(now, command.seat), guest)
+class DeclineAdjustment(SupervisorCommand):
+    """Turns a pending adjustment down."""
+
+    adjustment: PreviewName
+    reason: Reason
 
 
-def _watch_seat(now: CommandContext, command: WatchSeat) -> list[Event]:
-    return seating.watch_seat(now.round.arrangements, now.players, _seat(now, command.seat), command.watched)
+class TickOffChips(Command):
+    """Ticks off one seat's chips. With `stack`, they went into or came out of that seat's stack."""
+
+    adjustment: PreviewName
+    seat: SeatNumber
+    stack: StrictBool = False
 
 
-TABLE_COMMANDS: dict[str, tuple[type[Command], Callable[[CommandContext, Any], list[Event]]]] = {
-    "take_table": (TakeTable, lambda now, _: [DealerChanged(now.caller.name)]),
-    "call_supervisor": (
-        CallSupervisor,
-        lambda now, _: [
-            SupervisorCalled(**now.round.arrangements.call or {"by": now.caller.name, "at_ms": now.now_ms})
-        ],
-    ),
-    "answer_call": (AnswerCall, lambda _now, _: [CallAnswered()]),
-    "set_status": (SetStatus, _set_status),
-    "set_limits": (SetLimits, _set_limits),
-    "new_player": (NewPlayer, _new_player),
-    "seat_player": (SeatPlayer, _seat_player),
-    "watch_seat": (WatchSeat, _watch_seat),
+TABLE_COMMANDS: dict[str, type[Command]] = {
+    "take_table": TakeTable,
+    "call_supervisor": CallSupervisor,
+    "answer_call": AnswerCall,
+    "set_status": SetStatus,
+    "set_limits": SetLimits,
+    "new_player": NewPlayer,
+    "seat_player": SeatPlayer,
+    "watch_seat": WatchSeat,
+    "correct": AboutRound,
+    "note_dispute": NoteDispute,
+    "approve_payout": ApprovePayout,
+    "enter_paper_rounds": EnterPaperRounds,
+    "enter_paper_totals": EnterPaperTotals,
+    "approve_adjustment": ApproveAdjustment,
+    "decline_adjustment": DeclineAdjustment,
+    "chips_moved": TickOffChips,
 }
+"""Each command's fields, by the `type` under which it is sent."""
 
-PAST_COMMANDS: dict[str, type[Command]] = {"correct": AboutRound, "note_dispute": NoteDispute}
+ENTER_PAPER_ROUND = "enter_paper_round"
+"""The command by which a game against the house takes one round from paper."""

@@ -20,8 +20,8 @@ from service.ledger.gaming_days import record_days
 from service.ledger.ledger import Ledger
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
-from service.tables.adjustments.plan import SettleSheet
 from service.tables.allowance import Allowance
+from service.tables.context import SettleSheet
 from service.tables.rulebook import Rulebook
 from service.tables.seating import adopt_watches
 from service.tables.start import StartPlan, plan_start

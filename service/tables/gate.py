@@ -1,18 +1,18 @@
-"""Whether a type of command may be given now. The same check refuses a command and decides the tablet's buttons."""
+"""Says whether a type of command may be given now. The same check refuses a command and decides the buttons."""
 
 from service.games.game import NEEDS_SUPERVISOR, Command, Refusal
-from service.games.money import Money
-from service.games.shapes import View
 from service.games.stacks import GameWithStacks
-from service.tables.commands import PAST_COMMANDS, TABLE_COMMANDS, ApprovePayout
+from service.tables.commands import ENTER_PAPER_ROUND, TABLE_COMMANDS
+from service.tables.context import CommandContext
+from service.tables.outstanding import Outstanding
 from service.tables.rounds import Round
-from service.tables.rulings import Rulings
-
-TABLES_OWN: dict[str, type[Command]] = (
-    {kind: model for kind, (model, _) in TABLE_COMMANDS.items()} | PAST_COMMANDS | {"approve_payout": ApprovePayout}
-)
 
 OPEN_TO_ANY_DEALER = ("take_table", "call_supervisor")
+
+
+def commands_of(current: Round) -> dict[str, type[Command]]:
+    """Gives every command that a table has in this round: its game's, and then its own."""
+    return {**current.game.commands, **TABLE_COMMANDS}
 
 
 def is_watching(current: Round, role: str, name: str) -> bool:
@@ -20,43 +20,60 @@ def is_watching(current: Round, role: str, name: str) -> bool:
     return role == "dealer" and current.arrangements.on_duty not in ("", name)
 
 
-def commands_of(current: Round) -> dict[str, type[Command]]:
-    return {**current.game.commands, **TABLES_OWN}
+def require_on_duty(context: CommandContext, kind: str) -> None:
+    """Refuses a dealer's command at a table that somebody else has."""
+    if is_watching(context.round, context.caller.role, context.caller.name) and kind not in OPEN_TO_ANY_DEALER:
+        on_duty = context.round.arrangements.on_duty
+        raise Refusal("not_on_duty", f"{on_duty} is dealing this table. Take it over first.")
 
 
-def unapproved_payouts(current: Round, game_view: View, above: Money | None, rulings: Rulings) -> dict[str, Money]:
-    """By seat, the nets that wait for approval. An approval is for an amount: if that changes, it is needed again."""
-    if above is None or current.terms["mode"] == "practice":
-        return {}
-    nets = {str(seat["seat"]): seat["net"] for seat in game_view["seats"] if seat["net"] is not None}
-    taken, approved = losses_taken(game_view), current.arrangements.approved
-    large = {seat: net for seat, net in nets.items() if net + taken[seat] > above and approved.get(seat) != net}
-    # Whatever a supervisor's allowance covers is counted at once, so the rest is beyond it.
-    if rulings.before and rulings.uncounted(current, game_view).sum:
-        return large | rulings.changed_nets(current, game_view)
-    return large
+def require_allowed(context: CommandContext, kind: str, *, supervised: bool) -> None:
+    """Refuses a type of command that may not be given now."""
+    refusal = _refusal_of(context.round, context.outstanding, kind, supervised, bool(context.unapproved))
+    if refusal:
+        raise refusal
 
 
-def losses_taken(game_view: View) -> dict[str, Money]:
-    """By seat, what the dealer has ticked off as taken. A ruling may hand it back, which is a payout too."""
-    return {str(seat["seat"]): max(0, -(seat.get("paid_net") or 0)) for seat in game_view["seats"]}
+def allowed_commands(current: Round, outstanding: Outstanding, *, supervised: bool, payout_waits: bool) -> list[str]:
+    """Gives the types of command for which a screen shows a button."""
+    # These three are left out rather than refused here, so that a refusal can say who has dealt with the adjustment.
+    needless = set()
+    if not outstanding.pending:
+        needless |= {"approve_adjustment", "decline_adjustment"}
+    if not any(adjustment.to_move for adjustment in outstanding.open):
+        needless.add("chips_moved")
+    return [
+        kind
+        for kind in commands_of(current)
+        if kind not in needless and not _refusal_of(current, outstanding, kind, supervised, payout_waits)
+    ]
 
 
-def refusal_of(current: Round, kind: str, supervised: bool, payout_waits: bool) -> Refusal | None:
-    model = current.game.commands.get(kind) or TABLES_OWN.get(kind)
+def _refusal_of(
+    current: Round, outstanding: Outstanding, kind: str, supervised: bool, payout_waits: bool
+) -> Refusal | None:
+    game = current.game
+    model = game.commands.get(kind) or TABLE_COMMANDS.get(kind)
     if model is None:
-        return Refusal("unknown_command", f"{kind[:40]!r} is not a command at a {current.game.title} table.")
+        return Refusal("unknown_command", f"{kind[:40]!r} is not a command at a {game.title} table.")
     if model.supervisors_only and not supervised:
         return Refusal(NEEDS_SUPERVISOR, "That needs a supervisor.")
-    if kind in TABLES_OWN:
+    if kind == "enter_paper_rounds":  # a sheet may be entered whenever a single round may
+        return _refusal_of(current, outstanding, ENTER_PAPER_ROUND, supervised, payout_waits)
+    if kind in TABLE_COMMANDS:
         return _table_refusal(current, kind, payout_waits)
-    cashes_out = isinstance(current.game, GameWithStacks) and kind == current.game.cash_out
-    any_time = model.supervisors_only or cashes_out
-    if current.arrangements.status == "closed" and current.game.is_idle(current.state) and not any_time:
+
+    cashes_out = isinstance(game, GameWithStacks) and kind == game.cash_out
+    is_closed = current.arrangements.status == "closed" and game.is_idle(current.state)
+    if is_closed and not model.supervisors_only and not cashes_out:
         return Refusal("table_closed", "The table is closed. A supervisor must open it.")
-    if payout_waits and (kind in current.game.paying or cashes_out):
+    if payout_waits and (kind in game.paying or cashes_out):
         return Refusal("needs_approval", "A payout in this round needs a supervisor's approval first.")
-    return current.game.check(current.state, kind, supervised)
+    if refusal := game.check(current.state, kind, supervised):
+        return refusal
+    if kind in game.paying and outstanding.void_waits(current.number):
+        return Refusal("needs_approval", "A void of this round waits: a supervisor must approve or decline it first.")
+    return None
 
 
 def _table_refusal(current: Round, kind: str, payout_waits: bool) -> Refusal | None:
@@ -64,10 +81,6 @@ def _table_refusal(current: Round, kind: str, payout_waits: bool) -> Refusal | N
         return Refusal("no_call", "Nobody has called a supervisor to this table.")
     if kind == "approve_payout" and not payout_waits:
         return Refusal("nothing_to_approve", "No payout is waiting for approval.")
-    if kind in PAST_COMMANDS and current.number == 1:
+    if kind in ("correct", "note_dispute") and current.number == 1:
         return Refusal("no_such_round", "No round is over yet at this table.")
     return None
-
-
-def allowed(current: Round, supervised: bool, payout_waits: bool) -> list[str]:
-    return [kind for kind in commands_of(current) if refusal_of(current, kind, supervised, payout_waits) is None]

@@ -1,44 +1,67 @@
-"""Buy-ins and cash-outs as events of the table's own, so that those after the night's last hand are on record too.
+"""Records buy-ins and cash-outs as the table's own events, so that those after the night's last hand count too.
 
 A seat's pseudonym goes with the player who leaves, and comes back if that is undone.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from service.games.game import Event, Untyped
+from service.games.game import Event
 from service.games.stacks import GameWithStacks, StackMove
 from service.ledger.events.table import StackMoved
-from service.ledger.players import Players
+from service.tables.context import CommandContext
 from service.tables.rounds import Round
 from service.tables.seating import seat_player
 
 
-def with_stack_moves(
-    current: Round, events: list[Event], players: Players, last_at: Callable[[int], str] = lambda _: ""
-) -> list[Event]:
-    """A game's events, then what follows from them. `last_at(seat)` is the last pseudonym to have left that seat."""
-    game = current.game
+def stack_move_events(context: CommandContext, played: Sequence[Event]) -> list[Event]:
+    """Gives the table's events for the buy-ins and cash-outs that a game's events make or undo."""
+    current, game = context.round, context.round.game
     if not isinstance(game, GameWithStacks):
-        return events
+        return []
     following = current
-    for event in events:
-        following = following.after(event, 0)
-    before, after = game.stack_moves(current.state), game.stack_moves(following.state)
-    names = current.arrangements.players
+    for event in played:
+        following = following.after(event, context.now_ms)
+    before = game.stack_moves(current.state)
+    after = game.stack_moves(following.state)
+
+    events = []
     for move in after[len(before) :]:
-        player = names.get(str(move.seat), "")
-        events = [*events, _recorded(current, move, player)]
-        if move.kind == "cash_out" and (player or move.seat in current.arrangements.watched):
-            events += seat_player(current.arrangements, players, move.seat, "")
+        events += _made(context, move)
     for move in before[len(after) :]:
-        player = last_at(move.seat) if move.kind == "cash_out" else names.get(str(move.seat), "")
-        events = [*events, _recorded(current, move._replace(amount=-move.amount), player)]
-        if move.kind == "cash_out" and player:
-            events += seat_player(current.arrangements, players, move.seat, player)
+        events += _undone(context, move)
     return events
 
 
-def _recorded(current: Round, move: StackMove, player: str) -> Event:
-    """An undo is the same move with a negative amount."""
-    about = {"player": player, "mode": current.terms["mode"], "cash": current.game.for_money(current.state)}
-    return Untyped(StackMoved.type, move._asdict() | about)
+def _made(context: CommandContext, move: StackMove) -> list[Event]:
+    arrangements = context.round.arrangements
+    player = arrangements.players.get(str(move.seat), "")
+    events = [_stack_moved(context.round, move, player)]
+    if move.kind == "cash_out" and (player or move.seat in arrangements.watched):
+        events += seat_player(arrangements, context.players, move.seat, "")
+    return events
+
+
+def _undone(context: CommandContext, move: StackMove) -> list[Event]:
+    arrangements = context.round.arrangements
+    if move.kind == "cash_out":
+        player = _last_to_leave(context, move.seat)
+    else:
+        player = arrangements.players.get(str(move.seat), "")
+    events = [_stack_moved(context.round, move._replace(amount=-move.amount), player)]
+    if move.kind == "cash_out" and player:
+        events += seat_player(arrangements, context.players, move.seat, player)
+    return events
+
+
+def _stack_moved(current: Round, move: StackMove, player: str) -> Event:
+    for_money = current.game.for_money(current.state)
+    return StackMoved(move.kind, move.seat, move.amount, player, current.terms["mode"], cash=for_money)
+
+
+def _last_to_leave(context: CommandContext, seat: int) -> str:
+    """Gives the pseudonym of the last player to cash out from a seat in this round."""
+    for entry in reversed(context.ledger.round_entries(context.table, context.round.number, StackMoved.type)):
+        moved = entry.read(StackMoved)
+        if moved.seat == seat and moved.kind == "cash_out":
+            return moved.player
+    return ""

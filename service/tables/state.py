@@ -1,25 +1,26 @@
-"""All that a table keeps in mind between commands. Every part of it is read back from the ledger at a start."""
+"""All that a table remembers between commands. Every part of it is read back from the ledger at a start."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from service.games.game import Event, Json, Untyped
+from service.games.game import Event, Json
 from service.games.money import Money
 from service.ledger.adjustments import open_adjustments
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, closed_round
+from service.ledger.closed import RoundClosed, RoundCorrected, RoundOpened, closed_round
 from service.ledger.entry import Entry
-from service.ledger.events.table import PayoutWithheld
+from service.ledger.events.table import PayoutWithheld, RulingCounted
 from service.ledger.ledger import Ledger
-from service.tables.adjustments.outstanding import Outstanding
 from service.tables.allowance import Allowance
 from service.tables.finished_rounds import summary
-from service.tables.gate import unapproved_payouts
+from service.tables.large_payouts import unapproved_payouts
+from service.tables.outstanding import Outstanding
 from service.tables.rounds import Round, first_round, replay, round_in_play
-from service.tables.rulings import counted_event
 from service.tables.setup import TableSetup
 
 
 class ReplayedRound(NamedTuple):
+    """A round, and the entries from which it was rebuilt."""
+
     round: Round
     entries: list[Entry]
 
@@ -29,52 +30,75 @@ class ReplayedRound(NamedTuple):
 
 
 class TableState(NamedTuple):
+    """A table as its latest entry left it."""
+
     round: Round
-    seq: int
+    seq: int  # of that entry
     outstanding: Outstanding
-    last_round: Json | None = None
+    last_round: Json | None = None  # the result of the round before, without its cards
 
     @classmethod
-    def load(cls, ledger: Ledger, table: str, setup: TableSetup, in_play: ReplayedRound | None = None) -> "TableState":
-        """Replays the table's round unless that is given, and opens its first if it has none."""
-        current, entries = in_play or ReplayedRound.of(
-            round_in_play(ledger, table) or ledger.append(table, first_round(setup)[1])
-        )
-        last = closed_round(ledger, table, current.number - 1)
+    def load(cls, ledger: Ledger, table: str, setup: TableSetup, replayed: ReplayedRound | None = None) -> "TableState":
+        """Replays the table's round, unless that is given. Opens its first round if it has none."""
+        if replayed is None:
+            entries = round_in_play(ledger, table)
+            if not entries:
+                _, opening = first_round(setup)
+                entries = ledger.append(table, opening)
+            replayed = ReplayedRound.of(entries)
+        current = replayed.round
         outstanding = Outstanding(ledger.epoch, open_adjustments(ledger, table))
-        standing = cls(current, 0, outstanding, summary(last.number, last.record) if last else None)
-        return standing.after(current, entries)._replace(seq=ledger.chain_latest(table)[0].seq)
+        for entry in replayed.entries:
+            outstanding = outstanding.after(entry)
+        last = closed_round(ledger, table, current.number - 1)
+        last_round = summary(last.number, last.record) if last else None
+        return cls(current, ledger.chain_latest(table)[0].seq, outstanding, last_round)
 
     @classmethod
     def blank(cls, ledger: Ledger, table: str, setup: TableSetup) -> "TableState":
-        """For a table whose round cannot be worked out."""
-        opened, last = (ledger.chain_latest(table, kind) for kind in (ROUND_OPENED, None))
-        current = first_round(setup)[0]._replace(number=opened[0].round or 1 if opened else 1)
-        return cls(current, last[0].seq if last else 0, Outstanding(ledger.epoch))
+        """Gives an empty round under the right number, for a table whose round cannot be worked out."""
+        current, _ = first_round(setup)
+        if openings := ledger.chain_latest(table, RoundOpened.type):
+            current = current._replace(number=openings[0].round or 1)
+        latest = ledger.chain_latest(table)
+        return cls(current, latest[0].seq if latest else 0, Outstanding(ledger.epoch))
 
     def after(self, following: Round, entries: Sequence[Entry]) -> "TableState":
-        _, _, outstanding, last_round = self
+        """Gives the state once these entries, which lead to the round `following`, have been stored."""
+        outstanding, last_round = self.outstanding, self.last_round
+        last_number = following.number - 1
         for entry in entries:
             outstanding = outstanding.after(entry)
-            if entry.type in (ROUND_CLOSED, ROUND_CORRECTED) and entry.round == following.number - 1:
-                last_round = summary(following.number - 1, entry.data["record"])
+            if entry.round == last_number and entry.type == RoundClosed.type:
+                last_round = summary(last_number, entry.read(RoundClosed).record)
+            elif entry.round == last_number and entry.type == RoundCorrected.type:
+                last_round = summary(last_number, entry.read(RoundCorrected).record)
         return TableState(following, entries[-1].seq, outstanding, last_round)
 
     def threshold_events(self, configured: Money | None, allowance: Allowance, now_ms: int) -> list[Event]:
-        """The events that must go on record once the round's results are known, in the same write.
+        """Gives the events that must go on record in the same write that makes the round's results known.
 
         A ruling is counted if the allowance covers it. The threshold is recorded when a payout first waits, so that no
-        change of setting can release it.
+        change of setting can free that payout.
         """
-        current, outstanding = self.round, self.outstanding
-        game, rulings, above = current.game, outstanding.rulings, outstanding.threshold(configured)
-        if not rulings.before and (above is None or all(game.check(current.state, kind, True) for kind in game.paying)):
+        current = self.round
+        rulings = self.outstanding.rulings
+        threshold = self.outstanding.threshold(configured)
+        if not rulings.before and (threshold is None or not _is_ready_to_pay(current)):
             return []  # most writes, which need not build the view
-        view, events = game.view(current.state), []
-        movement = rulings.uncounted(current, view)
-        if movement.sum and allowance.covers(movement, above, now_ms):
-            events.append(counted_event(movement))
-            rulings = rulings._replace(counted=rulings.counted + movement.sum)
-        if outstanding.withheld_above is None and unapproved_payouts(current, view, above, rulings):
-            events.append(Untyped(PayoutWithheld.type, {"above": above}))
+
+        events: list[Event] = []
+        view = current.game.view(current.state)
+        charge = rulings.uncounted(current, view)
+        if charge.sum and allowance.covers(charge, threshold, now_ms):
+            counted = RulingCounted(sorted(charge.people), charge.sum, charge.mode, charge.for_money)
+            events.append(counted)
+            rulings = rulings.with_counted(counted)
+        if self.outstanding.withheld_above is None and unapproved_payouts(current, view, threshold, rulings):
+            events.append(PayoutWithheld(threshold))
         return events
+
+
+def _is_ready_to_pay(current: Round) -> bool:
+    """Whether the game would now take any command that pays a player."""
+    return any(current.game.check(current.state, kind, True) is None for kind in current.game.paying)

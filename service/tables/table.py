@@ -1,7 +1,11 @@
-"""A running table. Commands and observations pass through one lock: decided, stored, and only then shown.
+"""A running table. Every command and every reading of a device takes the same three steps, under the table's lock:
+
+1. Decide which events follow from it. That changes nothing (`dispatch.decide`, or the game's `observe`).
+2. Store them in the ledger, in one transaction (`Table._store`).
+3. Only then show the new state to the screens (`Table._publish`).
 
 When a write fails, nobody can be sure what reached the disk, or which cards went by meanwhile. The table then refuses
-everything, and once it can write again it reloads from the ledger and lets its game decide whether to hold.
+everything. Once it can write again, it reloads from the ledger and lets its game decide whether to hold.
 
 A table whose round cannot be replayed or shown is out of service until the next start. It then writes nothing, and
 shows a blank round with the reason, so that no screen and no other table has to know.
@@ -14,30 +18,31 @@ from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 
+import msgspec
 import orjson
 
 from service.basics.clock import now_ms
 from service.basics.currency import in_currency
 from service.config.settings import TableConfig
 from service.games.alerts import AlertKind, AlertRaised
-from service.games.game import Context, Event, Json, Refusal, Untyped
+from service.games.game import Context, Event, Json, Refusal
 from service.games.observations import Fault, Observation
 from service.ledger.alerts import raise_alert
 from service.ledger.currency import currency_of
 from service.ledger.entry import Draft, Entry
-from service.ledger.events.table import RestoreNoted
+from service.ledger.events.table import DeviceChanged, RestoreNoted, WritesResumed
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.notes import Notes
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
-from service.tables.adjustments import paper_day, path
-from service.tables.adjustments.plan import AdjustmentContext, SettleSheet
+from service.tables.adjustments import paper_day, workflow
 from service.tables.allowance import Allowance
 from service.tables.camera import Camera
-from service.tables.commands import Caller, CommandContext
-from service.tables.deciding import decide
+from service.tables.commands import Caller
+from service.tables.context import CommandContext, SettleSheet, TableWrite
 from service.tables.devices import SerialDevice
-from service.tables.finished_rounds import note_set_aside
+from service.tables.dispatch import decide
+from service.tables.disputes import note_set_aside
 from service.tables.rounds import Round, advance
 from service.tables.seating import follow_watchlist
 from service.tables.setup import TableSetup
@@ -48,15 +53,25 @@ from service.tables.view import TableHealth, TableView
 log = logging.getLogger(__name__)
 
 Listener = Callable[["Table", Sequence[Entry]], None]
-"""Told of every change, with the entries stored for it. It runs under the table's lock, so it must be quick."""
+"""Is told of every change, with the entries stored for it. It runs under the table's lock, so it must be quick."""
 
 _MOST_TRIES = 3
+_KEPT_CHANGING = (
+    "The table kept changing while this was being worked out, so nothing was stored. "
+    "Have the dealer wait a few seconds, and send it again."
+)
 _NOBODY = Caller("", "")
 _RESTARTED = Fault("restart", "The service restarted during this round, so cards may have gone unread.")
 _RESTORED = Fault("restored", "The record was restored from a backup. This table may have played on, and paid, since.")
+_WRITE_FAILED = Fault("write_failed", "The record could not be written for a time, so cards may be missing.")
 
 
 class Table:
+    """One table of the venue, with its round in play and its devices."""
+
+    shown: TableView
+    """The table as last published. It may be read without the lock."""
+
     def __init__(
         self,
         config: TableConfig,
@@ -66,146 +81,92 @@ class Table:
         players: LivePlayers,
         allowance: Allowance,
         settle_sheet: SettleSheet | None = None,
-        in_play: ReplayedRound | None = None,
+        replayed: ReplayedRound | None = None,
     ) -> None:
-        """Without `settle_sheet`, a day on paper is settled in this process."""
-        self._settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
-        self._players, self._one_sheet = players, threading.Lock()
-        self._allowance = allowance
-        self.id, self.config, self.setup = config.id, config, setup
+        """Takes the table up where the ledger left it. Without `settle_sheet`, paper is settled in this process."""
+        self.id = config.id
+        self.config = config
+        self.setup = setup
+        self.lock = threading.RLock()
+        self.fault: str | None = None  # why the table refuses every command, in words
+        self.out_of_service = False
+
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
         }
         serial = [SerialDevice(settings, self.observe, self.devices_changed) for settings in config.devices]
         self.devices: list[SerialDevice | Camera] = [*serial, *self.cameras.values()]
-        self.fault: str | None = None
-        self.out_of_service, self._currency = False, currency_of(ledger, "")
-        self._ledger, self._listener, self.lock = ledger, listener, threading.RLock()
+        self._online = [False] * len(self.devices)  # as last recorded
+
+        self._ledger = ledger
+        self._listener = listener
+        self._players = players
+        self._allowance = allowance
         self._notes = Notes(ledger)
-        self._online = [False] * len(self.devices)
+        self._currency = currency_of(ledger, "")
+        self._settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
+        self._sheet_lock = threading.Lock()
+
         with self.contained():
-            self._standing = TableState.load(self._ledger, self.id, self.setup, in_play)
-            self._start_again()
+            self._state = TableState.load(ledger, self.id, setup, replayed)
+            self._record_restart()
             self._publish([])
             self.shown.work_out()
 
     @property
     def round(self) -> Round:
-        return self._standing.round
+        return self._state.round
 
-    @contextmanager
-    def contained(self) -> Iterator[None]:
-        """A fault of Pitwatch's own in here takes this table out of service, and goes no further."""
-        try:
-            yield
-        except DiskFailed:
-            raise
-        except Exception:
-            log.exception("Table %s is out of service", self.id)
-            with self.lock:
-                self._go_out_of_service()
+    # Commands
 
     def command(self, command_id: str, kind: str, fields: Json, caller: Caller, meant_for: int | None = None) -> None:
-        """Carries a command out once. Raises Refusal or pydantic's ValidationError, having changed nothing."""
-        with note_set_aside(self._notes, self.id, command_id, kind, fields, caller) as storable:
-            self._command(command_id, kind, storable, caller, meant_for)
+        """Carries a command out, once however often it is sent. `meant_for` is the round that its sender saw.
 
-    def _command(self, command_id: str, kind: str, fields: Json, caller: Caller, meant_for: int | None) -> None:
-        body = orjson.dumps([kind, meant_for, fields], option=orjson.OPT_SORT_KEYS)
-        receipt = Receipt(command_id, sha256(body).digest()[:16])
-        # A sheet takes seconds to settle. The table plays on meanwhile, and a resend waits to find it done.
-        with self._one_sheet if path.settles_a_sheet(self._standing.outstanding.open, kind, fields) else self.lock:
-            if not any(self._attempt(kind, fields, caller, meant_for, receipt) for _ in range(_MOST_TRIES)):
-                in_use = "The table kept changing while this was being worked out, so nothing was stored."
-                raise Refusal("table_in_use", f"{in_use} Have the dealer wait a few seconds, and send it again.")
+        Raises Refusal or pydantic's ValidationError, having changed nothing.
+        """
+        with note_set_aside(self._notes, self.id, command_id, kind, fields, caller) as fields:
+            receipt = _receipt(command_id, kind, fields, meant_for)
+            # A sheet of paper rounds takes seconds to settle, so it has a lock of its own and play goes on meanwhile.
+            is_sheet = workflow.settles_a_sheet(self._state.outstanding, kind, fields)
+            with self._sheet_lock if is_sheet else self.lock:
+                for _ in range(_MOST_TRIES):
+                    if self._try_command(receipt, kind, fields, caller, meant_for):
+                        return
+            raise Refusal("table_in_use", _KEPT_CHANGING)
 
-    def _attempt(self, kind: str, fields: Json, caller: Caller, meant_for: int | None, receipt: Receipt) -> bool:
-        """False if the table, or the signer's allowance, changed while this was decided."""
+    def _try_command(self, receipt: Receipt, kind: str, fields: Json, caller: Caller, meant_for: int | None) -> bool:
+        """Decides a command and stores it. Gives False if the table or the signer's allowance changed in between."""
         with self.lock:
             self._require_service()
-            if earlier := self._ledger.receipt(self.id, receipt.id):
-                if earlier != receipt:
-                    raise Refusal("id_reused", "That id was already used for a different command.")
+            if self._has_carried_out(receipt):
                 return True
-            scene = self._scene(caller)
-            if "preview" in fields and path.was_confirmed(scene, kind, fields):
+            state = self._state
+            context = self._command_context(caller)
+            if workflow.was_confirmed(context, kind, fields):
                 return True
             self._require_round(meant_for)
-            standing, context = self._standing, self._context(scene.now.now_ms, caller)
-        write = decide(scene, kind, fields, context)
+
+        write = decide(context, kind, fields)
+
         with self.lock:
-            if self.fault or self._standing is not standing or self.setup is not scene.now.setup:
+            if self.fault or self._state is not state or self.setup is not context.setup:
                 return False
             return self._store(write, context.now_ms, receipt)
 
     def preview(self, kind: str, fields: Json, meant_for: int | None = None, supervisor: str = "") -> Json:
-        """What an adjustment would do, and whether it would need a second person if `supervisor` signed for it."""
+        """Says what an adjustment would do, and whether it would need a second person if `supervisor` signed for it."""
         with self.lock:
             self._require_service()
             self._require_round(meant_for)
-            scene = self._scene(Caller(supervisor, "", supervisor))
-        return path.preview(scene, kind, fields)
+            context = self._command_context(Caller(supervisor, "", supervisor))
+        return workflow.preview(context, kind, fields)
 
-    def observe(self, observation: Observation) -> None:
-        """Never raises: a device's thread must outlive any fault here."""
-        with self.lock:
-            try:
-                self.recover()
-                if not self.out_of_service:
-                    self._observe(observation)
-            except DiskFailed:
-                pass  # shown and logged where it happened; recovery holds the round
-            except Exception:  # a reading was lost, which is what a failed write means
-                log.exception("Table %s could not take a reading", self.id)
-                self._fail("A reading could not be recorded.")
-
-    def note(self, *events: Event) -> None:
-        """Stores events of the table's own, such as an alert. They are dropped while the disk refuses writes."""
-        with self.lock:
-            if not self.fault:
-                try:
-                    self._record(events)
-                except DiskFailed:
-                    log.warning("Table %s could not record %s", self.id, [event.type for event in events])
-
-    def follow_watchlist(self) -> None:
-        if follow_watchlist(self.shown.round.arrangements, self._players):
-            with self.lock:
-                self.note(*follow_watchlist(self.round.arrangements, self._players.now()))
-
-    def devices_changed(self) -> None:
-        with self.lock:
-            was, self._online = self._online, [device.online for device in self.devices]
-            changes = [
-                Untyped("device_changed", {"driver": device.driver, "online": online, "device": place})
-                for place, (device, online) in enumerate(zip(self.devices, self._online, strict=True))
-                if online != was[place]
-            ]
-            self.note(*changes)
-            self._publish([])
-
-    def recover(self) -> None:
-        """After a failed write, tries the disk again. Raises DiskFailed while it still fails."""
-        with self.lock:
-            if self.fault and not self.out_of_service:
-                self._standing = TableState.load(self._ledger, self.id, self.setup)
-                lost = Fault("write_failed", "The record could not be written for a time, so cards may be missing.")
-                held = self.round.game.observe(self.round.state, lost, self._context(now_ms()))
-                self._record([Untyped("writes_resumed", {}), *held])
-                log.warning("Table %s can write again", self.id)
-
-    def _context(self, now: int, caller: Caller = _NOBODY) -> Context:
-        shoe_online = all(device.online for device in self.devices if device.kind not in ("shuffler", "camera"))
-        return Context(now, bool(caller.supervisor), frozenset(self.round.arrangements.watched), shoe_online)
-
-    def _start_again(self) -> None:
-        restored = self._ledger.chain_latest(self.id)[0].epoch < self._ledger.epoch and not self.round.is_empty()
-        events = self.round.game.observe(
-            self.round.state, _RESTORED if restored else _RESTARTED, self._context(now_ms())
-        )
-        noted = [Untyped(RestoreNoted.type, {}), AlertRaised(AlertKind.RESTORED, _RESTORED.message)] if restored else []
-        self._record([*noted, *events])
-        self._record(self._threshold_events(self._standing, now_ms()))
+    def _has_carried_out(self, receipt: Receipt) -> bool:
+        """Whether the same command is on record under the same id."""
+        earlier = self._ledger.receipt(self.id, receipt.id)
+        if earlier and earlier != receipt:
+            raise Refusal("id_reused", "That id was already used for a different command.")
+        return earlier is not None
 
     def _require_service(self) -> None:
         if self.out_of_service:
@@ -216,74 +177,58 @@ class Table:
         if meant_for not in (None, self.round.number):
             raise Refusal("round_over", f"That was meant for round {meant_for}; this is round {self.round.number}.")
 
-    def _scene(self, caller: Caller) -> AdjustmentContext:
-        unapproved, players = self.shown.unapproved, self._players.now()
-        current, seq, outstanding, _ = self._standing
-        now = CommandContext(current, self.setup, caller, now_ms(), seq, unapproved, players)
-        return AdjustmentContext(
-            now,
-            self.id,
-            self._ledger,
-            outstanding.open,
-            outstanding.rulings,
-            self.config,
-            self._allowance,
-            self._currency,
-            self._settle_sheet,
+    def _command_context(self, caller: Caller) -> CommandContext:
+        return CommandContext(
+            caller=caller,
+            now_ms=now_ms(),
+            config=self.config,
+            setup=self.setup,
+            round=self._state.round,
+            seq=self._state.seq,
+            outstanding=self._state.outstanding,
+            unapproved=self.shown.unapproved,
+            shoe_online=self._is_shoe_online(),
+            ledger=self._ledger,
+            players=self._players.now(),
+            allowance=self._allowance,
+            currency=self._currency,
+            settle_sheet=self._settle_sheet,
         )
 
-    def _observe(self, observation: Observation) -> None:
-        self._record(self.round.game.observe(self.round.state, observation, self._context(now_ms())))
+    # Storing and showing
 
-    def _record(self, events: Sequence[Event]) -> None:
-        now = now_ms()
-        following, drafts = advance(self.round, events, self.setup, now)
-        if drafts:
-            self._store(path.TableWrite(following, drafts, _NOBODY), now)
-
-    def _store(self, write: path.TableWrite, now: int, receipt: Receipt | None = None) -> bool:
-        """Stores a write with what follows from it. False if another table's write has made it out of date."""
-        following, caller = write.following, write.caller
-        drafts = [self._in_currency(draft) if draft.type == AlertRaised.type else draft for draft in write.drafts]
-        append = partial(self._ledger.append, self.id, actor=caller.name, supervisor=caller.supervisor, time_ms=now)
+    def _store(self, write: TableWrite, time_ms: int, receipt: Receipt | None = None) -> bool:
+        """Stores a write, and then shows it. Gives False if another table's write has made it out of date."""
         try:
             # No other table can write in here, so two cannot both spend the same supervisor's allowance.
             with self._ledger.transaction():
                 if write.is_outdated():
                     return False
-                entries = append(drafts, receipt=receipt)
-                standing = self._standing.after(following, entries)
-                if events := self._threshold_events(standing, now):
-                    more = append([Draft(event.type, event.data, following.number) for event in events])
-                    standing, entries = standing.after(following, more), entries + more
+                entries = self._append(write.drafts, write.caller, time_ms, receipt)
+                state = self._state.after(write.following, entries)
+                if events := self._threshold_events(state, time_ms):
+                    drafts = [Draft.of(event, state.round.number) for event in events]
+                    further = self._append(drafts, write.caller, time_ms)
+                    state = state.after(state.round, further)
+                    entries += further
         except DiskFailed as failure:
             self._fail(str(failure))
             raise
-        self._standing, self.fault = standing, None
+        self._state = state
+        self.fault = None
         self._publish(entries)
         return True
 
-    def _threshold_events(self, standing: TableState, now: int) -> list[Event]:
-        for_money = standing.round.game.for_money(standing.round.state)
-        return standing.threshold_events(self.config.approval_threshold(for_money), self._allowance, now)
+    def _append(self, drafts: list[Draft], by: Caller, time_ms: int, receipt: Receipt | None = None) -> list[Entry]:
+        drafts = [_in_currency(draft, self._currency) for draft in drafts]
+        return self._ledger.append(self.id, drafts, by.name, supervisor=by.supervisor, time_ms=time_ms, receipt=receipt)
 
-    def _in_currency(self, raised: Draft) -> Draft:
-        return raised._replace(data=raised.data | {"message": in_currency(raised.data["message"], self._currency)})
-
-    def _fail(self, why: str) -> None:
-        if not self.fault:
-            log.error("Table %s refuses commands: %s", self.id, why)
-            self.fault = f"{why} Nothing is being recorded: call the supervisor, and keep the round on paper."
-            self._publish([])
-
-    def _go_out_of_service(self) -> None:
-        if not self.out_of_service:
-            self._standing = TableState.blank(self._ledger, self.id, self.setup)
-            self.out_of_service, self.fault = True, OUT_OF_SERVICE
-            self._publish([])
-            raise_alert(self._ledger, AlertKind.OUT_OF_SERVICE, OUT_OF_SERVICE, self.id)
+    def _threshold_events(self, state: TableState, time_ms: int) -> list[Event]:
+        for_money = state.round.game.for_money(state.round.state)
+        return state.threshold_events(self.config.approval_threshold(for_money), self._allowance, time_ms)
 
     def _publish(self, entries: Sequence[Entry]) -> None:
+        """Replaces the table's view, and tells the listener, which pushes it to the screens."""
         devices = [
             {
                 "driver": device.driver,
@@ -293,6 +238,122 @@ class Table:
             }
             for device, online in zip(self.devices, self._online, strict=True)
         ]
-        condition = TableHealth(devices, self.fault, self.out_of_service)
-        self.shown = TableView(self.config, self.setup, self._standing, condition, self._currency)
+        health = TableHealth(devices, self.fault, self.out_of_service)
+        self.shown = TableView(self.config, self.setup, self._state, health, self._currency)
         self._listener(self, entries)
+
+    # Readings, and other events that nobody asked for
+
+    def observe(self, observation: Observation) -> None:
+        """Takes a device's reading. It never raises, since a device's thread must outlive any fault here."""
+        with self.lock:
+            try:
+                self.recover()
+                if not self.out_of_service:
+                    self._record(self._events_from(observation))
+            except DiskFailed:
+                pass  # it was shown and logged where it happened, and recovery will hold the round
+            except Exception:  # a reading was lost, just as it is when a write fails
+                log.exception("Table %s could not take a reading", self.id)
+                self._fail("A reading could not be recorded.")
+
+    def note(self, *events: Event) -> None:
+        """Stores events of the table's own, such as an alert. They are dropped while the disk refuses writes."""
+        with self.lock:
+            if self.fault:
+                return
+            try:
+                self._record(events)
+            except DiskFailed:
+                log.warning("Table %s could not record %s", self.id, [event.type for event in events])
+
+    def follow_watchlist(self) -> None:
+        """Puts seats on watch or takes them off, as their players now stand on the watchlist."""
+        if follow_watchlist(self.shown.round.arrangements, self._players):  # usually nothing, which needs no lock
+            with self.lock:
+                self.note(*follow_watchlist(self.round.arrangements, self._players.now()))
+
+    def devices_changed(self) -> None:
+        """Records each device that has come online or gone offline, and shows any problem that one reports."""
+        with self.lock:
+            changes = []
+            for place, device in enumerate(self.devices):
+                if device.online != self._online[place]:
+                    self._online[place] = not self._online[place]
+                    changes.append(DeviceChanged(device.driver, self._online[place], place))
+            self.note(*changes)
+            self._publish([])
+
+    def _events_from(self, observation: Observation) -> list[Event]:
+        current = self.round
+        context = Context(now_ms(), watched=frozenset(current.arrangements.watched), shoe_online=self._is_shoe_online())
+        return current.game.observe(current.state, observation, context)
+
+    def _is_shoe_online(self) -> bool:
+        return all(device.online for device in self.devices if device.kind not in ("shuffler", "camera"))
+
+    def _record(self, events: Sequence[Event]) -> None:
+        """Stores events in nobody's name. With none, it still opens an idle round again if its terms have changed."""
+        time_ms = now_ms()
+        following, drafts = advance(self.round, events, self.setup, time_ms)
+        if drafts:
+            self._store(TableWrite(following, drafts, _NOBODY), time_ms)
+
+    # Restarts and faults
+
+    def _record_restart(self) -> None:
+        """Tells the game that the service was down, so that it can hold a round whose cards may be missing."""
+        (latest,) = self._ledger.chain_latest(self.id)
+        if latest.epoch < self._ledger.epoch and not self.round.is_empty():
+            alert = AlertRaised(AlertKind.RESTORED, _RESTORED.message)
+            self._record([RestoreNoted(), alert, *self._events_from(_RESTORED)])
+        else:
+            self._record(self._events_from(_RESTARTED))
+        self._record(self._threshold_events(self._state, now_ms()))
+
+    def recover(self) -> None:
+        """Tries the disk again after a failed write. Raises DiskFailed while it still fails."""
+        with self.lock:
+            if self.fault and not self.out_of_service:
+                self._state = TableState.load(self._ledger, self.id, self.setup)
+                self._record([WritesResumed(), *self._events_from(_WRITE_FAILED)])
+                log.warning("Table %s can write again", self.id)
+
+    @contextmanager
+    def contained(self) -> Iterator[None]:
+        """Takes this table out of service if the block fails by a fault of Pitwatch's own, which goes no further."""
+        try:
+            yield
+        except DiskFailed:
+            raise
+        except Exception:
+            log.exception("Table %s is out of service", self.id)
+            with self.lock:
+                self._go_out_of_service()
+
+    def _fail(self, why: str) -> None:
+        if not self.fault:
+            log.error("Table %s refuses commands: %s", self.id, why)
+            self.fault = f"{why} Nothing is being recorded: call the supervisor, and keep the round on paper."
+            self._publish([])
+
+    def _go_out_of_service(self) -> None:
+        if not self.out_of_service:
+            self._state = TableState.blank(self._ledger, self.id, self.setup)
+            self.out_of_service = True
+            self.fault = OUT_OF_SERVICE
+            self._publish([])
+            raise_alert(self._ledger, AlertKind.OUT_OF_SERVICE, OUT_OF_SERVICE, self.id)
+
+
+def _receipt(command_id: str, kind: str, fields: Json, meant_for: int | None) -> Receipt:
+    body = orjson.dumps([kind, meant_for, fields], option=orjson.OPT_SORT_KEYS)
+    return Receipt(command_id, sha256(body).digest()[:16])
+
+
+def _in_currency(draft: Draft, currency: str) -> Draft:
+    """Writes the amounts in an alert's message in the venue's currency, which no game knows."""
+    if draft.type != AlertRaised.type:
+        return draft
+    alert = msgspec.convert(draft.data, AlertRaised)
+    return Draft.of(msgspec.structs.replace(alert, message=in_currency(alert.message, currency)), draft.round)

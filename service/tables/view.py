@@ -10,8 +10,9 @@ from service.config.settings import TableConfig
 from service.games.game import Json
 from service.games.money import Money
 from service.games.shapes import View, with_own
-from service.tables.adjustments.path import is_adjustment
-from service.tables.gate import OPEN_TO_ANY_DEALER, is_watching, unapproved_payouts
+from service.tables.adjustments.workflow import is_adjustment
+from service.tables.gate import OPEN_TO_ANY_DEALER, allowed_commands, is_watching
+from service.tables.large_payouts import unapproved_payouts
 from service.tables.setup import TableSetup
 from service.tables.state import TableState
 
@@ -20,8 +21,10 @@ _versions = count(now_ms() * 1000)
 
 
 class TableHealth(NamedTuple):
+    """The state of a table's devices and of its record."""
+
     devices: list[Json]
-    fault: str | None
+    fault: str | None  # why it refuses every command, in words
     out_of_service: bool
 
 
@@ -29,82 +32,107 @@ class TableView:
     """A table at one moment. It never changes, so it is read without the table's lock and worked out only if asked."""
 
     def __init__(
-        self, config: TableConfig, setup: TableSetup, standing: TableState, condition: TableHealth, currency: str
+        self, config: TableConfig, setup: TableSetup, state: TableState, health: TableHealth, currency: str
     ) -> None:
-        current, seq, outstanding, last_round = standing
-        self.round, self.changed_ms, self._setup, self._currency = current, now_ms(), setup, currency
-        self.outstanding = outstanding
-        self._approve_above = outstanding.threshold(config.approval_threshold(current.game.for_money(current.state)))
+        current = state.round
+        self.round = current
+        self.changed_ms = now_ms()
+        self._config = config
+        self._setup = setup
+        self._outstanding = state.outstanding
+        self._out_of_service = health.out_of_service
+        self._currency = currency
         self._table = {
             "table": config.id,
             "game": current.game.name,
             "title": current.game.title,
             "round": current.number,
-            "seq": seq,
+            "seq": state.seq,
             "version": next(_versions),
             "mode": current.terms["mode"],
             "status": current.arrangements.status,
             "on_duty": current.arrangements.on_duty,
             "call": current.arrangements.call,
             "players": current.arrangements.players,
-            "last_round": last_round,
-            **condition._asdict(),
-            **outstanding.view(current),
+            "last_round": state.last_round,
+            **health._asdict(),
+            **state.outstanding.view(current.number),
         }
+
+    def for_role(self, role: str, name: str | None = None) -> Json:
+        """Gives the view for somebody of this role. With no `name`, a dealer is taken to be the one on duty."""
+        allowed, allowed_supervised = self._commands_for(role, name)
+        return {
+            **self._table,
+            **self.play,
+            "allowed": allowed,
+            "allowed_supervised": allowed_supervised,
+            "needs_preview": self._adjustment_commands,
+            "approval": self.approval,
+            "now_ms": now_ms(),
+            "next_limits": self.next_limits,
+        }
+
+    def work_out(self) -> None:
+        """Builds the view now, to raise here whatever would otherwise fail on every screen that asks."""
+        _ = self.play, self._dealer_commands, self._supervisor_commands
 
     @cached_property
     def play(self) -> View:
+        """The game's own view."""
         play = self.round.game.view(self.round.state)
-        undo = play["undo"]
-        return with_own(play, {"undo": in_currency(undo, self._currency)}) if undo else play
+        if not play["undo"]:
+            return play
+        return with_own(play, {"undo": in_currency(play["undo"], self._currency)})
 
     @cached_property
     def next_limits(self) -> Json | None:
-        """Limits that a supervisor has set while this round was in play."""
-        arrangements, in_force = self.round.arrangements, self.round.terms["rules"].get("limits")
-        coming = self._setup.terms(arrangements)["rules"].get("limits") if arrangements.limits else in_force
-        return coming if coming != in_force and self._setup.game.name == self.round.game.name else None
+        """The limits that a supervisor has set while this round was in play, if any."""
+        arrangements = self.round.arrangements
+        if not arrangements.limits or self._setup.game.name != self.round.game.name:
+            return None
+        coming: Json | None = self._setup.terms(arrangements)["rules"].get("limits")
+        return None if coming == self.round.terms["rules"].get("limits") else coming
 
     @cached_property
     def unapproved(self) -> dict[str, Money]:
-        return unapproved_payouts(self.round, self.play, self._approve_above, self.outstanding.rulings)
+        """The payouts that wait for approval, by seat."""
+        for_money = self.round.game.for_money(self.round.state)
+        threshold = self._outstanding.threshold(self._config.approval_threshold(for_money))
+        return unapproved_payouts(self.round, self.play, threshold, self._outstanding.rulings)
 
     @cached_property
     def approval(self) -> Json | None:
+        """The seats that wait for approval, and whose rulings have led to that."""
         if not self.unapproved:
             return None
-        rulings = self.outstanding.rulings
+        rulings = self._outstanding.rulings
         approval: Json = {"seats": sorted(map(int, self.unapproved))}
         if rulings.uncounted(self.round, self.play).sum:
             approval["ruled_by"] = sorted(rulings.people)
         return approval
 
-    @cached_property
-    def _dealers(self) -> list[str]:
-        return self.outstanding.allowed(self.round, False, bool(self.unapproved))
-
-    @cached_property
-    def _supervisors(self) -> list[str]:
-        return self.outstanding.allowed(self.round, True, bool(self.unapproved))
-
-    @cached_property
-    def _adjustments(self) -> list[str]:
-        return [kind for kind in self._supervisors if is_adjustment(self.round, kind)]
-
-    def work_out(self) -> None:
-        """Raises now whatever would otherwise fail on every screen that asks."""
-        _ = self.play, self._dealers, self._supervisors
-
-    def for_role(self, role: str, name: str | None = None) -> Json:
-        """The view for somebody of this role. With no `name`, a dealer is taken to be the one on duty."""
-        mine, more = [], []
-        role = "" if self._table["out_of_service"] else role
+    def _commands_for(self, role: str, name: str | None) -> tuple[list[str], list[str]]:
+        """Gives the commands that somebody may give alone, and those that they may give with a supervisor."""
+        if self._out_of_service:
+            return [], []
         if name is not None and is_watching(self.round, role, name):
-            mine = [kind for kind in self._dealers if kind in OPEN_TO_ANY_DEALER]
-        elif role == "dealer":
-            mine, more = self._dealers, [kind for kind in self._supervisors if kind not in self._dealers]
-        elif role == "supervisor":
-            mine = self._supervisors
-        commands = {"allowed": mine, "allowed_supervised": more, "needs_preview": self._adjustments}
-        own = {"approval": self.approval, "now_ms": now_ms(), "next_limits": self.next_limits}
-        return {**self._table, **self.play, **commands, **own}
+            return [kind for kind in self._dealer_commands if kind in OPEN_TO_ANY_DEALER], []
+        if role == "dealer":
+            supervised = [kind for kind in self._supervisor_commands if kind not in self._dealer_commands]
+            return self._dealer_commands, supervised
+        if role == "supervisor":
+            return self._supervisor_commands, []
+        return [], []
+
+    @cached_property
+    def _dealer_commands(self) -> list[str]:
+        return allowed_commands(self.round, self._outstanding, supervised=False, payout_waits=bool(self.unapproved))
+
+    @cached_property
+    def _supervisor_commands(self) -> list[str]:
+        return allowed_commands(self.round, self._outstanding, supervised=True, payout_waits=bool(self.unapproved))
+
+    @cached_property
+    def _adjustment_commands(self) -> list[str]:
+        return [kind for kind in self._supervisor_commands if is_adjustment(self.round, kind)]

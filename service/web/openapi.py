@@ -10,8 +10,7 @@ from werkzeug.routing import Rule
 
 from service.config.games import GAMES, game_named
 from service.games.game import Json
-from service.tables.adjustments.commands import FOLLOW_UPS, FROM_PAPER
-from service.tables.gate import TABLES_OWN
+from service.tables.commands import TABLE_COMMANDS
 from service.web.access import roles_of
 from service.web.context import parts
 from service.web.replies import PUBLIC_REPLIES, ErrorReply
@@ -26,10 +25,9 @@ _SCHEMES = {
 
 
 def _command_models() -> dict[str, dict[str, type[BaseModel]]]:
-    every_table = TABLES_OWN | FROM_PAPER | FOLLOW_UPS
     offered = [*map(game_named, GAMES), *(table.setup.game for table in parts().floor.tables.values())]
     games = {game.name: {**game.commands, "correct": game.correction} for game in offered}
-    return {"every_table": dict(every_table), **{name: dict(models) for name, models in games.items()}}
+    return {"every_table": dict(TABLE_COMMANDS), **{name: dict(models) for name, models in games.items()}}
 
 
 def _json_content(schema: Json) -> Json:

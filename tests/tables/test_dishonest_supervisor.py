@@ -10,7 +10,6 @@ import pytest
 from service.games.observations import CardRead
 from service.ledger.closed import closed_rounds
 from service.ledger.events.paper import PaperTotalsEntered
-from service.tables.adjustments.commands import FOLLOW_UPS, FROM_PAPER
 from service.tables.gate import commands_of
 from service.web.access import roles_of
 from tests.support.bad_night import DEALERS_CARDS, MINI_ROYAL, NOTHING, STRAIGHT, poker_steps, showdown_steps
@@ -356,7 +355,7 @@ ROUTES_WITHOUT_MONEY = ("/previews", "/sheet", "/audit/trials", "/audit/returns"
 
 def test_every_command_and_route_that_is_for_supervisors_alone_has_been_thought_of(make_pit):
     service = make_pit(tables=TABLES).service
-    commands = FROM_PAPER | FOLLOW_UPS
+    commands = {}
     for table in service.parts.floor.tables.values():
         commands |= commands_of(table.round)
     assert {kind for kind, each in commands.items() if each.supervisors_only} == TRIED_COMMANDS | COMMANDS_WITHOUT_MONEY

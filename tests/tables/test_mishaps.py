@@ -212,7 +212,7 @@ def test_a_view_that_fails_stops_no_later_tables_clock(house):
     house.send("P1", "deal")
     table = house.floor.table("T1")
     broken = table.round._replace(game=dataclasses.replace(table.round.game, view=lambda _: 1 / 0))
-    table._standing = table._standing._replace(round=broken)
+    table._state = table._state._replace(round=broken)
     table.devices_changed()
     ticks = []
     house.floor.table("P1").observe = ticks.append

@@ -2,7 +2,7 @@
 
 import uuid
 
-from service.tables.adjustments.path import is_adjustment
+from service.tables.adjustments.workflow import is_adjustment
 
 
 def give(table, kind, fields, caller, command_id=None):

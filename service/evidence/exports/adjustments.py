@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec import to_builtins
+
 from service.basics.clock import utc_text
 from service.basics.formatting import money
 from service.evidence.exports.xlsx import Column
@@ -54,9 +56,9 @@ def _played_ms(each: Adjustment) -> int:
 
 
 def as_json(each: Adjustment) -> Json:
-    names = ("kind", "status", "reason", "by", "time_ms", "resolved_by", "resolved_ms", "seats")
+    names = ("kind", "status", "reason", "by", "time_ms", "resolved_by", "resolved_ms")
     to_move = [{"seat": seat, "move": move} for seat, move in each.to_move.items()]
-    return {name: getattr(each, name) for name in names} | {"to_move": to_move}
+    return {name: getattr(each, name) for name in names} | {"seats": to_builtins(each.seats), "to_move": to_move}
 
 
 def as_rows(each: Adjustment) -> Iterator[Sequence[str]]:
@@ -64,8 +66,8 @@ def as_rows(each: Adjustment) -> Iterator[Sequence[str]]:
     about = (each.table, str(each.round or ""), utc_text(each.time_ms), each.kind, each.status, each.by)
     about_it = (*about, each.resolved_by, each.reason)
     for seat in each.seats:
-        amounts = (seat["was"], seat["now"], seat["move"], seat["written_off"], each.to_move.get(seat["seat"], 0))
-        yield (*about_it, str(seat["seat"]), *map(to_major, amounts), "")
+        amounts = (seat.was, seat.now, seat.move, seat.written_off, each.to_move.get(seat.seat, 0))
+        yield (*about_it, str(seat.seat), *map(to_major, amounts), "")
     if not each.seats:
         yield (*about_it, *[""] * 6, to_major(each.facts["house_net"]) if "house_net" in each.facts else "")
 
@@ -78,10 +80,10 @@ def in_words(each: Adjustment, currency: str) -> str:
     if each.status == "declined":
         return f"{said}: declined by {each.resolved_by}."
     moves = (
-        f" {'Pay' if seat['move'] > 0 else 'Recover'} {money(abs(seat['move']), currency * each.for_money)} "
-        f"at seat {seat['seat']}: "
-        f"{'still to do' if seat['seat'] in each.to_move else 'dealt with'}."
+        f" {'Pay' if seat.move > 0 else 'Recover'} {money(abs(seat.move), currency * each.for_money)} "
+        f"at seat {seat.seat}: "
+        f"{'still to do' if seat.seat in each.to_move else 'dealt with'}."
         for seat in each.seats
-        if seat["move"]
+        if seat.move
     )
     return said + f", approved by {each.resolved_by}" * bool(each.resolved_by) + "." + "".join(moves)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
+from msgspec.structs import asdict
+
 from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.replay import UNPLAYABLE, require_same, why_refused
 from service.games.game import Json, Refusal
@@ -174,7 +176,7 @@ def _is_as_signed(entry: Entry, shown: Json) -> bool:
         return all(entry.data[name] == shown["facts"][name] for name in ("from_ms", "to_ms", "house_net", "rounds"))
     booked = map(settled, entry.data["record"]["corrections"][-1]["seats"])
     # What a void's seats "were" is what they had been paid, so only where they end up is compared.
-    return [{**seat, "was": 0} for seat in booked] == [seat | {"was": 0} for seat in shown["seats"]]
+    return [asdict(seat) | {"was": 0} for seat in booked] == [seat | {"was": 0} for seat in shown["seats"]]
 
 
 def _check_correction(closing: Entry, before: Entry, entry: Entry) -> None:

@@ -5,8 +5,7 @@ expects no more of it than best play does.
 """
 
 from service.games.house.definition import Definition
-from service.ledger.adjustments import SeatChange
-from service.ledger.events.adjustments import AdjustmentKind
+from service.ledger.events.adjustments import AdjustmentKind, SeatAdjustment
 from service.surveillance.detectors.fair_bets import Bets, Proof, bet_on, counted, results
 from service.surveillance.detectors.hands import Hands
 from service.surveillance.detectors.winnings import Winnings, backing, winnings_of
@@ -16,9 +15,9 @@ _SKILLS, _SHARES = (0.8, 0.97), (0.5, 0.9)
 _HONEST_CHANCES: dict[AdjustmentKind, float] = {"correction": 1 / 2, "stack": 1 / 2, "void": 2 / 3}
 
 
-def adjustment_bets(kind: AdjustmentKind, change: SeatChange) -> Bets | None:
+def adjustment_bets(kind: AdjustmentKind, change: SeatAdjustment) -> Bets | None:
     """None where the player neither gains nor loses by it."""
-    gain = change["move"] + change["written_off"] or change["now"] - change["was"]
+    gain = change.move + change.written_off or change.now - change.was
     return bet_on([[gain > 0]], _HONEST_CHANCES[kind], _SKILLS) if gain and kind in _HONEST_CHANCES else None
 
 

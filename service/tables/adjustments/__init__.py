@@ -1,1 +1,1 @@
-"""Money that moves outside ordinary play. Each kind has a planner, and all go through `path`."""
+"""Money that moves outside ordinary play. Each kind of adjustment has a planner, and all go through `workflow.py`."""

@@ -1,45 +1,45 @@
-"""A round from paper. It has the rules, the dealer and the players of the time at which it was played."""
+"""Plans a round from paper. It has the rules, the dealer and the players of the time at which it was played."""
 
 from collections import defaultdict
 from hashlib import sha256
 from typing import NamedTuple
 
 import orjson
+from msgspec.structs import replace
 from pydantic import ValidationError
 
 from service.basics.problems import in_words
-from service.games.game import Event, Json, Refusal, Untyped
-from service.games.money import to_cash
-from service.games.shapes import Record, with_own
-from service.ledger.adjustments import Shown
-from service.ledger.closed import ROUND_CLOSED
+from service.games.game import Event, Json, Refusal
+from service.games.money import Money, to_cash
+from service.games.shapes import Record
+from service.ledger.closed import RoundClosed
 from service.ledger.entry import Draft
-from service.ledger.events.adjustments import AdjustmentKind
+from service.ledger.events.adjustments import AdjustmentKind, AdjustmentSummary
 from service.ledger.events.paper import PaperCredited
 from service.ledger.ledger import Ledger
-from service.ledger.paper import PAPER_ROUND, paper_rounds, standing_totals
+from service.ledger.paper import PAPER_ROUND, paper_rounds, totals_covering
 from service.ledger.people import AT_TABLE, People
-from service.tables.adjustments.commands import PaperRoundFields, SheetRowFields
-from service.tables.adjustments.corrections import corrected_as_it_ends
+from service.tables.adjustments.corrections import correct_as_it_ends
+from service.tables.adjustments.fields import PaperRoundFields, SheetRowFields, split
 from service.tables.adjustments.plan import (
-    AdjustmentContext,
     AdjustmentPlan,
     changed,
-    decided,
+    closing_in,
     hands_of,
-    shown_at,
-    split,
+    summary_in_play,
+    supervised_events,
 )
+from service.tables.commands import ENTER_PAPER_ROUND
+from service.tables.context import CommandContext
 from service.tables.history import TableAtTime, TableHistory
 from service.tables.rounds import Round, advance
 from service.tables.setup import TableSetup
 
-ENTER_ROUND = "enter_paper_round"
 _NEAR_MS = 60_000
 
 
 class PaperContext(NamedTuple):
-    """As much of a scene as paper needs, which another process can rebuild."""
+    """The part of a command's context that paper rounds need. Another process can rebuild it."""
 
     ledger: Ledger
     table: str
@@ -47,23 +47,97 @@ class PaperContext(NamedTuple):
     setup: TableSetup
     now_ms: int
 
-    @classmethod
-    def of(cls, scene: AdjustmentContext) -> "PaperContext":
-        return cls(scene.ledger, scene.table, scene.now.round, scene.now.setup, scene.now.now_ms)
-
 
 class PaperRound(NamedTuple):
-    """A round that has been checked under the rules of its time."""
+    """A round from paper that has been checked under the rules of its time."""
 
     played_at_ms: int
     then: TableAtTime
     terms: Json
     events: list[Event]
+    hands: bytes  # in a form by which the same round is known if it is entered again
+    row: SheetRowFields
+
+
+class EnteredRound(NamedTuple):
+    """What must be stored for one paper round."""
+
+    following: Round
+    drafts: list[Draft]
+    closing: RoundClosed  # with the record as any mispay leaves it
+
+
+class RoundOnRecord(NamedTuple):
+    """A paper round that was entered before."""
+
+    number: int | None
     hands: bytes
-    sheet: SheetRowFields
+
+
+def plan_paper_round(context: CommandContext, fields: Json) -> AdjustmentPlan:
+    current = context.round
+    paper = PaperContext(context.ledger, context.table, current, context.setup, context.now_ms)
+    history = TableHistory(context.ledger, context.table, current.number)
+    written = check_round(paper, history, fields, SheetRowFields())
+
+    notes = notes_on(paper, [written])
+    for other in already_entered(paper, [written])[written.played_at_ms]:
+        if other.hands == written.hands:
+            on_record = f"This round is on record already, as round {other.number}."
+            raise Refusal("repeated", f"{on_record} Nothing more was done.")
+        notes.append(f"Round {other.number} was entered from paper for the same time, with other hands.")
+
+    entered = enter_round(paper, current, written)
+    record = entered.closing.record
+    as_played, _ = _reopened_under(current, written.terms)
+    facts = {"from_ms": written.played_at_ms, "house_net": record["house_net"]}
+    shown = replace(
+        paper_summary(current, "paper_round", record["reason"] or "", total=sum_in(record), facts=facts),
+        dealer=entered.closing.dealer,
+        players=entered.closing.players,
+        seats=[changed(seat["seat"], 0, seat["net"]) for seat in record["seats"]],
+        after=hands_of(as_played.game, record, context.currency),
+    )
+    return AdjustmentPlan(shown, entered.following, entered.drafts, digest_of([written]), current.number, notes)
+
+
+def check_round(paper: PaperContext, history: TableHistory, fields: Json, row: SheetRowFields) -> PaperRound:
+    """Has the game of the round's own time check its hands. Raises Refusal or ValidationError."""
+    said, own = split(PaperRoundFields, fields)
+    then = history.for_paper(said.played_at_ms, paper.now_ms)
+    terms = paper.round.terms | then.offer._asdict()
+    as_played, _ = _reopened_under(paper.round, terms)
+    try:
+        events = supervised_events(
+            as_played, ENTER_PAPER_ROUND, own | {"played_at_ms": said.played_at_ms}, paper.now_ms
+        )
+    except ValidationError as error:
+        if as_played.game is paper.round.game:
+            raise
+        played = f"At that time this table played {as_played.game.title}."
+        raise Refusal("other_game", f"{played} {in_words(error, own)}") from None
+    credited = PaperCredited(dealer_of(paper.ledger, said.dealer, then), _players_of(said.players, then))
+    entered = next(event for event in events if event.type == PAPER_ROUND)
+    hands = _hands_in(Draft.of(entered).data)
+    return PaperRound(said.played_at_ms, then, terms, [credited, *events], hands, row)
+
+
+def enter_round(paper: PaperContext, current: Round, written: PaperRound) -> EnteredRound:
+    """Plays a checked round as the table's round `current`, and corrects it at once if it was mispaid."""
+    current, opening = _reopened_under(current, written.terms)
+    following, played = advance(current, written.events, paper.setup, paper.now_ms)
+    drafts = [*opening, *played]
+    closing = closing_in(played)
+    if mispays := _mispays(written.row, closing.record):
+        fields = {"reason": "Mispaid while on paper", "seats": mispays}
+        corrected = correct_as_it_ends(current, written.events, closing.record, fields)
+        drafts.append(Draft.of(corrected, current.number))
+        closing = replace(closing, record=corrected.record)
+    return EnteredRound(following, drafts, closing)
 
 
 def dealer_of(ledger: Ledger, named: str | None, then: TableAtTime) -> str:
+    """Gives the login of the dealer who is named, or else of the one who was on duty."""
     if not named:
         return then.arrangements.on_duty
     person = People(ledger.store).named(named)
@@ -72,80 +146,63 @@ def dealer_of(ledger: Ledger, named: str | None, then: TableAtTime) -> str:
     return person.name
 
 
-def _hands_in(data: Json) -> bytes:
-    seats = sorted(data["seats"], key=lambda seat: seat["seat"])
-    return orjson.dumps([data["dealer_cards"], seats], option=orjson.OPT_SORT_KEYS)
+def _players_of(named: dict[str, str], then: TableAtTime) -> dict[str, str]:
+    """Gives the players by seat: those who are named, and those on record who are not named at another seat."""
+    players = {}
+    for seat, name in (then.arrangements.players | named).items():
+        is_named_elsewhere = seat not in named and name in named.values()
+        if name and not is_named_elsewhere:
+            players[seat] = name
+    return players
 
 
-def _under(current: Round, terms: Json) -> tuple[Round, list[Draft]]:
-    """An idle round may be opened again, and the round after it goes back to today's rules."""
+def _hands_in(stored: Json) -> bytes:
+    """Gives the hands of a paper round's event just as they are stored, in order of seat."""
+    seats = sorted(stored["seats"], key=lambda seat: seat["seat"])
+    return orjson.dumps([stored["dealer_cards"], seats], option=orjson.OPT_SORT_KEYS)
+
+
+def _reopened_under(current: Round, terms: Json) -> tuple[Round, list[Draft]]:
+    """Opens an idle round again, if these terms are not its own. The round after it goes back to today's."""
     if terms == current.terms:
         return current, []
     opening = current.opening_after(terms)
     return Round.opened(current.number, opening), [Draft.of(opening, current.number)]
 
 
-def read(outset: PaperContext, earlier: TableHistory, fields: Json, sheet: SheetRowFields) -> PaperRound:
-    said, own = split(PaperRoundFields, fields)
-    then, current = earlier.for_paper(said.played_at_ms, outset.now_ms), outset.round
-    terms = current.terms | then.offer._asdict()
-    table, _ = _under(current, terms)
-    try:
-        events = decided(table, ENTER_ROUND, own | {"played_at_ms": said.played_at_ms}, outset.now_ms)
-    except ValidationError as error:
-        if table.game is current.game:
-            raise
-        played = f"At that time this table played {table.game.title}."
-        raise Refusal("other_game", f"{played} {in_words(error, own)}") from None
-    players = {seat: name for seat, name in (then.arrangements.players | said.players).items() if name}
-    players = {
-        seat: name for seat, name in players.items() if seat in said.players or name not in said.players.values()
-    }
-    credited = Untyped(PaperCredited.type, {"dealer": dealer_of(outset.ledger, said.dealer, then), "players": players})
-    hands = _hands_in(next(event.data for event in events if event.type == PAPER_ROUND))
-    return PaperRound(said.played_at_ms, then, terms, [credited, *events], hands, sheet)
-
-
-def _mispays(written: PaperRound, record: Record) -> list[Json]:
-    sheet, mispays = written.sheet, []
+def _mispays(row: SheetRowFields, record: Record) -> list[Json]:
+    """Gives the seats that were not paid what was due. Refuses a sheet that has what was due wrong."""
+    mispays = []
     for seat in record["seats"]:
         number, due = seat["seat"], seat["net"]
-        if (net := sheet.nets.get(str(number), due)) != due:
-            differs = f"Seat {number}’s net is written as {to_cash(net)}, but {to_cash(due)} was due"
+        written = row.nets.get(str(number), due)
+        if written != due:
+            differs = f"Seat {number}’s net is written as {to_cash(written)}, but {to_cash(due)} was due"
             raise Refusal("net_differs", f"{differs}. Check the cards. If it was paid so, move it to paid_net.")
-        if (paid := sheet.paid.get(str(number), due)) != due:
+        paid = row.paid.get(str(number), due)
+        if paid != due:
             mispays.append({"seat": number, "paid": paid, "written_off": abs(paid - due)})
     return mispays
 
 
-def enter(outset: PaperContext, current: Round, written: PaperRound) -> tuple[Round, list[Draft], Json]:
-    """Also gives the data of its closing, with the record as any mispay leaves it."""
-    current, opening = _under(current, written.terms)
-    following, drafts = advance(current, written.events, outset.setup, outset.now_ms)
-    closing = next(draft.data for draft in drafts if draft.type == ROUND_CLOSED)
-    if mispays := _mispays(written, closing["record"]):
-        fields = {"reason": "Mispaid while on paper", "seats": mispays}
-        record, correction = corrected_as_it_ends(current, written.events, closing["record"], fields)
-        return following, [*opening, *drafts, correction], closing | {"record": record}
-    return following, [*opening, *drafts], closing
-
-
-def already_entered(outset: PaperContext, rounds: list[PaperRound]) -> dict[int, list[tuple[bytes, int | None]]]:
-    """By time, the hands and number of each paper round that was entered before."""
+def already_entered(paper: PaperContext, rounds: list[PaperRound]) -> dict[int, list[RoundOnRecord]]:
+    """Gives, by time, the paper rounds on record around these. Refuses if totals were entered for any of them."""
     times = [each.played_at_ms for each in rounds]
-    during = outset.ledger, outset.table, outset.round.terms["mode"], min(times), max(times)
-    for entry in standing_totals(*during):
-        if any(entry.data["from_ms"] <= time_ms < entry.data["to_ms"] for time_ms in times):
+    mode = paper.round.terms["mode"]
+    for totals in totals_covering(paper.ledger, paper.table, mode, min(times), max(times)):
+        if any(totals.from_ms <= time_ms < totals.to_ms for time_ms in times):
             raise Refusal("covered", "Totals were entered for that time. Correct them to nothing, or it counts twice.")
     found = defaultdict(list)
-    for entry in paper_rounds(*during):
-        found[entry.data["played_at_ms"]].append((_hands_in(entry.data), entry.round))
+    for entry in paper_rounds(paper.ledger, paper.table, mode, min(times), max(times)):
+        stored = entry.data
+        found[stored["played_at_ms"]].append(RoundOnRecord(entry.round, _hands_in(stored)))
     return found
 
 
-def notes_on(outset: PaperContext, rounds: list[PaperRound]) -> list[str]:
+def notes_on(paper: PaperContext, rounds: list[PaperRound]) -> list[str]:
+    """Gives what a supervisor should know before signing for these rounds."""
     notes = []
-    if any(each.terms != outset.round.terms for each in rounds):
+    if any(each.terms != paper.round.terms for each in rounds):
         notes.append("The rules of that time are used, and they differ from today’s.")
     if any(each.then.offer.odds != rounds[0].then.offer.odds for each in rounds):
         notes.append("The game or its pays changed during this sheet. Each round is paid by those of its own time.")
@@ -156,37 +213,17 @@ def notes_on(outset: PaperContext, rounds: list[PaperRound]) -> list[str]:
     return notes
 
 
-def shown_from_paper(current: Round, kind: AdjustmentKind, reason: str, **fields: object) -> Shown:
-    return with_own(shown_at(current, kind, reason, []), {"round": None, "dealer": "", "players": {}, **fields})
+def paper_summary(current: Round, kind: AdjustmentKind, reason: str, *, total: Money, facts: Json) -> AdjustmentSummary:
+    """Gives what is shown for play from paper, which has nothing to do with the round, dealer and players of now."""
+    in_play = summary_in_play(current, kind, reason, [], total=total, facts=facts)
+    return replace(in_play, round=None, dealer="", players={})
 
 
-def sum_in(record: Record) -> int:
+def sum_in(record: Record) -> Money:
+    """Gives what a paper round counts for against the threshold: every seat's result, and every mispay."""
     return sum(abs(seat["net"]) + abs(seat["paid_net"] - seat["net"]) for seat in record["seats"])
 
 
 def digest_of(rounds: list[PaperRound]) -> str:
+    """Gives a digest of the rounds' times and hands."""
     return sha256(b"".join(b"%d%b" % (each.played_at_ms, each.hands) for each in rounds)).hexdigest()
-
-
-def plan_paper_round(scene: AdjustmentContext, _kind: str, fields: Json) -> AdjustmentPlan:
-    current, outset = scene.now.round, PaperContext.of(scene)
-    written = read(outset, TableHistory(scene.ledger, scene.table, current.number), fields, SheetRowFields())
-    notes = notes_on(outset, [written])
-    for hands, number in already_entered(outset, [written])[written.played_at_ms]:
-        if hands == written.hands:
-            raise Refusal("repeated", f"This round is on record already, as round {number}. Nothing more was done.")
-        notes.append(f"Round {number} was entered from paper for the same time, with other hands.")
-    following, drafts, closing = enter(outset, current, written)
-    record = closing["record"]
-    shown = shown_from_paper(
-        current,
-        "paper_round",
-        record["reason"],
-        dealer=closing["dealer"],
-        players=closing["players"],
-        sum=sum_in(record),
-        seats=[changed(seat["seat"], 0, seat["net"]) for seat in record["seats"]],
-        after=hands_of(_under(current, written.terms)[0].game, record, scene.currency),
-        facts={"from_ms": written.played_at_ms, "house_net": record["house_net"]},
-    )
-    return AdjustmentPlan(shown, following, drafts, digest_of([written]), current.number, notes)

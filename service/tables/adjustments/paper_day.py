@@ -1,7 +1,7 @@
-"""A sheet of paper rounds: all of it or none, and harmless if it is brought again.
+"""Plans a sheet of paper rounds. All of it is entered or none, and it is harmless to bring it again.
 
-Settling a day takes seconds, which in the server would hold up every table. So the table asks for it in plain JSON,
-which another process can answer, and gets back entries that are ready to store.
+Settling a day takes seconds, which in the server would hold up every table. So `plan_paper_day` asks for it in plain
+JSON, which `settle` can answer in another process, and gets back entries that are ready to store.
 """
 
 from collections import Counter
@@ -17,22 +17,25 @@ from service.basics.formatting import counted
 from service.basics.problems import in_words
 from service.games.game import Json, Refusal
 from service.games.observations import Sources
-from service.ledger.closed import ROUND_OPENED, RoundOpened
+from service.ledger.closed import RoundClosed, RoundOpened
 from service.ledger.entry import Draft
+from service.ledger.events.adjustments import AdjustmentSummary
 from service.ledger.ledger import Ledger
-from service.tables.adjustments.commands import EnterPaperRounds, SheetRowFields
+from service.tables.adjustments.fields import SheetRowFields, split
 from service.tables.adjustments.paper import (
     PaperContext,
     PaperRound,
     already_entered,
+    check_round,
     digest_of,
-    enter,
+    enter_round,
     notes_on,
-    read,
-    shown_from_paper,
+    paper_summary,
     sum_in,
 )
-from service.tables.adjustments.plan import AdjustmentContext, AdjustmentPlan, split
+from service.tables.adjustments.plan import AdjustmentPlan
+from service.tables.commands import EnterPaperRounds
+from service.tables.context import CommandContext
 from service.tables.history import TableHistory
 from service.tables.rounds import Round, replay
 from service.tables.setup import TableSetup
@@ -41,8 +44,152 @@ _LARGEST_LISTED = 5
 _PROBLEMS_LISTED = 10
 
 
+def plan_paper_day(context: CommandContext, fields: Json) -> AdjustmentPlan:
+    EnterPaperRounds.model_validate(fields)
+    setup = context.setup
+    question = {
+        "table": context.table,
+        "round": context.round.number,
+        "seq": context.seq,
+        "now_ms": context.now_ms,
+        "setup": {
+            "game": setup.game.name,
+            "rules": setup.rules.model_dump(mode="json"),
+            "sources": setup.sources._asdict(),
+            "simulated": setup.simulated,
+        },
+        "fields": fields,
+    }
+    answer = context.settle_sheet(question)
+    if "refused" in answer:
+        raise Refusal(*answer["refused"])
+
+    drafts = []
+    for event_type, data_json, number, sealed in answer["drafts"]:
+        # The ledger writes a fragment as it stands, so these megabytes are never parsed here.
+        drafts.append(Draft(event_type, cast(Json, orjson.Fragment(data_json)), number, sealed))
+        if event_type == RoundOpened.type:
+            last_number, last_opening = number, data_json
+    following = Round.opened(last_number, msgspec.json.decode(last_opening, type=RoundOpened))
+    shown = msgspec.convert(answer["shown"], AdjustmentSummary)
+    return AdjustmentPlan(shown, following, drafts, answer["subject"], notes=answer["notes"])
+
+
+def settle(ledger: Ledger, question: Json) -> Json:
+    """Answers `plan_paper_day`, for the table as it stood when that asked."""
+    table, given = question["table"], question["setup"]
+    entries = ledger.round_entries(table, question["round"])
+    current = replay(entry for entry in entries if entry.seq <= question["seq"])
+    setup = TableSetup.as_played(given)._replace(sources=Sources(**given["sources"]), simulated=given["simulated"])
+    paper = PaperContext(ledger, table, current, setup, question["now_ms"])
+    try:
+        plan = _plan(paper, EnterPaperRounds.model_validate(question["fields"]))
+    except Refusal as refusal:
+        return {"refused": [refusal.code, refusal.message]}
+    drafts = [[draft.type, orjson.dumps(draft.data).decode(), draft.round, draft.sealed] for draft in plan.drafts]
+    return {"shown": msgspec.to_builtins(plan.shown), "drafts": drafts, "subject": plan.subject, "notes": plan.notes}
+
+
+def _plan(paper: PaperContext, command: EnterPaperRounds) -> AdjustmentPlan:
+    rounds = _check_rounds(paper, command)
+    new = sorted(_not_yet_entered(paper, rounds), key=lambda each: each.played_at_ms)
+
+    following = paper.round
+    drafts: list[Draft] = []
+    closings: list[RoundClosed] = []
+    problems: list[Refusal] = []
+    for written in new:
+        with _gathering(problems, written.row.where, {}):
+            entered = enter_round(paper, following, written)
+            following = entered.following
+            drafts += entered.drafts
+            closings.append(entered.closing)
+    _refuse_if_any(problems)
+
+    digest = digest_of(new)
+    facts = {
+        "from_ms": new[0].played_at_ms,
+        "to_ms": new[-1].played_at_ms,
+        "rounds": len(new),
+        "on_record": len(rounds) - len(new),
+        **_figures(closings),
+        "left_out": list(command.left_out),
+        "digest": digest,
+    }
+    total = sum(sum_in(closing.record) for closing in closings)
+    shown = paper_summary(paper.round, "paper_day", command.reason, total=total, facts=facts)
+    return AdjustmentPlan(shown, following, drafts, subject=digest, notes=notes_on(paper, new))
+
+
+def _check_rounds(paper: PaperContext, command: EnterPaperRounds) -> list[PaperRound]:
+    """Checks every round of the sheet, so that one refusal can list all that is wrong with it."""
+    history = TableHistory(paper.ledger, paper.table, paper.round.number)
+    rounds = []
+    problems: list[Refusal] = []
+    for place, given in enumerate(command.rounds, 1):
+        by_place = f"Round {place} of the sheet"
+        where = str(given.get("where") or by_place)[:100]
+        with _gathering(problems, where, given):
+            row, own = split(SheetRowFields, {"where": by_place} | given)
+            rounds.append(check_round(paper, history, own | {"reason": command.reason}, row))
+    _refuse_if_any(problems)
+    return rounds
+
+
+def _not_yet_entered(paper: PaperContext, rounds: list[PaperRound]) -> list[PaperRound]:
+    """Leaves out the rounds that are on record. Refuses one that was changed since, as it would be booked twice."""
+    on_record = already_entered(paper, rounds)
+    new = []
+    for written in rounds:
+        if _was_dealt_here(written):
+            continue
+        same_time = on_record[written.played_at_ms]
+        same = next((other for other in same_time if other.hands == written.hands), None)
+        if same:
+            same_time.remove(same)
+        else:
+            new.append(written)
+
+    problems = []
+    for written in new:
+        if others := on_record[written.played_at_ms]:
+            clash = f"{written.row.where}: round {others[0].number} was entered for the same time, with other hands."
+            problems.append(Refusal("differs", f"{clash} If it is this round, correct it and leave these rows out."))
+    _refuse_if_any(problems)
+    if not new:
+        raise Refusal("repeated", f"All of this ({counted(len(rounds), 'round')}) is on record already.")
+    return new
+
+
+def _was_dealt_here(written: PaperRound) -> bool:
+    """Whether a row of Pitwatch's own export is a round that the table finished in that very second."""
+    second = written.played_at_ms // 1000
+    return written.row.exported and any(end_ms // 1000 == second for end_ms in written.then.ends_ms)
+
+
+def _figures(closings: list[RoundClosed]) -> Json:
+    """Gives the sheet's totals, with its largest payouts and its mispays, each as an amount, a time and a seat."""
+    nets, mispays = [], []
+    for closing in closings:
+        time_ms = closing.record["played_at_ms"]
+        for seat in closing.record["seats"]:
+            nets.append([seat["net"], time_ms, seat["seat"]])
+            if seat["paid_net"] != seat["net"]:
+                mispays.append([seat["paid_net"] - seat["net"], time_ms, seat["seat"]])
+    largest = sorted(nets, reverse=True)[:_LARGEST_LISTED]
+    return {
+        "hands": len(nets),
+        "staked": sum(closing.record["staked"] for closing in closings),
+        "house_net": sum(closing.record["house_net"] for closing in closings),
+        "dealers": dict(Counter(closing.dealer for closing in closings)),
+        "largest": [[net, time_ms, seat] for net, time_ms, seat in largest if net > 0],
+        "mispays": mispays,
+    }
+
+
 @contextmanager
-def _noting(problems: list[Refusal], where: str, given: Json) -> Iterator[None]:
+def _gathering(problems: list[Refusal], where: str, given: Json) -> Iterator[None]:
+    """Adds whatever the block refuses to `problems`, with the place in the sheet."""
     try:
         yield
     except ValidationError as error:
@@ -51,103 +198,10 @@ def _noting(problems: list[Refusal], where: str, given: Json) -> Iterator[None]:
         problems.append(Refusal(refusal.code, f"{where}: {refusal.message}"))
 
 
-def _raise_any(problems: list[Refusal]) -> None:
-    if problems:
-        lines = [each.message for each in problems[:_PROBLEMS_LISTED]]
-        more = [f"And {len(problems) - len(lines)} more."] * (len(problems) > len(lines))
-        raise Refusal(problems[0].code, "\n".join([*lines, *more, "Nothing was stored."]))
-
-
-def _not_yet_entered(outset: PaperContext, rounds: list[PaperRound]) -> list[PaperRound]:
-    """A sheet may be brought again with more rows, but a row that was changed would be booked twice."""
-    on_record, new = already_entered(outset, rounds), []
-    for each in rounds:
-        same_time = on_record[each.played_at_ms]
-        if each.sheet.exported and any(end_ms // 1000 == each.played_at_ms // 1000 for end_ms in each.then.ends_ms):
-            continue
-        if same := next((found for found in same_time if found[0] == each.hands), None):
-            same_time.remove(same)
-        else:
-            new.append(each)
-    advice = (
-        "was entered for the same time, with other hands. If it is this round, correct it and leave these rows out."
-    )
-    clashes = [(each.sheet.where, others[0][1]) for each in new if (others := on_record[each.played_at_ms])]
-    _raise_any([Refusal("differs", f"{where}: round {number} {advice}") for where, number in clashes])
-    if not new:
-        raise Refusal("repeated", f"All of this ({counted(len(rounds), 'round')}) is on record already.")
-    return new
-
-
-def _plan(outset: PaperContext, command: EnterPaperRounds) -> AdjustmentPlan:
-    current = outset.round
-    earlier, rounds, problems = TableHistory(outset.ledger, outset.table, current.number), [], list[Refusal]()
-    for place, given in enumerate(command.rounds, 1):
-        with _noting(problems, str(given.get("where") or f"Round {place} of the sheet")[:100], given):
-            sheet, own = split(SheetRowFields, {"where": f"Round {place} of the sheet"} | given)
-            rounds.append(read(outset, earlier, own | {"reason": command.reason}, sheet))
-    _raise_any(problems)
-    new = sorted(_not_yet_entered(outset, rounds), key=lambda each: each.played_at_ms)
-    following, drafts, closings = current, list[Draft](), []
-    for each in new:
-        with _noting(problems, each.sheet.where, {}):
-            following, stored, closing = enter(outset, following, each)
-            drafts += stored
-            closings.append(closing)
-    _raise_any(problems)
-    records = [closing["record"] for closing in closings]
-    payouts = [(seat["net"], record["played_at_ms"], seat["seat"]) for record in records for seat in record["seats"]]
-    facts = {
-        "from_ms": new[0].played_at_ms,
-        "to_ms": new[-1].played_at_ms,
-        "rounds": len(new),
-        "hands": len(payouts),
-        "on_record": len(rounds) - len(new),
-        "staked": sum(record["staked"] for record in records),
-        "house_net": sum(record["house_net"] for record in records),
-        "dealers": dict(Counter(closing["dealer"] for closing in closings)),
-        "largest": [list(each) for each in sorted(payouts, reverse=True)[:_LARGEST_LISTED] if each[0] > 0],
-        "mispays": [
-            [seat["paid_net"] - seat["net"], record["played_at_ms"], seat["seat"]]
-            for record in records
-            for seat in record["seats"]
-            if seat["paid_net"] != seat["net"]
-        ],
-        "left_out": list(command.left_out),
-        "digest": digest_of(new),
-    }
-    shown = shown_from_paper(current, "paper_day", command.reason, sum=sum(map(sum_in, records)), facts=facts)
-    return AdjustmentPlan(shown, following, drafts, digest_of(new), notes=notes_on(outset, new))
-
-
-def plan_paper_day(scene: AdjustmentContext, _kind: str, fields: Json) -> AdjustmentPlan:
-    EnterPaperRounds.model_validate(fields)
-    now = scene.now
-    setup: Json = {"game": now.setup.game.name, "rules": now.setup.rules.model_dump(mode="json")}
-    setup |= {"sources": now.setup.sources._asdict(), "simulated": now.setup.simulated}
-    at = {"table": scene.table, "round": now.round.number, "seq": now.seq, "now_ms": now.now_ms}
-    answer = scene.settle_sheet(at | {"setup": setup, "fields": fields})
-    if "refused" in answer:
-        raise Refusal(*answer["refused"])
-    # The ledger writes a fragment as it stands, so these megabytes are never parsed here.
-    drafts = [
-        Draft(kind, cast(Json, orjson.Fragment(data)), number, sealed)
-        for kind, data, number, sealed in answer["drafts"]
-    ]
-    _, opening, number, _ = next(each for each in reversed(answer["drafts"]) if each[0] == ROUND_OPENED)
-    following = Round.opened(number, msgspec.json.decode(opening, type=RoundOpened))
-    return AdjustmentPlan(answer["shown"], following, drafts, answer["subject"], notes=answer["notes"])
-
-
-def settle(ledger: Ledger, question: Json) -> Json:
-    """Answers `plan_paper_day`, for the table as it stood when it asked."""
-    table, given = question["table"], question["setup"]
-    current = replay(entry for entry in ledger.round_entries(table, question["round"]) if entry.seq <= question["seq"])
-    setup = TableSetup.as_played(given)._replace(sources=Sources(**given["sources"]), simulated=given["simulated"])
-    command = EnterPaperRounds.model_validate(question["fields"])
-    try:
-        plan = _plan(PaperContext(ledger, table, current, setup, question["now_ms"]), command)
-    except Refusal as refusal:
-        return {"refused": [refusal.code, refusal.message]}
-    drafts = [[kind, orjson.dumps(data).decode(), number, sealed] for kind, data, number, sealed in plan.drafts]
-    return {"shown": plan.shown, "drafts": drafts, "subject": plan.subject, "notes": plan.notes}
+def _refuse_if_any(problems: list[Refusal]) -> None:
+    if not problems:
+        return
+    lines = [each.message for each in problems[:_PROBLEMS_LISTED]]
+    if len(problems) > _PROBLEMS_LISTED:
+        lines.append(f"And {len(problems) - _PROBLEMS_LISTED} more.")
+    raise Refusal(problems[0].code, "\n".join([*lines, "Nothing was stored."]))

@@ -1,71 +1,102 @@
-"""The house's win over a time for which no hands were written down."""
+"""Plans the entry of the house's win over a period for which no hands were written down."""
 
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from service.basics.clock import DAY_MS
 from service.basics.formatting import counted, day, money
 from service.games.game import Json, Refusal
 from service.ledger.entry import Draft
 from service.ledger.events.paper import PaperTotalsEntered
-from service.ledger.paper import paper_rounds, standing_totals
-from service.tables.adjustments.commands import EnterPaperTotals
-from service.tables.adjustments.paper import dealer_of, shown_from_paper
-from service.tables.adjustments.plan import AdjustmentContext, AdjustmentPlan
+from service.ledger.paper import paper_rounds, totals_covering
+from service.tables.adjustments.paper import dealer_of, paper_summary
+from service.tables.adjustments.plan import AdjustmentPlan
+from service.tables.commands import EnterPaperTotals
+from service.tables.context import CommandContext
 from service.tables.history import TableHistory, require_past
 
 
-def plan_paper_totals(scene: AdjustmentContext, _kind: str, fields: Json) -> AdjustmentPlan:
-    command, current = EnterPaperTotals.model_validate(fields), scene.now.round
-    period = {"from_ms": command.from_ms, "to_ms": command.to_ms}
-    for time_ms in period.values():
-        require_past(time_ms, scene.now.now_ms)
+def plan_paper_totals(context: CommandContext, fields: Json) -> AdjustmentPlan:
+    command = EnterPaperTotals.model_validate(fields)
+    current = context.round
+    require_past(command.from_ms, context.now_ms)
+    require_past(command.to_ms, context.now_ms)
     if not 0 < command.to_ms - command.from_ms <= DAY_MS:
         raise Refusal("bad_period", "The period must end after it begins, and last a day at most.")
     mode = current.terms["mode"]
     if mode == "practice" or not current.game.for_money(current.state):
         raise Refusal("not_cash", "This table is not playing for money, so it has no win to enter.")
-    earlier = TableHistory(scene.ledger, scene.table, current.number)
-    then = earlier.at(command.from_ms)
-    figures = {"house_net": command.house_net, "rounds": command.rounds}
-    dealer = dealer_of(scene.ledger, command.dealer, then)
-    data = period | figures | {"game": then.offer.game, "mode": mode, "dealer": dealer}
-    data |= {"reason": command.reason, "reversal": False}
-    drafts, was = [Draft(PaperTotalsEntered.type, data)], None
-    during = scene.ledger, scene.table, mode, command.from_ms, command.to_ms - 1
-    for old in (each.data for each in standing_totals(*during)):
-        if not period.items() <= old.items():
-            raise Refusal("covered", "Totals were entered for part of that time. To correct them, give their period.")
-        if figures.items() <= old.items():
-            raise Refusal("repeated", "These totals are on record already. Nothing more was done.")
-        was = old["house_net"]
-        undone = {"house_net": -was, "rounds": old["rounds"] and -old["rounds"], "reversal": True}
-        drafts.insert(0, Draft(PaperTotalsEntered.type, old | undone | {"reason": command.reason}))
-    if was is None and not any(figures.values()):
-        raise Refusal("no_change", "Give the house’s win, or the number of rounds.")
-    if inside := paper_rounds(*during):
-        raise Refusal(
-            "covered", f"Round {inside[0].round} was entered from paper for that time, and would count twice."
-        )
-    facts = period | figures | {"was": was}
-    shown = shown_from_paper(
-        current, "paper_totals", command.reason, dealer=dealer, sum=abs(command.house_net - (was or 0)), facts=facts
+
+    history = TableHistory(context.ledger, context.table, current.number)
+    then = history.at(command.from_ms)
+    totals = PaperTotalsEntered(
+        from_ms=command.from_ms,
+        to_ms=command.to_ms,
+        house_net=command.house_net,
+        rounds=command.rounds,
+        game=then.offer.game,
+        mode=mode,
+        dealer=dealer_of(context.ledger, command.dealer, then),
+        reason=command.reason,
+        reversal=False,
     )
-    return AdjustmentPlan(shown, current, drafts, f"totals {command.from_ms}", notes=[*_notes(scene, earlier, command)])
+    replaced = _totals_replaced(context, totals)
+    if not replaced and not totals.house_net and not totals.rounds:
+        raise Refusal("no_change", "Give the house’s win, or the number of rounds.")
+    if inside := paper_rounds(context.ledger, context.table, mode, totals.from_ms, totals.to_ms - 1):
+        entered = f"Round {inside[0].round} was entered from paper for that time"
+        raise Refusal("covered", f"{entered}, and would count twice.")
+
+    events = [_reversal(replaced, totals.reason), totals] if replaced else [totals]
+    was = replaced.house_net if replaced else None
+    facts = {
+        "from_ms": totals.from_ms,
+        "to_ms": totals.to_ms,
+        "house_net": totals.house_net,
+        "rounds": totals.rounds,
+        "was": was,
+    }
+    shown = paper_summary(current, "paper_totals", totals.reason, total=abs(totals.house_net - (was or 0)), facts=facts)
+    return AdjustmentPlan(
+        shown=replace(shown, dealer=totals.dealer),
+        following=current,
+        drafts=[Draft.of(event) for event in events],
+        subject=f"totals {totals.from_ms}",
+        notes=list(_notes(context, history, totals)),
+    )
 
 
-def _notes(scene: AdjustmentContext, earlier: TableHistory, command: EnterPaperTotals) -> Iterator[str]:
-    mode, dealt = scene.now.round.terms["mode"], earlier.dealt_between(command.from_ms, command.to_ms)
-    if records := [closed.record for closed in dealt if closed.mode == mode]:
-        win = sum(record["house_net"] for record in records)
-        result = f"{'lost' if win < 0 else 'won'} {money(abs(win), scene.currency)}"
+def _totals_replaced(context: CommandContext, new: PaperTotalsEntered) -> PaperTotalsEntered | None:
+    """Gives the totals on record for the same period, if any. Refuses a repeat, and a period that overlaps another."""
+    replaced = None
+    for old in totals_covering(context.ledger, context.table, new.mode, new.from_ms, new.to_ms - 1):
+        if old.from_ms != new.from_ms or old.to_ms != new.to_ms:
+            raise Refusal("covered", "Totals were entered for part of that time. To correct them, give their period.")
+        if old.house_net == new.house_net and old.rounds == new.rounds:
+            raise Refusal("repeated", "These totals are on record already. Nothing more was done.")
+        replaced = old
+    return replaced
+
+
+def _reversal(old: PaperTotalsEntered, reason: str) -> PaperTotalsEntered:
+    rounds = None if old.rounds is None else -old.rounds
+    return replace(old, house_net=-old.house_net, rounds=rounds, reason=reason, reversal=True)
+
+
+def _notes(context: CommandContext, history: TableHistory, totals: PaperTotalsEntered) -> Iterator[str]:
+    dealt = [closed for closed in history.dealt_between(totals.from_ms, totals.to_ms) if closed.mode == totals.mode]
+    if dealt:
+        win = sum(closed.record["house_net"] for closed in dealt)
+        result = f"{'lost' if win < 0 else 'won'} {money(abs(win), context.currency)}"
         yield (
-            f"The table recorded {counted(len(records), 'round')} in that time, in which the house {result}. "
+            f"The table recorded {counted(len(dealt), 'round')} in that time, in which the house {result}. "
             "Leave that out of these totals, or it counts twice."
         )
-    calendar = scene.allowance.calendar
-    first, last = map(calendar.gaming_day, (command.from_ms, command.to_ms - 1))
-    if first != last:
+    calendar = context.allowance.calendar
+    first_day = calendar.gaming_day(totals.from_ms)
+    if first_day != calendar.gaming_day(totals.to_ms - 1):
         yield (
-            f"This runs into another gaming day, but reports and returns put it all on {day(first)}. "
+            f"This runs into another gaming day, but reports and returns put it all on {day(first_day)}. "
             f"To share it out, enter one period up to {calendar.day_starts:%H:%M} and one from then."
         )

@@ -30,7 +30,7 @@ def invent(casino, table_id, event, supervisor=""):
     table = casino.tables[table_id]
     following, drafts = advance(table.round, [event], table.setup, now_ms())
     entries = casino.ledger.append(table_id, drafts, "ann", supervisor=supervisor)
-    table._standing = table._standing.after(following, entries)
+    table._state = table._state.after(following, entries)
     return entries[0].id
 
 

@@ -216,7 +216,7 @@ def test_the_chips_that_people_were_told_to_move_equal_the_record(name, tmp_path
         for each in adjustments_in(night.ledger.entries(*ADJUSTMENT_EVENTS)):
             if each.status == "made" and each.kind != "payout" and each.sum > THRESHOLD:
                 assert each.resolved_by not in ("", each.by)
-            done["chips moved"] += sum(bool(seat["move"]) for seat in each.seats)
+            done["chips moved"] += sum(bool(seat.move) for seat in each.seats)
         night.check()
         night.ledger.close()
         done += people.done + Counter(rounds=len(rounds))

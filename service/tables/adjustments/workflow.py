@@ -1,0 +1,242 @@
+"""The steps of every adjustment: `preview`, `confirm`, a second person's `approve` or `decline`, and `tick_off`.
+
+Nothing is kept between a preview and its confirmation. The confirmation is planned afresh and must come to what was
+shown, and so must a second person's approval.
+"""
+
+from collections.abc import Callable
+from hashlib import sha256
+
+import orjson
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from service.games.game import Json, Refusal
+from service.ledger.adjustments import Adjustment, adjustments_since
+from service.ledger.entry import Draft
+from service.ledger.events.adjustments import AdjustmentDeclined, AdjustmentMade, AdjustmentProposed, ChipsMoved
+from service.ledger.signatures import nonce_of, preview_name, require_as_shown
+from service.tables.adjustments.approvers import Participants
+from service.tables.adjustments.corrections import plan_correction
+from service.tables.adjustments.fields import PreviewField, split
+from service.tables.adjustments.in_play import into_stack, plan_payout, plan_stack
+from service.tables.adjustments.paper import plan_paper_round
+from service.tables.adjustments.paper_day import plan_paper_day
+from service.tables.adjustments.paper_totals import plan_paper_totals
+from service.tables.adjustments.plan import AdjustmentPlan
+from service.tables.adjustments.voids import plan_void
+from service.tables.allowance import AllowanceCharge
+from service.tables.commands import ENTER_PAPER_ROUND, ApproveAdjustment, Caller, DeclineAdjustment, TickOffChips
+from service.tables.context import CommandContext, TableWrite
+from service.tables.gate import require_allowed
+from service.tables.outstanding import Outstanding
+from service.tables.rounds import Round
+
+_PLANNERS: dict[str, Callable[[CommandContext, Json], AdjustmentPlan]] = {
+    "correct": plan_correction,
+    "void": plan_void,
+    "approve_payout": plan_payout,
+    ENTER_PAPER_ROUND: plan_paper_round,
+    "enter_paper_rounds": plan_paper_day,
+    "enter_paper_totals": plan_paper_totals,
+}
+"""The commands that are always adjustments. A game's other commands are so only when they correct a stack."""
+
+
+def is_adjustment(current: Round, kind: str) -> bool:
+    """Whether a command of this type would now be an adjustment, and so needs a preview."""
+    return kind in _PLANNERS or (kind in current.game.commands and current.game.corrects_stack(current.state, kind))
+
+
+def settles_a_sheet(outstanding: Outstanding, kind: str, fields: Json) -> bool:
+    """Whether a command enters a sheet of paper rounds, or approves one."""
+    if kind == "approve_adjustment":
+        return any(each.kind == "paper_day" and each.id == fields.get("adjustment") for each in outstanding.pending)
+    return kind == "enter_paper_rounds"
+
+
+def preview(context: CommandContext, kind: str, fields: Json) -> Json:
+    """Says what an adjustment would do. It needs no supervisor, so every refusal comes before a password is typed."""
+    _require_adjustment(context, kind)
+    plan = _plan(context, kind, fields)
+    _require_not_pending(context, plan)
+    barred = _participants(context).barred(context.caller.supervisor) if plan.shown.kind == "payout" else []
+    return {
+        "preview": preview_name(context.seq, _signed_for(context, plan)),
+        "table": context.table,
+        **to_builtins(plan.shown),
+        "notes": plan.notes,
+        "needs_second": _needs_second(context, plan),
+        "not_by": barred,
+    }
+
+
+def was_confirmed(context: CommandContext, kind: str, fields: Json) -> bool:
+    """Whether a command names a preview that has been confirmed before, from any screen and under any id."""
+    if "preview" not in fields:
+        return False
+    named, own = split(PreviewField, fields)
+    earlier = _find_in_ledger(context, named.preview) if named.preview else None
+    if earlier is None:
+        return False
+    if earlier.request != _request_digest(kind, own):
+        raise Refusal("preview_stale", "That preview was confirmed already, with other fields. Nothing was done.")
+    if earlier.status == "declined":
+        raise Refusal("declined", f"{earlier.resolved_by} has declined this.")
+    return True
+
+
+def confirm(context: CommandContext, kind: str, fields: Json) -> TableWrite:
+    """Makes the adjustment that was previewed, or leaves it pending if it needs a second person."""
+    named, own = split(PreviewField, fields)
+    name = named.preview
+    if not name:
+        raise Refusal("needs_preview", "Look at this command's preview first, and send it with that `preview`.")
+    plan = _plan(context, kind, own)
+    _require_not_pending(context, plan)
+    require_as_shown(name, _signed_for(context, plan))
+    if not 1 <= nonce_of(name) <= context.seq:
+        raise Refusal("preview_stale", "That preview is from a record that has since been restored. Look at it again.")
+    if plan.shown.kind == "payout":
+        _participants(context).require_right_to_sign(context.caller.supervisor)
+
+    request = _request_digest(kind, own)
+    if _needs_second(context, plan):
+        proposed = AdjustmentProposed(
+            adjustment=name,
+            round=plan.shown.round,
+            open_after_seq=_open_after_seq(context),
+            request=request,
+            shown=plan.shown,
+            subject=plan.subject,
+            command_type=kind,
+            command_fields=own,
+        )
+        return TableWrite(context.round, [Draft.of(proposed)], context.caller)
+    drafts = _drafts_that_make(context, plan, name, request, approved_by="")
+    return TableWrite(plan.following, drafts, context.caller, is_outdated=lambda: _needs_second(context, plan))
+
+
+def approve(context: CommandContext, command: ApproveAdjustment) -> TableWrite:
+    """Makes a pending adjustment, with the caller as its second person."""
+    pending = _find_pending(context, command.adjustment)
+    second = context.caller.supervisor
+    context.allowance.holders.require_another(second, pending.by, pending.first.id)
+    if pending.has_lapsed(context.round.number):
+        raise Refusal("preview_stale", f"Round {pending.round} is over, so this can only be declined.")
+
+    proposed = pending.first.read(AdjustmentProposed)
+    _require_adjustment(context, proposed.command_type)
+    plan = _plan(context, proposed.command_type, proposed.command_fields)
+    if pending.id != preview_name(nonce_of(pending.id), _signed_for(context, plan)):
+        raise Refusal("preview_stale", "This no longer comes to what was asked for. Decline it, and enter it again.")
+    drafts = _drafts_that_make(context, plan, pending.id, pending.request, approved_by=second)
+    return TableWrite(plan.following, drafts, Caller(pending.by, "supervisor", second))
+
+
+def decline(context: CommandContext, command: DeclineAdjustment) -> TableWrite:
+    """Turns a pending adjustment down."""
+    pending = _find_pending(context, command.adjustment)
+    declined = AdjustmentDeclined(pending.id, pending.round, _open_after_seq(context), command.reason)
+    return TableWrite(context.round, [Draft.of(declined)], context.caller)
+
+
+def tick_off(context: CommandContext, command: TickOffChips) -> TableWrite:
+    """Records that the chips which an adjustment left to move at one seat have been moved."""
+    adjustment = _find(context, command.adjustment)
+    amount = adjustment.to_move.get(command.seat)
+    if amount is None:
+        why = f"Seat {command.seat} has no chips left to move"
+        if adjustment.status != "made":
+            why = "This is not approved"
+        raise Refusal("nothing_to_move", f"{why}: move none, and check that nobody else has.")
+
+    current = context.round
+    moved = Draft.of(ChipsMoved(adjustment.id, adjustment.round, _open_after_seq(context), command.seat, amount))
+    if not command.stack:
+        return TableWrite(current, [moved], context.caller)
+    if adjustment.mode != current.terms["mode"] or adjustment.for_money != current.game.for_money(current.state):
+        raise Refusal("other_chips", "The stacks on the table are not the kind of chips that this is about.")
+    reason = f"Round {adjustment.round} was corrected"
+    write = context.write_of(into_stack(current, command.seat, amount, reason, context.now_ms))
+    return write._replace(drafts=[*write.drafts, moved])
+
+
+def _require_adjustment(context: CommandContext, kind: str) -> None:
+    """Refuses unless a supervisor could now give this command, and it would be an adjustment."""
+    require_allowed(context, kind, supervised=True)
+    if not is_adjustment(context.round, kind):
+        raise Refusal("no_preview", "That command adjusts nothing now, so it has no preview.")
+
+
+def _plan(context: CommandContext, kind: str, fields: Json) -> AdjustmentPlan:
+    if kind in _PLANNERS:
+        return _PLANNERS[kind](context, fields)
+    return plan_stack(context, kind, fields)
+
+
+def _require_not_pending(context: CommandContext, plan: AdjustmentPlan) -> None:
+    for other in context.outstanding.pending:
+        if other.first.read(AdjustmentProposed).subject == plan.subject:
+            why = f" ({other.reason})" if other.reason else ""
+            asked = f"{other.by} has asked for this already{why}"
+            raise Refusal("already_pending", f"{asked}. It must be approved by a second supervisor, or declined.")
+
+
+def _needs_second(context: CommandContext, plan: AdjustmentPlan) -> bool:
+    """Whether the signer may not do this alone. With no signer yet, a sum is judged by itself."""
+    signer = context.caller.supervisor
+    if plan.shown.kind == "payout":
+        return _participants(context).needs_second(signer)
+    people = context.allowance.holders.people_behind(signer) if signer else frozenset()
+    charge = AllowanceCharge.of_adjustment(people, plan.shown)
+    threshold = context.config.approval_threshold(charge.for_money)
+    return not context.allowance.covers(charge, threshold, context.now_ms)
+
+
+def _participants(context: CommandContext) -> Participants:
+    return Participants(context.ledger, context.round_entries())
+
+
+def _signed_for(context: CommandContext, plan: AdjustmentPlan) -> object:
+    """Gives what a preview's name is a digest of."""
+    return [context.table, to_builtins(plan.shown)]
+
+
+def _request_digest(kind: str, fields: Json) -> str:
+    return sha256(orjson.dumps([kind, fields], option=orjson.OPT_SORT_KEYS)).hexdigest()[:20]
+
+
+def _drafts_that_make(
+    context: CommandContext, plan: AdjustmentPlan, name: str, request: str, approved_by: str
+) -> list[Draft]:
+    number = plan.number or plan.shown.round
+    shown = replace(plan.shown, round=number)
+    made = AdjustmentMade(name, number, _open_after_seq(context), request, shown, approved_by)
+    return [Draft.of(made), *plan.drafts]
+
+
+def _open_after_seq(context: CommandContext) -> int:
+    """Gives how far back a start must read the table's chain to find every open adjustment."""
+    return min([context.seq, *(each.first.seq - 1 for each in context.outstanding.open)])
+
+
+def _find_in_ledger(context: CommandContext, name: str) -> Adjustment | None:
+    since_preview = adjustments_since(context.ledger, context.table, nonce_of(name))
+    return next((each for each in since_preview if each.id == name), None)
+
+
+def _find(context: CommandContext, name: str) -> Adjustment:
+    still_open = next((each for each in context.outstanding.open if each.id == name), None)
+    found = still_open or _find_in_ledger(context, name)
+    if found is None:
+        raise Refusal("no_such_adjustment", "This table has no such adjustment.")
+    return found
+
+
+def _find_pending(context: CommandContext, name: str) -> Adjustment:
+    found = _find(context, name)
+    if found.status != "pending":
+        done = "declined" if found.status == "declined" else "approved"
+        raise Refusal("resolved", f"{found.resolved_by or found.by} has {done} this already.")
+    return found

@@ -1,0 +1,77 @@
+"""What stays in sight at a table: pending adjustments, chips still to move, and a payout that waits for approval."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import to_builtins
+
+from service.games.game import Json
+from service.games.money import Money
+from service.ledger.adjustments import Adjustment, follow
+from service.ledger.closed import RoundClosed
+from service.ledger.entry import Entry
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS, AdjustmentSummary
+from service.ledger.events.table import PayoutWithheld, RestoreNoted, RulingCounted, RulingNoted
+from service.tables.rulings import Rulings
+
+MOST_LISTED = 20
+
+_LISTED_FIELDS = ("id", "table", "status", "by", "time_ms", "resolved_by", *AdjustmentSummary.__struct_fields__)
+
+
+class Outstanding(NamedTuple):
+    """A table's unfinished business. The open adjustments outlast a round, and the rest ends with it."""
+
+    epoch: int  # the ledger's
+    open: Sequence[Adjustment] = ()  # those that are pending, or have chips to move
+    withheld_above: Money | None = None  # the threshold under which a payout of this round first had to wait
+    restored: bool = False  # whether this round, or the stacks before it, came back from a backup
+    rulings: Rulings = Rulings()
+
+    def after(self, entry: Entry) -> "Outstanding":
+        """Gives what is outstanding once an entry has been stored."""
+        if entry.type in ADJUSTMENT_EVENTS:
+            known = {(each.table, each.id): each for each in self.open}
+            follow(known, entry)
+            return self._replace(open=[each for each in known.values() if each.is_open])
+        if entry.type == PayoutWithheld.type:
+            return self._replace(withheld_above=entry.read(PayoutWithheld).above)
+        if entry.type == RulingNoted.type:
+            return self._replace(rulings=self.rulings.with_noted(entry.read(RulingNoted)))
+        if entry.type == RulingCounted.type:
+            return self._replace(rulings=self.rulings.with_counted(entry.read(RulingCounted)))
+        if entry.type == RestoreNoted.type:
+            return self._replace(restored=True)
+        if entry.type == RoundClosed.type:
+            return Outstanding(self.epoch, self.open)
+        return self
+
+    @property
+    def pending(self) -> list[Adjustment]:
+        """The adjustments that wait for a second person."""
+        return [each for each in self.open if each.status == "pending"]
+
+    def void_waits(self, round_number: int) -> bool:
+        """Whether a void of this round waits for a second person."""
+        return any(each.kind == "void" and each.round == round_number for each in self.pending)
+
+    def threshold(self, configured: Money | None) -> Money | None:
+        """Gives the sum above which a payout waits. Raising the setting frees nothing that was already waiting."""
+        thresholds = [each for each in (configured, self.withheld_above) if each is not None]
+        return min(thresholds, default=None)
+
+    def view(self, round_number: int) -> Json:
+        """Gives this part of the table's view. It lists the newest adjustments; the rest follow as those are done."""
+        return {
+            "adjustments": [self._listed(each, round_number) for each in self.open[-MOST_LISTED:]],
+            "adjustments_open": len(self.open),
+            "restored": self.restored,
+        }
+
+    def _listed(self, adjustment: Adjustment, round_number: int) -> Json:
+        return {name: getattr(adjustment, name) for name in _LISTED_FIELDS} | {
+            "seats": to_builtins(adjustment.seats),
+            "to_move": [{"seat": seat, "move": move} for seat, move in adjustment.to_move.items()],
+            "lapsed": adjustment.has_lapsed(round_number),
+            "before_restore": adjustment.first.epoch < self.epoch,
+        }
