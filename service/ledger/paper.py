@@ -1,12 +1,10 @@
 """Finds the play that was kept on paper during an outage, and entered afterwards."""
 
+from service.games.common_events import PaperRoundEntered
 from service.ledger.closed import RoundClosed
 from service.ledger.entry import Entry
 from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.ledger import Ledger
-
-PAPER_ROUND = "paper_round_entered"
-"""The type of a game's event for a round from paper. It has `played_at_ms`, `dealer_cards` and `seats`."""
 
 
 def paper_rounds(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: int) -> list[Entry]:
@@ -18,7 +16,7 @@ def paper_rounds(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: 
                 AND json_extract(closing.data, '$.mode') = ?
         )
     """
-    return _entries_where(ledger, PAPER_ROUND, table, condition, first_ms, last_ms, RoundClosed.type, mode)
+    return _entries_where(ledger, PaperRoundEntered.type, table, condition, first_ms, last_ms, RoundClosed.type, mode)
 
 
 def totals_covering(ledger: Ledger, table: str, mode: str, first_ms: int, last_ms: int) -> list[PaperTotalsEntered]:

@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple, get_args
 
 import orjson
 
+from service.games.common_events import PaperRoundEntered
 from service.games.money import Money
 from service.ledger.closed import ClosedRound, RoundCorrected
 from service.ledger.entry import Entry
 from service.ledger.events.notes import DisputeNoted
-from service.ledger.paper import PAPER_ROUND
 from service.ledger.people import name_key
 
 RoundMark = Literal["corrected", "disputed", "void", "paper", "held"]
@@ -25,7 +25,7 @@ MARKS: tuple[RoundMark, ...] = get_args(RoundMark)
 MARK_OF_EVENT: Mapping[str, RoundMark] = {
     RoundCorrected.type: "corrected",
     DisputeNoted.type: "disputed",
-    PAPER_ROUND: "paper",
+    PaperRoundEntered.type: "paper",
     "table_held": "held",
     "held": "held",  # as earlier releases stored a hold at a five-card table
 }

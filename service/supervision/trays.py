@@ -17,6 +17,7 @@ import orjson
 from service.basics.clock import now_ms
 from service.basics.formatting import money
 from service.games.alerts import AlertKind, AlertRaised
+from service.games.common_events import PaperRoundEntered
 from service.games.game import Json
 from service.ledger.clock_steps import last_id_before
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
@@ -26,7 +27,6 @@ from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.once import unused_receipt
-from service.ledger.paper import PAPER_ROUND
 from service.ledger.search import NEVER
 from service.supervision.counts import NewCount, require_in_order, require_in_time, require_new
 from service.tables.chips import ChipCount, ChipSession, chip_sessions
@@ -139,7 +139,7 @@ class Trays:
             return bare
         changes = (
             entry.id
-            for kind in (ROUND_CORRECTED, PAPER_ROUND, PaperTotalsEntered.type)
+            for kind in (ROUND_CORRECTED, PaperRoundEntered.type, PaperTotalsEntered.type)
             for entry in self._since_opener(bare, kind)
         )
         stamp = [counts[-1].id, *changes]
@@ -156,7 +156,7 @@ class Trays:
 
     def _closings(self, session: ChipSession, next_round: int) -> Iterator[Entry]:
         table = session.table
-        papers = [entry.round or 0 for entry in self._since_opener(session, PAPER_ROUND)]
+        papers = [entry.round or 0 for entry in self._since_opener(session, PaperRoundEntered.type)]
         numbers = iter(sorted({*range(session.opening.next_round, next_round), *papers}))
         while step := list(islice(numbers, _STEP_ROUNDS)):
             for number in step:

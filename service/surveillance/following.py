@@ -9,11 +9,11 @@ from typing import NoReturn
 
 from service.evidence.played import PlayedRound
 from service.games.alerts import AlertRaised
+from service.games.common_events import PaperRoundEntered
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.events.adjustments import AdjustmentMade
 from service.ledger.ledger import Ledger
-from service.ledger.paper import PAPER_ROUND
 from service.ledger.players import LivePlayers
 from service.surveillance.detectors.favours import correction_gains
 from service.surveillance.findings import KINDS, Finding, Subject
@@ -69,7 +69,7 @@ class Follower:
         played = any_round("", closed)
         if is_new:
             is_paper = "played_at_ms" in closed.record
-            entered = self._ledger.round_entries(entry.chain, number, PAPER_ROUND) if is_paper else []
+            entered = self._ledger.round_entries(entry.chain, number, PaperRoundEntered.type) if is_paper else []
             self._waiting.append((played, next(iter(entered), None)))
         elif isinstance(played, PlayedRound):
             self._raise(self._watcher.feed_correction(played, correction_gains(entry.data["record"])))

@@ -6,9 +6,9 @@ from itertools import islice
 from math import inf
 
 from service.evidence.history import History
+from service.games.common_events import PaperRoundEntered
 from service.games.game import Json
 from service.ledger.closed import ROUND_CORRECTED
-from service.ledger.paper import PAPER_ROUND
 from service.ledger.players import PLAYER_EVENTS, Players
 from service.surveillance.findings import Finding, Subject
 from service.surveillance.staff import Staff
@@ -30,7 +30,9 @@ def scan_history(history: History, kinds: Collection[str]) -> tuple[list[Json], 
     watcher, staff = Watcher(kinds, person_of), Staff(person_of)
     for venue, entry in history.entries(ROUND_CORRECTED):
         corrections[venue.name, entry.chain, entry.round or 0].append(entry.data["record"])
-    on_paper = {(venue.name, entry.chain, entry.round): entry for venue, entry in history.entries(PAPER_ROUND)}
+    on_paper = {
+        (venue.name, entry.chain, entry.round): entry for venue, entry in history.entries(PaperRoundEntered.type)
+    }
     adjustments = deque(sorted(history.adjustments_made(), key=lambda each: each[1].time_ms))
 
     def adjust_until(time_ms: float) -> None:

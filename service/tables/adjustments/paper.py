@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pydantic import ValidationError
 
 from service.basics.problems import in_words
+from service.games.common_events import PaperRoundEntered
 from service.games.game import Event, Json, Refusal
 from service.games.money import Money, to_cash
 from service.games.shapes import Record
@@ -17,7 +18,7 @@ from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentKind, AdjustmentSummary
 from service.ledger.events.paper import PaperCredited
 from service.ledger.ledger import Ledger
-from service.ledger.paper import PAPER_ROUND, paper_rounds, totals_covering
+from service.ledger.paper import paper_rounds, totals_covering
 from service.ledger.people import AT_TABLE, People
 from service.tables.adjustments.corrections import correct_as_it_ends
 from service.tables.adjustments.fields import PaperRoundFields, SheetRowFields, split
@@ -117,9 +118,8 @@ def check_round(paper: PaperContext, history: TableHistory, fields: Json, row: S
         played = f"At that time this table played {as_played.game.title}."
         raise Refusal("other_game", f"{played} {in_words(error, own)}") from None
     credited = PaperCredited(dealer_of(paper.ledger, said.dealer, then), _players_of(said.players, then))
-    entered = next(event for event in events if event.type == PAPER_ROUND)
-    hands = _hands_in(Draft.of(entered).data)
-    return PaperRound(said.played_at_ms, then, terms, [credited, *events], hands, row)
+    entered = next(event for event in events if isinstance(event, PaperRoundEntered))
+    return PaperRound(said.played_at_ms, then, terms, [credited, *events], _hands_in(entered), row)
 
 
 def enter_round(paper: PaperContext, current: Round, written: PaperRound) -> EnteredRound:
@@ -156,10 +156,9 @@ def _players_of(named: dict[str, str], then: TableAtTime) -> dict[str, str]:
     return players
 
 
-def _hands_in(stored: Json) -> bytes:
-    """Gives the hands of a paper round's event just as they are stored, in order of seat."""
-    seats = sorted(stored["seats"], key=lambda seat: seat["seat"])
-    return orjson.dumps([stored["dealer_cards"], seats], option=orjson.OPT_SORT_KEYS)
+def _hands_in(entered: PaperRoundEntered) -> bytes:
+    seats = sorted(entered.seats, key=lambda seat: seat["seat"])
+    return orjson.dumps([entered.dealer_cards, seats], option=orjson.OPT_SORT_KEYS)
 
 
 def _reopened_under(current: Round, terms: Json) -> tuple[Round, list[Draft]]:
@@ -194,8 +193,8 @@ def already_entered(paper: PaperContext, rounds: list[PaperRound]) -> dict[int, 
             raise Refusal("covered", "Totals were entered for that time. Correct them to nothing, or it counts twice.")
     found = defaultdict(list)
     for entry in paper_rounds(paper.ledger, paper.table, mode, min(times), max(times)):
-        stored = entry.data
-        found[stored["played_at_ms"]].append(RoundOnRecord(entry.round, _hands_in(stored)))
+        entered = entry.read(PaperRoundEntered)
+        found[entered.played_at_ms].append(RoundOnRecord(entry.round, _hands_in(entered)))
     return found
 
 
