@@ -21,16 +21,10 @@ if TYPE_CHECKING:
 
 def checked_tables(config: Config) -> list[str]:
     """Gives a line on each table. Raises BadInput for a bad game file, or a game that favours the player."""
-    from service.games.house.rules import HouseRules
-    from service.odds.check import check_edges
+    from service.odds.check import check_table
 
     config.require_game_files()
-    return [
-        check_edges(table.id, table.rules)
-        if isinstance(table.rules, HouseRules)
-        else f"Table {table.id}: {table.played_game.title}, played between players."
-        for table in config.tables
-    ]
+    return [check_table(table) for table in config.tables]
 
 
 def how_tablets_connect(config: Config) -> list[str]:

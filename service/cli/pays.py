@@ -10,13 +10,14 @@ from service.basics.errors import BadInput
 from service.games import DEFAULT_GAME
 
 if TYPE_CHECKING:
+    from service.evidence.sheets.times import DateOrder
     from service.games.house.definition import Definition
 
 
 def game_options(command: Callable[..., None]) -> Callable[..., None]:
     """Passes the command a `game`, with the pays given."""
 
-    @game_and_pays_options
+    @_game_and_pays_options
     @wraps(command)
     def with_game(game: "Definition | None", paytables: dict[str, object], **arguments: Any) -> None:
         from service.config.game_file import shipped_game
@@ -36,7 +37,25 @@ def game_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_game
 
 
-def game_and_pays_options(command: Callable[..., None]) -> Callable[..., None]:
+def sheet_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Passes the command `sheet_options`: the game and pays of a hand sheet that states none, and its date order."""
+
+    @_game_and_pays_options
+    @click.option(
+        "--dates",
+        type=click.Choice(["day-first", "month-first"]),
+        help="How to read a date like 01/03/2026, if a sheet does not show.",
+    )
+    @wraps(command)
+    def run(game: "Definition | None", paytables: dict[str, object], dates: "DateOrder | None", **others: Any) -> Any:
+        from service.evidence.sheets.cells import SheetOptions
+
+        return command(sheet_options=SheetOptions(game, paytables, dates), **others)
+
+    return run
+
+
+def _game_and_pays_options(command: Callable[..., None]) -> Callable[..., None]:
     """Passes the command the `game`, if one is named, and `paytables` as a table's setting."""
 
     @click.option("--game", metavar="NAME_OR_FILE", help=f"A house game.  [default: {DEFAULT_GAME}]")

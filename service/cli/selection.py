@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from service.cli.options import optional_config_option
-from service.cli.pays import game_and_pays_options
+from service.cli.pays import sheet_options
 
 if TYPE_CHECKING:
     from service.config.settings import Config
     from service.evidence.selection import Selection
     from service.evidence.sheets.cells import SheetOptions
-    from service.evidence.sheets.times import DateOrder
-    from service.games.house.definition import Definition
 
 Callback = Callable[..., Any]
 
@@ -66,20 +64,6 @@ def selection_options(command: Callback) -> Callback:
         click.option("--as-of", type=click.IntRange(1), metavar="EVENT", help="The ledger as it stood at this event."),
     ]
     return _with(options, run)
-
-
-def sheet_options(command: Callback) -> Callback:
-    """Passes the command `sheet_options`."""
-
-    @wraps(command)
-    def run(game: "Definition | None", paytables: dict[str, object], dates: "DateOrder | None", **others: Any) -> Any:
-        from service.evidence.sheets.cells import SheetOptions
-
-        return command(sheet_options=SheetOptions(game, paytables, dates), **others)
-
-    orders = click.Choice(["day-first", "month-first"])
-    dates = click.option("--dates", type=orders, help="How to read a date like 01/03/2026, if a sheet does not show.")
-    return _with([game_and_pays_options, dates], run)
 
 
 def history_options(command: Callback, *, delayed: bool = True) -> Callback:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from service.cli.selection import FILE, sheet_options
+from service.cli.pays import sheet_options
+from service.cli.selection import FILE
 
 if TYPE_CHECKING:
     from service.evidence.sheets.cells import SheetOptions

@@ -25,8 +25,7 @@ from service.basics.formatting import counted
 from service.basics.processes import parallel_map
 from service.config.settings import Config
 from service.evidence.closings import Copies, LeftOut, VenueRounds, selected, work_on_batch
-from service.evidence.played import PlayedRound
-from service.evidence.records import played_round
+from service.evidence.played import PlayedRound, played_round
 from service.evidence.selection import Mode, Selection
 from service.evidence.sheets.reader import Sheet
 from service.evidence.snapshot import EventSource, Venue
@@ -180,8 +179,7 @@ class History:
 
     def _recorded_rounds(self) -> IdentifiedRounds:
         for venue, closed in self.closed():
-            if closed.played_game.banked:
-                played = played_round(venue.name, closed)
+            if played := played_round(venue.name, closed):
                 yield _key_of(venue.id, played), played
             else:
                 self.note(f"Left out: the rounds of {closed.played_game.title}, which has no odds to judge them by.")

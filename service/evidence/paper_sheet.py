@@ -19,9 +19,10 @@ from service.games.cards import UNKNOWN, Card
 from service.games.game import Json, Refusal
 from service.games.house.definition import Definition
 from service.games.house.rules import definition_of
+from service.odds.analysis import Analysis
 from service.tables.commands import MOST_PAPER_ROUNDS
 from service.tables.history import TableHistory
-from service.tables.rule_changes import GameRules, pays_in_words
+from service.tables.rule_changes import GameRules
 
 
 class ImportTarget(NamedTuple):
@@ -47,7 +48,7 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
             return refusal
 
     offers = [target.offer, *history.offers]
-    games = list(dict.fromkeys(definition_of(offer.rules) for offer in offers if offer.is_banked))
+    games = list(dict.fromkeys(definition_of(offer.rules) for offer in offers if offer.analysis))
     sheet, dated_rounds = read_as_played(path, options, games, game_at)
     _require_own_money(sheet, target.currency)
     wager_words = _wager_words(games)
@@ -97,7 +98,7 @@ def _check_game(dated: DatedRound, target: ImportTarget, wager_words: set[str], 
     if isinstance(game, Refusal):
         problems.add(rows[0].address, "time", game.message)
     elif game and game != played.game:
-        had = f"at that time {target.table} played {game.title}: {pays_in_words(game, None, target.currency)}"
+        had = f"at that time {target.table} played {game.title}: {Analysis(game).pays_in_words(target.currency)}"
         problems.add(rows[0].address, "", f"states another game or other pays, but {had}")
     else:
         for row in rows:

@@ -1,14 +1,25 @@
-"""A round of a house game as statistics and detectors see it, from a ledger, a bundle or a hand sheet alike."""
+"""The one model of a played hand of a house game, from a ledger, a bundle or a hand sheet alike.
 
+`hand_arrays.py` turns many of them into NumPy arrays. Whatever needs only money reads the game's lines instead.
+"""
+
+from operator import attrgetter
 from typing import NamedTuple
 
-from service.games.cards import Card
-from service.games.house.definition import Definition, Stakes
-from service.games.house.settlement import Settlement
+from service.games.banked import WagerLine
+from service.games.cards import UNKNOWN, Card
+from service.games.house.definition import FOLD, Definition, Stakes
+from service.games.house.lines import seat_lines
+from service.games.house.settlement import Settlement, staked, standing_decision
+from service.games.house.shapes import HouseSeat, house_record, settlement_of, stakes_of
 from service.games.money import Money
+from service.ledger.closed import ClosedRound
+from service.odds.analysis import Analysis, analysis_of
 
 
 class PlayedHand(NamedTuple):
+    """One seat's wagers, cards, decision and result."""
+
     seat: int
     player: str  # a pseudonym; empty if nobody was put on the seat
     stakes: Stakes
@@ -19,6 +30,7 @@ class PlayedHand(NamedTuple):
     settlement: Settlement
     discard_asked: str = ""  # why it is known: `always`, `for_pay` or `camera`; empty if the source does not say
     final: tuple[Card, ...] = ()  # the three that played, where the source states them
+    ruled: bool = False  # a supervisor folded it or declared it dead, so the decision was not the player's
 
     @property
     def ante(self) -> Money:
@@ -26,6 +38,8 @@ class PlayedHand(NamedTuple):
 
 
 class PlayedRound(NamedTuple):
+    """A round that is over, as last corrected."""
+
     venue: str
     epoch: int
     table: str
@@ -42,3 +56,66 @@ class PlayedRound(NamedTuple):
     source: str = ""  # where the cards came from
     correction: str = ""  # the reason for the latest correction
     cap: Money | None = None  # the most that a seat could win
+
+    @property
+    def analysis(self) -> Analysis:
+        return Analysis(self.game, self.cap)
+
+    @property
+    def hands_by_seat(self) -> list[PlayedHand]:
+        """The hands in seat order, which a sheet's rows need not be in."""
+        return sorted(self.hands, key=attrgetter("seat"))
+
+    def lines(self) -> list[WagerLine]:
+        """Gives the round's money, as `Game.lines` does for a stored record."""
+        lines: list[WagerLine] = []
+        for hand in self.hands:
+            if not self.void and hand.settlement.outcome != "void":
+                decision = standing_decision(self.game, hand.decision or FOLD, hand.cards)
+                on_felt = staked(self.game, hand.stakes, decision)
+                lines += seat_lines(self.game, hand.seat, hand.stakes, on_felt, hand.settlement)
+        return lines
+
+
+def played_round(venue: str, closed: ClosedRound) -> PlayedRound | None:
+    """Reads a stored round's hands. Gives None for a game that has no analysis to judge them by."""
+    analysis = analysis_of(closed.rules)
+    if not analysis:
+        return None
+    game = analysis.definition
+    record = house_record(closed.record)
+    corrections = closed.record["corrections"]
+    return PlayedRound(
+        venue=venue,
+        epoch=closed.epoch,
+        table=closed.table,
+        number=closed.number,
+        time_ms=closed.played_ms,
+        dealer=closed.dealer,
+        game=game,
+        dealer_cards=tuple(record["dealer_cards"]),
+        hands=tuple([_hand(game, seat, closed.players.get(str(seat["seat"]), "")) for seat in record["seats"]]),
+        void=closed.record["status"] == "void",
+        mode=closed.mode,
+        deal=record["deal"],
+        deck=tuple(record["deck"]),
+        source=record["source"],
+        correction=corrections[-1]["reason"] if corrections else "",
+        cap=analysis.cap,
+    )
+
+
+def _hand(game: Definition, seat: HouseSeat, player: str) -> PlayedHand:
+    return PlayedHand(
+        seat["seat"],
+        player,
+        stakes_of(game, seat),
+        tuple(seat["cards"]),
+        seat["decision"],
+        seat["discard"],
+        None if seat["drawn"] == UNKNOWN else seat["drawn"],
+        settlement_of(game, seat),
+        seat["discard_asked"],
+        tuple(seat["final"] or ()),
+        bool(seat.get("ruling")),
+    )

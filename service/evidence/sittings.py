@@ -1,23 +1,19 @@
 """What each player did at one table on one gaming day: the kind of summary that a player's page is added up from."""
 
-from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from math import isnan, nan
-from operator import itemgetter
+
+import numpy as np
 
 from service.basics.clock import MINUTE_MS
+from service.evidence.hand_arrays import hand_arrays
+from service.evidence.played import PlayedRound, played_round
 from service.evidence.summaries import SummaryKind
-from service.games.house.definition import Definition, Stakes
-from service.games.house.rules import stored_rules
 from service.games.money import Money
-from service.games.shapes import Fields, is_for_money
+from service.games.shapes import SeatRecord, is_for_money
 from service.ledger.closed import ClosedRound
-from service.odds.counting import deals
-from service.odds.expected import seat_expectation
-from service.odds.pricing import Odds, odds_of
-from service.odds.shapes import hand_of, shape_of
+from service.odds.analysis import Analysis
+from service.odds.expected import Expectation
 
 _BREAK_MS = 10 * MINUTE_MS  # a longer gap between a player's rounds is not time played
 _MOST_POINTS = 16
@@ -28,7 +24,7 @@ Point = tuple[int, int, Money, float, float]
 
 @dataclass(slots=True)
 class PlayerFigures:
-    """Wins are the player's. All but the first three are of hands against the house."""
+    """A player's sums. Wins are the player's, and all but the first three are of hands against the house."""
 
     hands: int = 0
     played_ms: int = 0
@@ -56,7 +52,7 @@ class PlayerFigures:
 
 @dataclass(slots=True)
 class Sitting:
-    """One of nothing but voids has no figures."""
+    """One player's play at one table on one gaming day. A sitting of nothing but voids has no figures."""
 
     game: str
     first_closing: int  # ids of entries
@@ -71,7 +67,7 @@ class Sitting:
 
 
 def thinned(points: list[Point], most: int) -> list[Point]:
-    """Evenly, and keeping the last."""
+    """Keeps at most so many points, evenly spaced and ending with the last."""
     stride = 1 + len(points) // most
     return points[(len(points) - 1) % stride :: stride]
 
@@ -79,98 +75,93 @@ def thinned(points: list[Point], most: int) -> list[Point]:
 class _SittingTally:
     def __init__(self) -> None:
         self._sittings: dict[str, Sitting] = {}
+        self._to_judge: dict[Analysis, list[PlayedRound]] = {}  # decisions are valued many at a time, at the end
 
     def add(self, closed: ClosedRound) -> None:
         if not closed.players:
             return
-        game, record, players, dealer = closed.played_game, closed.record, closed.players, closed.dealer
-        closing, number, ended_ms = closed.closed_id, closed.number, closed.played_ms
-        started_ms, is_void = min(closed.started_ms, ended_ms), record["status"] == "void"
-        rules = stored_rules(closed.rules) if game.banked else None
-        house = rules and _house(rules.game, rules.cap)
-        for seat in record["seats"]:
-            if not (player := players.get(str(seat["seat"]))):
+        game = closed.played_game
+        played = played_round("", closed)
+        for place, seat in enumerate(closed.record["seats"]):
+            player = closed.players.get(str(seat["seat"]))
+            if not player:
                 continue
-            if not (sitting := self._sittings.get(player)):
-                sitting = Sitting(game.title, closing, closing, number, number, started_ms, started_ms)
-                self._sittings[player] = sitting
-            sitting.last_closing = closing
-            if is_void or seat["outcome"] == "void":
+            sitting = self._sitting_of(player, game.title, closed)
+            if closed.record["status"] == "void" or seat["outcome"] == "void":
                 continue
-            figures = sitting.by_dealer.get(dealer) or sitting.by_dealer.setdefault(dealer, PlayerFigures())
-            since_ms = sitting.ended_ms if 0 <= started_ms - sitting.ended_ms <= _BREAK_MS else started_ms
-            figures.hands += 1
-            figures.played_ms += ended_ms - since_ms
-            sitting.last_round = number
-            if started_ms < sitting.started_ms:
-                sitting.started_ms = started_ms
-            if ended_ms > sitting.ended_ms:
-                sitting.ended_ms = ended_ms
-            if seat["seat"] not in sitting.seats:
-                sitting.seats.append(seat["seat"])
-            if house:
-                house.add_hand(sitting, figures, seat)
-            elif is_for_money(record):
+            figures = _add_hand(sitting, closed, seat["seat"])
+            if played:
+                stakes = played.hands[place].stakes
+                _add_result(sitting, figures, seat, sum(stakes), played.analysis.seat_expectation(stakes))
+            elif game.banked:
+                _add_result(sitting, figures, seat, seat["staked"], Expectation(0, 0))
+            elif is_for_money(closed.record):
                 figures.win_from_players += seat["net"]
+        if played:
+            self._to_judge.setdefault(played.analysis, []).append(played)
 
     def summaries(self, starts_ms: int) -> dict[str, Sitting]:
+        for analysis, rounds in self._to_judge.items():
+            self._judge(analysis, rounds)
         for sitting in self._sittings.values():
             sitting.points = thinned(sitting.points, _MOST_POINTS)
         return self._sittings
 
+    def _sitting_of(self, player: str, title: str, closed: ClosedRound) -> Sitting:
+        if player not in self._sittings:
+            started_ms = min(closed.started_ms, closed.played_ms)
+            ids = closed.closed_id, closed.closed_id
+            self._sittings[player] = Sitting(title, *ids, closed.number, closed.number, started_ms, started_ms)
+        sitting = self._sittings[player]
+        sitting.last_closing = closed.closed_id
+        return sitting
 
-class _House:
-    """A house game on one table's terms."""
-
-    def __init__(self, game: Definition, cap: Money | None) -> None:
-        self._odds, self._cap = odds_of(game), cap
-        self._result_of, self._stakes_matter = itemgetter("net", *game.wager_names), self._odds.stakes_matter
-
-    def add_hand(self, sitting: Sitting, figures: PlayerFigures, seat: Fields) -> None:
-        result = self._result_of(seat)
-        net, stakes = result[0], result[1:]
-        house_mean, variance = seat_expectation(self._odds, stakes, self._cap)
-        figures.house_hands += 1
-        figures.wagered += sum(stakes)
-        figures.win += net
-        figures.expected -= house_mean
-        figures.variance += variance
-        hands, _, win, expected, spread = sitting.points[-1] if sitting.points else (0, 0, 0, 0.0, 0.0)
-        sitting.points.append((hands + 1, sitting.ended_ms, win + net, expected - house_mean, spread + variance))
-        if not seat["decision"] or seat.get("ruling"):
-            return
-        try:
-            shape, discarded = shape_of(seat["cards"], seat["discard"])
-        except (KeyError, ValueError):  # a card was not seen, or was read twice
-            return
-        scale, weighed = (1, stakes) if self._stakes_matter else (stakes[0], (1,))
-        given_up = scale * _given_up(self._odds, weighed, seat["decision"]).with_hand(shape, discarded)
-        figures.judged += 1
-        if given_up > 0:
-            figures.given_up += given_up
-        else:
-            figures.best += 1
+    def _judge(self, analysis: Analysis, rounds: list[PlayedRound]) -> None:
+        """Adds what each player's own decisions gave up, wherever the cards were seen."""
+        seats = [(played.dealer, hand) for played in rounds for hand in played.hands_by_seat]
+        hands = hand_arrays(rounds)
+        is_own = np.array([bool(hand.player and hand.decision) and not hand.ruled for _, hand in seats], bool)
+        rows = np.flatnonzero(is_own & hands.seen & ~hands.void)
+        judged = hands.only(rows)
+        costs = analysis.decision_costs(judged.cards, judged.decision, judged.discard, judged.stakes)
+        for row, given_up in zip(rows.tolist(), costs.least.sum(axis=0).tolist(), strict=True):
+            dealer, hand = seats[row]
+            figures = self._sittings[hand.player].by_dealer[dealer]
+            figures.judged += 1
+            if given_up > 0:
+                figures.given_up += given_up
+            else:
+                figures.best += 1
 
 
-_house = lru_cache(maxsize=16)(_House)
+def _add_hand(sitting: Sitting, closed: ClosedRound, seat: int) -> PlayerFigures:
+    """Counts a hand and its time, and gives the figures for its dealer."""
+    if closed.dealer not in sitting.by_dealer:
+        sitting.by_dealer[closed.dealer] = PlayerFigures()
+    figures = sitting.by_dealer[closed.dealer]
+    ended_ms = closed.played_ms
+    started_ms = min(closed.started_ms, ended_ms)
+    follows_on = 0 <= started_ms - sitting.ended_ms <= _BREAK_MS
+    figures.hands += 1
+    figures.played_ms += ended_ms - (sitting.ended_ms if follows_on else started_ms)
+    sitting.last_round = closed.number
+    sitting.started_ms = min(sitting.started_ms, started_ms)
+    sitting.ended_ms = max(sitting.ended_ms, ended_ms)
+    if seat not in sitting.seats:
+        sitting.seats.append(seat)
+    return figures
 
 
-class _GivenUp:
-    """By one decision on these stakes, at the least. A dict of every case would be too large to stay in the cache."""
-
-    def __init__(self, odds: Odds, stakes: Stakes, decision: str) -> None:
-        self._odds, self._stakes, self._decision = odds, stakes, decision
-        self._known = array("d", [nan]) * (4 * len(deals().hands))
-
-    def with_hand(self, shape: int, discarded: int | None) -> float:
-        at = 4 * shape + (3 if discarded is None else discarded)
-        if isnan(self._known[at]):
-            cards = hand_of(shape)
-            discard = None if discarded is None else cards[discarded]
-            self._known[at] = self._odds.choices(cards).shortfall(self._stakes, self._decision, discard)[0]
-        return self._known[at]
+def _add_result(sitting: Sitting, figures: PlayerFigures, seat: SeatRecord, wagered: Money, house: Expectation) -> None:
+    """Adds the money of a hand against the house."""
+    figures.house_hands += 1
+    figures.wagered += wagered
+    figures.win += seat["net"]
+    figures.expected -= house.mean
+    figures.variance += house.variance
+    hands, _, win, expected, variance = sitting.points[-1] if sitting.points else (0, 0, 0, 0.0, 0.0)
+    point = hands + 1, sitting.ended_ms, win + seat["net"], expected - house.mean, variance + house.variance
+    sitting.points.append(point)
 
 
-_given_up = lru_cache(maxsize=256)(_GivenUp)
-
-SITTINGS = SummaryKind("sittings", 2, Sitting, _SittingTally)
+SITTINGS = SummaryKind("sittings", 3, Sitting, _SittingTally)

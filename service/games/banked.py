@@ -34,3 +34,4 @@ class WagerTitle(NamedTuple):
     title: str
     short_title: str
     kind: Literal["main", "side", "bonus"] = "main"  # a bonus is paid on another wager's stake, and has none of its own
+    has_paytable: bool = False  # its pay follows from the hand, so a round's page lists it apart

@@ -23,6 +23,9 @@ class Payoffs:
         self.kept_cards = odds.gains.kept_cards
         self.decisions: Integers = np.array([game.decision_names.index(move.decision) for move in self.moves])
         """By move, its place in `decision_names`."""
+        decisions = range(len(game.decision_names))
+        self.swaps: Integers = np.array([np.resize(np.flatnonzero(self.decisions == each), 3) for each in decisions])
+        """The place among the moves, by decision and discard. A decision with no swap has its one move three times."""
         self.usual: Integers = odds.values[MAIN]
         """By shape and move, in proportion to what it is worth to a player who sees nothing."""
         self.usual_decision: Integers = self.decisions[odds.best[MAIN]]

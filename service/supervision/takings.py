@@ -16,7 +16,7 @@ from service.ledger.clock_steps import last_id_before
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
-from service.supervision.expectation import expectation
+from service.odds.analysis import analysis_of
 
 MOST_POINTS = 200
 _PACE_ROUNDS = 10
@@ -48,8 +48,10 @@ class RunningTotals:
             self.rake += sign * record["house_net"]
             return
         self.win += sign * record["house_net"]
-        mean, variance = expectation(closed.rules, record)
-        self.expected, self.variance = self.expected + sign * mean, self.variance + sign * variance
+        if analysis := analysis_of(closed.rules):
+            mean, variance = analysis.expectation(closed.played_game.lines(record))
+            self.expected += sign * mean
+            self.variance += sign * variance
 
     def mark_round(self, closed: ClosedRound) -> None:
         self.rounds, self.last_ms = self.rounds + 1, closed.closed_ms

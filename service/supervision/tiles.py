@@ -1,6 +1,7 @@
 """A table as the floor page shows it. A tile names no card, face up or down, whatever the game."""
 
 from service.games.game import Json
+from service.odds.analysis import analysis_of
 from service.supervision.takings import RunningTotals
 from service.tables.large_payouts import losses_taken
 from service.tables.table import Table
@@ -31,7 +32,7 @@ def tile_of(
         "next_limits": view["next_limits"] if current.game.wagers else None,
         "wagers": dict(current.game.wagers),
         "banked": current.game.banked,
-        "has_odds": current.game.banked,
+        "has_odds": analysis_of(current.terms["rules"]) is not None,
         "for_money": current.game.for_money(current.state),
         "pace": tally and tally.pace(now_ms),
         "takings": {mode: each.figures() for mode, each in tallies.items()},

@@ -12,7 +12,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
 from service.surveillance.alert_history import AlertHistory
 from service.surveillance.cases import OUTCOMES, Case, CaseDetails, Cases
-from service.surveillance.findings import ALARMS
+from service.surveillance.detectors.registry import ALARMS
 
 _SUBJECTS = {"alert": "Alert", "dispute": "Dispute", "other": "Inquiry"}
 _PROPOSED_ROUNDS = 60

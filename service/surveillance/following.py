@@ -7,18 +7,19 @@ findings are not new. Practice rounds are left alone, since nothing is at stake 
 import time
 from typing import NoReturn
 
-from service.evidence.played import PlayedRound
+from service.evidence.played import PlayedRound, played_round
 from service.games.alerts import AlertRaised
 from service.games.common_events import PaperRoundEntered
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
-from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, RoundCorrected, closed_round
+from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import AdjustmentMade
 from service.ledger.ledger import Ledger
 from service.ledger.players import LivePlayers
 from service.surveillance.detectors.favours import correction_gains
-from service.surveillance.findings import KINDS, Finding, Subject
-from service.surveillance.staff import Staff
-from service.surveillance.stretch import OtherRound, Stretch, any_round
+from service.surveillance.detectors.registry import KINDS
+from service.surveillance.detectors.staff import StaffWatcher
+from service.surveillance.findings import Finding, RepeatKey
+from service.surveillance.round_batch import DeckOnly, RoundBatch, watched_round
 from service.surveillance.watcher import BATCH_ROUNDS, Watcher
 
 WARM_UP_ROUNDS = 20_000  # two and a half hours of a 200-table floor
@@ -30,14 +31,17 @@ _PAUSE_S = 1
 
 class Follower:
     def __init__(self, ledger: Ledger, warm_up_rounds: int = WARM_UP_ROUNDS) -> None:
-        self._ledger, self._players = ledger, LivePlayers(ledger)
-        self._watcher, self._staff = Watcher(KINDS, self._person_of), Staff(self._person_of)
-        self._waiting: list[tuple[PlayedRound | OtherRound, Entry | None]] = []  # each with its entry from paper
+        self._ledger = ledger
+        self._players = LivePlayers(ledger)
+        self._watcher = Watcher(KINDS, self._person_of)
+        self._staff = StaffWatcher(self._person_of)
+        self._waiting: list[tuple[PlayedRound | DeckOnly, Entry | None]] = []  # each with its entry from paper
         self._read_to = _before_latest(ledger, warm_up_rounds)
-        self._raised_in: dict[Subject, int] = {}
+        self._raised_in: dict[RepeatKey, int] = {}  # the round of each one's last alert, oldest first
         for entry in reversed(ledger.latest(AlertRaised.type, _REMEMBERED_ALERTS)):
-            if entry.chain == VENUE and (data := entry.data)["kind"] in KINDS:
-                self._remember(Finding(**{name: data[name] for name in Finding._fields if name in data}))
+            alert = entry.read(AlertRaised)
+            if entry.chain == VENUE and alert.kind in KINDS:
+                self._remember((alert.kind, alert.table, alert.player or alert.seat), alert.round or 0)
 
     def run(self) -> NoReturn:
         while True:
@@ -55,48 +59,57 @@ class Follower:
         return self._players.pseudonyms(player)[0]
 
     def _inspect(self, entry: Entry) -> None:
-        """Rounds wait for each other, since many at a time cost far less."""
+        """Takes in one entry. Closed rounds wait for each other, since many at a time cost far less."""
         if entry.type != ROUND_CLOSED or len(self._waiting) >= BATCH_ROUNDS:
             self._watch_waiting()
-        if entry.type == AdjustmentMade.type:
-            if entry.data["shown"]["mode"] != "practice":
-                self._raise(self._staff.feed_adjustment("", entry))
+        if entry.type == ROUND_CLOSED:
+            self._add_round(ClosedRound.of(entry))
+        elif entry.type == ROUND_CORRECTED:
+            self._add_correction(entry)
+        elif entry.read(AdjustmentMade).shown.mode != "practice":
+            self._raise(self._staff.feed_adjustment("", entry))
+
+    def _add_round(self, closed: ClosedRound) -> None:
+        if closed.mode == "practice":
             return
-        is_new, number = entry.type == ROUND_CLOSED, entry.round or 0
-        closed = ClosedRound.of(entry) if is_new else closed_round(self._ledger, entry.chain, number)
-        if closed is None or closed.mode == "practice":
-            return
-        played = any_round("", closed)
-        if is_new:
-            is_paper = "played_at_ms" in closed.record
-            entered = self._ledger.round_entries(entry.chain, number, PaperRoundEntered.type) if is_paper else []
-            self._waiting.append((played, next(iter(entered), None)))
-        elif isinstance(played, PlayedRound):
-            self._raise(self._watcher.feed_correction(played, correction_gains(entry.data["record"])))
+        is_paper = "played_at_ms" in closed.record
+        entered = self._ledger.round_entries(closed.table, closed.number, PaperRoundEntered.type) if is_paper else []
+        self._waiting.append((watched_round("", closed), next(iter(entered), None)))
+
+    def _add_correction(self, entry: Entry) -> None:
+        closed = closed_round(self._ledger, entry.chain, entry.round or 0)
+        played = played_round("", closed) if closed and closed.mode != "practice" else None
+        if played:
+            self._raise(self._watcher.feed_correction(played, correction_gains(entry.read(RoundCorrected).record)))
 
     def _watch_waiting(self) -> None:
-        if not (waiting := self._waiting):
+        waiting = self._waiting
+        if not waiting:
             return
-        stretch, self._waiting = Stretch.of([played for played, _ in waiting]), []
-        for place, findings in enumerate(self._watcher.watch(stretch, {})):
-            self._raise(self._staff.feed_round(stretch, place, waiting[place][1]) + findings)
+        self._waiting = []
+        batch = RoundBatch.of([played for played, _ in waiting])
+        for place, findings in enumerate(self._watcher.watch(batch, {})):
+            _, from_paper = waiting[place]
+            self._raise(self._staff.feed_round(batch, place, from_paper) + findings)
 
     def _raise(self, findings: list[Finding]) -> None:
         for finding in findings:
-            if finding.round >= self._raised_in.get(finding.subject, -QUIET_ROUNDS) + QUIET_ROUNDS:
-                self._ledger.append(VENUE, [Draft(AlertRaised.type, finding.as_json())])
-                self._remember(finding)
+            last_round = self._raised_in.get(finding.repeat_key)
+            if last_round is None or finding.round >= last_round + QUIET_ROUNDS:
+                self._ledger.append(VENUE, [AlertRaised(**finding._asdict())])
+                self._remember(finding.repeat_key, finding.round)
 
-    def _remember(self, finding: Finding) -> None:
-        self._raised_in.pop(finding.subject, None)
-        self._raised_in[finding.subject] = finding.round
+    def _remember(self, key: RepeatKey, number: int) -> None:
+        self._raised_in.pop(key, None)
+        self._raised_in[key] = number
         if len(self._raised_in) > _REMEMBERED_ALERTS:
             del self._raised_in[next(iter(self._raised_in))]
 
 
 def _before_latest(ledger: Ledger, rounds: int) -> int:
-    """The id of the entry just before the latest rounds."""
+    """Gives the id of the entry just before the latest rounds."""
     first = ledger.last_id() + 1
     while rounds and (page := ledger.latest(ROUND_CLOSED, min(rounds, _PAGE), before=first)):
-        first, rounds = page[-1].id, rounds - len(page)
+        first = page[-1].id
+        rounds -= len(page)
     return first - 1

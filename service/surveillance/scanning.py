@@ -8,28 +8,30 @@ from math import inf
 from service.evidence.history import History
 from service.games.common_events import PaperRoundEntered
 from service.games.game import Json
-from service.ledger.closed import ROUND_CORRECTED
+from service.ledger.closed import ROUND_CORRECTED, RoundCorrected
 from service.ledger.players import PLAYER_EVENTS, Players
-from service.surveillance.findings import Finding, Subject
-from service.surveillance.staff import Staff
-from service.surveillance.stretch import Stretch, stretch_of_closed
+from service.surveillance.detectors.staff import StaffWatcher
+from service.surveillance.findings import Finding, RepeatKey
+from service.surveillance.round_batch import RoundBatch, batch_of_closed
 from service.surveillance.watcher import BATCH_ROUNDS, PersonOf, Watcher
 
 
 def scan_history(history: History, kinds: Collection[str]) -> tuple[list[Json], int]:
-    """The findings, and how many rounds were scanned. A finding also says how often its evidence sufficed afresh."""
-    rows: dict[tuple[str, Subject], Json] = {}
+    """Gives the findings, each with how often its evidence sufficed afresh, and how many rounds were scanned."""
+    rows: dict[tuple[str, RepeatKey], Json] = {}
 
     def found(venue: str, findings: list[Finding]) -> None:
         for each in findings:
             if each.kind in kinds:
-                row = rows.setdefault((venue, each.subject), each.as_json() | {"venue": venue or None, "times": 0})
+                row = rows.setdefault((venue, each.repeat_key), each.as_json() | {"venue": venue or None, "times": 0})
                 row.update(times=row["times"] + 1, last_round=each.round)
 
-    person_of, corrections, rounds = _persons_in(history), defaultdict(list), 0
-    watcher, staff = Watcher(kinds, person_of), Staff(person_of)
+    person_of = _persons_in(history)
+    watcher = Watcher(kinds, person_of)
+    staff = StaffWatcher(person_of)
+    corrections = defaultdict(list)
     for venue, entry in history.entries(ROUND_CORRECTED):
-        corrections[venue.name, entry.chain, entry.round or 0].append(entry.data["record"])
+        corrections[venue.name, entry.chain, entry.round or 0].append(entry.read(RoundCorrected).record)
     on_paper = {
         (venue.name, entry.chain, entry.round): entry for venue, entry in history.entries(PaperRoundEntered.type)
     }
@@ -40,22 +42,29 @@ def scan_history(history: History, kinds: Collection[str]) -> tuple[list[Json], 
             venue, entry = adjustments.popleft()
             found(venue.name, staff.feed_adjustment(venue.name, entry))
 
-    for stretch in _stretches(history):
-        rounds += len(stretch.headings)
-        for place, findings in enumerate(watcher.watch(stretch, corrections)):
-            heading = stretch.headings[place]
-            paper = on_paper.get(heading.place)
+    rounds = 0
+    unjudged_games = set()
+    for batch in _batches(history):
+        rounds += len(batch.headings)
+        unjudged_games |= {heading.unjudged_game for heading in batch.headings}
+        for place, findings in enumerate(watcher.watch(batch, corrections)):
+            heading = batch.headings[place]
+            paper = on_paper.get(heading.key)
             adjust_until(paper.time_ms if paper else heading.time_ms)
-            found(heading.venue, staff.feed_round(stretch, place, paper) + findings)
+            found(heading.venue, staff.feed_round(batch, place, paper) + findings)
     adjust_until(inf)
+    for title in sorted(unjudged_games - {""}):
+        history.note(
+            f"Left out: the hands of {title}, whose odds are not known. Its decks and adjustments are scanned."
+        )
     return list(rows.values()), rounds
 
 
-def _stretches(history: History) -> Iterator[Stretch]:
+def _batches(history: History) -> Iterator[RoundBatch]:
     if not history.sheets:
-        return history.map_batches(stretch_of_closed, BATCH_ROUNDS)
+        return history.map_batches(batch_of_closed, BATCH_ROUNDS)
     rounds = history.rounds()  # sheets have only house games, and may overlap the bundles
-    return map(Stretch.of, iter(lambda: list(islice(rounds, BATCH_ROUNDS)), []))
+    return map(RoundBatch.of, iter(lambda: list(islice(rounds, BATCH_ROUNDS)), []))
 
 
 def _persons_in(history: History) -> PersonOf:

@@ -1,28 +1,71 @@
 """A change of rules as a supervisor types it, checked and priced."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from pydantic import ValidationError
 
 from service.basics.clock import Calendar
 from service.basics.errors import BadInput
-from service.basics.formatting import percent
+from service.config.game_file import SHIPPED, read_game, shipped_game
 from service.games.game import Json
 from service.games.house.definition import Definition
 from service.games.house.paytables import paytables_of, with_paytables
 from service.games.house.rules import rules_for, stored_rules
 from service.games.house.terms import Mistake
 from service.games.money import to_minor
+from service.games.registry import PACKAGES
 from service.odds.check import check_edges
-from service.odds.pricing import odds_of
 from service.tables.rule_changes import GameRules
 
 _LONGEST_TEXT = 500
+_PASTED = "pasted"
 
 
-def pay_fields(game: Definition) -> dict[str, tuple[str, str]]:
+def game_choices(in_force: Iterable[GameRules]) -> dict[str, Definition]:
+    """Gives the game files that a change can name, by fingerprint: those in force, and those that ship."""
+    played = [stored_rules(offer.rules).file for offer in in_force if offer.analysis]
+    return {game.fingerprint: game for game in (*played, *map(shipped_game, SHIPPED))}
+
+
+def choice_of(offer: GameRules) -> str:
+    """Gives the key in `game_choices` of a table's game."""
+    return stored_rules(offer.rules).file.fingerprint
+
+
+class ProposedGame:
+    """The game file that a form names or holds, with a field for each of its paytables."""
+
+    def __init__(self, form: Mapping[str, str], choices: Mapping[str, Definition], now: GameRules | None) -> None:
+        """Starts from the pays in `now`, if that is the same game. Raises BadInput."""
+        self._form = form
+        self._game = _chosen_game(form, choices)
+        self._pays_now: Json = now.rules["paytables"] if now and choice_of(now) == self._game.fingerprint else {}
+        # Fields are named by their game, so that choosing another brings up its own pays.
+        prefix = self._game.fingerprint[:8]
+        fields = _pay_fields(with_paytables(self._game, self._pays_now))
+        self.fields = {f"{prefix}.{name}": each for name, each in fields.items()}
+
+    def offer(self) -> GameRules:
+        """Gives the game with the pays and cap as typed. Raises BadInput."""
+        form = self._form
+        pays = {name.partition(".")[2]: form[name] for name in self.fields if name in form}
+        return _offer_of(self._game, self._pays_now, pays, form.get("cap", "").strip(), "favours_player" in form)
+
+
+def _chosen_game(form: Mapping[str, str], choices: Mapping[str, Definition]) -> Definition:
+    if form.get("game") == _PASTED:
+        game = read_game("The game file", form.get("file", ""))
+        if game.name in PACKAGES:
+            raise BadInput(f"The file calls its game {game.name}, as another game is called: choose another `name`.")
+        return game
+    if form.get("game") not in choices:
+        raise BadInput("Choose a game.")
+    return choices[form["game"]]
+
+
+def _pay_fields(game: Definition) -> dict[str, tuple[str, str]]:
     """For each paytable, its label and its pays as they would be typed."""
     pays = paytables_of(game)
     return {
@@ -35,7 +78,7 @@ def pay_fields(game: Definition) -> dict[str, tuple[str, str]]:
     }
 
 
-def offer_of(game: Definition, settings: Json, pays: Mapping[str, str], cap: str, favours_player: bool) -> GameRules:
+def _offer_of(game: Definition, settings: Json, pays: Mapping[str, str], cap: str, favours_player: bool) -> GameRules:
     """The typed `pays` go over the table's `settings` for this game's paytables."""
     typed = {name: [pay.strip() for pay in re.split("[,;]", text) if pay.strip()] for name, text in pays.items()}
     try:
@@ -53,10 +96,11 @@ def offer_of(game: Definition, settings: Json, pays: Mapping[str, str], cap: str
 
 
 def edges_in_words(offer: GameRules) -> str:
-    if not offer.is_banked:
-        return "None: played between players"
-    prices = odds_of(stored_rules(offer.rules).game).prices.values()
-    return ", ".join(f"{price.title} {percent(float(price.edge), 3)}" for price in prices)
+    if offer.analysis:
+        return offer.analysis.edges_in_words()
+    return (
+        "Not known: the odds of this game cannot be worked out" if offer.is_banked else "None: played between players"
+    )
 
 
 def require_sound(offer: GameRules, in_force: Mapping[str, GameRules], tables: Sequence[str]) -> None:

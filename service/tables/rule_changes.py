@@ -7,13 +7,8 @@ goes back undoes nothing. It then stands over the configuration file, until the 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from service.basics.formatting import money
 from service.config.settings import TableConfig
 from service.games.game import Json
-from service.games.house.definition import Definition
-from service.games.house.paytables import paytables_of
-from service.games.house.rules import stored_rules
-from service.games.money import Money
 from service.games.registry import game_of
 from service.ledger.entry import Entry
 from service.ledger.events.rules import (
@@ -23,9 +18,9 @@ from service.ledger.events.rules import (
     RulesConfigured,
     RulesPeriod,
 )
+from service.odds.analysis import Analysis, analysis_of
 
 _OFFERED = ("definition", "paytables", "cap", "paytables_favour_player")
-_JUDGED = {"kept_cards": " on the kept cards", "final_hand": " on the final hand"}
 
 
 class GameRules(NamedTuple):
@@ -51,31 +46,24 @@ class GameRules(NamedTuple):
         return game_of(*self).banked
 
     @property
+    def analysis(self) -> Analysis | None:
+        return analysis_of(self.rules)
+
+    @property
     def odds(self) -> tuple[str, Json]:
         """The part that a change sets."""
         return self.game, {key: self.rules[key] for key in _OFFERED if key in self.rules}
 
     def over(self, table: "GameRules") -> "GameRules":
         """This game and its pays, with a table's own way of dealing and its limits on the wagers that it keeps."""
-        own = {key: value for key, value in table.rules.items() if key not in _OFFERED and table.is_banked}
+        own = {key: value for key, value in table.rules.items() if key not in _OFFERED and table.analysis}
         limits = {name: own.get("limits", {}).get(name, usual) for name, usual in self.rules["limits"].items()}
-        return GameRules(self.game, stored_rules(self.rules | own | {"limits": limits}).model_dump(mode="json"))
+        checked = game_of(*self).rules.model_validate(self.rules | own | {"limits": limits})
+        return GameRules(self.game, checked.model_dump(mode="json"))
 
     def in_words(self, currency: str) -> str:
         title = game_of(*self).title
-        if not self.is_banked:
-            return title
-        return f"{title}: {pays_in_words(stored_rules(self.rules).game, self.rules.get('cap'), currency)}"
-
-
-def pays_in_words(game: Definition, cap: Money | None, currency: str) -> str:
-    pays = paytables_of(game)
-    parts = [
-        f"{each.called} pays {', '.join(map(str, pays[each.name]))}{_JUDGED.get(pays.get(f'{each.name}_on', ''), '')}"
-        for each in (*game.side_wagers, *game.main)
-        if each.name in pays
-    ]
-    return "; ".join([*parts, *([f"cap {money(cap, currency)}"] if cap else [])]) or "no paytables"
+        return f"{title}: {self.analysis.pays_in_words(currency)}" if self.analysis else title
 
 
 class RuleChange(NamedTuple):

@@ -16,11 +16,10 @@ from service.evidence.snapshot import cards_in
 from service.evidence.story import StoryStep, plain_name, steps
 from service.evidence.versions import changes_between, versions_of
 from service.games.game import Json, Refusal
-from service.games.house.rules import definition_of
 from service.games.shapes import Fields
 from service.ledger.adjustments import adjustments_of
 from service.ledger.audience import may_see
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound, RoundClosed
 from service.ledger.events.notes import DisputeNoted
 from service.tables.finished_rounds import require_closed, round_view
 from service.web.access import OFFICE, allow
@@ -33,18 +32,20 @@ rounds = Blueprint("rounds", __name__)
 @rounds.get("/rounds/<table_id>/<int:number>")
 @allow(*OFFICE)
 def show(table_id: str, number: int) -> str:
-    ledger, config = parts().ledger, parts().config
+    ledger = parts().ledger
+    config = parts().config
     now = require_closed(ledger, table_id, number)
     asked = selection_from({"as_of": request.args.get("as-of") or None}).as_of
     as_of = min(asked or ledger.last_id(), ledger.last_id())
     entries = [entry for entry in ledger.round_entries(now.table, number) if entry.id <= as_of]
-    if not (closing := next((entry for entry in entries if entry.type == ROUND_CLOSED), None)):
+    closing = next((entry for entry in entries if entry.type == ROUND_CLOSED), None)
+    if not closing:
         raise Refusal("no_such_round", f"Round {number} at table {now.table} was not yet finished at event {as_of}.")
     closed = ClosedRound.of(closing, (entry for entry in entries if entry.type == ROUND_CORRECTED))
     unturned = may_see(reader(), audiences().of_unturned_cards(closed))
     told = list(steps(entries, config.currency))
     ended = told[-1].after
-    versions = versions_of(closed, closing.data["record"], ended.game.view(ended.state), unturned=unturned)
+    versions = versions_of(closed, closing.read(RoundClosed).record, ended.game.view(ended.state), unturned=unturned)
     adjustments = adjustments_of(ledger, closed.table, number, as_of)
     return render_template(
         "audit_round.html",
@@ -69,7 +70,8 @@ def _shown(told: Iterable[StoryStep], unturned: bool) -> Iterator[Json]:
     version = 0
     for step in told:
         entry = step.entry
-        version += entry.type == ROUND_CORRECTED
+        if entry.type == ROUND_CORRECTED:
+            version += 1
         # An opening may list a deck that this round never used.
         has_cards = unturned and entry.type != ROUND_OPENED
         yield {
@@ -85,15 +87,18 @@ def _shown(told: Iterable[StoryStep], unturned: bool) -> Iterator[Json]:
 
 
 def _table_then(step: StoryStep) -> Json:
-    game, state = step.after.game, step.after.state
-    view, is_over = game.view(state), game.record(state) is not None
+    game = step.after.game
+    state = step.after.state
+    view = game.view(state)
+    is_over = game.record(state) is not None
     currency = parts().config.currency if game.for_money(state) else ""
 
-    house = definition_of(step.after.terms["rules"]) if game.banked else None
-    stakes = (*house.wager_names, house.bet.name) if house else ("staked",)
+    wagers = [wager.name for wager in game.wager_titles if wager.kind != "bonus"]
 
     def amounts(seat: Fields) -> dict[str, str]:
-        figures = {"staked": sum(seat[name] for name in stakes), "stack": seat.get("stack"), "net": seat["net"]}
+        # A view that names each wager goes on showing them after a void, when nothing counts as staked.
+        stakes = [seat[name] for name in wagers if name in seat] or [seat["staked"]]
+        figures = {"staked": sum(stakes), "stack": seat.get("stack"), "net": seat["net"]}
         return {name: money(amount, currency) for name, amount in figures.items() if amount is not None}
 
     return {

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from flask import Blueprint, render_template
 from pydantic import Field
 
-from service.config.game_file import SHIPPED, file_text, shipped_game
+from service.config.game_file import SHIPPED, shipped_game
 from service.games.game import Json, Model
-from service.games.house.rules import stored_rules
 from service.games.money import Amount
+from service.odds.analysis import Analysis, analysis_of, shipped_analysis
 from service.runtime.asking import Answerer
 from service.web.access import OFFICE, allow
 from service.web.context import parts
@@ -42,20 +42,17 @@ def games() -> Json:
     shipped = [
         {"title": shipped_game(name).title, "text": path.read_text(), "cap": None} for name, path in SHIPPED.items()
     ]
-    offers: dict[tuple[object, ...], Json] = {}
+    as_shipped = [shipped_analysis(name) for name in SHIPPED]
+    offers: dict[Analysis, Json] = {}
     for table in parts().floor.tables.values():
-        playing = table.shown.round
-        rules = stored_rules(playing.terms["rules"]) if playing.game.banked else None
-        if rules and (rules.cap or rules.game not in map(shipped_game, SHIPPED)):
-            key = (rules.game, rules.cap)
-            if key in offers:
-                offers[key]["title"] += f", {table.id}"
-            else:
-                offers[key] = {
-                    "title": f"{rules.game.title} at {table.id}",
-                    "text": file_text(rules.game),
-                    "cap": rules.cap,
-                }
+        analysis = analysis_of(table.shown.round.terms["rules"])
+        if not analysis or analysis in as_shipped:
+            continue
+        if analysis in offers:
+            offers[analysis]["title"] += f", {table.id}"
+        else:
+            title = f"{analysis.game.title} at {table.id}"
+            offers[analysis] = {"title": title, "text": analysis.file_text(), "cap": analysis.cap}
     return {"games": [*shipped, *offers.values()]}
 
 

@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from service.cli import main
-from service.games.house.ranking import Category
+from service.odds.analysis import Analysis
+from service.odds.card_arrays import positions
 from service.odds.pricing import odds_of
 from service.reports.figures.frequencies import HandCounts
-from service.reports.figures.hands import observed
 from service.reports.pdf_text import runs
 from tests.support.house_games import DRAW
 from tests.support.pdf import text_of
@@ -157,8 +157,8 @@ def test_a_bad_sheet_or_two_formats_print_nothing(report):
 
 def pairs_verdict(pairs, high_cards, unobserved):
     hands = [("9s", "9h", "2d")] * pairs + [("Qs", "7h", "2d")] * high_cards + [("??",) * 3] * unobserved
-    counts = HandCounts.of(*observed(hands, 3))
-    [row] = (row for row in counts.frequencies() if row.hand == Category.PAIR)
+    counts = HandCounts.of(positions(hands, 3), Analysis(DRAW))
+    [row] = (row for row in counts.frequencies(Analysis(DRAW)) if row.hand == "Pair")
     assert (row.low, row.high) == (140, 201)  # the 0.5% and 99.5% points for 1,000 hands
     return row.verdict
 

@@ -6,9 +6,10 @@ import orjson
 import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
+from service.games.banked import WagerLine
 from service.ledger.closed import closed_round
+from service.odds.analysis import analysis_of
 from service.supervision import board
-from service.supervision.expectation import expectation
 from service.supervision.takings import MOST_POINTS, RunningTotals
 from tools.harness.venue import wait_for
 
@@ -102,8 +103,8 @@ def test_a_seats_two_wagers_vary_together(pit):
     rules = closed_round(pit.ledger, "T1", 1).rules
 
     def deviation(ante, first3):
-        seats = [{"ante": ante, "first3": first3, "outcome": "win"}]
-        return sqrt(expectation(rules, {"seats": seats}).variance)
+        lines = [WagerLine(1, "ante", ante, 0), WagerLine(1, "first3", first3, 0)]
+        return sqrt(analysis_of(rules).expectation(lines).variance)
 
     main, side = deviation(100, 0), deviation(0, 100)
     assert main == pytest.approx(235.17, abs=0.01)

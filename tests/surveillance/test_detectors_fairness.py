@@ -7,20 +7,24 @@ from random import Random
 import numpy as np
 import pytest
 
+from service.evidence.hand_arrays import hand_arrays
 from service.games.cards import DECK
 from service.games.house.paytables import with_paytables
 from service.games.house.ranking import best_three, strength
 from service.games.house.settlement import final_hand, settle_hand
+from service.odds.analysis import Analysis
+from service.odds.card_arrays import cards_in
 from service.odds.counting import HANDS, deals
 from service.odds.dealer_levels import count_levels
 from service.odds.payoffs import level_chances
 from service.odds.pricing import odds_of
 from service.simulation import bettors
-from service.surveillance import batch, shuffles, watcher
 from service.surveillance.detectors import dealer_card, dealer_hand, draw_card, favours, first_card, shuffle, winnings
-from service.surveillance.detectors.fair_bets import NO_BET, Purse, play, results
-from service.surveillance.detectors.hands import cards_in, dealing_order, read_hands
-from service.surveillance.findings import ALARMS
+from service.surveillance.detectors.discard_answers import answer_bets
+from service.surveillance.detectors.e_values import NO_BET, EValue, results, update_e_values
+from service.surveillance.detectors.registry import ALARMS, FALSE_ALARMS_PER_FULL_ROUND
+from service.surveillance.round_batch import dealing_order, deck_array
+from service.surveillance.watcher import Watcher
 from tests.support.house_games import DRAW, GAME_A, GAME_B, POKER
 from tools.benchmarks.model_table import ModelTable, fair
 
@@ -36,7 +40,7 @@ def rounds_of(count, **table):
 
 
 def each_hand(rounds):
-    hands = read_hands(rounds)
+    hands = hand_arrays(rounds)
     return (hands.only(np.array([row])) for row in range(len(hands.round)))
 
 
@@ -62,13 +66,13 @@ def test_every_move_is_a_fair_bet_on_the_draw_card(game, on_discard):
         for decision, discard in ((0, -1), (1, -1), (2, 0), (2, 1), (2, 2)):
             move = {"decision": decision, "swapped": discard >= 0, "discard": discard}
             hands = varying(hand, next_card=cards_of(hand.stub), **move)
-            assert is_fair(draw_card.bets(game, hands, np.full(len(hands.round), on_discard)))
+            assert is_fair(draw_card.bets(Analysis(game), hands, np.full(len(hands.round), on_discard)))
 
 
 def test_a_missing_discard_is_never_better_evidence_than_the_real_one():
     for hand in each_hand(rounds_of(1)):
         drew = (varying(hand, next_card=cards_of(hand.stub), decision=2, swapped=True, discard=n) for n in range(-1, 3))
-        missing, *known = (draw_card.bets(DRAW, hands, hands.whole)[:, :, 0] for hands in drew)
+        missing, *known = (draw_card.bets(Analysis(DRAW), hands, hands.whole)[:, :, 0] for hands in drew)
         assert (missing <= np.min(known, axis=0)).all()
 
 
@@ -79,7 +83,9 @@ def test_every_decision_is_a_fair_bet_on_the_dealers_hand(game):
     counts = np.bincount(deals().best_level(*dealers.T), minlength=741)
     assert level_chances(game.dealer.cards, int(hands[0].held[0])) == pytest.approx(counts / counts.sum())
     for hand, decision in product(hands, range(len(game.decision_names))):
-        assert is_fair(dealer_hand.bets(game, varying(hand, dealer_level=np.arange(741), decision=decision)), counts)
+        assert is_fair(
+            dealer_hand.bets(Analysis(game), varying(hand, dealer_level=np.arange(741), decision=decision)), counts
+        )
 
 
 @pytest.mark.parametrize("size", [3, 4])
@@ -97,7 +103,7 @@ def test_every_decision_is_a_fair_bet_on_each_dealers_card(game, in_order):
         left = cards_of(~hand.held)
         dealers = np.column_stack([np.roll(left, turn) for turn in (0, 1, 2, 2)])  # each card once in each place
         hands = varying(hand, dealer=dealers, decision=decision)
-        assert is_fair(dealer_card.bets(game, hands, np.full(len(left), in_order)))
+        assert is_fair(dealer_card.bets(Analysis(game), hands, np.full(len(left), in_order)))
 
 
 @pytest.mark.parametrize("raised", [True, False])
@@ -122,14 +128,16 @@ def test_an_answer_is_a_fair_bet_among_the_draw_cards_for_which_the_pay_needs_it
             stub = cards_of(hand.stub)
             asked = np.array([len(pays(DECK[card])) > 1 for card in stub])
             for discard in range(3):
-                bets = favours.answer_bets(DRAW, varying(hand, next_card=stub, decision=2, discard=discard))
+                bets = answer_bets(Analysis(DRAW), varying(hand, next_card=stub, decision=2, discard=discard))
                 assert (bets[~asked] == NO_BET).all() and bets[asked, :, 1].all()
                 assert not asked.any() or is_fair(bets[asked])
 
 
 def test_a_void_is_a_fair_bet_on_the_first_three():
     [hand] = each_hand(rounds_of(1, players={1: "expert"}))
-    assert is_fair(favours.void_bets(DRAW, varying(hand, cards=deals().hands, whole=False)), deals().weights / HANDS)
+    assert is_fair(
+        favours.void_bets(Analysis(DRAW), varying(hand, cards=deals().hands, whole=False)), deals().weights / HANDS
+    )
 
 
 GENEROUS = with_paytables(DRAW, {"first3": (1, 4, 6, 30, 60, 100), "bonus": (2, 9, 20, 50)})
@@ -140,7 +148,7 @@ def test_best_play_is_a_fair_bet_on_winnings_even_where_the_player_has_the_edge(
     hand = next(each_hand(rounds_of(1, game=game)))._replace(stakes=np.ones((1, 2)))
     for price, line in zip(odds_of(game).prices.values(), (0, len(game.payouts) - 1), strict=False):
         nets = np.outer([*map(int, price.results)], np.arange(len(game.payouts)) == line)
-        bets = winnings.bets(game, varying(hand, nets=nets))
+        bets = winnings.bets(Analysis(game), varying(hand, nets=nets))
         assert is_fair(bets[:, 3:] if line else bets[:, :3], [*map(float, price.results.values())])
 
 
@@ -149,8 +157,8 @@ def test_the_next_cards_are_a_fair_bet_after_any_earlier_decks(model):
     deck = fair(DECK, Random(1))
 
     def last_bets(cards):
-        decks = shuffle.by_place([deck[::-1], deck[:30], deck, cards])
-        return model(shuffle.Orders.of(decks), [shuffle.Memory()] * 4)[-1, :, 0]
+        decks = deck_array([deck[::-1], deck[:30], deck, cards])
+        return model(shuffle.DeckOrders.of(decks), [shuffle.DeckMemory()] * 4)[-1, :, 0]
 
     for start in ([*deck[:3], "??"], deck[5:50]):
         rest = [card for card in deck if card not in start]
@@ -158,14 +166,14 @@ def test_the_next_cards_are_a_fair_bet_after_any_earlier_decks(model):
         assert np.mean(longer, axis=0) == pytest.approx(last_bets(start))
 
 
-def test_a_purse_gives_no_more_findings_than_its_stakes_add_up_to():
+def test_an_e_value_gives_no_more_findings_than_its_budgets_add_up_to():
     rng, hands = np.random.default_rng(1), 50_000
     bets = results(np.column_stack([rng.choice((0.5, 1.5), hands), rng.choice((0.9, 1.1), hands)]), 0, 0)
     owners, paid = np.arange(hands) % 10, 0.002 * (1 + np.arange(hands) // 10)
-    assert 50 < len(play([Purse() for _ in range(10)], owners, paid, bets).proven) <= 100
+    assert 50 < len(update_e_values([EValue() for _ in range(10)], owners, paid, bets).proven) <= 100
 
 
-def test_purses_grow_and_are_emptied_as_if_each_hand_were_played_in_turn():
+def test_e_values_grow_and_are_emptied_as_if_each_hand_were_played_in_turn():
     rng, hands = np.random.default_rng(2), 900
     owners, factors = (
         rng.integers(0, 3, hands) ** 2,
@@ -181,32 +189,33 @@ def test_purses_grow_and_are_emptied_as_if_each_hand_were_played_in_turn():
         plain[owner] = (wealth, trials, hits) if wealth < 1 else (0, 0, 0)
         wealths.append(wealth)
         proofs += [(0, trials, hits, trials / 4)] * bool(wealth >= 1)
-    purses = [Purse() for _ in plain]
+    e_values = [EValue() for _ in plain]
     parts = [
-        play(purses, owners[part], paid[part], bets[part]) for part in np.split(np.arange(hands), [0, 1, 9, 20, 600])
+        update_e_values(e_values, owners[part], paid[part], bets[part])
+        for part in np.split(np.arange(hands), [0, 1, 9, 20, 600])
     ]
-    assert np.concatenate([part.wealth for part in parts]) == pytest.approx(wealths)
-    assert [part.proof(hand) for part in parts for hand in part.proven] == proofs != []
+    assert np.concatenate([part.values for part in parts]) == pytest.approx(wealths)
+    assert [part.record(hand) for part in parts for hand in part.proven] == proofs != []
 
 
 @pytest.mark.parametrize(("game", "all_discards"), [(DRAW, True), (DRAW, False), (POKER, True)])
 def test_honest_play_stays_within_a_budget_large_enough_to_be_measured(monkeypatch, game, all_discards):
-    monkeypatch.setattr(batch, "STAKES", dict.fromkeys(batch.STAKES, 0.01))
-    monkeypatch.setattr(shuffles, "SHUFFLE_STAKE", 0.01)
+    for detector in (dealer_card, dealer_hand, draw_card, favours, first_card, shuffle, winnings):
+        monkeypatch.setattr(detector, "FALSE_ALARM_BUDGET", 0.01)
     table = ModelTable(2, MIXED, all_discards, game=game, bettors=dict(enumerate(bettors.HONEST, 1)))
-    found = Counter(each.kind for some in watcher.Watcher(ALARMS).feed([*islice(table.rounds(), 700)]) for each in some)
+    found = Counter(each.kind for some in Watcher(ALARMS).feed([*islice(table.rounds(), 700)]) for each in some)
     assert found.pop("weak_shuffle") <= 700 * 2 * 0.01
     assert len(found) >= 4 and 20 < max(found.values()) <= 700 * 7 * 0.01 * 1.2
 
 
-def test_the_stakes_add_up_to_less_than_one_alert_in_100_000_full_rounds():
-    assert watcher.FALSE_ALARMS_PER_FULL_ROUND <= 1e-5
+def test_the_budgets_add_up_to_less_than_one_alert_in_100_000_full_rounds():
+    assert FALSE_ALARMS_PER_FULL_ROUND <= 1e-5
 
 
 @pytest.mark.parametrize("deck_read", [True, False])
 def test_the_next_card_is_known_from_a_later_draw_or_from_the_deck(deck_read):
     rounds = rounds_of(30, players=dict.fromkeys(range(1, 8), "random"), deck_read=True)
-    hands = read_hands([played._replace(deck=played.deck * deck_read) for played in rounds])
+    hands = hand_arrays([played._replace(deck=played.deck * deck_read) for played in rounds])
     for place, played in enumerate(rounds):
         order, own = list(dealing_order(played)), hands.only(hands.round == place)
         assert order == list(played.deck[: len(order)])

@@ -5,9 +5,10 @@ from itertools import islice
 
 import pytest
 
+from service.games.alerts import AlertKind
 from service.games.cards import DECK, UNKNOWN
 from service.simulation import bettors
-from service.surveillance.findings import ALARMS, KINDS, WORTH_WATCHING
+from service.surveillance.detectors.registry import ALARMS, KINDS
 from service.surveillance.watcher import Watcher
 from tests.support.house_games import GAME_A, GAME_B, POKER
 from tools.benchmarks.model_table import (
@@ -176,8 +177,8 @@ def test_corrections_are_suspect_only_when_they_go_one_way(gains, is_found):
 
 def test_a_watch_is_suggested_first_and_only_where_discards_are_missing():
     kinds = [finding.kind for finding in found(rounds(100, CHEAT, all_discards=False), KINDS)]
-    assert kinds[:2] == [WORTH_WATCHING, "knows_draw_card"]
-    assert WORTH_WATCHING not in [finding.kind for finding in found(rounds(100, CHEAT), KINDS)]
+    assert kinds[:2] == [AlertKind.WORTH_WATCHING, "knows_draw_card"]
+    assert AlertKind.WORTH_WATCHING not in [finding.kind for finding in found(rounds(100, CHEAT), KINDS)]
 
 
 def test_a_pseudonym_is_followed_from_table_to_table_and_a_bare_seat_is_not():

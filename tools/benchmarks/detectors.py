@@ -19,10 +19,10 @@ import click
 
 from service.config.game_file import SHIPPED, shipped_game
 from service.evidence.played import PlayedRound
+from service.games.alerts import AlertKind
 from service.games.house.ranking import strength
 from service.simulation import bettors
 from service.simulation.players import HONEST
-from service.surveillance.findings import WORTH_WATCHING
 from service.surveillance.watcher import BATCH_ROUNDS, Watcher
 from tools.benchmarks.model_table import (
     ANTE,
@@ -146,7 +146,7 @@ def rounds_to_find(case: Case, seat: int, run: int, wrongly: Counter) -> float:
             guilty = finding.seat in (seat, None)
             if finding.kind == case.kind and guilty:
                 return number
-            if finding.kind == WORTH_WATCHING:
+            if finding.kind == AlertKind.WORTH_WATCHING:
                 table.all_discards |= guilty and case.watch == "when suggested"
             elif not guilty and "shuffle" not in changes:
                 wrongly[case.name, finding.kind] += 1
@@ -189,7 +189,7 @@ def honest_run(player: str, game: str, rounds: int) -> tuple[dict[str, Counter],
 
     The detectors that never look at a discard run once, and their findings count for both.
     """
-    on_discards, staking = (DRAW, FAVOURS, WORTH_WATCHING), dict(zip(SEATS, cycle(reversed(bettors.HONEST))))
+    on_discards, staking = (DRAW, FAVOURS, AlertKind.WORTH_WATCHING), dict(zip(SEATS, cycle(reversed(bettors.HONEST))))
     table = ModelTable(player, dict.fromkeys(SEATS, player), game=shipped_game(game), bettors=staking)
     every, second, dealt = Watcher(), Watcher(on_discards), islice(table.rounds(), rounds)
     known, for_pay, spent_s = Counter(), Counter(), 0.0
@@ -217,7 +217,7 @@ def honest(rounds: int, players: tuple[str, ...], game: str) -> None:
         by_discards, run_s = honest_run(player, game, rounds)
         spent_s += run_s
         for discards, found in by_discards.items():
-            suggestions = found.pop(WORTH_WATCHING, 0)
+            suggestions = found.pop(AlertKind.WORTH_WATCHING, 0)
             alerts_by_discards[discards] += found.total()
             alerts = ", ".join(f"{count} `{kind}`" for kind, count in found.items()) or 0
             row(player, discards, rounds, alerts, suggestions)

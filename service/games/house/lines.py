@@ -14,7 +14,7 @@ def wager_titles(game: Definition) -> tuple[WagerTitle, ...]:
     """Gives the titles of the game's wagers and bonuses, in the order of `Definition.payouts`."""
     titles = []
     for payout in game.payouts:
-        title = WagerTitle(payout.name, payout.title, payout.called)
+        title = WagerTitle(payout.name, payout.title, payout.called, has_paytable=bool(payout.paytable))
         if payout in game.side_wagers:
             title = title._replace(kind="side")
         elif payout in game.bonuses:

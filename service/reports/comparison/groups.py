@@ -26,13 +26,15 @@ _LEAST_LOOK_BACK = timedelta(days=28)
 
 
 class ComparedGroup(NamedTuple):
+    """The stints on one side of a comparison."""
+
     stints: list[Stint]
 
     def where(self, holds: Callable[[Stint], bool]) -> "ComparedGroup":
         return ComparedGroup([stint for stint in self.stints if holds(stint)])
 
     def rate(self, measure: Measure) -> Estimate | None:
-        """Expected win is only given for all of a group, since it is read beside the actual win of all."""
+        """Gives a measure's rate. Expected win needs every stint to have one, as it is read beside actual win."""
         if measure == "expected" and any(measure not in stint.amounts for stint in self.stints):
             return None
         return Estimate.of((stint.day, *stint.amounts[measure]) for stint in self.stints if measure in stint.amounts)
@@ -56,6 +58,8 @@ class ComparedGroup(NamedTuple):
 
 
 class Comparison:
+    """The trial and each side that it is compared with, by day and by shift."""
+
     def __init__(self, report: ReportFigures) -> None:
         self._report, self._mode = report, report.history.mode
         self.overruled = 0  # days of a sheet that the ledger has too
@@ -69,10 +73,11 @@ class Comparison:
         self.by_day = {side: ComparedGroup([stint for stint in found[side] if not stint.shift]) for side in SIDES}
 
     def _at(self, source: HistorySource, trial: Trial) -> Iterator[tuple[Side, list[Stint]]]:
-        """The others are taken on the days that the trial has had so far, and "before" is as long as the trial."""
+        """Gives each side's stints. Other tables are taken on the trial's days so far, and before is as long as it."""
         bounds, calendar, on_trial = source.filter, trial.calendar, {table.upper() for table in trial.tables}
         own = {place: day for place, day in self._report.days.items() if place.venue == source.venue.name}
-        yield "trial", (stints := _recorded(source, own, self._mode))
+        stints = _recorded(source, own, self._mode)
+        yield "trial", stints
         if not stints:
             return
         first, last = min(stint.day for stint in stints), max(stint.day for stint in stints)
@@ -94,6 +99,7 @@ class Comparison:
             yield side, [stint for stint in stints + self._given(part, stints) if is_wanted(stint.table[1])]
 
     def _given(self, source: HistorySource, recorded: list[Stint]) -> list[Stint]:
+        """Gives the stints from the venue's daily figures, for the days that the ledger does not have."""
         known, starts_ms = {(stint.table[1].upper(), stint.day) for stint in recorded}, calendar_of(source).start_ms
         given = given_in(source.events.entries(DailyFiguresGiven.type))
         within = [at for at in given if source.filter.has_table(at[0]) and source.filter.has_time(starts_ms(at[1]))]
@@ -102,22 +108,20 @@ class Comparison:
 
 
 def _recorded(source: HistorySource, days: Days, mode: str) -> list[Stint]:
-    """Of the tables that played a house game, on every day that they were open for one."""
+    """Gives the stints of the tables that played a house game, on every day that they were open for one."""
     calendar, recorded = calendar_of(source), defaultdict[tuple[str, date], RecordedDay](RecordedDay)
     for place, day in days.items():
         if place.day and day.plays:
-            hours_dealt = [hour for play in day.plays for hour in play.hours_dealt]
-            recorded[place.table, place.day] = RecordedDay(
-                hours_dealt, has_unseen=any(p.departures.has_unseen for p in day.plays)
-            )
+            hours = [hour for play in day.plays for hour in play.dealer_hours]
+            has_unseen = any(play.departures.has_unseen for play in day.plays)
+            recorded[place.table, place.day] = RecordedDay(hours, has_unseen=has_unseen)
     for totals in selected_totals(source, mode):
         recorded[totals.table, calendar.gaming_day(totals.from_ms)].totals.append(totals)
     played = {table for table, _ in recorded}
     between_players = {(place.table, place.day) for place, day in days.items() if day.rakes and not day.plays}
     for session in counts_at(source, mode):
-        first, last = (
-            calendar.gaming_day(count.time_ms) for count in (session.opening, session.closing or session.opening)
-        )
+        first = calendar.gaming_day(session.opening.time_ms)
+        last = calendar.gaming_day((session.closing or session.opening).time_ms)
         for on in {first, min(last, first + timedelta(days=1))}:  # one left open for longer was forgotten
             at = session.table, on
             if session.table in played and at not in between_players and source.filter.has_time(calendar.start_ms(on)):
@@ -127,7 +131,7 @@ def _recorded(source: HistorySource, days: Days, mode: str) -> list[Stint]:
 
 
 def _with_returning(stints: Iterable[Stint], players: Players) -> Iterator[Stint]:
-    """A visit is a returning one if the player was at these tables on an earlier day, under any pseudonym."""
+    """Adds each stint's returning players: those who were at these tables on an earlier day, under any pseudonym."""
     first_seen: dict[str, date] = {}
     for stint in sorted(stints, key=lambda stint: (stint.day, stint.table, stint.shift)):
         people = {players.pseudonyms(player)[0] for player in stint.players}

@@ -7,8 +7,10 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
+from service.games.money import Money
 from service.ledger.events.reporting import GivenDay
 from service.reports.figures.days import DealerHour
+from service.reports.figures.totals import Totals
 from service.reports.paper_totals import PaperTotals
 from service.tables.chips import ChipSession
 
@@ -17,15 +19,18 @@ LONGEST_LULL_MS = HOUR_MS
 _A_ROUND_MS = 2 * MINUTE_MS
 
 Measure = Literal["expected", "win", "drop", "hold", "occupancy", "pace", "take_up", "returning"]
+Amounts = dict[Measure, tuple[float, float]]  # each with what it is divided by
 Span = tuple[int, int]
 
 
 class Stint(NamedTuple):
+    """One table's gaming day, or one shift of it."""
+
     table: tuple[str, str]  # with its venue
     day: date
     shift: str  # empty for the whole day
     hours: float
-    amounts: dict[Measure, tuple[float, float]]  # each with what it is divided by
+    amounts: Amounts
     players: frozenset[str] = frozenset()
     is_given: bool = False
     has_unseen: bool = False  # whether cards that nobody saw may hide mistakes
@@ -33,7 +38,7 @@ class Stint(NamedTuple):
 
 def given_stint(venue: str, given: GivenDay) -> Stint:
     hours = given.minutes / 60
-    amounts: dict[Measure, tuple[float, float]] = {"win": (given.win, hours), "drop": (given.drop, hours)}
+    amounts: Amounts = {"win": (given.win, hours), "drop": (given.drop, hours)}
     amounts["hold"] = given.win, given.drop
     if given.expected is not None:
         amounts["expected"] = given.expected, hours
@@ -44,55 +49,82 @@ def given_stint(venue: str, given: GivenDay) -> Stint:
 class RecordedDay:
     """What the ledger has of one table's day."""
 
-    hours_dealt: list[DealerHour] = field(default_factory=list)
+    dealer_hours: list[DealerHour] = field(default_factory=list)
     sessions: list[ChipSession] = field(default_factory=list)  # every one that was open during it
     totals: list[PaperTotals] = field(default_factory=list)
     has_unseen: bool = False
 
     def stints(self, table: tuple[str, str], day: date, calendar: Calendar) -> Iterator[Stint]:
-        starts = datetime.combine(day, calendar.day_starts, calendar.zone)
-        changes = [starts + timedelta(hours=hour) for hour in range(0, 25, SHIFT_HOURS)]  # by the wall clock
-        windows = [("", changes[0], changes[-1]), *((f"{a:%H:%M}–{b:%H:%M}", a, b) for a, b in pairwise(changes))]
-        played = list(_runs(sorted(time_ms for hour in self.hours_dealt for time_ms in hour.times_ms)))
-        open_for = [*played, *map(_span_of, self.sessions), *((each.from_ms, each.to_ms) for each in self.totals)]
-        for shift, start, end in windows:
-            window = int(start.timestamp()) * 1000, int(end.timestamp()) * 1000
-            if hours := _hours(open_for, window):
-                hours_dealt = [hour for hour in self.hours_dealt if window[0] <= hour.times_ms[0] < window[1]]
-                players = frozenset(player for hour in hours_dealt for player in hour.players)
-                amounts = self._amounts(hours_dealt, window, hours, bool(shift))
-                yield Stint(table, day, shift, hours, amounts, players, has_unseen=self.has_unseen)
+        """Gives a stint for the whole day, and one for each shift in which the table was open."""
+        open_for = list(_runs(sorted(time_ms for hour in self.dealer_hours for time_ms in hour.times_ms)))
+        open_for += [_span_of(session) for session in self.sessions]
+        open_for += [(paper.from_ms, paper.to_ms) for paper in self.totals]
+        for shift, window in _shifts(day, calendar):
+            hours = _hours(open_for, window)
+            if not hours:
+                continue
+            dealt = [hour for hour in self.dealer_hours if window[0] <= hour.times_ms[0] < window[1]]
+            players = frozenset(player for hour in dealt for player in hour.players)
+            amounts = self._amounts([hour.totals for hour in dealt], window, hours, bool(shift))
+            yield Stint(table, day, shift, hours, amounts, players, has_unseen=self.has_unseen)
 
-    def _amounts(
-        self, hours_dealt: list[DealerHour], window: Span, hours: float, is_shift: bool
-    ) -> dict[Measure, tuple[float, float]]:
-        each, alone = [hour.totals for hour in hours_dealt], [(t, (t.from_ms, t.to_ms)) for t in self.totals]
-        win: float = sum(totals.house_win for totals in each)
-        win += sum(
-            t.house_net * (_hours([span], window) / _hours([span], span) if is_shift else 1) for t, span in alone
-        )
-        amounts: dict[Measure, tuple[float, float]] = {
+    def _amounts(self, dealt: list[Totals], window: Span, hours: float, is_shift: bool) -> Amounts:
+        win = sum(each.house_win for each in dealt) + self._paper_win(window, is_shift)
+        amounts: Amounts = {
             "win": (win, hours),
-            "expected": (sum(t.expected_win for t in each), hours - _hours([span for _, span in alone], window)),
-            "occupancy": (sum(t.hands for t in each), sum(t.rounds for t in each)),
-            "pace": (sum(t.timed_rounds for t in each), sum(t.timed_ms for t in each) / HOUR_MS),
-            "take_up": (sum(t.side_hands for t in each), sum(t.hands for t in each if t.take_up is not None)),
+            "occupancy": (sum(each.hands for each in dealt), sum(each.rounds for each in dealt)),
+            "pace": (sum(each.timed_rounds for each in dealt), sum(each.timed_ms for each in dealt) / HOUR_MS),
+            "take_up": (sum(each.side_hands for each in dealt), sum(each.side_offers for each in dealt)),
         }
+        expected = [each.expected_win for each in dealt if each.expected_win is not None]
+        if len(expected) == len(dealt):
+            paper_hours = _hours([(paper.from_ms, paper.to_ms) for paper in self.totals], window)
+            amounts["expected"] = sum(expected), hours - paper_hours
+        drop = self._drop(window, is_shift)
+        if drop is not None:
+            amounts["drop"] = drop, hours
+            amounts["hold"] = win, drop
+        return amounts
+
+    def _paper_win(self, window: Span, is_shift: bool) -> float:
+        """Gives the win of which only totals were written down. Shifts share it by their hours."""
+        win: float = 0
+        for paper in self.totals:
+            span = paper.from_ms, paper.to_ms
+            share = _hours([span], window) / _hours([span], span) if is_shift else 1
+            win += paper.house_net * share
+        return win
+
+    def _drop(self, window: Span, is_shift: bool) -> Money | None:
+        """Gives the drop of the sessions opened in the window. A shift has none if a session runs over its ends."""
         during = [session for session in self.sessions if _hours([_span_of(session)], window)]
         own = [session for session in during if window[0] <= session.opening.time_ms < window[1]]
-        splits = is_shift and (own != during or any(_span_of(session)[1] > window[1] for session in own))
-        if own and not splits and all(session.difference is not None for session in own):
-            drop = sum(session.total("drop") for session in own)
-            amounts["drop"], amounts["hold"] = (drop, hours), (win, drop)
-        return amounts
+        runs_over = own != during or any(_span_of(session)[1] > window[1] for session in own)
+        if not own or (is_shift and runs_over) or any(session.difference is None for session in own):
+            return None
+        return sum(session.total("drop") for session in own)
+
+
+def _shifts(day: date, calendar: Calendar) -> Iterator[tuple[str, Span]]:
+    """Gives the whole day, with no name, and then each shift by the wall clock."""
+    starts = datetime.combine(day, calendar.day_starts, calendar.zone)
+    changes = [starts + timedelta(hours=hour) for hour in range(0, 25, SHIFT_HOURS)]
+
+    def span(start: datetime, end: datetime) -> Span:
+        return int(start.timestamp()) * 1000, int(end.timestamp()) * 1000
+
+    yield "", span(changes[0], changes[-1])
+    for start, end in pairwise(changes):
+        yield f"{start:%H:%M}–{end:%H:%M}", span(start, end)
 
 
 def _span_of(session: ChipSession) -> Span:
-    """One that was never closed adds no hours."""
+    """Gives the time for which a session was open. One that was never closed adds no hours."""
     return session.opening.time_ms, (session.closing or session.opening).time_ms
 
 
 def _runs(times_ms: Sequence[int]) -> Iterator[Span]:
+    """Gives the spans in which rounds followed one another with no long lull."""
     start = 0
     for place, time_ms in enumerate(times_ms, 1):
         if place == len(times_ms) or times_ms[place] - time_ms > LONGEST_LULL_MS:
@@ -101,8 +133,9 @@ def _runs(times_ms: Sequence[int]) -> Iterator[Span]:
 
 
 def _hours(spans: Iterable[Span], window: Span) -> float:
-    """Within the window, counting any overlap once."""
-    length_ms, reached = 0, window[0]
+    """Gives the hours that the spans cover within the window, counting any overlap once."""
+    length_ms = 0
+    reached = window[0]
     for start, end in sorted(spans):
         length_ms += max(0, min(end, window[1]) - max(start, reached))
         reached = max(reached, end)

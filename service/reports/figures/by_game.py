@@ -1,4 +1,4 @@
-"""Everything that the report counts about one house game, put together from its tables' days."""
+"""Everything that the report counts about one game against the house, put together from its tables' days."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -9,17 +9,15 @@ from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from service.games.game import Json
-from service.games.house.definition import Definition
 from service.games.money import Money
-from service.odds.gains import MAIN
+from service.odds.analysis import Analysis
 from service.odds.intervals import EdgeTally, Interval
-from service.odds.pricing import odds_of
 from service.reports.chance import chance_of_luck
 from service.reports.figures.days import DealerHour, GamePlay
 from service.reports.figures.decisions import UNSEEN_CARDS, Departures
 from service.reports.figures.frequencies import HandCounts
-from service.reports.figures.hands import Terms
 from service.reports.figures.reading import Days, VenueTableDay
+from service.reports.figures.rounds import GameTerms
 from service.reports.figures.totals import Totals
 
 _MOST_STEPS = 240
@@ -29,9 +27,15 @@ NameAtVenue = tuple[str, str]  # a venue, and a table or dealer there
 
 
 class TableHour(NamedTuple):
+    """A dealer's hour, with where it was dealt and under what terms."""
+
     place: VenueTableDay
-    terms: Terms
+    terms: GameTerms
     hour: DealerHour
+
+    @property
+    def table(self) -> NameAtVenue:
+        return self.place.venue, self.place.table
 
     @property
     def first_ms(self) -> int:
@@ -44,9 +48,9 @@ class TableHour(NamedTuple):
 
 @dataclass
 class PlayPeriod:
-    """A stretch of play under one set of terms, at any number of tables."""
+    """A period of play under one set of terms, at any number of tables."""
 
-    terms: Terms
+    terms: GameTerms
     first_ms: int
     last_ms: int
     tables: set[NameAtVenue] = field(default_factory=set)
@@ -54,7 +58,7 @@ class PlayPeriod:
 
 
 class WagerEdge(NamedTuple):
-    """One with an edge of its own, which was made at least once."""
+    """The observed and exact edges of a wager that was made at least once."""
 
     place: int  # in `Totals.edges`
     title: str
@@ -72,22 +76,18 @@ class WinParts(NamedTuple):
     usual_luck: Money  # luck is within this either way in 19 trials of 20, or more
 
 
-def titles_of(game: Definition) -> list[str]:
-    """Of the wagers with an edge of their own."""
-    return ["Main game", *(wager.title for wager in game.side_wagers)]
-
-
-def shape_of_game(game: Definition) -> Hashable:
-    """Definitions that agree in this can be added up, whatever their pays."""
-    return game.name, game.dealer.cards, game.wager_names, game.net_names, game.decision_names, len(game.side_wagers)
-
-
 class GameFigures:
-    def __init__(self, game: Definition) -> None:
-        self.game = game  # as first played
-        self.total, self.departures, self.void_rounds = Totals(), Departures(), 0
-        self.dealt, self.dealer = HandCounts(3), HandCounts(game.dealer.cards)
-        self.hours_dealt: list[TableHour] = []
+    """One game's figures, whatever its pays. Those from `win_parts` on are only for a game that has an analysis."""
+
+    def __init__(self, terms: GameTerms) -> None:
+        self.game = terms.game  # as first played
+        self.analysis = terms.analysis
+        self.total = Totals()
+        self.void_rounds = 0
+        self.table_hours: list[TableHour] = []
+        self.departures = Departures()
+        self.dealt = HandCounts()
+        self.dealer = HandCounts()
         self._plays: list[GamePlay] = []
 
     def add(self, place: VenueTableDay, play: GamePlay) -> None:
@@ -96,104 +96,142 @@ class GameFigures:
         self.departures.add(play.departures)
         self.dealt.add(play.dealt)
         self.dealer.add(play.dealer)
-        for hour in play.hours_dealt:
+        for hour in play.dealer_hours:
             self.total.add(hour.totals)
-            self.hours_dealt.append(TableHour(place, play.terms, hour))
+            self.table_hours.append(TableHour(place, play.terms, hour))
 
     def _by(self, key: Callable[[TableHour], Key]) -> dict[Key, Totals]:
         groups: dict[Key, Totals] = defaultdict(Totals)
-        for placed in self.hours_dealt:
-            groups[key(placed)].add(placed.hour.totals)
+        for each in self.table_hours:
+            groups[key(each)].add(each.hour.totals)
         return dict(groups)
 
     @cached_property
     def by_table(self) -> dict[NameAtVenue, Totals]:
-        return self._by(lambda placed: placed.place[:2])
+        return self._by(lambda each: each.table)
 
     @cached_property
     def by_dealer(self) -> dict[NameAtVenue, Totals]:
-        return self._by(lambda placed: (placed.place.venue, placed.hour.dealer))
+        return self._by(lambda each: (each.place.venue, each.hour.dealer))
 
     @cached_property
     def by_day(self) -> dict[date | None, Totals]:
-        return self._by(lambda placed: placed.place.day)
+        return self._by(lambda each: each.place.day)
+
+    @property
+    def left_out(self) -> str:
+        """The sentence that a report gives if this game has no analysis."""
+        return (
+            f"Pitwatch cannot work out the odds of {self.game.title}, so only its money is given. This leaves out its "
+            "edges, its expected win, the players' choices and how often each hand came up."
+        )
+
+    def as_json(self) -> Json:
+        figures: Json = {"rounds": self.total.rounds, "hands": self.total.hands, "void_rounds": self.void_rounds}
+        figures |= self._edges_as_json(self.analysis) if self.analysis else self._money_as_json()
+        if self.total.withheld:
+            figures["withheld"] = self.total.withheld
+        return figures
+
+    def _money_as_json(self) -> Json:
+        wagers = {
+            wager.name: {
+                "staked": self.total.stakes.get(wager.name, 0),
+                "house_win": self.total.wins.get(wager.name, 0),
+            }
+            for wager in self.game.wagers
+        }
+        return {"wagers": wagers, "left_out": self.left_out}
+
+    def _edges_as_json(self, analysis: Analysis) -> Json:
+        """Gives the edges. A wager that was never made has no observed one, and expects that of the first pays."""
+        figures: Json = {}
+        for place, wager in enumerate(analysis.wagers):
+            tally = self.total.edges[place] if self.total.edges else EdgeTally()
+            interval = tally.interval()
+            observed = interval._asdict() if interval else dict.fromkeys(Interval._fields)
+            exact = self.total.exact_edge(place) if tally.staked else float(wager.price.edge)
+            sums = {"wagers": tally.wagers, "staked": tally.staked, "house_win": tally.house_win}
+            figures[wager.name] = observed | {"expected": exact} | sums
+        least, most = self.departures.bounds
+        figures["departures"] = {"least": least, "most": most, "unjudged_hands": self.departures.hands(UNSEEN_CARDS)}
+        return figures
 
     @cached_property
-    def split(self) -> WinParts:
-        total, (least, _) = self.total, self.departures.bounds
-        edge, luck = round(sum(total.expected)), round(sum(tally.usual_luck for tally in total.edges))
-        return WinParts(edge, least, total.house_win - edge - least, self.departures.has_unseen, luck)
+    def win_parts(self) -> WinParts:
+        mistakes, _ = self.departures.bounds
+        edge = round(sum(self.total.expected))
+        luck = round(sum(tally.usual_luck for tally in self.total.edges))
+        return WinParts(edge, mistakes, self.total.house_win - edge - mistakes, self.departures.has_unseen, luck)
 
     @cached_property
     def wagers(self) -> list[WagerEdge]:
-        exact = map(self.total.exact_edge, range(len(self.total.edges)))
-        return [
-            WagerEdge(place, titles_of(self.game)[place], self.total.edges[place], edge)
-            for place, edge in enumerate(exact)
-            if edge is not None
-        ]
+        found = []
+        for place, wager in enumerate(self.analysis.wagers if self.analysis else ()):
+            exact = self.total.exact_edge(place)
+            if exact is not None:
+                found.append(WagerEdge(place, wager.price.title, self.total.edges[place], exact))
+        return found
 
-    def steps(self) -> Iterator[tuple[int, list[Interval | None]]]:
-        """Each wager's edge as it stood after so many rounds."""
-        so_far, stride = Totals(), len(self.hours_dealt) // _MOST_STEPS + 1
-        for count, placed in enumerate(sorted(self.hours_dealt, key=lambda placed: placed.first_ms), 1):
-            so_far.add(placed.hour.totals)
-            if count % stride == 0 or count == len(self.hours_dealt):
+    def running_edges(self) -> Iterator[tuple[int, list[Interval | None]]]:
+        """Gives each wager's edge as it stood after so many rounds."""
+        so_far = Totals()
+        stride = len(self.table_hours) // _MOST_STEPS + 1
+        for count, each in enumerate(sorted(self.table_hours, key=lambda each: each.first_ms), 1):
+            so_far.add(each.hour.totals)
+            if count % stride == 0 or count == len(self.table_hours):
                 yield so_far.rounds, [tally.interval() for tally in so_far.edges]
 
     def mistakes_in(self, wager: WagerEdge) -> tuple[Money, Money]:
-        """The least and the most that departures from best play were worth on one wager."""
+        """Gives the least and the most that departures from best play were worth on one wager."""
         whole = self.departures.whole
-        place = [place for place, each in enumerate(self.game.placed) if each.chosen][wager.place]
-        return (round(whole.least[place]), round(whole.most[place])) if whole.least else (0, 0)
+        if not whole.least:
+            return 0, 0
+        return round(whole.least[wager.place]), round(whole.most[wager.place])
 
     def chance_of(self, wager: WagerEdge, luck: float) -> float:
-        """Of luck as great as this on one wager, with these stakes."""
-        stakes: dict[Definition, Counter[Money]] = defaultdict(Counter)
+        """Gives the chance of luck as great as this on one wager, with the stakes that were made."""
+        stakes: dict[Analysis, Counter[Money]] = defaultdict(Counter)
         for play in self._plays:
-            stakes[play.terms.game].update(play.stakes[wager.place] if play.stakes else {})
-        prices = ((made, [*odds_of(game).prices.values()][wager.place]) for game, made in stakes.items() if made)
-        bets = [(made, {-float(gain): float(p) for gain, p in price.results.items()}) for made, price in prices]
+            if play.terms.analysis and play.stakes:
+                stakes[play.terms.analysis].update(play.stakes[wager.place])
+        bets = []
+        for analysis, made in stakes.items():
+            results = analysis.wagers[wager.place].price.results
+            if made:
+                bets.append((made, {-float(gain): float(chance) for gain, chance in results.items()}))
         return chance_of_luck(bets, luck, wager.tally.predicted_variance)
-
-    def as_json(self) -> Json:
-        """Where a wager was never made it has no observed edge, and its expected one is the first paytables'."""
-        total, (least, most) = self.total, self.departures.bounds
-        figures: Json = {"rounds": total.rounds, "hands": total.hands, "void_rounds": self.void_rounds}
-        for place, name in enumerate([MAIN, *(wager.name for wager in self.game.side_wagers)]):
-            tally = total.edges[place] if total.edges else EdgeTally()
-            exact = total.exact_edge(place) if tally.staked else float(odds_of(self.game).prices[name].edge)
-            observed = dict(zip(Interval._fields, tally.interval() or (None, None, None), strict=True))
-            sums = {"wagers": tally.wagers, "staked": tally.staked, "house_win": tally.house_win}
-            figures[name] = observed | {"expected": exact} | sums
-        figures["departures"] = {"least": least, "most": most, "unjudged_hands": self.departures.hands(UNSEEN_CARDS)}
-        return figures | ({"withheld": total.withheld} if total.withheld else {})
 
 
 def figures_of(days: Days) -> list[GameFigures]:
-    """For each house game, the most played first."""
+    """Gives each game's figures, the most played first. Terms that differ only in their pays count as one game."""
     games: dict[Hashable, GameFigures] = {}
     for place in sorted(days, key=lambda place: (place.day or date.max, place.venue, place.table)):
         for play in days[place].plays:
-            game = play.terms.game
-            shape = shape_of_game(game)
-            (games.get(shape) or games.setdefault(shape, GameFigures(game))).add(place, play)
+            game, analysis = play.terms
+            wagers = tuple((wager.name, wager.kind) for wager in game.wagers)
+            key = game.name, wagers, analysis.outline if analysis else None
+            if key not in games:
+                games[key] = GameFigures(play.terms)
+            games[key].add(place, play)
     return sorted(games.values(), key=lambda figures: -figures.total.rounds)
 
 
-def periods_of(hours_dealt: Iterable[TableHour]) -> list[PlayPeriod]:
-    """In the order begun. Tables share a period while none of them has left its terms and come back."""
-    runs = []
-    for table, at_table in groupby(sorted(hours_dealt, key=lambda p: (p.place[:2], p.first_ms)), lambda p: p.place[:2]):
-        visits = Counter[Terms]()
-        for terms, run in groupby(at_table, lambda placed: placed.terms):
-            visits[terms] += 1
-            runs.append((table, (terms, visits[terms]), list(run)))
-    periods: dict[tuple[Terms, int], PlayPeriod] = {}
-    for table, key, placed in sorted(runs, key=lambda run: run[2][0].first_ms):
-        period = periods.setdefault(key, PlayPeriod(key[0], placed[0].first_ms, 0))
-        period.last_ms = max(period.last_ms, *(each.last_ms for each in placed))
-        period.tables.add(table)
-        for each in placed:
+def periods_of(hours: Iterable[TableHour]) -> list[PlayPeriod]:
+    """Gives the periods in the order begun. Tables share one while none of them has left its terms and come back."""
+    runs = []  # each is one table's unbroken hours under one set of terms, and which time that table had them
+    times_offered = Counter[tuple[NameAtVenue, GameTerms]]()
+    by_table = sorted(hours, key=lambda each: (each.table, each.first_ms))
+    for offer, unbroken in groupby(by_table, lambda each: (each.table, each.terms)):
+        times_offered[offer] += 1
+        runs.append((list(unbroken), times_offered[offer]))
+
+    periods: dict[tuple[GameTerms, int], PlayPeriod] = {}
+    for run, time_offered in sorted(runs, key=lambda pair: pair[0][0].first_ms):
+        first = run[0]
+        period = periods.setdefault((first.terms, time_offered), PlayPeriod(first.terms, first.first_ms, 0))
+        period.tables.add(first.table)
+        for each in run:
+            period.last_ms = max(period.last_ms, each.last_ms)
             period.totals.add(each.hour.totals)
     return list(periods.values())

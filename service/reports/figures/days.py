@@ -3,31 +3,25 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
-import orjson
+import numpy as np
 
 from service.basics.clock import HOUR_MS, MINUTE_MS
+from service.evidence.hand_arrays import hand_arrays
 from service.evidence.played import PlayedRound
 from service.evidence.summaries import SummaryKind
-from service.games.house.definition import Definition, definition_from
 from service.games.money import Money
 from service.games.shapes import is_for_money
 from service.ledger.closed import ClosedRound
-from service.odds.pricing import odds_of
-from service.reports.figures.decisions import Departures, judged
+from service.odds.analysis import Analysis, analysis_from
+from service.reports.figures.decisions import Departures, judge_decisions
 from service.reports.figures.frequencies import HandCounts
-from service.reports.figures.hands import Dealt, Hands, Terms, observed
 from service.reports.figures.registers import DayErrors
+from service.reports.figures.rounds import BankedGame, BankedRound, GameTerms
 from service.reports.figures.totals import Totals
 
 BREAK_MS = 15 * MINUTE_MS
-
-
-@lru_cache(maxsize=64)
-def _definition(stored: str) -> Definition:
-    return definition_from(orjson.loads(stored))
 
 
 @dataclass
@@ -42,31 +36,39 @@ class DealerHour:
 
 @dataclass
 class GamePlay:
-    """The rounds under one set of terms."""
+    """A day's rounds under one set of terms."""
 
-    definition: str
-    cap: Money | None
-    void_rounds: int
-    dealt: HandCounts
-    dealer: HandCounts
+    game: BankedGame
+    analysis: str | None  # as `Analysis.to_text` gives it
+    void_rounds: int = 0
+    dealer_hours: list[DealerHour] = field(default_factory=list)
+
+    # These are empty for a game that has no analysis.
+    dealt: HandCounts = field(default_factory=HandCounts)
+    dealer: HandCounts = field(default_factory=HandCounts)
     stakes: list[dict[Money, int]] = field(default_factory=list)  # how often each was made, on each priced wager
     departures: Departures = field(default_factory=Departures)
-    hours_dealt: list[DealerHour] = field(default_factory=list)
 
     @property
-    def terms(self) -> Terms:
-        return Terms(_definition(self.definition), self.cap)
+    def terms(self) -> GameTerms:
+        return GameTerms(self.game, analysis_from(self.analysis) if self.analysis else None)
 
 
 @dataclass
 class RakeTotal:
-    """A game played between players, in which the house has no edge."""
+    """The hands and rake of a game played between players, in which the house has no edge."""
 
     hands: int = 0
     rake: Money = 0
 
+    def add(self, other: "RakeTotal") -> None:
+        self.hands += other.hands
+        self.rake += other.rake
+
 
 class RoundResult(NamedTuple):
+    """One round's win for the house, in any game."""
+
     id: int  # of its closing entry
     number: int
     played_ms: int
@@ -76,6 +78,8 @@ class RoundResult(NamedTuple):
 
 @dataclass
 class DayOfPlay:
+    """All that the report counts of one table's gaming day."""
+
     plays: list[GamePlay] = field(default_factory=list)
     rakes: dict[str, RakeTotal] = field(default_factory=dict)  # by the game's title
     stored_results: list[tuple[int, int, int, Money, bool]] = field(default_factory=list)  # plain, to load quickly
@@ -86,85 +90,104 @@ class DayOfPlay:
     def results(self) -> Iterator[RoundResult]:
         return map(RoundResult._make, self.stored_results)
 
-    def add_closed(self, closed: ClosedRound) -> bool:
-        """Takes in what only a ledger's round tells, and says whether it is of a house game."""
-        record, game = closed.record, closed.played_game
-        win = record["house_net"] * is_for_money(record)
-        self.stored_results.append((closed.closed_id, closed.number, closed.played_ms, win, "played_at_ms" in record))
-        if "played_at_ms" in record and (reason := record["reason"]) and reason not in self.paper_reasons:
-            self.paper_reasons.append(reason)
+    def add_closed(self, closed: ClosedRound) -> None:
+        """Takes in a stored round's result, errors and rake. A banked round must also go to `add_banked`."""
+        record = closed.record
+        win = record["house_net"] if is_for_money(record) else 0
+        is_paper = "played_at_ms" in record
+        self.stored_results.append((closed.closed_id, closed.number, closed.played_ms, win, is_paper))
+        if is_paper and record["reason"] and record["reason"] not in self.paper_reasons:
+            self.paper_reasons.append(record["reason"])
         self.errors.add_closed(closed)
+        game = closed.played_game
         if not game.banked and record["status"] == "finished":
-            rake = self.rakes.setdefault(game.title, RakeTotal())
-            rake.hands, rake.rake = rake.hands + 1, rake.rake + win
-        return game.banked
+            self.rakes.setdefault(game.title, RakeTotal()).add(RakeTotal(1, win))
 
     def add_from_sheet(self, played: PlayedRound) -> None:
+        """Takes in the result and errors of a round that only a sheet has."""
         win = -sum(hand.settlement.net for hand in played.hands)
         self.stored_results.append((0, played.number, played.time_ms or 0, win, played.source == "paper"))
         self.errors.add_from_sheet(played)
 
-    def add_dealt(self, rounds: Sequence[Dealt], starts_ms: int, before: Dealt | None = None) -> None:
-        """`before` is the round that came before these at the table, if the day is added in parts."""
-        by_terms: dict[Terms, list[tuple[Dealt, int | None]]] = defaultdict(list)
-        for dealt in rounds:
-            by_terms[dealt.terms].append((dealt, _took_ms(before, dealt)))
-            before = dealt
-        self.plays += (_play(terms, timed, starts_ms) for terms, timed in by_terms.items())
+    def add_banked(self, rounds: Sequence[BankedRound], starts_ms: int, before: BankedRound | None = None) -> None:
+        """Sums up rounds against the house. If the day is added in parts, `before` is the last of the part before."""
+        by_terms: dict[GameTerms, list[_TimedRound]] = defaultdict(list)
+        for each in rounds:
+            by_terms[each.terms].append(_TimedRound(each, _took_ms(before, each)))
+            before = each
+        for terms, timed in by_terms.items():
+            self.plays.append(_game_play(terms, timed, starts_ms))
 
 
-def _took_ms(before: Dealt | None, dealt: Dealt) -> int | None:
-    """From the end of the round before, unless that one is missing or there was a break."""
-    if not before or before.time_ms is None or dealt.time_ms is None or abs(dealt.number - before.number) != 1:
+class _TimedRound(NamedTuple):
+    round: BankedRound
+    took_ms: int | None
+
+
+def _took_ms(before: BankedRound | None, now: BankedRound) -> int | None:
+    """Gives the time from the end of the round before, unless that one is missing or there was a break."""
+    if not before or before.time_ms is None or now.time_ms is None or abs(now.number - before.number) != 1:
         return None
-    gap_ms = (dealt.time_ms - before.time_ms) * (dealt.number - before.number)  # a sheet may run newest first
+    gap_ms = (now.time_ms - before.time_ms) * (now.number - before.number)  # a sheet may run newest first
     return gap_ms if 0 <= gap_ms <= BREAK_MS else None
 
 
-def _play(terms: Terms, timed: Sequence[tuple[Dealt, int | None]], starts_ms: int) -> GamePlay:
-    game, odds = terms.game, odds_of(terms.game)
-    hours_dealt: dict[tuple[int, str], list[tuple[Dealt, int | None]]] = defaultdict(list)
-    for dealt, took_ms in timed:
-        if dealt.rows:
-            hours_dealt[((dealt.time_ms or 0) - starts_ms) // HOUR_MS, dealt.dealer].append((dealt, took_ms))
-    finished = [dealt for hour in hours_dealt.values() for dealt, _ in hour]
-    dealer = HandCounts.of(*observed([dealt.dealer_cards for dealt in finished], game.dealer.cards))
-    play = GamePlay(orjson.dumps(game.to_json()).decode(), terms.cap, len(timed) - len(finished), HandCounts(3), dealer)
-    if finished:
-        hands = Hands.of(game, finished)
-        seen = observed(hands.cards, 3)
-        play.dealt = HandCounts.of(*seen)
-        play.stakes = [Counter(filter(None, column)) for column in hands.priced_stakes(game)]
-        play.departures, mistakes = judged(hands, *seen, odds)
-        own = slice(0)
-        for hour in hours_dealt.values():
-            own = slice(own.stop, own.stop + sum([len(dealt.rows) for dealt, _ in hour]))
-            play.hours_dealt.append(made := _turn(hour, hands.part(own), terms))
-            made.totals.mistakes = float(mistakes[own].sum())
+def _game_play(terms: GameTerms, rounds: Sequence[_TimedRound], starts_ms: int) -> GamePlay:
+    play = GamePlay(terms.game, terms.analysis.to_text() if terms.analysis else None)
+    hours: dict[tuple[int, str], list[_TimedRound]] = defaultdict(list)
+    for timed in rounds:
+        if timed.round.lines:
+            hour = ((timed.round.time_ms or 0) - starts_ms) // HOUR_MS
+            hours[hour, timed.round.dealer].append(timed)
+        else:
+            play.void_rounds += 1
+    play.dealer_hours = [_dealer_hour(timed) for timed in hours.values()]
+    if terms.analysis and hours:
+        _analyse(play, terms.analysis, [timed.round for hour in hours.values() for timed in hour])
     return play
 
 
-def _turn(timed: list[tuple[Dealt, int | None]], hands: Hands, terms: Terms) -> DealerHour:
-    rounds, gaps_ms = [dealt for dealt, _ in timed], [gap for _, gap in timed if gap is not None]
-    totals = Totals.of(rounds, hands, odds_of(terms.game), terms.cap)
-    totals.timed_rounds, totals.timed_ms = len(gaps_ms), sum(gaps_ms)
-    times_ms = sorted(dealt.time_ms for dealt in rounds if dealt.time_ms is not None)
-    return DealerHour(
-        rounds[0].dealer, times_ms, sorted(set().union(*(dealt.players for dealt in rounds)) - {""}), totals
-    )
+def _dealer_hour(timed: Sequence[_TimedRound]) -> DealerHour:
+    rounds = [each.round for each in timed]
+    gaps_ms = [each.took_ms for each in timed if each.took_ms is not None]
+    totals = Totals.of(rounds)
+    totals.timed_rounds = len(gaps_ms)
+    totals.timed_ms = sum(gaps_ms)
+    times_ms = sorted(each.time_ms for each in rounds if each.time_ms is not None)
+    players = {each.players.get(str(seat), "") for each in rounds if each.players for seat in each.seats}
+    return DealerHour(rounds[0].dealer, times_ms, sorted(players - {""}), totals)
+
+
+def _analyse(play: GamePlay, analysis: Analysis, rounds: Sequence[BankedRound]) -> None:
+    """Fills in all that needs the cards. The rounds are those of `play.dealer_hours`, in that order."""
+    hands = hand_arrays([each.played for each in rounds if each.played])
+    hands = hands.only(~hands.void)
+    _, first_hands = np.unique(hands.round, return_index=True)
+    play.dealt = HandCounts.of(hands.cards, analysis)
+    play.dealer = HandCounts.of(hands.dealer[first_hands, : analysis.dealer_cards], analysis)
+    for wager in analysis.wagers:
+        stakes = [line.stake for each in rounds for line in each.lines if line.wager == wager.staked_on]
+        play.stakes.append(Counter(stakes))
+    play.departures, mistakes = judge_decisions(hands, analysis)
+    start = 0
+    for hour in play.dealer_hours:
+        hour.totals.mistakes = float(mistakes[start : start + hour.totals.hands].sum())
+        start += hour.totals.hands
 
 
 class _DayTally:
     def __init__(self) -> None:
-        self._day, self._dealt = DayOfPlay(), list[Dealt]()
+        self._day = DayOfPlay()
+        self._banked: list[BankedRound] = []
 
     def add(self, closed: ClosedRound) -> None:
-        if self._day.add_closed(closed):
-            self._dealt.append(Dealt.of_closed(closed))
+        self._day.add_closed(closed)
+        if closed.played_game.banked:
+            self._banked.append(BankedRound.of_closed(closed))
 
     def summaries(self, starts_ms: int) -> dict[str, DayOfPlay]:
-        self._day.add_dealt(self._dealt, starts_ms)
+        self._day.add_banked(self._banked, starts_ms)
         return {"": self._day}
 
 
-DAYS_OF_PLAY = SummaryKind("play", 3, DayOfPlay, _DayTally)
+DAYS_OF_PLAY = SummaryKind("play", 4, DayOfPlay, _DayTally)

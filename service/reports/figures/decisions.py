@@ -1,58 +1,62 @@
-"""What players' departures from best play were worth to the house, in expectation and whatever came next.
+"""What players' departures from best play were worth to the house, by kind of departure."""
 
-A discard is usually recorded only when it changes the pay, so the known ones are no fair sample of the rest. An unknown
-discard is therefore never estimated: it costs between nothing more than the best discard and as much as the worst.
-"""
-
-from collections import Counter
 from dataclasses import dataclass, field
-from itertools import repeat
 
 import numpy as np
 
-from service.games.cards import UNKNOWN
-from service.games.house.definition import FOLD
+from service.evidence.hand_arrays import HandArrays
 from service.games.money import Money
-from service.odds.counting import Flags, Floats, Integers, deals
-from service.odds.pricing import SCALE, Odds
-from service.reports.figures.hands import Hands, positions_of
-from service.reports.figures.totals import summed
+from service.odds.analysis import Analysis
+from service.odds.counting import Floats
+from service.reports.figures.totals import add_counts, summed
 
-BEST, UNSEEN_DISCARD, UNSEEN_CARDS = "best", "unseen discard", "unseen cards"
+BEST = "best"
+UNSEEN_DISCARD = "unseen discard"
+UNSEEN_CARDS = "unseen cards"
+
+
+def mistake_kind(made: str, best: str) -> str:
+    """Names the mistake of making one decision where another was best. With both the same, the discard was wrong."""
+    return f"{made} {best}"
 
 
 @dataclass(slots=True)
-class DecisionCost:
+class DepartureCost:
+    """What the hands of one kind gave up. The bounds differ where a discard was not seen."""
+
     hands: int = 0
-    least: list[float] = field(default_factory=list)  # on each placed wager
+    least: list[float] = field(default_factory=list)  # on each of `Analysis.wagers`
     most: list[float] = field(default_factory=list)
 
-    def add(self, other: "DecisionCost") -> None:
+    def add(self, other: "DepartureCost") -> None:
         self.hands += other.hands
-        self.least, self.most = summed(self.least, other.least), summed(self.most, other.most)
+        self.least = summed(self.least, other.least)
+        self.most = summed(self.most, other.most)
 
 
 @dataclass
 class Departures:
+    """How often each decision was made, and what each kind of departure from best play cost."""
+
     decisions: dict[str, int] = field(default_factory=dict)
-    costs: dict[str, DecisionCost] = field(default_factory=dict)  # a mistake is under what was done and what was best
+    costs: dict[str, DepartureCost] = field(default_factory=dict)  # by a `mistake_kind`, or one of the three above
 
     def add(self, other: "Departures") -> None:
-        for decision, count in other.decisions.items():
-            self.decisions[decision] = self.decisions.get(decision, 0) + count
+        add_counts(self.decisions, other.decisions)
         for kind, cost in other.costs.items():
-            self.costs.setdefault(kind, DecisionCost()).add(cost)
+            self.costs.setdefault(kind, DepartureCost()).add(cost)
 
     def hands(self, kind: str) -> int:
-        return self.costs.get(kind, DecisionCost()).hands
+        return self.costs.get(kind, DepartureCost()).hands
 
     @property
     def has_unseen(self) -> bool:
+        """Whether cards that nobody saw may hide more mistakes."""
         return any(kind == UNSEEN_CARDS or cost.most != cost.least for kind, cost in self.costs.items())
 
     @property
-    def whole(self) -> DecisionCost:
-        whole = DecisionCost()
+    def whole(self) -> DepartureCost:
+        whole = DepartureCost()
         for cost in self.costs.values():
             whole.add(cost)
         return whole
@@ -64,40 +68,28 @@ class Departures:
         return round(sum(whole.least)), round(sum(whole.most))
 
 
-def judged(hands: Hands, cards: Integers, known: Flags, odds: Odds) -> tuple[Departures, Floats]:
-    """The departures, and the least that each hand's was worth. `cards` and `known` are as `observed` gives them."""
-    names = odds.game.decision_names
-    places = {name: place for place, name in enumerate(names)}
-    decided = np.fromiter(map(places.get, hands.decisions, repeat(places[FOLD])), np.int64)[known]
-    shapes = deals().shape[tuple(cards.T)]
-    discards = positions_of([card or UNKNOWN for card in hands.discards])[known, None]
-    gone = np.where((cards == discards).any(axis=1), (cards > discards).sum(axis=1), -1)[:, None]
+def judge_decisions(hands: HandArrays, analysis: Analysis) -> tuple[Departures, Floats]:
+    """Gives the departures in these hands, and the least that each hand's was worth."""
+    names = analysis.decision_names
+    found = Departures({name: int((hands.decision == place).sum()) for place, name in enumerate(names)})
+    seen = hands.only(hands.seen)
+    costs = analysis.decision_costs(seen.cards, seen.decision, seen.discard, seen.stakes)
+    least = costs.least.sum(axis=0)
+    most = costs.most.sum(axis=0)
 
-    # By wager, hand and move.
-    nothing = np.zeros((len(shapes), len(odds.moves)), np.int64)
-    gains = np.array([odds.values[name][shapes] if name else nothing for name in odds.stake_names])
-    stakes = np.array(hands.stakes, float)[:, known]
-    worths = (gains * stakes[:, :, None]).sum(axis=0)
-    makes = np.array([places[move.decision] for move in odds.moves])
-    throws = np.array([-1 if move.discard is None else move.discard for move in odds.moves])
-    fits = (makes == decided[:, None]) & ((throws == gone) | (gone < 0) | (throws < 0))
-    best, *made = (
-        np.where(allowed, way * worths, -np.inf).argmax(axis=1)
-        for allowed, way in ((odds.gains.allowed[shapes], 1), (fits, 1), (fits, -1))
-    )
-    each = np.arange(len(shapes))
-    least, most = ((gains[:, each, best] - gains[:, each, moves]) * stakes / SCALE for moves in made)
+    is_mistake = least > 0
+    kinds = {BEST: ~is_mistake & (most <= 0), UNSEEN_DISCARD: ~is_mistake & (most > 0)}
+    for made, made_name in enumerate(names):
+        for best, best_name in enumerate(names):
+            these = is_mistake & (seen.decision == made) & (costs.best_decision == best)
+            kinds[mistake_kind(made_name, best_name)] = these
+    for kind, these in kinds.items():
+        if these.any():
+            sums = (bound[:, these].sum(axis=1).tolist() for bound in (costs.least, costs.most))
+            found.costs[kind] = DepartureCost(int(these.sum()), *sums)
+    if not hands.seen.all():
+        found.costs[UNSEEN_CARDS] = DepartureCost(int((~hands.seen).sum()))
 
-    kinds = [BEST, UNSEEN_DISCARD, *(f"{done} {right}" for done in names for right in names)]
-    kind = np.where(least.sum(axis=0) > 0, 2 + decided * len(names) + makes[best], most.sum(axis=0) > 0)
-    found = Departures(Counter(filter(None, hands.decisions)))
-    for place in np.unique(kind).tolist():
-        these = kind == place
-        found.costs[kinds[place]] = DecisionCost(
-            int(these.sum()), *(x[:, these].sum(axis=1).tolist() for x in (least, most))
-        )
-    if not known.all():
-        found.costs[UNSEEN_CARDS] = DecisionCost(int((~known).sum()))
-    by_hand = np.zeros(len(known))
-    by_hand[known] = least.sum(axis=0)
+    by_hand = np.zeros(len(hands.round))
+    by_hand[hands.seen] = least
     return found, by_hand

@@ -8,23 +8,22 @@ from operator import itemgetter
 from service.basics.clock import HOUR_MS
 from service.evidence.sources import HistorySource
 from service.evidence.trials import Trial, statements_of
-from service.games.game import Json
-from service.games.house.rules import stored_rules
 from service.ledger.events.reporting import TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPeriod
 from service.ledger.round_filter import RoundFilter
+from service.odds.analysis import Analysis, analysis_of
 from service.reports.figures.by_game import NameAtVenue, TableHour
-from service.reports.figures.hands import Terms
 from service.tables.rule_changes import ConfigEdit, RuleChange, RuleHistory
 
-Declaration = tuple[int, Terms | None]  # from a time; None for a game that is not against the house
+Declaration = tuple[int, Analysis | None]  # a game and its pays, from a time
 
 _LONGEST_ROUND_MS = HOUR_MS  # one under way at a change ends under the rules that it began with
 
 
 def changes_in(source: HistorySource) -> tuple[list[RuleChange], list[ConfigEdit]]:
-    """Of the game or pays, at the selected tables and within the selected days."""
-    history, bounds = RuleHistory(source.events.entries(*RULE_EVENTS)), source.filter
+    """Gives the changes of game or pays at the selected tables, within the selected days."""
+    history = RuleHistory(source.events.entries(*RULE_EVENTS))
+    bounds = source.filter
     edits = (each for each in history.edits if each.was.odds != each.offer.odds)
     return (
         [each for each in history.applied if bounds.has_time(each.from_ms) and any(map(bounds.has_table, each.was))],
@@ -33,7 +32,7 @@ def changes_in(source: HistorySource) -> tuple[list[RuleChange], list[ConfigEdit
 
 
 def lost_changes_in(source: HistorySource) -> list[RulesPeriod]:
-    """Approved changes that restores undid, at the selected tables and within the selected days."""
+    """Gives the approved changes that restores undid, at the selected tables and within the selected days."""
     bounds = source.filter
     spells = (
         each
@@ -44,38 +43,40 @@ def lost_changes_in(source: HistorySource) -> list[RulesPeriod]:
     return [each for each in spells if bounds.has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms)]
 
 
-def _terms(rules: Json) -> Terms | None:
-    return Terms(stored_rules(rules).game, rules.get("cap")) if "paytables" in rules else None
-
-
 def _declarations(source: HistorySource, trial: Trial) -> dict[str, list[Declaration]]:
-    """By the trial's statements, and by changes approved since it began. An edit of the file declares nothing."""
+    """Gives what each table declared in the trial's statements and in approved changes. An edit of the file is none."""
     declared: dict[str, list[Declaration]] = defaultdict(list)
     for entry in statements_of(source.events.entries(TrialDeclared.type), trial.name):
         for table, rules in entry.read(TrialDeclared).rules.items():
-            declared[table].append((entry.time_ms, _terms(rules)))
+            declared[table].append((entry.time_ms, analysis_of(rules)))
     for change in changes_in(source._replace(filter=RoundFilter(start_ms=trial.start_ms)))[0]:
         for table in change.was.keys() & declared.keys():
             if change.from_ms < declared[table][0][0]:
-                declared[table].insert(0, (0, _terms(change.was[table].rules)))
-            insort(declared[table], (change.from_ms, _terms(change.offer.rules)), key=itemgetter(0))
+                declared[table].insert(0, (0, analysis_of(change.was[table].rules)))
+            insort(declared[table], (change.from_ms, analysis_of(change.offer.rules)), key=itemgetter(0))
     return declared
 
 
-def undeclared(source: HistorySource, hours_dealt: Iterable[TableHour]) -> Counter[NameAtVenue]:
-    """A trial may be recorded after its play, so a table's first declaration also covers all that came before it."""
+def undeclared(source: HistorySource, hours: Iterable[TableHour]) -> Counter[NameAtVenue]:
+    """Counts, by table, the rounds that were played under other terms than the trial had declared.
+
+    A trial may be recorded after its play, so a table's first declaration also covers all that came before it.
+    """
     rounds = Counter[NameAtVenue]()
     declared = _declarations(source, source.trial) if source.trial else {}
     lost_changes = lost_changes_in(source)
-    for place, terms, hour in hours_dealt:
+    for place, (_, played), hour in hours:
         stated = declared.get(place.table, []) if place.venue == source.venue.name else []
-        if any(each != terms for _, each in stated):
-            lost = [each for each in lost_changes if each.table == place.table and _terms(each.rules) == terms]
-            others = (time_ms for time_ms in hour.times_ms if not any(each.covers(time_ms) for each in lost))
-            rounds[place[:2]] += sum(not _was_declared(stated, terms, time_ms) for time_ms in others)
-    return +rounds
+        if all(each == played for _, each in stated):
+            continue
+        lost = [each for each in lost_changes if each.table == place.table and analysis_of(each.rules) == played]
+        for time_ms in hour.times_ms:
+            if not _was_declared(stated, played, time_ms) and not any(each.covers(time_ms) for each in lost):
+                rounds[place.venue, place.table] += 1
+    return rounds
 
 
-def _was_declared(stated: list[Declaration], terms: Terms, ended_ms: int) -> bool:
-    first, last = (bisect_right(stated, each, key=itemgetter(0)) for each in (ended_ms - _LONGEST_ROUND_MS, ended_ms))
-    return any(each == terms for _, each in stated[max(0, first - 1) : max(1, last)])
+def _was_declared(stated: list[Declaration], played: Analysis | None, ended_ms: int) -> bool:
+    first = bisect_right(stated, ended_ms - _LONGEST_ROUND_MS, key=itemgetter(0))
+    last = bisect_right(stated, ended_ms, key=itemgetter(0))
+    return any(each == played for _, each in stated[max(0, first - 1) : max(1, last)])

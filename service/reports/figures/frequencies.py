@@ -9,11 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-import numpy as np
-
-from service.games.house.ranking import Category
-from service.odds.counting import Flags, Integers, deals
-from service.odds.frequencies import dealer_counts
+from service.odds.analysis import Analysis
+from service.odds.card_arrays import all_known
+from service.odds.counting import Integers
 from service.reports.chance import binomial_quantile, binomial_tail
 from service.reports.figures.totals import summed
 
@@ -23,7 +21,9 @@ Verdict = Literal["within", "above", "below", "unknown"]
 
 
 class Frequency(NamedTuple):
-    hand: Category
+    """How often one kind of hand came up."""
+
+    hand: str
     observed: int
     chance: float
     expected: float
@@ -35,30 +35,36 @@ class Frequency(NamedTuple):
 
 @dataclass
 class HandCounts:
-    size: int
+    """How many of the players' hands, or of the dealer's, were of each kind."""
+
+    size: int = 0  # the cards in each
     hands: int = 0
-    counts: list[int] = field(default_factory=list)  # by category
+    counts: list[int] = field(default_factory=list)  # in the order of `Analysis.hand_chances`
 
     @classmethod
-    def of(cls, cards: Integers, known: Flags) -> "HandCounts":
-        """Of hands as `observed` gives them."""
-        best = deals().categories[deals().best_level(*cards.T)]
-        return cls(cards.shape[1], len(known), np.bincount(best, minlength=len(Category)).tolist())
+    def of(cls, cards: Integers, analysis: Analysis) -> "HandCounts":
+        """Counts hands from a row of cards for each."""
+        return cls(cards.shape[1], len(cards), analysis.count_hands(cards[all_known(cards)]))
 
     def add(self, other: "HandCounts") -> None:
-        self.hands, self.counts = self.hands + other.hands, summed(self.counts, other.counts)
+        self.size = self.size or other.size
+        self.hands += other.hands
+        self.counts = summed(self.counts, other.counts)
 
     @property
     def unobserved(self) -> int:
         return self.hands - sum(self.counts)
 
-    def frequencies(self) -> Iterator[Frequency]:
-        tail, exact = (1 - CONFIDENCE) / 2, dealer_counts(self.size)
-        for hand in reversed(Category):
-            chance, count = exact[hand] / sum(exact.values()), self.counts[hand]
-            low, high = (binomial_quantile(share, self.hands, chance) for share in (tail, 1 - tail))
+    def frequencies(self, analysis: Analysis) -> Iterator[Frequency]:
+        """Compares each count with a fair deck's, the best hand first."""
+        tail = (1 - CONFIDENCE) / 2
+        chances = analysis.hand_chances(self.size)
+        for (hand, chance), count in zip(reversed(chances.items()), reversed(self.counts), strict=True):
+            low = binomial_quantile(tail, self.hands, chance)
+            high = binomial_quantile(1 - tail, self.hands, chance)
             verdict = self._verdict(count, low, high)
-            rarity = binomial_tail(count + self.unobserved * (verdict == "below"), self.hands, chance)
+            least_rare = count + self.unobserved if verdict == "below" else count
+            rarity = binomial_tail(least_rare, self.hands, chance)
             yield Frequency(hand, count, chance, chance * self.hands, low, high, verdict, rarity)
 
     def _verdict(self, count: int, low: int, high: int) -> Verdict:

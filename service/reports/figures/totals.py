@@ -1,112 +1,107 @@
 """What was staked and won over any set of rounds of one game. Folds count; void rounds and dead hands do not."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from itertools import accumulate, pairwise, zip_longest
-from operator import mul
+from itertools import zip_longest
 from typing import TypeVar
 
 from service.basics.clock import HOUR_MS
-from service.games.house.definition import FOLD, Definition, Stakes
-from service.games.house.settlement import standing_decision
+from service.games.banked import CAP
 from service.games.money import Money
-from service.odds.expected import seat_expectation
-from service.odds.intervals import EdgeTally, Moments
-from service.odds.pricing import Odds
-from service.reports.figures.hands import Dealt, Hands
+from service.odds.analysis import Analysis, PricedWager
+from service.odds.intervals import EdgeTally
+from service.reports.figures.rounds import BankedRound
 
 Number = TypeVar("Number", int, float)
 
 
 def summed(one: Sequence[Number], other: Sequence[Number]) -> list[Number]:
+    """Adds two lists place by place. Either may be empty."""
     return [a + b for a, b in zip_longest(one, other, fillvalue=0)]
 
 
-@lru_cache(maxsize=16)
-def _moments(odds: Odds) -> list[Moments]:
-    return [Moments.of(price) for price in odds.prices.values()]
-
-
-@lru_cache(maxsize=8192)
-def _expected_wins(odds: Odds, stakes: Stakes, cap: Money | None) -> list[float]:
-    """On each priced wager, and last what the cap adds."""
-    edges = odds.edges_at(stakes)
-    wins = [stake * float(edges[name]) for name, stake in zip(odds.stake_names, stakes, strict=True) if name]
-    return [*wins, seat_expectation(odds, stakes, cap).mean - sum(wins) if cap else 0.0]
-
-
-def _bets(game: Definition, hands: Hands) -> Money:
-    antes: dict[str | None, int] = {FOLD: 0, None: 0} | {each.name: each.bet for each in game.decisions}
-    stood: Iterable[str] = hands.decisions
-    if any(each.needs for each in game.decisions):
-        stood = map(partial(standing_decision, game), stood, hands.cards)
-    return int(sum(map(mul, hands.stakes[0], map(antes.__getitem__, stood))))
+def add_counts(counts: dict[str, int], more: Mapping[str, int]) -> None:
+    for name, count in more.items():
+        counts[name] = counts.get(name, 0) + count
 
 
 @dataclass(slots=True)
 class Totals:
-    """Wins are the house's."""
+    """The sums over some rounds. Wins are the house's."""
 
     rounds: int = 0
-    edges: list[EdgeTally] = field(default_factory=list)  # the main game, then each side wager, before any cap
-    expected: list[float] = field(default_factory=list)  # at best play: for each of those, then from the cap
-    wins: list[Money] = field(default_factory=list)  # on each of the game's payouts
-    bets: Money = 0  # staked by decisions
-    withheld: Money = 0
-    staked: Money = 0
-    side_hands: int = 0  # with any side wager
-    mistakes: float = 0.0  # what the departures from best play that were seen add to the expected win
+    hands: int = 0
+    stakes: dict[str, Money] = field(default_factory=dict)  # by wager
+    wins: dict[str, Money] = field(default_factory=dict)  # by wager, and under CAP what a cap kept back
+    side_offers: int = 0  # hands that could have had a side wager
+    side_hands: int = 0  # hands that had one
     timed_rounds: int = 0
     timed_ms: int = 0
 
+    # These are empty for a game that has no analysis.
+    edges: list[EdgeTally] = field(default_factory=list)  # for each of `Analysis.wagers`, before any cap
+    expected: list[float] = field(default_factory=list)  # at best play: for each of those, then from the cap
+    mistakes: float = 0.0  # what the departures from best play that were seen add to the expected win
+
     @classmethod
-    def of(cls, rounds: Sequence[Dealt], hands: Hands, odds: Odds, cap: Money | None) -> "Totals":
-        game = odds.game
-        stakes, main = hands.priced_stakes(game), len(game.main)
-        gains = [list(map(sum, zip(*hands.nets[:main], strict=True))), *hands.nets[main:]]
-        totals = cls(len(rounds), wins=[-sum(column) for column in hands.nets], bets=_bets(game, hands))
-        spans = [slice(*ends) for ends in pairwise(accumulate((len(each.rows) for each in rounds), initial=0))]
-        for staked, gained, moments in zip(stakes, gains, _moments(odds), strict=True):
-            totals.edges.append(EdgeTally.of([(staked[span], -sum(gained[span])) for span in spans], moments))
-        counts = Counter(zip(*hands.stakes, strict=True))
-        expected = zip(*(_expected_wins(odds, down, cap) for down in counts), strict=True)
-        totals.expected = [sum(map(mul, counts.values(), wins)) for wins in expected]
-        totals.staked = totals.bets + sum(map(sum, hands.stakes))
-        totals.side_hands = sum(map(any, zip(*stakes[1:], strict=True)))
-        totals.withheld = sum([each.withheld for each in rounds])
+    def of(cls, rounds: Sequence[BankedRound]) -> "Totals":
+        """Sums up finished rounds that were all played under the same terms."""
+        game, analysis = rounds[0].terms
+        side_wagers = {wager.name for wager in game.wagers if wager.kind == "side"}
+        stakes: dict[str, Money] = defaultdict(int)
+        wins: dict[str, Money] = defaultdict(int)
+        totals = cls(len(rounds))
+        for each in rounds:
+            totals.hands += len(each.seats)
+            totals.side_hands += len({line.seat for line in each.lines if line.wager in side_wagers and line.stake})
+            for line in each.lines:
+                stakes[line.wager] += line.stake
+                wins[line.wager] -= line.net
+        totals.stakes = dict(stakes)
+        totals.wins = dict(wins)
+        if side_wagers:
+            totals.side_offers = totals.hands
+        if analysis:
+            totals.edges = [_edge_tally(rounds, wager) for wager in analysis.wagers]
+            totals.expected = _expected_wins(rounds, analysis)
         return totals
 
     def add(self, other: "Totals") -> None:
+        self.rounds += other.rounds
+        self.hands += other.hands
+        add_counts(self.stakes, other.stakes)
+        add_counts(self.wins, other.wins)
+        self.side_offers += other.side_offers
+        self.side_hands += other.side_hands
+        self.timed_rounds += other.timed_rounds
+        self.timed_ms += other.timed_ms
         self.edges = self.edges or [EdgeTally() for _ in other.edges]
         for mine, theirs in zip(self.edges, other.edges, strict=True):
             mine.add(theirs)
-        self.expected, self.wins = summed(self.expected, other.expected), summed(self.wins, other.wins)
-        self.rounds += other.rounds
-        self.bets += other.bets
-        self.withheld += other.withheld
-        self.staked += other.staked
-        self.side_hands += other.side_hands
+        self.expected = summed(self.expected, other.expected)
         self.mistakes += other.mistakes
-        self.timed_rounds += other.timed_rounds
-        self.timed_ms += other.timed_ms
 
     @property
-    def hands(self) -> int:
-        return self.edges[0].wagers if self.edges else 0
+    def staked(self) -> Money:
+        return sum(self.stakes.values())
 
     @property
     def house_win(self) -> Money:
-        return sum(self.wins) + self.withheld
+        return sum(self.wins.values())
 
     @property
-    def expected_win(self) -> float:
-        """With the hands played as they were seen to be."""
-        return sum(self.expected) + self.mistakes
+    def withheld(self) -> Money:
+        """What a table's cap kept back from players' wins."""
+        return self.wins.get(CAP, 0)
+
+    @property
+    def expected_win(self) -> float | None:
+        """The win expected with the hands played as they were seen to be, or None without an analysis."""
+        return sum(self.expected) + self.mistakes if self.expected else None
 
     def exact_edge(self, place: int) -> float | None:
-        """Of the wager at this place in `edges`, weighted by stake."""
+        """Gives the exact edge of the wager at this place in `edges`, weighted by stake."""
         staked = self.edges[place].staked
         return self.expected[place] / staked if staked else None
 
@@ -120,4 +115,21 @@ class Totals:
 
     @property
     def take_up(self) -> float | None:
-        return self.side_hands / self.hands if len(self.edges) > 1 else None
+        """The share of hands that had a side wager."""
+        return self.side_hands / self.side_offers if self.side_offers else None
+
+
+def _edge_tally(rounds: Sequence[BankedRound], wager: PricedWager) -> EdgeTally:
+    by_round = []
+    for each in rounds:
+        stakes = [line.stake for line in each.lines if line.wager == wager.staked_on]
+        nets = [line.net for line in each.lines if line.wager in wager.paid_on]
+        by_round.append((stakes, -sum(nets)))
+    return EdgeTally.of(by_round, wager.moments)
+
+
+def _expected_wins(rounds: Sequence[BankedRound], analysis: Analysis) -> list[float]:
+    hands = [hand for each in rounds if each.played for hand in each.played.hands]
+    counts = Counter([hand.stakes for hand in hands if hand.settlement.outcome != "void"])
+    by_stakes = [[count * win for win in analysis.expected_wins(stakes)] for stakes, count in counts.items()]
+    return [sum(wins) for wins in zip(*by_stakes, strict=True)]

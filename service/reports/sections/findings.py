@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from service.basics.formatting import counted, money, number, percent, span
+from service.odds.analysis import Analysis
 from service.reports.chance import in_trials
 from service.reports.document import Block, Text, Tile, Tiles
 from service.reports.figures.by_game import GameFigures, WagerEdge
@@ -17,15 +18,20 @@ _TOO_RARE_TO_PASS = 0.001  # even inside the interval, which one huge pay can ma
 def tiles(report: ReportFigures) -> Block:
     if not report.games:
         return Text("No round of a house game was played to the end in this selection.", warning=True)
-    totals, currency = [figures.total for figures in report.games], report.history.currency
-    rounds, hands = sum(each.rounds for each in totals), sum(each.hands for each in totals)
-    expected = sum(figures.split.edge + figures.split.mistakes for figures in report.games)
+    totals = [figures.total for figures in report.games]
+    currency = report.history.currency
+    rounds = sum(each.rounds for each in totals)
+    hands = sum(each.hands for each in totals)
+    expected = "expected win not known"
+    if all(figures.analysis for figures in report.games):
+        amount = sum(figures.win_parts.edge + figures.win_parts.mistakes for figures in report.games)
+        expected = f"{money(amount, currency)} expected"
     return Tiles(
         [
             Tile("Rounds", number(rounds), f"and {report.void_rounds:,} void"),
             Tile("Hands", number(hands), f"{number(hands / rounds, 1)} a round"),
             Tile("Staked", money(sum(each.staked for each in totals), currency), "on all bets"),
-            Tile("House win", money(report.house_win, currency), f"{money(expected, currency)} expected"),
+            Tile("House win", money(report.house_win, currency), expected),
         ]
     )
 
@@ -36,11 +42,14 @@ def of_game(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
         yield Text(
             f"{counted(total.rounds, 'round')}, which won {money(total.house_win, currency)}.", f"{figures.game.title}."
         )
+    if not figures.analysis:
+        yield Text(figures.left_out, "Left out.", warning=True)
+        return
     for wager in figures.wagers:
         yield _edge(figures, wager)
     yield _margin(figures.wagers[0])
     yield _where_from(figures, currency)
-    yield _cards(figures)
+    yield _cards(figures, figures.analysis)
 
 
 def _edge(figures: GameFigures, wager: WagerEdge) -> Text:
@@ -58,7 +67,8 @@ def _edge(figures: GameFigures, wager: WagerEdge) -> Text:
     nearest = min(max(interval.edge, least), most)
     chance = figures.chance_of(wager, (interval.edge - nearest) * tally.staked)
     if chance >= _UNUSUAL or (interval.low <= nearest <= interval.high and chance >= _TOO_RARE_TO_PASS):
-        if nearest > least and (alone := figures.chance_of(wager, (interval.edge - least) * tally.staked)) < _UNUSUAL:
+        alone = figures.chance_of(wager, (interval.edge - least) * tally.staked) if nearest > least else chance
+        if nearest > least and alone < _UNUSUAL:
             text += f". Chance alone gives a result this far above in {in_trials(alone)}"
             return Text(f"{text}, but mistakes among the discards that nobody saw can account for it.", f"{title}.")
         if not interval.low <= nearest <= interval.high:
@@ -80,21 +90,21 @@ def _margin(main: WagerEdge) -> Text:
 
 
 def _where_from(figures: GameFigures, currency: str) -> Text:
-    split = figures.split
+    parts = figures.win_parts
     text = (
-        f"The game's edge accounts for {money(split.edge, currency)}, and the mistakes that were seen for "
-        f"{money(split.mistakes, currency)}. The remaining {money(split.rest, currency)} is luck"
+        f"The game's edge accounts for {money(parts.edge, currency)}, and the mistakes that were seen for "
+        f"{money(parts.mistakes, currency)}. The remaining {money(parts.rest, currency)} is luck"
     )
-    return Text(
-        text + ", and any mistakes in cards that nobody saw" * split.has_unseen + ".", "Where the win came from."
-    )
+    if parts.has_unseen:
+        text += ", and any mistakes in cards that nobody saw"
+    return Text(f"{text}.", "Where the win came from.")
 
 
-def _cards(figures: GameFigures) -> Text:
+def _cards(figures: GameFigures, analysis: Analysis) -> Text:
     groups = {"players'": figures.dealt, "dealer's": figures.dealer}
-    rows = [(whose, row) for whose, counts in groups.items() for row in counts.frequencies()]
+    rows = [(whose, row) for whose, counts in groups.items() for row in counts.frequencies(analysis)]
     outside = [
-        f"{row.hand.label} in the {whose} hands ({row.observed:,} against {number(row.expected, 1)} expected, as in "
+        f"{row.hand} in the {whose} hands ({row.observed:,} against {number(row.expected, 1)} expected, as in "
         f"{in_trials(row.rarity)})"
         for whose, row in rows
         if row.verdict in ("above", "below")
@@ -104,7 +114,8 @@ def _cards(figures: GameFigures) -> Text:
         chance = f"Among {len(rows)} counts, a fair deck gives one so far out in {in_trials(min(rarest, 1 / 7))}."
         return Text(f"Outside a fair deck's range: {'; '.join(outside)}. {chance}", "The cards.", warning=True)
     if unknown := sum(row.verdict == "unknown" for _, row in rows):
-        text = f"None is outside a fair deck's range, but unobserved cards leave {unknown} of the 14 counts in doubt."
+        doubt = f"{unknown} of the {len(rows)} counts"
+        text = f"None is outside a fair deck's range, but unobserved cards leave {doubt} in doubt."
         return Text(text, "The cards.")
     return Text("Every kind of hand came up as often as a fair deck allows, for players and dealer.", "The cards.")
 
@@ -129,7 +140,8 @@ def _precision(figures: GameFigures, wager: WagerEdge, lead: str) -> Text:
 def limits(report: ReportFigures) -> Iterator[Block]:
     for figures in report.games:
         for wager in figures.wagers:
-            yield _precision(figures, wager, f"{figures.game.title}: " * (len(report.games) > 1) + f"{wager.title}.")
+            lead = f"{figures.game.title}: {wager.title}." if len(report.games) > 1 else f"{wager.title}."
+            yield _precision(figures, wager, lead)
     yield Text(
         "The exact edges come from counting every possible deal, not from this play. A trial can show how popular and "
         "how fast a game is, that it was paid by its rules, and whether anything is grossly wrong. Agreement with the "

@@ -26,17 +26,21 @@ def document_of(report: ReportFigures, prepared_ms: int, *, summary_only: bool =
         ("Games between players", _rakes(report)),
         ("What the data can and cannot show", findings.limits(report)),
         ("Registers", incidents.registers(report)),
-        *((_titled(report, figures, "Day by day"), results.daily_figures(report, figures)) for figures in report.games),
+        *((_titled(report, figures, "Day by day"), results.daily_figures(figures)) for figures in report.games),
         ("Signatures", [signatures("report")]),
     ]
-    sections = [
-        Section(title, blocks) for title, part in parts[: 1 if summary_only else None] if (blocks := list(part))
-    ]
+    sections = []
+    for heading, part in parts[:1] if summary_only else parts:
+        if blocks := list(part):
+            sections.append(Section(heading, blocks))
     title = f"Trial report: {history.trial.name}" if history.trial else "Report on play"
-    games = dict.fromkeys([*(figures.game.title for figures in report.games), *(game for _, game in report.rakes)])
-    about = [clipped(", ".join(games), 200), clipped(", ".join(report.venues), 200), scope.days_played(report)]
-    footer = " · ".join(filter(None, (clipped(title, 45), clipped(about[1], 30), about[2])))
-    return Document(title, " · ".join(filter(None, about)), BANNERS[history.mode], footer, sections)
+    titles = [figures.game.title for figures in report.games] + [game for _, game in report.rakes]
+    games = clipped(", ".join(dict.fromkeys(titles)), 200)
+    venues = clipped(", ".join(report.venues), 200)
+    days = scope.days_played(report)
+    subtitle = " · ".join(filter(None, (games, venues, days)))
+    footer = " · ".join(filter(None, (clipped(title, 45), clipped(venues, 30), days)))
+    return Document(title, subtitle, BANNERS[history.mode], footer, sections)
 
 
 def _summary(report: ReportFigures, comparison: Comparison | None) -> Iterator[Block]:
@@ -47,7 +51,10 @@ def _summary(report: ReportFigures, comparison: Comparison | None) -> Iterator[B
     yield findings.tiles(report)
     of_games = [block for figures in report.games for block in findings.of_game(report, figures)]
     disclosed = [*periods.in_brief(report), *record.disclosures(report)]
-    yield from disclosed + of_games if len(report.games) > 1 else of_games + disclosed  # several may overrun the page
+    if len(report.games) > 1:  # their findings may overrun page one, where the disclosures must be
+        yield from disclosed + of_games
+    else:
+        yield from of_games + disclosed
 
 
 def _titled(report: ReportFigures, figures: GameFigures, title: str) -> str:
@@ -55,14 +62,12 @@ def _titled(report: ReportFigures, figures: GameFigures, title: str) -> str:
 
 
 def _of_game(report: ReportFigures, figures: GameFigures) -> Iterator[Part]:
-    parts = {
-        "Activity": results.activity,
-        "Stakes and wins": results.stakes,
-        "The house edge": edges.edges,
-        "Edge, play and luck": edges.sources_of_win,
-        "Hand frequencies": edges.hand_frequencies,
-    }
-    return ((_titled(report, figures, title), blocks(report, figures)) for title, blocks in parts.items())
+    yield _titled(report, figures, "Activity"), results.activity(report, figures)
+    yield _titled(report, figures, "Stakes and wins"), results.stakes(report, figures)
+    if analysis := figures.analysis:
+        yield _titled(report, figures, "The house edge"), edges.edges(report, figures, analysis)
+        yield _titled(report, figures, "Edge, play and luck"), edges.sources_of_win(report, figures, analysis)
+        yield _titled(report, figures, "Hand frequencies"), edges.hand_frequencies(figures, analysis)
 
 
 def _rakes(report: ReportFigures) -> Iterator[Block]:

@@ -7,12 +7,12 @@ from service.basics import formatting
 from service.basics.formatting import NOTHING, clipped, counted, money, natural_order, number, percent
 from service.evidence.sources import HistorySource
 from service.reports.document import Block, ReportTable, Text
-from service.reports.figures.by_game import PlayPeriod, titles_of
+from service.reports.figures.by_game import PlayPeriod
 from service.reports.figures.declared import changes_in, lost_changes_in, undeclared
 from service.reports.figures.registers import MOST_LISTED
 from service.reports.figures.report import ReportFigures
 from service.reports.sections.edges import edge_cells
-from service.tables.rule_changes import GameRules, pays_in_words
+from service.tables.rule_changes import GameRules
 
 _IN_THE_FILE = "In the configuration file, with no reason or approver on record."
 
@@ -22,11 +22,12 @@ def in_brief(report: ReportFigures) -> Iterator[Block]:
         last = report.periods[-1]
         day = formatting.day(report.calendar(min(last.tables)[0]).gaming_day(last.first_ms))
         text = f"Play was in {len(report.periods)} periods under different rules"
-        text += f", the last from {day}" * bool(last.first_ms)
+        if last.first_ms:
+            text += f", the last from {day}"
         yield Text(f"{text}. Each round is judged by its own, and “Rules in force” shows them apart.", "Rules.")
     rounds = Counter[tuple[str, str]]()
     for source in report.latest_sources:
-        rounds += undeclared(source, [placed for figures in report.games for placed in figures.hours_dealt])
+        rounds += undeclared(source, report.table_hours)
     for table in sorted(rounds, key=natural_order):
         played = f"{report.name(table)} played {counted(rounds[table], 'round')}"
         yield Text(f"{played} under paytables other than those declared for the trial at the time.", warning=True)
@@ -49,7 +50,7 @@ def in_force(report: ReportFigures) -> Iterator[Block]:
             _when(report, period),
             clipped(", ".join(map(report.name, sorted(period.tables, key=natural_order))), 200),
             period.terms.game.title,
-            pays_in_words(*period.terms, currency),
+            period.terms.analysis.pays_in_words(currency) if period.terms.analysis else NOTHING,
         )
         for count, period in periods
     ]
@@ -57,12 +58,12 @@ def in_force(report: ReportFigures) -> Iterator[Block]:
     yield ReportTable("Periods", header, rows, 5, note="Pays are to 1, from the lowest hand up.")
     if len(periods) > 1:
         yield _activity(periods)
-        yield _edges(periods)
+        yield from _edges(periods)
     yield from _changes(report)
 
 
 def _changes_at(report: ReportFigures, source: HistorySource) -> Iterator[tuple[int, list[str], GameRules, str]]:
-    """Each one's time, its tables, what they then offered, and how it was made."""
+    """Gives each change's time, its tables, what they then offered, and how it was made."""
     changes, edits = changes_in(source)
     yield from ((each.from_ms, [*each.was], each.offer, each.approval) for each in changes)
     yield from ((each.entry.time_ms, [each.table], each.offer, _IN_THE_FILE) for each in edits)
@@ -94,23 +95,24 @@ def _changes(report: ReportFigures) -> Iterator[Block]:
 
 
 def _activity(periods: list[tuple[int, PlayPeriod]]) -> ReportTable:
-    rows = [
-        (
-            *(str(count), number(each.rounds), number(each.hands_a_round, 2), percent(each.take_up, 1)),
-            *map(money, (each.staked, round(each.expected_win), each.house_win)),
-        )
-        for count, each in ((count, period.totals) for count, period in periods)
-    ]
+    rows = []
+    for count, period in periods:
+        totals = period.totals
+        expected = NOTHING if totals.expected_win is None else money(round(totals.expected_win))
+        play = number(totals.rounds), number(totals.hands_a_round, 2), percent(totals.take_up, 1)
+        rows.append((str(count), *play, money(totals.staked), expected, money(totals.house_win)))
     header = ("Period", "Rounds", "Occupancy", "Take-up", "Staked", "Expected win", "House win")
     return ReportTable("Play in each period", header, rows)
 
 
-def _edges(periods: list[tuple[int, PlayPeriod]]) -> ReportTable:
-    rows = [
-        (str(count), title, money(tally.staked), *edge_cells(tally), percent(period.totals.exact_edge(place), 3))
-        for count, period in periods
-        for place, (title, tally) in enumerate(zip(titles_of(period.terms.game), period.totals.edges, strict=True))
-    ]
-    return ReportTable(
-        "Edges in each period", ("Period", "Wager", "Staked", "Observed", "95% interval", "Exact"), rows, 2
-    )
+def _edges(periods: list[tuple[int, PlayPeriod]]) -> Iterator[ReportTable]:
+    rows = []
+    for count, period in periods:
+        analysis = period.terms.analysis
+        for place, wager in enumerate(analysis.wagers if analysis else ()):
+            tally = period.totals.edges[place]
+            exact = percent(period.totals.exact_edge(place), 3)
+            rows.append((str(count), wager.price.title, money(tally.staked), *edge_cells(tally), exact))
+    if rows:
+        header = ("Period", "Wager", "Staked", "Observed", "95% interval", "Exact")
+        yield ReportTable("Edges in each period", header, rows, 2)

@@ -1,11 +1,11 @@
-"""The sections on one game's activity, stakes and wins."""
+"""The sections on one game's activity, stakes and wins. They need only its lines."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 
 from service.basics import formatting
 from service.basics.formatting import NOTHING, money, number, percent
-from service.games.house.definition import SEATS
+from service.games.banked import CAP
 from service.reports.charts import bar_chart
 from service.reports.document import Block, ReportTable, Text
 from service.reports.figures.by_game import GameFigures, NameAtVenue
@@ -33,7 +33,7 @@ def group_table(
 
 
 def _daily(figures: GameFigures, title: str, value: Callable[[Totals], float]) -> Iterator[Block]:
-    """A bar for each gaming day, or for each run of days where there are too many."""
+    """Draws a bar for each gaming day, or for each run of days where there are too many."""
     by_day = {day: totals for day, totals in figures.by_day.items() if day}
     if len(by_day) > 1:
         first, last = min(by_day), max(by_day)
@@ -59,51 +59,52 @@ def activity(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
     yield Text(
         "Pace is rounds an hour at one table while it is in play: a gap of more than "
         f"{formatting.duration(BREAK_MS)} is a break. "
-        f"Occupancy is the number of seats played in a round, out of {SEATS}. "
+        f"Occupancy is the number of seats played in a round, out of {figures.game.seats}. "
         "Take-up is the share of hands with a side wager."
     )
 
 
-def _staked(figures: GameFigures, totals: Totals) -> dict[str, int]:
-    """By wager. A bonus has no stake of its own."""
-    game, (main, *sides) = figures.game, totals.edges
-    staked = {wager.name: main.staked for wager in game.placed} | {game.bet.name: totals.bets}
-    return staked | {wager.name: tally.staked for wager, tally in zip(game.side_wagers, sides, strict=True)}
-
-
 def _money_table(figures: GameFigures, kind: str, group: Group) -> ReportTable:
-    game, capped = figures.game, bool(figures.total.withheld)
-    wagers = [each for each in game.payouts if each.stake == each.name]
+    wagers = figures.game.wagers
+    staked_columns = {wager.name: f"{wager.short_title} staked" for wager in wagers if wager.kind != "bonus"}
+    win_columns = {
+        wager.name: wager.short_title if wager.kind == "bonus" else f"{wager.short_title} win" for wager in wagers
+    }
+    if figures.total.withheld:
+        win_columns[CAP] = "Cap"
 
     def cells(totals: Totals) -> Sequence[str]:
-        staked, won = _staked(figures, totals), [*totals.wins, *[totals.withheld] * capped, totals.house_win]
-        return number(totals.rounds), *(money(staked[each.name]) for each in wagers), *map(money, won)
+        staked = [money(totals.stakes.get(name, 0)) for name in staked_columns]
+        won = [money(totals.wins.get(name, 0)) for name in win_columns]
+        return number(totals.rounds), *staked, *won, money(totals.house_win)
 
-    header = [kind, "Rounds", *(f"{each.called} staked" for each in wagers)]
-    header += [each.called + " win" * (each in wagers) for each in game.payouts] + ["Cap"] * capped + ["House win"]
+    header = [kind, "Rounds", *staked_columns.values(), *win_columns.values(), "House win"]
     return group_table(figures, f"Stakes and wins by {kind.lower()}", header, group, cells)
 
 
 def stakes(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
-    total, currency = figures.total, report.history.currency
-    staked = {name: money(amount) for name, amount in _staked(figures, total).items()}
-    rows = [
-        (payout.title, staked.get(payout.name, NOTHING), money(win))
-        for payout, win in zip(figures.game.payouts, total.wins, strict=True)
-    ]
+    total = figures.total
+    rows = []
+    for wager in figures.game.wagers:
+        staked = NOTHING if wager.kind == "bonus" else money(total.stakes.get(wager.name, 0))
+        rows.append((wager.title, staked, money(total.wins.get(wager.name, 0))))
+    if total.withheld:
+        rows.append(("Kept back by the table's cap", NOTHING, money(total.withheld)))
     yield ReportTable(
         "Stakes and wins by bet",
         ("Bet", "Staked", "House win"),
-        rows + [("Kept back by the table's cap", NOTHING, money(total.withheld))] * bool(total.withheld),
+        rows,
         total=("All", money(total.staked), money(total.house_win)),
         note="Wins are the house's: a negative one went to players. Folds count; void rounds and dead hands do not.",
     )
-    yield from _daily(figures, f"House win{currency and f' in {currency}'}", lambda totals: totals.house_win / 100)
+    currency = report.history.currency
+    title = f"House win in {currency}" if currency else "House win"
+    yield from _daily(figures, title, lambda totals: totals.house_win / 100)
     for kind, group in groups_of(report, figures).items():
         yield _money_table(figures, kind, group)
 
 
-def daily_figures(_report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
-    by_day = figures.by_day
-    days = [*sorted(filter(None, by_day)), *([None] * (None in by_day))]
-    yield _money_table(figures, "Gaming day", [(formatting.day(day).replace(" ", "\xa0"), by_day[day]) for day in days])
+def daily_figures(figures: GameFigures) -> Iterator[Block]:
+    days = sorted(figures.by_day, key=lambda day: day or date.max)
+    group = [(formatting.day(day).replace(" ", "\xa0"), figures.by_day[day]) for day in days]
+    yield _money_table(figures, "Gaming day", group)

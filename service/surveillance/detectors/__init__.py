@@ -1,1 +1,1 @@
-"""The statistical detectors, one to a module. `fair_bets` says why they are valid; `watcher.Watcher` runs them all."""
+"""The statistical detectors, one to a module. `registry` lists them, and `e_values` says why they are valid."""

@@ -9,11 +9,16 @@ from math import log
 
 import numpy as np
 
+from service.evidence.hand_arrays import HandArrays
+from service.games.alerts import AlertKind
 from service.games.cards import RANKS
 from service.odds.counting import Flags
-from service.surveillance.detectors.fair_bets import FLOOR, Bets, Proof, counted, results
-from service.surveillance.detectors.hands import Hands
+from service.surveillance.detectors.e_values import FLOOR, FORFEIT, BetRecord, Bets, results
+from service.surveillance.detectors.inspection import FULL_ROUND, Detector, Inspection
 
+FALSE_ALARM_BUDGET = 1e-7  # each hand
+
+_MESSAGE = "seems to know the first card before betting."
 _GOOD = {"T": "a ten or better", "Q": "a queen or better", "A": "an ace"}
 _LEAST = np.array([4 * RANKS.index(rank) for rank in _GOOD])[:, None]
 # How often the cheats in mind raise on a good card, and on another: plain, seeing it half the time, and disguised.
@@ -24,32 +29,49 @@ _LEAST_SPREAD = log(1.1)
 
 
 @dataclass(slots=True)
-class Spread:
+class _AnteRange:
     """The lowest and highest of a player's recent Antes, as logarithms."""
 
     low: float = np.inf
     high: float = -np.inf
 
     def is_raised(self, ante: float) -> bool | None:
-        """Takes the next Ante in. None while the player bets flat."""
+        """Takes in the next Ante, and says whether it is a high one. Gives None while the player bets flat."""
         size = log(max(ante, 1))
         self.low = size if size <= self.low else self.low + _FORGETTING * (size - self.low)
         self.high = size if size >= self.high else self.high + _FORGETTING * (size - self.high)
         return 2 * size > self.low + self.high if self.high - self.low > _LEAST_SPREAD else None
 
 
-def bets(hands: Hands, raised: Flags, in_order: Flags) -> Bets:
-    """By what counts as a good card, and the cheat's habits. Out of order, it may be any of the three."""
+def bets(hands: HandArrays, raised: Flags, in_order: Flags) -> Bets:
+    """Bets by what counts as a good card, and by the cheat's habits. Out of order, it may be any of the three."""
     are_good = hands.dealt[:, :, None, None] >= _LEAST
-    good, chance = np.where(in_order[:, None, None], are_good[:, 0], are_good.mean(axis=1)), 1 - _LEAST / 52
+    good = np.where(in_order[:, None, None], are_good[:, 0], are_good.mean(axis=1))
+    chance = 1 - _LEAST / 52
     up = raised[:, None, None]
-    if_good, if_not = np.where(up, _ON_GOOD, 1 - _ON_GOOD), np.where(up, _ON_OTHER, 1 - _ON_OTHER)
+    if_good = np.where(up, _ON_GOOD, 1 - _ON_GOOD)
+    if_not = np.where(up, _ON_OTHER, 1 - _ON_OTHER)
     times = (good * if_good + (1 - good) * if_not) / (chance * if_good + (1 - chance) * if_not)
     found = results(FLOOR + (1 - FLOOR) * times, good, chance).reshape(len(raised), BETS, 4)
     found[~raised, :, 1:] = 0  # the raises tell the story
     return found
 
 
-def explain(proof: Proof) -> str:
-    good = list(_GOOD.values())[proof.bet // len(_ON_GOOD)]
-    return f"The first card was {good} in {counted(proof, 'hands with a raised Ante')}."
+def _explain(record: BetRecord) -> str:
+    good = list(_GOOD.values())[record.bet // len(_ON_GOOD)]
+    return f"The first card was {good} in {record.in_words('hands with a raised Ante')}."
+
+
+def _inspect(inspection: Inspection) -> None:
+    hands = inspection.hands
+    antes = zip(inspection.players.by_turn, hands.stakes[:, 0].tolist(), strict=True)
+    raises = [player.memory(_AnteRange).is_raised(ante) for player, ante in antes]
+    rows = np.flatnonzero([raised is not None for raised in raises])
+    made = bets(hands.only(rows), np.array(raises, bool)[rows], inspection.seats_in_order[rows])
+    made[~hands.seen[rows]] = FORFEIT
+    steps = inspection.players.update(DETECTOR.kind, FALSE_ALARM_BUDGET, rows, made)
+    for turn in steps.proven:
+        inspection.report(DETECTOR.kind, rows[turn], _MESSAGE, _explain(steps.record(turn)))
+
+
+DETECTOR = Detector(AlertKind.KNOWS_FIRST_CARD, FULL_ROUND * FALSE_ALARM_BUDGET, (_inspect,))

@@ -5,17 +5,22 @@ bet, and it does not matter how far the deck was read. `on_runs` guesses from th
 shuffling machine alternates two; `on_places` learns where cards tend to fall.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from service.games.cards import Card
+from service.games.alerts import AlertKind
+from service.odds.card_arrays import UNSEEN
 from service.odds.counting import CARDS, Flags, Floats, Integers
-from service.surveillance.detectors.fair_bets import Bets, Proof, results
-from service.surveillance.detectors.hands import UNSEEN, bit_of, positions
+from service.surveillance.detectors.e_values import BetRecord, Bets, results
+from service.surveillance.detectors.inspection import Detector, Inspection
+from service.surveillance.findings import Finding
 
+FALSE_ALARM_BUDGET = 5e-7  # each round, for each of runs and places
+
+_MOST_FROM_A_ROW = 100  # rows of a sheet get copied and edited, so a repeat or two must not suffice
 _NO_CARD = 52
 _LEFT = 52.0 - CARDS
 
@@ -24,28 +29,21 @@ _TRUST = np.array([[0.04, 0.75], [0.12, 0.12]])
 _GUESSES = ("followed the same card as", "lay in the reverse of their order", "lay in the same place as")
 
 
-def by_place(decks: Sequence[Sequence[Card | None]]) -> Integers:
-    """A deck with a card twice, or too many, is a fault for the table to raise, and counts as unread here."""
-    cards = positions([deck if len(deck) <= 52 else () for deck in decks], 52)
-    read = cards != UNSEEN
-    is_sound = np.bitwise_count(np.bitwise_or.reduce(bit_of(cards), axis=1)) == read.sum(axis=1)
-    return np.where(read & is_sound[:, None], cards, _NO_CARD)
-
-
-class Orders(NamedTuple):
-    """By round, the cards that were read, from the top. Shorter rounds are filled out with no card."""
+class DeckOrders(NamedTuple):
+    """The cards that were read in each round, from the top. Shorter rounds are filled out with no card."""
 
     places: Integers
     cards: Integers
     turns: Integers  # by card, its turn among `cards`; 52 if it was not read, and -1 for no card
 
     @classmethod
-    def of(cls, decks: Integers, depths: Integers | int = 52) -> "Orders":
-        """From rows of `by_place`, each down to its depth."""
-        decks = np.where(np.reshape(depths, (-1, 1)) > CARDS, decks, _NO_CARD)
+    def of(cls, decks: Integers, depths: Integers | int = 52) -> "DeckOrders":
+        """Takes the rows of `deck_array`, each down to its depth."""
+        decks = np.where((np.reshape(depths, (-1, 1)) > CARDS) & (decks != UNSEEN), decks, _NO_CARD)
         unread = decks == _NO_CARD
         places = np.argsort(unread, kind="stable")[:, : max(1, 52 - unread.sum(axis=1).min())]
-        cards, turns = np.take_along_axis(decks, places, 1), np.full((len(decks), 53), 52)
+        cards = np.take_along_axis(decks, places, 1)
+        turns = np.full((len(decks), 53), 52)
         np.put_along_axis(turns, cards, CARDS[: cards.shape[1]], 1)
         turns[:, _NO_CARD] = -1
         return cls(places, cards, turns)
@@ -56,7 +54,7 @@ class Orders(NamedTuple):
 
 
 @dataclass(slots=True)
-class Memory:
+class DeckMemory:
     """What one table's earlier decks have taught."""
 
     # For the last two: the card after each card, the card before it, and the card in each place.
@@ -64,8 +62,8 @@ class Memory:
     counts: Floats = field(default_factory=lambda: np.zeros(len(_KEPT)))  # every learner's cells, end to end
 
 
-def on_runs(orders: Orders, memories: Sequence[Memory]) -> Bets:
-    """By round; then trust, rounds back and kind of guess. Each round is learnt from once it has been bet on."""
+def on_runs(orders: DeckOrders, memories: Sequence[DeckMemory]) -> Bets:
+    """Bets by round; then by trust, rounds back and kind of guess. Each round is learnt from after its bets."""
     places, cards, turns = orders
     rounds, depth = cards.shape
     before = np.column_stack([np.full(rounds, _NO_CARD), cards[:, :-1]])
@@ -78,7 +76,8 @@ def on_runs(orders: Orders, memories: Sequence[Memory]) -> Bets:
         earlier += memory.decks
         memory.decks = deck.tobytes(), memory.decks[0]
 
-    keys, read = np.stack([before, before, places] * 2, axis=1), orders.read[:, None]
+    keys = np.stack([before, before, places] * 2, axis=1)
+    read = orders.read[:, None]
     guesses = np.take_along_axis(np.frombuffer(b"".join(earlier), np.int8).reshape(rounds, 6, 53), keys, 2)
     hits = (guesses == cards[:, None]) & read
     possible = (np.take_along_axis(turns[:, None], guesses, 2) >= CARDS[:depth]) & read
@@ -91,15 +90,17 @@ def on_runs(orders: Orders, memories: Sequence[Memory]) -> Bets:
     return found.reshape(rounds, -1, 4)
 
 
-def explain_runs(proof: Proof) -> str:
-    back, guess = divmod(proof.bet % 6, 3)
+def _explain_runs(record: BetRecord) -> str:
+    back, guess = divmod(record.bet % 6, 3)
     return (
-        f"In {proof.trials} rounds, {proof.observed:.0f} cards {_GUESSES[guess]} "
-        f"{('one round', 'two rounds')[back]} before, where chance gives {proof.expected:.1f}."
+        f"In {record.trials} rounds, {record.observed:.0f} cards {_GUESSES[guess]} "
+        f"{('one round', 'two rounds')[back]} before, where chance gives {record.expected:.1f}."
     )
 
 
 class _Learner(NamedTuple):
+    """One way of counting where cards tend to fall."""
+
     places: int  # how many neighbouring places are pooled
     cards: int  # 4 pools the suits of a rank
     memory: int  # in rounds
@@ -118,9 +119,10 @@ _STARTS = np.cumsum(_CELLS) - _CELLS
 _KEPT: Floats = np.repeat([1 - 1 / each.memory for each in _LEARNERS], _CELLS)
 
 
-def on_places(orders: Orders, memories: Sequence[Memory]) -> Bets:
-    """By round and learner. Each round is learnt from once it has been bet on."""
-    (places, cards, turns), read = orders, orders.read
+def on_places(orders: DeckOrders, memories: Sequence[DeckMemory]) -> Bets:
+    """Bets by round and learner. Each round is learnt from after its bets."""
+    places, cards, turns = orders
+    read = orders.read
     rounds, depth = cards.shape
     cells = np.stack(
         [
@@ -137,7 +139,8 @@ def on_places(orders: Orders, memories: Sequence[Memory]) -> Bets:
 
     to_come = (turns[:, None, :52] >= CARDS[:depth, None]).astype(float)
     pooled = {1: to_come, 4: to_come[:, :, ::4] + to_come[:, :, 1::4] + to_come[:, :, 2::4] + to_come[:, :, 3::4]}
-    ratios, each_round = np.ones((rounds, len(_LEARNERS), depth)), np.arange(rounds)[:, None]
+    ratios = np.ones((rounds, len(_LEARNERS), depth))
+    each_round = np.arange(rounds)[:, None]
     for bet, (learner, counts) in enumerate(zip(_LEARNERS, np.split(seen, _STARTS[1:], axis=1), strict=True)):
         in_place = counts.reshape(rounds, 52 // learner.places, -1)[each_round, places // learner.places]
         mean = np.einsum("rtc,rtc->rt", in_place, pooled[learner.cards]) / _LEFT[:depth]
@@ -147,13 +150,46 @@ def on_places(orders: Orders, memories: Sequence[Memory]) -> Bets:
     return results(ratios.prod(axis=2), (ratios * read[:, None]).sum(axis=2), read.sum(axis=1)[:, None])
 
 
-def explain_places(proof: Proof) -> str:
-    what = "Some cards keep being dealt, and others not"
-    if _LEARNERS[proof.bet].places < 52:
-        what = (
-            f"Some {'cards' if _LEARNERS[proof.bet].cards == 1 else 'ranks'} keep falling in the same part of the deck"
-        )
+def _explain_places(record: BetRecord) -> str:
+    learner = _LEARNERS[record.bet]
+    if learner.places == 52:
+        what = "Some cards keep being dealt, and others not"
+    else:
+        what = f"Some {'cards' if learner.cards == 1 else 'ranks'} keep falling in the same part of the deck"
     return (
-        f"{what}. Over {proof.trials} rounds, earlier decks foretold {proof.expected:.0f} cards "
-        f"{proof.observed / proof.expected - 1:.1%} better than chance."
+        f"{what}. Over {record.trials} rounds, earlier decks foretold {record.expected:.0f} cards "
+        f"{record.observed / record.expected - 1:.1%} better than chance."
     )
+
+
+def _inspect(
+    inspection: Inspection,
+    orders: DeckOrders,
+    make: Callable[[DeckOrders, Sequence[DeckMemory]], Bets],
+    message: str,
+    explain: Callable[[BetRecord], str],
+) -> None:
+    """Tries one way of foretelling the decks, at every table whose deck is read, whatever its game."""
+    bets = make(orders, [table.memory(DeckMemory) for table in inspection.tables.by_turn])
+    most = np.array([[_MOST_FROM_A_ROW if heading.is_one_row else np.inf] for heading in inspection.headings])
+    bets[:, :, 0] = np.minimum(bets[:, :, 0], most)
+    rounds = np.flatnonzero(orders.read[:, 0])
+    steps = inspection.tables.update(message, FALSE_ALARM_BUDGET, rounds, bets[rounds])
+    for turn in steps.proven:
+        heading = inspection.headings[rounds[turn]]
+        evidence = explain(steps.record(turn))
+        finding = Finding(DETECTOR.kind, heading.table, heading.number, None, None, message, evidence)
+        inspection.findings[rounds[turn]].append(finding)
+
+
+def _inspect_runs(inspection: Inspection) -> None:
+    orders = DeckOrders.of(inspection.decks)
+    _inspect(inspection, orders, on_runs, "Runs of cards are surviving the shuffle.", _explain_runs)
+
+
+def _inspect_places(inspection: Inspection) -> None:
+    orders = DeckOrders.of(inspection.decks, np.array([heading.unchosen for heading in inspection.headings]))
+    _inspect(inspection, orders, on_places, "The shuffle is not spreading cards evenly.", _explain_places)
+
+
+DETECTOR = Detector(AlertKind.WEAK_SHUFFLE, 2 * FALSE_ALARM_BUDGET, (_inspect_runs, _inspect_places))

@@ -32,8 +32,9 @@ function totals(tile) {
     stat(named("rounds today"), count(today.rounds), plural(today.hands, "hand")),
     stat("Pace", tile.pace ? count(tile.pace) : "–", "rounds an hour"),
     tile.for_money && stat(named("wagers"), money(today.staked), "Every bet placed"),
-    tile.for_money && !tile.has_odds && stat(named("rake"), money(today.rake), "The players play each other"),
-    tile.has_odds && stat(named("win"), signed(today.win, {}, "strong"), today.deviation > 0 && verdict(today)),
+    tile.for_money && !tile.banked && stat(named("rake"), money(today.rake), "The players play each other"),
+    tile.banked && stat(named("win"), signed(today.win, {}, "strong"), today.deviation > 0 && verdict(today)),
+    tile.banked && !tile.has_odds && stat("Expected at best play", "–", "This game’s odds are not known"),
     tile.has_odds && stat("Expected at best play", signedMoney(rounded(today.expected)), today.deviation > 0 && `Luck explains ${bandText(today)}`),
   ];
 }
@@ -44,7 +45,7 @@ function chart(tile) {
   const drawn = tile.for_money && history.running_win.at(-1)?.[0] > 0;
   const none = !tile.for_money ? "This table plays for play chips." : feed.latest.day.added_up ? "No round has finished today." : "Adding up…";
   return [
-    el("header", { class: "panel-head" }, el("h2", {}, tile.has_odds ? "Running win today" : "Rake today"), keys),
+    el("header", { class: "panel-head" }, el("h2", {}, tile.banked ? "Running win today" : "Rake today"), keys),
     drawn ? runningWin(history.running_win, tile.has_odds) : el("p", { class: "empty" }, none),
   ];
 }

@@ -64,7 +64,8 @@ function result(tile, { latest }) {
   const takings = takingsOf(tile);
   if (!latest.day.added_up) return { label: "Today", figure: el("strong", { class: "muted" }, "…"), note: "Adding up" };
   if (!tile.for_money) return { label: "Rounds today", figure: el("strong", {}, count(takings.rounds)), note: "Play chips" };
-  if (!tile.has_odds) return { label: "Rake today", figure: el("strong", {}, money(takings.rake)), note: plural(takings.rounds, "round") };
+  if (!tile.banked) return { label: "Rake today", figure: el("strong", {}, money(takings.rake)), note: plural(takings.rounds, "round") };
+  if (!tile.has_odds) return { label: "Win today", figure: signed(takings.win, {}, "strong"), note: "Expected win not known" };
   return { label: "Win today", figure: signed(takings.win, {}, "strong"), note: `Expected ${signedMoney(rounded(takings.expected))}`, gauge: gauge(takings) };
 }
 
