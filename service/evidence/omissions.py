@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from service.basics.formatting import counted
 from service.evidence.snapshot import Snapshot
 from service.evidence.trials import Trial, statements_of
-from service.ledger.closed import ClosedRound, RoundClosed, RoundCorrected, closed_round
+from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Entry
 from service.ledger.events.reporting import TrialDeclared
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.round_filter import RoundFilter
 

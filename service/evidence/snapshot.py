@@ -25,9 +25,9 @@ from service.evidence.selection import Selection
 from service.games.game import Model
 from service.ledger.audience import Secrecy, secrecy_of
 from service.ledger.card_delay import CardDelay, HiddenHands, first_secret
-from service.ledger.closed import RoundClosed, RoundOpened
 from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.rounds import RoundClosed, RoundOpened
 from service.ledger.ledger import Ledger
 
 _CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")

@@ -13,8 +13,9 @@ from service.evidence.snapshot import EventSource, Snapshot, Venue
 from service.evidence.summaries import main_mode, main_mode_among
 from service.evidence.trials import Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
-from service.ledger.closed import ClosedRound, RoundClosed, RoundCorrected
+from service.ledger.closed import ClosedRound
 from service.ledger.events.reporting import TrialDeclared
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.players import PLAYER_EVENTS, Players
 from service.ledger.round_filter import RoundFilter
 from service.ledger.round_index import MARK_OF_EVENT, RoundFacts

@@ -28,7 +28,8 @@ from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.snapshot import Snapshot
-from service.ledger.closed import ClosedRound, RoundClosed
+from service.ledger.closed import ClosedRound
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from service.ledger.round_filter import RoundFilter, WantedHand
 from service.ledger.round_index import RoundFacts

@@ -7,7 +7,8 @@ from service.games.game import AnyGame, HandLine, Json
 from service.games.money import Money
 from service.games.observations import Place
 from service.games.shapes import Fields, Record, View
-from service.ledger.closed import ClosedRound, RoundCorrected
+from service.ledger.closed import ClosedRound
+from service.ledger.events.rounds import RoundCorrected
 
 Amounts = list[tuple[str, Money]]
 

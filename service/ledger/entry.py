@@ -36,6 +36,8 @@ class Draft(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """A stored event, with its place in the ledger and who caused it."""
+
     id: int  # across the whole ledger, from 1
     chain: str
     seq: int  # within the chain, from 1
@@ -66,6 +68,10 @@ class Entry(NamedTuple):
         if not isinstance(event, event_class):
             raise TypeError(f"event {self.id} is {self.type}, not {event_class.__name__}")
         return event
+
+    def without_sealed(self) -> "Entry":
+        """Gives the entry as a bundle would have it, with no card of the next round."""
+        return self._replace(sealed_json=None) if self.sealed_json else self
 
     @property
     def body(self) -> bytes:

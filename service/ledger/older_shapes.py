@@ -5,7 +5,7 @@ spelled out here as they were stored, so that nothing follows a later renaming.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from service.games.game import Json
 
@@ -22,9 +22,79 @@ def _with_fields(event: StoredEvent, **fields: object) -> StoredEvent:
     return event._replace(data=event.data | fields)
 
 
+# Rules
+
+_FIRST3 = {"pair": 1, "flush": 3, "straight": 6, "three_of_a_kind": 30, "straight_flush": 60, "mini_royal": 100}
+_BONUS = {"straight": 1, "three_of_a_kind": 5, "straight_flush": 10, "mini_royal": 20}
+
+_THREE_CARD_DRAW: Json = {
+    "name": "three_card_draw",
+    "title": "Three Card Draw Poker",
+    "dealer": {"cards": 4},
+    "wagers": [
+        {"name": "ante", "title": "Ante", "placed": "required", "pays": 1},
+        {"name": "play", "title": "In To Win/Draw", "placed": "by_decision", "pays": 1},
+        {
+            "name": "first3",
+            "title": "First 3 Bonus",
+            "label": "First 3",
+            "paytable": _FIRST3,
+            "judged_on": "first_three",
+            "placed": "optional",
+        },
+    ],
+    "bonuses": [{"name": "bonus", "title": "In To Win/Draw bonus", "paytable": _BONUS, "on": "play"}],
+    "decisions": [
+        {"name": "stand", "title": "Stand", "bet": 1},
+        {"name": "draw", "title": "Draw", "bet": 1, "swap": True},
+    ],
+}
+"""The game that a house game's rules meant by having no definition. It stays so, even if the shipped file changes."""
+
+
+def upgraded_rules(rules: Json) -> Json:
+    """Gives stored rules in today's shape, in which every house game has its definition."""
+    is_house_game = "paytables" in rules
+    if is_house_game and "definition" not in rules:
+        return rules | {"definition": _THREE_CARD_DRAW}
+    return rules
+
+
+def with_upgraded_rules(holder: Json) -> Json:
+    """Upgrades anything that keeps rules under the key `rules`, such as a line of a bundle's rules.json."""
+    return holder | {"rules": upgraded_rules(holder["rules"])}
+
+
+def _game_and_rules(stored: list[Any]) -> list[Any]:
+    game, rules = stored
+    return [game, upgraded_rules(rules)]
+
+
+def _rules_configured(event: StoredEvent) -> StoredEvent:
+    return _with_fields(event, tables={table: _game_and_rules(each) for table, each in event.data["tables"].items()})
+
+
+def _rule_change_proposed(event: StoredEvent) -> StoredEvent:
+    was = {table: _game_and_rules(each) for table, each in event.data["was"].items()}
+    return _with_fields(event, offer=_game_and_rules(event.data["offer"]), was=was)
+
+
+def _rules_lost_in_restore(event: StoredEvent) -> StoredEvent:
+    return _with_fields(event, spells=[with_upgraded_rules(each) for each in event.data["spells"]])
+
+
+def _trial_declared(event: StoredEvent) -> StoredEvent:
+    return _with_fields(event, rules={table: upgraded_rules(each) for table, each in event.data["rules"].items()})
+
+
 def _round_opened(event: StoredEvent) -> StoredEvent:
-    """Upgrades an opening from before rounds named the version of their game's rules."""
-    return _with_fields(event, rules_version=event.data.get("rules_version", 1))
+    """Upgrades an opening, which in version 1 also named no version of its game's rules."""
+    terms = with_upgraded_rules(event.data["terms"])
+    return _with_fields(event, terms=terms, rules_version=event.data.get("rules_version", 1))
+
+
+def _round_closed(event: StoredEvent) -> StoredEvent:
+    return event._replace(data=with_upgraded_rules(event.data))
 
 
 # House games
@@ -93,7 +163,12 @@ def _stub_counted(event: StoredEvent) -> StoredEvent:
 
 
 UPGRADES: dict[str, Callable[[StoredEvent], StoredEvent]] = {
+    "rules_configured": _rules_configured,
+    "rule_change_proposed": _rule_change_proposed,
+    "rules_lost_in_restore": _rules_lost_in_restore,
+    "trial_declared": _trial_declared,
     "round_opened": _round_opened,
+    "round_closed": _round_closed,
     "wager_set": _wager_set_or_changed,
     "wager_changed": _wager_set_or_changed,
     "step_undone": _step_undone,

@@ -1,9 +1,9 @@
 """Finds the play that was kept on paper during an outage, and entered afterwards."""
 
 from service.games.common_events import PaperRoundEntered
-from service.ledger.closed import RoundClosed
 from service.ledger.entry import Entry
 from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 
 

@@ -12,9 +12,11 @@ import orjson
 
 from service.games.common_events import PaperRoundEntered
 from service.games.money import Money
-from service.ledger.closed import ClosedRound, RoundCorrected
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.events.notes import DisputeNoted
+from service.ledger.events.rounds import RoundCorrected
+from service.ledger.older_shapes import with_older_names
 from service.ledger.people import name_key
 
 RoundMark = Literal["corrected", "disputed", "void", "paper", "held"]
@@ -26,8 +28,7 @@ MARK_OF_EVENT: Mapping[str, RoundMark] = {
     RoundCorrected.type: "corrected",
     DisputeNoted.type: "disputed",
     PaperRoundEntered.type: "paper",
-    "table_held": "held",
-    "held": "held",  # as earlier releases stored a hold at a five-card table
+    **dict.fromkeys(with_older_names("table_held"), "held"),
 }
 """The mark that each type of event gives to its round. A void shows in the round's record instead."""
 

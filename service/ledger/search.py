@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from service.ledger.closed import ClosedRound, RoundClosed, RoundCorrected
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.events.notes import DisputeNoted
 from service.ledger.events.paper import PaperCredited
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.events.table import DealerChanged
 from service.ledger.ledger import Ledger
 from service.ledger.round_index import MARK_OF_EVENT, RoundFacts, as_json_list

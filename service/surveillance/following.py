@@ -10,9 +10,10 @@ from typing import NoReturn
 from service.evidence.played import PlayedRound, played_round
 from service.games.alerts import AlertRaised
 from service.games.common_events import PaperRoundEntered
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, RoundCorrected, closed_round
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import AdjustmentMade
+from service.ledger.events.rounds import RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.players import LivePlayers
 from service.surveillance.detectors.favours import correction_gains

@@ -8,7 +8,8 @@ from math import inf
 from service.evidence.history import History
 from service.games.common_events import PaperRoundEntered
 from service.games.game import Json
-from service.ledger.closed import ROUND_CORRECTED, RoundCorrected
+from service.ledger.closed import ROUND_CORRECTED
+from service.ledger.events.rounds import RoundCorrected
 from service.ledger.players import PLAYER_EVENTS, Players
 from service.surveillance.detectors.staff import StaffWatcher
 from service.surveillance.findings import Finding, RepeatKey

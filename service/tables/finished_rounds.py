@@ -2,7 +2,8 @@
 
 from service.games.game import Json, Refusal
 from service.games.shapes import Record
-from service.ledger.closed import ClosedRound, RoundCorrected, closed_round
+from service.ledger.closed import ClosedRound, closed_round
+from service.ledger.events.rounds import RoundCorrected
 from service.ledger.ledger import Ledger
 
 

@@ -10,6 +10,7 @@ from service.games.registry import game_of
 from service.ledger.clock_steps import Timeline
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.events.rounds import RoundOpened
 from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPeriod
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
@@ -109,7 +110,7 @@ def _fold(entries: list[Entry]) -> tuple[Entry, Arrangements]:
 def _offered(
     opening: Entry, arrangements: Arrangements, since: list[RuleChange | ConfigEdit | RulesPeriod]
 ) -> GameRules:
-    offer = GameRules.in_terms(opening.data["terms"])
+    offer = GameRules.in_terms(opening.read(RoundOpened).terms)
     for each in since:
         if isinstance(each, RuleChange):
             offer = each.offer.over(offer)

@@ -8,9 +8,9 @@ from msgspec import to_builtins
 from service.games.game import Json
 from service.games.money import Money
 from service.ledger.adjustments import Adjustment, follow
-from service.ledger.closed import RoundClosed
 from service.ledger.entry import Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS, AdjustmentSummary
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.table import PayoutWithheld, RestoreNoted, RulingCounted, RulingNoted
 from service.tables.rulings import Rulings
 

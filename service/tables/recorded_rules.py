@@ -7,15 +7,11 @@ set other limits. A round from paper has the pays of the time at which it was pl
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from typing import NamedTuple
 
-import orjson
-
 from service.games.game import Json
-from service.games.registry import game_of
-from service.ledger.closed import RoundOpened
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.rounds import RoundOpened
 from service.ledger.events.rules import RULE_EVENTS, RuleChangeApplied, RulesConfigured, RulesLostInRestore, RulesPeriod
 from service.ledger.events.table import LimitsSet
 from service.ledger.events.venue import ClockStepped, EpochBegan
@@ -92,12 +88,12 @@ class RecordedRules:
 
     def allows_paper(self, closing: Entry, terms: Json, played_ms: int) -> bool:
         """Whether a paper round has the game and pays of its time, and limits that its table has had."""
-        table, played = closing.chain, _in_todays_shape(GameRules.in_terms(terms))
+        table, played = closing.chain, GameRules.in_terms(terms)
         versions = [each for each in self._versions[table] if each.entry.id < closing.id]
         lost = [each for each in self._lost if each.table == table]
         offers = [each.offer for each in self._at(versions, played_ms)]
         offers += [GameRules.during(each) for each in lost if each.covers(played_ms)]
-        if all(_in_todays_shape(offer).odds != played.odds for offer in offers):
+        if all(offer.odds != played.odds for offer in offers):
             return False
         ever_offered = [*(each.offer for each in versions), *map(GameRules.during, lost), *self._changes]
         known = [offer.rules.get("limits", {}) for offer in ever_offered]
@@ -132,19 +128,5 @@ def _in_force(versions: list[_RulesVersion], time_ms: int) -> list[_RulesVersion
 
 
 def _is_offered(played: GameRules, offer: GameRules, limits_set: list[Json]) -> bool:
-    if played == offer:
-        return True
-    played, offer = _in_todays_shape(played), _in_todays_shape(offer)
     allowed = [offer.rules, *(offer.rules | {"limits": limits} for limits in limits_set)]
     return played.game == offer.game and played.rules in allowed
-
-
-def _in_todays_shape(offer: GameRules) -> GameRules:
-    """Rules that an earlier release stored lack the settings that were added since."""
-    return _read(offer.game, orjson.dumps(offer.rules))
-
-
-@lru_cache(maxsize=256)
-def _read(game: str, stored: bytes) -> GameRules:
-    rules = orjson.loads(stored)
-    return GameRules(game, game_of(game, rules).rules.model_validate(rules).model_dump(mode="json"))

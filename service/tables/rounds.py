@@ -6,54 +6,60 @@ at its latest `round_opened` entry: an idle round is opened again, under the sam
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
+from msgspec import Struct
+from msgspec.structs import replace
 
 from service.games.game import AnyGame, Event, Json, Model
 from service.games.observations import Sources
 from service.games.registry import game_of, is_same_game
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundClosed, RoundOpened
 from service.ledger.entry import Draft, Entry
 from service.ledger.events.paper import PaperCredited
+from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
 from service.tables.setup import TableSetup
 
+ROUND_EVENTS = frozenset({RoundOpened.type, RoundClosed.type, RoundCorrected.type})
+
 
 @lru_cache(maxsize=256)
 def _read_terms(stored: bytes) -> tuple[AnyGame, Model, Sources]:
-    """Most rounds have the same as the one before."""
+    """Reads a round's terms. The answer is kept, since most rounds have the same terms as the one before."""
     terms = orjson.loads(stored)
     game = game_of(terms["game"], terms["rules"])
     return game, game.rules.model_validate(terms["rules"]), Sources(**terms["sources"])
 
 
-class Round(NamedTuple):
+class Round(Struct, frozen=True):
+    """A table's round: its game's state, and all that is set at the table beside the game."""
+
     number: int
     terms: Json  # game, mode, rules and sources
     game: AnyGame
     state: Any
     arrangements: Arrangements
     started_ms: int | None = None  # when something was first at stake
-    credited: Json | None = None  # the dealer and players of a paper round
+    credited: PaperCredited | None = None  # the dealer and players of a paper round
 
     @classmethod
     def opened(cls, number: int, opening: RoundOpened) -> "Round":
-        """A round as its `round_opened` entry leaves it."""
+        """Gives a round as its `round_opened` entry leaves it."""
         game, rules, sources = _read_terms(orjson.dumps(opening.terms))
         state = game.begin(rules, sources, opening.carried, opening.rules_version)
         return cls(number, opening.terms, game, state, Arrangements(**opening.pit))
 
     def after(self, event: Event, time_ms: int) -> "Round":
-        number, terms, game, state, arrangements, started_ms, credited = self
+        """Gives the round after one of its game's events, or one of the table's own."""
         if event.type in TABLE_EVENTS:
-            credited = event.data if event.type == PaperCredited.type else credited
-            return Round(number, terms, game, state, arrangements.after(event), started_ms, credited)
-        state = game.apply(state, event)
-        if started_ms is None and not game.is_idle(state):
-            started_ms = time_ms
-        return Round(number, terms, game, state, arrangements, started_ms, credited)
+            credited = event if isinstance(event, PaperCredited) else self.credited
+            return replace(self, arrangements=self.arrangements.after(event), credited=credited)
+        state = self.game.apply(self.state, event)
+        if self.started_ms is None and not self.game.is_idle(state):
+            return replace(self, state=state, started_ms=time_ms)
+        return replace(self, state=state)
 
     def closing(self, time_ms: int) -> RoundClosed | None:
         """Gives the event that closes the round, once the game says that it is over."""
@@ -64,8 +70,8 @@ class Round(NamedTuple):
             game=self.terms["game"],
             mode=self.terms["mode"],
             rules=self.terms["rules"],
-            dealer=self.credited["dealer"] if self.credited else self.arrangements.on_duty,
-            players=self.credited["players"] if self.credited else self.arrangements.players,
+            dealer=self.credited.dealer if self.credited else self.arrangements.on_duty,
+            players=self.credited.players if self.credited else self.arrangements.players,
             started_ms=self.started_ms or time_ms,
             record=record,
         )
@@ -77,14 +83,14 @@ class Round(NamedTuple):
         return _opening(terms, carried, self.arrangements._replace(approved={}))
 
     def is_empty(self) -> bool:
-        """Nothing is at stake, and nobody has chips in play."""
+        """Whether nothing is at stake, and nobody has chips in play."""
         return self.game.is_idle(self.state) and not self.game.view(self.state)["seats"]
 
     def holds_live_chips(self) -> bool:
         return self.terms["mode"] == "live" and not self.is_empty()
 
     def must_wait_for(self, terms: Json) -> bool:
-        """Another game or mode starts with an empty table, so it waits while that would wipe out live stacks."""
+        """Whether these terms must wait. Another game or mode starts with an empty table, and would wipe out stacks."""
         return any(terms[key] != self.terms[key] for key in ("game", "mode")) and self.holds_live_chips()
 
 
@@ -104,7 +110,7 @@ def first_round(setup: TableSetup) -> tuple[Round, list[Draft]]:
 
 
 def advance(current: Round, events: Sequence[Event], setup: TableSetup, time_ms: int) -> tuple[Round, list[Draft]]:
-    """The round after these events, and all that must be stored for it: the next round's opening too, if this ends."""
+    """Gives the round after these events, and all that must be stored. If it ends, the next one is opened."""
     drafts = [Draft.of(event, current.number) for event in events]
     for event in events:
         current = current.after(event, time_ms)
@@ -116,16 +122,18 @@ def advance(current: Round, events: Sequence[Event], setup: TableSetup, time_ms:
         terms = current.terms
     if closing is None and terms == current.terms:
         return current, drafts
+    number = current.number
     if closing is not None:
-        drafts.append(Draft.of(closing, current.number))
-    number, opening = current.number + (closing is not None), current.opening_after(terms)
+        drafts.append(Draft.of(closing, number))
+        number += 1
+    opening = current.opening_after(terms)
     following, reopening = advance(Round.opened(number, opening), [], setup, time_ms)
     return following, [*drafts, Draft.of(opening, number), *reopening]
 
 
 def round_in_play(ledger: Ledger, table: str) -> list[Entry]:
-    """The entries of a table's latest round, or none if it has never opened."""
-    opened = ledger.chain_latest(table, ROUND_OPENED)
+    """Gives the entries of a table's latest round, or none if it has never opened."""
+    opened = ledger.chain_latest(table, RoundOpened.type)
     return ledger.round_entries(table, opened[0].round or 0) if opened else []
 
 
@@ -136,13 +144,13 @@ def replay(entries: Iterable[Entry]) -> Round:
 
 
 def replay_steps(entries: Iterable[Entry]) -> Iterator[Round]:
-    """One round as each of its entries left it."""
+    """Gives one round as each of its entries left it."""
     first, *rest = entries
     current = Round.opened(first.round or 0, first.read(RoundOpened))
     yield current
     for entry in rest:
-        if entry.type == ROUND_OPENED:
+        if entry.type == RoundOpened.type:
             current = Round.opened(current.number, entry.read(RoundOpened))
-        elif entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
+        elif entry.type not in ROUND_EVENTS:
             current = current.after(entry.event, entry.time_ms)
         yield current

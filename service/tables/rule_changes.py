@@ -124,13 +124,14 @@ class RuleHistory:
     def take(self, entry: Entry) -> None:
         data = entry.data
         if entry.type == RulesConfigured.type:
-            for table, stored in data["tables"].items():
+            for table, stored in entry.read(RulesConfigured).tables.items():
                 self._configure(entry, table, GameRules(*stored))
         elif entry.type == RuleChangeProposed.type:
-            was = {table: GameRules(*stored) for table, stored in data["was"].items()}
+            proposed = entry.read(RuleChangeProposed)
+            was = {table: GameRules(*stored) for table, stored in proposed.was.items()}
             told = (data[key] for key in ("edges", "reason", "reference", "effective_ms"))
             self.changes[entry.id] = RuleChange._make(
-                (entry.id, GameRules(*data["offer"]), was, *told, entry, None, None)
+                (entry.id, GameRules(*proposed.offer), was, *told, entry, None, None)
             )
         elif entry.type == RuleChangeApproved.type:
             self.changes[data["change"]] = self.changes[data["change"]]._replace(approved=entry)

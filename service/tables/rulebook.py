@@ -12,6 +12,7 @@ from service.ledger.alerts import raise_alert
 from service.ledger.clock_steps import was_jumped_past
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.rounds import RoundOpened
 from service.ledger.events.rules import (
     RuleChangeApplied,
     RuleChangeApproved,
@@ -39,7 +40,7 @@ class Rulebook:
         found = {}
         for table, offer in self._configured.items():
             for opened in () if table in self.history.configured else self._ledger.chain_latest(table, ROUND_OPENED):
-                played = GameRules.in_terms(opened.data["terms"])
+                played = GameRules.in_terms(opened.read(RoundOpened).terms)
                 if played.odds != offer.odds:
                     found[table] = played
         return found

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from service.games.game import Event, Json
 from service.games.money import Money
 from service.ledger.adjustments import open_adjustments
-from service.ledger.closed import RoundClosed, RoundCorrected, RoundOpened, closed_round
+from service.ledger.closed import closed_round
 from service.ledger.entry import Entry
+from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.events.table import PayoutWithheld, RulingCounted
 from service.ledger.ledger import Ledger
 from service.tables.allowance import Allowance
@@ -59,7 +62,7 @@ class TableState(NamedTuple):
         """Gives an empty round under the right number, for a table whose round cannot be worked out."""
         current, _ = first_round(setup)
         if openings := ledger.chain_latest(table, RoundOpened.type):
-            current = current._replace(number=openings[0].round or 1)
+            current = replace(current, number=openings[0].round or 1)
         latest = ledger.chain_latest(table)
         return cls(current, latest[0].seq if latest else 0, Outstanding(ledger.epoch))
 

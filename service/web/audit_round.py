@@ -19,8 +19,9 @@ from service.games.game import Json, Refusal
 from service.games.shapes import Fields
 from service.ledger.adjustments import adjustments_of
 from service.ledger.audience import may_see
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound, RoundClosed
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
 from service.ledger.events.notes import DisputeNoted
+from service.ledger.events.rounds import RoundClosed
 from service.tables.finished_rounds import require_closed, round_view
 from service.web.access import OFFICE, allow
 from service.web.audience import audiences, reader

@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 from service.ledger.events.reporting import DailyFiguresGiven
-from service.ledger.events.rules import RulesLostInRestore
+from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore
 from service.ledger.ledger import Ledger
 from service.ledger.personal import personal_path
 from service.reports.comparison.given import given_in
+from service.tables.rule_changes import RuleHistory
 from tests.support.evidence import run
 
 FORMATS = sorted(Path(__file__).parent.glob("v*"))
@@ -80,6 +81,14 @@ def test_the_service_carries_on_where_the_ledger_stopped(venue):
     assert "Recounted" in venue.get("/api/pit/acknowledgements").text
     assert "Quiet" in venue.get("/api/pit/handovers").text
     cli(venue, "verify")
+
+
+@since_format(1)
+def test_an_upgrade_does_not_look_like_a_change_of_game_or_rules(venue):
+    venue.start()
+    assert [wager["seat"] for wager in venue.send("finish")["last_wagers"]] == [1, 2]
+    with Ledger(venue.config.database) as ledger:
+        assert RuleHistory(ledger.entries(*RULE_EVENTS)).edits == []
 
 
 @since_format(1)

@@ -8,8 +8,9 @@ import pytest
 from service.basics.clock import now_ms
 from service.games import registry
 from service.games.banked import WagerLine, WagerTitle
-from service.ledger.closed import ClosedRound, RoundClosed
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import Draft
+from service.ledger.events.rounds import RoundClosed
 from service.supervision.takings import RunningTotals
 from tests.support.evidence import Casino
 from tests.support.report_page import rows_of

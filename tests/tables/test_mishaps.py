@@ -5,6 +5,7 @@ import zoneinfo
 
 import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 from service.basics import clock
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms, steady_ms
@@ -211,7 +212,7 @@ def test_a_view_that_fails_stops_no_later_tables_clock(house):
     house.seat_two()
     house.send("P1", "deal")
     table = house.floor.table("T1")
-    broken = table.round._replace(game=dataclasses.replace(table.round.game, view=lambda _: 1 / 0))
+    broken = replace(table.round, game=dataclasses.replace(table.round.game, view=lambda _: 1 / 0))
     table._state = table._state._replace(round=broken)
     table.devices_changed()
     ticks = []

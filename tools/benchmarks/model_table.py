@@ -6,11 +6,12 @@ from functools import cache
 from itertools import count
 from random import Random
 
+from service.config.game_file import shipped_game
 from service.evidence.played import PlayedHand, PlayedRound
+from service.games import DEFAULT_GAME
 from service.games.cards import DECK
 from service.games.house.definition import FOLD, Definition
 from service.games.house.ranking import best_three, strength
-from service.games.house.released import IMPLIED
 from service.games.house.settlement import final_hand, settle_fold, settle_hand, settle_void
 from service.simulation.bettors import BETTORS, Before
 from service.simulation.players import PLAYERS, Sight
@@ -81,7 +82,7 @@ class ModelTable:
     decks: int = 1  # used in turn
     deck_read: bool = False
     lies_for: int | None = None  # the seat for which the dealer enters the discard that pays most
-    game: Definition = IMPLIED
+    game: Definition = field(default_factory=lambda: shipped_game(DEFAULT_GAME))
     bettors: dict[int, str] = field(default_factory=dict)  # flat, unless named
 
     def rounds(self) -> Iterator[PlayedRound]:

@@ -36,7 +36,7 @@ def main_game() -> Definition:
 
 def game_cells(rules: Json) -> GameCells:
     """Gives the cells for a stored round's rules. The main game needs no version and no definition."""
-    game = definition_from(rules["definition"]) if "definition" in rules else main_game()
+    game = definition_from(rules["definition"])
     if game == main_game():
         return GameCells(game.name)
     return GameCells(game.name, _version(game), orjson.dumps(rules["definition"]).decode())

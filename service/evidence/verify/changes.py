@@ -12,7 +12,7 @@ from service.games.game import Json, Refusal
 from service.games.referee import referee_of
 from service.games.registry import game_of
 from service.ledger.adjustments import Adjustment, Adjustments, follow
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, RoundCorrected
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import (
     ADJUSTMENT_EVENTS,
@@ -22,6 +22,7 @@ from service.ledger.events.adjustments import (
     ChipsMoved,
 )
 from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.events.rules import RuleChangeApplied, RuleChangeApproved, RuleChangeProposed, RuleChangeWithdrawn
 from service.ledger.people import name_key
 from service.tables.adjustments.plan import settled
@@ -181,9 +182,9 @@ def _is_as_signed(entry: Entry, shown: Json) -> bool:
 
 def _check_correction(closing: Entry, before: Entry, entry: Entry) -> None:
     try:
-        closed, given = closing.data, entry.data["correction"]
-        game = game_of(closed["game"], closed["rules"])
-        rules, correction = game.rules.model_validate(closed["rules"]), game.correction.model_validate(given)
+        closed, given = closing.read(RoundClosed), entry.read(RoundCorrected).correction
+        game = game_of(closed.game, closed.rules)
+        rules, correction = game.rules.model_validate(closed.rules), game.correction.model_validate(given)
         due = game.correct(rules, before.data["record"], correction)
     except UNPLAYABLE:
         raise BadEvent(entry, "is a correction that the game refuses") from None

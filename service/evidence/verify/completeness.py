@@ -10,8 +10,9 @@ from service.basics.formatting import listed
 from service.evidence.bundles.manifest import Discrepancy, runs_between
 from service.evidence.bundles.reader import Bundle
 from service.evidence.verify.proofs import ClosingLeaf, ProofCheck
-from service.ledger.closed import ROUND_OPENED, RoundOpened
+from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE
+from service.ledger.events.rounds import RoundOpened
 from service.ledger.round_filter import RoundFilter
 
 _MOST_RUNS_NAMED = 6

@@ -13,8 +13,9 @@ from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Refusal
 from service.games.referee import referee_of
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, RoundOpened
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.rounds import RoundOpened
 from service.ledger.events.table import LimitsSet
 from service.ledger.stored_events import from_json, to_stored
 from service.tables.arrangements import TABLE_EVENTS

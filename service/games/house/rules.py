@@ -10,7 +10,6 @@ from service.games.custody.state import CountEvery
 from service.games.game import Json, Model, Refusal
 from service.games.house.definition import Definition, Stakes, definition_from
 from service.games.house.paytables import paytables_of, with_paytables
-from service.games.house.released import IMPLIED
 from service.games.house.terms import Mistake
 from service.games.money import Amount, Money, to_cash, to_major
 
@@ -51,7 +50,7 @@ class HouseRules(Model):
     cap: Annotated[Annotated[Amount, Field(gt=0)] | None, BeforeValidator(_unless_off)] = Field(
         None, exclude_if=lambda cap: cap is None
     )
-    definition: Json | None = Field(None, validate_default=True, exclude_if=lambda stored: stored is None)
+    definition: Json = Field(default_factory=dict, validate_default=True)
 
     @field_validator("paytables")
     @classmethod
@@ -64,14 +63,14 @@ class HouseRules(Model):
 
     @field_validator("definition")
     @classmethod
-    def _the_files(cls, given: Json | None) -> Json | None:
-        if given is not None and definition_from(given) != cls.file:
+    def _the_files(cls, given: Json) -> Json:
+        if given and definition_from(given) != cls.file:
             raise ValueError("is not a setting: name a game file as the table's `game`")
-        return None if cls.file == IMPLIED else cls.file.to_json()
+        return cls.file.to_json()
 
     @cached_property
     def game(self) -> Definition:
-        """With this table's own pays."""
+        """The game with this table's own pays."""
         return with_paytables(self.file, self.paytables)
 
     def enforce_limits(self, seat: int, stakes: Stakes) -> None:
@@ -97,13 +96,11 @@ def stored_rules(stored: Json) -> HouseRules:
 
 
 def definition_of(stored: Json) -> Definition:
-    """The game that a stored round was played under, with its table's pays."""
+    """Gives the game that a stored round was played under, with its table's pays."""
     return stored_rules(stored).game
 
 
 @lru_cache(maxsize=256)
 def _read(text: bytes) -> HouseRules:
     stored = orjson.loads(text)
-    return rules_for(definition_from(stored["definition"]) if "definition" in stored else IMPLIED).model_validate(
-        stored
-    )
+    return rules_for(definition_from(stored["definition"])).model_validate(stored)

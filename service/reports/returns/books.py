@@ -14,6 +14,7 @@ from service.games.money import Money
 from service.games.registry import game_of
 from service.ledger.closed import ROUND_OPENED
 from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.rounds import RoundOpened
 from service.ledger.ledger import Ledger
 from service.reports.paper_totals import PaperTotals, paper_totals_in
 from service.reports.returns.statement import Line, Restatement, grouped, total
@@ -154,7 +155,9 @@ class Books:
 
 def _nothing_taken(ledger: Ledger, totals: PaperTotals) -> Takings:
     """Totals name their game, and the table's rounds have its title."""
-    openings = (entry.data["terms"] for entry in ledger.chain_back(totals.table, ROUND_OPENED, as_of=totals.id))
+    openings = (
+        entry.read(RoundOpened).terms for entry in ledger.chain_back(totals.table, ROUND_OPENED, as_of=totals.id)
+    )
     game = next((game_of(each["game"], each["rules"]) for each in openings if each["game"] == totals.game), None)
     return Takings(game.title, game.banked) if game else Takings(totals.game, True)
 

@@ -5,8 +5,8 @@ Without the second way, a venue's only two supervisors could leave a round that 
 
 from collections.abc import Sequence
 
-from service.ledger.closed import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.entry import Entry
+from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.ledger import Ledger
 from service.ledger.people import People
 from service.tables.arrangements import TABLE_EVENTS

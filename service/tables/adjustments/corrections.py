@@ -3,9 +3,10 @@
 from service.games.game import Event, Json, Refusal
 from service.games.money import Money
 from service.games.shapes import Account, Record, is_for_money
-from service.ledger.closed import ClosedRound, RoundCorrected
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentSummary, SeatAdjustment
+from service.ledger.events.rounds import RoundCorrected
 from service.tables.adjustments.fields import split
 from service.tables.adjustments.plan import AdjustmentPlan, hands_of, settled, size_of
 from service.tables.commands import AboutRound

@@ -13,10 +13,10 @@ from service.games.common_events import PaperRoundEntered
 from service.games.game import Event, Json, Refusal
 from service.games.money import Money, to_cash
 from service.games.shapes import Record
-from service.ledger.closed import RoundClosed
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentKind, AdjustmentSummary
 from service.ledger.events.paper import PaperCredited
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from service.ledger.paper import paper_rounds, totals_covering
 from service.ledger.people import AT_TABLE, People

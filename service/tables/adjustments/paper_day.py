@@ -17,9 +17,9 @@ from service.basics.formatting import counted
 from service.basics.problems import in_words
 from service.games.game import Json, Refusal
 from service.games.observations import Sources
-from service.ledger.closed import RoundClosed, RoundOpened
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentSummary
+from service.ledger.events.rounds import RoundClosed, RoundOpened
 from service.ledger.ledger import Ledger
 from service.tables.adjustments.fields import SheetRowFields, split
 from service.tables.adjustments.paper import (

@@ -9,9 +9,9 @@ from service.basics.currency import in_currency
 from service.games.game import AnyGame, Context, Event, Json
 from service.games.money import Money
 from service.games.shapes import Account, Fields, Record
-from service.ledger.closed import RoundClosed
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentKind, AdjustmentSummary, SeatAdjustment
+from service.ledger.events.rounds import RoundClosed
 from service.tables.rounds import Round
 
 

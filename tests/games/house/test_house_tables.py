@@ -11,11 +11,11 @@ from service.config.game_file import load_game
 from service.config.settings import load_config
 from service.games.house.definition import definition_from
 from service.games.house.game import house_game
-from service.games.house.released import IMPLIED
 from service.games.observations import Sources
+from service.ledger.older_shapes import upgraded_rules
 from tests.games.house.felt import GAME, SHOE, Table, dealt, revealed
 from tests.support.evidence import Casino, run
-from tests.support.house_games import DRAW, FILES, GAME_A, POKER, edited
+from tests.support.house_games import FILES, GAME_A, POKER, edited
 
 
 def showdown(game, hand, dealer, decision=None, cap=None, **sides):
@@ -105,9 +105,12 @@ def test_a_correction_is_capped_too_and_a_void_forgets_the_cap():
 def test_three_card_draw_keeps_its_labels_and_its_stored_rules():
     table = revealed(dealt(first3=500))
     assert [label for label, *_ in bets(table)] == ["Ante", "In To Win", "In To Win bonus", "First 3"]
-    assert DRAW == IMPLIED and list(GAME.rules().model_dump()) == [
+    today = GAME.rules().model_dump(mode="json")
+    as_first_stored = {key: value for key, value in today.items() if key != "definition"}
+    assert list(as_first_stored) == [
         *("limits", "deal", "ask_discard", "paytables", "paytables_favour_player", "count_stub_every")
     ]
+    assert upgraded_rules(as_first_stored) == today  # or every venue's upgrade would look like a change of game
 
 
 def test_without_a_shoe_every_decision_is_entered():
