@@ -76,6 +76,8 @@ class BackgroundWorker(Protocol):
 
 
 class Service:
+    """The whole service for one venue: its ledger, its tables, its web application and its background workers."""
+
     def __init__(self, config: Config, plan: StartPlan | None = None) -> None:
         self._claim = claim(config.database)
         ledger = Ledger(config.database, create=True)
@@ -83,7 +85,8 @@ class Service:
         sheets = Answerer("paper", "--", str(config.database))
         floor = Floor(config, ledger, sheets.ask, plan)
 
-        self.app = app = Flask(__name__, template_folder=TEMPLATES, static_folder=STATIC, static_url_path="/static")
+        app = Flask(__name__, template_folder=TEMPLATES, static_folder=STATIC, static_url_path="/static")
+        self.app = app
         install_messages(app)
         for blueprint in BLUEPRINTS:
             app.register_blueprint(blueprint)
@@ -95,13 +98,13 @@ class Service:
         limit = SocketLimit(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
         self.wsgi = behind_proxy(limit) if config.behind_proxy else limit
 
-        self.parts = app.extensions["pitwatch"] = ServiceParts(
-            config, ledger, staff, floor, pusher, RateLimits(), sheets
-        )
+        self.parts = ServiceParts(config, ledger, staff, floor, pusher, RateLimits(), sheets)
+        app.extensions["pitwatch"] = self.parts
         install_metrics(app, self.parts)
         app.before_request(guard)
 
-        venue_cameras = app.extensions["cameras"] = VenueCameras(config, ledger, floor)
+        venue_cameras = VenueCameras(config, ledger, floor)
+        app.extensions["cameras"] = venue_cameras
 
         self.workers: list[BackgroundWorker] = [pusher, floor, limit, board, personal_monitor, venue_cameras]
         if config.tables:

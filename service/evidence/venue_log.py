@@ -1,20 +1,16 @@
 """The venue's events as sentences, for the auditor's log. None tells a card, a hash or anything that is erasable."""
 
 import heapq
-from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
 from service.basics.clock import Calendar
 from service.basics.formatting import moment, money
 from service.basics.problems import label_of
-from service.evidence.story import plain_name
-from service.games.alerts import AlertRaised
-from service.games.game import Json
-from service.ledger.audience import ON_VENUE_CHAIN, Audiences, Reader, may_see
+from service.games.game import Event, Json
+from service.ledger.audience import Audiences, Reader, may_see
 from service.ledger.entry import VENUE, Entry
-from service.ledger.events.notes import AlertAcknowledged, DisputeNoted, NoteErased, ShiftHandedOver
-from service.ledger.events.players import PlayerWatched
+from service.ledger.events import cameras, cases, chips, logins, notes, players, reporting, rules, table, venue
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.notes import author_of
@@ -25,128 +21,213 @@ from service.tables.rule_changes import GameRules
 PAGE_LINES = 100
 _MOST_READ = 5000  # by one search, since it runs in the server
 _OCCASIONS = {
-    DisputeNoted.type: "a dispute",
-    AlertAcknowledged.type: "an alert",
-    ShiftHandedOver.type: "a handover",
-    PlayerWatched.type: "a watch",
+    notes.DisputeNoted.type: "a dispute",
+    notes.AlertAcknowledged.type: "an alert",
+    notes.ShiftHandedOver.type: "a handover",
+    players.PlayerWatched.type: "a watch",
 }
 
 
-class LogWording(NamedTuple):
-    currency: str
-    calendar: Calendar
-
-    def limits(self, limits: Json) -> str:
-        amounts = {name: limit if isinstance(limit, list) else [limit] for name, limit in limits.items()}
-        told = {
-            name: [money(each, self.currency) for each in ends if isinstance(each, int)]
-            for name, ends in amounts.items()
-        }
-        return ", ".join(f"{label_of(name)} {' to '.join(ends)}" for name, ends in told.items() if ends)
-
-    def chips(self, data: Json) -> str:
-        amount = money(sum(value * number for value, number in data["chips"]), self.currency)
-        what = f"{data['kind'].replace('_', ' ').capitalize()}{' corrected to' if data['replaces'] else ' of'} {amount}"
-        what += f", slip {data['slip']}" if "slip" in data else ""
-        what += f", counted on {moment(data['counted_at_ms'], self.calendar)}" if "counted_at_ms" in data else ""
-        return f"{what}, confirmed by {data['confirmed_by']}. {data['reason']}"
-
-    def note(self, entry: Entry) -> str:
-        """Names an event's note without its words."""
-        occasion = _OCCASIONS[entry.type]
-        return f"the note that {author_of(entry)} wrote on {occasion}, {moment(entry.time_ms, self.calendar)}"
-
-    def step(self, data: Json) -> str:
-        return (
-            f"The clock jumped from {moment(data['from_ms'], self.calendar)} to {moment(data['to_ms'], self.calendar)}."
-        )
-
-
-def _with_note(sentence: str, data: Json) -> str:
-    """Adds a note that the event holds itself, as those of earlier releases do."""
-    return f"{sentence}: {data['note']}" if data["note"] else f"{sentence}."
-
-
-Sentence = str | Callable[[LogWording, Json], str]
-"""Text is filled in with the entry's data."""
-
-TOPICS: dict[str, dict[str, Sentence]] = {
-    "Logins": {
-        "logged_in": "Logged in.",
-        "logged_out": "Logged out.",
-        "login_failed": "A wrong password was given for {name}.",
-        "login_locked": "Wrong passwords locked the login {name}.",
-    },
-    "People": {
-        "person_added": "Added the {role} login {name}.",
-        "password_changed": "Set the password of {name}.",
-        "role_changed": "Changed the role of {name} from {was} to {role}.",
-        "login_change_confirmed": "Confirmed the changes to the login {name}.",
-        "person_disabled": "Disabled {name}.",
-        "person_enabled": "Enabled or unlocked {name}.",
-        "shift_handed_over": lambda _, data: _with_note(f"Handed the shift to {data['to']}", data),
-    },
-    "Rules and limits": {
-        "limits_set": lambda words, data: f"Set the limits: {words.limits(data['set'])}.",
-        "status_set": "Set the table to {status}.",
-        "trial_declared": "Declared the trial {name}, {first_day} to {last_day}.",
-        "daily_figures_given": "Gave daily figures to compare trials with, from {file}.",
-        "rules_configured": lambda _, data: f"Took the rules of {', '.join(data['tables'])} from the configuration.",
-        "rule_change_proposed": lambda words, data: (
-            f"Proposed for {', '.join(data['was'])} {GameRules(*data['offer']).in_words(words.currency)}. "
-            f"{data['reason']} ({data['reference']})"
-        ),
-        "rule_change_approved": "Approved the change of rules proposed in event {change}.",
-        "rule_change_withdrawn": "Withdrew the change of rules proposed in event {change}.",
-        "rule_change_applied": "The change of rules proposed in event {change} took effect.",
-        "return_filed": "Filed the return for {month}.",
-        "currency_set": "The currency is {currency}.",
-        "gaming_days_set": "Gaming days start at {start}.",
-    },
-    "Counts": {"chips_counted": LogWording.chips},
-    "Alerts": {"alert_acknowledged": lambda _, data: _with_note(f"Acknowledged “{data['message']}”", data)},
-    "Players and cases": {
-        "player_watched": lambda _, data: (
-            f"{'Put' if data['watched'] else 'Took'} {data['player']} {'on' if data['watched'] else 'off'} watch."
-        ),
-        "players_joined": "Joined {player} and {other} as one person.",
-        "player_parted": "Parted {player} from their other pseudonyms.",
-        "player_identified": "Gave {player} a name or a card.",
-        "player_forgotten": "Erased the name and cards of {player}.",
-        "note_erased": "Erased {note}.",
-        "case_opened": "Opened case {case}.",
-        "case_changed": lambda _, data: (
-            f"{'Closed' if data['changes'].get('outcome') else 'Changed'} case {data['case']}."
-        ),
-        "case_noted": "Added a note to case {case}.",
-        "case_attached": "Attached a file to case {case}.",
-        "case_erased": "Erased a note or a file from case {case}.",
-    },
-    "Backups and restores": {
-        "backup_made": "Made the backup {file}.",
-        "rules_lost_in_restore": lambda _, data: (
-            f"Kept the rules that {', '.join(sorted({spell['table'] for spell in data['spells']}))} had in the time "
-            "that the restore lost, for rounds entered from paper."
-        ),
-        "epoch_began": lambda _, data: (
-            f"The ledger was {data['cause']}{' from a backup' * (data['cause'] == 'restored')}."
-        ),
-    },
-    "Service": {
-        "service_started": "The service started.",
-        "service_stopped": "The service stopped.",
-        "clock_stepped": LogWording.step,
-        "camera_token_issued": "Issued a token to the {view} camera.",
-        "spots_set": "Marked the camera's betting spots.",
-        "chips_set": "Showed the camera the table's chips.",
-        "zones_set": "Marked the camera's zones.",
-    },
+TOPICS: dict[str, list[type[Event]]] = {
+    "Logins": [logins.LoggedIn, logins.LoggedOut, logins.LoginFailed, logins.LoginLocked],
+    "People": [
+        logins.PersonAdded,
+        logins.PasswordChanged,
+        logins.RoleChanged,
+        logins.LoginChangeConfirmed,
+        logins.PersonDisabled,
+        logins.PersonEnabled,
+        notes.ShiftHandedOver,
+    ],
+    "Rules and limits": [
+        table.LimitsSet,
+        table.StatusSet,
+        reporting.TrialDeclared,
+        reporting.DailyFiguresGiven,
+        reporting.ReturnFiled,
+        rules.RulesConfigured,
+        rules.RuleChangeProposed,
+        rules.RuleChangeApproved,
+        rules.RuleChangeWithdrawn,
+        rules.RuleChangeApplied,
+        venue.CurrencySet,
+        venue.GamingDaysSet,
+    ],
+    "Counts": [chips.ChipsCounted],
+    "Alerts": [notes.AlertAcknowledged],
+    "Players and cases": [
+        players.PlayerWatched,
+        players.PlayersJoined,
+        players.PlayerParted,
+        players.PlayerIdentified,
+        players.PlayerForgotten,
+        notes.NoteErased,
+        cases.CaseOpened,
+        cases.CaseChanged,
+        cases.CaseNoted,
+        cases.CaseAttached,
+        cases.CaseErased,
+    ],
+    "Backups and restores": [venue.BackupMade, rules.RulesLostInRestore, venue.EpochBegan],
+    "Service": [
+        venue.ServiceStarted,
+        venue.ServiceStopped,
+        venue.ClockStepped,
+        cameras.CameraTokenIssued,
+        cameras.SpotsSet,
+        cameras.ChipsSet,
+        cameras.ZonesSet,
+    ],
 }
-_SENTENCES = {entry_type: (topic, each) for topic, types in TOPICS.items() for entry_type, each in types.items()}
-_ALL_TYPES = {*_SENTENCES, *ON_VENUE_CHAIN} - {AlertRaised.type}  # alerts have a page of their own
+"""The events in the log, by topic. Each needs a sentence in `LogWording`. Alerts have a page of their own."""
+
+_TOPIC_OF = {event_class: topic for topic, classes in TOPICS.items() for event_class in classes}
+
+
+class LogWording:
+    """Puts events into words, in the venue's currency and time zone."""
+
+    def __init__(self, ledger: Ledger, currency: str, calendar: Calendar) -> None:
+        self._ledger = ledger
+        self._currency = currency
+        self._calendar = calendar
+
+    def sentence(self, event: Event) -> str:
+        match event:
+            case logins.LoggedIn():
+                return "Logged in."
+            case logins.LoggedOut():
+                return "Logged out."
+            case logins.LoginFailed():
+                return f"A wrong password was given for {event.name}."
+            case logins.LoginLocked():
+                return f"Wrong passwords locked the login {event.name}."
+            case logins.PersonAdded():
+                return f"Added the {event.role} login {event.name}."
+            case logins.PasswordChanged():
+                return f"Set the password of {event.name}."
+            case logins.RoleChanged():
+                return f"Changed the role of {event.name} from {event.was} to {event.role}."
+            case logins.LoginChangeConfirmed():
+                return f"Confirmed the changes to the login {event.name}."
+            case logins.PersonDisabled():
+                return f"Disabled {event.name}."
+            case logins.PersonEnabled():
+                return f"Enabled or unlocked {event.name}."
+            case notes.ShiftHandedOver():
+                return _with_permanent_note(f"Handed the shift to {event.to}", event)
+            case notes.AlertAcknowledged():
+                return _with_permanent_note(f"Acknowledged “{event.message}”", event)
+            case notes.NoteErased():
+                return self._erasure(event)
+            case table.LimitsSet():
+                return f"Set the limits: {self._limits(event.set)}."
+            case table.StatusSet():
+                return f"Set the table to {event.status}."
+            case chips.ChipsCounted():
+                return self._count(event)
+            case reporting.TrialDeclared():
+                return f"Declared the trial {event.name}, {event.first_day} to {event.last_day}."
+            case reporting.DailyFiguresGiven():
+                return f"Gave daily figures to compare trials with, from {event.file}."
+            case reporting.ReturnFiled():
+                return f"Filed the return for {event.month}."
+            case rules.RulesConfigured():
+                return f"Took the rules of {', '.join(event.tables)} from the configuration."
+            case rules.RuleChangeProposed():
+                offer = GameRules(*event.offer).in_words(self._currency)
+                return f"Proposed for {', '.join(event.was)} {offer}. {event.reason} ({event.reference})"
+            case rules.RuleChangeApproved():
+                return f"Approved the change of rules proposed in event {event.change}."
+            case rules.RuleChangeWithdrawn():
+                return f"Withdrew the change of rules proposed in event {event.change}."
+            case rules.RuleChangeApplied():
+                return f"The change of rules proposed in event {event.change} took effect."
+            case rules.RulesLostInRestore():
+                tables = ", ".join(sorted({period.table for period in event.spells}))
+                when = "in the time that the restore lost"
+                return f"Kept the rules that {tables} had {when}, for rounds entered from paper."
+            case players.PlayerWatched():
+                return f"Put {event.player} on watch." if event.watched else f"Took {event.player} off watch."
+            case players.PlayersJoined():
+                return f"Joined {event.player} and {event.other} as one person."
+            case players.PlayerParted():
+                return f"Parted {event.player} from their other pseudonyms."
+            case players.PlayerIdentified():
+                return f"Gave {event.player} a name or a card."
+            case players.PlayerForgotten():
+                return f"Erased the name and cards of {event.player}."
+            case cases.CaseOpened():
+                return f"Opened case {event.case}."
+            case cases.CaseChanged():
+                return f"Closed case {event.case}." if event.changes.get("outcome") else f"Changed case {event.case}."
+            case cases.CaseNoted():
+                return f"Added a note to case {event.case}."
+            case cases.CaseAttached():
+                return f"Attached a file to case {event.case}."
+            case cases.CaseErased():
+                return f"Erased a note or a file from case {event.case}."
+            case venue.CurrencySet():
+                return f"The currency is {event.currency}."
+            case venue.GamingDaysSet():
+                return f"Gaming days start at {event.start}."
+            case venue.BackupMade():
+                return f"Made the backup {event.file}."
+            case venue.EpochBegan(cause="created"):
+                return "The ledger was created."
+            case venue.EpochBegan(cause="restored"):
+                return "The ledger was restored from a backup."
+            case venue.ServiceStarted():
+                return "The service started."
+            case venue.ServiceStopped():
+                return "The service stopped."
+            case venue.ClockStepped():
+                return f"The clock jumped from {self._when(event.from_ms)} to {self._when(event.to_ms)}."
+            case cameras.CameraTokenIssued():
+                return f"Issued a token to the {event.view} camera."
+            case cameras.SpotsSet():
+                return "Marked the camera's betting spots."
+            case cameras.ChipsSet():
+                return "Showed the camera the table's chips."
+            case cameras.ZonesSet():
+                return "Marked the camera's zones."
+        raise TypeError(f"the log has no sentence for {event.type}")
+
+    def _limits(self, limits: Json) -> str:
+        phrases = []
+        for name, limit in limits.items():
+            ends = limit if isinstance(limit, list) else [limit]
+            amounts = [money(end, self._currency) for end in ends if isinstance(end, int)]
+            if amounts:
+                phrases.append(f"{label_of(name)} {' to '.join(amounts)}")
+        return ", ".join(phrases)
+
+    def _count(self, count: chips.ChipsCounted) -> str:
+        kind = count.kind.replace("_", " ").capitalize()
+        amount = money(sum(value * number for value, number in count.chips), self._currency)
+        phrases = [f"{kind} corrected to {amount}" if count.replaces else f"{kind} of {amount}"]
+        if count.slip:
+            phrases.append(f"slip {count.slip}")
+        if count.counted_at_ms:
+            phrases.append(f"counted on {self._when(count.counted_at_ms)}")
+        return f"{', '.join(phrases)}, confirmed by {count.confirmed_by}. {count.reason}"
+
+    def _erasure(self, erasure: notes.NoteErased) -> str:
+        (noted,) = self._ledger.with_ids([erasure.item])
+        occasion = _OCCASIONS[noted.type]
+        return f"Erased the note that {author_of(noted)} wrote on {occasion}, {self._when(noted.time_ms)}."
+
+    def _when(self, time_ms: int) -> str:
+        return moment(time_ms, self._calendar)
+
+
+def _with_permanent_note(sentence: str, event: notes.EventWithNote) -> str:
+    return f"{sentence}: {event.note}" if event.note else f"{sentence}."
 
 
 class LogLine(NamedTuple):
+    """One event, as a row of the log."""
+
     id: int  # for paging only: on the page, a gap in these numbers would give a hidden case away
     time_ms: int
     topic: str
@@ -157,6 +238,8 @@ class LogLine(NamedTuple):
 
 
 class LogQuery(NamedTuple):
+    """What the reader asks of the log. An empty topic or search leaves nothing out."""
+
     topic: str
     search: str  # a line must have every word of it
     bounds: RoundFilter
@@ -164,21 +247,28 @@ class LogQuery(NamedTuple):
 
 
 class LogPage(NamedTuple):
+    """One page of the log."""
+
     lines: list[LogLine]
     older: int | None  # the `before` of the next page
     read_to_ms: int | None  # where a search gave up before it had filled the page
 
 
 def read_log(ledger: Ledger, wording: LogWording, query: LogQuery, reader: Reader, audiences: Audiences) -> LogPage:
-    """Newest first. What the reader may not see is dropped before any counting, so that paging cannot betray it."""
+    """Gives a page of the log, newest first.
+
+    What the reader may not see is dropped before any counting, so that paging cannot betray it.
+    """
     during = (query.bounds.start_ms, query.bounds.end_ms)
-    types = TOPICS.get(query.topic) or _ALL_TYPES
-    streams = [newest_first(ledger, each, before=query.before, during=during) for each in types]
+    classes = TOPICS.get(query.topic) or _TOPIC_OF
+    streams = [newest_first(ledger, each.type, before=query.before, during=during) for each in classes]
     entries = (entry for entry in heapq.merge(*streams, reverse=True) if may_see(reader, audiences.of_event(entry)))
-    words, lines = name_key(query.search).split(), list[LogLine]()
+    wanted_words = name_key(query.search).split()
+    lines: list[LogLine] = []
     for entry in islice(entries, _MOST_READ):
-        line = _line(ledger, entry, wording)
-        if all(word in name_key(" ".join(line[2:])) for word in words):
+        line = _line(entry, wording)
+        searched = name_key(" ".join((line.topic, line.table, line.by, line.text, line.player)))
+        if all(word in searched for word in wanted_words):
             if len(lines) == PAGE_LINES:
                 return LogPage(lines, lines[-1].id, None)
             lines.append(line)
@@ -186,12 +276,16 @@ def read_log(ledger: Ledger, wording: LogWording, query: LogQuery, reader: Reade
     return LogPage(lines, unread.id + 1, unread.time_ms) if unread else LogPage(lines, None, None)
 
 
-def _line(ledger: Ledger, entry: Entry, wording: LogWording) -> LogLine:
-    data, (topic, sentence) = entry.data, _SENTENCES.get(entry.type, ("Other", plain_name(entry.type)))
-    if entry.type == NoteErased.type:
-        (noted,) = ledger.with_ids([data["item"]])
-        data["note"] = wording.note(noted)
-    text = sentence.format_map(data) if isinstance(sentence, str) else sentence(wording, data)
-    table = (data.get("table") or "") if entry.chain == VENUE else entry.chain
-    by = " with ".join(dict.fromkeys(filter(None, (entry.actor, entry.supervisor))))
-    return LogLine(entry.id, entry.time_ms, topic, table, by, text.strip(), data.get("player") or "")
+def _line(entry: Entry, wording: LogWording) -> LogLine:
+    event = entry.event
+    table_id = getattr(event, "table", None) if entry.chain == VENUE else entry.chain
+    people = [name for name in (entry.actor, entry.supervisor) if name]
+    return LogLine(
+        id=entry.id,
+        time_ms=entry.time_ms,
+        topic=_TOPIC_OF[type(event)],
+        table=table_id or "",
+        by=" with ".join(dict.fromkeys(people)),
+        text=wording.sentence(event).strip(),
+        player=event.player if isinstance(event, players.PlayerEvent) else "",
+    )

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from service.games.alerts import AlertKind, AlertRaised
-from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.entry import VENUE, Entry
+from service.ledger.events.notes import AlertAcknowledged
 from service.ledger.ledger import Ledger
 
 
 class AlertSubject(NamedTuple):
-    """Alerts with the same subject are repeats. An acknowledgement closes them, up to the one that it names."""
+    """What an alert is about. Alerts with the same subject are repeats, and one acknowledgement closes them."""
 
     kind: AlertKind
     table: str | None
@@ -17,12 +18,12 @@ class AlertSubject(NamedTuple):
 
 
 def raise_alert(ledger: Ledger, kind: AlertKind, message: str, table: str | None = None, *, by: str = "") -> None:
-    """On the venue's chain, for what belongs to no round. Whoever it is `by` cannot acknowledge it."""
-    ledger.append(VENUE, [Draft.of(AlertRaised(kind, message, table))], by)
+    """Raises an alert that belongs to no round, on the venue's chain. Whoever it is `by` cannot acknowledge it."""
+    ledger.append(VENUE, [AlertRaised(kind, message, table)], by)
 
 
 def table_and_round_of(alert: Entry) -> tuple[str | None, int | None]:
-    """Its table and round. A table raises an alert on its own chain, and the detectors name one on the venue's."""
+    """Gives an alert's table and round. A table's own alerts are on its chain, and the others name them."""
     if alert.chain != VENUE:
         return alert.chain, alert.round
     raised = alert.read(AlertRaised)
@@ -30,6 +31,7 @@ def table_and_round_of(alert: Entry) -> tuple[str | None, int | None]:
 
 
 def subject_of(alert: Entry, mode: str | None) -> AlertSubject:
+    """Gives an alert's subject. `mode` is that of its round, which the alert does not hold."""
     raised = alert.read(AlertRaised)
     table, _ = table_and_round_of(alert)
     about = (raised.player or raised.seat) if table else raised.message
@@ -37,6 +39,6 @@ def subject_of(alert: Entry, mode: str | None) -> AlertSubject:
 
 
 def closed_by(acknowledgement: Entry) -> tuple[AlertSubject, int]:
-    """The subject, and the id of the last of its alerts that is closed."""
-    data = acknowledgement.data
-    return AlertSubject(AlertKind(data["kind"]), data["table"], data["about"], data["mode"]), data["through"]
+    """Gives the subject that an acknowledgement answers, and the id of the last alert that it closes."""
+    answer = acknowledgement.read(AlertAcknowledged)
+    return AlertSubject(answer.kind, answer.table, answer.about, answer.mode), answer.through

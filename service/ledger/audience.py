@@ -4,8 +4,9 @@
     audiences = Audiences(ledger, config.card_delay)
     shown = [entry for entry in entries if may_see(reader, audiences.of_event(entry))]
 
-A new type of event needs a line in ON_VENUE_CHAIN or ON_TABLE_CHAIN. Until it has one, nobody is shown it on the
-venue's chain. On a table's chain it is taken for one of the game's own, which may hold cards.
+A new class of event needs a place in ON_VENUE_CHAIN or ON_TABLE_CHAIN, unless it is a game's own. Until it has one, a
+test fails, and nobody is shown it on the venue's chain. On a table's chain it is taken for a game's own, which may hold
+cards.
 """
 
 from enum import Enum, auto
@@ -13,10 +14,25 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from service.games.alerts import AlertKind, AlertRaised
+from service.games.game import Event
 from service.ledger.alerts import table_and_round_of
 from service.ledger.card_delay import CardDelay, is_within_delay
-from service.ledger.closed import ClosedRound, closed_round
+from service.ledger.closed import ClosedRound, RoundClosed, RoundCorrected, RoundOpened, closed_round
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events import (
+    adjustments,
+    cameras,
+    cases,
+    chips,
+    logins,
+    notes,
+    paper,
+    players,
+    reporting,
+    rules,
+    table,
+    venue,
+)
 from service.ledger.ledger import Ledger
 from service.ledger.login_holders import LoginHolders
 from service.ledger.people import OFFICE, Person, Role
@@ -25,6 +41,8 @@ ReaderRole = Role | Literal["outsider"]
 
 
 class Reader(NamedTuple):
+    """Somebody who asks to see something."""
+
     role: ReaderRole
     names: frozenset[str] = frozenset()  # of all the staff who could be using this login
 
@@ -37,6 +55,8 @@ OFFICE_STAFF = Reader("auditor")
 
 
 class Audience(NamedTuple):
+    """The readers who may see something."""
+
     roles: tuple[ReaderRole, ...]
     kept_from: frozenset[str] = frozenset()  # staff who are not in it, whatever their role
 
@@ -61,104 +81,105 @@ class Secrecy(Enum):
     CARDS = auto()  # as EVIDENCE, once its round is over and the delay on unturned cards has passed
 
 
-ON_VENUE_CHAIN: dict[str, Secrecy] = {
-    # Logins and people
-    "logged_in": Secrecy.INTERNAL,
-    "logged_out": Secrecy.INTERNAL,
-    "login_failed": Secrecy.INTERNAL,
-    "login_locked": Secrecy.INTERNAL,
-    "login_change_confirmed": Secrecy.INTERNAL,
-    "person_added": Secrecy.INTERNAL,
-    "person_disabled": Secrecy.INTERNAL,
-    "person_enabled": Secrecy.INTERNAL,
-    "password_changed": Secrecy.INTERNAL,
-    "role_changed": Secrecy.INTERNAL,
-    "shift_handed_over": Secrecy.INTERNAL,
-    # The venue's own business
-    "service_started": Secrecy.INTERNAL,
-    "service_stopped": Secrecy.INTERNAL,
-    "note_erased": Secrecy.INTERNAL,
-    "return_filed": Secrecy.INTERNAL,
-    "backup_made": Secrecy.INTERNAL,
-    "camera_token_issued": Secrecy.INTERNAL,
-    "zones_set": Secrecy.INTERNAL,
-    "spots_set": Secrecy.INTERNAL,
-    "chips_set": Secrecy.INTERNAL,
-    # Players
-    "player_identified": Secrecy.INTERNAL,
-    "player_forgotten": Secrecy.INTERNAL,
-    "player_watched": Secrecy.INTERNAL,
-    "players_joined": Secrecy.EVIDENCE,
-    "player_parted": Secrecy.EVIDENCE,
-    # Cases
-    "case_opened": Secrecy.CASE,
-    "case_changed": Secrecy.CASE,
-    "case_noted": Secrecy.CASE,
-    "case_attached": Secrecy.CASE,
-    "case_erased": Secrecy.CASE,
-    "blank": Secrecy.BLANK,
-    # The terms of play, and what a report tells beside the rounds
-    "epoch_began": Secrecy.EVIDENCE,
-    "clock_stepped": Secrecy.EVIDENCE,
-    "currency_set": Secrecy.EVIDENCE,
-    "gaming_days_set": Secrecy.EVIDENCE,
-    "trial_declared": Secrecy.EVIDENCE,
-    "rules_configured": Secrecy.EVIDENCE,
-    "rule_change_proposed": Secrecy.EVIDENCE,
-    "rule_change_approved": Secrecy.EVIDENCE,
-    "rule_change_withdrawn": Secrecy.EVIDENCE,
-    "rule_change_applied": Secrecy.EVIDENCE,
-    "rules_lost_in_restore": Secrecy.EVIDENCE,
-    "daily_figures_given": Secrecy.EVIDENCE,
-    "chips_counted": Secrecy.EVIDENCE,
-    "alert_raised": Secrecy.EVIDENCE,
-    "alert_acknowledged": Secrecy.EVIDENCE,
-}
+def _by_type(declared: dict[Secrecy, list[type[Event]]]) -> dict[str, Secrecy]:
+    return {event_class.type: secrecy for secrecy, classes in declared.items() for event_class in classes}
 
-ON_TABLE_CHAIN: dict[str, Secrecy] = {
-    "player_watched": Secrecy.INTERNAL,
-    "status_set": Secrecy.EVIDENCE,
-    "dealer_changed": Secrecy.EVIDENCE,
-    "supervisor_called": Secrecy.EVIDENCE,
-    "call_answered": Secrecy.EVIDENCE,
-    "limits_set": Secrecy.EVIDENCE,
-    "player_seated": Secrecy.EVIDENCE,
-    "watch_set": Secrecy.EVIDENCE,
-    "device_changed": Secrecy.EVIDENCE,
-    "writes_resumed": Secrecy.EVIDENCE,
-    "stack_moved": Secrecy.EVIDENCE,
-    "adjustment_proposed": Secrecy.EVIDENCE,
-    "adjustment_made": Secrecy.EVIDENCE,
-    "adjustment_declined": Secrecy.EVIDENCE,
-    "chips_moved": Secrecy.EVIDENCE,
-    "paper_totals_entered": Secrecy.EVIDENCE,
-    "dispute_noted": Secrecy.ROUND_NOTE,
-    "paper_credited": Secrecy.ROUND_NOTE,
-    "payout_approved": Secrecy.ROUND_NOTE,
-    "payout_withheld": Secrecy.ROUND_NOTE,
-    "restore_noted": Secrecy.ROUND_NOTE,
-    "ruling_counted": Secrecy.ROUND_NOTE,
-    "spot_pictures_kept": Secrecy.ROUND_NOTE,
-    "still_kept": Secrecy.ROUND_NOTE,
-    "alert_raised": Secrecy.CARDS,
-    "ruling_noted": Secrecy.CARDS,
-    "round_opened": Secrecy.CARDS,
-    "round_closed": Secrecy.CARDS,
-    "round_corrected": Secrecy.CARDS,
-}
 
-_EVENTS_THAT_NAME_STAFF = {"case_opened": "details", "case_changed": "changes"}  # and the field with `staff` in it
+ON_VENUE_CHAIN = _by_type(
+    {
+        Secrecy.BLANK: [cases.Blank],
+        Secrecy.CASE: [cases.CaseOpened, cases.CaseChanged, cases.CaseNoted, cases.CaseAttached, cases.CaseErased],
+        Secrecy.INTERNAL: [
+            cameras.CameraTokenIssued,
+            cameras.ChipsSet,
+            cameras.SpotsSet,
+            cameras.ZonesSet,
+            logins.LoggedIn,
+            logins.LoggedOut,
+            logins.LoginChangeConfirmed,
+            logins.LoginFailed,
+            logins.LoginLocked,
+            logins.PasswordChanged,
+            logins.PersonAdded,
+            logins.PersonDisabled,
+            logins.PersonEnabled,
+            logins.RoleChanged,
+            notes.NoteErased,
+            notes.ShiftHandedOver,
+            players.PlayerForgotten,
+            players.PlayerIdentified,
+            players.PlayerWatched,
+            reporting.ReturnFiled,
+            venue.BackupMade,
+            venue.ServiceStarted,
+            venue.ServiceStopped,
+        ],
+        Secrecy.EVIDENCE: [
+            AlertRaised,
+            chips.ChipsCounted,
+            notes.AlertAcknowledged,
+            players.PlayerParted,
+            players.PlayersJoined,
+            reporting.DailyFiguresGiven,
+            reporting.TrialDeclared,
+            rules.RuleChangeApplied,
+            rules.RuleChangeApproved,
+            rules.RuleChangeProposed,
+            rules.RuleChangeWithdrawn,
+            rules.RulesConfigured,
+            rules.RulesLostInRestore,
+            venue.ClockStepped,
+            venue.CurrencySet,
+            venue.EpochBegan,
+            venue.GamingDaysSet,
+        ],
+    }
+)
+
+ON_TABLE_CHAIN = _by_type(
+    {
+        Secrecy.INTERNAL: [players.PlayerWatched],
+        Secrecy.EVIDENCE: [
+            adjustments.AdjustmentDeclined,
+            adjustments.AdjustmentMade,
+            adjustments.AdjustmentProposed,
+            adjustments.ChipsMoved,
+            paper.PaperTotalsEntered,
+            table.CallAnswered,
+            table.DealerChanged,
+            table.DeviceChanged,
+            table.LimitsSet,
+            table.PlayerSeated,
+            table.StackMoved,
+            table.StatusSet,
+            table.SupervisorCalled,
+            table.WatchSet,
+            table.WritesResumed,
+        ],
+        Secrecy.ROUND_NOTE: [
+            cameras.SpotPicturesKept,
+            cameras.StillKept,
+            notes.DisputeNoted,
+            paper.PaperCredited,
+            table.PayoutApproved,
+            table.PayoutWithheld,
+            table.RestoreNoted,
+            table.RulingCounted,
+        ],
+        Secrecy.CARDS: [AlertRaised, RoundOpened, RoundClosed, RoundCorrected, table.RulingNoted],
+    }
+)
 
 
 def secrecy_of(entry: Entry) -> Secrecy | None:
-    """None for an event on the venue's chain whose type is not declared."""
+    """Gives an event's secrecy, or None for one on the venue's chain whose type is not declared."""
     if entry.chain == VENUE:
         return ON_VENUE_CHAIN.get(entry.type)
     return ON_TABLE_CHAIN.get(entry.type, Secrecy.CARDS)
 
 
 def audience_in_files(entry: Entry) -> Audience:
-    """Who may find an event in an export, a report or a bundle, once a Snapshot has released it.
+    """Gives who may find an event in an export, a report or a bundle, once it is disclosable.
 
     A file can be passed to anybody in the office, so a case is in none but its own.
     """
@@ -172,37 +193,40 @@ def audience_in_files(entry: Entry) -> Audience:
 
 def _is_about_the_venue(alert: Entry) -> bool:
     """Whether an alert tells of the venue's logins, service or watchlist, rather than of play at a table."""
-    table, _ = table_and_round_of(alert)
-    return table is None or alert.read(AlertRaised).kind is AlertKind.WATCHED_PLAYER_SEATED
+    table_id, _ = table_and_round_of(alert)
+    return table_id is None or alert.read(AlertRaised).kind is AlertKind.WATCHED_PLAYER_SEATED
 
 
-def case_audience_after(audience: Audience, entry: Entry) -> Audience:
-    """A case's audience after one of its events. It starts as THE_OFFICE.
+def case_audience_after(audience: Audience, event: cases.CaseEvent) -> Audience:
+    """Gives a case's audience after one of its events. It starts as THE_OFFICE.
 
     Taking a name off a case does not let that person in, since the notes so far were written about them.
     """
-    field = _EVENTS_THAT_NAME_STAFF.get(entry.type)
-    named = entry.data[field].get("staff", ()) if field else ()
-    return audience._replace(kept_from=audience.kept_from.union(named))
+    match event:
+        case cases.CaseOpened(details=details) | cases.CaseChanged(changes=details):
+            return audience._replace(kept_from=audience.kept_from.union(details.get("staff", ())))
+        case _:
+            return audience
 
 
 class Audiences:
     """The audiences of one ledger's events as they are now. Make one for each request."""
 
     def __init__(self, ledger: Ledger, delay: CardDelay) -> None:
-        self._ledger, self._delay = ledger, delay
+        self._ledger = ledger
+        self._delay = delay
 
     def of_event(self, entry: Entry) -> Audience:
         secrecy = secrecy_of(entry)
         if secrecy is Secrecy.CASE:
-            return self.of_case(entry.data["case"])
+            return self.of_case(entry.read(cases.CaseEvent).case)
         if secrecy is Secrecy.CARDS:
             closed = closed_round(self._ledger, entry.chain, entry.round or 0)
             return self.of_unturned_cards(closed) if closed else NOBODY
         return audience_in_files(entry)
 
     def of_case(self, number: int) -> Audience:
-        """The audience of a case's whole story, including what came before somebody was named."""
+        """Gives the audience of a case's whole story, including what came before somebody was named."""
         return self._cases.get(number, NOBODY)
 
     def of_unturned_cards(self, closed: ClosedRound) -> Audience:
@@ -210,13 +234,16 @@ class Audiences:
 
     @cached_property
     def _cases(self) -> dict[int, Audience]:
-        cases: dict[int, Audience] = {}
-        for entry in self._ledger.entries(*_EVENTS_THAT_NAME_STAFF):
-            number = entry.data["case"]
-            cases[number] = case_audience_after(cases.get(number, THE_OFFICE), entry)
-        return cases
+        audiences: dict[int, Audience] = {}
+        for entry in self._ledger.entries(cases.CaseOpened.type, cases.CaseChanged.type):
+            event = entry.read(cases.CaseEvent)
+            audiences[event.case] = case_audience_after(audiences.get(event.case, THE_OFFICE), event)
+        return audiences
 
 
 def reader_of(person: Person, holders: LoginHolders) -> Reader:
-    """Whoever could be using a login reads with it, or a supervisor could add an auditor to read a case about them."""
+    """Gives a person as a reader, with all who could be using their login.
+
+    Otherwise a supervisor could add an auditor, and use that login to read a case about themselves.
+    """
     return Reader(person.role, holders.people_behind(person.name))

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 from service.basics.clock import DAY_MS, MINUTE_MS, Calendar
 from service.basics.formatting import moment
-from service.games.alerts import AlertKind
-from service.ledger.alerts import raise_alert
-from service.ledger.entry import VENUE, Draft
+from service.games.alerts import AlertKind, AlertRaised
+from service.ledger.entry import VENUE, Entry
 from service.ledger.events.notes import AlertAcknowledged
 from service.ledger.events.venue import ClockStepped
 from service.ledger.ledger import Ledger
@@ -19,7 +18,7 @@ _DOUBTED_FOR_MS = 7 * DAY_MS
 
 
 def jumped_from(ledger: Ledger, now_ms: int) -> int | None:
-    """At a start, the time of the last entry if the clock cannot well have run on from it."""
+    """Gives the time of the last entry, if the clock seems to have jumped while the service was stopped."""
     last_ms = _time_of(ledger, ledger.last_id())
     return None if -LARGE_STEP_MS < now_ms - last_ms < _LONGEST_USUAL_STOP_MS else last_ms
 
@@ -33,26 +32,30 @@ def step_in_words(from_ms: int, to_ms: int, calendar: Calendar) -> str:
 
 
 def record_step(ledger: Ledger, from_ms: int, to_ms: int, calendar: Calendar) -> None:
-    with ledger.transaction():
-        ledger.append(VENUE, [Draft(ClockStepped.type, {"from_ms": from_ms, "to_ms": to_ms})])
-        raise_alert(ledger, AlertKind.CLOCK_STEP, step_in_words(from_ms, to_ms, calendar))
+    """Records a jump of the clock, with an alert about it."""
+    alert = AlertRaised(AlertKind.CLOCK_STEP, step_in_words(from_ms, to_ms, calendar))
+    ledger.append(VENUE, [ClockStepped(from_ms, to_ms), alert])
 
 
 def clock_is_in_doubt(ledger: Ledger, now_ms: int) -> bool:
-    """For a week after a jump, nothing should be deleted for its age."""
+    """Whether the clock jumped within a week of now. If so, nothing should be deleted for its age."""
     return any(abs(now_ms - step.time_ms) < _DOUBTED_FOR_MS for step in ledger.latest(ClockStepped.type))
 
 
 def was_jumped_past(ledger: Ledger, time_ms: int) -> bool:
     """Whether the clock last passed this time in a jump, and nobody has answered the alert about that."""
-    for step in reversed(list(ledger.entries(ClockStepped.type))):
-        from_ms, to_ms = step.data["from_ms"], step.data["to_ms"]
-        if to_ms < time_ms <= from_ms:
+    for entry in reversed(list(ledger.entries(ClockStepped.type))):
+        step = entry.read(ClockStepped)
+        if step.to_ms < time_ms <= step.from_ms:
             return False
-        if from_ms < time_ms <= to_ms:
-            answers = (entry.data for entry in ledger.entries(AlertAcknowledged.type, after=step.id))
-            return not any(answer["kind"] == AlertKind.CLOCK_STEP and answer["through"] > step.id for answer in answers)
+        if step.from_ms < time_ms <= step.to_ms:
+            return not _is_acknowledged(ledger, entry)
     return False
+
+
+def _is_acknowledged(ledger: Ledger, step: Entry) -> bool:
+    answers = (entry.read(AlertAcknowledged) for entry in ledger.entries(AlertAcknowledged.type, after=step.id))
+    return any(answer.kind is AlertKind.CLOCK_STEP and answer.through > step.id for answer in answers)
 
 
 class Timeline:
@@ -63,7 +66,10 @@ class Timeline:
         self._runs = _runs(ledger)
 
     def last_id_by(self, time_ms: int) -> int:
-        """In the latest run that holds this time, or else the one that ended nearest before it. 0 before them all."""
+        """Gives the id of the newest entry at a time, or 0 if the time is before them all.
+
+        It looks in the latest run that holds the time, or else in the run that ended nearest before it.
+        """
         # Not by a run's first entry: a simulated history is dated before its ledger was made.
         begun = [run for run in self._runs if bisect_right(run, time_ms, key=self._time_of)]
         if not begun:
@@ -73,14 +79,14 @@ class Timeline:
 
 
 def _runs(ledger: Ledger) -> list[range]:
-    """The ids between each jump and the next."""
+    """Gives the runs of the ledger: the ids between each jump of the clock and the next."""
     last = ledger.last_id()
     firsts = [1, *(step.id for step in ledger.entries(ClockStepped.type, as_of=last)), last + 1]
     return [range(first, end) for first, end in pairwise(firsts) if first < end]
 
 
 def last_id_before(ledger: Ledger, starts_ms: int, ends_ms: int) -> int:
-    """Where to read on from, to meet every entry that is dated in this period."""
+    """Gives the id after which to read, so as to meet every entry that is dated in this period."""
     runs = _runs(ledger)
     for run in runs:
         found = run.start + bisect_left(run, starts_ms, key=partial(_time_of, ledger))
@@ -90,4 +96,5 @@ def last_id_before(ledger: Ledger, starts_ms: int, ends_ms: int) -> int:
 
 
 def _time_of(ledger: Ledger, entry_id: int) -> int:
-    return entry.time_ms if (entry := ledger.entry(entry_id)) else 0
+    entry = ledger.entry(entry_id)
+    return entry.time_ms if entry else 0

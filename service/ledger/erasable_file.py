@@ -28,6 +28,8 @@ _BUSY_TIMEOUT_S = 10
 
 
 class ErasableFile:
+    """An SQLite file with the given schema. Each use opens it anew, so any thread or process may use it."""
+
     def __init__(self, path: Path, schema: str) -> None:
         self.path = Path(realpath(path))
         self._schema = schema
@@ -41,6 +43,7 @@ class ErasableFile:
             return file.execute(query, values).fetchall()
 
     def column(self, query: str, *values: object) -> list[Any]:
+        """Gives the values of a query that selects one column."""
         return [value for (value,) in self.rows(query, *values)]
 
     @contextmanager
@@ -56,7 +59,7 @@ class ErasableFile:
 
     @contextmanager
     def erasing(self) -> Iterator[sqlite3.Connection]:
-        """A transaction that leaves no trace of the rows that it deletes or changes."""
+        """Opens a transaction that leaves no trace of the rows that it deletes or changes."""
         with self.transaction() as file:
             yield file
             if file.total_changes:
@@ -139,7 +142,7 @@ def tables_in(file: sqlite3.Connection) -> set[str]:
 
 
 def _cause_of(error: BaseException) -> str:
-    """The first cause alone, without the name of a draft, which would differ at each try."""
+    """Gives the root cause of an error. It leaves out the name of a draft, which would differ at each try."""
     while error.__cause__:
         error = error.__cause__
     return error.strerror if isinstance(error, OSError) and error.strerror else str(error)

@@ -15,6 +15,7 @@ from service.games.game import Refusal
 from service.ledger.entry import Entry
 from service.ledger.events.logins import (
     LoginChangeConfirmed,
+    LoginEvent,
     PasswordChanged,
     PersonAdded,
     PersonDisabled,
@@ -22,14 +23,7 @@ from service.ledger.events.logins import (
     RoleChanged,
 )
 
-_EVENTS = (
-    PersonAdded.type,
-    PasswordChanged.type,
-    RoleChanged.type,
-    PersonEnabled.type,
-    PersonDisabled.type,
-    LoginChangeConfirmed.type,
-)
+_LOGIN_CHANGES = (PersonAdded, PasswordChanged, RoleChanged, PersonEnabled, PersonDisabled, LoginChangeConfirmed)
 
 
 class UnconfirmedChanges(NamedTuple):
@@ -49,28 +43,34 @@ class _EntrySource(Protocol):
 
 
 class LoginHolders:
-    """Each ledger has one, as `login_holders`. It keeps up with the ledger, to which the command line writes too."""
+    """The holders of every login. It keeps up with the ledger, to which the command line writes too.
+
+    Each ledger has one, as its `login_holders`.
+    """
 
     def __init__(self, ledger: _EntrySource) -> None:
-        self._ledger, self._read_to, self._lock = ledger, 0, threading.Lock()
+        self._ledger = ledger
+        self._read_to = 0
+        self._lock = threading.Lock()
         self._history: dict[str, list[UnconfirmedChanges]] = defaultdict(list)
         self._disabled: set[str] = set()
 
     def unconfirmed(self, name: str, as_of: int | None = None) -> UnconfirmedChanges:
-        """What is unconfirmed about a login now, or was at the entry `as_of`."""
+        """Gives what is unconfirmed about a login now, or was at the entry `as_of`."""
         with self._lock:
             self._catch_up()
             return self._unconfirmed(name, as_of)
 
     def people_behind(self, name: str, as_of: int | None = None) -> frozenset[str]:
-        """The login's own name, and those of its holders."""
+        """Gives the names of all who could be using a login: its owner and its holders."""
         return self.unconfirmed(name, as_of).holders | {name}
 
     def require_another(self, signer: str, first: str, acted_at: int | None = None) -> None:
         """Refuses a `signer` who could be the same person as `first`, who acted now or at the entry `acted_at`."""
         if signer == first:
             raise Refusal("own_action", f"{signer} had a hand in this, so somebody else must sign for it.")
-        if not (shared := self.people_behind(signer) & self.people_behind(first, acted_at)):
+        shared = self.people_behind(signer) & self.people_behind(first, acted_at)
+        if not shared:
             return
         changed = sorted({signer, first} - shared) or [signer]
         why = f"because {listed(sorted(shared))} made or changed the login of {listed(changed)}"
@@ -80,29 +80,36 @@ class LoginHolders:
         raise Refusal("own_action", f"{signer} cannot be the second person to {first}, {why}. {advice}")
 
     def _unconfirmed(self, name: str, as_of: int | None = None) -> UnconfirmedChanges:
-        newest_first = reversed(self._history.get(name, ()))
-        return next((each for each in newest_first if as_of is None or each.since <= as_of), UnconfirmedChanges())
+        for changes in reversed(self._history.get(name, ())):
+            if as_of is None or changes.since <= as_of:
+                return changes
+        return UnconfirmedChanges()
 
     def _catch_up(self) -> None:
         last = self._ledger.last_id()
-        for entry in self._ledger.entries(*_EVENTS, after=self._read_to, as_of=last):
-            self._take(entry)
+        types = [event_class.type for event_class in _LOGIN_CHANGES]
+        for entry in self._ledger.entries(*types, after=self._read_to, as_of=last):
+            self._apply(entry)
             self._read_to = entry.id
         self._read_to = last
 
-    def _take(self, entry: Entry) -> None:
-        name = entry.data["name"]
-        if entry.type == LoginChangeConfirmed.type:
-            self._history[name].append(UnconfirmedChanges(entry.id))
+    def _apply(self, entry: Entry) -> None:
+        match entry.read(LoginEvent):
+            case LoginChangeConfirmed(name):
+                self._history[name].append(UnconfirmedChanges(entry.id))
+            case PersonDisabled(name):
+                self._disabled.add(name)
+            case PersonEnabled(name):
+                if name in self._disabled:  # otherwise it only lifted a lockout, which gives nobody a way in
+                    self._disabled.remove(name)
+                    self._add_change(name, entry)
+            case LoginEvent(name):
+                self._add_change(name, entry)
+
+    def _add_change(self, name: str, change: Entry) -> None:
+        """Makes whoever changed a login its holder, along with the holders of their own login."""
+        if change.actor in ("", name):
             return
-        if entry.type == PersonDisabled.type:
-            self._disabled.add(name)
-            return
-        if entry.type == PersonEnabled.type:
-            if name not in self._disabled:  # lifting a lockout gives nobody a way in
-                return
-            self._disabled.remove(name)
-        if entry.actor not in ("", name):
-            before = self._unconfirmed(name)
-            holders = before.holders | self._unconfirmed(entry.actor).holders | {entry.actor}
-            self._history[name].append(UnconfirmedChanges(entry.id, (*before.changes, entry), holders - {name}))
+        before = self._unconfirmed(name)
+        holders = before.holders | self._unconfirmed(change.actor).holders | {change.actor}
+        self._history[name].append(UnconfirmedChanges(change.id, (*before.changes, change), holders - {name}))

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 
 class MemberCard(NamedTuple):
+    """One reading of a membership card."""
+
     number: str  # all that tells the card from others, such as a site code and the member's number together
     tracks: dict[int, str]  # empty for a number that was typed, or read from a barcode
     fields: frozenset[str] = frozenset()  # parts of it, one of which may be the number that is printed on the card
@@ -23,11 +25,11 @@ class MemberCard(NamedTuple):
         return self.number == other.number and all(self.tracks[track] == other.tracks[track] for track in shared)
 
     def resembles(self, other: "MemberCard") -> bool:
-        """True if they may be one card. Two stripes that only share a field, such as a site code, do not resemble."""
+        """Whether the two may be one card. Two stripes that only share a field, such as a site code, may not."""
         return self.number == other.number or self.number in other.fields or other.number in self.fields
 
     def hashed(self, digest_of: Callable[[str], str]) -> "MemberCard":
-        """The card with each part hashed. Hashed cards compare as the cards themselves do."""
+        """Gives the card with each part hashed. Hashed cards compare as the cards themselves do."""
         tracks = {track: digest_of(data) for track, data in self.tracks.items()}
         fields = frozenset(map(digest_of, self.fields))
         return self._replace(number=digest_of(self.number), tracks=tracks, fields=fields)

@@ -1,7 +1,7 @@
 """Notes that people type on a dispute, an acknowledgement, a handover or a watch, and their erasure.
 
-As with a case's notes, the words are a paper in the personal file, and the event holds only the paper's salted digest.
-Ledgers of earlier releases hold the words in the event, where they stay.
+As with a case's notes, the words are a document in the personal file, and the event holds only its salted digest.
+An event of a simulation or of an earlier release holds the words itself. Such a note is permanent.
 """
 
 import threading
@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from service.games.game import Json, Refusal
-from service.ledger.entry import VENUE, Draft, Entry
-from service.ledger.events.notes import AlertAcknowledged, DisputeNoted, NoteErased, ShiftHandedOver
+from service.ledger.entry import VENUE, Entry
+from service.ledger.events.notes import AlertAcknowledged, DisputeNoted, EventWithNote, NoteErased, ShiftHandedOver
 from service.ledger.events.players import PlayerWatched
 from service.ledger.ledger import Ledger
 from service.ledger.once import unused_receipt
@@ -30,26 +30,24 @@ class NoteLocation(NamedTuple):
     digest: str
 
 
-def note_fields(digest: str) -> Json:
-    """What an event holds of its note."""
-    return {"note": "", "note_sha256": digest}
-
-
 def permanent_note(entry: Entry) -> str:
-    """The note that an event holds itself, as those of earlier releases and of simulations do. Otherwise empty."""
-    return str(entry.data.get("note", ""))
+    """Gives the words that an event holds itself, or an empty string if it holds none."""
+    return entry.read(EventWithNote).note if entry.type in _WITH_NOTES else ""
 
 
 def folder_of_watches(player: str) -> str:
+    """Gives the personal file's folder for the reasons why a player was watched."""
     return f"player {player}"
 
 
 def location_of_note(entry: Entry) -> NoteLocation | None:
-    data = entry.data
-    if entry.type == PlayerWatched.type and data["reason"]:
-        return NoteLocation(folder_of_watches(data["player"]), data["reason"])
-    if entry.type in _WITH_NOTES and "note_sha256" in data:
-        return NoteLocation(_FOLDER, data["note_sha256"])
+    """Gives where an event's note is kept, or None if it has no note that can be erased."""
+    if entry.type == PlayerWatched.type:
+        watch = entry.read(PlayerWatched)
+        return NoteLocation(folder_of_watches(watch.player), watch.reason) if watch.reason else None
+    if entry.type in _WITH_NOTES:
+        digest = entry.read(EventWithNote).note_sha256
+        return NoteLocation(_FOLDER, digest) if digest else None
     return None
 
 
@@ -59,6 +57,8 @@ def require_right_to_erase(by: Person, author: str) -> None:
 
 
 class Notes:
+    """Keeps, shows and erases the notes of one ledger's events."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._personal = PersonalFile(ledger.store.path)
@@ -76,27 +76,27 @@ class Notes:
         if erased := self._erased_note_of(chain, request_id):
             yield erased.digest  # a late resend must not bring the words back
             return
-        paper = self._personal.salted_text(text, f"{chain} {request_id}")
-        yield paper.digest
-        self._personal.keep(folder, paper)
+        note = self._personal.salted_text(text, f"{chain} {request_id}")
+        yield note.digest
+        self._personal.keep(folder, note)
         if self._erased_note_of(chain, request_id):  # between the event and its words
-            self._personal.erase(folder, [paper.digest])
+            self._personal.erase(folder, [note.digest])
 
     def text(self, entry: Entry) -> str:
-        """An event's note, or a sentence that says why it is not there."""
+        """Gives an event's note, or a sentence that says why it is not there."""
         return str(self.view(entry)["text"])
 
     def view(self, entry: Entry) -> Json:
-        """An event's note for a page. Its `state` is kept, erased, missing, or permanent if it is in the event."""
+        """Gives an event's note for a page. Its `state` is kept, erased, missing or permanent."""
         about = {"id": entry.id, "author": author_of(entry)}
-        place = location_of_note(entry)
-        if place is None:
+        location = location_of_note(entry)
+        if location is None:
             return about | {"state": "permanent", "text": permanent_note(entry)}
         if erasure := self._all_erasures().get(entry.id):
             text = f"The note was erased by {erasure.actor}."
             return about | {"state": "erased", "text": text, "erased_ms": erasure.time_ms}
         try:
-            words = self._personal.text(*place)
+            words = self._personal.text(*location)
         except DiskFailed:
             return about | {"state": "missing", "text": "The note cannot be shown: the personal file cannot be read."}
         if words is None:
@@ -106,15 +106,15 @@ class Notes:
     def erase(self, request_id: str, item: int, by: Person) -> None:
         """Erases the note of the event with the id `item`. Only the first erasure of it goes on record."""
         entry = self._ledger.entry(item)
-        place = location_of_note(entry) if entry else None
-        if not entry or not place:
+        location = location_of_note(entry) if entry else None
+        if not entry or not location:
             raise Refusal("no_such_item", f"Event {item} has no note that can be erased.")
         require_right_to_erase(by, author_of(entry))
         with self._lock:
             receipt = unused_receipt(self._ledger, request_id, NoteErased.type, item)
             if receipt and item not in self._all_erasures():
-                self._ledger.append(VENUE, [Draft(NoteErased.type, {"item": item})], by.name, receipt=receipt)
-        self._personal.forget(documents=[place])
+                self._ledger.append(VENUE, [NoteErased(item)], by.name, receipt=receipt)
+        self._personal.forget(documents=[location])
 
     def finish_erasing(self) -> None:
         """Erases what the ledger says is erased. The personal file may have failed then, or been restored since."""
@@ -122,7 +122,7 @@ class Notes:
         self._personal.forget(documents=filter(None, map(location_of_note, erased)))
 
     def _erased_note_of(self, chain: str, request_id: str) -> NoteLocation | None:
-        """Where a request's note was, if the request was carried out and the note has been erased since."""
+        """Gives where a request's note was, if the request was carried out and the note has been erased since."""
         query = "SELECT event_id FROM commands WHERE chain = ? AND id = ?"
         for (item,) in self._ledger.store.rows(query, [chain, request_id]):
             if item in self._all_erasures() and (entry := self._ledger.entry(item)):
@@ -132,13 +132,13 @@ class Notes:
     def _all_erasures(self) -> dict[int, Entry]:
         with self._lock:
             for erasure in self._ledger.entries(NoteErased.type, after=self._read_to):
-                self._erasures[erasure.data["item"]] = erasure
+                self._erasures[erasure.read(NoteErased).item] = erasure
                 self._read_to = erasure.id
             return self._erasures
 
 
 def author_of(entry: Entry) -> str:
-    """Who wrote a note. A supervisor signs a dispute on a dealer's tablet, but only receives a handover."""
+    """Gives who wrote a note. A supervisor signs a dispute on a dealer's tablet, but only receives a handover."""
     if entry.type == DisputeNoted.type:
         return entry.supervisor
     return entry.actor

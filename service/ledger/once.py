@@ -10,9 +10,10 @@ from service.ledger.ledger import Ledger, Receipt
 
 
 def unused_receipt(ledger: Ledger, request_id: str, *request: object) -> Receipt | None:
-    """The receipt to store with the write, or None if it is done already. Hold a lock from here until it is stored.
+    """Gives the receipt to store with a write, or None if the write has been done already.
 
-    The request is kept as a digest that could be guessed at, so leave passwords out of it.
+    Hold a lock from here until the receipt is stored. It keeps the request as a digest that could be guessed at, so
+    leave passwords out of the request.
     """
     receipt = Receipt(request_id, sha256(orjson.dumps(request, option=orjson.OPT_SORT_KEYS)).digest()[:16])
     earlier = ledger.receipt(VENUE, request_id)

@@ -20,7 +20,7 @@ hashing = threading.Lock()
 
 
 def new_hash(password: str, name: str) -> str:
-    """The hash of a new password for the login `name`. Raises BadInput if it is too short, too long or too common."""
+    """Hashes a new password for the login `name`. Raises BadInput if it is too short, too long or too common."""
     password = unicodedata.normalize("NFKC", password)
     if not SHORTEST <= len(password) <= LONGEST:
         raise BadInput(f"A password needs {SHORTEST} to {LONGEST} characters.")

@@ -22,6 +22,8 @@ _LIVE = f"expires_ms - ?1 BETWEEN 1 AND {8 * DAY_MS}"
 
 
 class Person(NamedTuple):
+    """A member of staff, as their login knows them."""
+
     name: str
     role: Role
     password_hash: str
@@ -31,11 +33,13 @@ class Person(NamedTuple):
 
 
 def name_key(name: str) -> str:
-    """Tablets capitalise and pad what is typed, so names match whatever their case and spacing."""
+    """Gives the form in which names are compared: without the case and spacing, which tablets change."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class People:
+    """The tables of people and of their current logins. Change a login through `StaffLogins`, which records it."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -55,6 +59,7 @@ class People:
             )
 
     def logged_in(self, token_hash: str, now_ms: int) -> Person | None:
+        """Gives the person who is logged in with this token, if anybody is."""
         rows = self._store.rows(
             f"SELECT {_COLUMNS} FROM logins JOIN people ON key = person WHERE token_hash = ?2 AND {_LIVE}",
             [now_ms, token_hash],
@@ -62,11 +67,12 @@ class People:
         return Person(*rows[0]) if rows else None
 
     def away(self, now_ms: int) -> set[str]:
-        """The names of those who are logged in nowhere."""
+        """Gives the names of those who are logged in nowhere."""
         query = f"SELECT name FROM people WHERE key NOT IN (SELECT person FROM logins WHERE {_LIVE})"
         return {name for (name,) in self._store.rows(query, [now_ms])}
 
     def live_tokens(self, now_ms: int) -> set[str]:
+        """Gives the hash of each token that has not expired."""
         return {token for (token,) in self._store.rows(f"SELECT token_hash FROM logins WHERE {_LIVE}", [now_ms])}
 
     def start_login(self, token_hash: str, name: str, now_ms: int, expires_ms: int) -> None:

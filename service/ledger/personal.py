@@ -21,6 +21,7 @@ from service.ledger.people import name_key
 
 # `secret` has the file's own key first, and then that of any lost file which it has taken in.
 # A card that is only a number has a row in `cards`, under the number's digest. A stripe has more in the other two.
+# `papers` holds the documents.
 # `forgotten` keeps the backup of a lost file from bringing back the cards of a player who was erased meanwhile.
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS secret (one INTEGER PRIMARY KEY, key BLOB NOT NULL);
@@ -59,6 +60,8 @@ _SALT_DIGITS = 64
 
 
 class PersonalDocument(NamedTuple):
+    """A note, an attachment or an attachment's name. It is kept in a folder, under its digest."""
+
     content: bytes
 
     @property
@@ -78,6 +81,8 @@ def personal_path(database: Path) -> Path:
 
 
 class PersonalFile:
+    """The file beside a ledger that holds whatever may have to be erased."""
+
     def __init__(self, database: Path) -> None:
         self.path = personal_path(database)
         self._file = ErasableFile(self.path, _SCHEMA)
@@ -85,7 +90,7 @@ class PersonalFile:
     def salted_text(self, text: str, occasion: str) -> PersonalDocument:
         """Salts a text, in the same way each time for one `occasion`.
 
-        The salt is erased with the paper. After that nobody can test a guess against the digest, even with this file.
+        The salt is erased with the document. Then nobody can test a guess against the digest, even with this file.
         """
         self._own_key()
         with self._file.transaction() as file:
@@ -93,27 +98,29 @@ class PersonalFile:
             (salt,) = file.execute("SELECT salt FROM salts WHERE occasion = ?", [occasion]).fetchone()
         return PersonalDocument(f"{salt}\n{text}".encode())
 
-    def keep(self, folder: str, *papers: PersonalDocument) -> None:
+    def keep(self, folder: str, *documents: PersonalDocument) -> None:
         with self._file.transaction() as file:
-            rows = [(folder, paper.digest, paper.content) for paper in papers]
+            rows = [(folder, document.digest, document.content) for document in documents]
             file.executemany("INSERT OR REPLACE INTO papers VALUES (?, ?, ?)", rows)
 
     def content(self, folder: str, digest: str) -> bytes | None:
-        """None if it is gone, or no longer matches its hash."""
+        """Gives a document's bytes, or None if it is gone or no longer matches its digest."""
         found = self._file.column("SELECT content FROM papers WHERE folder = ? AND digest = ?", folder, digest)
         return next((content for content in found if PersonalDocument(content).digest == digest), None)
 
     def text(self, folder: str, digest: str) -> str | None:
+        """Gives the words of a document that `salted_text` made, or None if it is gone."""
         content = self.content(folder, digest)
         return None if content is None else content.decode().partition("\n")[2]
 
     def erase(self, folder: str, digests: Iterable[str]) -> None:
+        """Erases some documents of one folder."""
         self.forget(documents=[(folder, digest) for digest in digests])
 
     def forget(
         self, *, names: Iterable[str] = (), cards: Collection[str] = (), documents: Iterable[tuple[str, str]] = ()
     ) -> None:
-        """Erases the `names` and the `cards` of these players, and `papers` by their folder and digest."""
+        """Erases the `names` and the `cards` of these players, and `documents` by their folder and digest."""
         if cards:
             with self._file.transaction() as file:
                 file.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(player,) for player in cards])
@@ -123,14 +130,15 @@ class PersonalFile:
             file.executemany("DELETE FROM names WHERE player = ?", [(player,) for player in names])
             file.executemany("DELETE FROM cards WHERE player = ?", [(player,) for player in cards])
             for folder, digest in documents:
-                _delete_paper(file, folder, digest)
+                _delete_document(file, folder, digest)
 
     def name_of(self, pseudonyms: Collection[str]) -> str:
-        """The name that was given last, under any of these."""
+        """Gives the name that was entered last under any of these pseudonyms, or an empty string."""
         query = f"SELECT name FROM names WHERE player IN ({', '.join('?' * len(pseudonyms))}) ORDER BY rowid DESC"
         return next(iter(self._file.column(query, *pseudonyms)), "")
 
     def names(self) -> dict[str, str]:
+        """Gives every name, by pseudonym."""
         return dict(self._file.rows("SELECT player, name FROM names"))
 
     def set_name(self, player: str, name: str) -> None:
@@ -148,7 +156,7 @@ class PersonalFile:
                     file.execute("DELETE FROM names WHERE player = ?", [player])
 
     def named_like(self, words: list[str], most: int) -> list[str]:
-        """The players whose name has all of these words in it."""
+        """Gives the players whose name has all of these words in it."""
         tests = " AND ".join(["instr(key, ?)"] * len(words))
         return self._file.column(f"SELECT player FROM names WHERE {tests} ORDER BY key LIMIT {most:d}", *words)
 
@@ -184,6 +192,7 @@ class PersonalFile:
             file.executemany("DELETE FROM cards WHERE player = ? AND digest = ?", rows)
 
     def card_endings(self, pseudonyms: Collection[str]) -> list[str]:
+        """Gives the last few characters of each of a person's cards. No more of a card is kept in clear."""
         query = f"SELECT DISTINCT ending FROM cards WHERE player IN ({', '.join('?' * len(pseudonyms))})"
         return self._file.column(query, *pseudonyms)
 
@@ -204,7 +213,7 @@ class PersonalFile:
             self._file.remember_copy(_copy_in(folder, venue_id, key))
 
     def unknown_copies(self, folder: Path, venue_id: str) -> list[Path]:
-        """The copies in a folder that are not of this file, and so are of one that was lost. Newest first."""
+        """Gives the backups in a folder that are not of this file, and so are of a lost one. Newest first."""
         own = {_copy_in(folder, venue_id, key) for key in self._keys()}
         try:
             found = set(folder.glob(f"pitwatch-{venue_id}-*.personal")) - own
@@ -213,7 +222,7 @@ class PersonalFile:
             return []
 
     def merge_backup(self, copy: Path) -> bool:
-        """Adds the backup of a lost file to whatever has been written since. False if it is not of a lost file.
+        """Adds the backup of a lost file to whatever has been written since. Gives whether it was of a lost file.
 
         Raises DiskFailed if this file fails, and BadInput if the backup does.
         """
@@ -236,7 +245,7 @@ class PersonalFile:
         return True
 
     def _keys(self) -> list[bytes]:
-        """Empty until the file is in use."""
+        """Gives the keys with which cards are hashed. There are none until the file is in use."""
         return self._file.column("SELECT key FROM secret ORDER BY one")
 
     def _own_key(self) -> bytes:
@@ -258,7 +267,7 @@ def _copy_in(folder: Path, venue_id: str, key: bytes) -> Path:
 
 
 def _add_content(file: sqlite3.Connection, backup: sqlite3.Connection) -> bool:
-    """Copies the rows of an older file, which may have fewer tables. True if it held what has been erased since."""
+    """Copies the rows of an older file, which may have fewer tables. Gives whether it held anything since erased."""
     newer_names = file.execute("SELECT * FROM names ORDER BY rowid").fetchall()
     newer_cards = orjson.dumps([digest for (digest,) in file.execute("SELECT digest FROM cards")]).decode()
     present = tables_in(backup)
@@ -274,8 +283,8 @@ def _add_content(file: sqlite3.Connection, backup: sqlite3.Connection) -> bool:
     return erased > 0
 
 
-def _delete_paper(file: sqlite3.Connection, folder: str, digest: str) -> None:
-    """Deletes a paper, and the salt with which it begins."""
+def _delete_document(file: sqlite3.Connection, folder: str, digest: str) -> None:
+    """Deletes a document, and the salt with which it begins."""
     salt = f"SELECT CAST(substr(content, 1, {_SALT_DIGITS}) AS TEXT) FROM papers WHERE folder = ? AND digest = ?"
     file.execute(f"DELETE FROM salts WHERE salt IN ({salt})", [folder, digest])
     file.execute("DELETE FROM papers WHERE folder = ? AND digest = ?", [folder, digest])

@@ -9,7 +9,7 @@ from service.basics.formatting import duration
 from service.games.game import Model, Refusal
 from service.games.money import MOST, to_cash
 from service.ledger.events.chips import CountKind
-from service.tables.chips import ChipSession
+from service.tables.chips import ChipCount, ChipSession
 
 _ONCE_A_SESSION = ("opener", "closer", "drop")
 _SAME_SLIP_WITHIN_MS = 30 * MINUTE_MS
@@ -19,6 +19,8 @@ HowMany = Annotated[int, Strict(), Field(ge=0, le=1_000_000)]
 
 
 class NewCount(Model):
+    """A count of chips as a supervisor enters it. `ChipsCounted` describes the fields."""
+
     kind: CountKind
     session: Annotated[int, Strict()] | None = None  # none for a new opener
     chips: Annotated[list[tuple[Denomination, HowMany]], Field(max_length=40)]
@@ -42,15 +44,22 @@ class NewCount(Model):
             raise ValueError("no chips are given")
         return self
 
+    def sorted_chips(self) -> list[list[int]]:
+        """Gives the chips as they are stored: by denomination, without those of which there are none."""
+        return sorted([value, number] for value, number in self.chips if number)
+
 
 def require_in_order(count: NewCount, sessions: list[ChipSession], between_rounds: bool) -> None:
-    if count.kind in ("opener", "closer") and not count.replaces and not (between_rounds or count.counted_at_ms):
+    """Refuses a count that cannot come next: an opener, then any slips, a closer, and the drop."""
+    is_of_the_tray_now = count.kind in ("opener", "closer") and not count.replaces and not count.counted_at_ms
+    if is_of_the_tray_now and not between_rounds:
         raise Refusal("round_in_play", "Count the tray between rounds: finish or void this one first.")
     if count.kind == "opener" and count.session is None and not count.replaces:
         if sessions and sessions[0].closing is None:
             raise Refusal("tray_open", "This table already has an opener. Enter its closer first.")
         return
-    if not (session := next((each for each in sessions if each.id == count.session), None)):
+    session = next((each for each in sessions if each.id == count.session), None)
+    if not session:
         raise Refusal("no_session", "This table has no such session. A session begins with an opener.")
     if count.replaces:
         if not any(each.id == count.replaces and each.kind == count.kind for each in session.standing):
@@ -64,29 +73,43 @@ def require_in_order(count: NewCount, sessions: list[ChipSession], between_round
 
 
 def require_in_time(count: NewCount, at_ms: int, sessions: list[ChipSession]) -> None:
-    """A dated count keeps to its own session, and sessions never overlap. They are given newest first."""
-    place = next((place for place, each in enumerate(sessions) if each.id == count.session), -1)
-    newer, own, older = (sessions[at] if 0 <= at < len(sessions) else None for at in (place - 1, place, place + 1))
-    if count.kind == "opener":
-        after, before = older and older.closing, own and own.closing
-    else:
-        assert own
-        after = own.closing if count.kind == "drop" else own.opening
-        before = newer and newer.opening if count.kind == "closer" else None if count.kind == "drop" else own.closing
-    if after and at_ms < after.time_ms:
-        raise Refusal("out_of_order", f"That time is before the {after.kind} that comes ahead of this count.")
-    if before and at_ms > before.time_ms:
-        raise Refusal("out_of_order", f"That time is after the {before.kind} that follows this count.")
+    """Refuses a time that is outside the count's session, or makes two sessions overlap. They come newest first."""
+    previous, following = _counts_around(count, sessions)
+    if previous and at_ms < previous.time_ms:
+        raise Refusal("out_of_order", f"That time is before the {previous.kind} that comes ahead of this count.")
+    if following and at_ms > following.time_ms:
+        raise Refusal("out_of_order", f"That time is after the {following.kind} that follows this count.")
+
+
+def _counts_around(count: NewCount, sessions: list[ChipSession]) -> tuple[ChipCount | None, ChipCount | None]:
+    """Gives the count that must come before this one, and the count that must come after it."""
+    if count.session is None:  # it opens a new session
+        return (sessions[0].closing if sessions else None), None
+    index = [session.id for session in sessions].index(count.session)
+    own = sessions[index]
+    older_closing = sessions[index + 1].closing if index + 1 < len(sessions) else None
+    newer_opening = sessions[index - 1].opening if index > 0 else None
+    match count.kind:
+        case "opener":
+            return older_closing, own.closing
+        case "closer":
+            return own.opening, newer_opening
+        case "drop":
+            return own.closing, None
+        case _:
+            return own.opening, own.closing
 
 
 def require_new(count: NewCount, sessions: list[ChipSession], now_ms: int) -> None:
-    """Whoever missed the reply, or did not see a colleague's entry, would enter the same slip again."""
-    chips = sorted([value, number] for value, number in count.chips if number)
+    """Refuses a slip that is on record already. Somebody who missed the reply would enter it again."""
+    chips = count.sorted_chips()
     for session in sessions:
         for other in session.standing:
             if other.kind != count.kind or other.id == count.replaces or not other.amount:
                 continue
-            kind, ago = other.kind.replace("_", " "), duration(max(now_ms - (other.entered_ms or other.time_ms), 0))
+            kind = other.kind.replace("_", " ")
+            entered_ms = other.entered_ms or other.time_ms
+            ago = duration(max(now_ms - entered_ms, 0))
             entered = f"{to_cash(other.amount)}, entered {ago} ago by {other.by}"
             if count.slip and count.slip.casefold() == other.slip.casefold():
                 raise Refusal("repeated", f"Slip {other.slip} is on record already: {entered}.")

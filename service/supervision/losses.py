@@ -13,8 +13,8 @@ from service.evidence.verify.replay import UNPLAYABLE
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.backup import ReplacedLedger, is_in, replaced_ledgers
-from service.ledger.entry import VENUE, Draft, Entry
-from service.ledger.events.logins import PersonDisabled, PersonEnabled
+from service.ledger.entry import VENUE, Entry
+from service.ledger.events.logins import LoginEvent, PersonDisabled, PersonEnabled
 from service.ledger.events.reporting import ReturnFiled, TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS, RuleChangeWithdrawn, RulesLostInRestore, RulesPeriod
 from service.ledger.events.venue import EpochBegan
@@ -26,20 +26,33 @@ from service.tables.rule_changes import GameRules, RuleChange, RuleHistory
 
 
 class _RestoreLoss(NamedTuple):
+    """One thing that a restore undid, as the alert that tells of it."""
+
     kind: AlertKind
     message: str
     table: str | None = None
 
 
 def record_losses(config: Config, restored: Ledger) -> list[str]:
-    """Raises an alert for each in the restored ledger, before that takes the other's place. Gives their messages."""
-    losses, spells, is_known = list[_RestoreLoss](), list[RulesPeriod](), False
+    """Raises an alert in a restored ledger for each loss, and gives their messages.
+
+    Call it before the restored ledger takes the other's place.
+    """
+    losses: list[_RestoreLoss] = []
+    lost_periods: list[RulesPeriod] = []
+    is_known = False
     types = (*RULE_EVENTS, ReturnFiled.type, TrialDeclared.type, PersonDisabled.type, PersonEnabled.type)
     for replaced in replaced_ledgers(config.database, restored, *types):
         try:
             compared = _RestoreComparison(config, restored, replaced)
-            losses += [*compared.withdraw_again(), *compared.rules(), *compared.papers(), *compared.logins()]
-            spells[:0], is_known = compared.spells(), True
+            losses += [
+                *compared.withdraw_again(),
+                *compared.rules(),
+                *compared.returns_and_trials(),
+                *compared.logins(),
+            ]
+            lost_periods = compared.lost_periods() + lost_periods
+            is_known = True
         except UNPLAYABLE:  # damage may be why it is being replaced
             break
     if not is_known:
@@ -50,33 +63,46 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
             "the returns, trials and logins are as you left them."
         )
         losses.append(_RestoreLoss(AlertKind.RECORD_LOST, message))
+    losses = list(dict.fromkeys(losses))
     with restored.transaction():
-        if spells:
-            restored.append(VENUE, [Draft.of(RulesLostInRestore(spells))])
-        for loss in dict.fromkeys(losses):
+        if lost_periods:
+            restored.append(VENUE, [RulesLostInRestore(lost_periods)])
+        for loss in losses:
             raise_alert(restored, *loss)
-    return [loss.message for loss in dict.fromkeys(losses)]
+    return [loss.message for loss in losses]
 
 
 class _RestoreComparison:
+    """Sets a restored ledger against one ledger that it replaces."""
+
     def __init__(self, config: Config, restored: Ledger, replaced: ReplacedLedger) -> None:
-        self._config, self._restored, self._ended_ms = config, restored, replaced.ended_ms or now_ms()
+        self._config = config
+        self._restored = restored
+        self._ended_ms = replaced.ended_ms or now_ms()
         self._lost = {entry.id: entry for entry in replaced.entries if not is_in(restored, entry)}
         self._was = RuleHistory(entry for entry in replaced.entries if entry.type in RULE_EVENTS)
         self._now = RuleHistory(restored.entries(*RULE_EVENTS))
 
     def withdraw_again(self) -> Iterator[_RestoreLoss]:
+        """Withdraws each change of rules whose withdrawal was lost, if its proposal was not."""
         for entry in self._lost.values():
-            is_of_a_kept_proposal = entry.type == RuleChangeWithdrawn.type and entry.data["change"] not in self._lost
-            if is_of_a_kept_proposal and not (change := self._now.changes[entry.data["change"]]).ended:
-                self._restored.append(VENUE, [Draft(RuleChangeWithdrawn.type, entry.data)], entry.actor)
+            if entry.type != RuleChangeWithdrawn.type:
+                continue
+            withdrawal = entry.read(RuleChangeWithdrawn)
+            if withdrawal.change in self._lost:
+                continue
+            change = self._now.changes[withdrawal.change]
+            if not change.ended:
+                self._restored.append(VENUE, [withdrawal], entry.actor)
                 message = f"The backup still had {self._named(change)}, which {entry.actor} withdrew later."
                 yield _RestoreLoss(AlertKind.RECORD_LOST, f"{message} It has been withdrawn again.")
 
     def rules(self) -> Iterator[_RestoreLoss]:
+        """Gives the tables that now play other rules, and the approved changes that will no longer take effect."""
         for table in self._config.tables:
             configured = GameRules.of(table)
-            was, now = (history.in_force(table.id, configured) for history in (self._was, self._now))
+            was = self._was.in_force(table.id, configured)
+            now = self._now.in_force(table.id, configured)
             change = self._was.standing(table.id, configured)
             if was.odds != now.odds and not (change and self._will_apply(change)):
                 lost = f", and lost {self._named(change)}" if change else ""
@@ -93,7 +119,7 @@ class _RestoreComparison:
                 )
                 yield _RestoreLoss(AlertKind.RULES_LOST, message)
 
-    def papers(self) -> Iterator[_RestoreLoss]:
+    def returns_and_trials(self) -> Iterator[_RestoreLoss]:
         for entry in self._lost.values():
             if entry.type == ReturnFiled.type:
                 filed = Filing(0, entry).statement
@@ -104,37 +130,37 @@ class _RestoreComparison:
                 )
                 yield _RestoreLoss(AlertKind.RECORD_LOST, message)
             elif entry.type == TrialDeclared.type:
-                stated = f"what was stated of the trial “{entry.data['name']}” {self._signed(entry)}"
+                stated = f"what was stated of the trial “{entry.read(TrialDeclared).name}” {self._signed(entry)}"
                 yield _RestoreLoss(AlertKind.RECORD_LOST, f"The restore lost {stated}. Add or amend it again.")
 
     def logins(self) -> Iterator[_RestoreLoss]:
-        latest = {
-            entry.data["name"]: entry
-            for entry in self._lost.values()
-            if entry.type in (PersonDisabled.type, PersonEnabled.type)
-        }
-        for name, entry in latest.items():
-            if (
-                entry.type == PersonDisabled.type
-                and (person := People(self._restored.store).named(name))
-                and person.active
-            ):
+        """Gives the disabled logins that work again."""
+        last_change: dict[str, Entry] = {}
+        for entry in self._lost.values():
+            if entry.type in (PersonDisabled.type, PersonEnabled.type):
+                last_change[entry.read(LoginEvent).name] = entry
+        for name, entry in last_change.items():
+            person = People(self._restored.store).named(name)
+            if entry.type == PersonDisabled.type and person and person.active:
                 message = f"The restore brought back the login {name}, disabled {self._signed(entry)}."
                 yield _RestoreLoss(AlertKind.RECORD_LOST, f"{message} Disable it again.")
 
-    def spells(self) -> list[RulesPeriod]:
-        """A change that came due while the service was down counts too."""
-        edits = (each for each in self._was.edits if each.entry.id in self._lost)
-        applied = (each for each in self._was.applied if each.ended and each.ended.id in self._lost)
-        spells = [RulesPeriod(each.table, each.entry.time_ms, self._ended_ms, *each.offer) for each in edits] + [
-            RulesPeriod(table, each.from_ms, self._ended_ms, *each.offer.over(was), each.approval)
-            for each in (*applied, *self._was.due(self._ended_ms))
-            for table, was in each.was.items()
+    def lost_periods(self) -> list[RulesPeriod]:
+        """Gives the rules that tables had in the lost time. A change that came due during a stop counts too."""
+        periods = [
+            RulesPeriod(edit.table, edit.entry.time_ms, self._ended_ms, *edit.offer)
+            for edit in self._was.edits
+            if edit.entry.id in self._lost
         ]
-        return sorted(spells, key=lambda each: each.from_ms)
+        applied = [change for change in self._was.applied if change.ended and change.ended.id in self._lost]
+        for change in (*applied, *self._was.due(self._ended_ms)):
+            for table, was in change.was.items():
+                game_rules = change.offer.over(was)
+                periods.append(RulesPeriod(table, change.from_ms, self._ended_ms, *game_rules, change.approval))
+        return sorted(periods, key=lambda period: period.from_ms)
 
     def _will_apply(self, change: RuleChange) -> bool:
-        """The backup has its approval, so the next start applies it again."""
+        """Whether the backup has a change's approval, so that the next start applies it again."""
         is_approved = change.approved is not None and change.approved.id not in self._lost
         return is_approved and not self._now.changes[change.id].ended
 
@@ -143,7 +169,8 @@ class _RestoreComparison:
         return f"the change at {listed([*change.was])} ({change.reference}{approved})"
 
     def _signed(self, entry: Entry) -> str:
-        return f"by {entry.actor} " * bool(entry.actor) + f"on {self._when(entry.time_ms)}"
+        when = f"on {self._when(entry.time_ms)}"
+        return f"by {entry.actor} {when}" if entry.actor else when
 
     def _when(self, time_ms: int) -> str:
         return moment(time_ms, self._config.calendar)

@@ -14,10 +14,14 @@ from service.surveillance.directory import PlayerDirectory
 
 
 class PersonalFileMonitor(Monitor):
+    """Brings a lost personal file back from its backup, and finishes any erasure that was cut short."""
+
     def __init__(self, config: Config, ledger: Ledger, directory: PlayerDirectory, notes: Notes, cases: Cases) -> None:
         super().__init__(config, ledger)
         self._personal = PersonalFile(config.database)
-        self._directory, self._notes, self._cases = directory, notes, cases
+        self._directory = directory
+        self._notes = notes
+        self._cases = cases
         self._may_hold_erased = True  # at the start, after a failure, and after a backup was taken in
 
     def look(self) -> None:
@@ -37,7 +41,9 @@ class PersonalFileMonitor(Monitor):
             self._alert(AlertKind.ERASURE_WAITING, message)
 
     def _recover(self) -> None:
-        folder, venue_id = self._config.backup_folder, self._ledger.venue_id
+        """Merges in any backup that is of a lost personal file."""
+        folder = self._config.backup_folder
+        venue_id = self._ledger.venue_id
         for copy in self._personal.unknown_copies(folder, venue_id):
             try:
                 was_needed = self._personal.merge_backup(copy)

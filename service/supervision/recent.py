@@ -2,7 +2,7 @@
 
 from service.games.game import Json
 from service.games.shapes import is_for_money
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, with_corrections
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, with_corrections
 from service.ledger.events.notes import DisputeNoted
 from service.ledger.ledger import Ledger
 from service.tables.finished_rounds import summary
@@ -11,28 +11,27 @@ RECENT_ROUNDS = 40
 
 
 def recent_rounds(ledger: Ledger, table: str) -> list[Json]:
-    """Newest first, as last corrected."""
-    if not (closings := ledger.chain_latest(table, ROUND_CLOSED, RECENT_ROUNDS)):
+    """Gives a table's latest rounds as last corrected, newest first."""
+    closings = ledger.chain_latest(table, ROUND_CLOSED, RECENT_ROUNDS)
+    if not closings:
         return []
-    corrections, disputes = (
-        [entry for entry in ledger.entries(kind, after=closings[-1].id) if entry.chain == table]
-        for kind in (ROUND_CORRECTED, DisputeNoted.type)
-    )
-    disputed = {entry.round for entry in disputes}
-    return [
-        summary(closed.number, closed.record)
-        | {
-            "mode": closed.mode,
-            "for_money": is_for_money(closed.record),
-            "started_ms": closed.started_ms,
-            "played_ms": closed.played_ms,
-            "dealer": closed.dealer,
-            "players": closed.players,
-            "staked": closed.record["staked"],
-            "held": bool(closed.record.get("held")),
-            "paper": "played_at_ms" in closed.record,
-            "corrected": bool(closed.corrections),
-            "disputed": closed.number in disputed,
-        }
-        for closed in with_corrections(closings, corrections)
-    ]
+    since = closings[-1].id
+    corrections = [entry for entry in ledger.entries(ROUND_CORRECTED, after=since) if entry.chain == table]
+    disputed = {entry.round for entry in ledger.entries(DisputeNoted.type, after=since) if entry.chain == table}
+    return [_round_view(closed, closed.number in disputed) for closed in with_corrections(closings, corrections)]
+
+
+def _round_view(closed: ClosedRound, is_disputed: bool) -> Json:
+    return summary(closed.number, closed.record) | {
+        "mode": closed.mode,
+        "for_money": is_for_money(closed.record),
+        "started_ms": closed.started_ms,
+        "played_ms": closed.played_ms,
+        "dealer": closed.dealer,
+        "players": closed.players,
+        "staked": closed.record["staked"],
+        "held": bool(closed.record.get("held")),
+        "paper": "played_at_ms" in closed.record,
+        "corrected": bool(closed.corrections),
+        "disputed": is_disputed,
+    }

@@ -1,6 +1,6 @@
 """Each table's running totals for the gaming day, kept up a round at a time from the ledger.
 
-Live, practice and simulated rounds have separate tallies, and play chips count for no money. A round from paper belongs
+Live, practice and simulated rounds have separate totals, and play chips count for no money. A round from paper belongs
 to the day on which it was played. Memory does not grow with the day: the running win keeps a bounded number of points.
 """
 
@@ -8,6 +8,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from datetime import timedelta
 from math import sqrt
+from typing import NamedTuple
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
 from service.games.game import Json
@@ -23,8 +24,20 @@ _PACE_ROUNDS = 10
 _PAUSE_MS = 10 * MINUTE_MS  # a longer gap between rounds is a break, not slow dealing
 
 
+class WinPoint(NamedTuple):
+    """One point on the chart of a table's running win."""
+
+    rounds: int  # so far
+    time_ms: int
+    win: int
+    expected: int
+    deviation: int  # the standard deviation of the win
+
+
 @dataclass
 class RunningTotals:
+    """One table's totals today, in one mode."""
+
     rounds: int = 0
     hands: int = 0
     staked: int = 0
@@ -32,12 +45,13 @@ class RunningTotals:
     expected: float = 0
     variance: float = 0
     rake: int = 0  # in games between players
-    points: list[tuple[int, int, int, int, int]] = field(default_factory=list)
-    stride: int = 1
+    points: list[WinPoint] = field(default_factory=list)
+    rounds_per_point: int = 1
     last_ms: int = 0
     endings_ms: deque[int] = field(default_factory=lambda: deque(maxlen=_PACE_ROUNDS + 1))
 
     def add(self, closed: ClosedRound, sign: int = 1) -> None:
+        """Adds a round's hands and money. A `sign` of -1 takes them away again."""
         record = closed.record
         if record["status"] == "finished":
             self.hands += sign * len(record["seats"])
@@ -53,28 +67,31 @@ class RunningTotals:
             self.expected += sign * mean
             self.variance += sign * variance
 
-    def mark_round(self, closed: ClosedRound) -> None:
-        self.rounds, self.last_ms = self.rounds + 1, closed.closed_ms
-        if closed.played_ms == closed.closed_ms:
+    def count_round(self, closed: ClosedRound) -> None:
+        """Counts a round that has just been added, for the pace and the chart."""
+        self.rounds += 1
+        self.last_ms = closed.closed_ms
+        if closed.played_ms == closed.closed_ms:  # so it is not from paper
             if self.endings_ms and closed.closed_ms - self.endings_ms[-1] > _PAUSE_MS:
                 self.endings_ms.clear()
             self.endings_ms.append(closed.closed_ms)
-        if self.rounds % self.stride == 0:
+        if self.rounds % self.rounds_per_point == 0:
             self.points.append(self._point())
         if len(self.points) == MOST_POINTS:
-            self.points, self.stride = self.points[1::2], 2 * self.stride
+            self.points = self.points[1::2]
+            self.rounds_per_point *= 2
 
-    def series(self) -> list[tuple[int, int, int, int, int]]:
-        """Rounds so far, the time, the win, the expected win and its standard deviation."""
-        now = self._point()
-        return [*(point for point in self.points if point[0] < now[0]), now]
+    def series(self) -> list[WinPoint]:
+        """Gives the points of the chart. The last is the totals as they are now."""
+        earlier = [point for point in self.points if point.rounds < self.rounds]
+        return [*earlier, self._point()]
 
     def figures(self) -> Json:
         totals = {"rounds": self.rounds, "hands": self.hands, "staked": self.staked, "win": self.win, "rake": self.rake}
         return totals | {"expected": round(self.expected), "deviation": self._deviation()}
 
     def pace(self, now_ms: int) -> int | None:
-        """Rounds an hour, over the last few."""
+        """Gives the rounds an hour over the last few, or None during a break."""
         endings = self.endings_ms
         if len(endings) < 2 or now_ms - endings[-1] > _PAUSE_MS:
             return None
@@ -83,49 +100,63 @@ class RunningTotals:
     def _deviation(self) -> int:
         return round(sqrt(max(0, self.variance)))
 
-    def _point(self) -> tuple[int, int, int, int, int]:
-        return self.rounds, self.last_ms, self.win + self.rake, round(self.expected), self._deviation()
+    def _point(self) -> WinPoint:
+        return WinPoint(self.rounds, self.last_ms, self.win + self.rake, round(self.expected), self._deviation())
 
 
 class FloorTotals:
+    """The running totals of every table that has played in this gaming day."""
+
     def __init__(self, calendar: Calendar, now_ms: int, ledger: Ledger) -> None:
-        self._calendar, self.starts_ms, self._ends_ms = calendar, 0, 0
+        self._calendar = calendar
+        self.starts_ms = 0
+        self._ends_ms = 0
         self.tables: dict[str, dict[str, RunningTotals]] = {}  # by table, then mode
         self.turn_day(now_ms)
         self._find_start(ledger)
 
     def turn_day(self, now_ms: int) -> None:
-        """Follows the clock either way, and never an entry's time, which may be from when the clock was wrong."""
+        """Starts afresh if the clock is in another gaming day. It ignores entries' times, which may be wrong."""
         if not self.starts_ms <= now_ms < self._ends_ms:
             day = self._calendar.gaming_day(now_ms)
-            self.starts_ms, self._ends_ms = (self._calendar.start_ms(day + timedelta(days)) for days in (0, 1))
-            self.tables, self._has_turned = {}, True
+            self.starts_ms = self._calendar.start_ms(day)
+            self._ends_ms = self._calendar.start_ms(day + timedelta(days=1))
+            self.tables = {}
+            self._has_turned = True
 
     def _find_start(self, ledger: Ledger) -> None:
-        self.read_to, self._has_turned = last_id_before(ledger, self.starts_ms, self._ends_ms), False
+        self.read_to = last_id_before(ledger, self.starts_ms, self._ends_ms)
+        self._has_turned = False
 
     def catch_up(self, ledger: Ledger) -> None:
+        """Takes in the rounds that have been closed or corrected since the last call."""
         if self._has_turned:
             self._find_start(ledger)
         last = ledger.last_id()
         for entry in ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, after=self.read_to, as_of=last):
             if entry.type == ROUND_CORRECTED:
                 self._correct(ledger, entry)
-            elif tally := self._tally_of(closed := ClosedRound.of(entry)):
-                tally.add(closed)
-                tally.mark_round(closed)
+            else:
+                self._add(ClosedRound.of(entry))
             self.read_to = entry.id
         self.read_to = last
+
+    def _add(self, closed: ClosedRound) -> None:
+        if totals := self._totals_for(closed):
+            totals.add(closed)
+            totals.count_round(closed)
 
     def _correct(self, ledger: Ledger, correction: Entry) -> None:
         entries = ledger.round_entries(correction.chain, correction.round or 0)
         closing = next(entry for entry in entries if entry.type == ROUND_CLOSED)
         earlier = [entry for entry in entries if entry.type == ROUND_CORRECTED and entry.id < correction.id]
-        if tally := self._tally_of(before := ClosedRound.of(closing, earlier)):
-            tally.add(before, -1)
-            tally.add(ClosedRound.of(closing, [correction]))
+        before = ClosedRound.of(closing, earlier)
+        if totals := self._totals_for(before):
+            totals.add(before, sign=-1)
+            totals.add(ClosedRound.of(closing, [correction]))
 
-    def _tally_of(self, closed: ClosedRound) -> RunningTotals | None:
+    def _totals_for(self, closed: ClosedRound) -> RunningTotals | None:
+        """Gives the totals in which a round counts, or None if it was not played today."""
         if not self.starts_ms <= closed.played_ms < self._ends_ms:
             return None
         modes = self.tables.setdefault(closed.table, {})

@@ -6,16 +6,19 @@ from service.supervision.takings import RunningTotals
 from service.tables.large_payouts import losses_taken
 from service.tables.table import Table
 
-TIMED = ("fault", "hold", "approval")
+TIMED = ("fault", "hold", "approval")  # a tile says how long each of these has waited
 _WAITING = (*TIMED, "call", "watched", "alerts", "adjustments")
 
 
 def tile_of(
-    table: Table, tallies: dict[str, RunningTotals], alerts: Json | None, dealer_away: bool, now_ms: int
+    table: Table, totals: dict[str, RunningTotals], alerts: Json | None, dealer_away: bool, now_ms: int
 ) -> Json:
+    """Gives a table's tile. `totals` are its running totals today, by mode."""
     shown = table.shown
-    view, current = shown.for_role("auditor"), shown.round
-    rules, tally = current.terms["rules"], tallies.get(view["mode"])
+    view = shown.for_role("auditor")
+    current = shown.round
+    rules = current.terms["rules"]
+    totals_in_mode = totals.get(view["mode"])
     kept = ("table", "title", "round", "mode", "status", "call", "devices", "fault", "phase", "staked")
     return {key: view[key] for key in kept} | {
         "out_of_service": view["out_of_service"],
@@ -34,15 +37,15 @@ def tile_of(
         "banked": current.game.banked,
         "has_odds": analysis_of(current.terms["rules"]) is not None,
         "for_money": current.game.for_money(current.state),
-        "pace": tally and tally.pace(now_ms),
-        "takings": {mode: each.figures() for mode, each in tallies.items()},
+        "pace": totals_in_mode and totals_in_mode.pace(now_ms),
+        "takings": {mode: each.figures() for mode, each in totals.items()},
         "alerts": alerts,
         "changed_ms": shown.changed_ms,
     }
 
 
 def outstanding(tiles: list[Json]) -> dict[str, list[str]]:
-    """The tables at which something waits for a supervisor, by what it is."""
+    """Gives the tables at which something waits for a supervisor, by what it is."""
     waiting = {what: [tile["table"] for tile in tiles if tile[what]] for what in _WAITING}
     in_use = [tile for tile in tiles if tile["status"] != "closed"]
     offline = [tile["table"] for tile in in_use if any(device["status"] != "online" for device in tile["devices"])]

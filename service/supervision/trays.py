@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from typing import NamedTuple
 
 import orjson
 
@@ -20,7 +20,7 @@ from service.games.alerts import AlertKind, AlertRaised
 from service.games.common_events import PaperRoundEntered
 from service.games.game import Json
 from service.ledger.clock_steps import last_id_before
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
+from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, RoundClosed
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.paper import PaperTotalsEntered
@@ -35,146 +35,196 @@ from service.tables.table import Table
 
 REMEMBERED_COUNTS = 20_000  # read at a start: ten days of a 200-table floor
 KEPT_SESSIONS = 6  # of each table, besides any that are provisional
-_IF_GIVEN = ("slip", "counted_at_ms")
+_OPTIONAL = ("slip", "counted_at_ms")  # a receipt leaves these out when they are empty
 _STEP_ROUNDS = 10
 _REST_S = 0.001
 
 
+class _AddedUp(NamedTuple):
+    """A session with its rounds, and the ids of the entries that could have made it different."""
+
+    depends_on: list[int]
+    session: ChipSession
+
+
 class Trays:
+    """The latest chip sessions of every table."""
+
     def __init__(self, ledger: Ledger, currency: str) -> None:
-        self._ledger, self._currency = ledger, currency
+        self._ledger = ledger
+        self._currency = currency
         self._counts: dict[str, dict[int, list[Entry]]] = {}  # by table, then session
-        self._reckoned: dict[int, tuple[object, ChipSession]] = {}
+        self._added_up: dict[int, _AddedUp] = {}  # by session
         self._locks: dict[str, threading.Lock] = {}
         for entry in reversed(ledger.latest(ChipsCounted.type, REMEMBERED_COUNTS)):
             self._remember(entry)
 
     def sessions(self, table: str) -> list[ChipSession]:
-        """Newest first, without the rounds' side."""
-        held = list(self._counts.get(table, {}).values())
-        return [session for entries in reversed(held) for session in chip_sessions(entries)]
+        """Gives a table's sessions, newest first, with their counts but not their rounds."""
+        return [_without_rounds(counts) for counts in self._counts_by_session(table)]
 
     def sessions_with_rounds(self, table: str) -> list[ChipSession]:
-        """Newest first, with the rounds' side of those that are closed."""
+        """Gives a table's sessions, newest first, with the rounds added up for those that are closed."""
         with self._lock_of(table):
-            held = list(self._counts.get(table, {}).values())
-            return [self._reckon(entries) for entries in reversed(held)]
+            return [self._with_rounds(counts) for counts in self._counts_by_session(table)]
 
     def last_settled(self, table: str, may_add_up: bool) -> ChipSession | None:
-        """The latest session whose drop is counted, if it has been added up before or may be now."""
+        """Gives the latest session whose drop is counted, if it has been added up before or may be now."""
         with self._lock_of(table):
-            held = reversed(self._counts.get(table, {}).values())
-            entries = next((each for each in held if not chip_sessions(each)[0].provisional), None)
-            return self._reckon(entries) if entries and (may_add_up or entries[0].id in self._reckoned) else None
+            for counts in self._counts_by_session(table):
+                session = _without_rounds(counts)
+                if not session.provisional:
+                    return self._with_rounds(counts) if may_add_up or session.id in self._added_up else None
+            return None
 
-    def standing(self, table: str, session: int) -> Json:
-        """What a session's alert would say now."""
+    def difference_now(self, table: str, session: int) -> Json:
+        """Gives the message and the evidence that a session's alert would have now."""
         with self._lock_of(table):
-            entries = self._counts.get(table, {}).get(session) or self._read_back(session)
-            return _difference_in_words(self._reckon(entries), self._currency)
-
-    def _read_back(self, session: int) -> list[Entry]:
-        later = newest_first(self._ledger, ChipsCounted.type, after=session, where={"session": [session]})
-        return sorted([*self._ledger.with_ids([session]), *later])
+            counts = self._counts.get(table, {}).get(session) or self._read_counts(session)
+            return _difference_in_words(self._with_rounds(counts), self._currency)
 
     def enter(self, request_id: str, table: Table, count: NewCount, by: str, confirmed_by: str) -> None:
-        given = {name: value for name, value in count.model_dump(mode="json").items() if value or name not in _IF_GIVEN}
+        """Records a count, with an alert if it shows a new difference."""
+        sent = {name: value for name, value in count.model_dump(mode="json").items() if value or name not in _OPTIONAL}
         with self._lock_of(table.id):
-            if not (
-                receipt := unused_receipt(self._ledger, request_id, ChipsCounted.type, table.id, given, confirmed_by)
-            ):
+            receipt = unused_receipt(self._ledger, request_id, ChipsCounted.type, table.id, sent, confirmed_by)
+            if not receipt:
                 return
-            current, sessions, now = table.shown.round, self.sessions(table.id), now_ms()
-            require_in_order(count, sessions, current.game.is_idle(current.state))
-            require_new(count, sessions, now)
-            next_round = current.number
-            if at_ms := count.counted_at_ms:
-                require_past(at_ms, now)
-                require_in_time(count, at_ms, sessions)
-                next_round = TableHistory(self._ledger, table.id, current.number).at(at_ms).number
-            data = given | {
-                "table": table.id,
-                "chips": sorted([value, number] for value, number in count.chips if number),
-                "confirmed_by": confirmed_by,
-                "mode": "simulated" if table.setup.simulated else "live",
-                "next_round": next_round,
-            }
-            drafts = [Draft(ChipsCounted.type, data), *self._alerts_for(data, by)]
-            self._remember(self._ledger.append(VENUE, drafts, by, receipt=receipt)[0])
+            counted = self._checked(table, count, confirmed_by)
+            events = [counted, *self._alerts_for(counted, by)]
+            entries = self._ledger.append(VENUE, events, by, receipt=receipt)
+            self._remember(entries[0])
+
+    def _checked(self, table: Table, count: NewCount, confirmed_by: str) -> ChipsCounted:
+        """Gives a count's event, or raises Refusal if it does not fit the table's sessions."""
+        current = table.shown.round
+        sessions = self.sessions(table.id)
+        now = now_ms()
+        require_in_order(count, sessions, current.game.is_idle(current.state))
+        require_new(count, sessions, now)
+        next_round = current.number
+        if count.counted_at_ms:
+            require_past(count.counted_at_ms, now)
+            require_in_time(count, count.counted_at_ms, sessions)
+            next_round = TableHistory(self._ledger, table.id, current.number).at(count.counted_at_ms).number
+        return ChipsCounted(
+            kind=count.kind,
+            session=count.session,
+            chips=count.sorted_chips(),
+            replaces=count.replaces,
+            reason=count.reason,
+            table=table.id,
+            confirmed_by=confirmed_by,
+            mode="simulated" if table.setup.simulated else "live",
+            next_round=next_round,
+            slip=count.slip,
+            counted_at_ms=count.counted_at_ms,
+        )
 
     def _lock_of(self, table: str) -> threading.Lock:
         return self._locks.setdefault(table, threading.Lock())
 
+    def _counts_by_session(self, table: str) -> list[list[Entry]]:
+        """Gives the counts of each of a table's sessions, the newest session first."""
+        return list(self._counts.get(table, {}).values())[::-1]
+
+    def _read_counts(self, session: int) -> list[Entry]:
+        """Reads the counts of a session that is no longer remembered."""
+        later = newest_first(self._ledger, ChipsCounted.type, after=session, where={"session": [session]})
+        return sorted([*self._ledger.with_ids([session]), *later])
+
     def _remember(self, entry: Entry) -> None:
-        data = entry.data
-        sessions = self._counts.setdefault(data["table"], {})
-        if data["session"] in sessions:
-            sessions[data["session"]] = [*sessions[data["session"]], entry]
-        elif data["session"] is None:
+        counted = entry.read(ChipsCounted)
+        sessions = self._counts.setdefault(counted.table, {})
+        if counted.session is None:
             sessions[entry.id] = [entry]
             for old in list(sessions)[:-KEPT_SESSIONS]:
-                if not chip_sessions(sessions[old])[0].provisional:
+                if not _without_rounds(sessions[old]).provisional:
                     del sessions[old]
-                    self._reckoned.pop(old, None)
+                    self._added_up.pop(old, None)
+        elif counted.session in sessions:
+            sessions[counted.session] = [*sessions[counted.session], entry]
 
-    def _alerts_for(self, data: Json, by: str) -> list[Draft]:
-        if not (entries := self._counts.get(data["table"], {}).get(data["session"])):
+    def _alerts_for(self, counted: ChipsCounted, by: str) -> list[AlertRaised]:
+        """Gives an alert if a count that is about to be stored leaves its session with a new difference."""
+        if counted.session is None:
             return []
-        if data["kind"] != "drop" and chip_sessions(entries)[0].provisional:
+        counts = self._counts[counted.table][counted.session]
+        if counted.kind != "drop" and _without_rounds(counts).provisional:
             return []
-        before = self._reckon(entries)
-        next_id, stored = self._ledger.last_id() + 1, orjson.dumps(data).decode()
-        new = Entry(next_id, VENUE, 0, 0, None, ChipsCounted.type, now_ms(), by, "", stored, "")
-        if data["kind"] in ("opener", "closer") and "counted_at_ms" in data:  # it may now cover other rounds
-            after = self._added_up([*entries, new])
+        before = self._with_rounds(counts)
+        new = self._as_next_entry(counted, by)
+        if counted.kind in ("opener", "closer") and counted.counted_at_ms:  # it may now cover other rounds
+            after = self._add_up([*counts, new])
         else:
             after = replace(before, counts=[*before.counts, ChipCount.of(new)])
         if after.difference in (0, before.difference):
             return []
-        return [Draft.of(_difference_alert(after, self._currency))]
+        return [_difference_alert(after, self._currency)]
 
-    def _reckon(self, counts: list[Entry]) -> ChipSession:
-        (bare,) = chip_sessions(counts)
-        if bare.closing is None:
-            return bare
-        changes = (
-            entry.id
-            for kind in (ROUND_CORRECTED, PaperRoundEntered.type, PaperTotalsEntered.type)
-            for entry in self._since_opener(bare, kind)
+    def _as_next_entry(self, counted: ChipsCounted, by: str) -> Entry:
+        """Gives a count as if it had been stored, though with no place in its chain."""
+        return Entry(
+            id=self._ledger.last_id() + 1,
+            chain=VENUE,
+            seq=0,
+            epoch=0,
+            round=None,
+            type=counted.type,
+            time_ms=now_ms(),
+            actor=by,
+            supervisor="",
+            data_json=orjson.dumps(Draft.of(counted).data).decode(),
+            hash="",
         )
-        stamp = [counts[-1].id, *changes]
-        if self._reckoned.get(bare.id, [None])[0] != stamp:
-            self._reckoned[bare.id] = (stamp, self._added_up(counts))
-        return self._reckoned[bare.id][1]
 
-    def _added_up(self, counts: list[Entry]) -> ChipSession:
-        (bare,) = chip_sessions(counts)
-        rounds = self._closings(bare, (bare.closing or bare.opening).next_round)
-        totals = self._since_opener(bare, PaperTotalsEntered.type)
-        (session,) = chip_sessions(heapq.merge(counts, rounds, self._corrections(bare), totals))
-        return session
+    def _with_rounds(self, counts: list[Entry]) -> ChipSession:
+        """Gives a session, with its rounds if it is closed. They are added up again only if something has changed."""
+        session = _without_rounds(counts)
+        if session.closing is None:
+            return session
+        depends_on = [counts[-1].id]
+        for entry_type in (ROUND_CORRECTED, PaperRoundEntered.type, PaperTotalsEntered.type):
+            depends_on += [entry.id for entry in self._since_opener(session, entry_type)]
+        known = self._added_up.get(session.id)
+        if not known or known.depends_on != depends_on:
+            known = _AddedUp(depends_on, self._add_up(counts))
+            self._added_up[session.id] = known
+        return known.session
 
-    def _closings(self, session: ChipSession, next_round: int) -> Iterator[Entry]:
-        table = session.table
-        papers = [entry.round or 0 for entry in self._since_opener(session, PaperRoundEntered.type)]
-        numbers = iter(sorted({*range(session.opening.next_round, next_round), *papers}))
-        while step := list(islice(numbers, _STEP_ROUNDS)):
-            for number in step:
-                yield from self._ledger.round_entries(table, number, ROUND_CLOSED)
-            time.sleep(_REST_S)
+    def _add_up(self, counts: list[Entry]) -> ChipSession:
+        session = _without_rounds(counts)
+        totals = self._since_opener(session, PaperTotalsEntered.type)
+        (added_up,) = chip_sessions(heapq.merge(counts, self._closings(session), self._corrections(session), totals))
+        return added_up
+
+    def _closings(self, session: ChipSession) -> Iterator[Entry]:
+        """Gives the closings of the rounds that may be a session's, resting now and then so that tables can play."""
+        next_round = (session.closing or session.opening).next_round
+        numbers = set(range(session.opening.next_round, next_round))
+        numbers.update(entry.round or 0 for entry in self._since_opener(session, PaperRoundEntered.type))
+        for done, number in enumerate(sorted(numbers), 1):
+            yield from self._ledger.round_entries(session.table, number, ROUND_CLOSED)
+            if done % _STEP_ROUNDS == 0:
+                time.sleep(_REST_S)
 
     def _corrections(self, session: ChipSession) -> Iterator[Entry]:
         for entry in self._since_opener(session, ROUND_CORRECTED):
             (closing,) = self._ledger.round_entries(session.table, entry.round or 0, ROUND_CLOSED)
-            if closing.data["mode"] == session.opening.mode:
+            if closing.read(RoundClosed).mode == session.opening.mode:
                 yield entry
 
     def _since_opener(self, session: ChipSession, entry_type: str) -> Iterator[Entry]:
-        opening = session.opening
-        after = (
-            min(session.id, last_id_before(self._ledger, opening.time_ms, NEVER)) if opening.entered_ms else session.id
-        )
+        """Gives the table's entries of one type, from when the session's opener was counted."""
+        after = session.id
+        if session.opening.entered_ms:  # it was counted before it was entered
+            after = min(after, last_id_before(self._ledger, session.opening.time_ms, NEVER))
         return (entry for entry in self._ledger.entries(entry_type, after=after) if entry.chain == session.table)
+
+
+def _without_rounds(counts: list[Entry]) -> ChipSession:
+    (session,) = chip_sessions(counts)
+    return session
 
 
 def _difference_alert(session: ChipSession, currency: str) -> AlertRaised:
@@ -192,7 +242,8 @@ def _difference_alert(session: ChipSession, currency: str) -> AlertRaised:
 
 
 def _difference_in_words(session: ChipSession, currency: str) -> Json:
-    difference, first = session.difference or 0, session.opening.next_round
+    difference = session.difference or 0
+    first = session.opening.next_round
     last = (session.closing or session.opening).next_round - 1
     rounds = f"Rounds {first} to {last}" if last >= first else "No round was played, so the records"
     amount = f"{money(abs(difference), currency)} {'over' if difference > 0 else 'short'}"
@@ -204,26 +255,29 @@ def _difference_in_words(session: ChipSession, currency: str) -> Json:
 
 
 def session_view(session: ChipSession) -> Json:
+    """Gives a session for its table's Chips page, with every count and, once it is closed, its figures."""
     standing = {count.id for count in session.standing}
     counts = [count._asdict() | {"amount": count.amount, "standing": count.id in standing} for count in session.counts]
     view = session_summary(session) | {"counts": counts}
     if session.closing is None:
         return view
-    figures = (
-        "rounds",
-        "rounds_win",
-        "paper_totals",
-        "mispaid",
-        "made_good",
-        "written_off",
-        "counted_win",
-        "recorded_win",
-    )
-    return view | {name: getattr(session, name) for name in (*figures, "difference")}
+    return view | {
+        "rounds": session.rounds,
+        "rounds_win": session.rounds_win,
+        "paper_totals": session.paper_totals,
+        "mispaid": session.mispaid,
+        "made_good": session.made_good,
+        "written_off": session.written_off,
+        "counted_win": session.counted_win,
+        "recorded_win": session.recorded_win,
+        "difference": session.difference,
+    }
 
 
 def session_summary(session: ChipSession) -> Json:
-    opening, closing = session.opening, session.closing
+    """Gives a session for the list of all tables' trays."""
+    opening = session.opening
+    closing = session.closing
     return {
         "id": session.id,
         "mode": opening.mode,

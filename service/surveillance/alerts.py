@@ -10,18 +10,18 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from service.games.alerts import AlertKind, AlertRaised
 from service.games.game import Json, Refusal
 from service.ledger.alerts import AlertSubject, closed_by, subject_of, table_and_round_of
 from service.ledger.audience import OFFICE_STAFF, Audiences, may_see
 from service.ledger.card_delay import CardDelay
-from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED, ClosedRound
-from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.closed import ROUND_CLOSED, ClosedRound, RoundOpened
+from service.ledger.entry import VENUE, Entry
 from service.ledger.events.notes import AlertAcknowledged
 from service.ledger.ledger import Ledger
-from service.ledger.notes import Notes, note_fields
+from service.ledger.notes import Notes
 from service.ledger.once import unused_receipt
 from service.tables.rounds import replay
 
@@ -30,34 +30,35 @@ REPEATS_SHOWN = 10
 
 
 class QueuedAlert(NamedTuple):
+    """One alert, with its place in the ledger."""
+
     id: int
     time_ms: int
     round: int | None
-    seat: int | None
-    player: str | None
-    message: str
-    evidence: str | None
-    after_round: str | None  # may name cards that were never turned over
-    session: int | None  # of the tray that it is about
+    raised: AlertRaised
 
     @classmethod
-    def of(cls, entry: Entry) -> "QueuedAlert":
-        data = entry.data
-        return cls._make((entry.id, entry.time_ms, table_and_round_of(entry)[1], *map(data.get, cls._fields[3:])))
+    def of(cls, entry: Entry) -> Self:
+        _, round_number = table_and_round_of(entry)
+        return cls(entry.id, entry.time_ms, round_number, entry.read(AlertRaised))
 
 
 @dataclass
 class AlertGroup:
+    """The open alerts that have one subject."""
+
     subject: AlertSubject
     first_ms: int
-    involved: dict[int, frozenset[str]] = field(default_factory=dict)  # for each open alert, whose action it is about
+    involved: dict[int, frozenset[str]] = field(default_factory=dict)  # by each alert's id, whose action it is about
     latest: deque[QueuedAlert] = field(default_factory=lambda: deque(maxlen=REPEATS_SHOWN))
 
     @property
     def id(self) -> int:
+        """The id of the oldest of them."""
         return next(iter(self.involved))
 
     def rank(self) -> tuple[int, ...]:
+        """Gives a sort key: live before practice, then the gravest kind, the most repeats, and the newest."""
         is_practice = self.subject.mode == "practice"
         return is_practice, _RANKS[self.subject.kind], -len(self.involved), -self.latest[-1].id
 
@@ -67,33 +68,48 @@ def _severity(subject: AlertSubject) -> str:
 
 
 def heading(subject: AlertSubject) -> Json:
-    kind, table, _, mode = subject
-    return {"kind": kind, "title": kind.heading, "severity": _severity(subject), "table": table, "mode": mode}
+    """Gives the fields that a page shows once for all the repeats of an alert."""
+    return {
+        "kind": subject.kind,
+        "title": subject.kind.heading,
+        "severity": _severity(subject),
+        "table": subject.table,
+        "mode": subject.mode,
+    }
 
 
 class AlertQueue:
+    """The open alerts of one ledger."""
+
     def __init__(self, ledger: Ledger, round_in_play: Callable[[str], int | None], delay: CardDelay) -> None:
         """`round_in_play` gives None for a table that is no longer set up. `delay` is that on unturned cards."""
+        self._ledger = ledger
         self._notes = Notes(ledger)
-        self._ledger, self._round_in_play, self._delay = ledger, round_in_play, delay
+        self._round_in_play = round_in_play
+        self._delay = delay
         self._groups: dict[AlertSubject, AlertGroup] = {}
         self._lock = threading.RLock()
-        self._read_to = max((entry.data["open_from"] - 1 for entry in ledger.latest(AlertAcknowledged.type)), default=0)
+        latest = ledger.latest(AlertAcknowledged.type)
+        self._read_to = latest[0].read(AlertAcknowledged).open_from - 1 if latest else 0
         self.version = 0  # rises with every change
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Three index look-ups when nothing is new."""
+        """Reads the new alerts and acknowledgements. That costs three index look-ups when there are none."""
         with self._lock:
             last = self._ledger.last_id()
-            for entry in self._ledger.entries(
-                AlertRaised.type, AlertAcknowledged.type, after=self._read_to, as_of=last
-            ):
-                (self._add if entry.type == AlertRaised.type else self._clear)(entry)
-                self._read_to = self.version = entry.id
+            types = (AlertRaised.type, AlertAcknowledged.type)
+            for entry in self._ledger.entries(*types, after=self._read_to, as_of=last):
+                if entry.type == AlertRaised.type:
+                    self._add(entry)
+                else:
+                    self._clear(entry)
+                self._read_to = entry.id
+                self.version = entry.id
             self._read_to = last
 
     def ranked(self, most: int, table: str | None = None) -> Json:
+        """Gives the gravest groups of open alerts, at one table or at all, and how many groups are open."""
         with self._lock:
             self.catch_up()
             groups = [group for group in self._groups.values() if table in (None, group.subject.table)]
@@ -101,7 +117,7 @@ class AlertQueue:
             return {"alerts": [self._view(group) for group in shown], "open": len(groups)}
 
     def by_table(self) -> dict[str | None, Json]:
-        """How many groups are open at each table, and the gravest of them."""
+        """Gives how many groups are open at each table, and the gravest of them."""
         with self._lock:
             tables: dict[str | None, Json] = {}
             for group in sorted(self._groups.values(), key=AlertGroup.rank):
@@ -112,34 +128,53 @@ class AlertQueue:
     def acknowledge(self, request_id: str, through: int, note: str, by: str) -> None:
         """Closes the alert with the id `through`, and its earlier repeats."""
         with self._notes.keeping(note, VENUE, request_id) as digest, self._lock:
-            if not (receipt := unused_receipt(self._ledger, request_id, AlertAcknowledged.type, through, digest)):
+            receipt = unused_receipt(self._ledger, request_id, AlertAcknowledged.type, through, digest)
+            if not receipt:
                 return
             self.catch_up()
-            if not (group := next((each for each in self._groups.values() if through in each.involved), None)):
-                raise Refusal("not_open", "That alert is not open. Someone else may have acknowledged it.")
-            closing = {each for each in group.involved if each <= through}
-            if group.subject.kind != AlertKind.WATCHED_PLAYER_SEATED and self._could_be_involved(by, group, closing):
-                whose = "This alert is about your own work, or that of somebody whose change to a login is unconfirmed"
-                raise Refusal("own_action", f"{whose}. Surveillance or another supervisor must answer it.")
-            still_open = [each.id for each in self._groups.values() if each is not group]
-            open_from = min([*still_open, *(group.involved.keys() - closing), self._read_to + 1])
+            group = self._group_with(through)
+            closing = {alert_id for alert_id in group.involved if alert_id <= through}
+            self._require_uninvolved(by, group, closing)
             seen = next((alert for alert in group.latest if alert.id == through), group.latest[0])
-            data = group.subject._asdict() | {"through": through, "count": len(closing), "open_from": open_from}
-            data |= {"round": seen.round, "message": seen.message} | note_fields(digest)
-            self._ledger.append(VENUE, [Draft(AlertAcknowledged.type, data)], by, receipt=receipt)
+            answer = AlertAcknowledged(
+                *group.subject,
+                through=through,
+                count=len(closing),
+                open_from=self._oldest_open_after(group, closing),
+                round=seen.round,
+                message=seen.raised.message,
+                note="",
+                note_sha256=digest,
+            )
+            self._ledger.append(VENUE, [answer], by, receipt=receipt)
             self.catch_up()
 
     def subject(self, alert: Entry) -> AlertSubject:
+        """Gives an alert's subject, with the mode that its round had when it was raised."""
         table, number = table_and_round_of(alert)
-        openings = self._ledger.round_entries(table, number, ROUND_OPENED) if table and number else []
-        modes = (opening.data["terms"]["mode"] for opening in reversed(openings) if opening.id < alert.id)
-        return subject_of(alert, next(modes, alert.data.get("mode")))
+        openings = self._ledger.round_entries(table, number, RoundOpened.type) if table and number else []
+        earlier = [opening for opening in openings if opening.id < alert.id]
+        mode = earlier[-1].read(RoundOpened).terms["mode"] if earlier else alert.read(AlertRaised).mode
+        return subject_of(alert, mode)
+
+    def _group_with(self, alert_id: int) -> AlertGroup:
+        for group in self._groups.values():
+            if alert_id in group.involved:
+                return group
+        raise Refusal("not_open", "That alert is not open. Someone else may have acknowledged it.")
+
+    def _oldest_open_after(self, group: AlertGroup, closing: set[int]) -> int:
+        """Gives the lowest id that an open alert can have, once these alerts of one group are closed."""
+        in_other_groups = [other.id for other in self._groups.values() if other is not group]
+        left_in_group = group.involved.keys() - closing
+        return min([*in_other_groups, *left_in_group, self._read_to + 1])
 
     def _add(self, entry: Entry) -> None:
+        alert = QueuedAlert.of(entry)
         subject = self.subject(entry)
         group = self._groups.setdefault(subject, AlertGroup(subject, entry.time_ms))
-        group.involved[entry.id] = frozenset((entry.actor, entry.supervisor, *entry.data.get("involved", ())))
-        group.latest.append(QueuedAlert.of(entry))
+        group.involved[entry.id] = frozenset((entry.actor, entry.supervisor, *alert.raised.involved))
+        group.latest.append(alert)
 
     def _clear(self, entry: Entry) -> None:
         subject, through = closed_by(entry)
@@ -152,14 +187,18 @@ class AlertQueue:
             else:
                 del self._groups[subject]
 
-    def _could_be_involved(self, by: str, group: AlertGroup, ids: set[int]) -> bool:
-        """Whether this login could be in the hands of somebody whose work the alerts are about."""
+    def _require_uninvolved(self, by: str, group: AlertGroup, ids: set[int]) -> None:
+        """Refuses a login that could be in the hands of somebody whose work the alerts are about."""
+        if group.subject.kind is AlertKind.WATCHED_PLAYER_SEATED:
+            return
         people_behind = self._ledger.login_holders.people_behind
         signer = people_behind(by)
-        return any(signer & people_behind(name, raised_at) for name, raised_at in self._involved(group, ids))
+        if any(signer & people_behind(name, raised_at) for name, raised_at in self._involved(group, ids)):
+            whose = "This alert is about your own work, or that of somebody whose change to a login is unconfirmed"
+            raise Refusal("own_action", f"{whose}. Surveillance or another supervisor must answer it.")
 
     def _involved(self, group: AlertGroup, ids: set[int]) -> set[tuple[str, int]]:
-        """Whoever set the alerts off, and whoever dealt their latest rounds or, for a favour, had any hand in them.
+        """Gives the logins that set the alerts off, and those involved in the rounds of the latest alerts.
 
         Each login comes with its alert's id, since it may have changed hands between two repeats.
         """
@@ -170,7 +209,9 @@ class AlertQueue:
         return logins
 
     def _involved_in_round(self, subject: AlertSubject, number: int | None) -> set[str]:
-        if not (subject.table and number and (entries := self._ledger.round_entries(subject.table, number))):
+        """Gives the round's dealer. For an alert about a dealer's favours, it adds all who had a hand in the round."""
+        entries = self._ledger.round_entries(subject.table, number) if subject.table and number else []
+        if not entries:
             return set()
         names = {replay(entries).arrangements.on_duty}
         if subject.kind is AlertKind.DEALER_FAVOURS_PLAYER:
@@ -178,24 +219,35 @@ class AlertQueue:
         return names
 
     def _view(self, group: AlertGroup) -> Json:
-        newest, *earlier = (self.told(group.subject.table, alert) for alert in reversed(group.latest))
+        newest, *earlier = (self.alert_view(group.subject.table, alert) for alert in reversed(group.latest))
         repeats = {"count": len(group.involved), "first_ms": group.first_ms, "earlier": earlier}
         return heading(group.subject) | newest | repeats
 
-    def told(self, table: str | None, alert: QueuedAlert) -> Json:
-        """Even whether there is more to tell after the round is kept back, since that can depend on the cards."""
-        view = alert._asdict()
-        after_round, over = view.pop("after_round"), False
+    def alert_view(self, table: str | None, alert: QueuedAlert) -> Json:
+        """Gives one alert for a page. It hides whether there is more to tell later, since that can depend on cards."""
+        raised = alert.raised
+        evidence = raised.evidence
+        is_over = False
         if table and alert.round:
             in_play = self._round_in_play(table)
-            over = alert.round < in_play if in_play else bool(self._closed(table, alert.round))
-            if over and after_round and self._is_no_secret(table, alert.round):
-                view["evidence"] = after_round
-        return view | {"round_over": over}
+            is_over = alert.round < in_play if in_play else bool(self._closed(table, alert.round))
+            if is_over and raised.after_round and self._cards_are_disclosable(table, alert.round):
+                evidence = raised.after_round
+        return {
+            "id": alert.id,
+            "time_ms": alert.time_ms,
+            "round": alert.round,
+            "seat": raised.seat,
+            "player": raised.player,
+            "message": raised.message,
+            "evidence": evidence,
+            "session": raised.session,
+            "round_over": is_over,
+        }
 
     def _closed(self, table: str, number: int) -> list[ClosedRound]:
         return [ClosedRound.of(entry) for entry in self._ledger.round_entries(table, number, ROUND_CLOSED)]
 
-    def _is_no_secret(self, table: str, number: int) -> bool:
+    def _cards_are_disclosable(self, table: str, number: int) -> bool:
         audiences = Audiences(self._ledger, self._delay)
         return any(may_see(OFFICE_STAFF, audiences.of_unturned_cards(closed)) for closed in self._closed(table, number))

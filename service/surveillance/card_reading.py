@@ -96,7 +96,7 @@ def read_card(scanned: str) -> MemberCard | None:
 
 
 def first_field(card: MemberCard) -> str:
-    """The digits with which a stripe begins. Earlier releases stored them alone, though they may be a site code."""
+    """Gives the digits that begin a stripe. Earlier releases stored them alone, though they may be a site code."""
     digits = re.search(r"\d+", card.tracks.get(2) or card.tracks.get(1) or "")
     return digits[0] if digits else card.number
 
@@ -106,7 +106,8 @@ def split_name(typed: str) -> tuple[str, list[str]]:
 
     A number beside words stays in the name, since it may as well be a telephone number or a date of birth.
     """
-    name, cards = typed.strip(), []
+    name = typed.strip()
+    cards = []
     while span := _swipe_span(name) or _bare_number_span(name) or _bare_swipe_span(name):
         start, end = span
         cards.append(name[start:end])
@@ -120,7 +121,7 @@ def split_name(typed: str) -> tuple[str, list[str]]:
 
 
 def numbers_in(name: str) -> list[str]:
-    """Those that are long enough to be a card's."""
+    """Gives the numbers in a name that are long enough to be a card's."""
     return [number for number in _NUMBER_IN_WORDS.findall(name) if _count_digits(number) >= SHORTEST_NUMBER]
 
 
@@ -135,7 +136,7 @@ def without_cards(name: str, is_known: Callable[[MemberCard], bool]) -> str:
 
 
 def _number_spans(name: str) -> list[tuple[int, int]]:
-    """Where a card's number may be, longest first. It may run on from a word, or stand next to another number."""
+    """Gives where a card's number may be, longest first. It may run on from a word, or adjoin another number."""
     spans = {number.span() for number in _NUMBER_IN_WORDS.finditer(name)}
     groups = list(_DIGIT_GROUPS.finditer(name))
     for at, first in enumerate(groups):
@@ -156,9 +157,11 @@ def _tracks_in(scanned: str) -> dict[int, str] | None:
 
 
 def _numbered(tracks: list[str]) -> dict[int, str]:
+    """Gives each track's data by the track's number, which its first character tells."""
     numbered: dict[int, str] = {}
     for track in tracks:
-        sentinel, data = track[0], name_key(track[1:-1])
+        sentinel = track[0]
+        data = name_key(track[1:-1])
         number = "%;+".index(sentinel) + 1
         if data not in _UNREAD and numbered.get(number) == data:
             continue  # the card was swiped twice
@@ -199,7 +202,7 @@ def _stripe_card(sent: dict[int, str]) -> MemberCard | None:
 
 
 def _fields_of(data: str) -> frozenset[str]:
-    """The runs of digits in a card's data, also as they are printed, without leading zeros."""
+    """Gives the runs of digits in a card's data, and also each as it is printed, without leading zeros."""
     runs = re.findall(r"\d+", data)
     shortened = [run.lstrip("0") for run in runs]
     return frozenset(field for field in runs + shortened if len(field) >= SHORTEST_NUMBER)
@@ -220,6 +223,7 @@ def _swipe_span(name: str) -> tuple[int, int] | None:
 
 
 def _bare_number_span(name: str) -> tuple[int, int] | None:
+    """Gives the span of the whole name, if it is nothing but a number."""
     meant = _with_digits_as_meant(name)
     return (0, len(name)) if numbers_in(meant) == [meant] else None
 

@@ -29,12 +29,13 @@ from service.surveillance.alerts import AlertQueue
 from service.surveillance.case_story import CaseStories
 from service.surveillance.cases import Cases
 
-STORY, ROUNDS = "case.pdf", "rounds.zip"
+STORY = "case.pdf"
+ROUNDS = "rounds.zip"
 _MOST_PICTURES = 20  # in the PDF; the ZIP has them all
 _BLOCK_BYTES = 1 << 20
 
 
-class _Enclosed(NamedTuple):
+class _Enclosures(NamedTuple):
     """What the PDF says of the files beside it."""
 
     digests: dict[str, str]
@@ -45,44 +46,50 @@ class _Enclosed(NamedTuple):
 def write_case(
     file: IO[bytes], ledger: Ledger, config: Config, number: int, still: Callable[[Json], bytes]
 ) -> list[str]:
-    """Gives what the file lacks, which its PDF says too. `still` gives a kept still's JPEG, or raises Refusal."""
-    snapshot, cases = Snapshot(ledger, config), Cases(ledger, PersonalFile(config.database))
+    """Writes a case's ZIP file, and gives a sentence for each thing that it lacks. Its PDF has those too.
+
+    `still` gives a kept still's JPEG, or raises Refusal.
+    """
+    snapshot = Snapshot(ledger, config)
+    cases = Cases(ledger, PersonalFile(config.database))
     alerts = AlertHistory(ledger, AlertQueue(ledger, lambda _: None, config.card_delay))
-    case, calendar = cases.numbered(number, OFFICE_STAFF), config.calendar
+    case = cases.numbered(number, OFFICE_STAFF)
     story = CaseStories(ledger, cases, alerts, snapshot.venue.currency).whole(case)
-    over = [closed for table, each in case.details.rounds if (closed := closed_round(ledger, table, each))]
-    released = [closed for closed in over if _is_released(snapshot, closed)]
-    enclosed = _Enclosed({}, [], [])
-    if waiting := len(case.details.rounds) - len(released):
+    rounds = [closed_round(ledger, table, round_number) for table, round_number in case.details.rounds]
+    over = [closed for closed in rounds if closed]
+    disclosable = [closed for closed in over if _is_disclosable(snapshot, closed)]
+    enclosed = _Enclosures({}, [], [])
+    if waiting := len(case.details.rounds) - len(disclosable):
         why = "still in play, or within the delay on unturned cards"
         enclosed.lacks.append(f"The signed rounds and the stills lack {counted(waiting, 'round')}, {why}.")
     with new_archive(file) as archive:
-        for name, content in _stills(ledger, released, still, calendar, enclosed):
+        for name, content in _stills(ledger, disclosable, still, config.calendar, enclosed):
             enclosed.digests[name] = add_member(archive, name, [content])
-        for item in case.items(CaseAttached.type):
+        for item in case.items(CaseAttached):
             if attachment := cases.attachment(case, item):
                 name = f"attachments/{item}-{_file_name(attachment.name)}"
                 enclosed.digests[name] = add_member(archive, name, [attachment.content])
-        if released:
-            enclosed.digests[ROUNDS] = add_member(archive, ROUNDS, _bundle(snapshot, config, released), huge=True)
+        if disclosable:
+            enclosed.digests[ROUNDS] = add_member(archive, ROUNDS, _bundle(snapshot, config, disclosable), huge=True)
         banner = BANNERS[over[0].mode] if over else ""
         add_member(archive, STORY, [as_pdf(_document(story, snapshot, banner, enclosed))])
     return enclosed.lacks
 
 
-def _is_released(snapshot: Snapshot, closed: ClosedRound) -> bool:
+def _is_disclosable(snapshot: Snapshot, closed: ClosedRound) -> bool:
     last = snapshot.last_closings.get(closed.table)
     return last is not None and closed.closed_id <= last.id
 
 
 def _file_name(name: str) -> str:
-    """Safe to unpack on any system, and with its ending kept."""
+    """Gives a name that is safe to unpack on any system, with its ending kept."""
     return re.sub(r"[^\w.-]+", "_", name)[-60:].rstrip(".")
 
 
 def _stills(
-    ledger: Ledger, rounds: list[ClosedRound], still: Callable[[Json], bytes], calendar: Calendar, enclosed: _Enclosed
+    ledger: Ledger, rounds: list[ClosedRound], still: Callable[[Json], bytes], calendar: Calendar, enclosed: _Enclosures
 ) -> Iterator[tuple[str, bytes]]:
+    """Gives each still's name and JPEG. It notes in `enclosed` those for the PDF, and those that are missing."""
     for closed in rounds:
         for entry in ledger.round_entries(closed.table, closed.number, "still_kept"):
             where = f"{closed.table} round {closed.number}, {_time(entry.time_ms, calendar)}"
@@ -105,6 +112,7 @@ def _is_picture(jpeg: bytes) -> bool:
 
 
 def _bundle(snapshot: Snapshot, config: Config, rounds: list[ClosedRound]) -> Iterator[bytes]:
+    """Gives a signed bundle of just these rounds, a block at a time."""
     days = [config.calendar.gaming_day(closed.played_ms) for closed in rounds]
     chosen = {"tables": sorted({closed.table for closed in rounds}), "first_day": min(days), "last_day": max(days)}
     places = sorted((closed.table, closed.number) for closed in rounds)
@@ -119,7 +127,7 @@ def _time(time_ms: int, calendar: Calendar) -> str:
     return f"{calendar.local(time_ms):%Y-%m-%d %H:%M:%S %Z}"
 
 
-def _document(case: Json, snapshot: Snapshot, banner: str, enclosed: _Enclosed) -> Document:
+def _document(case: Json, snapshot: Snapshot, banner: str, enclosed: _Enclosures) -> Document:
     venue, calendar = snapshot.venue, snapshot.venue.calendar
     facts = {
         "Status": f"Closed: {case['outcome_text'].lower()}" if case["outcome"] else "Open",
@@ -133,10 +141,10 @@ def _document(case: Json, snapshot: Snapshot, banner: str, enclosed: _Enclosed) 
     warnings = [Text(lack, warning=True) for lack in enclosed.lacks]
     parts: dict[str, list[Block]] = {
         "The case": [Facts([(name, value) for name, value in facts.items() if value]), *warnings],
-        "Story": [block for item in case["story"] for block in _told(item, calendar)],
+        "Story": [block for item in case["story"] for block in _story_step(item, calendar)],
         "Alerts": [block for alert in case["raised"] for block in _alert(alert, calendar)],
         "Rounds, with their times for CCTV": [*_rounds(case["played"], calendar)],
-        "Stills": [*enclosed.pictures],
+        "Stills": list(enclosed.pictures),
         "Files beside this one": [*_files(enclosed.digests)],
     }
     return Document(
@@ -148,8 +156,9 @@ def _document(case: Json, snapshot: Snapshot, banner: str, enclosed: _Enclosed) 
     )
 
 
-def _told(item: Json, calendar: Calendar) -> Iterator[Text]:
-    lead, text = f"{_time(item['time_ms'], calendar)}, {item['by']}:", item["text"]
+def _story_step(item: Json, calendar: Calendar) -> Iterator[Text]:
+    lead = f"{_time(item['time_ms'], calendar)}, {item['by']}:"
+    text = item["text"]
     what = "An attachment" if item["type"] == "attached" else "A note"
     if erased := item.get("erased"):
         when = _time(erased["time_ms"], calendar)
@@ -159,13 +168,13 @@ def _told(item: Json, calendar: Calendar) -> Iterator[Text]:
     elif item["type"] == "attached":
         text = f"Attached {text}."
     first, *rest = [line for line in text.splitlines() if line.strip()] or [""]
-    yield from (Text(first, lead), *map(Text, rest))
+    yield Text(first, lead)
+    yield from map(Text, rest)
 
 
 def _alert(alert: Json, calendar: Calendar) -> Iterator[Text]:
-    yield Text(
-        f"{alert['message']} {alert['evidence'] or ''}", f"{_time(alert['time_ms'], calendar)}, {alert['title']}:"
-    )
+    lead = f"{_time(alert['time_ms'], calendar)}, {alert['title']}:"
+    yield Text(f"{alert['message']} {alert['evidence'] or ''}", lead)
     if answer := alert["answer"]:
         yield Text(answer["note"], f"{_time(answer['time_ms'], calendar)}, acknowledged by {answer['by']}:")
 
@@ -183,10 +192,8 @@ def _rounds(played: list[Json], calendar: Calendar) -> Iterator[Block]:
         note = "Times are by the server's clock. Check how far the CCTV recorder's differs."
         yield ReportTable(counted(len(played), "round"), header, [*map(row, played)], words=len(header), note=note)
     for each in played:
-        yield from (
-            Text(note["text"], f"Dispute at {each['table']}, round {each['round']}:")
-            for note in each.get("disputes", ())
-        )
+        for dispute in each.get("disputes", ()):
+            yield Text(dispute["text"], f"Dispute at {each['table']}, round {each['round']}:")
 
 
 def _files(digests: dict[str, str]) -> Iterator[Block]:

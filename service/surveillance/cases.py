@@ -7,9 +7,11 @@ in the way of nothing that they do, and numbers are drawn at random, since a gap
 
 import secrets
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
+from msgspec.structs import asdict
 from pydantic import Field, Strict
 
 from service.basics.formatting import listed
@@ -18,9 +20,9 @@ from service.games.alerts import AlertRaised
 from service.games.game import Json, Model, Refusal
 from service.games.money import MOST
 from service.ledger.audience import THE_OFFICE, Audience, Reader, case_audience_after, may_see, reader_of
-from service.ledger.closed import ROUND_OPENED
-from service.ledger.entry import VENUE, Draft, Entry
-from service.ledger.events.cases import CaseAttached, CaseChanged, CaseErased, CaseNoted, CaseOpened
+from service.ledger.closed import RoundOpened
+from service.ledger.entry import VENUE, Entry
+from service.ledger.events.cases import CaseAttached, CaseChanged, CaseErased, CaseEvent, CaseNoted, CaseOpened
 from service.ledger.ledger import Ledger
 from service.ledger.notes import require_right_to_erase
 from service.ledger.once import unused_receipt
@@ -47,6 +49,8 @@ OUTCOMES: dict[Outcome, str] = {
 
 
 class CaseDetails(Model):
+    """What a case is about, who owns it, and how it ended."""
+
     kind: Literal["alert", "dispute", "other"] = "other"
     rounds: Annotated[tuple[tuple[Name, RoundNumber], ...], Field(max_length=MOST_ROUNDS)] = ()
     seat: Annotated[int, Strict(), Field(ge=1, le=99)] | None = None
@@ -65,6 +69,8 @@ class Attachment(NamedTuple):
 
 @dataclass
 class Case:
+    """A case as it is now, with the entries that made it so."""
+
     number: int
     details: CaseDetails
     entries: list[Entry] = field(default_factory=list)
@@ -72,6 +78,7 @@ class Case:
 
     @property
     def folder(self) -> str:
+        """The personal file's folder for its notes and attachments."""
         return f"case {self.number}"
 
     @property
@@ -83,80 +90,94 @@ class Case:
         return self.entries[0]
 
     @property
+    def first_note(self) -> Entry:
+        """The note with which it was opened."""
+        return self.entries[1]
+
+    @property
     def version(self) -> int:
+        """The id of the entry that last set its details."""
         return max(entry.id for entry in self.entries if entry.type in (CaseOpened.type, CaseChanged.type))
 
     @property
     def erasures(self) -> dict[int, Entry]:
-        return {entry.data["item"]: entry for entry in self.entries if entry.type == CaseErased.type}
+        """Each erasure, by the id of the note or attachment that it erased."""
+        return {entry.read(CaseErased).item: entry for entry in self.entries if entry.type == CaseErased.type}
 
-    def items(self, *types: str) -> dict[int, Entry]:
-        """The notes or attachments that have not been erased."""
+    def items(self, *classes: type[CaseNoted | CaseAttached]) -> dict[int, Entry]:
+        """Gives the notes or attachments that have not been erased, by id."""
+        types = [event_class.type for event_class in classes]
         erased = self.erasures
         return {entry.id: entry for entry in self.entries if entry.type in types and entry.id not in erased}
 
 
 class Cases:
+    """Reads and changes the cases of one ledger. Each change acts once for its `request_id`."""
+
     def __init__(self, ledger: Ledger, personal: PersonalFile) -> None:
-        self._ledger, self.personal, self._people = ledger, personal, People(ledger.store)
+        self.personal = personal
+        self._ledger = ledger
+        self._people = People(ledger.store)
         self._cases: dict[int, Case] = {}
-        self._read_to, self._lock = 0, threading.RLock()
+        self._read_to = 0
+        self._lock = threading.RLock()
 
     def all(self) -> list[Case]:
-        """Newest first. Whatever a person is shown or told must come from `visible_to`."""
+        """Gives every case, newest first. Whatever a person is shown or told must come from `visible_to`."""
         with self._lock:
             last = self._ledger.last_id()
             for entry in self._ledger.entries(*CASE_EVENTS, after=self._read_to, as_of=last):
-                self._take(entry)
+                self._apply(entry)
             self._read_to = last
             return list(reversed(self._cases.values()))
 
     def visible_to(self, reader: Reader) -> list[Case]:
-        """Newest first."""
+        """Gives the cases that a reader may see, newest first."""
         return [case for case in self.all() if may_see(reader, case.audience)]
 
     def numbered(self, number: int, reader: Reader) -> Case:
-        if case := next((each for each in self.visible_to(reader) if each.number == number), None):
-            return case
+        """Gives a case. One that the reader may not see is refused just as a missing one is."""
+        for case in self.visible_to(reader):
+            if case.number == number:
+                return case
         raise Refusal("no_such_case", f"There is no case {number} that you may see.")
 
     def may_change(self, case: Case, by: Person) -> bool:
-        """The pit cannot close or take over a case that surveillance owns."""
+        """Whether a person may change a case's details. The pit may not if surveillance owns the case."""
         return by.role == "surveillance" or (by.role in PIT and self._login(case.details.owner).role != "surveillance")
 
     def open(self, request_id: str, details: CaseDetails, note: str, by: Person) -> int:
-        paper = self.personal.salted_text(note, request_id)
+        """Opens a case with its first note, and gives its number."""
+        document = self.personal.salted_text(note, request_id)
         with self._lock:
             cases = self.all()
-            if not (
-                receipt := unused_receipt(self._ledger, request_id, CaseOpened.type, details.model_dump(), paper.digest)
-            ):
-                return next(case.number for case in cases if case.entries[1].data["sha256"] == paper.digest)
+            receipt = unused_receipt(self._ledger, request_id, CaseOpened.type, details.model_dump(), document.digest)
+            if not receipt:
+                return next(case.number for case in cases if case.first_note.read(CaseNoted).sha256 == document.digest)
             for other in self.visible_to(self._reader(by)):
                 if other.is_open and set(other.details.alerts) & set(details.alerts):
                     raise Refusal("case_exists", f"Case {other.number} is open for this alert already.")
             checked = self._checked(details.model_copy(update={"outcome": None}), CaseDetails(), by)
             self._require_free_to_run(checked, THE_OFFICE, by)
             case = Case(self._unused_number(), checked)
-            self.personal.keep(case.folder, paper)
-            drafts = [
-                _draft(case, CaseOpened.type, details=checked.model_dump()),
-                _draft(case, CaseNoted.type, sha256=paper.digest),
-            ]
-            self._ledger.append(VENUE, drafts, by.name, receipt=receipt)
+            self.personal.keep(case.folder, document)
+            events = [CaseOpened(case.number, checked.model_dump()), CaseNoted(case.number, document.digest)]
+            self._ledger.append(VENUE, events, by.name, receipt=receipt)
             return case.number
 
     def change(self, request_id: str, number: int, seen: int, changes: Json, note: str, by: Person) -> None:
-        """`seen` is the version that the changes were made to. Closing and opening again are changes of outcome."""
-        papers = [self.personal.salted_text(note, request_id)] if note else []
+        """Changes the details of the version `seen`. Closing a case and opening it again are changes of outcome."""
+        notes = [self.personal.salted_text(note, request_id)] if note else []
+        digests = [document.digest for document in notes]
         with self._lock:
-            digests = [paper.digest for paper in papers]
-            if not (receipt := unused_receipt(self._ledger, request_id, CaseChanged.type, number, changes, digests)):
+            receipt = unused_receipt(self._ledger, request_id, CaseChanged.type, number, changes, digests)
+            if not receipt:
                 return
             case = self.numbered(number, self._reader(by))
             if case.version != seen:
                 raise Refusal("case_changed", "Someone has just changed this case. Look at it, then try again.")
-            if changes.get("outcome", "") is not None:
+            opens_again = "outcome" in changes and changes["outcome"] is None
+            if not opens_again:
                 _require_open(case)
             if not self.may_change(case, by):
                 raise Refusal("wrong_role", "Surveillance owns this case. You can add notes and attachments to it.")
@@ -165,80 +186,91 @@ class Cases:
             changed = {name: value for name, value in checked.model_dump().items() if value != was[name]}
             if "staff" in changed or "owner" in changed:
                 self._require_free_to_run(checked, case.audience, by)
-            drafts = [_draft(case, CaseChanged.type, changes=changed)] * bool(changed)
-            self.personal.keep(case.folder, *papers)
-            drafts += [_draft(case, CaseNoted.type, sha256=digest) for digest in digests]
-            self._ledger.append(VENUE, drafts, by.name, receipt=receipt)
+            self.personal.keep(case.folder, *notes)
+            events: list[CaseEvent] = [CaseChanged(number, changed)] if changed else []
+            events += [CaseNoted(number, digest) for digest in digests]
+            self._ledger.append(VENUE, events, by.name, receipt=receipt)
 
     def note(self, request_id: str, number: int, note: str, by: Person) -> None:
-        paper = self.personal.salted_text(note, request_id)
-        self._add(request_id, number, CaseNoted.type, {"sha256": paper.digest}, [paper], by)
+        document = self.personal.salted_text(note, request_id)
+        self._add(request_id, CaseNoted(number, document.digest), [document], by)
 
     def attach(self, request_id: str, number: int, name: str, content: bytes, by: Person) -> None:
-        file, label = PersonalDocument(content), self.personal.salted_text(name, request_id)
-        data = {"sha256": file.digest, "name": label.digest, "bytes": len(content)}
-        self._add(request_id, number, CaseAttached.type, data, [file, label], by)
+        file = PersonalDocument(content)
+        file_name = self.personal.salted_text(name, request_id)
+        event = CaseAttached(number, file.digest, file_name.digest, len(content))
+        self._add(request_id, event, [file, file_name], by)
 
     def erase(self, request_id: str, number: int, item: int, by: Person) -> None:
-        """Also in a closed case, since that is when erasure is usually asked for."""
+        """Erases a note or an attachment. The case may be closed, since that is when erasure is usually asked for."""
         with self._lock:
             reader = self._reader(by)
             case = self.numbered(number, reader)
             if receipt := unused_receipt(self._ledger, request_id, CaseErased.type, number, item):
-                if not (entry := case.items(CaseNoted.type, CaseAttached.type).get(item)):
+                entry = case.items(CaseNoted, CaseAttached).get(item)
+                if not entry:
                     raise Refusal("no_such_item", "That is not in this case, or has been erased already.")
                 require_right_to_erase(by, entry.actor)
-                self._ledger.append(VENUE, [_draft(case, CaseErased.type, item=item)], by.name, receipt=receipt)
+                self._ledger.append(VENUE, [CaseErased(number, item)], by.name, receipt=receipt)
             self.finish_erasing(self.numbered(number, reader))
 
     def attachment(self, case: Case, item: int) -> Attachment | None:
-        """None if it is erased, or missing from the personal file."""
-        if not (entry := case.items(CaseAttached.type).get(item)):
+        """Gives an attachment, or None if it is erased or is missing from the personal file."""
+        entry = case.items(CaseAttached).get(item)
+        if not entry:
             return None
-        name, content = (
-            self.personal.text(case.folder, entry.data["name"]),
-            self.personal.content(case.folder, entry.data["sha256"]),
-        )
+        attached = entry.read(CaseAttached)
+        name = self.personal.text(case.folder, attached.name)
+        content = self.personal.content(case.folder, attached.sha256)
         return Attachment(name, content) if name and content else None
 
     def finish_erasing(self, *cases: Case) -> None:
-        """The ledger is written first, and the personal file may since have come from a backup."""
+        """Erases what the ledger says is erased. The personal file may have failed then, or been restored since."""
         for case in cases:
-            erased, kept = case.erasures, _digests(*case.items(CaseNoted.type, CaseAttached.type).values())
-            if gone := _digests(*(entry for entry in case.entries if entry.id in erased)) - kept:
-                self.personal.erase(case.folder, gone)
+            erasures = case.erasures
+            erased = _digests(entry for entry in case.entries if entry.id in erasures)
+            kept = _digests(case.items(CaseNoted, CaseAttached).values())
+            if erased - kept:
+                self.personal.erase(case.folder, erased - kept)
 
     def _add(
-        self, request_id: str, number: int, event: str, data: Json, papers: list[PersonalDocument], by: Person
+        self, request_id: str, event: CaseNoted | CaseAttached, documents: list[PersonalDocument], by: Person
     ) -> None:
+        """Adds a note or an attachment to an open case."""
+        fields = asdict(event)
+        number = fields.pop("case")
         with self._lock:
-            if receipt := unused_receipt(self._ledger, request_id, event, number, data):
-                case = _require_open(self.numbered(number, self._reader(by)))
-                attachments = case.items(CaseAttached.type).values()
-                if data["sha256"] in _digests(*attachments):
-                    raise Refusal("attached_already", "That file is in this case already.")
-                if event == CaseAttached.type and len(attachments) >= MOST_ATTACHMENTS:
-                    raise Refusal("too_many", f"A case holds {MOST_ATTACHMENTS} attachments at most.")
-                self.personal.keep(case.folder, *papers)
-                self._ledger.append(VENUE, [_draft(case, event, **data)], by.name, receipt=receipt)
+            receipt = unused_receipt(self._ledger, request_id, event.type, number, fields)
+            if not receipt:
+                return
+            case = self.numbered(number, self._reader(by))
+            _require_open(case)
+            attachments = case.items(CaseAttached).values()
+            if event.sha256 in _digests(attachments):
+                raise Refusal("attached_already", "That file is in this case already.")
+            if isinstance(event, CaseAttached) and len(attachments) >= MOST_ATTACHMENTS:
+                raise Refusal("too_many", f"A case holds {MOST_ATTACHMENTS} attachments at most.")
+            self.personal.keep(case.folder, *documents)
+            self._ledger.append(VENUE, [event], by.name, receipt=receipt)
 
-    def _take(self, entry: Entry) -> None:
-        data = entry.data
-        if entry.type == CaseOpened.type:
-            self._cases[data["case"]] = Case(data["case"], CaseDetails(**data["details"]))
-        case = self._cases[data["case"]]
-        case.audience = case_audience_after(case.audience, entry)
-        case.entries = [*case.entries, entry]
-        if entry.type == CaseChanged.type:
-            case.details = CaseDetails(**case.details.model_dump() | data["changes"])
+    def _apply(self, entry: Entry) -> None:
+        event = entry.read(CaseEvent)
+        if isinstance(event, CaseOpened):
+            self._cases[event.case] = Case(event.case, CaseDetails(**event.details))
+        case = self._cases[event.case]
+        case.audience = case_audience_after(case.audience, event)
+        case.entries = [*case.entries, entry]  # a new list, since another thread may be reading the old one
+        if isinstance(event, CaseChanged):
+            case.details = CaseDetails(**case.details.model_dump() | event.changes)
 
     def _reader(self, person: Person) -> Reader:
         return reader_of(person, self._ledger.login_holders)
 
     def _unused_number(self) -> int:
-        while (number := secrets.choice(_NUMBERS)) in self._cases:
-            pass
-        return number
+        while True:
+            number = secrets.choice(_NUMBERS)
+            if number not in self._cases:
+                return number
 
     def _require_free_to_run(self, details: CaseDetails, so_far: Audience, by: Person) -> None:
         """Refuses details that would keep the case from its owner, or from whoever gives them."""
@@ -256,21 +288,34 @@ class Cases:
                 )
 
     def _checked(self, details: CaseDetails, was: CaseDetails, by: Person) -> CaseDetails:
-        tables = {chain.upper(): chain for chain in self._ledger.chains() if chain != VENUE}
-        rounds = sorted({(tables.get(table.upper(), table), number) for table, number in details.rounds})
-        for table, number in rounds:
-            if table not in tables.values() or number > (self._ledger.chain_latest(table, ROUND_OPENED)[0].round or 0):
-                raise Refusal("no_such_round", f"There is no round {number} at {table}.")
-        if not all((entry := self._ledger.entry(each)) and entry.type == AlertRaised.type for each in details.alerts):
-            raise Refusal("no_such_alert", "There is no such alert.")
+        """Gives the details with tables and logins spelled as on record. Refuses any that name what does not exist."""
+        rounds = self._checked_rounds(details.rounds)
+        for alert_id in details.alerts:
+            entry = self._ledger.entry(alert_id)
+            if not entry or entry.type != AlertRaised.type:
+                raise Refusal("no_such_alert", "There is no such alert.")
         owner = self._login(details.owner or by.name)
         if owner.name != was.owner and not (owner.active and owner.role in WATCHERS):
             raise Refusal("no_such_owner", "A case's owner must be an active supervisor or surveillance login.")
-        staff = sorted({self._login(name).name for name in details.staff})
-        players = list(dict.fromkeys(details.players))
-        return CaseDetails(
-            **details.model_dump() | {"rounds": rounds, "owner": owner.name, "staff": staff, "players": players}
-        )
+        tidied = {
+            "rounds": rounds,
+            "owner": owner.name,
+            "staff": sorted({self._login(name).name for name in details.staff}),
+            "players": list(dict.fromkeys(details.players)),
+        }
+        return CaseDetails(**details.model_dump() | tidied)
+
+    def _checked_rounds(self, typed: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+        tables = {chain.upper(): chain for chain in self._ledger.chains() if chain != VENUE}
+        rounds = sorted({(tables.get(table.upper(), table), number) for table, number in typed})
+        for table, number in rounds:
+            if table not in tables.values() or number > self._latest_round(table):
+                raise Refusal("no_such_round", f"There is no round {number} at {table}.")
+        return rounds
+
+    def _latest_round(self, table: str) -> int:
+        (opening,) = self._ledger.chain_latest(table, RoundOpened.type)
+        return opening.round or 0
 
     def _login(self, name: str) -> Person:
         if person := self._people.named(name):
@@ -278,15 +323,18 @@ class Cases:
         raise Refusal("no_such_person", f"There is no login named {name}.")
 
 
-def _draft(case: Case, event: str, **data: object) -> Draft:
-    return Draft(event, {"case": case.number, **data})
+def _digests(items: Iterable[Entry]) -> set[str]:
+    """Gives the digests of the documents that some notes and attachments put in the personal file."""
+    digests = set()
+    for entry in items:
+        match entry.event:
+            case CaseNoted() as noted:
+                digests.add(noted.sha256)
+            case CaseAttached() as attached:
+                digests.update((attached.sha256, attached.name))
+    return digests
 
 
-def _digests(*items: Entry) -> set[str]:
-    return {entry.data[key] for entry in items for key in ("sha256", "name") if key in entry.data}
-
-
-def _require_open(case: Case) -> Case:
+def _require_open(case: Case) -> None:
     if not case.is_open:
         raise Refusal("case_closed", f"Case {case.number} is closed. Open it again to change it.")
-    return case

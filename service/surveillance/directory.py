@@ -5,14 +5,23 @@ Names, cards and reasons go to the personal file. The ledger is told only that t
 
 import threading
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from hashlib import sha256
 from itertools import islice
 
+from msgspec.structs import asdict
+
 from service.basics.errors import BadInput
 from service.games.game import Json, Refusal
-from service.ledger.entry import VENUE, Draft, Entry
-from service.ledger.events.players import PlayerForgotten, PlayerIdentified, PlayerParted, PlayersJoined, PlayerWatched
+from service.ledger.entry import VENUE, Entry
+from service.ledger.events.players import (
+    PlayerEvent,
+    PlayerForgotten,
+    PlayerIdentified,
+    PlayerParted,
+    PlayersJoined,
+    PlayerWatched,
+)
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.lookup import newest_first
 from service.ledger.member_cards import MemberCard
@@ -37,8 +46,13 @@ LONGEST_NAME = 100
 
 
 class PlayerDirectory:
+    """Finds players, and changes what is known of them. Each change acts once for its `request_id`."""
+
     def __init__(self, ledger: Ledger, personal: PersonalFile, notes: Notes, floor: Floor) -> None:
-        self._ledger, self._personal, self._notes, self._floor = ledger, personal, notes, floor
+        self._ledger = ledger
+        self._personal = personal
+        self._notes = notes
+        self._floor = floor
         self._lock = threading.Lock()
 
     def finish_forgetting(self) -> None:
@@ -48,18 +62,19 @@ class PlayerDirectory:
 
     def move_cards_out_of_names(self) -> None:
         """Turns the cards that earlier releases stored in clear, as names, into cards."""
-        names, mended = self._personal.names(), {}
-        for player, stored in names.items():
-            name, scans = split_name(stored)
-            for card in filter(None, map(read_card, scans)):
-                if not self._personal.holders_of(card).sure:
-                    self._ledger.append(
-                        VENUE, [Draft(PlayerIdentified.type, {"player": player, "name": False, "card": True})]
-                    )
+        changed_names = {}
+        for player, stored_name in self._personal.names().items():
+            name, scans = split_name(stored_name)
+            for scan in scans:
+                card = read_card(scan)
+                if card and not self._personal.holders_of(card).sure:
+                    self._ledger.append(VENUE, [PlayerIdentified(player, name=False, card=True)])
                     self._personal.add_card(player, card)
-            mended[player] = self._without_own_cards(player, name)
-        if changed := {player: name for player, name in mended.items() if name != names[player]}:
-            self._personal.overwrite_names(changed)
+            name = self._without_own_cards(player, name)
+            if name != stored_name:
+                changed_names[player] = name
+        if changed_names:
+            self._personal.overwrite_names(changed_names)
 
     def _without_own_cards(self, player: str, name: str) -> str:
         """Takes a number out of a name only once it is known to be that person's card."""
@@ -69,16 +84,23 @@ class PlayerDirectory:
         return without_cards(name, lambda card: any(each in person for each in self._personal.holders_of(card).sure))
 
     def about(self, player: str) -> Json:
+        """Gives a person's pseudonyms and name, where they sit now, and any watch on them."""
         players = self._floor.players.now()
-        pseudonyms, watch = players.pseudonyms(player), players.watch_on(player)
-        seats = [{"table": table, "seat": seat} for table, seat, name in self.seated() if name in pseudonyms]
-        known = {"player": player, "pseudonyms": pseudonyms, "name": self._personal.name_of(pseudonyms), "seats": seats}
-        return known | {"watch": watch and self._watch_view(watch)}
+        pseudonyms = players.pseudonyms(player)
+        watch = players.watch_on(player)
+        return {
+            "player": player,
+            "pseudonyms": pseudonyms,
+            "name": self._personal.name_of(pseudonyms),
+            "seats": [{"table": table, "seat": seat} for table, seat, name in self.seated() if name in pseudonyms],
+            "watch": watch and self._watch_view(watch),
+        }
 
     def details(self, player: str) -> Json:
-        """What a player's page adds to `about`: their cards, and the reasons for their earlier watches."""
+        """Gives what a player's page adds to `about`: their cards, and the reasons for their earlier watches."""
         players = self._floor.players.now()
-        pseudonyms, current = players.pseudonyms(player), players.watch_on(player)
+        pseudonyms = players.pseudonyms(player)
+        current = players.watch_on(player)
         watches = newest_first(self._ledger, PlayerWatched.type, where={"player": pseudonyms})
         earlier = [entry for entry in watches if entry != current and location_of_note(entry)]
         return {
@@ -87,6 +109,7 @@ class PlayerDirectory:
         }
 
     def seated(self) -> list[tuple[str, int, str]]:
+        """Gives the table, the seat and the pseudonym of everybody who is named at a seat now."""
         tables = self._floor.tables.values()
         return [
             (table.id, int(seat), player)
@@ -103,7 +126,8 @@ class PlayerDirectory:
         `exact` is the one player whom the text can only mean: by their card, or by their whole pseudonym. `similar`
         are those whose card it may be, which only somebody who asks them can tell.
         """
-        players, key = self._floor.players.now(), name_key(text)
+        players = self._floor.players.now()
+        key = name_key(text)
         card = read_card(text)
         holder, similar = self._holder_of(card)
         named = self._personal.named_like(key.split(), MOST_FOUND) if key else []
@@ -147,9 +171,7 @@ class PlayerDirectory:
                     self._personal.add_card(player, each)
                 if each.tracks:  # the stripe tells more than a bare number, which other cards may share
                     self._personal.drop_numbers(person, [each.number, first_field(each)])
-            self._record(
-                receipt, by, PlayerIdentified.type, {"player": player, "name": is_new_name, "card": bool(cards)}
-            )
+            self._record(receipt, by, PlayerIdentified(player, name=is_new_name, card=bool(cards)))
             if new_cards and numbers_in(self._personal.name_of(person)):
                 self.move_cards_out_of_names()
         return player
@@ -159,36 +181,43 @@ class PlayerDirectory:
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, PlayerForgotten.type, player):
                 pseudonyms = self._floor.players.now().pseudonyms(player)
-                forgetting = ForgottenPlayers(self._ledger)
+                forgotten = ForgottenPlayers(self._ledger)
                 for each in pseudonyms:
-                    forgetting.forget(each)
-                forgetting.names.update(self._namesakes(pseudonyms, forgetting))
-                self._erase(forgetting)
-                self._record(receipt, by, PlayerForgotten.type, *({"player": each} for each in pseudonyms))
+                    forgotten.forget(each)
+                forgotten.names.update(self._namesakes(pseudonyms, forgotten))
+                self._erase(forgotten)
+                self._record(receipt, by, *map(PlayerForgotten, pseudonyms))
 
     def join(self, request_id: str, player: str, other: str, by: str) -> None:
+        """Records that two pseudonyms are one person."""
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, PlayersJoined.type, player, other):
-                one, two = map(self._floor.players.now().pseudonyms, (player, other))
-                if one == two:
+                players = self._floor.players.now()
+                first = players.pseudonyms(player)
+                second = players.pseudonyms(other)
+                if first == second:
                     raise Refusal("joined_already", f"{player} and {other} are one person already.")
-                if len(one + two) > MOST_PSEUDONYMS:
+                if len(first + second) > MOST_PSEUDONYMS:
                     raise Refusal("too_many", f"One person can have {MOST_PSEUDONYMS} pseudonyms at most.")
-                self._record(receipt, by, PlayersJoined.type, {"player": player, "other": other})
+                self._record(receipt, by, PlayersJoined(player, other))
 
     def part(self, request_id: str, player: str, by: str) -> None:
+        """Takes a pseudonym away from the others that it was joined to."""
         with self._lock:
             if receipt := unused_receipt(self._ledger, request_id, PlayerParted.type, player):
                 if len(self._floor.players.now().pseudonyms(player)) == 1:
                     raise Refusal("not_joined", f"{player} is not joined to another pseudonym.")
-                self._record(receipt, by, PlayerParted.type, {"player": player})
+                self._record(receipt, by, PlayerParted(player))
 
     def watch(self, request_id: str, player: str, watched: bool, reason: str, by: str) -> None:
-        keeping = self._notes.keeping(reason, VENUE, request_id, folder_of_watches(player))
-        with self._lock, keeping if watched and reason else nullcontext() as digest:
-            data = {"player": player, "watched": watched, "reason": digest}
-            if receipt := unused_receipt(self._ledger, request_id, PlayerWatched.type, data):
-                self._record(receipt, by, PlayerWatched.type, data)
+        """Puts a person on the watchlist, or takes them off it. Only a reason for putting them on it is kept."""
+        keeping_reason: AbstractContextManager[str | None] = nullcontext()
+        if watched and reason:
+            keeping_reason = self._notes.keeping(reason, VENUE, request_id, folder_of_watches(player))
+        with self._lock, keeping_reason as digest:
+            event = PlayerWatched(player, watched, digest)
+            if receipt := unused_receipt(self._ledger, request_id, event.type, asdict(event)):
+                self._record(receipt, by, event)
 
     def _watch_view(self, entry: Entry) -> Json:
         reason = self._notes.view(entry) if location_of_note(entry) else None
@@ -222,22 +251,22 @@ class PlayerDirectory:
             persons.setdefault(players.pseudonyms(player), player)
         return list(islice(persons.values(), MOST_FOUND))
 
-    def _namesakes(self, person: Sequence[str], forgetting: ForgottenPlayers) -> list[str]:
-        """The pseudonyms that were once joined to a person, and that still have that person's name."""
+    def _namesakes(self, person: Sequence[str], forgotten: ForgottenPlayers) -> list[str]:
+        """Gives the pseudonyms that were once joined to a person, and that still have that person's name."""
         names = {player: name_key(name) for player, name in self._personal.names().items()}
         own_names = {names[player] for player in person if player in names}
-        return [other for player in person for other in forgetting.once_joined[player] if names.get(other) in own_names]
+        return [other for player in person for other in forgotten.once_joined[player] if names.get(other) in own_names]
 
-    def _erase(self, forgetting: ForgottenPlayers) -> None:
-        self._personal.forget(names=forgetting.names, cards=forgetting.cards, documents=forgetting.reasons)
+    def _erase(self, forgotten: ForgottenPlayers) -> None:
+        self._personal.forget(names=forgotten.names, cards=forgotten.cards, documents=forgotten.reasons)
 
-    def _record(self, receipt: Receipt, by: str, event: str, *data: Json) -> None:
-        self._ledger.append(VENUE, [Draft(event, each) for each in data], by, receipt=receipt)
+    def _record(self, receipt: Receipt, by: str, *events: PlayerEvent) -> None:
+        self._ledger.append(VENUE, events, by, receipt=receipt)
         self._floor.follow_watchlist()
 
 
 def _name_and_cards(typed_name: str, typed_card: str) -> tuple[str, list[MemberCard]]:
-    """A reader types wherever the cursor is, so a card may have come with the name, or in its place."""
+    """Gives the name and the cards in a form. A reader types wherever the cursor is, so the name may hold a card."""
     name, scans = split_name(typed_name)
     if typed_card:
         scans.append(typed_card)

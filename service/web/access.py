@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from flask import current_app, g, request
 from pydantic import Field
 
+from service.basics.formatting import listed
 from service.games.game import Model, Refusal
 from service.ledger import people
 from service.ledger.people import Person, Role
@@ -20,16 +21,24 @@ from service.web.context import parts
 View = TypeVar("View", bound=Callable[..., Any])
 
 # Routes take their groups of roles from here, with `allow`.
-STAFF, OFFICE, WATCHERS = people.ROLES, people.OFFICE, people.WATCHERS
-PIT, AT_TABLE, WITNESSES = people.PIT, people.AT_TABLE, people.WITNESSES
+STAFF = people.ROLES
+OFFICE = people.OFFICE
+WATCHERS = people.WATCHERS
+PIT = people.PIT
+AT_TABLE = people.AT_TABLE
+WITNESSES = people.WITNESSES
 
 
 class Credentials(Model):
+    """A login's name and password, as they were typed."""
+
     user: Annotated[str, Field(max_length=200)]
     password: Annotated[str, Field(max_length=1000)]
 
 
 def allow(*roles: Role) -> Callable[[View], View]:
+    """Marks a route as open to people with these roles."""
+
     def mark(view: View) -> View:
         view.__dict__["roles"] = roles
         return view
@@ -38,12 +47,13 @@ def allow(*roles: Role) -> Callable[[View], View]:
 
 
 def public(view: View) -> View:
-    """Needs no personal login."""
+    """Marks a route as needing no personal login."""
     view.__dict__["roles"] = None
     return view
 
 
 def roles_of(endpoint: str) -> tuple[Role, ...] | None:
+    """Gives the roles that may call a route, or None if it is public."""
     return None if endpoint == "static" else getattr(current_app.view_functions[endpoint], "roles", ())
 
 
@@ -58,20 +68,21 @@ def token_sent() -> str:
 
 
 def user() -> Person:
-    """The caller of a route that needs a login."""
+    """Gives the caller of a route that needs a login."""
     person: Person = g.user
     return person
 
 
 def guard() -> None:
-    """Runs before every request."""
+    """Refuses a request that its sender may not make. It runs before every request."""
     if request.method not in ("GET", "HEAD", "OPTIONS"):
         _require_same_site()
     if request.endpoint in (None, "static"):
         return
     token = token_sent()
     g.user = parts().staff.holder_of(token) if token else None
-    if (roles := roles_of(str(request.endpoint))) is None:
+    roles = roles_of(str(request.endpoint))
+    if roles is None:
         return
     if g.user is None:
         raise Refusal("login_needed", "Log in first.")
@@ -81,8 +92,8 @@ def guard() -> None:
 
 def require_role(person: Person, roles: tuple[Role, ...]) -> None:
     if person.role not in roles:
-        *others, last = [role if role == "surveillance" else f"{role}s" for role in roles] or ["nobody"]
-        raise Refusal("wrong_role", f"That is for {' and '.join(filter(None, [', '.join(others), last]))}.")
+        plurals = [role if role == "surveillance" else f"{role}s" for role in roles]
+        raise Refusal("wrong_role", f"That is for {listed(plurals) if plurals else 'nobody'}.")
 
 
 def _require_same_site() -> None:
@@ -94,8 +105,9 @@ def _require_same_site() -> None:
 
 @contextmanager
 def password_attempt() -> Iterator[None]:
-    """Wrong passwords are limited by address as well as by name, since each takes a tenth of a second to check."""
-    wrong_passwords, address = parts().rates.wrong_passwords, request.remote_addr or ""
+    """Limits wrong passwords by the sender's address, since each takes a tenth of a second to check."""
+    wrong_passwords = parts().rates.wrong_passwords
+    address = request.remote_addr or ""
     wrong_passwords.spend(address, 0)
     try:
         yield
@@ -105,14 +117,14 @@ def password_attempt() -> Iterator[None]:
 
 
 def second_person(credentials: Credentials, *roles: Role) -> Person:
-    """Someone who signs beside the caller, and who cannot be the caller under another login."""
+    """Gives the person who signs beside the caller. It refuses one who could be the caller under another login."""
     person = signer(credentials, *roles)
     parts().staff.holders.require_another(person.name, user().name)
     return person
 
 
 def signer(credentials: Credentials, *roles: Role) -> Person:
-    """Someone who types their own credentials into the caller's page. A mistake there must not log the caller out."""
+    """Gives the person who typed their credentials into the caller's page. A mistake does not log the caller out."""
     try:
         with password_attempt():
             person = parts().staff.check(credentials.user, credentials.password)

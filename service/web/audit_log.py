@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from service.basics.errors import BadInput
 from service.evidence.selection import selection_from
-from service.evidence.venue_log import TOPICS, LogQuery, LogWording, read_log
+from service.evidence.venue_log import TOPICS, LogPage, LogQuery, LogWording, read_log
 from service.web.access import OFFICE, allow
 from service.web.audience import audiences, reader
 from service.web.context import parts
@@ -17,18 +17,20 @@ audit_log = Blueprint("audit_log", __name__)
 @audit_log.get("/audit/log")
 @allow(*OFFICE)
 def log() -> ResponseReturnValue:
-    config, before = parts().config, paging().before
-    filters = {name: text for name in ("search", "topic", "from", "to") if (text := request.args.get(name, "").strip())}
-    page, problem = None, ""
+    typed = {name: request.args.get(name, "").strip() for name in ("search", "topic", "from", "to")}
+    filters = {name: text for name, text in typed.items() if text}
+    before = paging().before
     try:
-        days = selection_from({"first_day": filters.get("from"), "last_day": filters.get("to")})
-        wording, bounds = (
-            LogWording(config.currency, config.calendar),
-            days.filter_at(config.calendar),
-        )
-        query = LogQuery(filters.get("topic", ""), filters.get("search", ""), bounds, before)
-        page = read_log(parts().ledger, wording, query, reader(), audiences())
+        page = _read_page(filters, before)
     except BadInput as error:
-        problem = str(error)
-    shown = render_template("audit_log.html", filters=filters, topics=TOPICS, page=page, problem=problem)
-    return shown, (400 if problem else 200)
+        return render_template("audit_log.html", filters=filters, topics=TOPICS, page=None, problem=str(error)), 400
+    return render_template("audit_log.html", filters=filters, topics=TOPICS, page=page, problem="")
+
+
+def _read_page(filters: dict[str, str], before: int | None) -> LogPage:
+    ledger = parts().ledger
+    config = parts().config
+    days = selection_from({"first_day": filters.get("from"), "last_day": filters.get("to")})
+    bounds = days.filter_at(config.calendar)
+    query = LogQuery(filters.get("topic", ""), filters.get("search", ""), bounds, before)
+    return read_log(ledger, LogWording(ledger, config.currency, config.calendar), query, reader(), audiences())

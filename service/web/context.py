@@ -15,6 +15,8 @@ from service.web.rate import RateLimits
 
 @dataclass(frozen=True)
 class ServiceParts:
+    """What every route may use."""
+
     config: Config
     ledger: Ledger
     staff: StaffLogins

@@ -47,6 +47,8 @@ _CONFLICT = 409
 
 
 class FastJson(JSONProvider):
+    """Has Flask read and write JSON with orjson."""
+
     def dumps(self, obj: Any, **kwargs: Any) -> str:
         return orjson.dumps(obj, option=orjson.OPT_NON_STR_KEYS).decode()
 
@@ -81,7 +83,7 @@ def _json_object() -> object:
 
 
 def _deeper_than(body: object, depth: int) -> bool:
-    """A level at a time, which for a day's hands is several times quicker than a call for each value."""
+    """Whether JSON is nested too deep. It goes a level at a time, which is several times quicker than recursion."""
     level: list[Any] = [body]
     for _ in range(depth):
         values = chain.from_iterable(each.values() if type(each) is dict else each for each in level)
@@ -90,15 +92,18 @@ def _deeper_than(body: object, depth: int) -> bool:
 
 
 def _refuse(status: int, code: str, message: str) -> ResponseReturnValue:
+    """Answers with an error: as JSON to a program, and as a page to a browser."""
     message = in_currency(message, parts().config.currency)
-    if (
-        request.path.startswith(("/api/", "/healthz", "/metrics"))
-        or request.accept_mimetypes.best == "application/json"
-    ):
+    is_for_programs = request.path.startswith(("/api/", "/healthz", "/metrics"))
+    if is_for_programs or request.accept_mimetypes.best == "application/json":
         return {"error": {"code": code, "message": message}}, status
     if code == "login_needed":
         return redirect(url_for("pages.login", next=request.full_path.rstrip("?")))
     return render_template("error.html", status=status, message=message), status
+
+
+def _refusal(refusal: Refusal) -> ResponseReturnValue:
+    return _refuse(_STATUS_OF.get(refusal.code, _CONFLICT), refusal.code, refusal.message)
 
 
 def _bad_field(error: ValidationError) -> ResponseReturnValue:
@@ -118,7 +123,7 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
     return _refuse(error.code or 500, error.name.lower().replace(" ", "_"), message)
 
 
-def _protect(response: Response) -> Response:
+def _add_safety_headers(response: Response) -> Response:
     response.headers.setdefault(
         "Content-Security-Policy",
         "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -132,8 +137,8 @@ def _protect(response: Response) -> Response:
 def install_messages(app: Flask) -> None:
     app.json = FastJson(app)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY_BYTES
-    app.after_request(_protect)
-    app.register_error_handler(Refusal, lambda no: _refuse(_STATUS_OF.get(no.code, _CONFLICT), no.code, no.message))
+    app.after_request(_add_safety_headers)
+    app.register_error_handler(Refusal, _refusal)
     app.register_error_handler(ValidationError, _bad_field)
     app.register_error_handler(DiskFailed, lambda error: _refuse(503, "disk_failed", str(error)))
     app.register_error_handler(BadInput, lambda error: _refuse(400, "bad_input", str(error)))

@@ -1,7 +1,7 @@
 """Prometheus metrics. They count what any screen could see, and so tell nothing of cards or cases."""
 
+import collections
 import time
-from collections import Counter as Tally
 from collections.abc import Iterator, Sequence
 
 from flask import Flask, Response, g, request
@@ -17,14 +17,17 @@ from service.web.context import ServiceParts
 _BUCKETS_S = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
 
-class _FloorNow(Collector):
+class _FloorCollector(Collector):
+    """Measures the tables, their devices and the ledger as they are when the metrics are asked for."""
+
     def __init__(self, parts: ServiceParts) -> None:
         self._parts = parts
 
     def collect(self) -> Iterator[Metric]:
         tables = self._parts.floor.tables.values()
         phases = GaugeMetricFamily("pitwatch_tables", "Tables in each phase", labels=["phase"])
-        for phase, count in Tally(table.shown.play["phase"] for table in tables).items():
+        tables_in_phase = collections.Counter(table.shown.play["phase"] for table in tables)
+        for phase, count in tables_in_phase.items():
             phases.add_metric([phase], count)
         labels = ["table", "device", "driver"]
         online = GaugeMetricFamily("pitwatch_device_online", "1 while a device's port is open", labels=labels)
@@ -37,15 +40,15 @@ class _FloorNow(Collector):
         failing = sum(table.fault is not None for table in tables)
         yield GaugeMetricFamily("pitwatch_tables_not_recording", "Tables whose last write failed", failing)
         yield GaugeMetricFamily("pitwatch_sockets", "Screens connected", len(self._parts.pusher.clients))
-        yield GaugeMetricFamily(
-            "pitwatch_ledger_bytes", "The ledger's size", self._parts.config.database.stat().st_size
-        )
+        ledger_bytes = self._parts.config.database.stat().st_size
+        yield GaugeMetricFamily("pitwatch_ledger_bytes", "The ledger's size", ledger_bytes)
 
 
 def install_metrics(app: Flask, parts: ServiceParts) -> None:
-    registry = app.extensions["metrics"] = CollectorRegistry()
+    registry = CollectorRegistry()
+    app.extensions["metrics"] = registry
     ProcessCollector(registry=registry)
-    registry.register(_FloorNow(parts))
+    registry.register(_FloorCollector(parts))
     rounds = Counter("pitwatch_rounds", "Rounds finished or voided", registry=registry)
     requests = Histogram(
         "pitwatch_request_seconds", "Time to answer", ["route", "status"], buckets=_BUCKETS_S, registry=registry

@@ -34,8 +34,13 @@ def _json_content(schema: Json) -> Json:
     return {"content": {"application/json": {"schema": schema}}}
 
 
+def _body_model(rule: Rule) -> type[BaseModel] | None:
+    """Gives the model that a route's `accepts` names, if it has one."""
+    return getattr(current_app.view_functions[rule.endpoint], "body", None)
+
+
 def _tokens_for(rule: Rule) -> list[str]:
-    """Any one of these opens the route. Cameras and scrapers have no personal login, so no role names them."""
+    """Gives the kinds of token that each open a route. Cameras and scrapers have no login, and so no role."""
     if rule.rule.startswith("/api/camera/"):
         return ["camera_token"]
     if rule.rule == "/metrics":
@@ -50,7 +55,8 @@ def _success(path: str, references: dict[type, Json]) -> Json:
 
 
 def _operation(path: str, rule: Rule, references: dict[type, Json]) -> Json:
-    view, refused = current_app.view_functions[rule.endpoint], _json_content(references[ErrorReply])
+    view = current_app.view_functions[rule.endpoint]
+    refused = _json_content(references[ErrorReply])
     operation: Json = {
         "summary": (inspect.getdoc(view) or "").partition("\n")[0],
         "security": [{token: []} for token in _tokens_for(rule)],
@@ -65,16 +71,17 @@ def _operation(path: str, rule: Rule, references: dict[type, Json]) -> Json:
             "5XX": {"description": "Not known to be stored: send it again, with the same id"} | refused,
         },
     }
-    if body := getattr(view, "body", None):
+    if body := _body_model(rule):
         operation["requestBody"] = {"required": True} | _json_content(references[body])
     return operation
 
 
 def describe() -> Json:
+    """Gives the OpenAPI document."""
     rules = [rule for rule in current_app.url_map.iter_rules() if re.match("/(api/|healthz|metrics)", rule.rule)]
     commands = _command_models()
     models = [ErrorReply, *PUBLIC_REPLIES.values()]
-    models += [model for rule in rules if (model := getattr(current_app.view_functions[rule.endpoint], "body", None))]
+    models += [model for model in map(_body_model, rules) if model]
     models += [model for group in commands.values() for model in group.values()]
     keyed, schemas = TypeAdapter.json_schemas(
         [(model, "validation", TypeAdapter(model)) for model in dict.fromkeys(models)],

@@ -28,7 +28,8 @@ _MENU = {
 
 @pages.app_context_processor
 def _for_every_page() -> Json:
-    config, person = parts().config, g.get("user")
+    config = parts().config
+    person = g.get("user")
     return {
         "user": person and {"name": person.name, "role": person.role},
         "menu": {path: label for path, (label, roles) in _MENU.items() if person and person.role in roles},

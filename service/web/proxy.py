@@ -13,8 +13,8 @@ def behind_proxy(app: WSGIApplication) -> WSGIApplication:
     trusting = ProxyFix(app, x_host=1)
 
     def with_page_scheme(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if said := environ.get("HTTP_X_FORWARDED_PROTO"):
-            schemes = (scheme.strip().lower() for scheme in said.split(","))
+        if header := environ.get("HTTP_X_FORWARDED_PROTO"):
+            schemes = (scheme.strip().lower() for scheme in header.split(","))
             environ["HTTP_X_FORWARDED_PROTO"] = ",".join(_PAGE_SCHEMES.get(scheme, scheme) for scheme in schemes)
         return trusting(environ, start_response)
 

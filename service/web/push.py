@@ -22,6 +22,8 @@ _RETRY_S = 0.1
 
 @dataclass(eq=False)
 class SocketClient:
+    """One socket whose sender has logged in, with the topics that it follows."""
+
     sid: str
     person: Person
     login: str  # the token's hash
@@ -29,6 +31,8 @@ class SocketClient:
 
 
 class Pusher:
+    """Sends to the sockets, from a thread of its own."""
+
     def __init__(self, socketio: SocketIO) -> None:
         self.socketio = socketio
         self.clients: dict[str, SocketClient] = {}
@@ -68,13 +72,14 @@ class Pusher:
                 self._wake.notify()
 
     def changed(self, topic: str) -> None:
+        """Marks a topic, so that its followers are sent it again."""
         with self._wake:
             if followers := self._followers.get(topic):
                 self._due.update((client, topic) for client in followers)
                 self._wake.notify()
 
     def close_login(self, login: str) -> None:
-        """From now on its sockets get nothing but their disconnection."""
+        """Disconnects a login's sockets. They are sent nothing more meanwhile."""
         with self._wake:
             for sid in [client.sid for client in self.clients.values() if client.login == login]:
                 self.remove(sid)
@@ -88,18 +93,24 @@ class Pusher:
                 self._wake.wait_for(lambda: self._due or self._unwanted or self._stopping, _RETRY_S if behind else None)
                 if self._stopping:
                     return
-                due, unwanted, self._due, self._unwanted = self._due | behind, self._unwanted, set(), set()
+                due = self._due | behind
+                unwanted = self._unwanted
+                self._due = set()
+                self._unwanted = set()
             for sid in unwanted:
                 self.socketio.server.disconnect(sid, namespace="/")
-            behind = {(client, topic) for client, topic in due if not self._send(client, topic)}
+            behind = set()
+            for client, topic in due:
+                if not self._send(client, topic):
+                    behind.add((client, topic))
 
     def _send(self, client: SocketClient, topic: str) -> bool:
-        """False if the client must be tried again later."""
+        """Sends a topic to a client. Gives False if the client is behind, and must be tried again later."""
         server = self.socketio.server
-        line = server.eio.sockets.get(server.manager.eio_sid_from_sid(client.sid, "/"))
-        if line is None or client.sid not in self.clients:
+        connection = server.eio.sockets.get(server.manager.eio_sid_from_sid(client.sid, "/"))
+        if connection is None or client.sid not in self.clients:
             return True
-        if line.queue.qsize() >= _MOST_QUEUED:
+        if connection.queue.qsize() >= _MOST_QUEUED:
             return False
         event, build = client.topics[topic]
         try:

@@ -15,7 +15,9 @@ class RateLimit:
     """Counts by key in fixed windows, forgetting everything as each ends, so memory stays flat."""
 
     def __init__(self, most: int, window_s: float, message: str) -> None:
-        self._most, self._window_s, self._message = most, window_s, message
+        self._most = most
+        self._window_s = window_s
+        self._message = message
         self._counts: Counter[str] = Counter()
         self._ends_s = 0.0
         self._lock = threading.Lock()
@@ -23,7 +25,8 @@ class RateLimit:
     def spend(self, key: str, amount: int = 1) -> None:
         """Raises Refusal if the key has used up this window. An amount of 0 only asks."""
         with self._lock:
-            if (now_s := time.monotonic()) >= self._ends_s:
+            now_s = time.monotonic()
+            if now_s >= self._ends_s:
                 self._counts.clear()
                 self._ends_s = now_s + self._window_s
             if self._counts[key] >= self._most:
@@ -32,6 +35,8 @@ class RateLimit:
 
 
 class RateLimits:
+    """The service's limits."""
+
     def __init__(self) -> None:
         self.wrong_passwords = RateLimit(
             WRONG_PASSWORDS_A_MINUTE, 60, "Too many wrong passwords from here. Wait a minute."

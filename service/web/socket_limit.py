@@ -34,7 +34,7 @@ class _WebSocket(SimpleWebSocketWSGI):  # type: ignore[misc]  # Engine.IO has no
         super().__init__(handler, server, max_message_size=LARGEST_BODY_BYTES)
 
     def close(self) -> None:
-        with suppress(OSError):  # the other end, or a stop, has already cut the line
+        with suppress(OSError):  # the other end, or a stop, has already cut the connection
             super().close()
 
 
@@ -58,7 +58,9 @@ class SocketLimit:
     """WSGI middleware in front of Socket.IO."""
 
     def __init__(self, app: WSGIApplication, most: int, pusher: Pusher, live_logins: Callable[[], set[str]]) -> None:
-        self._app, self._pusher, self._live_logins = app, pusher, live_logins
+        self._app = app
+        self._pusher = pusher
+        self._live_logins = live_logins
         self._room = threading.Semaphore(most)
         self._open: set[socket.socket] = set()
         self._strangers_since_s: dict[str, float] = {}
@@ -70,17 +72,17 @@ class SocketLimit:
         if self._stopping.is_set() or not self._room.acquire(blocking=False):
             start_response("503 Service Unavailable", [("Content-Type", "application/json")])
             return [b'{"error": {"code": "busy", "message": "The service has no room for another socket."}}']
-        line = environ["gunicorn.socket"]
+        connection = environ["gunicorn.socket"]
         try:
-            self._open.add(line)
+            self._open.add(connection)
             if "HTTP_UPGRADE" in environ:
-                line.settimeout(_CUT_AFTER_S)
-                if isinstance(line, ssl.SSLSocket):
-                    environ["gunicorn.socket"] = TlsSocket(line, _CUT_AFTER_S)
+                connection.settimeout(_CUT_AFTER_S)
+                if isinstance(connection, ssl.SSLSocket):
+                    environ["gunicorn.socket"] = TlsSocket(connection, _CUT_AFTER_S)
                 environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)  # compression costs memory, and views are small
             return self._app(environ, start_response)
         finally:
-            self._open.discard(line)
+            self._open.discard(connection)
             self._room.release()
 
     def start(self) -> None:
@@ -91,9 +93,9 @@ class SocketLimit:
         self._stopping.set()
         for session in list(self._pusher.socketio.server.eio.sockets.values()):
             session.close(wait=False, abort=True)
-        for line in list(self._open):
+        for connection in list(self._open):
             with suppress(OSError):
-                line.shutdown(socket.SHUT_RDWR)
+                connection.shutdown(socket.SHUT_RDWR)
 
     def _sweep_for_ever(self) -> None:
         while not self._stopping.wait(_SWEEP_S):
@@ -104,7 +106,9 @@ class SocketLimit:
             self._close_strangers()
 
     def _close_strangers(self) -> None:
-        server, now_s = self._pusher.socketio.server, time.monotonic()
+        """Closes the sockets that have been open for some time without giving a login."""
+        server = self._pusher.socketio.server
+        now_s = time.monotonic()
         known = {server.manager.eio_sid_from_sid(sid, "/") for sid in list(self._pusher.clients)}
         strangers = {sid: session for sid, session in list(server.eio.sockets.items()) if sid not in known}
         self._strangers_since_s = {sid: self._strangers_since_s.get(sid, now_s) for sid in strangers}

@@ -9,24 +9,26 @@ from contextlib import suppress
 class TlsSocket:
     """As much of a socket as simple-websocket uses. It waits for data without the lock, so a write is never held up."""
 
-    def __init__(self, line: ssl.SSLSocket, timeout_s: float) -> None:
-        self._line, self._timeout_s, self._lock = line, timeout_s, threading.Lock()
+    def __init__(self, connection: ssl.SSLSocket, timeout_s: float) -> None:
+        self._connection = connection
+        self._timeout_s = timeout_s
+        self._lock = threading.Lock()
         self._readable = select.poll()
-        self._readable.register(line, select.POLLIN)
+        self._readable.register(connection, select.POLLIN)
 
     def recv(self, size: int) -> bytes:
         while True:
             with self._lock, suppress(ssl.SSLWantReadError, ssl.SSLWantWriteError):
-                self._line.settimeout(0)
-                return self._line.recv(size)
+                self._connection.settimeout(0)
+                return self._connection.recv(size)
             if not self._readable.poll(self._timeout_s * 1000):
                 raise TimeoutError
 
     def sendall(self, data: bytes) -> None:
         with self._lock:
-            self._line.settimeout(self._timeout_s)
-            self._line.sendall(data)
+            self._connection.settimeout(self._timeout_s)
+            self._connection.sendall(data)
 
     def close(self) -> None:
         with self._lock:
-            self._line.close()
+            self._connection.close()

@@ -4,6 +4,7 @@ from html import unescape
 from service.basics.clock import now_ms
 from service.evidence import venue_log
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.logins import PersonEnabled
 from tools.harness.venue import PASSWORD
 
 
@@ -46,7 +47,7 @@ def test_paging_and_a_search_that_gives_up_miss_no_line(pit, monkeypatch):
     monkeypatch.setattr(venue_log, "PAGE_LINES", 3)
     monkeypatch.setattr(venue_log, "_MOST_READ", 5)
     names = [f"wanted-{number}" if number % 7 < 4 and number < 20 else "other" for number in range(40)]
-    pit.ledger.append(VENUE, [Draft("person_enabled", {"name": name}) for name in names])
+    pit.ledger.append(VENUE, [PersonEnabled(name) for name in names])
     found, query = [], "search=wanted"
     while query:
         lines, query = log(pit, query)

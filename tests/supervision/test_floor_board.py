@@ -90,7 +90,7 @@ def test_the_running_win_takes_bounded_memory_and_ends_at_the_latest_round(pit):
     for number in range(1, 1002):
         at_ms = number * 90_000
         tally.add(closed)
-        tally.mark_round(closed._replace(closed_ms=at_ms))
+        tally.count_round(closed._replace(closed_ms=at_ms))
     series = tally.series()
     assert MOST_POINTS // 2 <= len(series) <= MOST_POINTS
     assert series[-1][0] == 1001

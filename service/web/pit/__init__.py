@@ -26,16 +26,26 @@ from service.web.push import Pusher
 def install_pit(
     app: Flask, config: Config, ledger: Ledger, tables: Floor, pusher: Pusher
 ) -> tuple[FloorBoard, PersonalFileMonitor]:
-    """Gives the workers that keep the floor page live and the personal file in order."""
+    """Adds the pit's routes. Gives the workers that keep the floor page live and the personal file in order."""
     board = FloorBoard(config, ledger, tables, lambda: pusher.changed(floor.TOPIC))
-    history, personal = AlertHistory(ledger, board.alerts), PersonalFile(config.database)
+    alert_history = AlertHistory(ledger, board.alerts)
+    personal = PersonalFile(config.database)
     erasable_notes = Notes(ledger)
-    directory, files = PlayerDirectory(ledger, personal, erasable_notes, tables), Cases(ledger, personal)
-    monitor = PersonalFileMonitor(config, ledger, directory, erasable_notes, files)
+    directory = PlayerDirectory(ledger, personal, erasable_notes, tables)
+    all_cases = Cases(ledger, personal)
+    monitor = PersonalFileMonitor(config, ledger, directory, erasable_notes, all_cases)
     with suppress(DiskFailed):
         monitor.look()  # before the first request, which must not be shown what was erased
-    stories, trays = CaseStories(ledger, files, history, config.currency), Trays(ledger, config.currency)
-    app.extensions["pit"] = PitParts(board, trays, Shifts(ledger), history, directory, files, stories, erasable_notes)
+    app.extensions["pit"] = PitParts(
+        board=board,
+        trays=Trays(ledger, config.currency),
+        shifts=Shifts(ledger),
+        alerts=alert_history,
+        directory=directory,
+        cases=all_cases,
+        stories=CaseStories(ledger, all_cases, alert_history, config.currency),
+        notes=erasable_notes,
+    )
     for module in (alerts, cases, chips, floor, handover, notes, people, players):
         app.register_blueprint(module.routes)
     return board, monitor

@@ -10,7 +10,7 @@ from service.web.access import OFFICE, WATCHERS, allow, user
 from service.web.audience import reader
 from service.web.context import parts
 from service.web.messages import accepts
-from service.web.pit.context import PitRequest, office
+from service.web.pit.context import PitRequest, pit
 
 routes = Blueprint("alerts", __name__)
 
@@ -39,15 +39,16 @@ def alerts_page() -> str:
 def list_alerts() -> Json:
     """The open alerts, gravest first, with repeats grouped; `?table=` and `?limit=` narrow them."""
     query = _AlertQuery.model_validate(request.args.to_dict())
-    ranked = office().board.alerts.ranked(query.limit, query.table)
+    ranked = pit().board.alerts.ranked(query.limit, query.table)
     return ranked | {"alerts": followed_up(ranked["alerts"])}
 
 
 def followed_up(alerts: list[Json]) -> list[Json]:
-    """With what has been done about each: whether its player or seat is on watch, and its case."""
+    """Adds to each alert what has been done about it: whether its player or seat is on watch, and its case."""
     floor = parts().floor
-    players, cases = floor.players.now(), reversed(office().cases.visible_to(reader()))
-    case_of = {alert: case.number for case in cases for alert in case.details.alerts}
+    players = floor.players.now()
+    oldest_first = reversed(pit().cases.visible_to(reader()))
+    case_of = {alert: case.number for case in oldest_first for alert in case.details.alerts}
 
     def is_watched(alert: Json) -> bool:
         if alert["player"]:
@@ -62,11 +63,13 @@ def followed_up(alerts: list[Json]) -> list[Json]:
 
 
 def up_to_date(alert: Json) -> Json:
-    """A recount or a corrected round changes a tray's difference after its alert was raised."""
-    standing = alert["session"] and office().trays.standing(alert["table"], alert["session"])
-    if not standing or standing["message"] == alert["message"]:
+    """Gives an alert with its tray's difference as it is now, which a recount or a correction may have changed."""
+    if not alert["session"]:
         return alert
-    return alert | standing | {"evidence": f"{standing['evidence']} When raised: {alert['message']}"}
+    now = pit().trays.difference_now(alert["table"], alert["session"])
+    if now["message"] == alert["message"]:
+        return alert
+    return alert | {"message": now["message"], "evidence": f"{now['evidence']} When raised: {alert['message']}"}
 
 
 @routes.post("/api/pit/acknowledgements")
@@ -74,7 +77,7 @@ def up_to_date(alert: Json) -> Json:
 @accepts(AcknowledgeRequest)
 def acknowledge(body: AcknowledgeRequest) -> Json:
     """Closes an alert and its earlier repeats, with a note."""
-    office().board.alerts.acknowledge(body.id, body.alert, body.note, user().name)
+    pit().board.alerts.acknowledge(body.id, body.alert, body.note, user().name)
     return {}
 
 
@@ -83,7 +86,7 @@ def acknowledge(body: AcknowledgeRequest) -> Json:
 def list_acknowledgements() -> Json:
     """Acknowledged alerts with their evidence, newest first; `?table=` narrows them and `?before=` goes back."""
     query = _AlertQuery.model_validate(request.args.to_dict())
-    found = office().alerts.acknowledged(_ACKNOWLEDGED_SHOWN + 1, query.table, query.before)
+    found = pit().alerts.acknowledged(_ACKNOWLEDGED_SHOWN + 1, query.table, query.before)
     shown = found[:_ACKNOWLEDGED_SHOWN]
     return {
         "acknowledgements": followed_up(shown),
@@ -93,6 +96,7 @@ def list_acknowledgements() -> Json:
 
 @routes.app_template_global()
 def alerts_and_cases(table: str, number: int) -> Json:
-    cases = (case for case in office().cases.visible_to(reader()) if (table, number) in case.details.rounds)
-    briefs = [office().stories.heading(case) for case in cases]
-    return {"alerts": office().alerts.of_round(table, number), "cases": briefs, "may_open": user().role in WATCHERS}
+    """Gives a round's alerts and cases, for its page."""
+    cases = (case for case in pit().cases.visible_to(reader()) if (table, number) in case.details.rounds)
+    briefs = [pit().stories.heading(case) for case in cases]
+    return {"alerts": pit().alerts.of_round(table, number), "cases": briefs, "may_open": user().role in WATCHERS}

@@ -19,7 +19,7 @@ from service.web.jobs import as_attachment, run_job
 from service.web.messages import accepts
 from service.web.paging import paging
 from service.web.pit.alerts import up_to_date
-from service.web.pit.context import PitRequest, office
+from service.web.pit.context import PitRequest, pit
 
 routes = Blueprint("cases", __name__)
 
@@ -64,7 +64,7 @@ def cases_page() -> str:
 @routes.get("/cases/<int:number>")
 @allow(*OFFICE)
 def case_page(number: int) -> str:
-    office().cases.numbered(number, reader())
+    pit().cases.numbered(number, reader())
     return render_template("pit/desk.html", script="case")
 
 
@@ -72,11 +72,12 @@ def case_page(number: int) -> str:
 @allow(*OFFICE)
 def list_cases() -> Json:
     """Every open case and the latest closed ones; `?before=` the last reply's `older` goes back."""
-    before, cases = paging().before, office().cases.visible_to(reader())
+    before = paging().before
+    cases = pit().cases.visible_to(reader())
     closed = [case for case in cases if not case.is_open and (not before or case.opening.id < before)]
     return {
-        "open": [office().stories.brief(case) for case in cases if case.is_open],
-        "closed": [office().stories.brief(case) for case in closed[:_CLOSED_SHOWN]],
+        "open": [pit().stories.brief(case) for case in cases if case.is_open],
+        "closed": [pit().stories.brief(case) for case in closed[:_CLOSED_SHOWN]],
         "older": closed[_CLOSED_SHOWN - 1].opening.id if len(closed) > _CLOSED_SHOWN else None,
         "login_changed_by": sorted(reader().names - {user().name}),
     }
@@ -86,9 +87,10 @@ def list_cases() -> Json:
 @allow(*WATCHERS)
 def case_form() -> Json:
     """What the form of a case offers, and the details proposed for `?alert=`."""
-    alert, people = _CaseFormQuery.model_validate(request.args.to_dict()).alert, parts().staff.people.all()
+    alert = _CaseFormQuery.model_validate(request.args.to_dict()).alert
+    people = parts().staff.people.all()
     return {
-        "details": (office().stories.proposed(alert) if alert else CaseDetails()).model_dump(),
+        "details": (pit().stories.proposed(alert) if alert else CaseDetails()).model_dump(),
         "staff": [person.name for person in people],
         "owners": [person.name for person in people if person.active and person.role in WATCHERS],
         "outcomes": OUTCOMES,
@@ -100,20 +102,20 @@ def case_form() -> Json:
 @accepts(NewCase)
 def open_case(body: NewCase) -> Json:
     """Opens a case, with a note of what happened."""
-    return {"number": office().cases.open(body.id, body.details, body.note, user())}
+    return {"number": pit().cases.open(body.id, body.details, body.note, user())}
 
 
 @routes.get("/api/pit/cases/<int:number>")
 @allow(*OFFICE)
 def show_case(number: int) -> Json:
     """A case with its rounds, its alerts and its story."""
-    case = office().cases.numbered(number, reader())
+    case = pit().cases.numbered(number, reader())
     offered = {
-        "may_change": office().cases.may_change(case, user()),
+        "may_change": pit().cases.may_change(case, user()),
         "largest_attachment_bytes": LARGEST_ATTACHMENT_BYTES,
     }
-    whole = office().stories.whole(case)
-    return whole | offered | {"raised": [*map(up_to_date, whole["raised"])]}
+    whole = pit().stories.whole(case)
+    return whole | offered | {"raised": [up_to_date(alert) for alert in whole["raised"]]}
 
 
 @routes.post("/api/pit/cases/<int:number>")
@@ -121,7 +123,7 @@ def show_case(number: int) -> Json:
 @accepts(CaseChangeRequest)
 def change_case(number: int, body: CaseChangeRequest) -> Json:
     """Changes a case's details. An outcome closes it, and a null one opens it again."""
-    office().cases.change(body.id, number, body.version, body.changes, body.note, user())
+    pit().cases.change(body.id, number, body.version, body.changes, body.note, user())
     return {}
 
 
@@ -130,7 +132,7 @@ def change_case(number: int, body: CaseChangeRequest) -> Json:
 @accepts(NewCaseNote)
 def add_note(number: int, body: NewCaseNote) -> Json:
     """Adds a note."""
-    office().cases.note(body.id, number, body.note, user())
+    pit().cases.note(body.id, number, body.note, user())
     return {}
 
 
@@ -139,12 +141,13 @@ def add_note(number: int, body: NewCaseNote) -> Json:
 def attach(number: int) -> Json:
     """Attaches the body as a file. `X-Request-Id` has the request's id, and `X-File-Name` the name, escaped."""
     request.max_content_length = LARGEST_ATTACHMENT_BYTES
-    content, headers = request.get_data(), request.headers
+    content = request.get_data()
+    headers = request.headers
     name = "".join(filter(str.isprintable, unquote(headers.get("X-File-Name", "")))).strip()
     upload = _Upload(id=headers.get("X-Request-Id", ""), name=name)
     if not content:
         raise BadInput("That file is empty.")
-    office().cases.attach(upload.id, number, upload.name, content, user())
+    pit().cases.attach(upload.id, number, upload.name, content, user())
     return {}
 
 
@@ -153,19 +156,20 @@ def attach(number: int) -> Json:
 @accepts(CaseErasure)
 def erase(number: int, body: CaseErasure) -> Json:
     """Erases a note or an attachment, and leaves its hash."""
-    office().cases.erase(body.id, number, body.item, user())
+    pit().cases.erase(body.id, number, body.item, user())
     return {}
 
 
 @routes.get("/cases/<int:number>/attachments/<int:item>")
 @allow(*OFFICE)
 def attachment(number: int, item: int) -> Response:
-    """Always bytes to be saved, whatever the file says that it is, so that none can run as one of our pages."""
-    cases = office().cases
+    """Sends an attachment as bytes to be saved, whatever it says that it is, so that none can run as our page."""
+    cases = pit().cases
     case = cases.numbered(number, reader())
-    if not (file := cases.attachment(case, item)):
+    file = cases.attachment(case, item)
+    if not file:
         raise Refusal("no_such_item", "That attachment is not in this case, or has been erased.")
-    response = send_file(BytesIO(file.content), "application/octet-stream", True, file.name)
+    response = send_file(BytesIO(file.content), "application/octet-stream", as_attachment=True, download_name=file.name)
     response.headers["Content-Security-Policy"] = "sandbox; default-src 'none'"
     response.headers["Cache-Control"] = "no-store"
     return response
@@ -174,5 +178,5 @@ def attachment(number: int, item: int) -> Response:
 @routes.get("/cases/<int:number>/download")
 @allow(*OFFICE)
 def download(number: int) -> Response:
-    office().cases.numbered(number, reader())
+    pit().cases.numbered(number, reader())
     return as_attachment(run_job("case", str(number)), ["case", str(number)], _CASE_FILE)

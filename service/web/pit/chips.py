@@ -10,7 +10,7 @@ from service.supervision.trays import session_summary, session_view
 from service.web.access import OFFICE, PIT, WITNESSES, Credentials, allow, second_person, user
 from service.web.context import parts
 from service.web.messages import accepts
-from service.web.pit.context import PitRequest, office
+from service.web.pit.context import PitRequest, pit
 
 routes = Blueprint("chips", __name__)
 
@@ -38,11 +38,13 @@ def chips_page(table_id: str) -> str:
 @allow(*OFFICE)
 def list_trays() -> Json:
     """Each table's latest session, how many of its drops are still to be counted, and its last difference."""
-    trays, began = [], time.monotonic()
+    trays = []
+    began_s = time.monotonic()
     for table in parts().floor.tables:
-        sessions = office().trays.sessions(table)
+        sessions = pit().trays.sessions(table)
         latest = session_summary(sessions[0]) if sessions else None
-        settled = office().trays.last_settled(table, time.monotonic() - began < _ADDING_UP_S)
+        has_time = time.monotonic() - began_s < _ADDING_UP_S
+        settled = pit().trays.last_settled(table, may_add_up=has_time)
         trays.append(
             {
                 "table": table,
@@ -59,11 +61,8 @@ def list_trays() -> Json:
 @allow(*OFFICE)
 def list_sessions(table_id: str) -> Json:
     """A table's latest sessions, each closed one set against its rounds."""
-    return {
-        "sessions": [
-            session_view(each) for each in office().trays.sessions_with_rounds(parts().floor.table(table_id).id)
-        ]
-    }
+    table = parts().floor.table(table_id)
+    return {"sessions": [session_view(session) for session in pit().trays.sessions_with_rounds(table.id)]}
 
 
 @routes.post("/api/pit/chips/<table_id>")
@@ -71,6 +70,7 @@ def list_sessions(table_id: str) -> Json:
 @accepts(ConfirmedCount)
 def enter_count(table_id: str, body: ConfirmedCount) -> Json:
     """Records a count, or corrects one, confirmed by a second person."""
-    table, witness = parts().floor.table(table_id), second_person(body.witness, *WITNESSES)
-    office().trays.enter(body.id, table, body.count, user().name, witness.name)
+    table = parts().floor.table(table_id)
+    witness = second_person(body.witness, *WITNESSES)
+    pit().trays.enter(body.id, table, body.count, user().name, witness.name)
     return {}

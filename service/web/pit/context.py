@@ -17,6 +17,8 @@ from service.surveillance.directory import PlayerDirectory
 
 
 class PitParts(NamedTuple):
+    """What the pit's routes use, besides the service's own parts."""
+
     board: FloorBoard
     trays: Trays
     shifts: Shifts
@@ -28,11 +30,11 @@ class PitParts(NamedTuple):
 
 
 class PitRequest(Model):
-    """The client makes up `id`. Sending the same request again changes nothing, and succeeds."""
+    """A request that changes something. The client makes up `id`, and may safely send the request again."""
 
     id: Annotated[str, Field(min_length=1, max_length=100)]
 
 
-def office() -> PitParts:
+def pit() -> PitParts:
     found: PitParts = current_app.extensions["pit"]
     return found

@@ -6,7 +6,7 @@ from service.games.game import Json
 from service.supervision.recent import recent_rounds
 from service.web.access import OFFICE, allow
 from service.web.context import parts
-from service.web.pit.context import office
+from service.web.pit.context import pit
 from service.web.push import SocketClient
 from service.web.sockets import socket_event
 
@@ -18,7 +18,7 @@ TOPIC = "floor"
 @routes.get("/floor")
 @allow(*OFFICE)
 def floor_page() -> str:
-    shifts = [{"to": shift["to"]} for shift in office().shifts.latest(1)]  # the rest lists cases
+    shifts = [{"to": shift["to"]} for shift in pit().shifts.latest(1)]  # the rest lists cases
     return render_template("pit/floor.html", shifts=shifts)
 
 
@@ -35,7 +35,7 @@ def table_history(table_id: str) -> Json:
     """A table's running win today, in its present mode, and its latest rounds."""
     mode = parts().floor.table(table_id).shown.round.terms["mode"]
     return {
-        "running_win": office().board.running_win(table_id, mode),
+        "running_win": pit().board.running_win(table_id, mode),
         "rounds": recent_rounds(parts().ledger, table_id),
     }
 
@@ -45,4 +45,4 @@ def watch_floor(client: SocketClient, message: Json) -> None:
     """For our own pages: a `floor` event each second, with the tiles that changed, of all tables or `{"only": ids}`."""
     only = message.get("only")
     wanted = [str(table) for table in only[:10]] if isinstance(only, list) else None
-    parts().pusher.follow(client, TOPIC, "floor", office().board.feed(lambda table: wanted is None or table in wanted))
+    parts().pusher.follow(client, TOPIC, "floor", pit().board.feed(lambda table: wanted is None or table in wanted))

@@ -9,7 +9,7 @@ from service.web.access import OFFICE, PIT, Credentials, allow, second_person, u
 from service.web.audience import reader
 from service.web.context import parts
 from service.web.messages import accepts
-from service.web.pit.context import PitRequest, office
+from service.web.pit.context import PitRequest, pit
 
 routes = Blueprint("handover", __name__)
 
@@ -22,26 +22,27 @@ class Handover(PitRequest):
 
 
 def _outstanding() -> Json:
-    """With every open case, since the handover is read by others than the two who sign it."""
-    sessions = [session for table in parts().floor.tables for session in office().trays.sessions(table)]
-    return outstanding(office().board.tiles()) | {
+    """Gives what is unfinished now. It has every open case, since others than its two signers read a handover."""
+    sessions = [session for table in parts().floor.tables for session in pit().trays.sessions(table)]
+    return outstanding(pit().board.tiles()) | {
         "trays": [session.table for session in sessions if session.closing is None],
         "drops": list(dict.fromkeys(session.table for session in sessions if session.awaits_drop)),
-        "cases": [case.number for case in office().cases.all() if case.is_open],
-        "open_alerts": office().board.alerts.ranked(0)["open"],
+        "cases": [case.number for case in pit().cases.all() if case.is_open],
+        "open_alerts": pit().board.alerts.ranked(0)["open"],
     }
 
 
 def _cases_to_show() -> set[int]:
-    """The incoming supervisor signs on the outgoing one's screen, so that must be fit for any supervisor to see."""
-    readers, staff = [reader()], parts().staff
+    """Gives the cases that the page may list. Two supervisors share it, so any supervisor must be free to see them."""
+    staff = parts().staff
+    readers = [reader()]
     if user().role in PIT:
         readers += [reader_of(person, staff.holders) for person in staff.people.all() if person.role in PIT]
-    return {case.number for case in office().cases.all() if all(may_see(each, case.audience) for each in readers)}
+    return {case.number for case in pit().cases.all() if all(may_see(each, case.audience) for each in readers)}
 
 
 def _with_only_cases(outstanding: Json, visible: set[int]) -> Json:
-    """Applied on every reading, since somebody may be named in a case after it was handed over."""
+    """Leaves out the other cases. It is done on each reading, since somebody may be named after a handover."""
     return outstanding | {"cases": [number for number in outstanding.get("cases", ()) if number in visible]}
 
 
@@ -58,7 +59,7 @@ def list_handovers() -> Json:
     visible = _cases_to_show()
     handovers = [
         handover | {"outstanding": _with_only_cases(handover["outstanding"], visible)}
-        for handover in office().shifts.latest(_SHOWN)
+        for handover in pit().shifts.latest(_SHOWN)
     ]
     return {"outstanding": _with_only_cases(_outstanding(), visible), "handovers": handovers}
 
@@ -69,5 +70,5 @@ def list_handovers() -> Json:
 def hand_over(body: Handover) -> Json:
     """Hands the shift to the supervisor whose credentials are given."""
     incoming = second_person(body.incoming, *PIT)
-    office().shifts.hand_over(body.id, user().name, incoming.name, body.note, _outstanding())
+    pit().shifts.hand_over(body.id, user().name, incoming.name, body.note, _outstanding())
     return {}

@@ -9,7 +9,7 @@ from service.games.game import Json
 from service.ledger.entry import Entry
 from service.web.access import WATCHERS, allow, user
 from service.web.messages import accepts
-from service.web.pit.context import PitRequest, office
+from service.web.pit.context import PitRequest, pit
 
 routes = Blueprint("notes", __name__)
 
@@ -23,10 +23,11 @@ class NoteErasure(PitRequest):
 @accepts(NoteErasure)
 def erase(body: NoteErasure) -> Json:
     """Erases the note of the event `item`, and leaves its digest."""
-    office().notes.erase(body.id, body.item, user())
+    pit().notes.erase(body.id, body.item, user())
     return {}
 
 
 @routes.app_template_global()
 def note_on(entry: Entry) -> Json:
-    return office().notes.view(entry)
+    """Gives an event's note, for a template."""
+    return pit().notes.view(entry)

@@ -8,7 +8,8 @@ from flask import Blueprint, render_template
 from pydantic import Field, Strict
 
 from service.games.game import Json, Refusal
-from service.ledger.entry import VENUE
+from service.ledger.entry import VENUE, Entry
+from service.ledger.events.logins import PersonAdded, RoleChanged
 from service.ledger.once import unused_receipt
 from service.ledger.people import Person, Role, name_key
 from service.ledger.staff import is_locked
@@ -51,8 +52,12 @@ class ActiveChange(AboutPerson):
 
 
 def _once(body: AboutPerson, change: Callable[[], None]) -> Json:
-    """The receipt follows the change, since one write for both would hold up every table while a password is hashed."""
-    ledger, request = parts().ledger, body.model_dump(exclude={"password", "old_password"})
+    """Makes a change, unless its request was carried out before.
+
+    The receipt is written after the change. One write for both would hold up every table while a password is hashed.
+    """
+    ledger = parts().ledger
+    request = body.model_dump(exclude={"password", "old_password"})
     with _changing:
         if receipt := unused_receipt(ledger, body.id, type(body).__name__, request):
             change()
@@ -84,10 +89,7 @@ def list_people() -> Json:
 
 def _listed(person: Person) -> Json:
     holders = parts().staff.holders
-    changes = [
-        {"id": each.id, "type": each.type, "by": each.actor, "time_ms": each.time_ms, "role": each.data.get("role")}
-        for each in holders.unconfirmed(person.name).changes
-    ]
+    changes = [_change_view(entry) for entry in holders.unconfirmed(person.name).changes]
     return {
         "name": person.name,
         "role": person.role,
@@ -96,6 +98,12 @@ def _listed(person: Person) -> Json:
         "unconfirmed": changes,
         "may_confirm": holders.people_behind(person.name).isdisjoint(holders.people_behind(user().name)),
     }
+
+
+def _change_view(entry: Entry) -> Json:
+    event = entry.event
+    role = event.role if isinstance(event, PersonAdded | RoleChanged) else None
+    return {"id": entry.id, "type": entry.type, "by": entry.actor, "time_ms": entry.time_ms, "role": role}
 
 
 @routes.post("/api/pit/people")

@@ -10,6 +10,7 @@ from service.evidence.sittings import SITTINGS
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import summary_keys
 from service.games.game import Json, Model
+from service.ledger.events.table import PlayerSeated
 from service.surveillance.directory import MOST_FOUND
 from service.surveillance.player_file import play_of
 from service.tables.commands import Caller, Pseudonym, SeatNumber
@@ -18,7 +19,7 @@ from service.web.audience import reader
 from service.web.context import parts
 from service.web.messages import accepts
 from service.web.pit.alerts import followed_up
-from service.web.pit.context import PitRequest, office
+from service.web.pit.context import PitRequest, pit
 
 routes = Blueprint("players", __name__)
 
@@ -63,24 +64,26 @@ class SeatWatchRequest(PitRequest):
 @routes.get("/players")
 @allow(*OFFICE)
 def players_page() -> str:
-    """A pseudonym can hold any character, so `?player=` names it, and not the path."""
-    is_one = request.args.get("player") and _PlayerQuery.model_validate(request.args.to_dict())
-    return render_template("pit/desk.html", script="player" if is_one else "players")
+    """Shows the search, or one player. `?player=` names them and not the path, as a pseudonym can hold anything."""
+    if not request.args.get("player"):
+        return render_template("pit/desk.html", script="players")
+    _PlayerQuery.model_validate(request.args.to_dict())  # refuses what cannot be a pseudonym
+    return render_template("pit/desk.html", script="player")
 
 
 @routes.get("/api/pit/players")
 @allow(*OFFICE)
 def show_player() -> Json:
     """The file on the person who has the pseudonym `?player=`."""
-    player, desk = _PlayerQuery.model_validate(request.args.to_dict()).player, office()
-    about = desk.directory.about(player)
+    player = _PlayerQuery.model_validate(request.args.to_dict()).player
+    about = pit().directory.about(player)
     pseudonyms = about["pseudonyms"]
-    cases = (case for case in desk.cases.visible_to(reader()) if {*pseudonyms} & {*case.details.players})
+    cases = (case for case in pit().cases.visible_to(reader()) if set(pseudonyms) & set(case.details.players))
     return about | {
-        **desk.directory.details(player),
+        **pit().directory.details(player),
         "play": play_of(Snapshot(parts().ledger, parts().config), pseudonyms),
-        "alerts": followed_up(desk.alerts.of_player(pseudonyms)),
-        "cases": [desk.stories.brief(case) for case in cases],
+        "alerts": followed_up(pit().alerts.of_player(pseudonyms)),
+        "cases": [pit().stories.brief(case) for case in cases],
     }
 
 
@@ -90,9 +93,9 @@ def show_player() -> Json:
 def search(body: PlayerSearch) -> Json:
     """Players by card, name or pseudonym. It is a POST so that no proxy's log holds a card's number."""
     ledger = parts().ledger
-    lately = (entry.data["player"] for entry in ledger.latest("player_seated", _LATELY_SEATED))
+    lately = (entry.read(PlayerSeated).player for entry in ledger.latest(PlayerSeated.type, _LATELY_SEATED))
     earlier = summary_keys(ledger, parts().config.calendar, SITTINGS, body.text, MOST_FOUND) if body.text else []
-    return office().directory.search(body.text, filter(None, chain(lately, earlier)))
+    return pit().directory.search(body.text, filter(None, chain(lately, earlier)))
 
 
 @routes.post("/api/pit/players/identity")
@@ -100,7 +103,7 @@ def search(body: PlayerSearch) -> Json:
 @accepts(PlayerIdentity)
 def identify(body: PlayerIdentity) -> Json:
     """Gives a player a name or a card, outside the ledger. With no `player`, it makes a new one."""
-    return {"player": office().directory.identify(body.id, body.player, body.name, body.card, user().name)}
+    return {"player": pit().directory.identify(body.id, body.player, body.name, body.card, user().name)}
 
 
 @routes.post("/api/pit/players/forget")
@@ -108,7 +111,7 @@ def identify(body: PlayerIdentity) -> Json:
 @accepts(AboutPlayer)
 def forget(body: AboutPlayer) -> Json:
     """Erases a person's name and cards, and the reasons for watching them."""
-    office().directory.forget(body.id, body.player, user().name)
+    pit().directory.forget(body.id, body.player, user().name)
     return {}
 
 
@@ -117,7 +120,7 @@ def forget(body: AboutPlayer) -> Json:
 @accepts(JoinRequest)
 def join(body: JoinRequest) -> Json:
     """Records that two pseudonyms are one person."""
-    office().directory.join(body.id, body.player, body.other, user().name)
+    pit().directory.join(body.id, body.player, body.other, user().name)
     return {}
 
 
@@ -126,7 +129,7 @@ def join(body: JoinRequest) -> Json:
 @accepts(AboutPlayer)
 def part(body: AboutPlayer) -> Json:
     """Takes a pseudonym away from the others that it was joined to."""
-    office().directory.part(body.id, body.player, user().name)
+    pit().directory.part(body.id, body.player, user().name)
     return {}
 
 
@@ -134,7 +137,7 @@ def part(body: AboutPlayer) -> Json:
 @allow(*OFFICE)
 def list_watched() -> Json:
     """Everyone on the watchlist, and where they sit now."""
-    return {"players": office().directory.watchlist()}
+    return {"players": pit().directory.watchlist()}
 
 
 @routes.post("/api/pit/watchlist")
@@ -142,7 +145,7 @@ def list_watched() -> Json:
 @accepts(WatchRequest)
 def watch(body: WatchRequest) -> Json:
     """Puts a person on the watchlist, or takes them off it."""
-    office().directory.watch(body.id, body.player, body.watched, body.reason, user().name)
+    pit().directory.watch(body.id, body.player, body.watched, body.reason, user().name)
     return {}
 
 
@@ -151,6 +154,7 @@ def watch(body: WatchRequest) -> Json:
 @accepts(SeatWatchRequest)
 def watch_seat(table_id: str, body: SeatWatchRequest) -> Json:
     """The one table command that surveillance may give: `watch_seat`, for a seat with no pseudonym."""
-    fields, name = body.model_dump(exclude={"id"}), user().name
+    fields = body.model_dump(exclude={"id"})
+    name = user().name
     parts().floor.table(table_id).command(body.id, "watch_seat", fields, Caller(name, user().role, name))
     return {}
