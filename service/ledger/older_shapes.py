@@ -97,6 +97,11 @@ def _round_closed(event: StoredEvent) -> StoredEvent:
     return event._replace(data=with_upgraded_rules(event.data))
 
 
+def _shift_handed_over(event: StoredEvent) -> StoredEvent:
+    """Upgrades a handover from before there were cases."""
+    return _with_fields(event, outstanding={"cases": []} | event.data["outstanding"])
+
+
 # House games
 
 
@@ -169,6 +174,7 @@ UPGRADES: dict[str, Callable[[StoredEvent], StoredEvent]] = {
     "trial_declared": _trial_declared,
     "round_opened": _round_opened,
     "round_closed": _round_closed,
+    "shift_handed_over": _shift_handed_over,
     "wager_set": _wager_set_or_changed,
     "wager_changed": _wager_set_or_changed,
     "step_undone": _step_undone,

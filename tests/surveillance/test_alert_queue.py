@@ -3,8 +3,8 @@ import pytest
 from service.basics.clock import now_ms
 from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.notes import AlertAcknowledged
 from service.ledger.ledger import Ledger
-from service.surveillance.alerts import ACKNOWLEDGED
 from tools.harness.venue import PASSWORD
 
 ACKNOWLEDGE = "/api/pit/acknowledgements"
@@ -64,7 +64,7 @@ def test_an_alert_stays_over_restarts_until_it_is_acknowledged_with_a_note(pit):
     assert acknowledge(pit, routine, "supervisor2", "Cable pushed in.") is None
     pit.restart()
     assert pit.alerts() == []
-    (entry,) = pit.ledger.latest(ACKNOWLEDGED)
+    (entry,) = pit.ledger.latest(AlertAcknowledged.type)
     assert (entry.actor, entry.data["open_from"]) == ("supervisor2", entry.id)
     assert pit.get(ACKNOWLEDGE)["acknowledgements"][0]["answer"]["note"] == "Cable pushed in."
 

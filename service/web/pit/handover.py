@@ -43,7 +43,7 @@ def _cases_to_show() -> set[int]:
 
 def _with_only_cases(outstanding: Json, visible: set[int]) -> Json:
     """Leaves out the other cases. It is done on each reading, since somebody may be named after a handover."""
-    return outstanding | {"cases": [number for number in outstanding.get("cases", ()) if number in visible]}
+    return outstanding | {"cases": [number for number in outstanding["cases"] if number in visible]}
 
 
 @routes.get("/handover")
