@@ -17,7 +17,7 @@ from service.games.alerts import AlertKind, AlertRaised
 from service.games.game import Event
 from service.ledger.alerts import table_and_round_of
 from service.ledger.card_delay import CardDelay, is_within_delay
-from service.ledger.closed import ClosedRound, RoundClosed, RoundCorrected, RoundOpened, closed_round
+from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events import (
     adjustments,
@@ -33,6 +33,7 @@ from service.ledger.events import (
     table,
     venue,
 )
+from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.ledger import Ledger
 from service.ledger.login_holders import LoginHolders
 from service.ledger.people import OFFICE, Person, Role

@@ -2,8 +2,9 @@
 
 from service.games.game import Json
 from service.games.shapes import is_for_money
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, with_corrections
+from service.ledger.closed import ClosedRound, with_corrections
 from service.ledger.events.notes import DisputeNoted
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.tables.finished_rounds import summary
 
@@ -12,11 +13,11 @@ RECENT_ROUNDS = 40
 
 def recent_rounds(ledger: Ledger, table: str) -> list[Json]:
     """Gives a table's latest rounds as last corrected, newest first."""
-    closings = ledger.chain_latest(table, ROUND_CLOSED, RECENT_ROUNDS)
+    closings = ledger.chain_latest(table, RoundClosed.type, RECENT_ROUNDS)
     if not closings:
         return []
     since = closings[-1].id
-    corrections = [entry for entry in ledger.entries(ROUND_CORRECTED, after=since) if entry.chain == table]
+    corrections = [entry for entry in ledger.entries(RoundCorrected.type, after=since) if entry.chain == table]
     disputed = {entry.round for entry in ledger.entries(DisputeNoted.type, after=since) if entry.chain == table}
     return [_round_view(closed, closed.number in disputed) for closed in with_corrections(closings, corrections)]
 

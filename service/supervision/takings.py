@@ -14,8 +14,9 @@ from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
 from service.games.game import Json
 from service.games.shapes import is_for_money
 from service.ledger.clock_steps import last_id_before
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.odds.analysis import analysis_of
 
@@ -133,8 +134,8 @@ class FloorTotals:
         if self._has_turned:
             self._find_start(ledger)
         last = ledger.last_id()
-        for entry in ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, after=self.read_to, as_of=last):
-            if entry.type == ROUND_CORRECTED:
+        for entry in ledger.entries(RoundClosed.type, RoundCorrected.type, after=self.read_to, as_of=last):
+            if entry.type == RoundCorrected.type:
                 self._correct(ledger, entry)
             else:
                 self._add(ClosedRound.of(entry))
@@ -148,8 +149,8 @@ class FloorTotals:
 
     def _correct(self, ledger: Ledger, correction: Entry) -> None:
         entries = ledger.round_entries(correction.chain, correction.round or 0)
-        closing = next(entry for entry in entries if entry.type == ROUND_CLOSED)
-        earlier = [entry for entry in entries if entry.type == ROUND_CORRECTED and entry.id < correction.id]
+        closing = next(entry for entry in entries if entry.type == RoundClosed.type)
+        earlier = [entry for entry in entries if entry.type == RoundCorrected.type and entry.id < correction.id]
         before = ClosedRound.of(closing, earlier)
         if totals := self._totals_for(before):
             totals.add(before, sign=-1)

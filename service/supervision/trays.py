@@ -20,10 +20,10 @@ from service.games.alerts import AlertKind, AlertRaised
 from service.games.common_events import PaperRoundEntered
 from service.games.game import Json
 from service.ledger.clock_steps import last_id_before
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, RoundClosed
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.once import unused_receipt
@@ -184,7 +184,7 @@ class Trays:
         if session.closing is None:
             return session
         depends_on = [counts[-1].id]
-        for entry_type in (ROUND_CORRECTED, PaperRoundEntered.type, PaperTotalsEntered.type):
+        for entry_type in (RoundCorrected.type, PaperRoundEntered.type, PaperTotalsEntered.type):
             depends_on += [entry.id for entry in self._since_opener(session, entry_type)]
         known = self._added_up.get(session.id)
         if not known or known.depends_on != depends_on:
@@ -204,13 +204,13 @@ class Trays:
         numbers = set(range(session.opening.next_round, next_round))
         numbers.update(entry.round or 0 for entry in self._since_opener(session, PaperRoundEntered.type))
         for done, number in enumerate(sorted(numbers), 1):
-            yield from self._ledger.round_entries(session.table, number, ROUND_CLOSED)
+            yield from self._ledger.round_entries(session.table, number, RoundClosed.type)
             if done % _STEP_ROUNDS == 0:
                 time.sleep(_REST_S)
 
     def _corrections(self, session: ChipSession) -> Iterator[Entry]:
-        for entry in self._since_opener(session, ROUND_CORRECTED):
-            (closing,) = self._ledger.round_entries(session.table, entry.round or 0, ROUND_CLOSED)
+        for entry in self._since_opener(session, RoundCorrected.type):
+            (closing,) = self._ledger.round_entries(session.table, entry.round or 0, RoundClosed.type)
             if closing.read(RoundClosed).mode == session.opening.mode:
                 yield entry
 

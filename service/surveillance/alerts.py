@@ -17,9 +17,10 @@ from service.games.game import Json, Refusal
 from service.ledger.alerts import AlertSubject, closed_by, subject_of, table_and_round_of
 from service.ledger.audience import OFFICE_STAFF, Audiences, may_see
 from service.ledger.card_delay import CardDelay
-from service.ledger.closed import ROUND_CLOSED, ClosedRound, RoundOpened
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.notes import AlertAcknowledged
+from service.ledger.events.rounds import RoundClosed, RoundOpened
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
 from service.ledger.once import unused_receipt
@@ -246,7 +247,7 @@ class AlertQueue:
         }
 
     def _closed(self, table: str, number: int) -> list[ClosedRound]:
-        return [ClosedRound.of(entry) for entry in self._ledger.round_entries(table, number, ROUND_CLOSED)]
+        return [ClosedRound.of(entry) for entry in self._ledger.round_entries(table, number, RoundClosed.type)]
 
     def _cards_are_disclosable(self, table: str, number: int) -> bool:
         audiences = Audiences(self._ledger, self._delay)

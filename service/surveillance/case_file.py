@@ -19,6 +19,7 @@ from service.evidence.snapshot import Snapshot
 from service.games.game import Json, Refusal
 from service.ledger.audience import OFFICE_STAFF
 from service.ledger.closed import ClosedRound, closed_round
+from service.ledger.events.cameras import StillKept
 from service.ledger.events.cases import CaseAttached
 from service.ledger.ledger import Ledger
 from service.ledger.personal import PersonalFile
@@ -91,12 +92,12 @@ def _stills(
 ) -> Iterator[tuple[str, bytes]]:
     """Gives each still's name and JPEG. It notes in `enclosed` those for the PDF, and those that are missing."""
     for closed in rounds:
-        for entry in ledger.round_entries(closed.table, closed.number, "still_kept"):
+        for entry in ledger.round_entries(closed.table, closed.number, StillKept.type):
             where = f"{closed.table} round {closed.number}, {_time(entry.time_ms, calendar)}"
             try:
                 jpeg = still(entry.data)
             except Refusal as refusal:
-                enclosed.lacks.append(f"{where}: {refusal.message} Its SHA-256 was {entry.data['sha256']}.")
+                enclosed.lacks.append(f"{where}: {refusal.message} Its SHA-256 was {entry.read(StillKept).sha256}.")
                 continue
             if len(enclosed.pictures) < _MOST_PICTURES and _is_picture(jpeg):
                 enclosed.pictures.append(Picture(jpeg, where))
@@ -128,7 +129,8 @@ def _time(time_ms: int, calendar: Calendar) -> str:
 
 
 def _document(case: Json, snapshot: Snapshot, banner: str, enclosed: _Enclosures) -> Document:
-    venue, calendar = snapshot.venue, snapshot.venue.calendar
+    venue = snapshot.venue
+    calendar = venue.calendar
     facts = {
         "Status": f"Closed: {case['outcome_text'].lower()}" if case["outcome"] else "Open",
         "Opened": f"{_time(case['opened_ms'], calendar)} by {case['opened_by']}",

@@ -5,10 +5,11 @@ from service.games.alerts import AlertRaised
 from service.games.game import Json
 from service.games.shapes import is_for_money
 from service.ledger.alerts import table_and_round_of
-from service.ledger.closed import ROUND_CLOSED, ClosedRound, RoundClosed, closed_round
+from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Entry
 from service.ledger.events.cases import CaseAttached, CaseChanged, CaseErased, CaseNoted
 from service.ledger.events.notes import DisputeNoted
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
 from service.surveillance.alert_history import AlertHistory
@@ -84,7 +85,7 @@ class CaseStories:
         return tuple((table, number) for number in range(first, last + 1))
 
     def _sat(self, table: str, number: int, player: str) -> bool:
-        closings = self._ledger.round_entries(table, number, ROUND_CLOSED)
+        closings = self._ledger.round_entries(table, number, RoundClosed.type)
         return any(player in closing.read(RoundClosed).players.values() for closing in closings)
 
     def _title(self, details: CaseDetails) -> str:

@@ -20,9 +20,9 @@ from service.games.alerts import AlertRaised
 from service.games.game import Json, Model, Refusal
 from service.games.money import MOST
 from service.ledger.audience import THE_OFFICE, Audience, Reader, case_audience_after, may_see, reader_of
-from service.ledger.closed import RoundOpened
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.cases import CaseAttached, CaseChanged, CaseErased, CaseEvent, CaseNoted, CaseOpened
+from service.ledger.events.rounds import RoundOpened
 from service.ledger.ledger import Ledger
 from service.ledger.notes import require_right_to_erase
 from service.ledger.once import unused_receipt

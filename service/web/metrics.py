@@ -9,8 +9,8 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
+from service.ledger.events.rounds import RoundClosed
 from service.tables.table import Table
 from service.web.context import ServiceParts
 
@@ -55,7 +55,7 @@ def install_metrics(app: Flask, parts: ServiceParts) -> None:
     )
 
     def count_rounds(_table: Table, entries: Sequence[Entry]) -> None:
-        rounds.inc(sum(entry.type == ROUND_CLOSED for entry in entries))
+        rounds.inc(sum(entry.type == RoundClosed.type for entry in entries))
 
     def start_timing() -> None:
         g.began_s = time.perf_counter()
