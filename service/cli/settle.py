@@ -23,11 +23,12 @@ def settle(path: Path, sheet_options: "SheetOptions") -> None:
 
     with open_sheet(path, sheet_options, times_matter=False) as sheet, output_to(None) as file:
         write_settled(sheet, file)
-    for line in [*sheet.notes.lines(), *sheet.doubtful_times.lines()[:1], *sheet.differences.lines()]:
+    remarks = sheet.remarks
+    for line in [*remarks.notes.lines(), *remarks.doubtful_times.lines()[:1], *remarks.differences.lines()]:
         click.echo(line, err=True)
-    if sheet.doubtful_times.count:
+    if remarks.doubtful_times.count:
         click.echo("Times that could not be read are left as written. No result depends on them.", err=True)
-    if sheet.differences.count:
-        rows_differ = "row differs" if sheet.differences.count == 1 else "rows differ"
-        click.echo(f"{sheet.differences.count} {rows_differ} from what was due.", err=True)
+    if remarks.differences.count:
+        rows_differ = "row differs" if remarks.differences.count == 1 else "rows differ"
+        click.echo(f"{remarks.differences.count} {rows_differ} from what was due.", err=True)
         raise click.exceptions.Exit(1)

@@ -93,7 +93,7 @@ class History:
         for mode, count in Counter(self._left_out.other_modes.values()).items():
             notes.append(f"Left out: {counted(count, f'{mode} round')}.")
         for sheet in self.sheets:
-            notes += sheet.notes.lines() + sheet.differences.lines()
+            notes += sheet.remarks.notes.lines() + sheet.remarks.differences.lines()
         return list(dict.fromkeys(notes))
 
     def closed(self) -> VenueRounds:

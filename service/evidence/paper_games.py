@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from service.evidence.played import PlayedRound
 from service.evidence.sheets.cells import SheetConventions, SheetOptions
-from service.evidence.sheets.problems import Remarks, RowAddress
+from service.evidence.sheets.problems import Remarks, RowAddress, SheetRemarks
 from service.evidence.sheets.reader import Sheet, SheetRound, open_sheet
 from service.games.game import Refusal
 from service.games.house.definition import Definition
@@ -61,8 +61,10 @@ def read_as_played(
     while untried:
         game = untried[0]
         held_problems = _HeldProblems(game)
+        remarks = SheetRemarks(str(path))
+        remarks.problems = held_problems
         with open_sheet(path, options._replace(game=game)) as sheet:
-            for read in sheet.sound_rounds(held_problems):
+            for read in sheet.sound_rounds(remarks):
                 keys = [_key(row.address) for row in read.rows]
                 its_game = game_at(read.played)
                 if isinstance(its_game, Definition):
@@ -78,7 +80,7 @@ def read_as_played(
         has_several_games = len({each.title for each in games}) > 1
         for problem in _worth_telling(problems, accepted, games_due):
             read_as = f" (read as {problem.game.title})" if has_several_games else ""
-            sheet.problems.add(problem.address, problem.column, problem.message + read_as)
+            sheet.remarks.problems.add(problem.address, problem.column, problem.message + read_as)
     by_first_row = {dated.read.places[0]: dated for dated in accepted.values()}
     return sheet, [by_first_row[place] for place in sorted(by_first_row)]
 

@@ -51,6 +51,7 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
     games = list(dict.fromkeys(definition_of(offer.rules) for offer in offers if offer.analysis))
     sheet, dated_rounds = read_as_played(path, options, games, game_at)
     _require_own_money(sheet, target.currency)
+    problems = sheet.remarks.problems
     wager_words = _wager_words(games)
     rounds = []
     left_out = Counter[str]()  # rows, by the reason
@@ -60,21 +61,21 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
         table = tables.get(played.table.casefold())
         same_deal = first_row_of_deal.setdefault((table, played.time_ms, played.dealer_cards), rows[0])
         if not table:
-            sheet.problems.add(rows[0].address, "table", f"there is no table {played.table!r}")
+            problems.add(rows[0].address, "table", f"there is no table {played.table!r}")
         elif table != target.table:
             left_out[f"of table {table}"] += len(rows)
         elif played.time_ms is None or not rows[0]["time"]:
-            sheet.problems.add(rows[0].address, "time", "a round needs its date and time, as in 2026-03-01 17:05")
+            problems.add(rows[0].address, "time", "a round needs its date and time, as in 2026-03-01 17:05")
         elif same_deal is not rows[0] and _known(played.dealer_cards):
             message = f"has the time and the dealer's cards of row {same_deal.number}, but not its round"
-            sheet.problems.add(rows[0].address, "round", message)
+            problems.add(rows[0].address, "round", message)
         else:
             hands = [(hand, row) for hand, row in zip(played.hands, rows, strict=True) if not is_void(row)]
             left_out["marked void"] += len(rows) - len(hands)
             if hands:
-                _check_game(dated, target, wager_words, sheet.problems)
-                rounds.append(_round(played, hands, CellReader(dated.conventions, sheet.problems)))
-    sheet.problems.raise_any()
+                _check_game(dated, target, wager_words, problems)
+                rounds.append(_round(played, hands, CellReader(dated.conventions, problems)))
+    problems.raise_any()
     if not 0 < len(rounds) <= MOST_PAPER_ROUNDS:
         raise BadInput(
             f"{path} has {len(rounds):,} rounds of table {target.table}. It must have 1 to {MOST_PAPER_ROUNDS:,}."

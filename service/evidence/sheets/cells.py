@@ -61,10 +61,16 @@ class CellReader:
             return None
 
     def optional(self, row: SheetRow, column: str, parse: Callable[..., T], *arguments: object) -> T | None:
-        return self.read(row, column, parse, *arguments) if row.get(column) else None
+        """Works like `read`, but gives None for an empty cell."""
+        text = row.get(column)
+        try:
+            return parse(text, *arguments) if text else None
+        except ValueError as problem:
+            self.problems.add(row.address, column, str(problem))
+            return None
 
     def amount(self, row: SheetRow, column: str) -> Money | None:
-        return self.read(row, column, parse_amount, self.conventions.decimal_mark) if row.get(column) else None
+        return self.optional(row, column, parse_amount, self.conventions.decimal_mark)
 
     def parse_time_ms(self, text: str) -> int:
         try:

@@ -5,6 +5,7 @@ being held in memory. Row numbers are those that a spreadsheet shows, so that a 
 """
 
 import csv
+import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from hardware.text_files import decode_text
 from service.basics.errors import BadInput
@@ -40,12 +41,14 @@ Grid = Callable[[], Iterator[GridRow]]
 @contextmanager
 def open_grid(path: Path, header_score: Callable[[list[str]], int]) -> Iterator[Grid]:
     """Opens a sheet. A text file's separator is the one that gives the row most like a header, by `header_score`."""
-    with tempfile.TemporaryFile() as copy:
+    with tempfile.TemporaryFile() as temporary:
         content = _read_bytes(path)
         if content.startswith(_OLD_EXCEL):
             raise BadInput(f"{path} is an old .xls workbook, or has a password: save it as plain .xlsx or .csv")
+        # The copy has no name, so it cannot be left behind. This path opens it afresh for each pass, in any process.
+        copy = Path(f"/proc/{os.getpid()}/fd/{temporary.fileno()}")
         if content.startswith(_ZIP):
-            copy_workbook(path, content, copy)
+            copy_workbook(path, content, temporary)
             grid = partial(_workbook_rows, path, copy)
         else:
             _copy_text(path, content, copy)
@@ -65,21 +68,16 @@ def _read_bytes(path: Path) -> bytes:
         raise BadInput(f"{path} cannot be read: {problem.strerror}") from None
 
 
-def _copy_text(path: Path, content: bytes, copy: IO[bytes]) -> None:
+def _copy_text(path: Path, content: bytes, copy: Path) -> None:
     try:
-        copy.write(decode_text(content).replace("\0", "").encode())
+        text = decode_text(content)
     except ValueError as problem:
         raise BadInput(f"{path} cannot be read: {problem}") from None
-    copy.flush()
+    copy.write_text(text.replace("\0", ""), "utf-8", newline="")
 
 
-def _reopened(copy: IO[bytes]) -> IO[str]:
-    """Opens the nameless copy again, so that each pass has its own place in it."""
-    return Path(f"/proc/self/fd/{copy.fileno()}").open(encoding="utf-8", newline="")
-
-
-def _workbook_rows(path: Path, copy: IO[bytes]) -> Iterator[GridRow]:
-    with _reopened(copy) as file:
+def _workbook_rows(path: Path, copy: Path) -> Iterator[GridRow]:
+    with copy.open(encoding="utf-8", newline="") as file:
         try:
             for tab, number, *cells in csv.reader(file):
                 yield GridRow(tab, int(number), cells)
@@ -95,11 +93,11 @@ def _best_score(rows: Iterator[GridRow], header_score: Callable[[list[str]], int
     return best
 
 
-def _text_rows(path: Path, copy: IO[bytes], separator: str) -> Iterator[GridRow]:
+def _text_rows(path: Path, copy: Path, separator: str) -> Iterator[GridRow]:
     lines_of_row: list[str] = []
 
     def lines() -> Iterator[str]:
-        with _reopened(copy) as file:
+        with copy.open(encoding="utf-8", newline="") as file:
             for line in chain(file, ["\n"]):  # one more, so that a quote left open in the last row runs on too
                 lines_of_row.append(line)
                 yield line

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from service.evidence.sheets.headers import SheetRow, carry_down, fits_header, plain_word
-from service.evidence.sheets.problems import Remarks
+from service.evidence.sheets.problems import Remarks, SheetRemarks
 from service.evidence.sheets.values import plain_number
 from service.games.house.definition import SEATS
 
@@ -19,16 +19,16 @@ _TOTAL = re.compile(r"(grand|sub)?totals?|sum")
 _STAKE = re.compile(r"[1-9]")
 
 
-def hand_rows(rows: Iterable[SheetRow], problems: Remarks, notes: Remarks) -> Iterator[tuple[RoundKey, SheetRow]]:
+def hand_rows(rows: Iterable[SheetRow], remarks: SheetRemarks) -> Iterator[tuple[RoundKey, SheetRow]]:
     """Gives each row that holds a hand, after the key of its round."""
     above = None
     unnumbered_rounds = 0
     unnumbered: list[SheetRow] = []  # the rows so far of the latest such round
     for row in rows:
         if not _is_hand(row):
-            _note_passed_over(row, notes)
+            _note_passed_over(row, remarks.notes)
             continue
-        if not fits_header(row, problems):
+        if not fits_header(row, remarks.problems):
             continue
         carry_down(row, above, _CARRIED_DOWN)
         above = row

@@ -2,50 +2,53 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import IO
 
 from service.basics.clock import utc_text
+from service.basics.processes import run_in_background
 from service.evidence.csv_text import csv_blocks, guard_text, read_text
 from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.amounts import parse_amount
 from service.evidence.sheets.columns import REQUIRED, columns_of
 from service.evidence.sheets.games import given_pays
 from service.evidence.sheets.headers import SheetRow
+from service.evidence.sheets.problems import SheetRemarks
 from service.evidence.sheets.reader import Sheet
 from service.evidence.sheets.results import pay_cells, result_cells, stake_cells
 from service.evidence.sheets.values import is_blank
 from service.games.cards import UNKNOWN
 from service.games.money import to_major
 
+LONG_ROUNDS = 3000  # from which a second process is worth starting
+_FIRST_SHARE = 0.6  # over half, as the other process must first start, and pass over these rounds
 _NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)")
 
 
 def write_settled(sheet: Sheet, file: IO[bytes]) -> None:
-    """Writes the sheet's own rows in their own order, header first. The user's own columns come last."""
-    file.writelines(csv_blocks(_settled_rows(sheet)))
+    """Writes the sheet's rows in their own order, with the user's own columns last. Raises BadInput at the end."""
+    file.writelines(csv_blocks([[*_columns(sheet), *map(guard_text, _own_headings(sheet))]]))
+    if sheet.round_count < LONG_ROUNDS or sheet.has_scattered_rounds:
+        file.writelines(csv_blocks(_settled_rows(sheet, sheet.remarks, 0, None)))
+    else:
+        _write_in_two_parts(sheet, file)
+    sheet.remarks.problems.raise_any()
 
 
-def _settled_rows(sheet: Sheet) -> Iterator[list[str]]:
-    columns = _columns(sheet)
-    own_headings = list(dict.fromkeys(heading for header in sheet.headers for heading in header.own))
-    yield [*columns, *map(guard_text, own_headings)]
+def _write_in_two_parts(sheet: Sheet, file: IO[bytes]) -> None:
+    split = int(sheet.round_count * _FIRST_SHARE)
+    first_remarks = SheetRemarks(sheet.name)
+    with run_in_background(partial(_last_part, sheet), split, is_long=True) as last_part:
+        file.writelines(csv_blocks(_settled_rows(sheet, first_remarks, 0, split)))
+        last_blocks, last_remarks = last_part()
+    file.writelines(last_blocks)
+    sheet.remarks.extend(first_remarks)
+    sheet.remarks.extend(last_remarks)
 
-    waiting: dict[int, list[str]] = {}  # for a row above, whose round ends further down
-    next_place = 0
-    for played, rows, places in sheet.rounds():
-        if sheet.problems.count:  # nothing will be printed
-            continue
-        of_round = _round_cells(played)
-        for row, hand, place in zip(rows, played.hands, places, strict=True):
-            worked_out = _row_cells(row, played, hand, of_round, sheet.conventions.decimal_mark)
-            cells = [worked_out[name] if name in worked_out else _as_written(row[name]) for name in columns]
-            for heading in own_headings:
-                cells.append(_as_written(row[row.header.own.get(heading, "")]))
-            waiting[place] = cells
-        while next_place in waiting:
-            yield waiting.pop(next_place)
-            next_place += 1
+
+def _last_part(sheet: Sheet, start: int) -> tuple[list[bytes], SheetRemarks]:
+    remarks = SheetRemarks(sheet.name)
+    return list(csv_blocks(_settled_rows(sheet, remarks, start, None))), remarks
 
 
 def _columns(sheet: Sheet) -> list[str]:
@@ -57,6 +60,32 @@ def _columns(sheet: Sheet) -> list[str]:
     if "cap" in wanted:
         wanted.add("withheld")
     return [name for name in columns_of(sheet.games.all) if name in wanted]
+
+
+def _own_headings(sheet: Sheet) -> list[str]:
+    return list(dict.fromkeys(heading for header in sheet.headers for heading in header.own))
+
+
+def _settled_rows(sheet: Sheet, remarks: SheetRemarks, start: int, stop: int | None) -> Iterator[list[str]]:
+    columns = _columns(sheet)
+    own_headings = _own_headings(sheet)
+    waiting: dict[int, list[str]] = {}  # by place, for a row above whose round ends further down
+    next_place = 0
+    for played, rows, places in sheet.sound_rounds(remarks, start, stop):
+        if remarks.problems.count:  # nothing will be printed
+            continue
+        if not sheet.has_scattered_rounds:
+            next_place = places[0]
+        of_round = _round_cells(played)
+        for row, hand, place in zip(rows, played.hands, places, strict=True):
+            respelt = _row_cells(row, played, hand, of_round, sheet.conventions.decimal_mark)
+            cells = [respelt[name] if name in respelt else _as_written(row[name]) for name in columns]
+            for heading in own_headings:
+                cells.append(_as_written(row[row.header.own.get(heading, "")]))
+            waiting[place] = cells
+        while next_place in waiting:
+            yield waiting.pop(next_place)
+            next_place += 1
 
 
 def _round_cells(played: PlayedRound) -> dict[str, str]:
@@ -97,6 +126,6 @@ def _as_amount(text: str, decimal_mark: str) -> str:
         return _as_written(text)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)
 def _as_written(text: str) -> str:
     return text if _NUMBER.fullmatch(text) else guard_text(read_text(text))

@@ -44,6 +44,10 @@ class Remarks:
         if self.count <= MOST_LISTED:
             self._listed.append((address, f"{self.name}, {address.in_words(column)}: {clipped(message, 400)}"))
 
+    def extend(self, more: "Remarks") -> None:
+        self.count += more.count
+        self._listed += more._listed[: MOST_LISTED - len(self._listed)]
+
     def lines(self) -> list[str]:
         in_order = sorted(self._listed, key=lambda remark: (remark[0].tab, remark[0].row))
         lines = [line for _, line in in_order]
@@ -55,3 +59,19 @@ class Remarks:
         if self.count:
             noun = "problem" if self.count == 1 else "problems"
             raise BadInput("\n".join([f"{self.name} has {self.count} {noun}", *self.lines()]))
+
+
+class SheetRemarks:
+    """All that there is to say about a hand sheet, or about a part of it."""
+
+    def __init__(self, name: str) -> None:
+        self.problems = Remarks(name)
+        self.notes = Remarks(name)
+        self.differences = Remarks(name)  # nets that are not what was due
+        self.doubtful_times = Remarks(name)  # where times matter, these are problems instead
+
+    def extend(self, more: "SheetRemarks") -> None:
+        self.problems.extend(more.problems)
+        self.notes.extend(more.notes)
+        self.differences.extend(more.differences)
+        self.doubtful_times.extend(more.doubtful_times)

@@ -10,22 +10,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from service.evidence.played import PlayedRound
+from service.evidence.sheets.amounts import decimal_mark_in
 from service.evidence.sheets.cells import CellReader, SheetOptions, conventions_from
 from service.evidence.sheets.columns import amount_columns, column_words, columns_of
 from service.evidence.sheets.games import SheetGames
 from service.evidence.sheets.grid import Grid, open_grid
 from service.evidence.sheets.headers import RowsUnderHeaders, SheetHeader, SheetRow, plain_word
 from service.evidence.sheets.layout import RoundKey, hand_rows
-from service.evidence.sheets.problems import Remarks
+from service.evidence.sheets.problems import SheetRemarks
 from service.evidence.sheets.results import check_results_can_be_read, compare_results
 from service.evidence.sheets.rounds import RoundReader
 from service.evidence.sheets.survey import SheetSurvey
-
-_FEW_ROUNDS = 100
 
 
 class SheetRound(NamedTuple):
@@ -35,73 +35,71 @@ class SheetRound(NamedTuple):
 
 
 class Sheet:
-    """A hand sheet whose first pass has been made. Its remarks are complete after the second, `rounds`."""
+    """A hand sheet whose first pass has been made. Its remarks are complete after the second."""
 
     def __init__(self, name: str, grid: Grid, options: SheetOptions, *, times_matter: bool) -> None:
         self.name = name
         self.options = options
+        self.remarks = SheetRemarks(name)
         self._grid = grid
         self._times_matter = times_matter
-        self._clear_remarks()
 
-        survey = SheetSurvey(name, grid)
+        survey = SheetSurvey(grid, self.remarks)
         self.currencies = survey.currencies
         self.modes = survey.modes
         self.as_of = survey.as_of
-        self._last_hands = survey.last_hands
+        self.has_scattered_rounds = survey.has_scattered_rounds
+        self.round_count = len(survey.last_hands)
+        self._last_hands = set(survey.last_hands.values())
 
         other_headings = [heading for header in survey.headers for heading in header.own]
         self.games = SheetGames(options.game, survey.game_cells, other_headings)
         self.games.check_paytables(options.paytables)
         self._words = column_words(self.games.all)
-        self.headers = [SheetHeader(header.source, self._words, Remarks(name)) for header in survey.headers]
+        self.headers = [SheetHeader(header.source, self._words, self.remarks.problems) for header in survey.headers]
+        self._note_misspelt_headings()
 
         amounts = amount_columns(self.games.all)
         decimal_marks: set[str] = set()
-        for heading, marks in survey.decimal_marks.items():
+        for heading, texts in survey.possible_amounts.items():
             if self._words.columns.get(plain_word(heading)) in amounts:
-                decimal_marks |= marks
+                decimal_marks.update(map(decimal_mark_in, texts))
         self.conventions = conventions_from(decimal_marks, survey.date_orders, options)
 
-    def _clear_remarks(self) -> None:
-        self.problems = Remarks(self.name)
-        self.notes = Remarks(self.name)
-        self.differences = Remarks(self.name)  # nets that are not what was due
-        self.doubtful_times = Remarks(self.name)  # only where times do not matter
-
     def rounds(self) -> Iterator[SheetRound]:
-        """Gives each round at its last row, and then raises BadInput if the sheet has problems."""
-        yield from self.sound_rounds()
-        self.problems.raise_any()
+        """Gives each round, settled, and then raises BadInput if the sheet has problems."""
+        yield from self.sound_rounds(self.remarks)
+        self.remarks.problems.raise_any()
 
-    def sound_rounds(self, round_problems: Remarks | None = None) -> Iterator[SheetRound]:
-        """Gives the rounds that have no problem. The others' problems go to `round_problems`, if that is given."""
-        self._clear_remarks()
-        self._note_misspelt_headings()
-        cells = CellReader(self.conventions, round_problems or self.problems)
-        time_problems = cells.problems if self._times_matter else self.doubtful_times
+    def sound_rounds(self, remarks: SheetRemarks, start: int = 0, stop: int | None = None) -> Iterator[SheetRound]:
+        """Settles the rounds from `start` to `stop`, counting from 0, and gives those that have no problem."""
+        problems = remarks.problems
+        cells = CellReader(self.conventions, problems)
+        time_problems = problems if self._times_matter else remarks.doubtful_times
         reader = RoundReader(cells, self.games, self.options.paytables, time_problems)
-        for number, (rows, places) in enumerate(self._rows_by_round(), 1):
-            problems_before = cells.problems.count
+        for number, (rows, places) in enumerate(islice(self._rows_by_round(), start, stop), start + 1):
+            problems_before = problems.count
             played = reader.read(rows, number)
             if not played:
                 check_results_can_be_read(self.games.all, rows, cells)
                 continue
-            compare_results(played, rows, cells, self.differences, self.notes)
-            if cells.problems.count == problems_before:
+            compare_results(played, rows, cells, remarks)
+            if problems.count == problems_before:
                 yield SheetRound(played, rows, places)
 
     def _rows_by_round(self) -> Iterator[tuple[list[SheetRow], list[int]]]:
+        """Makes the second pass, and gives each round's rows and their places as soon as the last is reached."""
+        told_already = SheetRemarks(self.name)
+        under_headers = RowsUnderHeaders(self._grid, self._words, told_already.problems)
         rows: dict[RoundKey, list[SheetRow]] = defaultdict(list)
         places: dict[RoundKey, list[int]] = defaultdict(list)
-        under_headers = RowsUnderHeaders(self._grid, self._words, self.problems)
-        for place, (round_key, row) in enumerate(hand_rows(under_headers, self.problems, self.notes)):
-            if len(rows) > _FEW_ROUNDS:
+        for place, (round_key, row) in enumerate(hand_rows(under_headers, told_already)):
+            if self.has_scattered_rounds:
                 # In a sheet sorted by player, nearly every row waits. Sharing equal texts saves most of the memory.
                 row.update({column: sys.intern(text) for column, text in row.items()})
             rows[round_key].append(row)
             places[round_key].append(place)
-            if place == self._last_hands[round_key]:
+            if place in self._last_hands:
                 yield rows.pop(round_key), places.pop(round_key)
 
     def _note_misspelt_headings(self) -> None:
@@ -110,7 +108,7 @@ class Sheet:
             missing = [name for name in columns if name not in header.positions]
             for heading in header.own:
                 for name in get_close_matches(plain_word(heading), missing, 1, 0.8):
-                    self.notes.add(header.address, heading, f"is not used: if it means {name}, rename it")
+                    self.remarks.notes.add(header.address, heading, f"is not used: if it means {name}, rename it")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from service.evidence.played import PlayedRound
 from service.evidence.sheets.cells import CellReader
 from service.evidence.sheets.columns import pay_columns
 from service.evidence.sheets.headers import SheetRow
-from service.evidence.sheets.problems import Remarks
+from service.evidence.sheets.problems import SheetRemarks
 from service.evidence.sheets.values import OUTCOMES, read_word
 from service.games.house.definition import Definition, Stakes
 from service.games.house.paytables import paytables_of
@@ -43,9 +43,7 @@ def result_cells(game: Definition, settlement: Settlement) -> Mapping[str, str]:
     }
 
 
-def compare_results(
-    played: PlayedRound, rows: list[SheetRow], cells: CellReader, differences: Remarks, notes: Remarks
-) -> None:
+def compare_results(played: PlayedRound, rows: list[SheetRow], cells: CellReader, remarks: SheetRemarks) -> None:
     """Names each `net` that is not what was due. Another result that differs gets a note, unless its `net` does too."""
     for row, hand in zip(rows, played.hands, strict=True):
         due = result_cells(played.game, hand.settlement)
@@ -56,11 +54,11 @@ def compare_results(
                 if stated and stated != due_text:
                     differing[column] = stated
         if "net" in differing:
-            differences.add(row.address, "net", f"is {differing['net']}, but {due['net']} was due")
+            remarks.differences.add(row.address, "net", f"is {differing['net']}, but {due['net']} was due")
             continue
         for column, stated in differing.items():
             works_out = "works out as" if column == "outcome" else "works out at"
-            notes.add(row.address, column, f"is {stated}, but {works_out} {due[column]}")
+            remarks.notes.add(row.address, column, f"is {stated}, but {works_out} {due[column]}")
 
 
 def check_results_can_be_read(games: list[Definition], rows: list[SheetRow], cells: CellReader) -> None:

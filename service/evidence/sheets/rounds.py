@@ -26,7 +26,7 @@ from service.evidence.sheets.values import (
     read_word,
 )
 from service.games.cards import UNKNOWN, Card
-from service.games.house.definition import FOLD, SEATS, Definition, Stakes
+from service.games.house.definition import FOLD, SEATS, Definition, Stakes, definition_from
 from service.games.house.fitting import DealerHand, HandEvidence, dealer_with, fits, judge
 from service.games.house.paytables import with_paytables
 from service.games.house.settlement import Settlement, settle_fold, settle_void
@@ -102,7 +102,8 @@ class RoundReader:
                     settings[name] = setting
             if self._problems.count > problems_before:
                 return None
-            self._games_with_pays[key] = with_paytables(game, settings)
+            # `definition_from` gives one object for equal games, even in a worker, so caches find it quickly.
+            self._games_with_pays[key] = definition_from(with_paytables(game, settings).to_json())
         return self._games_with_pays[key]
 
     def _time_ms(self, row: SheetRow) -> int | None:

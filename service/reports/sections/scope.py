@@ -40,7 +40,7 @@ def scope(report: ReportFigures, prepared_ms: int) -> Iterator[Block]:
             f"In {history.currency}" if history.currency else "In the sheet's currency, which it does not name",
         ),
         *(("Source", _source(source)) for source in history.sources),
-        *(("Source", f"The hand sheet {Path(sheet.problems.name).name}") for sheet in history.sheets),
+        *(("Source", f"The hand sheet {Path(sheet.name).name}") for sheet in history.sheets),
         ("Prepared", formatting.moment(prepared_ms, history.calendar)),
     ]
     notes = history.notes

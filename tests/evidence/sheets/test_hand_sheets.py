@@ -179,6 +179,15 @@ def test_a_round_is_one_deck_even_where_its_rows_are_apart(settle):
     assert "seat 1 is in this round already" in settle(text_of(apart).replace(",3,p3", ",1,p3")).stderr
 
 
+@pytest.mark.parametrize("order", [(1, 2, 3, 4), (2, 1, 3, 4), (2, 3, 4, 1)])
+def test_a_long_sheet_is_settled_in_parts_and_keeps_its_order(settle, monkeypatch, order):
+    monkeypatch.setattr("service.evidence.sheets.printing.LONG_ROUNDS", 1)
+    sheet = text_of([ROWS[0], *(ROWS[at] for at in order)])
+    result = settle(sheet.replace(",-20.00", ",20.00"))
+    assert (result.exit_code, result.stdout.splitlines()) == (1, sheet.splitlines())
+    assert "column net (S): is 20.00, but -20.00 was due\n1 row differs" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("first", "later", "options", "said"),
     [
