@@ -1,1 +1,1 @@
-"""What the service keeps for cameras: their tokens, zones, looks and stills."""
+"""What the service keeps for cameras: their tokens, layouts, permits and pictures."""

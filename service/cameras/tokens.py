@@ -1,47 +1,54 @@
-"""Device tokens. One lets a worker report for one camera, and is no login: every other route refuses it."""
+"""Issues and checks cameras' tokens. One lets a worker report for one camera, and every other route refuses it."""
 
 import secrets
 import threading
 from typing import NamedTuple
 
 from service.ledger.entry import VENUE, Draft
+from service.ledger.events.cameras import CameraTokenIssued
 from service.ledger.ledger import Ledger
 from service.ledger.staff import token_hash
 
-_ISSUED = "camera_token_issued"
-
 
 class CameraId(NamedTuple):
-    """Which camera."""
+    """Names one of the venue's cameras."""
 
     table: str
-    view: str
+    view: str  # overhead or window
 
 
-def issue_token(ledger: Ledger, post: CameraId) -> str:
-    """A new token, which ends the camera's earlier one."""
+def issue_token(ledger: Ledger, camera: CameraId) -> str:
+    """Gives a new token, which ends the camera's earlier one."""
     token = secrets.token_hex(32)
-    ledger.append(VENUE, [Draft(_ISSUED, post._asdict() | {"token_hash": token_hash(token)})])
+    ledger.append(VENUE, [Draft.of(CameraTokenIssued(camera.table, camera.view, token_hash(token)))])
     return token
 
 
 class CameraTokens:
+    """The tokens that are now good: those on record, and those of the workers that this process started."""
+
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger, self._read_up_to = ledger, 0
-        self._hashes: dict[CameraId, str] = {}
-        self._passing: dict[str, CameraId] = {}
+        self._ledger = ledger
+        self._read_up_to = 0
+        self._issued: dict[CameraId, str] = {}  # the hash of each camera's latest token
+        self._own_workers: dict[str, CameraId] = {}  # by the hash of its token
         self._lock = threading.Lock()
 
-    def for_own_worker(self, post: CameraId) -> str:
-        """A token that lasts as long as this process."""
+    def for_own_worker(self, camera: CameraId) -> str:
+        """Gives a token that lasts as long as this process."""
         token = secrets.token_hex(32)
-        self._passing[token_hash(token)] = post
+        self._own_workers[token_hash(token)] = camera
         return token
 
-    def post_of(self, token: str) -> CameraId | None:
+    def camera_of(self, token: str) -> CameraId | None:
+        """Gives the camera that a token is for, if it is good."""
         sent = token_hash(token)
+        if sent in self._own_workers:
+            return self._own_workers[sent]
         with self._lock:
-            for entry in self._ledger.entries(_ISSUED, after=self._read_up_to):  # the command line issues them
-                issued, self._read_up_to = entry.data, entry.id
-                self._hashes[CameraId(issued["table"], issued["view"])] = issued["token_hash"]
-            return self._passing.get(sent) or next((post for post, own in self._hashes.items() if own == sent), None)
+            # The command line issues tokens from another process, so there may be new ones.
+            for entry in self._ledger.entries(CameraTokenIssued.type, after=self._read_up_to):
+                issued = entry.read(CameraTokenIssued)
+                self._issued[CameraId(issued.table, issued.view)] = issued.token_hash
+                self._read_up_to = entry.id
+            return next((camera for camera, latest in self._issued.items() if latest == sent), None)

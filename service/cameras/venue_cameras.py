@@ -23,13 +23,18 @@ from service.tables.floor import Floor
 from service.tables.table import Table
 
 _PRUNE_EVERY_S = 3600
+_LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # where to reach a service that listens on every address
 
 
 class VenueCameras:
+    """The venue's cameras, with their tokens, layouts and pictures."""
+
     def __init__(self, config: Config, ledger: Ledger, floor: Floor) -> None:
         self.tokens = CameraTokens(ledger)
         self.stills = Stills(config.database.with_name("stills"), config.keep_stills_days)
-        self._ledger, self._floor, self.layouts = ledger, floor, CameraLayouts(ledger)
+        self.layouts = CameraLayouts(ledger)
+        self._ledger = ledger
+        self._floor = floor
         self._tables = [table for table in floor.tables.values() if table.cameras]
         self._overheads = {
             table.id: OverheadControl(table, self.layouts, self.stills)
@@ -45,8 +50,8 @@ class VenueCameras:
         self._stopping = threading.Event()
         for table in self._tables:  # a worker on another machine may still hold this round's pictures
             with table.contained():
-                self._aim(table, ledger.round_entries(table.id, table.round.number))
-        floor.listeners.append(self._aim)
+                self._update_permits(table, ledger.round_entries(table.id, table.round.number))
+        floor.listeners.append(self._update_permits)
 
     def start(self) -> None:
         threading.Thread(target=self._keep_time, name="cameras", daemon=True).start()
@@ -59,28 +64,31 @@ class VenueCameras:
             worker.stop()
 
     def camera_for(self, token: str) -> tuple[Table, Camera]:
-        post = self.tokens.post_of(token)
-        table = self._floor.tables.get(post.table) if post else None
-        if not (post and table and post.view in table.cameras):
+        """Gives the camera that a token is for, with its table. Raises Refusal for any other token."""
+        named = self.tokens.camera_of(token)
+        table = self._floor.tables.get(named.table) if named else None
+        if not (named and table and named.view in table.cameras):
             raise Refusal("login_needed", "That is not a camera's token.")
-        return table, table.cameras[post.view]
+        return table, table.cameras[named.view]
 
     def overhead(self, table: Table) -> OverheadControl:
+        """Gives a table's overhead camera. Raises Refusal if it has none."""
         if table.id not in self._overheads:
             raise Refusal("no_camera", f"Table {table.id} has no overhead camera.")
         return self._overheads[table.id]
 
-    def _aim(self, table: Table, entries: Sequence[Entry]) -> None:
+    def _update_permits(self, table: Table, entries: Sequence[Entry]) -> None:
         if overhead := self._overheads.get(table.id):
-            overhead.aim(entries)
+            overhead.update_permits(entries)
 
     def _keep_time(self) -> None:
+        """Each second, notices workers that have gone silent and ends the looks for set-up that have run out."""
         for second in count():
             for table in self._tables:
                 for camera in table.cameras.values():
                     camera.check_alive(steady_ms())
                 with suppress(DiskFailed), table.contained(), table.lock:
-                    self._aim(table, ())
+                    self._update_permits(table, ())
             with suppress(DiskFailed):
                 if second % _PRUNE_EVERY_S == 0 and not clock_is_in_doubt(self._ledger, now_ms()):
                     self.stills.prune(now_ms())
@@ -88,14 +96,16 @@ class VenueCameras:
                 return
 
     def _worker(self, config: Config, table_id: str, camera: CameraConfig) -> ChildProcess:
-        anywhere = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-        address = config.listen._replace(host=anywhere.get(config.listen.host, config.listen.host))
+        """Prepares the worker of a camera that is plugged into this machine."""
+        address = config.listen._replace(host=_LOOPBACK.get(config.listen.host, config.listen.host))
         if tls := served_tls(config):
             words = ["camera", "run", f"--url=https://{address}", f"--certificate={tls.certificate}"]
         else:
             words = ["camera", "run", f"--url=http://{address}"]
-        words += ["--size", *map(str, camera.size)] if camera.size else []
-        words += [f"--fps={camera.fps}"] if camera.fps else []
+        if camera.size:
+            words += ["--size", *map(str, camera.size)]
+        if camera.fps:
+            words.append(f"--fps={camera.fps}")
         # A stream's address may hold a password, and every user can read a command line.
         token = self.tokens.for_own_worker(CameraId(table_id, camera.view))
         return ChildProcess(

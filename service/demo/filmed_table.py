@@ -31,7 +31,7 @@ class FilmedTable:
         self._clear()
 
     def play_round(self, dealer: SimulatedDealer) -> None:
-        if not self._overhead.layout["chips"]:
+        if not self._overhead.layout.chips:
             for part, marked in orjson.loads(layout_path(self.path).read_bytes()).items():
                 self._overhead.save(part, marked, "pit-boss")
         game = rules_of(dealer).game

@@ -45,7 +45,7 @@ class _Enclosures(NamedTuple):
 
 
 def write_case(
-    file: IO[bytes], ledger: Ledger, config: Config, number: int, still: Callable[[Json], bytes]
+    file: IO[bytes], ledger: Ledger, config: Config, number: int, still: Callable[[StillKept], bytes]
 ) -> list[str]:
     """Writes a case's ZIP file, and gives a sentence for each thing that it lacks. Its PDF has those too.
 
@@ -88,14 +88,18 @@ def _file_name(name: str) -> str:
 
 
 def _stills(
-    ledger: Ledger, rounds: list[ClosedRound], still: Callable[[Json], bytes], calendar: Calendar, enclosed: _Enclosures
+    ledger: Ledger,
+    rounds: list[ClosedRound],
+    still: Callable[[StillKept], bytes],
+    calendar: Calendar,
+    enclosed: _Enclosures,
 ) -> Iterator[tuple[str, bytes]]:
     """Gives each still's name and JPEG. It notes in `enclosed` those for the PDF, and those that are missing."""
     for closed in rounds:
         for entry in ledger.round_entries(closed.table, closed.number, StillKept.type):
             where = f"{closed.table} round {closed.number}, {_time(entry.time_ms, calendar)}"
             try:
-                jpeg = still(entry.data)
+                jpeg = still(entry.read(StillKept))
             except Refusal as refusal:
                 enclosed.lacks.append(f"{where}: {refusal.message} Its SHA-256 was {entry.read(StillKept).sha256}.")
                 continue

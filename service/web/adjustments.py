@@ -1,4 +1,4 @@
-"""Previews of adjustments, and what their forms need. They are confirmed as commands."""
+"""The routes for previews of adjustments, and for what their forms need. They are confirmed as commands."""
 
 from flask import Blueprint, request
 from pydantic import BaseModel, ConfigDict
@@ -29,24 +29,29 @@ class PreviewBody(BaseModel):
 @allow(*AT_TABLE)
 @accepts(PreviewBody)
 def preview(table_id: str, body: PreviewBody) -> Json:
-    """What an adjustment would change, and the name by which to confirm exactly that. It changes nothing."""
+    """Says what an adjustment would change, and gives the name by which to confirm exactly that."""
     supervisor = user().name if user().role in PIT else ""
-    return parts().floor.table(table_id).preview(body.type, body.model_extra or {}, body.round, supervisor)
+    fields = body.model_extra or {}
+    return parts().floor.table(table_id).preview(body.type, fields, body.round, supervisor)
 
 
 @adjustments.get("/api/pit/tables/<table_id>/layout")
 @allow(*AT_TABLE)
 def layout(table_id: str) -> Json:
-    """How a hand is written down at this table: now, in its finished `?round=`, or on paper `?at=` a time."""
-    table, ledger = parts().floor.table(table_id), parts().ledger
-    game, earlier = table.shown.round.game, TableHistory(ledger, table.id, table.shown.round.number)
-    if (number := request.args.get("round", type=int)) is not None:
-        game = require_closed(ledger, table.id, number).played_game
-    elif (at_ms := request.args.get("at", type=int)) is not None:
-        game = game_of(*earlier.for_paper(at_ms, now_ms()).offer)
+    """Says how a hand is written down at this table: now, in its finished `?round=`, or on paper `?at=` a time."""
+    current = parts().floor.table(table_id).shown.round
+    history = TableHistory(parts().ledger, table_id, current.number)
+    number = request.args.get("round", type=int)
+    at_ms = request.args.get("at", type=int)
+    if number is not None:
+        game = require_closed(parts().ledger, table_id, number).played_game
+    elif at_ms is not None:
+        game = game_of(*history.for_paper(at_ms, now_ms()).offer)
+    else:
+        game = current.game
     return {
         "title": game.title,
-        "had_other_games": any(game_of(*offer) is not game for offer in earlier.offers),
+        "had_other_games": any(game_of(*offer) is not game for offer in history.offers),
         "seats": game.seats,
         "banked": game.banked,
         "wagers": list(game.wagers.items()),

@@ -1,4 +1,8 @@
-"""The routes for logging in and for playing at a table."""
+"""The routes for logging in and for playing at a table.
+
+A tap on the tablet arrives at `give_command`. That only works out who is asking, and hands over to `Table.command`
+in `service/tables/table.py`, which decides, stores and shows the result.
+"""
 
 from typing import Annotated, Literal
 
@@ -10,6 +14,7 @@ from service.ledger.audience import may_see
 from service.ledger.staff import token_hash
 from service.tables.commands import Caller, RoundNumber
 from service.tables.finished_rounds import require_closed, round_view
+from service.tables.table import Table
 from service.web.access import (
     AT_TABLE,
     STAFF,
@@ -30,18 +35,18 @@ api = Blueprint("api", __name__, url_prefix="/api")
 
 
 class CommandBody(BaseModel):
-    """A command. Any further fields are its own."""
+    """The fields that every command has. Any further fields are the command's own."""
 
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
 
-    id: Annotated[str, Field(min_length=1, max_length=100)]
+    id: Annotated[str, Field(min_length=1, max_length=100)]  # chosen by the sender, so that a resend acts once
     type: str
-    round: RoundNumber | None = None
-    supervisor: Credentials | None = None
+    round: RoundNumber | None = None  # the round that the sender saw. The command is refused if that is over
+    supervisor: Credentials | None = None  # typed on a dealer's tablet, for this command alone
 
 
 class LoginBody(Credentials):
-    """With `role`, anybody of another role is refused. A shared tablet must never be left with a supervisor's login."""
+    """A name and a password. With `role`, any other role is refused, so that no tablet is left with a supervisor's."""
 
     role: Literal["dealer"] | None = None
 
@@ -79,15 +84,15 @@ def _end_login(token: str) -> None:
 @api.get("/tables")
 @allow(*STAFF)
 def list_tables() -> Json:
-    """Every table's view."""
-    return {"tables": [table.shown.for_role(user().role, user().name) for table in parts().floor.tables.values()]}
+    """Gives every table's view."""
+    return {"tables": [_view_of(table) for table in parts().floor.tables.values()]}
 
 
 @api.get("/tables/<table_id>")
 @allow(*STAFF)
 def show_table(table_id: str) -> Json:
-    """The table's view."""
-    return parts().floor.table(table_id).shown.for_role(user().role, user().name)
+    """Gives the table's view."""
+    return _view_of(parts().floor.table(table_id))
 
 
 @api.post("/tables/<table_id>/commands")
@@ -95,16 +100,33 @@ def show_table(table_id: str) -> Json:
 @accepts(CommandBody)
 def give_command(table_id: str, body: CommandBody) -> Json:
     """Carries out a command, once however often it is sent, and gives the new view."""
-    table, person = parts().floor.table(table_id), user()
-    authority = signer(body.supervisor, "supervisor") if body.supervisor else person
-    caller = Caller(person.name, person.role, authority.name if authority.role == "supervisor" else "")
-    table.command(body.id, body.type, body.model_extra or {}, caller, body.round)
-    return table.shown.for_role(person.role, person.name)
+    table = parts().floor.table(table_id)
+    caller = _caller(body.supervisor)
+    fields = body.model_extra or {}
+    table.command(body.id, body.type, fields, caller, meant_for=body.round)
+    return _view_of(table)
+
+
+def _caller(credentials: Credentials | None) -> Caller:
+    """Gives whoever is logged in, with a supervisor's authority if they have it or a supervisor has signed."""
+    person = user()
+    if credentials:
+        supervisor = signer(credentials, "supervisor").name
+    elif person.role == "supervisor":
+        supervisor = person.name
+    else:
+        supervisor = ""
+    return Caller(person.name, person.role, supervisor)
+
+
+def _view_of(table: Table) -> Json:
+    return table.shown.for_role(user().role, user().name)
 
 
 @api.get("/tables/<table_id>/rounds/<int:number>")
 @allow(*STAFF)
 def show_round(table_id: str, number: int) -> Json:
-    """A round that is over. Cards never turned over are for supervisors and auditors, after the house's delay."""
+    """Gives a round that is over. Cards never turned over are for supervisors and auditors, after a delay."""
     closed = require_closed(parts().ledger, table_id, number)
-    return round_view(closed, may_see(reader(), audiences().of_unturned_cards(closed)))
+    may_see_unturned = may_see(reader(), audiences().of_unturned_cards(closed))
+    return round_view(closed, may_see_unturned)

@@ -1,4 +1,7 @@
-"""Socket.IO events. `before_request` does not run for them, so the login is checked at connection and roles here."""
+"""The events that a screen may send on its socket. None changes anything: commands go by HTTP.
+
+Flask's `before_request` does not run for them, so the login is checked at connection, and the role at each event.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -17,9 +20,12 @@ from service.web.push import SocketClient
 Handler = TypeVar("Handler", bound=Callable[[SocketClient, Json], None])
 
 EVENTS: dict[str, tuple[tuple[Role, ...], Callable[[SocketClient, Json], None]]] = {}
+"""By name, the roles that may send each event, and its handler."""
 
 
 def socket_event(name: str, *roles: Role) -> Callable[[Handler], Handler]:
+    """Registers the handler of an event that these roles may send."""
+
     def register(handler: Handler) -> Handler:
         EVENTS[name] = (roles, handler)
         return handler
@@ -28,6 +34,7 @@ def socket_event(name: str, *roles: Role) -> Callable[[Handler], Handler]:
 
 
 def table_topic(table_id: str) -> str:
+    """Gives the name under which a table's changes are pushed."""
     return f"table {table_id}"
 
 
@@ -35,8 +42,10 @@ def table_topic(table_id: str) -> str:
 def watch(client: SocketClient, message: Json) -> None:
     """Follows `{"table": id}`: its view comes as a `table` event, at once and after changes."""
     table = parts().floor.table(str(message.get("table")))
-    role, name = client.person.role, client.person.name
-    parts().pusher.follow(client, table_topic(table.id), "table", lambda: table.shown.for_role(role, name))
+    person = client.person
+    parts().pusher.follow(
+        client, table_topic(table.id), "table", lambda: table.shown.for_role(person.role, person.name)
+    )
 
 
 def _sid() -> str:
@@ -44,19 +53,23 @@ def _sid() -> str:
 
 
 def _connect(auth: object = None) -> None:
+    """Admits a socket that has a login's token, in `auth` or in the cookie."""
     given = auth.get("token") if isinstance(auth, dict) else None
     token = given if isinstance(given, str) and given else token_sent()
-    if not (person := parts().staff.holder_of(token)):
+    person = parts().staff.holder_of(token)
+    if not person:
         raise ConnectionRefused("Log in first.", {"code": "login_needed"})
     parts().pusher.add(SocketClient(_sid(), person, token_hash(token)))
 
 
 def _answering(name: str) -> Callable[..., Json]:
+    """Wraps an event's handler in the checks of login, rate and role. A refusal becomes the event's reply."""
     roles, handler = EVENTS[name]
 
     def answer(message: object = None, *_more: object) -> Json:
         try:
-            if not (client := parts().pusher.clients.get(_sid())):
+            client = parts().pusher.clients.get(_sid())
+            if not client:
                 raise Refusal("login_needed", "Log in first.")
             parts().rates.socket_events.spend(client.sid)
             require_role(client.person, roles)
@@ -69,6 +82,8 @@ def _answering(name: str) -> Callable[..., Json]:
 
 
 def install_sockets(socketio: SocketIO) -> None:
+    """Hands every registered event to Socket.IO."""
+
     def disconnect(*_reason: Any) -> None:
         parts().pusher.remove(_sid())
 

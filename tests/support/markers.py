@@ -10,8 +10,8 @@ from urllib.parse import quote
 from service.app import Service
 from service.basics.clock import now_ms
 from service.cameras.tokens import CameraId, issue_token
-from service.games.game import Untyped
 from service.games.observations import CardRead
+from service.ledger.events.cameras import SpotPicturesKept
 from service.ledger.events.reporting import GivenDay
 from service.ledger.people import People
 from service.ledger.signing import signing_key
@@ -154,9 +154,8 @@ class PlantedVenue:
         table, picture = self.service.parts.floor.table("T1"), b"marker-picture"
         still = self.app.extensions["cameras"].stills.keep(picture, now_ms())
         table.note(still)
-        late_wager = {"round": 1, "seat": 1, "label": "Ante", "before": still.data, "after": still.data}
-        table.note(Untyped("spot_pictures_kept", late_wager))
-        self.picture_digest = still.data["sha256"]
+        table.note(SpotPicturesKept(seat=1, spot="ante", label="Ante", before=still, after=still, round=1))
+        self.picture_digest = still.sha256
         self._mark("a camera's picture", OFFICE, picture.decode())
 
     def _plant_players(self):

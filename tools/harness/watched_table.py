@@ -4,6 +4,8 @@ import base64
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+from msgspec import to_builtins
+
 from hardware.camera import worker
 from hardware.camera.feed import Frame
 from hardware.camera.uplink import LookPermit, WatchPermit
@@ -65,12 +67,12 @@ class WatchedTable(ExitStack):
     def entries(self, number, entry_type):
         return [entry.data for entry in self.ledger.round_entries("T1", number) if entry.type == entry_type]
 
-    def _leave(self, name, kind):
-        terms = self.overhead.camera.next_permits({name: "none that was ever lent"}, hurry=True)[name]
+    def _permit(self, name, kind):
+        terms = self.overhead.camera.next_permits({name: "none that was ever granted"}, hurry=True)[name]
         return terms and kind(**terms, opened_s=0)
 
-    look = property(lambda self: self._leave("look", LookPermit))
-    watch = property(lambda self: self._leave("watch", WatchPermit))
+    look = property(lambda self: self._permit("look", LookPermit))
+    watch = property(lambda self: self._permit("watch", WatchPermit))
 
     def send(self, path, body):
         self.sent.append((path, body))
@@ -83,4 +85,4 @@ class WatchedTable(ExitStack):
                 self.overhead.spots_seen(body["watch"], spots, pictures, [])
         except Refusal:
             return None
-        return self.overhead.layout if path == "layout" else {}
+        return to_builtins(self.overhead.layout) if path == "layout" else {}

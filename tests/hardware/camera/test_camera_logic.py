@@ -117,8 +117,8 @@ def test_a_slow_reader_gets_the_newest_frame_and_no_backlog(tmp_path):
 
 def test_a_still_is_checked_against_its_hash_and_deleted_in_time(tmp_path):
     stills, day_ms = Stills(tmp_path / "stills", keep_days=2), 24 * HOUR_MS
-    kept, altered = (stills.keep(jpeg, 100 * day_ms).data for jpeg in (b"one", b"two"))
-    next(tmp_path.rglob(f"{altered['sha256']}.jpg")).write_bytes(b"three")
+    kept, altered = (stills.keep(jpeg, 100 * day_ms) for jpeg in (b"one", b"two"))
+    next(tmp_path.rglob(f"{altered.sha256}.jpg")).write_bytes(b"three")
     with pytest.raises(Refusal, match="no longer matches"):
         stills.picture(altered)
     stills.prune(102 * day_ms)
