@@ -1,4 +1,4 @@
-"""A hand sheet from an outage, as the fields of `enter_paper_rounds`. It is the table that settles them."""
+"""Reads a hand sheet from an outage into the fields of `enter_paper_rounds`. The table then settles them."""
 
 from collections import Counter
 from collections.abc import Sequence

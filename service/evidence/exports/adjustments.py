@@ -27,10 +27,11 @@ COLUMNS = (
     Column("seat", "count"),
     *(Column(name, "amount") for name in ("was", "now", "move", "written_off", "still_to_move", "house_net")),
 )
+_KINDS_IN_WORDS = {"stack": "stack correction", "payout": "approval of a payout"}
 
 
-class Adjustments:
-    """Those of one selection: its rounds' own, gathered as they pass, and a table's paper days and totals."""
+class SelectedAdjustments:
+    """A selection's adjustments: its rounds' own, gathered as they pass, and its tables' paper days and totals."""
 
     def __init__(self, source: HistorySource, mode: str) -> None:
         self._by_round: dict[tuple[str, int], list[Adjustment]] = defaultdict(list)
@@ -42,6 +43,7 @@ class Adjustments:
                 self._selected[each.first.id] = each
 
     def of(self, closed: ClosedRound) -> list[Adjustment]:
+        """Gives a round's adjustments, which from now on count as selected."""
         found = self._by_round.get((closed.table, closed.number), [])
         self._selected |= {each.first.id: each for each in found}
         return found
@@ -61,29 +63,40 @@ def as_json(each: Adjustment) -> Json:
     return {name: getattr(each, name) for name in names} | {"seats": to_builtins(each.seats), "to_move": to_move}
 
 
-def as_rows(each: Adjustment) -> Iterator[Sequence[str]]:
-    """Under COLUMNS: one for each seat, or one alone."""
-    about = (each.table, str(each.round or ""), utc_text(each.time_ms), each.kind, each.status, each.by)
-    about_it = (*about, each.resolved_by, each.reason)
-    for seat in each.seats:
-        amounts = (seat.was, seat.now, seat.move, seat.written_off, each.to_move.get(seat.seat, 0))
-        yield (*about_it, str(seat.seat), *map(to_major, amounts), "")
-    if not each.seats:
-        yield (*about_it, *[""] * 6, to_major(each.facts["house_net"]) if "house_net" in each.facts else "")
-
-
-def in_words(each: Adjustment, currency: str) -> str:
-    kind = {"stack": "stack correction", "payout": "approval of a payout"}.get(each.kind, each.kind.replace("_", " "))
-    said = f"{kind.capitalize()} by {each.by}"
-    if each.status == "pending":
-        return f"{said}: it waits for a second supervisor, and counts nowhere yet."
-    if each.status == "declined":
-        return f"{said}: declined by {each.resolved_by}."
-    moves = (
-        f" {'Pay' if seat.move > 0 else 'Recover'} {money(abs(seat.move), currency * each.for_money)} "
-        f"at seat {seat.seat}: "
-        f"{'still to do' if seat.seat in each.to_move else 'dealt with'}."
-        for seat in each.seats
-        if seat.move
+def as_rows(adjustment: Adjustment) -> Iterator[Sequence[str]]:
+    """Gives rows under COLUMNS: one for each seat, or one alone if it names no seat."""
+    about = (
+        adjustment.table,
+        str(adjustment.round or ""),
+        utc_text(adjustment.time_ms),
+        adjustment.kind,
+        adjustment.status,
+        adjustment.by,
+        adjustment.resolved_by,
+        adjustment.reason,
     )
-    return said + f", approved by {each.resolved_by}" * bool(each.resolved_by) + "." + "".join(moves)
+    for seat in adjustment.seats:
+        still_to_move = adjustment.to_move.get(seat.seat, 0)
+        amounts = (seat.was, seat.now, seat.move, seat.written_off, still_to_move)
+        yield (*about, str(seat.seat), *map(to_major, amounts), "")
+    if not adjustment.seats:
+        no_seat = [""] * 6
+        house_net = to_major(adjustment.facts["house_net"]) if "house_net" in adjustment.facts else ""
+        yield (*about, *no_seat, house_net)
+
+
+def in_words(adjustment: Adjustment, currency: str) -> str:
+    kind = _KINDS_IN_WORDS.get(adjustment.kind, adjustment.kind.replace("_", " "))
+    said = f"{kind.capitalize()} by {adjustment.by}"
+    if adjustment.status == "pending":
+        return f"{said}: it waits for a second supervisor, and counts nowhere yet."
+    if adjustment.status == "declined":
+        return f"{said}: declined by {adjustment.resolved_by}."
+    sentences = [f"{said}, approved by {adjustment.resolved_by}." if adjustment.resolved_by else f"{said}."]
+    for seat in adjustment.seats:
+        if seat.move:
+            verb = "Pay" if seat.move > 0 else "Recover"
+            amount = money(abs(seat.move), currency if adjustment.for_money else "")
+            progress = "still to do" if seat.seat in adjustment.to_move else "dealt with"
+            sentences.append(f"{verb} {amount} at seat {seat.seat}: {progress}.")
+    return " ".join(sentences)

@@ -1,7 +1,7 @@
 """How each export format is written."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -18,9 +18,13 @@ from service.evidence.history import History
 from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.closed import ClosedRound
 
-_KINDS: dict[str, CellType] = {"time": "time"}
-_KINDS |= dict.fromkeys(("round", "seat", "epoch", "as_of"), "count")
-_AMOUNT: CellType = "amount"
+_CELL_TYPES: dict[str, CellType] = {
+    "time": "time",
+    "round": "count",
+    "seat": "count",
+    "epoch": "count",
+    "as_of": "count",
+}
 _WIDTHS = {"time": 20, "dealer": 14, "player": 14, "cards": 10, "net": 11, "venue": 16, "epoch": 12, "reason": 30}
 
 
@@ -28,33 +32,38 @@ class Export:
     """One selection of a ledger, ready to be written in any format."""
 
     def __init__(self, history: History, snapshot: Snapshot, key_path: Path) -> None:
-        self.history, self.snapshot, self._key_path = history, snapshot, key_path
-        self._adjustments = adjustments.Adjustments(history.sources[0], history.mode)
-        self._count, self._empty = 0, 0  # the rounds written, and those that had no wager
-        self._others = Counter[str]()  # the rounds of games that have no hand sheet, by title
+        self.history = history
+        self.snapshot = snapshot
+        self._key_path = key_path
+        self._adjustments = adjustments.SelectedAdjustments(history.sources[0], history.mode)
+        self._rounds_written = 0
+        self._rounds_without_wager = 0
+        self._other_games = Counter[str]()  # the rounds of games that have no hand sheet, by title
 
     def _rounds(self) -> Iterator[tuple[Venue, ClosedRound]]:
+        """Gives the selected rounds, counts them as they pass, and at the end notes what counts nowhere."""
         for venue, closed in self.history.closed():
-            self._count += 1
+            self._rounds_written += 1
             self._adjustments.of(closed)
             if not closed.record["seats"]:
-                self._empty += 1
+                self._rounds_without_wager += 1
             elif not closed.played_game.banked:
-                self._others[closed.played_game.title] += 1
+                self._other_games[closed.played_game.title] += 1
             yield venue, closed
-        if pending := sum(each.status == "pending" for each in self._adjustments.selected):
+        pending = sum(each.status == "pending" for each in self._adjustments.selected)
+        if pending:
             self.history.note(f"Not counted until a second supervisor agrees: {counted(pending, 'adjustment')}.")
         if any(each.kind == "paper_totals" and each.status == "made" for each in self._adjustments.selected):
             self.history.note("Totals from paper belong to no round. The report and XLSX (tab Adjustments) have them.")
 
     def _note_empty_rounds(self) -> None:
-        if self._empty:
-            voids = counted(self._empty, "void round")
+        if self._rounds_without_wager:
+            voids = counted(self._rounds_without_wager, "void round")
             self.history.note(f"Left out: {voids} with no wager. JSON Lines and hand histories have every round.")
 
     def csv(self, file: IO[bytes]) -> None:
         file.writelines(csv_blocks(HandSheet(self.history).csv_rows(self._rounds())))
-        for title, count in self._others.items():
+        for title, count in self._other_games.items():
             rounds = counted(count, "round")
             self.history.note(
                 f"Left out: {rounds} of {title}, which is not in the hand sheet. XLSX and JSON Lines have it."
@@ -66,27 +75,33 @@ class Export:
 
     def _worksheets(self) -> Iterator[Worksheet]:
         sheet = HandSheet(self.history)
-        kinds = _KINDS | dict.fromkeys(sheet.amounts, _AMOUNT)
-        columns = [Column(name, kinds.get(name, "text"), _WIDTHS.get(name, 0)) for name in sheet.columns]
+        columns = []
+        for name in sheet.columns:
+            cell_type = "amount" if name in sheet.amounts else _CELL_TYPES.get(name, "text")
+            columns.append(Column(name, cell_type, _WIDTHS.get(name, 0)))
         yield Worksheet("Hands", columns, sheet.rows(self._rounds(), str))
         self._note_empty_rounds()
-        if self._others:
-            others = ((venue, closed) for venue, closed in self.history.closed() if not closed.played_game.banked)
-            rows = (row for venue, closed in others for row in hand_table(closed, venue.currency))
-            yield Worksheet("Other games", HAND_COLUMNS, rows)
-        if selected := self._adjustments.selected:
-            yield Worksheet("Adjustments", adjustments.COLUMNS, chain.from_iterable(map(adjustments.as_rows, selected)))
+        if self._other_games:
+            yield Worksheet("Other games", HAND_COLUMNS, self._other_games_rows())
+        if self._adjustments.selected:
+            rows = chain.from_iterable(map(adjustments.as_rows, self._adjustments.selected))
+            yield Worksheet("Adjustments", adjustments.COLUMNS, rows)
         about = [
             ("Venue", self.snapshot.venue.name),
             ("Selection", self.history.selection.in_words()),
             ("Mode", self.history.mode),
-            ("Rounds", str(self._count)),
-            ("Rounds with no wager, and so no row", str(self._empty)),
+            ("Rounds", str(self._rounds_written)),
+            ("Rounds with no wager, and so no row", str(self._rounds_without_wager)),
             ("Last event", f"{self.snapshot.as_of}, at {utc_text(self.snapshot.as_of_ms)}"),
             ("Times", "UTC"),
             ("Amounts", f"{self.snapshot.venue.currency}, as the player's gain or loss"),
         ]
         yield Worksheet("About", (Column("item", width=36), Column("value", width=60)), about)
+
+    def _other_games_rows(self) -> Iterator[Sequence[str]]:
+        for venue, closed in self.history.closed():
+            if not closed.played_game.banked:
+                yield from hand_table(closed, venue.currency)
 
     def jsonl(self, file: IO[bytes]) -> None:
         file.writelines(json_lines(self._rounds(), self.snapshot.as_of, self._adjustments))

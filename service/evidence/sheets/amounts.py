@@ -21,42 +21,50 @@ _UNCLEAR = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,'])\d{2,3})*([.,'])\d{3}")
 
 
-def _parts(text: str) -> tuple[int, str]:
-    """The sign and the digits with their marks."""
-    plain = re.sub(r"(?<=\d)\s(?=\d)", "'", unicodedata.normalize("NFKC", text).translate(_PLAIN))
+def _sign_and_digits(text: str) -> tuple[int, str]:
+    """Gives 1 or -1, and the digits with their marks."""
+    plain = unicodedata.normalize("NFKC", text).translate(_PLAIN)
+    plain = re.sub(r"(?<=\d)\s(?=\d)", "'", plain)  # a space between digits sets off thousands
     plain = "".join(plain.split())
     if _NOTHING.fullmatch(plain):
         return 1, "0"
     found = _AMOUNT.fullmatch(plain)
-    sign = found and _SIGNS.get(found[1] + found[2] + found[4] + found[5])
-    if not found or not sign:
-        raise ValueError(f"{text!r} is not an amount")
-    return sign, found[3]
+    if found:
+        before_currency, before_digits, digits, after_digits, after_currency = found.groups()
+        signs = before_currency + before_digits + after_digits + after_currency
+        if signs in _SIGNS:
+            return _SIGNS[signs], digits
+    raise ValueError(f"{text!r} is not an amount")
 
 
 def _decimal_mark(digits: str) -> str:
-    """The mark that these digits must have as their decimal point, or nothing if they do not tell."""
-    last = max(".,", key=digits.rfind)
-    if last not in digits or _UNCLEAR.fullmatch(digits):
+    """Gives the mark that these digits must have as their decimal point, or nothing if they do not tell."""
+    last_mark = max(".,", key=digits.rfind)
+    if last_mark not in digits or _UNCLEAR.fullmatch(digits):
         return ""
-    return last if digits.count(last) == 1 else ".,".replace(last, "")
+    if digits.count(last_mark) == 1:
+        return last_mark
+    return "," if last_mark == "." else "."  # a mark that is repeated sets off thousands
 
 
-@lru_cache(maxsize=4096)
 def decimal_mark_in(text: str) -> str:
+    """Gives the decimal mark that a cell proves, or nothing if it proves none or is no amount."""
     try:
-        return _decimal_mark(_parts(text)[1])
+        _, digits = _sign_and_digits(text)
     except ValueError:
         return ""
+    return _decimal_mark(digits)
 
 
 @lru_cache(maxsize=4096)
 def parse_amount(text: str, sheet_mark: str = "") -> Money:
-    sign, digits = _parts(text)
+    """Reads an amount, or raises ValueError. `sheet_mark` is the decimal mark of the sheet's other amounts."""
+    sign, digits = _sign_and_digits(text)
     if _UNCLEAR.fullmatch(digits) and not sheet_mark:
         whole = re.sub("[.,]", "", digits)
         raise ValueError(f"{text!r} may be {whole} or have three decimals: write {whole}, or use two decimals")
-    whole, _, fraction = digits.partition(_decimal_mark(digits) or sheet_mark or ".")
+    mark = _decimal_mark(digits) or sheet_mark or "."
+    whole, _, fraction = digits.partition(mark)
     if _GROUPED.fullmatch(whole):
         whole = re.sub("[.,']", "", whole)
     if re.search("[.,']", whole + fraction):

@@ -25,20 +25,25 @@ _YEARS = range(1980, 2200)
 
 @lru_cache(maxsize=256)
 def date_order_in(text: str) -> DateOrder | None:
+    """Gives the order that a date proves, if it proves one."""
     found = _NUMERIC.search(text)
     if not found:
         return None
-    if int(found[1]) > 12 or (found[2] == "." and int(found[3]) <= 12):
+    first, separator, second, _ = found.groups()
+    if int(first) > 12:
         return "day-first"
-    return "month-first" if int(found[3]) > 12 else None
+    if int(second) > 12:
+        return "month-first"
+    return "day-first" if separator == "." else None
 
 
 @lru_cache(maxsize=256)
 def parse_time_ms(text: str, order: DateOrder | None = None, zone: tzinfo = UTC) -> int:
+    """Reads a date with or without a time, or raises ValueError."""
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        moment = _spelled(unicodedata.normalize("NFKC", text), order)
+        moment = _parse_other_spelling(unicodedata.normalize("NFKC", text), order)
     if moment.year not in _YEARS:
         raise ValueError(f"{text!r} is in the year {moment.year}")
     if not moment.tzinfo:
@@ -48,17 +53,22 @@ def parse_time_ms(text: str, order: DateOrder | None = None, zone: tzinfo = UTC)
     return round(moment.timestamp() * 1000)
 
 
-def _spelled(text: str, order: DateOrder | None) -> datetime:
+def _parse_other_spelling(text: str, order: DateOrder | None) -> datetime:
     if len(text) > _LONGEST:
         raise ValueError("is too long for a date and time")
     if _SERIAL.fullmatch(text):
-        return _SERIAL_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
-    if day := _SERIAL_DAY.match(text):  # a date column's day number, with a time column after it
-        text = f"{_SERIAL_ZERO + timedelta(days=int(day[1])):%Y-%m-%d} {text[day.end() :]}"
-    plain = _NAMED_OFFSET.sub("", _NUMERIC.sub(lambda found: _year_first(found, order), text))
+        days = float(text.replace(",", "."))
+        return _SERIAL_ZERO + timedelta(seconds=round(days * 86_400))
+    day_number = _SERIAL_DAY.match(text)  # from a date column, with a time column after it
+    if day_number:
+        day = _SERIAL_ZERO + timedelta(days=int(day_number[1]))
+        text = f"{day:%Y-%m-%d} {text[day_number.end() :]}"
+    plain = _NUMERIC.sub(lambda found: _year_first(found, order), text)
+    plain = _NAMED_OFFSET.sub("", plain)
     try:
         # Whatever the text leaves out comes from the default, so two defaults show it up.
-        one, other = (parser.parse(plain, default=datetime(n, n, n), tzinfos=_offset_s) for n in (1, 3))
+        one = parser.parse(plain, default=datetime(1, 1, 1), tzinfos=_offset_s)
+        other = parser.parse(plain, default=datetime(3, 3, 3), tzinfos=_offset_s)
     except (parser.ParserError, ArithmeticError):
         raise ValueError(f"{text!r} is not a date and time: write it as 2026-03-01 17:05") from None
     if one != other:
@@ -67,7 +77,8 @@ def _spelled(text: str, order: DateOrder | None) -> datetime:
 
 
 def _year_first(found: re.Match[str], order: DateOrder | None) -> str:
-    first, second, year = int(found[1]), int(found[3]), int(found[4])
+    """Gives a date such as `21/03/26` as `2026-03-21`."""
+    first, second, year = map(int, found.group(1, 3, 4))
     order = order or date_order_in(found[0])
     if not order and first != second:
         raise ValueError(f"{found[0]!r} may have the day or the month first: give --dates day-first or month-first")
