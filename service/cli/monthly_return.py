@@ -11,7 +11,7 @@ from service.cli.options import config_option
 
 if TYPE_CHECKING:
     from service.config.settings import Config
-    from service.reports.returns.filing import Return
+    from service.reports.returns.filing import MonthlyReturn
 
 
 @click.command("return")
@@ -48,7 +48,7 @@ def monthly_return(
         _print(returns.of(month, filing), form, config)
 
 
-def _list(returns: list["Return"], currency: str, as_json: bool) -> None:
+def _list(returns: list["MonthlyReturn"], currency: str, as_json: bool) -> None:
     from service.basics.formatting import money
     from service.reports.returns.data import heading_json
 
@@ -65,7 +65,7 @@ def _list(returns: list["Return"], currency: str, as_json: bool) -> None:
         click.echo(line)
 
 
-def _print(report: "Return", form: str | None, config: "Config") -> None:
+def _print(report: "MonthlyReturn", form: str | None, config: "Config") -> None:
     from service.evidence.exports.output import output_to
     from service.reports.printing import printed
     from service.reports.returns.data import as_json, write_xlsx

@@ -27,11 +27,11 @@ key_option = click.option(
 
 
 def listed_tables(given: Sequence[str]) -> list[str]:
-    """From --table, repeated or with commas."""
+    """Gives the tables named by --table, which may be repeated or have commas."""
     return [table.strip() for listed in given for table in listed.split(",") if table.strip()]
 
 
-def _with(options: Sequence[Callable[[Callback], Callback]], command: Callback) -> Callback:
+def _with_options(options: Sequence[Callable[[Callback], Callback]], command: Callback) -> Callback:
     for option in reversed(options):
         command = option(command)
     return command
@@ -63,7 +63,7 @@ def selection_options(command: Callback) -> Callback:
         click.option("--mode", type=modes, help="By default live rounds, or simulated ones if there are no live ones."),
         click.option("--as-of", type=click.IntRange(1), metavar="EVENT", help="The ledger as it stood at this event."),
     ]
-    return _with(options, run)
+    return _with_options(options, run)
 
 
 def history_options(command: Callback, *, delayed: bool = True) -> Callback:
@@ -90,4 +90,4 @@ def history_options(command: Callback, *, delayed: bool = True) -> Callback:
                 click.echo(note, err=True)
 
     files = click.argument("files", nargs=-1, type=FILE, metavar="[SHEET_OR_BUNDLE]...")
-    return _with([files, optional_config_option, selection_options, sheet_options, key_option], run)
+    return _with_options([files, optional_config_option, selection_options, sheet_options, key_option], run)

@@ -1,4 +1,4 @@
-"""`pitwatch summarise`: brings the summaries of days up to date. The service does so by itself."""
+"""`pitwatch summarise`: brings the summaries and the index of rounds up to date. The service does so by itself."""
 
 from typing import TYPE_CHECKING
 

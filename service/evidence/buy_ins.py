@@ -8,8 +8,8 @@ from service.evidence.csv_text import csv_blocks, guard_text
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot, Venue
 from service.evidence.trials import trial_at
-from service.games.game import Json
 from service.games.money import Money, to_major
+from service.ledger.entry import Entry
 from service.ledger.events.table import StackMoved
 from service.ledger.ledger import Ledger
 from service.ledger.players import PLAYER_EVENTS, Players
@@ -19,6 +19,8 @@ _COLUMNS = ("table", "time", "gaming_day", "before_round", "seat", "player", "ki
 
 
 class BuyIn(NamedTuple):
+    """Money that a player changed for chips at a table, or chips for money."""
+
     table: str
     time_ms: int
     before_round: int
@@ -31,28 +33,41 @@ class BuyIn(NamedTuple):
 
 
 def buy_ins(ledger: Ledger, calendar: Calendar, selection: Selection, as_of: int) -> list[BuyIn]:
-    """Oldest first. Practice is left out unless it is asked for."""
+    """Gives the selected buy-ins, oldest first. Practice is left out unless it is asked for."""
     trial = trial_at(ledger, selection.trial, as_of) if selection.trial else None
-    bounds = selection.filter_at(calendar, trial).for_any_outcome()
+    wanted = selection.filter_at(calendar, trial).for_any_outcome()
     modes = [selection.mode] if selection.mode else ["live", "simulated"]
     players = Players(ledger.entries(*PLAYER_EVENTS, as_of=as_of)).pseudonyms(selection.player)
-    return [
-        BuyIn(entry.chain, entry.time_ms, entry.round or 0, **_own(entry.data), by=entry.actor)
-        for entry in entries_during(ledger, StackMoved.type, bounds.start_ms, bounds.end_ms, as_of)
-        if entry.data["cash"]
-        and entry.data["mode"] in modes
-        and (not selection.player or entry.data["player"] in players)
-        and bounds.has_round(entry.chain, entry.time_ms, entry.actor)
-    ]
+    found = []
+    for entry in entries_during(ledger, StackMoved.type, wanted.start_ms, wanted.end_ms, as_of):
+        move = entry.read(StackMoved)
+        if not move.cash or move.mode not in modes:
+            continue
+        if selection.player and move.player not in players:
+            continue
+        if wanted.has_round(entry.chain, entry.time_ms, entry.actor):
+            found.append(_buy_in(entry, move))
+    return found
 
 
-def _own(data: Json) -> Json:
-    return {key: data[key] for key in ("seat", "player", "kind", "amount", "mode")}
+def _buy_in(entry: Entry, move: StackMoved) -> BuyIn:
+    return BuyIn(
+        table=entry.chain,
+        time_ms=entry.time_ms,
+        before_round=entry.round or 0,
+        seat=move.seat,
+        player=move.player,
+        kind=move.kind,
+        amount=move.amount,
+        mode=move.mode,
+        by=entry.actor,
+    )
 
 
 def write_buy_ins(file: IO[bytes], snapshot: Snapshot, selection: Selection) -> None:
-    venue = snapshot.venue
-    file.writelines(csv_blocks(_rows(buy_ins(snapshot.ledger, venue.calendar, selection, snapshot.as_of), venue)))
+    """Writes the selected buy-ins as CSV."""
+    moves = buy_ins(snapshot.ledger, snapshot.venue.calendar, selection, snapshot.as_of)
+    file.writelines(csv_blocks(_rows(moves, snapshot.venue)))
 
 
 def _rows(moves: Sequence[BuyIn], venue: Venue) -> Iterator[Sequence[str]]:

@@ -13,7 +13,7 @@ from service.evidence.snapshot import Snapshot
 from service.games.alerts import AlertRaised
 from service.games.game import Json
 from service.ledger.audience import OFFICE_STAFF, Secrecy, audience_in_files, may_see, secrecy_of
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
+from service.ledger.closed import ClosedRound, RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.entry import Entry
 
 _CONCEALED = "concealed"
@@ -50,7 +50,7 @@ class ConcealedSnapshot(Snapshot):
         if not hidden:
             return entry
         entry = entry._replace(hash="")  # it depends on every card before it
-        if entry.type == ROUND_OPENED:  # that of an earlier void may list the deck of a hidden hand
+        if entry.type == RoundOpened.type:  # that of an earlier void may list the deck of a hidden hand
             return entry._replace(data_json="{}")
         if entry.round not in hidden or secrecy_of(entry) is not Secrecy.CARDS:
             return entry
@@ -62,11 +62,11 @@ class ConcealedSnapshot(Snapshot):
         data = entry.data
         if entry.type == AlertRaised.type:
             return data | {"after_round": None}
-        if entry.type not in (ROUND_CLOSED, ROUND_CORRECTED):
+        if entry.type not in (RoundClosed.type, RoundCorrected.type):
             return {}
         (closing,) = self.ledger.with_ids([closing_id])
         game = ClosedRound.of(closing).played_game
         data["record"] = {**game.conceal(data["record"]), _CONCEALED: True}
-        if entry.type == ROUND_CORRECTED:
+        if entry.type == RoundCorrected.type:
             data["correction"] = {"reason": data["correction"]["reason"]}
         return data

@@ -13,8 +13,8 @@ from service.ledger.round_filter import RoundFilter
 
 _LONGEST_START_MS = 30_000
 
-Cause = Literal["restore", "failure", "stop", "clock"]
-CAUSES: dict[Cause, str] = {
+GapCause = Literal["restore", "failure", "stop", "clock"]
+CAUSES: dict[GapCause, str] = {
     "restore": "Restored from a backup: any play between is not on record, unless entered from paper",
     "failure": "The service ended without being stopped",
     "stop": "The service was stopped",
@@ -23,7 +23,9 @@ CAUSES: dict[Cause, str] = {
 
 
 class Gap(NamedTuple):
-    cause: Cause
+    """A period that the record may not cover."""
+
+    cause: GapCause
     from_ms: int
     to_ms: int
 
@@ -36,23 +38,27 @@ class Gap(NamedTuple):
         return f"{CAUSES[self.cause]} ({when}, {duration(self.length_ms)})."
 
 
-def entries_of(record: EventSource, *types: str) -> Iterator[Entry]:
-    """For types that hold no card, which a ledger need not keep back until the round in play is over."""
-    return record.ledger.entries(*types, as_of=record.as_of) if isinstance(record, Snapshot) else record.entries(*types)
+def entries_of(source: EventSource, *types: str) -> Iterator[Entry]:
+    """Gives entries of types that hold no card, which a ledger need not keep back until the round in play is over."""
+    if isinstance(source, Snapshot):
+        return source.ledger.entries(*types, as_of=source.as_of)
+    return source.entries(*types)
 
 
-def gaps_in(record: EventSource, bounds: RoundFilter) -> list[Gap]:
-    if isinstance(record, Bundle) and record.manifest.has_trees:
-        gaps = [Gap(*stated) for stated in record.manifest.stated.gaps]
+def gaps_in(source: EventSource, wanted: RoundFilter) -> list[Gap]:
+    """Gives the gaps that touch the wanted days."""
+    if isinstance(source, Bundle) and source.manifest.has_trees:
+        gaps = [Gap(*stated) for stated in source.manifest.stated.gaps]
     else:
-        gaps = _all_gaps(record)
-    return [gap for gap in gaps if bounds.overlaps(gap.from_ms, gap.to_ms)]
+        gaps = _all_gaps(source)
+    return [gap for gap in gaps if wanted.overlaps(gap.from_ms, gap.to_ms)]
 
 
-def _all_gaps(record: EventSource) -> list[Gap]:
-    gaps, unannounced = list[Gap](), dict[Entry, Cause]()
+def _all_gaps(source: EventSource) -> list[Gap]:
+    gaps: list[Gap] = []
+    unannounced: dict[Entry, GapCause] = {}  # the ends of gaps whose start no event marks
     before: Entry | None = None
-    for entry in entries_of(record, EpochBegan.type, ServiceStarted.type, ServiceStopped.type, ClockStepped.type):
+    for entry in entries_of(source, EpochBegan.type, ServiceStarted.type, ServiceStopped.type, ClockStepped.type):
         if entry.type == ClockStepped.type:
             step = entry.read(ClockStepped)
             gaps.append(Gap("clock", step.from_ms, step.to_ms))
@@ -64,30 +70,35 @@ def _all_gaps(record: EventSource) -> list[Gap]:
         elif entry.type == ServiceStarted.type and before and before.type == ServiceStopped.type:
             gaps.append(Gap("stop", before.time_ms, entry.time_ms))
         before = entry
-    for (end, cause), last in zip(unannounced.items(), _signs_of_life(record, [*unannounced]), strict=True):
+    for (end, cause), last in zip(unannounced.items(), _signs_of_life(source, [*unannounced]), strict=True):
         gaps.append(Gap(cause, last.time_ms, end.time_ms))
     return gaps
 
 
-def _signs_of_life(record: EventSource, ends: Sequence[Entry]) -> Iterator[Entry]:
-    """The last before each of these entries. A bundle can be read only from its start, so that is done once."""
-    if isinstance(record, Snapshot):
+def _signs_of_life(source: EventSource, ends: Sequence[Entry]) -> Iterator[Entry]:
+    """Gives the last sign of life before each of these entries. A bundle is read once, from its start."""
+    if isinstance(source, Snapshot):
         for end in ends:
-            newest_first = filter(None, map(record.ledger.entry, range(end.id - 1, 0, -1)))
+            newest_first = filter(None, map(source.ledger.entry, range(end.id - 1, 0, -1)))
             yield next((entry for entry in newest_first if _is_sign_of_life(entry, end)), end)
         return
-    entries, last = iter(record.entries()), None
+    entries = iter(source.entries())
+    last = None
     for end in ends:
         for entry in entries:
             if entry.id >= end.id:
                 break
-            last = entry if _is_sign_of_life(entry, end) else last
+            if _is_sign_of_life(entry, end):
+                last = entry
         yield last or end
         last = end
 
 
 def _is_sign_of_life(entry: Entry, end: Entry) -> bool:
-    """Commands write to the venue's chain while the service is down, and a start holds tables before it says so."""
+    """Whether an entry shows that the service was still running.
+
+    Commands write to the venue's chain while the service is down, and a start holds tables before it says so.
+    """
     if end.type == EpochBegan.type or entry.type == ServiceStarted.type:
         return True
     return entry.chain != VENUE and bool(entry.actor or abs(end.time_ms - entry.time_ms) > _LONGEST_START_MS)

@@ -14,6 +14,7 @@ from service.games.alerts import AlertRaised
 from service.ledger.closed import ClosedRound
 from service.ledger.events.notes import DisputeNoted
 from service.ledger.ledger import Ledger
+from service.ledger.round_filter import RoundFilter, WantedHand
 from service.ledger.search import NEVER, entries_of_rounds, marked_rounds
 
 PAGE_ROUNDS = 50
@@ -47,7 +48,8 @@ def list_rounds(
         shown = sorted(islice(found, PAGE_ROUNDS), reverse=True)
         has_more = any(found)
     if not shown:
-        require_known_player(ledger, selection)  # only now, since it may read every seating
+        if selection.player and not _has_played(snapshot, selection.player):
+            require_known_player(ledger, selection)  # as a last resort, since it reads every seating
         return RoundsPage(history.mode, [], older=None, newer=None)
     has_older = has_more if after is None else True
     has_newer = before is not None if after is None else has_more
@@ -57,6 +59,12 @@ def list_rounds(
         older=shown[-1] if has_older else None,
         newer=shown[0] if has_newer else None,
     )
+
+
+def _has_played(snapshot: Snapshot, player: str) -> bool:
+    any_hand = WantedHand(frozenset([player]))
+    with closing(find_closings(snapshot, RoundFilter(hands=frozenset([any_hand])))) as found:
+        return any(found)
 
 
 def _listed(ledger: Ledger, closings: list[int], as_of: int) -> list[ListedRound]:

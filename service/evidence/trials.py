@@ -36,23 +36,23 @@ def _one_line(text: str) -> str:
 
 
 def _day(given: object) -> date:
-    """Only ISO dates: pydantic would take a bare number for a timestamp."""
+    """Reads an ISO date and nothing else, since pydantic would take a bare number for a timestamp."""
     try:
         return date.fromisoformat(str(given).strip())
     except ValueError:
         raise ValueError("must be a date written like 2026-02-01") from None
 
 
-Line = Annotated[str, StringConstraints(max_length=200), AfterValidator(_one_line)]
+OneLine = Annotated[str, StringConstraints(max_length=200), AfterValidator(_one_line)]
 Day = Annotated[date, Field(ge=date(1970, 1, 2), le=date(2999, 12, 31)), BeforeValidator(_day)]
 
 
 class TrialTerms(Model):
-    """What a person states."""
+    """What a person states about a trial."""
 
-    name: Line
-    proprietor: Line
-    licence: Line
+    name: OneLine
+    proprietor: OneLine
+    licence: OneLine
     tables: tuple[str, ...] = ()  # none given means every table configured now
     first_day: Day
     last_day: Day
@@ -65,6 +65,8 @@ class TrialTerms(Model):
 
 
 class Trial(TrialTerms):
+    """A trial as it was declared, with the settings of that time."""
+
     timezone: str
     gaming_day_starts: time
     rules: dict[str, Json]  # by table
@@ -91,9 +93,10 @@ class Trial(TrialTerms):
 
 
 def trials_in(entries: Iterable[Entry]) -> list[Trial]:
-    """The trials among one venue's entries, each as last amended, earliest first."""
+    """Gives the trials among one venue's entries, each as last amended, earliest first."""
     declared = (Trial.declared_in(entry) for entry in entries if entry.type == TrialDeclared.type)
-    return sorted({name_key(trial.name): trial for trial in declared}.values(), key=lambda trial: trial.first_day)
+    latest = {name_key(trial.name): trial for trial in declared}
+    return sorted(latest.values(), key=lambda trial: trial.first_day)
 
 
 def trials_of(ledger: Ledger, as_of: int | None = None) -> list[Trial]:
@@ -101,7 +104,7 @@ def trials_of(ledger: Ledger, as_of: int | None = None) -> list[Trial]:
 
 
 def trial_named(trials: Iterable[Trial], name: str) -> Trial:
-    """Whatever the name's case and spacing. Raises BadInput if there is none."""
+    """Gives the trial with a name, whatever its case and spacing. Raises BadInput if there is none."""
     by_key = {name_key(trial.name): trial for trial in trials}
     if name_key(name) in by_key:
         return by_key[name_key(name)]
@@ -111,14 +114,14 @@ def trial_named(trials: Iterable[Trial], name: str) -> Trial:
 
 
 def trial_at(ledger: Ledger, name: str, as_of: int) -> Trial:
-    """As it stood at an event, or as first declared if that came later: a trial may be declared over earlier play."""
+    """Gives a trial as it stood at an event. One that was declared later, over earlier play, is as first declared."""
     statements = statements_of(ledger.entries(TrialDeclared.type), name)
     then = [entry for entry in statements if entry.id <= as_of] or statements[:1]
     return trial_named(trials_in(then) or trials_of(ledger), name)
 
 
 def statements_of(entries: Iterable[Entry], name: str) -> list[Entry]:
-    """A trial's declaration and its amendments, among the declarations of all."""
+    """Gives a trial's declaration and its amendments, among the declarations of all."""
     return [entry for entry in entries if name_key(entry.read(TrialDeclared).name) == name_key(name)]
 
 
@@ -165,8 +168,10 @@ def _rules_of(ledger: Ledger, config: Config, names: Iterable[str]) -> dict[str,
     wanted = [name.strip().upper() for name in names] or list(configured)
     if not configured:
         raise BadInput(f"{config.path} has no tables to put on trial.")
-    if unknown := [name for name in wanted if name not in configured]:
+    unknown = [name for name in wanted if name not in configured]
+    if unknown:
         known = ", ".join(table.id for table in config.tables)
         raise BadInput(f"There is no table {', '.join(unknown)}. The tables are: {known}.")
-    history, tables = RuleHistory(ledger.entries(*RULE_EVENTS)), (configured[name] for name in wanted)
+    history = RuleHistory(ledger.entries(*RULE_EVENTS))
+    tables = [configured[name] for name in wanted]
     return {table.id: history.in_force(table.id, GameRules.of(table)).rules for table in tables}

@@ -5,7 +5,7 @@ the venue says otherwise. A house game's folded cards tell nothing about the nex
 
 A round's age is the sum of the gaps between the closings since, less what may have been the clock's own doing. A step
 forward that was noticed counts for nothing. A step back is set against a gap at least as long, before or after it,
-which may have been the same error coming or going. Rounds are released in the order closed.
+which may have been the same error coming or going. Rounds become disclosable in the order closed.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 from service.basics.clock import MINUTE_MS, now_ms
 from service.games.game import AnyGame
-from service.ledger.closed import ROUND_CLOSED, ClosedRound
+from service.ledger.closed import ClosedRound, RoundClosed
 from service.ledger.events.venue import ClockStepped
 from service.ledger.ledger import Ledger
 
@@ -30,7 +30,7 @@ class CardDelay(NamedTuple):
 
     @classmethod
     def from_setting(cls, minutes: float | None) -> Self:
-        """A number that the venue has written applies to every game."""
+        """Gives the delay for a setting. A number that the venue has written applies to every game."""
         if minutes is None:
             return cls(0, DEFAULT_MINUTES_BETWEEN_PLAYERS * MINUTE_MS)
         delay_ms = int(minutes * MINUTE_MS)
@@ -48,10 +48,13 @@ class HiddenHands:
     """The rounds of games between players, up to event `as_of`, that are within the delay when first asked for."""
 
     def __init__(self, ledger: Ledger, delay_ms: int, as_of: int, also_from: int | None = None) -> None:
-        self._ledger, self._delay_ms, self._as_of, self._also_from = ledger, delay_ms, as_of, also_from
+        self._ledger = ledger
+        self._delay_ms = delay_ms
+        self._as_of = as_of
+        self._also_from = also_from
 
     def and_those_from(self, event: int) -> "HiddenHands":
-        """Also hides those closed from this event on, so that an earlier export can be made again."""
+        """Gives these hands and all closed from this event on, so that an earlier export can be made again."""
         return HiddenHands(self._ledger, self._delay_ms, self._as_of, event)
 
     @cached_property
@@ -66,7 +69,8 @@ class HiddenHands:
         """
         is_banked: dict[str, bool] = {}  # each game is asked once, since parsing every round would be slow
         hidden: dict[str, dict[int, int]] = {}
-        for closing_id, table, number, game in self._ledger.store.rows(query, [ROUND_CLOSED, first, self._as_of]):
+        rows = self._ledger.store.rows(query, [RoundClosed.type, first, self._as_of])
+        for closing_id, table, number, game in rows:
             if game not in is_banked:
                 (closing,) = self._ledger.with_ids([closing_id])
                 is_banked[game] = ClosedRound.of(closing).played_game.banked
@@ -80,31 +84,42 @@ class HiddenHands:
 
 
 def first_secret(ledger: Ledger, delay_ms: int) -> int:
-    """The id of the first closing that is still within the delay, or one past the ledger's end."""
+    """Gives the id of the first closing that is still within the delay, or one past the ledger's end."""
     first = ledger.last_id() + 1
-    age_ms = longest_ms = unmatched_ms = passed = 0
-    for closing_id, gap_ms in _gaps(ledger, first) if delay_ms else ():
+    if not delay_ms:
+        return first
+    age_ms = 0
+    longest_ms = 0  # the longest gap so far, which a step back may undo
+    unmatched_ms = 0  # steps back that no gap has yet been set against
+    looked_further = 0
+    for closing_id, gap_ms in _gaps(ledger, first):
         if gap_ms >= 0:
             if gap_ms >= unmatched_ms:
-                gap_ms, unmatched_ms = gap_ms - unmatched_ms, 0
-            age_ms, longest_ms = age_ms + gap_ms, max(longest_ms, gap_ms)
+                gap_ms -= unmatched_ms
+                unmatched_ms = 0
+            age_ms += gap_ms
+            longest_ms = max(longest_ms, gap_ms)
         elif longest_ms >= -gap_ms:
-            age_ms, longest_ms = age_ms + gap_ms, longest_ms + gap_ms
+            age_ms += gap_ms
+            longest_ms += gap_ms
         else:
             unmatched_ms -= gap_ms
         if closing_id and age_ms < delay_ms:
-            first, passed = closing_id, 0
-        elif (passed := passed + 1) > _LOOK_FURTHER:
+            first = closing_id
+            looked_further = 0
+        else:
+            looked_further += 1
+        if looked_further > _LOOK_FURTHER:
             break
     return first
 
 
 def _gaps(ledger: Ledger, before: int) -> Iterator[tuple[int | None, int]]:
-    """Newest first, the time from each closing to what came next. A step of the clock has no id here."""
+    """Gives the time from each closing to what came next, newest first. A step of the clock has no id here."""
     steps = list(ledger.entries(ClockStepped.type, as_of=before))
     later_ms = now_ms()
     query = f"SELECT id, time_ms FROM events WHERE type = ? AND id < ? ORDER BY id DESC LIMIT {_LOOK_FURTHER}"
-    while page := ledger.store.rows(query, [ROUND_CLOSED, before]):
+    while page := ledger.store.rows(query, [RoundClosed.type, before]):
         for before, time_ms in page:
             while steps and steps[-1].id > before:
                 step = steps.pop().read(ClockStepped)

@@ -33,6 +33,8 @@ class Receipt(NamedTuple):
 
 
 class Ledger:
+    """A venue's events, in one SQLite file. Any thread may use it."""
+
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.store = Store(path, create=create)
         self.login_holders = LoginHolders(self)
@@ -43,7 +45,8 @@ class Ledger:
                     self.venue_id = secrets.token_hex(6)
                     self.begin_epoch("created")
         for began in self.latest(EpochBegan.type):
-            self.epoch, self.venue_id = began.epoch, began.read(EpochBegan).venue_id
+            self.epoch = began.epoch
+            self.venue_id = began.read(EpochBegan).venue_id
 
     def __enter__(self) -> Self:
         return self
@@ -55,7 +58,7 @@ class Ledger:
         self.store.close()
 
     def begin_epoch(self, cause: Literal["created", "restored"]) -> None:
-        """An epoch is numbered by the second it began, so that two restores of one backup never share a round."""
+        """Begins an epoch. It is numbered by the second, so that two restores of one backup never share a round."""
         self.epoch = max(self.epoch + 1, now_ms() // 1000)
         self.append(VENUE, [EpochBegan(self.venue_id, cause, records_rules=cause == "created")])
 
@@ -82,14 +85,25 @@ class Ledger:
             time_ms = now_ms() if time_ms is None else time_ms
             (last_id,) = writer.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()
             head = writer.execute("SELECT seq, hash FROM events WHERE chain = ? ORDER BY seq DESC LIMIT 1", [chain])
-            seq, link = head.fetchone() or (0, GENESIS)
+            seq, last_hash = head.fetchone() or (0, GENESIS)
             entries = []
             for step, draft in enumerate(drafts, 1):
-                data = orjson.dumps(draft.data).decode()
-                place = (last_id + step, chain, seq + step, self.epoch, draft.round)
-                fields = (*place, draft.type, time_ms, actor, supervisor, data)
-                link = chain_hash(link, Entry(*fields, "").body)
-                entries.append(Entry(*fields, link, orjson.dumps(draft.sealed).decode() if draft.sealed else None))
+                entry = Entry(
+                    id=last_id + step,
+                    chain=chain,
+                    seq=seq + step,
+                    epoch=self.epoch,
+                    round=draft.round,
+                    type=draft.type,
+                    time_ms=time_ms,
+                    actor=actor,
+                    supervisor=supervisor,
+                    data_json=orjson.dumps(draft.data).decode(),
+                    hash="",
+                    sealed_json=orjson.dumps(draft.sealed).decode() if draft.sealed else None,
+                )
+                last_hash = chain_hash(last_hash, entry.body)
+                entries.append(entry._replace(hash=last_hash))
             writer.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
             if receipt:
                 writer.execute("INSERT INTO commands VALUES (?, ?, ?, ?)", [chain, *receipt, last_id + 1])
@@ -110,11 +124,11 @@ class Ledger:
         return next(iter(self._select("WHERE id = ?", entry_id)), None)
 
     def with_ids(self, ids: Sequence[int]) -> list[Entry]:
-        """In the order written."""
+        """Gives the entries with these ids, in the order written."""
         return self._select("WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", orjson.dumps(ids).decode())
 
     def entries(self, *types: str, after: int = 0, as_of: int | None = None) -> Iterator[Entry]:
-        """Entries of every chain in the order written, all of them or only those of some types."""
+        """Gives the entries of every chain in the order written, all of them or only those of some types."""
         last = self.last_id() if as_of is None else as_of
         if len(types) > 1:
             yield from heapq.merge(*(self.entries(each, after=after, as_of=last) for each in types))
@@ -125,18 +139,20 @@ class Ledger:
             after = page[-1].id
 
     def latest(self, entry_type: str, count: int = 1, *, before: int = _NEWEST) -> list[Entry]:
-        """The newest entries of one type in any chain, newest first."""
+        """Gives the newest entries of one type in any chain, newest first."""
         return self._select("WHERE type = ? AND id < ? ORDER BY id DESC LIMIT ?", entry_type, before, count)
 
     def chains(self) -> list[str]:
-        """Every chain's name, hopping along the index rather than reading all of it."""
+        """Gives every chain's name, hopping along the index rather than reading all of it."""
         names = [""]
-        while name := self.store.rows("SELECT min(chain) FROM events WHERE chain > ?", names[-1:])[0][0]:
+        while True:
+            [(name,)] = self.store.rows("SELECT min(chain) FROM events WHERE chain > ?", [names[-1]])
+            if not name:
+                return names[1:]
             names.append(name)
-        return names[1:]
 
     def chain(self, chain: str, *, after_seq: int = 0, as_of: int = _NEWEST) -> Iterator[Entry]:
-        """One chain's entries in order."""
+        """Gives one chain's entries in order."""
         while page := self._select(f"WHERE chain = ? AND seq > ? ORDER BY seq LIMIT {_PAGE}", chain, after_seq):
             yield from (entry for entry in page if entry.id <= as_of)
             if page[-1].id >= as_of:
@@ -144,16 +160,16 @@ class Ledger:
             after_seq = page[-1].seq
 
     def chain_between(self, chain: str, first_seq: int, last_seq: int) -> list[Entry]:
-        """A short run of one chain's entries, both ends included."""
+        """Gives a short run of one chain's entries, both ends included."""
         return self._select("WHERE chain = ? AND seq BETWEEN ? AND ? ORDER BY seq", chain, first_seq, last_seq)
 
     def chain_latest(self, chain: str, entry_type: str | None = None, count: int = 1) -> list[Entry]:
-        """A chain's newest entries, newest first. It reads back from the end, so it suits common types."""
+        """Gives a chain's newest entries, newest first. It reads back from the end, so it suits common types."""
         clauses = "INDEXED BY events_by_seq WHERE chain = ?1 AND (?2 IS NULL OR type = ?2) ORDER BY seq DESC LIMIT ?3"
         return self._select(clauses, chain, entry_type, count)
 
     def chain_back(self, chain: str, entry_type: str | None = None, *, as_of: int = _NEWEST) -> Iterator[Entry]:
-        """A chain's entries up to an id, newest first, read one at a time."""
+        """Gives a chain's entries up to an id, newest first, read one at a time."""
         clauses = """
             INDEXED BY events_by_seq WHERE chain = ?1 AND seq < ?2 AND id <= ?3 AND (?4 IS NULL OR type = ?4)
             ORDER BY seq DESC LIMIT 1
@@ -164,6 +180,6 @@ class Ledger:
             seq = found[0].seq
 
     def round_entries(self, table: str, number: int, entry_type: str | None = None) -> list[Entry]:
-        """All that belongs to one round, later corrections and disputes included, or only its entries of one type."""
+        """Gives all of a round's entries, later corrections and disputes included, or only those of one type."""
         clauses = "WHERE chain = ?1 AND round = ?2 AND (?3 IS NULL OR type = ?3) ORDER BY id"
         return self._select(clauses, table, number, entry_type)

@@ -23,17 +23,20 @@ def newest_first(
     during: tuple[int, int] = (-_NEWEST, _NEWEST),
     where: Mapping[str, Collection[object]] | None = None,
 ) -> Iterator[Entry]:
-    """The entries in which each field named in `where` has one of the values given for it."""
-    wanted = where or {}
-    fields = {name: _PLACES.get(name, f"json_extract(data, '$.{name}')") for name in wanted}
-    tests = "".join(f" AND {fields[name]} IN ({', '.join('?' * len(values))})" for name, values in wanted.items())
+    """Gives the entries in which each field named in `where` has one of the values given for it."""
+    tests = ""
+    values: list[object] = list(during)
+    for name, allowed in (where or {}).items():
+        field = _PLACES.get(name, f"json_extract(data, '$.{name}')")
+        tests += f" AND {field} IN ({', '.join('?' * len(allowed))})"
+        values += allowed
     query = f"""
         SELECT id FROM events WHERE type = ? AND id > ? AND id < ? AND time_ms >= ? AND time_ms < ?{tests}
         ORDER BY id DESC LIMIT {_PAGE}
     """
-    values = [*during, *(value for each in wanted.values() for value in each)]
     while True:
-        ids = [entry_id for (entry_id,) in ledger.store.rows(query, [entry_type, after, before or _NEWEST, *values])]
+        rows = ledger.store.rows(query, [entry_type, after, before or _NEWEST, *values])
+        ids = [entry_id for (entry_id,) in rows]
         yield from filter(None, map(ledger.entry, ids))
         if len(ids) < _PAGE:
             return

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from service.games.money import Money
@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 _LISTED = "(SELECT value FROM json_each(?))"
 _LISTED_PAIRS = "(SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))"
+
+_scratch_lock = threading.Lock()
 
 
 class WantedHand(NamedTuple):
@@ -93,8 +95,11 @@ class RoundFilter(NamedTuple):
         """Whether a round passes. It need not be in any stored index."""
         if not self.picks_anything:
             return True
-        _scratch.index.put(facts._replace(closing=0))  # in place of the round before
-        return bool(list(_scratch.index.find(_conditions(self))))
+        with _scratch_lock:
+            index = _scratch_index()
+            index.put(facts._replace(closing=0))  # in place of the round before
+            passing = list(index.find(_conditions(self)))
+        return bool(passing)
 
     def has_closed(self, closed: ClosedRound) -> bool:
         """Whether a round passes by its record alone, which shows no mark but `void`."""
@@ -154,11 +159,7 @@ def _in_both(one: frozenset[T] | None, other: frozenset[T] | None) -> frozenset[
     return one if other is None else one & other
 
 
-class _ScratchIndex(threading.local):
-    """An index for each thread, which holds only the round that is being tested."""
-
-    def __init__(self) -> None:
-        self.index = index_in_memory()
-
-
-_scratch = _ScratchIndex()
+@cache
+def _scratch_index() -> RoundIndex:
+    """Gives an index that holds only the round being tested. Use it under `_scratch_lock`."""
+    return index_in_memory()

@@ -152,7 +152,7 @@ class RoundIndex:
 
 
 def index_in_memory() -> RoundIndex:
-    """Gives an empty index that is stored nowhere."""
-    connection = sqlite3.connect(":memory:")
+    """Gives an empty index that is stored nowhere. Threads that share it must take turns."""
+    connection = sqlite3.connect(":memory:", check_same_thread=False)
     connection.executescript(INDEX_SCHEMA)
     return RoundIndex(connection)

@@ -48,7 +48,7 @@ _FILTERS = {
 _LONGEST_NOTES = 2000  # a proxy allows headers only a few kilobytes
 
 
-class _Wanted(BaseModel):
+class _WantedRound(BaseModel):
     table: Annotated[str, Field(min_length=1)]
     round: Annotated[int, Field(ge=1)]
     as_of: Annotated[EventId | None, Field(alias="as-of")] = None
@@ -56,8 +56,10 @@ class _Wanted(BaseModel):
 
 @audit.app_template_filter("money")
 def _money(amount: Money, record: Record | None = None) -> str:
-    """A round played for play chips has no currency."""
-    return money(amount, parts().config.currency if not record or is_for_money(record) else "")
+    """Writes an amount in the venue's currency, or in none if its round was played for play chips."""
+    if record and not is_for_money(record):
+        return money(amount)
+    return money(amount, parts().config.currency)
 
 
 @audit.app_template_filter("in_currency")
@@ -71,11 +73,16 @@ def _local(time_ms: int, pattern: str = "%Y-%m-%d %H:%M:%S %Z") -> str:
 
 
 def _filters() -> dict[str, str]:
-    return {name: text for name in _FILTERS if (text := request.args.get(name, "").strip())}
+    """Gives the filters that the address sets, by their names there."""
+    given = {name: request.args.get(name, "").strip() for name in _FILTERS}
+    return {name: text for name, text in given.items() if text}
 
 
 def _selection() -> Selection:
-    return selection_from({_FILTERS[name]: [text] if name == "table" else text for name, text in _filters().items()})
+    fields: Json = {_FILTERS[name]: text for name, text in _filters().items()}
+    if "tables" in fields:
+        fields["tables"] = [fields["tables"]]
+    return selection_from(fields)
 
 
 @audit.get("/audit")
@@ -85,12 +92,16 @@ def rounds() -> ResponseReturnValue:
 
 
 def _rounds_page(not_found: str = "") -> ResponseReturnValue:
-    ledger, config, page, problem = parts().ledger, parts().config, None, ""
+    ledger, config = parts().ledger, parts().config
     place = paging()
+    page = None
+    problem = ""
+    status = 404 if not_found else 200
     try:
         page = list_rounds(ledger, config, _selection(), before=place.before, after=place.after)
     except BadInput as error:
         problem = str(error)
+        status = 400
     known = {*ledger.chains(), *(table.id for table in config.tables)} - {VENUE}
     tables = sorted(known, key=lambda table: natural_order((table,)))
     delay = config.card_delay
@@ -111,13 +122,13 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
         last_disclosable=last_disclosable,
         tables_with_hidden_hands=[table for table in tables if table in hidden_hands.by_table],
         delay_minutes=delay.between_players_ms / MINUTE_MS,
-    ), (400 if problem else 404 if not_found else 200)
+    ), status
 
 
 @audit.get("/audit/round")
 @allow(*OFFICE)
 def go_to_round() -> ResponseReturnValue:
-    wanted = _Wanted.model_validate(request.args.to_dict())
+    wanted = _WantedRound.model_validate(request.args.to_dict())
     try:
         require_closed(parts().ledger, wanted.table, wanted.round)
     except Refusal as refusal:
@@ -165,8 +176,9 @@ def _run(*words: str, notes: list[str] | None = None) -> IO[bytes]:
 
 
 def _attachment(words: list[str], what: str, download: Download, start: bytes = b"") -> Response:
-    """The page shows the header's notes once the file is saved."""
-    notes, name = list[str](), [what, *(f"{name} {text}" for name, text in _filters().items())]
-    response = as_attachment(_run(*words, notes=notes), name, download, start)
+    """Gives a command's output as a download. Its notes go in a header, for the page to show afterwards."""
+    notes: list[str] = []
+    name_parts = [what, *(f"{name} {text}" for name, text in _filters().items())]
+    response = as_attachment(_run(*words, notes=notes), name_parts, download, start)
     response.headers["Pitwatch-Notes"] = quote("\n".join(notes)[:_LONGEST_NOTES], safe=" ,.:")
     return response

@@ -21,7 +21,8 @@ def months() -> ResponseReturnValue:
     problem = ""
     if request.method == "POST":
         try:
-            month, shown = _month(request.form["month"]), request.form["shown"] or "nothing"
+            month = _month(request.form["month"])
+            shown = request.form["shown"] or "nothing"
             run_job("return", month, "--file", f"--by={user().name}", f"--shown={shown}").close()
             return redirect(url_for(".months"), 303)
         except BadInput as error:
@@ -38,13 +39,14 @@ def months() -> ResponseReturnValue:
 def one(month: str, form: str) -> Response:
     if form not in (*_FORMS, "html"):
         abort(404, f"A return has no form {form!r}.")
-    filing = [f"--filing={number}" for number in [request.args.get("filing", type=int)] if number]
+    number = request.args.get("filing", type=int)
+    filing = [f"--filing={number}"] if number else []
     file = run_job("return", _month(month), f"--{form}", *filing)
     return as_page(file) if form == "html" else as_attachment(file, ["return", month, *filing], _FORMS[form])
 
 
 def _month(text: str) -> str:
-    """Never an option."""
+    """Gives a typed month for the command line, which must not take it for an option."""
     if not text[:1].isdigit():
         raise BadInput("A month is written like 2026-03.")
     return text

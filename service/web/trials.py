@@ -29,7 +29,8 @@ _LARGEST_SHEET_BYTES = 5 * 2**20
 def page() -> ResponseReturnValue:
     ledger, config, form = parts().ledger, parts().config, request.form
     if request.method == "GET":
-        return _page(_as_it_stands(name) if (name := request.args.get("amend")) else form)
+        amended = request.args.get("amend")
+        return _page(_as_it_stands(amended) if amended else form)
     fields = {name: form.get(name, "") for name in _FIELDS} | {"tables": form.getlist("tables")}
     try:
         add_trial(ledger, config, fields, user().name, amend="amends" in form, seen=form.get("amends", type=int))
@@ -40,7 +41,7 @@ def page() -> ResponseReturnValue:
 
 
 def _is_on_record(fields: Mapping[str, object]) -> bool:
-    """As when a form is sent again because its reply was lost."""
+    """Whether this very trial was recorded already, as when a form is sent again because its reply was lost."""
     try:
         terms = TrialTerms.model_validate(fields)
         trial = trial_named(trials_of(parts().ledger), terms.name)
@@ -57,20 +58,33 @@ def figures() -> ResponseReturnValue:
         return redirect(url_for(".page"))
     request.max_content_length = _LARGEST_SHEET_BYTES
     try:
-        if not (sheet := request.files.get("sheet")):
+        sheet = request.files.get("sheet")
+        if not sheet:
             raise BadInput("Choose a CSV or XLSX file.")
-        options = [f"--{name}={text}" for name in ("table", "dates") if (text := request.form.get(name, "").strip())]
-        options += ["--replace"] * ("replace" in request.form)
         with tempfile.TemporaryDirectory(dir=parts().config.database.parent) as folder:
-            sheet.save(path := Path(folder, secure_filename(sheet.filename or "")[-100:] or "sheet"))
-            with run_job("trial", "figures", str(path), *options, f"--by={user().name}") as said:
+            path = Path(folder, secure_filename(sheet.filename or "")[-100:] or "sheet")
+            sheet.save(path)
+            with run_job("trial", "figures", str(path), *_figures_options()) as said:
                 return _page(MultiDict(), sheet_read=said.read().decode())
     except BadInput as error:
         told = str(error).replace("give --dates day-first or month-first", "say below which comes first")
         return _page(MultiDict(), sheet_problem=f"Nothing was recorded. {told}"), 400
 
 
+def _figures_options() -> list[str]:
+    """Gives the form's choices as options of `pitwatch trial figures`."""
+    options = [f"--by={user().name}"]
+    for name in ("table", "dates"):
+        text = request.form.get(name, "").strip()
+        if text:
+            options.append(f"--{name}={text}")
+    if "replace" in request.form:
+        options.append("--replace")
+    return options
+
+
 def _as_it_stands(name: str) -> MultiDict[str, str]:
+    """Gives the form for amending a trial, filled in."""
     ledger = parts().ledger
     trial = trial_named(trials_of(ledger), name)
     last = statements_of(ledger.entries(TrialDeclared.type), trial.name)[-1]
@@ -79,7 +93,8 @@ def _as_it_stands(name: str) -> MultiDict[str, str]:
 
 
 def _page(form: MultiDict[str, str], problem: str = "", **about_sheet: str) -> str:
-    ledger, given = parts().ledger, dict[str, list[GivenDay]]()
+    ledger = parts().ledger
+    given: dict[str, list[GivenDay]] = {}
     for (table, _), day in sorted(given_in(ledger.entries(DailyFiguresGiven.type)).items()):
         given.setdefault(table, []).append(day)
     declared = list(ledger.entries(TrialDeclared.type))

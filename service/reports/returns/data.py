@@ -1,7 +1,6 @@
 """A return as JSON and as a workbook."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import IO
 
 from service.basics.clock import Calendar
@@ -9,20 +8,20 @@ from service.evidence.exports.xlsx import Column, Worksheet, write_workbook
 from service.games.game import Json
 from service.games.money import Money, to_major
 from service.reports.document import BANNERS, signatures
-from service.reports.returns.filing import Return
+from service.reports.returns.filing import MonthlyReturn
 from service.reports.returns.printed import facts_of, remarks_on
-from service.reports.returns.rows import RESTATED, SPANS, Row, restatements_of, rows_of
-from service.reports.returns.statement import Line, Sum, total
+from service.reports.returns.rows import RESTATED, SPANS, ReturnRow, restatements_of, rows_of
+from service.reports.returns.statement import Restatement, ReturnSum, total
 
 _PLACE = [Column("Period", width=12), Column("Table"), Column("Game", width=26)]
 
 
-def _figures(each: Sum | Line) -> Json:
-    each = each if isinstance(each, Sum) else total([each])
+def _figures(each: ReturnSum) -> Json:
     return {"rounds": each.rounds, "drop": each.drop, "win": each.win, "hold": each.hold}
 
 
-def heading_json(report: Return) -> Json:
+def heading_json(report: MonthlyReturn) -> Json:
+    """Gives what the list of months shows about a return."""
     filings = [
         {"event": each.entry.id, "time_ms": each.entry.time_ms, "by": each.entry.actor} for each in report.filings
     ]
@@ -36,51 +35,73 @@ def heading_json(report: Return) -> Json:
     }
 
 
-def as_json(report: Return) -> Json:
-    def row_json(row: Row) -> Json:
-        names = {"gaming_day": row.day and row.period, "table": row.table, "game": row.game}
-        sums = {span: _figures(each) for span in SPANS if (each := getattr(row, span))}
-        return {name: value for name, value in names.items() if value} | sums
+def as_json(report: MonthlyReturn) -> Json:
+    rows = {name: list(map(_row_json, found)) for name, found in rows_of(report.shown).items()}
+    restated = []
+    for kind, found in restatements_of(report).items():
+        restated += [_restatement_json(kind, each) for each in found]
+    return {
+        **heading_json(report),
+        "filing": report.filing.number if report.filing else None,
+        **report.shown.model_dump(include={"venue", "currency", "as_of", "notes"}),
+        **rows,
+        "total": rows["total"][0],
+        "restatements": restated,
+    }
 
-    rows = {name: list(map(row_json, found)) for name, found in rows_of(report.shown).items()}
-    restated = [
-        {"kind": kind, **each.now.model_dump(include={"period", "table", "game"}), "causes": each.causes}
-        | {"filed": _figures(each.was), "restated": _figures(each.now)}
-        for kind, found in restatements_of(report).items()
-        for each in found
-    ]
-    about = report.shown.model_dump(include={"venue", "currency", "as_of", "notes"})
-    filing = {"filing": report.filing and report.filing.number}
-    return heading_json(report) | filing | about | rows | {"total": rows["total"][0], "restatements": restated}
+
+def _row_json(row: ReturnRow) -> Json:
+    names = {"gaming_day": row.period if row.day else "", "table": row.table, "game": row.game}
+    fields: Json = {name: value for name, value in names.items() if value}
+    for span in SPANS:
+        sums = getattr(row, span)
+        if sums:
+            fields[span] = _figures(sums)
+    return fields
+
+
+def _restatement_json(kind: str, restatement: Restatement) -> Json:
+    return {
+        "kind": kind,
+        **restatement.now.model_dump(include={"period", "table", "game"}),
+        "causes": restatement.causes,
+        "filed": _figures(total([restatement.was])),
+        "restated": _figures(total([restatement.now])),
+    }
 
 
 def _amount(value: Money | None) -> str:
     return "" if value is None else to_major(value)
 
 
-def _worksheet(name: str, rows: Sequence[Row], spans: Sequence[str]) -> Worksheet:
-    def figures(each: Sum) -> list[str]:
-        return [_amount(each.drop), _amount(each.win), "" if each.hold is None else f"{each.hold * 100:.4f}"]
-
+def _worksheet(name: str, rows: Sequence[ReturnRow], spans: Sequence[str]) -> Worksheet:
     columns = _PLACE + [Column(f"{span} {what}", "amount") for span in spans for what in ("drop", "win", "hold %")]
-    cells = [[row.period, row.table or "All", row.game or "All", *chain(*map(figures, row.sums))] for row in rows]
-    return Worksheet(name, columns, cells)
+    return Worksheet(name, columns, [_cells(row) for row in rows])
 
 
-def _restated(report: Return) -> Worksheet:
+def _cells(row: ReturnRow) -> list[str]:
+    cells = [row.period, row.table or "All", row.game or "All"]
+    for each in row.sums:
+        hold = "" if each.hold is None else f"{each.hold * 100:.4f}"
+        cells += [_amount(each.drop), _amount(each.win), hold]
+    return cells
+
+
+def _restated(report: MonthlyReturn) -> Worksheet:
     amounts = [Column(f"{what} {when}", "amount") for what in ("Drop", "Win") for when in ("as filed", "restated")]
-    rows = [
-        [RESTATED[kind], *now.place, *map(_amount, (was.drop, now.drop, was.win, now.win)), " ".join(causes)]
-        for kind, found in restatements_of(report).items()
-        for was, now, causes in ((each.was, each.now, each.causes) for each in found)
-    ]
+    rows = []
+    for kind, found in restatements_of(report).items():
+        for each in found:
+            figures = (each.was.drop, each.now.drop, each.was.win, each.now.win)
+            rows.append([RESTATED[kind], *each.now.place, *map(_amount, figures), " ".join(each.causes)])
     return Worksheet(
         "Restatements", [Column("Restated", width=46), *_PLACE, *amounts, Column("Cause", width=100)], rows
     )
 
 
-def write_xlsx(file: IO[bytes], report: Return, calendar: Calendar) -> None:
-    rows, spans = rows_of(report.shown), list(SPANS.values())
+def write_xlsx(file: IO[bytes], report: MonthlyReturn, calendar: Calendar) -> None:
+    rows = rows_of(report.shown)
+    spans = list(SPANS.values())
     about = facts_of(report, calendar) + [("Note", f"{each.lead} {each.text}".strip()) for each in remarks_on(report)]
     about.append(("Format", signatures("return").statement))
     worksheets = [

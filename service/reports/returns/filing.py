@@ -18,19 +18,23 @@ from service.basics.formatting import counted, money
 from service.evidence.gaps import entries_of, gaps_in
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import main_mode
+from service.games.money import Money
 from service.ledger.adjustments import adjustments_in
 from service.ledger.clock_steps import was_jumped_past
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from service.ledger.events.reporting import ReturnFiled
 from service.ledger.round_filter import RoundFilter
+from service.reports.paper_totals import PaperTotals
 from service.reports.returns.books import Books
-from service.reports.returns.statement import Restatement, Statement, total
+from service.reports.returns.statement import Restatement, Statement, month_of, total
 
-Status = Literal["open", "not filed", "filed", "restated"]
+ReturnStatus = Literal["open", "not filed", "filed", "restated"]
 
 
 class Filing(NamedTuple):
+    """One time that a month's return was filed."""
+
     number: int  # for its month, from 1
     entry: Entry
 
@@ -39,7 +43,9 @@ class Filing(NamedTuple):
         return Statement(**asdict(self.entry.read(ReturnFiled)))
 
 
-class Return(NamedTuple):
+class MonthlyReturn(NamedTuple):
+    """One month's return, as it was filed and as it stands."""
+
     shown: Statement  # as filed, or as it stands if it has not been
     filing: Filing | None
     filings: list[Filing]
@@ -47,20 +53,27 @@ class Return(NamedTuple):
     is_over: bool
 
     @property
-    def status(self) -> Status:
+    def status(self) -> ReturnStatus:
         if not self.filings:
             return "not filed" if self.is_over else "open"
         return "restated" if self.now.restated else "filed"
 
 
 def first_day_of(month: str) -> date:
-    if not (found := re.fullmatch(r"((?:19[7-9]|2\d\d)\d)-(0?[1-9]|1[0-2])", month.strip())):
+    found = re.fullmatch(r"((?:19[7-9]|2\d\d)\d)-(0?[1-9]|1[0-2])", month.strip())
+    if not found:
         raise BadInput(f"{month[:40]!r} is not a month: write it like 2026-03.")
     return date(int(found[1]), int(found[2]), 1)
 
 
 def _next_month(first: date) -> date:
     return (first + timedelta(days=31)).replace(day=1)
+
+
+def _earliest_month_told(first: date) -> date:
+    """Gives the first month that a return tells of: January, or in January the December before."""
+    month_before = (first - timedelta(days=1)).replace(day=1)
+    return min(first.replace(month=1), month_before)
 
 
 def month_in_words(month: str) -> str:
@@ -71,12 +84,13 @@ class Returns:
     """A venue's returns for one month, or with none given for all."""
 
     def __init__(self, snapshot: Snapshot, month: str | None = None) -> None:
-        self._snapshot, self._calendar = snapshot, snapshot.venue.calendar
+        self._snapshot = snapshot
+        self._calendar = snapshot.venue.calendar
         self._mode = main_mode(snapshot) or "live"
         first, last = date.min, date.max
-        if month:  # the year so far, and in January the month before, whose restatements must be told too
+        if month:
             start = first_day_of(month)
-            first = min(start.replace(month=1), (start - timedelta(days=1)).replace(day=1))
+            first = _earliest_month_told(start)
             last = _next_month(start) - timedelta(days=1)
         self._books = Books(snapshot, self._mode, first, last)
         self._filings: dict[str, list[Filing]] = {}
@@ -87,21 +101,26 @@ class Returns:
                 filings.append(Filing(len(filings) + 1, entry))
 
     def months(self) -> list[str]:
-        """Those with play or a filing, the latest first."""
+        """Gives the months with play or a filing, the latest first."""
         return sorted(self._books.months.keys() | self._filings.keys(), reverse=True)
 
-    def of(self, month: str, filing: int | None = None) -> Return:
+    def of(self, month: str, filing: int | None = None) -> MonthlyReturn:
+        """Gives a month's return, showing the filing with this number or else the last."""
         start = first_day_of(month)
-        month, end_ms = f"{start:%Y-%m}", self._calendar.start_ms(_next_month(start))
-        filings, now = self._filings.get(month, []), self._statement(month, start, end_ms)
+        month = f"{start:%Y-%m}"
+        end_ms = self._calendar.start_ms(_next_month(start))
+        filings = self._filings.get(month, [])
+        now = self._statement(month, start, end_ms)
         if filing and filing > len(filings):
             raise BadInput(f"The return for {month_in_words(month)} has {counted(len(filings), 'filing')}.")
         chosen = filings[(filing or len(filings)) - 1] if filings else None
-        return Return(chosen.statement if chosen else now, chosen, filings, now, now_ms() >= end_ms)
+        shown = chosen.statement if chosen else now
+        return MonthlyReturn(shown, chosen, filings, now, is_over=now_ms() >= end_ms)
 
     def file(self, month: str, by: str = "", fingerprint: str = "") -> bool:
-        """False if these figures are filed already. A `fingerprint` is of the figures that the person saw."""
-        ledger, due = self._snapshot.ledger, self.of(month)
+        """Files a month, or gives False if these figures are filed already. `fingerprint` is of those shown."""
+        ledger = self._snapshot.ledger
+        due = self.of(month)
         name = month_in_words(due.now.month)
         if was_jumped_past(ledger, self._calendar.start_ms(_next_month(first_day_of(month)))):
             raise BadInput(
@@ -122,14 +141,19 @@ class Returns:
         return True
 
     def _statement(self, month: str, start: date, end_ms: int) -> Statement:
-        venue, books = self._snapshot.venue, self._books
-        days, earlier = books.days_of(month), books.months_before(month)
+        venue = self._snapshot.venue
+        days = self._books.days_of(month)
+        earlier = self._books.months_before(month)
         restated: tuple[Restatement, ...] = ()
         if month in self._filings:
             filed = self._filings[month][-1].statement
-            restated = books.restatements(filed.lines, earlier + days, filed.as_of)
-        since = min(f"{start:%Y}-01", f"{start - timedelta(days=1):%Y-%m}")
-        others = (self._filings[each][-1].statement for each in sorted(self._filings) if since <= each < month)
+            restated = self._books.restatements(filed.lines, earlier + days, filed.as_of)
+        since = f"{_earliest_month_told(start):%Y-%m}"
+        earlier_restated: list[Restatement] = []
+        for other in sorted(self._filings):
+            if since <= other < month:
+                filed = self._filings[other][-1].statement
+                earlier_restated += self._books.restatements(filed.days, self._books.days_of(other), filed.as_of)
         return Statement(
             month=month,
             mode=self._mode,
@@ -142,42 +166,51 @@ class Returns:
             earlier_months=earlier,
             notes=tuple(self._notes(month, self._calendar.start_ms(start), end_ms)),
             restated=restated,
-            earlier_restated=tuple(
-                each
-                for other in others
-                for each in books.restatements(other.days, books.days_of(other.month), other.as_of)
-            ),
+            earlier_restated=tuple(earlier_restated),
         )
 
     def _notes(self, month: str, start_ms: int, end_ms: int) -> Iterator[str]:
-        snapshot, currency = self._snapshot, self._snapshot.venue.currency
-        days, alone = self._books.days_of(month), self._books.totals_alone(month)
+        snapshot = self._snapshot
+        currency = snapshot.venue.currency
+        days = self._books.days_of(month)
+        alone = self._books.totals_alone(month)
         whole = total(days)
         if whole.paper_win or alone:
-            totals = f", {money(sum(each.house_net for each in alone), currency)} of it as totals with no hands"
-            if rounds := sum(each.rounds or 0 for each in alone):
-                totals += f" for {counted(rounds, 'round')}"
-            yield f"{money(whole.paper_win, currency)} of the win was entered from paper{totals * bool(alone)}."
-        if bare := {line.place[:2] for line in days if line.drop is None}:
+            yield _paper_note(whole.paper_win, alone, currency)
+        without_drop = {(line.period, line.table) for line in days if line.drop is None}
+        if without_drop:
             yield (
-                f"No drop was counted on {counted(len(bare), 'table day')}, whose win of "
+                f"No drop was counted on {counted(len(without_drop), 'table day')}, whose win of "
                 f"{money(whole.win - whole.win_with_drop, currency)} is in the win but not in the hold."
             )
-        if waiting := self._books.uncounted_sessions(month):
+        waiting = self._books.uncounted_sessions(month)
+        if waiting:
             yield f"{counted(waiting, 'table session')} had no closer or no drop count yet."
-        if difference := whole.counted_win - whole.win_with_drop:
+        difference = whole.counted_win - whole.win_with_drop
+        if difference:
             yield (
                 f"Where chips were counted they show a win of {money(whole.counted_win, currency)}, which is "
                 f"{money(abs(difference), currency)} {'more' if difference > 0 else 'less'} than the rounds of those "
                 "days. The report on the same days accounts for the difference."
             )
         adjustments = adjustments_in(entries_of(snapshot, *ADJUSTMENT_EVENTS))
-        if pending := sum(each.status == "pending" and each.mode == self._mode for each in adjustments):
+        pending = sum(each.status == "pending" and each.mode == self._mode for each in adjustments)
+        if pending:
             yield f"{counted(pending, 'adjustment')} awaited a second person, and may restate this or another month."
-        for gap in gaps_in(snapshot, RoundFilter(None, start_ms, end_ms)):
+        for gap in gaps_in(snapshot, RoundFilter(start_ms=start_ms, end_ms=end_ms)):
             if gap.cause in ("restore", "clock"):
                 yield gap.in_words(self._calendar)
 
 
+def _paper_note(paper_win: Money, totals: list[PaperTotals], currency: str) -> str:
+    note = f"{money(paper_win, currency)} of the win was entered from paper"
+    if totals:
+        note += f", {money(sum(each.house_net for each in totals), currency)} of it as totals with no hands"
+    rounds = sum(each.rounds or 0 for each in totals)
+    if rounds:
+        note += f" for {counted(rounds, 'round')}"
+    return f"{note}."
+
+
 def period_in_words(period: str) -> str:
-    return month_in_words(period) if len(period) == 7 else formatting.day(date.fromisoformat(period))
+    return month_in_words(period) if period == month_of(period) else formatting.day(date.fromisoformat(period))

@@ -18,28 +18,30 @@ from service.reports.document import (
     Tiles,
     signatures,
 )
-from service.reports.returns.filing import Return, month_in_words, period_in_words
-from service.reports.returns.rows import RESTATED, Row, restatements_of, rows_of
-from service.reports.returns.statement import Restatement, Statement, Sum, total
+from service.reports.returns.filing import MonthlyReturn, month_in_words, period_in_words
+from service.reports.returns.rows import RESTATED, ReturnRow, restatements_of, rows_of
+from service.reports.returns.statement import Restatement, ReturnSum, Statement, total
 
 _STARRED = "* Not simply the win over the drop: it leaves out rake, and the win of table days with no counted drop."
 
 
-def _standing(report: Return, calendar: Calendar) -> str:
+def _filing_status(report: MonthlyReturn, calendar: Calendar) -> str:
     if not report.filing:
         return "Not filed." if report.is_over else "Not filed: the month is not over."
-    entry, count = report.filing.entry, len(report.filings)
-    which = f" This is filing {report.filing.number} of {count}." * (count > 1)
+    entry = report.filing.entry
+    count = len(report.filings)
+    which = f" This is filing {report.filing.number} of {count}." if count > 1 else ""
     by = f"by {entry.actor}" if entry.actor else "from the command line"
     return f"Filed {by} on {moment(entry.time_ms, calendar)}, as event {entry.id}.{which}"
 
 
-def facts_of(report: Return, calendar: Calendar) -> list[tuple[str, str]]:
+def facts_of(report: MonthlyReturn, calendar: Calendar) -> list[tuple[str, str]]:
+    """Gives what a return covers and what its words mean, each with a label."""
     statement = report.shown
     return [
         ("Venue", statement.venue),
         ("Month", month_in_words(statement.month)),
-        ("Standing", _standing(report, calendar)),
+        ("Standing", _filing_status(report, calendar)),
         ("Source", f"The ledger as of event {statement.as_of}: {statement.mode} play"),
         ("Gaming days", f"Each starts at {statement.gaming_day_starts} in {statement.timezone}"),
         ("Tables", "Those that Pitwatch runs. Daily figures given for comparison are left out"),
@@ -50,18 +52,21 @@ def facts_of(report: Return, calendar: Calendar) -> list[tuple[str, str]]:
     ]
 
 
-def _cells(sums: Sequence[Sum]) -> list[str]:
+def _cells(sums: Sequence[ReturnSum]) -> list[str]:
     return [cell for each in sums for cell in (_drop(each.drop), money(each.win), _hold(each))]
 
 
-def _hold(of: Sum) -> str:
+def _hold(of: ReturnSum) -> str:
+    """Gives the hold, with a star if it is not simply the win over the drop."""
     is_plain = of.hold is None or (of.win, of.drop) == (of.banked_win, of.banked_drop)
-    return "*" * (not is_plain) + percent(of.hold, 1)
+    star = "" if is_plain else "*"
+    return star + percent(of.hold, 1)
 
 
 def _footnoted(table: ReportTable) -> ReportTable:
     figures = (cell for row in (*table.rows, table.total) for cell in row[table.words :])
-    return table._replace(note=_STARRED * any(cell.startswith("*") for cell in figures))
+    has_star = any(cell.startswith("*") for cell in figures)
+    return table._replace(note=_STARRED if has_star else "")
 
 
 def _drop(amount: Money | None, currency: str = "") -> str:
@@ -72,24 +77,26 @@ def _headings(*spans: str) -> list[str]:
     return [f"{span} {what}" for span in spans for what in ("drop", "win", "hold")]
 
 
-def _days_table(title: str, rows: Sequence[Row]) -> ReportTable:
-    """The header names the table too, since only that is repeated on the next page."""
+def _days_table(title: str, rows: Sequence[ReturnRow]) -> ReportTable:
+    """Gives a row for each day. The header names the table too, since only that is repeated on the next page."""
     cells = [(period_in_words(row.period).replace(" ", "\xa0"), *_cells(row.sums)) for row in rows]
     header = (f"Day at {rows[0].table or 'all tables'}", *_headings("Day", "MTD", "YTD"))
     return _footnoted(ReportTable(title, header, cells))
 
 
 def _month_and_year(statement: Statement) -> str:
-    month, currency = total(statement.days), statement.currency
+    month = total(statement.days)
+    currency = statement.currency
     drop = "" if month.drop is None else f" on a drop of {money(month.drop, currency)}"
     year = money(total(statement.lines).win, currency)
     return f"the month a win of {money(month.win, currency)}{drop}, and the year a win of {year}"
 
 
-def _other_filings(report: Return) -> Iterator[Text]:
+def _other_filings(report: MonthlyReturn) -> Iterator[Text]:
     if not report.filing:
         return
-    number, last = report.filing.number, report.filings[-1]
+    number = report.filing.number
+    last = report.filings[-1]
     if number < last.number:
         text = f"The figures here are as filed then. Filing {last.number} gives {_month_and_year(last.statement)}."
         yield Text(text, "Filed again since.", warning=True)
@@ -102,42 +109,54 @@ def _other_filings(report: Return) -> Iterator[Text]:
         yield Text(f"{text} The figures here are as filed.", "Restated since.", warning=True)
 
 
-def remarks_on(report: Return) -> Iterator[Text]:
-    statement, currency = report.shown, report.shown.currency
+def remarks_on(report: MonthlyReturn) -> Iterator[Text]:
+    """Gives what a reader must be told beside the figures."""
+    statement = report.shown
+    currency = statement.currency
     yield from _other_filings(report)
-    if in_year := [each for each in statement.earlier_restated if each.now.period[:4] == statement.month[:4]]:
+    in_year = [each for each in statement.earlier_restated if each.now.period[:4] == statement.month[:4]]
+    if in_year:
         change = money(sum(each.now.win - each.was.win for each in in_year), currency)
         yield Text(f"The year's win includes {change} restated in earlier months since they were filed.")
     yield from map(Text, statement.notes)
-    month, year = total(statement.days), total(statement.lines)
+    month = total(statement.days)
+    year = total(statement.lines)
     if year.hold is not None and year.win_outside_hold not in (0, month.win - month.win_with_drop):
         left_out = money(year.win_outside_hold, currency)
         yield Text(f"The year's hold leaves out {left_out} of its win, as rake or from days with no counted drop.")
 
 
-def _summary(report: Return, rows: dict[str, list[Row]], calendar: Calendar) -> Iterator[Block]:
-    (whole,), currency = rows["total"], report.shown.currency
-    month, year = (
-        (_drop(each.drop, currency), money(each.win, currency), percent(each.hold, 1), number(each.rounds))
-        for each in whole.sums
-    )
-    labels = "Drop", "Win", "Hold", "Rounds"
-    yield Tiles([Tile(*each[:2], f"{each[2]} this year") for each in zip(labels, month, year, strict=True)])
-    yield Text(_standing(report, calendar), warning=not report.filing)
+def _headline_figures(sums: ReturnSum, currency: str) -> dict[str, str]:
+    return {
+        "Drop": _drop(sums.drop, currency),
+        "Win": money(sums.win, currency),
+        "Hold": percent(sums.hold, 1),
+        "Rounds": number(sums.rounds),
+    }
+
+
+def _summary(report: MonthlyReturn, rows: dict[str, list[ReturnRow]], calendar: Calendar) -> Iterator[Block]:
+    (whole,) = rows["total"]
+    month = _headline_figures(whole.month_to_date, report.shown.currency)
+    year = _headline_figures(whole.year_to_date, report.shown.currency)
+    yield Tiles([Tile(label, month[label], f"{year[label]} this year") for label in month])
+    yield Text(_filing_status(report, calendar), warning=not report.filing)
     yield from remarks_on(report)
-    header, ends = _headings("Month", "YTD"), _cells(whole.sums)
+    header = _headings("Month", "YTD")
+    totals = _cells(whole.sums)
     cells = [(row.game, *_cells(row.sums)) for row in rows["games"]]
-    yield _footnoted(ReportTable("By game", ("Game", *header), cells, 1, ("All", *ends)))
+    yield _footnoted(ReportTable("By game", ("Game", *header), cells, 1, ("All", *totals)))
     cells = [(row.table, row.game, *_cells(row.sums)) for row in rows["tables"]]
-    yield _footnoted(ReportTable("By table", ("Table", "Game", *header), cells, 2, ("All", "", *ends)))
+    yield _footnoted(ReportTable("By table", ("Table", "Game", *header), cells, 2, ("All", "", *totals)))
 
 
 def _as_filed_and_restated(found: Sequence[Restatement]) -> list[str]:
-    sums = total(each.was for each in found), total(each.now for each in found)
-    return [*(_drop(each.drop) for each in sums), *(money(each.win) for each in sums)]
+    was = total(each.was for each in found)
+    now = total(each.now for each in found)
+    return [_drop(was.drop), _drop(now.drop), money(was.win), money(now.win)]
 
 
-def _restated_tables(report: Return) -> Iterator[Block]:
+def _restated_tables(report: MonthlyReturn) -> Iterator[Block]:
     for name, found in restatements_of(report).items():
         rows = [
             (
@@ -150,24 +169,26 @@ def _restated_tables(report: Return) -> Iterator[Block]:
         ]
         if rows:
             header = ("Period", "Table", "Cause", "Drop as filed", "Drop restated", "Win as filed", "Win restated")
-            ends = ("These lines", "", "", *_as_filed_and_restated(found)) if len(rows) > 1 else ()
-            yield ReportTable(RESTATED[name], header, rows, 3, ends)
+            totals = ("These lines", "", "", *_as_filed_and_restated(found)) if len(rows) > 1 else ()
+            yield ReportTable(RESTATED[name], header, rows, 3, totals)
 
 
-def _causes(report: Return) -> Iterator[Text]:
+def _causes(report: MonthlyReturn) -> Iterator[Text]:
     for each in report.now.restated:
         yield Text(" ".join(each.causes), f"{period_in_words(each.now.period)}, {each.now.table}:")
 
 
-def _banner(report: Return) -> str:
+def _banner(report: MonthlyReturn) -> str:
     if not report.filing:
         return "NOT FILED: these figures may still change"
     is_latest = report.filing == report.filings[-1] and not report.now.restated
     return "" if is_latest else "RESTATED SINCE: these figures are as filed, and the summary gives the later ones"
 
 
-def document_of(report: Return, calendar: Calendar, *, summary_only: bool = False) -> Document:
-    statement, rows = report.shown, rows_of(report.shown)
+def document_of(report: MonthlyReturn, calendar: Calendar, *, summary_only: bool = False) -> Document:
+    """Gives the printed return. With `summary_only`, the summary tells the causes of restatements too."""
+    statement = report.shown
+    rows = rows_of(statement)
     tables = [
         _days_table(f"{table}: {game}", list(days))
         for (table, game), days in groupby(rows["table_days"], lambda row: (row.table, row.game))
@@ -182,6 +203,6 @@ def document_of(report: Return, calendar: Calendar, *, summary_only: bool = Fals
         Section("Signatures", [signatures("return")]),
     ]
     title = f"Monthly return: {month_in_words(statement.month)}"
-    standing = f"filing {report.filing.number}" if report.filing else "not filed"
+    status = f"filing {report.filing.number}" if report.filing else "not filed"
     banner = BANNERS[statement.mode] or _banner(report)
-    return Document(title, statement.venue, banner, f"{title} · {clipped(statement.venue, 40)} · {standing}", sections)
+    return Document(title, statement.venue, banner, f"{title} · {clipped(statement.venue, 40)} · {status}", sections)

@@ -5,8 +5,8 @@ from copy import copy
 from typing import NamedTuple
 
 from service.basics.formatting import natural_order
-from service.reports.returns.filing import Return
-from service.reports.returns.statement import Line, Restatement, Statement, Sum, grouped, total
+from service.reports.returns.filing import MonthlyReturn
+from service.reports.returns.statement import Restatement, ReturnLine, ReturnSum, Statement, grouped, total
 
 _NO_PLAY = "No play"
 SPANS = {"day": "Day", "month_to_date": "Month to date", "year_to_date": "Year to date"}
@@ -17,53 +17,53 @@ RESTATED = {
 }
 
 
-class Row(NamedTuple):
-    """A table and game, or with either empty all of them, on a gaming day or at the month's end."""
+class ReturnRow(NamedTuple):
+    """The figures of one game at one table, on a gaming day or at the month's end. An empty name means all."""
 
     period: str
     table: str
     game: str
-    day: Sum | None
-    month_to_date: Sum
-    year_to_date: Sum
+    day: ReturnSum | None
+    month_to_date: ReturnSum
+    year_to_date: ReturnSum
 
     @property
-    def sums(self) -> list[Sum]:
+    def sums(self) -> list[ReturnSum]:
         return [each for each in (self.day, self.month_to_date, self.year_to_date) if each]
 
 
-def _by_day(statement: Statement, lines: Sequence[Line], table: str = "", game: str = "") -> Iterator[Row]:
-    month, year = Sum(), total(line for line in lines if line.period < statement.month)
+def _by_day(statement: Statement, lines: Sequence[ReturnLine], table: str = "", game: str = "") -> Iterator[ReturnRow]:
+    month = ReturnSum()
+    year = total(line for line in lines if line.period < statement.month)
     for period, today in sorted(grouped(lines, lambda line: line.period).items()):
         if period.startswith(statement.month):
             for line in today:
                 month.add(line)
                 year.add(line)
-            yield Row(period, table, game, total(today), copy(month), copy(year))
+            yield ReturnRow(period, table, game, total(today), copy(month), copy(year))
 
 
-def _at_end(statement: Statement, lines: Sequence[Line], table: str = "", game: str = "") -> Row:
+def _at_end(statement: Statement, lines: Sequence[ReturnLine], table: str = "", game: str = "") -> ReturnRow:
     month = total(line for line in lines if line.period.startswith(statement.month))
-    return Row(statement.month, table, game, None, month, total(lines))
+    return ReturnRow(statement.month, table, game, None, month, total(lines))
 
 
-def _places(statement: Statement) -> list[tuple[list[Line], str, str]]:
-    groups = grouped(statement.lines, lambda line: (line.table, line.game or _NO_PLAY))
-    return [(groups[place], *place) for place in sorted(groups, key=natural_order)]
-
-
-def rows_of(statement: Statement) -> dict[str, list[Row]]:
+def rows_of(statement: Statement) -> dict[str, list[ReturnRow]]:
+    """Gives the rows of each of a return's tables, under the name that it has in JSON."""
     games = grouped(statement.lines, lambda line: line.game or _NO_PLAY)
+    tables = grouped(statement.lines, lambda line: (line.table, line.game or _NO_PLAY))
+    places = sorted(tables, key=natural_order)
     return {
         "total": [_at_end(statement, statement.lines)],
         "games": [_at_end(statement, games[game], "", game) for game in sorted(games)],
-        "tables": [_at_end(statement, *place) for place in _places(statement)],
+        "tables": [_at_end(statement, tables[place], *place) for place in places],
         "days": list(_by_day(statement, statement.lines)),
-        "table_days": [row for place in _places(statement) for row in _by_day(statement, *place)],
+        "table_days": [row for place in places for row in _by_day(statement, tables[place], *place)],
     }
 
 
-def restatements_of(report: Return) -> dict[str, Sequence[Restatement]]:
+def restatements_of(report: MonthlyReturn) -> dict[str, Sequence[Restatement]]:
+    """Gives the restatements of each kind that RESTATED names."""
     return {
         "since_filing": report.now.restated,
         "in_this_filing": report.shown.restated if report.filing else (),

@@ -11,7 +11,7 @@ from service.games.money import Money
 Key = TypeVar("Key", bound=Hashable)
 
 
-class Line(Model):
+class ReturnLine(Model):
     """One game at one table, for a gaming day (`2026-03-04`) or for an earlier month of the year (`2026-01`)."""
 
     period: str
@@ -31,27 +31,30 @@ class Line(Model):
 
 
 @dataclass(slots=True)
-class Sum:
+class ReturnSum:
+    """Some lines, added up."""
+
     rounds: int = 0
     win: Money = 0
     paper_win: Money = 0
     drop: Money | None = None
     win_with_drop: Money = 0
     counted_win: Money = 0
-    banked_drop: Money = 0
+    banked_drop: Money = 0  # these two make the hold
     banked_win: Money = 0
 
-    def add(self, line: Line) -> "Sum":
+    def add(self, line: ReturnLine) -> None:
         self.rounds += line.rounds
         self.win += line.win
         self.paper_win += line.paper_win
-        if line.drop is not None:
-            self.drop = (self.drop or 0) + line.drop
-            self.win_with_drop += line.win_with_drop
-            self.counted_win += line.counted_win
-            self.banked_drop += line.drop * line.banked
-            self.banked_win += line.win_with_drop * line.banked
-        return self
+        if line.drop is None:
+            return
+        self.drop = (self.drop or 0) + line.drop
+        self.win_with_drop += line.win_with_drop
+        self.counted_win += line.counted_win
+        if line.banked:
+            self.banked_drop += line.drop
+            self.banked_win += line.win_with_drop
 
     @property
     def win_outside_hold(self) -> Money:
@@ -59,31 +62,40 @@ class Sum:
 
     @property
     def hold(self) -> float | None:
-        """Over the days whose drop was counted, in games that the house banks."""
+        """The win as a share of the drop, over the days whose drop was counted, in games that the house banks."""
         return self.banked_win / self.banked_drop if self.banked_drop else None
 
 
-def total(lines: Iterable[Line]) -> Sum:
-    whole = Sum()
+def month_of(period: str) -> str:
+    """Gives `2026-03` for `2026-03-04`, and for that month itself."""
+    return period[:7]
+
+
+def total(lines: Iterable[ReturnLine]) -> ReturnSum:
+    whole = ReturnSum()
     for line in lines:
         whole.add(line)
     return whole
 
 
-def grouped(lines: Iterable[Line], key: Callable[[Line], Key]) -> dict[Key, list[Line]]:
-    groups: dict[Key, list[Line]] = {}
+def grouped(lines: Iterable[ReturnLine], key: Callable[[ReturnLine], Key]) -> dict[Key, list[ReturnLine]]:
+    groups: dict[Key, list[ReturnLine]] = {}
     for line in lines:
         groups.setdefault(key(line), []).append(line)
     return groups
 
 
 class Restatement(Model):
-    was: Line
-    now: Line
+    """A line that differs from what was filed, and why."""
+
+    was: ReturnLine
+    now: ReturnLine
     causes: tuple[str, ...]
 
 
 class Statement(Model):
+    """All the figures and notes of one month's return."""
+
     month: str
     mode: str
     venue: str
@@ -91,18 +103,18 @@ class Statement(Model):
     timezone: str
     gaming_day_starts: str
     as_of: int
-    days: tuple[Line, ...]
-    earlier_months: tuple[Line, ...]
+    days: tuple[ReturnLine, ...]
+    earlier_months: tuple[ReturnLine, ...]
     notes: tuple[str, ...] = ()
     restated: tuple[Restatement, ...] = ()  # against this month's filing before
     earlier_restated: tuple[Restatement, ...] = ()  # against the filings of earlier months
 
     @property
-    def lines(self) -> tuple[Line, ...]:
+    def lines(self) -> tuple[ReturnLine, ...]:
         return self.earlier_months + self.days
 
     @property
     def fingerprint(self) -> str:
-        """Of the figures, so that what is filed is what was seen."""
+        """A digest of the figures, so that what is filed is what was seen."""
         figures = self.model_dump_json(include={"month", "mode", "days", "earlier_months"})
         return sha256(figures.encode()).hexdigest()[:16]

@@ -1,16 +1,19 @@
 """The summary of a table's day that a return needs: each game's win, and whatever was entered or changed afterwards."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from service.evidence.summaries import SummaryKind
+from service.games.game import AnyGame
 from service.games.money import Money
-from service.games.shapes import is_for_money
-from service.ledger.closed import ClosedRound
+from service.games.shapes import Record, is_for_money
+from service.ledger.closed import ClosedRound, RoundCorrected
+from service.ledger.entry import Entry
 
 
-class Change(NamedTuple):
+class LateEntry(NamedTuple):
+    """A correction or a round from paper, which changed a day's win after the play."""
+
     id: int  # of its entry
     time_ms: int
     round: int
@@ -22,27 +25,17 @@ class Change(NamedTuple):
 
 @dataclass
 class Takings:
+    """What the house won at one game, on one table day."""
+
     title: str
-    banked: bool
+    banked: bool  # otherwise the win is rake
     rounds: int = 0
     win: Money = 0
-    paper_win: Money = 0
-    changes: list[Change] = field(default_factory=list)
+    paper_win: Money = 0  # the part that was entered from paper
+    changes: list[LateEntry] = field(default_factory=list)
 
 
-def _changes(closed: ClosedRound) -> Iterator[Change]:
-    corrected = 0
-    for entry in closed.corrections:
-        correction = entry.data["record"]["corrections"][-1]
-        win = sum(account["was"] - account["due"] for account in correction["seats"])
-        corrected += win
-        yield Change(entry.id, entry.time_ms, closed.number, False, entry.supervisor, correction["reason"], win)
-    if "played_at_ms" in closed.record:
-        reason, win = closed.record["reason"] or "", closed.record["house_net"] - corrected
-        yield Change(closed.closed_id, closed.closed_ms, closed.number, True, closed.supervisor, reason, win)
-
-
-class _Tally:
+class _TakingsTally:
     def __init__(self) -> None:
         self._games: dict[str, Takings] = {}
 
@@ -50,15 +43,40 @@ class _Tally:
         record = closed.record
         if not is_for_money(record):
             return
-        if (takings := self._games.get(closed.game)) is None:
-            takings = self._games[closed.game] = Takings(closed.played_game.title, closed.played_game.banked)
-        takings.rounds += record["status"] == "finished"
-        takings.win += record["house_net"]
-        takings.paper_win += record["house_net"] * ("played_at_ms" in record)
-        takings.changes += _changes(closed)
+        game = closed.played_game
+        if closed.game not in self._games:
+            self._games[closed.game] = Takings(game.title, game.banked)
+        takings = self._games[closed.game]
+        win = _house_win(game, record)
+        takings.win += win
+        if record["status"] == "finished":
+            takings.rounds += 1
+        corrections = [_correction(closed, entry) for entry in closed.corrections]
+        takings.changes += corrections
+        if "played_at_ms" in record:
+            takings.paper_win += win
+            takings.changes.append(_paper_round(closed, win - sum(each.win for each in corrections)))
 
     def summaries(self, starts_ms: int) -> dict[str, Takings]:
         return self._games
 
 
-TAKINGS = SummaryKind("takings", 2, Takings, _Tally, tells_of_cards=False)
+def _house_win(game: AnyGame, record: Record) -> Money:
+    """Gives what the players lost on a round's lines, or the rake where they play each other."""
+    if game.banked:
+        return -sum(line.net for line in game.lines(record))
+    return record["house_net"]
+
+
+def _correction(closed: ClosedRound, entry: Entry) -> LateEntry:
+    correction = entry.read(RoundCorrected).record["corrections"][-1]
+    win = sum(account["was"] - account["due"] for account in correction["seats"])
+    return LateEntry(entry.id, entry.time_ms, closed.number, False, entry.supervisor, correction["reason"], win)
+
+
+def _paper_round(closed: ClosedRound, win_as_entered: Money) -> LateEntry:
+    reason = closed.record["reason"] or ""
+    return LateEntry(closed.closed_id, closed.closed_ms, closed.number, True, closed.supervisor, reason, win_as_entered)
+
+
+TAKINGS = SummaryKind("takings", 2, Takings, _TakingsTally, tells_of_cards=False)
