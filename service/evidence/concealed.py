@@ -13,8 +13,9 @@ from service.evidence.snapshot import Snapshot
 from service.games.alerts import AlertRaised
 from service.games.game import Json
 from service.ledger.audience import OFFICE_STAFF, Secrecy, audience_in_files, may_see, secrecy_of
-from service.ledger.closed import ClosedRound, RoundClosed, RoundCorrected, RoundOpened
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 
 _CONCEALED = "concealed"
 

@@ -14,7 +14,8 @@ from typing import NamedTuple, Self
 
 from service.basics.clock import MINUTE_MS, now_ms
 from service.games.game import AnyGame
-from service.ledger.closed import ClosedRound, RoundClosed
+from service.ledger.closed import ClosedRound
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.venue import ClockStepped
 from service.ledger.ledger import Ledger
 

@@ -7,8 +7,9 @@ from service.evidence.summaries import SummaryKind
 from service.games.game import AnyGame
 from service.games.money import Money
 from service.games.shapes import Record, is_for_money
-from service.ledger.closed import ClosedRound, RoundCorrected
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.events.rounds import RoundCorrected
 
 
 class LateEntry(NamedTuple):
