@@ -122,7 +122,7 @@ def test_a_finding_is_raised_once_across_restarts_and_again_only_after_a_quiet_s
     follower.catch_up()
     [first] = alerts(ledger)
     [scanned] = json.loads(scan("--json", "--config", venue.config_path).stdout)
-    assert first.keys() == {"kind", "table", "round", "seat", "player", "message", "evidence"}
+    assert first.keys() == {"kind", "table", "round", "seat", "message", "evidence"}
     assert first.items() <= scanned.items()
 
     for warm_up_rounds in (1000, 80, 55):
