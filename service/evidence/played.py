@@ -3,21 +3,24 @@
 `hand_arrays.py` turns many of them into NumPy arrays. Whatever needs only money reads the game's lines instead.
 """
 
+from collections.abc import Mapping
 from operator import attrgetter
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from service.games.banked import WagerLine
 from service.games.cards import UNKNOWN, Card
 from service.games.house.definition import FOLD, Definition, Stakes
 from service.games.house.lines import seat_lines
 from service.games.house.settlement import Settlement, staked, standing_decision
-from service.games.house.shapes import HouseSeat, house_record, settlement_of, stakes_of
+from service.games.house.shapes import HouseSeat, house_record, result_reader
 from service.games.money import Money
 from service.ledger.closed import ClosedRound
 from service.odds.analysis import Analysis, analysis_of
 
 
-class PlayedHand(NamedTuple):
+class PlayedHand(Struct, frozen=True, gc=False):
     """One seat's wagers, cards, decision and result."""
 
     seat: int
@@ -83,6 +86,7 @@ def played_round(venue: str, closed: ClosedRound) -> PlayedRound | None:
     if not analysis:
         return None
     game = analysis.definition
+    read_result = result_reader(game)
     record = house_record(closed.record)
     corrections = closed.record["corrections"]
     return PlayedRound(
@@ -94,7 +98,7 @@ def played_round(venue: str, closed: ClosedRound) -> PlayedRound | None:
         dealer=closed.dealer,
         game=game,
         dealer_cards=tuple(record["dealer_cards"]),
-        hands=tuple([_hand(game, seat, closed.players.get(str(seat["seat"]), "")) for seat in record["seats"]]),
+        hands=tuple([_hand(seat, closed.players, *read_result(seat)) for seat in record["seats"]]),
         void=closed.record["status"] == "void",
         mode=closed.mode,
         deal=record["deal"],
@@ -105,16 +109,16 @@ def played_round(venue: str, closed: ClosedRound) -> PlayedRound | None:
     )
 
 
-def _hand(game: Definition, seat: HouseSeat, player: str) -> PlayedHand:
+def _hand(seat: HouseSeat, players: Mapping[str, str], stakes: Stakes, settlement: Settlement) -> PlayedHand:
     return PlayedHand(
         seat["seat"],
-        player,
-        stakes_of(game, seat),
+        players.get(str(seat["seat"]), ""),
+        stakes,
         tuple(seat["cards"]),
         seat["decision"],
         seat["discard"],
         None if seat["drawn"] == UNKNOWN else seat["drawn"],
-        settlement_of(game, seat),
+        settlement,
         seat["discard_asked"],
         tuple(seat["final"] or ()),
         bool(seat.get("ruling")),

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 import pytest
+from msgspec.structs import replace
 
 from service.games.alerts import AlertKind
 from service.games.cards import DECK, UNKNOWN
@@ -83,7 +84,7 @@ def test_cards_sorted_on_a_sheet_accuse_no_player():
         return tuple(sorted(cards, key=DECK.index, reverse=True))
 
     played = rounds(600, game=POKER, bettors=dict(enumerate(bettors.HONEST, 1)))
-    played = [with_hands(each, lambda hand: hand._replace(cards=tidy(hand.cards))) for each in played]
+    played = [with_hands(each, lambda hand: replace(hand, cards=tidy(hand.cards))) for each in played]
     assert accused(each._replace(dealer_cards=tidy(each.dealer_cards)) for each in played) == {("weak_shuffle", None)}
 
 
@@ -100,7 +101,7 @@ def test_rounds_give_the_same_findings_one_by_one_as_together_when_games_are_mix
 
 def test_joined_pseudonyms_are_followed_as_one_person():
     played = [
-        with_hands(each, lambda hand, n=each.number: hand._replace(player=f"p{n // 5}")) for each in rounds(50, CHEAT)
+        with_hands(each, lambda hand, n=each.number: replace(hand, player=f"p{n // 5}")) for each in rounds(50, CHEAT)
     ]
     assert not accused(played)
     assert accused(played, person_of=lambda _venue, _player: "p0")
@@ -148,7 +149,7 @@ def test_a_stacked_deck_shows_in_the_winnings():
 def test_draw_cards_that_are_recorded_only_when_they_help_accuse_nobody():
     def unless_it_pairs(hand):
         pairs = hand.drawn and hand.drawn[0] in [card[0] for card in hand.cards if card != hand.discard]
-        return hand if pairs or not hand.drawn else hand._replace(drawn=UNKNOWN)
+        return hand if pairs or not hand.drawn else replace(hand, drawn=UNKNOWN)
 
     played = [with_hands(each, unless_it_pairs)._replace(source="typed") for each in rounds(1000, {1: "random"})]
     assert not accused(played)
@@ -183,7 +184,7 @@ def test_a_watch_is_suggested_first_and_only_where_discards_are_missing():
 
 def test_a_pseudonym_is_followed_from_table_to_table_and_a_bare_seat_is_not():
     played = rounds(60, CHEAT)
-    nameless = [with_hands(each, lambda hand: hand._replace(player="")) for each in played]
+    nameless = [with_hands(each, lambda hand: replace(hand, player="")) for each in played]
     assert accused(each._replace(table=f"T{each.number}") for each in played) == {("knows_draw_card", "p3")}
     assert not accused(each._replace(table=f"T{each.number}") for each in nameless)
     assert {(finding.player, finding.seat) for finding in found(nameless)} == {(None, 3)}
@@ -196,7 +197,7 @@ def test_modes_and_venues_never_add_up(field):
 
 def test_one_player_on_many_seats_does_not_count_the_dealers_hand_many_times():
     played = rounds(12, dict.fromkeys(range(1, 8), "sees_dealer_hand"))
-    assert not accused(with_hands(each, lambda hand: hand._replace(player="p")) for each in played)
+    assert not accused(with_hands(each, lambda hand: replace(hand, player="p")) for each in played)
 
 
 def test_the_player_seen_longest_ago_is_forgotten():
@@ -208,16 +209,16 @@ def test_the_player_seen_longest_ago_is_forgotten():
 
 def test_rounds_with_missing_or_repeated_cards_are_taken_in_their_stride():
     [played] = rounds(1)
-    blank = with_hands(played, lambda hand: hand._replace(cards=(), decision=None, drawn=None, discard=None))
+    blank = with_hands(played, lambda hand: replace(hand, cards=(), decision=None, drawn=None, discard=None))
     odd = [
         played._replace(hands=()),
         played._replace(dealer_cards=()),
         played._replace(dealer_cards=played.hands[0].cards + played.dealer_cards[:1]),
         played._replace(deck=DECK + DECK),
         played._replace(deck=(UNKNOWN,) * 32),
-        with_hands(played, lambda hand: hand._replace(stakes=(0, 0))),
+        with_hands(played, lambda hand: replace(hand, stakes=(0, 0))),
         voided(blank),
-        voided(with_hands(played, lambda hand: hand._replace(decision=None))),
+        voided(with_hands(played, lambda hand: replace(hand, decision=None))),
     ]
     assert not any(accused([each]) for each in odd)
 

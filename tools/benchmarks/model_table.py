@@ -6,6 +6,8 @@ from functools import cache
 from itertools import count
 from random import Random
 
+from msgspec.structs import replace
+
 from service.config.game_file import shipped_game
 from service.evidence.played import PlayedHand, PlayedRound
 from service.games import DEFAULT_GAME
@@ -125,7 +127,7 @@ def _stakes(game, multiple):
 
 def voided(played: PlayedRound) -> PlayedRound:
     return played._replace(
-        void=True, hands=tuple(hand._replace(settlement=settle_void(played.game)) for hand in played.hands)
+        void=True, hands=tuple(replace(hand, settlement=settle_void(played.game)) for hand in played.hands)
     )
 
 
@@ -138,6 +140,6 @@ def hiding_discards(played: PlayedRound) -> PlayedRound:
             return hand
         finals = (final_hand(hand.cards, card, hand.drawn) for card in hand.cards)
         pays = {settle_hand(played.game, hand.stakes, hand.decision, hand.cards, final, against) for final in finals}
-        return hand if len(pays) > 1 else hand._replace(discard=None)
+        return hand if len(pays) > 1 else replace(hand, discard=None)
 
     return played._replace(hands=tuple(map(hidden, played.hands)))

@@ -11,7 +11,7 @@ from service.evidence.sheets.games import GameCells, game_cells, main_game
 from service.evidence.sheets.results import pay_cells, result_cells, stake_cells
 from service.evidence.snapshot import Venue
 from service.games.house.rules import definition_of
-from service.games.house.shapes import house_record, settlement_of, stakes_of
+from service.games.house.shapes import house_record, result_reader
 from service.games.money import to_major
 from service.ledger.closed import ClosedRound
 
@@ -79,7 +79,9 @@ class HandSheet:
 
 def _seat_cells(closed: ClosedRound, typed: Callable[[str], str]) -> Iterator[dict[str, str]]:
     game = definition_of(closed.rules)
+    read_result = result_reader(game)
     for seat in house_record(closed.record)["seats"]:
+        stakes, settlement = read_result(seat)
         number = str(seat["seat"])
         yield {
             "seat": number,
@@ -91,6 +93,6 @@ def _seat_cells(closed: ClosedRound, typed: Callable[[str], str]) -> Iterator[di
             "final_cards": " ".join(seat["final"] or ()),
             "discard_asked": seat["discard_asked"],
             "paid_net": to_major(seat["paid_net"]),
-            **stake_cells(game, stakes_of(game, seat)),
-            **result_cells(game, settlement_of(game, seat)),
+            **stake_cells(game, stakes),
+            **result_cells(game, settlement),
         }

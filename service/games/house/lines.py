@@ -5,7 +5,7 @@ from functools import lru_cache
 from service.games.banked import CAP, WagerLine, WagerTitle
 from service.games.house.definition import Definition, Stakes
 from service.games.house.settlement import Settlement
-from service.games.house.shapes import settlement_of, stakes_of
+from service.games.house.shapes import result_reader
 from service.games.money import Money
 from service.games.shapes import Record
 
@@ -28,9 +28,11 @@ def lines_of(game: Definition, record: Record) -> list[WagerLine]:
     if record["status"] == "void":
         return []
     lines: list[WagerLine] = []
+    read_result = result_reader(game)
     for seat in record["seats"]:
         if seat["outcome"] != "void":
-            lines += seat_lines(game, seat["seat"], stakes_of(game, seat), seat["staked"], settlement_of(game, seat))
+            stakes, settlement = read_result(seat)
+            lines += seat_lines(game, seat["seat"], stakes, seat["staked"], settlement)
     return lines
 
 

@@ -1,13 +1,16 @@
 """A house game's record, for whatever reads more of it than every game has.
 
-A seat also has its game's `wager_names` and `net_names`, which `stakes_of` and `settlement_of` read.
+A seat also has its game's `wager_names` and `net_names`, which `result_reader` reads.
 """
 
-from typing import NotRequired, TypedDict, cast
+from collections.abc import Callable
+from functools import lru_cache
+from operator import itemgetter
+from typing import Any, NotRequired, TypedDict, cast
 
 from service.games.cards import Card
 from service.games.house.definition import Definition, Stakes
-from service.games.house.settlement import Outcome, Settlement
+from service.games.house.settlement import Settlement
 from service.games.money import Money
 from service.games.shapes import Fields, Record, SeatRecord
 
@@ -36,10 +39,14 @@ def house_record(record: Record) -> HouseRecord:
     return cast(HouseRecord, record)
 
 
-def stakes_of(game: Definition, seat: Fields) -> Stakes:
-    return tuple(map(seat.__getitem__, game.wager_names))
+@lru_cache(maxsize=64)
+def result_reader(game: Definition) -> Callable[[Fields], tuple[Stakes, Settlement]]:
+    """Gives a function that reads a seat's stakes and settlement from its record."""
+    fields_of = itemgetter("outcome", *game.wager_names, *game.net_names)
+    first_net = 1 + len(game.wager_names)
 
+    @lru_cache(maxsize=4096)  # the same few results come up again and again
+    def result(fields: tuple[Any, ...], withheld: Money) -> tuple[Stakes, Settlement]:
+        return fields[1:first_net], Settlement(fields[0], fields[first_net:], withheld)
 
-def settlement_of(game: Definition, seat: Fields) -> Settlement:
-    outcome: Outcome = seat["outcome"]
-    return Settlement(outcome, tuple(map(seat.__getitem__, game.net_names)), seat.get("withheld", 0))
+    return lambda seat: result(fields_of(seat), seat.get("withheld", 0))

@@ -16,6 +16,7 @@ from service.odds.analysis import analysis_of
 from service.reports.figures.days import DAYS_OF_PLAY, DayOfPlay
 from service.reports.figures.rounds import BankedRound
 
+_FEW_HELD = 200  # rounds
 _MOST_HELD = 4000  # rounds
 
 
@@ -41,7 +42,7 @@ class _DayGatherer:
         self._days: Days = defaultdict(DayOfPlay)
         self._held: dict[VenueTableDay, list[BankedRound]] = defaultdict(list)
         self._last: dict[VenueTableDay, BankedRound] = {}
-        self._count = 0
+        self._held_rounds = 0
 
     def _place(self, venue: str, table: str, time_ms: int | None) -> VenueTableDay:
         return VenueTableDay(venue, table, None if time_ms is None else self._calendar_at(venue).gaming_day(time_ms))
@@ -50,18 +51,25 @@ class _DayGatherer:
         return self._days[self._place(venue, table, time_ms)]
 
     def add(self, venue: str, table: str, banked: BankedRound) -> None:
-        self._held[self._place(venue, table, banked.time_ms)].append(banked)
-        self._count += 1
-        if self._count % _MOST_HELD == 0:
-            self.days()
+        place = self._place(venue, table, banked.time_ms)
+        if self._held_rounds >= _MOST_HELD:
+            self._sum_up(list(self._held))
+        elif self._held_rounds >= _FEW_HELD and place not in self._held:  # the table's other days are probably over
+            self._sum_up([each for each in self._held if each[:2] == (venue, table)])
+        self._held[place].append(banked)
+        self._held_rounds += 1
 
     def days(self) -> Days:
-        for place, rounds in self._held.items():
+        self._sum_up(list(self._held))
+        return dict(self._days)
+
+    def _sum_up(self, places: list[VenueTableDay]) -> None:
+        for place in places:
+            rounds = self._held.pop(place)
+            self._held_rounds -= len(rounds)
             starts_ms = self._calendar_at(place.venue).start_ms(place.day) if place.day else 0
             self._days[place].add_banked(rounds, starts_ms, self._last.get(place))
             self._last[place] = rounds[-1]._replace(lines=[], played=None)
-        self._held.clear()
-        return dict(self._days)
 
 
 def has_summaries(source: HistorySource) -> bool:
