@@ -1,4 +1,4 @@
-"""The seam between a game and everything else. Tables, the ledger, pages and `verify` know a game only through this.
+"""The interface of every game. Tables, the ledger, pages and `verify` know a game only through this.
 
 A round stands alone: `begin` makes its first state from the rules and from what the round before carried over, and
 `apply` folds in its events. So a restart replays one round, never the history, and any round can be settled again.
@@ -22,7 +22,7 @@ Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, m
 
 
 class Model(BaseModel):
-    """Rules, settings and commands: a mistyped key is an error, never ignored."""
+    """The base of rules, settings and commands. A mistyped key is an error, never ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -38,7 +38,8 @@ class Refusal(Exception):
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
-        self.code, self.message = code, message
+        self.code = code
+        self.message = message
 
 
 NEEDS_SUPERVISOR = "needs_supervisor"
@@ -109,6 +110,8 @@ class Context(NamedTuple):
 
 
 class HandCard(NamedTuple):
+    """One card of a finished hand, and how it came to be known."""
+
     card: Card
     source: Literal["read", "typed", "unobserved"]
     note: str = ""  # such as "drawn" or "discard"
@@ -138,12 +141,14 @@ StateT = TypeVar("StateT")
 
 @dataclass(frozen=True)
 class Game(Generic[RulesT, StateT]):
+    """All that the rest of the service knows of a game."""
+
     name: str
     title: str
     seats: int
 
     banked: bool
-    """True where players bet against the house. Otherwise they play each other, and the house takes at most a rake."""
+    """Whether players bet against the house. Otherwise they play each other, and the house takes at most a rake."""
 
     wagers: Mapping[str, str]
     """The name and label of each wager that has `limits` in the rules, which a supervisor may change."""
@@ -162,65 +167,65 @@ class Game(Generic[RulesT, StateT]):
     """The commands that decide no seat's result, so that a supervisor who gives one has moved no money."""
 
     large_sum: Callable[[RulesT], Money]
-    """The sum above which a table with these rules needs a second person, unless the venue sets another."""
+    """Gives the sum above which a table with these rules needs a second person, unless the venue sets another."""
 
     begin: Callable[[RulesT, Sources, Json | None, int], StateT]
     """Gives a round's first state, from what `carry` gave (None for a table's first round) and a `rules_version`."""
 
     check: Callable[[StateT, str, bool], Refusal | None]
-    """Why a command of this type cannot be given now (the flag is `supervised`). It also decides the buttons."""
+    """Says why a command of this type cannot be given now. The flag is `supervised`. This also decides the buttons."""
 
     decide: Callable[[StateT, Command, Context], list[Event]]
-    """At least one event, or raises Refusal. Called only when `check` has passed."""
+    """Gives at least one event, or raises Refusal. It is called only when `check` has passed."""
 
     observe: Callable[[StateT, Observation, Context], list[Event]]
 
     apply: Callable[[StateT, Event], StateT]
-    """The next state. The old one is left as it was, since a write may fail."""
+    """Gives the next state. The old one is left as it was, since a write may fail."""
 
     view: Callable[[StateT], View]
 
     cards_face_up: Callable[[StateT], bool]
-    """True while hands are being shown, the only time in a round that an overhead camera may look."""
+    """Whether hands are being shown, which is the only time in a round that an overhead camera may look."""
 
     awaits_first_card: Callable[[StateT], bool]
-    """True from the start of a deal until a shoe reads its first card. A dead shoe shows in no other way."""
+    """Whether a deal has begun whose first card the shoe has yet to read. A dead shoe shows in no other way."""
 
     for_money: Callable[[StateT], bool]
-    """False for play chips, where the record has `cash: false`."""
+    """Whether the chips are money. For play chips the record has `cash: false`."""
 
     deadline_ms: Callable[[StateT], int | None]
-    """When the game wants a Tick."""
+    """Gives the time at which the game wants a Tick."""
 
     is_idle: Callable[[StateT], bool]
-    """True while nothing is at stake, so that the round can begin again from `carry` with other rules."""
+    """Whether nothing is at stake, so that the round can begin again from `carry` with other rules."""
 
     carry: Callable[[StateT], Json]
-    """What the next round inherits from a round that is over, or idle."""
+    """Gives what the next round inherits from a round that is over, or idle."""
 
     record: Callable[[StateT], Record | None]
-    """The result in full, once the round is over, in plain JSON."""
+    """Gives the result in full, once the round is over, in plain JSON."""
 
     correction: type[Command]
     """The fields of the `correct` command, `reason` among them."""
 
     vet_correction: Callable[[StateT, Record, Command], Command]
-    """A new correction as it is to be stored, given the round's last state. Raises Refusal, as outside the limits."""
+    """Gives a new correction as it is to be stored, or raises Refusal. It takes the round's last state."""
 
     correct: Callable[[RulesT, Record, Command], Record]
-    """A finished round's record as corrected, or raises Refusal. It must go on taking every stored correction."""
+    """Gives a finished round's record as corrected, or raises Refusal. It must go on taking every stored correction."""
 
     corrects_stack: Callable[[StateT, str], bool]
     """Whether a command of this type would now change a seat's `stack` on a supervisor's word alone."""
 
     conceal: Callable[[Record], Record]
-    """A record without the cards that were never turned over, or anything that depends on them."""
+    """Gives a record without the cards that were never turned over, or anything that depends on them."""
 
     hands: Callable[[Record], list[HandLine]]
-    """A record, concealed or not, for display."""
+    """Lays a record out for display, whether or not it is concealed."""
 
     narrate: Callable[[Event], str]
-    """An event as a sentence, for an auditor who steps through a finished round."""
+    """Gives an event as a sentence, for an auditor who steps through a finished round."""
 
     lines: Callable[[Record], list[WagerLine]] = lambda _: []
     """A record's money, by seat and wager. Every `banked` game gives it. A void round or a dead hand has no lines."""
@@ -229,13 +234,13 @@ class Game(Generic[RulesT, StateT]):
     """Every wager that `lines` can name, in the order in which reports list them."""
 
     mark_amounts: Callable[[str], str] = lambda sentence: sentence
-    """A sentence of a round played for money, with any amounts that `narrate` left bare written as `to_cash` does."""
+    """Writes as money any amounts that `narrate` left bare, in a sentence of a round played for money."""
 
     spots: Mapping[str, str] = field(default_factory=dict)
     """The name and label of each of a seat's betting spots, for an overhead camera to watch."""
 
     bets_are_closed: Callable[[StateT], bool] = lambda _: False
-    """True while those spots are to be watched."""
+    """Whether those spots are to be watched."""
 
     rules_version: int = 1
     """Raised when a rule changes so that old events would replay differently. Each round names the one that it had."""
@@ -245,7 +250,7 @@ class Game(Generic[RulesT, StateT]):
 
     @property
     def kind(self) -> str:
-        """Its folder in `service/games/`, and its tablet's in `templates/static/`."""
+        """The name of its folder in `service/games/`, and of its tablet's in `templates/static/`."""
         return self.engine or self.name
 
 

@@ -15,7 +15,7 @@ MAJOR_UNITS = {"units": "major"}
 
 
 def to_minor(amount: object) -> Money:
-    """`7.5` gives 750. A fraction of a minor unit is refused, never rounded."""
+    """Turns `7.5` into 750. A fraction of a minor unit is refused, never rounded."""
     try:
         major = Decimal(str(amount))
     except InvalidOperation:
@@ -28,13 +28,16 @@ def to_minor(amount: object) -> Money:
 
 
 def to_major(amount: Money) -> str:
-    """750 gives `7.50`."""
-    return f"{'-' if amount < 0 else ''}{abs(amount) // 100}.{abs(amount) % 100:02d}"
+    """Writes 750 as `7.50`."""
+    sign = "-" if amount < 0 else ""
+    major, minor = divmod(abs(amount), 100)
+    return f"{sign}{major}.{minor:02d}"
 
 
 def to_cash(amount: Money) -> str:
-    """750 gives `¤7.50`, for a refusal, an alert or a narration. The service puts its currency in the sign's place."""
-    return f"{'−' * (amount < 0)}¤{to_major(abs(amount))}"
+    """Writes 750 as `¤7.50`, for a refusal, an alert or a narration. The service puts its currency for the sign."""
+    sign = "−" if amount < 0 else ""
+    return f"{sign}¤{to_major(abs(amount))}"
 
 
 def _in_minor_units(amount: object, info: ValidationInfo) -> object:

@@ -9,6 +9,8 @@ from service.games.house.ranking import strength
 
 
 class Ranking(NamedTuple):
+    """A way of ranking hands of one size."""
+
     cards: int
     strength: Callable[[Sequence[Card]], int]  # higher wins
 

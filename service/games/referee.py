@@ -1,7 +1,7 @@
 """Judging stored moves and corrections again, for `verify`. Each kind of game has a `referee.REFEREE`.
 
 `apply` takes any event, so replay alone would pass an invented move that was paid consistently. A referee refuses it.
-It is not the game's `check`, which may grow stricter: a referee must pass all that any release has ever stored. It
+It is not the game's `check`, which may grow stricter: a referee must pass all that any version has ever stored. It
 also sees no sealed card.
 """
 
@@ -15,6 +15,8 @@ from service.games.shapes import Record
 
 
 class Referee(NamedTuple):
+    """One kind of game's judges of its stored moves and corrections."""
+
     moves: Mapping[type[Event], Callable[[Any, Any], None]]
     """A judge for each class of event, given the state before it. It raises Refusal, and names no card."""
 

@@ -23,14 +23,15 @@ def game_in_package(name: str) -> AnyGame:
 
 
 def game_of(name: str, rules: Json) -> AnyGame:
-    """The game of a stored round, from what that round keeps of it. Nothing here may depend on today's settings."""
+    """Gives a stored round's game, from what that round keeps of it. Nothing here may depend on today's settings."""
     if name in PACKAGES:
         return game_in_package(name)
-    if (game := house_game(stored_rules(rules).file)).name != name:
+    game = house_game(stored_rules(rules).file)
+    if game.name != name:
         raise ValueError(f"the rules are not those of {name!r}")
     return game
 
 
 def is_same_game(terms: Json, other: Json) -> bool:
-    """A file that was edited is another game, though it keeps its name."""
+    """Whether two rounds' terms have one game. A file that was edited is another game, though it keeps its name."""
     return (terms["game"], terms["rules"].get("definition")) == (other["game"], other["rules"].get("definition"))

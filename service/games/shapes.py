@@ -13,6 +13,8 @@ Fields = Mapping[str, Any]
 
 
 class HoldView(TypedDict):
+    """Why the table is held, and what to do."""
+
     code: str
     message: str
     advice: str
@@ -21,11 +23,15 @@ class HoldView(TypedDict):
 
 
 class Reminder(TypedDict):
+    """Something for the dealer to check, which does not stop play."""
+
     code: str
     message: str
 
 
 class DeckView(TypedDict):
+    """The part of a view that is about the deck."""
+
     hold: HoldView | None
     cards_read: int
     cards_due: int | None  # None where no shoe counts them
@@ -39,6 +45,8 @@ class DeckView(TypedDict):
 
 
 class SeatView(TypedDict):
+    """One seat in a view."""
+
     seat: int
     net: Money | None  # None until it is certain
     staked: Money
@@ -49,7 +57,7 @@ class SeatView(TypedDict):
 
 
 class View(DeckView):
-    """The same for every role."""
+    """What the screens may see of a round in play. It is the same for every role."""
 
     phase: str  # for people and metrics: code asks the game instead
     staked: Money
@@ -58,6 +66,8 @@ class View(DeckView):
 
 
 class SeatRecord(TypedDict):
+    """One seat in a record."""
+
     seat: int
     staked: Money
     net: Money  # what was due
@@ -67,11 +77,15 @@ class SeatRecord(TypedDict):
 
 
 class Share(TypedDict):
+    """One seat's part of a pot."""
+
     seat: int
     amount: Money
 
 
 class Pot(TypedDict):
+    """A pot in a record, and what became of it."""
+
     amount: Money
     seats: list[int]  # that could win it
     fate: str
@@ -93,6 +107,8 @@ class Account(TypedDict):
 
 
 class Correction(TypedDict):
+    """One correction, as the record keeps it."""
+
     reason: str
     void: NotRequired[bool]
     seats: list[Account]
@@ -124,5 +140,5 @@ Shape = TypeVar("Shape", bound=Mapping[str, object])
 
 
 def with_own(common: Shape, own: Fields) -> Shape:
-    """The common fields, which the type checker holds a game to, with the game's own beside them."""
+    """Joins the common fields, which the type checker holds a game to, with the game's own."""
     return cast(Shape, {**common, **own})

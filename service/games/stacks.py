@@ -1,4 +1,4 @@
-"""The further part of the seam, for a game in which players keep stacks at the table from one round to the next."""
+"""What the service also knows of a game in which players keep stacks at the table from one round to the next."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from service.games.money import Money
 
 
 class StackMove(NamedTuple):
+    """Chips that a player brought to the table or took from it."""
+
     kind: Literal["buy_in", "top_up", "cash_out"]
     seat: int
     amount: Money
@@ -16,11 +18,13 @@ class StackMove(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class GameWithStacks(Game[RulesT, StateT]):
+    """A game in which players keep stacks at the table."""
+
     stack_moves: Callable[[StateT], Sequence[StackMove]]
-    """Those since the round before, in order. An undo takes the last one off."""
+    """Gives the moves since the round before, in order. An undo takes the last one off."""
 
     cash_out_all: Callable[[StateT, int], list[Event]]
-    """As the table closes, at this time."""
+    """Gives the events that cash every seat out, as the table closes at this time."""
 
     cash_out: str
     """The command that cashes one seat out. It can be given at a closed table too."""

@@ -15,6 +15,8 @@ from service.games.money import Money
 
 
 class BettingOptions(NamedTuple):
+    """What the seat to act may do."""
+
     seat: PokerSeat
     call: Money  # what calling adds; nothing for a check
     all_in_to: Money

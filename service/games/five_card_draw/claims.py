@@ -36,7 +36,7 @@ def paid_out(play: HandPlay, shares: dict[int, Money]) -> HandPlay:
     if not play.pot:  # a leaver's going has already handed it over
         return play
     for number, share in shares.items():
-        play = play.noted("took_carried_pot", number, share)
+        play = play.with_chip_move("took_carried_pot", number, share)
         play = play.with_seat(number, stack=play.seats[number].stack + share, claim=False, carried=0)
     return play._replace(dead_money=0)
 

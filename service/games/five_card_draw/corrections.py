@@ -1,7 +1,7 @@
 """Correcting a finished hand, from the cards that were really shown or from the nets that were due.
 
-`vet` works out the nets, the rake and the pots, and they are stored with the correction. One that has no pots was
-stored before they were worked out, and changes the nets alone.
+`vet` works out the nets, the rake and the pots, and they are stored with the correction. One that has no pots
+changes the nets alone.
 """
 
 from collections import Counter
@@ -10,6 +10,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from service.games.accounts import account_of, ends_with
+from service.games.custody.state import repeats
 from service.games.five_card_draw.commands import CorrectHand, SeatDue
 from service.games.five_card_draw.ranking import arranged, hand_name, has_openers
 from service.games.five_card_draw.rules import FiveCardRules
@@ -23,8 +24,8 @@ from service.games.shapes import Fields, Record
 Nets = dict[int, Money]
 
 
-def _named(full: Fields, correction: CorrectHand) -> dict[int, SeatDue]:
-    seats = {seat["seat"] for seat in full["seats"]}
+def _named(record: Fields, correction: CorrectHand) -> dict[int, SeatDue]:
+    seats = {seat["seat"] for seat in record["seats"]}
     for number, count in Counter(due.seat for due in correction.seats).items():
         if number not in seats or count > 1:
             raise Refusal("no_such_seat", f"Seat {number} was not in this hand, or is named twice.")
@@ -33,13 +34,14 @@ def _named(full: Fields, correction: CorrectHand) -> dict[int, SeatDue]:
 
 def _shares(pots: list[Json], how: str) -> Counter[int]:
     shares: Counter[int] = Counter()
-    for share in (share for pot in pots for share in pot[how]):
-        shares[share["seat"]] += share["amount"]
+    for pot in pots:
+        for share in pot[how]:
+            shares[share["seat"]] += share["amount"]
     return shares
 
 
-def _by_the_cards(state: FiveCardState, full: Fields, named: dict[int, SeatDue]) -> tuple[Nets, list[Json]]:
-    shown = {seat["seat"]: tuple(seat["shown"]) for seat in full["seats"] if seat["shown"]}
+def _by_the_cards(state: FiveCardState, record: Fields, named: dict[int, SeatDue]) -> tuple[Nets, list[Json]]:
+    shown = {seat["seat"]: tuple(seat["shown"]) for seat in record["seats"] if seat["shown"]}
     for number, due in named.items():
         if due.net is not None:
             raise Refusal("cards_or_nets", "Give either the cards or the nets: the nets follow from the cards.")
@@ -47,10 +49,9 @@ def _by_the_cards(state: FiveCardState, full: Fields, named: dict[int, SeatDue])
             raise Refusal("not_shown", f"Seat {number} showed no hand. Give the net that each seat was due instead.")
         if due.cards:
             shown[number] = due.cards
-    if twice := [
-        card for card, count in Counter(card for hand in shown.values() for card in hand).items() if count > 1
-    ]:
-        raise Refusal("duplicate_card", f"Entered twice: {' '.join(sorted(twice))}.")
+    twice = repeats(tuple(card for hand in shown.values() for card in hand))
+    if twice:
+        raise Refusal("duplicate_card", f"Entered twice: {' '.join(twice)}.")
     play = state.play.with_seats(state.play.seats[number]._replace(shown=hand) for number, hand in shown.items())
     if not (state.custody.by_hand or winning_opener(state)):
         # Play never judged the opener, and a preview must not tell what it threw away.
@@ -58,22 +59,21 @@ def _by_the_cards(state: FiveCardState, full: Fields, named: dict[int, SeatDue])
     elif play.opener in shown and has_openers(shown[play.opener]):
         play = play._replace(openers_shown=True)  # it is too late to ask for them
     settlement = settle(state._replace(play=play))
-    if settlement is None or settlement.carried != full["carried_out"]:
+    if settlement is None or settlement.carried != record["carried_out"]:
         raise Refusal("question_open", "These cards do not settle the hand. Give the net that each seat was due.")
     return {seat.number: settlement.net(seat) for seat in play.dealt}, [award_json(each) for each in settlement.awards]
 
 
-def _pots_for(full: Fields, nets: Nets, rake: Money) -> list[Json]:
-    """Nets do not tell side pots apart, so all that was won becomes one pot."""
-    returned = _shares(full["pots"], "returned")
-    collected = _shares(full["pots"], "won") + returned
-    if full["status"] == "void" or all(
-        nets[each["seat"]] == collected[each["seat"]] - each["staked"] for each in full["seats"]
-    ):
-        return list(full["pots"])
-    contested = [pot for pot in full["pots"] if pot["fate"] == "won"]
+def _pots_for(record: Fields, nets: Nets, rake: Money) -> list[Json]:
+    """Gives the pots that fit these nets. Nets do not tell side pots apart, so all that was won becomes one pot."""
+    returned = _shares(record["pots"], "returned")
+    collected = _shares(record["pots"], "won") + returned
+    unchanged = all(nets[each["seat"]] == collected[each["seat"]] - each["staked"] for each in record["seats"])
+    if record["status"] == "void" or unchanged:
+        return list(record["pots"])
+    contested = [pot for pot in record["pots"] if pot["fate"] == "won"]
     won = []
-    for seat in full["seats"]:
+    for seat in record["seats"]:
         net = nets[seat["seat"]]
         amount = net + seat["staked"] - returned[seat["seat"]]
         still_wins = seat["outcome"] == "win" and net >= seat["net"]
@@ -83,44 +83,49 @@ def _pots_for(full: Fields, nets: Nets, rake: Money) -> list[Json]:
     seats = sorted({seat for pot in contested for seat in pot["seats"]} | {share["seat"] for share in won})
     amount = rake + sum(share["amount"] for share in won + back)
     pot = {"amount": amount, "seats": seats, "fate": "won", "won": won, "returned": back, "rake": rake}
-    return [pot, *(pot for pot in full["pots"] if pot["fate"] != "won")]
+    return [pot, *(pot for pot in record["pots"] if pot["fate"] != "won")]
 
 
-def _require_balance(rules: FiveCardRules, full: Fields, nets: Nets, rake: Money) -> None:
-    most = rules.rake.cap if rules.rake and full["status"] != "void" else 0
+def _require_balance(rules: FiveCardRules, record: Fields, nets: Nets, rake: Money) -> None:
+    most = rules.rake.cap if rules.rake and record["status"] != "void" else 0
     if rake > most:
         raise Refusal("unbalanced", f"The rake of this hand is {rules.in_words(most)} at most.")
-    if over := sum(nets.values()) + rake + full["carried_out"] - full["carried_in"]:
+    over = sum(nets.values()) + rake + record["carried_out"] - record["carried_in"]
+    if over:
         how = f"{rules.in_words(abs(over))} too {'much' if over > 0 else 'little'}"
         raise Refusal("unbalanced", f"What one seat gains another must lose: these nets come to {how}.")
 
 
-def vet(state: FiveCardState, full: Fields, correction: Command) -> CorrectHand:
+def vet(state: FiveCardState, record: Fields, correction: Command) -> CorrectHand:
     assert isinstance(correction, CorrectHand)
-    named = _named(full, correction)
+    named = _named(record, correction)
     if any(due.cards for due in named.values()):
-        nets, pots = _by_the_cards(state, full, named)
+        nets, pots = _by_the_cards(state, record, named)
         rake = sum(pot["rake"] for pot in pots)
     else:
-        nets = {seat["seat"]: seat["net"] for seat in full["seats"]}
+        nets = {seat["seat"]: seat["net"] for seat in record["seats"]}
         nets |= {number: due.net for number, due in named.items() if due.net is not None}
-        rake = full["house_net"] if correction.rake is None else correction.rake
-        pots = _pots_for(full, nets, rake)
-    _require_balance(state.rules, full, nets, rake)
+        rake = record["house_net"] if correction.rake is None else correction.rake
+        pots = _pots_for(record, nets, rake)
+    _require_balance(state.rules, record, nets, rake)
     seats = []
-    for seat in full["seats"]:
+    for seat in record["seats"]:
         number = seat["seat"]
-        if -nets[number] > (had := state.play.seats[number].stack + state.play.seats[number].staked):
-            raise Refusal(
-                "outside_limits", f"Seat {number} had {state.rules.in_words(had)} on the table, and cannot lose more."
-            )
+        had = state.play.seats[number].stack + state.play.seats[number].staked
+        if -nets[number] > had:
+            message = f"Seat {number} had {state.rules.in_words(had)} on the table, and cannot lose more."
+            raise Refusal("outside_limits", message)
         if number in named or nets[number] != seat["net"]:
             seats.append(named.get(number, SeatDue(seat=number)).model_copy(update={"net": nets[number]}))
     return correction.model_copy(update={"seats": tuple(seats), "rake": rake, "pots": pots})
 
 
 def _restated(rules: FiveCardRules, seat: Json, due: SeatDue | None, won: Counter[int]) -> Json:
-    outcome = "win" if seat["seat"] in won else "lose" if seat["outcome"] == "win" else seat["outcome"]
+    outcome = seat["outcome"]
+    if seat["seat"] in won:
+        outcome = "win"
+    elif outcome == "win":
+        outcome = "lose"
     restated = seat | {"outcome": outcome, "won": won[seat["seat"]]}
     if due and due.cards:
         return restated | {
@@ -131,24 +136,25 @@ def _restated(rules: FiveCardRules, seat: Json, due: SeatDue | None, won: Counte
     return restated
 
 
-def correct(rules: FiveCardRules, full: Fields, correction: Command) -> Record:
-    """`net` becomes what was due, and `paid_net` what the seat ended with. `stack` stays as the hand left it."""
+def correct(rules: FiveCardRules, record: Fields, correction: Command) -> Record:
+    """Gives the corrected record. `net` is what was due and `paid_net` what the seat ended with; `stack` stays."""
     assert isinstance(correction, CorrectHand)
-    named, seats = _named(full, correction), {seat["seat"]: seat for seat in full["seats"]}
+    named = _named(record, correction)
+    seats = {seat["seat"]: seat for seat in record["seats"]}
     accounts = []
     for number, due in named.items():
         was = seats[number]["net"]
         account = account_of(due, was=was, due=was if due.net is None else due.net, on_record=seats[number]["paid_net"])
         seats[number] = seats[number] | {"net": account["due"], "paid_net": ends_with(account)}
         accounts.append(account)
-    rake = full["house_net"] + sum(account["was"] - account["due"] for account in accounts)
+    rake = record["house_net"] + sum(account["was"] - account["due"] for account in accounts)
     if not 0 <= rake <= (rules.rake.cap if rules.rake else 0):
         raise Refusal("unbalanced", "What one seat gains another must lose: these nets do not add up to the pot.")
     corrected = {
-        **full,
+        **record,
         "house_net": rake,
         "seats": list(seats.values()),
-        "corrections": [*full["corrections"], {"reason": correction.reason, "seats": accounts}],
+        "corrections": [*record["corrections"], {"reason": correction.reason, "seats": accounts}],
     }
     if correction.pots is not None:
         won = _shares(correction.pots, "won")

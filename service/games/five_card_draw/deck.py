@@ -15,6 +15,8 @@ from service.games.five_card_draw.state import CARDS_OUT, ENDED, TURNS, FiveCard
 
 
 class ReceivedCards(NamedTuple):
+    """The cards that one seat was dealt, and those that it drew."""
+
     dealt: tuple[Card, ...]
     drawn: tuple[Card, ...]
 
@@ -24,12 +26,12 @@ class ReceivedCards(NamedTuple):
 
 
 def cards_due(play: HandPlay) -> int:
-    """How many cards should be with the players, or have been."""
+    """Gives the number of cards that should be with the players, or have been."""
     return sum(HAND + seat.drew for seat in play.dealt) if play.stage in CARDS_OUT else 0
 
 
 def cards_taken(state: FiveCardState) -> int:
-    """How many should have left the deck."""
+    """Gives the number of cards that should have left the deck."""
     return cards_due(state.play) + len(state.custody.burned)
 
 
@@ -42,12 +44,13 @@ def is_counted(state: FiveCardState) -> bool:
 
 
 def surplus(state: FiveCardState) -> int:
-    """Cards that the shoe read beyond those due; negative while some are still to come."""
+    """Gives the number of cards that the shoe read beyond those due. It is negative while some are still to come."""
     return state.custody.in_play - cards_due(state.play) if is_counted(state) else 0
 
 
 def wrong_count(state: FiveCardState) -> str | None:
-    read, due = len(state.custody.cards), cards_taken(state)
+    read = len(state.custody.cards)
+    due = cards_taken(state)
     return f"The shoe has read {read} cards, but the deal and the draws come to {due}." if surplus(state) else None
 
 
@@ -56,7 +59,8 @@ def is_dealing(state: FiveCardState) -> bool:
 
 
 def deal_progress(state: FiveCardState) -> DealProgress:
-    stage, taken = state.play.stage, cards_taken(state)
+    stage = state.play.stage
+    taken = cards_taken(state)
     owed = stage in ("second_bets", "showdown") and not state.revealed and surplus(state) < 0
     return DealProgress(
         state.custody,
@@ -77,8 +81,9 @@ def deal_names(play: HandPlay) -> list[str]:
 
 
 def readings(custody: Custody) -> tuple[Card, ...]:
-    """From the top of the deck. A shuffler's order fills in what a shoe could not read."""
-    cards, order = custody.cards, custody.order
+    """Gives the cards from the top of the deck. A shuffler's order fills in what a shoe could not read."""
+    cards = custody.cards
+    order = custody.order
     if not custody.counted:
         return order
     if custody.holds:  # only then can readings be in dispute
@@ -87,8 +92,9 @@ def readings(custody: Custody) -> tuple[Card, ...]:
 
 
 def received(state: FiveCardState, number: int) -> ReceivedCards:
-    """A seat's cards, with `??` for those that nobody observed."""
-    custody, seats = state.custody, state.play.dealt
+    """Gives a seat's cards, with `??` for those that nobody observed."""
+    custody = state.custody
+    seats = state.play.dealt
     cards = [] if custody.set_aside else list(custody.unburned(readings(custody)))
     cards += [UNKNOWN] * (HAND * 2 * len(seats) - len(cards))
     place = [seat.number for seat in seats].index(number)
@@ -103,8 +109,9 @@ def can_turn_up(custody: Custody) -> bool:
 
 
 def certainly_held(state: FiveCardState, number: int) -> tuple[Card, ...]:
-    """The cards that must be in a hand after the draw. Naming any other could give away a discard."""
-    seat, (dealt, drawn) = state.play.seats[number], received(state, number)
+    """Gives the cards that must be in a hand after the draw. Naming any other could give away a discard."""
+    seat = state.play.seats[number]
+    (dealt, drawn) = received(state, number)
     cards = (*(() if seat.discarded else dealt), *drawn) if can_turn_up(state.custody) else ()
     return tuple(dict.fromkeys(card for card in (seat.ace, *cards) if card and card != UNKNOWN))
 

@@ -21,13 +21,13 @@ def _taken_back(seat: PokerSeat, amount: int) -> PokerSeat:
 
 
 def left_unopened(play: HandPlay) -> HandPlay:
-    """Every bet goes back. The antes, and any forfeit, stay for the next hand."""
+    """Ends a hand that nobody opened. Every bet goes back, and the antes and any forfeit stay for the next hand."""
     play = play.with_seats(_taken_back(seat, seat.first_bets) for seat in play.dealt)
     return play._replace(stage="paying", turn=None, unopened=True)
 
 
 def with_opener_dead(play: HandPlay) -> HandPlay:
-    """Before the draw, the opening bet is forfeit, and the opener's other bets go back if the betting is not over."""
+    """Takes a false opener's opening bet, before the draw. Its other bets go back if the betting is not over."""
     assert play.opener is not None
     seat = play.seats[play.opener]
     forfeit = min(play.opening_bet, seat.first_bets + seat.stack)

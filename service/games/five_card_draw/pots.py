@@ -19,6 +19,8 @@ Fate = Literal["won", "returned", "carried"]
 
 
 class StakedPot(NamedTuple):
+    """A main or side pot, with what each seat put into it."""
+
     fate: Fate
     seats: tuple[int, ...]  # who plays for it, from the button's left
     amount: Money
@@ -45,7 +47,7 @@ def _layer(play: HandPlay, floor: Money, top: Money) -> StakedPot:
 
 
 def pots(play: HandPlay) -> list[StakedPot]:
-    """The main pot, then each side pot."""
+    """Gives the main pot, then each side pot."""
     levels = sorted({seat.in_pot for seat in play.dealt})
     main, *layers = (_layer(play, floor, top) for floor, top in pairwise([0, *levels]))
     found = [main._replace(amount=main.amount + play.dead_money + sum(seat.forfeit for seat in play.dealt))]
@@ -63,16 +65,18 @@ def pots(play: HandPlay) -> list[StakedPot]:
 
 
 def split(amount: Money, winners: Sequence[int], smallest_chip: Money) -> Mapping[int, Money]:
-    """Odd chips go one each to the winners, who are listed clockwise from the button†."""
+    """Shares a pot out. Odd chips go one each to the winners, who are listed clockwise from the button†."""
     whole_chips, fraction = divmod(amount, smallest_chip)
     each, odd = divmod(whole_chips, len(winners))
-    shares = {seat: (each + (place < odd)) * smallest_chip for place, seat in enumerate(winners)}
+    shares = dict.fromkeys(winners, each * smallest_chip)
+    for seat in winners[:odd]:
+        shares[seat] += smallest_chip
     shares[winners[0]] += fraction  # only if the smallest chip was changed with chips on the table
     return shares
 
 
 def rake_on(rules: FiveCardRules, play: HandPlay, amount: Money) -> Money:
-    """Rounded down to a whole chip, and no more than the cap."""
+    """Gives the rake on an amount, rounded down to a whole chip and no more than the cap."""
     if rules.rake is None or not (play.draw_begun or rules.rake.before_draw):
         return 0
     exact = amount * round(rules.rake.percent * 100) // 10_000

@@ -17,6 +17,8 @@ _NAMES = dict(zip(RANKS, _WORDS.split(), strict=True))
 
 
 class Ranked(NamedTuple):
+    """A hand's strength, and the name of its kind."""
+
     strength: int  # higher beats lower, in lowball too
     category: str
 
@@ -38,12 +40,12 @@ def rank(hand: Sequence[Card], low: bool = False) -> Ranked:
 
 
 def has_openers(hand: Sequence[Card]) -> bool:
-    """A pair of jacks or better."""
+    """Whether a hand is a pair of jacks or better."""
     return rank(hand).strength >= rank(("Jc", "Jd", "4c", "3c", "2c")).strength
 
 
 def surely_kept_openers(hand: Sequence[Card], drew: int) -> bool:
-    """Whichever cards were drawn, the rest make a pair of jacks or better."""
+    """Whether the kept cards were a pair of jacks or better, whichever of these cards were drawn."""
     if not drew:
         return has_openers(hand)
     return all(_are_openers(kept) for kept in combinations(hand, len(hand) - drew))
@@ -59,7 +61,7 @@ def is_seven_or_better(hand: Sequence[Card]) -> bool:
 
 
 def arranged(hand: Sequence[Card], low: bool = False) -> list[Card]:
-    """The cards as a dealer lays them out: what decides the hand comes first."""
+    """Gives the cards as a dealer lays them out, with what decides the hand first."""
     counts = Counter(card[0] for card in hand)
     order = _LOW_RANKS if low or set(counts) == set("A2345") else RANKS
     return sorted(hand, key=lambda card: (counts[card[0]], order.index(card[0]), card[1]), reverse=True)
@@ -70,7 +72,7 @@ def _plural(card: Card) -> str:
 
 
 def hand_name(hand: Sequence[Card], low: bool = False) -> str:
-    """What the dealer announces."""
+    """Gives the hand's name as the dealer announces it."""
     cards = arranged(hand, low)
     top = _NAMES[cards[0][0]]
     return {

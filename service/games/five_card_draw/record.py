@@ -36,7 +36,8 @@ def _outcome(seat: PokerSeat, settlement: HandSettlement | None) -> str:
 
 def _seat(state: FiveCardState, seat: PokerSeat, settlement: HandSettlement | None) -> SeatRecord:
     dealt, drawn = received(state, seat.number)
-    net, low = settlement.net(seat) if settlement else 0, state.rules.low
+    net = settlement.net(seat) if settlement else 0
+    low = state.rules.low
     common = SeatRecord(seat=seat.number, staked=seat.staked, net=net, paid_net=net, outcome=_outcome(seat, settlement))
     own = {
         "stack": seat.stack + seat.staked + net,
@@ -88,8 +89,10 @@ def conceal(full: Record) -> Record:
 
 
 def _cards(seat: Json) -> list[HandCard]:
-    """The hand as shown, then its discards; or else all that the seat received."""
-    dealt, drawn, shown = seat["dealt"] or [], seat["drawn"] or [], seat["shown"]
+    """Gives the hand as shown and then its discards, or else all that the seat received."""
+    dealt = seat["dealt"] or []
+    drawn = seat["drawn"] or []
+    shown = seat["shown"]
     if not shown:
         cards = [(card, "") for card in dealt or [UNKNOWN] * HAND] + [(card, "drawn") for card in drawn]
         return [HandCard(card, "unobserved" if card == UNKNOWN else "read", note) for card, note in cards]

@@ -19,17 +19,21 @@ Stake = Annotated[Amount, Field(gt=0)]
 
 
 def chips(amount: Money) -> str:
-    """An amount as a dealer says it: `20`, `7.50`."""
+    """Writes an amount as a dealer says it: `20`, `7.50`."""
     return to_major(amount).removesuffix(".00")
 
 
 class RakeRule(Model):
+    """The house's share of each pot."""
+
     percent: Annotated[float, Field(gt=0, le=20, multiple_of=0.25)]
     cap: Stake
     before_draw: bool = False  # † also from a hand that ends before the draw
 
 
 class FiveCardLimits(Model):
+    """The ante, the sizes of bets, and the buy-in."""
+
     ante: Amount = 10_00
     bet: Stake = 20_00  # the smallest bet and raise; at fixed limit, the bet before the draw
     bet_after_draw: Stake = 40_00  # fixed limit only
@@ -37,6 +41,8 @@ class FiveCardLimits(Model):
 
 
 class FiveCardRules(Model):
+    """A table's settings for five-card draw."""
+
     variant: Variant = "club"
     cash: bool = False  # otherwise play chips, until one player has them all
     stack: Stake = 1000_00
@@ -57,7 +63,8 @@ class FiveCardRules(Model):
     def _with_the_variants_defaults(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        if given.get("variant") == "showdown" and isinstance(limits := given.get("limits", {}), dict):
+        limits = given.get("limits", {})
+        if given.get("variant") == "showdown" and isinstance(limits, dict):
             return given | {"limits": {"ante": 0, **limits}}
         return {"draw_limit": HAND, **given} if given.get("variant") == "lowball" else given
 
@@ -68,9 +75,14 @@ class FiveCardRules(Model):
         if self.limits.buy_in[0] > self.limits.buy_in[1]:
             raise ValueError("buy_in is the least, then the most")
         stakes = {"ante": self.limits.ante, "bet": self.limits.bet}
-        stakes |= {"bet_after_draw": self.limits.bet_after_draw} if self.fixed_limit else {}
-        stakes |= {"buy_in": self.limits.buy_in[0]} if self.cash else {"stack": self.stack}
-        stakes |= {"the rake's cap": self.rake.cap} if self.rake else {}
+        if self.fixed_limit:
+            stakes["bet_after_draw"] = self.limits.bet_after_draw
+        if self.cash:
+            stakes["buy_in"] = self.limits.buy_in[0]
+        else:
+            stakes["stack"] = self.stack
+        if self.rake:
+            stakes["the rake's cap"] = self.rake.cap
         for name, amount in stakes.items():
             if amount % self.smallest_chip:
                 raise ValueError(
@@ -79,7 +91,9 @@ class FiveCardRules(Model):
         return self
 
     def in_words(self, amount: Money) -> str:
-        return to_cash(amount) if self.cash else f"{chips(amount)} chip{'s' * (amount != 100)}"
+        if self.cash:
+            return to_cash(amount)
+        return "1 chip" if amount == 100 else f"{chips(amount)} chips"
 
     @property
     def fixed_limit(self) -> bool:

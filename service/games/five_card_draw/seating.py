@@ -123,7 +123,7 @@ def new_game(state: FiveCardState, _command: Command, context: Context) -> list[
 def with_chips_added(play: HandPlay, event: SatDown | ToppedUp | StackSet) -> HandPlay:
     seat = play.seats.get(event.seat, PokerSeat(event.seat, 0))
     play = play.with_seats([seat._replace(stack=seat.stack + event.amount)])
-    return play.noted(event.type, event.seat, event.amount)
+    return play.with_chip_move(event.type, event.seat, event.amount)
 
 
 def without_player(play: HandPlay, number: int) -> HandPlay:
@@ -134,13 +134,13 @@ def without_player(play: HandPlay, number: int) -> HandPlay:
         seats=seats, dead_money=play.dead_money + leaver.carried, under_way=play.under_way and bool(seats)
     )
     claimants = [seat.number for seat in seats.values() if seat.claim]
-    play = play.noted("left", leaver.number, -leaver.stack)
+    play = play.with_chip_move("left", leaver.number, -leaver.stack)
     return claims.paid_out(play, {claimants[0]: play.pot}) if len(claimants) == 1 else play
 
 
 def with_fresh_stacks(play: HandPlay, stack: Money) -> HandPlay:
     for seat in play.seats.values():
-        play = play.noted("game_begun", seat.number, stack - seat.stack)
+        play = play.with_chip_move("game_begun", seat.number, stack - seat.stack)
     seats = {number: PokerSeat(number, stack) for number in play.seats}
     return HandPlay(seats, chip_moves=play.chip_moves, history=play.history)
 

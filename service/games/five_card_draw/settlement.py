@@ -19,6 +19,8 @@ from service.games.money import Money
 
 
 class Award(NamedTuple):
+    """What becomes of one pot."""
+
     fate: Fate
     seats: tuple[int, ...]
     amount: Money
@@ -28,6 +30,8 @@ class Award(NamedTuple):
 
 
 class HandSettlement(NamedTuple):
+    """What becomes of all the pots of a hand."""
+
     play: HandPlay  # with an opener put out, if the readings show false openers
     awards: tuple[Award, ...]
 
@@ -53,7 +57,7 @@ class HandSettlement(NamedTuple):
 
 
 def must_show(rules: FiveCardRules, play: HandPlay, seat: PokerSeat) -> bool:
-    """At a showdown the last hand left need not be shown, unless its right to the pot depends on its cards."""
+    """Whether a seat must show. The last hand left need not, unless its right to the pot depends on its cards."""
     if play.stage != "showdown" or not seat.live:
         return False
     bet_after_draw = any(other.second_bets for other in play.dealt)
@@ -74,7 +78,8 @@ def _checked_a_seven(rules: FiveCardRules, seat: PokerSeat) -> bool:
 
 
 def _awards(rules: FiveCardRules, play: HandPlay) -> tuple[Award, ...]:
-    awards, played_for = [], 0
+    awards = []
+    played_for = 0
     for pot in pots(play):
         if pot.fate != "won":
             awards.append(Award(pot.fate, (), pot.amount, {}, pot.paid_in if pot.fate == "returned" else {}))
@@ -102,28 +107,32 @@ def _had_openers(state: FiveCardState, seat: PokerSeat) -> bool | None:
 
 
 def questions(state: FiveCardState) -> dict[int, str]:
-    """What each seat must answer before anybody is paid: `cards`, or `openers`."""
-    rules, play = state.rules, state.play
+    """Gives what each seat must answer before anybody is paid: `cards`, or `openers`."""
+    rules = state.rules
+    play = state.play
     unshown = {seat.number: "cards" for seat in play.live if must_show(rules, play, seat) and not seat.shown}
-    if unshown or not (opener := winning_opener(state)):
+    if unshown:
         return unshown
-    return {opener.number: "openers"} if _had_openers(state, opener) is None else {}
+    opener = winning_opener(state)
+    return {opener.number: "openers"} if opener and _had_openers(state, opener) is None else {}
 
 
 def winning_opener(state: FiveCardState) -> PokerSeat | None:
     play = state.play
-    if play.stage != "showdown" or play.opener is None or not (opener := play.seats[play.opener]).live:
+    if play.stage != "showdown" or play.opener is None:
         return None
-    return opener if HandSettlement(play, _awards(state.rules, play)).is_winner(opener) else None
+    opener = play.seats[play.opener]
+    return opener if opener.live and HandSettlement(play, _awards(state.rules, play)).is_winner(opener) else None
 
 
 def settle(state: FiveCardState) -> HandSettlement | None:
-    """None until the hand has ended and nothing is in doubt."""
+    """Gives the hand's settlement, or None until the hand has ended and nothing is in doubt."""
     play = state.play
     if play.stage not in ENDED or state.custody.hold or questions(state):
         return None
     if play.unopened:
         return HandSettlement(play, (Award("carried", (), play.pot, {}, {}),))
-    if (opener := winning_opener(state)) and not _had_openers(state, opener):
+    opener = winning_opener(state)
+    if opener and not _had_openers(state, opener):
         play = put_out(play, opener.number, "false_openers")
     return HandSettlement(play, _awards(state.rules, play))

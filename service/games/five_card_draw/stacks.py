@@ -35,5 +35,5 @@ def cash_out_all(state: FiveCardState, now_ms: int) -> list[Event]:
 def emptied(play: HandPlay, event: AllCashedOut) -> HandPlay:
     play = claims.paid_out(play, {each.seat: each.share for each in event.seats if each.share})
     for seat in play.seats.values():
-        play = play.noted("left", seat.number, -seat.stack)
+        play = play.with_chip_move("left", seat.number, -seat.stack)
     return HandPlay({}, chip_moves=play.chip_moves, history=play.history)

@@ -23,6 +23,8 @@ Out = Literal["folded", "mucked", "fouled", "false_openers"]
 
 
 class PokerSeat(NamedTuple):
+    """One seat's chips, and all that it has done in this hand."""
+
     number: int
     stack: Money
     sitting_out: bool = False
@@ -66,6 +68,8 @@ class PokerSeat(NamedTuple):
 
 
 class HandPlay(NamedTuple):
+    """The hand as the dealer's taps have made it. All of this is public."""
+
     seats: Mapping[int, PokerSeat]
     button: int | None = None  # between hands: the button goes to the first player at or after this seat
     dead_money: Money = 0  # in the main pot, and matched by nobody
@@ -90,13 +94,14 @@ class HandPlay(NamedTuple):
         return self.with_seats([self.seats[number]._replace(**changes)])
 
     def with_seats(self, changed: Iterable[PokerSeat]) -> "HandPlay":
-        return self._replace(seats=dict(sorted({**self.seats, **{seat.number: seat for seat in changed}}.items())))
+        seats = {**self.seats, **{seat.number: seat for seat in changed}}
+        return self._replace(seats=dict(sorted(seats.items())))
 
-    def noted(self, kind: str, seat: int, amount: Money) -> "HandPlay":
+    def with_chip_move(self, kind: str, seat: int, amount: Money) -> "HandPlay":
         return self._replace(chip_moves=(*self.chip_moves, {"kind": kind, "seat": seat, "amount": amount}))
 
     def round_from(self, first: int) -> list[PokerSeat]:
-        """Every seat, clockwise."""
+        """Gives every seat, clockwise from this one."""
         return sorted(self.seats.values(), key=lambda seat: (seat.number - first) % SEATS)
 
     @property
@@ -114,6 +119,8 @@ class HandPlay(NamedTuple):
 
 
 class MoveClock(NamedTuple):
+    """The time that is left for the move."""
+
     deadline_ms: int | None = None
     paused: bool = False
     left_ms: int = 0  # while paused

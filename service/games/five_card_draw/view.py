@@ -47,7 +47,9 @@ def _status(seat: PokerSeat, ready: bool) -> str:
         return seat.out or ("in" if seat.stack else "all_in")
     if seat.sitting_out:
         return "sitting_out"
-    return "ready" if ready else "waiting" if seat.stack else "no_chips"
+    if ready:
+        return "ready"
+    return "waiting" if seat.stack else "no_chips"
 
 
 def _face_up(state: FiveCardState, seat: PokerSeat) -> Json:
@@ -65,13 +67,14 @@ def _face_up(state: FiveCardState, seat: PokerSeat) -> Json:
 
 
 def _pot_taken(play: HandPlay, seat: int) -> int:
-    """A carried pot that has gone to this seat's stack since the last hand, for the dealer to push across."""
+    """Gives any carried pot that has gone to this seat's stack since the last hand, for the dealer to push across."""
     own = [move for move in play.chip_moves if move["seat"] == seat]
     return own[-1]["amount"] if own and own[-1]["kind"] == "took_carried_pot" and play.stage == "waiting" else 0
 
 
 def _seat(state: FiveCardState, seat: PokerSeat, settlement: HandSettlement | None, question: str | None) -> SeatView:
-    play, says = state.play, seat.discarded is not None and _may_say_draws(state)
+    play = state.play
+    says = seat.discarded is not None and _may_say_draws(state)
     paid = settlement if seat.dealt_in else None
     own = {
         "stack": seat.stack,
@@ -95,7 +98,7 @@ def _seat(state: FiveCardState, seat: PokerSeat, settlement: HandSettlement | No
 
 
 def _gathered(play: HandPlay) -> list[Json]:
-    """The pots in the middle, without the bets that still lie in front of the players."""
+    """Gives the pots in the middle, without the bets that still lie in front of the players."""
     play = betting.without_open_bets(play) if _bets_are_out(play) else play
     if not play.dealt:
         return [{"amount": play.pot, "seats": [seat.number for seat in seating.ready(play)]}] if play.pot else []
@@ -114,7 +117,8 @@ def award_json(award: Award) -> Json:
 
 
 def _turn(state: FiveCardState) -> Json | None:
-    rules, play = state.rules, state.play
+    rules = state.rules
+    play = state.play
     if play.turn is None or phase(state) not in ("betting", "drawing"):
         return None
     turn = {"seat": play.turn, "on_timeout": moves.forced_move(state)}
@@ -126,7 +130,7 @@ def _turn(state: FiveCardState) -> Json | None:
 
 
 def _cashed_out(state: FiveCardState) -> list[Json]:
-    """Each empty seat's last cash-out since the hand before."""
+    """Gives each empty seat's last cash-out since the hand before."""
     last = {move.seat: move.amount for move in stacks.moves(state) if move.seat not in state.play.seats}
     return [{"seat": seat, "amount": amount} for seat, amount in last.items()]
 
@@ -141,10 +145,14 @@ def _last_step(state: FiveCardState) -> str | None:
 
 
 def view(state: FiveCardState) -> View:
-    rules, play, clock = state.rules, state.play, state.clock
-    settlement, asked = settle(state), {} if state.custody.hold else questions(state)
+    rules = state.rules
+    play = state.play
+    clock = state.clock
+    settlement = settle(state)
+    asked = {} if state.custody.hold else questions(state)
     seats = (settlement.play if settlement else play).seats.values()
-    custody, deck = state.custody, deck_view(deal_progress(state), rules.count_stub_every, lambda: deal_names(play))
+    custody = state.custody
+    deck = deck_view(deal_progress(state), rules.count_stub_every, lambda: deal_names(play))
     last_step = _last_step(state)
     common = View(
         **deck,

@@ -144,8 +144,9 @@ ModelT = TypeVar("ModelT", bound=Model)
 
 
 def for_game(game: Definition, name: str, shared: type[ModelT]) -> type[ModelT]:
-    """The seam tells commands apart by class, so each gets one under its own name."""
-    fields, own = shared.model_fields, Json()
+    """Gives a command's class for one game. `decide` tells commands apart by class, so each has its own name."""
+    fields = shared.model_fields
+    own = Json()
     # Built from the file, so beyond the type checker.
     literal: Any = Literal
     listed: Any = tuple

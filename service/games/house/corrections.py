@@ -25,7 +25,8 @@ _UNSEEN = [UNKNOWN] * HAND
 
 
 def _fitting(game: Definition, written: Json) -> list[PossibleHand]:
-    dealt, final = tuple(written["cards"] or _UNSEEN), tuple(written["final"] or ())
+    dealt = tuple(written["cards"] or _UNSEEN)
+    final = tuple(written["final"] or ())
     drawn = (written["drawn"] or UNKNOWN) if written["decision"] in game.swapping else None
     if drawn != UNKNOWN and drawn in dealt:
         return []
@@ -34,13 +35,18 @@ def _fitting(game: Definition, written: Json) -> list[PossibleHand]:
 
 def _settle(rules: HouseRules, written: Json, dealer: DealerHand) -> Json:
     game = rules.game
-    seat, decision, stakes = written["seat"], written["decision"], game.stakes(written)
-    dealt, drawn, discard = tuple(written["cards"] or _UNSEEN), written["drawn"], written["discard"]
+    seat = written["seat"]
+    decision = written["decision"]
+    stakes = game.stakes(written)
+    dealt = tuple(written["cards"] or _UNSEEN)
+    drawn = written["drawn"]
+    discard = written["discard"]
     if decision not in game.swapping and (drawn or discard):
         raise Refusal("no_draw", f"Seat {seat} did not draw, so it has no discard or drawn card.")
     if decision == FOLD:
         return seat_record(game, seat, stakes, decision, PossibleHand(dealt, None, None, ()), settle_fold(game, stakes))
-    if not (options := _fitting(game, written)):
+    options = _fitting(game, written)
+    if not options:
         raise Refusal("cards_disagree", f"Seat {seat}'s first three, discard, drawn card and final hand do not agree.")
     verdict = judge(game, stakes, decision, options, dealer, rules.cap)
     if verdict.settlement is None:
@@ -85,7 +91,7 @@ def enter_paper_round(state: HouseRound, command: commands.EnterPaperRound, cont
 
 
 def _rewritten(game: Definition, old: Json, given: Json) -> Json:
-    """The seat's facts with the new ones laid over them, less whatever followed from a fact that has changed."""
+    """Lays the new facts over a seat's old ones, and drops whatever followed from a fact that has changed."""
     written = old | given
     drew = written["decision"] in game.swapping
     if not drew or "final" in given or ("cards" in given and old["discard"] not in given["cards"]):
@@ -113,7 +119,7 @@ def _empty_seat(game: Definition, number: int) -> Json:
 
 
 def _corrected_seat(rules: HouseRules, old: Json | None, given: Json, dealer: DealerHand | None) -> Json:
-    """`dealer` is None in a void."""
+    """Gives a seat's record as corrected. `dealer` is None in a void."""
     game = rules.game
     if old is None:
         if dealer is None or not (given.get("ante") and "decision" in given):
@@ -159,13 +165,15 @@ def correct(rules: HouseRules, record: Fields, command: Command) -> Record:
     before = {seat["seat"]: seat for seat in record["seats"]}
     named = {hand.seat: hand for hand in command.seats}
     taken_out = {each["seat"] for earlier in record["corrections"] for each in earlier["seats"]} - before.keys()
-    seats, accounts = [], []
+    seats = []
+    accounts = []
     for number in sorted(before.keys() | named.keys()):
         hand = named.get(number) or commands.CorrectedHand.model_construct(seat=number)
         given = hand.model_dump(mode="json", exclude_none=True, exclude={"paid", "written_off"})
         old = before.get(number)
         if number in taken_out and given.keys() == {"seat"}:  # only its account is left to settle
-            old, given["ante"] = _empty_seat(rules.game, number), 0
+            old = _empty_seat(rules.game, number)
+            given["ante"] = 0
         seat = _corrected_seat(rules, old, given, None if void else dealer)
         was = before[number]["net"] if number in before else 0
         if number in named or seat["net"] != was:

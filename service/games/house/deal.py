@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class DealtHands(NamedTuple):
+    """The cards that went to each seat and to the dealer."""
+
     hands: dict[Place, Cards]  # each seat's first three, and the dealer's
     drawn: dict[Place, Card]
     deck: Cards  # from the top, as far as it is known
@@ -23,7 +25,7 @@ class DealtHands(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _positions(seats: tuple[int, ...], deal: str, deal_size: int) -> list[tuple[Place, slice]]:
-    """Where in the deal each hand's cards come."""
+    """Gives the part of the deal that each hand's cards come from."""
     dealt = HAND * len(seats)
     if deal == "packets":
         hands = [slice(start, start + HAND) for start in range(0, dealt, HAND)]
@@ -37,7 +39,8 @@ def _hand_out(state: HouseRound, cards: tuple[T, ...], size: int) -> dict[Place,
 
 
 def assign(state: HouseRound) -> DealtHands:
-    deck, size = state.custody.known, state.deal_size
+    deck = state.custody.known
+    size = state.deal_size
     live = state.custody.unburned(deck)
     live += (UNKNOWN,) * (size + len(state.wagers) - len(live))
     return DealtHands(_hand_out(state, live, size), dict(zip(state.drawing, live[size:], strict=False)), deck)
@@ -50,7 +53,8 @@ def deal_names(state: HouseRound) -> list[str]:
 
 
 def wrong_draw_count(state: HouseRound) -> str | None:
-    in_play, drawing = state.custody.in_play, len(state.drawing)
+    in_play = state.custody.in_play
+    drawing = len(state.drawing)
     if not state.custody.by_shoe or in_play == state.deal_size + drawing:
         return None
     if in_play < state.deal_size or not state.game.swapping:
@@ -69,7 +73,7 @@ def deal_is_anchored(state: HouseRound) -> bool:
 
 
 def whereabouts(deal: DealtHands, card: Card) -> str:
-    """Where a card really went. This can give away a folded hand, so it is told only after the round."""
+    """Says where a card really went. This can give away a folded hand, so it is told only after the round."""
     for place in deal.hands:
         if card in deal.held_by(place):
             return f"{card} was {'dealt to' if card in deal.hands[place] else 'drawn by'} {name_of(place)}."

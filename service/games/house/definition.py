@@ -42,11 +42,15 @@ _Unquoted = BeforeValidator(lambda given: int(given) if isinstance(given, str) a
 
 
 class Dealer(Model):
+    """The dealer's hand: how many cards it has, and what it needs to qualify."""
+
     cards: Annotated[Literal[3, 4], _Unquoted] = 3  # of four, the best three play
     qualifies_with: LeastHand | None = None
 
 
 class Decision(Titled):
+    """Something that a player may do, other than fold."""
+
     bet: Annotated[int, Strict(), Field(ge=1, le=10), _Unquoted]  # in Antes
     swap: bool = False
     needs: LeastHand | None = None  # in the first three cards
@@ -63,7 +67,7 @@ class Rounding(Model):
 
 
 def _named(written: object) -> object:
-    """A file gives each thing under its name. JSON gives a list, since the order counts."""
+    """Turns a file's things, each under its name, into the list that JSON keeps because their order counts."""
     if not isinstance(written, Mapping):
         return () if written is None else written
     for name, keys in written.items():
@@ -75,6 +79,8 @@ def _named(written: object) -> object:
 
 
 class Definition(Titled):
+    """A house game's wagers, bonuses, decisions and dealer."""
+
     dealer: Dealer = Dealer()
     wagers: Annotated[tuple[Wager, ...], BeforeValidator(_named), Field(max_length=6)]
     bonuses: Annotated[tuple[Bonus, ...], BeforeValidator(_named), Field(max_length=3)] = ()
@@ -88,7 +94,7 @@ class Definition(Titled):
 
     @cached_property
     def side_wagers(self) -> tuple[Wager, ...]:
-        """Those with an amount, and so an edge, of their own."""
+        """The wagers that have an amount, and so an edge, of their own."""
         return tuple(wager for wager in self.placed[1:] if wager.chosen)
 
     @cached_property
@@ -98,7 +104,7 @@ class Definition(Titled):
 
     @cached_property
     def main(self) -> tuple[Payout, ...]:
-        """All that follows from the Ante."""
+        """The wagers and bonuses that follow from the Ante."""
         return (*(wager for wager in self.placed if wager not in self.side_wagers), self.bet, *self.bonuses)
 
     @cached_property
@@ -118,7 +124,7 @@ class Definition(Titled):
 
     @cached_property
     def decision_named(self) -> Mapping[str, Decision]:
-        """Without the fold."""
+        """The decisions by name, without the fold."""
         return {decision.name: decision for decision in self.decisions}
 
     @cached_property
@@ -136,7 +142,7 @@ class Definition(Titled):
 
     @cached_property
     def usual_decision(self) -> Decision:
-        """What a seat did unless the dealer marks otherwise: the least bet open to all, with a swap if there is one."""
+        """The decision that an unmarked seat made: the least bet open to all, with a swap if there is one."""
         return min(self.decisions, key=lambda decision: (decision.needs is not None, not decision.swap, decision.bet))
 
     @cached_property
@@ -144,7 +150,7 @@ class Definition(Titled):
         return least_strength(self.dealer.qualifies_with)
 
     def stakes(self, amounts: Mapping[str, Any]) -> Stakes:
-        """From amounts by name, as in a record. A wager left out is none, or the Ante where it must equal that."""
+        """Gives the stakes for amounts by name. A wager left out is none, or the Ante where it must equal that."""
         return tuple([amounts.get(wager.name if wager.chosen else ANTE) or 0 for wager in self.placed])
 
     def by_name(self, stakes: Stakes) -> dict[str, Money]:
@@ -233,7 +239,7 @@ class Definition(Titled):
 
 
 def definition_from(stored: Json) -> Definition:
-    """The inverse of `to_json`. Equal definitions come back as one object, with all that it has worked out."""
+    """Reads what `to_json` gave. Equal definitions come back as one object, with all that it has worked out."""
     return _read(json.dumps(stored))
 
 

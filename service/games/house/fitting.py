@@ -4,7 +4,6 @@ An unknown card is tried as every card that is not in this hand or the dealer's.
 question would depend on folded cards. With two unknown cards in one hand, the hand is simply asked for.
 """
 
-from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from service.games.cards import DECK, UNKNOWN, Card
@@ -39,11 +38,15 @@ class PossibleHand(NamedTuple):
 
 
 class DealerHand(NamedTuple):
+    """The dealer's cards, and how strong they may be."""
+
     cards: Cards
     strengths: tuple[Strength, ...]  # the one, or the extremes of what it may be, qualified and not
 
 
 class Verdict(NamedTuple):
+    """A hand's pay, or the question that must be answered first."""
+
     fits: list[PossibleHand]
     question: Question | None
     settlement: Settlement | None  # None while in doubt
@@ -51,11 +54,8 @@ class Verdict(NamedTuple):
     standing: str = ""  # the decision as it is settled, which is less than was bet if the hand did not allow that
 
 
-_FIRST_AND_FINAL = itemgetter(0, 3)  # of a fit
-
-
 def fill(cards: Cards, shown: Cards) -> Cards:
-    """The cards with their gaps filled from those shown. Empty if the two disagree."""
+    """Gives the cards with their gaps filled from those shown, or nothing if the two disagree."""
     if not shown:
         return cards
     rest = [card for card in reversed(shown) if card not in cards]
@@ -65,7 +65,7 @@ def fill(cards: Cards, shown: Cards) -> Cards:
 
 
 def fits(evidence: HandEvidence) -> list[PossibleHand]:
-    """Empty if the evidence contradicts itself."""
+    """Gives every hand that fits the evidence, and none if the evidence contradicts itself."""
     dealt, read, shown, shown_drawn, discard = evidence
     if read is None:
         hand = fill(dealt, shown)
@@ -87,18 +87,18 @@ def fits(evidence: HandEvidence) -> list[PossibleHand]:
 
 
 def _swaps(dealt: Cards, drawn: Card, discard: Card | None) -> list[PossibleHand]:
-    """The usual case, in which all four cards were read."""
+    """Gives the hands that a draw can leave when all four cards were read, as they usually are."""
     one, two, three = dealt
-    every = (
-        (dealt, three, drawn, (one, two, drawn), 2),
-        (dealt, two, drawn, (one, drawn, three), 1),
-        (dealt, one, drawn, (drawn, two, three), 0),
-    )
-    return [fit for fit in map(PossibleHand._make, every) if not discard or fit.discard == discard]
+    hands = [
+        PossibleHand(dealt, three, drawn, (one, two, drawn), 2),
+        PossibleHand(dealt, two, drawn, (one, drawn, three), 1),
+        PossibleHand(dealt, one, drawn, (drawn, two, three), 0),
+    ]
+    return [hand for hand in hands if hand.discard == discard] if discard else hands
 
 
 def known(options: list[PossibleHand]) -> PossibleHand:
-    """What all the fits agree on. A final hand that is in doubt is empty."""
+    """Gives what all the possible hands agree on. A final hand that is in doubt is empty."""
     first = options[0]
     if len(options) == 1:
         return first
@@ -121,7 +121,8 @@ def known(options: list[PossibleHand]) -> PossibleHand:
 def dealer_with(game: Definition, cards: Cards) -> DealerHand:
     if UNKNOWN not in cards:
         return DealerHand(cards, (best_strength(cards),))
-    rest, least = [card for card in cards if card != UNKNOWN], game.qualifier
+    rest = [card for card in cards if card != UNKNOWN]
+    least = game.qualifier
     if len(rest) < len(cards) - 1:
         strengths = [0, max(least - 1, 0), least, _BEST]
     else:
@@ -131,9 +132,11 @@ def dealer_with(game: Definition, cards: Cards) -> DealerHand:
 
 
 def _completions(fit: PossibleHand, discard_matters: bool, dealer: DealerHand) -> list[tuple[Cards, Cards]]:
-    """Each (first three, final hand) that the fit may be. Empty if too much is unknown to try."""
+    """Gives each (first three, final hand) that this hand may be, or none if too much is unknown to try."""
     discard_open = discard_matters and fit.discard == UNKNOWN
-    gaps = fit.final.count(UNKNOWN) + discard_open
+    gaps = fit.final.count(UNKNOWN)
+    if discard_open:
+        gaps += 1
     if gaps != 1:
         return [] if gaps else [(fit.dealt, fit.final)]
     gap = fit.slot if discard_open else fit.final.index(UNKNOWN)
@@ -162,9 +165,12 @@ def judge(
     dealer: DealerHand,
     cap: Money | None = None,
 ) -> Verdict:
+    """Settles every possible hand. It gives their pay if they agree, and otherwise the question to ask."""
     if options and len(dealer.strengths) == 1 and not game.decision_named[decision].needs:
         try:  # the usual case, with no card to try
-            paid = settle_hands(game, stakes, decision, map(_FIRST_AND_FINAL, options), dealer.strengths[0], cap)
+            paid = settle_hands(
+                game, stakes, decision, [(fit.dealt, fit.final) for fit in options], dealer.strengths[0], cap
+            )
             if paid.count(paid[0]) == len(paid):
                 return Verdict(options, None, paid[0], False, decision)
         except KeyError:  # a card that counts is unknown
@@ -172,7 +178,8 @@ def judge(
     discard_matters = discard_counts(game, stakes, decision)
     hands: list[tuple[Cards, Cards]] = []
     for fit in options:
-        if not (completions := _completions(fit, discard_matters, dealer)):
+        completions = _completions(fit, discard_matters, dealer)
+        if not completions:
             return Verdict(options, next_question(options), None, len(dealer.strengths) > 1)
         hands += completions
     pays = [settle_hands(game, stakes, decision, hands, against, cap) for against in dealer.strengths]

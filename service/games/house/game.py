@@ -1,4 +1,4 @@
-"""Any house game behind the seam: each command with its fields, when it may be given, and what it does."""
+"""Any house game as a `Game`: each command with its fields, when it may be given, and what it does."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -27,6 +27,8 @@ from service.games.shapes import Record
 
 
 class _Action(NamedTuple):
+    """A command's fields, what it does, and when it may be given."""
+
     fields: type[Command]
     decide: Callable[[HouseRound, Any, Context], list[Event]]
     checks: tuple[checks.Check, ...]

@@ -8,21 +8,29 @@ from service.games.house.wagers import Payout
 
 
 class LabelledName(TypedDict):
+    """A name for programs, with its label for people."""
+
     name: str
     label: str
 
 
 class WagerSpot(LabelledName):
+    """A wager that goes down before the deal."""
+
     placed: str
 
 
 class DecisionButton(LabelledName):
+    """A decision that the dealer can enter."""
+
     bet: int  # in Antes
     swap: bool
     needs: str | None
 
 
 class FeltLayout(TypedDict):
+    """The wagers, decisions and dealer's cards that a tablet draws."""
+
     wagers: list[WagerSpot]
     bet: LabelledName
     decisions: list[DecisionButton]
@@ -48,7 +56,7 @@ def layout_of(game: Definition) -> FeltLayout:
 
 
 def label_of(game: Definition, payout: Payout, decision: str) -> str:
-    """A bet with a name for each decision, as in "In To Win/Draw", goes by the one that was made. So do its bonuses."""
+    """Gives a wager's or bonus's label. One with a name for each decision, as "In To Win/Draw", goes by that made."""
     names = game.bet.called.split("/")
     if len(names) != len(game.decisions) or decision == FOLD:
         return payout.called

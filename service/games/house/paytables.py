@@ -66,5 +66,5 @@ def _paytable(payout: Payout, pays: object, rounds: bool) -> Json:
 
 
 def listed_pays(text: str) -> list[str]:
-    """`1,5,10`, `1/5/10` or `3 to 2, 5, 10`."""
+    """Splits a list of pays, written as `1,5,10`, `1/5/10` or `3 to 2, 5, 10`."""
     return re.split(r"[\s,;/|]+", re.sub(r" ?(?:to|:) ?", ":", " ".join(text.split())))

@@ -18,6 +18,8 @@ _CODES = {card: RANKS.index(card[0]) | 16 << SUITS.index(card[1]) for card in DE
 
 
 class Category(IntEnum):
+    """The kinds of three-card hand, from the weakest up."""
+
     HIGH_CARD = 0
     PAIR = 1
     FLUSH = 2
@@ -39,12 +41,15 @@ class Category(IntEnum):
 def _strength(ranks: str, suited: bool) -> Strength:
     high, middle, low = sorted((_VALUES[rank] for rank in ranks), reverse=True)
     if (high, middle, low) == (_ACE, 3, 2):
-        high, middle, low = 3, 2, 1
+        high = 3
+        middle = 2
+        low = 1
     if high == low:
         kind = Category.THREE_OF_A_KIND
     elif middle in (high, low):
         kind = Category.PAIR
-        high, low = middle, (low if high == middle else high)
+        low = low if high == middle else high  # the odd card
+        high = middle
     elif high - low == 2 and suited:
         kind = Category.MINI_ROYAL if high == _ACE else Category.STRAIGHT_FLUSH
     elif high - low == 2:
@@ -64,7 +69,9 @@ _STRENGTHS = [
 def strength(hand: Iterable[Card]) -> Strength:
     """Raises KeyError for a card that is not known."""
     a, b, c = hand
-    x, y, z = _CODES[a], _CODES[b], _CODES[c]
+    x = _CODES[a]
+    y = _CODES[b]
+    z = _CODES[c]
     return _STRENGTHS[x & y & z > 15][x & 15][y & 15][z & 15]
 
 
@@ -76,7 +83,7 @@ def category(hand_strength: Strength) -> Category:
 
 
 def best_three(cards: Iterable[Card]) -> tuple[Card, ...]:
-    """The three that the dealer plays."""
+    """Gives the three cards that the dealer plays."""
     return max(combinations(cards, 3), key=strength)
 
 
@@ -85,5 +92,5 @@ def best_strength(cards: Iterable[Card]) -> Strength:
 
 
 def weakest(kind: Category, rank: str = "") -> Strength:
-    """A strength that just the hands from this one up reach: `weakest(Category.HIGH_CARD, "Q")` is queen high."""
+    """Gives the least strength of a kind of hand. For example, `weakest(Category.HIGH_CARD, "Q")` is queen high."""
     return kind << TIE_BITS | _VALUES.get(rank, 0) << 8

@@ -1,7 +1,6 @@
 """A finished round in plain JSON, and that record concealed or laid out for display."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import cast
 
 from service.games.cards import UNKNOWN, Card
@@ -26,7 +25,7 @@ _READERS = ("shoe", "shuffler", "shoe+shuffler", "camera")
 
 
 def result_fields(game: Definition, stakes: Stakes, settlement: Settlement | None, standing: str | None) -> Json:
-    """A seat with no settlement is void."""
+    """Gives the fields of a seat's record that hold its result. A seat with no settlement is void."""
     outcome, nets, withheld = settlement or settle_void(game)
     result = {
         "outcome": outcome,
@@ -46,33 +45,22 @@ def seat_record(
     settlement: Settlement | None,
     standing: str | None = None,
 ) -> Json:
-    record = _wagers_and_result(game, stakes, decision, settlement, standing).copy()
-    dealt, discard, drawn, final, _ = hand
-    record["seat"], record["cards"], record["final"], record["sources"] = seat, list(dealt), list(final) or None, {}
-    record["discard"], record["drawn"] = None if discard == UNKNOWN else discard, drawn
-    return record
-
-
-@lru_cache(maxsize=4096)
-def _wagers_and_result(
-    game: Definition, stakes: Stakes, decision: str | None, settlement: Settlement | None, standing: str | None
-) -> Json:
-    """A seat's record with every key in its stored place, but no seat or cards yet."""
+    """Gives a seat's record, with the keys in their stored order."""
     result = result_fields(game, stakes, settlement, standing)
     at_risk = result.pop("staked")
     record = {
-        "seat": None,
+        "seat": seat,
         **game.by_name(stakes),
-        "cards": None,
+        "cards": list(hand.dealt),
         "decision": decision,
-        "discard": None,
-        "drawn": None,
-        "final": None,
+        "discard": None if hand.discard == UNKNOWN else hand.discard,
+        "drawn": hand.drawn,
+        "final": list(hand.final) or None,
         **result,
         "paid_net": result["net"],
         "staked": at_risk,
         "discard_asked": "",
-        "sources": None,
+        "sources": {},
         "ruling": None,
         "answers_changed": 0,
         "camera_overruled": None,
@@ -115,7 +103,9 @@ def _source(state: HouseRound) -> str:
     order = state.closed and state.custody.usable_order
     if state.custody.by_shoe:
         return "shoe+shuffler" if order else "shoe"
-    return "shuffler" if order else "camera" if state.answers.seen else "typed"
+    if order:
+        return "shuffler"
+    return "camera" if state.answers.seen else "typed"
 
 
 def _sources(state: HouseRound, deal: DealtHands, place: Place, source: str) -> dict[Card, str]:
@@ -128,7 +118,7 @@ def _sources(state: HouseRound, deal: DealtHands, place: Place, source: str) -> 
 
 
 def _why_discard_is_known(state: HouseRound, deal: DealtHands, seat: int) -> str:
-    """Statistics must know whether the cards had a say in it. Confirming an unverified round shows every discard."""
+    """Says why a discard is known, since statistics must allow for the cards having had a say in that."""
     answers = state.answers
     if answers.seen and camera_counts(state, deal, seat):
         return "camera"
@@ -136,21 +126,31 @@ def _why_discard_is_known(state: HouseRound, deal: DealtHands, seat: int) -> str
 
 
 def _seats(state: HouseRound, deal: DealtHands, table: TableShowdown | None, source: str) -> list[Json]:
-    game, decisions, rulings, answers = state.game, state.decisions, state.rulings, state.answers
+    game = state.game
+    decisions = state.decisions
+    rulings = state.rulings
+    answers = state.answers
     verdicts = table.verdicts if table else {}
     settlements = table.settlements if table and isinstance(state.ending, RoundFinished) else {}
     seats = []
     for seat, stakes in state.wagers.items():
-        ruling, verdict, settlement = rulings.get(seat), verdicts.get(seat), settlements.get(seat)
+        ruling = rulings.get(seat)
+        verdict = verdicts.get(seat)
+        settlement = settlements.get(seat)
         hand = known(verdict.fits) if verdict else PossibleHand(deal.hands[seat], None, None, ())
-        decision = decisions.get(seat) if not ruling else "fold" if ruling == "fold" else None
+        decision = decisions.get(seat)
+        if ruling:
+            decision = FOLD if ruling == "fold" else None
         standing = verdict.standing if verdict and settlement else decision
-        seats.append(result := seat_record(game, seat, stakes, decision, hand, settlement, standing))
-        result["sources"], result["ruling"] = _sources(state, deal, seat, source), ruling
+        result = seat_record(game, seat, stakes, decision, hand, settlement, standing)
+        result["sources"] = _sources(state, deal, seat, source)
+        result["ruling"] = ruling
         if result["discard"]:
             result["discard_asked"] = _why_discard_is_known(state, deal, seat)
         if answers.changed or answers.overruled:
-            result["answers_changed"], result["camera_overruled"] = answers.changed.count(seat), _overruled(state, seat)
+            result["answers_changed"] = answers.changed.count(seat)
+            result["camera_overruled"] = _overruled(state, seat)
+        seats.append(result)
     return seats
 
 
@@ -160,7 +160,8 @@ def _overruled(state: HouseRound, place: Place) -> list[Card] | None:
 
 def played_record(state: HouseRound, status: str, reason: str | None) -> Record:
     table = showdown(state) if state.revealed else None
-    deal, source = table.deal if table else assign(state), _source(state)
+    deal = table.deal if table else assign(state)
+    source = _source(state)
     seats = _seats(state, deal, table, source)
     result = round_record(state.rules, source, table.dealer.cards if table else deal.hands["dealer"], seats)
     result.update(
@@ -200,7 +201,9 @@ def _name(cards: list[Card] | None) -> str:
 
 
 def _seat_line(game: Definition, seat: Json) -> HandLine:
-    dealt, final, drawn = seat["cards"] or [UNKNOWN] * HAND, seat["final"], seat["drawn"]
+    dealt = seat["cards"] or [UNKNOWN] * HAND
+    final = seat["final"]
+    drawn = seat["drawn"]
     if drawn == UNKNOWN and final and UNKNOWN not in final:  # the final hand is known, but not which card was drawn
         notes = [*((card, "") for card in final), (seat["discard"] or UNKNOWN, "discard")]
     else:

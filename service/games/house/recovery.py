@@ -26,7 +26,8 @@ def resume(state: HouseRound, command: deck.Resume, context: Context) -> list[Ev
             raise Refusal(NEEDS_SUPERVISOR, "After the reveal, going by hand needs a supervisor.")
         if refusal := undecided(state):
             raise refusal
-        if not set_aside and (problem := wrong_draw_count(state)):
+        problem = wrong_draw_count(state)
+        if problem and not set_aside:
             raise Refusal("draw_count", f"{problem} Change a decision, repair the readings or resume by hand.")
     return deck.resuming(state.custody, command)
 

@@ -31,7 +31,6 @@ _RULINGS = (WagerChanged, DecisionChanged, HandRuled, RoundVoided, PaperRoundEnt
 
 def _require_stakes(state: HouseRound, seat: int, stakes: Stakes) -> None:
     require(seat in range(1, SEATS + 1), "The table has no such seat.")
-    require(all(type(amount) is int for amount in stakes), "A stake is not a whole amount.")
     state.rules.enforce_limits(seat, stakes)
 
 
@@ -138,7 +137,9 @@ def _paper_round_entered(state: HouseRound, event: PaperRoundEntered) -> None:
     require(len(set(seats)) == len(seats), "A seat is named twice.")
     for hand in event.seats:
         require(hand["ante"], "A hand has no Ante.")
-        _require_stakes(state, hand["seat"], state.game.stakes(hand))
+        stakes = state.game.stakes(hand)
+        require(all(type(amount) is int for amount in stakes), "A stake is not a whole amount.")
+        _require_stakes(state, hand["seat"], stakes)
 
 
 def _needs_supervisor(state: HouseRound, event: Event) -> bool:

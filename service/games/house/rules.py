@@ -38,6 +38,8 @@ def _unless_off(cap: object) -> object:
 
 
 class HouseRules(Model):
+    """The settings that all house games have. `rules_for` adds a game's own limits."""
+
     file: ClassVar[Definition]
 
     limits: WagerLimits
@@ -74,12 +76,17 @@ class HouseRules(Model):
         return with_paytables(self.file, self.paytables)
 
     def enforce_limits(self, seat: int, stakes: Stakes) -> None:
+        """Raises Refusal if a stake is outside its limits."""
+        has_ante = stakes[0] != 0
         for wager, amount in zip(self.file.placed, stakes, strict=True):
-            if wager.chosen and (amount or (stakes[0] and wager.placed == "required")):
-                least, most = self.limits.of(wager.name)
-                if not max(least, 1) <= amount <= most:
-                    placed, limits = f"{wager.called} of {to_cash(amount)}", f"{to_cash(least)} to {to_cash(most)}"
-                    raise Refusal("outside_limits", f"Seat {seat}: {placed} is outside {limits}.")
+            is_due = has_ante and wager.placed == "required"
+            if not wager.chosen or not (amount or is_due):
+                continue
+            least, most = self.limits.of(wager.name)
+            if not max(least, 1) <= amount <= most:
+                placed = f"{wager.called} of {to_cash(amount)}"
+                limits = f"{to_cash(least)} to {to_cash(most)}"
+                raise Refusal("outside_limits", f"Seat {seat}: {placed} is outside {limits}.")
 
 
 @lru_cache(maxsize=64)

@@ -17,6 +17,8 @@ Outcome = Literal["win", "lose", "push", "fold", "void"]
 
 
 class Settlement(NamedTuple):
+    """What one seat wins or loses."""
+
     outcome: Outcome  # against the dealer, whatever the bonuses and side wagers did
     nets: tuple[Money, ...]  # the player's gain or loss on each of `Definition.payouts`
     withheld: Money = 0  # what the table's cap took off their sum
@@ -45,8 +47,9 @@ def settle_hand(
     dealer: Strength,
     cap: Money | None = None,
 ) -> Settlement:
-    """`final` is `dealt` unless a card was swapped. The discard may be `??` unless `discard_counts`.
+    """Settles one seat.
 
+    `final` is `dealt` unless a card was swapped. The discard may be `??` unless `discard_counts`.
     `cap` is the most that the seat may gain in all.
     """
     return settle_hands(game, stakes, decision, [(dealt, final)], dealer, cap)[0]
@@ -60,7 +63,7 @@ def settle_hands(
     dealer: Strength,
     cap: Money | None = None,
 ) -> list[Settlement]:
-    """As `settle_hand`, for each (first three, final hand) that one seat may have had."""
+    """Settles each (first three, final hand) that one seat may have had, as `settle_hand` does."""
     return _bet(game, stakes, decision, cap).settle(hands, dealer)
 
 
@@ -68,8 +71,12 @@ class _Bet:
     """One seat's wagers and decision, which remembers what each kind of hand pays."""
 
     def __init__(self, game: Definition, stakes: Stakes, decision: str, cap: Money | None) -> None:
-        self._game, self._stakes, self._decision, self._cap = game, stakes, decision, cap
-        self._pay, self._qualifier = cache(partial(_settle, game, stakes, decision, cap)), game.qualifier
+        self._game = game
+        self._stakes = stakes
+        self._decision = decision
+        self._cap = cap
+        self._pay = cache(partial(_settle, game, stakes, decision, cap))
+        self._qualifier = game.qualifier
         self._first_counts = discard_counts(game, stakes, decision)
         self._kept_counts = decision in game.swapping and any(each.judged_on == "kept_cards" for each in game.payouts)
         self._has_needs = decision != FOLD and game.decision_named[decision].needs is not None
@@ -79,7 +86,8 @@ class _Bet:
             return [settle_fold(self._game, self._stakes) for _ in hands]
         settled = []
         for dealt, final in hands:
-            if self._has_needs and (standing := standing_decision(self._game, self._decision, dealt)) != self._decision:
+            standing = standing_decision(self._game, self._decision, dealt) if self._has_needs else self._decision
+            if standing != self._decision:
                 settled += _bet(self._game, self._stakes, standing, self._cap).settle([(dealt, final)], dealer)
                 continue
             hand = strength(final)
@@ -88,7 +96,8 @@ class _Bet:
                 first = strength(dealt) >> TIE_BITS
             if self._kept_counts:
                 kept = Category.PAIR if len({card[0] for card in dealt if card in final}) == 1 else Category.HIGH_CARD
-            settled.append(self._pay(first, kept, last, (hand > dealer) - (hand < dealer), dealer >= self._qualifier))
+            comparison = (hand > dealer) - (hand < dealer)  # 1, 0 or -1
+            settled.append(self._pay(first, kept, last, comparison, dealer >= self._qualifier))
         return settled
 
 
@@ -96,11 +105,15 @@ _bet = lru_cache(maxsize=1024)(_Bet)
 
 
 def standing_decision(game: Definition, decision: str, dealt: Sequence[Card]) -> str:
-    """Nobody can check a face-down hand, so a bet that it did not allow is cut at the showdown to the most it did.
+    """Gives the decision as it is settled.
 
+    Nobody can check a face-down hand, so a bet that it did not allow is cut at the showdown to the most that it did.
     If it allowed no smaller bet of the kind, the hand is folded. Either way breaking the rule gains nothing.
     """
-    if decision == FOLD or not (made := game.decision_named[decision]).needs:
+    if decision == FOLD:
+        return decision
+    made = game.decision_named[decision]
+    if not made.needs:
         return decision
     if UNKNOWN in dealt:  # it was not asked for, so every card that it could have been comes to the same
         rest = [card for card in dealt if card != UNKNOWN]
@@ -122,16 +135,19 @@ def discard_counts(game: Definition, stakes: Stakes, decision: str) -> bool:
 
 
 def staked(game: Definition, stakes: Stakes, decision: str | None) -> Money:
-    """All that a seat has on the felt once it has decided."""
+    """Gives all that a seat has on the felt once it has decided."""
     return sum(stakes) + (stakes[0] * game.decision_named[decision].bet if decision and decision != FOLD else 0)
 
 
 def outcome_of(game: Definition, comparison: int, qualified: bool) -> Outcome:
-    """Where the dealer's not qualifying wins one bet and loses another, the hands decide."""
-    results = sum(each.result(comparison, qualified) for each in game.main if _is_contest(each))
-    pushed = all(not each.result(comparison, qualified) for each in game.main if _is_contest(each))
-    result = 0 if pushed else results or comparison
-    return "win" if result > 0 else "lose" if result < 0 else "push"
+    """Gives the outcome. Where the dealer's not qualifying wins one bet and loses another, the hands decide."""
+    results = [each.result(comparison, qualified) for each in game.main if _is_contest(each)]
+    if not any(results):
+        return "push"
+    result = sum(results) or comparison
+    if result > 0:
+        return "win"
+    return "lose" if result < 0 else "push"
 
 
 def final_hand(dealt: Sequence[Card], discard: Card, drawn: Card) -> tuple[Card, ...]:
@@ -142,9 +158,8 @@ def rounded(stake: Money, gain: Fraction, rounding: Rounding | None) -> Money:
     if gain.denominator == 1 or not rounding:
         return int(stake * gain)
     chips = stake * gain / rounding.to
-    return (
-        rounding.to * {"down": floor(chips), "up": ceil(chips), "nearest": floor(chips + Fraction(1, 2))}[rounding.wins]
-    )
+    whole_chips = {"down": floor(chips), "up": ceil(chips), "nearest": floor(chips + Fraction(1, 2))}
+    return rounding.to * whole_chips[rounding.wins]
 
 
 def _is_contest(payout: Payout) -> bool:

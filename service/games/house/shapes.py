@@ -16,6 +16,8 @@ from service.games.shapes import Fields, Record, SeatRecord
 
 
 class HouseSeat(SeatRecord):
+    """One seat in a house game's record."""
+
     cards: list[Card]  # the first three
     decision: str | None
     discard: Card | None
@@ -27,6 +29,8 @@ class HouseSeat(SeatRecord):
 
 
 class HouseRecord(TypedDict):
+    """The fields that a house game adds to its record."""
+
     source: str
     deal: str
     dealer_cards: list[Card]
@@ -35,7 +39,7 @@ class HouseRecord(TypedDict):
 
 
 def house_record(record: Record) -> HouseRecord:
-    """For a game that is `banked`, and a record that is not concealed."""
+    """Gives a house game's record under its own type. It must not be concealed."""
     return cast(HouseRecord, record)
 
 

@@ -24,6 +24,8 @@ from service.games.observations import Place
 
 
 class TableShowdown(NamedTuple):
+    """Every hand's pay or open question, after the reveal."""
+
     deal: DealtHands
     dealer: DealerHand
     dealer_asked: bool
@@ -36,7 +38,7 @@ class TableShowdown(NamedTuple):
 
 
 def read_evidence(deal: DealtHands, place: Place) -> HandEvidence:
-    """What the readers alone say. The dealer's hand is treated as one that stood."""
+    """Gives what the readers alone say of a hand. The dealer's is treated as one that stood."""
     return HandEvidence(deal.hands[place], deal.drawn.get(place))
 
 
@@ -49,7 +51,8 @@ def camera_counts(state: HouseRound, deal: DealtHands, place: Place) -> bool:
 
 
 def evidence_of(state: HouseRound, deal: DealtHands, place: Place) -> HandEvidence:
-    answers, drawn = state.answers, None
+    answers = state.answers
+    drawn = None
     if shown := answers.shown.get(place, ()):
         drawn = answers.drawn.get(place)
     elif answers.seen and camera_counts(state, deal, place):
@@ -65,7 +68,7 @@ def must_turn_discard(state: HouseRound, seat: int) -> bool:
 
 
 def _with_checks(state: HouseRound, seat: int, evidence: HandEvidence, verdict: Verdict, unverified: bool) -> Verdict:
-    """With the questions that are asked even where the pay is known."""
+    """Adds the questions that are asked even where the pay is known."""
     if unverified and not evidence.shown:
         return verdict._replace(question="cards", settlement=None)
     if seat in state.answers.always and known(verdict.fits).discard == UNKNOWN:
@@ -76,20 +79,27 @@ def _with_checks(state: HouseRound, seat: int, evidence: HandEvidence, verdict: 
 
 
 def showdown(state: HouseRound) -> TableShowdown:
-    game, cap, deal, unverified = state.game, state.rules.cap, assign(state), state.custody.unverified
+    game = state.game
+    cap = state.rules.cap
+    deal = assign(state)
+    unverified = state.custody.unverified
     dealer_evidence = evidence_of(state, deal, "dealer")
     dealer = dealer_with(game, fits(dealer_evidence)[0].final)
-    dealer_asked = unconfirmed = unverified and not dealer_evidence.shown
+    unconfirmed = unverified and not dealer_evidence.shown
+    dealer_asked = unconfirmed
     verdicts: dict[int, Verdict] = {}
     settlements: dict[int, Settlement | None] = {}
-    playing, decisions, has_checks = state.playing, state.decisions, unverified or state.answers.always
+    playing = state.playing
+    decisions = state.decisions
+    has_checks = unverified or state.answers.always
     for seat, stakes in state.wagers.items():
         if seat in playing:
             evidence = evidence_of(state, deal, seat)
             verdict = judge(game, stakes, decisions[seat], fits(evidence), dealer, cap)
             if has_checks:
                 verdict = _with_checks(state, seat, evidence, verdict, unverified)
-            verdicts[seat], settlements[seat] = verdict, None if unconfirmed else verdict.settlement
+            verdicts[seat] = verdict
+            settlements[seat] = None if unconfirmed else verdict.settlement
             dealer_asked = dealer_asked or verdict.needs_dealer
         else:
             settlements[seat] = settle_void(game) if state.rulings.get(seat) == "dead" else settle_fold(game, stakes)

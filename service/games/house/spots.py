@@ -56,7 +56,8 @@ def _differ(one: OnSpot, other: OnSpot) -> bool:
 
 
 def _decision(state: HouseRound, seat: int) -> str | None:
-    first, now = state.spots.first, state.spots.now
+    first = state.spots.first
+    now = state.spots.now
     placed = [each for spot, each in _bets(state.game).items() if (seat, spot) in now and now[seat, spot].chips]
     if placed:
         return placed[0][0].name if len(placed) == len(placed[0]) == 1 else None
@@ -115,7 +116,8 @@ def _face_down(state: HouseRound, readings: Mapping[Spot, OnSpot]) -> list[Event
 
 def _face_up(state: HouseRound, readings: Mapping[Spot, OnSpot]) -> list[Event]:
     """Judges only a spot's first change, since the dealer goes on to take the whole stack or to pay beside it."""
-    now, let_go = state.spots.now, state.spots.let_go
+    now = state.spots.now
+    let_go = state.spots.let_go
     changed = {
         spot: each
         for spot, each in readings.items()
@@ -147,11 +149,14 @@ def wager_checks(state: HouseRound) -> Iterator[Json]:
             continue
         entered = state.game.by_name(state.wagers[seat])[name] if seat in state.wagers else 0
         if shown.chips and not entered:
-            code, words = "chips_without_wager", "has chips, but no wager is entered"
+            code = "chips_without_wager"
+            words = "has chips, but no wager is entered"
         elif entered and not shown.chips:
-            code, words = "wager_without_chips", "is entered, but has no chips"
+            code = "wager_without_chips"
+            words = "is entered, but has no chips"
         elif any(value and value > entered for value in shown.chips):
-            code, words = "chip_above_wager", "has a chip worth more than the wager entered"
+            code = "chip_above_wager"
+            words = "has a chip worth more than the wager entered"
         else:
             continue
         message = f"Seat {seat}'s {spots_of(state.game)[name]} {words}."

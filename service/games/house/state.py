@@ -84,7 +84,7 @@ class HouseRound(Struct, frozen=True):
 
     @property
     def decisions(self) -> Mapping[int, str]:
-        """Each seat's decision so far. The dealer's word overrules the camera's."""
+        """The decisions so far, by seat. The dealer's word overrules the camera's."""
         return {**self.spots.decisions, **self.entered} if self.spots.decisions else self.entered
 
     @property

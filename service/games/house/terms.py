@@ -22,7 +22,7 @@ _HANDS_WRITTEN = {hand.label.lower(): hand for hand in Category} | {"trips": Cat
 
 
 class Mistake(ValueError):
-    """One that can be placed more exactly than the value being read."""
+    """A mistake in a game file that can be placed more exactly than the value being read."""
 
     def __init__(self, message: str, *location: int | str) -> None:
         super().__init__(message)
@@ -30,14 +30,15 @@ class Mistake(ValueError):
 
 
 def words(written: object) -> str:
-    """Case, underscores and dashes make no difference. Anything but a short scalar has no words."""
+    """Gives plain words, in which case, underscores and dashes make no difference. Only a short scalar has any."""
     text = str(written)[:80] if isinstance(written, str | int | float) else ""
     return " ".join(re.sub(r"[_-]", " ", normalize("NFKC", text)).casefold().removesuffix(".").split())
 
 
 def one_of(*choices: str) -> PlainValidator:
     def read(written: object) -> str:
-        if (choice := words(written).replace(" ", "_")) not in choices:
+        choice = words(written).replace(" ", "_")
+        if choice not in choices:
             raise ValueError(f"must be {', '.join(choices[:-1])} or {choices[-1]}")
         return choice
 
@@ -58,7 +59,7 @@ def _title(written: object) -> str:
 
 
 def read_pay(written: object) -> Fraction:
-    """`3`, `3 to 1`, `3 to 2`, `3:2` or `push`."""
+    """Reads odds written as `3`, `3 to 1`, `3 to 2`, `3:2` or `push`."""
     text = str(written)[:80].strip().casefold() if isinstance(written, str | int | Fraction) else ""
     match = re.fullmatch(r"(\d{1,3},\d{3}|\d{1,9})(?:\s*(?:to|[:/-])\s*(\d{1,9}))?", "0" if text == "push" else text)
     if not match or not int(match[2] or 1):
@@ -80,16 +81,19 @@ def pay_as_json(pay: Fraction) -> int | str:
 
 
 def read_hand(written: object) -> Category:
-    if (hand := _HANDS_WRITTEN.get(words(written))) is None:
+    hand = _HANDS_WRITTEN.get(words(written))
+    if hand is None:
         raise ValueError(f"is not a hand: choose from {', '.join(hand.key for hand in Category)}")
     return hand
 
 
 def _least_hand(written: object) -> tuple[Category, str]:
     text = words(written).removeprefix("a ").removesuffix(" or better") if words(written) != "a high" else "ace high"
-    if (high := re.fullmatch(r"(\w+) high", text)) and high[1] in _RANKS_WRITTEN:
+    high = re.fullmatch(r"(\w+) high", text)
+    if high and high[1] in _RANKS_WRITTEN:
         return Category.HIGH_CARD, _RANKS_WRITTEN[high[1]]
-    if (pair := re.fullmatch(r"pair of (six(?=es)|\w+)e?s", text)) and pair[1] in _RANKS_WRITTEN:
+    pair = re.fullmatch(r"pair of (six(?=es)|\w+)e?s", text)
+    if pair and pair[1] in _RANKS_WRITTEN:
         return Category.PAIR, _RANKS_WRITTEN[pair[1]]
     if text not in _HANDS_WRITTEN:
         raise ValueError("must be a hand, such as queen high, pair, pair of fours or flush")
@@ -106,7 +110,7 @@ def _least_hand_in_words(written: object) -> str:
 
 @cache
 def least_strength(hand: str | None) -> Strength:
-    """What a hand must reach to be this one or better. Every hand reaches None."""
+    """Gives the strength that a hand must reach to be this one or better. Every hand reaches None."""
     return weakest(*_least_hand(hand)) if hand else 0
 
 

@@ -57,7 +57,7 @@ def _hand_name(hands: list[Cards]) -> str | None:
 
 
 def _to_confirm(state: HouseRound, place: Place, hands: list[Cards]) -> list[list[str]]:
-    """Whole hands, any of which answers `cards` in one tap."""
+    """Gives the whole hands that would each answer `cards` in one tap."""
     if all(UNKNOWN not in hand for hand in hands):
         return [list(hand) for hand in hands]
     answers = state.answers
@@ -85,7 +85,8 @@ def _dealer_shown(state: HouseRound, table: TableShowdown) -> Json:
 
 
 def _question(state: HouseRound, seat: int, verdict: Verdict) -> Json:
-    question, options = verdict.question, verdict.fits[::-1]
+    question = verdict.question
+    options = verdict.fits[::-1]
     if question == "cards":
         confirm = _to_confirm(state, seat, [fit.final for fit in options])
         return {"question": question, "prompt": _PROMPTS[question], "confirm": confirm}
@@ -98,7 +99,7 @@ def _question(state: HouseRound, seat: int, verdict: Verdict) -> Json:
 
 
 def _judged(side: Wager, verdict: Verdict, hand: PossibleHand) -> str | None:
-    """The name of the hand that a side wager is judged on."""
+    """Gives the name of the hand that a side wager is judged on."""
     if side.judged_on == "final_hand":
         return _hand_name([fit.final for fit in verdict.fits])
     if side.judged_on == "first_three" or not hand.drawn:
@@ -110,7 +111,8 @@ def _judged(side: Wager, verdict: Verdict, hand: PossibleHand) -> str | None:
 
 
 def _hand_shown(state: HouseRound, seat: int, verdict: Verdict) -> Json:
-    hand, down = known(verdict.fits), state.game.by_name(state.wagers[seat])
+    hand = known(verdict.fits)
+    down = state.game.by_name(state.wagers[seat])
     shown = {
         "cards": list(hand.dealt),
         "drawn": hand.drawn,
@@ -127,9 +129,16 @@ def _bet(state: HouseRound, seat: int, decision: str | None) -> Money:
     return staked(state.game, state.wagers[seat], decision) - sum(state.wagers[seat])
 
 
+def _action(net: Money) -> str:
+    if net > 0:
+        return "pay"
+    return "take" if net else "push"
+
+
 def _bets(state: HouseRound, seat: int, settlement: Settlement, standing: str) -> list[Json]:
-    """Each bet on the felt, with what to do. A push's amount is the stake that stays with the player."""
-    game, decision = state.game, state.decisions[seat]
+    """Gives each bet on the felt, with what to do. A push's amount is the stake that stays with the player."""
+    game = state.game
+    decision = state.decisions[seat]
     down = game.by_name(state.wagers[seat]) | {game.bet.name: _bet(state, seat, standing)}
     bets = [
         (payout.name, label_of(game, payout, decision), down.get(payout.name, 0), net)
@@ -140,7 +149,7 @@ def _bets(state: HouseRound, seat: int, settlement: Settlement, standing: str) -
         {
             "bet": bet,
             "label": label,
-            "action": "pay" if net > 0 else "take" if net else "push",
+            "action": _action(net),
             "amount": abs(net) or stake,
         }
         for bet, label, stake, net in bets
@@ -149,8 +158,10 @@ def _bets(state: HouseRound, seat: int, settlement: Settlement, standing: str) -
 
 
 def _seat(state: HouseRound, seat: int, table: TableShowdown | None) -> SeatView:
-    game, decision = state.game, state.decisions.get(seat)
-    ruling, paid = state.rulings.get(seat), state.answers.paid.get(seat)
+    game = state.game
+    decision = state.decisions.get(seat)
+    ruling = state.rulings.get(seat)
+    paid = state.answers.paid.get(seat)
     shown: Json = {
         **game.by_name(state.wagers[seat]),
         game.bet.name: _bet(state, seat, decision),
@@ -176,7 +187,7 @@ def _seat(state: HouseRound, seat: int, table: TableShowdown | None) -> SeatView
 
 
 def _next(state: HouseRound, table: TableShowdown | None) -> str | None:
-    """The one obvious next command, where there is one."""
+    """Gives the one obvious next command, where there is one."""
     if state.custody.hold:
         return "resume"
     if state.custody.stub is not None:
@@ -192,7 +203,8 @@ def _next(state: HouseRound, table: TableShowdown | None) -> str | None:
 
 
 def view(state: HouseRound) -> View:
-    game, table = state.game, showdown(state) if state.revealed else None
+    game = state.game
+    table = showdown(state) if state.revealed else None
     deck = deck_view(deal_progress(state), state.rules.count_stub_every, partial(deal_names, state))
     common = View(
         **deck,

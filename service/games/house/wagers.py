@@ -23,7 +23,8 @@ def _paytable(written: object) -> Paytable:
     pays: dict[Category, Fraction] = {}
     for key, pay in written.items():
         try:
-            if (hand := read_hand(key)) in pays:
+            hand = read_hand(key)
+            if hand in pays:
                 raise ValueError("is listed twice: keep one")
             pays[hand] = read_pay(pay)
         except ValueError as problem:
@@ -38,6 +39,8 @@ def _paytable_as_json(paytable: Paytable) -> dict[str, int | str]:
 
 
 class Titled(Model):
+    """Something with a name for programs and a title for people. The title may be left to follow from the name."""
+
     name: Name
     title: Title
 
@@ -79,15 +82,15 @@ class Payout(Titled):
         return ({Category.MINI_ROYAL: pays[max(pays)]} if pays else {}) | pays
 
     def pay(self, hand: Category) -> Fraction | None:
-        """The odds for this hand, if it has any. A Mini Royal that is not listed is a straight flush."""
+        """Gives the odds for this hand, if it has any. A Mini Royal that is not listed is a straight flush."""
         return self._listed.get(hand)
 
     def result(self, comparison: int, qualified: bool) -> int:
-        """1, 0 or -1, as this wins, pushes or loses against the dealer, given the same for the two hands."""
+        """Gives 1, 0 or -1, as this wins, pushes or loses against the dealer. `comparison` says so for the hands."""
         return comparison if qualified else {"win": 1, "push": 0}.get(self.if_dealer_does_not_qualify, comparison)
 
     def gain(self, hand: Category, comparison: int, qualified: bool) -> Fraction:
-        """For each unit staked, by a seat that did not fold. `hand` is the one that this is judged on."""
+        """Gives the gain on each unit staked by a seat that did not fold. `hand` is the one that this is judged on."""
         earned = not self.against_dealer or self.result(comparison, qualified) > 0
         return (earned and self.pay(hand)) or Fraction()
 
@@ -116,6 +119,8 @@ class Bonus(Payout):
 
 
 class Wager(Payout):
+    """Chips that a player puts down."""
+
     placed: Annotated[
         Literal["required", "equal_to_ante", "optional", "by_decision"],
         one_of("required", "equal_to_ante", "optional", "by_decision"),
@@ -134,7 +139,7 @@ class Wager(Payout):
 
     @property
     def usual_limits(self) -> tuple[Money, Money]:
-        """Where the table sets none."""
+        """The limits that apply where the table sets none."""
         return self.limits or ((500, 50_000) if self.name == ANTE else (100, 10_000))
 
     def pay(self, hand: Category) -> Fraction | None:
@@ -148,7 +153,8 @@ class Wager(Payout):
     def _pays_one_way(self) -> Self:
         if (self.pays is None) == (not self.paytable):
             raise ValueError("needs either `pays: 1 to 1`, for a bet against the dealer, or a paytable, and not both")
-        if self.pays is not None and (idle := {"paid", "judged_on"} & self.model_fields_set):
+        idle = {"paid", "judged_on"} & self.model_fields_set
+        if self.pays is not None and idle:
             raise Mistake("belongs with a paytable: remove it", min(idle))
         if self.limits and not self.chosen:
             raise Mistake("this wager follows the Ante, so it has no limits of its own: remove them", "limits")
