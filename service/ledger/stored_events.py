@@ -28,7 +28,9 @@ def from_stored(stored: StoredEvent) -> Event:
         stored = upgrade(stored)
     if stored.type not in EVENT_CLASSES:
         return Untyped(*stored)
-    return msgspec.convert(stored.data | (stored.sealed or {}), EVENT_CLASSES[stored.type], str_keys=True)
+    fields = stored.data | (stored.sealed or {})
+    fields.pop(VERSION, None)
+    return msgspec.convert(fields, EVENT_CLASSES[stored.type], str_keys=True)
 
 
 def from_json(event_type: str, data_json: str, sealed_json: str | None) -> Event:

@@ -51,6 +51,11 @@ _BATCH_LINES = 10_000
 _CORRECTIONS_LISTED = 1000  # in a checkpoint, whose size must not follow the history
 
 
+def indented_json(value: object) -> bytes:
+    """Gives the bytes of one of a bundle's JSON members."""
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
 class DerivedFiles:
     """The hand sheet and the rules that a bundle derives from its events. Ask for the hand sheet first."""
 
@@ -70,7 +75,7 @@ class DerivedFiles:
         return pair
 
     def rules_json(self) -> bytes:
-        return orjson.dumps(self._spans, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+        return indented_json(self._spans)
 
 
 class _EventWriter:
@@ -107,7 +112,7 @@ class _EventWriter:
     def proof_json(self) -> bytes:
         for chain, head in self._heads.items():
             self._pass_over(chain, head.seq)
-        return orjson.dumps(self._nodes, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+        return indented_json(self._nodes)
 
 
 def write_bundle(file: IO[bytes], history: History, snapshot: Snapshot, key_path: Path) -> None:

@@ -10,10 +10,9 @@ import orjson
 from service.evidence.bundles.manifest import HANDS, RULES, Discrepancy
 from service.evidence.bundles.reader import Bundle
 from service.evidence.csv_text import csv_blocks
-from service.evidence.exports.bundle import DerivedFiles
+from service.evidence.exports.bundle import DerivedFiles, indented_json
 from service.evidence.history import History
 from service.evidence.selection import Selection
-from service.games.game import Json
 from service.ledger.older_shapes import with_upgraded_rules
 
 
@@ -26,17 +25,19 @@ def check_contents(bundle: Bundle) -> None:
         digest.update(block)
     if digest.hexdigest() != bundle.manifest.files[HANDS]:
         _check_by_column(bundle, DerivedFiles(history))
-    if _rules_in(bundle) != orjson.loads(derived.rules_json()):
+    if _in_todays_shape(bundle.read(RULES)) != derived.rules_json():
         raise Discrepancy(f"{RULES} is not what the events give.")
 
 
-def _rules_in(bundle: Bundle) -> dict[str, list[Json]]:
-    """Gives the bundle's rules in today's shape, which is how its events give them."""
+def _in_todays_shape(rules_json: bytes) -> bytes | None:
+    """Gives a bundle's rules as its events now give them, or None if Pitwatch would not have written them so."""
     try:
-        by_table = orjson.loads(bundle.read(RULES))
-        return {table: [with_upgraded_rules(span) for span in spans] for table, spans in by_table.items()}
+        by_table = orjson.loads(rules_json)
+        if indented_json(by_table) != rules_json:  # it may have a repeated key
+            return None
+        return indented_json({table: list(map(with_upgraded_rules, spans)) for table, spans in by_table.items()})
     except (AttributeError, LookupError, TypeError, ValueError):
-        raise Discrepancy(f"{RULES} is not what the events give.") from None
+        return None
 
 
 def _check_by_column(bundle: Bundle, derived: DerivedFiles) -> None:

@@ -1,11 +1,10 @@
-"""That the results follow from the events. This catches a payout that was altered with every hash made again.
+"""Checks that the results follow from the events. This catches a payout that was altered and then hashed again.
 
 Each round is played through its game from its opening, which must be what the round before left. The game's referee
 judges its moves, and its rules must be on record. `sealed` is not used, so that a ledger and its bundle are judged
 alike: cards that were sealed may appear in an opening where replay has none.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 from service.basics.currency import in_currency
@@ -16,7 +15,7 @@ from service.games.referee import referee_of
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.rounds import RoundOpened
-from service.ledger.events.table import LimitsSet
+from service.ledger.events.table import LimitsSet, PayoutApproved, StatusSet
 from service.ledger.stored_events import from_json, to_stored
 from service.tables.arrangements import TABLE_EVENTS
 from service.tables.recorded_rules import RecordedRules
@@ -35,39 +34,43 @@ UNPLAYABLE = (
     Refusal,
 )
 _ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
-_BY_A_SUPERVISOR = {LimitsSet.type, "payout_approved"}
+_BY_A_SUPERVISOR = {LimitsSet.type, PayoutApproved.type}
 
 
 @lru_cache(maxsize=1024)
 def _event(event_type: str, data_json: str) -> Event:
-    """Most events come again and again. No game changes an event's data."""
+    """Gives an event without its sealed fields. Most events come again and again, and no game changes one."""
     return from_json(event_type, data_json, None)
 
 
-@dataclass
-class _ReplayedTable:
-    """A table as far as its entries have been played."""
+class _ReplayedRound:
+    """A table's round, as far as its entries have been played."""
 
-    round: Round
-    opening: Entry  # the round's latest
-    last: Entry
-    is_over: bool = False
+    def __init__(self, opening: Entry, opened: RoundOpened) -> None:
+        self.opening = opening
+        self.opened = opened
+        self.round = Round.opened(opening.round or 0, opened)
+        self.referee = referee_of(self.round.game.kind)
+        self.last = opening
+        self.is_over = False
 
 
 class RoundReplay:
+    """Plays each table's entries again, and raises BadEvent for one that does not follow from those before it."""
+
     def __init__(self, rules: RecordedRules, *, skips_rounds: bool) -> None:
         """A history that `skips_rounds` is a selection. A round that follows a gap is taken from its own opening."""
-        self._rules, self._skips_rounds = rules, skips_rounds
-        self._tables: dict[str, _ReplayedTable] = {}
+        self._rules = rules
+        self._skips_rounds = skips_rounds
+        self._rounds: dict[str, _ReplayedRound] = {}  # by table
         self.has_unrecorded_rules = False  # in rounds from before an old ledger recorded any
 
     def begin_at(self, opening: Entry) -> None:
         """Takes a round's opening on trust, and goes on from there."""
         try:
-            opened = Round.opened(opening.round or 0, opening.read(RoundOpened))
+            self._rounds[opening.chain] = _ReplayedRound(opening, opening.read(RoundOpened))
         except UNPLAYABLE:
             raise BadEvent(opening, "cannot be played") from None
-        self._tables[opening.chain] = _ReplayedTable(opened, opening, last=opening)
 
     def take(self, entry: Entry) -> None:
         # An entry without a hash comes after its table's last finished round, from a round that is left out.
@@ -80,84 +83,95 @@ class RoundReplay:
 
     def check_ends(self) -> None:
         """Checks that a whole ledger does not stop between a round's end and its closing, which are one write."""
-        for table in self._tables.values():
-            if table.round.closing(table.last.time_ms):
-                raise BadEvent(table.last, "ends a round, but what was written with it has been cut off")
+        for played in self._rounds.values():
+            if played.round.closing(played.last.time_ms):
+                raise BadEvent(played.last, "ends a round, but what was written with it has been cut off")
 
     def _play(self, entry: Entry) -> None:
         if _needs_supervisor(entry) and not entry.supervisor:
             raise BadEvent(entry, "is not a supervisor's")
-        table = self._tables.get(entry.chain)
+        played = self._rounds.get(entry.chain)
         if entry.type == ROUND_OPENED:
-            self._tables[entry.chain] = _ReplayedTable(self._next_round(table, entry), entry, last=entry)
+            self._open(entry, played)
             return
-        if table is None or table.is_over:
+        if played is None or played.is_over:
             if self._skips_rounds and entry.type in _ABOUT_EARLIER_ROUNDS:
                 return
             raise BadEvent(entry, "comes before its round was opened")
-        table.last = entry
-        if entry.round != table.round.number:
-            if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < table.round.number:
+        played.last = entry
+        if entry.round != played.round.number:
+            if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < played.round.number:
                 return
-            raise BadEvent(entry, f"is misnumbered: round {table.round.number} was in play")
+            raise BadEvent(entry, f"is misnumbered: round {played.round.number} was in play")
         if entry.type == ROUND_CLOSED:
-            self._check_closing(table, entry)
-            table.is_over = True
+            self._close(entry, played)
             return
         event = _event(entry.type, entry.data_json)
         try:
-            referee_of(table.round.game.kind).judge(table.round.state, event, supervised=bool(entry.supervisor))
+            played.referee.judge(played.round.state, event, supervised=bool(entry.supervisor))
         except Refusal as refusal:
             raise BadEvent(entry, f"is a move that the game refuses. {why_refused(refusal)}") from None
-        table.round = table.round.after(event, entry.time_ms)
+        played.round = played.round.after(event, entry.time_ms)
 
-    def _next_round(self, table: _ReplayedTable | None, opening: Entry) -> Round:
-        number = opening.round or 0
-        follows_a_gap = number > 1 if table is None else table.is_over and number > table.round.number + 1
-        if self._skips_rounds and follows_a_gap:
-            return Round.opened(number, opening.read(RoundOpened))
-        return _opened(opening, table.round, table.is_over) if table else _opened(opening, None, False)
+    def _open(self, entry: Entry, before: _ReplayedRound | None) -> None:
+        is_reopening = before is not None and not before.is_over
+        last_number = before.round.number if before else 0
+        due_number = last_number if is_reopening else last_number + 1
+        follows_a_gap = self._skips_rounds and not is_reopening and (entry.round or 0) > due_number
+        if entry.round != due_number and not follows_a_gap:
+            raise BadEvent(entry, f"is misnumbered: round {due_number} was due")
+        if before and is_reopening and not before.round.game.is_idle(before.round.state):
+            raise BadEvent(entry, "opens a round again while stakes are down")
+        opened = entry.read(RoundOpened)
+        if not follows_a_gap and not _inherits_rightly(opened, before):
+            raise BadEvent(entry, "does not open with what the round before left")
+        played = _ReplayedRound(entry, opened)
+        is_same_game = before is not None and before.round.game.name == played.round.game.name
+        oldest_version = before.opened.rules_version if before and is_same_game else 1
+        if not oldest_version <= opened.rules_version <= played.round.game.rules_version:
+            raise BadEvent(entry, "opens a round under a version of its game's rules that was not in use")
+        self._rounds[entry.chain] = played
 
-    def _check_closing(self, table: _ReplayedTable, entry: Entry) -> None:
-        if (closing := table.round.closing(entry.time_ms)) is None:
+    def _close(self, entry: Entry, played: _ReplayedRound) -> None:
+        due = played.round.closing(entry.time_ms)
+        if due is None:
             raise BadEvent(entry, "closes a round that its events do not finish")
-        require_same(entry, closing, "is not what the round's events give")
-        terms, played_ms = table.round.terms, closing.record.get("played_at_ms")
-        if terms["mode"] == "practice" and table.opening.data["pit"]["status"] != "practice":
-            raise BadEvent(table.opening, "opens a practice round at a table that was not set to practice")
-        if self._rules.predates_records(table.opening, played_ms):
+        require_same(entry, due, "is not what the round's events give")
+        terms = played.round.terms
+        if terms["mode"] == "practice" and played.opened.pit["status"] != "practice":
+            raise BadEvent(played.opening, "opens a practice round at a table that was not set to practice")
+        on_paper_at_ms = due.record.get("played_at_ms")
+        if self._rules.predates_records(played.opening, on_paper_at_ms):
             self.has_unrecorded_rules = True
-        elif played_ms:
-            if not self._rules.allows_paper(entry, terms, played_ms):
+        elif on_paper_at_ms:
+            if not self._rules.allows_paper(entry, terms, on_paper_at_ms):
                 raise BadEvent(entry, "closes a paper round under rules that the table did not have at that time")
-        elif not self._rules.allows_dealt(table.opening, terms):
-            raise BadEvent(table.opening, "opens a round under rules that nobody approved or recorded for that time")
+        elif not self._rules.allows_dealt(played.opening, terms):
+            raise BadEvent(played.opening, "opens a round under rules that nobody approved or recorded for that time")
+        played.is_over = True
 
 
 def why_refused(refusal: Refusal) -> str:
-    """As the end of a finding, which gets its own full stop."""
+    """Gives a refusal's message as the end of a finding, which gets its own full stop."""
     return in_currency(refusal.message, "").rstrip(".")
 
 
 def _needs_supervisor(entry: Entry) -> bool:
-    return entry.type in _BY_A_SUPERVISOR or (entry.type == "status_set" and entry.data["status"] != "open")
+    if entry.type == StatusSet.type:
+        return entry.read(StatusSet).status != "open"
+    return entry.type in _BY_A_SUPERVISOR
 
 
-def _opened(entry: Entry, before: Round | None, is_over: bool) -> Round:
-    number = before.number + is_over if before else 1
-    if entry.round != number:
-        raise BadEvent(entry, f"is misnumbered: round {number} was due")
-    if before and not is_over and not before.game.is_idle(before.state):
-        raise BadEvent(entry, "opens a round again while stakes are down")
-    opening = entry.read(RoundOpened)
-    due = before.opening_after(opening.terms) if before else first_opening(opening.terms)
-    carried_ok = _fits(due.carried, opening.carried) if due.carried else not opening.carried
-    if not carried_ok or due.pit != opening.pit:
-        raise BadEvent(entry, "does not open with what the round before left")
-    return Round.opened(number, opening)
+def _inherits_rightly(opened: RoundOpened, before: _ReplayedRound | None) -> bool:
+    """Whether an opening has the arrangements, and carries the things, that the round before it left."""
+    due = before.round.opening_after(opened.terms) if before else first_opening(opened.terms)
+    if due.pit != opened.pit:
+        return False
+    return _fits(due.carried, opened.carried) if due.carried else not opened.carried
 
 
 def _fits(replayed: object, stored: object) -> bool:
+    """Whether two pieces of JSON are the same, but for sealed cards, which only the stored one can have."""
     if replayed == stored:
         return True
     if isinstance(replayed, dict) and isinstance(stored, dict):
@@ -168,20 +182,30 @@ def _fits(replayed: object, stored: object) -> bool:
 
 
 def _is_cards(value: object) -> bool:
-    return all(map(_is_cards, value)) if isinstance(value, list) else value == UNKNOWN or value in DECK
+    if isinstance(value, list):
+        return all(map(_is_cards, value))
+    return value == UNKNOWN or value in DECK
 
 
 def require_same(entry: Entry, due: Event, problem: str) -> None:
+    """Raises BadEvent, naming the first field that differs, unless an entry's event is the one that is due."""
     stored = entry.event
-    if stored != due and (path := _first_difference(to_stored(due).data, to_stored(stored).data)):
-        raise BadEvent(entry, f"{problem}: it differs at {'.'.join(path[:-1]) or 'the top'}")
+    if stored == due:
+        return
+    path = _first_difference(to_stored(due).data, to_stored(stored).data)
+    if path is not None:  # a tuple and a list are the same once stored
+        raise BadEvent(entry, f"{problem}: it differs at {'.'.join(path) or 'the top'}")
 
 
-def _first_difference(due: object, stored: object) -> list[str]:
-    """The keys that lead to it, then an empty one. It is empty if there is no difference."""
+def _first_difference(due: object, stored: object) -> list[str] | None:
+    """Gives the keys that lead to the first difference between two pieces of JSON, or None if there is none."""
     if isinstance(due, list) and isinstance(stored, list):
-        due, stored = dict(enumerate(due)), dict(enumerate(stored))
-    if isinstance(due, dict) and isinstance(stored, dict) and due.keys() == stored.keys():
-        paths = ([str(key), *path] for key in due if (path := _first_difference(due[key], stored[key])))
-        return next(paths, [])
-    return [] if due == stored else [""]
+        due = dict(enumerate(due))
+        stored = dict(enumerate(stored))
+    if not (isinstance(due, dict) and isinstance(stored, dict) and due.keys() == stored.keys()):
+        return None if due == stored else []
+    for key in due:
+        path = _first_difference(due[key], stored[key])
+        if path is not None:
+            return [str(key), *path]
+    return None

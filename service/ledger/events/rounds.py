@@ -22,7 +22,7 @@ class RoundOpened(Event, frozen=True):
     rules_version: int  # the game's `rules_version` when the round was opened
 
 
-class RoundClosed(Event, frozen=True):
+class RoundClosed(Event, frozen=True, forbid_unknown_fields=True):
     """A round is over, with this result."""
 
     type = "round_closed"
@@ -36,7 +36,7 @@ class RoundClosed(Event, frozen=True):
     record: StoredRecord
 
 
-class RoundCorrected(Event, frozen=True):
+class RoundCorrected(Event, frozen=True, forbid_unknown_fields=True):
     """A supervisor corrected a round that was over."""
 
     type = "round_corrected"

@@ -40,6 +40,7 @@ def test_a_result_cannot_escape_its_tree(casino):
         (HANDS, b",60.00,", b",6.00,", "Row 2 of hands.csv"),
         (HANDS, b"table,round,", b"round,table,", "Row 2 of hands.csv"),
         (RULES, b"packets", b"one_at_a_time", "rules.json is not what the events give"),
+        (RULES, b'"game":', b'"game": "other", "game":', "rules.json is not what the events give"),
     ],
 )
 def test_the_hand_sheet_and_rules_must_follow_from_the_events(casino, name, old, new, finding):

@@ -3,7 +3,7 @@
 import pytest
 
 from service.ledger.signing import public_key_path
-from tests.support.evidence import entries_of, forge, run
+from tests.support.evidence import entries_of, forge, rechained, run
 from tests.support.tampering import (
     TAMPERS,
     alter_a_correction,
@@ -13,6 +13,7 @@ from tests.support.tampering import (
     change_a_card,
     change_who,
     drop,
+    edited,
     find,
     first_bad_event,
     swap,
@@ -68,3 +69,19 @@ def test_a_field_of_another_kind_is_a_finding(casino, field):
     changed = entries[at]._replace(**{field: str(getattr(entries[at], field)).encode()})
     casino.rewrite(lambda _: [*entries[:at], changed, *entries[at + 1 :]])
     assert first_bad_event(casino.cli("verify")) == changed.id
+
+
+@pytest.mark.parametrize(
+    ("event_type", "number", "old", "new"),
+    [
+        ("round_closed", 2, '"started_ms":', '"bonus":500,"started_ms":'),
+        ("round_corrected", 1, '{"correction":', '{"bonus":500,"correction":'),
+        ("round_opened", 2, '"rules_version":1', '"rules_version":0'),
+        ("round_opened", 2, '"rules_version":1', '"rules_version":2'),
+    ],
+)
+def test_an_added_field_or_an_unused_version_of_the_rules_is_caught(casino, event_type, number, old, new):
+    entries = list(casino.ledger.entries())
+    at = find(entries, event_type, number)
+    casino.rewrite(lambda stored: rechained(edited(stored, at, old, new)))
+    assert first_bad_event(casino.cli("verify")) == entries[at].id
