@@ -15,7 +15,7 @@ from service.games.money import Money
 from service.games.observations import CardRead, Sources
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft
-from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.chips import ChipsCounted, CountKind
 from service.ledger.events.notes import DisputeNoted
 from service.ledger.events.table import DealerChanged, DeviceChanged, PlayerSeated
 from service.simulation.guests import Guest, new_guest, new_stakes
@@ -83,20 +83,31 @@ class SimulatedTable:
         self._name_seats()
         tray = float_ + self._win - self._drop
         fill = max(0, -(tray // float_)) * float_
-        for kind, amount in [("fill", fill)] * bool(fill) + [("closer", tray + fill), ("drop", self._drop)]:
+        counts: list[tuple[CountKind, Money]] = [("fill", fill)] if fill else []
+        counts += [("closer", tray + fill), ("drop", self._drop)]
+        for kind, amount in counts:
             self._wait(60)
             self._count(kind, amount)
         yield from self._writes
         self._writes.clear()
 
-    def _count(self, kind: str, amount: Money) -> None:
+    def _count(self, kind: CountKind, amount: Money) -> None:
         chips = []
         for value in _CHIPS:
             number, amount = divmod(amount, value)
             chips += [[value, number]] * bool(number)
-        count: Json = {"table": self.id, "kind": kind, "chips": chips, "confirmed_by": self._crew.dealers[0]}
-        count |= {"mode": "simulated", "next_round": self._round.number, "replaces": None, "reason": ""}
-        self._writes.append(Write(self._now_ms, VENUE, [Draft(ChipsCounted.type, count)], self._crew.supervisor, ""))
+        count = ChipsCounted(
+            kind=kind,
+            session=None,  # filled in as it is written
+            chips=chips,
+            replaces=None,
+            reason="",
+            table=self.id,
+            confirmed_by=self._crew.dealers[0],
+            mode="simulated",
+            next_round=self._round.number,
+        )
+        self._writes.append(Write(self._now_ms, VENUE, [Draft.of(count)], self._crew.supervisor, ""))
 
     def _store(self, drafts: list[Draft], actor: str, supervised: bool = False) -> None:
         if drafts:

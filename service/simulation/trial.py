@@ -61,8 +61,8 @@ def simulate(
         raise BadInput(f"{config.database} already has tables' history. A simulation needs a ledger of its own.")
     days = _days(plan, len(rules), config.calendar)
     dealers = plan.crew.dealers or [f"dealer-{number}" for number in range(1, len(rules) + 4)]
-    offers = {table.id: tuple(GameRules.of(table)) for table in config.tables if table.id in rules}
-    configured = [Draft(RulesConfigured.type, {"tables": {table: offer}}) for table, offer in offers.items()]
+    offers = {table.id: GameRules.of(table) for table in config.tables if table.id in rules}
+    configured = [Draft.of(RulesConfigured({table: offer})) for table, offer in offers.items()]
     ledger.append(VENUE, configured, time_ms=config.calendar.start_ms(days[0]))
     streams = []
     for place, (table_id, table_rules) in enumerate(rules.items()):

@@ -103,7 +103,7 @@ class _RestoreComparison:
             configured = GameRules.of(table)
             was = self._was.in_force(table.id, configured)
             now = self._now.in_force(table.id, configured)
-            change = self._was.standing(table.id, configured)
+            change = self._was.overriding(table.id, configured)
             if was.odds != now.odds and not (change and self._will_apply(change)):
                 lost = f", and lost {self._named(change)}" if change else ""
                 message = (

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def sources_of(settings: Sequence[DeviceSettings]) -> Sources:
+    """Gives what these devices can tell a game about the cards."""
     shufflers = [device for device in settings if DRIVERS[device.driver].kind == "shuffler"]
     return Sources(
         shoe=len(shufflers) < len(settings),
@@ -26,6 +27,8 @@ def sources_of(settings: Sequence[DeviceSettings]) -> Sources:
 
 
 class SerialDevice:
+    """A shoe, shuffler or scanner. Its link calls `opened`, `heard` and `closed`."""
+
     def __init__(
         self, settings: DeviceSettings, report: Callable[[Observation], None], changed: Callable[[], None]
     ) -> None:
@@ -34,7 +37,9 @@ class SerialDevice:
         self.online = False
         self.errors = 0  # bad frames and runs of noise
         self.problem = "Not connected yet."  # why it is offline, or what it warns of
-        self._settings, self._report, self._changed = settings, report, changed
+        self._settings = settings
+        self._report = report
+        self._changed = changed
         self._link: Link | None = None
         self._lasting_warning = ""
 
@@ -43,18 +48,19 @@ class SerialDevice:
         self._link.start()
 
     def stop(self) -> None:
-        """Waits for the device's thread, so the caller must hold no lock that `report` or `changed` takes."""
+        """Waits for the device's thread to end, so the caller must hold no lock that `report` or `changed` takes."""
         if self._link:
             self._link.stop()
         self.online = False
 
     def opened(self) -> None:
-        self.problem, self.online = self._lasting_warning, True
+        self.problem = self._lasting_warning
+        self.online = True
         log.info("%s on %s is online", self.driver, self._settings.port)
         self._changed()
 
     def heard(self, reading: Reading) -> None:
-        said = self.problem
+        old_problem = self.problem
         match reading:
             case Noise():
                 self.errors += 1
@@ -65,16 +71,19 @@ class SerialDevice:
                 log.warning("%s on %s: %s", self.driver, self._settings.port, message)
             case Pulled() | Deck() | Status(all_clear=True):
                 self.problem = self._lasting_warning
-        if (observation := observation_of(reading)) is not None:
+        observation = observation_of(reading)
+        if observation is not None:
             self._report(observation)
-        if self.problem != said:
+        if self.problem != old_problem:
             self._changed()
 
     def closed(self, why: str) -> None:
         problem = f"The {self.kind} is offline: {why}."
         if problem != self.problem:
             log.warning("%s on %s is offline: %s", self.driver, self._settings.port, why)
-        was_online, self.online, self.problem = self.online, False, problem
+        was_online = self.online
+        self.online = False
+        self.problem = problem
         if was_online:
             self._report(Fault("link_lost", f"The link to the {self.kind} was lost. Check its cable and power."))
             self._changed()

@@ -35,61 +35,59 @@ _SMALL_STEP_MS = 2000
 
 
 def silence_of(table: Table) -> str | None:
-    """What seems dead at a table. A shoe has no heartbeat: it is known dead only when no card follows the bets."""
-    shown = table.shown
-    if shown.round.arrangements.status == "closed":
+    """Says what seems dead at a table. A shoe has no heartbeat, so it seems dead only when no card follows the bets."""
+    current = table.shown.round
+    if current.arrangements.status == "closed":
         return None
-    if offline := [device.kind for device in table.devices if not device.online]:
-        return f"The {offline[0]} has been offline for {SILENT_AFTER_S} seconds."
-    if shown.round.game.awaits_first_card(shown.round.state):
+    for device in table.devices:
+        if not device.online:
+            return f"The {device.kind} has been offline for {SILENT_AFTER_S} seconds."
+    if current.game.awaits_first_card(current.state):
         return f"The shoe has read no card for {SILENT_AFTER_S} seconds since the deal began."
     return None
 
 
 class Floor:
+    """The venue's tables. Whatever must hear of their changes adds itself to `listeners`."""
+
     def __init__(
         self, config: Config, ledger: Ledger, settle_sheet: SettleSheet | None = None, plan: StartPlan | None = None
     ) -> None:
+        """Carries out the start's plan, or a new one if that is out of date. No thread runs until `start`."""
+        if plan is None or not plan.is_current(ledger):
+            plan = plan_start(config, ledger)
+        _record_start(config, ledger, plan)
+
         self.listeners: list[Listener] = []
-        self._ledger, self._calendar = ledger, config.calendar
-        plan = plan if plan and plan.is_current(ledger) else plan_start(config, ledger)
-        if (from_ms := jumped_from(ledger, now_ms())) is not None:
-            record_step(ledger, from_ms, now_ms(), config.calendar)
-        set_currency(ledger, config.currency)
-        record_days(ledger, config.calendar)
-        for notice in plan.notices:
-            raise_alert(ledger, AlertKind.SETTING_NOT_APPLIED, notice.message, notice.table)
         self.rulebook = Rulebook(config, ledger, plan.history)
         self.players = LivePlayers(ledger)
-        allowance = Allowance(ledger, ledger.login_holders, config.calendar)
-        self.tables = {
-            each.id: Table(
-                each,
-                setup,
-                ledger,
-                self._changed,
-                self.players,
-                allowance,
-                settle_sheet,
-                plan.in_play.get(each.id),
-            )
-            for each, setup in plan.tables
-        }
-        for table in () if ledger.latest(PlayerWatched.type) else self.tables.values():
-            table.note(*adopt_watches(table.round.arrangements))
+        self._ledger = ledger
+        self._calendar = config.calendar
         self._changing_rules = threading.Lock()
-        self.follow_rulebook(now_ms())
-        self._clock_offset_ms = now_ms() - steady_ms()
-        self._silent_since_ms: dict[str, int | None] = {}  # None once the alert is raised
+        self._silent_since_ms: dict[str, int | None] = {}  # by table; None once the alert is raised
         self._stopping = threading.Event()
         self._clock = threading.Thread(target=self._keep_time, name="floor clock", daemon=True)
 
+        allowance = Allowance(ledger, ledger.login_holders, config.calendar)
+        self.tables: dict[str, Table] = {}
+        for settings, setup in plan.tables:
+            replayed = plan.in_play.get(settings.id)
+            table = Table(settings, setup, ledger, self._changed, self.players, allowance, settle_sheet, replayed)
+            self.tables[table.id] = table
+        if not ledger.latest(PlayerWatched.type):
+            for table in self.tables.values():
+                table.note(*adopt_watches(table.round.arrangements))
+        self.follow_rulebook(now_ms())
+        self._clock_offset_ms = now_ms() - steady_ms()
+
     def table(self, table_id: str) -> Table:
+        """Gives a table. Raises Refusal if there is none of that name."""
         if table_id not in self.tables:
             raise Refusal("no_such_table", f"There is no table {table_id[:40]!r}.")
         return self.tables[table_id]
 
     def start(self) -> None:
+        """Starts the devices' threads, and the floor's clock."""
         for table in self.tables.values():
             for device in table.devices:
                 device.start()
@@ -98,10 +96,12 @@ class Floor:
     def stop(self) -> None:
         self._stopping.set()
         self._clock.join()
-        with ThreadPoolExecutor(32) as pool:
-            pool.map(lambda device: device.stop(), [each for table in self.tables.values() for each in table.devices])
+        devices = [device for table in self.tables.values() for device in table.devices]
+        with ThreadPoolExecutor(32) as pool:  # each waits for its own thread
+            pool.map(lambda device: device.stop(), devices)
 
     def follow_watchlist(self) -> None:
+        """Puts every seat on watch or takes it off, as its player now stands on the watchlist."""
         with suppress(DiskFailed):
             self.players.now()
             for table in self.tables.values():
@@ -109,20 +109,21 @@ class Floor:
                     table.follow_watchlist()
 
     def follow_rulebook(self, now: int) -> None:
-        """A table takes up its new rules at once if nothing is at stake, and otherwise with its next round."""
+        """Applies the changes of rules that are due. A round in play keeps the rules with which it began."""
         with suppress(DiskFailed), self._changing_rules:
             for table_id, offer in self.rulebook.apply_due(now):
                 table = self.tables[table_id]
                 with table.contained(), table.lock:
                     table.setup = table.setup.offering(offer)
-                    table.note()
+                    table.note()  # with no events, this opens an idle round again under the new rules
 
     def beat(self, now: int) -> None:
+        """Does all that depends on time passing. The floor's clock calls it twice a second."""
         self.follow_rulebook(now)
         self.follow_watchlist()
         for table in self.tables.values():
             with suppress(DiskFailed), table.contained():
-                if table.fault:  # or this would wait for the lock of a table that is busy
+                if table.fault:  # asked first, so as not to wait for the lock of a table that is only busy
                     table.recover()
                 table.shown.work_out()
                 current = table.shown.round
@@ -133,16 +134,21 @@ class Floor:
 
     def check_clock(self, now: int, steady: int) -> None:
         """Notices that the clock was set, before any table takes that for time having passed."""
-        step_ms, self._clock_offset_ms = now - steady - self._clock_offset_ms, now - steady
+        offset_ms = now - steady
+        step_ms = offset_ms - self._clock_offset_ms
+        self._clock_offset_ms = offset_ms
         if abs(step_ms) > _SMALL_STEP_MS:
-            self._silent_since_ms = {table: since and since + step_ms for table, since in self._silent_since_ms.items()}
+            for table_id, since in self._silent_since_ms.items():
+                if since is not None:
+                    self._silent_since_ms[table_id] = since + step_ms
             for table in self.tables.values():
                 table.observe(Tick(clock_was_set=True))
         if abs(step_ms) >= LARGE_STEP_MS:
             record_step(self._ledger, now - step_ms, now, self._calendar)
 
     def _listen_for_silence(self, table: Table, now: int) -> None:
-        if (silence := silence_of(table)) is None:
+        silence = silence_of(table)
+        if silence is None:
             self._silent_since_ms.pop(table.id, None)
             return
         since = self._silent_since_ms.setdefault(table.id, now)
@@ -153,7 +159,8 @@ class Floor:
     def _keep_time(self) -> None:
         while not self._stopping.wait(_BEAT_S):
             try:
-                self.check_clock(now := now_ms(), steady_ms())
+                now = now_ms()
+                self.check_clock(now, steady_ms())
                 self.beat(now)
             except Exception:  # every table's clock depends on this thread
                 log.exception("The floor's clock missed a beat")
@@ -161,3 +168,14 @@ class Floor:
     def _changed(self, table: Table, entries: Sequence[Entry]) -> None:
         for listener in self.listeners:
             listener(table, entries)
+
+
+def _record_start(config: Config, ledger: Ledger, plan: StartPlan) -> None:
+    """Records what has changed while the service was down: the clock, the venue's settings, and what must wait."""
+    from_ms = jumped_from(ledger, now_ms())
+    if from_ms is not None:
+        record_step(ledger, from_ms, now_ms(), config.calendar)
+    set_currency(ledger, config.currency)
+    record_days(ledger, config.calendar)
+    for notice in plan.notices:
+        raise_alert(ledger, AlertKind.SETTING_NOT_APPLIED, notice.message, notice.table)

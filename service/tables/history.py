@@ -1,16 +1,15 @@
-"""A table as it was at some time, for play and counts that are entered later."""
+"""Works out how a table stood at some past time, for play and counts that are entered later."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from service.games.game import Refusal
 from service.games.registry import game_of
 from service.ledger.clock_steps import Timeline
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
-from service.ledger.events.rounds import RoundOpened
+from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPeriod
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
@@ -21,6 +20,7 @@ _YEAR_2000_MS = 946_684_800_000
 
 
 def require_past(time_ms: int, now_ms: int) -> None:
+    """Refuses a time at which no table can have played."""
     if time_ms < _YEAR_2000_MS:
         raise Refusal("too_early", "That time is before the year 2000. A program gives milliseconds, not seconds.")
     if time_ms > now_ms:
@@ -28,63 +28,59 @@ def require_past(time_ms: int, now_ms: int) -> None:
 
 
 class TableAtTime(NamedTuple):
+    """How a table stood at some past time."""
+
     number: int  # of the round that was not yet over
-    offer: GameRules  # to a round that began at that time
+    offer: GameRules  # for a round that began at that time
     arrangements: Arrangements
     was_on_record: bool  # False before the table's first entry
     ends_ms: list[int]  # when that round and the one before were finished, unless they came from paper
 
 
 class TableHistory:
-    """Remembers what it reads, since a sheet asks about much the same time again and again."""
+    """One table's past. It remembers what it works out, since a sheet asks about much the same time again and again."""
 
     def __init__(self, ledger: Ledger, table: str, rounds: int) -> None:
-        self._table, self._rounds, self._timeline = table, rounds, Timeline(ledger)
+        self._ledger = ledger
+        self._table = table
+        self._rounds = rounds
+        self._timeline = Timeline(ledger)
         self._rules = RuleHistory(ledger.entries(*RULE_EVENTS))
-        self._lost = [
-            each
-            for entry in ledger.entries(RulesLostInRestore.type)
-            for each in entry.read(RulesLostInRestore).spells
-            if each.table == table
-        ]
-        self._entries = cache(lambda number, kind=None: ledger.round_entries(table, number, kind))
-        self._offers: dict[tuple[object, ...], GameRules] = {}
-        self._folded: dict[tuple[int, int], tuple[Entry, Arrangements]] = {}
+        self._lost: list[RulesPeriod] = []
+        for entry in ledger.entries(RulesLostInRestore.type):
+            self._lost += [period for period in entry.read(RulesLostInRestore).spells if period.table == table]
+
+        self._entries = cache(partial(ledger.round_entries, table))
+        self._dealt_closings = cache(self._read_dealt_closings)
+        self._replayed = cache(self._replay)
+        self._offers: dict[tuple[int, ...], GameRules] = {}
 
     @property
     def offers(self) -> list[GameRules]:
-        """All that the table has had, if that ever changed."""
+        """All the rules that the table has had, if they ever changed."""
         return [*self._rules.offered_at(self._table), *map(GameRules.during, self._lost)]
 
     def at(self, time_ms: int) -> TableAtTime:
+        """Gives how the table stood at a time. Before its first entry, it is taken to be as that entry left it."""
         last_id = self._timeline.last_id_by(time_ms)
-        begun = bisect_right(range(1, self._rounds + 1), last_id, key=lambda n: self._entries(n, ROUND_OPENED)[0].id)
-        number = max(begun, 1)
-        entries = self._entries(number)
-        past = [entry for entry in entries if entry.id <= last_id] or entries[:1]
-        if (key := (number, len(past))) not in self._folded:
-            self._folded[key] = _fold(past)
-        opening, arrangements = self._folded[key]
+        rounds_begun = bisect_right(range(1, self._rounds + 1), last_id, key=self._first_id)
+        number = max(rounds_begun, 1)
+        stored = max(1, sum(entry.id <= last_id for entry in self._entries(number)))
+        opening, arrangements = self._replayed(number, stored)
+
         # An outage may leave a round open, or the service down, while the rules change.
         since = self._rules.since(self._table, opening.id, last_id, time_ms)
-        lost = [each for each in self._lost if each.covers(time_ms)]
-        if (version := (key, len(since), *(each.from_ms for each in lost))) not in self._offers:
-            self._offers[version] = _offered(opening, arrangements, [*since, *lost])
-        ends_ms = [entry.time_ms for entry in self._dealt(number - 1, number)]
-        return TableAtTime(number, self._offers[version], arrangements, begun > 0, ends_ms)
+        lost = [period for period in self._lost if period.covers(time_ms)]
+        key = (number, stored, len(since), *(period.from_ms for period in lost))
+        if key not in self._offers:
+            self._offers[key] = _rules_after(opening, arrangements, [*since, *lost])
 
-    def dealt_between(self, from_ms: int, to_ms: int) -> list[ClosedRound]:
-        """The rounds that the table itself recorded in that time, as last corrected."""
-        closings = self._dealt(self.at(from_ms).number, self.at(to_ms).number)
-        within = (entry for entry in closings if from_ms <= entry.time_ms < to_ms)
-        return [ClosedRound.of(entry, self._entries(entry.round, ROUND_CORRECTED)) for entry in within]
-
-    def _dealt(self, first: int, last: int) -> Iterator[Entry]:
-        closings = (entry for number in range(first, last + 1) for entry in self._entries(number, ROUND_CLOSED))
-        return (entry for entry in closings if "played_at_ms" not in ClosedRound.of(entry).record)
+        closings = [*self._dealt_closings(number - 1), *self._dealt_closings(number)]
+        ends_ms = [entry.time_ms for entry in closings]
+        return TableAtTime(number, self._offers[key], arrangements, rounds_begun > 0, ends_ms)
 
     def for_paper(self, time_ms: int, now_ms: int) -> TableAtTime:
-        """Raises Refusal unless it is known by what rules to pay a round of that time."""
+        """Gives the same as `at`, but raises Refusal unless it is known by what rules to pay a round of that time."""
         require_past(time_ms, now_ms)
         if any(self._table in change.was for change in self._rules.due(time_ms)):
             raise Refusal(
@@ -93,28 +89,49 @@ class TableHistory:
                 "Answer the alert about the clock first.",
             )
         then = self.at(time_ms)
-        if not (game := game_of(*then.offer)).banked:
+        game = game_of(*then.offer)
+        if not game.banked:
             raise Refusal("other_game", f"At that time this table played {game.title}, which has no paper rounds.")
         return then
 
+    def dealt_between(self, from_ms: int, to_ms: int) -> list[ClosedRound]:
+        """Gives the rounds that the table itself recorded in that time, as last corrected."""
+        dealt = []
+        for number in range(self.at(from_ms).number, self.at(to_ms).number + 1):
+            for closing in self._dealt_closings(number):
+                if from_ms <= closing.time_ms < to_ms:
+                    dealt.append(ClosedRound.of(closing, self._entries(number, RoundCorrected.type)))
+        return dealt
 
-def _fold(entries: list[Entry]) -> tuple[Entry, Arrangements]:
-    for entry in entries:
-        if entry.type == ROUND_OPENED:
-            opening, arrangements = entry, Arrangements(**entry.data["pit"])
-        elif entry.type in TABLE_EVENTS:
-            arrangements = arrangements.after(entry.event)
-    return opening, arrangements
+    def _first_id(self, number: int) -> int:
+        return self._entries(number, RoundOpened.type)[0].id
+
+    def _read_dealt_closings(self, number: int) -> list[Entry]:
+        """Gives a round's closing entry, or none if it is not over or came from paper."""
+        closings = self._ledger.round_entries(self._table, number, RoundClosed.type)
+        return [entry for entry in closings if "played_at_ms" not in entry.read(RoundClosed).record]
+
+    def _replay(self, number: int, count: int) -> tuple[Entry, Arrangements]:
+        """Gives a round's latest opening, and the table's arrangements, after its first `count` entries."""
+        for entry in self._entries(number)[:count]:
+            if entry.type == RoundOpened.type:
+                opening = entry
+                arrangements = Arrangements(**entry.read(RoundOpened).pit)
+            elif entry.type in TABLE_EVENTS:
+                arrangements = arrangements.after(entry.event)
+        return opening, arrangements
 
 
-def _offered(
-    opening: Entry, arrangements: Arrangements, since: list[RuleChange | ConfigEdit | RulesPeriod]
+def _rules_after(
+    opening: Entry, arrangements: Arrangements, changes: list[RuleChange | ConfigEdit | RulesPeriod]
 ) -> GameRules:
+    """Gives the rules with which a round opened, as these changes would have left them for the next."""
     offer = GameRules.in_terms(opening.read(RoundOpened).terms)
-    for each in since:
-        if isinstance(each, RuleChange):
-            offer = each.offer.over(offer)
+    for change in changes:
+        if isinstance(change, RuleChange):
+            offer = change.offer.over(offer)
         else:
-            whole = each.offer if isinstance(each, ConfigEdit) else GameRules.during(each)
-            offer = GameRules.in_terms(TableSetup.as_played(whole._asdict()).terms(arrangements))
+            configured = change.offer if isinstance(change, ConfigEdit) else GameRules.during(change)
+            setup = TableSetup.as_played(configured._asdict())
+            offer = GameRules.in_terms(setup.terms(arrangements))
     return offer

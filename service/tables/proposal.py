@@ -1,8 +1,9 @@
-"""A change of rules as a supervisor types it, checked and priced."""
+"""Checks and prices a change of rules as a supervisor types it. What is wrong with it raises BadInput."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import TypedDict
 
 from pydantic import ValidationError
 
@@ -14,13 +15,23 @@ from service.games.house.definition import Definition
 from service.games.house.paytables import paytables_of, with_paytables
 from service.games.house.rules import rules_for, stored_rules
 from service.games.house.terms import Mistake
-from service.games.money import to_minor
+from service.games.money import Money, to_minor
 from service.games.registry import PACKAGES
 from service.odds.check import check_edges
 from service.tables.rule_changes import GameRules
 
 _LONGEST_TEXT = 500
 _PASTED = "pasted"
+_AMOUNT = re.compile(r"\d+(,\d{3})*(\.\d+)?")
+
+
+class ProposalTerms(TypedDict):
+    """What a proposal says besides its rules and its tables. `RuleChangeProposed` describes the fields."""
+
+    reason: str
+    reference: str
+    edges: str
+    effective_ms: int | None
 
 
 def game_choices(in_force: Iterable[GameRules]) -> dict[str, Definition]:
@@ -66,44 +77,56 @@ def _chosen_game(form: Mapping[str, str], choices: Mapping[str, Definition]) -> 
 
 
 def _pay_fields(game: Definition) -> dict[str, tuple[str, str]]:
-    """For each paytable, its label and its pays as they would be typed."""
+    """Gives each paytable's label, and its pays as they would be typed."""
     pays = paytables_of(game)
-    return {
-        each.name: (
-            f"{each.title}: {', '.join(hand.label for hand, _ in each.paytable)}",
-            ", ".join(map(str, pays[each.name])),
-        )
-        for each in game.payouts
-        if each.paytable
-    }
+    fields = {}
+    for payout in game.payouts:
+        if payout.paytable:
+            hands = ", ".join(hand.label for hand, _ in payout.paytable)
+            fields[payout.name] = (f"{payout.title}: {hands}", ", ".join(map(str, pays[payout.name])))
+    return fields
 
 
 def _offer_of(game: Definition, settings: Json, pays: Mapping[str, str], cap: str, favours_player: bool) -> GameRules:
-    """The typed `pays` go over the table's `settings` for this game's paytables."""
-    typed = {name: [pay.strip() for pay in re.split("[,;]", text) if pay.strip()] for name, text in pays.items()}
+    """Gives a game's rules, with the typed `pays` in place of those in the table's `settings`."""
+    typed = {name: _split_pays(text) for name, text in pays.items()}
     try:
-        rules = {"paytables": paytables_of(with_paytables(game, settings | typed))}
+        paytables = paytables_of(with_paytables(game, settings | typed))
     except Mistake as mistake:
         title = next((each.title for each in game.payouts if each.name == mistake.location[0]), "A paytable")
-        which = f", pay {place + 1}," if isinstance(place := mistake.location[-1], int) else ""
+        place = mistake.location[-1]
+        which = f", pay {place + 1}," if isinstance(place, int) else ""
         raise BadInput(f"{title}{which} {mistake}.") from None
     try:
-        most = {"cap": to_minor(cap.replace(",", "")) if re.fullmatch(r"\d+(,\d{3})*(\.\d+)?", cap) else cap or None}
-        checked = rules_for(game).model_validate(rules | most | {"paytables_favour_player": favours_player})
+        rules = {"paytables": paytables, "cap": _typed_cap(cap), "paytables_favour_player": favours_player}
+        checked = rules_for(game).model_validate(rules)
     except (ValidationError, ValueError):
         raise BadInput("The cap must be an amount above nothing, such as 5000, or be left empty.") from None
     return GameRules(game.name, checked.model_dump(mode="json"))
 
 
+def _split_pays(text: str) -> list[str]:
+    return [pay.strip() for pay in re.split("[,;]", text) if pay.strip()]
+
+
+def _typed_cap(text: str) -> Money | str | None:
+    """Gives an amount in minor units. Any other text is left for the game's rules to judge."""
+    if _AMOUNT.fullmatch(text):
+        return to_minor(text.replace(",", ""))
+    return text or None
+
+
 def edges_in_words(offer: GameRules) -> str:
+    """Gives the house's edge on each wager."""
     if offer.analysis:
         return offer.analysis.edges_in_words()
-    return (
-        "Not known: the odds of this game cannot be worked out" if offer.is_banked else "None: played between players"
-    )
+    if offer.is_banked:
+        return "Not known: the odds of this game cannot be worked out"
+    return "None: played between players"
 
 
 def require_sound(offer: GameRules, in_force: Mapping[str, GameRules], tables: Sequence[str]) -> None:
+    """Checks that tables were chosen, and that the rules favour the player at none of them unless that is meant."""
     if not tables or not set(tables) <= in_force.keys():
         raise BadInput("Tick the tables at which the rules are to change.")
     for table in tables:
@@ -114,16 +137,23 @@ def require_sound(offer: GameRules, in_force: Mapping[str, GameRules], tables: S
             raise BadInput(str(problem).replace("set paytables_favour_player: true for this table", meant)) from None
 
 
-def terms_of(offer: GameRules, form: Mapping[str, str], calendar: Calendar, now_ms: int) -> Json:
+def terms_of(offer: GameRules, form: Mapping[str, str], calendar: Calendar, now_ms: int) -> ProposalTerms:
+    """Reads the rest of the form."""
     said = {name: " ".join(form.get(name, "").split()) for name in ("reason", "reference")}
-    if missing := [name for name, text in said.items() if not 0 < len(text) <= _LONGEST_TEXT]:
+    missing = [name for name, text in said.items() if not 0 < len(text) <= _LONGEST_TEXT]
+    if missing:
         raise BadInput(f"Give a {' and a '.join(missing)}, of up to {_LONGEST_TEXT} characters.")
     when = form.get("when", "").strip()
-    return said | {"edges": edges_in_words(offer), "effective_ms": _time_ms(when, calendar, now_ms) if when else None}
+    return ProposalTerms(
+        reason=said["reason"],
+        reference=said["reference"],
+        edges=edges_in_words(offer),
+        effective_ms=_time_ms(when, calendar, now_ms) if when else None,
+    )
 
 
 def _time_ms(text: str, calendar: Calendar, now_ms: int) -> int:
-    """By the venue's clock: the first time, if it shows that hour twice."""
+    """Reads a future time on the venue's clock. If that shows the hour twice, it is the first."""
     try:
         local = datetime.fromisoformat(text)
         time_ms = int(local.replace(tzinfo=local.tzinfo or calendar.zone).timestamp()) * 1000

@@ -1,4 +1,4 @@
-"""A device's readings as a game's observations. It is pure, so a simulation can run parsers and games with no port."""
+"""Turns a device's readings into a game's observations, with no I/O, so that a simulation can do it too."""
 
 from hardware.readings import Deck, Face, Pulled, Reading, Trouble
 from service.games.cards import UNKNOWN
@@ -6,7 +6,7 @@ from service.games.observations import CardRead, DeckReady, FaceRead, Fault, Obs
 
 
 def observation_of(reading: Reading) -> Observation | None:
-    """None for a reading that does not concern the game, such as noise."""
+    """Gives what a reading tells the game, or None if it does not concern the game, as with noise."""
     match reading:
         case Pulled(card):
             return CardRead(card or UNKNOWN)

@@ -22,7 +22,7 @@ _TAKING_UP_MS = 5000  # a change is stored first, and reaches its tables a momen
 
 
 class _RulesVersion(NamedTuple):
-    """What a table offered from one entry on."""
+    """The rules that a table had from one entry on."""
 
     entry: Entry
     from_ms: int  # for paper, a change counts from its own time, even if the service was down then
@@ -30,12 +30,14 @@ class _RulesVersion(NamedTuple):
 
 
 class RecordedRules:
+    """Every table's rules and limits over time, as far as some entries show them."""
+
     TYPES = (EpochBegan.type, *RULE_EVENTS, RulesLostInRestore.type, LimitsSet.type, ClockStepped.type)
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         """Takes the entries of `TYPES`, in order. One that cannot be read puts nothing on record."""
         self._versions: dict[str, list[_RulesVersion]] = defaultdict(list)
-        self._limits_set: dict[str, list[tuple[Entry, Json]]] = defaultdict(list)
+        self._limits_set: dict[str, list[tuple[Entry, Json]]] = defaultdict(list)  # by table
         self._lost: list[RulesPeriod] = []
         self._changes: list[GameRules] = []
         self._clock_has_jumped = False
@@ -48,9 +50,10 @@ class RecordedRules:
     def _take(self, entry: Entry, history: RuleHistory) -> None:
         if entry.chain != VENUE:
             if entry.type == LimitsSet.type and entry.supervisor:
-                self._limits_set[entry.chain].append((entry, dict(entry.data["set"])))
+                self._limits_set[entry.chain].append((entry, entry.read(LimitsSet).set))
         elif entry.type == EpochBegan.type:
-            self.is_old_ledger |= entry.id == 1 and not entry.read(EpochBegan).records_rules
+            if entry.id == 1 and not entry.read(EpochBegan).records_rules:
+                self.is_old_ledger = True
         elif entry.type == ClockStepped.type:
             self._clock_has_jumped = True
         elif entry.type == RulesLostInRestore.type:
@@ -58,10 +61,12 @@ class RecordedRules:
         elif entry.type in RULE_EVENTS:
             history.take(entry)
             if entry.type == RulesConfigured.type:
-                self._add_versions(history, entry, entry.time_ms, entry.data["tables"])
-            elif entry.type == RuleChangeApplied.type and (change := history.changes[entry.data["change"]]).approved:
-                self._changes.append(change.offer)
-                self._add_versions(history, entry, change.from_ms, change.was)
+                self._add_versions(history, entry, entry.time_ms, entry.read(RulesConfigured).tables)
+            elif entry.type == RuleChangeApplied.type:
+                change = history.changes[entry.read(RuleChangeApplied).change]
+                if change.approved:
+                    self._changes.append(change.offer)
+                    self._add_versions(history, entry, change.from_ms, change.was)
 
     def _add_versions(self, history: RuleHistory, entry: Entry, from_ms: int, tables: Iterable[str]) -> None:
         for table in tables:
@@ -72,8 +77,10 @@ class RecordedRules:
         """Whether an entry, or its paper round, is from before an old ledger first recorded its table's rules."""
         if not self.is_old_ledger:
             return False
-        first = next(iter(self._versions[entry.chain]), None)
-        return first is None or entry.id < first.entry.id or (played_ms is not None and played_ms < first.from_ms)
+        if not self._versions[entry.chain]:
+            return True
+        first = self._versions[entry.chain][0]
+        return entry.id < first.entry.id or (played_ms is not None and played_ms < first.from_ms)
 
     def allows_dealt(self, opening: Entry, terms: Json) -> bool:
         """Whether a round that was dealt from this opening had the rules that were in force then."""
@@ -88,36 +95,43 @@ class RecordedRules:
 
     def allows_paper(self, closing: Entry, terms: Json, played_ms: int) -> bool:
         """Whether a paper round has the game and pays of its time, and limits that its table has had."""
-        table, played = closing.chain, GameRules.in_terms(terms)
+        table = closing.chain
+        played = GameRules.in_terms(terms)
         versions = [each for each in self._versions[table] if each.entry.id < closing.id]
-        lost = [each for each in self._lost if each.table == table]
-        offers = [each.offer for each in self._at(versions, played_ms)]
-        offers += [GameRules.during(each) for each in lost if each.covers(played_ms)]
+        lost = [period for period in self._lost if period.table == table]
+        offers = [each.offer for each in self._in_force_for_paper(versions, played_ms)]
+        offers += [GameRules.during(period) for period in lost if period.covers(played_ms)]
         if all(offer.odds != played.odds for offer in offers):
             return False
         ever_offered = [*(each.offer for each in versions), *map(GameRules.during, lost), *self._changes]
         known = [offer.rules.get("limits", {}) for offer in ever_offered]
         known += [chosen for entry, chosen in self._limits_set[table] if entry.id < closing.id]
-        return all(any(each.get(wager) == limit for each in known) for wager, limit in played.rules["limits"].items())
+        for wager, limit in played.rules["limits"].items():
+            if all(limits.get(wager) != limit for limits in known):
+                return False
+        return True
 
-    def _at(self, versions: list[_RulesVersion], time_ms: int) -> list[_RulesVersion]:
+    def _in_force_for_paper(self, versions: list[_RulesVersion], time_ms: int) -> list[_RulesVersion]:
         if self._clock_has_jumped:  # a time may then have come twice, or not at all
             return versions
         begun = [each for each in versions if each.from_ms <= time_ms]
         return _in_force(begun, time_ms) if begun else versions[:1]
 
     def limits_behind(self, table: str, before_id: int, limits: Json, *, is_paper: bool) -> Iterator[Entry]:
-        """The supervisors' entries that show where a round's limits came from. A bundle needs no others."""
-        newest_first = [pair for pair in reversed(self._limits_set[table]) if pair[0].id < before_id]
-        if whole := next((entry for entry, chosen in newest_first if chosen == limits), None):
+        """Gives the supervisors' entries that show where a round's limits came from. A bundle needs no others."""
+        newest_first = [(entry, chosen) for entry, chosen in reversed(self._limits_set[table]) if entry.id < before_id]
+        whole = next((entry for entry, chosen in newest_first if chosen == limits), None)
+        if whole:
             yield whole
         elif is_paper:  # a change of game since then may have kept the limits of only some wagers
             for wager, limit in limits.items():
-                yield from [entry for entry, chosen in newest_first if chosen.get(wager) == limit][:1]
+                latest = next((entry for entry, chosen in newest_first if chosen.get(wager) == limit), None)
+                if latest:
+                    yield latest
 
 
 def _in_force(versions: list[_RulesVersion], time_ms: int) -> list[_RulesVersion]:
-    """The last version, and any that a change had replaced only a moment before."""
+    """Gives the last version, and any that a change had replaced only a moment before."""
     found = versions[-1:]
     for earlier in reversed(versions[:-1]):
         replaced_by = found[-1].entry
@@ -128,5 +142,6 @@ def _in_force(versions: list[_RulesVersion], time_ms: int) -> list[_RulesVersion
 
 
 def _is_offered(played: GameRules, offer: GameRules, limits_set: list[Json]) -> bool:
+    """Whether a round's rules are these, with their own limits or with any that a supervisor set."""
     allowed = [offer.rules, *(offer.rules | {"limits": limits} for limits in limits_set)]
     return played.game == offer.game and played.rules in allowed

@@ -14,6 +14,8 @@ from service.tables.rule_changes import GameRules
 
 
 class TableSetup(NamedTuple):
+    """What a table's next round is to be played with. The round in play keeps its own terms."""
+
     game: AnyGame
     rules: Model
     sources: Sources
@@ -21,30 +23,36 @@ class TableSetup(NamedTuple):
 
     @classmethod
     def of(cls, table: TableConfig, simulated: bool) -> "TableSetup":
-        serial, views = sources_of(table.devices), {camera.view for camera in table.cameras}
+        """Gives a table's setup as the configuration has it."""
+        serial = sources_of(table.devices)
+        views = {camera.view for camera in table.cameras}
         sources = serial._replace(shoe=serial.shoe or "window" in views, camera="overhead" in views)
         return cls(table.played_game, table.rules, sources, simulated)
 
     @classmethod
     def as_played(cls, terms: Json) -> "TableSetup":
-        """For a table that the configuration no longer has, and which therefore has no devices."""
+        """Gives a setup with a round's game and rules, and no devices."""
         game = game_of(terms["game"], terms["rules"])
         return cls(game, game.rules.model_validate(terms["rules"]), Sources())
 
     def offering(self, offer: GameRules) -> "TableSetup":
+        """Gives this setup with another game or other rules."""
         game = game_of(*offer)
         return self._replace(game=game, rules=game.rules.model_validate(offer.rules))
 
     def terms(self, arrangements: Arrangements) -> Json:
-        """What a round opened now would be played under."""
+        """Gives the game, mode, rules and sources under which a round opened now would be played."""
         rules = self.rules.model_dump(mode="json")
-        if (limited := _with_limits_set(rules, arrangements)) and self._is_playable(limited):
+        limited = _with_limits_set(rules, arrangements)
+        if limited and self._is_playable(limited):
             rules = limited
-        mode = "practice" if arrangements.status == "practice" else "simulated" if self.simulated else "live"
+        mode = "simulated" if self.simulated else "live"
+        if arrangements.status == "practice":
+            mode = "practice"
         return {"game": self.game.name, "mode": mode, "rules": rules, "sources": self.sources._asdict()}
 
     def limits_are_unplayable(self, arrangements: Arrangements) -> bool:
-        """A supervisor's limits were checked against other settings than these, such as a smaller chip."""
+        """Whether a supervisor's limits no longer fit the settings, as when the smallest chip has changed."""
         limited = _with_limits_set(self.rules.model_dump(mode="json"), arrangements)
         return limited is not None and not self._is_playable(limited)
 
@@ -57,6 +65,8 @@ class TableSetup(NamedTuple):
 
 
 def _with_limits_set(rules: Json, arrangements: Arrangements) -> Json | None:
-    """A supervisor's limits last until the configured ones change."""
-    limits = arrangements.limits
-    return rules | {"limits": limits["set"]} if limits and limits["instead_of"] == rules.get("limits") else None
+    """Gives the rules with a supervisor's limits, or None if none were set or the configured ones have changed."""
+    chosen = arrangements.limits
+    if chosen is None or chosen["instead_of"] != rules.get("limits"):
+        return None
+    return rules | {"limits": chosen["set"]}

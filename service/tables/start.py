@@ -1,4 +1,4 @@
-"""What a start makes of the ledger as it stands, under settings that may have been edited meanwhile.
+"""Plans a start from the ledger as it stands, under settings that may have been edited meanwhile.
 
 `config check` prints this plan and the floor carries it out, so the two cannot differ. No edit strands or wipes money:
 a table that holds any goes on as it was until it is empty.
@@ -10,11 +10,11 @@ from typing import NamedTuple
 from service.basics.errors import BadInput
 from service.config.settings import Config, TableConfig
 from service.ledger.adjustments import open_adjustments
-from service.ledger.closed import ROUND_CLOSED
 from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.rules import RULE_EVENTS
 from service.ledger.events.table import StackMoved
 from service.ledger.ledger import Ledger
@@ -36,55 +36,73 @@ _LEFT_OVER = (
 
 
 class StartNotice(NamedTuple):
+    """Something that the pit should be told about one table."""
+
     table: str
     message: str
 
 
 class StartPlan(NamedTuple):
+    """The tables that a start will put on the floor, and how each will differ from the configuration."""
+
     tables: list[tuple[TableConfig, TableSetup]]
-    notices: list[StartNotice]  # where a table will not be as the file says
-    unreadable: list[str]
-    overruled: list[StartNotice]
+    notices: list[StartNotice]  # where a setting cannot apply yet
+    unreadable: list[str]  # the tables whose round cannot be replayed
+    overruled: list[StartNotice]  # where an approved change of rules overrides the file
     history: RuleHistory
-    in_play: dict[str, ReplayedRound]
+    in_play: dict[str, ReplayedRound]  # by table
     last: Entry | None  # the ledger's newest when this was planned
 
     def is_current(self, ledger: Ledger) -> bool:
-        """`serve` plans before it starts its worker, and starts that again if it dies."""
+        """Whether nothing has been stored since. `serve` plans once, but starts its worker again if that dies."""
         return self.last == ledger.entry(ledger.last_id())
 
 
 def plan_start(config: Config, ledger: Ledger) -> StartPlan:
-    """Changes nothing. Raises BadInput if the service must not start."""
+    """Gives the plan, and changes nothing. Raises BadInput if the service must not start."""
     last = ledger.entry(ledger.last_id())
     _check_currency(config, ledger)
-    setups = {table.id: TableSetup.of(table, config.simulated) for table in config.tables}
-    history, overruled = RuleHistory(ledger.entries(*RULE_EVENTS)), []
-    for each in config.tables:
-        if change := history.standing(each.id, configured := GameRules.of(each)):
-            setups[each.id] = setups[each.id].offering(change.offer.over(configured))
-            offered = f"{change.offer.in_words(config.currency)}, with the edges {change.edges}"
-            overruled.append(
-                StartNotice(each.id, f"An approved change stands over the file's game and pays: {offered}.")
-            )
-    plan = StartPlan([(table, setups[table.id]) for table in config.tables], [], [], overruled, history, {}, last)
-    for table in (chain for chain in ledger.chains() if chain != VENUE):
+    history = RuleHistory(ledger.entries(*RULE_EVENTS))
+    plan = StartPlan(tables=[], notices=[], unreadable=[], overruled=[], history=history, in_play={}, last=last)
+    for table in config.tables:
+        _add_configured(plan, config, table)
+    for chain in ledger.chains():
+        if chain == VENUE:
+            continue
         try:
-            plan.in_play[table] = ReplayedRound.of(round_in_play(ledger, table))
-            current = plan.in_play[table].round
-            if table in setups:
-                plan.notices.extend(StartNotice(table, said) for said in _put_off(setups[table], current))
-            elif unsettled := " and ".join(_unsettled(ledger, table, current)):
-                plan.tables.append(_kept_on(config, table, current))
-                plan.notices.append(StartNotice(table, _LEFT_OVER.format(unsettled)))
+            _take_up(plan, config, ledger, chain)
         except DiskFailed:
             raise
         except Exception:  # noqa: BLE001  # whatever is wrong with one table, the others must start
-            plan.unreadable.append(table)
+            plan.unreadable.append(chain)
     return plan
 
 
-def _put_off(setup: TableSetup, current: Round) -> Iterator[str]:
+def _add_configured(plan: StartPlan, config: Config, table: TableConfig) -> None:
+    """Adds a table of the configuration, with any approved change of rules over it."""
+    setup = TableSetup.of(table, config.simulated)
+    configured = GameRules.of(table)
+    if change := plan.history.overriding(table.id, configured):
+        setup = setup.offering(change.offer.over(configured))
+        offered = f"{change.offer.in_words(config.currency)}, with the edges {change.edges}"
+        message = f"An approved change stands over the file's game and pays: {offered}."
+        plan.overruled.append(StartNotice(table.id, message))
+    plan.tables.append((table, setup))
+
+
+def _take_up(plan: StartPlan, config: Config, ledger: Ledger, table: str) -> None:
+    """Replays the round of a table that has played before, and keeps it on the floor if it is not settled."""
+    plan.in_play[table] = ReplayedRound.of(round_in_play(ledger, table))
+    current = plan.in_play[table].round
+    setup = next((setup for configured, setup in plan.tables if configured.id == table), None)
+    if setup:
+        plan.notices.extend(StartNotice(table, message) for message in _settings_put_off(setup, current))
+    elif unsettled := " and ".join(_unsettled(ledger, table, current)):
+        plan.tables.append(_left_over(config, table, current))
+        plan.notices.append(StartNotice(table, _LEFT_OVER.format(unsettled)))
+
+
+def _settings_put_off(setup: TableSetup, current: Round) -> Iterator[str]:
     terms = setup.terms(current.arrangements)
     if current.must_wait_for(terms):
         change = "`simulated: true`" if terms["game"] == current.terms["game"] else f"The change to {setup.game.title}"
@@ -98,27 +116,35 @@ def _unsettled(ledger: Ledger, table: str, current: Round) -> Iterator[str]:
         yield "players' chips are still on it" if current.game.is_idle(current.state) else "a round is still open on it"
     if any(each.mode == "live" for each in open_adjustments(ledger, table)):
         yield "an adjustment is still to be approved or paid"
-    counts = (entry for entry in ledger.entries(ChipsCounted.type) if entry.data["table"] == table)
+    counts = (entry for entry in ledger.entries(ChipsCounted.type) if entry.read(ChipsCounted).table == table)
     if any(session.closing is None and session.opening.mode == "live" for session in chip_sessions(counts)):
         yield "its tray has no closer"
 
 
-def _kept_on(config: Config, table: str, current: Round) -> tuple[TableConfig, TableSetup]:
-    """Its own threshold went with its settings, so it takes the strictest of its game's and the other tables'."""
+def _left_over(config: Config, table: str, current: Round) -> tuple[TableConfig, TableSetup]:
+    """Makes settings for a table that has none. It takes the strictest of its game's and the others' thresholds."""
     setup = TableSetup.as_played(current.terms)
     thresholds = [setup.game.large_sum(setup.rules), *(each.approval_threshold(True) for each in config.tables)]
-    above = min(each for each in thresholds if each is not None)
-    return TableConfig.model_construct(
-        id=table, game=setup.game.name, rules=setup.rules, approve_payouts_above=above
-    ), setup
+    strictest = min(each for each in thresholds if each is not None)
+    settings = TableConfig.model_construct(
+        id=table, game=setup.game.name, rules=setup.rules, approve_payouts_above=strictest
+    )
+    return settings, setup
 
 
 def _check_currency(config: Config, ledger: Ledger) -> None:
     recorded = currency_of(ledger, config.currency)
-    amounts = ledger.entries(ROUND_CLOSED, PaperTotalsEntered.type, ChipsCounted.type, StackMoved.type)
-    if recorded != config.currency and any(entry.data["mode"] == "live" for entry in amounts):
+    if recorded != config.currency and _holds_live_amounts(ledger):
         raise BadInput(
             f"The ledger holds live play in {recorded}, and {config.path} now says `currency: {config.currency}`. "
             f"Put {recorded} back, or name a new `database` for play in {config.currency}. "
             f"If that play really was in {config.currency}, run `pitwatch config relabel-currency`."
         )
+
+
+def _holds_live_amounts(ledger: Ledger) -> bool:
+    for entry in ledger.entries(RoundClosed.type, PaperTotalsEntered.type, ChipsCounted.type, StackMoved.type):
+        event = entry.event
+        if isinstance(event, RoundClosed | PaperTotalsEntered | ChipsCounted | StackMoved) and event.mode == "live":
+            return True
+    return False

@@ -1,4 +1,4 @@
-"""A day on paper: the form to print beforehand, and importing a sheet, whose commands are too large for the API's."""
+"""The routes for a day on paper: the form to print beforehand, and the import of a sheet afterwards."""
 
 import tempfile
 from pathlib import Path
@@ -30,6 +30,7 @@ def _headings(game: AnyGame) -> list[str]:
 @paper.get("/floor/<table_id>/paper")
 @allow(*OFFICE)
 def form(table_id: str) -> str:
+    """Shows the form on which to keep rounds during an outage."""
     game = parts().floor.table(table_id).shown.round.game
     return render_template("pit/paper.html", table_id=table_id, game=game, headings=_headings(game))
 
@@ -37,7 +38,9 @@ def form(table_id: str) -> str:
 @paper.get("/floor/<table_id>/paper.csv")
 @allow(*OFFICE)
 def blank_sheet(table_id: str) -> Response:
-    headings = ["date", "dealer", *_headings(parts().floor.table(table_id).shown.round.game), "paid_net"]
+    """Gives a sheet with only its headings, into which to type those forms."""
+    game = parts().floor.table(table_id).shown.round.game
+    headings = ["date", "dealer", *_headings(game), "paid_net"]
     response = Response(",".join(headings) + "\r\n", mimetype="text/csv")
     response.headers.set("Content-Disposition", "attachment", filename=f"paper-{table_id}.csv")
     return response
@@ -47,29 +50,46 @@ def blank_sheet(table_id: str) -> Response:
 @allow(*PIT)
 def read_sheet(table_id: str) -> Json:
     """Reads the body as a hand sheet, and gives the fields of `enter_paper_rounds`. It stores nothing."""
-    config, floor, request.max_content_length = parts().config, parts().floor, LARGEST_BYTES
+    request.max_content_length = LARGEST_BYTES
+    config, floor = parts().config, parts().floor
     current = floor.table(table_id).shown.round
     if not current.game.banked:
         raise BadInput(f"{table_id} now plays {current.game.title}, which has no paper rounds. Enter totals alone.")
     name = secure_filename(unquote(request.headers.get("X-File-Name", "")))[-100:] or "sheet"
-    dates = order if (order := request.args.get("dates")) in ("day-first", "month-first") else None
-    to: Json = {"table": table_id, "offer": [*GameRules.in_terms(current.terms)], "tables": [*floor.tables]}
-    to |= {"currency": config.currency, "now_ms": now_ms()}
-    question = {"to": to, "round": current.number, "dates": dates, "timezone": config.timezone}
+    dates = request.args.get("dates")
+    question = {
+        "to": {
+            "table": table_id,
+            "offer": list(GameRules.in_terms(current.terms)),
+            "tables": list(floor.tables),
+            "currency": config.currency,
+            "now_ms": now_ms(),
+        },
+        "round": current.number,
+        "dates": dates if dates in ("day-first", "month-first") else None,
+        "timezone": config.timezone,
+    }
     with tempfile.TemporaryDirectory(dir=config.database.parent) as folder:
-        (path := Path(folder, name)).write_bytes(request.get_data())
+        path = Path(folder, name)
+        path.write_bytes(request.get_data())
         try:
             return parts().sheets.ask(question | {"path": str(path)})
         except BadInput as error:
-            said = str(error).replace(f"{path}, ", "").replace(str(path), name)
-            said = said.replace("give --dates day-first or month-first", "choose under “Dates”")
-            raise BadInput("\n".join([*said.splitlines()[: _PROBLEMS_LISTED + 1], "Nothing was stored."])) from None
+            raise BadInput(_for_the_page(str(error), path)) from None
+
+
+def _for_the_page(problems: str, path: Path) -> str:
+    """Rewords a sheet's problems, which are written for the command line, and cuts a long list of them short."""
+    problems = problems.replace(f"{path}, ", "").replace(str(path), path.name)
+    problems = problems.replace("give --dates day-first or month-first", "choose under “Dates”")
+    lines = problems.splitlines()[: _PROBLEMS_LISTED + 1]
+    return "\n".join([*lines, "Nothing was stored."])
 
 
 @paper.post("/api/pit/tables/<table_id>/paper/previews")
 @allow(*PIT)
 def preview_sheet(table_id: str) -> Json:
-    """As a table's previews, for a body as large as a sheet."""
+    """Does as a table's `previews`, for a body as large as a sheet."""
     request.max_content_length = LARGEST_BYTES
     shown: Json = preview(table_id=table_id)
     return shown
@@ -78,7 +98,7 @@ def preview_sheet(table_id: str) -> Json:
 @paper.post("/api/pit/tables/<table_id>/paper/commands")
 @allow(*PIT)
 def confirm_sheet(table_id: str) -> Json:
-    """As a table's commands, for a body as large as a sheet."""
+    """Does as a table's `commands`, for a body as large as a sheet."""
     request.max_content_length = LARGEST_BYTES
     view: Json = give_command(table_id=table_id)
     return view

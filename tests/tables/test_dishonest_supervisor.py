@@ -318,7 +318,7 @@ def test_a_reset_login_that_asked_for_money_is_still_the_thiefs_after_it_is_conf
 def test_no_login_of_the_thiefs_signs_for_a_count_a_handover_or_a_change_of_pays(make_pit):
     thief = Thief(pit := make_pit(tables=TABLES))
     take_other_logins(thief)
-    proposal = {"table": "T1", "reason": "x", "reference": "x", "cap": "100"}
+    proposal = {"reason": "x", "reference": "x"}
     book = pit.service.parts.floor.rulebook
     book.propose("p", "supervisor", ["T1"], book.in_force()["T2"], proposal | {"edges": "", "effective_ms": None})
     (change,) = book.changes()

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from service.evidence.bundles.manifest import SESSION_SUMS
 from service.evidence.bundles.reader import Bundle
 from service.evidence.snapshot import Snapshot
 from service.evidence.sources import HistorySource
 from service.games.money import Money
-from service.games.shapes import Record
 from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import Entry
 from service.ledger.events.chips import ChipsCounted
@@ -81,8 +80,8 @@ def _shared_out(days: Days, sessions: Sessions) -> Iterator[tuple[str, RoundResu
     for place, day in days.items():
         candidates = by_table[place[:2]]
         for result in day.results:
-            record = cast(Record, {"played_at_ms": result.played_ms} if result.is_paper else {})
-            own = next((at for at, each in enumerate(candidates) if each.covers(result.number, record)), None)
+            paper_ms = result.played_ms if result.is_paper else None
+            own = next((at for at, each in enumerate(candidates) if each.covers(result.number, paper_ms)), None)
             if own:  # the next round is likely to be in the same one
                 candidates[:] = candidates[own:] + candidates[:own]
             yield place.table, result, None if own is None else candidates[0]
