@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
-from msgspec import Struct, json
+from msgspec import Struct
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from service.games.banked import WagerLine, WagerTitle
@@ -76,28 +76,6 @@ class Event(Struct, frozen=True, omit_defaults=True):
         event_type = vars(cls).get("type")
         if isinstance(event_type, str) and EVENT_CLASSES.setdefault(event_type, cls) is not cls:
             raise TypeError(f"two classes of event have the type {event_type!r}")
-
-    @property
-    def data(self) -> Json:
-        """UNTYPED: for the readers that do not use the fields yet."""
-        data: Json = json.decode(json.encode(self))
-        return {name: value for name, value in data.items() if name not in self.sealed_fields}
-
-
-class Untyped(Event, frozen=True):
-    """UNTYPED: an event that has no class yet."""
-
-    name: str
-    fields: Json
-    sealed: Json | None = None
-
-    @property
-    def type(self) -> str:  # type: ignore[override]
-        return self.name
-
-    @property
-    def data(self) -> Json:
-        return self.fields
 
 
 class Context(NamedTuple):

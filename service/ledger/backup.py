@@ -16,8 +16,8 @@ from hardware.whole_files import draft_in, put_in_place
 from service.basics.clock import now_ms, utc_text
 from service.basics.errors import BadInput
 from service.ledger import backup_parts
-from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Entry
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.venue import BackupMade, EpochBegan
 from service.ledger.folders import writing_in
 from service.ledger.integrity import check_whole
@@ -174,7 +174,7 @@ def _is_foreign(backup: Path, restored: Ledger, database: Path, is_meant: bool) 
         SELECT json_extract(data, '$.venue_id'), EXISTS (SELECT 1 FROM events WHERE type = ?)
         FROM events WHERE type = ? ORDER BY id DESC LIMIT 1
     """
-    rows = _rows_in(database, query, ROUND_CLOSED, EpochBegan.type)
+    rows = _rows_in(database, query, RoundClosed.type, EpochBegan.type)
     venue_id, has_rounds = rows[0] if rows else (None, False)
     is_foreign = venue_id not in (None, restored.venue_id)
     if is_foreign and has_rounds and not is_meant:

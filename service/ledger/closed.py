@@ -11,12 +11,8 @@ from service.games.game import AnyGame, Json
 from service.games.registry import game_of
 from service.games.shapes import Record
 from service.ledger.entry import Entry
-from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
-
-ROUND_OPENED = RoundOpened.type
-ROUND_CLOSED = RoundClosed.type
-ROUND_CORRECTED = RoundCorrected.type
 
 
 class ClosedRound(NamedTuple):
@@ -79,12 +75,12 @@ def closed_rounds(ledger: Ledger, *, after: int = 0, as_of: int | None = None) -
     """Gives the rounds in the order that they closed, as they stood at entry `as_of`."""
     as_of = ledger.last_id() if as_of is None else as_of
     return with_corrections(
-        ledger.entries(ROUND_CLOSED, after=after, as_of=as_of),
-        ledger.entries(ROUND_CORRECTED, after=after, as_of=as_of),
+        ledger.entries(RoundClosed.type, after=after, as_of=as_of),
+        ledger.entries(RoundCorrected.type, after=after, as_of=as_of),
     )
 
 
 def closed_round(ledger: Ledger, table: str, number: int) -> ClosedRound | None:
     entries = ledger.round_entries(table, number)
-    closings = (entry for entry in entries if entry.type == ROUND_CLOSED)
-    return next(with_corrections(closings, (entry for entry in entries if entry.type == ROUND_CORRECTED)), None)
+    closings = (entry for entry in entries if entry.type == RoundClosed.type)
+    return next(with_corrections(closings, (entry for entry in entries if entry.type == RoundCorrected.type)), None)

@@ -5,7 +5,7 @@ import orjson
 
 import service.games.registry
 import service.ledger.events  # noqa: F401 (both register classes of event)
-from service.games.game import EVENT_CLASSES, Event, Json, Untyped
+from service.games.game import EVENT_CLASSES, Event, Json
 from service.ledger.older_shapes import UPGRADES, StoredEvent
 
 VERSION = "version"
@@ -13,8 +13,7 @@ VERSION = "version"
 
 
 def to_stored(event: Event) -> StoredEvent:
-    if isinstance(event, Untyped):
-        return StoredEvent(event.type, *msgspec.json.decode(msgspec.json.encode([event.data, event.sealed])))
+    """Gives the event as the ledger keeps it, with any sealed fields apart from the rest."""
     data: Json = msgspec.json.decode(msgspec.json.encode(event))
     sealed = {name: data.pop(name) for name in event.sealed_fields if name in data}
     if event.version > 1:
@@ -26,8 +25,6 @@ def from_stored(stored: StoredEvent) -> Event:
     """Gives the event in today's shape. Raises LookupError or ValueError for one that Pitwatch never wrote."""
     if upgrade := UPGRADES.get(stored.type):
         stored = upgrade(stored)
-    if stored.type not in EVENT_CLASSES:
-        return Untyped(*stored)
     fields = stored.data | (stored.sealed or {})
     fields.pop(VERSION, None)
     return msgspec.convert(fields, EVENT_CLASSES[stored.type], str_keys=True)
@@ -35,7 +32,7 @@ def from_stored(stored: StoredEvent) -> Event:
 
 def from_json(event_type: str, data_json: str, sealed_json: str | None) -> Event:
     """Gives the event in today's shape, from the text that the ledger keeps."""
-    if event_type in EVENT_CLASSES and event_type not in UPGRADES and not sealed_json:
+    if event_type not in UPGRADES and not sealed_json:
         return msgspec.json.decode(data_json, type=EVENT_CLASSES[event_type])
     sealed = orjson.loads(sealed_json) if sealed_json else None
     return from_stored(StoredEvent(event_type, orjson.loads(data_json), sealed))

@@ -13,10 +13,10 @@ from service.games.house.rules import HouseRules
 from service.games.house.showdown import showdown
 from service.games.money import Money
 from service.games.observations import CardRead, Sources
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted, CountKind
 from service.ledger.events.notes import DisputeNoted
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.events.table import DealerChanged, DeviceChanged, PlayerSeated
 from service.simulation.guests import Guest, new_guest, new_stakes
 from service.simulation.players import Sight
@@ -201,11 +201,13 @@ class SimulatedTable:
 
     def _afterwards(self) -> None:
         rng, supervisor = self._rng, self._crew.supervisor
-        closing = next(draft for draft in self._writes[-1].drafts if draft.type == ROUND_CLOSED)
+        closing = next(draft for draft in self._writes[-1].drafts if draft.type == RoundClosed.type)
         self._win += closing.data["record"]["house_net"]
         self._wait(3)
         if rng.random() < _MISPAY:
-            self._store([Draft(ROUND_CORRECTED, self._mispay(closing.data["record"]), closing.round)], supervisor, True)
+            self._store(
+                [Draft(RoundCorrected.type, self._mispay(closing.data["record"]), closing.round)], supervisor, True
+            )
         elif rng.random() < _DISPUTE:
             note = f"Seat {rng.choice(list(self._guests))} queried the pay. The record was shown, and accepted."
             self._store([Draft.of(DisputeNoted(note=note), closing.round)], supervisor, True)

@@ -18,9 +18,9 @@ from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.trials import add_trial, trials_of
 from service.games.house.rules import HouseRules
-from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.rules import RulesConfigured
 from service.ledger.ledger import Ledger
 from service.simulation.table import ROUND_S, Crew, SimulatedTable, Write
@@ -119,6 +119,6 @@ def _write(ledger: Ledger, writes: Iterator[Write], rounds: int, progress: Calla
                 first, *_ = ledger.append(chain, drafts, actor, supervisor=supervisor, time_ms=time_ms)
                 if count and count["kind"] == "opener":
                     openers[count["table"]] = first.id
-                done += any(draft.type == ROUND_CLOSED for draft in drafts)
+                done += any(draft.type == RoundClosed.type for draft in drafts)
         if progress:
             progress(done, rounds)

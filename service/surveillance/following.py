@@ -10,10 +10,10 @@ from typing import NoReturn
 from service.evidence.played import PlayedRound, played_round
 from service.games.alerts import AlertRaised
 from service.games.common_events import PaperRoundEntered
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
+from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import AdjustmentMade
-from service.ledger.events.rounds import RoundCorrected
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.players import LivePlayers
 from service.surveillance.detectors.favours import correction_gains
@@ -51,7 +51,9 @@ class Follower:
 
     def catch_up(self) -> None:
         self._players.now()
-        for entry in self._ledger.entries(ROUND_CLOSED, ROUND_CORRECTED, AdjustmentMade.type, after=self._read_to):
+        for entry in self._ledger.entries(
+            RoundClosed.type, RoundCorrected.type, AdjustmentMade.type, after=self._read_to
+        ):
             self._inspect(entry)
             self._read_to = entry.id
         self._watch_waiting()
@@ -61,11 +63,11 @@ class Follower:
 
     def _inspect(self, entry: Entry) -> None:
         """Takes in one entry. Closed rounds wait for each other, since many at a time cost far less."""
-        if entry.type != ROUND_CLOSED or len(self._waiting) >= BATCH_ROUNDS:
+        if entry.type != RoundClosed.type or len(self._waiting) >= BATCH_ROUNDS:
             self._watch_waiting()
-        if entry.type == ROUND_CLOSED:
+        if entry.type == RoundClosed.type:
             self._add_round(ClosedRound.of(entry))
-        elif entry.type == ROUND_CORRECTED:
+        elif entry.type == RoundCorrected.type:
             self._add_correction(entry)
         elif entry.read(AdjustmentMade).shown.mode != "practice":
             self._raise(self._staff.feed_adjustment("", entry))
@@ -110,7 +112,7 @@ class Follower:
 def _before_latest(ledger: Ledger, rounds: int) -> int:
     """Gives the id of the entry just before the latest rounds."""
     first = ledger.last_id() + 1
-    while rounds and (page := ledger.latest(ROUND_CLOSED, min(rounds, _PAGE), before=first)):
+    while rounds and (page := ledger.latest(RoundClosed.type, min(rounds, _PAGE), before=first)):
         first = page[-1].id
         rounds -= len(page)
     return first - 1

@@ -8,7 +8,6 @@ from math import inf
 from service.evidence.history import History
 from service.games.common_events import PaperRoundEntered
 from service.games.game import Json
-from service.ledger.closed import ROUND_CORRECTED
 from service.ledger.events.rounds import RoundCorrected
 from service.ledger.players import PLAYER_EVENTS, Players
 from service.surveillance.detectors.staff import StaffWatcher
@@ -31,7 +30,7 @@ def scan_history(history: History, kinds: Collection[str]) -> tuple[list[Json], 
     watcher = Watcher(kinds, person_of)
     staff = StaffWatcher(person_of)
     corrections = defaultdict(list)
-    for venue, entry in history.entries(ROUND_CORRECTED):
+    for venue, entry in history.entries(RoundCorrected.type):
         corrections[venue.name, entry.chain, entry.round or 0].append(entry.read(RoundCorrected).record)
     on_paper = {
         (venue.name, entry.chain, entry.round): entry for venue, entry in history.entries(PaperRoundEntered.type)

@@ -19,9 +19,9 @@ from service.games.game import Json, Refusal
 from service.games.shapes import Fields
 from service.ledger.adjustments import adjustments_of
 from service.ledger.audience import may_see
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED, ClosedRound
+from service.ledger.closed import ClosedRound
 from service.ledger.events.notes import DisputeNoted
-from service.ledger.events.rounds import RoundClosed
+from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.tables.finished_rounds import require_closed, round_view
 from service.web.access import OFFICE, allow
 from service.web.audience import audiences, reader
@@ -39,10 +39,10 @@ def show(table_id: str, number: int) -> str:
     asked = selection_from({"as_of": request.args.get("as-of") or None}).as_of
     as_of = min(asked or ledger.last_id(), ledger.last_id())
     entries = [entry for entry in ledger.round_entries(now.table, number) if entry.id <= as_of]
-    closing = next((entry for entry in entries if entry.type == ROUND_CLOSED), None)
+    closing = next((entry for entry in entries if entry.type == RoundClosed.type), None)
     if not closing:
         raise Refusal("no_such_round", f"Round {number} at table {now.table} was not yet finished at event {as_of}.")
-    closed = ClosedRound.of(closing, (entry for entry in entries if entry.type == ROUND_CORRECTED))
+    closed = ClosedRound.of(closing, (entry for entry in entries if entry.type == RoundCorrected.type))
     unturned = may_see(reader(), audiences().of_unturned_cards(closed))
     told = list(steps(entries, config.currency))
     ended = told[-1].after
@@ -63,7 +63,7 @@ def show(table_id: str, number: int) -> str:
         corrections=closed.corrections,
         adjustments=[(each, in_words(each, config.currency)) for each in adjustments],
         disputes=[entry for entry in entries if entry.type == DisputeNoted.type],
-        has_next=next(ledger.chain_back(closed.table, ROUND_CLOSED, as_of=as_of)).id > closing.id,
+        has_next=next(ledger.chain_back(closed.table, RoundClosed.type, as_of=as_of)).id > closing.id,
     )
 
 
@@ -71,10 +71,10 @@ def _shown(told: Iterable[StoryStep], unturned: bool) -> Iterator[Json]:
     version = 0
     for step in told:
         entry = step.entry
-        if entry.type == ROUND_CORRECTED:
+        if entry.type == RoundCorrected.type:
             version += 1
         # An opening may list a deck that this round never used.
-        has_cards = unturned and entry.type != ROUND_OPENED
+        has_cards = unturned and entry.type != RoundOpened.type
         yield {
             "id": entry.id,
             "time_ms": entry.time_ms,

@@ -31,8 +31,8 @@ from typing import NamedTuple
 import orjson
 
 from service.config.settings import load_config
-from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import Draft
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from tools.harness.venue import Venue
 
@@ -121,7 +121,7 @@ def commands(folder: Path) -> dict[str, Row]:
     files = {"csv": "hands.csv", "xlsx": "hands.xlsx", "jsonl": "rounds.jsonl", "bundle": "bundle.zip"}
     sheet, bundle, config = folder / files["csv"], folder / files["bundle"], load_config(folder / "config.yaml")
     with Ledger(config.database) as opened:
-        last_day = config.calendar.gaming_day(opened.latest(ROUND_CLOSED)[0].time_ms)
+        last_day = config.calendar.gaming_day(opened.latest(RoundClosed.type)[0].time_ms)
     month = f"{last_day.replace(day=1) - timedelta(days=1):%Y-%m}"
     return {
         "summarise": Row(["summarise", *ledger]),
@@ -156,7 +156,7 @@ def cut_back(folder: Path, copy: Path, days: int) -> list[tuple[int, int]]:
     shutil.copytree(config.database.parent, copy / "data")
     (copy / "config.yaml").write_text(f"{config.path.read_text()}\nbackups: {{folder: backups, keep: {days}}}\n")
     with Ledger(copy / "data" / config.database.name) as ledger:
-        closings = ledger.latest(ROUND_CLOSED, 2000 * days)
+        closings = ledger.latest(RoundClosed.type, 2000 * days)
         by_day = groupby(closings, lambda closing: config.calendar.gaming_day(closing.time_ms))
         ends = [next(same_day).id + 1 for _, same_day in by_day][: days + 1][::-1]  # with the opening that follows
         with ledger.store.transaction() as database:

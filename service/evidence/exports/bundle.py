@@ -40,10 +40,11 @@ from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot, Venue
 from service.evidence.trials import statements_of
 from service.games.game import Json
-from service.ledger.closed import ROUND_CORRECTED, ClosedRound
+from service.ledger.closed import ClosedRound
 from service.ledger.digest_file import remembered_digests
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.reporting import TrialDeclared
+from service.ledger.events.rounds import RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.signing import signing_key
 
@@ -187,7 +188,7 @@ def _trees_of(snapshot: Snapshot) -> Iterator[LedgerTrees]:
 def _latest_corrections(snapshot: Snapshot) -> dict[int, tuple[str, int]]:
     """Gives, by id, the table and round of the latest corrections to disclosable rounds."""
     last_rounds = {table: closing.round or 0 for table, closing in snapshot.last_closings.items()}
-    latest = snapshot.ledger.latest(ROUND_CORRECTED, _CORRECTIONS_LISTED, before=snapshot.as_of + 1)
+    latest = snapshot.ledger.latest(RoundCorrected.type, _CORRECTIONS_LISTED, before=snapshot.as_of + 1)
     corrections = {}
     for entry in reversed(latest):
         number = entry.round or 0

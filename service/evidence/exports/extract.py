@@ -17,7 +17,7 @@ from service.games.alerts import AlertRaised
 from service.ledger.adjustments import Adjustment, adjustments_in
 from service.ledger.alerts import closed_by, subject_of, table_and_round_of
 from service.ledger.audience import OUTSIDER, audience_in_files, may_see
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound, closed_round
+from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS, AdjustmentStep
 from service.ledger.events.chips import ChipsCounted
@@ -25,6 +25,7 @@ from service.ledger.events.notes import AlertAcknowledged, DisputeNoted
 from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.events.players import PlayerEvent, PlayerParted, PlayersJoined
 from service.ledger.events.reporting import DailyFiguresGiven, TrialDeclared
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.events.rules import RULE_EVENTS, RulesConfigured, RulesLostInRestore
 from service.ledger.events.table import DeviceChanged
 from service.ledger.events.venue import ClockStepped
@@ -32,7 +33,7 @@ from service.tables.chips import SESSION_ENTRIES, chip_sessions
 from service.tables.recorded_rules import RecordedRules
 from service.tables.rule_changes import RuleHistory
 
-_AFTER_THE_ROUND = (ROUND_CORRECTED, DisputeNoted.type)
+_AFTER_THE_ROUND = (RoundCorrected.type, DisputeNoted.type)
 
 
 def may_go_in_a_bundle(entry: Entry) -> bool:
@@ -293,7 +294,7 @@ class BundleExtract:
         def is_left_out(entry: Entry) -> bool:
             if entry.id in self._others or not self._selected.has_table(entry.chain):
                 return False
-            return entry.type != ROUND_CLOSED or not self._has_round(entry.chain, entry.round)
+            return entry.type != RoundClosed.type or not self._has_round(entry.chain, entry.round)
 
         # A tray holds the rake of hands whose cards are still hidden, too.
         entries = ConcealedSnapshot(self._snapshot).entries(*SESSION_ENTRIES) if self._sessions else ()

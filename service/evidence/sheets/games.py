@@ -15,6 +15,7 @@ from service.config.game_file import SHIPPED, shipped_game
 from service.evidence.csv_text import read_text
 from service.evidence.sheets.columns import headings_of, pay_columns
 from service.evidence.sheets.headers import plain_word
+from service.games import DEFAULT_GAME
 from service.games.game import Json
 from service.games.house.definition import Definition, definition_from
 from service.games.house.paytables import paytables_of, with_paytables
@@ -31,7 +32,7 @@ class GameCells(NamedTuple):
 
 def main_game() -> Definition:
     """Gives the game that a sheet means if it names none."""
-    return shipped_game("three_card_draw")
+    return shipped_game(DEFAULT_GAME)
 
 
 def game_cells(rules: Json) -> GameCells:

@@ -5,11 +5,11 @@ format 2 has no hashes: see `proofs`.
 """
 
 from service.evidence.bundles.manifest import Discrepancy
-from service.ledger.closed import ROUND_CORRECTED
 from service.ledger.entry import GENESIS, VENUE, Entry, chain_hash
+from service.ledger.events.rounds import RoundCorrected
 from service.tables.arrangements import TABLE_EVENTS
 
-AFTER_THE_HEAD = frozenset({ROUND_CORRECTED, *TABLE_EVENTS})
+AFTER_THE_HEAD = frozenset({RoundCorrected.type, *TABLE_EVENTS})
 """The types of event that a bundle may hold after a table's last finished round, since they have no live card."""
 
 

@@ -14,7 +14,6 @@ from service.games.referee import referee_of
 from service.games.registry import game_of
 from service.games.shapes import Record
 from service.ledger.adjustments import Adjustment, Adjustments, follow
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import (
     ADJUSTMENT_EVENTS,
@@ -61,7 +60,7 @@ STEP_TYPES = (*ADJUSTMENT_EVENTS, *_RULE_STEPS)
 class ChangeCheck:
     """Follows a history's adjustments, corrections and changes of rules, and raises BadEvent for one that is wrong."""
 
-    TYPES = frozenset({ROUND_CORRECTED, PaperTotalsEntered.type, StackSet.type, *STEP_TYPES})
+    TYPES = frozenset({RoundCorrected.type, PaperTotalsEntered.type, StackSet.type, *STEP_TYPES})
 
     def __init__(self, trusted: Iterable[Entry] = (), *, has_every_adjustment: bool) -> None:
         """`trusted` are the entries of `STEP_TYPES` from before a checkpoint.
@@ -97,7 +96,7 @@ class ChangeCheck:
                 self._take_correction_or_totals(entry)
         except UNPLAYABLE:
             raise BadEvent(entry, "cannot be read") from None
-        if entry.type == ROUND_CORRECTED:
+        if entry.type == RoundCorrected.type:
             self.corrections.append(entry)
 
     def _take_rule_step(self, entry: Entry) -> None:
@@ -159,7 +158,7 @@ class ChangeCheck:
         played: dict[RoundKey, list[Entry]] = defaultdict(list)  # up to the closing
         for entry in entries_of_rounds(first_ids):
             key = (entry.chain, entry.round)
-            if entry.type in (ROUND_CLOSED, ROUND_CORRECTED):
+            if entry.type in (RoundClosed.type, RoundCorrected.type):
                 if entry.id < first_ids[key]:
                     results[key].append(entry)
             elif not results[key]:
@@ -167,7 +166,7 @@ class ChangeCheck:
         for entry in self.corrections:
             key = (entry.chain, entry.round)
             versions = results[key]
-            if not entry.supervisor or not versions or versions[0].type != ROUND_CLOSED:
+            if not entry.supervisor or not versions or versions[0].type != RoundClosed.type:
                 raise BadEvent(entry, "is not a supervisor's correction of a finished round")
             _check_correction(versions[0], versions[-1], entry)
             if not rules.predates_records(entry):  # the first release took a correction outside the limits
@@ -212,7 +211,7 @@ def _is_as_signed(entry: Entry, shown: AdjustmentSummary) -> bool:
 
 
 def _record_in(result: Entry) -> Record:
-    if result.type == ROUND_CLOSED:
+    if result.type == RoundClosed.type:
         return result.read(RoundClosed).record
     return result.read(RoundCorrected).record
 

@@ -10,7 +10,6 @@ from service.basics.formatting import listed
 from service.evidence.bundles.manifest import Discrepancy, runs_between
 from service.evidence.bundles.reader import Bundle
 from service.evidence.verify.proofs import ClosingLeaf, ProofCheck
-from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE
 from service.ledger.events.rounds import RoundOpened
 from service.ledger.round_filter import RoundFilter
@@ -66,7 +65,7 @@ def _require_changes_of_mode(bundle: Bundle, table: str, rounds: set[int]) -> No
     """Checks that each round follows one of another mode: it first opens in that mode, or inherits nothing."""
     unseen = set(rounds)
     for entry in bundle.round_entries({*rounds}):
-        if entry.chain == table and entry.type == ROUND_OPENED and entry.round in unseen:
+        if entry.chain == table and entry.type == RoundOpened.type and entry.round in unseen:
             unseen.remove(entry.round)
             opening = entry.read(RoundOpened)
             if opening.terms["mode"] == bundle.selection.mode and opening.carried is not None:

@@ -9,8 +9,9 @@ from service.evidence.bundles.table_parts import agree
 from service.evidence.bundles.trees import as_published
 from service.evidence.verify import format_1
 from service.evidence.verify.pins import changed_since, missing_since
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ClosedRound
+from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.round_filter import RoundFilter
 
 
@@ -21,9 +22,9 @@ def rounds_in_common(bundle: Bundle, selected: RoundFilter, earlier: Bundle) -> 
 
     def is_due(entry: Entry) -> bool:
         """Whether the later bundle should have this entry of the earlier one."""
-        if entry.type == ROUND_CORRECTED:
+        if entry.type == RoundCorrected.type:
             return (entry.chain, entry.round) in common
-        if entry.type != ROUND_CLOSED or selected.picks_by_outcome:  # a later correction may change the outcome
+        if entry.type != RoundClosed.type or selected.picks_by_outcome:  # a later correction may change the outcome
             return False
         closed = ClosedRound.of(entry)
         return closed.mode == bundle.selection.mode and selected.has_closed(closed)
@@ -32,7 +33,7 @@ def rounds_in_common(bundle: Bundle, selected: RoundFilter, earlier: Bundle) -> 
         if now and then:
             if not agree(as_published(now), as_published(then)):
                 raise changed_since(earlier, now)
-            if now.type == ROUND_CLOSED:
+            if now.type == RoundClosed.type:
                 common.add((now.chain, now.round))
         elif then and is_due(then):
             raise missing_since(earlier, then)

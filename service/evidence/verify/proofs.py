@@ -16,8 +16,8 @@ from service.evidence.bundles.trees import (
     proof_text,
 )
 from service.evidence.verify.chains import AFTER_THE_HEAD, BadEvent, place_in_words
-from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.rounds import RoundClosed
 
 
 class ClosingLeaf(NamedTuple):
@@ -53,7 +53,7 @@ class StretchLeaves:
             raise BadEvent(entry, "does not match its proof: it was changed")
         place = place_of(entry)
         self.leaves.append((entry.id, entry.chain, place, entry.type, digest))
-        if entry.type == ROUND_CLOSED:
+        if entry.type == RoundClosed.type:
             self.closings.append(ClosingLeaf(entry.chain, place, entry.round or 0, entry.time_ms))
 
 

@@ -12,9 +12,8 @@ from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Refusal
 from service.games.referee import referee_of
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
-from service.ledger.events.rounds import RoundOpened
+from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.events.table import LimitsSet, PayoutApproved, StatusSet
 from service.ledger.stored_events import from_json, to_stored
 from service.tables.arrangements import TABLE_EVENTS
@@ -33,7 +32,7 @@ UNPLAYABLE = (
     RecursionError,
     Refusal,
 )
-_ABOUT_EARLIER_ROUNDS = {ROUND_CORRECTED, *TABLE_EVENTS}
+_ABOUT_EARLIER_ROUNDS = {RoundCorrected.type, *TABLE_EVENTS}
 _BY_A_SUPERVISOR = {LimitsSet.type, PayoutApproved.type}
 
 
@@ -91,7 +90,7 @@ class RoundReplay:
         if _needs_supervisor(entry) and not entry.supervisor:
             raise BadEvent(entry, "is not a supervisor's")
         played = self._rounds.get(entry.chain)
-        if entry.type == ROUND_OPENED:
+        if entry.type == RoundOpened.type:
             self._open(entry, played)
             return
         if played is None or played.is_over:
@@ -103,7 +102,7 @@ class RoundReplay:
             if entry.type in _ABOUT_EARLIER_ROUNDS and (entry.round or 0) < played.round.number:
                 return
             raise BadEvent(entry, f"is misnumbered: round {played.round.number} was in play")
-        if entry.type == ROUND_CLOSED:
+        if entry.type == RoundClosed.type:
             self._close(entry, played)
             return
         event = _event(entry.type, entry.data_json)

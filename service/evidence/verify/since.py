@@ -6,8 +6,8 @@ from typing import NamedTuple
 from service.evidence.verify.changes import STEP_TYPES
 from service.evidence.verify.pins import PinnedEntries
 from service.evidence.verify.stretches import HistoryWalk, earliest
-from service.ledger.closed import ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.rounds import RoundOpened
 from service.ledger.ledger import Ledger
 
 
@@ -52,7 +52,7 @@ class LedgerSince(NamedTuple):
 
     def _last_trusted(self, chain: str, head_id: int) -> Entry | None:
         """Gives the entry before a table's last signed round, or before the venue's last signed entry."""
-        start_type = None if chain == VENUE else ROUND_OPENED
+        start_type = None if chain == VENUE else RoundOpened.type
         start = next(self.ledger.chain_back(chain, start_type, as_of=head_id), None)
         if start is None:
             return None

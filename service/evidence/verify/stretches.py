@@ -17,8 +17,8 @@ from service.evidence.bundles.manifest import EVENTS, Discrepancy
 from service.evidence.verify.chains import BadEvent, HashCheck, OrderCheck
 from service.evidence.verify.proofs import StretchLeaves
 from service.evidence.verify.replay import RoundReplay
-from service.ledger.closed import ROUND_CLOSED, ROUND_OPENED
 from service.ledger.entry import VENUE, Entry
+from service.ledger.events.rounds import RoundClosed, RoundOpened
 from service.ledger.ledger import Ledger
 from service.tables.recorded_rules import RecordedRules
 
@@ -166,7 +166,7 @@ def check_stretch(job: StretchJob) -> CheckedStretch:
         checked.first = checked.first or entry
         checked.last = entry
         checked.events += 1
-        if entry.type == ROUND_CLOSED:
+        if entry.type == RoundClosed.type:
             checked.rounds += 1
         if entry.type in job.wanted_types or entry.id in job.wanted_ids:
             checked.wanted.append(entry)
@@ -177,7 +177,7 @@ def check_stretch(job: StretchJob) -> CheckedStretch:
 
 def _check_or_leave(entry: Entry, walk: HistoryWalk, checked: CheckedStretch) -> None:
     """Walks an entry if the stretch has met an opening at its table, and otherwise leaves it for the join."""
-    opens_a_round = entry.type == ROUND_OPENED and entry.chain != VENUE
+    opens_a_round = entry.type == RoundOpened.type and entry.chain != VENUE
     if entry.chain in checked.last_rounds:
         walk.take(entry)
         checked.last_rounds[entry.chain].append(entry)

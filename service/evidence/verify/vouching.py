@@ -15,8 +15,8 @@ from service.evidence.verify.chains import place_in_words
 from service.evidence.verify.overlap import rounds_in_common
 from service.evidence.verify.pins import ASK_THE_LEDGER, rewritten_since
 from service.evidence.verify.proofs import ProofCheck
-from service.ledger.closed import ROUND_CORRECTED
 from service.ledger.entry import VENUE
+from service.ledger.events.rounds import RoundCorrected
 from service.ledger.events.venue import ClockStepped
 from service.ledger.round_filter import RoundFilter
 
@@ -119,7 +119,7 @@ class CheckpointCheck:
             is_there = head and leaf and leaf.chain == table and (entry_id > head.id or leaf.place <= head.seq)
             if (table, corrected) in held and not is_there:
                 raise Discrepancy(
-                    f"Event {entry_id} (table {table}, round {corrected}, {ROUND_CORRECTED}) is missing, "
+                    f"Event {entry_id} (table {table}, round {corrected}, {RoundCorrected.type}) is missing, "
                     f"though {self._earlier.path} signs for it."
                 )
 

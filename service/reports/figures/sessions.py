@@ -10,9 +10,9 @@ from service.evidence.bundles.reader import Bundle
 from service.evidence.snapshot import Snapshot
 from service.evidence.sources import HistorySource
 from service.games.money import Money
-from service.ledger.closed import ROUND_CLOSED, ROUND_CORRECTED
 from service.ledger.entry import Entry
 from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.reports.figures.days import RoundResult
 from service.reports.figures.reading import Days, days_at, has_summaries
 from service.tables.chips import SESSION_ENTRIES, ChipSession, chip_sessions
@@ -59,9 +59,9 @@ def _from_summaries(source: HistorySource, mode: str, days: Days) -> Sessions:
     """Only the rounds that were corrected are read from the ledger."""
     record, bounds, calendar = source.events, source.filter, source.venue.calendar
     assert isinstance(record, Snapshot)
-    entries = list(record.entries(*(each for each in SESSION_ENTRIES if each != ROUND_CLOSED)))
-    corrected = {(entry.chain, entry.round or 0) for entry in entries if entry.type == ROUND_CORRECTED}
-    entries += (entry for place in corrected for entry in record.ledger.round_entries(*place, ROUND_CLOSED))
+    entries = list(record.entries(*(each for each in SESSION_ENTRIES if each != RoundClosed.type)))
+    corrected = {(entry.chain, entry.round or 0) for entry in entries if entry.type == RoundCorrected.type}
+    entries += (entry for place in corrected for entry in record.ledger.round_entries(*place, RoundClosed.type))
     sessions = [(source.venue.name, session) for session in _selected(source, mode, sorted(entries))]
     last_ms = max(((session.closing or session.opening).time_ms for _, session in sessions), default=0)
     if last_ms >= bounds.end_ms:
