@@ -107,7 +107,8 @@ def hand_arrays(rounds: Sequence[PlayedRound]) -> HandArrays:
 
 def _decisions(rounds: Sequence[PlayedRound]) -> tuple[Integers, Flags]:
     """Gives each hand's `decision` and `swapped`."""
-    places, swapped = [], []
+    places = []
+    swapped = []
     for played in rounds:
         names = played.game.decision_names
         swapping = played.game.swapping

@@ -26,6 +26,8 @@ KEPT = ((1, 2), (0, 2), (0, 1))
 
 
 class Deals:
+    """Every three-card hand, in tables that give its shape, level and category."""
+
     def __init__(self) -> None:
         ordered = np.array(list(combinations(CARDS[::-1].tolist(), 3)))
         _, first, shapes, self.weights = np.unique(
@@ -43,17 +45,18 @@ class Deals:
         self.stubs = stubs(self.hands)
 
     def level_of(self, least: Strength) -> int:
-        """The lowest level that reaches this strength."""
+        """Gives the lowest level that reaches this strength."""
         return int(self.strengths.searchsorted(least))
 
     def best_level(self, *cards: Integers) -> Integers:
+        """Gives the level of the best three of these cards."""
         best: Integers = np.maximum.reduce(
             np.broadcast_arrays(*(self.level[three] for three in combinations(cards, 3)))
         )
         return best
 
     def drawn_levels(self, hands: Integers, drawn: Integers) -> Integers:
-        """The final hand's level, by discard, hand and draw card."""
+        """Gives the final hand's level, by discard, hand and draw card."""
         return np.array([self.level[hands[:, [a]], hands[:, [b]], drawn] for a, b in KEPT])
 
 
@@ -63,7 +66,7 @@ def _shape_key(a: Integers, b: Integers, c: Integers) -> Integers:
 
 
 def stubs(hands: Integers) -> Integers:
-    """The cards that each hand leaves in the deck."""
+    """Gives the cards that each hand leaves in the deck."""
     free = (hands[:, :, None] != CARDS).all(axis=1)
     return np.nonzero(free)[1].reshape(len(hands), -1)
 

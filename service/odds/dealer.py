@@ -22,15 +22,18 @@ STANDINGS = tuple((comparison, qualified) for qualified in (False, True) for com
 
 
 class DealerHands:
-    """For any three, two, one or no cards: how many of the dealer's hands contain them and rank below each level."""
+    """Counts of the dealer's hands that contain any three, two, one or no cards, and rank below each level."""
 
     def __init__(self, size: int) -> None:
-        deck, self.size = deals(), size
-        best = deck.best_level(*deck.hands.T[:, :, None], *[deck.stubs] * (size - 3))
+        deck = deals()
+        self.size = size
+        fourth_cards = [deck.stubs] if size == 4 else []
+        best = deck.best_level(*deck.hands.T[:, :, None], *fourth_cards)
         counts = np.zeros((len(deck.hands) + 1, len(deck.categories) + 1), np.int32)
         np.add.at(counts, (np.arange(len(deck.hands))[:, None], best + 1), 1)
         self._with_three = counts.cumsum(axis=1, dtype=np.int32)
-        a, b = CARDS[:, None], CARDS
+        a = CARDS[:, None]
+        b = CARDS
         kinds = np.where(a == b, -1, ((a // 4) * 13 + b // 4) * 2 + (a % 4 == b % 4))
         _, first, pairs = np.unique(kinds, return_index=True, return_inverse=True)
         self._pair = pairs.reshape(52, 52)
@@ -50,21 +53,26 @@ class DealerHands:
         return np.asarray(self._with_one[cards[0], level] if cards else self.all_below[level])
 
     def below(self, level: Integers, gone: Sequence[Integers], seen: tuple[Integers, ...] = ()) -> Integers:
-        """How many hands rank below `level`, hold every card `seen` and none of those `gone`."""
+        """Counts the hands that rank below `level`, and hold every card `seen` and none of those `gone`."""
         total = np.zeros(np.broadcast_shapes(level.shape, *(card.shape for card in (*gone, *seen))), np.int64)
         for size in range(self.size + 1 - len(seen)):
             for cards in combinations(gone, size):
-                (np.subtract if size % 2 else np.add)(total, self._containing(cards + seen, level), out=total)
+                if size % 2:
+                    total -= self._containing(cards + seen, level)
+                else:
+                    total += self._containing(cards + seen, level)
         return total
 
     def standings(
         self, level: Integers, qualifier: int, gone: Sequence[Integers], seen: tuple[Integers, ...] = ()
     ) -> list[Integers]:
-        """How many hands give each of STANDINGS against a player's hand of this level."""
+        """Counts the hands that give each of STANDINGS against a player's hand of this level."""
         hands = comb(52 - len(gone) - len(seen), self.size - len(seen))
-        beaten, not_better = self.below(level, gone, seen), self.below(level + 1, gone, seen)
+        beaten = self.below(level, gone, seen)
+        not_better = self.below(level + 1, gone, seen)
         short = self.below(np.array(qualifier), gone, seen) if qualifier else 0
-        short_beaten, short_not_better = np.minimum(beaten, short), np.minimum(not_better, short)
+        short_beaten = np.minimum(beaten, short)
+        short_not_better = np.minimum(not_better, short)
         unqualified = [short - short_not_better, short_not_better - short_beaten, short_beaten]
         every = (hands - not_better, not_better - beaten, beaten)
         return unqualified + [either - some for either, some in zip(every, unqualified, strict=True)]
@@ -93,8 +101,9 @@ class Showdowns(NamedTuple):
 
 
 def count_showdowns(contest: ShowdownRules, hands: Integers, seen: tuple[Integers, ...] = ()) -> Showdowns:
-    """`seen` are cards that the dealer is known to hold."""
-    deck, dealer = deals(), dealer_hands(contest.dealer_cards)
+    """Counts how each of these hands can fare. `seen` are cards that the dealer is known to hold."""
+    deck = deals()
+    dealer = dealer_hands(contest.dealer_cards)
     held = tuple(hands.T[:, :, None])
     ways = np.zeros((len(hands), 4 if contest.swaps else 1, len(Category), len(STANDINGS)), np.int64)
 
@@ -113,5 +122,5 @@ def count_showdowns(contest: ShowdownRules, hands: Integers, seen: tuple[Integer
 
 @lru_cache(maxsize=8)
 def showdowns(contest: ShowdownRules) -> Showdowns:
-    """For one hand of each shape."""
+    """Counts the showdowns for one hand of each shape."""
     return count_showdowns(contest, deals().hands)

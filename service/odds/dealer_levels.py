@@ -35,13 +35,14 @@ class _Kinds:
         real = np.append(level(self._suited, (0, 0, 0, 0)), level(and_one, (0, 0, 0, 1)))
         plain = np.append(level(self._suited), level(and_one))
         levels = np.concatenate([level(self._mixed), *(np.where(real == plain, -1, each) for each in (real, plain))])
-        rows, none = [np.flatnonzero(levels == each) for each in range(len(deals().categories))], len(levels)
+        rows = [np.flatnonzero(levels == each) for each in range(len(deals().categories))]
+        none = len(levels)
         filled = [[none] * _BLOCK] + [[*each, *[none] * (-len(each) % _BLOCK)] for each in rows]
         self.blocks = np.array([*chain(*filled)]).reshape(-1, _BLOCK)  # rows of `ways`, lowest level first
         self.last_below = np.cumsum([len(each) // _BLOCK for each in filled]) - 1  # by level, a block
 
     def ways(self, held: Integers) -> NDArray[np.int16]:
-        """By mask, the ways to deal each kind; then each kind of flush again, as a loss; then a row of none."""
+        """Gives, by mask, the ways to deal each kind; then each kind of flush again, as a loss; then a row of none."""
         left = (~held >> CARDS[:, None] & 1).astype(bool).reshape(13, 4, -1)
         of_rank = left.sum(axis=1, dtype=np.int16)
         by_ranks = _CHOICES.take(of_rank, axis=1)[self._taken, self._mixed].prod(axis=1, dtype=np.int16)
@@ -56,7 +57,7 @@ _kinds = cache(_Kinds)
 
 
 def count_levels(size: int, held: Integers) -> Integers:
-    """By mask of the cards that others hold, and level."""
+    """Counts the dealer's hands, by mask of the cards that others hold and by level."""
     kinds = _kinds(size)
     sums = kinds.ways(held).take(kinds.blocks, axis=0).sum(axis=1, dtype=np.int16)
     below: Integers = np.ascontiguousarray(sums.T, int).cumsum(axis=1).take(kinds.last_below, axis=1)

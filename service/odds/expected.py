@@ -17,7 +17,7 @@ from service.odds.pricing import Odds
 
 
 class Expectation(NamedTuple):
-    """Of the house's win, in minor units. These are statistics, never amounts to pay."""
+    """The mean and variance of the house's win, in minor units. These are statistics, never amounts to pay."""
 
     mean: float
     variance: float
@@ -25,7 +25,7 @@ class Expectation(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def seat_expectation(odds: Odds, stakes: Stakes, cap: Money | None = None) -> Expectation:
-    """With a cap, the player is taken to play as without one."""
+    """Gives the expectation for one seat. With a cap, the player is taken to play as without one."""
     gains, chances = _results(odds, odds.best_at(stakes).astype(np.int8).tobytes())
     nets = np.minimum(gains @ np.array(stakes, float) / PARTS, np.inf if cap is None else cap)
     mean = float(chances @ nets)
@@ -33,10 +33,12 @@ def seat_expectation(odds: Odds, stakes: Stakes, cap: Money | None = None) -> Ex
 
 
 def round_expectation(odds: Odds, seats: Sequence[Stakes], cap: Money | None = None) -> Expectation:
+    """Gives the expectation for several seats, allowing for their sharing the dealer's hand."""
     mean = variance = 0.0
     for stakes in seats:
         seat = seat_expectation(odds, stakes, cap)
-        mean, variance = mean + seat.mean, variance + seat.variance
+        mean = mean + seat.mean
+        variance = variance + seat.variance
     for name, amounts in zip(odds.stake_names, zip(*seats, strict=True), strict=False):
         if name:
             variance += odds.prices[name].covariance * (sum(amounts) ** 2 - sum(map(mul, amounts, amounts)))
@@ -44,7 +46,7 @@ def round_expectation(odds: Odds, seats: Sequence[Stakes], cap: Money | None = N
 
 
 def cap_applies_from(odds: Odds, cap: Money, rising: Stakes, fixed: Stakes) -> Money | None:
-    """The least stake at which some hand wins more than the cap, when it is put on each wager marked in `rising`.
+    """Gives the least stake at which some hand wins more than the cap, if it is put on each wager in `rising`.
 
     The other wagers are as in `fixed`. None if no stake is enough.
     """
@@ -53,7 +55,7 @@ def cap_applies_from(odds: Odds, cap: Money, rising: Stakes, fixed: Stakes) -> M
 
 
 def _by_stake(odds: Odds) -> Integers:
-    """By shape, move, final category, standing and stake."""
+    """Gives the gains by shape, move, final category, standing and stake."""
     payouts = priced_wagers(odds.game)
     gains = {name: odds.gains.of(payouts[name]) for name in payouts}
     nothing = np.zeros_like(next(iter(gains.values())))
@@ -62,7 +64,7 @@ def _by_stake(odds: Odds) -> Integers:
 
 @lru_cache(maxsize=64)
 def _results(odds: Odds, best: bytes) -> tuple[Integers, NDArray[np.float64]]:
-    """Each way that a seat's wagers can end together, and its chance."""
+    """Gives each way that a seat's wagers can end together, and its chance."""
     moves = np.frombuffer(best, np.int8).astype(np.int64)
     ways = odds.ways(moves)
     gains, kinds = np.unique(_by_stake(odds)[np.arange(len(moves)), moves][ways > 0], axis=0, return_inverse=True)
@@ -71,6 +73,6 @@ def _results(odds: Odds, best: bytes) -> tuple[Integers, NDArray[np.float64]]:
 
 @lru_cache(maxsize=4)
 def _possible(odds: Odds) -> set[tuple[int, ...]]:
-    """Each way that a seat's wagers can end together in a win, however it plays."""
+    """Gives each way that a seat's wagers can end together in a win, however it plays."""
     gains = _by_stake(odds)[odds.counted.ways[:, odds.gains.kept_cards] > 0]
     return set(map(tuple, gains[(gains > 0).any(axis=1)].tolist()))

@@ -16,24 +16,26 @@ from service.odds.pricing import Odds
 
 
 class PayLine(NamedTuple):
+    """One way that a wager can end, with its chance."""
+
     label: str
     gain: Fraction  # for each unit staked
     chance: Fraction  # of all hands, at best play
 
 
 def dealt_counts() -> dict[Category, int]:
-    """How many of the 22,100 first hands are of each category."""
+    """Counts how many of the 22,100 first hands are of each category."""
     return dealer_counts(3)
 
 
 def dealer_counts(cards: int) -> dict[Category, int]:
-    """How many of the hands of a dealer with so many cards play as each category."""
+    """Counts how many hands of a dealer with so many cards play as each category."""
     hands = np.diff(dealer_hands(cards).all_below)
     return {hand: int(hands[deals().categories == hand].sum()) for hand in Category}
 
 
 def lines(odds: Odds) -> Iterator[tuple[Payout, list[PayLine]]]:
-    """For each wager and bonus, the best line first. The chances add up to 1."""
+    """Gives each wager and bonus with its lines, the best first. A wager's chances add up to 1."""
     for name, payouts in priced_wagers(odds.game).items():
         for payout in payouts:
             yield payout, _lines(odds, payout, odds.best[name])
@@ -51,7 +53,8 @@ def _lines(odds: Odds, payout: Payout, best: Integers) -> list[PayLine]:
         for (comparison, qualified), count in zip(STANDINGS, judged[hand].tolist(), strict=True):
             gain = payout.gain(hand, comparison, qualified)
             found[_label(payout, hand, gain, qualified), gain] += count
-    found["Fold", Fraction(-(payout.name in odds.game.wager_names))] = int(ways[~played].sum())
+    lost_by_folding = 1 if payout.name in odds.game.wager_names else 0
+    found["Fold", Fraction(-lost_by_folding)] = int(ways[~played].sum())
     ordered = sorted(found.items(), key=lambda each: (each[0][0] == "Fold", -each[0][1]))
     return [PayLine(label, gain, Fraction(count, odds.deals)) for (label, gain), count in ordered if count]
 
@@ -61,4 +64,6 @@ def _label(payout: Payout, hand: Category, gain: Fraction, qualified: bool) -> s
         return (hand if hand in dict(payout.paytable) else Category.STRAIGHT_FLUSH).label
     if not qualified and payout.if_dealer_does_not_qualify != "compare":
         return "Dealer does not qualify"
-    return "Win" if gain > 0 else "Lose" if gain < 0 else "Push" if payout.stake == payout.name else "No bonus"
+    if gain:
+        return "Win" if gain > 0 else "Lose"
+    return "Push" if payout.stake == payout.name else "No bonus"

@@ -19,26 +19,30 @@ _NEVER = np.iinfo(np.int64).min
 
 
 class Move(NamedTuple):
+    """A decision, with its discard if it swaps a card."""
+
     decision: str
     discard: int | None = None  # its place in the hand, highest card first
 
 
 def moves_of(game: Definition) -> tuple[Move, ...]:
-    """The fold comes last, so that it is best only where nothing else is as good."""
+    """Gives every move. The fold comes last, so that it is best only where nothing else is as good."""
     discards = {False: (None,), True: (0, 1, 2)}
     return (*(Move(each.name, place) for each in game.decisions for place in discards[each.swap]), Move(FOLD))
 
 
 def priced_wagers(game: Definition) -> dict[str, tuple[Payout, ...]]:
-    """Each amount that a player chooses, with all that is paid on it: MAIN for the Ante, then the side wagers."""
+    """Gives each amount that a player chooses, with all that is paid on it: MAIN for the Ante, then side wagers."""
     return {MAIN: game.main} | {wager.name: (wager,) for wager in game.side_wagers}
 
 
 class Gains:
-    """For some first hands, each with its highest card first. Gains are in PARTS of a unit staked."""
+    """What each move gains with some first hands, each with its highest card first. Gains are in PARTS of a unit."""
 
     def __init__(self, game: Definition, hands: Integers) -> None:
-        deck, self.game, self.moves = deals(), game, moves_of(game)
+        deck = deals()
+        self.game = game
+        self.moves = moves_of(game)
         levels = deck.level[tuple(hands.T)]
         self.first: Integers = deck.categories[levels]
         self.kept_cards: Integers = np.array([0 if move.discard is None else 1 + move.discard for move in self.moves])
@@ -52,28 +56,29 @@ class Gains:
         self.allowed: Flags = self.decisions == made
 
     def of(self, payouts: Sequence[Payout]) -> Integers:
-        """By hand, move, final category and standing."""
+        """Gives the gains on these payouts, by hand, move, final category and standing."""
         table, rows = self.tabled(payouts)
         return table[rows]
 
     def tabled(self, payouts: Sequence[Payout]) -> tuple[Integers, Integers]:
-        """Gains by row, final category and standing; and the row for each hand and move."""
+        """Gives the gains by row, final category and standing; and the row for each hand and move."""
         table = np.sum([_rates(self.game, payout) for payout in payouts], axis=0)
         rows = np.ravel_multi_index((self.decisions, self.first[:, None], self.kept), table.shape[:3])
         return table.reshape(-1, *table.shape[3:]), np.asarray(rows)
 
     def values(self, gains: Integers, counted: Showdowns) -> Integers:
-        """By hand and move: the gain summed over all the showdowns."""
+        """Gives the gain summed over all the showdowns, by hand and move."""
         return np.asarray(np.einsum("hmcs,hmcs->hm", gains, counted.ways[:, self.kept_cards]))
 
     def best(self, values: Integers) -> Integers:
-        """By hand, the place of its best move."""
+        """Gives the place of each hand's best move."""
         return np.asarray(np.where(self.allowed, values, _NEVER).argmax(axis=1))
 
 
 def _standing_decisions(game: Definition) -> Integers:
-    """By the level of the first three cards and the decision made."""
-    deck, names = deals(), game.decision_names
+    """Gives what a decision counts as, by the level of the first three cards and the decision made."""
+    deck = deals()
+    names = game.decision_names
     table = np.tile(np.arange(len(names)), (len(deck.categories), 1))
     if any(decision.needs for decision in game.decisions):
         _, shapes = np.unique(deck.level[tuple(deck.hands.T)], return_index=True)
@@ -84,7 +89,7 @@ def _standing_decisions(game: Definition) -> Integers:
 
 
 def _rates(game: Definition, payout: Payout) -> Integers:
-    """By decision, the categories of the first, kept and final cards, and standing."""
+    """Gives a payout's gain by decision, the categories of the first, kept and final cards, and standing."""
     rates = np.array([[int(payout.gain(hand, *standing) * PARTS) for standing in STANDINGS] for hand in Category])
     judged = {"first_three": rates[:, None, None], "kept_cards": rates[:, None], "final_hand": rates}[payout.judged_on]
     units = [decision.bet if payout.stake == game.bet.name else 1 for decision in game.decisions]

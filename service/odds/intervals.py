@@ -21,7 +21,7 @@ Z95 = NormalDist().inv_cdf(0.975)
 
 
 class Moments(NamedTuple):
-    """Of a player's gain on one unit, as floats."""
+    """The moments of a player's gain on one unit, as floats."""
 
     variance: float
     fourth: float
@@ -35,6 +35,8 @@ class Moments(NamedTuple):
 
 
 class Interval(NamedTuple):
+    """An observed edge with the ends of its 95% interval."""
+
     edge: float
     low: float
     high: float
@@ -42,6 +44,8 @@ class Interval(NamedTuple):
 
 @dataclass(slots=True)
 class EdgeTally:
+    """The sums from which one wager's observed edge and its interval follow."""
+
     wagers: int = 0
     staked: Money = 0
     house_win: Money = 0
@@ -54,13 +58,15 @@ class EdgeTally:
 
     @classmethod
     def of(cls, rounds: Iterable[tuple[Sequence[Money], Money]], moments: Moments) -> "EdgeTally":
-        """From each round's stakes on this wager, by seat, and the house's win on them."""
+        """Sums up each round's stakes on this wager, by seat, and the house's win on them."""
         tally = cls(ceiling=moments.worst)
         for stakes, house_win in rounds:
             staked = squares = fourths = 0
             for stake in filter(None, stakes):
                 square = stake * stake
-                staked, squares, fourths = staked + stake, squares + square, fourths + square * square
+                staked = staked + stake
+                squares = squares + square
+                fourths = fourths + square * square
                 tally.wagers += 1
             variance = moments.variance * squares + moments.covariance * (staked * staked - squares)
             tally.staked += staked
@@ -85,19 +91,20 @@ class EdgeTally:
 
     @property
     def measured_variance(self) -> float:
-        """Of the house's win: the sum over rounds of (win − edge × staked)², kept exact until the last division."""
-        staked, win = self.staked, self.house_win
+        """The variance of the house's win: the sum over rounds of (win − edge × staked)², exact until the division."""
+        staked = self.staked
+        win = self.house_win
         total = self.win_squares * staked**2 - 2 * self.products * staked * win + self.staked_squares * win**2
         return total / staked**2
 
     @property
     def credibility(self) -> float:
-        """From 0 to 1: how far these rounds are enough to measure their own variance."""
+        """How far these rounds are enough to measure their own variance, from 0 to 1."""
         return self.predicted_variance**2 / (self.predicted_variance**2 + self.variance_error)
 
     @property
     def reach(self) -> float:
-        """Half the interval's width, in money."""
+        """The margin of the interval, which is half its width, in money."""
         if not self.staked:
             return 0.0
         shortfall = max(0.0, self.predicted_variance - self.measured_variance)
@@ -109,8 +116,9 @@ class EdgeTally:
         return max(self.reach, float(Z95 * self.predicted_variance**0.5))
 
     def interval(self) -> Interval | None:
-        """None where nothing was staked."""
+        """Gives the edge and its interval, or None where nothing was staked."""
         if not self.staked:
             return None
-        edge, reach = self.house_win / self.staked, self.reach / self.staked
+        edge = self.house_win / self.staked
+        reach = self.reach / self.staked
         return Interval(edge, edge - reach, max(edge, min(edge + reach, self.ceiling)))

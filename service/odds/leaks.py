@@ -19,6 +19,8 @@ from service.odds.pricing import Odds, mean_of
 
 
 class Leaks(NamedTuple):
+    """What each card that might be seen is worth."""
+
     first_card: dict[str, dict[str, Fraction]]  # by wager and rank, the ace first: what the player expects of a unit
     draw_card: Fraction | None  # None where no card is drawn
     dealer_card: Fraction
@@ -30,15 +32,16 @@ def leaks_of(odds: Odds) -> Leaks:
 
 
 def first_card_values(odds: Odds, wager: str) -> dict[str, Fraction]:
-    """For a player who knows the rank of their first card before betting."""
+    """Gives what a player expects of a unit who knows the rank of their first card before betting."""
     best = odds.best[wager]
-    values, ranks = odds.values[wager][np.arange(len(best)), best], deals().hands // 4
+    values = odds.values[wager][np.arange(len(best)), best]
+    ranks = deals().hands // 4
     return {RANKS[rank]: mean_of(values * (ranks == rank).sum(axis=1)) * 13 / 3 for rank in reversed(range(13))}
 
 
 @lru_cache(maxsize=2)
 def _knowing_draw_card(contest: ShowdownRules) -> tuple[Integers, Integers]:
-    """The final category by cards kept, shape and draw card; and how many dealer's hands then give each standing."""
+    """Gives the final category by cards kept, shape and draw card; and the dealer's hands for each standing."""
     deck = deals()
     held = tuple(deck.hands.T[:, :, None])
     levels = np.array([np.broadcast_to(deck.level[held], deck.stubs.shape), *deck.drawn_levels(deck.hands, deck.stubs)])
@@ -50,7 +53,8 @@ def edge_seeing_draw_card(odds: Odds) -> Fraction | None:
     if not odds.game.swapping:
         return None
     finals, ways = _knowing_draw_card(ShowdownRules.of(odds.game))
-    gains, shapes = odds.gains.of(odds.game.main), np.arange(len(deals().hands))[:, None]
+    gains = odds.gains.of(odds.game.main)
+    shapes = np.arange(len(deals().hands))[:, None]
     # A move that is not allowed gains what an allowed one does, so it need not be left out.
     values = [
         (gains[shapes, move, finals[kept]] * ways[kept]).sum(axis=2) for move, kept in enumerate(odds.gains.kept_cards)
@@ -80,7 +84,7 @@ def _glimpse(contest: ShowdownRules, rank: int) -> _Glimpse:
 
 
 def edge_seeing_dealer_card(game: Definition) -> Fraction:
-    """With a swap this takes some seconds at first, since the card's suit breaks the symmetry."""
+    """Gives the edge against a player who sees one card. With a swap that takes seconds, as its suit matters."""
     edge = Fraction()
     for rank in range(len(RANKS)):
         hands, weights, counted = _glimpse(ShowdownRules.of(game), rank)
@@ -91,16 +95,19 @@ def edge_seeing_dealer_card(game: Definition) -> Fraction:
 
 
 def edge_seeing_dealer_hand(game: Definition, samples: int, seed: int) -> tuple[float, float]:
-    """An estimate and its standard error, from random deals of the cards that such a player sees."""
-    deck, seen = deals(), 3 + game.dealer.cards
+    """Estimates the edge and its standard error, from random deals of the cards that such a player sees."""
+    deck = deals()
+    seen = 3 + game.dealer.cards
     cards = np.random.default_rng(seed).permuted(np.tile(CARDS, (samples, 1)), axis=1)
-    hands, dealer = -np.sort(-cards[:, :3]), deck.best_level(*cards[:, 3:seen].T)[:, None]
+    hands = -np.sort(-cards[:, :3])
+    dealer = deck.best_level(*cards[:, 3:seen].T)[:, None]
     levels = [deck.level[tuple(hands.T)][:, None], *deck.drawn_levels(hands, cards[:, seen:])]
     first_standing = np.where(
         deck.strengths[dealer] >= game.qualifier, *(STANDINGS.index((0, q)) for q in (True, False))
     )
     gains = Gains(game, hands)
-    table, rows = gains.of(game.main), np.arange(samples)[:, None]
+    table = gains.of(game.main)
+    rows = np.arange(samples)[:, None]
     values = [
         table[rows, move, deck.categories[levels[kept]], first_standing + np.sign(levels[kept] - dealer)].mean(axis=1)
         for move, kept in enumerate(gains.kept_cards)
@@ -110,5 +117,5 @@ def edge_seeing_dealer_hand(game: Definition, samples: int, seed: int) -> tuple[
 
 
 def _weighed(weights: Integers, values: Integers) -> int:
-    """In Python's integers, which cannot overflow."""
+    """Gives the weighted sum in Python's integers, which cannot overflow."""
     return int(sum(map(mul, weights.tolist(), values.tolist())))

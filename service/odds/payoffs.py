@@ -17,9 +17,14 @@ from service.odds.pricing import odds_of
 
 
 class Payoffs:
+    """A game's main pays as tables, by move and by the levels of both hands."""
+
     def __init__(self, game: Definition) -> None:
-        odds, deck = odds_of(game), deals()
-        self.game, self.moves, self.qualifier = game, odds.moves, ShowdownRules.of(game).qualifier
+        odds = odds_of(game)
+        deck = deals()
+        self.game = game
+        self.moves = odds.moves
+        self.qualifier = ShowdownRules.of(game).qualifier
         self.kept_cards = odds.gains.kept_cards
         self.decisions: Integers = np.array([game.decision_names.index(move.decision) for move in self.moves])
         """By move, its place in `decision_names`."""
@@ -37,18 +42,18 @@ class Payoffs:
         """By row, the level of the final hand, and standing."""
 
     def finals(self, hands: Integers, drawn: Integers) -> Integers:
-        """The final level by hand, move and draw card. Hands have their highest card first."""
+        """Gives the final level by hand, move and draw card. Hands have their highest card first."""
         level = deals().level
         stood = np.broadcast_to(level[tuple(hands.T)][:, None], np.broadcast_shapes((len(hands), 1), drawn.shape))
         swapped = (level[hands[:, [a]], hands[:, [b]], drawn] for a, b in KEPT if self.game.swapping)
         return np.stack([stood, *swapped], axis=1)[:, self.kept_cards]
 
     def against(self, rows: Integers, final: Integers, dealer: Integers) -> Floats:
-        """The gain of a final level against a dealer's level."""
+        """Gives the gain of a final level against a dealer's level."""
         return np.asarray(self.gains[rows, final, 3 * (dealer >= self.qualifier) + 1 + np.sign(final - dealer)])
 
     def by_decision(self, values: Floats) -> Floats:
-        """From values by hand and move, those of each decision's best move."""
+        """Gives the value of each decision's best move, from values by hand and move."""
         best = [values[:, self.decisions == each].max(axis=1) for each in range(len(self.game.decision_names))]
         return np.stack(best, axis=1)
 
@@ -60,7 +65,7 @@ def payoffs_of(game: Definition) -> Payoffs:
 
 @cache
 def _marked_hands(size: int) -> tuple[list[list[NDArray[np.uint64]]], Integers]:
-    """By rank and set of suits, a bit for each dealer's hand that lacks those cards; and each level's first word."""
+    """Gives, by rank and set of suits, a bit for each dealer's hand without those cards; and each level's start."""
     all_below = dealer_hands(size).all_below
     hands = np.fromiter(chain.from_iterable(combinations(range(52), size)), np.int8).reshape(-1, size)
     hands = hands[np.argsort(deals().best_level(*hands.T))]
@@ -82,7 +87,7 @@ def _marked_hands(size: int) -> tuple[list[list[NDArray[np.uint64]]], Integers]:
 
 
 def level_chances(dealer_cards: int, held: int) -> Floats:
-    """The chance of each level for the dealer, when others hold the cards of this bit mask."""
+    """Gives the chance of each level for the dealer, when others hold the cards of this bit mask."""
     lacking, starts = _marked_hands(dealer_cards)
     possible = lacking[0][held & 15].copy()
     for rank in range(1, len(RANKS)):

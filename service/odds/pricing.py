@@ -2,7 +2,7 @@
 
     odds = odds_of(game)
     odds.main.edge                              # Fraction(45735103, 4389805875)
-    odds.choices(("Qs", "Jh", "3d")).best()     # Play(decision="draw", discard="3d", ...)
+    odds.choices(("Qs", "Jh", "3d")).best()     # ValuedMove(decision="draw", discard="3d", ...)
 
 Each of `prices` assumes the best play for that wager alone, so no player can do better on it. That play can differ
 from wager to wager, as when a side wager is judged on the kept cards: whatever takes `stakes` plays for all together.
@@ -34,6 +34,8 @@ SCALE = PARTS * 49 * comb(48, 4) * 4
 
 
 class ValuedMove(NamedTuple):
+    """One thing that can be done with a hand, and what it is expected to gain."""
+
     decision: str
     discard: Card | None
     gains: tuple[int, ...]  # expected, times SCALE, on a unit of each of `Stakes`; the Ante's is the whole main game
@@ -49,7 +51,7 @@ class ValuedMove(NamedTuple):
         return self.gains[0] / SCALE
 
     def worth(self, stakes: Stakes) -> int:
-        """The expected gain on these stakes, times SCALE."""
+        """Gives the expected gain on these stakes, times SCALE."""
         return sum(map(mul, stakes, self.gains))
 
 
@@ -59,7 +61,7 @@ class Choices(NamedTuple):
     plays: tuple[ValuedMove, ...]
 
     def best(self, stakes: Stakes = (1,)) -> ValuedMove:
-        """Another may be exactly as good."""
+        """Gives the best move for these stakes. Another may be exactly as good."""
         return max(self.plays, key=lambda play: (play.allowed, play.worth(stakes)))
 
     def matching(self, decision: str, discard: Card | None = None) -> tuple[ValuedMove, ...]:
@@ -75,7 +77,7 @@ class Choices(NamedTuple):
 
 
 class Price(NamedTuple):
-    """Of one unit staked at best play. For the main game the unit is the Ante."""
+    """The exact figures for one unit staked at best play. For the main game the unit is the Ante."""
 
     title: str
     results: Mapping[Fraction, Fraction]  # the chance of each gain to the player
@@ -88,10 +90,11 @@ class Price(NamedTuple):
 
 
 class Odds:
-    """Get one from `odds_of`, which keeps it."""
+    """One game's exact odds. Get it from `odds_of`, which keeps it."""
 
     def __init__(self, game: Definition) -> None:
-        self.game, self.counted = game, showdowns(ShowdownRules.of(game))
+        self.game = game
+        self.counted = showdowns(ShowdownRules.of(game))
         self.gains = Gains(game, deals().hands)
         self.moves = self.gains.moves
         self.values: dict[str, Integers] = {}
@@ -113,7 +116,7 @@ class Odds:
         return HANDS * self.counted.total
 
     def ways(self, moves: Integers) -> Integers:
-        """Of all `deals`, when each shape makes this move: by shape, final category and standing."""
+        """Counts the `deals` by shape, final category and standing, when each shape makes this move."""
         ways = self.counted.ways[np.arange(len(moves)), self.gains.kept_cards[moves]]
         return np.asarray(ways * deals().weights[:, None, None])
 
@@ -128,8 +131,9 @@ class Odds:
         return Price(title, results, -mean, variance, self._covariance(gains, best))
 
     def _covariance(self, gains: Integers, best: Integers) -> float:
-        """The variance, over the dealer's hands, of a seat's expected result. It ignores cards that others hold."""
-        deck, shapes = deals(), np.arange(len(best))
+        """Gives the variance, over the dealer's hands, of a seat's expected result. It ignores others' cards."""
+        deck = deals()
+        shapes = np.arange(len(best))
         stood = np.broadcast_to(deck.level[tuple(deck.hands.T)][:, None], deck.stubs.shape)
         finals = np.array([stood, *deck.drawn_levels(deck.hands, deck.stubs)])[self.gains.kept_cards[best], shapes]
         weighed = (gains * (deck.weights / HANDS / 49 / PARTS)[:, None, None])[shapes[:, None], deck.categories[finals]]
@@ -195,7 +199,7 @@ class Odds:
         return bool(self._contested)
 
     def best_at(self, stakes: Stakes) -> Integers:
-        """By shape, the place of the best move for these stakes together."""
+        """Gives the place of each shape's best move for these stakes together."""
         if not self._contested:
             return self.best[MAIN]
         bought = [(name, stake) for name, stake in zip(self.stake_names, stakes, strict=True) if name]
@@ -205,19 +209,19 @@ class Odds:
         return best
 
     def edges_at(self, stakes: Stakes) -> dict[str, Fraction]:
-        """Each wager's edge against a player who stakes these and plays best for them together."""
+        """Gives each wager's edge against a player who stakes these and plays best for them together."""
         if not self._contested:
             return {name: price.edge for name, price in self.prices.items()}
         best = self.best_at(stakes)
         return {name: -mean_of(values[np.arange(len(best)), best]) for name, values in self.values.items()}
 
     def choices(self, cards: Iterable[Card]) -> Choices:
-        """The value of every play with these three cards, given in any order. All three must be known."""
+        """Gives the value of every move with these three cards, in any order. All three must be known."""
         return _choices(self, *sorted(cards, key=POSITIONS.__getitem__, reverse=True))
 
 
 def mean_of(values: Integers) -> Fraction:
-    """Over all first hands, of values by shape."""
+    """Gives the mean over all first hands of values by shape."""
     return Fraction(sum(map(mul, deals().weights.tolist(), values.tolist())), HANDS * SCALE)
 
 

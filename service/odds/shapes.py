@@ -17,7 +17,9 @@ def _shapes() -> Sequence[int]:
 
 def shape_of(cards: Sequence[Card], discard: Card | None = None) -> tuple[int, int | None]:
     """A hand's shape, and the discard's place in `hand_of` that shape."""
-    a, b, c = POSITIONS[cards[0]], POSITIONS[cards[1]], POSITIONS[cards[2]]
+    a = POSITIONS[cards[0]]
+    b = POSITIONS[cards[1]]
+    c = POSITIONS[cards[2]]
     shape = _shapes()[(a * 52 + b) * 52 + c]
     if shape < 0:
         raise ValueError(f"{' '.join(cards)} holds a card twice")
@@ -28,5 +30,5 @@ def shape_of(cards: Sequence[Card], discard: Card | None = None) -> tuple[int, i
 
 
 def hand_of(shape: int) -> tuple[Card, ...]:
-    """One hand of this shape, highest card first."""
+    """Gives one hand of this shape, highest card first."""
     return tuple(DECK[position] for position in deals().hands[shape].tolist())

@@ -24,6 +24,8 @@ _MOST_RUNGS = 6
 
 
 class Rule(NamedTuple):
+    """What to do with one kind of hand."""
+
     hands: str
     usually: str
     exceptions: dict[str, list[str]]  # the ranks that call for each other play
@@ -44,7 +46,7 @@ def _shapes() -> list[_Shape]:
 
 
 def strategy_card(odds: Odds) -> list[Rule]:
-    """For the main game, the best hands first."""
+    """Gives the rules for the main game, the best hands first."""
     values = odds.values[MAIN]
     are_best = (values == values.max(axis=1, keepdims=True)) & odds.gains.allowed
     best = [
@@ -57,6 +59,7 @@ def strategy_card(odds: Odds) -> list[Rule]:
 
 
 def advice(game: Definition, hand: Hand, move: Move) -> str:
+    """Says a move in words."""
     if move.decision == FOLD:
         return FOLD
     decision = game.decision_named[move.decision].title.lower()
@@ -71,6 +74,7 @@ def advice(game: Definition, hand: Hand, move: Move) -> str:
 
 
 def suiting(hand: Hand) -> str:
+    """Says which of a hand's cards share a suit."""
     high, middle, low = (card[1] for card in hand)
     if len({high, middle, low}) != 2:
         return "one suit" if high == low else "three suits"
@@ -80,7 +84,7 @@ def suiting(hand: Hand) -> str:
 
 
 def _ladder(best: Best) -> list[Rule]:
-    """Empty unless a few rungs say it all."""
+    """Gives the card as a ladder of strengths, or nothing if a few rungs cannot say it all."""
     rungs: list[tuple[_Shape, list[str]]] = []  # each one's weakest hand
     for _, level in groupby(best, lambda each: each[0].strength):
         (shape, plays), *others = level
@@ -96,7 +100,8 @@ def _ladder(best: Best) -> list[Rule]:
 
 
 def _least(shape: _Shape) -> str:
-    kind, ranks = category(shape.strength), "-".join(card[0] for card in shape.hand)
+    kind = category(shape.strength)
+    ranks = "-".join(card[0] for card in shape.hand)
     if shape.strength == min(each.strength for each in _shapes() if category(each.strength) is kind):
         return kind.label
     return f"{ranks} suited" if shape.suiting == "one suit" else ranks

@@ -15,26 +15,28 @@ _RAREST = 1e-9
 
 
 def _binomial(counts: range, trials: int, chance: float) -> NDArray[np.float64]:
-    first, later = counts[0], np.arange(counts.start + 1, counts.stop)
+    first = counts[0]
+    later = np.arange(counts.start + 1, counts.stop)
     ways = lgamma(trials + 1) - lgamma(first + 1) - lgamma(trials - first + 1)
     steps = np.log((trials - later + 1) / later * chance / (1 - chance))
     return np.asarray(np.exp(np.append(ways + first * log(chance) + (trials - first) * log1p(-chance), steps).cumsum()))
 
 
 def _reach(trials: int, chance: float) -> int:
-    """Counts further out than this are too rare to matter to a float."""
+    """Gives the distance from the mean beyond which counts are too rare to matter to a float."""
     return int(12 * sqrt(trials * chance) + 50)
 
 
 def binomial_quantile(share: float, trials: int, chance: float) -> int:
-    """The least count whose cumulative chance reaches `share`."""
-    mean, reach = int(trials * chance), _reach(trials, chance)
+    """Gives the least count whose cumulative chance reaches `share`."""
+    mean = int(trials * chance)
+    reach = _reach(trials, chance)
     counts = range(max(0, mean - reach), min(trials, mean + reach) + 1)
     return counts[int(_binomial(counts, trials, chance).cumsum().searchsorted(share))]
 
 
 def binomial_tail(count: int, trials: int, chance: float) -> float:
-    """The chance of this count or one further from the mean on its side."""
+    """Gives the chance of this count, or of one further from the mean on its side."""
     reach = _reach(trials, chance)
     above = count > trials * chance
     counts = range(count, min(trials, count + reach) + 1) if above else range(max(0, count - reach), count + 1)
@@ -42,24 +44,26 @@ def binomial_tail(count: int, trials: int, chance: float) -> float:
 
 
 def share_interval(count: int, trials: int) -> tuple[float, float]:
-    """Wilson's 95% interval, which holds for small counts too."""
-    middle, reach = count + Z95**2 / 2, Z95 * sqrt(count * (trials - count) / trials + Z95**2 / 4)
+    """Gives Wilson's 95% interval, which holds for small counts too."""
+    middle = count + Z95**2 / 2
+    reach = Z95 * sqrt(count * (trials - count) / trials + Z95**2 / 4)
     return max(0.0, middle - reach) / (trials + Z95**2), (middle + reach) / (trials + Z95**2)
 
 
 def chance_of_luck(bets: Iterable[Bet], luck: float, variance: float) -> float:
-    """The chance that the house's win is at least `luck` from its mean, on that side, by Esscher's approximation.
+    """Gives the chance that the house's win is `luck` or more from its mean, on that side, by Esscher's method.
 
     The bets are taken as independent, and `variance` says how much wider they truly spread by sharing a dealer's hand.
     """
     parts = []
     for stakes, results in bets:
-        wins, chances = np.array([*results]), np.array([*results.values()])
+        wins = np.array([*results])
+        chances = np.array([*results.values()])
         outcomes = np.outer([*map(float, stakes)], wins - wins @ chances) * np.sign(luck)
         parts.append((np.array([*stakes.values()]), outcomes, chances))
 
     def tilted(by: float) -> tuple[float, float, float]:
-        """The log of the moment generating function, and its first two derivatives."""
+        """Gives the log of the moment generating function, and its first two derivatives."""
         sums = np.zeros(3)
         for counts, outcomes, chances in parts:
             top = outcomes.max(axis=1, keepdims=True)
@@ -73,7 +77,9 @@ def chance_of_luck(bets: Iterable[Bet], luck: float, variance: float) -> float:
     deviation = sqrt(tilted(0)[2])
     if not luck or not deviation:
         return 0.5
-    target, low, high = abs(luck) * min(1.0, deviation / sqrt(variance)), 0.0, 200 / deviation
+    target = abs(luck) * min(1.0, deviation / sqrt(variance))
+    low = 0.0
+    high = 200 / deviation
     for _ in range(40):
         by = (low + high) / 2
         low, high = (by, high) if tilted(by)[1] < target else (low, by)
@@ -84,7 +90,7 @@ def chance_of_luck(bets: Iterable[Bet], luck: float, variance: float) -> float:
 
 
 def in_trials(chance: float) -> str:
-    """`about 1 trial in 60`"""
+    """Says a chance in words, such as `about 1 trial in 60`."""
     if chance < _RAREST:
         return "fewer than 1 trial in a billion"
     return f"about 1 trial in {float(f'{1 / chance:.1g}'):,.0f}"

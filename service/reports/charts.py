@@ -22,11 +22,17 @@ from service.reports.document import (
     Polyline,
 )
 
-_HEIGHT, _TOP, _BOTTOM, _LEFT, _RIGHT = 140, 8, 122, 44, CHART_WIDTH - 16
+_HEIGHT = 140
+_TOP = 8
+_BOTTOM = 122
+_LEFT = 44
+_RIGHT = CHART_WIDTH - 16
 _LONGEST_NAME = 30
 
 
 class Axis(NamedTuple):
+    """A scale of values along one side of a chart."""
+
     low: float
     high: float
     step: float
@@ -35,15 +41,17 @@ class Axis(NamedTuple):
 
     @classmethod
     def spanning(cls, values: Sequence[float], start: float, end: float, finest: float) -> "Axis":
-        """From 0 or below to 0 or above, in round steps."""
-        low, high = min(0, *values), max(0, *values)
+        """Makes an axis that takes in these values and 0, in round steps."""
+        low = min(0, *values)
+        high = max(0, *values)
         rough = max((high - low) / 6, finest)
-        step = next(each for size in (1, 2, 5, 10) if (each := size * 10.0 ** floor(log10(rough))) >= rough)
+        power = 10.0 ** floor(log10(rough))
+        step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
         low = floor(low / step) * step
         return cls(low, max(ceil(high / step) * step, low + step), step, start, end)
 
     def at(self, value: float) -> float:
-        """Values off the scale are drawn at its edge."""
+        """Gives where a value is drawn. One that is off the scale is drawn at its edge."""
         share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
         return round(self.start + share * (self.end - self.start), 2)
 
@@ -69,12 +77,15 @@ def _grid(axis: Axis, spell: Callable[[float], str]) -> Iterator[Mark]:
 def bar_chart(title: str, bars: Sequence[tuple[str, float]], note: str = "") -> Chart:
     axis = Axis.spanning([value for _, value in bars], _BOTTOM, _TOP, 1)
     pitch = (_RIGHT - _LEFT) / len(bars)
-    half, base = min(pitch * 0.38, 18), axis.at(0)
+    half = min(pitch * 0.38, 18)
+    base = axis.at(0)
     every = ceil(max(len(name) for name, _ in bars) * LABEL_SIZE * 0.8 / pitch)  # so that names never touch
     marks = list(_grid(axis, _whole))
     for place, (name, value) in enumerate(bars):
-        x, y = _LEFT + (place + 0.5) * pitch, axis.at(value)
-        left, right = round(x - half, 2), round(x + half, 2)
+        x = _LEFT + (place + 0.5) * pitch
+        y = axis.at(value)
+        left = round(x - half, 2)
+        right = round(x + half, 2)
         marks.append(Area([(left, base), (left, y), (right, y), (right, base)], ACCENT if value >= 0 else WARN))
         if place % every == 0:
             marks.append(Label((round(x, 2), _BOTTOM + 12), name, "middle"))
@@ -82,7 +93,7 @@ def bar_chart(title: str, bars: Sequence[tuple[str, float]], note: str = "") -> 
 
 
 def running_chart(title: str, steps: Sequence[tuple[int, Interval]], exact: float, note: str) -> Chart:
-    """The edge so far and its interval, by rounds played. It leaves out the wild first rounds, until they fit."""
+    """Draws the edge so far and its interval, by rounds played. It leaves out first rounds that do not fit."""
     settled = [interval for _, interval in steps[len(steps) // 8 :]]
     y = Axis.spanning([exact, *(bound for each in settled for bound in each)], _BOTTOM, _TOP, 0.001)
     off_scale = [place for place, (_, interval) in enumerate(steps) if not y.low <= interval.edge <= y.high]
@@ -102,8 +113,10 @@ def running_chart(title: str, steps: Sequence[tuple[int, Interval]], exact: floa
 def interval_chart(
     title: str, rows: Sequence[tuple[str, Interval, float | None]], note: str, *, as_percent: bool = True
 ) -> Chart:
-    """For each name, an interval with its estimate, and a tick at any exact value."""
-    left, pitch, spell = 130, 13, _percent if as_percent else _whole
+    """Draws each name's interval with its estimate, and a tick at any exact value."""
+    left = 130
+    pitch = 13
+    spell = _percent if as_percent else _whole
     values = [value for _, interval, exact in rows for value in (*interval, exact or 0)]
     x = Axis.spanning(values, left, _RIGHT, 0.001 if as_percent else 1)
     bottom = pitch * len(rows) + 6

@@ -3,8 +3,15 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-INK, MUTED, RULE, WASH, PAPER = "#1a2421", "#5d6965", "#d5d3ca", "#f3f2ec", "#ffffff"
-ACCENT, ACCENT_WASH, WARN, WARN_WASH = "#14604b", "#dcebe4", "#9a5b00", "#fbefd2"
+INK = "#1a2421"
+MUTED = "#5d6965"
+RULE = "#d5d3ca"
+WASH = "#f3f2ec"
+PAPER = "#ffffff"
+ACCENT = "#14604b"
+ACCENT_WASH = "#dcebe4"
+WARN = "#9a5b00"
+WARN_WASH = "#fbefd2"
 
 Point = tuple[float, float]  # from the top left
 
@@ -35,7 +42,8 @@ class Label(NamedTuple):
 
 
 Mark = Polyline | Area | Dot | Label
-CHART_WIDTH, LABEL_SIZE = 510, 7
+CHART_WIDTH = 510
+LABEL_SIZE = 7
 
 
 class Chart(NamedTuple):
@@ -80,7 +88,7 @@ class Signatures(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """Only a PDF shows it."""
+    """A photograph, which only a PDF shows."""
 
     jpeg: bytes
     caption: str

@@ -26,16 +26,27 @@ class PaperTotals(NamedTuple):
 
 
 def paper_totals_in(record: EventSource) -> Iterator[PaperTotals]:
-    """With the negated entries by which they are corrected, so that they add up."""
+    """Gives all the totals, with the reversals by which they are corrected, so that they add up."""
     for entry in entries_of(record, PaperTotalsEntered.type):
-        data = entry.data
+        entered = entry.read(PaperTotalsEntered)
         yield PaperTotals(
-            entry.id, entry.time_ms, entry.actor, entry.chain, *(data[f] for f in PaperTotals._fields[4:])
+            id=entry.id,
+            time_ms=entry.time_ms,
+            by=entry.actor,
+            table=entry.chain,
+            from_ms=entered.from_ms,
+            to_ms=entered.to_ms,
+            rounds=entered.rounds,
+            house_net=entered.house_net,
+            game=entered.game,
+            mode=entered.mode,
+            dealer=entered.dealer,
+            reason=entered.reason,
         )
 
 
 def selected_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
-    """As last corrected. They belong to the gaming day on which they begin."""
+    """Gives the selected totals as last corrected. They belong to the gaming day on which they begin."""
     latest = {(each.table, each.from_ms, each.to_ms): each for each in paper_totals_in(source.events)}
     return [
         each

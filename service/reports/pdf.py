@@ -45,7 +45,9 @@ from service.reports.pdf_text import BOLD, REGULAR, is_plain, load_fonts, markup
 _WIDTH = look.CHART_WIDTH
 _MARGIN = (A4[0] - _WIDTH) / 2
 _FOOT = A4[1] - 30
-_BODY, _SMALL, _PADDING = 8.5, 7.2, 3.5
+_BODY = 8.5
+_SMALL = 7.2
+_PADDING = 3.5
 _PICTURE_HEIGHT = 300
 _SHORT_TABLE = 16  # rows: a longer one may run over a page
 
@@ -100,7 +102,7 @@ class _Numbered(Canvas):
 
 
 class _Heading(Paragraph):
-    """With a rule under it, and a place in the reader's outline."""
+    """A section's heading, with a rule under it and a place in the reader's outline."""
 
     def __init__(self, title: str) -> None:
         style = ParagraphStyle("", fontSize=12, leading=18, textColor=HexColor(look.ACCENT), spaceAfter=2)
@@ -139,7 +141,7 @@ def _text(
 
 
 def _kept(heading: list[Flowable], block: Block) -> list[Flowable]:
-    """A block with whatever heads it, which is never left alone at the foot of a page."""
+    """Lays out a block with whatever heads it, which is never left alone at the foot of a page."""
     parts = [*heading, *_flowables(block)]
     if isinstance(block, ReportTable) and len(block.rows) > _SHORT_TABLE:
         return [CondPageBreak(130), *parts]
@@ -173,11 +175,10 @@ def _flowables(block: Block) -> Iterator[Flowable]:
         case ReportTable() | Chart():
             yield _text(block.title, _BODY, BOLD, before=11)
             yield Spacer(0, 3)
-            yield (
-                _table(block)
-                if isinstance(block, ReportTable)
-                else _draw(shapes.Drawing(_WIDTH, block.height), block.marks)
-            )
+            if isinstance(block, ReportTable):
+                yield _table(block)
+            else:
+                yield _draw(shapes.Drawing(_WIDTH, block.height), block.marks)
             if block.note:
                 yield _text(block.note, _SMALL, colour=look.MUTED, before=3)
 
@@ -203,7 +204,7 @@ def _tiles(block: Tiles) -> Grid:
 
 
 def _fit(table: ReportTable) -> tuple[float, list[float]]:
-    """A type size and column widths. Figures never wrap; words share what is left, the longest giving way first."""
+    """Gives a type size and column widths. Figures never wrap; words share the rest, the longest giving way first."""
     needs = [
         max(
             *(width(word, 1, BOLD) for word in title.split(" ")),
@@ -226,7 +227,7 @@ def _table(table: ReportTable) -> Grid:
     size, widths = _fit(table)
 
     def cells(row: Sequence[str], font: str) -> list[Paragraph | str]:
-        """A paragraph is slow to lay out, so only words that need to wrap or to change font get one."""
+        """Gives a row's cells. A paragraph is slow to lay out, so only words that wrap or change font get one."""
         words = [
             cell if is_plain(cell) and width(cell, size, font) < room - 2 * _PADDING else _text(cell, size, font)
             for cell, room in zip(row[: table.words], widths, strict=False)

@@ -18,7 +18,8 @@ from reportlab.pdfbase.ttfonts import TTFont
 
 from service.basics.paths import STATIC
 
-REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
+REGULAR = "DejaVuSans"
+BOLD = "DejaVuSans-Bold"
 
 # Each with a character set that it is sure to cover.
 _ASIAN = {"STSong-Light": "gbk", "HeiseiKakuGo-W5": "cp932", "HYGothic-Medium": "cp949"}
@@ -50,7 +51,7 @@ def _font_for(character: str, font: str) -> str | None:
 
 @cache
 def _arabic_forms() -> dict[tuple[str, str], str]:
-    """By letter and by place in a word."""
+    """Gives the form of each Arabic letter, by letter and by its place in a word."""
     forms = {}
     for code in (*range(0xFB50, 0xFC00), *range(0xFE80, 0xFEF5)):
         place, *letters = unicodedata.decomposition(chr(code)).split() or [""]
@@ -60,8 +61,9 @@ def _arabic_forms() -> dict[tuple[str, str], str]:
 
 
 def _as_drawn(run: re.Match[str]) -> str:
-    """A PDF draws left to right and joins nothing, so Hebrew and Arabic are shaped and turned round here."""
-    forms, letters = _arabic_forms(), "".join(each for each in run[0] if not unicodedata.combining(each))
+    """Joins and turns round Hebrew and Arabic, since a PDF draws left to right and joins nothing."""
+    forms = _arabic_forms()
+    letters = "".join(each for each in run[0] if not unicodedata.combining(each))
     drawn = []
     for before, letter, after in zip(f" {letters}", letters, f"{letters[1:]} ", strict=False):
         joins_before = (before, "<initial>") in forms and (letter, "<final>") in forms
@@ -72,12 +74,12 @@ def _as_drawn(run: re.Match[str]) -> str:
 
 
 def is_plain(text: str) -> bool:
-    """Whether it can be drawn as it is, in an embedded font."""
+    """Whether the text can be drawn as it is, in an embedded font."""
     return bool(_PLAIN.fullmatch(text))
 
 
 def runs(text: str, font: str = REGULAR) -> Iterator[tuple[str, str]]:
-    """The text in pieces, each with a font that can draw it."""
+    """Gives the text in pieces, each with a font that can draw it."""
     if is_plain(text):
         yield font, text
         return

@@ -4,7 +4,7 @@ from service.reports.document import Document
 
 
 def printed(document: Document, form: str | None) -> bytes:
-    """`form` is `pdf` or `html`, or None for the first section as text."""
+    """Prints a document as `pdf` or `html`, or for None its first section as text."""
     if form == "pdf":
         from service.reports.pdf import as_pdf
 

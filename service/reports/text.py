@@ -10,13 +10,13 @@ _WIDTH = 80
 
 
 def as_text(report: Document) -> str:
-    """Just the summary."""
+    """Prints just the summary."""
     summary = [block for block in report.sections[0].blocks if isinstance(block, Tiles | Text)]
     return "\n\n".join([_heading(report), *map(_in_text, summary)]) + "\n"
 
 
 def as_whole_text(report: Document) -> str:
-    """All that can be said without drawing."""
+    """Prints all that can be said without drawing."""
     parts = [_heading(report)]
     for title, blocks in report.sections:
         parts += [f"{title}\n{'=' * len(title)}", *filter(None, map(_in_text, blocks))]
@@ -42,7 +42,7 @@ def _in_text(block: Block) -> str:
 
 
 def _columns(rows: Sequence[Sequence[str]], words: int) -> Iterator[str]:
-    """The widest column of words wraps, if need be."""
+    """Lines up the rows. The widest column of words wraps, if need be."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     widest = max(range(max(words, 1)), key=widths.__getitem__)
     widths[widest] = max(12, widths[widest] - max(0, sum(widths) + 2 * (len(widths) - 1) - _WIDTH))

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from service.basics.clock import HOUR_MS
 from service.games.cards import DECK, Card
-from service.games.game import Context, Event, Json
+from service.games.game import Context, Event
 from service.games.house.definition import SEATS
 from service.games.house.game import house_game
 from service.games.house.rules import HouseRules
 from service.games.house.showdown import showdown
 from service.games.money import Money
 from service.games.observations import CardRead, Sources
+from service.ledger.closed import ROUND_CLOSED, RoundCorrected
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted, CountKind
 from service.ledger.events.notes import DisputeNoted
@@ -30,8 +31,13 @@ _BUY_IN_ANTES = 10
 _CHIPS = (100_000, 10_000, 2500, 500, 100, 50, 1)
 
 # The chance of each, in a round or for a seat in a round.
-_LEAVE, _ARRIVE, _RESTAKE = 1 / 35, 1 / 20, 1 / 15
-_VOID, _MISPAY, _DISPUTE, _OUTAGE = 1 / 400, 1 / 500, 1 / 800, 1 / 1500
+_LEAVE = 1 / 35
+_ARRIVE = 1 / 20
+_RESTAKE = 1 / 15
+_VOID = 1 / 400
+_MISPAY = 1 / 500
+_DISPUTE = 1 / 800
+_OUTAGE = 1 / 1500
 _VOID_REASONS = (
     "A dealer's card was exposed in the deal.",
     "A card fell from the table.",
@@ -40,34 +46,44 @@ _VOID_REASONS = (
 
 
 class Crew(NamedTuple):
+    """The staff of a simulation."""
+
     dealers: Sequence[str] = ()  # they take turns, in this order
     supervisor: str = "supervisor-1"
 
 
-class Write(NamedTuple):
+class SimulatedWrite(NamedTuple):
+    """Events that are to be stored together, at a time of the simulation's own."""
+
     time_ms: int
     chain: str
-    drafts: list[Draft]
+    events: Sequence[Event | Draft]
     actor: str
     supervisor: str
 
 
 class SimulatedTable:
     def __init__(self, table: str, rules: HouseRules, rng: Random, crew: Crew, *, full: bool, best_play: bool) -> None:
-        self.id, self._rules, self._rng, self._crew = table, rules, rng, crew
-        self._full, self._best_play = full, best_play
+        self.id = table
+        self._rules = rules
+        self._rng = rng
+        self._crew = crew
+        self._full = full
+        self._best_play = best_play
         self._game = house_game(rules.file)
         self._setup = TableSetup(self._game, rules, Sources(shoe=True), simulated=True)
         self._round, self._opening = first_round(self._setup)
         self._guests: dict[int, Guest] = {}
         self._visits = self._now_ms = self._drop = self._win = 0
-        self._writes: list[Write] = []
+        self._writes: list[SimulatedWrite] = []
 
-    def session(self, start_ms: int, rounds: int) -> Iterator[Write]:
-        """A day's play, between chip counts. Every round keeps to its own stretch of ROUND_S, so none overruns."""
+    def session(self, start_ms: int, rounds: int) -> Iterator[SimulatedWrite]:
+        """Plays a day between chip counts. Every round keeps to its own ROUND_S seconds, so none overruns."""
         self._now_ms = start_ms
         self._store(self._opening, "")
-        self._opening, self._drop, self._win = [], 0, 0
+        self._opening = []
+        self._drop = 0
+        self._win = 0
         float_ = _FLOAT_ANTES * self._rules.limits.ante[1]
         self._count("opener", float_)
         for number in range(rounds):
@@ -83,9 +99,9 @@ class SimulatedTable:
         self._name_seats()
         tray = float_ + self._win - self._drop
         fill = max(0, -(tray // float_)) * float_
-        counts: list[tuple[CountKind, Money]] = [("fill", fill)] if fill else []
-        counts += [("closer", tray + fill), ("drop", self._drop)]
-        for kind, amount in counts:
+        counts: dict[CountKind, Money] = {"fill": fill} if fill else {}
+        counts |= {"closer": tray + fill, "drop": self._drop}
+        for kind, amount in counts.items():
             self._wait(60)
             self._count(kind, amount)
         yield from self._writes
@@ -95,10 +111,11 @@ class SimulatedTable:
         chips = []
         for value in _CHIPS:
             number, amount = divmod(amount, value)
-            chips += [[value, number]] * bool(number)
+            if number:
+                chips.append([value, number])
         count = ChipsCounted(
             kind=kind,
-            session=None,  # filled in as it is written
+            session=None,  # filled in as it is written, when the opener's entry has its id
             chips=chips,
             replaces=None,
             reason="",
@@ -107,11 +124,11 @@ class SimulatedTable:
             mode="simulated",
             next_round=self._round.number,
         )
-        self._writes.append(Write(self._now_ms, VENUE, [Draft.of(count)], self._crew.supervisor, ""))
+        self._writes.append(SimulatedWrite(self._now_ms, VENUE, [count], self._crew.supervisor, ""))
 
     def _store(self, drafts: list[Draft], actor: str, supervised: bool = False) -> None:
         if drafts:
-            self._writes.append(Write(self._now_ms, self.id, drafts, actor, actor if supervised else ""))
+            self._writes.append(SimulatedWrite(self._now_ms, self.id, drafts, actor, actor if supervised else ""))
 
     def _record(self, events: Sequence[Event], actor: str = "", supervised: bool = False) -> None:
         self._round, drafts = advance(self._round, events, self._setup, self._now_ms)
@@ -122,7 +139,8 @@ class SimulatedTable:
 
     def _command(self, kind: str, within_s: float, **fields: object) -> None:
         self._wait(within_s)
-        command, state = self._game.commands[kind].model_validate(fields), self._round.state
+        command = self._game.commands[kind].model_validate(fields)
+        state = self._round.state
         supervised = command.supervisors_only
         if refusal := self._game.check(state, kind, supervised):
             raise refusal
@@ -130,7 +148,7 @@ class SimulatedTable:
         self._record(events, self._crew.supervisor if supervised else self._round.arrangements.on_duty, supervised)
 
     def _pull(self, cards: Sequence[Card]) -> None:
-        """A few cards in one write."""
+        """Pulls a few cards from the shoe, in one write."""
         self._wait(1.5)
         drafts: list[Draft] = []
         for card in cards:
@@ -142,10 +160,12 @@ class SimulatedTable:
     def _play_round(self) -> None:
         self._change_seats()
         self._place_wagers()
-        deck, dealt = self._rng.sample(DECK, 4 * SEATS + 4), 3 * len(self._guests)
+        deck = self._rng.sample(DECK, 4 * SEATS + 4)
+        dealt = 3 * len(self._guests)
         for top in range(0, dealt, 3):
             self._pull(deck[top : top + 3])
-        self._pull(dealer := deck[dealt : dealt + self._rules.game.dealer.cards])
+        dealer = deck[dealt : dealt + self._rules.game.dealer.cards]
+        self._pull(dealer)
         if self._rng.random() < _VOID:
             self._command("void", 30, reason=self._rng.choice(_VOID_REASONS))
             return
@@ -158,7 +178,9 @@ class SimulatedTable:
         self._afterwards()
 
     def _change_seats(self) -> None:
-        rng, guests, before = self._rng, self._guests, dict(self._guests)
+        rng = self._rng
+        guests = self._guests
+        before = dict(self._guests)
         for seat in range(1, SEATS + 1):
             if seat in guests and rng.random() < _LEAVE:
                 del guests[seat]
@@ -188,7 +210,9 @@ class SimulatedTable:
                 self._command("wager", 1.5, seat=seat, **game.by_name(stakes or game.stakes({})))
 
     def _decide(self, dealt: Sequence[Card], dealer: Sequence[Card], stub: list[Card]) -> dict[int, Card | None]:
-        game, discards, seats = self._rules.game, {}, len(self._guests)
+        game = self._rules.game
+        discards = {}
+        seats = len(self._guests)
         for turn, (seat, guest) in enumerate(self._guests.items()):
             cards = dealt[3 * turn : 3 * turn + 3] if self._rules.deal == "packets" else dealt[turn::seats]
             sight = Sight(game, tuple(cards), stub[0], tuple(dealer), guest.stakes)
@@ -200,14 +224,16 @@ class SimulatedTable:
         return discards
 
     def _afterwards(self) -> None:
-        rng, supervisor = self._rng, self._crew.supervisor
-        closing = next(draft for draft in self._writes[-1].drafts if draft.type == RoundClosed.type)
-        self._win += closing.data["record"]["house_net"]
+        """Now and then follows a round with a correction, a dispute or an outage."""
+        rng = self._rng
+        supervisor = self._crew.supervisor
+        drafts = [each for each in self._writes[-1].events if isinstance(each, Draft)]
+        closing = next(draft for draft in drafts if draft.type == ROUND_CLOSED)
+        record = closing.data["record"]
+        self._win += record["house_net"]
         self._wait(3)
         if rng.random() < _MISPAY:
-            self._store(
-                [Draft(RoundCorrected.type, self._mispay(closing.data["record"]), closing.round)], supervisor, True
-            )
+            self._store([Draft.of(self._mispay(record), closing.round)], supervisor, True)
         elif rng.random() < _DISPUTE:
             note = f"Seat {rng.choice(list(self._guests))} queried the pay. The record was shown, and accepted."
             self._store([Draft.of(DisputeNoted(note=note), closing.round)], supervisor, True)
@@ -216,12 +242,9 @@ class SimulatedTable:
                 self._record([DeviceChanged("beetek", online, device=0)])
                 self._wait(4)
 
-    def _mispay(self, record: Any) -> Json:
+    def _mispay(self, record: Any) -> RoundCorrected:
         seat = self._rng.choice(record["seats"])
         hand = {"seat": seat["seat"], "paid": seat["net"] + self._rng.choice((-1, 1)) * seat["ante"]}
         reason = f"Seat {seat['seat']} was settled one Ante out."
         correction = self._game.correction.model_validate({"reason": reason, "seats": [hand]})
-        return {
-            "correction": correction.model_dump(mode="json"),
-            "record": self._game.correct(self._rules, record, correction),
-        }
+        return RoundCorrected(correction.model_dump(mode="json"), self._game.correct(self._rules, record, correction))

@@ -13,17 +13,20 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from service.basics.clock import HOUR_MS, Calendar, now_ms
 from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.trials import add_trial, trials_of
 from service.games.house.rules import HouseRules
-from service.ledger.entry import VENUE, Draft
+from service.ledger.closed import ROUND_CLOSED
+from service.ledger.entry import VENUE
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.rules import RulesConfigured
 from service.ledger.ledger import Ledger
-from service.simulation.table import ROUND_S, Crew, SimulatedTable, Write
+from service.simulation.table import ROUND_S, Crew, SimulatedTable, SimulatedWrite
 from service.tables.rule_changes import GameRules
 
 TRIAL_NAME = "Simulated trial"
@@ -34,6 +37,8 @@ _BATCH_WRITES = 5000
 
 
 class Plan(NamedTuple):
+    """What to simulate."""
+
     rounds: int  # over all the tables
     seed: int = 1
     days: int | None = None  # by default, as many as eight hours a day take
@@ -62,7 +67,7 @@ def simulate(
     days = _days(plan, len(rules), config.calendar)
     dealers = plan.crew.dealers or [f"dealer-{number}" for number in range(1, len(rules) + 4)]
     offers = {table.id: GameRules.of(table) for table in config.tables if table.id in rules}
-    configured = [Draft.of(RulesConfigured({table: offer})) for table, offer in offers.items()]
+    configured = [RulesConfigured({table: offer}) for table, offer in offers.items()]
     ledger.append(VENUE, configured, time_ms=config.calendar.start_ms(days[0]))
     streams = []
     for place, (table_id, table_rules) in enumerate(rules.items()):
@@ -83,6 +88,7 @@ def simulate(
 
 
 def _share(total: int, parts: int, place: int) -> int:
+    """Gives one part of a total that is shared out as evenly as can be."""
     return total // parts + (place < total % parts)
 
 
@@ -100,7 +106,7 @@ def _days(plan: Plan, tables: int, calendar: Calendar) -> list[date]:
     return [last - timedelta(days=back) for back in reversed(range(count))]
 
 
-def _sessions(table: SimulatedTable, rounds: int, days: list[date], calendar: Calendar) -> Iterator[Write]:
+def _sessions(table: SimulatedTable, rounds: int, days: list[date], calendar: Calendar) -> Iterator[SimulatedWrite]:
     for place, day in enumerate(days):
         today = _share(rounds, len(days), place)
         # Half way through the gaming day, which is usually the evening, or as much earlier as it takes.
@@ -108,17 +114,20 @@ def _sessions(table: SimulatedTable, rounds: int, days: list[date], calendar: Ca
         yield from table.session(calendar.start_ms(day) + opens_ms, today)
 
 
-def _write(ledger: Ledger, writes: Iterator[Write], rounds: int, progress: Callable[[int, int], None] | None) -> None:
-    done, openers = 0, dict[str, int]()
+def _write(
+    ledger: Ledger, writes: Iterator[SimulatedWrite], rounds: int, progress: Callable[[int, int], None] | None
+) -> None:
+    done = 0
+    openers = dict[str, int]()
     while batch := list(islice(writes, _BATCH_WRITES)):
         with ledger.transaction():
-            for time_ms, chain, drafts, actor, supervisor in batch:
-                count = drafts[0].data if drafts[0].type == ChipsCounted.type else None
-                if count:  # it names its opener's entry, whose id is known only once that is written
-                    count["session"] = None if count["kind"] == "opener" else openers[count["table"]]
-                first, *_ = ledger.append(chain, drafts, actor, supervisor=supervisor, time_ms=time_ms)
-                if count and count["kind"] == "opener":
-                    openers[count["table"]] = first.id
-                done += any(draft.type == RoundClosed.type for draft in drafts)
+            for time_ms, chain, events, actor, supervisor in batch:
+                count = events[0] if isinstance(events[0], ChipsCounted) else None
+                if count and count.kind != "opener":
+                    events = [replace(count, session=openers[count.table])]
+                first, *_ = ledger.append(chain, events, actor, supervisor=supervisor, time_ms=time_ms)
+                if count and count.kind == "opener":
+                    openers[count.table] = first.id
+                done += sum(event.type == ROUND_CLOSED for event in events)
         if progress:
             progress(done, rounds)

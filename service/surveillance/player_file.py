@@ -16,12 +16,11 @@ _MOST_POINTS = 200
 
 
 def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
-    """Live play, or simulated play for someone who has no other. A visit is a gaming day."""
+    """Gives a person's live play, or simulated play for someone who has no other. A visit is a gaming day."""
     snapshot = ConcealedSnapshot(snapshot)
     for mode in ("live", "simulated"):
-        if found := [
-            each for each in read_summaries(snapshot, SITTINGS, mode, keys=pseudonyms) if each.value.by_dealer
-        ]:
+        found = [each for each in read_summaries(snapshot, SITTINGS, mode, keys=pseudonyms) if each.value.by_dealer]
+        if found:
             break
     found.sort(key=lambda each: each.value.started_ms)
     sums = [PlayerFigures.total(each.value.by_dealer.values()) for each in found]
@@ -41,7 +40,7 @@ def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
 
 
 def _grouped(named: Iterable[tuple[str, PlayerFigures]]) -> list[Json]:
-    """Most played first."""
+    """Adds up the figures under each name, the most played first."""
     groups: dict[str, PlayerFigures] = defaultdict(PlayerFigures)
     for name, figures in named:
         groups[name].add(figures)
@@ -56,8 +55,9 @@ def _sitting_view(summary: Summary[Sitting], figures: PlayerFigures) -> Json:
 
 
 def _running_win(sittings: Iterable[Sitting]) -> list[tuple[int, ...]]:
-    """Hands so far, the time, the win, the expected win and its standard deviation."""
-    points, (hands, win, expected, variance) = [], (0, 0, 0.0, 0.0)
+    """Gives points of hands so far, the time, the win, the expected win and its standard deviation."""
+    points = []
+    (hands, win, expected, variance) = (0, 0, 0.0, 0.0)
     for sitting in sittings:
         points += [(hands + h, at_ms, win + w, expected + e, variance + v) for h, at_ms, w, e, v in sitting.points]
         if points:

@@ -53,7 +53,8 @@ class Watcher:
         """
         if not batch.headings:
             return []
-        players, pairs = Turns(), Turns()
+        players = Turns()
+        pairs = Turns()
         from_corrections = []
         for heading, its_players, its_pairs in self._seated(batch.headings):
             players.take(its_players)
@@ -93,7 +94,8 @@ def _player_keys(heading: RoundHeading, person_of: PersonOf) -> Iterator[tuple[o
     """Gives a key for each seat. One player's two hands meet the same hidden cards, so each is followed apart."""
     hands_held: dict[str, int] = {}
     for seat, pseudonym in heading.seats:
-        if player := pseudonym and person_of(heading.venue, pseudonym):
+        if pseudonym:
+            player = person_of(heading.venue, pseudonym)
             hands_held[player] = hands_held.get(player, 0) + 1
             yield heading.venue, heading.mode, player, hands_held[player]
         else:

@@ -15,13 +15,15 @@ FEWEST_DAYS = 5
 
 
 class Estimate(NamedTuple):
+    """A rate, with what is needed for its interval."""
+
     value: float
     pulls: Mapping[date, float]  # how far each day moves it
     days: int
 
     @classmethod
     def of(cls, parts: Iterable[tuple[date, float, float]]) -> "Estimate | None":
-        """From each day's amounts and what they are divided by. None where there is nothing to divide by."""
+        """Makes a rate from each day's amounts and what they are divided by. Gives None with nothing to divide by."""
         sums: dict[date, list[float]] = defaultdict(lambda: [0.0, 0.0])
         for day, amount, base in parts:
             if base:
@@ -29,8 +31,10 @@ class Estimate(NamedTuple):
                 sums[day][1] += base
         if not sums:
             return None
-        whole, days = sum(base for _, base in sums.values()), len(sums)
-        value, widen = sum(amount for amount, _ in sums.values()) / whole, (days / max(1, days - 1)) ** 0.5
+        whole = sum(base for _, base in sums.values())
+        days = len(sums)
+        value = sum(amount for amount, _ in sums.values()) / whole
+        widen = (days / max(1, days - 1)) ** 0.5
         return cls(value, {day: widen * (amount - value * base) / whole for day, (amount, base) in sums.items()}, days)
 
     def less(self, other: "Estimate") -> "Estimate":
@@ -45,13 +49,13 @@ class Estimate(NamedTuple):
 
     @property
     def sign(self) -> int:
-        """0 unless the interval is wholly on one side of nothing."""
+        """The sign of the value, or 0 unless the interval is wholly on one side of nothing."""
         margin = self.margin
         return 0 if margin is None or abs(self.value) <= margin else 1 if self.value > 0 else -1
 
 
 def _students_t(freedom: int) -> float:
-    """Its 97.5% point, by the Cornish-Fisher series: within 0.005 from four degrees of freedom."""
+    """Gives the 97.5% point of Student's t, by the Cornish-Fisher series: within 0.005 from four degrees."""
     z = Z95
     terms = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
     return z + sum(term / freedom**power for power, term in enumerate(terms, 1))

@@ -13,7 +13,7 @@ from service.ledger.ledger import Ledger
 
 
 def given_in(entries: Iterable[Entry]) -> dict[tuple[str, date], GivenDay]:
-    """By table, in capitals, and day. A day that was given twice stands as it was given last."""
+    """Gives the figures by table, in capitals, and day. A day that was given twice stands as it was given last."""
     known: dict[tuple[str, date], GivenDay] = {}
     for entry in entries:
         figures = entry.read(DailyFiguresGiven)
@@ -26,7 +26,7 @@ def given_in(entries: Iterable[Entry]) -> dict[tuple[str, date], GivenDay]:
 def give_figures(
     ledger: Ledger, name: str, days: Sequence[GivenDay], by: str = "", *, replace_all: bool = False
 ) -> int:
-    """Records those that are new or different, and says how many they were."""
+    """Records the days that are new or different, and says how many they were."""
     with ledger.transaction():
         known = set(given_in(ledger.entries(DailyFiguresGiven.type)).values())
         new = tuple(given for given in days if given not in known)

@@ -61,7 +61,8 @@ class Comparison:
     """The trial and each side that it is compared with, by day and by shift."""
 
     def __init__(self, report: ReportFigures) -> None:
-        self._report, self._mode = report, report.history.mode
+        self._report = report
+        self._mode = report.history.mode
         self.overruled = 0  # days of a sheet that the ledger has too
         found: dict[Side, list[Stint]] = {side: [] for side in SIDES}
         for source in report.latest_sources:
@@ -74,13 +75,16 @@ class Comparison:
 
     def _at(self, source: HistorySource, trial: Trial) -> Iterator[tuple[Side, list[Stint]]]:
         """Gives each side's stints. Other tables are taken on the trial's days so far, and before is as long as it."""
-        bounds, calendar, on_trial = source.filter, trial.calendar, {table.upper() for table in trial.tables}
+        bounds = source.filter
+        calendar = trial.calendar
+        on_trial = {table.upper() for table in trial.tables}
         own = {place: day for place, day in self._report.days.items() if place.venue == source.venue.name}
         stints = _recorded(source, own, self._mode)
         yield "trial", stints
         if not stints:
             return
-        first, last = min(stint.day for stint in stints), max(stint.day for stint in stints)
+        first = min(stint.day for stint in stints)
+        last = max(stint.day for stint in stints)
         since = trial.first_day - max(trial.last_day - trial.first_day + timedelta(days=1), _LEAST_LOOK_BACK)
         before = RoundFilter(None, calendar.start_ms(since), trial.start_ms)
         during = RoundFilter(None, calendar.start_ms(first), calendar.start_ms(last + timedelta(days=1)))
@@ -100,7 +104,8 @@ class Comparison:
 
     def _given(self, source: HistorySource, recorded: list[Stint]) -> list[Stint]:
         """Gives the stints from the venue's daily figures, for the days that the ledger does not have."""
-        known, starts_ms = {(stint.table[1].upper(), stint.day) for stint in recorded}, calendar_of(source).start_ms
+        known = {(stint.table[1].upper(), stint.day) for stint in recorded}
+        starts_ms = calendar_of(source).start_ms
         given = given_in(source.events.entries(DailyFiguresGiven.type))
         within = [at for at in given if source.filter.has_table(at[0]) and source.filter.has_time(starts_ms(at[1]))]
         self.overruled += len(known.intersection(within))
@@ -109,7 +114,8 @@ class Comparison:
 
 def _recorded(source: HistorySource, days: Days, mode: str) -> list[Stint]:
     """Gives the stints of the tables that played a house game, on every day that they were open for one."""
-    calendar, recorded = calendar_of(source), defaultdict[tuple[str, date], RecordedDay](RecordedDay)
+    calendar = calendar_of(source)
+    recorded = defaultdict[tuple[str, date], RecordedDay](RecordedDay)
     for place, day in days.items():
         if place.day and day.plays:
             hours = [hour for play in day.plays for hour in play.dealer_hours]

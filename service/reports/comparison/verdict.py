@@ -12,6 +12,8 @@ Basis = Literal["expected", "win"]
 
 
 class HeadToHead(NamedTuple):
+    """The trial's win in an open hour, set against one other side's."""
+
     side: Side
     our_basis: Basis
     ours: Estimate
@@ -33,21 +35,24 @@ class HeadToHead(NamedTuple):
 
     @property
     def days_needed(self) -> float | None:
-        """On each side, for a lead of this size to be told from none."""
+        """The days that each side needs, for a lead of this size to be told from none."""
         lead = self.lead
         return lead.days * (lead.margin / lead.value) ** 2 if lead.margin and lead.value else None
 
 
 def _belies_expectation(group: ComparedGroup) -> bool:
-    """As when players make mistakes in hands that nobody sees, or somebody is beating the game."""
-    expected, win = group.rate("expected"), group.rate("win")
+    """Whether the win is too far from that expected, as with unseen mistakes or somebody beating the game."""
+    expected = group.rate("expected")
+    win = group.rate("win")
     gap = win.less(expected) if expected and win else None
     return bool(gap and gap.margin and abs(gap.value) > _BEYOND_LUCK * gap.margin)
 
 
 def _contest(side: Side, ours: ComparedGroup, theirs: ComparedGroup) -> HeadToHead | None:
-    """By expected win, which has no luck in it, wherever that is known and is borne out."""
-    our_win, their_win, expected = ours.rate("win"), theirs.rate("win"), ours.rate("expected")
+    """Compares two sides by expected win, which has no luck in it, wherever that is known and is borne out."""
+    our_win = ours.rate("win")
+    their_win = theirs.rate("win")
+    expected = ours.rate("expected")
     if not our_win or not their_win:
         return None
     if not expected or _belies_expectation(ours) or _belies_expectation(theirs):

@@ -28,7 +28,7 @@ class ReportedAlert(NamedTuple):
 
 
 def entries_about(history: History, rounds: Rounds, entry_type: str) -> Iterator[tuple[Venue, Entry]]:
-    """Once each, though bundles overlap."""
+    """Gives the entries of a type that belong to the selection, once each though bundles overlap."""
     found = {
         (source.venue.id, entry.epoch, entry.id): (source.venue, entry)
         for source in history.sources
@@ -39,7 +39,8 @@ def entries_about(history: History, rounds: Rounds, entry_type: str) -> Iterator
 
 
 def _belongs(source: HistorySource, entry: Entry, rounds: Rounds) -> bool:
-    (table, number), bounds = table_and_round_of(entry), source.filter
+    (table, number) = table_and_round_of(entry)
+    bounds = source.filter
     if table and number:
         return number in rounds.get((source.venue.name, table), ())
     return bounds.has_time(entry.time_ms) and not bounds.picks_rounds and (not table or bounds.has_table(table))
@@ -54,7 +55,7 @@ def alerts_of(history: History, rounds: Rounds) -> Iterator[ReportedAlert]:
 
 
 def _answers(history: History) -> dict[tuple[str, AlertSubject], list[tuple[int, Entry]]]:
-    """By venue and subject. A report is of one mode, so that is left out of the subject."""
+    """Gives the acknowledgements by venue and subject. A report is of one mode, so the subject leaves that out."""
     answers: dict[tuple[str, AlertSubject], list[tuple[int, Entry]]] = defaultdict(list)
     for source in history.sources:
         for entry in source.events.entries(AlertAcknowledged.type):

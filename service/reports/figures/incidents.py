@@ -1,12 +1,14 @@
-"""A selection's registers: the slips in its rounds, and the disputes, alerts and outages that go with them."""
+"""A selection's registers: the errors in its rounds, and the disputes, alerts and outages that go with them."""
 
 from collections import Counter, defaultdict
 
 from service.basics.formatting import duration
 from service.evidence.history import History
 from service.evidence.snapshot import Snapshot, Venue
+from service.games.alerts import AlertRaised
 from service.ledger.entry import Entry
 from service.ledger.events.notes import DisputeNoted
+from service.ledger.events.table import DeviceChanged
 from service.ledger.notes import Notes, permanent_note
 from service.ledger.round_filter import RoundFilter
 from service.reports.figures.alerts import Rounds, alerts_of, entries_about
@@ -32,8 +34,14 @@ class _NoteReader:
 
 
 class Incidents:
+    """All the registers of one report."""
+
     def __init__(self, history: History, days: Days) -> None:
-        self.voids, self.corrections, self.disputes, self.alerts, self.outages = (Register() for _ in range(5))
+        self.voids = Register()
+        self.corrections = Register()
+        self.disputes = Register()
+        self.alerts = Register()
+        self.outages = Register()
         self.dealers: dict[NameAtVenue, DealerErrors] = defaultdict(DealerErrors)
         self.dealing = DealerErrors()
         self.alert_kinds: dict[str, Counter[bool]] = defaultdict(Counter)  # by whether they were acknowledged
@@ -55,29 +63,29 @@ class Incidents:
             note = notes.text(venue, entry) or "Kept at the venue. A bundle holds no notes."
             self.disputes.add(_item(venue, entry, entry.supervisor or entry.actor, note))
         for venue, entry, table, number, answer in alerts_of(history, rounds):
-            data = entry.data
-            self.alert_kinds[data["kind"]][answer is not None] += 1
+            alert = entry.read(AlertRaised)
+            self.alert_kinds[alert.kind][answer is not None] += 1
             answered = "No"
             if answer:
                 is_listed = len(self.alerts.items) < MOST_LISTED
                 note = notes.text(venue, answer) if is_listed else ""
                 answered = f"{answer.actor}: {note}" if note else f"By {answer.actor}"
-            self.alerts.add(RegisterItem(table or "", number, entry.time_ms, (data["message"], answered), venue.name))
+            self.alerts.add(RegisterItem(table or "", number, entry.time_ms, (alert.message, answered), venue.name))
 
     def _add_outages(self, history: History) -> None:
-        """One that began before these days counts only if it ended, since the device may have been taken away."""
-        offline: dict[tuple[str, str, str, object], tuple[Venue, Entry, list[RoundFilter]]] = {}
-        for venue, entry, bounds in history.entries_of_any_day("device_changed"):
-            data = entry.data
-            device = (venue.id, entry.chain, data["driver"], data.get("device"))
-            if not data["online"]:
+        """Adds the outages. One from before these days counts only if it ended, as the device may be gone for good."""
+        offline: dict[tuple[str, str, str, int], tuple[Venue, Entry, list[RoundFilter]]] = {}
+        for venue, entry, bounds in history.entries_of_any_day(DeviceChanged.type):
+            change = entry.read(DeviceChanged)
+            device = (venue.id, entry.chain, change.driver, change.device)
+            if not change.online:
                 offline.setdefault(device, (venue, entry, bounds))
             elif device in offline:
                 _, lost, _ = offline.pop(device)
                 if any(each.overlaps(lost.time_ms, entry.time_ms) for each in bounds):
                     length_ms = max(0, entry.time_ms - lost.time_ms)
                     self.offline_ms += length_ms
-                    self.outages.add(_item(venue, lost, data["driver"], duration(length_ms)))
+                    self.outages.add(_item(venue, lost, change.driver, duration(length_ms)))
         for venue, lost, bounds in offline.values():
             if any(each.has_time(lost.time_ms) for each in bounds):
-                self.outages.add(_item(venue, lost, lost.data["driver"], "not back"))
+                self.outages.add(_item(venue, lost, lost.read(DeviceChanged).driver, "not back"))

@@ -7,7 +7,7 @@ from service.basics.formatting import money
 from service.evidence.played import PlayedRound
 from service.games.money import Money
 from service.games.shapes import Account
-from service.ledger.closed import ClosedRound
+from service.ledger.closed import ClosedRound, RoundCorrected
 
 MOST_LISTED = 300
 
@@ -22,6 +22,8 @@ class RegisterItem(NamedTuple):
 
 @dataclass
 class Register:
+    """A count of incidents of one kind, with the first of them."""
+
     count: int = 0
     items: list[RegisterItem] = field(default_factory=list)
 
@@ -53,6 +55,8 @@ class DealerErrors:
 
 @dataclass
 class DayErrors:
+    """The voids, dead hands and corrections of one table's day."""
+
     dealers: dict[str, DealerErrors] = field(default_factory=dict)
     voids: Register = field(default_factory=Register)  # whole rounds, and rounds with a dead hand
     corrections: Register = field(default_factory=Register)
@@ -65,14 +69,15 @@ class DayErrors:
         place = RegisterItem(closed.table, closed.number, closed.played_ms, (closed.dealer,))
         dealing = self._dealt(place, void, dead, reasons[-1] or "", bool(closed.corrections))
         for entry in closed.corrections:
-            correction = entry.data["record"]["corrections"][-1]
+            correction = entry.read(RoundCorrected).record["corrections"][-1]
             dealing.mispaid += sum(abs(seat["due"] - seat["paid"]) for seat in correction["seats"])
-            changes = ["Made void."] * bool(correction.get("void")) + [_account(seat) for seat in correction["seats"]]
+            changes = ["Made void."] if correction.get("void") else []
+            changes += [_account(seat) for seat in correction["seats"]]
             details = closed.dealer, entry.supervisor or entry.actor, correction["reason"], " ".join(changes)
             self.corrections.add(place._replace(time_ms=entry.time_ms, details=details))
 
     def add_from_sheet(self, played: PlayedRound) -> None:
-        """A sheet does not say who made a correction, when, or why a round was void."""
+        """Adds a sheet's round, which does not say who made a correction, when, or why a round was void."""
         dead = [hand.seat for hand in played.hands if hand.settlement.outcome == "void"]
         place = RegisterItem(played.table, played.number, played.time_ms, (played.dealer,))
         self._dealt(place, played.void or len(dead) == len(played.hands), dead, "", bool(played.correction))
@@ -81,10 +86,12 @@ class DayErrors:
 
     def _dealt(self, place: RegisterItem, void: bool, dead: list[int], reason: str, corrected: bool) -> DealerErrors:
         (dealer,) = place.details
-        dealing = self.dealers.get(dealer) or self.dealers.setdefault(dealer, DealerErrors())
+        dealing = self.dealers.setdefault(dealer, DealerErrors())
         dealing.rounds += 1
         if void or dead or corrected:
-            dealing.add(DealerErrors(0, 1, int(corrected), int(void), 0 if void else len(dead)))
+            dealing.add(
+                DealerErrors(faulty=1, corrected=int(corrected), void=int(void), dead_hands=0 if void else len(dead))
+            )
         if void or dead:
             what = "The round" if void else ", ".join(f"Seat {seat}" for seat in dead)
             self.voids.add(place._replace(details=(dealer, what, reason)))

@@ -30,34 +30,36 @@ def _selected(source: HistorySource, mode: str, entries: Iterable[Entry]) -> lis
 
 
 def counts_at(source: HistorySource, mode: str) -> list[ChipSession]:
-    """The sessions without their rounds' side. Chips are counted for a table, so only whole tables have them."""
+    """Gives the sessions without their rounds' side. Chips are counted for a table, so only whole tables have any."""
     return [] if source.filter.picks_rounds else _selected(source, mode, source.events.entries(ChipsCounted.type))
 
 
 def sessions_in(sources: Sequence[HistorySource], mode: str, days: Days) -> Sessions:
-    """Where bundles overlap, the later account of a session stands."""
+    """Gives the selected sessions. Where bundles overlap, the later account of a session stands."""
     if len(sources) == 1 and has_summaries(sources[0]):
         return _from_summaries(sources[0], mode, days)
     found = {}
     for source in sorted(sources, key=lambda source: source.events.as_of):
-        for session in (
-            _selected(source, mode, source.events.entries(*SESSION_ENTRIES)) if counts_at(source, mode) else ()
-        ):
+        if not counts_at(source, mode):
+            continue
+        for session in _selected(source, mode, source.events.entries(*SESSION_ENTRIES)):
             found[source.venue.id, session.id, session.opening.time_ms] = source.venue.name, session
             _add_play_beyond(source, session)
     return list(found.values())
 
 
 def _add_play_beyond(source: HistorySource, session: ChipSession) -> None:
-    """A session may run past a bundle's last day, or make good an earlier day's mispay. It states those sums."""
+    """Adds the sums that a bundle states for a session that runs past its last day or makes good an earlier mispay."""
     if isinstance(source.events, Bundle) and (sums := source.events.manifest.stated.sessions.get(session.id)):
         for name, amount in zip(SESSION_SUMS, sums, strict=True):
             setattr(session, name, getattr(session, name) + amount)
 
 
 def _from_summaries(source: HistorySource, mode: str, days: Days) -> Sessions:
-    """Only the rounds that were corrected are read from the ledger."""
-    record, bounds, calendar = source.events, source.filter, source.venue.calendar
+    """Gives the sessions with their wins from the summaries. Only corrected rounds are read from the ledger."""
+    record = source.events
+    bounds = source.filter
+    calendar = source.venue.calendar
     assert isinstance(record, Snapshot)
     entries = list(record.entries(*(each for each in SESSION_ENTRIES if each != RoundClosed.type)))
     corrected = {(entry.chain, entry.round or 0) for entry in entries if entry.type == RoundCorrected.type}
@@ -74,6 +76,7 @@ def _from_summaries(source: HistorySource, mode: str, days: Days) -> Sessions:
 
 
 def _shared_out(days: Days, sessions: Sessions) -> Iterator[tuple[str, RoundResult, ChipSession | None]]:
+    """Gives each round's table and result, with the session that it belongs to."""
     by_table: dict[tuple[str, str], list[ChipSession]] = defaultdict(list)
     for venue, session in sessions:
         by_table[venue, session.table].append(session)
@@ -93,7 +96,7 @@ class UncountedRounds(NamedTuple):
 
 
 def outside_sessions(days: Days, sessions: Sessions) -> tuple[UncountedRounds, UncountedRounds]:
-    """The selected rounds that are in none of these sessions: those dealt with Pitwatch, and those from paper."""
+    """Counts the selected rounds that are in none of these sessions: those dealt with Pitwatch, and from paper."""
     outside: dict[bool, list[Money]] = {False: [], True: []}
     for _, result, session in _shared_out(days, sessions):
         if not session:

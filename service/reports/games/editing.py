@@ -19,9 +19,10 @@ _SOURCE = "The game file"
 
 
 def answer(question: Json) -> Json:
-    """Raises BadInput for a mistake in the file."""
+    """Answers one question from the page. Raises BadInput for a mistake in the file."""
     file = YamlFile(_SOURCE, question["text"], MOST_BYTES)
-    offer = Offer(game := game_in(file, _SOURCE), question["cap"], question["currency"])
+    game = game_in(file, _SOURCE)
+    offer = Offer(game, question["cap"], question["currency"])
     match question["want"]:
         case "figures":
             sections = [_as_json(section) for section in figures(offer)]
@@ -41,7 +42,7 @@ def _as_json(section: Section) -> Json:
 
 
 def _pieces(file: YamlFile, game: Definition) -> Iterator[Json]:
-    """The file's text cut at each pay, so that the page can offer the pays as fields and join the file up again."""
+    """Cuts the file's text at each pay, so that the page can offer the pays as fields and join it up again."""
     pays: dict[tuple[int, int], Json] = {}
     for section, payouts in (("wagers", game.wagers), ("bonuses", game.bonuses)):
         written = file.content.get(section)

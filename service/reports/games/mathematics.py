@@ -30,6 +30,7 @@ _METHOD = (
 
 
 def figures(offer: Offer) -> list[Section]:
+    """Gives the sections that the odds page and `pitwatch edge` share."""
     odds = odds_of(offer.game)
     return [
         Section("House edge, at best play", [*_edges(odds), *_cap(odds, offer)]),
@@ -46,7 +47,7 @@ def summary(offer: Offer, leaks: Leaks | None) -> Document:
 
 
 def submission(offer: Offer, leaks: Leaks) -> Document:
-    """It states the rules and the method too, so that it can be checked with nothing else."""
+    """Makes the sheet for a submission. It states the rules and the method, so it can be checked with nothing else."""
     game = offer.game
     method: list[Block] = [Text(_METHOD), Facts([("SHA-256 of the definition", game.fingerprint)]), signatures("sheet")]
     edges, *rest = figures(offer)
@@ -57,9 +58,11 @@ def submission(offer: Offer, leaks: Leaks) -> Document:
 
 def as_json(offer: Offer, leaks: Leaks | None) -> Json:
     odds = odds_of(offer.game)
-    dealt, dealer = dealt_counts(), dealer_counts(offer.game.dealer.cards)
+    dealt = dealt_counts()
+    dealer = dealer_counts(offer.game.dealer.cards)
     found: Json = {name: _exactly(each.edge) | {"variance": float(each.variance)} for name, each in odds.prices.items()}
-    found["paytables"], found["best_play"] = paytables_of(offer.game), odds.decisions
+    found["paytables"] = paytables_of(offer.game)
+    found["best_play"] = odds.decisions
     found["hands"] = {
         hand.key: {"dealt": dealt[hand], "dealer": dealer[hand], "final": float(odds.final_hands[hand])}
         for hand in Category
@@ -81,6 +84,10 @@ def _exactly(edge: Fraction) -> Json:
 
 def _percent(share: Fraction | float, places: int = 5) -> str:
     return percent(float(share), places)
+
+
+def _signed(share: Fraction) -> str:
+    return f"+{_percent(share, 3)}" if share > 0 else _percent(share, 3)
 
 
 def _name(price: Price, odds: Odds) -> str:
@@ -107,9 +114,11 @@ def _edges(odds: Odds) -> Iterator[Block]:
 
 
 def _capped(odds: Odds, offer: Offer) -> Iterator[tuple[str, str, int | None]]:
-    """For each way of staking: its key, its name, and the stake from which the cap can apply."""
-    game, cap = offer.game, offer.cap or 0
-    ante, nothing = game.placed[0], game.stakes({})
+    """Gives each way of staking: its key, its name, and the stake from which the cap can apply."""
+    game = offer.game
+    cap = offer.cap or 0
+    ante = game.placed[0]
+    nothing = game.stakes({})
     least = ante.usual_limits[0]
     yield MAIN, f"{ante.title}, with no side wager", cap_applies_from(odds, cap, game.stakes({ante.name: 1}), nothing)
     for wager in game.side_wagers:
@@ -128,23 +137,28 @@ def _cap(odds: Odds, offer: Offer) -> Iterator[Block]:
 
 def _best_play(odds: Odds) -> Iterator[Block]:
     rows = []
-    for hands, usually, exceptions in (card := strategy_card(odds)):
+    card = strategy_card(odds)
+    for hands, usually, exceptions in card:
         rows.append((hands, usually.capitalize()))
         rows += [("", f"But {play}, with {' '.join(ranks)}") for play, ranks in exceptions.items()]
     runs = "Q-9-(5..2) is a queen, a nine and any card from five down to two."
-    yield ReportTable("", ("With", "Do this"), rows, 2, note=runs * any(rule.exceptions for rule in card))
+    yield ReportTable("", ("With", "Do this"), rows, 2, note=runs if any(rule.exceptions for rule in card) else "")
 
 
 def _lines(title: str, found: list[PayLine]) -> ReportTable:
-    rows = [
-        (label, odds_text(gain) if gain > 0 else "loses" if gain else "–", _percent(chance, 4), number(1 / chance, 1))
-        for label, gain, chance in ((label, gain, float(chance)) for label, gain, chance in found)
-    ]
+    rows = []
+    for label, gain, chance in found:
+        if gain > 0:
+            pays = odds_text(gain)
+        else:
+            pays = "loses" if gain else "–"
+        rows.append((label, pays, _percent(chance, 4), number(1 / float(chance), 1)))
     return ReportTable(title, ("Line", "Pays", "Chance", "One hand in"), rows)
 
 
 def _hands(odds: Odds) -> ReportTable:
-    dealt, dealer = dealt_counts(), dealer_counts(odds.game.dealer.cards)
+    dealt = dealt_counts()
+    dealer = dealer_counts(odds.game.dealer.cards)
     rows = [
         (hand.label, number(dealt[hand]), number(dealer[hand]), _percent(odds.final_hands[hand], 3))
         for hand in reversed(Category)
@@ -190,10 +204,7 @@ def leaks_section(offer: Offer, leaks: Leaks) -> Section:
         for what, edge in seen.items()
         if edge is not None
     ]
-    values = [
-        (rank, *(("+" * (each[rank] > 0)) + _percent(each[rank], 3) for each in leaks.first_card.values()))
-        for rank in leaks.first_card[MAIN]
-    ]
+    values = [(rank, *(_signed(each[rank]) for each in leaks.first_card.values())) for rank in leaks.first_card[MAIN]]
     first_card = "What a player who knows their first card before betting expects"
     return Section(
         "Leaks",

@@ -69,7 +69,8 @@ def _placing(game: Definition) -> Iterator[str]:
     yield f"Place the {game.placed[0].title}" + (f", and the same amount on the {_listed(equal)}." if equal else ".")
     for placed, verb in (("required", "must also place"), ("optional", "may add")):
         if wagers := [wager for wager in game.side_wagers if wager.placed == placed]:
-            yield f"You {verb} the {_listed(wagers)} wager{'s' * (len(wagers) > 1)}."
+            noun = "wagers" if len(wagers) > 1 else "wager"
+            yield f"You {verb} the {_listed(wagers)} {noun}."
 
 
 def _listed(wagers: Sequence[Wager]) -> str:
@@ -81,7 +82,7 @@ def _deciding(game: Definition, decision: Decision) -> str:
     bet = f"Place the {game.bet.title} bet: " + (
         f"the same as the {ante}" if decision.bet == 1 else counted(decision.bet, ante)
     )
-    swap = ", then discard one card and take the next from the deck" * decision.swap
+    swap = ", then discard one card and take the next from the deck" if decision.swap else ""
     return f"{bet}{swap}." + (f" Only with {decision.needs} or better." if decision.needs else "")
 
 
@@ -126,4 +127,7 @@ def _settling(game: Definition, payout: Payout) -> Iterator[str]:
 
 def _pay(payout: Payout, hand: Category) -> str:
     pay = payout.pay(hand)
-    return "–" if pay is None or (not pay and payout.stake != payout.name) else odds_text(pay) if pay else "push"
+    if pay:
+        return odds_text(pay)
+    is_bonus = payout.stake != payout.name
+    return "–" if pay is None or is_bonus else "push"

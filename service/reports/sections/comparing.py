@@ -51,7 +51,8 @@ def _whole(amount: float, currency: str) -> str:
 
 
 def finding(report: ReportFigures, comparison: Comparison) -> Iterator[Block]:
-    found, currency = contests(comparison), report.history.currency
+    found = contests(comparison)
+    currency = report.history.currency
     if not comparison.by_day["trial"].stints:
         return
     if any(each.is_narrowed for each in report.bundled_selections):
@@ -73,7 +74,8 @@ def finding(report: ReportFigures, comparison: Comparison) -> Iterator[Block]:
     else:
         lead, text = _verdict(found)
         yield Text(f"{text}{_unseen(found)} Licence fees and staff costs are not counted.", lead, warning=True)
-    if len(titles := list(dict.fromkeys(figures.game.title for figures in report.games))) > 1:
+    titles = list(dict.fromkeys(figures.game.title for figures in report.games))
+    if len(titles) > 1:
         text = f"This takes {listed(titles)} together. To judge one alone, report on its own tables or days."
         yield Text(text, "More than one game.", warning=True)
     for contest in found:
@@ -81,16 +83,15 @@ def finding(report: ReportFigures, comparison: Comparison) -> Iterator[Block]:
     yield from _unlike_hours(comparison.by_day)
     groups = {side: group for side, group in comparison.by_day.items() if group.stints and side != "others_before"}
     note = f"Amounts are in {currency} for each hour that a table was open, and ± gives the 95% interval."
-    note += " Drop and hold leave out days with no counted drop." * any(
-        "drop" not in stint.amounts for group in groups.values() for stint in group.stints
-    )
+    if any("drop" not in stint.amounts for group in groups.values() for stint in group.stints):
+        note += " Drop and hold leave out days with no counted drop."
     rows = [((_SIDES[side],), group) for side, group in groups.items()]
     yield _table("", "Tables", rows, (*_MONEY, "occupancy"), note)
 
 
 def _verdict(found: Sequence[HeadToHead]) -> tuple[str, str]:
     ahead, behind, level = (" and ".join(_AGAINST[c.side] for c in found if c.sign == sign) for sign in (1, -1, 0))
-    undecided = f" Against {level}, the data cannot decide." * bool(level)
+    undecided = f" Against {level}, the data cannot decide." if level else ""
     if ahead and behind:
         return (
             "The figures point both ways.",
@@ -168,7 +169,7 @@ def _table(
 def _two_tables(
     by: str, names: str, groups: Sequence[tuple[Sequence[str], ComparedGroup]], of_money: str = "", of_play: str = ""
 ) -> Iterator[ReportTable]:
-    """Sheets tell only of money."""
+    """Gives a table of money and one of play. Sheets tell only of money."""
     if groups:
         yield _table(f"Money by {by}", names, groups, _MONEY, of_money)
     if played := [(words, group) for words, group in groups if group.rate("occupancy")]:
@@ -176,7 +177,7 @@ def _two_tables(
 
 
 def _split(groups: dict[Side, ComparedGroup], key: Callable[[Stint], str]) -> list[tuple[Sequence[str], ComparedGroup]]:
-    """In the order in which they first come."""
+    """Splits each side's stints by a key, in the order in which the keys first come."""
     rows: dict[tuple[str, str], ComparedGroup] = {}
     for side, group in groups.items():
         for stint in group.stints:
@@ -228,13 +229,14 @@ def compared(report: ReportFigures, comparison: Comparison) -> Iterator[Block]:
 def _sides(report: ReportFigures, groups: dict[Side, ComparedGroup]) -> ReportTable:
     def tables(group: ComparedGroup) -> str:
         given = group.where(lambda stint: stint.is_given).tables
-        names = (report.name(each) + " (sheet)" * (each in given) for each in sorted(group.tables, key=natural_order))
+        ordered = sorted(group.tables, key=natural_order)
+        names = [f"{report.name(each)} (sheet)" if each in given else report.name(each) for each in ordered]
         return clipped(", ".join(names), 300)
 
     rows = [(_SIDES[side], formatting.days(g.days[0], g.days[-1]), tables(g)) for side, g in groups.items()]
-    note = "Figures from a sheet are as the venue gave them: Pitwatch has not checked them." * any(
-        stint.is_given for group in groups.values() for stint in group.stints
-    )
+    note = ""
+    if any(stint.is_given for group in groups.values() for stint in group.stints):
+        note = "Figures from a sheet are as the venue gave them: Pitwatch has not checked them."
     return ReportTable("What is compared", ("Tables", "Gaming days", "Which"), rows, 3, note=note)
 
 
@@ -243,9 +245,9 @@ def _differences(groups: dict[Side, ComparedGroup]) -> ReportTable:
     rows = []
     for measure, (title, *_) in _MEASURES.items():
         rates = {side: group.rate(measure) for side, group in groups.items()}
-        leads = (
-            ours.less(theirs) if (ours := rates["trial"]) and (theirs := rates[side]) else None for side in baselines
-        )
+        ours = rates["trial"]
+        others = [rates[side] for side in baselines]
+        leads = [ours.less(theirs) if ours and theirs else None for theirs in others]
         rows.append((title, *(_cell(each, measure) for each in (*rates.values(), *leads))))
     header = ("Measure", *(_SIDES[side] for side in groups), *(f"Trial less {side}" for side in baselines))
     note = (
@@ -257,12 +259,13 @@ def _differences(groups: dict[Side, ComparedGroup]) -> ReportTable:
 
 def _chart(groups: dict[Side, ComparedGroup], currency: str) -> Iterator[Block]:
     measures: dict[Measure, str] = {"expected": "expected", "win": "actual"}
-    rows = [
-        (f"{_SIDES[side]}: {word}", Interval(*((rate.value + way * rate.margin) / 100 for way in (0, -1, 1))), None)
-        for side, group in groups.items()
-        for measure, word in measures.items()
-        if (rate := group.rate(measure)) and rate.margin is not None
-    ]
+    rows = []
+    for side, group in groups.items():
+        for measure, word in measures.items():
+            rate = group.rate(measure)
+            if rate and rate.margin is not None:
+                ends = (rate.value - rate.margin) / 100, (rate.value + rate.margin) / 100
+                rows.append((f"{_SIDES[side]}: {word}", Interval(rate.value / 100, *ends), None))
     if rows:
         note = "Actual win is mostly luck, which is why its lines are long."
         yield interval_chart(f"Win for each open hour, in {currency}: 95% intervals", rows, note, as_percent=False)

@@ -13,9 +13,10 @@ from service.tables.chips import ChipSession
 
 
 def _steps(report: ReportFigures) -> list[tuple[str, Money]]:
-    """What leads from the house win on page one to the counted win."""
+    """Gives the amounts that lead from the house win on page one to the counted win."""
     complete = report.counted_sessions
-    sessions, (dealt, paper) = [session for _, session in complete], report.uncounted_rounds
+    sessions = [session for _, session in complete]
+    (dealt, paper) = report.uncounted_rounds
     rake = sum(each.rake for each in report.rakes.values())
     alone = sum(each.paper_totals for each in sessions)
     in_sessions = report.house_win + rake + alone - dealt.win - paper.win
@@ -33,9 +34,11 @@ def _steps(report: ReportFigures) -> list[tuple[str, Money]]:
 
 
 def chips_in_brief(report: ReportFigures) -> Iterator[Text]:
-    if not (complete := report.counted_sessions):
+    complete = report.counted_sessions
+    if not complete:
         return
-    currency, steps = report.history.currency, _steps(report)
+    currency = report.history.currency
+    steps = _steps(report)
     text = f"They show a win of {money(sum(session.counted_win or 0 for _, session in complete), currency)}"
     reasons = [f"{'plus' if sum_ > 0 else 'less'} {money(abs(sum_), currency)} for {name}" for name, sum_ in steps]
     start = f"the house win of {money(report.house_win, currency)}"
@@ -55,7 +58,8 @@ def chips_in_brief(report: ReportFigures) -> Iterator[Text]:
 
 
 def drop_and_hold(report: ReportFigures) -> Iterator[Block]:
-    sessions, complete = report.sessions, report.counted_sessions
+    sessions = report.sessions
+    complete = report.counted_sessions
     if complete:
         by_table: dict[NameAtVenue, list[ChipSession]] = defaultdict(list)
         for venue, session in complete:
@@ -113,6 +117,6 @@ def _differences(report: ReportFigures, sessions: Sequence[tuple[str, ChipSessio
     note = "A negative difference is a short tray. It does not show in which round it arose, or by whose hand."
     title = f"Sessions in which chips and record disagree ({len(sessions):,})"
     header = ("Opened", "Table", "Counted win", "Recorded win", "Difference")
-    return ReportTable(
-        title, header, rows, 2, note=note + f" Only {MOST_LISTED} are listed." * (len(sessions) > MOST_LISTED)
-    )
+    if len(sessions) > MOST_LISTED:
+        note += f" Only {MOST_LISTED} are listed."
+    return ReportTable(title, header, rows, 2, note=note)

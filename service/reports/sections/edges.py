@@ -85,7 +85,8 @@ def _compared(figures: GameFigures, analysis: Analysis, kind: str, group: Group)
 
 
 def sources_of_win(report: ReportFigures, figures: GameFigures, analysis: Analysis) -> Iterator[Block]:
-    parts, currency = figures.win_parts, report.history.currency
+    parts = figures.win_parts
+    currency = report.history.currency
     note = f"In at least 19 trials of 20 like this one, luck is within {money(parts.usual_luck, currency)} either way."
     if parts.has_unseen and parts.rest > parts.usual_luck:
         note += f" So at least {money(parts.rest - parts.usual_luck, currency)} of the rest is probably not luck."

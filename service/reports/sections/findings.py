@@ -37,7 +37,8 @@ def tiles(report: ReportFigures) -> Block:
 
 
 def of_game(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
-    total, currency = figures.total, report.history.currency
+    total = figures.total
+    currency = report.history.currency
     if len(report.games) > 1:
         yield Text(
             f"{counted(total.rounds, 'round')}, which won {money(total.house_win, currency)}.", f"{figures.game.title}."
@@ -121,7 +122,8 @@ def _cards(figures: GameFigures, analysis: Analysis) -> Text:
 
 
 def _precision(figures: GameFigures, wager: WagerEdge, lead: str) -> Text:
-    tally, exact = wager.tally, wager.exact
+    tally = wager.tally
+    exact = wager.exact
     reach = tally.reach / tally.staked
     text = f"These rounds place the edge to within {number(reach * 100, 2)} points either way"
     if reach < abs(exact) or not exact:

@@ -16,8 +16,9 @@ def registers(report: ReportFigures) -> Iterator[Block]:
     found = report.incidents
     yield from _error_rates(report)
     yield _listed(report, "Void rounds and dead hands", found.voids, ("Dealer", "Voided", "Reason"))
-    note = "Chips called repaid or recovered have not moved yet if the round is under “Unfinished adjustments”."
-    note *= any(each.to_move for _, each in report.open_adjustments)
+    note = ""
+    if any(each.to_move for _, each in report.open_adjustments):
+        note = "Chips called repaid or recovered have not moved yet if the round is under “Unfinished adjustments”."
     yield _listed(report, "Corrections", found.corrections, ("Dealer", "By", "Reason", "Effect"), note=note)
     if not report.history.sources:
         yield Text("Hand sheets do not record them.", "Disputes, alerts and device outages.")
@@ -54,7 +55,9 @@ def _error_rates(report: ReportFigures) -> Iterator[Block]:
 
 
 def _of_the_record(report: ReportFigures) -> Iterator[Block]:
-    paper, gaps, unfinished = Register(), Register(), Register()
+    paper = Register()
+    gaps = Register()
+    unfinished = Register()
     for place, day in report.days.items():
         if rounds := [result for result in day.results if result.is_paper]:
             written = ": ".join(filter(None, ("Hands", "; ".join(day.paper_reasons))))
@@ -97,5 +100,6 @@ def _listed(
         note += f" Only {len(rows)} are listed: report on fewer days or tables to see the rest."
     header = ("When", "Table", "Round", *details)
     if not any(item.table for item in register.items):
-        header, rows = header[:1] + header[3:], [row[:1] + row[3:] for row in rows]
+        header = header[:1] + header[3:]
+        rows = [row[:1] + row[3:] for row in rows]
     return ReportTable(f"{title} ({register.count:,})", header, rows, len(header) - figures, note=note.strip())

@@ -41,7 +41,8 @@ def _when(report: ReportFigures, period: PlayPeriod) -> str:
 
 
 def in_force(report: ReportFigures) -> Iterator[Block]:
-    periods, currency = list(enumerate(report.periods, 1)), report.history.currency
+    periods = list(enumerate(report.periods, 1))
+    currency = report.history.currency
     if not periods:
         return
     rows = [

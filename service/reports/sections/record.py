@@ -16,7 +16,8 @@ def disclosures(report: ReportFigures) -> Iterator[Block]:
     currency = report.history.currency
     for game in dict.fromkeys(game for _, game in report.rakes):
         rakes = [rake for (_, title), rake in report.rakes.items() if title == game]
-        hands, rake = sum(each.hands for each in rakes), sum(each.rake for each in rakes)
+        hands = sum(each.hands for each in rakes)
+        rake = sum(each.rake for each in rakes)
         text = f"{counted(hands, 'hand')} between players, with {money(rake, currency)} of rake, not counted above."
         yield Text(text, f"{game}.")
     yield from _held_back(report)
@@ -56,9 +57,11 @@ def _paper(report: ReportFigures, currency: str) -> Iterator[Text]:
         won = money(sum(each.house_win for each in rounds), currency)
         said.append(f"The figures above include {counted(len(rounds), 'round')} entered from paper, which won {won}.")
     if alone := [totals for _, totals in report.paper_totals]:
-        win, length_ms = sum(each.house_net for each in alone), sum(each.to_ms - each.from_ms for each in alone)
+        win = sum(each.house_net for each in alone)
+        length_ms = sum(each.to_ms - each.from_ms for each in alone)
         counts = [each.rounds or 0 for each in alone]
-        over = f" in {'at least ' * (0 in counts)}{counted(sum(counts), 'more round')}" * any(counts)
+        at_least = "at least " if 0 in counts else ""
+        over = f" in {at_least}{counted(sum(counts), 'more round')}" if any(counts) else ""
         said.append(
             f"For {duration(length_ms)} only totals were written down: a win of {money(win, currency)}{over}. Adding "
             f"that to the house win gives {money(report.house_win + win, currency)}."
@@ -68,7 +71,8 @@ def _paper(report: ReportFigures, currency: str) -> Iterator[Text]:
 
 
 def _gaps(gaps: list[Gap]) -> Iterator[Text]:
-    counts, said = Counter(gap.cause for gap in gaps), []
+    counts = Counter(gap.cause for gap in gaps)
+    said = []
     lengths = {cause: duration(sum(gap.length_ms for gap in gaps if gap.cause == cause)) for cause in counts}
     words = {
         "restore": "the ledger was restored from a backup {times}, losing any play in the {length} before",
@@ -95,14 +99,18 @@ def _adjustments(report: ReportFigures, currency: str) -> Iterator[Text]:
 
 
 def _registers(report: ReportFigures) -> Text:
-    found, dealing = report.incidents, report.incidents.dealing
+    found = report.incidents
+    dealing = report.incidents.dealing
     elsewhere = dealing.void - report.void_rounds
-    counts = [counted(dealing.void, "void round") + f" ({elsewhere:,} between players)" * (elsewhere > 0)]
-    counts += [counted(dealing.dead_hands, "dead hand")] * bool(dealing.dead_hands)
+    voids = counted(dealing.void, "void round")
+    counts = [f"{voids} ({elsewhere:,} between players)" if elsewhere > 0 else voids]
+    if dealing.dead_hands:
+        counts.append(counted(dealing.dead_hands, "dead hand"))
     counts.append(counted(found.corrections.count, "correction"))
     if not report.history.sources:
         return Text(f"{listed(counts)}. Hand sheets record no disputes, alerts or outages.", "On record.")
     unanswered = sum(kind[False] for kind in found.alert_kinds.values())
     counts.append(counted(found.disputes.count, "dispute"))
-    counts.append(counted(found.alerts.count, "alert") + f" ({unanswered:,} not acknowledged)" * bool(unanswered))
+    alerts = counted(found.alerts.count, "alert")
+    counts.append(f"{alerts} ({unanswered:,} not acknowledged)" if unanswered else alerts)
     return Text(f"{listed([*counts, counted(found.outages.count, 'device outage')])}.", "On record.")

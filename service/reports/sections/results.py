@@ -36,7 +36,8 @@ def _daily(figures: GameFigures, title: str, value: Callable[[Totals], float]) -
     """Draws a bar for each gaming day, or for each run of days where there are too many."""
     by_day = {day: totals for day, totals in figures.by_day.items() if day}
     if len(by_day) > 1:
-        first, last = min(by_day), max(by_day)
+        first = min(by_day)
+        last = max(by_day)
         stride = (last - first).days // _MOST_BARS + 1
         sums = [0.0] * ((last - first).days // stride + 1)
         for day, totals in by_day.items():

@@ -44,8 +44,9 @@ def scope(report: ReportFigures, prepared_ms: int) -> Iterator[Block]:
         ("Prepared", formatting.moment(prepared_ms, history.calendar)),
     ]
     notes = history.notes
-    more = [f"And {counted(len(notes) - _MOST_NOTES, 'more note')}."] * (len(notes) > _MOST_NOTES)
-    yield Facts([*facts, *(("Note", formatting.clipped(note, 400)) for note in notes[:_MOST_NOTES] + more)])
+    if len(notes) > _MOST_NOTES:
+        notes = [*notes[:_MOST_NOTES], f"And {counted(len(notes) - _MOST_NOTES, 'more note')}."]
+    yield Facts([*facts, *(("Note", formatting.clipped(note, 400)) for note in notes)])
 
 
 def _trial(source: HistorySource) -> Iterator[tuple[str, str]]:
