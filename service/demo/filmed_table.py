@@ -12,7 +12,7 @@ from service.demo.house import deal, rules_of
 from service.demo.scene import FeltScene, layout_path
 from service.games.cards import UNKNOWN
 from service.games.house.definition import FOLD
-from service.simulation.players import PLAYERS, Move, Sight
+from service.simulation.players import PLAYERS, PlayerMove, Sight
 
 LATE_SEAT = 3
 
@@ -40,12 +40,12 @@ class FilmedTable:
         dealer.shuffle()
         hands, dealer_cards = deal(dealer, list(_WAGERS))
         self._show(1.5, hands={str(seat): [UNKNOWN] * 3 for seat in hands} | {"dealer": [UNKNOWN] * len(dealer_cards)})
-        moves = dict[int, Move]()
+        moves = dict[int, PlayerMove]()
         final = {"dealer": list(dealer_cards)}
         for seat, hand in hands.items():
             moves[seat] = move = PLAYERS["expert"](Sight(game, hand, dealer.deck[0], dealer_cards), dealer.rng)
             if seat == LATE_SEAT and self.late_wager_wanted.is_set() and move.decision == FOLD:
-                moves[seat] = move = Move("stand")  # nobody adds to a wager and then folds
+                moves[seat] = move = PlayerMove("stand")  # nobody adds to a wager and then folds
             self._decide(seat, move)
             if move.decision != FOLD:
                 final[str(seat)] = [card for card in hand if card != move.discard]
@@ -77,7 +77,7 @@ class FilmedTable:
             for seat, each in wagers.items():
                 self.dealer.send("wager", seat=seat, **each)
 
-    def _decide(self, seat: int, move: Move) -> None:
+    def _decide(self, seat: int, move: PlayerMove) -> None:
         scene = self._scene
         spot = f"{seat}.{'bet-swap' if move.discard else 'bet'}"
         if move.decision == FOLD:

@@ -5,7 +5,7 @@ from service.games.cards import Card
 from service.games.game import Refusal
 from service.games.house.rules import HouseRules, stored_rules
 from service.simulation.guests import new_stakes
-from service.simulation.players import PLAYERS, Move, Sight
+from service.simulation.players import PLAYERS, PlayerMove, Sight
 
 CHEAT_SEAT = 4
 
@@ -39,7 +39,7 @@ def play_round(dealer: SimulatedDealer) -> None:
     seats = _take_wagers(dealer)
     dealer.shuffle()
     hands, dealer_cards = deal(dealer, seats)
-    moves: dict[int, Move] = {}
+    moves: dict[int, PlayerMove] = {}
     for seat in seats:
         dealer.pause(1)
         if dealer.cheat_seated and seat == CHEAT_SEAT:

@@ -20,6 +20,7 @@ from service.ledger.players import PLAYER_EVENTS, Players
 from service.ledger.round_filter import RoundFilter
 from service.ledger.round_index import MARK_OF_EVENT, RoundFacts
 from service.ledger.search import MarkedRound, entries_with_ids
+from service.odds.analysis import analysis_of
 
 
 class HistorySource(NamedTuple):
@@ -111,7 +112,7 @@ def house_rules_in(source: HistorySource, mode: str) -> Iterator[Json]:
         closed = candidate.if_selected()
         if closed:
             given.add(key)
-            if closed.played_game.banked:
+            if analysis_of(closed.rules):
                 yield closed.rules
 
 

@@ -1,1 +1,1 @@
-"""The exact odds of any house game, by counting every deal. Other folders use `analysis`; the sums start at `pricing`."""
+"""The exact odds of any house game, by counting every deal. Start at `analysis`, and then `pricing`."""

@@ -177,7 +177,7 @@ class Analysis(NamedTuple):
 
 def analysis_of(rules: Json) -> Analysis | None:
     """Gives the analysis for a table's stored rules. Only a game that a file defines has one."""
-    if "paytables" not in rules:
+    if "definition" not in rules:
         return None
     checked = stored_rules(rules)
     return Analysis(checked.game, checked.cap)

@@ -64,17 +64,6 @@ class Choices(NamedTuple):
         """Gives the best move for these stakes. Another may be exactly as good."""
         return max(self.plays, key=lambda play: (play.allowed, play.worth(stakes)))
 
-    def matching(self, decision: str, discard: Card | None = None) -> tuple[ValuedMove, ...]:
-        """The plays that fit what was observed: all three swaps where the discard is not known."""
-        plays = tuple(play for play in self.plays if play.decision == decision)
-        return tuple(play for play in plays if play.discard == discard) or plays
-
-    def shortfall(self, stakes: Stakes, decision: str, discard: Card | None = None) -> tuple[float, float]:
-        """The least and the most money that the play made gave up against the best, in expectation."""
-        best = self.best(stakes).worth(stakes)
-        worths = [play.worth(stakes) for play in self.matching(decision, discard)]
-        return (best - max(worths)) / SCALE, (best - min(worths)) / SCALE
-
 
 class Price(NamedTuple):
     """The exact figures for one unit staked at best play. For the main game the unit is the Ante."""
@@ -227,7 +216,7 @@ def mean_of(values: Integers) -> Fraction:
 
 @lru_cache(maxsize=HANDS)  # shared, so that many games take no more memory than one
 def _choices(odds: Odds, *hand: Card) -> Choices:
-    shape, _ = shape_of(hand)
+    shape = shape_of(hand)
     gains = [odds.values[name][shape].tolist() if name else [0] * len(odds.moves) for name in odds.stake_names]
     plays = zip(odds.moves, zip(*gains, strict=True), odds.gains.allowed[shape].tolist(), strict=True)
     return Choices(

@@ -10,7 +10,7 @@ from service.games.money import Money
 MOST = 64
 
 
-class Before(NamedTuple):
+class BeforeDeal(NamedTuple):
     """What there is to go on before the deal. The honest do not look at the card."""
 
     last_multiple: int
@@ -18,26 +18,26 @@ class Before(NamedTuple):
     first_card: Card
 
 
-Bettor = Callable[[Before, Random], int]
+Bettor = Callable[[BeforeDeal, Random], int]
 
 
-def flat(_before: Before, _rng: Random) -> int:
+def flat(_before: BeforeDeal, _rng: Random) -> int:
     return 1
 
 
-def doubles_after_a_loss(before: Before, _rng: Random) -> int:
+def doubles_after_a_loss(before: BeforeDeal, _rng: Random) -> int:
     return min(2 * before.last_multiple, MOST) if before.last_net < 0 else 1
 
 
-def presses_a_win(before: Before, _rng: Random) -> int:
+def presses_a_win(before: BeforeDeal, _rng: Random) -> int:
     return min(2 * before.last_multiple, MOST) if before.last_net > 0 else 1
 
 
-def at_random(_before: Before, rng: Random) -> int:
+def at_random(_before: BeforeDeal, rng: Random) -> int:
     return rng.choice((1, 1, 2, 2, 3, 5, 10))
 
 
-def now_and_then(_before: Before, rng: Random) -> int:
+def now_and_then(_before: BeforeDeal, rng: Random) -> int:
     """Raises as seldom as a cheat who waits for aces, and so looks most like one."""
     return 10 if rng.random() < 1 / 13 else 1
 

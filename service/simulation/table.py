@@ -13,7 +13,6 @@ from service.games.house.rules import HouseRules
 from service.games.house.showdown import showdown
 from service.games.money import Money
 from service.games.observations import CardRead, Sources
-from service.ledger.closed import ROUND_CLOSED, RoundCorrected
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted, CountKind
 from service.ledger.events.notes import DisputeNoted
@@ -228,7 +227,7 @@ class SimulatedTable:
         rng = self._rng
         supervisor = self._crew.supervisor
         drafts = [each for each in self._writes[-1].events if isinstance(each, Draft)]
-        closing = next(draft for draft in drafts if draft.type == ROUND_CLOSED)
+        closing = next(draft for draft in drafts if draft.type == RoundClosed.type)
         record = closing.data["record"]
         self._win += record["house_net"]
         self._wait(3)

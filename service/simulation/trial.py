@@ -20,7 +20,6 @@ from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.trials import add_trial, trials_of
 from service.games.house.rules import HouseRules
-from service.ledger.closed import ROUND_CLOSED
 from service.ledger.entry import VENUE
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.rounds import RoundClosed
@@ -128,6 +127,6 @@ def _write(
                 first, *_ = ledger.append(chain, events, actor, supervisor=supervisor, time_ms=time_ms)
                 if count and count.kind == "opener":
                     openers[count.table] = first.id
-                done += sum(event.type == ROUND_CLOSED for event in events)
+                done += sum(event.type == RoundClosed.type for event in events)
         if progress:
             progress(done, rounds)

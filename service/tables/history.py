@@ -90,7 +90,7 @@ class TableHistory:
             )
         then = self.at(time_ms)
         game = game_of(*then.offer)
-        if not game.banked:
+        if "enter_paper_round" not in game.commands:
             raise Refusal("other_game", f"At that time this table played {game.title}, which has no paper rounds.")
         return then
 

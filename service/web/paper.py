@@ -53,7 +53,7 @@ def read_sheet(table_id: str) -> Json:
     request.max_content_length = LARGEST_BYTES
     config, floor = parts().config, parts().floor
     current = floor.table(table_id).shown.round
-    if not current.game.banked:
+    if "enter_paper_round" not in current.game.commands:
         raise BadInput(f"{table_id} now plays {current.game.title}, which has no paper rounds. Enter totals alone.")
     name = secure_filename(unquote(request.headers.get("X-File-Name", "")))[-100:] or "sheet"
     dates = request.args.get("dates")

@@ -2,6 +2,7 @@ from collections import Counter
 from fractions import Fraction
 from itertools import combinations
 
+import numpy as np
 import pytest
 
 from service.config.game_file import load_game
@@ -9,6 +10,8 @@ from service.games.cards import DECK
 from service.games.house.paytables import with_paytables
 from service.games.house.ranking import Category, category, strength
 from service.games.house.settlement import final_hand, settle_hand
+from service.odds.card_arrays import positions
+from service.odds.decision_costs import decision_costs
 from service.odds.expected import cap_applies_from, round_expectation, seat_expectation
 from service.odds.frequencies import dealer_counts, dealt_counts, lines
 from service.odds.leaks import edge_seeing_dealer_hand, leaks_of
@@ -128,8 +131,11 @@ def test_a_side_wager_on_the_kept_cards_is_worth_keeping_a_pair_for():
     assert (choices.best().discard, choices.best((10, 5)).discard) == ("2c", "Ah")
     assert odds.edges_at((10, 5))["main"] > odds.main.edge and odds.edges_at((10, 5))["first3"] == Fraction(122, 5525)
     assert odds.edges_at((10, 0)) == {"main": odds.main.edge, "first3": Fraction(122, 5525) + Fraction(2 * 24, 22_100)}
-    least, most = choices.shortfall((10, 5), "draw")
-    assert least == 0 < choices.shortfall((10, 5), "draw", "2c")[0] <= most
+    cards = positions([("Ah", "2h", "2c")] * 2, 3)
+    draws, unknown_then_2c = np.full(2, KEPT.decision_names.index("draw")), np.array([-1, 2])
+    costs = decision_costs(odds, cards, draws, unknown_then_2c, np.array([(10.0, 5.0)] * 2))
+    least, most = costs.least.sum(axis=0), costs.most.sum(axis=0)
+    assert least[0] == 0 < least[1] <= most[0]
 
 
 def test_a_hand_with_a_card_twice_has_no_value():

@@ -80,3 +80,8 @@ def test_a_scan_says_that_its_hands_were_not_judged(casino):
     result = casino.cli("scan")
     assert result.exit_code == 0
     assert "Left out: the hands of Coin Toss" in result.stderr
+
+
+def test_its_rounds_are_exported_though_they_fit_no_hand_sheet(casino):
+    assert casino.cli("export", "--format=csv").exit_code == 0
+    assert len(casino.cli("export", "--format=jsonl").stdout.splitlines()) == 2

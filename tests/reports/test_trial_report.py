@@ -51,7 +51,7 @@ def test_folds_count_and_voids_do_not(report):
 
 def test_an_unknown_discard_costs_between_nothing_and_the_worst_choice(report):
     choices = odds_of(DRAW).choices(("Qs", "Jh", "3d"))
-    best, worst = choices.best().exact, min(play.exact for play in choices.matching("draw"))
+    best, worst = choices.best().exact, min(play.exact for play in choices.plays if play.decision == "draw")
     fold = 2000 * (best + 1)
     expected = {"least": round(fold), "most": round(fold + 1000 * (best - worst)), "unjudged_hands": 0}
     assert json.loads(report("--json").stdout)["departures"] == expected

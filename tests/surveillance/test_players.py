@@ -51,7 +51,7 @@ def test_a_players_file_adds_up_their_own_hands_as_last_corrected(pit):
     assert [(hands, win) for hands, _, win, _, _ in play["running_win"]] == [(1, 3000), (2, 1000), (3, 4000)]
 
     choices = odds_of(definition_of(closed_round(pit.ledger, "T1", 1).rules)).choices(LOSES.split())
-    given_up = 1000 * (choices.best().value - choices.matching("stand")[0].value)
+    given_up = 1000 * (choices.best().value - next(play.value for play in choices.plays if play.decision == "stand"))
     assert (total["judged"], total["best"], total["given_up"]) == (3, 2, pytest.approx(given_up))
     assert refresh_summaries(pit.ledger, pit.config.calendar, [SITTINGS]) == 2
     assert file_of(pit, "heron")["play"] == play

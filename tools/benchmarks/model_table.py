@@ -15,7 +15,7 @@ from service.games.cards import DECK
 from service.games.house.definition import FOLD, Definition
 from service.games.house.ranking import best_three, strength
 from service.games.house.settlement import final_hand, settle_fold, settle_hand, settle_void
-from service.simulation.bettors import BETTORS, Before
+from service.simulation.bettors import BETTORS, BeforeDeal
 from service.simulation.players import PLAYERS, Sight
 
 ANTE, SIDE_WAGER = 1000, 500
@@ -97,7 +97,7 @@ class ModelTable:
             against, top, hands = strength(best_three(dealer)), dealt + len(dealer), []
             for turn, seat in enumerate(sorted(self.players)):
                 cards = tuple(deck[3 * turn : 3 * turn + 3])
-                multiple = BETTORS[self.bettors.get(seat, "flat")](Before(*last.get(seat, (1, 0)), cards[0]), rng)
+                multiple = BETTORS[self.bettors.get(seat, "flat")](BeforeDeal(*last.get(seat, (1, 0)), cards[0]), rng)
                 hands.append(
                     self._play(seat, _stakes(game, multiple), Sight(game, cards, deck[top], dealer), against, rng)
                 )

@@ -17,6 +17,7 @@ from service.evidence.exports.xlsx import CellType, Column, Worksheet, write_wor
 from service.evidence.history import History
 from service.evidence.snapshot import Snapshot, Venue
 from service.ledger.closed import ClosedRound
+from service.odds.analysis import analysis_of
 
 _CELL_TYPES: dict[str, CellType] = {
     "time": "time",
@@ -47,7 +48,7 @@ class Export:
             self._adjustments.of(closed)
             if not closed.record["seats"]:
                 self._rounds_without_wager += 1
-            elif not closed.played_game.banked:
+            elif not analysis_of(closed.rules):
                 self._other_games[closed.played_game.title] += 1
             yield venue, closed
         pending = sum(each.status == "pending" for each in self._adjustments.selected)
@@ -100,7 +101,7 @@ class Export:
 
     def _other_games_rows(self) -> Iterator[Sequence[str]]:
         for venue, closed in self.history.closed():
-            if not closed.played_game.banked:
+            if not analysis_of(closed.rules):
                 yield from hand_table(closed, venue.currency)
 
     def jsonl(self, file: IO[bytes]) -> None:

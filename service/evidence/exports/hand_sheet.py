@@ -14,6 +14,7 @@ from service.games.house.rules import definition_of
 from service.games.house.shapes import house_record, result_reader
 from service.games.money import to_major
 from service.ledger.closed import ClosedRound
+from service.odds.analysis import analysis_of
 
 Rounds = Iterable[tuple[Venue, ClosedRound]]
 
@@ -43,7 +44,7 @@ class HandSheet:
         empty_row = dict.fromkeys(self.columns, "")
         versions_defined: set[str] = set()
         for venue, closed in rounds:
-            if not closed.played_game.banked:
+            if not analysis_of(closed.rules):
                 continue
             game, version, definition = game_cells(closed.rules)
             of_round = empty_row | self._round_cells(venue, closed, typed) | {"game": game, "game_version": version}

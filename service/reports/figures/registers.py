@@ -7,7 +7,8 @@ from service.basics.formatting import money
 from service.evidence.played import PlayedRound
 from service.games.money import Money
 from service.games.shapes import Account
-from service.ledger.closed import ClosedRound, RoundCorrected
+from service.ledger.closed import ClosedRound
+from service.ledger.events.rounds import RoundCorrected
 
 MOST_LISTED = 300
 

@@ -150,8 +150,10 @@ def _lines(title: str, found: list[PayLine]) -> ReportTable:
     for label, gain, chance in found:
         if gain > 0:
             pays = odds_text(gain)
+        elif gain < 0:
+            pays = "loses"
         else:
-            pays = "loses" if gain else "–"
+            pays = "–"
         rows.append((label, pays, _percent(chance, 4), number(1 / float(chance), 1)))
     return ReportTable(title, ("Line", "Pays", "Chance", "One hand in"), rows)
 
