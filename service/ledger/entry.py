@@ -11,7 +11,8 @@ from typing import NamedTuple, TypeVar
 import orjson
 
 from service.games.game import Event, Json
-from service.ledger.stored_events import from_json, to_stored
+from service.ledger.older_shapes import StoredEvent
+from service.ledger.stored_events import from_json, from_stored, to_stored
 
 VENUE = "@venue"
 """The venue's own chain. No table can have this name."""
@@ -33,6 +34,13 @@ class Draft(NamedTuple):
     def of(cls, event: Event, round_number: int | None = None) -> "Draft":
         stored = to_stored(event)
         return cls(stored.type, stored.data, round_number, stored.sealed)
+
+    def read(self, event_class: "builtins.type[EventT]") -> EventT:
+        """Gives the event back, which the caller knows to be of this class."""
+        event = from_stored(StoredEvent(self.type, self.data, self.sealed))
+        if not isinstance(event, event_class):
+            raise TypeError(f"the draft is {self.type}, not {event_class.__name__}")
+        return event
 
 
 class Entry(NamedTuple):

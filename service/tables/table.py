@@ -18,8 +18,8 @@ from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 
-import msgspec
 import orjson
+from msgspec.structs import replace
 
 from service.basics.clock import now_ms
 from service.basics.currency import in_currency
@@ -355,5 +355,5 @@ def _in_currency(draft: Draft, currency: str) -> Draft:
     """Writes the amounts in an alert's message in the venue's currency, which no game knows."""
     if draft.type != AlertRaised.type:
         return draft
-    alert = msgspec.convert(draft.data, AlertRaised)
-    return Draft.of(msgspec.structs.replace(alert, message=in_currency(alert.message, currency)), draft.round)
+    alert = draft.read(AlertRaised)
+    return Draft.of(replace(alert, message=in_currency(alert.message, currency)), draft.round)

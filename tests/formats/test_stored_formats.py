@@ -109,6 +109,15 @@ def start_from_the_daily_backup(stored, venue):
 
 
 @since_format(2)
+def test_an_adjustment_that_was_pending_can_be_approved(venue):
+    venue.start()
+    _, correction = venue.view("G1")["adjustments"]
+    venue.send("approve_adjustment", "G1", "supervisor2", adjustment=correction["id"])
+    assert "pending" not in [each["status"] for each in venue.view("G1")["adjustments"]]
+    cli(venue, "verify")
+
+
+@since_format(2)
 def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(stored, venue):
     start_from_the_daily_backup(stored, venue)
     void, correction = venue.view("G1")["adjustments"]

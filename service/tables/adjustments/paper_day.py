@@ -69,8 +69,10 @@ def plan_paper_day(context: CommandContext, fields: Json) -> AdjustmentPlan:
         # The ledger writes a fragment as it stands, so these megabytes are never parsed here.
         drafts.append(Draft(event_type, cast(Json, orjson.Fragment(data_json)), number, sealed))
         if event_type == RoundOpened.type:
-            last_number, last_opening = number, data_json
-    following = Round.opened(last_number, msgspec.json.decode(last_opening, type=RoundOpened))
+            last_opening = (number, data_json, sealed)
+    number, data_json, sealed = last_opening
+    opening = Draft(RoundOpened.type, orjson.loads(data_json), number, sealed).read(RoundOpened)
+    following = Round.opened(number, opening)
     shown = msgspec.convert(answer["shown"], AdjustmentSummary)
     return AdjustmentPlan(shown, following, drafts, answer["subject"], notes=answer["notes"])
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import msgspec
-
 from service.basics.currency import in_currency
 from service.games.game import AnyGame, Context, Event, Json
 from service.games.money import Money
@@ -38,7 +36,7 @@ def supervised_events(current: Round, kind: str, fields: Json, now_ms: int) -> l
 def closing_in(drafts: Sequence[Draft]) -> RoundClosed:
     """Gives the event that closes a round, from among the drafts that end it."""
     closing = next(draft for draft in drafts if draft.type == RoundClosed.type)
-    return msgspec.convert(closing.data, RoundClosed)
+    return closing.read(RoundClosed)
 
 
 def summary_in_play(
