@@ -4,7 +4,7 @@
         for played in history.rounds(): ...                  # house games, as statistics see them
         for venue, closed in history.closed(): ...           # any game, with its corrections; sheets have none
         for result in history.map_batches(work, 500): ...    # the same, parsed and worked on in other processes
-        for venue, entry in history.entries("device_changed"): ...
+        for venue, entry in history.entries(DeviceChanged.type): ...
     history.notes                                            # what the reader should be told; complete after a stream
 
 Every stream is in the order played, takes flat memory and can be asked for again. No round comes twice: where files
@@ -179,7 +179,8 @@ class History:
 
     def _recorded_rounds(self) -> IdentifiedRounds:
         for venue, closed in self.closed():
-            if played := played_round(venue.name, closed):
+            played = played_round(venue.name, closed)
+            if played:
                 yield _key_of(venue.id, played), played
             else:
                 self.note(f"Left out: the rounds of {closed.played_game.title}, which has no odds to judge them by.")
