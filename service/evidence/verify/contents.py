@@ -17,7 +17,7 @@ from service.ledger.older_shapes import with_upgraded_rules
 
 
 def check_contents(bundle: Bundle) -> None:
-    """Raises Discrepancy if they differ. The bundle's files must have been checked against its manifest."""
+    """Makes the hand sheet and the rules again, and compares them. Call `check_files` on the bundle first."""
     history = History([bundle], [], Selection())
     derived = DerivedFiles(history)
     digest = sha256()

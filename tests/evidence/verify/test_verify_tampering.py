@@ -85,3 +85,12 @@ def test_an_added_field_or_an_unused_version_of_the_rules_is_caught(casino, even
     at = find(entries, event_type, number)
     casino.rewrite(lambda stored: rechained(edited(stored, at, old, new)))
     assert first_bad_event(casino.cli("verify")) == entries[at].id
+
+
+@pytest.mark.parametrize("change", [{"seq": "x"}, {"hash": b"x"}])
+def test_a_value_of_the_wrong_kind_in_a_tables_first_opening_is_a_finding(casino, change):
+    entries = list(casino.ledger.entries())
+    at = find(entries, "round_opened", 1)
+    entries[at] = entries[at]._replace(**change)
+    casino.rewrite(lambda _: entries)
+    assert first_bad_event(casino.cli("verify")) == entries[at].id
