@@ -53,8 +53,8 @@ EVENT_CLASSES: dict[str, type["Event"]] = {}
 class Event(Struct, frozen=True, omit_defaults=True):
     """A fact for the ledger. Each type of event is a subclass, whose fields are stored for good.
 
-        class SeatPaid(Event, frozen=True):
-            type = "seat_paid"
+        class TipGiven(Event, frozen=True):
+            type = "tip_given"
             seat: int
             amount: Money
 

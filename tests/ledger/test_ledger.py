@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from service.basics.errors import BadInput
+from service.games.custody.events import CardOutOfTurn
 from service.ledger.clock_steps import last_id_before
 from service.ledger.entry import VENUE, Draft
 from service.ledger.integrity import check_at_start
@@ -65,9 +66,9 @@ def test_each_chain_numbers_and_hashes_its_own_entries(ledger):
 
 
 def test_sealed_cards_are_kept_but_are_in_no_body(ledger):
-    ledger.append("T1", [Draft("early_card", {}, 1, {"card": "As"})])
+    ledger.append("T1", [Draft.of(CardOutOfTurn("As"), 1)])
     (entry,) = ledger.round_entries("T1", 1)
-    assert entry.event.sealed == {"card": "As"}
+    assert (entry.event, entry.without_sealed().event) == (CardOutOfTurn("As"), CardOutOfTurn("??"))
     assert b"As" not in entry.body
 
 
