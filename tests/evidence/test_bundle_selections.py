@@ -31,15 +31,11 @@ def count(casino, table, kind, amount, session=None):
 def plant_secrets(casino):
     drafts = [Draft(kind, {"name": SECRET, "note": SECRET}) for kind in OF_THE_VENUE]
     drafts.append(Draft("player_watched", {"player": SECRET, "watched": True, "reason": None}))
-    drafts.append(Draft(AlertRaised.type, AlertRaised(AlertKind.FAILED_LOGINS, SECRET).data))
+    drafts.append(Draft.of(AlertRaised(AlertKind.FAILED_LOGINS, SECRET)))
     casino.ledger.append(VENUE, drafts, SECRET)
-    watched = [
-        Draft("player_watched", {"player": SECRET, "watched": True, "reason": None}, casino.tables["T1"].round.number)
-    ]
-    watched.append(
-        watched[0]._replace(type=AlertRaised.type, data=AlertRaised(AlertKind.WATCHED_PLAYER_SEATED, SECRET).data)
-    )
-    casino.ledger.append("T1", watched)
+    number = casino.tables["T1"].round.number
+    watched = Draft("player_watched", {"player": SECRET, "watched": True, "reason": None}, number)
+    casino.ledger.append("T1", [watched, Draft.of(AlertRaised(AlertKind.WATCHED_PLAYER_SEATED, SECRET), number)])
 
 
 @pytest.fixture(scope="module")
