@@ -9,10 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from service.evidence.played import PlayedRound
-from service.games.cards import Card
+from service.evidence.played import PlayedHand, PlayedRound
+from service.games.cards import UNKNOWN, Card
 from service.games.money import Money
-from service.odds.card_arrays import UNSEEN, WHOLE_DECK, all_known, bit_of, filled_cells, mask_of_rows, positions
+from service.odds.card_arrays import (
+    UNSEEN,
+    WHOLE_DECK,
+    all_known,
+    bit_of,
+    filled_cells,
+    mask_of_rows,
+    position_of,
+    positions,
+)
 from service.odds.counting import Flags, Floats, Integers, deals
 
 
@@ -54,15 +63,17 @@ class HandArrays(NamedTuple):
 
 def hand_arrays(rounds: Sequence[PlayedRound]) -> HandArrays:
     """Turns rounds into arrays. They may be of different games."""
-    hands = [hand for played in rounds for hand in played.hands_by_seat]
+    by_seat = [played.hands_by_seat for played in rounds]
+    hands = list(chain.from_iterable(by_seat))
     hand_counts = np.array([len(played.hands) for played in rounds], int)
     round_of = np.repeat(np.arange(len(rounds)), hand_counts)
     void_rounds = np.array([played.void for played in rounds], bool)
-    decision, swapped = _decisions(rounds)
+    decision, swapped = _decisions(rounds, by_seat)
 
     dealt = positions([hand.cards if len(hand.cards) == 3 else () for hand in hands], 3)
     cards = -np.sort(-dealt)
-    discard, drawn = positions([(hand.discard, hand.drawn) for hand in hands], 2).T
+    discard = position_of([hand.discard or UNKNOWN for hand in hands])
+    drawn = position_of([hand.drawn or UNKNOWN for hand in hands])
     is_discard = (cards == discard[:, None]) & (cards >= 0)
 
     dealer_sizes = np.array([played.game.dealer.cards for played in rounds], int)
@@ -75,8 +86,9 @@ def hand_arrays(rounds: Sequence[PlayedRound]) -> HandArrays:
         return joined
 
     draws = np.where(swapped, bit_of(drawn), 0)
-    before_draws = by_round(mask_of_rows(dealt)) | mask_of_rows(dealer)
-    held = by_round(mask_of_rows(dealt) | draws)
+    first_cards = by_round(mask_of_rows(dealt))
+    before_draws = first_cards | mask_of_rows(dealer)
+    held = first_cards | by_round(draws)
     out = held | before_draws
     whole = np.bitwise_count(out) == dealer_sizes + np.bincount(round_of, 3 + swapped, len(rounds))
     drawn_earlier = np.cumsum(draws) - draws  # an overflow cancels out in the next line
@@ -105,14 +117,14 @@ def hand_arrays(rounds: Sequence[PlayedRound]) -> HandArrays:
     )
 
 
-def _decisions(rounds: Sequence[PlayedRound]) -> tuple[Integers, Flags]:
+def _decisions(rounds: Sequence[PlayedRound], by_seat: Sequence[list[PlayedHand]]) -> tuple[Integers, Flags]:
     """Gives each hand's `decision` and `swapped`."""
     places = []
     swapped = []
-    for played in rounds:
+    for played, hands in zip(rounds, by_seat, strict=True):
         names = played.game.decision_names
         swapping = played.game.swapping
-        for hand in played.hands_by_seat:
+        for hand in hands:
             places.append(names.index(hand.decision) if hand.decision else -1)
             swapped.append(hand.decision in swapping)
     return np.array(places, int), np.array(swapped, bool)
@@ -135,7 +147,7 @@ def _amounts(lists: Sequence[Sequence[Money]]) -> Floats:
 
 def _left_on_top(decks: Sequence[Sequence[Card]], out: Integers) -> Integers:
     """Gives, for each deck, the card after the last one that is `out`."""
-    cards = positions([(*deck, None) for deck in decks], 1)
+    cards = positions(decks, 1 + max(map(len, decks), default=0))
     after = np.where(bit_of(cards) & out[:, None], np.arange(cards.shape[1]) + 1, 0)
     return np.asarray(cards[np.arange(len(cards)), after.max(axis=1)])
 

@@ -82,6 +82,7 @@ class _SittingTally:
             return
         game = closed.played_game
         played = played_round("", closed)
+        analysis = played.analysis if played else None
         for place, seat in enumerate(closed.record["seats"]):
             player = closed.players.get(str(seat["seat"]))
             if not player:
@@ -90,9 +91,9 @@ class _SittingTally:
             if closed.record["status"] == "void" or seat["outcome"] == "void":
                 continue
             figures = _add_hand(sitting, closed, seat["seat"])
-            if played:
+            if played and analysis:
                 stakes = played.hands[place].stakes
-                _add_result(sitting, figures, seat, sum(stakes), played.analysis.seat_expectation(stakes))
+                _add_result(sitting, figures, seat, sum(stakes), analysis.seat_expectation(stakes))
             elif game.banked:
                 _add_result(sitting, figures, seat, seat["staked"], Expectation(0, 0))
             elif is_for_money(closed.record):

@@ -1,8 +1,8 @@
 """A game's optional analysis: what can be known of it beyond its money.
 
-    analysis = analysis_of(closed.rules)     # None for a game that has none
-    analysis.wagers[0].price.edge            # the main game's exact edge
-    analysis.expectation(game.lines(record)) # the mean and variance of the house's win on these stakes
+    analysis = analysis_of(closed.rules)      # None for a game that has none
+    analysis.price(analysis.wagers[0]).edge   # the main game's exact edge
+    analysis.expectation(game.lines(record))  # the mean and variance of the house's win on these stakes
 
 The floor's expectation, the detectors, the report, and the rules and odds pages know a game only through this and its
 lines (see `service/games/banked.py`). Where there is no analysis they give the money, and say what they leave out.
@@ -32,7 +32,7 @@ from service.odds.counting import Floats, Integers, deals
 from service.odds.decision_costs import DecisionCosts, decision_costs
 from service.odds.expected import Expectation, round_expectation, seat_expectation
 from service.odds.frequencies import dealer_counts
-from service.odds.gains import priced_wagers
+from service.odds.gains import priced_title, priced_wagers
 from service.odds.intervals import Moments
 from service.odds.payoffs import Payoffs, payoffs_of
 from service.odds.pricing import Odds, Price, odds_of
@@ -44,10 +44,9 @@ class PricedWager(NamedTuple):
     """An amount that the player chooses, and which so has an edge of its own: the main game, or a side wager."""
 
     name: str
+    title: str
     staked_on: str  # the wager whose line has that amount as its stake
     paid_on: frozenset[str]  # the wagers whose lines add up to its result
-    price: Price
-    moments: Moments
 
 
 class Analysis(NamedTuple):
@@ -79,6 +78,13 @@ class Analysis(NamedTuple):
     def wagers(self) -> tuple[PricedWager, ...]:
         """The main game, and then each side wager."""
         return _wagers(self.definition)
+
+    def price(self, wager: PricedWager) -> Price:
+        """Gives a wager's exact edge, its variance and the chance of each result."""
+        return self.odds.prices[wager.name]
+
+    def moments(self, wager: PricedWager) -> Moments:
+        return _moments(self.odds, wager.name)
 
     @property
     def most_antes_staked(self) -> int:
@@ -157,7 +163,7 @@ class Analysis(NamedTuple):
     # Words
 
     def edges_in_words(self) -> str:
-        return ", ".join(f"{wager.price.title} {percent(float(wager.price.edge), 3)}" for wager in self.wagers)
+        return ", ".join(f"{wager.title} {percent(float(self.price(wager).edge), 3)}" for wager in self.wagers)
 
     def pays_in_words(self, currency: str) -> str:
         pays = paytables_of(self.definition)
@@ -199,10 +205,14 @@ def analysis_from(text: str) -> Analysis:
 def _wagers(game: Definition) -> tuple[PricedWager, ...]:
     wagers = []
     for name, payouts in priced_wagers(game).items():
-        price = odds_of(game).prices[name]
         paid_on = frozenset(payout.name for payout in payouts)
-        wagers.append(PricedWager(name, payouts[0].name, paid_on, price, Moments.of(price)))
+        wagers.append(PricedWager(name, priced_title(name, payouts), payouts[0].name, paid_on))
     return tuple(wagers)
+
+
+@lru_cache(maxsize=64)
+def _moments(odds: Odds, wager: str) -> Moments:
+    return Moments.of(odds.prices[wager])
 
 
 @lru_cache(maxsize=8192)

@@ -1,25 +1,36 @@
 """Cards in NumPy arrays. A card is its position in DECK, or UNSEEN. A set of cards is a bit mask."""
 
-from collections.abc import Sequence, Sized
-from itertools import chain, repeat
+from collections.abc import Iterable, Sequence, Sized
 
 import numpy as np
+from numpy.typing import NDArray
 
-from service.games.cards import Card
+from service.games.cards import DECK, Card
 from service.odds.counting import CARDS, Flags, Integers
-from service.odds.shapes import POSITIONS
 
 UNSEEN = -1
 WHOLE_DECK = (1 << len(CARDS)) - 1
 
-_POSITIONS = dict[Card | None, int](POSITIONS.items())
+
+def _letter_codes(cards: Iterable[Card]) -> NDArray[np.uint16]:
+    """Gives each card's two letters as one number."""
+    return np.frombuffer("".join(cards).encode(), np.uint16)
 
 
-def positions(lists: Sequence[Sequence[Card | None]], least_width: int) -> Integers:
+_POSITIONS = np.full(2**16, UNSEEN)  # by letter code
+_POSITIONS[_letter_codes(DECK)] = CARDS
+
+
+def position_of(cards: Iterable[Card]) -> Integers:
+    """Gives each card's position. A `??` is UNSEEN."""
+    return _POSITIONS[_letter_codes(cards)]
+
+
+def positions(lists: Sequence[Sequence[Card]], least_width: int) -> Integers:
     """Gives a row for each list of cards, filled out with UNSEEN."""
     filled = filled_cells(lists, least_width)
     cards = np.full(filled.shape, UNSEEN)
-    cards[filled] = np.fromiter(map(_POSITIONS.get, chain.from_iterable(lists), repeat(UNSEEN)), int)
+    cards[filled] = position_of(map("".join, lists))
     return cards
 
 

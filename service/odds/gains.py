@@ -36,6 +36,11 @@ def priced_wagers(game: Definition) -> dict[str, tuple[Payout, ...]]:
     return {MAIN: game.main} | {wager.name: (wager,) for wager in game.side_wagers}
 
 
+def priced_title(name: str, payouts: Sequence[Payout]) -> str:
+    """Gives the title of one of `priced_wagers`."""
+    return "Main game" if name == MAIN else payouts[0].title
+
+
 class Gains:
     """What each move gains with some first hands, each with its highest card first. Gains are in PARTS of a unit."""
 

@@ -26,7 +26,7 @@ from service.games.house.terms import PARTS
 from service.games.house.wagers import ANTE
 from service.odds.counting import HANDS, Integers, deals
 from service.odds.dealer import STANDINGS, ShowdownRules, dealer_hands, showdowns
-from service.odds.gains import MAIN, Gains, priced_wagers
+from service.odds.gains import MAIN, Gains, priced_title, priced_wagers
 from service.odds.shapes import POSITIONS, shape_of
 
 SCALE = PARTS * 49 * comb(48, 4) * 4
@@ -96,8 +96,7 @@ class Odds:
             gains = self.gains.of(payouts)
             self.values[name] = self.gains.values(gains, self.counted) * (SCALE // PARTS // self.counted.total)
             self.best[name] = best = self.gains.best(self.values[name])
-            title = "Main game" if name == MAIN else payouts[0].title
-            self.prices[name] = self._price(title, gains[np.arange(len(best)), best], best)
+            self.prices[name] = self._price(priced_title(name, payouts), gains[np.arange(len(best)), best], best)
         self.main = self.prices[MAIN]
 
     @property

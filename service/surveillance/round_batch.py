@@ -10,7 +10,7 @@ import numpy as np
 
 from service.evidence.hand_arrays import HandArrays, hand_arrays
 from service.evidence.played import PlayedRound, played_round
-from service.games.cards import Card
+from service.games.cards import UNKNOWN, Card
 from service.ledger.closed import ClosedRound
 from service.odds.analysis import Analysis
 from service.odds.card_arrays import UNSEEN, mask_of_rows, positions
@@ -97,21 +97,21 @@ def batch_of_closed(rounds: "VenueRounds") -> RoundBatch:
     return RoundBatch.of([watched_round(venue.name, closed) for venue, closed in rounds])
 
 
-def deck_array(decks: Sequence[Sequence[Card | None]]) -> Integers:
+def deck_array(decks: Sequence[Sequence[Card]]) -> Integers:
     """Gives a row of 52 places for each deck. One with a card twice, or too many, is the table's fault to raise."""
     cards = positions([deck if len(deck) <= 52 else () for deck in decks], 52)
     is_sound = np.bitwise_count(mask_of_rows(cards)) == (cards != UNSEEN).sum(axis=1)
     return np.where(is_sound[:, None], cards, UNSEEN)
 
 
-def dealing_order(played: PlayedRound) -> Iterator[Card | None]:
+def dealing_order(played: PlayedRound) -> Iterator[Card]:
     """Rebuilds the top of the deck from the hands."""
     hands = played.hands_by_seat
     packets = [hand.cards for hand in hands]
     for turn in packets if played.deal == "packets" else zip(*packets, strict=True):
         yield from turn
     yield from played.dealer_cards
-    yield from (hand.drawn for hand in hands if hand.decision in played.game.swapping)
+    yield from (hand.drawn or UNKNOWN for hand in hands if hand.decision in played.game.swapping)
 
 
 def _keeps_order(played: PlayedRound) -> bool:
@@ -119,7 +119,7 @@ def _keeps_order(played: PlayedRound) -> bool:
     return played.source not in ("typed", "camera", "paper")
 
 
-def _deck(each: PlayedRound | DeckOnly, is_whole: bool) -> Sequence[Card | None]:
+def _deck(each: PlayedRound | DeckOnly, is_whole: bool) -> Sequence[Card]:
     """Gives a round's deck from the top. A void has none, since it may leave its deck, unused, to the next round."""
     if isinstance(each, DeckOnly):
         return each.deck

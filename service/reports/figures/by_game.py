@@ -150,7 +150,7 @@ class GameFigures:
             tally = self.total.edges[place] if self.total.edges else EdgeTally()
             interval = tally.interval()
             observed = interval._asdict() if interval else dict.fromkeys(Interval._fields)
-            exact = self.total.exact_edge(place) if tally.staked else float(wager.price.edge)
+            exact = self.total.exact_edge(place) if tally.staked else float(analysis.price(wager).edge)
             sums = {"wagers": tally.wagers, "staked": tally.staked, "house_win": tally.house_win}
             figures[wager.name] = observed | {"expected": exact} | sums
         least, most = self.departures.bounds
@@ -170,7 +170,7 @@ class GameFigures:
         for place, wager in enumerate(self.analysis.wagers if self.analysis else ()):
             exact = self.total.exact_edge(place)
             if exact is not None:
-                found.append(WagerEdge(place, wager.price.title, self.total.edges[place], exact))
+                found.append(WagerEdge(place, wager.title, self.total.edges[place], exact))
         return found
 
     def running_edges(self) -> Iterator[tuple[int, list[Interval | None]]]:
@@ -197,7 +197,7 @@ class GameFigures:
                 stakes[play.terms.analysis].update(play.stakes[wager.place])
         bets = []
         for analysis, made in stakes.items():
-            results = analysis.wagers[wager.place].price.results
+            results = analysis.price(analysis.wagers[wager.place]).results
             if made:
                 bets.append((made, {-float(gain): float(chance) for gain, chance in results.items()}))
         return chance_of_luck(bets, luck, wager.tally.predicted_variance)

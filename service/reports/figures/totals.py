@@ -63,7 +63,7 @@ class Totals:
         if side_wagers:
             totals.side_offers = totals.hands
         if analysis:
-            totals.edges = [_edge_tally(rounds, wager) for wager in analysis.wagers]
+            totals.edges = [_edge_tally(rounds, analysis, wager) for wager in analysis.wagers]
             totals.expected = _expected_wins(rounds, analysis)
         return totals
 
@@ -119,13 +119,13 @@ class Totals:
         return self.side_hands / self.side_offers if self.side_offers else None
 
 
-def _edge_tally(rounds: Sequence[BankedRound], wager: PricedWager) -> EdgeTally:
+def _edge_tally(rounds: Sequence[BankedRound], analysis: Analysis, wager: PricedWager) -> EdgeTally:
     by_round = []
     for each in rounds:
         stakes = [line.stake for line in each.lines if line.wager == wager.staked_on]
         nets = [line.net for line in each.lines if line.wager in wager.paid_on]
         by_round.append((stakes, -sum(nets)))
-    return EdgeTally.of(by_round, wager.moments)
+    return EdgeTally.of(by_round, analysis.moments(wager))
 
 
 def _expected_wins(rounds: Sequence[BankedRound], analysis: Analysis) -> list[float]:

@@ -64,7 +64,7 @@ def _compared(figures: GameFigures, analysis: Analysis, kind: str, group: Group)
     def cells(totals: Totals) -> Sequence[str]:
         return number(totals.rounds), *(cell for tally in totals.edges for cell in edge_cells(tally))
 
-    header = (kind, "Rounds", *(cell for wager in analysis.wagers for cell in (wager.price.title, "95% interval")))
+    header = (kind, "Rounds", *(cell for wager in analysis.wagers for cell in (wager.title, "95% interval")))
     yield group_table(figures, f"Observed edges by {kind.lower()}", header, group, cells)
     margins = {name: each.edges[0].reach / each.edges[0].staked for name, each in group}
     # The median of the margins, weighted by the rounds behind each.

@@ -113,7 +113,7 @@ def _edges(periods: list[tuple[int, PlayPeriod]]) -> Iterator[ReportTable]:
         for place, wager in enumerate(analysis.wagers if analysis else ()):
             tally = period.totals.edges[place]
             exact = percent(period.totals.exact_edge(place), 3)
-            rows.append((str(count), wager.price.title, money(tally.staked), *edge_cells(tally), exact))
+            rows.append((str(count), wager.title, money(tally.staked), *edge_cells(tally), exact))
     if rows:
         header = ("Period", "Wager", "Staked", "Observed", "95% interval", "Exact")
         yield ReportTable("Edges in each period", header, rows, 2)

@@ -72,7 +72,7 @@ def bets(analysis: Analysis, hands: HandArrays) -> Bets:
 
 def _explain(record: BetRecord, analysis: Analysis) -> str:
     side_wagers = analysis.wagers[1:]
-    sides = f"the {side_wagers[0].price.title}" if len(side_wagers) == 1 else "side wagers"
+    sides = f"the {side_wagers[0].title}" if len(side_wagers) == 1 else "side wagers"
     units = "Antes in the main game" if record.bet < len(_MAIN_SHARES) else f"stakes on {sides}"
     won = f"Won {record.observed:.0f} {units} over {record.trials} hands"
     return f"{won}, where best play expects {record.expected:.1f}."
