@@ -54,12 +54,14 @@ class SerialDevice:
         self.online = False
 
     def opened(self) -> None:
+        """Goes online, as the port has been opened."""
         self.problem = self._lasting_warning
         self.online = True
         log.info("%s on %s is online", self.driver, self._settings.port)
         self._changed()
 
     def heard(self, reading: Reading) -> None:
+        """Passes a reading on to the table, and keeps any warning that it brings."""
         old_problem = self.problem
         match reading:
             case Noise():
@@ -78,6 +80,7 @@ class SerialDevice:
             self._changed()
 
     def closed(self, why: str) -> None:
+        """Goes offline. If it was online, that is a fault, since a card may have gone unread."""
         problem = f"The {self.kind} is offline: {why}."
         if problem != self.problem:
             log.warning("%s on %s is offline: %s", self.driver, self._settings.port, why)

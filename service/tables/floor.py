@@ -94,6 +94,7 @@ class Floor:
         self._clock.start()
 
     def stop(self) -> None:
+        """Stops the clock and the devices, and waits for their threads."""
         self._stopping.set()
         self._clock.join()
         devices = [device for table in self.tables.values() for device in table.devices]

@@ -23,7 +23,7 @@ from service.tables.chips import chip_sessions
 from service.tables.rounds import Round, round_in_play
 from service.tables.rule_changes import GameRules, RuleHistory
 from service.tables.setup import TableSetup
-from service.tables.state import ReplayedRound
+from service.tables.state import RebuiltRound
 
 OUT_OF_SERVICE = (
     "This table is out of service: Pitwatch cannot work out its round. "
@@ -50,7 +50,7 @@ class StartPlan(NamedTuple):
     unreadable: list[str]  # the tables whose round cannot be replayed
     overruled: list[StartNotice]  # where an approved change of rules overrides the file
     history: RuleHistory
-    in_play: dict[str, ReplayedRound]  # by table
+    in_play: dict[str, RebuiltRound]  # by table
     last: Entry | None  # the ledger's newest when this was planned
 
     def is_current(self, ledger: Ledger) -> bool:
@@ -92,7 +92,7 @@ def _add_configured(plan: StartPlan, config: Config, table: TableConfig) -> None
 
 def _take_up(plan: StartPlan, config: Config, ledger: Ledger, table: str) -> None:
     """Replays the round of a table that has played before, and keeps it on the floor if it is not settled."""
-    plan.in_play[table] = ReplayedRound.of(round_in_play(ledger, table))
+    plan.in_play[table] = RebuiltRound.of(round_in_play(ledger, table))
     current = plan.in_play[table].round
     setup = next((setup for configured, setup in plan.tables if configured.id == table), None)
     if setup:

@@ -21,14 +21,14 @@ from service.tables.rounds import Round, first_round, replay, round_in_play
 from service.tables.setup import TableSetup
 
 
-class ReplayedRound(NamedTuple):
+class RebuiltRound(NamedTuple):
     """A round, and the entries from which it was rebuilt."""
 
     round: Round
     entries: list[Entry]
 
     @classmethod
-    def of(cls, entries: list[Entry]) -> "ReplayedRound":
+    def of(cls, entries: list[Entry]) -> "RebuiltRound":
         return cls(replay(entries), entries)
 
 
@@ -41,14 +41,14 @@ class TableState(NamedTuple):
     last_round: Json | None = None  # the result of the round before, without its cards
 
     @classmethod
-    def load(cls, ledger: Ledger, table: str, setup: TableSetup, replayed: ReplayedRound | None = None) -> "TableState":
+    def load(cls, ledger: Ledger, table: str, setup: TableSetup, replayed: RebuiltRound | None = None) -> "TableState":
         """Replays the table's round, unless that is given. Opens its first round if it has none."""
         if replayed is None:
             entries = round_in_play(ledger, table)
             if not entries:
                 _, opening = first_round(setup)
                 entries = ledger.append(table, opening)
-            replayed = ReplayedRound.of(entries)
+            replayed = RebuiltRound.of(entries)
         current = replayed.round
         outstanding = Outstanding(ledger.epoch, open_adjustments(ledger, table))
         for entry in replayed.entries:

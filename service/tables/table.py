@@ -47,7 +47,7 @@ from service.tables.rounds import Round, advance
 from service.tables.seating import follow_watchlist
 from service.tables.setup import TableSetup
 from service.tables.start import OUT_OF_SERVICE
-from service.tables.state import ReplayedRound, TableState
+from service.tables.state import RebuiltRound, TableState
 from service.tables.view import TableHealth, TableView
 
 log = logging.getLogger(__name__)
@@ -81,7 +81,7 @@ class Table:
         players: LivePlayers,
         allowance: Allowance,
         settle_sheet: SettleSheet | None = None,
-        replayed: ReplayedRound | None = None,
+        replayed: RebuiltRound | None = None,
     ) -> None:
         """Takes the table up where the ledger left it. Without `settle_sheet`, paper is settled in this process."""
         self.id = config.id

@@ -144,7 +144,7 @@ ModelT = TypeVar("ModelT", bound=Model)
 
 
 def for_game(game: Definition, name: str, shared: type[ModelT]) -> type[ModelT]:
-    """Gives a command's class for one game. `decide` tells commands apart by class, so each has its own name."""
+    """Gives a command's class for one game. `dispatch` tells commands apart by class, so each has its own name."""
     fields = shared.model_fields
     own = Json()
     # Built from the file, so beyond the type checker.

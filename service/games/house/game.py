@@ -1,12 +1,11 @@
 """Any house game as a `Game`: each command with its fields, when it may be given, and what it does."""
 
-from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
 
 from service.games.common_events import PaperRoundEntered
 from service.games.custody import commands as deck
 from service.games.custody.devices import awaits_first_card, deadline_ms
+from service.games.custody.dispatch import GameAction, deck_action, dispatch
 from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Game, HandFormat, Refusal
 from service.games.house import answers, checks, commands, corrections, play, recovery
 from service.games.house.apply import apply
@@ -25,53 +24,38 @@ from service.games.house.state import HAND, HouseRound, begin, carry, deal_progr
 from service.games.house.view import view
 from service.games.shapes import Record
 
-
-class _Action(NamedTuple):
-    """A command's fields, what it does, and when it may be given."""
-
-    fields: type[Command]
-    decide: Callable[[HouseRound, Any, Context], list[Event]]
-    checks: tuple[checks.Check, ...]
-    moves_on: bool = False  # so a count of the stub that was left open is given up
-
-
-def _for_the_deck(name: str, *when: checks.Check) -> dict[str, _Action]:
-    fields, handler = deck.HANDLERS[name]
-    return {name: _Action(fields, lambda state, command, _: handler(deal_progress(state), command), when)}
-
-
 _BETTING = (checks.OPEN, checks.NOT_HELD)
 _FACE_DOWN = (checks.CLOSED, checks.FACE_DOWN)
 _SHOWDOWN = (checks.REVEALED, checks.NOT_HELD)
 
-_ACTIONS = {
-    "wager": _Action(commands.PlaceWager, play.place_wager, _BETTING, moves_on=True),
-    "repeat_wagers": _Action(Command, play.repeat_wagers, (*_BETTING, checks.LAST_WAGERS), moves_on=True),
-    "close_bets": _Action(Command, play.close_bets, (*_BETTING, checks.WAGERS), moves_on=True),
-    "decide": _Action(commands.Decide, play.decide, _FACE_DOWN),
-    "undo": _Action(Command, play.undo, (checks.FACE_DOWN, checks.UNDOABLE, checks.dealers_hold)),
-    "reveal": _Action(Command, play.reveal, (*_FACE_DOWN, checks.NOT_HELD, checks.ready_to_reveal)),
-    "discard": _Action(commands.Discard, answers.discard, (*_SHOWDOWN, checks.SOMEONE_DREW)),
-    "show": _Action(commands.ShowCards, answers.show, _SHOWDOWN),
-    "mark_paid": _Action(commands.MarkPaid, answers.mark_paid, _SHOWDOWN),
-    "finish": _Action(Command, answers.finish, (*_SHOWDOWN, checks.SETTLED), moves_on=True),
-    **_for_the_deck("cards_dont_match", checks.REVEALED),
-    **_for_the_deck("stop_play", checks.CLOSED),
-    "resume": _Action(deck.Resume, recovery.resume, ()),
-    **_for_the_deck("go_by_hand"),
-    **_for_the_deck("repair", checks.CLOSED),
-    "take_cards": _Action(deck.TakeCards, recovery.take_cards, (checks.STRAYS, checks.FACE_DOWN, checks.WAGERS)),
-    **_for_the_deck("drop_cards"),
-    **_for_the_deck("start_stub_count", checks.BETWEEN_DEALS),
-    **_for_the_deck("cancel_stub_count"),
-    **_for_the_deck("count_stub", checks.BETWEEN_DEALS),
-    "void": _Action(commands.SupervisorsRuling, recovery.void, ()),
-    "change_wager": _Action(commands.ChangeWager, recovery.change_wager, (checks.CLOSED,)),
-    "change_decision": _Action(
+_ACTIONS: dict[str, GameAction[HouseRound]] = {
+    "wager": GameAction(commands.PlaceWager, play.place_wager, _BETTING, moves_on=True),
+    "repeat_wagers": GameAction(Command, play.repeat_wagers, (*_BETTING, checks.LAST_WAGERS), moves_on=True),
+    "close_bets": GameAction(Command, play.close_bets, (*_BETTING, checks.WAGERS), moves_on=True),
+    "decide": GameAction(commands.Decide, play.decide, _FACE_DOWN),
+    "undo": GameAction(Command, play.undo, (checks.FACE_DOWN, checks.UNDOABLE, checks.dealers_hold)),
+    "reveal": GameAction(Command, play.reveal, (*_FACE_DOWN, checks.NOT_HELD, checks.ready_to_reveal)),
+    "discard": GameAction(commands.Discard, answers.discard, (*_SHOWDOWN, checks.SOMEONE_DREW)),
+    "show": GameAction(commands.ShowCards, answers.show, _SHOWDOWN),
+    "mark_paid": GameAction(commands.MarkPaid, answers.mark_paid, _SHOWDOWN),
+    "finish": GameAction(Command, answers.finish, (*_SHOWDOWN, checks.SETTLED), moves_on=True),
+    "cards_dont_match": deck_action("cards_dont_match", deal_progress, checks.REVEALED),
+    "stop_play": deck_action("stop_play", deal_progress, checks.CLOSED),
+    "resume": GameAction(deck.Resume, recovery.resume),
+    "go_by_hand": deck_action("go_by_hand", deal_progress),
+    "repair": deck_action("repair", deal_progress, checks.CLOSED),
+    "take_cards": GameAction(deck.TakeCards, recovery.take_cards, (checks.STRAYS, checks.FACE_DOWN, checks.WAGERS)),
+    "drop_cards": deck_action("drop_cards", deal_progress),
+    "start_stub_count": deck_action("start_stub_count", deal_progress, checks.BETWEEN_DEALS),
+    "cancel_stub_count": deck_action("cancel_stub_count", deal_progress),
+    "count_stub": deck_action("count_stub", deal_progress, checks.BETWEEN_DEALS),
+    "void": GameAction(commands.SupervisorsRuling, recovery.void),
+    "change_wager": GameAction(commands.ChangeWager, recovery.change_wager, (checks.CLOSED,)),
+    "change_decision": GameAction(
         commands.ChangeDecision, recovery.change_decision, (checks.CLOSED, checks.FACE_DOWN_OR_HELD)
     ),
-    "rule_hand": _Action(commands.RuleHand, recovery.rule_hand, (checks.CLOSED,)),
-    "enter_paper_round": _Action(commands.EnterPaperRound, corrections.enter_paper_round, (checks.IDLE,)),
+    "rule_hand": GameAction(commands.RuleHand, recovery.rule_hand, (checks.CLOSED,)),
+    "enter_paper_round": GameAction(commands.EnterPaperRound, corrections.enter_paper_round, (checks.IDLE,)),
 }
 
 
@@ -88,8 +72,7 @@ def _check(state: HouseRound, command_type: str, supervised: bool) -> Refusal | 
 
 
 def _decide(state: HouseRound, command: Command, context: Context) -> list[Event]:
-    action = _ACTIONS[type(command).__name__]
-    return (deck.ending_count(state.custody) if action.moves_on else []) + action.decide(state, command, context)
+    return dispatch(_ACTIONS, state, state.custody, command, context)
 
 
 def _record(state: HouseRound) -> Record | None:

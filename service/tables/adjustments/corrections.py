@@ -16,6 +16,7 @@ from service.tables.rounds import Round, replay
 
 
 def plan_correction(context: CommandContext, fields: Json) -> AdjustmentPlan:
+    """Plans `correct`: the round's record before and after, and the chips to move at each seat."""
     about, own = split(AboutRound, fields)
     closed = require_closed(context.ledger, context.table, about.target_round)
     ended = replay(context.ledger.round_entries(context.table, closed.number))

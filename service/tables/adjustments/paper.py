@@ -76,6 +76,7 @@ class RoundOnRecord(NamedTuple):
 
 
 def plan_paper_round(context: CommandContext, fields: Json) -> AdjustmentPlan:
+    """Plans `enter_paper_round`. The round takes the number of the idle round that is open now."""
     current = context.round
     paper = PaperContext(context.ledger, context.table, current, context.setup, context.now_ms)
     history = TableHistory(context.ledger, context.table, current.number)

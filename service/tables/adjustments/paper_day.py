@@ -45,6 +45,7 @@ _PROBLEMS_LISTED = 10
 
 
 def plan_paper_day(context: CommandContext, fields: Json) -> AdjustmentPlan:
+    """Plans `enter_paper_rounds`, by asking `settle`."""
     EnterPaperRounds.model_validate(fields)
     setup = context.setup
     question = {

@@ -18,6 +18,7 @@ from service.tables.history import TableHistory, require_past
 
 
 def plan_paper_totals(context: CommandContext, fields: Json) -> AdjustmentPlan:
+    """Plans `enter_paper_totals`, with the reversal of any totals that it corrects."""
     command = EnterPaperTotals.model_validate(fields)
     current = context.round
     require_past(command.from_ms, context.now_ms)

@@ -22,6 +22,7 @@ from service.tables.rulings import results_so_far
 
 
 def plan_void(context: CommandContext, fields: Json) -> AdjustmentPlan:
+    """Plans `void`. Every stake goes back, and whatever was already paid or taken is listed to be moved back."""
     current = context.round
     said, own = split(VoidFields, fields)
     events = supervised_events(current, "void", own, context.now_ms)

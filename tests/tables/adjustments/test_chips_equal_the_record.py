@@ -187,7 +187,7 @@ class People:
         if any(seat.get("paid_net") for seat in view["seats"]) and self.random.random() < 0.2:
             self.void()
         rare = (self.correct, self.paper, self.set_stack, self.resolve, self.tick_off, self.send_an_old_confirmation)
-        self.random.choices((self.play, self.void, *rare), (60, 0.6, 5, 3, 2, 2, 4, 2))[0]()
+        self.random.choices((self.play, self.void, *rare), (60, 1.2, 5, 3, 2, 2, 4, 2))[0]()
 
     def go_home(self):
         while self.view["adjustments"] or not self.game.is_idle(self.night.table.round.state):
