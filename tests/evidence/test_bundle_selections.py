@@ -29,7 +29,7 @@ def count(casino, table, kind, amount, session=None):
 
 
 def plant_secrets(casino):
-    drafts = [Draft(kind, {"name": SECRET, "note": SECRET}) for kind in OF_THE_VENUE]
+    drafts = [Draft(kind, {"name": SECRET, "role": "dealer", "note": SECRET}) for kind in OF_THE_VENUE]
     drafts.append(Draft("player_watched", {"player": SECRET, "watched": True, "reason": None}))
     drafts.append(Draft.of(AlertRaised(AlertKind.FAILED_LOGINS, SECRET)))
     casino.ledger.append(VENUE, drafts, SECRET)
