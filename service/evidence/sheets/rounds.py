@@ -60,9 +60,10 @@ class RoundReader:
         can_compare = len(dealer_cards) == game.dealer.cards and set(dealer_cards) != {UNKNOWN}
         dealer_hand = dealer_with(game, dealer_cards) if can_compare else None
 
+        void = all(map(is_void, rows))
         hands: list[tuple[SheetRow, PlayedHand]] = []
         for row in rows:
-            hand = self._hand(row, len(hands) + 1, game, dealer_hand, cap)
+            hand = self._hand(row, len(hands) + 1, game, dealer_hand, cap, void)
             if hand:
                 hands.append((row, hand))
         check_round(hands, dealer_cards, self._problems)
@@ -77,7 +78,7 @@ class RoundReader:
             game=game,
             dealer_cards=dealer_cards,
             hands=tuple(hand for _, hand in hands),
-            void=all(map(is_void, rows)),
+            void=void,
             mode=cells.optional(first, "mode", read_word, MODES) or "live",
             deal=cells.optional(first, "deal", read_word, DEALS) or "packets",
             source=read_keyword(first["source"]),
@@ -133,7 +134,13 @@ class RoundReader:
         return cards or ()
 
     def _hand(
-        self, row: SheetRow, default_seat: int, game: Definition, dealer: DealerHand | None, cap: Money | None
+        self,
+        row: SheetRow,
+        default_seat: int,
+        game: Definition,
+        dealer: DealerHand | None,
+        cap: Money | None,
+        is_void_round: bool,
     ) -> PlayedHand | None:
         """Gives a row's hand, or None if it cannot be read. Every cell is tried, so that all its problems are told."""
         cells = self._cells
@@ -172,6 +179,7 @@ class RoundReader:
             settlement=settlement,
             discard_asked=read_keyword(row["discard_asked"]),
             final=final,
+            ruled=void and not is_void_round,  # a dead hand
         )
 
     def _stakes(self, row: SheetRow, game: Definition, void: bool) -> Stakes:
