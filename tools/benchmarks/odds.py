@@ -65,7 +65,7 @@ def agreement(game, rounds):
     odds, hands, paid_otherwise = odds_of(game), 0, 0
     table = SimulatedTable("T1", rules_for(game)(), Random(1), Crew(["dealer"]), full=True, best_play=True)
     tallies, moments = {name: EdgeTally() for name in odds.prices}, {n: Moments.of(p) for n, p in odds.prices.items()}
-    drafts = (draft for write in table.session(0, rounds) for draft in write.drafts if draft.type == RoundClosed.type)
+    drafts = (draft for write in table.session(0, rounds) for draft in write.events if draft.type == RoundClosed.type)
     for record in (draft.data["record"] for draft in drafts if draft.data["record"]["status"] == "finished"):
         for name, payouts in priced_wagers(game).items():
             seats = [seat for seat in record["seats"] if seat[payouts[0].name]]
