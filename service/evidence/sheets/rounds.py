@@ -46,6 +46,7 @@ class RoundReader:
         self._paytables = paytables
         self._wager_columns = list(dict.fromkeys(name for game in games.all for name in game.wager_names))
         self._games_with_pays: dict[tuple[Definition, tuple[str, ...]], Definition] = {}
+        self._sound_stakes: dict[tuple[object, ...], Stakes] = {}
 
     def read(self, rows: Sequence[SheetRow], default_number: int) -> PlayedRound | None:
         """Gives the round, with a hand for each row in order, or None if it has problems."""
@@ -183,6 +184,17 @@ class RoundReader:
         )
 
     def _stakes(self, row: SheetRow, game: Definition, void: bool) -> Stakes:
+        """Reads a row's wagers. A sheet has the same ones again and again, so those that were sound are remembered."""
+        key = (game, void, *[row[name] for name in self._wager_columns])
+        stakes = self._sound_stakes.get(key)
+        if not stakes:
+            problems_before = self._problems.count
+            stakes = self._read_stakes(row, game, void)
+            if self._problems.count == problems_before:
+                self._sound_stakes[key] = stakes
+        return stakes
+
+    def _read_stakes(self, row: SheetRow, game: Definition, void: bool) -> Stakes:
         mark = self._cells.conventions.decimal_mark
         written = {name: self._cells.read(row, name, read_wager, mark) for name in self._wager_columns}
         stakes = game.stakes(written)
