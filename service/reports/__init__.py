@@ -1,1 +1,1 @@
-"""Reports. A history is added up (`survey`, `comparison`), put into words (`sections`), then laid out (`printing`)."""
+"""Reports. A history is added up (`figures`, `comparison`), put into words (`sections`), then laid out (`printing`)."""

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from service.config.games import GAMES, game_named
 from service.games.alerts import AlertRaised
+from service.games.banked import CAP
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Refusal
 from service.games.observations import CardRead, DeckReady, FaceRead, Fault, FaultCode, Sources, Tick
@@ -187,6 +188,18 @@ def test_money_is_conserved_and_is_what_the_screen_said(game, played):
             shown = {seat["seat"]: seat["net"] for seat in game.view(before)["seats"] if seat["net"] is not None}
             assert nets == (shown if record["status"] == "finished" else dict.fromkeys(nets, 0))
             pot = record.get("carried_out", 0)
+
+
+def test_a_banked_games_lines_add_up_to_each_seats_stake_and_net(game, played):
+    titled = {wager.name for wager in game.wager_titles} | {CAP}
+    records = [record for table in played for record, *_ in table.rounds] if game.banked else []
+    for record in records:
+        lines = game.lines(record)
+        assert {line.wager for line in lines} <= titled
+        for seat in record["seats"]:
+            own = [line for line in lines if line.seat == seat["seat"]]
+            assert sum(line.stake for line in own) == seat["staked"]
+            assert sum(line.net for line in own) == seat["net"]
 
 
 def test_a_correction_that_changes_no_fact_changes_no_pay(game, played):

@@ -1,1 +1,1 @@
-"""All that the report counts. `days` sums up one table's day, and `survey` puts the selected days together."""
+"""All that the report counts. `days` sums up one table's day, and `report` puts the selected days together."""
