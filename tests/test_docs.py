@@ -70,3 +70,12 @@ def test_the_readme_names_the_pythons_that_can_install_the_package():
     promised = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"]
     oldest, too_new = re.fullmatch(r">=3\.(\d+),<3\.(\d+)", promised).groups()
     assert f"Python 3.{oldest} to 3.{int(too_new) - 1}" in MANUAL
+
+
+def test_the_architecture_page_names_real_files_and_what_is_in_them():
+    page = " ".join((ROOT / "docs" / "architecture.md").read_text().split())
+    path = r"((?:service|hardware|templates|tests|tools)/[\w/.]*)"
+    assert [each for each in re.findall(f"`{path}`", page) if not (ROOT / each).exists()] == []
+    named = re.findall(r"`(\w+)` (?:in |\()`([\w/]+\.\w+)`", page)
+    assert len(named) > 15
+    assert [(name, file) for name, file in named if not re.search(rf"\b{name}\b", (ROOT / file).read_text())] == []
