@@ -32,7 +32,7 @@ _PARENT_VARIABLE = "PITWATCH_PARENT"
 _PR_SET_PDEATHSIG = 1
 _NICENESS = 10
 _MOST_WORKERS = 3  # each takes some 60 MB, and the server may need a core too
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a worker makes many small objects, and few cycles
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def end_with(parent_pid: int) -> None:
@@ -139,4 +139,9 @@ def _worker_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
 def _begin_worker(parent_pid: int) -> None:
     _become_child(parent_pid)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    collect_garbage_seldom()
+
+
+def collect_garbage_seldom() -> None:
+    """Suits a process that reads many rounds, which are many small objects with few cycles among them."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -107,6 +108,22 @@ def played_round(venue: str, closed: ClosedRound) -> PlayedRound | None:
         correction=corrections[-1]["reason"] if corrections else "",
         cap=analysis.cap,
     )
+
+
+class RoundReading:
+    """A stored round's game, lines and hands. Each is worked out once, however many summaries ask for it."""
+
+    def __init__(self, closed: ClosedRound) -> None:
+        self.closed = closed
+        self.game = closed.played_game
+
+    @cached_property
+    def lines(self) -> list[WagerLine]:
+        return self.game.lines(self.closed.record)
+
+    @cached_property
+    def played(self) -> PlayedRound | None:
+        return played_round("", self.closed)
 
 
 def _hand(seat: HouseSeat, players: Mapping[str, str], stakes: Stakes, settlement: Settlement) -> PlayedHand:

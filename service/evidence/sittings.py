@@ -7,7 +7,7 @@ import numpy as np
 
 from service.basics.clock import MINUTE_MS
 from service.evidence.hand_arrays import hand_arrays
-from service.evidence.played import PlayedRound, played_round
+from service.evidence.played import PlayedRound, RoundReading
 from service.evidence.summaries import SummaryKind
 from service.games.money import Money
 from service.games.shapes import SeatRecord, is_for_money
@@ -77,29 +77,34 @@ class _SittingTally:
         self._sittings: dict[str, Sitting] = {}
         self._to_judge: dict[Analysis, list[PlayedRound]] = {}  # decisions are valued many at a time, at the end
 
-    def add(self, closed: ClosedRound) -> None:
+    def add(self, reading: RoundReading) -> None:
+        closed = reading.closed
         if not closed.players:
             return
-        game = closed.played_game
-        played = played_round("", closed)
+        played = reading.played
         analysis = played.analysis if played else None
+        ended_ms = closed.played_ms
+        started_ms = min(closed.started_ms, ended_ms)
         for place, seat in enumerate(closed.record["seats"]):
             player = closed.players.get(str(seat["seat"]))
             if not player:
                 continue
-            sitting = self._sitting_of(player, game.title, closed)
+            sitting = self._sittings.get(player)
+            if not sitting:
+                sitting = self._sittings[player] = _new_sitting(reading, started_ms)
+            sitting.last_closing = closed.closed_id
             if closed.record["status"] == "void" or seat["outcome"] == "void":
                 continue
-            figures = _add_hand(sitting, closed, seat["seat"])
+            figures = _add_hand(sitting, closed, seat["seat"], started_ms, ended_ms)
             if played and analysis:
                 stakes = played.hands[place].stakes
                 _add_result(sitting, figures, seat, sum(stakes), analysis.seat_expectation(stakes))
-            elif game.banked:
+            elif reading.game.banked:
                 _add_result(sitting, figures, seat, seat["staked"], Expectation(0, 0))
             elif is_for_money(closed.record):
                 figures.win_from_players += seat["net"]
-        if played:
-            self._to_judge.setdefault(played.analysis, []).append(played)
+        if played and analysis:
+            self._to_judge.setdefault(analysis, []).append(played)
 
     def summaries(self, starts_ms: int) -> dict[str, Sitting]:
         for analysis, rounds in self._to_judge.items():
@@ -107,15 +112,6 @@ class _SittingTally:
         for sitting in self._sittings.values():
             sitting.points = thinned(sitting.points, _MOST_POINTS)
         return self._sittings
-
-    def _sitting_of(self, player: str, title: str, closed: ClosedRound) -> Sitting:
-        if player not in self._sittings:
-            started_ms = min(closed.started_ms, closed.played_ms)
-            ids = closed.closed_id, closed.closed_id
-            self._sittings[player] = Sitting(title, *ids, closed.number, closed.number, started_ms, started_ms)
-        sitting = self._sittings[player]
-        sitting.last_closing = closed.closed_id
-        return sitting
 
     def _judge(self, analysis: Analysis, rounds: list[PlayedRound]) -> None:
         """Adds what each player's own decisions gave up, wherever the cards were seen."""
@@ -135,19 +131,32 @@ class _SittingTally:
                 figures.best += 1
 
 
-def _add_hand(sitting: Sitting, closed: ClosedRound, seat: int) -> PlayerFigures:
+def _new_sitting(reading: RoundReading, started_ms: int) -> Sitting:
+    closed = reading.closed
+    return Sitting(
+        game=reading.game.title,
+        first_closing=closed.closed_id,
+        last_closing=closed.closed_id,
+        first_round=closed.number,
+        last_round=closed.number,
+        started_ms=started_ms,
+        ended_ms=started_ms,
+    )
+
+
+def _add_hand(sitting: Sitting, closed: ClosedRound, seat: int, started_ms: int, ended_ms: int) -> PlayerFigures:
     """Counts a hand and its time, and gives the figures for its dealer."""
     if closed.dealer not in sitting.by_dealer:
         sitting.by_dealer[closed.dealer] = PlayerFigures()
     figures = sitting.by_dealer[closed.dealer]
-    ended_ms = closed.played_ms
-    started_ms = min(closed.started_ms, ended_ms)
     follows_on = 0 <= started_ms - sitting.ended_ms <= _BREAK_MS
     figures.hands += 1
     figures.played_ms += ended_ms - (sitting.ended_ms if follows_on else started_ms)
     sitting.last_round = closed.number
-    sitting.started_ms = min(sitting.started_ms, started_ms)
-    sitting.ended_ms = max(sitting.ended_ms, ended_ms)
+    if started_ms < sitting.started_ms:
+        sitting.started_ms = started_ms
+    if ended_ms > sitting.ended_ms:
+        sitting.ended_ms = ended_ms
     if seat not in sitting.seats:
         sitting.seats.append(seat)
     return figures

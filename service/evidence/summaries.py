@@ -27,6 +27,7 @@ from service.basics.clock import Calendar
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.evidence.bundles.manifest import Discrepancy
+from service.evidence.played import RoundReading
 from service.evidence.snapshot import Snapshot
 from service.ledger.closed import ClosedRound
 from service.ledger.events.rounds import RoundClosed
@@ -55,7 +56,7 @@ _REMEDY = "`pitwatch summarise --afresh` makes the summaries again."
 class DayTally(Protocol[Summed]):
     """Sums up one table's rounds on one gaming day, in one mode."""
 
-    def add(self, closed: ClosedRound) -> None:
+    def add(self, reading: RoundReading) -> None:
         """Takes the next round, in the order closed."""
 
     def summaries(self, starts_ms: int) -> Mapping[str, Summed]:
@@ -312,7 +313,7 @@ def _tallied(ledger: Ledger, kind: SummaryKind[T], closings: list[int], as_of: i
     """Gives one kind's summaries of a day's rounds."""
     tally = kind.tally()
     for marked in marked_rounds(ledger, closings, as_of):
-        tally.add(marked.read())
+        tally.add(RoundReading(marked.read()))
     return tally.summaries(starts_ms) if closings else {}
 
 
@@ -323,10 +324,10 @@ def _summarised(
     rounds = []
     tallies = [kind.tally() for kind in kinds]
     for marked in marked_rounds(ledger, closings, as_of):
-        closed = marked.read()
-        rounds.append(RoundFacts.of(closed, marked.marking))
+        reading = RoundReading(marked.read())
+        rounds.append(RoundFacts.of(reading.closed, marked.marking))
         for tally in tallies:
-            tally.add(closed)
+            tally.add(reading)
     summaries = []
     for kind, tally in zip(kinds, tallies, strict=True):
         for key, value in tally.summaries(starts_ms).items():

@@ -25,7 +25,8 @@ class Winnings:
 
 
 class ByPlayer(dict):
-    def add(self, closed):
+    def add(self, reading):
+        closed = reading.closed
         summarised.append(closed.number)
         for seat in closed.record["seats"]:
             self.setdefault(closed.players.get(str(seat["seat"]), ""), Winnings()).net += seat["net"]

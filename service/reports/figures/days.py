@@ -9,11 +9,10 @@ import numpy as np
 
 from service.basics.clock import HOUR_MS, MINUTE_MS
 from service.evidence.hand_arrays import hand_arrays
-from service.evidence.played import PlayedRound
+from service.evidence.played import PlayedRound, RoundReading
 from service.evidence.summaries import SummaryKind
 from service.games.money import Money
 from service.games.shapes import is_for_money
-from service.ledger.closed import ClosedRound
 from service.odds.analysis import Analysis, analysis_from
 from service.reports.figures.decisions import Departures, judge_decisions
 from service.reports.figures.frequencies import HandCounts
@@ -90,8 +89,9 @@ class DayOfPlay:
     def results(self) -> Iterator[RoundResult]:
         return map(RoundResult._make, self.stored_results)
 
-    def add_closed(self, closed: ClosedRound) -> None:
+    def add_stored(self, reading: RoundReading) -> None:
         """Takes in a stored round's result, errors and rake. A banked round must also go to `add_banked`."""
+        closed = reading.closed
         record = closed.record
         win = record["house_net"] if is_for_money(record) else 0
         is_paper = "played_at_ms" in record
@@ -99,7 +99,7 @@ class DayOfPlay:
         if is_paper and record["reason"] and record["reason"] not in self.paper_reasons:
             self.paper_reasons.append(record["reason"])
         self.errors.add_closed(closed)
-        game = closed.played_game
+        game = reading.game
         if not game.banked and record["status"] == "finished":
             self.rakes.setdefault(game.title, RakeTotal()).add(RakeTotal(1, win))
 
@@ -180,10 +180,10 @@ class _DayTally:
         self._day = DayOfPlay()
         self._banked: list[BankedRound] = []
 
-    def add(self, closed: ClosedRound) -> None:
-        self._day.add_closed(closed)
-        if closed.played_game.banked:
-            self._banked.append(BankedRound.of_closed(closed))
+    def add(self, reading: RoundReading) -> None:
+        self._day.add_stored(reading)
+        if reading.game.banked:
+            self._banked.append(BankedRound.of_stored(reading))
 
     def summaries(self, starts_ms: int) -> dict[str, DayOfPlay]:
         self._day.add_banked(self._banked, starts_ms)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from service.basics.clock import Calendar
 from service.basics.formatting import counted
 from service.evidence.history import History
+from service.evidence.played import RoundReading
 from service.evidence.snapshot import Snapshot
 from service.evidence.sources import HistorySource, closed_in
 from service.evidence.summaries import read_summaries
@@ -112,9 +113,10 @@ def days_at(
     gatherer = _DayGatherer(lambda _: calendar_of(source))
     for closed in closed_in(source):
         if closed.mode == mode and has_table(closed.table):
-            gatherer.day(venue.name, closed.table, closed.played_ms).add_closed(closed)
-            if closed.played_game.banked:
-                gatherer.add(venue.name, closed.table, BankedRound.of_closed(closed))
+            reading = RoundReading(closed)
+            gatherer.day(venue.name, closed.table, closed.played_ms).add_stored(reading)
+            if reading.game.banked:
+                gatherer.add(venue.name, closed.table, BankedRound.of_stored(reading))
     return gatherer.days()
 
 
@@ -129,11 +131,12 @@ def days_in(history: History, calendar_at: Callable[[str], Calendar]) -> Days:
     gatherer = _DayGatherer(calendar_at)
     recorded = set()
     for venue, closed in history.closed():
-        gatherer.day(venue.name, closed.table, closed.played_ms).add_closed(closed)
+        reading = RoundReading(closed)
+        gatherer.day(venue.name, closed.table, closed.played_ms).add_stored(reading)
         if history.sheets and analysis_of(closed.rules):
             recorded.add((venue.name, closed.epoch, closed.table, closed.number))
-        elif closed.played_game.banked:
-            gatherer.add(venue.name, closed.table, BankedRound.of_closed(closed))
+        elif reading.game.banked:
+            gatherer.add(venue.name, closed.table, BankedRound.of_stored(reading))
     # Only `rounds` knows which of a sheet's rounds are in a bundle too, so beside a sheet bundles are read again.
     for played in history.rounds() if history.sheets else ():
         gatherer.add(played.venue, played.table, BankedRound.of_played(played))

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from service.evidence.played import PlayedRound, played_round
+from service.evidence.played import PlayedRound, RoundReading
 from service.games.banked import WagerLine, WagerTitle
 from service.games.game import AnyGame
-from service.ledger.closed import ClosedRound
 from service.odds.analysis import Analysis
 
 
@@ -43,12 +42,11 @@ class BankedRound(NamedTuple):
     played: PlayedRound | None  # None without an analysis
 
     @classmethod
-    def of_closed(cls, closed: ClosedRound) -> "BankedRound":
-        game = closed.played_game
-        played = played_round("", closed)
-        terms = GameTerms(BankedGame.of(game), played.analysis if played else None)
-        lines = game.lines(closed.record)
-        return cls(closed.number, closed.played_ms, closed.dealer, terms, lines, closed.players, played)
+    def of_stored(cls, reading: RoundReading) -> "BankedRound":
+        closed = reading.closed
+        played = reading.played
+        terms = GameTerms(BankedGame.of(reading.game), played.analysis if played else None)
+        return cls(closed.number, closed.played_ms, closed.dealer, terms, reading.lines, closed.players, played)
 
     @classmethod
     def of_played(cls, played: PlayedRound) -> "BankedRound":

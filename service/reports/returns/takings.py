@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from service.evidence.played import RoundReading
 from service.evidence.summaries import SummaryKind
-from service.games.game import AnyGame
 from service.games.money import Money
-from service.games.shapes import Record, is_for_money
+from service.games.shapes import is_for_money
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.events.rounds import RoundCorrected
@@ -40,15 +40,15 @@ class _TakingsTally:
     def __init__(self) -> None:
         self._games: dict[str, Takings] = {}
 
-    def add(self, closed: ClosedRound) -> None:
+    def add(self, reading: RoundReading) -> None:
+        closed = reading.closed
         record = closed.record
         if not is_for_money(record):
             return
-        game = closed.played_game
         if closed.game not in self._games:
-            self._games[closed.game] = Takings(game.title, game.banked)
+            self._games[closed.game] = Takings(reading.game.title, reading.game.banked)
         takings = self._games[closed.game]
-        win = _house_win(game, record)
+        win = _house_win(reading)
         takings.win += win
         if record["status"] == "finished":
             takings.rounds += 1
@@ -62,11 +62,11 @@ class _TakingsTally:
         return self._games
 
 
-def _house_win(game: AnyGame, record: Record) -> Money:
+def _house_win(reading: RoundReading) -> Money:
     """Gives what the players lost on a round's lines, or the rake where they play each other."""
-    if game.banked:
-        return -sum(line.net for line in game.lines(record))
-    return record["house_net"]
+    if reading.game.banked:
+        return -sum(line.net for line in reading.lines)
+    return reading.closed.record["house_net"]
 
 
 def _correction(closed: ClosedRound, entry: Entry) -> LateEntry:
