@@ -1,7 +1,8 @@
-"""Starts every process of Pitwatch's own. Each runs at low priority and ends with its parent, however that ends.
+"""Starts every process of Pitwatch's own. Each ends with its parent, however that ends.
 
-One busy thread in the server slows every table, so the server runs its heavy work as `pitwatch` commands. A command
-that has long work shares it among the machine's cores, with `parallel_map` or `run_in_background`.
+One busy thread in the server slows every table, so the server runs its heavy work as `pitwatch` commands, at low
+priority. A command that has long work shares it among the machine's cores, with `parallel_map` or `run_in_background`.
+Those workers have the command's own priority, since it waits for them.
 """
 
 import ctypes
@@ -42,11 +43,6 @@ def end_with(parent_pid: int) -> None:
         sys.exit("The parent process has ended.")
 
 
-def _become_child(parent_pid: int) -> None:
-    end_with(parent_pid)
-    os.nice(_NICENESS)
-
-
 def start_command(
     *words: str,
     stdin: Stream = subprocess.DEVNULL,
@@ -71,7 +67,8 @@ def begin_command() -> None:
     """Does the child's part of `start_command`. It leaves a command that a person started as it is."""
     parent_pid = os.environ.pop(_PARENT_VARIABLE, None)
     if parent_pid:
-        _become_child(int(parent_pid))
+        end_with(int(parent_pid))
+        os.nice(_NICENESS)
 
 
 def run_command(
@@ -137,7 +134,7 @@ def _worker_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
 
 
 def _begin_worker(parent_pid: int) -> None:
-    _become_child(parent_pid)
+    end_with(parent_pid)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     collect_garbage_seldom()
 
