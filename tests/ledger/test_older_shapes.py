@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
+from service.evidence.sheets.games import GameCells, game_cells, main_game
 from service.games.house.events import StepUndone, WagerChanged, WagerSet
-from service.ledger.older_shapes import StoredEvent, with_older_names
+from service.ledger.older_shapes import StoredEvent, upgraded_rules, with_older_names
 from service.ledger.stored_events import from_stored, to_stored
 
 
@@ -18,6 +19,13 @@ def test_wagers_that_had_a_key_each_are_gathered_whatever_their_names(wager):
     assert from_stored(StoredEvent("wager_changed", old | {"reason": "Late"})) == WagerChanged(3, today.stakes, "Late")
     assert from_stored(StoredEvent("step_undone", {"type": "wager_set", "data": old})) == StepUndone.of(today)
     assert from_stored(to_stored(StepUndone.of(today))).step == today
+
+
+def test_the_shipped_main_game_is_the_frozen_one():
+    """An exported sheet with no `game` column is read by the shipped file. To change that game, ship a new one."""
+    rules = upgraded_rules({"paytables": {}})
+    assert main_game().to_json() == rules["definition"]
+    assert game_cells(rules) == GameCells("three_card_draw")
 
 
 def test_a_search_for_a_type_gets_its_older_names():
