@@ -6,7 +6,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
@@ -17,8 +17,10 @@ from service.games.house.lines import seat_lines
 from service.games.house.settlement import Settlement, staked, standing_decision
 from service.games.house.shapes import HouseSeat, house_record, result_reader
 from service.games.money import Money
-from service.ledger.closed import ClosedRound
-from service.odds.analysis import Analysis, analysis_of
+
+if TYPE_CHECKING:  # settling a sheet needs neither the ledger nor the odds, which take long to import
+    from service.ledger.closed import ClosedRound
+    from service.odds.analysis import Analysis
 
 
 class PlayedHand(Struct, frozen=True, gc=False):
@@ -62,7 +64,9 @@ class PlayedRound(NamedTuple):
     cap: Money | None = None  # the most that a seat could win
 
     @property
-    def analysis(self) -> Analysis:
+    def analysis(self) -> "Analysis":
+        from service.odds.analysis import Analysis
+
         return Analysis(self.game, self.cap)
 
     @property
@@ -81,8 +85,10 @@ class PlayedRound(NamedTuple):
         return lines
 
 
-def played_round(venue: str, closed: ClosedRound) -> PlayedRound | None:
+def played_round(venue: str, closed: "ClosedRound") -> PlayedRound | None:
     """Reads a stored round's hands. Gives None for a game that has no analysis to judge them by."""
+    from service.odds.analysis import analysis_of
+
     analysis = analysis_of(closed.rules)
     if not analysis:
         return None
@@ -113,7 +119,7 @@ def played_round(venue: str, closed: ClosedRound) -> PlayedRound | None:
 class RoundReading:
     """A stored round's game, lines and hands. Each is worked out once, however many summaries ask for it."""
 
-    def __init__(self, closed: ClosedRound) -> None:
+    def __init__(self, closed: "ClosedRound") -> None:
         self.closed = closed
         self.game = closed.played_game
 

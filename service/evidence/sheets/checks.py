@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from service.evidence.played import PlayedHand
 from service.evidence.sheets.headers import SheetRow
 from service.evidence.sheets.problems import Remarks
-from service.evidence.sheets.values import is_blank, is_void
+from service.evidence.sheets.values import is_blank
 from service.games.cards import UNKNOWN, Card
 from service.games.house.definition import FOLD, Definition
 
@@ -30,17 +30,17 @@ def check_cards_of_hand(
         problems.add(row.address, "discard", f"{discard} was never dealt to this seat, which had {' '.join(dealt)}")
 
 
-def check_round(hands: _Hands, dealer_cards: Sequence[Card], problems: Remarks) -> None:
-    _check_seats(hands, problems)
+def check_cards_of_round(hands: _Hands, dealer_cards: Sequence[Card], problems: Remarks) -> None:
+    """Checks a round that is not void. A card seen twice is a reason to void one."""
     _check_one_deck(hands, dealer_cards, problems)
     if set(dealer_cards) == {UNKNOWN}:
-        playing = [row for row, hand in hands if hand.decision != FOLD and not is_void(row)]
+        playing = [row for row, hand in hands if hand.decision != FOLD and not hand.ruled]
         if playing:
             message = f"the dealer's {_NUMBERS[len(dealer_cards)]} cards are needed to settle"
             problems.add(playing[0].address, "dealer_cards", message)
 
 
-def _check_seats(hands: _Hands, problems: Remarks) -> None:
+def check_seats(hands: _Hands, problems: Remarks) -> None:
     rows_by_seat: dict[int, SheetRow] = {}
     for row, hand in hands:
         other = rows_by_seat.setdefault(hand.seat, row)
@@ -78,8 +78,5 @@ def _cards_by_cell(hands: _Hands, dealer_cards: Sequence[Card]) -> Iterator[tupl
 
 
 def _counts_for_deck(row: SheetRow, hand: PlayedHand) -> bool:
-    """Whether a hand's cards must be sound.
-
-    A card seen twice is a reason to void. And in a corrected round, nobody could check the readings of a folded hand.
-    """
-    return not is_void(row) and not (hand.decision == FOLD and row["correction"])
+    """Whether a hand's cards must be sound. In a corrected round, nobody could check the readings of a folded hand."""
+    return not hand.ruled and not (hand.decision == FOLD and row["correction"])

@@ -13,7 +13,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from hardware.text_files import decode_text
 from service.basics.errors import BadInput
@@ -28,7 +29,7 @@ _NEVER_CLOSED = 'a quote (") is opened here and never closed, which would hide t
 _TOO_LONG = "a cell is far too long, so this is not a CSV file"
 
 
-class GridRow(NamedTuple):
+class GridRow(Struct, frozen=True, gc=False):
     tab: str  # the worksheet; empty in a CSV file
     number: int
     cells: list[str]

@@ -125,6 +125,7 @@ class RowsUnderHeaders:
 
     def __iter__(self) -> Iterator[SheetRow]:
         header = None
+        number_column = self._words.required[0]
         for source in self._grid():
             if header and header.source.tab != source.tab:
                 header = None
@@ -133,7 +134,7 @@ class RowsUnderHeaders:
                     header = self._header_at(source)
                 continue
             row = SheetRow(header, source.number, source.cells)
-            has_number = row[self._words.required[0]][-1:].isdigit()
+            has_number = row[number_column][-1:].isdigit()
             if not has_number and self._words.header_score(source.cells):
                 header = self._header_at(source)
             elif header.is_complete and (has_number or row.written()):

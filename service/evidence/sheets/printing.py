@@ -21,8 +21,8 @@ from service.games.cards import UNKNOWN
 from service.games.money import to_major
 
 LONG_ROUNDS = 3000  # from which a second process is worth starting
-_FIRST_SHARE = 0.6  # over half, as the other process must first start, and pass over these rounds
-_NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)")
+_FIRST_SHARE = 0.56  # over half, as the other process must first start, and pass over these rounds
+_NEEDS_NO_GUARD = re.compile(r"-?(\d+\.?\d*|\.\d+)|[A-Za-z0-9 ]*")  # a number, or plain words
 
 
 def write_settled(sheet: Sheet, file: IO[bytes]) -> None:
@@ -128,4 +128,4 @@ def _as_amount(text: str, decimal_mark: str) -> str:
 
 @lru_cache(maxsize=32_768)
 def _as_written(text: str) -> str:
-    return text if _NUMBER.fullmatch(text) else guard_text(read_text(text))
+    return text if _NEEDS_NO_GUARD.fullmatch(text) else guard_text(read_text(text))

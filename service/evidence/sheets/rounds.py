@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from service.evidence.csv_text import read_text
 from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.cells import CellReader
-from service.evidence.sheets.checks import check_cards_of_hand, check_round
+from service.evidence.sheets.checks import check_cards_of_hand, check_cards_of_round, check_seats
 from service.evidence.sheets.columns import pay_columns
 from service.evidence.sheets.games import SheetGames, given_pays
 from service.evidence.sheets.headers import SheetRow
@@ -57,17 +57,19 @@ class RoundReader:
         if not game:
             return None
         cap = cells.optional(first, "cap", read_wager, cells.conventions.decimal_mark, "cap") or None
-        dealer_cards = self._dealer_cards(rows, game.dealer.cards)
+        void = all(map(is_void, rows))
+        dealer_cards = self._dealer_cards(rows, game.dealer.cards, void)
         can_compare = len(dealer_cards) == game.dealer.cards and set(dealer_cards) != {UNKNOWN}
         dealer_hand = dealer_with(game, dealer_cards) if can_compare else None
 
-        void = all(map(is_void, rows))
         hands: list[tuple[SheetRow, PlayedHand]] = []
         for row in rows:
             hand = self._hand(row, len(hands) + 1, game, dealer_hand, cap, void)
             if hand:
                 hands.append((row, hand))
-        check_round(hands, dealer_cards, self._problems)
+        check_seats(hands, self._problems)
+        if not void:
+            check_cards_of_round(hands, dealer_cards, self._problems)
 
         played = PlayedRound(
             venue=read_text(first["venue"]),
@@ -119,15 +121,16 @@ class RoundReader:
             self._time_problems.add(row.address, "date" if date else "time", str(problem))
             return None
 
-    def _dealer_cards(self, rows: Sequence[SheetRow], count: int) -> tuple[Card, ...]:
+    def _dealer_cards(self, rows: Sequence[SheetRow], count: int, void: bool) -> tuple[Card, ...]:
         """Reads the dealer's cards, which may be written once for the round. Gives none if they cannot be read."""
-        written = [row for row in rows if not is_blank(row["dealer_cards"])]
-        if not written:
+        first = next((row for row in rows if not is_blank(row["dealer_cards"])), None)
+        if not first:
             return (UNKNOWN,) * count
-        first = written[0]
-        cards = self._cells.read(first, "dealer_cards", read_cards, None if all(map(is_void, rows)) else count)
-        for row in written:
-            if row["dealer_cards"] != first["dealer_cards"]:
+        cards = self._cells.read(first, "dealer_cards", read_cards, None if void else count)
+        first_text = first["dealer_cards"]
+        for row in rows:
+            text = row["dealer_cards"]
+            if text != first_text and not is_blank(text):
                 again = self._cells.read(row, "dealer_cards", read_cards, count)
                 if cards and again and sorted(again) != sorted(cards):
                     message = f"differ from row {first.number}, in the same round"
