@@ -35,8 +35,6 @@ def _check_url(url: str) -> None:
 
 
 class DeviceSettings(BaseModel):
-    """The settings of one shoe, scanner or shuffler."""
-
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     driver: str

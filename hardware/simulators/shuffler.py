@@ -30,8 +30,8 @@ class ShufflingMachine(Simulator):
         self._inside = "B" if self._inside == "A" else "A"
         return self._send(f"DECK,{deck},{len(order)}" + ("," + "".join(order) if self._reads_cards else ""))
 
-    def packet(self, cards: int = 3) -> bytes:
-        return self._send(f"PACKET,{cards}")
+    def packet(self) -> bytes:
+        return self._send("PACKET,3")
 
     def jam(self) -> bytes:
         return self._send("JAM")

@@ -33,8 +33,6 @@ def _correlation(seen: Array, shows: Array, known: Array, parts: tuple[slice, ..
 
 
 class Patterns:
-    """The patterns of the enrolled chips."""
-
     def __init__(self, enrolled: Array) -> None:
         whole = np.ones(enrolled.shape)
         self._faces = _centred(enrolled, whole, (1, 2))

@@ -36,6 +36,7 @@ _WORDING = {
     "value_error assertion_error": "{error}",
 }
 _BY_TYPE = {kind: said for kinds, said in _WORDING.items() for kind in kinds.split()}
+_MOST_SENTENCES = 5
 _BEYOND_ANY_TABLE = 10**12
 _CHOICE = re.compile(r"constrained-\w+|int|str|.*\[.*\]")  # pydantic's name for one of a field's possible types
 
@@ -100,7 +101,7 @@ def _sentence(location: Location, said: str, given: Any) -> str:
     return f"{subject.rstrip(',')}: {said}"
 
 
-def in_words(error: ValidationError, given: object = None, most: int = 5) -> str:
+def in_words(error: ValidationError, given: object = None) -> str:
     """Gives the problems as sentences for a person who filled in a form. `given` is what was checked."""
     found: dict[str, str] = {}
     for location, said in problems(error):
@@ -108,4 +109,4 @@ def in_words(error: ValidationError, given: object = None, most: int = 5) -> str
         if not (within and said.startswith("must")):
             field = [step for step in location if not (isinstance(step, str) and _CHOICE.fullmatch(step))]
             found.setdefault(path_of(field), _sentence(location, said, given).rstrip(".") + ".")
-    return " ".join(list(found.values())[:most])
+    return " ".join(list(found.values())[:_MOST_SENTENCES])

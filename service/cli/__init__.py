@@ -66,6 +66,8 @@ class Pitwatch(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        # Before a command loads NumPy. Long work is shared among processes, which threads only slow.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             return super().invoke(ctx)
         except BadInput as problem:
@@ -89,4 +91,3 @@ class Pitwatch(click.Group):
 @click.version_option(package_name="pitwatch")
 def main() -> None:
     """Dealer assistance and surveillance for live casino tables."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # long work is shared among processes, which threads only slow

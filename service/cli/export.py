@@ -43,7 +43,7 @@ def _format_of(output: Path | None) -> str:
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(["csv", "jsonl", "history", "buy-ins", *_NOT_TEXT]),
+    type=click.Choice(list(DOWNLOADS)),
     help="By default, what the output's name ends in, or csv.",
 )
 @click.option("--output", "-o", type=OUTPUT_FILE, help="Write this file, not standard output.")

@@ -1,32 +1,19 @@
 """`pitwatch scan`: the statistical detectors over history, and the hidden `--follow` that the service runs."""
 
 import json
-from collections.abc import Sequence
-from functools import cached_property, partial, wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from service.basics.errors import BadInput
 from service.cli.selection import Callback, history_options
+from service.surveillance.detectors.registry import ALARMS
 
 if TYPE_CHECKING:
     from service.evidence.history import History
 
-
-class _AlarmChoice(click.Choice[str]):
-    """The kinds of alarm. They are looked up only when needed, since the detectors take long to import."""
-
-    case_sensitive = True
-
-    def __init__(self) -> None:
-        pass
-
-    @cached_property
-    def choices(self) -> Sequence[str]:  # type: ignore[override]
-        from service.surveillance.detectors.registry import ALARMS
-
-        return [kind.value for kind in ALARMS]
+_KINDS = click.Choice([kind.value for kind in ALARMS])
 
 
 def _or_following(command: Callback) -> Callback:
@@ -49,12 +36,11 @@ def _or_following(command: Callback) -> Callback:
 @click.command()
 @_or_following
 @partial(history_options, delayed=False)  # like the live detectors: a finding names no card
-@click.option("--kind", "kinds", type=_AlarmChoice(), multiple=True, help="Only this kind. May be repeated.")
+@click.option("--kind", "kinds", type=_KINDS, multiple=True, help="Only this kind. May be repeated.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as a JSON list.")
 def scan(history: "History", kinds: tuple[str, ...], as_json: bool) -> None:
     """Look for cheating in hand sheets, bundles or a venue's ledger."""
     from service.evidence.history import UNCHECKED
-    from service.surveillance.detectors.registry import ALARMS
     from service.surveillance.scanning import scan_history
 
     findings, rounds = scan_history(history, kinds or ALARMS)

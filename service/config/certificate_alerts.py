@@ -23,8 +23,6 @@ _AUTHORITY_NOTICE = timedelta(days=180)  # a new one needs a visit to every tabl
 
 
 class CertificateAlert(NamedTuple):
-    """An alert to raise about a certificate."""
-
     kind: AlertKind
     message: str
 

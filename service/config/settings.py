@@ -38,8 +38,6 @@ from service.ledger.card_delay import CardDelay
 
 
 class ListenAddress(NamedTuple):
-    """The host and port that the service listens on."""
-
     host: str
     port: int
 
@@ -197,15 +195,11 @@ class TableConfig(Settings):
 
 
 class Tls(Settings):
-    """A certificate's file and its key's."""
-
     certificate: FilePath
     key: FilePath
 
 
 class Backups(Settings):
-    """Where the daily backups go, and how many are kept."""
-
     folder: FolderPath
     keep: Annotated[int, Field(ge=1)] = 14
 

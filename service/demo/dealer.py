@@ -29,7 +29,8 @@ class SimulatedDealer:
         self.table = table
         self.rng = Random()
         self.deck: list[Card] = []  # top card first
-        self.cheat_wanted = self.cheat_seated = False
+        self.cheat_wanted = False
+        self.cheat_seated = False
         self.cheats_rounds = 0
         self.lock = threading.Lock()
         shoe = table.config.devices[0]

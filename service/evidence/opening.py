@@ -99,7 +99,8 @@ def _check(bundle: Bundle, keys: Sequence[Path]) -> str:
         raise BadInput(f"{bundle.path} is a checkpoint, which holds no rounds.")
     bundle.check_signature([read_key(path) for path in keys])
     bundle.check_files()
-    name, key = bundle.path.name, fingerprint(bundle.key)
+    name = bundle.path.name
+    key = fingerprint(bundle.key)
     if not keys:
         return f"{name} was not checked against a trusted key. It carries the key {key}."
     return f"{name} is unchanged since it was signed with your key {key}."

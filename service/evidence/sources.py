@@ -69,7 +69,8 @@ class CandidateRound(NamedTuple):
 
 def candidates_in(source: HistorySource) -> Iterator[CandidateRound]:
     """Gives every selected round, in the order closed and in every mode. From a bundle it gives others too."""
-    events, wanted = source.events, source.filter
+    events = source.events
+    wanted = source.filter
     if isinstance(events, Snapshot) and wanted.picks_anything:
         closings = events.disclosable(entries_with_ids(events.ledger, find_closings(events, wanted)))
         wanted = RoundFilter()  # the index has chosen

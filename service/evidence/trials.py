@@ -99,8 +99,8 @@ def trials_in(entries: Iterable[Entry]) -> list[Trial]:
     return sorted(latest.values(), key=lambda trial: trial.first_day)
 
 
-def trials_of(ledger: Ledger, as_of: int | None = None) -> list[Trial]:
-    return trials_in(ledger.entries(TrialDeclared.type, as_of=as_of))
+def trials_of(ledger: Ledger) -> list[Trial]:
+    return trials_in(ledger.entries(TrialDeclared.type))
 
 
 def trial_named(trials: Iterable[Trial], name: str) -> Trial:

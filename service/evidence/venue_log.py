@@ -226,8 +226,6 @@ def _with_permanent_note(sentence: str, event: notes.EventWithNote) -> str:
 
 
 class LogLine(NamedTuple):
-    """One event, as a row of the log."""
-
     id: int  # for paging only: on the page, a gap in these numbers would give a hidden case away
     time_ms: int
     topic: str
@@ -247,8 +245,6 @@ class LogQuery(NamedTuple):
 
 
 class LogPage(NamedTuple):
-    """One page of the log."""
-
     lines: list[LogLine]
     older: int | None  # the `before` of the next page
     read_to_ms: int | None  # where a search gave up before it had filled the page

@@ -79,8 +79,6 @@ def _day_key(place: TableDay) -> tuple[str, str, str]:
 
 
 class SummaryFile:
-    """An open file of summaries."""
-
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self.index = RoundIndex(connection)

@@ -34,8 +34,6 @@ def random_count() -> int:
 
 
 class BlankEvents(Schedule):
-    """The chore that writes the blank events."""
-
     def _keep_schedule(self) -> None:
         self._stopping.wait(FIRST_WAIT_S)
         while not self._stopping.wait(random_wait_s()):

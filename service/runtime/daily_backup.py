@@ -30,8 +30,6 @@ def backup_is_due(config: Config, ledger: Ledger, now: int) -> bool:
 
 
 class DailyBackup(Schedule):
-    """The chore that makes the daily backup."""
-
     def _keep_schedule(self) -> None:
         wait_s = 0
         while not self._stopping.wait(wait_s):

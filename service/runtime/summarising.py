@@ -25,8 +25,6 @@ def all_kinds() -> list[SummaryKind[Any]]:
 
 
 class Summarising(Schedule):
-    """The chore that keeps the summaries up to date."""
-
     def _keep_schedule(self) -> None:
         with suppress(DiskFailed):
             if self._ledger.last_id() > _WORTH_DOING_AT_THE_START:

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from service.basics.formatting import money, percent
 from service.cli import main
 from service.config.settings import load_config
-from service.evidence.trials import trials_of
+from service.evidence.trials import trials_in
 from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
@@ -38,7 +38,7 @@ def test_a_trial_keeps_its_terms_and_an_amendment_is_a_new_event(make_venue):
     assert run(venue, "trial", "list") == listed
     with Ledger(venue.config.database) as ledger:
         first, _ = ledger.entries(TrialDeclared.type)
-        [trial] = trials_of(ledger, as_of=first.id)
+        [trial] = trials_in([first])
     assert trial.tables == ("T2",) and trial.rules["T2"]["paytables"]["bonus"] == [1, 5, 10, 20]
 
 

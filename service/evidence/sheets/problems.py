@@ -10,8 +10,6 @@ MOST_LISTED = 1000
 
 
 class RowAddress(NamedTuple):
-    """Where a row stands in its file."""
-
     tab: str
     row: int
     positions: Mapping[str, int] = {}  # of the named columns above it
