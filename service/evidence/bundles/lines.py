@@ -34,7 +34,19 @@ class _EventLine(Struct, kw_only=True, omit_defaults=True):
     event: _LineEvent
 
 
+class _TypeAndRound(Struct):
+    type: str
+    round: int | None
+
+
+class _LineToFile(Struct):
+    """As much of a line as is needed to index it."""
+
+    event: _TypeAndRound
+
+
 _DECODER = json.Decoder(_EventLine)
+_INDEX_DECODER = json.Decoder(_LineToFile)
 
 
 def line_of(proof: str, body: bytes) -> bytes:
@@ -70,7 +82,7 @@ def entry_in(line: bytes) -> Entry | None:
 def type_and_round_in(line: bytes) -> tuple[str, int | None] | None:
     """Gives what a line is filed under, or None if it is no event. Only `entry_in` checks how it is spelled."""
     try:
-        event = _DECODER.decode(line).event
+        event = _INDEX_DECODER.decode(line).event
     except (ValueError, RecursionError):
         return None
     return event.type, event.round

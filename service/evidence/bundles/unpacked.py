@@ -2,6 +2,7 @@
 
 import heapq
 import io
+import os
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Set
@@ -20,13 +21,14 @@ class _LineBlock(NamedTuple):
 
 
 class UnpackedEvents:
-    """The lines of `events.jsonl`. Several readers may take turns, since each read says where it starts."""
+    """The lines of `events.jsonl`. Several threads may read them at once, since each read says where it starts."""
 
     def __init__(self, file: IO[bytes], blocks: Iterable[bytes]) -> None:
         """Writes `blocks` of whole lines into `file`."""
         self._file = file
         self._blocks: list[_LineBlock] = []
         self._starts_by_type: dict[str, array[int]] = defaultdict(lambda: array("q"))
+        self._sizes_by_type: dict[str, array[int]] = defaultdict(lambda: array("i"))
         self.has_unreadable_line = False
         file.seek(0)
         digest = sha256()
@@ -44,6 +46,7 @@ class UnpackedEvents:
             if filed_under := type_and_round_in(line):
                 event_type, round_number = filed_under
                 self._starts_by_type[event_type].append(start)
+                self._sizes_by_type[event_type].append(len(line))
                 rounds.add(round_number)
             else:
                 self.has_unreadable_line = True
@@ -58,10 +61,10 @@ class UnpackedEvents:
             yield from io.BytesIO(block)
 
     def lines_of_types(self, types: Collection[str]) -> Iterator[bytes]:
-        starts = [self._starts_by_type.get(event_type, ()) for event_type in set(types)]
-        for start in heapq.merge(*starts):
-            self._file.seek(start)
-            yield self._file.readline()
+        present = self._starts_by_type.keys() & types
+        places = [zip(self._starts_by_type[each], self._sizes_by_type[each], strict=True) for each in present]
+        for start, size in heapq.merge(*places):
+            yield os.pread(self._file.fileno(), size, start)
 
     def lines_of_rounds(self, numbers: Set[int | None]) -> Iterator[bytes]:
         """Gives the lines of the rounds with these numbers, at any table."""
@@ -74,5 +77,4 @@ class UnpackedEvents:
                     yield line
 
     def _read(self, block: _LineBlock) -> bytes:
-        self._file.seek(block.start)
-        return self._file.read(block.size)
+        return os.pread(self._file.fileno(), block.size, block.start)

@@ -1,6 +1,7 @@
 """`verify` for a ledger and for a bundle. Each says what it found in order, or raises Discrepancy."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -114,11 +115,15 @@ def verify_bundle(
         check_events = _check_selection if manifest.has_trees else format_1.check_bundle
         # A bad signature or digest says only that something changed, so the events are checked too, to say which.
         found: list[str] = []
-        findings = _findings_of(lambda: bundle.check_signature(trusted))
-        findings += _findings_of(lambda: found.extend(check_events(bundle, earlier, progress)))
-        findings += _findings_of(bundle.check_files)
-        if not findings:
-            findings = _findings_of(lambda: check_contents(bundle))
+        bad_signature = _findings_of(lambda: bundle.check_signature(trusted))
+        bad_files = _findings_of(bundle.check_files)
+        with ThreadPoolExecutor(1) as thread:  # this process would otherwise only wait for those that check the events
+            is_as_signed = not (bad_signature or bad_files)
+            bad_contents = thread.submit(_findings_of, partial(check_contents, bundle)) if is_as_signed else None
+            bad_events = _findings_of(lambda: found.extend(check_events(bundle, earlier, progress)))
+        findings = [*bad_signature, *bad_events, *bad_files]
+        if bad_contents and not findings:
+            findings = bad_contents.result()
     if not keys:
         findings.append(
             f"Anybody could have made {path}: it carries the key {signer}, and you gave none. {_GET_THE_KEY}"

@@ -17,7 +17,7 @@ from service.ledger.older_shapes import with_upgraded_rules
 
 
 def check_contents(bundle: Bundle) -> None:
-    """Makes the hand sheet and the rules again, and compares them. Call `check_files` on the bundle first."""
+    """Makes the hand sheet and the rules again, and compares them. Its answer counts only if the events are sound."""
     history = History([bundle], [], Selection())
     derived = DerivedFiles(history)
     digest = sha256()
