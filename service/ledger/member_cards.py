@@ -14,13 +14,13 @@ class MemberCard(NamedTuple):
     number: str  # all that tells the card from others, such as a site code and the member's number together
     tracks: dict[int, str]  # empty for a number that was typed, or read from a barcode
     fields: frozenset[str] = frozenset()  # parts of it, one of which may be the number that is printed on the card
-    # The number is only the stripe's first field, as on a bank card. A long site code looks just the same.
-    is_bank_style: bool = False
+    # Whether the number may be only a stripe's first field. That is a bank-style card's number, or a long site code.
+    may_be_site_code: bool = False
 
     def is_same_as(self, other: "MemberCard") -> bool:
-        """Whether a card on record is surely the one that was read as `other`."""
+        """Whether the two are surely one card."""
         shared = self.tracks.keys() & other.tracks.keys()
-        if other.is_bank_style and not shared:
+        if self.may_be_site_code and other.may_be_site_code and not shared:
             return False
         return self.number == other.number and all(self.tracks[track] == other.tracks[track] for track in shared)
 

@@ -20,7 +20,8 @@ from service.ledger.member_cards import MemberCard
 from service.ledger.people import name_key
 
 # `secret` has the file's own key first, and then that of any lost file which it has taken in.
-# A card that is only a number has a row in `cards`, under the number's digest. A stripe has more in the other two.
+# A card has a row in `cards` and one in `stripes`, whose tracks are empty if it was typed. One from an earlier release
+# has only the first, under the digest of its number, which may be only a stripe's first field.
 # `papers` holds the documents.
 # `forgotten` keeps the backup of a lost file from bringing back the cards of a player who was erased meanwhile.
 _SCHEMA = """
@@ -46,7 +47,8 @@ _CARDS_LIKE = """
         player,
         coalesce(number, digest),
         coalesce(tracks, '[]'),
-        (SELECT json_group_array(field) FROM stripe_fields WHERE card = digest)
+        (SELECT json_group_array(field) FROM stripe_fields WHERE card = digest),
+        tracks IS NOT '[]'
     FROM cards LEFT JOIN stripes ON stripes.card = digest
     WHERE digest IN (
         SELECT value FROM json_each(?1)
@@ -165,8 +167,8 @@ class PersonalFile:
         for key in self._keys():
             wanted = card.hashed(_hasher(key, "card"))
             numbers = orjson.dumps([wanted.number, *wanted.fields]).decode()
-            for player, number, tracks, fields in self._file.rows(_CARDS_LIKE, numbers, wanted.number):
-                held = MemberCard(number, dict(orjson.loads(tracks)), frozenset(orjson.loads(fields)))
+            for player, number, tracks, fields, may_be_swiped in self._file.rows(_CARDS_LIKE, numbers, wanted.number):
+                held = MemberCard(number, dict(orjson.loads(tracks)), frozenset(orjson.loads(fields)), may_be_swiped)
                 if held.is_same_as(wanted):
                     holders.sure.append(player)
                 elif held.resembles(wanted):
@@ -180,8 +182,8 @@ class PersonalFile:
         digest = digest_of(tracks) if card.tracks else hashed.number
         with self._file.transaction() as file:
             file.execute("INSERT OR REPLACE INTO cards VALUES (?, ?, ?)", [digest, player, card.number[-_ENDING:]])
+            file.execute("INSERT INTO stripes VALUES (?, ?, ?)", [digest, hashed.number, tracks])
             if card.tracks:
-                file.execute("INSERT INTO stripes VALUES (?, ?, ?)", [digest, hashed.number, tracks])
                 file.executemany("INSERT INTO stripe_fields VALUES (?, ?)", [(digest, each) for each in hashed.fields])
 
     def drop_numbers(self, pseudonyms: Iterable[str], numbers: Iterable[str]) -> None:

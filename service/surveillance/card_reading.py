@@ -193,7 +193,7 @@ def _stripe_card(sent: dict[int, str]) -> MemberCard | None:
     if not in_order or (tracks != sent and _count_digits(everything) < SHORTEST_NUMBER):
         return None
     if account := _ACCOUNT_NUMBER.match(in_order[0]):
-        return MemberCard(account[1], tracks, is_bank_style=True)
+        return MemberCard(account[1], tracks, may_be_site_code=True)
     main_track = re.sub(r"^b(?=\d+\^)", "", in_order[0])  # which only names the first track's format
     number = _letters_and_digits(main_track)
     if len(number) < _SHORTEST_ALONE:

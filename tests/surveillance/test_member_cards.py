@@ -119,6 +119,11 @@ def test_a_card_stored_by_its_first_field_is_found_where_that_is_safe_and_otherw
     assert [search(pit, card) for card in cards] == [("anna", []), ("boris", []), (None, [])]
 
 
+def test_a_bank_style_card_whose_number_was_typed_is_found_by_a_swipe(pit):
+    assert enrol(pit, "emile", card="6012 3456 7890") is None
+    assert search(pit, BANK_STYLE) == ("emile", [])
+
+
 def test_a_long_site_code_is_not_taken_for_the_number_of_a_bank_style_card(pit):
     emile, frida = ";601234567890=2512?", ";601234567890=2607?"
     store_as_earlier_releases_did(pit, "emile", "601234567890")
