@@ -92,7 +92,7 @@ class Dealer:
     def check_against(self, ledger):
         entries, told = list(ledger.chain(self.table)), self.acknowledged
         assert all(ledger.receipt(self.table, command["id"]) for command in told), "a command was lost"
-        stored_antes = [entry.data["ante"] for entry in entries if "ante" in entry.data]
+        stored_antes = [entry.event.stakes["ante"] for entry in entries if entry.type == "wager_set"]
         assert stored_antes == [command["ante"] for command in told if command["type"] == "wager"]
         ended = Counter(entry.data["record"]["status"] for entry in entries if entry.type == "round_closed")
         kinds = Counter(command["type"] for command in told)

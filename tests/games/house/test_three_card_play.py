@@ -5,6 +5,7 @@ from pydantic import ValidationError
 
 from service.games.cards import DECK
 from service.games.game import NEEDS_SUPERVISOR
+from service.games.house.events import SeatPaid
 from service.games.observations import DeckReady, FaceRead, Fault, Sources
 from service.ledger.stored_events import to_stored
 from tests.games.house.felt import DEAL, DEALER, GAME, HANDS, TRUE_PAY, Table, confirm, dealt, revealed
@@ -167,7 +168,7 @@ def test_a_seat_is_paid_once_and_then_only_the_difference():
     table.send("discard", seat=2, card="2c")
     assert [table.seat(2)[key] for key in ("paid", "paid_net", "net", "owed")] == [False, -2000, 2000, 4000]
     table.send("mark_paid", seat=2)
-    assert table.events[-1].data == {"seat": 2, "amount": 4000}
+    assert table.events[-1] == SeatPaid(seat=2, amount=4000)
     table.send("mark_paid", seat=2, paid=False)
     assert table.seat(2)["owed"] == 2000
     assert table.finish()["seats"][1]["answers_changed"] == 1

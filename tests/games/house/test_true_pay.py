@@ -44,7 +44,7 @@ def test_no_order_of_commands_pays_a_seat_twice(game):
             with suppress(Refusal, ValidationError):
                 table.store(events := events_of(game, table.state, player.move(table.state)))
                 if events and events[-1].type == "seat_paid":
-                    handed, seat, marks = Counter(), events[-1].data["seat"], marks + 1
+                    handed, seat, marks = Counter(), events[-1].seat, marks + 1
                     for kind, data, _ in map(to_stored, table.events):
                         if kind in ("seat_paid", "paid_mark_removed"):
                             handed[data["seat"]] += data["amount"] if kind == "seat_paid" else -data["amount"]
