@@ -2,10 +2,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test chromium interop lint wheel
+.PHONY: demo quick test chromium interop lint wheel
 
 demo: .venv/installed
 	$(BIN)/pitwatch demo
+
+# The rules, the ledger, the odds and the devices' protocols. It needs no browser.
+quick: .venv/installed
+	$(BIN)/pytest -n 2 --dist worksteal tests/games tests/ledger tests/odds tests/hardware/protocols tests/test_docs.py
 
 # The tests start hundreds of processes, which would each compile the source where Python is told to keep no bytecode.
 # Much of a test is waiting for them, so it takes three workers to fill two cores.
