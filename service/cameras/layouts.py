@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct, convert
 from msgspec.structs import replace
 
-from service.ledger.entry import VENUE, Draft, Entry
+from service.ledger.entry import VENUE, Entry
 from service.ledger.events.cameras import ChipsSet, EnrolledChip, MarkedSpot, Outline, SpotsSet, ZonesSet
 from service.ledger.ledger import Ledger
 
@@ -43,7 +43,7 @@ class CameraLayouts:
         """Stores one part of a layout, given as plain JSON, unless it is as it was."""
         event = convert({"table": table_id, part: marked}, _EVENT_OF_PART[part])
         if getattr(event, part) != getattr(self.of(table_id), part):
-            (entry,) = self._ledger.append(VENUE, [Draft.of(event)], by)
+            (entry,) = self._ledger.append(VENUE, [event], by)
             self._take(entry)
 
     def _take(self, entry: Entry) -> None:

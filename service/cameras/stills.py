@@ -1,10 +1,10 @@
 """Keeps pictures of play in private files. The ledger holds only their hashes, so they can be deleted in time."""
 
-import os
 import shutil
 from hashlib import sha256
 from pathlib import Path
 
+from hardware.whole_files import write_whole
 from service.basics.clock import DAY_MS, utc_text
 from service.games.game import Refusal
 from service.ledger.events.cameras import StillKept
@@ -23,11 +23,7 @@ class Stills:
         path = self._path(kept)
         self._folder.mkdir(mode=0o700, exist_ok=True)
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        path.touch(mode=0o600)
-        with path.open("wb") as file:
-            file.write(jpeg)
-            file.flush()
-            os.fsync(file.fileno())
+        write_whole(path, jpeg)
         return kept
 
     def is_there(self, kept: StillKept) -> bool:

@@ -4,7 +4,7 @@ import secrets
 import threading
 from typing import NamedTuple
 
-from service.ledger.entry import VENUE, Draft
+from service.ledger.entry import VENUE
 from service.ledger.events.cameras import CameraTokenIssued
 from service.ledger.ledger import Ledger
 from service.ledger.staff import token_hash
@@ -20,7 +20,7 @@ class CameraId(NamedTuple):
 def issue_token(ledger: Ledger, camera: CameraId) -> str:
     """Gives a new token, which ends the camera's earlier one."""
     token = secrets.token_hex(32)
-    ledger.append(VENUE, [Draft.of(CameraTokenIssued(camera.table, camera.view, token_hash(token)))])
+    ledger.append(VENUE, [CameraTokenIssued(camera.table, camera.view, token_hash(token))])
     return token
 
 

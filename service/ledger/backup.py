@@ -92,11 +92,8 @@ def prune(ledger: Ledger, folder: Path, keep: int) -> None:
 
     So do backups made with `--to`, or while `backups` was off: whoever made those never agreed to a `keep`.
     """
-    by_hand = {
-        entry.read(BackupMade).file
-        for entry in ledger.entries(BackupMade.type)
-        if not entry.read(BackupMade).scheduled_folder
-    }
+    made = (entry.read(BackupMade) for entry in ledger.entries(BackupMade.type))
+    by_hand = {backup.file for backup in made if not backup.scheduled_folder}
     scheduled = [path for path in _backups(ledger, folder) if path.name not in by_hand]
     for old in scheduled[:-keep]:
         old.unlink()

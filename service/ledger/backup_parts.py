@@ -72,8 +72,6 @@ class DailyContents(BaseModel):
 class _Unreadable(BadInput):
     """A daily backup or a part is missing or damaged."""
 
-    pass
-
 
 def _parts_folder(folder: Path, venue_id: str) -> Path:
     return folder / f"pitwatch-{venue_id}-parts"

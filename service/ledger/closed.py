@@ -71,15 +71,6 @@ def with_corrections(closings: Iterable[Entry], corrections: Iterable[Entry]) ->
     return (ClosedRound.of(entry, by_round.get((entry.chain, entry.round), ())) for entry in closings)
 
 
-def closed_rounds(ledger: Ledger, *, after: int = 0, as_of: int | None = None) -> Iterator[ClosedRound]:
-    """Gives the rounds in the order that they closed, as they stood at entry `as_of`."""
-    as_of = ledger.last_id() if as_of is None else as_of
-    return with_corrections(
-        ledger.entries(RoundClosed.type, after=after, as_of=as_of),
-        ledger.entries(RoundCorrected.type, after=after, as_of=as_of),
-    )
-
-
 def closed_round(ledger: Ledger, table: str, number: int) -> ClosedRound | None:
     entries = ledger.round_entries(table, number)
     closings = (entry for entry in entries if entry.type == RoundClosed.type)

@@ -10,7 +10,7 @@ from service.games.alerts import AlertKind
 from service.games.game import Event, Refusal
 from service.ledger.alerts import raise_alert
 from service.ledger.clock_steps import was_jumped_past
-from service.ledger.entry import VENUE, Draft
+from service.ledger.entry import VENUE
 from service.ledger.events.rounds import RoundOpened
 from service.ledger.events.rules import (
     RuleChangeApplied,
@@ -54,13 +54,13 @@ class Rulebook:
 
     def _record_configuration(self, offers: Mapping[str, GameRules]) -> None:
         """Stores one entry for each table, so that a bundle can prove its own tables' rules and show no others."""
-        drafts = [
-            Draft.of(RulesConfigured({table: offer}))
+        events = [
+            RulesConfigured({table: offer})
             for table, offer in offers.items()
             if offer != self.history.configured.get(table)
         ]
-        if drafts:
-            for entry in self._ledger.append(VENUE, drafts):
+        if events:
+            for entry in self._ledger.append(VENUE, events):
                 self.history.take(entry)
 
     def in_force(self) -> dict[str, GameRules]:
@@ -84,9 +84,8 @@ class Rulebook:
                 return
             self._require_new(tables, offer, terms["effective_ms"])
             in_force = self.in_force()
-            self._write(
-                RuleChangeProposed(offer, was={table: in_force[table] for table in tables}, **terms), by, receipt
-            )
+            proposed = RuleChangeProposed(offer, was={table: in_force[table] for table in tables}, **terms)
+            self._write(proposed, by, receipt)
 
     def was_proposed(self, request_id: str) -> bool:
         return self._ledger.receipt(VENUE, request_id) is not None
@@ -147,7 +146,7 @@ class Rulebook:
             offered = change.offer.in_words(self._currency)
             message = f"From its next round, {listed([*change.was])} plays {offered}. Check the layout and the signs."
             with self._ledger.transaction():
-                (entry,) = self._ledger.append(VENUE, [Draft.of(RuleChangeApplied(change.id))])
+                (entry,) = self._ledger.append(VENUE, [RuleChangeApplied(change.id)])
                 raise_alert(self._ledger, AlertKind.RULES_CHANGED, message)
             self.history.take(entry)
             return change
@@ -167,5 +166,5 @@ class Rulebook:
         return self.history.changes[change_id]
 
     def _write(self, event: Event, by: str, receipt: Receipt | None = None) -> None:
-        (entry,) = self._ledger.append(VENUE, [Draft.of(event)], by, receipt=receipt)
+        (entry,) = self._ledger.append(VENUE, [event], by, receipt=receipt)
         self.history.take(entry)

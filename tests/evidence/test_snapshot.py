@@ -10,9 +10,9 @@ from service.games.cards import DECK
 from service.games.observations import DeckReady
 from service.ledger.card_delay import is_within_delay
 from service.ledger.clock_steps import record_step
-from service.ledger.closed import closed_rounds
 from service.ledger.signing import signing_key
 from tests.support.evidence import TABLES, Casino, entries_of, members_of, rows_of
+from tools.harness.rounds import closed_rounds
 
 FORMATS = ("csv", "xlsx", "jsonl", "history", "bundle", "checkpoint")
 SHUFFLER = "tables: [{id: T1, game: three_card_draw, devices: [{driver: shuffler, port: a, reads_cards: true}]}]"

@@ -9,7 +9,6 @@ from service.config.game_file import load_game
 from service.games.cards import DECK
 from service.games.house.paytables import with_paytables
 from service.games.house.ranking import Category, category, strength
-from service.games.house.settlement import final_hand, settle_hand
 from service.odds.card_arrays import positions
 from service.odds.decision_costs import decision_costs
 from service.odds.expected import cap_applies_from, round_expectation, seat_expectation
@@ -17,6 +16,7 @@ from service.odds.frequencies import dealer_counts, dealt_counts, lines
 from service.odds.leaks import edge_seeing_dealer_hand, leaks_of
 from service.odds.pricing import SCALE, odds_of
 from tests.support.house_games import DRAW, GAME_A, GAME_B, GAMES, POKER, edited
+from tools.harness.rounds import final_hand, settle_hand
 
 KEPT = with_paytables(DRAW, {"first3_on": "kept_cards"})
 

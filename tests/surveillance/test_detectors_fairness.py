@@ -11,7 +11,6 @@ from service.evidence.hand_arrays import hand_arrays
 from service.games.cards import DECK
 from service.games.house.paytables import with_paytables
 from service.games.house.ranking import best_three, strength
-from service.games.house.settlement import final_hand, settle_hand
 from service.odds.analysis import Analysis
 from service.odds.card_arrays import cards_in
 from service.odds.counting import HANDS, deals
@@ -27,6 +26,7 @@ from service.surveillance.round_batch import dealing_order, deck_array
 from service.surveillance.watcher import Watcher
 from tests.support.house_games import DRAW, GAME_A, GAME_B, POKER
 from tools.benchmarks.model_table import ModelTable, fair
+from tools.harness.rounds import final_hand, settle_hand
 
 MIXED = dict(enumerate(["expert", "sloppy", "random"] * 2 + ["expert"], 1))
 

@@ -8,11 +8,11 @@ from itertools import count
 import pytest
 
 from service.games.observations import CardRead
-from service.ledger.closed import closed_rounds
 from service.ledger.events.paper import PaperTotalsEntered
 from service.tables.gate import commands_of
 from service.web.access import roles_of
 from tests.support.bad_night import DEALERS_CARDS, MINI_ROYAL, NOTHING, STRAIGHT, poker_steps, showdown_steps
+from tools.harness.rounds import closed_rounds
 from tools.harness.venue import PASSWORD
 
 TABLES = """

@@ -22,12 +22,13 @@ from service.games.game import Context, Event, Json
 from service.games.house.definition import SEATS
 from service.games.house.ranking import best_three, strength
 from service.games.house.rules import HouseRules
-from service.games.house.settlement import Settlement, final_hand, settle_fold, settle_hand
+from service.games.house.settlement import Settlement, settle_fold
 from service.games.observations import Fault, Observation
 from service.ledger.older_shapes import StoredEvent
 from service.ledger.stored_events import from_stored, to_stored
 from service.tables.devices import sources_of
 from service.tables.readings import observation_of
+from tools.harness.rounds import final_hand, settle_hand
 
 GAME = game_named("three_card_draw")
 LINE_FAULTS = ("dropped", "repeated", "garbled", "noise", "disconnect", "device restart", "service restart")

@@ -14,9 +14,10 @@ from service.games import DEFAULT_GAME
 from service.games.cards import DECK
 from service.games.house.definition import FOLD, Definition
 from service.games.house.ranking import best_three, strength
-from service.games.house.settlement import final_hand, settle_fold, settle_hand, settle_void
+from service.games.house.settlement import settle_fold, settle_void
 from service.simulation.bettors import BETTORS, BeforeDeal
 from service.simulation.players import PLAYERS, Sight
+from tools.harness.rounds import final_hand, settle_hand
 
 ANTE, SIDE_WAGER = 1000, 500
 

@@ -17,11 +17,11 @@ import orjson
 from service.app import Service
 from service.basics.clock import now_ms
 from service.config.settings import Config, load_config
-from service.ledger.closed import closed_rounds
 from service.ledger.ledger import Ledger
 from service.simulation.trial import Plan, simulate
 from service.supervision.takings import FloorTotals, RunningTotals
 from service.tables.commands import Caller
+from tools.harness.rounds import closed_rounds
 
 TABLES, DASHBOARDS, CHANGES_A_SECOND = 200, 10, 130
 SPANS = (10, 40, 400)

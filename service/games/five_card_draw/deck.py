@@ -111,7 +111,7 @@ def can_turn_up(custody: Custody) -> bool:
 def certainly_held(state: FiveCardState, number: int) -> tuple[Card, ...]:
     """Gives the cards that must be in a hand after the draw. Naming any other could give away a discard."""
     seat = state.play.seats[number]
-    (dealt, drawn) = received(state, number)
+    dealt, drawn = received(state, number)
     cards = (*(() if seat.discarded else dealt), *drawn) if can_turn_up(state.custody) else ()
     return tuple(dict.fromkeys(card for card in (seat.ace, *cards) if card and card != UNKNOWN))
 

@@ -33,6 +33,6 @@ def _clock(state: FiveCardState, observation: Observation, now_ms: int) -> list[
 def observe(state: FiveCardState, observation: Observation, context: Context) -> list[Event]:
     if isinstance(observation, Seen):
         return timed(showdown.seen(state, observation), context)
-    return timed(
-        _clock(state, observation, context.now_ms) + deck.observe(deal_progress(state), observation, context), context
-    )
+    of_the_clock = _clock(state, observation, context.now_ms)
+    of_the_deck = deck.observe(deal_progress(state), observation, context)
+    return timed(of_the_clock + of_the_deck, context)

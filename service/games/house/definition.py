@@ -60,7 +60,7 @@ class Decision(Titled):
 
 
 class Rounding(Model):
-    """Of a win at fractional odds. `nearest` takes a half up."""
+    """How a win at fractional odds is rounded. `nearest` takes a half up."""
 
     wins: Annotated[Literal["down", "up", "nearest"], one_of("down", "up", "nearest")]
     to: Annotated[Amount, Field(ge=1)] = 1

@@ -111,11 +111,9 @@ def known(options: list[PossibleHand]) -> PossibleHand:
             discard = UNKNOWN
         if other_drawn != drawn:
             is_one_draw = False
-    return (
-        PossibleHand(dealt, UNKNOWN, drawn, (), None)
-        if is_one_draw
-        else PossibleHand(dealt, discard, UNKNOWN, final, None)
-    )
+    if is_one_draw:
+        return PossibleHand(dealt, UNKNOWN, drawn, ())
+    return PossibleHand(dealt, discard, UNKNOWN, final)
 
 
 def dealer_with(game: Definition, cards: Cards) -> DealerHand:
@@ -167,10 +165,9 @@ def judge(
 ) -> Verdict:
     """Settles every possible hand. It gives their pay if they agree, and otherwise the question to ask."""
     if options and len(dealer.strengths) == 1 and not game.decision_named[decision].needs:
+        as_known = [(fit.dealt, fit.final) for fit in options]
         try:  # the usual case, with no card to try
-            paid = settle_hands(
-                game, stakes, decision, [(fit.dealt, fit.final) for fit in options], dealer.strengths[0], cap
-            )
+            paid = settle_hands(game, stakes, decision, as_known, dealer.strengths[0], cap)
             if paid.count(paid[0]) == len(paid):
                 return Verdict(options, None, paid[0], False, decision)
         except KeyError:  # a card that counts is unknown

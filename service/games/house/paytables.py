@@ -26,7 +26,7 @@ def paytables_of(game: Definition) -> Json:
 
 
 def with_paytables(game: Definition, settings: Mapping[str, object]) -> Definition:
-    """Raises Mistake, whose location is the setting's name."""
+    """Gives the game with these pays. Raises Mistake, whose location is the setting's name."""
     present = paytables_of(game)
     changes = {name: value for name, value in settings.items() if name not in present or value != present[name]}
     if not changes:

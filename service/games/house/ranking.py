@@ -67,7 +67,7 @@ _STRENGTHS = [
 
 
 def strength(hand: Iterable[Card]) -> Strength:
-    """Raises KeyError for a card that is not known."""
+    """Gives the strength of three cards. Raises KeyError for a card that is not known."""
     a, b, c = hand
     x = _CODES[a]
     y = _CODES[b]

@@ -38,23 +38,6 @@ def settle_fold(game: Definition, stakes: Stakes) -> Settlement:
     return Settlement("fold", tuple(-down.get(payout.name, 0) for payout in game.payouts))
 
 
-def settle_hand(
-    game: Definition,
-    stakes: Stakes,
-    decision: str,
-    dealt: Sequence[Card],
-    final: Sequence[Card],
-    dealer: Strength,
-    cap: Money | None = None,
-) -> Settlement:
-    """Settles one seat.
-
-    `final` is `dealt` unless a card was swapped. The discard may be `??` unless `discard_counts`.
-    `cap` is the most that the seat may gain in all.
-    """
-    return settle_hands(game, stakes, decision, [(dealt, final)], dealer, cap)[0]
-
-
 def settle_hands(
     game: Definition,
     stakes: Stakes,
@@ -63,7 +46,11 @@ def settle_hands(
     dealer: Strength,
     cap: Money | None = None,
 ) -> list[Settlement]:
-    """Settles each (first three, final hand) that one seat may have had, as `settle_hand` does."""
+    """Settles each (first three, final hand) that one seat may have had.
+
+    The two are the same unless a card was swapped. The discard may be `??` unless `discard_counts`.
+    `cap` is the most that the seat may gain in all.
+    """
     return _bet(game, stakes, decision, cap).settle(hands, dealer)
 
 
@@ -148,10 +135,6 @@ def outcome_of(game: Definition, comparison: int, qualified: bool) -> Outcome:
     if result > 0:
         return "win"
     return "lose" if result < 0 else "push"
-
-
-def final_hand(dealt: Sequence[Card], discard: Card, drawn: Card) -> tuple[Card, ...]:
-    return tuple(drawn if card == discard else card for card in dealt)
 
 
 def rounded(stake: Money, gain: Fraction, rounding: Rounding | None) -> Money:

@@ -9,9 +9,10 @@ from service.games.cards import parse_cards
 from service.games.house.definition import definition_from
 from service.games.house.paytables import paytables_of, with_paytables
 from service.games.house.ranking import best_three, strength
-from service.games.house.settlement import discard_counts, final_hand, settle_hand, staked
+from service.games.house.settlement import discard_counts, staked
 from service.games.house.terms import Mistake, least_strength
 from tests.support.house_games import DRAW, FILES, GAME_A, GAMES, POKER, edited
+from tools.harness.rounds import final_hand, settle_hand
 
 
 def settle(game, stakes, decision, cards, dealer, swap=None, cap=None):

@@ -8,9 +8,10 @@ from service.games.cards import DECK, parse_card, parse_cards
 from service.games.house.paytables import with_paytables
 from service.games.house.ranking import Category, best_three, category, strength
 from service.games.house.rules import rules_for
-from service.games.house.settlement import settle_fold, settle_hand
+from service.games.house.settlement import settle_fold
 from service.games.money import MAJOR_UNITS, Amount, to_major, to_minor
 from tests.support.house_games import DRAW
+from tools.harness.rounds import settle_hand
 
 Rules = rules_for(DRAW)
 

@@ -13,12 +13,12 @@ from service.games.cards import DECK, UNKNOWN
 from service.games.game import Refusal
 from service.games.house.game import house_game
 from service.games.house.ranking import best_three, strength
-from service.games.house.settlement import final_hand, settle_hand
 from service.games.observations import DeckReady, Seen, Sources
 from service.ledger.stored_events import to_stored
 from tests.games.house.felt import Table
 from tests.support.house_games import GAMES
 from tests.support.random_player import Player, events_of, random_rules
+from tools.harness.rounds import final_hand, settle_hand
 
 EVERY_PART = load_game(Path(__file__).parents[1] / "every_part.yaml")
 

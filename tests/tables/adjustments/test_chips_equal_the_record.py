@@ -18,12 +18,12 @@ from service.config.games import GAMES
 from service.games.cards import DECK
 from service.games.game import Refusal
 from service.ledger.adjustments import adjustments_in
-from service.ledger.closed import closed_rounds
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from tests.support.bad_night import SECOND, Night
 from tests.support.bench import DEALER, SUPERVISOR
 from tests.support.house_games import FILES
 from tests.support.random_player import Player, Tap
+from tools.harness.rounds import closed_rounds
 
 STEPS = 400
 SEEDS = range(int(os.environ.get("PITWATCH_SEEDS", "1")))
