@@ -109,16 +109,13 @@ def adjustments_in(entries: Iterable[Entry]) -> list[Adjustment]:
 
 def adjustments_since(ledger: Ledger, table: str, seq: int) -> list[Adjustment]:
     """Gives the adjustments that were begun after this entry of the table's chain."""
-    rows = ledger.store.rows("SELECT id FROM events WHERE chain = ? AND seq = ?", [table, seq])
-    if not rows:
-        return []
-    (after_id,) = rows[0]
-    return adjustments_in(_steps(ledger, table, "AND id > ?", after_id))
+    after = ledger.chain_entry(table, seq)
+    return adjustments_in(_steps(ledger, table, "AND id > ? ORDER BY id", after.id)) if after else []
 
 
 def adjustments_of(ledger: Ledger, table: str, number: int, as_of: int | None = None) -> list[Adjustment]:
     """Gives the adjustments that are about one round."""
-    entries = _steps(ledger, table, "AND json_extract(data, '$.round') = ?", number)
+    entries = _steps(ledger, table, "AND json_extract(data, '$.round') = ? ORDER BY id", number)
     return adjustments_in(entry for entry in entries if as_of is None or entry.id <= as_of)
 
 
@@ -132,9 +129,5 @@ def open_adjustments(ledger: Ledger, table: str) -> list[Adjustment]:
 
 
 def _steps(ledger: Ledger, table: str, clauses: str, *values: object) -> list[Entry]:
-    query = (
-        "SELECT id FROM events INDEXED BY events_by_round WHERE chain = ? AND round IS NULL "
-        f"AND type IN (?, ?, ?, ?) {clauses}"
-    )
-    rows = ledger.store.rows(query, [table, *ADJUSTMENT_EVENTS, *values])
-    return ledger.with_ids([entry_id for (entry_id,) in rows])
+    steps = "INDEXED BY events_by_round WHERE chain = ? AND round IS NULL AND type IN (?, ?, ?, ?)"
+    return ledger.select(f"{steps} {clauses}", table, *ADJUSTMENT_EVENTS, *values)

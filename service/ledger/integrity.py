@@ -49,8 +49,8 @@ def linked(ledger: Ledger, entries: Iterable[Entry]) -> Iterator[Entry]:
 
 
 def _link_before(ledger: Ledger, entry: Entry) -> str:
-    rows = ledger.store.rows("SELECT hash FROM events WHERE chain = ? AND seq = ?", [entry.chain, entry.seq - 1])
-    return str(rows[0][0]) if rows else GENESIS
+    before = ledger.chain_entry(entry.chain, entry.seq - 1)
+    return before.hash if before else GENESIS
 
 
 def damaged(ledger: Ledger, finding: str) -> BadInput:

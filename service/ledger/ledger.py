@@ -113,7 +113,8 @@ class Ledger:
         rows = self.store.rows("SELECT id, fingerprint FROM commands WHERE chain = ? AND id = ?", [chain, command_id])
         return Receipt(*rows[0]) if rows else None
 
-    def _select(self, clauses: str, *parameters: object) -> list[Entry]:
+    def select(self, clauses: str, *parameters: object) -> list[Entry]:
+        """Gives the entries that these SQL clauses, which follow `FROM events`, pick out."""
         return list(map(Entry._make, self.store.rows(f"{_SELECT} {clauses}", parameters)))
 
     def last_id(self) -> int:
@@ -121,11 +122,11 @@ class Ledger:
         return last
 
     def entry(self, entry_id: int) -> Entry | None:
-        return next(iter(self._select("WHERE id = ?", entry_id)), None)
+        return next(iter(self.select("WHERE id = ?", entry_id)), None)
 
     def with_ids(self, ids: Sequence[int]) -> list[Entry]:
         """Gives the entries with these ids, in the order written."""
-        return self._select("WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", orjson.dumps(ids).decode())
+        return self.select("WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", orjson.dumps(ids).decode())
 
     def entries(self, *types: str, after: int = 0, as_of: int | None = None) -> Iterator[Entry]:
         """Gives the entries of every chain in the order written, all of them or only those of some types."""
@@ -134,13 +135,13 @@ class Ledger:
             yield from heapq.merge(*(self.entries(each, after=after, as_of=last) for each in types))
             return
         clauses = f"WHERE id > ? AND id <= ? {'AND type = ?' if types else ''} ORDER BY id LIMIT {_PAGE}"
-        while page := self._select(clauses, after, last, *types):
+        while page := self.select(clauses, after, last, *types):
             yield from page
             after = page[-1].id
 
     def latest(self, entry_type: str, count: int = 1, *, before: int = _NEWEST) -> list[Entry]:
         """Gives the newest entries of one type in any chain, newest first."""
-        return self._select("WHERE type = ? AND id < ? ORDER BY id DESC LIMIT ?", entry_type, before, count)
+        return self.select("WHERE type = ? AND id < ? ORDER BY id DESC LIMIT ?", entry_type, before, count)
 
     def chains(self) -> list[str]:
         """Gives every chain's name, hopping along the index rather than reading all of it."""
@@ -153,20 +154,23 @@ class Ledger:
 
     def chain(self, chain: str, *, after_seq: int = 0, as_of: int = _NEWEST) -> Iterator[Entry]:
         """Gives one chain's entries in order."""
-        while page := self._select(f"WHERE chain = ? AND seq > ? ORDER BY seq LIMIT {_PAGE}", chain, after_seq):
+        while page := self.select(f"WHERE chain = ? AND seq > ? ORDER BY seq LIMIT {_PAGE}", chain, after_seq):
             yield from (entry for entry in page if entry.id <= as_of)
             if page[-1].id >= as_of:
                 return
             after_seq = page[-1].seq
 
+    def chain_entry(self, chain: str, seq: int) -> Entry | None:
+        return next(iter(self.select("WHERE chain = ? AND seq = ?", chain, seq)), None)
+
     def chain_between(self, chain: str, first_seq: int, last_seq: int) -> list[Entry]:
         """Gives a short run of one chain's entries, both ends included."""
-        return self._select("WHERE chain = ? AND seq BETWEEN ? AND ? ORDER BY seq", chain, first_seq, last_seq)
+        return self.select("WHERE chain = ? AND seq BETWEEN ? AND ? ORDER BY seq", chain, first_seq, last_seq)
 
     def chain_latest(self, chain: str, entry_type: str | None = None, count: int = 1) -> list[Entry]:
         """Gives a chain's newest entries, newest first. It reads back from the end, so it suits common types."""
         clauses = "INDEXED BY events_by_seq WHERE chain = ?1 AND (?2 IS NULL OR type = ?2) ORDER BY seq DESC LIMIT ?3"
-        return self._select(clauses, chain, entry_type, count)
+        return self.select(clauses, chain, entry_type, count)
 
     def chain_back(self, chain: str, entry_type: str | None = None, *, as_of: int = _NEWEST) -> Iterator[Entry]:
         """Gives a chain's entries up to an id, newest first, read one at a time."""
@@ -175,11 +179,11 @@ class Ledger:
             ORDER BY seq DESC LIMIT 1
         """
         seq = _NEWEST
-        while found := self._select(clauses, chain, seq, as_of, entry_type):
+        while found := self.select(clauses, chain, seq, as_of, entry_type):
             yield found[0]
             seq = found[0].seq
 
     def round_entries(self, table: str, number: int, entry_type: str | None = None) -> list[Entry]:
         """Gives all of a round's entries, later corrections and disputes included, or only those of one type."""
         clauses = "WHERE chain = ?1 AND round = ?2 AND (?3 IS NULL OR type = ?3) ORDER BY id"
-        return self._select(clauses, table, number, entry_type)
+        return self.select(clauses, table, number, entry_type)

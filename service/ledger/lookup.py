@@ -37,7 +37,7 @@ def newest_first(
     while True:
         rows = ledger.store.rows(query, [entry_type, after, before or _NEWEST, *values])
         ids = [entry_id for (entry_id,) in rows]
-        yield from filter(None, map(ledger.entry, ids))
+        yield from filter(None, map(ledger.entry, ids))  # one at a time: some are large, and few may be wanted
         if len(ids) < _PAGE:
             return
         before = ids[-1]

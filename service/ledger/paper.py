@@ -31,6 +31,5 @@ def totals_covering(ledger: Ledger, table: str, mode: str, first_ms: int, last_m
 
 
 def _entries_where(ledger: Ledger, entry_type: str, table: str, condition: str, *values: object) -> list[Entry]:
-    query = f"SELECT id FROM events INDEXED BY events_by_type WHERE type = ? AND chain = ? AND {condition}"
-    rows = ledger.store.rows(query, [entry_type, table, *values])
-    return ledger.with_ids([entry_id for (entry_id,) in rows])
+    clauses = f"INDEXED BY events_by_type WHERE type = ? AND chain = ? AND {condition} ORDER BY id"
+    return ledger.select(clauses, entry_type, table, *values)

@@ -100,8 +100,5 @@ def dealers_in(ledger: Ledger) -> list[str]:
 
 def entries_during(ledger: Ledger, entry_type: str, start_ms: int, end_ms: int, as_of: int) -> list[Entry]:
     """Gives the entries of one type in a period. The type should be rare, as every entry of it is looked at."""
-    rows = ledger.store.rows(
-        "SELECT id FROM events INDEXED BY events_by_type WHERE type = ? AND id <= ? AND time_ms >= ? AND time_ms < ?",
-        (entry_type, as_of, start_ms, end_ms),
-    )
-    return ledger.with_ids([entry_id for (entry_id,) in rows])
+    clauses = "INDEXED BY events_by_type WHERE type = ? AND id <= ? AND time_ms >= ? AND time_ms < ? ORDER BY id"
+    return ledger.select(clauses, entry_type, as_of, start_ms, end_ms)
