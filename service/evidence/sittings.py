@@ -30,6 +30,7 @@ class PlayerFigures:
     played_ms: int = 0
     win_from_players: Money = 0
     house_hands: int = 0
+    without_odds: int = 0  # those in a game that has no analysis, and so no expectation
     wagered: Money = 0  # before the deal
     win: Money = 0
     expected: float = 0  # at best play
@@ -101,6 +102,7 @@ class _SittingTally:
                 _add_result(sitting, figures, seat, sum(stakes), analysis.seat_expectation(stakes))
             elif reading.game.banked:
                 _add_result(sitting, figures, seat, seat["staked"], Expectation(0, 0))
+                figures.without_odds += 1
             elif is_for_money(closed.record):
                 figures.win_from_players += seat["net"]
         if played and analysis:
@@ -174,4 +176,4 @@ def _add_result(sitting: Sitting, figures: PlayerFigures, seat: SeatRecord, wage
     sitting.points.append(point)
 
 
-SITTINGS = SummaryKind("sittings", 3, Sitting, _SittingTally)
+SITTINGS = SummaryKind("sittings", 4, Sitting, _SittingTally)

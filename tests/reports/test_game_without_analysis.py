@@ -6,12 +6,14 @@ from dataclasses import replace
 import pytest
 
 from service.basics.clock import now_ms
+from service.evidence.snapshot import Snapshot
 from service.games import registry
 from service.games.banked import WagerLine, WagerTitle
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import Draft
 from service.ledger.events.rounds import RoundClosed
 from service.supervision.takings import RunningTotals
+from service.surveillance.player_file import play_of
 from tests.support.evidence import Casino
 from tests.support.report_page import rows_of
 
@@ -74,6 +76,11 @@ def test_the_floor_counts_its_win_and_expects_nothing(casino):
     for closed in casino.tosses:
         tally.add(closed)
     assert (tally.win, tally.rake, tally.variance) == (700, 0, 0)
+
+
+def test_a_players_page_is_told_which_hands_have_no_expectation(casino):
+    total = play_of(Snapshot(casino.ledger, casino.config), ["p1"])["total"]
+    assert (total["house_hands"], total["without_odds"], total["win"]) == (2, 2, -700)
 
 
 def test_a_scan_says_that_its_hands_were_not_judged(casino):

@@ -40,10 +40,13 @@ const roundsUrl = (filters) => `/audit?${new URLSearchParams({ player, ...filter
 /** @param {{play: Play}} props */
 function Totals({ play: { total, first_ms } }) {
   const luck = { ...total, deviation: Math.sqrt(total.variance) };
+  const hasOdds = !total.without_odds;
   const againstHouse = [
     stat("Average wager", money(averageWager(total)), "Placed before the deal"),
-    stat("Player’s win", signed(total.win, {}, "strong"), verdict(luck)),
-    stat("Expected at best play", signedMoney(rounded(total.expected)), html`Luck explains <span class="nowrap">${bandText(luck)}</span>`),
+    stat("Player’s win", signed(total.win, {}, "strong"), hasOdds && verdict(luck)),
+    hasOdds
+      ? stat("Expected at best play", signedMoney(rounded(total.expected)), html`Luck explains <span class="nowrap">${bandText(luck)}</span>`)
+      : stat("Expected at best play", "–", `The odds of ${plural(total.without_odds, "hand")} are not known`),
     stat("Played best", playedBest(total), `Of ${plural(total.judged, "hand")}. The rest gave up ${money(rounded(total.given_up))}`),
   ];
   return html`<div class="stats" id="totals">
@@ -69,7 +72,7 @@ const FIGURES = [
   ["Hands", ({ hands }) => count(hands), "number"],
   ["Avg wager", (figures) => figures.house_hands > 0 && money(averageWager(figures)), "number"],
   ["Win", ({ win, win_from_players }) => signed(win + win_from_players), "number"],
-  ["Expected", ({ house_hands, expected }) => house_hands > 0 && signedMoney(rounded(expected)), "number"],
+  ["Expected", ({ house_hands, without_odds, expected }) => house_hands > 0 && (without_odds ? "–" : signedMoney(rounded(expected))), "number"],
   ["Played best", playedBest, "number"],
 ];
 
@@ -95,9 +98,10 @@ function Sittings({ play: { sittings, total, mode } }) {
 
 /** @param {{play: Play}} props */
 function Played({ play }) {
+  const hasOdds = !play.total.without_odds;
   const keys = Object.entries({ win: "Player’s win", expected: "Expected", band: "Range of luck, about 95%" });
   const key = html`<span class="row muted">${keys.map(([kind, text]) => html`<span class=${["key", kind]}>${text}</span>`)}</span>`;
-  return html`${play.running_win.length > 0 && html`<${Panel} title="Running win" actions=${key}>${runningWin(play.running_win, true, "player", "hand")}<//>`}
+  return html`${play.running_win.length > 0 && html`<${Panel} title="Running win" actions=${hasOdds && key}>${runningWin(play.running_win, hasOdds, "player", "hand")}<//>`}
     <${Sittings} play=${play} />
     <${Groups} title="Table" filter="table" groups=${play.tables} mode=${play.mode} />
     <${Groups} title="Dealer" filter="dealer" groups=${play.dealers} mode=${play.mode} />`;

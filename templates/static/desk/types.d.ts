@@ -73,7 +73,7 @@ export type Case = Brief & { version: number; may_change: boolean; played: CaseR
 export type CaseForm = { details: Details; staff: string[]; owners: string[]; outcomes: Record<string, string> };
 
 export type Figures = Record<
-  "hands" | "played_ms" | "win_from_players" | "house_hands" | "wagered" | "win" | "expected" | "variance" | "judged" | "best" | "given_up",
+  "hands" | "played_ms" | "win_from_players" | "house_hands" | "without_odds" | "wagered" | "win" | "expected" | "variance" | "judged" | "best" | "given_up",
   number
 >;
 export type Group = Figures & { name: string };
