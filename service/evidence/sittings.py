@@ -21,6 +21,8 @@ _MOST_POINTS = 16
 Point = tuple[int, int, Money, float, float]
 """Hands against the house so far, the time, and the win on them with its expectation and variance."""
 
+NO_HANDS: Point = (0, 0, 0, 0.0, 0.0)
+
 
 @dataclass(slots=True)
 class PlayerFigures:
@@ -171,7 +173,7 @@ def _add_result(sitting: Sitting, figures: PlayerFigures, seat: SeatRecord, wage
     figures.win += seat["net"]
     figures.expected -= house.mean
     figures.variance += house.variance
-    hands, _, win, expected, variance = sitting.points[-1] if sitting.points else (0, 0, 0, 0.0, 0.0)
+    hands, _, win, expected, variance = sitting.points[-1] if sitting.points else NO_HANDS
     point = hands + 1, sitting.ended_ms, win + seat["net"], expected - house.mean, variance + house.variance
     sitting.points.append(point)
 

@@ -110,7 +110,9 @@ def read_summaries(
     `keys` are for a kind whose keys are pseudonyms, and whose summaries depend only on that player's rounds.
     `other_modes` is told how many rounds of each were passed over.
     """
-    ledger, calendar, as_of = snapshot.ledger, snapshot.venue.calendar, snapshot.as_of
+    ledger = snapshot.ledger
+    calendar = snapshot.venue.calendar
+    as_of = snapshot.as_of
     with open_summaries(ledger, calendar, kind) as file:
         stored_days = file.days(first_day, last_day)
         changed_days = _days_changed(ledger, calendar, min(file.progress.id, as_of), as_of, keys)

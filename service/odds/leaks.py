@@ -13,7 +13,7 @@ from service.games.cards import RANKS
 from service.games.house.definition import Definition
 from service.games.house.terms import PARTS
 from service.odds.counting import CARDS, HANDS, Integers, deals
-from service.odds.dealer import STANDINGS, ShowdownRules, Showdowns, count_showdowns, dealer_hands
+from service.odds.dealer import ShowdownRules, Showdowns, count_showdowns, dealer_hands
 from service.odds.gains import Gains
 from service.odds.pricing import Odds, mean_of
 
@@ -92,28 +92,6 @@ def edge_seeing_dealer_card(game: Definition) -> Fraction:
         total = _weighed(weights, gains.values(gains.of(game.main), counted).max(axis=1))
         edge -= Fraction(total, len(RANKS) * comb(51, 3) * counted.total * PARTS)
     return edge
-
-
-def edge_seeing_dealer_hand(game: Definition, samples: int, seed: int) -> tuple[float, float]:
-    """Estimates the edge and its standard error, from random deals of the cards that such a player sees."""
-    deck = deals()
-    seen = 3 + game.dealer.cards
-    cards = np.random.default_rng(seed).permuted(np.tile(CARDS, (samples, 1)), axis=1)
-    hands = -np.sort(-cards[:, :3])
-    dealer = deck.best_level(*cards[:, 3:seen].T)[:, None]
-    levels = [deck.level[tuple(hands.T)][:, None], *deck.drawn_levels(hands, cards[:, seen:])]
-    first_standing = np.where(
-        deck.strengths[dealer] >= game.qualifier, *(STANDINGS.index((0, q)) for q in (True, False))
-    )
-    gains = Gains(game, hands)
-    table = gains.of(game.main)
-    rows = np.arange(samples)[:, None]
-    values = [
-        table[rows, move, deck.categories[levels[kept]], first_standing + np.sign(levels[kept] - dealer)].mean(axis=1)
-        for move, kept in enumerate(gains.kept_cards)
-    ]
-    best = np.max(values, axis=0) / PARTS
-    return float(-best.mean()), float(best.std() / samples**0.5)
 
 
 def _weighed(weights: Integers, values: Integers) -> int:

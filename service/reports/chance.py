@@ -57,7 +57,7 @@ def chance_of_luck(bets: Iterable[Bet], luck: float, variance: float) -> float:
     """
     parts = []
     for stakes, results in bets:
-        wins = np.array([*results])
+        wins = np.array(list(results))
         chances = np.array([*results.values()])
         outcomes = np.outer([*map(float, stakes)], wins - wins @ chances) * np.sign(luck)
         parts.append((np.array([*stakes.values()]), outcomes, chances))

@@ -22,7 +22,7 @@ class Guest(NamedTuple):
 
 def _stake(rng: Random, wager: Wager, rules: HouseRules) -> Money:
     multiples = _ANTES if wager.name == ANTE else _SIDE_WAGERS
-    (least, most) = rules.limits.of(wager.name)
+    least, most = rules.limits.of(wager.name)
     [multiple] = rng.choices(list(multiples), list(multiples.values()))
     return min(max(multiple, wager.placed == "required") * (least or 100), most)
 

@@ -228,7 +228,7 @@ class SimulatedTable:
         supervisor = self._crew.supervisor
         drafts = [each for each in self._writes[-1].events if isinstance(each, Draft)]
         closing = next(draft for draft in drafts if draft.type == RoundClosed.type)
-        record = closing.data["record"]
+        record = closing.read(RoundClosed).record
         self._win += record["house_net"]
         self._wait(3)
         if rng.random() < _MISPAY:

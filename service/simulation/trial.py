@@ -117,7 +117,7 @@ def _write(
     ledger: Ledger, writes: Iterator[SimulatedWrite], rounds: int, progress: Callable[[int, int], None] | None
 ) -> None:
     done = 0
-    openers = dict[str, int]()
+    openers: dict[str, int] = {}
     while batch := list(islice(writes, _BATCH_WRITES)):
         with ledger.transaction():
             for time_ms, chain, events, actor, supervisor in batch:

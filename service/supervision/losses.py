@@ -166,7 +166,7 @@ class _RestoreComparison:
 
     def _named(self, change: RuleChange) -> str:
         approved = f", approved {self._signed(change.approved)}" if change.approved else ""
-        return f"the change at {listed([*change.was])} ({change.reference}{approved})"
+        return f"the change at {listed(list(change.was))} ({change.reference}{approved})"
 
     def _signed(self, entry: Entry) -> str:
         when = f"on {self._when(entry.time_ms)}"

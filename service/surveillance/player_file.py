@@ -6,7 +6,7 @@ from dataclasses import asdict
 from math import sqrt
 
 from service.evidence.concealed import ConcealedSnapshot
-from service.evidence.sittings import SITTINGS, PlayerFigures, Sitting, thinned
+from service.evidence.sittings import NO_HANDS, SITTINGS, PlayerFigures, Point, Sitting, thinned
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import Summary, read_summaries
 from service.games.game import Json
@@ -25,7 +25,7 @@ def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
     found.sort(key=lambda each: each.value.started_ms)
     sums = [PlayerFigures.total(each.value.by_dealer.values()) for each in found]
     visits = _grouped((each.day.isoformat(), figures) for each, figures in zip(found, sums, strict=True))
-    latest = [*zip(found, sums, strict=True)][::-1][:MOST_LISTED]
+    latest = list(zip(found, sums, strict=True))[::-1][:MOST_LISTED]
     return {
         "mode": mode if found else None,
         "held_back": snapshot.is_held_back,
@@ -56,10 +56,14 @@ def _sitting_view(summary: Summary[Sitting], figures: PlayerFigures) -> Json:
 
 def _running_win(sittings: Iterable[Sitting]) -> list[tuple[int, ...]]:
     """Gives points of hands so far, the time, the win, the expected win and its standard deviation."""
-    points = []
-    (hands, win, expected, variance) = (0, 0, 0.0, 0.0)
+    points: list[Point] = []
     for sitting in sittings:
-        points += [(hands + h, at_ms, win + w, expected + e, variance + v) for h, at_ms, w, e, v in sitting.points]
-        if points:
-            hands, _, win, expected, variance = points[-1]
-    return [(h, at_ms, w, round(e), round(sqrt(v))) for h, at_ms, w, e, v in thinned(points, _MOST_POINTS)]
+        hands_before, _, win_before, expected_before, variance_before = points[-1] if points else NO_HANDS
+        points += [
+            (hands_before + hands, at_ms, win_before + win, expected_before + expected, variance_before + variance)
+            for hands, at_ms, win, expected, variance in sitting.points
+        ]
+    return [
+        (hands, at_ms, win, round(expected), round(sqrt(variance)))
+        for hands, at_ms, win, expected, variance in thinned(points, _MOST_POINTS)
+    ]

@@ -92,7 +92,8 @@ def rounds() -> ResponseReturnValue:
 
 
 def _rounds_page(not_found: str = "") -> ResponseReturnValue:
-    ledger, config = parts().ledger, parts().config
+    ledger = parts().ledger
+    config = parts().config
     place = paging()
     page = None
     problem = ""
@@ -140,7 +141,8 @@ def go_to_round() -> ResponseReturnValue:
 @audit.get("/audit/buy-ins")
 @allow(*OFFICE)
 def buy_ins_of_a_day() -> ResponseReturnValue:
-    ledger, calendar = parts().ledger, parts().config.calendar
+    ledger = parts().ledger
+    calendar = parts().config.calendar
     day = request.args.get("day") or calendar.gaming_day(now_ms()).isoformat()
     selection = selection_from({"first_day": day, "last_day": day})
     if "download" in request.args:

@@ -51,7 +51,8 @@ def blank_sheet(table_id: str) -> Response:
 def read_sheet(table_id: str) -> Json:
     """Reads the body as a hand sheet, and gives the fields of `enter_paper_rounds`. It stores nothing."""
     request.max_content_length = LARGEST_BYTES
-    config, floor = parts().config, parts().floor
+    config = parts().config
+    floor = parts().floor
     current = floor.table(table_id).shown.round
     if "enter_paper_round" not in current.game.commands:
         raise BadInput(f"{table_id} now plays {current.game.title}, which has no paper rounds. Enter totals alone.")

@@ -27,13 +27,14 @@ _LARGEST_SHEET_BYTES = 5 * 2**20
 @trials.route("/audit/trials", methods=["GET", "POST"])
 @allow(*OFFICE)
 def page() -> ResponseReturnValue:
-    ledger, config, form = parts().ledger, parts().config, request.form
+    form = request.form
     if request.method == "GET":
         amended = request.args.get("amend")
         return _page(_as_it_stands(amended) if amended else form)
     fields = {name: form.get(name, "") for name in _FIELDS} | {"tables": form.getlist("tables")}
     try:
-        add_trial(ledger, config, fields, user().name, amend="amends" in form, seen=form.get("amends", type=int))
+        seen = form.get("amends", type=int)
+        add_trial(parts().ledger, parts().config, fields, user().name, amend="amends" in form, seen=seen)
     except BadInput as error:
         if "amends" in form or not _is_on_record(fields):
             return _page(form, str(error)), 400

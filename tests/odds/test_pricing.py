@@ -13,9 +13,10 @@ from service.odds.card_arrays import positions
 from service.odds.decision_costs import decision_costs
 from service.odds.expected import cap_applies_from, round_expectation, seat_expectation
 from service.odds.frequencies import dealer_counts, dealt_counts, lines
-from service.odds.leaks import edge_seeing_dealer_hand, leaks_of
+from service.odds.leaks import leaks_of
 from service.odds.pricing import SCALE, odds_of
 from tests.support.house_games import DRAW, GAME_A, GAME_B, GAMES, POKER, edited
+from tools.benchmarks.odds import edge_seeing_dealer_hand
 from tools.harness.rounds import final_hand, settle_hand
 
 KEPT = with_paytables(DRAW, {"first3_on": "kept_cards"})

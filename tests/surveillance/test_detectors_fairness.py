@@ -17,7 +17,6 @@ from service.odds.counting import HANDS, deals
 from service.odds.dealer_levels import count_levels
 from service.odds.payoffs import level_chances
 from service.odds.pricing import odds_of
-from service.simulation import bettors
 from service.surveillance.detectors import dealer_card, dealer_hand, draw_card, favours, first_card, shuffle, winnings
 from service.surveillance.detectors.discard_answers import answer_bets
 from service.surveillance.detectors.e_values import NO_BET, EValue, results, update_e_values
@@ -25,6 +24,7 @@ from service.surveillance.detectors.registry import ALARMS, FALSE_ALARMS_PER_FUL
 from service.surveillance.round_batch import dealing_order, deck_array
 from service.surveillance.watcher import Watcher
 from tests.support.house_games import DRAW, GAME_A, GAME_B, POKER
+from tools.benchmarks import bettors
 from tools.benchmarks.model_table import ModelTable, fair
 from tools.harness.rounds import final_hand, settle_hand
 

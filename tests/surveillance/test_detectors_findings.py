@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from service.games.alerts import AlertKind
 from service.games.cards import DECK, UNKNOWN
-from service.simulation import bettors
 from service.surveillance.detectors.registry import ALARMS, KINDS
 from service.surveillance.watcher import Watcher
 from tests.support.house_games import GAME_A, GAME_B, POKER
+from tools.benchmarks import bettors
 from tools.benchmarks.model_table import (
     ModelTable,
     a_straight,

@@ -21,9 +21,9 @@ from service.config.game_file import SHIPPED, shipped_game
 from service.evidence.played import PlayedRound
 from service.games.alerts import AlertKind
 from service.games.house.ranking import strength
-from service.simulation import bettors
 from service.simulation.players import HONEST
 from service.surveillance.watcher import BATCH_ROUNDS, Watcher
+from tools.benchmarks import bettors
 from tools.benchmarks.model_table import (
     ANTE,
     ModelTable,

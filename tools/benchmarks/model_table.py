@@ -15,8 +15,8 @@ from service.games.cards import DECK
 from service.games.house.definition import FOLD, Definition
 from service.games.house.ranking import best_three, strength
 from service.games.house.settlement import settle_fold, settle_void
-from service.simulation.bettors import BETTORS, BeforeDeal
 from service.simulation.players import PLAYERS, Sight
+from tools.benchmarks.bettors import BETTORS, BeforeDeal
 from tools.harness.rounds import final_hand, settle_hand
 
 ANTE, SIDE_WAGER = 1000, 500

@@ -23,11 +23,12 @@ import requests
 
 from service.config.game_file import SHIPPED, load_game
 from service.games.house.rules import rules_for
+from service.games.house.terms import PARTS
 from service.ledger.events.rounds import RoundClosed
-from service.odds.counting import deals
-from service.odds.gains import priced_wagers
+from service.odds.counting import CARDS, deals
+from service.odds.dealer import STANDINGS
+from service.odds.gains import Gains, priced_wagers
 from service.odds.intervals import Z95, EdgeTally, Moments
-from service.odds.leaks import edge_seeing_dealer_hand
 from service.odds.payoffs import payoffs_of
 from service.odds.pricing import odds_of
 from service.odds.shapes import POSITIONS
@@ -66,7 +67,8 @@ def agreement(game, rounds):
     table = SimulatedTable("T1", rules_for(game)(), Random(1), Crew(["dealer"]), full=True, best_play=True)
     tallies, moments = {name: EdgeTally() for name in odds.prices}, {n: Moments.of(p) for n, p in odds.prices.items()}
     drafts = (draft for write in table.session(0, rounds) for draft in write.events if draft.type == RoundClosed.type)
-    for record in (draft.data["record"] for draft in drafts if draft.data["record"]["status"] == "finished"):
+    records = (draft.read(RoundClosed).record for draft in drafts)
+    for record in (record for record in records if record["status"] == "finished"):
         for name, payouts in priced_wagers(game).items():
             seats = [seat for seat in record["seats"] if seat[payouts[0].name]]
             gains = [sum(seat[f"{each.name}_net"] for each in payouts) / seat[payouts[0].name] for seat in seats]
@@ -81,6 +83,28 @@ def agreement(game, rounds):
         for name, each in tallies.items()
     }
     return Agreement(hands, paid_otherwise, observed)
+
+
+def edge_seeing_dealer_hand(game, samples, seed):
+    """Estimates the edge and its standard error, from random deals of the cards that such a player sees."""
+    deck = deals()
+    seen = 3 + game.dealer.cards
+    cards = np.random.default_rng(seed).permuted(np.tile(CARDS, (samples, 1)), axis=1)
+    hands = -np.sort(-cards[:, :3])
+    dealer = deck.best_level(*cards[:, 3:seen].T)[:, None]
+    levels = [deck.level[tuple(hands.T)][:, None], *deck.drawn_levels(hands, cards[:, seen:])]
+    first_standing = np.where(
+        deck.strengths[dealer] >= game.qualifier, *(STANDINGS.index((0, q)) for q in (True, False))
+    )
+    gains = Gains(game, hands)
+    table = gains.of(game.main)
+    rows = np.arange(samples)[:, None]
+    values = [
+        table[rows, move, deck.categories[levels[kept]], first_standing + np.sign(levels[kept] - dealer)].mean(axis=1)
+        for move, kept in enumerate(gains.kept_cards)
+    ]
+    best = np.max(values, axis=0) / PARTS
+    return float(-best.mean()), float(best.std() / samples**0.5)
 
 
 @click.group(help=__doc__)

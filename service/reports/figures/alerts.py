@@ -39,7 +39,7 @@ def entries_about(history: History, rounds: Rounds, entry_type: str) -> Iterator
 
 
 def _belongs(source: HistorySource, entry: Entry, rounds: Rounds) -> bool:
-    (table, number) = table_and_round_of(entry)
+    table, number = table_and_round_of(entry)
     bounds = source.filter
     if table and number:
         return number in rounds.get((source.venue.name, table), ())

@@ -34,13 +34,13 @@ def changes_in(source: HistorySource) -> tuple[list[RuleChange], list[ConfigEdit
 def lost_changes_in(source: HistorySource) -> list[RulesPeriod]:
     """Gives the approved changes that restores undid, at the selected tables and within the selected days."""
     bounds = source.filter
-    spells = (
+    periods = (
         each
         for entry in source.events.entries(RulesLostInRestore.type)
         for each in entry.read(RulesLostInRestore).spells
         if each.approval
     )
-    return [each for each in spells if bounds.has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms)]
+    return [each for each in periods if bounds.has_table(each.table) and bounds.overlaps(each.from_ms, each.to_ms)]
 
 
 def _declarations(source: HistorySource, trial: Trial) -> dict[str, list[Declaration]]:

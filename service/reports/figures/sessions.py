@@ -97,9 +97,10 @@ class UncountedRounds(NamedTuple):
 
 def outside_sessions(days: Days, sessions: Sessions) -> tuple[UncountedRounds, UncountedRounds]:
     """Counts the selected rounds that are in none of these sessions: those dealt with Pitwatch, and from paper."""
-    outside: dict[bool, list[Money]] = {False: [], True: []}
+    dealt: list[Money] = []
+    paper: list[Money] = []
     for _, result, session in _shared_out(days, sessions):
         if not session:
-            outside[result.is_paper].append(result.house_win)
-    dealt, paper = (UncountedRounds(len(wins), sum(wins)) for wins in outside.values())
-    return dealt, paper
+            wins = paper if result.is_paper else dealt
+            wins.append(result.house_win)
+    return UncountedRounds(len(dealt), sum(dealt)), UncountedRounds(len(paper), sum(paper))

@@ -90,7 +90,12 @@ def finding(report: ReportFigures, comparison: Comparison) -> Iterator[Block]:
 
 
 def _verdict(found: Sequence[HeadToHead]) -> tuple[str, str]:
-    ahead, behind, level = (" and ".join(_AGAINST[c.side] for c in found if c.sign == sign) for sign in (1, -1, 0))
+    def sides_with(sign: int) -> str:
+        return " and ".join(_AGAINST[contest.side] for contest in found if contest.sign == sign)
+
+    ahead = sides_with(1)
+    behind = sides_with(-1)
+    level = sides_with(0)
     undecided = f" Against {level}, the data cannot decide." if level else ""
     if ahead and behind:
         return (
@@ -113,7 +118,8 @@ def _unseen(found: Sequence[HeadToHead]) -> str:
 
 def _contest(contest: HeadToHead, currency: str) -> str:
     lead = contest.lead
-    ours, theirs = (_whole(each.value, currency) for each in (contest.ours, contest.theirs))
+    ours = _whole(contest.ours.value, currency)
+    theirs = _whole(contest.theirs.value, currency)
     text = (
         f"The trial has {_BASES[contest.our_basis]} win of {ours} an open hour, against {_BASES[contest.their_basis]} "
         f"{theirs}: {_whole(abs(lead.value), currency)} {'more' if lead.value >= 0 else 'less'}"
@@ -181,9 +187,8 @@ def _split(groups: dict[Side, ComparedGroup], key: Callable[[Stint], str]) -> li
     rows: dict[tuple[str, str], ComparedGroup] = {}
     for side, group in groups.items():
         for stint in group.stints:
-            rows.setdefault((side.replace("_", "\xa0").capitalize(), key(stint)), ComparedGroup([])).stints.append(
-                stint
-            )
+            row = side.replace("_", "\xa0").capitalize(), key(stint)
+            rows.setdefault(row, ComparedGroup([])).stints.append(stint)
     return list(rows.items())
 
 

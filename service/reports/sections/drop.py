@@ -16,7 +16,7 @@ def _steps(report: ReportFigures) -> list[tuple[str, Money]]:
     """Gives the amounts that lead from the house win on page one to the counted win."""
     complete = report.counted_sessions
     sessions = [session for _, session in complete]
-    (dealt, paper) = report.uncounted_rounds
+    dealt, paper = report.uncounted_rounds
     rake = sum(each.rake for each in report.rakes.values())
     alone = sum(each.paper_totals for each in sessions)
     in_sessions = report.house_win + rake + alone - dealt.win - paper.win

@@ -62,11 +62,8 @@ def _of_the_record(report: ReportFigures) -> Iterator[Block]:
         if rounds := [result for result in day.results if result.is_paper]:
             written = ": ".join(filter(None, ("Hands", "; ".join(day.paper_reasons))))
             details = written, number(len(rounds)), money(sum(each.house_win for each in rounds))
-            paper.add(
-                RegisterItem(
-                    place.table, rounds[0].number, min(each.played_ms for each in rounds), details, place.venue
-                )
-            )
+            first_ms = min(each.played_ms for each in rounds)
+            paper.add(RegisterItem(place.table, rounds[0].number, first_ms, details, place.venue))
     for venue, totals in report.paper_totals:
         details = f"Totals only: {totals.reason}", number(totals.rounds), money(totals.house_net)
         paper.add(RegisterItem(totals.table, None, totals.from_ms, details, venue))

@@ -66,7 +66,7 @@ def in_force(report: ReportFigures) -> Iterator[Block]:
 def _changes_at(report: ReportFigures, source: HistorySource) -> Iterator[tuple[int, list[str], GameRules, str]]:
     """Gives each change's time, its tables, what they then offered, and how it was made."""
     changes, edits = changes_in(source)
-    yield from ((each.from_ms, [*each.was], each.offer, each.approval) for each in changes)
+    yield from ((each.from_ms, list(each.was), each.offer, each.approval) for each in changes)
     yield from ((each.entry.time_ms, [each.table], each.offer, _IN_THE_FILE) for each in edits)
     told = {(each.from_ms, table) for each in changes for table in each.was}
     for each in lost_changes_in(source):

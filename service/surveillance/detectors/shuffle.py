@@ -71,7 +71,7 @@ def on_runs(orders: DeckOrders, memories: Sequence[DeckMemory]) -> Bets:
     for guess, (keys, values) in enumerate(((before, cards), (cards, before), (places, cards))):
         np.put_along_axis(decks[:, guess], keys, values, 1)
     decks[:, :, _NO_CARD] = _NO_CARD
-    earlier = list[bytes]()
+    earlier: list[bytes] = []
     for memory, deck in zip(memories, decks, strict=True):
         earlier += memory.decks
         memory.decks = deck.tobytes(), memory.decks[0]
