@@ -6,7 +6,6 @@ Those workers have the command's own priority, since it waits for them.
 """
 
 import ctypes
-import gc
 import multiprocessing
 import os
 import signal
@@ -22,6 +21,7 @@ from itertools import chain, islice
 from typing import IO, TypeVar
 
 from service.basics.errors import BadInput
+from service.basics.garbage import collect_garbage_seldom
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -33,7 +33,6 @@ _PARENT_VARIABLE = "PITWATCH_PARENT"
 _PR_SET_PDEATHSIG = 1
 _NICENESS = 10
 _MOST_WORKERS = 3  # each takes some 60 MB, and the server may need a core too
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def end_with(parent_pid: int) -> None:
@@ -137,8 +136,3 @@ def _begin_worker(parent_pid: int) -> None:
     end_with(parent_pid)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     collect_garbage_seldom()
-
-
-def collect_garbage_seldom() -> None:
-    """Suits a process that reads many rounds, which are many small objects with few cycles among them."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

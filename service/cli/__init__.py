@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from service.basics.errors import BadInput
+from service.basics.garbage import collect_garbage_seldom
 
 # Each command is loaded only when it runs, so that none pays for another's libraries.
 COMMANDS = {
@@ -89,5 +90,8 @@ class Pitwatch(click.Group):
 
 @click.group(cls=Pitwatch)
 @click.version_option(package_name="pitwatch")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Dealer assistance and surveillance for live casino tables."""
+    if ctx.invoked_subcommand not in ("serve", "demo", "camera"):  # rarer collections are longer, and would delay play
+        collect_garbage_seldom()

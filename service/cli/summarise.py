@@ -16,12 +16,10 @@ if TYPE_CHECKING:
 def summarise(config: "Config", afresh: bool) -> None:
     """Summarise new play, so that reports, returns and players' pages are quick."""
     from service.basics.formatting import counted
-    from service.basics.processes import collect_garbage_seldom
     from service.evidence.summaries import refresh_summaries
     from service.ledger.ledger import Ledger
     from service.runtime.summarising import all_kinds
 
-    collect_garbage_seldom()
     with Ledger(config.database) as ledger:
         days = refresh_summaries(ledger, config.calendar, all_kinds(), afresh=afresh)
     click.echo(f"Summarised {counted(days, 'table day')}.")
