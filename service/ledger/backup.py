@@ -124,7 +124,8 @@ def restore(
             raise BadInput(f"{cause}. Nothing was restored.") from problem
         kept = _set_aside(database)
         put_in_place(draft, database)
-        if is_foreign and kept and (theirs := personal_path(database)).exists():
+        theirs = personal_path(database)
+        if is_foreign and kept and theirs.exists():
             theirs.rename(personal_path(kept))
         losses += _restore_personal_file(database, backup.parent, ledger.venue_id)
     return RestoreResult(kept, is_foreign, losses)
@@ -158,7 +159,8 @@ def _unpack(backup: Path, draft: Path) -> None:
         return
     draft.touch(mode=0o600)
     shutil.copyfile(backup, draft)
-    if (log := Path(f"{backup}-wal")).exists():  # a ledger that was set aside, or copied after a crash
+    log = Path(f"{backup}-wal")
+    if log.exists():  # a ledger that was set aside, or copied after a crash
         shutil.copyfile(log, f"{draft}-wal")
 
 

@@ -45,7 +45,10 @@ class ShoeSilent(DeckEvent, frozen=True):
 
 
 class ReadingRepaired(DeckEvent, frozen=True):
-    """Somebody says that the card at a position was read twice, missed or burned."""
+    """Somebody says that the card at a position was read twice, missed or burned.
+
+    `renumbers` is never stored. It is set as a format 1 event is read, so that its hand replays to the same record.
+    """
 
     type = "reading_repaired"
     kind: RepairKind
@@ -54,7 +57,10 @@ class ReadingRepaired(DeckEvent, frozen=True):
 
 
 class TableHeld(DeckEvent, frozen=True):
-    """Play stops until somebody has checked the felt."""
+    """Play stops until somebody has checked the felt.
+
+    `keeps_readings` is never stored. It is set as a format 1 event is read, like `ReadingRepaired.renumbers`.
+    """
 
     type = "table_held"
     code: str

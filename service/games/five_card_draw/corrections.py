@@ -1,7 +1,7 @@
 """Correcting a finished hand, from the cards that were really shown or from the nets that were due.
 
-`vet` works out the nets, the rake and the pots, and they are stored with the correction. One that has no pots
-changes the nets alone.
+`vet` works out the nets, the rake and the pots, and they are stored with the correction. Earlier releases stored
+some without pots, and those change the nets alone.
 """
 
 from collections import Counter

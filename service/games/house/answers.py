@@ -143,13 +143,13 @@ def _told_apart(state: HouseRound, reading: Seen, cards: Cards) -> Cards:
     if not reading.glimpsed or not in_play or state.custody.by_hand or state.custody.unverified:
         return ()
     deal = assign(state)
-    told = set()
+    identified = set()
     for glimpse in reading.glimpsed:
         alike = [card for card in deal.held_by(place) if _rank_and_colour(card) == _rank_and_colour(glimpse)]
         if len(alike) == 1 and alike[0] not in cards:
-            told.add(alike[0])
-    is_clear = UNKNOWN not in deal.held_by(place) and len(cards) + len(told) <= len(deal.hands[place])
-    return tuple(sorted(told)) if is_clear else ()
+            identified.add(alike[0])
+    is_clear = UNKNOWN not in deal.held_by(place) and len(cards) + len(identified) <= len(deal.hands[place])
+    return tuple(sorted(identified)) if is_clear else ()
 
 
 def seen(state: HouseRound, reading: Seen, _: Context) -> list[Event]:
