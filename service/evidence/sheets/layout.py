@@ -14,7 +14,7 @@ from service.games.house.definition import SEATS
 RoundKey = tuple[str, ...] | int
 """What the rows of one round share. Where rounds have no numbers, it is a count of them."""
 
-_CARRIED_DOWN = ("table", "round", "date")
+CARRIED_DOWN = ("table", "round", "date")
 _TOTAL = re.compile(r"(grand|sub)?totals?|sum")
 _STAKE = re.compile(r"[1-9]")
 
@@ -30,7 +30,7 @@ def hand_rows(rows: Iterable[SheetRow], remarks: SheetRemarks) -> Iterator[tuple
             continue
         if not fits_header(row, remarks.problems):
             continue
-        carry_down(row, above, _CARRIED_DOWN)
+        carry_down(row, above, CARRIED_DOWN)
         above = row
         if row["round"]:
             row["round"] = plain_number(row["round"])

@@ -21,7 +21,7 @@ from service.games.cards import UNKNOWN
 from service.games.money import to_major
 
 LONG_ROUNDS = 3000  # from which a second process is worth starting
-_FIRST_SHARE = 0.56  # over half, as the other process must first start, and pass over these rounds
+_FIRST_SHARE = 0.52  # over half, as the other process must first start, and pass over these rounds
 _NEEDS_NO_GUARD = re.compile(r"-?(\d+\.?\d*|\.\d+)|[A-Za-z0-9 ]*")  # a number, or plain words
 
 

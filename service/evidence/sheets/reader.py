@@ -1,7 +1,7 @@
 """A hand sheet as settled rounds, in two passes over its rows.
 
-The first pass (`survey`) learns the sheet's games, how it writes amounts and dates, and where each round ends. The
-second gathers each round's rows and settles them. Problems are raised together at the end, so nothing should be printed
+The first pass (`survey`) learns the sheet's games, how it writes amounts and dates, and which rows make each round.
+The second gathers those rows and settles them. Problems are raised together at the end, so nothing should be printed
 until the last round has been taken.
 """
 
@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,13 +19,13 @@ from service.evidence.sheets.amounts import decimal_mark_in
 from service.evidence.sheets.cells import CellReader, SheetOptions, conventions_from
 from service.evidence.sheets.columns import amount_columns, column_words, columns_of
 from service.evidence.sheets.games import SheetGames
-from service.evidence.sheets.grid import Grid, open_grid
-from service.evidence.sheets.headers import RowsUnderHeaders, SheetHeader, SheetRow, plain_word
-from service.evidence.sheets.layout import RoundKey, hand_rows
+from service.evidence.sheets.grid import Grid, GridRow, open_grid
+from service.evidence.sheets.headers import SheetHeader, SheetRow, plain_word
+from service.evidence.sheets.layout import CARRIED_DOWN
 from service.evidence.sheets.problems import SheetRemarks
 from service.evidence.sheets.results import check_results_can_be_read, compare_results
 from service.evidence.sheets.rounds import RoundReader
-from service.evidence.sheets.survey import SheetSurvey
+from service.evidence.sheets.survey import RowRun, SheetSurvey
 
 
 class SheetRound(NamedTuple):
@@ -49,20 +49,20 @@ class Sheet:
         self.modes = survey.modes
         self.as_of = survey.as_of
         self.has_scattered_rounds = survey.has_scattered_rounds
-        self.round_count = len(survey.last_hands)
-        self._last_hands = set(survey.last_hands.values())
+        self.round_count = len({run.round for run in survey.runs})
+        self._runs = survey.runs
 
         other_headings = [heading for header in survey.headers for heading in header.own]
         self.games = SheetGames(options.game, survey.game_cells, other_headings)
         self.games.check_paytables(options.paytables)
-        self._words = column_words(self.games.all)
-        self.headers = [SheetHeader(header.source, self._words, self.remarks.problems) for header in survey.headers]
+        words = column_words(self.games.all)
+        self.headers = [SheetHeader(header.source, words, self.remarks.problems) for header in survey.headers]
         self._note_misspelt_headings()
 
         amounts = amount_columns(self.games.all)
         decimal_marks: set[str] = set()
         for heading, texts in survey.possible_amounts.items():
-            if self._words.columns.get(plain_word(heading)) in amounts:
+            if words.columns.get(plain_word(heading)) in amounts:
                 decimal_marks.update(map(decimal_mark_in, texts))
         self.conventions = conventions_from(decimal_marks, survey.date_orders, options)
 
@@ -77,7 +77,8 @@ class Sheet:
         cells = CellReader(self.conventions, problems)
         time_problems = problems if self._times_matter else remarks.doubtful_times
         reader = RoundReader(cells, self.games, self.options.paytables, time_problems)
-        for number, (rows, places) in enumerate(islice(self._rows_by_round(), start, stop), start + 1):
+        rounds = self._rows_by_round(start, self.round_count if stop is None else stop)
+        for number, (rows, places) in enumerate(rounds, start + 1):
             problems_before = problems.count
             played = reader.read(rows, number)
             if not played:
@@ -87,20 +88,33 @@ class Sheet:
             if problems.count == problems_before:
                 yield SheetRound(played, rows, places)
 
-    def _rows_by_round(self) -> Iterator[tuple[list[SheetRow], list[int]]]:
+    def _rows_by_round(self, start: int, stop: int) -> Iterator[tuple[list[SheetRow], list[int]]]:
         """Makes the second pass, and gives each round's rows and their places as soon as the last is reached."""
-        told_already = SheetRemarks(self.name)
-        under_headers = RowsUnderHeaders(self._grid, self._words, told_already.problems)
-        rows: dict[RoundKey, list[SheetRow]] = defaultdict(list)
-        places: dict[RoundKey, list[int]] = defaultdict(list)
-        for place, (round_key, row) in enumerate(hand_rows(under_headers, told_already)):
+        headers = {(header.source.tab, header.source.number): header for header in self.headers}
+        last_runs = {run.round: run for run in self._runs}
+        rows: dict[int, list[SheetRow]] = defaultdict(list)
+        places: dict[int, list[int]] = defaultdict(list)
+        sources = self._grid()
+        place = 0
+        for run in self._runs:
+            if start <= run.round < stop:
+                rows[run.round] += self._rows_of(run, headers[run.tab, run.header_row], sources)
+                places[run.round] += range(place, place + run.length)
+                if run is last_runs[run.round]:
+                    yield rows.pop(run.round), places.pop(run.round)
+            place += run.length
+
+    def _rows_of(self, run: RowRun, header: SheetHeader, sources: Iterator[GridRow]) -> Iterator[SheetRow]:
+        """Reads on to the end of a run, and gives its rows."""
+        from_first = dropwhile(lambda source: source.number != run.first_row or source.tab != run.tab, sources)
+        carried = dict(zip(CARRIED_DOWN, run.carried, strict=True))
+        for source in islice(from_first, run.length):
+            row = SheetRow(header, source.number, source.cells)
+            row.update(carried)
             if self.has_scattered_rounds:
                 # In a sheet sorted by player, nearly every row waits. Sharing equal texts saves most of the memory.
                 row.update({column: sys.intern(text) for column, text in row.items()})
-            rows[round_key].append(row)
-            places[round_key].append(place)
-            if place in self._last_hands:
-                yield rows.pop(round_key), places.pop(round_key)
+            yield row
 
     def _note_misspelt_headings(self) -> None:
         columns = columns_of(self.games.all)
