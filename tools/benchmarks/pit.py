@@ -36,6 +36,7 @@ def configure(folder: Path) -> Config:
 
 def time_adding_up(config: Config, ledger: Ledger, day_ms: int) -> None:
     takings = FloorTotals(config.calendar, day_ms, ledger)
+    takings.read_to = 0  # the ledger begins today, so a search by time would miss the simulated day before
     began_s = time.process_time()
     takings.catch_up(ledger)
     rounds = sum(modes["simulated"].rounds for modes in takings.tables.values())
@@ -62,7 +63,7 @@ def time_beats(config: Config) -> None:
     for beat in range(21):
         for change in range(CHANGES_A_SECOND):
             table, wager = rng.choice(tables), {"seat": rng.randint(1, 7), "ante": 1000, "first3": 0}
-            table.command(f"{beat} {change}", "wager", wager, Caller("dealer", "dealer"))
+            table.command(f"{beat} {change}", "wager", wager, Caller(table.round.arrangements.on_duty, "dealer"))
             table.shown.for_role("dealer")  # as its tablet would have it built
         began_s = time.process_time()
         board.beat(now_ms())
