@@ -58,8 +58,6 @@ class Sitting:
     """One player's play at one table on one gaming day. A sitting of nothing but voids has no figures."""
 
     game: str
-    first_closing: int  # ids of entries
-    last_closing: int
     first_round: int
     last_round: int
     started_ms: int
@@ -94,8 +92,8 @@ class _SittingTally:
                 continue
             sitting = self._sittings.get(player)
             if not sitting:
-                sitting = self._sittings[player] = _new_sitting(reading, started_ms)
-            sitting.last_closing = closed.closed_id
+                sitting = Sitting(reading.game.title, closed.number, closed.number, started_ms, started_ms)
+                self._sittings[player] = sitting
             if closed.record["status"] == "void" or seat["outcome"] == "void":
                 continue
             figures = _add_hand(sitting, closed, seat["seat"], started_ms, ended_ms)
@@ -135,19 +133,6 @@ class _SittingTally:
                 figures.best += 1
 
 
-def _new_sitting(reading: RoundReading, started_ms: int) -> Sitting:
-    closed = reading.closed
-    return Sitting(
-        game=reading.game.title,
-        first_closing=closed.closed_id,
-        last_closing=closed.closed_id,
-        first_round=closed.number,
-        last_round=closed.number,
-        started_ms=started_ms,
-        ended_ms=started_ms,
-    )
-
-
 def _add_hand(sitting: Sitting, closed: ClosedRound, seat: int, started_ms: int, ended_ms: int) -> PlayerFigures:
     """Counts a hand and its time, and gives the figures for its dealer."""
     if closed.dealer not in sitting.by_dealer:
@@ -178,4 +163,4 @@ def _add_result(sitting: Sitting, figures: PlayerFigures, seat: SeatRecord, wage
     sitting.points.append(point)
 
 
-SITTINGS = SummaryKind("sittings", 4, Sitting, _SittingTally)
+SITTINGS = SummaryKind("sittings", 5, Sitting, _SittingTally)

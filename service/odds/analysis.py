@@ -147,7 +147,6 @@ class Analysis(NamedTuple):
 
     @property
     def dealer_cards(self) -> int:
-        """How many cards the dealer gets."""
         return self.definition.dealer.cards
 
     def hand_chances(self, size: int) -> dict[str, float]:

@@ -74,7 +74,7 @@ def _grid(axis: Axis, spell: Callable[[float], str]) -> Iterator[Mark]:
         yield Label((_LEFT - 5, y + 2.4), spell(tick), "end")
 
 
-def bar_chart(title: str, bars: Sequence[tuple[str, float]], note: str = "") -> Chart:
+def bar_chart(title: str, bars: Sequence[tuple[str, float]]) -> Chart:
     axis = Axis.spanning([value for _, value in bars], _BOTTOM, _TOP, 1)
     pitch = (_RIGHT - _LEFT) / len(bars)
     half = min(pitch * 0.38, 18)
@@ -89,7 +89,7 @@ def bar_chart(title: str, bars: Sequence[tuple[str, float]], note: str = "") -> 
         marks.append(Area([(left, base), (left, y), (right, y), (right, base)], ACCENT if value >= 0 else WARN))
         if place % every == 0:
             marks.append(Label((round(x, 2), _BOTTOM + 12), name, "middle"))
-    return Chart(title, _HEIGHT, marks, note)
+    return Chart(title, _HEIGHT, marks, "")
 
 
 def running_chart(title: str, steps: Sequence[tuple[int, Interval]], exact: float, note: str) -> Chart:

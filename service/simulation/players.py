@@ -32,8 +32,6 @@ class Sight(NamedTuple):
 
 
 class PlayerMove(NamedTuple):
-    """A model player's decision, with its discard."""
-
     decision: str
     discard: Card | None = None
 

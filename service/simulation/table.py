@@ -45,8 +45,6 @@ _VOID_REASONS = (
 
 
 class Crew(NamedTuple):
-    """The staff of a simulation."""
-
     dealers: Sequence[str] = ()  # they take turns, in this order
     supervisor: str = "supervisor-1"
 

@@ -36,8 +36,6 @@ _BATCH_WRITES = 5000
 
 
 class Plan(NamedTuple):
-    """What to simulate."""
-
     rounds: int  # over all the tables
     seed: int = 1
     days: int | None = None  # by default, as many as eight hours a day take

@@ -11,8 +11,6 @@ from service.ledger.once import unused_receipt
 
 
 class Shifts:
-    """Records handovers, and gives the latest ones."""
-
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._lock = threading.Lock()

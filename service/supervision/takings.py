@@ -26,8 +26,6 @@ _PAUSE_MS = 10 * MINUTE_MS  # a longer gap between rounds is a break, not slow d
 
 
 class WinPoint(NamedTuple):
-    """One point on the chart of a table's running win."""
-
     rounds: int  # so far
     time_ms: int
     win: int

@@ -31,8 +31,6 @@ REPEATS_SHOWN = 10
 
 
 class QueuedAlert(NamedTuple):
-    """One alert, with its place in the ledger."""
-
     id: int
     time_ms: int
     round: int | None

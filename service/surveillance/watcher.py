@@ -17,6 +17,7 @@ from service.surveillance.findings import Finding
 from service.surveillance.round_batch import RoundBatch, RoundHeading, RoundKey
 
 BATCH_ROUNDS = 256
+_MOST_TABLES = 1_000
 
 PersonOf = Callable[[str, str], str]
 """Gives, for a venue and a pseudonym, the one pseudonym that stands for all of that person's."""
@@ -34,14 +35,13 @@ class Watcher:
         kinds: Collection[str] = KINDS,
         person_of: PersonOf = _as_named,
         most_players: int = 10_000,
-        most_tables: int = 1_000,
     ) -> None:
         self._kinds = kinds
         self._steps = dict.fromkeys(step for each in DETECTORS if each.kind in kinds for step in each.steps)
         self._person_of = person_of
         self._players = RecentlySeen(Watched, most_players)
         self._pairs = RecentlySeen(Watched, 2 * most_players)
-        self._tables = RecentlySeen(Watched, most_tables)
+        self._tables = RecentlySeen(Watched, _MOST_TABLES)
 
     def feed(self, rounds: Sequence[PlayedRound]) -> list[list[Finding]]:
         return self.watch(RoundBatch.of(rounds), {})

@@ -30,8 +30,6 @@ WITNESSES = people.WITNESSES
 
 
 class Credentials(Model):
-    """A login's name and password, as they were typed."""
-
     user: Annotated[str, Field(max_length=200)]
     password: Annotated[str, Field(max_length=1000)]
 

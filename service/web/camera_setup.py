@@ -79,7 +79,6 @@ class ChipsBody(Model):
 
 
 def venue_cameras() -> VenueCameras:
-    """Gives the cameras of the running service."""
     found: VenueCameras = current_app.extensions["cameras"]
     return found
 

@@ -77,7 +77,6 @@ def _operation(path: str, rule: Rule, references: dict[type, Json]) -> Json:
 
 
 def describe() -> Json:
-    """Gives the OpenAPI document."""
     rules = [rule for rule in current_app.url_map.iter_rules() if re.match("/(api/|healthz|metrics)", rule.rule)]
     commands = _command_models()
     models = [ErrorReply, *PUBLIC_REPLIES.values()]

@@ -35,8 +35,6 @@ class RateLimit:
 
 
 class RateLimits:
-    """The service's limits."""
-
     def __init__(self) -> None:
         self.wrong_passwords = RateLimit(
             WRONG_PASSWORDS_A_MINUTE, 60, "Too many wrong passwords from here. Wait a minute."

@@ -82,8 +82,6 @@ def _answering(name: str) -> Callable[..., Json]:
 
 
 def install_sockets(socketio: SocketIO) -> None:
-    """Hands every registered event to Socket.IO."""
-
     def disconnect(*_reason: Any) -> None:
         parts().pusher.remove(_sid())
 

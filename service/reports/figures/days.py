@@ -25,8 +25,6 @@ BREAK_MS = 15 * MINUTE_MS
 
 @dataclass
 class DealerHour:
-    """One dealer's rounds in one hour."""
-
     dealer: str
     times_ms: list[int]
     players: list[str]

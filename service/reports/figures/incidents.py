@@ -34,8 +34,6 @@ class _NoteReader:
 
 
 class Incidents:
-    """All the registers of one report."""
-
     def __init__(self, history: History, days: Days) -> None:
         self.voids = Register()
         self.corrections = Register()

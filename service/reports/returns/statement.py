@@ -32,8 +32,6 @@ class ReturnLine(Model):
 
 @dataclass(slots=True)
 class ReturnSum:
-    """Some lines, added up."""
-
     rounds: int = 0
     win: Money = 0
     paper_win: Money = 0

@@ -120,8 +120,6 @@ def _explain(record: BetRecord) -> str:
 
 @dataclass(slots=True)
 class _DrawHistory:
-    """What is remembered of one player."""
-
     needless_discards: int = _NEEDLESS_DISCARDS
     was_suggested: bool = False
     was_found: bool = False
