@@ -89,11 +89,15 @@ def _trial_declared(event: StoredEvent) -> StoredEvent:
 
 def _round_opened(event: StoredEvent) -> StoredEvent:
     """Upgrades an opening, which in version 1 also named no version of its game's rules."""
+    if "version" in event.data:
+        return event
     terms = with_upgraded_rules(event.data["terms"])
     return _with_fields(event, terms=terms, rules_version=event.data.get("rules_version", 1))
 
 
 def _round_closed(event: StoredEvent) -> StoredEvent:
+    if "version" in event.data:
+        return event
     return event._replace(data=with_upgraded_rules(event.data))
 
 
@@ -128,6 +132,7 @@ def _step_undone(event: StoredEvent) -> StoredEvent:
 
 # Five-card draw, which had events of its own for the deck in format 1
 
+GAME_WITH_OLDER_NAMES = "five_card_draw"
 _OLDER_NAMES = {
     "face_out_of_turn": "sealed_face_read",
     "order_dropped": "order_doubted",

@@ -15,7 +15,8 @@ from service.games.referee import referee_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.events.table import LimitsSet, PayoutApproved, StatusSet
-from service.ledger.stored_events import from_json, to_stored
+from service.ledger.older_shapes import GAME_WITH_OLDER_NAMES
+from service.ledger.stored_events import UnknownVersion, from_json, to_stored
 from service.tables.arrangements import TABLE_EVENTS
 from service.tables.recorded_rules import RecordedRules
 from service.tables.rounds import Round, first_opening
@@ -68,8 +69,8 @@ class RoundReplay:
         """Takes a round's opening on trust, and goes on from there."""
         try:
             self._rounds[opening.chain] = _ReplayedRound(opening, opening.read(RoundOpened))
-        except UNPLAYABLE:
-            raise BadEvent(opening, "cannot be played") from None
+        except UNPLAYABLE as problem:
+            raise _unplayable(opening, problem) from None
 
     def take(self, entry: Entry) -> None:
         # An entry without a hash comes after its table's last finished round, from a round that is left out.
@@ -77,8 +78,8 @@ class RoundReplay:
             return
         try:
             self._play(entry)
-        except UNPLAYABLE:
-            raise BadEvent(entry, "cannot be played") from None
+        except UNPLAYABLE as problem:
+            raise _unplayable(entry, problem) from None
 
     def check_ends(self) -> None:
         """Checks that a whole ledger does not stop between a round's end and its closing, which are one write."""
@@ -87,7 +88,7 @@ class RoundReplay:
                 raise BadEvent(played.last, "ends a round, but what was written with it has been cut off")
 
     def _play(self, entry: Entry) -> None:
-        if _needs_supervisor(entry) and not entry.supervisor:
+        if entry.type in TABLE_EVENTS and _needs_supervisor(entry) and not entry.supervisor:
             raise BadEvent(entry, "is not a supervisor's")
         played = self._rounds.get(entry.chain)
         if entry.type == RoundOpened.type:
@@ -106,6 +107,8 @@ class RoundReplay:
             self._close(entry, played)
             return
         event = _event(entry.type, entry.data_json)
+        if event.type != entry.type and played.round.game.name != GAME_WITH_OLDER_NAMES:
+            raise BadEvent(entry, "is of a type that its game never stored")
         try:
             played.referee.judge(played.round.state, event, supervised=bool(entry.supervisor))
         except Refusal as refusal:
@@ -148,6 +151,12 @@ class RoundReplay:
         elif not self._rules.allows_dealt(played.opening, terms):
             raise BadEvent(played.opening, "opens a round under rules that nobody approved or recorded for that time")
         played.is_over = True
+
+
+def _unplayable(entry: Entry, problem: Exception) -> BadEvent:
+    if isinstance(problem, UnknownVersion):
+        return BadEvent(entry, "has a version that this Pitwatch does not know: it was changed, or needs a newer one")
+    return BadEvent(entry, "cannot be played")
 
 
 def why_refused(refusal: Refusal) -> str:

@@ -1,7 +1,7 @@
 """The stored moves that a house game would have refused."""
 
 from service.games.common_events import PaperRoundEntered
-from service.games.custody.events import PlayResumed
+from service.games.custody.events import PlayResumed, ReadingRepaired, TableHeld
 from service.games.game import Event
 from service.games.house import corrections
 from service.games.house.definition import SEATS, Stakes
@@ -114,6 +114,14 @@ def _round_finished(state: HouseRound, _event: RoundFinished) -> None:
     _require_showdown(state)
 
 
+def _table_held(_state: HouseRound, event: TableHeld) -> None:
+    require(not event.keeps_readings, "A hold must show in the round's record.")
+
+
+def _reading_repaired(_state: HouseRound, event: ReadingRepaired) -> None:
+    require(not event.renumbers, "A reading is never deleted.")
+
+
 def _play_resumed(state: HouseRound, _event: PlayResumed) -> None:
     require(state.custody.hold, "The table was not held.")
 
@@ -161,6 +169,8 @@ REFEREE = Referee(
         DiscardEntered: _hand_entered,
         SeatPaid: _seat_paid,
         RoundFinished: _round_finished,
+        TableHeld: _table_held,
+        ReadingRepaired: _reading_repaired,
         PlayResumed: _play_resumed,
         WagerChanged: _wager_changed,
         DecisionChanged: _decision_changed,

@@ -4,7 +4,7 @@ from service.games.game import Event
 from service.games.money import Money
 
 
-class PaperCredited(Event, frozen=True):
+class PaperCredited(Event, frozen=True, forbid_unknown_fields=True):
     """The round that follows came from paper, and had this dealer and these players when it was played."""
 
     type = "paper_credited"

@@ -94,3 +94,56 @@ def test_a_value_of_the_wrong_kind_in_a_tables_first_opening_is_a_finding(casino
     entries[at] = entries[at]._replace(**change)
     casino.rewrite(lambda _: entries)
     assert first_bad_event(casino.cli("verify")) == entries[at].id
+
+
+@pytest.mark.parametrize(
+    ("event_type", "old", "new"),
+    [
+        ("round_opened", '"version":2', '"version":3'),
+        ("round_closed", '"version":2', '"version":3'),
+        ("round_closed", '"version":2', '"version":{"bonus":500}'),
+        ("card_read", '{"card"', '{"version":2,"card"'),
+    ],
+)
+def test_an_event_in_an_unknown_version_is_not_read_as_todays(casino, event_type, old, new):
+    entries = list(casino.ledger.entries())
+    at = find(entries, event_type)
+    casino.rewrite(lambda stored: rechained(edited(stored, at, old, new)))
+    result = casino.cli("verify")
+    assert first_bad_event(result) == entries[at].id
+    assert "needs a newer one" in result.stdout
+
+
+def test_an_opening_in_todays_version_must_name_the_version_of_its_rules(casino):
+    entries = list(casino.ledger.entries())
+    at = find(entries, "round_opened")
+    casino.rewrite(lambda stored: rechained(edited(stored, at, '"rules_version":1,', "")))
+    assert first_bad_event(casino.cli("verify")) == entries[at].id
+
+
+def test_the_sealed_column_which_no_hash_covers_cannot_stand_in_for_a_result(casino):
+    entries = list(casino.ledger.entries())
+    at = find(entries, "round_closed")
+    honest = entries[at]
+    forged = edited(entries, at, '"net":6000', '"net":600')
+    assert honest._replace(sealed_json=forged[at].data_json).event == honest.event
+    forged[at] = forged[at]._replace(sealed_json=honest.data_json)
+    casino.rewrite(lambda _: rechained(forged))
+    assert first_bad_event(casino.cli("verify")) == honest.id
+
+
+@pytest.mark.parametrize(
+    ("event_type", "data_json"),
+    [
+        ("held", '{"code":"restart","message":"Check the felt."}'),
+        ("table_held", '{"code":"restart","message":"Check the felt.","needs_supervisor":false,"keeps_readings":true}'),
+        ("order_dropped", "{}"),
+        ("reading_repaired", '{"kind":"read_twice","position":99,"renumbers":true}'),
+    ],
+)
+def test_a_house_game_has_none_of_five_card_draws_older_events(casino, event_type, data_json):
+    entries = list(casino.ledger.entries())
+    at = find(entries, "round_finished")
+    entries.insert(at, entries[at]._replace(type=event_type, data_json=data_json))
+    casino.rewrite(lambda _: rechained(entries))
+    assert first_bad_event(casino.cli("verify")) == entries[at].id
