@@ -1,7 +1,7 @@
 """`verify` for a ledger and for a bundle. Each says what it found in order, or raises Discrepancy."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -117,10 +117,9 @@ def verify_bundle(
         found: list[str] = []
         bad_signature = _findings_of(lambda: bundle.check_signature(trusted))
         bad_files = _findings_of(bundle.check_files)
-        with ThreadPoolExecutor(1) as thread:  # this process would otherwise only wait for those that check the events
-            is_as_signed = not (bad_signature or bad_files)
-            bad_contents = thread.submit(_findings_of, partial(check_contents, bundle)) if is_as_signed else None
-            bad_events = _findings_of(lambda: found.extend(check_events(bundle, earlier, progress)))
+        is_as_signed = not (bad_signature or bad_files)
+        bad_contents = _begin_checking_contents(bundle) if is_as_signed else None
+        bad_events = _findings_of(lambda: found.extend(check_events(bundle, earlier, progress)))
         findings = [*bad_signature, *bad_events, *bad_files]
         if bad_contents and not findings:
             findings = bad_contents.result()
@@ -137,6 +136,17 @@ def verify_bundle(
         f"Its hand sheet ({manifest.selection.mode} rounds, {manifest.selection.in_words()}) follows from the events.",
         *([] if checkpoints else [_NO_CHECKPOINT]),
     ]
+
+
+def _begin_checking_contents(bundle: Bundle) -> Future[list[str]]:
+    """Checks the hand sheet in a thread, since this process would otherwise only wait for those that check events.
+
+    A finding or Ctrl-C does not wait for the thread. It ends at its next read once the bundle has been closed.
+    """
+    thread = ThreadPoolExecutor(1)
+    findings = thread.submit(_findings_of, partial(check_contents, bundle))
+    thread.shutdown(wait=False)
+    return findings
 
 
 def _check_selection(bundle: Bundle, earlier: Sequence[Bundle], progress: Progress | None) -> list[str]:
