@@ -78,9 +78,10 @@ class Round(Struct, frozen=True):
 
     def opening_after(self, terms: Json) -> RoundOpened:
         """Gives the event that opens the next round. Nothing carries into another game or mode."""
-        same_play = is_same_game(terms, self.terms) and terms["mode"] == self.terms["mode"]
-        carried = self.game.carry(self.state) if same_play else None
-        return _opening(terms, carried, self.arrangements._replace(approved={}))
+        arrangements = self.arrangements._replace(approved={})
+        if not is_same_game(terms, self.terms) or terms["mode"] != self.terms["mode"]:
+            return first_opening(terms, arrangements)
+        return RoundOpened(terms, self.game.carry(self.state), arrangements._asdict(), self.game.rules_version)
 
     def is_empty(self) -> bool:
         """Whether nothing is at stake, and nobody has chips in play."""
@@ -94,14 +95,10 @@ class Round(Struct, frozen=True):
         return any(terms[key] != self.terms[key] for key in ("game", "mode")) and self.holds_live_chips()
 
 
-def _opening(terms: Json, carried: Json | None, arrangements: Arrangements) -> RoundOpened:
-    game, _, _ = _read_terms(orjson.dumps(terms))
-    return RoundOpened(terms, carried, arrangements._asdict(), game.rules_version)
-
-
-def first_opening(terms: Json) -> RoundOpened:
-    """Gives the event that opens a table's first round."""
-    return _opening(terms, None, NEW_TABLE)
+def first_opening(terms: Json, arrangements: Arrangements = NEW_TABLE) -> RoundOpened:
+    """Gives the event that opens a table's first round, or its first in another game or mode."""
+    game = game_of(terms["game"], terms["rules"])
+    return RoundOpened(terms, None, arrangements._asdict(), game.rules_version)
 
 
 def first_round(setup: TableSetup) -> tuple[Round, list[Draft]]:

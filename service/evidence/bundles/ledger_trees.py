@@ -89,15 +89,15 @@ class LedgerTrees:
 
     def last_by(self, chain: str, place: int) -> Entry | None:
         """Gives a chain's last entry at or before a place in its tree."""
-        seq = self._seq_by(chain, place)
-        return next(iter(self._ledger.chain_between(chain, seq, seq)), None)
+        return self._ledger.chain_entry(chain, self._seq_by(chain, place))
 
     def _seq_by(self, chain: str, place: int) -> int:
         if chain != VENUE:
             return place
 
         def id_at(seq: int) -> int:
-            return next((entry.id for entry in self._ledger.chain_between(VENUE, seq, seq)), 0)
+            entry = self._ledger.chain_entry(VENUE, seq)
+            return entry.id if entry else 0
 
         count = self._ledger.chain_latest(VENUE)[0].seq
         return bisect_right(range(1, count + 1), place, key=id_at)

@@ -232,7 +232,7 @@ def _check_correction(closing: Entry, before: Entry, entry: Entry) -> None:
 def _judge_correction(played: list[Entry], before: Entry, entry: Entry) -> None:
     """Checks that the game's referee allows a correction, given how its round was played."""
     try:
-        ended = replay(each._replace(sealed_json=None) for each in played)
+        ended = replay(each.without_sealed() for each in played)
         correction = ended.game.correction.model_validate(entry.read(RoundCorrected).correction)
         referee_of(ended.game.kind).correction(ended.state, _record_in(before), correction)
     except UNPLAYABLE as problem:
