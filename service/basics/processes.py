@@ -8,6 +8,7 @@ Those workers have the command's own priority, since it waits for them.
 import ctypes
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar
 
 from service.basics.errors import BadInput
 from service.basics.garbage import collect_garbage_seldom
@@ -112,8 +113,14 @@ def run_in_background(work: Callable[[Job], Result], job: Job, *, is_long: bool)
     if not is_long or _worker_count() < 2:
         yield partial(work, job)
         return
+    # The pool would pickle the job later, on another thread, while the caller may be changing it.
+    pickled = pickle.dumps(partial(work, job))
     with _worker_pool(1) as pool:
-        yield pool.submit(work, job).result
+        yield pool.submit(_call_pickled, pickled).result
+
+
+def _call_pickled(pickled: bytes) -> Any:
+    return pickle.loads(pickled)()
 
 
 def _worker_count() -> int:

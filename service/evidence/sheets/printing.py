@@ -37,12 +37,10 @@ def write_settled(sheet: Sheet, file: IO[bytes]) -> None:
 
 def _write_in_two_parts(sheet: Sheet, file: IO[bytes]) -> None:
     split = int(sheet.round_count * _FIRST_SHARE)
-    first_remarks = SheetRemarks(sheet.name)
     with run_in_background(partial(_last_part, sheet), split, is_long=True) as last_part:
-        file.writelines(csv_blocks(_settled_rows(sheet, first_remarks, 0, split)))
+        file.writelines(csv_blocks(_settled_rows(sheet, sheet.remarks, 0, split)))
         last_blocks, last_remarks = last_part()
     file.writelines(last_blocks)
-    sheet.remarks.extend(first_remarks)
     sheet.remarks.extend(last_remarks)
 
 
