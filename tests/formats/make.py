@@ -1,10 +1,11 @@
-"""Stores a venue in today's formats: python -m tests.formats.make v4
+"""Stores a venue in today's formats: python -m tests.formats.make v6
 
 Run it once when a format changes, and commit the folder. A released folder is never made again or edited.
 """
 
 import re
 import shutil
+import sqlite3
 import sys
 import tempfile
 import uuid
@@ -169,6 +170,12 @@ def give_figures(venue):
         venue.cli("trial", "figures", sheet, *options, check=True)
 
 
+def forget_scratch_paths(personal_file):
+    """The file lists where its backups are, which is the scratch folder of whoever runs this."""
+    with closing(sqlite3.connect(personal_file, isolation_level=None)) as file:
+        file.executescript("DELETE FROM copies; VACUUM;")
+
+
 def main(name):
     stored = Path(__file__).parent / name
     with tempfile.TemporaryDirectory() as scratch, closing(Venue(Path(scratch), SETTINGS)) as venue:
@@ -198,6 +205,7 @@ def main(name):
         shutil.copyfile(venue.folder / "game.yaml", stored / "game.yaml")
         venue.cli("backup", "--daily", check=True)
         shutil.copytree(venue.folder / "backups", stored / "daily", ignore=shutil.ignore_patterns(".lock"))
+        forget_scratch_paths(next(stored.glob("daily/*.personal")))
         (stored / "config.yaml").write_text(SETTINGS)
 
 
