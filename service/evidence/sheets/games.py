@@ -19,6 +19,7 @@ from service.games import DEFAULT_GAME
 from service.games.game import Json
 from service.games.house.definition import Definition, definition_from
 from service.games.house.paytables import paytables_of, with_paytables
+from service.games.house.rules import stored_rules
 from service.games.house.terms import Mistake
 
 
@@ -37,7 +38,7 @@ def main_game() -> Definition:
 
 def game_cells(rules: Json) -> GameCells:
     """Gives the cells for a stored round's rules. The main game needs no version and no definition."""
-    game = definition_from(rules["definition"])
+    game = stored_rules(rules).file
     if game == main_game():
         return GameCells(game.name)
     return GameCells(game.name, _version(game), orjson.dumps(rules["definition"]).decode())
