@@ -136,7 +136,8 @@ class ChipSession:
 
     def covers(self, number: int, paper_ms: int | None) -> bool:
         """Whether a round is in this session. One from paper goes by `paper_ms`, the time at which it was played."""
-        opening, closing = self.opening, self.closing
+        opening = self.opening
+        closing = self.closing
         if paper_ms:
             return opening.time_ms <= paper_ms and (closing is None or paper_ms < closing.time_ms)
         return opening.next_round <= number and (closing is None or number < closing.next_round)
@@ -167,7 +168,8 @@ def chip_sessions(entries: Iterable[Entry]) -> list[ChipSession]:
         elif entry.type == RoundClosed.type:
             closed = entry.read(RoundClosed)
             if is_for_money(closed.record):
-                paper_ms, house_net = closed.record.get("played_at_ms"), closed.record["house_net"]
+                paper_ms = closed.record.get("played_at_ms")
+                house_net = closed.record["house_net"]
                 wins.append(_RoundWin(entry.chain, entry.round or 0, intern(closed.mode), paper_ms, house_net))
         elif entry.type == RoundCorrected.type:
             corrections.append(entry)

@@ -74,7 +74,8 @@ def _play(context: CommandContext, kind: str, fields: Json) -> list[Event]:
 
 def _ruling_events(context: CommandContext, kind: str, command: Command) -> list[Event]:
     """Notes a ruling, if the command can decide a result and a supervisor is behind it."""
-    game, caller = context.round.game, context.caller
+    game = context.round.game
+    caller = context.caller
     if kind in game.paying or kind in game.neutral:
         return []
     people = context.allowance.holders.people_behind(caller.supervisor or caller.name)
@@ -86,7 +87,8 @@ def _ruling_events(context: CommandContext, kind: str, command: Command) -> list
 
 def _arrange(context: CommandContext, command: Command) -> list[Event]:
     """Gives the events of a command that changes the table's arrangements."""
-    arrangements, players = context.round.arrangements, context.players
+    arrangements = context.round.arrangements
+    players = context.players
     if isinstance(command, NewPlayer | SeatPlayer | WatchSeat) and command.seat > context.round.game.seats:
         raise Refusal("no_such_seat", f"This table has seats 1 to {context.round.game.seats}.")
 
@@ -114,7 +116,8 @@ def _arrange(context: CommandContext, command: Command) -> list[Event]:
 
 
 def _set_status(context: CommandContext, command: SetStatus) -> list[Event]:
-    current, game = context.round, context.round.game
+    current = context.round
+    game = context.round.game
     changes_mode = (command.status == "practice") != (current.arrangements.status == "practice")
     if command.status != "open" or changes_mode:
         if not game.is_idle(current.state):

@@ -117,7 +117,8 @@ class ConfigEdit(NamedTuple):
         """The settings that differ, besides the game and its pays."""
         if self.was.game != self.offer.game:
             return []
-        was, now = self.was.rules, self.offer.rules
+        was = self.was.rules
+        now = self.offer.rules
         return sorted(key for key in was.keys() & now.keys() if key not in _SET_BY_A_CHANGE and was[key] != now[key])
 
 

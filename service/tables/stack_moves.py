@@ -15,7 +15,8 @@ from service.tables.seating import seat_player
 
 def stack_move_events(context: CommandContext, played: Sequence[Event]) -> list[Event]:
     """Gives the table's events for the buy-ins and cash-outs that a game's events make or undo."""
-    current, game = context.round, context.round.game
+    current = context.round
+    game = context.round.game
     if not isinstance(game, GameWithStacks):
         return []
     following = current

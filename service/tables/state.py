@@ -68,7 +68,8 @@ class TableState(NamedTuple):
 
     def after(self, following: Round, entries: Sequence[Entry]) -> "TableState":
         """Gives the state once these entries, which lead to the round `following`, have been stored."""
-        outstanding, last_round = self.outstanding, self.last_round
+        outstanding = self.outstanding
+        last_round = self.last_round
         last_number = following.number - 1
         for entry in entries:
             outstanding = outstanding.after(entry)

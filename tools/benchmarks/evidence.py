@@ -109,7 +109,7 @@ def show(label: str, *costs: Cost, floors_s: Sequence[float] = (), most_floors: 
     against = ["", ""]
     if floors_s:
         ratios = [cost.wall_s / floor_s for cost, floor_s in zip(costs, floors_s, strict=True)]
-        spread = f" ({min(ratios):.2f} to {max(ratios):.2f})" * (len(ratios) > 1)
+        spread = f" ({min(ratios):.2f} to {max(ratios):.2f})" if len(ratios) > 1 else ""
         against = [f"{statistics.median(floors_s):.2f}", f"{statistics.median(ratios):.2f}{spread}"]
     peak_mb = round(max(cost.peak_mb for cost in costs))
     cells = [label, f"{cpu_s:.2f}", f"{wall_s:.2f}", *against, most_floors or "", peak_mb or ""]

@@ -15,8 +15,12 @@ from service.games.game import Model
 from service.ledger.entry import Entry
 from service.ledger.search import NEVER
 
-MANIFEST, SIGNATURE, PUBLIC_KEY = "manifest.json", "manifest.sig", "venue.pub"
-EVENTS, RULES, HANDS = "events.jsonl", "rules.json", "hands.csv"
+MANIFEST = "manifest.json"
+SIGNATURE = "manifest.sig"
+PUBLIC_KEY = "venue.pub"
+EVENTS = "events.jsonl"
+RULES = "rules.json"
+HANDS = "hands.csv"
 PROOF = "proof.json"
 
 VERSION = 2

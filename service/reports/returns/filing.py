@@ -87,7 +87,8 @@ class Returns:
         self._snapshot = snapshot
         self._calendar = snapshot.venue.calendar
         self._mode = main_mode(snapshot) or "live"
-        first, last = date.min, date.max
+        first = date.min
+        last = date.max
         if month:
             start = first_day_of(month)
             first = _earliest_month_told(start)

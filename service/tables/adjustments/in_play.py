@@ -14,7 +14,8 @@ def plan_stack(context: CommandContext, kind: str, fields: Json) -> AdjustmentPl
     """Plans one of the game's commands that changes a stack on a supervisor's word: `set_stack`, or its `undo`."""
     current = context.round
     write = context.write_of(supervised_events(current, kind, fields, context.now_ms))
-    before, after = _stacks(current), _stacks(write.following)
+    before = _stacks(current)
+    after = _stacks(write.following)
     seats = [changed(seat, was, after[seat]) for seat, was in before.items() if was != after[seat]]
     reason = (fields.get("reason") or "Taken back").strip()
     shown = summary_in_play(current, "stack", reason, seats, total=sum(map(size_of, seats)), facts={})
@@ -25,7 +26,8 @@ def plan_stack(context: CommandContext, kind: str, fields: Json) -> AdjustmentPl
 def plan_payout(context: CommandContext, fields: Json) -> AdjustmentPlan:
     """Plans the approval of every payout that waits."""
     ApprovePayout.model_validate(fields)
-    current, rulings = context.round, context.outstanding.rulings
+    current = context.round
+    rulings = context.outstanding.rulings
     view = current.game.view(current.state)
     taken = losses_taken(view)
     seats = [changed(int(seat), -taken.get(seat, 0), net) for seat, net in sorted(context.unapproved.items())]

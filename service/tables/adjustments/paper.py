@@ -174,7 +174,8 @@ def _mispays(row: SheetRowFields, record: Record) -> list[Json]:
     """Gives the seats that were not paid what was due. Refuses a sheet that has what was due wrong."""
     mispays = []
     for seat in record["seats"]:
-        number, due = seat["seat"], seat["net"]
+        number = seat["seat"]
+        due = seat["net"]
         written = row.nets.get(str(number), due)
         if written != due:
             differs = f"Seat {number}’s net is written as {to_cash(written)}, but {to_cash(due)} was due"

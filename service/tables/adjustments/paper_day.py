@@ -80,7 +80,8 @@ def plan_paper_day(context: CommandContext, fields: Json) -> AdjustmentPlan:
 
 def settle(ledger: Ledger, question: Json) -> Json:
     """Answers `plan_paper_day`, for the table as it stood when that asked."""
-    table, given = question["table"], question["setup"]
+    table = question["table"]
+    given = question["setup"]
     entries = ledger.round_entries(table, question["round"])
     current = replay(entry for entry in entries if entry.seq <= question["seq"])
     setup = TableSetup.as_played(given)._replace(sources=Sources(**given["sources"]), simulated=given["simulated"])
@@ -172,7 +173,8 @@ def _was_dealt_here(written: PaperRound) -> bool:
 
 def _figures(closings: list[RoundClosed]) -> Json:
     """Gives the sheet's totals, with its largest payouts and its mispays, each as an amount, a time and a seat."""
-    nets, mispays = [], []
+    nets = []
+    mispays = []
     for closing in closings:
         time_ms = closing.record["played_at_ms"]
         for seat in closing.record["seats"]:
