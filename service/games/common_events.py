@@ -6,9 +6,9 @@ from service.games.money import Money
 
 
 class TimedEvent(Event, frozen=True, kw_only=True):
-    """An event that can carry its own time, for a game with a clock on each move. Other games leave it at 0."""
+    """An event that can carry its own time, for a game with a clock on each move. Other games leave it out."""
 
-    at_ms: int = 0
+    at_ms: int | None = None
 
 
 class SeatEvent(TimedEvent, frozen=True):

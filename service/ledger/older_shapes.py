@@ -154,6 +154,10 @@ def _renamed(event: StoredEvent) -> StoredEvent:
     return event._replace(type=_OLDER_NAMES[event.type])
 
 
+def _order_dropped(event: StoredEvent) -> StoredEvent:
+    return _with_fields(_renamed(event), code="")
+
+
 def _card_burned(event: StoredEvent) -> StoredEvent:
     return _with_fields(_renamed(event), kind="burned")
 
@@ -167,9 +171,17 @@ def _held(event: StoredEvent) -> StoredEvent:
     return _with_fields(_renamed(event), needs_supervisor=needs_supervisor, keeps_readings=True)
 
 
+def _resumed(event: StoredEvent) -> StoredEvent:
+    """Upgrades a resumption, which always said whether it was by hand, though today's need not."""
+    return _with_fields(_renamed(event), by_hand=event.data["by_hand"])
+
+
 def _stub_counted(event: StoredEvent) -> StoredEvent:
-    """Upgrades a count from format 1, which took every count as complete."""
-    return _with_fields(event, complete=event.data.get("complete", True))
+    """Upgrades a five-card count from format 1, which took every count as complete. A house game's always said."""
+    is_five_card = "at_ms" in event.data
+    if is_five_card and "complete" not in event.data:
+        return _with_fields(event, complete=True)
+    return event
 
 
 UPGRADES: dict[str, Callable[[StoredEvent], StoredEvent]] = {
@@ -184,12 +196,12 @@ UPGRADES: dict[str, Callable[[StoredEvent], StoredEvent]] = {
     "wager_changed": _wager_set_or_changed,
     "step_undone": _step_undone,
     "face_out_of_turn": _renamed,
-    "order_dropped": _renamed,
+    "order_dropped": _order_dropped,
     "card_burned": _card_burned,
     "reading_struck": _reading_struck,
     "readings_set_aside": _renamed,
     "held": _held,
-    "resumed": _renamed,
+    "resumed": _resumed,
     "stub_counted": _stub_counted,
 }
 """The upgrades, by the type as stored. Each takes any version of that event, and gives today's."""

@@ -10,7 +10,7 @@ import pytest
 from service.games.game import EVENT_CLASSES
 from service.ledger.ledger import Ledger
 from service.ledger.older_shapes import UPGRADES, StoredEvent
-from service.ledger.stored_events import VERSION
+from service.ledger.stored_events import VERSION, from_stored
 
 LEDGERS = sorted(Path(__file__).parent.glob("v*/ledger.db"))
 
@@ -60,3 +60,18 @@ def test_a_handover_from_before_there_were_cases_lists_none(tmp_path):
         (handover,) = ledger.latest("shift_handed_over")
     assert "cases" not in handover.data["outstanding"]
     assert handover.event.outstanding["cases"] == []
+
+
+@pytest.mark.parametrize(
+    ("event_type", "data", "field"),
+    [
+        ("order_doubted", {"code": "jam"}, "code"),
+        ("resumed", {"by_hand": False, "at_ms": 1}, "by_hand"),
+        ("stub_counted", {"count": 40, "due": 42, "complete": False}, "complete"),
+    ],
+)
+def test_a_field_that_was_always_stored_has_no_default(event_type, data, field):
+    assert getattr(from_stored(StoredEvent(event_type, data)), field) == data[field]
+    without = {name: value for name, value in data.items() if name != field}
+    with pytest.raises((LookupError, ValueError)):
+        from_stored(StoredEvent(event_type, without))

@@ -136,7 +136,7 @@ class OrderDoubted(DeckEvent, frozen=True):
     """After a fault, the waiting deck may no longer be in the order that the shuffler gave."""
 
     type = "order_doubted"
-    code: str = ""  # of the fault
+    code: str  # of the fault; empty in format 1
 
 
 class StubCountStarted(DeckEvent, frozen=True):

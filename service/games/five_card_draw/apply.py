@@ -8,7 +8,7 @@ from service.games.custody.devices import FIRST_CARD_WAIT_MS
 from service.games.custody.events import DeckEvent, PlayResumed, StubCounted
 from service.games.custody.state import Custody
 from service.games.five_card_draw import claims, events, flow
-from service.games.five_card_draw.clock import clock_after
+from service.games.five_card_draw.clock import clock_after, time_of
 from service.games.five_card_draw.narration import narrate
 from service.games.five_card_draw.state import ENDED, FiveCardState, HandPlay
 from service.games.game import Event, Json
@@ -17,7 +17,7 @@ from service.games.game import Event, Json
 def _dealing(custody: Custody, dealt: events.HandDealt) -> Custody:
     uncounted = custody.uncounted - 1 if dealt.again else custody.uncounted
     fresh = replace(custody.gathered(), reads=dealt.cards, strays=(), uncounted=uncounted)
-    due_ms = dealt.at_ms + FIRST_CARD_WAIT_MS
+    due_ms = time_of(dealt) + FIRST_CARD_WAIT_MS
     return fresh.dealing(counted=dealt.counted, order=dealt.order, doubted=bool(dealt.cards), first_card_due_ms=due_ms)
 
 

@@ -21,6 +21,13 @@ def timed(events: list[Event], context: Context) -> list[Event]:
     return [replace(event, at_ms=context.now_ms) if isinstance(event, TimedEvent) else event for event in events]
 
 
+def time_of(event: TimedEvent) -> int:
+    """Gives the time that `timed` gave an event. One without it was not stored by this game."""
+    if event.at_ms is None:
+        raise ValueError(f"{event.type} has no time")
+    return event.at_ms
+
+
 def _turn(state: FiveCardState) -> tuple[object, ...] | None:
     """Gives something that differs from turn to turn, or None while nobody can act."""
     play = state.play
@@ -32,7 +39,7 @@ def _turn(state: FiveCardState) -> tuple[object, ...] | None:
 
 def clock_after(before: FiveCardState, after: FiveCardState, event: TimedEvent) -> MoveClock:
     clock = before.clock
-    now_ms = event.at_ms
+    now_ms = time_of(event)
     full_ms = after.rules.clock_s * 1000
     turn = _turn(after)
     if turn is None:

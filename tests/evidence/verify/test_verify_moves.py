@@ -99,6 +99,14 @@ def test_five_card_draw_refuses_an_invented_move(casino, is_dealt, kind, data, w
     assert_refused(casino, bad, why)
 
 
+def test_a_five_card_event_must_have_its_time(casino):
+    casino.send("sit_down", "P1", seat=1, amount=50_000)
+    (bad,) = casino.ledger.append("P1", [Draft("sat_out", {"seat": 1}, 1)], "ann")
+    result = casino.cli("verify")
+    assert first_bad_event(result) == bad.id
+    assert "cannot be played" in result.stdout
+
+
 def test_a_dealer_cannot_raise_a_stack_for_no_adjustment(casino):
     casino.send("sit_down", "P1", seat=1, amount=50_000)
     bad = invent(casino, "P1", StackSet(1, 100, "x", at_ms=now_ms()))

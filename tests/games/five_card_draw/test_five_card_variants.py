@@ -116,7 +116,7 @@ def test_an_opener_is_asked_for_openers_unless_the_kept_cards_must_hold_them(dre
 def test_under_the_first_rules_a_hand_could_be_paid_without_asking_for_openers():
     table = jacks([1000] * 2).play("bet, call, draw 1, draw 0, check, check").show("2d 5d 8d Td Kd", NINES)
     for rules_version, nets in ((1, [3000, -3000]), (2, [0, 0])):
-        finished = GAME.apply(table.state._replace(rules_version=rules_version), HandFinished())
+        finished = GAME.apply(table.state._replace(rules_version=rules_version), HandFinished(at_ms=0))
         assert [seat["net"] for seat in GAME.record(finished)["seats"]] == nets
 
 
