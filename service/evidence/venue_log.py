@@ -44,7 +44,7 @@ TOPICS: dict[str, list[type[Event]]] = {
         table.StatusSet,
         reporting.TrialDeclared,
         reporting.DailyFiguresGiven,
-        reporting.ReturnFiled,
+        reporting.ReturnStatement,
         rules.RulesConfigured,
         rules.RuleChangeProposed,
         rules.RuleChangeApproved,
@@ -130,7 +130,7 @@ class LogWording:
                 return f"Declared the trial {event.name}, {event.first_day} to {event.last_day}."
             case reporting.DailyFiguresGiven():
                 return f"Gave daily figures to compare trials with, from {event.file}."
-            case reporting.ReturnFiled():
+            case reporting.ReturnStatement():
                 return f"Filed the return for {event.month}."
             case rules.RulesConfigured():
                 return f"Took the rules of {', '.join(event.tables)} from the configuration."

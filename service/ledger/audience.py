@@ -110,7 +110,7 @@ ON_VENUE_CHAIN = _by_type(
             players.PlayerForgotten,
             players.PlayerIdentified,
             players.PlayerWatched,
-            reporting.ReturnFiled,
+            reporting.ReturnStatement,
             venue.BackupMade,
             venue.ServiceStarted,
             venue.ServiceStopped,

@@ -15,13 +15,13 @@ from service.ledger.alerts import raise_alert
 from service.ledger.backup import ReplacedLedger, is_in, replaced_ledgers
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.logins import LoginEvent, PersonDisabled, PersonEnabled
-from service.ledger.events.reporting import ReturnFiled, TrialDeclared
+from service.ledger.events.reporting import ReturnStatement, TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS, RuleChangeWithdrawn, RulesLostInRestore, RulesPeriod
 from service.ledger.events.venue import EpochBegan
 from service.ledger.ledger import Ledger
 from service.ledger.people import People
 from service.reports.returns.filing import Filing, month_in_words
-from service.reports.returns.statement import total
+from service.reports.returns.sums import total
 from service.tables.rule_changes import GameRules, RuleChange, RuleHistory
 
 
@@ -41,7 +41,7 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
     losses: list[_RestoreLoss] = []
     lost_periods: list[RulesPeriod] = []
     is_known = False
-    types = (*RULE_EVENTS, ReturnFiled.type, TrialDeclared.type, PersonDisabled.type, PersonEnabled.type)
+    types = (*RULE_EVENTS, ReturnStatement.type, TrialDeclared.type, PersonDisabled.type, PersonEnabled.type)
     for replaced in replaced_ledgers(config.database, restored, *types):
         try:
             compared = _RestoreComparison(config, restored, replaced)
@@ -121,7 +121,7 @@ class _RestoreComparison:
 
     def returns_and_trials(self) -> Iterator[_RestoreLoss]:
         for entry in self._lost.values():
-            if entry.type == ReturnFiled.type:
+            if entry.type == ReturnStatement.type:
                 filed = Filing(0, entry).statement
                 message = (
                     f"The restore lost the return for {month_in_words(filed.month)}, filed {self._signed(entry)} "

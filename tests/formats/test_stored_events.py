@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from service.games.game import EVENT_CLASSES
+from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.ledger.older_shapes import UPGRADES, StoredEvent
 from service.ledger.stored_events import VERSION, from_stored
@@ -75,3 +76,10 @@ def test_a_field_that_was_always_stored_has_no_default(event_type, data, field):
     without = {name: value for name, value in data.items() if name != field}
     with pytest.raises((LookupError, ValueError)):
         from_stored(StoredEvent(event_type, without))
+
+
+@pytest.mark.parametrize("path", LEDGERS, ids=lambda path: path.parent.name)
+def test_a_return_is_stored_as_it_always_was(path, tmp_path):
+    with Ledger(Path(shutil.copy(path, tmp_path))) as ledger:
+        for entry in ledger.entries("return_filed"):
+            assert json.dumps(Draft.of(entry.event).data) == json.dumps(entry.data)

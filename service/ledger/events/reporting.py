@@ -1,8 +1,9 @@
 """What the venue states for its reports: its trials, its monthly returns, and figures from outside Pitwatch."""
 
 from datetime import date, time
+from hashlib import sha256
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from service.games.game import Event, Json
 from service.games.money import Money
@@ -34,11 +35,35 @@ class TrialDeclared(Event, frozen=True):
     """The rules that each table had when the trial was declared."""
 
 
-class ReturnFiled(Event, frozen=True):
-    """A month's return was filed. This holds the whole statement, so that nothing which happens later can change it.
+class ReturnLine(Struct, frozen=True):
+    """One game at one table, for a gaming day (`2026-03-04`) or for an earlier month of the year (`2026-01`)."""
 
-    reports/returns/statement.py describes the lines and the restatements.
-    """
+    period: str
+    table: str
+    game: str  # its title; empty where chips were counted and nothing was played
+    banked: bool = True  # otherwise the win is rake
+    rounds: int = 0
+    win: Money = 0  # the house's, as last corrected
+    paper_win: Money = 0  # the part that was entered from paper
+    drop: Money | None = None  # None unless it was counted
+    win_with_drop: Money = 0  # the part of the win from days with a counted drop
+    counted_win: Money = 0  # by the chips, on those days
+
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return self.period, self.table, self.game
+
+
+class Restatement(Struct, frozen=True):
+    """A line that differs from what was filed, and why."""
+
+    was: ReturnLine
+    now: ReturnLine
+    causes: tuple[str, ...]
+
+
+class ReturnStatement(Event, frozen=True):
+    """All the figures and notes of one month's return. Filing stores it whole, so that nothing later can change it."""
 
     type = "return_filed"
 
@@ -56,19 +81,29 @@ class ReturnFiled(Event, frozen=True):
     as_of: int
     """The id of the last event that the figures cover."""
 
-    days: tuple[Json, ...]
+    days: tuple[ReturnLine, ...]
     """A line for each gaming day, table and game."""
 
-    earlier_months: tuple[Json, ...]
+    earlier_months: tuple[ReturnLine, ...]
     """A line for each earlier month of the year, table and game."""
 
     notes: tuple[str, ...]
 
-    restated: tuple[Json, ...]
+    restated: tuple[Restatement, ...]
     """What has changed since this month was last filed."""
 
-    earlier_restated: tuple[Json, ...]
+    earlier_restated: tuple[Restatement, ...]
     """What has changed in earlier months since they were filed."""
+
+    @property
+    def lines(self) -> tuple[ReturnLine, ...]:
+        return self.earlier_months + self.days
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of the figures, so that what is filed is what was seen."""
+        figures = {"month": self.month, "mode": self.mode, "days": self.days, "earlier_months": self.earlier_months}
+        return sha256(json.encode(figures)).hexdigest()[:16]
 
 
 class GivenDay(Struct, frozen=True):

@@ -12,10 +12,11 @@ from service.evidence.summaries import read_summaries
 from service.games.money import Money
 from service.games.registry import game_of
 from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.reporting import Restatement, ReturnLine
 from service.ledger.events.rounds import RoundOpened
 from service.ledger.ledger import Ledger
 from service.reports.paper_totals import PaperTotals, paper_totals_in
-from service.reports.returns.statement import Restatement, ReturnLine, grouped, month_of, total
+from service.reports.returns.sums import grouped, month_of, total
 from service.reports.returns.takings import TAKINGS, LateEntry, Takings
 from service.tables.chips import ChipCount, ChipSession, chip_sessions
 

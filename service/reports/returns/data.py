@@ -7,11 +7,12 @@ from service.basics.clock import Calendar
 from service.evidence.exports.xlsx import Column, Worksheet, write_workbook
 from service.games.game import Json
 from service.games.money import Money, to_major
+from service.ledger.events.reporting import Restatement
 from service.reports.document import BANNERS, signatures
 from service.reports.returns.filing import MonthlyReturn
 from service.reports.returns.printed import facts_of, remarks_on
 from service.reports.returns.rows import RESTATED, SPANS, ReturnRow, restatements_of, rows_of
-from service.reports.returns.statement import Restatement, ReturnSum, total
+from service.reports.returns.sums import ReturnSum, total
 
 _PLACE = [Column("Period", width=12), Column("Table"), Column("Game", width=26)]
 
@@ -43,7 +44,10 @@ def as_json(report: MonthlyReturn) -> Json:
     return {
         **heading_json(report),
         "filing": report.filing.number if report.filing else None,
-        **report.shown.model_dump(include={"venue", "currency", "as_of", "notes"}),
+        "venue": report.shown.venue,
+        "currency": report.shown.currency,
+        "as_of": report.shown.as_of,
+        "notes": report.shown.notes,
         **rows,
         "total": rows["total"][0],
         "restatements": restated,
@@ -63,7 +67,9 @@ def _row_json(row: ReturnRow) -> Json:
 def _restatement_json(kind: str, restatement: Restatement) -> Json:
     return {
         "kind": kind,
-        **restatement.now.model_dump(include={"period", "table", "game"}),
+        "period": restatement.now.period,
+        "table": restatement.now.table,
+        "game": restatement.now.game,
         "causes": restatement.causes,
         "filed": _figures(total([restatement.was])),
         "restated": _figures(total([restatement.now])),

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
-from msgspec.structs import asdict
-
 from service.basics import formatting
 from service.basics.clock import now_ms
 from service.basics.errors import BadInput
@@ -23,11 +21,11 @@ from service.ledger.adjustments import adjustments_in
 from service.ledger.clock_steps import was_jumped_past
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
-from service.ledger.events.reporting import ReturnFiled
+from service.ledger.events.reporting import Restatement, ReturnStatement
 from service.ledger.round_filter import RoundFilter
 from service.reports.paper_totals import PaperTotals
 from service.reports.returns.books import Books
-from service.reports.returns.statement import Restatement, Statement, month_of, total
+from service.reports.returns.sums import month_of, total
 
 ReturnStatus = Literal["open", "not filed", "filed", "restated"]
 
@@ -39,17 +37,17 @@ class Filing(NamedTuple):
     entry: Entry
 
     @property
-    def statement(self) -> Statement:
-        return Statement(**asdict(self.entry.read(ReturnFiled)))
+    def statement(self) -> ReturnStatement:
+        return self.entry.read(ReturnStatement)
 
 
 class MonthlyReturn(NamedTuple):
     """One month's return, as it was filed and as it stands."""
 
-    shown: Statement  # as filed, or as it stands if it has not been
+    shown: ReturnStatement  # as filed, or as it stands if it has not been
     filing: Filing | None
     filings: list[Filing]
-    now: Statement  # what filing it would store: its `restated` are against the last filing
+    now: ReturnStatement  # what filing it would store: its `restated` are against the last filing
     is_over: bool
 
     @property
@@ -95,8 +93,8 @@ class Returns:
             last = _next_month(start) - timedelta(days=1)
         self._books = Books(snapshot, self._mode, first, last)
         self._filings: dict[str, list[Filing]] = {}
-        for entry in snapshot.ledger.entries(ReturnFiled.type, as_of=snapshot.as_of):
-            filed = entry.read(ReturnFiled)
+        for entry in snapshot.ledger.entries(ReturnStatement.type, as_of=snapshot.as_of):
+            filed = entry.read(ReturnStatement)
             if filed.mode == self._mode:
                 filings = self._filings.setdefault(filed.month, [])
                 filings.append(Filing(len(filings) + 1, entry))
@@ -135,13 +133,13 @@ class Returns:
         if due.status == "filed":
             return False
         with ledger.transaction():
-            meanwhile = ledger.entries(ReturnFiled.type, after=self._snapshot.as_of)
-            if any(entry.read(ReturnFiled).month == due.now.month for entry in meanwhile):
+            meanwhile = ledger.entries(ReturnStatement.type, after=self._snapshot.as_of)
+            if any(entry.read(ReturnStatement).month == due.now.month for entry in meanwhile):
                 raise BadInput(f"Somebody else has just filed the return for {name}.")
-            ledger.append(VENUE, [ReturnFiled(**due.now.model_dump())], by)
+            ledger.append(VENUE, [due.now], by)
         return True
 
-    def _statement(self, month: str, start: date, end_ms: int) -> Statement:
+    def _statement(self, month: str, start: date, end_ms: int) -> ReturnStatement:
         venue = self._snapshot.venue
         days = self._books.days_of(month)
         earlier = self._books.months_before(month)
@@ -155,7 +153,7 @@ class Returns:
             if since <= other < month:
                 filed = self._filings[other][-1].statement
                 earlier_restated += self._books.restatements(filed.days, self._books.days_of(other), filed.as_of)
-        return Statement(
+        return ReturnStatement(
             month=month,
             mode=self._mode,
             venue=venue.name,

@@ -6,6 +6,7 @@ from itertools import groupby
 from service.basics.clock import Calendar
 from service.basics.formatting import NOTHING, clipped, counted, moment, money, number, percent
 from service.games.money import Money
+from service.ledger.events.reporting import Restatement, ReturnStatement
 from service.reports.document import (
     BANNERS,
     Block,
@@ -20,7 +21,7 @@ from service.reports.document import (
 )
 from service.reports.returns.filing import MonthlyReturn, month_in_words, period_in_words
 from service.reports.returns.rows import RESTATED, ReturnRow, restatements_of, rows_of
-from service.reports.returns.statement import Restatement, ReturnSum, Statement, total
+from service.reports.returns.sums import ReturnSum, total
 
 _STARRED = "* Not simply the win over the drop: it leaves out rake, and the win of table days with no counted drop."
 
@@ -84,7 +85,7 @@ def _days_table(title: str, rows: Sequence[ReturnRow]) -> ReportTable:
     return _footnoted(ReportTable(title, header, cells))
 
 
-def _month_and_year(statement: Statement) -> str:
+def _month_and_year(statement: ReturnStatement) -> str:
     month = total(statement.days)
     currency = statement.currency
     drop = "" if month.drop is None else f" on a drop of {money(month.drop, currency)}"

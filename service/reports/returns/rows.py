@@ -5,8 +5,9 @@ from copy import copy
 from typing import NamedTuple
 
 from service.basics.formatting import natural_order
+from service.ledger.events.reporting import Restatement, ReturnLine, ReturnStatement
 from service.reports.returns.filing import MonthlyReturn
-from service.reports.returns.statement import Restatement, ReturnLine, ReturnSum, Statement, grouped, total
+from service.reports.returns.sums import ReturnSum, grouped, total
 
 _NO_PLAY = "No play"
 SPANS = {"day": "Day", "month_to_date": "Month to date", "year_to_date": "Year to date"}
@@ -32,7 +33,9 @@ class ReturnRow(NamedTuple):
         return [each for each in (self.day, self.month_to_date, self.year_to_date) if each]
 
 
-def _by_day(statement: Statement, lines: Sequence[ReturnLine], table: str = "", game: str = "") -> Iterator[ReturnRow]:
+def _by_day(
+    statement: ReturnStatement, lines: Sequence[ReturnLine], table: str = "", game: str = ""
+) -> Iterator[ReturnRow]:
     month = ReturnSum()
     year = total(line for line in lines if line.period < statement.month)
     for period, today in sorted(grouped(lines, lambda line: line.period).items()):
@@ -43,12 +46,12 @@ def _by_day(statement: Statement, lines: Sequence[ReturnLine], table: str = "", 
             yield ReturnRow(period, table, game, total(today), copy(month), copy(year))
 
 
-def _at_end(statement: Statement, lines: Sequence[ReturnLine], table: str = "", game: str = "") -> ReturnRow:
+def _at_end(statement: ReturnStatement, lines: Sequence[ReturnLine], table: str = "", game: str = "") -> ReturnRow:
     month = total(line for line in lines if line.period.startswith(statement.month))
     return ReturnRow(statement.month, table, game, None, month, total(lines))
 
 
-def rows_of(statement: Statement) -> dict[str, list[ReturnRow]]:
+def rows_of(statement: ReturnStatement) -> dict[str, list[ReturnRow]]:
     """Gives the rows of each of a return's tables, under the name that it has in JSON."""
     games = grouped(statement.lines, lambda line: line.game or _NO_PLAY)
     tables = grouped(statement.lines, lambda line: (line.table, line.game or _NO_PLAY))
