@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from service.games.alerts import AlertKind
 from service.games.cards import DECK, UNKNOWN
+from service.surveillance.detectors import dealer_hand
 from service.surveillance.detectors.registry import ALARMS, KINDS
 from service.surveillance.watcher import Watcher
 from tests.support.house_games import GAME_A, GAME_B, POKER
@@ -97,6 +98,20 @@ def test_rounds_give_the_same_findings_one_by_one_as_together_when_games_are_mix
     watcher = Watcher()
     alone = [finding[:5] for each in played for finding in watcher.feed([each])[0]]
     assert alone == [finding[:5] for finding in found(played, KINDS)] != []
+
+
+def test_tables_that_differ_only_in_their_cap_are_judged_together(monkeypatch):
+    """Each game's arrays are slow to make, and only a few games' are kept."""
+    games = []
+    real_bets = dealer_hand.bets
+
+    def counted_bets(analysis, hands):
+        games.append(analysis)
+        return real_bets(analysis, hands)
+
+    monkeypatch.setattr(dealer_hand, "bets", counted_bets)
+    found(each._replace(table=f"T{each.number}", cap=100_000 * each.number) for each in rounds(20))
+    assert len(games) == 1
 
 
 def test_joined_pseudonyms_are_followed_as_one_person():

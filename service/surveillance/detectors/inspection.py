@@ -56,7 +56,8 @@ class Inspection:
         self.tables = tables  # by round
         self.findings: list[list[Finding]] = [[] for _ in self.headings]
 
-        by_round = [heading.analysis for heading in self.headings]
+        # No detector reads the cap. Without it, tables with the same pays share one set of cached arrays.
+        by_round = [each.analysis._replace(cap=None) if each.analysis else None for each in self.headings]
         self._analyses = [analysis for analysis in dict.fromkeys(by_round) if analysis]
         places = np.array([self._analyses.index(analysis) if analysis else -1 for analysis in by_round])
         self._analysis_of = places[self.hands.round]
