@@ -31,7 +31,7 @@ from service.games.money import Money
 from service.odds.counting import Floats, Integers, deals
 from service.odds.decision_costs import DecisionCosts, decision_costs
 from service.odds.expected import Expectation, round_expectation, seat_expectation
-from service.odds.frequencies import dealer_counts
+from service.odds.frequencies import hand_counts
 from service.odds.gains import priced_title, priced_wagers
 from service.odds.intervals import Moments
 from service.odds.payoffs import Payoffs, payoffs_of
@@ -151,7 +151,7 @@ class Analysis(NamedTuple):
 
     def hand_chances(self, size: int) -> dict[str, float]:
         """Gives the name and exact chance of each kind of hand, lowest first, for the best of so many cards."""
-        counts = dealer_counts(size)
+        counts = hand_counts(size)
         return {hand.label: counts[hand] / sum(counts.values()) for hand in Category}
 
     def count_hands(self, cards: Integers) -> list[int]:

@@ -59,6 +59,12 @@ class Deals:
         """Gives the final hand's level, by discard, hand and draw card."""
         return np.array([self.level[hands[:, [a]], hands[:, [b]], drawn] for a, b in KEPT])
 
+    def final_levels(self, hands: Integers, drawn: Integers) -> Integers:
+        """Gives the final hand's level, by cards kept (all, then each discard), hand and draw card."""
+        swapped = self.drawn_levels(hands, drawn)
+        stood = self.level[tuple(hands.T)][:, None]
+        return np.array([np.broadcast_to(stood, swapped.shape[1:]), *swapped])
+
 
 def _shape_key(a: Integers, b: Integers, c: Integers) -> Integers:
     ranks = (a // 4 * 13 + b // 4) * 13 + c // 4

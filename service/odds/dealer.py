@@ -15,7 +15,7 @@ import numpy as np
 
 from service.games.house.definition import Definition
 from service.games.house.ranking import Category
-from service.odds.counting import CARDS, Integers, deals, stubs
+from service.odds.counting import CARDS, Floats, Integers, deals, stubs
 
 STANDINGS = tuple((comparison, qualified) for qualified in (False, True) for comparison in (-1, 0, 1))
 """How a showdown can go: whether the player's hand is lower, equal or higher, and whether the dealer qualifies."""
@@ -62,6 +62,11 @@ class DealerHands:
                 else:
                     total += self._containing(cards + seen, level)
         return total
+
+    def level_chances(self, gone: Sequence[Integers]) -> Floats:
+        """Gives the chance of each level, when the dealer can hold none of these few cards."""
+        counts = np.diff(self.below(np.arange(len(self.all_below)), gone))
+        return np.asarray(counts / counts.sum())
 
     def standings(
         self, level: Integers, qualifier: int, gone: Sequence[Integers], seen: tuple[Integers, ...] = ()

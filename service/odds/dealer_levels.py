@@ -1,8 +1,8 @@
 """Counts the hands that the dealer could have, level by level, for many rounds at once.
 
 Hands are first counted by their ranks alone, at the level that those give with no flush. Then those with three or four
-cards of one suit are moved to the level that they really have. So 6,000 kinds of hand stand for all 270,725. For a
-single round, `payoffs.level_chances` is some fifteen times as quick.
+cards of one suit are moved to the level that they really have. So 6,000 kinds of hand stand for all 270,725. The way
+of `dealer.py` will not do here, since its work grows steeply with the cards that are out, and a full round has 28.
 """
 
 from functools import cache

@@ -29,10 +29,9 @@ def decision_costs(
     priced_stakes = stakes[:, [place for place, name in enumerate(odds.stake_names) if name]].T
     worths = (gains * priced_stakes[:, :, None]).sum(axis=0)  # by hand and move
 
-    move_decisions = np.array([odds.game.decision_names.index(move.decision) for move in odds.moves])
     move_discards = np.array([-1 if move.discard is None else move.discard for move in odds.moves])
     discard_fits = (move_discards == discards[:, None]) | (discards[:, None] < 0) | (move_discards < 0)
-    may_have_made = (move_decisions == decisions[:, None]) & discard_fits
+    may_have_made = (odds.gains.decisions == decisions[:, None]) & discard_fits
 
     best = _highest(worths, odds.gains.allowed[shapes])
     hands = np.arange(len(shapes))
@@ -42,7 +41,7 @@ def decision_costs(
 
     least = cost_of(_highest(worths, may_have_made))
     most = cost_of(_highest(-worths, may_have_made))
-    return DecisionCosts(least, most, move_decisions[best])
+    return DecisionCosts(least, most, odds.gains.decisions[best])
 
 
 def _highest(values: Floats, among: Flags) -> Integers:

@@ -23,13 +23,8 @@ class PayLine(NamedTuple):
     chance: Fraction  # of all hands, at best play
 
 
-def dealt_counts() -> dict[Category, int]:
-    """Counts how many of the 22,100 first hands are of each category."""
-    return dealer_counts(3)
-
-
-def dealer_counts(cards: int) -> dict[Category, int]:
-    """Counts how many hands of a dealer with so many cards play as each category."""
+def hand_counts(cards: int) -> dict[Category, int]:
+    """Counts how many hands of three cards, or of four that play their best three, are of each category."""
     hands = np.diff(dealer_hands(cards).all_below)
     return {hand: int(hands[deals().categories == hand].sum()) for hand in Category}
 

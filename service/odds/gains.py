@@ -55,10 +55,11 @@ class Gains:
         self.kept: Integers = np.column_stack([self.first, *pairs])[:, self.kept_cards]
         """The category of the cards kept, by hand and move."""
         names = game.decision_names
-        made = np.array([names.index(move.decision) for move in self.moves])
-        self.decisions: Integers = _standing_decisions(game)[levels][:, made]
-        """The place in `decision_names` of what each move counts as."""
-        self.allowed: Flags = self.decisions == made
+        self.decisions: Integers = np.array([names.index(move.decision) for move in self.moves])
+        """By move, its place in `decision_names`."""
+        self._counts_as: Integers = _standing_decisions(game)[levels][:, self.decisions]
+        """By hand and move, the decision that it counts as, which is a lesser one if the hand does not allow it."""
+        self.allowed: Flags = self._counts_as == self.decisions
 
     def of(self, payouts: Sequence[Payout]) -> Integers:
         """Gives the gains on these payouts, by hand, move, final category and standing."""
@@ -68,7 +69,7 @@ class Gains:
     def tabled(self, payouts: Sequence[Payout]) -> tuple[Integers, Integers]:
         """Gives the gains by row, final category and standing; and the row for each hand and move."""
         table = np.sum([_rates(self.game, payout) for payout in payouts], axis=0)
-        rows = np.ravel_multi_index((self.decisions, self.first[:, None], self.kept), table.shape[:3])
+        rows = np.ravel_multi_index((self._counts_as, self.first[:, None], self.kept), table.shape[:3])
         return table.reshape(-1, *table.shape[3:]), np.asarray(rows)
 
     def values(self, gains: Integers, counted: Showdowns) -> Integers:

@@ -44,7 +44,7 @@ def _knowing_draw_card(contest: ShowdownRules) -> tuple[Integers, Integers]:
     """Gives the final category by cards kept, shape and draw card; and the dealer's hands for each standing."""
     deck = deals()
     held = tuple(deck.hands.T[:, :, None])
-    levels = np.array([np.broadcast_to(deck.level[held], deck.stubs.shape), *deck.drawn_levels(deck.hands, deck.stubs)])
+    levels = deck.final_levels(deck.hands, deck.stubs)
     standings = dealer_hands(contest.dealer_cards).standings(levels, contest.qualifier, (*held, deck.stubs))
     return deck.categories[levels], np.stack(standings, axis=-1)
 

@@ -122,8 +122,7 @@ class Odds:
         """Gives the variance, over the dealer's hands, of a seat's expected result. It ignores others' cards."""
         deck = deals()
         shapes = np.arange(len(best))
-        stood = np.broadcast_to(deck.level[tuple(deck.hands.T)][:, None], deck.stubs.shape)
-        finals = np.array([stood, *deck.drawn_levels(deck.hands, deck.stubs)])[self.gains.kept_cards[best], shapes]
+        finals = deck.final_levels(deck.hands, deck.stubs)[self.gains.kept_cards[best], shapes]
         weighed = (gains * (deck.weights / HANDS / 49 / PARTS)[:, None, None])[shapes[:, None], deck.categories[finals]]
         by_level = [
             np.bincount(finals.ravel(), each.ravel(), len(deck.categories)) for each in weighed.transpose(2, 0, 1)
@@ -138,8 +137,8 @@ class Odds:
     @cached_property
     def decisions(self) -> dict[str, int]:
         """How many of the 22,100 hands best play gives each decision."""
-        made = np.array([move.decision for move in self.moves])[self.best[MAIN]]
-        return {name: int(deals().weights[made == name].sum()) for name in self.game.decision_names}
+        made = self.gains.decisions[self.best[MAIN]]
+        return {name: int(deals().weights[made == place].sum()) for place, name in enumerate(self.game.decision_names)}
 
     @cached_property
     def _played(self) -> Integers:

@@ -89,7 +89,7 @@ def bar_chart(title: str, bars: Sequence[tuple[str, float]]) -> Chart:
         marks.append(Area([(left, base), (left, y), (right, y), (right, base)], ACCENT if value >= 0 else WARN))
         if place % every == 0:
             marks.append(Label((round(x, 2), _BOTTOM + 12), name, "middle"))
-    return Chart(title, _HEIGHT, marks, "")
+    return Chart(title, _HEIGHT, marks)
 
 
 def running_chart(title: str, steps: Sequence[tuple[int, Interval]], exact: float, note: str) -> Chart:

@@ -16,7 +16,7 @@ from service.games.house.definition import FOLD, Definition, Stakes
 from service.games.house.ranking import Category, category, strength
 from service.odds.counting import CARDS, Floats, Integers, deals
 from service.odds.dealer import dealer_hands
-from service.odds.payoffs import level_chances, payoffs_of
+from service.odds.payoffs import payoffs_of
 from service.odds.pricing import odds_of
 from service.odds.shapes import POSITIONS
 
@@ -94,7 +94,7 @@ def _places(cards: Sequence[Card]) -> Integers:
 def _knowing_draw_card(sight: Sight, decision: str | None = None) -> PlayerMove:
     hand = _Hand(sight)
     seen = _places((*sight.cards, sight.next_card))
-    chances = level_chances(sight.game.dealer.cards, int((1 << seen).sum()))
+    chances = dealer_hands(sight.game.dealer.cards).level_chances(list(seen))
     gains = hand.payoffs.against(hand.rows[:, None], hand.finals(seen[3:]), np.arange(len(chances)))
     return hand.best(gains @ chances, decision)
 

@@ -12,7 +12,7 @@ from service.games.house.ranking import Category, category, strength
 from service.odds.card_arrays import positions
 from service.odds.decision_costs import decision_costs
 from service.odds.expected import cap_applies_from, round_expectation, seat_expectation
-from service.odds.frequencies import dealer_counts, dealt_counts, lines
+from service.odds.frequencies import hand_counts, lines
 from service.odds.leaks import leaks_of
 from service.odds.pricing import SCALE, odds_of
 from tests.support.house_games import DRAW, GAME_A, GAME_B, GAMES, POKER, edited
@@ -48,8 +48,8 @@ def test_the_other_figures_of_three_card_draw():
     odds = odds_of(DRAW)
     assert (percent(odds.edge_on_all_staked, 5), percent(odds.edge_without_folding, 5)) == (0.54029, 2.05685)
     assert (round(float(odds.main.variance) ** 0.5, 3), round(odds.main.round_variance(7) ** 0.5, 1)) == (2.352, 9.3)
-    assert list(dealt_counts().values()) == [16_440, 3_744, 1_096, 720, 52, 44, 4]
-    assert list(dealer_counts(4).values()) == [123_624, 71_856, 41_376, 29_052, 2_509, 2_112, 196]
+    assert list(hand_counts(3).values()) == [16_440, 3_744, 1_096, 720, 52, 44, 4]
+    assert list(hand_counts(4).values()) == [123_624, 71_856, 41_376, 29_052, 2_509, 2_112, 196]
     assert sum(odds.final_hands.values()) == 1 - odds.outcomes["fold"] == 1 - Fraction(1_584, 22_100)
     assert percent(odds_of(with_paytables(DRAW, {"first3_on": "final_hand"})).edges_at((1, 0))["first3"], 0) == -118
 

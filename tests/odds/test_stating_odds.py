@@ -140,6 +140,12 @@ def test_the_rules_card_says_what_the_file_does():
         assert rule in card
 
 
+def test_the_rules_card_lists_three_side_wagers_with_a_comma():
+    widest = load_game(str(Path(__file__).parents[1] / "browser/house/widest.yaml"))
+    card = " ".join(as_whole_text(rules_card(Offer(widest))).split())
+    assert "You may add the Colour Match, Three Of Them and Royal Progressive wagers." in card
+
+
 def test_a_definition_can_be_written_as_a_file_again(tmp_path):
     rounding = "dealer:", "rounding: {wins: down, to: 0.50}\ndealer:"
     for game in (*GAMES.values(), load_game(edited(tmp_path, "three_card_poker", rounding, *FRACTIONAL))):

@@ -14,8 +14,8 @@ from service.games.house.ranking import best_three, strength
 from service.odds.analysis import Analysis
 from service.odds.card_arrays import cards_in
 from service.odds.counting import HANDS, deals
+from service.odds.dealer import dealer_hands
 from service.odds.dealer_levels import count_levels
-from service.odds.payoffs import level_chances
 from service.odds.pricing import odds_of
 from service.surveillance.detectors import dealer_card, dealer_hand, draw_card, favours, first_card, shuffle, winnings
 from service.surveillance.detectors.discard_answers import answer_bets
@@ -81,7 +81,6 @@ def test_every_decision_is_a_fair_bet_on_the_dealers_hand(game):
     hands = list(each_hand(rounds_of(1, game=game)))
     dealers = np.array(list(combinations(cards_of(~hands[0].held), game.dealer.cards)))
     counts = np.bincount(deals().best_level(*dealers.T), minlength=741)
-    assert level_chances(game.dealer.cards, int(hands[0].held[0])) == pytest.approx(counts / counts.sum())
     for hand, decision in product(hands, range(len(game.decision_names))):
         assert is_fair(
             dealer_hand.bets(Analysis(game), varying(hand, dealer_level=np.arange(741), decision=decision)), counts
@@ -94,6 +93,14 @@ def test_the_dealers_hands_are_counted_exactly_however_many_cards_are_out(size):
     for mask, counts in zip(held, count_levels(size, held), strict=True):
         dealers = np.array(list(combinations(cards_of(~mask[None]).tolist(), size)))
         assert counts.tolist() == np.bincount(deals().best_level(*dealers.T), minlength=741).tolist()
+
+
+@pytest.mark.parametrize("size", [3, 4])
+def test_the_dealers_chances_are_exact_beside_one_hand_and_its_draw_card(size):
+    gone = np.array([51, 47, 46, 3])
+    dealers = np.array(list(combinations(np.delete(np.arange(52), gone).tolist(), size)))
+    counts = np.bincount(deals().best_level(*dealers.T), minlength=741)
+    assert dealer_hands(size).level_chances(list(gone)) == pytest.approx(counts / counts.sum())
 
 
 @pytest.mark.parametrize("game", [POKER, GAME_A], ids=named)

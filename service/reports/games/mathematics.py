@@ -11,7 +11,7 @@ from service.games.house.ranking import Category
 from service.games.house.terms import odds_text
 from service.odds.counting import HANDS
 from service.odds.expected import cap_applies_from
-from service.odds.frequencies import PayLine, dealer_counts, dealt_counts, lines
+from service.odds.frequencies import PayLine, hand_counts, lines
 from service.odds.gains import MAIN
 from service.odds.intervals import Z95
 from service.odds.leaks import Leaks
@@ -58,8 +58,8 @@ def submission(offer: Offer, leaks: Leaks) -> Document:
 
 def as_json(offer: Offer, leaks: Leaks | None) -> Json:
     odds = odds_of(offer.game)
-    dealt = dealt_counts()
-    dealer = dealer_counts(offer.game.dealer.cards)
+    dealt = hand_counts(3)
+    dealer = hand_counts(offer.game.dealer.cards)
     found: Json = {name: _exactly(each.edge) | {"variance": float(each.variance)} for name, each in odds.prices.items()}
     found["paytables"] = paytables_of(offer.game)
     found["best_play"] = odds.decisions
@@ -159,8 +159,8 @@ def _lines(title: str, found: list[PayLine]) -> ReportTable:
 
 
 def _hands(odds: Odds) -> ReportTable:
-    dealt = dealt_counts()
-    dealer = dealer_counts(odds.game.dealer.cards)
+    dealt = hand_counts(3)
+    dealer = hand_counts(odds.game.dealer.cards)
     rows = [
         (hand.label, number(dealt[hand]), number(dealer[hand]), _percent(odds.final_hands[hand], 3))
         for hand in reversed(Category)

@@ -1,9 +1,9 @@
 """A house game's rules in words, for its players. It gives no strategy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from service.basics.formatting import counted, money
+from service.basics.formatting import counted, listed, money
 from service.games.house.definition import Decision, Definition
 from service.games.house.ranking import Category
 from service.games.house.terms import odds_text
@@ -65,25 +65,22 @@ def how_to_play(offer: Offer) -> Iterator[Block]:
 
 
 def _placing(game: Definition) -> Iterator[str]:
-    equal = [wager for wager in game.placed if wager.placed == "equal_to_ante"]
-    yield f"Place the {game.placed[0].title}" + (f", and the same amount on the {_listed(equal)}." if equal else ".")
+    ante = game.placed[0].title
+    equal = [wager.title for wager in game.placed if wager.placed == "equal_to_ante"]
+    yield f"Place the {ante}, and the same amount on the {listed(equal)}." if equal else f"Place the {ante}."
     for placed, verb in (("required", "must also place"), ("optional", "may add")):
-        if wagers := [wager for wager in game.side_wagers if wager.placed == placed]:
-            noun = "wagers" if len(wagers) > 1 else "wager"
-            yield f"You {verb} the {_listed(wagers)} {noun}."
-
-
-def _listed(wagers: Sequence[Wager]) -> str:
-    return " and ".join(wager.title for wager in wagers)
+        titles = [wager.title for wager in game.side_wagers if wager.placed == placed]
+        if titles:
+            noun = "wagers" if len(titles) > 1 else "wager"
+            yield f"You {verb} the {listed(titles)} {noun}."
 
 
 def _deciding(game: Definition, decision: Decision) -> str:
     ante = game.placed[0].title
-    bet = f"Place the {game.bet.title} bet: " + (
-        f"the same as the {ante}" if decision.bet == 1 else counted(decision.bet, ante)
-    )
+    amount = f"the same as the {ante}" if decision.bet == 1 else counted(decision.bet, ante)
     swap = ", then discard one card and take the next from the deck" if decision.swap else ""
-    return f"{bet}{swap}." + (f" Only with {decision.needs} or better." if decision.needs else "")
+    needs = f" Only with {decision.needs} or better." if decision.needs else ""
+    return f"Place the {game.bet.title} bet: {amount}{swap}.{needs}"
 
 
 def what_it_pays(offer: Offer) -> Iterator[Block]:
