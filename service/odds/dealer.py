@@ -75,12 +75,13 @@ class DealerHands:
         hands = comb(52 - len(gone) - len(seen), self.size - len(seen))
         beaten = self.below(level, gone, seen)
         not_better = self.below(level + 1, gone, seen)
-        short = self.below(np.array(qualifier), gone, seen) if qualifier else 0
-        short_beaten = np.minimum(beaten, short)
-        short_not_better = np.minimum(not_better, short)
-        unqualified = [short - short_not_better, short_not_better - short_beaten, short_beaten]
+        weak = self.below(np.array(qualifier), gone, seen) if qualifier else 0  # too weak to qualify
+        weak_beaten = np.minimum(beaten, weak)
+        weak_not_better = np.minimum(not_better, weak)
+        unqualified = [weak - weak_not_better, weak_not_better - weak_beaten, weak_beaten]
         every = (hands - not_better, not_better - beaten, beaten)
-        return unqualified + [either - some for either, some in zip(every, unqualified, strict=True)]
+        qualified = [total - part for total, part in zip(every, unqualified, strict=True)]
+        return unqualified + qualified
 
 
 @cache
@@ -101,31 +102,33 @@ class ShowdownRules(NamedTuple):
 
 
 class Showdowns(NamedTuple):
+    """How many deals end in each way, for some first hands."""
+
     ways: Integers  # by hand, cards kept (all, then each discard), final category and standing
     total: int  # for any hand and cards kept: the ways to deal a draw card and the rest of the dealer's hand
 
 
-def count_showdowns(contest: ShowdownRules, hands: Integers, seen: tuple[Integers, ...] = ()) -> Showdowns:
+def count_showdowns(rules: ShowdownRules, hands: Integers, seen: tuple[Integers, ...] = ()) -> Showdowns:
     """Counts how each of these hands can fare. `seen` are cards that the dealer is known to hold."""
     deck = deals()
-    dealer = dealer_hands(contest.dealer_cards)
+    dealer = dealer_hands(rules.dealer_cards)
     held = tuple(hands.T[:, :, None])
-    ways = np.zeros((len(hands), 4 if contest.swaps else 1, len(Category), len(STANDINGS)), np.int64)
+    ways = np.zeros((len(hands), 4 if rules.swaps else 1, len(Category), len(STANDINGS)), np.int64)
 
     def add(kept: Integers, level: Integers, gone: Sequence[Integers], times: int) -> None:
         cells = (np.arange(len(hands))[:, None] * ways.shape[1] + kept) * len(Category) + deck.categories[level]
-        for standing, counts in enumerate(dealer.standings(level, contest.qualifier, gone, seen)):
+        for standing, counts in enumerate(dealer.standings(level, rules.qualifier, gone, seen)):
             sums = np.bincount(cells.ravel(), counts.ravel(), ways[..., 0].size)  # floats, and exact at this size
             ways[..., standing] += sums.astype(np.int64).reshape(ways.shape[:3]) * times
 
     add(np.array(0), deck.level[held], held, 49 - dealer.size)
-    if contest.swaps:
+    if rules.swaps:
         drawn = stubs(np.column_stack([hands, *(np.full(len(hands), card) for card in seen)]))
         add(np.arange(1, 4)[:, None, None], deck.drawn_levels(hands, drawn), (*held, drawn), 1)
     return Showdowns(ways, (49 - dealer.size) * comb(49 - len(seen), dealer.size - len(seen)))
 
 
 @lru_cache(maxsize=8)
-def showdowns(contest: ShowdownRules) -> Showdowns:
+def showdowns(rules: ShowdownRules) -> Showdowns:
     """Counts the showdowns for one hand of each shape."""
-    return count_showdowns(contest, deals().hands)
+    return count_showdowns(rules, deals().hands)

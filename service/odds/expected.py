@@ -6,12 +6,11 @@ from operator import mul
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from service.games.house.definition import Stakes
 from service.games.house.terms import PARTS
 from service.games.money import Money
-from service.odds.counting import Integers
+from service.odds.counting import Floats, Integers
 from service.odds.gains import priced_wagers
 from service.odds.pricing import Odds
 
@@ -37,8 +36,8 @@ def round_expectation(odds: Odds, seats: Sequence[Stakes], cap: Money | None = N
     mean = variance = 0.0
     for stakes in seats:
         seat = seat_expectation(odds, stakes, cap)
-        mean = mean + seat.mean
-        variance = variance + seat.variance
+        mean += seat.mean
+        variance += seat.variance
     for name, amounts in zip(odds.stake_names, zip(*seats, strict=True), strict=False):
         if name:
             variance += odds.prices[name].covariance * (sum(amounts) ** 2 - sum(map(mul, amounts, amounts)))
@@ -50,8 +49,13 @@ def cap_applies_from(odds: Odds, cap: Money, rising: Stakes, fixed: Stakes) -> M
 
     The other wagers are as in `fixed`. None if no stake is enough.
     """
-    room = [(cap * PARTS - sum(map(mul, fixed, gain)), sum(map(mul, rising, gain))) for gain in _possible(odds)]
-    return min((max(1, left // step + 1) for left, step in room if step > 0), default=None)
+    stakes = []
+    for gains in _possible(odds):
+        under_cap = cap * PARTS - sum(map(mul, fixed, gains))
+        won_per_unit = sum(map(mul, rising, gains))
+        if won_per_unit > 0:
+            stakes.append(max(1, under_cap // won_per_unit + 1))
+    return min(stakes, default=None)
 
 
 def _by_stake(odds: Odds) -> Integers:
@@ -63,7 +67,7 @@ def _by_stake(odds: Odds) -> Integers:
 
 
 @lru_cache(maxsize=64)
-def _results(odds: Odds, best: bytes) -> tuple[Integers, NDArray[np.float64]]:
+def _results(odds: Odds, best: bytes) -> tuple[Integers, Floats]:
     """Gives each way that a seat's wagers can end together, and its chance."""
     moves = np.frombuffer(best, np.int8).astype(np.int64)
     ways = odds.ways(moves)

@@ -27,8 +27,11 @@ class Move(NamedTuple):
 
 def moves_of(game: Definition) -> tuple[Move, ...]:
     """Gives every move. The fold comes last, so that it is best only where nothing else is as good."""
-    discards = {False: (None,), True: (0, 1, 2)}
-    return (*(Move(each.name, place) for each in game.decisions for place in discards[each.swap]), Move(FOLD))
+    moves = []
+    for decision in game.decisions:
+        discards = (0, 1, 2) if decision.swap else (None,)
+        moves += [Move(decision.name, place) for place in discards]
+    return (*moves, Move(FOLD))
 
 
 def priced_wagers(game: Definition) -> dict[str, tuple[Payout, ...]]:

@@ -54,7 +54,7 @@ class EdgeTally:
     products: int = 0
     predicted_variance: float = 0.0  # of the house's win
     variance_error: float = 0.0  # the variance of the measured variance
-    ceiling: int = 0
+    ceiling: int = 0  # the highest possible edge, which is all that a player can lose on one unit
 
     @classmethod
     def of(cls, rounds: Iterable[tuple[Sequence[Money], Money]], moments: Moments) -> "EdgeTally":
@@ -64,9 +64,9 @@ class EdgeTally:
             staked = squares = fourths = 0
             for stake in filter(None, stakes):
                 square = stake * stake
-                staked = staked + stake
-                squares = squares + square
-                fourths = fourths + square * square
+                staked += stake
+                squares += square
+                fourths += square * square
                 tally.wagers += 1
             variance = moments.variance * squares + moments.covariance * (staked * staked - squares)
             tally.staked += staked
@@ -103,8 +103,8 @@ class EdgeTally:
         return self.predicted_variance**2 / (self.predicted_variance**2 + self.variance_error)
 
     @property
-    def reach(self) -> float:
-        """The margin of the interval, which is half its width, in money."""
+    def margin(self) -> float:
+        """Half the interval's width, in money."""
         if not self.staked:
             return 0.0
         shortfall = max(0.0, self.predicted_variance - self.measured_variance)
@@ -113,12 +113,12 @@ class EdgeTally:
     @property
     def usual_luck(self) -> float:
         """How far chance moves the win in 19 trials of 20 with these stakes, by the larger of the two variances."""
-        return max(self.reach, float(Z95 * self.predicted_variance**0.5))
+        return max(self.margin, float(Z95 * self.predicted_variance**0.5))
 
     def interval(self) -> Interval | None:
         """Gives the edge and its interval, or None where nothing was staked."""
         if not self.staked:
             return None
         edge = self.house_win / self.staked
-        reach = self.reach / self.staked
-        return Interval(edge, edge - reach, max(edge, min(edge + reach, self.ceiling)))
+        margin = self.margin / self.staked
+        return Interval(edge, edge - margin, max(edge, min(edge + margin, self.ceiling)))

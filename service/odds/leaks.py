@@ -40,12 +40,12 @@ def first_card_values(odds: Odds, wager: str) -> dict[str, Fraction]:
 
 
 @lru_cache(maxsize=2)
-def _knowing_draw_card(contest: ShowdownRules) -> tuple[Integers, Integers]:
+def _knowing_draw_card(rules: ShowdownRules) -> tuple[Integers, Integers]:
     """Gives the final category by cards kept, shape and draw card; and the dealer's hands for each standing."""
     deck = deals()
     held = tuple(deck.hands.T[:, :, None])
     levels = deck.final_levels(deck.hands, deck.stubs)
-    standings = dealer_hands(contest.dealer_cards).standings(levels, contest.qualifier, (*held, deck.stubs))
+    standings = dealer_hands(rules.dealer_cards).standings(levels, rules.qualifier, (*held, deck.stubs))
     return deck.categories[levels], np.stack(standings, axis=-1)
 
 
@@ -72,14 +72,14 @@ class _Glimpse(NamedTuple):
 
 
 @lru_cache(maxsize=len(RANKS))
-def _glimpse(contest: ShowdownRules, rank: int) -> _Glimpse:
+def _glimpse(rules: ShowdownRules, rank: int) -> _Glimpse:
     seen = CARDS[4 * rank]
     hands = np.array(list(combinations(np.delete(CARDS, seen)[::-1].tolist(), 3)))
     resuited = [hands // 4 * 4 + np.array((0, *suits))[hands % 4] for suits in permutations((1, 2, 3))]
     _, first, weights = np.unique(
         (1 << np.array(resuited)).sum(axis=2).min(axis=0), return_index=True, return_counts=True
     )
-    ways, total = count_showdowns(contest, hands[first], (seen,))
+    ways, total = count_showdowns(rules, hands[first], (seen,))
     return _Glimpse(hands[first], weights, Showdowns(ways.astype(np.int32), total))
 
 

@@ -95,7 +95,8 @@ class Odds:
         for name, payouts in priced_wagers(game).items():
             gains = self.gains.of(payouts)
             self.values[name] = self.gains.values(gains, self.counted) * (SCALE // PARTS // self.counted.total)
-            self.best[name] = best = self.gains.best(self.values[name])
+            best = self.gains.best(self.values[name])
+            self.best[name] = best
             self.prices[name] = self._price(priced_title(name, payouts), gains[np.arange(len(best)), best], best)
         self.main = self.prices[MAIN]
 

@@ -80,7 +80,9 @@ def suiting(hand: Hand) -> str:
         return "one suit" if high == low else "three suits"
     if len({card[0] for card in hand}) == 2:
         return "two suits"
-    return f"{'top two' if high == middle else 'top and bottom' if high == low else 'bottom two'} suited"
+    if high == middle:
+        return "top two suited"
+    return "top and bottom suited" if high == low else "bottom two suited"
 
 
 def _ladder(best: Best) -> list[Rule]:
@@ -89,7 +91,8 @@ def _ladder(best: Best) -> list[Rule]:
     for _, level in groupby(best, lambda each: each[0].strength):
         (shape, plays), *others = level
         plays = [play for play in plays if all(play in theirs for _, theirs in others)]
-        if rungs and (shared := [play for play in rungs[-1][1] if play in plays]):
+        shared = [play for play in rungs[-1][1] if play in plays] if rungs else []
+        if shared:
             rungs[-1] = shape, shared
         else:
             rungs.append((shape, plays))
@@ -100,6 +103,7 @@ def _ladder(best: Best) -> list[Rule]:
 
 
 def _least(shape: _Shape) -> str:
+    """Names a rung's weakest hand: by its kind if it is the lowest of that kind, and otherwise by its ranks."""
     kind = category(shape.strength)
     ranks = "-".join(card[0] for card in shape.hand)
     if shape.strength == min(each.strength for each in _shapes() if category(each.strength) is kind):
@@ -125,10 +129,12 @@ def _rule(name: str, best: Best) -> Rule:
 
 
 def _runs(hands: Iterable[tuple[int, ...]]) -> list[str]:
+    """Writes hands by rank, joining those whose lowest cards are neighbours, as in `Q-9-(5..2)`."""
     runs = []
     # Within a run the lowest rank falls by one as the position rises by one.
     for _, group in groupby(enumerate(sorted(hands, reverse=True)), lambda at: (at[1][:2], at[0] + at[1][2])):
         run = [[RANKS[rank] for rank in ranks] for _, ranks in group]
         high, middle, low = run[0]
-        runs.append(f"{high}-{middle}-{low if len(run) == 1 else f'({low}..{run[-1][2]})'}")
+        lows = low if len(run) == 1 else f"({low}..{run[-1][2]})"
+        runs.append(f"{high}-{middle}-{lows}")
     return runs

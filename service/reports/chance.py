@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from math import erfc, exp, lgamma, log, log1p, pi, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
+from service.odds.counting import Floats
 from service.odds.intervals import Z95
 
 Bet = tuple[Mapping[int, int], Mapping[float, float]]
@@ -14,7 +14,7 @@ Bet = tuple[Mapping[int, int], Mapping[float, float]]
 _RAREST = 1e-9
 
 
-def _binomial(counts: range, trials: int, chance: float) -> NDArray[np.float64]:
+def _binomial(counts: range, trials: int, chance: float) -> Floats:
     first = counts[0]
     later = np.arange(counts.start + 1, counts.stop)
     ways = lgamma(trials + 1) - lgamma(first + 1) - lgamma(trials - first + 1)
@@ -46,8 +46,8 @@ def binomial_tail(count: int, trials: int, chance: float) -> float:
 def share_interval(count: int, trials: int) -> tuple[float, float]:
     """Gives Wilson's 95% interval, which holds for small counts too."""
     middle = count + Z95**2 / 2
-    reach = Z95 * sqrt(count * (trials - count) / trials + Z95**2 / 4)
-    return max(0.0, middle - reach) / (trials + Z95**2), (middle + reach) / (trials + Z95**2)
+    margin = Z95 * sqrt(count * (trials - count) / trials + Z95**2 / 4)
+    return max(0.0, middle - margin) / (trials + Z95**2), (middle + margin) / (trials + Z95**2)
 
 
 def chance_of_luck(bets: Iterable[Bet], luck: float, variance: float) -> float:
@@ -82,7 +82,10 @@ def chance_of_luck(bets: Iterable[Bet], luck: float, variance: float) -> float:
     high = 200 / deviation
     for _ in range(40):
         by = (low + high) / 2
-        low, high = (by, high) if tilted(by)[1] < target else (low, by)
+        if tilted(by)[1] < target:
+            low = by
+        else:
+            high = by
     logarithm, mean, spread = tilted(low)
     steep = low * sqrt(spread)
     nearby = exp(steep**2 / 2) * erfc(steep / sqrt(2)) / 2 if steep < 20 else 1 / (steep * sqrt(2 * pi))
@@ -93,4 +96,5 @@ def in_trials(chance: float) -> str:
     """Says a chance in words, such as `about 1 trial in 60`."""
     if chance < _RAREST:
         return "fewer than 1 trial in a billion"
-    return f"about 1 trial in {float(f'{1 / chance:.1g}'):,.0f}"
+    to_one_figure = float(f"{1 / chance:.1g}")
+    return f"about 1 trial in {to_one_figure:,.0f}"

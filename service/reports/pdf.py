@@ -20,8 +20,8 @@ from reportlab.platypus import (
     PageTemplate,
     Paragraph,
     Spacer,
+    Table,
 )
-from reportlab.platypus import Table as Grid
 
 from service.reports import document as look
 from service.reports.document import (
@@ -188,11 +188,11 @@ def _padded(across: float, down: float) -> list[Command]:
     return [(f"{side}PADDING", (0, 0), (-1, -1), points) for side, points in sides.items()]
 
 
-def _grid(rows: Sequence[list[Any]], widths: list[float], style: list[Command], before: float = 0) -> Grid:
-    return Grid(rows, widths, style=[("FONTNAME", (0, 0), (-1, -1), REGULAR), *style], spaceBefore=before)
+def _grid(rows: Sequence[list[Any]], widths: list[float], style: list[Command], before: float = 0) -> Table:
+    return Table(rows, widths, style=[("FONTNAME", (0, 0), (-1, -1), REGULAR), *style], spaceBefore=before)
 
 
-def _tiles(block: Tiles) -> Grid:
+def _tiles(block: Tiles) -> Table:
     each = _WIDTH / len(block.tiles)
     size = min(14.0, *((each - 18) / width(tile.value, 1, BOLD) for tile in block.tiles))
     cells = [
@@ -223,7 +223,7 @@ def _fit(table: ReportTable) -> tuple[float, list[float]]:
     return size, [each + (_WIDTH - sum(widths)) / len(widths) for each in widths]
 
 
-def _table(table: ReportTable) -> Grid:
+def _table(table: ReportTable) -> Table:
     size, widths = _fit(table)
 
     def cells(row: Sequence[str], font: str) -> list[Paragraph | str]:
@@ -253,7 +253,7 @@ def _table(table: ReportTable) -> Grid:
         rows.append(cells(table.total, BOLD))
         last = (0, len(rows) - 1), (-1, len(rows) - 1)
         style += ("FONTNAME", *last, BOLD), ("BACKGROUND", *last, look.WASH)
-    return Grid(rows, widths, style=style, repeatRows=1, splitInRow=1)
+    return Table(rows, widths, style=style, repeatRows=1, splitInRow=1)
 
 
 def _draw(drawing: shapes.Drawing, marks: Sequence[Mark]) -> shapes.Drawing:

@@ -45,9 +45,10 @@ def _columns(rows: Sequence[Sequence[str]], words: int) -> Iterator[str]:
     """Lines up the rows. The widest column of words wraps, if need be."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     widest = max(range(max(words, 1)), key=widths.__getitem__)
-    widths[widest] = max(12, widths[widest] - max(0, sum(widths) + 2 * (len(widths) - 1) - _WIDTH))
+    excess = max(0, sum(widths) + 2 * (len(widths) - 1) - _WIDTH)
+    widths[widest] = max(12, widths[widest] - excess)
     for row in rows:
         wrapped = (wrap(cell, max(width, 1), break_on_hyphens=False) for cell, width in zip(row, widths, strict=True))
         for line in zip_longest(*wrapped, fillvalue=""):
-            cells = [f"{cell:{'<' if at < words else '>'}{widths[at]}}" for at, cell in enumerate(line)]
+            cells = [cell.ljust(widths[at]) if at < words else cell.rjust(widths[at]) for at, cell in enumerate(line)]
             yield "  ".join(cells).rstrip()

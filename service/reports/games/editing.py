@@ -46,14 +46,17 @@ def _pieces(file: YamlFile, game: Definition) -> Iterator[Json]:
     pays: dict[tuple[int, int], Json] = {}
     for section, payouts in (("wagers", game.wagers), ("bonuses", game.bonuses)):
         written = file.content.get(section)
-        for payout in payouts if isinstance(written, dict) else ():
+        if not isinstance(written, dict):
+            continue
+        for payout in payouts:
             keys = written[payout.name]
             labels = {("paytable", hand): read_hand(hand).label for hand in keys.get("paytable", ())}
             for place, label in labels.items() or [(["pays"], "Beats the dealer")]:
                 pays.setdefault(file.span_of((section, payout.name, *place)), {"wager": payout.title, "label": label})
     done = 0
     for (start, end), pay in sorted(pays.items()):
-        if start >= done and not set(file.text[start:end]) & set("\n{&"):  # nor a pay that comes through an alias
+        is_simple = not set(file.text[start:end]) & set("\n{&")  # one line, and not reached through an alias
+        if start >= done and is_simple:
             yield {"text": file.text[done:start]}
             yield {"text": file.text[start:end], **pay}
             done = end

@@ -185,10 +185,11 @@ def _trial(odds: Odds) -> ReportTable:
     rows = []
     for price in odds.prices.values():
         for seats in (7, 3):
-            reach = Z95 * price.round_variance(seats) ** 0.5 / seats  # of one round
-            to_show = number(ceil((reach / price.edge) ** 2)) if price.edge else "never"
-            margin = f"±{reach / _TRIAL_ROUNDS**0.5 * 100:.2f} points"
-            rows.append((price.title, str(seats), number(ceil((reach / 0.01) ** 2)), to_show, margin))
+            margin = Z95 * price.round_variance(seats) ** 0.5 / seats  # of one round
+            to_one_point = number(ceil((margin / 0.01) ** 2))
+            to_show = number(ceil((margin / price.edge) ** 2)) if price.edge else "never"
+            after_trial = f"±{margin / _TRIAL_ROUNDS**0.5 * 100:.2f} points"
+            rows.append((price.title, str(seats), to_one_point, to_show, after_trial))
     note = (
         "Rounds at equal stakes until the 95% interval on the edge is ±1 point, and until it is as narrow as the edge "
         f"itself. {_TRIAL_ROUNDS:,} rounds are three months of one table, at {_ROUNDS_A_DAY} a day."

@@ -66,7 +66,7 @@ def _compared(figures: GameFigures, analysis: Analysis, kind: str, group: Group)
 
     header = (kind, "Rounds", *(cell for wager in analysis.wagers for cell in (wager.title, "95% interval")))
     yield group_table(figures, f"Observed edges by {kind.lower()}", header, group, cells)
-    margins = {name: each.edges[0].reach / each.edges[0].staked for name, each in group}
+    margins = {name: each.edges[0].margin / each.edges[0].staked for name, each in group}
     # The median of the margins, weighted by the rounds behind each.
     usual = median(margins[name] for name, each in group for _ in range(1 + 100 * each.rounds // figures.total.rounds))
     wide = [name for name, margin in margins.items() if margin > _WIDEST * usual]

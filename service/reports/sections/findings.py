@@ -84,9 +84,9 @@ def _edge(figures: GameFigures, wager: WagerEdge) -> Text:
 
 
 def _margin(main: WagerEdge) -> Text:
-    reach = main.tally.reach / main.tally.staked
-    verdict = "too wide to confirm" if reach >= abs(main.exact) else "narrower than"
-    text = f"The main game's margin, ±{number(reach * 100, 2)} points, is {verdict} an edge of {percent(main.exact)}."
+    margin = main.tally.margin / main.tally.staked
+    verdict = "too wide to confirm" if margin >= abs(main.exact) else "narrower than"
+    text = f"The main game's margin, ±{number(margin * 100, 2)} points, is {verdict} an edge of {percent(main.exact)}."
     return Text(text, "How sure this is.")
 
 
@@ -124,9 +124,9 @@ def _cards(figures: GameFigures, analysis: Analysis) -> Text:
 def _precision(figures: GameFigures, wager: WagerEdge, lead: str) -> Text:
     tally = wager.tally
     exact = wager.exact
-    reach = tally.reach / tally.staked
-    text = f"These rounds place the edge to within {number(reach * 100, 2)} points either way"
-    if reach < abs(exact) or not exact:
+    margin = tally.margin / tally.staked
+    text = f"These rounds place the edge to within {number(margin * 100, 2)} points either way"
+    if margin < abs(exact) or not exact:
         text += "."
     else:
         needed = float(f"{figures.total.rounds * (tally.usual_luck / tally.staked / exact) ** 2:.2g}")

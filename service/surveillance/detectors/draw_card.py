@@ -60,10 +60,10 @@ def _suited(analysis: Analysis) -> _Suited:
     values = by_level[payoffs.rows[:, :, None], payoffs.finals(deck.hands, CARDS)]
     decided = payoffs.by_decision(values)
     short = decided.max(axis=1, keepdims=True) - decided
-    thrown_short = decided[:, :, None] - values[:, payoffs.swaps]
+    discard_short = decided[:, :, None] - values[:, payoffs.swaps]
     return _Suited(
         np.array([mask_of(short <= most) for most in _SHORTFALLS]),
-        np.array([mask_of(thrown_short <= most) for most in _SHORTFALLS]),
+        np.array([mask_of(discard_short <= most) for most in _SHORTFALLS]),
         payoffs.usual[:, payoffs.swaps].argmax(axis=2),
     )
 
@@ -101,14 +101,14 @@ def bets(analysis: Analysis, hands: HandArrays, on_discard: Flags) -> Bets:
         mean = chance + _NEAR_WEIGHT * near_chance
         return results(factor(score, mean, skills, usual[:, None]), hit, chance)
 
-    for_throw = suited.discard[:, shape, decision, hands.discard]
-    usual_throw = habit(hands.discard == suited.usual_discard[shape, decision])
-    for_move = suited.decision[:, shape, decision]
-    for_move[:, on_discard] &= for_throw[:, on_discard]
-    usual_move = habit(decision == analysis.payoffs.usual_decision[shape]) * np.where(on_discard, usual_throw, 1)
+    suit_discard = suited.discard[:, shape, decision, hands.discard]
+    usual_discard = habit(hands.discard == suited.usual_discard[shape, decision])
+    suit_move = suited.decision[:, shape, decision]
+    suit_move[:, on_discard] &= suit_discard[:, on_discard]
+    usual_move = habit(decision == analysis.payoffs.usual_decision[shape]) * np.where(on_discard, usual_discard, 1)
 
-    on_throw = np.where(on_discard[:, None, None], weighed(for_throw, [_ALWAYS], usual_throw), NO_BET)
-    found = np.concatenate([weighed(for_move, [_ALWAYS, _AT_TIMES], usual_move), on_throw], axis=1)
+    discard_bets = np.where(on_discard[:, None, None], weighed(suit_discard, [_ALWAYS], usual_discard), NO_BET)
+    found = np.concatenate([weighed(suit_move, [_ALWAYS, _AT_TIMES], usual_move), discard_bets], axis=1)
     found[on_discard & (hands.discard < 0)] = FORFEIT
     return found
 

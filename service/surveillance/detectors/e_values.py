@@ -15,16 +15,16 @@ from numpy.typing import ArrayLike
 
 from service.odds.counting import Flags, Floats, Integers
 
-FLOOR = 0.02
+HELD_BACK = 0.02
 """The share that `factor` holds back, so that one surprise does not undo a long run of evidence."""
 
-_PLENTY = 1e150  # more than any one hand can win, and its square does not overflow
+_LARGEST = 1e150  # more than any one hand can win, and its square does not overflow
 
 Bets = Floats
 """Four numbers by hand and bet: the e-value's factor; then, to explain it, 1, what was seen and what chance gives."""
 
 NO_BET = np.array([1.0, 0, 0, 0])
-FORFEIT = np.array([FLOOR, 0, 0, 0])
+FORFEIT = np.array([HELD_BACK, 0, 0, 0])
 """The bet on cards that were not observed. It is the worst result, so why they are missing cannot matter."""
 
 
@@ -40,7 +40,9 @@ def factor(score: ArrayLike, mean: ArrayLike, skill: ArrayLike, usual: ArrayLike
     These two affect only how soon a cheat is caught: the bet is fair whatever they are.
     """
     blind = np.multiply(np.subtract(1, skill), usual)
-    return np.asarray(FLOOR + (1 - FLOOR) * (np.multiply(skill, score) + blind) / (np.multiply(skill, mean) + blind))
+    seen = np.multiply(skill, score) + blind
+    expected = np.multiply(skill, mean) + blind
+    return np.asarray(HELD_BACK + (1 - HELD_BACK) * seen / expected)
 
 
 def bet_on(hit: ArrayLike, chance: ArrayLike, skill: ArrayLike, usual: ArrayLike = 0.5) -> Bets:
@@ -74,7 +76,7 @@ class EValue:
 
 
 class EValueSteps(NamedTuple):
-    """How its e-value stood after each of some turns."""
+    """The value of each turn's e-value once that turn was settled, and the record that explains it."""
 
     values: Floats
     record: Callable[[int], BetRecord]
@@ -94,7 +96,9 @@ def update_e_values(
     """
     order = np.argsort(owners, kind="stable")  # from here on, each e-value's turns lie together
     row_of = np.argsort(order)
-    owners, budgets, bets = owners[order], budgets[order], bets[order]
+    owners = owners[order]
+    budgets = budgets[order]
+    bets = bets[order]
     is_first = np.diff(owners, prepend=-1) > 0
     firsts = np.flatnonzero(is_first)
     lasts = np.flatnonzero(np.roll(is_first, -1))
@@ -158,7 +162,7 @@ def _compounded(is_first: Flags, added: Floats, factors: Floats) -> Floats:
     while back < len(values) and carried.any():
         values[back:] += carried[back:] * values[:-back]
         carried[back:] *= carried[:-back]
-        np.minimum(values, _PLENTY, out=values)
-        np.minimum(carried, _PLENTY, out=carried)
+        np.minimum(values, _LARGEST, out=values)
+        np.minimum(carried, _LARGEST, out=carried)
         back *= 2
     return values

@@ -85,7 +85,8 @@ def _inspect_voids(inspection: Inspection) -> None:
     steps = inspection.pairs.update("voids", FALSE_ALARM_BUDGET, rows, inspection.bets(rows, 2, hands.void, void_bets))
     for turn in steps.proven:
         record = steps.record(turn)
-        evidence = f"The player's cards were {('poor', 'beaten')[record.bet]} in {record.in_words('voided hands')}."
+        how = ("poor", "beaten")[record.bet]
+        evidence = f"The player's cards were {how} in {record.in_words('voided hands')}."
         _report(inspection, "voids", rows[turn], evidence)
 
 

@@ -13,7 +13,7 @@ from service.evidence.hand_arrays import HandArrays
 from service.games.alerts import AlertKind
 from service.games.cards import RANKS
 from service.odds.counting import Flags
-from service.surveillance.detectors.e_values import FLOOR, FORFEIT, BetRecord, Bets, results
+from service.surveillance.detectors.e_values import FORFEIT, HELD_BACK, BetRecord, Bets, results
 from service.surveillance.detectors.inspection import FULL_ROUND, Detector, Inspection
 
 FALSE_ALARM_BUDGET = 1e-7  # each hand
@@ -40,7 +40,9 @@ class _AnteRange:
         size = log(max(ante, 1))
         self.low = size if size <= self.low else self.low + _FORGETTING * (size - self.low)
         self.high = size if size >= self.high else self.high + _FORGETTING * (size - self.high)
-        return 2 * size > self.low + self.high if self.high - self.low > _LEAST_SPREAD else None
+        if self.high - self.low <= _LEAST_SPREAD:
+            return None
+        return 2 * size > self.low + self.high
 
 
 def bets(hands: HandArrays, raised: Flags, in_order: Flags) -> Bets:
@@ -52,7 +54,7 @@ def bets(hands: HandArrays, raised: Flags, in_order: Flags) -> Bets:
     if_good = np.where(up, _ON_GOOD, 1 - _ON_GOOD)
     if_not = np.where(up, _ON_OTHER, 1 - _ON_OTHER)
     times = (good * if_good + (1 - good) * if_not) / (chance * if_good + (1 - chance) * if_not)
-    found = results(FLOOR + (1 - FLOOR) * times, good, chance).reshape(len(raised), BETS, 4)
+    found = results(HELD_BACK + (1 - HELD_BACK) * times, good, chance).reshape(len(raised), BETS, 4)
     found[~raised, :, 1:] = 0  # the raises tell the story
     return found
 

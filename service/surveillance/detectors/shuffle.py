@@ -59,7 +59,7 @@ class DeckMemory:
 
     # For the last two: the card after each card, the card before it, and the card in each place.
     decks: tuple[bytes, bytes] = (bytes([_NO_CARD] * 3 * 53),) * 2
-    counts: Floats = field(default_factory=lambda: np.zeros(len(_KEPT)))  # every learner's cells, end to end
+    counts: Floats = field(default_factory=lambda: np.zeros(len(_DECAY)))  # every learner's cells, end to end
 
 
 def on_runs(orders: DeckOrders, memories: Sequence[DeckMemory]) -> Bets:
@@ -116,7 +116,7 @@ _LEARNERS = (
 )
 _CELLS = [(52 // each.places) * (52 // each.cards) for each in _LEARNERS]
 _STARTS = np.cumsum(_CELLS) - _CELLS
-_KEPT: Floats = np.repeat([1 - 1 / each.memory for each in _LEARNERS], _CELLS)
+_DECAY: Floats = np.repeat([1 - 1 / each.memory for each in _LEARNERS], _CELLS)
 
 
 def on_places(orders: DeckOrders, memories: Sequence[DeckMemory]) -> Bets:
@@ -131,10 +131,10 @@ def on_places(orders: DeckOrders, memories: Sequence[DeckMemory]) -> Bets:
         ],
         axis=2,
     )
-    seen = np.empty((rounds, len(_KEPT)))
+    seen = np.empty((rounds, len(_DECAY)))
     for memory, before, its_cells, count in zip(memories, seen, cells, read.sum(axis=1).tolist(), strict=True):
         before[:] = memory.counts
-        memory.counts *= _KEPT
+        memory.counts *= _DECAY
         np.add.at(memory.counts, its_cells[:count].ravel(), 1.0)
 
     to_come = (turns[:, None, :52] >= CARDS[:depth, None]).astype(float)

@@ -99,7 +99,8 @@ class StaffWatcher:
 
 def _adjustment_bets(kind: AdjustmentKind, change: SeatAdjustment) -> Bets | None:
     """Bets that the player gains by an adjustment. Gives None where the player neither gains nor loses."""
-    gain = change.move + change.written_off or change.now - change.was
+    moved = change.move + change.written_off
+    gain = moved or change.now - change.was
     if not gain or kind not in _HONEST_CHANCES:
         return None
     return bet_on([[gain > 0]], _HONEST_CHANCES[kind], _SKILLS)

@@ -71,7 +71,8 @@ class RecentlySeen(Generic[T]):
         if key in self._kept:
             self._kept.move_to_end(key)
             return self._kept[key]
-        self._kept[key] = made = self._new()
+        made = self._new()
+        self._kept[key] = made
         if len(self._kept) > self._most:
             self._kept.popitem(last=False)
         return made
