@@ -20,6 +20,14 @@ def test_text_reads_alike_in_every_encoding(text, encoding):
     assert decode_text(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize("title", ["", "Казино\n", "王伟の表\n"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_many_suits_spoil_no_name(title, mark, encoding):
+    text = f"{title}dealer,cards\n" + "Łukasz,A♠ K♥ 2♦ 9♣\n" * 30
+    assert decode_text(f"{mark}{text}".encode(encoding)) == text
+
+
 @pytest.mark.parametrize("rows", [3, 10_000])
 @pytest.mark.parametrize("name", ["Zoë", "Łukasz", "Иван", "王伟"])
 def test_utf8_with_one_bad_byte_is_refused(name, rows):
