@@ -1,6 +1,7 @@
 """Time and memory of exports, reports, verify, scan, settle and backups on a simulated trial of full rounds.
 
     python -m tools.benchmarks.evidence [--rounds 28800] [--folder DIR] [--only WORD] [--runs 5] [--days 14] [--playing]
+                                        [--returns]
 
 Each command runs as a user would run it, and is set against a floor that is measured just before and after: one loop
 that reads, hashes and parses every event, or for a sheet `csv.reader` alone. CPU time and memory take in every process.
@@ -8,6 +9,7 @@ A ledger already in the folder is used again.
 
 With --days, a copy of the ledger is cut back, and those days are added one by one, each with its daily backup and its
 `verify --since`. Then each backup is restored. With --playing, a dealer's commands are timed during downloads.
+With --returns, a month's return is timed on two small ledgers: one of that month alone, and one of ten such months.
 """
 
 import argparse
@@ -37,6 +39,7 @@ from service.ledger.ledger import Ledger
 from tools.harness.venue import Venue
 
 TRIAL_ROUNDS = 28_800  # one table for three months
+RETURN_ROUNDS_A_DAY = 50
 
 
 class Cost(NamedTuple):
@@ -198,6 +201,23 @@ def day_by_day(folder: Path, days: int, restores: int) -> None:
         print(f"\n{days} backups take {stored / 1e6:.0f} MB: {stored / size:.2f} of the ledger's {size / 1e6:.0f} MB.")
 
 
+def time_returns(folder: Path, runs: int) -> None:
+    """Times November's return, which also tells of the year's earlier months. The two ledgers take turns."""
+    configs = {}
+    for history, days in {"one month": 30, "ten months": 303}.items():
+        venue = folder / f"{days}-days"
+        configs[history] = venue / "config.yaml"
+        if not venue.exists():  # `simulate` makes the summaries too
+            rounds = days * RETURN_ROUNDS_A_DAY
+            measure("simulate", venue, "--full", "--rounds", rounds, "--days", days, "--last-day", "2025-11-30")
+    costs = {history: [] for history in configs}
+    for _ in range(runs):
+        for history, config in configs.items():
+            costs[history].append(measure("return", "2025-11", "--json", "--config", config))
+    for history in configs:
+        show(f"return, with {history} of history", *costs[history])
+
+
 def time_wagers(venue: Venue, label: str, meanwhile: Callable[[], object]) -> None:
     other, times_ms = threading.Thread(target=meanwhile), []
     other.start()
@@ -243,6 +263,7 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=0)
     parser.add_argument("--restores", type=int, help="restore only so many of the last days' backups")
     parser.add_argument("--playing", action="store_true")
+    parser.add_argument("--returns", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.folder or Path(scratch)
@@ -252,6 +273,8 @@ def main() -> None:
         run_commands(folder, arguments.only, arguments.runs)
         if days := arguments.days:
             day_by_day(folder, days, days if arguments.restores is None else arguments.restores)
+        if arguments.returns:
+            time_returns(folder, arguments.runs)
         if arguments.playing:
             play_meanwhile(folder)
 
