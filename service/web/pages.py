@@ -32,6 +32,7 @@ def _for_every_page() -> Json:
     person = g.get("user")
     return {
         "user": person and {"name": person.name, "role": person.role},
+        "people_behind": sorted(parts().staff.holders.people_behind(person.name)) if person else [],
         "menu": {path: label for path, (label, roles) in _MENU.items() if person and person.role in roles},
         "venue": {"name": config.venue, "currency": config.currency, "timezone": config.timezone},
         "demo": "DEMO_LOGINS" in current_app.config,

@@ -12,7 +12,7 @@ from service.games.game import Json, Refusal
 from service.games.money import to_major
 from service.ledger.signatures import nonce_of, preview_name
 from service.tables.proposal import ProposedGame, choice_of, edges_in_words, game_choices, require_sound, terms_of
-from service.tables.rule_changes import GameRules
+from service.tables.rule_changes import GameRules, RuleChange
 from service.web.access import OFFICE, PIT, allow, user
 from service.web.context import parts
 
@@ -31,8 +31,15 @@ def page(problem: str = "") -> str:
         edges=edges_in_words,
         now_ms=now_ms(),
         may_change=user().role in PIT,
+        is_second_person=_is_second_person,
         problem=problem,
     )
+
+
+def _is_second_person(change: RuleChange) -> bool:
+    """Whether the person logged in cannot be the one who proposed this change."""
+    people_behind = parts().staff.holders.people_behind
+    return people_behind(user().name).isdisjoint(people_behind(change.proposed.actor, change.proposed.id))
 
 
 @rules.post("/audit/rules")

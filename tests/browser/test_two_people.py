@@ -16,6 +16,7 @@ tables:
   - {id: Large, game: three_card_draw}
   - {id: Ruled, game: three_card_draw, approve_payouts_above: 100}
   - {id: Own, game: three_card_draw}
+  - {id: Held, game: three_card_draw}
   - {id: Both, game: three_card_draw}
   - {id: Shared, game: three_card_draw, approve_payouts_above: off}
   - {id: Pot, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: 50}
@@ -182,6 +183,14 @@ def test_the_floor_offers_approve_only_to_a_supervisor_who_took_no_part(open_pag
     dialog.get_by_label("Password").fill(PASSWORD)
     dialog.get_by_role("button", name="Approve").click()
     expect(need).to_have_count(0)
+
+
+def test_the_floor_does_not_offer_approve_to_a_login_that_a_participant_holds(open_page, venue):
+    assert venue.post("/api/pit/people", {"id": "s", "name": "Di", "role": "supervisor", "password": PASSWORD}).ok
+    play_a_large_win(venue, "Held", ["supervisor"])
+    need = open_page(venue, "/floor/Held", "Di").locator(NEEDS)
+    expect(need).to_contain_text("Your login is not confirmed")
+    expect(need.get_by_role("button")).to_have_text(["Ask another"])
 
 
 def test_a_payout_with_one_of_two_signatures_is_offered_for_review_and_not_afresh(tablet_at, open_page, venue):

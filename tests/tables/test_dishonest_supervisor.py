@@ -327,6 +327,7 @@ def test_no_login_of_the_thiefs_signs_for_a_count_a_handover_or_a_change_of_pays
         opener = {"kind": "opener", "chips": [[100, 1]]}
         assert pit.post("/api/pit/chips/T1", count=opener, witness=second) == "own_action"
         assert pit.post("/api/pit/handovers", note="x", incoming=second) == "own_action"
+        assert 'value="approve"' not in pit.request("GET", "/audit/rules", who).text
         approval = {"action": "approve", "shown": book.name_of(change)}
         assert pit.request("POST", "/audit/rules", who, data=approval).status_code == 409
     assert not book.changes()[0].approved

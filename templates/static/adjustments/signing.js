@@ -9,11 +9,16 @@ import { titleOf } from "./words.js";
 
 /** @import { Fields, Preview, Values } from "./types.js" */
 
-const { user = "", role } = document.documentElement.dataset;
+const { role, peopleBehind = "[]" } = document.documentElement.dataset;
+
+/** Whether one of these could be using this login: its owner, or somebody whose change to it is unconfirmed. @param {string[]} names */
+export const couldBeMe = (names) => names.some((name) => JSON.parse(peopleBehind).includes(name));
 
 /** Nothing, if the person logged in may sign. @param {string[]} notBy */
-export const signature = (notBy = []) =>
-  (role !== "supervisor" || notBy.includes(user)) && credentialFields(notBy.includes(user) && role === "supervisor" ? "Another supervisor" : "Supervisor", false);
+export function signature(notBy = []) {
+  if (role !== "supervisor") return credentialFields("Supervisor", false);
+  return couldBeMe(notBy) && credentialFields("Another supervisor", false);
+}
 
 /** @param {Values} typed */
 export const signed = ({ user: name, password }) => (name === undefined ? {} : { supervisor: { user: name.trim(), password } });

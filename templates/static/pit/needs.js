@@ -2,6 +2,7 @@
 
 import { approvePayout } from "../adjustments/forms.js";
 import { showOpen } from "../adjustments/open.js";
+import { couldBeMe } from "../adjustments/signing.js";
 import { inShort } from "../adjustments/words.js";
 import { command } from "../lib/api.js";
 import { deviceName } from "../lib/devices.js";
@@ -18,9 +19,10 @@ const approve = ({ table, round }) => attempt(`The payout at ${table}`, () => ap
 function payoutApproval(tile) {
   const isSigned = tile.adjustments.some(({ kind, status, round }) => kind === "payout" && status === "pending" && round === tile.round);
   if (isSigned || Object.keys(tile.approval).length === 0) return false;
-  const tookPart = tile.not_by.includes(me);
-  const text = tookPart ? `You took part, so another supervisor must approve. ${payouts(tile)}` : payouts(tile);
-  return { tone: "warn", label: "Approval", text, since_ms: tile.since_ms.approval, action: () => button(tookPart ? "Ask another" : "Approve", () => approve(tile)) };
+  const isBarred = couldBeMe(tile.not_by);
+  const why = tile.not_by.includes(me) ? "You took part" : "Your login is not confirmed";
+  const text = isBarred ? `${why}, so another supervisor must approve. ${payouts(tile)}` : payouts(tile);
+  return { tone: "warn", label: "Approval", text, since_ms: tile.since_ms.approval, action: () => button(isBarred ? "Ask another" : "Approve", () => approve(tile)) };
 }
 
 /** One need for all that is pending at a table, and one for all its chips to move. */
