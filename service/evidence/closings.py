@@ -60,4 +60,4 @@ def _disagree(one: ClosedRound, other: ClosedRound) -> bool:
     """Whether two copies of a round differ, though neither knows of more corrections."""
     if len(one.corrections) != len(other.corrections):
         return False
-    return one._replace(corrections=()) != other._replace(corrections=())
+    return one._replace(corrections=(), steps=()) != other._replace(corrections=(), steps=())

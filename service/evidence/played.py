@@ -19,6 +19,7 @@ from service.games.house.shapes import HouseSeat, house_record, result_reader
 from service.games.money import Money
 
 if TYPE_CHECKING:  # settling a sheet needs neither the ledger nor the odds, which take long to import
+    from service.journal.transfers import Transfer
     from service.ledger.closed import ClosedRound
     from service.odds.analysis import Analysis
 
@@ -117,7 +118,7 @@ def played_round(venue: str, closed: "ClosedRound") -> PlayedRound | None:
 
 
 class RoundReading:
-    """A stored round's game, lines and hands. Each is worked out once, however many summaries ask for it."""
+    """A stored round's game, lines, transfers and hands. Each is worked out once, however many summaries ask for it."""
 
     def __init__(self, closed: "ClosedRound") -> None:
         self.closed = closed
@@ -126,6 +127,12 @@ class RoundReading:
     @cached_property
     def lines(self) -> list[WagerLine]:
         return self.game.lines(self.closed.record)
+
+    @cached_property
+    def transfers(self) -> list["Transfer"]:
+        from service.journal.rounds import round_transfers
+
+        return round_transfers(self.closed)
 
     @cached_property
     def played(self) -> PlayedRound | None:

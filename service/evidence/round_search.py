@@ -36,8 +36,9 @@ def find_closings(
 
 
 def _passing(snapshot: Snapshot, wanted: RoundFilter, closings: Iterable[int]) -> Iterator[int]:
-    for closing, marking in marked_rounds(snapshot.ledger, closings, snapshot.as_of):
+    for latest in marked_rounds(snapshot.ledger, closings, snapshot.as_of):
+        closing = latest.closing
         as_of = snapshot.as_of_at(closing.chain)
-        marked = MarkedRound(closing, [entry for entry in marking if entry.id <= as_of])
+        marked = MarkedRound(closing, [entry for entry in latest.marking if entry.id <= as_of])
         if wanted.has_table(closing.chain) and wanted.keeps(marked.facts()):
             yield closing.id

@@ -10,7 +10,7 @@ from service.evidence.hand_arrays import hand_arrays
 from service.evidence.played import PlayedRound, RoundReading
 from service.evidence.summaries import SummaryKind
 from service.games.money import Money
-from service.games.shapes import SeatRecord, is_for_money
+from service.journal.transfers import wins_by_seat
 from service.ledger.closed import ClosedRound
 from service.odds.analysis import Analysis
 from service.odds.expected import Expectation
@@ -86,6 +86,7 @@ class _SittingTally:
         analysis = played.analysis if played else None
         ended_ms = closed.played_ms
         started_ms = min(closed.started_ms, ended_ms)
+        wins = wins_by_seat(reading.transfers)
         for place, seat in enumerate(closed.record["seats"]):
             player = closed.players.get(str(seat["seat"]))
             if not player:
@@ -97,14 +98,15 @@ class _SittingTally:
             if closed.record["status"] == "void" or seat["outcome"] == "void":
                 continue
             figures = _add_hand(sitting, closed, seat["seat"], started_ms, ended_ms)
+            win = wins[seat["seat"]]
             if played and analysis:
                 stakes = played.hands[place].stakes
-                _add_result(sitting, figures, seat, sum(stakes), analysis.seat_expectation(stakes))
+                _add_result(sitting, figures, win, sum(stakes), analysis.seat_expectation(stakes))
             elif reading.game.banked:
-                _add_result(sitting, figures, seat, seat["staked"], Expectation(0, 0))
+                _add_result(sitting, figures, win, seat["staked"], Expectation(0, 0))
                 figures.without_odds += 1
-            elif is_for_money(closed.record):
-                figures.win_from_players += seat["net"]
+            else:
+                figures.win_from_players += win
         if played and analysis:
             self._to_judge.setdefault(analysis, []).append(played)
 
@@ -151,16 +153,16 @@ def _add_hand(sitting: Sitting, closed: ClosedRound, seat: int, started_ms: int,
     return figures
 
 
-def _add_result(sitting: Sitting, figures: PlayerFigures, seat: SeatRecord, wagered: Money, house: Expectation) -> None:
+def _add_result(sitting: Sitting, figures: PlayerFigures, win: Money, wagered: Money, house: Expectation) -> None:
     """Adds the money of a hand against the house."""
     figures.house_hands += 1
     figures.wagered += wagered
-    figures.win += seat["net"]
+    figures.win += win
     figures.expected -= house.mean
     figures.variance += house.variance
-    hands, _, win, expected, variance = sitting.points[-1] if sitting.points else NO_HANDS
-    point = hands + 1, sitting.ended_ms, win + seat["net"], expected - house.mean, variance + house.variance
+    hands, _, win_before, expected, variance = sitting.points[-1] if sitting.points else NO_HANDS
+    point = hands + 1, sitting.ended_ms, win_before + win, expected - house.mean, variance + house.variance
     sitting.points.append(point)
 
 
-SITTINGS = SummaryKind("sittings", 5, Sitting, _SittingTally)
+SITTINGS = SummaryKind("sittings", 6, Sitting, _SittingTally)

@@ -1,6 +1,5 @@
 """One ledger or bundle with the part of it that is selected, and the finished rounds in that part."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from service.evidence.snapshot import EventSource, Snapshot, Venue
 from service.evidence.summaries import main_mode, main_mode_among
 from service.evidence.trials import Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
-from service.ledger.closed import ClosedRound
+from service.ledger.closed import MONEY_STEPS, ClosedRound, by_round
 from service.ledger.events.reporting import TrialDeclared
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.players import PLAYER_EVENTS, Players
@@ -77,12 +76,12 @@ def candidates_in(source: HistorySource) -> Iterator[CandidateRound]:
     else:
         closings = events.entries(RoundClosed.type)
     marking_types = {RoundCorrected.type} | {name for name, mark in MARK_OF_EVENT.items() if mark in wanted.marks}
-    marking = defaultdict(list)
-    for entry in events.entries(*marking_types):
-        marking[entry.chain, entry.round].append(entry)
+    marking = by_round(events.entries(*marking_types))
+    steps = by_round(events.entries(*MONEY_STEPS))
     for closing in closings:
         if wanted.has_table(closing.chain):
-            marked = MarkedRound(closing, marking.get((closing.chain, closing.round), ()))
+            place = closing.chain, closing.round or 0
+            marked = MarkedRound(closing, marking.get(place, ()), steps.get(place, ()))
             yield CandidateRound(source.venue, marked, wanted)
 
 

@@ -33,9 +33,10 @@ class HandChange(NamedTuple):
     now: ShownHand | None
 
 
-def versions_of(closed: ClosedRound, as_closed: Record, last_view: View, *, unturned: bool) -> list[RoundVersion]:
+def versions_of(closed: ClosedRound, last_view: View, *, unturned: bool) -> list[RoundVersion]:
     """Gives the round as it was closed, and then after each correction."""
     game = closed.played_game
+    as_closed = closed.first_record
     # Only the view has the bets that went back before the end, such as one that nobody called.
     returned = {seat["seat"]: [("Returned", seat["returned"])] for seat in last_view["seats"] if seat.get("returned")}
     # A correction moves no stack: its chips are paid or recovered afterwards.

@@ -9,7 +9,7 @@ from service.games.house.rules import stored_rules
 
 PACKAGES = ("five_card_draw",)
 
-__all__ = ["PACKAGES", "game_in_package", "game_of", "house_game", "is_same_game"]
+__all__ = ["PACKAGES", "game_in_package", "game_of", "house_game", "is_banked", "is_same_game"]
 
 # A package's game is loaded only when it is played, but its events may be read at any time.
 for _package in PACKAGES:
@@ -30,6 +30,11 @@ def game_of(name: str, rules: Json) -> AnyGame:
     if game.name != name:
         raise ValueError(f"the rules are not those of {name!r}")
     return game
+
+
+def is_banked(name: str) -> bool:
+    """Whether the game of this name is played against the house, as every game in a file is."""
+    return name not in PACKAGES or game_in_package(name).banked
 
 
 def is_same_game(terms: Json, other: Json) -> bool:

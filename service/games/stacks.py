@@ -7,11 +7,13 @@ from typing import Literal, NamedTuple
 from service.games.game import Event, Game, RulesT, StateT
 from service.games.money import Money
 
+StackMoveKind = Literal["buy_in", "top_up", "cash_out"]
+
 
 class StackMove(NamedTuple):
     """Chips that a player brought to the table or took from it."""
 
-    kind: Literal["buy_in", "top_up", "cash_out"]
+    kind: StackMoveKind
     seat: int
     amount: Money
 

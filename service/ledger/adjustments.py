@@ -115,8 +115,13 @@ def adjustments_since(ledger: Ledger, table: str, seq: int) -> list[Adjustment]:
 
 def adjustments_of(ledger: Ledger, table: str, number: int, as_of: int | None = None) -> list[Adjustment]:
     """Gives the adjustments that are about one round."""
+    return adjustments_in(steps_about(ledger, table, number, as_of))
+
+
+def steps_about(ledger: Ledger, table: str, number: int, as_of: int | None = None) -> list[Entry]:
+    """Gives the steps of the adjustments that are about one round."""
     entries = _steps(ledger, table, "AND json_extract(data, '$.round') = ? ORDER BY id", number)
-    return adjustments_in(entry for entry in entries if as_of is None or entry.id <= as_of)
+    return [entry for entry in entries if as_of is None or entry.id <= as_of]
 
 
 def open_adjustments(ledger: Ledger, table: str) -> list[Adjustment]:

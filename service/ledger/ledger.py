@@ -183,7 +183,8 @@ class Ledger:
             yield found[0]
             seq = found[0].seq
 
-    def round_entries(self, table: str, number: int, entry_type: str | None = None) -> list[Entry]:
-        """Gives all of a round's entries, later corrections and disputes included, or only those of one type."""
-        clauses = "WHERE chain = ?1 AND round = ?2 AND (?3 IS NULL OR type = ?3) ORDER BY id"
-        return self.select(clauses, table, number, entry_type)
+    def round_entries(self, table: str, number: int, *types: str) -> list[Entry]:
+        """Gives all of a round's entries, later corrections and disputes included, or only those of some types."""
+        of_types = f"AND type IN ({', '.join('?' * len(types))})" if types else ""
+        clauses = f"INDEXED BY events_by_round WHERE chain = ? AND round = ? {of_types} ORDER BY id"
+        return self.select(clauses, table, number, *types)

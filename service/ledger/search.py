@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from service.ledger.adjustments import steps_about
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.events.notes import DisputeNoted
@@ -25,11 +26,11 @@ class MarkedRound(NamedTuple):
 
     closing: Entry
     marking: Collection[Entry] = ()
+    steps: Collection[Entry] = ()  # of its adjustments, if it was corrected
 
     def read(self) -> ClosedRound:
         """Parses the round, as last corrected."""
-        corrections = (entry for entry in self.marking if entry.type == RoundCorrected.type)
-        return ClosedRound.of(self.closing, corrections)
+        return ClosedRound.of(self.closing, [*self.marking, *self.steps])
 
     def facts(self) -> RoundFacts:
         return RoundFacts.of(self.read(), self.marking)
@@ -48,7 +49,11 @@ def marked_rounds(ledger: Ledger, closings: Iterable[int], as_of: int) -> Iterat
     while page := list(islice(closings, _PAGE)):
         entries = {entry.id: entry for entry in ledger.with_ids(page)}
         marking = entries_of_rounds(ledger, page, MARK_OF_EVENT, as_of)
-        yield from (MarkedRound(entries[closing], marking[closing]) for closing in page)
+        for closing_id in page:
+            closing = entries[closing_id]
+            is_corrected = any(entry.type == RoundCorrected.type for entry in marking[closing_id])
+            steps = steps_about(ledger, closing.chain, closing.round or 0, as_of) if is_corrected else []
+            yield MarkedRound(closing, marking[closing_id], steps)
 
 
 def entries_of_rounds(

@@ -7,22 +7,26 @@ from service.evidence.gaps import entries_of
 from service.evidence.snapshot import EventSource
 from service.evidence.sources import HistorySource
 from service.games.money import Money
+from service.journal.paper import totals_transfers
+from service.journal.transfers import Transfer, house_win
 from service.ledger.events.paper import PaperTotalsEntered
 
 
 class PaperTotals(NamedTuple):
     id: int
-    time_ms: int
-    by: str
     table: str
     from_ms: int
     to_ms: int
     rounds: int | None
-    house_net: Money
+    transfers: list[Transfer]
     game: str
     mode: str
     dealer: str
     reason: str
+
+    @property
+    def house_net(self) -> Money:
+        return house_win(self.transfers)
 
 
 def paper_totals_in(record: EventSource) -> Iterator[PaperTotals]:
@@ -31,13 +35,11 @@ def paper_totals_in(record: EventSource) -> Iterator[PaperTotals]:
         entered = entry.read(PaperTotalsEntered)
         yield PaperTotals(
             id=entry.id,
-            time_ms=entry.time_ms,
-            by=entry.actor,
             table=entry.chain,
             from_ms=entered.from_ms,
             to_ms=entered.to_ms,
             rounds=entered.rounds,
-            house_net=entered.house_net,
+            transfers=totals_transfers(entry),
             game=entered.game,
             mode=entered.mode,
             dealer=entered.dealer,

@@ -8,8 +8,9 @@ from service.basics.clock import MINUTE_MS
 from service.basics.formatting import duration
 from service.games.game import Model, Refusal
 from service.games.money import MOST, to_cash
+from service.journal.counts import ChipCount
+from service.journal.sessions import ChipSession
 from service.ledger.events.chips import CountKind
-from service.tables.chips import ChipCount, ChipSession
 
 _ONCE_A_SESSION = ("opener", "closer", "drop")
 _SAME_SLIP_WITHIN_MS = 30 * MINUTE_MS

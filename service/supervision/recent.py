@@ -2,9 +2,9 @@
 
 from service.games.game import Json
 from service.games.shapes import is_for_money
-from service.ledger.closed import ClosedRound, with_corrections
+from service.ledger.closed import ROUND_AMENDMENTS, ClosedRound, with_amendments
 from service.ledger.events.notes import DisputeNoted
-from service.ledger.events.rounds import RoundClosed, RoundCorrected
+from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from service.tables.finished_rounds import summary
 
@@ -17,9 +17,9 @@ def recent_rounds(ledger: Ledger, table: str) -> list[Json]:
     if not closings:
         return []
     since = closings[-1].id
-    corrections = [entry for entry in ledger.entries(RoundCorrected.type, after=since) if entry.chain == table]
+    amendments = [entry for entry in ledger.entries(*ROUND_AMENDMENTS, after=since) if entry.chain == table]
     disputed = {entry.round for entry in ledger.entries(DisputeNoted.type, after=since) if entry.chain == table}
-    return [_round_view(closed, closed.number in disputed) for closed in with_corrections(closings, corrections)]
+    return [_round_view(closed, closed.number in disputed) for closed in with_amendments(closings, amendments)]
 
 
 def _round_view(closed: ClosedRound, is_disputed: bool) -> Json:

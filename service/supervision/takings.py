@@ -1,4 +1,4 @@
-"""Each table's running totals for the gaming day, kept up a round at a time from the ledger.
+"""Each table's running totals for the gaming day, kept up a round at a time from the journal.
 
 Live, practice and simulated rounds have separate totals, and play chips count for no money. A round from paper belongs
 to the day on which it was played. Memory does not grow with the day: the running win keeps a bounded number of points.
@@ -12,15 +12,20 @@ from typing import NamedTuple
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
 from service.games.game import Json
-from service.games.shapes import is_for_money
+from service.games.registry import is_banked
+from service.journal.paper import totals_transfers
+from service.journal.rounds import origin_of, round_transfers
+from service.journal.transfers import Transfer, TransferOrigin, house_win
 from service.ledger.clock_steps import last_id_before
-from service.ledger.closed import ClosedRound
+from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Entry
+from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.odds.analysis import analysis_of
 
 MOST_POINTS = 200
+_PLAY = (RoundClosed.type, RoundCorrected.type, PaperTotalsEntered.type)
 _PACE_ROUNDS = 10
 _PAUSE_MS = 10 * MINUTE_MS  # a longer gap between rounds is a break, not slow dealing
 
@@ -44,23 +49,26 @@ class RunningTotals:
     expected: float = 0
     variance: float = 0
     rake: int = 0  # in games between players
+    totals_alone: int = 0  # the part of the win and the rake that came from paper with no hands, and so no expectation
     points: list[WinPoint] = field(default_factory=list)
     rounds_per_point: int = 1
     last_ms: int = 0
     endings_ms: deque[int] = field(default_factory=lambda: deque(maxlen=_PACE_ROUNDS + 1))
 
-    def add(self, closed: ClosedRound, sign: int = 1) -> None:
-        """Adds a round's hands and money. A `sign` of -1 takes them away again."""
+    def take(self, transfers: list[Transfer], *, banked: bool) -> None:
+        """Adds the money of some transfers."""
+        win = house_win(transfers)
+        self.staked += sum([transfer.stake for transfer in transfers])
+        if banked:
+            self.win += win
+        else:
+            self.rake += win
+
+    def add_hands(self, closed: ClosedRound, sign: int = 1) -> None:
+        """Adds a round's hands, and the win to be expected of them. A `sign` of -1 takes them away again."""
         record = closed.record
         if record["status"] == "finished":
             self.hands += sign * len(record["seats"])
-        if not is_for_money(record):
-            return
-        self.staked += sign * record["staked"]
-        if not closed.played_game.banked:
-            self.rake += sign * record["house_net"]
-            return
-        self.win += sign * record["house_net"]
         if analysis := analysis_of(closed.rules):
             mean, variance = analysis.expectation(closed.played_game.lines(record))
             self.expected += sign * mean
@@ -87,7 +95,8 @@ class RunningTotals:
 
     def figures(self) -> Json:
         totals = {"rounds": self.rounds, "hands": self.hands, "staked": self.staked, "win": self.win, "rake": self.rake}
-        return totals | {"expected": round(self.expected), "deviation": self._deviation()}
+        expectation = {"expected": round(self.expected), "deviation": self._deviation()}
+        return totals | expectation | {"totals_alone": self.totals_alone}
 
     def pace(self, now_ms: int) -> int | None:
         """Gives the rounds an hour over the last few, or None during a break."""
@@ -100,7 +109,8 @@ class RunningTotals:
         return round(sqrt(max(0, self.variance)))
 
     def _point(self) -> WinPoint:
-        return WinPoint(self.rounds, self.last_ms, self.win + self.rake, round(self.expected), self._deviation())
+        from_hands = self.win + self.rake - self.totals_alone
+        return WinPoint(self.rounds, self.last_ms, from_hands, round(self.expected), self._deviation())
 
 
 class FloorTotals:
@@ -128,37 +138,47 @@ class FloorTotals:
         self._has_turned = False
 
     def catch_up(self, ledger: Ledger) -> None:
-        """Takes in the rounds that have been closed or corrected since the last call."""
+        """Takes in the play that has been entered or corrected since the last call."""
         if self._has_turned:
             self._find_start(ledger)
         last = ledger.last_id()
-        for entry in ledger.entries(RoundClosed.type, RoundCorrected.type, after=self.read_to, as_of=last):
-            if entry.type == RoundCorrected.type:
+        for entry in ledger.entries(*_PLAY, after=self.read_to, as_of=last):
+            if entry.type == RoundClosed.type:
+                self._add_round(ClosedRound.of(entry))
+            elif entry.type == RoundCorrected.type:
                 self._correct(ledger, entry)
             else:
-                self._add(ClosedRound.of(entry))
+                self._add_paper_totals(totals_transfers(entry))
             self.read_to = entry.id
         self.read_to = last
 
-    def _add(self, closed: ClosedRound) -> None:
-        if totals := self._totals_for(closed):
-            totals.add(closed)
+    def _add_round(self, closed: ClosedRound) -> None:
+        if totals := self._totals_for(origin_of(closed)):
+            totals.take(round_transfers(closed), banked=closed.played_game.banked)
+            totals.add_hands(closed)
             totals.count_round(closed)
 
     def _correct(self, ledger: Ledger, correction: Entry) -> None:
-        entries = ledger.round_entries(correction.chain, correction.round or 0)
-        closing = next(entry for entry in entries if entry.type == RoundClosed.type)
-        earlier = [entry for entry in entries if entry.type == RoundCorrected.type and entry.id < correction.id]
-        before = ClosedRound.of(closing, earlier)
-        if totals := self._totals_for(before):
-            totals.add(before, sign=-1)
-            totals.add(ClosedRound.of(closing, [correction]))
+        before = closed_round(ledger, correction.chain, correction.round or 0, as_of=correction.id - 1)
+        after = closed_round(ledger, correction.chain, correction.round or 0, as_of=correction.id)
+        assert before and after
+        if totals := self._totals_for(origin_of(after)):
+            changes = [transfer for transfer in round_transfers(after) if transfer.origin.entry == correction.id]
+            totals.take(changes, banked=after.played_game.banked)
+            totals.add_hands(before, sign=-1)
+            totals.add_hands(after)
 
-    def _totals_for(self, closed: ClosedRound) -> RunningTotals | None:
-        """Gives the totals in which a round counts, or None if it was not played today."""
-        if not self.starts_ms <= closed.played_ms < self._ends_ms:
+    def _add_paper_totals(self, transfers: list[Transfer]) -> None:
+        origin = transfers[0].origin
+        if totals := self._totals_for(origin):
+            totals.take(transfers, banked=is_banked(origin.game))
+            totals.totals_alone += house_win(transfers)
+
+    def _totals_for(self, origin: TransferOrigin) -> RunningTotals | None:
+        """Gives the totals in which some play counts, or None if it was not played today."""
+        if not self.starts_ms <= origin.booked_ms < self._ends_ms:
             return None
-        modes = self.tables.setdefault(closed.table, {})
-        if closed.mode not in modes:
-            modes[closed.mode] = RunningTotals()
-        return modes[closed.mode]
+        modes = self.tables.setdefault(origin.table, {})
+        if origin.mode not in modes:
+            modes[origin.mode] = RunningTotals()
+        return modes[origin.mode]

@@ -5,10 +5,8 @@ waiting, and the result is kept until a count, a correction or a paper round cou
 an alert in one write with the count that shows it.
 """
 
-import heapq
 import threading
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,19 +15,16 @@ import orjson
 from service.basics.clock import now_ms
 from service.basics.formatting import money
 from service.games.alerts import AlertKind, AlertRaised
-from service.games.common_events import PaperRoundEntered
 from service.games.game import Json
-from service.ledger.clock_steps import last_id_before
+from service.journal.counts import ChipCount
+from service.journal.session_play import late_entries, play_around
+from service.journal.sessions import ChipSession, SessionFinder, sessions_of
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.events.chips import ChipsCounted
-from service.ledger.events.paper import PaperTotalsEntered
-from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.once import unused_receipt
-from service.ledger.search import NEVER
 from service.supervision.counts import NewCount, require_in_order, require_in_time, require_new
-from service.tables.chips import ChipCount, ChipSession, chip_sessions
 from service.tables.history import TableHistory, require_past
 from service.tables.table import Table
 
@@ -183,9 +178,9 @@ class Trays:
         session = _without_rounds(counts)
         if session.closing is None:
             return session
-        depends_on = [counts[-1].id]
-        for entry_type in (RoundCorrected.type, PaperRoundEntered.type, PaperTotalsEntered.type):
-            depends_on += [entry.id for entry in self._since_opener(session, entry_type)]
+        # A neighbour's counts decide whether totals from paper run over two sessions.
+        depends_on = [each[-1].id for each in (counts, *self._counts_by_session(session.table))]
+        depends_on += [entry.id for entry in late_entries(self._ledger, session)]
         known = self._added_up.get(session.id)
         if not known or known.depends_on != depends_on:
             known = _AddedUp(depends_on, self._add_up(counts))
@@ -193,37 +188,19 @@ class Trays:
         return known.session
 
     def _add_up(self, counts: list[Entry]) -> ChipSession:
+        """Gives a session with its play, resting now and then so that tables can play."""
         session = _without_rounds(counts)
-        totals = self._since_opener(session, PaperTotalsEntered.type)
-        (added_up,) = chip_sessions(heapq.merge(counts, self._closings(session), self._corrections(session), totals))
-        return added_up
-
-    def _closings(self, session: ChipSession) -> Iterator[Entry]:
-        """Gives the closings of the rounds that may be a session's, resting now and then so that tables can play."""
-        next_round = (session.closing or session.opening).next_round
-        numbers = set(range(session.opening.next_round, next_round))
-        numbers.update(entry.round or 0 for entry in self._since_opener(session, PaperRoundEntered.type))
-        for done, number in enumerate(sorted(numbers), 1):
-            yield from self._ledger.round_entries(session.table, number, RoundClosed.type)
+        others = [each for each in self.sessions(session.table) if each.id != session.id]
+        finder = SessionFinder([session, *others])
+        for done, transfers in enumerate(play_around(self._ledger, session), 1):
+            finder.add_up(transfers)
             if done % _STEP_ROUNDS == 0:
                 time.sleep(_REST_S)
-
-    def _corrections(self, session: ChipSession) -> Iterator[Entry]:
-        for entry in self._since_opener(session, RoundCorrected.type):
-            (closing,) = self._ledger.round_entries(session.table, entry.round or 0, RoundClosed.type)
-            if closing.read(RoundClosed).mode == session.opening.mode:
-                yield entry
-
-    def _since_opener(self, session: ChipSession, entry_type: str) -> Iterator[Entry]:
-        """Gives the table's entries of one type, from when the session's opener was counted."""
-        after = session.id
-        if session.opening.entered_ms:  # it was counted before it was entered
-            after = min(after, last_id_before(self._ledger, session.opening.time_ms, NEVER))
-        return (entry for entry in self._ledger.entries(entry_type, after=after) if entry.chain == session.table)
+        return session
 
 
 def _without_rounds(counts: list[Entry]) -> ChipSession:
-    (session,) = chip_sessions(counts)
+    (session,) = sessions_of(counts)
     return session
 
 

@@ -2,6 +2,7 @@
 
 from service.games.game import Json, Refusal
 from service.games.shapes import Record
+from service.journal.rounds import money_by_seat
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.events.rounds import RoundCorrected
 from service.ledger.ledger import Ledger
@@ -38,6 +39,7 @@ def round_view(closed: ClosedRound, unturned: bool) -> Json:
         "started_ms": closed.started_ms,
         "closed_ms": closed.closed_ms,
         "corrected": corrections,
+        "money": [{"seat": seat, **money._asdict()} for seat, money in money_by_seat(closed).items()],
         "concealed": not unturned,
     }
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from service.basics.errors import BadInput
 from service.config.settings import Config, TableConfig
+from service.journal.sessions import sessions_of
 from service.ledger.adjustments import open_adjustments
 from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE, Entry
@@ -19,7 +20,6 @@ from service.ledger.events.rules import RULE_EVENTS
 from service.ledger.events.table import StackMoved
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
-from service.tables.chips import chip_sessions
 from service.tables.rounds import Round, round_in_play
 from service.tables.rule_changes import GameRules, RuleHistory
 from service.tables.setup import TableSetup
@@ -117,7 +117,7 @@ def _unsettled(ledger: Ledger, table: str, current: Round) -> Iterator[str]:
     if any(each.mode == "live" for each in open_adjustments(ledger, table)):
         yield "an adjustment is still to be approved or paid"
     counts = (entry for entry in ledger.entries(ChipsCounted.type) if entry.read(ChipsCounted).table == table)
-    if any(session.closing is None and session.opening.mode == "live" for session in chip_sessions(counts)):
+    if any(session.closing is None and session.opening.mode == "live" for session in sessions_of(counts)):
         yield "its tray has no closer"
 
 

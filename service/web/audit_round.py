@@ -19,7 +19,7 @@ from service.games.game import Json, Refusal
 from service.games.shapes import Fields
 from service.ledger.adjustments import adjustments_of
 from service.ledger.audience import may_see
-from service.ledger.closed import ClosedRound
+from service.ledger.closed import closed_round
 from service.ledger.events.notes import DisputeNoted
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.tables.finished_rounds import require_closed, round_view
@@ -39,14 +39,13 @@ def show(table_id: str, number: int) -> str:
     asked = selection_from({"as_of": request.args.get("as-of") or None}).as_of
     as_of = min(asked or ledger.last_id(), ledger.last_id())
     entries = [entry for entry in ledger.round_entries(now.table, number) if entry.id <= as_of]
-    closing = next((entry for entry in entries if entry.type == RoundClosed.type), None)
-    if not closing:
+    closed = closed_round(ledger, now.table, number, as_of)
+    if not closed:
         raise Refusal("no_such_round", f"Round {number} at table {now.table} was not yet finished at event {as_of}.")
-    closed = ClosedRound.of(closing, (entry for entry in entries if entry.type == RoundCorrected.type))
     unturned = may_see(reader(), audiences().of_unturned_cards(closed))
     told = list(steps(entries, config.currency))
     ended = told[-1].after
-    versions = versions_of(closed, closing.read(RoundClosed).record, ended.game.view(ended.state), unturned=unturned)
+    versions = versions_of(closed, ended.game.view(ended.state), unturned=unturned)
     adjustments = adjustments_of(ledger, closed.table, number, as_of)
     return render_template(
         "audit_round.html",
@@ -63,7 +62,7 @@ def show(table_id: str, number: int) -> str:
         corrections=closed.corrections,
         adjustments=[(each, in_words(each, config.currency)) for each in adjustments],
         disputes=[entry for entry in entries if entry.type == DisputeNoted.type],
-        has_next=next(ledger.chain_back(closed.table, RoundClosed.type, as_of=as_of)).id > closing.id,
+        has_next=next(ledger.chain_back(closed.table, RoundClosed.type, as_of=as_of)).id > closed.closed_id,
     )
 
 

@@ -12,12 +12,12 @@ from service.cli import main
 from service.config.settings import load_config
 from service.evidence.trials import trials_in
 from service.games.alerts import AlertRaised
+from service.journal.counts import ChipCount
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.reporting import TrialDeclared
 from service.ledger.ledger import Ledger
 from service.surveillance.alerts import AlertQueue
-from service.tables.chips import ChipCount
 from tests.support.report_page import rows_of
 
 AUTUMN = ("Autumn", "--proprietor", "Score Gaming", "--licence", "SG 17", "--from", "2025-10-25", "--to", "2025-10-25")

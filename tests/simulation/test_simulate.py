@@ -6,9 +6,9 @@ from service.basics.clock import now_ms
 from service.config.settings import load_config
 from service.ledger.ledger import Ledger
 from service.simulation import table
-from service.tables.chips import SESSION_ENTRIES, chip_sessions
 from tests.support.evidence import Casino, rows_of, run
 from tests.support.house_games import FILES, GAMES
+from tests.support.journal import sessions_with_play
 from tools.benchmarks.odds import agreement
 
 
@@ -38,7 +38,7 @@ def test_a_simulation_with_every_mishap_verifies_settles_and_balances(tmp_path, 
     assert run("settle", sheet).exit_code == 0
     assert len({row["round"] for row in rows_of(sheet.read_text())}) == 60
     with Ledger(load_config(config).database) as ledger:
-        assert [session.difference for session in chip_sessions(ledger.entries(*SESSION_ENTRIES))] == [0, 0, 0]
+        assert [session.difference for session in sessions_with_play(ledger)] == [0, 0, 0]
         entries = list(ledger.chain("A"))
     assert {"round_voided", "round_corrected", "dispute_noted", "device_changed"} <= {entry.type for entry in entries}
     times = [entry.time_ms for entry in entries]

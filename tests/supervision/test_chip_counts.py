@@ -4,7 +4,7 @@ import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
 from service.supervision.trays import KEPT_SESSIONS
-from service.tables.chips import SESSION_ENTRIES, chip_sessions
+from tests.support.journal import sessions_with_play
 from tools.harness.venue import PASSWORD
 
 CHIPS = "/api/pit/chips/T1"
@@ -14,7 +14,7 @@ LOSES = "2s 3d 8c"
 def sessions(pit):
     """The screen reads one session at a time and the report the whole ledger: they must agree."""
     shown = pit.get(CHIPS)["sessions"]
-    whole = {session.id: session for session in chip_sessions(pit.ledger.entries(*SESSION_ENTRIES))}
+    whole = {session.id: session for session in sessions_with_play(pit.ledger)}
     for session in shown:
         if session["closed_ms"]:
             assert session["recorded_win"] == whole[session["id"]].recorded_win

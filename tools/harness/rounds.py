@@ -1,8 +1,8 @@
 """Short ways to settle one hand and to read every round, which only tests and benchmarks need."""
 
 from service.games.house.settlement import settle_hands
-from service.ledger.closed import with_corrections
-from service.ledger.events.rounds import RoundClosed, RoundCorrected
+from service.ledger.closed import ROUND_AMENDMENTS, with_amendments
+from service.ledger.events.rounds import RoundClosed
 
 
 def settle_hand(game, stakes, decision, dealt, final, dealer, cap=None):
@@ -15,4 +15,4 @@ def final_hand(dealt, discard, drawn):
 
 def closed_rounds(ledger):
     """Gives the rounds in the order that they closed, as last corrected."""
-    return with_corrections(ledger.entries(RoundClosed.type), ledger.entries(RoundCorrected.type))
+    return with_amendments(ledger.entries(RoundClosed.type), ledger.entries(*ROUND_AMENDMENTS))

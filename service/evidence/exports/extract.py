@@ -8,12 +8,14 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from service.evidence.bundles.manifest import SESSION_SUMS, StatedFacts, WhyLeftOut, runs_between
-from service.evidence.concealed import ConcealedSnapshot
 from service.evidence.gaps import gaps_in
 from service.evidence.history import History
 from service.evidence.snapshot import Snapshot
 from service.evidence.trials import Trial, statements_of, trials_in
 from service.games.alerts import AlertRaised
+from service.journal.session_play import play_around
+from service.journal.sessions import ChipSession, SessionFinder, sessions_of
+from service.journal.transfers import TransferOrigin
 from service.ledger.adjustments import Adjustment, adjustments_in
 from service.ledger.alerts import closed_by, subject_of, table_and_round_of
 from service.ledger.audience import OUTSIDER, audience_in_files, may_see
@@ -25,11 +27,10 @@ from service.ledger.events.notes import AlertAcknowledged, DisputeNoted
 from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.events.players import PlayerEvent, PlayerParted, PlayersJoined
 from service.ledger.events.reporting import DailyFiguresGiven, TrialDeclared
-from service.ledger.events.rounds import RoundClosed, RoundCorrected
+from service.ledger.events.rounds import RoundCorrected
 from service.ledger.events.rules import RULE_EVENTS, RulesConfigured, RulesLostInRestore
 from service.ledger.events.table import DeviceChanged
 from service.ledger.events.venue import ClockStepped
-from service.tables.chips import SESSION_ENTRIES, chip_sessions
 from service.tables.recorded_rules import RecordedRules
 from service.tables.rule_changes import RuleHistory
 
@@ -65,7 +66,8 @@ class BundleExtract:
         self._has_paper = False
         for _, closed in history.closed():
             self._take(closed)
-        self._sessions = self._session_ids()
+        self._all_sessions = sessions_of(snapshot.entries(ChipsCounted.type))
+        self._sessions = self._selected_sessions()
         self._others = {entry.id: entry for entry in self._other_entries() if may_go_in_a_bundle(entry)}
 
     def _take(self, closed: ClosedRound) -> None:
@@ -279,28 +281,41 @@ class BundleExtract:
             waiting += new
         return (entry for entry in entries if entry.read(PlayerEvent).player in found)
 
-    def _session_ids(self) -> set[int]:
-        """Gives the id of each selected tray session's opener."""
+    def _selected_sessions(self) -> dict[int, ChipSession]:
+        """Gives the selected tray sessions, by the id of the opener."""
         selected = self._selected
         if selected.picks_rounds:  # chips are counted for a whole table
-            return set()
-        sessions = chip_sessions(self._snapshot.entries(ChipsCounted.type))
-        openers = (session.opening for session in sessions if session.opening.mode == self._mode)
-        return {each.id for each in openers if selected.has_table(each.table) and selected.has_time(each.time_ms)}
+            return {}
+        return {
+            session.id: session
+            for session in self._all_sessions
+            if session.opening.mode == self._mode
+            and selected.has_table(session.table)
+            and selected.has_time(session.opening.time_ms)
+        }
 
     def _play_beyond(self) -> dict[int, tuple[int, ...]]:
-        """Gives what the rounds, corrections and totals that are left out add to each selected session."""
+        """Gives what the transfers that are left out add to each selected session.
 
-        def is_left_out(entry: Entry) -> bool:
-            if entry.id in self._others or not self._selected.has_table(entry.chain):
-                return False
-            return entry.type != RoundClosed.type or not self._has_round(entry.chain, entry.round)
+        They include the rake of hands whose cards are still hidden, which is in the tray like any other.
+        """
+        finder = SessionFinder(self._all_sessions)
+        beyond = {}
+        for session in self._sessions.values():
+            left_out = ChipSession(session.opening)
+            for transfers in play_around(self._snapshot.ledger, session, self._snapshot.as_of):
+                for transfer in transfers:
+                    if finder.session_of(transfer) is session and not self._holds(transfer.origin):
+                        left_out.take(transfer)
+            sums = tuple(getattr(left_out, name) for name in SESSION_SUMS)
+            if any(sums):
+                beyond[session.id] = sums
+        return beyond
 
-        # A tray holds the rake of hands whose cards are still hidden, too.
-        entries = ConcealedSnapshot(self._snapshot).entries(*SESSION_ENTRIES) if self._sessions else ()
-        sessions = chip_sessions(entry for entry in entries if entry.type == ChipsCounted.type or is_left_out(entry))
-        sums = {each.id: tuple(getattr(each, name) for name in SESSION_SUMS) for each in sessions}
-        return {opener: amounts for opener, amounts in sums.items() if opener in self._sessions and any(amounts)}
+    def _holds(self, origin: TransferOrigin) -> bool:
+        """Whether the bundle has the event behind some transfers."""
+        closing = self._rounds.get(origin.table, {}).get(origin.round or 0)
+        return origin.entry == closing or origin.entry in self._others
 
 
 def _period_of(entry: Entry) -> _PaperPeriod:

@@ -42,3 +42,4 @@ class RoundCorrected(Event, frozen=True, forbid_unknown_fields=True):
     type = "round_corrected"
     correction: Json  # the fields of the game's `correct` command
     record: StoredRecord  # as corrected
+    players: dict[str, str] | None = None  # pseudonyms by seat, where the correction says who played a hand

@@ -4,6 +4,7 @@ from typing import Literal
 
 from service.games.game import Event, Json
 from service.games.money import Money
+from service.games.stacks import StackMoveKind
 
 TableStatus = Literal["open", "idle", "closed", "practice"]
 
@@ -64,7 +65,7 @@ class StackMoved(Event, frozen=True):
     """A player bought in, topped up or cashed out."""
 
     type = "stack_moved"
-    kind: Literal["buy_in", "top_up", "cash_out"]
+    kind: StackMoveKind
     seat: int
     amount: Money  # negative where it undoes an earlier move
     player: str

@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
 from service.games.money import Money
+from service.journal.sessions import ChipSession
 from service.ledger.events.reporting import GivenDay
 from service.reports.figures.days import DealerHour
 from service.reports.figures.totals import Totals
 from service.reports.paper_totals import PaperTotals
-from service.tables.chips import ChipSession
 
 SHIFT_HOURS = 8
 LONGEST_LULL_MS = HOUR_MS

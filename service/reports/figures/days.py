@@ -12,7 +12,7 @@ from service.evidence.hand_arrays import hand_arrays
 from service.evidence.played import PlayedRound, RoundReading
 from service.evidence.summaries import SummaryKind
 from service.games.money import Money
-from service.games.shapes import is_for_money
+from service.journal.transfers import house_win
 from service.odds.analysis import Analysis, analysis_from
 from service.reports.figures.decisions import Departures, judge_decisions
 from service.reports.figures.frequencies import HandCounts
@@ -91,7 +91,7 @@ class DayOfPlay:
         """Takes in a stored round's result, errors and rake. A banked round must also go to `add_banked`."""
         closed = reading.closed
         record = closed.record
-        win = record["house_net"] if is_for_money(record) else 0
+        win = house_win(reading.transfers)
         is_paper = "played_at_ms" in record
         self.stored_results.append((closed.closed_id, closed.number, closed.played_ms, win, is_paper))
         if is_paper and record["reason"] and record["reason"] not in self.paper_reasons:
@@ -188,4 +188,4 @@ class _DayTally:
         return {"": self._day}
 
 
-DAYS_OF_PLAY = SummaryKind("play", 4, DayOfPlay, _DayTally)
+DAYS_OF_PLAY = SummaryKind("play", 5, DayOfPlay, _DayTally)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from service.basics.formatting import money
 from service.evidence.played import PlayedRound
 from service.games.money import Money
-from service.games.shapes import Account
+from service.games.shapes import Account, is_for_money
+from service.journal.rounds import money_by_seat
 from service.ledger.closed import ClosedRound
 from service.ledger.events.rounds import RoundCorrected
 
@@ -69,9 +70,10 @@ class DayErrors:
         reasons = [record["reason"], *(each["reason"] for each in record["corrections"] if each.get("void"))]
         place = RegisterItem(closed.table, closed.number, closed.played_ms, (closed.dealer,))
         dealing = self._dealt(place, void, dead, reasons[-1] or "", bool(closed.corrections))
+        if closed.corrections and is_for_money(record):
+            dealing.mispaid += sum(abs(seat.mispaid) for seat in money_by_seat(closed).values())
         for entry in closed.corrections:
             correction = entry.read(RoundCorrected).record["corrections"][-1]
-            dealing.mispaid += sum(abs(seat["due"] - seat["paid"]) for seat in correction["seats"])
             changes = ["Made void."] if correction.get("void") else []
             changes += [_account(seat) for seat in correction["seats"]]
             details = closed.dealer, entry.supervisor or entry.actor, correction["reason"], " ".join(changes)

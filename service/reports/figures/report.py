@@ -91,7 +91,7 @@ class ReportFigures:
 
     @cached_property
     def uncounted_rounds(self) -> tuple[UncountedRounds, UncountedRounds]:
-        return outside_sessions(self.days, self.counted_sessions)
+        return outside_sessions(self.days, self.history.mode, self.counted_sessions)
 
     @cached_property
     def paper_rounds(self) -> list[RoundResult]:

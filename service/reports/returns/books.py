@@ -11,6 +11,8 @@ from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import read_summaries
 from service.games.money import Money
 from service.games.registry import game_of
+from service.journal.counts import ChipCount
+from service.journal.sessions import ChipSession, sessions_of
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.reporting import Restatement, ReturnLine
 from service.ledger.events.rounds import RoundOpened
@@ -18,7 +20,6 @@ from service.ledger.ledger import Ledger
 from service.reports.paper_totals import PaperTotals, paper_totals_in
 from service.reports.returns.sums import grouped, month_of, total
 from service.reports.returns.takings import TAKINGS, LateEntry, Takings
-from service.tables.chips import ChipCount, ChipSession, chip_sessions
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ class Books:
             day = self._calendar.gaming_day(totals.from_ms)
             if totals.mode == mode and first_day <= day <= last_day:
                 self._add_totals(snapshot.ledger, (day.isoformat(), totals.table), totals)
-        for session in chip_sessions(snapshot.ledger.entries(ChipsCounted.type, as_of=snapshot.as_of)):
+        for session in sessions_of(snapshot.ledger.entries(ChipsCounted.type, as_of=snapshot.as_of)):
             day = self._calendar.gaming_day(session.opening.time_ms)
             if session.opening.mode == mode and first_day <= day <= last_day:
                 self._sessions[day.isoformat(), session.table].append(session)
@@ -67,8 +68,7 @@ class Books:
             games[totals.game] = _nothing_taken(ledger, totals)
         takings = games[totals.game]
         takings.rounds += totals.rounds or 0
-        takings.win += totals.house_net
-        takings.paper_win += totals.house_net
+        takings.add(totals.transfers)
 
     def _lines(self, place: DayAtTable) -> Iterator[ReturnLine]:
         """Gives a line for each game. Chips are counted for a table, so the drop goes with the game played most."""
@@ -151,18 +151,18 @@ class Books:
         played = [takings for takings in self._takings.get(place, {}).values() if takings.title == game]
         changes = sorted(change for takings in played for change in takings.changes if change.id > as_of)
         for _, alike in groupby(changes, _told_together):
-            yield self._of_rounds(list(alike))
-        for totals in self._totals.get(place, ()):
-            if totals.id > as_of and self._takings[place][totals.game].title == game:
-                words = self._entered("Totals from paper entered", totals.by, totals.time_ms, totals.reason)
-                yield RestatementCause(f"{words}: {self._effect(totals.house_net)}.", totals.house_net)
+            yield self._of_play(list(alike))
         for session in self._sessions.get(place, ()):
             yield from (self._of_count(count) for count in session.counts if count.id > as_of)
 
-    def _of_rounds(self, changes: list[LateEntry]) -> RestatementCause:
+    def _of_play(self, changes: list[LateEntry]) -> RestatementCause:
         first = changes[0]
         win = sum(change.win for change in changes)
-        what = f"{counted(len(changes), 'paper round')} entered" if first.is_paper else f"Round {first.round} corrected"
+        what = {
+            "correction": f"Round {first.round} corrected",
+            "paper_round": f"{counted(len(changes), 'paper round')} entered",
+            "paper_totals": "Totals from paper entered",
+        }[first.what]
         words = self._entered(what, first.by, first.time_ms, first.reason)
         return RestatementCause(f"{words}: {self._effect(win)}.", win)
 
@@ -185,7 +185,7 @@ class Books:
 
 def _told_together(change: LateEntry) -> object:
     """Gives a key that the rounds of one entry from paper share. Each correction is told by itself."""
-    return (change.reason, change.by) if change.is_paper else change.id
+    return (change.reason, change.by) if change.what == "paper_round" else change.id
 
 
 def _in_month(by_place: dict[DayAtTable, list[T]], month: str) -> list[T]:

@@ -1,24 +1,24 @@
 """The summary of a table's day that a return needs: each game's win, and whatever was entered or changed afterwards."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import groupby
+from typing import Literal, NamedTuple
 
 from service.evidence.played import RoundReading
 from service.evidence.summaries import SummaryKind
 from service.games.money import Money
 from service.games.shapes import is_for_money
-from service.ledger.closed import ClosedRound
-from service.ledger.entry import Entry
-from service.ledger.events.rounds import RoundCorrected
+from service.journal.transfers import Transfer, TransferOrigin, house_win
 
 
 class LateEntry(NamedTuple):
-    """A correction or a round from paper, which changed a day's win after the play."""
+    """A correction or some play from paper, which changed a day's win after the play."""
 
     id: int  # of its entry
     time_ms: int
-    round: int
-    is_paper: bool  # otherwise a correction
+    round: int | None
+    what: Literal["correction", "paper_round", "paper_totals"]
     by: str
     reason: str
     win: Money  # what it added to the house's
@@ -35,6 +35,24 @@ class Takings:
     paper_win: Money = 0  # the part that was entered from paper
     changes: list[LateEntry] = field(default_factory=list)
 
+    def add(self, transfers: Iterable[Transfer], closing: int | None = None) -> None:
+        """Adds the transfers of the round whose closing has this id, or of some totals from paper."""
+        of_results = (transfer for transfer in transfers if transfer.kind != "made_good")
+        for origin, of_entry in groupby(of_results, lambda transfer: transfer.origin):
+            win = house_win(of_entry)
+            self.win += win
+            if origin.paper:
+                self.paper_win += win
+            if origin.paper or origin.entry != closing:
+                self.changes.append(_late_entry(origin, win, closing))
+
+
+def _late_entry(origin: TransferOrigin, win: Money, closing: int | None) -> LateEntry:
+    late = LateEntry(origin.entry, origin.entered_ms, origin.round, "correction", origin.by, origin.reason, win)
+    if origin.is_totals:
+        return late._replace(what="paper_totals")
+    return late._replace(what="paper_round") if origin.entry == closing else late
+
 
 class _TakingsTally:
     def __init__(self) -> None:
@@ -42,42 +60,17 @@ class _TakingsTally:
 
     def add(self, reading: RoundReading) -> None:
         closed = reading.closed
-        record = closed.record
-        if not is_for_money(record):
+        if not is_for_money(closed.record):
             return
         if closed.game not in self._games:
             self._games[closed.game] = Takings(reading.game.title, reading.game.banked)
         takings = self._games[closed.game]
-        win = _house_win(reading)
-        takings.win += win
-        if record["status"] == "finished":
+        takings.add(reading.transfers, closed.closed_id)
+        if closed.record["status"] == "finished":
             takings.rounds += 1
-        corrections = [_correction(closed, entry) for entry in closed.corrections]
-        takings.changes += corrections
-        if "played_at_ms" in record:
-            takings.paper_win += win
-            takings.changes.append(_paper_round(closed, win - sum(each.win for each in corrections)))
 
     def summaries(self, starts_ms: int) -> dict[str, Takings]:
         return self._games
 
 
-def _house_win(reading: RoundReading) -> Money:
-    """Gives what the players lost on a round's lines, or the rake where they play each other."""
-    if reading.game.banked:
-        return -sum(line.net for line in reading.lines)
-    return reading.closed.record["house_net"]
-
-
-def _correction(closed: ClosedRound, entry: Entry) -> LateEntry:
-    correction = entry.read(RoundCorrected).record["corrections"][-1]
-    win = sum(account["was"] - account["due"] for account in correction["seats"])
-    return LateEntry(entry.id, entry.time_ms, closed.number, False, entry.supervisor, correction["reason"], win)
-
-
-def _paper_round(closed: ClosedRound, win_as_entered: Money) -> LateEntry:
-    reason = closed.record["reason"] or ""
-    return LateEntry(closed.closed_id, closed.closed_ms, closed.number, True, closed.supervisor, reason, win_as_entered)
-
-
-TAKINGS = SummaryKind("takings", 2, Takings, _TakingsTally, tells_of_cards=False)
+TAKINGS = SummaryKind("takings", 3, Takings, _TakingsTally, tells_of_cards=False)

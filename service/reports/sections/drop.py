@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from service.basics.formatting import counted, listed, moment, money, natural_order, number, percent
 from service.games.money import Money
+from service.journal.sessions import ChipSession
 from service.reports.document import Block, ReportTable, Text
 from service.reports.figures.by_game import NameAtVenue
 from service.reports.figures.registers import MOST_LISTED
 from service.reports.figures.report import ReportFigures
-from service.tables.chips import ChipSession
 
 
 def _steps(report: ReportFigures) -> list[tuple[str, Money]]:

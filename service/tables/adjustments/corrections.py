@@ -3,6 +3,7 @@
 from service.games.game import Event, Json, Refusal
 from service.games.money import Money
 from service.games.shapes import Account, Record, is_for_money
+from service.journal.rounds import money_by_seat
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentSummary, SeatAdjustment
@@ -20,7 +21,7 @@ def plan_correction(context: CommandContext, fields: Json) -> AdjustmentPlan:
     about, own = split(AboutRound, fields)
     closed = require_closed(context.ledger, context.table, about.target_round)
     ended = replay(context.ledger.round_entries(context.table, closed.number))
-    corrected = _correct(ended, closed.record, own)
+    corrected = _correct_as_paid(ended, closed, own)
     record = corrected.record
     latest = record["corrections"][-1]
     seats = [settled(account) for account in latest["seats"]]
@@ -58,6 +59,30 @@ def correct_as_it_ends(current: Round, ending: list[Event], record: Record, fiel
     for event in ending:
         current = current.after(event, 0)
     return _correct(current, record, fields)
+
+
+def _correct_as_paid(ended: Round, closed: ClosedRound, fields: Json) -> RoundCorrected:
+    """Gives a correction that starts from the chips that have really moved, at every seat that it touches.
+
+    A record counts chips that are still to move as if they had. So where some are, the correction states what was
+    paid. It then takes over that seat's debt, and two corrections that cancel leave nothing to move.
+    """
+    really_paid = {seat: money.paid for seat, money in money_by_seat(closed).items() if money.owed}
+    given = ended.game.correction.model_validate(fields).model_dump(mode="json", exclude_none=True)
+    named = {seat["seat"] for seat in given["seats"]}
+    seats = [_with_paid(seat, really_paid) for seat in given["seats"]]
+    corrected = _correct(ended, closed.record, given | {"seats": seats})
+
+    changed = {account["seat"] for account in corrected.record["corrections"][-1]["seats"]}
+    if also_in_debt := sorted((changed - named) & really_paid.keys()):
+        seats += [_with_paid({"seat": seat}, really_paid) for seat in also_in_debt]
+        corrected = _correct(ended, closed.record, given | {"seats": seats})
+    return corrected
+
+
+def _with_paid(given: Json, really_paid: dict[int, Money]) -> Json:
+    """Gives a seat's part of a correction with what was paid, unless the supervisor has said."""
+    return {"paid": really_paid.get(given["seat"]), **given}
 
 
 def _correct(ended: Round, record: Record, fields: Json) -> RoundCorrected:

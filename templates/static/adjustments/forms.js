@@ -5,7 +5,7 @@ import { Problem } from "../lib/dialog.js";
 import { Field, html, useState } from "../lib/dom.js";
 import { readAmount } from "../lib/money.js";
 import { reasonField } from "../tablet/reason.js";
-import { adjust, showWhatIsLeft, unmoved } from "./open.js";
+import { adjust, moneyAt, showWhatIsLeft } from "./open.js";
 import { DEALERS, dealersCards, everySeat, handColumns, layoutAt, Sheet } from "./sheet.js";
 import { previewAndConfirm } from "./signing.js";
 import { amountOf, netOf } from "./words.js";
@@ -21,7 +21,7 @@ const accountColumns = (paid) => [
 
 /** @param {string} table @param {number} round */
 export async function correctRound(table, round) {
-  const [record, layout, view] = await Promise.all([get(`${tablePath(table)}/rounds/${round}`), layoutAt(table, { round }), get(tablePath(table))]);
+  const [record, layout] = await Promise.all([get(`${tablePath(table)}/rounds/${round}`), layoutAt(table, { round })]);
   const chips = { for_money: record.cash ?? true };
   /** @type {Column[]} */
   const betweenPlayers = [
@@ -30,7 +30,7 @@ export async function correctRound(table, round) {
   ];
   const columns = [
     ...(layout.banked ? handColumns(layout, (amount) => amountOf(chips, amount)) : betweenPlayers),
-    ...accountColumns((seat) => netOf(chips, seat.paid_net - unmoved(view.adjustments, round, seat.seat))),
+    ...accountColumns((seat) => netOf(chips, moneyAt(record, seat.seat).paid)),
   ];
   const sheet = new Sheet(layout.banked ? everySeat(layout) : record.seats.map((/** @type {Fields} */ each) => each.seat), columns, record.seats);
   const hint = layout.banked ? `An ${layout.wagers[0][1]} of 0 takes a seat out.` : "Give the true cards, or else the nets.";

@@ -10,7 +10,7 @@ import { previewAndConfirm, signature, signed } from "./signing.js";
 import { Summary } from "./summary.js";
 import { amountOf, moveOf, titleOf } from "./words.js";
 
-/** @import { Adjustment, Fields, Move } from "./types.js" */
+/** @import { Adjustment, Fields, Move, SeatMoney } from "./types.js" */
 /** @typedef {{adjustments: Adjustment[], adjustments_open: number, allowed: string[], allowed_supervised: string[], seats: {seat: number, stack?: number}[]}} View */
 
 const REFRESH_MS = 1500;
@@ -39,22 +39,18 @@ const review = (pending) =>
     submit: (typed, id) => command(pending.table, { id, type: "approve_adjustment", adjustment: pending.id, ...signed(typed) }),
   });
 
-/** Chips that will never move are put on record by a correction that says what the player really has. @param {Adjustment} made @param {number} seat */
+/** Where a seat of a finished round stands, by the journal. @param {{money: SeatMoney[]}} record @param {number} seat */
+export const moneyAt = (record, seat) => record.money.find((each) => each.seat === seat) ?? { seat, due: 0, paid: 0 };
+
+/** Chips that will never move are put on record by a correction. @param {Adjustment} made @param {number} seat */
 function writeOff({ table, round }, seat) {
   /** @param {Fields} typed */
   async function submit({ reason }) {
-    /** @type {[{seats: Fields[]}, View]} */
-    const [record, view] = await Promise.all([get(`${tablePath(table)}/rounds/${round}`), get(tablePath(table))]);
-    const { net = 0, paid_net = 0 } = record.seats.find((each) => each.seat === seat) ?? {};
-    const paid = paid_net - unmoved(view.adjustments, round, seat);
-    return previewAndConfirm(table, { type: "correct", target_round: round, reason, seats: [{ seat, paid, written_off: Math.abs(net - paid) }] });
+    const { due, paid } = moneyAt(await get(`${tablePath(table)}/rounds/${round}`), seat);
+    return previewAndConfirm(table, { type: "correct", target_round: round, reason, seats: [{ seat, written_off: Math.abs(due - paid) }] });
   }
   return openDialog({ title: `Write off seat ${seat} of round ${round}`, kind: "typing", confirm: "Preview", body: () => reasonField(["The player has left", "The player refuses"]), submit });
 }
-
-/** What the record counts as a seat's, though nobody has ticked it off. @param {Adjustment[]} open @param {number | null} round @param {number} seat */
-export const unmoved = (open, round, seat) =>
-  open.flatMap((each) => (each.round === round ? each.to_move : [])).reduce((sum, each) => sum + (each.seat === seat ? each.move : 0), 0);
 
 /** @typedef {{each: Adjustment, view: View, act: (action: () => Promise<unknown>) => void}} RowProps */
 

@@ -73,3 +73,10 @@ export interface Layout {
 
 export type Fields = Record<string, any>;
 export type Values = Record<string, string>;
+
+/** Where one seat of a finished round stands. Each amount is the player's gain. */
+export interface SeatMoney {
+  seat: number;
+  due: number;
+  paid: number;
+}

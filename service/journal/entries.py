@@ -1,0 +1,43 @@
+"""Turns the stored events of a ledger or a bundle into the journal.
+
+for transfer in transfers_in(ledger.entries): ...
+"""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from service.journal.paper import totals_transfers
+from service.journal.rounds import round_transfers
+from service.journal.sessions import SessionFinder, sessions_of
+from service.journal.stacks import stack_transfers
+from service.journal.transfers import Transfer
+from service.ledger.closed import ROUND_AMENDMENTS, with_amendments
+from service.ledger.entry import Entry
+from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.events.rounds import RoundClosed
+from service.ledger.events.table import StackMoved
+
+
+class EntriesOfTypes(Protocol):
+    """A function that gives the entries of some types, in the order written."""
+
+    def __call__(self, *types: str) -> Iterator[Entry]: ...
+
+
+def transfers_in(entries: EntriesOfTypes) -> Iterator[Transfer]:
+    """Gives every transfer, with its session: those of play, then of counts, then of stacks."""
+    sessions = sessions_of(entries(ChipsCounted.type))
+    yield from map(SessionFinder(sessions).book, play_in(entries))
+    for session in sessions:
+        yield from session.counted
+    for entry in entries(StackMoved.type):
+        yield from stack_transfers(entry)
+
+
+def play_in(entries: EntriesOfTypes) -> Iterator[Transfer]:
+    """Gives the transfers of rounds and of totals from paper. They have no session yet."""
+    for closed in with_amendments(entries(RoundClosed.type), entries(*ROUND_AMENDMENTS)):
+        yield from round_transfers(closed)
+    for entry in entries(PaperTotalsEntered.type):
+        yield from totals_transfers(entry)
