@@ -9,7 +9,7 @@ demo: .venv/installed
 
 # The rules, the ledger, the odds and the devices' protocols. It needs no browser.
 quick: .venv/installed
-	$(BIN)/pytest -n 2 --dist worksteal tests/games tests/ledger tests/odds tests/hardware/protocols tests/test_docs.py
+	$(BIN)/pytest -n 2 --dist worksteal tests/games tests/journal tests/ledger tests/odds tests/hardware/protocols tests/test_docs.py
 
 # The tests start hundreds of processes, which would each compile the source where Python is told to keep no bytecode.
 # Much of a test is waiting for them, so it takes three workers to fill two cores.

@@ -154,8 +154,8 @@ class _RoundJournal:
         player = self._player_at(seat)
 
         # A stored `paid` counts chips that are still listed as if they had moved, unless they were struck off the list.
-        replaced = self._signed_for.shown.facts.get("replaces", ()) if self._signed_for else ()
-        still_listed = 0 if any(each["seat"] == seat for each in replaced) else before.owed
+        is_struck_off = self._signed_for and self._signed_for.shown.struck_off(seat)
+        still_listed = 0 if is_struck_off else before.owed
         mispaid = account["paid"] - still_listed - before.paid
         yield Transfer(origin, "mispaid", TRAY, OWED, mispaid, seat, player)
 

@@ -55,6 +55,11 @@ class RunningTotals:
     last_ms: int = 0
     endings_ms: deque[int] = field(default_factory=lambda: deque(maxlen=_PACE_ROUNDS + 1))
 
+    def add(self, closed: ClosedRound) -> None:
+        """Adds a round's money and hands."""
+        self.take(round_transfers(closed), banked=closed.played_game.banked)
+        self.add_hands(closed)
+
     def take(self, transfers: list[Transfer], *, banked: bool) -> None:
         """Adds the money of some transfers."""
         win = house_win(transfers)
@@ -154,8 +159,7 @@ class FloorTotals:
 
     def _add_round(self, closed: ClosedRound) -> None:
         if totals := self._totals_for(origin_of(closed)):
-            totals.take(round_transfers(closed), banked=closed.played_game.banked)
-            totals.add_hands(closed)
+            totals.add(closed)
             totals.count_round(closed)
 
     def _correct(self, ledger: Ledger, correction: Entry) -> None:

@@ -71,6 +71,8 @@ def test_a_session_that_runs_past_the_last_day_is_reconciled_too(casino, monkeyp
         monkeypatch.setattr(f"service.{module}.now_ms", lambda: now_ms() + 25 * HOUR_MS)
     casino.play()
     casino.rule("correct", target_round=2, reason="Ante was 20", seats=[{"seat": 2, "ante": 2000}])
+    (made,) = casino.tables["T1"].shown.for_role("dealer")["adjustments"]
+    casino.send("chips_moved", adjustment=made["id"], seat=2)
     count(casino, "closer", 91_000, session)
     count(casino, "drop", 0, session)
     said = " ".join(casino.cli("report", f"--to={today}").stdout.split())

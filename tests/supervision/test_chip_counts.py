@@ -4,34 +4,7 @@ import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
 from service.supervision.trays import KEPT_SESSIONS
-from tests.support.journal import sessions_with_play
-from tools.harness.venue import PASSWORD
-
-CHIPS = "/api/pit/chips/T1"
-LOSES = "2s 3d 8c"
-
-
-def sessions(pit):
-    """The screen reads one session at a time and the report the whole ledger: they must agree."""
-    shown = pit.get(CHIPS)["sessions"]
-    whole = {session.id: session for session in sessions_with_play(pit.ledger)}
-    for session in shown:
-        if session["closed_ms"]:
-            assert session["recorded_win"] == whole[session["id"]].recorded_win
-    return shown
-
-
-def attempt(pit, kind, pounds, witness="dealer", password=PASSWORD, request=None, **more):
-    """The amount is made of 5.00 chips, and goes to the latest session."""
-    latest = pit.get(CHIPS)["sessions"]
-    session = latest[0]["id"] if latest and (kind != "opener" or "replaces" in more) else None
-    count = {"kind": kind, "session": session, "chips": [[500, pounds // 5]]} | more
-    return pit.post(CHIPS, count=count, witness={"user": witness, "password": password}, **request or {})
-
-
-def enter(pit, **counts):
-    for kind, pounds in counts.items():
-        assert attempt(pit, kind, pounds) is None
+from tests.support.trays import LOSES, attempt, enter, sessions, tick_off
 
 
 def test_a_close_is_provisional_until_the_drop_and_then_agrees_with_the_rounds(pit):
@@ -78,6 +51,7 @@ def test_chips_recovered_count_in_the_tray_that_took_them(pit):
     pit.play()
     enter(pit, closer=970, drop=0, opener=970)
     pit.send("correct", who="supervisor", target_round=1, seats=[{"seat": 1, "cards": LOSES.split()}], reason="Misread")
+    tick_off(pit)
     enter(pit, closer=1020, drop=0)
     today, before = sessions(pit)
     assert [before[key] for key in ("rounds_win", "mispaid", "made_good", "difference")] == [20_00, -50_00, 0, 0]
@@ -89,6 +63,7 @@ def test_a_second_correction_counts_only_what_it_changes(pit):
     pit.play()
     for seat in ({"paid": 4000, "written_off": 1000}, {"written_off": 500}):
         pit.send("correct", who="supervisor", target_round=1, seats=[{"seat": 1} | seat], reason="Overpaid")
+    tick_off(pit)
     enter(pit, closer=965, drop=0)
     figures = [sessions(pit)[0][key] for key in ("mispaid", "made_good", "written_off", "difference")]
     assert figures == [-10_00, 5_00, 5_00, 0]

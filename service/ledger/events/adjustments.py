@@ -43,6 +43,10 @@ class AdjustmentSummary(Struct, frozen=True):
     after: list[Json]
     facts: Json  # whatever else this kind shows, such as when a paper round was played
 
+    def struck_off(self, seat: int) -> list[Money]:
+        """Gives the chips that earlier adjustments left to move at a seat, and whose place this one takes."""
+        return [each["move"] for each in self.facts.get("replaces", ()) if each["seat"] == seat]
+
 
 class AdjustmentStep(Event, frozen=True):
     """The fields that every step of an adjustment has."""

@@ -15,7 +15,7 @@ import numpy as np
 from service.evidence.hand_arrays import HandArrays
 from service.games.alerts import AlertKind
 from service.ledger.entry import Entry
-from service.ledger.events.adjustments import AdjustmentKind, AdjustmentMade, SeatAdjustment
+from service.ledger.events.adjustments import AdjustmentKind, AdjustmentMade, AdjustmentSummary, SeatAdjustment
 from service.odds.analysis import Analysis
 from service.surveillance.detectors.e_values import Bets, EValue, bet_on, results, update_e_values
 from service.surveillance.detectors.inspection import Detector
@@ -69,7 +69,7 @@ class StaffWatcher:
         shown = made.read(AdjustmentMade).shown
         seats = []
         for change in shown.seats:
-            bets = _adjustment_bets(shown.kind, change)
+            bets = _adjustment_bets(shown, change)
             if bets is not None:
                 seats.append(_SeatBets(change.seat, shown.players.get(str(change.seat), ""), bets))
         return list(self._update(venue, shown.mode, made, shown.round or 0, seats))
@@ -97,13 +97,13 @@ class StaffWatcher:
             yield Finding(DETECTOR.kind, entry.chain, number, player or None, seat, message, evidence, names)
 
 
-def _adjustment_bets(kind: AdjustmentKind, change: SeatAdjustment) -> Bets | None:
+def _adjustment_bets(shown: AdjustmentSummary, change: SeatAdjustment) -> Bets | None:
     """Bets that the player gains by an adjustment. Gives None where the player neither gains nor loses."""
-    moved = change.move + change.written_off
-    gain = moved or change.now - change.was
-    if not gain or kind not in _HONEST_CHANCES:
+    moved = change.move - sum(shown.struck_off(change.seat))
+    gain = moved or change.written_off or change.now - change.was
+    if not gain or shown.kind not in _HONEST_CHANCES:
         return None
-    return bet_on([[gain > 0]], _HONEST_CHANCES[kind], _SKILLS)
+    return bet_on([[gain > 0]], _HONEST_CHANCES[shown.kind], _SKILLS)
 
 
 def _paper_bets(analysis: Analysis, hands: HandArrays) -> Bets:

@@ -1,5 +1,7 @@
 """Plans the correction of a finished round."""
 
+from msgspec.structs import replace
+
 from service.games.game import Event, Json, Refusal
 from service.games.money import Money
 from service.games.shapes import Account, Record, is_for_money
@@ -104,11 +106,13 @@ def _moves_replaced(context: CommandContext, number: int, corrected: RoundCorrec
 
 
 def _corrected_sum(seats: list[SeatAdjustment], replaces: list[Json]) -> Money:
-    """Gives what a correction moves. Striking chips off the list of those to move counts as moving them."""
+    """Gives what a correction moves. Chips that it strikes off the list count, and those that it lists again do not."""
     total = 0
     for change in seats:
-        struck_off = sum(each["move"] for each in replaces if each["seat"] == change.seat)
-        total += max(size_of(change), abs(struck_off))
+        listed = sum(each["move"] for each in replaces if each["seat"] == change.seat)
+        listed_again = min(listed, change.move, key=abs) if listed * change.move > 0 else 0
+        new = replace(change, move=change.move - listed_again)
+        total += max(size_of(new), abs(listed - listed_again))
     return total
 
 

@@ -264,12 +264,11 @@ def test_the_chips_of_a_seat_that_was_removed_can_be_written_off(night):
     assert night.no_preview("correct", **gone | {"seats": [{"seat": 5, "paid": 1}]}).code == "no_such_seat"
 
 
-def test_two_corrections_that_cancel_can_be_struck_off_together(night):
+def test_two_corrections_that_cancel_leave_nothing_to_move(night):
     night.start(BY_HAND)
     night.round()
     for ante in (2000, 1000):
         night.adjust("correct", **DOUBLED | {"seats": [{"seat": 1, "ante": ante}]})
-    night.adjust("correct", target_round=1, reason="Nothing moved", seats=[{"seat": 1, "paid": 6000}])
     assert (night.to_move, night.nets(key="paid_net")[1]) == ([], 6000)
 
 

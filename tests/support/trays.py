@@ -1,0 +1,42 @@
+"""Counting the tray of T1, and moving the chips that a correction lists."""
+
+from tests.support.journal import sessions_with_play
+from tools.harness.venue import PASSWORD
+
+CHIPS = "/api/pit/chips/T1"
+LOSES = "2s 3d 8c"
+
+
+def sessions(pit):
+    """The screen reads one session at a time and the report the whole ledger: they must agree."""
+    shown = pit.get(CHIPS)["sessions"]
+    whole = {session.id: session for session in sessions_with_play(pit.ledger)}
+    for session in shown:
+        if session["closed_ms"]:
+            assert session["recorded_win"] == whole[session["id"]].recorded_win
+    return shown
+
+
+def attempt(pit, kind, pounds, witness="dealer", password=PASSWORD, request=None, **more):
+    """The amount is made of 5.00 chips, and goes to the latest session."""
+    latest = pit.get(CHIPS)["sessions"]
+    session = latest[0]["id"] if latest and (kind != "opener" or "replaces" in more) else None
+    count = {"kind": kind, "session": session, "chips": [[500, pounds // 5]]} | more
+    return pit.post(CHIPS, count=count, witness={"user": witness, "password": password}, **request or {})
+
+
+def enter(pit, **counts):
+    for kind, pounds in counts.items():
+        assert attempt(pit, kind, pounds) is None
+
+
+def correct(pit, number=1, **seat):
+    """Corrects seat 1, and gives what is then listed to be paid there."""
+    view = pit.send("correct", who="supervisor", target_round=number, seats=[{"seat": 1} | seat], reason="Checked")
+    return [move["move"] for each in view["adjustments"] for move in each["to_move"]]
+
+
+def tick_off(pit):
+    for each in pit.get("/api/tables/T1")["adjustments"]:
+        for move in each["to_move"]:
+            pit.send("chips_moved", adjustment=each["id"], seat=move["seat"])
