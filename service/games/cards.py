@@ -9,6 +9,8 @@ from pydantic import AfterValidator
 Card = str
 
 RANKS = "23456789TJQKA"
+_RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace"
+RANK_NAMES = dict(zip(RANKS, _RANK_WORDS.split(), strict=True))
 SUITS = "cdhs"
 DECK: tuple[Card, ...] = tuple(rank + suit for rank in RANKS for suit in SUITS)
 UNKNOWN: Card = "??"

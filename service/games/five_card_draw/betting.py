@@ -6,9 +6,7 @@ several add up to a full raise. It does not count towards the limit on raises ei
 
 from typing import NamedTuple
 
-from service.games.five_card_draw.events import (
-    SeatActed,
-)
+from service.games.five_card_draw.events import SeatActed
 from service.games.five_card_draw.rules import FiveCardRules
 from service.games.five_card_draw.state import HandPlay, PokerSeat, Stage
 from service.games.money import Money

@@ -6,9 +6,7 @@ from service.games.common_events import StackSet
 from service.games.custody import commands as deck
 from service.games.five_card_draw import betting, seating
 from service.games.five_card_draw.deck import is_dealing
-from service.games.five_card_draw.events import (
-    HandFouled,
-)
+from service.games.five_card_draw.events import HandFouled
 from service.games.five_card_draw.settlement import questions
 from service.games.five_card_draw.slips import undo_uncovers
 from service.games.five_card_draw.state import BETTING, CARDS_OUT, ENDED, TURNS, FiveCardState, Stage

@@ -4,10 +4,7 @@ Sitting out or leaving gives up the claim, and the last player with a claim take
 each gets their own antes back and an equal share of the rest†.
 """
 
-from service.games.five_card_draw.events import (
-    CarriedPotTaken,
-    ClaimGivenUp,
-)
+from service.games.five_card_draw.events import CarriedPotTaken, ClaimGivenUp
 from service.games.five_card_draw.pots import split
 from service.games.five_card_draw.rules import FiveCardRules
 from service.games.five_card_draw.state import HandPlay

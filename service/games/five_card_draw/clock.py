@@ -6,12 +6,7 @@ from msgspec.structs import replace
 
 from service.games.common_events import TimedEvent
 from service.games.five_card_draw.deck import is_dealing
-from service.games.five_card_draw.events import (
-    ClockPaused,
-    ClockReset,
-    ClockStarted,
-    TimeRanOut,
-)
+from service.games.five_card_draw.events import ClockPaused, ClockReset, ClockStarted, TimeRanOut
 from service.games.five_card_draw.state import FiveCardState, MoveClock
 from service.games.game import Context, Event
 

@@ -8,13 +8,7 @@ from service.games.custody.dispatch import GameAction, deck_action, dispatch
 from service.games.five_card_draw import commands, moves, seating, showdown, slips
 from service.games.five_card_draw.clock import timed
 from service.games.five_card_draw.deck import deal_progress
-from service.games.five_card_draw.events import (
-    ClockPaused,
-    ClockStarted,
-    HandFinished,
-    LeftUnopened,
-    OpenersShown,
-)
+from service.games.five_card_draw.events import ClockPaused, ClockStarted, HandFinished, LeftUnopened, OpenersShown
 from service.games.five_card_draw.state import FiveCardState
 from service.games.game import Command, Context, Event
 

@@ -4,10 +4,7 @@ from service.games.custody import devices as deck
 from service.games.five_card_draw import moves, showdown
 from service.games.five_card_draw.clock import timed
 from service.games.five_card_draw.deck import deal_progress
-from service.games.five_card_draw.events import (
-    ClockReset,
-    TimeRanOut,
-)
+from service.games.five_card_draw.events import ClockReset, TimeRanOut
 from service.games.five_card_draw.state import FiveCardState
 from service.games.game import Context, Event
 from service.games.observations import Fault, Observation, Seen, Tick

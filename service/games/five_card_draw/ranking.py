@@ -9,11 +9,9 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from service.games.cards import RANKS, SUITS, Card
+from service.games.cards import RANK_NAMES, RANKS, SUITS, Card
 
 _LOW_RANKS = "A23456789TJQK"
-_WORDS = "two three four five six seven eight nine ten jack queen king ace"
-_NAMES = dict(zip(RANKS, _WORDS.split(), strict=True))
 
 
 class Ranked(NamedTuple):
@@ -68,13 +66,13 @@ def arranged(hand: Sequence[Card], low: bool = False) -> list[Card]:
 
 
 def _plural(card: Card) -> str:
-    return "sixes" if card[0] == "6" else f"{_NAMES[card[0]]}s"
+    return "sixes" if card[0] == "6" else f"{RANK_NAMES[card[0]]}s"
 
 
 def hand_name(hand: Sequence[Card], low: bool = False) -> str:
     """Gives the hand's name as the dealer announces it."""
     cards = arranged(hand, low)
-    top = _NAMES[cards[0][0]]
+    top = RANK_NAMES[cards[0][0]]
     return {
         "High card": "-".join(card[0].replace("T", "10") for card in cards) + " low" if low else f"{top.title()} high",
         "One pair": f"Pair of {_plural(cards[0])}",

@@ -5,13 +5,7 @@ The seats' nets, the rake and the pot left for the next hand add up to the pot t
 
 from service.games.cards import UNKNOWN
 from service.games.five_card_draw.deck import readings, received
-from service.games.five_card_draw.events import (
-    DeclaredOpen,
-    HandMucked,
-    SeatActed,
-    SeatDrew,
-    SeatFolded,
-)
+from service.games.five_card_draw.events import DeclaredOpen, HandMucked, SeatActed, SeatDrew, SeatFolded
 from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.rules import HAND, chips

@@ -12,13 +12,7 @@ from service.games.custody.events import TableHeld
 from service.games.custody.holds import hold, hold_and_alert
 from service.games.five_card_draw.commands import AtSeat, ShowHand
 from service.games.five_card_draw.deck import certainly_held, fits, received, wrong_count
-from service.games.five_card_draw.events import (
-    HandMucked,
-    HandSeen,
-    HandShown,
-    HandTurnedUp,
-    ShownBy,
-)
+from service.games.five_card_draw.events import HandMucked, HandSeen, HandShown, HandTurnedUp, ShownBy
 from service.games.five_card_draw.moves import in_hand
 from service.games.five_card_draw.rules import HAND
 from service.games.five_card_draw.settlement import must_show

@@ -6,13 +6,7 @@ from service.games.alerts import AlertKind, AlertRaised
 from service.games.custody import commands as deck
 from service.games.five_card_draw.commands import Void, WithReason
 from service.games.five_card_draw.deck import deal_progress, wrong_count
-from service.games.five_card_draw.events import (
-    HandDealt,
-    HandMucked,
-    HandVoided,
-    SeatActed,
-    TapUndone,
-)
+from service.games.five_card_draw.events import HandDealt, HandMucked, HandVoided, SeatActed, TapUndone
 from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.state import FiveCardState
 from service.games.game import Context, Event, Refusal

@@ -3,10 +3,7 @@
 from typing import Literal
 
 from service.games.five_card_draw import claims
-from service.games.five_card_draw.events import (
-    AllCashedOut,
-    SeatCashedOut,
-)
+from service.games.five_card_draw.events import AllCashedOut, SeatCashedOut
 from service.games.five_card_draw.state import FiveCardState, HandPlay
 from service.games.game import Event
 from service.games.stacks import StackMove

@@ -14,9 +14,7 @@ from service.games.five_card_draw.deck import (
     deal_progress,
     is_dealing,
 )
-from service.games.five_card_draw.events import (
-    HandShown,
-)
+from service.games.five_card_draw.events import HandShown
 from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.pots import pots
 from service.games.five_card_draw.ranking import arranged, hand_name

@@ -4,10 +4,7 @@ from collections.abc import Callable
 
 from service.games.custody.events import ReadingRepaired
 from service.games.game import NEEDS_SUPERVISOR, Refusal
-from service.games.house.events import (
-    BetsClosed,
-    DecisionMade,
-)
+from service.games.house.events import BetsClosed, DecisionMade
 from service.games.house.showdown import showdown
 from service.games.house.state import HouseRound, is_idle
 

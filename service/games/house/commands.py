@@ -11,9 +11,7 @@ from service.games.accounts import Paid
 from service.games.cards import Card, TypedCard
 from service.games.game import Command, Json, Model, Reason
 from service.games.house.definition import SEATS, Definition
-from service.games.house.events import (
-    Ruling,
-)
+from service.games.house.events import Ruling
 from service.games.house.state import HAND
 from service.games.money import Amount
 

@@ -9,6 +9,7 @@ from typing import cast
 from service.games.accounts import account_of, ends_with
 from service.games.cards import UNKNOWN
 from service.games.common_events import PaperRoundEntered
+from service.games.custody.state import repeats
 from service.games.game import Command, Context, Event, Json, Refusal
 from service.games.house import commands
 from service.games.house.definition import FOLD, Definition
@@ -62,8 +63,8 @@ def _cards_of(seat: Json) -> tuple[str, ...]:
 
 def _require_one_deck(dealer: DealerHand, seats: list[Json]) -> None:
     hands = [dealer.cards, *(_cards_of(seat) for seat in seats)]
-    cards = [card for hand in hands for card in from_source("", hand)]
-    if twice := sorted({card for card in cards if cards.count(card) > 1}):
+    cards = tuple(card for hand in hands for card in from_source("", hand))
+    if twice := repeats(cards):
         raise Refusal("duplicate_card", f"In two hands: {' '.join(twice)}.")
 
 

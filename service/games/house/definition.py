@@ -99,7 +99,7 @@ class Definition(Titled):
 
     @cached_property
     def bet(self) -> Wager:
-        """The one that a decision places."""
+        """The wager that a decision places."""
         return next(wager for wager in self.wagers if wager.placed == "by_decision")
 
     @cached_property
@@ -114,12 +114,12 @@ class Definition(Titled):
 
     @cached_property
     def wager_names(self) -> tuple[str, ...]:
-        """Fields of the `wager` command, views and records, and columns of the hand sheet."""
+        """The names of the placed wagers. Each is a field of `wager`, views and records, and a hand sheet's column."""
         return tuple(wager.name for wager in self.placed)
 
     @cached_property
     def net_names(self) -> tuple[str, ...]:
-        """Fields of records and columns of the hand sheet."""
+        """The names of the payouts' nets. Each is a field of records, and a hand sheet's column."""
         return tuple(f"{payout.name}_net" for payout in self.payouts)
 
     @cached_property

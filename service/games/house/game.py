@@ -11,10 +11,7 @@ from service.games.house import answers, checks, commands, corrections, play, re
 from service.games.house.apply import apply
 from service.games.house.definition import SEATS, Definition
 from service.games.house.devices import observe
-from service.games.house.events import (
-    RoundFinished,
-    RoundVoided,
-)
+from service.games.house.events import RoundFinished, RoundVoided
 from service.games.house.lines import lines_of, wager_titles
 from service.games.house.narration import narrate
 from service.games.house.record import conceal, hands, played_record

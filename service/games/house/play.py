@@ -7,14 +7,7 @@ from service.games.custody.holds import hold
 from service.games.game import Command, Context, Event, Refusal
 from service.games.house import commands
 from service.games.house.deal import wrong_draw_count
-from service.games.house.events import (
-    BetsClosed,
-    CardsRevealed,
-    DecisionMade,
-    StepUndone,
-    WagerSet,
-    WagersRepeated,
-)
+from service.games.house.events import BetsClosed, CardsRevealed, DecisionMade, StepUndone, WagerSet, WagersRepeated
 from service.games.house.spots import changed_face_down
 from service.games.house.state import HouseRound, wagers_to_json
 from service.games.money import Money

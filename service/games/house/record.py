@@ -8,9 +8,7 @@ from service.games.custody.state import Cards
 from service.games.game import HandCard, HandLine, Json
 from service.games.house.deal import DealtHands, assign
 from service.games.house.definition import FOLD, Definition, Stakes
-from service.games.house.events import (
-    RoundFinished,
-)
+from service.games.house.events import RoundFinished
 from service.games.house.fitting import PossibleHand, known
 from service.games.house.ranking import best_three, category, strength
 from service.games.house.rules import HouseRules

@@ -8,12 +8,7 @@ from service.games.house import commands
 from service.games.house.checks import undecided
 from service.games.house.deal import wrong_draw_count
 from service.games.house.definition import Definition, Stakes
-from service.games.house.events import (
-    DecisionChanged,
-    HandRuled,
-    RoundVoided,
-    WagerChanged,
-)
+from service.games.house.events import DecisionChanged, HandRuled, RoundVoided, WagerChanged
 from service.games.house.play import checked_stakes, closing, require_seat
 from service.games.house.state import HouseRound
 from service.games.money import to_cash

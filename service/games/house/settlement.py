@@ -34,7 +34,7 @@ def settle_void(game: Definition) -> Settlement:
 
 @lru_cache(maxsize=4096)
 def settle_fold(game: Definition, stakes: Stakes) -> Settlement:
-    down = dict(zip(game.wager_names, stakes, strict=True))
+    down = game.by_name(stakes)
     return Settlement("fold", tuple(-down.get(payout.name, 0) for payout in game.payouts))
 
 
@@ -151,7 +151,7 @@ def _is_contest(payout: Payout) -> bool:
 
 def _down(game: Definition, stakes: Stakes, decision: str) -> dict[str, Money]:
     bet = stakes[0] * game.decision_named[decision].bet
-    return dict(zip(game.wager_names, stakes, strict=True)) | {game.bet.name: bet}
+    return game.by_name(stakes) | {game.bet.name: bet}
 
 
 def _settle(

@@ -13,11 +13,7 @@ from service.games.common_events import SpotChanged
 from service.games.game import Context, Event, Json
 from service.games.house.apply import apply
 from service.games.house.definition import FOLD, SEATS, Decision, Definition
-from service.games.house.events import (
-    DecisionSeen,
-    SpotRow,
-    SpotsRead,
-)
+from service.games.house.events import DecisionSeen, SpotRow, SpotsRead
 from service.games.house.layout import label_of
 from service.games.house.state import HouseRound
 from service.games.house.wagers import ANTE

@@ -16,11 +16,7 @@ from service.games.custody import state as deck
 from service.games.custody.state import Cards, Custody, DealProgress
 from service.games.game import Event, Json
 from service.games.house.definition import FOLD, Definition, Stakes
-from service.games.house.events import (
-    RoundFinished,
-    RoundVoided,
-    Ruling,
-)
+from service.games.house.events import RoundFinished, RoundVoided, Ruling
 from service.games.house.rules import HouseRules
 from service.games.money import Money
 from service.games.observations import OnSpot, Place, Sources, Spot

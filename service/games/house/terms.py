@@ -8,16 +8,14 @@ from unicodedata import normalize
 
 from pydantic import PlainSerializer, PlainValidator
 
-from service.games.cards import RANKS
+from service.games.cards import RANK_NAMES
 from service.games.house.ranking import Category, Strength, weakest
 from service.games.names import is_readable
 
 MOST_PAY = 5000
 PARTS = 60  # every pay is a whole number of sixtieths, which keeps the odds in integers
 
-_RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace"
-_RANK_NAMES = dict(zip(RANKS, _RANK_WORDS.split(), strict=True))
-_RANKS_WRITTEN = {word: rank for rank, name in _RANK_NAMES.items() for word in (name, rank.lower())} | {"10": "T"}
+_RANKS_WRITTEN = {word: rank for rank, name in RANK_NAMES.items() for word in (name, rank.lower())} | {"10": "T"}
 _HANDS_WRITTEN = {hand.label.lower(): hand for hand in Category} | {"trips": Category.THREE_OF_A_KIND}
 
 
@@ -104,7 +102,7 @@ def _least_hand_in_words(written: object) -> str:
     hand, rank = _least_hand(written)
     if not rank:
         return hand.label.lower()
-    name = _RANK_NAMES[rank]
+    name = RANK_NAMES[rank]
     return f"{name} high" if hand is Category.HIGH_CARD else f"pair of {name}{'es' if name == 'six' else 's'}"
 
 

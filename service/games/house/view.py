@@ -206,12 +206,13 @@ def view(state: HouseRound) -> View:
     game = state.game
     table = showdown(state) if state.revealed else None
     deck = deck_view(deal_progress(state), state.rules.count_stub_every, partial(deal_names, state))
+    seats = [_seat(state, seat, table) for seat in state.wagers]
     common = View(
         **deck,
         phase=phase(state),
         undo=narrate(game, state.steps[-1].event) if can_undo(state) else None,
-        staked=sum(staked(game, stakes, state.decisions.get(seat)) for seat, stakes in state.wagers.items()),
-        seats=[_seat(state, seat, table) for seat in state.wagers],
+        staked=sum(seat["staked"] for seat in seats),
+        seats=seats,
     )
     own = {
         "next": _next(state, table),
