@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import orjson
+from msgspec.structs import replace
 
 from service.evidence.snapshot import Snapshot
 from service.games.alerts import AlertRaised
@@ -50,13 +51,13 @@ class ConcealedSnapshot(Snapshot):
         hidden = self.hidden_hands.by_table.get(entry.chain)
         if not hidden:
             return entry
-        entry = entry._replace(hash="")  # it depends on every card before it
+        entry = replace(entry, hash="")  # it depends on every card before it
         if entry.type == RoundOpened.type:  # that of an earlier void may list the deck of a hidden hand
-            return entry._replace(data_json="{}")
+            return replace(entry, data_json="{}")
         if entry.round not in hidden or secrecy_of(entry) is not Secrecy.CARDS:
             return entry
         data = self._without_unturned_cards(entry, hidden[entry.round])
-        return entry._replace(data_json=orjson.dumps(data).decode())
+        return replace(entry, data_json=orjson.dumps(data).decode())
 
     def _without_unturned_cards(self, entry: Entry, closing_id: int) -> Json:
         """Gives what may be told of a hidden hand's event. The game's own events keep only their type."""

@@ -17,6 +17,7 @@ from typing import Protocol
 from zoneinfo import ZoneInfo
 
 import orjson
+from msgspec.structs import replace
 
 from service.basics.clock import Calendar
 from service.basics.errors import BadInput
@@ -136,9 +137,9 @@ class Snapshot:
         table_ends = {table: self.as_of_at(table) for table in self.tables}
         for entry in entries:
             if entry.id <= ends.get(entry.chain, 0):
-                yield entry if entry.sealed_json is None else entry._replace(sealed_json=None)
+                yield entry if entry.sealed_json is None else replace(entry, sealed_json=None)
             elif entry.id <= table_ends[entry.chain] and self._holds_no_live_card(entry):
-                yield entry._replace(hash="", sealed_json=None)
+                yield replace(entry, hash="", sealed_json=None)
 
     def unchained(self, table: str) -> Iterator[Entry]:
         """Gives a table's disclosable entries after its last finished round."""

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+from msgspec.structs import astuple
 from pydantic import BaseModel, Field
 
 from hardware.whole_files import draft_in, put_in_place
@@ -118,7 +119,7 @@ def _read_daily(path: Path) -> tuple[DailyContents, list[TableRow]]:
 def _lines(ledger: Ledger, part: BackupPart) -> Iterator[TableRow]:
     """Gives a part as the ledger has it, with every hash checked."""
     for entry in linked(ledger, ledger.entries(after=part.first - 1, as_of=part.last)):
-        yield "events", list(entry)
+        yield "events", list(astuple(entry))
     # Receipts from before they named their event have 0, and go in the first part.
     place = [0 if part.first == 1 else part.first, "", ""]
     query = f"""

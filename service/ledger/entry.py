@@ -9,6 +9,8 @@ from hashlib import sha256
 from typing import NamedTuple, TypeVar
 
 import orjson
+from msgspec import Struct
+from msgspec.structs import replace
 
 from service.games.game import Event, Json
 from service.ledger.older_shapes import StoredEvent
@@ -43,8 +45,8 @@ class Draft(NamedTuple):
         return event
 
 
-class Entry(NamedTuple):
-    """A stored event, with its place in the ledger and who caused it."""
+class Entry(Struct, frozen=True, order=True, gc=False):
+    """A stored event, with its place in the ledger and who caused it. Entries sort by id."""
 
     id: int  # across the whole ledger, from 1
     chain: str
@@ -79,24 +81,23 @@ class Entry(NamedTuple):
 
     def without_sealed(self) -> "Entry":
         """Gives the entry as a bundle would have it, with no card of the next round."""
-        return self._replace(sealed_json=None) if self.sealed_json else self
+        return replace(self, sealed_json=None) if self.sealed_json else self
 
     @property
     def body(self) -> bytes:
         """The entry as one JSON object, with `data` last and exactly as stored."""
-        number, chain, seq, epoch, in_round, kind, time_ms, actor, supervisor, data_json, _, _ = self
         return orjson.dumps(
             {
-                "id": number,
-                "chain": chain,
-                "seq": seq,
-                "epoch": epoch,
-                "round": in_round,
-                "type": kind,
-                "time_ms": time_ms,
-                "actor": actor,
-                "supervisor": supervisor,
-                "data": orjson.Fragment(data_json),
+                "id": self.id,
+                "chain": self.chain,
+                "seq": self.seq,
+                "epoch": self.epoch,
+                "round": self.round,
+                "type": self.type,
+                "time_ms": self.time_ms,
+                "actor": self.actor,
+                "supervisor": self.supervisor,
+                "data": orjson.Fragment(self.data_json),
             }
         )
 

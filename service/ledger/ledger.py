@@ -8,10 +8,12 @@ import heapq
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
+from itertools import starmap
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 import orjson
+from msgspec.structs import astuple, replace
 
 from service.basics.clock import now_ms
 from service.games.game import Event
@@ -103,8 +105,8 @@ class Ledger:
                     sealed_json=orjson.dumps(draft.sealed).decode() if draft.sealed else None,
                 )
                 last_hash = chain_hash(last_hash, entry.body)
-                entries.append(entry._replace(hash=last_hash))
-            writer.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
+                entries.append(replace(entry, hash=last_hash))
+            writer.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(astuple, entries))
             if receipt:
                 writer.execute("INSERT INTO commands VALUES (?, ?, ?, ?)", [chain, *receipt, last_id + 1])
         return entries
@@ -115,7 +117,7 @@ class Ledger:
 
     def select(self, clauses: str, *parameters: object) -> list[Entry]:
         """Gives the entries that these SQL clauses, which follow `FROM events`, pick out."""
-        return list(map(Entry._make, self.store.rows(f"{_SELECT} {clauses}", parameters)))
+        return list(starmap(Entry, self.store.rows(f"{_SELECT} {clauses}", parameters)))
 
     def last_id(self) -> int:
         last: int = self.store.rows("SELECT coalesce(max(id), 0) FROM events")[0][0]

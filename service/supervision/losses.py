@@ -57,8 +57,9 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
             break
     if not is_known:
         last = restored.entry(restored.latest(EpochBegan.type)[0].id - 1)
+        last_ms = last.time_ms if last else None
         message = (
-            f"The record was restored to how it stood on {moment(last and last.time_ms, config.calendar)}, and there "
+            f"The record was restored to how it stood on {moment(last_ms, config.calendar)}, and there "
             "is no readable ledger to tell what came later. Check each table's pays against its layout, and that "
             "the returns, trials and logins are as you left them."
         )

@@ -4,6 +4,7 @@ import json
 from hashlib import sha256
 
 import pytest
+from msgspec.structs import replace
 
 from service.basics.clock import HOUR_MS, now_ms
 from service.evidence.bundles.reader import open_bundle
@@ -82,7 +83,7 @@ def test_a_checkpoint_exposes_a_rewrite_of_the_part_that_a_bundle_does_not_show(
     checkpoint = casino.export("checkpoint.zip", "--format=checkpoint")
 
     def with_another_cap(entry):
-        return entry._replace(data_json=entry.data_json.replace(f'"cap":{CAP_AT_T2}', '"cap":1'))
+        return replace(entry, data_json=entry.data_json.replace(f'"cap":{CAP_AT_T2}', '"cap":1'))
 
     casino.rewrite(lambda entries: rechained(map(with_another_cap, entries)))
     assert casino.verify(casino.export("T1.zip", "--table=T1"), "--checkpoint", checkpoint).exit_code == 1

@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.config.settings import load_config
@@ -96,7 +97,7 @@ def test_a_spoilt_part_is_refused_by_restore_and_mended_by_the_next_backup(casin
 def test_a_ledger_that_changed_since_it_was_backed_up_never_overwrites_its_backup(casino):
     back_up(casino, "--daily")
     sound = [gzip.decompress(path.read_bytes()) for path in parts_of(casino)]
-    casino.rewrite(lambda entries: [each._replace(actor="eve") if each.id == 6 else each for each in entries])
+    casino.rewrite(lambda entries: [replace(each, actor="eve") if each.id == 6 else each for each in entries])
     result = casino.cli("backup", "--daily")
     assert (result.exit_code, "is damaged" in result.stderr) == (2, True)
     assert [gzip.decompress(path.read_bytes()) for path in parts_of(casino)] == sound

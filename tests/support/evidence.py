@@ -9,6 +9,7 @@ from contextlib import closing
 from hashlib import sha256
 
 from click.testing import CliRunner
+from msgspec.structs import astuple, replace
 
 from service.cli import main
 from service.config.settings import load_config
@@ -134,7 +135,7 @@ class Casino:
         with closing(sqlite3.connect(self.config.database)) as database, database:
             database.execute("DROP TRIGGER IF EXISTS events_never_go")
             database.execute("DELETE FROM events")
-            database.executemany(f"INSERT INTO events VALUES ({', '.join('?' * 12)})", entries)
+            database.executemany(f"INSERT INTO events VALUES ({', '.join('?' * 12)})", map(astuple, entries))
 
 
 def rechained(entries):
@@ -142,8 +143,8 @@ def rechained(entries):
     heads, forged = {}, []
     for number, entry in enumerate(entries, 1):
         seq, link = heads.get(entry.chain, (0, GENESIS))
-        entry = entry._replace(id=number, seq=seq + 1)
-        forged.append(entry._replace(hash=chain_hash(link, entry.body)))
+        entry = replace(entry, id=number, seq=seq + 1)
+        forged.append(replace(entry, hash=chain_hash(link, entry.body)))
         heads[entry.chain] = seq + 1, forged[-1].hash
     return forged
 

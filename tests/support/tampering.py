@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from tests.support.evidence import rechained
 
 
@@ -11,7 +13,7 @@ def find(entries, kind, number=2):
 
 def edited(entries, at, old, new):
     assert old in entries[at].data_json
-    return [*entries[:at], entries[at]._replace(data_json=entries[at].data_json.replace(old, new)), *entries[at + 1 :]]
+    return [*entries[:at], replace(entries[at], data_json=entries[at].data_json.replace(old, new)), *entries[at + 1 :]]
 
 
 def first_bad_event(result):
@@ -22,7 +24,7 @@ def first_bad_event(result):
 
 def change_the_dealer(entries, number):
     at = find(entries, "round_finished", number)
-    return rechained([*entries[:at], entries[at]._replace(actor="bob"), *entries[at + 1 :]])
+    return rechained([*entries[:at], replace(entries[at], actor="bob"), *entries[at + 1 :]])
 
 
 # Each gives the changed entries, and the id that must be named.
@@ -33,7 +35,7 @@ def change_a_card(entries):
 
 def change_who(entries):
     at = find(entries, "round_finished")
-    return [*entries[:at], entries[at]._replace(actor="bob"), *entries[at + 1 :]], entries[at].id
+    return [*entries[:at], replace(entries[at], actor="bob"), *entries[at + 1 :]], entries[at].id
 
 
 def drop(entries):
@@ -44,7 +46,7 @@ def drop(entries):
 def swap(entries):
     at = find(entries, "card_read")
     one, other = entries[at : at + 2]
-    swapped = [other._replace(id=one.id, seq=one.seq), one._replace(id=other.id, seq=other.seq)]
+    swapped = [replace(other, id=one.id, seq=one.seq), replace(one, id=other.id, seq=other.seq)]
     return entries[:at] + swapped + entries[at + 2 :], one.id
 
 
@@ -79,7 +81,7 @@ def drop_a_result(entries):
 
 def invent_an_event(entries):
     at = find(entries, "card_read")
-    return rechained([*entries[:at], entries[at]._replace(type="jackpot"), *entries[at:]]), entries[at].id
+    return rechained([*entries[:at], replace(entries[at], type="jackpot"), *entries[at:]]), entries[at].id
 
 
 TAMPERS = [change_a_card, change_who, drop, swap, alter_a_payout, alter_a_wager, alter_a_correction]

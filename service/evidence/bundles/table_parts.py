@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 import orjson
+from msgspec.structs import replace
 
 from service.games.game import Json
 from service.ledger.entry import VENUE, Entry
@@ -87,4 +88,4 @@ def _without_parts(entry: Entry) -> Json:
 
 
 def _with_data(entry: Entry, data: Json) -> Entry:
-    return entry._replace(data_json=orjson.dumps(data).decode())
+    return replace(entry, data_json=orjson.dumps(data).decode())

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from service.ledger.entry import VENUE, Entry
 
 SALT_DIGITS = 32
@@ -48,7 +50,7 @@ def place_of(entry: Entry) -> int:
 
 def as_published(entry: Entry) -> Entry:
     """Gives an entry as its leaf has it. The venue's lose their number in the chain, so that nobody can count them."""
-    return entry._replace(seq=0) if entry.chain == VENUE else entry
+    return replace(entry, seq=0) if entry.chain == VENUE else entry
 
 
 def leaf_digest(salt: str, body: bytes) -> bytes:

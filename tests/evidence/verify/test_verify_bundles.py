@@ -1,6 +1,7 @@
 """A bundle's signature, files and lines must be as the venue wrote them."""
 
 import pytest
+from msgspec.structs import replace
 
 from service.evidence.bundles.lines import entry_in
 from service.evidence.bundles.manifest import EVENTS, HANDS, MANIFEST, PROOF, RULES, Manifest
@@ -120,7 +121,7 @@ def test_what_is_no_bundle_or_key_is_bad_input(casino):
 
 @pytest.mark.parametrize("actor", ['a "b" \\ c', "tab\there\0\x1f\x7f", "Zoë\u2028 🂡", ',"type":"x","data":'])
 def test_a_line_is_read_back_whatever_was_typed(casino, actor):
-    entry = casino.ledger.entry(3)._replace(actor=actor, sealed_json=None)
+    entry = replace(casino.ledger.entry(3), actor=actor, sealed_json=None)
     assert entry_in(lines_of([entry])) == entry
 
 

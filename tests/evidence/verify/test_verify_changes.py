@@ -4,6 +4,7 @@ import json
 
 import openpyxl
 import pytest
+from msgspec.structs import replace
 
 from service.evidence.exports.bundle import write_checkpoint
 from service.ledger.entry import VENUE, Draft
@@ -36,7 +37,7 @@ def approved(tmp_path_factory):
 def approve_alone(entries):
     at = find(entries, "adjustment_made", None)
     entries = edited(entries, at, '"approved_by":"sue"', '"approved_by":"sam"')
-    return [*entries[:at], entries[at]._replace(supervisor="sam"), *entries[at + 1 :]], "second person"
+    return [*entries[:at], replace(entries[at], supervisor="sam"), *entries[at + 1 :]], "second person"
 
 
 def approve_more_than_was_asked(entries):

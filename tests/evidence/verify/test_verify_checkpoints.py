@@ -1,6 +1,7 @@
 """A checkpoint shows a history that was rewritten or cut short, and `--since` goes on from one."""
 
 import pytest
+from msgspec.structs import replace
 
 from tests.support.evidence import rechained
 from tests.support.tampering import TAMPERS, alter_what_was_carried, change_who, find, first_bad_event
@@ -36,8 +37,8 @@ def test_since_a_checkpoint_a_rewrite_is_caught_but_old_events_are_not_read(casi
 def test_since_a_checkpoint_what_it_could_not_sign_for_is_checked_in_full(casino):
     casino.send("wager", seat=1, ante=1000)
     checkpoint, unsigned = casino.export("c.zip", "--format", "checkpoint"), casino.ledger.last_id()
-    invented = casino.ledger.latest("round_corrected")[0]._replace(round=2)
-    casino.rewrite(lambda entries: rechained([*entries[:-1], invented._replace(supervisor="")]))
+    invented = replace(casino.ledger.latest("round_corrected")[0], round=2)
+    casino.rewrite(lambda entries: rechained([*entries[:-1], replace(invented, supervisor="")]))
     assert first_bad_event(casino.cli("verify", "--since", checkpoint)) == unsigned
 
 

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from service.ledger.card_delay import CardDelay
 from service.ledger.ledger import Ledger
@@ -50,7 +51,7 @@ def test_a_history_that_was_cut_short_fails(tmp_path):
 
 def test_a_change_to_an_event_after_the_last_round_fails(tmp_path):
     def change_the_dispute(entries):
-        return rechained([each._replace(actor="bob") if each.type == "dispute_noted" else each for each in entries])
+        return rechained([replace(each, actor="bob") if each.type == "dispute_noted" else each for each in entries])
 
     casino = upgraded(tmp_path)
     casino.rewrite(change_the_dispute)

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from service.basics.clock import HOUR_MS, now_ms
 from service.ledger.entry import VENUE, Draft
@@ -75,7 +76,7 @@ def test_limits_hold_if_a_supervisor_set_them_however_long_before_the_selection(
     casino.rule("note_dispute", target_round=5, note="Asked")
     assert_holds(casino, "--only=disputed")
     assert [entry.type for entry in entries_of(casino.folder / "bundle.zip")].count("limits_set") == 1
-    casino.rewrite(lambda all: rechained([e._replace(supervisor="") if e.type == "limits_set" else e for e in all]))
+    casino.rewrite(lambda all: rechained([replace(e, supervisor="") if e.type == "limits_set" else e for e in all]))
     assert_fails(casino, "is not a supervisor's")
 
 
@@ -93,7 +94,7 @@ def test_a_paper_round_must_have_the_pays_of_its_time(casino):
 
     def move_the_change_before_the_paper(entries):
         change = [
-            each._replace(data_json=each.data_json.replace(f":{entries[-3].id}}}", f":{paper}}}"))
+            replace(each, data_json=each.data_json.replace(f":{entries[-3].id}}}", f":{paper}}}"))
             for each in entries[-3:]
         ]
         return rechained([*entries[: paper - 1], *change, *entries[paper - 1 : -3]])

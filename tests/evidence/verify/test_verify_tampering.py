@@ -1,6 +1,7 @@
 """`verify` catches each way of tampering, in a ledger and in a bundle, and names the first bad event."""
 
 import pytest
+from msgspec.structs import replace
 
 from service.ledger.signing import public_key_path
 from tests.support.evidence import entries_of, forge, rechained, run
@@ -66,7 +67,7 @@ def test_a_ledger_cut_off_within_one_write_is_caught(casino):
 def test_a_field_of_another_kind_is_a_finding(casino, field):
     entries = list(casino.ledger.entries())
     at = find(entries, "card_read")
-    changed = entries[at]._replace(**{field: str(getattr(entries[at], field)).encode()})
+    changed = replace(entries[at], **{field: str(getattr(entries[at], field)).encode()})
     casino.rewrite(lambda _: [*entries[:at], changed, *entries[at + 1 :]])
     assert first_bad_event(casino.cli("verify")) == changed.id
 
@@ -91,7 +92,7 @@ def test_an_added_field_or_an_unused_version_of_the_rules_is_caught(casino, even
 def test_a_value_of_the_wrong_kind_in_a_tables_first_opening_is_a_finding(casino, change):
     entries = list(casino.ledger.entries())
     at = find(entries, "round_opened", 1)
-    entries[at] = entries[at]._replace(**change)
+    entries[at] = replace(entries[at], **change)
     casino.rewrite(lambda _: entries)
     assert first_bad_event(casino.cli("verify")) == entries[at].id
 
@@ -126,8 +127,8 @@ def test_the_sealed_column_which_no_hash_covers_cannot_stand_in_for_a_result(cas
     at = find(entries, "round_closed")
     honest = entries[at]
     forged = edited(entries, at, '"net":6000', '"net":600')
-    assert honest._replace(sealed_json=forged[at].data_json).event == honest.event
-    forged[at] = forged[at]._replace(sealed_json=honest.data_json)
+    assert replace(honest, sealed_json=forged[at].data_json).event == honest.event
+    forged[at] = replace(forged[at], sealed_json=honest.data_json)
     casino.rewrite(lambda _: rechained(forged))
     assert first_bad_event(casino.cli("verify")) == honest.id
 
@@ -144,6 +145,6 @@ def test_the_sealed_column_which_no_hash_covers_cannot_stand_in_for_a_result(cas
 def test_a_house_game_has_none_of_five_card_draws_older_events(casino, event_type, data_json):
     entries = list(casino.ledger.entries())
     at = find(entries, "round_finished")
-    entries.insert(at, entries[at]._replace(type=event_type, data_json=data_json))
+    entries.insert(at, replace(entries[at], type=event_type, data_json=data_json))
     casino.rewrite(lambda _: rechained(entries))
     assert first_bad_event(casino.cli("verify")) == entries[at].id
