@@ -156,7 +156,7 @@ def test_a_shufflers_order_gives_the_hands_and_stays_out_of_the_round_before():
     table = PokerTable(sources=Sources(order=True)).observe(DeckReady(deck_from(f"{WORKED_DEAL} {DRAWN}")))
     table.play("deal").observe(DeckReady(DECK)).play("bet 20, call, draw 3, draw 3, check, bet 40, call")
     assert table.send("show", seat=2).seat(2)["cards"] == ["Kc", "4d", "9h"]
-    assert [stored.data for stored in map(to_stored, table.events) if stored.sealed] == [{}, {}]
+    assert [stored.data for stored in map(to_stored, table.events) if stored.sealed] == [{"at_ms": 0}] * 2
     table.show(A, B).play("finish, deal, check, check").stand_pat().play("check, check").send("show", seat=2)
     assert set(table.seat(2)["cards"]) == set(DECK[:10:2])
 
