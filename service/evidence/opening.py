@@ -15,6 +15,8 @@ from service.evidence.sheets.cells import SheetOptions
 from service.evidence.sheets.reader import open_sheet
 from service.evidence.snapshot import Snapshot
 from service.ledger.entry import VENUE
+from service.ledger.events.paper import PaperCredited
+from service.ledger.events.rounds import RoundCorrected
 from service.ledger.events.table import PlayerSeated
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
@@ -89,6 +91,10 @@ def require_known_player(ledger: Ledger, selection: Selection) -> None:
         return
     for event_type in (*PLAYER_EVENTS, PlayerSeated.type):
         if any(newest_first(ledger, event_type, where={"player": [selection.player]})):
+            return
+    for entry in ledger.entries(PaperCredited.type, RoundCorrected.type):
+        event = entry.event
+        if isinstance(event, PaperCredited | RoundCorrected) and selection.player in (event.players or {}).values():
             return
     raise BadInput(f"No player {selection.player} has been seated. Give the whole pseudonym, with its capitals.")
 

@@ -48,6 +48,8 @@ def _sentence(event: Event) -> str:
             return f"{event.dealer} takes the table."
         case table.SupervisorCalled():
             return f"{event.by} calls the supervisor."
+        case table.PlayerSeated(hands_stay=True):
+            return f"Seat {event.seat} is {event.player or 'unnamed'} from the next hand."
         case table.PlayerSeated():
             return f"Seat {event.seat} is now {event.player or 'unnamed'}."
         case table.WatchSet():

@@ -30,7 +30,7 @@ from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.played import RoundReading
 from service.evidence.snapshot import Snapshot
 from service.ledger.closed import ClosedRound
-from service.ledger.events.rounds import RoundClosed
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.round_filter import RoundFilter, WantedHand
 from service.ledger.round_index import RoundFacts
@@ -289,9 +289,12 @@ def _days_changed(
 ) -> dict[TableDay, set[int]]:
     """Gives the closings up to `as_of` of the rounds that were closed or amended since `after`, by day of play."""
     closings = chain(sorted(closings_amended(ledger, after)), closings_between(ledger, after + 1, as_of))
+    # A correction may have given a hand to one of the players.
+    corrected = {(entry.chain, entry.round) for entry in ledger.entries(RoundCorrected.type, after=after)}
     days = defaultdict(set)
     for closed in map(ClosedRound.of, entries_with_ids(ledger, closings)):
-        if players is None or any(player in players for player in closed.players.values()):
+        is_theirs = players is None or any(player in players for player in closed.players.values())
+        if is_theirs or (closed.table, closed.number) in corrected:
             place = TableDay(calendar.gaming_day(closed.played_ms), closed.table, closed.mode)
             days[place].add(closed.closed_id)
     return dict(days)

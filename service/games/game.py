@@ -4,7 +4,7 @@ A round stands alone: `begin` makes its first state from the rules and from what
 `apply` folds in its events. So a restart replays one round, never the history, and any round can be settled again.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
@@ -165,6 +165,9 @@ class Game(Generic[RulesT, StateT]):
 
     cards_face_up: Callable[[StateT], bool]
     """Whether hands are being shown, which is the only time in a round that an overhead camera may look."""
+
+    dealt_in: Callable[[StateT], Collection[int]]
+    """Gives the seats that have a hand, once bets are closed. It stays its player's, whoever takes the seat next."""
 
     awaits_first_card: Callable[[StateT], bool]
     """Whether a deal has begun whose first card the shoe has yet to read. A dead shoe shows in no other way."""

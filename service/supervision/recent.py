@@ -23,8 +23,7 @@ def recent_rounds(ledger: Ledger, table: str) -> list[Json]:
 
 
 def _round_view(closed: ClosedRound, is_disputed: bool) -> Json:
-    return summary(closed.number, closed.record) | {
-        "mode": closed.mode,
+    return summary(closed.number, closed.mode, closed.record) | {
         "for_money": is_for_money(closed.record),
         "started_ms": closed.started_ms,
         "played_ms": closed.played_ms,
@@ -32,7 +31,6 @@ def _round_view(closed: ClosedRound, is_disputed: bool) -> Json:
         "players": closed.players,
         "staked": closed.record["staked"],
         "held": bool(closed.record.get("held")),
-        "paper": "played_at_ms" in closed.record,
         "corrected": bool(closed.corrections),
         "disputed": is_disputed,
     }

@@ -49,7 +49,7 @@ class RunningTotals:
     expected: float = 0
     variance: float = 0
     rake: int = 0  # in games between players
-    totals_alone: int = 0  # the part of the win and the rake that came from paper with no hands, and so no expectation
+    totals_alone: int = 0  # the part of the win that came from paper with no hands, and so no expectation
     points: list[WinPoint] = field(default_factory=list)
     rounds_per_point: int = 1
     last_ms: int = 0
@@ -175,8 +175,10 @@ class FloorTotals:
     def _add_paper_totals(self, transfers: list[Transfer]) -> None:
         origin = transfers[0].origin
         if totals := self._totals_for(origin):
-            totals.take(transfers, banked=is_banked(origin.game))
-            totals.totals_alone += house_win(transfers)
+            banked = is_banked(origin.game)
+            totals.take(transfers, banked=banked)
+            if banked:
+                totals.totals_alone += house_win(transfers)
 
     def _totals_for(self, origin: TransferOrigin) -> RunningTotals | None:
         """Gives the totals in which some play counts, or None if it was not played today."""

@@ -9,7 +9,6 @@ from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Entry
 from service.ledger.events.cases import CaseAttached, CaseChanged, CaseErased, CaseNoted
 from service.ledger.events.notes import DisputeNoted
-from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
 from service.surveillance.alert_history import AlertHistory
@@ -85,8 +84,8 @@ class CaseStories:
         return tuple((table, number) for number in range(first, last + 1))
 
     def _sat(self, table: str, number: int, player: str) -> bool:
-        closings = self._ledger.round_entries(table, number, RoundClosed.type)
-        return any(player in closing.read(RoundClosed).players.values() for closing in closings)
+        closed = closed_round(self._ledger, table, number)
+        return closed is not None and player in closed.players.values()
 
     def _title(self, details: CaseDetails) -> str:
         alert = self._ledger.entry(details.alerts[0]) if details.alerts else None

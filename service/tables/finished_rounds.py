@@ -44,10 +44,12 @@ def round_view(closed: ClosedRound, unturned: bool) -> Json:
     }
 
 
-def summary(number: int, record: Record) -> Json:
+def summary(number: int, mode: str, record: Record) -> Json:
     """Gives a round's result without its cards."""
     return {
         "round": number,
+        "mode": mode,
+        "paper": "played_at_ms" in record,
         "status": record["status"],
         "house_net": record["house_net"],
         "corrected": bool(record["corrections"]),

@@ -4,8 +4,9 @@ The live table, the simulator and `verify` all go through here, which is why rep
 at its latest `round_opened` entry: an idle round is opened again, under the same number, when its rules or mode change.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any
 
 import orjson
@@ -18,6 +19,7 @@ from service.games.registry import game_of, is_same_game
 from service.ledger.entry import Draft, Entry
 from service.ledger.events.paper import PaperCredited
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
+from service.ledger.events.table import PlayerSeated
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
 from service.tables.setup import TableSetup
@@ -43,6 +45,7 @@ class Round(Struct, frozen=True):
     arrangements: Arrangements
     started_ms: int | None = None  # when something was first at stake
     credited: PaperCredited | None = None  # the dealer and players of a paper round
+    dealt_to: Mapping[str, str] = MappingProxyType({})  # by seat: whose hand it is, where the seat has changed hands
 
     @classmethod
     def opened(cls, number: int, opening: RoundOpened) -> "Round":
@@ -54,12 +57,31 @@ class Round(Struct, frozen=True):
     def after(self, event: Event, time_ms: int) -> "Round":
         """Gives the round after one of its game's events, or one of the table's own."""
         if event.type in TABLE_EVENTS:
-            credited = event if isinstance(event, PaperCredited) else self.credited
-            return replace(self, arrangements=self.arrangements.after(event), credited=credited)
+            return self._rearranged(event)
         state = self.game.apply(self.state, event)
         if self.started_ms is None and not self.game.is_idle(state):
             return replace(self, state=state, started_ms=time_ms)
         return replace(self, state=state)
+
+    def _rearranged(self, event: Event) -> "Round":
+        following = replace(self, arrangements=self.arrangements.after(event))
+        if isinstance(event, PaperCredited):
+            return replace(following, credited=event)
+        if isinstance(event, PlayerSeated) and event.hands_stay:
+            before = self.arrangements.players
+            after = following.arrangements.players
+            seats = map(str, self.game.dealt_in(self.state))
+            left = {seat: before.get(seat, "") for seat in seats if before.get(seat) != after.get(seat)}
+            return replace(following, dealt_to={**left, **self.dealt_to})
+        return following
+
+    @property
+    def players(self) -> dict[str, str]:
+        """The pseudonyms of this round's players, by seat. Somebody else may be waiting at a seat for the next."""
+        if self.credited:
+            return self.credited.players
+        players = {**self.arrangements.players, **self.dealt_to}
+        return {seat: player for seat, player in players.items() if player}
 
     def closing(self, time_ms: int) -> RoundClosed | None:
         """Gives the event that closes the round, once the game says that it is over."""
@@ -71,7 +93,7 @@ class Round(Struct, frozen=True):
             mode=self.terms["mode"],
             rules=self.terms["rules"],
             dealer=self.credited.dealer if self.credited else self.arrangements.on_duty,
-            players=self.credited.players if self.credited else self.arrangements.players,
+            players=self.players,
             started_ms=self.started_ms or time_ms,
             record=record,
         )

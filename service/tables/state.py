@@ -54,7 +54,7 @@ class TableState(NamedTuple):
         for entry in replayed.entries:
             outstanding = outstanding.after(entry)
         last = closed_round(ledger, table, current.number - 1)
-        last_round = summary(last.number, last.record) if last else None
+        last_round = summary(last.number, last.mode, last.record) if last else None
         return cls(current, ledger.chain_latest(table)[0].seq, outstanding, last_round)
 
     @classmethod
@@ -74,9 +74,10 @@ class TableState(NamedTuple):
         for entry in entries:
             outstanding = outstanding.after(entry)
             if entry.round == last_number and entry.type == RoundClosed.type:
-                last_round = summary(last_number, entry.read(RoundClosed).record)
-            elif entry.round == last_number and entry.type == RoundCorrected.type:
-                last_round = summary(last_number, entry.read(RoundCorrected).record)
+                closed = entry.read(RoundClosed)
+                last_round = summary(last_number, closed.mode, closed.record)
+            elif entry.round == last_number and entry.type == RoundCorrected.type and last_round:
+                last_round = summary(last_number, last_round["mode"], entry.read(RoundCorrected).record)
         return TableState(following, entries[-1].seq, outstanding, last_round)
 
     def threshold_events(self, configured: Money | None, allowance: Allowance, now_ms: int) -> list[Event]:

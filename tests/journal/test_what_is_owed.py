@@ -2,7 +2,7 @@
 
 from service.journal.entries import transfers_in
 from service.journal.transfers import NO_SESSION, OWED, PLAYER, TRAY, WRITTEN_OFF, balance, house_win
-from tests.support.trays import correct, enter, sessions, tick_off
+from tests.support.trays import LOSES, correct, enter, sessions, tick_off
 
 
 def money(pit):
@@ -85,3 +85,22 @@ def test_totals_from_paper_count_on_the_floor(pit):
     pit.send("enter_paper_totals", who="supervisor", from_ms=began_ms, to_ms=began_ms + 1, house_net=500_00, reason="x")
     takings = pit.beat()["T1"]["takings"]["live"]
     assert (takings["win"], takings["totals_alone"]) == (470_00, 500_00)
+
+
+def test_undoing_a_second_tick_leaves_the_first(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    pit.send("close_bets")
+    pit.send("decide", seat=1, decision="stand")
+    pit.send("reveal")
+    pit.send("show", seat="dealer", cards=["Kd", "9s", "4c", "2h"])
+    pit.send("show", seat=1, cards=LOSES.split())
+    pit.send("mark_paid", seat=1)
+    pit.send("show", seat=1, cards=["5h", "6d", "7c"])
+    pit.send("mark_paid", seat=1)
+    (seat,) = pit.send("mark_paid", seat=1, paid=False)["seats"]
+    assert (seat["paid_net"], seat["owed"]) == (-20_00, 50_00)
+
+    pit.restart()
+    (voided,) = pit.send("void", who="supervisor", reason="Misdeal")["adjustments"]
+    assert [move["move"] for move in voided["to_move"]] == [20_00]
+    pit.verify()

@@ -166,3 +166,14 @@ def test_a_table_that_has_been_removed_still_counts_in_the_day(pit):
     pit.restart()
     assert list(pit.beat()) == ["T1"]
     assert pit.board.feed(lambda _: True)()["day"]["removed"]["T2"]["live"]["win"] == -30_00
+
+
+def test_the_last_round_says_that_it_was_practice_or_from_paper(pit):
+    pit.send("set_status", who="supervisor", status="practice")
+    pit.play()
+    last = pit.send("set_status", who="supervisor", status="open")["last_round"]
+    assert (last["mode"], last["paper"]) == ("practice", False)
+    pit.paper_round(now_ms() - 1000)
+    pit.restart()
+    last = pit.get("/api/tables/T1")["last_round"]
+    assert (last["mode"], last["paper"]) == ("live", True)

@@ -7,6 +7,7 @@ import orjson
 from service.app import Service
 from service.basics.clock import now_ms
 from service.supervision.personal_monitor import PersonalFileMonitor
+from tests.support.evidence import run
 from tools.harness.previews import give_by_api
 from tools.harness.venue import PASSWORD, Venue
 
@@ -79,6 +80,15 @@ class Pit:
 
     def files_holding(self, text):
         return [file.name for file in self.config.database.parent.glob("*.*") if text in file.read_bytes()]
+
+    def cli(self, *words):
+        """Gives what a command prints, which must succeed."""
+        result = run(*words, "--config", self.config.path)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    def verify(self):
+        self.cli("verify")
 
     def alerts(self):
         return self.get("/api/alerts")["alerts"]

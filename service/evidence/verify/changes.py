@@ -139,6 +139,8 @@ class ChangeCheck:
         if isinstance(event, PaperTotalsEntered) and event.reversal:
             return
         made = self._awaited.pop((entry.chain, entry.round), None)
+        if not made and isinstance(event, RoundCorrected) and event.players is not None:
+            raise BadEvent(entry, "gives a hand to another player, for no adjustment")
         if made and not _is_as_signed(entry, made.read(AdjustmentMade).shown):
             raise BadEvent(entry, f"is not what was signed for in event {made.id}")
 
@@ -204,10 +206,12 @@ def _is_as_signed(entry: Entry, shown: AdjustmentSummary) -> bool:
     if entry.type == PaperTotalsEntered.type:
         totals = entry.read(PaperTotalsEntered)
         return all(getattr(totals, name) == shown.facts[name] for name in ("from_ms", "to_ms", "house_net", "rounds"))
-    accounts = entry.read(RoundCorrected).record["corrections"][-1]["seats"]
+    corrected = entry.read(RoundCorrected)
+    signed_players = shown.players if "players_were" in shown.facts else None
+    accounts = corrected.record["corrections"][-1]["seats"]
     # What a void's seats "were" is what they had been paid, so only where they end up is compared.
     booked = [replace(settled(account), was=0) for account in accounts]
-    return booked == [replace(seat, was=0) for seat in shown.seats]
+    return corrected.players == signed_players and booked == [replace(seat, was=0) for seat in shown.seats]
 
 
 def _record_in(result: Entry) -> Record:
@@ -220,13 +224,13 @@ def _check_correction(closing: Entry, before: Entry, entry: Entry) -> None:
     """Checks that a correction's record is what its command makes of the record before it."""
     try:
         closed = closing.read(RoundClosed)
-        fields = entry.read(RoundCorrected).correction
+        corrected = entry.read(RoundCorrected)
         game = game_of(closed.game, closed.rules)
         rules = game.rules.model_validate(closed.rules)
-        due = game.correct(rules, _record_in(before), game.correction.model_validate(fields))
+        due = game.correct(rules, _record_in(before), game.correction.model_validate(corrected.correction))
     except UNPLAYABLE:
         raise BadEvent(entry, "is a correction that the game refuses") from None
-    require_same(entry, RoundCorrected(fields, due), "is not what the correction gives")
+    require_same(entry, replace(corrected, record=due), "is not what the correction gives")
 
 
 def _judge_correction(played: list[Entry], before: Entry, entry: Entry) -> None:

@@ -37,6 +37,7 @@ GAME: Game[FiveCardRules, FiveCardState] = GameWithStacks(
     apply=apply,
     view=view,
     cards_face_up=lambda state: phase(state) == "showdown",
+    dealt_in=lambda state: [seat.number for seat in state.play.dealt],
     awaits_first_card=lambda state: awaits_first_card(state.custody),
     for_money=lambda state: state.rules.cash,
     deadline_ms=deadline_ms,

@@ -175,14 +175,15 @@ def seen(state: HouseRound, reading: Seen, _: Context) -> list[Event]:
 
 
 def mark_paid(state: HouseRound, command: commands.MarkPaid, _: Context) -> list[Event]:
-    """Ticks a seat off, or takes its tick away. If its pay changed after the tick, only the difference is paid."""
+    """Ticks a seat off, or takes its last tick away. If its pay changed after the tick, only the difference is paid."""
     seat = command.seat
-    paid = state.answers.paid.get(seat)
+    paid = state.answers.paid(seat)
     require_seat(state, seat)
     if not command.paid:
         if paid is None:
             raise Refusal("not_paid", f"Seat {seat} is not marked as paid.")
-        return [PaidMarkRemoved(seat, paid)]
+        *earlier, last = state.answers.ticks[seat]
+        return [PaidMarkRemoved(seat, last, earlier_stand=bool(earlier))]
     settlement = showdown(state).settlements[seat]
     if settlement is None:
         raise Refusal("question_open", f"Seat {seat}'s pay is still in doubt.")

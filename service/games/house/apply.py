@@ -211,13 +211,16 @@ def _camera_overruled(state: HouseRound, event: events.CameraOverruled) -> House
 
 @_on(events.SeatPaid)
 def _seat_paid(state: HouseRound, event: events.SeatPaid) -> HouseRound:
-    paid = state.answers.paid
-    return _with_answers(state, paid={**paid, event.seat: paid.get(event.seat, 0) + event.amount})
+    ticks = state.answers.ticks
+    return _with_answers(state, ticks={**ticks, event.seat: (*ticks.get(event.seat, ()), event.amount)})
 
 
 @_on(events.PaidMarkRemoved)
 def _paid_mark_removed(state: HouseRound, event: events.PaidMarkRemoved) -> HouseRound:
-    return _with_answers(state, paid=_without(state.answers.paid, event.seat))
+    ticks = state.answers.ticks
+    if event.earlier_stand:
+        return _with_answers(state, ticks={**ticks, event.seat: ticks[event.seat][:-1]})
+    return _with_answers(state, ticks=_without(ticks, event.seat))
 
 
 @_on(events.WagerChanged)

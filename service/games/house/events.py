@@ -143,11 +143,12 @@ class SeatPaid(Event, frozen=True):
 
 
 class PaidMarkRemoved(Event, frozen=True):
-    """The dealer takes a seat's tick away."""
+    """The dealer takes a seat's last tick away."""
 
     type = "paid_mark_removed"
     seat: int
     amount: Money  # what had been ticked off
+    earlier_stand: bool = False  # whether the seat keeps ticks from before its pay changed
 
 
 class WagerChanged(Event, frozen=True):

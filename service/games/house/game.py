@@ -110,6 +110,7 @@ def house_game(game: Definition) -> Game[HouseRules, HouseRound]:
         cards_face_up=lambda state: state.revealed and not state.custody.hold,
         spots=spots_of(game),
         bets_are_closed=lambda state: state.closed,
+        dealt_in=lambda state: state.wagers if state.closed else (),
         awaits_first_card=lambda state: awaits_first_card(state.custody),
         for_money=lambda _: True,
         deadline_ms=lambda state: None if state.ending else deadline_ms(state.custody),

@@ -77,6 +77,8 @@ def narrate(game: Definition, event: Event) -> str:
             return f"The camera's reading is set aside for {_hand(event.seat, event.cards)}."
         case events.SeatPaid():
             return f"Seat {event.seat} is marked as settled: {_settled(event.amount)}."
+        case events.PaidMarkRemoved(earlier_stand=True):
+            return f"Seat {event.seat}'s last mark is taken back. What was settled before it stands."
         case events.PaidMarkRemoved():
             return f"Seat {event.seat} is no longer marked as settled."
         case events.WagerChanged():

@@ -56,7 +56,7 @@ def change_wager(state: HouseRound, command: commands.ChangeWager, _: Context) -
         raise Refusal("no_change", f"Seat {seat} already has {_in_words(game, old)}.")
     if state.revealed and not state.custody.hold and not (old[0] and new[0]):
         raise Refusal("revealed", "After the reveal, hold the table before adding or removing a seat.")
-    if not new[0] and seat in state.answers.paid:
+    if not new[0] and seat in state.answers.ticks:
         raise Refusal("already_paid", f"Seat {seat} is marked as paid: declare its hand dead instead.")
     if not new[0] and len(state.wagers) == 1:
         raise Refusal("last_seat", f"Seat {seat} is the only seat: void the round instead.")

@@ -106,7 +106,7 @@ def _hand_entered(state: HouseRound, event: CardsShown | DiscardEntered) -> None
 def _seat_paid(state: HouseRound, event: SeatPaid) -> None:
     _require_showdown(state)
     settlement = showdown(state).settlements.get(event.seat)
-    paid = state.answers.paid.get(event.seat, 0) + event.amount
+    paid = (state.answers.paid(event.seat) or 0) + event.amount
     require(settlement and settlement.net == paid, "That is not what the seat was due.")
 
 

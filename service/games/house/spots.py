@@ -117,7 +117,7 @@ def _face_up(state: HouseRound, readings: Mapping[Spot, OnSpot]) -> list[Event]:
     changed = {
         spot: each
         for spot, each in readings.items()
-        if spot in now and spot not in let_go and spot[0] in state.playing and spot[0] not in state.answers.paid
+        if spot in now and spot not in let_go and spot[0] in state.playing and spot[0] not in state.answers.ticks
         if _differ(now[spot], each)
     }
     events = [_recorded(changed)] if changed else []

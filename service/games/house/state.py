@@ -44,7 +44,11 @@ class Answers(Struct, frozen=True):
     seen: Mapping[Place, Cards] = NOTHING  # by the camera
     overruled: Mapping[Place, Cards] = NOTHING  # where the camera's word no longer counts, and what it was
     changed: tuple[Place, ...] = ()  # once for each answer that replaced another
-    paid: Mapping[int, Money] = NOTHING
+    ticks: Mapping[int, tuple[Money, ...]] = NOTHING  # what each moved. A seat has several if its pay has changed
+
+    def paid(self, seat: int) -> Money | None:
+        """Gives the net that has been ticked off at a seat, or None if it has no tick."""
+        return sum(self.ticks[seat]) if seat in self.ticks else None
 
 
 class SpotReadings(NamedTuple):

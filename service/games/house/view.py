@@ -161,7 +161,7 @@ def _seat(state: HouseRound, seat: int, table: TableShowdown | None) -> SeatView
     game = state.game
     decision = state.decisions.get(seat)
     ruling = state.rulings.get(seat)
-    paid = state.answers.paid.get(seat)
+    paid = state.answers.paid(seat)
     shown: Json = {
         **game.by_name(state.wagers[seat]),
         game.bet.name: _bet(state, seat, decision),

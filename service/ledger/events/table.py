@@ -51,6 +51,7 @@ class PlayerSeated(Event, frozen=True):
     type = "player_seated"
     seat: int
     player: str  # a pseudonym, or empty to clear the seat
+    hands_stay: bool = False  # whether the hands in play stay with the people to whom they were dealt
 
 
 class WatchSet(Event, frozen=True):

@@ -1,5 +1,7 @@
 """Plans the correction of a finished round."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
 from service.games.game import Event, Json, Refusal
@@ -10,9 +12,8 @@ from service.ledger.closed import ClosedRound
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentSummary, SeatAdjustment
 from service.ledger.events.rounds import RoundCorrected
-from service.tables.adjustments.fields import split
+from service.tables.adjustments.fields import CorrectionFields, split
 from service.tables.adjustments.plan import AdjustmentPlan, hands_of, settled, size_of
-from service.tables.commands import AboutRound
 from service.tables.context import CommandContext
 from service.tables.finished_rounds import require_closed
 from service.tables.rounds import Round, replay
@@ -20,20 +21,32 @@ from service.tables.rounds import Round, replay
 
 def plan_correction(context: CommandContext, fields: Json) -> AdjustmentPlan:
     """Plans `correct`: the round's record before and after, and the chips to move at each seat."""
-    about, own = split(AboutRound, fields)
+    about, own = split(CorrectionFields, fields)
     closed = require_closed(context.ledger, context.table, about.target_round)
     ended = replay(context.ledger.round_entries(context.table, closed.number))
-    corrected = _correct_as_paid(ended, closed, own)
+    moved_hands = _moved_hands(closed, about.players)
+    corrected = _correct_as_paid(ended, closed, _naming_seats(own, closed, moved_hands))
+    players = {seat: player for seat, player in (closed.players | moved_hands).items() if player}
+    if moved_hands:
+        corrected = replace(corrected, players=players)
     record = corrected.record
     latest = record["corrections"][-1]
     seats = [settled(account) for account in latest["seats"]]
 
     replaces = _moves_replaced(context, closed.number, corrected)
     only_strikes_off = replaces and not any(change.move for change in seats)
-    if not only_strikes_off:
+    if not only_strikes_off and not moved_hands:
         _require_a_change(closed, record, seats)
 
     game = closed.played_game
+    facts: Json = {
+        "corrected_before": len(closed.corrections),
+        "house": [closed.record["house_net"], record["house_net"]],
+        "banked": game.banked,
+        "replaces": replaces,
+    }
+    if moved_hands:
+        facts["players_were"] = {seat: closed.players.get(seat, "") for seat in moved_hands}
     shown = AdjustmentSummary(
         kind="correction",
         round=closed.number,
@@ -41,17 +54,12 @@ def plan_correction(context: CommandContext, fields: Json) -> AdjustmentPlan:
         mode=closed.mode,
         for_money=is_for_money(record),
         dealer=closed.dealer,
-        players=closed.players,
+        players=players,
         sum=_corrected_sum(seats, replaces),
         seats=seats,
         before=hands_of(game, closed.record, context.currency),
         after=hands_of(game, record, context.currency),
-        facts={
-            "corrected_before": len(closed.corrections),
-            "house": [closed.record["house_net"], record["house_net"]],
-            "banked": game.banked,
-            "replaces": replaces,
-        },
+        facts=facts,
     )
     return AdjustmentPlan(shown, context.round, [Draft.of(corrected, closed.number)], f"correction {closed.number}")
 
@@ -61,6 +69,25 @@ def correct_as_it_ends(current: Round, ending: list[Event], record: Record, fiel
     for event in ending:
         current = current.after(event, 0)
     return _correct(current, record, fields)
+
+
+def _moved_hands(closed: ClosedRound, named: dict[str, str]) -> dict[str, str]:
+    """Gives, by seat, the players who are named and are not those on record."""
+    moved = {seat: player for seat, player in named.items() if player != closed.players.get(seat, "")}
+    if named and not moved:
+        raise Refusal("no_change", f"Round {closed.number} already says that, so nothing would change.")
+    return moved
+
+
+def _naming_seats(fields: Json, closed: ClosedRound, seats: Collection[str]) -> Json:
+    """Gives a correction that names these seats too, so that any debt goes with the hand. A write-off stands."""
+    given = fields.get("seats", [])
+    if not seats or not isinstance(given, list):  # the game will say what is wrong with it
+        return fields
+    named = [each.get("seat") for each in given if isinstance(each, dict)]
+    written_off = {seat: abs(money.written_off) for seat, money in money_by_seat(closed).items()}
+    more = [{"seat": seat, "written_off": written_off.get(seat, 0)} for seat in map(int, seats) if seat not in named]
+    return fields | {"seats": [*given, *more]}
 
 
 def _correct_as_paid(ended: Round, closed: ClosedRound, fields: Json) -> RoundCorrected:

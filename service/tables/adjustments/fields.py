@@ -6,7 +6,7 @@ from pydantic import Field, StrictBool, StringConstraints
 
 from service.games.accounts import Net, Paid
 from service.games.game import Json, Model
-from service.tables.commands import PreviewName, Pseudonym, ShortText, TimeMs
+from service.tables.commands import PreviewName, Pseudonym, RoundNumber, ShortText, TimeMs
 
 SeatKey = Annotated[str, StringConstraints(pattern=r"^[1-9]$")]
 FieldsT = TypeVar("FieldsT", bound=Model)
@@ -22,6 +22,13 @@ class VoidFields(Model):
     """The further field of `void`: nets that were paid but not ticked off, and what cannot be undone."""
 
     seats: tuple[Paid, ...] = ()
+
+
+class CorrectionFields(Model):
+    """The further fields of `correct`."""
+
+    target_round: RoundNumber
+    players: dict[SeatKey, Pseudonym] = Field(default_factory=dict)  # who really played; empty for nobody known
 
 
 class PaperRoundFields(Model):

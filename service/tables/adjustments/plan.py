@@ -56,7 +56,7 @@ def summary_in_play(
         mode=current.terms["mode"],
         for_money=current.game.for_money(current.state),
         dealer=current.arrangements.on_duty,
-        players=current.arrangements.players,
+        players=current.players,
         sum=total,
         seats=seats,
         before=[],

@@ -7,6 +7,7 @@ import { html, render } from "../lib/dom.js";
 import { attempt } from "../pit/parts.js";
 import { correctRound } from "./forms.js";
 import { OpenList } from "./open.js";
+import { correctPlayer } from "./who-played.js";
 
 /** @import { Adjustment } from "./types.js" */
 
@@ -26,7 +27,7 @@ const action = (label, run) =>
   html`<button type="button" onClick=${async () => (await attempt(`Round ${round}`, run)) && location.reload()}>${label}</button>`;
 
 if (document.documentElement.dataset.role === "supervisor") {
-  render(actions, action("Note a dispute", dispute), action("Correct", () => correctRound(table, round)));
+  render(actions, action("Note a dispute", dispute), action("Change a player", () => correctPlayer(table, round)), action("Correct", () => correctRound(table, round)));
 }
 
 /** @param {Adjustment[]} open */

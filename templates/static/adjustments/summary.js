@@ -62,7 +62,11 @@ function correction(shown) {
   });
   /** @type {{seat: number, move: number}[]} */
   const replaces = shown.facts.replaces;
+  /** @param {string | undefined} player */
+  const whose = (player) => player || "nobody named";
+  const movedHands = Object.entries(shown.facts.players_were ?? {});
   return [
+    movedHands.map(([seat, player]) => html`<p class="typed">Seat ${seat}’s hand moves from <b>${whose(player)}</b> to <b>${whose(shown.players[seat])}</b>.</p>`),
     table(["Was", "Now", "Chips"], rows),
     was !== now && html`<p>${shown.facts.banked ? "The house’s win" : "The rake"} goes from ${netOf(shown, was)} to ${netOf(shown, now)}.</p>`,
     replaces.map(({ seat, move }) => html`<p>This takes the place of “${moveOf(shown, move)}” at seat ${seat}, which was never ticked off.</p>`),

@@ -75,7 +75,7 @@ function DecisionButton({ table, seat, decision: { name, label, needs } }) {
 function DecidingSeat({ table, seat }) {
   const { view } = table;
   const stakes = view.layout.wagers.map(({ name, label }) => html`<${Line} label=${label} amount=${stakeOf(seat, name) ? money(stakeOf(seat, name)) : "–"} />`);
-  return html`<${Place} number=${seat.seat} classes=${seat.decision === "fold" && "folded"} caption=${seat.ruling ? RULED[seat.ruling] : view.players[seat.seat]}>
+  return html`<${Place} number=${seat.seat} classes=${seat.decision === "fold" && "folded"} caption=${seat.ruling ? RULED[seat.ruling] : (view.dealt_to[seat.seat] ?? view.players[seat.seat])}>
     ${seat.cards ? html`<${FaceUp} seat=${seat} />` : html`<${Backs} view=${view} owner="Seat ${seat.seat}" count=${3} />`}
     <${Checks} view=${view} seat=${seat.seat} />
     <span class="stakes">${stakes}</span>

@@ -7,7 +7,7 @@ import { money, signedMoney } from "../lib/money.js";
 import { dateTime } from "../lib/time.js";
 import { alertsKey, topAlerts } from "./alert.js";
 import { Feed } from "./feed.js";
-import { bandText, gauge, sumOf } from "./luck.js";
+import { bandText, besideTotals, gauge, sumOf } from "./luck.js";
 import { needRow, needsOf } from "./needs.js";
 import { attempt, capital, count, fill, plural, rounded, signed, stat, tableUrl } from "./parts.js";
 import { compactTile, fullTile, showsAge } from "./tile.js";
@@ -37,7 +37,7 @@ function totals(tiles) {
   const row = (mode) => {
     const own = tiles.filter((tile) => tile.mode === mode);
     const today = sumOf(takings.map((each) => each[mode]).filter(Boolean));
-    if (!own.length && !today.rounds) return null;
+    if (!own.length && !today.rounds && !today.win && !today.rake) return null;
     const figure = (shown) => (feed.latest.day.added_up ? shown : "…");
     const named = (label) => (mode === "live" ? capital(label) : `${capital(mode)} ${label}`);
     const seats = own.reduce((total, tile) => total + tile.seats.length, 0);
@@ -51,7 +51,7 @@ function totals(tiles) {
       stat(named("tables in play"), `${own.filter((tile) => tile.in_play).length} of ${own.length}`, `${plural(seats, "seat")} taken`),
       stat(named("rounds"), figure(count(today.rounds)), figure(plural(today.hands, "hand"))),
       stat(named("wagers"), figure(money(today.staked)), today.rake > 0 ? `Rake ${money(today.rake)}, apart from the win` : "Every bet placed"),
-      stat(named("win"), figure(signed(today.win, {}, "strong")), figure(`Expected ${signedMoney(rounded(today.expected))} at best play`)),
+      stat(named("win"), figure(signed(today.win, {}, "strong")), figure(`Expected ${signedMoney(rounded(today.expected))} at best play${besideTotals(today)}`)),
       stat("Range of luck", el("div", { class: "gauge-box" }, gauge(today)), today.deviation > 0 && bandText(today)),
     );
   };

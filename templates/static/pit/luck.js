@@ -10,13 +10,15 @@ const DAY_MS = 25 * 3_600_000;
 const GAUGE_DEVIATIONS = 3.5;
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [900, 270, 66, 14, 10, 26];
 
-export const NO_TAKINGS = { rounds: 0, hands: 0, staked: 0, win: 0, rake: 0, expected: 0, deviation: 0 };
+export const NO_TAKINGS = { rounds: 0, hands: 0, staked: 0, win: 0, rake: 0, totals_alone: 0, expected: 0, deviation: 0 };
 
 const bandOf = (expected, deviation) => [expected - DEVIATIONS * deviation, expected + DEVIATIONS * deviation];
 
 export const bandText = ({ expected, deviation }) => bandOf(expected, deviation).map((edge) => signedMoney(rounded(edge))).join(" to ");
 
-const distance = ({ win, expected, deviation }) => (deviation ? (win - expected) / deviation : 0);
+const distance = ({ win, totals_alone, expected, deviation }) => (deviation ? (win - totals_alone - expected) / deviation : 0);
+
+export const besideTotals = ({ totals_alone }) => (totals_alone ? `, apart from ${signedMoney(totals_alone)} on paper` : "");
 
 export function verdict(takings) {
   const far = distance(takings);

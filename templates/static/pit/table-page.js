@@ -8,7 +8,7 @@ import { money, signedMoney } from "../lib/money.js";
 import { clock, dateTime, duration } from "../lib/time.js";
 import { alertsKey, topAlerts } from "./alert.js";
 import { Feed } from "./feed.js";
-import { bandText, runningWin, verdict } from "./luck.js";
+import { bandText, besideTotals, runningWin, verdict } from "./luck.js";
 import { needRow, needsOf } from "./needs.js";
 import { badge, capital, count, facts, fill, grid, isSupervisor, isWatcher, modeBadge, playerUrl, plural, refresher, rounded, roundUrl, signed, stat } from "./parts.js";
 import { tableActions } from "./table-actions.js";
@@ -35,7 +35,7 @@ function totals(tile) {
     tile.for_money && !tile.banked && stat(named("rake"), money(today.rake), "The players play each other"),
     tile.banked && stat(named("win"), signed(today.win, {}, "strong"), today.deviation > 0 && verdict(today)),
     tile.banked && !tile.has_odds && stat("Expected at best play", "–", "This game’s odds are not known"),
-    tile.has_odds && stat("Expected at best play", signedMoney(rounded(today.expected)), today.deviation > 0 && `Luck explains ${bandText(today)}`),
+    tile.has_odds && stat("Expected at best play", signedMoney(rounded(today.expected)), today.deviation > 0 && `Luck explains ${bandText(today)}${besideTotals(today)}`),
   ];
 }
 

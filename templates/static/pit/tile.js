@@ -4,7 +4,7 @@ import { deviceName } from "../lib/devices.js";
 import { el, svg } from "../lib/dom.js";
 import { money, signedMoney } from "../lib/money.js";
 import { duration } from "../lib/time.js";
-import { gauge, NO_TAKINGS } from "./luck.js";
+import { besideTotals, gauge, NO_TAKINGS } from "./luck.js";
 import { needsOf, offline } from "./needs.js";
 import { badge, capital, count, modeBadge, plural, rounded, SEVERITY_TONES, signed, tableUrl } from "./parts.js";
 
@@ -66,7 +66,7 @@ function result(tile, { latest }) {
   if (!tile.for_money) return { label: "Rounds today", figure: el("strong", {}, count(takings.rounds)), note: "Play chips" };
   if (!tile.banked) return { label: "Rake today", figure: el("strong", {}, money(takings.rake)), note: plural(takings.rounds, "round") };
   if (!tile.has_odds) return { label: "Win today", figure: signed(takings.win, {}, "strong"), note: "Expected win not known" };
-  return { label: "Win today", figure: signed(takings.win, {}, "strong"), note: `Expected ${signedMoney(rounded(takings.expected))}`, gauge: gauge(takings) };
+  return { label: "Win today", figure: signed(takings.win, {}, "strong"), note: `Expected ${signedMoney(rounded(takings.expected))}${besideTotals(takings)}`, gauge: gauge(takings) };
 }
 
 const alertsBadge = ({ alerts }, text) => alerts && badge(`${SEVERITY_TONES[alerts.severity]} alerted`, text(alerts), { title: alerts.title });

@@ -8,7 +8,7 @@ import { openDialog } from "../lib/dialog.js";
 import { html } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { clock } from "../lib/time.js";
-import { resultOf, showLastRound } from "./last-round.js";
+import { marksOf, resultOf, showLastRound } from "./last-round.js";
 import { openMenu } from "./menu.js";
 import { credentialFields } from "./supervisor.js";
 
@@ -25,6 +25,7 @@ const TwoLines = ({ small, children }) =>
 /** @param {{table: Table, drawn: Drawn}} props */
 export function Header({ table, drawn }) {
   const { view } = table;
+  const marks = view.last_round && marksOf(view.last_round);
   return html`<header class="bar">
     <h1 style=${{ "--letters": view.table.length }}>${view.table}</h1>
     <${TwoLines} small=${view.title}>
@@ -34,7 +35,7 @@ export function Header({ table, drawn }) {
     <${StillToDo} table=${table} />
     ${view.last_round &&
     html`<button type="button" id="last-round" onClick=${() => showLastRound(table, drawn)}>
-      <${TwoLines} small=${view.last_round.corrected ? html`Last round, <b class="waits">corrected</b>` : "Last round"}>${resultOf(view.last_round, drawn)}<//>
+      <${TwoLines} small=${marks ? html`Last round, <b class="waits">${marks}</b>` : "Last round"}>${resultOf(view.last_round, drawn)}<//>
     </button>`}
     <${Call} table=${table} />
     <button type="button" id="dealer" onClick=${() => changeDealer(table)}>

@@ -12,6 +12,9 @@ import { signedMoney } from "../lib/money.js";
 export const resultOf = (round, drawn) =>
   round.status === "void" ? "Void" : (drawn.result?.(round) ?? `House ${signedMoney(round.house_net)}`);
 
+/** What sets a finished round apart from ordinary play. @param {{mode: string, paper: boolean, corrected: boolean}} round */
+export const marksOf = ({ mode, paper, corrected }) => [mode === "practice" && "practice", paper && "from paper", corrected && "corrected"].filter(Boolean).join(", ");
+
 /** @param {Table} table */
 export const askRoundToCorrect = (table) =>
   openDialog({
@@ -32,7 +35,7 @@ export async function showLastRound(table, drawn) {
     <td class=${["number", net > 0 && "gain", net < 0 && "loss"]}>${(drawn.net ?? signedMoney)(net)}</td>
   </tr>`;
   const wanted = await openDialog({
-    title: `Round ${last.round}${last.corrected ? ", as corrected" : ""}: ${resultOf(last, drawn)}`,
+    title: `Round ${last.round}${marksOf(last) && ` (${marksOf(last)})`}: ${resultOf(last, drawn)}`,
     cancel: "Close",
     confirm: "Correct this round",
     danger: true,

@@ -25,7 +25,7 @@ async function setStatus(table, { closing }) {
 
 /** @param {Table} table @param {number} seat */
 export async function newPlayer(table, seat) {
-  if (await table.send("new_player", { seat })) table.say(`Seat ${seat} has a new player.`);
+  if (await table.send("new_player", { seat })) table.say(`Seat ${seat} has a new player${seat in table.view.dealt_to ? ", from the next round" : ""}.`);
 }
 
 /** @param {Table} table */

@@ -33,6 +33,8 @@ export interface View {
   allowed: string[];
   allowed_supervised: string[];
   needs_preview: string[];
+  /** Whose hand it is, at a seat that somebody else has taken for the next round. */
+  dealt_to: Record<number, string>;
   last_round: any;
   adjustments: Adjustment[];
   restored: boolean;

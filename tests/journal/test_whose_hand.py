@@ -1,0 +1,109 @@
+"""A hand belongs to the person to whom it was dealt, and a correction can say who that was."""
+
+import pytest
+
+from service.journal.entries import transfers_in
+from tests.support.trays import correct
+
+
+def name(pit, seat, player):
+    return pit.send("seat_player", who="supervisor", seat=seat, player=player)
+
+
+def deal(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    pit.send("close_bets")
+
+
+def finish(pit):
+    """Seat 1 wins 30.00. Gives the round's players."""
+    pit.send("decide", seat=1, decision="stand")
+    pit.send("reveal")
+    pit.send("show", seat="dealer", cards=["Kd", "9s", "4c", "2h"])
+    pit.send("show", seat=1, cards=["5h", "6d", "7c"])
+    number = pit.send("finish")["last_round"]["round"]
+    return pit.get(f"/api/tables/T1/rounds/{number}")["players"]
+
+
+def wins(pit, *players):
+    """Each player's win on their own page, which must be the journal's."""
+    shown = [pit.get(f"/api/pit/players?player={player}")["play"]["total"]["win"] for player in players]
+    transfers = list(transfers_in(pit.ledger.entries))
+    assert shown == [sum(each.player_win for each in transfers if each.player == player) for player in players]
+    return shown
+
+
+def give_hand(pit, player):
+    return pit.attempt("correct", who="supervisor", target_round=1, players={"1": player}, reason="Changed hands")
+
+
+def test_the_next_player_is_named_before_the_finish(pit):
+    name(pit, 1, "ann")
+    deal(pit)
+    view = name(pit, 1, "bob")
+    assert (view["players"], view["dealt_to"]) == ({"1": "bob"}, {"1": "ann"})
+    pit.restart()
+    assert finish(pit) == {"1": "ann"}
+    deal(pit)
+    assert finish(pit) == {"1": "bob"}
+    assert wins(pit, "ann", "bob") == [30_00, 30_00]
+    pit.verify()
+
+
+def test_a_player_who_is_named_during_their_hand_gets_it(pit):
+    deal(pit)
+    name(pit, 1, "ann")
+    assert finish(pit) == {"1": "ann"}
+
+
+def test_a_change_of_player_before_the_bets_close_applies_at_once(pit):
+    name(pit, 1, "ann")
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    name(pit, 1, "bob")
+    pit.send("close_bets")
+    assert finish(pit) == {"1": "bob"}
+
+
+def test_a_newcomer_does_not_get_the_hand_of_somebody_who_was_never_named(pit):
+    deal(pit)
+    pit.send("new_player", seat=1)
+    name(pit, 1, "bob")
+    assert finish(pit) == {}
+
+
+@pytest.mark.parametrize("seat, player", [(1, ""), (2, "ann")])
+def test_a_player_who_leaves_or_moves_keeps_their_hand(pit, seat, player):
+    name(pit, 1, "ann")
+    deal(pit)
+    name(pit, seat, player)
+    assert finish(pit)["1"] == "ann"
+
+
+@pytest.mark.parametrize("summarised", [False, True])
+def test_a_correction_moves_a_hand_and_its_debt_to_another_player(pit, summarised):
+    name(pit, 1, "ann")
+    pit.play()
+    correct(pit, ante=2000)
+    if summarised:
+        pit.cli("summarise")
+    (listed,) = give_hand(pit, "bob")["adjustments"]
+    assert (listed["players"], listed["to_move"][0]["move"]) == ({"1": "bob"}, 30_00)
+    assert wins(pit, "ann", "bob") == [0, 60_00]
+    assert give_hand(pit, "bob")["error"]["code"] == "no_change"
+
+    pit.cli("summarise")
+    assert wins(pit, "ann", "bob") == [0, 60_00]
+    assert ",bob," in pit.cli("export", "--format=csv", "--player=bob")
+    pit.verify()
+
+
+def test_a_write_off_stands_when_a_hand_is_moved(pit):
+    pit.play()
+    correct(pit, paid=50_00, written_off=20_00)
+    assert give_hand(pit, "bob")["adjustments"] == []
+
+
+def test_nobody_can_be_given_a_hand_that_was_not_played(pit):
+    pit.play()
+    refused = pit.attempt("correct", who="supervisor", target_round=1, players={"4": "bob"}, reason="x")
+    assert refused["error"]["code"] == "no_such_seat"
