@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import Protocol
 
 from service.basics.clock import MINUTE_MS, Calendar
@@ -63,6 +63,12 @@ def days(first: date, last: date) -> str:
 def moment(time_ms: int | None, calendar: Calendar) -> str:
     """Gives a local time with its zone's abbreviation, which tells apart the hour that comes twice in autumn."""
     return NOTHING if time_ms is None else f"{calendar.local(time_ms):%Y-%m-%d %H:%M %Z}".replace(" ", "\xa0")
+
+
+def day_changes(calendar: Calendar, first: date, last: date) -> list[str]:
+    """Gives, in words, each change of setting within a run of gaming days, or on the day after, which moves its end."""
+    bearing = (change for change in calendar.changes if first <= change.first_day - timedelta(days=1) <= last)
+    return [f"from {day(change.first_day)}, at {change.start}" for change in bearing]
 
 
 def duration(length_ms: int) -> str:

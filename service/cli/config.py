@@ -64,7 +64,7 @@ def warnings_of(config: Config) -> Iterator[str]:
 def planned_start(config: Config) -> tuple["StartPlan | None", list[str]]:
     """Gives the start's plan, and where it differs from the file. Raises BadInput if a start would be refused."""
     from service.ledger.clock_steps import jumped_from, step_in_words
-    from service.ledger.gaming_days import change_of_days
+    from service.ledger.gaming_days import change_of_days, venue_calendar
     from service.ledger.ledger import Ledger
     from service.tables.start import plan_start
 
@@ -76,10 +76,10 @@ def planned_start(config: Config) -> tuple["StartPlan | None", list[str]]:
         effects += (
             f"Table {table}: its last round cannot be replayed, so it is out of service." for table in plan.unreadable
         )
-        if change := change_of_days(ledger, config.calendar):
+        if change := change_of_days(ledger, config.day_start, now_ms()):
             effects.append(change)
         if (from_ms := jumped_from(ledger, now_ms())) is not None:
-            effects.append(step_in_words(from_ms, now_ms(), config.calendar))
+            effects.append(step_in_words(from_ms, now_ms(), venue_calendar(ledger, config.day_start)))
     return plan, effects
 
 

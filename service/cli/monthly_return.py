@@ -10,6 +10,7 @@ from service.basics.errors import BadInput
 from service.cli.options import config_option
 
 if TYPE_CHECKING:
+    from service.basics.clock import Calendar
     from service.config.settings import Config
     from service.reports.returns.filing import MonthlyReturn
 
@@ -30,6 +31,7 @@ def monthly_return(
 ) -> None:
     """Print a month's return of drop, win and hold, or file it. With no month, list the months."""
     from service.evidence.snapshot import Snapshot
+    from service.ledger.gaming_days import venue_calendar
     from service.ledger.ledger import Ledger
     from service.reports.returns.filing import Returns
 
@@ -45,7 +47,7 @@ def monthly_return(
         if to_file:
             click.echo("Filed." if returns.file(month, by, shown) else "These figures are filed already.", err=True)
             returns = Returns(Snapshot(ledger, config, delayed=False), month)
-        _print(returns.of(month, filing), form, config)
+        _print(returns.of(month, filing), form, venue_calendar(ledger, config.day_start))
 
 
 def _list(returns: list["MonthlyReturn"], currency: str, as_json: bool) -> None:
@@ -65,7 +67,7 @@ def _list(returns: list["MonthlyReturn"], currency: str, as_json: bool) -> None:
         click.echo(line)
 
 
-def _print(report: "MonthlyReturn", form: str | None, config: "Config") -> None:
+def _print(report: "MonthlyReturn", form: str | None, calendar: "Calendar") -> None:
     from service.evidence.exports.output import output_to
     from service.reports.printing import printed
     from service.reports.returns.data import as_json, write_xlsx
@@ -75,6 +77,6 @@ def _print(report: "MonthlyReturn", form: str | None, config: "Config") -> None:
         if form == "json":
             file.write(f"{json.dumps(as_json(report), indent=2)}\n".encode())
         elif form == "xlsx":
-            write_xlsx(file, report, config.calendar)
+            write_xlsx(file, report, calendar)
         else:
-            file.write(printed(document_of(report, config.calendar, summary_only=not form), form))
+            file.write(printed(document_of(report, calendar, summary_only=not form), form))

@@ -31,14 +31,13 @@ def answer(database: Path, question: "Json") -> "Json":
 
 
 def _read(ledger: "Ledger", question: "Json") -> "Json":
-    from zoneinfo import ZoneInfo
-
     from service.evidence.paper_sheet import ImportTarget, read_paper_sheet
     from service.evidence.sheets.cells import SheetOptions
+    from service.ledger.gaming_days import recorded_calendar
     from service.tables.history import TableHistory
     from service.tables.rule_changes import GameRules
 
     target = ImportTarget(**question["to"] | {"offer": GameRules(*question["to"]["offer"])})
-    options = SheetOptions(dates=question["dates"], zone=ZoneInfo(question["timezone"]))
+    options = SheetOptions(dates=question["dates"], zone=recorded_calendar(ledger).zone)
     history = TableHistory(ledger, target.table, question["round"])
     return read_paper_sheet(Path(question["path"]), options, target, history)

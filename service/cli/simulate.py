@@ -37,6 +37,7 @@ def simulate(
     """Play a trial through the real game, marked as simulated: in a new FOLDER, or in the unused ledger of --config."""
     from service.cli.progress import progress_bar
     from service.evidence.summaries import refresh_summaries
+    from service.ledger.gaming_days import venue_calendar
     from service.ledger.ledger import Ledger
     from service.ledger.store import claim
     from service.runtime.summarising import all_kinds
@@ -50,7 +51,7 @@ def simulate(
         days = trial.simulate(
             ledger, config, trial.Plan(last_day=last_day.date() if last_day else None, **plan), progress
         )
-        refresh_summaries(ledger, config.calendar, all_kinds())
+        refresh_summaries(ledger, venue_calendar(ledger, config.day_start), all_kinds())
     click.echo(f"Simulated {plan['rounds']:,} rounds, from {days[0]} to {days[-1]}.")
     click.echo(f"Next, try: pitwatch report --config {config.path}", err=True)
 

@@ -17,9 +17,10 @@ def summarise(config: "Config", afresh: bool) -> None:
     """Summarise new play, so that reports, returns and players' pages are quick."""
     from service.basics.formatting import counted
     from service.evidence.summaries import refresh_summaries
+    from service.ledger.gaming_days import venue_calendar
     from service.ledger.ledger import Ledger
     from service.runtime.summarising import all_kinds
 
     with Ledger(config.database) as ledger:
-        days = refresh_summaries(ledger, config.calendar, all_kinds(), afresh=afresh)
+        days = refresh_summaries(ledger, venue_calendar(ledger, config.day_start), all_kinds(), afresh=afresh)
     click.echo(f"Summarised {counted(days, 'table day')}.")

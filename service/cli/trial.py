@@ -63,14 +63,19 @@ def figures(
     config: "Config", sheet: Path, table: str, dates: "DateOrder | None", check: bool, replace: bool, by: str
 ) -> None:
     """Record a SHEET of daily drop, win and hours, to compare trials with tables that Pitwatch does not run."""
-    from service.basics.clock import now_ms
+    from service.basics.clock import Calendar, now_ms
     from service.basics.formatting import clipped, counted, money
+    from service.ledger.gaming_days import venue_calendar
     from service.ledger.ledger import Ledger
     from service.reports.comparison.daily_sheet import read_daily_sheet
     from service.reports.comparison.given import give_figures
 
     currency = config.currency
-    today = config.calendar.gaming_day(now_ms())
+    calendar = Calendar(config.day_start)
+    if config.database.exists():
+        with Ledger(config.database) as ledger:
+            calendar = venue_calendar(ledger, config.day_start)
+    today = calendar.gaming_day(now_ms())
     days, notes = read_daily_sheet(sheet, currency, today, table=table, dates=dates)
     if check:
         for note in notes:

@@ -25,7 +25,7 @@ from pydantic import (
 from hardware.camera.address import stream_address
 from hardware.drivers import DRIVERS
 from hardware.settings import DeviceSettings, beside_config
-from service.basics.clock import Calendar
+from service.basics.clock import DayStart
 from service.basics.errors import BadInput
 from service.basics.problems import Location, path_of, problems
 from service.config.games import game_named, names_a_file
@@ -60,7 +60,7 @@ def _time_of_day(text: object) -> time:
 
 
 def _zone(name: str) -> str:
-    """Checks a time zone. Only a place's name will do: browsers know no `localtime`, nor tzdata's `Factory`."""
+    """Checks a time zone. Only a place's name will do: not `localtime`, nor tzdata's `Factory`."""
     zones = available_timezones() - {"Factory"}
     if name not in zones:
         typed = name.casefold().replace(" ", "_")
@@ -261,8 +261,9 @@ class Config(Settings):
             raise BadInput(self._game_file_problems)
 
     @property
-    def calendar(self) -> Calendar:
-        return Calendar(ZoneInfo(self.timezone), self.gaming_day_starts)
+    def day_start(self) -> DayStart:
+        """When gaming days are to start. The calendar that is in force is the ledger's: see `venue_calendar`."""
+        return DayStart(ZoneInfo(self.timezone), self.gaming_day_starts)
 
     @property
     def signing_key_path(self) -> Path:

@@ -66,7 +66,7 @@ class History:
         if selection.player or selection.least_win:
             self.note("These are whole rounds: the other seats' hands in them are counted too.")
         self.currency = _one_currency(recorded, sheets)  # empty if no sheet says
-        self.calendar: Calendar = recorded[0].venue.calendar if recorded else Config().calendar
+        self.calendar: Calendar = recorded[0].venue.calendar if recorded else Calendar(Config().day_start)
         self.trial = self.sources[0].trial if self.sources else None
 
     @cached_property

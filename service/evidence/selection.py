@@ -58,7 +58,7 @@ class Selection(Model):
         """Gives the filter for one venue, from its calendar, the trial that is named and its joined pseudonyms."""
         wanted = _tables_and_days(self, calendar)
         if trial:
-            wanted = wanted.narrowed_by(_tables_and_days(trial, trial.calendar))
+            wanted = wanted.narrowed_by(_tables_and_days(trial, trial.calendar_at(calendar)))
         if name_key(self.dealer):
             wanted = wanted._replace(dealers=frozenset([name_key(self.dealer)]))
         if self.player or self.least_win:

@@ -13,22 +13,26 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import time
 from functools import cached_property
+from operator import not_
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
 import orjson
 from msgspec.structs import replace
+from pydantic import Field
 
-from service.basics.clock import Calendar
+from service.basics.clock import Calendar, DayChange, DayStart
 from service.basics.errors import BadInput
 from service.config.settings import Config
 from service.evidence.selection import Selection
+from service.evidence.trials import Day
 from service.games.game import Model
 from service.ledger.audience import Secrecy, secrecy_of
 from service.ledger.card_delay import CardDelay, HiddenHands, first_secret
 from service.ledger.currency import currency_of
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.rounds import RoundClosed, RoundOpened
+from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
 
 _CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
@@ -39,18 +43,47 @@ def cards_in(value: object) -> set[str]:
     return set(_CARD.findall(orjson.dumps(value).decode()))
 
 
+class StatedDayChange(Model):
+    """A change of the time zone or of the start of the gaming day, as a bundle names it."""
+
+    first_day: Day
+    timezone: str
+    gaming_day_starts: time
+
+
 class Venue(Model):
     """A venue as a bundle or a report names it."""
 
     id: str
     name: str
     currency: str
-    timezone: str
+    timezone: str  # with the next, the setting up to the first change
     gaming_day_starts: time
+    day_changes: tuple[StatedDayChange, ...] = Field((), exclude_if=not_)
 
-    @property
+    @cached_property
     def calendar(self) -> Calendar:
-        return Calendar(ZoneInfo(self.timezone), self.gaming_day_starts)
+        changes = tuple(DayChange(change.first_day, _start_of(change)) for change in self.day_changes)
+        return Calendar(_start_of(self), changes)
+
+
+def _start_of(stated: Venue | StatedDayChange) -> DayStart:
+    return DayStart(ZoneInfo(stated.timezone), stated.gaming_day_starts)
+
+
+def _venue_of(ledger: Ledger, config: Config, as_of: int) -> Venue:
+    calendar = venue_calendar(ledger, config.day_start, as_of)
+    return Venue(
+        id=ledger.venue_id,
+        name=config.venue,
+        currency=currency_of(ledger, config.currency),
+        timezone=calendar.first.zone.key,
+        gaming_day_starts=calendar.first.time_of_day,
+        day_changes=tuple(
+            StatedDayChange(first_day=first_day, timezone=start.zone.key, gaming_day_starts=start.time_of_day)
+            for first_day, start in calendar.changes
+        ),
+    )
 
 
 class EventSource(Protocol):
@@ -72,13 +105,6 @@ class Snapshot:
     def __init__(self, ledger: Ledger, config: Config, as_of: int | None = None, *, delayed: bool = True) -> None:
         self.ledger = ledger
         self.last_id = ledger.last_id()
-        self.venue = Venue(
-            id=ledger.venue_id,
-            name=config.venue,
-            currency=currency_of(ledger, config.currency),
-            timezone=config.timezone,
-            gaming_day_starts=config.gaming_day_starts,
-        )
         delay = config.card_delay if delayed else CardDelay(0, 0)
         latest = min(self.last_id, first_secret(ledger, delay.house_ms) - 1)
         self.as_of = latest if as_of is None else as_of
@@ -89,6 +115,7 @@ class Snapshot:
             raise BadInput(
                 f"Event {as_of} is within the delay on unturned cards. The latest to be had now is {latest}."
             )
+        self.venue = _venue_of(ledger, config, self.as_of)
         self.hidden_hands = HiddenHands(ledger, delay.between_players_ms, self.as_of)
 
     def as_of_at(self, table: str) -> int:

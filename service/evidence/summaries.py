@@ -16,14 +16,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
-from service.basics.clock import Calendar
+from service.basics.clock import Calendar, DayStart
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.evidence.bundles.manifest import Discrepancy
@@ -91,7 +91,7 @@ class Summary(NamedTuple, Generic[T]):
 
 def open_summaries(ledger: Ledger, calendar: Calendar, *kinds: SummaryKind[Any]) -> AbstractContextManager[SummaryFile]:
     """Opens the stored summaries and index. They read as empty unless made by this calendar and with these kinds."""
-    return reading_summaries(ledger, _recipe(calendar, kinds))
+    return reading_summaries(ledger, partial(_is_made_by, calendar, kinds))
 
 
 def read_summaries(
@@ -187,7 +187,7 @@ def refresh_summaries(
     last_id = ledger.last_id()
     refreshed: set[TableDay] = set()
     with writing_summaries(ledger.store.path, afresh=afresh) as file:
-        if file.progress.recipe != recipe or not file.is_of(ledger):
+        if not (file.is_of(ledger) and _is_made_by(calendar, kinds, file) and _has_only(kinds, file)):
             file.clear()
         while file.progress.id < last_id:
             (reached,) = ledger.with_ids([min(last_id, file.progress.id + _ENTRIES_PER_COMMIT)])
@@ -269,7 +269,25 @@ def _alike(one: object, other: object) -> bool:
 
 
 def _recipe(calendar: Calendar, kinds: Iterable[SummaryKind[Any]]) -> list[str]:
-    return [f"{calendar.zone.key}@{calendar.day_starts}", *sorted(kind.label for kind in kinds)]
+    days = [_word_for(calendar.first), *(f"{first_day}:{_word_for(start)}" for first_day, start in calendar.changes)]
+    return [*days, *sorted(kind.label for kind in kinds)]
+
+
+def _word_for(start: DayStart) -> str:
+    return f"{start.zone.key}@{start.time_of_day}"
+
+
+def _is_made_by(calendar: Calendar, kinds: Iterable[SummaryKind[Any]], file: SummaryFile) -> bool:
+    """Whether a file has these kinds and this calendar's days. A change after its last day spoils none of them."""
+    last_day = file.last_day()
+    so_far = calendar._replace(changes=tuple(each for each in calendar.changes if each.first_day <= last_day))
+    return set(_recipe(so_far, kinds)) <= set(file.progress.recipe.split())
+
+
+def _has_only(kinds: Iterable[SummaryKind[Any]], file: SummaryFile) -> bool:
+    """Whether a file has no other kind of summary, which a refresh would leave behind."""
+    stored = {word for word in file.progress.recipe.split() if "@" not in word}
+    return stored <= {kind.label for kind in kinds}
 
 
 def _last_disclosable_closing(snapshot: Snapshot, table: str) -> int:

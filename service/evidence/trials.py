@@ -1,12 +1,12 @@
 """A trial: a game offered at named tables for a run of gaming days.
 
-A trial is an event on the venue's chain, so it travels in bundles and cannot be altered unseen. It keeps the time zone,
-the start of the gaming day and each table's rules as they were declared, so a later change of configuration does not
-move its bounds. Amending a trial is a new event with the same name.
+A trial is an event on the venue's chain, so it travels in bundles and cannot be altered unseen. It keeps each table's
+rules as they were declared. Its days are the venue's, so no change of configuration moves a round into it or out of
+it. Amending a trial is a new event with the same name.
 """
 
 from collections.abc import Iterable, Mapping
-from datetime import date, time, timedelta
+from datetime import date, time
 from difflib import get_close_matches
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import asdict
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
-from service.basics.clock import Calendar
+from service.basics.clock import Calendar, DayStart
 from service.basics.errors import BadInput
 from service.basics.problems import in_words
 from service.config.settings import Config
@@ -23,6 +23,7 @@ from service.games.names import is_readable
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.reporting import TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS
+from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
 from service.ledger.people import name_key
 from service.tables.rule_changes import GameRules, RuleHistory
@@ -70,26 +71,17 @@ class Trial(TrialTerms):
     timezone: str
     gaming_day_starts: time
     rules: dict[str, Json]  # by table
+    has_venues_days: bool
 
     @classmethod
     def declared_in(cls, entry: Entry) -> Self:
         return cls(**asdict(entry.read(TrialDeclared)))
 
-    @property
-    def calendar(self) -> Calendar:
-        return Calendar(ZoneInfo(self.timezone), self.gaming_day_starts)
-
-    @property
-    def start_ms(self) -> int:
-        return self.calendar.start_ms(self.first_day)
-
-    @property
-    def end_ms(self) -> int:
-        """The first moment after the trial."""
-        return self.calendar.start_ms(self.last_day + timedelta(days=1))
-
-    def covers(self, table: str, time_ms: int) -> bool:
-        return table in self.tables and self.start_ms <= time_ms < self.end_ms
+    def calendar_at(self, venues: Calendar) -> Calendar:
+        """Gives the calendar that cuts the trial's days, at a venue with this one."""
+        if self.has_venues_days:
+            return venues
+        return Calendar(DayStart(ZoneInfo(self.timezone), self.gaming_day_starts))
 
 
 def trials_in(entries: Iterable[Entry]) -> list[Trial]:
@@ -143,11 +135,13 @@ def add_trial(
     except ValidationError as error:
         raise BadInput(f"The trial was not recorded: {in_words(error)}") from None
     rules = _rules_of(ledger, config, terms.tables)
+    start = venue_calendar(ledger, config.day_start).start_on(terms.first_day)
     trial = Trial(
         **terms.model_dump() | {"tables": tuple(rules)},
-        timezone=config.timezone,
-        gaming_day_starts=config.gaming_day_starts,
+        timezone=start.zone.key,
+        gaming_day_starts=start.time_of_day,
         rules=rules,
+        has_venues_days=True,
     )
     with ledger.transaction():
         trials = trials_of(ledger)

@@ -1,11 +1,12 @@
 """The venue's events as sentences, for the auditor's log. None tells a card, a hash or anything that is erasable."""
 
 import heapq
+from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
 from service.basics.clock import Calendar
-from service.basics.formatting import moment, money
+from service.basics.formatting import day, moment, money
 from service.basics.problems import label_of
 from service.games.game import Event, Json
 from service.ledger.audience import Audiences, Reader, may_see
@@ -169,6 +170,8 @@ class LogWording:
                 return f"Erased a note or a file from case {event.case}."
             case venue.CurrencySet():
                 return f"The currency is {event.currency}."
+            case venue.GamingDaysSet(first_day=date() as first_day) if first_day > date.min:
+                return f"Gaming days start at {event.start} from {day(first_day)}."
             case venue.GamingDaysSet():
                 return f"Gaming days start at {event.start}."
             case venue.BackupMade():

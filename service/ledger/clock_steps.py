@@ -23,6 +23,25 @@ def jumped_from(ledger: Ledger, now_ms: int) -> int | None:
     return None if -LARGE_STEP_MS < now_ms - last_ms < _LONGEST_USUAL_STOP_MS else last_ms
 
 
+def latest_time(ledger: Ledger, now_ms: int) -> int:
+    """Gives the time now, or a later one that the ledger had reached before the clock went back.
+
+    A time that is far ahead was a wrong date, once somebody has answered the alert about the jump back from it.
+    """
+    times = [now_ms, _time_of(ledger, ledger.last_id())]
+    for step in ledger.entries(ClockStepped.type):
+        left_ms = step.read(ClockStepped).from_ms
+        was_wrong = left_ms > now_ms + _LONGEST_USUAL_STOP_MS and _is_acknowledged(ledger, step)
+        if not was_wrong:
+            times.append(left_ms)
+    return max(times)
+
+
+def has_reached(ledger: Ledger, time_ms: int) -> bool:
+    """Whether anything is dated at this time or later."""
+    return any(_time_of(ledger, run[-1]) >= time_ms for run in _runs(ledger))
+
+
 def step_in_words(from_ms: int, to_ms: int, calendar: Calendar) -> str:
     way = "back" if to_ms < from_ms else "forward"
     return (

@@ -6,7 +6,7 @@ and so that backups and migrations leave it out. One that is missing, damaged or
 
 import fcntl
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -95,6 +95,11 @@ class SummaryFile:
         rows = self._connection.execute(query, (first.isoformat(), last.isoformat()))
         return {TableDay(date.fromisoformat(day), table, mode): DayExtent(*rest) for day, table, mode, *rest in rows}
 
+    def last_day(self) -> date:
+        """Gives the latest day with play, or `date.min` if there is none."""
+        (day,) = self._connection.execute("SELECT max(day) FROM days").fetchone()
+        return date.fromisoformat(day) if day else date.min
+
     def modes(self, as_of: int) -> set[str]:
         """Gives the modes in which a round had been closed by entry `as_of`."""
         query = "SELECT DISTINCT mode FROM days WHERE first_closing <= ?"
@@ -152,27 +157,27 @@ class SummaryFile:
 
 
 @contextmanager
-def reading_summaries(ledger: Ledger, needs: Collection[str] = ()) -> Iterator[SummaryFile]:
+def reading_summaries(ledger: Ledger, suits: Callable[[SummaryFile], bool]) -> Iterator[SummaryFile]:
     """Opens the file as it stands now, whatever is written meanwhile.
 
-    An empty one stands in for a file that is not of this ledger, or whose recipe lacks a word that the reader `needs`.
+    An empty one stands in for a file that is not of this ledger, or that does not suit the reader.
     """
     path = path_of(ledger.store.path)
     try:
-        with closing(_connect_if_usable(path, ledger, needs) or _connect_to_nothing()) as connection:
+        with closing(_connect_if_usable(path, ledger, suits) or _connect_to_nothing()) as connection:
             yield SummaryFile(connection)
     except sqlite3.DatabaseError as error:
         raise DiskFailed(f"{path} is damaged ({error}). `pitwatch summarise --afresh` makes it again.") from error
 
 
-def _connect_if_usable(path: Path, ledger: Ledger, needs: Collection[str]) -> sqlite3.Connection | None:
+def _connect_if_usable(path: Path, ledger: Ledger, suits: Callable[[SummaryFile], bool]) -> sqlite3.Connection | None:
     connection = None
     with suppress(sqlite3.Error):
         connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)
         connection.execute("BEGIN")
         if _version_of(connection) == _VERSION:
             file = SummaryFile(connection)
-            if file.is_of(ledger) and set(needs) <= set(file.progress.recipe.split()):
+            if file.is_of(ledger) and suits(file):
                 return connection
     if connection:
         connection.close()

@@ -9,6 +9,7 @@ from service.config.settings import Config
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.events.venue import BackupMade
+from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
 from service.runtime.schedule import Schedule
@@ -26,7 +27,8 @@ def backup_is_due(config: Config, ledger: Ledger, now: int) -> bool:
     """
     made = (entry for entry in ledger.latest(BackupMade.type, 20) if entry.read(BackupMade).scheduled_folder)
     last = next(made, None)
-    return not last or config.calendar.gaming_day(last.time_ms) != config.calendar.gaming_day(now)
+    calendar = venue_calendar(ledger, config.day_start)
+    return not last or calendar.gaming_day(last.time_ms) != calendar.gaming_day(now)
 
 
 class DailyBackup(Schedule):

@@ -6,6 +6,7 @@ from typing import Any
 
 from service.basics.processes import run_command
 from service.evidence.summaries import SummaryKind, is_behind
+from service.ledger.gaming_days import venue_calendar
 from service.ledger.store import DiskFailed
 from service.runtime.schedule import Schedule
 
@@ -31,7 +32,7 @@ class Summarising(Schedule):
                 self._refresh()
         while not self._stopping.wait(_EVERY_S):
             with suppress(DiskFailed):
-                if is_behind(self._ledger, self._config.calendar):
+                if is_behind(self._ledger, venue_calendar(self._ledger, self._config.day_start)):
                     self._refresh()
 
     def _refresh(self) -> None:

@@ -24,6 +24,7 @@ from service.ledger.entry import VENUE
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.rules import RulesConfigured
+from service.ledger.gaming_days import record_days
 from service.ledger.ledger import Ledger
 from service.simulation.table import ROUND_S, Crew, SimulatedTable, SimulatedWrite
 from service.tables.rule_changes import GameRules
@@ -61,17 +62,18 @@ def simulate(
         raise BadInput(f"{config.path} has no table with a house game to simulate.")
     if ledger.chains() != [VENUE]:
         raise BadInput(f"{config.database} already has tables' history. A simulation needs a ledger of its own.")
-    days = _days(plan, len(rules), config.calendar)
+    calendar = record_days(ledger, config.day_start, now_ms())
+    days = _days(plan, len(rules), calendar)
     dealers = plan.crew.dealers or [f"dealer-{number}" for number in range(1, len(rules) + 4)]
     offers = {table.id: GameRules.of(table) for table in config.tables if table.id in rules}
     configured = [RulesConfigured({table: offer}) for table, offer in offers.items()]
-    ledger.append(VENUE, configured, time_ms=config.calendar.start_ms(days[0]))
+    ledger.append(VENUE, configured, time_ms=calendar.start_ms(days[0]))
     streams = []
     for place, (table_id, table_rules) in enumerate(rules.items()):
         rng = Random(f"{plan.seed} {table_id}")
         crew = plan.crew._replace(dealers=[*dealers[place:], *dealers[:place]])  # nobody deals two tables at once
         table = SimulatedTable(table_id, table_rules, rng, crew, full=plan.full, best_play=plan.best_play)
-        streams.append(_sessions(table, _share(plan.rounds, len(rules), place), days, config.calendar))
+        streams.append(_sessions(table, _share(plan.rounds, len(rules), place), days, calendar))
     _write(ledger, heapq.merge(*streams, key=lambda write: write.time_ms), plan.rounds, progress)
     terms = {
         "name": TRIAL_NAME,

@@ -58,7 +58,7 @@ class FloorBoard:
         self._floor = floor
         self._announce = announce
         self.alerts = AlertQueue(ledger, self._round_in_play, config.card_delay)
-        self._totals = FloorTotals(config.calendar, now_ms(), ledger)
+        self._totals = FloorTotals(floor.calendar, now_ms(), ledger)
         self._backlog: Backlog | None = None
         self._has_added_up = False
         self._people = People(ledger.store)

@@ -1,6 +1,7 @@
 """What a restore undoes besides play, found by setting the backup against the ledger that it replaces.
 
 No change of rules is made again, since it takes two people. A withdrawal is, or the change would take effect unasked.
+So is a change of gaming day, so that rounds from the lost time fall on the days that they had when entered from paper.
 """
 
 from collections.abc import Iterator
@@ -17,7 +18,8 @@ from service.ledger.entry import VENUE, Entry
 from service.ledger.events.logins import LoginEvent, PersonDisabled, PersonEnabled
 from service.ledger.events.reporting import ReturnStatement, TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS, RuleChangeWithdrawn, RulesLostInRestore, RulesPeriod
-from service.ledger.events.venue import EpochBegan
+from service.ledger.events.venue import EpochBegan, GamingDaysSet
+from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
 from service.ledger.people import People
 from service.reports.returns.filing import Filing, month_in_words
@@ -40,9 +42,10 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
     """
     losses: list[_RestoreLoss] = []
     lost_periods: list[RulesPeriod] = []
+    lost_days: list[GamingDaysSet] = []
     is_known = False
     types = (*RULE_EVENTS, ReturnStatement.type, TrialDeclared.type, PersonDisabled.type, PersonEnabled.type)
-    for replaced in replaced_ledgers(config.database, restored, *types):
+    for replaced in replaced_ledgers(config.database, restored, GamingDaysSet.type, *types):
         try:
             compared = _RestoreComparison(config, restored, replaced)
             losses += [
@@ -52,20 +55,24 @@ def record_losses(config: Config, restored: Ledger) -> list[str]:
                 *compared.logins(),
             ]
             lost_periods = compared.lost_periods() + lost_periods
+            lost_days = compared.lost_changes_of_day() + lost_days
             is_known = True
         except UNPLAYABLE:  # damage may be why it is being replaced
             break
     if not is_known:
         last = restored.entry(restored.latest(EpochBegan.type)[0].id - 1)
         last_ms = last.time_ms if last else None
+        calendar = venue_calendar(restored, config.day_start)
         message = (
-            f"The record was restored to how it stood on {moment(last_ms, config.calendar)}, and there "
+            f"The record was restored to how it stood on {moment(last_ms, calendar)}, and there "
             "is no readable ledger to tell what came later. Check each table's pays against its layout, and that "
             "the returns, trials and logins are as you left them."
         )
         losses.append(_RestoreLoss(AlertKind.RECORD_LOST, message))
     losses = list(dict.fromkeys(losses))
     with restored.transaction():
+        if lost_days:
+            restored.append(VENUE, lost_days)
         if lost_periods:
             restored.append(VENUE, [RulesLostInRestore(lost_periods)])
         for loss in losses:
@@ -79,6 +86,7 @@ class _RestoreComparison:
     def __init__(self, config: Config, restored: Ledger, replaced: ReplacedLedger) -> None:
         self._config = config
         self._restored = restored
+        self._calendar = venue_calendar(restored, config.day_start)
         self._ended_ms = replaced.ended_ms or now_ms()
         self._lost = {entry.id: entry for entry in replaced.entries if not is_in(restored, entry)}
         self._was = RuleHistory(entry for entry in replaced.entries if entry.type in RULE_EVENTS)
@@ -160,6 +168,13 @@ class _RestoreComparison:
                 periods.append(RulesPeriod(table, change.from_ms, self._ended_ms, *game_rules, change.approval))
         return sorted(periods, key=lambda period: period.from_ms)
 
+    def lost_changes_of_day(self) -> list[GamingDaysSet]:
+        """Gives the lost changes of gaming day. A backup from before the first setting lacks that one too."""
+        lost = [entry.read(GamingDaysSet) for entry in self._lost.values() if entry.type == GamingDaysSet.type]
+        changes = [event for event in lost if event.first_day]
+        has_setting = bool(self._restored.latest(GamingDaysSet.type))
+        return changes if has_setting else lost[:1] + changes
+
     def _will_apply(self, change: RuleChange) -> bool:
         """Whether the backup has a change's approval, so that the next start applies it again."""
         is_approved = change.approved is not None and change.approved.id not in self._lost
@@ -174,7 +189,7 @@ class _RestoreComparison:
         return f"by {entry.actor} {when}" if entry.actor else when
 
     def _when(self, time_ms: int) -> str:
-        return moment(time_ms, self._config.calendar)
+        return moment(time_ms, self._calendar)
 
     def _in_words(self, offer: GameRules) -> str:
         return offer.in_words(self._config.currency)

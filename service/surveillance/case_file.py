@@ -64,7 +64,7 @@ def write_case(
         why = "still in play, or within the delay on unturned cards"
         enclosed.lacks.append(f"The signed rounds and the stills lack {counted(waiting, 'round')}, {why}.")
     with new_archive(file) as archive:
-        for name, content in _stills(ledger, disclosable, still, config.calendar, enclosed):
+        for name, content in _stills(ledger, disclosable, still, snapshot.venue.calendar, enclosed):
             enclosed.digests[name] = add_member(archive, name, [content])
         for item in case.items(CaseAttached):
             if attachment := cases.attachment(case, item):
@@ -118,7 +118,7 @@ def _is_picture(jpeg: bytes) -> bool:
 
 def _bundle(snapshot: Snapshot, config: Config, rounds: list[ClosedRound]) -> Iterator[bytes]:
     """Gives a signed bundle of just these rounds, a block at a time."""
-    days = [config.calendar.gaming_day(closed.played_ms) for closed in rounds]
+    days = [snapshot.venue.calendar.gaming_day(closed.played_ms) for closed in rounds]
     chosen = {"tables": sorted({closed.table for closed in rounds}), "first_day": min(days), "last_day": max(days)}
     places = sorted((closed.table, closed.number) for closed in rounds)
     history = history_of(snapshot, Selection.model_validate(chosen | {"mode": rounds[0].mode, "rounds": places}))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from service.basics.clock import now_ms, steady_ms
+from service.basics.clock import Calendar, now_ms, steady_ms
 from service.config.settings import Config
 from service.games.alerts import AlertKind, AlertRaised
 from service.games.game import Refusal
@@ -16,7 +16,7 @@ from service.ledger.clock_steps import LARGE_STEP_MS, jumped_from, record_step
 from service.ledger.currency import set_currency
 from service.ledger.entry import Entry
 from service.ledger.events.players import PlayerWatched
-from service.ledger.gaming_days import record_days
+from service.ledger.gaming_days import record_days, venue_calendar
 from service.ledger.ledger import Ledger
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
@@ -56,19 +56,18 @@ class Floor:
         """Carries out the start's plan, or a new one if that is out of date. No thread runs until `start`."""
         if plan is None or not plan.is_current(ledger):
             plan = plan_start(config, ledger)
-        _record_start(config, ledger, plan)
+        self.calendar = _record_start(config, ledger, plan)
 
         self.listeners: list[Listener] = []
         self.rulebook = Rulebook(config, ledger, plan.history)
         self.players = LivePlayers(ledger)
         self._ledger = ledger
-        self._calendar = config.calendar
         self._changing_rules = threading.Lock()
         self._silent_since_ms: dict[str, int | None] = {}  # by table; None once the alert is raised
         self._stopping = threading.Event()
         self._clock = threading.Thread(target=self._keep_time, name="floor clock", daemon=True)
 
-        allowance = Allowance(ledger, ledger.login_holders, config.calendar)
+        allowance = Allowance(ledger, ledger.login_holders, self.calendar)
         self.tables: dict[str, Table] = {}
         for settings, setup in plan.tables:
             replayed = plan.in_play.get(settings.id)
@@ -145,7 +144,7 @@ class Floor:
             for table in self.tables.values():
                 table.observe(Tick(clock_was_set=True))
         if abs(step_ms) >= LARGE_STEP_MS:
-            record_step(self._ledger, now - step_ms, now, self._calendar)
+            record_step(self._ledger, now - step_ms, now, self.calendar)
 
     def _listen_for_silence(self, table: Table, now: int) -> None:
         silence = silence_of(table)
@@ -171,12 +170,16 @@ class Floor:
             listener(table, entries)
 
 
-def _record_start(config: Config, ledger: Ledger, plan: StartPlan) -> None:
-    """Records what has changed while the service was down: the clock, the venue's settings, and what must wait."""
+def _record_start(config: Config, ledger: Ledger, plan: StartPlan) -> Calendar:
+    """Records what has changed while the service was down: the clock, the venue's settings, and what must wait.
+
+    Gives the calendar, which no longer changes while the service runs.
+    """
     from_ms = jumped_from(ledger, now_ms())
     if from_ms is not None:
-        record_step(ledger, from_ms, now_ms(), config.calendar)
+        record_step(ledger, from_ms, now_ms(), venue_calendar(ledger, config.day_start))
     set_currency(ledger, config.currency)
-    record_days(ledger, config.calendar)
+    calendar = record_days(ledger, config.day_start, now_ms())
     for notice in plan.notices:
         raise_alert(ledger, AlertKind.SETTING_NOT_APPLIED, notice.message, notice.table)
+    return calendar

@@ -69,7 +69,7 @@ def _in_currency(text: str) -> str:
 
 @audit.app_template_filter("local")
 def _local(time_ms: int, pattern: str = "%Y-%m-%d %H:%M:%S %Z") -> str:
-    return parts().config.calendar.local(time_ms).strftime(pattern)
+    return parts().floor.calendar.local(time_ms).strftime(pattern)
 
 
 def _filters() -> dict[str, str]:
@@ -142,7 +142,7 @@ def go_to_round() -> ResponseReturnValue:
 @allow(*OFFICE)
 def buy_ins_of_a_day() -> ResponseReturnValue:
     ledger = parts().ledger
-    calendar = parts().config.calendar
+    calendar = parts().floor.calendar
     day = request.args.get("day") or calendar.gaming_day(now_ms()).isoformat()
     selection = selection_from({"first_day": day, "last_day": day})
     if "download" in request.args:

@@ -31,6 +31,6 @@ def _read_page(filters: dict[str, str], before: int | None) -> LogPage:
     ledger = parts().ledger
     config = parts().config
     days = selection_from({"first_day": filters.get("from"), "last_day": filters.get("to")})
-    bounds = days.filter_at(config.calendar)
+    bounds = days.filter_at(parts().floor.calendar)
     query = LogQuery(filters.get("topic", ""), filters.get("search", ""), bounds, before)
-    return read_log(ledger, LogWording(ledger, config.currency, config.calendar), query, reader(), audiences())
+    return read_log(ledger, LogWording(ledger, config.currency, parts().floor.calendar), query, reader(), audiences())

@@ -51,7 +51,7 @@ def show(table_id: str, number: int) -> str:
         "audit_round.html",
         record=round_view(closed, unturned),
         title=closed.played_game.title,
-        gaming_day=config.calendar.gaming_day(closed.played_ms),
+        gaming_day=parts().floor.calendar.gaming_day(closed.played_ms),
         shown_from_ms=closed.closed_ms + config.card_delay.of(closed.played_game),
         as_of=asked and ledger.entry(as_of),
         on_floor=closed.table in parts().floor.tables,

@@ -68,7 +68,6 @@ def read_sheet(table_id: str) -> Json:
         },
         "round": current.number,
         "dates": dates if dates in ("day-first", "month-first") else None,
-        "timezone": config.timezone,
     }
     with tempfile.TemporaryDirectory(dir=config.database.parent) as folder:
         path = Path(folder, name)

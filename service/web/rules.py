@@ -83,7 +83,7 @@ def propose() -> ResponseReturnValue:
         if request.method == "POST":
             offer = game.offer()
             require_sound(offer, in_force, tables)
-            terms = terms_of(offer, form, parts().config.calendar, now_ms())
+            terms = terms_of(offer, form, parts().floor.calendar, now_ms())
             shown = {**terms, "offer": offer, "name": preview_name(0, [tables, tuple(offer), terms])}
             if form.get("action") == "propose" and form.get("shown") == shown["name"]:
                 book.propose(request_id, user().name, tables, offer, terms)

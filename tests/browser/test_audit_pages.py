@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from service.basics.clock import Calendar
 from service.ledger.ledger import Ledger
 from service.simulation.trial import Plan, simulate
 from tests.support.evidence import rows_of, run
@@ -75,7 +76,7 @@ def test_a_round_shows_its_cards_notes_and_events(venue, open_page):
     expect(seat.locator("figcaption")).to_have_text(["read"] * 3)
     expect(page.locator(".register")).to_contain_text([MARKUP, "did not fold"])
     closed_ms = venue.get("/api/tables/T1/rounds/1").json()["closed_ms"]
-    expect(page.locator(".stats")).to_contain_text(f"{venue.config.calendar.local(closed_ms):%H:%M:%S}")
+    expect(page.locator(".stats")).to_contain_text(f"{Calendar(venue.config.day_start).local(closed_ms):%H:%M:%S}")
     page.locator("#steps li", has_text="The shoe reads 5h.").click()
     expect(page.locator("#hands figure:not(.to-come):visible")).to_have_count(1)
     page.keyboard.press("ArrowRight")

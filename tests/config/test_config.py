@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from click.testing import CliRunner
 
-from service.basics.clock import HOUR_MS, Calendar
+from service.basics.clock import HOUR_MS, Calendar, DayStart
 from service.basics.errors import BadInput
 from service.cli import main
 from service.config.settings import load_config
@@ -140,7 +140,7 @@ def at(*moment):
 
 
 def test_gaming_days_follow_the_wall_clock_through_its_changes():
-    london = Calendar(ZoneInfo("Europe/London"), time(6))
+    london = Calendar(DayStart(ZoneInfo("Europe/London"), time(6)))
     assert london.start_ms(date(2026, 3, 29)) - london.start_ms(date(2026, 3, 28)) == 23 * HOUR_MS
     assert london.start_ms(date(2026, 10, 25)) - london.start_ms(date(2026, 10, 24)) == 25 * HOUR_MS
     assert london.gaming_day(at(2026, 7, 1, 4, 59)) == date(2026, 6, 30)
@@ -148,6 +148,6 @@ def test_gaming_days_follow_the_wall_clock_through_its_changes():
 
 
 def test_a_gaming_day_that_starts_in_the_repeated_hour_does_not_start_twice():
-    london = Calendar(ZoneInfo("Europe/London"), time(1, 30))
+    london = Calendar(DayStart(ZoneInfo("Europe/London"), time(1, 30)))
     days = [london.gaming_day(at(2026, 10, 25, *moment)).day for moment in ((0, 29), (0, 30), (1, 10), (1, 30))]
     assert days == [24, 25, 25, 25]

@@ -8,7 +8,7 @@ from hashlib import sha256
 
 import pytest
 
-from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
 from service.games.alerts import AlertKind, AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
@@ -42,13 +42,14 @@ def plant_secrets(casino):
 def casino(tmp_path_factory):
     """Three days at two tables. T1's second session runs into the third day, and makes good a mispay of the first."""
     casino, start_ms = Casino(tmp_path_factory.mktemp("selections"), TABLES), now_ms() - 9 * DAY_MS
-    casino.days = [casino.config.calendar.gaming_day(start_ms + days * DAY_MS) for days in range(3)]
+    casino.days = [Calendar(casino.config.day_start).gaming_day(start_ms + days * DAY_MS) for days in range(3)]
     with pytest.MonkeyPatch.context() as patched:
 
         def begin_day(number):
             for module in ("tables.table", "ledger.ledger"):
                 patched.setattr(
-                    f"service.{module}.now_ms", lambda: casino.config.calendar.start_ms(casino.days[number]) + HOUR_MS
+                    f"service.{module}.now_ms",
+                    lambda: Calendar(casino.config.day_start).start_ms(casino.days[number]) + HOUR_MS,
                 )
             casino.ledger.append(VENUE, [Draft("service_started", {})])
 

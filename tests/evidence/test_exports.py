@@ -7,7 +7,7 @@ from datetime import date
 import openpyxl
 import pytest
 
-from service.basics.clock import now_ms
+from service.basics.clock import Calendar, now_ms
 from service.basics.errors import BadInput
 from service.evidence.csv_text import guard_text, read_text
 from service.evidence.exports import xlsx
@@ -137,7 +137,7 @@ def test_a_selection_narrows_a_ledger_a_bundle_and_a_sheet_alike(eventful):
 def test_a_bundle_keeps_to_the_trial_that_it_was_made_for(casino):
     casino.play()
     casino.play_by_hand()
-    today = casino.config.calendar.gaming_day(now_ms())
+    today = Calendar(casino.config.day_start).gaming_day(now_ms())
     terms = {"name": "Spring", "proprietor": "P", "licence": "L", "first_day": "2020-01-01", "last_day": today}
     add_trial(casino.ledger, casino.config, terms | {"tables": ["T2"]})
     bundle = casino.export("trial.zip", "--trial", "spring")

@@ -7,7 +7,7 @@ import orjson
 import pytest
 from click.testing import CliRunner
 
-from service.basics.clock import now_ms
+from service.basics.clock import Calendar, now_ms
 from service.cli import main
 from service.evidence import listing
 from service.evidence.opening import open_history
@@ -82,7 +82,7 @@ def exported(pit, query):
 
 
 def refresh_index(pit):
-    refresh_summaries(pit.ledger, pit.config.calendar, [])
+    refresh_summaries(pit.ledger, Calendar(pit.config.day_start), [])
 
 
 @pytest.mark.parametrize("is_indexed", [False, True])
@@ -108,7 +108,7 @@ def test_an_answer_does_not_depend_on_when_the_index_was_refreshed(played):
             earlier = f"{query}&as-of={then}"
             assert listed(played, earlier) == exported(played, earlier) == SELECTIONS[query], earlier
         refresh_index(played)
-    assert check_summaries(played.ledger, played.config.calendar, []) >= 1
+    assert check_summaries(played.ledger, Calendar(played.config.day_start), []) >= 1
 
 
 def test_a_bundle_is_filtered_as_its_ledger_is(played, tmp_path):

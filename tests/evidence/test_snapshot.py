@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from service.basics.clock import Calendar
 from service.evidence.trials import add_trial
 from service.games.cards import DECK
 from service.games.observations import DeckReady
@@ -182,7 +183,9 @@ def test_a_wrong_clock_neither_shortens_the_delay_nor_holds_rounds_for_good(tmp_
         nonlocal error
         clock[0] = START_MS + (minute + new_error) * 60_000
         if noticed and new_error != error:
-            record_step(casino.ledger, START_MS + (minute + error) * 60_000, clock[0], casino.config.calendar)
+            record_step(
+                casino.ledger, START_MS + (minute + error) * 60_000, clock[0], Calendar(casino.config.day_start)
+            )
         error = new_error
 
     def released():

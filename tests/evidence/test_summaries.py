@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from service.basics.clock import HOUR_MS, now_ms
+from service.basics.clock import HOUR_MS, Calendar, now_ms
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import SummaryKind, check_summaries, main_mode, read_summaries, refresh_summaries
@@ -49,7 +49,7 @@ def casino(tmp_path):
 
 
 def refresh(casino, **options):
-    return refresh_summaries(casino.ledger, casino.config.calendar, [WINNINGS], **options)
+    return refresh_summaries(casino.ledger, Calendar(casino.config.day_start), [WINNINGS], **options)
 
 
 def nets(casino, as_of=None, **options):
@@ -59,7 +59,7 @@ def nets(casino, as_of=None, **options):
 
 
 def check(casino, **options):
-    return check_summaries(casino.ledger, casino.config.calendar, [WINNINGS], **options)
+    return check_summaries(casino.ledger, Calendar(casino.config.day_start), [WINNINGS], **options)
 
 
 def test_a_stored_day_is_not_summarised_again(casino):

@@ -12,7 +12,7 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
-from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
 from service.ledger.ledger import Ledger
 from tests.support.house_games import FILES
 from tools.harness.venue import PASSWORD, Venue
@@ -161,7 +161,7 @@ def file_a_return(venue):
     began_ms = now_ms() - 40 * DAY_MS
     period = {"from_ms": began_ms, "to_ms": began_ms + HOUR_MS}
     venue.send("enter_paper_totals", "T2", "supervisor", reason="Outage", house_net=12300, **period)
-    venue.cli("return", f"{venue.config.calendar.gaming_day(began_ms):%Y-%m}", "--file", check=True)
+    venue.cli("return", f"{Calendar(venue.config.day_start).gaming_day(began_ms):%Y-%m}", "--file", check=True)
 
 
 def give_figures(venue):

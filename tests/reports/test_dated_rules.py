@@ -6,7 +6,7 @@ from html import unescape
 
 import pytest
 
-from service.basics.clock import DAY_MS, HOUR_MS, now_ms, steady_ms
+from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms, steady_ms
 from service.config.game_file import shipped_game
 from service.ledger.events.rules import RuleChangeApplied, RuleChangeProposed
 from tests.support.evidence import run
@@ -78,7 +78,7 @@ def test_a_trial_sent_twice_is_added_once_and_its_name_is_still_taken(office):
 def test_a_month_that_only_a_jump_of_the_clock_has_ended_is_not_filed(office):
     office.play()
     office.floor.check_clock(now_ms() + 40 * DAY_MS, steady_ms())
-    month = f"{office.service.parts.config.calendar.gaming_day(now_ms()):%Y-%m}"
+    month = f"{Calendar(office.service.parts.config.day_start).gaming_day(now_ms()):%Y-%m}"
     assert "jumped past the end of" in office.open("/audit/returns", data={"month": month, "shown": ""}).text
 
 

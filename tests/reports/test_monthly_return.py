@@ -7,8 +7,10 @@ from datetime import UTC, datetime
 import pytest
 from openpyxl import load_workbook
 
+from service.basics.clock import now_ms
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
+from service.ledger.gaming_days import record_days
 from tests.support.evidence import Casino
 from tests.support.report_page import rows_of
 
@@ -99,11 +101,12 @@ def test_a_filed_return_stays_as_filed_and_later_entries_are_restatements(casino
     assert casino.cli("verify").exit_code == 0
 
 
-def test_a_changed_gaming_day_restates_rather_than_moves_a_filed_month(casino):
+def test_an_edit_of_the_gaming_day_does_not_restate_a_filed_month(casino):
+    record_days(casino.ledger, casino.config.day_start, now_ms())
     returned(casino, "2025-03", "--file")
     casino.config_path.write_text(f"gaming_day_starts: '05:00'\n{casino.config_path.read_text()}")
     march = returned(casino, "2025-03")
-    assert march["win"] == 28_000 and "start of the gaming day" in march["restatements"][-1]["causes"][0]
+    assert (march["win"], march["status"], march["restatements"]) == (28_000, "filed", [])
 
 
 def test_the_page_and_the_workbook_have_the_same_figures(casino):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
 from service.ledger.backup import back_up, restore
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
@@ -65,7 +65,7 @@ def test_the_house_win_leads_to_the_counted_win_step_by_step(casino):
 
 def test_a_session_that_runs_past_the_last_day_is_reconciled_too(casino, monkeypatch):
     casino.play()
-    session, today = count(casino, "opener", 100_000), casino.config.calendar.gaming_day(now_ms())
+    session, today = count(casino, "opener", 100_000), Calendar(casino.config.day_start).gaming_day(now_ms())
     casino.play()
     for module in ("tables.table", "ledger.ledger"):
         monkeypatch.setattr(f"service.{module}.now_ms", lambda: now_ms() + 25 * HOUR_MS)
@@ -91,7 +91,7 @@ def test_pending_adjustments_failures_and_restores_are_on_page_one(casino, tmp_p
     assert "Left out until a second person approves: 1 adjustment for £780.00" in said
     assert "the service failed once" in said and "the ledger was restored from a backup once" in said
     with Ledger(casino.config.database) as ledger:
-        month = f"{casino.config.calendar.gaming_day(ledger.entry(1).time_ms):%Y-%m}"
+        month = f"{Calendar(casino.config.day_start).gaming_day(ledger.entry(1).time_ms):%Y-%m}"
     notes = " ".join(casino.cli("return", month).stdout.split())
     assert "1 adjustment awaited a second person" in notes and "Restored from a backup" in notes
 
@@ -143,6 +143,6 @@ def test_a_device_that_failed_before_the_first_day_is_an_outage_until_it_is_back
     for days, online in [(9, False), (8, True), (6, False), (2, True)]:
         change(days, online)
     casino.play()
-    first, last = (casino.config.calendar.gaming_day(now_ms() - days * DAY_MS) for days in (4, 3))
+    first, last = (Calendar(casino.config.day_start).gaming_day(now_ms() - days * DAY_MS) for days in (4, 3))
     page = casino.cli("report", "--html", f"--from={first}", f"--to={last}").stdout
     assert [row[-1] for row in rows_of(page) if "beetek" in row] == ["96 h"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
 from tests.support.rules_office import RICHER, USUAL, Office
 
 
@@ -53,7 +53,7 @@ def test_a_lost_return_trial_and_disabled_login_are_each_named(office):
     played_ms = now_ms() - 40 * DAY_MS
     seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
     office.send("enter_paper_round", reason="Outage", played_at_ms=played_ms, seats=seats)
-    backup, day = office.back_up(), office.service.parts.config.calendar.gaming_day(played_ms)
+    backup, day = office.back_up(), Calendar(office.service.parts.config.day_start).gaming_day(played_ms)
     office.cli("return", f"{day:%Y-%m}", "--file", "--by=auditor")
     office.declare()
     office.cli("user", "disable", "dealer2")

@@ -9,7 +9,7 @@ from io import BytesIO
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from service.basics.clock import now_ms
+from service.basics.clock import Calendar, now_ms
 from service.evidence.bundles.manifest import MANIFEST, SIGNATURE
 from service.evidence.exports.downloads import DOWNLOADS
 from tests.support.evidence import run
@@ -95,7 +95,7 @@ class Crawler:
             "item": [planted.attachment],
             "digest": [planted.picture_digest],
             "format_name": list(DOWNLOADS),
-            "month": [f"{planted.config.calendar.gaming_day(now_ms()):%Y-%m}"],
+            "month": [f"{Calendar(planted.config.day_start).gaming_day(now_ms()):%Y-%m}"],
             "form": ["html", "json", "pdf", "xlsx"],
             "filename": ["lib/dom.js"],
         }

@@ -11,6 +11,7 @@ from hashlib import sha256
 from click.testing import CliRunner
 from msgspec.structs import astuple, replace
 
+from service.basics.clock import Calendar
 from service.cli import main
 from service.config.settings import load_config
 from service.evidence.bundles.lines import entry_in, line_of
@@ -64,7 +65,7 @@ class Casino:
         self.ledger = Ledger(self.config.database, create=True)
         self.rulebook = Rulebook(self.config, self.ledger, RuleHistory(self.ledger.entries(*RULE_EVENTS)))
         players = LivePlayers(self.ledger)
-        allowance = Allowance(self.ledger, self.ledger.login_holders, self.config.calendar)
+        allowance = Allowance(self.ledger, self.ledger.login_holders, Calendar(self.config.day_start))
         self.tables = {
             table.id: Table(
                 table, TableSetup.of(table, self.config.simulated), self.ledger, lambda *_: None, players, allowance

@@ -3,7 +3,7 @@
 import re
 
 from service.app import Service
-from service.basics.clock import HOUR_MS, now_ms
+from service.basics.clock import HOUR_MS, Calendar, now_ms
 from service.config.settings import load_config
 from tests.support.evidence import run
 from tools.harness.previews import give_by_api
@@ -86,7 +86,7 @@ class Office:
         return self.open("/audit/rules", who, data={"shown": shown, "action": action})
 
     def in_hours(self, hours):
-        return f"{self.service.parts.config.calendar.local(now_ms() + hours * HOUR_MS):%Y-%m-%dT%H:%M}"
+        return f"{Calendar(self.service.parts.config.day_start).local(now_ms() + hours * HOUR_MS):%Y-%m-%dT%H:%M}"
 
     def terms(self, table="T1"):
         return self.floor.table(table).round.terms

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 from click.testing import CliRunner
 from PIL import Image
 
-from service.basics.clock import now_ms
+from service.basics.clock import Calendar, now_ms
 from service.cli import main
 from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
@@ -263,7 +263,7 @@ def test_one_download_has_the_story_its_times_its_stills_and_the_signed_rounds(p
     still, attachment, *rest = archive.namelist()
     assert (archive.read(still), archive.read(attachment), rest) == (jpeg.getvalue(), PAGE, ["rounds.zip", "case.pdf"])
     assert attachment.count("/") == 1
-    began = pit.config.calendar.local(shown(pit)["played"][0]["started_ms"])
+    began = Calendar(pit.config.day_start).local(shown(pit)["played"][0]["started_ms"])
     for words in (
         "<b>Seen</b> & heard",
         "Three lucky draws.",

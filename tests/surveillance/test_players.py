@@ -1,5 +1,6 @@
 import pytest
 
+from service.basics.clock import Calendar
 from service.evidence.sittings import SITTINGS
 from service.evidence.summaries import refresh_summaries
 from service.games.house.rules import definition_of
@@ -53,7 +54,7 @@ def test_a_players_file_adds_up_their_own_hands_as_last_corrected(pit):
     choices = odds_of(definition_of(closed_round(pit.ledger, "T1", 1).rules)).choices(LOSES.split())
     given_up = 1000 * (choices.best().value - next(play.value for play in choices.plays if play.decision == "stand"))
     assert (total["judged"], total["best"], total["given_up"]) == (3, 2, pytest.approx(given_up))
-    assert refresh_summaries(pit.ledger, pit.config.calendar, [SITTINGS]) == 2
+    assert refresh_summaries(pit.ledger, Calendar(pit.config.day_start), [SITTINGS]) == 2
     assert file_of(pit, "heron")["play"] == play
 
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from service.basics import clock
-from service.basics.clock import DAY_MS, HOUR_MS, now_ms, steady_ms
+from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms, steady_ms
 from service.basics.errors import BadInput
 from service.cli import main
 from service.cli.config import planned_start
@@ -147,7 +147,7 @@ def test_a_removed_table_stays_for_chips_still_to_move_and_for_an_open_tray(hous
 
 
 def test_a_change_to_where_days_are_cut_is_warned_of_until_it_is_made(house):
-    said = "started at 06:00 in Europe/London, and now start at 04:00 in Europe/London"
+    said = "start at 04:00 in Europe/London"
     assert said in house.edit(HOUSE, settings='gaming_day_starts: "04:00"').cli("config", "check").stderr
     house.start()
     assert house.cli("config", "check").stderr == ""
@@ -237,7 +237,7 @@ def test_a_large_step_of_the_clock_raises_one_alert(house, set_clock, step_ms, w
 
 @pytest.mark.parametrize("step_ms", [-365 * DAY_MS, 365 * DAY_MS])
 def test_the_days_takings_are_whole_after_a_spell_in_the_wrong_year(house, set_clock, step_ms):
-    takings = FloorTotals(load_config(house.path).calendar, now_ms(), house.ledger)
+    takings = FloorTotals(Calendar(load_config(house.path).day_start), now_ms(), house.ledger)
     for ahead_ms, rounds in ((0, 1), (step_ms, 9), (0, 1)):
         set_clock(ahead_ms)
         house.start()

@@ -17,6 +17,7 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
+from service.basics.clock import Calendar
 from service.evidence.sittings import SITTINGS
 from service.evidence.summaries import summary_keys
 from service.ledger.events.players import PlayersJoined
@@ -52,7 +53,7 @@ def prepare(folder: Path, rounds: int) -> tuple[Venue, list[str]]:
     venue = Venue(folder, SETTINGS)
     venue.cli("summarise", check=True)
     with Ledger(venue.config.database) as ledger:
-        return venue, sorted(summary_keys(ledger, venue.config.calendar, SITTINGS))
+        return venue, sorted(summary_keys(ledger, Calendar(venue.config.day_start), SITTINGS))
 
 
 def measure(venue: Venue, guests: list[str]) -> None:

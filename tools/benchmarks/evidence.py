@@ -32,6 +32,7 @@ from typing import NamedTuple
 
 import orjson
 
+from service.basics.clock import Calendar
 from service.config.settings import load_config
 from service.ledger.entry import Draft
 from service.ledger.events.rounds import RoundClosed
@@ -124,7 +125,7 @@ def commands(folder: Path) -> dict[str, Row]:
     files = {"csv": "hands.csv", "xlsx": "hands.xlsx", "jsonl": "rounds.jsonl", "bundle": "bundle.zip"}
     sheet, bundle, config = folder / files["csv"], folder / files["bundle"], load_config(folder / "config.yaml")
     with Ledger(config.database) as opened:
-        last_day = config.calendar.gaming_day(opened.latest(RoundClosed.type)[0].time_ms)
+        last_day = Calendar(config.day_start).gaming_day(opened.latest(RoundClosed.type)[0].time_ms)
     month = f"{last_day.replace(day=1) - timedelta(days=1):%Y-%m}"
     return {
         "summarise": Row(["summarise", *ledger]),
@@ -160,7 +161,7 @@ def cut_back(folder: Path, copy: Path, days: int) -> list[tuple[int, int]]:
     (copy / "config.yaml").write_text(f"{config.path.read_text()}\nbackups: {{folder: backups, keep: {days}}}\n")
     with Ledger(copy / "data" / config.database.name) as ledger:
         closings = ledger.latest(RoundClosed.type, 2000 * days)
-        by_day = groupby(closings, lambda closing: config.calendar.gaming_day(closing.time_ms))
+        by_day = groupby(closings, lambda closing: Calendar(config.day_start).gaming_day(closing.time_ms))
         ends = [next(same_day).id + 1 for _, same_day in by_day][: days + 1][::-1]  # with the opening that follows
         with ledger.store.transaction() as database:
             database.execute("DROP TRIGGER events_never_go")

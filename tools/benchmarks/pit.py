@@ -15,7 +15,7 @@ from statistics import median
 import orjson
 
 from service.app import Service
-from service.basics.clock import now_ms
+from service.basics.clock import Calendar, now_ms
 from service.config.settings import Config, load_config
 from service.ledger.ledger import Ledger
 from service.simulation.trial import Plan, simulate
@@ -35,7 +35,7 @@ def configure(folder: Path) -> Config:
 
 
 def time_adding_up(config: Config, ledger: Ledger, day_ms: int) -> None:
-    takings = FloorTotals(config.calendar, day_ms, ledger)
+    takings = FloorTotals(Calendar(config.day_start), day_ms, ledger)
     takings.read_to = 0  # the ledger begins today, so a search by time would miss the simulated day before
     began_s = time.process_time()
     takings.catch_up(ledger)
@@ -83,7 +83,7 @@ def main() -> None:
         config = configure(Path(folder))
         with Ledger(config.database, create=True) as ledger:
             (day,) = simulate(ledger, config, Plan(rounds, days=1, full=True, best_play=True))
-            time_adding_up(config, ledger, config.calendar.start_ms(day))
+            time_adding_up(config, ledger, Calendar(config.day_start).start_ms(day))
             measure_band(ledger)
         time_beats(config)
 

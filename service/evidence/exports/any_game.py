@@ -67,7 +67,13 @@ def hand_histories(rounds: Rounds, snapshot: Snapshot, adjustments: SelectedAdju
     """Gives each round as text: its events, its hands and its adjustments."""
     venue = snapshot.venue
     notes = Notes(snapshot.ledger)
-    yield f"{venue.name}: hand histories up to event {snapshot.as_of}, in {venue.timezone} time\n".encode()
+    clocks = [f"{venue.timezone} time"]
+    zone = venue.timezone
+    for change in venue.day_changes:
+        if change.timezone != zone:
+            zone = change.timezone
+            clocks.append(f"from {change.first_day} in {zone} time")
+    yield f"{venue.name}: hand histories up to event {snapshot.as_of}, in {'; '.join(clocks)}\n".encode()
     for venue, closed in rounds:
         lines = list(_round_lines(venue, closed, snapshot, notes))
         lines += [f"  {in_words(adjustment, venue.currency)}" for adjustment in adjustments.of(closed)]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from service.evidence.bundles.manifest import SESSION_SUMS, StatedFacts, WhyLeftOut, runs_between
 from service.evidence.gaps import gaps_in
 from service.evidence.history import History
+from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot
 from service.evidence.trials import Trial, statements_of, trials_in
 from service.games.alerts import AlertRaised
@@ -30,7 +31,7 @@ from service.ledger.events.reporting import DailyFiguresGiven, TrialDeclared
 from service.ledger.events.rounds import RoundCorrected
 from service.ledger.events.rules import RULE_EVENTS, RulesConfigured, RulesLostInRestore
 from service.ledger.events.table import DeviceChanged
-from service.ledger.events.venue import ClockStepped
+from service.ledger.events.venue import ClockStepped, GamingDaysSet
 from service.tables.recorded_rules import RecordedRules
 from service.tables.rule_changes import RuleHistory
 
@@ -147,6 +148,7 @@ class BundleExtract:
         yield from self._alerts()
         yield from self._outages()
         yield from self._rules()
+        yield from self._gaming_days()
         yield from self._trials()
         yield from self._joinings()
         yield from (each for each in snapshot.entries(ChipsCounted.type) if _session_of(each) in self._sessions)
@@ -250,6 +252,11 @@ class BundleExtract:
         if self._recorded_rules.is_old_ledger:
             yield from snapshot.ledger.with_ids([1])  # which shows that it is
 
+    def _gaming_days(self) -> list[Entry]:
+        """Gives the entries from which the venue's calendar follows, if its setting was ever changed."""
+        settings = [*self._snapshot.entries(GamingDaysSet.type)]
+        return settings if len(settings) > 1 else []
+
     def _trials(self) -> Iterator[Entry]:
         statements = [*self._snapshot.entries(TrialDeclared.type)]
         for trial in trials_in(statements):
@@ -261,7 +268,8 @@ class BundleExtract:
         if self._trial:
             return trial.name == self._trial.name
         selected = self._selected
-        is_within = all(map(selected.has_table, trial.tables)) and selected.overlaps(trial.start_ms, trial.end_ms - 1)
+        days = Selection().filter_at(self._snapshot.venue.calendar, trial)
+        is_within = all(map(selected.has_table, trial.tables)) and selected.overlaps(days.start_ms, days.end_ms - 1)
         return is_within and not selected.picks_rounds
 
     def _joinings(self) -> Iterator[Entry]:

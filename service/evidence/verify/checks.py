@@ -9,7 +9,7 @@ from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from service.basics.clock import Calendar
+from service.basics.clock import DayStart
 from service.basics.errors import BadInput
 from service.basics.processes import run_in_background
 from service.config.settings import Config
@@ -21,7 +21,7 @@ from service.evidence.selection import Selection
 from service.evidence.summaries import SummaryKind, check_summaries, checked_in_words
 from service.evidence.verify import format_1
 from service.evidence.verify.completeness import check_rounds_held
-from service.evidence.verify.contents import check_contents
+from service.evidence.verify.contents import check_calendar, check_contents
 from service.evidence.verify.histories import (
     STRETCH_EVENTS,
     Progress,
@@ -35,6 +35,7 @@ from service.evidence.verify.since import LedgerSince
 from service.evidence.verify.vouching import CheckpointCheck
 from service.ledger.digest_file import DigestCache
 from service.ledger.events.venue import EpochBegan
+from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
 from service.ledger.round_filter import RoundFilter
 from service.ledger.signing import public_key_path
@@ -77,7 +78,7 @@ def verify_ledger(
         history = history_in_ledger(ledger, after, as_of)._replace(earlier_pins=earlier_pins)
         if since:
             history = history._replace(since=LedgerSince(ledger, earlier_pins[0]))
-        summaries = partial(_check_summaries, config.calendar, kinds, after)
+        summaries = partial(_check_summaries, config.day_start, kinds, after)
         is_long = as_of - after > STRETCH_EVENTS
         with run_in_background(summaries, config.database, is_long=is_long) as wait_for_summaries:
             found = check_history(history, progress)
@@ -97,9 +98,9 @@ def verify_ledger(
     return [f"The ledger is in order, up to event {as_of}.", *found, *unpinned]
 
 
-def _check_summaries(calendar: Calendar, kinds: Kinds, after: int, database: Path) -> int:
+def _check_summaries(configured: DayStart, kinds: Kinds, after: int, database: Path) -> int:
     with Ledger(database) as ledger:
-        return check_summaries(ledger, calendar, kinds(), after=after)
+        return check_summaries(ledger, venue_calendar(ledger, configured), kinds(), after=after)
 
 
 def verify_bundle(
@@ -153,6 +154,7 @@ def _check_selection(bundle: Bundle, earlier: Sequence[Bundle], progress: Progre
     """Checks the events of a bundle in format 2 against its own manifest and earlier ones, and says what holds."""
     proof = ProofCheck(bundle, [signed for signed in earlier if signed.manifest.has_trees])
     lines = check_history(history_in_bundle(bundle)._replace(proof=proof), progress)
+    check_calendar(bundle)
     selected = _filter_of(bundle)
     vouched = []
     for signed in earlier:

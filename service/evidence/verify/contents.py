@@ -1,4 +1,4 @@
-"""Checks that a bundle's hand sheet and rules are what its events give."""
+"""Checks that a bundle's calendar, hand sheet and rules are what its events give."""
 
 import csv
 import io
@@ -13,7 +13,24 @@ from service.evidence.csv_text import csv_blocks
 from service.evidence.exports.bundle import DerivedFiles, indented_json
 from service.evidence.history import History
 from service.evidence.selection import Selection
+from service.ledger.events.venue import GamingDaysSet
+from service.ledger.gaming_days import calendar_in
 from service.ledger.older_shapes import with_upgraded_rules
+
+
+def check_calendar(bundle: Bundle) -> None:
+    """Checks that the manifest's changes of gaming day are those that the bundle's events record."""
+    settings = list(bundle.entries(GamingDaysSet.type))
+    if not settings and not bundle.venue.day_changes:
+        return
+    try:
+        # The calendar may begin at any setting of an earlier release: that depends on returns, which no bundle holds.
+        undated = [place for place, entry in enumerate(settings) if entry.read(GamingDaysSet).first_day is None]
+        is_right = any(calendar_in(settings[place:]) == bundle.venue.calendar for place in undated)
+    except (LookupError, OverflowError, ValueError):
+        is_right = False
+    if not is_right:
+        raise Discrepancy("The gaming days in the manifest are not what the events give.")
 
 
 def check_contents(bundle: Bundle) -> None:

@@ -27,12 +27,15 @@ class TrialDeclared(Event, frozen=True):
     last_day: date
 
     timezone: str
-    """With `gaming_day_starts`, this fixes the trial's bounds, whatever the configuration says later."""
+    """With `gaming_day_starts`, the venue's setting for the trial's first day when it was declared."""
 
     gaming_day_starts: time
 
     rules: dict[str, Json]
     """The rules that each table had when the trial was declared."""
+
+    has_venues_days: bool = False
+    """Whether its days are the venue's. Earlier releases cut all of a trial's days by the setting above."""
 
 
 class ReturnLine(Struct, frozen=True):
@@ -94,6 +97,12 @@ class ReturnStatement(Event, frozen=True):
 
     earlier_restated: tuple[Restatement, ...]
     """What has changed in earlier months since they were filed."""
+
+    day_changes: tuple[str, ...] | None = None
+    """In words, each change of `timezone` or `gaming_day_starts` after the month's first day.
+
+    It is None from earlier releases, which cut all of history by one setting.
+    """
 
     @property
     def lines(self) -> tuple[ReturnLine, ...]:

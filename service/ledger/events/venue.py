@@ -1,5 +1,6 @@
 """The life of the ledger and of the service, and the settings that give meaning to amounts and days."""
 
+from datetime import date
 from typing import Literal
 
 from service.games.game import Event
@@ -60,6 +61,12 @@ class GamingDaysSet(Event, frozen=True):
 
     start: str
     """The time and its zone, such as "06:00 in Europe/London"."""
+
+    first_day: date | None = None
+    """The first gaming day that starts so, which is `date.min` if nothing had been played yet.
+
+    A ledger's first setting names none, and nor do the changes that earlier releases recorded.
+    """
 
 
 class BackupMade(Event, frozen=True):

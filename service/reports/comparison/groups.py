@@ -76,7 +76,7 @@ class Comparison:
     def _at(self, source: HistorySource, trial: Trial) -> Iterator[tuple[Side, list[Stint]]]:
         """Gives each side's stints. Other tables are taken on the trial's days so far, and before is as long as it."""
         bounds = source.filter
-        calendar = trial.calendar
+        calendar = calendar_of(source)
         on_trial = {table.upper() for table in trial.tables}
         own = {place: day for place, day in self._report.days.items() if place.venue == source.venue.name}
         stints = _recorded(source, own, self._mode)
@@ -86,7 +86,7 @@ class Comparison:
         first = min(stint.day for stint in stints)
         last = max(stint.day for stint in stints)
         since = trial.first_day - max(trial.last_day - trial.first_day + timedelta(days=1), _LEAST_LOOK_BACK)
-        before = RoundFilter(None, calendar.start_ms(since), trial.start_ms)
+        before = RoundFilter(None, calendar.start_ms(since), calendar.start_ms(trial.first_day))
         during = RoundFilter(None, calendar.start_ms(first), calendar.start_ms(last + timedelta(days=1)))
         windows: dict[Side, RoundFilter] = {
             "before": before._replace(tables=bounds.tables),

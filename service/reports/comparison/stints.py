@@ -106,16 +106,17 @@ class RecordedDay:
 
 
 def _shifts(day: date, calendar: Calendar) -> Iterator[tuple[str, Span]]:
-    """Gives the whole day, with no name, and then each shift by the wall clock."""
-    starts = datetime.combine(day, calendar.day_starts, calendar.zone)
+    """Gives the whole day, with no name, and then each shift by the wall clock. The last one ends with the day."""
+    start_ms = calendar.start_ms(day)
+    end_ms = calendar.start_ms(day + timedelta(days=1))
+    yield "", (start_ms, end_ms)
+
+    setting = calendar.start_on(day)
+    starts = datetime.combine(day, setting.time_of_day, setting.zone)
     changes = [starts + timedelta(hours=hour) for hour in range(0, 25, SHIFT_HOURS)]
-
-    def span(start: datetime, end: datetime) -> Span:
-        return int(start.timestamp()) * 1000, int(end.timestamp()) * 1000
-
-    yield "", span(changes[0], changes[-1])
-    for start, end in pairwise(changes):
-        yield f"{start:%H:%M}–{end:%H:%M}", span(start, end)
+    edges_ms = [min(int(change.timestamp()) * 1000, end_ms) for change in changes[:-1]]
+    for (start, end), span in zip(pairwise(changes), pairwise([*edges_ms, end_ms]), strict=True):
+        yield f"{start:%H:%M}–{end:%H:%M}", span
 
 
 def _span_of(session: ChipSession) -> Span:

@@ -49,7 +49,8 @@ def _declarations(source: HistorySource, trial: Trial) -> dict[str, list[Declara
     for entry in statements_of(source.events.entries(TrialDeclared.type), trial.name):
         for table, rules in entry.read(TrialDeclared).rules.items():
             declared[table].append((entry.time_ms, analysis_of(rules)))
-    for change in changes_in(source._replace(filter=RoundFilter(start_ms=trial.start_ms)))[0]:
+    start_ms = trial.calendar_at(source.venue.calendar).start_ms(trial.first_day)
+    for change in changes_in(source._replace(filter=RoundFilter(start_ms=start_ms)))[0]:
         for table in change.was.keys() & declared.keys():
             if change.from_ms < declared[table][0][0]:
                 declared[table].insert(0, (0, analysis_of(change.was[table].rules)))

@@ -32,7 +32,8 @@ Days = dict[VenueTableDay, DayOfPlay]
 
 def calendar_of(source: HistorySource) -> Calendar:
     """Gives the trial's calendar if a trial is selected, and otherwise the venue's."""
-    return (source.trial or source.venue).calendar
+    calendar = source.venue.calendar
+    return source.trial.calendar_at(calendar) if source.trial else calendar
 
 
 class _DayGatherer:
@@ -74,7 +75,7 @@ class _DayGatherer:
 
 
 def has_summaries(source: HistorySource) -> bool:
-    """Whether summaries can answer. They are of whole gaming days, by the venue's calendar as it is now."""
+    """Whether summaries can answer. They are of whole gaming days, by the venue's calendar."""
     calendar = source.venue.calendar
     bounds = source.filter
     edges = (each for each in (bounds.start_ms, bounds.end_ms) if abs(each) != NEVER)

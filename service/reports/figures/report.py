@@ -30,9 +30,9 @@ _LONGEST_NAME = 100
 class ReportFigures:
     def __init__(self, history: History) -> None:
         self.history = history
-        self._calendars = {source.venue.name: calendar_of(source) for source in history.sources}
         # Where bundles overlap, the later account stands.
         self._oldest_first = sorted(history.sources, key=lambda source: source.events.as_of)
+        self._calendars = {source.venue.name: calendar_of(source) for source in self._oldest_first}
         self.days = days_in(history, self.calendar)
         self._figures = figures_of(self.days)
         self.games = [figures for figures in self._figures if figures.total.rounds]

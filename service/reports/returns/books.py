@@ -140,10 +140,7 @@ class Books:
         unexplained = now.win - was.win - sum(cause.win for cause in causes)
         if unexplained or not causes:
             what = self._effect(unexplained) if unexplained else "this"
-            words.append(
-                f"No correction or paper entry explains {what}. The time zone or the start of the gaming day may have "
-                "changed, or a clock was wrong."
-            )
+            words.append(f"No correction or paper entry explains {what}. A clock may have been wrong.")
         return tuple(words)
 
     def _causes(self, place: DayAtTable, game: str, as_of: int) -> Iterator[RestatementCause]:

@@ -153,19 +153,22 @@ class Returns:
             if since <= other < month:
                 filed = self._filings[other][-1].statement
                 earlier_restated += self._books.restatements(filed.days, self._books.days_of(other), filed.as_of)
+        day_start = self._calendar.start_on(start)
+        last_day = _next_month(start) - timedelta(days=1)
         return ReturnStatement(
             month=month,
             mode=self._mode,
             venue=venue.name,
             currency=venue.currency,
-            timezone=venue.timezone,
-            gaming_day_starts=f"{venue.gaming_day_starts:%H:%M}",
+            timezone=day_start.zone.key,
+            gaming_day_starts=f"{day_start.time_of_day:%H:%M}",
             as_of=self._snapshot.as_of,
             days=days,
             earlier_months=earlier,
             notes=tuple(self._notes(month, self._calendar.start_ms(start), end_ms)),
             restated=restated,
             earlier_restated=tuple(earlier_restated),
+            day_changes=tuple(formatting.day_changes(self._calendar, start, last_day)),
         )
 
     def _notes(self, month: str, start_ms: int, end_ms: int) -> Iterator[str]:

@@ -39,12 +39,13 @@ def _filing_status(report: MonthlyReturn, calendar: Calendar) -> str:
 def facts_of(report: MonthlyReturn, calendar: Calendar) -> list[tuple[str, str]]:
     """Gives what a return covers and what its words mean, each with a label."""
     statement = report.shown
+    day_start = f"Each starts at {statement.gaming_day_starts} in {statement.timezone}"
     return [
         ("Venue", statement.venue),
         ("Month", month_in_words(statement.month)),
         ("Standing", _filing_status(report, calendar)),
         ("Source", f"The ledger as of event {statement.as_of}: {statement.mode} play"),
-        ("Gaming days", f"Each starts at {statement.gaming_day_starts} in {statement.timezone}"),
+        ("Gaming days", "; ".join([day_start, *(statement.day_changes or ())])),
         ("Tables", "Those that Pitwatch runs. Daily figures given for comparison are left out"),
         ("Amounts", f"In {statement.currency}"),
         ("Drop", "What players paid for chips, on the gaming day of the table's opener"),

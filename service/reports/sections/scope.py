@@ -1,6 +1,7 @@
 """What a report covers, said exactly enough for somebody else to make it again."""
 
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
 from service.basics import formatting
@@ -27,8 +28,7 @@ def days_played(report: ReportFigures) -> str:
 
 def scope(report: ReportFigures, prepared_ms: int) -> Iterator[Block]:
     history = report.history
-    calendars = dict.fromkeys(map(report.calendar, report.venues or [""]))
-    day_starts = "; ".join(f"{calendar.day_starts:%H:%M} in {calendar.zone.key}" for calendar in calendars)
+    day_starts = "; ".join(dict.fromkeys(_day_starts(report, venue) for venue in report.venues or [""]))
     selection = history.selection.in_words()
     facts = [
         *dict.fromkeys(fact for source in history.sources for fact in _trial(source)),
@@ -49,6 +49,16 @@ def scope(report: ReportFigures, prepared_ms: int) -> Iterator[Block]:
     yield Facts([*facts, *(("Note", formatting.clipped(note, 400)) for note in notes)])
 
 
+def _day_starts(report: ReportFigures, venue: str) -> str:
+    """Says when a venue's gaming days start, with each change among the days that were played."""
+    calendar = report.calendar(venue)
+    days = [place.day for place in report.days if place.day and place.venue == venue]
+    if not days:
+        return str(calendar.start_on(date.max))
+    changes = formatting.day_changes(calendar, min(days), max(days))
+    return "; ".join([str(calendar.start_on(min(days))), *changes])
+
+
 def _trial(source: HistorySource) -> Iterator[tuple[str, str]]:
     if trial := source.trial:
         yield "Trial", f"{trial.name}, {formatting.days(trial.first_day, trial.last_day)}, at {', '.join(trial.tables)}"
@@ -56,7 +66,7 @@ def _trial(source: HistorySource) -> Iterator[tuple[str, str]]:
         yield "Licence", trial.licence
         # Dates chosen after the play can flatter it, so the reader is told when they were fixed.
         statements = statements_of(source.events.entries(TrialDeclared.type), trial.name)
-        times = [formatting.moment(entry.time_ms, trial.calendar) for entry in statements]
+        times = [formatting.moment(entry.time_ms, source.venue.calendar) for entry in statements]
         first, *amended = times or [f"After event {source.events.as_of}"]
         amendments = f"; amended {counted(len(amended), 'time')}, last on {amended[-1]}" if amended else ""
         yield "Recorded", first + amendments

@@ -1,6 +1,7 @@
 """Plans the entry of the house's win over a period for which no hands were written down."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -97,7 +98,8 @@ def _notes(context: CommandContext, history: TableHistory, totals: PaperTotalsEn
     calendar = context.allowance.calendar
     first_day = calendar.gaming_day(totals.from_ms)
     if first_day != calendar.gaming_day(totals.to_ms - 1):
+        day_ends = calendar.local(calendar.start_ms(first_day + timedelta(days=1)))
         yield (
             f"This runs into another gaming day, but reports and returns put it all on {day(first_day)}. "
-            f"To share it out, enter one period up to {calendar.day_starts:%H:%M} and one from then."
+            f"To share it out, enter one period up to {day_ends:%H:%M} and one from then."
         )

@@ -94,7 +94,7 @@ def search(body: PlayerSearch) -> Json:
     """Players by card, name or pseudonym. It is a POST so that no proxy's log holds a card's number."""
     ledger = parts().ledger
     lately = (entry.read(PlayerSeated).player for entry in ledger.latest(PlayerSeated.type, _LATELY_SEATED))
-    earlier = summary_keys(ledger, parts().config.calendar, SITTINGS, body.text, MOST_FOUND) if body.text else []
+    earlier = summary_keys(ledger, parts().floor.calendar, SITTINGS, body.text, MOST_FOUND) if body.text else []
     return pit().directory.search(body.text, filter(None, chain(lately, earlier)))
 
 

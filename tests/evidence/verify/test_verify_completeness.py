@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.basics.clock import DAY_MS, now_ms
+from service.basics.clock import DAY_MS, Calendar, now_ms
 from service.evidence.bundles.manifest import StatedFacts
 from service.evidence.exports.extract import BundleExtract
 from service.evidence.history import History
@@ -23,7 +23,7 @@ def stating(casino, bundle, first, cause):
 
 
 def since_yesterday(casino):
-    return f"--from={casino.config.calendar.gaming_day(now_ms() - DAY_MS)}"
+    return f"--from={Calendar(casino.config.day_start).gaming_day(now_ms() - DAY_MS)}"
 
 
 def assert_missing(result, number):

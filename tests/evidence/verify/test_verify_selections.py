@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from service.basics.clock import DAY_MS, now_ms
+from service.basics.clock import DAY_MS, Calendar, now_ms
 from service.evidence.bundles.trees import PeakBuilder, nodes_over, parent_digest
 from service.ledger.digest_file import path_of
 from service.ledger.entry import VENUE, Draft
@@ -26,7 +26,7 @@ def casino(tmp_path, monkeypatch):
         monkeypatch.setattr("service.tables.table.now_ms", lambda days=(number + 1) // 2: start_ms + days * DAY_MS)
         casino.play()
         casino.export(f"{number}.checkpoint.zip")
-    day = casino.config.calendar.gaming_day(start_ms + 2 * DAY_MS)
+    day = Calendar(casino.config.day_start).gaming_day(start_ms + 2 * DAY_MS)
     casino.second_day = lambda name="day.zip": casino.export(name, f"--from={day}", f"--to={day}")
     casino.against = lambda name: casino.verify(casino.second_day(), "--checkpoint", tmp_path / name)
     return casino
@@ -41,7 +41,7 @@ def test_each_checkpoint_says_how_many_of_the_rounds_it_vouches_for(casino):
 
 @pytest.mark.parametrize(("rewritten", "exposed_by"), [(3, "3456"), (4, "456"), (1, "23456")])
 def test_a_rewritten_round_is_exposed_by_the_checkpoints_made_after_it(casino, rewritten, exposed_by):
-    casino.export("other days.zip", "--from", casino.config.calendar.gaming_day(now_ms()))
+    casino.export("other days.zip", "--from", Calendar(casino.config.day_start).gaming_day(now_ms()))
     casino.rewrite(lambda entries: change_the_dealer(entries, rewritten))
     assert casino.verify(casino.second_day()).exit_code == 0
     for name in (*(f"{number}.checkpoint.zip" for number in exposed_by), "other days.zip"):

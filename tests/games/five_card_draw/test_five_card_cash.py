@@ -2,6 +2,7 @@
 
 import pytest
 
+from service.basics.clock import Calendar
 from service.config.settings import Config
 from service.evidence.buy_ins import buy_ins
 from service.evidence.selection import Selection
@@ -22,7 +23,7 @@ def bench(tmp_path):
 
 
 def booked(bench):
-    moves = buy_ins(bench.ledger, Config().calendar, Selection(), bench.ledger.last_id())
+    moves = buy_ins(bench.ledger, Calendar(Config().day_start), Selection(), bench.ledger.last_id())
     return [(move.kind, move.seat, move.player, move.amount) for move in moves[3:]]
 
 
@@ -72,7 +73,7 @@ def test_play_chips_stay_at_a_closed_table_and_can_still_leave_it(tmp_path):
     bench.send("sit_down", seat=1)
     assert len(bench.send("set_status", SUPERVISOR, status="closed")["seats"]) == 1
     assert (bench.refused("sit_down", seat=2), bench.send("leave", seat=1)["seats"]) == ("table_closed", [])
-    assert buy_ins(bench.ledger, Config().calendar, Selection(), bench.ledger.last_id()) == []
+    assert buy_ins(bench.ledger, Calendar(Config().day_start), Selection(), bench.ledger.last_id()) == []
     bench.ledger.close()
 
 

@@ -8,7 +8,7 @@ from itertools import count
 
 import pytest
 
-from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
 from service.basics.formatting import money
 from service.config.settings import load_config
 from service.games.game import Refusal
@@ -156,7 +156,7 @@ def test_totals_warn_of_rounds_on_record_in_their_time_and_of_a_second_gaming_da
     night.adjust("correct", target_round=2, reason="Not dealt", void=True)
     assert "the house won £0.00." in night.preview("enter_paper_totals", **period)["notes"][0]
 
-    april_ms = load_config(night.path).calendar.start_ms(date(2026, 4, 1))
+    april_ms = Calendar(load_config(night.path).day_start).start_ms(date(2026, 4, 1))
     period["from_ms"] = april_ms - HOUR_MS
     assert night.preview("enter_paper_totals", **period | {"to_ms": april_ms})["notes"] == []
     (note,) = night.preview("enter_paper_totals", **period | {"to_ms": april_ms + HOUR_MS})["notes"]
