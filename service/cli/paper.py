@@ -22,7 +22,7 @@ def paper(database: Path) -> None:
 
 def answer(database: Path, question: "Json") -> "Json":
     from service.ledger.ledger import Ledger
-    from service.tables.adjustments.paper_day import settle
+    from service.tables.adjustments.paper_process import settle
 
     with Ledger(database) as ledger:
         if "path" in question:

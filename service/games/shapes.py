@@ -130,10 +130,16 @@ class Record(TypedDict):
     carried_out: NotRequired[Money]
     held: NotRequired[bool]
     played_at_ms: NotRequired[int]  # only in a round from paper
+    withdrawn: NotRequired[bool]  # a round from paper whose entry was taken back. Its status is `void`
 
 
 def is_for_money(record: Record) -> bool:
     return record.get("cash", True)
+
+
+def is_withdrawn(record: Record) -> bool:
+    """Whether a round was entered from paper by mistake. It was never played, so it is nobody's void or error."""
+    return record.get("withdrawn", False)
 
 
 Shape = TypeVar("Shape", bound=Mapping[str, object])

@@ -23,6 +23,7 @@ class PaperTotals(NamedTuple):
     mode: str
     dealer: str
     reason: str
+    stands: bool  # False for a reversal, and for totals of nothing
 
     @property
     def house_net(self) -> Money:
@@ -44,6 +45,7 @@ def paper_totals_in(record: EventSource) -> Iterator[PaperTotals]:
             mode=entered.mode,
             dealer=entered.dealer,
             reason=entered.reason,
+            stands=entered.stands,
         )
 
 
@@ -53,7 +55,5 @@ def selected_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
     return [
         each
         for each in latest.values()
-        if (each.house_net or each.rounds)
-        and each.mode == mode
-        and source.filter.has_round(each.table, each.from_ms, each.dealer)
+        if each.stands and each.mode == mode and source.filter.has_round(each.table, each.from_ms, each.dealer)
     ]

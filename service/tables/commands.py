@@ -11,6 +11,7 @@ from service.ledger.events.table import TableStatus
 
 SeatNumber = Annotated[int, Strict(), Field(ge=1)]
 RoundNumber = Annotated[int, Strict(), Field(ge=1, lt=2**53)]
+PaperEntryNumber = Annotated[int, Strict(), Field(ge=1, lt=2**53)]  # as the table's list of entries from paper has it
 TimeMs = Annotated[int, Strict(), Field(gt=0, lt=2**53)]
 Pseudonym = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40), AfterValidator(readable)]
 ShortText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
@@ -112,6 +113,13 @@ class EnterPaperTotals(SupervisorCommand):
     dealer: ShortText | None = None
 
 
+class WithdrawPaper(SupervisorCommand):
+    """Takes back a whole entry from paper: a sheet, a single round, or totals."""
+
+    entry: PaperEntryNumber
+    reason: Reason
+
+
 class ApproveAdjustment(SupervisorCommand):
     """Makes a pending adjustment, if it still comes to what was shown."""
 
@@ -147,6 +155,7 @@ TABLE_COMMANDS: dict[str, type[Command]] = {
     "approve_payout": ApprovePayout,
     "enter_paper_rounds": EnterPaperRounds,
     "enter_paper_totals": EnterPaperTotals,
+    "withdraw_paper": WithdrawPaper,
     "approve_adjustment": ApproveAdjustment,
     "decline_adjustment": DeclineAdjustment,
     "chips_moved": TickOffChips,

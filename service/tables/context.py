@@ -16,7 +16,7 @@ from service.tables.rounds import Round, advance
 from service.tables.setup import TableSetup
 
 SettleSheet = Callable[[Json], Json]
-"""Runs `paper_day.settle`, in this process or in another."""
+"""Runs `paper_process.settle`, in this process or in another."""
 
 
 class TableWrite(NamedTuple):

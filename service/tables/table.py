@@ -35,7 +35,7 @@ from service.ledger.ledger import Ledger, Receipt
 from service.ledger.notes import Notes
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
-from service.tables.adjustments import paper_day, workflow
+from service.tables.adjustments import paper_process, workflow
 from service.tables.allowance import Allowance
 from service.tables.camera import Camera
 from service.tables.commands import Caller
@@ -104,7 +104,7 @@ class Table:
         self._allowance = allowance
         self._notes = Notes(ledger)
         self._currency = currency_of(ledger, "")
-        self._settle_sheet = settle_sheet or partial(paper_day.settle, ledger)
+        self._settle_sheet = settle_sheet or partial(paper_process.settle, ledger)
         self._sheet_lock = threading.Lock()
 
         with self.contained():

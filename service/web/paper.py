@@ -10,6 +10,7 @@ from werkzeug.utils import secure_filename
 from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.games.game import AnyGame, Json
+from service.ledger.paper import PaperEntry, paper_entries
 from service.tables.rule_changes import GameRules
 from service.web.access import OFFICE, PIT, allow
 from service.web.adjustments import preview
@@ -44,6 +45,22 @@ def blank_sheet(table_id: str) -> Response:
     response = Response(",".join(headings) + "\r\n", mimetype="text/csv")
     response.headers.set("Content-Disposition", "attachment", filename=f"paper-{table_id}.csv")
     return response
+
+
+@paper.get("/api/pit/tables/<table_id>/paper/entries")
+@allow(*OFFICE)
+def entries(table_id: str) -> Json:
+    """Lists all that was entered from paper at a table, the latest first."""
+    table = parts().floor.table(table_id)
+    found = paper_entries(parts().ledger, table.id)
+    return {"entries": [_listed(each) for each in reversed(found)]}
+
+
+def _listed(entry: PaperEntry) -> Json:
+    fields = entry._asdict()
+    fields["entry"] = fields.pop("seq")
+    fields["withdrawn"] = fields.pop("is_withdrawn")
+    return fields
 
 
 @paper.post("/api/pit/tables/<table_id>/paper/sheet")

@@ -108,6 +108,19 @@ def start_from_the_daily_backup(stored, venue):
     venue.start()
 
 
+@since_format(1)
+def test_what_was_entered_from_paper_can_be_withdrawn(stored, venue):
+    venue.start()
+    entries = venue.get("/api/pit/tables/T2/paper/entries").json()["entries"]
+    assert [each["kind"] for each in entries] == (["round"] if stored.name == "v1" else ["totals", "round"])
+    for each in entries:
+        assert (
+            venue.send("withdraw_paper", "T2", "supervisor", entry=each["entry"], reason="Wrong")["adjustments"] == []
+        )
+    assert all(each["withdrawn"] for each in venue.get("/api/pit/tables/T2/paper/entries").json()["entries"])
+    cli(venue, "verify")
+
+
 @since_format(2)
 def test_an_adjustment_that_was_pending_can_be_approved(venue):
     venue.start()

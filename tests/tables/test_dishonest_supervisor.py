@@ -337,6 +337,7 @@ def test_no_login_of_the_thiefs_signs_for_a_count_a_handover_or_a_change_of_pays
 TRIED_COMMANDS = {
     *("void", "correct", "set_stack", "change_wager", "change_decision", "rule_hand", "foul", "set_limits"),
     *("enter_paper_round", "enter_paper_rounds", "enter_paper_totals", "approve_payout", "approve_adjustment"),
+    "withdraw_paper",
 }
 COMMANDS_WITHOUT_MONEY = {
     "answer_call",

@@ -57,6 +57,7 @@ WHO_MAY = {
     "GET /chips/<table_id>": OFFICE,
     "GET /floor": OFFICE,
     "GET /floor/<table_id>": OFFICE,
+    "GET /api/pit/tables/<table_id>/paper/entries": OFFICE,
     "GET /floor/<table_id>/paper": OFFICE,
     "GET /floor/<table_id>/paper.csv": OFFICE,
     "GET /handover": OFFICE,

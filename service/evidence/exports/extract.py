@@ -172,7 +172,11 @@ class BundleExtract:
     def _has_adjustment(self, adjustment: Adjustment, periods: set[_PaperPeriod]) -> bool:
         table = adjustment.table
         facts = adjustment.facts
-        if adjustment.kind == "paper_totals" and adjustment.status == "made":
+        is_withdrawal = adjustment.kind == "paper_withdrawal" and not adjustment.round
+        if is_withdrawal and facts["of"] != "totals":
+            numbers = range(facts["first_round"], facts["first_round"] + facts["rounds"])
+            return any(self._has_round(table, number) for number in numbers)
+        if is_withdrawal or (adjustment.kind == "paper_totals" and adjustment.status == "made"):
             return _PaperPeriod(table, adjustment.mode, facts["from_ms"], facts["to_ms"]) in periods
         if adjustment.round:
             last = self._snapshot.last_closings.get(table)

@@ -1,18 +1,19 @@
 """Checks that what was changed outside ordinary play was changed as its entries say."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.replay import UNPLAYABLE, require_same, why_refused
+from service.evidence.verify.withdrawals import UNMET, EntriesOfRounds, RoundKey, WithdrawalCheck
 from service.games.common_events import StackSet
 from service.games.game import Refusal
 from service.games.referee import referee_of
 from service.games.registry import game_of
-from service.games.shapes import Record
+from service.games.shapes import Record, is_withdrawn
 from service.ledger.adjustments import Adjustment, Adjustments, follow
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import (
@@ -38,11 +39,6 @@ from service.tables.adjustments.plan import settled
 from service.tables.recorded_rules import RecordedRules
 from service.tables.rounds import replay
 
-RoundKey = tuple[str, int | None]
-EntriesOfRounds = Callable[[Collection[RoundKey]], Iterable[Entry]]
-"""A function that gives all the entries of some rounds, each round's in order."""
-
-_UNMET = "was signed for, but what was written with it is missing"
 _UNBACKED = "changes a stack with no supervisor, and for no adjustment"
 _ALONE = "was not approved by a second person"
 # Each step of a change of rules, with the steps that it may follow.
@@ -72,6 +68,7 @@ class ChangeCheck:
         self._known: Adjustments = {}
         self._awaited: dict[RoundKey, Entry] = {}  # each `adjustment_made` whose correction or totals have yet to come
         self._rule_steps: dict[int, Entry] = {}  # the latest step of each change of rules
+        self._withdrawals = WithdrawalCheck()
         self.corrections: list[Entry] = []
         self.adjustments_made = 0
         for entry in trusted:
@@ -80,6 +77,7 @@ class ChangeCheck:
                     self._take_rule_step(entry)
                 else:
                     follow(self._known, entry)
+                    self._withdrawals.trust(entry)
 
     def take(self, entry: Entry) -> None:
         is_on_its_chain = entry.chain == VENUE if entry.type in _RULE_STEPS else entry.chain != VENUE
@@ -94,6 +92,8 @@ class ChangeCheck:
                 self._take_stack_set(entry)
             else:
                 self._take_correction_or_totals(entry)
+            if entry.type not in _RULE_STEPS:
+                self._withdrawals.take(entry)
         except UNPLAYABLE:
             raise BadEvent(entry, "cannot be read") from None
         if entry.type == RoundCorrected.type:
@@ -131,7 +131,7 @@ class ChangeCheck:
             if _comes_with_a_correction_or_totals(step.shown):
                 key = (entry.chain, step.shown.round)
                 if key in self._awaited:
-                    raise BadEvent(self._awaited[key], _UNMET)
+                    raise BadEvent(self._awaited[key], UNMET)
                 self._awaited[key] = entry
 
     def _take_correction_or_totals(self, entry: Entry) -> None:
@@ -147,9 +147,13 @@ class ChangeCheck:
     def check_end(self) -> None:
         """Checks that no entry still waits for what should have been written with it."""
         for made in self._awaited.values():
-            raise BadEvent(made, _UNMET)
+            raise BadEvent(made, UNMET)
         for stack_set in self._stacks_set.values():
             raise BadEvent(stack_set, _UNBACKED)
+
+    def check_withdrawals(self, entries_of_rounds: EntriesOfRounds) -> None:
+        """Checks the withdrawals from paper, once the corrections are known to be sound."""
+        self._withdrawals.check_end(entries_of_rounds, has_every_round=self._has_every_adjustment)
 
     def check_corrections(self, entries_of_rounds: EntriesOfRounds, rules: RecordedRules) -> None:
         """Makes each correction again, from its round's result as it stood before."""
@@ -197,7 +201,7 @@ def _problem_with(entry: Entry, step: AdjustmentStep, before: Adjustment | None)
 
 
 def _comes_with_a_correction_or_totals(shown: AdjustmentSummary) -> bool:
-    if shown.kind == "void":
+    if shown.kind in ("void", "paper_withdrawal"):
         return bool(shown.seats)
     return shown.kind in ("correction", "paper_totals")
 
@@ -228,6 +232,8 @@ def _check_correction(closing: Entry, before: Entry, entry: Entry) -> None:
         game = game_of(closed.game, closed.rules)
         rules = game.rules.model_validate(closed.rules)
         due = game.correct(rules, _record_in(before), game.correction.model_validate(corrected.correction))
+        if is_withdrawn(corrected.record):  # `WithdrawalCheck` sees whether it may say so
+            due["withdrawn"] = True
     except UNPLAYABLE:
         raise BadEvent(entry, "is a correction that the game refuses") from None
     require_same(entry, replace(corrected, record=due), "is not what the correction gives")

@@ -12,7 +12,7 @@ from service.basics.processes import parallel_map
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle
 from service.evidence.verify.chains import BadEvent
-from service.evidence.verify.changes import ChangeCheck, EntriesOfRounds, RoundKey
+from service.evidence.verify.changes import ChangeCheck
 from service.evidence.verify.pins import PinnedEntries
 from service.evidence.verify.proofs import ProofCheck
 from service.evidence.verify.since import LedgerSince
@@ -24,6 +24,7 @@ from service.evidence.verify.stretches import (
     StretchJob,
     check_stretch,
 )
+from service.evidence.verify.withdrawals import EntriesOfRounds, RoundKey
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
 from service.tables.recorded_rules import RecordedRules
@@ -106,6 +107,7 @@ def check_history(history: HistoryToCheck, progress: Progress | None) -> list[st
     except Discrepancy as finding:
         raise _earliest_finding(finding, history, changes) from None
     changes.check_corrections(history.entries_of_rounds, history.rules)
+    changes.check_withdrawals(history.entries_of_rounds)
 
     how = "proved" if history.proof else "chained"
     summary = (

@@ -11,7 +11,9 @@ from msgspec import Struct, field
 from service.games.game import Event, Json
 from service.games.money import Money
 
-AdjustmentKind = Literal["correction", "void", "paper_round", "paper_day", "paper_totals", "stack", "payout"]
+AdjustmentKind = Literal[
+    "correction", "void", "paper_round", "paper_day", "paper_totals", "paper_withdrawal", "stack", "payout"
+]
 
 
 class SeatAdjustment(Struct, frozen=True):

@@ -15,7 +15,7 @@ from service.games.money import Money, to_cash
 from service.games.shapes import Record
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentKind, AdjustmentSummary
-from service.ledger.events.paper import PaperCredited
+from service.ledger.events.paper import PaperCredited, PaperTotalsEntered
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from service.ledger.paper import paper_rounds, totals_covering
@@ -48,6 +48,10 @@ class PaperContext(NamedTuple):
     setup: TableSetup
     now_ms: int
 
+    @classmethod
+    def of(cls, context: CommandContext) -> "PaperContext":
+        return cls(context.ledger, context.table, context.round, context.setup, context.now_ms)
+
 
 class PaperRound(NamedTuple):
     """A round from paper that has been checked under the rules of its time."""
@@ -78,7 +82,7 @@ class RoundOnRecord(NamedTuple):
 def plan_paper_round(context: CommandContext, fields: Json) -> AdjustmentPlan:
     """Plans `enter_paper_round`. The round takes the number of the idle round that is open now."""
     current = context.round
-    paper = PaperContext(context.ledger, context.table, current, context.setup, context.now_ms)
+    paper = PaperContext.of(context)
     history = TableHistory(context.ledger, context.table, current.number)
     written = check_round(paper, history, fields, SheetRowFields())
 
@@ -190,11 +194,13 @@ def already_entered(paper: PaperContext, rounds: list[PaperRound]) -> dict[int, 
     """Gives, by time, the paper rounds on record around these. Refuses if totals were entered for any of them."""
     times = [each.played_at_ms for each in rounds]
     mode = paper.round.terms["mode"]
-    for totals in totals_covering(paper.ledger, paper.table, mode, min(times), max(times)):
+    for entry in totals_covering(paper.ledger, paper.table, mode, min(times), max(times)):
+        totals = entry.read(PaperTotalsEntered)
         if any(totals.from_ms <= time_ms < totals.to_ms for time_ms in times):
-            raise Refusal("covered", "Totals were entered for that time. Correct them to nothing, or it counts twice.")
+            raise Refusal("covered", "Totals were entered for that time. Withdraw them first, or it counts twice.")
     found = defaultdict(list)
-    for entry in paper_rounds(paper.ledger, paper.table, mode, min(times), max(times)):
+    for closed in paper_rounds(paper.ledger, paper.table, mode, min(times), max(times)):
+        (entry,) = paper.ledger.round_entries(paper.table, closed.number, PaperRoundEntered.type)
         entered = entry.read(PaperRoundEntered)
         found[entered.played_at_ms].append(RoundOnRecord(entry.round, _hands_in(entered)))
     return found

@@ -1,26 +1,16 @@
-"""Plans a sheet of paper rounds. All of it is entered or none, and it is harmless to bring it again.
-
-Settling a day takes seconds, which in the server would hold up every table. So `plan_paper_day` asks for it in plain
-JSON, which `settle` can answer in another process, and gets back entries that are ready to store.
-"""
+"""Plans a sheet of paper rounds. All of it is entered or none, and it is harmless to bring it again."""
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import cast
 
-import msgspec
-import orjson
 from pydantic import ValidationError
 
 from service.basics.formatting import counted
 from service.basics.problems import in_words
 from service.games.game import Json, Refusal
-from service.games.observations import Sources
 from service.ledger.entry import Draft
-from service.ledger.events.adjustments import AdjustmentSummary
-from service.ledger.events.rounds import RoundClosed, RoundOpened
-from service.ledger.ledger import Ledger
+from service.ledger.events.rounds import RoundClosed
 from service.tables.adjustments.fields import SheetRowFields, split
 from service.tables.adjustments.paper import (
     PaperContext,
@@ -35,66 +25,15 @@ from service.tables.adjustments.paper import (
 )
 from service.tables.adjustments.plan import AdjustmentPlan
 from service.tables.commands import EnterPaperRounds
-from service.tables.context import CommandContext
 from service.tables.history import TableHistory
-from service.tables.rounds import Round, replay
-from service.tables.setup import TableSetup
 
 _LARGEST_LISTED = 5
 _PROBLEMS_LISTED = 10
 
 
-def plan_paper_day(context: CommandContext, fields: Json) -> AdjustmentPlan:
-    """Plans `enter_paper_rounds`, by asking `settle`."""
-    EnterPaperRounds.model_validate(fields)
-    setup = context.setup
-    question = {
-        "table": context.table,
-        "round": context.round.number,
-        "seq": context.seq,
-        "now_ms": context.now_ms,
-        "setup": {
-            "game": setup.game.name,
-            "rules": setup.rules.model_dump(mode="json"),
-            "sources": setup.sources._asdict(),
-            "simulated": setup.simulated,
-        },
-        "fields": fields,
-    }
-    answer = context.settle_sheet(question)
-    if "refused" in answer:
-        raise Refusal(*answer["refused"])
-
-    drafts = []
-    for event_type, data_json, number, sealed in answer["drafts"]:
-        # The ledger writes a fragment as it stands, so these megabytes are never parsed here.
-        drafts.append(Draft(event_type, cast(Json, orjson.Fragment(data_json)), number, sealed))
-        if event_type == RoundOpened.type:
-            last_opening = (number, data_json, sealed)
-    number, data_json, sealed = last_opening
-    opening = Draft(RoundOpened.type, orjson.loads(data_json), number, sealed).read(RoundOpened)
-    following = Round.opened(number, opening)
-    shown = msgspec.convert(answer["shown"], AdjustmentSummary)
-    return AdjustmentPlan(shown, following, drafts, answer["subject"], notes=answer["notes"])
-
-
-def settle(ledger: Ledger, question: Json) -> Json:
-    """Answers `plan_paper_day`, for the table as it stood when that asked."""
-    table = question["table"]
-    given = question["setup"]
-    entries = ledger.round_entries(table, question["round"])
-    current = replay(entry for entry in entries if entry.seq <= question["seq"])
-    setup = TableSetup.as_played(given)._replace(sources=Sources(**given["sources"]), simulated=given["simulated"])
-    paper = PaperContext(ledger, table, current, setup, question["now_ms"])
-    try:
-        plan = _plan(paper, EnterPaperRounds.model_validate(question["fields"]))
-    except Refusal as refusal:
-        return {"refused": [refusal.code, refusal.message]}
-    drafts = [[draft.type, orjson.dumps(draft.data).decode(), draft.round, draft.sealed] for draft in plan.drafts]
-    return {"shown": msgspec.to_builtins(plan.shown), "drafts": drafts, "subject": plan.subject, "notes": plan.notes}
-
-
-def _plan(paper: PaperContext, command: EnterPaperRounds) -> AdjustmentPlan:
+def plan_sheet(paper: PaperContext, fields: Json) -> AdjustmentPlan:
+    """Plans `enter_paper_rounds`. It takes seconds, so it is run by `paper_process.py`."""
+    command = EnterPaperRounds.model_validate(fields)
     rounds = _check_rounds(paper, command)
     new = sorted(_not_yet_entered(paper, rounds), key=lambda each: each.played_at_ms)
 

@@ -46,11 +46,11 @@ def plan_paper_totals(context: CommandContext, fields: Json) -> AdjustmentPlan:
     replaced = _totals_replaced(context, totals)
     if not replaced and not totals.house_net and not totals.rounds:
         raise Refusal("no_change", "Give the house’s win, or the number of rounds.")
-    if inside := paper_rounds(context.ledger, context.table, mode, totals.from_ms, totals.to_ms - 1):
-        entered = f"Round {inside[0].round} was entered from paper for that time"
+    if inside := next(paper_rounds(context.ledger, context.table, mode, totals.from_ms, totals.to_ms - 1), None):
+        entered = f"Round {inside.number} was entered from paper for that time"
         raise Refusal("covered", f"{entered}, and would count twice.")
 
-    events = [_reversal(replaced, totals.reason), totals] if replaced else [totals]
+    events = [replaced.reversed(totals.reason), totals] if replaced else [totals]
     was = replaced.house_net if replaced else None
     facts = {
         "from_ms": totals.from_ms,
@@ -72,18 +72,14 @@ def plan_paper_totals(context: CommandContext, fields: Json) -> AdjustmentPlan:
 def _totals_replaced(context: CommandContext, new: PaperTotalsEntered) -> PaperTotalsEntered | None:
     """Gives the totals on record for the same period, if any. Refuses a repeat, and a period that overlaps another."""
     replaced = None
-    for old in totals_covering(context.ledger, context.table, new.mode, new.from_ms, new.to_ms - 1):
+    for entry in totals_covering(context.ledger, context.table, new.mode, new.from_ms, new.to_ms - 1):
+        old = entry.read(PaperTotalsEntered)
         if old.from_ms != new.from_ms or old.to_ms != new.to_ms:
             raise Refusal("covered", "Totals were entered for part of that time. To correct them, give their period.")
         if old.house_net == new.house_net and old.rounds == new.rounds:
             raise Refusal("repeated", "These totals are on record already. Nothing more was done.")
         replaced = old
     return replaced
-
-
-def _reversal(old: PaperTotalsEntered, reason: str) -> PaperTotalsEntered:
-    rounds = None if old.rounds is None else -old.rounds
-    return replace(old, house_net=-old.house_net, rounds=rounds, reason=reason, reversal=True)
 
 
 def _notes(context: CommandContext, history: TableHistory, totals: PaperTotalsEntered) -> Iterator[str]:

@@ -22,6 +22,7 @@ class AdjustmentPlan(NamedTuple):
     subject: str  # only one adjustment with this subject may be pending
     number: int | None = None  # of a round that gets its number only as it is stored
     notes: Sequence[str] = ()  # worth knowing, but no part of what is signed for
+    parts: Sequence[AdjustmentSummary] = ()  # made with it, each to list the chips of one of its rounds
 
 
 def supervised_events(current: Round, kind: str, fields: Json, now_ms: int) -> list[Event]:

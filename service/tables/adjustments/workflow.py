@@ -21,7 +21,7 @@ from service.tables.adjustments.corrections import plan_correction
 from service.tables.adjustments.fields import PreviewField, split
 from service.tables.adjustments.in_play import into_stack, plan_payout, plan_stack
 from service.tables.adjustments.paper import plan_paper_round
-from service.tables.adjustments.paper_day import plan_paper_day
+from service.tables.adjustments.paper_process import SLOW_PLANNERS, plan_paper_day, plan_paper_withdrawal
 from service.tables.adjustments.paper_totals import plan_paper_totals
 from service.tables.adjustments.plan import AdjustmentPlan
 from service.tables.adjustments.voids import plan_void
@@ -39,6 +39,7 @@ _PLANNERS: dict[str, Callable[[CommandContext, Json], AdjustmentPlan]] = {
     ENTER_PAPER_ROUND: plan_paper_round,
     "enter_paper_rounds": plan_paper_day,
     "enter_paper_totals": plan_paper_totals,
+    "withdraw_paper": plan_paper_withdrawal,
 }
 """The commands that are always adjustments. A game's other commands are so only when they correct a stack."""
 
@@ -49,10 +50,11 @@ def is_adjustment(current: Round, kind: str) -> bool:
 
 
 def settles_a_sheet(outstanding: Outstanding, kind: str, fields: Json) -> bool:
-    """Whether a command enters a sheet of paper rounds, or approves one."""
-    if kind == "approve_adjustment":
-        return any(each.kind == "paper_day" and each.id == fields.get("adjustment") for each in outstanding.pending)
-    return kind == "enter_paper_rounds"
+    """Whether a command may enter or withdraw a sheet of paper rounds, or approves one that does."""
+    if kind != "approve_adjustment":
+        return kind in SLOW_PLANNERS
+    approved = [each for each in outstanding.pending if each.id == fields.get("adjustment")]
+    return any(each.kind in ("paper_day", "paper_withdrawal") for each in approved)
 
 
 def preview(context: CommandContext, kind: str, fields: Json) -> Json:
@@ -213,7 +215,11 @@ def _drafts_that_make(
     number = plan.number or plan.shown.round
     shown = replace(plan.shown, round=number)
     made = AdjustmentMade(name, number, _open_after_seq(context), request, shown, approved_by)
-    return [Draft.of(made), *plan.drafts]
+    drafts = [Draft.of(made)]
+    for part in plan.parts:  # nobody signs for a part by itself, so it has no sum and no second person
+        part_name = preview_name(context.seq, [name, part.round])
+        drafts.append(Draft.of(AdjustmentMade(part_name, part.round, made.open_after_seq, request, part, "")))
+    return [*drafts, *plan.drafts]
 
 
 def _open_after_seq(context: CommandContext) -> int:

@@ -53,7 +53,7 @@ export async function previewAndConfirm(table, command, path = tablePath(table))
     kind: `signing ${isWide(shown) ? "wide" : ""}`,
     cancel: shown.kind === "payout" ? "Cancel" : "Back",
     confirm: shown.kind === "payout" ? "Approve" : "Confirm",
-    danger: shown.kind === "void",
+    danger: ["void", "paper_withdrawal"].includes(shown.kind),
     submit,
     body({ redraw }) {
       show = redraw;

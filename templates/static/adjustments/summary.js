@@ -3,7 +3,7 @@
 import { card } from "../lib/cards.js";
 import { html } from "../lib/dom.js";
 import { dateTime } from "../lib/time.js";
-import { amountOf, moveOf, netOf } from "./words.js";
+import { amountOf, moveOf, netOf, paperEntryName } from "./words.js";
 
 /** @import { Children } from "../lib/dom.js" */
 /** @import { Hand, SeatChange, Shown } from "./types.js" */
@@ -129,6 +129,30 @@ const paperTotals = (shown) => [
 ];
 
 /** @param {Shown} shown */
+function paperWithdrawal(shown) {
+  const { of, entered_ms, entered_by, from_ms, rounds, first_round, house_net, to_move, struck_off } = shown.facts;
+  /** @param {[number, number, number]} chips */
+  function row([round, seat, move]) {
+    return html`<tr><td>Round ${round}, seat ${seat}</td><td class="number">${moveOf(shown, move)}</td></tr>`;
+  }
+  /** @type {[string, Children][]} */
+  const played = of === "round" ? [["Played", dateTime(from_ms)]] : period(shown);
+  const afterwards = to_move.length > 0 ? "No other chips move." : "No chips move.";
+  return [
+    facts([
+      ["Withdrawn", paperEntryName(of, first_round, rounds)],
+      ["Entered", `${dateTime(entered_ms)}, by ${entered_by}`],
+      ...played,
+      ["House, on record", netOf(shown, -house_net)],
+      ["House, afterwards", netOf(shown, 0)],
+    ]),
+    table(["Chips that were ticked off for a correction, and go back"], to_move.map(row)),
+    table(["Chips that were still to move, and are struck off"], struck_off.map(row)),
+    html`<p class="muted">${afterwards} The entry stays on record as withdrawn, and counts nowhere.</p>`,
+  ];
+}
+
+/** @param {Shown} shown */
 function payout(shown) {
   /** @param {SeatChange} change */
   function cell({ was, now }) {
@@ -152,6 +176,7 @@ const BY_KIND = {
   paper_round: paperRound,
   paper_day: paperDay,
   paper_totals: paperTotals,
+  paper_withdrawal: paperWithdrawal,
   stack: (shown) =>
     bySeat(shown, ["On record", "As counted", "Difference"], ({ was, now }) =>
       [amountOf(shown, was), amountOf(shown, now), netOf(shown, now - was)].map((text) => html`<td class="number">${text}</td>`),

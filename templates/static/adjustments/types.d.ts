@@ -16,7 +16,7 @@ export interface Hand {
   net: number | null;
 }
 
-export type Kind = "correction" | "void" | "paper_round" | "paper_day" | "paper_totals" | "stack" | "payout";
+export type Kind = "correction" | "void" | "paper_round" | "paper_day" | "paper_totals" | "paper_withdrawal" | "stack" | "payout";
 
 /** What a person signs for. */
 export interface Shown {

@@ -13,6 +13,7 @@ const TITLES = {
   paper_round: "Paper round",
   paper_day: "Rounds from a sheet",
   paper_totals: "Totals from paper",
+  paper_withdrawal: "Withdrawal from paper",
   stack: "Stack correction",
   payout: "Payout in round #",
 };
@@ -34,3 +35,13 @@ export const inShort = (open) =>
   open.status === "pending"
     ? `${titleOf(open)}, ${amountOf(open, open.sum)}, asked by ${open.by}.`
     : `Round ${open.round}: ${open.to_move.map(({ seat, move }) => `${moveOf(open, move)} at seat ${seat}`).join(", ")}.`;
+
+/**
+ * Names an entry from paper.
+ * @param {"sheet" | "round" | "totals"} kind @param {number | null} first @param {number | null} rounds
+ */
+export function paperEntryName(kind, first, rounds) {
+  if (first === null || rounds === null) return "Totals alone";
+  const numbers = rounds === 1 ? `round ${first}` : `rounds ${first} to ${first + rounds - 1}`;
+  return kind === "sheet" ? `Sheet, ${numbers}` : `Round ${first}`;
+}

@@ -7,7 +7,7 @@ import pytest
 
 from service.basics.clock import DAY_MS, now_ms
 from service.config.settings import load_config
-from service.tables.adjustments.paper_day import settle
+from service.tables.adjustments.paper_process import settle
 from service.tables.floor import Floor
 from tests.support.bad_night import (
     ACES,

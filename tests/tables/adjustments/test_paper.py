@@ -14,7 +14,7 @@ from service.config.settings import load_config
 from service.games.game import Refusal
 from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.people import People, Person
-from service.tables.adjustments.paper_day import settle
+from service.tables.adjustments.paper_process import settle
 from service.tables.commands import Caller
 from service.tables.floor import Floor
 from tests.support.bad_night import BY_HAND, DEALERS_CARDS, MINI_ROYAL, NOTHING, SECOND, STRAIGHT, UNGUARDED
