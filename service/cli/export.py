@@ -9,11 +9,12 @@ import click
 
 from service.basics.errors import BadInput
 from service.cli.options import OUTPUT_FILE, config_option
-from service.cli.selection import selection_options
+from service.cli.selection import journal_options, selection_options
 from service.evidence.exports.downloads import DOWNLOADS
 
 if TYPE_CHECKING:
     from service.config.settings import Config
+    from service.evidence.journal.query import JournalQuery
     from service.evidence.selection import Selection
     from service.evidence.snapshot import Snapshot
 
@@ -54,14 +55,22 @@ def _format_of(output: Path | None) -> str:
     help="Treat hands between players from this event on as still within the delay, to repeat an earlier export.",
 )
 @selection_options
+@journal_options
 def export(
-    config: "Config", format_name: str | None, output: Path | None, hide_from: int | None, selection: "Selection"
+    config: "Config",
+    format_name: str | None,
+    output: Path | None,
+    hide_from: int | None,
+    selection: "Selection",
+    query: "JournalQuery",
 ) -> None:
-    """Write finished rounds as a hand sheet, a workbook, JSON Lines, hand histories or a signed bundle."""
+    """Write finished rounds as a hand sheet, a workbook, JSON Lines, hand histories, a journal or a signed bundle."""
     from service.evidence.buy_ins import write_buy_ins
     from service.evidence.concealed import ConcealedSnapshot
     from service.evidence.exports.formats import FORMATS, Export
+    from service.evidence.exports.journal import write_journal
     from service.evidence.exports.output import output_to
+    from service.evidence.journal.reading import SelectedJournal
     from service.evidence.omissions import concealed_hands
     from service.evidence.opening import history_of, snapshot_of
     from service.ledger.ledger import Ledger
@@ -69,20 +78,28 @@ def export(
     format_name = format_name or _format_of(output)
     if format_name in _NOT_TEXT and not output and sys.stdout.isatty():
         raise BadInput(f"The {format_name} format is not text: give --output FILE.")
+    if format_name != "journal" and query.model_fields_set:
+        option = min(query.model_fields_set).replace("_", "-")
+        raise BadInput(f"--{option} chooses transfers, so it needs --format journal.")
     with Ledger(config.database) as ledger, output_to(output) as file:
         snapshot = snapshot_of(ledger, config, selection, delayed=format_name != "buy-ins")  # those hold no card
         if hide_from:
             snapshot.hidden_hands = snapshot.hidden_hands.and_those_from(hide_from)
         if format_name not in _SIGNED:
             snapshot = ConcealedSnapshot(snapshot)
-        history = history_of(snapshot, selection)
         if DOWNLOADS[format_name].media_type == "text/csv" and output:
             file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
-        if format_name == "buy-ins":
-            write_buy_ins(file, snapshot, selection)
+        if format_name == "journal":
+            journal = SelectedJournal(snapshot, selection, query)
+            write_journal(file, journal.transfers(), snapshot.venue)
+            notes = journal.notes
         else:
-            FORMATS[format_name](Export(history, snapshot, config.signing_key_path), file)
-        notes = history.notes
+            history = history_of(snapshot, selection)
+            if format_name == "buy-ins":
+                write_buy_ins(file, snapshot, selection)
+            else:
+                FORMATS[format_name](Export(history, snapshot, config.signing_key_path), file)
+            notes = history.notes
         lacks_cards = format_name in _SIGNED
         if format_name in _WITH_EVERY_GAME:
             concealed = list(concealed_hands(snapshot, history.sources[0].filter, history.mode))

@@ -66,6 +66,30 @@ def selection_options(command: Callback) -> Callback:
     return _with_options(options, run)
 
 
+def journal_options(command: Callback) -> Callback:
+    """Passes the command a `query`, which chooses among the journal's transfers."""
+
+    @wraps(command)
+    def run(**others: Any) -> Any:
+        from service.evidence.journal.query import JournalQuery, query_from
+
+        given = {name: others.pop(name) for name in JournalQuery.model_fields}
+        return command(query=query_from(given), **others)
+
+    options = [
+        click.option("--game", metavar="NAMES", help="Journal: only these games, or all of a sort: house, players."),
+        click.option("--round", metavar="N", help="Journal: only this round of the one table."),
+        click.option("--session", metavar="N", help="Journal: only this tray session, or counted ones, or none."),
+        click.option("--play", metavar="SORT", help="Journal: only rounds, or paper, or totals from paper."),
+        click.option("--wager", metavar="NAME", help="Journal: only what is due on this wager."),
+        click.option("--account", metavar="NAME", help="Journal: only transfers from or to this account."),
+        click.option("--kind", metavar="NAMES", help="Journal: only transfers of these kinds."),
+        click.option("--total", metavar="NAME", help="Journal: only transfers that add to this total."),
+        click.option("--whole-rounds", is_flag=True, help="Journal: with --player, the other seats' transfers too."),
+    ]
+    return _with_options(options, run)
+
+
 def history_options(command: Callback, *, delayed: bool = True) -> Callback:
     """Passes the command an open `history`, from SHEET_OR_BUNDLE... or --config, and prints its notes afterwards."""
 

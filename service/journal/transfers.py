@@ -90,6 +90,12 @@ class Transfer(Struct, frozen=True, gc=False):
             return self.amount
         return -self.amount if self.source == account else 0
 
+    def as_it_went(self) -> tuple[ChipAccount, ChipAccount, Money]:
+        """Gives the account that gave, the one that got, and the amount, which is then never negative."""
+        if self.amount < 0:
+            return self.target, self.source, -self.amount
+        return self.source, self.target, self.amount
+
     @property
     def player_win(self) -> Money:
         """What this adds to its player's win."""

@@ -19,7 +19,7 @@ from service.tables.commands import Caller
 from tests.support.evidence import TABLES, Casino, forge, members_of, rows_of, run
 
 FORMULA = '=HYPERLINK("x"),\r=1;+2'
-FORMATS = ("csv", "xlsx", "jsonl", "history", "bundle", "checkpoint")
+FORMATS = ("csv", "xlsx", "jsonl", "history", "journal", "bundle", "checkpoint")
 
 
 @pytest.fixture

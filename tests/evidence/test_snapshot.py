@@ -15,7 +15,7 @@ from service.ledger.signing import signing_key
 from tests.support.evidence import TABLES, Casino, entries_of, members_of, rows_of
 from tools.harness.rounds import closed_rounds
 
-FORMATS = ("csv", "xlsx", "jsonl", "history", "bundle", "checkpoint")
+FORMATS = ("csv", "xlsx", "jsonl", "history", "journal", "bundle", "checkpoint")
 SHUFFLER = "tables: [{id: T1, game: three_card_draw, devices: [{driver: shuffler, port: a, reads_cards: true}]}]"
 POKER = "tables: [{id: T1, game: five_card_draw, devices: [{driver: beetek, port: a}]}]"
 DELAYED = f"unturned_cards_delay_minutes: 30\n{TABLES}"

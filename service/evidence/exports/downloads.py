@@ -24,6 +24,12 @@ DOWNLOADS = {
     "jsonl": Download("JSON Lines", ".jsonl", "application/jsonl", "Every round in full, for programs."),
     "history": Download("Hand histories", ".txt", "text/plain", "Every round, event by event, in words."),
     "buy-ins": Download("Buy-ins", ".buy-ins.csv", "text/csv", "Buy-ins and cash-outs. No rounds."),
+    "journal": Download(
+        "Journal",
+        ".journal.csv",
+        "text/csv",
+        "Every transfer of chips: rounds, corrections, counts and stacks. No cards.",
+    ),
     "bundle": Download(
         "Signed bundle",
         ".zip",

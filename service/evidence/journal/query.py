@@ -1,0 +1,104 @@
+"""Which transfers are wanted, beyond the tables, days and people that a `Selection` names."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, get_args
+
+from pydantic import BeforeValidator, ValidationError, field_validator
+
+from service.basics.errors import BadInput
+from service.basics.problems import in_words
+from service.evidence.selection import EventId
+from service.games.game import Model
+from service.games.registry import is_banked
+from service.journal.totals import TOTALS, JournalTotal
+from service.journal.transfers import ChipAccount, Transfer, TransferKind, TransferOrigin
+
+AGAINST_THE_HOUSE = "house"
+BETWEEN_PLAYERS = "players"
+"""These two stand for all the games of a sort, in place of one game's name."""
+
+KINDS: tuple[TransferKind, ...] = get_args(TransferKind)
+ACCOUNTS: tuple[ChipAccount, ...] = get_args(ChipAccount)
+
+
+def _split_at_commas(given: object) -> object:
+    if isinstance(given, str):
+        return [part.strip() for part in given.split(",") if part.strip()]
+    return given
+
+
+class JournalQuery(Model):
+    """The filters that only the journal has. Each narrows it, and an empty one takes everything."""
+
+    game: Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)] = ()
+    round: EventId | None = None  # at the one table that is selected
+    session: EventId | Literal["counted", "none"] | None = None  # `counted` is each with a drop, by its opener's day
+    play: Literal["rounds", "paper", "totals"] | None = None  # `paper` is both rounds and totals from paper
+    wager: str = ""
+    account: ChipAccount | None = None
+    kind: Annotated[tuple[TransferKind, ...], BeforeValidator(_split_at_commas)] = ()
+    total: str = ""  # a name in TOTALS; takes only the transfers that add to it
+    whole_rounds: bool = False  # with a player selected, takes the other seats' transfers too, as a report does
+
+    @field_validator("session", mode="before")
+    @classmethod
+    def _is_a_session(cls, given: object) -> object:
+        if given in (None, "counted", "none") or str(given).isdecimal():
+            return given
+        raise ValueError("give a session's number, or counted, or none")
+
+    @field_validator("total")
+    @classmethod
+    def _is_a_total(cls, name: str) -> str:
+        if name and name not in TOTALS:
+            raise ValueError(f"the totals are {', '.join(TOTALS)}")
+        return name
+
+    @property
+    def summed(self) -> JournalTotal:
+        """What the selection is added up for: the total that is named, or else the one that its filters suggest."""
+        if self.total:
+            return TOTALS[self.total]
+        if account := self.account:
+            return JournalTotal("Balance of the account", lambda transfer: transfer.into(account))
+        if self.kind:
+            return JournalTotal("Sum", lambda transfer: transfer.amount)
+        return TOTALS["house_win"]
+
+    def keeps_play(self, origin: TransferOrigin) -> bool:
+        """Whether the transfers of an event can pass, by its game, its round and whether it is from paper."""
+        if self.round and origin.round != self.round:
+            return False
+        if self.game and not self._has_game(origin.game):
+            return False
+        if self.play == "rounds":
+            return origin.round is not None
+        if self.play == "paper":
+            return origin.paper is not None
+        return self.play is None or origin.is_totals
+
+    def _has_game(self, name: str) -> bool:
+        if not name:  # as for a count
+            return False
+        sort = AGAINST_THE_HOUSE if is_banked(name) else BETWEEN_PLAYERS
+        return name in self.game or sort in self.game
+
+    def keeps(self, transfer: Transfer) -> bool:
+        """Whether a transfer passes by its own kind, accounts, wager and amount."""
+        if self.kind and transfer.kind not in self.kind:
+            return False
+        if self.account and self.account not in (transfer.source, transfer.target):
+            return False
+        if self.wager and transfer.wager != self.wager:
+            return False
+        if self.session == "none" and transfer.session is not None:
+            return False
+        return not self.total or TOTALS[self.total].share(transfer) != 0
+
+
+def query_from(fields: Mapping[str, object]) -> JournalQuery:
+    """Gives the query that a person typed, passing over empty fields. Raises BadInput, naming every problem."""
+    try:
+        return JournalQuery.model_validate({name: value for name, value in fields.items() if value})
+    except ValidationError as error:
+        raise BadInput(in_words(error)) from None

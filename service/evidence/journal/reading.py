@@ -1,0 +1,156 @@
+"""Reads a selection of a ledger's journal, at a cost that follows the selection and not the history.
+
+Most transfers come from rounds that were never corrected. The index of rounds finds those, and they are streamed.
+All the others are few (corrected rounds, counts, stacks and totals from paper), so they are read first and merged in.
+
+A transfer is on the gaming day of its `booked_ms`. So a correction is on its round's day, chips that were ticked off
+are on the day of the tick, and a count is on the day of its session's opener.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from service.basics.formatting import counted
+from service.evidence.journal.query import JournalQuery
+from service.evidence.journal.scope import on_any_day, scope_of
+from service.evidence.opening import history_of
+from service.evidence.round_search import find_closings
+from service.evidence.selection import Selection
+from service.evidence.snapshot import Snapshot
+from service.games.shapes import is_for_money
+from service.journal.entries import transfers_in
+from service.journal.rounds import origin_of, round_transfers
+from service.journal.sessions import SessionFinder, sessions_of
+from service.journal.transfers import Transfer, TransferOrigin
+from service.ledger.adjustments import open_adjustments
+from service.ledger.closed import ROUND_AMENDMENTS, ClosedRound, round_of
+from service.ledger.counts import counts_around
+from service.ledger.entry import Entry
+from service.ledger.events.adjustments import ChipsMoved
+from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.rounds import RoundClosed, RoundCorrected
+from service.ledger.events.table import StackMoved
+from service.ledger.players import PLAYER_EVENTS, Players
+from service.ledger.round_filter import RoundFilter, WantedHand
+from service.ledger.search import MarkedRound, entries_during, entries_with_ids, marked_rounds
+
+_CORRECTED = RoundFilter(marks=frozenset(["corrected"]))
+
+
+class SelectedJournal:
+    """The transfers that a selection and a query take from a snapshot."""
+
+    def __init__(self, snapshot: Snapshot, selection: Selection, query: JournalQuery) -> None:
+        self._snapshot = snapshot
+        self._ledger = snapshot.ledger
+        self._query = query
+        self._left_out = Counter[str]()  # rounds, by what they are called
+        self._players: frozenset[str] = frozenset()  # whose own transfers are wanted
+        if selection.player and not query.whole_rounds:
+            # These may be in a round that is no longer theirs, or in no round, so they cannot be chosen by round.
+            self._players = frozenset(Players(snapshot.entries(*PLAYER_EVENTS)).pseudonyms(selection.player))
+            selection = selection.model_copy(update={"player": ""})
+
+        self._history = history_of(snapshot, selection)
+        self._wanted, self._sessions, named_mode = scope_of(snapshot, self._history.sources[0].filter, query)
+        if named_mode and not selection.mode:
+            self._history = history_of(snapshot, selection.model_copy(update={"mode": named_mode}))
+        self.mode = self._history.mode
+
+    def transfers(self, after: int = 0) -> Iterator[Transfer]:
+        """Gives the transfers of the events after this one, in the order of their events."""
+        others = [transfer for transfer in transfers_in(self._other_entries) if self._has_origin(transfer.origin)]
+        later = sorted((transfer for transfer in others if _event_of(transfer) > after), key=_event_of)
+        return filter(self._keeps, heapq.merge(self._of_plain_rounds(after), later, key=_event_of))
+
+    @property
+    def notes(self) -> list[str]:
+        """What the reader should be told. It is complete once all the transfers have been read."""
+        notes = self._history.notes
+        notes += [f"Left out: {counted(count, name)}." for name, count in self._left_out.items()]
+        pending = sum(map(self._pending_at, filter(self._wanted.has_table, self._snapshot.tables)))
+        if pending:
+            notes.append(f"Not counted until a second supervisor agrees: {counted(pending, 'adjustment')}.")
+        return notes
+
+    def _pending_at(self, table: str) -> int:
+        begun = [each for each in open_adjustments(self._ledger, table) if each.first.id <= self._snapshot.as_of]
+        return sum(each.status == "pending" and each.mode == self.mode for each in begun)
+
+    def _keeps(self, transfer: Transfer) -> bool:
+        if self._players and transfer.player not in self._players:
+            return False
+        if self._sessions is not None and transfer.session not in self._sessions:
+            return False
+        return self._query.keeps(transfer)
+
+    def _of_plain_rounds(self, after: int) -> Iterator[Transfer]:
+        wanted = self._wanted
+        if self._players:
+            wanted = wanted.narrowed_by(RoundFilter(hands=frozenset([WantedHand(self._players)])))
+        corrected = {marked.closing.id for marked in self._corrected.values()}
+        plain = (closing for closing in find_closings(self._snapshot, wanted, after + 1) if closing not in corrected)
+        finder = SessionFinder(sessions_of(self._counts))
+        for closing in self._snapshot.disclosable(entries_with_ids(self._ledger, plain)):
+            closed = ClosedRound.of(closing)
+            if closed.mode != self.mode:
+                self._left_out[f"{closed.mode} round"] += 1
+            elif not is_for_money(closed.record):
+                self._left_out["play-chip round"] += 1
+            elif self._query.keeps_play(origin_of(closed)):
+                yield from map(finder.book, round_transfers(closed))
+
+    def _has_origin(self, origin: TransferOrigin) -> bool:
+        """Whether the transfers of one of the other entries can be selected."""
+        wanted = self._wanted
+        if origin.mode != self.mode or not wanted.has_time(origin.booked_ms) or not self._query.keeps_play(origin):
+            return False
+        is_of_selected_round = (origin.table, origin.round) in self._corrected
+        return is_of_selected_round or wanted.has_round(origin.table, origin.booked_ms, origin.dealer)
+
+    def _other_entries(self, *types: str) -> Iterator[Entry]:
+        """Stands in for the ledger's `entries`. It gives what bears on the selection, apart from plain rounds."""
+        entries = [entry for event_type in types for entry in self._other_entries_of(event_type)]
+        return self._snapshot.disclosable(sorted(entries))
+
+    def _other_entries_of(self, event_type: str) -> list[Entry]:
+        if event_type == ChipsCounted.type:
+            return self._counts
+        if event_type == StackMoved.type:
+            return self._during(event_type)
+        if event_type in (RoundClosed.type, *ROUND_AMENDMENTS):
+            of_rounds = [(marked.closing, *marked.marking, *marked.steps) for marked in self._corrected.values()]
+            return [entry for entries in of_rounds for entry in entries if entry.type == event_type]
+        # Any other type is rare, and like totals from paper it may be about an earlier day.
+        entries = self._ledger.entries(event_type, as_of=self._snapshot.as_of)
+        return [entry for entry in entries if self._wanted.has_table(entry.chain)]
+
+    def _during(self, event_type: str) -> list[Entry]:
+        wanted = self._wanted
+        entries = entries_during(self._ledger, event_type, wanted.start_ms, wanted.end_ms, self._snapshot.as_of)
+        return [entry for entry in entries if wanted.has_table(entry.chain)]
+
+    @cached_property
+    def _counts(self) -> list[Entry]:
+        """The counts of the sessions in which a selected transfer can be."""
+        wanted = self._wanted
+        counts = counts_around(self._ledger, wanted.start_ms, wanted.end_ms, self._snapshot.as_of)
+        return [count for count in counts if wanted.has_table(count.read(ChipsCounted).table)]
+
+    @cached_property
+    def _corrected(self) -> dict[tuple[str, int | None], MarkedRound]:
+        """The corrected rounds that were played on the selected days or whose chips moved then, by table and number."""
+        closings = set(find_closings(self._snapshot, self._wanted.narrowed_by(_CORRECTED)))
+        # The first release had no ticks: its chips moved with the correction.
+        for entry in (*self._during(ChipsMoved.type), *self._during(RoundCorrected.type)):
+            of_round = self._ledger.round_entries(entry.chain, round_of(entry), RoundClosed.type)
+            closings.update(closing.id for closing in of_round)
+        wanted = on_any_day(self._wanted).narrowed_by(_CORRECTED)
+        rounds = marked_rounds(self._ledger, sorted(closings), self._snapshot.as_of)
+        return {(each.closing.chain, each.closing.round): each for each in rounds if wanted.keeps(each.facts())}
+
+
+def _event_of(transfer: Transfer) -> int:
+    return transfer.origin.entry

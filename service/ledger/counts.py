@@ -1,0 +1,38 @@
+"""Finds the counts of the tray sessions around a period, without parsing those of all the others."""
+
+from collections.abc import Iterator
+
+from service.basics.clock import DAY_MS
+from service.ledger.clock_steps import last_id_before
+from service.ledger.entry import Entry
+from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.venue import ClockStepped
+from service.ledger.ledger import Ledger
+from service.ledger.search import NEVER, entries_with_ids
+
+_SESSION = "coalesce(json_extract(data, '$.session'), id)"
+
+_AROUND = f"""
+    SELECT group_concat(id) FROM events WHERE type = ? AND id <= ?
+    GROUP BY {_SESSION}
+    HAVING (max(id) > ? OR NOT max(json_extract(data, '$.kind') = 'closer'))
+        AND (min(id) < ? OR min(coalesce(json_extract(data, '$.counted_at_ms'), time_ms)) < ?)
+"""
+
+
+def counts_around(ledger: Ledger, start_ms: int, end_ms: int, as_of: int) -> Iterator[Entry]:
+    """Gives all the counts of each session that may have been open in a period, in the order entered.
+
+    It leaves out a session that was finished with before the period, or that opened over a day after it. A session
+    from before the clock last jumped may hold later rounds than its times suggest, so that one stays.
+    """
+    before_period = last_id_before(ledger, start_ms, NEVER)
+    last_jump = max((step.id for step in ledger.latest(ClockStepped.type)), default=0)
+    rows = ledger.store.rows(_AROUND, (ChipsCounted.type, as_of, before_period, last_jump, end_ms + DAY_MS))
+    return entries_with_ids(ledger, sorted(int(count) for (listed,) in rows for count in listed.split(",")))
+
+
+def counts_of_session(ledger: Ledger, session: int, as_of: int) -> list[Entry]:
+    """Gives the counts of the session whose opener has this id."""
+    clauses = f"WHERE type = ? AND id BETWEEN ? AND ? AND {_SESSION} = ? ORDER BY id"
+    return ledger.select(clauses, ChipsCounted.type, session, as_of, session)
