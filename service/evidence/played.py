@@ -118,15 +118,11 @@ def played_round(venue: str, closed: "ClosedRound") -> PlayedRound | None:
 
 
 class RoundReading:
-    """A stored round's game, lines, transfers and hands. Each is worked out once, however many summaries ask for it."""
+    """A stored round's game, transfers and hands. Each is worked out once, however many summaries ask for it."""
 
     def __init__(self, closed: "ClosedRound") -> None:
         self.closed = closed
         self.game = closed.played_game
-
-    @cached_property
-    def lines(self) -> list[WagerLine]:
-        return self.game.lines(self.closed.record)
 
     @cached_property
     def transfers(self) -> list["Transfer"]:

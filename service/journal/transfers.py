@@ -19,6 +19,7 @@ from typing import Final, Literal, NamedTuple
 
 from msgspec import Struct
 
+from service.games.banked import WagerLine
 from service.games.money import Money
 from service.games.stacks import StackMoveKind
 from service.ledger.events.chips import CountKind
@@ -118,6 +119,20 @@ def balance(transfers: Iterable[Transfer], account: ChipAccount) -> Money:
 def house_win(transfers: Iterable[Transfer]) -> Money:
     """Gives the house's win under the rules, which in a game between players is its rake."""
     return sum([transfer.house_win for transfer in transfers])
+
+
+def wager_lines(of_round: Iterable[Transfer]) -> list[WagerLine]:
+    """Gives what is due on each wager at each seat of one round, as its corrections leave it."""
+    lines: dict[tuple[int, str], WagerLine] = {}
+    for transfer in of_round:
+        if transfer.kind != "due" or not transfer.seat:
+            continue
+        place = transfer.seat, transfer.wager
+        if earlier := lines.get(place):
+            lines[place] = WagerLine(*place, earlier.stake + transfer.stake, earlier.net + transfer.amount)
+        else:
+            lines[place] = WagerLine(*place, transfer.stake, transfer.amount)
+    return [line for line in lines.values() if line.stake or line.net]
 
 
 def wins_by_seat(of_round: Iterable[Transfer]) -> defaultdict[int | None, Money]:

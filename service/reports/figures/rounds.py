@@ -5,6 +5,7 @@ from typing import NamedTuple
 from service.evidence.played import PlayedRound, RoundReading
 from service.games.banked import WagerLine, WagerTitle
 from service.games.game import AnyGame
+from service.journal.transfers import wager_lines
 from service.odds.analysis import Analysis
 
 
@@ -46,7 +47,8 @@ class BankedRound(NamedTuple):
         closed = reading.closed
         played = reading.played
         terms = GameTerms(BankedGame.of(reading.game), played.analysis if played else None)
-        return cls(closed.number, closed.played_ms, closed.dealer, terms, reading.lines, closed.players, played)
+        lines = wager_lines(reading.transfers)
+        return cls(closed.number, closed.played_ms, closed.dealer, terms, lines, closed.players, played)
 
     @classmethod
     def of_played(cls, played: PlayedRound) -> "BankedRound":
