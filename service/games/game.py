@@ -85,6 +85,7 @@ class Context(NamedTuple):
     supervised: bool = False  # given by a supervisor, or with one's credentials
     watched: frozenset[int] = frozenset()  # seats whose discards are always asked
     shoe_online: bool = True
+    last_hands: frozenset[Card] = frozenset()  # the cards in the round before's hands; given only with `count_stub`
 
 
 class HandCard(NamedTuple):

@@ -1,7 +1,9 @@
 """Turns a command of any type into what must be stored for it. Every command goes through `decide`."""
 
+from service.games.cards import Card
 from service.games.game import Command, Context, Event, Json, Refusal
 from service.games.stacks import GameWithStacks
+from service.ledger.closed import closed_round
 from service.ledger.events.table import CallAnswered, DealerChanged, LimitsSet, StatusSet, SupervisorCalled
 from service.tables import seating
 from service.tables.adjustments import workflow
@@ -58,6 +60,7 @@ def _play(context: CommandContext, kind: str, fields: Json) -> list[Event]:
         supervised=bool(context.caller.supervisor),
         watched=frozenset(current.arrangements.watched),
         shoe_online=context.shoe_online,
+        last_hands=_last_hands(context) if kind == "count_stub" else frozenset(),
     )
     played = current.game.decide(current.state, command, game_context)
 
@@ -70,6 +73,17 @@ def _play(context: CommandContext, kind: str, fields: Json) -> list[Event]:
     events += stack_move_events(context, played)
     events += _ruling_events(context, kind, command)
     return events
+
+
+def _last_hands(context: CommandContext) -> frozenset[Card]:
+    """Gives the cards in the hands of the round before.
+
+    They are read from its record, since a round's own state and events must not hold another round's folded cards.
+    """
+    last = closed_round(context.ledger, context.table, context.round.number - 1)
+    if last is None or "played_at_ms" in last.record:  # a round from paper was not dealt from this deck
+        return frozenset()
+    return frozenset(each.card for hand in last.played_game.hands(last.record) for each in hand.cards)
 
 
 def _ruling_events(context: CommandContext, kind: str, command: Command) -> list[Event]:

@@ -53,3 +53,34 @@ def test_a_cash_tables_night_ends_with_every_cash_out_on_a_page_and_in_a_downloa
         ("cash_out", "", "205.00"),
         ("cash_out", "", "205.00"),
     ]
+
+
+def test_cards_are_replaced_after_the_deal_and_a_player_who_has_left_is_folded(open_page, card_room):
+    tablet = Tablet(open_page, card_room, "Night")
+    for seat in (1, 2, 3):
+        tablet.send("sit_down", seat=seat, amount=200_00)
+    tablet.tap("Deal")
+    card_room.pull("2c 3c 4c 5d 6d 7d 8h 9h Th Js Qs Ks 2d 3d 4d", "Night")
+    tablet.says("Seat 1 to act")
+    burn = ("More", "Missed or extra card", "A card was exposed, dropped or pulled by mistake")
+    for name in (*burn, "2 Seat 2, card 1"):
+        tablet.tap(name)
+    tablet.look("five-replacement")
+    tablet.tap("None yet: I will deal it now")
+    tablet.says("15 of 16 cards")
+    card_room.pull("Ah As", "Night")
+    tablet.tap("The shoe has read 17 cards of 16.")
+    for name in (burn[-1], "4 Seat 1, card 2", "A later one: the others stayed where they were", "17 Draw card 1"):
+        tablet.tap(name)
+    expect(tablet.page.locator(".note")).to_contain_text("Card 4 is burned")
+    assert tablet.view()["positions"][-3:] == ["Seat 3, card 5", "Seat 2, card 1", "Seat 1, card 2"]
+
+    for name in ("More", "Report a problem", "A wrong hand, or a player has left"):
+        tablet.tap(name)
+    tablet.says("resume and fold that seat")
+    tablet.look("five-player-left")
+    tablet.tap("Resume")
+    tablet.approve()
+    for name in ("Seat 3", "Fold out of turn"):
+        tablet.tap(name)
+    card_room.wait_until(lambda view: view["seats"][2]["status"] == "folded", "Night")

@@ -20,7 +20,7 @@ from service.games.custody.commands import HANDLERS
 from service.games.game import Context, Refusal
 from service.games.observations import CardRead, DeckReady, FaceRead, Fault, FaultCode, Seen, Tick
 
-DECK_COMMANDS = {*HANDLERS, "resume", "take_cards"}
+DECK_COMMANDS = {*HANDLERS, "resume", "take_cards", "count_stub"}
 _TRIES = 40
 # Made seldom, so that most rounds reach a showdown.
 _SETBACKS = {"undo", "fold", "misdeal", "short_hand", "false_openers", "pause_clock"}

@@ -241,7 +241,12 @@ class ModelTable:
         if fault == "extra card":
             self._pull()
             if not self._shoe or self.random.random() < 0.5:  # otherwise the dealer forgets to say so
-                self._tap("repair", kind="burned", position=None if self._shoe else self._pulled)
+                self._tap(
+                    "repair",
+                    kind="burned",
+                    position=None if self._shoe else self._pulled,
+                    replaced_by=None if self._shoe else self._pulled + 1,
+                )
             self._faults = {position + 1: later for position, later in self._faults.items()}
             return self._pull()
         card, line = self._deck[self._pulled], self._shoe or self._lines[0]
@@ -285,9 +290,12 @@ class ModelTable:
         if view["default_decision"] and missing > 0:
             self._tap("repair", kind="missed", position=guess if self.random.random() < 0.5 else None)
         elif view["default_decision"] and (missing < 0 or not hold or hold["code"] == "draw_count"):
-            self._tap(
-                "repair", kind="read_twice" if missing else "burned", position=guess if guess in live else live[-1]
-            )
+            position = guess if guess in live else live[-1]
+            if missing:
+                self._tap("repair", kind="read_twice", position=position)
+            else:
+                following = next((each for each in live if each > position), "next")
+                self._tap("repair", kind="burned", position=position, replaced_by=following)
         if hold and (not view["default_decision"] or self.pit.view["cards_read"] == self._pulled):
             return self._tap("resume")
         return self._recover(self.pit.view) if hold else None

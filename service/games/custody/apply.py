@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from service.games.cards import Card
 from service.games.custody import events
-from service.games.custody.state import Cards, Custody, Hold
+from service.games.custody.state import Cards, Custody, DeckRepair, Hold
 
 
 def _with_face(cards: Cards, position: int, card: Card) -> Cards:
@@ -13,10 +13,14 @@ def _with_face(cards: Cards, position: int, card: Card) -> Cards:
 
 def _repaired(custody: Custody, repair: events.ReadingRepaired) -> Custody:
     if not repair.renumbers:
-        return replace(custody, repairs=(*custody.repairs, (repair.kind, repair.position)))
+        return replace(
+            custody, repairs=(*custody.repairs, DeckRepair(repair.kind, repair.position, repair.replaced_by))
+        )
     gone = repair.position
     reads = custody.reads[: gone - 1] + custody.reads[gone:]
-    repairs = tuple((kind, position - 1 if position > gone else position) for kind, position in custody.repairs)
+    repairs = tuple(
+        each._replace(position=each.position - 1) if each.position > gone else each for each in custody.repairs
+    )
     return replace(custody, reads=reads, repairs=repairs, doubted=True)
 
 

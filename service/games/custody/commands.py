@@ -18,7 +18,7 @@ from service.games.custody.events import (
 )
 from service.games.custody.holds import hold_and_alert, name_of
 from service.games.custody.state import Cards, Custody, DealProgress, RepairKind, agree, repeats
-from service.games.game import NEEDS_SUPERVISOR, Command, Event, Refusal
+from service.games.game import NEEDS_SUPERVISOR, Command, Context, Event, Refusal
 
 Position = Annotated[int, Strict(), Field(ge=1, le=2 * len(DECK))]
 
@@ -45,6 +45,7 @@ class Resume(Command):
 class Repair(Command):
     kind: RepairKind
     position: Position | None = None
+    replaced_by: Position | Literal["next"] | None = None  # the card that takes a burned one's place
 
 
 class TakeCards(Command):
@@ -120,6 +121,27 @@ def last_position(progress: DealProgress) -> int:
     return len(progress.custody.cards) if progress.custody.by_shoe else progress.most_cards
 
 
+def _replacement(progress: DealProgress, position: int, given: int | str | None) -> int | None:
+    """Gives the position of the card that takes a burned one's place, or None where it is simply the one after it.
+
+    Once later cards are out, only the dealer knows whether they moved up a place or stayed in the hands that had them.
+    """
+    custody = progress.custody
+    if custody.by_hand:
+        return None
+    last = last_position(progress)
+    if given is None and position < last:
+        raise Refusal("needs_replacement", f"Later cards are out, so say which one takes the place of card {position}.")
+    burned = custody.burned
+    replacements = {each for each in burned.values() if each}
+    next_card = max([last, *replacements]) + 1
+    chosen = given if isinstance(given, int) else next_card
+    is_in_order = all(between in burned for between in range(position + 1, chosen))
+    if not position < chosen <= next_card or chosen in burned or (chosen in replacements and not is_in_order):
+        raise Refusal("no_position", f"Card {chosen} cannot take the place of card {position}.")
+    return None if is_in_order and position not in replacements else chosen
+
+
 def repair(progress: DealProgress, command: Repair) -> list[Event]:
     """Takes a repair on trust, whatever the cards are, since a refusal that depended on a card would give it away."""
     custody = progress.custody
@@ -140,7 +162,10 @@ def repair(progress: DealProgress, command: Repair) -> list[Event]:
         raise Refusal("no_position", "The whole deck has been counted already.")
     if kind != "missed" and position in custody.burned:
         raise Refusal("no_position", f"Card {position} has been burned.")
-    repaired = ReadingRepaired(kind, position)
+    if kind != "burned" and command.replaced_by:
+        raise Refusal("not_burned", "Only a burned card is replaced by another.")
+    replaced_by = _replacement(progress, position, command.replaced_by) if kind == "burned" else None
+    repaired = ReadingRepaired(kind, position, replaced_by)
     if kind == "burned" and not (custody.hold and custody.hold.code == "exposed_card"):
         return [
             repaired,
@@ -149,7 +174,14 @@ def repair(progress: DealProgress, command: Repair) -> list[Event]:
     return [repaired]
 
 
-def count_stub(progress: DealProgress, command: CountStub) -> list[Event]:
+def _not_in_stub(progress: DealProgress, due: int, context: Context) -> Cards:
+    """Gives the cards that are known to have left the deck whose stub is counted."""
+    if progress.played_out:
+        return progress.custody.known[: len(DECK) - due]
+    return () if due == len(DECK) else tuple(context.last_hands)
+
+
+def count_stub(progress: DealProgress, command: CountStub, context: Context) -> list[Event]:
     """Ends a count of the stub. Its cards are unsealed only if they prove to be the rest of this round's deck."""
     custody = progress.custody
     read = (custody.stub or ()) if command.cards is None else ()
@@ -159,8 +191,7 @@ def count_stub(progress: DealProgress, command: CountStub) -> list[Event]:
     due = progress.stub_size
     if not custody.dealt and count > (due + len(DECK)) / 2:  # the dealer has gathered the cards, and counts them all
         due = len(DECK)
-    dealt = custody.known[: len(DECK) - due] if progress.played_out else ()
-    twice = repeats(dealt + read) if read else []
+    twice = repeats(_not_in_stub(progress, due, context) + read) if read else []
     complete = count == due and not twice
     events: list[Event] = [StubCounted(count, due, complete, read if complete and progress.played_out else ())]
     if twice:
@@ -187,7 +218,7 @@ def drop_cards(progress: DealProgress, _: Command) -> list[Event]:
     return [CardsDropped(len(progress.custody.strays))]
 
 
-# `resume` and `take_cards` depend on a game's own count and its way of starting a deal, so each game finishes those.
+# `resume`, `take_cards` and `count_stub` depend on a game's own ways of counting and dealing, so each finishes those.
 HANDLERS: dict[str, tuple[type[Command], Callable[[DealProgress, Any], list[Event]]]] = {
     "stop_play": (StopPlay, _stop_play),
     "cards_dont_match": (CardsDontMatch, _cards_dont_match),
@@ -196,8 +227,7 @@ HANDLERS: dict[str, tuple[type[Command], Callable[[DealProgress, Any], list[Even
     "drop_cards": (Command, drop_cards),
     "start_stub_count": (Command, lambda *_: [StubCountStarted()]),
     "cancel_stub_count": (Command, lambda progress, _: ending_count(progress.custody)),
-    "count_stub": (CountStub, count_stub),
 }
 
-NEUTRAL = frozenset({*HANDLERS, "resume"})
+NEUTRAL = frozenset({*HANDLERS, "resume", "count_stub"})
 """The commands that decide no result, since after a hold or a repair every hand is confirmed against the felt."""

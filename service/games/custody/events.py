@@ -51,8 +51,10 @@ class ReadingRepaired(DeckEvent, frozen=True):
     """
 
     type = "reading_repaired"
+    version = 2  # version 1 had no `replaced_by`, and reads as it is
     kind: RepairKind
     position: int
+    replaced_by: int | None = None  # the position of the card that took a burned one's place; None is the one after it
     renumbers: bool = False  # the reading is deleted outright, so that a later FaceNamed counts without it
 
 

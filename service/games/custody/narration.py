@@ -18,6 +18,8 @@ def narrate(event: events.DeckEvent) -> str:
             return "The wait for the first card starts afresh, as the clock was set."
         case events.ShoeSilent():
             return "The shoe has read no card since the deal began."
+        case events.ReadingRepaired() if event.replaced_by:
+            return f"Card {event.position} is burned, and card {event.replaced_by} takes its place."
         case events.ReadingRepaired():
             return f"Card {event.position} {_REPAIRED[event.kind]}."
         case events.TableHeld():

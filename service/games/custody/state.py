@@ -28,6 +28,14 @@ class Hold(NamedTuple):
     position: int | None = None
 
 
+class DeckRepair(NamedTuple):
+    """A card that was read twice, missed or burned."""
+
+    kind: RepairKind
+    position: int
+    replaced_by: int | None = None  # the position of the card that took a burned one's place; None is the one after it
+
+
 class Custody(Struct, frozen=True):
     """All that the devices and the dealer have said about the deck."""
 
@@ -37,7 +45,7 @@ class Custody(Struct, frozen=True):
     dealt: bool = False  # the deal has begun
     order: Cards = ()  # of this deal's deck
     set_aside: bool = False  # the round goes on without the devices
-    repairs: tuple[tuple[RepairKind, int], ...] = ()
+    repairs: tuple[DeckRepair, ...] = ()
     hold: Hold | None = None
     holds: tuple[str, ...] = ()  # every hold's code
     doubted: bool = False  # unverified, though never held or repaired
@@ -82,16 +90,14 @@ class Custody(Struct, frozen=True):
         return self.repaired(self.reads, UNKNOWN) if self.repairs else self.reads
 
     @property
-    def burned(self) -> set[int]:
-        """The positions of the burned cards, as later repairs have moved them."""
-        burned: set[int] = set()
-        for kind, position in self.repairs:
-            if kind == "burned":
-                burned.add(position)
-            elif kind == "missed":
-                burned = {other + 1 if other >= position else other for other in burned}
+    def burned(self) -> dict[int, int | None]:
+        """Each burned card's position, with its `replaced_by`, as later repairs have moved them."""
+        burned: dict[int, int | None] = {}
+        for repair in self.repairs:
+            if repair.kind == "burned":
+                burned[repair.position] = repair.replaced_by
             else:
-                burned = {other - 1 if other > position else other for other in burned}
+                burned = dict(_moved_by(repair, *burn) for burn in burned.items())
         return burned
 
     @property
@@ -108,18 +114,27 @@ class Custody(Struct, frozen=True):
 
     def repaired(self, readings: Sequence[T], missed: T) -> tuple[T, ...]:
         cards = list(readings)
-        for kind, position in self.repairs:
+        for kind, position, _ in self.repairs:
             if kind == "missed":
                 cards.insert(position - 1, missed)
             elif kind == "read_twice":
                 del cards[position - 1]
         return tuple(cards)
 
-    def unburned(self, deck: Sequence[T]) -> tuple[T, ...]:
-        if not self.repairs:
-            return tuple(deck)
+    def live_positions(self, count: int) -> list[int]:
+        """Gives the first `count` positions in the order of the hands' places. A replacement may lie beyond them."""
         burned = self.burned
-        return tuple(card for position, card in enumerate(deck, 1) if position not in burned)
+        positions = list(range(1, count + 1))
+        for position, replacement in burned.items():
+            if replacement and position in positions:
+                positions = [replacement if each == position else each for each in positions if each != replacement]
+        return [position for position in positions if position not in burned]
+
+    def unburned(self, deck: Cards) -> Cards:
+        """Gives the cards that went to hands, with each replacement in the place of the card that was burned."""
+        if not self.repairs:
+            return deck
+        return tuple(deck[each - 1] if each <= len(deck) else UNKNOWN for each in self.live_positions(len(deck)))
 
     def dealing(self, *, counted: bool, order: Cards, doubted: bool, first_card_due_ms: int | None) -> "Custody":
         """Gives the custody as a deal begins."""
@@ -143,6 +158,16 @@ class Custody(Struct, frozen=True):
 
     def carry(self, stub_size: int) -> Json:
         return {"order": [*self.next_order], "strays": [*self.strays], "uncounted": self.uncounted, "stub": stub_size}
+
+
+def _moved_by(repair: DeckRepair, burned: int, replacement: int | None) -> tuple[int, int | None]:
+    """Gives the positions of a burned card and its replacement, once a card is added or a reading struck out."""
+    step = 1 if repair.kind == "missed" else -1
+    if burned > repair.position or (burned == repair.position and repair.kind == "missed"):
+        burned += step
+    if replacement and replacement > repair.position:  # a card that was missed just there is the replacement itself
+        replacement += step
+    return burned, replacement
 
 
 class DealProgress(NamedTuple):

@@ -27,7 +27,6 @@ _ADVICE = {
     ),
     "jam": "Clear the jam without showing a card, and check the count before you resume.",
     "exposed_card": "Call the supervisor, who can burn the card, finish the round by hand or void it.",
-    "misdeal": "Call the supervisor, who can rule on a hand, repair the readings or void the round.",
     "foreign_card": _DECK,
     "short_deck": _DECK,
     "long_deck": _DECK,
@@ -38,11 +37,11 @@ _ADVICE = {
 }
 
 
-def _hold(progress: DealProgress) -> HoldView | None:
+def _hold(progress: DealProgress, misdeal_advice: str) -> HoldView | None:
     hold = progress.custody.hold
     if not hold:
         return None
-    advice = _ADVICE.get(hold.code, _COUNT)
+    advice = misdeal_advice if hold.code == "misdeal" else _ADVICE.get(hold.code, _COUNT)
     if hold.code == "duplicate_card" and hold.position is None and not progress.cards_to_come:
         advice = "Call the supervisor to check the deck and the cards that were entered."
     code, message, needs_supervisor, position = hold
@@ -51,9 +50,10 @@ def _hold(progress: DealProgress) -> HoldView | None:
 
 def _positions(progress: DealProgress, deal: list[str]) -> list[str]:
     """Gives what became of each position, so that a repair can name one without seeing a card."""
-    positions = range(1, last_position(progress) + 1)
+    last = last_position(progress)
+    positions = range(1, last + 1)
     names = [*deal, *(f"Draw card {turn}" for turn in positions)]
-    named = dict(zip(progress.custody.unburned(positions), names, strict=False))
+    named = dict(zip(progress.custody.live_positions(last), names, strict=False))
     return [named.get(position, "Burned") for position in positions]
 
 
@@ -88,12 +88,15 @@ def _reminders(progress: DealProgress, count_every: int) -> list[Reminder]:
     return [Reminder(code=code, message=message) for code, message in due.items()]
 
 
-def deck_view(progress: DealProgress, count_every: int, deal: Callable[[], list[str]]) -> DeckView:
-    """Gives the deck's part of a view. `deal` names the deal's cards in order, such as "Seat 2, card 1"."""
+def deck_view(progress: DealProgress, count_every: int, deal: Callable[[], list[str]], misdeal_advice: str) -> DeckView:
+    """Gives the deck's part of a view. `deal` names the deal's cards in order, such as "Seat 2, card 1".
+
+    `misdeal_advice` says what to do about a wrong hand or a player who has left, since each game has its own remedies.
+    """
     custody = progress.custody
     repairable = custody.dealt and (custody.hold or not progress.revealed) and not custody.by_hand
     return DeckView(
-        hold=_hold(progress),
+        hold=_hold(progress, misdeal_advice),
         cards_read=len(custody.cards),
         cards_due=progress.cards_due if custody.by_shoe and custody.dealt else None,
         unverified=custody.unverified,

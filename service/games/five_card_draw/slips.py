@@ -35,14 +35,14 @@ def void(_state: FiveCardState, command: Void, _context: Context) -> list[Event]
     return [HandVoided(command.reason)]
 
 
-def count_stub(state: FiveCardState, command: deck.CountStub, _context: Context) -> list[Event]:
+def count_stub(state: FiveCardState, command: deck.CountStub, context: Context) -> list[Event]:
     """Ends a count of the stub, which in this game may be pulled through the shoe before the count is started."""
     progress = deal_progress(state)
     custody = state.custody
     if custody.stub is not None or not custody.strays:
-        return deck.count_stub(progress, command)
+        return deck.count_stub(progress, command, context)
     counting = progress._replace(custody=replace(custody, stub=custody.strays))
-    return deck.drop_cards(progress, command) + deck.count_stub(counting, command)
+    return deck.drop_cards(progress, command) + deck.count_stub(counting, command, context)
 
 
 def resume(state: FiveCardState, command: deck.Resume, _context: Context) -> list[Event]:

@@ -19,7 +19,7 @@ from service.games.five_card_draw.narration import as_shown
 from service.games.five_card_draw.pots import pots
 from service.games.five_card_draw.ranking import arranged, hand_name
 from service.games.five_card_draw.settlement import Award, HandSettlement, questions, settle
-from service.games.five_card_draw.state import BETTING, FiveCardState, HandPlay, PokerSeat
+from service.games.five_card_draw.state import BETTING, TURNS, FiveCardState, HandPlay, PokerSeat
 from service.games.game import Json
 from service.games.shapes import SeatView, View, with_own
 
@@ -133,6 +133,18 @@ def _cashed_out(state: FiveCardState) -> list[Json]:
     return [{"seat": seat, "amount": amount} for seat, amount in last.items()]
 
 
+def _misdeal_advice(play: HandPlay) -> str:
+    """Says what to do about a wrong hand or a player who has left, naming only what can be done at this stage."""
+    if play.stage in TURNS:
+        leaver = " If a player has left, resume and fold that seat."
+    elif play.stage == "showdown":
+        leaver = " If a player has left, resume and muck that hand."
+    else:
+        leaver = ""
+    foul = "" if play.unopened else "foul a hand, "
+    return f"Call the supervisor, who can {foul}repair the readings or void the round.{leaver}"
+
+
 def _last_step(state: FiveCardState) -> str | None:
     if not state.earlier:
         return None
@@ -150,7 +162,7 @@ def view(state: FiveCardState) -> View:
     asked = {} if state.custody.hold else questions(state)
     seats = (settlement.play if settlement else play).seats.values()
     custody = state.custody
-    deck = deck_view(deal_progress(state), rules.count_stub_every, lambda: deal_names(play))
+    deck = deck_view(deal_progress(state), rules.count_stub_every, lambda: deal_names(play), _misdeal_advice(play))
     last_step = _last_step(state)
     common = View(
         **deck,

@@ -68,7 +68,7 @@ def deal_is_anchored(state: HouseRound) -> bool:
     It does not if one of them is unread, or if a repair moved cards of the deal: a repair at the wrong position can
     leave all the face-up cards right and a face-down discard wrong.
     """
-    moved = any(position <= state.deal_size for _, position in state.custody.repairs)
+    moved = any(repair.position <= state.deal_size for repair in state.custody.repairs)
     return not moved and UNKNOWN not in assign(state).hands["dealer"]
 
 

@@ -45,7 +45,7 @@ _ACTIONS: dict[str, GameAction[HouseRound]] = {
     "drop_cards": deck_action("drop_cards", deal_progress),
     "start_stub_count": deck_action("start_stub_count", deal_progress, checks.BETWEEN_DEALS),
     "cancel_stub_count": deck_action("cancel_stub_count", deal_progress),
-    "count_stub": deck_action("count_stub", deal_progress, checks.BETWEEN_DEALS),
+    "count_stub": GameAction(deck.CountStub, recovery.count_stub, (checks.BETWEEN_DEALS,)),
     "void": GameAction(commands.SupervisorsRuling, recovery.void),
     "change_wager": GameAction(commands.ChangeWager, recovery.change_wager, (checks.CLOSED,)),
     "change_decision": GameAction(

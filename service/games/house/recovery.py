@@ -10,7 +10,7 @@ from service.games.house.deal import wrong_draw_count
 from service.games.house.definition import Definition, Stakes
 from service.games.house.events import DecisionChanged, HandRuled, RoundVoided, WagerChanged
 from service.games.house.play import checked_stakes, closing, require_seat
-from service.games.house.state import HouseRound
+from service.games.house.state import HouseRound, deal_progress
 from service.games.money import to_cash
 
 
@@ -35,6 +35,10 @@ def take_cards(state: HouseRound, command: deck.TakeCards, _: Context) -> list[E
         message = "Wagers unlike the last round's were entered after the first card."
         events.append(AlertRaised(AlertKind.LATE_WAGER, message))
     return events + deck.doubts_on_taking(state.custody, taken)
+
+
+def count_stub(state: HouseRound, command: deck.CountStub, context: Context) -> list[Event]:
+    return deck.count_stub(deal_progress(state), command, context)
 
 
 def void(_: HouseRound, command: commands.SupervisorsRuling, __: Context) -> list[Event]:

@@ -34,6 +34,7 @@ _HIDDEN_SEAT = dict.fromkeys(
         *("outcome", "bets", "standing", "withheld", "owed"),
     )
 )
+_MISDEAL_ADVICE = "Call the supervisor, who can rule on a hand, repair the readings or void the round."
 _PROMPTS = {
     "cards": "Which three cards are face up?",
     "drawn": "Which card lies crosswise?",
@@ -205,7 +206,7 @@ def _next(state: HouseRound, table: TableShowdown | None) -> str | None:
 def view(state: HouseRound) -> View:
     game = state.game
     table = showdown(state) if state.revealed else None
-    deck = deck_view(deal_progress(state), state.rules.count_stub_every, partial(deal_names, state))
+    deck = deck_view(deal_progress(state), state.rules.count_stub_every, partial(deal_names, state), _MISDEAL_ADVICE)
     seats = [_seat(state, seat, table) for seat in state.wagers]
     common = View(
         **deck,

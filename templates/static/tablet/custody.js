@@ -38,30 +38,52 @@ function sendCount(table, type, field, title, { round } = table.view) {
   return askCount({ title, submit: (/** @type {number} */ count, /** @type {string} */ id) => table.submit(type, { id, round, [field]: count }) });
 }
 
-/** The likeliest is in gold: the reading that caused the hold, or else the latest. @param {Table} table @param {typeof REPAIRS[0]} repair */
-function askPosition({ view }, { kind, ask }) {
-  const names = kind === "missed" ? [...view.positions, "After the last"] : view.positions;
-  const likeliest = view.hold?.position ?? (view.by_shoe && kind !== "missed" && names.length);
+/** @param {string} title @param {string[]} names @param {number | false} likeliest in gold @param {(position: number) => boolean} isOffered */
+function choosePosition(title, names, likeliest, isOffered) {
   return openDialog({
-    title: ask,
+    title,
     kind: "wide",
     body: ({ close }) => html`<div class="positions">
       ${names.map(
-        (name, at) => html`<button type="button" class=${[at + 1 === likeliest && "primary"]} disabled=${name === "Burned" && kind !== "missed"}
+        (name, at) => html`<button type="button" class=${[at + 1 === likeliest && "primary"]} disabled=${!isOffered(at + 1)}
           onClick=${() => close(at + 1)}><b>${at + 1}</b><small>${name.replace("The dealer", "Dealer")}</small></button>`,
       )}
     </div>`,
   });
 }
 
+/** The likeliest is the reading that caused the hold, or else the latest. @param {Table} table @param {typeof REPAIRS[0]} repair */
+function askPosition({ view }, { kind, ask }) {
+  const names = kind === "missed" ? [...view.positions, "After the last"] : view.positions;
+  const likeliest = view.hold?.position ?? (view.by_shoe && kind !== "missed" && names.length);
+  return choosePosition(ask, names, likeliest, (position) => kind === "missed" || names[position - 1] !== "Burned");
+}
+
+/** Only the dealer knows whether the later cards moved up a place. @param {Table} table @param {number} burned */
+async function askReplacement({ view: { positions, by_shoe } }, burned) {
+  const title = `Which card takes the place of card ${burned}?`;
+  const names = by_shoe ? positions : [...positions, "After the last"];
+  const isOffered = (/** @type {number} */ position) => position > burned && names[position - 1] !== "Burned";
+  const following = names.findIndex((_, at) => isOffered(at + 1)) + 1;
+  const ways = {
+    "The one after it: dealing went on in order": following > 0 && (() => following),
+    "A later one: the others stayed where they were": following > 0 && (() => choosePosition(title, names, by_shoe && names.length, isOffered)),
+    "None yet: I will deal it now": by_shoe && (() => "next"),
+  };
+  return (await chooseWay(title, ways)) ?? null;
+}
+
 /** @param {Table} table */
-async function repairReading(table, { round, by_shoe, by_hand } = table.view) {
+async function repairReading(table, { round, by_shoe, by_hand, positions } = table.view) {
   const then = "Every hand will be checked against the felt at the showdown.";
   const possible = REPAIRS.filter(({ kind }) => by_shoe || kind === "burned");
   const repair = await choose("What happened?", possible.map((value) => ({ value, label: value.label })), then);
   const position = repair && (by_hand ? undefined : await askPosition(table, repair));
   if (!repair || position === null) return;
-  const done = await table.send("repair", { round, kind: repair.kind, position }, repair.label);
+  const laterCardsAreOut = repair.kind === "burned" && position && position < positions.length;
+  const replaced_by = laterCardsAreOut ? await askReplacement(table, position) : undefined;
+  if (replaced_by === null) return;
+  const done = await table.send("repair", { round, kind: repair.kind, position, replaced_by }, repair.label);
   if (done) table.say(`${position ? `Card ${position}` : "The card"} is ${repair.done}. ${then}`);
 }
 

@@ -48,6 +48,7 @@ def test_an_extra_card_is_burned_by_its_position(tablet):
     tablet.tap("A card was exposed, dropped or pulled by mistake")
     tablet.look("repair-position")
     tablet.tap("26 Draw card 1")
+    tablet.tap("The one after it: dealing went on in order")
     tablet.tap("Resume")
     tablet.tap("Reveal")
     tablet.tap(tablet.dock.locator(".offer"))

@@ -119,9 +119,77 @@ def test_a_draw_entered_wrongly_can_be_undone_from_the_hold_that_it_caused():
 
 
 def test_a_burned_card_is_replaced_by_the_next_and_every_card_is_then_confirmed():
-    table = worked_hand(drawn="Qh 7c 8d 3s Kc 4d 9h").send("repair", kind="burned", position=12).send("show", seat=1)
-    assert table.seat(1)["cards"] == []
+    table = worked_hand(drawn="Qh 7c 8d 3s Kc 4d 9h").send("repair", kind="burned", position=12, replaced_by=13)
+    assert table.send("show", seat=1).seat(1)["cards"] == []
     assert table.show(A, B).finish() == [930, 1070]
+
+
+def dealt_hands(table):
+    table.send("void", supervised=True, reason="to see")
+    return [" ".join(seat["dealt"]) for seat in table.records[0]["seats"]]
+
+
+@pytest.mark.parametrize("dealt_first", [False, True])
+def test_a_card_that_is_burned_after_the_deal_changes_only_its_own_hand(dealt_first):
+    table = PokerTable(sources=SHOE).play("deal").pull(WORKED_DEAL).pull("Ac" if dealt_first else "")
+    assert table.refused("repair", kind="burned", position=3) == "needs_replacement"
+    table.send("repair", kind="burned", position=3, replaced_by=11 if dealt_first else "next")
+    assert table.view["phase"] == ("betting" if dealt_first else "dealing")
+    table.pull("" if dealt_first else "Ac")
+    assert [table.view["positions"][at] for at in (2, 3, 10)] == ["Burned", "Seat 2, card 2", "Seat 1, card 2"]
+    table.play("bet 20, call, draw 3, draw 3").pull(DRAWN).play("check, check")
+    assert table.show("Jd Ac Qh 8d 3s", B).finish() == [970, 1030]
+    assert [alert["kind"] for alert in table.alerts] == ["exposed_card"]
+
+
+def test_two_burned_cards_are_replaced_in_turn_and_a_replacement_can_be_burned_too():
+    table = PokerTable(sources=SHOE).play("deal").pull(WORKED_DEAL)
+    for position in (3, 2):
+        table.send("repair", kind="burned", position=position, replaced_by="next")
+    table.pull("Ac Ad").send("repair", kind="burned").pull("Ah")
+    assert dealt_hands(table) == ["Jd Ac 9c 6h 2s", "Ah Kd 8c 5s 2h"]
+
+
+def test_cards_that_were_dropped_during_the_deal_can_be_burned_in_either_order():
+    table = PokerTable(sources=SHOE).play("deal").pull(WORKED_DEAL.replace("Js", "Ac Ad Js"))
+    for position in (4, 3):
+        table.send("repair", kind="burned", position=position, replaced_by=5)
+    assert dealt_hands(table) == ["Jd Js 9c 6h 2s", "Kh Kd 8c 5s 2h"]
+
+
+@pytest.mark.parametrize(
+    ("pulled", "repair", "hand"),
+    [
+        ("", {"kind": "missed"}, "Jd ?? 9c 6h 2s"),
+        ("2h Ac", {"kind": "read_twice", "position": 11}, "Jd Ac 9c 6h 2s"),
+        ("Ac", {"kind": "read_twice", "position": 1}, "Kh Kd 8c 5s 2h"),
+    ],
+)
+def test_a_replacement_keeps_its_place_through_a_later_repair(pulled, repair, hand):
+    table = PokerTable(sources=SHOE).play("deal").pull(WORKED_DEAL)
+    table.send("repair", kind="burned", position=3, replaced_by="next").pull(pulled)
+    assert dealt_hands(table.send("repair", supervised=True, **repair))[0] == hand
+
+
+def test_a_replacement_must_be_a_later_card_that_is_free():
+    table = PokerTable(sources=SHOE).play("deal").pull(f"{WORKED_DEAL} Ac")
+    table.send("repair", kind="burned", position=5, replaced_by=11)
+    for other in (2, 3, 5, 11, 13):
+        assert table.refused("repair", kind="burned", position=3, replaced_by=other) == "no_position"
+    assert table.refused("repair", kind="missed", replaced_by=4) == "not_burned"
+
+
+def test_the_hold_for_a_player_who_has_left_advises_what_can_be_done():
+    table = PokerTable(stacks=(1000, 1000, 1000)).play("deal, check").send("stop_play", problem="misdeal")
+    assert table.view["hold"]["advice"] == (
+        "Call the supervisor, who can foul a hand, repair the readings or void the round. "
+        "If a player has left, resume and fold that seat."
+    )
+    assert all(table.may(kind, supervised=True) for kind in ("foul", "repair", "void"))
+    table.send("resume", supervised=True).send("fold", seat=3, out_of_turn=True)
+    table.play("check").stand_pat().play("check, check").send("stop_play", problem="misdeal")
+    assert table.view["hold"]["advice"].endswith("resume and muck that hand.")
+    assert table.send("resume", supervised=True).send("muck", seat=2).finish() == [1020, 990, 990]
 
 
 def test_a_card_read_twice_holds_the_table_until_a_supervisor_strikes_it_out():

@@ -149,6 +149,19 @@ def test_unread_cards_cannot_hide_a_shifted_deal():
     assert (table.seat(2)["question"], table.seat(2)["net"]) == ("discard", None)
 
 
+def test_a_card_that_is_burned_after_the_deal_changes_only_its_own_hand():
+    table = dealt()
+    assert table.refused("repair", kind="burned", position=2) == "needs_replacement"
+    assert table.send("repair", kind="burned", position=2, replaced_by="next")["phase"] == "dealing"
+    assert table.view["undo"] == "Card 2 is burned, and card 14 takes its place."
+    table.pull("As")
+    table = revealed(table)
+    first, _, third = DEAL.split()[:3]
+    assert table.seat(1)["cards"] == [first, "As", third]
+    assert table.view["dealer"]["cards"] == DEALER.split()
+    assert table.seat(2)["drawn"] == "Qc"
+
+
 def test_a_burned_card_gives_its_place_to_the_next():
     table = dealt(first3=500)
     table.pull("As")
