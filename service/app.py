@@ -92,7 +92,7 @@ class Service:
             app.register_blueprint(blueprint)
 
         pusher = Pusher(new_socketio(app))
-        board, personal_monitor = install_pit(app, config, ledger, floor, pusher)
+        pit_workers = install_pit(app, config, ledger, floor, pusher)
         install_sockets(pusher.socketio)
         floor.listeners.append(lambda table, _entries: pusher.changed(table_topic(table.id)))
         limit = SocketLimit(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
@@ -106,7 +106,7 @@ class Service:
         venue_cameras = VenueCameras(config, ledger, floor)
         app.extensions["cameras"] = venue_cameras
 
-        self.workers: list[BackgroundWorker] = [pusher, floor, limit, board, personal_monitor, venue_cameras]
+        self.workers: list[BackgroundWorker] = [pusher, floor, limit, *pit_workers, venue_cameras]
         if config.tables:
             self.workers.append(ChildProcess("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))

@@ -74,6 +74,7 @@ TOPICS: dict[str, list[type[Event]]] = {
         venue.ServiceStarted,
         venue.ServiceStopped,
         venue.ClockStepped,
+        chips.TraysChecked,
         cameras.CameraTokenIssued,
         cameras.SpotsSet,
         cameras.ChipsSet,
@@ -127,6 +128,8 @@ class LogWording:
                 return f"Set the table to {event.status}."
             case chips.ChipsCounted():
                 return self._count(event)
+            case chips.TraysChecked():
+                return "Checked the trays for differences."
             case reporting.TrialDeclared():
                 return f"Declared the trial {event.name}, {event.first_day} to {event.last_day}."
             case reporting.DailyFiguresGiven():

@@ -93,6 +93,9 @@ class AlertRaised(Event, frozen=True):
     session: int | None = None
     """The tray session that it is about."""
 
+    difference: int | None = None
+    """How far that session was over, or short if negative. Earlier releases did not store it."""
+
     evidence: str | None = None
     """The figures behind it, in a sentence that names no card."""
 

@@ -16,7 +16,8 @@ from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.search import NEVER
 
-_LATE_PLAY = (PaperRoundEntered.type, PaperTotalsEntered.type, RoundCorrected.type, ChipsMoved.type)
+LATE_PLAY = (PaperRoundEntered.type, PaperTotalsEntered.type, RoundCorrected.type, ChipsMoved.type)
+"""The types of event that can change a session's play after its closer."""
 
 
 def late_entries(ledger: Ledger, session: ChipSession, as_of: int | None = None) -> list[Entry]:
@@ -24,7 +25,7 @@ def late_entries(ledger: Ledger, session: ChipSession, as_of: int | None = None)
     after = session.id
     if session.opening.entered_ms:  # it was counted before it was entered
         after = min(after, last_id_before(ledger, session.opening.time_ms, NEVER))
-    return [entry for entry in ledger.entries(*_LATE_PLAY, after=after, as_of=as_of) if entry.chain == session.table]
+    return [entry for entry in ledger.entries(*LATE_PLAY, after=after, as_of=as_of) if entry.chain == session.table]
 
 
 def play_around(ledger: Ledger, session: ChipSession, as_of: int | None = None) -> Iterator[list[Transfer]]:
@@ -40,3 +41,18 @@ def play_around(ledger: Ledger, session: ChipSession, as_of: int | None = None) 
     for number in sorted(numbers):
         if closed := closed_round(ledger, session.table, number, as_of):
             yield round_transfers(closed)
+
+
+def totals_during(ledger: Ledger, session: ChipSession, as_of: int | None = None) -> list[tuple[int, int]]:
+    """Gives the start and end of each entry of totals from paper during which a session was open."""
+    entries = [entry for entry in late_entries(ledger, session, as_of) if entry.type == PaperTotalsEntered.type]
+    periods = {transfer.origin.paper for entry in entries for transfer in totals_transfers(entry)}
+    return [period for period in periods if period and session.overlap_ms(*period)]
+
+
+def play_touched_by(ledger: Ledger, entry: Entry, before: int, after: int) -> list[Transfer]:
+    """Gives the transfers that an entry of LATE_PLAY is about, as of the ids `before` and `after` it."""
+    if entry.type == PaperTotalsEntered.type:
+        return totals_transfers(entry)
+    versions = [closed_round(ledger, entry.chain, round_of(entry), as_of) for as_of in (before, after)]
+    return [transfer for closed in versions if closed for transfer in round_transfers(closed)]

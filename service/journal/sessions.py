@@ -15,6 +15,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -37,14 +38,17 @@ class ChipSession:
     opening: ChipCount
     closing: ChipCount | None = None
     counts: list[ChipCount] = field(default_factory=list)  # replaced ones too
+    next_opening: ChipCount | None = None  # of the session that followed it at the table
 
     # The play's side, which is nothing until `take` has been given its transfers.
     round_numbers: set[int] = field(default_factory=set)  # of those that had anything at stake
+    paper_rounds: set[int] = field(default_factory=set)  # those of them that were entered from paper
     rounds_win: Money = 0  # due under the rules
     paper_totals: Money = 0  # the part of that for which no hands were written down
     mispaid: Money = 0  # in this session's rounds, as far as corrections have found
     made_good: Money = 0  # recovered less repaid while this session was open, for rounds of any session
     written_off: Money = 0  # the part of the mispays that will not be made good. It is the house's loss
+    shared_totals: Money = 0  # from paper, which run over this session and another and so count in neither
 
     def take(self, transfer: Transfer) -> None:
         """Adds one of this session's transfers of play."""
@@ -57,6 +61,8 @@ class ChipSession:
         self.written_off += transfer.into(WRITTEN_OFF)
         if transfer.origin.round:
             self.round_numbers.add(transfer.origin.round)
+            if transfer.origin.paper:
+                self.paper_rounds.add(transfer.origin.round)
         else:
             self.paper_totals += due
 
@@ -73,14 +79,19 @@ class ChipSession:
         return len(self.round_numbers)
 
     @property
+    def end(self) -> ChipCount | None:
+        """Its closer. An outage's session whose closer is still to be entered reaches to the next opener."""
+        return self.closing or self.next_opening
+
+    @property
     def ends_ms(self) -> int:
-        """When its closer was counted. For a session that is open, this is later than any time."""
-        return self.closing.time_ms if self.closing else NEVER
+        """When it ended. For the session that is open now, this is later than any time."""
+        return self.end.time_ms if self.end else NEVER
 
     @property
     def next_round(self) -> int:
-        """The first round after it. For a session that is open, this is higher than any round."""
-        return self.closing.next_round if self.closing else NEVER
+        """The first round after it. For the session that is open now, this is higher than any round."""
+        return self.end.next_round if self.end else NEVER
 
     @property
     def standing(self) -> list[ChipCount]:
@@ -127,7 +138,10 @@ class ChipSession:
 
 
 def sessions_of(counts: Iterable[Entry]) -> list[ChipSession]:
-    """Gives the sessions that some counts make, in the order entered. One with no opener among them is left out."""
+    """Gives the sessions that some counts make, each table's in the order they had there.
+
+    A session with no opener among the counts is left out.
+    """
     sessions: dict[int, ChipSession] = {}
     for entry in counts:
         count = ChipCount.of(entry)
@@ -144,7 +158,24 @@ def sessions_of(counts: Iterable[Entry]) -> list[ChipSession]:
             session.closing = count
         elif count.kind == "opener" and count.entered_ms:
             session.opening = count._replace(id=session.id)
-    return list(sessions.values())
+    return _in_table_order(list(sessions.values()))
+
+
+def _in_table_order(entered: list[ChipSession]) -> list[ChipSession]:
+    """Moves each session whose opener was entered late to its place, and links each to the next at its table."""
+    by_table: dict[str, list[ChipSession]] = defaultdict(list)
+    for session in entered:
+        at_table = by_table[session.table]
+        place = len(at_table)
+        # The others stay as they were entered, which is right even if the clock has been set back.
+        while session.opening.entered_ms and place and at_table[place - 1].opening.time_ms > session.opening.time_ms:
+            place -= 1
+        at_table.insert(place, session)
+    for at_table in by_table.values():
+        for session, following in pairwise(at_table):
+            session.next_opening = following.opening
+    queues = {table: iter(at_table) for table, at_table in by_table.items()}
+    return [next(queues[session.table]) for session in entered]
 
 
 class SessionFinder:
@@ -161,6 +192,9 @@ class SessionFinder:
         for transfer in play:
             if session := self.session_of(transfer):
                 session.take(transfer)
+            elif transfer.origin.is_totals and transfer.origin.paper:
+                for each in self.during(transfer.origin.table, transfer.origin.mode, *transfer.origin.paper):
+                    each.shared_totals += transfer.house_win
 
     def book(self, transfer: Transfer) -> Transfer:
         """Gives a transfer of play with its session. If it has none, its chips are in `no_session`, not in a tray."""
@@ -201,7 +235,7 @@ def _of_round(sessions: list[ChipSession], number: int) -> ChipSession | None:
 
 def _open_at(sessions: list[ChipSession], origin: TransferOrigin) -> ChipSession | None:
     for session in reversed(sessions):
-        was_closed = session.closing and session.closing.comes_before(origin)
+        was_closed = session.end and session.end.comes_before(origin)
         if session.opening.comes_before(origin) and not was_closed:
             return session
     return None

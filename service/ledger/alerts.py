@@ -13,7 +13,7 @@ class AlertSubject(NamedTuple):
 
     kind: AlertKind
     table: str | None
-    about: str | int | None  # a player, else a seat; or the message, for an alert about no table
+    about: str | int | None  # a player, a seat or a tray session; or the message, for an alert about no table
     mode: str | None  # of its round
 
 
@@ -34,7 +34,9 @@ def subject_of(alert: Entry, mode: str | None) -> AlertSubject:
     """Gives an alert's subject. `mode` is that of its round, which the alert does not hold."""
     raised = alert.read(AlertRaised)
     table, _ = table_and_round_of(alert)
-    about = (raised.player or raised.seat) if table else raised.message
+    # Earlier releases stored no difference, and acknowledged all of a table's sessions as one subject.
+    session = raised.session if raised.difference else None
+    about = (raised.player or raised.seat or session) if table else raised.message
     return AlertSubject(raised.kind, table, about, mode)
 
 

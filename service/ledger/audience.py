@@ -95,6 +95,7 @@ ON_VENUE_CHAIN = _by_type(
             cameras.ChipsSet,
             cameras.SpotsSet,
             cameras.ZonesSet,
+            chips.TraysChecked,
             logins.LoggedIn,
             logins.LoggedOut,
             logins.LoginChangeConfirmed,

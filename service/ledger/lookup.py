@@ -1,6 +1,7 @@
 """Finding the rarer entries, such as alerts, by what their data says. SQLite reads every entry of the type."""
 
 from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 from service.ledger.entry import Entry
 from service.ledger.ledger import Ledger
@@ -41,3 +42,12 @@ def newest_first(
         if len(ids) < _PAGE:
             return
         before = ids[-1]
+
+
+def values_of(ledger: Ledger, entry_type: str, name: str, after: int, as_of: int) -> list[tuple[int, Any]]:
+    """Gives the id of each entry that has a field, with the field's value."""
+    query = """
+        SELECT id, json_extract(data, ?1) FROM events
+        WHERE type = ?2 AND id > ?3 AND id <= ?4 AND json_extract(data, ?1) IS NOT NULL ORDER BY id
+    """
+    return ledger.store.rows(query, [f"$.{name}", entry_type, after, as_of])

@@ -4,9 +4,14 @@ from hashlib import sha256
 
 import orjson
 
+from service.basics.clock import MINUTE_MS
 from service.games.game import Refusal
 from service.ledger.entry import VENUE
 from service.ledger.ledger import Ledger, Receipt
+
+RETYPED_WITHIN_MS = 30 * MINUTE_MS
+"""Somebody who missed a reply may reload the page and fill the form in again, which gives the request a new id. For
+this long, the same thing is taken to be such a repeat."""
 
 
 def unused_receipt(ledger: Ledger, request_id: str, *request: object) -> Receipt | None:

@@ -1,4 +1,4 @@
-"""Chores that look at something each minute, put right what they can, and raise an alert for the rest."""
+"""Chores that look at something again and again, put right what they can, and raise an alert for the rest."""
 
 import logging
 from abc import abstractmethod
@@ -13,12 +13,13 @@ from service.runtime.schedule import Schedule
 
 log = logging.getLogger(__name__)
 
-LOOK_EVERY_S = 60
 _REMIND_AFTER_MS = 7 * DAY_MS
 
 
 class Monitor(Schedule):
     """A chore that runs in the server's own process, so a look that finds nothing amiss must be quick."""
+
+    look_every_s = 60
 
     def __init__(self, config: Config, ledger: Ledger) -> None:
         super().__init__(config, ledger)
@@ -30,7 +31,7 @@ class Monitor(Schedule):
     def _keep_schedule(self) -> None:
         wait_s = 0
         while not self._stopping.wait(wait_s):
-            wait_s = LOOK_EVERY_S
+            wait_s = self.look_every_s
             try:
                 self.look()
             except DiskFailed:  # the tables and /healthz tell of that

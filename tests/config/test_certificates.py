@@ -166,7 +166,7 @@ def test_an_open_port_serves_only_https_and_renews_its_certificate_under_its_cam
     authority = authority_of(tls)
     port = venue.config.listen.port
     venue.http.verify = False  # until the service has made its authority
-    hasty = "from service.runtime import monitor; monitor.LOOK_EVERY_S = 0.1; from service.cli import main"
+    hasty = "from service.runtime import monitor; monitor.Monitor.look_every_s = 0.1; from service.cli import main"
     with pytest.warns(match="Unverified HTTPS request"):
         venue.start([sys.executable, "-c", f"{hasty}; main()"])
     venue.http.close()

@@ -4,7 +4,7 @@ from service.runtime.monitor import Monitor
 
 
 def test_a_monitor_looks_again_after_a_look_that_failed(monkeypatch, caplog):
-    monkeypatch.setattr("service.runtime.monitor.LOOK_EVERY_S", 0.01)
+    monkeypatch.setattr("service.runtime.monitor.Monitor.look_every_s", 0.01)
     failures, looked = [OSError("Stale file handle")], threading.Event()
 
     class Unlucky(Monitor):

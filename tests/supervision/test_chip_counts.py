@@ -3,7 +3,8 @@ import time
 import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
-from service.supervision.trays import KEPT_SESSIONS
+from service.supervision.tray_sessions import KEPT_SESSIONS
+from service.web.pit.chips import SHOWN_SESSIONS
 from tests.support.trays import LOSES, attempt, enter, sessions, tick_off
 
 
@@ -166,7 +167,7 @@ def test_an_old_session_is_kept_until_its_drop_is_counted(pit, restart):
         enter(pit, opener=1000, closer=1000, drop=0)
     if restart:
         pit.restart()
-    assert [each["provisional"] for each in sessions(pit)] == [False] * KEPT_SESSIONS + [True]
+    assert [each["provisional"] for each in sessions(pit)] == [False] * SHOWN_SESSIONS + [True]
 
 
 def test_a_fill_entered_again_is_refused_unless_it_has_another_slip(pit):

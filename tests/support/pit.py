@@ -91,6 +91,7 @@ class Pit:
         self.cli("verify")
 
     def alerts(self):
+        self.service.app.extensions["pit"].tray_monitor.look()  # as the service does each second
         return self.get("/api/alerts")["alerts"]
 
     def look_at_personal_file(self):

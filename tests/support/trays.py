@@ -17,17 +17,25 @@ def sessions(pit):
     return shown
 
 
-def attempt(pit, kind, pounds, witness="dealer", password=PASSWORD, request=None, **more):
+def attempt(pit, kind, pounds, witness="dealer", password=PASSWORD, request=None, table="T1", **more):
     """The amount is made of 5.00 chips, and goes to the latest session."""
-    latest = pit.get(CHIPS)["sessions"]
+    path = f"/api/pit/chips/{table}"
+    latest = pit.get(path)["sessions"]
     session = latest[0]["id"] if latest and (kind != "opener" or "replaces" in more) else None
     count = {"kind": kind, "session": session, "chips": [[500, pounds // 5]]} | more
-    return pit.post(CHIPS, count=count, witness={"user": witness, "password": password}, **request or {})
+    return pit.post(path, count=count, witness={"user": witness, "password": password}, **request or {})
 
 
 def enter(pit, **counts):
     for kind, pounds in counts.items():
         assert attempt(pit, kind, pounds) is None
+
+
+def enter_session(pit, from_ms, to_ms, closer):
+    """Enters a table's latest session afterwards. It opened with 1,000.00, and its drop is empty."""
+    assert attempt(pit, "opener", 1000, counted_at_ms=from_ms) is None
+    assert attempt(pit, "closer", closer, counted_at_ms=to_ms) is None
+    enter(pit, drop=0)
 
 
 def correct(pit, number=1, **seat):

@@ -20,8 +20,10 @@ from service.ledger.clock_steps import clock_is_in_doubt
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.ledger.staff import FAILURES_TO_LOCK, StaffLogins
+from service.supervision.counting import CountRecorder
+from service.supervision.counts import NewCount
 from service.supervision.takings import FloorTotals
-from service.supervision.trays import NewCount, Trays
+from service.supervision.tray_sessions import TraySessions
 from service.tables.commands import Caller
 from service.tables.floor import Floor
 from tools.harness.previews import give
@@ -131,7 +133,7 @@ def test_a_removed_table_stays_until_it_has_paid_what_it_owes(house):
 
 def test_a_removed_table_stays_for_chips_still_to_move_and_for_an_open_tray(house):
     opener = NewCount(kind="opener", chips=[(500, 100)])
-    Trays(house.ledger, "GBP").enter("1", house.floor.table("P1"), opener, "boss", "ann")
+    CountRecorder(house.ledger, TraySessions(house.ledger)).enter("1", house.floor.table("P1"), opener, "boss", "ann")
     house.play()
     (owed,) = house.send("T1", "correct", target_round=1, reason="Misheard", seats=[{"seat": 1, "ante": 2000}])[
         "adjustments"

@@ -22,3 +22,10 @@ class ChipsCounted(Event, frozen=True):
     next_round: int  # the table's first round that was not yet over
     slip: str = ""  # the number on its paper
     counted_at_ms: int | None = None  # only for a count that was entered later than it was made
+
+
+class TraysChecked(Event, frozen=True):
+    """The service has raised every alert about a tray that is due so far. A start carries on from here."""
+
+    type = "trays_checked"
+    through: int  # the id of the last entry that was taken into account

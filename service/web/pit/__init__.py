@@ -10,9 +10,11 @@ from service.ledger.notes import Notes
 from service.ledger.personal import PersonalFile
 from service.ledger.store import DiskFailed
 from service.supervision.board import FloorBoard
+from service.supervision.counting import CountRecorder
 from service.supervision.personal_monitor import PersonalFileMonitor
 from service.supervision.shifts import Shifts
-from service.supervision.trays import Trays
+from service.supervision.tray_monitor import TrayMonitor
+from service.supervision.tray_sessions import TraySessions
 from service.surveillance.alert_history import AlertHistory
 from service.surveillance.case_story import CaseStories
 from service.surveillance.cases import Cases
@@ -25,8 +27,8 @@ from service.web.push import Pusher
 
 def install_pit(
     app: Flask, config: Config, ledger: Ledger, tables: Floor, pusher: Pusher
-) -> tuple[FloorBoard, PersonalFileMonitor]:
-    """Adds the pit's routes. Gives the workers that keep the floor page live and the personal file in order."""
+) -> tuple[FloorBoard, PersonalFileMonitor, TrayMonitor]:
+    """Adds the pit's routes. Gives the workers that look after the floor page, the personal file and the trays."""
     board = FloorBoard(config, ledger, tables, lambda: pusher.changed(floor.TOPIC))
     alert_history = AlertHistory(ledger, board.alerts)
     personal = PersonalFile(config.database)
@@ -36,9 +38,13 @@ def install_pit(
     monitor = PersonalFileMonitor(config, ledger, directory, erasable_notes, all_cases)
     with suppress(DiskFailed):
         monitor.look()  # before the first request, which must not be shown what was erased
+    trays = TraySessions(ledger)
+    tray_monitor = TrayMonitor(config, ledger, trays)
     app.extensions["pit"] = PitParts(
         board=board,
-        trays=Trays(ledger, config.currency),
+        trays=trays,
+        counts=CountRecorder(ledger, trays),
+        tray_monitor=tray_monitor,
         shifts=Shifts(ledger),
         alerts=alert_history,
         directory=directory,
@@ -48,4 +54,4 @@ def install_pit(
     )
     for module in (alerts, cases, chips, floor, handover, notes, people, players):
         app.register_blueprint(module.routes)
-    return board, monitor
+    return board, monitor, tray_monitor

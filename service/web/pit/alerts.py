@@ -6,6 +6,7 @@ from flask import Blueprint, render_template, request
 from pydantic import BaseModel, Field, Strict
 
 from service.games.game import Json, Reason
+from service.supervision.tray_words import difference_in_words
 from service.web.access import OFFICE, WATCHERS, allow, user
 from service.web.audience import reader
 from service.web.context import parts
@@ -66,10 +67,20 @@ def up_to_date(alert: Json) -> Json:
     """Gives an alert with its tray's difference as it is now, which a recount or a correction may have changed."""
     if not alert["session"]:
         return alert
-    now = pit().trays.difference_now(alert["table"], alert["session"])
-    if now["message"] == alert["message"]:
-        return alert
-    return alert | {"message": now["message"], "evidence": f"{now['evidence']} When raised: {alert['message']}"}
+    # An earlier release's alerts are grouped by table, and the one in front must not be one that now agrees.
+    repeats = [_with_tray_now(each, alert["table"]) for each in (alert, *alert["earlier"])]
+    front = next((each for each in repeats if each["difference"]), repeats[0])
+    return alert | {name: front[name] for name in ("message", "evidence", "session")}
+
+
+def _with_tray_now(repeat: Json, table: str) -> Json:
+    session = pit().trays.with_play(table, repeat["session"])
+    if session is None:
+        return repeat | {"difference": None}
+    message, evidence = difference_in_words(session, parts().ledger, parts().config)
+    if message != repeat["message"]:
+        evidence = f"{evidence} When raised: {repeat['message']}"
+    return repeat | {"message": message, "evidence": evidence, "difference": session.difference}
 
 
 @routes.post("/api/pit/acknowledgements")

@@ -8,8 +8,10 @@ from pydantic import Field
 from service.games.game import Model
 from service.ledger.notes import Notes
 from service.supervision.board import FloorBoard
+from service.supervision.counting import CountRecorder
 from service.supervision.shifts import Shifts
-from service.supervision.trays import Trays
+from service.supervision.tray_monitor import TrayMonitor
+from service.supervision.tray_sessions import TraySessions
 from service.surveillance.alert_history import AlertHistory
 from service.surveillance.case_story import CaseStories
 from service.surveillance.cases import Cases
@@ -20,7 +22,9 @@ class PitParts(NamedTuple):
     """What the pit's routes use, besides the service's own parts."""
 
     board: FloorBoard
-    trays: Trays
+    trays: TraySessions
+    counts: CountRecorder
+    tray_monitor: TrayMonitor
     shifts: Shifts
     alerts: AlertHistory
     directory: PlayerDirectory

@@ -23,9 +23,9 @@ class Handover(PitRequest):
 
 def _outstanding() -> Json:
     """Gives what is unfinished now. It has every open case, since others than its two signers read a handover."""
-    sessions = [session for table in parts().floor.tables for session in pit().trays.sessions(table)]
+    sessions = [session for table in parts().floor.tables for session in pit().trays.recent(table)]
     return outstanding(pit().board.tiles()) | {
-        "trays": [session.table for session in sessions if session.closing is None],
+        "trays": list(dict.fromkeys(session.table for session in sessions if session.closing is None)),
         "drops": list(dict.fromkeys(session.table for session in sessions if session.awaits_drop)),
         "cases": [case.number for case in pit().cases.all() if case.is_open],
         "open_alerts": pit().board.alerts.ranked(0)["open"],

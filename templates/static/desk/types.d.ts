@@ -20,6 +20,7 @@ export type Repeat = {
   time_ms: number;
   round: number | null;
   round_over: boolean;
+  session: number | null;
   seat: number | null;
   player: string | null;
   message: string;

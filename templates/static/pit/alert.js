@@ -35,7 +35,7 @@ const roundLink = (table, { round, round_over }) =>
 function Place({ alert }) {
   const { table, seat, player, kind } = alert;
   return html`${table && html`<a href=${tableUrl(table)}>${table}</a>`}${roundLink(table, alert)}
-    ${kind === "tray_difference" && html`<a href=${chipsUrl(table)}>Counts</a>`}
+    ${kind === "tray_difference" && html`<a href=${chipsUrl(table, alert.session ?? 0)}>Counts</a>`}
     ${seat && html`<span>Seat ${seat}</span>`}${player && html`<${PlayerLink} player=${player} />`}`;
 }
 

@@ -7,25 +7,48 @@ import { money } from "../lib/money.js";
 import { clock, dateTime } from "../lib/time.js";
 import { chipsPath, differenceBadge, enterCount, KINDS } from "./count-form.js";
 import { keepFresh } from "./feed.js";
-import { badge, fill, grid, isSupervisor, modeBadge, plural } from "./parts.js";
+import { badge, chipsUrl, fill, grid, isSupervisor, modeBadge, plural } from "./parts.js";
 
 const { table } = document.getElementById("table").dataset;
 const MOVEMENTS = ["fill", "credit", "paid_out", "taken_in"];
+const SHOWN_SESSIONS = 6;
 
 const exact = (amount) => money(amount, { exact: true });
 let sessions = [];
+let isLatest = true;
 let open = [];
+
+// What is still listed at the table, which a closer would leave out of this tray.
+function cautions() {
+  const listed = (status) => open.filter((each) => each.for_money && each.status === status).map(inShort).join(" ");
+  return [
+    listed("made") && `Chips are still to be moved. ${listed("made")} If they have moved, tick them off before this count: they count in the tray that is open when they are ticked off.`,
+    listed("pending") && `This waits for approval, and counts nowhere yet. ${listed("pending")}`,
+  ].filter(Boolean);
+}
 
 async function enter(kind, session, options) {
   const used = sessions.flatMap(({ counts }) => counts.filter((each) => each.kind !== "drop").flatMap(({ chips }) => chips.map(([value]) => value)));
-  const caution = kind === "closer" && open.length > 0 && `Deal with this first, or the tray will not agree. ${open.map(inShort).join(" ")}`;
-  await enterCount(table, { kind, session: session?.id }, { used, caution, ...options });
-  refresh();
+  const closesTheTray = kind === "closer" && session.is_open;
+  const isPast = session && !session.is_open && !session.closed_ms;
+  const leavesThePage = kind === "drop" && sessions.findIndex(({ id }) => id === session.id) >= SHOWN_SESSIONS;
+  const entered = await enterCount(table, { kind, session: session?.id }, { used, cautions: closesTheTray ? cautions() : [], isPast, ...options });
+  if (entered && leavesThePage) location.assign(chipsUrl(table, session.id));
+  else if (entered && !session && !isLatest) location.assign(chipsUrl(table));
+  else refresh();
 }
 
-function standing({ closed_ms, provisional, difference }) {
-  if (!closed_ms) return badge("good", "Open");
+function standing({ is_open, closed_ms, provisional, difference }) {
+  if (!closed_ms) return is_open ? badge("good", "Open") : badge("warn", "Closer to enter");
   return provisional ? badge("warn", "Provisional until the drop") : differenceBadge(difference);
+}
+
+function notes({ written_off, shared_totals }) {
+  return [
+    written_off > 0 && `Of the mispays, ${exact(written_off)} that was overpaid is written off, at the house’s loss.`,
+    written_off < 0 && `Of the mispays, ${exact(-written_off)} that was underpaid is written off, and stays with the house.`,
+    shared_totals !== 0 && `Totals from paper with a win of ${exact(shared_totals)} run over this session and another, so they count in neither. Enter them again as one sum for each session.`,
+  ].map((note) => note && el("p", { class: "muted" }, note));
 }
 
 function sums(session) {
@@ -34,7 +57,7 @@ function sums(session) {
   const ifAny = (label, amount) => amount !== 0 && line(label, amount);
   const { provisional, last_round, first_round } = session;
   // A paper round may be numbered in one session and count in another.
-  const inOrder = session.rounds > 0 && session.rounds === last_round - first_round + 1;
+  const inOrder = session.rounds > 0 && !session.paper_rounds && session.rounds === last_round - first_round + 1;
   const span = !inOrder ? "" : session.rounds > 1 ? ` (${first_round} to ${last_round})` : ` (round ${first_round})`;
   const counted = [
     line("Closer", total("closer")),
@@ -45,7 +68,7 @@ function sums(session) {
     line(provisional ? "Counted win, without the drop" : "Counted win", session.counted_win, "sum"),
   ];
   const recorded = [
-    line(`Due from ${plural(session.rounds, "round")}${span}`, session.rounds_win - session.paper_totals),
+    line(`Due from ${plural(session.rounds, "round")}${span}${session.paper_rounds ? `, ${session.paper_rounds} from paper` : ""}`, session.rounds_win - session.paper_totals),
     ifAny("Totals from paper, with no hands", session.paper_totals),
     ifAny("Mispays on record", session.mispaid),
     ifAny("Recovered, less repaid", session.made_good),
@@ -53,8 +76,7 @@ function sums(session) {
     line("Recorded win", session.recorded_win, "sum"),
     !provisional && line("Difference", session.difference, ["sum", session.difference ? "loss" : "gain"]),
   ];
-  const writtenOff = session.written_off > 0 && el("p", { class: "muted" }, `Of the mispays, ${exact(session.written_off)} was written off.`);
-  return el("div", {}, el("table", { class: "sums" }, el("tbody", {}, counted, recorded)), writtenOff);
+  return el("div", {}, el("table", { class: "sums" }, el("tbody", {}, counted, recorded)), notes(session));
 }
 
 function counts(session) {
@@ -91,9 +113,17 @@ const panel = (session) =>
   );
 
 const refresh = keepFresh(async () => {
-  [{ sessions }, { adjustments: open }] = await Promise.all([get(chipsPath(table)), get(tablePath(table))]);
-  const isOpen = sessions.length > 0 && !sessions[0].closed_ms;
+  const [page, view] = await Promise.all([get(chipsPath(table) + location.search), get(tablePath(table))]);
+  [sessions, isLatest, open] = [page.sessions, page.is_latest, view.adjustments];
+  const mayOpen = isLatest && !sessions[0]?.is_open;
+  const missed = sessions.length > 0 && button("Missed session", () => enter("opener", undefined, { isPast: true }));
+  const link = (label, session) => el("a", { class: "button", href: chipsUrl(table, session) }, label);
   document.getElementById("adding-up")?.remove();
-  fill("open", isSupervisor && !isOpen && button("Opener", () => enter("opener"), { class: "primary" }));
-  fill("sessions", sessions.length ? sessions.map(panel) : el("div", { class: "panel empty" }, "No chips have been counted here. Counting is optional, and starts with an opener."));
+  fill("open", isSupervisor && [missed, mayOpen && button("Opener", () => enter("opener"), { class: "primary" })]);
+  fill(
+    "sessions",
+    !isLatest && el("p", { class: "row no-print" }, link("Latest sessions")),
+    sessions.length ? sessions.map(panel) : el("div", { class: "panel empty" }, "No chips have been counted here. Counting is optional, and starts with an opener."),
+    page.earlier && el("p", { class: "row no-print" }, link("Earlier sessions", page.earlier)),
+  );
 });

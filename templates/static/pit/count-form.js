@@ -35,8 +35,9 @@ function askValue() {
   return openDialog({ title: "Another value", confirm: "Add", body: () => field("Value of one", { name: "value", required: true, autofocus: true }), submit });
 }
 
-/** `about` has the count's `kind` and `session`. `replaced` is the count that it corrects, and `late` says that it needs a reason. */
-export function enterCount(table, about, { replaced, late, caution, used = [] } = {}) {
+/** `about` has the count's `kind` and `session`. `replaced` is the count that it corrects, `late` says that it needs a reason,
+ * and `isPast` that it needs a time. */
+export function enterCount(table, about, { replaced, late, isPast, cautions = [], used = [] } = {}) {
   const [name, hint] = KINDS[about.kind];
   const numbers = new Map(replaced?.chips.map(([value, number]) => [value, String(number)]));
   const values = new Set([...(about.kind === "drop" ? NOTES : [...CHIPS, ...used]), ...numbers.keys()]);
@@ -60,14 +61,14 @@ export function enterCount(table, about, { replaced, late, caution, used = [] } 
     };
     return [
       el("p", { class: "muted" }, hint),
-      caution && el("p", { class: "notice warn" }, caution),
+      cautions.map((caution) => el("p", { class: "notice warn" }, caution)),
       el("div", { class: "denominations" }, [...values].map(line)),
       el("div", { class: "count-total" }, button("Another value", addValue, { class: "small" }), el("output", {}, `Total ${money(total, { exact: true })}`)),
       el(
         "div",
         { class: "fields even" },
         field("Slip number", { name: "slip", maxlength: 40, value: replaced?.slip }),
-        field("Counted at, if not now", { name: "at", type: "datetime-local", step: 1, value: replaced?.entered_ms && toVenueTime(replaced.time_ms) }),
+        field(isPast ? "Counted at" : "Counted at, if not now", { name: "at", required: Boolean(isPast), type: "datetime-local", step: 1, value: replaced?.entered_ms && toVenueTime(replaced.time_ms) }),
       ),
       needsReason && reasonField(),
       secondPerson("Witness"),

@@ -20,7 +20,7 @@ export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 
 export const rounded = (amount) => Math.round(amount / 100) * 100;
 
 export const tableUrl = (table) => `/floor/${encodeURIComponent(table)}`;
-export const chipsUrl = (table) => `/chips/${encodeURIComponent(table)}`;
+export const chipsUrl = (table, session = 0) => `/chips/${encodeURIComponent(table)}${session ? `?session=${session}` : ""}`;
 export const playerUrl = (player) => `/players?${new URLSearchParams({ player })}`;
 export const roundUrl = (table, round) => `/rounds/${encodeURIComponent(table)}/${round}`;
 

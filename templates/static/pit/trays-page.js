@@ -8,9 +8,9 @@ import { differenceBadge } from "./count-form.js";
 import { keepFresh } from "./feed.js";
 import { badge, chipsUrl, fill, grid, modeBadge, plural } from "./parts.js";
 
-function standing({ latest, drops_due }) {
+function standing({ latest, closers_due, drops_due }) {
   const state = !latest ? el("span", { class: "muted" }, "Not counted") : latest.closed_ms ? badge("", "Closed") : badge("good", "Open");
-  return el("span", { class: "row" }, state, drops_due > 0 && badge("warn", `${plural(drops_due, "drop")} to count`), modeBadge(latest?.mode));
+  return el("span", { class: "row" }, state, closers_due > 0 && badge("warn", `${plural(closers_due, "closer")} to enter`), drops_due > 0 && badge("warn", `${plural(drops_due, "drop")} to count`), modeBadge(latest?.mode));
 }
 
 function lastResult({ settled, latest, adding_up }) {

@@ -1,0 +1,72 @@
+"""Puts a settled session's difference into the words of an alert."""
+
+from typing import NamedTuple
+
+from service.basics.formatting import counted, listed, moment, money
+from service.config.settings import Config
+from service.journal.sessions import ChipSession
+from service.ledger.adjustments import open_adjustments
+from service.ledger.gaming_days import venue_calendar
+from service.ledger.ledger import Ledger
+
+
+class DifferenceInWords(NamedTuple):
+    message: str
+    evidence: str
+
+
+def difference_in_words(session: ChipSession, ledger: Ledger, config: Config) -> DifferenceInWords:
+    """Says how far out a session is, what its figures are made of, and what on record might explain it."""
+    currency = config.currency
+    calendar = venue_calendar(ledger, config.day_start)
+    sentences = [
+        f"The session ran from {moment(session.opening.time_ms, calendar)} to {moment(session.ends_ms, calendar)}.",
+        f"The counted win is {money(session.counted_win or 0, currency)}.",
+        _recorded_win(session, currency),
+    ]
+    if not session.difference:
+        return DifferenceInWords("The tray now agrees.", " ".join(sentences))
+
+    if session.shared_totals:
+        sentences.append(
+            f"Totals from paper with a win of {money(session.shared_totals, currency)} run over this session "
+            "and another, so they count in neither. Enter them again as one sum for each session."
+        )
+    if to_move := _rounds_with_chips_to_move(session, ledger):
+        sentences.append(
+            f"Chips are still listed to be moved at this table, for {counted(len(to_move), 'round')}. "
+            "They count in the tray that is open when they are ticked off."
+        )
+    way = "over" if session.difference > 0 else "short"
+    return DifferenceInWords(f"The tray is {money(abs(session.difference), currency)} {way}.", " ".join(sentences))
+
+
+def _recorded_win(session: ChipSession, currency: str) -> str:
+    parts = []
+    if session.round_numbers:
+        parts.append(f"{money(session.rounds_win - session.paper_totals, currency)} from {_rounds(session)}")
+    others = {
+        "from totals on paper": session.paper_totals,
+        "from mispays on record": session.mispaid,
+        "recovered less repaid": session.made_good,
+        "taken in less paid out": session.total("taken_in") - session.total("paid_out"),
+    }
+    parts += [f"{money(amount, currency)} {what}" for what, amount in others.items() if amount]
+    recorded = f"The recorded win is {money(session.recorded_win, currency)}"
+    return f"{recorded}: {listed(parts)}." if parts else f"{recorded}, as no round counts in this session."
+
+
+def _rounds(session: ChipSession) -> str:
+    """Names a session's rounds. Those from paper were numbered as they were entered, so they are only counted."""
+    kinds = []
+    if dealt := sorted(session.round_numbers - session.paper_rounds):
+        numbers = f"{dealt[0]} to {dealt[-1]}" if len(dealt) > 1 else f"number {dealt[0]}"
+        kinds.append(f"{counted(len(dealt), 'round')} ({numbers})")
+    if session.paper_rounds:
+        kinds.append(counted(len(session.paper_rounds), "paper round"))
+    return listed(kinds)
+
+
+def _rounds_with_chips_to_move(session: ChipSession, ledger: Ledger) -> set[int | None]:
+    listed_now = [each for each in open_adjustments(ledger, session.table) if each.to_move and each.for_money]
+    return {each.round for each in listed_now if each.mode == session.opening.mode}
