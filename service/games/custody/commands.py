@@ -134,6 +134,8 @@ def _replacement(progress: DealProgress, position: int, given: int | str | None)
         raise Refusal("needs_replacement", f"Later cards are out, so say which one takes the place of card {position}.")
     burned = custody.burned
     replacements = {each for each in burned.values() if each}
+    if last in burned and not burned[last]:  # the next card is spoken for
+        replacements.add(last + 1)
     next_card = max([last, *replacements]) + 1
     chosen = given if isinstance(given, int) else next_card
     is_in_order = all(between in burned for between in range(position + 1, chosen))

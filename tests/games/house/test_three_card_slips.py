@@ -162,6 +162,16 @@ def test_a_card_that_is_burned_after_the_deal_changes_only_its_own_hand():
     assert table.seat(2)["drawn"] == "Qc"
 
 
+def test_two_burned_cards_are_replaced_in_the_order_in_which_they_were_burned():
+    table = dealt()
+    table.send("repair", kind="burned")
+    table.send("repair", kind="burned", position=2, replaced_by="next")
+    table.pull("As Ad")
+    table = revealed(table)
+    assert table.seat(1)["cards"][1] == "Ad"
+    assert table.view["dealer"]["cards"] == [*DEALER.split()[:3], "As"]
+
+
 def test_a_burned_card_gives_its_place_to_the_next():
     table = dealt(first3=500)
     table.pull("As")
