@@ -65,6 +65,9 @@ class Sitting:
     seats: list[int] = field(default_factory=list)
     by_dealer: dict[str, PlayerFigures] = field(default_factory=dict)
     points: list[Point] = field(default_factory=list)
+    # By round, the dealer of each hand that left a pot which is not known to have gone into the next. Such a pot may
+    # be paid between hands, long after the day was summed up, so whoever reads the sitting looks that up.
+    pots_left: dict[int, str] = field(default_factory=dict)
 
 
 def thinned(points: list[Point], most: int) -> list[Point]:
@@ -95,6 +98,7 @@ class _SittingTally:
             if not sitting:
                 sitting = Sitting(reading.game.title, closed.number, closed.number, started_ms, started_ms)
                 self._sittings[player] = sitting
+            _follow_carried_pot(sitting, closed)
             if closed.record["status"] == "void" or seat["outcome"] == "void":
                 continue
             figures = _add_hand(sitting, closed, seat["seat"], started_ms, ended_ms)
@@ -135,6 +139,13 @@ class _SittingTally:
                 figures.best += 1
 
 
+def _follow_carried_pot(sitting: Sitting, closed: ClosedRound) -> None:
+    if closed.record.get("carried_in"):
+        sitting.pots_left.pop(closed.number - 1, None)
+    if closed.record.get("carried_out"):
+        sitting.pots_left[closed.number] = closed.dealer
+
+
 def _add_hand(sitting: Sitting, closed: ClosedRound, seat: int, started_ms: int, ended_ms: int) -> PlayerFigures:
     """Counts a hand and its time, and gives the figures for its dealer."""
     if closed.dealer not in sitting.by_dealer:
@@ -165,4 +176,4 @@ def _add_result(sitting: Sitting, figures: PlayerFigures, win: Money, wagered: M
     sitting.points.append(point)
 
 
-SITTINGS = SummaryKind("sittings", 6, Sitting, _SittingTally)
+SITTINGS = SummaryKind("sittings", 7, Sitting, _SittingTally)

@@ -67,7 +67,8 @@ def _sentence(event: Event) -> str:
         case table.RestoreNoted():
             return "The record is restored from a backup."
         case table.StackMoved():
-            return "That is undone." if event.amount < 0 else "That is booked."
+            is_undo = event.amount < 0 and event.kind != "stack_corrected"
+            return "That is undone." if is_undo else "That is booked."
         case SpotPicturesKept():
             return f"Pictures of seat {event.seat}'s {event.label} in round {event.round} are kept."
         case StillKept():

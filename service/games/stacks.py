@@ -7,15 +7,21 @@ from typing import Literal, NamedTuple
 from service.games.game import Event, Game, RulesT, StateT
 from service.games.money import Money
 
-StackMoveKind = Literal["buy_in", "top_up", "cash_out"]
+StackMoveKind = Literal["buy_in", "top_up", "cash_out", "carried_pot", "stack_corrected"]
 
 
 class StackMove(NamedTuple):
-    """Chips that a player brought to the table or took from it."""
+    """Chips that went into a stack between hands, or that left the table in a cash-out."""
 
     kind: StackMoveKind
     seat: int
-    amount: Money
+    amount: Money  # negative where a correction lowers a stack
+
+
+def moves_between(before: Sequence[StackMove], after: Sequence[StackMove]) -> list[StackMove]:
+    """Gives the moves that lead from one state's `stack_moves` to the next's. An undo reverses the amount."""
+    undone = [move._replace(amount=-move.amount) for move in reversed(before[len(after) :])]
+    return [*after[len(before) :], *undone]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,10 +29,13 @@ class GameWithStacks(Game[RulesT, StateT]):
     """A game in which players keep stacks at the table."""
 
     stack_moves: Callable[[StateT], Sequence[StackMove]]
-    """Gives the moves since the round before, in order. An undo takes the last one off."""
+    """Gives the moves since the round before, in order. An undo takes its tap's moves off the end."""
 
     cash_out_all: Callable[[StateT, int], list[Event]]
     """Gives the events that cash every seat out, as the table closes at this time."""
+
+    sat_down: str
+    """The type of the event by which a player takes a seat."""
 
     cash_out: str
     """The command that cashes one seat out. It can be given at a closed table too."""

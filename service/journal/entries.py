@@ -3,20 +3,19 @@
 for transfer in transfers_in(ledger.entries): ...
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Protocol
 
 from service.journal.paper import totals_transfers
 from service.journal.rounds import round_transfers
 from service.journal.sessions import SessionFinder, sessions_of
-from service.journal.stacks import stack_transfers
+from service.journal.stacks import STACK_EVENTS, TableRound, stack_transfers
 from service.journal.transfers import Transfer
-from service.ledger.closed import ROUND_AMENDMENTS, with_amendments
+from service.ledger.closed import ROUND_AMENDMENTS, by_round, with_amendments
 from service.ledger.entry import Entry
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.events.rounds import RoundClosed
-from service.ledger.events.table import StackMoved
 
 
 class EntriesOfTypes(Protocol):
@@ -31,8 +30,16 @@ def transfers_in(entries: EntriesOfTypes) -> Iterator[Transfer]:
     yield from map(SessionFinder(sessions).book, play_in(entries))
     for session in sessions:
         yield from session.counted
-    for entry in entries(StackMoved.type):
-        yield from stack_transfers(entry)
+    yield from stacks_in(entries)
+
+
+def stacks_in(entries: EntriesOfTypes) -> list[Transfer]:
+    """Gives the transfers that change stacks between hands."""
+
+    def of_rounds(rounds: Collection[TableRound], types: Collection[str]) -> Iterator[Entry]:
+        return (entry for entry in entries(*types) if (entry.chain, entry.round) in rounds)
+
+    return stack_transfers(by_round(entries(*STACK_EVENTS)).keys(), of_rounds)
 
 
 def play_in(entries: EntriesOfTypes) -> Iterator[Transfer]:

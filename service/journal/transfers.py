@@ -45,7 +45,7 @@ PlayKind = Literal[
     "made_good",  # chips that were recovered or repaid afterwards, and ticked off
     "written_off",
 ]
-TransferKind = Literal[PlayKind, StackMoveKind, CountKind, "stack_corrected"]
+TransferKind = Literal[PlayKind, StackMoveKind, CountKind]
 
 _PLAYERS_CHIPS = frozenset({PLAYER, STACK, POT})
 
@@ -64,6 +64,7 @@ class TransferOrigin(NamedTuple):
     dealer: str = ""
     reason: str = ""
     paper: tuple[int, int] | None = None  # when play that was kept on paper began and ended
+    before_round: int | None = None  # for a change to a stack, which is in no round
 
     @property
     def is_totals(self) -> bool:
@@ -100,7 +101,7 @@ class Transfer(Struct, frozen=True, gc=False):
     @property
     def player_win(self) -> Money:
         """What this adds to its player's win."""
-        return self.amount if self.kind == "due" else 0
+        return self.amount if self.kind in ("due", "carried_pot") else 0
 
     @property
     def house_win(self) -> Money:

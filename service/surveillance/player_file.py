@@ -10,6 +10,7 @@ from service.evidence.sittings import NO_HANDS, SITTINGS, PlayerFigures, Point, 
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import Summary, read_summaries
 from service.games.game import Json
+from service.journal.stacks import stacks_before
 
 MOST_LISTED = 100
 _MOST_POINTS = 200
@@ -19,7 +20,10 @@ def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
     """Gives a person's live play, or simulated play for someone who has no other. A visit is a gaming day."""
     snapshot = ConcealedSnapshot(snapshot)
     for mode in ("live", "simulated"):
-        found = [each for each in read_summaries(snapshot, SITTINGS, mode, keys=pseudonyms) if each.value.by_dealer]
+        sittings = list(read_summaries(snapshot, SITTINGS, mode, keys=pseudonyms))
+        for each in sittings:
+            _add_carried_pots(snapshot, each)
+        found = [each for each in sittings if each.value.by_dealer]
         if found:
             break
     found.sort(key=lambda each: each.value.started_ms)
@@ -37,6 +41,16 @@ def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
         "sittings": [_sitting_view(each, figures) for each, figures in latest],
         "running_win": _running_win(each.value for each in found),
     }
+
+
+def _add_carried_pots(snapshot: Snapshot, summary: Summary[Sitting]) -> None:
+    """Adds to a sitting's win the pots that its hands left, and that were paid to its player between hands."""
+    sitting = summary.value
+    for number, dealer in sitting.pots_left.items():
+        transfers = stacks_before(snapshot.ledger, [(summary.table, number + 1)], snapshot.as_of)
+        win = sum(transfer.player_win for transfer in transfers if transfer.player == summary.key)
+        if win:
+            sitting.by_dealer.setdefault(dealer, PlayerFigures()).win_from_players += win
 
 
 def _grouped(named: Iterable[tuple[str, PlayerFigures]]) -> list[Json]:

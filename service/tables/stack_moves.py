@@ -1,4 +1,4 @@
-"""Records buy-ins and cash-outs as the table's own events, so that those after the night's last hand count too.
+"""Records each change to a stack between hands as the table's own event, so that those after the last hand count too.
 
 A seat's pseudonym goes with the player who leaves, and comes back if that is undone.
 """
@@ -6,7 +6,7 @@ A seat's pseudonym goes with the player who leaves, and comes back if that is un
 from collections.abc import Sequence
 
 from service.games.game import Event
-from service.games.stacks import GameWithStacks, StackMove
+from service.games.stacks import GameWithStacks, StackMove, moves_between
 from service.ledger.events.table import StackMoved
 from service.tables.context import CommandContext
 from service.tables.rounds import Round
@@ -14,7 +14,7 @@ from service.tables.seating import seat_player
 
 
 def stack_move_events(context: CommandContext, played: Sequence[Event]) -> list[Event]:
-    """Gives the table's events for the buy-ins and cash-outs that a game's events make or undo."""
+    """Gives the table's events for the changes to stacks that a game's events make or undo."""
     current = context.round
     game = context.round.game
     if not isinstance(game, GameWithStacks):
@@ -26,10 +26,8 @@ def stack_move_events(context: CommandContext, played: Sequence[Event]) -> list[
     after = game.stack_moves(following.state)
 
     events = []
-    for move in after[len(before) :]:
-        events += _made(context, move)
-    for move in before[len(after) :]:
-        events += _undone(context, move)
+    for move in moves_between(before, after):
+        events += _undone(context, move) if len(after) < len(before) else _made(context, move)
     return events
 
 
@@ -48,7 +46,7 @@ def _undone(context: CommandContext, move: StackMove) -> list[Event]:
         player = _last_to_leave(context, move.seat)
     else:
         player = arrangements.players.get(str(move.seat), "")
-    events = [_stack_moved(context.round, move._replace(amount=-move.amount), player)]
+    events = [_stack_moved(context.round, move, player)]
     if move.kind == "cash_out" and player:
         events += seat_player(arrangements, context.players, move.seat, player)
     return events

@@ -7,14 +7,17 @@ alike: cards that were sealed may appear in an opening where replay has none.
 
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from service.basics.currency import in_currency
 from service.evidence.verify.chains import BadEvent
 from service.games.cards import DECK, UNKNOWN
 from service.games.game import Event, Refusal
 from service.games.referee import referee_of
+from service.games.stacks import GameWithStacks, moves_between
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
-from service.ledger.events.table import LimitsSet, PayoutApproved, StatusSet
+from service.ledger.events.table import LimitsSet, PayoutApproved, StackMoved, StatusSet
 from service.ledger.older_shapes import GAME_WITH_OLDER_NAMES
 from service.ledger.stored_events import UnknownVersion, from_json, to_stored
 from service.tables.arrangements import TABLE_EVENTS
@@ -53,6 +56,21 @@ class _ReplayedRound:
         self.referee = referee_of(self.round.game.kind)
         self.last = opening
         self.is_over = False
+        self._unbooked: list[StackMoved] = []  # the changes to stacks that may yet be booked, with no player
+
+    def play(self, entry: Entry, event: Event) -> None:
+        """Moves the round on by one event. One that books a change to a stack must be borne out by the game's."""
+        before = self.round
+        self.round = before.after(event, entry.time_ms)
+        game = before.game
+        if isinstance(event, StackMoved):
+            booked = replace(event, player="")
+            if booked not in self._unbooked:
+                raise BadEvent(entry, "books a change to a stack that the round's events do not give")
+            self._unbooked.remove(booked)
+        elif isinstance(game, GameWithStacks):
+            for move in moves_between(game.stack_moves(before.state), game.stack_moves(self.round.state)):
+                self._unbooked.append(StackMoved(*move, "", before.terms["mode"], game.for_money(before.state)))
 
 
 class RoundReplay:
@@ -113,7 +131,7 @@ class RoundReplay:
             played.referee.judge(played.round.state, event, supervised=bool(entry.supervisor))
         except Refusal as refusal:
             raise BadEvent(entry, f"is a move that the game refuses. {why_refused(refusal)}") from None
-        played.round = played.round.after(event, entry.time_ms)
+        played.play(entry, event)
 
     def _open(self, entry: Entry, before: _ReplayedRound | None) -> None:
         is_reopening = before is not None and not before.is_over

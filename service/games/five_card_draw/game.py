@@ -8,6 +8,7 @@ from service.games.five_card_draw.checks import check, corrects_stack
 from service.games.five_card_draw.commands import CorrectHand
 from service.games.five_card_draw.decide import COMMANDS, decide
 from service.games.five_card_draw.devices import deadline_ms, observe
+from service.games.five_card_draw.events import SatDown
 from service.games.five_card_draw.narration import mark_amounts, narrate
 from service.games.five_card_draw.rules import HAND, RULES_VERSION, SEATS, FiveCardRules
 from service.games.five_card_draw.state import FiveCardState
@@ -54,5 +55,6 @@ GAME: Game[FiveCardRules, FiveCardState] = GameWithStacks(
     mark_amounts=mark_amounts,
     stack_moves=stacks.moves,
     cash_out_all=stacks.cash_out_all,
+    sat_down=SatDown.type,
     cash_out="leave",
 )

@@ -1,23 +1,27 @@
-"""Buy-ins and cash-outs, as the rest of the service sees them."""
-
-from typing import Literal
+"""The changes to stacks between hands, as the rest of the service sees them."""
 
 from service.games.five_card_draw import claims
 from service.games.five_card_draw.events import AllCashedOut, SeatCashedOut
 from service.games.five_card_draw.state import FiveCardState, HandPlay
 from service.games.game import Event
-from service.games.stacks import StackMove
+from service.games.stacks import StackMove, StackMoveKind
 
-_KINDS: dict[str, Literal["buy_in", "top_up", "cash_out"]] = {
+_KINDS: dict[str, StackMoveKind] = {
     "sat_down": "buy_in",
     "topped_up": "top_up",
     "left": "cash_out",
+    "took_carried_pot": "carried_pot",
+    "stack_set": "stack_corrected",
 }
 
 
 def moves(state: FiveCardState) -> list[StackMove]:
-    known = (move for move in state.play.chip_moves if move["kind"] in _KINDS)
-    return [StackMove(_KINDS[move["kind"]], move["seat"], abs(move["amount"])) for move in known]
+    found = []
+    for move in state.play.chip_moves:
+        if kind := _KINDS.get(move["kind"]):
+            amount = -move["amount"] if kind == "cash_out" else move["amount"]
+            found.append(StackMove(kind, move["seat"], amount))
+    return found
 
 
 def cash_out_all(state: FiveCardState, now_ms: int) -> list[Event]:

@@ -129,7 +129,8 @@ def _turn(state: FiveCardState) -> Json | None:
 
 def _cashed_out(state: FiveCardState) -> list[Json]:
     """Gives each empty seat's last cash-out since the hand before."""
-    last = {move.seat: move.amount for move in stacks.moves(state) if move.seat not in state.play.seats}
+    cash_outs = [move for move in stacks.moves(state) if move.kind == "cash_out"]
+    last = {move.seat: move.amount for move in cash_outs if move.seat not in state.play.seats}
     return [{"seat": seat, "amount": amount} for seat, amount in last.items()]
 
 

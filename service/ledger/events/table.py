@@ -63,12 +63,12 @@ class WatchSet(Event, frozen=True):
 
 
 class StackMoved(Event, frozen=True):
-    """A player bought in, topped up or cashed out."""
+    """A stack changed between hands: by a buy-in, a top-up, a cash-out, a carried pot or a correction."""
 
     type = "stack_moved"
     kind: StackMoveKind
     seat: int
-    amount: Money  # negative where it undoes an earlier move
+    amount: Money  # an undo has the opposite of the move that it undoes
     player: str
     mode: str
     cash: bool  # False for play chips

@@ -8,12 +8,14 @@ from service.tables.commands import ApprovePayout
 from service.tables.context import CommandContext
 from service.tables.large_payouts import losses_taken
 from service.tables.rounds import Round
+from service.tables.stack_moves import stack_move_events
 
 
 def plan_stack(context: CommandContext, kind: str, fields: Json) -> AdjustmentPlan:
     """Plans one of the game's commands that changes a stack on a supervisor's word: `set_stack`, or its `undo`."""
     current = context.round
-    write = context.write_of(supervised_events(current, kind, fields, context.now_ms))
+    played = supervised_events(current, kind, fields, context.now_ms)
+    write = context.write_of([*played, *stack_move_events(context, played)])
     before = _stacks(current)
     after = _stacks(write.following)
     seats = [changed(seat, was, after[seat]) for seat, was in before.items() if was != after[seat]]

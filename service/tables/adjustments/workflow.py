@@ -31,6 +31,7 @@ from service.tables.context import CommandContext, TableWrite
 from service.tables.gate import require_allowed
 from service.tables.outstanding import Outstanding
 from service.tables.rounds import Round
+from service.tables.stack_moves import stack_move_events
 
 _PLANNERS: dict[str, Callable[[CommandContext, Json], AdjustmentPlan]] = {
     "correct": plan_correction,
@@ -160,7 +161,8 @@ def tick_off(context: CommandContext, command: TickOffChips) -> TableWrite:
     if adjustment.mode != current.terms["mode"] or adjustment.for_money != current.game.for_money(current.state):
         raise Refusal("other_chips", "The stacks on the table are not the kind of chips that this is about.")
     reason = f"Round {adjustment.round} was corrected"
-    write = context.write_of(into_stack(current, command.seat, amount, reason, context.now_ms))
+    played = into_stack(current, command.seat, amount, reason, context.now_ms)
+    write = context.write_of([*played, *stack_move_events(context, played)])
     return write._replace(drafts=[*write.drafts, moved])
 
 
