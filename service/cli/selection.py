@@ -50,7 +50,7 @@ def selection_options(command: Callback) -> Callback:
         return command(selection=selection_from(given | days | {"tables": tables}), **others)
 
     modes = click.Choice(["live", "simulated", "practice"])
-    marks = click.Choice(["corrected", "disputed", "void", "paper", "held"])
+    marks = click.Choice(["corrected", "disputed", "void", "paper", "held", "withdrawn"])
     options = [
         click.option("--trial", default="", metavar="NAME", help="Only this trial's tables and days."),
         click.option("--table", "tables", multiple=True, metavar="ID", help="Only this table. May be repeated."),

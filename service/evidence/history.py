@@ -229,7 +229,7 @@ def _facts_of(played: PlayedRound) -> RoundFacts:
         dealer=played.dealer,
         number=played.number,
         mode=played.mode,
-        marks=frozenset(["void"] if played.void else []),
+        marks=frozenset(["void"] if played.void and not played.withdrawn else []),
         hands=[(hand.player, hand.settlement.net) for hand in played.hands],
     )
 

@@ -71,7 +71,7 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
             problems.add(rows[0].address, "round", message)
         else:
             hands = [(hand, row) for hand, row in zip(played.hands, rows, strict=True) if not is_void(row)]
-            left_out["marked void"] += len(rows) - len(hands)
+            left_out["marked withdrawn" if played.withdrawn else "marked void"] += len(rows) - len(hands)
             if hands:
                 _check_game(dated, target, wager_words, problems)
                 rounds.append(_round(played, hands, CellReader(dated.conventions, problems)))

@@ -17,6 +17,7 @@ from service.games.house.lines import seat_lines
 from service.games.house.settlement import Settlement, staked, standing_decision
 from service.games.house.shapes import HouseSeat, house_record, result_reader
 from service.games.money import Money
+from service.games.shapes import is_withdrawn
 
 if TYPE_CHECKING:  # settling a sheet needs neither the ledger nor the odds, which take long to import
     from service.journal.transfers import Transfer
@@ -63,6 +64,7 @@ class PlayedRound(NamedTuple):
     source: str = ""  # where the cards came from
     correction: str = ""  # the reason for the latest correction
     cap: Money | None = None  # the most that a seat could win
+    withdrawn: bool = False  # entered from paper by mistake. It is `void` too, but was never played
 
     @property
     def analysis(self) -> "Analysis":
@@ -114,6 +116,7 @@ def played_round(venue: str, closed: "ClosedRound") -> PlayedRound | None:
         source=record["source"],
         correction=corrections[-1]["reason"] if corrections else "",
         cap=analysis.cap,
+        withdrawn=is_withdrawn(closed.record),
     )
 
 

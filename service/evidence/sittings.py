@@ -10,6 +10,7 @@ from service.evidence.hand_arrays import hand_arrays
 from service.evidence.played import PlayedRound, RoundReading
 from service.evidence.summaries import SummaryKind
 from service.games.money import Money
+from service.games.shapes import is_withdrawn
 from service.journal.transfers import wins_by_seat
 from service.ledger.closed import ClosedRound
 from service.odds.analysis import Analysis
@@ -84,6 +85,8 @@ class _SittingTally:
     def add(self, reading: RoundReading) -> None:
         closed = reading.closed
         if not closed.players:
+            return
+        if is_withdrawn(closed.record):
             return
         played = reading.played
         analysis = played.analysis if played else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from service.basics.currency import in_currency
 from service.games.alerts import AlertRaised
 from service.games.game import Event
-from service.games.shapes import is_for_money
+from service.games.shapes import is_for_money, is_withdrawn
 from service.ledger.entry import Entry
 from service.ledger.events import table
 from service.ledger.events.cameras import SpotPicturesKept, StillKept
@@ -38,6 +38,8 @@ def _sentence(event: Event) -> str:
             return f"The round opens ({event.terms['mode']})."
         case RoundClosed():
             return f"The round is recorded as {event.record['status']}."
+        case RoundCorrected() if is_withdrawn(event.record) and event.correction["void"]:
+            return f"Withdrawn, with its whole entry from paper: {event.correction['reason']}"
         case RoundCorrected():
             return f"Corrected: {event.correction['reason']}"
         case AlertRaised():

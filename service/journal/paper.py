@@ -20,5 +20,6 @@ def totals_transfers(entry: Entry) -> list[Transfer]:
         dealer=totals.dealer,
         reason=totals.reason,
         paper=(totals.from_ms, totals.to_ms),
+        is_withdrawal=totals.withdrawn,
     )
     return as_one_sum(origin, totals.house_net)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from service.games.banked import WagerLine
 from service.games.game import AnyGame
 from service.games.money import Money
-from service.games.shapes import Account, Record, is_for_money
+from service.games.shapes import Account, Record, is_for_money, is_withdrawn
 from service.journal.transfers import (
     OWED,
     PLAYER,
@@ -91,6 +91,7 @@ class _RoundJournal:
         self._origin = origin_of(closed)
         self._players = closed.first_players
         self._signed_for: AdjustmentMade | None = None
+        self._is_withdrawn = False
         self._lines = _lines_of(self._game, closed.first_record)
         if self._game.banked:
             self.transfers = [*self._due(OWED, PLAYER), *self._paid_from_the_tray()]
@@ -136,6 +137,9 @@ class _RoundJournal:
         """Adds a correction's transfers. It changes what is due, and moves no chips."""
         correction = corrected.record["corrections"][-1]
         origin = self._about_this_round(entry)._replace(reason=correction["reason"])
+        if is_withdrawn(corrected.record) and not self._is_withdrawn:
+            self._is_withdrawn = True
+            origin = origin._replace(is_withdrawal=True)
         before = {account["seat"]: SeatMoney.of(self.transfers, account["seat"]) for account in correction["seats"]}
 
         lines = _lines_of(self._game, corrected.record)

@@ -59,12 +59,16 @@ class ChipSession:
         self.rounds_win += due
         self.mispaid += transfer.into(TRAY) - due
         self.written_off += transfer.into(WRITTEN_OFF)
-        if transfer.origin.round:
-            self.round_numbers.add(transfer.origin.round)
-            if transfer.origin.paper:
-                self.paper_rounds.add(transfer.origin.round)
-        else:
+        number = transfer.origin.round
+        if not number:
             self.paper_totals += due
+        elif transfer.origin.is_withdrawal:
+            self.round_numbers.discard(number)
+            self.paper_rounds.discard(number)
+        elif transfer.kind != "written_off":  # which may follow a withdrawal
+            self.round_numbers.add(number)
+            if transfer.origin.paper:
+                self.paper_rounds.add(number)
 
     @property
     def id(self) -> int:

@@ -12,6 +12,7 @@ import orjson
 
 from service.games.common_events import PaperRoundEntered
 from service.games.money import Money
+from service.games.shapes import is_withdrawn
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.events.notes import DisputeNoted
@@ -19,7 +20,7 @@ from service.ledger.events.rounds import RoundCorrected
 from service.ledger.older_shapes import with_older_names
 from service.ledger.people import name_key
 
-RoundMark = Literal["corrected", "disputed", "void", "paper", "held"]
+RoundMark = Literal["corrected", "disputed", "void", "paper", "held", "withdrawn"]
 """Something out of the ordinary that happened to a round."""
 
 MARKS: tuple[RoundMark, ...] = get_args(RoundMark)
@@ -30,12 +31,13 @@ MARK_OF_EVENT: Mapping[str, RoundMark] = {
     PaperRoundEntered.type: "paper",
     **dict.fromkeys(with_older_names("table_held"), "held"),
 }
-"""The mark that each type of event gives to its round. A void shows in the round's record instead."""
+"""The mark that each type of event gives to its round. A void or a withdrawal shows in the round's record instead."""
 
 INDEX_SCHEMA = """
     CREATE TABLE rounds (
         closing INTEGER PRIMARY KEY, chain TEXT, table_key TEXT, round INTEGER, mode TEXT, played_ms INTEGER,
-        dealer_key TEXT, corrected INTEGER, disputed INTEGER, void INTEGER, paper INTEGER, held INTEGER
+        dealer_key TEXT, corrected INTEGER, disputed INTEGER, void INTEGER, paper INTEGER, held INTEGER,
+        withdrawn INTEGER
     );
     CREATE TABLE hands (
         closing INTEGER, position INTEGER, player TEXT, net INTEGER, PRIMARY KEY (closing, position)
@@ -49,6 +51,7 @@ INDEX_LOOKUPS = """
     CREATE INDEX void_rounds ON rounds (closing) WHERE void;
     CREATE INDEX paper_rounds ON rounds (closing) WHERE paper;
     CREATE INDEX held_rounds ON rounds (closing) WHERE held;
+    CREATE INDEX withdrawn_rounds ON rounds (closing) WHERE withdrawn;
     CREATE INDEX hands_by_player ON hands (player);
 """
 """These only make searches quick, so an index of a few rounds does without them."""
@@ -73,7 +76,10 @@ class RoundFacts(NamedTuple):
     def of(cls, closed: ClosedRound, marking: Iterable[Entry] = ()) -> "RoundFacts":
         """Gives a recorded round's facts. `marking` is its entries of the types in MARK_OF_EVENT."""
         marks = {MARK_OF_EVENT[entry.type] for entry in marking}
-        if closed.record["status"] == "void":
+        if is_withdrawn(closed.record):
+            marks.discard("corrected")
+            marks.add("withdrawn")
+        elif closed.record["status"] == "void":
             marks.add("void")
         seats = closed.record["seats"]
         return cls(
@@ -118,7 +124,7 @@ class RoundIndex:
 
     def put(self, facts: RoundFacts) -> None:
         """Adds a round's row, in place of any that it had."""
-        self._connection.execute("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _row_of(facts))
+        self._connection.execute("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _row_of(facts))
         self._connection.execute("DELETE FROM hands WHERE closing = ?", [facts.closing])
         self._connection.executemany("INSERT INTO hands VALUES (?, ?, ?, ?)", _hand_rows_of(facts))
 

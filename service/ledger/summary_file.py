@@ -16,7 +16,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.round_index import INDEX_LOOKUPS, INDEX_SCHEMA, RoundIndex
 from service.ledger.store import DiskFailed
 
-_VERSION = 2  # raise it whenever the schema or the facts of a round change
+_VERSION = 3  # raise it whenever the schema or the facts of a round change
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     BEGIN;

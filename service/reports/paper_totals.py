@@ -57,3 +57,14 @@ def selected_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
         for each in latest.values()
         if each.stands and each.mode == mode and source.filter.has_round(each.table, each.from_ms, each.dealer)
     ]
+
+
+def withdrawn_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
+    """Gives the reversals by which selected totals were withdrawn."""
+    return [
+        each
+        for each in paper_totals_in(source.events)
+        if each.transfers[0].origin.is_withdrawal
+        and each.mode == mode
+        and source.filter.has_round(each.table, each.from_ms, each.dealer)
+    ]

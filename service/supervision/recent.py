@@ -31,6 +31,5 @@ def _round_view(closed: ClosedRound, is_disputed: bool) -> Json:
         "players": closed.players,
         "staked": closed.record["staked"],
         "held": bool(closed.record.get("held")),
-        "corrected": bool(closed.corrections),
         "disputed": is_disputed,
     }

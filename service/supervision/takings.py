@@ -13,6 +13,7 @@ from typing import NamedTuple
 from service.basics.clock import HOUR_MS, MINUTE_MS, Calendar
 from service.games.game import Json
 from service.games.registry import is_banked
+from service.games.shapes import is_withdrawn
 from service.journal.paper import totals_transfers
 from service.journal.rounds import origin_of, round_transfers
 from service.journal.transfers import Transfer, TransferOrigin, house_win
@@ -93,6 +94,11 @@ class RunningTotals:
             self.points = self.points[1::2]
             self.rounds_per_point *= 2
 
+    def uncount_round(self) -> None:
+        """Takes a round that was withdrawn out of the count, and off the end of the chart."""
+        self.rounds -= 1
+        self.points = [point for point in self.points if point.rounds <= self.rounds]
+
     def series(self) -> list[WinPoint]:
         """Gives the points of the chart. The last is the totals as they are now."""
         earlier = [point for point in self.points if point.rounds < self.rounds]
@@ -171,6 +177,8 @@ class FloorTotals:
             totals.take(changes, banked=after.played_game.banked)
             totals.add_hands(before, sign=-1)
             totals.add_hands(after)
+            if is_withdrawn(after.record) and not is_withdrawn(before.record):
+                totals.uncount_round()
 
     def _add_paper_totals(self, transfers: list[Transfer]) -> None:
         origin = transfers[0].origin

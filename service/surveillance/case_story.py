@@ -3,7 +3,7 @@
 from service.basics.formatting import money
 from service.games.alerts import AlertRaised
 from service.games.game import Json
-from service.games.shapes import is_for_money
+from service.games.shapes import is_for_money, is_withdrawn
 from service.ledger.alerts import table_and_round_of
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Entry
@@ -99,10 +99,13 @@ class CaseStories:
         if not closed:
             return place | {"over": False}
         marks = []
-        if closed.record["status"] == "void":
-            marks.append("Void")
-        if closed.corrections:
-            marks.append("Corrected")
+        if is_withdrawn(closed.record):
+            marks.append("Withdrawn")
+        else:
+            if closed.record["status"] == "void":
+                marks.append("Void")
+            if closed.corrections:
+                marks.append("Corrected")
         disputes = self._ledger.round_entries(table, number, DisputeNoted.type)
         return place | {
             "over": True,

@@ -5,11 +5,16 @@ findings are not new. Practice rounds are left alone, since nothing is at stake 
 """
 
 import time
+from collections import Counter
+from collections.abc import Hashable
 from typing import NoReturn
+
+import orjson
 
 from service.evidence.played import PlayedRound, played_round
 from service.games.alerts import AlertRaised
 from service.games.common_events import PaperRoundEntered
+from service.games.shapes import is_withdrawn
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import AdjustmentMade
@@ -38,6 +43,9 @@ class Follower:
         self._staff = StaffWatcher(self._person_of)
         self._waiting: list[tuple[PlayedRound | DeckOnly, Entry | None]] = []  # each with its entry from paper
         self._read_to = _before_latest(ledger, warm_up_rounds)
+        self._started_after = self._read_to
+        self._passed_over: set[int] = set()  # the closings of rounds that were withdrawn before they were read
+        self._judged_already = Counter[Hashable]()  # the hands of rounds that were withdrawn after that
         self._raised_in: dict[RepeatKey, int] = {}  # the round of each one's last alert, oldest first
         for entry in reversed(ledger.latest(AlertRaised.type, _REMEMBERED_ALERTS)):
             alert = entry.read(AlertRaised)
@@ -75,15 +83,37 @@ class Follower:
     def _add_round(self, closed: ClosedRound) -> None:
         if closed.mode == "practice":
             return
-        is_paper = "played_at_ms" in closed.record
-        entered = self._ledger.round_entries(closed.table, closed.number, PaperRoundEntered.type) if is_paper else []
-        self._waiting.append((watched_round("", closed), next(iter(entered), None)))
+        if "played_at_ms" not in closed.record:
+            self._waiting.append((watched_round("", closed), None))
+            return
+        entered, *corrections = self._ledger.round_entries(
+            closed.table, closed.number, PaperRoundEntered.type, RoundCorrected.type
+        )
+        hands = _hands_in(entered)
+        if any(is_withdrawn(entry.read(RoundCorrected).record) for entry in corrections):
+            self._passed_over.add(closed.closed_id)
+        elif self._judged_already[hands]:  # a detector cannot forget, so the right sheet must not count them again
+            self._judged_already[hands] -= 1
+        else:
+            self._waiting.append((watched_round("", closed), entered))
 
     def _add_correction(self, entry: Entry) -> None:
         closed = closed_round(self._ledger, entry.chain, entry.round or 0)
-        played = played_round("", closed) if closed and closed.mode != "practice" else None
-        if played:
-            self._raise(self._watcher.feed_correction(played, correction_gains(entry.read(RoundCorrected).record)))
+        if closed is None or closed.mode == "practice":
+            return
+        corrected = entry.read(RoundCorrected)
+        if is_withdrawn(closed.record):
+            if is_withdrawn(corrected.record) and corrected.correction["void"]:
+                self._note_withdrawn(closed)
+        elif played := played_round("", closed):
+            self._raise(self._watcher.feed_correction(played, correction_gains(corrected.record)))
+
+    def _note_withdrawn(self, closed: ClosedRound) -> None:
+        if closed.closed_id in self._passed_over:
+            self._passed_over.remove(closed.closed_id)
+        elif closed.closed_id > self._started_after:
+            (entered,) = self._ledger.round_entries(closed.table, closed.number, PaperRoundEntered.type)
+            self._judged_already[_hands_in(entered)] += 1
 
     def _watch_waiting(self) -> None:
         waiting = self._waiting
@@ -107,6 +137,12 @@ class Follower:
         self._raised_in[key] = number
         if len(self._raised_in) > _REMEMBERED_ALERTS:
             del self._raised_in[next(iter(self._raised_in))]
+
+
+def _hands_in(entry: Entry) -> Hashable:
+    """Gives a paper round's cards and wagers, without the table and the time that a wrong sheet may have wrong."""
+    entered = entry.read(PaperRoundEntered)
+    return orjson.dumps([entered.dealer_cards, entered.seats], option=orjson.OPT_SORT_KEYS)
 
 
 def _before_latest(ledger: Ledger, rounds: int) -> int:

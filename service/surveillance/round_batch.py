@@ -11,6 +11,7 @@ import numpy as np
 from service.evidence.hand_arrays import HandArrays, hand_arrays
 from service.evidence.played import PlayedRound, played_round
 from service.games.cards import UNKNOWN, Card
+from service.games.shapes import is_withdrawn
 from service.ledger.closed import ClosedRound
 from service.odds.analysis import Analysis
 from service.odds.card_arrays import UNSEEN, mask_of_rows, positions
@@ -94,7 +95,10 @@ class RoundBatch(NamedTuple):
 
 
 def batch_of_closed(rounds: "VenueRounds") -> RoundBatch:
-    return RoundBatch.of([watched_round(venue.name, closed) for venue, closed in rounds])
+    """Leaves out the rounds that were withdrawn, since they were never played."""
+    return RoundBatch.of(
+        [watched_round(venue.name, closed) for venue, closed in rounds if not is_withdrawn(closed.record)]
+    )
 
 
 def deck_array(decks: Sequence[Sequence[Card]]) -> Integers:

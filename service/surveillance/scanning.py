@@ -63,7 +63,8 @@ def scan_history(history: History, kinds: Collection[str]) -> tuple[list[Json], 
 def _batches(history: History) -> Iterator[RoundBatch]:
     if not history.sheets:
         return history.map_batches(batch_of_closed, BATCH_ROUNDS)
-    rounds = history.rounds()  # sheets have only house games, and may overlap the bundles
+    # Sheets have only house games, and may overlap the bundles.
+    rounds = (played for played in history.rounds() if not played.withdrawn)
     return map(RoundBatch.of, iter(lambda: list(islice(rounds, BATCH_ROUNDS)), []))
 
 

@@ -1,7 +1,7 @@
 """Finds a round that is over, and builds the views of it."""
 
 from service.games.game import Json, Refusal
-from service.games.shapes import Record
+from service.games.shapes import Record, is_withdrawn
 from service.journal.rounds import money_by_seat
 from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.events.rounds import RoundCorrected
@@ -52,6 +52,7 @@ def summary(number: int, mode: str, record: Record) -> Json:
         "paper": "played_at_ms" in record,
         "status": record["status"],
         "house_net": record["house_net"],
-        "corrected": bool(record["corrections"]),
+        "corrected": bool(record["corrections"]) and not is_withdrawn(record),
+        "withdrawn": is_withdrawn(record),
         "seats": [{"seat": seat["seat"], "net": seat["net"], "outcome": seat["outcome"]} for seat in record["seats"]],
     }

@@ -15,6 +15,7 @@ from service.games.alerts import AlertRaised
 from service.games.cards import DECK
 from service.ledger.entry import VENUE
 from service.ledger.ledger import Ledger
+from service.ledger.paper import paper_entries
 from service.surveillance import scanning
 from service.surveillance.following import QUIET_ROUNDS, Follower
 from service.tables.commands import Caller
@@ -132,6 +133,23 @@ def test_a_finding_is_raised_once_across_restarts_and_again_only_after_a_quiet_s
     on_paper(send, played[90:])
     follower.catch_up()
     assert [alert["round"] >= first["round"] + QUIET_ROUNDS for alert in alerts(ledger)] == [False, True]
+
+
+@pytest.mark.parametrize("was_following", [True, False])
+def test_hands_that_are_withdrawn_and_entered_again_count_once(pit, was_following):
+    venue, ledger, send = pit
+    follower = Follower(ledger)
+    played = rounds(10, "sees_draw_card")
+    for _ in range(5):
+        on_paper(send, played)
+        if was_following:
+            follower.catch_up()
+        for entry in paper_entries(ledger, "T1")[-10:]:
+            send("withdraw_paper", SUPERVISOR, entry=entry.seq, reason="Wrong date")
+    on_paper(send, played)
+    follower.catch_up()
+    assert not alerts(ledger)
+    assert json.loads(scan("--json", "--config", venue.config_path).stdout) == []
 
 
 def test_warming_up_reads_only_the_latest_rounds(pit):

@@ -27,7 +27,11 @@ COLUMNS = (
     Column("seat", "count"),
     *(Column(name, "amount") for name in ("was", "now", "move", "written_off", "still_to_move", "house_net")),
 )
-_KINDS_IN_WORDS = {"stack": "stack correction", "payout": "approval of a payout"}
+_KINDS_IN_WORDS = {
+    "paper_withdrawal": "withdrawal from paper",
+    "stack": "stack correction",
+    "payout": "approval of a payout",
+}
 
 
 class SelectedAdjustments:

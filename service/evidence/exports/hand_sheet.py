@@ -9,10 +9,12 @@ from service.evidence.history import History
 from service.evidence.sheets.columns import amount_columns, columns_of
 from service.evidence.sheets.games import GameCells, game_cells, main_game
 from service.evidence.sheets.results import pay_cells, result_cells, stake_cells
+from service.evidence.sheets.values import WITHDRAWN
 from service.evidence.snapshot import Venue
 from service.games.house.rules import definition_of
 from service.games.house.shapes import house_record, result_reader
 from service.games.money import to_major
+from service.games.shapes import is_withdrawn
 from service.ledger.closed import ClosedRound
 from service.odds.analysis import analysis_of
 
@@ -84,7 +86,7 @@ def _seat_cells(closed: ClosedRound, typed: Callable[[str], str]) -> Iterator[di
     for seat in house_record(closed.record)["seats"]:
         stakes, settlement = read_result(seat)
         number = str(seat["seat"])
-        yield {
+        cells = {
             "seat": number,
             "player": typed(closed.players.get(number, "")),
             "cards": " ".join(seat["cards"]),
@@ -97,3 +99,6 @@ def _seat_cells(closed: ClosedRound, typed: Callable[[str], str]) -> Iterator[di
             **stake_cells(game, stakes),
             **result_cells(game, settlement),
         }
+        if is_withdrawn(closed.record):
+            cells["outcome"] = WITHDRAWN
+        yield cells

@@ -16,7 +16,7 @@ from service.evidence.sheets.headers import SheetRow
 from service.evidence.sheets.problems import SheetRemarks
 from service.evidence.sheets.reader import Sheet
 from service.evidence.sheets.results import pay_cells, result_cells, stake_cells
-from service.evidence.sheets.values import is_blank
+from service.evidence.sheets.values import WITHDRAWN, is_blank
 from service.games.cards import UNKNOWN
 from service.games.money import to_major
 
@@ -101,6 +101,8 @@ def _row_cells(
     for wager in played.game.wager_names[1:]:
         if not row[wager]:
             cells[wager] = ""
+    if played.withdrawn:
+        cells["outcome"] = WITHDRAWN
     if row["date"] or not row["time"]:
         cells["time"] = _as_written(row["time"])
     if is_blank(row["dealer_cards"]):

@@ -24,6 +24,7 @@ from service.evidence.sheets.values import (
     read_setting,
     read_wager,
     read_word,
+    says_withdrawn,
 )
 from service.games.cards import UNKNOWN, Card
 from service.games.house.definition import FOLD, SEATS, Definition, Stakes, definition_from
@@ -87,6 +88,7 @@ class RoundReader:
             source=read_keyword(first["source"]),
             correction=read_text(first["correction"]),
             cap=cap,
+            withdrawn=void and says_withdrawn(first),
         )
         return played if self._problems.count == problems_before else None
 

@@ -16,6 +16,7 @@ from service.games.house.terms import Mistake
 from service.games.money import Money
 
 VOID = "void"
+WITHDRAWN = "withdrawn"  # as an `outcome`. It settles as a void does
 
 _NOTHING = frozenset({"", "-", "–", "—", "n/a", "none", "no"})
 _A_DATE = re.compile(r"\d\d?/\d\d?/(19|20)\d\d|\d{4}[-/]\d\d[-/]\d\d.*")
@@ -25,7 +26,7 @@ _VOIDED = "voided dead"
 _MOST_COUNT = 10**12
 
 
-OUTCOMES = words_for(win="won", lose="lost loss", push="tie", fold="folded", void=_VOIDED)
+OUTCOMES = words_for(win="won", lose="lost loss", push="tie", fold="folded", void=f"{_VOIDED} {WITHDRAWN}")
 MODES = words_for(live="", practice="", simulated="")
 DEALS = words_for(packets="", one_at_a_time="")
 
@@ -53,6 +54,10 @@ def is_blank(text: str) -> bool:
 
 def is_void(row: SheetRow) -> bool:
     return _says_void(row["outcome"], row["decision"])
+
+
+def says_withdrawn(row: SheetRow) -> bool:
+    return plain_word(row["outcome"]) == WITHDRAWN
 
 
 @lru_cache(maxsize=256)

@@ -222,4 +222,7 @@ def hands(game: Definition, record: Fields) -> list[HandLine]:
     cards = record["dealer_cards"] or [UNKNOWN] * game.dealer.cards
     best = cards if UNKNOWN in cards else best_three(cards)
     dealer = [_card(card, record["dealer_sources"], "" if card in best else "not played") for card in cards]
-    return [HandLine("dealer", dealer, _name(cards), None), *(_seat_line(game, seat) for seat in record["seats"])]
+    seats = [_seat_line(game, seat) for seat in record["seats"]]
+    if record.get("withdrawn"):
+        seats = [line._replace(text="Withdrawn") for line in seats]
+    return [HandLine("dealer", dealer, _name(cards), None), *seats]

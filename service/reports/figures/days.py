@@ -12,7 +12,10 @@ from service.evidence.hand_arrays import hand_arrays
 from service.evidence.played import PlayedRound, RoundReading
 from service.evidence.summaries import SummaryKind
 from service.games.money import Money
+from service.games.shapes import is_withdrawn
 from service.journal.transfers import house_win
+from service.ledger.closed import ClosedRound
+from service.ledger.events.rounds import RoundCorrected
 from service.odds.analysis import Analysis, analysis_from
 from service.reports.figures.decisions import Departures, judge_decisions
 from service.reports.figures.frequencies import HandCounts
@@ -74,6 +77,16 @@ class RoundResult(NamedTuple):
 
 
 @dataclass
+class WithdrawnRounds:
+    """A day's rounds of one entry from paper that was withdrawn. They count in no figure."""
+
+    by: str
+    reason: str
+    first_ms: int | None  # when the first was said to be played
+    numbers: list[int]
+
+
+@dataclass
 class DayOfPlay:
     """All that the report counts of one table's gaming day."""
 
@@ -82,6 +95,7 @@ class DayOfPlay:
     stored_results: list[tuple[int, int, int, Money, bool]] = field(default_factory=list)  # plain, to load quickly
     paper_reasons: list[str] = field(default_factory=list)  # each once
     errors: DayErrors = field(default_factory=DayErrors)
+    withdrawn: list[WithdrawnRounds] = field(default_factory=list)
 
     @property
     def results(self) -> Iterator[RoundResult]:
@@ -91,6 +105,9 @@ class DayOfPlay:
         """Takes in a stored round's result, errors and rake. A banked round must also go to `add_banked`."""
         closed = reading.closed
         record = closed.record
+        if is_withdrawn(record):
+            self._add_withdrawn(_withdrawal_of(closed))
+            return
         win = house_win(reading.transfers)
         is_paper = "played_at_ms" in record
         self.stored_results.append((closed.closed_id, closed.number, closed.played_ms, win, is_paper))
@@ -103,18 +120,37 @@ class DayOfPlay:
 
     def add_from_sheet(self, played: PlayedRound) -> None:
         """Takes in the result and errors of a round that only a sheet has."""
+        if played.withdrawn:
+            self._add_withdrawn(WithdrawnRounds("", played.correction, played.time_ms, [played.number]))
+            return
         win = -sum(hand.settlement.net for hand in played.hands)
         self.stored_results.append((0, played.number, played.time_ms or 0, win, played.source == "paper"))
         self.errors.add_from_sheet(played)
+
+    def _add_withdrawn(self, one: WithdrawnRounds) -> None:
+        last = self.withdrawn[-1] if self.withdrawn else None
+        if last and (last.by, last.reason) == (one.by, one.reason):
+            last.numbers += one.numbers
+        else:
+            self.withdrawn.append(one)
 
     def add_banked(self, rounds: Sequence[BankedRound], starts_ms: int, before: BankedRound | None = None) -> None:
         """Sums up rounds against the house. If the day is added in parts, `before` is the last of the part before."""
         by_terms: dict[GameTerms, list[_TimedRound]] = defaultdict(list)
         for each in rounds:
+            if each.is_withdrawn:
+                continue
             by_terms[each.terms].append(_TimedRound(each, _took_ms(before, each)))
             before = each
         for terms, timed in by_terms.items():
             self.plays.append(_game_play(terms, timed, starts_ms))
+
+
+def _withdrawal_of(closed: ClosedRound) -> WithdrawnRounds:
+    entry = next(each for each in closed.corrections if is_withdrawn(each.read(RoundCorrected).record))
+    reason = entry.read(RoundCorrected).correction["reason"]
+    by = " and ".join(dict.fromkeys([entry.actor, entry.supervisor]))
+    return WithdrawnRounds(by, reason, closed.played_ms, [closed.number])
 
 
 class _TimedRound(NamedTuple):
@@ -188,4 +224,4 @@ class _DayTally:
         return {"": self._day}
 
 
-DAYS_OF_PLAY = SummaryKind("play", 5, DayOfPlay, _DayTally)
+DAYS_OF_PLAY = SummaryKind("play", 6, DayOfPlay, _DayTally)

@@ -47,6 +47,7 @@ class Incidents:
         rounds: Rounds = defaultdict(set)
         for place, day in days.items():
             rounds[place[:2]].update([result.number for result in day.results])
+            rounds[place[:2]].update([number for each in day.withdrawn for number in each.numbers])
             self.voids.take(day.errors.voids, place.venue)
             self.corrections.take(day.errors.corrections, place.venue)
             for dealer, dealing in day.errors.dealers.items():

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from service.evidence.played import PlayedRound, RoundReading
 from service.games.banked import WagerLine, WagerTitle
 from service.games.game import AnyGame
+from service.games.shapes import is_withdrawn
 from service.journal.transfers import wager_lines
 from service.odds.analysis import Analysis
 
@@ -41,6 +42,7 @@ class BankedRound(NamedTuple):
     lines: list[WagerLine]  # none if the round was void
     players: dict[str, str]  # pseudonyms by seat
     played: PlayedRound | None  # None without an analysis
+    is_withdrawn: bool
 
     @classmethod
     def of_stored(cls, reading: RoundReading) -> "BankedRound":
@@ -48,13 +50,16 @@ class BankedRound(NamedTuple):
         played = reading.played
         terms = GameTerms(BankedGame.of(reading.game), played.analysis if played else None)
         lines = wager_lines(reading.transfers)
-        return cls(closed.number, closed.played_ms, closed.dealer, terms, lines, closed.players, played)
+        withdrawn = is_withdrawn(closed.record)
+        return cls(closed.number, closed.played_ms, closed.dealer, terms, lines, closed.players, played, withdrawn)
 
     @classmethod
     def of_played(cls, played: PlayedRound) -> "BankedRound":
         terms = GameTerms.of(played.analysis)
         players = {str(hand.seat): hand.player for hand in played.hands if hand.player}
-        return cls(played.number, played.time_ms, played.dealer, terms, played.lines(), players, played)
+        return cls(
+            played.number, played.time_ms, played.dealer, terms, played.lines(), players, played, played.withdrawn
+        )
 
     @property
     def seats(self) -> set[int]:

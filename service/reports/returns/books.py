@@ -74,7 +74,8 @@ class Books:
         """Gives a line for each game. Chips are counted for a table, so the drop goes with the game played most."""
         day, table = place
         complete = [session for session in self._sessions.get(place, ()) if session.difference is not None]
-        games = sorted(self._takings.get(place, {}).values(), key=lambda takings: (-takings.rounds, takings.title))
+        played = [takings for takings in self._takings.get(place, {}).values() if not takings.is_all_withdrawn]
+        games = sorted(played, key=lambda takings: (-takings.rounds, takings.title))
         if complete and not games:
             games = [Takings(title="", banked=True)]
         for rank, takings in enumerate(games):
@@ -159,6 +160,8 @@ class Books:
             "correction": f"Round {first.round} corrected",
             "paper_round": f"{counted(len(changes), 'paper round')} entered",
             "paper_totals": "Totals from paper entered",
+            "round_withdrawn": f"{counted(len(changes), 'paper round')} withdrawn",
+            "totals_withdrawn": "Totals from paper withdrawn",
         }[first.what]
         words = self._entered(what, first.by, first.time_ms, first.reason)
         return RestatementCause(f"{words}: {self._effect(win)}.", win)
@@ -182,7 +185,9 @@ class Books:
 
 def _told_together(change: LateEntry) -> object:
     """Gives a key that the rounds of one entry from paper share. Each correction is told by itself."""
-    return (change.reason, change.by) if change.what == "paper_round" else change.id
+    if change.what in ("paper_round", "round_withdrawn"):
+        return change.what, change.reason, change.by
+    return change.id
 
 
 def _in_month(by_place: dict[DayAtTable, list[T]], month: str) -> list[T]:

@@ -18,7 +18,7 @@ class LateEntry(NamedTuple):
     id: int  # of its entry
     time_ms: int
     round: int | None
-    what: Literal["correction", "paper_round", "paper_totals"]
+    what: Literal["correction", "paper_round", "paper_totals", "round_withdrawn", "totals_withdrawn"]
     by: str
     reason: str
     win: Money  # what it added to the house's
@@ -35,6 +35,12 @@ class Takings:
     paper_win: Money = 0  # the part that was entered from paper
     changes: list[LateEntry] = field(default_factory=list)
 
+    @property
+    def is_all_withdrawn(self) -> bool:
+        """Whether nothing is left of it, since it was entered from paper by mistake."""
+        has_withdrawal = any(change.what in ("round_withdrawn", "totals_withdrawn") for change in self.changes)
+        return has_withdrawal and not (self.rounds or self.win)
+
     def add(self, transfers: Iterable[Transfer], closing: int | None = None) -> None:
         """Adds the transfers of the round whose closing has this id, or of some totals from paper."""
         of_results = (transfer for transfer in transfers if transfer.kind != "made_good")
@@ -49,6 +55,8 @@ class Takings:
 
 def _late_entry(origin: TransferOrigin, win: Money, closing: int | None) -> LateEntry:
     late = LateEntry(origin.entry, origin.entered_ms, origin.round, "correction", origin.by, origin.reason, win)
+    if origin.is_withdrawal:
+        return late._replace(what="totals_withdrawn" if origin.is_totals else "round_withdrawn")
     if origin.is_totals:
         return late._replace(what="paper_totals")
     return late._replace(what="paper_round") if origin.entry == closing else late
@@ -73,4 +81,4 @@ class _TakingsTally:
         return self._games
 
 
-TAKINGS = SummaryKind("takings", 3, Takings, _TakingsTally, tells_of_cards=False)
+TAKINGS = SummaryKind("takings", 4, Takings, _TakingsTally, tells_of_cards=False)

@@ -8,6 +8,7 @@ from service.reports.chance import share_interval
 from service.reports.document import Block, ReportTable, Text
 from service.reports.figures.registers import DealerErrors, Register, RegisterItem
 from service.reports.figures.report import ReportFigures
+from service.reports.paper_totals import withdrawn_totals
 
 _LONGEST_CELL = 600  # a sheet's cell can be longer than a page
 
@@ -75,8 +76,24 @@ def _of_the_record(report: ReportFigures) -> Iterator[Block]:
         details = f"{each.kind.replace('_', ' ').capitalize()} by {each.by}: {each.reason}", state, money(amount)
         unfinished.add(RegisterItem(each.table, each.round, each.time_ms, details, venue))
     yield _listed(report, "Play entered from paper", paper, ("Written down", "Rounds", "House win"), figures=2)
+    yield from _withdrawn(report)
     yield _listed(report, "Gaps in the record", gaps, ("Cause", "For"), figures=1)
     yield _listed(report, "Unfinished adjustments", unfinished, ("What", "Standing", "Amount"), figures=1)
+
+
+def _withdrawn(report: ReportFigures) -> Iterator[Block]:
+    withdrawn = Register()
+    for place, day in report.days.items():
+        for each in day.withdrawn:
+            details = each.by, each.reason, number(len(each.numbers))
+            withdrawn.add(RegisterItem(place.table, each.numbers[0], each.first_ms, details, place.venue))
+    for source in report.latest_sources:
+        for totals in withdrawn_totals(source, report.history.mode):
+            details = totals.transfers[0].origin.by, totals.reason, "Totals only"
+            withdrawn.add(RegisterItem(totals.table, None, totals.from_ms, details, source.venue.name))
+    if withdrawn.count:
+        note = "These were entered by mistake. They count in no figure, and as nobody's error."
+        yield _listed(report, "Withdrawn from paper", withdrawn, ("By", "Reason", "Rounds"), figures=1, note=note)
 
 
 def _listed(

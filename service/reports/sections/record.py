@@ -66,6 +66,8 @@ def _paper(report: ReportFigures, currency: str) -> Iterator[Text]:
             f"For {duration(length_ms)} only totals were written down: a win of {money(win, currency)}{over}. Adding "
             f"that to the house win gives {money(report.house_win + win, currency)}."
         )
+    if withdrawn := sum(len(each.numbers) for day in report.days.values() for each in day.withdrawn):
+        said.append(f"Left out: {counted(withdrawn, 'round')} entered from paper and then withdrawn.")
     if said:
         yield Text(" ".join(said), "Paper.", warning=True)
 

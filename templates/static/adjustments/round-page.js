@@ -26,7 +26,7 @@ const dispute = () =>
 const action = (label, run) =>
   html`<button type="button" onClick=${async () => (await attempt(`Round ${round}`, run)) && location.reload()}>${label}</button>`;
 
-if (document.documentElement.dataset.role === "supervisor") {
+if (document.documentElement.dataset.role === "supervisor" && !("withdrawn" in actions.dataset)) {
   render(actions, action("Note a dispute", dispute), action("Change a player", () => correctPlayer(table, round)), action("Correct", () => correctRound(table, round)));
 }
 

@@ -86,7 +86,7 @@ function seats(tile) {
 }
 
 function rounds(tile) {
-  const flags = (round) => [round.status === "void" && badge("bad", "Void"), Object.entries(FLAGS).map(([flag, tone]) => round[flag] && badge(tone, capital(flag))), round.mode !== tile.mode && badge("info", capital(round.mode))];
+  const flags = (round) => [round.status === "void" && badge("bad", round.withdrawn ? "Withdrawn" : "Void"), Object.entries(FLAGS).map(([flag, tone]) => round[flag] && badge(tone, capital(flag))), round.mode !== tile.mode && badge("info", capital(round.mode))];
   const time = (at_ms) => (at_ms < feed.latest.day.starts_ms ? dateTime(at_ms) : clock(at_ms));
   const columns = [
     ["Round", ({ round }) => el("a", { href: roundUrl(table, round) }, `Round ${round}`)],

@@ -8,9 +8,11 @@ import { signedMoney } from "../lib/money.js";
 /** @import { Table } from "./table.js" */
 /** @import { Drawn } from "./types.js" */
 
-/** @param {{status: string, house_net: number}} round @param {Drawn} drawn */
-export const resultOf = (round, drawn) =>
-  round.status === "void" ? "Void" : (drawn.result?.(round) ?? `House ${signedMoney(round.house_net)}`);
+/** @param {{status: string, house_net: number, withdrawn: boolean}} round @param {Drawn} drawn */
+export function resultOf(round, drawn) {
+  if (round.status === "void") return round.withdrawn ? "Withdrawn" : "Void";
+  return drawn.result?.(round) ?? `House ${signedMoney(round.house_net)}`;
+}
 
 /** What sets a finished round apart from ordinary play. @param {{mode: string, paper: boolean, corrected: boolean}} round */
 export const marksOf = ({ mode, paper, corrected }) => [mode === "practice" && "practice", paper && "from paper", corrected && "corrected"].filter(Boolean).join(", ");
@@ -31,7 +33,7 @@ export async function showLastRound(table, drawn) {
   /** @param {{seat: number, outcome: string, net: number}} result */
   const line = ({ seat, outcome, net }) => html`<tr>
     <th>Seat ${seat}</th>
-    <td class="outcome">${outcome}</td>
+    <td class="outcome">${last.withdrawn ? "withdrawn" : outcome}</td>
     <td class=${["number", net > 0 && "gain", net < 0 && "loss"]}>${(drawn.net ?? signedMoney)(net)}</td>
   </tr>`;
   const wanted = await openDialog({
@@ -39,7 +41,7 @@ export async function showLastRound(table, drawn) {
     cancel: "Close",
     confirm: "Correct this round",
     danger: true,
-    submit: table.offers("correct") && (() => true),
+    submit: !last.withdrawn && table.offers("correct") && (() => true),
     body: () => html`<table><tbody>${last.seats.map(line)}</tbody></table>`,
   });
   if (wanted) await table.attempt(() => correctRound(table.id, last.round));
