@@ -1,8 +1,9 @@
 """Reads adjustments back from their events: who asked, what they were shown, who agreed, and which chips have moved."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from msgspec import field
 from msgspec.structs import asdict, replace
 
 from service.games.money import Money
@@ -30,6 +31,8 @@ class Adjustment(AdjustmentSummary, frozen=True):
     to_move: dict[int, Money]  # by seat, until it is ticked off
     resolved_by: str = ""  # the second person, or whoever declined it
     resolved_ms: int | None = None
+    made_id: int = 0  # of the entry by which it took effect
+    ticked: dict[int, Money] = field(default_factory=dict)  # by seat, what was ticked off
 
     @property
     def by(self) -> str:
@@ -70,14 +73,19 @@ def follow(known: Adjustments, entry: Entry) -> None:
                 status="made",
                 to_move={change.seat: change.move for change in step.shown.seats if change.move},
                 resolved_by=step.approved_by,
+                made_id=entry.id,
                 resolved_ms=entry.time_ms,
             )
             for replaced in step.shown.facts.get("replaces", ()):
-                _tick_off(known, (entry.chain, replaced["adjustment"]), replaced["seat"])
+                _strike_off(known, (entry.chain, replaced["adjustment"]), replaced["seat"])
         case AdjustmentDeclined() if earlier:
             known[key] = replace(earlier, status="declined", resolved_by=entry.supervisor, resolved_ms=entry.time_ms)
-        case ChipsMoved():
-            _tick_off(known, key, step.seat)
+        case ChipsMoved(undoes=True) if earlier:
+            to_move = dict(sorted({**earlier.to_move, step.seat: -step.amount}.items()))
+            known[key] = replace(earlier, to_move=to_move, ticked=_without(earlier.ticked, step.seat))
+        case ChipsMoved() if earlier:
+            ticked = {**earlier.ticked, step.seat: step.amount}
+            known[key] = replace(earlier, to_move=_without(earlier.to_move, step.seat), ticked=ticked)
 
 
 def _begun(step: AdjustmentProposed | AdjustmentMade, first: Entry) -> Adjustment:
@@ -92,10 +100,13 @@ def _begun(step: AdjustmentProposed | AdjustmentMade, first: Entry) -> Adjustmen
     )
 
 
-def _tick_off(known: Adjustments, key: tuple[str, str], seat: int) -> None:
+def _strike_off(known: Adjustments, key: tuple[str, str], seat: int) -> None:
     if key in known:
-        left = {other: move for other, move in known[key].to_move.items() if other != seat}
-        known[key] = replace(known[key], to_move=left)
+        known[key] = replace(known[key], to_move=_without(known[key].to_move, seat))
+
+
+def _without(amounts: Mapping[int, Money], seat: int) -> dict[int, Money]:
+    return {other: amount for other, amount in amounts.items() if other != seat}
 
 
 def adjustments_in(entries: Iterable[Entry]) -> list[Adjustment]:

@@ -96,6 +96,19 @@ def closings_amended(ledger: Ledger, after: int) -> set[int]:
     return {closing for (closing,) in rows}
 
 
+def rounds_back_with(ledger: Ledger, table: str, entry_type: str, seat: int, *, before: int) -> Iterator[int]:
+    """Gives the rounds before one that have an entry of a rare type about a seat, the latest first."""
+    clauses = """
+        INDEXED BY events_by_type WHERE type = ? AND id < ? AND chain = ? AND round < ?
+        AND json_extract(data, '$.seat') = ? ORDER BY id DESC LIMIT 1
+    """
+    before_id = NEVER
+    while found := ledger.select(clauses, entry_type, before_id, table, before, seat):
+        before_id = found[0].id
+        before = found[0].round or 0
+        yield before
+
+
 def dealers_in(ledger: Ledger) -> list[str]:
     """Gives everyone who has been on duty at a table, or is credited with a round from paper."""
     query = "SELECT DISTINCT json_extract(data, '$.dealer') FROM events WHERE type IN (?, ?)"

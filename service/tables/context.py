@@ -6,11 +6,13 @@ from typing import NamedTuple
 from service.config.settings import TableConfig
 from service.games.game import Event, Json
 from service.games.money import Money
+from service.ledger.adjustments import Adjustment
 from service.ledger.entry import Draft, Entry
 from service.ledger.ledger import Ledger
 from service.ledger.players import Players
 from service.tables.allowance import Allowance
 from service.tables.commands import Caller
+from service.tables.debtors import Debtors
 from service.tables.outstanding import Outstanding
 from service.tables.rounds import Round, advance
 from service.tables.setup import TableSetup
@@ -26,6 +28,7 @@ class TableWrite(NamedTuple):
     drafts: list[Draft]
     caller: Caller
     is_outdated: Callable[[], bool] = lambda: False  # asked inside the transaction, since other tables write too
+    reopens: Sequence[Adjustment] = ()  # those that have chips to move again, as they stood before this write
 
 
 class CommandContext(NamedTuple):
@@ -39,6 +42,7 @@ class CommandContext(NamedTuple):
     round: Round
     seq: int  # of the table's latest entry
     outstanding: Outstanding
+    debtors: Debtors
     unapproved: dict[str, Money]  # by seat, the payouts that wait for approval
     shoe_online: bool
 

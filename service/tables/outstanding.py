@@ -12,6 +12,7 @@ from service.ledger.entry import Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS, AdjustmentSummary
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.table import PayoutWithheld, RestoreNoted, RulingCounted, RulingNoted
+from service.tables.debtors import Debtors
 from service.tables.rulings import Rulings
 
 MOST_LISTED = 20
@@ -28,12 +29,13 @@ class Outstanding(NamedTuple):
     restored: bool = False  # whether this round, or the stacks before it, came back from a backup
     rulings: Rulings = Rulings()
 
-    def after(self, entry: Entry) -> "Outstanding":
-        """Gives what is outstanding once an entry has been stored."""
+    def after(self, entry: Entry, reopened: Sequence[Adjustment] = ()) -> "Outstanding":
+        """Gives what is outstanding once an entry has been stored. It may undo a tick of one of those `reopened`."""
         if entry.type in ADJUSTMENT_EVENTS:
-            known = {(each.table, each.id): each for each in self.open}
+            known = {(each.table, each.id): each for each in (*reopened, *self.open)}
             follow(known, entry)
-            return self._replace(open=[each for each in known.values() if each.is_open])
+            still_open = [each for each in known.values() if each.is_open]
+            return self._replace(open=sorted(still_open, key=lambda each: each.first.seq))
         if entry.type == PayoutWithheld.type:
             return self._replace(withheld_above=entry.read(PayoutWithheld).above)
         if entry.type == RulingNoted.type:
@@ -60,18 +62,19 @@ class Outstanding(NamedTuple):
         thresholds = [each for each in (configured, self.withheld_above) if each is not None]
         return min(thresholds, default=None)
 
-    def view(self, round_number: int) -> Json:
+    def view(self, debtors: Debtors) -> Json:
         """Gives this part of the table's view. It lists the newest adjustments; the rest follow as those are done."""
         return {
-            "adjustments": [self._listed(each, round_number) for each in self.open[-MOST_LISTED:]],
+            "adjustments": [self._listed(each, debtors) for each in self.open[-MOST_LISTED:]],
             "adjustments_open": len(self.open),
             "restored": self.restored,
         }
 
-    def _listed(self, adjustment: Adjustment, round_number: int) -> Json:
+    def _listed(self, adjustment: Adjustment, debtors: Debtors) -> Json:
         return {name: getattr(adjustment, name) for name in _LISTED_FIELDS} | {
             "seats": to_builtins(adjustment.seats),
             "to_move": [{"seat": seat, "move": move} for seat, move in adjustment.to_move.items()],
-            "lapsed": adjustment.has_lapsed(round_number),
+            **debtors.view(adjustment),
+            "lapsed": adjustment.has_lapsed(debtors.current.number),
             "before_restore": adjustment.first.epoch < self.epoch,
         }

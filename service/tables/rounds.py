@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from service.games.game import AnyGame, Event, Json, Model
+from service.games.money import Money
 from service.games.observations import Sources
 from service.games.registry import game_of, is_same_game
 from service.ledger.entry import Draft, Entry
@@ -104,6 +105,12 @@ class Round(Struct, frozen=True):
         if not is_same_game(terms, self.terms) or terms["mode"] != self.terms["mode"]:
             return first_opening(terms, arrangements)
         return RoundOpened(terms, self.game.carry(self.state), arrangements._asdict(), self.game.rules_version)
+
+    @property
+    def stacks(self) -> dict[int, Money]:
+        """The stacks on the table, by seat. A game against the house has none."""
+        seats = self.game.view(self.state)["seats"]
+        return {seat["seat"]: seat["stack"] for seat in seats if "stack" in seat}
 
     def is_empty(self) -> bool:
         """Whether nothing is at stake, and nobody has chips in play."""

@@ -1,19 +1,21 @@
 """All that a table remembers between commands. Every part of it is read back from the ledger at a start."""
 
 from collections.abc import Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from service.games.game import Event, Json
 from service.games.money import Money
-from service.ledger.adjustments import open_adjustments
+from service.ledger.adjustments import Adjustment, open_adjustments
 from service.ledger.closed import closed_round
 from service.ledger.entry import Entry
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.events.table import PayoutWithheld, RulingCounted
 from service.ledger.ledger import Ledger
 from service.tables.allowance import Allowance
+from service.tables.debtors import Arrivals, Debtors, arrivals_before, arrivals_in
 from service.tables.finished_rounds import summary
 from service.tables.large_payouts import unapproved_payouts
 from service.tables.outstanding import Outstanding
@@ -39,6 +41,11 @@ class TableState(NamedTuple):
     seq: int  # of that entry
     outstanding: Outstanding
     last_round: Json | None = None  # the result of the round before, without its cards
+    arrivals: Arrivals = MappingProxyType({})  # before earlier rounds
+
+    @property
+    def debtors(self) -> Debtors:
+        return Debtors(self.round, self.arrivals)
 
     @classmethod
     def load(cls, ledger: Ledger, table: str, setup: TableSetup, replayed: RebuiltRound | None = None) -> "TableState":
@@ -55,7 +62,8 @@ class TableState(NamedTuple):
             outstanding = outstanding.after(entry)
         last = closed_round(ledger, table, current.number - 1)
         last_round = summary(last.number, last.mode, last.record) if last else None
-        return cls(current, ledger.chain_latest(table)[0].seq, outstanding, last_round)
+        arrivals = arrivals_before(ledger, table, replay(replayed.entries[:1]))
+        return cls(current, ledger.chain_latest(table)[0].seq, outstanding, last_round, arrivals)
 
     @classmethod
     def blank(cls, ledger: Ledger, table: str, setup: TableSetup) -> "TableState":
@@ -66,19 +74,22 @@ class TableState(NamedTuple):
         latest = ledger.chain_latest(table)
         return cls(current, latest[0].seq if latest else 0, Outstanding(ledger.epoch))
 
-    def after(self, following: Round, entries: Sequence[Entry]) -> "TableState":
+    def after(self, following: Round, entries: Sequence[Entry], reopened: Sequence[Adjustment] = ()) -> "TableState":
         """Gives the state once these entries, which lead to the round `following`, have been stored."""
         outstanding = self.outstanding
         last_round = self.last_round
         last_number = following.number - 1
         for entry in entries:
-            outstanding = outstanding.after(entry)
+            outstanding = outstanding.after(entry, reopened)
             if entry.round == last_number and entry.type == RoundClosed.type:
                 closed = entry.read(RoundClosed)
                 last_round = summary(last_number, closed.mode, closed.record)
             elif entry.round == last_number and entry.type == RoundCorrected.type and last_round:
                 last_round = summary(last_number, last_round["mode"], entry.read(RoundCorrected).record)
-        return TableState(following, entries[-1].seq, outstanding, last_round)
+        arrivals = self.arrivals
+        if following.number != self.round.number:
+            arrivals = {**arrivals, **arrivals_in(self.round)}
+        return TableState(following, entries[-1].seq, outstanding, last_round, arrivals)
 
     def threshold_events(self, configured: Money | None, allowance: Allowance, now_ms: int) -> list[Event]:
         """Gives the events that must go on record in the same write that makes the round's results known.

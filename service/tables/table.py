@@ -186,6 +186,7 @@ class Table:
             round=self._state.round,
             seq=self._state.seq,
             outstanding=self._state.outstanding,
+            debtors=self._state.debtors,
             unapproved=self.shown.unapproved,
             shoe_online=self._is_shoe_online(),
             ledger=self._ledger,
@@ -205,7 +206,7 @@ class Table:
                 if write.is_outdated():
                     return False
                 entries = self._append(write.drafts, write.caller, time_ms, receipt)
-                state = self._state.after(write.following, entries)
+                state = self._state.after(write.following, entries, write.reopens)
                 if events := self._threshold_events(state, time_ms):
                     drafts = [Draft.of(event, state.round.number) for event in events]
                     further = self._append(drafts, write.caller, time_ms)

@@ -57,7 +57,7 @@ class TableView:
             "dealt_to": dict(current.dealt_to),
             "last_round": state.last_round,
             **health._asdict(),
-            **state.outstanding.view(current.number),
+            **state.outstanding.view(state.debtors),
         }
 
     def for_role(self, role: str, name: str | None = None) -> Json:

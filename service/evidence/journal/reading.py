@@ -20,9 +20,10 @@ from service.evidence.round_search import find_closings
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot
 from service.games.shapes import is_for_money
-from service.journal.entries import transfers_in
+from service.journal.entries import play_and_counts_in
 from service.journal.rounds import origin_of, round_transfers
 from service.journal.sessions import SessionFinder, sessions_of
+from service.journal.stacks import stacks_during
 from service.journal.transfers import Transfer, TransferOrigin
 from service.ledger.adjustments import open_adjustments
 from service.ledger.closed import ROUND_AMENDMENTS, ClosedRound, round_of
@@ -31,7 +32,6 @@ from service.ledger.entry import Entry
 from service.ledger.events.adjustments import ChipsMoved
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
-from service.ledger.events.table import StackMoved
 from service.ledger.players import PLAYER_EVENTS, Players
 from service.ledger.round_filter import RoundFilter, WantedHand
 from service.ledger.search import MarkedRound, entries_during, entries_with_ids, marked_rounds
@@ -61,7 +61,8 @@ class SelectedJournal:
 
     def transfers(self, after: int = 0) -> Iterator[Transfer]:
         """Gives the transfers of the events after this one, in the order of their events."""
-        others = [transfer for transfer in transfers_in(self._other_entries) if self._has_origin(transfer.origin)]
+        stacks = stacks_during(self._ledger, self._wanted.start_ms, self._wanted.end_ms, self._snapshot.as_of)
+        others = [each for each in (*play_and_counts_in(self._other_entries), *stacks) if self._has_origin(each.origin)]
         later = sorted((transfer for transfer in others if _event_of(transfer) > after), key=_event_of)
         return filter(self._keeps, heapq.merge(self._of_plain_rounds(after), later, key=_event_of))
 
@@ -118,8 +119,6 @@ class SelectedJournal:
     def _other_entries_of(self, event_type: str) -> list[Entry]:
         if event_type == ChipsCounted.type:
             return self._counts
-        if event_type == StackMoved.type:
-            return self._during(event_type)
         if event_type in (RoundClosed.type, *ROUND_AMENDMENTS):
             of_rounds = [(marked.closing, *marked.marking, *marked.steps) for marked in self._corrected.values()]
             return [entry for entries in of_rounds for entry in entries if entry.type == event_type]

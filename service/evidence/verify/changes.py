@@ -36,6 +36,7 @@ from service.ledger.events.rules import (
 )
 from service.ledger.people import name_key
 from service.tables.adjustments.plan import settled
+from service.tables.adjustments.ticks import listed_again
 from service.tables.recorded_rules import RecordedRules
 from service.tables.rounds import replay
 
@@ -65,6 +66,7 @@ class ChangeCheck:
         """
         self._has_every_adjustment = has_every_adjustment
         self._stacks_set: dict[str, Entry] = {}  # by table: one set by a dealer, until its `chips_moved` follows
+        self._undoing: dict[str, Entry] = {}  # by table: an `adjustment_made` whose undoing of a tick has yet to come
         self._known: Adjustments = {}
         self._awaited: dict[RoundKey, Entry] = {}  # each `adjustment_made` whose correction or totals have yet to come
         self._rule_steps: dict[int, Entry] = {}  # the latest step of each change of rules
@@ -122,9 +124,10 @@ class ChangeCheck:
         if problem := _problem_with(entry, step, before):
             raise BadEvent(entry, problem)
         follow(self._known, entry)
+        self._follow_undoing(entry, step)
         if isinstance(step, ChipsMoved) and entry.chain in self._stacks_set:
             stack_set = self._stacks_set[entry.chain].read(StackSet)
-            if stack_set.seat == step.seat and stack_set.amount == step.amount:
+            if stack_set.seat == (step.stack or step.seat) and stack_set.amount == step.amount:
                 del self._stacks_set[entry.chain]
         if isinstance(step, AdjustmentMade):
             self.adjustments_made += 1
@@ -133,6 +136,18 @@ class ChangeCheck:
                 if key in self._awaited:
                     raise BadEvent(self._awaited[key], UNMET)
                 self._awaited[key] = entry
+
+    def _follow_undoing(self, entry: Entry, step: AdjustmentStep) -> None:
+        """Checks that a tick is undone just when the step before it signed for that."""
+        made = self._undoing.pop(entry.chain, None)
+        signed_for = made.read(AdjustmentMade).shown.facts["listed_again"] if made else None
+        undone = listed_again(step) if isinstance(step, ChipsMoved) and step.undoes else None
+        if made and signed_for != undone:
+            raise BadEvent(made, UNMET)
+        if undone and not made and self._has_every_adjustment:
+            raise BadEvent(entry, "undoes a tick for no adjustment")
+        if isinstance(step, AdjustmentMade) and "listed_again" in step.shown.facts and self._has_every_adjustment:
+            self._undoing[entry.chain] = entry
 
     def _take_correction_or_totals(self, entry: Entry) -> None:
         event = entry.event
@@ -146,7 +161,7 @@ class ChangeCheck:
 
     def check_end(self) -> None:
         """Checks that no entry still waits for what should have been written with it."""
-        for made in self._awaited.values():
+        for made in (*self._awaited.values(), *self._undoing.values()):
             raise BadEvent(made, UNMET)
         for stack_set in self._stacks_set.values():
             raise BadEvent(stack_set, _UNBACKED)
@@ -182,6 +197,9 @@ class ChangeCheck:
 
 def _problem_with(entry: Entry, step: AdjustmentStep, before: Adjustment | None) -> str:
     """Says what is wrong with one step of an adjustment, if anything."""
+    if isinstance(step, ChipsMoved) and step.undoes:
+        was_ticked = before and before.ticked.get(step.seat) == -step.amount
+        return "" if was_ticked and entry.supervisor else "is not a supervisor's undoing of a tick"
     if isinstance(step, ChipsMoved):
         is_due = before and before.to_move.get(step.seat) == step.amount
         return "" if is_due else "ticks off chips that were not to be moved"

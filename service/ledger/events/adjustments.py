@@ -86,11 +86,13 @@ class AdjustmentDeclined(AdjustmentStep, frozen=True):
 
 
 class ChipsMoved(AdjustmentStep, frozen=True):
-    """The chips that an adjustment left to move at one seat were ticked off."""
+    """The chips that an adjustment left to move at one seat were ticked off, or such a tick was undone."""
 
     type = "chips_moved"
     seat: int
-    amount: Money  # paid to the player, or recovered if negative
+    amount: Money  # paid to the player, or recovered if negative. An undo has the opposite of its tick's
+    stack: int | None = None  # the seat whose stack was changed by it. Earlier releases did not say
+    undoes: bool = False
 
 
 ADJUSTMENT_EVENTS = (AdjustmentProposed.type, AdjustmentMade.type, AdjustmentDeclined.type, ChipsMoved.type)

@@ -1,13 +1,13 @@
-"""Plans the correction of a stack, and the approval of a large payout. Neither leaves chips to tick off."""
+"""Plans the correction of a stack, and the approval of a large payout. Neither has chips of its own to tick off."""
 
-from service.games.game import Event, Json, Refusal
-from service.games.money import Money
+from service.games.game import Json
+from service.ledger.entry import Draft
 from service.ledger.events.table import PayoutApproved
 from service.tables.adjustments.plan import AdjustmentPlan, changed, size_of, summary_in_play, supervised_events
+from service.tables.adjustments.ticks import listed_again, tick_undone
 from service.tables.commands import ApprovePayout
 from service.tables.context import CommandContext
 from service.tables.large_payouts import losses_taken
-from service.tables.rounds import Round
 from service.tables.stack_moves import stack_move_events
 
 
@@ -16,13 +16,18 @@ def plan_stack(context: CommandContext, kind: str, fields: Json) -> AdjustmentPl
     current = context.round
     played = supervised_events(current, kind, fields, context.now_ms)
     write = context.write_of([*played, *stack_move_events(context, played)])
-    before = _stacks(current)
-    after = _stacks(write.following)
+    before = current.stacks
+    after = write.following.stacks
     seats = [changed(seat, was, after[seat]) for seat, was in before.items() if was != after[seat]]
     reason = (fields.get("reason") or "Taken back").strip()
-    shown = summary_in_play(current, "stack", reason, seats, total=sum(map(size_of, seats)), facts={})
+    undone = tick_undone(context) if kind == "undo" else None
+    facts = {"listed_again": listed_again(undone.undoing)} if undone else {}
+    shown = summary_in_play(current, "stack", reason, seats, total=sum(map(size_of, seats)), facts=facts)
     subject = f"stack {current.number} {[change.seat for change in seats]}"
-    return AdjustmentPlan(shown, write.following, write.drafts, subject)
+    if not undone:
+        return AdjustmentPlan(shown, write.following, write.drafts, subject)
+    drafts = [*write.drafts, Draft.of(undone.undoing)]
+    return AdjustmentPlan(shown, write.following, drafts, subject, reopens=[undone.adjustment])
 
 
 def plan_payout(context: CommandContext, fields: Json) -> AdjustmentPlan:
@@ -37,18 +42,3 @@ def plan_payout(context: CommandContext, fields: Json) -> AdjustmentPlan:
     shown = summary_in_play(current, "payout", "", seats, total=sum(map(size_of, seats)), facts=facts)
     write = context.write_of([PayoutApproved(context.unapproved)])
     return AdjustmentPlan(shown, write.following, write.drafts, f"payout {current.number}")
-
-
-def into_stack(current: Round, seat: int, amount: Money, reason: str, now_ms: int) -> list[Event]:
-    """Gives the events that add an amount to a seat's stack, or take it off if it is negative."""
-    stack = _stacks(current).get(seat)
-    if stack is None:
-        raise Refusal("empty_seat", f"Seat {seat} has no stack on the table.")
-    if stack + amount < 0:
-        raise Refusal("bad_amount", f"Seat {seat}’s stack is too small to take that from.")
-    return supervised_events(current, "set_stack", {"seat": seat, "stack": stack + amount, "reason": reason}, now_ms)
-
-
-def _stacks(current: Round) -> dict[int, Money]:
-    seats = current.game.view(current.state)["seats"]
-    return {seat["seat"]: seat["stack"] for seat in seats if "stack" in seat}

@@ -7,6 +7,7 @@ from service.basics.currency import in_currency
 from service.games.game import AnyGame, Context, Event, Json
 from service.games.money import Money
 from service.games.shapes import Account, Fields, Record
+from service.ledger.adjustments import Adjustment
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentKind, AdjustmentSummary, SeatAdjustment
 from service.ledger.events.rounds import RoundClosed
@@ -22,6 +23,7 @@ class AdjustmentPlan(NamedTuple):
     subject: str  # only one adjustment with this subject may be pending
     number: int | None = None  # of a round that gets its number only as it is stored
     notes: Sequence[str] = ()  # worth knowing, but no part of what is signed for
+    reopens: Sequence[Adjustment] = ()  # earlier ones whose ticks it undoes
     parts: Sequence[AdjustmentSummary] = ()  # made with it, each to list the chips of one of its rounds
 
 

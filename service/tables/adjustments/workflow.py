@@ -19,11 +19,12 @@ from service.ledger.signatures import nonce_of, preview_name, require_as_shown
 from service.tables.adjustments.approvers import Participants
 from service.tables.adjustments.corrections import plan_correction
 from service.tables.adjustments.fields import PreviewField, split
-from service.tables.adjustments.in_play import into_stack, plan_payout, plan_stack
+from service.tables.adjustments.in_play import plan_payout, plan_stack
 from service.tables.adjustments.paper import plan_paper_round
 from service.tables.adjustments.paper_process import SLOW_PLANNERS, plan_paper_day, plan_paper_withdrawal
 from service.tables.adjustments.paper_totals import plan_paper_totals
 from service.tables.adjustments.plan import AdjustmentPlan
+from service.tables.adjustments.ticks import tick_into_stack
 from service.tables.adjustments.voids import plan_void
 from service.tables.allowance import AllowanceCharge
 from service.tables.commands import ENTER_PAPER_ROUND, ApproveAdjustment, Caller, DeclineAdjustment, TickOffChips
@@ -31,7 +32,6 @@ from service.tables.context import CommandContext, TableWrite
 from service.tables.gate import require_allowed
 from service.tables.outstanding import Outstanding
 from service.tables.rounds import Round
-from service.tables.stack_moves import stack_move_events
 
 _PLANNERS: dict[str, Callable[[CommandContext, Json], AdjustmentPlan]] = {
     "correct": plan_correction,
@@ -117,7 +117,7 @@ def confirm(context: CommandContext, kind: str, fields: Json) -> TableWrite:
         )
         return TableWrite(context.round, [Draft.of(proposed)], context.caller)
     drafts = _drafts_that_make(context, plan, name, request, approved_by="")
-    return TableWrite(plan.following, drafts, context.caller, is_outdated=lambda: _needs_second(context, plan))
+    return TableWrite(plan.following, drafts, context.caller, lambda: _needs_second(context, plan), plan.reopens)
 
 
 def approve(context: CommandContext, command: ApproveAdjustment) -> TableWrite:
@@ -134,7 +134,7 @@ def approve(context: CommandContext, command: ApproveAdjustment) -> TableWrite:
     if pending.id != preview_name(nonce_of(pending.id), _signed_for(context, plan)):
         raise Refusal("preview_stale", "This no longer comes to what was asked for. Decline it, and enter it again.")
     drafts = _drafts_that_make(context, plan, pending.id, pending.request, approved_by=second)
-    return TableWrite(plan.following, drafts, Caller(pending.by, "supervisor", second))
+    return TableWrite(plan.following, drafts, Caller(pending.by, "supervisor", second), reopens=plan.reopens)
 
 
 def decline(context: CommandContext, command: DeclineAdjustment) -> TableWrite:
@@ -154,16 +154,10 @@ def tick_off(context: CommandContext, command: TickOffChips) -> TableWrite:
             why = "This is not approved"
         raise Refusal("nothing_to_move", f"{why}: move none, and check that nobody else has.")
 
-    current = context.round
-    moved = Draft.of(ChipsMoved(adjustment.id, adjustment.round, _open_after_seq(context), command.seat, amount))
-    if not command.stack:
-        return TableWrite(current, [moved], context.caller)
-    if adjustment.mode != current.terms["mode"] or adjustment.for_money != current.game.for_money(current.state):
-        raise Refusal("other_chips", "The stacks on the table are not the kind of chips that this is about.")
-    reason = f"Round {adjustment.round} was corrected"
-    played = into_stack(current, command.seat, amount, reason, context.now_ms)
-    write = context.write_of([*played, *stack_move_events(context, played)])
-    return write._replace(drafts=[*write.drafts, moved])
+    moved = ChipsMoved(adjustment.id, adjustment.round, _open_after_seq(context), command.seat, amount)
+    if command.stack:
+        return tick_into_stack(context, adjustment, moved)
+    return TableWrite(context.round, [Draft.of(moved)], context.caller)
 
 
 def _require_adjustment(context: CommandContext, kind: str) -> None:

@@ -56,18 +56,31 @@ function writeOff({ table, round }, seat) {
 
 /** @param {RowProps & Move} props */
 function MoveRow({ each, view, act, seat, move }) {
-  const stack = view.seats.find((other) => other.seat === seat)?.stack;
+  const seatNow = each.stacks[seat];
+  const stack = view.seats.find((other) => other.seat === seatNow)?.stack;
+  const obstacle = stack === undefined ? "" : whyNotInStack(view, stack + move);
+  const where = each.left.includes(seat) ? "This player has left the table." : seatNow && seatNow !== seat ? `This player is now at seat ${seatNow}.` : "";
+  const remark = `${where} ${obstacle}`.trim();
+  const offTheTable = seatNow || each.left.includes(seat) ? "Done off the table" : "";
   /** @param {boolean} inStack */
   const tick = (inStack) => () => act(() => command(each.table, { type: "chips_moved", adjustment: each.id, seat, stack: inStack }));
   return html`<li data-move=${seat}>
-    <span><b class=${["move", move > 0 ? "pay" : "recover"]}>${moveOf(each, move)}</b> at seat ${seat}<small class="clip">${each.players[seat]}</small></span>
+    <span>
+      <b class=${["move", move > 0 ? "pay" : "recover"]}>${moveOf(each, move)}</b> ${where ? "for" : "at"} seat ${seat}<small class="clip">${each.players[seat]}</small>
+      ${remark && html`<small class="remark">${remark}</small>`}
+    </span>
     ${view.allowed.includes("chips_moved") &&
     html`<button type="button" class="quiet" onClick=${() => act(() => writeOff(each, seat))}>Write off</button>
-      ${stack === undefined
-        ? html`<button type="button" class="primary" onClick=${tick(false)}>${move > 0 ? "Paid" : "Recovered"}</button>`
-        : html`<button type="button" onClick=${tick(false)}>Done off the table</button>
-            <button type="button" class="primary" onClick=${tick(true)}>Done: stack is ${amountOf(each, stack + move)}</button>`}`}
+      <button type="button" class=${offTheTable ? "" : "primary"} onClick=${tick(false)}>${offTheTable || (move > 0 ? "Paid" : "Recovered")}</button>
+      ${stack !== undefined && !obstacle && html`<button type="button" class="primary" onClick=${tick(true)}>Done: stack is ${amountOf(each, stack + move)}</button>`}`}
   </li>`;
+}
+
+/** Says why a stack cannot now become this, if it cannot. @param {View} view @param {number} stack */
+function whyNotInStack(view, stack) {
+  if (!view.allowed.includes("chips_moved")) return "";
+  if (![...view.allowed, ...view.allowed_supervised].includes("set_stack")) return "A stack can be changed only between hands.";
+  return stack < 0 ? "The stack is too small to take this from." : "";
 }
 
 /** @param {RowProps} props */
@@ -116,7 +129,7 @@ export function OpenList({ table, first, round, onChange }) {
 
   const open = view.adjustments.filter((each) => round === undefined || each.round === round).reverse();
   const more = round === undefined && view.adjustments_open - open.length;
-  const meaning = JSON.stringify(open.map(({ id, status, to_move }) => [id, status, to_move]));
+  const meaning = JSON.stringify([open.map(({ id, status, to_move, stacks }) => [id, status, to_move, stacks]), view.allowed.includes("set_stack") || view.allowed_supervised.includes("set_stack")]);
   useEffect(() => void (problem || onChange(open)), [meaning, problem]);
   return html`<div class="adjusting" ref=${(/** @type {Element | null} */ list) => void (list && guardArea(list, meaning))}>
     ${stale && html`<p class="notice bad">The service does not answer, so this list may be out of date. Move no chips by it.</p>`}

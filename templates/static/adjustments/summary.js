@@ -153,6 +153,18 @@ function paperWithdrawal(shown) {
 }
 
 /** @param {Shown} shown */
+function stack(shown) {
+  /** @param {SeatChange} change */
+  const cells = ({ was, now }) => [amountOf(shown, was), amountOf(shown, now), netOf(shown, now - was)].map((text) => html`<td class="number">${text}</td>`);
+  /** @type {{round: number, seat: number, move: number} | undefined} */
+  const again = shown.facts.listed_again;
+  return [
+    bySeat(shown, ["On record", again ? "After the undo" : "As counted", "Difference"], cells) || html`<p>The stack is already that.</p>`,
+    again && html`<p>“${moveOf(shown, again.move)}” for seat ${again.seat} of round ${again.round} is listed again.</p>`,
+  ];
+}
+
+/** @param {Shown} shown */
 function payout(shown) {
   /** @param {SeatChange} change */
   function cell({ was, now }) {
@@ -177,10 +189,7 @@ const BY_KIND = {
   paper_day: paperDay,
   paper_totals: paperTotals,
   paper_withdrawal: paperWithdrawal,
-  stack: (shown) =>
-    bySeat(shown, ["On record", "As counted", "Difference"], ({ was, now }) =>
-      [amountOf(shown, was), amountOf(shown, now), netOf(shown, now - was)].map((text) => html`<td class="number">${text}</td>`),
-    ) || html`<p>The stack is already that.</p>`,
+  stack,
   payout,
 };
 

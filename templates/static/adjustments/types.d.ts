@@ -54,6 +54,10 @@ export interface Adjustment extends Shown {
   time_ms: number;
   resolved_by: string;
   to_move: Move[];
+  /** The seats in `to_move` whose players have left the table. */
+  left: number[];
+  /** For each of the others, the seat at which that player's stack is now. */
+  stacks: Record<string, number | undefined>;
   lapsed: boolean;
   before_restore: boolean;
 }

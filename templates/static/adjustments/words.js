@@ -30,11 +30,17 @@ export const netOf = (about, net) => (about.for_money ? signedMoney(net) : `${ne
 /** @param {Shown} shown @param {number} move */
 export const moveOf = (shown, move) => `${move > 0 ? "Pay" : "Recover"} ${amountOf(shown, Math.abs(move))}`;
 
+/** Says where the person is who had this seat in the adjustment's round. @param {Adjustment} made @param {number} seat */
+export function placeOf({ left, stacks }, seat) {
+  if (left.includes(seat)) return `for the player who left seat ${seat}`;
+  return `at seat ${stacks[seat] ?? seat}`;
+}
+
 /** @param {Adjustment} open */
 export const inShort = (open) =>
   open.status === "pending"
     ? `${titleOf(open)}, ${amountOf(open, open.sum)}, asked by ${open.by}.`
-    : `Round ${open.round}: ${open.to_move.map(({ seat, move }) => `${moveOf(open, move)} at seat ${seat}`).join(", ")}.`;
+    : `Round ${open.round}: ${open.to_move.map(({ seat, move }) => `${moveOf(open, move)} ${placeOf(open, seat)}`).join(", ")}.`;
 
 /**
  * Names an entry from paper.

@@ -1,0 +1,138 @@
+"""A correction's debt is a person's: whose stack it may go into, and what undoing that does."""
+
+import pytest
+
+from service.journal.entries import transfers_in
+from service.journal.transfers import OWED, STACK, balance
+from tests.support.bad_night import ACES, POKER, SECOND, poker_steps
+from tests.support.bench import SUPERVISOR
+
+QUEENS = "Qc Qd 9h 5s 2c"
+
+
+def play(night, keys=POKER, sixth=""):
+    """Seat 6 is paid a pot of 140 that should have gone to seat 1."""
+    night.start(keys)
+    steps = list(poker_steps(first=QUEENS))
+    night.run(steps[:2])
+    if sixth:
+        night.send("seat_player", SUPERVISOR, seat=6, player=sixth)
+    night.run(steps[2:])
+
+
+def correct(night, cards=ACES):
+    fields = {"target_round": 1, "reason": "Mistyped", "seats": [{"seat": 1, "cards": cards.split()}]}
+    return night.adjust("correct", **fields)["preview"]
+
+
+def whereabouts(night):
+    (listed,) = night.view["adjustments"]
+    return listed["left"], listed["stacks"]
+
+
+def stacks(night):
+    """Gives the stacks on the felt, which must be the journal's too."""
+    on_the_felt = night.table.round.stacks
+    assert balance(transfers_in(night.ledger.entries), STACK) == sum(on_the_felt.values())
+    return on_the_felt
+
+
+def owed(night, seat):
+    return -balance((each for each in transfers_in(night.ledger.entries) if each.seat == seat), OWED)
+
+
+def void_a_hand(night):
+    night.send("deal")
+    night.send("void", SUPERVISOR, reason="Exposed card")
+
+
+@pytest.mark.parametrize("player", ["", "ann"])
+@pytest.mark.parametrize("hands_since", [0, 2])
+def test_a_newcomer_does_not_pay_the_debt_of_the_seat(night, player, hands_since):
+    play(night, sixth=player)
+    night.run([("leave", {"seat": 6}), ("sit_down", {"seat": 6, "amount": 300_00})])
+    for _ in range(hands_since):
+        void_a_hand(night)
+    name = correct(night)
+    for _ in ("as it runs", "after a restart"):
+        assert whereabouts(night) == ([6], {"1": 1})
+        assert night.refused("chips_moved", adjustment=name, seat=6, stack=True) == "player_left"
+        night.start(POKER)
+    night.send("chips_moved", adjustment=name, seat=6)
+    assert (stacks(night), owed(night, 6)) == ({1: 430_00, 6: 300_00}, 0)
+
+
+def test_a_player_whose_leaving_was_undone_never_left(night):
+    play(night)
+    name = correct(night)
+    night.run([("leave", {"seat": 6}), ("sit_down", {"seat": 6, "amount": 300_00}), ("undo", {}), ("undo", {})])
+    void_a_hand(night)
+    night.start(POKER)
+    assert whereabouts(night) == ([], {"1": 1, "6": 6})
+    night.send("chips_moved", adjustment=name, seat=6, stack=True)
+    assert stacks(night) == {1: 430_00, 6: 430_00}
+
+
+def test_a_named_player_is_found_at_another_seat(night):
+    play(night, sixth="ann")
+    name = correct(night)
+    night.send("leave", seat=6)
+    for seat in (3, 6):
+        night.send("sit_down", seat=seat, amount=500_00)
+    night.send("seat_player", SUPERVISOR, seat=3, player="ann")
+    assert whereabouts(night) == ([], {"1": 1, "6": 3})
+    night.send("chips_moved", adjustment=name, seat=6, stack=True)
+    assert stacks(night) == {1: 430_00, 3: 360_00, 6: 500_00}
+    night.adjust("undo")
+    assert (stacks(night)[3], owed(night, 6)) == (500_00, -140_00)
+
+
+def test_a_stack_that_has_another_name_now_is_not_the_debtors(night):
+    play(night, sixth="ann")
+    correct(night)
+    night.send("seat_player", SUPERVISOR, seat=6, player="bob")
+    assert whereabouts(night) == ([6], {"1": 1})
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_undoing_a_tick_lists_the_chips_again(night, restarts):
+    play(night)
+    name = correct(night)
+    for seat in (1, 6):
+        night.send("chips_moved", adjustment=name, seat=seat, stack=True)
+    night.adjust("set_stack", seat=6, stack=290_00, reason="Counted")
+    assert "listed_again" not in night.adjust("undo")["facts"]
+
+    for seat, move, listed in ((6, -140_00, [(6, -140_00)]), (1, 140_00, [(1, 140_00), (6, -140_00)])):
+        if restarts:
+            night.start(POKER)
+        assert night.adjust("undo")["facts"] == {"listed_again": {"round": 1, "seat": seat, "move": move}}
+        assert (night.to_move, owed(night, seat)) == (listed, move)
+        if restarts:
+            night.start(POKER)
+            assert night.to_move == listed
+    assert stacks(night) == {1: 430_00, 6: 570_00}
+
+    night.send("chips_moved", adjustment=name, seat=6, stack=True)
+    assert (stacks(night)[6], night.to_move) == (430_00, [(1, 140_00)])
+
+
+def test_a_tick_stands_until_a_second_supervisor_agrees_to_undo_it(night):
+    play(night, f"{POKER}, approve_payouts_above: 100")
+    name = correct(night)
+    night.send("approve_adjustment", SECOND, adjustment=name)
+    for seat in (1, 6):
+        night.send("chips_moved", adjustment=name, seat=seat, stack=True)
+    undo = night.adjust("undo")["preview"]
+    assert night.to_move == []
+    night.send("approve_adjustment", SECOND, adjustment=undo)
+    assert (stacks(night)[6], night.to_move) == (570_00, [(6, -140_00)])
+
+
+def test_a_tick_that_a_later_correction_started_from_is_not_undone(night):
+    play(night)
+    name = correct(night)
+    night.send("chips_moved", adjustment=name, seat=6, stack=True)
+    correct(night, QUEENS)
+    assert night.no_preview("undo").code == "corrected_since"
+    assert night.to_move == [(6, 140_00)]
