@@ -136,7 +136,7 @@ def test_a_table_plays_on_while_the_personal_file_is_locked_or_damaged(pit):
     personal = personal_path(pit.config.database)
     with closing(sqlite3.connect(personal)) as other, ThreadPoolExecutor() as pool:
         other.execute("BEGIN EXCLUSIVE")
-        waiting = pool.submit(dispute, pit, id="second")
+        waiting = pool.submit(dispute, pit, "Another complaint", id="second")
         pit.play()
         assert not waiting.done()
         other.rollback()

@@ -28,6 +28,13 @@ def test_a_handover_needs_another_supervisor_and_records_what_is_outstanding(pit
     }
 
 
+def test_a_shift_is_handed_over_once_until_it_has_been_handed_back(pit):
+    assert [hand_over(pit, "supervisor2") for _ in range(2)] == [None, "repeated"]
+    assert hand_over(pit, "supervisor", who="supervisor2") is None
+    assert hand_over(pit, "supervisor2") is None
+    assert len(pit.get(HANDOVERS)["handovers"]) == 3
+
+
 def test_a_person_is_added_once_and_no_hash_is_shown(pit):
     new = {"name": "relief", "role": "dealer", "password": PASSWORD}
     assert [pit.post(PEOPLE, id="p", **new) for _ in range(2)] == [None, None]
@@ -110,4 +117,4 @@ def test_the_command_line_makes_and_confirms_logins_for_a_venue_with_one_supervi
     assert pit.post(f"{PEOPLE}/password", name="second", password=PASSWORD) is None
     assert "second\tsupervisor\tactive\tunconfirmed" in user("list").stdout
     assert [user("confirm", "second").exit_code for _ in range(2)] == [0, 2]
-    assert hand_over(pit, "second") is None
+    assert hand_over(pit, "supervisor", who="second") is None
