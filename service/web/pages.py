@@ -5,6 +5,8 @@ import re
 from flask import Blueprint, current_app, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
+from service.basics.clock import now_ms
+from service.basics.offsets import clock_offsets
 from service.games.game import Json
 from service.web.access import OFFICE, PIT, STAFF, allow, public, user
 from service.web.context import parts
@@ -34,9 +36,21 @@ def _for_every_page() -> Json:
         "user": person and {"name": person.name, "role": person.role},
         "people_behind": sorted(parts().staff.holders.people_behind(person.name)) if person else [],
         "menu": {path: label for path, (label, roles) in _MENU.items() if person and person.role in roles},
-        "venue": {"name": config.venue, "currency": config.currency, "timezone": config.timezone},
+        "venue": {"name": config.venue, "currency": config.currency},
+        "offsets": _offsets(),
         "demo": "DEMO_LOGINS" in current_app.config,
     }
+
+
+def _offsets() -> list[list[int | str]]:
+    return [list(offset) for offset in clock_offsets(parts().floor.calendar, now_ms())]
+
+
+@pages.get("/offsets")
+@allow(*STAFF)
+def offsets() -> Json:
+    """Gives the clock's offsets to a page that has stayed open, since a restart may have changed them."""
+    return {"offsets": _offsets()}
 
 
 @pages.get("/")

@@ -7,6 +7,7 @@ from shutil import copy
 
 import pytest
 
+from service.basics.clock import Calendar
 from service.config.settings import load_config
 from service.evidence.sittings import SITTINGS
 from service.evidence.snapshot import Snapshot
@@ -53,7 +54,7 @@ def wins(night):
     on_pages = [play_of(snapshot, [player])["total"]["win_from_players"] for player in players]
     transfers = list(transfers_in(night.ledger.entries))
     assert on_pages == [sum(each.player_win for each in transfers if each.player == player) for player in players]
-    refresh_summaries(night.ledger, config.calendar, [SITTINGS])
+    refresh_summaries(night.ledger, Calendar(config.day_start), [SITTINGS])
     return on_pages
 
 

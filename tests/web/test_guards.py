@@ -65,6 +65,7 @@ WHO_MAY = {
     "GET /login": PUBLIC,
     "GET /metrics": OFFICE,
     "GET /odds": OFFICE,
+    "GET /offsets": EVERYBODY,
     "GET /api/pit/odds": OFFICE,
     "POST /api/pit/odds": OFFICE,
     "GET /people": SUPERVISOR,

@@ -3,6 +3,7 @@
 import { upload } from "../lib/api.js";
 import { choose, openDialog, Problem } from "../lib/dialog.js";
 import { Field, html } from "../lib/dom.js";
+import { MomentField } from "../lib/moment-field.js";
 import { money, readAmount } from "../lib/money.js";
 import { fromVenueTime } from "../lib/time.js";
 import { reasonField } from "../tablet/reason.js";
@@ -12,7 +13,7 @@ import { DEALERS, dealersCards, everySeat, handColumns, layoutAt, Sheet } from "
 const OUTAGES = ["Power cut", "Network down", "Server down"];
 
 /** To the second, since it decides the rules, the dealer and the chip session. @param {{label: string, name: string, value?: string, readOnly?: boolean}} props */
-const Moment = (props) => html`<${Field} type="datetime-local" step="1" required ...${props} />`;
+const Moment = (props) => html`<${MomentField} required ...${props} />`;
 
 const Dealer = () => html`<${Field} label="Dealer" name="dealer" size="9" placeholder="As on record" autocapitalize="none" />`;
 

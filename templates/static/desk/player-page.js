@@ -50,7 +50,7 @@ function Totals({ play: { total, first_ms } }) {
     stat("Played best", playedBest(total), `Of ${plural(total.judged, "hand")}. The rest gave up ${money(rounded(total.given_up))}`),
   ];
   return html`<div class="stats" id="totals">
-    ${stat("Visits", count(total.visits), `Since ${dateTime(first_ms).split(",")[0]}`)}
+    ${stat("Visits", count(total.visits), first_ms ? `Since ${dateTime(first_ms).split(",")[0]}` : "")}
     ${stat("Time played", timePlayed(total), plural(total.hands, "hand"))}
     ${total.house_hands > 0 && againstHouse}
     ${total.win_from_players !== 0 && stat("Win from other players", signed(total.win_from_players, {}, "strong"), "After the rake")}
@@ -86,7 +86,7 @@ function Groups({ title, filter, groups, mode }) {
 function Sittings({ play: { sittings, total, mode } }) {
   /** @type {[string, (sitting: Sitting) => Children, string?][]} */
   const columns = [
-    ["When", ({ started_ms, ended_ms }) => `${dateTime(started_ms).slice(0, -3)} to ${clock(ended_ms).slice(0, -3)}`, "nowrap"],
+    ["When", ({ started_ms, ended_ms }) => `${dateTime(started_ms, { seconds: false })} to ${clock(ended_ms, { seconds: false })}`, "nowrap"],
     ["Table", ({ table, seats, game }) => html`<span title=${game}>${table}, seat ${seats.join(", ")}</span>`, "nowrap"],
     ["Rounds", ({ table, day, first_round, last_round }) => html`<a href=${roundsUrl({ table, from: day, to: day, mode: String(mode) })}>${first_round} to ${last_round}</a>`, "nowrap"],
     ["Time", timePlayed, "number"],

@@ -2,8 +2,18 @@
 
 import { io } from "../vendor/socket.io.esm.min.js";
 import { ApiError, get } from "./api.js";
+import { setOffsets } from "./time.js";
 
 const RETRY_MS = 1000;
+
+/** A restart of the service may have brought another zone, or newer rules. */
+async function refreshOffsets() {
+  try {
+    setOffsets((await get("/offsets")).offsets);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+  }
+}
 
 /** Gives the socket. `onConnection(true)` comes on every connection: that is the time to emit `watch`. */
 export function connect(onConnection) {
@@ -26,7 +36,12 @@ export function connect(onConnection) {
     }
     socket.connect();
   };
-  socket.on("connect", () => onConnection(true));
+  let wasConnected = false;
+  socket.on("connect", () => {
+    if (wasConnected) refreshOffsets();
+    wasConnected = true;
+    onConnection(true);
+  });
   socket.on("disconnect", lost);
   socket.on("connect_error", lost);
   return socket;

@@ -3,6 +3,7 @@
 import { postOnce } from "../lib/api.js";
 import { openDialog, Problem } from "../lib/dialog.js";
 import { button, el, field } from "../lib/dom.js";
+import { MomentField } from "../lib/moment-field.js";
 import { money, readAmount } from "../lib/money.js";
 import { fromVenueTime, toVenueTime } from "../lib/time.js";
 import { reasonField } from "../tablet/reason.js";
@@ -68,7 +69,7 @@ export function enterCount(table, about, { replaced, late, isPast, cautions = []
         "div",
         { class: "fields even" },
         field("Slip number", { name: "slip", maxlength: 40, value: replaced?.slip }),
-        field(isPast ? "Counted at" : "Counted at, if not now", { name: "at", required: Boolean(isPast), type: "datetime-local", step: 1, value: replaced?.entered_ms && toVenueTime(replaced.time_ms) }),
+        el(MomentField, { label: isPast ? "Counted at" : "Counted at, if not now", name: "at", required: Boolean(isPast), value: replaced?.entered_ms ? toVenueTime(replaced.time_ms) : "" }),
       ),
       needsReason && reasonField(),
       secondPerson("Witness"),

@@ -94,7 +94,7 @@ function draw() {
   const size = chosen.size ?? (shown.length > MOST_FULL_TILES ? "Compact" : "Full");
   const option = (what, value, now, ...more) => button([value, more], () => choose(what, value), { "aria-pressed": value === now });
   const none = tiles.length ? "No table matches." : "No table is set up. Add one under tables in the configuration file.";
-  fill("day", `Gaming day since ${dateTime(feed.latest.day.starts_ms).slice(0, -3)}`);
+  fill("day", `Gaming day since ${dateTime(feed.latest.day.starts_ms, { seconds: false })}`);
   fill("totals", totals(tiles));
   fill("filters", Object.entries(FILTERS).map(([name, test]) => option("filter", name, chosen.filter, el("small", {}, tiles.filter(test).length))));
   fill("sizes", ["Full", "Compact"].map((name) => option("size", name, size)));
