@@ -50,6 +50,7 @@ class SeatView(TypedDict):
     seat: int
     net: Money | None  # None until it is certain
     staked: Money
+    to_pay: Money | None  # what the felt tells the dealer to pay, which takes nothing off for stakes or lost bets
     paid_net: NotRequired[Money | None]  # what the dealer has ticked off, in a game that pays seat by seat
     # In a game with stacks:
     stack: NotRequired[Money]

@@ -3,7 +3,7 @@
 from service.games.game import Json
 from service.odds.analysis import analysis_of
 from service.supervision.takings import RunningTotals
-from service.tables.large_payouts import losses_taken
+from service.tables.large_payouts import chips_to_pay
 from service.tables.table import Table
 
 TIMED = ("fault", "hold", "approval")  # a tile says how long each of these has waited
@@ -25,7 +25,7 @@ def tile_of(
         "on_duty": "" if dealer_away else view["on_duty"],
         "dealer_left": view["on_duty"] if dealer_away else "",
         "hold": view["hold"] and view["hold"]["message"],
-        "approval": {seat: net + losses_taken(shown.play).get(seat, 0) for seat, net in shown.unapproved.items()},
+        "approval": chips_to_pay(shown.play, shown.unapproved),
         "adjustments": [each | {"before": [], "after": []} for each in view["adjustments"]],
         "in_play": not current.game.is_idle(current.state),
         "places": current.game.seats,

@@ -1,5 +1,7 @@
 """Finds the payouts of the round in play that must wait for a supervisor's approval."""
 
+from collections.abc import Collection
+
 from service.games.money import Money
 from service.games.shapes import View
 from service.tables.rounds import Round
@@ -18,6 +20,11 @@ def unapproved_payouts(current: Round, view: View, threshold: Money | None, ruli
     if rulings.before and rulings.uncounted(current, view).sum:
         return large | rulings.changed_nets(current, view)
     return large
+
+
+def chips_to_pay(view: View, seats: Collection[str]) -> dict[str, Money]:
+    """Gives what the felt will say to pay at each of these seats. Whoever approves a payout is shown the same."""
+    return {str(seat["seat"]): seat["to_pay"] or 0 for seat in view["seats"] if str(seat["seat"]) in seats}
 
 
 def losses_taken(view: View) -> dict[str, Money]:

@@ -16,6 +16,8 @@ tables:
   - {id: Twice, game: three_card_draw, approve_payouts_above: off}
   - {id: Large, game: three_card_draw, approve_payouts_above: 50}
   - {id: Poker, game: five_card_draw, cash: true, clock_s: 0}
+  - {id: Left, game: five_card_draw, cash: true, clock_s: 0}
+  - {id: Pot, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: 50}
   - {id: Totals, game: three_card_draw, approve_payouts_above: off}
 """
 
@@ -197,6 +199,40 @@ def test_a_mistyped_poker_hand_changes_the_winner_on_every_screen(tablet_at, lin
     expect(page.locator("[data-seat] .marks a")).to_have_text(["W", "L"])
     page.goto("/rounds/Poker/1")
     expect(page.locator("main")).to_contain_text("Pair of aces; wins £140")
+
+
+def test_a_newcomers_stack_is_not_offered_and_an_undone_tick_is_listed_again(tablet_at, line, open_page, venue):
+    newcomer = [("leave", {"seat": 6}), ("sit_down", {"seat": 6, "amount": 300_00})]
+    tablet = tablet_at("Left", [*poker_steps(first="Qc Qd 9h 5s 2c"), *newcomer])
+    seats = [{"seat": 1, "cards": ACES.split()}]
+    venue.send("correct", "Left", "supervisor", target_round=1, reason="Mistyped", seats=seats)
+    phone = open_page(venue, "/rounds/Left/1", "supervisor", (390, 800))
+    expect(phone.locator("[data-move='6']")).to_contain_text("This player has left the table.")
+    assert phone.evaluate("document.documentElement.scrollWidth") <= 390
+
+    tablet.tap(tablet.page.locator("#to-do"))
+    expect(tablet.dialog.locator("[data-move='6'] button")).to_have_text(["Write off", "Done off the table"])
+    tablet.look("poker-player-left")
+    tablet.tap("Done: stack is £570")
+    tablet.tap("Close")
+    expect(tablet.page.locator("#to-do")).to_contain_text("Player left, round 1")
+    tablet.tap(tablet.page.get_by_role("button", name="Undo"))
+    expect(tablet.dialog).to_contain_text("“Pay £140” for seat 1 of round 1 is listed again.")
+    tablet.look("poker-undo-tick")
+    confirm_into_the_void(tablet.page, line)
+    expect(phone.locator("[data-move] .move")).to_have_text(["Pay £140", "Recover £140"])
+    assert [seat["stack"] for seat in tablet.view()["seats"]] == [430_00, 300_00]
+
+
+def test_a_pot_is_approved_at_the_amount_that_the_felt_says_to_pay(tablet_at, open_page, venue):
+    tablet = tablet_at("Pot", list(poker_steps())[:-1])
+    expect(open_page(venue, "/floor", "supervisor").locator("main")).to_contain_text("Pay £140 to seat 1.")
+    tablet.tap("Approve payout")
+    expect(tablet.dialog.locator(".move")).to_have_text("£140")
+    expect(tablet.dialog).to_contain_text("The player’s net is +£70")
+    tablet.look("poker-approval")
+    tablet.approve()
+    expect(tablet.seat(1)).to_contain_text("PAY £140")
 
 
 def test_totals_are_booked_once_through_a_lost_reply_a_double_tap_and_play_meanwhile(venue, line, open_page):

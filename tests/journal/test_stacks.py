@@ -81,6 +81,14 @@ def test_a_carried_pot_is_won_by_whoever_played_for_it_even_after_a_void(night):
     assert wins(night) == [20_00, -10_00, -10_00]
 
 
+def test_a_carried_pot_follows_a_hand_that_is_given_to_another_player(night):
+    nobody_opens(night)
+    night.run([("leave", {"seat": 2}), ("leave", {"seat": 3})])
+    assert wins(night) == [20_00, -10_00, -10_00]
+    night.adjust("correct", target_round=1, reason="Names swapped", players={"1": "bob", "2": "ann"})
+    assert wins(night) == [-10_00, 20_00, -10_00]
+
+
 def random_step(night, random):
     view = night.view
     seat = random.randint(1, 4)

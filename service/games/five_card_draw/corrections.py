@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from service.games.accounts import account_of, ends_with
 from service.games.custody.state import repeats
 from service.games.five_card_draw.commands import CorrectHand, SeatDue
+from service.games.five_card_draw.pots_by_nets import awards_for
 from service.games.five_card_draw.ranking import arranged, hand_name, has_openers
 from service.games.five_card_draw.rules import FiveCardRules
 from service.games.five_card_draw.settlement import settle, winning_opener
@@ -64,26 +65,14 @@ def _by_the_cards(state: FiveCardState, record: Fields, named: dict[int, SeatDue
     return {seat.number: settlement.net(seat) for seat in play.dealt}, [award_json(each) for each in settlement.awards]
 
 
-def _pots_for(record: Fields, nets: Nets, rake: Money) -> list[Json]:
-    """Gives the pots that fit these nets. Nets do not tell side pots apart, so all that was won becomes one pot."""
-    returned = _shares(record["pots"], "returned")
-    collected = _shares(record["pots"], "won") + returned
+def _pots_for(state: FiveCardState, record: Fields, nets: Nets, rake: Money) -> list[Json]:
+    """Gives the pots that fit these nets. Those on record stay if they do."""
+    collected = _shares(record["pots"], "won") + _shares(record["pots"], "returned")
     unchanged = all(nets[each["seat"]] == collected[each["seat"]] - each["staked"] for each in record["seats"])
-    if record["status"] == "void" or unchanged:
+    played = settle(state) if record["status"] == "finished" else None
+    if played is None or unchanged:
         return list(record["pots"])
-    contested = [pot for pot in record["pots"] if pot["fate"] == "won"]
-    won = []
-    for seat in record["seats"]:
-        net = nets[seat["seat"]]
-        amount = net + seat["staked"] - returned[seat["seat"]]
-        still_wins = seat["outcome"] == "win" and net >= seat["net"]
-        if amount > 0 and (net > 0 or still_wins or (net == 0 and seat["shown"])):
-            won.append({"seat": seat["seat"], "amount": amount})
-    back = [{"seat": seat, "amount": amount} for seat, amount in _shares(contested, "returned").items()]
-    seats = sorted({seat for pot in contested for seat in pot["seats"]} | {share["seat"] for share in won})
-    amount = rake + sum(share["amount"] for share in won + back)
-    pot = {"amount": amount, "seats": seats, "fate": "won", "won": won, "returned": back, "rake": rake}
-    return [pot, *(pot for pot in record["pots"] if pot["fate"] != "won")]
+    return [award_json(award) for award in awards_for(played, nets, rake, state.rules.smallest_chip)]
 
 
 def _require_balance(rules: FiveCardRules, record: Fields, nets: Nets, rake: Money) -> None:
@@ -106,7 +95,7 @@ def vet(state: FiveCardState, record: Fields, correction: Command) -> CorrectHan
         nets = {seat["seat"]: seat["net"] for seat in record["seats"]}
         nets |= {number: due.net for number, due in named.items() if due.net is not None}
         rake = record["house_net"] if correction.rake is None else correction.rake
-        pots = _pots_for(record, nets, rake)
+        pots = _pots_for(state, record, nets, rake)
     _require_balance(state.rules, record, nets, rake)
     seats = []
     for seat in record["seats"]:

@@ -46,10 +46,18 @@ def _layer(play: HandPlay, floor: Money, top: Money) -> StakedPot:
     return StakedPot(*_fate(play, floor, top), paid_in.total(), +paid_in, paid_in - before_draw)
 
 
-def pots(play: HandPlay) -> list[StakedPot]:
-    """Gives the main pot, then each side pot."""
+def _returned_if_unmatched(layer: StakedPot) -> StakedPot:
+    """Hands a layer back if the only seat that would win it is the only one that paid into it."""
+    is_unmatched = len(layer.seats) == 1 and layer.seats == tuple(layer.paid_in)
+    return layer._replace(fate="returned", seats=()) if is_unmatched else layer
+
+
+def pots(play: HandPlay, *, returns_unmatched: bool = False) -> list[StakedPot]:
+    """Gives the main pot, then each side pot. Until the betting is over, an unmatched stake may yet be matched."""
     levels = sorted({seat.in_pot for seat in play.dealt})
     main, *layers = (_layer(play, floor, top) for floor, top in pairwise([0, *levels]))
+    if returns_unmatched:
+        layers = [_returned_if_unmatched(layer) for layer in layers]
     found = [main._replace(amount=main.amount + play.dead_money + sum(seat.forfeit for seat in play.dealt))]
     for layer in layers:
         last = found[-1]

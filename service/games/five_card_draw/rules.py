@@ -11,8 +11,11 @@ from service.games.money import Amount, Money, to_cash, to_major
 SEATS = 6
 HAND = 5
 
-RULES_VERSION = 2
-"""Under version 1, a winning opener whose hand ended with openers could be paid without being asked to prove them."""
+RULES_VERSION = 3
+"""Under version 1, a winning opener whose hand ended with openers could be paid without being asked to prove them.
+
+Until version 3, a stake that nobody had matched, and that was not handed back in the betting, was won as a side pot.
+"""
 
 Variant = Literal["club", "showdown", "jacks_or_better", "lowball"]
 Stake = Annotated[Amount, Field(gt=0)]

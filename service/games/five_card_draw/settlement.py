@@ -77,10 +77,11 @@ def _checked_a_seven(rules: FiveCardRules, seat: PokerSeat) -> bool:
     return rules.sevens and seat.checked_after_draw and bool(seat.shown) and is_seven_or_better(seat.shown)
 
 
-def _awards(rules: FiveCardRules, play: HandPlay) -> tuple[Award, ...]:
+def _awards(state: FiveCardState, play: HandPlay) -> tuple[Award, ...]:
+    rules = state.rules
     awards = []
     played_for = 0
-    for pot in pots(play):
+    for pot in pots(play, returns_unmatched=state.rules_version >= 3):
         if pot.fate != "won":
             awards.append(Award(pot.fate, (), pot.amount, {}, pot.paid_in if pot.fate == "returned" else {}))
             continue
@@ -122,7 +123,7 @@ def winning_opener(state: FiveCardState) -> PokerSeat | None:
     if play.stage != "showdown" or play.opener is None:
         return None
     opener = play.seats[play.opener]
-    return opener if opener.live and HandSettlement(play, _awards(state.rules, play)).is_winner(opener) else None
+    return opener if opener.live and HandSettlement(play, _awards(state, play)).is_winner(opener) else None
 
 
 def settle(state: FiveCardState) -> HandSettlement | None:
@@ -135,4 +136,4 @@ def settle(state: FiveCardState) -> HandSettlement | None:
     opener = winning_opener(state)
     if opener and not _had_openers(state, opener):
         play = put_out(play, opener.number, "false_openers")
-    return HandSettlement(play, _awards(state.rules, play))
+    return HandSettlement(play, _awards(state, play))

@@ -92,7 +92,13 @@ def _seat(state: FiveCardState, seat: PokerSeat, settlement: HandSettlement | No
         "winner": bool(paid and paid.is_winner(seat)),
         "collects": paid.won(seat) + paid.returned(seat) if paid else None,
     }
-    return with_own(SeatView(seat=seat.number, net=paid.net(seat) if paid else None, staked=seat.staked), own)
+    common = SeatView(
+        seat=seat.number,
+        net=paid.net(seat) if paid else None,
+        staked=seat.staked,
+        to_pay=paid.won(seat) if paid else None,
+    )
+    return with_own(common, own)
 
 
 def _gathered(play: HandPlay) -> list[Json]:

@@ -184,7 +184,16 @@ def _seat(state: HouseRound, seat: int, table: TableShowdown | None) -> SeatView
         shown |= {"standing": None if standing == decision else standing, "withheld": settlement.withheld}
         shown |= {"paid": paid == settlement.net, "owed": settlement.net - (paid or 0)}
     net = settlement.net if settlement else None
-    return with_own(SeatView(seat=seat, net=net, staked=staked(game, state.wagers[seat], decision)), shown)
+    to_pay = _to_pay(settlement, paid) if settlement else None
+    common = SeatView(seat=seat, net=net, staked=staked(game, state.wagers[seat], decision), to_pay=to_pay)
+    return with_own(common, shown)
+
+
+def _to_pay(settlement: Settlement, paid: Money | None) -> Money:
+    """Gives what the winning bets pay or, once the seat has been ticked off, what it is still short."""
+    if paid is not None:
+        return max(settlement.net - paid, 0)
+    return sum(net for net in settlement.nets if net > 0) - settlement.withheld
 
 
 def _next(state: HouseRound, table: TableShowdown | None) -> str | None:

@@ -7,7 +7,7 @@ from service.tables.adjustments.plan import AdjustmentPlan, changed, size_of, su
 from service.tables.adjustments.ticks import listed_again, tick_undone
 from service.tables.commands import ApprovePayout
 from service.tables.context import CommandContext
-from service.tables.large_payouts import losses_taken
+from service.tables.large_payouts import chips_to_pay, losses_taken
 from service.tables.stack_moves import stack_move_events
 
 
@@ -38,7 +38,9 @@ def plan_payout(context: CommandContext, fields: Json) -> AdjustmentPlan:
     view = current.game.view(current.state)
     taken = losses_taken(view)
     seats = [changed(int(seat), -taken.get(seat, 0), net) for seat, net in sorted(context.unapproved.items())]
-    facts = {"ruled_by": sorted(rulings.people)} if rulings.uncounted(current, view).sum else {}
+    facts: Json = {"to_pay": chips_to_pay(view, context.unapproved)}
+    if rulings.uncounted(current, view).sum:
+        facts["ruled_by"] = sorted(rulings.people)
     shown = summary_in_play(current, "payout", "", seats, total=sum(map(size_of, seats)), facts=facts)
     write = context.write_of([PayoutApproved(context.unapproved)])
     return AdjustmentPlan(shown, write.following, write.drafts, f"payout {current.number}")

@@ -8,7 +8,7 @@ import { dateTime } from "../lib/time.js";
 import { reasonField } from "../tablet/reason.js";
 import { previewAndConfirm, signature, signed } from "./signing.js";
 import { Summary } from "./summary.js";
-import { amountOf, moveOf, titleOf } from "./words.js";
+import { amountOf, moveOf, sumOf, titleOf } from "./words.js";
 
 /** @import { Adjustment, Fields, Move, SeatMoney } from "./types.js" */
 /** @typedef {{adjustments: Adjustment[], adjustments_open: number, allowed: string[], allowed_supervised: string[], seats: {seat: number, stack?: number}[]}} View */
@@ -67,7 +67,7 @@ function MoveRow({ each, view, act, seat, move }) {
   return html`<li data-move=${seat}>
     <span>
       <b class=${["move", move > 0 ? "pay" : "recover"]}>${moveOf(each, move)}</b> ${where ? "for" : "at"} seat ${seat}<small class="clip">${each.players[seat]}</small>
-      ${remark && html`<small class="remark">${remark}</small>`}
+      ${remark && html`<small>${remark}</small>`}
     </span>
     ${view.allowed.includes("chips_moved") &&
     html`<button type="button" class="quiet" onClick=${() => act(() => writeOff(each, seat))}>Write off</button>
@@ -85,7 +85,7 @@ function whyNotInStack(view, stack) {
 
 /** @param {RowProps} props */
 const PendingRow = ({ each, view, act }) => html`<li>
-  <span>${each.lapsed ? "That round is over, so this can only be declined." : `${amountOf(each, each.sum)} waits for a second supervisor. Move no chips yet.`}</span>
+  <span>${each.lapsed ? "That round is over, so this can only be declined." : `${sumOf(each)} waits for a second supervisor. Move no chips yet.`}</span>
   ${[...view.allowed, ...view.allowed_supervised].includes("decline_adjustment") &&
   html`<button type="button" onClick=${() => act(() => decline(each))}>Decline</button>
     ${!each.lapsed && html`<button type="button" class="primary" onClick=${() => act(() => review(each))}>Review</button>`}`}

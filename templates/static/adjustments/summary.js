@@ -167,10 +167,14 @@ function stack(shown) {
 /** @param {Shown} shown */
 function payout(shown) {
   /** @param {SeatChange} change */
-  function cell({ was, now }) {
-    const toPay = now - was;
-    if (toPay > 0) return html`<td class="number"><b class="move pay">${amountOf(shown, toPay)}</b></td>`;
-    return html`<td class="number">${toPay === 0 ? "Nothing, and its stakes go back" : `Nothing: it loses ${amountOf(shown, -toPay)}`}</td>`;
+  function cell({ seat, was, now }) {
+    const gain = now - was;
+    const toPay = shown.facts.to_pay?.[seat] ?? gain; // one that has waited since before an upgrade has only its net
+    if (toPay > 0) {
+      return html`<td class="number"><b class="move pay">${amountOf(shown, toPay)}</b>${toPay !== now && html`<small>The player’s net is ${netOf(shown, now)}</small>`}</td>`;
+    }
+    if (gain > 0) return html`<td class="number">Nothing more: its net is ${netOf(shown, now)}</td>`;
+    return html`<td class="number">${gain === 0 ? "Nothing, and its stakes go back" : `Nothing: it loses ${amountOf(shown, -gain)}`}</td>`;
   }
   /** @type {string[] | undefined} */
   const ruledBy = shown.facts.ruled_by;

@@ -30,8 +30,16 @@ export const netOf = (about, net) => (about.for_money ? signedMoney(net) : `${ne
 /** @param {Shown} shown @param {number} move */
 export const moveOf = (shown, move) => `${move > 0 ? "Pay" : "Recover"} ${amountOf(shown, Math.abs(move))}`;
 
+/** What an adjustment comes to. For a payout, that is what the felt will say to pay. @param {Shown} shown */
+export function sumOf(shown) {
+  /** @type {number[]} */
+  const payouts = Object.values(shown.facts.to_pay ?? {});
+  const toPay = payouts.reduce((total, amount) => total + amount, 0);
+  return amountOf(shown, toPay || shown.sum);
+}
+
 /** Says where the person is who had this seat in the adjustment's round. @param {Adjustment} made @param {number} seat */
-export function placeOf({ left, stacks }, seat) {
+function placeOf({ left, stacks }, seat) {
   if (left.includes(seat)) return `for the player who left seat ${seat}`;
   return `at seat ${stacks[seat] ?? seat}`;
 }
@@ -39,7 +47,7 @@ export function placeOf({ left, stacks }, seat) {
 /** @param {Adjustment} open */
 export const inShort = (open) =>
   open.status === "pending"
-    ? `${titleOf(open)}, ${amountOf(open, open.sum)}, asked by ${open.by}.`
+    ? `${titleOf(open)}, ${sumOf(open)}, asked by ${open.by}.`
     : `Round ${open.round}: ${open.to_move.map(({ seat, move }) => `${moveOf(open, move)} ${placeOf(open, seat)}`).join(", ")}.`;
 
 /**

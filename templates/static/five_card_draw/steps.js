@@ -6,7 +6,7 @@ import { el } from "../lib/dom.js";
 import { dealingStep } from "../tablet/custody.js";
 import { asked, showdownStep } from "./showdown.js";
 import { MAIN, step } from "./step.js";
-import { chips, counted, returnedTo, seatIn, seatsNamed } from "./words.js";
+import { chips, counted, seatIn, seatsNamed } from "./words.js";
 
 const PHASES = { waiting, misdeal, dealing, betting, drawing, openers, showdown: ending, paying: ending, held: () => step("") };
 
@@ -107,8 +107,7 @@ function ending(view, table) {
   const winners = view.seats.filter(({ winner }) => winner);
   const finish = table.button("finish", "Finish hand", {}, MAIN);
   if (winners.length === 0) return step("The pot stays", "Give back any bets marked, and leave the rest in the middle.", finish);
-  const [{ seat, hand, collects }] = winners;
-  const won = collects - returnedTo(view, seat);
+  const [{ seat, hand, to_pay: won }] = winners;
   const title = winners.length > 1 ? `Pay ${seatsNamed(winners.map((each) => each.seat))}` : `Seat ${seat} wins${won ? ` ${chips(view, won)}` : ""}`;
   const sevens = view.pots.some(({ fate, returned }) => fate === "won" && returned.length > 0);
   const why = sevens ? "A seven was checked, so the later bets go back." : winners.length > 1 ? "" : hand ? `${hand}.` : "The hand is not shown.";

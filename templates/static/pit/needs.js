@@ -3,15 +3,14 @@
 import { approvePayout } from "../adjustments/forms.js";
 import { showOpen } from "../adjustments/open.js";
 import { couldBeMe } from "../adjustments/signing.js";
-import { inShort } from "../adjustments/words.js";
+import { amountOf, inShort } from "../adjustments/words.js";
 import { command } from "../lib/api.js";
 import { deviceName } from "../lib/devices.js";
 import { button, el } from "../lib/dom.js";
-import { money } from "../lib/money.js";
 import { duration } from "../lib/time.js";
 import { attempt, isSupervisor, me } from "./parts.js";
 
-const payouts = ({ approval }) => Object.entries(approval).map(([seat, net]) => (net > 0 ? `Pay ${money(net)} to seat ${seat}.` : `A ruling at seat ${seat}.`)).join(" ");
+const payouts = (tile) => Object.entries(tile.approval).map(([seat, toPay]) => (toPay > 0 ? `Pay ${amountOf(tile, toPay)} to seat ${seat}.` : `A ruling at seat ${seat}.`)).join(" ");
 
 const approve = ({ table, round }) => attempt(`The payout at ${table}`, () => approvePayout(table, round));
 

@@ -1,7 +1,7 @@
 // The top of the tablet: where we are, how the devices are, and what is at hand in every phase.
 
 import { showOpen } from "../adjustments/open.js";
-import { amountOf, moveOf } from "../adjustments/words.js";
+import { moveOf, sumOf } from "../adjustments/words.js";
 import { logOut, post } from "../lib/api.js";
 import { deviceName } from "../lib/devices.js";
 import { openDialog } from "../lib/dialog.js";
@@ -48,7 +48,7 @@ export function Header({ table, drawn }) {
 /** @param {{table: Table}} props */
 function StillToDo({ table }) {
   const things = table.view.adjustments.flatMap((each) =>
-    each.status === "pending" ? [["Awaits approval", amountOf(each, each.sum)]] : each.to_move.map(({ seat, move }) => [`${each.left.includes(seat) ? "Player left" : `Seat ${each.stacks[seat] ?? seat}`}, round ${each.round}`, moveOf(each, move)]),
+    each.status === "pending" ? [["Awaits approval", sumOf(each)]] : each.to_move.map(({ seat, move }) => [`${each.left.includes(seat) ? "Player left" : `Seat ${each.stacks[seat] ?? seat}`}, round ${each.round}`, moveOf(each, move)]),
   );
   if (things.length === 0) return null;
   const [small, text] = things.length > 1 ? ["Chips", `${things.length} things to do`] : things[0];

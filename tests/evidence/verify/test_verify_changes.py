@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from service.evidence.exports.bundle import write_checkpoint
 from service.ledger.entry import VENUE, Draft
 from service.tables.commands import Caller
+from tests.support.bad_night import POKER, poker_steps
 from tests.support.evidence import TABLES, Casino, rechained
 from tests.support.tampering import (
     edited,
@@ -76,6 +77,47 @@ def drop_the_correction(entries):
 )
 def test_an_adjustment_must_be_what_was_signed_for(approved, tamper):
     casino, entries = approved
+    forged, finding = tamper(entries)
+    casino.rewrite(lambda _: rechained(forged))
+    assert finding in casino.cli("verify").stdout
+
+
+@pytest.fixture(scope="module")
+def undone(tmp_path_factory):
+    """The entries of a correction whose chips were ticked into a stack, and of the undoing of that."""
+    casino = Casino(tmp_path_factory.mktemp("undone"), f"tables: [{{id: T1, {POKER}}}]")
+    for kind, fields in poker_steps():
+        casino.send(kind, **fields)
+    casino.rule("correct", target_round=1, reason="CCTV", seats=[{"seat": 1, "net": 0}, {"seat": 6, "net": 0}])
+    name = casino.ledger.latest("adjustment_made")[0].data["adjustment"]
+    casino.send("chips_moved", adjustment=name, seat=6, stack=True)
+    checkpoint = casino.export("c.zip", "--format", "checkpoint")
+    casino.rule("undo")
+    assert casino.cli("verify").exit_code == casino.cli("verify", "--since", checkpoint).exit_code == 0
+    assert casino.verify(casino.export("b.zip")).exit_code == 0
+    return casino, list(casino.ledger.entries())
+
+
+def lose_the_debt(entries):
+    return entries[:-1], "is missing"
+
+
+def undo_twice(entries):
+    return [*entries, entries[-1]], "undoing of a tick"
+
+
+def undo_unsigned(entries):
+    at = max(at for at, entry in enumerate(entries) if entry.type == "adjustment_made")
+    return edited(entries, at, "listed_again", "other"), "for no adjustment"
+
+
+def book_another_change_to_the_stack(entries):
+    return edited(entries, find(entries, "stack_moved"), "7000", "700"), "books a change to a stack"
+
+
+@pytest.mark.parametrize("tamper", [lose_the_debt, undo_twice, undo_unsigned, book_another_change_to_the_stack])
+def test_a_stack_and_its_debt_change_together(undone, tamper):
+    casino, entries = undone
     forged, finding = tamper(entries)
     casino.rewrite(lambda _: rechained(forged))
     assert finding in casino.cli("verify").stdout

@@ -42,6 +42,26 @@ def test_a_side_pot_whose_contributors_all_folded_is_the_last_ones(side_pot):
     assert side_pot.finish() == [150, 800, 1100]
 
 
+def test_the_unmatched_bet_of_a_seat_that_folds_goes_back_and_is_not_raked():
+    table = PokerTable([1000, 50, 1000], cash=True, rake={"percent": 10, "cap": 50, "before_draw": True})
+    table.play("deal, bet 100, all_in").send("fold", seat=1, out_of_turn=True).play("fold")
+    assert [(seat["winner"], seat["to_pay"], seat["collects"]) for seat in table.view["seats"]] == [
+        (False, 0, 60_00),
+        (True, 99_00, 99_00),
+        (False, 0, 0),
+    ]
+    as_released = GAME.view(table.state._replace(rules_version=2))
+    assert [seat["to_pay"] for seat in as_released["seats"]] == [54_00, 99_00, 0]
+    assert table.finish() == [950, 99, 990]
+    assert [seat["outcome"] for seat in table.records[0]["seats"]] == ["fold", "win", "fold"]
+
+
+def test_carried_antes_that_only_one_player_still_has_go_back():
+    table = PokerTable([100, 3, 100], variant="jacks_or_better").play("deal, check, check, finish")
+    table.send("leave", seat=3).play("deal").stand_pat().show(KINGS, ACES).finish()
+    assert [(seat["outcome"], seat["net"]) for seat in table.records[1]["seats"]] == [("lose", 7_00), ("win", 16_00)]
+
+
 def test_mucking_to_an_all_in_hand_does_not_give_up_a_side_pot_already_won(side_pot):
     assert side_pot.stand_pat().play("bet 20, fold").show(ACES, "muck").finish() == [150, 1100, 800]
 

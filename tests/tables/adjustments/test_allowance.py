@@ -156,7 +156,7 @@ def test_a_wager_changed_before_the_reveal_counts_once_its_result_is_known(night
             night.send("finish")
     assert night.start(f"{BY_HAND}, approve_payouts_above: off")["approval"] == approval
     assert (night.refused("finish"), night.refused("approve_payout", SUPERVISOR)) == ("needs_approval", "own_action")
-    assert night.adjust("approve_payout", SECOND)["facts"] == {"ruled_by": ["boss"]}
+    assert night.adjust("approve_payout", SECOND)["facts"] == {"to_pay": {"1": 600_00}, "ruled_by": ["boss"]}
     night.send("finish")
     night.start(BY_HAND)
     assert used(night) == 500 + 600_00

@@ -94,6 +94,15 @@ def test_a_stack_that_has_another_name_now_is_not_the_debtors(night):
     assert whereabouts(night) == ([6], {"1": 1})
 
 
+def test_a_debt_follows_a_hand_that_is_given_to_another_player(night):
+    play(night, sixth="ann")
+    correct(night)
+    night.send("sit_down", seat=3, amount=500_00)
+    night.send("seat_player", SUPERVISOR, seat=3, player="bob")
+    night.adjust("correct", target_round=1, reason="Wrong name", players={"6": "bob"})
+    assert [each["stacks"] for each in night.view["adjustments"]] == [{"1": 1}, {"6": 3}]
+
+
 @pytest.mark.parametrize("restarts", [False, True])
 def test_undoing_a_tick_lists_the_chips_again(night, restarts):
     play(night)
