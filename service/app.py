@@ -32,6 +32,7 @@ from service.web.audit_log import audit_log
 from service.web.audit_round import rounds
 from service.web.cameras import cameras
 from service.web.context import ServiceParts
+from service.web.journal import journal
 from service.web.messages import install_messages
 from service.web.metrics import install_metrics
 from service.web.odds import odds
@@ -55,6 +56,7 @@ BLUEPRINTS = (
     adjustments,
     audit,
     audit_log,
+    journal,
     trials,
     rules,
     returns,

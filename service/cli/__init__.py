@@ -25,6 +25,7 @@ COMMANDS = {
     "edge": "edge:edge",
     "export": "export:export",
     "init": "init:init",
+    "journal-page": "journal_page:page",
     "paper": "paper:paper",
     "read-cards": "read_cards:read_cards",
     "read-chips": "read_chips:read_chips",

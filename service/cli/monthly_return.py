@@ -25,9 +25,17 @@ if TYPE_CHECKING:
 @click.option("--filing", type=click.IntRange(1), metavar="N", help="The month's Nth filing.  [default: the last]")
 @click.option("--by", default="", hidden=True)
 @click.option("--shown", default="", hidden=True)
+@click.option("--linked", is_flag=True, hidden=True)
 @config_option
 def monthly_return(
-    config: "Config", month: str | None, form: str | None, to_file: bool, filing: int | None, by: str, shown: str
+    config: "Config",
+    month: str | None,
+    form: str | None,
+    to_file: bool,
+    filing: int | None,
+    by: str,
+    shown: str,
+    linked: bool,
 ) -> None:
     """Print a month's return of drop, win and hold, or file it. With no month, list the months."""
     from service.evidence.snapshot import Snapshot
@@ -47,7 +55,7 @@ def monthly_return(
         if to_file:
             click.echo("Filed." if returns.file(month, by, shown) else "These figures are filed already.", err=True)
             returns = Returns(Snapshot(ledger, config, delayed=False), month)
-        _print(returns.of(month, filing), form, venue_calendar(ledger, config.day_start))
+        _print(returns.of(month, filing), form, venue_calendar(ledger, config.day_start), linked)
 
 
 def _list(returns: list["MonthlyReturn"], currency: str, as_json: bool) -> None:
@@ -67,7 +75,7 @@ def _list(returns: list["MonthlyReturn"], currency: str, as_json: bool) -> None:
         click.echo(line)
 
 
-def _print(report: "MonthlyReturn", form: str | None, calendar: "Calendar") -> None:
+def _print(report: "MonthlyReturn", form: str | None, calendar: "Calendar", linked: bool) -> None:
     from service.evidence.exports.output import output_to
     from service.reports.printing import printed
     from service.reports.returns.data import as_json, write_xlsx
@@ -79,4 +87,4 @@ def _print(report: "MonthlyReturn", form: str | None, calendar: "Calendar") -> N
         elif form == "xlsx":
             write_xlsx(file, report, calendar)
         else:
-            file.write(printed(document_of(report, calendar, summary_only=not form), form))
+            file.write(printed(document_of(report, calendar, summary_only=not form), form, linked=linked))

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the main figures as JSON.")
 @click.option("--html", is_flag=True, help="Print the full report as one self-contained page.")
 @click.option("--pdf", is_flag=True, help="Print the full report as a PDF.")
+@click.option("--linked", is_flag=True, hidden=True)
 @history_options
-def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
+def report(history: "History", as_json: bool, html: bool, pdf: bool, linked: bool) -> None:
     """Report on play: a summary, or with --html or --pdf the full trial report."""
     from service.evidence.history import UNCHECKED
     from service.reports.figures.report import ReportFigures
@@ -38,4 +39,4 @@ def report(history: "History", as_json: bool, html: bool, pdf: bool) -> None:
     from service.reports.sections.outline import document_of
 
     form = "pdf" if pdf else "html" if html else None
-    click.echo(printed(document_of(figures, now_ms(), summary_only=not form), form), nl=False)
+    click.echo(printed(document_of(figures, now_ms(), summary_only=not form), form, linked=linked), nl=False)

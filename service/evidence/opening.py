@@ -58,13 +58,7 @@ def open_history(
 
 def snapshot_of(ledger: Ledger, config: Config, selection: Selection, *, delayed: bool = True) -> Snapshot:
     """Gives a selection's snapshot. Pass `delayed=False` only if nothing will be shown that tells of unturned cards."""
-    names = [*ledger.chains(), *(table.id for table in config.tables)]
-    known = {name.upper() for name in names if name != VENUE}
-    unknown = [table for table in selection.tables if table.upper() not in known]
-    if unknown:
-        raise BadInput(f"There is no table {', '.join(unknown)}. The tables are: {', '.join(sorted(known))}.")
-    require_known_dealer(ledger, selection)
-    require_known_player(ledger, selection)
+    require_known_names(ledger, config, selection)
     return Snapshot(ledger, config, selection.as_of, delayed=delayed)
 
 
@@ -74,6 +68,17 @@ def history_of(snapshot: Snapshot, selection: Selection) -> History:
     for note in held_back(snapshot, history.sources[0].filter, history.mode, history.trial):
         history.note(note)
     return history
+
+
+def require_known_names(ledger: Ledger, config: Config, selection: Selection) -> None:
+    """Refuses a table, a dealer or a player that the venue has never had."""
+    names = [*ledger.chains(), *(table.id for table in config.tables)]
+    known = {name.upper() for name in names if name != VENUE}
+    unknown = [table for table in selection.tables if table.upper() not in known]
+    if unknown:
+        raise BadInput(f"There is no table {', '.join(unknown)}. The tables are: {', '.join(sorted(known))}.")
+    require_known_dealer(ledger, selection)
+    require_known_player(ledger, selection)
 
 
 def require_known_dealer(ledger: Ledger, selection: Selection) -> None:

@@ -25,6 +25,20 @@ Mode = Literal["live", "simulated", "practice"]
 
 EventId = Annotated[int, Field(ge=1, lt=NEVER)]
 
+FILTER_NAMES = {
+    "trial": "trial",
+    "table": "tables",
+    "from": "first_day",
+    "to": "last_day",
+    "dealer": "dealer",
+    "player": "player",
+    "only": "only",
+    "least-win": "least_win",
+    "mode": "mode",
+    "as-of": "as_of",
+}
+"""The fields of a Selection, by the one name that each has in a page's address and on the command line."""
+
 
 class Selection(Model):
     """The filters as a person chose them. `filter_at` turns them into tests of one venue's rounds."""

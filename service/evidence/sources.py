@@ -1,6 +1,6 @@
 """One ledger or bundle with the part of it that is selected, and the finished rounds in that part."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec import Raw, Struct, json
@@ -12,7 +12,7 @@ from service.evidence.snapshot import EventSource, Snapshot, Venue
 from service.evidence.summaries import main_mode, main_mode_among
 from service.evidence.trials import Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
-from service.ledger.closed import MONEY_STEPS, ClosedRound, by_round
+from service.ledger.closed import MONEY_STEPS, ROUND_AMENDMENTS, ClosedRound, by_round, closed_round, with_amendments
 from service.ledger.events.reporting import TrialDeclared
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.players import PLAYER_EVENTS, Players
@@ -88,6 +88,18 @@ def candidates_in(source: HistorySource) -> Iterator[CandidateRound]:
 def closed_in(source: HistorySource) -> Iterator[ClosedRound]:
     """Gives the selected rounds, in every mode."""
     return filter(None, (candidate.if_selected() for candidate in candidates_in(source)))
+
+
+def corrected_rounds(source: HistorySource, places: Collection[tuple[str, int]]) -> list[ClosedRound]:
+    """Gives those of some rounds, by table and number, that have been corrected. They need not be selected."""
+    events = source.events
+    rounds: Iterable[ClosedRound | None] = ()
+    if isinstance(events, Snapshot):
+        rounds = (closed_round(events.ledger, table, number, events.as_of) for table, number in places)
+    elif places:
+        closings = (entry for entry in events.entries(RoundClosed.type) if (entry.chain, entry.round) in places)
+        rounds = with_amendments(closings, events.entries(*ROUND_AMENDMENTS))
+    return [closed for closed in rounds if closed and closed.corrections]
 
 
 class _ClosingTerms(Struct):

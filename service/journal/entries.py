@@ -26,16 +26,11 @@ class EntriesOfTypes(Protocol):
 
 def transfers_in(entries: EntriesOfTypes) -> Iterator[Transfer]:
     """Gives every transfer: those of play, then of counts, then of stacks."""
-    yield from play_and_counts_in(entries)
-    yield from stacks_in(entries)
-
-
-def play_and_counts_in(entries: EntriesOfTypes) -> Iterator[Transfer]:
-    """Gives the transfers of play and then of counts, each with its session."""
     sessions = sessions_of(entries(ChipsCounted.type))
     yield from map(SessionFinder(sessions).book, play_in(entries))
     for session in sessions:
         yield from session.counted
+    yield from stacks_in(entries)
 
 
 def stacks_in(entries: EntriesOfTypes) -> list[Transfer]:

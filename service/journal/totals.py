@@ -19,7 +19,7 @@ def _chips_won(transfer: Transfer) -> Money:
 
 def _mispaid(transfer: Transfer) -> Money:
     """Gives the chips won less the win that was due. That comes to nothing in a round that was never corrected."""
-    if transfer.kind in ("due", "paid", "mispaid"):
+    if transfer.kind in ("due", "paid", "mispaid", "made_good"):
         return _chips_won(transfer) - transfer.house_win
     return 0
 
@@ -31,5 +31,5 @@ TOTALS = {
     "counted_win": JournalTotal("Counted win", lambda transfer: transfer.into(CAGE)),
     "recorded_win": JournalTotal("Recorded win", _chips_won),
     "difference": JournalTotal("Counted less recorded win", lambda transfer: -transfer.into(TRAY)),
-    "mispaid": JournalTotal("Mispays", _mispaid),
+    "mispaid": JournalTotal("Chips won less win due", _mispaid),
 }

@@ -13,10 +13,17 @@ from service.ledger.search import NEVER, entries_with_ids
 _SESSION = "coalesce(json_extract(data, '$.session'), id)"
 
 _AROUND = f"""
-    SELECT group_concat(id) FROM events WHERE type = ? AND id <= ?
-    GROUP BY {_SESSION}
-    HAVING (max(id) > ? OR NOT max(json_extract(data, '$.kind') = 'closer'))
-        AND (min(id) < ? OR min(coalesce(json_extract(data, '$.counted_at_ms'), time_ms)) < ?)
+    WITH sessions AS (
+        SELECT group_concat(id) AS counts, min(id) AS first_id, max(id) AS last_id,
+            json_extract(data, '$.table') AS at_table,
+            min(coalesce(json_extract(data, '$.counted_at_ms'), time_ms)) AS opened_ms,
+            NOT max(json_extract(data, '$.kind') = 'closer') AS is_open
+        FROM events WHERE type = ? AND id <= ? GROUP BY {_SESSION}
+    ), in_order AS (
+        -- A session whose closer is still to be entered ends at the next opener, so that one is needed too.
+        SELECT *, lag(is_open) OVER (PARTITION BY at_table ORDER BY opened_ms) AS follows_open FROM sessions
+    )
+    SELECT counts FROM in_order WHERE (last_id > ? OR is_open OR follows_open) AND (first_id < ? OR opened_ms < ?)
 """
 
 

@@ -53,6 +53,18 @@ class Chart(NamedTuple):
     note: str = ""
 
 
+class LinkedTotal(str):
+    """A total as it is printed, which also knows the address at which the journal shows its transfers."""
+
+    address: str
+
+    @classmethod
+    def at(cls, address: str, text: str) -> "LinkedTotal":
+        total = cls(text)
+        total.address = address
+        return total
+
+
 class Text(NamedTuple):
     text: str
     lead: str = ""  # a few words in bold before it

@@ -7,7 +7,8 @@ from service.reports import document
 from service.reports.document import Document
 
 
-def as_html(report: Document) -> str:
+def as_html(report: Document, *, linked: bool = False) -> str:
+    """Gives the page. With `linked`, its totals open the journal, which only works where the service shows it."""
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -17,4 +18,4 @@ def as_html(report: Document) -> str:
     )
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["path"] = lambda points: " ".join(f"{x:g},{y:g}" for x, y in points)
-    return environment.get_template("report.html").render(report=report, look=document)
+    return environment.get_template("report.html").render(report=report, look=document, linked=linked)

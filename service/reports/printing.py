@@ -3,7 +3,7 @@
 from service.reports.document import Document
 
 
-def printed(document: Document, form: str | None) -> bytes:
+def printed(document: Document, form: str | None, *, linked: bool = False) -> bytes:
     """Prints a document as `pdf` or `html`, or for None its first section as text."""
     if form == "pdf":
         from service.reports.pdf import as_pdf
@@ -12,7 +12,7 @@ def printed(document: Document, form: str | None) -> bytes:
     if form == "html":
         from service.reports.page import as_html
 
-        return as_html(document).encode()
+        return as_html(document, linked=linked).encode()
     from service.reports.text import as_text
 
     return as_text(document).encode()

@@ -1,7 +1,7 @@
 """The auditor's pages. Reports and downloads are made by the command line, in another process, never in this one."""
 
 import codecs
-from typing import IO, Annotated
+from typing import Annotated
 from urllib.parse import quote
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
@@ -11,40 +11,28 @@ from pydantic import BaseModel, Field
 from service.basics.clock import MINUTE_MS, now_ms
 from service.basics.currency import in_currency
 from service.basics.errors import BadInput
-from service.basics.formatting import money, natural_order
+from service.basics.formatting import money
 from service.evidence.buy_ins import buy_ins
 from service.evidence.exports.downloads import DOWNLOADS, PDF, Download
+from service.evidence.journal.address import QUERY_NAMES
 from service.evidence.listing import list_rounds
-from service.evidence.selection import EventId, Selection, selection_from
+from service.evidence.selection import FILTER_NAMES, EventId, selection_from
 from service.evidence.trials import trials_of
 from service.games.game import Json, Refusal
 from service.games.money import Money
 from service.games.shapes import Record, is_for_money
 from service.ledger.card_delay import HiddenHands, first_secret
-from service.ledger.entry import VENUE
 from service.ledger.round_index import MARKS
 from service.ledger.search import dealers_in
 from service.tables.finished_rounds import require_closed
 from service.web.access import OFFICE, allow
 from service.web.context import parts
+from service.web.filters import known_tables, query_options, selection_options, typed_filters, typed_selection
 from service.web.jobs import as_attachment, as_page, run_job
 from service.web.paging import paging
 
 audit = Blueprint("audit", __name__)
 
-# A filter has one name in the address and on the command line.
-_FILTERS = {
-    "trial": "trial",
-    "table": "tables",
-    "from": "first_day",
-    "to": "last_day",
-    "dealer": "dealer",
-    "player": "player",
-    "only": "only",
-    "least-win": "least_win",
-    "mode": "mode",
-    "as-of": "as_of",
-}
 _LONGEST_NOTES = 2000  # a proxy allows headers only a few kilobytes
 
 
@@ -62,6 +50,9 @@ def _money(amount: Money, record: Record | None = None) -> str:
     return money(amount, parts().config.currency)
 
 
+audit.add_app_template_test(is_for_money, "for_money")
+
+
 @audit.app_template_filter("in_currency")
 def _in_currency(text: str) -> str:
     return in_currency(text, parts().config.currency)
@@ -70,19 +61,6 @@ def _in_currency(text: str) -> str:
 @audit.app_template_filter("local")
 def _local(time_ms: int, pattern: str = "%Y-%m-%d %H:%M:%S %Z") -> str:
     return parts().floor.calendar.local(time_ms).strftime(pattern)
-
-
-def _filters() -> dict[str, str]:
-    """Gives the filters that the address sets, by their names there."""
-    given = {name: request.args.get(name, "").strip() for name in _FILTERS}
-    return {name: text for name, text in given.items() if text}
-
-
-def _selection() -> Selection:
-    fields: Json = {_FILTERS[name]: text for name, text in _filters().items()}
-    if "tables" in fields:
-        fields["tables"] = [fields["tables"]]
-    return selection_from(fields)
 
 
 @audit.get("/audit")
@@ -99,18 +77,17 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
     problem = ""
     status = 404 if not_found else 200
     try:
-        page = list_rounds(ledger, config, _selection(), before=place.before, after=place.after)
+        page = list_rounds(ledger, config, typed_selection(), before=place.before, after=place.after)
     except BadInput as error:
         problem = str(error)
         status = 400
-    known = {*ledger.chains(), *(table.id for table in config.tables)} - {VENUE}
-    tables = sorted(known, key=lambda table: natural_order((table,)))
+    tables = known_tables()
     delay = config.card_delay
     last_disclosable = min(ledger.last_id(), first_secret(ledger, delay.house_ms) - 1)
     hidden_hands = HiddenHands(ledger, delay.between_players_ms, last_disclosable)
     return render_template(
         "audit.html",
-        filters=_filters(),
+        filters=typed_filters(),
         page=page,
         problem=problem,
         not_found=not_found,
@@ -153,7 +130,7 @@ def buy_ins_of_a_day() -> ResponseReturnValue:
 @audit.get("/audit/report")
 @allow(*OFFICE)
 def report() -> Response:
-    return as_page(_run("report", "--html"))
+    return as_page(run_job("report", "--html", "--linked", *selection_options()))
 
 
 @audit.get("/audit/report.pdf")
@@ -169,18 +146,16 @@ def export(format_name: str) -> Response:
         abort(404, f"There is no export format {format_name!r}.")
     # Without a byte-order mark, Excel garbles accents.
     start = codecs.BOM_UTF8 if DOWNLOADS[format_name].media_type == "text/csv" else b""
+    if format_name == "journal":
+        return _attachment(["export", "--format=journal", *query_options()], "transfers", DOWNLOADS["journal"], start)
     return _attachment(["export", f"--format={format_name}"], "rounds", DOWNLOADS[format_name], start)
-
-
-def _run(*words: str, notes: list[str] | None = None) -> IO[bytes]:
-    _selection()  # refuses a bad filter without the wait
-    return run_job(*words, *(f"--{name}={text}" for name, text in _filters().items()), notes=notes)
 
 
 def _attachment(words: list[str], what: str, download: Download, start: bytes = b"") -> Response:
     """Gives a command's output as a download. Its notes go in a header, for the page to show afterwards."""
     notes: list[str] = []
-    name_parts = [what, *(f"{name} {text}" for name, text in _filters().items())]
-    response = as_attachment(_run(*words, notes=notes), name_parts, download, start)
+    named = typed_filters([*FILTER_NAMES, *QUERY_NAMES])
+    name_parts = [what, *(f"{name} {text}" for name, text in named.items())]
+    response = as_attachment(run_job(*words, *selection_options(), notes=notes), name_parts, download, start)
     response.headers["Pitwatch-Notes"] = quote("\n".join(notes)[:_LONGEST_NOTES], safe=" ,.:")
     return response

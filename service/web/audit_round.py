@@ -11,12 +11,13 @@ from flask import Blueprint, render_template, request
 
 from service.basics.formatting import money
 from service.evidence.exports.adjustments import in_words
+from service.evidence.journal.words import seats_after
 from service.evidence.selection import selection_from
 from service.evidence.snapshot import cards_in
 from service.evidence.story import StoryStep, plain_name, steps
 from service.evidence.versions import changes_between, versions_of
 from service.games.game import Json, Refusal
-from service.games.shapes import Fields
+from service.games.shapes import Fields, is_for_money
 from service.ledger.adjustments import adjustments_of
 from service.ledger.audience import may_see
 from service.ledger.closed import closed_round
@@ -47,6 +48,7 @@ def show(table_id: str, number: int) -> str:
     ended = told[-1].after
     versions = versions_of(closed, ended.game.view(ended.state), unturned=unturned)
     adjustments = adjustments_of(ledger, closed.table, number, as_of)
+    currency = config.currency if is_for_money(closed.record) else ""
     return render_template(
         "audit_round.html",
         record=round_view(closed, unturned),
@@ -60,6 +62,7 @@ def show(table_id: str, number: int) -> str:
         changes=[changes_between(*pair) for pair in pairwise(versions)],
         steps=list(_shown(told, unturned)),
         corrections=closed.corrections,
+        effects=[seats_after(closed, correction, currency) for correction in closed.corrections],
         adjustments=[(each, in_words(each, config.currency)) for each in adjustments],
         disputes=[entry for entry in entries if entry.type == DisputeNoted.type],
         has_next=next(ledger.chain_back(closed.table, RoundClosed.type, as_of=as_of)).id > closed.closed_id,

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from service.basics.errors import BadInput
 from service.basics.formatting import percent
 from service.evidence.exports.downloads import DOWNLOADS, PDF, Download
+from service.reports.returns.months import first_and_last_day
 from service.web.access import OFFICE, allow, user
 from service.web.jobs import as_attachment, as_page, run_job
 
@@ -29,7 +30,12 @@ def months() -> ResponseReturnValue:
             problem = str(error)
     with run_job("return", "--json") as listed:
         page = render_template(
-            "audit_returns.html", months=orjson.loads(listed.read()), forms=_FORMS, problem=problem, percent=percent
+            "audit_returns.html",
+            months=orjson.loads(listed.read()),
+            forms=_FORMS,
+            problem=problem,
+            percent=percent,
+            days_of=first_and_last_day,
         )
     return page, (400 if problem else 200)
 
@@ -41,7 +47,7 @@ def one(month: str, form: str) -> Response:
         abort(404, f"A return has no form {form!r}.")
     number = request.args.get("filing", type=int)
     filing = [f"--filing={number}"] if number else []
-    file = run_job("return", _month(month), f"--{form}", *filing)
+    file = run_job("return", _month(month), f"--{form}", "--linked", *filing)
     return as_page(file) if form == "html" else as_attachment(file, ["return", month, *filing], _FORMS[form])
 
 

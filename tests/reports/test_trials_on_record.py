@@ -99,7 +99,7 @@ def test_the_registers_list_what_went_wrong_and_as_of_ignores_what_came_later(ve
     rows = [row[1:] for row in rows_of(run(venue, "report", "--html"))]
     assert ["T1", "2", "dealer", "The round", "A card fell face up"] in rows
     assert ["T1", "1", "supervisor", "Says the Ante was 20"] in rows
-    effect = "Seat 1 netted 60.00 and was due 90.00; 25.00 repaid; 5.00 written off."
+    effect = "Seat 1 netted 60.00 and was due 90.00; 25.00 to repay; 5.00 written off."
     assert ["T1", "1", "dealer", "supervisor", "Ante was 20", effect] in rows
     assert json.loads(run(venue, "report", "--json"))["main"]["house_win"] == -5000
     assert json.loads(run(venue, "report", "--json", "--as-of", before))["main"]["house_win"] == -2000

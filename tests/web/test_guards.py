@@ -39,6 +39,7 @@ WHO_MAY = {
     "GET /audit": OFFICE,
     "GET /audit/buy-ins": OFFICE,
     "GET /audit/export/<format_name>": OFFICE,
+    "GET /audit/journal": OFFICE,
     "GET /audit/log": OFFICE,
     "GET /audit/report": OFFICE,
     "GET /audit/report.pdf": OFFICE,

@@ -11,7 +11,7 @@ from service.evidence.selection import EventId
 from service.games.game import Model
 from service.games.registry import is_banked
 from service.journal.totals import TOTALS, JournalTotal
-from service.journal.transfers import ChipAccount, Transfer, TransferKind, TransferOrigin
+from service.journal.transfers import CAGE, SUNDRY, WRITTEN_OFF, ChipAccount, Transfer, TransferKind, TransferOrigin
 
 AGAINST_THE_HOUSE = "house"
 BETWEEN_PLAYERS = "players"
@@ -19,6 +19,8 @@ BETWEEN_PLAYERS = "players"
 
 KINDS: tuple[TransferKind, ...] = get_args(TransferKind)
 ACCOUNTS: tuple[ChipAccount, ...] = get_args(ChipAccount)
+
+_KINDS_OF_A_CLOSING = frozenset(["due", "paid", "rake"])
 
 
 def _split_at_commas(given: object) -> object:
@@ -65,11 +67,18 @@ class JournalQuery(Model):
             return JournalTotal("Sum", lambda transfer: transfer.amount)
         return TOTALS["house_win"]
 
+    @property
+    def can_keep_plain_rounds(self) -> bool:
+        """Whether any transfer of a round that was never corrected could pass. If not, those need not be read."""
+        if self.kind and _KINDS_OF_A_CLOSING.isdisjoint(self.kind):
+            return False
+        return self.play != "totals" and self.total != "counted_win" and self.account not in (CAGE, SUNDRY, WRITTEN_OFF)
+
     def keeps_play(self, origin: TransferOrigin) -> bool:
         """Whether the transfers of an event can pass, by its game, its round and whether it is from paper."""
         if self.round and origin.round != self.round:
             return False
-        if self.game and not self._has_game(origin.game):
+        if self.game and not self._has_game(origin):
             return False
         if self.play == "rounds":
             return origin.round is not None
@@ -77,11 +86,13 @@ class JournalQuery(Model):
             return origin.paper is not None
         return self.play is None or origin.is_totals
 
-    def _has_game(self, name: str) -> bool:
-        if not name:  # as for a count
+    def _has_game(self, origin: TransferOrigin) -> bool:
+        if origin.before_round:  # a change to a stack names no game
+            return BETWEEN_PLAYERS in self.game or not all(map(is_banked, self.game))
+        if not origin.game:  # nor does a count
             return False
-        sort = AGAINST_THE_HOUSE if is_banked(name) else BETWEEN_PLAYERS
-        return name in self.game or sort in self.game
+        sort = AGAINST_THE_HOUSE if is_banked(origin.game) else BETWEEN_PLAYERS
+        return origin.game in self.game or sort in self.game
 
     def keeps(self, transfer: Transfer) -> bool:
         """Whether a transfer passes by its own kind, accounts, wager and amount."""

@@ -20,17 +20,17 @@ from service.evidence.round_search import find_closings
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot
 from service.games.shapes import is_for_money
-from service.journal.entries import play_and_counts_in
+from service.journal.entries import play_in
 from service.journal.rounds import origin_of, round_transfers
-from service.journal.sessions import SessionFinder, sessions_of
+from service.journal.sessions import ChipSession, SessionFinder, sessions_of
 from service.journal.stacks import stacks_during
 from service.journal.transfers import Transfer, TransferOrigin
 from service.ledger.adjustments import open_adjustments
-from service.ledger.closed import ROUND_AMENDMENTS, ClosedRound, round_of
+from service.ledger.closed import ClosedRound, round_of
 from service.ledger.counts import counts_around
 from service.ledger.entry import Entry
 from service.ledger.events.adjustments import ChipsMoved
-from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.players import PLAYER_EVENTS, Players
 from service.ledger.round_filter import RoundFilter, WantedHand
@@ -61,8 +61,7 @@ class SelectedJournal:
 
     def transfers(self, after: int = 0) -> Iterator[Transfer]:
         """Gives the transfers of the events after this one, in the order of their events."""
-        stacks = stacks_during(self._ledger, self._wanted.start_ms, self._wanted.end_ms, self._snapshot.as_of)
-        others = [each for each in (*play_and_counts_in(self._other_entries), *stacks) if self._has_origin(each.origin)]
+        others = [transfer for transfer in self._others() if self._has_origin(transfer.origin)]
         later = sorted((transfer for transfer in others if _event_of(transfer) > after), key=_event_of)
         return filter(self._keeps, heapq.merge(self._of_plain_rounds(after), later, key=_event_of))
 
@@ -88,12 +87,14 @@ class SelectedJournal:
         return self._query.keeps(transfer)
 
     def _of_plain_rounds(self, after: int) -> Iterator[Transfer]:
+        if not self._query.can_keep_plain_rounds:
+            return
         wanted = self._wanted
         if self._players:
             wanted = wanted.narrowed_by(RoundFilter(hands=frozenset([WantedHand(self._players)])))
-        corrected = {marked.closing.id for marked in self._corrected.values()}
+        corrected = {marked.closing.id for marked in self._corrected}
         plain = (closing for closing in find_closings(self._snapshot, wanted, after + 1) if closing not in corrected)
-        finder = SessionFinder(sessions_of(self._counts))
+        finder = SessionFinder(self._tray_sessions)
         for closing in self._snapshot.disclosable(entries_with_ids(self._ledger, plain)):
             closed = ClosedRound.of(closing)
             if closed.mode != self.mode:
@@ -103,28 +104,28 @@ class SelectedJournal:
             elif self._query.keeps_play(origin_of(closed)):
                 yield from map(finder.book, round_transfers(closed))
 
+    def _others(self) -> Iterator[Transfer]:
+        """Gives the transfers that may be selected and are not of a plain round."""
+        yield from map(SessionFinder(self._tray_sessions).book, play_in(self._late_play))
+        for session in self._tray_sessions:
+            yield from session.counted
+        yield from stacks_during(self._ledger, self._wanted.start_ms, self._wanted.end_ms, self._snapshot.as_of)
+
     def _has_origin(self, origin: TransferOrigin) -> bool:
-        """Whether the transfers of one of the other entries can be selected."""
+        """Whether the selection has the event behind one of the other transfers."""
         wanted = self._wanted
         if origin.mode != self.mode or not wanted.has_time(origin.booked_ms) or not self._query.keeps_play(origin):
             return False
-        is_of_selected_round = (origin.table, origin.round) in self._corrected
+        is_of_selected_round = origin.round is not None
         return is_of_selected_round or wanted.has_round(origin.table, origin.booked_ms, origin.dealer)
 
-    def _other_entries(self, *types: str) -> Iterator[Entry]:
-        """Stands in for the ledger's `entries`. It gives what bears on the selection, apart from plain rounds."""
-        entries = [entry for event_type in types for entry in self._other_entries_of(event_type)]
-        return self._snapshot.disclosable(sorted(entries))
-
-    def _other_entries_of(self, event_type: str) -> list[Entry]:
-        if event_type == ChipsCounted.type:
-            return self._counts
-        if event_type in (RoundClosed.type, *ROUND_AMENDMENTS):
-            of_rounds = [(marked.closing, *marked.marking, *marked.steps) for marked in self._corrected.values()]
-            return [entry for entries in of_rounds for entry in entries if entry.type == event_type]
-        # Any other type is rare, and like totals from paper it may be about an earlier day.
-        entries = self._ledger.entries(event_type, as_of=self._snapshot.as_of)
-        return [entry for entry in entries if self._wanted.has_table(entry.chain)]
+    def _late_play(self, *types: str) -> Iterator[Entry]:
+        """Stands in for the ledger's `entries`, with only the selected corrected rounds and all totals from paper."""
+        if PaperTotalsEntered.type in types:
+            return self._snapshot.entries(*types)
+        of_rounds = [(marked.closing, *marked.marking, *marked.steps) for marked in self._corrected]
+        wanted = [entry for entries in of_rounds for entry in entries if entry.type in types]
+        return self._snapshot.disclosable(sorted(wanted, key=lambda entry: entry.id))
 
     def _during(self, event_type: str) -> list[Entry]:
         wanted = self._wanted
@@ -132,15 +133,15 @@ class SelectedJournal:
         return [entry for entry in entries if wanted.has_table(entry.chain)]
 
     @cached_property
-    def _counts(self) -> list[Entry]:
-        """The counts of the sessions in which a selected transfer can be."""
+    def _tray_sessions(self) -> list[ChipSession]:
+        """The sessions in which a selected transfer can be."""
         wanted = self._wanted
         counts = counts_around(self._ledger, wanted.start_ms, wanted.end_ms, self._snapshot.as_of)
-        return [count for count in counts if wanted.has_table(count.read(ChipsCounted).table)]
+        return [session for session in sessions_of(counts) if wanted.has_table(session.table)]
 
     @cached_property
-    def _corrected(self) -> dict[tuple[str, int | None], MarkedRound]:
-        """The corrected rounds that were played on the selected days or whose chips moved then, by table and number."""
+    def _corrected(self) -> list[MarkedRound]:
+        """The corrected rounds that were played on the selected days or whose chips moved then."""
         closings = set(find_closings(self._snapshot, self._wanted.narrowed_by(_CORRECTED)))
         # The first release had no ticks: its chips moved with the correction.
         for entry in (*self._during(ChipsMoved.type), *self._during(RoundCorrected.type)):
@@ -148,7 +149,7 @@ class SelectedJournal:
             closings.update(closing.id for closing in of_round)
         wanted = on_any_day(self._wanted).narrowed_by(_CORRECTED)
         rounds = marked_rounds(self._ledger, sorted(closings), self._snapshot.as_of)
-        return {(each.closing.chain, each.closing.round): each for each in rounds if wanted.keeps(each.facts())}
+        return [marked for marked in rounds if wanted.keeps(marked.facts())]
 
 
 def _event_of(transfer: Transfer) -> int:

@@ -224,4 +224,4 @@ class _DayTally:
         return {"": self._day}
 
 
-DAYS_OF_PLAY = SummaryKind("play", 6, DayOfPlay, _DayTally)
+DAYS_OF_PLAY = SummaryKind("play", 7, DayOfPlay, _DayTally)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from service.basics.formatting import money
+from service.evidence.journal.words import seats_after
 from service.evidence.played import PlayedRound
 from service.games.money import Money
-from service.games.shapes import Account, is_for_money
+from service.games.shapes import is_for_money
 from service.journal.rounds import money_by_seat
 from service.ledger.closed import ClosedRound
 from service.ledger.events.rounds import RoundCorrected
@@ -75,7 +75,7 @@ class DayErrors:
         for entry in closed.corrections:
             correction = entry.read(RoundCorrected).record["corrections"][-1]
             changes = ["Made void."] if correction.get("void") else []
-            changes += [_account(seat) for seat in correction["seats"]]
+            changes += seats_after(closed, entry)
             details = closed.dealer, entry.supervisor or entry.actor, correction["reason"], " ".join(changes)
             self.corrections.add(place._replace(time_ms=entry.time_ms, details=details))
 
@@ -99,9 +99,3 @@ class DayErrors:
             what = "The round" if void else ", ".join(f"Seat {seat}" for seat in dead)
             self.voids.add(place._replace(details=(dealer, what, reason)))
         return dealing
-
-
-def _account(seat: Account) -> str:
-    parts = [f"Seat {seat['seat']} netted {money(seat['paid'])} and was due {money(seat['due'])}"]
-    ways = {"repaid": seat["repaid"], "recovered": seat["recovered"], "written off": seat["written_off"]}
-    return "; ".join([*parts, *(f"{money(amount)} {way}" for way, amount in ways.items() if amount)]) + "."

@@ -9,10 +9,12 @@ from service.evidence.bundles.reader import Bundle
 from service.evidence.gaps import Gap, entries_of, gaps_in
 from service.evidence.history import History
 from service.evidence.selection import Selection
-from service.evidence.sources import HistorySource
+from service.evidence.sources import HistorySource, corrected_rounds
 from service.games import DEFAULT_GAME
 from service.games.game import Json
 from service.games.money import Money
+from service.games.shapes import is_for_money
+from service.journal.rounds import money_by_seat
 from service.ledger.adjustments import Adjustment, adjustments_in
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from service.odds.analysis import shipped_analysis
@@ -22,6 +24,7 @@ from service.reports.figures.incidents import Incidents
 from service.reports.figures.reading import calendar_of, days_in
 from service.reports.figures.rounds import GameTerms
 from service.reports.figures.sessions import Sessions, UncountedRounds, outside_sessions, sessions_in
+from service.reports.links import JournalLink
 from service.reports.paper_totals import PaperTotals, selected_totals
 
 _LONGEST_NAME = 100
@@ -127,6 +130,23 @@ class ReportFigures:
             if each.mode == self.history.mode and source.filter.has_table(each.table)
         }
         return [(venue, each) for (venue, *_), each in latest.items() if each.is_open]
+
+    @cached_property
+    def chips_owed(self) -> dict[tuple[str, str, int], Money]:
+        """What is still to be paid or recovered, either way, by the venue, table and round of an open adjustment."""
+        owed = {}
+        for source in self._oldest_first:
+            venue = source.venue.name
+            places = {(each.table, each.round or 0) for at, each in self.open_adjustments if at == venue}
+            for closed in corrected_rounds(source, places):
+                if is_for_money(closed.record):
+                    seats = money_by_seat(closed).values()
+                    owed[venue, closed.table, closed.number] = sum(abs(seat.owed) for seat in seats)
+        return owed
+
+    @cached_property
+    def link(self) -> JournalLink:
+        return JournalLink.of(self.history)
 
     @cached_property
     def gaps(self) -> list[tuple[str, Gap]]:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, timedelta
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
@@ -13,10 +14,11 @@ from service.games.money import Money
 from service.games.registry import game_of
 from service.journal.counts import ChipCount
 from service.journal.sessions import ChipSession, sessions_of
-from service.ledger.events.chips import ChipsCounted
+from service.ledger.counts import counts_around
 from service.ledger.events.reporting import Restatement, ReturnLine
 from service.ledger.events.rounds import RoundOpened
 from service.ledger.ledger import Ledger
+from service.ledger.search import NEVER
 from service.reports.paper_totals import PaperTotals, paper_totals_in
 from service.reports.returns.sums import grouped, month_of, total
 from service.reports.returns.takings import TAKINGS, LateEntry, Takings
@@ -49,7 +51,9 @@ class Books:
             day = self._calendar.gaming_day(totals.from_ms)
             if totals.mode == mode and first_day <= day <= last_day:
                 self._add_totals(snapshot.ledger, (day.isoformat(), totals.table), totals)
-        for session in sessions_of(snapshot.ledger.entries(ChipsCounted.type, as_of=snapshot.as_of)):
+        start_ms = -NEVER if first_day == date.min else self._calendar.start_ms(first_day)
+        end_ms = NEVER if last_day == date.max else self._calendar.start_ms(last_day + timedelta(days=1))
+        for session in sessions_of(counts_around(snapshot.ledger, start_ms, end_ms, snapshot.as_of)):
             day = self._calendar.gaming_day(session.opening.time_ms)
             if session.opening.mode == mode and first_day <= day <= last_day:
                 self._sessions[day.isoformat(), session.table].append(session)
@@ -92,6 +96,15 @@ class Books:
                 win_with_drop=takings.win if complete else 0,
                 counted_win=sum(session.counted_win or 0 for session in own_sessions),
             )
+
+    @cached_property
+    def game_names(self) -> dict[str, list[str]]:
+        """The names of the games, by title. Two games may have the same."""
+        names: dict[str, set[str]] = defaultdict(set)
+        for games in self._takings.values():
+            for name, takings in games.items():
+                names[takings.title].add(name)
+        return {title: sorted(each) for title, each in names.items()}
 
     def days_of(self, month: str) -> tuple[ReturnLine, ...]:
         return tuple(self.months.get(month, ()))

@@ -4,8 +4,7 @@ A filing is an event that holds the whole statement, so nothing that happens lat
 is a further event, which lists its restatements.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
@@ -25,6 +24,7 @@ from service.ledger.events.reporting import Restatement, ReturnStatement
 from service.ledger.round_filter import RoundFilter
 from service.reports.paper_totals import PaperTotals
 from service.reports.returns.books import Books
+from service.reports.returns.months import first_day_of, next_month
 from service.reports.returns.sums import month_of, total
 
 ReturnStatus = Literal["open", "not filed", "filed", "restated"]
@@ -49,23 +49,13 @@ class MonthlyReturn(NamedTuple):
     filings: list[Filing]
     now: ReturnStatement  # what filing it would store: its `restated` are against the last filing
     is_over: bool
+    game_names: Mapping[str, Sequence[str]]  # by the title that its lines give
 
     @property
     def status(self) -> ReturnStatus:
         if not self.filings:
             return "not filed" if self.is_over else "open"
         return "restated" if self.now.restated else "filed"
-
-
-def first_day_of(month: str) -> date:
-    found = re.fullmatch(r"((?:19[7-9]|2\d\d)\d)-(0?[1-9]|1[0-2])", month.strip())
-    if not found:
-        raise BadInput(f"{month[:40]!r} is not a month: write it like 2026-03.")
-    return date(int(found[1]), int(found[2]), 1)
-
-
-def _next_month(first: date) -> date:
-    return (first + timedelta(days=31)).replace(day=1)
 
 
 def _earliest_month_told(first: date) -> date:
@@ -90,7 +80,7 @@ class Returns:
         if month:
             start = first_day_of(month)
             first = _earliest_month_told(start)
-            last = _next_month(start) - timedelta(days=1)
+            last = next_month(start) - timedelta(days=1)
         self._books = Books(snapshot, self._mode, first, last)
         self._filings: dict[str, list[Filing]] = {}
         for entry in snapshot.ledger.entries(ReturnStatement.type, as_of=snapshot.as_of):
@@ -107,21 +97,21 @@ class Returns:
         """Gives a month's return, showing the filing with this number or else the last."""
         start = first_day_of(month)
         month = f"{start:%Y-%m}"
-        end_ms = self._calendar.start_ms(_next_month(start))
+        end_ms = self._calendar.start_ms(next_month(start))
         filings = self._filings.get(month, [])
         now = self._statement(month, start, end_ms)
         if filing and filing > len(filings):
             raise BadInput(f"The return for {month_in_words(month)} has {counted(len(filings), 'filing')}.")
         chosen = filings[(filing or len(filings)) - 1] if filings else None
         shown = chosen.statement if chosen else now
-        return MonthlyReturn(shown, chosen, filings, now, is_over=now_ms() >= end_ms)
+        return MonthlyReturn(shown, chosen, filings, now, now_ms() >= end_ms, self._books.game_names)
 
     def file(self, month: str, by: str = "", fingerprint: str = "") -> bool:
         """Files a month, or gives False if these figures are filed already. `fingerprint` is of those shown."""
         ledger = self._snapshot.ledger
         due = self.of(month)
         name = month_in_words(due.now.month)
-        if was_jumped_past(ledger, self._calendar.start_ms(_next_month(first_day_of(month)))):
+        if was_jumped_past(ledger, self._calendar.start_ms(next_month(first_day_of(month)))):
             raise BadInput(
                 f"The server's clock jumped past the end of {name}, so nothing was filed. "
                 "Check that it is right, and answer the alert about it first."
@@ -154,7 +144,7 @@ class Returns:
                 filed = self._filings[other][-1].statement
                 earlier_restated += self._books.restatements(filed.days, self._books.days_of(other), filed.as_of)
         day_start = self._calendar.start_on(start)
-        last_day = _next_month(start) - timedelta(days=1)
+        last_day = next_month(start) - timedelta(days=1)
         return ReturnStatement(
             month=month,
             mode=self._mode,

@@ -20,6 +20,7 @@ from service.reports.document import (
     signatures,
 )
 from service.reports.returns.filing import MonthlyReturn, month_in_words, period_in_words
+from service.reports.returns.links import ReturnLinks
 from service.reports.returns.rows import RESTATED, ReturnRow, restatements_of, rows_of
 from service.reports.returns.sums import ReturnSum, total
 
@@ -54,8 +55,9 @@ def facts_of(report: MonthlyReturn, calendar: Calendar) -> list[tuple[str, str]]
     ]
 
 
-def _cells(sums: Sequence[ReturnSum]) -> list[str]:
-    return [cell for each in sums for cell in (_drop(each.drop), money(each.win), _hold(each))]
+def _cells(row: ReturnRow, links: ReturnLinks) -> list[str]:
+    spans = zip(links.drops_and_wins(row), row.sums, strict=True)
+    return [cell for (drop, win), sums in spans for cell in (drop, win, _hold(sums))]
 
 
 def _hold(of: ReturnSum) -> str:
@@ -71,17 +73,17 @@ def _footnoted(table: ReportTable) -> ReportTable:
     return table._replace(note=_STARRED if has_star else "")
 
 
-def _drop(amount: Money | None, currency: str = "") -> str:
-    return NOTHING if amount is None else money(amount, currency)
+def _drop(amount: Money | None) -> str:
+    return NOTHING if amount is None else money(amount)
 
 
 def _headings(*spans: str) -> list[str]:
     return [f"{span} {what}" for span in spans for what in ("drop", "win", "hold")]
 
 
-def _days_table(title: str, rows: Sequence[ReturnRow]) -> ReportTable:
+def _days_table(title: str, rows: Sequence[ReturnRow], links: ReturnLinks) -> ReportTable:
     """Gives a row for each day. The header names the table too, since only that is repeated on the next page."""
-    cells = [(period_in_words(row.period).replace(" ", "\xa0"), *_cells(row.sums)) for row in rows]
+    cells = [(period_in_words(row.period).replace(" ", "\xa0"), *_cells(row, links)) for row in rows]
     header = (f"Day at {rows[0].table or 'all tables'}", *_headings("Day", "MTD", "YTD"))
     return _footnoted(ReportTable(title, header, cells))
 
@@ -128,27 +130,30 @@ def remarks_on(report: MonthlyReturn) -> Iterator[Text]:
         yield Text(f"The year's hold leaves out {left_out} of its win, as rake or from days with no counted drop.")
 
 
-def _headline_figures(sums: ReturnSum, currency: str) -> dict[str, str]:
-    return {
-        "Drop": _drop(sums.drop, currency),
-        "Win": money(sums.win, currency),
-        "Hold": percent(sums.hold, 1),
-        "Rounds": number(sums.rounds),
+def _tiles(whole: ReturnRow, links: ReturnLinks, currency: str) -> Tiles:
+    (drop, win), (year_drop, year_win) = links.drops_and_wins(whole, currency)
+    month, year = whole.sums
+    figures = {
+        "Drop": (drop, year_drop),
+        "Win": (win, year_win),
+        "Hold": (percent(month.hold, 1), percent(year.hold, 1)),
+        "Rounds": (number(month.rounds), number(year.rounds)),
     }
+    return Tiles([Tile(label, of_month, f"{of_year} this year") for label, (of_month, of_year) in figures.items()])
 
 
-def _summary(report: MonthlyReturn, rows: dict[str, list[ReturnRow]], calendar: Calendar) -> Iterator[Block]:
+def _summary(
+    report: MonthlyReturn, rows: dict[str, list[ReturnRow]], links: ReturnLinks, calendar: Calendar
+) -> Iterator[Block]:
     (whole,) = rows["total"]
-    month = _headline_figures(whole.month_to_date, report.shown.currency)
-    year = _headline_figures(whole.year_to_date, report.shown.currency)
-    yield Tiles([Tile(label, month[label], f"{year[label]} this year") for label in month])
+    yield _tiles(whole, links, report.shown.currency)
     yield Text(_filing_status(report, calendar), warning=not report.filing)
     yield from remarks_on(report)
     header = _headings("Month", "YTD")
-    totals = _cells(whole.sums)
-    cells = [(row.game, *_cells(row.sums)) for row in rows["games"]]
+    totals = _cells(whole, links)
+    cells = [(row.game, *_cells(row, links)) for row in rows["games"]]
     yield _footnoted(ReportTable("By game", ("Game", *header), cells, 1, ("All", *totals)))
-    cells = [(row.table, row.game, *_cells(row.sums)) for row in rows["tables"]]
+    cells = [(row.table, row.game, *_cells(row, links)) for row in rows["tables"]]
     yield _footnoted(ReportTable("By table", ("Table", "Game", *header), cells, 2, ("All", "", *totals)))
 
 
@@ -191,14 +196,15 @@ def document_of(report: MonthlyReturn, calendar: Calendar, *, summary_only: bool
     """Gives the printed return. With `summary_only`, the summary tells the causes of restatements too."""
     statement = report.shown
     rows = rows_of(statement)
+    links = ReturnLinks(report)
     tables = [
-        _days_table(f"{table}: {game}", list(days))
+        _days_table(f"{table}: {game}", list(days), links)
         for (table, game), days in groupby(rows["table_days"], lambda row: (row.table, row.game))
     ]
-    all_tables = [_days_table("All tables", rows["days"])] if len(tables) > 1 else []
+    all_tables = [_days_table("All tables", rows["days"], links)] if len(tables) > 1 else []
     note = Text("MTD and YTD are the month and the year to date, at the end of each day.")
     sections = [
-        Section("Summary", [*_summary(report, rows, calendar), *(_causes(report) if summary_only else ())]),
+        Section("Summary", [*_summary(report, rows, links, calendar), *(_causes(report) if summary_only else ())]),
         Section("Restatements", list(_restated_tables(report)) or [Text("None.")]),
         Section("Day by day", [*all_tables, *tables, note] if tables else [Text("Nothing was played or counted.")]),
         Section("What this return covers", [Facts(facts_of(report, calendar))]),

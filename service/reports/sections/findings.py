@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from service.basics.formatting import counted, money, number, percent, span
+from service.evidence.journal.query import AGAINST_THE_HOUSE
 from service.odds.analysis import Analysis
 from service.reports.chance import in_trials
 from service.reports.document import Block, Text, Tile, Tiles
@@ -26,12 +27,13 @@ def tiles(report: ReportFigures) -> Block:
     if all(figures.analysis for figures in report.games):
         amount = sum(figures.win_parts.edge + figures.win_parts.mistakes for figures in report.games)
         expected = f"{money(amount, currency)} expected"
+    link = report.link.only(game=(AGAINST_THE_HOUSE,), play="rounds")
     return Tiles(
         [
             Tile("Rounds", number(rounds), f"and {report.void_rounds:,} void"),
             Tile("Hands", number(hands), f"{number(hands / rounds, 1)} a round"),
-            Tile("Staked", money(sum(each.staked for each in totals), currency), "on all bets"),
-            Tile("House win", money(report.house_win, currency), expected),
+            Tile("Staked", link.total(sum(each.staked for each in totals), currency, total="staked"), "on all bets"),
+            Tile("House win", link.total(report.house_win, currency, total="house_win"), expected),
         ]
     )
 

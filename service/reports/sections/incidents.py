@@ -18,8 +18,8 @@ def registers(report: ReportFigures) -> Iterator[Block]:
     yield from _error_rates(report)
     yield _listed(report, "Void rounds and dead hands", found.voids, ("Dealer", "Voided", "Reason"))
     note = ""
-    if any(each.to_move for _, each in report.open_adjustments):
-        note = "Chips called repaid or recovered have not moved yet if the round is under “Unfinished adjustments”."
+    if report.history.sources:
+        note = "Each effect is as the correction left it. Chips still to move are under “Unfinished adjustments”."
     yield _listed(report, "Corrections", found.corrections, ("Dealer", "By", "Reason", "Effect"), note=note)
     if not report.history.sources:
         yield Text("Hand sheets do not record them.", "Disputes, alerts and device outages.")
@@ -70,10 +70,14 @@ def _of_the_record(report: ReportFigures) -> Iterator[Block]:
         paper.add(RegisterItem(totals.table, None, totals.from_ms, details, venue))
     for venue, gap in report.gaps:
         gaps.add(RegisterItem("", None, gap.from_ms, (CAUSES[gap.cause], duration(gap.length_ms)), venue))
+    owed = dict(report.chips_owed)
     for venue, each in report.open_adjustments:
-        state = "Awaits a second person" if each.status == "pending" else "Chips still to move"
-        amount = each.sum if each.status == "pending" else sum(map(abs, each.to_move.values()))
-        details = f"{each.kind.replace('_', ' ').capitalize()} by {each.by}: {each.reason}", state, money(amount)
+        if each.status == "pending":
+            standing = "Awaits a second person", money(each.sum)
+        else:
+            amount = owed.pop((venue, each.table, each.round or 0), None)  # so that a round's sum is told once
+            standing = "Chips still to move", NOTHING if amount is None else money(amount)
+        details = f"{each.kind.replace('_', ' ').capitalize()} by {each.by}: {each.reason}", *standing
         unfinished.add(RegisterItem(each.table, each.round, each.time_ms, details, venue))
     yield _listed(report, "Play entered from paper", paper, ("Written down", "Rounds", "House win"), figures=2)
     yield from _withdrawn(report)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from service.basics.formatting import clipped, money, natural_order, number
+from service.basics.formatting import clipped, natural_order, number
 from service.evidence.history import UNCHECKED
+from service.evidence.journal.query import BETWEEN_PLAYERS
 from service.reports.comparison.groups import Comparison
 from service.reports.document import BANNERS, Block, Document, ReportTable, Section, Text, signatures
 from service.reports.figures.by_game import GameFigures
@@ -26,7 +27,7 @@ def document_of(report: ReportFigures, prepared_ms: int, *, summary_only: bool =
         ("Games between players", _rakes(report)),
         ("What the data can and cannot show", findings.limits(report)),
         ("Registers", incidents.registers(report)),
-        *((_titled(report, figures, "Day by day"), results.daily_figures(figures)) for figures in report.games),
+        *((_titled(report, figures, "Day by day"), results.daily_figures(report, figures)) for figures in report.games),
         ("Signatures", [signatures("report")]),
     ]
     sections = []
@@ -72,6 +73,9 @@ def _of_game(report: ReportFigures, figures: GameFigures) -> Iterator[Part]:
 
 def _rakes(report: ReportFigures) -> Iterator[Block]:
     if rakes := sorted(report.rakes.items(), key=lambda each: natural_order(each[0][0])):
-        rows = [(report.name(table), game, number(each.hands), money(each.rake)) for (table, game), each in rakes]
+        rows = []
+        for ((venue, table), game), each in rakes:
+            link = report.link.narrowed(tables=(table,)).only(game=(BETWEEN_PLAYERS,), play="rounds", total="house_win")
+            rows.append((report.name((venue, table)), game, number(each.hands), link.total(each.rake)))
         note = "The house has no edge in these, and they are in none of the figures above. Play chips give no rake."
         yield ReportTable("Hands and rake", ("Table", "Game", "Hands played", "Rake"), rows, 2, note=note)

@@ -94,8 +94,8 @@ def _adjustments(report: ReportFigures, currency: str) -> Iterator[Text]:
     if pending:
         sums = money(sum(each.sum for each in pending), currency)
         said.append(f"Left out until a second person approves: {counted(len(pending), 'adjustment')} for {sums}.")
-    if moves := [abs(move) for _, each in report.open_adjustments for move in each.to_move.values()]:
-        said.append(f"Chips worth {money(sum(moves), currency)} were still to be paid or recovered.")
+    if owed := sum(report.chips_owed.values()):
+        said.append(f"Chips worth {money(owed, currency)} were still to be paid or recovered.")
     if said:
         yield Text(" ".join(said), "Pending.", warning=True)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 
 from service.basics import formatting
-from service.basics.formatting import NOTHING, money, number, percent
+from service.basics.formatting import NOTHING, number, percent
 from service.games.banked import CAP
 from service.reports.charts import bar_chart
 from service.reports.document import Block, ReportTable, Text
@@ -12,6 +12,7 @@ from service.reports.figures.by_game import GameFigures, NameAtVenue
 from service.reports.figures.days import BREAK_MS
 from service.reports.figures.report import ReportFigures
 from service.reports.figures.totals import Totals
+from service.reports.links import JournalLink
 
 Group = list[tuple[str, Totals]]
 
@@ -65,7 +66,13 @@ def activity(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
     )
 
 
-def _money_table(figures: GameFigures, kind: str, group: Group) -> ReportTable:
+def _link_to(report: ReportFigures, figures: GameFigures) -> JournalLink:
+    return report.link.only(game=(figures.game.name,), play="rounds")
+
+
+def _money_table(
+    figures: GameFigures, kind: str, rows: Sequence[tuple[str, Totals, JournalLink]], whole: JournalLink
+) -> ReportTable:
     wagers = figures.game.wagers
     staked_columns = {wager.name: f"{wager.short_title} staked" for wager in wagers if wager.kind != "bonus"}
     win_columns = {
@@ -74,38 +81,60 @@ def _money_table(figures: GameFigures, kind: str, group: Group) -> ReportTable:
     if figures.total.withheld:
         win_columns[CAP] = "Cap"
 
-    def cells(totals: Totals) -> Sequence[str]:
-        staked = [money(totals.stakes.get(name, 0)) for name in staked_columns]
-        won = [money(totals.wins.get(name, 0)) for name in win_columns]
-        return number(totals.rounds), *staked, *won, money(totals.house_win)
+    def cells(name: str, totals: Totals, link: JournalLink) -> Sequence[str]:
+        staked = [_staked_on(wager, totals, link) for wager in staked_columns]
+        won = [_won_on(wager, totals, link) for wager in win_columns]
+        return name, number(totals.rounds), *staked, *won, link.total(totals.house_win, total="house_win")
 
     header = [kind, "Rounds", *staked_columns.values(), *win_columns.values(), "House win"]
-    return group_table(figures, f"Stakes and wins by {kind.lower()}", header, group, cells)
+    total = cells("All", figures.total, whole) if len(rows) > 1 else ()
+    return ReportTable(f"Stakes and wins by {kind.lower()}", header, [cells(*row) for row in rows], total=total)
+
+
+def _staked_on(wager: str, totals: Totals, link: JournalLink) -> str:
+    return link.total(totals.stakes.get(wager, 0), wager=wager, total="staked")
+
+
+def _won_on(wager: str, totals: Totals, link: JournalLink) -> str:
+    return link.total(totals.wins.get(wager, 0), wager=wager, total="house_win")
 
 
 def stakes(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
     total = figures.total
+    link = _link_to(report, figures)
     rows = []
     for wager in figures.game.wagers:
-        staked = NOTHING if wager.kind == "bonus" else money(total.stakes.get(wager.name, 0))
-        rows.append((wager.title, staked, money(total.wins.get(wager.name, 0))))
+        staked = NOTHING if wager.kind == "bonus" else _staked_on(wager.name, total, link)
+        rows.append((wager.title, staked, _won_on(wager.name, total, link)))
     if total.withheld:
-        rows.append(("Kept back by the table's cap", NOTHING, money(total.withheld)))
+        rows.append(("Kept back by the table's cap", NOTHING, _won_on(CAP, total, link)))
     yield ReportTable(
         "Stakes and wins by bet",
         ("Bet", "Staked", "House win"),
         rows,
-        total=("All", money(total.staked), money(total.house_win)),
+        total=("All", link.total(total.staked, total="staked"), link.total(total.house_win, total="house_win")),
         note="Wins are the house's: a negative one went to players. Folds count; void rounds and dead hands do not.",
     )
     currency = report.history.currency
     title = f"House win in {currency}" if currency else "House win"
     yield from _daily(figures, title, lambda totals: totals.house_win / 100)
-    for kind, group in groups_of(report, figures).items():
-        yield _money_table(figures, kind, group)
+
+    by_table = []
+    for venue, table in sorted(figures.by_table, key=formatting.natural_order):
+        by_table.append((report.name((venue, table)), figures.by_table[venue, table], link.narrowed(tables=(table,))))
+    yield _money_table(figures, "Table", by_table, link)
+
+    by_dealer = []
+    for venue, dealer in sorted(figures.by_dealer, key=formatting.natural_order):
+        own = link.narrowed(dealer=dealer) if dealer else JournalLink()  # no filter takes the rounds that name nobody
+        by_dealer.append((report.name((venue, dealer)), figures.by_dealer[venue, dealer], own))
+    yield _money_table(figures, "Dealer", by_dealer, link)
 
 
-def daily_figures(figures: GameFigures) -> Iterator[Block]:
-    days = sorted(figures.by_day, key=lambda day: day or date.max)
-    group = [(formatting.day(day).replace(" ", "\xa0"), figures.by_day[day]) for day in days]
-    yield _money_table(figures, "Gaming day", group)
+def daily_figures(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
+    link = _link_to(report, figures)
+    rows = [
+        (formatting.day(day).replace(" ", "\xa0"), figures.by_day[day], link.narrowed(first_day=day, last_day=day))
+        for day in sorted(figures.by_day, key=lambda day: day or date.max)
+    ]
+    yield _money_table(figures, "Gaming day", rows, link)

@@ -2,6 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { html } from "../lib/dom.js";
+import { opensJournal } from "../lib/journal.js";
 import { money, signedMoney } from "../lib/money.js";
 import { clock, dateTime } from "../lib/time.js";
 import { AlertCard } from "../pit/alert.js";
@@ -37,13 +38,16 @@ const playedBest = ({ best, judged }) => (judged ? `${Math.floor((100 * best) / 
 /** @param {Record<string, string>} filters */
 const roundsUrl = (filters) => `/audit?${new URLSearchParams({ player, ...filters })}`;
 
+/** @param {number} win @param {Record<string, string | null>} filters */
+const winOpening = (win, filters) => opensJournal({ player, total: "player_win", "as-exported": "yes", ...filters }, signed(win));
+
 /** @param {{play: Play}} props */
-function Totals({ play: { total, first_ms } }) {
+function Totals({ play: { total, first_ms, mode } }) {
   const luck = { ...total, deviation: Math.sqrt(total.variance) };
   const hasOdds = !total.without_odds;
   const againstHouse = [
     stat("Average wager", money(averageWager(total)), "Placed before the deal"),
-    stat("Player’s win", signed(total.win, {}, "strong"), hasOdds && verdict(luck)),
+    stat("Player’s win", html`<strong>${winOpening(total.win, { mode, game: "house" })}</strong>`, hasOdds && verdict(luck)),
     hasOdds
       ? stat("Expected at best play", signedMoney(rounded(total.expected)), html`Luck explains <span class="nowrap">${bandText(luck)}</span>`)
       : stat("Expected at best play", "–", `The odds of ${plural(total.without_odds, "hand")} are not known`),
@@ -53,7 +57,7 @@ function Totals({ play: { total, first_ms } }) {
     ${stat("Visits", count(total.visits), first_ms ? `Since ${dateTime(first_ms).split(",")[0]}` : "")}
     ${stat("Time played", timePlayed(total), plural(total.hands, "hand"))}
     ${total.house_hands > 0 && againstHouse}
-    ${total.win_from_players !== 0 && stat("Win from other players", signed(total.win_from_players, {}, "strong"), "After the rake")}
+    ${total.win_from_players !== 0 && stat("Win from other players", html`<strong>${winOpening(total.win_from_players, { mode, game: "players" })}</strong>`, "After the rake")}
   </div>`;
 }
 
@@ -67,11 +71,18 @@ function WagerBars({ visits }) {
     <small class="row spread muted"><span>${shown[0].name}</span><span>Highest ${money(most)}</span><span>${shown.at(-1)?.name}</span></small>`;
 }
 
-/** @type {[string, (figures: Figures) => Children, string][]} */
-const FIGURES = [
+/** @param {Figures} figures @param {Record<string, string | null> | null} filters */
+const winOf = ({ win, win_from_players }, filters) => (filters ? winOpening(win + win_from_players, filters) : signed(win + win_from_players));
+
+/**
+ * @template {Figures} Row
+ * @param {(row: Row) => Record<string, string | null> | null} filtersOf what a row's win opens in the journal, if anything
+ * @returns {[string, (row: Row) => Children, string][]}
+ */
+const figureColumns = (filtersOf) => [
   ["Hands", ({ hands }) => count(hands), "number"],
   ["Avg wager", (figures) => figures.house_hands > 0 && money(averageWager(figures)), "number"],
-  ["Win", ({ win, win_from_players }) => signed(win + win_from_players), "number"],
+  ["Win", (row) => winOf(row, filtersOf(row)), "number"],
   ["Expected", ({ house_hands, without_odds, expected }) => house_hands > 0 && (without_odds ? "–" : signedMoney(rounded(expected))), "number"],
   ["Played best", playedBest, "number"],
 ];
@@ -79,7 +90,10 @@ const FIGURES = [
 /** @param {{title: string, filter: string, groups: Group[], mode: string}} props */
 function Groups({ title, filter, groups, mode }) {
   const link = (/** @type {Group} */ { name }) => (name ? html`<a href=${roundsUrl({ [filter]: name, mode })}>${name}</a>` : "Not named");
-  return html`<${Panel} title=${`By ${filter}`}>${grid([[title, link], ...FIGURES], groups)}<//>`;
+  // A pot that is paid between hands has no dealer in the journal.
+  const canOpen = (/** @type {Group} */ { name, win_from_players }) => name && (filter === "table" || !win_from_players);
+  const figures = figureColumns((/** @type {Group} */ group) => (canOpen(group) ? { [filter]: group.name, mode } : null));
+  return html`<${Panel} title=${`By ${filter}`}>${grid([[title, link], ...figures], groups)}<//>`;
 }
 
 /** @param {{play: Play}} props */
@@ -90,7 +104,7 @@ function Sittings({ play: { sittings, total, mode } }) {
     ["Table", ({ table, seats, game }) => html`<span title=${game}>${table}, seat ${seats.join(", ")}</span>`, "nowrap"],
     ["Rounds", ({ table, day, first_round, last_round }) => html`<a href=${roundsUrl({ table, from: day, to: day, mode: String(mode) })}>${first_round} to ${last_round}</a>`, "nowrap"],
     ["Time", timePlayed, "number"],
-    ...FIGURES,
+    ...figureColumns((/** @type {Sitting} */ { table, day }) => ({ table, from: day, to: day, mode })),
   ];
   const more = total.sittings > sittings.length && html`<small class="muted">The latest ${sittings.length} of ${count(total.sittings)}</small>`;
   return html`<${Panel} title="Visits, by table" id="sittings" actions=${more}>${grid(columns, sittings)}<//>`;

@@ -3,6 +3,7 @@
 import { inShort } from "../adjustments/words.js";
 import { get, tablePath } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
+import { opensJournal } from "../lib/journal.js";
 import { money } from "../lib/money.js";
 import { clock, dateTime } from "../lib/time.js";
 import { chipsPath, differenceBadge, enterCount, KINDS } from "./count-form.js";
@@ -53,28 +54,30 @@ function notes({ written_off, shared_totals }) {
 
 function sums(session) {
   const total = (kind) => session.totals[kind] ?? 0;
-  const line = (label, amount, kind) => el("tr", { class: kind }, el("td", {}, label), el("td", { class: "number" }, amount === null ? "Not counted" : exact(amount)));
-  const ifAny = (label, amount) => amount !== 0 && line(label, amount);
+  const figure = (amount, filters) => (amount === null ? "Not counted" : opensJournal({ session: session.id, ...filters }, exact(amount)));
+  const line = (label, amount, filters, kind) => el("tr", { class: kind }, el("td", {}, label), el("td", { class: "number" }, figure(amount, filters)));
+  const ifAny = (label, amount, filters) => amount !== 0 && line(label, amount, filters);
+  const ofCounts = (kind) => ({ kind, total: "counted_win" });
   const { provisional, last_round, first_round } = session;
   // A paper round may be numbered in one session and count in another.
   const inOrder = session.rounds > 0 && !session.paper_rounds && session.rounds === last_round - first_round + 1;
   const span = !inOrder ? "" : session.rounds > 1 ? ` (${first_round} to ${last_round})` : ` (round ${first_round})`;
   const counted = [
-    line("Closer", total("closer")),
-    line("Credits", total("credit")),
-    line("Drop", provisional ? null : total("drop")),
-    line("Opener", -total("opener")),
-    line("Fills", -total("fill")),
-    line(provisional ? "Counted win, without the drop" : "Counted win", session.counted_win, "sum"),
+    line("Closer", total("closer"), ofCounts("closer")),
+    line("Credits", total("credit"), ofCounts("credit")),
+    line("Drop", provisional ? null : total("drop"), ofCounts("drop")),
+    line("Opener", -total("opener"), ofCounts("opener")),
+    line("Fills", -total("fill"), ofCounts("fill")),
+    line(provisional ? "Counted win, without the drop" : "Counted win", session.counted_win, { total: "counted_win" }, "sum"),
   ];
   const recorded = [
-    line(`Due from ${plural(session.rounds, "round")}${span}${session.paper_rounds ? `, ${session.paper_rounds} from paper` : ""}`, session.rounds_win - session.paper_totals),
-    ifAny("Totals from paper, with no hands", session.paper_totals),
-    ifAny("Mispays on record", session.mispaid),
-    ifAny("Recovered, less repaid", session.made_good),
-    ifAny("Taken in, less paid out", total("taken_in") - total("paid_out")),
-    line("Recorded win", session.recorded_win, "sum"),
-    !provisional && line("Difference", session.difference, ["sum", session.difference ? "loss" : "gain"]),
+    line(`Due from ${plural(session.rounds, "round")}${span}${session.paper_rounds ? `, ${session.paper_rounds} from paper` : ""}`, session.rounds_win - session.paper_totals, { play: "rounds", total: "house_win" }),
+    ifAny("Totals from paper, with no hands", session.paper_totals, { play: "totals", total: "house_win" }),
+    ifAny("Mispays on record", session.mispaid, { only: "corrected", kind: "due,paid,mispaid", total: "mispaid" }),
+    ifAny("Recovered, less repaid", session.made_good, { kind: "made_good", total: "recorded_win" }),
+    ifAny("Taken in, less paid out", total("taken_in") - total("paid_out"), { kind: "taken_in,paid_out", total: "recorded_win" }),
+    line("Recorded win", session.recorded_win, { total: "recorded_win" }, "sum"),
+    !provisional && line("Difference", session.difference, { total: "difference" }, ["sum", session.difference ? "loss" : "gain"]),
   ];
   return el("div", {}, el("table", { class: "sums" }, el("tbody", {}, counted, recorded)), notes(session));
 }

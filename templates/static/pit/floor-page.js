@@ -3,6 +3,7 @@
 import { get, post } from "../lib/api.js";
 import { button, el, render } from "../lib/dom.js";
 import { guardArea } from "../lib/guard.js";
+import { opensJournal } from "../lib/journal.js";
 import { money, signedMoney } from "../lib/money.js";
 import { dateTime } from "../lib/time.js";
 import { alertsKey, topAlerts } from "./alert.js";
@@ -40,6 +41,8 @@ function totals(tiles) {
     if (!own.length && !today.rounds && !today.win && !today.rake) return null;
     const figure = (shown) => (feed.latest.day.added_up ? shown : "…");
     const named = (label) => (mode === "live" ? capital(label) : `${capital(mode)} ${label}`);
+    const opens = (filters, total) => opensJournal({ today: 1, mode, ...filters }, total);
+    const rake = ["Rake ", opens({ game: "players", total: "house_win" }, money(today.rake)), ", apart from the win"];
     const seats = own.reduce((total, tile) => total + tile.seats.length, 0);
     if (mode === "practice" && tiles.length > own.length) {
       const text = `Practice, counted apart: ${plural(own.length, "table")} now, and ${plural(today.rounds, "round")} today.`;
@@ -50,8 +53,8 @@ function totals(tiles) {
       { class: "stats", "data-mode": mode },
       stat(named("tables in play"), `${own.filter((tile) => tile.in_play).length} of ${own.length}`, `${plural(seats, "seat")} taken`),
       stat(named("rounds"), figure(count(today.rounds)), figure(plural(today.hands, "hand"))),
-      stat(named("wagers"), figure(money(today.staked)), today.rake > 0 ? `Rake ${money(today.rake)}, apart from the win` : "Every bet placed"),
-      stat(named("win"), figure(signed(today.win, {}, "strong")), figure(`Expected ${signedMoney(rounded(today.expected))} at best play${besideTotals(today)}`)),
+      stat(named("wagers"), figure(el("strong", {}, opens({ total: "staked" }, money(today.staked)))), today.rake > 0 ? rake : "Every bet placed"),
+      stat(named("win"), figure(el("strong", {}, opens({ game: "house", total: "house_win" }, signed(today.win)))), figure(`Expected ${signedMoney(rounded(today.expected))} at best play${besideTotals(today)}`)),
       stat("Range of luck", el("div", { class: "gauge-box" }, gauge(today)), today.deviation > 0 && bandText(today)),
     );
   };

@@ -4,6 +4,7 @@ import { seatPlayer } from "../desk/finder.js";
 import { setWatch } from "../desk/watch.js";
 import { get } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
+import { opensJournal } from "../lib/journal.js";
 import { money, signedMoney } from "../lib/money.js";
 import { clock, dateTime, duration } from "../lib/time.js";
 import { alertsKey, topAlerts } from "./alert.js";
@@ -27,13 +28,14 @@ const amount = (round, value, show = signed) => (round.for_money ? show(value, {
 function totals(tile) {
   const today = takingsOf(tile);
   const named = (label) => (tile.mode === "live" ? capital(label) : `${capital(tile.mode)} ${label}`);
+  const opens = (filters, total) => el("strong", {}, opensJournal({ today: 1, table, mode: tile.mode, ...filters }, total));
   if (!feed.latest.day.added_up) return stat("Today", "…", "Adding up the day’s rounds");
   return [
     stat(named("rounds today"), count(today.rounds), plural(today.hands, "hand")),
     stat("Pace", tile.pace ? count(tile.pace) : "–", "rounds an hour"),
-    tile.for_money && stat(named("wagers"), money(today.staked), "Every bet placed"),
-    tile.for_money && !tile.banked && stat(named("rake"), money(today.rake), "The players play each other"),
-    tile.banked && stat(named("win"), signed(today.win, {}, "strong"), today.deviation > 0 && verdict(today)),
+    tile.for_money && stat(named("wagers"), opens({ total: "staked" }, money(today.staked)), "Every bet placed"),
+    tile.for_money && !tile.banked && stat(named("rake"), opens({ game: "players", total: "house_win" }, money(today.rake)), "The players play each other"),
+    tile.banked && stat(named("win"), opens({ game: "house", total: "house_win" }, signed(today.win)), today.deviation > 0 && verdict(today)),
     tile.banked && !tile.has_odds && stat("Expected at best play", "–", "This game’s odds are not known"),
     tile.has_odds && stat("Expected at best play", signedMoney(rounded(today.expected)), today.deviation > 0 && `Luck explains ${bandText(today)}${besideTotals(today)}`),
   ];
@@ -88,6 +90,7 @@ function seats(tile) {
 function rounds(tile) {
   const flags = (round) => [round.status === "void" && badge("bad", round.withdrawn ? "Withdrawn" : "Void"), Object.entries(FLAGS).map(([flag, tone]) => round[flag] && badge(tone, capital(flag))), round.mode !== tile.mode && badge("info", capital(round.mode))];
   const time = (at_ms) => (at_ms < feed.latest.day.starts_ms ? dateTime(at_ms) : clock(at_ms));
+  const opens = (round, total, shown) => (round.for_money ? opensJournal({ table, round: round.round, total }, shown) : shown);
   const columns = [
     ["Round", ({ round }) => el("a", { href: roundUrl(table, round) }, `Round ${round}`)],
     ["Began", (round) => (round.paper ? "–" : time(round.started_ms))],
@@ -95,8 +98,8 @@ function rounds(tile) {
     ["Dealer", (round) => round.dealer],
     ["", (round) => el("span", { class: "row" }, flags(round))],
     ["Seats", (round) => round.seats.length, "number"],
-    ["Wagers", (round) => amount(round, round.staked, money), "number"],
-    ["House", (round) => amount(round, round.house_net), "number"],
+    ["Wagers", (round) => opens(round, "staked", amount(round, round.staked, money)), "number"],
+    ["House", (round) => opens(round, "house_win", amount(round, round.house_net)), "number"],
   ];
   return history.rounds.length ? grid(columns, history.rounds) : el("p", { class: "empty" }, "No round has finished here yet.");
 }

@@ -2,6 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
+import { opensJournal } from "../lib/journal.js";
 import { money } from "../lib/money.js";
 import { dateTime } from "../lib/time.js";
 import { differenceBadge } from "./count-form.js";
@@ -18,7 +19,7 @@ function lastResult({ settled, latest, adding_up }) {
   return el("span", { class: "row" }, differenceBadge(settled.difference), settled.id !== latest.id && el("small", { class: "muted" }, `closed ${dateTime(settled.closed_ms)}`));
 }
 
-const total = (heading, kind) => [heading, ({ latest }) => latest && kind in latest.totals && money(latest.totals[kind], { exact: true }), "number"];
+const total = (heading, kind) => [heading, ({ latest }) => latest && kind in latest.totals && opensJournal({ session: latest.id, kind }, money(latest.totals[kind], { exact: true })), "number"];
 
 const columns = [
   ["Table", ({ table }) => el("a", { href: chipsUrl(table) }, el("b", {}, table))],
