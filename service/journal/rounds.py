@@ -145,6 +145,8 @@ class _RoundJournal:
         lines = _lines_of(self._game, corrected.record)
         players = self._players if corrected.players is None else corrected.players
         self.transfers += _changes_in_due(origin, self._lines, self._players, lines, players)
+        for seat, money in before.items():
+            self.transfers += _handed_over(origin, seat, money, self._player_at(seat), players.get(str(seat), ""))
         self._lines = lines
         self._players = players
         for account in correction["seats"]:
@@ -183,6 +185,17 @@ class _RoundJournal:
 
 def _at_its_own_time(origin: TransferOrigin) -> TransferOrigin:
     return origin._replace(booked_ms=origin.entered_ms, paper=None)
+
+
+def _handed_over(origin: TransferOrigin, seat: int, money: SeatMoney, was_of: str, is_of: str) -> list[Transfer]:
+    """Gives the transfers that put what a hand was paid, and its write-off, under the person who really played it."""
+    if was_of == is_of:
+        return []
+    transfers = []
+    for sign, player in ((-1, was_of), (1, is_of)):
+        transfers.append(Transfer(origin, "paid", TRAY, OWED, sign * money.paid, seat, player))
+        transfers.append(Transfer(origin, "written_off", WRITTEN_OFF, OWED, sign * money.written_off, seat, player))
+    return [transfer for transfer in transfers if transfer.amount]
 
 
 def _changes_in_due(

@@ -3,6 +3,7 @@
 import pytest
 
 from service.journal.entries import transfers_in
+from service.journal.transfers import NO_SESSION, OWED, WRITTEN_OFF, balance
 from tests.support.trays import correct
 
 
@@ -101,6 +102,16 @@ def test_a_write_off_stands_when_a_hand_is_moved(pit):
     pit.play()
     correct(pit, paid=50_00, written_off=20_00)
     assert give_hand(pit, "bob")["adjustments"] == []
+
+
+def test_what_a_hand_was_paid_goes_with_it_so_that_neither_player_seems_to_owe_it(pit):
+    name(pit, 1, "ann")
+    pit.play()
+    correct(pit, paid=50_00, written_off=15_00)
+    give_hand(pit, "bob")
+    for player, balances in (("ann", [0, 0, 0]), ("bob", [5_00, 15_00, -50_00])):
+        own = [transfer for transfer in transfers_in(pit.ledger.entries) if transfer.player == player]
+        assert [balance(own, account) for account in (OWED, WRITTEN_OFF, NO_SESSION)] == balances
 
 
 def test_nobody_can_be_given_a_hand_that_was_not_played(pit):
