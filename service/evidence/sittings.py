@@ -102,10 +102,12 @@ class _SittingTally:
                 sitting = Sitting(reading.game.title, closed.number, closed.number, started_ms, started_ms)
                 self._sittings[player] = sitting
             _follow_carried_pot(sitting, closed)
+            win = wins[seat["seat"]]
             if closed.record["status"] == "void" or seat["outcome"] == "void":
+                if win:  # a correction can give nets to a void hand between players
+                    sitting.by_dealer.setdefault(closed.dealer, PlayerFigures()).win_from_players += win
                 continue
             figures = _add_hand(sitting, closed, seat["seat"], started_ms, ended_ms)
-            win = wins[seat["seat"]]
             if played and analysis:
                 stakes = played.hands[place].stakes
                 _add_result(sitting, figures, win, sum(stakes), analysis.seat_expectation(stakes))
@@ -179,4 +181,4 @@ def _add_result(sitting: Sitting, figures: PlayerFigures, win: Money, wagered: M
     sitting.points.append(point)
 
 
-SITTINGS = SummaryKind("sittings", 7, Sitting, _SittingTally)
+SITTINGS = SummaryKind("sittings", 8, Sitting, _SittingTally)

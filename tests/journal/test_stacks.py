@@ -89,6 +89,14 @@ def test_a_carried_pot_follows_a_hand_that_is_given_to_another_player(night):
     assert wins(night) == [-10_00, 20_00, -10_00]
 
 
+def test_nets_that_a_correction_gives_a_void_hand_are_in_the_players_wins(night):
+    night.send("deal")
+    night.send("void", SUPERVISOR, reason="Exposed card")
+    nets = [{"seat": 1, "net": 11_00}, {"seat": 2, "net": -11_00}]
+    night.send("correct", SUPERVISOR, target_round=1, seats=nets, reason="It should have stood")
+    assert wins(night) == [11_00, -11_00, 0]
+
+
 def random_step(night, random):
     view = night.view
     seat = random.randint(1, 4)
