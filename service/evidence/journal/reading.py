@@ -37,6 +37,7 @@ from service.ledger.round_filter import RoundFilter, WantedHand
 from service.ledger.search import MarkedRound, entries_during, entries_with_ids, marked_rounds
 
 _CORRECTED = RoundFilter(marks=frozenset(["corrected"]))
+_WITHDRAWN = RoundFilter(marks=frozenset(["withdrawn"]))  # by a correction, though it is not marked as corrected
 
 
 class SelectedJournal:
@@ -143,11 +144,12 @@ class SelectedJournal:
     def _corrected(self) -> list[MarkedRound]:
         """The corrected rounds that were played on the selected days or whose chips moved then."""
         closings = set(find_closings(self._snapshot, self._wanted.narrowed_by(_CORRECTED)))
+        closings.update(find_closings(self._snapshot, self._wanted.narrowed_by(_WITHDRAWN)))
         # The first release had no ticks: its chips moved with the correction.
         for entry in (*self._during(ChipsMoved.type), *self._during(RoundCorrected.type)):
             of_round = self._ledger.round_entries(entry.chain, round_of(entry), RoundClosed.type)
             closings.update(closing.id for closing in of_round)
-        wanted = on_any_day(self._wanted).narrowed_by(_CORRECTED)
+        wanted = on_any_day(self._wanted)
         rounds = marked_rounds(self._ledger, sorted(closings), self._snapshot.as_of)
         return [marked for marked in rounds if wanted.keeps(marked.facts())]
 

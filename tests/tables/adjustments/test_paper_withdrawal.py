@@ -6,6 +6,7 @@ from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
 from service.evidence.verify.checks import verify_ledger
 from service.journal.entries import transfers_in
 from service.journal.transfers import NO_SESSION, OWED, PLAYER, TRAY, WRITTEN_OFF, balance
+from tests.support.evidence import rows_of
 from tests.support.paper import enter_sheet, entries, folded, preview, straight, withdraw_latest
 from tests.support.trays import correct, enter, sessions, tick_off
 
@@ -119,3 +120,13 @@ def test_a_withdrawal_acts_once_and_only_as_it_was_shown(pit, sheet):
     assert [pit.post("/api/tables/T1/commands", **command, preview=name) for _ in range(2)] == [None, None]
     assert len(pit.get("/api/tables/T1/rounds/2")["corrected"]) == 1
     assert pit.attempt("withdraw_paper", who="supervisor", entry=1, reason="x")["error"]["code"] == "no_such_entry"
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_the_exported_journal_has_the_withdrawal(pit, sheet, is_indexed):
+    enter_sheet(pit, sheet)
+    withdraw_latest(pit)
+    if is_indexed:
+        pit.cli("summarise")
+    rows = rows_of(pit.cli("export", "--format=journal"))
+    assert len(rows) == len(list(transfers_in(pit.ledger.entries)))
