@@ -83,6 +83,8 @@ class Timeline:
     def __init__(self, ledger: Ledger) -> None:
         self._time_of = cache(partial(_time_of, ledger))
         self._runs = _runs(ledger)
+        # A run goes on after its last entry, until the clock jumps. These are by the id that follows it.
+        self._ends_ms = {step.id: step.read(ClockStepped).from_ms for step in ledger.entries(ClockStepped.type)}
 
     def last_id_by(self, time_ms: int) -> int:
         """Gives the id of the newest entry at a time, or 0 if the time is before them all.
@@ -93,7 +95,7 @@ class Timeline:
         begun = [run for run in self._runs if bisect_right(run, time_ms, key=self._time_of)]
         if not begun:
             return 0
-        run = max(begun, key=lambda run: (min(self._time_of(run[-1]), time_ms), run[0]))
+        run = max(begun, key=lambda run: (min(self._ends_ms.get(run.stop, time_ms), time_ms), run[0]))
         return run[bisect_right(run, time_ms, key=self._time_of) - 1]
 
 

@@ -1,5 +1,7 @@
 """An outage's session is entered afterwards, in its place among the others."""
 
+import time
+
 import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
@@ -75,3 +77,18 @@ def test_an_outage_before_the_sessions_that_are_remembered_fits_among_the_forgot
     closer = earlier["sessions"][2]["counts"][1]["id"]
     assert attempt(pit, "closer", 1000, replaces=closer, reason="Misread", **outage) is None
     assert [each["message"] for each in pit.alerts()] == ["The tray now agrees."]
+
+
+def test_a_late_closer_covers_the_rounds_that_were_dealt_after_the_clock_was_set_back(pit, monkeypatch):
+    def set_clock(hours):
+        monkeypatch.setattr(time, "time_ns", lambda: true_ns() + hours * HOUR_MS * 10**6)
+
+    true_ns = time.time_ns
+    enter(pit, opener=1000)
+    set_clock(-1)
+    pit.restart()
+    pit.play(cards=LOSES)
+    set_clock(2)
+    assert attempt(pit, "closer", 1020, counted_at_ms=now_ms() - HOUR_MS) is None
+    enter(pit, drop=0)
+    assert sessions(pit)[0]["difference"] == 0
