@@ -56,18 +56,28 @@ class TraySessions:
         self._lock = threading.Lock()
         remembered = ledger.latest(ChipsCounted.type, REMEMBERED_COUNTS)
         self._read_to = remembered[0].id if remembered else 0
+        self._has_read_all = len(remembered) < REMEMBERED_COUNTS
+        self._recalled: set[str] = set()
         self._remember(remembered[::-1])
 
     def recent(self, table: str) -> list[ChipSession]:
         """Gives a table's latest sessions, and any earlier ones that are provisional."""
         return sessions_of(self._remembered(table).counts)
 
+    def recall(self, table: str) -> None:
+        """Makes `recent` whole for a table that is counted so seldom that the start did not reach its sessions."""
+        if self._has_read_all or table in self._recalled or len(self.recent(table)) >= KEPT_SESSIONS:
+            return
+        counts = self._counts_at(table)
+        with self._lock:
+            since_then = self._tables[table].counts
+            by_id = {entry.id: entry for entry in [*counts, *since_then] if entry.id <= self._read_to}
+            self._tables[table] = _TableCounts(_worth_keeping(sorted(by_id.values())), {})
+            self._recalled.add(table)
+
     def all_at(self, table: str, as_of: int | None = None) -> list[ChipSession]:
         """Gives every session that a table has had. SQLite reads all of the venue's counts for this."""
-        before = None if as_of is None else as_of + 1
-        return sessions_of(
-            sorted(newest_first(self._ledger, ChipsCounted.type, before=before, where={"table": [table]}))
-        )
+        return sessions_of(entry for entry in self._counts_at(table) if as_of is None or entry.id <= as_of)
 
     def since(self, table: str, time_ms: int, round_number: int = NEVER, as_of: int | None = None) -> list[ChipSession]:
         """Gives at least every session from the one that was open at a time, and the one that a round was dealt in."""
@@ -126,6 +136,9 @@ class TraySessions:
         sessions = self.since(session.table, from_ms, as_of=as_of)
         return [each for each in sessions if any(each.overlap_ms(*period) for period in periods)]
 
+    def _counts_at(self, table: str) -> list[Entry]:
+        return sorted(newest_first(self._ledger, ChipsCounted.type, where={"table": [table]}))
+
     def _read_counts(self, session_id: int) -> list[Entry]:
         opener = self._ledger.entry(session_id)
         if opener is None or opener.type != ChipsCounted.type:
@@ -138,7 +151,7 @@ class TraySessions:
             if new := list(self._ledger.entries(ChipsCounted.type, after=self._read_to)):
                 self._remember(new)
                 self._read_to = new[-1].id
-            return self._tables.get(table) or _TableCounts([], {})
+            return self._tables.setdefault(table, _TableCounts([], {}))
 
     def _remember(self, new: list[Entry]) -> None:
         by_table: dict[str, list[Entry]] = {}

@@ -7,10 +7,11 @@ from tests.support.office import press, submit
 from tools.harness.venue import PASSWORD
 
 
-def count(page, kind, chips, within=None, **fields):
+def count(page, kind, chips, within=None, at="", **fields):
     """Enters a count of 25.00 chips."""
     (within or page).get_by_role("button", name=kind, exact=True).click()
     page.get_by_label("Number of £20" if kind == "Drop" else "Number of £25", exact=True).fill(str(chips))
+    page.get_by_label("Counted at").fill(at)
     submit(page, "Confirm the count", user="dealer", password=PASSWORD, **fields)
 
 

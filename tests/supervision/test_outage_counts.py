@@ -92,3 +92,14 @@ def test_a_late_closer_covers_the_rounds_that_were_dealt_after_the_clock_was_set
     assert attempt(pit, "closer", 1020, counted_at_ms=now_ms() - HOUR_MS) is None
     enter(pit, drop=0)
     assert sessions(pit)[0]["difference"] == 0
+
+
+def test_a_tray_left_open_is_found_behind_all_the_counts_that_a_start_reads(pit, monkeypatch):
+    enter(pit, opener=1000)
+    for kind in ("opener", "closer", "drop"):
+        assert attempt(pit, kind, 1000, table="T2") is None
+    monkeypatch.setattr("service.supervision.tray_sessions.REMEMBERED_COUNTS", 3)
+    pit.restart()
+    assert attempt(pit, "opener", 1000) == "tray_open"
+    enter(pit, closer=1000, drop=0)
+    assert [each["difference"] for each in sessions(pit)] == [0]
