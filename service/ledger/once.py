@@ -4,10 +4,11 @@ from hashlib import sha256
 
 import orjson
 
-from service.basics.clock import MINUTE_MS
+from service.basics.clock import MINUTE_MS, now_ms
 from service.games.game import Refusal
-from service.ledger.entry import VENUE
+from service.ledger.entry import VENUE, Entry
 from service.ledger.ledger import Ledger, Receipt
+from service.ledger.people import name_key
 
 RETYPED_WITHIN_MS = 30 * MINUTE_MS
 """Somebody who missed a reply may reload the page and fill the form in again, which gives the request a new id. For
@@ -25,3 +26,13 @@ def unused_receipt(ledger: Ledger, request_id: str, *request: object) -> Receipt
     if earlier not in (None, receipt):
         raise Refusal("id_reused", "That id was already used for a different request.")
     return None if earlier else receipt
+
+
+def is_recent(entry: Entry) -> bool:
+    """Whether an entry is so new that the same thing now would be a repeat of it."""
+    return abs(now_ms() - entry.time_ms) < RETYPED_WITHIN_MS
+
+
+def is_retyped(text: str, earlier: str | None) -> bool:
+    """Whether some words are those that were typed before, apart from capitals and spacing."""
+    return earlier is not None and name_key(text) == name_key(earlier)

@@ -25,7 +25,7 @@ from service.ledger.events.cases import CaseAttached, CaseChanged, CaseErased, C
 from service.ledger.events.rounds import RoundOpened
 from service.ledger.ledger import Ledger
 from service.ledger.notes import require_right_to_erase
-from service.ledger.once import unused_receipt
+from service.ledger.once import is_recent, is_retyped, unused_receipt
 from service.ledger.people import PIT, WATCHERS, People, Person
 from service.ledger.personal import PersonalDocument, PersonalFile
 from service.tables.commands import Pseudonym, RoundNumber
@@ -154,11 +154,15 @@ class Cases:
             receipt = unused_receipt(self._ledger, request_id, CaseOpened.type, details.model_dump(), document.digest)
             if not receipt:
                 return next(case.number for case in cases if case.first_note.read(CaseNoted).sha256 == document.digest)
-            for other in self.visible_to(self._reader(by)):
-                if other.is_open and set(other.details.alerts) & set(details.alerts):
+            open_cases = [case for case in self.visible_to(self._reader(by)) if case.is_open]
+            for other in open_cases:
+                if set(other.details.alerts) & set(details.alerts):
                     raise Refusal("case_exists", f"Case {other.number} is open for this alert already.")
             checked = self._checked(details.model_copy(update={"outcome": None}), CaseDetails(), by)
             self._require_free_to_run(checked, THE_OFFICE, by)
+            for other in open_cases:
+                if other.details == checked and self._repeats(note, other, other.first_note, by):
+                    raise Refusal("case_exists", f"You have opened this case already. It is case {other.number}.")
             case = Case(self._unused_number(), checked)
             self.personal.keep(case.folder, document)
             events = [CaseOpened(case.number, checked.model_dump()), CaseNoted(case.number, document.digest)]
@@ -186,6 +190,8 @@ class Cases:
             changed = {name: value for name, value in checked.model_dump().items() if value != was[name]}
             if "staff" in changed or "owner" in changed:
                 self._require_free_to_run(checked, case.audience, by)
+            if note and not changed:
+                self._require_new_note(note, case, by)
             self.personal.keep(case.folder, *notes)
             events: list[CaseEvent] = [CaseChanged(number, changed)] if changed else []
             events += [CaseNoted(number, digest) for digest in digests]
@@ -193,7 +199,7 @@ class Cases:
 
     def note(self, request_id: str, number: int, note: str, by: Person) -> None:
         document = self.personal.salted_text(note, request_id)
-        self._add(request_id, CaseNoted(number, document.digest), [document], by)
+        self._add(request_id, CaseNoted(number, document.digest), [document], by, note)
 
     def attach(self, request_id: str, number: int, name: str, content: bytes, by: Person) -> None:
         file = PersonalDocument(content)
@@ -234,7 +240,12 @@ class Cases:
                 self.personal.erase(case.folder, erased - kept)
 
     def _add(
-        self, request_id: str, event: CaseNoted | CaseAttached, documents: list[PersonalDocument], by: Person
+        self,
+        request_id: str,
+        event: CaseNoted | CaseAttached,
+        documents: list[PersonalDocument],
+        by: Person,
+        note: str = "",
     ) -> None:
         """Adds a note or an attachment to an open case."""
         fields = asdict(event)
@@ -245,6 +256,8 @@ class Cases:
                 return
             case = self.numbered(number, self._reader(by))
             _require_open(case)
+            if note:
+                self._require_new_note(note, case, by)
             attachments = case.items(CaseAttached).values()
             if event.sha256 in _digests(attachments):
                 raise Refusal("attached_already", "That file is in this case already.")
@@ -252,6 +265,16 @@ class Cases:
                 raise Refusal("too_many", f"A case holds {MOST_ATTACHMENTS} attachments at most.")
             self.personal.keep(case.folder, *documents)
             self._ledger.append(VENUE, [event], by.name, receipt=receipt)
+
+    def _require_new_note(self, note: str, case: Case, by: Person) -> None:
+        if any(self._repeats(note, case, earlier, by) for earlier in case.items(CaseNoted).values()):
+            raise Refusal("repeated", "That note is in this case already.")
+
+    def _repeats(self, note: str, case: Case, earlier: Entry, by: Person) -> bool:
+        """Whether a person has only just written this same note, as the entry `earlier`."""
+        if earlier.actor != by.name or not is_recent(earlier):
+            return False
+        return is_retyped(note, self.personal.text(case.folder, earlier.read(CaseNoted).sha256))
 
     def _apply(self, entry: Entry) -> None:
         event = entry.read(CaseEvent)

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from hashlib import sha256
-from itertools import islice
+from itertools import islice, takewhile
 
 from msgspec.structs import asdict
 
@@ -26,7 +26,7 @@ from service.ledger.ledger import Ledger, Receipt
 from service.ledger.lookup import newest_first
 from service.ledger.member_cards import MemberCard
 from service.ledger.notes import Notes, folder_of_watches, location_of_note
-from service.ledger.once import unused_receipt
+from service.ledger.once import is_recent, is_retyped, unused_receipt
 from service.ledger.people import name_key
 from service.ledger.personal import PersonalFile
 from service.surveillance.card_reading import (
@@ -146,6 +146,7 @@ class PlayerDirectory:
 
     def identify(self, request_id: str, player: str, name: str, card: str, by: str) -> str:
         """Gives a player a name, a card or both. With no `player`, it makes a pseudonym that tells nothing of them."""
+        is_new_player = not player
         player = player or f"member-{sha256(request_id.encode()).hexdigest()[:8]}"
         name, cards = _name_and_cards(name, card)
         with self._lock:
@@ -164,6 +165,8 @@ class PlayerDirectory:
                 if is_new_name or new_cards:
                     raise Refusal("id_reused", "That id was already used for a different request.")
                 return player
+            if is_new_player and not cards:
+                self._require_new_player(name, by)
             if is_new_name:
                 self._personal.set_name(player, name)
             for each in cards:
@@ -175,6 +178,14 @@ class PlayerDirectory:
             if new_cards and numbers_in(self._personal.name_of(person)):
                 self.move_cards_out_of_names()
         return player
+
+    def _require_new_player(self, name: str, by: str) -> None:
+        """Refuses a name that this person has only just given to a player, since nothing tells the two apart."""
+        for entry in takewhile(is_recent, newest_first(self._ledger, PlayerIdentified.type)):
+            named = entry.read(PlayerIdentified)
+            if entry.actor == by and named.name and is_retyped(name, self._personal.name_of([named.player])):
+                advice = "Choose them from the list. If this is somebody else, add their card or a middle name."
+                raise Refusal("repeated", f"You have just added a player of that name. {advice}")
 
     def forget(self, request_id: str, player: str, by: str) -> None:
         """Erases a person's name, cards and the reasons for watching them."""

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from service.games.game import Json
+from service.games.game import Json, Refusal
 from service.ledger.entry import Draft
 from service.ledger.events.notes import DisputeNoted
+from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
+from service.ledger.once import is_recent, is_retyped
 from service.tables.commands import Caller, NoteDispute
 from service.tables.context import CommandContext, TableWrite
 from service.tables.finished_rounds import require_closed
@@ -14,7 +16,7 @@ from service.tables.finished_rounds import require_closed
 
 @contextmanager
 def note_set_aside(
-    notes: Notes, table: str, command_id: str, kind: str, fields: Json, caller: Caller
+    ledger: Ledger, notes: Notes, table: str, command_id: str, kind: str, fields: Json, caller: Caller
 ) -> Iterator[Json]:
     """Gives a command's fields, with a dispute's note replaced by its digest. The words go in the personal file.
 
@@ -24,6 +26,11 @@ def note_set_aside(
         yield fields
         return
     dispute = NoteDispute.model_validate(fields)
+    for earlier in ledger.round_entries(table, dispute.target_round, DisputeNoted.type):
+        is_own = earlier.supervisor == caller.supervisor and is_recent(earlier)
+        # A command that is sent again is answered as before, so only one with a new id is refused.
+        if is_own and is_retyped(dispute.note, notes.text(earlier)) and not ledger.receipt(table, command_id):
+            raise Refusal("repeated", f"That dispute is on record for round {dispute.target_round} already.")
     with notes.keeping(dispute.note, table, command_id) as digest:
         yield {"target_round": dispute.target_round, "note_sha256": digest}
 

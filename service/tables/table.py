@@ -124,7 +124,7 @@ class Table:
 
         Raises Refusal or pydantic's ValidationError, having changed nothing.
         """
-        with note_set_aside(self._notes, self.id, command_id, kind, fields, caller) as fields:
+        with note_set_aside(self._ledger, self._notes, self.id, command_id, kind, fields, caller) as fields:
             receipt = _receipt(command_id, kind, fields, meant_for)
             # A sheet of paper rounds takes seconds to settle, so it has a lock of its own and play goes on meanwhile.
             is_sheet = workflow.settles_a_sheet(self._state.outstanding, kind, fields)

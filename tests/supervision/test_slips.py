@@ -1,5 +1,7 @@
 """A slip's number is taken once in the whole venue."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from service.basics.clock import now_ms
@@ -67,3 +69,11 @@ def test_a_number_is_free_again_after_a_year(tmp_path):
         ledger.append(VENUE, [ChipsCounted("fill", 1, [[500, 1]], None, "", "T1", "ann", "live", 1, slip="17")])
         slips = SlipNumbers(ledger)
         assert [len(list(slips.counts_with("17", now_ms() + later))) for later in (0, TAKEN_FOR_MS)] == [1, 0]
+
+
+def test_two_tables_that_are_given_one_slip_at_once_take_it_once(pit):
+    tables = ("T1", "T2", "P1")
+    assert [attempt(pit, "opener", 1000, table=table) for table in tables] == [None] * 3
+    with ThreadPoolExecutor() as pool:
+        outcomes = pool.map(lambda table: attempt(pit, "fill", 500, slip="17", table=table), tables)
+    assert sorted(outcomes, key=bool) == [None, "repeated", "repeated"]

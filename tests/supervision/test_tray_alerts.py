@@ -6,6 +6,7 @@ from service.basics.clock import HOUR_MS, now_ms
 from service.games.alerts import AlertKind, AlertRaised
 from service.ledger.entry import VENUE
 from service.supervision.tray_sessions import KEPT_SESSIONS
+from tests.support.paper import withdraw_latest
 from tests.support.trays import CHIPS, LOSES, attempt, correct, enter, enter_session, sessions, tick_off
 
 ACKNOWLEDGE = "/api/pit/acknowledgements"
@@ -129,3 +130,27 @@ def test_nothing_is_written_while_no_tray_changes(pit):
     pit.restart()
     assert len(pit.alerts()) == 1
     assert pit.ledger.last_id() == last
+
+
+def test_withdrawing_paper_that_the_tray_agreed_with_raises_an_alert(pit):
+    pit.paper_round(hours_ago(6))
+    enter_session(pit, hours_ago(8), hours_ago(4), closer=1010)
+    assert pit.alerts() == []
+    withdraw_latest(pit)
+    (alert,) = pit.alerts()
+    assert alert["message"] == "The tray is £10.00 over."
+    assert alert["evidence"].endswith("The recorded win is £0.00, as no round counts in this session.")
+
+
+def test_moving_a_closer_to_before_a_tick_raises_an_alert(pit):
+    pit.play()
+    enter(pit, opener=1000)
+    correct(pit, cards=LOSES.split())
+    tick_off(pit)
+    enter(pit, closer=1050, drop=0)
+    assert pit.alerts() == []
+    session = sessions(pit)[0]
+    ticked_ms = pit.ledger.latest("chips_moved")[0].time_ms
+    moved = {"replaces": session["counts"][1]["id"], "reason": "Counted earlier", "counted_at_ms": ticked_ms - 1}
+    assert attempt(pit, "closer", 1050, **moved) is None
+    assert [each["message"] for each in pit.alerts()] == ["The tray is £50.00 over."]
