@@ -7,6 +7,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from service.evidence.verify.chains import BadEvent
+from service.evidence.verify.owed import OwedCheck
 from service.evidence.verify.replay import UNPLAYABLE, require_same, why_refused
 from service.evidence.verify.withdrawals import UNMET, EntriesOfRounds, RoundKey, WithdrawalCheck
 from service.games.common_events import StackSet
@@ -71,6 +72,8 @@ class ChangeCheck:
         self._awaited: dict[RoundKey, Entry] = {}  # each `adjustment_made` whose correction or totals have yet to come
         self._rule_steps: dict[int, Entry] = {}  # the latest step of each change of rules
         self._withdrawals = WithdrawalCheck()
+        self._owed = OwedCheck(self._known)
+        self._results: dict[RoundKey, list[Entry]] = {}  # of each corrected round, once it has been checked
         self.corrections: list[Entry] = []
         self.adjustments_made = 0
         for entry in trusted:
@@ -80,6 +83,7 @@ class ChangeCheck:
                 else:
                     follow(self._known, entry)
                     self._withdrawals.trust(entry)
+                    self._owed.trust(entry)
 
     def take(self, entry: Entry) -> None:
         is_on_its_chain = entry.chain == VENUE if entry.type in _RULE_STEPS else entry.chain != VENUE
@@ -96,6 +100,7 @@ class ChangeCheck:
                 self._take_correction_or_totals(entry)
             if entry.type not in _RULE_STEPS:
                 self._withdrawals.take(entry)
+                self._owed.take(entry)
         except UNPLAYABLE:
             raise BadEvent(entry, "cannot be read") from None
         if entry.type == RoundCorrected.type:
@@ -170,6 +175,10 @@ class ChangeCheck:
         """Checks the withdrawals from paper, once the corrections are known to be sound."""
         self._withdrawals.check_end(entries_of_rounds, has_every_round=self._has_every_adjustment)
 
+    def check_journal(self, entries_of_rounds: EntriesOfRounds) -> int:
+        """Checks what is owed in each round whose debts changed, and says how many. The corrections must be sound."""
+        return self._owed.check_end(self._results, entries_of_rounds)
+
     def check_corrections(self, entries_of_rounds: EntriesOfRounds, rules: RecordedRules) -> None:
         """Makes each correction again, from its round's result as it stood before."""
         if not self.corrections:
@@ -193,6 +202,7 @@ class ChangeCheck:
             if not rules.predates_records(entry):  # the first release took a correction outside the limits
                 _judge_correction(played[key], versions[-1], entry)
             versions.append(entry)
+        self._results = results
 
 
 def _problem_with(entry: Entry, step: AdjustmentStep, before: Adjustment | None) -> str:

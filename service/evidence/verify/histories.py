@@ -108,6 +108,7 @@ def check_history(history: HistoryToCheck, progress: Progress | None) -> list[st
         raise _earliest_finding(finding, history, changes) from None
     changes.check_corrections(history.entries_of_rounds, history.rules)
     changes.check_withdrawals(history.entries_of_rounds)
+    in_journal = changes.check_journal(history.entries_of_rounds)
 
     how = "proved" if history.proof else "chained"
     summary = (
@@ -116,6 +117,8 @@ def check_history(history: HistoryToCheck, progress: Progress | None) -> list[st
     )
     if changes.adjustments_made:
         summary += f" What was signed for in {counted(changes.adjustments_made, 'adjustment')} holds."
+    if in_journal:
+        summary += f" The chips to move in {counted(in_journal, 'corrected round')} are what the journal says is owed."
     return [summary, _UNRECORDED] if walk.replay.has_unrecorded_rules else [summary]
 
 
