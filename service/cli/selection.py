@@ -81,7 +81,7 @@ def journal_options(command: Callback) -> Callback:
         click.option("--round", metavar="N", help="Journal: only this round of the one table."),
         click.option("--session", metavar="N", help="Journal: only this tray session, or counted ones, or none."),
         click.option("--play", metavar="SORT", help="Journal: only rounds, or paper, or totals from paper."),
-        click.option("--wager", metavar="NAME", help="Journal: only what is due on this wager."),
+        click.option("--wager", metavar="NAMES", help="Journal: only what is due on these wagers."),
         click.option("--account", metavar="NAME", help="Journal: only transfers from or to this account."),
         click.option("--kind", metavar="NAMES", help="Journal: only transfers of these kinds."),
         click.option("--total", metavar="NAME", help="Journal: only transfers that add to this total."),

@@ -121,6 +121,10 @@ def test_each_total_of_a_return_opens_at_the_same_sum(days):
     check_every_total(days, shown(days, "/audit/returns"), at_least=2)
 
 
+def test_the_totals_of_a_days_buy_ins_open_at_the_same_sums(days):
+    check_every_total(days, shown(days, f"/audit/buy-ins?day={days.yesterday}"), at_least=2)
+
+
 def test_each_total_of_a_round_opens_at_the_same_sum_as_each_correction_left_it(days):
     check_every_total(days, shown(days, "/audit"), at_least=14)
     html = shown(days, "/rounds/T1/1")

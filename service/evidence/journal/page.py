@@ -14,9 +14,11 @@ from service.evidence.journal.words import in_words
 from service.evidence.opening import require_known_names, snapshot_of
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot
+from service.games.banked import CAP
 from service.games.money import Money
 from service.journal.totals import JournalTotal
-from service.journal.transfers import ChipAccount, Transfer, TransferKind
+from service.journal.transfers import ChipAccount, Transfer, TransferKind, TransferOrigin
+from service.ledger.closed import closed_round
 from service.ledger.entry import Entry
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
@@ -129,4 +131,14 @@ def _listed(ledger: Ledger, of_event: list[Transfer], total: JournalTotal) -> li
     (entry,) = ledger.with_ids([of_event[0].origin.entry])
     is_recount = entry.type == ChipsCounted.type and entry.read(ChipsCounted).replaces is not None
     is_correction = is_recount or entry.type == RoundCorrected.type
-    return [ListedTransfer(each, in_words(each, is_correction=is_correction), total.share(each)) for each in of_event]
+    titles = _wager_titles(ledger, of_event[0].origin)
+    return [
+        ListedTransfer(each, in_words(each, titles.get(each.wager, ""), is_correction=is_correction), total.share(each))
+        for each in of_event
+    ]
+
+
+def _wager_titles(ledger: Ledger, origin: TransferOrigin) -> dict[str, str]:
+    closed = closed_round(ledger, origin.table, origin.round) if origin.round else None
+    wagers = closed.played_game.wager_titles if closed else ()
+    return {CAP: "Cap"} | {wager.name: wager.short_title for wager in wagers}

@@ -36,7 +36,7 @@ class JournalQuery(Model):
     round: EventId | None = None  # at the one table that is selected
     session: EventId | Literal["counted", "none"] | None = None  # `counted` is each with a drop, by its opener's day
     play: Literal["rounds", "paper", "totals"] | None = None  # `paper` is both rounds and totals from paper
-    wager: str = ""
+    wager: Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)] = ()
     account: ChipAccount | None = None
     kind: Annotated[tuple[TransferKind, ...], BeforeValidator(_split_at_commas)] = ()
     total: str = ""  # a name in TOTALS; takes only the transfers that add to it
@@ -100,7 +100,7 @@ class JournalQuery(Model):
             return False
         if self.account and self.account not in (transfer.source, transfer.target):
             return False
-        if self.wager and transfer.wager != self.wager:
+        if self.wager and transfer.wager not in self.wager:
             return False
         if self.session == "none" and transfer.session is not None:
             return False

@@ -1,6 +1,7 @@
 """The journal's accounts, kinds and transfers in plain words."""
 
 from service.basics.formatting import money
+from service.games.banked import CAP
 from service.journal.rounds import round_transfers
 from service.journal.transfers import ChipAccount, SeatMoney, Transfer, TransferKind
 from service.ledger.closed import ClosedRound
@@ -42,12 +43,14 @@ def kind_title(kind: TransferKind) -> str:
     return _KIND_TITLES.get(kind, kind.replace("_", " ").capitalize())
 
 
-def in_words(transfer: Transfer, *, is_correction: bool) -> str:
+def in_words(transfer: Transfer, wager_title: str, *, is_correction: bool) -> str:
     """Says what a transfer is, without its amount or its player."""
     if transfer.origin.is_totals:
         return "Totals from paper: due" if transfer.kind == "due" else "Totals from paper: chips"
     if transfer.kind == "due":
-        return _due_in_words(transfer, is_correction)
+        return _due_in_words(transfer, wager_title or "Hand", is_correction)
+    if transfer.kind == "paid" and is_correction:
+        return "Payment moved with the hand"
     if transfer.kind in _EITHER_WAY:
         towards, away = _EITHER_WAY[transfer.kind]
         return towards if transfer.amount > 0 else away
@@ -57,8 +60,11 @@ def in_words(transfer: Transfer, *, is_correction: bool) -> str:
     return f"{title}, undone" if transfer.amount < 0 and transfer.kind != "stack_corrected" else title
 
 
-def _due_in_words(transfer: Transfer, is_correction: bool) -> str:
-    wager = transfer.wager.replace("_", " ").capitalize() or "Hand"
+def _due_in_words(transfer: Transfer, wager: str, is_correction: bool) -> str:
+    if transfer.wager == CAP and not is_correction:
+        return "Kept back by the table’s cap"
+    if transfer.origin.is_withdrawal:
+        return f"{wager} withdrawn"
     if is_correction:
         more, less, same = "corrected up", "corrected down", "stake corrected"
     else:

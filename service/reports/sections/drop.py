@@ -37,14 +37,9 @@ def _steps(report: ReportFigures) -> list[_Step]:
         _Step(f"{counted(paper.rounds, 'paper round')} outside counted sessions", -paper.win),
         _Step("play in these sessions but not in this report", sum(each.rounds_win for each in sessions) - in_sessions),
         _Step(
-            "mispays in counted sessions",
-            sum(each.mispaid for each in sessions),
-            link.narrowed(only="corrected").only(kind=("due", "paid", "mispaid"), total="mispaid"),
-        ),
-        _Step(
-            "chips recovered or repaid in counted sessions",
-            sum(each.made_good for each in sessions),
-            link.only(kind=("made_good",), total="recorded_win"),
+            "mispays and their repayments in counted sessions",
+            sum(each.mispaid + each.made_good for each in sessions),
+            link.narrowed(only="corrected").only(total="mispaid"),
         ),
         _Step(
             "chips taken in or paid out",

@@ -14,7 +14,7 @@ from service.reports.figures.decisions import BEST, UNSEEN_CARDS, UNSEEN_DISCARD
 from service.reports.figures.frequencies import CONFIDENCE, HandCounts
 from service.reports.figures.report import ReportFigures
 from service.reports.figures.totals import Totals
-from service.reports.sections.results import Group, group_table, groups_of
+from service.reports.sections.results import Group, group_table, groups_of, link_to
 
 _MOST_INTERVALS = 30
 _FEWEST_STEPS = 4
@@ -34,10 +34,13 @@ def edge_cells(tally: EdgeTally) -> tuple[str, str]:
 
 
 def edges(report: ReportFigures, figures: GameFigures, analysis: Analysis) -> Iterator[Block]:
-    rows = [
-        (title, number(tally.wagers), money(tally.staked), money(tally.house_win), *edge_cells(tally), percent(exact))
-        for _, title, tally, exact in figures.wagers
-    ]
+    link = link_to(report, figures)
+    rows = []
+    for place, title, tally, exact in figures.wagers:
+        priced = analysis.wagers[place]
+        staked = link.total(tally.staked, wager=(priced.staked_on,), total="staked")
+        won = link.total(tally.house_win, wager=tuple(sorted(priced.paid_on)), total="house_win")
+        rows.append((title, number(tally.wagers), staked, won, *edge_cells(tally), percent(exact)))
     main = [wager.title for wager in figures.game.wagers if wager.name in analysis.wagers[0].paid_on]
     note = (
         f"The main game's edge is the win on {listed(main)}, over the sum of Antes. Exact edges are at best play. "
@@ -96,7 +99,7 @@ def sources_of_win(report: ReportFigures, figures: GameFigures, analysis: Analys
         ("Mistakes seen", "What players' departures from best play add to that average", money(parts.mistakes)),
         ("The rest" if parts.has_unseen else "Luck", rest, money(parts.rest)),
     ]
-    total = ("House win", "", money(figures.total.house_win))
+    total = ("House win", "", link_to(report, figures).total(figures.total.house_win, total="house_win"))
     yield ReportTable("The house's win in three parts", ("Part", "Meaning", "Amount"), rows, 2, total, note)
     yield _choices(figures, analysis)
 

@@ -66,7 +66,7 @@ def activity(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
     )
 
 
-def _link_to(report: ReportFigures, figures: GameFigures) -> JournalLink:
+def link_to(report: ReportFigures, figures: GameFigures) -> JournalLink:
     return report.link.only(game=(figures.game.name,), play="rounds")
 
 
@@ -92,16 +92,16 @@ def _money_table(
 
 
 def _staked_on(wager: str, totals: Totals, link: JournalLink) -> str:
-    return link.total(totals.stakes.get(wager, 0), wager=wager, total="staked")
+    return link.total(totals.stakes.get(wager, 0), wager=(wager,), total="staked")
 
 
 def _won_on(wager: str, totals: Totals, link: JournalLink) -> str:
-    return link.total(totals.wins.get(wager, 0), wager=wager, total="house_win")
+    return link.total(totals.wins.get(wager, 0), wager=(wager,), total="house_win")
 
 
 def stakes(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
     total = figures.total
-    link = _link_to(report, figures)
+    link = link_to(report, figures)
     rows = []
     for wager in figures.game.wagers:
         staked = NOTHING if wager.kind == "bonus" else _staked_on(wager.name, total, link)
@@ -132,7 +132,7 @@ def stakes(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
 
 
 def daily_figures(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
-    link = _link_to(report, figures)
+    link = link_to(report, figures)
     rows = [
         (formatting.day(day).replace(" ", "\xa0"), figures.by_day[day], link.narrowed(first_day=day, last_day=day))
         for day in sorted(figures.by_day, key=lambda day: day or date.max)
