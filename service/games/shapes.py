@@ -50,7 +50,6 @@ class SeatView(TypedDict):
     seat: int
     net: Money | None  # None until it is certain
     staked: Money
-    to_pay: Money | None  # what the felt tells the dealer to pay, which takes nothing off for stakes or lost bets
     paid_net: NotRequired[Money | None]  # what the dealer has ticked off, in a game that pays seat by seat
     # In a game with stacks:
     stack: NotRequired[Money]
@@ -63,6 +62,7 @@ class View(DeckView):
     phase: str  # for people and metrics: code asks the game instead
     staked: Money
     seats: list[SeatView]
+    to_pay: dict[str, Money]  # by settled seat, what the felt says to pay. Stakes and lost bets are not taken off
     undo: str | None  # the step that would be taken back, as a sentence
 
 

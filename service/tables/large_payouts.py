@@ -24,7 +24,7 @@ def unapproved_payouts(current: Round, view: View, threshold: Money | None, ruli
 
 def chips_to_pay(view: View, seats: Collection[str]) -> dict[str, Money]:
     """Gives what the felt will say to pay at each of these seats. Whoever approves a payout is shown the same."""
-    return {str(seat["seat"]): seat["to_pay"] or 0 for seat in view["seats"] if str(seat["seat"]) in seats}
+    return {seat: view["to_pay"].get(seat, 0) for seat in seats}
 
 
 def losses_taken(view: View) -> dict[str, Money]:

@@ -92,13 +92,7 @@ def _seat(state: FiveCardState, seat: PokerSeat, settlement: HandSettlement | No
         "winner": bool(paid and paid.is_winner(seat)),
         "collects": paid.won(seat) + paid.returned(seat) if paid else None,
     }
-    common = SeatView(
-        seat=seat.number,
-        net=paid.net(seat) if paid else None,
-        staked=seat.staked,
-        to_pay=paid.won(seat) if paid else None,
-    )
-    return with_own(common, own)
+    return with_own(SeatView(seat=seat.number, net=paid.net(seat) if paid else None, staked=seat.staked), own)
 
 
 def _gathered(play: HandPlay) -> list[Json]:
@@ -177,6 +171,7 @@ def view(state: FiveCardState) -> View:
         undo=last_step and as_shown(last_step, state.rules.cash),
         staked=sum(seat.staked for seat in seats),
         seats=[_seat(state, seat, settlement, asked.get(seat.number)) for seat in seats],
+        to_pay={str(seat.number): settlement.won(seat) for seat in play.dealt} if settlement else {},
     )
     own = {
         "rules": rules.model_dump(mode="json"),

@@ -184,16 +184,21 @@ def _seat(state: HouseRound, seat: int, table: TableShowdown | None) -> SeatView
         shown |= {"standing": None if standing == decision else standing, "withheld": settlement.withheld}
         shown |= {"paid": paid == settlement.net, "owed": settlement.net - (paid or 0)}
     net = settlement.net if settlement else None
-    to_pay = _to_pay(settlement, paid) if settlement else None
-    common = SeatView(seat=seat, net=net, staked=staked(game, state.wagers[seat], decision), to_pay=to_pay)
-    return with_own(common, shown)
+    return with_own(SeatView(seat=seat, net=net, staked=staked(game, state.wagers[seat], decision)), shown)
 
 
-def _to_pay(settlement: Settlement, paid: Money | None) -> Money:
-    """Gives what the winning bets pay or, once the seat has been ticked off, what it is still short."""
-    if paid is not None:
-        return max(settlement.net - paid, 0)
-    return sum(net for net in settlement.nets if net > 0) - settlement.withheld
+def _to_pay(state: HouseRound, table: TableShowdown | None) -> dict[str, Money]:
+    """Gives what each seat's winning bets pay or, once it has been ticked off, what it is still short."""
+    if not table or state.custody.hold:
+        return {}
+    to_pay = {}
+    for seat, settlement in table.settlements.items():
+        paid = state.answers.paid(seat)
+        if settlement and paid is None:
+            to_pay[str(seat)] = sum(net for net in settlement.nets if net > 0) - settlement.withheld
+        elif settlement and paid is not None:
+            to_pay[str(seat)] = max(settlement.net - paid, 0)
+    return to_pay
 
 
 def _next(state: HouseRound, table: TableShowdown | None) -> str | None:
@@ -223,6 +228,7 @@ def view(state: HouseRound) -> View:
         undo=narrate(game, state.steps[-1].event) if can_undo(state) else None,
         staked=sum(seat["staked"] for seat in seats),
         seats=seats,
+        to_pay=_to_pay(state, table),
     )
     own = {
         "next": _next(state, table),

@@ -86,14 +86,15 @@ function caption(view, seat) {
 }
 
 /** The one thing to know about the chips at this seat. */
-function inFront(view, { seat, bet, collects, to_pay, winner, handed_back, took_pot }) {
+function inFront(view, { seat, bet, collects, winner, handed_back, took_pot }) {
   const returned = collects > 0 ? returnedTo(view, seat) : 0;
+  const won = view.to_pay[seat];
   const sign = (kind, word, amount) => el("strong", { class: ["sign", kind] }, word, amount > 0 && ` ${chips(view, amount)}`);
   return el(
     "span",
     { class: "in-front" },
     bet > 0 && el("strong", { class: "bet" }, chips(view, bet)),
-    winner && sign("wins", to_pay > 0 ? "PAY" : "WINS", to_pay),
+    winner && sign("wins", won > 0 ? "PAY" : "WINS", won),
     took_pot > 0 && sign("wins", "POT", took_pot),
     handed_back + returned > 0 && sign("back", "RETURN", handed_back + returned),
   );

@@ -107,7 +107,8 @@ function ending(view, table) {
   const winners = view.seats.filter(({ winner }) => winner);
   const finish = table.button("finish", "Finish hand", {}, MAIN);
   if (winners.length === 0) return step("The pot stays", "Give back any bets marked, and leave the rest in the middle.", finish);
-  const [{ seat, hand, to_pay: won }] = winners;
+  const [{ seat, hand }] = winners;
+  const won = view.to_pay[seat];
   const title = winners.length > 1 ? `Pay ${seatsNamed(winners.map((each) => each.seat))}` : `Seat ${seat} wins${won ? ` ${chips(view, won)}` : ""}`;
   const sevens = view.pots.some(({ fate, returned }) => fate === "won" && returned.length > 0);
   const why = sevens ? "A seven was checked, so the later bets go back." : winners.length > 1 ? "" : hand ? `${hand}.` : "The hand is not shown.";

@@ -45,13 +45,10 @@ def test_a_side_pot_whose_contributors_all_folded_is_the_last_ones(side_pot):
 def test_the_unmatched_bet_of_a_seat_that_folds_goes_back_and_is_not_raked():
     table = PokerTable([1000, 50, 1000], cash=True, rake={"percent": 10, "cap": 50, "before_draw": True})
     table.play("deal, bet 100, all_in").send("fold", seat=1, out_of_turn=True).play("fold")
-    assert [(seat["winner"], seat["to_pay"], seat["collects"]) for seat in table.view["seats"]] == [
-        (False, 0, 60_00),
-        (True, 99_00, 99_00),
-        (False, 0, 0),
-    ]
-    as_released = GAME.view(table.state._replace(rules_version=2))
-    assert [seat["to_pay"] for seat in as_released["seats"]] == [54_00, 99_00, 0]
+    collected = [(seat["winner"], seat["collects"]) for seat in table.view["seats"]]
+    assert collected == [(False, 60_00), (True, 99_00), (False, 0)]
+    assert table.view["to_pay"] == {"1": 0, "2": 99_00, "3": 0}
+    assert GAME.view(table.state._replace(rules_version=2))["to_pay"] == {"1": 54_00, "2": 99_00, "3": 0}
     assert table.finish() == [950, 99, 990]
     assert [seat["outcome"] for seat in table.records[0]["seats"]] == ["fold", "win", "fold"]
 
