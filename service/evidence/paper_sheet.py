@@ -137,6 +137,7 @@ def _round(played: PlayedRound, hands: list[tuple[PlayedHand, SheetRow]], cells:
     return {
         "where": first_row.address.in_words().capitalize(),
         "exported": bool(first_row["as_of"]),
+        "number": played.number if first_row["as_of"] and first_row["round"] else None,
         "played_at_ms": played.time_ms,
         "dealer": played.dealer or None,
         "players": {str(hand.seat): hand.player for hand, _ in hands if hand.player},

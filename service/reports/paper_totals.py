@@ -49,22 +49,23 @@ def paper_totals_in(record: EventSource) -> Iterator[PaperTotals]:
         )
 
 
-def selected_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
-    """Gives the selected totals as last corrected. They belong to the gaming day on which they begin."""
+def latest_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
+    """Gives the last word on each selected period, which may be that its totals no longer stand."""
     latest = {(each.table, each.from_ms, each.to_ms): each for each in paper_totals_in(source.events)}
-    return [
-        each
-        for each in latest.values()
-        if each.stands and each.mode == mode and source.filter.has_round(each.table, each.from_ms, each.dealer)
-    ]
+    return [each for each in latest.values() if _is_selected(each, source, mode)]
+
+
+def selected_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
+    """Gives the selected totals as last corrected."""
+    return [each for each in latest_totals(source, mode) if each.stands]
 
 
 def withdrawn_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
     """Gives the reversals by which selected totals were withdrawn."""
-    return [
-        each
-        for each in paper_totals_in(source.events)
-        if each.transfers[0].origin.is_withdrawal
-        and each.mode == mode
-        and source.filter.has_round(each.table, each.from_ms, each.dealer)
-    ]
+    withdrawals = (each for each in paper_totals_in(source.events) if each.transfers[0].origin.is_withdrawal)
+    return [each for each in withdrawals if _is_selected(each, source, mode)]
+
+
+def _is_selected(totals: PaperTotals, source: HistorySource, mode: str) -> bool:
+    """Whether a selection has some totals. They belong to the gaming day on which they begin."""
+    return totals.mode == mode and source.filter.has_round(totals.table, totals.from_ms, totals.dealer)

@@ -111,6 +111,7 @@ class EnterPaperTotals(SupervisorCommand):
     house_net: Net
     rounds: Annotated[int, Strict(), Field(ge=1, le=100_000)] | None = None
     dealer: ShortText | None = None
+    replaces: PaperEntryNumber | None = None  # the totals that these correct, whatever their period
 
 
 class WithdrawPaper(SupervisorCommand):

@@ -25,7 +25,19 @@ _PROBLEMS_LISTED = 12
 
 def _headings(game: AnyGame) -> list[str]:
     drawing = ["discard", "drawn"] if game.written.swaps else []
-    return ["round", "time", "seat", "player", *game.wagers, "cards", "decision", *drawing, "dealer_cards", "net"]
+    return [
+        "dealer",
+        "round",
+        "time",
+        "seat",
+        "player",
+        *game.wagers,
+        "cards",
+        "decision",
+        *drawing,
+        "dealer_cards",
+        "net",
+    ]
 
 
 @paper.get("/floor/<table_id>/paper")
@@ -41,7 +53,7 @@ def form(table_id: str) -> str:
 def blank_sheet(table_id: str) -> Response:
     """Gives a sheet with only its headings, into which to type those forms."""
     game = parts().floor.table(table_id).shown.round.game
-    headings = ["date", "dealer", *_headings(game), "paid_net"]
+    headings = ["date", *_headings(game), "paid_net"]
     response = Response(",".join(headings) + "\r\n", mimetype="text/csv")
     response.headers.set("Content-Disposition", "attachment", filename=f"paper-{table_id}.csv")
     return response

@@ -18,6 +18,7 @@ tables:
   - {id: Poker, game: five_card_draw, cash: true, clock_s: 0}
   - {id: Left, game: five_card_draw, cash: true, clock_s: 0}
   - {id: Pot, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: 50}
+  - {id: Paper, game: three_card_draw, approve_payouts_above: off}
   - {id: Totals, game: three_card_draw, approve_payouts_above: off}
 """
 
@@ -243,10 +244,10 @@ def test_totals_are_booked_once_through_a_lost_reply_a_double_tap_and_play_meanw
     def preview(page, day):
         press(page, "Paper")
         press(page, "Totals alone")
-        for name, text in {"from": f"{day}T02:00", "to": f"{day}T08:00", "win": "1200", "reason": "Power cut"}.items():
+        for name, text in {"from": f"{day}T06:00", "to": f"{day}T08:00", "win": "1200", "reason": "Power cut"}.items():
             page.locator(f"dialog [name={name}]").fill(text)
         press(page, "Preview")
-        expect(page.locator("dialog.signing")).to_contain_text("This runs into another gaming day")
+        expect(page.locator("dialog.signing")).to_contain_text("Gaming day")
 
     page = open_page(line, "/floor/Totals", "supervisor")
     preview(page, "2025-07-01")
@@ -258,3 +259,53 @@ def test_totals_are_booked_once_through_a_lost_reply_a_double_tap_and_play_meanw
     expect(page.locator("dialog[open]")).to_have_count(0)
     with Ledger(venue.config.database) as ledger:
         assert [entry.data["house_net"] for entry in ledger.entries(PaperTotalsEntered.type)] == [1200_00, 1200_00]
+
+
+NIGHT_SHEET = """\
+date,dealer,round,time,seat,ante,cards,decision,dealer_cards
+2025-07-01,dealer,1,23:58,1,10,5h 6d 7c,stand,Kd 9s 4c 2h
+,,2,00:05,1,10,?? ?? ??,fold,
+"""
+
+
+@pytest.mark.parametrize("size", [(1280, 800), (390, 844)])
+def test_entries_from_paper_are_found_again_corrected_and_withdrawn(venue, line, open_page, size):
+
+    def preview(**typed):
+        for name, text in typed.items():
+            page.locator(f"dialog [name={name}]").fill(text)
+        press(page, "Preview")
+        return page.locator("dialog.signing")
+
+    def listed():
+        return venue.get("/api/pit/tables/Paper/paper/entries").json()["entries"]
+
+    period = {"from_ms": 1_751_378_400_500, "to_ms": 1_751_382_000_500}
+    venue.send("enter_paper_totals", "Paper", "supervisor", house_net=-120_50, reason="Power cut", **period)
+    page = open_page(line, "/floor/Paper", "supervisor", size)
+    press(page, "Paper")
+    press(page, "A hand sheet")
+    page.locator("[name=sheet]").set_input_files({"name": "a.csv", "mimeType": "", "buffer": NIGHT_SHEET.encode()})
+    expect(preview(reason="Power cut")).to_contain_text("1 Jul 2025, 23:58:00 to 2 Jul 2025, 00:05:00")
+    press(page, "Confirm")
+    expect(page.locator("dialog[open]")).to_have_count(0)
+
+    press(page, "Paper")
+    press(page, "What was entered")
+    sheet, totals = (page.locator(f"[data-entry='{each['entry']}']") for each in listed()[:2])
+    press(totals, "Correct")
+    expect(preview(dealer="dealer2", reason="Misread")).to_contain_text("dealer2was Not known")
+    page.get_by_role("button", name="Confirm", exact=True).dblclick()
+    expect(page.locator(".paper-entries li").first).to_contain_text("Dealer: dealer2")
+    assert listed()[0].items() >= (period | {"house_net": -120_50}).items()
+
+    press(sheet, "Withdraw")
+    expect(preview(reason="Wrong table")).to_contain_text("No chips move.")
+    confirm_into_the_void(page, line)
+    expect(sheet).to_contain_text("Withdrawn")
+
+    press(page.locator(".paper-entries li").first, "Withdraw")
+    expect(preview(reason="Entered twice")).to_contain_text("−£120.50")
+    venue.send("withdraw_paper", "Paper", "supervisor2", entry=listed()[0]["entry"], reason="Wrong table")
+    press(page, "Confirm")
+    expect(page.locator("dialog.signing")).to_contain_text("has been withdrawn already")

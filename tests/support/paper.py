@@ -36,3 +36,9 @@ def withdraw_latest(pit, who="supervisor"):
 
 def preview(pit, kind, **fields):
     return pit.request("POST", "/api/tables/T1/previews", json={"type": kind, "reason": "Outage", **fields}).json
+
+
+def preview_file(pit, data, name="night.csv"):
+    """Gives the command that a file comes to, and its preview or refusal."""
+    read = pit.request("POST", f"{PAPER}/sheet?dates=day-first", data=data, headers={"X-File-Name": name}).json
+    return read, read if "error" in read else preview(pit, "enter_paper_rounds", **read)

@@ -72,9 +72,11 @@ class CellReader:
     def amount(self, row: SheetRow, column: str) -> Money | None:
         return self.optional(row, column, parse_amount, self.conventions.decimal_mark)
 
-    def parse_time_ms(self, text: str) -> int:
+    def parse_time_ms(self, text: str, days_later: int = 0, *, is_exported: bool = False) -> int:
+        """Reads a date and time. An export's are in UTC, though a workbook's cells cannot say so."""
+        zone = UTC if is_exported else self.conventions.zone
         try:
-            return parse_time_ms(text, self.conventions.date_order, self.conventions.zone)
+            return parse_time_ms(text, self.conventions.date_order, zone, days_later)
         except ValueError as problem:
             if self.conventions.has_mixed_dates:
                 raise ValueError(f"{problem} (the sheet has dates both ways round)") from None

@@ -24,10 +24,17 @@ def hand_rows(rows: Iterable[SheetRow], remarks: SheetRemarks) -> Iterator[tuple
     above = None
     unnumbered_rounds = 0
     unnumbered: list[SheetRow] = []  # the rows so far of the latest such round
+    new_dealer = ""  # named on a line with no hand
     for row in rows:
         if not _is_hand(row):
-            _note_passed_over(row, remarks.notes)
+            if _names_a_dealer(row):
+                new_dealer = row["dealer"]
+            else:
+                _note_passed_over(row, remarks.notes)
             continue
+        if new_dealer and not row["dealer"]:
+            row["dealer"] = new_dealer
+        new_dealer = ""
         if not fits_header(row, remarks.problems):
             continue
         carry_down(row, above, CARRIED_DOWN)
@@ -54,6 +61,13 @@ def _is_hand(row: SheetRow) -> bool:
     if len(written) == 1 and not row["ante"]:
         return False
     return bool(decision or plain_word(row["outcome"]) or plain_word(row["cards"]) or _STAKE.search(row["ante"]))
+
+
+def _names_a_dealer(row: SheetRow) -> bool:
+    """Whether a row with no hand says who deals from here on, and nothing but where and when."""
+    if not row["dealer"] or _TOTAL.fullmatch(plain_word(row["dealer"])):
+        return False
+    return len(row.written()) == sum(bool(row[column]) for column in ("dealer", "time", "seat", *CARRIED_DOWN))
 
 
 def _note_passed_over(row: SheetRow, notes: Remarks) -> None:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from service.evidence.played import PlayedRound
 from service.evidence.sheets.amounts import decimal_mark_in
+from service.evidence.sheets.carried import CarriedFacts
 from service.evidence.sheets.cells import CellReader, SheetOptions, conventions_from
 from service.evidence.sheets.columns import amount_columns, column_words, columns_of
 from service.evidence.sheets.games import SheetGames
@@ -51,6 +52,7 @@ class Sheet:
         self.has_scattered_rounds = survey.has_scattered_rounds
         self.round_count = len({run.round for run in survey.runs})
         self._runs = survey.runs
+        self._carried = survey.carried.by_place()
 
         other_headings = [heading for header in survey.headers for heading in header.own]
         self.games = SheetGames(options.game, survey.game_cells, other_headings)
@@ -80,7 +82,7 @@ class Sheet:
         rounds = self._rows_by_round(start, self.round_count if stop is None else stop)
         for number, (rows, places) in enumerate(rounds, start + 1):
             problems_before = problems.count
-            played = reader.read(rows, number)
+            played = reader.read(rows, number, self._carried.get(number - 1, CarriedFacts()))
             if not played:
                 check_results_can_be_read(self.games.all, rows, cells)
                 continue

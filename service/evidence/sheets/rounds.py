@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from service.evidence.csv_text import read_text
 from service.evidence.played import PlayedHand, PlayedRound
+from service.evidence.sheets.carried import CarriedFacts
 from service.evidence.sheets.cells import CellReader
 from service.evidence.sheets.checks import check_cards_of_hand, check_cards_of_round, check_seats
 from service.evidence.sheets.columns import pay_columns
 from service.evidence.sheets.games import SheetGames, given_pays
 from service.evidence.sheets.headers import SheetRow
 from service.evidence.sheets.problems import Remarks
+from service.evidence.sheets.times import has_own_date
 from service.evidence.sheets.values import (
     DEALS,
     MODES,
@@ -49,7 +51,7 @@ class RoundReader:
         self._games_with_pays: dict[tuple[Definition, tuple[str, ...]], Definition] = {}
         self._sound_stakes: dict[tuple[object, ...], Stakes] = {}
 
-    def read(self, rows: Sequence[SheetRow], default_number: int) -> PlayedRound | None:
+    def read(self, rows: Sequence[SheetRow], default_number: int, carried: CarriedFacts) -> PlayedRound | None:
         """Gives the round, with a hand for each row in order, or None if it has problems."""
         cells = self._cells
         problems_before = self._problems.count
@@ -77,8 +79,8 @@ class RoundReader:
             epoch=cells.optional(first, "epoch", read_count) or 1,
             table=read_text(first["table"]),
             number=cells.optional(first, "round", read_count) or default_number,
-            time_ms=self._time_ms(first),
-            dealer=read_text(next((row["dealer"] for row in rows if row["dealer"]), "")),
+            time_ms=self._time_ms(first, carried.days_later),
+            dealer=read_text(next((row["dealer"] for row in rows if row["dealer"]), carried.dealer)),
             game=game,
             dealer_cards=dealer_cards,
             hands=tuple(hand for _, hand in hands),
@@ -112,13 +114,12 @@ class RoundReader:
             self._games_with_pays[key] = definition_from(with_paytables(game, settings).to_json())
         return self._games_with_pays[key]
 
-    def _time_ms(self, row: SheetRow) -> int | None:
+    def _time_ms(self, row: SheetRow, days_later: int) -> int | None:
         date = row["date"].removesuffix("T00:00:00")
         time = row["time"]
-        has_own_date = len(time) > len("17:05:00.000000")
-        text = time if has_own_date else f"{date} {time}".strip()
+        text = time if has_own_date(time) else f"{date} {time}".strip()
         try:
-            return self._cells.parse_time_ms(text) if text else None
+            return self._cells.parse_time_ms(text, days_later, is_exported=bool(row["as_of"])) if text else None
         except ValueError as problem:
             self._time_problems.add(row.address, "date" if date else "time", str(problem))
             return None

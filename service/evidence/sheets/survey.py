@@ -5,6 +5,7 @@ from operator import itemgetter
 
 from msgspec import Struct
 
+from service.evidence.sheets.carried import CarriedDown
 from service.evidence.sheets.columns import column_words
 from service.evidence.sheets.games import GameCells
 from service.evidence.sheets.grid import Grid
@@ -34,6 +35,7 @@ class SheetSurvey:
 
     def __init__(self, grid: Grid, remarks: SheetRemarks) -> None:
         self.runs: list[RowRun] = []
+        self.carried = CarriedDown()
         self._rounds: dict[RoundKey, int] = {}
         self.has_scattered_rounds = False  # whether any round's rows stand apart
         self.game_cells: list[GameCells] = []
@@ -61,6 +63,7 @@ class SheetSurvey:
 
     def _note_place(self, round_key: RoundKey, row: SheetRow) -> None:
         round_index = self._rounds.setdefault(round_key, len(self._rounds))
+        self.carried.take(round_index, row)
         if round_index < len(self._rounds) - 1:
             self.has_scattered_rounds = True
         header = row.header.source

@@ -37,15 +37,21 @@ def date_order_in(text: str) -> DateOrder | None:
     return "day-first" if separator == "." else None
 
 
+def has_own_date(time: str) -> bool:
+    """Whether a cell in the `time` column is too long to hold only a time of day."""
+    return len(time) > len("17:05:00.000000")
+
+
 @lru_cache(maxsize=256)
-def parse_time_ms(text: str, order: DateOrder | None = None, zone: tzinfo = UTC) -> int:
-    """Reads a date with or without a time, or raises ValueError."""
+def parse_time_ms(text: str, order: DateOrder | None = None, zone: tzinfo = UTC, days_later: int = 0) -> int:
+    """Reads a date with or without a time, or raises ValueError. `days_later` moves the date and keeps the clock."""
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
         moment = _parse_other_spelling(unicodedata.normalize("NFKC", text), order)
     if moment.year not in _YEARS:
         raise ValueError(f"{text!r} is in the year {moment.year}")
+    moment += timedelta(days=days_later)
     if not moment.tzinfo:
         moment = moment.replace(tzinfo=zone)
         if moment.utcoffset() != moment.replace(fold=1).utcoffset():

@@ -237,7 +237,9 @@ def _comes_with_a_correction_or_totals(shown: AdjustmentSummary) -> bool:
 def _is_as_signed(entry: Entry, shown: AdjustmentSummary) -> bool:
     if entry.type == PaperTotalsEntered.type:
         totals = entry.read(PaperTotalsEntered)
-        return all(getattr(totals, name) == shown.facts[name] for name in ("from_ms", "to_ms", "house_net", "rounds"))
+        return totals.dealer == shown.dealer and all(
+            getattr(totals, name) == shown.facts[name] for name in ("from_ms", "to_ms", "house_net", "rounds")
+        )
     corrected = entry.read(RoundCorrected)
     signed_players = shown.players if "players_were" in shown.facts else None
     accounts = corrected.record["corrections"][-1]["seats"]

@@ -25,7 +25,7 @@ from service.reports.figures.reading import calendar_of, days_in
 from service.reports.figures.rounds import GameTerms
 from service.reports.figures.sessions import Sessions, UncountedRounds, outside_sessions, sessions_in
 from service.reports.links import JournalLink
-from service.reports.paper_totals import PaperTotals, selected_totals
+from service.reports.paper_totals import PaperTotals, latest_totals
 
 _LONGEST_NAME = 100
 
@@ -116,9 +116,9 @@ class ReportFigures:
         found = {
             (source.venue.name, totals.table, totals.from_ms, totals.to_ms): totals
             for source in self._oldest_first
-            for totals in selected_totals(source, self.history.mode)
+            for totals in latest_totals(source, self.history.mode)
         }
-        return [(venue, totals) for (venue, *_), totals in found.items()]
+        return [(venue, totals) for (venue, *_), totals in found.items() if totals.stands]
 
     @cached_property
     def open_adjustments(self) -> list[tuple[str, Adjustment]]:

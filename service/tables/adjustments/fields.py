@@ -44,6 +44,7 @@ class SheetRowFields(Model):
 
     where: ShortText = ""  # such as its row, for refusals
     exported: StrictBool = False  # if so, its time is when it was finished, and it may be on record
+    number: RoundNumber | None = None  # that an exported round had at its table
     nets: dict[SeatKey, Net] = Field(default_factory=dict)  # as written; they must be what was due
     paid: dict[SeatKey, Net] = Field(default_factory=dict)  # where that differs; the difference is written off
 

@@ -1,6 +1,5 @@
 """Plans a round from paper. It has the rules, the dealer and the players of the time at which it was played."""
 
-from collections import defaultdict
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -8,6 +7,8 @@ import orjson
 from msgspec.structs import replace
 from pydantic import ValidationError
 
+from service.basics.clock import Calendar
+from service.basics.formatting import day
 from service.basics.problems import in_words
 from service.games.common_events import PaperRoundEntered
 from service.games.game import Event, Json, Refusal
@@ -18,10 +19,11 @@ from service.ledger.events.adjustments import AdjustmentKind, AdjustmentSummary
 from service.ledger.events.paper import PaperCredited, PaperTotalsEntered
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
-from service.ledger.paper import paper_rounds, totals_covering
+from service.ledger.paper import totals_covering
 from service.ledger.people import AT_TABLE, People
 from service.tables.adjustments.corrections import correct_as_it_ends
 from service.tables.adjustments.fields import PaperRoundFields, SheetRowFields, split
+from service.tables.adjustments.paper_matching import RoundMatch, match_rounds
 from service.tables.adjustments.plan import (
     AdjustmentPlan,
     changed,
@@ -47,10 +49,13 @@ class PaperContext(NamedTuple):
     round: Round
     setup: TableSetup
     now_ms: int
+    calendar: Calendar
 
     @classmethod
     def of(cls, context: CommandContext) -> "PaperContext":
-        return cls(context.ledger, context.table, context.round, context.setup, context.now_ms)
+        return cls(
+            context.ledger, context.table, context.round, context.setup, context.now_ms, context.allowance.calendar
+        )
 
 
 class PaperRound(NamedTuple):
@@ -60,7 +65,7 @@ class PaperRound(NamedTuple):
     then: TableAtTime
     terms: Json
     events: list[Event]
-    hands: bytes  # in a form by which the same round is known if it is entered again
+    entered: PaperRoundEntered  # one of those
     row: SheetRowFields
 
 
@@ -72,13 +77,6 @@ class EnteredRound(NamedTuple):
     closing: RoundClosed  # with the record as any mispay leaves it
 
 
-class RoundOnRecord(NamedTuple):
-    """A paper round that was entered before."""
-
-    number: int | None
-    hands: bytes
-
-
 def plan_paper_round(context: CommandContext, fields: Json) -> AdjustmentPlan:
     """Plans `enter_paper_round`. The round takes the number of the idle round that is open now."""
     current = context.round
@@ -87,16 +85,17 @@ def plan_paper_round(context: CommandContext, fields: Json) -> AdjustmentPlan:
     written = check_round(paper, history, fields, SheetRowFields())
 
     notes = notes_on(paper, [written])
-    for other in already_entered(paper, [written])[written.played_at_ms]:
-        if other.hands == written.hands:
-            on_record = f"This round is on record already, as round {other.number}."
-            raise Refusal("repeated", f"{on_record} Nothing more was done.")
-        notes.append(f"Round {other.number} was entered from paper for the same time, with other hands.")
+    (match,) = already_entered(paper, [written])
+    if match.same:
+        raise Refusal("repeated", f"This round is on record already, as round {match.same}. Nothing more was done.")
+    if match.differing:
+        notes.append(f"Round {match.differing} was entered from paper for the same time, with other hands.")
 
     entered = enter_round(paper, current, written)
     record = entered.closing.record
     as_played, _ = _reopened_under(current, written.terms)
-    facts = {"from_ms": written.played_at_ms, "house_net": record["house_net"]}
+    gaming_day = day(paper.calendar.gaming_day(written.played_at_ms))
+    facts = {"from_ms": written.played_at_ms, "gaming_day": gaming_day, "house_net": record["house_net"]}
     shown = replace(
         paper_summary(current, "paper_round", record["reason"] or "", total=sum_in(record), facts=facts),
         dealer=entered.closing.dealer,
@@ -124,7 +123,7 @@ def check_round(paper: PaperContext, history: TableHistory, fields: Json, row: S
         raise Refusal("other_game", f"{played} {in_words(error, own)}") from None
     credited = PaperCredited(dealer_of(paper.ledger, said.dealer, then), _players_of(said.players, then))
     entered = next(event for event in events if isinstance(event, PaperRoundEntered))
-    return PaperRound(said.played_at_ms, then, terms, [credited, *events], _hands_in(entered), row)
+    return PaperRound(said.played_at_ms, then, terms, [credited, *events], entered, row)
 
 
 def enter_round(paper: PaperContext, current: Round, written: PaperRound) -> EnteredRound:
@@ -190,20 +189,15 @@ def _mispays(row: SheetRowFields, record: Record) -> list[Json]:
     return mispays
 
 
-def already_entered(paper: PaperContext, rounds: list[PaperRound]) -> dict[int, list[RoundOnRecord]]:
-    """Gives, by time, the paper rounds on record around these. Refuses if totals were entered for any of them."""
+def already_entered(paper: PaperContext, rounds: list[PaperRound]) -> list[RoundMatch]:
+    """Gives what is on record for each of these rounds. Refuses if totals were entered for any of them."""
     times = [each.played_at_ms for each in rounds]
     mode = paper.round.terms["mode"]
     for entry in totals_covering(paper.ledger, paper.table, mode, min(times), max(times)):
         totals = entry.read(PaperTotalsEntered)
         if any(totals.from_ms <= time_ms < totals.to_ms for time_ms in times):
             raise Refusal("covered", "Totals were entered for that time. Withdraw them first, or it counts twice.")
-    found = defaultdict(list)
-    for closed in paper_rounds(paper.ledger, paper.table, mode, min(times), max(times)):
-        (entry,) = paper.ledger.round_entries(paper.table, closed.number, PaperRoundEntered.type)
-        entered = entry.read(PaperRoundEntered)
-        found[entered.played_at_ms].append(RoundOnRecord(entry.round, _hands_in(entered)))
-    return found
+    return match_rounds(paper.ledger, paper.table, mode, [each.entered for each in rounds])
 
 
 def notes_on(paper: PaperContext, rounds: list[PaperRound]) -> list[str]:
@@ -233,4 +227,4 @@ def sum_in(record: Record) -> Money:
 
 def digest_of(rounds: list[PaperRound]) -> str:
     """Gives a digest of the rounds' times and hands."""
-    return sha256(b"".join(b"%d%b" % (each.played_at_ms, each.hands) for each in rounds)).hexdigest()
+    return sha256(b"".join(b"%d%b" % (each.played_at_ms, _hands_in(each.entered)) for each in rounds)).hexdigest()

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 
 from pydantic import ValidationError
 
-from service.basics.formatting import counted
+from service.basics.clock import Calendar
+from service.basics.formatting import counted, day
 from service.basics.problems import in_words
 from service.games.game import Json, Refusal
 from service.ledger.entry import Draft
@@ -23,6 +25,7 @@ from service.tables.adjustments.paper import (
     paper_summary,
     sum_in,
 )
+from service.tables.adjustments.paper_matching import is_same_moment
 from service.tables.adjustments.plan import AdjustmentPlan
 from service.tables.commands import EnterPaperRounds
 from service.tables.history import TableHistory
@@ -54,6 +57,7 @@ def plan_sheet(paper: PaperContext, fields: Json) -> AdjustmentPlan:
         "from_ms": new[0].played_at_ms,
         "to_ms": new[-1].played_at_ms,
         "rounds": len(new),
+        "days": _gaming_days(new, paper.calendar),
         "on_record": len(rounds) - len(new),
         **_figures(closings),
         "left_out": list(command.left_out),
@@ -61,7 +65,8 @@ def plan_sheet(paper: PaperContext, fields: Json) -> AdjustmentPlan:
     }
     total = sum(sum_in(closing.record) for closing in closings)
     shown = paper_summary(paper.round, "paper_day", command.reason, total=total, facts=facts)
-    return AdjustmentPlan(shown, following, drafts, subject=digest, notes=notes_on(paper, new))
+    notes = _notes_on_date(new[0].played_at_ms, paper.calendar) + notes_on(paper, new)
+    return AdjustmentPlan(shown, following, drafts, subject=digest, notes=notes)
 
 
 def _check_rounds(paper: PaperContext, command: EnterPaperRounds) -> list[PaperRound]:
@@ -81,33 +86,59 @@ def _check_rounds(paper: PaperContext, command: EnterPaperRounds) -> list[PaperR
 
 def _not_yet_entered(paper: PaperContext, rounds: list[PaperRound]) -> list[PaperRound]:
     """Leaves out the rounds that are on record. Refuses one that was changed since, as it would be booked twice."""
-    on_record = already_entered(paper, rounds)
+    from_paper = [written for written in rounds if not _was_dealt_here(paper, written)]
+    matches = already_entered(paper, from_paper) if from_paper else []
     new = []
-    for written in rounds:
-        if _was_dealt_here(written):
-            continue
-        same_time = on_record[written.played_at_ms]
-        same = next((other for other in same_time if other.hands == written.hands), None)
-        if same:
-            same_time.remove(same)
-        else:
-            new.append(written)
-
     problems = []
-    for written in new:
-        if others := on_record[written.played_at_ms]:
-            clash = f"{written.row.where}: round {others[0].number} was entered for the same time, with other hands."
-            problems.append(Refusal("differs", f"{clash} If it is this round, correct it and leave these rows out."))
+    for written, match in zip(from_paper, matches, strict=True):
+        if match.differing:
+            clash = f"{written.row.where}: round {match.differing} was entered for the same time, with other hands."
+            advice = "If it is this round, correct it or withdraw its entry. If it is another, give its seconds."
+            problems.append(Refusal("differs", f"{clash} {advice}"))
+        elif not match.same:
+            new.append(written)
     _refuse_if_any(problems)
     if not new:
         raise Refusal("repeated", f"All of this ({counted(len(rounds), 'round')}) is on record already.")
     return new
 
 
-def _was_dealt_here(written: PaperRound) -> bool:
-    """Whether a row of Pitwatch's own export is a round that the table finished in that very second."""
-    second = written.played_at_ms // 1000
-    return written.row.exported and any(end_ms // 1000 == second for end_ms in written.then.ends_ms)
+def _was_dealt_here(paper: PaperContext, written: PaperRound) -> bool:
+    """Whether a row of Pitwatch's own export is a round that the table finished itself.
+
+    Its number alone does not show that, since a restore loses rounds and their numbers are used again.
+    """
+    if not written.row.exported:
+        return False
+    time_ms = written.played_at_ms
+    if written.row.number is None:
+        return any(end_ms // 1000 == time_ms // 1000 for end_ms in written.then.ends_ms)
+    closings = paper.ledger.round_entries(paper.table, written.row.number, RoundClosed.type)
+    return any(
+        is_same_moment(time_ms, closing.time_ms) and "played_at_ms" not in closing.read(RoundClosed).record
+        for closing in closings
+    )
+
+
+def _gaming_days(rounds: list[PaperRound], calendar: Calendar) -> list[Json]:
+    """Gives the gaming days of rounds that are in order of time, each with its first and last time and its count."""
+    days = []
+    for gaming_day, of_day in groupby((each.played_at_ms for each in rounds), calendar.gaming_day):
+        times = list(of_day)
+        days.append({"day": day(gaming_day), "from_ms": times[0], "to_ms": times[-1], "rounds": len(times)})
+    return days
+
+
+def _notes_on_date(first_ms: int, calendar: Calendar) -> list[str]:
+    """Says so if a sheet begins after midnight, since the dealer may have headed it with the evening's date."""
+    began = calendar.local(first_ms)
+    gaming_day = calendar.gaming_day(first_ms)
+    if began.date() == gaming_day:
+        return []
+    return [
+        f"The first round is at {began:%H:%M} on {day(began.date())}, in the night of {day(gaming_day)}. "
+        "If it was a night later, give the sheet the date that the calendar showed after midnight."
+    ]
 
 
 def _figures(closings: list[RoundClosed]) -> Json:

@@ -5,16 +5,20 @@ plain JSON, which `settle` can answer in another process, and gets back entries 
 """
 
 from collections.abc import Callable
+from datetime import time
 from typing import cast
+from zoneinfo import ZoneInfo
 
 import msgspec
 import orjson
 
+from service.basics.clock import DayStart
 from service.games.game import Json, Refusal
 from service.games.observations import Sources
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentSummary
 from service.ledger.events.rounds import RoundOpened
+from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
 from service.tables.adjustments.paper import PaperContext
 from service.tables.adjustments.paper_day import plan_sheet
@@ -48,6 +52,7 @@ def plan_paper_withdrawal(context: CommandContext, fields: Json) -> AdjustmentPl
 
 def _plan_elsewhere(context: CommandContext, kind: str, fields: Json) -> AdjustmentPlan:
     setup = context.setup
+    first_start = context.allowance.calendar.first
     question = {
         "table": context.table,
         "round": context.round.number,
@@ -59,6 +64,7 @@ def _plan_elsewhere(context: CommandContext, kind: str, fields: Json) -> Adjustm
             "sources": setup.sources._asdict(),
             "simulated": setup.simulated,
         },
+        "first_day_start": [first_start.zone.key, first_start.time_of_day.isoformat()],
         "command": kind,
         "fields": fields,
     }
@@ -90,7 +96,9 @@ def settle(ledger: Ledger, question: Json) -> Json:
     entries = ledger.round_entries(table, question["round"])
     current = replay(entry for entry in entries if entry.seq <= question["seq"])
     setup = TableSetup.as_played(given)._replace(sources=Sources(**given["sources"]), simulated=given["simulated"])
-    paper = PaperContext(ledger, table, current, setup, question["now_ms"])
+    zone, time_of_day = question["first_day_start"]
+    calendar = venue_calendar(ledger, DayStart(ZoneInfo(zone), time.fromisoformat(time_of_day)))
+    paper = PaperContext(ledger, table, current, setup, question["now_ms"], calendar)
     try:
         plan = SLOW_PLANNERS[question["command"]](paper, question["fields"])
     except Refusal as refusal:

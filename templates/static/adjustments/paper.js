@@ -3,19 +3,14 @@
 import { upload } from "../lib/api.js";
 import { choose, openDialog, Problem } from "../lib/dialog.js";
 import { Field, html } from "../lib/dom.js";
-import { MomentField } from "../lib/moment-field.js";
-import { money, readAmount } from "../lib/money.js";
+import { money } from "../lib/money.js";
 import { fromVenueTime } from "../lib/time.js";
 import { reasonField } from "../tablet/reason.js";
 import { adjust } from "./open.js";
+import { showEntries } from "./paper-entries.js";
+import { Dealer, Moment, OUTAGES, paperPath } from "./paper-fields.js";
+import { enterTotals } from "./paper-totals.js";
 import { DEALERS, dealersCards, everySeat, handColumns, layoutAt, Sheet } from "./sheet.js";
-
-const OUTAGES = ["Power cut", "Network down", "Server down"];
-
-/** To the second, since it decides the rules, the dealer and the chip session. @param {{label: string, name: string, value?: string, readOnly?: boolean}} props */
-const Moment = (props) => html`<${MomentField} required ...${props} />`;
-
-const Dealer = () => html`<${Field} label="Dealer" name="dealer" size="9" placeholder="As on record" autocapitalize="none" />`;
 
 /**
  * Where a table has had other games, the time comes first: it decides the wagers and the cards to ask for.
@@ -55,14 +50,11 @@ export async function enterPaperRound(table) {
 }
 
 /** @param {string} table */
-const paperPath = (table) => `/api/pit/tables/${encodeURIComponent(table)}/paper`;
-
-/** @param {string} table */
 const importSheet = (table) =>
   adjust(table, {
     title: `Import a hand sheet at ${table}`,
     path: paperPath(table),
-    body: () => html`<p class="muted">A row for each hand, under the form’s headings, with the date and the time. All of it is stored or none, and rounds that are on record already are left out.</p>
+    body: () => html`<p class="muted">A row for each hand, under the form’s headings, with its time. The date and the dealer need be written only once, and times after midnight go to the next day. All of it is stored or none, and rounds that are on record already are left out.</p>
       <${Field} label="Hand sheet (CSV or XLSX)" name="sheet" type="file" required />
       <label class="field">Dates
         <select name="dates">
@@ -73,29 +65,6 @@ const importSheet = (table) =>
     fields: async ({ sheet, dates, reason }) => ({ type: "enter_paper_rounds", reason, ...(await upload(`${paperPath(table)}/sheet?dates=${dates}`, "", sheet)) }),
   });
 
-/** @param {string} table */
-const enterTotals = (table) =>
-  adjust(table, {
-    title: `Totals from paper at ${table}`,
-    body: () => html`<p class="muted">For a time when no hands were written down. To correct totals, enter the same period again.</p>
-      <div class="fields even"><${Moment} label="From" name="from" /><${Moment} label="To" name="to" /></div>
-      <div class="fields even">
-        <${Field} label="House’s win or rake (− for a loss)" name="win" size="9" required />
-        <${Field} label="Rounds, if known" name="rounds" type="number" min="1" max="100000" />
-        <${Dealer} />
-      </div>
-      ${reasonField(OUTAGES)}`,
-    fields: ({ from, to, win, rounds, dealer, reason }) => ({
-      type: "enter_paper_totals",
-      from_ms: fromVenueTime(from),
-      to_ms: fromVenueTime(to),
-      house_net: readAmount("The house’s win", win),
-      rounds: rounds ? Number(rounds) : undefined,
-      dealer,
-      reason,
-    }),
-  });
-
 /** @param {string} table @param {boolean} banked */
 export async function fromPaper(table, banked) {
   /** @type {{label: string, value: (table: string) => unknown}[]} */
@@ -104,7 +73,8 @@ export async function fromPaper(table, banked) {
     { label: "A hand sheet", value: importSheet },
   ];
   const always = [
-    { label: "Totals alone", value: enterTotals },
+    { label: "Totals alone", value: (/** @type {string} */ id) => enterTotals(id) },
+    { label: "What was entered", value: showEntries },
     { label: "Print the form", value: () => location.assign(`/floor/${encodeURIComponent(table)}/paper`) },
   ];
   return (await choose(`Paper at ${table}`, banked ? [...hands, ...always] : always, "For play that went on during an outage."))?.(table);

@@ -84,9 +84,17 @@ function voided(shown) {
   ];
 }
 
+/** One that an earlier release left pending has none. @param {Shown} shown @returns {[string, Children] | false} */
+const gamingDay = ({ facts: { gaming_day } }) => Boolean(gaming_day) && ["Gaming day", gaming_day];
+
 /** @param {Shown} shown */
 const paperRound = (shown) => [
-  facts([["Played", dateTime(shown.facts.from_ms)], ["Dealer", shown.dealer || "Not known"], ["House", netOf(shown, shown.facts.house_net)]]),
+  facts([
+    ["Played", dateTime(shown.facts.from_ms)],
+    gamingDay(shown),
+    ["Dealer", shown.dealer || "Not known"],
+    ["House", netOf(shown, shown.facts.house_net)],
+  ]),
   html`<table class="changes in-columns"><tbody>
     ${shown.after.map((hand) => html`<tr>${placeCell(shown, hand.place)}<${HandCell} shown=${shown} hand=${hand} /></tr>`)}
   </tbody></table>`,
@@ -98,7 +106,12 @@ const period = ({ facts: { from_ms, to_ms } }) => [["From", dateTime(from_ms)], 
 
 /** @param {Shown} shown */
 function paperDay(shown) {
-  const { rounds, hands, on_record, staked, house_net, dealers, largest, mispays, left_out } = shown.facts;
+  const { rounds, hands, on_record, staked, house_net, dealers, largest, mispays, left_out, days = [] } = shown.facts;
+  /** @param {{day: string, from_ms: number, to_ms: number, rounds: number}} played */
+  const dayRow = (played) => html`<tr>
+    <td><b>${played.day}</b><small>${dateTime(played.from_ms)} to ${dateTime(played.to_ms)}</small></td>
+    <td class="number">${played.rounds.toLocaleString("en-GB")}</td>
+  </tr>`;
   /** @param {[number, number, number]} found */
   const row = ([net, at_ms, seat]) => html`<tr><td>${dateTime(at_ms)}, seat ${seat}</td><td class="number">${netOf(shown, net)}</td></tr>`;
   return [
@@ -109,24 +122,39 @@ function paperDay(shown) {
       left_out.length > 0 && ["Also left out", left_out.join(", ")],
       ["Wagers", amountOf(shown, staked)],
       ["House", netOf(shown, house_net)],
-      ["Rounds by dealer", Object.entries(dealers).map(([name, count]) => `${name || "not known"} ${count}`).join(", ")],
+      ["Rounds by dealer", Object.entries(dealers).map(([name, count]) => `${name || "not known"} (${count})`).join(", ")],
     ]),
+    table(["Rounds in each gaming day"], days.map(dayRow)),
     table(["Paid more than was due, or less. It is written off"], mispays.map(row)),
     table(["Largest wins"], largest.map(row)),
   ];
 }
 
 /** @param {Shown} shown */
-const paperTotals = (shown) => [
-  facts([
-    ...period(shown),
-    ["Dealer", shown.dealer || "Not known"],
-    ["Rounds", shown.facts.rounds ?? "Not known"],
-    shown.facts.was !== null && ["House, on record", netOf(shown, shown.facts.was)],
-    ["House", netOf(shown, shown.facts.house_net)],
-  ]),
-  html`<p class="muted">It is marked as totals alone. It counts in the win and against the tray, and in no statistics of hands.</p>`,
-];
+function paperTotals(shown) {
+  const { from_ms, to_ms, rounds, house_net, was, before = {} } = shown.facts;
+  /**
+   * A value, under which stands what it was if that differs.
+   * @param {any} now @param {any} old @param {(value: any) => string} inWords
+   */
+  function changing(now, old, inWords) {
+    const hasChanged = old !== undefined && old !== now;
+    return [inWords(now), hasChanged && html`<small>was ${inWords(old)}</small>`];
+  }
+  /** @param {string | number | null} value */
+  const ifKnown = (value) => String(value || "Not known");
+  return [
+    facts([
+      ["From", changing(from_ms, before.from_ms, dateTime)],
+      ["To", changing(to_ms, before.to_ms, dateTime)],
+      gamingDay(shown),
+      ["Dealer", changing(shown.dealer, before.dealer, ifKnown)],
+      ["Rounds", changing(rounds, before.rounds, ifKnown)],
+      ["House", changing(house_net, was ?? undefined, (net) => netOf(shown, net))],
+    ]),
+    html`<p class="muted">It is marked as totals alone. It counts in the win and against the tray, and in no statistics of hands.</p>`,
+  ];
+}
 
 /** @param {Shown} shown */
 function paperWithdrawal(shown) {

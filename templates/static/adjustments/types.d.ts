@@ -84,3 +84,20 @@ export interface SeatMoney {
   due: number;
   paid: number;
 }
+
+/** A sheet, a single round or some totals that were entered from paper. */
+export interface PaperEntry {
+  entry: number;
+  kind: "sheet" | "round" | "totals";
+  mode: string;
+  entered_ms: number;
+  by: string;
+  reason: string;
+  from_ms: number;
+  to_ms: number;
+  dealers: string[];
+  house_net: number;
+  rounds: number | null;
+  first_round: number | null;
+  withdrawn: boolean;
+}

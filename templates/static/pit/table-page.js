@@ -56,7 +56,7 @@ function chart(tile) {
 function seatRow(tile, seat) {
   const player = view.players[seat] ?? "";
   const hands = history.rounds
-    .filter((round) => round.mode === tile.mode)
+    .filter((round) => round.mode === tile.mode && !round.withdrawn)
     .map((round) => ({ round, hand: round.seats.find((each) => each.seat === seat), own: !player || round.players[seat] === player }))
     .reverse();
   const own = hands.filter((each) => each.hand && each.own);

@@ -3,13 +3,11 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from datetime import date
 from itertools import count
 
 import pytest
 
-from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
-from service.basics.formatting import money
+from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.config.settings import load_config
 from service.games.game import Refusal
 from service.ledger.events.paper import PaperTotalsEntered
@@ -138,29 +136,6 @@ def test_totals_are_entered_once_and_corrected_by_a_reversal(night, period):
     assert night.adjust("enter_paper_totals", house_net=-50_00, **period)["sum"] == 550_00
     entries = [entry.data for entry in night.ledger.entries(PaperTotalsEntered.type)]
     assert [(each["house_net"], each["rounds"]) for each in entries] == [(500_00, 80), (-500_00, -80), (-50_00, None)]
-
-
-def test_totals_warn_of_rounds_on_record_in_their_time_and_of_a_second_gaming_day(night, period):
-    night.start(BY_HAND)
-    night.round()
-    period |= {"from_ms": a_moment(), "house_net": 500_00}
-    night.round()
-    lost = money(-night.closed().record["house_net"], "GBP")
-    night.adjust("enter_paper_round", **written(now_ms() - DAY_MS, reason="Earlier"))
-    period["to_ms"] = a_moment()
-    night.round()
-    assert (
-        f"recorded 1 round in that time, in which the house lost {lost}."
-        in night.preview("enter_paper_totals", **period)["notes"][0]
-    )
-    night.adjust("correct", target_round=2, reason="Not dealt", void=True)
-    assert "the house won £0.00." in night.preview("enter_paper_totals", **period)["notes"][0]
-
-    april_ms = Calendar(load_config(night.path).day_start).start_ms(date(2026, 4, 1))
-    period["from_ms"] = april_ms - HOUR_MS
-    assert night.preview("enter_paper_totals", **period | {"to_ms": april_ms})["notes"] == []
-    (note,) = night.preview("enter_paper_totals", **period | {"to_ms": april_ms + HOUR_MS})["notes"]
-    assert "put it all on 31 Mar 2026" in note and "up to 06:00" in note
 
 
 def test_totals_and_hands_never_cover_the_same_time(night, period):

@@ -1,0 +1,96 @@
+"""What a round takes from the rounds before it in a sheet: its dealer, and the night that its date stands for.
+
+A form has one date, which is the calendar date of its first round. So where the times under one date pass midnight, the
+later rounds are on the next day. A date that is written afresh starts again.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from service.basics.clock import DAY_MS, HOUR_MS
+from service.evidence.sheets.headers import SheetRow
+from service.evidence.sheets.times import has_own_date, parse_time_ms
+
+_HALF_A_DAY_MS = DAY_MS // 2
+
+
+class CarriedFacts(NamedTuple):
+    """What one round does not say for itself."""
+
+    dealer: str = ""  # the last that was written above it, at its table
+    days_later: int = 0  # than its date says
+
+
+class _RoundTime(NamedTuple):
+    number: int | None
+    place: int  # among the sheet's rounds
+    clock_ms: int  # since midnight
+
+
+class CarriedDown:
+    """Takes a sheet's hands in order, and then says what each round takes from those before it."""
+
+    def __init__(self) -> None:
+        self._on_duty: dict[tuple[str, str], str] = {}  # by tab and table
+        self._dealers: dict[int, str] = {}  # by the round's place
+        self._times: dict[tuple[str, str, str], list[_RoundTime]] = defaultdict(list)  # by tab, table and date
+        self._rounds_begun = 0
+
+    def take(self, place: int, row: SheetRow) -> None:
+        """Takes a row of the round that has this place. An export says everything in each row."""
+        is_first_row = place == self._rounds_begun
+        if is_first_row:
+            self._rounds_begun += 1
+        if row["as_of"]:
+            return
+        table = row.header.source.tab, row["table"].casefold()
+        if row["dealer"]:
+            self._on_duty[table] = row["dealer"]
+        if not is_first_row:
+            return
+        if table in self._on_duty:
+            self._dealers[place] = self._on_duty[table]
+        clock_ms = _clock_ms(row)
+        if clock_ms is not None:
+            number = int(row["round"]) if row["round"].isdecimal() and len(row["round"]) < 16 else None
+            self._times[*table, row["date"]].append(_RoundTime(number, place, clock_ms))
+
+    def by_place(self) -> dict[int, CarriedFacts]:
+        """Gives the facts of each round that has any."""
+        later = {place: days for times in self._times.values() for place, days in _days_later(times) if days}
+        places = later.keys() | self._dealers.keys()
+        return {place: CarriedFacts(self._dealers.get(place, ""), later.get(place, 0)) for place in places}
+
+
+def _clock_ms(row: SheetRow) -> int | None:
+    """Gives a row's time of day, if its date is in another cell. A time that cannot be read is reported later."""
+    if not row["date"] or not row["time"] or has_own_date(row["time"]):
+        return None
+    any_midnight = "2001-01-01"
+    try:
+        return parse_time_ms(f"{any_midnight} {row['time']}") - parse_time_ms(any_midnight)
+    except ValueError:
+        return None
+
+
+def _days_later(times: list[_RoundTime]) -> Iterator[tuple[int, int]]:
+    """Gives the place of each round under one date, and how many midnights have passed by then."""
+    if all(each.number is not None for each in times):
+        times = sorted(times)  # the rows may have been sorted by something else
+    days = 0
+    before_midnight_ms = 0
+    for above, each in zip([times[0], *times], times, strict=False):
+        step_ms = each.clock_ms - above.clock_ms
+        if step_ms < -_HALF_A_DAY_MS and _follows(each, above):
+            days += 1
+            before_midnight_ms = above.clock_ms
+        elif step_ms > _HALF_A_DAY_MS and days and abs(each.clock_ms - before_midnight_ms) < HOUR_MS:
+            days -= 1  # a line from before midnight that was written late
+        yield each.place, days
+
+
+def _follows(each: _RoundTime, above: _RoundTime) -> bool:
+    """Whether a round was played after another. Numbers alone may not show it, as they may start again each morning."""
+    has_next_number = above.number is not None and each.number == above.number + 1
+    return each.place > above.place or has_next_number

@@ -1,0 +1,65 @@
+"""A form has one date and one dealer, and a night passes midnight."""
+
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from service.evidence.sheets.cells import SheetOptions
+from service.evidence.sheets.reader import open_sheet
+from tests.support.paper import in_london, preview_file
+
+HEADINGS = "date,dealer,round,time,seat,ante,cards,decision,dealer_cards\n"
+
+
+def form(*lines):
+    """Each line has a date, a dealer, a round, a time and a seat, and gets a folded hand."""
+    return HEADINGS + "".join(f"{line},10,?? ?? ??,fold,\n" if line.count(",") == 4 else f"{line}\n" for line in lines)
+
+
+def read(tmp_path, *lines):
+    path = tmp_path / "night.csv"
+    path.write_text(form(*lines))
+    with open_sheet(path, SheetOptions(zone=ZoneInfo("Europe/London"))) as sheet:
+        return [each.played for each in sheet.rounds()]
+
+
+@pytest.mark.parametrize(
+    ("lines", "times"),
+    [
+        ("2025-04-01,,1,23:58,1 ,,2,00:05,1 ,,3,06:10,1", "04-01T23:58 04-02T00:05 04-02T06:10"),
+        ("2025-04-30,,1,23:58,1 2025-04-30,,2,00:05,1", "04-30T23:58 05-01T00:05"),  # filled down
+        ("2025-04-01,,1,23:58,1 2025-04-02,,2,00:05,1 ,,3,00:07,1", "04-01T23:58 04-02T00:05 04-02T00:07"),
+        ("2025-04-02,,1,00:05,1 ,,2,00:07,1 ,,3,20:00,1", "04-02T00:05 04-02T00:07 04-02T20:00"),
+        ("2025-04-01,,,23:58,1 ,,,00:05,1", "04-01T23:58 04-02T00:05"),  # with no numbers
+        ("2025-04-01,,2,00:05,1 ,,1,23:58,1", "04-02T00:05 04-01T23:58"),  # sorted by time, or newest first
+        ("2025-04-01,,1,21:30,1 ,,2,21:28,1", "04-01T21:30 04-01T21:28"),
+        (
+            "2025-04-01,,1,23:57,1 ,,2,00:01,1 ,,3,23:59,1 ,,4,00:03,1",
+            "04-01T23:57 04-02T00:01 04-01T23:59 04-02T00:03",
+        ),
+        ("2025-04-01,,200,01:00,1 ,,1,20:00,1", "04-01T01:00 04-01T20:00"),  # numbered afresh each gaming day
+        ("2025-03-29,,1,23:58,1 ,,2,02:05,1", "03-29T23:58 03-30T02:05"),  # the clocks go forward
+        ("2025-04-01,,1,11:58PM,1 ,,2,12:05AM,1", "04-01T23:58 04-02T00:05"),
+    ],
+)
+def test_times_that_pass_midnight_go_to_the_next_date(tmp_path, lines, times):
+    expected = [in_london(f"2025-{each}") for each in times.split()]
+    assert [played.time_ms for played in read(tmp_path, *lines.split())] == expected
+
+
+def test_a_dealer_is_carried_down_until_another_is_written(tmp_path):
+    first = "2025-04-01,,1,21:00,1 ,ann,2,21:02,1 ,,3,21:04,1"
+    lines = f"{first} ,,4,21:06,1 ,bob,,,2 ,,5,21:08,1 ,cy ,,6,21:10,1 ,,7,21:12,1"
+    assert [played.dealer for played in read(tmp_path, *lines.split())] == ["", "ann", "ann", "bob", "bob", "cy", "cy"]
+
+
+def test_the_preview_gives_the_dates_gaming_days_and_dealers_that_were_understood(pit):
+    _, shown = preview_file(pit, form("01/04/2025,dealer2,1,23:58,1", ",,2,00:05,1", ",,3,06:10,1"))
+    facts = shown["facts"]
+    assert [(each["day"], each["rounds"], each["to_ms"]) for each in facts["days"]] == [
+        ("1 Apr 2025", 2, in_london("2025-04-02 00:05")),
+        ("2 Apr 2025", 1, in_london("2025-04-02 06:10")),
+    ]
+    assert facts["dealers"] == {"dealer2": 3}
+    _, shown = preview_file(pit, form("01/04/2025,dealer2,1,00:05,1"))
+    assert "at 00:05 on 1 Apr 2025, in the night of 31 Mar 2025" in shown["notes"][0]
