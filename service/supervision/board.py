@@ -7,6 +7,7 @@ gets only the tiles that it lacks. A message goes out on every beat, so a screen
 import logging
 import threading
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 import orjson
@@ -14,6 +15,7 @@ import orjson
 from service.basics.clock import now_ms
 from service.config.settings import Config
 from service.games.game import Json
+from service.ledger.events.rounds import RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.people import People
 from service.ledger.store import DiskFailed
@@ -30,6 +32,7 @@ log = logging.getLogger(__name__)
 
 BEAT_S = 1
 MOST_ENTRIES_HERE = 5000  # more, as after a restart or a day on paper, are added up in another process
+MOST_CORRECTIONS_HERE = 200  # the same, as after a sheet is withdrawn. Each costs as much as many other entries
 
 
 class _Tile(NamedTuple):
@@ -137,12 +140,22 @@ class FloorBoard:
                 return
             self._backlog = None
             self._totals = backlog.result()
-        elif self._ledger.last_id() - self._totals.read_to > MOST_ENTRIES_HERE:
+        elif self._is_far_behind():
             self._backlog = Backlog(self._database, self._totals)
             return
         self._totals.catch_up(self._ledger)
         self._totals.turn_day(now)
         self._has_added_up = True
+
+    def _is_far_behind(self) -> bool:
+        read_to = self._totals.read_to
+        unread = self._ledger.last_id() - read_to
+        if unread > MOST_ENTRIES_HERE:
+            return True
+        if unread <= MOST_CORRECTIONS_HERE:
+            return False
+        corrections = self._ledger.entries(RoundCorrected.type, after=read_to)
+        return any(islice(corrections, MOST_CORRECTIONS_HERE, None))
 
     def _tile(self, table: Table, beat: int, now: int) -> _Tile:
         totals = self._totals.tables.get(table.id, {})

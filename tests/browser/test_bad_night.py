@@ -244,7 +244,9 @@ def test_totals_are_booked_once_through_a_lost_reply_a_double_tap_and_play_meanw
     def preview(page, day):
         press(page, "Paper")
         press(page, "Totals alone")
-        for name, text in {"from": f"{day}T06:00", "to": f"{day}T08:00", "win": "1200", "reason": "Power cut"}.items():
+        for label, time in (("From", "06:00"), ("To", "08:00")):
+            page.get_by_label(label, exact=True).fill(f"{day}T{time}")
+        for name, text in {"win": "1200", "reason": "Power cut"}.items():
             page.locator(f"dialog [name={name}]").fill(text)
         press(page, "Preview")
         expect(page.locator("dialog.signing")).to_contain_text("Gaming day")
