@@ -53,7 +53,6 @@ def transfers() -> ResponseReturnValue:
         problem=problem,
         address=_address,
         gaming_day=calendar.gaming_day,
-        is_latest=bool(page and page.as_of == parts().ledger.last_id()),
         tables={table: table for table in known_tables()},
         dealers=dealers_in(parts().ledger),
         games={AGAINST_THE_HOUSE: "Against the house", BETWEEN_PLAYERS: "Between players"} | games,

@@ -52,7 +52,6 @@ class ListedTransfer(Struct):
 
 class JournalPage(Struct):
     mode: str
-    as_of: int
     title: str  # of the total
     sums: JournalSums | None
     events: list[list[ListedTransfer]]  # each event's transfers
@@ -88,7 +87,6 @@ def journal_page(
     everything = chain(*shown, following, chain.from_iterable(by_event))
     return JournalPage(
         mode=journal.mode,
-        as_of=snapshot.as_of,
         title=query.summed.title,
         sums=None if after else _sums_of(everything, query.summed),
         events=[_listed(ledger, transfers, query.summed) for transfers in shown],
