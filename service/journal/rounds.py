@@ -163,7 +163,8 @@ class _RoundJournal:
         is_struck_off = self._signed_for and self._signed_for.shown.struck_off(seat)
         still_listed = 0 if is_struck_off else before.owed
         mispaid = account["paid"] - still_listed - before.paid
-        yield Transfer(origin, "mispaid", TRAY, OWED, mispaid, seat, player)
+        # A withdrawal takes back a payment that never happened, which is nobody's mispay.
+        yield Transfer(origin, "paid" if origin.is_withdrawal else "mispaid", TRAY, OWED, mispaid, seat, player)
 
         moves = account["repaid"] - account["recovered"]
         written_off = account["due"] - account["paid"] - moves

@@ -30,7 +30,7 @@ def difference_in_words(session: ChipSession, ledger: Ledger, config: Config) ->
     if session.shared_totals:
         sentences.append(
             f"Totals from paper with a win of {money(session.shared_totals, currency)} run over this session "
-            "and another, so they count in neither. Enter them again as one sum for each session."
+            "and another, so they count in neither. Under Paper, correct them to one session, and enter the rest."
         )
     if to_move := _rounds_with_chips_to_move(session, ledger):
         sentences.append(

@@ -57,6 +57,11 @@ def test_exports_say_withdrawn_and_the_filters_tell_it_from_a_void(casino):
         assert len(casino.cli("export", "--format", "jsonl", "--only", only).stdout.splitlines()) == count
 
 
+def test_the_journal_takes_their_payments_back_and_has_no_mispay(casino):
+    rows = rows_of(casino.export("journal.csv", "--format", "journal").read_text())
+    assert {row["kind"] for row in rows if row["reason"] == "Withdrawn: Wrong table"} == {"due", "paid"}
+
+
 def test_the_filed_return_is_restated_by_the_withdrawals(casino):
     (restatement,) = json.loads(casino.cli("return", "2025-07", "--json").stdout)["restatements"]
     assert (restatement["filed"]["win"], restatement["restated"]["win"]) == (22_00, 0)

@@ -26,7 +26,8 @@ def _rows(transfers: Iterable[Transfer], venue: Venue) -> Iterator[Sequence[str]
     for origin, of_event in groupby(transfers, lambda transfer: transfer.origin):
         when = (str(origin.entry), utc_text(origin.entered_ms), venue.calendar.gaming_day(origin.booked_ms).isoformat())
         where = (guard_text(origin.table), origin.game, str(origin.round or ""), guard_text(origin.dealer))
-        signed = (venue.currency, origin.mode, guard_text(origin.by), guard_text(origin.reason))
+        reason = f"Withdrawn: {origin.reason}" if origin.is_withdrawal else origin.reason
+        signed = (venue.currency, origin.mode, guard_text(origin.by), guard_text(reason))
         for transfer in of_event:
             yield (*when, *where, *_own_cells(transfer), *signed)
 

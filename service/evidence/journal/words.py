@@ -46,9 +46,12 @@ def kind_title(kind: TransferKind) -> str:
 def in_words(transfer: Transfer, wager_title: str, *, is_correction: bool) -> str:
     """Says what a transfer is, without its amount or its player."""
     if transfer.origin.is_totals:
-        return "Totals from paper: due" if transfer.kind == "due" else "Totals from paper: chips"
+        totals = "Totals from paper withdrawn" if transfer.origin.is_withdrawal else "Totals from paper"
+        return f"{totals}: due" if transfer.kind == "due" else f"{totals}: chips"
     if transfer.kind == "due":
         return _due_in_words(transfer, wager_title or "Hand", is_correction)
+    if transfer.origin.is_withdrawal:
+        return "Payment withdrawn" if transfer.kind == "paid" else "Write-off withdrawn"
     if transfer.kind == "paid" and is_correction:
         return "Payment moved with the hand"
     if transfer.kind in _EITHER_WAY:
