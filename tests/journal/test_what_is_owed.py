@@ -40,6 +40,14 @@ def test_a_correction_that_is_taken_back_leaves_nothing_to_move(pit):
     assert money(pit) == (30_00, 30_00, 0, 0)
 
 
+def test_what_was_paid_can_be_put_back_to_an_earlier_figure_but_not_said_twice(pit):
+    pit.play()
+    assert [correct(pit, paid=paid) for paid in (40_00, 30_00, 40_00)] == [[-10_00], [], [-10_00]]
+    tick_off(pit)
+    again = pit.attempt("correct", who="supervisor", target_round=1, seats=[{"seat": 1, "paid": 40_00}], reason="x")
+    assert again["error"]["code"] == "repeated"
+
+
 def test_a_second_correction_lists_the_whole_debt_once(pit):
     pit.play()
     correct(pit, ante=2000)

@@ -1,6 +1,6 @@
 """Plans the correction of a finished round."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
@@ -153,7 +153,8 @@ def _require_a_change(closed: ClosedRound, record: Record, seats: list[SeatAdjus
     *earlier, latest = record["corrections"]
     if any(change.move or change.written_off for change in seats):
         # A write-off that changes no net is on record already. An earlier correction may have moved other seats too.
-        is_repeat = any(_moves(latest["seats"]) <= _moves(each["seats"]) for each in earlier)
+        standing = {account["seat"]: account for each in earlier for account in each["seats"]}
+        is_repeat = bool(earlier) and _moves(latest["seats"]) <= _moves(standing.values())
     elif _names_an_unturned_hand(record, seats):
         is_repeat = any(each["reason"] == latest["reason"] for each in earlier)
     elif earlier:
@@ -188,6 +189,6 @@ def _with_cards_sorted(value: object) -> object:
     return [_with_cards_sorted(each) for each in value]
 
 
-def _moves(accounts: list[Account]) -> set[tuple[Money, ...]]:
+def _moves(accounts: Iterable[Account]) -> set[tuple[Money, ...]]:
     moving = [each for each in accounts if each["repaid"] or each["recovered"]]
     return {(each["seat"], each["due"], each["paid"], each["written_off"]) for each in moving}

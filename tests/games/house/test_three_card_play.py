@@ -170,7 +170,9 @@ def test_a_seat_is_paid_once_and_then_only_the_difference():
     table.send("mark_paid", seat=2)
     assert table.events[-1] == SeatPaid(seat=2, amount=4000)
     table.send("mark_paid", seat=2, paid=False)
-    assert table.seat(2)["owed"] == 2000
+    assert [table.seat(2)[key] for key in ("paid_net", "owed")] == [-2000, 4000]
+    table.send("mark_paid", seat=2, paid=False)
+    assert [table.seat(2)[key] for key in ("paid_net", "owed")] == [None, 2000]
     assert table.finish()["seats"][1]["answers_changed"] == 1
 
 
