@@ -2,8 +2,9 @@
 
 from playwright.sync_api import expect
 
-from service.basics.clock import HOUR_MS, Calendar, now_ms
+from service.basics.clock import Calendar
 from tests.support.office import press, submit
+from tests.support.paper import in_one_day
 from tools.harness.venue import PASSWORD
 
 
@@ -19,7 +20,7 @@ def test_a_missed_session_is_entered_in_its_place_and_found_from_its_alert(make_
     venue = make_venue("tables: [{id: T1, game: three_card_draw}]").start()
 
     def hours_ago(hours):
-        return f"{Calendar(venue.config.day_start).local(now_ms() - hours * HOUR_MS):%Y-%m-%dT%H:%M}"
+        return f"{Calendar(venue.config.day_start).local(in_one_day(hours)):%Y-%m-%dT%H:%M}"
 
     page = open_page(venue, "/chips/T1", "supervisor")
     count(page, "Opener", 40)
@@ -31,7 +32,7 @@ def test_a_missed_session_is_entered_in_its_place_and_found_from_its_alert(make_
     count(page, "Drop", 0, missed)
     expect(missed).to_contain_text("Agrees")
 
-    period = {"from_ms": now_ms() - 8 * HOUR_MS, "to_ms": now_ms() - 5 * HOUR_MS}
+    period = {"from_ms": in_one_day(8), "to_ms": in_one_day(5)}
     venue.send("enter_paper_totals", "T1", "supervisor", house_net=400_00, reason="Outage", **period)
     page.goto("/alerts")
     expect(page.locator(".alert")).to_contain_text("The tray is £400.00 short.")

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import uuid
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 
 from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
@@ -158,7 +159,7 @@ def lose_a_change_of_pays(venue):
 
 
 def file_a_return(venue):
-    began_ms = now_ms() - 40 * DAY_MS
+    began_ms = venue.config.day_start.start_ms(date.today()) - 40 * DAY_MS + 6 * HOUR_MS
     period = {"from_ms": began_ms, "to_ms": began_ms + HOUR_MS}
     venue.send("enter_paper_totals", "T2", "supervisor", reason="Outage", house_net=12300, **period)
     venue.cli("return", f"{Calendar(venue.config.day_start).gaming_day(began_ms):%Y-%m}", "--file", check=True)

@@ -11,6 +11,7 @@ from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.ledger import Ledger
 from tests.support.evidence import TABLES, Casino, run
+from tests.support.paper import in_one_day
 from tests.support.report_page import rows_of
 from tests.support.rules_office import Office
 
@@ -38,7 +39,7 @@ def test_the_house_win_leads_to_the_counted_win_step_by_step(casino):
     count(casino, "paid_out", 2000, session)
     count(casino, "closer", 57_500, session)
     count(casino, "drop", 30_000, session)
-    seats, then_ms = [{"seat": 1, "ante": 700, "decision": "fold"}], now_ms() - 5 * HOUR_MS
+    seats, then_ms = [{"seat": 1, "ante": 700, "decision": "fold"}], in_one_day(5)
     casino.rule("enter_paper_round", reason="Outage", played_at_ms=then_ms, seats=seats)
     for house_net in (9000, 4000):  # the second corrects the first
         period = {"from_ms": then_ms + HOUR_MS, "to_ms": then_ms + 3 * HOUR_MS}

@@ -5,6 +5,7 @@ import pytest
 from service.basics.clock import HOUR_MS, now_ms
 from service.supervision.tray_sessions import KEPT_SESSIONS
 from service.web.pit.chips import SHOWN_SESSIONS
+from tests.support.paper import in_one_day
 from tests.support.trays import LOSES, attempt, enter, sessions, tick_off
 
 
@@ -183,23 +184,20 @@ def test_a_fill_entered_again_is_refused_unless_it_has_another_slip(pit):
 
 
 def test_a_day_on_paper_is_counted_by_its_own_times_whatever_the_order_of_entry(pit):
-    def hours_ago(hours):
-        return now_ms() - hours * HOUR_MS
-
-    pit.paper_round(hours_ago(9))
-    pit.paper_round(hours_ago(7))
-    totals = {"from_ms": hours_ago(6), "to_ms": hours_ago(5), "house_net": 200_00, "reason": "Outage"}
+    pit.paper_round(in_one_day(9))
+    pit.paper_round(in_one_day(7))
+    totals = {"from_ms": in_one_day(6), "to_ms": in_one_day(5), "house_net": 200_00, "reason": "Outage"}
     pit.send("enter_paper_totals", who="supervisor", **totals)
     pit.play()
     pit.send("wager", seat=1, ante=1000)
-    assert attempt(pit, "opener", 1000, counted_at_ms=hours_ago(-1)) == "in_the_future"
-    assert attempt(pit, "opener", 1000, counted_at_ms=hours_ago(8)) is None
-    assert attempt(pit, "closer", 1210, counted_at_ms=hours_ago(9)) == "out_of_order"
-    assert attempt(pit, "closer", 1210, counted_at_ms=hours_ago(4)) is None
-    assert attempt(pit, "opener", 1210, counted_at_ms=hours_ago(5)) == "out_of_order"
+    assert attempt(pit, "opener", 1000, counted_at_ms=now_ms() + HOUR_MS) == "in_the_future"
+    assert attempt(pit, "opener", 1000, counted_at_ms=in_one_day(8)) is None
+    assert attempt(pit, "closer", 1210, counted_at_ms=in_one_day(9)) == "out_of_order"
+    assert attempt(pit, "closer", 1210, counted_at_ms=in_one_day(4)) is None
+    assert attempt(pit, "opener", 1210, counted_at_ms=in_one_day(5)) == "out_of_order"
     enter(pit, drop=0)
     (day,) = sessions(pit)
     assert (day["rounds"], day["paper_totals"], day["difference"]) == (1, 200_00, 0)
-    earlier = {"replaces": day["id"], "reason": "Wrong hour", "counted_at_ms": hours_ago(10)}
+    earlier = {"replaces": day["id"], "reason": "Wrong hour", "counted_at_ms": in_one_day(10)}
     assert attempt(pit, "opener", 1000, **earlier) is None
     assert sessions(pit)[0]["difference"] == -10_00

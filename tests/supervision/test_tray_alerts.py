@@ -2,22 +2,17 @@
 
 import pytest
 
-from service.basics.clock import HOUR_MS, now_ms
 from service.games.alerts import AlertKind, AlertRaised
 from service.ledger.entry import VENUE
 from service.supervision.tray_sessions import KEPT_SESSIONS
-from tests.support.paper import withdraw_latest
+from tests.support.paper import in_one_day, withdraw_latest
 from tests.support.trays import CHIPS, LOSES, attempt, correct, enter, enter_session, sessions, tick_off
 
 ACKNOWLEDGE = "/api/pit/acknowledgements"
 
 
-def hours_ago(hours):
-    return now_ms() - int(hours * HOUR_MS)
-
-
 def enter_totals(pit, pounds, from_hours, to_hours):
-    period = {"from_ms": hours_ago(from_hours), "to_ms": hours_ago(to_hours)}
+    period = {"from_ms": in_one_day(from_hours), "to_ms": in_one_day(to_hours)}
     pit.send("enter_paper_totals", who="supervisor2", house_net=pounds * 100, reason="Outage", **period)
 
 
@@ -30,7 +25,7 @@ def raised(pit):
 @pytest.mark.parametrize("later_sessions", [0, KEPT_SESSIONS + 1])
 @pytest.mark.parametrize("stops", [False, True])
 def test_totals_entered_after_the_drop_raise_one_alert(pit, later_sessions, stops):
-    enter_session(pit, hours_ago(8), hours_ago(4), closer=1000)
+    enter_session(pit, in_one_day(8), in_one_day(4), closer=1000)
     for _ in range(later_sessions):
         enter(pit, opener=1000, closer=1000, drop=0)
     enter_totals(pit, 400, 7, 5)
@@ -46,11 +41,11 @@ def test_totals_entered_after_the_drop_raise_one_alert(pit, later_sessions, stop
 
 
 def test_an_alert_tells_paper_rounds_from_those_dealt(pit):
-    assert attempt(pit, "opener", 1000, counted_at_ms=hours_ago(8)) is None
+    assert attempt(pit, "opener", 1000, counted_at_ms=in_one_day(8)) is None
     pit.play(cards=LOSES)
     enter(pit, closer=1020, drop=0)
-    pit.paper_round(hours_ago(7))
-    pit.paper_round(hours_ago(6))
+    pit.paper_round(in_one_day(7))
+    pit.paper_round(in_one_day(6))
     (alert,) = pit.alerts()
     assert alert["message"] == "The tray is £20.00 short."
     assert alert["evidence"].endswith("£40.00 from 1 round (number 1) and 2 paper rounds.")
@@ -114,9 +109,9 @@ def test_an_alert_says_that_chips_are_still_listed_until_they_are_ticked_off(pit
 
 def test_a_neighbours_opener_takes_totals_out_of_a_session_and_the_alert_says_so(pit):
     enter_totals(pit, 400, 8, 2)
-    enter_session(pit, hours_ago(9), hours_ago(4), closer=1400)
+    enter_session(pit, in_one_day(9), in_one_day(4), closer=1400)
     assert pit.alerts() == []
-    assert attempt(pit, "opener", 1400, counted_at_ms=hours_ago(4)) is None
+    assert attempt(pit, "opener", 1400, counted_at_ms=in_one_day(4)) is None
     (alert,) = pit.alerts()
     assert alert["message"] == "The tray is £400.00 over."
     assert "Totals from paper with a win of £400.00 run over this session and another" in alert["evidence"]
@@ -133,8 +128,8 @@ def test_nothing_is_written_while_no_tray_changes(pit):
 
 
 def test_withdrawing_paper_that_the_tray_agreed_with_raises_an_alert(pit):
-    pit.paper_round(hours_ago(6))
-    enter_session(pit, hours_ago(8), hours_ago(4), closer=1010)
+    pit.paper_round(in_one_day(6))
+    enter_session(pit, in_one_day(8), in_one_day(4), closer=1010)
     assert pit.alerts() == []
     withdraw_latest(pit)
     (alert,) = pit.alerts()

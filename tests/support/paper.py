@@ -3,11 +3,19 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from service.basics.clock import DAY_MS, HOUR_MS, now_ms
+
 PAPER = "/api/pit/tables/T1/paper"
 
 
 def in_london(text):
     return int(datetime.fromisoformat(text).replace(tzinfo=ZoneInfo("Europe/London")).timestamp() * 1000)
+
+
+def in_one_day(hours_ago):
+    """A time in a gaming day that is over. Totals cannot cross 06:00, which times counted from now sometimes would."""
+    today_ms = now_ms() - now_ms() % DAY_MS
+    return today_ms - DAY_MS - int(hours_ago * HOUR_MS)
 
 
 def straight(played_at_ms, **more):

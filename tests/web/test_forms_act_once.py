@@ -15,7 +15,7 @@ from PIL import Image
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
-from tests.support.paper import entries
+from tests.support.paper import entries, in_one_day
 from tests.support.trays import CHIPS, correct, enter, sessions
 from tools.harness.venue import PASSWORD
 
@@ -287,7 +287,7 @@ def paper_round(pit):
 
 @form(COMMANDS)
 def paper_totals(pit):
-    period = {"from_ms": now_ms() - 2 * HOUR_MS, "to_ms": now_ms() - HOUR_MS}
+    period = {"from_ms": in_one_day(2), "to_ms": in_one_day(1)}
     return adjusting(pit, "enter_paper_totals", house_net=100_00, reason="Outage", **period)
 
 

@@ -17,6 +17,7 @@ from service.tables.commands import Caller
 from service.tables.floor import Floor
 from tests.support.bad_night import BY_HAND, DEALERS_CARDS, MINI_ROYAL, NOTHING, SECOND, STRAIGHT, UNGUARDED
 from tests.support.bench import SUPERVISOR
+from tests.support.paper import in_one_day
 
 
 def written(played_at_ms, cards=STRAIGHT, **more):
@@ -126,7 +127,7 @@ def test_a_table_plays_on_while_its_sheet_is_settled_and_nothing_is_overwritten(
 
 @pytest.fixture
 def period():
-    return {"from_ms": now_ms() - 3 * HOUR_MS, "to_ms": now_ms() - HOUR_MS, "reason": "Outage"}
+    return {"from_ms": in_one_day(3), "to_ms": in_one_day(1), "reason": "Outage"}
 
 
 def test_totals_are_entered_once_and_corrected_by_a_reversal(night, period):
@@ -143,7 +144,7 @@ def test_totals_and_hands_never_cover_the_same_time(night, period):
     night.adjust("enter_paper_totals", house_net=500_00, **period)
     hand = written(period["from_ms"], reason="Found")
     assert night.no_preview("enter_paper_round", **hand).code == "covered"
-    assert night.no_preview("enter_paper_totals", house_net=1, **period | {"to_ms": now_ms()}).code == "covered"
+    assert night.no_preview("enter_paper_totals", house_net=1, **period | {"to_ms": in_one_day(0)}).code == "covered"
     night.adjust("enter_paper_totals", house_net=0, **period)
     night.adjust("enter_paper_round", **hand)
     assert night.no_preview("enter_paper_totals", house_net=500_00, **period).code == "covered"

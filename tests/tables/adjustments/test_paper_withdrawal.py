@@ -7,7 +7,7 @@ from service.evidence.verify.checks import verify_ledger
 from service.journal.entries import transfers_in
 from service.journal.transfers import NO_SESSION, OWED, PLAYER, TRAY, WRITTEN_OFF, balance
 from tests.support.evidence import rows_of
-from tests.support.paper import enter_sheet, entries, folded, preview, straight, withdraw_latest
+from tests.support.paper import enter_sheet, entries, folded, in_one_day, preview, straight, withdraw_latest
 from tests.support.trays import correct, enter, sessions, tick_off
 
 
@@ -49,7 +49,7 @@ def test_a_sheet_is_withdrawn_whole_with_no_chips_to_move_and_can_be_entered_aga
 
 
 def test_a_single_round_and_totals_are_withdrawn_too(pit):
-    period = {"from_ms": now_ms() - 2 * HOUR_MS, "to_ms": now_ms() - HOUR_MS, "reason": "Outage"}
+    period = {"from_ms": in_one_day(2), "to_ms": in_one_day(1), "reason": "Outage"}
     for _ in range(2):
         pit.paper_round(period["from_ms"])
         withdraw_latest(pit)
