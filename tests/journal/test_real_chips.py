@@ -1,0 +1,59 @@
+"""Every figure of money agrees with real chips, over seeded nights. `tests/support/real_chips/` plays and checks them.
+
+PITWATCH_SEEDS=200 pytest -n 2 tests/journal/test_real_chips.py    # a long run
+PITWATCH_SEEDS=200 pytest tests/journal/test_real_chips.py -k seed-017    # one of its nights again
+"""
+
+import os
+from functools import cache
+
+import pytest
+
+from tests.support.real_chips.night import STEPS, USUAL_STEPS, play_night
+
+USUAL_SEEDS = 5
+SEEDS = range(int(os.environ.get("PITWATCH_SEEDS", USUAL_SEEDS)))
+WITHIN_STEPS = (
+    "a seat is mispaid",
+    "a corrected round is corrected again",
+    "a second supervisor approves",
+    "somebody acts before a preview is confirmed",
+    "chips move in a later tray",
+    "a seat's second tick is undone",
+    "a tick into a stack is undone",
+    "a pot is raked",
+    "a carried pot is paid between hands",
+    "paper is entered after the drop",
+    "a session is entered after a later one",
+    "a month begins",
+    "the clocks change for daylight saving",
+    "a reply is lost",
+    "a request is sent again after a restart",
+)
+
+
+@pytest.fixture(scope="module")
+def night(tmp_path_factory):
+    """Plays a seed's night, once, and gives how often each thing happened in it."""
+
+    @cache
+    def play(seed):
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            return play_night(seed, tmp_path_factory.mktemp("night"), monkeypatch)
+
+    return play
+
+
+@pytest.mark.parametrize("seed", SEEDS, ids="seed-{:03}".format)
+def test_every_figure_agrees_with_the_chips_after_each_step(night, seed):
+    assert night(seed).total() >= USUAL_STEPS
+
+
+def test_every_kind_of_step_is_taken_and_checked(night):
+    """Any change to a game changes each seed's night, so this plays as many more as it needs, up to a limit."""
+    missing = {step.__name__ for step in STEPS} | set(WITHIN_STEPS)
+    for seed in range(3 * USUAL_SEEDS):
+        missing -= night(seed).keys()
+        if not missing:
+            break
+    assert missing == set()
