@@ -12,7 +12,7 @@ def totals_transfers(entry: Entry) -> list[Transfer]:
     origin = TransferOrigin(
         entry=entry.id,
         entered_ms=entry.time_ms,
-        by=entry.actor,
+        by=entry.supervisor or entry.actor,
         table=entry.chain,
         mode=totals.mode,
         booked_ms=totals.from_ms,

@@ -111,7 +111,7 @@ def _totals_entries(ledger: Ledger, table: str) -> Iterator[PaperEntry]:
                 kind="totals",
                 mode=totals.mode,
                 entered_ms=entry.time_ms,
-                by=entry.actor,
+                by=_who_asked(next(ledger.chain_back(table, AdjustmentMade.type, as_of=entry.id))),
                 reason=totals.reason,
                 from_ms=totals.from_ms,
                 to_ms=totals.to_ms,

@@ -1,6 +1,7 @@
 """Play of which only the house's win was written down. It counts in the win, and in no statistic of hands."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from service.evidence.gaps import entries_of
@@ -23,11 +24,17 @@ class PaperTotals(NamedTuple):
     mode: str
     dealer: str
     reason: str
+    by: str  # who asked for them, and who signed
+    is_reversal: bool
     stands: bool  # False for a reversal, and for totals of nothing
 
     @property
     def house_net(self) -> Money:
         return house_win(self.transfers)
+
+    @property
+    def is_withdrawal(self) -> bool:
+        return self.transfers[0].origin.is_withdrawal
 
 
 def paper_totals_in(record: EventSource) -> Iterator[PaperTotals]:
@@ -45,6 +52,8 @@ def paper_totals_in(record: EventSource) -> Iterator[PaperTotals]:
             mode=entered.mode,
             dealer=entered.dealer,
             reason=entered.reason,
+            by=" and ".join(dict.fromkeys(filter(None, [entry.actor, entry.supervisor]))),
+            is_reversal=entered.reversal,
             stands=entered.stands,
         )
 
@@ -62,8 +71,18 @@ def selected_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
 
 def withdrawn_totals(source: HistorySource, mode: str) -> list[PaperTotals]:
     """Gives the reversals by which selected totals were withdrawn."""
-    withdrawals = (each for each in paper_totals_in(source.events) if each.transfers[0].origin.is_withdrawal)
+    withdrawals = (each for each in paper_totals_in(source.events) if each.is_withdrawal)
     return [each for each in withdrawals if _is_selected(each, source, mode)]
+
+
+def corrected_totals(source: HistorySource, mode: str) -> Iterator[tuple[PaperTotals, PaperTotals | None]]:
+    """Gives each correction of selected totals as its reversal and the new totals, which a bundle may leave out."""
+    for reversal, following in pairwise([*paper_totals_in(source.events), None]):
+        if reversal is None or not reversal.is_reversal or reversal.is_withdrawal:
+            continue
+        new = following if following and following.id == reversal.id + 1 else None
+        if _is_selected(reversal, source, mode) or (new and _is_selected(new, source, mode)):
+            yield reversal, new
 
 
 def _is_selected(totals: PaperTotals, source: HistorySource, mode: str) -> bool:

@@ -1,6 +1,7 @@
 """A round that was withdrawn reads so everywhere, and is nobody's void or error."""
 
 import json
+import re
 
 import pytest
 
@@ -8,7 +9,7 @@ from service.basics.clock import MINUTE_MS, now_ms
 from service.ledger.paper import paper_entries
 from tests.support.evidence import Casino, rows_of, run
 from tests.support.paper import enter_sheet, folded, in_london, straight, withdraw_latest
-from tests.support.trays import enter, sessions
+from tests.support.trays import correct, enter, sessions, tick_off
 
 NIGHT_MS = in_london("2025-07-01 21:30")
 
@@ -33,13 +34,19 @@ def words(result):
     return " ".join(result.stdout.split())
 
 
+def register(report, title):
+    """Gives the text of one of a report's tables."""
+    table = report.partition(title)[2].partition("</table>")[0]
+    return " ".join(re.sub("<[^>]*>", " ", table).split())
+
+
 def test_the_report_lists_them_apart_from_a_ledger_a_bundle_or_a_sheet(casino):
     exports = casino.export("b.zip"), casino.export("hands.csv")
     for said in (words(casino.cli("report")), *(words(run("report", path)) for path in exports)):
         assert "Left out: 2 rounds entered from paper and then withdrawn." in said
         assert "0 void rounds" in said and "0 corrections" in said and "only totals were written" not in said
-    listed = casino.cli("report", "--html").stdout.partition("Withdrawn from paper")[2]
-    assert "Wrong table" in listed and "Totals only" in listed
+    listed = register(casino.cli("report", "--html").stdout, "Withdrawn from paper")
+    assert "Wrong table 2 −20.00" in listed and "Wrong table Totals only 42.00" in listed
 
 
 def test_a_report_on_a_day_with_nothing_else_says_why_it_is_empty(casino):
@@ -84,3 +91,28 @@ def test_the_floor_the_tray_and_the_pages_leave_them_out(pit):
     for path in ("/audit", "/rounds/T1/1"):
         page = pit.request("GET", path).text
         assert ">Withdrawn</span>" in page and ">Void</span>" not in page and ">Corrected</span>" not in page
+
+
+def test_chips_that_moved_for_a_round_stay_in_the_report_after_it_is_withdrawn(pit):
+    pit.play()
+    enter_sheet(pit, [straight(NIGHT_MS), straight(NIGHT_MS + MINUTE_MS)])
+    correct(pit, 2, ante=5000)
+    tick_off(pit)
+    correct(pit, 3, ante=2000)
+    withdraw_latest(pit)
+    correct(pit, 2, written_off=120_00)
+    listed = register(pit.cli("report", "--html"), "Corrections (3)")
+    assert "T1 2" in listed and "T1 3" not in listed
+    assert "Withdrawn." in listed and "120.00 written off" in listed
+
+
+def test_the_report_lists_each_correction_of_totals_even_to_nothing(tmp_path):
+    casino = Casino(tmp_path)
+    casino.play()
+    period = {"from_ms": NIGHT_MS, "to_ms": NIGHT_MS + 60 * MINUTE_MS}
+    for reason, win in (("Outage", 400_00), ("Misread", 100_00), ("Never was", 0)):
+        casino.rule("enter_paper_totals", reason=reason, house_net=win, **period)
+    for report in (casino.cli("report", "--html"), run("report", "--html", casino.export("b.zip"))):
+        listed = register(report.stdout, "Corrections of totals from paper (2)")
+        assert re.findall(r"House win ([\d.]+)", listed) == ["400.00", "100.00", "100.00", "0.00"]
+        assert "Misread" in listed and "Never was" in listed

@@ -14,7 +14,6 @@ from service.evidence.summaries import SummaryKind
 from service.games.money import Money
 from service.games.shapes import is_withdrawn
 from service.journal.transfers import house_win
-from service.ledger.closed import ClosedRound
 from service.ledger.events.rounds import RoundCorrected
 from service.odds.analysis import Analysis, analysis_from
 from service.reports.figures.decisions import Departures, judge_decisions
@@ -84,6 +83,7 @@ class WithdrawnRounds:
     reason: str
     first_ms: int | None  # when the first was said to be played
     numbers: list[int]
+    house_win: Money | None = None  # that they had until then. A sheet does not say
 
 
 @dataclass
@@ -106,7 +106,9 @@ class DayOfPlay:
         closed = reading.closed
         record = closed.record
         if is_withdrawn(record):
-            self._add_withdrawn(_withdrawal_of(closed))
+            self._add_withdrawn(_withdrawal_of(reading))
+            if any(transfer.kind == "made_good" for transfer in reading.transfers):  # those chips did really move
+                self.errors.list_corrections(closed)
             return
         win = house_win(reading.transfers)
         is_paper = "played_at_ms" in record
@@ -131,6 +133,8 @@ class DayOfPlay:
         last = self.withdrawn[-1] if self.withdrawn else None
         if last and (last.by, last.reason) == (one.by, one.reason):
             last.numbers += one.numbers
+            if last.house_win is not None:
+                last.house_win += one.house_win or 0
         else:
             self.withdrawn.append(one)
 
@@ -146,11 +150,13 @@ class DayOfPlay:
             self.plays.append(_game_play(terms, timed, starts_ms))
 
 
-def _withdrawal_of(closed: ClosedRound) -> WithdrawnRounds:
+def _withdrawal_of(reading: RoundReading) -> WithdrawnRounds:
+    closed = reading.closed
     entry = next(each for each in closed.corrections if is_withdrawn(each.read(RoundCorrected).record))
     reason = entry.read(RoundCorrected).correction["reason"]
     by = " and ".join(dict.fromkeys([entry.actor, entry.supervisor]))
-    return WithdrawnRounds(by, reason, closed.played_ms, [closed.number])
+    taken_back = house_win(transfer for transfer in reading.transfers if transfer.origin.is_withdrawal)
+    return WithdrawnRounds(by, reason, closed.played_ms, [closed.number], -taken_back)
 
 
 class _TimedRound(NamedTuple):
@@ -224,4 +230,4 @@ class _DayTally:
         return {"": self._day}
 
 
-DAYS_OF_PLAY = SummaryKind("play", 7, DayOfPlay, _DayTally)
+DAYS_OF_PLAY = SummaryKind("play", 8, DayOfPlay, _DayTally)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from service.evidence.journal.words import seats_after
 from service.evidence.played import PlayedRound
 from service.games.money import Money
-from service.games.shapes import is_for_money
+from service.games.shapes import is_for_money, is_withdrawn
 from service.journal.rounds import money_by_seat
 from service.ledger.closed import ClosedRound
 from service.ledger.events.rounds import RoundCorrected
@@ -72,12 +72,19 @@ class DayErrors:
         dealing = self._dealt(place, void, dead, reasons[-1] or "", bool(closed.corrections))
         if closed.corrections and is_for_money(record):
             dealing.mispaid += sum(abs(seat.mispaid) for seat in money_by_seat(closed).values())
+        self.list_corrections(closed)
+
+    def list_corrections(self, closed: ClosedRound) -> None:
+        """Puts a round's corrections in the register, and counts them against nobody."""
         for entry in closed.corrections:
-            correction = entry.read(RoundCorrected).record["corrections"][-1]
-            changes = ["Made void."] if correction.get("void") else []
+            record = entry.read(RoundCorrected).record
+            correction = record["corrections"][-1]
+            changes = []
+            if correction.get("void"):
+                changes.append("Withdrawn." if is_withdrawn(record) else "Made void.")
             changes += seats_after(closed, entry)
             details = closed.dealer, entry.supervisor or entry.actor, correction["reason"], " ".join(changes)
-            self.corrections.add(place._replace(time_ms=entry.time_ms, details=details))
+            self.corrections.add(RegisterItem(closed.table, closed.number, entry.time_ms, details))
 
     def add_from_sheet(self, played: PlayedRound) -> None:
         """Adds a sheet's round, which does not say who made a correction, when, or why a round was void."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from service.basics.formatting import NOTHING, clipped, duration, moment, money, natural_order, number, percent
+from service.basics.clock import Calendar
+from service.basics.formatting import NOTHING, clipped, counted, duration, moment, money, natural_order, number, percent
 from service.evidence.gaps import CAUSES
 from service.reports.chance import share_interval
 from service.reports.document import Block, ReportTable, Text
 from service.reports.figures.registers import DealerErrors, Register, RegisterItem
 from service.reports.figures.report import ReportFigures
-from service.reports.paper_totals import withdrawn_totals
+from service.reports.paper_totals import PaperTotals, corrected_totals, withdrawn_totals
 
 _LONGEST_CELL = 600  # a sheet's cell can be longer than a page
 
@@ -80,24 +81,48 @@ def _of_the_record(report: ReportFigures) -> Iterator[Block]:
         details = f"{each.kind.replace('_', ' ').capitalize()} by {each.by}: {each.reason}", *standing
         unfinished.add(RegisterItem(each.table, each.round, each.time_ms, details, venue))
     yield _listed(report, "Play entered from paper", paper, ("Written down", "Rounds", "House win"), figures=2)
+    yield from _corrected_totals(report)
     yield from _withdrawn(report)
     yield _listed(report, "Gaps in the record", gaps, ("Cause", "For"), figures=1)
     yield _listed(report, "Unfinished adjustments", unfinished, ("What", "Standing", "Amount"), figures=1)
+
+
+def _corrected_totals(report: ReportFigures) -> Iterator[Block]:
+    corrected = Register()
+    for source in report.latest_sources:
+        calendar = source.venue.calendar
+        for reversal, new in corrected_totals(source, report.history.mode):
+            was = _totals_in_words(reversal, calendar)
+            now = _totals_in_words(new, calendar) if new else "Moved out of this selection"
+            details = reversal.by, reversal.reason, was, now
+            corrected.add(RegisterItem(reversal.table, None, reversal.from_ms, details, source.venue.name))
+    if corrected.count:
+        yield _listed(report, "Corrections of totals from paper", corrected, ("By", "Reason", "Was", "Now"))
+
+
+def _totals_in_words(totals: PaperTotals, calendar: Calendar) -> str:
+    """Describes some totals, or those that a reversal takes back."""
+    win = -totals.house_net if totals.is_reversal else totals.house_net
+    rounds = f" in {counted(abs(totals.rounds), 'round')}" if totals.rounds else ""
+    period = f"{moment(totals.from_ms, calendar)} to {moment(totals.to_ms, calendar)}"
+    return f"House win {money(win)}{rounds}, {period}. Dealer: {totals.dealer or 'not known'}."
 
 
 def _withdrawn(report: ReportFigures) -> Iterator[Block]:
     withdrawn = Register()
     for place, day in report.days.items():
         for each in day.withdrawn:
-            details = each.by, each.reason, number(len(each.numbers))
+            win = NOTHING if each.house_win is None else money(each.house_win)
+            details = each.by, each.reason, number(len(each.numbers)), win
             withdrawn.add(RegisterItem(place.table, each.numbers[0], each.first_ms, details, place.venue))
     for source in report.latest_sources:
         for totals in withdrawn_totals(source, report.history.mode):
-            details = totals.transfers[0].origin.by, totals.reason, "Totals only"
+            details = totals.by, totals.reason, "Totals only", money(-totals.house_net)
             withdrawn.add(RegisterItem(totals.table, None, totals.from_ms, details, source.venue.name))
     if withdrawn.count:
         note = "These were entered by mistake. They count in no figure, and as nobody's error."
-        yield _listed(report, "Withdrawn from paper", withdrawn, ("By", "Reason", "Rounds"), figures=1, note=note)
+        headings = "By", "Reason", "Rounds", "House win as it stood"
+        yield _listed(report, "Withdrawn from paper", withdrawn, headings, figures=2, note=note)
 
 
 def _listed(

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from service.games.game import Event, Json, Refusal
 from service.games.money import Money
-from service.games.shapes import Account, Record, is_for_money
+from service.games.shapes import Account, Record, is_for_money, is_withdrawn
 from service.journal.rounds import money_by_seat
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import Draft
@@ -24,6 +24,8 @@ def plan_correction(context: CommandContext, fields: Json) -> AdjustmentPlan:
     about, own = split(CorrectionFields, fields)
     closed = require_closed(context.ledger, context.table, about.target_round)
     ended = replay(context.ledger.round_entries(context.table, closed.number))
+    if is_withdrawn(closed.record):
+        _require_only_write_offs(closed, about, own)
     moved_hands = _moved_hands(closed, about.players)
     corrected = _correct_as_paid(ended, closed, _naming_seats(own, closed, moved_hands))
     players = {seat: player for seat, player in (closed.players | moved_hands).items() if player}
@@ -69,6 +71,14 @@ def correct_as_it_ends(current: Round, ending: list[Event], record: Record, fiel
     for event in ending:
         current = current.after(event, 0)
     return _correct(current, record, fields)
+
+
+def _require_only_write_offs(closed: ClosedRound, about: CorrectionFields, fields: Json) -> None:
+    """Refuses any other change to a withdrawn round. It was never played, so nothing can have been paid in it."""
+    given = closed.played_game.correction.model_validate(fields).model_dump(exclude_none=True)
+    if about.players or any(seat.keys() - {"seat", "written_off"} for seat in given["seats"]):
+        why = f"Round {closed.number} was withdrawn, so it cannot be corrected."
+        raise Refusal("withdrawn", f"{why} Chips that are listed for it can still be written off.")
 
 
 def _moved_hands(closed: ClosedRound, named: dict[str, str]) -> dict[str, str]:

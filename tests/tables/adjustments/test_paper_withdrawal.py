@@ -130,3 +130,18 @@ def test_the_exported_journal_has_the_withdrawal(pit, sheet, is_indexed):
         pit.cli("summarise")
     rows = rows_of(pit.cli("export", "--format=journal"))
     assert len(rows) == len(list(transfers_in(pit.ledger.entries)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seats": [{"seat": 1, "paid": 400_00, "written_off": 400_00}]},
+        {"seats": [{"seat": 1, "paid": 400_00}]},
+        {"seats": [{"seat": 1, "ante": 2000}]},
+        {"players": {"1": "P7"}},
+    ],
+)
+def test_a_withdrawn_round_cannot_be_made_to_explain_a_short_tray(pit, change):
+    pit.paper_round(now_ms())
+    withdraw_latest(pit)
+    assert preview(pit, "correct", target_round=1, **change)["error"]["code"] == "withdrawn"
