@@ -40,7 +40,7 @@ def venue(tmp_path_factory):
 
 def test_rounds_are_filtered_and_paged(venue, open_page):
     page = open_page(venue, "/", "auditor")
-    rounds = page.locator("#rounds tbody a")
+    rounds = page.locator("#rounds tbody td:first-child a")
     expect(rounds).to_have_text(["T1 · 1"])
     expect(page.locator("#rounds .badge")).to_have_text(["Corrected", "Disputed"])
     page.select_option("#filters [name=mode]", "simulated")
@@ -180,7 +180,8 @@ def test_a_corrected_round_says_was_and_now_and_each_step_as_it_stood(night, ope
         expect(ante).to_contain_text(["+£60.00", "+£90.00"])
         expect(card.first.get_by_role("img", name="7 of clubs")).to_be_visible()
         expect(card.last.get_by_role("img", name="9 of clubs")).to_be_visible()
-        expect(page.locator("#signed-for")).to_contain_text("Pay £30.00 at seat 1: still to do")
+        expect(page.locator("#signed-for")).to_contain_text("Pay £30.00 at seat 1: replaced by a later correction")
+        expect(page.locator("#signed-for")).to_contain_text("Recover £105.00 at seat 1: still to do")
 
         line.cut()
         seat, house = page.locator('#hands [data-place="1"]:visible'), page.locator(".stat:visible").last

@@ -80,6 +80,18 @@ def test_a_session_that_runs_past_the_last_day_is_reconciled_too(casino, monkeyp
     assert "and less £50.00 for play in these sessions but not in this report." in said and "Against" not in said
 
 
+def test_the_chips_still_to_move_are_what_the_journal_says_is_owed_in_money(casino):
+    casino.play()
+    for ante in (2000, 3000):
+        casino.rule("correct", target_round=1, reason="Ante was more", seats=[{"seat": 1, "ante": ante}])
+    casino.play_poker()
+    seats = casino.ledger.latest("round_closed")[0].data["record"]["seats"]
+    swapped = [{"seat": seat["seat"], "net": -seat["net"]} for seat in seats]
+    casino.rule("correct", "P1", target_round=1, reason="Play chips went the wrong way", seats=swapped)
+    for source in (("--config", casino.config_path), (casino.export("b.zip", "--table=T1"),)):
+        assert "Chips worth £60.00 were still to be paid" in " ".join(run("report", *source).stdout.split())
+
+
 def test_pending_adjustments_failures_and_restores_are_on_page_one(casino, tmp_path):
     casino.play_by_hand()
     casino.rule("correct", "T2", target_round=1, reason="Ante was 400", seats=[{"seat": 3, "ante": 40_000}])

@@ -101,6 +101,11 @@ def in_words(adjustment: Adjustment, currency: str) -> str:
         if seat.move:
             verb = "Pay" if seat.move > 0 else "Recover"
             amount = money(abs(seat.move), currency if adjustment.for_money else "")
-            progress = "still to do" if seat.seat in adjustment.to_move else "dealt with"
-            sentences.append(f"{verb} {amount} at seat {seat.seat}: {progress}.")
+            sentences.append(f"{verb} {amount} at seat {seat.seat}: {_progress_at(seat.seat, adjustment)}.")
     return " ".join(sentences)
+
+
+def _progress_at(seat: int, adjustment: Adjustment) -> str:
+    if seat in adjustment.to_move:
+        return "still to do"
+    return "dealt with" if seat in adjustment.ticked else "replaced by a later correction"
