@@ -1,4 +1,4 @@
-"""Finds the counts of the tray sessions around a period, without parsing those of all the others."""
+"""Finds the counts of some tray sessions, without parsing those of all the others."""
 
 from collections.abc import Iterator
 
@@ -26,6 +26,20 @@ _AROUND = f"""
     SELECT counts FROM in_order WHERE (last_id > ? OR is_open OR follows_open) AND (first_id < ? OR opened_ms < ?)
 """
 
+_LATEST = f"""
+    WITH sessions AS (
+        SELECT group_concat(id) AS counts, min(id) AS first_id, json_extract(data, '$.table') AS at_table,
+            max(json_extract(data, '$.kind') = 'drop') AS has_drop,
+            max(CASE json_extract(data, '$.kind') WHEN 'opener' THEN json_extract(data, '$.counted_at_ms') END) AS at_ms
+        FROM events WHERE type = ? AND id <= ? GROUP BY {_SESSION}
+    ), ranked AS (
+        -- Sessions whose opener was given a time are in the order of those times, and the others as they were entered.
+        SELECT *, row_number() OVER (PARTITION BY at_table, at_ms IS NULL ORDER BY at_ms DESC, first_id DESC) AS place
+        FROM sessions
+    )
+    SELECT counts FROM ranked WHERE place <= ? OR NOT has_drop
+"""
+
 
 def counts_around(ledger: Ledger, start_ms: int, end_ms: int, as_of: int) -> Iterator[Entry]:
     """Gives all the counts of each session that may have been open in a period, in the order entered.
@@ -35,7 +49,16 @@ def counts_around(ledger: Ledger, start_ms: int, end_ms: int, as_of: int) -> Ite
     """
     before_period = last_id_before(ledger, start_ms, NEVER)
     last_jump = max((step.id for step in ledger.latest(ClockStepped.type)), default=0)
-    rows = ledger.store.rows(_AROUND, (ChipsCounted.type, as_of, before_period, last_jump, end_ms + DAY_MS))
+    return _counts_listed_by(ledger, _AROUND, as_of, before_period, last_jump, end_ms + DAY_MS)
+
+
+def latest_counts(ledger: Ledger, sessions: int, as_of: int) -> Iterator[Entry]:
+    """Gives the counts of at least this many of each table's latest sessions, and of every one that has no drop."""
+    return _counts_listed_by(ledger, _LATEST, as_of, sessions)
+
+
+def _counts_listed_by(ledger: Ledger, query: str, *parameters: int) -> Iterator[Entry]:
+    rows = ledger.store.rows(query, (ChipsCounted.type, *parameters))
     return entries_with_ids(ledger, sorted(int(count) for (listed,) in rows for count in listed.split(",")))
 
 

@@ -79,7 +79,6 @@ class CountRecorder:
 
     def _sessions_around(self, table: str, count: NewCount) -> list[ChipSession]:
         """Gives a table's sessions, back to the count's own and to its time."""
-        self._sessions.recall(table)
         times_ms = [count.counted_at_ms] if count.counted_at_ms else []
         if count.session and (own := self._sessions.with_id(table, count.session)):
             times_ms.append(own.opening.time_ms)

@@ -11,13 +11,13 @@ from typing import NamedTuple, TypeVar
 
 from service.journal.session_play import late_entries, play_around, totals_during
 from service.journal.sessions import ChipSession, SessionFinder, sessions_of
+from service.ledger.counts import counts_of_session, latest_counts
 from service.ledger.entry import Entry
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.ledger import Ledger
 from service.ledger.lookup import newest_first
 from service.ledger.search import NEVER
 
-REMEMBERED_COUNTS = 20_000  # read at a start: ten days of a 200-table floor
 KEPT_SESSIONS = 7  # of each table, besides any that are provisional
 _STEP_ROUNDS = 10
 _REST_S = 0.001
@@ -54,36 +54,24 @@ class TraySessions:
         self._ledger = ledger
         self._tables: dict[str, _TableCounts] = {}
         self._lock = threading.Lock()
-        remembered = ledger.latest(ChipsCounted.type, REMEMBERED_COUNTS)
-        self._read_to = remembered[0].id if remembered else 0
-        self._has_read_all = len(remembered) < REMEMBERED_COUNTS
-        self._recalled: set[str] = set()
-        self._remember(remembered[::-1])
+        self._read_to: int | None = None  # the first reading waits until it is needed, so as not to delay a start
 
     def recent(self, table: str) -> list[ChipSession]:
         """Gives a table's latest sessions, and any earlier ones that are provisional."""
         return sessions_of(self._remembered(table).counts)
 
-    def recall(self, table: str) -> None:
-        """Makes `recent` whole for a table that is counted so seldom that the start did not reach its sessions."""
-        if self._has_read_all or table in self._recalled or len(self.recent(table)) >= KEPT_SESSIONS:
-            return
-        counts = self._counts_at(table)
-        with self._lock:
-            since_then = self._tables[table].counts
-            by_id = {entry.id: entry for entry in [*counts, *since_then] if entry.id <= self._read_to}
-            self._tables[table] = _TableCounts(_worth_keeping(sorted(by_id.values())), {})
-            self._recalled.add(table)
-
     def all_at(self, table: str, as_of: int | None = None) -> list[ChipSession]:
         """Gives every session that a table has had. SQLite reads all of the venue's counts for this."""
-        return sessions_of(entry for entry in self._counts_at(table) if as_of is None or entry.id <= as_of)
+        counts = sorted(newest_first(self._ledger, ChipsCounted.type, where={"table": [table]}))
+        return sessions_of(entry for entry in counts if as_of is None or entry.id <= as_of)
 
     def since(self, table: str, time_ms: int, round_number: int = NEVER, as_of: int | None = None) -> list[ChipSession]:
         """Gives at least every session from the one that was open at a time, and the one that a round was dealt in."""
         counts = self._remembered(table).counts
         latest = {session.id for session in sessions_of(counts)[-KEPT_SESSIONS:]}
         sessions = sessions_of(entry for entry in counts if as_of is None or entry.id <= as_of)
+        if len(latest) < KEPT_SESSIONS:  # so none is forgotten
+            return sessions
         for session in sessions:
             opening = session.opening
             # An opener that was entered late may be followed by sessions that are forgotten.
@@ -96,7 +84,7 @@ class TraySessions:
         """Finds one of a table's sessions, however old it is."""
         counts = self._remembered(table).counts
         if all(entry.id != session_id for entry in counts):
-            counts = self._read_counts(session_id)
+            counts = counts_of_session(self._ledger, session_id, NEVER)
         sessions = sessions_of(entry for entry in counts if as_of is None or entry.id <= as_of)
         return next((each for each in sessions if each.id == session_id and each.table == table), None)
 
@@ -136,24 +124,17 @@ class TraySessions:
         sessions = self.since(session.table, from_ms, as_of=as_of)
         return [each for each in sessions if any(each.overlap_ms(*period) for period in periods)]
 
-    def _counts_at(self, table: str) -> list[Entry]:
-        return sorted(newest_first(self._ledger, ChipsCounted.type, where={"table": [table]}))
-
-    def _read_counts(self, session_id: int) -> list[Entry]:
-        opener = self._ledger.entry(session_id)
-        if opener is None or opener.type != ChipsCounted.type:
-            return []
-        later = newest_first(self._ledger, ChipsCounted.type, after=session_id, where={"session": [session_id]})
-        return sorted([opener, *later])
-
     def _remembered(self, table: str) -> _TableCounts:
         with self._lock:
-            if new := list(self._ledger.entries(ChipsCounted.type, after=self._read_to)):
-                self._remember(new)
-                self._read_to = new[-1].id
+            last = self._ledger.last_id()
+            if self._read_to is None:
+                self._remember(latest_counts(self._ledger, KEPT_SESSIONS, last))
+            else:
+                self._remember(self._ledger.entries(ChipsCounted.type, after=self._read_to, as_of=last))
+            self._read_to = last
             return self._tables.setdefault(table, _TableCounts([], {}))
 
-    def _remember(self, new: list[Entry]) -> None:
+    def _remember(self, new: Iterable[Entry]) -> None:
         by_table: dict[str, list[Entry]] = {}
         for entry in new:
             by_table.setdefault(entry.read(ChipsCounted).table, []).append(entry)

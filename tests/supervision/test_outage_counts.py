@@ -5,6 +5,8 @@ import time
 import pytest
 
 from service.basics.clock import HOUR_MS, now_ms
+from service.ledger.entry import VENUE
+from service.ledger.events.chips import ChipsCounted
 from service.supervision.tray_sessions import KEPT_SESSIONS
 from tests.support.trays import CHIPS, LOSES, attempt, enter, enter_session, sessions
 
@@ -94,12 +96,28 @@ def test_a_late_closer_covers_the_rounds_that_were_dealt_after_the_clock_was_set
     assert sessions(pit)[0]["difference"] == 0
 
 
-def test_a_tray_left_open_is_found_behind_all_the_counts_that_a_start_reads(pit, monkeypatch):
-    enter(pit, opener=1000)
-    for kind in ("opener", "closer", "drop"):
-        assert attempt(pit, kind, 1000, table="T2") is None
-    monkeypatch.setattr("service.supervision.tray_sessions.REMEMBERED_COUNTS", 3)
+def test_a_seldom_counted_tray_and_an_old_drop_are_listed_after_a_restart(pit):
+    assert attempt(pit, "opener", 1000, table="T2") is None
+    enter(pit, opener=1000, closer=1000)
+    for _ in range(KEPT_SESSIONS + 1):
+        enter(pit, opener=1000, closer=1000, drop=0)
+    opener = pit.ledger.latest(ChipsCounted.type)[0].read(ChipsCounted).session
+    pit.ledger.append(VENUE, [ChipsCounted("fill", opener, [], None, "Late", "T1", "ann", "live", 1)] * 20_000)
     pit.restart()
-    assert attempt(pit, "opener", 1000) == "tray_open"
-    enter(pit, closer=1000, drop=0)
-    assert [each["difference"] for each in sessions(pit)] == [0]
+    outstanding = pit.get("/api/pit/handovers")["outstanding"]
+    assert (outstanding["trays"], outstanding["drops"]) == (["T2"], ["T1"])
+    assert attempt(pit, "opener", 1000, table="T2") == "tray_open"
+
+
+def test_a_restart_shows_the_same_sessions_in_whatever_order_they_were_entered(pit, ago):
+    for _ in range(3):
+        enter(pit, opener=1000, closer=1000, drop=0)
+    for hours in range(2, 4 * KEPT_SESSIONS, 2):
+        assert attempt(pit, "opener", 1000, counted_at_ms=ago(hours)) is None
+        outage = {"session": pit.ledger.latest(ChipsCounted.type)[0].id}
+        assert attempt(pit, "closer", 1000, counted_at_ms=ago(hours - 1), **outage) is None
+        assert attempt(pit, "drop", 0, **outage) is None
+    before = pit.get(CHIPS)
+    assert [each["opened_ms"] for each in before["sessions"][3:]] == [ago(2), ago(4), ago(6)]
+    pit.restart()
+    assert pit.get(CHIPS) == before

@@ -77,7 +77,6 @@ def list_sessions(table_id: str) -> Json:
     """
     table = parts().floor.table(table_id).id
     wanted = _SessionsQuery.model_validate(request.args.to_dict()).session
-    pit().trays.recall(table)
     sessions = pit().trays.recent(table)
     is_latest = wanted is None or any(session.id == wanted for session in sessions[-SHOWN_SESSIONS:])
     if wanted and not is_latest:
