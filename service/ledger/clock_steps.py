@@ -1,6 +1,7 @@
 """When the server's clock was seen to jump. Between two jumps, entries are in the order of their times."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Collection
 from functools import cache, partial
 from itertools import pairwise
 
@@ -23,23 +24,27 @@ def jumped_from(ledger: Ledger, now_ms: int) -> int | None:
     return None if -LARGE_STEP_MS < now_ms - last_ms < _LONGEST_USUAL_STOP_MS else last_ms
 
 
-def latest_time(ledger: Ledger, now_ms: int) -> int:
+def latest_time(ledger: Ledger, now_ms: int, play: Collection[str]) -> int:
     """Gives the time now, or a later one that the ledger had reached before the clock went back.
 
-    A time that is far ahead was a wrong date, once somebody has answered the alert about the jump back from it.
+    A time that is far ahead is passed over once somebody has answered the alert about the jump back from it.
+    But it may be the time now that is wrong. So if any entry of the types in `play` was made then, the jump back
+    must also have undone a jump forward.
     """
+    far_ms = now_ms + _LONGEST_USUAL_STOP_MS
     times = [now_ms, _time_of(ledger, ledger.last_id())]
-    for step in ledger.entries(ClockStepped.type):
-        left_ms = step.read(ClockStepped).from_ms
-        was_wrong = left_ms > now_ms + _LONGEST_USUAL_STOP_MS and _is_acknowledged(ledger, step)
+    run_began = 0
+    ahead_ms = 0  # by how much the clock had jumped to get beyond `far_ms`
+    for entry in ledger.entries(ClockStepped.type):
+        step = entry.read(ClockStepped)
+        is_undone = step.from_ms - ahead_ms < now_ms + LARGE_STEP_MS
+        has_play = any(ledger.entries(*play, after=run_began, as_of=entry.id))
+        was_wrong = step.from_ms > far_ms and (is_undone or not has_play) and _is_acknowledged(ledger, entry)
         if not was_wrong:
-            times.append(left_ms)
+            times.append(step.from_ms)
+        run_began = entry.id
+        ahead_ms = ahead_ms + step.to_ms - step.from_ms if step.to_ms > far_ms else 0
     return max(times)
-
-
-def has_reached(ledger: Ledger, time_ms: int) -> bool:
-    """Whether anything is dated at this time or later."""
-    return any(_time_of(ledger, run[-1]) >= time_ms for run in _runs(ledger))
 
 
 def step_in_words(from_ms: int, to_ms: int, calendar: Calendar) -> str:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from service.basics.clock import Calendar, DayChange, DayStart
 from service.basics.formatting import day, moment
-from service.ledger.clock_steps import has_reached, latest_time
+from service.ledger.clock_steps import latest_time
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.paper import PaperTotalsEntered
@@ -19,7 +19,7 @@ from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.venue import GamingDaysSet
 from service.ledger.ledger import Ledger
 
-_ON_A_GAMING_DAY = (RoundClosed, ChipsCounted, PaperTotalsEntered, TrialDeclared)
+_ON_A_GAMING_DAY = (RoundClosed.type, ChipsCounted.type, PaperTotalsEntered.type, TrialDeclared.type)
 
 
 def venue_calendar(ledger: Ledger, configured: DayStart, as_of: int | None = None) -> Calendar:
@@ -94,15 +94,12 @@ def record_days(ledger: Ledger, configured: DayStart, now_ms: int) -> Calendar:
 def _change_due(ledger: Ledger, configured: DayStart, now_ms: int) -> DayChange | None:
     """Gives the change that brings the calendar on record to the configured setting, if it needs one."""
     calendar = venue_calendar(ledger, configured)
-    is_on_record = calendar.start_on(date.max) == configured
-    if is_on_record and not _has_change_to_come(ledger, calendar):
+    reached_ms = latest_time(ledger, now_ms, _ON_A_GAMING_DAY)
+    is_to_come = any(change.from_ms > reached_ms for change in calendar.changes)
+    if calendar.start_on(date.max) == configured and not is_to_come:
         return None
-    if not any(ledger.latest(event.type) for event in _ON_A_GAMING_DAY):
+    if not any(ledger.latest(event_type) for event_type in _ON_A_GAMING_DAY):
         return DayChange(date.min, configured)
     # A change to come is dated again, in case the clock was far ahead when it was recorded.
-    change = DayChange(calendar.next_day_for(configured, latest_time(ledger, now_ms)), configured)
+    change = DayChange(calendar.next_day_for(configured, reached_ms), configured)
     return None if calendar.with_change(change) == calendar else change
-
-
-def _has_change_to_come(ledger: Ledger, calendar: Calendar) -> bool:
-    return bool(calendar.changes) and not has_reached(ledger, calendar.changes[-1].from_ms)

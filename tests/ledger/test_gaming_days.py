@@ -40,6 +40,9 @@ class DatedOffice(Office):
 
     def wait_until(self, when):
         self.now_ms = at(when)
+        self.log_out()
+
+    def log_out(self):
         self._tokens = {}
 
     def play_at(self, *times):
@@ -233,22 +236,50 @@ def test_a_setting_that_is_put_right_before_any_play_applies_at_once(tmp_path, m
     office.service.close()
 
 
-def test_a_change_under_a_clock_that_is_behind_moves_no_round(office):
-    office.edit("08:00")
-    office.now_ms -= 900 * DAY_MS
-    office.restart()
-    office.restart()
-    assert [change.first_day for change in office.floor.calendar.changes] == [date(2026, 2, 2)]
-
-
-def test_a_change_under_a_clock_that_was_far_ahead_is_dated_again(office):
-    office.edit("08:00")
-    office.now_ms += 900 * DAY_MS
-    office.restart()
+def start_with_the_clock_moved(office, days):
+    """Starts the service, answers the alerts about the clock whether or not it is right, and starts it again."""
     office.wait_until("02-01 12:00")
+    office.now_ms += days * DAY_MS
     office.restart()
-    alert = max(office.alerts("clock_step"), key=lambda each: each["id"])
-    answer = {"id": "answer-1234", "alert": alert["id"], "note": "The clock is right again"}
-    assert office.open("/api/pit/acknowledgements", json=answer).status_code == 200
+    for alert in office.alerts("clock_step"):
+        answer = {"id": f"answer-{alert['id']}", "alert": alert["id"], "note": "Seen"}
+        assert office.open("/api/pit/acknowledgements", json=answer).status_code == 200
     office.restart()
-    assert [change.first_day for change in recorded_calendar(office.ledger).changes] == [date(2026, 2, 2)]
+
+
+def first_days(office):
+    return [change.first_day for change in recorded_calendar(office.ledger).changes]
+
+
+@pytest.mark.parametrize("is_pending", [False, True])
+@pytest.mark.parametrize("days_moved", [[-40], [-900], [-900, 0, -900], [900, -900]])
+def test_a_change_under_a_clock_that_is_behind_moves_no_round(office, is_pending, days_moved):
+    office.edit("08:00")
+    if is_pending:
+        office.restart()
+    for days in days_moved:
+        start_with_the_clock_moved(office, days)
+    assert first_days(office) == [date(2026, 2, 2)]
+    start_with_the_clock_moved(office, 0)
+    assert office.days() == BEFORE
+
+
+def test_play_after_a_long_closure_keeps_its_days_under_a_clock_that_is_behind(office):
+    office.wait_until("06-01 12:00")
+    office.restart()
+    office.play_at("06-02 07:00", "08-02 07:00")
+    office.edit("08:00")
+    start_with_the_clock_moved(office, 140)
+    assert first_days(office) == [date(2026, 8, 3)]
+
+
+@pytest.mark.parametrize("with_play", [False, True])
+def test_a_change_under_a_clock_that_was_far_ahead_is_dated_again(office, with_play):
+    office.edit("08:00")
+    start_with_the_clock_moved(office, 900)
+    office.now_ms += 2 * DAY_MS
+    office.log_out()
+    if with_play:
+        office.play()
+    start_with_the_clock_moved(office, 2)
+    assert first_days(office) == [date(2026, 2, 4)]
