@@ -99,6 +99,11 @@ class Calendar(NamedTuple):
         has_one_zone = all(change.start.zone == self.first.zone for change in self.changes)
         return self.first.zone if has_one_zone else _ChangingZone(self)
 
+    def moments_showing(self, shown: datetime) -> list[int]:
+        """Gives when the venue's clock showed a time: never if the clocks skipped it, and twice if they repeated it."""
+        guesses = {round(shown.replace(tzinfo=self.zone, fold=fold).timestamp() * 1000) for fold in (0, 1)}
+        return sorted(time_ms for time_ms in guesses if self.local(time_ms).replace(tzinfo=None) == shown)
+
     def start_ms(self, day: date) -> int:
         """Gives when a gaming day begins, which is when the one before it ends."""
         start_ms = self.start_on(day).start_ms(day)

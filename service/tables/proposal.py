@@ -143,25 +143,39 @@ def terms_of(offer: GameRules, form: Mapping[str, str], calendar: Calendar, now_
     missing = [name for name, text in said.items() if not 0 < len(text) <= _LONGEST_TEXT]
     if missing:
         raise BadInput(f"Give a {' and a '.join(missing)}, of up to {_LONGEST_TEXT} characters.")
-    when = form.get("when", "").strip()
     return ProposalTerms(
         reason=said["reason"],
         reference=said["reference"],
         edges=edges_in_words(offer),
-        effective_ms=_time_ms(when, calendar, now_ms) if when else None,
+        effective_ms=_effective_ms(form, calendar, now_ms),
     )
 
 
-def _time_ms(text: str, calendar: Calendar, now_ms: int) -> int:
-    """Reads a future time on the venue's clock. If that shows the hour twice, it is the first."""
+def moments_typed(form: Mapping[str, str], calendar: Calendar) -> list[int]:
+    """Gives what the form's time may mean: nothing if it is empty, and two moments if the clocks repeat it."""
+    text = form.get("when", "").strip()
+    if not text:
+        return []
     try:
-        local = datetime.fromisoformat(text)
-        time_ms = int(local.replace(tzinfo=local.tzinfo or calendar.zone).timestamp()) * 1000
-        is_skipped = not local.tzinfo and calendar.local(time_ms).hour != local.hour
+        typed = datetime.fromisoformat(text).replace(microsecond=0)
+        moments = [int(typed.timestamp()) * 1000] if typed.tzinfo else calendar.moments_showing(typed)
     except (ValueError, OverflowError):
         raise BadInput("Write the time like 2026-03-01 06:00.") from None
-    if is_skipped:
+    if not moments:
         raise BadInput("The clocks go forward that night, and skip that time. Choose another.")
+    return moments
+
+
+def _effective_ms(form: Mapping[str, str], calendar: Calendar, now_ms: int) -> int | None:
+    """Reads the form's time, which must be in the future and name one moment."""
+    moments = moments_typed(form, calendar)
+    if not moments:
+        return None
+    if len(moments) > 1:
+        moments = [each for each in moments if str(each) == form.get("which")]
+    if not moments:
+        raise BadInput("The clocks go back that night, and show that time twice. Choose which you mean.")
+    (time_ms,) = moments
     if time_ms <= now_ms:
         raise BadInput("That time has passed. Choose a later one, or leave it empty for as soon as it is approved.")
     return time_ms

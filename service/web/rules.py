@@ -11,7 +11,15 @@ from service.basics.errors import BadInput
 from service.games.game import Json, Refusal
 from service.games.money import to_major
 from service.ledger.signatures import nonce_of, preview_name
-from service.tables.proposal import ProposedGame, choice_of, edges_in_words, game_choices, require_sound, terms_of
+from service.tables.proposal import (
+    ProposedGame,
+    choice_of,
+    edges_in_words,
+    game_choices,
+    moments_typed,
+    require_sound,
+    terms_of,
+)
 from service.tables.rule_changes import GameRules, RuleChange
 from service.web.access import OFFICE, PIT, allow, user
 from service.web.context import parts
@@ -75,12 +83,14 @@ def propose() -> ResponseReturnValue:
         form["cap"] = to_major(first.rules["cap"]) if first and "cap" in first.rules else ""
     request_id = f"{form.get('id', '')[:40]} {form.get('shown', '')[:40]}"
     fields: Json = {}
+    moments: list[int] = []
     shown = None
     problem = ""
     try:
         game = ProposedGame(form, games, first)
         fields = game.fields
         if request.method == "POST":
+            moments = moments_typed(form, parts().floor.calendar)
             offer = game.offer()
             require_sound(offer, in_force, tables)
             terms = terms_of(offer, form, parts().floor.calendar, now_ms())
@@ -98,6 +108,7 @@ def propose() -> ResponseReturnValue:
         form=form,
         games=games,
         fields=fields,
+        moments=moments,
         shown=shown,
         problem=problem,
     )

@@ -6,7 +6,7 @@ from html import unescape
 
 import pytest
 
-from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms, steady_ms
+from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms, steady_ms, utc_text
 from service.config.game_file import shipped_game
 from service.ledger.events.rules import RuleChangeApplied, RuleChangeProposed
 from tests.support.evidence import run
@@ -113,6 +113,17 @@ def test_a_bad_proposal_is_refused_in_words_and_an_edited_one_is_shown_again(off
     form |= {"action": "propose", "shown": re.search(r'name="shown" value="([^"]+)"', reply.text)[1], "cap": "900"}
     assert "it is not proposed yet" in office.open("/audit/rules/new", data=form).text
     assert not office.floor.rulebook.changes()
+
+
+@pytest.mark.parametrize(("option", "utc"), [("Before", "2099-10-25T00:30:00Z"), ("After", "2099-10-25T01:30:00Z")])
+def test_a_time_that_comes_twice_is_asked_about(office, option, utc):
+    asked = office.show(when="2099-10-25T01:30")[1]
+    assert asked.status_code == 400
+    which = re.search(rf'value="(\d+)">{option} they go back', asked.text)[1]
+    assert "Choose which you mean" in office.show(when="2099-10-25T01:45", which=which)[1].text
+    office.propose(when="2099-10-25T01:30", which=which)
+    (change,) = office.floor.rulebook.changes()
+    assert utc_text(change.from_ms) == utc
 
 
 def test_reports_show_periods_apart_and_judge_a_round_by_what_was_declared_then(office):
