@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
+from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from tools.harness.venue import PASSWORD, Venue, wait_for
@@ -78,7 +79,6 @@ def test_a_skipped_time_is_refused_and_a_repeated_one_is_asked_about(open_page, 
     which = page.get_by_label("The clocks showed that time twice")
     expect(which).to_have_value("")
     which.select_option(label="After they went back (EET)")
-    page.screenshot(path="/tmp/wt/time_a.png")
     page.set_viewport_size({"width": 390, "height": 800})
     which.scroll_into_view_if_needed()
     assert confirm_paper_round(page, venue, "30 Oct 2025, 23:30:00 EET") == at(2025, 10, 30, 21, 30)
@@ -104,6 +104,51 @@ def test_correcting_a_count_from_the_repeated_hour_keeps_its_time(open_page, ven
     press(page, "Correct")
     confirm("41")
     expect(page.locator(".session")).to_contain_text("30 Oct 2025, 23:10:00 EET")
+
+
+def lose_the_first_reply(page, address):
+    """Gives a list that fills with the id of each request that is posted."""
+    ids = []
+
+    def answer(route):
+        if route.request.method != "POST":
+            return route.continue_()
+        ids.append(route.request.post_data_json["id"])
+        reply = route.fetch()
+        return route.abort() if len(ids) == 1 else route.fulfill(response=reply)
+
+    page.route(address, answer)
+    return ids
+
+
+def test_forms_with_a_repeated_time_act_once_after_a_double_tap_and_a_lost_reply(open_page, make_venue):
+    venue = make_venue(f"timezone: Africa/Cairo\n{TABLES}").start()
+    page = open_page(venue, "/chips/T1", "supervisor", size=(390, 800), hasty=True)
+    ids = lose_the_first_reply(page, "**/api/pit/chips/T1")
+    page.get_by_role("button", name="Opener").dblclick()
+    page.get_by_label("Number of £25", exact=True).fill("40")
+    page.get_by_label("Counted at").fill("2025-10-30T23:10")
+    page.get_by_label("The clocks showed that time twice").select_option(label="After they went back (EET)")
+    page.locator("[name=user]").fill("dealer")
+    page.locator("[name=password]").fill(PASSWORD)
+    page.get_by_role("button", name="Confirm the count").dblclick()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert ids == [ids[0]] * 2
+
+    page = open_page(venue, "/floor/T1", "supervisor", size=(390, 800))
+    ids = lose_the_first_reply(page, "**/commands")
+    begin_paper_round(page, "2025-10-30T23:30")
+    page.get_by_label("The clocks showed that time twice").select_option(label="After they went back (EET)")
+    expect(page.get_by_label("Played at")).to_be_in_viewport(ratio=1)
+    press(page, "Preview")
+    page.locator("dialog.signing footer button").last.dblclick()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert ids == [ids[0]] * 2
+    with Ledger(venue.config.database) as ledger:
+        (count,) = ledger.entries(ChipsCounted.type)
+        (closing,) = ledger.entries(RoundClosed.type)
+    assert count.read(ChipsCounted).counted_at_ms == at(2025, 10, 30, 21, 10)
+    assert closing.read(RoundClosed).record["played_at_ms"] == at(2025, 10, 30, 21, 30)
 
 
 def test_a_page_that_stays_open_follows_a_restart_in_another_zone(open_page, make_venue):

@@ -48,7 +48,7 @@ function notes({ written_off, shared_totals }) {
   return [
     written_off > 0 && `Of the mispays, ${exact(written_off)} that was overpaid is written off, at the house’s loss.`,
     written_off < 0 && `Of the mispays, ${exact(-written_off)} that was underpaid is written off, and stays with the house.`,
-    shared_totals !== 0 && `Totals from paper with a win of ${exact(shared_totals)} run over this session and another, so they count in neither. Enter them again as one sum for each session.`,
+    shared_totals !== 0 && `Totals from paper with a win of ${exact(shared_totals)} run over this session and another, so they count in neither. Under Paper, correct them to one session, and enter the rest.`,
   ].map((note) => note && el("p", { class: "muted" }, note));
 }
 
