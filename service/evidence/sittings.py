@@ -66,9 +66,9 @@ class Sitting:
     seats: list[int] = field(default_factory=list)
     by_dealer: dict[str, PlayerFigures] = field(default_factory=dict)
     points: list[Point] = field(default_factory=list)
-    # By round, the dealer of each hand that left a pot which is not known to have gone into the next. Such a pot may
-    # be paid between hands, long after the day was summed up, so whoever reads the sitting looks that up.
-    pots_left: dict[int, str] = field(default_factory=dict)
+    # The rounds that left a pot which is not known to have gone into the next. Such a pot may be paid between hands,
+    # long after the day was summed up, so whoever reads the sitting looks that up.
+    pots_left: list[int] = field(default_factory=list)
 
 
 def thinned(points: list[Point], most: int) -> list[Point]:
@@ -145,10 +145,10 @@ class _SittingTally:
 
 
 def _follow_carried_pot(sitting: Sitting, closed: ClosedRound) -> None:
-    if closed.record.get("carried_in"):
-        sitting.pots_left.pop(closed.number - 1, None)
+    if closed.record.get("carried_in") and closed.number - 1 in sitting.pots_left:
+        sitting.pots_left.remove(closed.number - 1)
     if closed.record.get("carried_out"):
-        sitting.pots_left[closed.number] = closed.dealer
+        sitting.pots_left.append(closed.number)
 
 
 def _add_hand(sitting: Sitting, closed: ClosedRound, seat: int, started_ms: int, ended_ms: int) -> PlayerFigures:
@@ -181,4 +181,4 @@ def _add_result(sitting: Sitting, figures: PlayerFigures, win: Money, wagered: M
     sitting.points.append(point)
 
 
-SITTINGS = SummaryKind("sittings", 8, Sitting, _SittingTally)
+SITTINGS = SummaryKind("sittings", 9, Sitting, _SittingTally)

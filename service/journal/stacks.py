@@ -54,14 +54,17 @@ def stack_transfers(rounds: Collection[TableRound], read: RoundsReader) -> list[
     """Gives the transfers before these rounds, oldest first. Play chips have none."""
     bookings = [booking for booking in stack_bookings(rounds, read) if booking.moved.cash]
     left_a_pot = {_round_before(entry) for entry, moved in bookings if moved.kind == "carried_pot"}
-    players = _players_of(left_a_pot, read)
+    hands = _finished(left_a_pot, read)
     transfers = []
     for entry, moved in bookings:
+        origin = _origin(entry, moved)
         player = moved.player
-        if moved.kind == "carried_pot" and _round_before(entry) in players:
-            player = players[_round_before(entry)].get(str(moved.seat), "")
+        if moved.kind == "carried_pot" and _round_before(entry) in hands:
+            hand = hands[_round_before(entry)]
+            origin = origin._replace(dealer=hand.dealer)
+            player = hand.players.get(str(moved.seat), "")
         source, target = _ACCOUNTS[moved.kind]
-        transfers.append(Transfer(_origin(entry, moved), moved.kind, source, target, moved.amount, moved.seat, player))
+        transfers.append(Transfer(origin, moved.kind, source, target, moved.amount, moved.seat, player))
     return [transfer for transfer in transfers if transfer.amount]
 
 
@@ -90,13 +93,13 @@ def _round_before(entry: Entry) -> TableRound:
     return entry.chain, (entry.round or 0) - 1
 
 
-def _players_of(rounds: Collection[TableRound], read: RoundsReader) -> dict[TableRound, dict[str, str]]:
-    """Gives who played each of some finished rounds, as last corrected."""
+def _finished(rounds: Collection[TableRound], read: RoundsReader) -> dict[TableRound, ClosedRound]:
+    """Reads some finished rounds, as last corrected."""
     if not rounds:
         return {}
     results = by_round(read(rounds, (RoundClosed.type, RoundCorrected.type)))
     return {
-        place: ClosedRound.of(closing, corrections).players
+        place: ClosedRound.of(closing, corrections)
         for place, (closing, *corrections) in results.items()
         if closing.type == RoundClosed.type
     }

@@ -21,9 +21,7 @@ def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
     snapshot = ConcealedSnapshot(snapshot)
     for mode in ("live", "simulated"):
         sittings = list(read_summaries(snapshot, SITTINGS, mode, keys=pseudonyms))
-        for each in sittings:
-            _add_carried_pots(snapshot, each)
-        found = [each for each in sittings if each.value.by_dealer]
+        found = [each for each in _with_carried_pots(snapshot, sittings) if each.value.by_dealer]
         if found:
             break
     found.sort(key=lambda each: each.value.started_ms)
@@ -43,14 +41,22 @@ def play_of(snapshot: Snapshot, pseudonyms: Sequence[str]) -> Json:
     }
 
 
-def _add_carried_pots(snapshot: Snapshot, summary: Summary[Sitting]) -> None:
-    """Adds to a sitting's win the pots that its hands left, and that were paid to its player between hands."""
-    sitting = summary.value
-    for number, dealer in sitting.pots_left.items():
-        transfers = stacks_before(snapshot.ledger, [(summary.table, number + 1)], snapshot.as_of)
-        win = sum(transfer.player_win for transfer in transfers if transfer.player == summary.key)
-        if win:
-            sitting.by_dealer.setdefault(dealer, PlayerFigures()).win_from_players += win
+def _with_carried_pots(snapshot: Snapshot, sittings: Sequence[Summary[Sitting]]) -> list[Summary[Sitting]]:
+    """Adds the pots that these sittings left, and that were paid between hands. Each is won on the day it was paid."""
+    by_place = {(each.day, each.table, each.key): each.value for each in sittings}
+    for _, table, player, sitting in sittings:
+        following = [(table, number + 1) for number in sitting.pots_left]
+        for transfer in stacks_before(snapshot.ledger, following, snapshot.as_of):
+            if transfer.player != player or not transfer.player_win:
+                continue
+            paid_ms = transfer.origin.booked_ms
+            place = snapshot.venue.calendar.gaming_day(paid_ms), table, player
+            if place not in by_place:
+                number = sitting.last_round
+                by_place[place] = Sitting(sitting.game, number, number, paid_ms, paid_ms, [transfer.seat or 0])
+            figures = by_place[place].by_dealer.setdefault(transfer.origin.dealer, PlayerFigures())
+            figures.win_from_players += transfer.player_win
+    return [Summary(*place, sitting) for place, sitting in by_place.items()]
 
 
 def _grouped(named: Iterable[tuple[str, PlayerFigures]]) -> list[Json]:

@@ -7,7 +7,7 @@ from shutil import copy
 
 import pytest
 
-from service.basics.clock import Calendar
+from service.basics.clock import HOUR_MS, Calendar, now_ms
 from service.config.settings import load_config
 from service.evidence.sittings import SITTINGS
 from service.evidence.snapshot import Snapshot
@@ -69,6 +69,19 @@ def test_a_carried_pot_that_is_paid_between_hands_is_won_until_that_is_undone(ni
     assert wins(night) == [-20_00, -20_00, -20_00]
     night.send("set_status", SUPERVISOR, status="closed")
     assert wins(night) == [10_00, -20_00, 10_00]
+
+
+def test_a_carried_pot_is_won_on_the_day_that_it_is_paid_and_under_its_hands_dealer(night, monkeypatch):
+    nobody_opens(night)
+    monkeypatch.setattr("service.tables.table.now_ms", lambda: now_ms() + 24 * HOUR_MS)
+    night.run([("leave", {"seat": 2}), ("leave", {"seat": 3})])
+    snapshot = Snapshot(night.ledger, load_config(night.path))
+    play = play_of(snapshot, ["ann"])
+    won = [each for each in transfers_in(night.ledger.entries) if each.player == "ann" and each.player_win]
+    by_day = {str(snapshot.venue.calendar.gaming_day(each.origin.booked_ms)): each.player_win for each in won}
+    assert list(by_day.values()) == [-10_00, 30_00]
+    assert {visit["name"]: visit["win_from_players"] for visit in play["visits"]} == by_day
+    assert {dealer["name"] for dealer in play["dealers"]} == {each.origin.dealer for each in won} == {"dealer"}
 
 
 def test_a_carried_pot_is_won_by_whoever_played_for_it_even_after_a_void(night):

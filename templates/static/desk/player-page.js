@@ -90,9 +90,7 @@ const figureColumns = (filtersOf) => [
 /** @param {{title: string, filter: string, groups: Group[], mode: string}} props */
 function Groups({ title, filter, groups, mode }) {
   const link = (/** @type {Group} */ { name }) => (name ? html`<a href=${roundsUrl({ [filter]: name, mode })}>${name}</a>` : "Not named");
-  // A pot that is paid between hands has no dealer in the journal.
-  const canOpen = (/** @type {Group} */ { name, win_from_players }) => name && (filter === "table" || !win_from_players);
-  const figures = figureColumns((/** @type {Group} */ group) => (canOpen(group) ? { [filter]: group.name, mode } : null));
+  const figures = figureColumns((/** @type {Group} */ { name }) => (name ? { [filter]: name, mode } : null));
   return html`<${Panel} title=${`By ${filter}`}>${grid([[title, link], ...figures], groups)}<//>`;
 }
 
