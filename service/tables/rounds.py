@@ -60,9 +60,17 @@ class Round(Struct, frozen=True):
         if event.type in TABLE_EVENTS:
             return self._rearranged(event)
         state = self.game.apply(self.state, event)
+        following = replace(self, state=state)
         if self.started_ms is None and not self.game.is_idle(state):
-            return replace(self, state=state, started_ms=time_ms)
-        return replace(self, state=state)
+            following = replace(following, started_ms=time_ms)
+        return following._without_leavers() if self.dealt_to else following
+
+    def _without_leavers(self) -> "Round":
+        """Forgets whose a hand was if the deal was undone, and its player has since taken their chips away."""
+        if self.game.record(self.state):
+            return self
+        in_play = {str(seat["seat"]) for seat in self.game.view(self.state)["seats"]}
+        return replace(self, dealt_to={seat: player for seat, player in self.dealt_to.items() if seat in in_play})
 
     def _rearranged(self, event: Event) -> "Round":
         following = replace(self, arrangements=self.arrangements.after(event))

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 
 from service.games.game import Event
 from service.games.stacks import GameWithStacks, StackMove, moves_between
-from service.ledger.events.table import StackMoved
+from service.ledger.events.table import PlayerSeated, StackMoved
 from service.tables.context import CommandContext
+from service.tables.debtors import arrivals_in
+from service.tables.finished_rounds import require_closed
 from service.tables.rounds import Round
 from service.tables.seating import seat_player
 
@@ -33,11 +35,29 @@ def stack_move_events(context: CommandContext, played: Sequence[Event]) -> list[
 
 def _made(context: CommandContext, move: StackMove) -> list[Event]:
     arrangements = context.round.arrangements
-    player = arrangements.players.get(str(move.seat), "")
-    events = [_stack_moved(context.round, move, player)]
-    if move.kind == "cash_out" and (player or move.seat in arrangements.watched):
+    named = arrangements.players.get(str(move.seat), "")
+    if move.kind != "cash_out":
+        return [_stack_moved(context.round, move, named)]
+    leaver = _owner_of_stack(context, move.seat)
+    events = [_stack_moved(context.round, move, leaver)]
+    is_leavers_name = leaver in context.players.pseudonyms(named)
+    if is_leavers_name and (named or move.seat in arrangements.watched):
         events += seat_player(arrangements, context.players, move.seat, "")
     return events
+
+
+def _owner_of_stack(context: CommandContext, seat: int) -> str:
+    """Gives the seat's player, or the one before them if they were named while its last hand was being played."""
+    current = context.round
+    named = current.players.get(str(seat), "")
+    entries = context.ledger.round_entries(context.table, current.number - 1, PlayerSeated.type)
+    seatings = [entry.read(PlayerSeated) for entry in entries]
+    was_named_early = any(each.seat == seat and each.hands_stay for each in seatings)
+    if not was_named_early or seat in arrivals_in(current):
+        return named
+    last = require_closed(context.ledger, context.table, current.number - 1)
+    had_a_hand = any(each["seat"] == seat for each in last.record["seats"])
+    return last.players.get(str(seat), "") if had_a_hand else named
 
 
 def _undone(context: CommandContext, move: StackMove) -> list[Event]:

@@ -2,8 +2,9 @@
 
 import pytest
 
-from service.journal.entries import transfers_in
+from service.journal.entries import stacks_in, transfers_in
 from service.journal.transfers import NO_SESSION, OWED, WRITTEN_OFF, balance
+from tests.support.bad_night import POKER, poker_steps
 from tests.support.trays import correct
 
 
@@ -78,6 +79,39 @@ def test_a_player_who_leaves_or_moves_keeps_their_hand(pit, seat, player):
     deal(pit)
     name(pit, seat, player)
     assert finish(pit)["1"] == "ann"
+
+
+@pytest.mark.parametrize("takes_her_bet_back, player", [(False, "ann"), (True, "bob")])
+def test_when_the_bets_are_opened_again_a_hand_goes_with_its_wager(pit, takes_her_bet_back, player):
+    name(pit, 1, "ann")
+    deal(pit)
+    name(pit, 1, "bob")
+    pit.send("undo")
+    if takes_her_bet_back:
+        pit.send("wager", seat=1, ante=0, first3=0)
+        pit.send("wager", seat=1, ante=1000, first3=0)
+    pit.send("close_bets")
+    assert finish(pit) == {"1": player}
+    pit.verify()
+
+
+@pytest.mark.parametrize("is_played_out", [True, False])
+def test_a_stack_is_cashed_out_by_its_owner_though_the_next_player_is_named(make_pit, is_played_out):
+    pit = make_pit(tables=f"tables: [{{id: T1, {POKER}}}]")
+    steps = list(poker_steps())
+    name(pit, 6, "ann")
+    for kind, fields in steps[:4]:
+        pit.send(kind, **fields)
+    name(pit, 6, "bob")
+    for kind, fields in steps[4:] if is_played_out else [("undo", {})]:
+        pit.send(kind, **fields)
+    for _ in ("ann", "bob"):
+        pit.send("leave", seat=6)
+        view = pit.send("sit_down", seat=6, amount=300_00)
+    moves = [(each.kind, each.player) for each in stacks_in(pit.ledger.entries) if each.seat == 6]
+    assert moves[1:] == [("cash_out", "ann"), ("buy_in", "bob"), ("cash_out", "bob"), ("buy_in", "")]
+    assert view["dealt_to"] == {}
+    pit.verify()
 
 
 @pytest.mark.parametrize("summarised", [False, True])
