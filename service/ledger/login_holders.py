@@ -58,7 +58,8 @@ class LoginHolders:
     def unconfirmed(self, name: str, as_of: int | None = None) -> UnconfirmedChanges:
         """Gives what is unconfirmed about a login now, or was at the entry `as_of`."""
         with self._lock:
-            self._catch_up()
+            if as_of is None or as_of > self._read_to:
+                self._catch_up()
             return self._unconfirmed(name, as_of)
 
     def people_behind(self, name: str, as_of: int | None = None) -> frozenset[str]:

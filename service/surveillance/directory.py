@@ -211,6 +211,7 @@ class PlayerDirectory:
                 if len(first + second) > MOST_PSEUDONYMS:
                     raise Refusal("too_many", f"One person can have {MOST_PSEUDONYMS} pseudonyms at most.")
                 self._record(receipt, by, PlayersJoined(player, other))
+                self._floor.follow_joins()
 
     def part(self, request_id: str, player: str, by: str) -> None:
         """Takes a pseudonym away from the others that it was joined to."""
@@ -219,6 +220,7 @@ class PlayerDirectory:
                 if len(self._floor.players.now().pseudonyms(player)) == 1:
                     raise Refusal("not_joined", f"{player} is not joined to another pseudonym.")
                 self._record(receipt, by, PlayerParted(player))
+                self._floor.follow_joins()
 
     def watch(self, request_id: str, player: str, watched: bool, reason: str, by: str) -> None:
         """Puts a person on the watchlist, or takes them off it. Only a reason for putting them on it is kept."""

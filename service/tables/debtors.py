@@ -8,6 +8,7 @@ from service.games.stacks import GameWithStacks
 from service.journal.stacks import bookings_before
 from service.ledger.adjustments import Adjustment
 from service.ledger.ledger import Ledger
+from service.ledger.players import Players
 from service.ledger.search import rounds_back_with
 from service.tables.rounds import Round
 
@@ -42,19 +43,22 @@ class Debtors(NamedTuple):
 
     current: Round
     earlier_arrivals: Arrivals
+    players: Players
 
     def seat_now(self, adjustment: Adjustment, seat: int) -> int | None:
-        """Gives the seat with the stack of whoever had `seat` in the adjustment's round, or None if they have left."""
+        """Gives the seat with the stack of whoever had `seat` in the adjustment's round, or None if they have left.
+
+        The stack that played the hand is theirs until it is cashed out, whatever name the seat has since been given.
+        A stack that was bought since is theirs only by its name.
+        """
         stacks = self.current.stacks
-        named = {int(each): player for each, player in self.current.arrangements.players.items()}
-        player = adjustment.players.get(str(seat))
-        for each in stacks:
-            if player and named.get(each) == player:
-                return each
-        if seat not in stacks or (player and seat in named):
-            return None
         arrivals = {**self.earlier_arrivals, **arrivals_in(self.current)}
-        return seat if arrivals.get(seat, 0) <= (adjustment.round or 0) else None
+        bought_since = [each for each in stacks if arrivals.get(each, 0) > (adjustment.round or 0)]
+        if player := adjustment.players.get(str(seat)):
+            for each in bought_since:
+                if self.current.arrangements.players.get(str(each)) in self.players.pseudonyms(player):
+                    return each
+        return seat if seat in stacks and seat not in bought_since else None
 
     def has_same_chips(self, adjustment: Adjustment) -> bool:
         """Whether the stacks on the table are the kind of chips that an adjustment is about."""

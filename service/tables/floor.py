@@ -108,6 +108,13 @@ class Floor:
                 with table.contained():
                     table.follow_watchlist()
 
+    def follow_joins(self) -> None:
+        """Looks for each debtor's stack again, once pseudonyms have been joined or parted."""
+        self.players.now()
+        for table in self.tables.values():
+            with table.contained():
+                table.find_debtors_again()
+
     def follow_rulebook(self, now: int) -> None:
         """Applies the changes of rules that are due. A round in play keeps the rules with which it began."""
         with suppress(DiskFailed), self._changing_rules:

@@ -12,6 +12,7 @@ from service.ledger.entry import Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS, AdjustmentSummary
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.table import PayoutWithheld, RestoreNoted, RulingCounted, RulingNoted
+from service.ledger.login_holders import LoginHolders
 from service.tables.debtors import Debtors
 from service.tables.rulings import Rulings
 
@@ -62,19 +63,21 @@ class Outstanding(NamedTuple):
         thresholds = [each for each in (configured, self.withheld_above) if each is not None]
         return min(thresholds, default=None)
 
-    def view(self, debtors: Debtors) -> Json:
+    def view(self, debtors: Debtors, holders: LoginHolders) -> Json:
         """Gives this part of the table's view. It lists the newest adjustments; the rest follow as those are done."""
         return {
-            "adjustments": [self._listed(each, debtors) for each in self.open[-MOST_LISTED:]],
+            "adjustments": [self._listed(each, debtors, holders) for each in self.open[-MOST_LISTED:]],
             "adjustments_open": len(self.open),
             "restored": self.restored,
         }
 
-    def _listed(self, adjustment: Adjustment, debtors: Debtors) -> Json:
+    def _listed(self, adjustment: Adjustment, debtors: Debtors, holders: LoginHolders) -> Json:
+        is_pending = adjustment.status == "pending"
         return {name: getattr(adjustment, name) for name in _LISTED_FIELDS} | {
             "seats": to_builtins(adjustment.seats),
             "to_move": [{"seat": seat, "move": move} for seat, move in adjustment.to_move.items()],
             **debtors.view(adjustment),
+            "not_by": sorted(holders.people_behind(adjustment.by, adjustment.first.id)) if is_pending else [],
             "lapsed": adjustment.has_lapsed(debtors.current.number),
             "before_restore": adjustment.first.epoch < self.epoch,
         }

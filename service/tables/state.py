@@ -15,7 +15,7 @@ from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpene
 from service.ledger.events.table import PayoutWithheld, RulingCounted
 from service.ledger.ledger import Ledger
 from service.tables.allowance import Allowance
-from service.tables.debtors import Arrivals, Debtors, arrivals_before, arrivals_in
+from service.tables.debtors import Arrivals, arrivals_before, arrivals_in
 from service.tables.finished_rounds import summary
 from service.tables.large_payouts import unapproved_payouts
 from service.tables.outstanding import Outstanding
@@ -42,10 +42,6 @@ class TableState(NamedTuple):
     outstanding: Outstanding
     last_round: Json | None = None  # the result of the round before, without its cards
     arrivals: Arrivals = MappingProxyType({})  # before earlier rounds
-
-    @property
-    def debtors(self) -> Debtors:
-        return Debtors(self.round, self.arrivals)
 
     @classmethod
     def load(cls, ledger: Ledger, table: str, setup: TableSetup, replayed: RebuiltRound | None = None) -> "TableState":

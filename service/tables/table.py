@@ -40,6 +40,7 @@ from service.tables.allowance import Allowance
 from service.tables.camera import Camera
 from service.tables.commands import Caller
 from service.tables.context import CommandContext, SettleSheet, TableWrite
+from service.tables.debtors import Debtors
 from service.tables.devices import SerialDevice
 from service.tables.dispatch import decide
 from service.tables.disputes import note_set_aside
@@ -186,7 +187,7 @@ class Table:
             round=self._state.round,
             seq=self._state.seq,
             outstanding=self._state.outstanding,
-            debtors=self._state.debtors,
+            debtors=self._debtors(),
             unapproved=self.shown.unapproved,
             shoe_online=self._is_shoe_online(),
             ledger=self._ledger,
@@ -195,6 +196,9 @@ class Table:
             currency=self._currency,
             settle_sheet=self._settle_sheet,
         )
+
+    def _debtors(self) -> Debtors:
+        return Debtors(self._state.round, self._state.arrivals, self._players)
 
     # Storing and showing
 
@@ -240,7 +244,8 @@ class Table:
             for device, online in zip(self.devices, self._online, strict=True)
         ]
         health = TableHealth(devices, self.fault, self.out_of_service)
-        self.shown = TableView(self.config, self.setup, self._state, health, self._currency)
+        outstanding = self._state.outstanding.view(self._debtors(), self._ledger.login_holders)
+        self.shown = TableView(self.config, self.setup, self._state, outstanding, health, self._currency)
         self._listener(self, entries)
 
     # Readings, and other events that nobody asked for
@@ -273,6 +278,12 @@ class Table:
         if follow_watchlist(self.shown.round.arrangements, self._players):  # usually nothing, which needs no lock
             with self.lock:
                 self.note(*follow_watchlist(self.round.arrangements, self._players.now()))
+
+    def find_debtors_again(self) -> None:
+        """Shows the chips to move afresh, since joining or parting pseudonyms may change whose a stack is."""
+        if self._state.outstanding.open:
+            with self.lock:
+                self._publish([])
 
     def devices_changed(self) -> None:
         """Records each device that has come online or gone offline, and shows any problem that one reports."""

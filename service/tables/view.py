@@ -32,7 +32,13 @@ class TableView:
     """A table at one moment. It never changes, so it is read without the table's lock and worked out only if asked."""
 
     def __init__(
-        self, config: TableConfig, setup: TableSetup, state: TableState, health: TableHealth, currency: str
+        self,
+        config: TableConfig,
+        setup: TableSetup,
+        state: TableState,
+        outstanding: Json,
+        health: TableHealth,
+        currency: str,
     ) -> None:
         current = state.round
         self.round = current
@@ -57,7 +63,7 @@ class TableView:
             "dealt_to": dict(current.dealt_to),
             "last_round": state.last_round,
             **health._asdict(),
-            **state.outstanding.view(state.debtors),
+            **outstanding,
         }
 
     def for_role(self, role: str, name: str | None = None) -> Json:

@@ -17,6 +17,7 @@ tables:
   - {id: Large, game: three_card_draw, approve_payouts_above: 50}
   - {id: Poker, game: five_card_draw, cash: true, clock_s: 0}
   - {id: Left, game: five_card_draw, cash: true, clock_s: 0}
+  - {id: Ticks, game: five_card_draw, cash: true, clock_s: 0}
   - {id: Pot, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: 50}
   - {id: Paper, game: three_card_draw, approve_payouts_above: off}
   - {id: Totals, game: three_card_draw, approve_payouts_above: off}
@@ -223,6 +224,44 @@ def test_a_newcomers_stack_is_not_offered_and_an_undone_tick_is_listed_again(tab
     confirm_into_the_void(tablet.page, line)
     expect(phone.locator("[data-move] .move")).to_have_text(["Pay £140", "Recover £140"])
     assert [seat["stack"] for seat in tablet.view()["seats"]] == [430_00, 300_00]
+
+
+def test_chips_are_ticked_off_once_through_a_double_tap_a_lost_reply_and_a_second_person(venue, line, open_page):
+    venue.send("seat_player", "Ticks", "supervisor", seat=6, player="ann")
+    for kind, fields in poker_steps(first="Qc Qd 9h 5s 2c"):
+        venue.send(kind, "Ticks", **fields)
+    venue.send("correct", "Ticks", "supervisor", target_round=1, reason="x", seats=[{"seat": 1, "cards": ACES.split()}])
+    (listed,) = venue.send("seat_player", "Ticks", "supervisor", seat=6, player="bob")["adjustments"]
+    page = open_page(line, "/rounds/Ticks/1", "supervisor", (390, 844), hasty=True)
+    expect(page.locator("[data-move='6']")).to_contain_text("That stack is now under the name bob.")
+    page.screenshot(path="/tmp/r1_a.png", full_page=True)  # SHOT
+
+    def stacks():
+        return [seat["stack"] for seat in venue.view("Ticks")["seats"]]
+
+    # The second tap falls where the next row's button has moved to.
+    page.get_by_role("button", name="Done: stack is £570").dblclick(delay=100)
+    expect(moves(page)).to_have_text(["Recover £140"])
+    assert stacks() == [570_00, 570_00]
+
+    page = open_page(line, "/rounds/Ticks/1", "supervisor")
+    line.cut_after('"chips_moved"')
+    press(page, "Done: stack is £430")
+    expect(page.get_by_role("alert")).to_contain_text("The service did not answer")
+    line.mend()
+    expect(moves(page)).to_have_count(0)
+    assert stacks() == [570_00, 430_00]
+
+    def somebody_else_is_first(route):
+        venue.send("chips_moved", "Ticks", adjustment=listed["id"], seat=6)
+        route.continue_()
+
+    venue.send("undo", "Ticks", "supervisor")
+    page.reload()
+    page.route("**/commands", somebody_else_is_first)
+    press(page, "Done: stack is £430")
+    expect(page.get_by_role("alert")).to_contain_text("Seat 6 has no chips left to move")
+    assert stacks() == [570_00, 570_00]
 
 
 def test_a_pot_is_approved_at_the_amount_that_the_felt_says_to_pay(tablet_at, open_page, venue):

@@ -17,6 +17,7 @@ tables:
   - {id: Ruled, game: three_card_draw, approve_payouts_above: 100}
   - {id: Own, game: three_card_draw}
   - {id: Held, game: three_card_draw}
+  - {id: Asked, game: three_card_draw, approve_payouts_above: 100}
   - {id: Both, game: three_card_draw}
   - {id: Shared, game: three_card_draw, approve_payouts_above: off}
   - {id: Pot, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: 50}
@@ -191,6 +192,21 @@ def test_the_floor_does_not_offer_approve_to_a_login_that_a_participant_holds(op
     need = open_page(venue, "/floor/Held", "Di").locator(NEEDS)
     expect(need).to_contain_text("Your login is not confirmed")
     expect(need.get_by_role("button")).to_have_text(["Ask another"])
+
+
+def test_a_review_asks_for_another_supervisor_if_the_viewer_holds_the_askers_login(open_page, venue):
+    assert venue.post("/api/pit/people", {"id": "t", "name": "Ed", "role": "supervisor", "password": PASSWORD}).ok
+    for kind, fields in [*showdown_steps(THREE_SEATS), ("finish", {})]:
+        venue.send(kind, "Asked", **fields)
+    venue.send("correct", "Asked", "Ed", target_round=1, reason="x", seats=[{"seat": 1, "ante": 100_00}])
+    page = open_page(venue, "/rounds/Asked/1", "supervisor", PHONE)
+    page.get_by_role("button", name="Review").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Another supervisor’s name").fill("supervisor2")
+    dialog.get_by_label("Password").fill(PASSWORD)
+    look(page, "review-by-a-holder-phone")
+    dialog.get_by_role("button", name="Approve").click()
+    expect(page.locator("[data-move] .move")).to_have_text(["Pay £270"])
 
 
 def test_a_payout_with_one_of_two_signatures_is_offered_for_review_and_not_afresh(tablet_at, open_page, venue):

@@ -57,7 +57,7 @@ def plan_correction(context: CommandContext, fields: Json) -> AdjustmentPlan:
         for_money=is_for_money(record),
         dealer=closed.dealer,
         players=players,
-        sum=_corrected_sum(seats, replaces),
+        sum=_corrected_sum(seats, replaces, moved_hands),
         seats=seats,
         before=hands_of(game, closed.record, context.currency),
         after=hands_of(game, record, context.currency),
@@ -142,12 +142,16 @@ def _moves_replaced(context: CommandContext, number: int, corrected: RoundCorrec
     ]
 
 
-def _corrected_sum(seats: list[SeatAdjustment], replaces: list[Json]) -> Money:
-    """Gives what a correction moves. Chips that it strikes off the list count, and those that it lists again do not."""
+def _corrected_sum(seats: list[SeatAdjustment], replaces: list[Json], moved_hands: Collection[str]) -> Money:
+    """Gives what a correction moves. Chips that it strikes off the list count.
+
+    Those that it lists again do not, unless they are now owed to or by another person.
+    """
     total = 0
     for change in seats:
         listed = sum(each["move"] for each in replaces if each["seat"] == change.seat)
-        listed_again = min(listed, change.move, key=abs) if listed * change.move > 0 else 0
+        is_same_debt = listed * change.move > 0 and str(change.seat) not in moved_hands
+        listed_again = min(listed, change.move, key=abs) if is_same_debt else 0
         new = replace(change, move=change.move - listed_again)
         total += max(size_of(new), abs(listed - listed_again))
     return total

@@ -11,7 +11,7 @@ import { Summary } from "./summary.js";
 import { amountOf, moveOf, sumOf, titleOf } from "./words.js";
 
 /** @import { Adjustment, Fields, Move, SeatMoney } from "./types.js" */
-/** @typedef {{adjustments: Adjustment[], adjustments_open: number, allowed: string[], allowed_supervised: string[], seats: {seat: number, stack?: number}[]}} View */
+/** @typedef {{adjustments: Adjustment[], adjustments_open: number, allowed: string[], allowed_supervised: string[], players: Record<number, string>, seats: {seat: number, stack?: number}[]}} View */
 
 const REFRESH_MS = 1500;
 
@@ -35,7 +35,7 @@ const review = (pending) =>
     body: () => html`<div class="adjusting"><${Summary} shown=${pending} />
         <p class="muted">${pending.by} asked for this on ${dateTime(pending.time_ms)}.</p>
       </div>
-      ${signature([pending.by])}`,
+      ${signature(pending.not_by)}`,
     submit: (typed, id) => command(pending.table, { id, type: "approve_adjustment", adjustment: pending.id, ...signed(typed) }),
   });
 
@@ -60,7 +60,9 @@ function MoveRow({ each, view, act, seat, move }) {
   const stack = view.seats.find((other) => other.seat === seatNow)?.stack;
   const obstacle = stack === undefined ? "" : whyNotInStack(view, stack + move);
   const where = each.left.includes(seat) ? "This player has left the table." : seatNow && seatNow !== seat ? `This player is now at seat ${seatNow}.` : "";
-  const remark = `${where} ${obstacle}`.trim();
+  const nameNow = seatNow && view.players[seatNow];
+  const renamed = nameNow && nameNow !== each.players[seat] ? `That stack is now under the name ${nameNow}.` : "";
+  const remark = [where, renamed, obstacle].filter(Boolean).join(" ");
   const offTheTable = seatNow || each.left.includes(seat) ? "Done off the table" : "";
   /** @param {boolean} inStack */
   const tick = (inStack) => () => act(() => command(each.table, { type: "chips_moved", adjustment: each.id, seat, stack: inStack }));

@@ -58,6 +58,8 @@ export interface Adjustment extends Shown {
   left: number[];
   /** For each of the others, the seat at which that player's stack is now. */
   stacks: Record<string, number | undefined>;
+  /** Who could have asked for a pending one, and so may not approve it. */
+  not_by: string[];
   lapsed: boolean;
   before_restore: boolean;
 }

@@ -87,11 +87,46 @@ def test_a_named_player_is_found_at_another_seat(night):
     assert (stacks(night)[3], owed(night, 6)) == (500_00, -140_00)
 
 
-def test_a_stack_that_has_another_name_now_is_not_the_debtors(night):
+def test_the_stack_that_played_the_hand_is_found_whatever_its_seat_is_called(night):
     play(night, sixth="ann")
     correct(night)
     night.send("seat_player", SUPERVISOR, seat=6, player="bob")
-    assert whereabouts(night) == ([6], {"1": 1})
+    assert whereabouts(night) == ([], {"1": 1, "6": 6})
+    night.send("seat_player", SUPERVISOR, seat=1, player="ann")  # she had been named at the wrong seat
+    assert whereabouts(night) == ([], {"1": 1, "6": 6})
+
+
+def test_a_player_who_is_back_under_a_joined_pseudonym_is_found(make_pit):
+    pit = make_pit(tables=f"tables: [{{id: T1, {POKER}}}]")
+    pit.send("seat_player", who="supervisor", seat=6, player="ann")
+    for kind, fields in [
+        *poker_steps(first=QUEENS),
+        ("leave", {"seat": 6}),
+        ("sit_down", {"seat": 3, "amount": 500_00}),
+    ]:
+        pit.send(kind, **fields)
+    pit.send("seat_player", who="supervisor", seat=3, player="member-7")
+    pit.send("correct", who="supervisor", target_round=1, reason="x", seats=[{"seat": 1, "cards": ACES.split()}])
+
+    def listed():
+        return pit.get("/api/tables/T1")["adjustments"][0]
+
+    assert listed()["left"] == [6]
+    assert pit.post("/api/pit/players/join", player="ann", other="member-7") is None
+    assert listed()["stacks"] == {"1": 1, "6": 3}
+    assert pit.post("/api/pit/players/part", player="ann") is None
+    assert listed()["left"] == [6]
+    assert pit.post("/api/pit/players/join", player="ann", other="member-7") is None
+    view = pit.send("chips_moved", adjustment=listed()["id"], seat=6, stack=True)
+    assert [seat["stack"] for seat in view["seats"]] == [430_00, 360_00]
+    pit.verify()
+
+
+def test_one_supervisor_cannot_give_a_large_sum_that_is_owed_to_somebody_else(night):
+    play(night, f"{POKER}, approve_payouts_above: 100")
+    night.send("approve_adjustment", SECOND, adjustment=correct(night))
+    shown = night.adjust("correct", target_round=1, reason="Wrong name", players={"1": "friend"})
+    assert (shown["sum"], shown["needs_second"]) == (140_00, True)
 
 
 def test_a_debt_follows_a_hand_that_is_given_to_another_player(night):
