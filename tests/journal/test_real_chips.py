@@ -12,6 +12,7 @@ import pytest
 from tests.support.real_chips.night import STEPS, USUAL_STEPS, play_night
 
 USUAL_SEEDS = 5
+MOST_SEEDS = 40  # in which every kind of step must have been taken
 SEEDS = range(int(os.environ.get("PITWATCH_SEEDS", USUAL_SEEDS)))
 WITHIN_STEPS = (
     "a seat is mispaid",
@@ -20,7 +21,6 @@ WITHIN_STEPS = (
     "somebody acts before a preview is confirmed",
     "chips move in a later tray",
     "a seat's second tick is undone",
-    "a tick into a stack is undone",
     "a pot is raked",
     "a carried pot is paid between hands",
     "paper is entered after the drop",
@@ -52,7 +52,7 @@ def test_every_figure_agrees_with_the_chips_after_each_step(night, seed):
 def test_every_kind_of_step_is_taken_and_checked(night):
     """Any change to a game changes each seed's night, so this plays as many more as it needs, up to a limit."""
     missing = {step.__name__ for step in STEPS} | set(WITHIN_STEPS)
-    for seed in range(3 * USUAL_SEEDS):
+    for seed in range(MOST_SEEDS):
         missing -= night(seed).keys()
         if not missing:
             break

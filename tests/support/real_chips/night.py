@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from tests.support.real_chips.casino import Casino, NotNow
+from tests.support.real_chips.casino import Casino
 from tests.support.real_chips.checks import files, journal_export, pages
 from tests.support.real_chips.clock import HOUR_MS
 from tests.support.real_chips.steps import (
@@ -15,6 +15,7 @@ from tests.support.real_chips.steps import (
     poker_stacks,
     time_passing,
 )
+from tests.support.real_chips.story import NotNow
 
 THEMES = (
     poker_play.STEPS | poker_stacks.STEPS,
@@ -28,8 +29,8 @@ THEMES = (
 STEPS = {step: weight for theme in THEMES for step, weight in theme.items()}
 """Each step, and how often it is tried. One that is seldom possible is tried often."""
 
-USUAL_STEPS = 40
-_MOST_STEPS = 55  # for a night that has not yet taken every step of its theme
+USUAL_STEPS = 36
+_MOST_STEPS = 48  # for a night that has not yet taken every step of its theme
 
 
 def play_night(seed, folder, monkeypatch):
@@ -66,7 +67,7 @@ def _open_up(casino):
 def _weight(casino, step, theme):
     if step not in theme:
         return STEPS[step]
-    return STEPS[step] * (2.5 if casino.happened[step.__name__] else 10)
+    return STEPS[step] * (2.5 if casino.happened[step.__name__] else 25)
 
 
 def _take_a_step(casino, theme):

@@ -1,8 +1,10 @@
 """Corrections of finished rounds, and what follows them: approvals, write-offs, and the moving of chips."""
 
 from service.games.cards import DECK
-from tests.support.real_chips.casino import REGULARS, commands_of, need
-from tests.support.real_chips.steps import dealing
+from tests.support.real_chips.casino import REGULARS
+from tests.support.real_chips.screens import commands_of
+from tests.support.real_chips.steps import adjusting, dealing
+from tests.support.real_chips.story import need
 
 # A correction at random may be of something that the round cannot have had.
 _IMPOSSIBLE = (
@@ -51,7 +53,7 @@ def correct(casino, table, played, unless=_IMPOSSIBLE, **fields):
             _give_hand(casino, played.hands[int(seat)], player)
 
     reason = f"Tape {next(casino.numbers)}"
-    casino.adjust(table, "correct", {"target_round": played.number, "reason": reason} | fields, made, unless)
+    adjusting.adjust(casino, table, "correct", {"target_round": played.number, "reason": reason} | fields, made, unless)
 
 
 def _give_hand(casino, hand, player):
@@ -152,7 +154,8 @@ def correct_a_poker_hand_by_nets(casino):
 def correct_a_poker_hand_by_cards(casino):
     played, page = _any_round(casino, casino.poker)
     seat = casino.pick(seat for seat in page["seats"] if seat["shown"])
-    correct(casino, casino.poker, played, seats=[{"seat": seat["seat"], "cards": shuffled(casino)[:5]}])
+    unless = [*_IMPOSSIBLE, "unbalanced"] if page["status"] == "void" else _IMPOSSIBLE  # a void can have no rake
+    correct(casino, casino.poker, played, unless, seats=[{"seat": seat["seat"], "cards": shuffled(casino)[:5]}])
 
 
 def move_chips_that_are_listed(casino):
@@ -177,9 +180,8 @@ def _settle(casino, table, hand, amount):
 
 
 def tick_chips_into_a_stack(casino):
-    """The list says which stack. Half the time a supervisor then undoes the tick."""
-    table = casino.poker
-    dealing.between_rounds(casino, table)
+    """The list says which stack. Gives the amount, and the function that moves it."""
+    table = dealing.between_rounds(casino, casino.poker)
     adjustment = casino.pick(each for each in casino.view(table)["adjustments"] if each["stacks"])
     move = casino.pick(move for move in adjustment["to_move"] if str(move["seat"]) in adjustment["stacks"])
     hand = table.numbered[adjustment["round"]].hands[move["seat"]]
@@ -194,9 +196,13 @@ def tick_chips_into_a_stack(casino):
 
     casino.send(table, "chips_moved", adjustment=adjustment["id"], seat=move["seat"], stack=True)
     move_chips(move["move"])
-    if casino.chance(0.5):
-        casino.note("a tick into a stack is undone")
-        casino.adjust(table, "undo", {}, lambda _: move_chips(-move["move"]), ["already_pending"], at_once=True)
+    return move["move"], move_chips
+
+
+def undo_a_tick_into_a_stack(casino):
+    table = casino.poker
+    amount, move_chips = tick_chips_into_a_stack(casino)
+    adjusting.adjust(casino, table, "undo", {}, lambda _: move_chips(-amount), ["already_pending"], at_once=True)
 
 
 def _any_pending(casino):
@@ -204,11 +210,11 @@ def _any_pending(casino):
 
 
 def approve_later(casino):
-    casino.approve(*_any_pending(casino))
+    adjusting.approve(casino, *_any_pending(casino))
 
 
 def decline(casino):
-    casino.decline(*_any_pending(casino))
+    adjusting.decline(casino, *_any_pending(casino))
 
 
 def send_an_old_confirmation(casino):
@@ -225,11 +231,12 @@ STEPS = {
     correct_a_wager_and_take_it_back: 1,
     correct_a_hand: 1.5,
     correct_the_dealers_cards: 1,
-    void_a_finished_round: 0.5,
+    void_a_finished_round: 0.8,
     correct_a_poker_hand_by_nets: 2,
-    correct_a_poker_hand_by_cards: 1,
+    correct_a_poker_hand_by_cards: 1.5,
     move_chips_that_are_listed: 6,
-    tick_chips_into_a_stack: 5,
+    tick_chips_into_a_stack: 4,
+    undo_a_tick_into_a_stack: 4,
     approve_later: 8,
     decline: 5,
     send_an_old_confirmation: 0.5,

@@ -1,8 +1,8 @@
 """Counting trays: openers, slips, closers and drops, and the changes of shift that they go with."""
 
-from tests.support.real_chips.casino import need
 from tests.support.real_chips.chips import Tray
 from tests.support.real_chips.steps import dealing
+from tests.support.real_chips.story import need
 from tools.harness.venue import PASSWORD
 
 OPENER = 50_000_00

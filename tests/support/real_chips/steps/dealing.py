@@ -3,7 +3,9 @@
 from contextlib import suppress
 
 from tests.support.random_player import Player, Tap
-from tests.support.real_chips.casino import ANY_REFUSAL, NotNow, need
+from tests.support.real_chips.screens import ANY_REFUSAL
+from tests.support.real_chips.steps import adjusting
+from tests.support.real_chips.story import NotNow, need
 
 # These move chips, so the steps give them and the random player does not.
 _MOVE_CHIPS = ("finish", "void", "undo", "mark_paid", "enter_paper_round")
@@ -41,7 +43,9 @@ def ready_to_pay(casino, table):
     need(table.in_play)
     view = casino.view(table)
     if view["approval"]:
-        casino.adjust(table, "approve_payout", {}, lambda _: casino.note("a payout is approved"), ["already_pending"])
+        adjusting.adjust(
+            casino, table, "approve_payout", {}, lambda _: casino.note("a payout is approved"), ["already_pending"]
+        )
         view = casino.view(table)
     need(is_settled(view) and "finish" in view["allowed"])
     return view
@@ -54,7 +58,7 @@ def void(casino, table, made=lambda shown: None, **fields):
         made(shown)
         casino.end_round(table, shown["round"])
 
-    casino.adjust(table, "void", {"reason": "Foreign card"} | fields, end, ["already_pending"])
+    adjusting.adjust(casino, table, "void", {"reason": "Foreign card"} | fields, end, ["already_pending"])
 
 
 def between_rounds(casino, table):

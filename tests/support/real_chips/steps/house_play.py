@@ -1,8 +1,9 @@
 """Play against the house: dealing, paying from the tray, rightly or not, and changes of player."""
 
-from tests.support.real_chips.casino import REGULARS, need
+from tests.support.real_chips.casino import REGULARS
 from tests.support.real_chips.chips import RealHand, RealRound
-from tests.support.real_chips.steps import dealing
+from tests.support.real_chips.steps import adjusting, dealing
+from tests.support.real_chips.story import need
 
 SEATS = range(1, 8)
 
@@ -39,7 +40,7 @@ def clear_house_table(casino):
     """Gives the table, once whatever waited there has been approved and any round in play is finished."""
     table = casino.house
     for adjustment in list(table.pending):
-        casino.approve(table, adjustment)
+        adjusting.approve(casino, table, adjustment)
     if table.in_play:
         finish_a_house_round(casino)
     return table

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tests.support.real_chips.casino import need
 from tests.support.real_chips.chips import RealHand, RealRound, Tray
 from tests.support.real_chips.clock import MINUTE_MS
 from tests.support.real_chips.steps import counts, dealing
 from tests.support.real_chips.steps.corrections import shuffled, written_hand
 from tests.support.real_chips.steps.house_play import SEATS, clear_house_table
 from tests.support.real_chips.steps.time_passing import wait
+from tests.support.real_chips.story import need
 
 
 class WrittenRound(NamedTuple):
@@ -57,7 +57,7 @@ def written_round(casino, like, played_at_ms):
 def _play_rounds(casino, table, how_many):
     rounds = []
     for _ in range(how_many):
-        wait(casino, casino.random.randint(3, 30) * MINUTE_MS)
+        wait(casino, casino.random.randint(10, 25) * MINUTE_MS)
         hands = {seat: RealHand(table.seated.get(seat, "")) for seat in SEATS}
         written = written_round(casino, RealRound(table.tray, hands, day=casino.clock.today), casino.clock.now_ms)
         for seat, net in written.nets.items():
@@ -100,8 +100,8 @@ def _go_down(casino):
     clock = casino.clock
     casino.story.append("      The service goes down.")
     wait(casino, clock.latest_ms - clock.now_ms + 5 * MINUTE_MS)
-    if casino.chance(0.3):
-        wait(casino, max(0, min(clock.until_midnight_ms(), clock.until_next_day_ms()) - 15 * MINUTE_MS))
+    if casino.chance(0.5):
+        wait(casino, max(0, min(clock.until_midnight_ms(), clock.until_next_day_ms()) - 30 * MINUTE_MS))
 
 
 def _come_up(casino):
@@ -159,7 +159,7 @@ def play_a_shift_on_paper(casino):
     tray.is_closed = True
     table.papers.append(PaperOfCounts(tray, opened_ms, casino.clock.now_ms))
     _come_up(casino)
-    if casino.chance(0.7):
+    if casino.chance(0.9):
         counts.open_a_tray(casino, table)
 
 
@@ -168,5 +168,5 @@ STEPS = {
     play_a_round_on_paper: 0.5,
     play_a_sheet_on_paper: 0.6,
     play_for_totals_on_paper: 0.4,
-    change_shift_on_paper: 0.6,
+    change_shift_on_paper: 0.8,
 }

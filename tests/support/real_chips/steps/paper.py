@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from tests.support.real_chips.casino import NotNow, need
-from tests.support.real_chips.steps import counts
+from tests.support.real_chips.steps import adjusting, counts
 from tests.support.real_chips.steps.house_play import clear_house_table
 from tests.support.real_chips.steps.outages import PaperOfCounts, PaperOfRounds, PaperOfTotals, written_round
 from tests.support.real_chips.steps.sheets import read_sheet
+from tests.support.real_chips.story import NotNow, need
 
 
 def _rounds_to_enter(casino, holds=lambda paper: True):
@@ -37,7 +37,7 @@ def enter_a_paper_round(casino):
         paper.is_entered = True
 
     fields = paper.rounds[0].fields | {"reason": "Outage"}
-    casino.adjust(casino.house, "enter_paper_round", fields, made)
+    adjusting.adjust(casino, casino.house, "enter_paper_round", fields, made)
 
 
 def enter_a_sheet(casino):
@@ -52,7 +52,9 @@ def enter_a_sheet(casino):
             hand.told = hand.paid
             hand.written_off = hand.due - hand.paid
 
-    casino.adjust(casino.house, "enter_paper_rounds", read_sheet(casino, paper.rounds, with_paid_net=owns_up), made)
+    adjusting.adjust(
+        casino, casino.house, "enter_paper_rounds", read_sheet(casino, paper.rounds, with_paid_net=owns_up), made
+    )
 
 
 def bring_a_sheet_again(casino):
@@ -77,7 +79,7 @@ def _enter_totals(casino, table, paper, house_win):
         hand.due = hand.told = -house_win
 
     fields = {"from_ms": paper.from_ms, "to_ms": paper.to_ms, "house_net": house_win, "reason": "Outage"}
-    casino.adjust(table, "enter_paper_totals", fields, made, ["already_pending"])
+    adjusting.adjust(casino, table, "enter_paper_totals", fields, made, ["already_pending"])
 
 
 def enter_totals(casino):
@@ -112,15 +114,17 @@ def enter_the_wrong_paper(casino):
         paper.wrong_entry = wrong
 
     if len(wrong) == 1:
-        casino.adjust(casino.house, "enter_paper_round", wrong[0].fields | {"reason": "Outage"}, made)
+        adjusting.adjust(casino, casino.house, "enter_paper_round", wrong[0].fields | {"reason": "Outage"}, made)
     else:
-        casino.adjust(casino.house, "enter_paper_rounds", read_sheet(casino, wrong), made)
+        adjusting.adjust(casino, casino.house, "enter_paper_rounds", read_sheet(casino, wrong), made)
 
 
 def _withdraw(casino, table, holds, made):
     entries = casino.pit.get(f"/api/pit/tables/{table.id}/paper/entries")["entries"]
     (entry,) = [each["entry"] for each in entries if holds(each) and not each["withdrawn"]]
-    casino.adjust(table, "withdraw_paper", {"entry": entry, "reason": "Wrong paper"}, made, ["already_pending"])
+    adjusting.adjust(
+        casino, table, "withdraw_paper", {"entry": entry, "reason": "Wrong paper"}, made, ["already_pending"]
+    )
 
 
 def withdraw_the_wrong_paper(casino):
@@ -148,12 +152,12 @@ def withdraw_totals(casino):
 
 
 STEPS = {
-    enter_a_missed_session: 3,
+    enter_a_missed_session: 8,
     enter_the_wrong_paper: 2.5,
     withdraw_the_wrong_paper: 3,
     withdraw_totals: 1,
-    enter_a_paper_round: 3,
-    enter_a_sheet: 3,
+    enter_a_paper_round: 4,
+    enter_a_sheet: 5,
     bring_a_sheet_again: 1,
     enter_totals: 3,
     correct_totals: 8,

@@ -1,6 +1,5 @@
 """Five-card draw for cash: hands, the rake and carried pots."""
 
-from tests.support.real_chips.casino import need
 from tests.support.real_chips.chips import RealHand, RealRound
 from tests.support.real_chips.steps import dealing
 from tests.support.real_chips.steps.house_play import seat_somebody
@@ -11,6 +10,7 @@ from tests.support.real_chips.steps.poker_stacks import (
     count_a_stack,
     top_up,
 )
+from tests.support.real_chips.story import need
 
 
 def play_a_poker_hand(casino):

@@ -1,9 +1,9 @@
 """Between hands of five-card draw: buy-ins, counts of stacks, cash-outs, and a carried pot that nobody plays for."""
 
-from tests.support.real_chips.casino import need
 from tests.support.real_chips.chips import Stack
-from tests.support.real_chips.steps import dealing
+from tests.support.real_chips.steps import adjusting, dealing
 from tests.support.real_chips.steps.house_play import seat_somebody
+from tests.support.real_chips.story import need
 
 SEATS = range(1, 5)
 
@@ -49,7 +49,9 @@ def count_a_stack(casino):
     def made(_):
         stack.error = counted - stack.chips
 
-    casino.adjust(table, "set_stack", {"seat": seat, "stack": counted, "reason": "Counted"}, made, ["already_pending"])
+    adjusting.adjust(
+        casino, table, "set_stack", {"seat": seat, "stack": counted, "reason": "Counted"}, made, ["already_pending"]
+    )
 
 
 def cash_out(casino):

@@ -5,8 +5,8 @@ from datetime import time
 
 from service.basics.errors import BadInput
 from service.ledger.summary_file import path_of
-from tests.support.real_chips.casino import need
 from tests.support.real_chips.clock import HOUR_MS, MINUTE_MS
+from tests.support.real_chips.story import need
 
 _STEPS_MS = (5 * MINUTE_MS, HOUR_MS, 7 * HOUR_MS)
 
