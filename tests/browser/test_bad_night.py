@@ -234,7 +234,6 @@ def test_chips_are_ticked_off_once_through_a_double_tap_a_lost_reply_and_a_secon
     (listed,) = venue.send("seat_player", "Ticks", "supervisor", seat=6, player="bob")["adjustments"]
     page = open_page(line, "/rounds/Ticks/1", "supervisor", (390, 844), hasty=True)
     expect(page.locator("[data-move='6']")).to_contain_text("That stack is now under the name bob.")
-    page.screenshot(path="/tmp/r1_a.png", full_page=True)  # SHOT
 
     def stacks():
         return [seat["stack"] for seat in venue.view("Ticks")["seats"]]
