@@ -40,6 +40,17 @@ def test_a_correction_that_is_taken_back_leaves_nothing_to_move(pit):
     assert money(pit) == (30_00, 30_00, 0, 0)
 
 
+def test_two_corrections_that_cancel_can_be_struck_off_though_an_earlier_release_listed_both(pit, monkeypatch):
+    pit.play()
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("service.tables.adjustments.corrections.money_by_seat", lambda _: {})
+        correct(pit, ante=2000)
+        assert correct(pit, ante=1000) == [30_00, -30_00]
+    assert correct(pit, written_off=0) == []  # as Write off sends it, when nothing is owed in all
+    assert money(pit) == (30_00, 30_00, 0, 0)
+    pit.verify()
+
+
 def test_what_was_paid_can_be_put_back_to_an_earlier_figure_but_not_said_twice(pit):
     pit.play()
     assert [correct(pit, paid=paid) for paid in (40_00, 30_00, 40_00)] == [[-10_00], [], [-10_00]]

@@ -27,7 +27,8 @@ def plan_correction(context: CommandContext, fields: Json) -> AdjustmentPlan:
     if is_withdrawn(closed.record):
         _require_only_write_offs(closed, about, own)
     moved_hands = _moved_hands(closed, about.players)
-    corrected = _correct_as_paid(ended, closed, _naming_seats(own, closed, moved_hands))
+    listed = {seat for each in context.outstanding.open if each.round == closed.number for seat in each.to_move}
+    corrected = _correct_as_paid(ended, closed, _naming_seats(own, closed, moved_hands), listed)
     players = {seat: player for seat, player in (closed.players | moved_hands).items() if player}
     if moved_hands:
         corrected = replace(corrected, players=players)
@@ -100,13 +101,14 @@ def _naming_seats(fields: Json, closed: ClosedRound, seats: Collection[str]) -> 
     return fields | {"seats": [*given, *more]}
 
 
-def _correct_as_paid(ended: Round, closed: ClosedRound, fields: Json) -> RoundCorrected:
+def _correct_as_paid(ended: Round, closed: ClosedRound, fields: Json, listed: Collection[int]) -> RoundCorrected:
     """Gives a correction that starts from the chips that have really moved, at every seat that it touches.
 
-    A record counts chips that are still to move as if they had. So where some are, the correction states what was
-    paid. It then takes over that seat's debt, and two corrections that cancel leave nothing to move.
+    A record counts chips that are still to move as if they had. So at the seats where some are `listed`, the
+    correction states what was paid. It then takes over that seat's debt, and two corrections that cancel leave
+    nothing to move.
     """
-    really_paid = {seat: money.paid for seat, money in money_by_seat(closed).items() if money.owed}
+    really_paid = {seat: money.paid for seat, money in money_by_seat(closed).items() if seat in listed}
     given = ended.game.correction.model_validate(fields).model_dump(mode="json", exclude_none=True)
     named = {seat["seat"] for seat in given["seats"]}
     seats = [_with_paid(seat, really_paid) for seat in given["seats"]]
