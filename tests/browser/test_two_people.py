@@ -205,6 +205,7 @@ def test_a_review_asks_for_another_supervisor_if_the_viewer_holds_the_askers_log
     dialog.get_by_label("Another supervisor’s name").fill("supervisor2")
     dialog.get_by_label("Password").fill(PASSWORD)
     look(page, "review-by-a-holder-phone")
+    expect(dialog.locator(".move")).to_be_in_viewport(ratio=1)
     dialog.get_by_role("button", name="Approve").click()
     expect(page.locator("[data-move] .move")).to_have_text(["Pay £270"])
 

@@ -35,8 +35,8 @@ const placeCell = ({ players }, place) =>
   html`<th>${place === "dealer" ? "Dealer" : `Seat ${place}`}<small class="clip">${players[place]}</small></th>`;
 
 /** @param {string[]} headings @param {Children[]} rows */
-const table = (headings, rows) =>
-  rows.length > 0 && html`<table class="changes"><thead><tr><td />${headings.map((text) => html`<th>${text}</th>`)}</tr></thead><tbody>${rows}</tbody></table>`;
+const table = (headings, rows, kind = "") =>
+  rows.length > 0 && html`<table class=${["changes", kind]}><thead><tr><td />${headings.map((text) => html`<th>${text}</th>`)}</tr></thead><tbody>${rows}</tbody></table>`;
 
 /** @param {Shown} shown @param {string[]} headings @param {(change: SeatChange) => Children} cells */
 const bySeat = (shown, headings, cells) => table(headings, shown.seats.map((each) => html`<tr>${placeCell(shown, each.seat)}${cells(each)}</tr>`));
@@ -67,7 +67,7 @@ function correction(shown) {
   const movedHands = Object.entries(shown.facts.players_were ?? {});
   return [
     movedHands.map(([seat, player]) => html`<p class="typed">Seat ${seat}’s hand moves from <b>${whose(player)}</b> to <b>${whose(shown.players[seat])}</b>.</p>`),
-    table(["Was", "Now", "Chips"], rows),
+    table(["Was", "Now", "Chips"], rows, "corrected"),
     was !== now && html`<p>${shown.facts.banked ? "The house’s win" : "The rake"} goes from ${netOf(shown, was)} to ${netOf(shown, now)}.</p>`,
     replaces.map(({ seat, move }) => html`<p>This takes the place of “${moveOf(shown, move)}” at seat ${seat}, which was never ticked off.</p>`),
   ];
