@@ -38,6 +38,10 @@ def _read(ledger: "Ledger", question: "Json") -> "Json":
     from service.tables.rule_changes import GameRules
 
     target = ImportTarget(**question["to"] | {"offer": GameRules(*question["to"]["offer"])})
-    options = SheetOptions(dates=question["dates"], zone=recorded_calendar(ledger).zone)
+    calendar = recorded_calendar(ledger)
+    night_ends = calendar.start_at(target.now_ms).time_of_day
+    options = SheetOptions(
+        dates=question["dates"], zone=calendar.zone, night_ends=night_ends, night_date=question["night_date"]
+    )
     history = TableHistory(ledger, target.table, question["round"])
     return read_paper_sheet(Path(question["path"]), options, target, history)

@@ -187,7 +187,7 @@ class History:
 
     def _sheet_rounds(self, sheet: Sheet) -> IdentifiedRounds:
         wanted = self.selection.filter_at(self.calendar)
-        for played, rows, _ in sheet.rounds():
+        for played, rows, *_ in sheet.rounds():
             if wanted.picks_anything and not wanted.keeps(_facts_of(played)):
                 continue
             key = _key_of(rows[0]["venue_id"], played)

@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
+from service.basics.clock import DAY_MS, HOUR_MS
 from service.basics.errors import BadInput
-from service.basics.formatting import counted
+from service.basics.formatting import counted, day
 from service.evidence.paper_games import DatedRound, read_as_played
 from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.cells import CellReader, SheetOptions
 from service.evidence.sheets.columns import headings_of
 from service.evidence.sheets.headers import SheetRow, plain_word
 from service.evidence.sheets.problems import Remarks
-from service.evidence.sheets.reader import Sheet
+from service.evidence.sheets.reader import Sheet, SheetRound
 from service.evidence.sheets.values import is_blank, is_void
 from service.games.cards import UNKNOWN, Card
 from service.games.game import Json, Refusal
@@ -54,10 +56,11 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
     problems = sheet.remarks.problems
     wager_words = _wager_words(games)
     rounds = []
+    taken: list[SheetRound] = []
     left_out = Counter[str]()  # rows, by the reason
     first_row_of_deal: dict[object, SheetRow] = {}
     for dated in dated_rounds:
-        played, rows, _ = dated.read
+        played, rows, *_ = dated.read
         table = tables.get(played.table.casefold())
         same_deal = first_row_of_deal.setdefault((table, played.time_ms, played.dealer_cards), rows[0])
         if not table:
@@ -75,6 +78,8 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
             if hands:
                 _check_game(dated, target, wager_words, problems)
                 rounds.append(_round(played, hands, CellReader(dated.conventions, problems)))
+                taken.append(dated.read)
+    _check_nights(taken, options.zone, target.now_ms, problems)
     problems.raise_any()
     if not 0 < len(rounds) <= MOST_PAPER_ROUNDS:
         raise BadInput(
@@ -94,7 +99,7 @@ def _wager_words(games: list[Definition]) -> set[str]:
 
 def _check_game(dated: DatedRound, target: ImportTarget, wager_words: set[str], problems: Remarks) -> None:
     """Checks that the sheet's word on the game is the table's, and that no stake on another game's wager vanishes."""
-    played, rows, _ = dated.read
+    played, rows, *_ = dated.read
     game = dated.game
     if isinstance(game, Refusal):
         problems.add(rows[0].address, "time", game.message)
@@ -107,6 +112,23 @@ def _check_game(dated: DatedRound, target: ImportTarget, wager_words: set[str], 
                 has_stake = not is_blank(row[key]) and row[key].strip("0.,")
                 if has_stake and plain_word(heading) in wager_words:
                     problems.add(row.address, heading, f"must be empty: {played.game.title} has no such wager")
+
+
+def _check_nights(rounds: list[SheetRound], zone: tzinfo, now_ms: int, problems: Remarks) -> None:
+    """Asks which date a sheet has if it was begun after midnight, unless its times show that it has the calendar's."""
+    timed = sorted((each.played.time_ms or 0, place) for place, each in enumerate(rounds))
+    if any(rounds[place].night_in_doubt and time_ms + DAY_MS > now_ms for time_ms, place in timed):
+        return  # the night after is still to come
+    before_ms = 0
+    for time_ms, place in timed:
+        follows_on = time_ms - before_ms <= HOUR_MS
+        if rounds[place].night_in_doubt and not follows_on:
+            written = datetime.fromtimestamp(time_ms / 1000, zone)
+            nights = f"the night of {day(written.date() - timedelta(days=1))} or of {day(written.date())}"
+            message = f"{written:%H:%M} may be in {nights}: choose under “A sheet begun after midnight”"
+            problems.add(rounds[place].rows[0].address, "date", message)
+            return
+        before_ms = time_ms
 
 
 def _require_own_money(sheet: Sheet, currency: str) -> None:

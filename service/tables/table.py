@@ -129,20 +129,29 @@ class Table:
             receipt = _receipt(command_id, kind, fields, meant_for)
             # A sheet of paper rounds takes seconds to settle, so it has a lock of its own and play goes on meanwhile.
             is_sheet = workflow.settles_a_sheet(self._state.outstanding, kind, fields)
+            settle_sheet = paper_process.RememberingSettler(self._ledger, self._settle_sheet)
             with self._sheet_lock if is_sheet else self.lock:
                 for _ in range(_MOST_TRIES):
-                    if self._try_command(receipt, kind, fields, caller, meant_for):
+                    if self._try_command(receipt, kind, fields, caller, meant_for, settle_sheet):
                         return
             raise Refusal("table_in_use", _KEPT_CHANGING)
 
-    def _try_command(self, receipt: Receipt, kind: str, fields: Json, caller: Caller, meant_for: int | None) -> bool:
+    def _try_command(
+        self,
+        receipt: Receipt,
+        kind: str,
+        fields: Json,
+        caller: Caller,
+        meant_for: int | None,
+        settle_sheet: SettleSheet,
+    ) -> bool:
         """Decides a command and stores it. Gives False if the table or the signer's allowance changed in between."""
         with self.lock:
             self._require_service()
             if self._has_carried_out(receipt):
                 return True
             state = self._state
-            context = self._command_context(caller)
+            context = self._command_context(caller, settle_sheet)
             if workflow.was_confirmed(context, kind, fields):
                 return True
             self._require_round(meant_for)
@@ -159,7 +168,7 @@ class Table:
         with self.lock:
             self._require_service()
             self._require_round(meant_for)
-            context = self._command_context(Caller(supervisor, "", supervisor))
+            context = self._command_context(Caller(supervisor, "", supervisor), self._settle_sheet)
         return workflow.preview(context, kind, fields)
 
     def _has_carried_out(self, receipt: Receipt) -> bool:
@@ -178,7 +187,7 @@ class Table:
         if meant_for not in (None, self.round.number):
             raise Refusal("round_over", f"That was meant for round {meant_for}; this is round {self.round.number}.")
 
-    def _command_context(self, caller: Caller) -> CommandContext:
+    def _command_context(self, caller: Caller, settle_sheet: SettleSheet) -> CommandContext:
         return CommandContext(
             caller=caller,
             now_ms=now_ms(),
@@ -194,7 +203,7 @@ class Table:
             players=self._players.now(),
             allowance=self._allowance,
             currency=self._currency,
-            settle_sheet=self._settle_sheet,
+            settle_sheet=settle_sheet,
         )
 
     def _debtors(self) -> Debtors:

@@ -87,6 +87,7 @@ def read_sheet(table_id: str) -> Json:
         raise BadInput(f"{table_id} now plays {current.game.title}, which has no paper rounds. Enter totals alone.")
     name = secure_filename(unquote(request.headers.get("X-File-Name", "")))[-100:] or "sheet"
     dates = request.args.get("dates")
+    night_date = request.args.get("night_date")
     question = {
         "to": {
             "table": table_id,
@@ -97,6 +98,7 @@ def read_sheet(table_id: str) -> Json:
         },
         "round": current.number,
         "dates": dates if dates in ("day-first", "month-first") else None,
+        "night_date": night_date if night_date in ("evening", "calendar") else None,
     }
     with tempfile.TemporaryDirectory(dir=config.database.parent) as folder:
         path = Path(folder, name)

@@ -46,7 +46,8 @@ def preview(pit, kind, **fields):
     return pit.request("POST", "/api/tables/T1/previews", json={"type": kind, "reason": "Outage", **fields}).json
 
 
-def preview_file(pit, data, name="night.csv"):
+def preview_file(pit, data, name="night.csv", night_date=""):
     """Gives the command that a file comes to, and its preview or refusal."""
-    read = pit.request("POST", f"{PAPER}/sheet?dates=day-first", data=data, headers={"X-File-Name": name}).json
+    path = f"{PAPER}/sheet?dates=day-first&night_date={night_date}"
+    read = pit.request("POST", path, data=data, headers={"X-File-Name": name}).json
     return read, read if "error" in read else preview(pit, "enter_paper_rounds", **read)

@@ -43,7 +43,7 @@ def test_the_gravest_comes_first_and_practice_last(pit):
 
 def test_repeats_are_grouped_by_player_with_the_latest_on_top(pit):
     for number in range(1, 16):
-        pit.paper_round(now_ms() - number * 1000)
+        pit.paper_round(now_ms() - number * 60_000)
         detect(pit, number=number)
     detect(pit, player="guest-2")
     repeated, other = pit.alerts()

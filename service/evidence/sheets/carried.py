@@ -2,13 +2,17 @@
 
 A form has one date, which is the calendar date of its first round. So where the times under one date pass midnight, the
 later rounds are on the next day. A date that is written afresh starts again.
+
+A form that was begun after midnight may have the evening's date instead. Its rounds are marked, since the sheet alone
+does not show which night they are in.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import time
 from typing import NamedTuple
 
-from service.basics.clock import DAY_MS, HOUR_MS
+from service.basics.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from service.evidence.sheets.headers import SheetRow
 from service.evidence.sheets.times import has_own_date, parse_time_ms
 
@@ -20,6 +24,7 @@ class CarriedFacts(NamedTuple):
 
     dealer: str = ""  # the last that was written above it, at its table
     days_later: int = 0  # than its date says
+    begun_after_midnight: bool = False  # if so, the evening's date would put it one more day later
 
 
 class _RoundTime(NamedTuple):
@@ -56,11 +61,15 @@ class CarriedDown:
             number = int(row["round"]) if row["round"].isdecimal() and len(row["round"]) < 16 else None
             self._times[*table, row["date"]].append(_RoundTime(number, place, clock_ms))
 
-    def by_place(self) -> dict[int, CarriedFacts]:
+    def by_place(self, night_ends: time) -> dict[int, CarriedFacts]:
         """Gives the facts of each round that has any."""
-        later = {place: days for times in self._times.values() for place, days in _days_later(times) if days}
-        places = later.keys() | self._dealers.keys()
-        return {place: CarriedFacts(self._dealers.get(place, ""), later.get(place, 0)) for place in places}
+        night_ends_ms = night_ends.hour * HOUR_MS + night_ends.minute * MINUTE_MS
+        found = {place: CarriedFacts(dealer) for place, dealer in self._dealers.items()}
+        for times in self._times.values():
+            for place, facts in _nights(times, night_ends_ms):
+                if any(facts):
+                    found[place] = facts._replace(dealer=self._dealers.get(place, ""))
+        return found
 
 
 def _clock_ms(row: SheetRow) -> int | None:
@@ -74,12 +83,13 @@ def _clock_ms(row: SheetRow) -> int | None:
         return None
 
 
-def _days_later(times: list[_RoundTime]) -> Iterator[tuple[int, int]]:
-    """Gives the place of each round under one date, and how many midnights have passed by then."""
+def _nights(times: list[_RoundTime], night_ends_ms: int) -> Iterator[tuple[int, CarriedFacts]]:
+    """Gives the place of each round under one date, and what the times before it say of its own date."""
     if all(each.number is not None for each in times):
         times = sorted(times)  # the rows may have been sorted by something else
     days = 0
     before_midnight_ms = 0
+    begun_after_midnight = False
     for above, each in zip([times[0], *times], times, strict=False):
         step_ms = each.clock_ms - above.clock_ms
         if step_ms < -_HALF_A_DAY_MS and _follows(each, above):
@@ -87,7 +97,11 @@ def _days_later(times: list[_RoundTime]) -> Iterator[tuple[int, int]]:
             before_midnight_ms = above.clock_ms
         elif step_ms > _HALF_A_DAY_MS and days and abs(each.clock_ms - before_midnight_ms) < HOUR_MS:
             days -= 1  # a line from before midnight that was written late
-        yield each.place, days
+        if days == 0 and each.clock_ms < night_ends_ms:
+            begun_after_midnight = True
+        elif step_ms > _HALF_A_DAY_MS:
+            begun_after_midnight = False
+        yield each.place, CarriedFacts(days_later=days, begun_after_midnight=begun_after_midnight)
 
 
 def _follows(each: _RoundTime, above: _RoundTime) -> bool:

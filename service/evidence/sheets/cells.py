@@ -1,8 +1,8 @@
 """Reads a sheet's cells by its own conventions. A cell that cannot be read becomes a problem, and gives None."""
 
 from collections.abc import Callable, Iterable, Mapping
-from datetime import UTC, tzinfo
-from typing import NamedTuple, TypeVar
+from datetime import UTC, time, tzinfo
+from typing import Literal, NamedTuple, TypeVar
 
 from service.evidence.sheets.amounts import parse_amount
 from service.evidence.sheets.headers import SheetRow
@@ -13,6 +13,9 @@ from service.games.money import Money
 
 T = TypeVar("T")
 
+NightDate = Literal["evening", "calendar"]
+"""The date that a sheet has if it was begun after midnight: the evening's, or the one that the calendar then showed."""
+
 
 class SheetOptions(NamedTuple):
     """What the user says about a sheet. It comes before the sheet's own columns."""
@@ -21,6 +24,8 @@ class SheetOptions(NamedTuple):
     paytables: Mapping[str, object] = {}  # as a table's setting
     dates: DateOrder | None = None
     zone: tzinfo = UTC  # of the times that name none
+    night_ends: time = time(0)  # when the venue's gaming day starts
+    night_date: NightDate | None = None
 
 
 class SheetConventions(NamedTuple):

@@ -69,7 +69,7 @@ def _settled_rows(sheet: Sheet, remarks: SheetRemarks, start: int, stop: int | N
     own_headings = _own_headings(sheet)
     waiting: dict[int, list[str]] = {}  # by place, for a row above whose round ends further down
     next_place = 0
-    for played, rows, places in sheet.sound_rounds(remarks, start, stop):
+    for played, rows, places, _ in sheet.sound_rounds(remarks, start, stop):
         if remarks.problems.count:  # nothing will be printed
             continue
         if not sheet.has_scattered_rounds:

@@ -33,6 +33,7 @@ class SheetRound(NamedTuple):
     played: PlayedRound
     rows: list[SheetRow]  # one for each hand
     places: list[int]  # of those rows among the sheet's hands, from 0
+    night_in_doubt: bool  # it was read by the calendar's date, and may have the evening's
 
 
 class Sheet:
@@ -52,7 +53,7 @@ class Sheet:
         self.has_scattered_rounds = survey.has_scattered_rounds
         self.round_count = len({run.round for run in survey.runs})
         self._runs = survey.runs
-        self._carried = survey.carried.by_place()
+        self._carried = survey.carried.by_place(options.night_ends)
 
         other_headings = [heading for header in survey.headers for heading in header.own]
         self.games = SheetGames(options.game, survey.game_cells, other_headings)
@@ -79,16 +80,20 @@ class Sheet:
         cells = CellReader(self.conventions, problems)
         time_problems = problems if self._times_matter else remarks.doubtful_times
         reader = RoundReader(cells, self.games, self.options.paytables, time_problems)
+        night_date = self.options.night_date
         rounds = self._rows_by_round(start, self.round_count if stop is None else stop)
         for number, (rows, places) in enumerate(rounds, start + 1):
             problems_before = problems.count
-            played = reader.read(rows, number, self._carried.get(number - 1, CarriedFacts()))
+            carried = self._carried.get(number - 1, CarriedFacts())
+            if carried.begun_after_midnight and night_date == "evening":
+                carried = carried._replace(days_later=carried.days_later + 1)
+            played = reader.read(rows, number, carried)
             if not played:
                 check_results_can_be_read(self.games.all, rows, cells)
                 continue
             compare_results(played, rows, cells, remarks)
             if problems.count == problems_before:
-                yield SheetRound(played, rows, places)
+                yield SheetRound(played, rows, places, carried.begun_after_midnight and not night_date)
 
     def _rows_by_round(self, start: int, stop: int) -> Iterator[tuple[list[SheetRow], list[int]]]:
         """Makes the second pass, and gives each round's rows and their places as soon as the last is reached."""

@@ -38,7 +38,8 @@ def plan_sheet(paper: PaperContext, fields: Json) -> AdjustmentPlan:
     """Plans `enter_paper_rounds`. It takes seconds, so it is run by `paper_process.py`."""
     command = EnterPaperRounds.model_validate(fields)
     rounds = _check_rounds(paper, command)
-    new = sorted(_not_yet_entered(paper, rounds), key=lambda each: each.played_at_ms)
+    new, voided = _not_yet_entered(paper, rounds)
+    new.sort(key=lambda each: each.played_at_ms)
 
     following = paper.round
     drafts: list[Draft] = []
@@ -65,7 +66,7 @@ def plan_sheet(paper: PaperContext, fields: Json) -> AdjustmentPlan:
     }
     total = sum(sum_in(closing.record) for closing in closings)
     shown = paper_summary(paper.round, "paper_day", command.reason, total=total, facts=facts)
-    notes = _notes_on_date(new[0].played_at_ms, paper.calendar) + notes_on(paper, new)
+    notes = _notes_on_voids(voided) + notes_on(paper, new)
     return AdjustmentPlan(shown, following, drafts, subject=digest, notes=notes)
 
 
@@ -84,8 +85,11 @@ def _check_rounds(paper: PaperContext, command: EnterPaperRounds) -> list[PaperR
     return rounds
 
 
-def _not_yet_entered(paper: PaperContext, rounds: list[PaperRound]) -> list[PaperRound]:
-    """Leaves out the rounds that are on record. Refuses one that was changed since, as it would be booked twice."""
+def _not_yet_entered(paper: PaperContext, rounds: list[PaperRound]) -> tuple[list[PaperRound], int]:
+    """Gives the rounds that are not on record, and how many of the others are void there.
+
+    Refuses one that was changed since, as it would be booked twice.
+    """
     from_paper = [written for written in rounds if not _was_dealt_here(paper, written)]
     matches = already_entered(paper, from_paper) if from_paper else []
     new = []
@@ -98,9 +102,19 @@ def _not_yet_entered(paper: PaperContext, rounds: list[PaperRound]) -> list[Pape
         elif not match.same:
             new.append(written)
     _refuse_if_any(problems)
+    voided = sum(match.is_void for match in matches)
     if not new:
-        raise Refusal("repeated", f"All of this ({counted(len(rounds), 'round')}) is on record already.")
-    return new
+        on_record = f"All of this ({counted(len(rounds), 'round')}) is on record already."
+        raise Refusal("repeated", " ".join([on_record, *_notes_on_voids(voided)]))
+    return new, voided
+
+
+def _notes_on_voids(voided: int) -> list[str]:
+    """Says how to get past rounds that were voided one at a time, as a wrong sheet's may have been."""
+    if not voided:
+        return []
+    left_out = f"{counted(voided, 'round')} of it, voided since, will stay void."
+    return [f"{left_out} If the entry was wrong as a whole, withdraw it first, under “What was entered”."]
 
 
 def _was_dealt_here(paper: PaperContext, written: PaperRound) -> bool:
@@ -127,18 +141,6 @@ def _gaming_days(rounds: list[PaperRound], calendar: Calendar) -> list[Json]:
         times = list(of_day)
         days.append({"day": day(gaming_day), "from_ms": times[0], "to_ms": times[-1], "rounds": len(times)})
     return days
-
-
-def _notes_on_date(first_ms: int, calendar: Calendar) -> list[str]:
-    """Says so if a sheet begins after midnight, since the dealer may have headed it with the evening's date."""
-    began = calendar.local(first_ms)
-    gaming_day = calendar.gaming_day(first_ms)
-    if began.date() == gaming_day:
-        return []
-    return [
-        f"The first round is at {began:%H:%M} on {day(began.date())}, in the night of {day(gaming_day)}. "
-        "If it was a night later, give the sheet the date that the calendar showed after midnight."
-    ]
 
 
 def _figures(closings: list[RoundClosed]) -> Json:

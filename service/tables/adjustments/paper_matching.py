@@ -23,10 +23,11 @@ _SHORTEST_ROUND_MS = 10 * _SECOND_MS
 
 
 class RoundMatch(NamedTuple):
-    """What is on record for one written round. Each is a round's number, and at most one is given."""
+    """What is on record for one written round. At most one round's number is given."""
 
     same: int | None = None
     differing: int | None = None  # seems to be this round, but has other hands
+    is_void: bool = False  # whether the same round has been voided
 
 
 def match_rounds(ledger: Ledger, table: str, mode: str, written: Sequence[PaperRoundEntered]) -> list[RoundMatch]:
@@ -43,7 +44,8 @@ def match_rounds(ledger: Ledger, table: str, mode: str, written: Sequence[PaperR
                 continue
             for position in _positions_near(unclaimed, times[place]):
                 if fits(written[place], unclaimed[position]):
-                    matches[place] = RoundMatch(same=unclaimed.pop(position).number)
+                    same = unclaimed.pop(position)
+                    matches[place] = RoundMatch(same=same.number, is_void=same.record["status"] == "void")
                     break
 
     for place, each in enumerate(written):
@@ -55,9 +57,7 @@ def match_rounds(ledger: Ledger, table: str, mode: str, written: Sequence[PaperR
 
 
 def is_same_moment(one_ms: int, other_ms: int) -> bool:
-    """Whether two times can be one round's. Times to the millisecond come from a program, and must be equal."""
-    if one_ms % _SECOND_MS and other_ms % _SECOND_MS:
-        return one_ms == other_ms
+    """Whether two times can be one round's."""
     if abs(one_ms - other_ms) < _SHORTEST_ROUND_MS:
         return True
     return _is_minute_of(one_ms, other_ms) or _is_minute_of(other_ms, one_ms)
@@ -98,8 +98,6 @@ def _clashes(written: PaperRoundEntered, closed: ClosedRound) -> bool:
 
 def _has_its_deal(written: PaperRoundEntered, closed: ClosedRound) -> bool:
     """Whether a round had the same dealer's cards, which do not come twice in a minute."""
-    if written.played_at_ms % _SECOND_MS and closed.played_ms % _SECOND_MS:
-        return False
     cards = written.dealer_cards
     return bool(cards) and any(sorted(cards or ()) == sorted(each["dealer_cards"]) for each in _versions(closed))
 

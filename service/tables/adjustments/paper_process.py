@@ -6,6 +6,7 @@ plain JSON, which `settle` can answer in another process, and gets back entries 
 
 from collections.abc import Callable
 from datetime import time
+from itertools import takewhile
 from typing import cast
 from zoneinfo import ZoneInfo
 
@@ -16,7 +17,7 @@ from service.basics.clock import DayStart
 from service.games.game import Json, Refusal
 from service.games.observations import Sources
 from service.ledger.entry import Draft
-from service.ledger.events.adjustments import AdjustmentSummary
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS, AdjustmentSummary
 from service.ledger.events.rounds import RoundOpened
 from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
@@ -25,7 +26,7 @@ from service.tables.adjustments.paper_day import plan_sheet
 from service.tables.adjustments.paper_withdrawal import plan_withdrawal, require_standing
 from service.tables.adjustments.plan import AdjustmentPlan
 from service.tables.commands import EnterPaperRounds, WithdrawPaper
-from service.tables.context import CommandContext
+from service.tables.context import CommandContext, SettleSheet
 from service.tables.rounds import Round, replay
 from service.tables.setup import TableSetup
 
@@ -87,6 +88,32 @@ def _plan_elsewhere(context: CommandContext, kind: str, fields: Json) -> Adjustm
     shown = msgspec.convert(answer["shown"], AdjustmentSummary)
     parts = msgspec.convert(answer["parts"], list[AdjustmentSummary])
     return AdjustmentPlan(shown, following, drafts, answer["subject"], notes=answer["notes"], parts=parts)
+
+
+class RememberingSettler:
+    """Settles for the tries of one command, which is tried again whenever the table changes meanwhile.
+
+    Play does not change what a withdrawal comes to. So its answer stands until the table has another adjustment or
+    tick, and a second try is over before the next card is dealt.
+    """
+
+    def __init__(self, ledger: Ledger, settle_sheet: SettleSheet) -> None:
+        self._ledger = ledger
+        self._settle_sheet = settle_sheet
+        self._withdrawal: Json = {}
+        self._as_of_seq = 0
+
+    def __call__(self, question: Json) -> Json:
+        if question["command"] != "withdraw_paper":
+            return self._settle_sheet(question)
+        if not self._withdrawal or self._is_adjusted_since(question["table"]):
+            self._withdrawal = self._settle_sheet(question)
+            self._as_of_seq = question["seq"]
+        return self._withdrawal
+
+    def _is_adjusted_since(self, table: str) -> bool:
+        since = takewhile(lambda entry: entry.seq > self._as_of_seq, self._ledger.chain_back(table))
+        return any(entry.type in ADJUSTMENT_EVENTS for entry in since)
 
 
 def settle(ledger: Ledger, question: Json) -> Json:

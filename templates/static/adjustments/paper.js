@@ -61,8 +61,16 @@ const importSheet = (table) =>
           <option value="">As the sheet shows</option><option value="day-first">Day first: 31/01/2026</option><option value="month-first">Month first: 01/31/2026</option>
         </select>
       </label>
+      <label class="field">A sheet begun after midnight
+        <select name="night_date">
+          <option value="">Ask me, if it is in doubt</option><option value="evening">Has the evening’s date</option><option value="calendar">Has the new date</option>
+        </select>
+      </label>
       ${reasonField(OUTAGES)}`,
-    fields: async ({ sheet, dates, reason }) => ({ type: "enter_paper_rounds", reason, ...(await upload(`${paperPath(table)}/sheet?dates=${dates}`, "", sheet)) }),
+    async fields({ sheet, dates, night_date, reason }) {
+      const read = await upload(`${paperPath(table)}/sheet?${new URLSearchParams({ dates, night_date })}`, "", sheet);
+      return { type: "enter_paper_rounds", reason, ...read };
+    },
   });
 
 /** @param {string} table @param {boolean} banked */

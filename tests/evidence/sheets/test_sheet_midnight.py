@@ -1,5 +1,6 @@
 """A form has one date and one dealer, and a night passes midnight."""
 
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -61,5 +62,30 @@ def test_the_preview_gives_the_dates_gaming_days_and_dealers_that_were_understoo
         ("2 Apr 2025", 1, in_london("2025-04-02 06:10")),
     ]
     assert facts["dealers"] == {"dealer2": 3}
-    _, shown = preview_file(pit, form("01/04/2025,dealer2,1,00:05,1"))
-    assert "at 00:05 on 1 Apr 2025, in the night of 31 Mar 2025" in shown["notes"][0]
+
+
+def times_read(pit, lines, night_date=""):
+    read, _ = preview_file(pit, form(*lines.split()), night_date=night_date)
+    return read["error"]["message"] if "error" in read else [each["played_at_ms"] for each in read["rounds"]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "by_the_evening"),
+    [
+        ("01/04/2025,,1,00:05,1", "04-02T00:05"),
+        ("01/04/2025,,1,00:05,1 ,,2,05:58,1 ,,3,06:10,1", "04-02T00:05 04-02T05:58 04-02T06:10"),
+        ("01/04/2025,,200,23:58,1 ,,1,00:05,1", "04-01T23:58 04-02T00:05"),  # numbered afresh on a second form
+        ("30/03/2025,,1,23:58,1 01/04/2025,,2,00:05,1", "03-30T23:58 04-02T00:05"),
+    ],
+)
+def test_a_sheet_begun_after_midnight_is_not_booked_until_its_night_is_known(pit, lines, by_the_evening):
+    assert "00:05 may be in the night of 31 Mar 2025 or of 1 Apr 2025" in times_read(pit, lines)
+    assert times_read(pit, lines, "evening") == [in_london(f"2025-{each}") for each in by_the_evening.split()]
+    assert in_london("2025-04-01 00:05") in times_read(pit, lines, "calendar")
+
+
+def test_nothing_is_asked_where_the_times_show_the_night(pit):
+    passes_midnight = "31/03/2025,,1,23:58,1 01/04/2025,,2,00:05,1 ,,3,00:50,1"
+    assert times_read(pit, passes_midnight)[-1] == in_london("2025-04-01 00:50")
+    today = datetime.now(ZoneInfo("Europe/London")).date()
+    assert times_read(pit, f"{today},,1,00:00,1") == [in_london(f"{today} 00:00")]

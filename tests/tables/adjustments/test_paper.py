@@ -11,6 +11,7 @@ from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.config.settings import load_config
 from service.games.game import Refusal
 from service.ledger.events.paper import PaperTotalsEntered
+from service.ledger.paper import paper_entries
 from service.ledger.people import People, Person
 from service.tables.adjustments.paper_process import settle
 from service.tables.commands import Caller
@@ -123,6 +124,33 @@ def test_a_table_plays_on_while_its_sheet_is_settled_and_nothing_is_overwritten(
         night.send("enter_paper_rounds", SUPERVISOR, preview=name, **sheet)
     assert (raised and raised.value.code) == refusal
     assert (night.view["round"], night.view["on_duty"]) == (1 if refusal else 2, "dealer")
+
+
+@pytest.mark.parametrize("is_corrected", [False, True])
+def test_a_sheet_is_withdrawn_at_a_table_that_never_stops_playing(night, is_corrected):
+    def play():
+        tries_before = next(tries)
+        night.send("wager", seat=1 + tries_before, ante=1000)
+        if is_corrected and not tries_before:
+            night.adjust("correct", target_round=1, void=True, reason="Misdeal")
+
+    def settle_slowly(question):
+        answer = settle(night.ledger, question)
+        with ThreadPoolExecutor() as another_thread:
+            another_thread.submit(play).result(timeout=60)
+        return answer
+
+    night.start(UNGUARDED)
+    night.adjust("enter_paper_rounds", reason="Outage", rounds=[written(now_ms() - HOUR_MS)])
+    withdrawal = {"entry": paper_entries(night.ledger, "T1")[0].seq, "reason": "Wrong table"}
+    name = night.preview("withdraw_paper", **withdrawal)["preview"]
+    tries = count()
+    night.table = Floor(load_config(night.path), night.ledger, settle_slowly).table("T1")
+    with pytest.raises(Refusal) if is_corrected else nullcontext() as raised:
+        night.send("withdraw_paper", SUPERVISOR, preview=name, **withdrawal)
+    assert not raised or raised.value.code == "preview_stale"
+    assert paper_entries(night.ledger, "T1")[0].is_withdrawn != is_corrected
+    assert night.view["seats"][0]["ante"] == 1000
 
 
 @pytest.fixture

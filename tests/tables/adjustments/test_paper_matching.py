@@ -26,6 +26,7 @@ def new_rounds(pit, rounds):
         ("21:30:40 21:31:40 21:32:20", "21:31 21:32 21:32"),
         ("21:30 21:31 21:32", "21:30:40 21:31:40 21:32:20"),
         ("21:30:40.700 21:31:40.200 21:59:59.900", "21:30:41 21:31:39 22:00"),
+        ("21:30:40.700 21:31:40.200 21:59:59.900", "21:30:40.699 21:31:40.201 21:59:57.900"),
     ],
 )
 def test_a_sheet_is_known_again_when_its_seconds_are_dropped_or_rounded(pit, written, first, again):
@@ -49,6 +50,17 @@ def test_a_round_whose_hands_were_edited_is_refused_until_it_is_voided(pit):
     assert new_rounds(pit, [folded(at("21:31"))]) == 1
     pit.send("correct", who="supervisor", target_round=1, void=True, reason="Another table’s")
     assert new_rounds(pit, [straight(at("21:30"), seats=edited)]) == 1
+
+
+def test_a_sheet_whose_rounds_were_voided_one_by_one_says_how_to_enter_it_again(pit):
+    rounds = [straight(at("21:30")), folded(at("21:32"))]
+    enter_sheet(pit, rounds)
+    pit.send("correct", who="supervisor", target_round=1, void=True, reason="Wrong dealer")
+    advice = "1 round of it, voided since, will stay void. If the entry was wrong as a whole, withdraw it first"
+    assert advice in preview(pit, "enter_paper_rounds", rounds=rounds)["error"]["message"]
+    assert advice in preview(pit, "enter_paper_rounds", rounds=[*rounds, folded(at("21:34"))])["notes"][0]
+    withdraw_latest(pit)
+    assert new_rounds(pit, rounds) == 2
 
 
 @pytest.fixture
