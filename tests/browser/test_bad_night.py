@@ -339,9 +339,15 @@ def test_entries_from_paper_are_found_again_corrected_and_withdrawn(venue, line,
     expect(page.locator(".paper-entries li").first).to_contain_text("Dealer: dealer2")
     assert listed()[0].items() >= (period | {"house_net": -120_50}).items()
 
+    number = listed()[1]["first_round"]
+    doubled = {"target_round": number, "seats": [{"seat": 1, "ante": 2000}], "reason": "CCTV"}
+    (correction,) = venue.send("correct", "Paper", "supervisor", **doubled)["adjustments"]
+    venue.send("chips_moved", "Paper", "supervisor", adjustment=correction["id"], seat=1)
     press(sheet, "Withdraw")
-    expect(preview(reason="Wrong table")).to_contain_text("No chips move.")
+    expect(preview(reason="Wrong table").get_by_text("Recover £30")).to_be_in_viewport(ratio=1)
+    assert page.locator("dialog .adjusting").evaluate("shown => shown.scrollWidth <= shown.clientWidth")
     confirm_into_the_void(page, line)
+    press(page.locator("dialog[open]"), "Recovered")
     expect(sheet).to_contain_text("Withdrawn")
 
     press(page.locator(".paper-entries li").first, "Withdraw")

@@ -1,30 +1,44 @@
 // The list of what was entered from paper at a table, from which each entry can be corrected or withdrawn.
 
-import { get } from "../lib/api.js";
+import { get, tablePath } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { Field, html } from "../lib/dom.js";
 import { signedMoney } from "../lib/money.js";
 import { dateTime } from "../lib/time.js";
 import { reasonField } from "../tablet/reason.js";
 import { correctRound } from "./forms.js";
-import { adjust } from "./open.js";
+import { adjust, showWhatIsLeft } from "./open.js";
 import { paperPath } from "./paper-fields.js";
 import { enterTotals } from "./paper-totals.js";
 import { paperEntryName } from "./words.js";
 
-/** @import { PaperEntry } from "./types.js" */
+/** @import { Adjustment, PaperEntry } from "./types.js" */
 
 /** @param {PaperEntry} each */
 const nameOf = (each) => paperEntryName(each.kind, each.first_round, each.rounds);
 
 /** @param {string} table @param {PaperEntry} each */
-const withdraw = (table, each) =>
-  adjust(table, {
+async function withdraw(table, each) {
+  const isConfirmed = await adjust(table, {
     title: `Withdraw at ${table}: ${nameOf(each)}`,
     body: () => html`<p class="muted">For an entry that was wrong as a whole. Afterwards you can enter the right one.</p>
       ${reasonField(["Wrong table", "Wrong date", "Entered twice"])}`,
     fields: ({ reason }) => ({ type: "withdraw_paper", entry: each.entry, reason }),
   });
+  if (isConfirmed) await showChipsToGoBack(table, each);
+  return isConfirmed;
+}
+
+/**
+ * Each round's chips are listed by themselves, and not under the withdrawal's own name.
+ * @param {string} table @param {PaperEntry} each
+ */
+async function showChipsToGoBack(table, each) {
+  /** @type {{adjustments: Adjustment[]}} */
+  const { adjustments } = await get(tablePath(table));
+  const part = adjustments.find(({ kind, round, facts }) => kind === "paper_withdrawal" && round && facts.entry === each.entry);
+  if (part) await showWhatIsLeft(table, part.id);
+}
 
 /** @param {string} table @param {PaperEntry} each */
 function correct(table, each) {

@@ -113,7 +113,7 @@ function paperDay(shown) {
     <td class="number">${played.rounds.toLocaleString("en-GB")}</td>
   </tr>`;
   /** @param {[number, number, number]} found */
-  const row = ([net, at_ms, seat]) => html`<tr><td>${dateTime(at_ms)}, seat ${seat}</td><td class="number">${netOf(shown, net)}</td></tr>`;
+  const row = ([net, at_ms, seat]) => html`<tr><td class="when">${dateTime(at_ms)}<small>Seat ${seat}</small></td><td class="number">${netOf(shown, net)}</td></tr>`;
   return [
     facts([
       ...period(shown),
@@ -161,7 +161,7 @@ function paperWithdrawal(shown) {
   const { of, entered_ms, entered_by, from_ms, rounds, first_round, house_net, to_move, struck_off } = shown.facts;
   /** @param {[number, number, number]} chips */
   function row([round, seat, move]) {
-    return html`<tr><td>Round ${round}, seat ${seat}</td><td class="number">${moveOf(shown, move)}</td></tr>`;
+    return html`<tr><th>Round ${round}<small>Seat ${seat}</small></th><td class="number">${moveOf(shown, move)}</td></tr>`;
   }
   /** @type {[string, Children][]} */
   const played = of === "round" ? [["Played", dateTime(from_ms)]] : period(shown);
