@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from service.evidence.sheets.headers import SheetRow, carry_down, fits_header, plain_word
 from service.evidence.sheets.problems import Remarks, SheetRemarks
+from service.evidence.sheets.times import is_date
 from service.evidence.sheets.values import plain_number
 from service.games.house.definition import SEATS
 
@@ -24,19 +25,20 @@ def hand_rows(rows: Iterable[SheetRow], remarks: SheetRemarks) -> Iterator[tuple
     above = None
     unnumbered_rounds = 0
     unnumbered: list[SheetRow] = []  # the rows so far of the latest such round
-    new_dealer = ""  # named on a line with no hand
+    headings: list[tuple[str, dict[str, str]]] = []  # from lines with no hand since the last hand, each after its tab
     for row in rows:
         if not _is_hand(row):
-            if _names_a_dealer(row):
-                new_dealer = row["dealer"]
+            if heading := _heading_in(row):
+                headings.append((row.header.source.tab, heading))
             else:
                 _note_passed_over(row, remarks.notes)
             continue
-        if new_dealer and not row["dealer"]:
-            row["dealer"] = new_dealer
-        new_dealer = ""
         if not fits_header(row, remarks.problems):
             continue
+        while headings:  # the nearest comes first
+            tab, heading = headings.pop()
+            if tab == row.header.source.tab:
+                row.update({column: text for column, text in heading.items() if not row[column]})
         carry_down(row, above, CARRIED_DOWN)
         above = row
         if row["round"]:
@@ -63,11 +65,16 @@ def _is_hand(row: SheetRow) -> bool:
     return bool(decision or plain_word(row["outcome"]) or plain_word(row["cards"]) or _STAKE.search(row["ante"]))
 
 
-def _names_a_dealer(row: SheetRow) -> bool:
-    """Whether a row with no hand says who deals from here on, and nothing but where and when."""
-    if not row["dealer"] or _TOTAL.fullmatch(plain_word(row["dealer"])):
-        return False
-    return len(row.written()) == sum(bool(row[column]) for column in ("dealer", "time", "seat", *CARRIED_DOWN))
+def _heading_in(row: SheetRow) -> dict[str, str]:
+    """Gives the date, round and dealer that a row with no hand sets for the hands below it. A note sets none."""
+    is_empty_seat = row["seat"].isdigit()
+    where_and_when = sum(bool(row[column]) for column in ("dealer", "time", "seat", "dealer_cards", *CARRIED_DOWN))
+    if len(row.written()) > where_and_when and not is_empty_seat:
+        return {}
+    if _TOTAL.fullmatch(plain_word(row["dealer"])):
+        return {}
+    is_usable = {"date": is_date(row["date"]), "round": plain_number(row["round"]).isdecimal(), "dealer": True}
+    return {column: row[column] for column, usable in is_usable.items() if usable and row[column]}
 
 
 def _note_passed_over(row: SheetRow, notes: Remarks) -> None:

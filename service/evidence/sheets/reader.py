@@ -82,12 +82,12 @@ class Sheet:
         reader = RoundReader(cells, self.games, self.options.paytables, time_problems)
         night_date = self.options.night_date
         rounds = self._rows_by_round(start, self.round_count if stop is None else stop)
-        for number, (rows, places) in enumerate(rounds, start + 1):
+        for index, rows, places in rounds:
             problems_before = problems.count
-            carried = self._carried.get(number - 1, CarriedFacts())
+            carried = self._carried.get(index, CarriedFacts())
             if carried.begun_after_midnight and night_date == "evening":
                 carried = carried._replace(days_later=carried.days_later + 1)
-            played = reader.read(rows, number, carried)
+            played = reader.read(rows, index + 1, carried)
             if not played:
                 check_results_can_be_read(self.games.all, rows, cells)
                 continue
@@ -95,8 +95,8 @@ class Sheet:
             if problems.count == problems_before:
                 yield SheetRound(played, rows, places, carried.begun_after_midnight and not night_date)
 
-    def _rows_by_round(self, start: int, stop: int) -> Iterator[tuple[list[SheetRow], list[int]]]:
-        """Makes the second pass, and gives each round's rows and their places as soon as the last is reached."""
+    def _rows_by_round(self, start: int, stop: int) -> Iterator[tuple[int, list[SheetRow], list[int]]]:
+        """Makes the second pass, and gives each round's index, rows and their places once its last row is reached."""
         headers = {(header.source.tab, header.source.number): header for header in self.headers}
         last_runs = {run.round: run for run in self._runs}
         rows: dict[int, list[SheetRow]] = defaultdict(list)
@@ -108,7 +108,7 @@ class Sheet:
                 rows[run.round] += self._rows_of(run, headers[run.tab, run.header_row], sources)
                 places[run.round] += range(place, place + run.length)
                 if run is last_runs[run.round]:
-                    yield rows.pop(run.round), places.pop(run.round)
+                    yield run.round, rows.pop(run.round), places.pop(run.round)
             place += run.length
 
     def _rows_of(self, run: RowRun, header: SheetHeader, sources: Iterator[GridRow]) -> Iterator[SheetRow]:

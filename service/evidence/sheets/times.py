@@ -18,6 +18,8 @@ _NUMERIC = re.compile(r"(?<![\d:./+-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2
 _SERIAL = re.compile(r"[3-7]\d{4}(?:[.,]\d+)?")  # a spreadsheet's day number, for the years 1982 to 2119
 _SERIAL_DAY = re.compile(r"([3-7]\d{4})(?:[.,]0+)? (?=\d\d?:)")
 _SERIAL_ZERO = datetime(1899, 12, 30)
+_DOTTED_CLOCK = re.compile(r"(?<=\d[ T])(\d\d?)[.,](\d\d?)(?:\.(\d\d))?(?![\d.,])")
+_PAST_24 = re.compile(r"(?<=\d[ T])2[4-9](?=:)")
 _NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[-+]\d)")  # dateutil would reverse the sign, as POSIX does
 _LONGEST = 80
 _YEARS = range(1980, 2200)
@@ -45,10 +47,14 @@ def has_own_date(time: str) -> bool:
 @lru_cache(maxsize=256)
 def parse_time_ms(text: str, order: DateOrder | None = None, zone: tzinfo = UTC, days_later: int = 0) -> int:
     """Reads a date with or without a time, or raises ValueError. `days_later` moves the date and keeps the clock."""
+    plain = _with_colons(text)
+    if late_hour := _PAST_24.search(plain):  # as in 24:05, from somebody who carried on past midnight
+        plain = _PAST_24.sub(f"{int(late_hour[0]) - 24:02}", plain)
+        days_later += 1
     try:
-        moment = datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(plain)
     except ValueError:
-        moment = _parse_other_spelling(unicodedata.normalize("NFKC", text), order)
+        moment = _parse_other_spelling(unicodedata.normalize("NFKC", plain), order)
     if moment.year not in _YEARS:
         raise ValueError(f"{text!r} is in the year {moment.year}")
     moment += timedelta(days=days_later)
@@ -57,6 +63,25 @@ def parse_time_ms(text: str, order: DateOrder | None = None, zone: tzinfo = UTC,
         if moment.utcoffset() != moment.replace(fold=1).utcoffset():
             raise ValueError(f"{text!r} is in the hour that the clocks changed: write its offset, such as +01:00")
     return round(moment.timestamp() * 1000)
+
+
+def is_date(text: str) -> bool:
+    """Whether a text is a date, with the day or the month first."""
+    try:
+        parse_time_ms(text, date_order_in(text) or "day-first")
+    except ValueError:
+        return False
+    return True
+
+
+def _with_colons(text: str) -> str:
+    """Gives `23:58` for `23.58` after a date, which both parsers would take for 23:00.
+
+    A spreadsheet takes `21.30` for a number, and saves it as `21.3` or `21,3`.
+    """
+    if ":" in text:
+        return text
+    return _DOTTED_CLOCK.sub(lambda found: f"{found[1]:0>2}:{found[2]:0<2}:{found[3] or '00'}", text)
 
 
 def _parse_other_spelling(text: str, order: DateOrder | None) -> datetime:

@@ -10,7 +10,7 @@ import io
 import resource
 import sys
 from collections.abc import Iterator
-from datetime import date, time
+from datetime import date, datetime, time, timedelta
 from typing import cast
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
@@ -19,6 +19,8 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 DAMAGED = 1
 TOO_MUCH = 3
 DISK_FULL = 4
+
+_DAY_ONE = date(1900, 1, 1)
 
 
 def _set_limits(room: int) -> None:
@@ -40,6 +42,11 @@ def _text(value: object) -> str:
         return value.replace("\0", " ").strip()
     if isinstance(value, float):
         return _number_text(value)
+    if isinstance(value, datetime) and value.date() == _DAY_ONE:  # a time that a formula carried past midnight
+        return f"{24 + value.hour}:{value:%M:%S}"
+    if isinstance(value, timedelta):  # the same, in the format [h]:mm
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, CellError):

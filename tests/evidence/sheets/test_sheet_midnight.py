@@ -1,9 +1,11 @@
 """A form has one date and one dealer, and a night passes midnight."""
 
+import io
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+import xlsxwriter
 
 from service.evidence.sheets.cells import SheetOptions
 from service.evidence.sheets.reader import open_sheet
@@ -40,6 +42,12 @@ def read(tmp_path, *lines):
         ),
         ("2025-04-01,,200,01:00,1 ,,1,20:00,1", "04-01T01:00 04-01T20:00"),  # numbered afresh each gaming day
         ("2025-03-29,,1,23:58,1 ,,2,02:05,1", "03-29T23:58 03-30T02:05"),  # the clocks go forward
+        ("2025-04-01,,1,23.58,1 ,,2,0.05,1 ,,3,0.1,1", "04-01T23:58 04-02T00:05 04-02T00:10"),
+        ("01.04.25,,1,11.58pm,1 ,,2,12.05.30am,1", "04-01T23:58 04-02T00:05:30"),
+        ("2025-04-01,,1,24:05,1 ,,2,00:07,1", "04-02T00:05 04-02T00:07"),
+        ("2025-04-01,,1,23:58,1 ,,2,00:05,1 ,,1,,2", "04-02T00:05 04-01T23:58"),  # sorted by seat: round 2 ends first
+        ("2025-04-01,ann ,,1,20:00,1 2025-04-02 ,,2,21:00,1", "04-01T20:00 04-02T21:00"),  # on lines of their own
+        ("2025-04-01,,1,20:00,1 Break ,,2,21:00,1", "04-01T20:00 04-01T21:00"),
         ("2025-04-01,,1,11:58PM,1 ,,2,12:05AM,1", "04-01T23:58 04-02T00:05"),
     ],
 )
@@ -52,6 +60,25 @@ def test_a_dealer_is_carried_down_until_another_is_written(tmp_path):
     first = "2025-04-01,,1,21:00,1 ,ann,2,21:02,1 ,,3,21:04,1"
     lines = f"{first} ,,4,21:06,1 ,bob,,,2 ,,5,21:08,1 ,cy ,,6,21:10,1 ,,7,21:12,1"
     assert [played.dealer for played in read(tmp_path, *lines.split())] == ["", "ann", "ann", "bob", "bob", "cy", "cy"]
+
+
+def test_a_round_that_begins_at_an_empty_seat_is_not_taken_for_the_one_above(tmp_path):
+    rounds = read(tmp_path, "2025-04-01,ann,1,21:00,1", ",bob,2,,1,0,,,", ",,,21:02,2")
+    assert [(played.number, played.dealer) for played in rounds] == [(1, "ann"), (2, "bob")]
+
+
+@pytest.mark.parametrize("style", ["hh:mm", "[h]:mm"])
+def test_a_workbooks_times_may_be_added_up_past_midnight(pit, style):
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as workbook:
+        tab = workbook.add_worksheet()
+        tab.write_row(0, 0, HEADINGS.strip().split(","))
+        for number, minutes in enumerate((-2, 5), 1):
+            tab.write_row(number, 0, ["2025-04-01", "", number, None, 1, 10, "?? ?? ??", "fold"])
+            tab.write_number(number, 3, 1 + minutes / 1440, workbook.add_format({"num_format": style}))
+    read, _ = preview_file(pit, data.getvalue(), "night.xlsx")
+    times = [each["played_at_ms"] for each in read["rounds"]]
+    assert times == [in_london("2025-04-01 23:58"), in_london("2025-04-02 00:05")]
 
 
 def test_the_preview_gives_the_dates_gaming_days_and_dealers_that_were_understood(pit):
