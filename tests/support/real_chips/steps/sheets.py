@@ -16,7 +16,7 @@ def read_sheet(casino, rounds, *, with_paid_net=False, with_seconds=True):
     writer.writerows(rows)
     casino.story.append(sheet.getvalue())
 
-    path = f"/api/pit/tables/{casino.house.id}/paper/sheet"
+    path = f"/api/pit/tables/{casino.house.id}/paper/sheet?night_date=calendar"
     read = casino.pit.request("POST", path, headers={"X-File-Name": "outage.csv"}, data=sheet.getvalue()).json
     assert "error" not in read, read
     return read | {"reason": "Outage"}
