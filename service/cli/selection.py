@@ -79,8 +79,11 @@ def journal_options(command: Callback) -> Callback:
     options = [
         click.option("--game", metavar="NAMES", help="Journal: only these games, or all of a sort: house, players."),
         click.option("--round", metavar="N", help="Journal: only this round of the one table."),
-        click.option("--session", metavar="N", help="Journal: only this tray session, or counted ones, or none."),
-        click.option("--play", metavar="SORT", help="Journal: only rounds, or paper, or totals from paper."),
+        click.option("--rounds", metavar="RUNS", help="Journal: only these rounds, like T1:5-40,T2:7."),
+        click.option("--seat", metavar="N", help="Journal: only this seat."),
+        click.option("--event", metavar="N", help="Journal: only the transfers of this event."),
+        click.option("--session", metavar="N", help="Journal: a tray session, or counted, overrun, uncounted, none."),
+        click.option("--play", metavar="SORT", help="Journal: only rounds, dealt, paper, paper-rounds or totals."),
         click.option("--wager", metavar="NAMES", help="Journal: only what is due on these wagers."),
         click.option("--account", metavar="NAME", help="Journal: only transfers from or to this account."),
         click.option("--kind", metavar="NAMES", help="Journal: only transfers of these kinds."),

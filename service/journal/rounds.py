@@ -8,6 +8,7 @@ from service.games.game import AnyGame
 from service.games.money import Money
 from service.games.shapes import Account, Record, is_for_money, is_withdrawn
 from service.journal.transfers import (
+    NO_SESSION,
     OWED,
     PLAYER,
     POT,
@@ -17,6 +18,7 @@ from service.journal.transfers import (
     ChipAccount,
     SeatMoney,
     Transfer,
+    TransferKind,
     TransferOrigin,
 )
 from service.ledger.closed import ClosedRound
@@ -26,6 +28,10 @@ from service.ledger.events.rounds import RoundCorrected
 
 SeatedPlayers = Mapping[str, str]
 """Pseudonyms by seat."""
+
+CLOSING_KINDS: frozenset[TransferKind] = frozenset(["due", "paid", "rake"])
+CLOSING_ACCOUNTS: frozenset[ChipAccount] = frozenset([PLAYER, OWED, TRAY, NO_SESSION, STACK, POT])
+"""A round that was never corrected has only these, so a reader who wants none of them can pass over it."""
 
 
 def round_transfers(closed: ClosedRound, *, even_play_chips: bool = False) -> list[Transfer]:

@@ -38,7 +38,7 @@ def test_each_total_opens_at_the_same_sum(make_venue, open_page):
     venue = make_venue(TABLES).start()
     play_a_shift(venue)
     page = open_page(venue, "/audit", "supervisor")
-    links_on = {"/floor": 3, "/floor/T1": 4, "/floor/P1": 4, "/chips/T1": 12, "/chips": 4, "/players?player=p1": 6}
+    links_on = {"/floor": 3, "/floor/T1": 5, "/floor/P1": 6, "/chips/T1": 12, "/chips": 4, "/players?player=p1": 7}
     totals = {}
     for path, links in links_on.items():
         page.goto(path)

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from service.evidence.journal.query import ACCOUNTS, KINDS
 from service.games.money import to_minor
 from service.journal.entries import transfers_in
 from tests.support.trays import CHIPS
@@ -86,6 +87,19 @@ def test_the_other_filters_each_narrow_it(days):
     assert {row["round"] for row in days.rows("--only=corrected")} == {"1"}
     assert {row["wager"] for row in days.rows("--wager=play")} == {"play"}
     assert "opener" not in {row["kind"] for row in days.rows("--dealer=dealer")}
+    assert set(told(days.rows("--rounds=t1:2-3,T2:1"), "table", "round")) == {"T1 2", "T1 3", "T2 1"}
+    assert set(told(days.rows("--rounds=T1:4-999999999", "--play=dealt"), "table", "round")) == {"T1 4"}
+    assert {row["seat"] for row in days.rows("--seat=1")} == {"1"}
+    (fill,) = days.rows("--kind=fill")
+    assert days.rows(f"--event={fill['event']}") == [fill]
+
+
+def test_a_kind_or_an_account_takes_all_of_its_transfers_though_plain_rounds_may_be_passed_over(days):
+    rows = days.rows()
+    for kind in KINDS:
+        assert days.rows(f"--kind={kind}") == [row for row in rows if row["kind"] == kind]
+    for account in ACCOUNTS:
+        assert days.rows(f"--account={account}") == [row for row in rows if account in (row["from"], row["to"])]
 
 
 def test_it_can_be_repeated_as_of_an_event(days):
@@ -110,6 +124,8 @@ def test_it_waits_for_the_delay_on_unturned_cards_and_says_so(make_pit, monkeypa
         (["--format=journal", "--table=T1", "--round=99"], "no finished round 99"),
         (["--format=journal", "--session=1"], "There is no session 1"),
         (["--format=journal", "--session=last"], "a session's number"),
+        (["--format=journal", "--rounds=5-9"], "like T1:5-40"),
+        (["--format=journal", "--rounds=T9:5"], "There is no table T9"),
         (["--format=journal", "--kind=tip"], "must be due, paid"),
         (["--format=journal", "--total=profit"], "house_win"),
         (["--format=csv", "--account=tray"], "needs --format journal"),

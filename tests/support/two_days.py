@@ -28,13 +28,13 @@ class TwoDays:
         self._monkeypatch = monkeypatch
         self._true_ns = time.time_ns
         self.yesterday, self.today = date(2031, 3, 4), date(2031, 3, 5)
-        self._set_clock(1_930_420_800_000)  # 20:00 UTC on the first of those days
+        self.set_clock(1_930_420_800_000)  # 20:00 UTC on the first of those days
         self.pit = make_pit(settings, TABLES)
         self._first_day()
-        self.pit.restart(lambda: self._set_clock(now_ms() + 11 * HOUR_MS))
+        self.pit.restart(lambda: self.set_clock(now_ms() + 11 * HOUR_MS))
         self._second_day()
 
-    def _set_clock(self, time_ms):
+    def set_clock(self, time_ms):
         ahead_ns = time_ms * 10**6 - self._true_ns()
         self._monkeypatch.setattr(time, "time_ns", lambda: self._true_ns() + ahead_ns)
 
@@ -57,7 +57,7 @@ class TwoDays:
         tick_off(pit)
         pit.play(cards=LOSES)
         enter(pit, closer=995, drop=50)
-        self._set_clock(now_ms() + HOUR_MS)
+        self.set_clock(now_ms() + HOUR_MS)
         pit.paper_round(now_ms() - 30 * MINUTE_MS)
         period = {"from_ms": now_ms() - 20 * MINUTE_MS, "to_ms": now_ms() - 10 * MINUTE_MS}
         pit.send("enter_paper_totals", who="supervisor", house_net=45_00, reason="=Outage", **period)

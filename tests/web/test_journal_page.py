@@ -1,18 +1,18 @@
 """The Journal page, and the totals that open it. The play is described in tests/support/two_days.py."""
 
-import json
 import re
 from html import unescape
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from service.evidence.journal import page as journal_page
-from service.games.money import to_minor
+from service.evidence.snapshot import cards_in
+from tests.support.bad_night import poker_steps
 from tests.support.evidence import rows_of
+from tests.support.linked_totals import check_every_total, page_at, totals_in
 from tests.support.report_page import rows_of as table_rows
 from tests.support.trays import attempt, correct, enter
-from tests.support.two_days import TwoDays
+from tests.support.two_days import TABLES, TwoDays
 
 
 @pytest.fixture
@@ -28,31 +28,6 @@ def shown(days, path, status=200):
 
 def total_on(html):
     return int(re.search(r'id="total" data-amount="(-?\d+)"', html)[1])
-
-
-def totals_in(html):
-    """Gives the amount of each total that is a link, by its address."""
-    found = re.findall(r'<a class="total" href="([^"]*)"[^>]*>([^<]*)</a>', html)
-    amounts = {}
-    for address, text in found:
-        amount = to_minor(re.sub(r"[^\d.]", "", text))
-        amounts[unescape(address)] = -amount if re.search("[-−]", text) else amount
-    return amounts
-
-
-def page_at(days, address, *more):
-    """Gives what the page is made from, without the wait for another process."""
-    filters = parse_qsl(urlsplit(address).query)
-    options = [f"--{name}" if text == "yes" else f"--{name}={text}" for name, text in filters]
-    result = days.cli("journal-page", *options, *more)
-    assert result.exit_code == 0, result.stderr
-    return json.loads(result.stdout)
-
-
-def check_every_total(days, html, at_least):
-    totals = totals_in(html)
-    assert len(totals) >= at_least
-    assert {address: page_at(days, address)["sums"]["total"] for address in totals} == totals
 
 
 def test_the_page_sums_a_selection_tells_its_transfers_and_exports_just_those(days):
@@ -96,6 +71,17 @@ def test_the_page_waits_for_the_delay_on_unturned_cards_only_when_a_report_opens
     days.pit.play()
     assert page_at(days, "?total=house_win")["sums"]["total"] == before - 30_00
     check_every_total(days, days.cli("report", "--html", "--linked").stdout, at_least=30)
+
+
+def test_the_page_and_its_export_are_for_the_office_and_name_no_card_of_a_hidden_hand(make_pit):
+    pit = make_pit("", TABLES)
+    for kind, fields in poker_steps():
+        pit.send(kind, "P1", **fields)
+    for path in ("/audit/journal?table=P1&round=1", "/audit/export/journal?table=P1"):
+        assert pit.request("GET", path, "dealer").status_code == 403
+        text = pit.request("GET", path, "auditor").text
+        assert "63.00" in text
+        assert cards_in(text) == set()
 
 
 @pytest.mark.parametrize("options", [[], ["--to=2031-03-04"], ["--player=p1"], ["--only=corrected", "--table=T1"]])

@@ -25,7 +25,7 @@ def _as_texts(values: Mapping[str, object]) -> dict[str, str]:
     texts = {}
     for name, value in values.items():
         if isinstance(value, tuple):
-            texts[name] = ",".join(value)
+            texts[name] = ",".join(map(str, value))
         elif value:
             texts[name] = "yes" if value is True else str(value)
     return {name: text for name, text in texts.items() if text}

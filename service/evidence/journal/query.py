@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal, get_args
 
-from pydantic import BeforeValidator, ValidationError, field_validator
+from pydantic import BeforeValidator, PositiveInt, ValidationError, field_validator
 
 from service.basics.errors import BadInput
 from service.basics.problems import in_words
+from service.evidence.journal.round_runs import RoundRun
 from service.evidence.selection import EventId
 from service.games.game import Model
 from service.games.registry import is_banked
+from service.journal.rounds import CLOSING_ACCOUNTS, CLOSING_KINDS
 from service.journal.totals import TOTALS, JournalTotal
-from service.journal.transfers import CAGE, SUNDRY, WRITTEN_OFF, ChipAccount, Transfer, TransferKind, TransferOrigin
+from service.journal.transfers import ChipAccount, Transfer, TransferKind, TransferOrigin
 
 AGAINST_THE_HOUSE = "house"
 BETWEEN_PLAYERS = "players"
@@ -20,7 +22,15 @@ BETWEEN_PLAYERS = "players"
 KINDS: tuple[TransferKind, ...] = get_args(TransferKind)
 ACCOUNTS: tuple[ChipAccount, ...] = get_args(ChipAccount)
 
-_KINDS_OF_A_CLOSING = frozenset(["due", "paid", "rake"])
+SessionGroup = Literal[
+    "counted",  # each session that opened on the selected days and has a drop, whole
+    "overrun",  # the part of those that is on other days
+    "uncounted",  # all that is on the selected days and in none of those
+    "none",
+]
+
+PlaySort = Literal["rounds", "dealt", "paper", "paper-rounds", "totals"]
+"""`rounds` are those `dealt` with Pitwatch and the `paper-rounds`. `paper` is the latter and the `totals`."""
 
 
 def _split_at_commas(given: object) -> object:
@@ -29,13 +39,30 @@ def _split_at_commas(given: object) -> object:
     return given
 
 
+def _as_runs(given: object) -> object:
+    if isinstance(given, str):
+        return [RoundRun.read(part.strip()) for part in given.split(",") if part.strip()]
+    return given
+
+
+def _sorts_of(origin: TransferOrigin) -> tuple[PlaySort, ...]:
+    if origin.is_totals:
+        return "paper", "totals"
+    if origin.round is None:
+        return ()
+    return ("rounds", "paper", "paper-rounds") if origin.paper else ("rounds", "dealt")
+
+
 class JournalQuery(Model):
     """The filters that only the journal has. Each narrows it, and an empty one takes everything."""
 
     game: Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)] = ()
     round: EventId | None = None  # at the one table that is selected
-    session: EventId | Literal["counted", "none"] | None = None  # `counted` is each with a drop, by its opener's day
-    play: Literal["rounds", "paper", "totals"] | None = None  # `paper` is both rounds and totals from paper
+    rounds: Annotated[tuple[RoundRun, ...], BeforeValidator(_as_runs)] = ()
+    seat: PositiveInt | None = None
+    event: EventId | None = None
+    session: EventId | SessionGroup | None = None
+    play: PlaySort | None = None
     wager: Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)] = ()
     account: ChipAccount | None = None
     kind: Annotated[tuple[TransferKind, ...], BeforeValidator(_split_at_commas)] = ()
@@ -45,9 +72,9 @@ class JournalQuery(Model):
     @field_validator("session", mode="before")
     @classmethod
     def _is_a_session(cls, given: object) -> object:
-        if given in (None, "counted", "none") or str(given).isdecimal():
+        if given is None or given in get_args(SessionGroup) or str(given).isdecimal():
             return given
-        raise ValueError("give a session's number, or counted, or none")
+        raise ValueError(f"give a session's number, or one of {', '.join(get_args(SessionGroup))}")
 
     @field_validator("total")
     @classmethod
@@ -70,21 +97,28 @@ class JournalQuery(Model):
     @property
     def can_keep_plain_rounds(self) -> bool:
         """Whether any transfer of a round that was never corrected could pass. If not, those need not be read."""
-        if self.kind and _KINDS_OF_A_CLOSING.isdisjoint(self.kind):
+        if self.kind and CLOSING_KINDS.isdisjoint(self.kind):
             return False
-        return self.play != "totals" and self.total != "counted_win" and self.account not in (CAGE, SUNDRY, WRITTEN_OFF)
+        if self.account and self.account not in CLOSING_ACCOUNTS:
+            return False
+        return self.play != "totals" and self.summed.has_plain_rounds
+
+    @property
+    def can_keep_stacks(self) -> bool:
+        """Whether a change to a stack, which is in no round and no session, could pass. If not, none need be read."""
+        return not (self.round or self.rounds or self.play) and self.session in (None, "none", "uncounted")
 
     def keeps_play(self, origin: TransferOrigin) -> bool:
         """Whether the transfers of an event can pass, by its game, its round and whether it is from paper."""
+        if self.event and origin.entry != self.event:
+            return False
         if self.round and origin.round != self.round:
+            return False
+        if self.rounds and not any(run.has(origin.table, origin.round or -1) for run in self.rounds):
             return False
         if self.game and not self._has_game(origin):
             return False
-        if self.play == "rounds":
-            return origin.round is not None
-        if self.play == "paper":
-            return origin.paper is not None
-        return self.play is None or origin.is_totals
+        return self.play is None or self.play in _sorts_of(origin)
 
     def _has_game(self, origin: TransferOrigin) -> bool:
         if origin.before_round:  # a change to a stack names no game
@@ -95,14 +129,14 @@ class JournalQuery(Model):
         return origin.game in self.game or sort in self.game
 
     def keeps(self, transfer: Transfer) -> bool:
-        """Whether a transfer passes by its own kind, accounts, wager and amount."""
+        """Whether a transfer passes by its own kind, accounts, seat, wager and amount."""
         if self.kind and transfer.kind not in self.kind:
             return False
         if self.account and self.account not in (transfer.source, transfer.target):
             return False
         if self.wager and transfer.wager not in self.wager:
             return False
-        if self.session == "none" and transfer.session is not None:
+        if self.seat and transfer.seat != self.seat:
             return False
         return not self.total or TOTALS[self.total].share(transfer) != 0
 

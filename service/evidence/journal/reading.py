@@ -55,7 +55,7 @@ class SelectedJournal:
             selection = selection.model_copy(update={"player": ""})
 
         self._history = history_of(snapshot, selection)
-        self._wanted, self._sessions, named_mode = scope_of(snapshot, self._history.sources[0].filter, query)
+        self._wanted, self._has_session_of, named_mode = scope_of(snapshot, self._history.sources[0].filter, query)
         if named_mode and not selection.mode:
             self._history = history_of(snapshot, selection.model_copy(update={"mode": named_mode}))
         self.mode = self._history.mode
@@ -83,9 +83,7 @@ class SelectedJournal:
     def _keeps(self, transfer: Transfer) -> bool:
         if self._players and transfer.player not in self._players:
             return False
-        if self._sessions is not None and transfer.session not in self._sessions:
-            return False
-        return self._query.keeps(transfer)
+        return self._has_session_of(transfer) and self._query.keeps(transfer)
 
     def _of_plain_rounds(self, after: int) -> Iterator[Transfer]:
         if not self._query.can_keep_plain_rounds:
@@ -110,7 +108,8 @@ class SelectedJournal:
         yield from map(SessionFinder(self._tray_sessions).book, play_in(self._late_play))
         for session in self._tray_sessions:
             yield from session.counted
-        yield from stacks_during(self._ledger, self._wanted.start_ms, self._wanted.end_ms, self._snapshot.as_of)
+        if self._query.can_keep_stacks:
+            yield from stacks_during(self._ledger, self._wanted.start_ms, self._wanted.end_ms, self._snapshot.as_of)
 
     def _has_origin(self, origin: TransferOrigin) -> bool:
         """Whether the selection has the event behind one of the other transfers."""

@@ -55,6 +55,7 @@ class PlayPeriod:
     last_ms: int
     tables: set[NameAtVenue] = field(default_factory=set)
     totals: Totals = field(default_factory=Totals)
+    table_hours: list[TableHour] = field(default_factory=list)
 
 
 class WagerEdge(NamedTuple):
@@ -231,6 +232,7 @@ def periods_of(hours: Iterable[TableHour]) -> list[PlayPeriod]:
         first = run[0]
         period = periods.setdefault((first.terms, time_offered), PlayPeriod(first.terms, first.first_ms, 0))
         period.tables.add(first.table)
+        period.table_hours += run
         for each in run:
             period.last_ms = max(period.last_ms, each.last_ms)
             period.totals.add(each.hour.totals)

@@ -1,6 +1,7 @@
 """All that the report will say of a history. Each part is worked out when it is first wanted."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from service.basics.clock import Calendar
@@ -20,6 +21,7 @@ from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
 from service.odds.analysis import shipped_analysis
 from service.reports.figures.by_game import GameFigures, NameAtVenue, PlayPeriod, TableHour, figures_of, periods_of
 from service.reports.figures.days import RakeTotal, RoundResult
+from service.reports.figures.hour_runs import HourRuns
 from service.reports.figures.incidents import Incidents
 from service.reports.figures.reading import calendar_of, days_in
 from service.reports.figures.rounds import GameTerms
@@ -147,6 +149,19 @@ class ReportFigures:
     @cached_property
     def link(self) -> JournalLink:
         return JournalLink.of(self.history)
+
+    def link_to_play(self, hours: Sequence[TableHour]) -> JournalLink:
+        """Gives the link to some hours of one game. It names their rounds only if the game has other hours too."""
+        name = hours[0].terms.game.name
+        link = self.link.only(game=(name,), play="rounds")
+        of_game = sum(len(figures.table_hours) for figures in self.games if figures.game.name == name)
+        if len(hours) == of_game or not link.selection:
+            return link
+        return link.only(rounds=self._hour_runs.of(hours))
+
+    @cached_property
+    def _hour_runs(self) -> HourRuns:
+        return HourRuns(self.days, self.table_hours)
 
     @cached_property
     def gaps(self) -> list[tuple[str, Gap]]:

@@ -50,6 +50,7 @@ class MonthlyReturn(NamedTuple):
     now: ReturnStatement  # what filing it would store: its `restated` are against the last filing
     is_over: bool
     game_names: Mapping[str, Sequence[str]]  # by the title that its lines give
+    all_filings: Mapping[str, Sequence[Filing]]  # by month
 
     @property
     def status(self) -> ReturnStatus:
@@ -104,7 +105,7 @@ class Returns:
             raise BadInput(f"The return for {month_in_words(month)} has {counted(len(filings), 'filing')}.")
         chosen = filings[(filing or len(filings)) - 1] if filings else None
         shown = chosen.statement if chosen else now
-        return MonthlyReturn(shown, chosen, filings, now, now_ms() >= end_ms, self._books.game_names)
+        return MonthlyReturn(shown, chosen, filings, now, now_ms() >= end_ms, self._books.game_names, self._filings)
 
     def file(self, month: str, by: str = "", fingerprint: str = "") -> bool:
         """Files a month, or gives False if these figures are filed already. `fingerprint` is of those shown."""

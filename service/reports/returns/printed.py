@@ -157,26 +157,26 @@ def _summary(
     yield _footnoted(ReportTable("By table", ("Table", "Game", *header), cells, 2, ("All", "", *totals)))
 
 
-def _as_filed_and_restated(found: Sequence[Restatement]) -> list[str]:
+def _sums_of(found: Sequence[Restatement]) -> list[str]:
     was = total(each.was for each in found)
     now = total(each.now for each in found)
     return [_drop(was.drop), _drop(now.drop), money(was.win), money(now.win)]
 
 
-def _restated_tables(report: MonthlyReturn) -> Iterator[Block]:
+def _restated_tables(report: MonthlyReturn, links: ReturnLinks) -> Iterator[Block]:
     for name, found in restatements_of(report).items():
         rows = [
             (
                 period_in_words(each.now.period).replace(" ", "\xa0"),
                 each.now.table,
                 " ".join(each.causes),
-                *_as_filed_and_restated([each]),
+                *links.as_filed_and_restated(name, each),
             )
             for each in found
         ]
         if rows:
             header = ("Period", "Table", "Cause", "Drop as filed", "Drop restated", "Win as filed", "Win restated")
-            totals = ("These lines", "", "", *_as_filed_and_restated(found)) if len(rows) > 1 else ()
+            totals = ("These lines", "", "", *_sums_of(found)) if len(rows) > 1 else ()
             yield ReportTable(RESTATED[name], header, rows, 3, totals)
 
 
@@ -205,7 +205,7 @@ def document_of(report: MonthlyReturn, calendar: Calendar, *, summary_only: bool
     note = Text("MTD and YTD are the month and the year to date, at the end of each day.")
     sections = [
         Section("Summary", [*_summary(report, rows, links, calendar), *(_causes(report) if summary_only else ())]),
-        Section("Restatements", list(_restated_tables(report)) or [Text("None.")]),
+        Section("Restatements", list(_restated_tables(report, links)) or [Text("None.")]),
         Section("Day by day", [*all_tables, *tables, note] if tables else [Text("Nothing was played or counted.")]),
         Section("What this return covers", [Facts(facts_of(report, calendar))]),
         Section("Signatures", [signatures("return")]),

@@ -9,7 +9,7 @@ from service.ledger.events.reporting import Restatement, ReturnLine, ReturnState
 from service.reports.returns.filing import MonthlyReturn
 from service.reports.returns.sums import ReturnSum, grouped, total
 
-_NO_PLAY = "No play"
+NO_PLAY = "No play"
 SPANS = {"day": "Day", "month_to_date": "Month to date", "year_to_date": "Year to date"}
 RESTATED = {
     "since_filing": "Since the last filing, and not in the figures here",
@@ -53,8 +53,8 @@ def _at_end(statement: ReturnStatement, lines: Sequence[ReturnLine], table: str 
 
 def rows_of(statement: ReturnStatement) -> dict[str, list[ReturnRow]]:
     """Gives the rows of each of a return's tables, under the name that it has in JSON."""
-    games = grouped(statement.lines, lambda line: line.game or _NO_PLAY)
-    tables = grouped(statement.lines, lambda line: (line.table, line.game or _NO_PLAY))
+    games = grouped(statement.lines, lambda line: line.game or NO_PLAY)
+    tables = grouped(statement.lines, lambda line: (line.table, line.game or NO_PLAY))
     places = sorted(tables, key=natural_order)
     return {
         "total": [_at_end(statement, statement.lines)],

@@ -20,7 +20,7 @@ class _Step(NamedTuple):
 
     name: str
     amount: Money
-    link: JournalLink = JournalLink()  # none where no filter of the journal takes just that play
+    link: JournalLink
 
 
 def _steps(report: ReportFigures) -> list[_Step]:
@@ -30,16 +30,27 @@ def _steps(report: ReportFigures) -> list[_Step]:
     alone = sum(each.paper_totals for each in sessions)
     in_sessions = report.house_win + rake + alone - dealt.win - paper.win
     link = report.link.only(session="counted")
+    outside = report.link.only(session="uncounted", total="house_loss")
     steps = [
         _Step("rake", rake, report.link.only(game=(BETWEEN_PLAYERS,), play="rounds", total="house_win")),
         _Step("totals from paper within counted sessions", alone, link.only(play="totals", total="house_win")),
-        _Step(f"{counted(dealt.rounds, 'round')} played outside counted sessions", -dealt.win),
-        _Step(f"{counted(paper.rounds, 'paper round')} outside counted sessions", -paper.win),
-        _Step("play in these sessions but not in this report", sum(each.rounds_win for each in sessions) - in_sessions),
+        _Step(
+            f"{counted(dealt.rounds, 'round')} played outside counted sessions", -dealt.win, outside.only(play="dealt")
+        ),
+        _Step(
+            f"{counted(paper.rounds, 'paper round')} outside counted sessions",
+            -paper.win,
+            outside.only(play="paper-rounds"),
+        ),
+        _Step(
+            "play in these sessions but not in this report",
+            sum(each.rounds_win for each in sessions) - in_sessions,
+            link.only(session="overrun", play="rounds", total="house_win"),
+        ),
         _Step(
             "mispays and their repayments in counted sessions",
             sum(each.mispaid + each.made_good for each in sessions),
-            link.narrowed(only="corrected").only(total="mispaid"),
+            link.only(total="mispaid"),
         ),
         _Step(
             "chips taken in or paid out",

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from service.basics.clock import Calendar
 from service.basics.formatting import NOTHING, clipped, counted, duration, moment, money, natural_order, number, percent
 from service.evidence.gaps import CAUSES
+from service.evidence.journal.round_runs import runs_of
 from service.reports.chance import share_interval
 from service.reports.document import Block, ReportTable, Text
+from service.reports.figures.reading import VenueTableDay
 from service.reports.figures.registers import DealerErrors, Register, RegisterItem
 from service.reports.figures.report import ReportFigures
+from service.reports.links import JournalLink
 from service.reports.paper_totals import PaperTotals, corrected_totals, withdrawn_totals
 
 _LONGEST_CELL = 600  # a sheet's cell can be longer than a page
@@ -56,6 +59,14 @@ def _error_rates(report: ReportFigures) -> Iterator[Block]:
         yield ReportTable("Errors by dealer", header, rows, total=total, note=note)
 
 
+def _link_to_day(report: ReportFigures, place: VenueTableDay) -> JournalLink:
+    return report.link.narrowed(tables=(place.table,), first_day=place.day, last_day=place.day)
+
+
+def _link_to_totals(report: ReportFigures, totals: PaperTotals) -> JournalLink:
+    return report.link.narrowed(tables=(totals.table,)).only(play="totals", event=totals.id)
+
+
 def _of_the_record(report: ReportFigures) -> Iterator[Block]:
     paper = Register()
     gaps = Register()
@@ -63,11 +74,13 @@ def _of_the_record(report: ReportFigures) -> Iterator[Block]:
     for place, day in report.days.items():
         if rounds := [result for result in day.results if result.is_paper]:
             written = ": ".join(filter(None, ("Hands", "; ".join(day.paper_reasons))))
-            details = written, number(len(rounds)), money(sum(each.house_win for each in rounds))
+            link = _link_to_day(report, place).only(play="paper-rounds", total="house_win")
+            details = written, number(len(rounds)), link.total(sum(each.house_win for each in rounds))
             first_ms = min(each.played_ms for each in rounds)
             paper.add(RegisterItem(place.table, rounds[0].number, first_ms, details, place.venue))
     for venue, totals in report.paper_totals:
-        details = f"Totals only: {totals.reason}", number(totals.rounds), money(totals.house_net)
+        win = _link_to_totals(report, totals).total(totals.house_net, total="house_win")
+        details = f"Totals only: {totals.reason}", number(totals.rounds), win
         paper.add(RegisterItem(totals.table, None, totals.from_ms, details, venue))
     for venue, gap in report.gaps:
         gaps.add(RegisterItem("", None, gap.from_ms, (CAUSES[gap.cause], duration(gap.length_ms)), venue))
@@ -112,12 +125,14 @@ def _withdrawn(report: ReportFigures) -> Iterator[Block]:
     withdrawn = Register()
     for place, day in report.days.items():
         for each in day.withdrawn:
-            win = NOTHING if each.house_win is None else money(each.house_win)
+            link = _link_to_day(report, place).only(rounds=tuple(runs_of(place.table, each.numbers)), total="withdrawn")
+            win = NOTHING if each.house_win is None else link.total(each.house_win)
             details = each.by, each.reason, number(len(each.numbers)), win
             withdrawn.add(RegisterItem(place.table, each.numbers[0], each.first_ms, details, place.venue))
     for source in report.latest_sources:
         for totals in withdrawn_totals(source, report.history.mode):
-            details = totals.by, totals.reason, "Totals only", money(-totals.house_net)
+            win = _link_to_totals(report, totals).total(-totals.house_net, total="withdrawn")
+            details = totals.by, totals.reason, "Totals only", win
             withdrawn.add(RegisterItem(totals.table, None, totals.from_ms, details, source.venue.name))
     if withdrawn.count:
         note = "These were entered by mistake. They count in no figure, and as nobody's error."

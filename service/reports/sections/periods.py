@@ -11,6 +11,7 @@ from service.reports.figures.by_game import PlayPeriod
 from service.reports.figures.declared import changes_in, lost_changes_in, undeclared
 from service.reports.figures.registers import MOST_LISTED
 from service.reports.figures.report import ReportFigures
+from service.reports.links import JournalLink
 from service.reports.sections.edges import edge_cells
 from service.tables.rule_changes import GameRules
 
@@ -58,8 +59,9 @@ def in_force(report: ReportFigures) -> Iterator[Block]:
     header = ("Period", "First and last round", "Tables", "Game", "Pays")
     yield ReportTable("Periods", header, rows, 5, note="Pays are to 1, from the lowest hand up.")
     if len(periods) > 1:
-        yield _activity(periods)
-        yield from _edges(periods)
+        links = {count: report.link_to_play(period.table_hours) for count, period in periods}
+        yield _activity(periods, links)
+        yield from _edges(periods, links)
     yield from _changes(report)
 
 
@@ -95,25 +97,28 @@ def _changes(report: ReportFigures) -> Iterator[Block]:
         yield ReportTable(f"Changes of game or pays ({len(found):,})", ("From", "Tables", "To", "How"), rows, 4)
 
 
-def _activity(periods: list[tuple[int, PlayPeriod]]) -> ReportTable:
+def _activity(periods: list[tuple[int, PlayPeriod]], links: dict[int, JournalLink]) -> ReportTable:
     rows = []
     for count, period in periods:
         totals = period.totals
         expected = NOTHING if totals.expected_win is None else money(round(totals.expected_win))
         play = number(totals.rounds), number(totals.hands_a_round, 2), percent(totals.take_up, 1)
-        rows.append((str(count), *play, money(totals.staked), expected, money(totals.house_win)))
+        staked = links[count].total(totals.staked, total="staked")
+        won = links[count].total(totals.house_win, total="house_win")
+        rows.append((str(count), *play, staked, expected, won))
     header = ("Period", "Rounds", "Occupancy", "Take-up", "Staked", "Expected win", "House win")
     return ReportTable("Play in each period", header, rows)
 
 
-def _edges(periods: list[tuple[int, PlayPeriod]]) -> Iterator[ReportTable]:
+def _edges(periods: list[tuple[int, PlayPeriod]], links: dict[int, JournalLink]) -> Iterator[ReportTable]:
     rows = []
     for count, period in periods:
         analysis = period.terms.analysis
         for place, wager in enumerate(analysis.wagers if analysis else ()):
             tally = period.totals.edges[place]
             exact = percent(period.totals.exact_edge(place), 3)
-            rows.append((str(count), wager.title, money(tally.staked), *edge_cells(tally), exact))
+            staked = links[count].total(tally.staked, wager=(wager.staked_on,), total="staked")
+            rows.append((str(count), wager.title, staked, *edge_cells(tally), exact))
     if rows:
         header = ("Period", "Wager", "Staked", "Observed", "95% interval", "Exact")
         yield ReportTable("Edges in each period", header, rows, 2)

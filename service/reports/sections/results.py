@@ -67,7 +67,7 @@ def activity(report: ReportFigures, figures: GameFigures) -> Iterator[Block]:
 
 
 def link_to(report: ReportFigures, figures: GameFigures) -> JournalLink:
-    return report.link.only(game=(figures.game.name,), play="rounds")
+    return report.link_to_play(figures.table_hours)
 
 
 def _money_table(

@@ -13,3 +13,14 @@ export function opensJournal(filters, total) {
   const query = new URLSearchParams(Object.entries(filters).filter(([, value]) => value).map(([name, value]) => [name, String(value)]));
   return html`<a class="total" href=${`/audit/journal?${query}`} title="Show the transfers that make this up">${total}</a>`;
 }
+
+/**
+ * Writes some of a table's rounds as the `rounds` filter takes them, like `T1:5-40,T1:42`.
+ * @param {string} table
+ * @param {number[]} numbers in rising order
+ */
+export function roundRuns(table, numbers) {
+  const firsts = numbers.filter((number) => !numbers.includes(number - 1));
+  const lasts = numbers.filter((number) => !numbers.includes(number + 1));
+  return firsts.map((first, place) => (first === lasts[place] ? `${table}:${first}` : `${table}:${first}-${lasts[place]}`)).join(",");
+}

@@ -73,7 +73,7 @@ function sums(session) {
   const recorded = [
     line(`Due from ${plural(session.rounds, "round")}${span}${session.paper_rounds ? `, ${session.paper_rounds} from paper` : ""}`, session.rounds_win - session.paper_totals, { play: "rounds", total: "house_win" }),
     ifAny("Totals from paper, with no hands", session.paper_totals, { play: "totals", total: "house_win" }),
-    ifAny("Mispays on record", session.mispaid, { only: "corrected", kind: "due,paid,mispaid", total: "mispaid" }),
+    ifAny("Mispays on record", session.mispaid, { kind: "due,paid,mispaid", total: "mispaid" }),
     ifAny("Recovered, less repaid", session.made_good, { kind: "made_good", total: "recorded_win" }),
     ifAny("Taken in, less paid out", total("taken_in") - total("paid_out"), { kind: "taken_in,paid_out", total: "recorded_win" }),
     line("Recorded win", session.recorded_win, { total: "recorded_win" }, "sum"),

@@ -4,7 +4,7 @@ import { seatPlayer } from "../desk/finder.js";
 import { setWatch } from "../desk/watch.js";
 import { get } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
-import { opensJournal } from "../lib/journal.js";
+import { opensJournal, roundRuns } from "../lib/journal.js";
 import { money, signedMoney } from "../lib/money.js";
 import { clock, dateTime, duration } from "../lib/time.js";
 import { alertsKey, topAlerts } from "./alert.js";
@@ -56,11 +56,17 @@ function chart(tile) {
 function seatRow(tile, seat) {
   const player = view.players[seat] ?? "";
   const hands = history.rounds
-    .filter((round) => round.mode === tile.mode && !round.withdrawn)
+    .filter((round) => round.mode === tile.mode && round.for_money === tile.for_money && !round.withdrawn)
     .map((round) => ({ round, hand: round.seats.find((each) => each.seat === seat), own: !player || round.players[seat] === player }))
     .reverse();
   const own = hands.filter((each) => each.hand && each.own);
-  return { seat, player, hands, played: own.length, net: own.reduce((sum, { hand }) => sum + hand.net, 0), watched: tile.watched.includes(seat) };
+  const numbers = own.map(({ round }) => round.round);
+  return { seat, player, hands, numbers, net: own.reduce((sum, { hand }) => sum + hand.net, 0), watched: tile.watched.includes(seat) };
+}
+
+function seatNet(tile, { seat, numbers, net }) {
+  const filters = { table, rounds: roundRuns(table, numbers), seat, mode: tile.mode, total: "player_win" };
+  return tile.for_money ? opensJournal(filters, amount(tile, net)) : amount(tile, net);
 }
 
 function mark({ round, hand, own }) {
@@ -80,8 +86,8 @@ function seats(tile) {
     ["Seat", ({ seat }) => el("b", {}, seat)],
     ["Player", name],
     ["Recent hands, oldest first", ({ hands }) => el("div", { class: "marks" }, hands.map(mark)), "wide"],
-    ["Hands", ({ played }) => played, "number"],
-    ["Player’s net", ({ net, played }) => played > 0 && amount(tile, net), "number"],
+    ["Hands", ({ numbers }) => numbers.length, "number"],
+    ["Player’s net", (row) => row.numbers.length > 0 && seatNet(tile, row), "number"],
     ["", watch, "number"],
   ];
   return [el("h2", {}, "Seats"), grid(columns, rows, ({ seat }) => ({ "data-seat": seat }))];
