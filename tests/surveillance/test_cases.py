@@ -1,3 +1,4 @@
+import re
 import shutil
 from hashlib import sha256
 from io import BytesIO
@@ -123,7 +124,7 @@ def replies_about(pit, case_number, who):
             model = getattr(pit.service.app.view_functions[rule.endpoint], "body", None)
             fields = {name: body[name] for name in model.model_fields} if model else body
             reply = pit.request("POST" if "POST" in rule.methods else "GET", path, who, upload, json=fields)
-            replies.append((reply.status_code, reply.text.replace(str(case_number), "")))
+            replies.append((reply.status_code, re.sub(rf"\b{case_number}\b", "", reply.text)))
     return replies
 
 
