@@ -347,6 +347,7 @@ def test_entries_from_paper_are_found_again_corrected_and_withdrawn(venue, line,
     expect(preview(reason="Wrong table").get_by_text("Recover £30")).to_be_in_viewport(ratio=1)
     assert page.locator("dialog .adjusting").evaluate("shown => shown.scrollWidth <= shown.clientWidth")
     confirm_into_the_void(page, line)
+    expect(page.locator(".open-adjustment")).to_contain_text(f"Withdrawal of round {number}")
     press(page.locator("dialog[open]"), "Recovered")
     expect(sheet).to_contain_text("Withdrawn")
 

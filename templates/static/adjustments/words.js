@@ -19,7 +19,10 @@ const TITLES = {
 };
 
 /** @param {Shown} shown */
-export const titleOf = ({ kind, round }) => TITLES[kind].replace("#", String(round));
+export function titleOf({ kind, round }) {
+  if (kind === "paper_withdrawal" && round) return `Withdrawal of round ${round}`;
+  return TITLES[kind].replace("#", String(round));
+}
 
 /** Play chips are not money. @param {{for_money: boolean}} about @param {number} amount */
 export const amountOf = ({ for_money }, amount) => (for_money ? money(amount) : `${(amount / 100).toLocaleString("en-GB").replace("-", "−")} chips`);
