@@ -16,6 +16,7 @@ from service.ledger.personal import personal_path
 from service.reports.comparison.given import given_in
 from service.tables.rule_changes import RuleHistory
 from tests.support.evidence import run
+from tests.support.linked_totals import Served
 
 FORMATS = sorted(Path(__file__).parent.glob("v*"))
 
@@ -166,3 +167,13 @@ def test_stripes_erasures_and_unconfirmed_logins_still_read_so(stored, venue):
     assert ("Quiet" in handovers, "Erased handover" in handovers) == (True, False)
     assert re.findall(r"(\w+)\t.*\tunconfirmed", cli(venue, "user", "list").stdout) == ["Unconfirmed"]
     cli(venue, "verify", "--checkpoint", stored / "checkpoint.zip", "--key", stored / "signing.key.pub")
+
+
+@since_format(1)
+def test_each_total_of_its_report_and_returns_opens_at_the_same_sum(stored, venue):
+    served = Served(venue.config_path)
+    served.page("report")
+    months = json.loads(cli(venue, "return", "--json").stdout)
+    assert months
+    for each in months:
+        served.page("return", each["month"], at_least=2)

@@ -1,12 +1,15 @@
 """The totals of reports and returns that need more than a table and some days to be found in the journal."""
 
+import time
+
 import pytest
 
 from service.basics.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms
 from service.config.settings import load_config
 from service.ledger.paper import paper_entries
-from tests.support.evidence import Casino, run
-from tests.support.linked_totals import check_every_total, totals_in, unlinked_in
+from tests.support.evidence import Casino
+from tests.support.house_games import FILES
+from tests.support.linked_totals import Served, totals_in, unlinked_in
 from tests.support.paper import enter_sheet, folded, in_london, straight, withdraw_latest
 from tests.support.rules_office import Office
 from tests.support.trays import CHIPS, correct, enter, enter_session, tick_off
@@ -14,21 +17,6 @@ from tests.support.two_days import TwoDays
 
 NIGHT_MS = in_london("2025-07-01 21:30")
 STEPS = "From the house win on page one"
-
-
-class Served:
-    def __init__(self, config_path):
-        self._path = config_path
-
-    def cli(self, *words):
-        return run(*words, "--config", self._path)
-
-    def page(self, *words, at_least=10):
-        """Gives a report or a return, once each of its links has opened at the same sum."""
-        result = self.cli(*words, "--html", "--linked")
-        assert result.exit_code == 0, result.output
-        check_every_total(self, result.stdout, at_least)
-        return result.stdout
 
 
 @pytest.mark.parametrize("options", [[], ["--to=2031-03-04"]])
@@ -111,3 +99,27 @@ def test_a_games_drop_opens_at_a_table_that_has_changed_its_game(make_pit, monke
     html = Served(pit.config.path).page("return", "2031-03")
     assert "Three Card Poker" in html
     assert unlinked_in(html, "By table") == unlinked_in(html, "By game") == []
+
+
+def test_a_game_that_was_edited_under_one_name_opens_at_each_version(make_pit, monkeypatch, tmp_path):
+    game = tmp_path / "game.yaml"
+    game.write_text("title: First\n" + FILES["three_card_poker"].read_text())
+    pit = make_pit("", f"tables: [{{id: T1, game: {game}}}]")
+
+    def fold(ante):
+        pit.send("wager", seat=1, ante=ante)
+        pit.send("close_bets")
+        pit.send("decide", seat=1, decision="fold")
+        pit.send("reveal")
+        pit.send("finish")
+
+    true_ns = time.time_ns
+    fold(10_00)
+    game.write_text(game.read_text().replace("First", "Second").replace("pair_plus", "pairs"))
+    pit.config = load_config(pit.config.path)
+    pit.restart(lambda: monkeypatch.setattr(time, "time_ns", lambda: true_ns() + DAY_MS * 10**6))
+    fold(20_00)
+    served = Served(pit.config.path)
+    assert "Second: stakes and wins" in served.page("report")
+    month = f"{pit.service.parts.floor.calendar.gaming_day(now_ms()):%Y-%m}"
+    assert "Second" in served.page("return", month, at_least=2)

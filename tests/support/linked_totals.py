@@ -6,6 +6,7 @@ from html import unescape
 from urllib.parse import parse_qsl, urlsplit
 
 from service.games.money import to_minor
+from tests.support.evidence import run
 
 
 def totals_in(html):
@@ -37,3 +38,20 @@ def unlinked_in(html, title):
     """Gives the amounts that have no link in the table with this title."""
     (table,) = re.findall(rf'<table aria-label="{title}.*?</table>', html, re.DOTALL)
     return re.findall(r'<td class="figure">(−?[\d,]+\.\d\d)</td>', table)
+
+
+class Served:
+    """A venue's reports and returns, as the service shows them."""
+
+    def __init__(self, config_path):
+        self._path = config_path
+
+    def cli(self, *words):
+        return run(*words, "--config", self._path)
+
+    def page(self, *words, at_least=10):
+        """Gives a report or a return, once each of its links has opened at the same sum."""
+        result = self.cli(*words, "--html", "--linked")
+        assert result.exit_code == 0, result.output
+        check_every_total(self, result.stdout, at_least)
+        return result.stdout

@@ -1,5 +1,6 @@
 """Gives the sums of a return the addresses at which the journal shows their transfers."""
 
+from collections import Counter
 from datetime import date
 from functools import cache
 
@@ -14,6 +15,27 @@ from service.reports.returns.rows import NO_PLAY, ReturnRow
 from service.reports.returns.sums import grouped, month_of
 
 
+class _RivalLines:
+    """Lines of games that the journal's `game` filter cannot tell apart, so that tables and days must."""
+
+    def __init__(self, lines: list[ReturnLine]) -> None:
+        self._by_game = grouped(lines, lambda line: line.game or NO_PLAY)
+        self._by_table = grouped(lines, lambda line: line.table)
+
+    def link(self, whole: JournalLink, row: ReturnRow, first_day: date, last_day: date) -> JournalLink:
+        """Gives the link to the tables and days of a row's own lines, unless another game has some of those."""
+        candidates = self._by_table.get(row.table, []) if row.table else self._by_game.get(row.game, [])
+        own = [line for line in _between(candidates, first_day, last_day) if (line.game or NO_PLAY) == row.game]
+        if not own:
+            return JournalLink()
+        tables = sorted({line.table for line in own})
+        first_day, _ = _days_of(min(line.period for line in own))
+        _, last_day = _days_of(max(line.period for line in own))
+        if sum(len(_between(self._by_table[table], first_day, last_day)) for table in tables) > len(own):
+            return JournalLink()
+        return whole.narrowed(tables=tuple(tables), first_day=first_day, last_day=last_day)
+
+
 class ReturnLinks:
     """Prints the drop and the win of one return's rows, each with its link."""
 
@@ -22,9 +44,10 @@ class ReturnLinks:
         statement = report.shown
         self._whole = JournalLink(Selection.model_validate({"mode": statement.mode, "as_of": statement.as_of}))
         self._game_names = report.game_names
-        with_drop = [line for line in statement.lines if line.drop]
-        self._drops_by_game = grouped(with_drop, lambda line: line.game or NO_PLAY)
-        self._drops_by_table = grouped(with_drop, lambda line: line.table)
+        self._with_drop = _RivalLines([line for line in statement.lines if line.drop])  # counts name no game
+        titles = Counter(name for names in self._game_names.values() for name in names)
+        self._retitled = {title for title, names in self._game_names.items() if any(titles[name] > 1 for name in names)}
+        self._of_retitled = _RivalLines([line for line in statement.lines if line.game in self._retitled])
 
     def drops_and_wins(self, row: ReturnRow, currency: str = "") -> list[tuple[str, str]]:
         """Gives the two for each of the row's sums."""
@@ -34,8 +57,9 @@ class ReturnLinks:
         cells = []
         for start, sums in zip(starts, row.sums, strict=True):
             link = self._whole.narrowed(tables=(row.table,) if row.table else (), first_day=start, last_day=last_day)
-            of_drop = self._of_games_drop(row, start, last_day) if row.game else link
-            cells.append((_drop(of_drop, sums.drop, currency), self._win(link, row.game, sums.win, currency)))
+            of_drop = self._with_drop.link(link, row, start, last_day) if row.game else link
+            of_win = self._of_retitled.link(link, row, start, last_day) if row.game in self._retitled else link
+            cells.append((_drop(of_drop, sums.drop, currency), self._win(of_win, row.game, sums.win, currency)))
         return cells
 
     def as_filed_and_restated(self, kind: str, restatement: Restatement) -> list[str]:
@@ -63,19 +87,6 @@ class ReturnLinks:
         if game and game not in self._game_names:  # chips were counted, and nothing was played
             link = JournalLink()
         return link.total(win, currency, game=tuple(self._game_names.get(game, ())), total="house_win")
-
-    def _of_games_drop(self, row: ReturnRow, first_day: date, last_day: date) -> JournalLink:
-        """Gives the link to the tables and days whose drop is a game's, unless another game has some of those."""
-        candidates = self._drops_by_table.get(row.table, []) if row.table else self._drops_by_game.get(row.game, [])
-        own = [line for line in _between(candidates, first_day, last_day) if (line.game or NO_PLAY) == row.game]
-        if not own:
-            return JournalLink()
-        tables = sorted({line.table for line in own})
-        first_day, _ = _days_of(min(line.period for line in own))
-        _, last_day = _days_of(max(line.period for line in own))
-        if sum(len(_between(self._drops_by_table[table], first_day, last_day)) for table in tables) > len(own):
-            return JournalLink()
-        return self._whole.narrowed(tables=tuple(tables), first_day=first_day, last_day=last_day)
 
 
 def _drop(link: JournalLink, drop: Money | None, currency: str = "") -> str:
