@@ -30,8 +30,10 @@ def page_at(venue, address, *more):
 
 def check_every_total(venue, html, at_least):
     totals = totals_in(html)
-    assert len(totals) >= at_least
-    assert {address: page_at(venue, address)["sums"]["total"] for address in totals} == totals
+    assert len(totals) >= at_least, f"Only {len(totals)} totals are links"
+    for address, shown in totals.items():
+        opened = page_at(venue, address)["sums"]["total"]
+        assert opened == shown, f"{shown} opens at {opened}: {address}"
 
 
 def unlinked_in(html, title):
