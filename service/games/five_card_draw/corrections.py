@@ -15,6 +15,7 @@ from service.games.five_card_draw.commands import CorrectHand, SeatDue
 from service.games.five_card_draw.pots_by_nets import awards_for
 from service.games.five_card_draw.ranking import arranged, hand_name, has_openers
 from service.games.five_card_draw.rules import FiveCardRules
+from service.games.five_card_draw.seating import require_whole_chips
 from service.games.five_card_draw.settlement import settle, winning_opener
 from service.games.five_card_draw.state import FiveCardState
 from service.games.five_card_draw.view import award_json
@@ -42,6 +43,8 @@ def _shares(pots: list[Json], how: str) -> Counter[int]:
 
 
 def _by_the_cards(state: FiveCardState, record: Fields, named: dict[int, SeatDue]) -> tuple[Nets, list[Json]]:
+    if record["status"] == "void":
+        raise Refusal("void", "This hand was void, so its cards decide nothing. Give the net that each seat was due.")
     shown = {seat["seat"]: tuple(seat["shown"]) for seat in record["seats"] if seat["shown"]}
     for number, due in named.items():
         if due.net is not None:
@@ -76,7 +79,9 @@ def _pots_for(state: FiveCardState, record: Fields, nets: Nets, rake: Money) -> 
 
 
 def _require_balance(rules: FiveCardRules, record: Fields, nets: Nets, rake: Money) -> None:
-    most = rules.rake.cap if rules.rake and record["status"] != "void" else 0
+    if rake and record["status"] == "void":
+        raise Refusal("unbalanced", "This hand was void, so it has no rake.")
+    most = rules.rake.cap if rules.rake else 0
     if rake > most:
         raise Refusal("unbalanced", f"The rake of this hand is {rules.in_words(most)} at most.")
     over = sum(nets.values()) + rake + record["carried_out"] - record["carried_in"]
@@ -104,6 +109,8 @@ def vet(state: FiveCardState, record: Fields, correction: Command) -> CorrectHan
         if -nets[number] > had:
             message = f"Seat {number} had {state.rules.in_words(had)} on the table, and cannot lose more."
             raise Refusal("outside_limits", message)
+        if nets[number] != seat["net"]:
+            require_whole_chips(state.rules, nets[number])  # or no stack could take it
         if number in named or nets[number] != seat["net"]:
             seats.append(named.get(number, SeatDue(seat=number)).model_copy(update={"net": nets[number]}))
     return correction.model_copy(update={"seats": tuple(seats), "rake": rake, "pots": pots})

@@ -23,17 +23,19 @@ const accountColumns = (paid) => [
 export async function correctRound(table, round) {
   const [record, layout] = await Promise.all([get(`${tablePath(table)}/rounds/${round}`), layoutAt(table, { round })]);
   const chips = { for_money: record.cash ?? true };
-  /** @type {Column[]} */
-  const betweenPlayers = [
-    { name: "cards", label: "Cards shown", count: layout.cards, was: (seat) => seat.shown },
-    { name: "net", label: "Net due", signed: true, was: (seat) => netOf(chips, seat.net) },
-  ];
+  const isVoid = record.status === "void";
+  /** @type {Column} */
+  const cardsShown = { name: "cards", label: "Cards shown", count: layout.cards, was: (seat) => seat.shown };
+  /** @type {Column} */
+  const netDue = { name: "net", label: "Net due", signed: true, was: (seat) => netOf(chips, seat.net) };
+  const betweenPlayers = isVoid ? [netDue] : [cardsShown, netDue];
   const columns = [
     ...(layout.banked ? handColumns(layout, (amount) => amountOf(chips, amount)) : betweenPlayers),
     ...accountColumns((seat) => netOf(chips, moneyAt(record, seat.seat).paid)),
   ];
   const sheet = new Sheet(layout.banked ? everySeat(layout) : record.seats.map((/** @type {Fields} */ each) => each.seat), columns, record.seats);
-  const hint = layout.banked ? `An ${layout.wagers[0][1]} of 0 takes a seat out.` : "Give the true cards, or else the nets.";
+  const whatToGive = isVoid ? "The hand was void, so its cards decide nothing." : "Give the true cards, or else the nets.";
+  const hint = layout.banked ? `An ${layout.wagers[0][1]} of 0 takes a seat out.` : whatToGive;
 
   return adjust(table, {
     title: `Correct round ${round}`,
@@ -44,9 +46,9 @@ export async function correctRound(table, round) {
         ${sheet.table(redraw)}
         <div class="fields">
           ${dealersCards(sheet, layout, record.dealer_cards, redraw)}
-          ${record.rules.rake && html`<${Field} label="Rake" name="rake" inputmode="decimal" size="6" placeholder=${amountOf(chips, record.house_net)} />`}
+          ${record.rules.rake && !isVoid && html`<${Field} label="Rake" name="rake" inputmode="decimal" size="6" placeholder=${amountOf(chips, record.house_net)} />`}
           ${reasonField()}
-          ${layout.banked && record.status !== "void" && html`<button type="button" aria-pressed=${voided} onClick=${() => setVoided(!voided)}>Void the round</button>`}
+          ${layout.banked && !isVoid && html`<button type="button" aria-pressed=${voided} onClick=${() => setVoided(!voided)}>Void the round</button>`}
           ${voided && html`<input type="hidden" name="void" value="yes" />`}
         </div>`;
     },

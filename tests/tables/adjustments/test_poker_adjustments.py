@@ -64,12 +64,26 @@ def test_nets_must_add_up_unless_the_rake_is_said_to_differ(night):
     assert night.no_preview("correct", **on_void).code == night.no_preview("correct", rake=5_00, **on_void).code
 
 
+@pytest.mark.parametrize("table", [POKER, RAKED])
+def test_a_hand_that_was_voided_at_the_showdown_is_corrected_only_by_nets(night, table):
+    night.start(table)
+    night.run(list(poker_steps(first=QUEENS))[:-1])
+    night.send("void", SUPERVISOR, reason="Foreign card")
+    about = {"target_round": 1, "reason": "Tape"}
+    assert night.no_preview("correct", seats=[{"seat": 1, "cards": ACES.split()}], **about).code == "void"
+    raked = night.no_preview("correct", seats=[{"seat": 1, "net": -5_00}], rake=5_00, **about)
+    assert "has no rake" in str(raked)
+    night.adjust("correct", seats=[{"seat": 1, "net": 70_00}, {"seat": 6, "net": -70_00}], **about)
+    assert night.to_move == [(1, 70_00), (6, -70_00)]
+
+
 @pytest.mark.parametrize(
     ("seats", "code"),
     [
         ([{"seat": 1, "cards": KINGS.split()}], "duplicate_card"),
         ([{"seat": 1, "cards": QUEENS.split(), "net": 0}], "cards_or_nets"),
         ([{"seat": 1, "net": 900_00}, {"seat": 6, "net": -900_00}], "outside_limits"),
+        ([{"seat": 1, "net": 69_95}, {"seat": 6, "net": -69_95}], "bad_amount"),
         ([{"seat": 2, "net": 0}], "no_such_seat"),
         ([{"seat": 1, "cards": ACES.split()}], "no_change"),
     ],
