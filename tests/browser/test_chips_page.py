@@ -40,6 +40,19 @@ def test_a_missed_session_is_entered_in_its_place_and_found_from_its_alert(make_
     expect(missed).to_contain_text("£400.00 short")
 
 
+def test_chips_paid_out_or_taken_in_can_be_added_to_a_closed_session(make_venue, open_page):
+    venue = make_venue("tables: [{id: T1, game: three_card_draw}]").start()
+    page = open_page(venue, "/chips/T1", "supervisor", size=(390, 800))
+    for kind, chips in (("Opener", 40), ("Closer", 38), ("Drop", 0)):
+        count(page, kind, chips)
+    session = page.locator(".session")
+    expect(session).to_contain_text("£50.00 short")
+    count(page, "Late paid out", 3, reason="Goodwill")
+    expect(session).to_contain_text("£25.00 over")
+    count(page, "Late taken in", 1, reason="Found on the floor")
+    expect(session).to_contain_text("Agrees")
+
+
 def test_the_closers_form_shows_the_chips_that_are_still_to_move(make_venue, open_page):
     venue = make_venue("tables: [{id: T1, game: three_card_draw}]").start()
     page = open_page(venue, "/chips/T1", "supervisor", size=(390, 800))

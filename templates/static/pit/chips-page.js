@@ -98,8 +98,8 @@ function actions(session) {
   const late = Boolean(session.closed_ms);
   const offer = (kind, attributes) => button(KINDS[kind][0], () => enter(kind, session), attributes);
   if (!late) return [MOVEMENTS.map((kind) => offer(kind)), offer("closer", { class: "primary" })];
-  const slip = (kind) => button(`Late ${kind}`, () => enter(kind, session, { late }));
-  return [slip("fill"), slip("credit"), session.provisional && offer("drop", { class: "primary" })];
+  const slip = (kind) => button(`Late ${KINDS[kind][0].toLowerCase()}`, () => enter(kind, session, { late }));
+  return [MOVEMENTS.map(slip), session.provisional && offer("drop", { class: "primary" })];
 }
 
 const panel = (session) =>
