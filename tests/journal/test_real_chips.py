@@ -27,6 +27,7 @@ WITHIN_STEPS = (
     "a session is entered after a later one",
     "a month begins",
     "the clocks change for daylight saving",
+    "a day begins in another zone",
     "a reply is lost",
     "a request is sent again after a restart",
 )

@@ -77,6 +77,7 @@ class RealRound:
     number: int | None = None  # once it is over and on record
     day: date | None = None
     rake: int = 0  # as due
+    is_withdrawn: bool = False
 
 
 @dataclass(eq=False)

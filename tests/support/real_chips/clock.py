@@ -1,8 +1,9 @@
 """The casino's wall clock, which the service reads too, and the gaming days that it makes."""
 
 import time
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from datetime import time as TimeOfDay
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 MINUTE_MS = 60_000
@@ -18,13 +19,23 @@ EVENINGS = (
 )
 
 
+class Setting(NamedTuple):
+    """The venue's `timezone` and `gaming_day_starts`."""
+
+    zone: ZoneInfo
+    starts: TimeOfDay
+
+    def start_of(self, day):
+        return _ms_of(datetime.combine(day, self.starts, self.zone))
+
+
 class WallClock:
     """Time passes only when it is told to, so that a seed always gives the same night."""
 
     def __init__(self, zone, evening, monkeypatch):
-        self.zone = ZoneInfo(zone)
-        self.day_starts = {date.min: TimeOfDay(6)}  # by the first day that starts so
-        self.now_ms = _ms_of(evening.replace(tzinfo=self.zone))
+        self.first_setting = Setting(ZoneInfo(zone), TimeOfDay(6))
+        self.later_settings = {}  # by the first day that starts so, in order
+        self.now_ms = _ms_of(evening.replace(tzinfo=ZoneInfo(zone)))
         self.latest_ms = self.now_ms  # that it has ever shown
         self.last_outage_ms = 0  # when the last one ended
         self.steady_ms = 0
@@ -41,7 +52,15 @@ class WallClock:
         self.latest_ms = max(self.latest_ms, self.now_ms)
 
     def local(self, time_ms):
-        return datetime.fromtimestamp(time_ms / 1000, self.zone)
+        """Gives a time as the clock showed it. It is set to a new zone as the first day in that zone starts."""
+        begun = [setting for day, setting in self.later_settings.items() if setting.start_of(day) <= time_ms]
+        return datetime.fromtimestamp(time_ms / 1000, [self.first_setting, *begun][-1].zone)
+
+    def shows_twice(self, time_ms):
+        """Whether the clock shows this time at another moment too, as summer time ends or the zone changes."""
+        shown = self.local(time_ms).replace(tzinfo=None)
+        others = [time_ms + halves * 30 * MINUTE_MS for halves in range(-4, 5) if halves]
+        return any(self.local(other).replace(tzinfo=None) == shown for other in others)
 
     @property
     def today(self):
@@ -53,22 +72,20 @@ class WallClock:
         return day if time_ms >= self.start_of(day) else day - _A_DAY
 
     def start_of(self, day):
-        in_force = max(first_day for first_day in self.day_starts if first_day <= day)
-        return self._at(day, self.day_starts[in_force])
+        begun = [setting for first_day, setting in self.later_settings.items() if first_day <= day]
+        return [self.first_setting, *begun][-1].start_of(day)
 
-    def start_days_at(self, time_of_day):
-        """Changes the start of the gaming day, from the first later day that has that time still to come."""
+    def change_to(self, setting):
+        """Changes the setting, from the first later day whose start by it is still to come."""
         first_day = self.today + _A_DAY
-        if self._at(first_day, time_of_day) <= self.now_ms:
+        if setting.start_of(first_day) <= self.now_ms:
             first_day += _A_DAY
-        self.day_starts = {day: start for day, start in self.day_starts.items() if day < first_day}
-        self.day_starts[first_day] = time_of_day
-
-    def _at(self, day, time_of_day):
-        return _ms_of(datetime.combine(day, time_of_day, self.zone))
+        self.later_settings = {day: each for day, each in self.later_settings.items() if day < first_day}
+        self.later_settings[first_day] = setting
 
     def until_midnight_ms(self):
-        return self._at(self.local(self.now_ms).date() + _A_DAY, TimeOfDay(0)) - self.now_ms
+        now = self.local(self.now_ms)
+        return _ms_of(datetime.combine(now.date() + _A_DAY, TimeOfDay(0), now.tzinfo)) - self.now_ms
 
     def until_next_day_ms(self):
         return self.start_of(self.today + _A_DAY) - self.now_ms

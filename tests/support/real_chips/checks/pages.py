@@ -28,7 +28,8 @@ def check_tablet(casino, table):
 def check_floor(casino):
     casino.pit.beat()  # this beat may only turn the day
     tiles = casino.pit.beat()
-    agree("The play chips' rake", tiles[casino.for_fun.id]["takings"].get("live", {"rake": 0})["rake"], 0)
+    for_fun = tiles[casino.for_fun.id]["takings"].get("live", {})
+    agree("The play chips on the floor", {name: for_fun.get(name, 0) for name in ("staked", "win", "rake")}, {})
     for table in casino.tables:
         takings = tiles[table.id]["takings"].get("live", {"win": 0, "rake": 0})
         shown = takings["win"] if table.is_banked else takings["rake"]
@@ -61,6 +62,7 @@ def check_tray_alerts(casino):
 def check_recent_rounds(casino, table):
     listed = casino.pit.get(f"/api/pit/tables/{table.id}")["rounds"]
     wins = {each["round"]: each["house_net"] for each in listed if each["mode"] == "live"}
+    assert not table.numbered or max(table.numbered) in wins, f"{table.id}'s latest round is not listed"
     agree(f"{table.id}'s recent rounds", wins, {number: table.house_win(table.numbered[number]) for number in wins})
 
 

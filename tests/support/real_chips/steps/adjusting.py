@@ -11,6 +11,8 @@ def adjust(casino, table, kind, fields, made, unless=(), *, at_once=False):
 
     One that needs a second supervisor may be left waiting for a later step, unless it is to be resolved `at_once`.
     """
+    if not table.pending:
+        unless = set(unless) - {"already_pending"}
     shown = casino.preview(table, kind, fields, unless)
     signer = casino.supervisors[1] if casino.supervisors[0] in shown["not_by"] else casino.supervisors[0]
     confirmation = {"type": kind, "preview": shown["preview"]} | fields
@@ -23,7 +25,7 @@ def adjust(casino, table, kind, fields, made, unless=(), *, at_once=False):
         return
     table.pending[shown["preview"]] = lambda: made(shown)
     if at_once or casino.chance(0.6):
-        approve(casino, table, shown["preview"])
+        approve(casino, table, shown["preview"], unless=())  # nothing has happened that could spoil it
 
 
 def _is_interrupted(casino):
@@ -36,12 +38,12 @@ def _is_interrupted(casino):
     return True
 
 
-def approve(casino, table, adjustment):
+def approve(casino, table, adjustment, unless=ANY_REFUSAL):
     """Has a second supervisor approve an adjustment, or decline it if it no longer comes to what was shown."""
     (listed,) = [each for each in casino.view(table)["adjustments"] if each["id"] == adjustment]
     second = "supervisor2" if listed["by"] == "supervisor" else "supervisor"
     try:
-        casino.send(table, "approve_adjustment", second, ANY_REFUSAL, adjustment=adjustment)
+        casino.send(table, "approve_adjustment", second, unless, adjustment=adjustment)
     except NotNow:
         decline(casino, table, adjustment)
         return

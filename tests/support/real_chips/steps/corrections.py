@@ -26,7 +26,7 @@ def _any_hand(casino, holds):
 
 def _any_round(casino, table):
     """Gives a round and its page. Half the time it is one that still has chips to move."""
-    rounds = list(table.numbered.values())
+    rounds = [played for played in table.numbered.values() if not played.is_withdrawn]
     in_debt = [played for played in rounds if any(hand.owed for hand in played.hands.values())]
     played = casino.pick(in_debt if in_debt and casino.chance(0.5) else rounds)
     page = page_of(casino, table, played)
@@ -34,7 +34,7 @@ def _any_round(casino, table):
     return played, page
 
 
-def correct(casino, table, played, unless=_IMPOSSIBLE, **fields):
+def correct(casino, table, played, unless=_IMPOSSIBLE, *, at_once=False, **fields):
     """Corrects a round. What each seat is then due, and what is written off, are read from the preview."""
     stated = {seat["seat"]: seat["paid"] for seat in fields.get("seats", ()) if "paid" in seat}
 
@@ -48,12 +48,25 @@ def correct(casino, table, played, unless=_IMPOSSIBLE, **fields):
             hand.told = stated.get(seat["seat"], hand.told)
             hand.written_off = seat["written_off"] if hand.due > hand.told else -seat["written_off"]
             assert seat["move"] == hand.owed, f"the preview says that {seat} and {hand.owed} is owed"
+        _check_as_typed(played, fields)
         played.rake = shown["facts"]["house"][1]
         for seat, player in fields.get("players", {}).items():
             _give_hand(casino, played.hands[int(seat)], player)
 
-    reason = f"Tape {next(casino.numbers)}"
-    adjusting.adjust(casino, table, "correct", {"target_round": played.number, "reason": reason} | fields, made, unless)
+    if page_of(casino, table, played)["status"] != "void":
+        unless = set(unless) - {"void"}
+    about = {"target_round": played.number, "reason": f"Tape {next(casino.numbers)}"}
+    adjusting.adjust(casino, table, "correct", about | fields, made, unless, at_once=at_once)
+
+
+def _check_as_typed(played, fields):
+    """Fails if the preview gave a round other amounts than those that the supervisor typed."""
+    for typed in fields.get("seats", ()):
+        hand = played.hands[typed["seat"]]
+        assert hand.due == typed.get("net", hand.due), f"{typed} left {hand}"
+        assert abs(hand.written_off) == typed.get("written_off", abs(hand.written_off)), f"{typed} left {hand}"
+    if fields.get("void"):
+        assert not any(hand.due for hand in played.hands.values()), "something is due in a void round"
 
 
 def _give_hand(casino, hand, player):
@@ -105,8 +118,11 @@ def correct_a_wager(casino):
 def correct_a_wager_and_take_it_back(casino):
     played, page = _any_round(casino, casino.house)
     seat = casino.pick(seat for seat in page["seats"] if seat["ante"])
-    for ante in (seat["ante"] + casino.amount(), seat["ante"]):
-        correct(casino, casino.house, played, seats=[{"seat": seat["seat"], "ante": ante}])
+    hand = played.hands[seat["seat"]]
+    due = hand.due
+    for ante, unless in ((seat["ante"] + casino.amount(), _IMPOSSIBLE), (seat["ante"], ())):
+        correct(casino, casino.house, played, unless, at_once=True, seats=[{"seat": seat["seat"], "ante": ante}])
+    assert hand.due == due, f"{due} was due before the wager was corrected and put back, and now {hand.due} is"
 
 
 def written_hand(casino, seat, deck):
@@ -154,8 +170,7 @@ def correct_a_poker_hand_by_nets(casino):
 def correct_a_poker_hand_by_cards(casino):
     played, page = _any_round(casino, casino.poker)
     seat = casino.pick(seat for seat in page["seats"] if seat["shown"])
-    unless = [*_IMPOSSIBLE, "unbalanced"] if page["status"] == "void" else _IMPOSSIBLE  # a void can have no rake
-    correct(casino, casino.poker, played, unless, seats=[{"seat": seat["seat"], "cards": shuffled(casino)[:5]}])
+    correct(casino, casino.poker, played, seats=[{"seat": seat["seat"], "cards": shuffled(casino)[:5]}])
 
 
 def move_chips_that_are_listed(casino):

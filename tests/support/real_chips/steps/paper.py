@@ -133,6 +133,7 @@ def withdraw_the_wrong_paper(casino):
 
     def made(_):
         for written in paper.wrong_entry:
+            written.played.is_withdrawn = True
             for hand in written.played.hands.values():
                 hand.due = hand.written_off = 0
                 hand.told = hand.paid

@@ -1,7 +1,7 @@
 """Five-card draw for cash: hands, the rake and carried pots."""
 
 from tests.support.real_chips.chips import RealHand, RealRound
-from tests.support.real_chips.steps import dealing
+from tests.support.real_chips.steps import adjusting, dealing
 from tests.support.real_chips.steps.house_play import seat_somebody
 from tests.support.real_chips.steps.poker_stacks import (
     buy_in,
@@ -75,6 +75,23 @@ def play_for_play_chips(casino):
     casino.send(table, "finish")
 
 
+def correct_a_hand_of_play_chips(casino):
+    """The chips that it lists go into the stacks, or are left listed. Neither is money."""
+    table = casino.for_fun
+    if not table.seated:
+        play_for_play_chips(casino)
+    gainer, loser = casino.random.sample(casino.pit.get(f"/api/tables/{table.id}/rounds/1")["seats"], 2)
+    amount = casino.amount(5)
+    nets = [{"seat": each["seat"], "net": each["net"] + gain} for each, gain in ((gainer, amount), (loser, -amount))]
+
+    def made(shown):
+        for seat in shown["seats"]:
+            if seat["move"] and casino.chance(0.5):
+                casino.send(table, "chips_moved", adjustment=shown["preview"], seat=seat["seat"], stack=True)
+
+    adjusting.adjust(casino, table, "correct", {"target_round": 1, "reason": "Tape", "seats": nets}, made, at_once=True)
+
+
 def _deal(casino):
     table = casino.poker
     dealing.between_rounds(casino, table)
@@ -117,6 +134,7 @@ STEPS = {
     carry_a_pot: 1.5,
     give_up_a_carried_pot: 1,
     play_for_play_chips: 0.3,
+    correct_a_hand_of_play_chips: 0.5,
     void_a_poker_hand: 0.5,
     mispay_a_pot: 1.5,
 }

@@ -25,8 +25,8 @@ def read_sheet(casino, rounds, *, with_paid_net=False, with_seconds=True):
 def _times(casino, rounds, time_format):
     """Gives each round's cells for its time. As on the printed form, one date stands for all, even past midnight."""
     moments = [casino.clock.local(written.fields["played_at_ms"]) for written in rounds]
-    if any(moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset() for moment in moments):
-        return [{"time": moment.isoformat()} for moment in moments]  # the clocks showed one of these times twice
+    if any(casino.clock.shows_twice(written.fields["played_at_ms"]) for written in rounds):
+        return [{"time": moment.isoformat()} for moment in moments]
     if moments[0].date() != moments[-1].date():
         casino.note("a sheet passes midnight")
     return [{"date": moments[0].date(), "time": moment.strftime(time_format)} for moment in moments]

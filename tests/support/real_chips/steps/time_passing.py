@@ -2,23 +2,32 @@
 
 import json
 from datetime import time
+from zoneinfo import ZoneInfo
 
 from service.basics.errors import BadInput
 from service.ledger.summary_file import path_of
-from tests.support.real_chips.clock import HOUR_MS, MINUTE_MS
+from tests.support.real_chips.clock import HOUR_MS, MINUTE_MS, Setting
 from tests.support.real_chips.story import need
 
 _STEPS_MS = (5 * MINUTE_MS, HOUR_MS, 7 * HOUR_MS)
+_NEIGHBOURS = (
+    ("Europe/London", "Europe/Berlin"),
+    ("America/New_York", "America/Chicago"),
+    ("Asia/Kolkata", "Asia/Karachi"),
+)
 
 
 def wait(casino, ms):
     clock = casino.clock
     day = clock.today
-    offset = clock.local(clock.now_ms).utcoffset()
+    before = clock.local(clock.now_ms)
     clock.wait(ms)
     if clock.today.month != day.month:
         casino.note("a month begins")
-    if clock.local(clock.now_ms).utcoffset() != offset:
+    after = clock.local(clock.now_ms)
+    if after.tzinfo != before.tzinfo:
+        casino.note("a day begins in another zone")
+    elif after.utcoffset() != before.utcoffset():
         casino.note("the clocks change for daylight saving")
 
 
@@ -59,14 +68,25 @@ def set_the_clock_forward(casino):
 
 
 def change_when_days_start(casino):
-    clock = casino.clock
-    need(clock.now_ms == clock.latest_ms and any(table.numbered for table in casino.tables))
     was = casino.pit.config.gaming_day_starts
     start = casino.pick(start for start in (time(0), time(1, 30), time(4), time(6), time(12)) if start != was)
-    casino.story.append(f"      gaming_day_starts: {start}")
-    casino.edit_settings(f'"{was:%H:%M}"', f'"{start:%H:%M}"')
+    _change_the_calendar(casino, f'"{was:%H:%M}"', f'"{start:%H:%M}"')
+
+
+def change_the_time_zone(casino):
+    was = casino.pit.config.timezone
+    (zone,) = [zone for pair in _NEIGHBOURS if was in pair for zone in pair if zone != was]
+    _change_the_calendar(casino, was, zone)
+
+
+def _change_the_calendar(casino, old, new):
+    clock = casino.clock
+    need(clock.now_ms == clock.latest_ms and any(table.numbered for table in casino.tables))
+    casino.story.append(f"      The setting {old} becomes {new}.")
+    casino.edit_settings(old, new)
     casino.restart()
-    clock.start_days_at(start)
+    config = casino.pit.config
+    clock.change_to(Setting(ZoneInfo(config.timezone), config.gaming_day_starts))
 
 
 def restart(casino):
@@ -104,6 +124,7 @@ STEPS = {
     set_the_clock_back: 0.7,
     set_the_clock_forward: 0.5,
     change_when_days_start: 1,
+    change_the_time_zone: 1,
     restart: 1,
     summarise: 3,
     throw_the_summaries_away: 1.2,
