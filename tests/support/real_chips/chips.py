@@ -1,5 +1,6 @@
 """Where the chips are, and what the people know of them. Every amount at a seat is the player's gain."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -55,7 +56,8 @@ class RealHand:
     paid: int = 0  # the chips that really moved
     told: int = 0  # those that the service has been told of
     written_off: int = 0
-    took_pot: int = 0  # of a pot that this round left, and that was paid out before the next
+    stack: Stack | None = field(default=None, repr=False)  # that played it, in a game between players
+    took_pot: Counter = field(default_factory=Counter)  # of a pot that this round left, by the day it was paid out
     ticks: list[int] = field(default_factory=list)  # the chips that each tap moved, while the round is in play
 
     @property

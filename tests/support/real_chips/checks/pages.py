@@ -83,7 +83,8 @@ def wins_by_player(casino):
     wins = {}
     for table, played, _, hand in casino.hands():
         if hand.player:
-            wins.setdefault(hand.player, Counter())[table.id, played.day.isoformat()] += hand.due + hand.took_pot
+            for day, win in [(played.day, hand.due), *hand.took_pot.items()]:
+                wins.setdefault(hand.player, Counter())[table.id, day.isoformat()] += win
     return wins
 
 

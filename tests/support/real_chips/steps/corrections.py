@@ -71,7 +71,7 @@ def _check_as_typed(played, fields):
 
 def _give_hand(casino, hand, player):
     """The chips of this hand turn out to have been in another player's pocket all along."""
-    casino.pockets[hand.player].give(casino.pockets[player], hand.paid + hand.took_pot)
+    casino.pockets[hand.player].give(casino.pockets[player], hand.paid + hand.took_pot.total())
     hand.player = player
 
 
@@ -201,13 +201,14 @@ def tick_chips_into_a_stack(casino):
     move = casino.pick(move for move in adjustment["to_move"] if str(move["seat"]) in adjustment["stacks"])
     hand = table.numbered[adjustment["round"]].hands[move["seat"]]
     seat_now = adjustment["stacks"][str(move["seat"])]
-    assert table.seated[seat_now] == hand.player, f"{hand.player}'s chips are for {table.seated[seat_now]}'s stack"
     stack = table.stacks[seat_now]
+    name_now = table.seated[seat_now]  # it may differ, if the hand turned out to be another player's
+    assert stack is hand.stack or name_now == hand.player, f"{hand.player}'s chips are for {name_now}'s stack"
     need(not stack.error and stack.chips + move["move"] >= 0)
 
     def move_chips(amount):
         _settle(casino, table, hand, amount)
-        casino.pockets[hand.player].give(stack, amount)
+        casino.pockets[name_now].give(stack, amount)
 
     casino.send(table, "chips_moved", adjustment=adjustment["id"], seat=move["seat"], stack=True)
     move_chips(move["move"])

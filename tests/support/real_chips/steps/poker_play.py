@@ -103,7 +103,8 @@ def _deal(casino):
         if not stack.chips and not table.pot.chips:
             top_up(casino, seat)
     view = casino.send(table, "deal", None, ["too_few_players"])
-    table.in_play = RealRound(table.tray, {seat: RealHand(player) for seat, player in table.seated.items()})
+    hands = {seat: RealHand(player, stack=table.stacks[seat]) for seat, player in table.seated.items()}
+    table.in_play = RealRound(table.tray, hands)
     return view
 
 

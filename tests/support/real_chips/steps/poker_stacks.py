@@ -82,7 +82,7 @@ def _push_carried_pot(casino, seat, amount):
         casino.note("a carried pot is paid between hands", amount)
         table.pot.give(table.stacks[seat], amount)
         last = table.numbered[max(table.numbered)]
-        last.hands[seat].took_pot += amount
+        last.hands[seat].took_pot[casino.clock.today] += amount
 
 
 def _hand_over_stacks(casino, view):
