@@ -82,7 +82,10 @@ def _push_carried_pot(casino, seat, amount):
         casino.note("a carried pot is paid between hands", amount)
         table.pot.give(table.stacks[seat], amount)
         last = table.numbered[max(table.numbered)]
-        last.hands[seat].took_pot[casino.clock.today] += amount
+        hand = last.hands[seat]
+        hand.took_pot[casino.clock.today] += amount
+        # It is won by whoever turned out to have played the hand, whatever name the stack has.
+        casino.pockets[table.seated[seat]].give(casino.pockets[hand.player], amount)
 
 
 def _hand_over_stacks(casino, view):
