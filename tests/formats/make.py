@@ -1,4 +1,4 @@
-"""Stores a venue in today's formats: python -m tests.formats.make v6
+"""Stores a venue in today's formats: python -m tests.formats.make v7
 
 Run it once when a format changes, and commit the folder. A released folder is never made again or edited.
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 
 from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
 from service.ledger.ledger import Ledger
+from tests.support.bad_night import poker_steps
 from tests.support.house_games import FILES
 from tools.harness.venue import PASSWORD, Venue
 
@@ -25,14 +26,23 @@ tables:
   - {id: P1, game: five_card_draw}
   - {id: G1, game: game.yaml, cap: 25, approve_payouts_above: 100}
   - {id: C1, game: five_card_draw, cash: true}
+  - {id: T3, game: three_card_poker}
+  - {id: C2, game: five_card_draw, cash: true, clock_s: 0}
 backups: {folder: backups}
 unturned_cards_delay_minutes: 0
 """
-EXPORTS = {"csv": "hands.csv", "jsonl": "rounds.jsonl", "bundle": "bundle.zip", "checkpoint": "checkpoint.zip"}
+LATER_DAYS = 'gaming_day_starts: "07:00"\n'
+EXPORTS = {
+    "csv": "hands.csv",
+    "jsonl": "rounds.jsonl",
+    "journal": "journal.csv",
+    "bundle": "bundle.zip",
+    "checkpoint": "checkpoint.zip",
+}
 
 
-def office(venue, path, **body):
-    reply = venue.post(f"/api/pit/{path}", {"id": str(uuid.uuid4())} | body)
+def office(venue, path, who="supervisor", **body):
+    reply = venue.post(f"/api/pit/{path}", {"id": str(uuid.uuid4())} | body, who)
     assert reply.ok, reply.text
 
 
@@ -112,6 +122,56 @@ def cash_out(venue):
     venue.send("leave", "C1", seat=1)
 
 
+def follow_a_correction(venue):
+    """A tick taken back, a seat that changes hands in play, a debt taken over and written off, and a hand moved."""
+
+    def correct(**fields):
+        return venue.send("correct", "T3", "supervisor2", target_round=1, reason="Checked", **fields)
+
+    venue.send("seat_player", "T3", "supervisor", seat=1, player="Wren")
+    venue.send("wager", "T3", seat=1, ante=1000)
+    venue.send("close_bets", "T3")
+    venue.send("decide", "T3", seat=1, decision="play")
+    venue.send("reveal", "T3")
+    venue.send("show", "T3", seat="dealer", cards=["Kd", "9s", "4c"])
+    for cards in ("2s 3d 8c", "5h 6d 7c"):
+        venue.send("show", "T3", seat=1, cards=cards.split())
+        venue.send("mark_paid", "T3", seat=1)
+    venue.send("mark_paid", "T3", seat=1, paid=False)
+    venue.send("new_player", "T3", seat=1)
+    venue.send("finish", "T3")
+    for ante in (2000, 500):
+        correct(seats=[{"seat": 1, "ante": ante}])
+    correct(seats=[{"seat": 1, "written_off": 500}])
+    (listed,) = correct(players={"1": "Robin"})["adjustments"]
+    venue.send("chips_moved", "T3", adjustment=listed["id"], seat=1)
+
+
+def withdraw_paper(venue):
+    seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
+    rounds = [{"played_at_ms": now_ms() - ago_ms, "seats": seats} for ago_ms in (HOUR_MS, HOUR_MS // 2)]
+    venue.send("enter_paper_rounds", "T3", "supervisor2", reason="Outage", rounds=rounds)
+    (entered,) = venue.get("/api/pit/tables/T3/paper/entries").json()["entries"]
+    venue.send("withdraw_paper", "T3", "supervisor2", entry=entered["entry"], reason="Another table's")
+
+
+def undo_a_tick_into_a_stack(venue):
+    for kind, fields in poker_steps():
+        venue.send(kind, "C2", **fields)
+    nets = [{"seat": 1, "net": 0}, {"seat": 6, "net": 0}]
+    (listed,) = venue.send("correct", "C2", "supervisor2", target_round=1, reason="Split", seats=nets)["adjustments"]
+    for seat in (1, 6):
+        venue.send("chips_moved", "C2", adjustment=listed["id"], seat=seat, stack=True)
+    venue.send("undo", "C2", "supervisor2")
+
+
+def change_the_gaming_day(venue):
+    venue.kill()
+    with venue.config_path.open("a") as settings:
+        settings.write(LATER_DAYS)
+    venue.start()
+
+
 def keep_a_file(venue):
     office(venue, "players/identity", player="Heron", name="Stored Name", card="12345678")
     office(venue, "watchlist", player="Heron", watched=True, reason="Stored watch")
@@ -124,9 +184,11 @@ def tell_two_stripes_apart(venue):
 
 
 def erase_a_note(venue):
-    office(venue, "handovers", note="Erased handover", incoming={"user": "supervisor2", "password": PASSWORD})
+    office(
+        venue, "handovers", "supervisor2", note="Erased handover", incoming={"user": "supervisor", "password": PASSWORD}
+    )
     with Ledger(venue.config.database) as ledger:
-        office(venue, "notes/erasures", item=ledger.latest("shift_handed_over")[0].id)
+        office(venue, "notes/erasures", "supervisor2", item=ledger.latest("shift_handed_over")[0].id)
 
 
 def add_two_logins(venue):
@@ -193,6 +255,8 @@ def main(name):
             more(venue)
         for more in (tell_two_stripes_apart, erase_a_note, add_two_logins):
             more(venue)
+        for more in (follow_a_correction, withdraw_paper, undo_a_tick_into_a_stack, change_the_gaming_day):
+            more(venue)
         days = ["--from=2026-01-01", "--to=2036-01-01"]
         venue.cli("trial", "add", "Stored", "--proprietor=Score Gaming", "--licence=1", *days, check=True)
         venue.kill()
@@ -207,7 +271,7 @@ def main(name):
         venue.cli("backup", "--daily", check=True)
         shutil.copytree(venue.folder / "backups", stored / "daily", ignore=shutil.ignore_patterns(".lock"))
         forget_scratch_paths(next(stored.glob("daily/*.personal")))
-        (stored / "config.yaml").write_text(SETTINGS)
+        (stored / "config.yaml").write_text(SETTINGS + LATER_DAYS)
 
 
 if __name__ == "__main__":

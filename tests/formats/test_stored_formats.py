@@ -1,5 +1,6 @@
 """What each released format stored still opens whole. `make.py` says what is in a folder."""
 
+import csv
 import json
 import re
 import shutil
@@ -177,3 +178,16 @@ def test_each_total_of_its_report_and_returns_opens_at_the_same_sum(stored, venu
     assert months
     for each in months:
         served.page("return", each["month"], at_least=2)
+
+
+@since_format(6)
+def test_the_journal_and_the_chips_to_move_are_as_they_were(stored, venue):
+    def rows(text):
+        return list(csv.DictReader(text.removeprefix("\ufeff").splitlines()))
+
+    then = rows((stored / "journal.csv").read_text())
+    assert {"written_off", "made_good", "stack_corrected"} <= {row["kind"] for row in then}
+    assert holds(rows(cli(venue, "export", "--format=journal").stdout), then)
+    venue.start()
+    assert venue.get("/api/tables/T3/rounds/1").json()["players"] == {"1": "Robin"}
+    assert [move["seat"] for each in venue.view("C2")["adjustments"] for move in each["to_move"]] == [6]
