@@ -6,7 +6,7 @@ import pytest
 
 from service.evidence.journal.query import ACCOUNTS, KINDS
 from service.games.money import to_minor
-from service.journal.entries import transfers_in
+from tests.support.journal import transfers_in
 from tests.support.trays import CHIPS
 from tests.support.two_days import TwoDays
 

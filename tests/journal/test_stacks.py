@@ -13,7 +13,6 @@ from service.evidence.sittings import SITTINGS
 from service.evidence.snapshot import Snapshot
 from service.evidence.summaries import refresh_summaries
 from service.games.game import Refusal
-from service.journal.entries import stacks_in, transfers_in
 from service.journal.stacks import stacks_during
 from service.journal.transfers import POT, STACK, balance
 from service.ledger.ledger import Ledger
@@ -22,6 +21,7 @@ from service.surveillance.player_file import play_of
 from service.tables.rounds import replay, round_in_play
 from tests.support.bad_night import POKER, Night
 from tests.support.bench import SUPERVISOR
+from tests.support.journal import stacks_in, transfers_in
 
 JACKS = f"{POKER}, variant: jacks_or_better, approve_payouts_above: off"
 FORMATS = Path(__file__).parents[1] / "formats"

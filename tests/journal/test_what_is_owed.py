@@ -1,7 +1,7 @@
 """What follows a correction: a write-off, a second correction, a change of shift. `pit.play` wins 30.00 at seat 1."""
 
-from service.journal.entries import transfers_in
 from service.journal.transfers import NO_SESSION, OWED, PLAYER, TRAY, WRITTEN_OFF, balance, house_win
+from tests.support.journal import transfers_in
 from tests.support.trays import LOSES, correct, enter, sessions, tick_off
 
 

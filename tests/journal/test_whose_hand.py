@@ -2,9 +2,9 @@
 
 import pytest
 
-from service.journal.entries import stacks_in, transfers_in
 from service.journal.transfers import NO_SESSION, OWED, WRITTEN_OFF, balance
 from tests.support.bad_night import POKER, poker_steps
+from tests.support.journal import stacks_in, transfers_in
 from tests.support.trays import correct
 
 

@@ -20,7 +20,7 @@ from service.evidence.round_search import find_closings
 from service.evidence.selection import Selection
 from service.evidence.snapshot import Snapshot
 from service.games.shapes import is_for_money
-from service.journal.entries import play_in
+from service.journal.play import play_in
 from service.journal.rounds import origin_of, round_transfers
 from service.journal.sessions import ChipSession, SessionFinder, sessions_of
 from service.journal.stacks import stacks_during

@@ -8,8 +8,8 @@ from service.evidence.bundles.reader import Bundle
 from service.evidence.snapshot import Snapshot
 from service.evidence.sources import HistorySource
 from service.games.money import Money
-from service.journal.entries import play_in
 from service.journal.paper import totals_transfers
+from service.journal.play import play_in
 from service.journal.rounds import as_one_sum, round_transfers
 from service.journal.sessions import ChipSession, SessionFinder, sessions_of
 from service.journal.transfers import Transfer, TransferOrigin

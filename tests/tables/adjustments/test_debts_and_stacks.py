@@ -2,10 +2,10 @@
 
 import pytest
 
-from service.journal.entries import transfers_in
 from service.journal.transfers import OWED, STACK, balance
 from tests.support.bad_night import ACES, POKER, SECOND, poker_steps
 from tests.support.bench import SUPERVISOR
+from tests.support.journal import transfers_in
 
 QUEENS = "Qc Qd 9h 5s 2c"
 

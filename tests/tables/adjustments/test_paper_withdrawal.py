@@ -4,9 +4,9 @@ import pytest
 
 from service.basics.clock import HOUR_MS, MINUTE_MS, now_ms
 from service.evidence.verify.checks import verify_ledger
-from service.journal.entries import transfers_in
 from service.journal.transfers import NO_SESSION, OWED, PLAYER, TRAY, WRITTEN_OFF, balance
 from tests.support.evidence import rows_of
+from tests.support.journal import transfers_in
 from tests.support.paper import enter_sheet, entries, folded, in_one_day, preview, straight, withdraw_latest
 from tests.support.trays import correct, enter, sessions, tick_off
 
