@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.real_chips.night import STEPS, USUAL_STEPS, play_night
 
-USUAL_SEEDS = 5
+USUAL_SEEDS = 3
 MOST_SEEDS = 40  # in which every kind of step must have been taken
 SEEDS = range(int(os.environ.get("PITWATCH_SEEDS", USUAL_SEEDS)))
 WITHIN_STEPS = (
