@@ -116,9 +116,14 @@ class Service:
         self.workers.append(BlankEvents(config, ledger))
         if config.backups:
             self.workers.append(DailyBackup(config, ledger))
+        self._replicator = None
+        if config.replica:
+            self._replicator = ChildProcess("replica", "keep", "--config", str(config.path), stop_within_s=3)
 
     def start(self) -> None:
         self.parts.ledger.append(VENUE, [ServiceStarted()])
+        if self._replicator:
+            self._replicator.start()
         for worker in self.workers:
             worker.start()
 
@@ -129,6 +134,8 @@ class Service:
                 self.workers.pop().stop()
             with suppress(DiskFailed):
                 self.parts.ledger.append(VENUE, [ServiceStopped()])
+            if self._replicator:  # last, so that the replica has that event too
+                self._replicator.stop()
             log.info("Stopped")
 
     def close(self) -> None:

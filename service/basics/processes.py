@@ -19,6 +19,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from service.basics.errors import BadInput
@@ -32,13 +33,14 @@ KILLED = "The process that was making this was stopped, perhaps for want of memo
 
 _PARENT_VARIABLE = "PITWATCH_PARENT"
 _PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl  # found now, since looking for it just after a fork could wait for a lock for ever
 _NICENESS = 10
 _MOST_WORKERS = 3  # each takes some 60 MB, and the server may need a core too
 
 
 def end_with(parent_pid: int) -> None:
     """Has the kernel kill this process when the thread that started it ends, even by `kill -9`."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent_pid:
         sys.exit("The parent process has ended.")
 
@@ -60,6 +62,19 @@ def start_command(
         stderr=stderr,
         env={**os.environ, **environment, **(secrets or {})},
         process_group=0,  # so that Ctrl-C reaches only the parent, which then stops its children
+    )
+
+
+def start_program(*words: str, folder: Path) -> subprocess.Popen[bytes]:
+    """Starts a program that is not Pitwatch's own, with a pipe for its errors. It ends with the calling thread."""
+    return subprocess.Popen(
+        words,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        cwd=folder,
+        preexec_fn=partial(end_with, os.getpid()),
+        process_group=0,
     )
 
 

@@ -30,6 +30,7 @@ COMMANDS = {
     "read-cards": "read_cards:read_cards",
     "read-chips": "read_chips:read_chips",
     "read-workbook": "read_workbook:read_workbook",
+    "replica": "replica:replica",
     "report": "report:report",
     "restore": "backup:restore",
     "return": "monthly_return:monthly_return",

@@ -17,6 +17,7 @@ from service.runtime.logs import log_to_stderr
 def serve(config: Config) -> None:
     """Run the service."""
     from service.app import Service
+    from service.replica.claim import require_right_to_play
     from service.runtime import server
 
     log_to_stderr()
@@ -24,6 +25,7 @@ def serve(config: Config) -> None:
     check_written_paths(config)
     for line in checked_tables(config):
         log.info(line)
+    require_right_to_play(config)
     server.check_can_serve(config)
     plan, effects = planned_start(config)
     for warning in [*warnings_of(config), *effects]:

@@ -30,6 +30,7 @@ from service.basics.errors import BadInput
 from service.basics.problems import Location, path_of, problems
 from service.config.games import game_named, names_a_file
 from service.config.hints import with_advice, with_hint_if_missing
+from service.config.replica_address import ReplicaAddress, replica_address
 from service.config.yaml_file import YamlFile
 from service.games.game import AnyGame, Model
 from service.games.money import MAJOR_UNITS, Amount, Money
@@ -218,6 +219,14 @@ def _backups_unless_off(written: object, info: ValidationInfo) -> object:
     return {"folder": _default_backup_folder(database)} | written
 
 
+def _replica(written: object, info: ValidationInfo) -> ReplicaAddress | None:
+    if _off_is_none(written) is None:
+        return None
+    if not isinstance(written, str):
+        raise ValueError("must be a folder, or an sftp:// or s3:// address")
+    return replica_address(written, beside_config(Path(), info))
+
+
 class Config(Settings):
     """A venue's whole configuration."""
 
@@ -235,6 +244,7 @@ class Config(Settings):
     keep_stills_days: Annotated[int, Field(ge=1, le=3660)] = 14
     metrics_token: Annotated[Annotated[str, Field(min_length=16)] | None, Off] = None
     backups: Annotated[Backups | None, BeforeValidator(_backups_unless_off)] = None
+    replica: Annotated[ReplicaAddress | None, PlainValidator(_replica)] = Field(None, repr=False)
     simulated: bool = False
     tables: Annotated[tuple[TableConfig, ...], BeforeValidator(_none_is_empty)] = ()
 

@@ -14,9 +14,10 @@ _RESTART_AFTER_S = 5
 class ChildProcess:
     """A command that runs as long as the server does, and is started again if it ends."""
 
-    def __init__(self, *words: str, secrets: dict[str, str] | None = None) -> None:
+    def __init__(self, *words: str, secrets: dict[str, str] | None = None, stop_within_s: float = 1) -> None:
         self._words = words
         self._secrets = secrets
+        self._stop_within_s = stop_within_s
         self._stopping = threading.Event()
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
@@ -30,7 +31,7 @@ class ChildProcess:
             self._stopping.set()
             if self._process:
                 self._process.terminate()
-        self._thread.join(timeout=1)
+        self._thread.join(timeout=self._stop_within_s)
 
     def _keep_running(self) -> None:
         while True:

@@ -1,0 +1,88 @@
+"""The servers' folders in a replica, and which server is the venue's.
+
+Each server writes only in a folder of its own, so one that comes back from the dead cannot overwrite its successor's
+copy. The folder's name is also its claim: `recover` makes the next in number, and the highest is the venue's server.
+
+    server-000002-VENUE-RANDOM/
+        state.json      a `ServerState`, written every few seconds
+        ledger-RANDOM/  Litestream's copy of the ledger
+        ...             the other files
+
+The names and `state.json` are a stored format.
+"""
+
+import re
+import secrets
+from typing import NamedTuple
+
+import msgspec
+
+from service.replica.storage import ReplicaFailed, Storage
+
+BEAT_S = 2
+"""How often a running server writes its state."""
+
+_FORMAT = 1
+_NAME = re.compile(r"server-(\d{6})-(\w+)-(\w+)")
+
+
+class Server(NamedTuple):
+    """One machine's time as the venue's server. Later servers sort higher."""
+
+    number: int
+    venue_id: str
+    token: str  # tells apart two that were recovered at once
+
+    @classmethod
+    def named(cls, name: str) -> "Server | None":
+        match = _NAME.fullmatch(name)
+        return cls(int(match[1]), match[2], match[3]) if match else None
+
+    @classmethod
+    def new(cls, number: int, venue_id: str) -> "Server":
+        return cls(number, venue_id, secrets.token_hex(4))
+
+    @property
+    def folder(self) -> str:
+        return f"server-{self.number:06}-{self.venue_id}-{self.token}"
+
+
+class CopiedLedger(msgspec.Struct, frozen=True):
+    """A whole copy of the ledger, and how far it is known to reach. It usually reaches a little further."""
+
+    folder: str  # in the replica
+    as_of_ms: int
+    epoch: int
+    last_id: int
+    last_hash: str
+
+
+class ServerState(msgspec.Struct, frozen=True):
+    """What a server last said of itself."""
+
+    written_ms: int
+    ledger: CopiedLedger | None = None  # None until its first copy is whole
+    is_running: bool = False
+    format: int = _FORMAT
+
+
+def servers_in(storage: Storage) -> list[Server]:
+    """Gives the servers that have a folder, the latest first."""
+    return sorted(filter(None, map(Server.named, storage.names())), reverse=True)
+
+
+def read_state(storage: Storage, server: Server) -> ServerState | None:
+    content = storage.read(f"{server.folder}/state.json")
+    if content is None:
+        return None
+    try:
+        state = msgspec.json.decode(content, type=ServerState)
+    except msgspec.DecodeError:
+        raise ReplicaFailed(f"The replica's {server.folder}/state.json is damaged.") from None
+    if state.format > _FORMAT:
+        raise ReplicaFailed("The replica was written by a newer Pitwatch: upgrade to use it.")
+    return state
+
+
+def write_state(storage: Storage, server: Server, state: ServerState) -> None:
+    storage.write(f"{server.folder}/state.json", msgspec.json.encode(state))

@@ -1,0 +1,52 @@
+"""What Pitwatch asks of the place that holds a replica. Names are relative to it, with slashes between their parts."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+from service.basics.errors import BadInput
+from service.games.game import Json
+
+
+class ReplicaFailed(BadInput):
+    """The replica could not be reached, read or written. The message names the cause, and no secret."""
+
+
+class Storage(ABC):
+    """A folder, an SFTP server or an S3 bucket. It serves one thread, and connects again by itself after a failure."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def read(self, name: str) -> bytes | None:
+        """Gives a file's content, or None if there is no such file."""
+
+    @abstractmethod
+    def read_end(self, name: str, count: int) -> bytes:
+        """Gives a file's last bytes, or all of a shorter one."""
+
+    @abstractmethod
+    def write(self, name: str, content: bytes) -> None:
+        """Writes or replaces a file, whole or not at all, and makes the folders above it."""
+
+    @abstractmethod
+    def names(self, folder: str = "") -> list[str]:
+        """Gives the names of the files and folders in a folder, sorted. A missing folder has none."""
+
+    @abstractmethod
+    def size_of(self, folder: str) -> int:
+        """Gives the bytes in a folder and all below it."""
+
+    @abstractmethod
+    def delete(self, name: str) -> None:
+        """Deletes a file, or a folder with all that is in it, if it is there."""
+
+    @abstractmethod
+    def for_litestream(self, folder: str) -> Json:
+        """Gives the `replica` block of Litestream's configuration that leads to a folder. It may hold secrets."""
+
+    @abstractmethod
+    def close(self) -> None: ...
