@@ -1,6 +1,7 @@
 """The one place where the parts are wired together."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol
 
@@ -20,6 +21,7 @@ from service.runtime.blank_events import BlankEvents
 from service.runtime.certificate_monitor import CertificateMonitor
 from service.runtime.children import ChildProcess
 from service.runtime.daily_backup import DailyBackup
+from service.runtime.replica_monitor import ReplicaMonitor
 from service.runtime.summarising import Summarising
 from service.runtime.threads import most_sockets
 from service.tables.floor import Floor
@@ -80,7 +82,10 @@ class BackgroundWorker(Protocol):
 class Service:
     """The whole service for one venue: its ledger, its tables, its web application and its background workers."""
 
-    def __init__(self, config: Config, plan: StartPlan | None = None) -> None:
+    def __init__(
+        self, config: Config, plan: StartPlan | None = None, shut_down: Callable[[], None] = lambda: None
+    ) -> None:
+        """`shut_down` asks whatever runs the service to stop it."""
         self._claim = claim(config.database)
         ledger = Ledger(config.database, create=True)
         staff = StaffLogins(ledger, config.login_hours)
@@ -116,14 +121,12 @@ class Service:
         self.workers.append(BlankEvents(config, ledger))
         if config.backups:
             self.workers.append(DailyBackup(config, ledger))
-        self._replicator = None
-        if config.replica:
-            self._replicator = ChildProcess("replica", "keep", "--config", str(config.path), stop_within_s=3)
+        self.replica = ReplicaMonitor(config, ledger, shut_down) if config.replica else None
 
     def start(self) -> None:
         self.parts.ledger.append(VENUE, [ServiceStarted()])
-        if self._replicator:
-            self._replicator.start()
+        if self.replica:
+            self.replica.start()
         for worker in self.workers:
             worker.start()
 
@@ -134,8 +137,8 @@ class Service:
                 self.workers.pop().stop()
             with suppress(DiskFailed):
                 self.parts.ledger.append(VENUE, [ServiceStopped()])
-            if self._replicator:  # last, so that the replica has that event too
-                self._replicator.stop()
+            if self.replica:  # last, so that the replica has that event too
+                self.replica.stop()
             log.info("Stopped")
 
     def close(self) -> None:

@@ -32,6 +32,7 @@ Stream = IO[bytes] | int | None
 KILLED = "The process that was making this was stopped, perhaps for want of memory. Try again, or ask for less."
 
 _PARENT_VARIABLE = "PITWATCH_PARENT"
+_NICENESS_VARIABLE = "PITWATCH_NICENESS"
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl  # found now, since looking for it just after a fork could wait for a lock for ever
 _NICENESS = 10
@@ -51,9 +52,14 @@ def start_command(
     stdout: Stream = None,
     stderr: Stream = None,
     secrets: Mapping[str, str] | None = None,
+    is_urgent: bool = False,
 ) -> subprocess.Popen[bytes]:
-    """Starts `pitwatch WORDS`. `secrets` go in its environment, since every user can read a command line."""
+    """Starts `pitwatch WORDS`, at low priority unless it is urgent.
+
+    `secrets` go in its environment, since every user can read a command line.
+    """
     environment = {_PARENT_VARIABLE: str(os.getpid()), "OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
+    environment[_NICENESS_VARIABLE] = "0" if is_urgent else str(_NICENESS)
     return subprocess.Popen(
         # -P keeps a folder named `service` in the working directory from being imported instead of ours.
         [sys.executable, "-P", "-m", "service.cli", *words],
@@ -83,7 +89,7 @@ def begin_command() -> None:
     parent_pid = os.environ.pop(_PARENT_VARIABLE, None)
     if parent_pid:
         end_with(int(parent_pid))
-        os.nice(_NICENESS)
+        os.nice(int(os.environ.pop(_NICENESS_VARIABLE, _NICENESS)))
 
 
 def run_command(

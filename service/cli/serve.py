@@ -32,4 +32,4 @@ def serve(config: Config) -> None:
         log.warning(warning)
     for line in how_tablets_connect(config):
         log.info(line)
-    server.serve(config, partial(Service, plan=plan))
+    server.serve(config, partial(Service, plan=plan, shut_down=server.shut_down))

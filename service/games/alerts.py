@@ -51,6 +51,7 @@ class AlertKind(StrEnum):
     CLOCK_STEP = "clock_step", "high", "Clock jumped"
     RESTORED = "restored", "high", "Restored from a backup"
     RECORD_LOST = "record_lost", "high", "Lost in a restore"
+    REPLICA_BEHIND = "replica_behind", "high", "The copy off the server is behind"
     BACKUP_FAILED = "backup_failed", "high", "Backup failed"
     BACKUP_MENDED = "backup_mended", "high", "Backup was damaged"
     PERSONAL_FILE_FAILED = "personal_file_failed", "high", "Names and notes cannot be used"

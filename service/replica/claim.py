@@ -1,5 +1,6 @@
 """Decides whether this machine is still the venue's server. Two that both took play would each keep half a night."""
 
+import shutil
 import threading
 from contextlib import ExitStack, suppress
 
@@ -8,6 +9,7 @@ from service.config.replica_address import ReplicaAddress
 from service.config.settings import Config
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
+from service.ledger.store import litestream_folder
 from service.replica.opening import open_storage
 from service.replica.own_folder import OwnFolder
 from service.replica.servers import CopiedLedger, Server, read_state, servers_in
@@ -52,6 +54,7 @@ def require_right_to_play(config: Config) -> None:
     """Raises Superseded before a start. A replica that does not answer keeps no table waiting: its last word stands."""
     address = config.replica
     if address is None:
+        shutil.rmtree(litestream_folder(config.database), ignore_errors=True)  # no copy follows the log any more
         return
     own = OwnFolder(config.database)
     verdicts = [own.status(address).superseded]
@@ -62,7 +65,9 @@ def require_right_to_play(config: Config) -> None:
             ledger = stack.enter_context(Ledger(config.database)) if config.database.exists() else None
             try:
                 check_claim(storage, address, own.server(), ledger)
-                verdicts.append("")
+                # A replica that only looks empty, as when it is not mounted, does not bring back a replaced server.
+                if own.server() is None or own.server() in servers_in(storage):
+                    verdicts.append("")
             except Superseded as reason:
                 verdicts.append(str(reason))
 

@@ -6,11 +6,16 @@ from typing import TypeVar
 import msgspec
 
 from hardware.whole_files import write_whole
+from service.basics.clock import MINUTE_MS
+from service.config.settings import Config
 from service.ledger.folders import writing_in
 from service.ledger.store import replica_folder
 from service.replica.servers import Server
 
 Record = TypeVar("Record", bound=msgspec.Struct)
+
+
+BEHIND_AFTER_MS = MINUTE_MS
 
 
 class CopyStatus(msgspec.Struct, frozen=True):
@@ -19,8 +24,23 @@ class CopyStatus(msgspec.Struct, frozen=True):
     address: str
     as_of_ms: int | None = None  # the replica has everything from before this; None until it is first whole
     problem: str = ""
+    problem_since_ms: int | None = None
     superseded: str = ""  # why this server must not play
     found_empty_ms: int | None = None  # when the replica last turned out to have lost the copy
+
+    def age_ms(self, now_ms: int) -> int | None:
+        return None if self.as_of_ms is None else max(0, now_ms - self.as_of_ms)
+
+    def is_behind(self, now_ms: int) -> bool:
+        return self.as_of_ms is None or now_ms - self.as_of_ms > BEHIND_AFTER_MS
+
+    def is_in_trouble(self, now_ms: int) -> bool:
+        """Whether a problem has lasted, even one that leaves the copy's age alone, as with the stills."""
+        return self.problem_since_ms is not None and now_ms - self.problem_since_ms > BEHIND_AFTER_MS
+
+    def is_settled_since(self, time_ms: int) -> bool:
+        """Whether the copy has caught up since then, or has been found unable to."""
+        return max(self.as_of_ms or 0, self.problem_since_ms or 0) >= time_ms
 
 
 class OwnFolder:
@@ -67,3 +87,8 @@ class OwnFolder:
     def write(self, name: str, record: msgspec.Struct) -> None:
         with writing_in(self.path):
             write_whole(self.path / f"{name}.json", msgspec.json.encode(record))
+
+
+def copy_status(config: Config) -> CopyStatus | None:
+    """Gives how the venue's copy stands, or None if it has no replica."""
+    return OwnFolder(config.database).status(config.replica) if config.replica else None

@@ -7,6 +7,7 @@ has lately confirmed that this is the venue's server. The server hears of it all
 import logging
 import threading
 from collections.abc import Callable
+from typing import NamedTuple
 
 from service.basics.clock import now_ms, steady_ms
 from service.basics.errors import BadInput
@@ -29,6 +30,11 @@ _CLAIM_LASTS_MS = 15_000
 Chore = Callable[[Storage], None]
 
 
+class _Problem(NamedTuple):
+    since_ms: int
+    message: str
+
+
 class Replicator:
     """Keeps the replica until `stop`. It also ends if the replica has lost the copy, so as to be started afresh."""
 
@@ -43,8 +49,8 @@ class Replicator:
         last_status = self._own.status(address)
         self._as_of_ms = last_status.as_of_ms
         self._found_empty_ms = last_status.found_empty_ms
-        self._superseded = ""
-        self._problems: dict[Chore, str] = {}
+        self._superseded = last_status.superseded
+        self._problems: dict[Chore, _Problem] = {}
 
         self._claimed_ms: int | None = None  # by the steady clock
         self._copied: CopiedLedger | None = None
@@ -114,8 +120,10 @@ class Replicator:
         copied = self._copied
         if copied and self._is_named(copied):
             self._as_of_ms = copied.as_of_ms
-        problem = next(iter(self._problems.copy().values()), "")
-        status = CopyStatus(str(self._address), self._as_of_ms, problem, self._superseded, self._found_empty_ms)
+        since_ms, problem = min(self._problems.copy().values(), default=(None, ""))
+        status = CopyStatus(
+            str(self._address), self._as_of_ms, problem, since_ms, self._superseded, self._found_empty_ms
+        )
         self._own.write("status", status)
 
     # What they share
@@ -166,8 +174,9 @@ class Replicator:
         except Exception as error:  # whatever it is, the pit must hear of it, and the chore must be tried again
             is_expected = isinstance(error, BadInput | OSError)
             problem = str(error) if is_expected else "Pitwatch failed while copying. The log says where."
-            if self._problems.get(chore) != problem:
+            earlier = self._problems.get(chore)
+            if not earlier:
                 log.warning("The replica is not being kept. %s", problem, exc_info=not is_expected)
-            self._problems[chore] = problem
+            self._problems[chore] = _Problem(earlier.since_ms if earlier else now_ms(), problem)
         else:
             self._problems.pop(chore, None)

@@ -14,9 +14,12 @@ _RESTART_AFTER_S = 5
 class ChildProcess:
     """A command that runs as long as the server does, and is started again if it ends."""
 
-    def __init__(self, *words: str, secrets: dict[str, str] | None = None, stop_within_s: float = 1) -> None:
+    def __init__(
+        self, *words: str, secrets: dict[str, str] | None = None, is_urgent: bool = False, stop_within_s: float = 1
+    ) -> None:
         self._words = words
         self._secrets = secrets
+        self._is_urgent = is_urgent
         self._stop_within_s = stop_within_s
         self._stopping = threading.Event()
         self._lock = threading.Lock()
@@ -38,7 +41,7 @@ class ChildProcess:
             with self._lock:
                 if self._stopping.is_set():
                     return
-                self._process = start_command(*self._words, secrets=self._secrets)
+                self._process = start_command(*self._words, secrets=self._secrets, is_urgent=self._is_urgent)
             status = self._process.wait()
             if not self._stopping.is_set():
                 log.error("`pitwatch %s` ended with status %s, and will be started again", self._words[0], status)

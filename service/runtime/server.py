@@ -65,6 +65,11 @@ def serve(config: Config, build: Callable[[Config], ServedApp], log_level: int =
     _Master(_Gunicorn(config, build)).run()
 
 
+def shut_down() -> None:
+    """Stops the server in good order. The worker calls it, and only its master can do that."""
+    os.kill(os.getppid(), signal.SIGTERM)
+
+
 def _settle_memory() -> None:
     """Keeps the garbage collector off the master's pages, which the worker shares until it writes to them."""
     gc.collect()

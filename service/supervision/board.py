@@ -19,6 +19,7 @@ from service.ledger.events.rounds import RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.people import People
 from service.ledger.store import DiskFailed
+from service.replica.own_folder import copy_status
 from service.supervision.backlog import Backlog
 from service.supervision.takings import FloorTotals
 from service.supervision.tiles import TIMED, tile_of
@@ -56,7 +57,7 @@ class FloorBoard:
     """Keeps the tiles up to date on a thread of its own, and calls `announce` after each beat."""
 
     def __init__(self, config: Config, ledger: Ledger, floor: Floor, announce: Callable[[], None]) -> None:
-        self._database = config.database
+        self._config = config
         self._ledger = ledger
         self._floor = floor
         self._announce = announce
@@ -99,7 +100,7 @@ class FloorBoard:
             open_alerts = sum(each["open"] for each in self._alerts_by_table.values())
             alerts = {"version": self._alerts_version, "open": open_alerts}
             day = {"starts_ms": self._totals.starts_ms, "added_up": self._has_added_up, "removed": self._removed()}
-            self._state = _BoardState(beat, tiles, {"alerts": alerts, "day": day})
+            self._state = _BoardState(beat, tiles, {"alerts": alerts, "day": day, "copy": self._copy(now)})
         self._announce()
 
     def tiles(self) -> list[Json]:
@@ -125,6 +126,11 @@ class FloorBoard:
             totals = self._totals.tables.get(table, {}).get(mode)
             return [tuple(point) for point in totals.series()] if totals else []
 
+    def _copy(self, now: int) -> Json | None:
+        """Says how old the copy in the replica is, if the venue has one."""
+        status = copy_status(self._config)
+        return {"age_ms": status.age_ms(now), "behind": status.is_behind(now)} if status else None
+
     def _removed(self) -> dict[str, Json]:
         """Gives the totals of tables that played today and have since left the floor."""
         gone = {table: modes for table, modes in self._totals.tables.items() if table not in self._floor.tables}
@@ -141,7 +147,7 @@ class FloorBoard:
             self._backlog = None
             self._totals = backlog.result()
         elif self._is_far_behind():
-            self._backlog = Backlog(self._database, self._totals)
+            self._backlog = Backlog(self._config.database, self._totals)
             return
         self._totals.catch_up(self._ledger)
         self._totals.turn_day(now)

@@ -1,6 +1,7 @@
 """Prometheus metrics. They count what any screen could see, and so tell nothing of cards or cases."""
 
 import collections
+import math
 import time
 from collections.abc import Iterator, Sequence
 
@@ -9,8 +10,10 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from service.basics.clock import now_ms
 from service.ledger.entry import Entry
 from service.ledger.events.rounds import RoundClosed
+from service.replica.own_folder import copy_status
 from service.tables.table import Table
 from service.web.context import ServiceParts
 
@@ -42,6 +45,10 @@ class _FloorCollector(Collector):
         yield GaugeMetricFamily("pitwatch_sockets", "Screens connected", len(self._parts.pusher.clients))
         ledger_bytes = self._parts.config.database.stat().st_size
         yield GaugeMetricFamily("pitwatch_ledger_bytes", "The ledger's size", ledger_bytes)
+        if status := copy_status(self._parts.config):
+            age_ms = status.age_ms(now_ms())
+            age_s = math.inf if age_ms is None else age_ms / 1000
+            yield GaugeMetricFamily("pitwatch_replica_age_seconds", "How old the copy in the replica is", age_s)
 
 
 def install_metrics(app: Flask, parts: ServiceParts) -> None:

@@ -7,6 +7,7 @@ import { opensJournal } from "../lib/journal.js";
 import { money, signedMoney } from "../lib/money.js";
 import { dateTime } from "../lib/time.js";
 import { alertsKey, topAlerts } from "./alert.js";
+import { copyBadge } from "./copy.js";
 import { Feed } from "./feed.js";
 import { bandText, besideTotals, gauge, sumOf } from "./luck.js";
 import { needRow, needsOf } from "./needs.js";
@@ -98,6 +99,7 @@ function draw() {
   const option = (what, value, now, ...more) => button([value, more], () => choose(what, value), { "aria-pressed": value === now });
   const none = tiles.length ? "No table matches." : "No table is set up. Add one under tables in the configuration file.";
   fill("day", `Gaming day since ${dateTime(feed.latest.day.starts_ms, { seconds: false })}`);
+  fill("copy", copyBadge(feed.stale ? null : feed.latest.copy));
   fill("totals", totals(tiles));
   fill("filters", Object.entries(FILTERS).map(([name, test]) => option("filter", name, chosen.filter, el("small", {}, tiles.filter(test).length))));
   fill("sizes", ["Full", "Compact"].map((name) => option("size", name, size)));
