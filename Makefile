@@ -49,7 +49,8 @@ wheel: .venv/installed
 	touch $@
 
 .interop/installed: Makefile
-	micromamba create --yes --quiet --prefix $(CURDIR)/.interop --override-channels -c conda-forge python=3.13 traefik mediamtx
+	micromamba create --yes --quiet --prefix $(CURDIR)/.interop --override-channels -c conda-forge python=3.13 traefik mediamtx \
+		litestream=0.5.10 rclone openssh
 	touch $@
 
 node_modules/installed: package.json package-lock.json

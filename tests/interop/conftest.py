@@ -3,9 +3,11 @@
 import os
 import signal
 import subprocess
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import pytest
+
+from tools.harness.replica_servers import REPLICA_KINDS
 
 
 @pytest.fixture
@@ -24,3 +26,26 @@ def start_program(tmp_path):
         with suppress(ProcessLookupError):
             os.killpg(program.pid, signal.SIGKILL)
         program.wait()
+
+
+@pytest.fixture
+def make_replica(tmp_path_factory):
+    """Makes an empty replica of a kind: "folder", "sftp" or "s3". See tools/harness/replica_servers.py."""
+    with ExitStack() as stack:
+
+        def make(kind, **options):
+            return stack.enter_context(REPLICA_KINDS[kind](tmp_path_factory.mktemp(kind), **options))
+
+        yield make
+
+
+@pytest.fixture(params=["folder", "sftp", "s3"])
+def replica(request, make_replica):
+    """Each kind of replica in turn."""
+    return make_replica(request.param)
+
+
+@pytest.fixture(params=["sftp", "s3"])
+def remote_replica(request, make_replica):
+    """Each kind of replica that has a `link` to cut."""
+    return make_replica(request.param)

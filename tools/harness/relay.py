@@ -4,24 +4,29 @@ import socket
 import threading
 from contextlib import suppress
 
+from tools.harness.venue import free_port
 
-class Relay:
-    """Give a browser `relay.url` in place of the venue's. A relay can be used as a venue in `open_page`."""
 
-    def __init__(self, venue):
-        self._target, self._listener = tuple(venue.config.listen), socket.create_server(("127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+class Link:
+    """Carries what reaches `port` to a target, which is a host and a port."""
+
+    def __init__(self, target):
+        self._target = target
+        self.port = free_port()  # a port that was asked for by number stays ours while we refuse connections
+        self._listener = socket.create_server(("127.0.0.1", self.port))
         self._lock, self._sockets = threading.Lock(), set()
         self._is_cut, self._last_words = False, None
-        threading.Thread(target=self._accept, daemon=True).start()
+        self._flowing = threading.Event()
+        self._flowing.set()
+        self._listen()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self._listener.shutdown(socket.SHUT_RDWR)
+        self.refuse()
         self._listener.close()
-        self.cut()
+        self._flowing.set()
 
     @property
     def is_cut(self):
@@ -39,8 +44,27 @@ class Relay:
         """The next request that holds this text reaches the service. The line is cut as its reply comes back."""
         self._last_words = text.encode()
 
+    def refuse(self):
+        """Breaks every connection and refuses new ones until `mend`, as a server that has stopped does."""
+        if self._accepting.is_alive():
+            self._listener.shutdown(socket.SHUT_RDWR)
+            self._accepting.join()
+        self.cut()
+
+    def go_silent(self):
+        """Keeps connections open but carries nothing until `mend`, as a pulled cable does."""
+        self._flowing.clear()
+
     def mend(self):
         self._is_cut = False
+        self._flowing.set()
+        if not self._accepting.is_alive():
+            self._listen()
+
+    def _listen(self):
+        self._listener.listen()
+        self._accepting = threading.Thread(target=self._accept, daemon=True)
+        self._accepting.start()
 
     def _accept(self):
         with suppress(OSError):
@@ -53,6 +77,8 @@ class Relay:
                 if self._is_cut:
                     return
                 self._sockets |= {near, far}
+            for each in (near, far):
+                each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             doomed = threading.Event()
             replies = threading.Thread(target=self._replies, args=[far, near, doomed], daemon=True)
             replies.start()
@@ -62,6 +88,7 @@ class Relay:
                         self._last_words = None
                         doomed.set()
                         self._cut_all_but(near, far)
+                    self._flowing.wait()
                     far.sendall(data)
                 far.shutdown(socket.SHUT_WR)
             replies.join()
@@ -77,6 +104,15 @@ class Relay:
     def _replies(self, far, near, doomed):
         with suppress(OSError):
             while (data := far.recv(65536)) and not doomed.is_set():
+                self._flowing.wait()
                 near.sendall(data)
         with suppress(OSError):
             near.shutdown(socket.SHUT_RDWR)
+
+
+class Relay(Link):
+    """Give a browser `relay.url` in place of the venue's. A relay can be used as a venue in `open_page`."""
+
+    def __init__(self, venue):
+        super().__init__(tuple(venue.config.listen))
+        self.url = f"http://127.0.0.1:{self.port}"
