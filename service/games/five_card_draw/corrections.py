@@ -90,6 +90,12 @@ def _require_balance(rules: FiveCardRules, record: Fields, nets: Nets, rake: Mon
         raise Refusal("unbalanced", f"What one seat gains another must lose: these nets come to {how}.")
 
 
+def _was_in_whole_chips(rules: FiveCardRules, record: Fields) -> bool:
+    """Whether all that went into the pot was whole chips. A stack from before `smallest_chip` was raised may not be."""
+    amounts = [record["carried_in"], *(seat["staked"] for seat in record["seats"])]
+    return not any(amount % rules.smallest_chip for amount in amounts)
+
+
 def vet(state: FiveCardState, record: Fields, correction: Command) -> CorrectHand:
     assert isinstance(correction, CorrectHand)
     named = _named(record, correction)
@@ -109,7 +115,7 @@ def vet(state: FiveCardState, record: Fields, correction: Command) -> CorrectHan
         if -nets[number] > had:
             message = f"Seat {number} had {state.rules.in_words(had)} on the table, and cannot lose more."
             raise Refusal("outside_limits", message)
-        if nets[number] != seat["net"]:
+        if nets[number] != seat["net"] and _was_in_whole_chips(state.rules, record):
             require_whole_chips(state.rules, nets[number])  # or no stack could take it
         if number in named or nets[number] != seat["net"]:
             seats.append(named.get(number, SeatDue(seat=number)).model_copy(update={"net": nets[number]}))

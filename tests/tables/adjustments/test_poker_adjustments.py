@@ -78,6 +78,19 @@ def test_a_hand_that_was_voided_at_the_showdown_is_corrected_only_by_nets(night,
 
 
 @pytest.mark.parametrize(
+    "seats", [[{"seat": 1, "net": 202_00}, {"seat": 6, "net": -202_00}], [{"seat": 1, "cards": ACES.split()}]]
+)
+def test_a_hand_that_was_all_in_for_a_chip_no_longer_in_use_can_be_corrected(night, seats):
+    night.start(POKER)
+    night.run([("sit_down", {"seat": 1, "amount": 202_00}), ("sit_down", {"seat": 6, "amount": 500_00})])
+    night.start(f"{POKER}, smallest_chip: 5")
+    night.run([("move_button", {"seat": 6}), ("deal", {}), ("bet", {"seat": 1, "to": 192_00}), ("call", {"seat": 6})])
+    night.run(step for step in list(poker_steps(first=QUEENS))[6:] if step[0] != "check")
+    night.adjust("correct", target_round=1, reason="Mistyped", seats=seats)
+    assert night.to_move == [(1, 404_00), (6, -404_00)]
+
+
+@pytest.mark.parametrize(
     ("seats", "code"),
     [
         ([{"seat": 1, "cards": KINGS.split()}], "duplicate_card"),
