@@ -11,7 +11,7 @@ from service.ledger.events.table import PlayerSeated, StackMoved
 from service.tables.context import CommandContext
 from service.tables.debtors import arrivals_in
 from service.tables.finished_rounds import require_closed
-from service.tables.rounds import Round
+from service.tables.rounds import Round, replay
 from service.tables.seating import seat_player
 
 
@@ -36,36 +36,35 @@ def stack_move_events(context: CommandContext, played: Sequence[Event]) -> list[
 def _made(context: CommandContext, move: StackMove) -> list[Event]:
     arrangements = context.round.arrangements
     named = arrangements.players.get(str(move.seat), "")
-    if move.kind != "cash_out":
-        return [_stack_moved(context.round, move, named)]
-    leaver = _owner_of_stack(context, move.seat)
-    events = [_stack_moved(context.round, move, leaver)]
-    is_leavers_name = leaver in context.players.pseudonyms(named)
+    player = _whose_move(context, move)
+    events = [_stack_moved(context.round, move, player)]
+    is_leavers_name = move.kind == "cash_out" and player in context.players.pseudonyms(named)
     if is_leavers_name and (named or move.seat in arrangements.watched):
         events += seat_player(arrangements, context.players, move.seat, "")
     return events
 
 
+def _whose_move(context: CommandContext, move: StackMove) -> str:
+    """Gives the seat's player. But chips that are already there stay with one whose name left it during their hand."""
+    if move.kind in ("cash_out", "stack_corrected"):
+        return _owner_of_stack(context, move.seat)
+    return context.round.arrangements.players.get(str(move.seat), "")
+
+
 def _owner_of_stack(context: CommandContext, seat: int) -> str:
-    """Gives the seat's player, or the one before them if they were named while its last hand was being played."""
     current = context.round
-    named = current.players.get(str(seat), "")
-    entries = context.ledger.round_entries(context.table, current.number - 1, PlayerSeated.type)
-    seatings = [entry.read(PlayerSeated) for entry in entries]
-    was_named_early = any(each.seat == seat and each.hands_stay for each in seatings)
-    if not was_named_early or seat in arrivals_in(current):
-        return named
-    last = require_closed(context.ledger, context.table, current.number - 1)
-    had_a_hand = any(each["seat"] == seat for each in last.record["seats"])
-    return last.players.get(str(seat), "") if had_a_hand else named
+    last = current.number - 1
+    was_renamed = context.ledger.round_entries(context.table, last, PlayerSeated.type)  # usually not, so no replay
+    if was_renamed and seat not in arrivals_in(current):
+        ended = replay(context.ledger.round_entries(context.table, last))
+        if str(seat) in ended.dealt_to:
+            return require_closed(context.ledger, context.table, last).players.get(str(seat), "")
+    return current.players.get(str(seat), "")
 
 
 def _undone(context: CommandContext, move: StackMove) -> list[Event]:
     arrangements = context.round.arrangements
-    if move.kind == "cash_out":
-        player = _last_to_leave(context, move.seat)
-    else:
-        player = arrangements.players.get(str(move.seat), "")
+    player = _last_to_leave(context, move.seat) if move.kind == "cash_out" else _whose_move(context, move)
     events = [_stack_moved(context.round, move, player)]
     if move.kind == "cash_out" and player:
         events += seat_player(arrangements, context.players, move.seat, player)

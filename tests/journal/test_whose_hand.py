@@ -114,6 +114,24 @@ def test_a_stack_is_cashed_out_by_its_owner_though_the_next_player_is_named(make
     pit.verify()
 
 
+@pytest.mark.parametrize("seat, player", [(6, "bob"), (3, "ann")])
+def test_a_stack_is_its_owners_until_it_is_cashed_out_though_the_names_have_moved_on(make_pit, seat, player):
+    pit = make_pit(tables=f"tables: [{{id: T1, {POKER}}}]")
+    steps = list(poker_steps())
+    name(pit, 6, "ann")
+    for kind, fields in steps[:4]:
+        pit.send(kind, **fields)
+    name(pit, seat, player)
+    for kind, fields in steps[4:]:
+        pit.send(kind, **fields)
+    pit.send("set_stack", who="supervisor", seat=6, stack=420_00, reason="Counted")
+    pit.send("undo", who="supervisor")
+    view = pit.send("leave", seat=6)
+    assert [each.player for each in stacks_in(pit.ledger.entries) if each.seat == 6] == ["ann"] * 4
+    assert view["players"] == {str(seat): player}
+    pit.verify()
+
+
 @pytest.mark.parametrize("summarised", [False, True])
 def test_a_correction_moves_a_hand_and_its_debt_to_another_player(pit, summarised):
     name(pit, 1, "ann")
