@@ -85,7 +85,9 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
         raise BadInput(
             f"{path} has {len(rounds):,} rounds of table {target.table}. It must have 1 to {MOST_PAPER_ROUNDS:,}."
         )
+    left_out["with no hand"] = sheet.remarks.rows_passed_over
     reasons = [f"{counted(count, 'row')} {reason}" for reason, count in left_out.items() if count]
+    reasons += [f"a column whose heading is not quite “{name}”" for name in sorted(sheet.misspelt_columns)]
     return {"rounds": rounds, "left_out": reasons}
 
 
@@ -117,12 +119,11 @@ def _check_game(dated: DatedRound, target: ImportTarget, wager_words: set[str], 
 def _check_nights(rounds: list[SheetRound], zone: tzinfo, now_ms: int, problems: Remarks) -> None:
     """Asks which date a sheet has if it was begun after midnight, unless its times show that it has the calendar's."""
     timed = sorted((each.played.time_ms or 0, place) for place, each in enumerate(rounds))
-    if any(rounds[place].night_in_doubt and time_ms + DAY_MS > now_ms for time_ms, place in timed):
-        return  # the night after is still to come
     before_ms = 0
     for time_ms, place in timed:
         follows_on = time_ms - before_ms <= HOUR_MS
-        if rounds[place].night_in_doubt and not follows_on:
+        next_night_has_come = time_ms + DAY_MS <= now_ms
+        if rounds[place].night_in_doubt and next_night_has_come and not follows_on:
             written = datetime.fromtimestamp(time_ms / 1000, zone)
             nights = f"the night of {day(written.date() - timedelta(days=1))} or of {day(written.date())}"
             message = f"{written:%H:%M} may be in {nights}: choose under “A sheet begun after midnight”"

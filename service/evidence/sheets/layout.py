@@ -5,10 +5,11 @@ Notes, totals and empty seats are passed over, but never a row that may hold a h
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from service.evidence.sheets.headers import SheetRow, carry_down, fits_header, plain_word
-from service.evidence.sheets.problems import Remarks, SheetRemarks
-from service.evidence.sheets.times import is_date
+from service.evidence.sheets.problems import SheetRemarks
+from service.evidence.sheets.times import is_meant_as_date
 from service.evidence.sheets.values import plain_number
 from service.games.house.definition import SEATS
 
@@ -18,6 +19,20 @@ RoundKey = tuple[str, ...] | int
 CARRIED_DOWN = ("table", "round", "date")
 _TOTAL = re.compile(r"(grand|sub)?totals?|sum")
 _STAKE = re.compile(r"[1-9]")
+_TABLE_NAME = re.compile(r"\D{0,12}\d+\w?")
+
+
+class _Heading(NamedTuple):
+    """What a line with no hand says about the hands below it."""
+
+    tab: str
+    cells: dict[str, str]  # by column
+
+    def fill_in(self, row: SheetRow) -> None:
+        """Fills the empty cells of a hand, unless that is in another tab or at another table."""
+        tables = {row["table"].casefold(), self.cells.get("table", "").casefold()} - {""}
+        if self.tab == row.header.source.tab and len(tables) < 2:
+            row.update({column: text for column, text in self.cells.items() if not row[column]})
 
 
 def hand_rows(rows: Iterable[SheetRow], remarks: SheetRemarks) -> Iterator[tuple[RoundKey, SheetRow]]:
@@ -25,20 +40,18 @@ def hand_rows(rows: Iterable[SheetRow], remarks: SheetRemarks) -> Iterator[tuple
     above = None
     unnumbered_rounds = 0
     unnumbered: list[SheetRow] = []  # the rows so far of the latest such round
-    headings: list[tuple[str, dict[str, str]]] = []  # from lines with no hand since the last hand, each after its tab
+    headings: list[_Heading] = []  # since the last hand
     for row in rows:
         if not _is_hand(row):
-            if heading := _heading_in(row):
-                headings.append((row.header.source.tab, heading))
+            if cells := _heading_in(row):
+                headings.append(_Heading(row.header.source.tab, cells))
             else:
-                _note_passed_over(row, remarks.notes)
+                _note_passed_over(row, remarks)
             continue
         if not fits_header(row, remarks.problems):
             continue
         while headings:  # the nearest comes first
-            tab, heading = headings.pop()
-            if tab == row.header.source.tab:
-                row.update({column: text for column, text in heading.items() if not row[column]})
+            headings.pop().fill_in(row)
         carry_down(row, above, CARRIED_DOWN)
         above = row
         if row["round"]:
@@ -66,22 +79,28 @@ def _is_hand(row: SheetRow) -> bool:
 
 
 def _heading_in(row: SheetRow) -> dict[str, str]:
-    """Gives the date, round and dealer that a row with no hand sets for the hands below it. A note sets none."""
+    """Gives the table, date, round and dealer that a row with no hand sets for those below. A note sets none."""
     is_empty_seat = row["seat"].isdigit()
     where_and_when = sum(bool(row[column]) for column in ("dealer", "time", "seat", "dealer_cards", *CARRIED_DOWN))
     if len(row.written()) > where_and_when and not is_empty_seat:
         return {}
-    if _TOTAL.fullmatch(plain_word(row["dealer"])):
+    if any(_TOTAL.fullmatch(plain_word(row[column])) for column in ("table", "dealer")):
         return {}
-    is_usable = {"date": is_date(row["date"]), "round": plain_number(row["round"]).isdecimal(), "dealer": True}
+    is_usable = {
+        "table": where_and_when > 1 or bool(_TABLE_NAME.fullmatch(row["table"])),  # by itself, it may be a note
+        "date": is_meant_as_date(row["date"]),
+        "round": plain_number(row["round"]).isdecimal(),
+        "dealer": True,
+    }
     return {column: row[column] for column, usable in is_usable.items() if usable and row[column]}
 
 
-def _note_passed_over(row: SheetRow, notes: Remarks) -> None:
+def _note_passed_over(row: SheetRow, remarks: SheetRemarks) -> None:
     text = " ".join(row.written())
     is_empty_seat = row["seat"].isdigit()
     if plain_word(text) and not is_empty_seat:
-        notes.add(row.address, "", f"passed over, as it holds no hand: {text[:60]!r}")
+        remarks.rows_passed_over += 1
+        remarks.notes.add(row.address, "", f"passed over, as it holds no hand: {text[:60]!r}")
 
 
 def _round_key(row: SheetRow) -> tuple[str, ...]:

@@ -67,9 +67,11 @@ class SheetRemarks:
         self.notes = Remarks(name)
         self.differences = Remarks(name)  # nets that are not what was due
         self.doubtful_times = Remarks(name)  # where times matter, these are problems instead
+        self.rows_passed_over = 0  # that have something written in them, but no hand
 
     def extend(self, more: "SheetRemarks") -> None:
         self.problems.extend(more.problems)
         self.notes.extend(more.notes)
         self.differences.extend(more.differences)
         self.doubtful_times.extend(more.doubtful_times)
+        self.rows_passed_over += more.rows_passed_over

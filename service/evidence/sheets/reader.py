@@ -60,6 +60,7 @@ class Sheet:
         self.games.check_paytables(options.paytables)
         words = column_words(self.games.all)
         self.headers = [SheetHeader(header.source, words, self.remarks.problems) for header in survey.headers]
+        self.misspelt_columns: set[str] = set()  # that a heading seems to mean, but does not name
         self._note_misspelt_headings()
 
         amounts = amount_columns(self.games.all)
@@ -129,6 +130,7 @@ class Sheet:
             missing = [name for name in columns if name not in header.positions]
             for heading in header.own:
                 for name in get_close_matches(plain_word(heading), missing, 1, 0.8):
+                    self.misspelt_columns.add(name)
                     self.remarks.notes.add(header.address, heading, f"is not used: if it means {name}, rename it")
 
 

@@ -18,7 +18,9 @@ _NUMERIC = re.compile(r"(?<![\d:./+-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2
 _SERIAL = re.compile(r"[3-7]\d{4}(?:[.,]\d+)?")  # a spreadsheet's day number, for the years 1982 to 2119
 _SERIAL_DAY = re.compile(r"([3-7]\d{4})(?:[.,]0+)? (?=\d\d?:)")
 _SERIAL_ZERO = datetime(1899, 12, 30)
-_DOTTED_CLOCK = re.compile(r"(?<=\d[ T])(\d\d?)[.,](\d\d?)(?:\.(\d\d))?(?![\d.,])")
+_DOTTED_CLOCK = re.compile(r"(?:(?<=\d[ T])|(?<=\d, ))(\d\d?)[.,](\d\d?)(?:\.(\d\d))?(?![\d.,])")
+_COLON_CLOCK = re.compile(r"(?<![\d+-])\d\d?:\d\d")  # but not an offset, such as +01:00
+_PART_OF_A_DATE = re.compile(r"\d+([./-] ?\d+)+\.?")
 _PAST_24 = re.compile(r"(?<=\d[ T])2[4-9](?=:)")
 _NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[-+]\d)")  # dateutil would reverse the sign, as POSIX does
 _LONGEST = 80
@@ -65,8 +67,14 @@ def parse_time_ms(text: str, order: DateOrder | None = None, zone: tzinfo = UTC,
     return round(moment.timestamp() * 1000)
 
 
-def is_date(text: str) -> bool:
-    """Whether a text is a date, with the day or the month first."""
+def is_meant_as_date(text: str) -> bool:
+    """Whether a text is a date, or tries to be one. It may lack its year, or name a day that does not exist."""
+    if _PART_OF_A_DATE.fullmatch(text):
+        return True
+    return bool(text) and (_is_date(text) or _is_date(f"{text} 2000"))
+
+
+def _is_date(text: str) -> bool:
     try:
         parse_time_ms(text, date_order_in(text) or "day-first")
     except ValueError:
@@ -79,7 +87,7 @@ def _with_colons(text: str) -> str:
 
     A spreadsheet takes `21.30` for a number, and saves it as `21.3` or `21,3`.
     """
-    if ":" in text:
+    if _COLON_CLOCK.search(text):
         return text
     return _DOTTED_CLOCK.sub(lambda found: f"{found[1]:0>2}:{found[2]:0<2}:{found[3] or '00'}", text)
 

@@ -43,8 +43,8 @@ def _text(value: object) -> str:
     if isinstance(value, float):
         return _number_text(value)
     if isinstance(value, datetime) and value.date() == _DAY_ONE:  # a time that a formula carried past midnight
-        return f"{24 + value.hour}:{value:%M:%S}"
-    if isinstance(value, timedelta):  # the same, in the format [h]:mm
+        return value.time().isoformat()
+    if isinstance(value, timedelta):  # the same, in the format [h]:mm, which shows it as 24:05
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, date | time):

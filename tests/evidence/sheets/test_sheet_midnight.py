@@ -1,12 +1,13 @@
 """A form has one date and one dealer, and a night passes midnight."""
 
 import io
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 import xlsxwriter
 
+from service.basics.errors import BadInput
 from service.evidence.sheets.cells import SheetOptions
 from service.evidence.sheets.reader import open_sheet
 from tests.support.paper import in_london, preview_file
@@ -44,9 +45,11 @@ def read(tmp_path, *lines):
         ("2025-03-29,,1,23:58,1 ,,2,02:05,1", "03-29T23:58 03-30T02:05"),  # the clocks go forward
         ("2025-04-01,,1,23.58,1 ,,2,0.05,1 ,,3,0.1,1", "04-01T23:58 04-02T00:05 04-02T00:10"),
         ("01.04.25,,1,11.58pm,1 ,,2,12.05.30am,1", "04-01T23:58 04-02T00:05:30"),
+        ("2025-04-01,,1,01.30+01:00,1 ,,2,1.35+01:00,1", "04-01T01:30 04-01T01:35"),
         ("2025-04-01,,1,24:05,1 ,,2,00:07,1", "04-02T00:05 04-02T00:07"),
         ("2025-04-01,,1,23:58,1 ,,2,00:05,1 ,,1,,2", "04-02T00:05 04-01T23:58"),  # sorted by seat: round 2 ends first
         ("2025-04-01,ann ,,1,20:00,1 2025-04-02 ,,2,21:00,1", "04-01T20:00 04-02T21:00"),  # on lines of their own
+        ("2025-04-01,,1,20:00,1 20:30 ,,2,21:00,1", "04-01T20:00 04-01T21:00"),
         ("2025-04-01,,1,20:00,1 Break ,,2,21:00,1", "04-01T20:00 04-01T21:00"),
         ("2025-04-01,,1,11:58PM,1 ,,2,12:05AM,1", "04-01T23:58 04-02T00:05"),
     ],
@@ -54,6 +57,12 @@ def read(tmp_path, *lines):
 def test_times_that_pass_midnight_go_to_the_next_date(tmp_path, lines, times):
     expected = [in_london(f"2025-{each}") for each in times.split()]
     assert [played.time_ms for played in read(tmp_path, *lines.split())] == expected
+
+
+@pytest.mark.parametrize("written", ["23:58:00 01.04.25", '"1 Apr 2025, 11.58 pm"', "2025-04-01 22.58+00:00"])
+def test_a_time_may_have_its_date_in_the_same_cell(tmp_path, written):
+    (played,) = read(tmp_path, f",,1,{written},1,10,?? ?? ??,fold,")
+    assert played.time_ms == in_london("2025-04-01 23:58")
 
 
 def test_a_dealer_is_carried_down_until_another_is_written(tmp_path):
@@ -67,14 +76,44 @@ def test_a_round_that_begins_at_an_empty_seat_is_not_taken_for_the_one_above(tmp
     assert [(played.number, played.dealer) for played in rounds] == [(1, "ann"), (2, "bob")]
 
 
-@pytest.mark.parametrize("style", ["hh:mm", "[h]:mm"])
-def test_a_workbooks_times_may_be_added_up_past_midnight(pit, style):
+@pytest.mark.parametrize("date", ["2/4", "31/04/2025", "2 April", "Apr 2nd"])
+def test_a_date_above_hands_that_cannot_be_read_does_not_leave_them_on_the_day_before(tmp_path, date):
+    with pytest.raises(BadInput, match="row 4, column date"):
+        read(tmp_path, "2025-04-01,,1,20:00,1", date, ",,2,21:00,1")
+
+
+@pytest.mark.parametrize(
+    ("between", "table", "expected"),
+    [
+        ("T2,2025-04-01,bob", "", ("T2", "bob")),
+        ("T2", "", ("T2", "")),
+        ("Break for 10 minutes", "", ("T1", "ann")),
+        ("T1,2025-04-01,ann,1,20:00,2", "T2", ("T2", "")),  # an empty seat at another table
+    ],
+)
+def test_a_line_with_no_hand_speaks_for_its_own_table(tmp_path, between, table, expected):
+    fold = "10,?? ?? ??,fold,"
+    path = tmp_path / "night.csv"
+    path.write_text(f"table,{HEADINGS}T1,2025-04-01,ann,1,20:00,1,{fold}\n{between}\n{table},,,2,21:00,1,{fold}\n")
+    with open_sheet(path, SheetOptions()) as sheet:
+        _, second = [each.played for each in sheet.rounds()]
+    assert (second.table, second.dealer) == expected
+
+
+def test_the_preview_says_which_lines_and_columns_it_has_not_used(pit):
+    sheet = form("01/04/2025,ann,1,20:00,1", "Bob took over here", ",,2,20:05,1").replace("dealer,", "daeler,")
+    _, shown = preview_file(pit, sheet)
+    assert shown["facts"]["left_out"] == ["1 row with no hand", "a column whose heading is not quite “dealer”"]
+
+
+@pytest.mark.parametrize(("style", "second_date"), [("hh:mm", ""), ("hh:mm", "2025-04-02"), ("[h]:mm", "")])
+def test_a_workbooks_times_may_be_added_up_past_midnight(pit, style, second_date):
     data = io.BytesIO()
     with xlsxwriter.Workbook(data) as workbook:
         tab = workbook.add_worksheet()
         tab.write_row(0, 0, HEADINGS.strip().split(","))
-        for number, minutes in enumerate((-2, 5), 1):
-            tab.write_row(number, 0, ["2025-04-01", "", number, None, 1, 10, "?? ?? ??", "fold"])
+        for number, date, minutes in ((1, "2025-04-01", -2), (2, second_date, 5)):
+            tab.write_row(number, 0, [date, "", number, None, 1, 10, "?? ?? ??", "fold"])
             tab.write_number(number, 3, 1 + minutes / 1440, workbook.add_format({"num_format": style}))
     read, _ = preview_file(pit, data.getvalue(), "night.xlsx")
     times = [each["played_at_ms"] for each in read["rounds"]]
@@ -116,3 +155,8 @@ def test_nothing_is_asked_where_the_times_show_the_night(pit):
     assert times_read(pit, passes_midnight)[-1] == in_london("2025-04-01 00:50")
     today = datetime.now(ZoneInfo("Europe/London")).date()
     assert times_read(pit, f"{today},,1,00:00,1") == [in_london(f"{today} 00:00")]
+
+
+def test_one_round_of_last_night_does_not_answer_for_an_earlier_form(pit):
+    today = datetime.now(ZoneInfo("Europe/London")).date()
+    assert "may be in the night of" in times_read(pit, f"{today - timedelta(days=3)},,1,00:05,1 {today},,2,00:00,1")
