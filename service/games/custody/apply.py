@@ -28,7 +28,8 @@ def _held(custody: Custody, held: events.TableHeld) -> Custody:
     hold = Hold(held.code, held.message, held.needs_supervisor, held.position)
     if held.keeps_readings:
         return replace(custody, hold=hold, doubted=True)
-    return replace(custody, hold=hold, holds=(*custody.holds, hold.code), stub=None)
+    disputed = (*custody.disputed, *held.cards)
+    return replace(custody, hold=hold, holds=(*custody.holds, hold.code), stub=None, disputed=disputed)
 
 
 def apply(custody: Custody, event: events.DeckEvent) -> Custody:
@@ -77,5 +78,5 @@ def apply(custody: Custody, event: events.DeckEvent) -> Custody:
             return replace(custody, stub=None, strays=custody.stub or ())
         case events.StubCounted():
             uncounted = 0 if event.complete else custody.uncounted
-            return replace(custody, stub=None, counted_stub=event.cards, uncounted=uncounted)
+            return replace(custody, stub=None, counted_stub=event.cards, disputed=(), uncounted=uncounted)
     raise ValueError(f"the deck has no event {event.type!r}")

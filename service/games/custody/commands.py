@@ -179,7 +179,8 @@ def repair(progress: DealProgress, command: Repair) -> list[Event]:
 def _not_in_stub(progress: DealProgress, due: int, context: Context) -> Cards:
     """Gives the cards that are known to have left the deck whose stub is counted."""
     if progress.played_out:
-        return progress.custody.known[: len(DECK) - due]
+        read = progress.custody.known[: len(DECK) - due]
+        return tuple({*read, *progress.entered})
     return () if due == len(DECK) else tuple(context.last_hands)
 
 
@@ -197,8 +198,8 @@ def count_stub(progress: DealProgress, command: CountStub, context: Context) -> 
     complete = count == due and not twice
     events: list[Event] = [StubCounted(count, due, complete, read if complete and progress.played_out else ())]
     if twice:
-        message = "The stub has a card that was read before."
-        detail = f"Read twice: {' '.join(twice)}."
+        message = "The stub has a card that was read or shown before."
+        detail = f"Found twice: {' '.join(twice)}."
         return events + hold_and_alert(custody, AlertKind.DUPLICATE_CARD, message, after_round=detail)
     if count != due:
         message = f"{count} cards were counted, and there should be {due}."

@@ -53,6 +53,7 @@ class Custody(Struct, frozen=True):
     shoe_silent: bool = False
     stub: Cards | None = None  # while it is being counted through the shoe
     counted_stub: Cards = ()
+    disputed: Cards = ()  # entered or seen since that count, and the cause of a hold
     # The rest outlasts a deal.
     next_order: Cards = ()
     next_order_doubted: bool = False
@@ -183,6 +184,17 @@ class DealProgress(NamedTuple):
     cards_due: int  # how many should have left the deck
     most_cards: int  # how many may have left the deck, for when no shoe can say
     stub_size: int
+    entered: Cards  # the face-up cards that the dealer has entered, once the round is played out
+
+    def found_in_stub(self, cards: Sequence[Card]) -> list[Card]:
+        """Gives those of a hand's cards that were counted in this round's stub.
+
+        A card is found only once, or a stub that was misread would hold the table however often it was resumed.
+        """
+        stub = self.custody.counted_stub
+        if len(stub) != self.stub_size:  # the draw has changed since the count
+            return []
+        return [card for card in cards if card in stub and card not in self.custody.disputed]
 
 
 def begin(sources: Sources, carried: Json | None) -> Custody:

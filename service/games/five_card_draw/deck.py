@@ -58,6 +58,11 @@ def is_dealing(state: FiveCardState) -> bool:
     return not state.play.had_action and surplus(state) < 0
 
 
+def _entered(play: HandPlay) -> tuple[Card, ...]:
+    """Gives the cards of the hands that were shown, and each ace that was shown to draw four."""
+    return tuple(card for seat in play.seats.values() for card in (*seat.shown, seat.ace) if card)
+
+
 def deal_progress(state: FiveCardState) -> DealProgress:
     stage = state.play.stage
     taken = cards_taken(state)
@@ -73,6 +78,7 @@ def deal_progress(state: FiveCardState) -> DealProgress:
         cards_due=taken,
         most_cards=taken,
         stub_size=stub_size(state),
+        entered=_entered(state.play) if stage in ENDED else (),
     )
 
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from service.games.alerts import AlertKind
 from service.games.cards import Card
 from service.games.custody.events import TableHeld
-from service.games.custody.holds import hold, hold_and_alert
+from service.games.custody.holds import hold, hold_and_alert, hold_for_stub_card
 from service.games.five_card_draw.commands import AtSeat, ShowHand
-from service.games.five_card_draw.deck import certainly_held, fits, received, wrong_count
+from service.games.five_card_draw.deck import certainly_held, deal_progress, fits, received, wrong_count
 from service.games.five_card_draw.events import HandMucked, HandSeen, HandShown, HandTurnedUp, ShownBy
 from service.games.five_card_draw.moves import in_hand
 from service.games.five_card_draw.rules import HAND
@@ -32,13 +32,16 @@ def _misfit(state: FiveCardState, number: int, cards: Sequence[Card]) -> list[Ev
         f"Seat {number} was dealt {' '.join(dealt)}, drew {' '.join(drawn) or 'none'} and showed {' '.join(cards)}."
     )
     message = f"Seat {number}’s hand does not fit the cards that it was dealt."
-    return hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, number, detail)
+    return hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, number, detail, cards=tuple(cards))
 
 
 def _shown(state: FiveCardState, seat: PokerSeat, cards: Sequence[Card], by: ShownBy) -> list[Event]:
     if held := _miscounted(state):
         return held
-    if not fits(state, seat.number, cards):
+    in_stub = deal_progress(state).found_in_stub(cards)
+    if in_stub and state.custody.by_hand:
+        return hold_for_stub_card(state.custody, seat.number, in_stub)
+    if in_stub or not fits(state, seat.number, cards):
         return _misfit(state, seat.number, cards)
     return [HandShown(seat.number, tuple(cards), by)]
 

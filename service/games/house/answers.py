@@ -6,7 +6,7 @@ raises an alert, in the same words wherever it really went, so nobody can quietl
 
 from service.games.alerts import AlertKind
 from service.games.cards import UNKNOWN, Card
-from service.games.custody.holds import hold_and_alert, name_of
+from service.games.custody.holds import hold_and_alert, hold_for_stub_card, name_of
 from service.games.custody.state import Cards
 from service.games.game import Command, Context, Event, Refusal
 from service.games.house import commands
@@ -23,7 +23,7 @@ from service.games.house.events import (
 from service.games.house.fitting import HandEvidence, fits
 from service.games.house.play import require_seat
 from service.games.house.showdown import camera_counts, must_turn_discard, read_evidence, showdown
-from service.games.house.state import HAND, HouseRound
+from service.games.house.state import HAND, HouseRound, deal_progress
 from service.games.observations import Place, Seen
 
 
@@ -48,6 +48,7 @@ def _mismatch(state: HouseRound, deal: DealtHands, place: Place, cards: Cards, b
     own = deal.held_by(place)
     sentences = [f"{name_of(place).capitalize()} was given {' '.join(own)} and showed {' '.join(cards)}."]
     sentences += [whereabouts(deal, card) for card in cards if card not in own]
+    sentences += [f"{card} was counted in the stub." for card in deal_progress(state).found_in_stub(cards)]
     message = f"The cards {by} for {name_of(place)} are not the hand that was dealt."
     return hold_and_alert(state.custody, AlertKind.CARD_MISMATCH, message, place, " ".join(sentences), cards=cards)
 
@@ -55,7 +56,10 @@ def _mismatch(state: HouseRound, deal: DealtHands, place: Place, cards: Cards, b
 def _objection(state: HouseRound, deal: DealtHands, place: Place, evidence: HandEvidence) -> list[Event]:
     """Gives a hold if what the dealer entered cannot be."""
     cards = (*evidence.shown, evidence.discard) if evidence.discard else evidence.shown
-    if not fits(evidence) or not _belongs(deal, place, cards):
+    in_stub = deal_progress(state).found_in_stub(cards)
+    if in_stub and state.custody.by_hand:
+        return hold_for_stub_card(state.custody, place, in_stub)
+    if in_stub or not fits(evidence) or not _belongs(deal, place, cards):
         return _mismatch(state, deal, place, cards, "entered")
     for other in deal.hands:
         theirs = (*state.answers.shown.get(other, ()), state.answers.discards.get(other))

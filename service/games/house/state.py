@@ -46,6 +46,13 @@ class Answers(Struct, frozen=True):
     changed: tuple[Place, ...] = ()  # once for each answer that replaced another
     ticks: Mapping[int, tuple[Money, ...]] = NOTHING  # what each moved. A seat has several if its pay has changed
 
+    @property
+    def cards(self) -> Cards:
+        """The cards that the dealer has entered for any hand, discards included."""
+        shown = [card for hand in self.shown.values() for card in hand]
+        discards = [card for card in self.discards.values() if card]
+        return (*shown, *discards)
+
     def paid(self, seat: int) -> Money | None:
         """Gives the net that has been ticked off at a seat, or None if it has no tick."""
         return sum(self.ticks[seat]) if seat in self.ticks else None
@@ -136,6 +143,7 @@ def deal_progress(state: HouseRound) -> DealProgress:
         cards_due=dealt + len(state.drawing),
         most_cards=dealt + draws,
         stub_size=state.stub_size,
+        entered=state.answers.cards if state.revealed else (),
     )
 
 
