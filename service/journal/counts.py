@@ -57,8 +57,10 @@ class ChipCount(NamedTuple):
         )
 
     def comes_before(self, origin: TransferOrigin) -> bool:
-        """Whether the count was made before another event was stored."""
-        return self.time_ms <= origin.entered_ms if self.entered_ms else self.id < origin.entry
+        """Whether the count was made before some chips were ticked off."""
+        if self.entered_ms:
+            return self.time_ms <= origin.booked_ms
+        return self.id < (origin.moved_at or origin.entry)
 
     @property
     def amount(self) -> Money:

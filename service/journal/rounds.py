@@ -33,6 +33,8 @@ CLOSING_KINDS: frozenset[TransferKind] = frozenset(["due", "paid", "rake"])
 CLOSING_ACCOUNTS: frozenset[ChipAccount] = frozenset([PLAYER, OWED, TRAY, NO_SESSION, STACK, POT])
 """A round that was never corrected has only these, so a reader who wants none of them can pass over it."""
 
+_UNDONE_EARLIER = "The tick was undone before Pitwatch was upgraded"
+
 
 def round_transfers(closed: ClosedRound, *, even_play_chips: bool = False) -> list[Transfer]:
     """Gives all of a round's transfers, in order. Play chips are not money, so they have none unless asked for."""
@@ -182,6 +184,8 @@ class _RoundJournal:
     def tick_off(self, entry: Entry, moved: ChipsMoved) -> None:
         """Adds the transfer of chips that were owed, and have now moved."""
         origin = _at_its_own_time(self._about_this_round(entry))
+        if undo := moved.earlier_undo:
+            origin = origin._replace(booked_ms=undo.time_ms, moved_at=undo.event, by=undo.by, reason=_UNDONE_EARLIER)
         player = self._player_at(moved.seat)
         self.transfers.append(Transfer(origin, "made_good", TRAY, OWED, moved.amount, moved.seat, player))
 

@@ -65,6 +65,7 @@ class TransferOrigin(NamedTuple):
     reason: str = ""
     paper: tuple[int, int] | None = None  # when play that was kept on paper began and ended
     before_round: int | None = None  # for a change to a stack, which is in no round
+    moved_at: int | None = None  # the id of the event at which the chips moved, if that was before this one
     is_withdrawal: bool = False  # whether the event takes back an entry from paper
 
     @property

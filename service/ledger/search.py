@@ -8,6 +8,7 @@ from typing import NamedTuple
 from service.ledger.adjustments import steps_about
 from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
+from service.ledger.events.adjustments import ChipsMoved
 from service.ledger.events.notes import DisputeNoted
 from service.ledger.events.paper import PaperCredited
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
@@ -114,6 +115,13 @@ def dealers_in(ledger: Ledger) -> list[str]:
     query = "SELECT DISTINCT json_extract(data, '$.dealer') FROM events WHERE type IN (?, ?)"
     rows = ledger.store.rows(query, (DealerChanged.type, PaperCredited.type))
     return sorted((name for (name,) in rows if name), key=str.casefold)
+
+
+def ticks_during(ledger: Ledger, start_ms: int, end_ms: int, as_of: int) -> list[Entry]:
+    """Gives each `chips_moved` whose chips moved in a period, even if it was stored later."""
+    moved_ms = "coalesce(json_extract(data, '$.earlier_undo.time_ms'), time_ms)"
+    clauses = f"INDEXED BY events_by_type WHERE type = ? AND id <= ? AND {moved_ms} >= ? AND {moved_ms} < ? ORDER BY id"
+    return ledger.select(clauses, ChipsMoved.type, as_of, start_ms, end_ms)
 
 
 def entries_during(ledger: Ledger, entry_type: str, start_ms: int, end_ms: int, as_of: int) -> list[Entry]:

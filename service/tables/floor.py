@@ -73,6 +73,8 @@ class Floor:
             replayed = plan.in_play.get(settings.id)
             table = Table(settings, setup, ledger, self._changed, self.players, allowance, settle_sheet, replayed)
             self.tables[table.id] = table
+            with suppress(DiskFailed), table.contained():
+                table.list_again(plan.lost_debts.get(table.id, []))
         if not ledger.latest(PlayerWatched.type):
             for table in self.tables.values():
                 table.note(*adopt_watches(table.round.arrangements))

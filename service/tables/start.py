@@ -20,6 +20,8 @@ from service.ledger.events.rules import RULE_EVENTS
 from service.ledger.events.table import StackMoved
 from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
+from service.tables.adjustments.older_ticks import lost_debts, rounds_with_stacks_set
+from service.tables.adjustments.ticks import UndoneTick
 from service.tables.rounds import Round, round_in_play
 from service.tables.rule_changes import GameRules, RuleHistory
 from service.tables.setup import TableSetup
@@ -51,6 +53,7 @@ class StartPlan(NamedTuple):
     overruled: list[StartNotice]  # where an approved change of rules overrides the file
     history: RuleHistory
     in_play: dict[str, RebuiltRound]  # by table
+    lost_debts: dict[str, list[UndoneTick]]  # by table, those that the start will list again
     last: Entry | None  # the ledger's newest when this was planned
 
     def is_current(self, ledger: Ledger) -> bool:
@@ -63,13 +66,17 @@ def plan_start(config: Config, ledger: Ledger) -> StartPlan:
     last = ledger.entry(ledger.last_id())
     _check_currency(config, ledger)
     history = RuleHistory(ledger.entries(*RULE_EVENTS))
-    plan = StartPlan(tables=[], notices=[], unreadable=[], overruled=[], history=history, in_play={}, last=last)
+    plan = StartPlan(
+        tables=[], notices=[], unreadable=[], overruled=[], history=history, in_play={}, lost_debts={}, last=last
+    )
+    stacks_set = rounds_with_stacks_set(ledger)
     for table in config.tables:
         _add_configured(plan, config, table)
     for chain in ledger.chains():
         if chain == VENUE:
             continue
         try:
+            plan.lost_debts[chain] = lost_debts(ledger, chain, stacks_set[chain])
             _take_up(plan, config, ledger, chain)
         except DiskFailed:
             raise
@@ -97,7 +104,7 @@ def _take_up(plan: StartPlan, config: Config, ledger: Ledger, table: str) -> Non
     setup = next((setup for configured, setup in plan.tables if configured.id == table), None)
     if setup:
         plan.notices.extend(StartNotice(table, message) for message in _settings_put_off(setup, current))
-    elif unsettled := " and ".join(_unsettled(ledger, table, current)):
+    elif unsettled := " and ".join(_unsettled(ledger, table, current, plan.lost_debts[table])):
         plan.tables.append(_left_over(config, table, current))
         plan.notices.append(StartNotice(table, _LEFT_OVER.format(unsettled)))
 
@@ -111,10 +118,11 @@ def _settings_put_off(setup: TableSetup, current: Round) -> Iterator[str]:
         yield "The limits that a supervisor set cannot be played under the new settings, so the file's limits apply."
 
 
-def _unsettled(ledger: Ledger, table: str, current: Round) -> Iterator[str]:
+def _unsettled(ledger: Ledger, table: str, current: Round, lost: list[UndoneTick]) -> Iterator[str]:
     if current.holds_live_chips():
         yield "players' chips are still on it" if current.game.is_idle(current.state) else "a round is still open on it"
-    if any(each.mode == "live" for each in open_adjustments(ledger, table)):
+    adjustments = [*open_adjustments(ledger, table), *(each.adjustment for each in lost)]
+    if any(each.mode == "live" for each in adjustments):
         yield "an adjustment is still to be approved or paid"
     counts = (entry for entry in ledger.entries(ChipsCounted.type) if entry.read(ChipsCounted).table == table)
     if any(session.closing is None and session.opening.mode == "live" for session in sessions_of(counts)):

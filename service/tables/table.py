@@ -36,6 +36,8 @@ from service.ledger.notes import Notes
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.adjustments import paper_process, workflow
+from service.tables.adjustments.older_ticks import listing_again
+from service.tables.adjustments.ticks import UndoneTick
 from service.tables.allowance import Allowance
 from service.tables.camera import Camera
 from service.tables.commands import Caller
@@ -331,6 +333,14 @@ class Table:
         else:
             self._record(self._events_from(_RESTARTED))
         self._record(self._threshold_events(self._state, now_ms()))
+
+    def list_again(self, lost: Sequence[UndoneTick]) -> None:
+        """Puts the debts that an earlier release lost back among the chips to move."""
+        with self.lock:
+            if lost and not self.fault:
+                drafts = listing_again(lost, self._state.outstanding.open)
+                reopens = [each.adjustment for each in lost]
+                self._store(TableWrite(self.round, drafts, _NOBODY, reopens=reopens), now_ms())
 
     def recover(self) -> None:
         """Tries the disk again after a failed write. Raises DiskFailed while it still fails."""

@@ -29,12 +29,11 @@ from service.ledger.adjustments import open_adjustments
 from service.ledger.closed import ClosedRound, round_of
 from service.ledger.counts import counts_around
 from service.ledger.entry import Entry
-from service.ledger.events.adjustments import ChipsMoved
 from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.players import PLAYER_EVENTS, Players
 from service.ledger.round_filter import RoundFilter, WantedHand
-from service.ledger.search import MarkedRound, entries_during, entries_with_ids, marked_rounds
+from service.ledger.search import MarkedRound, entries_during, entries_with_ids, marked_rounds, ticks_during
 
 _CORRECTED = RoundFilter(marks=frozenset(["corrected"]))
 _WITHDRAWN = RoundFilter(marks=frozenset(["withdrawn"]))  # by a correction, though it is not marked as corrected
@@ -127,9 +126,11 @@ class SelectedJournal:
         wanted = [entry for entries in of_rounds for entry in entries if entry.type in types]
         return self._snapshot.disclosable(sorted(wanted, key=lambda entry: entry.id))
 
-    def _during(self, event_type: str) -> list[Entry]:
+    def _moving_chips(self) -> list[Entry]:
+        """Gives the ticks of the selected days. The first release had none: its chips moved with the correction."""
         wanted = self._wanted
-        entries = entries_during(self._ledger, event_type, wanted.start_ms, wanted.end_ms, self._snapshot.as_of)
+        period = wanted.start_ms, wanted.end_ms, self._snapshot.as_of
+        entries = [*ticks_during(self._ledger, *period), *entries_during(self._ledger, RoundCorrected.type, *period)]
         return [entry for entry in entries if wanted.has_table(entry.chain)]
 
     @cached_property
@@ -144,8 +145,7 @@ class SelectedJournal:
         """The corrected rounds that were played on the selected days or whose chips moved then."""
         closings = set(find_closings(self._snapshot, self._wanted.narrowed_by(_CORRECTED)))
         closings.update(find_closings(self._snapshot, self._wanted.narrowed_by(_WITHDRAWN)))
-        # The first release had no ticks: its chips moved with the correction.
-        for entry in (*self._during(ChipsMoved.type), *self._during(RoundCorrected.type)):
+        for entry in self._moving_chips():
             of_round = self._ledger.round_entries(entry.chain, round_of(entry), RoundClosed.type)
             closings.update(closing.id for closing in of_round)
         wanted = on_any_day(self._wanted)

@@ -69,6 +69,7 @@ class ChangeCheck:
         self._stacks_set: dict[str, Entry] = {}  # by table: one set by a dealer, until its `chips_moved` follows
         self._undoing: dict[str, Entry] = {}  # by table: an `adjustment_made` whose undoing of a tick has yet to come
         self._known: Adjustments = {}
+        self._earlier_undos: set[int] = set()  # the ids of those whose chips have been listed again
         self._awaited: dict[RoundKey, Entry] = {}  # each `adjustment_made` whose correction or totals have yet to come
         self._rule_steps: dict[int, Entry] = {}  # the latest step of each change of rules
         self._withdrawals = WithdrawalCheck()
@@ -81,7 +82,7 @@ class ChangeCheck:
                 if entry.type in _RULE_STEPS:
                     self._take_rule_step(entry)
                 else:
-                    follow(self._known, entry)
+                    self._follow(entry)
                     self._withdrawals.trust(entry)
                     self._owed.trust(entry)
 
@@ -128,7 +129,9 @@ class ChangeCheck:
         before = self._known.get((entry.chain, step.adjustment))
         if problem := _problem_with(entry, step, before):
             raise BadEvent(entry, problem)
-        follow(self._known, entry)
+        if isinstance(step, ChipsMoved) and not self._has_its_earlier_undo(entry, step):
+            raise BadEvent(entry, "names an undo that did not take those chips back")
+        self._follow(entry)
         self._follow_undoing(entry, step)
         if isinstance(step, ChipsMoved) and entry.chain in self._stacks_set:
             stack_set = self._stacks_set[entry.chain].read(StackSet)
@@ -142,11 +145,38 @@ class ChangeCheck:
                     raise BadEvent(self._awaited[key], UNMET)
                 self._awaited[key] = entry
 
+    def _follow(self, entry: Entry) -> None:
+        follow(self._known, entry)
+        if entry.type == ChipsMoved.type and (undo := entry.read(ChipsMoved).earlier_undo):
+            self._earlier_undos.add(undo.event)
+
+    def _has_its_earlier_undo(self, entry: Entry, step: ChipsMoved) -> bool:
+        """Whether the earlier undo that a step names, if any, is a supervisor's change of that stack by that amount."""
+        undo = step.earlier_undo
+        if not undo:
+            return True
+        correction = self._known[entry.chain, step.adjustment]
+        if not step.undoes or undo.event in self._earlier_undos or undo.event < correction.made_id:
+            return False
+        made = next((each for each in self._known.values() if each.made_id == undo.event), None)
+        if not made:
+            return not self._has_every_adjustment
+        is_bare_undo = made.kind == "stack" and "listed_again" not in made.facts
+        is_as_named = (made.table, made.resolved_ms, made.resolved_by or made.by) == (
+            entry.chain,
+            undo.time_ms,
+            undo.by,
+        )
+        changes = [(each.seat, each.now - each.was) for each in made.seats]
+        return is_bare_undo and is_as_named and changes == [(step.seat, step.amount)]
+
     def _follow_undoing(self, entry: Entry, step: AdjustmentStep) -> None:
         """Checks that a tick is undone just when the step before it signed for that."""
         made = self._undoing.pop(entry.chain, None)
         signed_for = made.read(AdjustmentMade).shown.facts["listed_again"] if made else None
-        undone = listed_again(step) if isinstance(step, ChipsMoved) and step.undoes else None
+        undone = None
+        if isinstance(step, ChipsMoved) and step.undoes and not step.earlier_undo:
+            undone = listed_again(step)
         if made and signed_for != undone:
             raise BadEvent(made, UNMET)
         if undone and not made and self._has_every_adjustment:
@@ -209,7 +239,8 @@ def _problem_with(entry: Entry, step: AdjustmentStep, before: Adjustment | None)
     """Says what is wrong with one step of an adjustment, if anything."""
     if isinstance(step, ChipsMoved) and step.undoes:
         was_ticked = before and before.ticked.get(step.seat) == -step.amount
-        return "" if was_ticked and entry.supervisor else "is not a supervisor's undoing of a tick"
+        is_signed_for = entry.supervisor or step.earlier_undo
+        return "" if was_ticked and is_signed_for else "is not a supervisor's undoing of a tick"
     if isinstance(step, ChipsMoved):
         is_due = before and before.to_move.get(step.seat) == step.amount
         return "" if is_due else "ticks off chips that were not to be moved"

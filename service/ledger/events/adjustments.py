@@ -85,6 +85,14 @@ class AdjustmentDeclined(AdjustmentStep, frozen=True):
     reason: str
 
 
+class EarlierUndo(Struct, frozen=True):
+    """The undo of a tick's change to a stack, for which an earlier release stored no `chips_moved`."""
+
+    event: int  # the id of its `adjustment_made`
+    time_ms: int
+    by: str  # the supervisor who signed for it
+
+
 class ChipsMoved(AdjustmentStep, frozen=True):
     """The chips that an adjustment left to move at one seat were ticked off, or such a tick was undone."""
 
@@ -93,6 +101,7 @@ class ChipsMoved(AdjustmentStep, frozen=True):
     amount: Money  # paid to the player, or recovered if negative. An undo has the opposite of its tick's
     stack: int | None = None  # the seat whose stack was changed by it. Earlier releases did not say
     undoes: bool = False
+    earlier_undo: EarlierUndo | None = None  # when the chips went back, if this is stored only after an upgrade
 
 
 ADJUSTMENT_EVENTS = (AdjustmentProposed.type, AdjustmentMade.type, AdjustmentDeclined.type, ChipsMoved.type)

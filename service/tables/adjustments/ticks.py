@@ -3,6 +3,7 @@
 A tick into a stack is one write: the game's `stack_set`, directly followed by the `chips_moved`.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from service.games.stacks import GameWithStacks
 from service.ledger.adjustments import Adjustment, adjustments_of
 from service.ledger.entry import Draft, Entry
 from service.ledger.events.adjustments import ChipsMoved
+from service.ledger.ledger import Ledger
 from service.tables.adjustments.plan import supervised_events
 from service.tables.context import CommandContext, TableWrite
 from service.tables.rounds import replay_steps
@@ -49,9 +51,8 @@ class UndoneTick(NamedTuple):
 
 def tick_undone(context: CommandContext) -> UndoneTick | None:
     """Gives the tick that goes with an undo of the last change to a stack, if that change was made by one."""
-    stack_set = _last_stack_set(context)
-    tick = context.ledger.chain_entry(context.table, stack_set.seq + 1)
-    if not tick or tick.type != ChipsMoved.type or tick.time_ms != stack_set.time_ms:
+    tick = tick_with(context.ledger, _last_stack_set(context))
+    if not tick:
         return None
     moved = tick.read(ChipsMoved)
     of_round = adjustments_of(context.ledger, context.table, moved.round or 0)
@@ -62,8 +63,21 @@ def tick_undone(context: CommandContext) -> UndoneTick | None:
             raise Refusal("corrected_since", f"{why}, so it cannot be undone. Correct the round or the stack instead.")
 
     adjustment = next(each for each in of_round if each.id == moved.adjustment)
-    open_after_seq = min(each.first.seq - 1 for each in (adjustment, *context.outstanding.open))
+    open_after_seq = open_after_undoing([adjustment], context.outstanding.open)
     return UndoneTick(adjustment, replace(moved, amount=-moved.amount, open_after_seq=open_after_seq, undoes=True))
+
+
+def tick_with(ledger: Ledger, stack_set: Entry) -> Entry | None:
+    """Gives the `chips_moved` that was stored with a change to a stack, if that was made by a tick."""
+    tick = ledger.chain_entry(stack_set.chain, stack_set.seq + 1)
+    if not tick or tick.type != ChipsMoved.type or tick.time_ms != stack_set.time_ms:
+        return None
+    return tick
+
+
+def open_after_undoing(reopened: Sequence[Adjustment], still_open: Sequence[Adjustment]) -> int:
+    """Gives how far back a start must read the table's chain, once some adjustments have chips to move again."""
+    return min(each.first.seq - 1 for each in (*reopened, *still_open))
 
 
 def listed_again(undoing: ChipsMoved) -> Json:
