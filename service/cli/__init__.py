@@ -18,6 +18,7 @@ COMMANDS = {
     "camera": "camera:camera",
     "case": "case:case",
     "certificate": "certificate:certificate",
+    "check-trays": "check_trays:check_trays",
     "compare": "compare:compare",
     "config": "config:config",
     "demo": "demo:demo",

@@ -162,6 +162,17 @@ class Ledger:
                 return
             after_seq = page[-1].seq
 
+    def chain_of_types(self, chain: str, *types: str, as_of: int = _NEWEST) -> Iterator[Entry]:
+        """Gives one chain's entries of some types, in order. SQLite reads the whole chain for this."""
+        clauses = f"""
+            INDEXED BY events_by_seq WHERE chain = ? AND seq > ? AND id <= ? AND type IN ({", ".join("?" * len(types))})
+            ORDER BY seq LIMIT {_PAGE}
+        """
+        after_seq = 0
+        while page := self.select(clauses, chain, after_seq, as_of, *types):
+            yield from page
+            after_seq = page[-1].seq
+
     def chain_entry(self, chain: str, seq: int) -> Entry | None:
         return next(iter(self.select("WHERE chain = ? AND seq = ?", chain, seq)), None)
 

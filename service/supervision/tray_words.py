@@ -1,18 +1,54 @@
 """Puts a settled session's difference into the words of an alert."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from service.basics.formatting import counted, listed, moment, money
 from service.config.settings import Config
+from service.games.alerts import AlertKind, AlertRaised
+from service.games.money import Money
 from service.journal.sessions import ChipSession
 from service.ledger.adjustments import open_adjustments
+from service.ledger.entry import Entry
 from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
+
+_AMOUNT_IN_MESSAGE = re.compile(r"([\d,]+)\.(\d\d) (over|short)")
 
 
 class DifferenceInWords(NamedTuple):
     message: str
     evidence: str
+
+
+def difference_alert(session: ChipSession, causes: Iterable[Entry], ledger: Ledger, config: Config) -> AlertRaised:
+    """Gives a session's alert. It involves those who counted the tray, and those who made the entries in `causes`."""
+    involved = {name for count in session.standing for name in (count.by, count.confirmed_by)}
+    involved.update(name for entry in causes for name in (entry.actor, entry.supervisor) if name)
+    words = difference_in_words(session, ledger, config)
+    return AlertRaised(
+        AlertKind.TRAY_DIFFERENCE,
+        words.message,
+        session.table,
+        mode=session.opening.mode,
+        session=session.id,
+        difference=session.difference,
+        evidence=words.evidence,
+        involved=tuple(sorted(involved)),
+    )
+
+
+def difference_told_by(alert: AlertRaised) -> Money | None:
+    """Gives the difference that a tray's alert told of. Earlier releases stored it only in the message."""
+    if alert.difference is not None:
+        return alert.difference
+    found = _AMOUNT_IN_MESSAGE.search(alert.message)
+    if not found:
+        return None
+    major, minor, way = found.groups()
+    amount = int(major.replace(",", "") + minor)
+    return amount if way == "over" else -amount
 
 
 def difference_in_words(session: ChipSession, ledger: Ledger, config: Config) -> DifferenceInWords:

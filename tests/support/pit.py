@@ -91,7 +91,9 @@ class Pit:
         self.cli("verify")
 
     def alerts(self):
-        self.service.app.extensions["pit"].tray_monitor.look()  # as the service does each second
+        monitor = self.service.app.extensions["pit"].tray_monitor
+        assert monitor.search_history()  # as the service does when it starts
+        monitor.look()  # as the service does each second
         return self.get("/api/alerts")["alerts"]
 
     def look_at_personal_file(self):

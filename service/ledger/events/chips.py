@@ -29,3 +29,4 @@ class TraysChecked(Event, frozen=True):
 
     type = "trays_checked"
     through: int  # the id of the last entry that was taken into account
+    covers_history: bool = False  # whether differences from before the first of these checks were looked for too
