@@ -65,10 +65,14 @@ class NewPlayer(Command):
 
 
 class SeatPlayer(SupervisorCommand):
-    """Names a seat's player by pseudonym. An empty one clears the seat."""
+    """Names a seat's player by pseudonym. An empty one clears the seat.
+
+    `from_round` says whose hand is in play there: it is this round if they are playing it, and otherwise the next.
+    """
 
     seat: SeatNumber
     player: Pseudonym
+    from_round: RoundNumber | None = None
 
 
 class WatchSeat(SupervisorCommand):

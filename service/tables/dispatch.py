@@ -123,7 +123,7 @@ def _arrange(context: CommandContext, command: Command) -> list[Event]:
             guest = f"guest-{context.seq + 1}-{context.now_ms % 4096:03x}"
             return seating.new_player(context.round, players, command.seat, guest)
         case SeatPlayer():
-            return seating.name_player(context.round, players, command.seat, command.player)
+            return seating.name_player(context.round, players, command.seat, command.player, command.from_round)
         case WatchSeat():
             return seating.watch_seat(arrangements, players, command.seat, command.watched)
     raise TypeError(f"{type(command).__name__} is not dispatched")

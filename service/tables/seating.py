@@ -1,7 +1,7 @@
 """Gives the events for seating and watching. A named seat is on watch exactly while its player is on the watchlist."""
 
 from service.games.alerts import AlertKind, AlertRaised
-from service.games.game import Event
+from service.games.game import Event, Refusal
 from service.ledger.events.players import PlayerWatched
 from service.ledger.events.table import PlayerSeated, WatchSet
 from service.ledger.players import Players
@@ -31,17 +31,44 @@ def new_player(current: Round, players: Players, seat: int, guest: str) -> list[
     return seat_player(current.arrangements, players, seat, guest, hands_stay=has_a_hand)
 
 
-def name_player(current: Round, players: Players, seat: int, player: str) -> list[Event]:
-    """Names a seat's player. At a seat that had no name, this says who is there: they get its hand, and its watch."""
+def name_player(current: Round, players: Players, seat: int, player: str, from_round: int | None) -> list[Event]:
+    """Names a seat's player. At a seat that had no name, they get its hand and its watch, unless they come next."""
+    if from_round is not None:
+        _require_can_play_from(current, seat, player, from_round)
     arrangements = current.arrangements
+    dealt_in = current.game.dealt_in(current.state)
     sits_at = [int(other) for other, name in arrangements.players.items() if name == player]
-    is_unnamed = str(seat) not in arrangements.players
-    if player and is_unnamed and seat in arrangements.watched and not (sits_at or players.watch_on(player)):
+    comes_next = from_round == current.number + 1
+    was_there = str(seat) not in arrangements.players and not comes_next
+    if player and was_there and seat in arrangements.watched and not (sits_at or players.watch_on(player)):
         return [PlayerSeated(seat, player), PlayerWatched(player, watched=True, reason=None)]
 
-    vacated = sits_at if is_unnamed else [seat, *sits_at]
-    hands_stay = any(each in current.game.dealt_in(current.state) for each in vacated)
+    if was_there and from_round and seat in dealt_in:  # so any other seat that has their name has it by mistake
+        return seat_player(arrangements, players, seat, player)
+    vacated = sits_at if was_there else [seat, *sits_at]
+    hands_stay = any(each in dealt_in for each in vacated)
     return seat_player(arrangements, players, seat, player, hands_stay=hands_stay)
+
+
+def _require_can_play_from(current: Round, seat: int, player: str, from_round: int) -> None:
+    """Refuses any round but this and the next, and a hand that is known to be somebody else's."""
+    if from_round > current.number + 1:
+        raise Refusal("no_such_round", f"A player can be seated from round {current.number} or the one after it.")
+    if from_round < current.number:
+        raise Refusal(
+            "hand_not_free",
+            f"Round {from_round} is over. To give its hand to this player, choose Change a player on its page. "
+            "You can still seat them now.",
+        )
+    if from_round > current.number or seat not in current.game.dealt_in(current.state):
+        return
+    owner = current.dealt_to.get(str(seat), current.arrangements.players.get(str(seat)))
+    if owner not in (None, player):
+        raise Refusal(
+            "hand_not_free",
+            f"The hand at seat {seat} now belongs to {owner or 'the player before'}. "
+            "You can still seat this player for the next hand.",
+        )
 
 
 def watch_seat(arrangements: Arrangements, players: Players, seat: int, watched: bool) -> list[Event]:

@@ -60,6 +60,7 @@ class TableView:
             "on_duty": current.arrangements.on_duty,
             "call": current.arrangements.call,
             "players": current.arrangements.players,
+            "dealt_in": sorted(current.game.dealt_in(current.state)),
             "dealt_to": dict(current.dealt_to),
             "last_round": state.last_round,
             **health._asdict(),

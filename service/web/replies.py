@@ -53,6 +53,7 @@ class TableReply(View):
     mode: Mode
     on_duty: str
     players: dict[str, str]
+    dealt_in: list[int]
     dealt_to: dict[str, str]
     call: Json | None
     approval: Json | None

@@ -8,8 +8,8 @@ from tests.support.journal import stacks_in, transfers_in
 from tests.support.trays import correct
 
 
-def name(pit, seat, player):
-    return pit.send("seat_player", who="supervisor", seat=seat, player=player)
+def name(pit, seat, player, **more):
+    return pit.send("seat_player", who="supervisor", seat=seat, player=player, **more)
 
 
 def deal(pit):
@@ -55,6 +55,71 @@ def test_the_next_player_is_named_before_the_finish(pit):
 def test_a_player_who_is_named_during_their_hand_gets_it(pit):
     deal(pit)
     name(pit, 1, "ann")
+    assert finish(pit) == {"1": "ann"}
+
+
+@pytest.mark.parametrize("from_round, players, won", [(1, {"1": "bob"}, 60_00), (2, {}, 30_00)])
+def test_at_a_seat_with_no_name_the_supervisor_says_who_is_meant(pit, from_round, players, won):
+    assert pit.send("wager", seat=1, ante=1000, first3=0)["dealt_in"] == []
+    assert pit.send("close_bets")["dealt_in"] == [1]
+    name(pit, 1, "bob", from_round=from_round)
+    pit.restart()
+    assert finish(pit) == players
+    deal(pit)
+    assert finish(pit) == {"1": "bob"}
+    assert wins(pit, "bob") == [won]
+    pit.verify()
+
+
+@pytest.mark.parametrize("from_round, player", [(1, "bob"), (2, "")])
+def test_in_five_card_draw_an_unnamed_hand_and_its_stack_go_together(make_pit, from_round, player):
+    pit = make_pit(tables=f"tables: [{{id: T1, {POKER}}}]")
+    steps = list(poker_steps())
+    for kind, fields in steps[:4]:
+        view = pit.send(kind, **fields)
+    assert view["dealt_in"] == [1, 6]
+    name(pit, 6, "bob", from_round=from_round)
+    for kind, fields in steps[4:]:
+        pit.send(kind, **fields)
+    view = pit.send("leave", seat=6)
+    assert pit.get("/api/tables/T1/rounds/1")["players"].get("6", "") == player
+    assert [each.player for each in stacks_in(pit.ledger.entries) if each.kind == "cash_out"] == [player]
+    assert view["players"] == ({} if player else {"6": "bob"})
+    pit.verify()
+
+
+@pytest.mark.parametrize("from_round, watched", [(1, True), (2, False)])
+def test_the_watch_on_an_unnamed_player_does_not_pass_to_the_next(pit, from_round, watched):
+    pit.send("watch_seat", who="supervisor", seat=1)
+    deal(pit)
+    name(pit, 1, "bob", from_round=from_round)
+    assert bool(pit.ledger.latest("player_watched")) == watched
+
+
+@pytest.mark.parametrize("from_round, players", [(1, {"1": "ann"}), (2, {"2": "ann"})])
+def test_a_player_named_at_another_seat_is_playing_this_hand_or_moving_here(pit, from_round, players):
+    name(pit, 2, "ann")
+    pit.send("wager", seat=2, ante=1000, first3=0)
+    deal(pit)
+    name(pit, 1, "ann", from_round=from_round)
+    pit.send("void", who="supervisor", reason="Misdeal")
+    assert pit.get("/api/tables/T1/rounds/1")["players"] == players
+
+
+def test_the_next_player_gets_the_next_hand_though_it_is_dealt_before_they_are_named(pit):
+    pit.play()
+    deal(pit)
+    name(pit, 1, "bob", from_round=2)
+    assert finish(pit) == {"1": "bob"}
+
+
+@pytest.mark.parametrize("from_round, code", [(1, "hand_not_free"), (2, "hand_not_free"), (4, "no_such_round")])
+def test_a_hand_that_is_over_or_taken_or_far_off_cannot_be_claimed(pit, from_round, code):
+    pit.play()
+    deal(pit)
+    name(pit, 1, "ann")
+    refused = pit.attempt("seat_player", who="supervisor", seat=1, player="bob", from_round=from_round)
+    assert refused["error"]["code"] == code
     assert finish(pit) == {"1": "ann"}
 
 

@@ -1,12 +1,13 @@
 // One box that finds a player by name, pseudonym or membership card. A card reader types into it, and presses Enter.
 
-import { ApiError, command, post, postOnce } from "../lib/api.js";
+import { ApiError, command, get, post, postOnce, tablePath } from "../lib/api.js";
 import { openDialog, Problem } from "../lib/dialog.js";
 import { html, useEffect, useState } from "../lib/dom.js";
 import { badge } from "../pit/parts.js";
 import { waitForLastTrack } from "./card-reader.js";
 
 /** @import { Children } from "../lib/dom.js" */
+/** @import { View } from "../tablet/types.js" */
 /** @import { Found, Known } from "./types.js" */
 
 export const PLAYERS = "/api/pit/players";
@@ -80,11 +81,29 @@ export async function chosenPlayer({ choice, player: text }) {
   return player;
 }
 
+/** Whether a seat has a hand in play, and nobody has said whose it is. @param {View} view @param {number} seat */
+const hasUnnamedHand = (view, seat) => view.dealt_in.includes(seat) && !(seat in view.players) && !(seat in view.dealt_to);
+
+/** Asks who is meant, if that is in doubt. @param {{view: View, seat: number}} props */
+function WhoseHand({ view, seat }) {
+  if (!hasUnnamedHand(view, seat)) return null;
+  /** @type {(round: number, label: string) => Children} */
+  const answer = (round, label) => html`<label class="row"><input type="radio" name="from_round" value=${round} required />${label}</label>`;
+  return html`<fieldset class="whose-hand" key=${view.round}>
+    <legend>Seat ${seat} has a hand in play. Who is this?</legend>
+    ${answer(view.round, "The person playing this hand")}
+    ${answer(view.round + 1, "The next player, after this hand")}
+  </fieldset>`;
+}
+
 /**
  * What is typed here never becomes a pseudonym, which could not be erased. A new player is given one.
- * @param {string} table @param {number} seat @param {string} present the pseudonym there now, if any
+ * @param {View} view the table as it was shown @param {number} seat
  */
-export function seatPlayer(table, seat, present) {
+export function seatPlayer(view, seat) {
+  let present = view.players[seat] ?? "";
+  let redrawDialog = () => {};
+
   /** @type {(text: string, found: Found) => Children} */
   function otherwise(text, { exact, is_card }) {
     if (!text) return present && option("clear", "Nobody: clear the seat");
@@ -98,6 +117,10 @@ export function seatPlayer(table, seat, present) {
 
   /** @type {import("../lib/form.js").Submit} */
   async function submit(values, id) {
+    if (!present && !values.from_round) {
+      await catchUp();
+      if (hasUnnamedHand(view, seat)) throw new Problem("A hand has just been dealt here. Say who this is.");
+    }
     const [choice, what] = (values.choice ?? "").split(":");
     /** @type {(player: string, field: string) => Promise<string>} */
     const identify = async (player, field) => (await postOnce(`${PLAYERS}/identity`, { id, player, [field]: values.player })).player;
@@ -109,14 +132,30 @@ export function seatPlayer(table, seat, present) {
     // Once somebody has said whose stripe it is, it finds them at once.
     if (choice === "similar" && (await search(values.player)).is_swipe) await identify(player, "card");
     if (values.same && player && player !== present) await joinUnlessJoined(id, player, present);
-    return command(table, { id, type: "seat_player", seat, player });
+    const from_round = values.from_round ? Number(values.from_round) : undefined;
+    try {
+      return await command(view.table, { id, type: "seat_player", seat, player, from_round });
+    } catch (error) {
+      if (error instanceof ApiError && error.code === "hand_not_free") await catchUp();
+      throw error;
+    }
   }
 
-  const same = html`<label class="row"><input type="checkbox" name="same" />They are the same person as ${present}</label>`;
+  /** Asks about the table as it is now. The dialog does not follow it, so that no answer moves to another hand. */
+  async function catchUp() {
+    view = await get(tablePath(view.table));
+    present = view.players[seat] ?? "";
+    redrawDialog();
+  }
+
   return openDialog({
     title: `Who is at seat ${seat}?`,
     confirm: "Seat the player",
-    body: () => html`<${Finder} otherwise=${otherwise} />${present && same}`,
+    body({ redraw }) {
+      redrawDialog = redraw;
+      const same = html`<label class="row"><input type="checkbox" name="same" />They are the same person as ${present}</label>`;
+      return html`<${Finder} otherwise=${otherwise} /><${WhoseHand} view=${view} seat=${seat} />${present && same}`;
+    },
     submit,
   });
 }

@@ -43,5 +43,5 @@ export async function seatMenu(table, { seat, stack, status, hand, drew, claim, 
     live && ["foul", "Fouled hand", foul],
   ].filter((item) => item && table.offers(item[0]));
   const options = items.map(([type, label, run]) => ({ label: [!table.may(type) && icon("shield"), label], value: run ?? (() => table.send(type, fields, label)) }));
-  if (options.length > 0) await (await choose(`Seat ${seat}`, options, view.players[seat]))?.();
+  if (options.length > 0) await (await choose(`Seat ${seat}`, options, view.dealt_to[seat] ?? view.players[seat]))?.();
 }

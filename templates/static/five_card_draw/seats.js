@@ -82,7 +82,7 @@ function caption(view, seat) {
   if (seat.hand) return seat.status === "false_openers" ? STATUSES.false_openers : el("b", {}, seat.hand);
   const drew = holdsCards(seat) && seat.drew !== null && (seat.drew ? `Drew ${seat.drew}` : "Stood pat");
   const did = STATUSES[seat.status] ?? (view.phase === "betting" && ACTIONS[seat.last_action]);
-  return [drew, seat.missing > 0 && `${seat.missing} short`, did, seat.leaving && "Leaving"].filter(Boolean).join(" · ") || view.players[seat.seat];
+  return [drew, seat.missing > 0 && `${seat.missing} short`, did, seat.leaving && "Leaving"].filter(Boolean).join(" · ") || (view.dealt_to[seat.seat] ?? view.players[seat.seat]);
 }
 
 /** The one thing to know about the chips at this seat. */

@@ -78,7 +78,7 @@ function mark({ round, hand, own }) {
 
 function seats(tile) {
   const rows = Array.from({ length: tile.places }, (_, place) => seatRow(tile, place + 1));
-  const change = ({ seat, player }) => button(player ? "✎" : "Add", () => seatPlayer(table, seat, player), { class: "small quiet muted", "aria-label": `Player at seat ${seat}` });
+  const change = ({ seat, player }) => button(player ? "✎" : "Add", () => seatPlayer(view, seat), { class: "small quiet muted", "aria-label": `Player at seat ${seat}` });
   const name = (row) => el("span", { class: "player" }, row.player && el("a", { class: "clip", href: playerUrl(row.player), title: row.player }, row.player), isSupervisor ? change(row) : !row.player && "–");
   const watch = ({ seat, player, watched }) =>
     isWatcher ? button(watched ? "On watch" : "Watch", () => setWatch({ table, seat, player }, !watched), { class: "small", "aria-pressed": watched }) : watched && badge("warn", "On watch");

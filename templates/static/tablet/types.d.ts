@@ -33,6 +33,8 @@ export interface View {
   allowed: string[];
   allowed_supervised: string[];
   needs_preview: string[];
+  /** The seats that have a hand in play. */
+  dealt_in: number[];
   /** Whose hand it is, at a seat that somebody else has taken for the next round. */
   dealt_to: Record<number, string>;
   last_round: any;
