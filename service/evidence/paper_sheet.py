@@ -168,4 +168,5 @@ def _round(played: PlayedRound, hands: list[tuple[PlayedHand, SheetRow]], cells:
         "seats": [_hand(played, hand) for hand, _ in hands],
         "nets": stated("net"),
         "paid": stated("paid_net"),
+        "still_to_move": stated("still_to_move"),
     }

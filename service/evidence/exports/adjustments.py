@@ -97,11 +97,14 @@ def in_words(adjustment: Adjustment, currency: str) -> str:
     if adjustment.status == "declined":
         return f"{said}: declined by {adjustment.resolved_by}."
     sentences = [f"{said}, approved by {adjustment.resolved_by}." if adjustment.resolved_by else f"{said}."]
+    unit = currency if adjustment.for_money else ""
     for seat in adjustment.seats:
         if seat.move:
             verb = "Pay" if seat.move > 0 else "Recover"
-            amount = money(abs(seat.move), currency if adjustment.for_money else "")
+            amount = money(abs(seat.move), unit)
             sentences.append(f"{verb} {amount} at seat {seat.seat}: {_progress_at(seat.seat, adjustment)}.")
+        if seat.written_off:
+            sentences.append(f"{money(abs(seat.written_off), unit)} is written off at seat {seat.seat}.")
     return " ".join(sentences)
 
 

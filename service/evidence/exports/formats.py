@@ -13,6 +13,7 @@ from service.evidence.exports import adjustments
 from service.evidence.exports.any_game import HAND_COLUMNS, hand_histories, hand_table, json_lines
 from service.evidence.exports.bundle import sign_checkpoint, write_bundle
 from service.evidence.exports.hand_sheet import HandSheet
+from service.evidence.exports.paper_totals import TOTALS_COLUMNS, totals_rows
 from service.evidence.exports.xlsx import CellType, Column, Worksheet, write_workbook
 from service.evidence.history import History
 from service.evidence.snapshot import Snapshot, Venue
@@ -37,6 +38,7 @@ class Export:
         self.snapshot = snapshot
         self._key_path = key_path
         self._adjustments = adjustments.SelectedAdjustments(history.sources[0], history.mode)
+        self._totals = list(totals_rows(history.sources[0], history.mode))
         self._rounds_written = 0
         self._rounds_without_wager = 0
         self._other_games = Counter[str]()  # the rounds of games that have no hand sheet, by title
@@ -54,8 +56,8 @@ class Export:
         pending = sum(each.status == "pending" for each in self._adjustments.selected)
         if pending:
             self.history.note(f"Not counted until a second supervisor agrees: {counted(pending, 'adjustment')}.")
-        if any(each.kind == "paper_totals" and each.status == "made" for each in self._adjustments.selected):
-            self.history.note("Totals from paper belong to no round. The report and XLSX (tab Adjustments) have them.")
+        if self._totals:
+            self.history.note("Totals from paper belong to no round. The report and XLSX (tab Paper totals) have them.")
 
     def _note_empty_rounds(self) -> None:
         if self._rounds_without_wager:
@@ -84,6 +86,8 @@ class Export:
         self._note_empty_rounds()
         if self._other_games:
             yield Worksheet("Other games", HAND_COLUMNS, self._other_games_rows())
+        if self._totals:
+            yield Worksheet("Paper totals", TOTALS_COLUMNS, self._totals)
         if self._adjustments.selected:
             rows = chain.from_iterable(map(adjustments.as_rows, self._adjustments.selected))
             yield Worksheet("Adjustments", adjustments.COLUMNS, rows)
@@ -95,7 +99,7 @@ class Export:
             ("Rounds with no wager, and so no row", str(self._rounds_without_wager)),
             ("Last event", f"{self.snapshot.as_of}, at {utc_text(self.snapshot.as_of_ms)}"),
             ("Times", "UTC"),
-            ("Amounts", f"{self.snapshot.venue.currency}, as the player's gain or loss"),
+            ("Amounts", f"{self.snapshot.venue.currency}, as the player's gain or loss, but for house_net"),
         ]
         yield Worksheet("About", (Column("item", width=36), Column("value", width=60)), about)
 

@@ -15,6 +15,7 @@ from service.games.house.rules import definition_of
 from service.games.house.shapes import house_record, result_reader
 from service.games.money import to_major
 from service.games.shapes import is_withdrawn
+from service.journal.rounds import money_by_seat
 from service.ledger.closed import ClosedRound
 from service.odds.analysis import analysis_of
 
@@ -83,6 +84,7 @@ class HandSheet:
 def _seat_cells(closed: ClosedRound, typed: Callable[[str], str]) -> Iterator[dict[str, str]]:
     game = definition_of(closed.rules)
     read_result = result_reader(game)
+    owed = {seat: money.owed for seat, money in money_by_seat(closed).items()} if closed.corrections else {}
     for seat in house_record(closed.record)["seats"]:
         stakes, settlement = read_result(seat)
         number = str(seat["seat"])
@@ -96,9 +98,14 @@ def _seat_cells(closed: ClosedRound, typed: Callable[[str], str]) -> Iterator[di
             "final_cards": " ".join(seat["final"] or ()),
             "discard_asked": seat["discard_asked"],
             "paid_net": to_major(seat["paid_net"]),
+            "still_to_move": to_major(owed.pop(seat["seat"], 0)),
             **stake_cells(game, stakes),
             **result_cells(game, settlement),
         }
         if is_withdrawn(closed.record):
             cells["outcome"] = WITHDRAWN
         yield cells
+    for taken_out, amount in owed.items():
+        if amount:  # a correction took the hand away, but its chips have yet to go back
+            whose = {"seat": str(taken_out), "player": typed(closed.players.get(str(taken_out), ""))}
+            yield whose | {"net": to_major(0), "paid_net": to_major(0), "still_to_move": to_major(amount)}

@@ -17,7 +17,7 @@ REQUIRED = ("ante", "cards", "decision", "dealer_cards")
 _COMMON = (
     *("table", "round", "date", "time", "dealer", "seat", "player"),
     *("ante", "cards", "decision", "discard", "drawn", "dealer_cards"),
-    *("outcome", "withheld", "net", "paid_net", "final_cards", "discard_asked", "source"),
+    *("outcome", "withheld", "net", "paid_net", "still_to_move", "final_cards", "discard_asked", "source"),
     *("venue", "venue_id", "epoch", "gaming_day", "mode", "currency", "deal", "reason", "correction", "as_of"),
     *("cap", "game", "game_version", "definition"),
 )
@@ -81,7 +81,7 @@ def columns_of(games: Iterable[Definition]) -> list[str]:
 
 
 def amount_columns(games: Iterable[Definition]) -> set[str]:
-    columns = {"withheld", "net", "paid_net", "cap"}
+    columns = {"withheld", "net", "paid_net", "still_to_move", "cap"}
     for game in games:
         columns.update(game.wager_names, game.net_names)
     return columns

@@ -80,6 +80,8 @@ def _is_hand(row: SheetRow) -> bool:
 
 def _heading_in(row: SheetRow) -> dict[str, str]:
     """Gives the table, date, round and dealer that a row with no hand sets for those below. A note sets none."""
+    if row["as_of"]:  # each row of an export has its own
+        return {}
     is_empty_seat = row["seat"].isdigit()
     where_and_when = sum(bool(row[column]) for column in ("dealer", "time", "seat", "dealer_cards", *CARRIED_DOWN))
     if len(row.written()) > where_and_when and not is_empty_seat:

@@ -112,7 +112,7 @@ def _row_cells(
     cells["decision"] = hand.decision or ""
     cells["discard"] = hand.discard or ""
     cells["drawn"] = "" if is_blank(row["drawn"]) else hand.drawn or UNKNOWN
-    for column in ("paid_net", "cap"):
+    for column in ("paid_net", "still_to_move", "cap"):
         if column in row:
             cells[column] = _as_amount(row[column], decimal_mark)
     return cells

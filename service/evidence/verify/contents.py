@@ -66,6 +66,8 @@ def _check_by_column(bundle: Bundle, derived: DerivedFiles) -> None:
         columns = next(found, [])
         if not columns or not set(columns).issubset(header):
             raise Discrepancy(f"{HANDS} does not have the columns of a hand sheet.")
+        if "still_to_move" not in columns:  # nor has it the rows that give only that
+            due = (row for row in due if row[header.index("ante")])
         places = [header.index(column) for column in columns]
         for number, (row, due_row) in enumerate(zip_longest(found, due), 2):
             if not row or not due_row or row != [due_row[place] for place in places]:

@@ -33,7 +33,7 @@ _TAKEN = (
     "paid paytables player question reason round rounds ruling seat source sources staked supervisor table time "
     "title type venue withheld answers_changed any_card bets camera camera_overruled choices confirm owed "
     "prompt returned standing written_off action as_of box currency date definition final_cards game_version venue_id "
-    "preview supervisors_only stack seen_decision"
+    "preview supervisors_only stack seen_decision still_to_move"
 )
 _MEANS_VOID = ("void", "voided", "dead")  # in a hand sheet's column of decisions
 

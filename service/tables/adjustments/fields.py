@@ -47,6 +47,7 @@ class SheetRowFields(Model):
     number: RoundNumber | None = None  # that an exported round had at its table
     nets: dict[SeatKey, Net] = Field(default_factory=dict)  # as written; they must be what was due
     paid: dict[SeatKey, Net] = Field(default_factory=dict)  # where that differs; the difference is written off
+    still_to_move: dict[SeatKey, Net] = Field(default_factory=dict)  # the part of that which an export had listed
 
 
 def split(model: type[FieldsT], fields: Json) -> tuple[FieldsT, Json]:

@@ -10,7 +10,8 @@ from tests.support.house_games import FILES
 
 RELEASED = (
     "table,round,time,dealer,seat,player,ante,first3,cards,decision,discard,drawn,dealer_cards,outcome,ante_net,"
-    "play_net,bonus_net,first3_net,net,paid_net,final_cards,discard_asked,source,venue,venue_id,epoch,gaming_day,mode,"
+    "play_net,bonus_net,first3_net,net,paid_net,still_to_move,final_cards,discard_asked,source,venue,venue_id,epoch,"
+    "gaming_day,mode,"
     "currency,first3_pays,bonus_pays,first3_on,deal,reason,correction,as_of"
 )
 SHOE = "devices: [{driver: beetek, port: %s}]"

@@ -29,6 +29,8 @@ def check_hand_sheet(casino):
     ends_with = {place: hand.due - hand.written_off for place, hand in hands.items()}
     agree("The hand sheet's net", {place: minor_units(row["net"]) for place, row in rows.items()}, due)
     agree("The hand sheet's paid_net", {place: minor_units(row["paid_net"]) for place, row in rows.items()}, ends_with)
+    moved = {place: minor_units(row["paid_net"]) - minor_units(row["still_to_move"]) for place, row in rows.items()}
+    agree("The chips that the hand sheet has moved", moved, {place: hand.told for place, hand in hands.items()})
     for (number, seat), row in rows.items():
         real = hands[number, seat].player, rounds[number].day.isoformat()
         agree(f"The hand sheet's player and day in round {number}", (row["player"], row["gaming_day"]), real)
