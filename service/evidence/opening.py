@@ -9,6 +9,7 @@ from service.config.settings import Config
 from service.evidence.bundles.reader import Bundle, fingerprint, is_bundle, open_bundle, read_key
 from service.evidence.concealed import ConcealedSnapshot
 from service.evidence.history import History
+from service.evidence.lost_time import require_lost_time_once
 from service.evidence.omissions import held_back
 from service.evidence.selection import Selection
 from service.evidence.sheets.cells import SheetOptions
@@ -50,6 +51,7 @@ def open_history(
         notes = [_check(bundle, keys) for bundle in bundles]
         sheets = [stack.enter_context(open_sheet(path, sheet_options)) for path in files if not is_bundle(path)]
         history = History(bundles, sheets, selection)
+        require_lost_time_once(history.sources)
         history.is_unchecked = bool(bundles and not keys)
         for note in notes:
             history.note(note)

@@ -60,9 +60,6 @@ class CountRecorder:
             same_number = [each for each in self._slips.counts_with(count.slip, now) if each.mode == mode]
             require_unused_slip(count, table.id, same_number, now)
 
-        next_round = current.number
-        if count.counted_at_ms:
-            next_round = TableHistory(self._ledger, table.id, current.number).at(count.counted_at_ms).number
         return ChipsCounted(
             kind=count.kind,
             session=count.session,
@@ -72,10 +69,22 @@ class CountRecorder:
             table=table.id,
             confirmed_by=confirmed_by,
             mode=mode,
-            next_round=next_round,
+            next_round=self._round_after(count, table.id, current.number),
             slip=count.slip,
             counted_at_ms=count.counted_at_ms,
         )
+
+    def _round_after(self, count: NewCount, table: str, current: int) -> int:
+        """Gives the table's first round that was not yet over when a count was made."""
+        if not count.counted_at_ms:
+            return current
+        then = TableHistory(self._ledger, table, current).at(count.counted_at_ms)
+        if not then.is_cut_short or count.kind not in ("opener", "closer"):
+            return then.number
+        # A tray is counted between rounds, so that round had been paid by hand, however late it went on record.
+        if then.number == current:
+            raise Refusal("round_in_play", f"Round {current} was dealt before that time. Finish or void it first.")
+        return then.number + 1
 
     def _sessions_around(self, table: str, count: NewCount) -> list[ChipSession]:
         """Gives a table's sessions, back to the count's own and to its time."""

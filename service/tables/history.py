@@ -11,8 +11,10 @@ from service.ledger.closed import ClosedRound
 from service.ledger.entry import Entry
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPeriod
+from service.ledger.events.venue import EpochBegan, ServiceStarted
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
+from service.tables.rounds import replay
 from service.tables.rule_changes import ConfigEdit, GameRules, RuleChange, RuleHistory
 from service.tables.setup import TableSetup
 
@@ -35,6 +37,7 @@ class TableAtTime(NamedTuple):
     arrangements: Arrangements
     was_on_record: bool  # False before the table's first entry
     ends_ms: list[int]  # when that round and the one before were finished, unless they came from paper
+    is_cut_short: bool  # whether that round had been dealt, and the service was started again before it was finished
 
 
 class TableHistory:
@@ -53,6 +56,7 @@ class TableHistory:
         self._entries = cache(partial(ledger.round_entries, table))
         self._dealt_closings = cache(self._read_dealt_closings)
         self._replayed = cache(self._replay)
+        self._is_cut_short = cache(self._find_cut_short)
         self._offers: dict[tuple[int, ...], GameRules] = {}
 
     @property
@@ -77,7 +81,8 @@ class TableHistory:
 
         closings = [*self._dealt_closings(number - 1), *self._dealt_closings(number)]
         ends_ms = [entry.time_ms for entry in closings]
-        return TableAtTime(number, self._offers[key], arrangements, rounds_begun > 0, ends_ms)
+        is_cut_short = self._is_cut_short(number, stored, last_id)
+        return TableAtTime(number, self._offers[key], arrangements, rounds_begun > 0, ends_ms, is_cut_short)
 
     def for_paper(self, time_ms: int, now_ms: int) -> TableAtTime:
         """Gives the same as `at`, but raises Refusal unless it is known by what rules to pay a round of that time."""
@@ -110,6 +115,15 @@ class TableHistory:
         """Gives a round's closing entry, or none if it is not over or came from paper."""
         closings = self._ledger.round_entries(self._table, number, RoundClosed.type)
         return [entry for entry in closings if "played_at_ms" not in entry.read(RoundClosed).record]
+
+    def _find_cut_short(self, number: int, count: int, last_id: int) -> bool:
+        """Whether a round's first `count` entries deal it, and the service starts between `last_id` and its end."""
+        closings = self._dealt_closings(number)
+        end_id = closings[0].id if closings else None
+        if not any(self._ledger.entries(ServiceStarted.type, EpochBegan.type, after=last_id, as_of=end_id)):
+            return False
+        then = replay(self._entries(number)[:count])
+        return bool(then.game.dealt_in(then.state))
 
     def _replay(self, number: int, count: int) -> tuple[Entry, Arrangements]:
         """Gives a round's latest opening, and the table's arrangements, after its first `count` entries."""

@@ -13,7 +13,8 @@ from service.basics.problems import in_words
 from service.games.common_events import PaperRoundEntered
 from service.games.game import Event, Json, Refusal
 from service.games.money import Money, to_cash
-from service.games.shapes import Record
+from service.games.shapes import Record, is_withdrawn
+from service.ledger.closed import closed_round
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentKind, AdjustmentSummary
 from service.ledger.events.paper import PaperCredited, PaperTotalsEntered
@@ -23,7 +24,7 @@ from service.ledger.paper import totals_covering
 from service.ledger.people import AT_TABLE, People
 from service.tables.adjustments.corrections import correct_as_it_ends
 from service.tables.adjustments.fields import PaperRoundFields, SheetRowFields, split
-from service.tables.adjustments.paper_matching import RoundMatch, match_rounds
+from service.tables.adjustments.paper_matching import RoundMatch, is_same_play, match_rounds
 from service.tables.adjustments.plan import (
     AdjustmentPlan,
     changed,
@@ -128,6 +129,7 @@ def check_round(paper: PaperContext, history: TableHistory, fields: Json, row: S
 
 def enter_round(paper: PaperContext, current: Round, written: PaperRound) -> EnteredRound:
     """Plays a checked round as the table's round `current`, and corrects it at once if it was mispaid."""
+    _require_chips_moved(paper, written.row)
     current, opening = _reopened_under(current, written.terms)
     following, played = advance(current, written.events, paper.setup, paper.now_ms)
     drafts = [*opening, *played]
@@ -173,6 +175,17 @@ def _reopened_under(current: Round, terms: Json) -> tuple[Round, list[Draft]]:
     return Round.opened(current.number, opening), [Draft.of(opening, current.number)]
 
 
+def _require_chips_moved(paper: PaperContext, row: SheetRowFields) -> None:
+    """Refuses an exported round whose chips were still listed, unless a withdrawal has struck them off since."""
+    listed = [seat for seat, amount in row.still_to_move.items() if amount]
+    if not listed:
+        return
+    closed = closed_round(paper.ledger, paper.table, row.number) if row.number else None
+    if not (closed and is_withdrawn(closed.record)):
+        advice = "Empty that cell. If they never moved, also put what was really paid in paid_net."
+        raise Refusal("chips_to_move", f"Seat {listed[0]} has chips under still_to_move. {advice}")
+
+
 def _mispays(row: SheetRowFields, record: Record) -> list[Json]:
     """Gives the seats that were not paid what was due. Refuses a sheet that has what was due wrong."""
     mispays = []
@@ -197,7 +210,15 @@ def already_entered(paper: PaperContext, rounds: list[PaperRound]) -> list[Round
         totals = entry.read(PaperTotalsEntered)
         if any(totals.from_ms <= time_ms < totals.to_ms for time_ms in times):
             raise Refusal("covered", "Totals were entered for that time. Withdraw them first, or it counts twice.")
-    return match_rounds(paper.ledger, paper.table, mode, [each.entered for each in rounds])
+    matches = match_rounds(paper.ledger, paper.table, mode, [each.entered for each in rounds])
+    for number in {each.then.number for each in rounds if each.then.is_cut_short}:
+        # It was paid by hand, or its end was lost in a restore. The table may have finished it since.
+        closed = closed_round(paper.ledger, paper.table, number)
+        for place, each in enumerate(rounds):
+            if closed and is_same_play(each.entered, closed, has_its_number=each.row.number == number):
+                matches[place] = RoundMatch(same=number)
+                break
+    return matches
 
 
 def notes_on(paper: PaperContext, rounds: list[PaperRound]) -> list[str]:

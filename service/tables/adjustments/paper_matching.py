@@ -56,6 +56,13 @@ def match_rounds(ledger: Ledger, table: str, mode: str, written: Sequence[PaperR
     return matches
 
 
+def is_same_play(written: PaperRoundEntered, closed: ClosedRound, *, has_its_number: bool) -> bool:
+    """Whether a round that the table recorded at another time is the written one, and still counts."""
+    if closed.record["status"] == "void":
+        return False
+    return (has_its_number or _has_its_deal(written, closed)) and _has_its_hands(written, closed)
+
+
 def is_same_moment(one_ms: int, other_ms: int) -> bool:
     """Whether two times can be one round's."""
     if abs(one_ms - other_ms) < _SHORTEST_ROUND_MS:

@@ -1,0 +1,167 @@
+"""What a restore lost is entered again, and each chip then counts once, in the tray that had it."""
+
+import csv
+from datetime import datetime
+
+import pytest
+
+from service.ledger.entry import VENUE
+from service.ledger.events.venue import ServiceStarted
+from tests.support.evidence import run
+from tests.support.real_chips.clock import HOUR_MS, MINUTE_MS, WallClock
+from tests.support.trays import LOSES, attempt, correct, enter, sessions, tick_off
+
+DEALERS = ["Kd", "9s", "4c", "2h"]
+WINS = ["5h", "6d", "7c"]
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    return WallClock("Europe/London", datetime(2026, 3, 10, 12), monkeypatch)
+
+
+@pytest.fixture
+def pit(clock, make_pit):
+    pit = make_pit()
+    enter(pit, opener=1000)
+    clock.wait(MINUTE_MS)
+    return pit
+
+
+def deal(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    pit.send("close_bets")
+    pit.send("decide", seat=1, decision="stand")
+
+
+def finish(pit):
+    """The seat wins 30.00."""
+    pit.send("reveal")
+    pit.send("show", seat="dealer", cards=DEALERS)
+    pit.send("show", seat=1, cards=WINS)
+    pit.send("finish")
+
+
+def back_up(pit, clock):
+    backup = pit.cli("backup").splitlines()[0]
+    clock.wait(MINUTE_MS)
+    return backup
+
+
+def restore(pit, clock, backup):
+    clock.wait(HOUR_MS)
+    pit.restart(lambda: pit.cli("restore", backup))
+    clock.wait(MINUTE_MS)
+
+
+def export(pit, clock, name):
+    clock.wait(HOUR_MS)
+    path = pit.config.path.with_name(name)
+    pit.cli("export", "--output", path)
+    return path
+
+
+def bring(pit, sheet):
+    headers = {"X-File-Name": sheet.name}
+    read = pit.request("POST", "/api/pit/tables/T1/paper/sheet", data=sheet.read_bytes(), headers=headers).json
+    return pit.attempt("enter_paper_rounds", who="supervisor", reason="Lost in the restore", **read).get("error")
+
+
+def nets(pit):
+    return [row["net"] for row in csv.DictReader(pit.cli("export", "--format", "csv").splitlines())]
+
+
+def test_a_round_that_was_in_play_counts_in_the_tray_that_paid_it(pit, clock):
+    deal(pit)
+    backup = back_up(pit, clock)
+    finish(pit)
+    clock.wait(MINUTE_MS)
+    changed_ms = clock.now_ms
+    enter(pit, closer=970, drop=0, opener=1000)
+    restore(pit, clock, backup)
+
+    assert attempt(pit, "closer", 970, counted_at_ms=changed_ms) == "round_in_play"
+    pit.send("resume", who="supervisor")
+    finish(pit)
+    assert attempt(pit, "closer", 970, counted_at_ms=changed_ms) is None
+    enter(pit, drop=0)
+    assert attempt(pit, "opener", 1000, counted_at_ms=changed_ms) is None
+    pit.play(cards=LOSES)
+    enter(pit, closer=1020, drop=0)
+    assert [(each["rounds"], each["difference"]) for each in sessions(pit)] == [(1, 0), (1, 0)]
+    pit.verify()
+
+
+@pytest.mark.parametrize(("is_dealt", "rounds"), [(True, [0, 1]), (False, [1, 0])])
+def test_after_a_failure_a_round_is_the_old_trays_only_if_it_had_been_dealt(pit, clock, is_dealt, rounds):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    if is_dealt:
+        pit.send("close_bets")
+    clock.wait(HOUR_MS)
+    changed_ms = clock.now_ms
+    clock.wait(HOUR_MS)
+    pit.restart()
+    pit.ledger.append(VENUE, [ServiceStarted()])  # as `serve` does
+
+    if not is_dealt:
+        pit.send("close_bets")
+    pit.send("decide", seat=1, decision="stand")
+    finish(pit)
+    assert attempt(pit, "closer", 1000, counted_at_ms=changed_ms) is None
+    assert attempt(pit, "opener", 1000, counted_at_ms=changed_ms) is None
+    enter(pit, closer=1000)
+    assert [each["rounds"] for each in sessions(pit)] == rounds
+
+
+@pytest.mark.parametrize("is_voided", [False, True])
+def test_a_round_that_was_in_play_counts_once_when_the_lost_export_is_brought(pit, clock, is_voided):
+    deal(pit)
+    backup = back_up(pit, clock)
+    finish(pit)
+    clock.wait(5 * MINUTE_MS)
+    pit.play(cards=LOSES)
+    sheet = export(pit, clock, "lost.csv")
+    restore(pit, clock, backup)
+
+    if is_voided:
+        pit.send("void", who="supervisor", reason="It is on the sheet")
+    else:
+        pit.send("resume", who="supervisor")
+        finish(pit)
+    assert bring(pit, sheet) is None
+    assert bring(pit, sheet)["code"] == "repeated"
+    assert [net for net in nets(pit) if net != "0.00"] == ["30.00", "-20.00"]
+    pit.verify()
+
+
+def test_a_lost_round_with_chips_to_move_is_not_entered_as_if_they_had_moved(pit, clock):
+    backup = back_up(pit, clock)
+    pit.play()
+    correct(pit, ante=500)
+    owing = export(pit, clock, "owing.csv")
+    assert bring(pit, owing)["code"] == "repeated"
+    tick_off(pit)
+    settled = export(pit, clock, "settled.csv")
+    restore(pit, clock, backup)
+
+    assert bring(pit, owing)["code"] == "chips_to_move"
+    assert bring(pit, settled) is None
+    enter(pit, closer=985, drop=0)
+    assert sessions(pit)[0]["difference"] == 0
+
+
+def test_bundles_from_both_sides_are_refused_only_if_they_would_count_a_round_twice(pit, clock):
+    pit.play()
+    kept = export(pit, clock, "kept.zip")
+    backup = back_up(pit, clock)
+    pit.play(cards=LOSES)
+    lost = export(pit, clock, "lost.zip")
+    sheet = export(pit, clock, "lost.csv")
+    restore(pit, clock, backup)
+    pit.play()
+    assert run("report", lost, export(pit, clock, "restored.zip")).exit_code == 0
+
+    assert bring(pit, sheet) is None
+    entered = export(pit, clock, "entered.zip")
+    assert "It would count twice" in run("report", entered, lost).output
+    assert run("report", kept, entered).exit_code == 0
