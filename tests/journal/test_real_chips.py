@@ -9,7 +9,8 @@ from functools import cache
 
 import pytest
 
-from tests.support.real_chips.night import STEPS, USUAL_STEPS, play_night
+from tests.support.linked_totals import Served
+from tests.support.real_chips.night import STEPS, USUAL_STEPS, play_night, play_night_with_a_restore
 
 USUAL_SEEDS = 3
 MOST_SEEDS = 40  # in which every kind of step must have been taken
@@ -49,6 +50,12 @@ def night(tmp_path_factory):
 def test_every_figure_agrees_with_the_chips_after_each_step(night, seed):
     taken_whole = sum(night(seed)[step.__name__] for step in STEPS)  # a refusal ends some steps early
     assert taken_whole >= USUAL_STEPS // 3
+
+
+@pytest.mark.parametrize("seed", SEEDS, ids="seed-{:03}".format)
+def test_every_figure_agrees_after_a_restore_and_opens_at_its_transfers(seed, tmp_path, monkeypatch):
+    casino = play_night_with_a_restore(seed, tmp_path, monkeypatch)
+    assert "restored from a backup" in Served(casino.pit.config.path).page("report", at_least=1)
 
 
 def test_every_kind_of_step_is_taken_and_checked(night):

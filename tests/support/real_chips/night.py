@@ -1,6 +1,7 @@
 """One seed's night: random steps, with the checks after each."""
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from copy import deepcopy
 
 from tests.support.real_chips.casino import Casino
 from tests.support.real_chips.checks import files, journal_export, pages
@@ -31,27 +32,62 @@ STEPS = {step: weight for theme in THEMES for step, weight in theme.items()}
 
 USUAL_STEPS = 36
 _MOST_STEPS = 48  # for a night that has not yet taken every step of its theme
+_STEPS_OF_A_PART = 14  # before a backup, between that and the restore, and after it
+_LOST_IN_A_RESTORE = ("house", "poker", "for_fun", "tables", "cage", "outside", "pockets", "filed", "confirmed")
 
 
 def play_night(seed, folder, monkeypatch):
     """Gives how often each thing happened. A failure carries the seed and the story of the night."""
-    casino = Casino(seed, folder, monkeypatch)
-    try:
-        _open_up(casino)
+    with _night(seed, folder, monkeypatch) as (casino, theme):
         seen = {}
-        theme = THEMES[(seed + seed // len(THEMES)) % len(THEMES)]
         for taken in range(_MOST_STEPS):
             if taken >= USUAL_STEPS and all(casino.happened[step.__name__] for step in theme):
                 break
             _take_a_step(casino, theme)
             _check_all(casino, seen)
+    return casino.happened
+
+
+def play_night_with_a_restore(seed, folder, monkeypatch):
+    """Gives the casino after a night in which a restore lost some steps. Their chips are taken to have gone back."""
+    with _night(seed, folder, monkeypatch) as (casino, theme):
+        for _ in range(_STEPS_OF_A_PART):
+            _take_a_step(casino, theme)
+        while any(table.pending for table in casino.tables):  # what follows an approval cannot be copied
+            _take_a_step(casino, theme)
+        backup = casino.cli("backup", "--daily", casino.config_option).splitlines()[0]
+        chips = deepcopy({name: getattr(casino, name) for name in _LOST_IN_A_RESTORE})
+
+        casino.story.append("A backup is made")
+        for _ in range(_STEPS_OF_A_PART):
+            _take_a_step(casino, theme)
+        time_passing.summarise(casino)
+        casino.story.append("The backup is restored")
+        casino.pit.restart(lambda: casino.cli("restore", backup, casino.config_option))
+        vars(casino).update(chips)
+        casino.log_in()
+
+        seen = {}
+        _check_all(casino, seen)
+        for _ in range(_STEPS_OF_A_PART):
+            _take_a_step(casino, theme)
+            _check_all(casino, seen)
+    return casino
+
+
+@contextmanager
+def _night(seed, folder, monkeypatch):
+    """Opens the casino, gives it with the night's theme, and closes it down."""
+    casino = Casino(seed, folder, monkeypatch)
+    try:
+        _open_up(casino)
+        yield casino, THEMES[(seed + seed // len(THEMES)) % len(THEMES)]
         _close_down(casino)
     except Exception as failure:
         failure.add_note("\n".join([f"Seed {seed}:", casino.settings, *casino.story]))
         raise
     finally:
         casino.pit.service.close()
-    return casino.happened
 
 
 def _open_up(casino):

@@ -33,6 +33,9 @@ class ServiceScreens(NightStory):
         self._spare_processes(monkeypatch)
         self.pit = Pit(folder, yaml)
         monkeypatch.setattr(settings, "load_config", lambda _: self.pit.config)  # or it is half of a night's work
+        self.log_in()
+
+    def log_in(self):
         for person in ("dealer", "dealer2", *self.supervisors):
             self.pit.get("/api/tables", person)  # a first login goes on record, and would look like a request acting
 
