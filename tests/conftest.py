@@ -1,9 +1,10 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.forked_venue import ForkedVenue
 from tests.support.pit import TABLES as PIT_TABLES
 from tests.support.pit import Pit
-from tools.harness.venue import TABLES, Venue
+from tools.harness.venue import TABLES
 
 # Speed belongs in benchmarks: a busy machine must not fail a property.
 settings.register_profile("pitwatch", deadline=None, suppress_health_check=[HealthCheck.too_slow])
@@ -11,12 +12,18 @@ settings.load_profile("pitwatch")
 
 
 @pytest.fixture
-def make_venue(tmp_path_factory):
+def venue_class():
+    """Tests of how the server's own process starts and ends override this with the plain `Venue`."""
+    return ForkedVenue
+
+
+@pytest.fixture
+def make_venue(venue_class, tmp_path_factory):
     """Makes a venue from YAML settings, not yet started, and ends it after the test."""
     made = []
 
     def make(settings=TABLES):
-        made.append(Venue(tmp_path_factory.mktemp("venue"), settings))
+        made.append(venue_class(tmp_path_factory.mktemp("venue"), settings))
         return made[-1]
 
     yield make

@@ -10,8 +10,9 @@ from service.basics.clock import Calendar
 from service.ledger.ledger import Ledger
 from service.simulation.trial import Plan, simulate
 from tests.support.evidence import rows_of, run
+from tests.support.forked_venue import ForkedVenue
 from tools.harness.relay import Relay
-from tools.harness.venue import TABLES, Venue
+from tools.harness.venue import TABLES
 
 NIGHT = """
 tables:
@@ -24,7 +25,7 @@ MARKUP = "<img src=x onerror=alert(1)> & =1"
 @pytest.fixture(scope="module")
 def venue(tmp_path_factory):
     """T2 has 60 simulated rounds. T1 has one live round, corrected and disputed, and a second being dealt."""
-    venue = Venue(tmp_path_factory.mktemp("audit"), f"timezone: Asia/Kolkata\n{TABLES}")
+    venue = ForkedVenue(tmp_path_factory.mktemp("audit"), f"timezone: Asia/Kolkata\n{TABLES}")
     with Ledger(venue.config.database) as ledger:
         simulate(ledger, venue.config, Plan(rounds=60, days=2, tables=("T2",)))
     try:
@@ -150,7 +151,7 @@ def test_unturned_cards_stay_off_the_round_page_during_the_delay(make_venue):
 @pytest.fixture(scope="module")
 def night(tmp_path_factory):
     """T1's round 1 had its Ante corrected, and then a card. Its round 2 is a void with no wager. P1 had a side pot."""
-    venue = Venue(tmp_path_factory.mktemp("night"), NIGHT)
+    venue = ForkedVenue(tmp_path_factory.mktemp("night"), NIGHT)
     try:
         venue.start().play_round()
         for seat in ({"ante": 2000}, {"cards": ["5h", "6d", "9c"]}):

@@ -6,9 +6,10 @@ from playwright.sync_api import expect
 from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.ledger import Ledger
 from tests.support.bad_night import ACES, MINI_ROYAL, THREE_SEATS, poker_steps, showdown_steps
+from tests.support.forked_venue import ForkedVenue
 from tests.support.tablet import Tablet
 from tools.harness.relay import Relay
-from tools.harness.venue import PASSWORD, Venue, wait_for
+from tools.harness.venue import PASSWORD, wait_for
 
 SETTINGS = """
 tables:
@@ -26,7 +27,7 @@ tables:
 
 @pytest.fixture(scope="module")
 def venue(tmp_path_factory):
-    running = Venue(tmp_path_factory.mktemp("night"), SETTINGS).start()
+    running = ForkedVenue(tmp_path_factory.mktemp("night"), SETTINGS).start()
     yield running
     running.close()
 

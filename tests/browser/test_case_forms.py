@@ -4,13 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 from service.ledger.ledger import Ledger
+from tests.support.forked_venue import ForkedVenue
 from tools.harness.relay import Relay
-from tools.harness.venue import Venue
 
 
 @pytest.fixture
 def venue(tmp_path):
-    running = Venue(tmp_path, "tables:\n  - {id: T1, game: three_card_draw}").start()
+    running = ForkedVenue(tmp_path, "tables:\n  - {id: T1, game: three_card_draw}").start()
     yield running
     running.close()
 

@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.forked_venue import ForkedVenue
 from tests.support.office import press, submit
 from tools.harness.relay import Relay
-from tools.harness.venue import PASSWORD, Venue
+from tools.harness.venue import PASSWORD
 
 ERASED = "The note was erased by"
 PHONE = (390, 844)
@@ -13,7 +14,7 @@ PHONE = (390, 844)
 
 @pytest.fixture(scope="module")
 def venue(tmp_path_factory):
-    running = Venue(tmp_path_factory.mktemp("erasing")).start()
+    running = ForkedVenue(tmp_path_factory.mktemp("erasing")).start()
     yield running
     running.close()
 

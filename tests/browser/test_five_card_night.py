@@ -5,8 +5,8 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.forked_venue import ForkedVenue
 from tests.support.tablet import Tablet
-from tools.harness.venue import Venue
 
 SETTINGS = """
 unturned_cards_delay_minutes: 30
@@ -17,7 +17,7 @@ tables:
 
 @pytest.fixture
 def card_room(tmp_path):
-    venue = Venue(tmp_path, SETTINGS)
+    venue = ForkedVenue(tmp_path, SETTINGS)
     yield venue.start()
     venue.close()
 

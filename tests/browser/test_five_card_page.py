@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.forked_venue import ForkedVenue
 from tests.support.tablet import Tablet
-from tools.harness.venue import Venue
 
 SETTINGS = """
 tables:
@@ -18,7 +18,7 @@ tables:
 
 @pytest.fixture(scope="module")
 def card_room(tmp_path_factory):
-    venue = Venue(tmp_path_factory.mktemp("card_room"), SETTINGS)
+    venue = ForkedVenue(tmp_path_factory.mktemp("card_room"), SETTINGS)
     yield venue.start()
     venue.close()
 

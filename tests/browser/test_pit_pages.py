@@ -7,9 +7,10 @@ from playwright.sync_api import expect
 from service.games.alerts import AlertRaised
 from service.ledger.entry import VENUE, Draft
 from service.ledger.ledger import Ledger
+from tests.support.forked_venue import ForkedVenue
 from tests.support.office import press, submit
 from tools.harness.relay import Relay
-from tools.harness.venue import PASSWORD, Venue
+from tools.harness.venue import PASSWORD
 
 SETTINGS = """
 tables:
@@ -28,7 +29,7 @@ HTML = "<img src=x onerror=alert(1)>"
 @pytest.fixture(scope="module")
 def venue(tmp_path_factory):
     """One service for the file: each test keeps to a table of its own."""
-    running = Venue(tmp_path_factory.mktemp("pit"), SETTINGS).start()
+    running = ForkedVenue(tmp_path_factory.mktemp("pit"), SETTINGS).start()
     yield running
     running.close()
 

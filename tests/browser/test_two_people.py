@@ -7,9 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.bad_night import NOTHING, STRAIGHT, THREE_SEATS, poker_steps, showdown_steps
+from tests.support.forked_venue import ForkedVenue
 from tests.support.tablet import Tablet
 from tools.harness.relay import Relay
-from tools.harness.venue import PASSWORD, Venue
+from tools.harness.venue import PASSWORD
 
 SETTINGS = """
 tables:
@@ -29,7 +30,7 @@ NEEDS = ".need:not([data-kind])"  # and not the alerts beside them
 
 @pytest.fixture(scope="module")
 def venue(tmp_path_factory):
-    running = Venue(tmp_path_factory.mktemp("two_people"), SETTINGS).start()
+    running = ForkedVenue(tmp_path_factory.mktemp("two_people"), SETTINGS).start()
     yield running
     running.close()
 

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
-from tools.harness.venue import PASSWORD, Venue, wait_for
+from tests.support.forked_venue import ForkedVenue
+from tools.harness.venue import PASSWORD, wait_for
 
 TABLES = "tables: [{id: T1, game: three_card_draw}]"
 
@@ -28,7 +29,7 @@ def at(*fields):
 
 @pytest.fixture(scope="module")
 def venue(tmp_path_factory):
-    running = Venue(tmp_path_factory.mktemp("cairo"), f"timezone: Africa/Cairo\n{TABLES}").start()
+    running = ForkedVenue(tmp_path_factory.mktemp("cairo"), f"timezone: Africa/Cairo\n{TABLES}").start()
     yield running
     running.close()
 

@@ -17,7 +17,8 @@ from service.ledger.people import People
 from service.ledger.signing import signing_key
 from service.ledger.staff import token_hash
 from service.reports.comparison.given import give_figures
-from tools.harness.venue import PASSWORD, Venue
+from tests.support.forked_venue import ForkedVenue
+from tools.harness.venue import PASSWORD
 
 METRICS_TOKEN = "marker-metrics-token"
 SETTINGS = f"""
@@ -60,7 +61,7 @@ class PlantedVenue:
     """The real service in this process, with no thread running."""
 
     def __init__(self, folder):
-        self.venue = Venue(folder, SETTINGS)
+        self.venue = ForkedVenue(folder, SETTINGS)
         self.config = self.venue.config
         self.service = Service(self.config)
         self.app, self.ledger = self.service.app, self.service.parts.ledger

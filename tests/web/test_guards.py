@@ -8,7 +8,8 @@ import socketio
 from service.app import Service
 from service.web.access import roles_of
 from service.web.sockets import EVENTS
-from tools.harness.venue import PASSWORD, Venue, wait_for
+from tests.support.forked_venue import ForkedVenue
+from tools.harness.venue import PASSWORD, wait_for
 
 ROLES = ("dealer", "supervisor", "surveillance", "auditor")
 EVERYBODY, OFFICE, SUPERVISOR = set(ROLES), {"supervisor", "surveillance", "auditor"}, {"supervisor"}
@@ -127,14 +128,14 @@ WHO_MAY_EMIT = {"watch": EVERYBODY, "watch_floor": OFFICE}
 
 @pytest.fixture(scope="module")
 def venue(tmp_path_factory):
-    running = Venue(tmp_path_factory.mktemp("guards")).start()
+    running = ForkedVenue(tmp_path_factory.mktemp("guards")).start()
     yield running
     running.close()
 
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
-    idle = Venue(tmp_path_factory.mktemp("routes"), "tables: []")
+    idle = ForkedVenue(tmp_path_factory.mktemp("routes"), "tables: []")
     service = Service(idle.config)
     yield service.app
     service.close()

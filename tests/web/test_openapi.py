@@ -6,14 +6,15 @@ import pytest
 from jsonschema import Draft202012Validator, ValidationError
 from openapi_spec_validator import validate
 
-from tools.harness.venue import PASSWORD, TABLES, Venue
+from tests.support.forked_venue import ForkedVenue
+from tools.harness.venue import PASSWORD, TABLES
 
 PARAMETERS = {"table_id": "T1"}
 
 
 @pytest.fixture(scope="module")
 def venue(tmp_path_factory):
-    running = Venue(tmp_path_factory.mktemp("openapi"), TABLES + "  - {id: P1, game: five_card_draw}\n").start()
+    running = ForkedVenue(tmp_path_factory.mktemp("openapi"), TABLES + "  - {id: P1, game: five_card_draw}\n").start()
     yield running
     running.close()
 

@@ -80,11 +80,16 @@ class Venue:
             for name, role in PEOPLE.items():
                 People(ledger.store).save(Person(name, role, quick_hash))
 
-    def start(self, program=(sys.executable, "-m", "service.cli"), **options):
-        began_s = time.monotonic()
+    def launch(self, program=(sys.executable, "-m", "service.cli"), **options):
+        """Gives the server's process, which leads a session of its own and writes to the log."""
         with self.log_path.open("a") as log:
             command = [*program, "serve", "--config", self.config_path]
-            self.server = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True, **options)
+            return subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True, **options)
+
+    def start(self, *program, **options):
+        """Launches the server, and waits until it answers and its shoes are online."""
+        began_s = time.monotonic()
+        self.server = self.launch(*program, **options)
 
         def ready():
             assert self.server.poll() is None, self.log_path.read_text()

@@ -7,8 +7,8 @@ import pytest
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.tables.floor import Floor
+from tests.support.forked_venue import ForkedVenue
 from tests.support.house_games import FILES
-from tools.harness.venue import Venue
 
 TABLES = {
     "Poker": "game: three_card_poker",
@@ -28,7 +28,7 @@ def house(tmp_path_factory):
         f"  - {{id: {name}, {keys}, devices: [{{driver: beetek, port: {name}.shoe}}]}}\n"
         for name, keys in TABLES.items()
     )
-    venue = Venue(tmp_path_factory.mktemp("house"), "tables:\n" + "".join(lines))
+    venue = ForkedVenue(tmp_path_factory.mktemp("house"), "tables:\n" + "".join(lines))
     with Ledger(venue.config.database) as ledger:
         Floor(venue.config, ledger)
         ledger.append("Broken", [Draft("from_nowhere", {}, 1)])

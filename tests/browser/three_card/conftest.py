@@ -6,16 +6,16 @@ import pytest
 
 from service.cameras.tokens import CameraId, issue_token
 from service.ledger.ledger import Ledger
+from tests.support.forked_venue import ForkedVenue
 from tests.support.tablet import Tablet
 from tests.support.three_card_tablet import (
     SETTINGS,
 )
-from tools.harness.venue import Venue
 
 
 @pytest.fixture(scope="module")
 def pit(tmp_path_factory):
-    venue = Venue(tmp_path_factory.mktemp("pit"), SETTINGS)
+    venue = ForkedVenue(tmp_path_factory.mktemp("pit"), SETTINGS)
     with Ledger(venue.config.database) as ledger:
         venue.as_camera = {"Authorization": f"Bearer {issue_token(ledger, CameraId('Camera', 'overhead'))}"}
     venue.unused = (f"T{number}" for number in count(1))
