@@ -52,10 +52,13 @@ def sessions_in(sources: Sequence[HistorySource], mode: str, days: Days) -> Sess
         selected = _selected(source, mode, sessions)
         if not selected:
             continue
-        if len(sources) == 1 and has_summaries(source):
-            SessionFinder(sessions).add_up(_summed_up_play(source, mode, days | _days_after(source, mode, selected)))
+        if len(sources) > 1:  # the days do not say which of them a round came from
+            play = play_in(source.events.entries)
+        elif has_summaries(source):
+            play = _summed_up_play(source, mode, days | _days_after(source, mode, selected))
         else:
-            SessionFinder(sessions).add_up(play_in(source.events.entries))
+            play = _summed_up_play(source, mode, days)
+        SessionFinder(sessions).add_up(play)
         for session in selected:
             found[source.venue.id, session.id, session.opening.time_ms] = source.venue.name, session
             _add_play_beyond(source, session)
@@ -85,19 +88,25 @@ def _days_after(source: HistorySource, mode: str, sessions: list[ChipSession]) -
 
 
 def _summed_up_play(source: HistorySource, mode: str, days: Days) -> Iterator[Transfer]:
-    """Gives a ledger's play. A round that was never corrected is one sum from its day's summary, and is not read."""
+    """Gives a source's play. A round of these days that was never corrected is one sum, and is not read again."""
     events = source.events
-    assert isinstance(events, Snapshot)
     corrected = {(entry.chain, entry.round or 0) for entry in events.entries(RoundCorrected.type)}
-    closings = (entry for place in corrected for entry in events.ledger.round_entries(*place, RoundClosed.type))
+    summed_up = set()
+    for place, day in days.items():
+        for result in day.results:
+            is_from_a_sheet = not result.id
+            if not is_from_a_sheet and (place.table, result.number) not in corrected:
+                summed_up.add(result.id)
+                yield from as_one_sum(_origin_of(place.table, mode, result), result.house_win)
+
+    if isinstance(events, Snapshot) and has_summaries(source):  # then the days have every other round that is needed
+        closings = (entry for place in corrected for entry in events.ledger.round_entries(*place, RoundClosed.type))
+    else:
+        closings = (entry for entry in events.entries(RoundClosed.type) if entry.id not in summed_up)
     for closed in with_amendments(closings, events.entries(*ROUND_AMENDMENTS)):
         yield from round_transfers(closed)
     for entry in events.entries(PaperTotalsEntered.type):
         yield from totals_transfers(entry)
-    for place, day in days.items():
-        for result in day.results:
-            if (place.table, result.number) not in corrected:
-                yield from as_one_sum(_origin_of(place.table, mode, result), result.house_win)
 
 
 def _origin_of(table: str, mode: str, result: RoundResult) -> TransferOrigin:
