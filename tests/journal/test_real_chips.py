@@ -5,16 +5,16 @@ PITWATCH_SEEDS=200 pytest tests/journal/test_real_chips.py -k seed-017    # one 
 """
 
 import os
-from functools import cache
+import warnings
 
 import pytest
 
 from tests.support.linked_totals import Served
 from tests.support.real_chips.night import STEPS, USUAL_STEPS, play_night, play_night_with_a_restore
 
-USUAL_SEEDS = 3
-MOST_SEEDS = 40  # in which every kind of step must have been taken
-SEEDS = range(int(os.environ.get("PITWATCH_SEEDS", USUAL_SEEDS)))
+SEEDS = range(int(os.environ.get("PITWATCH_SEEDS", "1")))
+CHOSEN_SEEDS = (11, 16, 23, 39, 50, 57)  # between them, their nights have every game and every kind of step
+SPARE_SEEDS = [seed for seed in range(1, 60) if seed not in CHOSEN_SEEDS]
 WITHIN_STEPS = (
     "a seat is mispaid",
     "a corrected round is corrected again",
@@ -34,11 +34,10 @@ WITHIN_STEPS = (
 )
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def night(tmp_path_factory):
-    """Plays a seed's night, once, and gives how often each thing happened in it."""
+    """Plays and checks a seed's night, and gives how often each thing happened in it."""
 
-    @cache
     def play(seed):
         with pytest.MonkeyPatch.context() as monkeypatch:
             return play_night(seed, tmp_path_factory.mktemp("night"), monkeypatch)
@@ -48,7 +47,8 @@ def night(tmp_path_factory):
 
 @pytest.mark.parametrize("seed", SEEDS, ids="seed-{:03}".format)
 def test_every_figure_agrees_with_the_chips_after_each_step(night, seed):
-    taken_whole = sum(night(seed)[step.__name__] for step in STEPS)  # a refusal ends some steps early
+    happened = night(seed)
+    taken_whole = sum(happened[step.__name__] for step in STEPS)  # a refusal ends some steps early
     assert taken_whole >= USUAL_STEPS // 3
 
 
@@ -59,10 +59,13 @@ def test_every_figure_agrees_after_a_restore_and_opens_at_its_transfers(seed, tm
 
 
 def test_every_kind_of_step_is_taken_and_checked(night):
-    """Any change to a game changes each seed's night, so this plays as many more as it needs, up to a limit."""
+    """A change to a game can change each seed's night, so this plays as many spare seeds as it then needs."""
     missing = {step.__name__ for step in STEPS} | set(WITHIN_STEPS)
-    for seed in range(MOST_SEEDS):
+    for seed in CHOSEN_SEEDS:
         missing -= night(seed).keys()
+    for seed in SPARE_SEEDS:
         if not missing:
             break
+        warnings.warn(f"Playing seed {seed} too, in search of {sorted(missing)}. Choose seeds anew.", stacklevel=1)
+        missing -= night(seed).keys()
     assert missing == set()
