@@ -2,6 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Every command waits for the disk, so the tests keep their folders in memory where it has 8 GB free.
+IN_MEMORY := $(shell df --output=avail /dev/shm 2>/dev/null | awk 'NR == 2 && $$1 > 8000000 {print "TMPDIR=/dev/shm"}')
+PYTEST := $(IN_MEMORY) $(BIN)/pytest -o tmp_path_retention_policy=failed -o tmp_path_retention_count=1
+
 .PHONY: demo quick test chromium interop lint wheel
 
 demo: .venv/installed
@@ -9,7 +13,7 @@ demo: .venv/installed
 
 # The rules, the ledger, the odds and the devices' protocols. It needs no browser.
 quick: .venv/installed
-	$(BIN)/pytest -n 2 --dist worksteal tests/games tests/journal tests/ledger tests/odds tests/hardware/protocols tests/test_docs.py
+	$(PYTEST) -n 2 --dist worksteal tests/games tests/journal tests/ledger tests/odds tests/hardware/protocols tests/test_docs.py
 
 # The tests start hundreds of processes, which would each compile the source where Python is told to keep no bytecode.
 # Much of a test is waiting for them, so it takes three workers to fill two cores.
@@ -17,7 +21,7 @@ test:
 	tools/ensure npm npm
 	$(MAKE) --no-print-directory --jobs=2 .venv/installed chromium
 	$(BIN)/python -m compileall -q -j 0 service hardware tools
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(PYTEST) -n 3 --dist worksteal
 
 chromium:
 	command -v chromium >/dev/null || tools/ensure chromium-headless-shell chromium-headless-shell

@@ -1,6 +1,9 @@
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from service.basics.garbage import collect_garbage_seldom
 from tests.support.forked_venue import ForkedVenue
 from tests.support.pit import TABLES as PIT_TABLES
 from tests.support.pit import Pit
@@ -9,6 +12,13 @@ from tools.harness.venue import TABLES
 # Speed belongs in benchmarks: a busy machine must not fail a property.
 settings.register_profile("pitwatch", deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("pitwatch")
+
+# Collecting the tests makes many objects that all stay, and the usual pace of the collector would scan them often.
+collect_garbage_seldom()
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture
