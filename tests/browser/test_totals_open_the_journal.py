@@ -1,11 +1,15 @@
 """Each total that a script draws opens the Journal page at the same sum."""
 
 import re
+from contextlib import closing
 
 from playwright.sync_api import expect
 
+from service.app import Service
 from service.games.money import to_minor
 from tests.support.bad_night import poker_steps, showdown_steps
+from tests.support.jobs import jobs_in_this_process
+from tests.support.linked_totals import total_on
 from tests.support.two_days import TABLES
 from tools.harness.venue import PASSWORD
 
@@ -34,6 +38,16 @@ def play_a_shift(venue):
         count(venue, kind, pounds, session)
 
 
+def totals_at(venue, addresses):
+    """Stops the server and opens each address in this process, where a page need not wait for another to start."""
+    login = {"Authorization": f"Bearer {venue.token('supervisor')}"}
+    venue.kill()
+    with closing(Service(venue.config)) as service, jobs_in_this_process():
+        http = service.app.test_client()
+        pages = {address: http.get(address, headers=login, follow_redirects=True) for address in addresses}
+    return {address: total_on(page.text) for address, page in pages.items()}
+
+
 def test_each_total_opens_at_the_same_sum(make_venue, open_page):
     venue = make_venue(TABLES).start()
     play_a_shift(venue)
@@ -48,11 +62,11 @@ def test_each_total_opens_at_the_same_sum(make_venue, open_page):
             totals[address] = -amount if "−" in text else amount
     assert sum(map(bool, totals.values())) > 25
 
-    opened = {}
-    for address in totals:
-        page.goto(address)
-        opened[address] = int(page.locator("#total").get_attribute("data-amount"))
-    assert opened == totals
+    link = page.locator("a.total").first
+    address = link.evaluate("a => a.href")
+    link.click()
+    expect(page.locator("#total")).to_have_attribute("data-amount", str(totals[address]))
+    assert totals_at(venue, totals) == totals
 
 
 def test_the_page_fits_a_phone_and_exports_what_it_shows(make_venue, open_page):

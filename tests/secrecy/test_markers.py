@@ -14,7 +14,8 @@ from service.basics.clock import MINUTE_MS, now_ms
 from service.ledger.audience import ON_VENUE_CHAIN, Secrecy
 from service.ledger.entry import VENUE, Draft
 from service.web.sockets import EVENTS
-from tests.support.crawler import Crawler, Finding, run_job_here, texts_in
+from tests.support.crawler import Crawler, Finding, texts_in
+from tests.support.jobs import jobs_in_this_process
 from tests.support.markers import NAMED, OUTSIDER, READERS, PlantedVenue
 from tools.harness.venue import wait_for
 
@@ -26,9 +27,8 @@ class Search(NamedTuple):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def jobs_in_this_process():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("service.web.jobs.run_command", run_job_here)
+def quick_jobs():
+    with jobs_in_this_process():
         yield
 
 

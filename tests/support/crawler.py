@@ -1,7 +1,6 @@
 """Asks every route of the Flask app for all that it will give one reader, and turns each reply into text."""
 
 import itertools
-import subprocess
 import uuid
 import zipfile
 from html import unescape
@@ -12,7 +11,6 @@ from urllib.parse import unquote
 from service.basics.clock import Calendar, now_ms
 from service.evidence.bundles.manifest import MANIFEST, SIGNATURE
 from service.evidence.exports.downloads import DOWNLOADS
-from tests.support.evidence import run
 from tests.support.pdf import text_of
 
 
@@ -23,14 +21,6 @@ class Finding(NamedTuple):
     part: str  # of the reply: its headers, its body, or a file in that
     text: str
     is_signed: bool = False  # it is in a bundle or a checkpoint
-
-
-def run_job_here(*words, stdout, **_options):
-    """Stands in for `run_command` in the server's jobs: the same command, without a second of start-up each."""
-    result = run(*words)
-    stdout.write(result.stdout_bytes)
-    stdout.flush()
-    return subprocess.CompletedProcess(words, result.exit_code, stderr=result.stderr)
 
 
 def texts_in(content, name="body", is_signed=False):

@@ -19,6 +19,11 @@ def totals_in(html):
     return amounts
 
 
+def total_on(html):
+    """Gives the total that a Journal page states."""
+    return int(re.search(r'id="total" data-amount="(-?\d+)"', html)[1])
+
+
 def page_at(venue, address, *more):
     """Gives what the page is made from, without the wait for another process."""
     filters = parse_qsl(urlsplit(address).query)

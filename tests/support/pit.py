@@ -36,9 +36,13 @@ class Pit:
             self._tokens = {}
         self._open()
 
+    def log_in(self, who):
+        """Gives the token of a new login."""
+        return self._http.post("/api/login", json={"user": who, "password": PASSWORD}).json["token"]
+
     def _login(self, who):
         if who not in self._tokens:
-            self._tokens[who] = self._http.post("/api/login", json={"user": who, "password": PASSWORD}).json["token"]
+            self._tokens[who] = self.log_in(who)
         return {"Authorization": f"Bearer {self._tokens[who]}"}
 
     def request(self, method, path, who="supervisor", headers=None, **options):

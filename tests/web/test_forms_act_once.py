@@ -15,6 +15,7 @@ from PIL import Image
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
+from tests.support.jobs import jobs_in_this_process
 from tests.support.paper import entries, in_one_day
 from tests.support.trays import CHIPS, correct, enter, sessions
 from tools.harness.venue import PASSWORD
@@ -372,6 +373,7 @@ def test_every_route_that_is_posted_to_has_a_form_here_or_is_listed(pit):
 
 
 @pytest.mark.parametrize(("route", "scene", "sets_a_value", "tables"), FORMS)
+@jobs_in_this_process()
 def test_a_form_acts_once(make_pit, route, scene, sets_a_value, tables):
     pit = make_pit(tables=tables) if tables else make_pit()
     fill = scene(pit)

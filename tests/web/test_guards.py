@@ -9,6 +9,7 @@ from service.app import Service
 from service.web.access import roles_of
 from service.web.sockets import EVENTS
 from tests.support.forked_venue import ForkedVenue
+from tests.support.jobs import jobs_in_this_process
 from tools.harness.venue import PASSWORD, wait_for
 
 ROLES = ("dealer", "supervisor", "surveillance", "auditor")
@@ -146,15 +147,17 @@ def routes_of(app):
     return {f"{method} {rule.rule}": rule for rule in rules for method in rule.methods - {"HEAD", "OPTIONS"}}
 
 
-def test_every_route_admits_its_roles_and_no_other(venue, app):
-    routes = routes_of(app)
+@jobs_in_this_process()
+def test_every_route_admits_its_roles_and_no_other(pit):
+    http = pit.service.app.test_client(use_cookies=False)
+    routes = routes_of(pit.service.app)
     assert sorted(routes) == sorted(WHO_MAY)
     for route, admitted in WHO_MAY.items():
         method, rule = route.split()
         path = re.sub("<[^>]+>", "1", rule.replace("<table_id>", "T1"))
         for role in PUBLIC:
-            login = {"Authorization": f"Bearer {venue.log_in(role)}"} if role else {}
-            reply = venue.request(method, path, None, login, json={} if method != "GET" else None)
+            login = {"Authorization": f"Bearer {pit.log_in(role)}"} if role else {}
+            reply = http.open(path, method=method, headers=login, json={} if method != "GET" else None, buffered=True)
             sent_to_login = reply.headers.get("Location", "").startswith("/login")
             refused = 401 if sent_to_login else reply.status_code if reply.status_code in (401, 403) else None
             assert refused == (None if role in admitted else 403 if role and admitted else 401), f"{route} as {role}"

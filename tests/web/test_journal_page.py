@@ -9,7 +9,7 @@ from service.evidence.journal import page as journal_page
 from service.evidence.snapshot import cards_in
 from tests.support.bad_night import poker_steps
 from tests.support.evidence import rows_of
-from tests.support.linked_totals import check_every_total, page_at, totals_in
+from tests.support.linked_totals import check_every_total, page_at, total_on, totals_in
 from tests.support.report_page import rows_of as table_rows
 from tests.support.trays import attempt, correct, enter
 from tests.support.two_days import TABLES, TwoDays
@@ -24,10 +24,6 @@ def shown(days, path, status=200):
     reply = days.pit.request("GET", path, "auditor")
     assert reply.status_code == status, reply.text
     return reply.text
-
-
-def total_on(html):
-    return int(re.search(r'id="total" data-amount="(-?\d+)"', html)[1])
 
 
 def test_the_page_sums_a_selection_tells_its_transfers_and_exports_just_those(days):
