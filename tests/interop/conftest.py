@@ -8,6 +8,13 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from tools.harness.replica_servers import REPLICA_KINDS
+from tools.harness.venue import Venue
+
+
+@pytest.fixture
+def venue_class():
+    """The server is started from nothing, like every other program here."""
+    return Venue
 
 
 @pytest.fixture

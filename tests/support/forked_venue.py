@@ -24,7 +24,7 @@ class ForkedVenue(Venue):
 
 
 class _ForkedServer:
-    """As much of `subprocess.Popen` as a venue needs."""
+    """As much of `subprocess.Popen` as a venue needs. For more, override the fixture `venue_class`."""
 
     def __init__(self, config_path, log_path):
         self._process = _FORKS.Process(target=_serve, args=(config_path, log_path, dict(os.environ)), daemon=True)
