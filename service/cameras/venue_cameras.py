@@ -11,6 +11,7 @@ from service.cameras.overhead import OverheadControl
 from service.cameras.stills import Stills
 from service.cameras.tokens import CameraId, CameraTokens
 from service.config.certificate_files import served_tls
+from service.config.own_files import stills_folder
 from service.config.settings import CameraConfig, Config
 from service.games.game import Refusal
 from service.ledger.clock_steps import clock_is_in_doubt
@@ -31,7 +32,7 @@ class VenueCameras:
 
     def __init__(self, config: Config, ledger: Ledger, floor: Floor) -> None:
         self.tokens = CameraTokens(ledger)
-        self.stills = Stills(config.database.with_name("stills"), config.keep_stills_days)
+        self.stills = Stills(stills_folder(config.database), config.keep_stills_days)
         self.layouts = CameraLayouts(ledger)
         self._ledger = ledger
         self._floor = floor

@@ -8,6 +8,7 @@ import click
 from service.basics.errors import BadInput
 from service.cameras.stills import Stills
 from service.cli.options import OUTPUT_FILE, config_option
+from service.config.own_files import stills_folder
 from service.config.settings import Config
 from service.games.game import Refusal
 from service.ledger.ledger import Ledger
@@ -25,7 +26,7 @@ def case(number: int, config: Config, output: Path | None) -> None:
     can_hold_zip = output.suffix.lower() == ".zip" if output else not sys.stdout.isatty()
     if not can_hold_zip:
         raise BadInput("A case is a ZIP file: give --output NAME.zip.")
-    stills = Stills(config.database.with_name("stills"), config.keep_stills_days)
+    stills = Stills(stills_folder(config.database), config.keep_stills_days)
     try:
         with Ledger(config.database) as ledger, output_to(output) as file:
             lacks = write_case(file, ledger, config, number, stills.picture)

@@ -14,6 +14,7 @@ from service.config.certificate_files import authority_of, read_certificate, ser
 from service.config.certificate_issue import is_pitwatchs_own, present_hosts
 from service.config.own_files import check_written_paths
 from service.config.settings import Config
+from service.replica.warnings import replica_warnings
 
 if TYPE_CHECKING:
     from service.tables.start import StartPlan
@@ -57,6 +58,7 @@ def warnings_of(config: Config) -> Iterator[str]:
         yield from (alert.message for alert in certificate_alerts(config))
     except BadInput as problem:  # a file that is not served must not keep the tables closed
         yield str(problem)
+    yield from replica_warnings(config)
     if not config.tables:
         yield "There are no tables."
 

@@ -1,4 +1,4 @@
-"""Keeps every command from writing over the venue's own files, when a user names the file to write.
+"""Lists the venue's own files, and keeps every command from writing over one when a user names the file to write.
 
 They are known in two ways. The configuration names this venue's, even those that do not exist yet. Any venue's can be
 told by what they are, which also serves the commands that have no configuration.
@@ -7,6 +7,7 @@ told by what they are, which also serves the commands that have no configuration
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from enum import StrEnum
 from os.path import expanduser, realpath
 from pathlib import Path
 from typing import NamedTuple
@@ -26,9 +27,58 @@ _BACKUP_NAME = re.compile(r"pitwatch-\w+-(parts|\w+\.personal|\d{8}T\d+Z\.(db|da
 _START_BYTES = 8192
 
 
-class _OwnFile(NamedTuple):
+class FileKind(StrEnum):
+    """What a file is, in the words for a user."""
+
+    LEDGER = "the ledger"
+    STILLS = "the cameras' stills"
+    CONFIGURATION = "the configuration"
+    UNIT = "the systemd unit"
+    SIGNING_KEY = "the signing key"
+    PUBLIC_KEY = "the public key"
+    CERTIFICATE = "a TLS certificate"
+    TLS_KEY = "a TLS key"
+    AUTHORITY = "the authority's certificate"
+    AUTHORITY_KEY = "the authority's key"
+    GAME = "a game file"
+    DECK = "an enrolled deck"
+    CAPTURE = "a device's capture"
+    BACKUPS = "the backups"
+
+
+class VenueFile(NamedTuple):
     path: Path
-    what: str
+    kind: FileKind
+    setting: tuple[str | int, ...] = ()  # where the configuration names it, or may
+
+
+def stills_folder(database: Path) -> Path:
+    return database.with_name("stills")
+
+
+def kept_files(config: Config) -> Iterator[VenueFile]:
+    """Gives the small files that a new server needs besides the configuration. Some may not exist."""
+    yield VenueFile(config.path.with_name("pitwatch.service"), FileKind.UNIT)
+    yield VenueFile(config.signing_key_path, FileKind.SIGNING_KEY, ("signing_key",))
+    yield VenueFile(public_key_path(config.signing_key_path), FileKind.PUBLIC_KEY)
+    tls = certificate_files(config)
+    yield VenueFile(tls.certificate, FileKind.CERTIFICATE, ("tls", "certificate"))
+    yield VenueFile(tls.key, FileKind.TLS_KEY, ("tls", "key"))
+    yield VenueFile(authority_of(tls).certificate, FileKind.AUTHORITY)
+    yield VenueFile(authority_of(tls).key, FileKind.AUTHORITY_KEY)
+    yield from _files_of_tables(config, FileKind.GAME, FileKind.DECK)
+
+
+def written_places(config: Config) -> Iterator[VenueFile]:
+    """Gives the places in which the configuration has the service write."""
+    yield VenueFile(config.database, FileKind.LEDGER, ("database",))
+    yield VenueFile(config.backup_folder, FileKind.BACKUPS, ("backups", "folder"))
+    yield from _files_of_tables(config, FileKind.CAPTURE)
+
+
+def listed_tables(content: object) -> list[object]:
+    """Gives the tables as a configuration's file has them, with any that are at fault."""
+    return _items_of(content, "tables")
 
 
 def refuse_own_file(path: Path, config: Config | None = None) -> None:
@@ -47,11 +97,11 @@ def check_written_paths(config: Config) -> None:
         _refuse(path, config, own_files)
 
 
-def _refuse(path: Path, config: Config | None, own_files: list[_OwnFile]) -> None:
+def _refuse(path: Path, config: Config | None, own_files: list[VenueFile]) -> None:
     target = Path(realpath(path))
     # The folders above count too: a folder made under a side file's name would stop the ledger from opening.
     for place in (Path(realpath(path.parent), path.name), target, *target.parents):
-        what = next((own.what for own in own_files if _is_same(place, own.path)), None)
+        what: str | None = next((own.kind for own in own_files if _is_same(place, own.path)), None)
         if not what and _is_beside_a_ledger(place, config):
             what = "a file that belongs to the ledger"
         what = what or _kind_of(place)
@@ -59,34 +109,37 @@ def _refuse(path: Path, config: Config | None, own_files: list[_OwnFile]) -> Non
             raise BadInput(f"{path} would overwrite one of the venue's own files: {what}. Choose another name.")
 
 
-def _read_by(config: Config) -> Iterator[_OwnFile]:
-    database = config.database
-    yield _OwnFile(database, "the ledger")
-    yield _OwnFile(database.with_name("stills"), "the cameras' stills")
-    yield _OwnFile(config.signing_key_path, "the signing key")
-    yield _OwnFile(public_key_path(config.signing_key_path), "the public key")
-    yield _OwnFile(config.path, "the configuration")
-    yield _OwnFile(config.path.with_name("pitwatch.service"), "the systemd unit")
-    tls = certificate_files(config)
-    for pair in (tls, authority_of(tls)):
-        yield _OwnFile(pair.certificate, "a TLS certificate")
-        yield _OwnFile(pair.key, "a TLS key")
-    # From the file itself, since `config` leaves out a table whose game file is spoilt.
-    for table in YamlFile(config.path).content.get("tables") or ():
+def _read_by(config: Config) -> Iterator[VenueFile]:
+    yield VenueFile(config.database, FileKind.LEDGER)
+    yield VenueFile(stills_folder(config.database), FileKind.STILLS)
+    yield VenueFile(config.path, FileKind.CONFIGURATION)
+    yield from kept_files(config)
+
+
+def _captures_of(config: Config) -> Iterator[VenueFile]:
+    return _files_of_tables(config, FileKind.CAPTURE)
+
+
+def _files_of_tables(config: Config, *kinds: FileKind) -> Iterator[VenueFile]:
+    """Reads them from the file itself, since `config` leaves out a table that is at fault."""
+    named: list[tuple[object, FileKind, tuple[str | int, ...]]] = []
+    for place, table in enumerate(listed_tables(YamlFile(config.path).content)):
         if isinstance(table, dict) and names_a_file(table.get("game")):
-            game_file = expanduser(table["game"])  # noqa: PTH111  # Path's own raises for an unknown user
-            yield _OwnFile(config.path.parent / game_file, "a game file")
-    for table in config.tables:
-        for device in table.devices:
-            if device.deck:
-                yield _OwnFile(device.deck, "an enrolled deck")
+            named.append((table["game"], FileKind.GAME, ("tables", place, "game")))
+        for number, device in enumerate(_items_of(table, "devices")):
+            if isinstance(device, dict):
+                setting = ("tables", place, "devices", number)
+                named.append((device.get("deck"), FileKind.DECK, (*setting, "deck")))
+                named.append((device.get("capture"), FileKind.CAPTURE, (*setting, "capture")))
+    for written, kind, location in named:
+        if kind in kinds and isinstance(written, str):
+            path = expanduser(written)  # noqa: PTH111  # Path's own raises for an unknown user
+            yield VenueFile(config.path.parent / path, kind, location)
 
 
-def _captures_of(config: Config) -> Iterator[_OwnFile]:
-    for table in config.tables:
-        for device in table.devices:
-            if device.capture:
-                yield _OwnFile(device.capture, "a device's capture")
+def _items_of(block: object, key: str) -> list[object]:
+    items = block.get(key) if isinstance(block, dict) else None
+    return items if isinstance(items, list) else []
 
 
 def _is_same(one: Path, other: Path) -> bool:

@@ -19,16 +19,25 @@ _JUDGED_CHARACTERS = 40  # judging takes longer than its square, and a longer pa
 hashing = threading.Lock()
 
 
+class WeakSecret(BadInput):
+    """A password or a passphrase that is refused."""
+
+
 def new_hash(password: str, name: str) -> str:
     """Hashes a new password for the login `name`. Raises BadInput if it is too short, too long or too common."""
     password = unicodedata.normalize("NFKC", password)
-    if not SHORTEST <= len(password) <= LONGEST:
-        raise BadInput(f"A password needs {SHORTEST} to {LONGEST} characters.")
-    first_guesses = [name, *name.split(), "pitwatch", "dealer", "supervisor", "surveillance", "auditor"]
-    if zxcvbn(password[:_JUDGED_CHARACTERS], first_guesses)["guesses"] < _FEWEST_GUESSES:
-        raise BadInput("That password is too common, or too easy to guess. Three or four unrelated words will do.")
+    check_strength(password, "password", [name, *name.split()])
     with hashing:
         return generate_password_hash(password)
+
+
+def check_strength(secret: str, called: str, obvious_words: list[str]) -> None:
+    """Raises WeakSecret if a password or a passphrase is too short, too long or too easy to guess."""
+    if not SHORTEST <= len(secret) <= LONGEST:
+        raise WeakSecret(f"A {called} needs {SHORTEST} to {LONGEST} characters.")
+    first_guesses = [*obvious_words, "pitwatch", "dealer", "supervisor", "surveillance", "auditor"]
+    if zxcvbn(secret[:_JUDGED_CHARACTERS], first_guesses)["guesses"] < _FEWEST_GUESSES:
+        raise WeakSecret(f"That {called} is too common, or too easy to guess. Three or four unrelated words will do.")
 
 
 def matches(password: str, password_hash: str | None) -> bool:

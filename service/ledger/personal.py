@@ -24,6 +24,8 @@ from service.ledger.people import name_key
 # has only the first, under the digest of its number, which may be only a stripe's first field.
 # `papers` holds the documents.
 # `forgotten` keeps the backup of a lost file from bringing back the cards of a player who was erased meanwhile.
+# `newly_named` has the players whose name was entered since the replica's latest edition: see personal_editions.py.
+# `merges` has a row for each time that an edition came back from the replica.
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS secret (one INTEGER PRIMARY KEY, key BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS papers (folder TEXT, digest TEXT, content BLOB NOT NULL, PRIMARY KEY (folder, digest));
@@ -40,6 +42,8 @@ _SCHEMA = """
     );
     CREATE INDEX IF NOT EXISTS stripes_by_field ON stripe_fields (field);
     CREATE TABLE IF NOT EXISTS forgotten (player TEXT PRIMARY KEY);
+    CREATE TABLE IF NOT EXISTS newly_named (player TEXT PRIMARY KEY);
+    CREATE TABLE IF NOT EXISTS merges (number INTEGER PRIMARY KEY);
     PRAGMA foreign_keys = ON;
 """
 _CARDS_LIKE = """
@@ -147,11 +151,13 @@ class PersonalFile:
         self._own_key()
         with self._file.transaction() as file:
             file.execute("INSERT OR REPLACE INTO names VALUES (?, ?, ?)", [player, name, name_key(name)])
+            file.execute("INSERT OR IGNORE INTO newly_named VALUES (?)", [player])
 
     def overwrite_names(self, names: dict[str, str]) -> None:
         """Changes these players' names and erases the old ones. An empty name leaves the player with none."""
         with self._file.erasing() as file:
             for player, name in names.items():
+                file.execute("INSERT OR IGNORE INTO newly_named VALUES (?)", [player])
                 if name:
                     file.execute("UPDATE names SET name = ?, key = ? WHERE player = ?", [name, name_key(name), player])
                 else:
@@ -223,28 +229,35 @@ class PersonalFile:
         except OSError:  # the daily backup reports a folder that is out of reach
             return []
 
-    def merge_backup(self, copy: Path) -> bool:
+    def merge_backup(self, copy: Path, *, is_latest: bool = False) -> bool:
         """Adds the backup of a lost file to whatever has been written since. Gives whether it was of a lost file.
 
+        The replica's copy `is_latest`. It is taken even after an older backup, and its names replace that one's.
         Raises DiskFailed if this file fails, and BadInput if the backup does.
         """
         known_keys = self._keys()
         try:
             with closing(sqlite3.connect(f"{copy.resolve().as_uri()}?mode=ro", uri=True)) as backup:
                 keys = [key for (key,) in backup.execute("SELECT key FROM secret") if key not in known_keys]
-                if not keys:
+                if not keys and not is_latest:
                     return False
                 (verdict,) = backup.execute("PRAGMA quick_check(1)").fetchone()
                 if verdict != "ok":
                     raise sqlite3.DatabaseError("it is damaged")
                 self._file.inherit_copies(backup)
                 with self._file.transaction() as file:
+                    if is_latest:
+                        _give_way_to(file, backup)
                     if _add_content(file, backup):
                         note_erasure(file)
                     file.executemany("INSERT INTO secret (key) VALUES (?)", [(key,) for key in keys])
         except sqlite3.Error as error:
             raise BadInput(f"The names and notes in the backup {copy} cannot be brought back: {error}.") from error
         return True
+
+    def merges_from_replica(self) -> int:
+        """Counts the times that the replica's copy came back. It may have held what was erased meanwhile."""
+        return sum(self._file.column("SELECT count(*) FROM merges"))
 
     def _keys(self) -> list[bytes]:
         """Gives the keys with which cards are hashed. There are none until the file is in use."""
@@ -266,6 +279,13 @@ def _copy_in(folder: Path, venue_id: str, key: bytes) -> Path:
     """Names a backup by the key, so that a file begun afresh never replaces the copy of one that was lost."""
     label = _hasher(key, "backup")("")[:8]
     return folder / f"pitwatch-{venue_id}-{label}.personal"
+
+
+def _give_way_to(file: sqlite3.Connection, latest: sqlite3.Connection) -> None:
+    """Drops the names that came from an older backup, where the replica's copy has one of its own."""
+    players = latest.execute("SELECT player FROM names")
+    file.executemany("DELETE FROM names WHERE player = ? AND player NOT IN newly_named", players)
+    file.execute("INSERT INTO merges DEFAULT VALUES")
 
 
 def _add_content(file: sqlite3.Connection, backup: sqlite3.Connection) -> bool:

@@ -15,15 +15,19 @@ from service.config.replica_address import ReplicaAddress
 from service.config.settings import Config
 from service.ledger.ledger import Ledger
 from service.replica.claim import Superseded, check_claim
+from service.replica.file_set import FileSet
+from service.replica.files import FileCopy
 from service.replica.ledger_copy import LedgerCopy
 from service.replica.opening import open_storage
 from service.replica.own_folder import CopyStatus, OwnFolder
 from service.replica.servers import BEAT_S, CopiedLedger, ServerState, read_state, servers_in, write_state
+from service.replica.stills import StillsCopy
 from service.replica.storage import Storage
 
 log = logging.getLogger(__name__)
 
 _COPY_EVERY_S = 0.5
+_STILLS_EVERY_S = 2
 _TIDY_EVERY_S = 10
 _CLAIM_LASTS_MS = 15_000
 
@@ -45,6 +49,8 @@ class Replicator:
         self._own = OwnFolder(config.database)
         self._server = self._own.server_for(ledger.venue_id)
         self._ledger_copy = LedgerCopy(ledger, str(address), self._server)
+        self._file_copy = FileCopy(config, self._server)
+        self._stills_copy = StillsCopy(config, ledger)
 
         last_status = self._own.status(address)
         self._as_of_ms = last_status.as_of_ms
@@ -55,6 +61,7 @@ class Replicator:
         self._claimed_ms: int | None = None  # by the steady clock
         self._copied: CopiedLedger | None = None
         self._named: CopiedLedger | None = None  # by the state in the replica, and so what `recover` would take
+        self._files_as_of_ms: int | None = None
         self._is_lost = False
         self._writing_state = threading.Lock()
         self._stopping = threading.Event()
@@ -63,6 +70,8 @@ class Replicator:
         self._ledger_copy.take_up()
         telling = self._start(self._tell_server, _COPY_EVERY_S)
         claiming = self._start(self._renew_claim, BEAT_S)
+        copying_files = self._start(self._copy_files, _COPY_EVERY_S)
+        self._start(self._copy_stills, _STILLS_EVERY_S)
         self._start(self._tidy, _TIDY_EVERY_S)
         with self._open() as storage:
             try:
@@ -71,6 +80,8 @@ class Replicator:
                 self._attempt(self._copy_ledger, storage)  # what was stored as the server stopped
             finally:
                 self._ledger_copy.close(give_up=self._is_lost)
+            copying_files.join()
+            self._attempt(self._copy_files, storage)
             telling.join()
             self._attempt(self._tell_server, storage)
             claiming.join()
@@ -106,20 +117,31 @@ class Replicator:
         if self._copied and not self._is_named(self._copied) and self._may_write():
             self._write_state(storage)  # at once, since `recover` takes the copy that the state names
 
+    def _copy_files(self, storage: Storage) -> None:
+        if self._may_write():
+            self._files_as_of_ms = self._file_copy.refresh(storage)
+
+    def _copy_stills(self, storage: Storage) -> None:
+        if self._may_write():
+            self._stills_copy.refresh(storage)
+
     def _tidy(self, storage: Storage) -> None:
         """Deletes the copies that `recover` would no longer take."""
         if not self._may_write():
             return
-        self._ledger_copy.tidy(storage, keep=lambda: self._named)
-        if self._named:
+        if self._files_as_of_ms is not None:
             for server in servers_in(storage):
                 if server < self._server:
-                    storage.delete(server.folder)
+                    FileSet(storage, server).delete()  # not waiting for the ledger, since no erasure reaches them
+                    if self._named:
+                        storage.delete(server.folder)
+        self._ledger_copy.tidy(storage, keep=lambda: self._named)
 
     def _tell_server(self, _storage: Storage) -> None:
         copied = self._copied
-        if copied and self._is_named(copied):
-            self._as_of_ms = copied.as_of_ms
+        files_as_of_ms = self._files_as_of_ms
+        if copied and self._is_named(copied) and files_as_of_ms is not None:
+            self._as_of_ms = min(copied.as_of_ms, files_as_of_ms)
         since_ms, problem = min(self._problems.copy().values(), default=(None, ""))
         status = CopyStatus(
             str(self._address), self._as_of_ms, problem, since_ms, self._superseded, self._found_empty_ms

@@ -23,12 +23,15 @@ class PersonalFileMonitor(Monitor):
         self._notes = notes
         self._cases = cases
         self._may_hold_erased = True  # at the start, after a failure, and after a backup was taken in
+        self._merges_from_replica = 0
 
     def look(self) -> None:
         try:
             self._recover()
-            if self._may_hold_erased:
+            merges = self._personal.merges_from_replica()
+            if self._may_hold_erased or merges != self._merges_from_replica:
                 self._erase_again()
+                self._merges_from_replica = merges
                 self._may_hold_erased = False
             unreached = self._personal.finish_erasing()
         except DiskFailed as failure:

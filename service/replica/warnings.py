@@ -1,0 +1,35 @@
+"""Says what keeps a replica from being of use, as far as that can be told without reaching it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from service.config.replica_address import FolderAddress
+from service.config.settings import Config
+from service.replica.keys import NO_KEY, own_key
+from service.replica.litestream import find_litestream
+from service.replica.storage import ReplicaFailed
+
+
+def replica_warnings(config: Config) -> Iterator[str]:
+    if config.replica is None:
+        return
+    if own_key(config.database) is None:
+        yield NO_KEY
+    try:
+        find_litestream()
+    except ReplicaFailed as problem:
+        yield str(problem)
+    if isinstance(config.replica, FolderAddress) and _disk_of(config.replica.path) == _disk_of(config.database):
+        yield (
+            f"The replica {config.replica} is on the ledger's own disk, so both would be lost together. "
+            "If it should be on another, check that that is mounted."
+        )
+
+
+def _disk_of(path: Path) -> int | None:
+    """Gives the file system that a path is on, or would be on once made."""
+    for place in (path, *path.parents):
+        with suppress(OSError):
+            return place.stat().st_dev
+    return None
