@@ -29,7 +29,7 @@ from service.evidence.played import PlayedRound, played_round
 from service.evidence.selection import Mode, Selection
 from service.evidence.sheets.reader import Sheet
 from service.evidence.snapshot import EventSource, Venue
-from service.evidence.sources import CandidateRound, HistorySource, candidates_in, house_rules_in
+from service.evidence.sources import CandidateRound, HistorySource, candidates_in, house_rules_in, oldest_first
 from service.games.game import Json
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.adjustments import AdjustmentMade
@@ -78,6 +78,11 @@ class History:
         for sheet in self.sheets:
             modes.update(sheet.modes)
         return next((mode for mode in ("live", "simulated", "practice") if mode in modes), "live")
+
+    @cached_property
+    def oldest_first(self) -> list[HistorySource]:
+        """The sources in the order made. Where they overlap, the later account stands."""
+        return oldest_first(self.sources)
 
     def note(self, text: str) -> None:
         self._notes.append(text)
@@ -169,7 +174,8 @@ class History:
 
     def _by_venue(self) -> list[list[HistorySource]]:
         """Gives each venue's sources, the latest first."""
-        ordered = sorted(self.sources, key=lambda source: (source.venue.id, -source.events.as_of))
+        latest_first = self.oldest_first[::-1]
+        ordered = sorted(latest_first, key=lambda source: source.venue.id)
         return [list(sources) for _, sources in groupby(ordered, lambda source: source.venue.id)]
 
     def _copies(self) -> Iterator[Copies]:

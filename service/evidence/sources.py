@@ -1,6 +1,6 @@
 """One ledger or bundle with the part of it that is selected, and the finished rounds in that part."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import Raw, Struct, json
@@ -13,6 +13,9 @@ from service.evidence.summaries import main_mode, main_mode_among
 from service.evidence.trials import Trial, trial_at, trial_named, trials_in
 from service.games.game import Json
 from service.ledger.closed import MONEY_STEPS, ROUND_AMENDMENTS, ClosedRound, by_round, closed_round, with_amendments
+from service.ledger.events.adjustments import ADJUSTMENT_EVENTS
+from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.paper import PaperTotalsEntered
 from service.ledger.events.reporting import TrialDeclared
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.players import PLAYER_EVENTS, Players
@@ -20,6 +23,8 @@ from service.ledger.round_filter import RoundFilter
 from service.ledger.round_index import MARK_OF_EVENT, RoundFacts
 from service.ledger.search import MarkedRound, entries_with_ids
 from service.odds.analysis import analysis_of
+
+_CHANGE_EARLIER_PLAY = (RoundCorrected.type, ChipsCounted.type, PaperTotalsEntered.type, *ADJUSTMENT_EVENTS)
 
 
 class HistorySource(NamedTuple):
@@ -49,6 +54,16 @@ class HistorySource(NamedTuple):
         if isinstance(self.events, Snapshot):
             return main_mode(self.events)
         return main_mode_among(closing.read(RoundClosed).mode for closing in self.events.entries(RoundClosed.type))
+
+
+def oldest_first(sources: Sequence[HistorySource]) -> list[HistorySource]:
+    """Puts accounts of the same play in the order made. After a restore, a later one may end at a lower id."""
+
+    def made(source: HistorySource) -> tuple[int, int]:
+        entries = source.events.entries(*_CHANGE_EARLIER_PLAY)
+        return max((entry.epoch for entry in entries), default=0), source.events.as_of
+
+    return sorted(sources, key=made) if len(sources) > 1 else list(sources)
 
 
 class CandidateRound(NamedTuple):

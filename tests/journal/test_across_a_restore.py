@@ -5,8 +5,11 @@ from datetime import datetime
 
 import pytest
 
+from service.evidence.opening import open_history
+from service.evidence.selection import Selection
 from service.ledger.entry import VENUE
 from service.ledger.events.venue import ServiceStarted
+from service.reports.figures.report import ReportFigures
 from tests.support.evidence import run
 from tests.support.real_chips.clock import HOUR_MS, MINUTE_MS, WallClock
 from tests.support.trays import LOSES, attempt, correct, enter, sessions, tick_off
@@ -165,3 +168,23 @@ def test_bundles_from_both_sides_are_refused_only_if_they_would_count_a_round_tw
     entered = export(pit, clock, "entered.zip")
     assert "It would count twice" in run("report", entered, lost).output
     assert run("report", kept, entered).exit_code == 0
+
+
+def test_a_bundle_from_after_a_restore_is_the_later_one_though_it_has_fewer_events(pit, clock):
+    pit.play()
+    backup = back_up(pit, clock)
+    for _ in range(3):
+        pit.play("T2")
+    correct(pit, ante=2000)
+    lost = export(pit, clock, "lost.zip")
+    restore(pit, clock, backup)
+    correct(pit, ante=500)
+    correct(pit, ante=1500)
+    enter(pit, closer=970, drop=0)
+    later = export(pit, clock, "later.zip")
+
+    for files in ([lost, later], [later, lost]):
+        with open_history(None, files, Selection(tables=("T1",))) as history:
+            figures = ReportFigures(history)
+            assert figures.house_win == -45_00
+            assert [session.difference for _, session in figures.counted_sessions] == [0]

@@ -35,8 +35,7 @@ _LONGEST_NAME = 100
 class ReportFigures:
     def __init__(self, history: History) -> None:
         self.history = history
-        # Where bundles overlap, the later account stands.
-        self._oldest_first = sorted(history.sources, key=lambda source: source.events.as_of)
+        self._oldest_first = history.oldest_first
         self._calendars = {source.venue.name: calendar_of(source) for source in self._oldest_first}
         self.days = days_in(history, self.calendar)
         self._figures = figures_of(self.days)
@@ -87,7 +86,7 @@ class ReportFigures:
 
     @cached_property
     def sessions(self) -> Sessions:
-        return sessions_in(self.history.sources, self.history.mode, self.days)
+        return sessions_in(self._oldest_first, self.history.mode, self.days)
 
     @cached_property
     def counted_sessions(self) -> Sessions:

@@ -45,9 +45,9 @@ def counts_at(source: HistorySource, mode: str) -> list[ChipSession]:
 
 
 def sessions_in(sources: Sequence[HistorySource], mode: str, days: Days) -> Sessions:
-    """Gives the selected sessions. Where bundles overlap, the later account of a session stands."""
+    """Gives the selected sessions of sources that are in the order made. The latest account of a session stands."""
     found = {}
-    for source in sorted(sources, key=lambda source: source.events.as_of):
+    for source in sources:
         sessions = _counted_at(source)
         selected = _selected(source, mode, sessions)
         if not selected:
