@@ -11,9 +11,9 @@ from service.basics.clock import now_ms
 from service.basics.paths import STATIC, TEMPLATES
 from service.cameras.venue_cameras import VenueCameras
 from service.config.settings import Config
+from service.config.venue_ledger import open_or_begin
 from service.ledger.entry import VENUE
 from service.ledger.events.venue import ServiceStarted, ServiceStopped
-from service.ledger.ledger import Ledger
 from service.ledger.staff import StaffLogins
 from service.ledger.store import DiskFailed, claim
 from service.runtime.asking import Answerer
@@ -87,7 +87,7 @@ class Service:
     ) -> None:
         """`shut_down` asks whatever runs the service to stop it."""
         self._claim = claim(config.database)
-        ledger = Ledger(config.database, create=True)
+        ledger = open_or_begin(config)
         staff = StaffLogins(ledger, config.login_hours)
         sheets = Answerer("paper", "--", str(config.database))
         floor = Floor(config, ledger, sheets.ask, plan)

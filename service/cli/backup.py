@@ -5,11 +5,13 @@ from pathlib import Path
 
 import click
 
+from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.cli.options import OUTPUT_FOLDER, config_option
 from service.config.settings import Config
 from service.games.alerts import AlertKind
 from service.ledger import backup as backups
+from service.ledger import traces
 from service.ledger.alerts import raise_alert
 from service.ledger.entry import VENUE
 from service.ledger.events.venue import BackupMade
@@ -36,6 +38,7 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
         else:
             copy = backups.back_up(ledger, folder)
             mended = []
+        traces.note_source(folder, ledger.venue_id, config.database)
         click.echo(copy)
         checkpoint = copy.with_suffix(".checkpoint.zip")
         write_checkpoint(ledger, config, checkpoint)
@@ -58,13 +61,20 @@ def backup(folder: Path | None, daily: bool, config: Config) -> None:
 @click.option(
     "--another-venue", is_flag=True, help="Restore it even if it is not a backup of the ledger that is there."
 )
+@click.option("--ignore-replica", is_flag=True, help="Restore it although the replica may have later records.")
 @config_option
-def restore(backup_file: Path, another_venue: bool, config: Config) -> None:
+def restore(backup_file: Path, another_venue: bool, ignore_replica: bool, config: Config) -> None:
     """Put a backup in the ledger's place. The service must be stopped, and the old ledger is kept beside it."""
-    from service.supervision.losses import record_losses
+    from service.supervision.losses.record import record_restore
 
+    if config.replica and not ignore_replica and not traces.is_readable(config.database):
+        raise BadInput(
+            "There is no readable ledger here, and the replica probably has later records than any backup. "
+            f"Run `pitwatch recover {config.replica}` in an empty folder instead. If the replica is lost or unsound "
+            "too, give --ignore-replica. Nothing was restored."
+        )
     kept, was_another_venue, losses = backups.restore(
-        backup_file, config.database, partial(record_losses, config), another_venue=another_venue
+        backup_file, config.database, partial(record_restore, config), another_venue=another_venue
     )
     if kept:
         whose = ", which was another venue's than this backup's," if was_another_venue else ""
@@ -75,6 +85,21 @@ def restore(backup_file: Path, another_venue: bool, config: Config) -> None:
             "or a new key is made, which your auditors do not know.",
             err=True,
         )
-    for loss in losses:
+    for loss in [*losses, *_erase_lost_documents(config)]:
         click.echo(f"Warning: {loss}", err=True)
     click.echo(f"Restored {backup_file}. Everybody must log in again.", err=True)
+
+
+def _erase_lost_documents(config: Config) -> list[str]:
+    """Erases the notes and attachments whose events were lost, and gives a warning. A start does it too."""
+    from service.ledger.notes import Notes
+    from service.surveillance.cases import Cases
+
+    try:
+        with Ledger(config.database) as ledger:
+            erased = Notes(ledger).erase_strays() + Cases(ledger, PersonalFile(config.database)).erase_strays()
+    except BadInput as problem:
+        return [str(problem)]
+    if not erased:
+        return []
+    return [f"Erased from the personal file, since no record points to them now: {counted(erased, 'document')}."]

@@ -24,11 +24,11 @@ def camera() -> None:
 def token(table: str, view: str, config: Config) -> None:
     """Print a new token for one of a table's cameras. Its earlier token stops working."""
     from service.cameras.tokens import CameraId, issue_token
-    from service.ledger.ledger import Ledger
+    from service.config.venue_ledger import open_or_begin
 
     if not any(each.id == table and camera.view == view for each in config.tables for camera in each.cameras):
         raise BadInput(f"{config.path} has no table {table} with a camera whose view is {view}.")
-    with Ledger(config.database, create=True) as ledger:
+    with open_or_begin(config) as ledger:
         click.echo(issue_token(ledger, CameraId(table, view)))
 
 

@@ -10,7 +10,7 @@ import click
 from service.basics.errors import BadInput
 from service.cli.user import password_option, read_password
 from service.config.settings import load_config
-from service.ledger.ledger import Ledger
+from service.config.venue_ledger import open_or_begin
 from service.ledger.signing import public_key_path, signing_key
 from service.ledger.staff import StaffLogins
 
@@ -51,7 +51,7 @@ def init(supervisor: str | None, password_stdin: bool, path: Path) -> None:
     _write_new(path.with_name("pitwatch.service"), unit.substitute(values))
     signing_key(config.signing_key_path)
     click.echo(f"Give auditors the public key, {public_key_path(config.signing_key_path)}", err=True)
-    with Ledger(config.database, create=True) as ledger:
+    with open_or_begin(config) as ledger:
         staff = StaffLogins(ledger)
         if any(person.role == "supervisor" for person in staff.people.all()):
             click.echo("There is a supervisor already. `pitwatch user add` adds more.", err=True)

@@ -36,9 +36,9 @@ def simulate(
 ) -> None:
     """Play a trial through the real game, marked as simulated: in a new FOLDER, or in the unused ledger of --config."""
     from service.cli.progress import progress_bar
+    from service.config.venue_ledger import open_or_begin
     from service.evidence.summaries import refresh_summaries
     from service.ledger.gaming_days import venue_calendar
-    from service.ledger.ledger import Ledger
     from service.ledger.store import claim
     from service.runtime.summarising import all_kinds
     from service.simulation import trial
@@ -47,7 +47,7 @@ def simulate(
         config = _new_venue(folder, tables or 1, game)
     elif folder or tables or game or not config:
         raise BadInput("Give a new folder, or else --config for its own tables and rules.")
-    with claim(config.database), Ledger(config.database, create=True) as ledger, progress_bar("Dealing") as progress:
+    with claim(config.database), open_or_begin(config) as ledger, progress_bar("Dealing") as progress:
         days = trial.simulate(
             ledger, config, trial.Plan(last_day=last_day.date() if last_day else None, **plan), progress
         )

@@ -32,10 +32,10 @@ def trial() -> None:
 @config_option
 def add(config: "Config", amend: bool, tables: tuple[str, ...], **fields: object) -> None:
     """Record a trial, with its tables' rules as they are configured now."""
+    from service.config.venue_ledger import open_or_begin
     from service.evidence.trials import add_trial
-    from service.ledger.ledger import Ledger
 
-    with Ledger(config.database, create=True) as ledger:
+    with open_or_begin(config) as ledger:
         click.echo(_line(add_trial(ledger, config, fields | {"tables": listed_tables(tables)}, amend=amend)))
 
 
@@ -65,6 +65,7 @@ def figures(
     """Record a SHEET of daily drop, win and hours, to compare trials with tables that Pitwatch does not run."""
     from service.basics.clock import Calendar, now_ms
     from service.basics.formatting import clipped, counted, money
+    from service.config.venue_ledger import open_or_begin
     from service.ledger.gaming_days import venue_calendar
     from service.ledger.ledger import Ledger
     from service.reports.comparison.daily_sheet import read_daily_sheet
@@ -85,7 +86,7 @@ def figures(
             amounts = f"drop {money(each.drop, currency)}, win {money(each.win, currency)}{expected}"
             click.echo(f"{each.table} {each.day}: {amounts}, {each.minutes / 60:.2f} hours")
         return
-    with Ledger(config.database, create=True) as ledger:
+    with open_or_begin(config) as ledger:
         new = give_figures(ledger, sheet.name, days, by, replace_all=replace)
     said = f"Read {counted(len(days), 'day')}, and recorded {new:,} as new or different."
     if replace:

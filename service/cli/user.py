@@ -9,8 +9,8 @@ import click
 from service.basics.errors import BadInput
 from service.cli.options import config_option
 from service.config.settings import Config
+from service.config.venue_ledger import open_or_begin
 from service.games.game import Refusal
-from service.ledger.ledger import Ledger
 from service.ledger.people import ROLES, Role
 from service.ledger.staff import StaffLogins, is_locked
 
@@ -28,7 +28,7 @@ def read_password(from_stdin: bool) -> str:
 
 @contextmanager
 def _staff(config: Config) -> Iterator[StaffLogins]:
-    with Ledger(config.database, create=True) as ledger:
+    with open_or_begin(config) as ledger:
         yield StaffLogins(ledger)
 
 

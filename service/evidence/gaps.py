@@ -15,7 +15,7 @@ _LONGEST_START_MS = 30_000
 
 GapCause = Literal["restore", "failure", "stop", "clock"]
 CAUSES: dict[GapCause, str] = {
-    "restore": "Restored from a backup: any play between is not on record, unless entered from paper",
+    "restore": "Restored from a backup or the replica: any play between is not on record, unless entered from paper",
     "failure": "The service ended without being stopped",
     "stop": "The service was stopped",
     "clock": "The server's clock jumped",
@@ -63,7 +63,9 @@ def _all_gaps(source: EventSource) -> list[Gap]:
             step = entry.read(ClockStepped)
             gaps.append(Gap("clock", step.from_ms, step.to_ms))
             continue
-        if entry.type == EpochBegan.type and entry.read(EpochBegan).cause == "restored":
+        if entry.type == EpochBegan.type and entry.read(EpochBegan).nothing_lost:
+            continue
+        if entry.type == EpochBegan.type and entry.read(EpochBegan).follows_a_loss:
             unannounced[entry] = "restore"
         elif entry.type == ServiceStarted.type and before and before.type == ServiceStarted.type:
             unannounced[entry] = "failure"

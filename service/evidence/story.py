@@ -31,6 +31,18 @@ def plain_name(event_type: str) -> str:
     return f"{event_type.replace('_', ' ').capitalize()}."
 
 
+def _answer_after_restore(checked: table.RestoreChecked) -> str:
+    seats = f" Seats: {', '.join(map(str, checked.seats))}." if checked.seats else ""
+    sentences = {
+        "not_paid": "A supervisor says that the round was not yet paid.",
+        "paid": f"A supervisor says that the round was already paid.{seats}",
+        "lost": "A supervisor says that the round was already paid, and that its result is not known.",
+        "stacks_counted": "A supervisor has checked the stacks.",
+        "not_moved": "A supervisor says that some listed chips have not yet been moved.",
+    }
+    return sentences[checked.answer]
+
+
 def _sentence(event: Event) -> str:
     """Tells an event that is not the game's own."""
     match event:
@@ -67,7 +79,9 @@ def _sentence(event: Event) -> str:
         case table.RulingCounted():
             return f"That counts towards what {' and '.join(event.people)} may move alone today."
         case table.RestoreNoted():
-            return "The record is restored from a backup."
+            return "The record is restored, and some of it was lost."
+        case table.RestoreChecked():
+            return _answer_after_restore(event)
         case table.StackMoved():
             is_undo = event.amount < 0 and event.kind != "stack_corrected"
             return "That is undone." if is_undo else "That is booked."

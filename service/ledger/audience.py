@@ -165,6 +165,7 @@ ON_TABLE_CHAIN = _by_type(
             paper.PaperCredited,
             table.PayoutApproved,
             table.PayoutWithheld,
+            table.RestoreChecked,
             table.RestoreNoted,
             table.RulingCounted,
         ],

@@ -4,28 +4,25 @@ A backup is a whole copy in one file, or a daily one that shares its parts with 
 cards, so they are as private as the ledger.
 """
 
-import glob
 import shutil
-import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hardware.whole_files import draft_in, put_in_place
 from service.basics.clock import now_ms, utc_text
 from service.basics.errors import BadInput
 from service.ledger import backup_parts
-from service.ledger.entry import Entry
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.events.venue import BackupMade, EpochBegan
 from service.ledger.folders import writing_in
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import Ledger
-from service.ledger.personal import PersonalFile, personal_path
+from service.ledger.personal import PersonalFile
+from service.ledger.replaced import rows_in
 from service.ledger.store import DiskFailed, claim
+from service.ledger.swap import drafts_folder, swap_in, tidy_after_swap
 
-_SIDE_FILES = ("-wal", "-shm")
 _ZIP = b"PK"
 _GZIP = b"\x1f\x8b"
 
@@ -36,13 +33,6 @@ class RestoreResult(NamedTuple):
     kept: Path | None  # where the ledger that was there now is
     was_another_venue: bool
     losses: list[str]
-
-
-class ReplacedLedger(NamedTuple):
-    """Some entries of a ledger that a restore replaced."""
-
-    entries: list[Entry]
-    ended_ms: int | None  # when an earlier restore replaced it
 
 
 def _stamp() -> str:
@@ -102,33 +92,35 @@ def prune(ledger: Ledger, folder: Path, keep: int) -> None:
 
 
 def restore(
-    backup: Path,
-    database: Path,
-    record_losses: Callable[[Ledger], list[str]] = lambda _: [],
-    *,
-    another_venue: bool = False,
+    backup: Path, database: Path, begin_epoch: Callable[[Ledger], list[str]], *, another_venue: bool = False
 ) -> RestoreResult:
-    """Puts a backup in the database's place, in a new epoch, and with whatever `record_losses` has written in it."""
-    with claim(database), writing_in(database.parent), draft_in(database.parent) as draft:
+    """Puts a backup in the database's place, once `begin_epoch` has readied it and said what is lost.
+
+    If it raises BadInput, the ledger is as it was.
+    """
+    kept = database.with_name(f"{database.name}.replaced-{_stamp()}")
+    with claim(database):
+        tidy_after_swap(database)
+        draft = drafts_folder(database) / "draft"
+        is_ready = False
         try:
-            _unpack(backup, draft)
-            with Ledger(draft) as ledger:
-                check_whole(ledger)
-                is_foreign = _is_foreign(backup, ledger, database, another_venue)
-                with ledger.store.transaction() as writer:
-                    writer.execute("DELETE FROM logins")  # some may have been ended since the backup
-                    ledger.begin_epoch("restored")
-                losses = record_losses(ledger)
+            with writing_in(draft.parent):
+                _unpack(backup, draft)
+                with Ledger(draft) as ledger:
+                    check_whole(ledger)
+                    is_foreign = _is_foreign(backup, ledger, database, another_venue)
+                    losses = begin_epoch(ledger)
+                is_ready = True
+                swap_in(draft, database, kept, with_personal_file=is_foreign)
         except BadInput as problem:
             cause = str(problem).replace(str(draft), str(backup)).rstrip(".")
-            raise BadInput(f"{cause}. Nothing was restored.") from problem
-        kept = _set_aside(database)
-        put_in_place(draft, database)
-        theirs = personal_path(database)
-        if is_foreign and kept and theirs.exists():
-            theirs.rename(personal_path(kept))
+            if not is_ready or draft.exists():  # the rename did not happen
+                raise BadInput(f"{cause}. Nothing was restored.") from problem
+            losses.append(f"{cause}. Check the disk.")
+        finally:
+            tidy_after_swap(database)
         losses += _restore_personal_file(database, backup.parent, ledger.venue_id)
-    return RestoreResult(kept, is_foreign, losses)
+    return RestoreResult(kept if kept.exists() else None, is_foreign, losses)
 
 
 def _restore_personal_file(database: Path, folder: Path, venue_id: str) -> list[str]:
@@ -173,7 +165,10 @@ def _is_foreign(backup: Path, restored: Ledger, database: Path, is_meant: bool) 
         SELECT json_extract(data, '$.venue_id'), EXISTS (SELECT 1 FROM events WHERE type = ?)
         FROM events WHERE type = ? ORDER BY id DESC LIMIT 1
     """
-    rows = _rows_in(database, query, RoundClosed.type, EpochBegan.type)
+    try:
+        rows = rows_in(database, query, RoundClosed.type, EpochBegan.type)
+    except DiskFailed:
+        rows = []
     venue_id, has_rounds = rows[0] if rows else (None, False)
     is_foreign = venue_id not in (None, restored.venue_id)
     if is_foreign and has_rounds and not is_meant:
@@ -182,48 +177,3 @@ def _is_foreign(backup: Path, restored: Ledger, database: Path, is_meant: bool) 
             "rounds of its own. Check the file and --config. To restore it all the same, give --another-venue"
         )
     return is_foreign
-
-
-def _rows_in(database: Path, query: str, *parameters: object) -> list[Any]:
-    """Gives a query's rows, or none if the file cannot be read. It never changes the file, however old or damaged."""
-    try:
-        with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as there:
-            return there.execute(query, parameters).fetchall()
-    except sqlite3.Error:
-        return []
-
-
-def is_in(ledger: Ledger, entry: Entry) -> bool:
-    found = ledger.entry(entry.id)
-    return found is not None and found.hash == entry.hash
-
-
-def replaced_ledgers(database: Path, restored: Ledger, *types: str) -> Iterator[ReplacedLedger]:
-    """Gives some entries of the ledger that a restore replaces, if that is this venue's and can be read.
-
-    If it came from a restore too, since this backup was made, those of the one that it replaced follow.
-    """
-    query = f"""
-        SELECT id, chain, seq, epoch, round, type, time_ms, actor, supervisor, data, hash FROM events
-        WHERE type IN (?{", ?" * len(types)}) ORDER BY id
-    """
-    kept = sorted(database.parent.glob(f"{glob.escape(database.name)}.replaced-*Z"), reverse=True)
-    ended_ms = None
-    for path in (database, *kept):
-        entries = [Entry(*row) for row in _rows_in(path, query, EpochBegan.type, *types)]
-        epochs = [entry for entry in entries if entry.type == EpochBegan.type]
-        if not (epochs and is_in(restored, epochs[0])):
-            return
-        yield ReplacedLedger(entries, ended_ms)
-        if is_in(restored, epochs[-1]):
-            return
-        ended_ms = epochs[-1].time_ms
-
-
-def _set_aside(database: Path) -> Path | None:
-    kept = database.with_name(f"{database.name}.replaced-{_stamp()}")
-    for suffix in ("", *_SIDE_FILES):
-        old = Path(f"{database}{suffix}")
-        if old.exists():
-            old.rename(f"{kept}{suffix}")
-    return kept if kept.exists() else None

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import starmap
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import orjson
 from msgspec.structs import astuple, replace
@@ -18,7 +18,7 @@ from msgspec.structs import astuple, replace
 from service.basics.clock import now_ms
 from service.games.game import Event
 from service.ledger.entry import GENESIS, VENUE, Draft, Entry, chain_hash
-from service.ledger.events.venue import EpochBegan
+from service.ledger.events.venue import EpochBegan, EpochCause
 from service.ledger.login_holders import LoginHolders
 from service.ledger.store import Store
 
@@ -59,10 +59,11 @@ class Ledger:
     def close(self) -> None:
         self.store.close()
 
-    def begin_epoch(self, cause: Literal["created", "restored"]) -> None:
+    def begin_epoch(self, cause: EpochCause, *, nothing_lost: bool = False) -> None:
         """Begins an epoch. It is numbered by the second, so that two restores of one backup never share a round."""
         self.epoch = max(self.epoch + 1, now_ms() // 1000)
-        self.append(VENUE, [EpochBegan(self.venue_id, cause, records_rules=cause == "created")])
+        began = EpochBegan(self.venue_id, cause, records_rules=cause == "created", nothing_lost=nothing_lost)
+        self.append(VENUE, [began])
 
     def transaction(self) -> AbstractContextManager[object]:
         """Makes several appends one durable write. Reads do not see them until it ends."""

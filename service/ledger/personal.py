@@ -119,6 +119,10 @@ class PersonalFile:
         content = self.content(folder, digest)
         return None if content is None else content.decode().partition("\n")[2]
 
+    def documents(self) -> list[tuple[str, str]]:
+        """Gives the folder and the digest of every document."""
+        return self._file.rows("SELECT folder, digest FROM papers")
+
     def erase(self, folder: str, digests: Iterable[str]) -> None:
         """Erases some documents of one folder."""
         self.forget(documents=[(folder, digest) for digest in digests])

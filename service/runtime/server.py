@@ -25,9 +25,10 @@ from service.config.certificate_check import check_tls
 from service.config.certificate_files import served_tls
 from service.config.certificate_issue import make_if_missing, renew_if_due
 from service.config.settings import Config
+from service.config.venue_ledger import open_or_begin
 from service.ledger.integrity import check_at_start
-from service.ledger.ledger import Ledger
 from service.ledger.store import claim
+from service.ledger.swap import tidy_after_swap
 from service.runtime.logs import log_to_stderr
 from service.runtime.threads import threads_for
 from service.runtime.tls import ServedCertificate
@@ -80,8 +81,10 @@ def _settle_memory() -> None:
 
 def check_can_serve(config: Config) -> None:
     """Raises BadInput for whatever would stop the worker, where it can be told plainly, and readies the certificate."""
-    with claim(config.database), Ledger(config.database, create=True) as ledger:
-        check_at_start(ledger)
+    with claim(config.database):
+        tidy_after_swap(config.database)
+        with open_or_begin(config) as ledger:
+            check_at_start(ledger)
     try:
         family = socket.AF_INET6 if ":" in config.listen.host else socket.AF_INET
         socket.create_server(config.listen, family=family).close()

@@ -5,6 +5,7 @@ from service.config.settings import Config
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.ledger import Ledger
+from service.ledger.lost_time import lost_periods
 from service.ledger.notes import Notes
 from service.ledger.personal import PersonalFile
 from service.ledger.store import DiskFailed
@@ -70,3 +71,6 @@ class PersonalFileMonitor(Monitor):
         self._directory.move_cards_out_of_names()
         self._notes.finish_erasing()
         self._cases.finish_erasing(*self._cases.all())
+        if lost_periods(self._ledger):
+            self._notes.erase_strays()
+            self._cases.erase_strays()

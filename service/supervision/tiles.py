@@ -25,6 +25,7 @@ def tile_of(
         "on_duty": "" if dealer_away else view["on_duty"],
         "dealer_left": view["on_duty"] if dealer_away else "",
         "hold": view["hold"] and view["hold"]["message"],
+        "stacks_in_doubt": bool(view["restored"] and view["restored"]["stacks"] and not view["restored"]["round"]),
         "approval": chips_to_pay(shown.play, shown.unapproved),
         "adjustments": [each | {"before": [], "after": []} for each in view["adjustments"]],
         "in_play": not current.game.is_idle(current.state),

@@ -43,7 +43,8 @@ def untold_differences(ledger: Ledger, config: Config, as_of: int) -> list[Alert
 def _last_alerts(ledger: Ledger) -> dict[int | None, Entry]:
     """Gives each session's latest alert, whether or not it has been acknowledged."""
     last: dict[int | None, Entry] = {}
-    for entry in newest_first(ledger, AlertRaised.type, where={"kind": [AlertKind.TRAY_DIFFERENCE.value]}):
+    kinds = [AlertKind.TRAY_DIFFERENCE.value, AlertKind.TRAY_AFTER_RESTORE.value]
+    for entry in newest_first(ledger, AlertRaised.type, where={"kind": kinds}):
         last.setdefault(entry.read(AlertRaised).session, entry)
     return last
 

@@ -13,6 +13,7 @@ from service.ledger.adjustments import open_adjustments
 from service.ledger.entry import Entry
 from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
+from service.ledger.lost_time import lost_periods
 
 _AMOUNT_IN_MESSAGE = re.compile(r"([\d,]+)\.(\d\d) (over|short)")
 
@@ -28,7 +29,7 @@ def difference_alert(session: ChipSession, causes: Iterable[Entry], ledger: Ledg
     involved.update(name for entry in causes for name in (entry.actor, entry.supervisor) if name)
     words = difference_in_words(session, ledger, config)
     return AlertRaised(
-        AlertKind.TRAY_DIFFERENCE,
+        AlertKind.TRAY_AFTER_RESTORE if spans_lost_time(session, ledger) else AlertKind.TRAY_DIFFERENCE,
         words.message,
         session.table,
         mode=session.opening.mode,
@@ -49,6 +50,13 @@ def difference_told_by(alert: AlertRaised) -> Money | None:
     major, minor, way = found.groups()
     amount = int(major.replace(",", "") + minor)
     return amount if way == "over" else -amount
+
+
+def spans_lost_time(session: ChipSession, ledger: Ledger) -> bool:
+    """Whether a restore may have lost some of a session's play or counts."""
+    return any(
+        session.opening.time_ms <= to_ms and from_ms < session.ends_ms for from_ms, to_ms in lost_periods(ledger)
+    )
 
 
 def difference_in_words(session: ChipSession, ledger: Ledger, config: Config) -> DifferenceInWords:
@@ -73,6 +81,14 @@ def difference_in_words(session: ChipSession, ledger: Ledger, config: Config) ->
             f"Chips are still listed to be moved at this table, for {counted(len(to_move), 'round')}. "
             "They count in the tray that is open when they are ticked off."
         )
+    if spans_lost_time(session, ledger):
+        sentences.append("Enter the lost counts from their slips, and the lost play or its totals under Paper.")
+        way = "more" if session.difference > 0 else "less"
+        message = (
+            f"A restore lost part of this session. The tray has {money(abs(session.difference), currency)} {way} "
+            "than the records that are left explain, which shows nothing against its dealers."
+        )
+        return DifferenceInWords(message, " ".join(sentences))
     way = "over" if session.difference > 0 else "short"
     return DifferenceInWords(f"The tray is {money(abs(session.difference), currency)} {way}.", " ".join(sentences))
 

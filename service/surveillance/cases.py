@@ -34,6 +34,7 @@ CASE_EVENTS = (CaseOpened.type, CaseChanged.type, CaseNoted.type, CaseAttached.t
 MOST_ROUNDS = 200
 MOST_ATTACHMENTS = 50
 LARGEST_ATTACHMENT_BYTES = 10 * 2**20
+_FOLDER_PREFIX = "case "
 _NUMBERS = range(100_000, 1_000_000)
 
 Name = Annotated[str, Field(max_length=200)]
@@ -67,6 +68,10 @@ class Attachment(NamedTuple):
     content: bytes
 
 
+def folder_of_case(number: int) -> str:
+    return f"{_FOLDER_PREFIX}{number}"
+
+
 @dataclass
 class Case:
     """A case as it is now, with the entries that made it so."""
@@ -79,7 +84,7 @@ class Case:
     @property
     def folder(self) -> str:
         """The personal file's folder for its notes and attachments."""
-        return f"case {self.number}"
+        return folder_of_case(self.number)
 
     @property
     def is_open(self) -> bool:
@@ -238,6 +243,16 @@ class Cases:
             kept = _digests(case.items(CaseNoted, CaseAttached).values())
             if erased - kept:
                 self.personal.erase(case.folder, erased - kept)
+
+    def erase_strays(self) -> int:
+        """Erases the notes and attachments that no case points to, as after a restore. Gives how many there were."""
+        with self._lock:  # under which a document is kept before its event is stored
+            strays = {place for place in self.personal.documents() if place[0].startswith(_FOLDER_PREFIX)}
+            for case in self.all():
+                strays -= {(case.folder, digest) for digest in _digests(case.entries)}
+            if strays:
+                self.personal.forget(documents=strays)
+        return len(strays)
 
     def _add(
         self,

@@ -1,6 +1,6 @@
 """The commands that every table has, whatever its game, and who gives them. `dispatch.py` carries them out."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field, Strict, StrictBool, StringConstraints
 
@@ -146,6 +146,25 @@ class TickOffChips(Command):
     stack: StrictBool = False
 
 
+class CheckRound(SupervisorCommand):
+    """Says whether a round that came back in a restore was paid. `lost` is for a paid one whose cards nobody knows."""
+
+    answer: Literal["not_paid", "paid", "lost"]
+    seats: Annotated[tuple[SeatNumber, ...], Field(max_length=20)] = ()  # those that were paid, if not all
+
+
+class CheckStacks(SupervisorCommand):
+    """Says that the stacks that came back in a restore are right, and which of their players have been cashed out."""
+
+    cashed_out: Annotated[tuple[SeatNumber, ...], Field(max_length=20)] = ()
+
+
+class CheckChips(SupervisorCommand):
+    """Says that the chips which an adjustment from before a restore still lists have not been moved."""
+
+    adjustment: PreviewName
+
+
 TABLE_COMMANDS: dict[str, type[Command]] = {
     "take_table": TakeTable,
     "call_supervisor": CallSupervisor,
@@ -164,6 +183,9 @@ TABLE_COMMANDS: dict[str, type[Command]] = {
     "approve_adjustment": ApproveAdjustment,
     "decline_adjustment": DeclineAdjustment,
     "chips_moved": TickOffChips,
+    "check_round": CheckRound,
+    "check_stacks": CheckStacks,
+    "check_chips": CheckChips,
 }
 """Each command's fields, by the `type` under which it is sent."""
 

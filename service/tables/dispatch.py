@@ -5,13 +5,16 @@ from service.games.game import Command, Context, Event, Json, Refusal
 from service.games.stacks import GameWithStacks
 from service.ledger.closed import closed_round
 from service.ledger.events.table import CallAnswered, DealerChanged, LimitsSet, StatusSet, SupervisorCalled
-from service.tables import seating
+from service.tables import restore_answers, seating
 from service.tables.adjustments import workflow
 from service.tables.commands import (
     TABLE_COMMANDS,
     AnswerCall,
     ApproveAdjustment,
     CallSupervisor,
+    CheckChips,
+    CheckRound,
+    CheckStacks,
     DeclineAdjustment,
     NewPlayer,
     SeatPlayer,
@@ -47,6 +50,12 @@ def decide(context: CommandContext, kind: str, fields: Json) -> TableWrite:
             return workflow.decline(context, command)
         case TickOffChips():
             return workflow.tick_off(context, command)
+        case CheckRound():
+            return restore_answers.check_round(context, command)
+        case CheckStacks():
+            return restore_answers.check_stacks(context, command)
+        case CheckChips():
+            return restore_answers.check_chips(context, command)
         case _:
             return context.write_of(_arrange(context, command))
 
@@ -72,7 +81,8 @@ def _play(context: CommandContext, kind: str, fields: Json) -> list[Event]:
     events += played
     events += stack_move_events(context, played)
     events += _ruling_events(context, kind, command)
-    return events
+    paid_seats = context.outstanding.restore.paid_seats
+    return restore_answers.with_paid_seats_ticked(current, events, paid_seats, context.now_ms)
 
 
 def _last_hands(context: CommandContext) -> frozenset[Card]:
@@ -143,6 +153,8 @@ def _set_status(context: CommandContext, command: SetStatus) -> list[Event]:
 
     events: list[Event] = []
     if command.status == "closed" and isinstance(game, GameWithStacks):
+        if refusal := context.outstanding.restore.stacks_refusal():
+            raise refusal
         cash_outs = game.cash_out_all(current.state, context.now_ms)
         events = [*cash_outs, *stack_move_events(context, cash_outs)]
     return [*events, StatusSet(command.status)]

@@ -61,7 +61,9 @@ def _refusal_of(
     if kind == "enter_paper_rounds":  # a sheet may be entered whenever a single round may
         return _refusal_of(current, outstanding, ENTER_PAPER_ROUND, supervised, payout_waits)
     if kind in TABLE_COMMANDS:
-        return _table_refusal(current, kind, payout_waits)
+        return _table_refusal(current, kind, payout_waits) or _nothing_to_check(outstanding, kind)
+    if refusal := outstanding.restore.refusal(current, kind, supervised):
+        return refusal
 
     cashes_out = isinstance(game, GameWithStacks) and kind == game.cash_out
     is_closed = current.arrangements.status == "closed" and game.is_idle(current.state)
@@ -74,6 +76,19 @@ def _refusal_of(
     if kind in game.paying and outstanding.void_waits(current.number):
         return Refusal("needs_approval", "A void of this round waits: a supervisor must approve or decline it first.")
     return None
+
+
+def _nothing_to_check(outstanding: Outstanding, kind: str) -> Refusal | None:
+    """Refuses an answer to a question that no restore has left open."""
+    doubts = outstanding.restore
+    is_open = {
+        "check_round": doubts.round,
+        "check_stacks": bool(doubts.stacks_since) and not doubts.round,
+        "check_chips": bool(doubts.adjustments and outstanding.chips_in_doubt),
+    }
+    if is_open.get(kind, True):
+        return None
+    return Refusal("nothing_to_check", "That is not in question now. Somebody else may have answered it.")
 
 
 def _table_refusal(current: Round, kind: str, payout_waits: bool) -> Refusal | None:

@@ -11,9 +11,10 @@ from service.ledger.adjustments import Adjustment, follow
 from service.ledger.entry import Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS, AdjustmentSummary
 from service.ledger.events.rounds import RoundClosed
-from service.ledger.events.table import PayoutWithheld, RestoreNoted, RulingCounted, RulingNoted
+from service.ledger.events.table import PayoutWithheld, RulingCounted, RulingNoted
 from service.ledger.login_holders import LoginHolders
 from service.tables.debtors import Debtors
+from service.tables.restore_doubts import RESTORE_EVENTS, RestoreDoubts
 from service.tables.rulings import Rulings
 
 MOST_LISTED = 20
@@ -22,12 +23,11 @@ _LISTED_FIELDS = ("id", "table", "status", "by", "time_ms", "resolved_by", *Adju
 
 
 class Outstanding(NamedTuple):
-    """A table's unfinished business. The open adjustments outlast a round, and the rest ends with it."""
+    """A table's unfinished business. The open adjustments and some doubts outlast a round. The rest ends with it."""
 
-    epoch: int  # the ledger's
     open: Sequence[Adjustment] = ()  # those that are pending, or have chips to move
     withheld_above: Money | None = None  # the threshold under which a payout of this round first had to wait
-    restored: bool = False  # whether this round, or the stacks before it, came back from a backup
+    restore: RestoreDoubts = RestoreDoubts()
     rulings: Rulings = Rulings()
 
     def after(self, entry: Entry, reopened: Sequence[Adjustment] = ()) -> "Outstanding":
@@ -43,16 +43,21 @@ class Outstanding(NamedTuple):
             return self._replace(rulings=self.rulings.with_noted(entry.read(RulingNoted)))
         if entry.type == RulingCounted.type:
             return self._replace(rulings=self.rulings.with_counted(entry.read(RulingCounted)))
-        if entry.type == RestoreNoted.type:
-            return self._replace(restored=True)
+        if entry.type in RESTORE_EVENTS:
+            return self._replace(restore=self.restore.after(entry))
         if entry.type == RoundClosed.type:
-            return Outstanding(self.epoch, self.open)
+            return Outstanding(self.open, restore=self.restore.in_next_round())
         return self
 
     @property
     def pending(self) -> list[Adjustment]:
         """The adjustments that wait for a second person."""
         return [each for each in self.open if each.status == "pending"]
+
+    @property
+    def chips_in_doubt(self) -> dict[str, Adjustment]:
+        """The adjustments, by id, whose listed chips may have been moved in the time that a restore lost."""
+        return {each.id: each for each in self.open if each.to_move and each.id in self.restore.adjustments}
 
     def void_waits(self, round_number: int) -> bool:
         """Whether a void of this round waits for a second person."""
@@ -68,16 +73,19 @@ class Outstanding(NamedTuple):
         return {
             "adjustments": [self._listed(each, debtors, holders) for each in self.open[-MOST_LISTED:]],
             "adjustments_open": len(self.open),
-            "restored": self.restored,
+            "restored": self.restore.view(debtors.current),
         }
 
     def _listed(self, adjustment: Adjustment, debtors: Debtors, holders: LoginHolders) -> Json:
         is_pending = adjustment.status == "pending"
+        is_in_doubt = adjustment.id in self.restore.adjustments
+        moves = [{"seat": seat, "move": move} for seat, move in adjustment.to_move.items()]
         return {name: getattr(adjustment, name) for name in _LISTED_FIELDS} | {
             "seats": to_builtins(adjustment.seats),
-            "to_move": [{"seat": seat, "move": move} for seat, move in adjustment.to_move.items()],
+            "to_move": [] if is_in_doubt else moves,
+            "in_doubt": moves if is_in_doubt else [],
             **debtors.view(adjustment),
             "not_by": sorted(holders.people_behind(adjustment.by, adjustment.first.id)) if is_pending else [],
             "lapsed": adjustment.has_lapsed(debtors.current.number),
-            "before_restore": adjustment.first.epoch < self.epoch,
+            "before_restore": is_in_doubt,
         }

@@ -19,6 +19,7 @@ from service.tables.debtors import Arrivals, arrivals_before, arrivals_in
 from service.tables.finished_rounds import summary
 from service.tables.large_payouts import unapproved_payouts
 from service.tables.outstanding import Outstanding
+from service.tables.restore_doubts import RestoreDoubts
 from service.tables.rounds import Round, first_round, replay, round_in_play
 from service.tables.setup import TableSetup
 
@@ -53,7 +54,8 @@ class TableState(NamedTuple):
                 entries = ledger.append(table, opening)
             replayed = RebuiltRound.of(entries)
         current = replayed.round
-        outstanding = Outstanding(ledger.epoch, open_adjustments(ledger, table))
+        doubts = RestoreDoubts.before_round(ledger, table, current.number)
+        outstanding = Outstanding(open_adjustments(ledger, table), restore=doubts)
         for entry in replayed.entries:
             outstanding = outstanding.after(entry)
         last = closed_round(ledger, table, current.number - 1)
@@ -68,7 +70,7 @@ class TableState(NamedTuple):
         if openings := ledger.chain_latest(table, RoundOpened.type):
             current = replace(current, number=openings[0].round or 1)
         latest = ledger.chain_latest(table)
-        return cls(current, latest[0].seq if latest else 0, Outstanding(ledger.epoch))
+        return cls(current, latest[0].seq if latest else 0, Outstanding())
 
     def after(self, following: Round, entries: Sequence[Entry], reopened: Sequence[Adjustment] = ()) -> "TableState":
         """Gives the state once these entries, which lead to the round `following`, have been stored."""

@@ -30,7 +30,7 @@ from service.games.observations import Fault, Observation
 from service.ledger.alerts import raise_alert
 from service.ledger.currency import currency_of
 from service.ledger.entry import Draft, Entry
-from service.ledger.events.table import DeviceChanged, RestoreNoted, WritesResumed
+from service.ledger.events.table import DeviceChanged, WritesResumed
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.notes import Notes
 from service.ledger.players import LivePlayers
@@ -46,6 +46,7 @@ from service.tables.debtors import Debtors
 from service.tables.devices import SerialDevice
 from service.tables.dispatch import decide
 from service.tables.disputes import note_set_aside
+from service.tables.restore_answers import with_paid_seats_ticked
 from service.tables.rounds import Round, advance
 from service.tables.seating import follow_watchlist
 from service.tables.setup import TableSetup
@@ -65,7 +66,6 @@ _KEPT_CHANGING = (
 )
 _NOBODY = Caller("", "")
 _RESTARTED = Fault("restart", "The service restarted during this round, so cards may have gone unread.")
-_RESTORED = Fault("restored", "The record was restored from a backup. This table may have played on, and paid, since.")
 _WRITE_FAILED = Fault("write_failed", "The record could not be written for a time, so cards may be missing.")
 
 
@@ -310,7 +310,8 @@ class Table:
     def _events_from(self, observation: Observation) -> list[Event]:
         current = self.round
         context = Context(now_ms(), watched=frozenset(current.arrangements.watched), shoe_online=self._is_shoe_online())
-        return current.game.observe(current.state, observation, context)
+        events = current.game.observe(current.state, observation, context)
+        return with_paid_seats_ticked(current, events, self._state.outstanding.restore.paid_seats, context.now_ms)
 
     def _is_shoe_online(self) -> bool:
         return all(device.online for device in self.devices if device.kind not in ("shuffler", "camera"))
@@ -326,12 +327,7 @@ class Table:
 
     def _record_restart(self) -> None:
         """Tells the game that the service was down, so that it can hold a round whose cards may be missing."""
-        (latest,) = self._ledger.chain_latest(self.id)
-        if latest.epoch < self._ledger.epoch and not self.round.is_empty():
-            alert = AlertRaised(AlertKind.RESTORED, _RESTORED.message)
-            self._record([RestoreNoted(), alert, *self._events_from(_RESTORED)])
-        else:
-            self._record(self._events_from(_RESTARTED))
+        self._record(self._events_from(_RESTARTED))
         self._record(self._threshold_events(self._state, now_ms()))
 
     def list_again(self, lost: Sequence[UndoneTick]) -> None:

@@ -13,6 +13,7 @@ from service.games.shapes import View, with_own
 from service.tables.adjustments.workflow import is_adjustment
 from service.tables.gate import OPEN_TO_ANY_DEALER, allowed_commands, is_watching
 from service.tables.large_payouts import unapproved_payouts
+from service.tables.restore_doubts import as_held
 from service.tables.setup import TableSetup
 from service.tables.state import TableState
 
@@ -40,7 +41,7 @@ class TableView:
         health: TableHealth,
         currency: str,
     ) -> None:
-        current = state.round
+        current = as_held(state.round) if state.outstanding.restore.round else state.round
         self.round = current
         self.changed_ms = now_ms()
         self._config = config
@@ -89,6 +90,10 @@ class TableView:
     def play(self) -> View:
         """The game's own view."""
         play = self.round.game.view(self.round.state)
+        doubts = self._outstanding.restore
+        if doubts.round or doubts.paid_seats:
+            unpaid = {seat: amount for seat, amount in play["to_pay"].items() if int(seat) not in doubts.paid_seats}
+            play = with_own(play, {"to_pay": {} if doubts.round else unpaid})
         if not play["undo"]:
             return play
         return with_own(play, {"undo": in_currency(play["undo"], self._currency)})
@@ -105,6 +110,8 @@ class TableView:
     @cached_property
     def unapproved(self) -> dict[str, Money]:
         """The payouts that wait for approval, by seat."""
+        if self._outstanding.restore.round:
+            return {}
         for_money = self.round.game.for_money(self.round.state)
         threshold = self._outstanding.threshold(self._config.approval_threshold(for_money))
         return unapproved_payouts(self.round, self.play, threshold, self._outstanding.rulings)

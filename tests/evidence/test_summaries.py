@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
@@ -14,6 +15,7 @@ from service.evidence.summaries import SummaryKind, check_summaries, main_mode, 
 from service.ledger.backup import back_up, restore
 from service.ledger.ledger import Ledger
 from service.ledger.summary_file import path_of
+from service.supervision.losses.record import record_restore
 from tests.support.evidence import TABLES, Casino
 
 summarised = []
@@ -142,7 +144,7 @@ def test_summaries_of_play_that_a_restore_dropped_are_ignored(casino, tmp_path):
     casino.play()
     refresh(casino)
     casino.ledger.close()
-    restore(backup, casino.config.database)
+    restore(backup, casino.config.database, partial(record_restore, casino.config))
     with Ledger(casino.config.database) as casino.ledger:
         assert nets(casino, keys=["zoë"]) == [("T1", "zoë", 12000)]
     casino = Casino(tmp_path, TABLES)

@@ -2,6 +2,7 @@
 
 import json
 import time
+from functools import partial
 
 import pytest
 
@@ -10,6 +11,7 @@ from service.ledger.backup import back_up, restore
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.chips import ChipsCounted
 from service.ledger.ledger import Ledger
+from service.supervision.losses.record import record_restore
 from tests.support.evidence import TABLES, Casino, run
 from tests.support.paper import in_one_day
 from tests.support.report_page import rows_of
@@ -99,7 +101,7 @@ def test_pending_adjustments_failures_and_restores_are_on_page_one(casino, tmp_p
         casino.ledger.append(VENUE, [Draft("service_started", {})])
     backup = back_up(casino.ledger, tmp_path / "backups")
     casino.ledger.close()
-    restore(backup, casino.config.database)
+    restore(backup, casino.config.database, partial(record_restore, casino.config))
     said = page_one(casino)
     assert "Left out until a second person approves: 1 adjustment for £780.00" in said
     assert "the service failed once" in said and "the ledger was restored from a backup once" in said

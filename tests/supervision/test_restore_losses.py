@@ -36,7 +36,7 @@ def test_a_change_to_come_is_told_if_lost_and_stays_withdrawn_if_it_was(office):
     office.resolve(office.propose(when=office.in_hours(3), reference="GC-18")[1])
     office.restore(backup)
     assert "GC-18" in office.alerts("rules_lost")[0]["message"]
-    assert "withdrawn again" in office.alerts("record_lost")[0]["message"]
+    assert any("withdrawn again" in alert["message"] for alert in office.alerts("record_lost"))
     office.floor.beat(now_ms() + 5 * HOUR_MS)
     assert office.pays == USUAL
 
@@ -58,9 +58,9 @@ def test_a_lost_return_trial_and_disabled_login_are_each_named(office):
     office.declare()
     office.cli("user", "disable", "dealer2")
     office.restore(backup)
-    login, trial, filed = (alert["message"] for alert in office.alerts("record_lost"))
-    assert f"the return for {day:%B %Y}, filed by auditor on" in filed and "a win of £10.00" in filed
-    assert "“Spring”" in trial and "the login dealer2" in login
+    told = " ".join(alert["message"] for alert in office.alerts("record_lost"))
+    assert f"the return for {day:%B %Y}, filed by auditor on" in told and "a win of £10.00" in told
+    assert "“Spring”" in told and "dealer2 (disabled)" in told
 
 
 def test_with_the_old_ledger_unreadable_the_pit_is_told_that_nobody_knows(office):

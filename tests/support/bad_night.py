@@ -1,5 +1,7 @@
 """A table on a real ledger, with two supervisors and the steps of an adjustment."""
 
+from functools import partial
+
 import pytest
 
 from service.config.settings import load_config
@@ -8,6 +10,7 @@ from service.games.game import Refusal
 from service.ledger.backup import back_up, restore
 from service.ledger.closed import closed_round
 from service.ledger.ledger import Ledger
+from service.supervision.losses.record import record_restore
 from service.tables.commands import Caller
 from tests.support.bench import SUPERVISOR, Bench
 
@@ -103,7 +106,8 @@ class Night(Bench):
     def restore(self, backup, keys):
         database = self.ledger.store.path
         self.ledger.close()
-        restore(backup, database)
+        config = load_config(self.path).model_copy(update={"database": database})
+        restore(backup, database, partial(record_restore, config))
         self.ledger = Ledger(database)
         return self.start(keys)
 

@@ -17,7 +17,7 @@ from service.games.referee import referee_of
 from service.games.stacks import GameWithStacks, moves_between
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
-from service.ledger.events.table import LimitsSet, PayoutApproved, StackMoved, StatusSet
+from service.ledger.events.table import LimitsSet, PayoutApproved, RestoreChecked, StackMoved, StatusSet
 from service.ledger.older_shapes import GAME_WITH_OLDER_NAMES
 from service.ledger.stored_events import UnknownVersion, from_json, to_stored
 from service.tables.arrangements import TABLE_EVENTS
@@ -37,7 +37,7 @@ UNPLAYABLE = (
     Refusal,
 )
 _ABOUT_EARLIER_ROUNDS = {RoundCorrected.type, *TABLE_EVENTS}
-_BY_A_SUPERVISOR = {LimitsSet.type, PayoutApproved.type}
+_BY_A_SUPERVISOR = {LimitsSet.type, PayoutApproved.type, RestoreChecked.type}
 
 
 @lru_cache(maxsize=1024)

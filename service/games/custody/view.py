@@ -30,10 +30,7 @@ _ADVICE = {
     "foreign_card": _DECK,
     "short_deck": _DECK,
     "long_deck": _DECK,
-    "restored": (
-        "This round may have been finished and paid after the backup was made. Check with the dealer and CCTV. "
-        "If it was paid, resume, confirm the cards and finish without paying again."
-    ),
+    "restored": "Move no chips. A supervisor must check with the dealer, the felt and CCTV.",
 }
 
 

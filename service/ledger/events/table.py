@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec import field
+
 from service.games.game import Event, Json
 from service.games.money import Money
 from service.games.stacks import StackMoveKind
@@ -122,6 +124,20 @@ class WritesResumed(Event, frozen=True):
 
 
 class RestoreNoted(Event, frozen=True):
-    """The round in play, or the stacks on the table, came back from a backup."""
+    """A restore lost some of the table's record. This says what must be asked before any chips move for it."""
 
     type = "restore_noted"
+    round: bool = False  # whether the round in play may have been paid
+    stacks: bool = False  # whether the stacks may have changed, or been cashed out
+    last_stacks: dict[int, Money] | None = None  # by seat, as the replaced ledger had them
+    cashed_out: dict[int, Money] = field(default_factory=dict)  # by seat, what that ledger says was taken away
+    adjustments: list[str] = field(default_factory=list)  # the open ones whose chips may have moved
+
+
+class RestoreChecked(Event, frozen=True):
+    """A supervisor answered one of the questions that a restore left."""
+
+    type = "restore_checked"
+    answer: Literal["not_paid", "paid", "lost", "stacks_counted", "not_moved"]
+    seats: list[int] = field(default_factory=list)  # those that were paid, or that had cashed out
+    adjustment: str = ""  # whose chips were not moved

@@ -5,19 +5,28 @@ from typing import Literal
 
 from service.games.game import Event
 
+EpochCause = Literal["created", "restored", "recovered"]
+
 
 class EpochBegan(Event, frozen=True):
-    """The ledger was made, or restored from a backup. The entry tells the new epoch's number."""
+    """The ledger was made, restored from a backup, or recovered from the replica. The entry tells the epoch."""
 
     type = "epoch_began"
 
     venue_id: str
     """A random name for the venue, which is the same in every epoch."""
 
-    cause: Literal["created", "restored"]
+    cause: EpochCause
 
     records_rules: bool = False
     """True in a ledger's first entry, if the rules of all its rounds are on record. That began with format 4."""
+
+    nothing_lost: bool = False
+    """True for a recovery from a replica that had everything."""
+
+    @property
+    def follows_a_loss(self) -> bool:
+        return self.cause != "created" and not self.nothing_lost
 
 
 class ServiceStarted(Event, frozen=True):

@@ -11,7 +11,7 @@ import orjson
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from service.games.game import Json, Refusal
+from service.games.game import NEEDS_SUPERVISOR, Json, Refusal
 from service.ledger.adjustments import Adjustment, adjustments_since
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import AdjustmentDeclined, AdjustmentMade, AdjustmentProposed, ChipsMoved
@@ -31,6 +31,7 @@ from service.tables.commands import ENTER_PAPER_ROUND, ApproveAdjustment, Caller
 from service.tables.context import CommandContext, TableWrite
 from service.tables.gate import require_allowed
 from service.tables.outstanding import Outstanding
+from service.tables.restore_doubts import UNCHECKED
 from service.tables.rounds import Round
 
 _PLANNERS: dict[str, Callable[[CommandContext, Json], AdjustmentPlan]] = {
@@ -153,6 +154,8 @@ def tick_off(context: CommandContext, command: TickOffChips) -> TableWrite:
         if adjustment.status != "made":
             why = "This is not approved"
         raise Refusal("nothing_to_move", f"{why}: move none, and check that nobody else has.")
+    if adjustment.id in context.outstanding.chips_in_doubt and not context.caller.supervisor:
+        raise Refusal(NEEDS_SUPERVISOR, "Records were lost. A supervisor must say whether these chips were moved.")
 
     moved = ChipsMoved(adjustment.id, adjustment.round, _open_after_seq(context), command.seat, amount)
     if command.stack:
@@ -168,9 +171,16 @@ def _require_adjustment(context: CommandContext, kind: str) -> None:
 
 
 def _plan(context: CommandContext, kind: str, fields: Json) -> AdjustmentPlan:
-    if kind in _PLANNERS:
-        return _PLANNERS[kind](context, fields)
-    return plan_stack(context, kind, fields)
+    if kind not in _PLANNERS:
+        return plan_stack(context, kind, fields)
+    plan = _PLANNERS[kind](context, fields)
+    # These would list a round's debts afresh, from chips that may have moved since.
+    rounds = {shown.round for shown in (plan.shown, *plan.parts)}
+    for doubted in context.outstanding.chips_in_doubt.values():
+        if doubted.round in rounds:
+            question = f"First say whether the chips that are listed for round {doubted.round} were moved."
+            raise Refusal(UNCHECKED, f"Records were lost. {question}")
+    return plan
 
 
 def _require_not_pending(context: CommandContext, plan: AdjustmentPlan) -> None:

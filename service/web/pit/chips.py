@@ -10,6 +10,7 @@ from service.games.game import Json
 from service.journal.sessions import ChipSession
 from service.supervision.counts import NewCount
 from service.supervision.tray_sessions import KEPT_SESSIONS
+from service.supervision.tray_words import spans_lost_time
 from service.web.access import OFFICE, PIT, WITNESSES, Credentials, allow, second_person, user
 from service.web.context import parts
 from service.web.messages import accepts
@@ -62,7 +63,9 @@ def _tray_summary(table: str, may_add_up: bool) -> Json:
         "latest": _session_summary(sessions[-1]) if sessions else None,
         "closers_due": sum(session.closing is None for session in sessions[:-1]),
         "drops_due": sum(session.awaits_drop for session in sessions),
-        "settled": last and _session_summary(last) | {"difference": last.difference},
+        "settled": last
+        and _session_summary(last)
+        | {"difference": last.difference, "spans_lost_time": spans_lost_time(last, parts().ledger)},
         "adding_up": bool(settled) and not last,
     }
 
@@ -130,6 +133,7 @@ def _session_view(session: ChipSession) -> Json:
         "counted_win": added_up.counted_win,
         "recorded_win": added_up.recorded_win,
         "difference": added_up.difference,
+        "spans_lost_time": spans_lost_time(session, parts().ledger),
     }
 
 

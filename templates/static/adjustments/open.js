@@ -1,11 +1,12 @@
 // What stays in sight until somebody deals with it: adjustments to approve, and chips to move.
 
-import { ApiError, command, get, tablePath } from "../lib/api.js";
+import { ApiError, command, get, newId, tablePath } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { html, useEffect, useState } from "../lib/dom.js";
 import { guardArea } from "../lib/guard.js";
 import { dateTime } from "../lib/time.js";
 import { reasonField } from "../tablet/reason.js";
+import { askSupervisor } from "../tablet/supervisor.js";
 import { previewAndConfirm, signature, signed } from "./signing.js";
 import { Summary } from "./summary.js";
 import { amountOf, moveOf, sumOf, titleOf } from "./words.js";
@@ -93,12 +94,34 @@ const PendingRow = ({ each, view, act }) => html`<li>
     ${!each.lapsed && html`<button type="button" class="primary" onClick=${() => act(() => review(each))}>Review</button>`}`}
 </li>`;
 
+/** Chips that may have moved in the time that a restore lost. Only a supervisor says whether they did. @param {RowProps} props */
+function DoubtRows({ each, view, act }) {
+  const mayAnswer = [...view.allowed, ...view.allowed_supervised].includes("check_chips");
+  /** @param {string} label @param {Fields} fields */
+  const answer = (label, fields) => () => {
+    const body = { id: newId(), adjustment: each.id, ...fields };
+    const give = (credentials = {}) => command(each.table, { ...body, ...credentials });
+    act(() => (view.allowed.includes("check_chips") ? give() : askSupervisor(label, give)));
+  };
+  const rows = each.in_doubt.map(({ seat, move }) => {
+    const done = move > 0 ? "paid" : "recovered";
+    const amount = amountOf(each, Math.abs(move));
+    return html`<li key=${seat} data-doubt=${seat}>
+      <span>Was <b>${amount}</b> already ${done} at seat ${seat}?<small class="clip">${each.players[seat]}</small></span>
+      ${mayAnswer && html`<button type="button" onClick=${answer(`${amount} was already ${done} at seat ${seat}.`, { type: "chips_moved", seat })}>Already ${done}</button>`}
+    </li>`;
+  });
+  const notYet = answer("These chips have not been moved.", { type: "check_chips" });
+  return html`${rows}${mayAnswer && html`<li><span></span><button type="button" onClick=${notYet}>${rows.length > 1 ? "None of these has moved" : "Not moved yet"}</button></li>`}`;
+}
+
 /** @param {RowProps} props */
 function Entry(props) {
   const { each } = props;
   return html`<section class="open-adjustment">
     <h3>${titleOf(each)}<small class="clip">${each.reason} · ${each.by} · ${dateTime(each.time_ms)}</small></h3>
-    ${each.before_restore && html`<p class="notice warn">The record was restored from a backup since. Check that this was not done already.</p>`}
+    ${each.before_restore && html`<p class="notice warn">${each.status === "pending" ? "Records were lost since. This may have been approved or declined then, so ask before you answer." : "Records were lost since. Move no chips until a supervisor has answered."}</p>`}
+    ${each.in_doubt.length > 0 && html`<ul><${DoubtRows} ...${props} /></ul>`}
     <ul>${each.status === "pending" ? html`<${PendingRow} ...${props} />` : each.to_move.map((move) => html`<${MoveRow} key=${move.seat} ...${props} ...${move} />`)}</ul>
   </section>`;
 }
@@ -131,7 +154,7 @@ export function OpenList({ table, first, round, onChange }) {
 
   const open = view.adjustments.filter((each) => round === undefined || each.round === round).reverse();
   const more = round === undefined && view.adjustments_open - open.length;
-  const meaning = JSON.stringify([open.map(({ id, status, to_move, stacks }) => [id, status, to_move, stacks]), view.allowed.includes("set_stack") || view.allowed_supervised.includes("set_stack")]);
+  const meaning = JSON.stringify([open.map(({ id, status, to_move, in_doubt, stacks }) => [id, status, to_move, in_doubt, stacks]), view.allowed.includes("set_stack") || view.allowed_supervised.includes("set_stack")]);
   useEffect(() => void (problem || onChange(open)), [meaning, problem]);
   return html`<div class="adjusting" ref=${(/** @type {Element | null} */ list) => void (list && guardArea(list, meaning))}>
     ${stale && html`<p class="notice bad">The service does not answer, so this list may be out of date. Move no chips by it.</p>`}

@@ -54,6 +54,8 @@ export interface Adjustment extends Shown {
   time_ms: number;
   resolved_by: string;
   to_move: Move[];
+  /** In place of `to_move`, until a supervisor has said whether they moved in the time that a restore lost. */
+  in_doubt: Move[];
   /** The seats in `to_move` whose players have left the table. */
   left: number[];
   /** For each of the others, the seat at which that player's stack is now. */

@@ -48,10 +48,12 @@ function placeOf({ left, stacks }, seat) {
 }
 
 /** @param {Adjustment} open */
-export const inShort = (open) =>
-  open.status === "pending"
-    ? `${titleOf(open)}, ${sumOf(open)}, asked by ${open.by}.`
-    : `Round ${open.round}: ${open.to_move.map(({ seat, move }) => `${moveOf(open, move)} ${placeOf(open, seat)}`).join(", ")}.`;
+export function inShort(open) {
+  if (open.status === "pending") return `${titleOf(open)}, ${sumOf(open)}, asked by ${open.by}.`;
+  const moves = open.to_move.map(({ seat, move }) => `${moveOf(open, move)} ${placeOf(open, seat)}`);
+  const doubts = open.in_doubt.map(({ seat, move }) => `${amountOf(open, Math.abs(move))} may already have moved at seat ${seat}`);
+  return `Round ${open.round}: ${[...moves, ...doubts].join(", ")}.`;
+}
 
 /**
  * Names an entry from paper.

@@ -56,7 +56,7 @@ function taken(view, table, number) {
     ),
     el("span", { class: "cards" }, hand(view, seat)),
     el("span", { class: "caption clip" }, caption(view, seat)),
-    table.payingWaits && seat.collects > 0 ? el("span", { class: "in-front" }, el("strong", { class: "sign wait" }, "WAIT")) : inFront(view, seat),
+    (table.payingWaits || table.wasPaid(number)) && seat.collects > 0 ? el("span", { class: "in-front" }, el("strong", { class: "sign wait" }, table.wasPaid(number) ? "DONE" : "WAIT")) : inFront(view, seat),
   );
 }
 

@@ -26,7 +26,13 @@ function Sign({ action, amount, waits }) {
 }
 
 /** @param {{table: HouseTable, seat: Seat}} props */
-export function Payout({ table, seat: { bets, withheld, net, paid, paid_net, owed } }) {
+export function Payout({ table, seat: { seat, bets, withheld, net, paid, paid_net, owed } }) {
+  if (table.wasPaid(seat)) {
+    return html`<span class="payout"><span class="action">
+      <${Sign} action="done" amount=${0} waits=${false} />
+      <${Line} label="Net" amount=${signedMoney(net)} />
+    </span></span>`;
+  }
   /** A lost bet may be taken while a payout waits, but not while a void does. @param {string} action */
   const waits = (action) => !paid && (action === "take" ? table.voidWaits : table.payingWaits);
   // The pay changed after the seat was marked as paid, so only the difference moves.

@@ -39,13 +39,15 @@ async function enter(kind, session, options) {
   else refresh();
 }
 
-function standing({ is_open, closed_ms, provisional, difference }) {
+function standing({ is_open, closed_ms, provisional, difference, spans_lost_time }) {
   if (!closed_ms) return is_open ? badge("good", "Open") : badge("warn", "Closer to enter");
+  if (difference && spans_lost_time) return badge("warn", "Records were lost");
   return provisional ? badge("warn", "Provisional until the drop") : differenceBadge(difference);
 }
 
-function notes({ written_off, shared_totals }) {
+function notes({ written_off, shared_totals, spans_lost_time }) {
   return [
+    spans_lost_time && "A restore lost part of this session, so a difference shows nothing against its dealers. Enter the lost counts from their slips, and the lost play under Paper.",
     written_off > 0 && `Of the mispays, ${exact(written_off)} that was overpaid is written off, at the house’s loss.`,
     written_off < 0 && `Of the mispays, ${exact(-written_off)} that was underpaid is written off, and stays with the house.`,
     shared_totals !== 0 && `Totals from paper with a win of ${exact(shared_totals)} run over this session and another, so they count in neither. Under Paper, correct them to one session, and enter the rest.`,

@@ -44,6 +44,7 @@ export function needsOf(tile) {
   return [
     fault && { tone: "bad", label: tile.out_of_service ? "Out of service" : "Not recording", text: fault, since_ms: since_ms.fault },
     hold && { tone: "bad", label: "Held", text: hold, since_ms: since_ms.hold, action: toTablet },
+    tile.stacks_in_doubt && { tone: "warn", label: "Stacks to check", text: "Records were lost. Nobody can cash out until the stacks are checked.", since_ms: null, action: toTablet },
     call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },
     payoutApproval(tile),
     adjustments(tile, "pending", "Second signature"),

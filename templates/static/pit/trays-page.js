@@ -16,7 +16,7 @@ function standing({ latest, closers_due, drops_due }) {
 
 function lastResult({ settled, latest, adding_up }) {
   if (!settled) return adding_up && el("span", { class: "muted" }, "Adding up…");
-  return el("span", { class: "row" }, differenceBadge(settled.difference), settled.id !== latest.id && el("small", { class: "muted" }, `closed ${dateTime(settled.closed_ms)}`));
+  return el("span", { class: "row" }, settled.difference && settled.spans_lost_time ? badge("warn", "Records were lost") : differenceBadge(settled.difference), settled.id !== latest.id && el("small", { class: "muted" }, `closed ${dateTime(settled.closed_ms)}`));
 }
 
 const total = (heading, kind) => [heading, ({ latest }) => latest && kind in latest.totals && opensJournal({ session: latest.id, kind }, money(latest.totals[kind], { exact: true })), "number"];

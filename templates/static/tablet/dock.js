@@ -7,6 +7,7 @@ import { html } from "../lib/dom.js";
 import { guardArea } from "../lib/guard.js";
 import { icon } from "../lib/icons.js";
 import { custodyStep } from "./custody.js";
+import { afterRestore, restoreQuestion } from "./restore.js";
 import { MAIN } from "./table.js";
 
 /** @import { Table } from "./table.js" */
@@ -33,12 +34,11 @@ function awaitingApproval(table, step, { seats, ruled_by }) {
 
 /** @param {Table} table @param {Step} step @returns {Step} */
 function withCaution(table, step) {
-  const { restored, hold } = table.view;
   if (table.voidWaits) {
     const review = table.button("approve_adjustment", "Review the void", () => table.attempt(() => showOpen(table.id)), MAIN);
     return { tone: "warn", title: "A void waits for a second supervisor", detail: "Leave the cards and the chips where they are.", actions: review };
   }
-  return restored && !hold ? { ...step, detail: html`<b class="waits">Restored from a backup: check any stacks, and what was paid already.</b>` } : step;
+  return afterRestore(table, step);
 }
 
 /** @param {Table} table @param {Step} step @returns {Step} */
@@ -54,16 +54,16 @@ function nextStep(table, step) {
     const open = table.button("set_status", "Open the table", { status: "open" }, MAIN);
     return { title: "The table is closed", detail: "A supervisor opens it.", actions: open };
   }
-  return withCaution(table, custodyStep(table) ?? (approval ? awaitingApproval(table, step, approval) : step));
+  return restoreQuestion(table) ?? withCaution(table, custodyStep(table) ?? (approval ? awaitingApproval(table, step, approval) : step));
 }
 
 /** @param {{table: Table, drawn: Drawn}} props */
 export function Dock({ table, drawn }) {
   const { tone, title, detail, actions } = nextStep(table, drawn.step);
-  const { hold, fault, approval, stub_read } = table.view;
+  const { hold, fault, approval, restored, stub_read } = table.view;
   const held = hold && !fault && !table.isAnothers;
   const pull = table.handDealt && drawn.pull;
-  const meaning = JSON.stringify([drawn.screen, pull, !approval, stub_read === null, table.isAnothers]);
+  const meaning = JSON.stringify([drawn.screen, pull, !approval, stub_read === null, table.isAnothers, restored]);
   return html`<footer class=${["dock", tone, held && "held"]} ref=${(/** @type {Element | null} */ dock) => void (dock && guardArea(dock, meaning))}>
     ${held && html`<strong class="hold-mark">${icon("hold")}Held</strong>`}
     <div class="prompt" role="status"><h2>${title}</h2><p>${detail}</p></div>

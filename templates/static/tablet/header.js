@@ -47,9 +47,11 @@ export function Header({ table, drawn }) {
 
 /** @param {{table: Table}} props */
 function StillToDo({ table }) {
-  const things = table.view.adjustments.flatMap((each) =>
+  const doubts = table.view.adjustments.filter((each) => each.in_doubt.length > 0).map(({ round }) => [`Round ${round}`, "Ask a supervisor"]);
+  const known = table.view.adjustments.flatMap((each) =>
     each.status === "pending" ? [["Awaits approval", sumOf(each)]] : each.to_move.map(({ seat, move }) => [`${each.left.includes(seat) ? "Player left" : `Seat ${each.stacks[seat] ?? seat}`}, round ${each.round}`, moveOf(each, move)]),
   );
+  const things = [...doubts, ...known];
   if (things.length === 0) return null;
   const [small, text] = things.length > 1 ? ["Chips", `${things.length} things to do`] : things[0];
   return html`<button type="button" id="to-do" onClick=${() => table.attempt(() => showOpen(table.id))}><${TwoLines} small=${small}>${text}<//></button>`;

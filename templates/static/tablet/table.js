@@ -65,8 +65,11 @@ export class Table {
 
   /** True while no chips may go to a player, so that no seat says PAY. */
   get payingWaits() {
-    return this.view.approval !== null || this.voidWaits;
+    return this.view.approval !== null || this.voidWaits || Boolean(this.view.restored?.round);
   }
+
+  /** True for a seat that was paid in the time that a restore lost. @param {number} seat */
+  wasPaid = (seat) => Boolean(this.view.restored?.paid_seats.includes(seat));
 
   /** @param {string} type */
   may = (type) => this.view.allowed.includes(type);

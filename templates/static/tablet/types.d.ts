@@ -13,6 +13,17 @@ export interface Device {
   problem: string;
 }
 
+/** What is in question at a table after a restore. */
+export interface Restored {
+  round: boolean;
+  result_known: boolean;
+  paid_seats: number[];
+  stacks: boolean;
+  /** These two are by seat, and are known only where the replaced records could be read. */
+  last_stacks: Record<string, number> | null;
+  cashed_out: Record<string, number>;
+}
+
 export interface View {
   table: string;
   game: string;
@@ -39,7 +50,7 @@ export interface View {
   dealt_to: Record<number, string>;
   last_round: any;
   adjustments: Adjustment[];
-  restored: boolean;
+  restored: Restored | null;
   next_limits: Record<string, number | [number, number]> | null;
   seats: { seat: number }[];
 

@@ -317,9 +317,10 @@ def test_a_restore_holds_a_showdown_and_marks_chips_that_may_have_moved(night):
     night.adjust("correct", **DOUBLED)
     night.showdown()
     backup = night.back_up()
-    night.send("finish")
+    night.ledger.close()
+    night.ledger.store.path.unlink()
     for view in (night.restore(backup, BY_HAND), night.start(BY_HAND)):
-        assert (view["hold"]["code"], view["restored"]) == ("restored", True)
+        assert (view["hold"]["code"], view["restored"]["round"]) == ("restored", True)
         assert [seat["net"] for seat in view["seats"]] == [None] * 3
         assert view["adjustments"][0]["before_restore"]
     assert night.refused("resume") == "needs_supervisor"

@@ -1,83 +1,43 @@
-"""What a restore undoes besides play, found by setting the backup against the ledger that it replaces.
+"""The rules, returns and trials that a restore undoes, found by setting the backup against the replaced ledger.
 
 No change of rules is made again, since it takes two people. A withdrawal is, or the change would take effect unasked.
 So is a change of gaming day, so that rounds from the lost time fall on the days that they had when entered from paper.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from service.basics.clock import now_ms
 from service.basics.formatting import listed, moment, money
 from service.config.settings import Config
-from service.evidence.verify.replay import UNPLAYABLE
 from service.games.alerts import AlertKind
-from service.ledger.alerts import raise_alert
-from service.ledger.backup import ReplacedLedger, is_in, replaced_ledgers
 from service.ledger.entry import VENUE, Entry
-from service.ledger.events.logins import LoginEvent, PersonDisabled, PersonEnabled
 from service.ledger.events.reporting import ReturnStatement, TrialDeclared
 from service.ledger.events.rules import RULE_EVENTS, RuleChangeWithdrawn, RulesLostInRestore, RulesPeriod
-from service.ledger.events.venue import EpochBegan, GamingDaysSet
+from service.ledger.events.venue import GamingDaysSet
 from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
-from service.ledger.people import People
+from service.ledger.replaced import ReplacedLedger
 from service.reports.returns.filing import Filing, month_in_words
 from service.reports.returns.sums import total
+from service.supervision.losses.loss import RestoreLoss
 from service.tables.rule_changes import GameRules, RuleChange, RuleHistory
 
 
-class _RestoreLoss(NamedTuple):
-    """One thing that a restore undid, as the alert that tells of it."""
-
-    kind: AlertKind
-    message: str
-    table: str | None = None
-
-
-def record_losses(config: Config, restored: Ledger) -> list[str]:
-    """Raises an alert in a restored ledger for each loss, and gives their messages.
-
-    Call it before the restored ledger takes the other's place.
-    """
-    losses: list[_RestoreLoss] = []
+def lost_rules(config: Config, restored: Ledger, replaced: Sequence[ReplacedLedger]) -> list[RestoreLoss]:
+    """Stores what must be kept of the lost rules and gaming days, and gives the losses of rules, returns and trials."""
+    losses: list[RestoreLoss] = []
     lost_periods: list[RulesPeriod] = []
     lost_days: list[GamingDaysSet] = []
-    is_known = False
-    types = (*RULE_EVENTS, ReturnStatement.type, TrialDeclared.type, PersonDisabled.type, PersonEnabled.type)
-    for replaced in replaced_ledgers(config.database, restored, GamingDaysSet.type, *types):
-        try:
-            compared = _RestoreComparison(config, restored, replaced)
-            losses += [
-                *compared.withdraw_again(),
-                *compared.rules(),
-                *compared.returns_and_trials(),
-                *compared.logins(),
-            ]
-            lost_periods = compared.lost_periods() + lost_periods
-            lost_days = compared.lost_changes_of_day() + lost_days
-            is_known = True
-        except UNPLAYABLE:  # damage may be why it is being replaced
-            break
-    if not is_known:
-        last = restored.entry(restored.latest(EpochBegan.type)[0].id - 1)
-        last_ms = last.time_ms if last else None
-        calendar = venue_calendar(restored, config.day_start)
-        message = (
-            f"The record was restored to how it stood on {moment(last_ms, calendar)}, and there "
-            "is no readable ledger to tell what came later. Check each table's pays against its layout, and that "
-            "the returns, trials and logins are as you left them."
-        )
-        losses.append(_RestoreLoss(AlertKind.RECORD_LOST, message))
-    losses = list(dict.fromkeys(losses))
-    with restored.transaction():
-        if lost_days:
-            restored.append(VENUE, lost_days)
-        if lost_periods:
-            restored.append(VENUE, [RulesLostInRestore(lost_periods)])
-        for loss in losses:
-            raise_alert(restored, *loss)
-    return [loss.message for loss in losses]
+    for each in replaced:
+        compared = _RestoreComparison(config, restored, each)
+        losses += [*compared.withdraw_again(), *compared.rules(), *compared.returns_and_trials()]
+        lost_periods = compared.lost_periods() + lost_periods
+        lost_days = compared.lost_changes_of_day() + lost_days
+    if lost_days:
+        restored.append(VENUE, lost_days)
+    if lost_periods:
+        restored.append(VENUE, [RulesLostInRestore(lost_periods)])
+    return losses
 
 
 class _RestoreComparison:
@@ -88,11 +48,13 @@ class _RestoreComparison:
         self._restored = restored
         self._calendar = venue_calendar(restored, config.day_start)
         self._ended_ms = replaced.ended_ms or now_ms()
-        self._lost = {entry.id: entry for entry in replaced.entries if not is_in(restored, entry)}
-        self._was = RuleHistory(entry for entry in replaced.entries if entry.type in RULE_EVENTS)
+        lost = list(replaced.lost(*RULE_EVENTS, GamingDaysSet.type, ReturnStatement.type, TrialDeclared.type))
+        shared = restored.entries(*RULE_EVENTS, as_of=replaced.shared_id)
+        self._lost = {entry.id: entry for entry in lost}
+        self._was = RuleHistory([*shared, *(entry for entry in lost if entry.type in RULE_EVENTS)])
         self._now = RuleHistory(restored.entries(*RULE_EVENTS))
 
-    def withdraw_again(self) -> Iterator[_RestoreLoss]:
+    def withdraw_again(self) -> Iterator[RestoreLoss]:
         """Withdraws each change of rules whose withdrawal was lost, if its proposal was not."""
         for entry in self._lost.values():
             if entry.type != RuleChangeWithdrawn.type:
@@ -104,9 +66,9 @@ class _RestoreComparison:
             if not change.ended:
                 self._restored.append(VENUE, [withdrawal], entry.actor)
                 message = f"The backup still had {self._named(change)}, which {entry.actor} withdrew later."
-                yield _RestoreLoss(AlertKind.RECORD_LOST, f"{message} It has been withdrawn again.")
+                yield RestoreLoss(AlertKind.RECORD_LOST, f"{message} It has been withdrawn again.")
 
-    def rules(self) -> Iterator[_RestoreLoss]:
+    def rules(self) -> Iterator[RestoreLoss]:
         """Gives the tables that now play other rules, and the approved changes that will no longer take effect."""
         for table in self._config.tables:
             configured = GameRules.of(table)
@@ -119,16 +81,16 @@ class _RestoreComparison:
                     f"The restore changed the rules at {table.id}{lost}. It was playing {self._in_words(was)}. "
                     f"It now plays {self._in_words(now)}. Before it deals, check the layout or propose the change."
                 )
-                yield _RestoreLoss(AlertKind.RULES_LOST, message, table.id)
+                yield RestoreLoss(AlertKind.RULES_LOST, message, table.id)
         for change in self._was.changes.values():
             if change.approved and change.approved.id in self._lost and not change.ended:
                 message = (
                     f"The restore lost {self._named(change)}. From {self._when(change.from_ms)} it was to be "
                     f"{self._in_words(change.offer)}. That will not happen unless it is approved again."
                 )
-                yield _RestoreLoss(AlertKind.RULES_LOST, message)
+                yield RestoreLoss(AlertKind.RULES_LOST, message)
 
-    def returns_and_trials(self) -> Iterator[_RestoreLoss]:
+    def returns_and_trials(self) -> Iterator[RestoreLoss]:
         for entry in self._lost.values():
             if entry.type == ReturnStatement.type:
                 filed = Filing(0, entry).statement
@@ -137,22 +99,10 @@ class _RestoreComparison:
                     f"with a win of {money(total(filed.days).win, filed.currency)}. Check the month's figures "
                     "against the copy that you sent, and file it again."
                 )
-                yield _RestoreLoss(AlertKind.RECORD_LOST, message)
+                yield RestoreLoss(AlertKind.RECORD_LOST, message)
             elif entry.type == TrialDeclared.type:
                 stated = f"what was stated of the trial “{entry.read(TrialDeclared).name}” {self._signed(entry)}"
-                yield _RestoreLoss(AlertKind.RECORD_LOST, f"The restore lost {stated}. Add or amend it again.")
-
-    def logins(self) -> Iterator[_RestoreLoss]:
-        """Gives the disabled logins that work again."""
-        last_change: dict[str, Entry] = {}
-        for entry in self._lost.values():
-            if entry.type in (PersonDisabled.type, PersonEnabled.type):
-                last_change[entry.read(LoginEvent).name] = entry
-        for name, entry in last_change.items():
-            person = People(self._restored.store).named(name)
-            if entry.type == PersonDisabled.type and person and person.active:
-                message = f"The restore brought back the login {name}, disabled {self._signed(entry)}."
-                yield _RestoreLoss(AlertKind.RECORD_LOST, f"{message} Disable it again.")
+                yield RestoreLoss(AlertKind.RECORD_LOST, f"The restore lost {stated}. Add or amend it again.")
 
     def lost_periods(self) -> list[RulesPeriod]:
         """Gives the rules that tables had in the lost time. A change that came due during a stop counts too."""
