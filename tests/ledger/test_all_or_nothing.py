@@ -30,13 +30,16 @@ def begin_epoch(draft):
 
 def is_killed_at(step, backup, database):
     """Restores in a process that is killed just before its nth use of the disk. Gives False if it had fewer."""
+    steps = count()
+
+    def die_at_the_step(name, _):
+        if name in STEPS and next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
     child = os.fork()
     if not child:
-        steps = count()
         try:
-            sys.addaudithook(
-                lambda name, _: name in STEPS and next(steps) == step and os.kill(os.getpid(), signal.SIGKILL)
-            )
+            sys.addaudithook(die_at_the_step)
             restore(backup, database, begin_epoch, another_venue=True)
         finally:
             os._exit(0)

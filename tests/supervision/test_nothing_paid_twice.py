@@ -125,7 +125,7 @@ def test_saying_that_a_large_payout_was_paid_neither_offers_nor_approves_it(pit)
     assert (view(pit)["approval"], refusal(pit, "approve_payout", who="supervisor")) == (None, "nothing_to_approve")
     now = answer(pit, "paid")
     assert (now["to_pay"], now["approval"]["seats"], refusal(pit, "finish")) == ({}, [1, 2], "needs_approval")
-    assert pit.send("approve_payout", who="supervisor")["to_pay"] == {}
+    assert pit.send("approve_payout", who="supervisor2")["to_pay"] == {}
     pit.send("finish")
     assert in_tray(pit) == -3000_00
 

@@ -100,10 +100,10 @@ def test_a_half_readable_ledger_still_keeps_a_login_disabled_and_leaves_the_roun
 def test_watches_and_erasures_are_made_again(pit):
     pit.play()
     pit.send("note_dispute", who="supervisor", target_round=1, note="Dupont objects.")
-    assert pit.post("/api/pit/players/anna/identity", name="Anna Roth") is None
+    assert pit.post("/api/pit/players/identity", player="anna", name="Anna Roth") is None
     backup = back_up(pit)
-    assert pit.post("/api/pit/players/anna/forget") is None
-    assert pit.post("/api/pit/players/heron/watch", watched=True, reason="Marks cards") is None
+    assert pit.post("/api/pit/players/forget", player="anna") is None
+    assert pit.post("/api/pit/watchlist", player="heron", watched=True, reason="Marks cards") is None
     disputed = pit.ledger.latest("dispute_noted")[0].id
     assert pit.post("/api/pit/notes/erasures", item=disputed) is None
     assert "3 changes to players" in restore(pit, backup)

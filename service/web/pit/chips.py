@@ -63,11 +63,13 @@ def _tray_summary(table: str, may_add_up: bool) -> Json:
         "latest": _session_summary(sessions[-1]) if sessions else None,
         "closers_due": sum(session.closing is None for session in sessions[:-1]),
         "drops_due": sum(session.awaits_drop for session in sessions),
-        "settled": last
-        and _session_summary(last)
-        | {"difference": last.difference, "spans_lost_time": spans_lost_time(last, parts().ledger)},
+        "settled": last and _session_summary(last) | _difference(last),
         "adding_up": bool(settled) and not last,
     }
+
+
+def _difference(session: ChipSession) -> Json:
+    return {"difference": session.difference, "spans_lost_time": spans_lost_time(session, parts().ledger)}
 
 
 @routes.get("/api/pit/chips/<table_id>")
@@ -132,8 +134,7 @@ def _session_view(session: ChipSession) -> Json:
         "written_off": added_up.written_off,
         "counted_win": added_up.counted_win,
         "recorded_win": added_up.recorded_win,
-        "difference": added_up.difference,
-        "spans_lost_time": spans_lost_time(session, parts().ledger),
+        **_difference(added_up),
     }
 
 

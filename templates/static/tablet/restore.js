@@ -17,7 +17,7 @@ const LIST = new Intl.ListFormat("en-GB");
 const chips = (table, amount) => amountOf({ for_money: /** @type {StacksView} */ (table.view).rules.cash !== false }, amount);
 
 /** @param {number} seat @param {Children} label */
-const seatBox = (seat, label) => html`<label class="row"><input type="checkbox" name="seat${seat}" />${label}</label>`;
+const seatBox = (seat, label) => html`<label class="seat-tick"><input type="checkbox" name="seat${seat}" />${label}</label>`;
 
 /** @param {Record<string, string>} typed */
 const tickedSeats = (typed) => Object.keys(typed).filter((name) => typed[name] && name.startsWith("seat")).map((name) => Number(name.slice("seat".length)));
@@ -29,7 +29,8 @@ function askWhichSeats(table, { round, seats } = table.view) {
     const paid = tickedSeats(typed);
     return table.submit("check_round", { id, round, answer: paid.length > 0 ? "paid" : "not_paid", seats: paid }, "These seats were already paid.");
   }
-  return openDialog({ title: "Which seats were already paid or taken?", confirm: "Confirm", body: () => seats.map(({ seat }) => seatBox(seat, `Seat ${seat}`)), submit });
+  const body = () => html`<div class="seat-ticks">${seats.map(({ seat }) => seatBox(seat, `Seat ${seat}`))}</div>`;
+  return openDialog({ title: "Which seats were already paid or taken?", confirm: "Confirm", body, submit });
 }
 
 /** @param {Table} table @param {Restored} restored */
@@ -69,7 +70,7 @@ function stacksToCount(table, redraw) {
   const correct = (/** @type {number} */ seat) => () => table.attempt(() => correctStack(table.id, round, seat)).then(redraw);
   return html`<p class="muted">Count each stack, and correct any that differs. For a player who has gone, give what they left with.</p>
     ${seats.map(
-      ({ seat, stack }) => html`<div class="row" key=${seat} data-stack=${seat}>
+      ({ seat, stack }) => html`<div class="stack-count" key=${seat} data-stack=${seat}>
         <b>Seat ${seat}: ${chips(table, stack)}</b>
         <button type="button" onClick=${correct(seat)}>Correct</button>
         ${seatBox(seat, "Already cashed out")}
