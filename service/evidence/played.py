@@ -121,17 +121,18 @@ def played_round(venue: str, closed: "ClosedRound") -> PlayedRound | None:
 
 
 class RoundReading:
-    """A stored round's game, transfers and hands. Each is worked out once, however many summaries ask for it."""
+    """A stored round's game, results and hands. Each is worked out once, however many summaries ask for it."""
 
     def __init__(self, closed: "ClosedRound") -> None:
         self.closed = closed
         self.game = closed.played_game
 
     @cached_property
-    def transfers(self) -> list["Transfer"]:
-        from service.journal.rounds import round_transfers
+    def results(self) -> list["Transfer"]:
+        """The transfers that tell who won what."""
+        from service.journal.rounds import round_results
 
-        return round_transfers(self.closed)
+        return round_results(self.closed, self.game)
 
     @cached_property
     def played(self) -> PlayedRound | None:

@@ -92,7 +92,7 @@ class _SittingTally:
         analysis = played.analysis if played else None
         ended_ms = closed.played_ms
         started_ms = min(closed.started_ms, ended_ms)
-        wins = wins_by_seat(reading.transfers)
+        wins = wins_by_seat(reading.results)
         for place, seat in enumerate(closed.record["seats"]):
             player = closed.players.get(str(seat["seat"]))
             if not player:

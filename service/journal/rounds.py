@@ -40,7 +40,8 @@ def round_transfers(closed: ClosedRound, *, even_play_chips: bool = False) -> li
     """Gives all of a round's transfers, in order. Play chips are not money, so they have none unless asked for."""
     if not (even_play_chips or is_for_money(closed.record)):
         return []
-    journal = _RoundJournal(closed)
+    journal = _RoundJournal(closed, closed.played_game)
+    journal.settle()
     for entry in sorted([*closed.corrections, *closed.steps]):
         match event := entry.event:
             case AdjustmentMade():
@@ -50,6 +51,13 @@ def round_transfers(closed: ClosedRound, *, even_play_chips: bool = False) -> li
             case ChipsMoved():
                 journal.tick_off(entry, event)
     return journal.transfers
+
+
+def round_results(closed: ClosedRound, game: AnyGame) -> list[Transfer]:
+    """Gives the transfers that tell who won what. A round that was never corrected is given without its payments."""
+    if closed.corrections or closed.steps or not is_for_money(closed.record):
+        return round_transfers(closed)
+    return _RoundJournal(closed, game).transfers
 
 
 def money_by_seat(closed: ClosedRound) -> dict[int, SeatMoney]:
@@ -92,17 +100,17 @@ def _lines_of(game: AnyGame, record: Record) -> list[WagerLine]:
 
 
 class _RoundJournal:
-    """One round's transfers so far. It starts with those of the closing."""
+    """One round's transfers so far. It starts with what the closing made due."""
 
-    def __init__(self, closed: ClosedRound) -> None:
-        self._game = closed.played_game
+    def __init__(self, closed: ClosedRound, game: AnyGame) -> None:
+        self._game = game
         self._origin = origin_of(closed)
         self._players = closed.first_players
         self._signed_for: AdjustmentMade | None = None
         self._is_withdrawn = False
         self._lines = _lines_of(self._game, closed.first_record)
         if self._game.banked:
-            self.transfers = [*self._due(OWED, PLAYER), *self._paid_from_the_tray()]
+            self.transfers = self._due(OWED, PLAYER)
         else:  # Pitwatch keeps the stacks, so what is due there is also what moved
             rake = Transfer(self._origin, "rake", POT, TRAY, closed.first_record["house_net"])
             self.transfers = [*self._due(POT, STACK), rake] if rake.amount else self._due(POT, STACK)
@@ -124,11 +132,14 @@ class _RoundJournal:
             if line.stake or line.net
         ]
 
-    def _paid_from_the_tray(self) -> list[Transfer]:
+    def settle(self) -> None:
+        """Adds the chips that moved between the tray and each seat as a round against the house ended."""
+        if not self._game.banked:
+            return
         nets: dict[int, Money] = defaultdict(int)
         for line in self._lines:
             nets[line.seat] += line.net
-        return [
+        self.transfers += [
             Transfer(self._origin, "paid", TRAY, OWED, net, seat, self._player_at(seat))
             for seat, net in nets.items()
             if net

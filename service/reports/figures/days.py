@@ -107,10 +107,10 @@ class DayOfPlay:
         record = closed.record
         if is_withdrawn(record):
             self._add_withdrawn(_withdrawal_of(reading))
-            if any(transfer.kind == "made_good" for transfer in reading.transfers):  # those chips did really move
+            if any(transfer.kind == "made_good" for transfer in reading.results):  # those chips did really move
                 self.errors.list_corrections(closed)
             return
-        win = house_win(reading.transfers)
+        win = house_win(reading.results)
         is_paper = "played_at_ms" in record
         self.stored_results.append((closed.closed_id, closed.number, closed.played_ms, win, is_paper))
         if is_paper and record["reason"] and record["reason"] not in self.paper_reasons:
@@ -155,7 +155,7 @@ def _withdrawal_of(reading: RoundReading) -> WithdrawnRounds:
     entry = next(each for each in closed.corrections if is_withdrawn(each.read(RoundCorrected).record))
     reason = entry.read(RoundCorrected).correction["reason"]
     by = " and ".join(dict.fromkeys([entry.actor, entry.supervisor]))
-    taken_back = house_win(transfer for transfer in reading.transfers if transfer.origin.is_withdrawal)
+    taken_back = house_win(transfer for transfer in reading.results if transfer.origin.is_withdrawal)
     return WithdrawnRounds(by, reason, closed.played_ms, [closed.number], -taken_back)
 
 

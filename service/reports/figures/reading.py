@@ -46,18 +46,17 @@ class _DayGatherer:
         self._last: dict[VenueTableDay, BankedRound] = {}
         self._held_rounds = 0
 
-    def _place(self, venue: str, table: str, time_ms: int | None) -> VenueTableDay:
+    def place(self, venue: str, table: str, time_ms: int | None) -> VenueTableDay:
         return VenueTableDay(venue, table, None if time_ms is None else self._calendar_at(venue).gaming_day(time_ms))
 
-    def day(self, venue: str, table: str, time_ms: int | None) -> DayOfPlay:
-        return self._days[self._place(venue, table, time_ms)]
+    def day(self, place: VenueTableDay) -> DayOfPlay:
+        return self._days[place]
 
-    def add(self, venue: str, table: str, banked: BankedRound) -> None:
-        place = self._place(venue, table, banked.time_ms)
+    def add(self, place: VenueTableDay, banked: BankedRound) -> None:
         if self._held_rounds >= _MOST_HELD:
             self._sum_up(list(self._held))
         elif self._held_rounds >= _FEW_HELD and place not in self._held:  # the table's other days are probably over
-            self._sum_up([each for each in self._held if each[:2] == (venue, table)])
+            self._sum_up([each for each in self._held if each[:2] == (place.venue, place.table)])
         self._held[place].append(banked)
         self._held_rounds += 1
 
@@ -115,9 +114,10 @@ def days_at(
     for closed in closed_in(source):
         if closed.mode == mode and has_table(closed.table):
             reading = RoundReading(closed)
-            gatherer.day(venue.name, closed.table, closed.played_ms).add_stored(reading)
+            place = gatherer.place(venue.name, closed.table, closed.played_ms)
+            gatherer.day(place).add_stored(reading)
             if reading.game.banked:
-                gatherer.add(venue.name, closed.table, BankedRound.of_stored(reading))
+                gatherer.add(place, BankedRound.of_stored(reading))
     return gatherer.days()
 
 
@@ -133,14 +133,16 @@ def days_in(history: History, calendar_at: Callable[[str], Calendar]) -> Days:
     recorded = set()
     for venue, closed in history.closed():
         reading = RoundReading(closed)
-        gatherer.day(venue.name, closed.table, closed.played_ms).add_stored(reading)
+        place = gatherer.place(venue.name, closed.table, closed.played_ms)
+        gatherer.day(place).add_stored(reading)
         if history.sheets and analysis_of(closed.rules):
             recorded.add((venue.name, closed.epoch, closed.table, closed.number))
         elif reading.game.banked:
-            gatherer.add(venue.name, closed.table, BankedRound.of_stored(reading))
+            gatherer.add(place, BankedRound.of_stored(reading))
     # Only `rounds` knows which of a sheet's rounds are in a bundle too, so beside a sheet bundles are read again.
     for played in history.rounds() if history.sheets else ():
-        gatherer.add(played.venue, played.table, BankedRound.of_played(played))
+        place = gatherer.place(played.venue, played.table, played.time_ms)
+        gatherer.add(place, BankedRound.of_played(played))
         if (played.venue, played.epoch, played.table, played.number) not in recorded:
-            gatherer.day(played.venue, played.table, played.time_ms).add_from_sheet(played)
+            gatherer.day(place).add_from_sheet(played)
     return gatherer.days()

@@ -49,7 +49,7 @@ class BankedRound(NamedTuple):
         closed = reading.closed
         played = reading.played
         terms = GameTerms(BankedGame.of(reading.game), played.analysis if played else None)
-        lines = wager_lines(reading.transfers)
+        lines = wager_lines(reading.results)
         withdrawn = is_withdrawn(closed.record)
         return cls(closed.number, closed.played_ms, closed.dealer, terms, lines, closed.players, played, withdrawn)
 

@@ -120,11 +120,18 @@ class Totals:
 
 
 def _edge_tally(rounds: Sequence[BankedRound], analysis: Analysis, wager: PricedWager) -> EdgeTally:
+    staked_on = wager.staked_on
+    paid_on = wager.paid_on
     by_round = []
     for each in rounds:
-        stakes = [line.stake for line in each.lines if line.wager == wager.staked_on]
-        nets = [line.net for line in each.lines if line.wager in wager.paid_on]
-        by_round.append((stakes, -sum(nets)))
+        stakes = []
+        house_win = 0
+        for line in each.lines:
+            if line.wager == staked_on:
+                stakes.append(line.stake)
+            if line.wager in paid_on:
+                house_win -= line.net
+        by_round.append((stakes, house_win))
     return EdgeTally.of(by_round, analysis.moments(wager))
 
 

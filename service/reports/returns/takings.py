@@ -73,7 +73,7 @@ class _TakingsTally:
         if closed.game not in self._games:
             self._games[closed.game] = Takings(reading.game.title, reading.game.banked)
         takings = self._games[closed.game]
-        takings.add(reading.transfers, closed.closed_id)
+        takings.add(reading.results, closed.closed_id)
         if closed.record["status"] == "finished":
             takings.rounds += 1
 
