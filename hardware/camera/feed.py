@@ -49,8 +49,14 @@ class CameraSource(NamedTuple):
     size: tuple[int, int] | None = None
     fps: int | None = None
 
+    @property
+    def is_usb(self) -> bool:
+        if self.address.startswith("/dev/"):
+            return not Path(self.address).is_file()  # a video may be kept in /dev/shm
+        return self.address.isdecimal()
+
     def open(self) -> FrameGrabber:
-        if not (self.address.isdecimal() or self.address.startswith("/dev/")):
+        if not self.is_usb:
             return cv2.VideoCapture(self.address, cv2.CAP_FFMPEG, _STREAM_OPTIONS)
         capture = cv2.VideoCapture(int(self.address) if self.address.isdecimal() else self.address, cv2.CAP_V4L2)
         width, height = self.size or _LARGEST

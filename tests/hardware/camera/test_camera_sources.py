@@ -1,3 +1,5 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import unquote, urlsplit
 
 import cv2
@@ -35,6 +37,12 @@ def test_a_usb_camera_gives_its_full_size_or_the_size_and_rate_asked(monkeypatch
 def test_a_stream_is_decoded_by_one_thread_so_that_no_frame_is_held_back(tmp_path):
     video = write_video(tmp_path / "still.avi", [np.zeros((64, 64, 3), np.uint8)], 5)
     assert CameraSource(str(video)).open().get(cv2.CAP_PROP_N_THREADS) == 1
+
+
+def test_a_video_that_is_kept_in_memory_is_not_taken_for_a_usb_camera():
+    with TemporaryDirectory(dir="/dev/shm") as folder:
+        video = write_video(Path(folder) / "still.avi", [np.zeros((64, 64, 3), np.uint8)], 5)
+        assert CameraSource(str(video)).open().grab()
 
 
 @pytest.mark.parametrize("password", ["plain", "a#b", "a/b", "a@b", "123/4", "#/@?:[ ]é+&", "100%", "p@cam/x", ""])
