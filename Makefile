@@ -54,7 +54,7 @@ wheel: .venv/installed
 
 .interop/installed: Makefile
 	micromamba create --yes --quiet --prefix $(CURDIR)/.interop --override-channels -c conda-forge python=3.13 traefik mediamtx \
-		litestream=0.5.10 rclone openssh
+		litestream=0.5.10 rclone openssh nss_wrapper
 	touch $@
 
 node_modules/installed: package.json package-lock.json

@@ -71,7 +71,7 @@ def start_command(
     )
 
 
-def start_program(*words: str, folder: Path) -> subprocess.Popen[bytes]:
+def start_program(*words: str, folder: Path, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
     """Starts a program that is not Pitwatch's own, with a pipe for its errors. It ends with the calling thread."""
     return subprocess.Popen(
         words,
@@ -79,6 +79,7 @@ def start_program(*words: str, folder: Path) -> subprocess.Popen[bytes]:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         cwd=folder,
+        env=environment,
         preexec_fn=partial(end_with, os.getpid()),
         process_group=0,
     )

@@ -30,7 +30,7 @@ from service.basics.errors import BadInput
 from service.basics.problems import Location, path_of, problems
 from service.config.games import game_named, names_a_file
 from service.config.hints import with_advice, with_hint_if_missing
-from service.config.replica_address import ReplicaAddress, replica_address
+from service.config.replica_address import ReplicaAddress, replica_address, require_apart
 from service.config.yaml_file import YamlFile
 from service.games.game import AnyGame, Model
 from service.games.money import MAJOR_UNITS, Amount, Money
@@ -224,7 +224,10 @@ def _replica(written: object, info: ValidationInfo) -> ReplicaAddress | None:
         return None
     if not isinstance(written, str):
         raise ValueError("must be a folder, or an sftp:// or s3:// address")
-    return replica_address(written, beside_config(Path(), info))
+    address = replica_address(written, beside_config(Path(), info))
+    if database := info.data.get("database"):  # absent if it is itself at fault
+        require_apart(address, database.parent)
+    return address
 
 
 class Config(Settings):

@@ -5,6 +5,7 @@ snapshot only at the start of a copy. ledger/held_log.py says why both matter.
 """
 
 import http.client
+import os
 import shutil
 import socket
 import subprocess
@@ -22,10 +23,11 @@ from service.replica.storage import ReplicaFailed, Storage
 
 _NEVER = "2500000h"  # nearly the longest time that Go can hold
 _COMPACT_EVERY = ("1m", "1h", "24h")
-_SNAPSHOT_LEVEL = 9
+_SNAPSHOT_LEVEL = ("9", "0009")  # as it is named in a folder, and in a bucket
 _SOCKET = "control.sock"
 _LONGEST_UPLOAD_S = 24 * 3600
 _TRAILER_BYTES = 16
+_LOGGED_ERROR = b'"level":"ERROR"'
 
 
 def find_litestream() -> str:
@@ -50,7 +52,7 @@ def _write_settings(work: Path, database: Path, replica: Json) -> Path:
                 "checkpoint-interval": "0s",
                 "min-checkpoint-page-count": CHECKPOINT_PAGES,
                 "truncate-page-n": 2**31 - 1,
-                "replica": replica,
+                "replica": {key: value for key, value in replica.items() if key != "environment"},
             }
         ],
     }
@@ -58,6 +60,17 @@ def _write_settings(work: Path, database: Path, replica: Json) -> Path:
     path = work / "litestream.yml"
     write_whole(path, orjson.dumps(settings))  # JSON is YAML too
     return path
+
+
+def _environment(replica: Json) -> dict[str, str]:
+    """Leaves out whatever could lead Litestream to another place or other keys than the replica's address does."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "LITESTREAM_"))}
+    no_cloud = {
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    }
+    return {**kept, **no_cloud, **replica.get("environment", {})}
 
 
 class Litestream:
@@ -70,9 +83,8 @@ class Litestream:
         settings = _write_settings(work, self._database, replica)
         (work / _SOCKET).unlink(missing_ok=True)
         self._socket = work / _SOCKET
-        self._process = start_program(
-            find_litestream(), command, "-no-expand-env", "-config", str(settings), *options, folder=work
-        )
+        words = [find_litestream(), command, "-no-expand-env", "-config", str(settings), *options]
+        self._process = start_program(*words, folder=work, environment=_environment(replica))
         self._error = ""
         self._reader = threading.Thread(target=self._read_errors, name="litestream", daemon=True)
         self._reader.start()
@@ -125,9 +137,13 @@ class Litestream:
     def _read_errors(self) -> None:
         assert self._process.stderr
         with self._process.stderr as lines:
+            line = b""
             for line in lines:
-                self._error = self._error or _error_in(line)
-                self._process.kill()
+                if _LOGGED_ERROR in line:  # other lines may be an SSH server's greeting
+                    self._error = self._error or _error_in(line)
+                    self._process.kill()
+        if self._process.wait() > 0:
+            self._error = self._error or _error_in(line)
 
 
 def _error_in(line: bytes) -> str:
@@ -148,7 +164,7 @@ def fetch_ledger(storage: Storage, folder: str, target: Path, work: Path) -> Non
 
 def has_snapshot(storage: Storage, folder: str) -> bool:
     """Whether a copy has the whole ledger with which it began."""
-    return bool(storage.names(f"{folder}/ltx/{_SNAPSHOT_LEVEL}"))
+    return any(storage.names(f"{folder}/ltx/{level}") for level in _SNAPSHOT_LEVEL)
 
 
 def drop_cut_files(storage: Storage, folder: str) -> None:
@@ -158,7 +174,7 @@ def drop_cut_files(storage: Storage, folder: str) -> None:
     """
     for level in storage.names(f"{folder}/ltx"):
         files = [name for name in storage.names(f"{folder}/ltx/{level}") if name.endswith(".ltx")]
-        if files and level != str(_SNAPSHOT_LEVEL):
+        if files and level not in _SNAPSHOT_LEVEL:
             newest = f"{folder}/ltx/{level}/{files[-1]}"
             if not _is_trailer(storage.read_end(newest, _TRAILER_BYTES)):
                 storage.delete(newest)

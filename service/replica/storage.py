@@ -6,13 +6,43 @@ from typing import Self
 from service.basics.errors import BadInput
 from service.games.game import Json
 
+SILENCE_S = 10.0
+"""How long a call waits for a replica that says nothing."""
+
+# Causes that more than one kind of storage has.
+DISK_FULL = "its disk is full"
+LOST = "the connection was lost"
+NO_FILE = "there is no such file"
+REFUSED = "the connection was refused"
+SILENT = "it does not answer"
+UNKNOWN_HOST = "its host's name cannot be found"
+
 
 class ReplicaFailed(BadInput):
     """The replica could not be reached, read or written. The message names the cause, and no secret."""
 
 
+class StorageFault(Exception):
+    """A cause in plain words, raised within a storage. Its caller gets ReplicaFailed, which names the replica too."""
+
+
+def failure(address: object, cause: str) -> ReplicaFailed:
+    return ReplicaFailed(f"Cannot use the replica {address}: {cause}.")
+
+
+def parts_of(name: str) -> list[str]:
+    """Splits a name. Some are read from the replica itself, so one that leads out of it is refused."""
+    parts = [part for part in name.split("/") if part]
+    if ".." in parts or "\0" in name:
+        raise StorageFault(f"{name!r} is not a name within it")
+    return parts
+
+
 class Storage(ABC):
-    """A folder, an SFTP server or an S3 bucket. It serves one thread, and connects again by itself after a failure."""
+    """A folder, an SFTP server or an S3 bucket. It serves one thread, and connects again by itself after a failure.
+
+    A call fails only with ReplicaFailed. A replica that is out of reach fails, and never looks empty.
+    """
 
     def __enter__(self) -> Self:
         return self
@@ -46,7 +76,10 @@ class Storage(ABC):
 
     @abstractmethod
     def for_litestream(self, folder: str) -> Json:
-        """Gives the `replica` block of Litestream's configuration that leads to a folder. It may hold secrets."""
+        """Gives the `replica` block of Litestream's configuration that leads to a folder, which it makes if need be.
+
+        The block may hold secrets. Its `environment`, if it has one, holds what Litestream takes only as variables.
+        """
 
     @abstractmethod
     def close(self) -> None: ...

@@ -37,7 +37,7 @@ def start_program(tmp_path):
 
 @pytest.fixture
 def make_replica(tmp_path_factory):
-    """Makes an empty replica of a kind: "folder", "sftp" or "s3". See tools/harness/replica_servers.py."""
+    """Makes an empty replica of a kind: "folder", "sftp", "openssh" or "s3". See tools/harness/replica_servers.py."""
     with ExitStack() as stack:
 
         def make(kind, **options):

@@ -1,5 +1,6 @@
 """A TCP relay on loopback that stands for a venue's network, so that a test can really cut it."""
 
+import math
 import socket
 import threading
 from contextlib import suppress
@@ -16,6 +17,7 @@ class Link:
         self._listener = socket.create_server(("127.0.0.1", self.port))
         self._lock, self._sockets = threading.Lock(), set()
         self._is_cut, self._last_words = False, None
+        self._bytes_left = math.inf
         self._flowing = threading.Event()
         self._flowing.set()
         self._listen()
@@ -46,10 +48,14 @@ class Link:
 
     def refuse(self):
         """Breaks every connection and refuses new ones until `mend`, as a server that has stopped does."""
-        if self._accepting.is_alive():
+        with suppress(OSError):  # it may be refusing already
             self._listener.shutdown(socket.SHUT_RDWR)
-            self._accepting.join()
+        self._accepting.join()
         self.cut()
+
+    def refuse_after(self, count):
+        """Does that once so many more bytes have been carried, in either direction."""
+        self._bytes_left = count
 
     def go_silent(self):
         """Keeps connections open but carries nothing until `mend`, as a pulled cable does."""
@@ -88,12 +94,19 @@ class Link:
                         self._last_words = None
                         doomed.set()
                         self._cut_all_but(near, far)
-                    self._flowing.wait()
-                    far.sendall(data)
+                    self._pass_on(data, far)
                 far.shutdown(socket.SHUT_WR)
             replies.join()
             with self._lock:
                 self._sockets -= {near, far}
+
+    def _pass_on(self, data, to):
+        self._flowing.wait()
+        self._bytes_left -= len(data)
+        if self._bytes_left < 0:
+            self._bytes_left = math.inf
+            self.refuse()
+        to.sendall(data)
 
     def _cut_all_but(self, *spared):
         """At once, or the table's socket would bring the news that the reply does not."""
@@ -104,8 +117,7 @@ class Link:
     def _replies(self, far, near, doomed):
         with suppress(OSError):
             while (data := far.recv(65536)) and not doomed.is_set():
-                self._flowing.wait()
-                near.sendall(data)
+                self._pass_on(data, near)
         with suppress(OSError):
             near.shutdown(socket.SHUT_RDWR)
 
