@@ -102,7 +102,9 @@ class Service:
         pit_workers = install_pit(app, config, ledger, floor, pusher)
         install_sockets(pusher.socketio)
         floor.listeners.append(lambda table, _entries: pusher.changed(table_topic(table.id)))
-        limit = SocketLimit(app, most_sockets(len(config.tables)), pusher, lambda: staff.people.live_tokens(now_ms()))
+        limit = SocketLimit(
+            app, most_sockets(len(config.table_ids)), pusher, lambda: staff.people.live_tokens(now_ms())
+        )
         self.wsgi = behind_proxy(limit) if config.behind_proxy else limit
 
         self.parts = ServiceParts(config, ledger, staff, floor, pusher, RateLimits(), sheets)

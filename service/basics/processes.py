@@ -33,6 +33,7 @@ KILLED = "The process that was making this was stopped, perhaps for want of memo
 
 _PARENT_VARIABLE = "PITWATCH_PARENT"
 _NICENESS_VARIABLE = "PITWATCH_NICENESS"
+_FILE_VARIABLE = "PITWATCH_HANDED_DOWN"
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl  # found now, since looking for it just after a fork could wait for a lock for ever
 _NICENESS = 10
@@ -44,6 +45,26 @@ def end_with(parent_pid: int) -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent_pid:
         sys.exit("The parent process has ended.")
+
+
+def hand_down(path: Path, text: str) -> None:
+    """Has every command that this process starts take `text` for the file, whatever becomes of the file itself."""
+    descriptor = os.memfd_create("settings")  # in memory, since the text may hold passwords and the disk may be full
+    os.write(descriptor, text.encode())
+    os.environ[_FILE_VARIABLE] = f"{descriptor}:{path}"
+
+
+def text_handed_down(path: Path) -> str | None:
+    """Gives the text that the parent process has handed down for a file, if any."""
+    number, _, handed_path = os.environ.get(_FILE_VARIABLE, "").partition(":")
+    if handed_path != str(path):
+        return None
+    return os.pread(int(number), os.fstat(int(number)).st_size, 0).decode()
+
+
+def _descriptors_handed_down() -> list[int]:
+    number, _, _ = os.environ.get(_FILE_VARIABLE, "").partition(":")
+    return [int(number)] if number else []
 
 
 def start_command(
@@ -67,6 +88,7 @@ def start_command(
         stdout=stdout,
         stderr=stderr,
         env={**os.environ, **environment, **(secrets or {})},
+        pass_fds=_descriptors_handed_down(),
         process_group=0,  # so that Ctrl-C reaches only the parent, which then stops its children
     )
 

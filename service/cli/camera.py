@@ -9,6 +9,7 @@ from click.core import ParameterSource
 
 from service.basics.errors import BadInput
 from service.cli.options import config_option
+from service.config.mistakes import mistakes_in_words
 from service.config.settings import Config
 
 
@@ -26,6 +27,8 @@ def token(table: str, view: str, config: Config) -> None:
     from service.cameras.tokens import CameraId, issue_token
     from service.config.venue_ledger import open_or_begin
 
+    if mistakes := config.mistakes_at(table):
+        raise BadInput(mistakes_in_words(mistakes, config.path))
     if not any(each.id == table and camera.view == view for each in config.tables for camera in each.cameras):
         raise BadInput(f"{config.path} has no table {table} with a camera whose view is {view}.")
     with open_or_begin(config) as ledger:

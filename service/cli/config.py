@@ -12,7 +12,8 @@ from service.config.certificate_alerts import certificate_alerts
 from service.config.certificate_check import check_tls, objections_to
 from service.config.certificate_files import authority_of, read_certificate, served_tls
 from service.config.certificate_issue import is_pitwatchs_own, present_hosts
-from service.config.own_files import check_written_paths
+from service.config.mistakes import SettingMistake
+from service.config.own_files import refused_paths
 from service.config.settings import Config
 from service.replica.warnings import replica_warnings
 
@@ -20,12 +21,20 @@ if TYPE_CHECKING:
     from service.tables.start import StartPlan
 
 
-def checked_tables(config: Config) -> list[str]:
-    """Gives a line on each table. Raises BadInput for a bad game file, or a game that favours the player."""
+def checked(config: Config) -> tuple[Config, list[str]]:
+    """Gives the configuration with the mistakes that reading alone cannot find, and a line on each sound table."""
     from service.odds.check import check_table
 
-    config.require_game_files()
-    return [check_table(table) for table in config.tables]
+    config = config.with_mistakes(refused_paths(config))
+    lines = []
+    mistakes: list[SettingMistake] = []
+    for table in config.tables:
+        try:
+            lines.append(check_table(table))
+        except BadInput as problem:
+            keys = ("tables", config.place_of(table))
+            mistakes += (SettingMistake.at(config.file, keys, said) for said in str(problem).splitlines())
+    return config.with_mistakes(mistakes), lines
 
 
 def how_tablets_connect(config: Config) -> list[str]:
@@ -59,7 +68,7 @@ def warnings_of(config: Config) -> Iterator[str]:
     except BadInput as problem:  # a file that is not served must not keep the tables closed
         yield str(problem)
     yield from replica_warnings(config)
-    if not config.tables:
+    if not config.tables and not config.mistakes:
         yield "There are no tables."
 
 
@@ -94,8 +103,8 @@ def config() -> None:
 @config_option
 def check(config: Config) -> None:
     """Check the configuration against its TLS files and the ledger, and state each table's house edges."""
-    check_written_paths(config)
-    lines = checked_tables(config)
+    config, lines = checked(config)
+    config.require_no_mistakes()
     for warning in [*warnings_of(config), *planned_start(config)[1]]:
         click.echo(f"Warning: {warning}", err=True)
     for line in [*lines, *how_tablets_connect(config)]:

@@ -10,9 +10,10 @@ if TYPE_CHECKING:
 
 
 def _load(_context: click.Context, _option: click.Parameter, path: Path | None) -> "Config | None":
+    from service.basics.processes import text_handed_down
     from service.config.settings import load_config
 
-    return load_config(path) if path else None
+    return load_config(path, text_handed_down(path)) if path else None
 
 
 class WrittenPath(click.Path):

@@ -8,10 +8,9 @@ from functools import partial
 import click
 
 from service.basics.errors import BadInput
-from service.cli.config import checked_tables, how_tablets_connect, planned_start, warnings_of
+from service.cli.config import checked, how_tablets_connect, planned_start, warnings_of
 from service.cli.options import config_option
 from service.cli.replica import set_first_passphrase
-from service.config.own_files import check_written_paths
 from service.config.settings import Config
 from service.replica.keys import take_given_passphrase
 from service.runtime.logs import log_to_stderr
@@ -36,9 +35,11 @@ def serve(config: Config) -> None:
     passphrase = take_given_passphrase()
     log_to_stderr()
     log = logging.getLogger("service")
-    check_written_paths(config)
-    for line in checked_tables(config):
+    config, lines = checked(config)
+    for line in lines:
         log.info(line)
+    for mistake in config.mistakes:
+        log.error(mistake.in_words(config.path))
     require_right_to_play(config)
     server.check_can_serve(config)
     try:

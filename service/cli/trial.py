@@ -91,7 +91,7 @@ def figures(
     said = f"Read {counted(len(days), 'day')}, and recorded {new:,} as new or different."
     if replace:
         said += " No other figures count now."
-    own = {each.id.upper() for each in config.tables}
+    own = {table.upper() for table in config.table_ids}
     tables = {each.table.upper(): each.table for each in days}
     if others := [name for key, name in tables.items() if key not in own]:
         said += f" Not in the configuration, so compared as other tables: {clipped(', '.join(others), 300)}."

@@ -12,6 +12,8 @@ from service.basics.errors import BadInput
 from service.basics.problems import Location
 from service.config.games import game_named
 
+UNKNOWN_KEY = "is not a known key"
+
 
 def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
@@ -34,7 +36,7 @@ def _keys_beside(location: Location, content: Any, top: type[BaseModel], folder:
 
 def with_advice(location: Location, said: str, content: Any, top: type[BaseModel], folder: Path) -> str:
     """Adds to a problem's wording what the installer probably meant."""
-    if said == "is not a known key":
+    if said == UNKNOWN_KEY:
         top_keys = _keys_beside(("",), content, top, folder)
         table_keys = _keys_beside(("tables", 0, ""), content, top, folder)
         if location[-1] in top_keys + table_keys:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
-from os.path import expanduser, realpath
+from os.path import realpath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from hardware.decks import read_deck
 from service.basics.errors import BadInput
 from service.config.certificate_files import authority_of, certificate_files
 from service.config.games import names_a_file
+from service.config.mistakes import SettingMistake, device_entries, table_entries, written_path
 from service.config.settings import Config
-from service.config.yaml_file import YamlFile
 from service.ledger import backup_parts
 from service.ledger.signing import public_key_path
 
@@ -76,25 +76,25 @@ def written_places(config: Config) -> Iterator[VenueFile]:
     yield from _files_of_tables(config, FileKind.CAPTURE)
 
 
-def listed_tables(content: object) -> list[object]:
-    """Gives the tables as a configuration's file has them, with any that are at fault."""
-    return _items_of(content, "tables")
-
-
 def refuse_own_file(path: Path, config: Config | None = None) -> None:
     """Raises BadInput if writing this file would harm one of a venue's own, however it is spelt or linked."""
     own_files = [*_read_by(config), *_captures_of(config)] if config else []
     _refuse(path, config, own_files)
 
 
-def check_written_paths(config: Config) -> None:
+def refused_paths(config: Config) -> Iterator[SettingMistake]:
     """Holds the paths that the configuration gives for captures and backups to the same rule."""
-    written = [capture.path for capture in _captures_of(config)]
+    written = list(_captures_of(config))
     if config.backups:
-        written.append(config.backups.folder)
+        written.append(VenueFile(config.backups.folder, FileKind.BACKUPS, ("backups", "folder")))
     own_files = list(_read_by(config))
-    for path in written:
-        _refuse(path, config, own_files)
+    for file in written:
+        try:
+            _refuse(file.path, config, own_files)
+        except BadInput as problem:
+            yield SettingMistake.at(config.file, file.setting, str(problem))
+        except OSError:  # it is out of reach just now, and whatever writes there will say so
+            continue
 
 
 def _refuse(path: Path, config: Config | None, own_files: list[VenueFile]) -> None:
@@ -123,23 +123,16 @@ def _captures_of(config: Config) -> Iterator[VenueFile]:
 def _files_of_tables(config: Config, *kinds: FileKind) -> Iterator[VenueFile]:
     """Reads them from the file itself, since `config` leaves out a table that is at fault."""
     named: list[tuple[object, FileKind, tuple[str | int, ...]]] = []
-    for place, table in enumerate(listed_tables(YamlFile(config.path).content)):
-        if isinstance(table, dict) and names_a_file(table.get("game")):
+    for place, table in enumerate(table_entries(config.file)):
+        if names_a_file(table.get("game")):
             named.append((table["game"], FileKind.GAME, ("tables", place, "game")))
-        for number, device in enumerate(_items_of(table, "devices")):
-            if isinstance(device, dict):
-                setting = ("tables", place, "devices", number)
-                named.append((device.get("deck"), FileKind.DECK, (*setting, "deck")))
-                named.append((device.get("capture"), FileKind.CAPTURE, (*setting, "capture")))
+        for number, device in enumerate(device_entries(table)):
+            setting = ("tables", place, "devices", number)
+            named.append((device.get("deck"), FileKind.DECK, (*setting, "deck")))
+            named.append((device.get("capture"), FileKind.CAPTURE, (*setting, "capture")))
     for written, kind, location in named:
-        if kind in kinds and isinstance(written, str):
-            path = expanduser(written)  # noqa: PTH111  # Path's own raises for an unknown user
-            yield VenueFile(config.path.parent / path, kind, location)
-
-
-def _items_of(block: object, key: str) -> list[object]:
-    items = block.get(key) if isinstance(block, dict) else None
-    return items if isinstance(items, list) else []
+        if kind in kinds and (path := written_path(written, config.path.parent)):
+            yield VenueFile(path, kind, location)
 
 
 def _is_same(one: Path, other: Path) -> bool:

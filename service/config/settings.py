@@ -1,8 +1,7 @@
-"""The typed configuration. An unknown key or a bad value is refused with its line, all problems at once."""
+"""The typed configuration. An unknown key or a bad value is named with its line, all mistakes at once."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import time
 from functools import cached_property
@@ -16,6 +15,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    PrivateAttr,
     ValidationError,
     ValidationInfo,
     field_validator,
@@ -27,9 +27,10 @@ from hardware.drivers import DRIVERS
 from hardware.settings import DeviceSettings, beside_config
 from service.basics.clock import DayStart
 from service.basics.errors import BadInput
-from service.basics.problems import Location, path_of, problems
-from service.config.games import game_named, names_a_file
+from service.basics.problems import problems
+from service.config.games import game_named
 from service.config.hints import with_advice, with_hint_if_missing
+from service.config.mistakes import TABLE_ID, SettingMistake, mistakes_in_words, table_entries, usable_id, used_twice
 from service.config.replica_address import ReplicaAddress, replica_address, require_apart
 from service.config.yaml_file import YamlFile
 from service.games.game import AnyGame, Model
@@ -77,7 +78,7 @@ def _currency(code: str) -> str:
 
 
 def _table_id(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,23}", name):
+    if not TABLE_ID.fullmatch(name):
         raise ValueError(
             "must be 1 to 24 letters, digits, dots, dashes or underscores, starting with a letter or digit"
         )
@@ -252,26 +253,54 @@ class Config(Settings):
     tables: Annotated[tuple[TableConfig, ...], BeforeValidator(_none_is_empty)] = ()
 
     _path: Path = Path("config.yaml")
-    _game_file_problems: str = ""
-
-    @model_validator(mode="after")
-    def _nothing_twice(self) -> Self:
-        ids = Counter(table.id.upper() for table in self.tables)
-        ports = Counter(device.port for table in self.tables for device in table.devices)
-        for what, counts in (("table id", ids), ("port", ports)):
-            if twice := [name for name, count in counts.items() if count > 1]:
-                raise ValueError(f"the {what} {twice[0]} is used twice")
-        return self
+    _yaml: YamlFile = PrivateAttr(default_factory=lambda: YamlFile("config.yaml", "{}"))
+    _mistakes: tuple[SettingMistake, ...] = ()
 
     @property
     def path(self) -> Path:
         """The file that this came from, for child processes."""
         return self._path
 
-    def require_game_files(self) -> None:
-        """Raises BadInput if a table's game file is lost or spoilt. Only what opens tables needs them all."""
-        if self._game_file_problems:
-            raise BadInput(self._game_file_problems)
+    @property
+    def file(self) -> YamlFile:
+        """That file as it was read, whatever has become of it since."""
+        return self._yaml
+
+    @property
+    def mistakes(self) -> tuple[SettingMistake, ...]:
+        """The mistakes that stop only a table or a copy. What they stop is left out of the other fields."""
+        return self._mistakes
+
+    @property
+    def table_ids(self) -> list[str]:
+        """The ids of all the tables, in the file's order. `tables` has only those whose settings are sound."""
+        written = [usable_id(table) for table in table_entries(self._yaml)]
+        return list(dict.fromkeys([*filter(None, written), *(table.id for table in self.tables)]))
+
+    def mistakes_at(self, table_id: str | None) -> list[SettingMistake]:
+        """Gives the mistakes that close a table. For None, it gives those in the entries that have no usable id."""
+        places = [place for place, table in enumerate(table_entries(self._yaml)) if usable_id(table) == table_id]
+        return [mistake for mistake in self._mistakes if mistake.table_place in places]
+
+    def place_of(self, table: TableConfig) -> int:
+        """Gives the place of a sound table's entry in the file's `tables`."""
+        return [usable_id(entry) for entry in table_entries(self._yaml)].index(table.id)
+
+    def with_mistakes(self, found: Iterable[SettingMistake]) -> Self:
+        """Gives this configuration with further mistakes, and without the tables or the backups that they stop."""
+        config = self.model_copy()
+        config._mistakes = (*self._mistakes, *found)
+        if not config._mistakes:
+            return config
+        sound: dict[str, object] = {"tables": tuple(each for each in self.tables if not config.mistakes_at(each.id))}
+        if any(mistake.keys[0] == "backups" for mistake in config._mistakes):
+            sound["backups"] = None
+        return config.model_copy(update=sound)
+
+    def require_no_mistakes(self) -> None:
+        """Raises BadInput, naming every mistake, if there are any."""
+        if self._mistakes:
+            raise BadInput(mistakes_in_words(self._mistakes, self._path))
 
     @property
     def day_start(self) -> DayStart:
@@ -292,41 +321,40 @@ class Config(Settings):
         return CardDelay.from_setting(self.unturned_cards_delay_minutes)
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, text: str | None = None) -> Config:
+    """Reads a configuration, from `text` if that is given. Raises BadInput for a mistake that stops everything."""
     try:
-        file = YamlFile(path)
+        file = YamlFile(path, text)
     except BadInput as problem:
         raise BadInput(with_hint_if_missing(problem, path)) from None
     if file.content is None:
         raise BadInput(f"{path} has no settings in it. `pitwatch init` writes a configuration to start from.")
-    context = MAJOR_UNITS | {"folder": path.absolute().parent}
+    folder = path.absolute().parent
+    context = MAJOR_UNITS | {"folder": folder}
+    mistakes = list(used_twice(file, folder))
     try:
         config = Config.model_validate(file.content, context=context)
     except ValidationError as error:
-        said = "\n".join(_mistakes(error, file, path))
-        spoilt = [_table_of_game_file(location, file.content) for location, _ in problems(error)]
-        if None in spoilt:
-            raise BadInput(said) from None
-        tables = [table for place, table in enumerate(file.content["tables"]) if place not in spoilt]
-        try:
-            config = Config.model_validate(file.content | {"tables": tables}, context=context)
-        except ValidationError:
-            raise BadInput(said) from None
-        config._game_file_problems = said
+        mistakes += _mistakes_in(error, file, path)
+        if any(mistake.table_place is None and not mistake.is_in_replica for mistake in mistakes):
+            raise BadInput(mistakes_in_words(mistakes, path)) from None
+        config = Config.model_validate(_sound_part(file, mistakes), context=context)
     config._path = path.absolute()
-    return config
+    config._yaml = file
+    return config.with_mistakes(mistakes)
 
 
-def _mistakes(error: ValidationError, file: YamlFile, path: Path) -> Iterator[str]:
+def _mistakes_in(error: ValidationError, file: YamlFile, path: Path) -> Iterator[SettingMistake]:
     for location, said in problems(error):
         keys = [step for place, step in enumerate(location) if (place, step) != (2, "rules")]
-        said = with_advice(location, said, file.content, Config, path.parent)
-        yield f"{path}, line {file.line_of(keys)}: {path_of(keys)}: {said}" if keys else f"{path}: {said}"
+        yield SettingMistake.at(file, keys, with_advice(location, said, file.content, Config, path.parent))
 
 
-def _table_of_game_file(location: Location, content: Any) -> int | None:
-    """Gives the table's index if this problem lies with its game file, or with settings that must agree with it."""
-    match location:
-        case ("tables", int(place), "game" | "rules", *_) if names_a_file(content["tables"][place].get("game")):
-            return place
-    return None
+def _sound_part(file: YamlFile, mistakes: Sequence[SettingMistake]) -> dict[str, Any]:
+    """Gives the file's content without the tables, or the replica, that have mistakes."""
+    at_fault = {mistake.table_place for mistake in mistakes}
+    content = dict(file.content)
+    content["tables"] = [table for place, table in enumerate(table_entries(file)) if place not in at_fault]
+    if any(mistake.is_in_replica for mistake in mistakes):
+        del content["replica"]
+    return content

@@ -4,6 +4,7 @@ It is YAML 1.2, so an unquoted `6:00` stays a time and a table called `NO` stays
 aliases may repeat only so much, and are measured before anything is built from them.
 """
 
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,14 @@ _SYNTAX_HINTS = {
     "'`'": "remove the lines of backticks that came with a copy from a manual",
     "expected ',' or": "a bracket here or above may never be closed",
 }
+
+# A password may hold anything, so it runs to the last @. The login in a hint's example is left as it is.
+_LOGIN = re.compile(r"(?<=\w:/)(?!/user(?::password)?@)(/?).*@")
+
+
+def without_passwords(message: str) -> str:
+    """Gives a message about a file without the login of any address that it quotes."""
+    return _LOGIN.sub(r"\1…@", message)
 
 
 def _check_size(name: Path | str, data: bytes, most_bytes: int) -> None:
@@ -90,7 +99,8 @@ class YamlFile:
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = "".join(f" ({hint})" for wording, hint in _SYNTAX_HINTS.items() if wording in str(error.problem))
-            raise BadInput(f"{path}, line {line}: {error.problem}{hint}") from error
+            problem = str(error.problem).partition(" with value ")[0]  # a repeated key's values may be passwords
+            raise BadInput(f"{path}, line {line}: {without_passwords(problem)}{hint}") from error
         except RecursionError:
             raise BadInput(f"{path} is nested too deeply.") from None
         except _UNREADABLE as error:

@@ -74,7 +74,7 @@ def history_of(snapshot: Snapshot, selection: Selection) -> History:
 
 def require_known_names(ledger: Ledger, config: Config, selection: Selection) -> None:
     """Refuses a table, a dealer or a player that the venue has never had."""
-    names = [*ledger.chains(), *(table.id for table in config.tables)]
+    names = [*ledger.chains(), *config.table_ids]
     known = {name.upper() for name in names if name != VENUE}
     unknown = [table for table in selection.tables if table.upper() not in known]
     if unknown:

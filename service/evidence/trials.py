@@ -159,7 +159,10 @@ def add_trial(
 
 def _rules_of(ledger: Ledger, config: Config, names: Iterable[str]) -> dict[str, Json]:
     configured = {table.id.upper(): table for table in config.tables}
-    wanted = [name.strip().upper() for name in names] or list(configured)
+    wanted = [name.strip().upper() for name in names] or [table.upper() for table in config.table_ids]
+    for table in config.table_ids:
+        if table.upper() in wanted and config.mistakes_at(table):
+            raise BadInput(f"The rules of {table} are not known, since its settings have a mistake.")
     if not configured:
         raise BadInput(f"{config.path} has no tables to put on trial.")
     unknown = [name for name in wanted if name not in configured]

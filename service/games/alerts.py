@@ -25,6 +25,7 @@ class AlertKind(StrEnum):
         return kind
 
     OUT_OF_SERVICE = "out_of_service", "urgent", "Table out of service"
+    TABLE_CLOSED = "table_closed", "urgent", "Table closed by a mistake in its settings"
     RULES_LOST = "rules_lost", "urgent", "A restore undid a change of rules"
     CARD_MISMATCH = "card_mismatch", "urgent", "Card mismatch"
     DUPLICATE_CARD = "duplicate_card", "urgent", "Duplicate card"

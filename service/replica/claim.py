@@ -11,7 +11,7 @@ from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from service.ledger.store import litestream_folder
 from service.replica.opening import open_storage
-from service.replica.own_folder import OwnFolder
+from service.replica.own_folder import CopyStatus, OwnFolder
 from service.replica.servers import CopiedLedger, Server, read_state, servers_in
 from service.replica.storage import ReplicaFailed, Storage
 
@@ -54,6 +54,9 @@ def require_right_to_play(config: Config) -> None:
     """Raises Superseded before a start. A replica that does not answer keeps no table waiting: its last word stands."""
     address = config.replica
     if address is None:
+        last_status = OwnFolder(config.database).read("status", CopyStatus)
+        if last_status and last_status.superseded and any(each.is_in_replica for each in config.mistakes):
+            raise Superseded(last_status.superseded)  # a slip in the address must not bring a replaced server back
         shutil.rmtree(litestream_folder(config.database), ignore_errors=True)  # no copy follows the log any more
         return
     own = OwnFolder(config.database)

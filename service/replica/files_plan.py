@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from service.basics.errors import BadInput
-from service.config.own_files import FileKind, VenueFile, kept_files, listed_tables, written_places
+from service.config.own_files import FileKind, VenueFile, kept_files, written_places
 from service.config.settings import Config, load_config
 from service.config.yaml_edit import value_at
 from service.config.yaml_file import YamlFile
@@ -47,7 +47,7 @@ def read_plan(path: Path) -> FilePlan | None:
     folders = [str(PurePath(names.of(file.path)).parent) for file in written if file.kind is FileKind.CAPTURE]
     layout = Layout(names.of(config.database), moved, folders)
     files = {names.of(file.path): file for file in kept}
-    has_every_table = len(config.tables) == len(listed_tables(content))
+    has_every_table = all(mistake.table_place is None for mistake in config.mistakes)
     return FilePlan(config, text, files, layout, has_every_table)
 
 

@@ -20,7 +20,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
 from service.basics.errors import BadInput
-from service.basics.processes import end_with
+from service.basics.processes import end_with, hand_down
 from service.config.certificate_check import check_tls
 from service.config.certificate_files import served_tls
 from service.config.certificate_issue import make_if_missing, renew_if_due
@@ -62,6 +62,7 @@ def serve(config: Config, build: Callable[[Config], ServedApp], log_level: int =
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65536), most_files))
     log_to_stderr(log_level)
+    hand_down(config.path, config.file.text)  # an edit must not reach the children before it reaches the service
     _settle_memory()
     _Master(_Gunicorn(config, build)).run()
 

@@ -11,4 +11,4 @@ def most_sockets(tables: int) -> int:
 
 
 def threads_for(config: Config) -> int:
-    return most_sockets(len(config.tables)) + sum(len(table.cameras) for table in config.tables) + HTTP_THREADS
+    return most_sockets(len(config.table_ids)) + sum(len(table.cameras) for table in config.tables) + HTTP_THREADS

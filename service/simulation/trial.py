@@ -52,7 +52,7 @@ def simulate(
     ledger: Ledger, config: Config, plan: Plan, progress: Callable[[int, int], None] | None = None
 ) -> list[date]:
     """Plays the rounds, declares them a trial, and gives its gaming days. No service may be running on the ledger."""
-    config.require_game_files()
+    config.require_no_mistakes()
     rules = {
         table.id: table.rules
         for table in config.tables

@@ -22,6 +22,7 @@ def tile_of(
     kept = ("table", "title", "round", "mode", "status", "call", "devices", "fault", "phase", "staked")
     return {key: view[key] for key in kept} | {
         "out_of_service": view["out_of_service"],
+        "settings_at_fault": view["settings_at_fault"],
         "on_duty": "" if dealer_away else view["on_duty"],
         "dealer_left": view["on_duty"] if dealer_away else "",
         "hold": view["hold"] and view["hold"]["message"],

@@ -21,6 +21,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.players import LivePlayers
 from service.ledger.store import DiskFailed
 from service.tables.allowance import Allowance
+from service.tables.closures import alerts_of_mistakes
 from service.tables.context import SettleSheet
 from service.tables.rulebook import Rulebook
 from service.tables.seating import adopt_watches
@@ -71,7 +72,10 @@ class Floor:
         self.tables: dict[str, Table] = {}
         for settings, setup in plan.tables:
             replayed = plan.in_play.get(settings.id)
-            table = Table(settings, setup, ledger, self._changed, self.players, allowance, settle_sheet, replayed)
+            closure = plan.closures.get(settings.id)
+            table = Table(
+                settings, setup, ledger, self._changed, self.players, allowance, settle_sheet, replayed, closure
+            )
             self.tables[table.id] = table
             with suppress(DiskFailed), table.contained():
                 table.list_again(plan.lost_debts.get(table.id, []))
@@ -189,6 +193,8 @@ def _record_start(config: Config, ledger: Ledger, plan: StartPlan) -> Calendar:
         record_step(ledger, from_ms, now_ms(), venue_calendar(ledger, config.day_start))
     set_currency(ledger, config.currency)
     calendar = record_days(ledger, config.day_start, now_ms())
+    for alert in alerts_of_mistakes(config, list(plan.closures.values())):
+        raise_alert(ledger, alert.kind, alert.message, alert.table)
     for notice in plan.notices:
         raise_alert(ledger, AlertKind.SETTING_NOT_APPLIED, notice.message, notice.table)
     return calendar

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from service.basics.errors import BadInput
+from service.config.games import GAMES, game_named
 from service.config.settings import Config, TableConfig
+from service.games.observations import Sources
 from service.journal.sessions import sessions_of
 from service.ledger.adjustments import open_adjustments
 from service.ledger.currency import currency_of
@@ -22,6 +24,7 @@ from service.ledger.ledger import Ledger
 from service.ledger.store import DiskFailed
 from service.tables.adjustments.older_ticks import lost_debts, rounds_with_stacks_set
 from service.tables.adjustments.ticks import UndoneTick
+from service.tables.closures import TableClosure, closures_of
 from service.tables.rounds import Round, round_in_play
 from service.tables.rule_changes import GameRules, RuleHistory
 from service.tables.setup import TableSetup
@@ -48,6 +51,7 @@ class StartPlan(NamedTuple):
     """The tables that a start will put on the floor, and how each will differ from the configuration."""
 
     tables: list[tuple[TableConfig, TableSetup]]
+    closures: dict[str, TableClosure]  # by table, for those of them whose own settings are at fault
     notices: list[StartNotice]  # where a setting cannot apply yet
     unreadable: list[str]  # the tables whose round cannot be replayed
     overruled: list[StartNotice]  # where an approved change of rules overrides the file
@@ -66,15 +70,23 @@ def plan_start(config: Config, ledger: Ledger) -> StartPlan:
     last = ledger.entry(ledger.last_id())
     _check_currency(config, ledger)
     history = RuleHistory(ledger.entries(*RULE_EVENTS))
+    played = [chain for chain in ledger.chains() if chain != VENUE]
+    closures = {closure.table: closure for closure in closures_of(config, played)}
     plan = StartPlan(
-        tables=[], notices=[], unreadable=[], overruled=[], history=history, in_play={}, lost_debts={}, last=last
+        tables=[],
+        closures=closures,
+        notices=[],
+        unreadable=[],
+        overruled=[],
+        history=history,
+        in_play={},
+        lost_debts={},
+        last=last,
     )
     stacks_set = rounds_with_stacks_set(ledger)
     for table in config.tables:
         _add_configured(plan, config, table)
-    for chain in ledger.chains():
-        if chain == VENUE:
-            continue
+    for chain in played:
         try:
             plan.lost_debts[chain] = lost_debts(ledger, chain, stacks_set[chain])
             _take_up(plan, config, ledger, chain)
@@ -82,6 +94,9 @@ def plan_start(config: Config, ledger: Ledger) -> StartPlan:
             raise
         except Exception:  # noqa: BLE001  # whatever is wrong with one table, the others must start
             plan.unreadable.append(chain)
+    plan.tables.extend(_closed(config, table, plan.in_play.get(table)) for table in closures)
+    places = {table: place for place, table in enumerate(config.table_ids)}
+    plan.tables.sort(key=lambda each: places.get(each[0].id, len(places)))
     return plan
 
 
@@ -100,6 +115,8 @@ def _add_configured(plan: StartPlan, config: Config, table: TableConfig) -> None
 def _take_up(plan: StartPlan, config: Config, ledger: Ledger, table: str) -> None:
     """Replays the round of a table that has played before, and keeps it on the floor if it is not settled."""
     plan.in_play[table] = RebuiltRound.of(round_in_play(ledger, table))
+    if table in plan.closures:
+        return
     current = plan.in_play[table].round
     setup = next((setup for configured, setup in plan.tables if configured.id == table), None)
     if setup:
@@ -138,6 +155,17 @@ def _left_over(config: Config, table: str, current: Round) -> tuple[TableConfig,
         id=table, game=setup.game.name, rules=setup.rules, approve_payouts_above=strictest
     )
     return settings, setup
+
+
+def _closed(config: Config, table: str, replayed: RebuiltRound | None) -> tuple[TableConfig, TableSetup]:
+    """Makes settings by which to show a closed table. Nothing is ever played under them."""
+    if replayed:
+        setup = TableSetup.as_played(replayed.round.terms)
+    else:
+        game = game_named(GAMES[0])
+        setup = TableSetup(game, game.rules(), Sources())
+    settings = TableConfig.model_construct(id=table, game=setup.game.name, rules=setup.rules)
+    return settings, setup._replace(simulated=config.simulated)
 
 
 def _check_currency(config: Config, ledger: Ledger) -> None:

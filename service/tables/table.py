@@ -8,7 +8,8 @@ When a write fails, nobody can be sure what reached the disk, or which cards wen
 everything. Once it can write again, it reloads from the ledger and lets its game decide whether to hold.
 
 A table whose round cannot be replayed or shown is out of service until the next start. It then writes nothing, and
-shows a blank round with the reason, so that no screen and no other table has to know.
+shows a blank round with the reason, so that no screen and no other table has to know. A table whose own settings are at
+fault is out of service too, and is shown as it was left.
 """
 
 import logging
@@ -40,6 +41,7 @@ from service.tables.adjustments.older_ticks import listing_again
 from service.tables.adjustments.ticks import UndoneTick
 from service.tables.allowance import Allowance
 from service.tables.camera import Camera
+from service.tables.closures import TableClosure
 from service.tables.commands import Caller
 from service.tables.context import CommandContext, SettleSheet, TableWrite
 from service.tables.debtors import Debtors
@@ -85,14 +87,16 @@ class Table:
         allowance: Allowance,
         settle_sheet: SettleSheet | None = None,
         replayed: RebuiltRound | None = None,
+        closure: TableClosure | None = None,
     ) -> None:
         """Takes the table up where the ledger left it. Without `settle_sheet`, paper is settled in this process."""
         self.id = config.id
         self.config = config
         self.setup = setup
         self.lock = threading.RLock()
-        self.fault: str | None = None  # why the table refuses every command, in words
-        self.out_of_service = False
+        self.closure = closure
+        self.fault = closure.message if closure else None  # why the table refuses every command, in words
+        self.out_of_service = closure is not None
 
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
@@ -110,6 +114,9 @@ class Table:
         self._settle_sheet = settle_sheet or partial(paper_process.settle, ledger)
         self._sheet_lock = threading.Lock()
 
+        if closure:
+            self._show_closed(replayed)
+            return
         with self.contained():
             self._state = TableState.load(ledger, self.id, setup, replayed)
             self._record_restart()
@@ -182,7 +189,7 @@ class Table:
 
     def _require_service(self) -> None:
         if self.out_of_service:
-            raise Refusal("out_of_service", OUT_OF_SERVICE)
+            raise Refusal("out_of_service", self.fault or OUT_OF_SERVICE)
         self.recover()
 
     def _require_round(self, meant_for: int | None) -> None:
@@ -254,7 +261,7 @@ class Table:
             }
             for device, online in zip(self.devices, self._online, strict=True)
         ]
-        health = TableHealth(devices, self.fault, self.out_of_service)
+        health = TableHealth(devices, self.fault, self.out_of_service, settings_at_fault=self.closure is not None)
         outstanding = self._state.outstanding.view(self._debtors(), self._ledger.login_holders)
         self.shown = TableView(self.config, self.setup, self._state, outstanding, health, self._currency)
         self._listener(self, entries)
@@ -329,6 +336,21 @@ class Table:
         """Tells the game that the service was down, so that it can hold a round whose cards may be missing."""
         self._record(self._events_from(_RESTARTED))
         self._record(self._threshold_events(self._state, now_ms()))
+
+    def _show_closed(self, replayed: RebuiltRound | None) -> None:
+        """Shows a closed table as it was left, if that can be done. It stores nothing, not even a first round."""
+        if replayed:
+            try:
+                self._state = TableState.load(self._ledger, self.id, self.setup, replayed)
+                self._publish([])
+                self.shown.work_out()
+                return
+            except DiskFailed:
+                raise
+            except Exception:  # it will be found out of service once its settings are mended
+                log.exception("Table %s cannot be shown", self.id)
+        self._state = TableState.blank(self._ledger, self.id, self.setup)
+        self._publish([])
 
     def list_again(self, lost: Sequence[UndoneTick]) -> None:
         """Puts the debts that an earlier release lost back among the chips to move."""

@@ -27,6 +27,7 @@ class TableHealth(NamedTuple):
     devices: list[Json]
     fault: str | None  # why it refuses every command, in words
     out_of_service: bool
+    settings_at_fault: bool  # whether that is why it is out of service
 
 
 class TableView:
@@ -52,7 +53,7 @@ class TableView:
         self._table = {
             "table": config.id,
             "game": current.game.name,
-            "title": current.game.title,
+            "title": "Not yet opened" if health.settings_at_fault and not state.seq else current.game.title,
             "round": current.number,
             "seq": state.seq,
             "version": next(_versions),

@@ -44,5 +44,5 @@ def query_options() -> list[str]:
 
 def known_tables() -> list[str]:
     """Gives the tables to choose from: those that are configured, and those that ever were."""
-    known = {*parts().ledger.chains(), *(table.id for table in parts().config.tables)} - {VENUE}
+    known = {*parts().ledger.chains(), *parts().config.table_ids} - {VENUE}
     return sorted(known, key=lambda table: natural_order((table,)))

@@ -46,7 +46,7 @@ def games() -> Json:
     offers: dict[Analysis, Json] = {}
     for table in parts().floor.tables.values():
         analysis = analysis_of(table.shown.round.terms["rules"])
-        if not analysis or analysis in as_shipped:
+        if not analysis or analysis in as_shipped or table.closure:
             continue
         if analysis in offers:
             offers[analysis]["title"] += f", {table.id}"

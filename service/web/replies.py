@@ -61,6 +61,7 @@ class TableReply(View):
     last_round: Json | None
     fault: str | None
     out_of_service: bool
+    settings_at_fault: bool
 
 
 class TablesReply(TypedDict):

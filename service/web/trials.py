@@ -48,7 +48,7 @@ def _is_on_record(fields: Mapping[str, object]) -> bool:
         trial = trial_named(trials_of(parts().ledger), terms.name)
     except (ValidationError, BadInput):
         return False
-    stated = dict(terms) | {"tables": terms.tables or tuple(table.id for table in parts().config.tables)}
+    stated = dict(terms) | {"tables": terms.tables or tuple(parts().config.table_ids)}
     return stated.items() <= dict(trial).items()
 
 
@@ -102,7 +102,7 @@ def _page(form: MultiDict[str, str], problem: str = "", **about_sheet: str) -> s
     return render_template(
         "audit_trials.html",
         trials=[(trial, statements_of(declared, trial.name)) for trial in trials_of(ledger)],
-        tables=dict.fromkeys([*(table.id for table in parts().config.tables), *form.getlist("tables")]),
+        tables=dict.fromkeys([*parts().config.table_ids, *form.getlist("tables")]),
         form=form,
         problem=problem,
         given=given.values(),

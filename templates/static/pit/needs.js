@@ -33,6 +33,8 @@ function adjustments(tile, status, label) {
 
 const answer = ({ table }) => attempt(`The call at ${table}`, () => command(table, { type: "answer_call" }));
 
+export const faultLabel = (tile) => (tile.settings_at_fault ? "Closed for its settings" : tile.out_of_service ? "Out of service" : "Not recording");
+
 export const offline = (tile) => (tile.status === "closed" ? [] : tile.devices.filter(({ status }) => status !== "online"));
 
 /** Gravest first. Each is `{rank, tone, label, text, since_ms, action}`. */
@@ -42,7 +44,7 @@ export function needsOf(tile) {
   const [device] = offline(tile);
   const ailing = tile.devices.find(({ status, problem }) => status === "online" && problem);
   return [
-    fault && { tone: "bad", label: tile.out_of_service ? "Out of service" : "Not recording", text: fault, since_ms: since_ms.fault },
+    fault && { tone: "bad", label: faultLabel(tile), text: fault, since_ms: since_ms.fault },
     hold && { tone: "bad", label: "Held", text: hold, since_ms: since_ms.hold, action: toTablet },
     tile.stacks_in_doubt && { tone: "warn", label: "Stacks to check", text: "Records were lost. Nobody can cash out until the stacks are checked.", since_ms: null, action: toTablet },
     call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },

@@ -43,8 +43,8 @@ function withCaution(table, step) {
 
 /** @param {Table} table @param {Step} step @returns {Step} */
 function nextStep(table, step) {
-  const { fault, out_of_service, on_duty, hold, approval, status } = table.view;
-  if (out_of_service) return { tone: "bad", title: "Out of service", detail: fault };
+  const { fault, out_of_service, settings_at_fault, on_duty, hold, approval, status } = table.view;
+  if (out_of_service) return { tone: "bad", title: settings_at_fault ? "Closed for its settings" : "Out of service", detail: fault };
   if (fault) return { tone: "bad", title: "Nothing can be recorded", detail: fault, actions: step.actions };
   if (table.isAnothers) {
     const detail = "You can watch. If you take it over, their tablet says so, and the record names you from then on.";

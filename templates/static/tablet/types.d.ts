@@ -39,6 +39,7 @@ export interface View {
   devices: Device[];
   fault: string | null;
   out_of_service: boolean;
+  settings_at_fault: boolean;
   /** `ruled_by` names those whose rulings are past what they may move alone today. */
   approval: { seats: number[]; ruled_by?: string[] } | null;
   allowed: string[];

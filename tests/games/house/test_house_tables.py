@@ -187,7 +187,7 @@ def test_a_game_file_cannot_pass_for_five_card_draw(tmp_path):
     edited(tmp_path, "game_a", ("name: game_a", "name: five_card_draw"))
     (path := tmp_path / "config.yaml").write_text("tables: [{id: T1, game: game.yaml}]")
     with pytest.raises(BadInput, match="choose another `name`"):
-        load_config(path).require_game_files()
+        load_config(path).require_no_mistakes()
 
 
 def test_no_wager_can_be_named_like_a_field_that_stands_beside_it():

@@ -65,5 +65,5 @@ def test_a_broken_address_is_refused_without_quoting_its_password(tmp_path):
     path = tmp_path / "config.yaml"
     path.write_text("tables: [{id: T1, game: three_card_draw, cameras: [{source: 'rtsp://pit:se#cret@camera:port/'}]}]")
     with pytest.raises(BadInput, match="is not a stream's address") as refused:
-        load_config(path)
+        load_config(path).require_no_mistakes()
     assert "cret" not in str(refused.value)
