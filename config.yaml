@@ -11,6 +11,10 @@ gaming_day_starts: "06:00"
 # tls: {certificate: house.crt, key: house.key}   # only for another issuer's certificate
 # unturned_cards_delay_minutes: 30 # for every game; unset, only games between players hide folded cards that long
 
+# A continuous copy, on another machine: a folder, or an sftp:// or s3:// address. See docs/replica.md.
+# Without one, losing this server loses all play since the last backup that was carried off it.
+# replica: /mnt/copy/pitwatch      # holds live cards: keep it private
+
 backups:                           # one each gaming day, with a signed checkpoint; or `backups: off`
   folder: data/backups             # better on another disk
   keep: 14

@@ -1,20 +1,18 @@
 """`pitwatch init`: all that a new venue needs. It overwrites nothing, so it is safe to run again."""
 
-import getpass
-import sys
 from pathlib import Path
-from string import Template
 
 import click
 
 from service.basics.errors import BadInput
+from service.cli.init_replica import set_up_replica
 from service.cli.user import password_option, read_password
 from service.config.settings import load_config
+from service.config.unit import STARTER, new_unit, unit_path
 from service.config.venue_ledger import open_or_begin
 from service.ledger.signing import public_key_path, signing_key
 from service.ledger.staff import StaffLogins
-
-STARTER = Path(__file__).parent.parent / "config" / "starter"
+from service.replica.keys import take_given_passphrase
 
 
 def _write_new(path: Path, text: str) -> None:
@@ -33,6 +31,11 @@ def _write_new(path: Path, text: str) -> None:
 @click.option("--supervisor", metavar="NAME", help="The first supervisor's login. Asked for if not given.")
 @password_option
 @click.option(
+    "--replica",
+    metavar="ADDRESS",
+    help="Where the continuous copy goes: a folder, an sftp:// or s3:// address, or none. Asked for if not given.",
+)
+@click.option(
     "--config",
     "path",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -40,15 +43,14 @@ def _write_new(path: Path, text: str) -> None:
     show_default=True,
     help="Where the configuration goes.",
 )
-def init(supervisor: str | None, password_stdin: bool, path: Path) -> None:
-    """Set up a venue: a commented configuration, the signing key, the first supervisor and a systemd unit."""
+def init(supervisor: str | None, password_stdin: bool, replica: str | None, path: Path) -> None:
+    """Set up a venue: a commented configuration, the signing key, the first supervisor, a unit and a replica."""
+    passphrase = take_given_passphrase()
     if password_stdin and not supervisor:
         raise BadInput("With --password-stdin, name the first supervisor with --supervisor.")
     _write_new(path, (STARTER / "config.yaml").read_text(encoding="utf-8"))
     config = load_config(path)
-    unit = Template((STARTER / "pitwatch.service").read_text(encoding="utf-8"))
-    values = {"user": getpass.getuser(), "python": sys.executable, "config": str(config.path).replace("%", "%%")}
-    _write_new(path.with_name("pitwatch.service"), unit.substitute(values))
+    _write_new(unit_path(path), new_unit(path))
     signing_key(config.signing_key_path)
     click.echo(f"Give auditors the public key, {public_key_path(config.signing_key_path)}", err=True)
     with open_or_begin(config) as ledger:
@@ -59,4 +61,5 @@ def init(supervisor: str | None, password_stdin: bool, path: Path) -> None:
             name = supervisor or click.prompt("First supervisor's name", err=True)
             staff.add(name, "supervisor", read_password(password_stdin))
             click.echo(f"Added the supervisor {name}.", err=True)
+        set_up_replica(config, ledger.venue_id, replica, passphrase, may_ask=not password_stdin)
     click.echo(f"Next: list your tables in {path}, then run `pitwatch serve --config {path}`.", err=True)

@@ -18,8 +18,10 @@ from service.config.certificate_files import authority_of, certificate_files
 from service.config.games import names_a_file
 from service.config.mistakes import SettingMistake, device_entries, table_entries, written_path
 from service.config.settings import Config
+from service.config.unit import unit_path
 from service.ledger import backup_parts
 from service.ledger.signing import public_key_path
+from service.ledger.store import replica_folder
 
 _SQLITE = b"SQLite format 3\0"
 _PEM = re.compile(rb"^-----BEGIN [A-Z0-9 ]*(KEY|CERTIFICATE)-----", re.MULTILINE)
@@ -40,6 +42,7 @@ class FileKind(StrEnum):
     TLS_KEY = "a TLS key"
     AUTHORITY = "the authority's certificate"
     AUTHORITY_KEY = "the authority's key"
+    HOST_KEY = "the key by which the replica's SFTP server is known"
     GAME = "a game file"
     DECK = "an enrolled deck"
     CAPTURE = "a device's capture"
@@ -58,7 +61,7 @@ def stills_folder(database: Path) -> Path:
 
 def kept_files(config: Config) -> Iterator[VenueFile]:
     """Gives the small files that a new server needs besides the configuration. Some may not exist."""
-    yield VenueFile(config.path.with_name("pitwatch.service"), FileKind.UNIT)
+    yield VenueFile(unit_path(config.path), FileKind.UNIT)
     yield VenueFile(config.signing_key_path, FileKind.SIGNING_KEY, ("signing_key",))
     yield VenueFile(public_key_path(config.signing_key_path), FileKind.PUBLIC_KEY)
     tls = certificate_files(config)
@@ -66,6 +69,7 @@ def kept_files(config: Config) -> Iterator[VenueFile]:
     yield VenueFile(tls.key, FileKind.TLS_KEY, ("tls", "key"))
     yield VenueFile(authority_of(tls).certificate, FileKind.AUTHORITY)
     yield VenueFile(authority_of(tls).key, FileKind.AUTHORITY_KEY)
+    yield VenueFile(replica_folder(config.database) / "known_hosts", FileKind.HOST_KEY)
     yield from _files_of_tables(config, FileKind.GAME, FileKind.DECK)
 
 
