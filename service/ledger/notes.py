@@ -59,9 +59,9 @@ def require_right_to_erase(by: Person, author: str) -> None:
 class Notes:
     """Keeps, shows and erases the notes of one ledger's events."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, personal: PersonalFile | None = None) -> None:
         self._ledger = ledger
-        self._personal = PersonalFile(ledger.store.path)
+        self._personal = personal or PersonalFile(ledger.store.path)
         self._erasures: dict[int, Entry] = {}  # by the id of the event whose note was erased
         self._read_to = 0
         self._lock = threading.RLock()

@@ -33,19 +33,20 @@ def change_mark(path: Path) -> tuple[int, bytes] | None:
         return None
 
 
-def begin_edition(path: Path, edition: int, *, unless_before: int = 0) -> bool:
-    """Gives the file a new number. Gives False instead if the file is missing, or its number is too low."""
+def begin_edition(path: Path, last: int, *, even_if_behind: bool = False) -> int | None:
+    """Numbers the file as an edition after the `last`. Gives None instead if it is missing, or has gone back."""
     if not path.exists():
-        return False
+        return None
     with _opened(path) as file, file:
         file.execute("BEGIN IMMEDIATE")
-        (present,) = file.execute("PRAGMA user_version").fetchone()
-        if present < unless_before:
-            return False
+        present: int = file.execute("PRAGMA user_version").fetchone()[0]
+        if present < last and not even_if_behind:
+            return None
+        edition = max(present, last) + 1
         file.execute(f"PRAGMA user_version = {edition:d}")
         if "newly_named" in tables_in(file):
             file.execute("DELETE FROM newly_named")
-    return True
+    return edition
 
 
 @contextmanager
@@ -72,12 +73,17 @@ def whole_copy(path: Path, draft: Path, edition: int) -> Iterator[IO[bytes]]:
 @contextmanager
 def scratch_file(path: Path) -> Iterator[None]:
     """Makes an empty, private file, in place of any that a crash left, and deletes it afterwards."""
-    path.unlink(missing_ok=True)
+    delete_scratch_file(path)
     path.touch(mode=0o600)
     try:
         yield
     finally:
-        path.unlink(missing_ok=True)
+        delete_scratch_file(path)
+
+
+def delete_scratch_file(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    Path(f"{path}-journal").unlink(missing_ok=True)
 
 
 def detach_from_backups(path: Path, original: str) -> list[Path]:

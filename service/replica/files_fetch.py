@@ -181,6 +181,6 @@ def _for_new_folder(text: bytes, layout: Layout, replica: str | None, is_drill: 
 def _leads_to(written: object, wanted: str) -> bool:
     """Whether a `replica` setting gives the wanted address, wherever the configuration is."""
     with suppress(ValueError, RuntimeError):
-        addresses = {replica_address(str(written), Path(folder)) for folder in ("/one", "/another")}
+        addresses = {replica_address(str(written), Path(folder)) for folder in ("/one", "/deep" * 20)}
         return addresses == {replica_address(wanted, Path())}
     return False

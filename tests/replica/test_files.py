@@ -9,6 +9,7 @@ import pytest
 
 from service.config.certificate_issue import issue
 from service.config.settings import load_config
+from service.ledger.ledger import Ledger
 from service.ledger.personal import PersonalDocument, PersonalFile
 from service.ledger.signing import signing_key
 from service.replica.file_set import BLOCK_BYTES, FileSet
@@ -195,12 +196,17 @@ def test_a_signing_key_that_was_lost_and_made_anew_is_still_to_be_had(old):
 
 
 def test_a_damaged_personal_file_leaves_the_good_copy(old):
+    Ledger(old.config.database, create=True).close()
     with old.personal.path.open("r+b") as file:
         file.seek(4096)
         file.write(b"\xff" * 8192)
     old.restart()
-    old.refresh()
+    with pytest.raises(ReplicaFailed, match="Move it away"):
+        old.refresh()
     assert old.fetched_names() == {"P1": "Ada Quillfeather"}
+    old.personal.path.unlink()
+    old.refresh()
+    assert old.personal.names() == {"P1": "Ada Quillfeather"}
 
 
 @pytest.mark.parametrize("then", ["missing", "begun afresh", "merged from its backup", "copied from its backup"])
