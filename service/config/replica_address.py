@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 SSH_PORT = 22
+GIVE_S3_KEYS = "Write s3://key:secret@bucket/folder, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
 
 _USUAL_REGION = "us-east-1"  # which servers other than Amazon's accept too
 _ANY_FORM = "must be a folder, or an address that begins with sftp:// or s3://"
@@ -51,6 +52,12 @@ class S3Address:
 
     def __str__(self) -> str:
         return _s3_text(self, login="")
+
+    def access_keys(self) -> tuple[str, str] | None:
+        """Gives the access key and its secret, from the address or else from the environment."""
+        key = self.key or os.environ.get("AWS_ACCESS_KEY_ID", "").strip()
+        secret = self.secret or os.environ.get("AWS_SECRET_ACCESS_KEY", "").strip()
+        return (key, secret) if key and secret else None
 
 
 ReplicaAddress = FolderAddress | SftpAddress | S3Address

@@ -28,12 +28,9 @@ class FolderStorage(TreeStorage):
             return
         with suppress(FileNotFoundError):
             root, _, mount = self._mount_note.read_text(errors="replace").partition("\n")
-            if root == str(self._root) and not os.path.ismount(mount) and not self._holds_anything():
+            if root == str(self._root) and not os.path.ismount(mount):
                 remedy = f"Mount it. If the replica is no longer on a disk of its own, delete {self._mount_note}"
                 raise StorageFault(f"nothing is mounted on {mount}. {remedy}")
-
-    def _holds_anything(self) -> bool:
-        return bool(self._find(self._root) and self._list(self._root))
 
     def _note_mount(self) -> None:
         root = Path(self._root).resolve()

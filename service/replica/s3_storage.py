@@ -3,7 +3,6 @@
 Obstore and Litestream are always given keys and an endpoint. Without them, each would ask a cloud's metadata address.
 """
 
-import os
 import re
 import ssl
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from urllib.parse import urlsplit
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
-from service.config.replica_address import S3Address, is_loopback
+from service.config.replica_address import GIVE_S3_KEYS, S3Address, is_loopback
 from service.games.game import Json
 from service.replica import storage
 from service.replica.storage import Storage, StorageFault, failure, parts_of
@@ -36,6 +35,7 @@ _CAUSES = {
     "PermanentRedirect|AuthorizationHeaderMalformed|BareRedirect": _WRONG_REGION,
     "AccessDenied|403 Forbidden|401 Unauthorized": "these keys are not allowed to do that there",
     "StorageFull|QuotaExceeded|507 Insufficient": storage.DISK_FULL,
+    "InternalError": "the server failed, so its disk may be full",
     "NotValidForName": "its certificate is for another name",
     "InvalidCertificate.*Expired": "its certificate has expired",
     "InvalidCertificate": "its certificate is not trusted. If the venue's own authority signed it, add &ca=FILE",
@@ -158,13 +158,10 @@ class S3Storage(Storage):
         )
 
     def _keys(self) -> "S3Credential":
-        key = self._address.key or os.environ.get("AWS_ACCESS_KEY_ID", "").strip()
-        secret = self._address.secret or os.environ.get("AWS_SECRET_ACCESS_KEY", "").strip()
-        if not (key and secret):
-            raise StorageFault(
-                "no keys were given. Write s3://key:secret@bucket/folder, "
-                "or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
-            )
+        keys = self._address.access_keys()
+        if keys is None:
+            raise StorageFault(f"no keys were given. {GIVE_S3_KEYS}")
+        key, secret = keys
         if not re.fullmatch(r"[!-~]+", key):  # it goes in a header
             raise StorageFault(_WRONG_KEYS)
         return {"access_key_id": key, "secret_access_key": secret, "token": None, "expires_at": None}

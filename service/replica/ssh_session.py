@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from service.replica.storage import StorageFault
 # Paramiko logs a traceback for each failure that it also raises.
 logging.getLogger("paramiko").setLevel(logging.CRITICAL)
 
+_REST_AFTER_REFUSAL_S = 30  # or a server would soon shut this machine out for guessing
 _USUAL_KEYS = ("id_ed25519", "id_ecdsa", "id_rsa")
 _LITESTREAMS_ORDER = (
     "ecdsa-sha2-nistp256",
@@ -47,6 +49,8 @@ class SshSession:
         self._own_folder = own_folder
         self._on_heard = on_heard
         self._transport: paramiko.Transport | None = None
+        self._refusal = ""
+        self._next_try_s = 0.0
         self.key_file: Path | None = None  # the private key that the server took
 
     @property
@@ -54,6 +58,8 @@ class SshSession:
         return self._transport is not None and self._transport.is_authenticated()
 
     def open(self) -> None:
+        if time.monotonic() < self._next_try_s:
+            raise StorageFault(self._refusal)
         known = KnownHost(self._address, self._own_folder)
         transport = self._log_in_by_password(known) if self._address.password else self._log_in_by_key(known)
         known.remember(transport.get_remote_server_key())
@@ -85,12 +91,12 @@ class SshSession:
         try:
             transport.auth_password(self._address.user, self._address.password, fallback=False)
         except paramiko.BadAuthenticationType:
-            raise StorageFault("the server takes no passwords. Use a key, with ?key=FILE") from None
+            raise self._refused("the server takes no passwords. Use a key, with ?key=FILE") from None
         except paramiko.AuthenticationException:
             if not transport.is_active():
                 raise StorageFault(storage.LOST) from None
         if not transport.is_authenticated():
-            raise StorageFault("the user name or the password is wrong")
+            raise self._refused("the user name or the password is wrong")
         return transport
 
     def _log_in_by_key(self, known: KnownHost) -> paramiko.Transport:
@@ -104,7 +110,12 @@ class SshSession:
                 return transport
             if not transport.is_active():
                 raise StorageFault(storage.LOST)
-        raise StorageFault(f"the server does not let this user in with the key {' or '.join(map(str, keys))}")
+        raise self._refused(f"the server does not let this user in with the key {' or '.join(map(str, keys))}")
+
+    def _refused(self, cause: str) -> StorageFault:
+        self._refusal = cause
+        self._next_try_s = time.monotonic() + _REST_AFTER_REFUSAL_S
+        return StorageFault(cause)
 
     def _reach(self, known: KnownHost) -> paramiko.Transport:
         """Connects, and checks the host key before any secret is sent."""

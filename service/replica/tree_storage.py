@@ -190,9 +190,9 @@ class TreeStorage(Storage):
         self._make_folders(path.parent)
         try:
             self._write_file(draft, content)
-            written = self._entry(draft)
-            if written.size != len(content):
-                raise StorageFault("it kept only part of a file, so its disk may be full")
+            written = self._find(draft)
+            if written is None or written.size != len(content):
+                raise StorageFault("it did not keep all of a file, so its disk may be full")
             self._replace(draft, path)
         except Exception:
             with suppress(Exception):  # the link may be gone, and then a later sweep finds the draft

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from service.config.replica_address import FolderAddress
+from service.config.replica_address import GIVE_S3_KEYS, FolderAddress, S3Address
 from service.config.settings import Config
 from service.replica.keys import NO_KEY, own_key
 from service.replica.litestream import find_litestream
@@ -20,6 +20,8 @@ def replica_warnings(config: Config) -> Iterator[str]:
         find_litestream()
     except ReplicaFailed as problem:
         yield str(problem)
+    if isinstance(config.replica, S3Address) and config.replica.access_keys() is None:
+        yield f"The replica {config.replica} has no keys. {GIVE_S3_KEYS}."
     if isinstance(config.replica, FolderAddress) and _disk_of(config.replica.path) == _disk_of(config.database):
         yield (
             f"The replica {config.replica} is on the ledger's own disk, so both would be lost together. "

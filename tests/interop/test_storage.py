@@ -133,6 +133,13 @@ class TestRcloneSftp(SftpContract):
     def test_a_wrong_password_is_named(self, replica, tmp_path):
         assert_every_call_fails(replica.address.replace("%2F", "x"), tmp_path, "the user name or the password is wrong")
 
+    def test_a_refused_login_is_not_tried_again_at_once(self, replica, tmp_path):
+        with storage_at(replica.address.replace("%2F", "x"), tmp_path) as storage:
+            for _ in range(2):
+                with pytest.raises(ReplicaFailed, match="password is wrong"):
+                    storage.names()
+                replica.link.refuse()  # so that a second try would fail differently
+
     def test_another_kind_of_server_is_named(self, make_replica, tmp_path):
         address = f"sftp://{USER}:{WRITTEN_SECRET}@127.0.0.1:{make_replica('s3').link.port}/replica"
         assert_every_call_fails(address, tmp_path, "not an SSH server")

@@ -60,6 +60,7 @@ class TestFolder(TreeContract):
                     call()
             assert not replica.folder.exists()
             shutil.move(tmp_path / "away", replica.folder)
+            mounts.add(str(replica.folder.parent))
             assert restarted.read("a/b") == b"x"
 
 
