@@ -47,6 +47,8 @@ class SftpStorage(TreeStorage):
     def _cause_of(self, error: Exception) -> str | None:
         if isinstance(error, SSHException | SFTPError | EOFError):
             return storage.LOST
+        if isinstance(error, UnicodeError):
+            return "a file's name is not in UTF-8. Give the replica a folder of its own"
         if type(error) is OSError and not error.errno:  # SFTP has no code for a full disk, among much else
             return f"the server answered “{error}”, so its disk may be full" if self._session.is_open else storage.LOST
         return super()._cause_of(error)

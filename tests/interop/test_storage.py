@@ -1,5 +1,6 @@
 """A replica on real SFTP and S3 servers, as Pitwatch reaches it and as Litestream does."""
 
+import os
 import socket
 import subprocess
 import uuid
@@ -178,6 +179,12 @@ class TestOpenSsh(SftpContract):
         replica.folder.chmod(0)
         assert_every_call_fails(replica.address, tmp_path, "permission was denied")
         replica.folder.chmod(0o700)
+
+    def test_a_name_in_another_encoding_is_named(self, storage, replica):
+        storage.write("a", b"x")
+        (replica.folder / os.fsdecode(b"caf\xe9")).touch()
+        with pytest.raises(ReplicaFailed, match="not in UTF-8"):
+            storage.names()
 
     def test_the_users_usual_key_is_found(self, replica, home, tmp_path):
         address = replica.address.partition("?")[0]
