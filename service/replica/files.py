@@ -16,11 +16,11 @@ from service.config.settings import Config
 from service.replica.file_set import CONFIG_NAME, FileList, Layout, ListedFile
 from service.replica.files_check import content_of, good_content
 from service.replica.files_personal import PersonalCopy
-from service.replica.files_plan import FilePlan, read_plan
+from service.replica.files_plan import FilePlan, plan_of, read_plan
 from service.replica.files_upload import SetUpload
 from service.replica.keys import ReplicaKey, require_own_key
 from service.replica.servers import Server
-from service.replica.storage import ReplicaFailed, Storage
+from service.replica.storage import Storage
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class FileCopy:
         self._server = server
         self._personal = PersonalCopy(config.database, server.venue_id)
 
-        self._plan = read_plan(config.path)  # of the configuration as the service started, or its last good edit
+        self._plan = plan_of(config)  # of the configuration as the service started, or its last good edit
         self._watched = self._paths_of(self._plan)
         self._kept_back: set[str] = set()
 
@@ -95,24 +95,14 @@ class FileCopy:
         before = last.files if last else {}
         self._take_up_edit(before)
         plan = self._plan
-        files: dict[str, ListedFile | None]
-        if plan:
-            layout = plan.layout
-            files = {name: upload.retain(file) for name, file in before.items() if file.replaced_ms}
-            files[CONFIG_NAME] = upload.send(plan.text)
-            for name, file in plan.files.items():
-                files[name] = sent = self._send_file(upload, file, plan.config, before.get(name))
-                if file.kind in _IRREPLACEABLE and name in before and sent != before[name]:
-                    replaced = ListedFile(before[name].blocks, replaced_ms=now_ms())
-                    files[f"{name}.replaced-{replaced.blocks[0][:8]}"] = upload.retain(replaced)
-        elif last:
-            layout = last.layout
-            files = {name: upload.retain(file) for name, file in before.items()}
-        if not (plan or last) or not files[CONFIG_NAME]:
-            raise ReplicaFailed(
-                f"{self._config.path} cannot be copied, as it does not load. Run `pitwatch config check`."
-            )
-        return layout, {name: file for name, file in files.items() if file}
+        files = {name: upload.retain(file) for name, file in before.items() if file.replaced_ms}
+        files[CONFIG_NAME] = upload.send(plan.text)
+        for name, file in plan.files.items():
+            files[name] = self._send_file(upload, file, plan.config, before.get(name))
+            if file.kind in _IRREPLACEABLE and name in before and files[name] != before[name]:
+                replaced = ListedFile(before[name].blocks, replaced_ms=now_ms())
+                files[f"{name}.replaced-{replaced.blocks[0][:8]}"] = upload.retain(replaced)
+        return plan.layout, {name: file for name, file in files.items() if file}
 
     def _send_file(
         self, upload: SetUpload, file: VenueFile, config: Config, before: ListedFile | None
@@ -130,20 +120,21 @@ class FileCopy:
         """Follows an edit of the configuration, if a new server could start from it and find this ledger."""
         edited = read_plan(self._config.path)
         self._watched = self._paths_of(self._plan) | self._paths_of(edited)
-        if edited and self._plan and edited.text == self._plan.text:
-            self._kept_back.discard(str(self._config.path))
-        elif edited and self._is_usable(edited, before):
+        if edited and self._is_usable(edited, before):
             self._plan = edited
+            self._kept_back.discard(str(self._config.path))
         else:
             self._say_kept_back(self._config.path)
 
     def _is_usable(self, edited: FilePlan, before: dict[str, ListedFile]) -> bool:
         config = edited.config
+        if config.file.text == self._plan.config.file.text:
+            return True
         if (config.database, config.replica) != (self._config.database, self._config.replica):
             return False
         served = (FileKind.CERTIFICATE, FileKind.TLS_KEY) if config.tls else ()
         new_files = [file for name, file in edited.files.items() if file.kind in served and name not in before]
-        return edited.has_every_table and all(good_content(file, config) for file in new_files)
+        return not config.mistakes and all(good_content(file, config) for file in new_files)
 
     def _paths_of(self, plan: FilePlan | None) -> set[Path]:
         files = plan.files.values() if plan else ()

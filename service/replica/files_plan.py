@@ -9,7 +9,6 @@ from service.basics.errors import BadInput
 from service.config.own_files import FileKind, VenueFile, kept_files, written_places
 from service.config.settings import Config, load_config
 from service.config.yaml_edit import value_at
-from service.config.yaml_file import YamlFile
 from service.replica.file_set import CONFIG_NAME, Layout, NamedPath
 
 
@@ -20,35 +19,35 @@ class FilePlan(NamedTuple):
     text: bytes
     files: dict[str, VenueFile]  # by their names in a new server's folder
     layout: Layout
-    has_every_table: bool
 
 
 def read_plan(path: Path) -> FilePlan | None:
-    """Gives None if the configuration does not load, or is being saved."""
+    """Gives the plan of a configuration as it is on disk, or None if it does not load or is being saved."""
     try:
         text = path.read_bytes()
         config = load_config(path)
-        content = YamlFile(path).content
-        kept = list(kept_files(config))
-        written = list(written_places(config))
         if path.read_bytes() != text:
             return None
     except (BadInput, OSError):
         return None
+    return plan_of(config)._replace(text=text)
 
+
+def plan_of(config: Config) -> FilePlan:
+    kept = list(kept_files(config))
+    written = list(written_places(config))
     named = [*kept, *written]
     names = _NewNames(config.path.parent, [file.path for file in named])
     moved = []
     for file in named:
         name = names.of(file.path)
-        as_written = value_at(content, file.setting) if file.setting else None
+        as_written = value_at(config.file.content, file.setting) if file.setting else None
         if as_written is not None and PurePath(str(as_written)) != PurePath(name):
             moved.append(NamedPath(file.setting, normpath(file.path), name, names.is_outside(file.path)))
     folders = [str(PurePath(names.of(file.path)).parent) for file in written if file.kind is FileKind.CAPTURE]
     layout = Layout(names.of(config.database), moved, folders)
     files = {names.of(file.path): file for file in kept}
-    has_every_table = all(mistake.table_place is None for mistake in config.mistakes)
-    return FilePlan(config, text, files, layout, has_every_table)
+    return FilePlan(config, f"{config.file.text}\n".encode(), files, layout)
 
 
 class _NewNames:

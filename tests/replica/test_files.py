@@ -168,6 +168,8 @@ def test_an_edit_that_no_new_server_could_start_from_is_not_taken(old, edit):
     text = old.config.path.read_text()
     old.config.path.write_text(edit.format(text=text))
     old.refresh()
+    old.restart()
+    old.refresh()
     assert old.fetch()[0].path.read_text() == text
 
 
