@@ -31,6 +31,7 @@ COMMANDS = {
     "read-cards": "read_cards:read_cards",
     "read-chips": "read_chips:read_chips",
     "read-workbook": "read_workbook:read_workbook",
+    "recover": "recover:recover",
     "replica": "replica:replica",
     "report": "report:report",
     "restore": "backup:restore",

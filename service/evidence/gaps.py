@@ -63,8 +63,6 @@ def _all_gaps(source: EventSource) -> list[Gap]:
             step = entry.read(ClockStepped)
             gaps.append(Gap("clock", step.from_ms, step.to_ms))
             continue
-        if entry.type == EpochBegan.type and entry.read(EpochBegan).nothing_lost:
-            continue
         if entry.type == EpochBegan.type and entry.read(EpochBegan).follows_a_loss:
             unannounced[entry] = "restore"
         elif entry.type == ServiceStarted.type and before and before.type == ServiceStarted.type:

@@ -183,8 +183,6 @@ class LogWording:
                 return "The ledger was created."
             case venue.EpochBegan(cause="restored"):
                 return "The ledger was restored from a backup."
-            case venue.EpochBegan(nothing_lost=True):
-                return "The ledger was recovered from the replica, with nothing lost."
             case venue.EpochBegan():
                 return "The ledger was recovered from the replica."
             case venue.ServiceStarted():

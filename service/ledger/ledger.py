@@ -59,11 +59,10 @@ class Ledger:
     def close(self) -> None:
         self.store.close()
 
-    def begin_epoch(self, cause: EpochCause, *, nothing_lost: bool = False) -> None:
+    def begin_epoch(self, cause: EpochCause) -> None:
         """Begins an epoch. It is numbered by the second, so that two restores of one backup never share a round."""
         self.epoch = max(self.epoch + 1, now_ms() // 1000)
-        began = EpochBegan(self.venue_id, cause, records_rules=cause == "created", nothing_lost=nothing_lost)
-        self.append(VENUE, [began])
+        self.append(VENUE, [EpochBegan(self.venue_id, cause, records_rules=cause == "created")])
 
     def transaction(self) -> AbstractContextManager[object]:
         """Makes several appends one durable write. Reads do not see them until it ends."""

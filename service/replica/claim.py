@@ -45,9 +45,7 @@ def check_claim(storage: Storage, address: ReplicaAddress, own: Server | None, l
 
 def _is_behind(ledger: Ledger, copied: CopiedLedger) -> bool:
     """Whether the ledger has gone back, as with a snapshot of the machine. A restore is meant, and begins an epoch."""
-    entry = ledger.entry(copied.last_id)
-    has_it = entry is not None and entry.hash == copied.last_hash
-    return not has_it and ledger.epoch <= copied.epoch
+    return not copied.is_in(ledger) and ledger.epoch <= copied.epoch
 
 
 def require_right_to_play(config: Config) -> None:

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from service.ledger.ledger import Ledger
 from service.replica.storage import ReplicaFailed, Storage
 
 BEAT_S = 2
@@ -55,6 +56,11 @@ class CopiedLedger(msgspec.Struct, frozen=True):
     epoch: int
     last_id: int
     last_hash: str
+
+    def is_in(self, ledger: Ledger) -> bool:
+        """Whether a ledger has all that this copy is known to have."""
+        entry = ledger.entry(self.last_id)
+        return entry is not None and entry.hash == self.last_hash
 
 
 class ServerState(msgspec.Struct, frozen=True):

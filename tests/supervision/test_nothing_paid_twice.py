@@ -220,14 +220,14 @@ def test_a_corrections_chips_wait_for_a_supervisor_while_the_table_deals(pit, wa
     assert (view(pit)["adjustments"], in_tray(pit)) == ([], -1530_00)
 
 
-def test_a_recovery_after_a_stop_in_good_order_asks_nothing_and_keeps_the_logins(pit):
+def test_a_recovery_after_a_stop_in_good_order_still_asks_since_the_server_may_have_started_again(pit):
     deal(pit)
     show_down(pit)
     pit.ledger.append("@venue", [ServiceStarted(), ServiceStopped()])
     stopped_ms = now_ms()
-    assert record_recovery(pit.config, pit.ledger, stopped_ms, stopped_ms) == []
+    record_recovery(pit.config, pit.ledger, stopped_ms, stopped_ms)
     pit.restart()
-    assert (view(pit)["to_pay"], pit.alerts()) == ({"1": 30_00, "2": 30_00}, [])
+    assert (view(pit)["to_pay"], view(pit)["restore"]["round"]) == ({}, True)
 
 
 @pytest.fixture

@@ -21,12 +21,9 @@ class EpochBegan(Event, frozen=True):
     records_rules: bool = False
     """True in a ledger's first entry, if the rules of all its rounds are on record. That began with format 4."""
 
-    nothing_lost: bool = False
-    """True for a recovery from a replica that had everything."""
-
     @property
     def follows_a_loss(self) -> bool:
-        return self.cause != "created" and not self.nothing_lost
+        return self.cause != "created"
 
 
 class ServiceStarted(Event, frozen=True):

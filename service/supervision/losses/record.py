@@ -12,7 +12,7 @@ from service.config.settings import Config
 from service.evidence.verify.replay import UNPLAYABLE
 from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
-from service.ledger.events.venue import EpochBegan, ServiceStarted, ServiceStopped
+from service.ledger.events.venue import EpochBegan
 from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
 from service.ledger.personal import PersonalFile
@@ -35,13 +35,8 @@ def record_recovery(config: Config, draft: Ledger, whole_until_ms: int, last_ran
     """Readies a ledger that came from the replica. Logins stay, so that tablets connect again by themselves.
 
     The copy has everything from before `whole_until_ms`, and the old server was last known to run at `last_ran_ms`.
-    Nothing was lost only if the copy ends with a stop in good order, and the server did not run after the copy's end.
+    Even a stop in good order proves nothing, since the server may have started again while the replica was away.
     """
-    service = [*draft.latest(ServiceStarted.type), *draft.latest(ServiceStopped.type)]
-    has_stopped = not service or max(service).type == ServiceStopped.type
-    if has_stopped and last_ran_ms <= whole_until_ms:
-        draft.begin_epoch("recovered", nothing_lost=True)
-        return []
     draft.begin_epoch("recovered")
     calendar = venue_calendar(draft, config.day_start)
     message = (
