@@ -12,7 +12,7 @@ from hardware.whole_files import draft_in, write_whole
 from service.basics.clock import now_ms
 from service.basics.errors import BadInput
 from service.basics.formatting import counted, duration, listed, moment
-from service.cli.config import checked_tables, warnings_of
+from service.cli.config import checked, warnings_of
 from service.cli.verify import verify
 from service.config.replica_address import ReplicaAddress, address_with_secrets, replica_address
 from service.config.settings import Config, load_config
@@ -86,7 +86,8 @@ def _require_free(folder: Path, names: list[str]) -> None:
 
 def _fit_unit(unit: Path, config_path: Path) -> None:
     """Writes the systemd unit for this machine, from the old server's if it had one."""
-    text = unit_for_this_machine(decode_text(unit.read_bytes()), config_path) if unit.exists() else new_unit(config_path)
+    old_text = decode_text(unit.read_bytes()) if unit.exists() else None
+    text = unit_for_this_machine(old_text, config_path) if old_text else new_unit(config_path)
     write_whole(unit, text.encode())
 
 
@@ -118,11 +119,12 @@ def _drill(recovery: Recovery, storage: Storage, passphrase: str, draft: Path) -
     whole_until_ms = recovery.fetch_ledger(files.database, draft.with_name("litestream"))
     took_s = time.monotonic() - began_s
 
-    config = load_config(files.config_path)
+    config, _ = checked(load_config(files.config_path))
     click.echo(_reach_in_words(config, whole_until_ms, began_ms))
     click.echo(f"Fetching and checking everything took {took_s:.0f} s.")
-    click.echo(f"The configuration is in order, with {counted(len(checked_tables(config)), 'table')}.")
-    for warning in warnings_of(config):
+    click.echo(f"The configuration opens {counted(len(config.tables), 'table')}.")
+    mistakes = [mistake.in_words(Path(CONFIG_NAME)) for mistake in config.mistakes]
+    for warning in [*mistakes, *warnings_of(config)]:
         click.echo(f"Warning: {warning}")
     stills = count_stills(storage, files.key)
     if stills.pictures:

@@ -13,7 +13,8 @@ def test_losing_a_busy_server_loses_two_seconds_at_most_and_pays_nothing_twice(t
         dealers, lost_s = lose_under_load(venue, replica.address, LOSSES)
     paid = sum(len(dealer.paid_before | dealer.paid_now) for dealer in dealers)
     questions = sum(dealer.questions for dealer in dealers)
-    print(f"\nSeconds lost: {sorted(round(each, 2) for each in lost_s)}. {paid} pays, and {questions} rounds asked about.")
+    print(f"\nSeconds lost: {sorted(round(each, 2) for each in lost_s)}")
+    print(f"{paid} pays were made, and {questions} rounds were asked about")
     assert max(lost_s) <= 2
     assert paid > LOSSES
     assert questions > LOSSES

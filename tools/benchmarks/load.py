@@ -8,16 +8,20 @@ import asyncio
 import resource
 import tempfile
 import time
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
 from pathlib import Path
 
 import click
 import numpy as np
 
+from service.basics.clock import now_ms
 from service.ledger.ledger import Ledger
+from service.replica.own_folder import copy_status
 from tools.benchmarks.floor.bare import bare_times_ms
 from tools.benchmarks.floor.screens import ACTIONS_A_ROUND, Screen, Tablet, session
+from tools.harness.lost_server import venue_with_replica, wait_for_copy
 from tools.harness.processes import family_of, own_share_mb, usage_of, worker_of
+from tools.harness.replica_servers import REPLICA_KINDS
 from tools.harness.venue import Venue, pitwatch
 
 ROUNDS_AN_HOUR = 40
@@ -28,22 +32,30 @@ WARM_UP_S = 20
 
 
 @contextmanager
-def running_venue(tables, ledger):
+def running_venue(tables, ledger, replica_kind):
     """`ledger` is a simulated one, which is played on in place. Without it, three months are simulated first."""
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         if not ledger:
             pitwatch("simulate", Path(scratch, "trial"), "--rounds=28800", "--full", check=True)
             ledger = Path(scratch, "trial/data/pitwatch.db")
         line = "  - {{id: L{0}-{1}, game: three_card_draw, devices: [{{driver: beetek, port: {1}.shoe}}]}}\n"
         run = f"{int(time.time()):x}"  # fresh tables each run, so that none starts half way through a round
         settings = f"simulated: true\ndatabase: {ledger.absolute()}\ntables:\n"
-        with closing(Venue(Path(scratch), settings + "".join(line.format(run, n) for n in range(tables)))) as venue:
+        settings += "".join(line.format(run, n) for n in range(tables))
+        if replica_kind:
+            replica = stack.enter_context(REPLICA_KINDS[replica_kind](Path(scratch)))
+            venue = venue_with_replica(Path(scratch), replica.address, settings)
+        else:
+            venue = Venue(Path(scratch), settings)
+        with closing(venue):
             with Ledger(ledger) as opened:
                 print(f"{tables} tables on a ledger of {opened.last_id():,} events")
             venue.start()
             venue.kill()  # time a start as it is after a power cut, with every table already in the ledger
             venue.start()
             print(f"Ready {venue.ready_after_s:.1f} s after starting")
+            if replica_kind:
+                wait_for_copy(venue, timeout_s=600)
             yield venue
 
 
@@ -101,11 +113,12 @@ def in_words(times_ms, seconds):
 @click.group(help=__doc__)
 @click.option("--tables", default=200, show_default=True)
 @click.option("--ledger", type=click.Path(exists=True, path_type=Path), help="A simulated ledger to play on.")
+@click.option("--replica", type=click.Choice(list(REPLICA_KINDS)), help="Keep a replica of this kind meanwhile.")
 @click.pass_context
-def main(context, tables, ledger):
+def main(context, tables, ledger, replica):
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 65536), most_files))
-    context.obj = context.with_resource(running_venue(tables, ledger))
+    context.obj = context.with_resource(running_venue(tables, ledger, replica))
 
 
 @main.command()
@@ -118,6 +131,8 @@ def latency(venue, seconds, reports):
     async def run():
         async with busy_floor(venue, reports) as (_, tablets):
             times_ms, most_mb = await measure(venue, tablets, seconds)
+        if status := copy_status(venue.config):
+            print(f"The copy was {status.age_ms(now_ms()) / 1000:.1f} s old at the end. {status.problem}")
         venue.kill()
         bare_ms = await bare_times_ms(venue.folder, len(tablets), PAUSE_S, seconds / 2)
         print(f"Pitwatch {in_words(times_ms, seconds)}")

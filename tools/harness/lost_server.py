@@ -1,4 +1,4 @@
-"""Loses a busy server with all its files, recovers it from its replica, and sets the result against what dealers saw."""
+"""Loses a busy server with all its files, recovers it, and sets the result against what dealers saw."""
 
 import os
 import shutil
@@ -51,7 +51,7 @@ def recover(folder, *words):
 
 
 class PayingDealer:
-    """Deals from a shoe, and pays every PAY the moment it shows. Each Ante is of a new amount, and so names its hand."""
+    """Deals from a shoe, and pays every PAY the moment it shows. Each Ante is a new amount, which names its hand."""
 
     def __init__(self, venue, table):
         self.venue, self.table, self.rng = venue, table, Random(table)

@@ -1,0 +1,183 @@
+"""What a real server does when its replica is cut off or emptied, and when another server takes its place."""
+
+import shutil
+import time
+from contextlib import ExitStack, closing
+
+import pytest
+
+from service.config.settings import load_config
+from service.ledger.ledger import Ledger
+from service.ledger.personal import PersonalFile
+from service.replica.own_folder import copy_status
+from tools.harness.lost_server import lose, recover, venue_with_replica, wait_for_copy
+from tools.harness.venue import TABLES, pitwatch, wait_for
+
+CUT_OFF_S = 600
+
+
+@pytest.fixture
+def start_venue(tmp_path_factory):
+    with ExitStack() as stack:
+
+        def start(replica):
+            venue = stack.enter_context(
+                closing(venue_with_replica(tmp_path_factory.mktemp("venue"), replica.address, TABLES))
+            )
+            venue.start().play_round()
+            wait_for_copy(venue)
+            return venue
+
+        yield start
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def alerts_of(venue):
+    return [alert for alert in venue.get("/api/alerts").json()["alerts"] if alert["kind"] == "replica_behind"]
+
+
+def rounds_recovered(venue, replica):
+    lose(venue)
+    recovered = recover(venue.folder, replica.address)
+    assert recovered.returncode == 0, recovered.stderr
+    assert venue.cli("verify").returncode == 0
+    with Ledger(venue.config.database) as ledger:
+        return len(list(ledger.entries("round_closed")))
+
+
+def test_a_replica_that_is_cut_off_for_ten_minutes_catches_up(start_venue, make_replica):
+    """Both kinds of server are cut off in both ways, all in the same ten minutes."""
+    cases = [(make_replica(kind), cut) for kind in ("sftp", "s3") for cut in ("refuse", "go_silent")]
+    venues = [start_venue(replica) for replica, _ in cases]
+    copies = [list(replica.folder.glob("server-*/ledger-*")) for replica, _ in cases]
+    for replica, cut in cases:
+        getattr(replica.link, cut)()
+    rounds = 1
+    ends_s = time.monotonic() + CUT_OFF_S
+    while time.monotonic() < ends_s:
+        for venue in venues:
+            venue.play_round()
+        rounds += 1
+        time.sleep(2)
+
+    for (replica, cut), venue, copy in zip(cases, venues, copies, strict=True):
+        assert len(alerts_of(venue)) == 1
+        replica.link.mend()
+        began_s = time.monotonic()
+        wait_for_copy(venue)
+        print(f"\n{replica.address[:4]} {cut}: {rounds} rounds caught up in {time.monotonic() - began_s:.1f} s")
+        assert list(replica.folder.glob("server-*/ledger-*")) == copy
+        assert rounds_recovered(venue, replica) == rounds
+
+
+def test_a_server_starts_without_its_replica_and_catches_up(start_venue, remote_replica):
+    venue = start_venue(remote_replica)
+    venue.kill()
+    remote_replica.link.refuse()
+    venue.start().play_round()
+    remote_replica.link.mend()
+    wait_for_copy(venue)
+    assert rounds_recovered(venue, remote_replica) == 2
+
+
+def test_an_emptied_replica_gets_everything_again(start_venue, make_replica):
+    replica = make_replica("folder")
+    venue = start_venue(replica)
+    replica.folder.rename(replica.folder.with_name("unmounted"))
+    venue.play_round()
+    wait_for(lambda: alerts_of(venue), "the alert")
+    wait_for_copy(venue)
+    assert rounds_recovered(venue, replica) == 2
+
+
+def test_a_running_server_is_not_taken_over_by_mistake(start_venue, replica, tmp_path):
+    venue = start_venue(replica)
+    refused = recover(tmp_path, replica.address)
+    assert (refused.returncode, "still running" in refused.stderr) == (2, True)
+    assert list(tmp_path.iterdir()) == []
+    venue.play_round()
+    wait_for_copy(venue)
+
+
+def test_an_old_server_that_starts_again_neither_plays_nor_writes(start_venue, replica, tmp_path):
+    old = start_venue(replica)
+    old.kill()
+    assert recover(tmp_path, replica.address).returncode == 0
+    before = files_in(replica.folder)
+    refused = old.cli("serve", timeout=60)
+    assert (refused.returncode, "Another server has taken this venue over" in refused.stderr) == (2, True)
+    assert files_in(replica.folder) == before
+
+
+def test_an_old_server_that_was_only_cut_off_stops_when_it_hears(start_venue, make_replica, tmp_path):
+    replica = make_replica("sftp")
+    old = start_venue(replica)
+    replica.link.refuse()
+    old.play_round()
+    assert recover(tmp_path, replica.folder).returncode == 0
+    before = files_in(replica.folder)
+    replica.link.mend()
+    assert old.server.wait(60) == 0
+    assert files_in(replica.folder) == before
+    replica.link.refuse()
+    assert old.cli("serve", timeout=60).returncode == 2
+
+
+def test_a_drill_writes_nothing_and_finds_damage(start_venue, make_replica, tmp_path):
+    replica = make_replica("folder")
+    start_venue(replica).kill()
+    before = files_in(replica.folder)
+    assert recover(tmp_path, replica.address, "--drill").returncode == 0
+    assert files_in(replica.folder) == before
+    for path in replica.folder.glob("server-*/ledger-*/ltx/*/*.ltx"):
+        content = path.read_bytes()
+        path.write_bytes(content[:200] + bytes([content[200] ^ 1]) + content[201:])
+    drilled = recover(tmp_path, replica.address, "--drill")
+    assert (drilled.returncode, "The ledger's copy is damaged" in drilled.stderr) == (2, True)
+
+
+def test_a_backup_stands_in_for_a_damaged_copy_of_the_ledger(start_venue, make_replica, tmp_path):
+    replica = make_replica("folder")
+    venue = start_venue(replica)
+    backup = venue.cli("backup", "--to", tmp_path / "carried-off", check=True).stdout.splitlines()[0]
+    lose(venue)
+    for folder in replica.folder.glob("server-*/ledger-*"):
+        shutil.rmtree(folder)
+    refused = recover(venue.folder, replica.address)
+    assert (refused.returncode, "--without-ledger" in refused.stderr) == (2, True)
+    assert recover(venue.folder, replica.address, "--without-ledger").returncode == 0
+    venue.cli("restore", backup, "--ignore-replica", check=True)
+    venue.forget_logins()
+    venue.start().play_round()
+    wait_for_copy(venue)
+    assert rounds_recovered(venue, replica) == 2
+
+
+def test_a_wrong_passphrase_or_a_used_folder_changes_nothing(start_venue, make_replica, tmp_path):
+    replica = make_replica("folder")
+    venue = start_venue(replica)
+    venue.kill()
+    before = files_in(replica.folder)
+    wrong = pitwatch("recover", replica.address, cwd=tmp_path, input="a guess\n", start_new_session=True)
+    assert (wrong.returncode, "not this replica's recovery passphrase" in wrong.stderr) == (2, True)
+    used = recover(venue.folder, replica.address)
+    assert (used.returncode, "already has config.yaml" in used.stderr) == (2, True)
+    assert (files_in(replica.folder), list(tmp_path.iterdir())) == (before, [])
+
+
+def test_an_erasure_on_a_new_server_leaves_nothing_of_the_old_ones_copy(start_venue, replica, tmp_path):
+    venue = start_venue(replica)
+    player = venue.post("/api/pit/players/identity", {"id": "1", "name": "Ann Erased"}).json()["player"]
+    wait_for_copy(venue)
+    rounds_recovered(venue, replica)
+    venue.start()
+    assert venue.post("/api/pit/players/forget", {"id": "2", "player": player}).ok
+    wait_for_copy(venue)
+    wait_for(lambda: not any(path.is_file() for path in replica.folder.glob("server-000001-*/**/*")), "the tidying")
+    assert copy_status(venue.config).problem == ""
+    venue.kill()
+    assert recover(tmp_path, replica.address).returncode == 0
+    assert b"Ann Erased" not in PersonalFile(load_config(tmp_path / "config.yaml").database).path.read_bytes()
