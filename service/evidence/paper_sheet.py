@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
-from service.basics.clock import DAY_MS, HOUR_MS
 from service.basics.errors import BadInput
-from service.basics.formatting import counted, day
+from service.basics.formatting import counted
 from service.evidence.paper_games import DatedRound, read_as_played
+from service.evidence.paper_nights import check_nights
 from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.cells import CellReader, SheetOptions
 from service.evidence.sheets.columns import headings_of
@@ -79,7 +78,7 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
                 _check_game(dated, target, wager_words, problems)
                 rounds.append(_round(played, hands, CellReader(dated.conventions, problems)))
                 taken.append(dated.read)
-    _check_nights(taken, options.zone, target.now_ms, problems)
+    check_nights(taken, options, target.now_ms, problems)
     problems.raise_any()
     if not 0 < len(rounds) <= MOST_PAPER_ROUNDS:
         raise BadInput(
@@ -114,22 +113,6 @@ def _check_game(dated: DatedRound, target: ImportTarget, wager_words: set[str], 
                 has_stake = not is_blank(row[key]) and row[key].strip("0.,")
                 if has_stake and plain_word(heading) in wager_words:
                     problems.add(row.address, heading, f"must be empty: {played.game.title} has no such wager")
-
-
-def _check_nights(rounds: list[SheetRound], zone: tzinfo, now_ms: int, problems: Remarks) -> None:
-    """Asks which date a sheet has if it was begun after midnight, unless its times show that it has the calendar's."""
-    timed = sorted((each.played.time_ms or 0, place) for place, each in enumerate(rounds))
-    before_ms = 0
-    for time_ms, place in timed:
-        follows_on = time_ms - before_ms <= HOUR_MS
-        next_night_has_come = time_ms + DAY_MS <= now_ms
-        if rounds[place].night_in_doubt and next_night_has_come and not follows_on:
-            written = datetime.fromtimestamp(time_ms / 1000, zone)
-            nights = f"the night of {day(written.date() - timedelta(days=1))} or of {day(written.date())}"
-            message = f"{written:%H:%M} may be in {nights}: choose under “A sheet begun after midnight”"
-            problems.add(rounds[place].rows[0].address, "date", message)
-            return
-        before_ms = time_ms
 
 
 def _require_own_money(sheet: Sheet, currency: str) -> None:

@@ -4,7 +4,7 @@ A form has one date, which is the calendar date of its first round. So where the
 later rounds are on the next day. A date that is written afresh starts again.
 
 A form that was begun after midnight may have the evening's date instead. Its rounds are marked, since the sheet alone
-does not show which night they are in.
+does not show which night they are in. Nor does `24:05` for `00:05`, as that is written under either date.
 """
 
 from collections import defaultdict
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from service.basics.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from service.evidence.sheets.headers import SheetRow
-from service.evidence.sheets.times import has_own_date, parse_time_ms
+from service.evidence.sheets.times import has_own_date, parse_time_ms, spelt_out
 
 _HALF_A_DAY_MS = DAY_MS // 2
 
@@ -31,6 +31,13 @@ class _RoundTime(NamedTuple):
     number: int | None
     place: int  # among the sheet's rounds
     clock_ms: int  # since midnight
+    days_in_clock: int = 0  # that have been taken out of `clock_ms`, and that reading the time will add
+
+    def on_the_clock(self, night_ends_ms: int) -> "_RoundTime":
+        """Gives a time of the night that was written as 24:05 as if it were 00:05."""
+        if DAY_MS <= self.clock_ms < DAY_MS + night_ends_ms:
+            return self._replace(clock_ms=self.clock_ms - DAY_MS, days_in_clock=1)
+        return self
 
 
 class CarriedDown:
@@ -78,13 +85,14 @@ def _clock_ms(row: SheetRow) -> int | None:
         return None
     any_midnight = "2001-01-01"
     try:
-        return parse_time_ms(f"{any_midnight} {row['time']}") - parse_time_ms(any_midnight)
+        return parse_time_ms(f"{any_midnight} {spelt_out(row['time'])}") - parse_time_ms(any_midnight)
     except ValueError:
         return None
 
 
 def _nights(times: list[_RoundTime], night_ends_ms: int) -> Iterator[tuple[int, CarriedFacts]]:
     """Gives the place of each round under one date, and what the times before it say of its own date."""
+    times = [each.on_the_clock(night_ends_ms) for each in times]
     if all(each.number is not None for each in times):
         times = sorted(times)  # the rows may have been sorted by something else
     days = 0
@@ -101,7 +109,7 @@ def _nights(times: list[_RoundTime], night_ends_ms: int) -> Iterator[tuple[int, 
             begun_after_midnight = True
         elif step_ms > _HALF_A_DAY_MS:
             begun_after_midnight = False
-        yield each.place, CarriedFacts(days_later=days, begun_after_midnight=begun_after_midnight)
+        yield each.place, CarriedFacts(days_later=days - each.days_in_clock, begun_after_midnight=begun_after_midnight)
 
 
 def _follows(each: _RoundTime, above: _RoundTime) -> bool:

@@ -33,7 +33,7 @@ class SheetRound(NamedTuple):
     played: PlayedRound
     rows: list[SheetRow]  # one for each hand
     places: list[int]  # of those rows among the sheet's hands, from 0
-    night_in_doubt: bool  # it was read by the calendar's date, and may have the evening's
+    begun_after_midnight: bool  # of its form, which may then have the evening's date or the calendar's
 
 
 class Sheet:
@@ -68,7 +68,7 @@ class Sheet:
         for heading, texts in survey.possible_amounts.items():
             if words.columns.get(plain_word(heading)) in amounts:
                 decimal_marks.update(map(decimal_mark_in, texts))
-        self.conventions = conventions_from(decimal_marks, survey.date_orders, options)
+        self.conventions = conventions_from(decimal_marks, survey.date_orders, survey.clock_styles, options)
 
     def rounds(self) -> Iterator[SheetRound]:
         """Gives each round, settled, and then raises BadInput if the sheet has problems."""
@@ -94,7 +94,7 @@ class Sheet:
                 continue
             compare_results(played, rows, cells, remarks)
             if problems.count == problems_before:
-                yield SheetRound(played, rows, places, carried.begun_after_midnight and not night_date)
+                yield SheetRound(played, rows, places, carried.begun_after_midnight)
 
     def _rows_by_round(self, start: int, stop: int) -> Iterator[tuple[int, list[SheetRow], list[int]]]:
         """Makes the second pass, and gives each round's index, rows and their places once its last row is reached."""

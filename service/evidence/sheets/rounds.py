@@ -116,7 +116,11 @@ class RoundReader:
 
     def _time_ms(self, row: SheetRow, days_later: int) -> int | None:
         date = row["date"].removesuffix("T00:00:00")
-        time = row["time"]
+        try:
+            time = self._cells.parse_clock(row["time"])
+        except ValueError as problem:
+            self._time_problems.add(row.address, "time", str(problem))
+            return None
         text = time if has_own_date(time) else f"{date} {time}".strip()
         try:
             return self._cells.parse_time_ms(text, days_later, is_exported=bool(row["as_of"])) if text else None

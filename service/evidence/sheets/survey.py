@@ -12,7 +12,7 @@ from service.evidence.sheets.grid import Grid
 from service.evidence.sheets.headers import RowsUnderHeaders, SheetRow, plain_word
 from service.evidence.sheets.layout import CARRIED_DOWN, RoundKey, hand_rows
 from service.evidence.sheets.problems import Remarks, SheetRemarks
-from service.evidence.sheets.times import DateOrder, date_order_in
+from service.evidence.sheets.times import ClockStyle, DateOrder, clock_style_in, date_order_in
 
 _LABELS = itemgetter("currency", "mode", "as_of", "game", "game_version", "definition")
 _CARRIED = itemgetter(*CARRIED_DOWN)
@@ -43,6 +43,7 @@ class SheetSurvey:
         self.modes: set[str] = set()
         self.as_of = 0  # the last event that an export covers
         self.date_orders: set[DateOrder | None] = set()
+        self.clock_styles: set[ClockStyle | None] = set()
         self.possible_amounts: dict[str, set[str]] = defaultdict(set)  # the cells of such columns, by heading
 
         untold = Remarks(remarks.problems.name)  # headers are judged once the games are known
@@ -78,6 +79,7 @@ class SheetSurvey:
 
     def _note_spelling(self, row: SheetRow) -> None:
         self.date_orders.add(date_order_in(row["date"] or row["time"]))
+        self.clock_styles.add(clock_style_in(row["time"]))
         self.possible_amounts["ante"].add(row["ante"])
         self.possible_amounts["net"].add(row["net"])
         # Which of the other columns hold amounts is not known until the games are.

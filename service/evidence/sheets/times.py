@@ -14,12 +14,20 @@ from dateutil import parser
 
 DateOrder = Literal["day-first", "month-first"]
 
+ClockStyle = Literal["dotted", "run together", "cut short"]
+"""A time of day that a spreadsheet takes for a number. It cuts both `21.00` and `0021` short, to `21`."""
+
 _NUMERIC = re.compile(r"(?<![\d:./+-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _SERIAL = re.compile(r"[3-7]\d{4}(?:[.,]\d+)?")  # a spreadsheet's day number, for the years 1982 to 2119
 _SERIAL_DAY = re.compile(r"([3-7]\d{4})(?:[.,]0+)? (?=\d\d?:)")
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _DOTTED_CLOCK = re.compile(r"(?:(?<=\d[ T])|(?<=\d, ))(\d\d?)[.,](\d\d?)(?:\.(\d\d))?(?![\d.,])")
 _COLON_CLOCK = re.compile(r"(?<![\d+-])\d\d?:\d\d")  # but not an offset, such as +01:00
+_CLOCK_ALONE: dict[ClockStyle, re.Pattern[str]] = {
+    "dotted": re.compile(r"\d\d?[.,]\d\d?"),
+    "run together": re.compile(r"\d{3,4}"),
+    "cut short": re.compile(r"[1-9]?\d"),
+}
 _PART_OF_A_DATE = re.compile(r"\d+([./-] ?\d+)+\.?")
 _PAST_24 = re.compile(r"(?<=\d[ T])2[4-9](?=:)")
 _NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[-+]\d)")  # dateutil would reverse the sign, as POSIX does
@@ -44,6 +52,21 @@ def date_order_in(text: str) -> DateOrder | None:
 def has_own_date(time: str) -> bool:
     """Whether a cell in the `time` column is too long to hold only a time of day."""
     return len(time) > len("17:05:00.000000")
+
+
+def clock_style_in(time: str) -> ClockStyle | None:
+    """Gives the style of a cell in the `time` column, if it is a plain number."""
+    if has_own_date(time):
+        return None
+    return next((style for style, pattern in _CLOCK_ALONE.items() if pattern.fullmatch(time)), None)
+
+
+def spelt_out(time: str) -> str:
+    """Gives `1:05` for a cell that has `105`, and `9:00` for one that has `9`."""
+    style = clock_style_in(time)
+    if style == "run together":
+        return f"{time[:-2]}:{time[-2:]}"
+    return f"{time}:00" if style == "cut short" else time
 
 
 @lru_cache(maxsize=256)

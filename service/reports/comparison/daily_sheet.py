@@ -73,7 +73,7 @@ def read_daily_sheet(
 
     marks = [decimal_mark_in(row[column]) for row in rows for column in _AMOUNTS]
     orders = [date_order_in(row["date"]) for row in rows]
-    cells = CellReader(conventions_from(marks, orders, SheetOptions(dates=dates)), problems)
+    cells = CellReader(conventions_from(marks, orders, (), SheetOptions(dates=dates)), problems)
     days = []
     first_rows: dict[tuple[str, date], SheetRow] = {}
     for row in rows:

@@ -51,12 +51,22 @@ def read(tmp_path, *lines):
         ("2025-04-01,ann ,,1,20:00,1 2025-04-02 ,,2,21:00,1", "04-01T20:00 04-02T21:00"),  # on lines of their own
         ("2025-04-01,,1,20:00,1 20:30 ,,2,21:00,1", "04-01T20:00 04-01T21:00"),
         ("2025-04-01,,1,20:00,1 Break ,,2,21:00,1", "04-01T20:00 04-01T21:00"),
+        ("2025-04-01,,1,2358,1 ,,2,0010,1 ,,3,105,1", "04-01T23:58 04-02T00:10 04-02T01:05"),
+        ("2025-04-01,,1,2358,1 ,,2,2405,1", "04-01T23:58 04-02T00:05"),
+        ("2025-04-01,,1,22.58,1 ,,2,23,1 ,,3,0,1 ,,4,1,1", "04-01T22:58 04-01T23:00 04-02T00:00 04-02T01:00"),
         ("2025-04-01,,1,11:58PM,1 ,,2,12:05AM,1", "04-01T23:58 04-02T00:05"),
     ],
 )
 def test_times_that_pass_midnight_go_to_the_next_date(tmp_path, lines, times):
     expected = [in_london(f"2025-{each}") for each in times.split()]
     assert [played.time_ms for played in read(tmp_path, *lines.split())] == expected
+
+
+@pytest.mark.parametrize("others", ["2358 105", "23:58 01:05", "23.58 105"])
+def test_a_time_that_a_spreadsheet_cut_to_two_digits_is_not_taken_for_an_hour(tmp_path, others):
+    before, after = others.split()
+    with pytest.raises(BadInput, match=r"row 3, column time \(D\): '10' may be 10:00 or 00:10"):
+        read(tmp_path, f"2025-04-01,,1,{before},1", ",,2,10,1", f",,3,{after},1")
 
 
 @pytest.mark.parametrize("written", ["23:58:00 01.04.25", '"1 Apr 2025, 11.58 pm"', "2025-04-01 22.58+00:00"])
@@ -139,6 +149,11 @@ def times_read(pit, lines, night_date=""):
     ("lines", "by_the_evening"),
     [
         ("01/04/2025,,1,00:05,1", "04-02T00:05"),
+        ("01/04/2025,,1,24:05,1 ,,2,00:07,1 ,,3,24:09,1", "04-02T00:05 04-02T00:07 04-02T00:09"),
+        (  # by the calendar, it would be in the midst of the night before
+            "31/03/2025,,1,23:58,1 ,,2,00:20,1 01/04/2025,,3,00:05,1",
+            "03-31T23:58 04-01T00:20 04-02T00:05",
+        ),
         ("01/04/2025,,1,00:05,1 ,,2,05:58,1 ,,3,06:10,1", "04-02T00:05 04-02T05:58 04-02T06:10"),
         ("01/04/2025,,200,23:58,1 ,,1,00:05,1", "04-01T23:58 04-02T00:05"),  # numbered afresh on a second form
         ("30/03/2025,,1,23:58,1 01/04/2025,,2,00:05,1", "03-30T23:58 04-02T00:05"),
@@ -160,3 +175,21 @@ def test_nothing_is_asked_where_the_times_show_the_night(pit):
 def test_one_round_of_last_night_does_not_answer_for_an_earlier_form(pit):
     today = datetime.now(ZoneInfo("Europe/London")).date()
     assert "may be in the night of" in times_read(pit, f"{today - timedelta(days=3)},,1,00:05,1 {today},,2,00:00,1")
+
+
+@pytest.mark.parametrize("second_date", ["", "01/04/2025", "02/04/2025"])
+def test_a_time_past_24_is_in_the_same_night_whether_or_not_the_new_date_was_written(pit, second_date):
+    times = times_read(pit, f"01/04/2025,,1,23:58,1 {second_date},,2,24:05,1 ,,3,25:00,1")
+    assert times == [in_london(f"2025-{each}") for each in ("04-01 23:58", "04-02 00:05", "04-02 01:00")]
+
+
+def test_the_evenings_date_is_refused_for_a_form_that_carries_on_under_the_new_date(pit):
+    lines = "01/04/2025,,1,23:58,1 02/04/2025,,2,00:05,1 05/04/2025,,3,00:10,1"
+    assert "1 problem\nrow 4" in times_read(pit, lines)
+    assert "row 3, column date (A): carries on from the round before" in times_read(pit, lines, "evening")
+
+
+def test_every_form_that_the_answer_will_hold_for_is_asked_about(pit):
+    _, first, second, _ = times_read(pit, "02/04/2025,,1,00:05,1 ,,2,03:00,1 05/04/2025,,3,00:10,1").splitlines()
+    assert "00:05 may be in the night of 1 Apr 2025 or of 2 Apr 2025: choose" in first
+    assert "00:10 may be in the night of 4 Apr 2025 or of 5 Apr 2025. The answer is for the whole file" in second
