@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.bad_night import POKER, poker_steps
 from tests.support.office import press, submit
+from tests.support.tablet import Tablet
 from tools.harness.relay import Relay
 
 THIS_HAND = "The person playing this hand"
@@ -102,3 +103,41 @@ def test_an_answer_whose_reply_is_lost_can_be_sent_again_after_the_hand(venue, o
         assert list(void(venue)) == ["1"]
         line.mend()
         submit(page, "Seat the player")
+
+
+@pytest.mark.parametrize("delay_ms", [0, 150])
+def test_a_double_tap_seats_one_player_once(venue, open_page, delay_ms):
+    deal(venue)
+    page = open_page(venue, "/floor/T1", "supervisor", size=(390, 700), hasty=True)
+    page.get_by_role("button", name="Player at seat 1").press("Enter")
+    page.keyboard.type("Bob")
+    page.get_by_label("A new player with this name").press("Space")
+    page.get_by_label(NEXT_PLAYER).press("Space")
+    page.get_by_role("button", name="Seat the player").dblclick(delay=delay_ms)
+    expect(page.locator("#seats").get_by_role("link", name="member-")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    found = page.request.post("/api/pit/players/search", data={"text": "Bob"}).json()["players"]
+    assert [each["player"] for each in found] == [venue.view("T1")["players"]["1"]]
+    assert void(venue) == {}
+
+
+def test_the_five_card_tablet_shows_whose_hand_it_is_until_the_hand_is_over(venue, open_page):
+    venue.send("seat_player", "P1", "supervisor", seat=1, player="ann")
+    deal(venue, "P1")
+    tablet = Tablet(open_page, venue, "P1")
+    tablet.send("seat_player", who="supervisor", seat=6, player="cy", from_round=2)
+    tablet.send("seat_player", who="supervisor", seat=1, player="bob")
+    tablet.send("bet", seat=1, to=60_00)  # once this shows, the names have reached the page
+    tablet.says("Seat 6: £60 to call")
+    tablet.send("undo")
+    expect(tablet.dock).not_to_contain_text("to call")
+    expect(tablet.seat(1)).to_contain_text("ann")
+    expect(tablet.seat(6)).not_to_contain_text("cy")
+    tablet.look("five-whose-hand")
+    tablet.tap("Seat 1")
+    expect(tablet.dialog).to_contain_text("ann")
+    tablet.tap("Cancel")
+    void(venue, "P1")
+    expect(tablet.seat(1)).to_contain_text("bob")
+    expect(tablet.seat(6)).to_contain_text("cy")
+    tablet.look("five-next-players")
