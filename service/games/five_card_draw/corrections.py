@@ -116,7 +116,7 @@ def vet(state: FiveCardState, record: Fields, correction: Command) -> CorrectHan
             message = f"Seat {number} had {state.rules.in_words(had)} on the table, and cannot lose more."
             raise Refusal("outside_limits", message)
         if nets[number] != seat["net"] and _was_in_whole_chips(state.rules, record):
-            require_whole_chips(state.rules, nets[number])  # or no stack could take it
+            require_whole_chips(state.rules, nets[number])  # or no chips could pay it
         if number in named or nets[number] != seat["net"]:
             seats.append(named.get(number, SeatDue(seat=number)).model_copy(update={"net": nets[number]}))
     return correction.model_copy(update={"seats": tuple(seats), "rake": rake, "pots": pots})

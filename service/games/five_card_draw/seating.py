@@ -82,8 +82,10 @@ def top_up(state: FiveCardState, command: TopUp, _context: Context) -> list[Even
 
 def set_stack(state: FiveCardState, command: SetStack, _context: Context) -> list[Event]:
     seat = seated(state.play, command.seat)
-    require_whole_chips(state.rules, command.stack)
-    return [StackSet(seat.number, command.stack - seat.stack, command.reason)]
+    change = command.stack - seat.stack
+    if change % state.rules.smallest_chip:  # otherwise the stack keeps any odd chips that it had
+        require_whole_chips(state.rules, command.stack)
+    return [StackSet(seat.number, change, command.reason)]
 
 
 def sit_out(state: FiveCardState, command: AtSeat, _context: Context) -> list[Event]:

@@ -16,7 +16,6 @@ from service.ledger.adjustments import Adjustment, adjustments_of
 from service.ledger.entry import Draft, Entry
 from service.ledger.events.adjustments import ChipsMoved
 from service.ledger.ledger import Ledger
-from service.tables.adjustments.plan import supervised_events
 from service.tables.context import CommandContext, TableWrite
 from service.tables.rounds import replay_steps
 from service.tables.stack_moves import stack_move_events
@@ -31,12 +30,13 @@ def tick_into_stack(context: CommandContext, adjustment: Adjustment, moved: Chip
     if seat is None:
         who = f"The player who had seat {moved.seat} in round {adjustment.round}"
         raise Refusal("player_left", f"{who} has no stack here now. Settle it off the table, or write it off.")
-    stack = current.stacks[seat] + moved.amount
-    if stack < 0:
+    if current.stacks[seat] + moved.amount < 0:
         raise Refusal("bad_amount", f"Seat {seat}’s stack is too small to take that from.")
+    if refusal := current.game.check(current.state, "set_stack", True):
+        raise refusal
 
-    fields = {"seat": seat, "stack": stack, "reason": f"Round {adjustment.round} was corrected"}
-    played = supervised_events(current, "set_stack", fields, context.now_ms)
+    # The amount was vetted with its correction, and may be in chips that the table no longer uses.
+    played = [StackSet(seat, moved.amount, f"Round {adjustment.round} was corrected", at_ms=context.now_ms)]
     write = context.write_of([*played, *stack_move_events(context, played)])
     stack_set, *others = write.drafts
     return write._replace(drafts=[stack_set, Draft.of(replace(moved, stack=seat)), *others])

@@ -86,8 +86,11 @@ def test_a_hand_that_was_all_in_for_a_chip_no_longer_in_use_can_be_corrected(nig
     night.start(f"{POKER}, smallest_chip: 5")
     night.run([("move_button", {"seat": 6}), ("deal", {}), ("bet", {"seat": 1, "to": 192_00}), ("call", {"seat": 6})])
     night.run(step for step in list(poker_steps(first=QUEENS))[6:] if step[0] != "check")
-    night.adjust("correct", target_round=1, reason="Mistyped", seats=seats)
+    name = night.adjust("correct", target_round=1, reason="Mistyped", seats=seats)["preview"]
     assert night.to_move == [(1, 404_00), (6, -404_00)]
+    for seat in (1, 6):
+        night.send("chips_moved", adjustment=name, seat=seat, stack=True)
+    assert night.table.round.stacks == {1: 404_00, 6: 298_00}
 
 
 @pytest.mark.parametrize(
@@ -150,3 +153,21 @@ def test_a_preview_does_not_tell_whether_a_beaten_opener_threw_openers_away(nigh
     night.run([("show", {"seat": 1, "cards": ["9d", "3s", "2c", "Kh", "Th"]}), ("finish", {})])
     worse = [{"seat": 6, "cards": ["2d", "3d", "4d", "5d", "7h"]}]
     assert night.no_preview("correct", target_round=1, reason="x", seats=worse).code == "question_open"
+
+
+def test_a_stack_in_part_of_a_chip_takes_a_tick_and_a_change_in_whole_chips(night):
+    night.start(POKER)
+    night.run(poker_steps(first=QUEENS))
+    night.send("top_up", seat=1, amount=2_00)
+    night.start(f"{POKER}, smallest_chip: 5")
+    seats = [{"seat": 1, "cards": ACES.split()}]
+    name = night.adjust("correct", target_round=1, reason="Mistyped", seats=seats)["preview"]
+    night.send("deal")
+    assert night.refused("chips_moved", adjustment=name, seat=1, stack=True) == "wrong_phase"
+    night.send("void", SUPERVISOR, reason="Misdeal")
+    night.send("chips_moved", adjustment=name, seat=1, stack=True)
+    assert night.table.round.stacks[1] == 572_00
+    assert night.no_preview("set_stack", seat=1, stack=573_00, reason="Counted").code == "bad_amount"
+    for stack in (577_00, 575_00):
+        night.adjust("set_stack", seat=1, stack=stack, reason="Counted")
+        assert night.table.round.stacks[1] == stack
