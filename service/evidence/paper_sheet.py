@@ -13,6 +13,7 @@ from service.evidence.played import PlayedHand, PlayedRound
 from service.evidence.sheets.cells import CellReader, SheetOptions
 from service.evidence.sheets.columns import headings_of
 from service.evidence.sheets.headers import SheetRow, plain_word
+from service.evidence.sheets.layout import round_key
 from service.evidence.sheets.problems import Remarks
 from service.evidence.sheets.reader import Sheet, SheetRound
 from service.evidence.sheets.values import is_blank, is_void
@@ -76,7 +77,9 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
             left_out["marked withdrawn" if played.withdrawn else "marked void"] += len(rows) - len(hands)
             if hands:
                 _check_game(dated, target, wager_words, problems)
-                rounds.append(_round(played, hands, CellReader(dated.conventions, problems)))
+                cells = CellReader(dated.conventions, problems)
+                unmoved = _still_to_move(dated.read, sheet, cells)
+                rounds.append(_round(played, hands, cells) | {"still_to_move": unmoved})
                 taken.append(dated.read)
     check_nights(taken, options, target.now_ms, problems)
     problems.raise_any()
@@ -151,5 +154,12 @@ def _round(played: PlayedRound, hands: list[tuple[PlayedHand, SheetRow]], cells:
         "seats": [_hand(played, hand) for hand, _ in hands],
         "nets": stated("net"),
         "paid": stated("paid_net"),
-        "still_to_move": stated("still_to_move"),
     }
+
+
+def _still_to_move(read: SheetRound, sheet: Sheet, cells: CellReader) -> Json:
+    """Gives a round's chips that have not moved, by seat. A seat may have some though its hand is void or gone."""
+    rows = {str(hand.seat): row for hand, row in zip(read.played.hands, read.rows, strict=True)}
+    rows |= {row["seat"]: row for row in sheet.taken_out[round_key(read.rows[0])]}
+    amounts = {seat: cells.amount(row, "still_to_move") for seat, row in rows.items()}
+    return {seat: amount for seat, amount in amounts.items() if amount}

@@ -9,7 +9,7 @@ from service.evidence.exports import hand_sheet
 from service.evidence.sheets import columns
 from service.ledger.paper import paper_entries
 from tests.support.evidence import run
-from tests.support.trays import correct, tick_off
+from tests.support.trays import correct, take_a_seat_out, tick_off
 
 
 def export(pit, name, *options):
@@ -21,20 +21,6 @@ def export(pit, name, *options):
 def paid(pit):
     rows = csv.DictReader(pit.cli("export", "--format", "csv").splitlines())
     return [(row["seat"], row["net"], row["paid_net"], row["still_to_move"]) for row in rows]
-
-
-def take_a_seat_out(pit):
-    """Seat 2 lost 10.00 in round 1, but had not played."""
-    for seat in (1, 2):
-        pit.send("wager", seat=seat, ante=1000, first3=0)
-    pit.send("close_bets")
-    pit.send("decide", seat=1, decision="stand")
-    pit.send("decide", seat=2, decision="fold")
-    pit.send("reveal")
-    pit.send("show", seat="dealer", cards=["Kd", "9s", "4c", "2h"])
-    pit.send("show", seat=1, cards=["5h", "6d", "7c"])
-    pit.send("finish")
-    pit.send("correct", who="supervisor", target_round=1, seats=[{"seat": 2, "ante": 0}], reason="Nobody there")
 
 
 def test_the_hand_sheet_says_which_chips_have_not_moved(pit):

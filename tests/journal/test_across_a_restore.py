@@ -12,7 +12,7 @@ from service.ledger.events.venue import ServiceStarted
 from service.reports.figures.report import ReportFigures
 from tests.support.evidence import run
 from tests.support.real_chips.clock import HOUR_MS, MINUTE_MS, WallClock
-from tests.support.trays import LOSES, attempt, correct, enter, sessions, tick_off
+from tests.support.trays import LOSES, attempt, correct, enter, sessions, take_a_seat_out, tick_off
 
 DEALERS = ["Kd", "9s", "4c", "2h"]
 WINS = ["5h", "6d", "7c"]
@@ -188,3 +188,12 @@ def test_a_bundle_from_after_a_restore_is_the_later_one_though_it_has_fewer_even
             figures = ReportFigures(history)
             assert figures.house_win == -45_00
             assert [session.difference for _, session in figures.counted_sessions] == [0]
+
+
+def test_the_debt_of_a_seat_that_was_taken_out_of_a_lost_round_is_not_dropped(pit, clock):
+    backup = back_up(pit, clock)
+    take_a_seat_out(pit)
+    owing = export(pit, clock, "owing.csv")
+    assert bring(pit, owing)["code"] == "repeated"
+    restore(pit, clock, backup)
+    assert "Seat 2 has no pay to enter, but has chips under still_to_move" in bring(pit, owing)["message"]

@@ -48,3 +48,17 @@ def tick_off(pit):
     for each in pit.get("/api/tables/T1")["adjustments"]:
         for move in each["to_move"]:
             pit.send("chips_moved", adjustment=each["id"], seat=move["seat"])
+
+
+def take_a_seat_out(pit):
+    """Seat 2 lost 10.00 in round 1, but had not played."""
+    for seat in (1, 2):
+        pit.send("wager", seat=seat, ante=1000, first3=0)
+    pit.send("close_bets")
+    pit.send("decide", seat=1, decision="stand")
+    pit.send("decide", seat=2, decision="fold")
+    pit.send("reveal")
+    pit.send("show", seat="dealer", cards=["Kd", "9s", "4c", "2h"])
+    pit.send("show", seat=1, cards=["5h", "6d", "7c"])
+    pit.send("finish")
+    pit.send("correct", who="supervisor", target_round=1, seats=[{"seat": 2, "ante": 0}], reason="Nobody there")

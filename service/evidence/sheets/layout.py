@@ -4,6 +4,7 @@ Notes, totals and empty seats are passed over, but never a row that may hold a h
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from service.evidence.sheets.times import is_meant_as_date
 from service.evidence.sheets.values import plain_number
 from service.games.house.definition import SEATS
 
+RowsByRound = defaultdict[tuple[str, ...], list[SheetRow]]
 RoundKey = tuple[str, ...] | int
 """What the rows of one round share. Where rounds have no numbers, it is a count of them."""
 
@@ -35,15 +37,22 @@ class _Heading(NamedTuple):
             row.update({column: text for column, text in self.cells.items() if not row[column]})
 
 
-def hand_rows(rows: Iterable[SheetRow], remarks: SheetRemarks) -> Iterator[tuple[RoundKey, SheetRow]]:
-    """Gives each row that holds a hand, after the key of its round."""
+def hand_rows(
+    rows: Iterable[SheetRow], remarks: SheetRemarks, taken_out: RowsByRound
+) -> Iterator[tuple[RoundKey, SheetRow]]:
+    """Gives each row that holds a hand, after the key of its round.
+
+    A seat that has no hand, but has chips still to move, is put in `taken_out`.
+    """
     above = None
     unnumbered_rounds = 0
     unnumbered: list[SheetRow] = []  # the rows so far of the latest such round
     headings: list[_Heading] = []  # since the last hand
     for row in rows:
         if not _is_hand(row):
-            if cells := _heading_in(row):
+            if row["still_to_move"] and row["seat"].isdigit():
+                taken_out[round_key(row)].append(row)
+            elif cells := _heading_in(row):
                 headings.append(_Heading(row.header.source.tab, cells))
             else:
                 _note_passed_over(row, remarks)
@@ -56,7 +65,7 @@ def hand_rows(rows: Iterable[SheetRow], remarks: SheetRemarks) -> Iterator[tuple
         above = row
         if row["round"]:
             row["round"] = plain_number(row["round"])
-            yield _round_key(row), row
+            yield round_key(row), row
             continue
         if not _continues_round(unnumbered, row):
             unnumbered_rounds += 1
@@ -105,7 +114,7 @@ def _note_passed_over(row: SheetRow, remarks: SheetRemarks) -> None:
         remarks.notes.add(row.address, "", f"passed over, as it holds no hand: {text[:60]!r}")
 
 
-def _round_key(row: SheetRow) -> tuple[str, ...]:
+def round_key(row: SheetRow) -> tuple[str, ...]:
     """Gives the cells that tell rounds apart. The date is among them, since numbers may start again each day."""
     return row["table"].casefold(), row["round"], row["date"], row["venue"], row["venue_id"], row["epoch"]
 
@@ -115,6 +124,6 @@ def _continues_round(rows: list[SheetRow], row: SheetRow) -> bool:
     if not rows or len(rows) == SEATS:
         return False
     first = rows[0]
-    if row.header is not first.header or _round_key(row) != _round_key(first):
+    if row.header is not first.header or round_key(row) != round_key(first):
         return False
     return "" < rows[-1]["seat"] < row["seat"] and row["dealer_cards"] in ("", first["dealer_cards"])

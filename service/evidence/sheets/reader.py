@@ -50,6 +50,7 @@ class Sheet:
         self.currencies = survey.currencies
         self.modes = survey.modes
         self.as_of = survey.as_of
+        self.taken_out = survey.taken_out
         self.has_scattered_rounds = survey.has_scattered_rounds
         self.round_count = len({run.round for run in survey.runs})
         self._runs = survey.runs

@@ -10,7 +10,7 @@ from service.evidence.sheets.columns import column_words
 from service.evidence.sheets.games import GameCells
 from service.evidence.sheets.grid import Grid
 from service.evidence.sheets.headers import RowsUnderHeaders, SheetRow, plain_word
-from service.evidence.sheets.layout import CARRIED_DOWN, RoundKey, hand_rows
+from service.evidence.sheets.layout import CARRIED_DOWN, RoundKey, RowsByRound, hand_rows
 from service.evidence.sheets.problems import Remarks, SheetRemarks
 from service.evidence.sheets.times import ClockStyle, DateOrder, clock_style_in, date_order_in
 
@@ -38,6 +38,7 @@ class SheetSurvey:
         self.carried = CarriedDown()
         self._rounds: dict[RoundKey, int] = {}
         self.has_scattered_rounds = False  # whether any round's rows stand apart
+        self.taken_out: RowsByRound = defaultdict(list)  # seats whose hands a correction took away
         self.game_cells: list[GameCells] = []
         self.currencies: set[str] = set()
         self.modes: set[str] = set()
@@ -49,7 +50,7 @@ class SheetSurvey:
         untold = Remarks(remarks.problems.name)  # headers are judged once the games are known
         rows = RowsUnderHeaders(grid, column_words(), untold)
         labels: dict[tuple[str, ...], None] = {}  # each once, in order
-        for round_key, row in hand_rows(rows, remarks):
+        for round_key, row in hand_rows(rows, remarks, self.taken_out):
             self._note_place(round_key, row)
             self._note_spelling(row)
             labels[_LABELS(row)] = None

@@ -181,9 +181,14 @@ def _require_chips_moved(paper: PaperContext, row: SheetRowFields) -> None:
     if not listed:
         return
     closed = closed_round(paper.ledger, paper.table, row.number) if row.number else None
-    if not (closed and is_withdrawn(closed.record)):
-        advice = "Empty that cell. If they never moved, also put what was really paid in paid_net."
-        raise Refusal("chips_to_move", f"Seat {listed[0]} has chips under still_to_move. {advice}")
+    if closed and is_withdrawn(closed.record):
+        return
+    seat = listed[0]
+    if seat not in row.paid:
+        advice = "Move them first, and then empty that cell."
+        raise Refusal("chips_to_move", f"Seat {seat} has no pay to enter, but has chips under still_to_move. {advice}")
+    advice = "Empty that cell. If they never moved, also put what was really paid in paid_net."
+    raise Refusal("chips_to_move", f"Seat {seat} has chips under still_to_move. {advice}")
 
 
 def _mispays(row: SheetRowFields, record: Record) -> list[Json]:
