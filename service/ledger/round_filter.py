@@ -1,21 +1,12 @@
 """Which rounds are wanted. Each filter is written once, here, as a condition on the index of rounds."""
 
 import threading
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from service.games.money import Money
 from service.ledger.closed import ClosedRound
-from service.ledger.round_index import (
-    MARKS,
-    RoundFacts,
-    RoundIndex,
-    RoundMark,
-    SqlCondition,
-    as_json_list,
-    index_in_memory,
-)
+from service.ledger.round_index import MARKS, DayExtent, RoundFacts, RoundIndex, RoundMark, SqlCondition, as_json_list
 from service.ledger.search import NEVER
 
 T = TypeVar("T")
@@ -80,16 +71,21 @@ class RoundFilter(NamedTuple):
     def picks_days(self) -> bool:
         return (self.start_ms, self.end_ms) != (-NEVER, NEVER)
 
-    def find_in(
-        self, index: RoundIndex, first: int = 1, last: int = NEVER, *, newest_first: bool = False
-    ) -> Iterator[int]:
+    def find_in(self, index: RoundIndex, first: int = 1, last: int = NEVER) -> list[int]:
         """Gives the closings, from `first` to `last`, of the indexed rounds that pass."""
-        if self.picks_days:
-            first_played, last_played = index.span_of(self.start_ms, self.end_ms)
-            first = max(first, first_played)
-            last = min(last, last_played)
         within = SqlCondition("closing BETWEEN ? AND ?", (first, last))
-        return index.find([within, *_conditions(self)], newest_first=newest_first)
+        return index.find([within, *_conditions(self)])
+
+    def may_take_from(self, table: str, day: DayExtent) -> bool:
+        """Whether a table day is worth searching. This only saves work, so a new filter need not be added here."""
+        return (
+            self.has_table(table)
+            and self.chain in (None, table)
+            and self.overlaps(day.first_played_ms, day.last_played_ms)
+            and self.dealers <= day.dealers
+            and self.marks <= day.marks
+            and all(hand.least_win <= day.best_net for hand in self.hands)
+        )
 
     def keeps(self, facts: RoundFacts) -> bool:
         """Whether a round passes. It need not be in any stored index."""
@@ -98,7 +94,7 @@ class RoundFilter(NamedTuple):
         with _scratch_lock:
             index = _scratch_index()
             index.put(facts._replace(closing=0))  # in place of the round before
-            passing = list(index.find(_conditions(self)))
+            passing = index.find(_conditions(self))
         return bool(passing)
 
     def has_closed(self, closed: ClosedRound) -> bool:
@@ -130,8 +126,7 @@ def _conditions(wanted: RoundFilter) -> list[SqlCondition]:
     if wanted.tables is not None:
         conditions.append(SqlCondition(f"table_key IN {_LISTED}", (as_json_list(wanted.tables),)))
     if wanted.picks_days:
-        # The plus keeps SQLite from searching by time and then sorting, which a page of fifty rounds cannot wait for.
-        conditions.append(SqlCondition("+played_ms >= ? AND +played_ms < ?", (wanted.start_ms, wanted.end_ms)))
+        conditions.append(SqlCondition("played_ms >= ? AND played_ms < ?", (wanted.start_ms, wanted.end_ms)))
     if wanted.mode:
         conditions.append(SqlCondition("mode = ?", (wanted.mode,)))
     if wanted.chain:
@@ -162,4 +157,4 @@ def _in_both(one: frozenset[T] | None, other: frozenset[T] | None) -> frozenset[
 @cache
 def _scratch_index() -> RoundIndex:
     """Gives an index that holds only the round being tested. Use it under `_scratch_lock`."""
-    return index_in_memory()
+    return RoundIndex()

@@ -1,12 +1,13 @@
 """The index of rounds: one small row of facts for each finished round, which is all that a filter looks at.
 
-A ledger keeps its rows in the file of summaries, and they can be made again from its events at any time. The rounds of
-a bundle or a sheet get the same rows as they are read. A row holds no card, and names players only by pseudonym.
+A ledger keeps one index for each table day in the file of summaries, and they can be made again from its events at any
+time. The rounds of a bundle or a sheet get the same rows as they are read. A row holds no card, and names players only
+by pseudonym.
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, Self, get_args
 
 import orjson
 
@@ -33,7 +34,8 @@ MARK_OF_EVENT: Mapping[str, RoundMark] = {
 }
 """The mark that each type of event gives to its round. A void or a withdrawal shows in the round's record instead."""
 
-INDEX_SCHEMA = """
+_SCHEMA = """
+    PRAGMA page_size = 1024;
     CREATE TABLE rounds (
         closing INTEGER PRIMARY KEY, chain TEXT, table_key TEXT, round INTEGER, mode TEXT, played_ms INTEGER,
         dealer_key TEXT, corrected INTEGER, disputed INTEGER, void INTEGER, paper INTEGER, held INTEGER,
@@ -43,18 +45,6 @@ INDEX_SCHEMA = """
         closing INTEGER, position INTEGER, player TEXT, net INTEGER, PRIMARY KEY (closing, position)
     ) WITHOUT ROWID;
 """
-
-INDEX_LOOKUPS = """
-    CREATE INDEX rounds_by_time ON rounds (played_ms);
-    CREATE INDEX corrected_rounds ON rounds (closing) WHERE corrected;
-    CREATE INDEX disputed_rounds ON rounds (closing) WHERE disputed;
-    CREATE INDEX void_rounds ON rounds (closing) WHERE void;
-    CREATE INDEX paper_rounds ON rounds (closing) WHERE paper;
-    CREATE INDEX held_rounds ON rounds (closing) WHERE held;
-    CREATE INDEX withdrawn_rounds ON rounds (closing) WHERE withdrawn;
-    CREATE INDEX hands_by_player ON hands (player);
-"""
-"""These only make searches quick, so an index of a few rounds does without them."""
 
 HandFacts = tuple[str, Money]
 """A hand's player, by pseudonym or empty, and its net."""
@@ -94,6 +84,35 @@ class RoundFacts(NamedTuple):
         )
 
 
+class DayExtent(NamedTuple):
+    """The outline of a table day's rounds, by which a search passes over the day without opening its index."""
+
+    rounds: int
+    first_closing: int
+    last_closing: int
+    first_played_ms: int
+    last_played_ms: int
+    best_net: Money  # of any one hand, or 0 if none won
+    dealers: frozenset[str]  # as `name_key` gives them
+    marks: frozenset[RoundMark]
+
+    @classmethod
+    def of(cls, rounds: Sequence[RoundFacts]) -> "DayExtent":
+        closings = [facts.closing for facts in rounds]
+        times = [facts.played_ms or 0 for facts in rounds]
+        nets = [net for facts in rounds for _, net in facts.hands]
+        return cls(
+            rounds=len(rounds),
+            first_closing=min(closings),
+            last_closing=max(closings),
+            first_played_ms=min(times),
+            last_played_ms=max(times),
+            best_net=max([0, *nets]),
+            dealers=frozenset(name_key(facts.dealer) for facts in rounds),
+            marks=frozenset(mark for facts in rounds for mark in facts.marks),
+        )
+
+
 class SqlCondition(NamedTuple):
     """A test of a row of `rounds`, with a value for each `?` in it."""
 
@@ -117,10 +136,28 @@ def _hand_rows_of(facts: RoundFacts) -> list[tuple[object, ...]]:
 
 
 class RoundIndex:
-    """The rows in one SQLite database, which has INDEX_SCHEMA. Whoever opened it commits."""
+    """Some rounds' rows, in an SQLite database in memory. Threads that share it must take turns."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+    def __init__(self, stored: bytes | None = None) -> None:
+        """Makes an empty index, or the one that `as_bytes` gave."""
+        self._connection = sqlite3.connect(":memory:", check_same_thread=False)
+        if stored:
+            self._connection.deserialize(stored)
+        else:
+            self._connection.executescript(_SCHEMA)
+
+    @classmethod
+    def of(cls, rounds: Iterable[RoundFacts]) -> Self:
+        index = cls()
+        for facts in rounds:
+            index.put(facts)
+        return index
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
 
     def put(self, facts: RoundFacts) -> None:
         """Adds a round's row, in place of any that it had."""
@@ -128,37 +165,20 @@ class RoundIndex:
         self._connection.execute("DELETE FROM hands WHERE closing = ?", [facts.closing])
         self._connection.executemany("INSERT INTO hands VALUES (?, ?, ?, ?)", _hand_rows_of(facts))
 
-    def find(self, conditions: Sequence[SqlCondition], *, newest_first: bool = False) -> Iterator[int]:
+    def find(self, conditions: Sequence[SqlCondition]) -> list[int]:
         """Gives the closings of the rounds that meet every condition, in order."""
         tests = " AND ".join(condition.sql for condition in conditions) or "TRUE"
         values = [value for condition in conditions for value in condition.values]
-        order = "DESC" if newest_first else "ASC"
-        rows = self._connection.execute(f"SELECT closing FROM rounds WHERE {tests} ORDER BY closing {order}", values)
-        return (closing for (closing,) in rows)
-
-    def span_of(self, start_ms: int, end_ms: int) -> tuple[int, int]:
-        """Gives the first and the last closing of the rounds played in that time, or zeros if there are none."""
-        query = "SELECT min(closing), max(closing) FROM rounds WHERE played_ms >= ? AND played_ms < ?"
-        first, last = self._connection.execute(query, (start_ms, end_ms)).fetchone()
-        return first or 0, last or 0
+        rows = self._connection.execute(f"SELECT closing FROM rounds WHERE {tests} ORDER BY closing", values)
+        return [closing for (closing,) in rows]
 
     def holds(self, rounds: Sequence[RoundFacts]) -> bool:
-        """Whether these rounds, given in the order closed, have just these rows."""
-        closings = [as_json_list(facts.closing for facts in rounds)]
-        among = "WHERE closing IN (SELECT value FROM json_each(?))"
-        rows = self._connection.execute(f"SELECT * FROM rounds {among} ORDER BY closing", closings).fetchall()
-        hand_rows = self._connection.execute(f"SELECT * FROM hands {among}", closings).fetchall()
-        due_hand_rows = {row for facts in rounds for row in _hand_rows_of(facts)}
-        return rows == [_row_of(facts) for facts in rounds] and set(hand_rows) == due_hand_rows
+        """Whether it has just the rows of these rounds, which are given in the order closed."""
+        rows = self._connection.execute("SELECT * FROM rounds ORDER BY closing").fetchall()
+        hand_rows = self._connection.execute("SELECT * FROM hands ORDER BY closing, position").fetchall()
+        due_hand_rows = [row for facts in rounds for row in _hand_rows_of(facts)]
+        return rows == [_row_of(facts) for facts in rounds] and hand_rows == due_hand_rows
 
-    def count(self, after: int) -> int:
-        """Gives the number of rounds that were closed after an entry."""
-        count: int = self._connection.execute("SELECT count(*) FROM rounds WHERE closing > ?", [after]).fetchone()[0]
-        return count
-
-
-def index_in_memory() -> RoundIndex:
-    """Gives an empty index that is stored nowhere. Threads that share it must take turns."""
-    connection = sqlite3.connect(":memory:", check_same_thread=False)
-    connection.executescript(INDEX_SCHEMA)
-    return RoundIndex(connection)
+    def as_bytes(self) -> bytes:
+        self._connection.commit()
+        return self._connection.serialize()

@@ -1,39 +1,39 @@
 """The file beside the ledger that holds the summaries of days and the index of rounds.
 
 It is never evidence, and may be deleted at any time. It is a file of its own so that writing it never holds up a table,
-and so that backups and migrations leave it out. One that is missing, damaged or of another version reads as empty.
+and so that backups and migrations leave it out. It is a checked file, so any read may raise DamagedFile. It holds:
+
+    ("progress",)               a SummaryProgress
+    ("months",)                 the first day of each month with play
+    ("days", month)             the DayExtent of each table day in that month
+    ("index", place)            a table day's RoundIndex
+    ("summaries", place, kind)  a table day's summaries of one kind, by key
+    ("places", key)             the table days on which a pseudonym has had a hand or a summary
+    ("keys", kind)              the number of table days on which each key has a summary
 """
 
-import fcntl
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+import heapq
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
+from msgspec import msgpack
+
+from service.ledger.checked_file import CheckedFile, Name, reading, update
 from service.ledger.ledger import Ledger
-from service.ledger.round_index import INDEX_LOOKUPS, INDEX_SCHEMA, RoundIndex
-from service.ledger.store import DiskFailed
+from service.ledger.round_filter import RoundFilter
+from service.ledger.round_index import DayExtent, RoundFacts, RoundIndex
+from service.ledger.search import NEVER
 
-_VERSION = 3  # raise it whenever the schema or the facts of a round change
-_SCHEMA = f"""
-    PRAGMA journal_mode = WAL;
-    BEGIN;
-    CREATE TABLE progress (recipe TEXT, id INTEGER, hash TEXT);
-    CREATE TABLE days (
-        day TEXT, chain TEXT, mode TEXT, rounds INTEGER, first_closing INTEGER, last_closing INTEGER,
-        PRIMARY KEY (day, chain, mode)
-    );
-    CREATE TABLE summaries (day TEXT, chain TEXT, mode TEXT, kind TEXT, key TEXT, value BLOB);
-    CREATE INDEX summaries_by_day ON summaries (day, chain, mode);
-    CREATE INDEX summaries_by_key ON summaries (kind, key, mode, day);
-    {INDEX_SCHEMA}
-    {INDEX_LOOKUPS}
-    PRAGMA user_version = {_VERSION};
-    COMMIT;
-"""
-_ON_DAY = "day = ? AND chain = ? AND mode = ?"
+T = TypeVar("T")
+
+_VERSION = 4  # raise it whenever the layout or the facts of a round change
+
+DaySummaries = Mapping[str, Mapping[str, bytes]]
+"""A table day's summaries as JSON, by kind and then by key."""
 
 
 class SummaryProgress(NamedTuple):
@@ -51,39 +51,22 @@ class TableDay(NamedTuple):
     table: str
     mode: str
 
-
-class DayExtent(NamedTuple):
-    """How many rounds a table day has, and where their closings lie in the ledger."""
-
-    rounds: int
-    first_closing: int
-    last_closing: int
-
-    @classmethod
-    def of(cls, closings: Sequence[int]) -> "DayExtent":
-        return cls(len(closings), min(closings, default=0), max(closings, default=0))
-
-
-class StoredSummary(NamedTuple):
-    kind: str
-    key: str
-    value: bytes  # JSON
+    @property
+    def month(self) -> date:
+        return self.day.replace(day=1)
 
 
 def path_of(database: Path) -> Path:
     return database.with_name(f"{database.name}.summaries")
 
 
-def _day_key(place: TableDay) -> tuple[str, str, str]:
-    return place.day.isoformat(), place.table, place.mode
-
-
 class SummaryFile:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-        self.index = RoundIndex(connection)
-        row = connection.execute("SELECT * FROM progress").fetchone()
-        self.progress = SummaryProgress(*row) if row else SummaryProgress()
+    """The stored summaries and index. Without a file, it is empty."""
+
+    def __init__(self, file: CheckedFile | None = None) -> None:
+        self._file = file or CheckedFile()
+        self._unsaved: dict[Name, object] = {}  # values that many days change, which are written once at the commit
+        self.progress = self._get(("progress",), SummaryProgress)
 
     def is_of(self, ledger: Ledger) -> bool:
         """Whether it was made from this ledger, which may since have been replaced by a backup or by another."""
@@ -91,69 +74,127 @@ class SummaryFile:
         return entry is not None and entry.hash == self.progress.hash
 
     def days(self, first: date = date.min, last: date = date.max) -> dict[TableDay, DayExtent]:
-        query = "SELECT * FROM days WHERE day BETWEEN ? AND ?"
-        rows = self._connection.execute(query, (first.isoformat(), last.isoformat()))
-        return {TableDay(date.fromisoformat(day), table, mode): DayExtent(*rest) for day, table, mode, *rest in rows}
+        found = {}
+        for month in sorted(self._get(("months",), set[date])):
+            if first.replace(day=1) <= month <= last:
+                for place, extent in self._get(("days", month), dict[TableDay, DayExtent]).items():
+                    if place.month == month and first <= place.day <= last:
+                        found[place] = extent
+        return found
 
     def last_day(self) -> date:
         """Gives the latest day with play, or `date.min` if there is none."""
-        (day,) = self._connection.execute("SELECT max(day) FROM days").fetchone()
-        return date.fromisoformat(day) if day else date.min
+        last_month = max(self._get(("months",), set[date]), default=date.min)
+        return max((place.day for place in self.days(last_month)), default=date.min)
 
     def modes(self, as_of: int) -> set[str]:
         """Gives the modes in which a round had been closed by entry `as_of`."""
-        query = "SELECT DISTINCT mode FROM days WHERE first_closing <= ?"
-        return {mode for (mode,) in self._connection.execute(query, [as_of])}
+        return {place.mode for place, extent in self.days().items() if extent.first_closing <= as_of}
 
-    def summaries(self, place: TableDay) -> list[StoredSummary]:
-        query = f"SELECT kind, key, value FROM summaries INDEXED BY summaries_by_day WHERE {_ON_DAY}"
-        return [StoredSummary(*row) for row in self._connection.execute(query, _day_key(place))]
+    def values(self, place: TableDay, kind: str) -> dict[str, bytes]:
+        """Gives a day's summaries of one kind, by key."""
+        return self._get(("summaries", place, kind), dict[str, bytes])
 
-    def values(self, place: TableDay, kind: str) -> list[tuple[str, bytes]]:
-        """Gives the key and the value of each of a day's summaries of one kind."""
-        query = f"SELECT key, value FROM summaries INDEXED BY summaries_by_day WHERE {_ON_DAY} AND kind = ?"
-        return self._connection.execute(query, (*_day_key(place), kind)).fetchall()
+    def key_counts(self, kind: str) -> dict[str, int]:
+        """Gives the number of table days on which each key has a summary of one kind."""
+        return self._get(("keys", kind), dict[str, int])
 
-    def values_by_day(self, kind: str, keys: Sequence[str], mode: str) -> dict[TableDay, list[tuple[str, bytes]]]:
-        """Gives `values` for every day at once, but only those with these keys."""
-        query = "SELECT day, chain, value FROM summaries WHERE kind = ? AND key = ? AND mode = ?"
-        found: dict[TableDay, list[tuple[str, bytes]]] = {}
-        for key in keys:
-            for day, table, value in self._connection.execute(query, (kind, key, mode)):
-                place = TableDay(date.fromisoformat(day), table, mode)
-                found.setdefault(place, []).append((key, value))
-        return found
+    def days_of(self, pseudonyms: Collection[str]) -> set[TableDay]:
+        """Gives every day on which one of these players has a hand or a summary, and perhaps a few more."""
+        if "" in pseudonyms:  # hands with no name are everywhere, so their days are not listed
+            return set(self.days())
+        return {place for player in pseudonyms for place in self._get(("places", player), set[TableDay])}
 
-    def keys(self, kind: str, containing: str, most: int) -> list[str]:
-        query = """
-            SELECT DISTINCT key FROM summaries WHERE kind = ? AND instr(lower(key), lower(?))
-            ORDER BY length(key), key LIMIT ?
-        """
-        return [key for (key,) in self._connection.execute(query, [kind, containing, most])]
+    def index(self, place: TableDay) -> RoundIndex:
+        """Gives a day's index, which the caller must close."""
+        return RoundIndex(self._file.get(("index", place)))
 
-    def has_strays(self) -> bool:
-        """Whether some summary belongs to no day."""
-        query = "SELECT 1 FROM summaries WHERE (day, chain, mode) NOT IN (SELECT day, chain, mode FROM days)"
-        return self._connection.execute(query).fetchone() is not None
+    def find(
+        self, wanted: RoundFilter, first: int = 1, last: int = NEVER, *, newest_first: bool = False
+    ) -> Iterator[int]:
+        """Gives the closings, from `first` to `last`, of the indexed rounds that pass. It reads days lazily."""
+        sign = -1 if newest_first else 1
+        starts = {
+            place: sign * (extent.last_closing if newest_first else extent.first_closing)
+            for place, extent in self._days_to_search(wanted, first, last).items()
+        }
+        waiting: list[int] = []  # found, but a day that is yet to be read may have rounds that come before them
+        for place in sorted(starts, key=starts.__getitem__):
+            while waiting and waiting[0] < starts[place]:
+                yield sign * heapq.heappop(waiting)
+            with self.index(place) as index:
+                for closing in wanted.find_in(index, first, last):
+                    heapq.heappush(waiting, sign * closing)
+        for closing in sorted(waiting):
+            yield sign * closing
 
-    def put(self, place: TableDay, extent: DayExtent, summaries: Iterable[StoredSummary]) -> None:
-        """Stores a day's summaries in place of those that it had."""
-        day_key = _day_key(place)
-        self._connection.execute("REPLACE INTO days VALUES (?, ?, ?, ?, ?, ?)", day_key + extent)
-        self._connection.execute(f"DELETE FROM summaries WHERE {_ON_DAY}", day_key)
-        rows = [day_key + summary for summary in summaries]
-        self._connection.executemany("INSERT INTO summaries VALUES (?, ?, ?, ?, ?, ?)", rows)
+    def put(self, place: TableDay, rounds: Sequence[RoundFacts], summaries: DaySummaries) -> None:
+        """Stores a day's index and summaries in place of those that it had."""
+        self._changing(("months",), set[date]).add(place.month)
+        self._changing(("days", place.month), dict[TableDay, DayExtent])[place] = DayExtent.of(rounds)
+        with RoundIndex.of(rounds) as index:
+            self._file.put(("index", place), index.as_bytes())
+        for player in players_in(rounds, summaries):
+            self._changing(("places", player), set[TableDay]).add(place)
+        for kind, values in summaries.items():
+            self._count_keys(kind, self.values(place, kind), values)
+            self._file.put(("summaries", place, kind), msgpack.encode(values))
 
     def commit(self, progress: SummaryProgress) -> None:
-        self._connection.execute("DELETE FROM progress")
-        self._connection.execute("INSERT INTO progress VALUES (?, ?, ?)", progress)
-        self._connection.commit()
+        self._unsaved["progress",] = progress
+        for name, value in self._unsaved.items():
+            self._file.put(name, msgpack.encode(value))
+        self._unsaved.clear()
+        self._file.commit()
         self.progress = progress
 
     def clear(self) -> None:
-        for table in ("days", "summaries", "rounds", "hands"):
-            self._connection.execute(f"DELETE FROM {table}")
+        self._file.clear()
+        self._unsaved.clear()
         self.commit(SummaryProgress())
+
+    def condemn(self) -> None:
+        """Has the file thrown away when it is closed."""
+        self._file.condemn()
+
+    def _days_to_search(self, wanted: RoundFilter, first: int, last: int) -> dict[TableDay, DayExtent]:
+        days_of_each_hand = [self.days_of(hand.players) for hand in wanted.hands if hand.players]
+        return {
+            place: extent
+            for place, extent in self.days().items()
+            if first <= extent.last_closing
+            and extent.first_closing <= last
+            and wanted.may_take_from(place.table, extent)
+            and all(place in days for days in days_of_each_hand)
+        }
+
+    def _count_keys(self, kind: str, old: Iterable[str], new: Iterable[str]) -> None:
+        changes = Counter(list(new))
+        changes.subtract(list(old))
+        for key, change in changes.items():
+            if change:
+                counts = self._changing(("keys", kind), dict[str, int])
+                counts[key] = counts.get(key, 0) + change
+                if not counts[key]:
+                    del counts[key]
+
+    def _get(self, name: Name, shape: type[T]) -> T:
+        """Gives a stored value, or an empty one of its shape."""
+        if name in self._unsaved:
+            return cast(T, self._unsaved[name])
+        stored = self._file.get(name)
+        return shape() if stored is None else msgpack.decode(stored, type=shape)
+
+    def _changing(self, name: Name, shape: type[T]) -> T:
+        """Gives a value to be changed in place. The commit stores it."""
+        value = self._unsaved[name] = self._get(name, shape)
+        return value
+
+
+def players_in(rounds: Iterable[RoundFacts], summaries: DaySummaries) -> set[str]:
+    """Gives the pseudonyms under which a day is listed."""
+    players = {player for facts in rounds for player, _ in facts.hands}
+    return players.union(*summaries.values()) - {""}
 
 
 @contextmanager
@@ -162,72 +203,11 @@ def reading_summaries(ledger: Ledger, suits: Callable[[SummaryFile], bool]) -> I
 
     An empty one stands in for a file that is not of this ledger, or that does not suit the reader.
     """
-    path = path_of(ledger.store.path)
-    try:
-        with closing(_connect_if_usable(path, ledger, suits) or _connect_to_nothing()) as connection:
-            yield SummaryFile(connection)
-    except sqlite3.DatabaseError as error:
-        raise DiskFailed(f"{path} is damaged ({error}). `pitwatch summarise --afresh` makes it again.") from error
+    with reading(path_of(ledger.store.path), _VERSION) as checked:
+        file = SummaryFile(checked)
+        yield file if file.is_of(ledger) and suits(file) else SummaryFile()
 
 
-def _connect_if_usable(path: Path, ledger: Ledger, suits: Callable[[SummaryFile], bool]) -> sqlite3.Connection | None:
-    connection = None
-    with suppress(sqlite3.Error):
-        connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)
-        connection.execute("BEGIN")
-        if _version_of(connection) == _VERSION:
-            file = SummaryFile(connection)
-            if file.is_of(ledger) and suits(file):
-                return connection
-    if connection:
-        connection.close()
-    return None
-
-
-def _connect_to_nothing() -> sqlite3.Connection:
-    connection = sqlite3.connect(":memory:")
-    connection.executescript(_SCHEMA)
-    return connection
-
-
-@contextmanager
-def writing_summaries(database: Path, *, afresh: bool = False) -> Iterator[SummaryFile]:
-    """Opens the file for one writer, while a second waits. A damaged file is deleted, so the next starts afresh."""
-    path = path_of(database)
-    try:
-        with path.with_name(f"{path.name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            try:
-                if afresh or not _is_of_this_version(path):
-                    _create(path)
-                with closing(sqlite3.connect(path)) as connection:
-                    yield SummaryFile(connection)
-            except sqlite3.DatabaseError:
-                _delete(path)
-                raise
-    except (OSError, sqlite3.DatabaseError) as error:
-        raise DiskFailed(f"Cannot write the summaries {path}: {error}") from error
-
-
-def _version_of(connection: sqlite3.Connection) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    return version
-
-
-def _is_of_this_version(path: Path) -> bool:
-    if not path.exists():
-        return False
-    with closing(sqlite3.connect(path)) as connection:
-        return _version_of(connection) == _VERSION
-
-
-def _create(path: Path) -> None:
-    _delete(path)
-    path.touch(mode=0o600)
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(_SCHEMA)
-
-
-def _delete(path: Path) -> None:
-    for suffix in ("-wal", "-shm", ""):
-        Path(f"{path}{suffix}").unlink(missing_ok=True)
+def update_summaries(database: Path, write: Callable[[SummaryFile], T], *, afresh: bool = False) -> T:
+    """Runs `write` while any other writer waits. If it meets damage, it is run again on an empty file."""
+    return update(path_of(database), _VERSION, lambda file: write(SummaryFile(file)), afresh=afresh)

@@ -2,18 +2,21 @@
 
 import logging
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 from service.basics.processes import run_command
 from service.evidence.summaries import SummaryKind, is_behind
 from service.ledger.gaming_days import venue_calendar
 from service.ledger.store import DiskFailed
+from service.ledger.summary_file import path_of
 from service.runtime.schedule import Schedule
 
 log = logging.getLogger(__name__)
 
-_EVERY_S = 15 * 60
-_WORTH_DOING_AT_THE_START = 5000  # entries
+_LOOK_EVERY_S = 60
+_LOOKS_FOR_EACH_REFRESH = 15
+_WORTH_DOING_AT_ONCE = 5000  # entries
 
 
 def all_kinds() -> list[SummaryKind[Any]]:
@@ -26,14 +29,26 @@ def all_kinds() -> list[SummaryKind[Any]]:
 
 
 class Summarising(Schedule):
+    """Has the summaries refreshed as play goes on, and made again soon after a reader has thrown them away."""
+
     def _keep_schedule(self) -> None:
-        with suppress(DiskFailed):
-            if self._ledger.last_id() > _WORTH_DOING_AT_THE_START:
-                self._refresh()
-        while not self._stopping.wait(_EVERY_S):
+        for number in count():
             with suppress(DiskFailed):
-                if is_behind(self._ledger, venue_calendar(self._ledger, self._config.day_start)):
-                    self._refresh()
+                self.look(number)
+            if self._stopping.wait(_LOOK_EVERY_S):
+                return
+
+    def look(self, number: int) -> None:
+        """Takes one of the looks, which are numbered from 0 at the start."""
+        is_first = number == 0
+        is_missing = not path_of(self._config.database).exists()
+        is_urgent = (is_first or is_missing) and self._ledger.last_id() > _WORTH_DOING_AT_ONCE
+        is_due = not is_first and number % _LOOKS_FOR_EACH_REFRESH == 0
+        if is_urgent or (is_due and self._is_behind()):
+            self._refresh()
+
+    def _is_behind(self) -> bool:
+        return is_behind(self._ledger, venue_calendar(self._ledger, self._config.day_start))
 
     def _refresh(self) -> None:
         job = run_command("summarise", f"--config={self._config.path}")

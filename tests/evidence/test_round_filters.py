@@ -13,9 +13,9 @@ from service.evidence import listing
 from service.evidence.opening import open_history
 from service.evidence.selection import selection_from
 from service.evidence.snapshot import cards_in
-from service.evidence.summaries import check_summaries, refresh_summaries
+from service.evidence.summaries import ask_summaries, refresh_summaries
+from service.evidence.verify.summary_checks import check_summaries
 from service.ledger.people import People
-from service.ledger.summary_file import path_of
 
 LOSES = "2s 3d 8c"
 SELECTIONS = {
@@ -120,9 +120,14 @@ def test_a_bundle_is_filtered_as_its_ledger_is(played, tmp_path):
 
 
 def test_the_index_holds_no_card(played):
+    def rows_in(file):
+        for place in file.days():
+            with file.index(place) as index, closing(sqlite3.connect(":memory:")) as copy:
+                copy.deserialize(index.as_bytes())
+                yield from [*copy.execute("SELECT * FROM rounds"), *copy.execute("SELECT * FROM hands")]
+
     refresh_index(played)
-    with closing(sqlite3.connect(path_of(played.config.database))) as file:
-        rows = [*file.execute("SELECT * FROM rounds"), *file.execute("SELECT * FROM hands")]
+    rows = ask_summaries(played.ledger, Calendar(played.config.day_start), lambda file: list(rows_in(file)))
     assert len(rows) > 7 and not cards_in(rows)
 
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 
 import pytest
@@ -11,10 +12,12 @@ import pytest
 from service.basics.clock import HOUR_MS, Calendar, now_ms
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.snapshot import Snapshot
-from service.evidence.summaries import SummaryKind, check_summaries, main_mode, read_summaries, refresh_summaries
+from service.evidence.summaries import SummaryKind, main_mode, read_summaries, refresh_summaries, summarise_day
+from service.evidence.verify.summary_checks import check_summaries
 from service.ledger.backup import back_up, restore
 from service.ledger.ledger import Ledger
-from service.ledger.summary_file import path_of
+from service.ledger.search import closings_between
+from service.ledger.summary_file import path_of, update_summaries
 from service.supervision.losses.record import record_restore
 from tests.support.evidence import TABLES, Casino
 
@@ -98,29 +101,49 @@ def test_other_modes_are_counted_and_kept_apart(casino):
     assert main_mode(Snapshot(casino.ledger, casino.config)) == "live"
 
 
-@pytest.mark.parametrize(
-    "forgery",
-    [
-        "UPDATE summaries SET value = '{\"net\":12001}' WHERE key = 'zoë'",
-        "DELETE FROM summaries WHERE key = 'zoë'",
-        "DELETE FROM days",
-        "DELETE FROM rounds WHERE round = 1",
-        "UPDATE rounds SET dealer_key = 'bob' WHERE round = 1",
-        "UPDATE rounds SET disputed = 1 WHERE round = 1",
-        "UPDATE rounds SET closing = closing - 1 WHERE round = 1",
-        "INSERT INTO rounds (closing, chain, mode, played_ms) VALUES (1, 'T1', 'live', 0)",
-        "UPDATE hands SET net = 0 WHERE player = 'zoë'",
-        "DELETE FROM hands WHERE player = 'zoë'",
-        "INSERT INTO summaries SELECT '2020-01-01', chain, mode, kind, key, value FROM summaries",
-    ],
-)
-def test_a_changed_summary_is_found_and_can_be_made_again(casino, forgery):
-    with closing(sqlite3.connect(path_of(casino.config.database))) as file, file:
-        file.execute(forgery)
-    with pytest.raises(Discrepancy, match="summarise --afresh"):
+def with_first(rounds, **changes):
+    return [rounds[0]._replace(**changes), *rounds[1:]]
+
+
+FORGERIES = {
+    "a figure": lambda day, rounds, nets: (day, rounds, nets | {"zoë": b'{"net":12001}'}),
+    "no figure": lambda day, rounds, nets: (day, rounds, {"": nets[""]}),
+    "a round less": lambda day, rounds, nets: (day, rounds[1:], nets),
+    "a round more": lambda day, rounds, nets: (day, [rounds[0]._replace(closing=1), *rounds], nets),
+    "a dealer": lambda day, rounds, nets: (day, with_first(rounds, dealer="bob"), nets),
+    "a mark": lambda day, rounds, nets: (day, with_first(rounds, marks={"disputed"}), nets),
+    "a closing": lambda day, rounds, nets: (day, with_first(rounds, closing=rounds[0].closing - 1), nets),
+    "a net": lambda day, rounds, nets: (day, with_first(rounds, hands=[("zoë", 0), ("", -1000)]), nets),
+    "no hand": lambda day, rounds, nets: (day, with_first(rounds, hands=[]), nets),
+    "a day more": lambda day, rounds, nets: (day._replace(day=date(2020, 1, 1)), rounds, nets),
+    "no day": None,
+}
+
+
+@pytest.mark.parametrize("forgery", FORGERIES)
+def test_a_wrong_summary_with_the_right_checksum_is_found_and_made_again(casino, forgery):
+    def forge(file):
+        progress = file.progress
+        (day,) = file.days()
+        closings = list(closings_between(casino.ledger, 1, progress.id))
+        rounds, summaries = summarise_day(casino.ledger, [WINNINGS], closings, progress.id, 0)
+        if change := FORGERIES[forgery]:
+            day, rounds, forged = change(day, rounds, summaries["winnings"])
+            file.put(day, rounds, {"winnings": forged})
+        else:
+            file.clear()
+        file.commit(progress)
+
+    right = nets(casino)
+    update_summaries(casino.config.database, forge)
+    with pytest.raises(Discrepancy, match="thrown away"):
         check(casino)
-    refresh(casino, afresh=True)
-    assert check(casino) == 1
+    assert nets(casino) == right
+    assert refresh(casino) == 1 and check(casino) == 1
+
+
+def test_afresh_makes_every_day_again(casino):
+    assert (refresh(casino), refresh(casino, afresh=True), check(casino)) == (0, 1, 1)
 
 
 def test_a_damaged_file_or_another_calendar_is_ignored(casino):
@@ -134,7 +157,7 @@ def test_a_damaged_file_or_another_calendar_is_ignored(casino):
 def test_a_file_from_an_earlier_release_is_ignored_and_then_replaced(casino):
     right = nets(casino)
     with closing(sqlite3.connect(path_of(casino.config.database))) as file:
-        file.executescript("DROP TABLE rounds; PRAGMA user_version = 0")
+        file.executescript("DROP TABLE pieces; CREATE TABLE progress (id); PRAGMA user_version = 3")
     assert nets(casino) == right and summarised and check(casino) == 0
     assert refresh(casino) == 1 and check(casino) == 1
 

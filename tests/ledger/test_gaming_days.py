@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from service.basics.clock import DAY_MS
 from service.evidence.bundles.reader import open_bundle
-from service.evidence.summaries import open_summaries
+from service.evidence.summaries import ask_summaries
 from service.ledger.entry import VENUE, Draft
 from service.ledger.events.reporting import ReturnStatement, TrialDeclared
 from service.ledger.events.venue import BackupMade, GamingDaysSet
@@ -142,8 +142,7 @@ def test_the_floor_and_the_backup_keep_todays_start(office):
 def test_a_change_makes_no_summary_again(office):
     office.cli("summarise")
     office.change("02-01 12:00", starts="08:00")
-    with open_summaries(office.ledger, office.floor.calendar) as file:
-        assert len(file.days()) == 2
+    assert len(ask_summaries(office.ledger, office.floor.calendar, lambda file: file.days())) == 2
     office.play_at("02-02 09:00")
     assert "1 table day" in office.cli("summarise")
     assert office.win("--from=2026-02-02") == 1000

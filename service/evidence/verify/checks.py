@@ -18,7 +18,7 @@ from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.bundles.reader import Bundle, fingerprint, open_bundle, read_key
 from service.evidence.history import History
 from service.evidence.selection import Selection
-from service.evidence.summaries import SummaryKind, check_summaries, checked_in_words
+from service.evidence.summaries import SummaryKind
 from service.evidence.verify import format_1
 from service.evidence.verify.completeness import check_rounds_held
 from service.evidence.verify.contents import check_calendar, check_contents
@@ -32,6 +32,7 @@ from service.evidence.verify.histories import (
 from service.evidence.verify.pins import PinnedEntries
 from service.evidence.verify.proofs import ProofCheck
 from service.evidence.verify.since import LedgerSince
+from service.evidence.verify.summary_checks import check_summaries, checked_in_words
 from service.evidence.verify.vouching import CheckpointCheck
 from service.ledger.digest_file import DigestCache
 from service.ledger.events.venue import EpochBegan
