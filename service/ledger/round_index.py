@@ -46,6 +46,9 @@ _SCHEMA = """
     ) WITHOUT ROWID;
 """
 
+UnreadableIndex = sqlite3.Error
+"""What an index raises if it was made from bytes that `as_bytes` never gave."""
+
 HandFacts = tuple[str, Money]
 """A hand's player, by pseudonym or empty, and its net."""
 

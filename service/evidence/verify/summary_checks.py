@@ -4,7 +4,6 @@ Mere damage is no finding, since it can change no answer. A file with the right 
 """
 
 import math
-import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +15,7 @@ from service.basics.formatting import counted
 from service.evidence.bundles.manifest import Discrepancy
 from service.evidence.summaries import SummaryKind, ask_summaries, days_changed, indexed_closings, summarise_day
 from service.ledger.ledger import Ledger
-from service.ledger.round_index import DayExtent
+from service.ledger.round_index import DayExtent, UnreadableIndex
 from service.ledger.search import closings_between
 from service.ledger.summary_file import DaySummaries, SummaryFile, TableDay, path_of, players_in
 
@@ -81,7 +80,7 @@ def _closings_if_right(
                 and (stored == made or _alike(_as_json(stored), _as_json(made)))
                 and all(place in file.days_of([player]) for player in players_in(rounds, made))
             )
-    except (LookupError, TypeError, ValueError, sqlite3.Error):  # what is stored names no closing, or cannot be parsed
+    except (LookupError, TypeError, ValueError, UnreadableIndex):  # it names no closing, or cannot be parsed
         return []
     return closings if is_right else []
 
