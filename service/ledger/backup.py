@@ -6,6 +6,7 @@ cards, so they are as private as the ledger.
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -127,11 +128,9 @@ def _restore_personal_file(database: Path, folder: Path, venue_id: str) -> list[
     """Takes in the folder's copies of any personal file that was lost. Gives what could not be brought back."""
     personal = PersonalFile(database)
     losses = []
-    try:
-        copies = personal.unknown_copies(folder, venue_id)
-    except DiskFailed:
-        return [f"{personal.path} cannot be read. Move it away and restore again, to bring back the names and notes."]
-    for copy in copies:
+    with suppress(DiskFailed):  # which the merge then reports
+        personal.set_aside_if_damaged()  # the next start saves what it can of it
+    for copy in personal.copies_in(folder, venue_id):
         try:
             personal.merge_backup(copy)
         except BadInput as problem:

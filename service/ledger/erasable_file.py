@@ -7,7 +7,7 @@ later.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from os.path import realpath
 from pathlib import Path
@@ -28,11 +28,15 @@ _BUSY_TIMEOUT_S = 10
 
 
 class ErasableFile:
-    """An SQLite file with the given schema. Each use opens it anew, so any thread or process may use it."""
+    """An SQLite file with the given schema. Each use opens it anew, so any thread or process may use it.
 
-    def __init__(self, path: Path, schema: str) -> None:
+    `is_behind` says whether a backup has what the file has lost. No erasure replaces that one until it is taken in.
+    """
+
+    def __init__(self, path: Path, schema: str, is_behind: Callable[[Path], bool]) -> None:
         self.path = Path(realpath(path))
         self._schema = schema
+        self._is_behind = is_behind
 
     def rows(self, query: str, *values: object) -> list[Any]:
         """Gives a query's rows. Reading never creates the file."""
@@ -82,7 +86,7 @@ class ErasableFile:
         unreached = {}
         for path, had in copies.items():
             try:
-                if had != erasures and path.exists():
+                if had != erasures and path.exists() and not self._is_behind(path):
                     self.copy_to(path)
             except (OSError, BadInput) as error:
                 unreached[path] = _cause_of(error)
@@ -105,6 +109,20 @@ class ErasableFile:
         with self.transaction() as file:
             file.execute("INSERT OR IGNORE INTO copies VALUES (?, ?, NULL)", [str(self.path), str(path.absolute())])
 
+    def copies(self) -> list[Path]:
+        query = "SELECT path FROM copies WHERE original = ?1 AND path != ?1"
+        return [Path(path) for path in self.column(query, str(self.path))]
+
+    def move_to(self, target: Path) -> None:
+        with self._failing_clearly():
+            self.path.rename(target)
+
+    def empty_in_memory(self) -> sqlite3.Connection:
+        """Gives a database with this file's tables, which is stored nowhere."""
+        connection = sqlite3.connect(":memory:")
+        connection.executescript(f"{_SCHEMA} {self._schema}")
+        return connection
+
     def inherit_copies(self, backup: sqlite3.Connection) -> None:
         """Lets erasures reach the copies that a lost file had, given one of them."""
         if "copies" not in tables_in(backup):
@@ -125,10 +143,10 @@ class ErasableFile:
     def _failing_clearly(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error) as error:
+        except (OSError, sqlite3.Error, UnicodeDecodeError) as error:
             raise DiskFailed(
                 f"Cannot use {self.path}, which holds names and notes: {error}. "
-                "The tables can play on. Tell whoever runs the service, and try again when it is mended."
+                "The tables can play on. Try again in a minute, and if it still fails, tell whoever runs the service."
             ) from error
 
 

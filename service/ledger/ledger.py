@@ -115,6 +115,15 @@ class Ledger:
         rows = self.store.rows("SELECT id, fingerprint FROM commands WHERE chain = ? AND id = ?", [chain, command_id])
         return Receipt(*rows[0]) if rows else None
 
+    def request_behind(self, entry: Entry, *, exactly: bool = False) -> str | None:
+        """Gives the id of the last request on an entry's chain up to it, or `exactly` of one that began with it."""
+        query = """
+            SELECT id FROM commands INDEXED BY commands_by_event WHERE event_id BETWEEN ? AND ? AND chain = ?
+            ORDER BY event_id DESC LIMIT 1
+        """
+        rows = self.store.rows(query, [entry.id if exactly else 1, entry.id, entry.chain])
+        return rows[0][0] if rows else None
+
     def select(self, clauses: str, *parameters: object) -> list[Entry]:
         """Gives the entries that these SQL clauses, which follow `FROM events`, pick out."""
         return list(starmap(Entry, self.store.rows(f"{_SELECT} {clauses}", parameters)))

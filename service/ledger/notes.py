@@ -22,6 +22,9 @@ from service.ledger.store import DiskFailed
 _FOLDER = "notes"
 _WITH_NOTES = (DisputeNoted.type, AlertAcknowledged.type, ShiftHandedOver.type)
 
+NOTE_EVENTS = (*_WITH_NOTES, PlayerWatched.type)
+"""The types of event that may have a note in the personal file, other than a case's."""
+
 
 class NoteLocation(NamedTuple):
     """Where a note is in the personal file."""
@@ -126,7 +129,7 @@ class Notes:
         # A note's words are kept after its event is stored, so reading in this order spares one that is being written.
         folders = (_FOLDER, folder_of_watches(""))
         strays = {NoteLocation(*place) for place in self._personal.documents() if place[0].startswith(folders)}
-        strays.difference_update(map(location_of_note, self._ledger.entries(*_WITH_NOTES, PlayerWatched.type)))
+        strays.difference_update(map(location_of_note, self._ledger.entries(*NOTE_EVENTS)))
         if strays:
             self._personal.forget(documents=strays)
         return len(strays)

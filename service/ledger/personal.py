@@ -15,17 +15,20 @@ from typing import NamedTuple
 import orjson
 
 from service.basics.errors import BadInput
-from service.ledger.erasable_file import ErasableFile, note_erasure, tables_in
+from service.ledger.erasable_file import ErasableFile, note_erasure
 from service.ledger.member_cards import MemberCard
 from service.ledger.people import name_key
+from service.ledger.personal_merging import add_content, keys_in, leave_mark, marks_in
+from service.ledger.personal_salvage import is_damaged, salvage
 
 # `secret` has the file's own key first, and then that of any lost file which it has taken in.
 # A card has a row in `cards` and one in `stripes`, whose tracks are empty if it was typed. One from an earlier release
 # has only the first, under the digest of its number, which may be only a stripe's first field.
 # `papers` holds the documents.
 # `forgotten` keeps the backup of a lost file from bringing back the cards of a player who was erased meanwhile.
-# `newly_named` has the players whose name was entered since the replica's latest edition: see personal_editions.py.
-# `merges` has a row for each time that an edition came back from the replica.
+# `marks` has a row for each write (see personal_merging.py), and one for each request that identified a player.
+# `gone` lists what the ledger may point to but is known not to be here, because it was erased or its loss was told.
+# `merges` has a row for each copy that was taken in, with its source until the pit has been told.
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS secret (one INTEGER PRIMARY KEY, key BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS papers (folder TEXT, digest TEXT, content BLOB NOT NULL, PRIMARY KEY (folder, digest));
@@ -42,8 +45,9 @@ _SCHEMA = """
     );
     CREATE INDEX IF NOT EXISTS stripes_by_field ON stripe_fields (field);
     CREATE TABLE IF NOT EXISTS forgotten (player TEXT PRIMARY KEY);
-    CREATE TABLE IF NOT EXISTS newly_named (player TEXT PRIMARY KEY);
-    CREATE TABLE IF NOT EXISTS merges (number INTEGER PRIMARY KEY);
+    CREATE TABLE IF NOT EXISTS marks (mark TEXT PRIMARY KEY, named TEXT, card_of TEXT);
+    CREATE TABLE IF NOT EXISTS gone (folder TEXT, digest TEXT, PRIMARY KEY (folder, digest));
+    CREATE TABLE IF NOT EXISTS merges (number INTEGER PRIMARY KEY, untold_source TEXT);
     PRAGMA foreign_keys = ON;
 """
 _CARDS_LIKE = """
@@ -60,7 +64,6 @@ _CARDS_LIKE = """
         UNION SELECT * FROM (SELECT card FROM stripe_fields WHERE field = ?2 LIMIT 100)
     )
 """
-_CONTENT_TABLES = ("papers", "salts", "names", "cards", "stripes", "stripe_fields")
 _ENDING = 3
 _SALT_DIGITS = 64
 
@@ -82,6 +85,14 @@ class CardHolders(NamedTuple):
     possible: list[str]  # theirs only resembles it
 
 
+class PersonalState(NamedTuple):
+    """How far a personal file has come. A file that was replaced by an older one has not come as far."""
+
+    last_mark: str | None
+    erasures: int
+    merges: int
+
+
 def personal_path(database: Path) -> Path:
     return database.with_name(f"{database.name}.personal")
 
@@ -91,7 +102,8 @@ class PersonalFile:
 
     def __init__(self, database: Path) -> None:
         self.path = personal_path(database)
-        self._file = ErasableFile(self.path, _SCHEMA)
+        self._file = ErasableFile(self.path, _SCHEMA, self._is_behind)
+        self.damaged_path = Path(f"{self._file.path}.damaged")  # where a damaged file waits to be salvaged
 
     def salted_text(self, text: str, occasion: str) -> PersonalDocument:
         """Salts a text, in the same way each time for one `occasion`.
@@ -108,6 +120,8 @@ class PersonalFile:
         with self._file.transaction() as file:
             rows = [(folder, document.digest, document.content) for document in documents]
             file.executemany("INSERT OR REPLACE INTO papers VALUES (?, ?, ?)", rows)
+            file.executemany("DELETE FROM gone WHERE folder = ? AND digest = ?", [row[:2] for row in rows])
+            leave_mark(file)
 
     def content(self, folder: str, digest: str) -> bytes | None:
         """Gives a document's bytes, or None if it is gone or no longer matches its digest."""
@@ -131,6 +145,8 @@ class PersonalFile:
         self, *, names: Iterable[str] = (), cards: Collection[str] = (), documents: Iterable[tuple[str, str]] = ()
     ) -> None:
         """Erases the `names` and the `cards` of these players, and `documents` by their folder and digest."""
+        documents = list(documents)
+        self.write_off(documents)
         if cards:
             with self._file.transaction() as file:
                 file.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(player,) for player in cards])
@@ -155,13 +171,13 @@ class PersonalFile:
         self._own_key()
         with self._file.transaction() as file:
             file.execute("INSERT OR REPLACE INTO names VALUES (?, ?, ?)", [player, name, name_key(name)])
-            file.execute("INSERT OR IGNORE INTO newly_named VALUES (?)", [player])
+            leave_mark(file, player)
 
     def overwrite_names(self, names: dict[str, str]) -> None:
         """Changes these players' names and erases the old ones. An empty name leaves the player with none."""
         with self._file.erasing() as file:
             for player, name in names.items():
-                file.execute("INSERT OR IGNORE INTO newly_named VALUES (?)", [player])
+                leave_mark(file, player)
                 if name:
                     file.execute("UPDATE names SET name = ?, key = ? WHERE player = ?", [name, name_key(name), player])
                 else:
@@ -193,6 +209,7 @@ class PersonalFile:
         with self._file.transaction() as file:
             file.execute("INSERT OR REPLACE INTO cards VALUES (?, ?, ?)", [digest, player, card.number[-_ENDING:]])
             file.execute("INSERT INTO stripes VALUES (?, ?, ?)", [digest, hashed.number, tracks])
+            leave_mark(file)
             if card.tracks:
                 file.executemany("INSERT INTO stripe_fields VALUES (?, ?)", [(digest, each) for each in hashed.fields])
 
@@ -208,6 +225,61 @@ class PersonalFile:
         query = f"SELECT DISTINCT ending FROM cards WHERE player IN ({', '.join('?' * len(pseudonyms))})"
         return self._file.column(query, *pseudonyms)
 
+    def note_identification(self, request_id: str, player: str, *, name: bool, card: bool) -> None:
+        """Notes a request that gave a player a name or a card, so that a file without it is known to be older."""
+        row = [request_id, player if name else None, player if card else None]
+        with self._file.transaction() as file:
+            file.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", row)
+
+    # What the file should hold
+
+    def marks(self) -> set[str]:
+        return set(self._file.column("SELECT mark FROM marks"))
+
+    def identified_players(self) -> set[str]:
+        """Gives the pseudonyms that have a name or a card."""
+        return set(self._file.column("SELECT player FROM names UNION SELECT player FROM cards"))
+
+    def has_salt(self, occasion: str) -> bool:
+        return bool(self._file.rows("SELECT 1 FROM salts WHERE occasion = ?", occasion))
+
+    def gone(self) -> set[tuple[str, str]]:
+        """Gives what was erased or written off. A player who was forgotten is in the folder `player`."""
+        return set(self._file.rows("SELECT * FROM gone UNION SELECT 'player', player FROM forgotten"))
+
+    def write_off(self, places: Iterable[tuple[str, str]]) -> None:
+        """Notes, by folder and digest, what is no longer expected to be here."""
+        if rows := list(places):
+            with self._file.transaction() as file:
+                file.executemany("INSERT OR IGNORE INTO gone VALUES (?, ?)", rows)
+
+    def state(self) -> PersonalState:
+        query = """SELECT
+            (SELECT mark FROM marks ORDER BY rowid DESC LIMIT 1),
+            (SELECT count(*) FROM erasures),
+            (SELECT count(*) FROM merges)
+        """
+        rows = self._file.rows(query)
+        return PersonalState(*rows[0]) if rows else PersonalState(None, 0, 0)
+
+    def goes_on_from(self, earlier: PersonalState) -> bool:
+        """Whether this is still the file that was once in that state."""
+        mark = earlier.last_mark
+        has_mark = mark is None or bool(self._file.rows("SELECT 1 FROM marks WHERE mark = ?", mark))
+        now = self.state()
+        return has_mark and now.erasures >= earlier.erasures and now.merges >= earlier.merges
+
+    def is_of_an_earlier_release(self) -> bool:
+        """Whether the file is in use, but has not kept a list of what is gone."""
+        return bool(self._keys()) and not self._file.rows("SELECT 1 FROM marks WHERE named IS NULL LIMIT 1")
+
+    def adopt(self) -> None:
+        """Marks the file as one whose list of what is gone is complete."""
+        with self._file.transaction() as file:
+            leave_mark(file)
+
+    # Backups, and a file that is lost or damaged
+
     def finish_erasing(self) -> dict[Path, str]:
         """Brings any erasure that waits to the backups. Gives those that cannot be replaced, each with the cause."""
         return self._file.finish_erasing() if self._keys() else {}
@@ -215,7 +287,10 @@ class PersonalFile:
     def back_up(self, folder: Path, venue_id: str) -> None:
         """Copies the file over its last copy in a folder, and brings any erasure that waits to the other folders."""
         if self._keys():
-            self._file.copy_to(_copy_in(folder, venue_id, self._own_key()))
+            target = _copy_in(folder, venue_id, self._own_key())
+            if self._is_behind(target):
+                self.merge_backup(target, source=f"the backup {target}")
+            self._file.copy_to(target)
             self.remember_copies(folder, venue_id)
             self._file.finish_erasing()
 
@@ -224,44 +299,84 @@ class PersonalFile:
         for key in self._keys():
             self._file.remember_copy(_copy_in(folder, venue_id, key))
 
-    def unknown_copies(self, folder: Path, venue_id: str) -> list[Path]:
-        """Gives the backups in a folder that are not of this file, and so are of a lost one. Newest first."""
-        own = {_copy_in(folder, venue_id, key) for key in self._keys()}
+    def remember_copy(self, copy: Path) -> None:
+        """Lets erasures reach a copy, whatever its name."""
+        if self._keys():
+            self._file.remember_copy(copy)
+
+    def copies_in(self, folder: Path, venue_id: str) -> list[Path]:
+        """Gives a venue's copies in a folder, whether of this file or of a lost one. Newest first."""
         try:
-            found = set(folder.glob(f"pitwatch-{venue_id}-*.personal")) - own
+            found = folder.glob(f"pitwatch-{venue_id}-*.personal")
             return sorted(found, key=lambda copy: copy.stat().st_mtime, reverse=True)
         except OSError:  # the daily backup reports a folder that is out of reach
             return []
 
-    def merge_backup(self, copy: Path, *, is_latest: bool = False) -> bool:
-        """Adds the backup of a lost file to whatever has been written since. Gives whether it was of a lost file.
+    def known_copies(self) -> list[Path]:
+        """Gives the copies that erasures reach, in any folder."""
+        return self._file.copies()
 
-        The replica's copy `is_latest`. It is taken even after an older backup, and its names replace that one's.
-        Raises DiskFailed if this file fails, and BadInput if the backup does.
+    def merge_backup(self, copy: Path, *, source: str | None = None) -> bool:
+        """Adds what a copy has and this file lacks to whatever has been written since. Gives whether there was any.
+
+        With a `source`, the pit is told that it came from there.
+        Raises DiskFailed if this file fails, and BadInput if the copy does.
         """
-        known_keys = self._keys()
         try:
-            with closing(sqlite3.connect(f"{copy.resolve().as_uri()}?mode=ro", uri=True)) as backup:
-                keys = [key for (key,) in backup.execute("SELECT key FROM secret") if key not in known_keys]
-                if not keys and not is_latest:
+            with closing(_read_only(copy)) as backup:
+                if not self._lacks_any_of(backup):
                     return False
-                (verdict,) = backup.execute("PRAGMA quick_check(1)").fetchone()
-                if verdict != "ok":
+                if self.is_damaged(copy):
                     raise sqlite3.DatabaseError("it is damaged")
-                self._file.inherit_copies(backup)
-                with self._file.transaction() as file:
-                    if is_latest:
-                        _give_way_to(file, backup)
-                    if _add_content(file, backup):
-                        note_erasure(file)
-                    file.executemany("INSERT INTO secret (key) VALUES (?)", [(key,) for key in keys])
-        except sqlite3.Error as error:
+                self._merge(backup, source)
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             raise BadInput(f"The names and notes in the backup {copy} cannot be brought back: {error}.") from error
         return True
 
-    def merges_from_replica(self) -> int:
-        """Counts the times that the replica's copy came back. It may have held what was erased meanwhile."""
-        return sum(self._file.column("SELECT count(*) FROM merges"))
+    def merge_damaged(self, damaged: Path) -> None:
+        """Adds what can be read of a damaged file. Raises OSError if that is out of reach."""
+        with closing(self._file.empty_in_memory()) as saved:
+            salvage(damaged, saved)
+            self._merge(saved, None)
+        self.adopt()
+
+    def is_damaged(self, path: Path) -> bool:
+        """Whether this file, or a copy of it, is spoilt."""
+        with closing(self._file.empty_in_memory()) as model:
+            return is_damaged(path, model)
+
+    def set_aside_if_damaged(self) -> bool:
+        """Moves a damaged file to `damaged_path`, so that a new one begins. Gives whether it did."""
+        if self.damaged_path.exists() or not self.is_damaged(self._file.path):
+            return False
+        self._file.move_to(self.damaged_path)
+        return True
+
+    def untold_merges(self) -> list[tuple[int, str]]:
+        """Gives the number and the source of each merge of which the pit is yet to be told."""
+        return self._file.rows("SELECT * FROM merges WHERE untold_source IS NOT NULL")
+
+    def note_merge_told(self, number: int) -> None:
+        with self._file.transaction() as file:
+            file.execute("UPDATE merges SET untold_source = NULL WHERE number = ?", [number])
+
+    def _merge(self, copy: sqlite3.Connection, source: str | None) -> None:
+        self._file.inherit_copies(copy)
+        with self._file.transaction() as file:
+            if add_content(file, copy):
+                note_erasure(file)
+            file.execute("INSERT INTO merges (untold_source) VALUES (?)", [source])
+
+    def _lacks_any_of(self, copy: sqlite3.Connection) -> bool:
+        return bool(marks_in(copy).keys() - self.marks() or keys_in(copy).difference(self._keys()))
+
+    def _is_behind(self, copy: Path) -> bool:
+        """Whether a copy has what this file has lost, so that it must be taken in before it is replaced."""
+        try:
+            with closing(_read_only(copy)) as backup:
+                return self._lacks_any_of(backup) and not self.is_damaged(copy)
+        except (sqlite3.Error, UnicodeDecodeError):
+            return False
 
     def _keys(self) -> list[bytes]:
         """Gives the keys with which cards are hashed. There are none until the file is in use."""
@@ -272,6 +387,7 @@ class PersonalFile:
         if not self._keys():
             with self._file.transaction() as file:
                 file.execute("INSERT OR IGNORE INTO secret VALUES (1, ?)", [secrets.token_bytes(32)])
+                leave_mark(file)
         return self._keys()[0]
 
 
@@ -285,28 +401,8 @@ def _copy_in(folder: Path, venue_id: str, key: bytes) -> Path:
     return folder / f"pitwatch-{venue_id}-{label}.personal"
 
 
-def _give_way_to(file: sqlite3.Connection, latest: sqlite3.Connection) -> None:
-    """Drops the names that came from an older backup, where the replica's copy has one of its own."""
-    players = latest.execute("SELECT player FROM names")
-    file.executemany("DELETE FROM names WHERE player = ? AND player NOT IN newly_named", players)
-    file.execute("INSERT INTO merges DEFAULT VALUES")
-
-
-def _add_content(file: sqlite3.Connection, backup: sqlite3.Connection) -> bool:
-    """Copies the rows of an older file, which may have fewer tables. Gives whether it held anything since erased."""
-    newer_names = file.execute("SELECT * FROM names ORDER BY rowid").fetchall()
-    newer_cards = orjson.dumps([digest for (digest,) in file.execute("SELECT digest FROM cards")]).decode()
-    present = tables_in(backup)
-    for table in [each for each in _CONTENT_TABLES if each in present]:
-        rows = backup.execute(f"SELECT * FROM {table} ORDER BY rowid")
-        places = ", ".join("?" * len(rows.description))
-        file.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
-    older = "digest NOT IN (SELECT value FROM json_each(?))"
-    erased = file.execute(f"DELETE FROM cards WHERE player IN forgotten AND {older}", [newer_cards]).rowcount
-    erased += file.execute("DELETE FROM names WHERE player IN forgotten").rowcount
-    # The name that was given last is the one shown, so these go back to the end.
-    file.executemany("INSERT OR REPLACE INTO names VALUES (?, ?, ?)", newer_names)
-    return erased > 0
+def _read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
 
 
 def _delete_document(file: sqlite3.Connection, folder: str, digest: str) -> None:

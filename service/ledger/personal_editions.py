@@ -44,8 +44,6 @@ def begin_edition(path: Path, last: int, *, even_if_behind: bool = False) -> int
             return None
         edition = max(present, last) + 1
         file.execute(f"PRAGMA user_version = {edition:d}")
-        if "newly_named" in tables_in(file):
-            file.execute("DELETE FROM newly_named")
     return edition
 
 

@@ -83,7 +83,7 @@ class PersonalCopy:
             return
         with scratch_file(self._draft.path):
             self._draft.path.write_bytes(copy)
-            self._file.merge_backup(self._draft.path, is_latest=True)
+            self._file.merge_backup(self._draft.path, source="the replica")
         log.warning("Names and notes were missing from %s, and came back from the replica.", self.path)
 
     def _with_erasures(self, copy: bytes) -> bytes:

@@ -239,8 +239,8 @@ class Cases:
         """Erases what the ledger says is erased. The personal file may have failed then, or been restored since."""
         for case in cases:
             erasures = case.erasures
-            erased = _digests(entry for entry in case.entries if entry.id in erasures)
-            kept = _digests(case.items(CaseNoted, CaseAttached).values())
+            erased = digests_of(entry for entry in case.entries if entry.id in erasures)
+            kept = digests_of(case.items(CaseNoted, CaseAttached).values())
             if erased - kept:
                 self.personal.erase(case.folder, erased - kept)
 
@@ -249,7 +249,7 @@ class Cases:
         with self._lock:  # under which a document is kept before its event is stored
             strays = {place for place in self.personal.documents() if place[0].startswith(_FOLDER_PREFIX)}
             for case in self.all():
-                strays -= {(case.folder, digest) for digest in _digests(case.entries)}
+                strays -= {(case.folder, digest) for digest in digests_of(case.entries)}
             if strays:
                 self.personal.forget(documents=strays)
         return len(strays)
@@ -274,7 +274,7 @@ class Cases:
             if note:
                 self._require_new_note(note, case, by)
             attachments = case.items(CaseAttached).values()
-            if event.sha256 in _digests(attachments):
+            if event.sha256 in digests_of(attachments):
                 raise Refusal("attached_already", "That file is in this case already.")
             if isinstance(event, CaseAttached) and len(attachments) >= MOST_ATTACHMENTS:
                 raise Refusal("too_many", f"A case holds {MOST_ATTACHMENTS} attachments at most.")
@@ -361,7 +361,7 @@ class Cases:
         raise Refusal("no_such_person", f"There is no login named {name}.")
 
 
-def _digests(items: Iterable[Entry]) -> set[str]:
+def digests_of(items: Iterable[Entry]) -> set[str]:
     """Gives the digests of the documents that some notes and attachments put in the personal file."""
     digests = set()
     for entry in items:

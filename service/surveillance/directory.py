@@ -174,6 +174,7 @@ class PlayerDirectory:
                     self._personal.add_card(player, each)
                 if each.tracks:  # the stripe tells more than a bare number, which other cards may share
                     self._personal.drop_numbers(person, [each.number, first_field(each)])
+            self._personal.note_identification(request_id, player, name=is_new_name, card=bool(cards))
             self._record(receipt, by, PlayerIdentified(player, name=is_new_name, card=bool(cards)))
             if new_cards and numbers_in(self._personal.name_of(person)):
                 self.move_cards_out_of_names()

@@ -82,6 +82,7 @@ def test_the_service_carries_on_where_the_ledger_stopped(venue):
     assert venue.get("/api/pit/chips/T1").json()["sessions"][0]["counted_win"] == -5000
     assert "Recounted" in venue.get("/api/pit/acknowledgements").text
     assert "Quiet" in venue.get("/api/pit/handovers").text
+    assert "personal_file" not in venue.get("/api/alerts").text
     cli(venue, "verify")
 
 
@@ -135,6 +136,7 @@ def test_an_adjustment_that_was_pending_can_be_approved(venue):
 @since_format(2)
 def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(stored, venue):
     start_from_the_daily_backup(stored, venue)
+    assert "personal_file" not in venue.get("/api/alerts").text
     void, correction = venue.view("G1")["adjustments"]
     assert (void["to_move"], correction["status"]) == ([{"seat": 1, "move": -2500}], "pending")
     assert "Stored note" in venue.get("/api/pit/cases").text

@@ -297,4 +297,5 @@ def test_a_damaged_personal_file_is_named_and_stops_no_table(pit):
     pit.restart(lambda: personal_path(pit.config.database).write_bytes(b"damaged" * 1000))
     pit.play()
     assert pit.request("GET", "/rounds/T1/1").status_code == 200
-    assert "pitwatch.db.personal" in shown(pit)["error"]["message"]
+    assert "error" not in shown(pit)
+    assert "personal_file_lost" in [alert["kind"] for alert in pit.alerts()]
