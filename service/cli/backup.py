@@ -67,14 +67,9 @@ def restore(backup_file: Path, another_venue: bool, ignore_replica: bool, config
     """Put a backup in the ledger's place. The service must be stopped, and the old ledger is kept beside it."""
     from service.supervision.losses.record import record_restore
 
-    if config.replica and not ignore_replica and not traces.is_readable(config.database):
-        raise BadInput(
-            "There is no readable ledger here, and the replica probably has later records than any backup. "
-            f"Run `pitwatch recover {config.replica}` in an empty folder instead. If the replica is lost or unsound "
-            "too, give --ignore-replica. Nothing was restored."
-        )
+    begin_epoch = partial(record_restore, config, ignore_replica=ignore_replica)
     kept, was_another_venue, losses = backups.restore(
-        backup_file, config.database, partial(record_restore, config), another_venue=another_venue
+        backup_file, config.database, begin_epoch, another_venue=another_venue
     )
     if kept:
         whose = ", which was another venue's than this backup's," if was_another_venue else ""

@@ -25,7 +25,7 @@ from service.ledger.store import replica_folder
 
 _SQLITE = b"SQLite format 3\0"
 _PEM = re.compile(rb"^-----BEGIN [A-Z0-9 ]*(KEY|CERTIFICATE)-----", re.MULTILINE)
-_BACKUP_NAME = re.compile(r"pitwatch-\w+-(parts|\w+\.personal|\d{8}T\d+Z\.(db|daily|checkpoint\.zip))")
+_BACKUP_NAME = re.compile(r"pitwatch-\w+-(parts|source|\w+\.personal|\d{8}T\d+Z\.(db|daily|checkpoint\.zip))")
 _START_BYTES = 8192
 
 

@@ -7,6 +7,7 @@
 `tidy_after_swap` deals with whatever a crash left of the steps around that.
 """
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing, suppress
@@ -18,13 +19,12 @@ from service.ledger.personal import personal_path
 from service.ledger.replaced import kept_ledgers
 from service.ledger.store import litestream_folder
 
-_DRAFTS = ".restoring"
 _WAIT_FOR_READERS_S = 5
 
 
 def drafts_folder(database: Path) -> Path:
     """Gives the folder in which a restore builds its ledger."""
-    return database.with_name(f".{database.name}{_DRAFTS}")
+    return database.with_name(f".{database.name}.restoring")
 
 
 def swap_in(draft: Path, database: Path, kept: Path, *, with_personal_file: bool) -> None:
@@ -82,4 +82,5 @@ def _keep(path: Path, kept: Path) -> None:
 
 
 def _is_same_file(one: Path, other: Path) -> bool:
-    return one.exists() and other.exists() and one.samefile(other)
+    """Whether two paths are names of one file, so that either can go. A symbolic link is not such a name."""
+    return one.exists() and other.exists() and os.path.samestat(one.lstat(), other.lstat())

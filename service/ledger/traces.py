@@ -18,10 +18,6 @@ def note_source(folder: Path, venue_id: str, database: Path) -> None:
     write_whole(_source_note(folder, venue_id), os.fsencode(database.resolve()))
 
 
-def is_readable(database: Path) -> bool:
-    return _venue_of(database) is not None
-
-
 def require_no_lost_ledger(database: Path, backup_folder: Path, replica: object) -> None:
     """Raises BadInput if a ledger would be begun where there has been one."""
     if database.exists() and database.stat().st_size:
@@ -60,7 +56,7 @@ def _is_anothers(database: Path, folder: Path, venue_id: str) -> bool:
 
 
 def _source_note(folder: Path, venue_id: str) -> Path:
-    return folder / f".source-{venue_id}"
+    return folder / f"pitwatch-{venue_id}-source"
 
 
 def _venue_of(database: Path) -> str | None:

@@ -84,7 +84,7 @@ def _nothing_to_check(outstanding: Outstanding, kind: str) -> Refusal | None:
     is_open = {
         "check_round": doubts.round,
         "check_stacks": bool(doubts.stacks_since) and not doubts.round,
-        "check_chips": bool(doubts.adjustments and outstanding.chips_in_doubt),
+        "check_chips": bool(outstanding.in_doubt),
     }
     if is_open.get(kind, True):
         return None

@@ -55,9 +55,9 @@ class Outstanding(NamedTuple):
         return [each for each in self.open if each.status == "pending"]
 
     @property
-    def chips_in_doubt(self) -> dict[str, Adjustment]:
-        """The adjustments, by id, whose listed chips may have been moved in the time that a restore lost."""
-        return {each.id: each for each in self.open if each.to_move and each.id in self.restore.adjustments}
+    def in_doubt(self) -> dict[str, Adjustment]:
+        """The adjustments, by id, whose chips may have been moved in the time that a restore lost."""
+        return {each.id: each for each in self.open if each.id in self.restore.adjustments}
 
     def void_waits(self, round_number: int) -> bool:
         """Whether a void of this round waits for a second person."""

@@ -103,7 +103,7 @@ def check_stacks(context: CommandContext, command: CheckStacks) -> TableWrite:
 
 def check_chips(context: CommandContext, command: CheckChips) -> TableWrite:
     """Takes the word that the chips which an adjustment still lists have not been moved."""
-    if command.adjustment not in context.outstanding.chips_in_doubt:
+    if command.adjustment not in context.outstanding.in_doubt:
         raise Refusal("nothing_to_check", "Somebody has dealt with those chips already.")
     return context.write_of([RestoreChecked("not_moved", adjustment=command.adjustment)])
 

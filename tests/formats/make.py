@@ -15,6 +15,7 @@ from pathlib import Path
 
 from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
 from service.ledger.ledger import Ledger
+from service.supervision.losses.record import record_recovery
 from tests.support.bad_night import poker_steps
 from tests.support.house_games import FILES
 from tools.harness.venue import PASSWORD, Venue
@@ -220,6 +221,16 @@ def lose_a_change_of_pays(venue):
     venue.start()
 
 
+def recover_during_a_round(venue):
+    venue.send("wager", "T2", seat=1, ante=1000)
+    venue.kill()
+    with Ledger(venue.config.database) as ledger:
+        record_recovery(venue.config, ledger, now_ms(), now_ms())
+    venue.start()
+    venue.send("check_round", "T2", "supervisor", answer="not_paid")
+    venue.send("wager", "T2", seat=1, ante=0)
+
+
 def file_a_return(venue):
     began_ms = venue.config.day_start.start_ms(date.today()) - 40 * DAY_MS + 6 * HOUR_MS
     period = {"from_ms": began_ms, "to_ms": began_ms + HOUR_MS}
@@ -244,7 +255,13 @@ def main(name):
     with tempfile.TemporaryDirectory() as scratch, closing(Venue(Path(scratch), SETTINGS)) as venue:
         shutil.copyfile(FILES["game_a"], venue.folder / "game.yaml")
         venue.start()
-        for play in (lose_a_change_of_pays, play_with_a_shoe, play_by_hand, play_five_card_draw):
+        for play in (
+            lose_a_change_of_pays,
+            recover_during_a_round,
+            play_with_a_shoe,
+            play_by_hand,
+            play_five_card_draw,
+        ):
             play(venue)
         first = venue.get("/api/alerts").json()["alerts"][0]
         office(venue, "handovers", note="Quiet", incoming={"user": "supervisor2", "password": PASSWORD})

@@ -10,6 +10,7 @@ from service.evidence.selection import Selection
 from service.ledger.entry import VENUE
 from service.ledger.events.venue import ServiceStarted
 from service.reports.figures.report import ReportFigures
+from tests.support import restoring
 from tests.support.evidence import run
 from tests.support.real_chips.clock import HOUR_MS, MINUTE_MS, WallClock
 from tests.support.trays import LOSES, attempt, correct, enter, sessions, take_a_seat_out, tick_off
@@ -51,9 +52,9 @@ def back_up(pit, clock):
     return backup
 
 
-def restore(pit, clock, backup):
+def restore(pit, clock, backup, way="gone"):
     clock.wait(HOUR_MS)
-    pit.restart(lambda: pit.cli("restore", backup))
+    restoring.restore(pit, backup, way)
     clock.wait(MINUTE_MS)
 
 
@@ -74,18 +75,20 @@ def nets(pit):
     return [row["net"] for row in csv.DictReader(pit.cli("export", "--format", "csv").splitlines())]
 
 
-def test_a_round_that_was_in_play_counts_in_the_tray_that_paid_it(pit, clock):
+@pytest.mark.parametrize("way", ["gone", "readable"])
+def test_a_round_that_was_in_play_counts_in_the_tray_that_paid_it(pit, clock, way):
     deal(pit)
     backup = back_up(pit, clock)
     finish(pit)
     clock.wait(MINUTE_MS)
     changed_ms = clock.now_ms
     enter(pit, closer=970, drop=0, opener=1000)
-    restore(pit, clock, backup)
+    restore(pit, clock, backup, way)
 
-    assert attempt(pit, "closer", 970, counted_at_ms=changed_ms) == "round_in_play"
-    pit.send("resume", who="supervisor")
-    finish(pit)
+    if way == "gone":
+        assert attempt(pit, "closer", 970, counted_at_ms=changed_ms) == "round_in_play"
+        pit.send("check_round", who="supervisor", answer="paid")
+        finish(pit)
     assert attempt(pit, "closer", 970, counted_at_ms=changed_ms) is None
     enter(pit, drop=0)
     assert attempt(pit, "opener", 1000, counted_at_ms=changed_ms) is None
@@ -129,7 +132,7 @@ def test_a_round_that_was_in_play_counts_once_when_the_lost_export_is_brought(pi
     if is_voided:
         pit.send("void", who="supervisor", reason="It is on the sheet")
     else:
-        pit.send("resume", who="supervisor")
+        pit.send("check_round", who="supervisor", answer="paid")
         finish(pit)
     assert bring(pit, sheet) is None
     assert bring(pit, sheet)["code"] == "repeated"

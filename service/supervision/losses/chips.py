@@ -101,11 +101,12 @@ def _as_told(table: str, kept: list[Entry], still_open: list[Adjustment], lost: 
     opened = [entry for entry in rest or () if entry.type == RoundOpened.type]
     resumed = replay(opened or [*kept, *(rest or ())])
     last_round = _last_round([*kept, *lost])
-    if resumed.stacks and _may_change_stacks(untold):
+    last_stacks = _last_stacks(last_round)
+    if (resumed.stacks or last_stacks) and _may_change_stacks(untold):
         doubts = replace(doubts, stacks=True)
         if rest is not None:
             cashed_out = _cashed_out(resumed.stacks, untold)
-            doubts = replace(doubts, last_stacks=_last_stacks(last_round), cashed_out=cashed_out)
+            doubts = replace(doubts, last_stacks=last_stacks, cashed_out=cashed_out)
     is_felt_lost = last_round[-1].id not in carried_ids and last_round[-1] not in kept
     is_in_play = is_felt_lost and has_stakes(replay(last_round))
     return RestoredTable(table, doubts, carried, last_round[0].round if is_in_play else None)

@@ -7,6 +7,7 @@ should print, which are alerts in the ledger too.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from service.basics.errors import BadInput
 from service.basics.formatting import counted, listed, moment
 from service.config.settings import Config
 from service.evidence.verify.replay import UNPLAYABLE
@@ -47,9 +48,15 @@ def record_recovery(config: Config, draft: Ledger, whole_until_ms: int, last_ran
     return _raise(draft, [RestoreLoss(AlertKind.RECORD_LOST, message), *_about_tables(tables)])
 
 
-def record_restore(config: Config, draft: Ledger) -> list[str]:
+def record_restore(config: Config, draft: Ledger, *, ignore_replica: bool = False) -> list[str]:
     """Readies a ledger that came from a backup, using whatever can be read of the one that it replaces."""
     replaced = replaced_ledgers(config.database, draft)
+    if config.replica and not ignore_replica and not (replaced and replaced[0].is_whole):
+        raise BadInput(
+            "This venue's latest records cannot be read here, and the replica probably has them. "
+            f"Run `pitwatch recover {config.replica}` in an empty folder instead. If the replica is lost or unsound "
+            "too, give --ignore-replica"
+        )
     last = draft.entry(draft.last_id())
     with draft.store.transaction() as writer:
         writer.execute("DELETE FROM logins")  # some may have been ended since the backup

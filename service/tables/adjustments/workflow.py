@@ -154,7 +154,7 @@ def tick_off(context: CommandContext, command: TickOffChips) -> TableWrite:
         if adjustment.status != "made":
             why = "This is not approved"
         raise Refusal("nothing_to_move", f"{why}: move none, and check that nobody else has.")
-    if adjustment.id in context.outstanding.chips_in_doubt and not context.caller.supervisor:
+    if adjustment.id in context.outstanding.in_doubt and not context.caller.supervisor:
         raise Refusal(NEEDS_SUPERVISOR, "Records were lost. A supervisor must say whether these chips were moved.")
 
     moved = ChipsMoved(adjustment.id, adjustment.round, _open_after_seq(context), command.seat, amount)
@@ -176,8 +176,8 @@ def _plan(context: CommandContext, kind: str, fields: Json) -> AdjustmentPlan:
     plan = _PLANNERS[kind](context, fields)
     # These would list a round's debts afresh, from chips that may have moved since.
     rounds = {shown.round for shown in (plan.shown, *plan.parts)}
-    for doubted in context.outstanding.chips_in_doubt.values():
-        if doubted.round in rounds:
+    for doubted in context.outstanding.in_doubt.values():
+        if doubted.to_move and doubted.round in rounds:
             question = f"First say whether the chips that are listed for round {doubted.round} were moved."
             raise Refusal(UNCHECKED, f"Records were lost. {question}")
     return plan

@@ -2,19 +2,19 @@
 
 import { correctStack } from "../adjustments/forms.js";
 import { amountOf } from "../adjustments/words.js";
-import { choose, openDialog } from "../lib/dialog.js";
+import { choose, openDialog, Problem } from "../lib/dialog.js";
 import { html } from "../lib/dom.js";
 import { MAIN } from "./table.js";
 
 /** @import { Children } from "../lib/dom.js" */
 /** @import { Table } from "./table.js" */
 /** @import { Restored, Step, View } from "./types.js" */
-/** @typedef {View & {rules: {cash?: boolean}, seats: {seat: number, stack: number}[]}} StacksView */
+/** @typedef {Omit<View, "seats"> & {rules: {cash?: boolean}, seats: {seat: number, stack: number}[]}} StacksView */
 
 const LIST = new Intl.ListFormat("en-GB");
 
 /** @param {Table} table @param {number} amount */
-const chips = (table, amount) => amountOf({ for_money: /** @type {StacksView} */ (table.view).rules.cash !== false }, amount);
+const chips = (table, amount) => amountOf({ for_money: /** @type {StacksView} */ (/** @type {unknown} */ (table.view)).rules.cash !== false }, amount);
 
 /** @param {number} seat @param {Children} label */
 const seatBox = (seat, label) => html`<label class="seat-tick"><input type="checkbox" name="seat${seat}" />${label}</label>`;
@@ -27,7 +27,8 @@ function askWhichSeats(table, { round, seats } = table.view) {
   /** @param {Record<string, string>} typed @param {string} id */
   function submit(typed, id) {
     const paid = tickedSeats(typed);
-    return table.submit("check_round", { id, round, answer: paid.length > 0 ? "paid" : "not_paid", seats: paid }, "These seats were already paid.");
+    if (paid.length === 0) throw new Problem("Tick at least one seat.");
+    return table.submit("check_round", { id, round, answer: "paid", seats: paid }, "These seats were already paid.");
   }
   const body = () => html`<div class="seat-ticks">${seats.map(({ seat }) => seatBox(seat, `Seat ${seat}`))}</div>`;
   return openDialog({ title: "Which seats were already paid or taken?", confirm: "Confirm", body, submit });
@@ -66,7 +67,7 @@ function stacksAsLastRecorded(table, { last_stacks, cashed_out }) {
 
 /** @param {Table} table @param {() => void} redraw */
 function stacksToCount(table, redraw) {
-  const { round, seats } = /** @type {StacksView} */ (table.view);
+  const { round, seats } = /** @type {StacksView} */ (/** @type {unknown} */ (table.view));
   const correct = (/** @type {number} */ seat) => () => table.attempt(() => correctStack(table.id, round, seat)).then(redraw);
   return html`<p class="muted">Count each stack, and correct any that differs. For a player who has gone, give what they left with.</p>
     ${seats.map(

@@ -17,6 +17,7 @@ from tests.support.real_chips.steps import (
     time_passing,
 )
 from tests.support.real_chips.story import NotNow
+from tests.support.restoring import restore
 
 THEMES = (
     poker_play.STEPS | poker_stacks.STEPS,
@@ -63,9 +64,10 @@ def play_night_with_a_restore(seed, folder, monkeypatch):
             _take_a_step(casino, theme)
         time_passing.summarise(casino)
         casino.story.append("The backup is restored")
-        casino.pit.restart(lambda: casino.cli("restore", backup, casino.config_option))
+        restore(casino.pit, backup, "gone")
         vars(casino).update(chips)
         casino.log_in()
+        _say_that_nothing_moved(casino)
 
         seen = {}
         _check_all(casino, seen)
@@ -73,6 +75,18 @@ def play_night_with_a_restore(seed, folder, monkeypatch):
             _take_a_step(casino, theme)
             _check_all(casino, seen)
     return casino
+
+
+def _say_that_nothing_moved(casino):
+    """The night's chips have gone back to the backup too."""
+    for table in casino.pit.config.tables:
+        view = casino.pit.get(f"/api/tables/{table.id}")
+        if view["restored"] and view["restored"]["round"]:
+            view = casino.pit.send("check_round", table.id, "supervisor", answer="not_paid")
+        if view["restored"]:
+            casino.pit.send("check_stacks", table.id, "supervisor")
+        for adjustment in view["adjustments"]:
+            casino.pit.send("check_chips", table.id, "supervisor", adjustment=adjustment["id"])
 
 
 @contextmanager

@@ -32,7 +32,7 @@ class ServiceScreens(NightStory):
         self.supervisors = ("supervisor", "supervisor2")  # the one who has the shift comes first
         self._spare_processes(monkeypatch)
         self.pit = Pit(folder, yaml)
-        monkeypatch.setattr(settings, "load_config", lambda _: self.pit.config)  # or it is half of a night's work
+        monkeypatch.setattr(settings, "load_config", lambda *_: self.pit.config)  # or it is half of a night's work
         self.log_in()
 
     def log_in(self):

@@ -1,5 +1,6 @@
 """What the running service shows: the tablet, the floor, the trays, each round and each player."""
 
+import re
 from collections import Counter
 
 from tests.support.real_chips.checks.agreeing import agree
@@ -45,10 +46,16 @@ def check_trays(casino, table):
             agree(f"Tray {tray.session}'s difference", session["difference"], table.difference_of(tray))
 
 
+def _as_if_nothing_was_lost(message):
+    found = re.match(r"A restore lost part of this session. The tray has (\S+) (more|less)", message)
+    return f"The tray is {found[1]} {'over' if found[2] == 'more' else 'short'}." if found else message
+
+
 def check_tray_alerts(casino):
     """Nobody acknowledges them, so each tray that is out has one that says by how much, and no other tray has."""
-    alerts = [alert for alert in casino.pit.alerts() if alert["kind"] == "tray_difference"]
+    alerts = [alert for alert in casino.pit.alerts() if alert["kind"] in ("tray_difference", "tray_after_restore")]
     shown = {alert["session"]: alert["message"] for alert in alerts if alert["message"] != "The tray now agrees."}
+    shown = {session: _as_if_nothing_was_lost(message) for session, message in shown.items()}
     real = {}
     for table in casino.tables:
         for tray in table.trays:
