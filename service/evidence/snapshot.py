@@ -153,7 +153,7 @@ class Snapshot:
     def _inherited(self, closing: Entry) -> set[str]:
         """Gives the cards that a round took over from the one before, such as a deck that a shuffler had read."""
         openings = self.ledger.round_entries(closing.chain, closing.round or 0, RoundOpened.type)
-        return cards_in([entry.read(RoundOpened).carried for entry in openings])
+        return cards_in([entry.read(RoundOpened).carried if entry.is_readable else entry.data for entry in openings])
 
     def entries(self, *types: str) -> Iterator[Entry]:
         return self.disclosable(self.ledger.entries(*types, as_of=self.as_of))

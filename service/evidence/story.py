@@ -1,6 +1,7 @@
 """A finished round as sentences, one for each event, for any game. The round page and hand histories tell it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from service.basics.currency import in_currency
@@ -16,7 +17,7 @@ from service.ledger.events.players import PlayerWatched
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.notes import permanent_note
 from service.tables.arrangements import TABLE_EVENTS
-from service.tables.rounds import ROUND_EVENTS, Round, replay_steps
+from service.tables.rounds import ROUND_EVENTS, Round, replay_steps, split_at_set_aside
 
 
 class StoryStep(NamedTuple):
@@ -82,6 +83,10 @@ def _sentence(event: Event) -> str:
             return "The record is restored, and some of it was lost."
         case table.RestoreChecked():
             return _answer_after_restore(event)
+        case table.RoundTriedAgain():
+            return "The table was out of service, and is brought back."
+        case table.RoundSetAside():
+            return f"The play so far is set aside, since it cannot be worked out: {event.reason}"
         case table.StackMoved():
             is_undo = event.amount < 0 and event.kind != "stack_corrected"
             return "That is undone." if is_undo else "That is booked."
@@ -101,6 +106,26 @@ def told(
 
     `note_on` gives the words of a dispute's note, where they are to be had.
     """
+    set_aside, standing = split_at_set_aside(list(entries))
+    yield from _told_if_possible(set_aside, currency, note_on)
+    yield from _told(standing, currency, note_on)
+
+
+def _told_if_possible(
+    set_aside: Sequence[Entry], currency: str, note_on: Callable[[Entry], str]
+) -> Iterator[tuple[Entry, str]]:
+    """Tells the entries that were set aside, any of which may be the one at fault."""
+    opening: list[Entry] = []
+    for entry in set_aside:
+        text = "This step cannot be read."
+        with suppress(Exception):
+            *_, (_, text) = _told([*opening, entry], currency, note_on)
+            if entry.type == RoundOpened.type:
+                opening = [entry]
+        yield entry, text
+
+
+def _told(entries: Sequence[Entry], currency: str, note_on: Callable[[Entry], str]) -> Iterator[tuple[Entry, str]]:
     events = [(entry, entry.without_sealed().event) for entry in entries]
     ends_for_money = all(is_for_money(event.record) for _, event in events if isinstance(event, RoundClosed))
     for entry, event in events:

@@ -1,10 +1,10 @@
 """What the service also knows of a game in which players keep stacks at the table from one round to the next."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from service.games.game import Event, Game, RulesT, StateT
+from service.games.game import Event, Game, Json, RulesT, StateT
 from service.games.money import Money
 
 StackMoveKind = Literal["buy_in", "top_up", "cash_out", "carried_pot", "stack_corrected"]
@@ -33,6 +33,9 @@ class GameWithStacks(Game[RulesT, StateT]):
 
     cash_out_all: Callable[[StateT, int], list[Event]]
     """Gives the events that cash every seat out, as the table closes at this time."""
+
+    carry_stacks: Callable[[StateT, Mapping[int, Money], Sequence[StackMove]], Json]
+    """Gives what `carry` would for an idle state, but with no card, and with these stacks after these further moves."""
 
     sat_down: str
     """The type of the event by which a player takes a seat."""

@@ -14,7 +14,7 @@ from service.games.registry import game_of
 from service.games.stacks import GameWithStacks, StackMoveKind, moves_between
 from service.ledger.entry import Entry
 from service.ledger.events.rounds import RoundOpened
-from service.ledger.events.table import PlayerSeated, StackMoved
+from service.ledger.events.table import PlayerSeated, RoundSetAside, StackMoved
 
 _UNDO = "undone"
 _CLOSING = "all_cashed_out"
@@ -30,7 +30,7 @@ _PARTS_OF_A_TAP = ("claim_given_up", "carried_pot_taken")  # they are undone wit
 _GAME_EVENTS = (*_BOOKED_AS, *_PARTS_OF_A_TAP, _UNDO, "sat_out", "sat_in", "button_moved", "game_begun")
 
 CHANGES_A_STACK = (*_BOOKED_AS, _UNDO)
-NEEDED_TO_REPLAY = (*_GAME_EVENTS, RoundOpened.type, PlayerSeated.type)
+NEEDED_TO_REPLAY = (*_GAME_EVENTS, RoundOpened.type, PlayerSeated.type, RoundSetAside.type)
 
 
 class StackBooking(NamedTuple):
@@ -42,6 +42,8 @@ class StackBooking(NamedTuple):
 
 def unbooked_moves(of_round: Sequence[Entry], booked: Sequence[StackBooking]) -> list[StackBooking]:
     """Gives the changes before a round that are not among those `booked`. It needs the entries in NEEDED_TO_REPLAY."""
+    if any(entry.type == RoundSetAside.type for entry in of_round):  # it cannot be replayed, and its books were signed
+        return []
     has_its_opening = of_round[0].type == RoundOpened.type and of_round[0].data  # an export may leave that out
     if not has_its_opening or _is_all_booked(of_round, booked):
         return []

@@ -167,6 +167,8 @@ ON_TABLE_CHAIN = _by_type(
             table.PayoutWithheld,
             table.RestoreChecked,
             table.RestoreNoted,
+            table.RoundSetAside,
+            table.RoundTriedAgain,
             table.RulingCounted,
         ],
         Secrecy.CARDS: [AlertRaised, RoundOpened, RoundClosed, RoundCorrected, table.RulingNoted],

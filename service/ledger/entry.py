@@ -72,6 +72,14 @@ class Entry(Struct, frozen=True, order=True, gc=False):
         """The event in today's shape. It is parsed anew on each use."""
         return from_json(self.type, self.data_json, self.sealed_json)
 
+    @property
+    def is_readable(self) -> bool:
+        """Whether it has an event. One that has none takes its table out of service, until its round is set aside."""
+        try:
+            return self.event is not None
+        except (LookupError, TypeError, ValueError, AttributeError):
+            return False
+
     def read(self, event_class: "builtins.type[EventT]") -> EventT:
         """Gives the event, which the caller knows to be of this class."""
         event = self.event

@@ -33,7 +33,7 @@ def tile_of(
         "places": current.game.seats,
         "seats": [seat["seat"] for seat in view["seats"]],
         "watched": current.arrangements.watched,
-        "limits": rules["limits"] if current.game.wagers else None,
+        "limits": rules["limits"] if current.game.wagers and not table.closure else None,
         "next_limits": view["next_limits"] if current.game.wagers else None,
         "wagers": dict(current.game.wagers),
         "banked": current.game.banked,

@@ -24,7 +24,8 @@ from service.ledger.events.rounds import RoundClosed, RoundOpened
 from service.ledger.ledger import Ledger
 from service.ledger.notes import Notes
 from service.ledger.once import unused_receipt
-from service.tables.rounds import replay
+from service.tables.arrangements import NEW_TABLE
+from service.tables.salvage import arrangements_after, last_opening
 
 _RANKS = {kind: rank for rank, kind in enumerate(AlertKind)}
 REPEATS_SHOWN = 10
@@ -152,7 +153,7 @@ class AlertQueue:
         """Gives an alert's subject, with the mode that its round had when it was raised."""
         table, number = table_and_round_of(alert)
         openings = self._ledger.round_entries(table, number, RoundOpened.type) if table and number else []
-        earlier = [opening for opening in openings if opening.id < alert.id]
+        earlier = [opening for opening in openings if opening.id < alert.id and opening.is_readable]
         mode = earlier[-1].read(RoundOpened).terms["mode"] if earlier else alert.read(AlertRaised).mode
         return subject_of(alert, mode)
 
@@ -212,7 +213,8 @@ class AlertQueue:
         entries = self._ledger.round_entries(subject.table, number) if subject.table and number else []
         if not entries:
             return set()
-        names = {replay(entries).arrangements.on_duty}
+        opened, since = last_opening(entries)  # not a replay, since the round may be one that cannot be played
+        names = {arrangements_after(opened.arrangements if opened else NEW_TABLE, since).on_duty}
         if subject.kind is AlertKind.DEALER_FAVOURS_PLAYER:
             names.update(name for entry in entries for name in (entry.actor, entry.supervisor))
         return names

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import AfterValidator, Field, Strict, StrictBool, StringConstraints
 
 from service.games.accounts import Net
-from service.games.game import Command, Json, Reason
+from service.games.game import Command, Json, Model, Reason
 from service.games.names import readable
 from service.ledger.events.table import TableStatus
 
@@ -125,6 +125,24 @@ class WithdrawPaper(SupervisorCommand):
     reason: Reason
 
 
+class TryAgain(SupervisorCommand):
+    """Brings a table that is out of service back in its round, if that can now be played."""
+
+
+class CountedStack(Model):
+    """One seat's stack, as a supervisor has counted it."""
+
+    seat: SeatNumber
+    stack: Annotated[Net, Field(ge=0)]
+
+
+class SetRoundAside(SupervisorCommand):
+    """Sets aside a round that cannot be played, and opens it afresh. Without `stacks`, they stay as booked."""
+
+    reason: Reason
+    stacks: Annotated[tuple[CountedStack, ...], Field(max_length=20)] | None = None
+
+
 class ApproveAdjustment(SupervisorCommand):
     """Makes a pending adjustment, if it still comes to what was shown."""
 
@@ -180,6 +198,8 @@ TABLE_COMMANDS: dict[str, type[Command]] = {
     "enter_paper_rounds": EnterPaperRounds,
     "enter_paper_totals": EnterPaperTotals,
     "withdraw_paper": WithdrawPaper,
+    "try_again": TryAgain,
+    "set_round_aside": SetRoundAside,
     "approve_adjustment": ApproveAdjustment,
     "decline_adjustment": DeclineAdjustment,
     "chips_moved": TickOffChips,

@@ -14,7 +14,7 @@ from service.tables.allowance import Allowance
 from service.tables.commands import Caller
 from service.tables.debtors import Debtors
 from service.tables.outstanding import Outstanding
-from service.tables.rounds import Round, advance
+from service.tables.rounds import Round, advance, split_at_set_aside
 from service.tables.setup import TableSetup
 
 SettleSheet = Callable[[Json], Json]
@@ -56,9 +56,14 @@ class CommandContext(NamedTuple):
     def table(self) -> str:
         return self.config.id
 
+    @property
+    def open_after_seq(self) -> int:
+        """How far back a start must read the table's chain to find every open adjustment."""
+        return min([self.seq, *(each.first.seq - 1 for each in self.outstanding.open)])
+
     def round_entries(self) -> list[Entry]:
         """Reads the entries of the round in play, leaving out any that were stored after this context was made."""
-        entries = self.ledger.round_entries(self.table, self.round.number)
+        _, entries = split_at_set_aside(self.ledger.round_entries(self.table, self.round.number))
         return [entry for entry in entries if entry.seq <= self.seq]
 
     def write_of(self, events: Sequence[Event]) -> TableWrite:

@@ -8,6 +8,12 @@ from service.tables.outstanding import Outstanding
 from service.tables.rounds import Round
 
 OPEN_TO_ANY_DEALER = ("take_table", "call_supervisor")
+OUT_OF_SERVICE = (
+    "This table is out of service: Pitwatch cannot work out its round. "
+    "Settle it from the felt, and keep it on paper. A supervisor can bring the table back from its page in the pit."
+)
+_WAYS_BACK = ("try_again", "set_round_aside")
+_WHILE_OUT_OF_SERVICE = (*_WAYS_BACK, "approve_adjustment", "decline_adjustment")
 
 
 def commands_of(current: Round) -> dict[str, type[Command]]:
@@ -54,6 +60,10 @@ def _refusal_of(
 ) -> Refusal | None:
     game = current.game
     model = game.commands.get(kind) or TABLE_COMMANDS.get(kind)
+    if outstanding.is_unplayable and kind not in _WHILE_OUT_OF_SERVICE:
+        return Refusal("out_of_service", OUT_OF_SERVICE)
+    if kind in _WAYS_BACK and not outstanding.is_unplayable:
+        return Refusal("in_service", "This table is in service. Somebody else may have brought it back.")
     if model is None:
         return Refusal("unknown_command", f"{kind[:40]!r} is not a command at a {game.title} table.")
     if model.supervisors_only and not supervised:

@@ -1,7 +1,8 @@
 """Works out how a table stood at some past time, for play and counts that are entered later."""
 
 from bisect import bisect_right
-from functools import cache, partial
+from functools import cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from service.games.game import Refusal
@@ -14,7 +15,7 @@ from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPe
 from service.ledger.events.venue import EpochBegan, ServiceStarted
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
-from service.tables.rounds import replay
+from service.tables.rounds import readable_entries, replay, split_at_set_aside
 from service.tables.rule_changes import ConfigEdit, GameRules, RuleChange, RuleHistory
 from service.tables.setup import TableSetup
 
@@ -53,7 +54,7 @@ class TableHistory:
         for entry in ledger.entries(RulesLostInRestore.type):
             self._lost += [period for period in entry.read(RulesLostInRestore).spells if period.table == table]
 
-        self._entries = cache(partial(ledger.round_entries, table))
+        self._entries = cache(self._read_entries)
         self._dealt_closings = cache(self._read_dealt_closings)
         self._replayed = cache(self._replay)
         self._is_cut_short = cache(self._find_cut_short)
@@ -108,6 +109,13 @@ class TableHistory:
                     dealt.append(ClosedRound.of(closing, self._entries(number, RoundCorrected.type)))
         return dealt
 
+    def _read_entries(self, number: int, *types: str) -> list[Entry]:
+        """Gives a round's entries, from its first opening that can be read."""
+        entries = self._ledger.round_entries(self._table, number, *types)
+        if types:
+            return entries
+        return list(dropwhile(lambda entry: entry.type != RoundOpened.type, readable_entries(entries)))
+
     def _first_id(self, number: int) -> int:
         return self._entries(number, RoundOpened.type)[0].id
 
@@ -118,6 +126,9 @@ class TableHistory:
 
     def _find_cut_short(self, number: int, count: int, last_id: int) -> bool:
         """Whether a round's first `count` entries deal it, and the service starts between `last_id` and its end."""
+        set_aside, _ = split_at_set_aside(self._entries(number))
+        if count <= len(set_aside):  # that deal was never finished here, and counts nowhere
+            return False
         closings = self._dealt_closings(number)
         end_id = closings[0].id if closings else None
         if not any(self._ledger.entries(ServiceStarted.type, EpochBegan.type, after=last_id, as_of=end_id)):

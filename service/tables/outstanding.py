@@ -11,7 +11,7 @@ from service.ledger.adjustments import Adjustment, follow
 from service.ledger.entry import Entry
 from service.ledger.events.adjustments import ADJUSTMENT_EVENTS, AdjustmentSummary
 from service.ledger.events.rounds import RoundClosed
-from service.ledger.events.table import PayoutWithheld, RulingCounted, RulingNoted
+from service.ledger.events.table import PayoutWithheld, RoundSetAside, RulingCounted, RulingNoted
 from service.ledger.login_holders import LoginHolders
 from service.tables.debtors import Debtors
 from service.tables.restore_doubts import RESTORE_EVENTS, RestoreDoubts
@@ -29,6 +29,7 @@ class Outstanding(NamedTuple):
     withheld_above: Money | None = None  # the threshold under which a payout of this round first had to wait
     restore: RestoreDoubts = RestoreDoubts()
     rulings: Rulings = Rulings()
+    is_unplayable: bool = False  # whether the round cannot be worked out, so that a blank one is shown
 
     def after(self, entry: Entry, reopened: Sequence[Adjustment] = ()) -> "Outstanding":
         """Gives what is outstanding once an entry has been stored. It may undo a tick of one of those `reopened`."""
@@ -45,7 +46,7 @@ class Outstanding(NamedTuple):
             return self._replace(rulings=self.rulings.with_counted(entry.read(RulingCounted)))
         if entry.type in RESTORE_EVENTS:
             return self._replace(restore=self.restore.after(entry))
-        if entry.type == RoundClosed.type:
+        if entry.type in (RoundClosed.type, RoundSetAside.type):
             return Outstanding(self.open, restore=self.restore.in_next_round())
         return self
 

@@ -2,10 +2,12 @@
 
 The live table, the simulator and `verify` all go through here, which is why replay equals live state. A round starts
 at its latest `round_opened` entry: an idle round is opened again, under the same number, when its rules or mode change.
+So is a round that has been set aside.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import repeat
 from types import MappingProxyType
 from typing import Any
 
@@ -20,7 +22,7 @@ from service.games.registry import game_of, is_same_game
 from service.ledger.entry import Draft, Entry
 from service.ledger.events.paper import PaperCredited
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
-from service.ledger.events.table import PlayerSeated
+from service.ledger.events.table import PlayerSeated, RoundSetAside
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
 from service.tables.setup import TableSetup
@@ -168,7 +170,20 @@ def advance(current: Round, events: Sequence[Event], setup: TableSetup, time_ms:
 def round_in_play(ledger: Ledger, table: str) -> list[Entry]:
     """Gives the entries of a table's latest round, or none if it has never opened."""
     opened = ledger.chain_latest(table, RoundOpened.type)
-    return ledger.round_entries(table, opened[0].round or 0) if opened else []
+    return readable_entries(ledger.round_entries(table, opened[0].round or 0)) if opened else []
+
+
+def split_at_set_aside(entries: Sequence[Entry]) -> tuple[Sequence[Entry], Sequence[Entry]]:
+    """Gives those of a round's entries that were set aside, if any, and the rest, which begin with an opening."""
+    ends = [place + 1 for place, entry in enumerate(entries) if entry.type == RoundSetAside.type]
+    end = max(ends, default=0)
+    return entries[:end], entries[end:]
+
+
+def readable_entries(entries: Sequence[Entry]) -> list[Entry]:
+    """Gives a round's entries, without any that were set aside and cannot be read."""
+    set_aside, standing = split_at_set_aside(entries)
+    return [*(entry for entry in set_aside if entry.is_readable), *standing]
 
 
 def replay(entries: Iterable[Entry]) -> Round:
@@ -178,10 +193,10 @@ def replay(entries: Iterable[Entry]) -> Round:
 
 
 def replay_steps(entries: Iterable[Entry]) -> Iterator[Round]:
-    """Gives one round as each of its entries left it."""
-    first, *rest = entries
+    """Gives one round as each of its entries left it. Entries that were set aside leave it as it was opened afresh."""
+    set_aside, (first, *rest) = split_at_set_aside(list(entries))
     current = Round.opened(first.round or 0, first.read(RoundOpened))
-    yield current
+    yield from repeat(current, len(set_aside) + 1)
     for entry in rest:
         if entry.type == RoundOpened.type:
             current = Round.opened(current.number, entry.read(RoundOpened))

@@ -30,10 +30,6 @@ from service.tables.rule_changes import GameRules, RuleHistory
 from service.tables.setup import TableSetup
 from service.tables.state import RebuiltRound
 
-OUT_OF_SERVICE = (
-    "This table is out of service: Pitwatch cannot work out its round. "
-    "Settle it from the felt, keep it on paper, and call the installer."
-)
 _LEFT_OVER = (
     "This table is no longer in the configuration, but {}. It stays on the floor, without its devices. "
     "Settle that, and it goes at the next start."

@@ -1,6 +1,7 @@
 """All that a table remembers between commands. Every part of it is read back from the ledger at a start."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from service.tables.finished_rounds import summary
 from service.tables.large_payouts import unapproved_payouts
 from service.tables.outstanding import Outstanding
 from service.tables.restore_doubts import RestoreDoubts
-from service.tables.rounds import Round, first_round, replay, round_in_play
+from service.tables.rounds import Round, first_round, replay, round_in_play, split_at_set_aside
 from service.tables.setup import TableSetup
 
 
@@ -58,9 +59,11 @@ class TableState(NamedTuple):
         outstanding = Outstanding(open_adjustments(ledger, table), restore=doubts)
         for entry in replayed.entries:
             outstanding = outstanding.after(entry)
-        last = closed_round(ledger, table, current.number - 1)
-        last_round = summary(last.number, last.mode, last.record) if last else None
-        arrivals = arrivals_before(ledger, table, replay(replayed.entries[:1]))
+        set_aside, standing = split_at_set_aside(replayed.entries)
+        last_round = None
+        if not set_aside and (last := closed_round(ledger, table, current.number - 1)):  # it may be what was at fault
+            last_round = summary(last.number, last.mode, last.record)
+        arrivals = arrivals_before(ledger, table, replay(standing[:1]))
         return cls(current, ledger.chain_latest(table)[0].seq, outstanding, last_round, arrivals)
 
     @classmethod
@@ -70,7 +73,11 @@ class TableState(NamedTuple):
         if openings := ledger.chain_latest(table, RoundOpened.type):
             current = replace(current, number=openings[0].round or 1)
         latest = ledger.chain_latest(table)
-        return cls(current, latest[0].seq if latest else 0, Outstanding())
+        outstanding = Outstanding(is_unplayable=True)
+        with suppress(LookupError, TypeError, ValueError):  # these too may be what cannot be read
+            doubts = RestoreDoubts.before_round(ledger, table, current.number + 1)
+            outstanding = outstanding._replace(open=open_adjustments(ledger, table), restore=doubts)
+        return cls(current, latest[0].seq if latest else 0, outstanding)
 
     def after(self, following: Round, entries: Sequence[Entry], reopened: Sequence[Adjustment] = ()) -> "TableState":
         """Gives the state once these entries, which lead to the round `following`, have been stored."""

@@ -7,15 +7,15 @@
 When a write fails, nobody can be sure what reached the disk, or which cards went by meanwhile. The table then refuses
 everything. Once it can write again, it reloads from the ledger and lets its game decide whether to hold.
 
-A table whose round cannot be replayed or shown is out of service until the next start. It then writes nothing, and
-shows a blank round with the reason, so that no screen and no other table has to know. A table whose own settings are at
-fault is out of service too, and is shown as it was left.
+A table whose round cannot be replayed or shown is out of service. It shows a blank round with the reason, so that no
+screen and no other table has to know, and takes no command but those by which a supervisor brings it back. A table
+whose own settings are at fault is out of service until a start finds them mended, and is shown as it was left.
 """
 
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from hashlib import sha256
 
@@ -31,7 +31,7 @@ from service.games.observations import Fault, Observation
 from service.ledger.alerts import raise_alert
 from service.ledger.currency import currency_of
 from service.ledger.entry import Draft, Entry
-from service.ledger.events.table import DeviceChanged, WritesResumed
+from service.ledger.events.table import DeviceChanged, RoundSetAside, RoundTriedAgain, WritesResumed
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.notes import Notes
 from service.ledger.players import LivePlayers
@@ -42,17 +42,18 @@ from service.tables.adjustments.ticks import UndoneTick
 from service.tables.allowance import Allowance
 from service.tables.camera import Camera
 from service.tables.closures import TableClosure
-from service.tables.commands import Caller
+from service.tables.commands import Caller, TryAgain
 from service.tables.context import CommandContext, SettleSheet, TableWrite
 from service.tables.debtors import Debtors
 from service.tables.devices import SerialDevice
 from service.tables.dispatch import decide
 from service.tables.disputes import note_set_aside
+from service.tables.gate import OUT_OF_SERVICE, require_allowed
 from service.tables.restore_answers import with_paid_seats_ticked
 from service.tables.rounds import Round, advance
+from service.tables.salvage import salvage
 from service.tables.seating import follow_watchlist
 from service.tables.setup import TableSetup
-from service.tables.start import OUT_OF_SERVICE
 from service.tables.state import RebuiltRound, TableState
 from service.tables.view import TableHealth, TableView
 
@@ -97,6 +98,7 @@ class Table:
         self.closure = closure
         self.fault = closure.message if closure else None  # why the table refuses every command, in words
         self.out_of_service = closure is not None
+        self._stacks_left: Json | None = None  # as far as they are known, while it is out of service
 
         self.cameras: dict[str, Camera] = {
             each.view: Camera(each.view, self.observe, self.devices_changed) for each in config.cameras
@@ -164,11 +166,17 @@ class Table:
             if workflow.was_confirmed(context, kind, fields):
                 return True
             self._require_round(meant_for)
+            if kind == "try_again":
+                require_allowed(context, kind, supervised=bool(caller.supervisor))
+                TryAgain.model_validate(fields)
+                self._try_again(caller, receipt)
+                return True
 
         write = decide(context, kind, fields)
 
         with self.lock:
-            if self.fault or self._state is not state or self.setup is not context.setup:
+            has_failed = self.fault and not self.out_of_service
+            if has_failed or self._state is not state or self.setup is not context.setup:
                 return False
             return self._store(write, context.now_ms, receipt)
 
@@ -188,8 +196,8 @@ class Table:
         return earlier is not None
 
     def _require_service(self) -> None:
-        if self.out_of_service:
-            raise Refusal("out_of_service", self.fault or OUT_OF_SERVICE)
+        if self.closure:
+            raise Refusal("out_of_service", self.closure.message)
         self.recover()
 
     def _require_round(self, meant_for: int | None) -> None:
@@ -238,7 +246,10 @@ class Table:
             self._fail(str(failure))
             raise
         self._state = state
-        self.fault = None
+        if any(entry.type == RoundSetAside.type for entry in entries):
+            self._take_up_fresh_round()
+        elif not self.out_of_service:
+            self.fault = None
         self._publish(entries)
         return True
 
@@ -261,7 +272,7 @@ class Table:
             }
             for device, online in zip(self.devices, self._online, strict=True)
         ]
-        health = TableHealth(devices, self.fault, self.out_of_service, settings_at_fault=self.closure is not None)
+        health = TableHealth(devices, self.fault, self.out_of_service, self.closure is not None, self._stacks_left)
         outstanding = self._state.outstanding.view(self._debtors(), self._ledger.login_holders)
         self.shown = TableView(self.config, self.setup, self._state, outstanding, health, self._currency)
         self._listener(self, entries)
@@ -386,11 +397,51 @@ class Table:
             self.fault = f"{why} Nothing is being recorded: call the supervisor, and keep the round on paper."
             self._publish([])
 
+    def _try_again(self, caller: Caller, receipt: Receipt) -> None:
+        """Takes the round up as a start would. Raises Refusal, having changed nothing, if it still cannot be played."""
+        try:
+            state = TableState.load(self._ledger, self.id, self.setup)
+            self._rehearse(state)
+        except DiskFailed:
+            raise
+        except Exception:
+            log.exception("Table %s is still out of service", self.id)
+            raise Refusal("still_out_of_service", "Pitwatch still cannot work out this round. Set it aside.") from None
+        self._return_to_service(state)
+        self._store(TableWrite(self.round, [Draft.of(RoundTriedAgain(), self.round.number)], caller), now_ms(), receipt)
+        with self.contained():
+            self._record_restart()
+
+    def _rehearse(self, state: TableState) -> None:
+        """Does what a table must be able to do in a state, and stores nothing."""
+        current = state.round
+        advance(current, current.game.observe(current.state, _RESTARTED, Context(now_ms())), self.setup, now_ms())
+        current.game.deadline_ms(current.state)
+        health = TableHealth([], None, out_of_service=False, settings_at_fault=False, stacks_left=None)
+        TableView(self.config, self.setup, state, {}, health, self._currency).work_out()
+
+    def _take_up_fresh_round(self) -> None:
+        """Returns to service once a round has been set aside. The blank state lacked what a start would read."""
+        self._return_to_service(self._state)
+        try:
+            with self.contained():
+                self._state = TableState.load(self._ledger, self.id, self.setup)
+        except DiskFailed as failure:
+            self._fail(str(failure))
+
+    def _return_to_service(self, state: TableState) -> None:
+        self._state = state
+        self.out_of_service = False
+        self.fault = None
+        self._stacks_left = None
+
     def _go_out_of_service(self) -> None:
         if not self.out_of_service:
             self._state = TableState.blank(self._ledger, self.id, self.setup)
             self.out_of_service = True
             self.fault = OUT_OF_SERVICE
+            with suppress(DiskFailed):
+                self._stacks_left = salvage(self._ledger, self.id, self.round.number, self.setup).stacks_view()
             self._publish([])
             raise_alert(self._ledger, AlertKind.OUT_OF_SERVICE, OUT_OF_SERVICE, self.id)
 

@@ -28,6 +28,7 @@ class TableHealth(NamedTuple):
     fault: str | None  # why it refuses every command, in words
     out_of_service: bool
     settings_at_fault: bool  # whether that is why it is out of service
+    stacks_left: Json | None  # what is known of the stacks, while the round cannot be worked out
 
 
 class TableView:
@@ -48,7 +49,7 @@ class TableView:
         self._config = config
         self._setup = setup
         self._outstanding = state.outstanding
-        self._out_of_service = health.out_of_service
+        self._is_closed = health.settings_at_fault
         self._currency = currency
         self._table = {
             "table": config.id,
@@ -130,7 +131,7 @@ class TableView:
 
     def _commands_for(self, role: str, name: str | None) -> tuple[list[str], list[str]]:
         """Gives the commands that somebody may give alone, and those that they may give with a supervisor."""
-        if self._out_of_service:
+        if self._is_closed:
             return [], []
         if name is not None and is_watching(self.round, role, name):
             return [kind for kind in self._dealer_commands if kind in OPEN_TO_ANY_DEALER], []

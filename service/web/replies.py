@@ -62,6 +62,7 @@ class TableReply(View):
     fault: str | None
     out_of_service: bool
     settings_at_fault: bool
+    stacks_left: Json | None
 
 
 class TablesReply(TypedDict):

@@ -14,6 +14,8 @@ from datetime import date
 from pathlib import Path
 
 from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
+from service.games.five_card_draw.events import SatOut
+from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.supervision.losses.record import record_recovery
 from tests.support.bad_night import poker_steps
@@ -156,6 +158,18 @@ def withdraw_paper(venue):
     venue.send("withdraw_paper", "T3", "supervisor2", entry=entered["entry"], reason="Another table's")
 
 
+def set_a_round_aside(venue):
+    number = venue.get("/api/tables/T3").json()["round"]
+    venue.kill()
+    with Ledger(venue.config.database) as ledger:
+        ledger.append("T3", [Draft.of(SatOut(seat=1), number)])  # which a house game cannot play
+    venue.start()
+    (asked,) = venue.send("set_round_aside", "T3", "supervisor", reason="Settled from the felt")["adjustments"]
+    venue.send("approve_adjustment", "T3", "supervisor2", adjustment=asked["id"])
+    seats = [{"seat": 1, "ante": 1000, "decision": "fold"}]
+    venue.send("enter_paper_round", "T3", "supervisor2", reason="Set aside", seats=seats, played_at_ms=now_ms())
+
+
 def undo_a_tick_into_a_stack(venue):
     for kind, fields in poker_steps():
         venue.send(kind, "C2", **fields)
@@ -272,7 +286,9 @@ def main(name):
             more(venue)
         for more in (tell_two_stripes_apart, erase_a_note, add_two_logins):
             more(venue)
-        for more in (follow_a_correction, withdraw_paper, undo_a_tick_into_a_stack, change_the_gaming_day):
+        for more in (follow_a_correction, withdraw_paper, set_a_round_aside):
+            more(venue)
+        for more in (undo_a_tick_into_a_stack, change_the_gaming_day):
             more(venue)
         days = ["--from=2026-01-01", "--to=2036-01-01"]
         venue.cli("trial", "add", "Stored", "--proprietor=Score Gaming", "--licence=1", *days, check=True)

@@ -201,7 +201,11 @@ def test_a_round_that_cannot_be_replayed_stops_only_its_own_table(house):
     assert "Table T1: its last round cannot be replayed" in house.cli("config", "check").stderr
     house.start()
     view, written = house.view("T1"), house.ledger.last_id()
-    assert (view["out_of_service"], view["allowed"], "out of service" in view["fault"]) == (True, [], True)
+    assert (view["out_of_service"], view["allowed"], "out of service" in view["fault"]) == (
+        True,
+        ["try_again", "set_round_aside"],
+        True,
+    )
     with pytest.raises(Refusal, match="out of service"):
         house.send("T1", "take_table")
     house.floor.beat(now_ms())

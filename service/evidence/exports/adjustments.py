@@ -29,6 +29,7 @@ COLUMNS = (
 )
 _KINDS_IN_WORDS = {
     "paper_withdrawal": "withdrawal from paper",
+    "set_aside": "round set aside",
     "stack": "stack correction",
     "payout": "approval of a payout",
 }

@@ -15,6 +15,8 @@ from service.evidence.verify.chains import BadEvent
 from service.evidence.verify.changes import ChangeCheck
 from service.evidence.verify.pins import PinnedEntries
 from service.evidence.verify.proofs import ProofCheck
+from service.evidence.verify.replay import SetAsideRounds
+from service.evidence.verify.set_aside import SetAsideCheck, set_aside_rounds
 from service.evidence.verify.since import LedgerSince
 from service.evidence.verify.stretches import (
     BundleStretch,
@@ -26,6 +28,7 @@ from service.evidence.verify.stretches import (
 )
 from service.evidence.verify.withdrawals import EntriesOfRounds, RoundKey
 from service.ledger.entry import Entry
+from service.ledger.events.table import RoundSetAside
 from service.ledger.ledger import Ledger
 from service.tables.recorded_rules import RecordedRules
 
@@ -45,6 +48,7 @@ class HistoryToCheck(NamedTuple):
     entries: Callable[[], Iterable[Entry]]
     entries_of_rounds: EntriesOfRounds
     rules: RecordedRules
+    set_aside: SetAsideRounds
     as_of: int
     earlier_pins: Sequence[PinnedEntries] = ()  # from earlier checkpoints and bundles
     own_pins: PinnedEntries | None = None  # only of a bundle in format 1
@@ -63,6 +67,7 @@ def history_in_ledger(ledger: Ledger, after: int, as_of: int) -> HistoryToCheck:
         entries=partial(ledger.entries, as_of=as_of),
         entries_of_rounds=partial(_rounds_in_ledger, ledger),
         rules=RecordedRules(ledger.entries(*RecordedRules.TYPES, as_of=as_of)),
+        set_aside=set_aside_rounds(ledger.entries(RoundSetAside.type, as_of=as_of)),
         as_of=as_of,
     )
 
@@ -73,15 +78,16 @@ def _rounds_in_ledger(ledger: Ledger, rounds: Collection[RoundKey]) -> Iterator[
 
 
 def history_in_bundle(bundle: Bundle) -> HistoryToCheck:
-    rule_entries: list[Entry] = []
+    read_first: list[Entry] = []
     with suppress(Discrepancy):  # the walk will meet it too, and can say where
-        rule_entries.extend(bundle.entries(*RecordedRules.TYPES))
+        read_first.extend(bundle.entries(*RecordedRules.TYPES, RoundSetAside.type))
     return HistoryToCheck(
         kind="selection" if bundle.manifest.has_trees else "format_1",
         stretches=_stretches_in(bundle),
         entries=bundle.entries,
         entries_of_rounds=partial(_rounds_in_bundle, bundle),
-        rules=RecordedRules(rule_entries),
+        rules=RecordedRules([entry for entry in read_first if entry.type != RoundSetAside.type]),
+        set_aside=set_aside_rounds(read_first),
         as_of=bundle.as_of,
     )
 
@@ -99,11 +105,12 @@ def _rounds_in_bundle(bundle: Bundle, rounds: Collection[RoundKey]) -> Iterator[
 
 def check_history(history: HistoryToCheck, progress: Progress | None) -> list[str]:
     """Gives what was found to be in order, as lines, or raises Discrepancy for the first thing that is not."""
-    walk = HistoryWalk(history.kind, history.rules)
+    walk = HistoryWalk(history.kind, history.rules, history.set_aside)
+    set_aside = SetAsideCheck()
     trusted_changes = history.since.trusted_changes() if history.since else ()
     changes = ChangeCheck(trusted_changes, has_every_adjustment=history.kind == "ledger")
     try:
-        _walk_to_the_end(history, walk, changes, progress)
+        _walk_to_the_end(history, walk, changes, set_aside, progress)
     except Discrepancy as finding:
         raise _earliest_finding(finding, history, changes) from None
     changes.check_corrections(history.entries_of_rounds, history.rules)
@@ -119,16 +126,22 @@ def check_history(history: HistoryToCheck, progress: Progress | None) -> list[st
         summary += f" What was signed for in {counted(changes.adjustments_made, 'adjustment')} holds."
     if in_journal:
         summary += f" The chips to move in {counted(in_journal, 'corrected round')} are what the journal says is owed."
-    return [summary, _UNRECORDED] if walk.replay.has_unrecorded_rules else [summary]
+    lines = [summary, *set_aside.check_end(history.entries_of_rounds, has_every_round=history.kind == "ledger")]
+    return [*lines, _UNRECORDED] if walk.replay.has_unrecorded_rules else lines
 
 
 def _walk_to_the_end(
-    history: HistoryToCheck, walk: HistoryWalk, changes: ChangeCheck, progress: Progress | None
+    history: HistoryToCheck,
+    walk: HistoryWalk,
+    changes: ChangeCheck,
+    set_aside: SetAsideCheck,
+    progress: Progress | None,
 ) -> None:
     all_pins = [history.own_pins, *history.earlier_pins] if history.own_pins else history.earlier_pins
 
     def take_wanted(entry: Entry) -> None:
         changes.take(entry)
+        set_aside.take(entry)
         for pins in all_pins:
             if entry.id in pins.unseen_ids:
                 pins.take(entry)
@@ -136,7 +149,11 @@ def _walk_to_the_end(
     if history.since:
         history.since.lead_in(walk, take_wanted)
     pinned_ids = {entry_id for pins in all_pins for entry_id in pins.unseen_ids}
-    jobs = (StretchJob(each, history.kind, history.rules, pinned_ids, changes.TYPES) for each in history.stretches)
+    types = changes.TYPES | set_aside.TYPES
+    jobs = (
+        StretchJob(each, history.kind, history.rules, history.set_aside, pinned_ids, types)
+        for each in history.stretches
+    )
     for checked in parallel_map(check_stretch, jobs):
         walk.join(checked, take_wanted)
         if history.proof:

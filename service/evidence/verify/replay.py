@@ -5,6 +5,8 @@ judges its moves, and its rules must be on record. `sealed` is not used, so that
 alike: cards that were sealed may appear in an opening where replay has none.
 """
 
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -17,7 +19,14 @@ from service.games.referee import referee_of
 from service.games.stacks import GameWithStacks, moves_between
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
-from service.ledger.events.table import LimitsSet, PayoutApproved, RestoreChecked, StackMoved, StatusSet
+from service.ledger.events.table import (
+    LimitsSet,
+    PayoutApproved,
+    RestoreChecked,
+    RoundTriedAgain,
+    StackMoved,
+    StatusSet,
+)
 from service.ledger.older_shapes import GAME_WITH_OLDER_NAMES
 from service.ledger.stored_events import UnknownVersion, from_json, to_stored
 from service.tables.arrangements import TABLE_EVENTS
@@ -37,7 +46,10 @@ UNPLAYABLE = (
     Refusal,
 )
 _ABOUT_EARLIER_ROUNDS = {RoundCorrected.type, *TABLE_EVENTS}
-_BY_A_SUPERVISOR = {LimitsSet.type, PayoutApproved.type, RestoreChecked.type}
+_BY_A_SUPERVISOR = {RoundTriedAgain.type, LimitsSet.type, PayoutApproved.type, RestoreChecked.type}
+
+SetAsideRounds = Mapping[tuple[str, int | None], int]
+"""By table and round, the `seq` of the entry by which that round was last set aside."""
 
 
 @lru_cache(maxsize=1024)
@@ -76,15 +88,21 @@ class _ReplayedRound:
 class RoundReplay:
     """Plays each table's entries again, and raises BadEvent for one that does not follow from those before it."""
 
-    def __init__(self, rules: RecordedRules, *, skips_rounds: bool) -> None:
+    def __init__(self, rules: RecordedRules, set_aside: SetAsideRounds, *, skips_rounds: bool) -> None:
         """A history that `skips_rounds` is a selection. A round that follows a gap is taken from its own opening."""
         self._rules = rules
+        self._set_aside = set_aside
+        self._passing_over: set[str] = set()  # the tables that are in a round which is to be set aside
         self._skips_rounds = skips_rounds
         self._rounds: dict[str, _ReplayedRound] = {}  # by table
         self.has_unrecorded_rules = False  # in rounds from before an old ledger recorded any
 
     def begin_at(self, opening: Entry) -> None:
         """Takes a round's opening on trust, and goes on from there."""
+        if self._is_set_aside(opening):
+            self._passing_over.add(opening.chain)
+            return
+        self._passing_over.discard(opening.chain)
         try:
             self._rounds[opening.chain] = _ReplayedRound(opening, opening.read(RoundOpened))
         except UNPLAYABLE as problem:
@@ -95,7 +113,10 @@ class RoundReplay:
         if entry.chain == VENUE or not entry.hash:
             return
         try:
-            self._play(entry)
+            if self._is_set_aside(entry) or entry.chain in self._passing_over:
+                self._pass_over(entry)
+            else:
+                self._play(entry)
         except UNPLAYABLE as problem:
             raise _unplayable(entry, problem) from None
 
@@ -104,6 +125,24 @@ class RoundReplay:
         for played in self._rounds.values():
             if played.round.closing(played.last.time_ms):
                 raise BadEvent(played.last, "ends a round, but what was written with it has been cut off")
+
+    def _is_set_aside(self, entry: Entry) -> bool:
+        return entry.seq <= self._set_aside.get((entry.chain, entry.round), 0)
+
+    def _pass_over(self, entry: Entry) -> None:
+        """Takes an entry of a round that was set aside, up to its fresh opening, which `SetAsideCheck` judges."""
+        if entry.chain not in self._passing_over:
+            if entry.type != RoundOpened.type:
+                raise BadEvent(entry, "comes before its round was opened")
+            self._passing_over.add(entry.chain)
+            with suppress(*UNPLAYABLE):
+                self._open(entry, self._rounds.get(entry.chain))
+        elif entry.type == RoundClosed.type:
+            raise BadEvent(entry, "closes a round that was set aside")
+        elif entry.seq - 1 == self._set_aside.get((entry.chain, entry.round)):
+            self.begin_at(entry)
+        elif not self._is_set_aside(entry) and entry.type not in _ABOUT_EARLIER_ROUNDS:
+            raise BadEvent(entry, "is misnumbered: a round that was set aside was in play")
 
     def _play(self, entry: Entry) -> None:
         if entry.type in TABLE_EVENTS and _needs_supervisor(entry) and not entry.supervisor:

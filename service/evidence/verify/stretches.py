@@ -16,7 +16,7 @@ from service.evidence.bundles.lines import entry_in
 from service.evidence.bundles.manifest import EVENTS, Discrepancy
 from service.evidence.verify.chains import BadEvent, HashCheck, OrderCheck
 from service.evidence.verify.proofs import StretchLeaves
-from service.evidence.verify.replay import RoundReplay
+from service.evidence.verify.replay import RoundReplay, SetAsideRounds
 from service.ledger.entry import VENUE, Entry
 from service.ledger.events.rounds import RoundClosed, RoundOpened
 from service.ledger.ledger import Ledger
@@ -54,6 +54,7 @@ class StretchJob(NamedTuple):
     stretch: LedgerStretch | BundleStretch
     kind: HistoryKind
     rules: RecordedRules
+    set_aside: SetAsideRounds
     wanted_ids: Set[int]  # entries to send back, for the checks that follow the whole history
     wanted_types: Set[str]
 
@@ -83,10 +84,10 @@ class HistoryWalk:
     has an earlier one.
     """
 
-    def __init__(self, kind: HistoryKind, rules: RecordedRules) -> None:
+    def __init__(self, kind: HistoryKind, rules: RecordedRules, set_aside: SetAsideRounds) -> None:
         self.order = OrderCheck(has_every_id=kind == "ledger")
         self.hashes = HashCheck(has_every_hash=kind == "ledger")
-        self.replay = RoundReplay(rules, skips_rounds=kind == "selection")
+        self.replay = RoundReplay(rules, set_aside, skips_rounds=kind == "selection")
         self._has_hashes = kind != "selection"
         self.bad_events: dict[str, BadEvent] = {}  # the first of each chain
         self.events = 0
@@ -146,7 +147,7 @@ def earliest(findings: Iterable[BadEvent]) -> BadEvent | None:
 
 def check_stretch(job: StretchJob) -> CheckedStretch:
     """Checks all that can be checked of a stretch without the stretches before it."""
-    walk = HistoryWalk(job.kind, job.rules)
+    walk = HistoryWalk(job.kind, job.rules, job.set_aside)
     checked = CheckedStretch()
     for entry in job.stretch.entries():
         if entry is None:

@@ -1,12 +1,17 @@
 """What one hand leaves to the next: the stacks, the button, any pot that stays, and cards that are not yet in play."""
 
+from collections.abc import Mapping, Sequence
+
 from service.games.custody import state as deck
 from service.games.five_card_draw.deck import stub_size
 from service.games.five_card_draw.rules import SEATS, FiveCardRules
 from service.games.five_card_draw.settlement import HandSettlement, settle
+from service.games.five_card_draw.stacks import with_move
 from service.games.five_card_draw.state import FiveCardState, HandPlay, PokerSeat
 from service.games.game import Json
+from service.games.money import Money
 from service.games.observations import Sources
+from service.games.stacks import StackMove
 
 _KEPT = ("number", "stack", "sitting_out", "claim", "carried")
 
@@ -68,3 +73,24 @@ def carry(state: FiveCardState) -> Json:
         **({"leaving": sorted(state.leaving)} if state.leaving else {}),
         **state.custody.carry(stub_size(state)),
     }
+
+
+def carry_stacks(state: FiveCardState, stacks: Mapping[int, Money], later: Sequence[StackMove]) -> Json:
+    """Gives what a fresh round takes over. A pot that was carried stays, with the antes of any player who has left."""
+    play = state.play
+    for move in later:
+        play = with_move(play, move)
+
+    pot = play.dead_money + sum(seat.carried for seat in play.seats.values())
+    pot -= sum(move.amount for move in later if move.kind == "carried_pot")
+    arrived = {move.seat for move in later if move.kind == "buy_in"}
+    staying = {number: seat for number, seat in play.seats.items() if number not in arrived}
+    if not pot:
+        staying = {number: seat._replace(claim=False, carried=0) for number, seat in staying.items()}
+    seats = {
+        seat: staying.get(seat, PokerSeat(seat, 0))._replace(stack=stack) for seat, stack in sorted(stacks.items())
+    }
+    dead_money = pot - sum(seat.carried for seat in seats.values())
+
+    empty = begin(state.rules, state.custody.sources, None, state.rules_version)
+    return carry(empty._replace(play=play._replace(seats=seats, dead_money=dead_money)))

@@ -54,6 +54,7 @@ GAME: Game[FiveCardRules, FiveCardState] = GameWithStacks(
     narrate=narrate,
     mark_amounts=mark_amounts,
     stack_moves=stacks.moves,
+    carry_stacks=carry.carry_stacks,
     cash_out_all=stacks.cash_out_all,
     sat_down=SatDown.type,
     cash_out="leave",

@@ -24,6 +24,12 @@ def moves(state: FiveCardState) -> list[StackMove]:
     return found
 
 
+def with_move(play: HandPlay, move: StackMove) -> HandPlay:
+    """Lists one more move among those before the hand. It changes no stack."""
+    (name,) = (name for name, kind in _KINDS.items() if kind == move.kind)
+    return play.with_chip_move(name, move.seat, -move.amount if move.kind == "cash_out" else move.amount)
+
+
 def cash_out_all(state: FiveCardState, now_ms: int) -> list[Event]:
     """Cashes every seat out. A game for play chips is left as it is, and can go on another day."""
     if not state.rules.cash or not (state.play.seats or state.earlier):

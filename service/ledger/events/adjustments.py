@@ -12,7 +12,7 @@ from service.games.game import Event, Json
 from service.games.money import Money
 
 AdjustmentKind = Literal[
-    "correction", "void", "paper_round", "paper_day", "paper_totals", "paper_withdrawal", "stack", "payout"
+    "correction", "void", "paper_round", "paper_day", "paper_totals", "paper_withdrawal", "stack", "payout", "set_aside"
 ]
 
 

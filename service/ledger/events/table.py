@@ -141,3 +141,19 @@ class RestoreChecked(Event, frozen=True):
     answer: Literal["not_paid", "paid", "lost", "stacks_counted", "not_moved"]
     seats: list[int] = field(default_factory=list)  # those that were paid, or that had cashed out
     adjustment: str = ""  # whose chips were not moved
+
+
+class RoundTriedAgain(Event, frozen=True):
+    """A supervisor brought a table that was out of service back, in the same round."""
+
+    type = "round_tried_again"
+
+
+class RoundSetAside(Event, frozen=True):
+    """All that came before in this round counts nowhere, but for its changes to stacks and to the arrangements.
+
+    The next entry opens the round afresh.
+    """
+
+    type = "round_set_aside"
+    reason: str

@@ -56,7 +56,10 @@ def guard_tables(restored: Ledger, replaced: ReplacedLedger | None) -> list[Rest
             continue
         try:
             current = replay(round_in_play(restored, table))
-        except UNPLAYABLE:  # it will be out of service, and offer nothing
+        except UNPLAYABLE:  # it will be out of service, but its chips to move outlast the setting aside of its round
+            with suppress(*UNPLAYABLE):
+                listed = [each.id for each in open_adjustments(restored, table) if each.mode != "practice"]
+                _store(restored, RestoredTable(table, RestoreNoted(adjustments=listed), []))
             continue
         outcome = _plan(restored, table, current, replaced)
         _store(restored, outcome)

@@ -92,6 +92,7 @@ _DECLARED: dict[Fate, list[type[Event]]] = {
         rules.RuleChangeApplied,
         rules.RuleChangeApproved,
         rules.RulesConfigured,
+        table.RoundSetAside,  # as the adjustment that made it
         table.StackMoved,
     ],
     Fate.COUNTED: [*COUNTED_AS],
@@ -104,6 +105,7 @@ _DECLARED: dict[Fate, list[type[Event]]] = {
         table.PayoutWithheld,
         table.RestoreChecked,
         table.RestoreNoted,
+        table.RoundTriedAgain,
         table.RulingCounted,
         table.RulingNoted,
     ],

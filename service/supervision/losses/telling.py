@@ -31,6 +31,7 @@ _ADJUSTMENTS = {
     "paper_day": "a sheet of rounds from paper",
     "paper_totals": "totals from paper",
     "paper_withdrawal": "a withdrawal from paper",
+    "set_aside": "the setting aside of round {round}",
     "stack": "a stack correction",
     "payout": "the approval of a payout in round {round}",
 }

@@ -34,7 +34,7 @@ _MOST_PAIRS = 20_000
 _SKILLS = (0.8, 0.97)
 _SHARES = (0.5, 0.9)
 # A void after paying gives back what was lost, and most hands lose.
-_HONEST_CHANCES: dict[AdjustmentKind, float] = {"correction": 1 / 2, "stack": 1 / 2, "void": 2 / 3}
+_HONEST_CHANCES: dict[AdjustmentKind, float] = {"correction": 1 / 2, "stack": 1 / 2, "set_aside": 1 / 2, "void": 2 / 3}
 
 
 class _SeatBets(NamedTuple):

@@ -25,6 +25,7 @@ class AdjustmentPlan(NamedTuple):
     notes: Sequence[str] = ()  # worth knowing, but no part of what is signed for
     reopens: Sequence[Adjustment] = ()  # earlier ones whose ticks it undoes
     parts: Sequence[AdjustmentSummary] = ()  # made with it, each to list the chips of one of its rounds
+    is_sum_unknown: bool = False  # whether it may come to more than `shown` says, and so to more than any threshold
 
 
 def supervised_events(current: Round, kind: str, fields: Json, now_ms: int) -> list[Event]:

@@ -24,6 +24,7 @@ from service.tables.adjustments.paper import plan_paper_round
 from service.tables.adjustments.paper_process import SLOW_PLANNERS, plan_paper_day, plan_paper_withdrawal
 from service.tables.adjustments.paper_totals import plan_paper_totals
 from service.tables.adjustments.plan import AdjustmentPlan
+from service.tables.adjustments.set_aside import plan_set_aside
 from service.tables.adjustments.ticks import tick_into_stack
 from service.tables.adjustments.voids import plan_void
 from service.tables.allowance import AllowanceCharge
@@ -42,6 +43,7 @@ _PLANNERS: dict[str, Callable[[CommandContext, Json], AdjustmentPlan]] = {
     "enter_paper_rounds": plan_paper_day,
     "enter_paper_totals": plan_paper_totals,
     "withdraw_paper": plan_paper_withdrawal,
+    "set_round_aside": plan_set_aside,
 }
 """The commands that are always adjustments. A game's other commands are so only when they correct a stack."""
 
@@ -109,7 +111,7 @@ def confirm(context: CommandContext, kind: str, fields: Json) -> TableWrite:
         proposed = AdjustmentProposed(
             adjustment=name,
             round=plan.shown.round,
-            open_after_seq=_open_after_seq(context),
+            open_after_seq=context.open_after_seq,
             request=request,
             shown=plan.shown,
             subject=plan.subject,
@@ -141,7 +143,7 @@ def approve(context: CommandContext, command: ApproveAdjustment) -> TableWrite:
 def decline(context: CommandContext, command: DeclineAdjustment) -> TableWrite:
     """Turns a pending adjustment down."""
     pending = _find_pending(context, command.adjustment)
-    declined = AdjustmentDeclined(pending.id, pending.round, _open_after_seq(context), command.reason)
+    declined = AdjustmentDeclined(pending.id, pending.round, context.open_after_seq, command.reason)
     return TableWrite(context.round, [Draft.of(declined)], context.caller)
 
 
@@ -157,7 +159,7 @@ def tick_off(context: CommandContext, command: TickOffChips) -> TableWrite:
     if adjustment.id in context.outstanding.in_doubt and not context.caller.supervisor:
         raise Refusal(NEEDS_SUPERVISOR, "Records were lost. A supervisor must say whether these chips were moved.")
 
-    moved = ChipsMoved(adjustment.id, adjustment.round, _open_after_seq(context), command.seat, amount)
+    moved = ChipsMoved(adjustment.id, adjustment.round, context.open_after_seq, command.seat, amount)
     if command.stack:
         return tick_into_stack(context, adjustment, moved)
     return TableWrite(context.round, [Draft.of(moved)], context.caller)
@@ -199,6 +201,8 @@ def _needs_second(context: CommandContext, plan: AdjustmentPlan) -> bool:
     people = context.allowance.holders.people_behind(signer) if signer else frozenset()
     charge = AllowanceCharge.of_adjustment(people, plan.shown)
     threshold = context.config.approval_threshold(charge.for_money)
+    if plan.is_sum_unknown and threshold is not None:
+        return True
     return not context.allowance.covers(charge, threshold, context.now_ms)
 
 
@@ -220,17 +224,12 @@ def _drafts_that_make(
 ) -> list[Draft]:
     number = plan.number or plan.shown.round
     shown = replace(plan.shown, round=number)
-    made = AdjustmentMade(name, number, _open_after_seq(context), request, shown, approved_by)
+    made = AdjustmentMade(name, number, context.open_after_seq, request, shown, approved_by)
     drafts = [Draft.of(made)]
     for part in plan.parts:  # nobody signs for a part by itself, so it has no sum and no second person
         part_name = preview_name(context.seq, [name, part.round])
         drafts.append(Draft.of(AdjustmentMade(part_name, part.round, made.open_after_seq, request, part, "")))
     return [*drafts, *plan.drafts]
-
-
-def _open_after_seq(context: CommandContext) -> int:
-    """Gives how far back a start must read the table's chain to find every open adjustment."""
-    return min([context.seq, *(each.first.seq - 1 for each in context.outstanding.open)])
 
 
 def _find_in_ledger(context: CommandContext, name: str) -> Adjustment | None:

@@ -26,6 +26,13 @@ export const signed = ({ user: name, password }) => (name === undefined ? {} : {
 /** @param {Preview} shown */
 const isWide = ({ kind }) => ["correction", "paper_round", "paper_day"].includes(kind);
 
+/** @param {Preview} shown */
+function whySecond({ kind, facts }) {
+  if (kind === "payout") return "You took part in this round";
+  if (facts.at_stake === null) return "Pitwatch cannot tell how much was at stake";
+  return "This is more than one supervisor may move in a day";
+}
+
 /**
  * Gives the name of the preview once it is confirmed, or null. A refusal of the preview is thrown.
  * @param {string} table @param {Fields} command @returns {Promise<string | null>}
@@ -53,12 +60,11 @@ export async function previewAndConfirm(table, command, path = tablePath(table))
     kind: `signing ${isWide(shown) ? "wide" : ""}`,
     cancel: shown.kind === "payout" ? "Cancel" : "Back",
     confirm: shown.kind === "payout" ? "Approve" : "Confirm",
-    danger: ["void", "paper_withdrawal"].includes(shown.kind),
+    danger: ["void", "paper_withdrawal", "set_aside"].includes(shown.kind),
     submit,
     body({ redraw }) {
       show = redraw;
-      const why = shown.kind === "payout" ? "You took part in this round" : "This is more than one supervisor may move in a day";
-      const second = shown.needs_second && `${why}, so a second must approve it. Until then it counts nowhere, and no chips move.`;
+      const second = shown.needs_second && `${whySecond(shown)}, so a second must approve it. Until then it counts nowhere, and no chips move.`;
       return html`<div class="adjusting">
           ${[second, ...shown.notes].map((note) => note && html`<p class="notice warn">${note}</p>`)}
           <${Summary} shown=${shown} />

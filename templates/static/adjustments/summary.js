@@ -213,6 +213,17 @@ function payout(shown) {
   ];
 }
 
+/** @param {Shown} shown */
+function setAside(shown) {
+  const atStake = shown.facts.at_stake;
+  const hasStacks = shown.seats.length > 0;
+  return [
+    html`<p>What was played in this round counts nowhere, and stays on record. The table opens the round afresh, with its dealer, its players, its tray and its chips to move.</p>`,
+    facts([["At stake", atStake === null ? "Not known" : amountOf(shown, atStake)]]),
+    hasStacks ? stack(shown) : html`<p class="muted">If the round was settled from the felt, enter it afterwards under Paper.</p>`,
+  ];
+}
+
 /** @type {Record<Shown["kind"], (shown: Shown) => Children>} */
 const BY_KIND = {
   correction,
@@ -223,6 +234,7 @@ const BY_KIND = {
   paper_withdrawal: paperWithdrawal,
   stack,
   payout,
+  set_aside: setAside,
 };
 
 /** @param {{shown: Shown}} props */

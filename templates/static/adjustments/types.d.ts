@@ -16,7 +16,7 @@ export interface Hand {
   net: number | null;
 }
 
-export type Kind = "correction" | "void" | "paper_round" | "paper_day" | "paper_totals" | "paper_withdrawal" | "stack" | "payout";
+export type Kind = "correction" | "void" | "paper_round" | "paper_day" | "paper_totals" | "paper_withdrawal" | "stack" | "payout" | "set_aside";
 
 /** What a person signs for. */
 export interface Shown {

@@ -16,6 +16,7 @@ const TITLES = {
   paper_withdrawal: "Withdrawal from paper",
   stack: "Stack correction",
   payout: "Payout in round #",
+  set_aside: "Setting aside of round #",
 };
 
 /** @param {Shown} shown */
@@ -35,6 +36,7 @@ export const moveOf = (shown, move) => `${move > 0 ? "Pay" : "Recover"} ${amount
 
 /** What an adjustment comes to. For a payout, that is what the felt will say to pay. @param {Shown} shown */
 export function sumOf(shown) {
+  if (shown.facts.at_stake === null) return "an unknown sum";
   /** @type {number[]} */
   const payouts = Object.values(shown.facts.to_pay ?? {});
   const toPay = payouts.reduce((total, amount) => total + amount, 0);

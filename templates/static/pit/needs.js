@@ -3,6 +3,7 @@
 import { approvePayout } from "../adjustments/forms.js";
 import { showOpen } from "../adjustments/open.js";
 import { couldBeMe } from "../adjustments/signing.js";
+import { bringBack } from "../adjustments/way-back.js";
 import { amountOf, inShort } from "../adjustments/words.js";
 import { command } from "../lib/api.js";
 import { deviceName } from "../lib/devices.js";
@@ -33,7 +34,14 @@ function adjustments(tile, status, label) {
 
 const answer = ({ table }) => attempt(`The call at ${table}`, () => command(table, { type: "answer_call" }));
 
-export const faultLabel = (tile) => (tile.settings_at_fault ? "Closed for its settings" : tile.out_of_service ? "Out of service" : "Not recording");
+/** While a setting aside waits for its second signature, that is listed instead. */
+function wayBack(tile) {
+  const isAsked = tile.adjustments.some(({ kind, status }) => kind === "set_aside" && status === "pending");
+  if (!tile.out_of_service || tile.settings_at_fault || isAsked) return undefined;
+  return () => button("Try again", () => attempt(tile.table, () => bringBack(tile.table)));
+}
+
+const faultLabel = (tile) => (tile.settings_at_fault ? "Closed for its settings" : tile.out_of_service ? "Out of service" : "Not recording");
 
 export const offline = (tile) => (tile.status === "closed" ? [] : tile.devices.filter(({ status }) => status !== "online"));
 
@@ -44,7 +52,7 @@ export function needsOf(tile) {
   const [device] = offline(tile);
   const ailing = tile.devices.find(({ status, problem }) => status === "online" && problem);
   return [
-    fault && { tone: "bad", label: faultLabel(tile), text: fault, since_ms: since_ms.fault },
+    fault && { tone: "bad", label: faultLabel(tile), text: fault, since_ms: since_ms.fault, action: wayBack(tile) },
     hold && { tone: "bad", label: "Held", text: hold, since_ms: since_ms.hold, action: toTablet },
     tile.stacks_in_doubt && { tone: "warn", label: "Stacks to check", text: "Records were lost. Nobody can cash out until the stacks are checked.", since_ms: null, action: toTablet },
     call && { tone: "warn", label: "Calling", text: `${call.by} is calling.`, since_ms: call.at_ms, action: () => button("Answer", () => answer(tile)) },

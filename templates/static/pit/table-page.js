@@ -125,7 +125,7 @@ function now(tile) {
       ["Devices", el("span", { class: "row" }, devices(tile))],
       ["Last event", `${duration(feed.now_ms - tile.changed_ms)} ago`],
     ]),
-    isSupervisor && tableActions(tile, view.allowed),
+    isSupervisor && !tile.out_of_service && tableActions(tile, view.allowed),
   ];
 }
 

@@ -1,0 +1,185 @@
+"""A table whose round cannot be played comes back, with its id, its history and its chips."""
+
+import dataclasses
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from service.basics.clock import now_ms
+from service.config.settings import load_config
+from service.ledger.entry import Draft
+from service.ledger.events.table import RoundSetAside
+from service.tables.rounds import first_opening
+from tests.support.evidence import run
+from tests.support.pit import Pit
+from tests.support.restoring import restore
+
+SETTINGS = """
+unturned_cards_delay_minutes: 0
+tables:
+  - {id: T1, game: three_card_draw}
+  - {id: P1, game: five_card_draw, cash: true}
+"""
+DAMAGE = {
+    "an unknown event": ("from_nowhere", {"card": "Qh"}),
+    "an event with the wrong fields": ("player_seated", {}),
+    "an unreadable opening": ("round_opened", {"card": "Qh"}),
+}
+
+
+@pytest.fixture
+def pit(tmp_path):
+    pit = Pit(tmp_path, SETTINGS)
+    yield pit
+    pit.service.close()
+
+
+def view(pit, table="T1"):
+    return pit.get(f"/api/tables/{table}")
+
+
+def spoil(pit, table="T1", damage="an unknown event"):
+    pit.ledger.append(table, [Draft(*DAMAGE[damage], view(pit, table)["round"])])
+    pit.restart()
+    assert view(pit, table)["out_of_service"]
+
+
+def refusal(pit, kind, table="T1", who="supervisor", **fields):
+    return pit.attempt(kind, table, who, **fields)["error"]["code"]
+
+
+def set_aside(pit, table="T1", **fields):
+    asked = pit.send("set_round_aside", table, "supervisor", reason="Settled from the felt", **fields)
+    (pending,) = [each for each in asked["adjustments"] if each["kind"] == "set_aside"]
+    assert asked["out_of_service"]
+    pit.restart()
+    assert "error" in pit.attempt("approve_adjustment", table, "supervisor", adjustment=pending["id"])
+    return pit.send("approve_adjustment", table, "supervisor2", adjustment=pending["id"])
+
+
+def stacks(shown):
+    return {seat["seat"]: seat["stack"] for seat in shown["seats"]}
+
+
+def exported(pit, tmp_path):
+    """Verifies the ledger and its bundle, and gives what the exports hold."""
+    bundle = tmp_path / "bundle.zip"
+    pit.verify()
+    pit.cli("export", "--format", "bundle", "--output", bundle)
+    verified = run("verify", bundle, "--key", f"{pit.config.signing_key_path}.pub")
+    assert verified.exit_code == 0, verified.output
+    pit.cli("report")
+    return verified.stdout + "".join(pit.cli("export", "--format", kind) for kind in FORMATS)
+
+
+FORMATS = ("csv", "jsonl", "history", "buy-ins", "journal")
+
+
+def test_a_passing_fault_is_mended_by_trying_again(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    table = pit.service.parts.floor.table("T1")
+    broken = replace(table.round, game=dataclasses.replace(table.round.game, view=lambda _: 1 / 0))
+    table._state = table._state._replace(round=broken)
+    table.devices_changed()
+    pit.service.parts.floor.beat(now_ms())
+    assert refusal(pit, "try_again", who="dealer") == "needs_supervisor"
+
+    for _ in range(2):  # as after a lost reply
+        assert pit.post("/api/tables/T1/commands", type="try_again", id="the same id twice") is None
+    assert (view(pit)["fault"], view(pit)["staked"]) == (None, 1000)
+    assert refusal(pit, "try_again") == refusal(pit, "set_round_aside", reason="No need") == "in_service"
+    pit.verify()
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_round_is_set_aside_and_entered_from_paper(pit, tmp_path, damage):
+    pit.play()
+    pit.send("correct", who="supervisor", target_round=1, reason="Misread", seats=[{"seat": 1, "ante": 2000}])
+    pit.send("seat_player", who="supervisor", seat=2, player="M7")
+    pit.send("wager", seat=2, ante=2500, first3=0)
+    before = pit.send("close_bets")
+    played_at_ms = now_ms()
+    spoil(pit, damage=damage)
+    assert (refusal(pit, "try_again"), refusal(pit, "reveal")) == ("still_out_of_service", "out_of_service")
+
+    fresh = set_aside(pit)
+    for shown in (fresh, pit.restart() or view(pit)):
+        assert (shown["fault"], shown["round"], shown["seats"]) == (None, 2, [])
+        assert [shown[key] for key in ("on_duty", "players")] == ["dealer", {"2": "M7"}]
+        assert [each["to_move"] for each in shown["adjustments"]] == [before["adjustments"][0]["to_move"]]
+    assert "Qh" not in exported(pit, tmp_path)
+    assert pit.request("GET", "/rounds/T1/2").status_code == 404
+
+    pit.paper_round(played_at_ms)
+    pit.play()
+    assert "Round 2 of table T1 was set aside" in pit.cli("verify")
+    said = exported(pit, tmp_path)
+    assert "Round 2 of table T1 was set aside" in said and "The play so far is set aside" in said
+    assert "Settled from the felt" in pit.request("GET", "/rounds/T1/2").text
+    assert pit.alerts() and pit.beat()["T1"]["takings"]["live"]["rounds"] == 3
+    pit.send("correct", who="supervisor", target_round=2, reason="Misread", seats=[{"seat": 1, "ante": 500}])
+    pit.verify()
+
+
+def test_chips_that_a_restore_left_in_doubt_are_not_offered_by_the_fresh_round(pit):
+    pit.play()
+    pit.send("correct", who="supervisor", target_round=1, reason="Misread", seats=[{"seat": 1, "ante": 2000}])
+    spoil(pit)
+    restore(pit, Path(pit.cli("backup").splitlines()[0]), "gone")
+    (listed,) = set_aside(pit)["adjustments"]
+    assert (listed["to_move"], len(listed["in_doubt"])) == ([], 1)
+    pit.verify()
+
+
+def seat_two(pit):
+    for seat in (1, 2):
+        pit.send("sit_down", "P1", seat=seat, amount=30000)
+
+
+def test_stacks_from_before_the_deal_are_carried_over(pit, tmp_path):
+    seat_two(pit)
+    pit.send("deal", "P1")
+    spoil(pit, "P1")
+    assert view(pit, "P1")["stacks_left"]["sure"]
+    assert stacks(set_aside(pit, "P1")) == {1: 30000, 2: 30000}
+    pit.send("deal", "P1")
+    spoil(pit, "P1")
+    assert stacks(set_aside(pit, "P1")) == {1: 30000, 2: 30000}
+    pit.send("deal", "P1")
+    pit.send("void", "P1", "supervisor", reason="Misdeal")
+    assert exported(pit, tmp_path).count("Round 1 of table P1 was set aside") == 2
+
+
+def test_stacks_in_doubt_are_asked_for_and_the_difference_is_booked(pit, tmp_path):
+    seat_two(pit)
+    spoil(pit, "P1")
+    counted = [{"seat": 1, "stack": 45000}, {"seat": 2, "stack": 0}, {"seat": 3, "stack": 15000}]
+    assert refusal(pit, "set_round_aside", "P1", reason="Counted") == "stacks_needed"
+    assert refusal(pit, "set_round_aside", "P1", reason="Counted", stacks=counted[:1]) == "stacks_needed"
+    assert refusal(pit, "set_round_aside", "P1", reason="Counted", stacks=counted * 2) == "no_such_seat"
+    assert stacks(set_aside(pit, "P1", stacks=counted)) == {1: 45000, 3: 15000}
+    pit.send("set_status", "P1", "supervisor", status="closed")
+    assert exported(pit, tmp_path).count("stack_corrected") >= 3
+
+
+def test_a_void_that_waited_does_not_reach_the_fresh_round(pit):
+    pit.config.path.write_text(
+        pit.config.path.read_text().replace("three_card_draw", "three_card_draw, approve_payouts_above: 1")
+    )
+    pit.config = load_config(pit.config.path)
+    pit.restart()
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    pit.send("close_bets")
+    (void,) = pit.send("void", who="supervisor", reason="Misdeal")["adjustments"]
+    spoil(pit)
+    assert refusal(pit, "approve_adjustment", who="supervisor2", adjustment=void["id"]) == "out_of_service"
+    assert set_aside(pit)["adjustments"] == []
+    pit.verify()
+
+
+def test_verify_refuses_a_round_that_was_set_aside_unsigned(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    opening = first_opening(pit.service.parts.floor.table("T1").round.terms)
+    pit.ledger.append("T1", [Draft.of(RoundSetAside("Hidden"), 1), Draft.of(opening, 1)])
+    assert "sets a round aside for no adjustment" in run("verify", "--config", pit.config.path).output
