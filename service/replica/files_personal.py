@@ -52,8 +52,8 @@ class PersonalCopy:
     def require_whole(self) -> None:
         if self._is_damaged:
             raise ReplicaFailed(
-                f"{self.path}, which holds names and notes, is damaged, so the replica gets no new ones. "
-                "Move it away: its last good copy then comes back."
+                f"{self.path}, which holds names and notes, is damaged, so the replica gets no new ones until the "
+                "service has mended it. If that fails, move it away: its last good copy then comes back."
             )
 
     def send(self, upload: SetUpload, last: FileList | None) -> tuple[ListedFile | None, int]:

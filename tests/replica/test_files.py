@@ -203,7 +203,7 @@ def test_a_damaged_personal_file_leaves_the_good_copy(old):
         file.seek(4096)
         file.write(b"\xff" * 8192)
     old.restart()
-    with pytest.raises(ReplicaFailed, match="Move it away"):
+    with pytest.raises(ReplicaFailed, match="is damaged"):
         old.refresh()
     assert old.fetched_names() == {"P1": "Ada Quillfeather"}
     old.personal.path.unlink()
