@@ -129,7 +129,8 @@ def _restore_personal_file(database: Path, folder: Path, venue_id: str) -> list[
     personal = PersonalFile(database)
     losses = []
     with suppress(DiskFailed):  # which the merge then reports
-        personal.set_aside_if_damaged()  # the next start saves what it can of it
+        if personal.set_aside_if_damaged():
+            losses.append(f"{personal.path} was damaged. The next start saves what it can, and tells of what is lost.")
     for copy in personal.copies_in(folder, venue_id):
         try:
             personal.merge_backup(copy)
