@@ -32,6 +32,7 @@ _ALWAYS_ALLOWED_BYTES = 2**30
 _WEIGH_EVERY_S = 3600
 
 _LONGEST_REST_S = 600
+_MOST_FAILED_MERGES = 3
 _LONGEST_PAUSE_S = 1  # for each of the two things that Litestream does while the tables wait
 _LONGEST_START_S = 30
 _MOST_WAITING_PAGES = 500_000  # 2 GB, or a tenth of the free disk if that is less
@@ -49,7 +50,9 @@ class _Place(msgspec.Struct, frozen=True):
 class LedgerCopy:
     """The copy of one server's ledger. One thread calls `refresh` again and again."""
 
-    def __init__(self, ledger: Ledger, address: str, server: Server) -> None:
+    def __init__(self, ledger: Ledger, address: str, server: Server, may_write: Callable[[], bool]) -> None:
+        """`may_write` says whether the replica is answering, and is this server's to write."""
+        self._may_write = may_write
         self._ledger = ledger
         self._database = ledger.store.path
         self._address = address
@@ -63,6 +66,7 @@ class LedgerCopy:
         self._follower: Litestream | None = None
         self._next: tuple[str, Litestream] | None = None  # a new copy's folder, while the whole ledger goes there
         self._pages_at_restart = 0
+        self._failed_merges = 0  # in a row
         self._is_too_heavy = False
         self._weighed_s: float | None = None
         self._next_try_s = 0.0
@@ -79,7 +83,9 @@ class LedgerCopy:
                 self._give_up()
 
     def refresh(self, storage: Storage) -> CopiedLedger | None:
-        """Brings the replica up to date, and says how far it reaches. Gives None while the first copy is being made."""
+        """Brings the replica up to date, and says how far it reaches. Gives None if it cannot yet."""
+        if not self._go_on():
+            return None
         try:
             if not self._next and (not self._folder or self._is_too_heavy):
                 self._begin_new(storage)
@@ -91,15 +97,9 @@ class LedgerCopy:
             if not self._next:  # a new copy needs the log as it was when that began
                 self._restart_log(follower)
         except BaseException:
-            self._pause()
+            self._after_failure()
             raise
         return copied
-
-    def limit_log(self) -> None:
-        """Gives the copy up if so much is waiting for the replica that the log might fill the server's disk."""
-        free_pages = shutil.disk_usage(self._database).free // _PAGE_BYTES
-        if self._log and self._log.pages() > min(_MOST_WAITING_PAGES, free_pages // 10):
-            self._give_up()
 
     def close(self, *, give_up: bool) -> None:
         if give_up:
@@ -130,6 +130,19 @@ class LedgerCopy:
             allowed = _ALWAYS_ALLOWED_BYTES + _MOST_GROWTH * self._database.stat().st_size
             self._is_too_heavy = storage.size_of(present) > allowed
 
+    def _go_on(self) -> bool:
+        """Stops Litestream while the replica is away, since it would wait for ever on a link that has gone silent.
+
+        Gives the copy up if so much is waiting that the log might fill the server's disk.
+        """
+        free_pages = shutil.disk_usage(self._database).free // _PAGE_BYTES
+        if self._log and self._log.pages() > min(_MOST_WAITING_PAGES, free_pages // 10):
+            self._give_up()
+        may_write = self._may_write()
+        if not may_write:
+            self._pause()
+        return may_write
+
     def _begin_new(self, storage: Storage) -> None:
         """Begins to copy the whole ledger to a new folder. The present copy, if any, is kept up until that is done."""
         self._is_too_heavy = False
@@ -158,6 +171,15 @@ class LedgerCopy:
         self._record_place()
         self._clear_work()
 
+    def _after_failure(self) -> None:
+        """Gives up a copy whose files Litestream keeps failing to merge, since one of them is missing or damaged."""
+        follower = self._follower
+        self._pause()
+        self._failed_merges = self._failed_merges + 1 if follower and follower.failed_to_merge else 0
+        if self._failed_merges >= _MOST_FAILED_MERGES:
+            self._failed_merges = 0
+            self._give_up()
+
     def _pause(self) -> None:
         """Stops Litestream. The log stays held if there is a copy, so that it can go on later."""
         if self._follower:
@@ -180,10 +202,10 @@ class LedgerCopy:
             drop_cut_files(storage, folder)
             replica = storage.for_litestream(folder)
             self._follower = Litestream(self._work_for(folder), self._database, replica, "replicate")
-        deadline_s = time.monotonic() + _LONGEST_START_S
-        while not self._follower.is_listening:
-            if self._follower.has_finished(wait_s=0.02) or time.monotonic() > deadline_s:
-                raise ReplicaFailed("Litestream did not start.")
+            deadline_s = time.monotonic() + _LONGEST_START_S
+            while not self._follower.is_listening:
+                if self._follower.has_finished(wait_s=0.02) or time.monotonic() > deadline_s:
+                    raise ReplicaFailed("Litestream did not start.")
         return self._follower
 
     def _upload(self, follower: Litestream, folder: str) -> CopiedLedger:
@@ -191,7 +213,7 @@ class LedgerCopy:
         (last,) = self._ledger.select("ORDER BY id DESC LIMIT 1")
         upload = self._waiter.submit(follower.upload)
         while not wait([upload], timeout=1).done:
-            self.limit_log()
+            self._go_on()
         upload.result()
         return CopiedLedger(folder, as_of_ms, last.epoch, last.id, last.hash)
 

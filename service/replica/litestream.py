@@ -24,6 +24,7 @@ from service.replica.storage import ReplicaFailed, Storage
 _NEVER = "2500000h"  # nearly the longest time that Go can hold
 _COMPACT_EVERY = ("1m", "1h", "24h")
 _SNAPSHOT_LEVEL = ("9", "0009")  # as it is named in a folder, and in a bucket
+_MERGE_FAILED = b"compaction failed"
 _SOCKET = "control.sock"
 _LONGEST_UPLOAD_S = 24 * 3600
 _TRAILER_BYTES = 16
@@ -82,18 +83,20 @@ class Litestream:
         work = work.absolute()
         settings = _write_settings(work, self._database, replica)
         (work / _SOCKET).unlink(missing_ok=True)
-        self._socket = work / _SOCKET
         words = [find_litestream(), command, "-no-expand-env", "-config", str(settings), *options]
         self._process = start_program(*words, folder=work, environment=_environment(replica))
+        self._socket = f"/proc/{self._process.pid}/cwd/{_SOCKET}"
         self._error = ""
+        self.failed_to_merge = False
         self._reader = threading.Thread(target=self._read_errors, name="litestream", daemon=True)
         self._reader.start()
 
     @property
     def is_listening(self) -> bool:
-        return self._socket.exists()
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex(self._socket) == 0
 
-    def has_finished(self, wait_s: float | None = 0) -> bool:
+    def has_finished(self, wait_s: float = 0) -> bool:
         """Whether the run is over. Raises ReplicaFailed if it failed."""
         try:
             status = self._process.wait(wait_s)
@@ -116,6 +119,7 @@ class Litestream:
         """Ends the run. A gentler stop would checkpoint, and wait for the replica."""
         self._process.kill()
         self._process.wait()
+        self._reader.join()
 
     def _sync(self, wait: bool, timeout_s: float) -> None:
         request = {"path": str(self._database), "wait": wait, "timeout": _LONGEST_UPLOAD_S}
@@ -123,7 +127,7 @@ class Litestream:
             with closing(http.client.HTTPConnection("localhost")) as connection:
                 connection.sock = socket.socket(socket.AF_UNIX)
                 connection.sock.settimeout(timeout_s)
-                connection.sock.connect(f"/proc/{self._process.pid}/cwd/{_SOCKET}")
+                connection.sock.connect(self._socket)
                 connection.request("POST", "/sync", orjson.dumps(request))
                 reply = connection.getresponse()
                 answer = reply.read()
@@ -141,6 +145,7 @@ class Litestream:
             for line in lines:
                 if _LOGGED_ERROR in line:  # other lines may be an SSH server's greeting
                     self._error = self._error or _error_in(line)
+                    self.failed_to_merge |= _MERGE_FAILED in line
                     self._process.kill()
         if self._process.wait() > 0:
             self._error = self._error or _error_in(line)
@@ -157,7 +162,8 @@ def fetch_ledger(storage: Storage, folder: str, target: Path, work: Path) -> Non
     target = target.absolute()
     run = Litestream(work, target, storage.for_litestream(folder), "restore", str(target.resolve()))
     try:
-        run.has_finished(wait_s=None)
+        while not run.has_finished(wait_s=5):
+            storage.names()  # raises if the replica has gone silent, for which Litestream would wait for ever
     finally:
         run.kill()
 

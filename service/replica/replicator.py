@@ -48,7 +48,7 @@ class Replicator:
         self._ledger = ledger
         self._own = OwnFolder(config.database)
         self._server = self._own.server_for(ledger.venue_id)
-        self._ledger_copy = LedgerCopy(ledger, str(address), self._server)
+        self._ledger_copy = LedgerCopy(ledger, str(address), self._server, self._may_write)
         self._file_copy = FileCopy(config, self._server)
         self._stills_copy = StillsCopy(config, ledger)
 
@@ -110,9 +110,6 @@ class Replicator:
         self._claimed_ms = steady_ms()
 
     def _copy_ledger(self, storage: Storage) -> None:
-        self._ledger_copy.limit_log()
-        if not self._may_write():
-            return
         self._copied = self._ledger_copy.refresh(storage) or self._copied
         if self._copied and not self._is_named(self._copied) and self._may_write():
             self._write_state(storage)  # at once, since `recover` takes the copy that the state names

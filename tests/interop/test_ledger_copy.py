@@ -5,14 +5,15 @@ import signal
 import sqlite3
 import threading
 import uuid
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
 from service.ledger.events.cases import Blank
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import Ledger, Receipt
-from service.replica import ledger_copy
+from service.replica import ledger_copy, litestream
 from service.replica.folder_storage import FolderStorage
 from service.replica.ledger_copy import LedgerCopy
 from service.replica.litestream import fetch_ledger
@@ -33,7 +34,7 @@ class Copying:
     def open(self):
         self.tables = Ledger(self.folder / "pitwatch.db", create=True)
         self.ledger = Ledger(self.folder / "pitwatch.db")
-        self.copy = LedgerCopy(self.ledger, "here", self.server)
+        self.copy = LedgerCopy(self.ledger, "here", self.server, may_write=lambda: True)
         self.copy.take_up()
 
     def close(self):
@@ -144,8 +145,8 @@ def test_a_heavy_copy_is_kept_up_until_a_new_one_takes_its_place(copying, monkey
 
 def test_a_frozen_litestream_holds_up_no_write_and_cannot_fill_the_disk(copying, monkeypatch):
     first = copying.assert_whole()
-    (litestream,) = children_of(os.getpid())
-    os.kill(litestream, signal.SIGSTOP)
+    (child,) = children_of(os.getpid())
+    os.kill(child, signal.SIGSTOP)
     monkeypatch.setattr(ledger_copy, "_MOST_WAITING_PAGES", 3000)
     with copying.busy(), pytest.raises(ReplicaFailed):
         copying.copy.refresh(copying.storage)
@@ -166,3 +167,22 @@ def test_a_file_that_was_cut_short_is_sent_again(copying, kept):
     copying.open()
     copying.write(5)
     assert copying.assert_whole() == folder
+
+
+@pytest.mark.parametrize("spoil", [os.unlink, lambda path: os.truncate(path, 150)])
+def test_a_copy_that_has_lost_a_file_is_made_again(copying, monkeypatch, spoil):
+    monkeypatch.setattr(litestream, "_COMPACT_EVERY", ["4s"])
+    first = copying.refresh().folder
+
+    def is_replaced():
+        copying.write(5)
+        for folder in ("copy" / Path(first) / "ltx/0", "pitwatch.db.replica/litestream/*/meta/ltx/0"):
+            for path in copying.folder.glob(f"{folder}/0000000000000005-*.ltx"):
+                if len(list(path.parent.iterdir())) > 6:
+                    spoil(path)
+        with suppress(ReplicaFailed):
+            return copying.refresh().folder != first
+        return False
+
+    wait_for(is_replaced, "a new copy", timeout_s=120)
+    copying.assert_whole()

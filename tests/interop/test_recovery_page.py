@@ -26,7 +26,8 @@ case "$*" in
   "cp pitwatch.service /etc/systemd/system/") cp pitwatch.service "$SYSTEM/" ;;
   "systemctl enable --now pitwatch")
     unit="$SYSTEM/pitwatch.service"
-    cd / && env -i "$(sed -n 's/^Environment="\\(.*\\)"/\\1/p' "$unit")" PYTHONPATH="$PYTHONPATH" \\
+    cd /
+    env -i "$(sed -n 's/^Environment="\\(.*\\)"/\\1/p' "$unit")" PYTHONPATH="$PYTHONPATH" \\
       setsid /bin/sh -c "echo \\$\\$ > $SYSTEM/pid; exec $(sed -n 's/^ExecStart=//p' "$unit")" >"$SYSTEM/log" 2>&1 &
     ;;
   *) echo "The page has a command that this test does not know: $*" >&2; exit 1 ;;
@@ -99,7 +100,7 @@ def test_the_page_brings_back_the_night(tmp_path, replica, open_page):  # noqa: 
         tablet.says("already paid")
         venue.send("check_round", who="supervisor", answer="paid")
         tablet.tap(tablet.seat(3))
-        tablet.tap("10")
+        tablet.tap("£25", tablet.page.get_by_role("group", name="Ante"))
         venue.wait_until(lambda view: (view["round"], len(view["seats"])) == (3, 1))
         assert [tablet.finished(number)["status"] for number in (1, 2)] == ["finished", "finished"]
         (verified,) = steps
