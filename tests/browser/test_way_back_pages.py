@@ -60,6 +60,7 @@ def test_one_table_says_why_it_is_closed_and_another_is_brought_back(open_page, 
 
     second = open_page(venue, "/floor/P1", "supervisor2")
     second.locator(".need", has_text="Second signature").get_by_role("button").click()
+    second.get_by_role("button", name="Review").click()
     second.get_by_role("button", name="Approve").click()
-    expect(second.locator(".need", has_text="Out of service")).to_have_count(0)
+    expect(second.locator("#waiting .need")).to_have_count(0)
     assert [seat["stack"] for seat in venue.get("/api/tables/P1").json()["seats"]] == [450_00, 150_00]

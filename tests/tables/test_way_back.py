@@ -76,13 +76,25 @@ def exported(pit, tmp_path):
 FORMATS = ("csv", "jsonl", "history", "buy-ins", "journal")
 
 
-def test_a_passing_fault_is_mended_by_trying_again(pit):
-    pit.send("wager", seat=1, ante=1000, first3=0)
+def fail_to_show(pit):
     table = pit.service.parts.floor.table("T1")
     broken = replace(table.round, game=dataclasses.replace(table.round.game, view=lambda _: 1 / 0))
     table._state = table._state._replace(round=broken)
     table.devices_changed()
     pit.service.parts.floor.beat(now_ms())
+
+
+def test_small_stakes_that_can_be_read_need_no_second_person(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    fail_to_show(pit)
+    fresh = pit.send("set_round_aside", who="supervisor", reason="Stakes handed back")
+    assert (fresh["fault"], fresh["staked"], fresh["adjustments"]) == (None, 0, [])
+    pit.verify()
+
+
+def test_a_passing_fault_is_mended_by_trying_again(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    fail_to_show(pit)
     assert refusal(pit, "try_again", who="dealer") == "needs_supervisor"
 
     for _ in range(2):  # as after a lost reply
@@ -137,7 +149,7 @@ def seat_two(pit):
         pit.send("sit_down", "P1", seat=seat, amount=30000)
 
 
-def test_stacks_from_before_the_deal_are_carried_over(pit, tmp_path):
+def test_stacks_from_before_the_deal_are_carried_over(pit, tmp_path, monkeypatch):
     seat_two(pit)
     pit.send("deal", "P1")
     spoil(pit, "P1")
@@ -149,6 +161,8 @@ def test_stacks_from_before_the_deal_are_carried_over(pit, tmp_path):
     pit.send("deal", "P1")
     pit.send("void", "P1", "supervisor", reason="Misdeal")
     assert exported(pit, tmp_path).count("Round 1 of table P1 was set aside") == 2
+    monkeypatch.setattr("service.evidence.verify.histories.STRETCH_EVENTS", 3)
+    assert pit.cli("verify").count("Round 1 of table P1 was set aside") == 2
 
 
 def test_stacks_in_doubt_are_asked_for_and_the_difference_is_booked(pit, tmp_path):
