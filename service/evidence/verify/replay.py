@@ -99,11 +99,11 @@ class RoundReplay:
 
     def begin_at(self, opening: Entry) -> None:
         """Takes a round's opening on trust, and goes on from there."""
-        if self._is_set_aside(opening):
-            self._passing_over.add(opening.chain)
-            return
-        self._passing_over.discard(opening.chain)
         try:
+            if self._is_set_aside(opening):
+                self._passing_over.add(opening.chain)
+                return
+            self._passing_over.discard(opening.chain)
             self._rounds[opening.chain] = _ReplayedRound(opening, opening.read(RoundOpened))
         except UNPLAYABLE as problem:
             raise _unplayable(opening, problem) from None
@@ -127,7 +127,8 @@ class RoundReplay:
                 raise BadEvent(played.last, "ends a round, but what was written with it has been cut off")
 
     def _is_set_aside(self, entry: Entry) -> bool:
-        return entry.seq <= self._set_aside.get((entry.chain, entry.round), 0)
+        last_seq = self._set_aside.get((entry.chain, entry.round))
+        return last_seq is not None and entry.seq <= last_seq
 
     def _pass_over(self, entry: Entry) -> None:
         """Takes an entry of a round that was set aside, up to its fresh opening, which `SetAsideCheck` judges."""

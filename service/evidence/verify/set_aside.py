@@ -36,7 +36,7 @@ class SetAsideCheck:
             if entry.chain not in self._awaited:
                 raise BadEvent(entry, "sets a round aside for no adjustment")
             self._signed.append((self._awaited.pop(entry.chain), entry))
-        elif entry.type == AdjustmentMade.type and entry.hash and entry.read(AdjustmentMade).shown.kind == "set_aside":
+        elif entry.type == AdjustmentMade.type and entry.hash and _signs_for_setting_aside(entry):
             self._awaited[entry.chain] = entry
 
     def check_end(self, entries_of_rounds: EntriesOfRounds, *, has_every_round: bool) -> Iterator[str]:
@@ -56,6 +56,10 @@ class SetAsideCheck:
                 f"Round {set_aside.round} of table {set_aside.chain} was set aside in event {set_aside.id} and begun "
                 "afresh. Its play before that counts nowhere, and was not played again."
             )
+
+
+def _signs_for_setting_aside(made: Entry) -> bool:
+    return made.is_readable and made.read(AdjustmentMade).shown.kind == "set_aside"
 
 
 def _is_as_signed(made: Entry, set_aside: Entry, entries: Sequence[Entry]) -> bool:
