@@ -98,7 +98,7 @@ class PayingDealer:
 
     def step(self, view):
         asked = [seat for seat in view["seats"] if seat["question"]]
-        if view["restore"] and view["restore"]["round"]:
+        if view["restored"] and view["restored"]["round"]:
             self.say_whether_paid(view)
         elif view["phase"] == "held" or view["by_hand"]:
             self.send("void", reason="Cards went unread")
@@ -122,7 +122,7 @@ class PayingDealer:
         if not self.paid_before & {seat["ante"] for seat in view["seats"]}:
             self.send("check_round", answer="not_paid")
         else:
-            self.send("check_round", answer="paid" if view["restore"]["result_known"] else "lost")
+            self.send("check_round", answer="paid" if view["restored"]["result_known"] else "lost")
 
     def pull(self, view):
         if view["devices"][0]["status"] == "online":
