@@ -38,12 +38,13 @@ def name_player(current: Round, players: Players, seat: int, player: str, from_r
     arrangements = current.arrangements
     dealt_in = current.game.dealt_in(current.state)
     sits_at = [int(other) for other, name in arrangements.players.items() if name == player]
-    comes_next = from_round == current.number + 1
+    # An answer of "the next player" may arrive just after the hand has ended, when its round is the present one.
+    comes_next = from_round == current.number + 1 or (from_round == current.number and seat not in dealt_in)
     was_there = str(seat) not in arrangements.players and not comes_next
     if player and was_there and seat in arrangements.watched and not (sits_at or players.watch_on(player)):
         return [PlayerSeated(seat, player), PlayerWatched(player, watched=True, reason=None)]
 
-    if was_there and from_round and seat in dealt_in:  # so any other seat that has their name has it by mistake
+    if was_there and from_round:  # so any other seat that has their name has it by mistake
         return seat_player(arrangements, players, seat, player)
     vacated = sits_at if was_there else [seat, *sits_at]
     hands_stay = any(each in dealt_in for each in vacated)
@@ -60,7 +61,15 @@ def _require_can_play_from(current: Round, seat: int, player: str, from_round: i
             f"Round {from_round} is over. To give its hand to this player, choose Change a player on its page. "
             "You can still seat them now.",
         )
-    if from_round > current.number or seat not in current.game.dealt_in(current.state):
+    if from_round > current.number:
+        return
+    if seat not in current.game.dealt_in(current.state):
+        if seat in current.stacks and current.arrangements.players.get(str(seat)) != player:
+            raise Refusal(
+                "hand_not_free",
+                f"The hand is over, and its player's chips are still at seat {seat}. "
+                "Seat the next player once those are cashed out.",
+            )
         return
     owner = current.dealt_to.get(str(seat), current.arrangements.players.get(str(seat)))
     if owner not in (None, player):

@@ -96,6 +96,19 @@ def test_the_watch_on_an_unnamed_player_does_not_pass_to_the_next(pit, from_roun
     assert bool(pit.ledger.latest("player_watched")) == watched
 
 
+def test_a_next_player_who_is_named_just_after_the_hand_gets_nothing_of_the_last_ones(make_pit):
+    pit = make_pit(tables=f"tables: [{{id: T1, {POKER}}}]")
+    for kind, fields in poker_steps():
+        pit.send(kind, **fields)
+    pit.send("watch_seat", who="supervisor", seat=6)
+    refused = pit.attempt("seat_player", who="supervisor", seat=6, player="bob", from_round=2)
+    assert refused["error"]["code"] == "hand_not_free"
+    pit.send("leave", seat=6)
+    name(pit, 6, "bob", from_round=2)
+    assert pit.ledger.latest("player_watched") == []
+    assert [each.player for each in stacks_in(pit.ledger.entries) if each.kind == "cash_out"] == [""]
+
+
 @pytest.mark.parametrize("from_round, players", [(1, {"1": "ann"}), (2, {"2": "ann"})])
 def test_a_player_named_at_another_seat_is_playing_this_hand_or_moving_here(pit, from_round, players):
     name(pit, 2, "ann")
