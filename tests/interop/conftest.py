@@ -36,11 +36,19 @@ def start_program(tmp_path):
 
 
 @pytest.fixture
-def make_replica(tmp_path_factory):
+def rclone_caches():
+    """Tests that change a server's files behind its back override this."""
+    return True
+
+
+@pytest.fixture
+def make_replica(tmp_path_factory, rclone_caches):
     """Makes an empty replica of a kind: "folder", "sftp", "openssh" or "s3". See tools/harness/replica_servers.py."""
     with ExitStack() as stack:
 
         def make(kind, **options):
+            if kind in ("sftp", "s3"):
+                options = {"caches": rclone_caches} | options
             return stack.enter_context(REPLICA_KINDS[kind](tmp_path_factory.mktemp(kind), **options))
 
         yield make

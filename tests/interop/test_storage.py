@@ -19,6 +19,11 @@ from tools.harness.venue import wait_for
 WRITTEN_SECRET = quote(SECRET, safe="")
 
 
+@pytest.fixture
+def rclone_caches():
+    return False
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """The user's ~/.ssh, which is empty."""

@@ -50,10 +50,10 @@ class FolderReplica:
 class ServedReplica:
     """A server's process, behind a link that can be cut.
 
-    Rclone sees at once what a test does to its files, but is then slow in a large folder. `caches` turns that round.
+    Without `caches`, rclone sees at once what a test does to its files, but it then keeps a core busy.
     """
 
-    def __init__(self, work, caches=False):
+    def __init__(self, work, caches=True):
         self._caches = caches
         self._work = work
         self._served = work / "served"
@@ -97,7 +97,7 @@ class ServedReplica:
 class SftpReplica(ServedReplica):
     """Rclone's SFTP server, which takes a password. Like most servers, it has host keys of more than one type."""
 
-    def __init__(self, work, caches=False):
+    def __init__(self, work, caches=True):
         super().__init__(work, caches)
         self.folder = self._served / "replica"
         self.address = f"sftp://{USER}:{quote(SECRET, safe='')}@127.0.0.1:{self.link.port}/replica"
@@ -177,7 +177,7 @@ class OpenSshReplica(SftpReplica):
 class S3Replica(ServedReplica):
     """Rclone's S3 server. `tls` is the files of a certificate for 127.0.0.1 and of its key."""
 
-    def __init__(self, work, caches=False, tls=None):
+    def __init__(self, work, caches=True, tls=None):
         super().__init__(work, caches)
         self._tls = tls
         self.folder = self._served / "bucket" / "replica"
