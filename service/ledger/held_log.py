@@ -26,6 +26,11 @@ class HeldLog:
         with store.turn():
             self._hold_at_end()
 
+    @property
+    def is_held(self) -> bool:
+        """False if the log could not be held again after `released`, as on a full disk."""
+        return self._reader is not None
+
     def pages(self) -> int:
         """Gives the log's length, or 0 while another program checkpoints. It checkpoints as far as the hold allows."""
         with _failing_clearly():

@@ -1,8 +1,8 @@
 """Decides whether this machine is still the venue's server. Two that both took play would each keep half a night."""
 
 import shutil
-import threading
-from contextlib import ExitStack, suppress
+from contextlib import nullcontext, suppress
+from typing import NamedTuple
 
 from service.basics.errors import BadInput
 from service.config.replica_address import ReplicaAddress
@@ -12,7 +12,8 @@ from service.ledger.ledger import Ledger
 from service.ledger.store import litestream_folder
 from service.replica.opening import open_storage
 from service.replica.own_folder import CopyStatus, OwnFolder
-from service.replica.servers import CopiedLedger, Server, read_state, servers_in
+from service.replica.servers import CopiedLedger, Server, copy_named_by, servers_in
+from service.replica.silence_limit import SilenceLimit
 from service.replica.storage import ReplicaFailed, Storage
 
 _ANSWER_WITHIN_S = 5
@@ -22,24 +23,40 @@ class Superseded(BadInput):
     """The replica has the venue's records, and this machine's are not the latest."""
 
 
-def check_claim(storage: Storage, address: ReplicaAddress, own: Server | None, ledger: Ledger | None) -> None:
-    """Raises Superseded if this machine must not play, and ReplicaFailed if it may play but not write the replica."""
+class ReplicaClaims(NamedTuple):
+    """What a replica says of its servers."""
+
+    servers: list[Server]  # the latest first
+    own_copy: CopiedLedger | None  # if the latest is the one that asked
+
+
+def read_claims(storage: Storage, own: Server | None) -> ReplicaClaims:
     servers = servers_in(storage)
-    if not servers:
+    is_latest = servers[:1] == [own]
+    return ReplicaClaims(servers, copy_named_by(storage, servers[0]) if is_latest else None)
+
+
+def check_claim(claims: ReplicaClaims, address: ReplicaAddress, own: Server | None, ledger: Ledger | None) -> None:
+    """Raises Superseded if this machine must not play, and ReplicaFailed if it may play but not write the replica."""
+    if not claims.servers:
         return
-    latest = servers[0]
+    latest = claims.servers[0]
     recover = f"To make a server from the replica, run `pitwatch recover {address}` in an empty folder."
     if ledger and latest.venue_id != ledger.venue_id and ledger.latest(RoundClosed.type):
         raise ReplicaFailed(f"The replica {address} holds another venue's records. Give this venue one of its own.")
     if ledger is None or latest.venue_id != ledger.venue_id:
         raise Superseded(f"This server has none of the records that are in its replica. {recover}")
+    if own is None:
+        raise Superseded(
+            f"The replica was kept by another server of this venue, and may have later records. {recover} "
+            "To play on from this machine's records instead, give it another `replica`."
+        )
     if latest != own:
         raise Superseded(
             "Another server has taken this venue over, so this one must not play. Keep its data folder, which may "
             f"hold play that never reached the replica. {recover}"
         )
-    state = read_state(storage, latest)
-    if state and state.ledger and _is_behind(ledger, state.ledger):
+    if claims.own_copy and _is_behind(ledger, claims.own_copy):
         raise Superseded(f"The replica holds later records than this server's ledger. {recover}")
 
 
@@ -58,24 +75,29 @@ def require_right_to_play(config: Config) -> None:
         shutil.rmtree(litestream_folder(config.database), ignore_errors=True)  # no copy follows the log any more
         return
     own = OwnFolder(config.database)
-    verdicts = [own.status(address).superseded]
-
-    def ask() -> None:
-        with suppress(BadInput), ExitStack() as stack:
-            storage = stack.enter_context(open_storage(address, own.path))
-            ledger = stack.enter_context(Ledger(config.database)) if config.database.exists() else None
-            try:
-                check_claim(storage, address, own.server(), ledger)
-                # A replica that only looks empty, as when it is not mounted, does not bring back a replaced server.
-                if own.server() is None or own.server() in servers_in(storage):
-                    verdicts.append("")
-            except Superseded as reason:
-                verdicts.append(str(reason))
-
-    asking = threading.Thread(target=ask, daemon=True)
-    asking.start()
-    asking.join(_ANSWER_WITHIN_S)
-    verdict = verdicts[-1]
+    verdict = own.status(address).superseded
+    with suppress(BadInput, TimeoutError):
+        verdict = _ask_replica(config, address, own, verdict)
     own.set_superseded(address, verdict)
     if verdict:
         raise Superseded(verdict)
+
+
+def _ask_replica(config: Config, address: ReplicaAddress, own: OwnFolder, last_verdict: str) -> str:
+    """Gives why this machine must not play, or nothing if it may."""
+    server = own.server()
+
+    def read() -> ReplicaClaims:
+        with open_storage(address, own.path) as storage:
+            return read_claims(storage, server)
+
+    # A read that hangs outlasts this call, so it must not have the ledger open. The server forks next, and a process
+    # that inherits an SQLite connection takes none of SQLite's locks.
+    claims = SilenceLimit(_ANSWER_WITHIN_S).run(read)
+    try:
+        with Ledger(config.database) if config.database.exists() else nullcontext() as ledger:
+            check_claim(claims, address, server, ledger)
+    except Superseded as reason:
+        return str(reason)
+    # A replica that only looks empty, as when it is not mounted, does not bring back a replaced server.
+    return "" if server is None or server in claims.servers else last_verdict

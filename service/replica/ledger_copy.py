@@ -21,10 +21,8 @@ from service.ledger.ledger import Ledger
 from service.ledger.store import CHECKPOINT_PAGES, litestream_folder
 from service.replica.litestream import Litestream, drop_cut_files, has_snapshot
 from service.replica.own_folder import OwnFolder
-from service.replica.servers import CopiedLedger, Server
+from service.replica.servers import COPY_PREFIX, CopiedLedger, Server, copies_of, copy_named_by
 from service.replica.storage import ReplicaFailed, Storage
-
-_PREFIX = "ledger-"
 
 # A copy is begun afresh when it has grown to this many times the ledger, so that its cost stays in step with play.
 _MOST_GROWTH = 4
@@ -65,6 +63,7 @@ class LedgerCopy:
         self._folder: str | None = None
         self._follower: Litestream | None = None
         self._next: tuple[str, Litestream] | None = None  # a new copy's folder, while the whole ledger goes there
+        self._beginning: str | None = None  # its folder before that, while Litestream is being started
         self._pages_at_restart = 0
         self._failed_merges = 0  # in a row
         self._is_too_heavy = False
@@ -115,12 +114,10 @@ class LedgerCopy:
         folder = self._folder
         return folder is not None and not has_snapshot(storage, folder) and folder == self._folder
 
-    def tidy(self, storage: Storage, keep: Callable[[], CopiedLedger | None]) -> None:
+    def tidy(self, storage: Storage) -> None:
         """Deletes this server's earlier copies, and has the present one begun afresh once it has grown too heavy."""
-        own = self._server.folder
-        copies = {f"{own}/{name}" for name in storage.names(own) if name.startswith(_PREFIX)}
-        copies -= self._folders_in_use()
-        if kept := keep():
+        copies = copies_of(storage, self._server) - self._folders_in_use()
+        if kept := copy_named_by(storage, self._server):
             copies.discard(kept.folder)
         for folder in copies:
             storage.delete(folder)
@@ -148,13 +145,20 @@ class LedgerCopy:
         self._is_too_heavy = False
         if self._failure and time.monotonic() < self._next_try_s:
             raise ReplicaFailed(self._failure)
-        folder = f"{self._server.folder}/{_PREFIX}{secrets.token_hex(4)}"
-        replica = storage.for_litestream(folder)
         self._clear_work()
+        self._require_room()
+        folder = self._beginning = f"{self._server.folder}/{COPY_PREFIX}{secrets.token_hex(4)}"
+        replica = storage.for_litestream(folder)
         self._log = self._log or HeldLog(self._ledger.store)
         run = Litestream(self._work_for(folder), self._database, replica, "replicate", "-once", "-force-snapshot")
         self._next = folder, run
+        self._beginning = None
         self._began_s = time.monotonic()
+
+    def _require_room(self) -> None:
+        """Litestream packs the whole ledger on the server's own disk first. If that filled, no table could play."""
+        if shutil.disk_usage(self._database).free < self._database.stat().st_size:
+            raise ReplicaFailed("To begin a copy, the server's own disk needs as much free space as the ledger takes.")
 
     def _finish_new(self) -> None:
         try:
@@ -172,16 +176,19 @@ class LedgerCopy:
         self._clear_work()
 
     def _after_failure(self) -> None:
-        """Gives up a copy whose files Litestream keeps failing to merge, since one of them is missing or damaged."""
+        """Gives up a copy that cannot be trusted to go on."""
         follower = self._follower
         self._pause()
         self._failed_merges = self._failed_merges + 1 if follower and follower.failed_to_merge else 0
-        if self._failed_merges >= _MOST_FAILED_MERGES:
+        is_damaged = self._failed_merges >= _MOST_FAILED_MERGES  # one of its files is missing or spoilt
+        may_miss_commits = self._log is not None and not self._log.is_held
+        if is_damaged or may_miss_commits:
             self._failed_merges = 0
             self._give_up()
 
     def _pause(self) -> None:
         """Stops Litestream. The log stays held if there is a copy, so that it can go on later."""
+        self._beginning = None
         if self._follower:
             self._follower.kill()
             self._follower = None
@@ -248,8 +255,10 @@ class LedgerCopy:
                 log.close()
 
     def _folders_in_use(self) -> set[str]:
-        upcoming = self._next  # first, since it becomes the present one before it is cleared
-        return {folder for folder in (upcoming and upcoming[0], self._folder) if folder}
+        # They are read in the order in which a folder passes through them, so that another thread misses none.
+        beginning = self._beginning
+        upcoming = self._next
+        return {folder for folder in (beginning, upcoming and upcoming[0], self._folder) if folder}
 
     def _work_for(self, folder: str) -> Path:
         return self._work / folder.rpartition("/")[2]

@@ -8,9 +8,18 @@ from service.basics.errors import BadInput
 from service.config.replica_address import ReplicaAddress
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import Ledger
-from service.replica.litestream import drop_cut_files, fetch_ledger
+from service.replica.litestream import drop_cut_files, fetch_ledger, has_snapshot
 from service.replica.own_folder import OwnFolder
-from service.replica.servers import BEAT_S, CopiedLedger, Server, ServerState, read_state, servers_in, write_state
+from service.replica.servers import (
+    BEAT_S,
+    CopiedLedger,
+    Server,
+    ServerState,
+    copies_of,
+    read_state,
+    servers_in,
+    write_state,
+)
 from service.replica.storage import ReplicaFailed, Storage
 
 _SILENT_FOR_S = 2.5 * BEAT_S
@@ -54,6 +63,10 @@ class Recovery:
             state = read_state(self._storage, server)
             if state and state.ledger:
                 return state.ledger
+            if state is None:  # it is damaged, so nothing says how far the copy should reach
+                whole = [folder for folder in copies_of(self._storage, server) if has_snapshot(self._storage, folder)]
+                if len(whole) == 1:
+                    return CopiedLedger(whole[0], as_of_ms=0, epoch=0, last_id=0, last_hash="")
         raise ReplicaFailed("The replica has no whole copy of the ledger.")
 
     def drop_cut_files(self) -> None:
@@ -74,7 +87,7 @@ class Recovery:
         try:
             with Ledger(database) as ledger:
                 check_whole(ledger)
-                if not copied.is_in(ledger):
+                if copied.last_id and not copied.is_in(ledger):
                     raise BadInput(f"It ends at event {ledger.last_id()}, but should reach {copied.last_id}.")
                 (last,) = ledger.select("ORDER BY id DESC LIMIT 1")
         except BadInput as problem:

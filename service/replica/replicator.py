@@ -14,13 +14,13 @@ from service.basics.errors import BadInput
 from service.config.replica_address import ReplicaAddress
 from service.config.settings import Config
 from service.ledger.ledger import Ledger
-from service.replica.claim import Superseded, check_claim
+from service.replica.claim import Superseded, check_claim, read_claims
 from service.replica.file_set import FileSet
 from service.replica.files import FileCopy
 from service.replica.ledger_copy import LedgerCopy
 from service.replica.opening import open_storage
 from service.replica.own_folder import CopyStatus, OwnFolder
-from service.replica.servers import BEAT_S, CopiedLedger, ServerState, read_state, servers_in, write_state
+from service.replica.servers import BEAT_S, CopiedLedger, ServerState, copy_named_by, servers_in, write_state
 from service.replica.stills import StillsCopy
 from service.replica.storage import Storage
 
@@ -96,7 +96,7 @@ class Replicator:
     def _renew_claim(self, storage: Storage) -> None:
         """Checks that this is still the venue's server, and says in the replica how far the copy reaches."""
         try:
-            check_claim(storage, self._address, self._server, self._ledger)
+            self._check_claim(storage)
             if self._ledger_copy.is_lost(storage):
                 self._start_afresh()
                 return
@@ -124,15 +124,14 @@ class Replicator:
 
     def _tidy(self, storage: Storage) -> None:
         """Deletes the copies that `recover` would no longer take."""
-        if not self._may_write():
-            return
+        self._check_claim(storage)  # not `_may_write`, which a full replica denies until this has made room
         if self._files_as_of_ms is not None:
             for server in servers_in(storage):
                 if server < self._server:
                     FileSet(storage, server).delete()  # not waiting for the ledger, since no erasure reaches them
                     if self._named:
                         storage.delete(server.folder)
-        self._ledger_copy.tidy(storage, keep=lambda: self._named)
+        self._ledger_copy.tidy(storage)
 
     def _tell_server(self, _storage: Storage) -> None:
         copied = self._copied
@@ -147,6 +146,9 @@ class Replicator:
 
     # What they share
 
+    def _check_claim(self, storage: Storage) -> None:
+        check_claim(read_claims(storage, self._server), self._address, self._server, self._ledger)
+
     def _may_write(self) -> bool:
         claimed_ms = self._claimed_ms
         return claimed_ms is not None and steady_ms() - claimed_ms < _CLAIM_LASTS_MS
@@ -156,10 +158,7 @@ class Replicator:
 
     def _write_state(self, storage: Storage) -> None:
         with self._writing_state:
-            named = self._copied
-            if named is None:  # the last run's copy stands until this run has one
-                state = read_state(storage, self._server)
-                named = state.ledger if state else None
+            named = self._copied or copy_named_by(storage, self._server)  # the last run's, until this one has a copy
             write_state(storage, self._server, ServerState(now_ms(), named, is_running=not self._stopping.is_set()))
             self._named = named
 

@@ -23,6 +23,8 @@ from service.replica.storage import ReplicaFailed, Storage
 BEAT_S = 2
 """How often a running server writes its state."""
 
+COPY_PREFIX = "ledger-"
+
 _FORMAT = 1
 _NAME = re.compile(r"server-(\d{6})-(\w+)-(\w+)")
 
@@ -78,16 +80,28 @@ def servers_in(storage: Storage) -> list[Server]:
 
 
 def read_state(storage: Storage, server: Server) -> ServerState | None:
+    """Gives None for one that is missing or damaged. A running server writes it again within seconds."""
     content = storage.read(f"{server.folder}/state.json")
     if content is None:
         return None
     try:
         state = msgspec.json.decode(content, type=ServerState)
     except msgspec.DecodeError:
-        raise ReplicaFailed(f"The replica's {server.folder}/state.json is damaged.") from None
+        return None
     if state.format > _FORMAT:
         raise ReplicaFailed("The replica was written by a newer Pitwatch: upgrade to use it.")
     return state
+
+
+def copy_named_by(storage: Storage, server: Server) -> CopiedLedger | None:
+    """Gives the copy of a server's ledger that `recover` would take."""
+    state = read_state(storage, server)
+    return state.ledger if state else None
+
+
+def copies_of(storage: Storage, server: Server) -> set[str]:
+    """Gives the folder of each copy that a server has begun of its ledger."""
+    return {f"{server.folder}/{name}" for name in storage.names(server.folder) if name.startswith(COPY_PREFIX)}
 
 
 def write_state(storage: Storage, server: Server, state: ServerState) -> None:

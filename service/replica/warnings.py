@@ -8,7 +8,10 @@ from service.config.replica_address import GIVE_S3_KEYS, FolderAddress, S3Addres
 from service.config.settings import Config
 from service.replica.keys import NO_KEY, own_key
 from service.replica.litestream import find_litestream
+from service.replica.silence_limit import SilenceLimit
 from service.replica.storage import ReplicaFailed
+
+_OWN_DISK_ANSWERS_WITHIN_S = 1
 
 
 def replica_warnings(config: Config) -> Iterator[str]:
@@ -22,11 +25,18 @@ def replica_warnings(config: Config) -> Iterator[str]:
         yield str(problem)
     if isinstance(config.replica, S3Address) and config.replica.access_keys() is None:
         yield f"The replica {config.replica} has no keys. {GIVE_S3_KEYS}."
-    if isinstance(config.replica, FolderAddress) and _disk_of(config.replica.path) == _disk_of(config.database):
+    if isinstance(config.replica, FolderAddress) and _share_a_disk(config.replica.path, config.database):
         yield (
             f"The replica {config.replica} is on the ledger's own disk, so both would be lost together. "
             "If it should be on another, check that that is mounted."
         )
+
+
+def _share_a_disk(replica: Path, database: Path) -> bool:
+    try:
+        return SilenceLimit(_OWN_DISK_ANSWERS_WITHIN_S).run(lambda: _disk_of(replica)) == _disk_of(database)
+    except TimeoutError:  # a share that hangs must not keep the venue from starting
+        return False
 
 
 def _disk_of(path: Path) -> int | None:

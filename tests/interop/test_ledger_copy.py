@@ -1,6 +1,7 @@
 """The real Litestream copies a ledger that is being written flat out."""
 
 import os
+import shutil
 import signal
 import sqlite3
 import threading
@@ -10,9 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from service.ledger import held_log
 from service.ledger.events.cases import Blank
 from service.ledger.integrity import check_whole
 from service.ledger.ledger import Ledger, Receipt
+from service.ledger.store import DiskFailed
 from service.replica import ledger_copy, litestream
 from service.replica.folder_storage import FolderStorage
 from service.replica.ledger_copy import LedgerCopy
@@ -135,11 +138,11 @@ def test_a_heavy_copy_is_kept_up_until_a_new_one_takes_its_place(copying, monkey
     monkeypatch.setattr(ledger_copy, "_ALWAYS_ALLOWED_BYTES", 0)
     monkeypatch.setattr(ledger_copy, "_MOST_GROWTH", 0)
     with copying.busy():
-        copying.copy.tidy(copying.storage, keep=lambda: None)
+        copying.copy.tidy(copying.storage)
         wait_for(lambda: copying.copy.refresh(copying.storage).folder != first, "a new copy")
         copying.restart_log(times=2)
     second = copying.assert_whole()
-    copying.copy.tidy(copying.storage, keep=lambda: None)
+    copying.copy.tidy(copying.storage)
     assert copying.storage.names(copying.server.folder) == [second.rpartition("/")[2]]
 
 
@@ -185,4 +188,42 @@ def test_a_copy_that_has_lost_a_file_is_made_again(copying, monkeypatch, spoil):
         return False
 
     wait_for(is_replaced, "a new copy", timeout_s=120)
+    copying.assert_whole()
+
+
+def test_a_log_that_could_not_be_held_again_gets_a_new_copy(copying, monkeypatch):
+    first = copying.assert_whole()
+    released = held_log.HeldLog.released
+
+    @contextmanager
+    def released_until_the_disk_fails(log):
+        with monkeypatch.context() as patch, released(log):
+            yield
+            patch.setattr(held_log, "APPLICATION_ID", "(")
+
+    with monkeypatch.context() as patch, pytest.raises(DiskFailed), copying.busy():
+        patch.setattr(held_log.HeldLog, "released", released_until_the_disk_fails)
+        copying.restart_log(times=1)
+    copying.write(50)
+    assert copying.assert_whole() != first
+
+
+def test_no_copy_is_begun_that_might_fill_the_servers_own_disk(copying, monkeypatch):
+    nearly_full = shutil.disk_usage(copying.folder)._replace(free=1000)
+    with monkeypatch.context() as patch, pytest.raises(ReplicaFailed, match="own disk"):
+        patch.setattr(shutil, "disk_usage", lambda _: nearly_full)
+        copying.refresh()
+    copying.assert_whole()
+
+
+def test_tidying_leaves_a_copy_that_is_just_being_begun(copying, monkeypatch):
+    for_litestream = copying.storage.for_litestream
+
+    def tidy_meanwhile(folder):
+        block = for_litestream(folder)
+        copying.copy.tidy(copying.storage)
+        assert (copying.folder / "copy" / folder).exists()
+        return block
+
+    monkeypatch.setattr(copying.storage, "for_litestream", tidy_meanwhile)
     copying.assert_whole()

@@ -181,3 +181,16 @@ def test_an_erasure_on_a_new_server_leaves_nothing_of_the_old_ones_copy(start_ve
     venue.kill()
     assert recover(tmp_path, replica.address).returncode == 0
     assert b"Ann Erased" not in PersonalFile(load_config(tmp_path / "config.yaml").database).path.read_bytes()
+
+
+def test_a_damaged_state_stops_neither_the_copy_nor_a_recovery(start_venue, make_replica):
+    replica = make_replica("folder")
+    venue = start_venue(replica)
+    (state,) = replica.folder.glob("server-*/state.json")
+    state.write_bytes(b"")
+    wait_for(state.read_bytes, "the state to be written again")
+    venue.play_round()
+    wait_for_copy(venue)
+    venue.kill()
+    state.write_bytes(b"")
+    assert rounds_recovered(venue, replica) == 2

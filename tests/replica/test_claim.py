@@ -1,17 +1,25 @@
 """Only the venue's latest server may play, and a replica that is out of reach stops no start."""
 
+import os
 import shutil
+import threading
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from service.basics.clock import now_ms
 from service.ledger.events.venue import EpochBegan
-from service.replica.claim import Superseded, check_claim, require_right_to_play
+from service.replica import claim
+from service.replica.claim import Superseded, check_claim, read_claims, require_right_to_play
+from service.replica.folder_storage import FolderStorage
 from service.replica.opening import open_storage
 from service.replica.own_folder import OwnFolder
+from service.replica.replicator import Replicator
 from service.replica.servers import CopiedLedger, Server, ServerState, write_state
 from service.replica.storage import ReplicaFailed
+from service.replica.warnings import replica_warnings
+from tools.harness.venue import wait_for
 
 
 class Claimed:
@@ -28,7 +36,7 @@ class Claimed:
         write_state(self.storage, Server.new(2, venue_id or self.ledger.venue_id), ServerState(now_ms()))
 
     def say_copied(self, last_id, last_hash):
-        copied = CopiedLedger("unused", now_ms(), self.ledger.epoch, last_id, last_hash)
+        copied = CopiedLedger(f"{self.server.folder}/ledger-whole", now_ms(), self.ledger.epoch, last_id, last_hash)
         write_state(self.storage, self.server, ServerState(now_ms(), copied))
 
 
@@ -85,4 +93,52 @@ def test_a_venue_that_names_anothers_replica_plays_on_and_does_not_write_there(v
     venue.add_server("elsewhere")
     assert may_play(venue.config)
     with pytest.raises(ReplicaFailed, match="another venue's records"):
-        check_claim(venue.storage, venue.config.replica, venue.server, venue.ledger)
+        check_claim(read_claims(venue.storage, venue.server), venue.config.replica, venue.server, venue.ledger)
+
+
+def test_a_ledger_that_was_brought_to_another_machine_is_told_both_ways_on(venue):
+    (venue.own.path / "server").unlink()
+    with pytest.raises(Superseded, match=r"pitwatch recover .* give it another `replica`"):
+        require_right_to_play(venue.config)
+
+
+def test_a_share_that_hangs_stops_no_start_and_leaves_the_ledger_closed_for_the_fork(venue, tmp_path, monkeypatch):
+    database = shutil.copy(venue.config.database, tmp_path / "closed.db")
+    config = venue.config.model_copy(update={"database": database})
+    awake = threading.Event()
+    stat = Path.stat
+
+    def hanging_stat(path, **options):
+        if path.is_relative_to(tmp_path / "disk"):
+            assert awake.wait(60)
+        return stat(path, **options)
+
+    monkeypatch.setattr(Path, "stat", hanging_stat)
+    monkeypatch.setattr(claim, "_ANSWER_WITHIN_S", 0.2)
+    try:
+        assert may_play(config)
+        assert not any("own disk" in warning for warning in replica_warnings(config))
+        assert str(database) not in map(os.path.realpath, Path("/proc/self/fd").iterdir())
+    finally:
+        awake.set()
+
+
+def test_a_full_replica_is_rid_of_the_unfinished_copy_that_filled_it(venue, monkeypatch):
+    (first,) = venue.ledger.latest(EpochBegan.type)
+    venue.say_copied(first.id, first.hash)
+    for copy in ("whole", "unfinished"):
+        venue.storage.write(f"{venue.server.folder}/ledger-{copy}/file", b"pages")
+
+    def refuse(*_):
+        raise ReplicaFailed("Its disk is full.")
+
+    monkeypatch.setattr(FolderStorage, "write", refuse)
+    replicator = Replicator(venue.config, venue.config.replica, venue.ledger)
+    running = threading.Thread(target=replicator.run)
+    running.start()
+    try:
+        wait_for(lambda: "ledger-unfinished" not in venue.storage.names(venue.server.folder), "the tidying")
+    finally:
+        replicator.stop()
+        running.join()
+    assert venue.storage.names(venue.server.folder) == ["ledger-whole", "state.json"]
