@@ -116,7 +116,7 @@ class Service:
         app.extensions["cameras"] = venue_cameras
 
         self.workers: list[BackgroundWorker] = [pusher, floor, limit, *pit_workers, venue_cameras]
-        if config.tables:
+        if config.table_ids:
             self.workers.append(ChildProcess("scan", "--follow", "--config", str(config.path)))
         self.workers.append(Summarising(config, ledger))
         self.workers.append(CertificateMonitor(config, ledger))

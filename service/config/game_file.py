@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 
 from service.basics.errors import BadInput
 from service.basics.problems import Location, path_of, problems
-from service.config.yaml_file import YamlFile
+from service.config.yaml_file import REPEATED, YamlFile
 from service.games import house
 from service.games.game import Model
 from service.games.house.definition import Dealer, Decision, Definition, Rounding
@@ -80,6 +80,8 @@ def game_in(file: YamlFile, source: Path | str) -> Definition:
         raise BadInput(
             f"{source}, line 1: a game file is a set of keys and values: name, dealer, wagers and decisions."
         )
+    for keys, line in file.repeated_keys:
+        raise BadInput(f"{source}, line {line}: {path_of(keys)[:80]}: {REPEATED}")
     try:
         return Definition.model_validate(file.content, context=MAJOR_UNITS)
     except ValidationError as error:

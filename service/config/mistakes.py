@@ -1,21 +1,42 @@
 """Mistakes in the configuration, and how far each one reaches.
 
-One in a table's entry closes that table. One in `replica`, or a backup folder that is refused, turns that copy off.
-Any other stops every command, since what was meant cannot be guessed.
+One in a table's entry closes that table. One in a setting that has a stand-in only raises an alert. Any other stops
+every command, since a wrong guess would go on the record, or would show what is secret.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from service.basics.problems import Location, path_of
 from service.config.hints import UNKNOWN_KEY
-from service.config.yaml_file import YamlFile, without_passwords
+from service.config.yaml_file import REPEATED, YamlFile, without_passwords
 
 TABLE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,23}")
+MOST_DAYS_KEPT = 3660
+
+
+class StandIn(NamedTuple):
+    """What a setting is taken to be while it has a mistake. None of them deletes anything."""
+
+    setting: tuple[str, ...]
+    value: object
+    effect: str
+
+
+_STAND_INS = (
+    StandIn(("backups", "keep"), MOST_DAYS_KEPT, "No old backup is deleted"),
+    StandIn(("backups",), "off", "No daily backup is made"),
+    StandIn(("keep_stills_days",), MOST_DAYS_KEPT, "No old still is deleted"),
+    StandIn(("login_hours",), 12, "A login lasts 12 hours"),
+    StandIn(("metrics_token",), None, "No token opens the metrics"),
+    StandIn(("replica",), None, "Nothing is being copied off the server"),
+    StandIn(("venue",), "Pitwatch", "Pages and reports lack the venue's name"),
+)
 
 
 class SettingMistake(NamedTuple):
@@ -42,8 +63,18 @@ class SettingMistake(NamedTuple):
         return None
 
     @property
-    def is_in_replica(self) -> bool:
-        return tuple(self.keys[:1]) == ("replica",)
+    def stand_in(self) -> StandIn | None:
+        """The stand-in for the setting that it is in, or whose name it all but spells."""
+        if not self.keys:
+            return None
+        names = [each.setting[0] for each in _STAND_INS]
+        meant = get_close_matches(str(self.keys[0]).lower(), names, n=1, cutoff=0.8)
+        keys = (*meant, *self.keys[1:]) if meant else ()
+        return next((each for each in _STAND_INS if keys[: len(each.setting)] == each.setting), None)
+
+    def is_in(self, *setting: str) -> bool:
+        """Whether it puts this setting's stand-in in force."""
+        return self.stand_in is not None and self.stand_in.setting == setting
 
     def in_words(self, file_name: Path | str) -> str:
         if not self.keys:
@@ -59,8 +90,12 @@ def mistakes_in_words(mistakes: Iterable[SettingMistake], file_name: Path | str)
 
 def table_entries(file: YamlFile) -> list[dict[Any, Any]]:
     """Gives the entries of `tables` as they are written. One that is not a set of keys is given as empty."""
-    entries = file.content.get("tables") if isinstance(file.content, dict) else None
-    return _sets_of_keys(entries)
+    entries = _sets_of_keys(file.content.get("tables") if isinstance(file.content, dict) else None)
+    for repeated in file.repeated_keys:
+        match repeated.keys:
+            case ("tables", int(place), "id") if place < len(entries):  # a lost dash has made one entry of two
+                entries[place] = entries[place] | {"id": None}
+    return entries
 
 
 def device_entries(table: dict[Any, Any]) -> list[dict[Any, Any]]:
@@ -90,7 +125,8 @@ def written_path(written: object, folder: Path) -> Path | None:
 
 
 def used_twice(file: YamlFile, folder: Path) -> Iterator[SettingMistake]:
-    """Gives a mistake at every use of an id or a port that has several, since nothing shows which one is right."""
+    """Gives a mistake for each key, id or port that has several uses, since nothing shows which one is right."""
+    yield from (SettingMistake(keys, line, REPEATED) for keys, line in file.repeated_keys)
     uses: dict[str, list[Location]] = defaultdict(list)
     for place, table in enumerate(table_entries(file)):
         if table_id := usable_id(table):

@@ -30,7 +30,16 @@ from service.basics.errors import BadInput
 from service.basics.problems import problems
 from service.config.games import game_named
 from service.config.hints import with_advice, with_hint_if_missing
-from service.config.mistakes import TABLE_ID, SettingMistake, mistakes_in_words, table_entries, usable_id, used_twice
+from service.config.mistakes import (
+    MOST_DAYS_KEPT,
+    TABLE_ID,
+    SettingMistake,
+    StandIn,
+    mistakes_in_words,
+    table_entries,
+    usable_id,
+    used_twice,
+)
 from service.config.replica_address import ReplicaAddress, replica_address, require_apart
 from service.config.yaml_file import YamlFile
 from service.games.game import AnyGame, Model
@@ -245,7 +254,7 @@ class Config(Settings):
     gaming_day_starts: Annotated[time, PlainValidator(_time_of_day)] = time(6)
     login_hours: Annotated[float, Field(gt=0, le=24 * 7)] = 12
     unturned_cards_delay_minutes: Annotated[float, Field(ge=0, le=60 * 24 * 366)] | None = None
-    keep_stills_days: Annotated[int, Field(ge=1, le=3660)] = 14
+    keep_stills_days: Annotated[int, Field(ge=1, le=MOST_DAYS_KEPT)] = 14
     metrics_token: Annotated[Annotated[str, Field(min_length=16)] | None, Off] = None
     backups: Annotated[Backups | None, BeforeValidator(_backups_unless_off)] = None
     replica: Annotated[ReplicaAddress | None, PlainValidator(_replica)] = Field(None, repr=False)
@@ -268,7 +277,7 @@ class Config(Settings):
 
     @property
     def mistakes(self) -> tuple[SettingMistake, ...]:
-        """The mistakes that stop only a table or a copy. What they stop is left out of the other fields."""
+        """The mistakes that do not stop the venue. The other fields lack their tables, and have their stand-ins."""
         return self._mistakes
 
     @property
@@ -293,7 +302,7 @@ class Config(Settings):
         if not config._mistakes:
             return config
         sound: dict[str, object] = {"tables": tuple(each for each in self.tables if not config.mistakes_at(each.id))}
-        if any(mistake.keys[0] == "backups" for mistake in config._mistakes):
+        if any(mistake.is_in("backups") for mistake in config._mistakes):
             sound["backups"] = None
         return config.model_copy(update=sound)
 
@@ -336,8 +345,9 @@ def load_config(path: Path, text: str | None = None) -> Config:
         config = Config.model_validate(file.content, context=context)
     except ValidationError as error:
         mistakes += _mistakes_in(error, file, path)
-        if any(mistake.table_place is None and not mistake.is_in_replica for mistake in mistakes):
-            raise BadInput(mistakes_in_words(mistakes, path)) from None
+    if any(mistake.table_place is None and not mistake.stand_in for mistake in mistakes):
+        raise BadInput(mistakes_in_words(mistakes, path))
+    if mistakes:
         config = Config.model_validate(_sound_part(file, mistakes), context=context)
     config._path = path.absolute()
     config._yaml = file
@@ -351,10 +361,15 @@ def _mistakes_in(error: ValidationError, file: YamlFile, path: Path) -> Iterator
 
 
 def _sound_part(file: YamlFile, mistakes: Sequence[SettingMistake]) -> dict[str, Any]:
-    """Gives the file's content without the tables, or the replica, that have mistakes."""
+    """Gives the file's content without the tables that have mistakes, and with stand-ins for the other settings."""
     at_fault = {mistake.table_place for mistake in mistakes}
     content = dict(file.content)
     content["tables"] = [table for place, table in enumerate(table_entries(file)) if place not in at_fault]
-    if any(mistake.is_in_replica for mistake in mistakes):
-        del content["replica"]
+    for mistake in mistakes:
+        match mistake.stand_in:
+            case StandIn((block, key), value) if isinstance(content.get(block), dict):
+                content[block] = content[block] | {key: value}
+            case StandIn((key,), value):
+                content.pop(mistake.keys[0], None)  # as it was misspelt
+                content[key] = value
     return content

@@ -6,8 +6,9 @@ aliases may repeat only so much, and are measured before anything is built from 
 
 import re
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -20,6 +21,7 @@ from service.basics.problems import Location
 _MOST_BYTES = 1 << 20
 _MOST_GROWTH = 100  # how many times longer aliases may make a file
 _DEEPEST = 20
+REPEATED = "is given twice"
 # What the library raises on a tag or a value that it cannot build, such as `!!bool maybe`.
 _UNREADABLE = (YAMLError, ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError)
 _SYNTAX_HINTS = {
@@ -83,8 +85,34 @@ def _children(node: Node) -> list[Node]:
     return [] if isinstance(node, ScalarNode) else node.value
 
 
+class RepeatedKey(NamedTuple):
+    """The second use of a key in one block, or a later one."""
+
+    keys: Location
+    line: int
+
+
+def _repeated_keys(node: Node, keys: Location = ()) -> Iterator[RepeatedKey]:
+    """Gives each key that its block has had before, at every place where an alias puts that block."""
+    if not isinstance(node, MappingNode):
+        for place, item in enumerate(_children(node)):
+            yield from _repeated_keys(item, (*keys, place))
+        return
+    seen = set()
+    for key, value in node.value:
+        if not isinstance(key, ScalarNode):
+            continue
+        if key.value in seen:
+            yield RepeatedKey((*keys, key.value), key.start_mark.line + 1)
+        seen.add(key.value)
+        yield from _repeated_keys(value, (*keys, key.value))
+
+
 class YamlFile:
-    """A YAML file's content, and the place in its text of each key."""
+    """A YAML file's content, and the place in its text of each key.
+
+    A repeated key has its first value in `content`. Whoever goes by the file must look at `repeated_keys`.
+    """
 
     def __init__(self, path: Path | str, text: str | None = None, most_bytes: int = _MOST_BYTES) -> None:
         """Reads the file, or raises BadInput. Given `text`, as when it was pasted, `path` only names it."""
@@ -112,8 +140,11 @@ class YamlFile:
         with warnings.catch_warnings(action="ignore"):
             self._top: Node | None = yaml.compose(text)
             self.content: Any = None
+            self.repeated_keys: list[RepeatedKey] = []
             if self._top:
                 _room_after(self._top, _MOST_GROWTH * len(text))
+                self.repeated_keys = list(_repeated_keys(self._top))
+                yaml.constructor.allow_duplicate_keys = bool(self.repeated_keys)
                 self.content = yaml.constructor.construct_document(self._top)
 
     def line_of(self, location: Location) -> int:

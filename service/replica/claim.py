@@ -70,7 +70,7 @@ def require_right_to_play(config: Config) -> None:
     address = config.replica
     if address is None:
         last_status = OwnFolder(config.database).read("status", CopyStatus)
-        if last_status and last_status.superseded and any(each.is_in_replica for each in config.mistakes):
+        if last_status and last_status.superseded and any(each.is_in("replica") for each in config.mistakes):
             raise Superseded(last_status.superseded)  # a slip in the address must not bring a replaced server back
         shutil.rmtree(litestream_folder(config.database), ignore_errors=True)  # no copy follows the log any more
         return

@@ -45,9 +45,9 @@ def alerts_of_mistakes(config: Config, closures: Sequence[TableClosure]) -> Iter
         message = f"A table is closed, since its entry has no usable id. {_listed(config, mistakes)} {_MEND}."
         yield AlertRaised(AlertKind.TABLE_CLOSED, message)
     for mistake in config.mistakes:
-        if mistake.table_place is None:
-            stopped = "Nothing is being copied off the server" if mistake.is_in_replica else "No daily backup is made"
-            yield AlertRaised(AlertKind.SETTING_NOT_APPLIED, f"{stopped}. {_listed(config, [mistake])} {_MEND}.")
+        if stand_in := mistake.stand_in:
+            message = f"{stand_in.effect}. {_listed(config, [mistake])} {_MEND}."
+            yield AlertRaised(AlertKind.SETTING_NOT_APPLIED, message)
 
 
 def _listed(config: Config, mistakes: Sequence[SettingMistake]) -> str:

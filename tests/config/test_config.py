@@ -102,7 +102,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, tmp_path, conten
         ("beetek", "betek", "line 8: tables[0].devices[0].driver: 'betek' is not a driver"),
         ("venue: Café Royal", "timezone: London", "line 1: timezone: 'London' is not a time zone"),
         ("venue: Café Royal", "listen: everywhere", "line 1: listen: must be an address and a port"),
-        ("venue: Café Royal", "gaming_day_starts: 7:00", "line 2: found duplicate key"),
+        ("venue: Café Royal", "gaming_day_starts: 7:00", "line 2: gaming_day_starts: is given twice"),
         ("    game", "\tgame", "line 5"),
         ("tables:", "tables:\n  - {id: t1, game: three_card_draw}", "the table id T1 is used twice"),
     ],

@@ -9,6 +9,7 @@ from service.basics.errors import BadInput
 from service.basics.processes import hand_down, run_command
 from service.cli.config import checked
 from service.config.settings import load_config
+from service.config.venue_ledger import open_or_begin
 from service.replica.claim import Superseded, require_right_to_play
 from service.replica.own_folder import OwnFolder
 from tests.support.evidence import run
@@ -53,6 +54,8 @@ def alerts(pit, kind):
         (f"{{id: T1, game: three_card_draw, devices: [{{{SHOE}, capture: config.yaml}}]}}", "would overwrite"),
         ("{id: T1, game: three_card_draw, devices: [{driver: scanner, port: 'ftp://u:hunter2@c'}]}", "not a port"),
         ("{id: T1, game: three_card_draw, cameras: [{source: rtsp://u:a,hunter2,b@cam/1}]}", "cameras[0]"),
+        ("{id: T1, game: three_card_draw, cameras: [{source: hunter2, source: hunter2}]}", "source: is given twice"),
+        ("{id: N1, game: three_card_draw, id: T1}", "tables[0].id: is given twice"),
         (f"{T1}\n  - {T1}", "the table id T1 is used twice"),
         ("{id: T 1, game: three_card_draw}", "no usable id"),
         ("{game: three_card_draw}", "no usable id"),
@@ -103,14 +106,34 @@ def test_stacks_wait_at_a_closed_table_while_every_command_works(pit):
 
 @pytest.mark.parametrize(
     ("setting", "said"),
-    [("replica: [a]", "Nothing is being copied"), ("backups: {folder: config.yaml}", "No daily backup")],
+    [
+        ("replica: [a]", "Nothing is being copied"),
+        ("replicas: /mnt/copy", "Nothing is being copied"),
+        ("backups: {folder: config.yaml}", "No daily backup"),
+        ("backups: {kep: 3, keep: few}", "No daily backup"),
+        ("metrics_token: hunter2", "No token opens"),
+        ("login_hours: 8\nlogin_hours: 9", "A login lasts 12 hours"),
+    ],
 )
-def test_a_copy_that_cannot_be_made_only_raises_an_alert(pit, setting, said):
+def test_a_setting_that_play_does_not_need_only_raises_an_alert(pit, setting, said):
     start_with(pit, pit.sound.replace("backups: off", "") + f"\n{setting}")
     pit.play()
-    (alert,) = alerts(pit, "setting_not_applied")
-    assert said in alert["message"]
+    told = orjson.dumps(alerts(pit, "setting_not_applied")).decode()
+    assert said in told and "hunter2" not in told
     assert run("config", "check", "--config", pit.config.path).exit_code == 2
+
+
+def test_a_slip_in_how_long_things_are_kept_deletes_nothing(tmp_path):
+    (tmp_path / "config.yaml").write_text("keep_still_days: 90\nbackups: {folder: safe, keep: 2 months}")
+    config = load_config(tmp_path / "config.yaml")
+    assert (config.keep_stills_days, config.backups.keep, config.backups.folder) == (3660, 3660, tmp_path / "safe")
+
+
+@pytest.mark.parametrize("setting", ["replica: [a]", "backup: {folder: safe}"])
+def test_no_ledger_is_begun_while_its_copies_cannot_be_looked_at(tmp_path, setting):
+    (tmp_path / "config.yaml").write_text(setting)
+    with pytest.raises(BadInput, match="line 1"):
+        open_or_begin(load_config(tmp_path / "config.yaml"))
 
 
 def test_a_bad_replica_does_not_bring_a_replaced_server_back(tmp_path):
@@ -122,9 +145,9 @@ def test_a_bad_replica_does_not_bring_a_replaced_server_back(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["currency: pounds", "tables: 3", "tables: [{cameras: [{source: 'hunter2', source: 'hunter2'}]}]"]
+    "text", ["currency: pounds", "tables: 3", "databse: a.db", "limits: {}", "{tables: [], tables: [hunter2]}"]
 )
-def test_a_mistake_outside_the_tables_still_refuses(tmp_path, text):
+def test_a_mistake_for_which_no_guess_is_safe_refuses(tmp_path, text):
     (tmp_path / "config.yaml").write_text(text)
     with pytest.raises(BadInput, match="line 1") as refusal:
         load_config(tmp_path / "config.yaml")
