@@ -17,6 +17,7 @@ from service.config.yaml_file import YamlFile
 from service.ledger.store import replica_folder
 from service.replica.opening import open_storage
 from service.replica.servers import servers_in
+from service.replica.storage import OLD_VERSIONS
 from service.replica.warnings import replica_warnings
 
 _NONE = ("", "none", "no", "n", "off")
@@ -95,6 +96,8 @@ def _check_place(address: ReplicaAddress, config: Config, venue_id: str) -> None
         storage.delete(name)
     if read_back != name.encode():
         raise BadInput(f"{address} did not give back a file that was written there.")
+    if storage.keeps_old_versions:
+        raise BadInput(f"{address} will not do. {OLD_VERSIONS}")
 
 
 def _write(address: ReplicaAddress, path: Path) -> None:

@@ -91,6 +91,16 @@ def address_with_secrets(address: ReplicaAddress) -> str:
     return str(address)
 
 
+def file_named_in(address: ReplicaAddress) -> Path | None:
+    """Gives the local file without which the replica cannot be reached, if the address names one."""
+    match address:
+        case SftpAddress():
+            return address.key_file
+        case S3Address():
+            return address.ca_file
+    return None
+
+
 def require_apart(address: ReplicaAddress, data_folder: Path) -> None:
     """Raises ValueError if losing the data folder would lose the replica too.
 

@@ -10,7 +10,7 @@ from string import Template
 STARTER = Path(__file__).parent / "starter"
 
 _SYSTEMD_PATH = ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"]
-_OF_ONE_MACHINE = ("User=", 'Environment="PATH=', "ExecStart=")
+_OF_ONE_MACHINE = ("User=", "Group=", "WorkingDirectory=", 'Environment="PATH=', "ExecStart=")
 
 
 def unit_path(config_path: Path) -> Path:
@@ -34,8 +34,10 @@ def new_unit(config_path: Path) -> str:
 def unit_for_this_machine(old_unit: str, config_path: Path) -> str:
     """Gives another server's unit with this one's user and paths. Whatever else the installer wrote in it stays."""
     own_lines = [line for line in new_unit(config_path).splitlines() if line.startswith(_OF_ONE_MACHINE)]
+    joined = re.sub(r"\\\r?\n", " ", old_unit)
     lines = []
-    for line in re.sub(r"\\\r?\n", " ", old_unit).splitlines():
+    # A file of variables stayed on the old server, and without the dash systemd would not start for lack of it.
+    for line in joined.replace("EnvironmentFile=/", "EnvironmentFile=-/").splitlines():
         if not line.strip().startswith(_OF_ONE_MACHINE):
             lines.append(line)
         if line.strip() == "[Service]":

@@ -112,6 +112,13 @@ class FileSet:
         """Raises BrokenSeal if the block is missing or damaged."""
         return key.unseal(self._storage.read(f"{self._folder}/{name}") or b"", f"block {name}")
 
+    def is_damaged(self, key: ReplicaKey, name: str) -> bool:
+        try:
+            self.read_block(key, name)
+        except BrokenSeal:
+            return True
+        return False
+
     def read_file(self, key: ReplicaKey, file: ListedFile) -> bytes:
         return b"".join(self.read_block(key, name) for name in file.blocks)
 

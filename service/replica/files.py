@@ -25,6 +25,7 @@ from service.replica.storage import Storage
 log = logging.getLogger(__name__)
 
 _CHECK_EVERY_MS = 5 * MINUTE_MS  # that the replica still has every block
+_READ_BACK_BLOCKS = 64  # at each of those checks, which is 4 MB at most
 _SETTLED_AFTER_MS = 20  # file times are coarse, so a second change within this may leave them as they were
 
 # The service makes a new one of these when it finds none, and what was signed with the old one cannot be signed again.
@@ -50,25 +51,39 @@ class FileCopy:
         self._key: ReplicaKey | None = None
         self._stamps: Stamps = {}
         self._checked_ms = 0
+        self._to_read_back: list[str] = []
 
     def refresh(self, storage: Storage) -> int:
         """Brings the set up to date, and gives the time as of which it is whole. With no change it uses no storage."""
         as_of_ms = now_ms()
         key = require_own_key(self._config.database)
-        if key != self._key or steady_ms() - self._checked_ms > _CHECK_EVERY_MS:
+        if key != self._key:
+            self._written = None
+        to_read_back = []
+        if self._written and steady_ms() - self._checked_ms > _CHECK_EVERY_MS:
+            to_read_back = self._next_to_read_back(self._written)
             self._written = None
         stamps = _stamps_of(self._watched)
         if not self._written or stamps != self._stamps or self._personal.has_changed():
-            self._write(storage, key, as_of_ms, have_files_changed=stamps != self._stamps)
+            self._write(storage, key, as_of_ms, to_read_back, have_files_changed=stamps != self._stamps)
             self._key = key
             self._stamps = stamps
         self._personal.require_whole()
         return as_of_ms
 
-    def _write(self, storage: Storage, key: ReplicaKey, as_of_ms: int, *, have_files_changed: bool) -> None:
+    def _next_to_read_back(self, written: FileList) -> list[str]:
+        """Goes round all the blocks, a few at a time."""
+        blocks = self._to_read_back or list(written.blocks)
+        self._to_read_back = blocks[_READ_BACK_BLOCKS:]
+        return blocks[:_READ_BACK_BLOCKS]
+
+    def _write(
+        self, storage: Storage, key: ReplicaKey, as_of_ms: int, to_read_back: list[str], *, have_files_changed: bool
+    ) -> None:
         written = self._written
         self._written = None  # so that after a failure, nothing is taken for granted
         upload = SetUpload(storage, self._server, key, written)
+        upload.read_back(to_read_back)
         last = upload.last.listed if upload.last else None
         if last != written:
             written = None

@@ -1,5 +1,6 @@
 """Writes a server's set of files over its last one, and sends only the blocks that the replica lacks."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO, NamedTuple
 
@@ -25,6 +26,10 @@ class SetUpload:
         self.last = self._find_last(storage, server)
         is_as_left = self.last is not None and self.last.place.server == server and self.last.listed == written
         self._present = written.blocks if written and is_as_left else self._place.present_blocks()
+
+    def read_back(self, blocks: Iterable[str]) -> None:
+        """Counts those of the blocks that are damaged as missing, so that they are sent again."""
+        self._present -= {name for name in blocks if self._place.is_damaged(self._key, name)}
 
     def send(self, content: IO[bytes] | bytes) -> ListedFile:
         return self._place.write_file(self._key, content, self._present)

@@ -27,6 +27,7 @@ class CopyStatus(msgspec.Struct, frozen=True):
     problem_since_ms: int | None = None
     superseded: str = ""  # why this server must not play
     found_empty_ms: int | None = None  # when the replica last turned out to have lost the copy
+    keeps_old_versions: bool = False
 
     def age_ms(self, now_ms: int) -> int | None:
         return None if self.as_of_ms is None else max(0, now_ms - self.as_of_ms)

@@ -63,6 +63,7 @@ class Replicator:
         self._named: CopiedLedger | None = None  # by the state in the replica, and so what `recover` would take
         self._files_as_of_ms: int | None = None
         self._is_lost = False
+        self._keeps_old_versions = False
         self._writing_state = threading.Lock()
         self._stopping = threading.Event()
 
@@ -140,7 +141,13 @@ class Replicator:
             self._as_of_ms = min(copied.as_of_ms, files_as_of_ms)
         since_ms, problem = min(self._problems.copy().values(), default=(None, ""))
         status = CopyStatus(
-            str(self._address), self._as_of_ms, problem, since_ms, self._superseded, self._found_empty_ms
+            str(self._address),
+            self._as_of_ms,
+            problem,
+            since_ms,
+            self._superseded,
+            self._found_empty_ms,
+            self._keeps_old_versions,
         )
         self._own.write("status", status)
 
@@ -161,6 +168,7 @@ class Replicator:
             named = self._copied or copy_named_by(storage, self._server)  # the last run's, until this one has a copy
             write_state(storage, self._server, ServerState(now_ms(), named, is_running=not self._stopping.is_set()))
             self._named = named
+            self._keeps_old_versions = storage.keeps_old_versions
 
     def _start_afresh(self) -> None:
         self._is_lost = True

@@ -86,7 +86,8 @@ class S3Storage(Storage):
                 # Obstore counts the time of sending as silence. So a large file gets longer, once the server answers.
                 self._require_bucket(store, name)
                 store = self._open(storage.SILENCE_S + len(content) / _SLOWEST_BYTES_PER_S)
-            store.put(self._key(name), content, use_multipart=False)
+            written = store.put(self._key(name), content, use_multipart=False)
+        self.keeps_old_versions = written["version"] not in (None, "null")
 
     def names(self, folder: str = "") -> list[str]:
         with self._bucket() as store:

@@ -1,6 +1,6 @@
-"""Keeps a sealed copy of the cameras' stills in the replica, and fetches them on a new server.
+"""Keeps a sealed copy of the cameras' stills in the replica, and fetches them for a server that has lost them.
 
-A still never changes, so all of a venue's servers share one copy, under `stills/DAY/`. Only a day whose folder has
+A still never changes, so all of a venue's servers share one copy, under `stills/KEY/DAY/`. Only a day whose folder has
 changed is looked at again, and only its new pictures are sent.
 """
 
@@ -14,8 +14,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from hardware.whole_files import write_whole
 from service.basics.clock import DAY_MS, HOUR_MS, now_ms, steady_ms, utc_text
 from service.config.own_files import stills_folder
@@ -24,7 +22,6 @@ from service.ledger.clock_steps import clock_is_in_doubt, jumped_from
 from service.ledger.folders import writing_in
 from service.ledger.ledger import Ledger
 from service.replica.keys import BrokenSeal, ReplicaKey, require_own_key
-from service.replica.own_folder import OwnFolder
 from service.replica.storage import Storage
 
 _TOP = "stills"
@@ -33,7 +30,8 @@ _SEALED_NAME = re.compile(r"[0-9a-f]{32}")
 _MOST_AT_ONCE = 200  # each way, so that new pictures do not wait behind a backlog
 _REMEMBERED_DAYS = 2  # the latest, which are those that still get pictures
 _SETTLED_AFTER_MS = 20  # a folder's time is coarse, so a second picture within this may leave it as it was
-_WANTED = "stills-wanted"
+# A mark that is lost with the folder. While it is there, what is deleted from the disk to make room stays deleted.
+_FETCHED = ".fetched"
 
 
 class StillsCount(NamedTuple):
@@ -41,12 +39,6 @@ class StillsCount(NamedTuple):
     days: int
     checked: int
     damaged: int  # of those that were checked
-
-
-class _Wanted(msgspec.Struct, frozen=True):
-    """Whether a new server has yet to fetch its stills. Afterwards, what is deleted from its disk stays deleted."""
-
-    is_wanted: bool
 
 
 @dataclass
@@ -58,15 +50,10 @@ class _Day:
     waiting: list[str] = field(default_factory=list)
 
 
-def want_stills(database: Path) -> None:
-    """Has a new server fetch the stills, once it runs."""
-    OwnFolder(database).write(_WANTED, _Wanted(True))
-
-
 def count_stills(storage: Storage, key: ReplicaKey, most_checked: int = 5) -> StillsCount:
     """Counts the replica's stills, and unseals a few that are chosen by chance."""
-    days = _days_in(storage)
-    stills = [(day, name) for day in days for name in _names_in(storage, day)]
+    days = _days_in(storage, key)
+    stills = [(day, name) for day in days for name in _names_in(storage, key, day)]
     chosen = random.sample(stills, min(most_checked, len(stills)))
     damaged = sum(_read_still(storage, key, day, name) is None for day, name in chosen)
     return StillsCount(len(stills), len(days), len(chosen), damaged)
@@ -79,28 +66,26 @@ class StillsCopy:
         self._config = config
         self._ledger = ledger
         self._folder = stills_folder(config.database)
-        self._own = OwnFolder(config.database)
         self._secret = b""
         self._days: dict[str, _Day] = {}
         self._done: dict[str, int] = {}  # the time of each day's folder when all of it was in the replica
         self._pruned_ms: int | None = None
-        wanted = self._own.read(_WANTED, _Wanted)
-        self._is_fetching = wanted is not None and wanted.is_wanted
         self._to_fetch: list[tuple[str, str]] = []  # of one day
         self._fetched_days: set[str] = set()
 
     def refresh(self, storage: Storage) -> None:
-        """Sends new pictures, and fetches some of those that a new server lacks. With neither it uses no storage."""
+        """Sends new pictures, and fetches some of those that were lost. With neither it uses no storage."""
         key = require_own_key(self._config.database)
         if key.secret != self._secret:
             self._secret = key.secret
             self._days.clear()
             self._done.clear()
+            self._pruned_ms = None
         if self._pruned_ms is None or steady_ms() - self._pruned_ms > HOUR_MS:
-            self._prune(storage)  # first, since it may make room in a replica that is full
+            self._prune(storage, key)  # first, since it may make room in a replica that is full
             self._pruned_ms = steady_ms()
         self._send(storage, key)
-        if self._is_fetching:
+        if not (self._folder / _FETCHED).exists():
             self._fetch(storage, key)
 
     def _send(self, storage: Storage, key: ReplicaKey) -> None:
@@ -124,7 +109,7 @@ class StillsCopy:
             return 0
         is_settled = abs(now_ms() - changed_ns // 1_000_000) > _SETTLED_AFTER_MS
         if day not in self._days:
-            self._days[day] = _Day(set(_names_in(storage, day)))
+            self._days[day] = _Day(set(_names_in(storage, key, day)))
         known = self._days[day]
         for name in _local_names(folder) - known.seen:
             known.seen.add(name)
@@ -142,8 +127,9 @@ class StillsCopy:
     def _fetch(self, storage: Storage, key: ReplicaKey) -> None:
         for _ in range(_MOST_AT_ONCE):
             if not self._to_fetch and not self._find_missing(storage, key):
-                self._own.write(_WANTED, _Wanted(False))
-                self._is_fetching = False
+                with writing_in(self._folder):
+                    (self._folder / _FETCHED).touch(mode=0o600)
+                self._fetched_days.clear()
                 return
             day, name = self._to_fetch[-1]
             if jpeg := _read_still(storage, key, day, name):
@@ -155,31 +141,38 @@ class StillsCopy:
 
     def _find_missing(self, storage: Storage, key: ReplicaKey) -> bool:
         """Lists what is missing here of the newest day that lacks anything. Gives whether there is such a day."""
-        for day in sorted(set(_days_in(storage)) - self._fetched_days, reverse=True):
+        for day in sorted(set(_days_in(storage, key)) - self._fetched_days, reverse=True):
             here = {_sealed_name(key, name) for name in _local_names(self._folder / day)}
-            self._to_fetch = [(day, name) for name in _names_in(storage, day) if name not in here]
+            self._to_fetch = [(day, name) for name in _names_in(storage, key, day) if name not in here]
             self._fetched_days.add(day)
             if self._to_fetch:
                 return True
         return False
 
-    def _prune(self, storage: Storage) -> None:
-        """Deletes the days that have expired and are gone from the server, unless the clock cannot be trusted."""
+    def _prune(self, storage: Storage, key: ReplicaKey) -> None:
+        """Deletes what an earlier key sealed, and the days that have expired and are gone from the server."""
+        for name in storage.names(_TOP):
+            if _SEALED_NAME.fullmatch(name) and f"{_TOP}/{name}" != _folder_for(key):
+                storage.delete(f"{_TOP}/{name}")
         now = now_ms()
         if clock_is_in_doubt(self._ledger, now) or jumped_from(self._ledger, now) is not None:
             return
         first_kept = utc_text(now - self._config.keep_stills_days * DAY_MS)[:10]
-        for day in _days_in(storage):
+        for day in _days_in(storage, key):
             if day < first_kept and not (self._folder / day).exists():
-                storage.delete(f"{_TOP}/{day}")
+                storage.delete(f"{_folder_for(key)}/{day}")
 
 
-def _days_in(storage: Storage) -> list[str]:
-    return [name for name in storage.names(_TOP) if _DAY.fullmatch(name)]
+def _folder_for(key: ReplicaKey) -> str:
+    return f"{_TOP}/{key.name_for(_TOP.encode())}"
 
 
-def _names_in(storage: Storage, day: str) -> Iterator[str]:
-    return filter(_SEALED_NAME.fullmatch, storage.names(f"{_TOP}/{day}"))
+def _days_in(storage: Storage, key: ReplicaKey) -> list[str]:
+    return [name for name in storage.names(_folder_for(key)) if _DAY.fullmatch(name)]
+
+
+def _names_in(storage: Storage, key: ReplicaKey, day: str) -> Iterator[str]:
+    return filter(_SEALED_NAME.fullmatch, storage.names(f"{_folder_for(key)}/{day}"))
 
 
 def _local_names(folder: Path) -> set[str]:
@@ -204,12 +197,12 @@ def _write_still(storage: Storage, key: ReplicaKey, path: Path) -> None:
     except OSError:  # one bad file must not hold up the rest
         return
     if _local_name(jpeg) == path.name:
-        name = f"{_TOP}/{path.parent.name}/{_sealed_name(key, path.name)}"
+        name = f"{_folder_for(key)}/{path.parent.name}/{_sealed_name(key, path.name)}"
         storage.write(name, key.seal(jpeg, name))
 
 
 def _read_still(storage: Storage, key: ReplicaKey, day: str, sealed_name: str) -> bytes | None:
-    name = f"{_TOP}/{day}/{sealed_name}"
+    name = f"{_folder_for(key)}/{day}/{sealed_name}"
     try:
         return key.unseal(storage.read(name) or b"", name)
     except BrokenSeal:

@@ -17,6 +17,10 @@ REFUSED = "the connection was refused"
 SILENT = "it does not answer"
 UNKNOWN_HOST = "its host's name cannot be found"
 
+OLD_VERSIONS = (
+    "Its bucket keeps old versions of files, which no erasure reaches. Turn versioning off, and delete those versions."
+)
+
 
 class ReplicaFailed(BadInput):
     """The replica could not be reached, read or written. The message names the cause, and no secret."""
@@ -43,6 +47,8 @@ class Storage(ABC):
 
     A call fails only with ReplicaFailed. A replica that is out of reach fails, and never looks empty.
     """
+
+    keeps_old_versions = False  # as far as the last write showed
 
     def __enter__(self) -> Self:
         return self

@@ -1,10 +1,11 @@
 """Says what keeps a replica from being of use, as far as that can be told without reaching it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from service.config.replica_address import GIVE_S3_KEYS, FolderAddress, S3Address
+from service.config.replica_address import GIVE_S3_KEYS, FolderAddress, S3Address, file_named_in
 from service.config.settings import Config
 from service.replica.keys import NO_KEY, own_key
 from service.replica.litestream import find_litestream
@@ -23,6 +24,8 @@ def replica_warnings(config: Config) -> Iterator[str]:
         find_litestream()
     except ReplicaFailed as problem:
         yield str(problem)
+    if (file := file_named_in(config.replica)) and not os.access(file, os.R_OK):
+        yield f"The replica's address names {file}, which cannot be read. Put that file there, or change `replica`."
     if isinstance(config.replica, S3Address) and config.replica.access_keys() is None:
         yield f"The replica {config.replica} has no keys. {GIVE_S3_KEYS}."
     if isinstance(config.replica, FolderAddress) and _share_a_disk(config.replica.path, config.database):

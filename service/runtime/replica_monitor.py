@@ -11,6 +11,7 @@ from service.games.alerts import AlertKind
 from service.ledger.alerts import raise_alert
 from service.ledger.ledger import Ledger
 from service.replica.own_folder import BEHIND_AFTER_MS, CopyStatus, copy_status
+from service.replica.storage import OLD_VERSIONS
 from service.runtime.children import ChildProcess
 from service.runtime.monitor import Monitor
 
@@ -33,6 +34,7 @@ class ReplicaMonitor(Monitor):
         self._fresh_ms = steady_ms()  # when the copy was last seen to be up to date
         self._last = self._status()
         self._has_alerted = False
+        self._has_told_of_versions = False
 
     def start(self) -> None:
         """Gives the copy a few seconds to catch up, so that even the first rounds after a start are safe."""
@@ -60,6 +62,10 @@ class ReplicaMonitor(Monitor):
                 "Check that its disk is mounted, and that nobody else deletes there."
             )
             raise_alert(self._ledger, AlertKind.REPLICA_BEHIND, message)
+        if status.keeps_old_versions and not self._has_told_of_versions:
+            message = f"The replica {status.address} holds on to what is erased. {OLD_VERSIONS}"
+            raise_alert(self._ledger, AlertKind.REPLICA_BEHIND, message)
+            self._has_told_of_versions = True
         if status.as_of_ms != self._last.as_of_ms and not status.is_behind(now_ms()):
             self._fresh_ms = steady_ms()
         self._last = status

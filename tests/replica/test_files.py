@@ -274,11 +274,36 @@ def test_damage_anywhere_is_named_and_an_earlier_whole_set_is_taken(old):
             path.write_bytes(content[:60] + bytes([content[60] ^ 1]) + content[61:])
             assert "damaged. An earlier server's files" in new.fetch()[1][0]
             path.write_bytes(content)
-    FileSet(old.storage, old.server).delete()
-    place = FileSet(new.storage, new.server)
-    place.delete_blocks([place.present_blocks().pop()])
-    with pytest.raises(ReplicaFailed, match="missing or damaged"):
-        new.fetch()
+
+
+def damage_block_of(venue, name):
+    key = own_key(venue.config.database)
+    listed = FileSet(venue.storage, venue.server).read_list().opened_with(key)
+    block = listed.files.get(name, listed.personal).blocks[0]
+    venue.storage.write(f"{venue.server.folder}/files/{block}", b"damaged")
+
+
+@pytest.mark.parametrize("name", ["deck.csv", "data/pitwatch.db.personal"])
+def test_one_damaged_file_fails_a_drill_and_does_not_keep_the_others_from_a_recovery(old, name):
+    damage_block_of(old, name)
+    with pytest.raises(ReplicaFailed, match=f"{name} is missing or damaged"):
+        old.fetch(is_drill=True)
+    new, (note,) = old.fetch()
+    assert (name in note, (new.path.parent / name).exists()) == (True, False)
+    assert new.signing_key_path.read_bytes() == old.config.signing_key_path.read_bytes()
+    damage_block_of(old, "config.yaml")
+    with pytest.raises(ReplicaFailed, match=r"config\.yaml"):
+        old.fetch()
+
+
+def test_damaged_blocks_are_found_a_few_at_a_time_and_sent_again(old, monkeypatch):
+    monkeypatch.setattr("service.replica.files._CHECK_EVERY_MS", -1)
+    monkeypatch.setattr("service.replica.files._READ_BACK_BLOCKS", 3)
+    for name in KEPT:
+        damage_block_of(old, name)
+    for _ in range(5):
+        old.refresh()
+    assert contents(old.fetch(is_drill=True)[0].path.parent) == contents(old.folder)
 
 
 def test_a_drill_follows_a_set_that_changes_under_it(old, tmp_path):
@@ -351,3 +376,23 @@ def test_the_replica_setting_is_changed_only_if_it_would_lead_elsewhere(old, tmp
     new, notes = moved.fetch(replica=str(tmp_path / "replica"))
     assert (new.replica.path, bool(notes)) == (tmp_path / "replica", "{top}" not in written)
     assert "# the copy" in new.path.read_text()
+
+
+S3 = "bucket/copy?endpoint=http://127.0.0.1:9"
+
+
+@pytest.mark.parametrize(
+    ("written", "typed", "said"),
+    [
+        ("sftp://me@127.0.0.1:9/copy?key=a.key", "sftp://me@127.0.0.1:9/copy?key=/media/a.key", "needs /media/a.key"),
+        (f"s3://key:secret@{S3}&ca=/etc/ca.pem", f"s3://key:secret@{S3}&ca=/etc/ca.pem", "needs /etc/ca.pem"),
+        (f"s3://{S3}", f"s3://{S3}", "needs the replica's keys"),
+        (f"s3://key:secret@{S3}", f"s3://{S3}", ""),
+    ],
+)
+def test_a_new_server_keeps_its_way_to_the_replica_or_is_told_what_it_needs(old, written, typed, said):
+    old.config.path.write_text(f"replica: {written}\n")
+    moved = CopiedVenue(load_config(old.config.path), old.storage, old.server)
+    moved.refresh()
+    new, notes = moved.fetch(replica=typed)
+    assert said in notes[-1] if said else (notes, new.replica.secret) == ([], "secret")

@@ -1,6 +1,8 @@
 """An installer names the replica, and sets its passphrase."""
 
 import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from click.testing import CliRunner
@@ -77,6 +79,40 @@ def test_a_place_that_will_not_do_is_refused_and_not_written(run, path, tmp_path
     assert load_config(path).replica is None
 
 
+class Bucket(BaseHTTPRequestHandler):
+    """Answers as S3 does for a bucket of one file, and gives the server's `version` to that."""
+
+    def do_PUT(self):
+        self.server.content = self.rfile.read(int(self.headers["Content-Length"]))
+        self.answer(b"")
+
+    def do_GET(self):
+        self.answer(b"<ListBucketResult/>" if "list-type" in self.path else self.server.content)
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.answer(b"<DeleteResult><Deleted><Key>trial</Key></Deleted></DeleteResult>")
+
+    def answer(self, body):
+        self.send_response(200)
+        self.send_header("Content-Length", len(body))
+        self.send_header("ETag", "1")
+        self.send_header("x-amz-version-id", self.server.version)
+        self.end_headers()
+        self.wfile.write(body)
+
+
+@pytest.mark.parametrize(("version", "status"), [("null", 0), ("3HL4kqtJlcpXroDT", 2)])
+def test_a_bucket_that_keeps_old_versions_is_refused(run, version, status):
+    with HTTPServer(("127.0.0.1", 0), Bucket) as server:
+        server.version = version
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        address = f"s3://key:secret@bucket/copy?endpoint=http://127.0.0.1:{server.server_port}"
+        result = run("init", *SCRIPT, "--replica", address, typed=PASSWORD)
+        server.shutdown()
+    assert (result.exit_code, "no erasure reaches" in result.stderr) == (status, bool(status))
+
+
 def test_a_change_of_passphrase_keeps_the_key_and_a_weak_or_mistyped_one_changes_nothing(run, path):
     path.parent.mkdir()
     path.write_text("replica: ../copy")
@@ -115,7 +151,14 @@ def test_a_missing_litestream_is_a_warning_and_the_unit_finds_one_that_is_there(
     assert f'Environment="PATH={tmp_path}:' in new_unit(path)
 
 
+def test_a_key_that_the_address_names_and_is_not_there_is_a_warning(run, path):
+    path.parent.mkdir()
+    path.write_text("replica: sftp://me@127.0.0.1:9/copy?key=replica.key")
+    assert "replica.key, which cannot be read" in run("config", "check").stderr
+
+
 def test_another_servers_unit_gets_this_ones_paths_and_keeps_the_rest(path):
     old = "[Service]\nUser=gone\nExecStart=/old/python \\\n  serve --config /old/config.yaml\nNice=-5\n"
-    unit = unit_for_this_machine(old, path)
+    unit = unit_for_this_machine(f"{old}Group=gone\nWorkingDirectory=/old/\nEnvironmentFile=/etc/keys\n", path)
+    assert "EnvironmentFile=-/etc/keys" in unit
     assert [each in unit for each in ("gone", "/old/", "Nice=-5", f'--config "{path}"')] == [False, False, True, True]

@@ -11,10 +11,11 @@ from service.config.own_files import stills_folder
 from service.ledger.clock_steps import record_step
 from service.ledger.gaming_days import venue_calendar
 from service.ledger.ledger import Ledger
-from service.replica.keys import own_key
+from service.replica.keys import own_key, set_passphrase
+from service.replica.own_folder import OwnFolder
 from service.replica.stills import StillsCopy, StillsCount, count_stills
 from service.replica.storage import ReplicaFailed
-from tests.support.replica import CopiedVenue
+from tests.support.replica import PASSPHRASE, CopiedVenue
 from tools.harness.venue import wait_for
 
 
@@ -100,12 +101,12 @@ def test_no_day_goes_after_a_jump_of_the_clock(old):
     assert old.count().days == 1
 
 
-def test_a_new_server_fetches_them_newest_first_past_a_damaged_one_and_only_once(old, monkeypatch):
+def test_a_new_server_fetches_them_newest_first_past_a_damaged_one(old, monkeypatch):
     monkeypatch.setattr("service.replica.stills._MOST_AT_ONCE", 1)
     kept = [old.take(days_ago) for days_ago in range(4)]
     for _ in kept:
         old.refresh()
-    (damaged,) = (old.storage.root / "stills" / kept[2].day).iterdir()
+    (damaged,) = old.storage.root.glob(f"stills/*/{kept[2].day}/*")
     damaged.write_bytes(damaged.read_bytes()[:-1])
     assert old.count().damaged == 1
 
@@ -119,7 +120,28 @@ def test_a_new_server_fetches_them_newest_first_past_a_damaged_one_and_only_once
             new.refresh()
         assert [new.stills.is_there(each) for each in kept] == [True, True, False, True]
         assert (new.stills.picture(kept[3]), old.storage.bytes_written) == (old.stills.picture(kept[3]), 0)
-        shutil.rmtree(new.folder)
-        new.restart()
-        new.refresh()
-        assert not new.folder.exists()
+
+
+def test_a_lost_folder_comes_back_and_a_day_that_is_deleted_to_make_room_does_not(old):
+    earlier, later = old.take(3), old.take()
+    old.refresh()
+    for _ in range(2):
+        shutil.rmtree(old.folder)
+        since = old.take()
+        old.refresh()
+        assert [old.stills.is_there(each) for each in (earlier, later, since)] == [True] * 3
+    shutil.rmtree(old.folder / earlier.day)
+    old.restart()
+    old.refresh()
+    assert not old.stills.is_there(earlier)
+
+
+def test_a_new_key_seals_them_again_and_leaves_nothing_that_the_old_one_opens(old):
+    database = old.venue.config.database
+    old.take()
+    old.refresh()
+    old_key = own_key(database)
+    (OwnFolder(database).path / "key.json").unlink()
+    set_passphrase(database, PASSPHRASE)
+    old.refresh()
+    assert (old.count(), count_stills(old.storage, old_key).pictures) == (StillsCount(1, 1, 1, 0), 0)

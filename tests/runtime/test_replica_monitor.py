@@ -81,3 +81,10 @@ def test_a_replica_that_was_found_empty_raises_an_alert(watched):
 def test_a_server_that_was_replaced_shuts_down(watched):
     watched.hears(superseded="Another server has taken this venue over.")
     assert watched.shutdowns == [True]
+
+
+def test_a_bucket_that_keeps_old_versions_raises_one_alert(watched):
+    watched.hears(keeps_old_versions=True)
+    watched.hears(keeps_old_versions=True)
+    (alert,) = watched.alerts()
+    assert "no erasure reaches" in alert
