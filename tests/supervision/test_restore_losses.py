@@ -28,6 +28,14 @@ def test_the_pit_is_told_that_the_old_pays_are_back_however_often_it_restores(of
         assert "1, 3, 6, 30, 50, 200" in was and "1, 3, 6, 30, 60, 100" in now
 
 
+def test_the_old_pays_are_told_of_at_a_table_that_is_closed_for_its_settings(office):
+    before = office.back_up()
+    office.resolve(office.propose()[1])
+    office.restart("limits", "limts")
+    office.restore(before)
+    assert [alert["table"] for alert in office.alerts("rules_lost")] == ["T1"]
+
+
 def test_a_change_to_come_is_told_if_lost_and_stays_withdrawn_if_it_was(office):
     _, shown = office.propose(when=office.in_hours(3))
     office.resolve(shown)

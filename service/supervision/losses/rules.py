@@ -70,18 +70,20 @@ class _RestoreComparison:
 
     def rules(self) -> Iterator[RestoreLoss]:
         """Gives the tables that now play other rules, and the approved changes that will no longer take effect."""
-        for table in self._config.tables:
-            configured = GameRules.of(table)
-            was = self._was.in_force(table.id, configured)
-            now = self._now.in_force(table.id, configured)
-            change = self._was.overriding(table.id, configured)
+        # A table that is closed for its settings is taken to come back with those that it last had.
+        offers = {table: offer for table, offer in self._was.configured.items() if table in self._config.table_ids}
+        offers |= {table.id: GameRules.of(table) for table in self._config.tables}
+        for table, configured in offers.items():
+            was = self._was.in_force(table, configured)
+            now = self._now.in_force(table, configured)
+            change = self._was.overriding(table, configured)
             if was.odds != now.odds and not (change and self._will_apply(change)):
                 lost = f", and lost {self._named(change)}" if change else ""
                 message = (
-                    f"The restore changed the rules at {table.id}{lost}. It was playing {self._in_words(was)}. "
+                    f"The restore changed the rules at {table}{lost}. It was playing {self._in_words(was)}. "
                     f"It now plays {self._in_words(now)}. Before it deals, check the layout or propose the change."
                 )
-                yield RestoreLoss(AlertKind.RULES_LOST, message, table.id)
+                yield RestoreLoss(AlertKind.RULES_LOST, message, table)
         for change in self._was.changes.values():
             if change.approved and change.approved.id in self._lost and not change.ended:
                 message = (
