@@ -68,7 +68,9 @@ class ConcealedSnapshot(Snapshot):
             return {}
         (closing,) = self.ledger.with_ids([closing_id])
         game = ClosedRound.of(closing).played_game
-        data["record"] = {**game.conceal(data["record"]), _CONCEALED: True}
+        # A house game is here only for a hand that was set aside in its round, and reports need its own cards.
+        record = data["record"] if game.banked else game.conceal(data["record"])
+        data["record"] = {**record, _CONCEALED: True}
         if entry.type == RoundCorrected.type:
             data["correction"] = {"reason": data["correction"]["reason"]}
         return data

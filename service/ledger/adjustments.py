@@ -52,7 +52,8 @@ class Adjustment(AdjustmentSummary, frozen=True):
 
     def has_lapsed(self, round_in_play: int) -> bool:
         """Whether it is pending but can no longer be made, since its round is over."""
-        return self.status == "pending" and self.kind in ("stack", "payout") and self.round != round_in_play
+        is_for_one_round = self.kind in ("stack", "payout", "set_aside")
+        return self.status == "pending" and is_for_one_round and self.round != round_in_play
 
 
 Adjustments = dict[tuple[str, str], Adjustment]

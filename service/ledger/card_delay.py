@@ -13,9 +13,10 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from service.basics.clock import MINUTE_MS, now_ms
-from service.games.game import AnyGame
+from service.games.registry import game_of
 from service.ledger.closed import ClosedRound
-from service.ledger.events.rounds import RoundClosed
+from service.ledger.events.rounds import RoundClosed, RoundOpened
+from service.ledger.events.table import RoundSetAside
 from service.ledger.events.venue import ClockStepped
 from service.ledger.ledger import Ledger
 
@@ -37,12 +38,26 @@ class CardDelay(NamedTuple):
         delay_ms = int(minutes * MINUTE_MS)
         return cls(delay_ms, delay_ms)
 
-    def of(self, game: AnyGame) -> int:
-        return self.house_ms if game.banked else self.between_players_ms
+    def of(self, ledger: Ledger, closed: ClosedRound) -> int:
+        if closed.played_game.banked and (closed.table, closed.number) not in _hands_set_aside(ledger):
+            return self.house_ms
+        return self.between_players_ms
+
+
+def _hands_set_aside(ledger: Ledger) -> set[tuple[str, int | None]]:
+    """Gives the rounds in which a hand between players was set aside. They may have closed as a house game."""
+    found = set()
+    for entry in ledger.entries(RoundSetAside.type):
+        fresh = ledger.chain_entry(entry.chain, entry.seq + 1)
+        if fresh and fresh.type == RoundOpened.type:
+            terms = fresh.read(RoundOpened).terms
+            if not game_of(terms["game"], terms["rules"]).banked:
+                found.add((entry.chain, entry.round))
+    return found
 
 
 def is_within_delay(ledger: Ledger, delay: CardDelay, closed: ClosedRound) -> bool:
-    return closed.closed_id >= first_secret(ledger, delay.of(closed.played_game))
+    return closed.closed_id >= first_secret(ledger, delay.of(ledger, closed))
 
 
 class HiddenHands:
@@ -71,11 +86,12 @@ class HiddenHands:
         is_banked: dict[str, bool] = {}  # each game is asked once, since parsing every round would be slow
         hidden: dict[str, dict[int, int]] = {}
         rows = self._ledger.store.rows(query, [RoundClosed.type, first, self._as_of])
+        set_aside = _hands_set_aside(self._ledger)
         for closing_id, table, number, game in rows:
             if game not in is_banked:
                 (closing,) = self._ledger.with_ids([closing_id])
                 is_banked[game] = ClosedRound.of(closing).played_game.banked
-            if not is_banked[game]:
+            if not is_banked[game] or (table, number) in set_aside:
                 hidden.setdefault(table, {})[number] = closing_id
         return hidden
 

@@ -30,6 +30,7 @@ class Outstanding(NamedTuple):
     restore: RestoreDoubts = RestoreDoubts()
     rulings: Rulings = Rulings()
     is_unplayable: bool = False  # whether the round cannot be worked out, so that a blank one is shown
+    is_unreadable: bool = False  # whether the open adjustments and the doubts cannot be worked out either
 
     def after(self, entry: Entry, reopened: Sequence[Adjustment] = ()) -> "Outstanding":
         """Gives what is outstanding once an entry has been stored. It may undo a tick of one of those `reopened`."""

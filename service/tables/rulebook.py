@@ -11,7 +11,6 @@ from service.games.game import Event, Refusal
 from service.ledger.alerts import raise_alert
 from service.ledger.clock_steps import was_jumped_past
 from service.ledger.entry import VENUE
-from service.ledger.events.rounds import RoundOpened
 from service.ledger.events.rules import (
     RuleChangeApplied,
     RuleChangeApproved,
@@ -24,6 +23,7 @@ from service.ledger.once import unused_receipt
 from service.ledger.signatures import preview_name, require_as_shown
 from service.tables.proposal import ProposalTerms
 from service.tables.rule_changes import GameRules, RuleChange, RuleHistory
+from service.tables.salvage import last_known_round
 
 
 class Rulebook:
@@ -46,8 +46,8 @@ class Rulebook:
         for table, configured in self._configured.items():
             if table in self.history.configured:
                 continue
-            for opening in self._ledger.chain_latest(table, RoundOpened.type):
-                played = GameRules.in_terms(opening.read(RoundOpened).terms)
+            if last := last_known_round(self._ledger, table):
+                played = GameRules.in_terms(last.terms)
                 if played.odds != configured.odds:
                     found[table] = played
         return found

@@ -75,6 +75,16 @@ def _cards_were_shown(entries: Sequence[Entry]) -> bool:
     return any(step.game.cards_face_up(step.state) for step in replay_steps(entries))
 
 
+def sums_at_stake(entries: Sequence[Entry]) -> dict[str, Money]:
+    """Gives, by seat, what it would wipe out to end a round with no result. No ruling can make that smaller."""
+    rulings = Rulings()
+    for entry in entries:
+        if entry.type == RulingNoted.type:
+            rulings = rulings.with_noted(entry.read(RulingNoted))
+    nets = results_so_far(entries)
+    return {seat: max(abs(nets.get(seat, 0)), abs(rulings.before.get(seat, 0))) for seat in {*nets, *rulings.before}}
+
+
 def results_so_far(entries: Sequence[Entry]) -> dict[str, Money]:
     """Gives each seat's net as last shown, since a hold or an undo hides it. With none shown, it loses its stakes."""
     views = [step.game.view(step.state) for step in replay_steps(entries)]

@@ -18,7 +18,7 @@ from service.ledger.events.table import StackMoved
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
 from service.tables.rounds import ROUND_EVENTS, Round, first_round, replay, split_at_set_aside
-from service.tables.rulings import results_so_far
+from service.tables.rulings import sums_at_stake
 from service.tables.setup import TableSetup
 
 
@@ -59,7 +59,7 @@ def salvage(ledger: Ledger, table: str, number: int, setup: TableSetup) -> Salva
     is_doubtful = fails_between_hands or was_restored or not all(map(_is_sound_booking, since))
     at_stake = None
     with suppress(Exception):
-        at_stake = sum(abs(net) for net in results_so_far(entries).values())
+        at_stake = sum(sums_at_stake(entries).values())
     return Salvage(
         idle=steps[idle_at],
         arrangements=arrangements_after(opened.arrangements, since),
@@ -79,6 +79,12 @@ def last_opening(entries: Sequence[Entry]) -> tuple[Round | None, Sequence[Entry
                 opened.game.view(opened.state)
                 return opened, entries[place + 1 :]
     return None, entries
+
+
+def last_known_round(ledger: Ledger, table: str) -> Round | None:
+    """Gives a table's round as the last of all its usable openings leaves it, if it has one."""
+    openings = (last_opening([entry])[0] for entry in ledger.chain_back(table, RoundOpened.type))
+    return next(filter(None, openings), None)
 
 
 def _left_by_round_before(ledger: Ledger, table: str, number: int) -> Round | None:

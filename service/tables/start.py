@@ -27,6 +27,7 @@ from service.tables.adjustments.ticks import UndoneTick
 from service.tables.closures import TableClosure, closures_of
 from service.tables.rounds import Round, round_in_play
 from service.tables.rule_changes import GameRules, RuleHistory
+from service.tables.salvage import last_known_round
 from service.tables.setup import TableSetup
 from service.tables.state import RebuiltRound
 
@@ -90,6 +91,7 @@ def plan_start(config: Config, ledger: Ledger) -> StartPlan:
             raise
         except Exception:  # noqa: BLE001  # whatever is wrong with one table, the others must start
             plan.unreadable.append(chain)
+            _keep_unreadable(plan, config, ledger, chain)
     plan.tables.extend(_closed(config, table, plan.in_play.get(table)) for table in closures)
     places = {table: place for place, table in enumerate(config.table_ids)}
     plan.tables.sort(key=lambda each: places.get(each[0].id, len(places)))
@@ -120,6 +122,14 @@ def _take_up(plan: StartPlan, config: Config, ledger: Ledger, table: str) -> Non
     elif unsettled := " and ".join(_unsettled(ledger, table, current, plan.lost_debts[table])):
         plan.tables.append(_left_over(config, table, current))
         plan.notices.append(StartNotice(table, _LEFT_OVER.format(unsettled)))
+
+
+def _keep_unreadable(plan: StartPlan, config: Config, ledger: Ledger, table: str) -> None:
+    """Keeps a table that is out of service on the floor, even if it is no longer in the configuration."""
+    is_there = table in plan.closures or table in config.table_ids
+    if not is_there and (known := last_known_round(ledger, table)):
+        plan.tables.append(_left_over(config, table, known))
+        plan.notices.append(StartNotice(table, _LEFT_OVER.format("its last round cannot be worked out")))
 
 
 def _settings_put_off(setup: TableSetup, current: Round) -> Iterator[str]:

@@ -73,10 +73,10 @@ class TableState(NamedTuple):
         if openings := ledger.chain_latest(table, RoundOpened.type):
             current = replace(current, number=openings[0].round or 1)
         latest = ledger.chain_latest(table)
-        outstanding = Outstanding(is_unplayable=True)
-        with suppress(LookupError, TypeError, ValueError):  # these too may be what cannot be read
+        outstanding = Outstanding(is_unplayable=True, is_unreadable=True)
+        with suppress(LookupError, TypeError, ValueError):
             doubts = RestoreDoubts.before_round(ledger, table, current.number + 1)
-            outstanding = outstanding._replace(open=open_adjustments(ledger, table), restore=doubts)
+            outstanding = Outstanding(open_adjustments(ledger, table), restore=doubts, is_unplayable=True)
         return cls(current, latest[0].seq if latest else 0, outstanding)
 
     def after(self, following: Round, entries: Sequence[Entry], reopened: Sequence[Adjustment] = ()) -> "TableState":

@@ -171,6 +171,7 @@ class Table:
                 TryAgain.model_validate(fields)
                 self._try_again(caller, receipt)
                 return True
+            self._require_tried_first(kind)
 
         write = decide(context, kind, fields)
 
@@ -185,6 +186,7 @@ class Table:
         with self.lock:
             self._require_service()
             self._require_round(meant_for)
+            self._require_tried_first(kind)
             context = self._command_context(Caller(supervisor, "", supervisor), self._settle_sheet)
         return workflow.preview(context, kind, fields)
 
@@ -399,6 +401,23 @@ class Table:
 
     def _try_again(self, caller: Caller, receipt: Receipt) -> None:
         """Takes the round up as a start would. Raises Refusal, having changed nothing, if it still cannot be played."""
+        state = self._playable_state()
+        if state is None:
+            raise Refusal("still_out_of_service", "Pitwatch still cannot work out this round. Set it aside.")
+        self._return_to_service(state)
+        self._store(TableWrite(self.round, [Draft.of(RoundTriedAgain(), self.round.number)], caller), now_ms(), receipt)
+        with self.contained():
+            self._record_restart()
+
+    def _require_tried_first(self, kind: str) -> None:
+        if kind == "set_round_aside" and self.out_of_service and self._playable_state():
+            raise Refusal("try_first", "This round can be played now. Try it again.")
+
+    def _playable_state(self) -> TableState | None:
+        """Gives the state that a start would find, unless it fails a rehearsal or has failed since it was tried."""
+        entries = self._ledger.round_entries(self.id, self.round.number, RoundTriedAgain.type, RoundSetAside.type)
+        if entries and entries[-1].type == RoundTriedAgain.type:
+            return None
         try:
             state = TableState.load(self._ledger, self.id, self.setup)
             self._rehearse(state)
@@ -406,11 +425,8 @@ class Table:
             raise
         except Exception:
             log.exception("Table %s is still out of service", self.id)
-            raise Refusal("still_out_of_service", "Pitwatch still cannot work out this round. Set it aside.") from None
-        self._return_to_service(state)
-        self._store(TableWrite(self.round, [Draft.of(RoundTriedAgain(), self.round.number)], caller), now_ms(), receipt)
-        with self.contained():
-            self._record_restart()
+            return None
+        return state
 
     def _rehearse(self, state: TableState) -> None:
         """Does what a table must be able to do in a state, and stores nothing."""

@@ -54,7 +54,7 @@ def show(table_id: str, number: int) -> str:
         record=round_view(closed, unturned),
         title=closed.played_game.title,
         gaming_day=parts().floor.calendar.gaming_day(closed.played_ms),
-        shown_from_ms=closed.closed_ms + config.card_delay.of(closed.played_game),
+        shown_from_ms=closed.closed_ms + config.card_delay.of(ledger, closed),
         as_of=asked and ledger.entry(as_of),
         on_floor=closed.table in parts().floor.tables,
         corrected_since=len(now.corrections) > len(closed.corrections),

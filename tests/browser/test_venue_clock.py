@@ -9,6 +9,7 @@ from service.ledger.events.chips import ChipsCounted
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
 from tests.support.forked_venue import ForkedVenue
+from tests.support.lost_replies import lose_the_first_reply
 from tools.harness.venue import PASSWORD, wait_for
 
 TABLES = "tables: [{id: T1, game: three_card_draw}]"
@@ -105,21 +106,6 @@ def test_correcting_a_count_from_the_repeated_hour_keeps_its_time(open_page, ven
     press(page, "Correct")
     confirm("41")
     expect(page.locator(".session")).to_contain_text("30 Oct 2025, 23:10:00 EET")
-
-
-def lose_the_first_reply(page, address):
-    """Gives a list that fills with the id of each request that is posted."""
-    ids = []
-
-    def answer(route):
-        if route.request.method != "POST":
-            return route.continue_()
-        ids.append(route.request.post_data_json["id"])
-        reply = route.fetch()
-        return route.abort() if len(ids) == 1 else route.fulfill(response=reply)
-
-    page.route(address, answer)
-    return ids
 
 
 def test_forms_with_a_repeated_time_act_once_after_a_double_tap_and_a_lost_reply(open_page, make_venue):

@@ -11,6 +11,7 @@ from service.ledger.ledger import Ledger
 from service.tables.commands import Caller
 from service.tables.floor import Floor
 from tests.support.forked_venue import ForkedVenue
+from tests.support.lost_replies import lose_the_first_reply
 from tools.harness.previews import give
 
 SETTINGS = """
@@ -45,10 +46,17 @@ def test_one_table_says_why_it_is_closed_and_another_is_brought_back(open_page, 
         expect(page.get_by_text("did you mean limits?").first).to_be_visible()
         look(page, f"closed-{name}")
 
+    second = open_page(venue, "/floor/P1", "supervisor2")
+    second.get_by_role("button", name="Try again").click()
+    for seat in (1, 2):
+        second.get_by_role("textbox", name=f"Seat {seat}").fill("300")
+    second.get_by_role("button", name="Stakes handed back").click()
+    second.get_by_role("button", name="Preview").click()
+
     page = open_page(venue, "/floor/P1", "supervisor", PHONE)
     expect(page.get_by_role("button", name="Try again")).to_be_visible()
     look(page, "way-back")
-    page.get_by_role("button", name="Try again").click()
+    page.get_by_role("button", name="Try again").dblclick()
     page.get_by_role("textbox", name="Seat 1").fill("450")
     page.get_by_role("textbox", name="Seat 2").fill("150")
     page.get_by_role("button", name="Settled from the felt").click()
@@ -56,9 +64,15 @@ def test_one_table_says_why_it_is_closed_and_another_is_brought_back(open_page, 
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("cannot tell how much was at stake")).to_be_visible()
     look(page, "way-back-preview")
-    page.get_by_role("button", name="Confirm").click()
+    ids = lose_the_first_reply(page, "**/commands")
+    page.get_by_role("button", name="Confirm").dblclick()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert ids == [ids[0]] * 2
 
-    second = open_page(venue, "/floor/P1", "supervisor2")
+    second.get_by_role("button", name="Confirm").click()
+    expect(second.get_by_text("supervisor has asked for this already")).to_be_visible()
+    look(second, "way-back-second")
+    second.reload()
     second.locator(".need", has_text="Second signature").get_by_role("button").click()
     second.get_by_role("button", name="Review").click()
     second.get_by_role("button", name="Approve").click()

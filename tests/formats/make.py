@@ -18,8 +18,11 @@ from service.games.five_card_draw.events import SatOut
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
 from service.supervision.losses.record import record_recovery
+from service.tables.commands import Caller
+from service.tables.floor import Floor
 from tests.support.bad_night import poker_steps
 from tests.support.house_games import FILES
+from tools.harness.previews import give
 from tools.harness.venue import PASSWORD, Venue
 
 SETTINGS = """venue: Stored formats
@@ -158,6 +161,16 @@ def withdraw_paper(venue):
     venue.send("withdraw_paper", "T3", "supervisor2", entry=entered["entry"], reason="Another table's")
 
 
+def try_a_round_again(venue):
+    venue.kill()
+    with Ledger(venue.config.database) as ledger:
+        table = Floor(venue.config, ledger).table("T3")
+        with table.contained():
+            raise ArithmeticError("A passing fault")
+        give(table, "try_again", {}, Caller("supervisor", "supervisor", "supervisor"))
+    venue.start()
+
+
 def set_a_round_aside(venue):
     number = venue.get("/api/tables/T3").json()["round"]
     venue.kill()
@@ -286,7 +299,7 @@ def main(name):
             more(venue)
         for more in (tell_two_stripes_apart, erase_a_note, add_two_logins):
             more(venue)
-        for more in (follow_a_correction, withdraw_paper, set_a_round_aside):
+        for more in (follow_a_correction, withdraw_paper, try_a_round_again, set_a_round_aside):
             more(venue)
         for more in (undo_a_tick_into_a_stack, change_the_gaming_day):
             more(venue)

@@ -3,6 +3,7 @@
 import dataclasses
 from pathlib import Path
 
+import orjson
 import pytest
 from msgspec.structs import replace
 
@@ -43,6 +44,24 @@ def spoil(pit, table="T1", damage="an unknown event"):
     pit.ledger.append(table, [Draft(*DAMAGE[damage], view(pit, table)["round"])])
     pit.restart()
     assert view(pit, table)["out_of_service"]
+
+
+def trip(pit, table="T1"):
+    with pit.service.parts.floor.table(table).contained():
+        raise ArithmeticError("A fault that no rehearsal meets")
+
+
+def trip_twice(pit, table="T1"):
+    trip(pit, table)
+    pit.send("try_again", table, "supervisor")
+    trip(pit, table)
+
+
+def edit(pit, old, new):
+    assert old in pit.config.path.read_text()
+    pit.config.path.write_text(pit.config.path.read_text().replace(old, new))
+    pit.config = load_config(pit.config.path)
+    pit.restart()
 
 
 def refusal(pit, kind, table="T1", who="supervisor", **fields):
@@ -86,7 +105,7 @@ def fail_to_show(pit):
 
 def test_small_stakes_that_can_be_read_need_no_second_person(pit):
     pit.send("wager", seat=1, ante=1000, first3=0)
-    fail_to_show(pit)
+    trip_twice(pit)
     fresh = pit.send("set_round_aside", who="supervisor", reason="Stakes handed back")
     assert (fresh["fault"], fresh["staked"], fresh["adjustments"]) == (None, 0, [])
     pit.verify()
@@ -96,6 +115,7 @@ def test_a_passing_fault_is_mended_by_trying_again(pit):
     pit.send("wager", seat=1, ante=1000, first3=0)
     fail_to_show(pit)
     assert refusal(pit, "try_again", who="dealer") == "needs_supervisor"
+    assert refusal(pit, "set_round_aside", reason="A losing round") == "try_first"
 
     for _ in range(2):  # as after a lost reply
         assert pit.post("/api/tables/T1/commands", type="try_again", id="the same id twice") is None
@@ -128,6 +148,7 @@ def test_a_round_is_set_aside_and_entered_from_paper(pit, tmp_path, damage):
     assert "Round 2 of table T1 was set aside" in pit.cli("verify")
     said = exported(pit, tmp_path)
     assert "Round 2 of table T1 was set aside" in said and "The play so far is set aside" in said
+    assert "could not work out (T1 round 2)" in " ".join(pit.cli("report").split())
     assert "Settled from the felt" in pit.request("GET", "/rounds/T1/2").text
     assert pit.alerts() and pit.beat()["T1"]["takings"]["live"]["rounds"] == 3
     pit.send("correct", who="supervisor", target_round=2, reason="Misread", seats=[{"seat": 1, "ante": 500}])
@@ -178,11 +199,7 @@ def test_stacks_in_doubt_are_asked_for_and_the_difference_is_booked(pit, tmp_pat
 
 
 def test_a_void_that_waited_does_not_reach_the_fresh_round(pit):
-    pit.config.path.write_text(
-        pit.config.path.read_text().replace("three_card_draw", "three_card_draw, approve_payouts_above: 1")
-    )
-    pit.config = load_config(pit.config.path)
-    pit.restart()
+    edit(pit, "three_card_draw", "three_card_draw, approve_payouts_above: 1")
     pit.send("wager", seat=1, ante=1000, first3=0)
     pit.send("close_bets")
     (void,) = pit.send("void", who="supervisor", reason="Misdeal")["adjustments"]
@@ -190,6 +207,63 @@ def test_a_void_that_waited_does_not_reach_the_fresh_round(pit):
     assert refusal(pit, "approve_adjustment", who="supervisor2", adjustment=void["id"]) == "out_of_service"
     assert set_aside(pit)["adjustments"] == []
     pit.verify()
+
+
+@pytest.mark.parametrize("game", ["three_card_draw", "three_card_poker"])
+def test_a_round_that_fails_again_is_set_aside_and_counts_as_a_void_would(pit, game):
+    edit(pit, "three_card_draw", f"{game}, approve_payouts_above: 30")
+    pit.send("wager", seat=1, ante=1000)
+    pit.send("wager", seat=2, ante=5000)
+    pit.send("close_bets")
+    pit.send("change_wager", who="supervisor", seat=2, ante=500, reason="To shrink the sum")
+    trip_twice(pit)
+    assert refusal(pit, "try_again") == "still_out_of_service"
+    (asked,) = pit.send("set_round_aside", who="supervisor", reason="A losing round")["adjustments"]
+    assert (asked["status"], asked["sum"]) == ("pending", 6000)
+    assert not pit.send("approve_adjustment", who="supervisor2", adjustment=asked["id"])["out_of_service"]
+    pit.verify()
+
+
+def test_a_live_round_is_judged_as_live_whatever_the_table_is_to_play_next(pit):
+    pit.send("wager", seat=1, ante=1000, first3=0)
+    spoil(pit)
+    edit(pit, "three_card_draw", "five_card_draw")
+    assert not set_aside(pit)["out_of_service"]
+    pit.verify()
+
+
+def test_debts_that_cannot_be_read_are_not_set_aside(pit):
+    pit.play()
+    pit.send("correct", who="supervisor", target_round=1, reason="Misread", seats=[{"seat": 1, "ante": 2000}])
+    pit.ledger.append("T1", [Draft("chips_moved", {}, None)])
+    pit.restart()
+    assert refusal(pit, "set_round_aside", reason="To be rid of a debt") == "ledger_damaged"
+
+
+def test_a_table_out_of_service_keeps_its_stacks_when_it_is_renamed(pit):
+    seat_two(pit)
+    pit.send("deal", "P1")
+    spoil(pit, "P1")
+    edit(pit, "P1", "P2")
+    assert stacks(set_aside(pit, "P1")) == {1: 30000, 2: 30000}
+    pit.send("set_status", "P1", "supervisor", status="closed")
+    pit.restart()
+    assert list(pit.beat()) == ["T1", "P2"]
+    pit.verify()
+
+
+def test_a_poker_hand_keeps_its_delay_when_its_round_closes_as_a_house_game(pit, tmp_path):
+    seat_two(pit)
+    pit.send("deal", "P1")
+    spoil(pit, "P1")
+    edit(pit, "unturned_cards_delay_minutes: 0", "")
+    edit(pit, "five_card_draw, cash: true", "three_card_draw")
+    set_aside(pit, "P1", stacks=[{"seat": 1, "stack": 0}, {"seat": 2, "stack": 0}])
+    pit.play("P1")
+    assert "Qh" not in exported(pit, tmp_path) + pit.request("GET", "/rounds/P1/1").text
+    assert orjson.loads(pit.cli("report", "--json"))["rounds"] == 1
+    edit(pit, "tables:", "unturned_cards_delay_minutes: 0\ntables:")
+    assert "Qh" in pit.request("GET", "/rounds/P1/1").text
 
 
 def test_verify_refuses_a_round_that_was_set_aside_unsigned(pit):

@@ -30,6 +30,7 @@ from service.reports.links import JournalLink
 from service.reports.paper_totals import PaperTotals, latest_totals
 
 _LONGEST_NAME = 100
+_SET_ASIDE = ("set_aside", "made")
 
 
 class ReportFigures:
@@ -124,13 +125,23 @@ class ReportFigures:
     @cached_property
     def open_adjustments(self) -> list[tuple[str, Adjustment]]:
         """The unfinished adjustments at the selected tables. One begun at any time may be about the selected days."""
+        return [(source.venue.name, each) for source, each in self._adjustments if each.is_open]
+
+    @property
+    def set_aside(self) -> list[Adjustment]:
+        """The adjustments by which selected play was set aside."""
+        made = [(source, each) for source, each in self._adjustments if (each.kind, each.status) == _SET_ASIDE]
+        return [each for source, each in made if source.filter.has_round(each.table, each.time_ms, each.dealer)]
+
+    @cached_property
+    def _adjustments(self) -> list[tuple[HistorySource, Adjustment]]:
         latest = {
-            (source.venue.name, each.table, each.id): each
+            (source.venue.name, each.table, each.id): (source, each)
             for source in self._oldest_first
             for each in adjustments_in(entries_of(source.events, *ADJUSTMENT_EVENTS))
             if each.mode == self.history.mode and source.filter.has_table(each.table)
         }
-        return [(venue, each) for (venue, *_), each in latest.items() if each.is_open]
+        return list(latest.values())
 
     @cached_property
     def chips_owed(self) -> dict[tuple[str, str, int], Money]:

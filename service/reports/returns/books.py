@@ -210,8 +210,8 @@ def _in_month(by_place: dict[DayAtTable, list[T]], month: str) -> list[T]:
 def _nothing_taken(ledger: Ledger, totals: PaperTotals) -> Takings:
     """Gives empty takings for the game that totals name, under the title that the table's rounds gave it."""
     for opening in ledger.chain_back(totals.table, RoundOpened.type, as_of=totals.id):
-        terms = opening.read(RoundOpened).terms
-        if terms["game"] == totals.game:
+        terms = opening.read(RoundOpened).terms if opening.is_readable else {}
+        if terms.get("game") == totals.game:
             game = game_of(terms["game"], terms["rules"])
             return Takings(game.title, game.banked)
     return Takings(totals.game, banked=True)

@@ -23,6 +23,7 @@ def disclosures(report: ReportFigures) -> Iterator[Block]:
     yield from _held_back(report)
     yield from _beyond_the_bundle(report)
     yield from _paper(report, currency)
+    yield from _set_aside(report)
     yield from chips_in_brief(report)
     yield from _gaps([gap for _, gap in report.gaps])
     yield from _adjustments(report, currency)
@@ -70,6 +71,16 @@ def _paper(report: ReportFigures, currency: str) -> Iterator[Text]:
         said.append(f"Left out: {counted(withdrawn, 'round')} entered from paper and then withdrawn.")
     if said:
         yield Text(" ".join(said), "Paper.", warning=True)
+
+
+def _set_aside(report: ReportFigures) -> Iterator[Text]:
+    if made := report.set_aside:
+        places = listed([f"{each.table} round {each.round}" for each in made])
+        text = (
+            f"Left out, but for any result that was entered from paper: {counted(len(made), 'round')} that Pitwatch "
+            f"could not work out ({clipped(places, 200)})."
+        )
+        yield Text(text, "Set aside.", warning=True)
 
 
 def _gaps(gaps: list[Gap]) -> Iterator[Text]:

@@ -3,6 +3,8 @@
 The round is not closed, since it has no result. So its cards stay secret until the fresh round is over.
 """
 
+from msgspec.structs import replace
+
 from service.games.game import Json, Refusal
 from service.games.money import Money
 from service.games.stacks import GameWithStacks, StackMove
@@ -19,6 +21,8 @@ from service.tables.salvage import Salvage, salvage
 
 def plan_set_aside(context: CommandContext, fields: Json) -> AdjustmentPlan:
     command = SetRoundAside.model_validate(fields)
+    if context.outstanding.is_unreadable:  # a fresh round would forget them
+        raise Refusal("ledger_damaged", "This table's chips to move cannot be read. The ledger must be restored.")
     number = context.round.number
     known = salvage(context.ledger, context.table, number, context.setup)
     stacks = _stacks_to_carry(known, command)
@@ -28,7 +32,8 @@ def plan_set_aside(context: CommandContext, fields: Json) -> AdjustmentPlan:
     opening = _fresh_opening(context, known, stacks, corrections_of(seats))
     fresh = Round.opened(number, opening)
     total = (known.at_stake or 0) + sum(map(size_of, seats))
-    shown = summary_in_play(fresh, "set_aside", command.reason, seats, total=total, facts={"at_stake": known.at_stake})
+    old = replace(known.idle, arrangements=known.arrangements)  # the fresh round may be in another game or mode
+    shown = summary_in_play(old, "set_aside", command.reason, seats, total=total, facts={"at_stake": known.at_stake})
 
     bookings = [
         StackMoved(*move, shown.players.get(str(move.seat), ""), shown.mode, cash=shown.for_money)
@@ -37,7 +42,7 @@ def plan_set_aside(context: CommandContext, fields: Json) -> AdjustmentPlan:
     drafts = [Draft.of(event, number) for event in (*bookings, RoundSetAside(command.reason), opening)]
     following, under_new_terms = advance(fresh, [], context.setup, context.now_ms)
     drafts += [*under_new_terms, *_declining_what_waited(context)]
-    is_sum_unknown = known.at_stake is None and known.idle.terms["mode"] != "practice"
+    is_sum_unknown = known.at_stake is None and shown.mode != "practice"
     return AdjustmentPlan(shown, following, drafts, f"set aside {number}", is_sum_unknown=is_sum_unknown)
 
 

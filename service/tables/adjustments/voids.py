@@ -18,7 +18,7 @@ from service.tables.adjustments.plan import (
 )
 from service.tables.context import CommandContext
 from service.tables.rounds import Round
-from service.tables.rulings import results_so_far
+from service.tables.rulings import sums_at_stake
 
 
 def plan_void(context: CommandContext, fields: Json) -> AdjustmentPlan:
@@ -66,11 +66,8 @@ def _already_paid(current: Round, on_felt: list[SeatView], said: VoidFields) -> 
 
 def _voided_sum(context: CommandContext, paid: list[SeatAdjustment]) -> Money:
     """Gives what a void takes away, paid or not: each seat's result, or its stakes if that is not yet known."""
-    sums = {seat: abs(net) for seat, net in results_so_far(context.round_entries()).items()}
-    # Neither a ruling just before the void, nor saying what was paid, can make it smaller.
-    for seat, net in context.outstanding.rulings.before.items():
-        sums[seat] = max(sums.get(seat, 0), abs(net))
-    for change in paid:
+    sums = sums_at_stake(context.round_entries())
+    for change in paid:  # saying what was paid cannot make it smaller
         seat = str(change.seat)
         sums[seat] = max(sums[seat], size_of(change))
     return sum(sums.values())
