@@ -1,32 +1,32 @@
 """`pitwatch recover`."""
 
 import os
+import signal
 import tempfile
-import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
 
 from hardware.text_files import decode_text
 from hardware.whole_files import draft_in, write_whole
-from service.basics.clock import now_ms
 from service.basics.errors import BadInput
-from service.basics.formatting import counted, duration, listed, moment
-from service.cli.config import checked, warnings_of
-from service.cli.verify import verify
+from service.basics.formatting import listed
+from service.cli.drill import run_drill
 from service.config.replica_address import ReplicaAddress, address_with_secrets, replica_address
-from service.config.settings import Config, load_config
+from service.config.settings import load_config
 from service.config.unit import new_unit, unit_for_this_machine, unit_path
-from service.ledger.gaming_days import venue_calendar
+from service.ledger.folders import LOCK_NAME, alone_in
 from service.ledger.ledger import Ledger
 from service.replica.file_set import CONFIG_NAME
 from service.replica.files_fetch import FetchedFiles, check_passphrase, fetch_files
 from service.replica.keys import take_given_passphrase
 from service.replica.litestream import find_litestream
 from service.replica.opening import open_storage
+from service.replica.own_folder import OwnFolder
 from service.replica.recovery import Recovery
-from service.replica.stills import count_stills
-from service.replica.storage import ReplicaFailed, Storage
+from service.replica.storage import ReplicaFailed
 from service.supervision.losses.record import record_recovery
 
 
@@ -46,13 +46,13 @@ def recover(address: str | None, drill: bool, without_ledger: bool) -> None:
     find_litestream()
     place = _address(address or click.prompt("The replica's address", err=True), folder)
 
-    # A real recovery is made beside its place, so that a rename finishes it.
-    with draft_in(Path(tempfile.gettempdir()) if drill else folder) as draft:
-        with open_storage(place, draft.with_name("storage")) as storage:
+    with _draft_for(None if drill else folder) as draft:
+        first_seen = draft.with_name("storage")
+        with open_storage(place, first_seen) as storage:
             recovery = Recovery(storage, place)
             passphrase = passphrase or str(click.prompt("Recovery passphrase", hide_input=True, err=True))
             if drill:
-                _drill(recovery, storage, passphrase, draft)
+                run_drill(recovery, storage, passphrase, draft)
                 return
             check_passphrase(storage, recovery.servers, passphrase)
             recovery.require_silence()
@@ -62,6 +62,7 @@ def recover(address: str | None, drill: bool, without_ledger: bool) -> None:
             said = [] if without_ledger else _recover_ledger(recovery, files, draft)
             recovery.require_silence()
             recovery.take_over(files.database)
+        OwnFolder(files.database).take_in(first_seen)
         _move_out(draft, folder)
 
     for line in [*said, *files.notes]:
@@ -70,6 +71,22 @@ def recover(address: str | None, drill: bool, without_ledger: bool) -> None:
         click.echo("Recovered all but the ledger. Next: `pitwatch restore BACKUP --ignore-replica`.")
     else:
         click.echo("Recovered. This machine is now the venue's server: start the service.")
+
+
+@contextmanager
+def _draft_for(folder: Path | None) -> Iterator[Path]:
+    """Gives the place in which to build a venue: within its folder, so that a rename finishes it, or a scratch one.
+
+    A draft that was left behind would hold cards, keys and names that no erasure reaches.
+    """
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) == signal.SIG_DFL:
+            signal.signal(stop, signal.default_int_handler)
+    with ExitStack() as stack:
+        if folder:
+            stack.enter_context(alone_in(folder))
+            stack.callback((folder / LOCK_NAME).unlink, missing_ok=True)
+        yield stack.enter_context(draft_in(folder or Path(tempfile.gettempdir())))
 
 
 def _address(text: str, folder: Path) -> ReplicaAddress:
@@ -110,34 +127,3 @@ def _move_out(draft: Path, folder: Path) -> None:
     os.sync()
     for path in sorted(draft.iterdir(), key=lambda path: path.name == CONFIG_NAME):
         path.rename(folder / path.name)
-
-
-def _drill(recovery: Recovery, storage: Storage, passphrase: str, draft: Path) -> None:
-    began_s = time.monotonic()
-    began_ms = now_ms()
-    files = fetch_files(storage, recovery.servers, passphrase, draft, replica="none", is_drill=True)
-    whole_until_ms = recovery.fetch_ledger(files.database, draft.with_name("litestream"))
-    took_s = time.monotonic() - began_s
-
-    config, _ = checked(load_config(files.config_path))
-    click.echo(_reach_in_words(config, whole_until_ms, began_ms))
-    click.echo(f"Fetching and checking everything took {took_s:.0f} s.")
-    click.echo(f"The configuration opens {counted(len(config.tables), 'table')}.")
-    mistakes = [mistake.in_words(Path(CONFIG_NAME)) for mistake in config.mistakes]
-    for warning in [*mistakes, *warnings_of(config)]:
-        click.echo(f"Warning: {warning}")
-    stills = count_stills(storage, files.key)
-    if stills.pictures:
-        click.echo(f"There are {counted(stills.pictures, 'still')}, of which {stills.checked} were opened.")
-    click.get_current_context().invoke(verify, config=config)
-    if stills.damaged:
-        click.echo(f"The drill failed: {stills.damaged} of those stills could not be opened.")
-        raise click.exceptions.Exit(1)
-    click.echo("The drill passed, and changed nothing at the venue.")
-
-
-def _reach_in_words(config: Config, whole_until_ms: int, began_ms: int) -> str:
-    with Ledger(config.database) as ledger:
-        when = moment(whole_until_ms, venue_calendar(ledger, config.day_start))
-    age = duration(max(0, began_ms - whole_until_ms))
-    return f"The replica has the records of {config.venue} up to {when}, which was {age} before the drill."

@@ -10,6 +10,8 @@ from pathlib import Path
 from hardware.whole_files import DRAFT_PREFIX
 from service.basics.errors import BadInput
 
+LOCK_NAME = ".lock"
+
 
 @contextmanager
 def writing_in(folder: Path) -> Iterator[None]:
@@ -25,7 +27,7 @@ def writing_in(folder: Path) -> Iterator[None]:
 def alone_in(folder: Path) -> Iterator[None]:
     """Waits for whoever else is writing in the folder, and clears away the drafts of any writer that was killed."""
     with writing_in(folder):
-        lock = os.open(folder / ".lock", os.O_CREAT | os.O_RDWR, 0o600)
+        lock = os.open(folder / LOCK_NAME, os.O_CREAT | os.O_RDWR, 0o600)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
             for abandoned in folder.glob(f"{DRAFT_PREFIX}*"):

@@ -79,6 +79,13 @@ class OwnFolder:
         status = self.read("status", CopyStatus)
         return status if status and status.address == str(address) else CopyStatus(str(address))
 
+    def take_in(self, other: Path) -> None:
+        """Adds what a storage remembered in another folder, such as the host key that it saw."""
+        for note in other.glob("*"):
+            own = self.path / note.name
+            lines = own.read_bytes().splitlines() if own.exists() else []
+            write_whole(own, b"\n".join(dict.fromkeys([*lines, *note.read_bytes().splitlines()])))
+
     def read(self, name: str, kind: type[Record]) -> Record | None:
         try:
             return msgspec.json.decode((self.path / f"{name}.json").read_bytes(), type=kind)

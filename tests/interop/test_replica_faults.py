@@ -1,16 +1,27 @@
 """What a real server does when its replica is cut off or emptied, and when another server takes its place."""
 
+import os
 import shutil
+import signal
+import subprocess
+import sys
 import time
 from contextlib import ExitStack, closing
 
 import pytest
+from click.testing import CliRunner
 
+from service.basics.clock import MINUTE_MS, now_ms
+from service.cli import drill, main
 from service.config.settings import load_config
 from service.ledger.ledger import Ledger
 from service.ledger.personal import PersonalFile
+from service.replica.file_set import FileSet
+from service.replica.files import FileCopy
+from service.replica.folder_storage import FolderStorage
 from service.replica.own_folder import copy_status
-from tools.harness.lost_server import lose, recover, venue_with_replica, wait_for_copy
+from service.replica.servers import servers_in
+from tools.harness.lost_server import WITH_PASSPHRASE, lose, recover, venue_with_replica, wait_for_copy
 from tools.harness.venue import TABLES, pitwatch, wait_for
 
 CUT_OFF_S = 600
@@ -194,3 +205,52 @@ def test_a_damaged_state_stops_neither_the_copy_nor_a_recovery(start_venue, make
     venue.kill()
     state.write_bytes(b"")
     assert rounds_recovered(venue, replica) == 2
+
+
+def test_a_drill_fails_for_a_copy_that_is_old(start_venue, make_replica, monkeypatch):
+    replica = make_replica("folder")
+    start_venue(replica).kill()
+    monkeypatch.setattr(drill, "now_ms", lambda: now_ms() + 30 * MINUTE_MS)
+    drilled = CliRunner().invoke(main, ["recover", replica.address, "--drill"], env=WITH_PASSPHRASE)
+    assert (drilled.exit_code, "The drill failed: the copy is 30 min old" in drilled.stdout) == (1, True)
+    assert "no signing key" in drilled.stdout
+
+
+def test_a_drill_fails_for_a_copy_that_lacks_names(start_venue, make_replica, tmp_path):
+    replica = make_replica("folder")
+    venue = start_venue(replica)
+    assert venue.post("/api/pit/players/identity", {"id": "1", "name": "Ann Kept"}).ok
+    wait_for_copy(venue)
+    venue.kill()
+    assert recover(tmp_path, replica.address, "--drill").returncode == 0
+
+    PersonalFile(venue.config.database).path.unlink()
+    with FolderStorage(replica.folder) as storage:
+        (server,) = servers_in(storage)
+        FileSet(storage, server).delete()
+        FileCopy(venue.config, server).refresh(storage)
+    drilled = recover(tmp_path, replica.address, "--drill")
+    assert (drilled.returncode, "lacks names or notes" in drilled.stdout) == (1, True)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGHUP])
+def test_a_recovery_that_is_cut_short_runs_again_and_leaves_no_draft(start_venue, make_replica, tmp_path, ending):
+    replica = make_replica("folder")
+    start_venue(replica).kill()
+    command = [sys.executable, "-m", "service.cli", "recover", replica.address]
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | WITH_PASSPHRASE) as cut_short:
+        wait_for(lambda: any(tmp_path.glob(".unfinished-*/draft/config.yaml")), "the draft")
+        cut_short.send_signal(ending)
+    assert any(tmp_path.iterdir()) == (ending == signal.SIGKILL)
+    assert recover(tmp_path, replica.address).returncode == 0
+    assert list(tmp_path.glob(".*")) == []
+
+
+def test_a_new_server_knows_the_host_key_that_its_recovery_saw(start_venue, make_replica, tmp_path):
+    replica = make_replica("sftp")
+    venue = start_venue(replica)
+    venue.kill()
+    elsewhere = replica.address.replace("127.0.0.1", "localhost")
+    assert recover(tmp_path, elsewhere).returncode == 0
+    (known,) = tmp_path.rglob("known_hosts")
+    assert [line.partition("]")[0] for line in known.read_text().splitlines()] == ["[127.0.0.1", "[localhost"]
