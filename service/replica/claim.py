@@ -9,7 +9,7 @@ from service.config.replica_address import ReplicaAddress
 from service.config.settings import Config
 from service.ledger.events.rounds import RoundClosed
 from service.ledger.ledger import Ledger
-from service.ledger.store import litestream_folder
+from service.ledger.store import claim, litestream_folder
 from service.replica.opening import open_storage
 from service.replica.own_folder import CopyStatus, OwnFolder
 from service.replica.servers import CopiedLedger, Server, copy_named_by, servers_in
@@ -72,7 +72,9 @@ def require_right_to_play(config: Config) -> None:
         last_status = OwnFolder(config.database).read("status", CopyStatus)
         if last_status and last_status.superseded and any(each.is_in("replica") for each in config.mistakes):
             raise Superseded(last_status.superseded)  # a slip in the address must not bring a replaced server back
-        shutil.rmtree(litestream_folder(config.database), ignore_errors=True)  # no copy follows the log any more
+        if litestream_folder(config.database).exists():  # no copy follows the log any more
+            with claim(config.database):
+                shutil.rmtree(litestream_folder(config.database), ignore_errors=True)
         return
     own = OwnFolder(config.database)
     verdict = own.status(address).superseded

@@ -19,7 +19,7 @@ from service.basics.clock import now_ms
 from service.ledger.held_log import HeldLog
 from service.ledger.ledger import Ledger
 from service.ledger.store import CHECKPOINT_PAGES, litestream_folder
-from service.replica.litestream import Litestream, drop_cut_files, has_snapshot
+from service.replica.litestream import Litestream, drop_cut_files, find_litestream, has_snapshot
 from service.replica.own_folder import OwnFolder
 from service.replica.servers import COPY_PREFIX, CopiedLedger, Server, copies_of, copy_named_by
 from service.replica.storage import ReplicaFailed, Storage
@@ -145,6 +145,7 @@ class LedgerCopy:
         self._is_too_heavy = False
         if self._failure and time.monotonic() < self._next_try_s:
             raise ReplicaFailed(self._failure)
+        find_litestream()
         self._clear_work()
         self._require_room()
         folder = self._beginning = f"{self._server.folder}/{COPY_PREFIX}{secrets.token_hex(4)}"

@@ -227,3 +227,10 @@ def test_tidying_leaves_a_copy_that_is_just_being_begun(copying, monkeypatch):
 
     monkeypatch.setattr(copying.storage, "for_litestream", tidy_meanwhile)
     copying.assert_whole()
+
+
+def test_without_litestream_no_copy_is_begun(copying, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(ReplicaFailed, match="not on the PATH"):
+        copying.refresh()
+    assert copying.storage.names() == []

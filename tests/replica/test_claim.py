@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from service.basics.clock import now_ms
+from service.basics.errors import BadInput
 from service.ledger.events.venue import EpochBegan
+from service.ledger.store import litestream_folder
 from service.replica import claim
 from service.replica.claim import Superseded, check_claim, read_claims, require_right_to_play
 from service.replica.folder_storage import FolderStorage
@@ -142,3 +144,11 @@ def test_a_full_replica_is_rid_of_the_unfinished_copy_that_filled_it(venue, monk
         replicator.stop()
         running.join()
     assert venue.storage.names(venue.server.folder) == ["ledger-whole", "state.json"]
+
+
+def test_a_second_start_without_the_replica_leaves_the_running_copy_alone(venue):
+    work = litestream_folder(venue.config.database)
+    work.mkdir()
+    with pytest.raises(BadInput, match="already running"):
+        require_right_to_play(venue.config.model_copy(update={"replica": None}))
+    assert work.exists()
