@@ -1,6 +1,7 @@
 """Fetches a venue from its replica, and makes the machine that has it the venue's server."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from service.basics.clock import now_ms
@@ -99,4 +100,12 @@ class Recovery:
         latest = self.servers[0]
         server = Server.new(latest.number + 1, latest.venue_id)
         OwnFolder(database).set_server(server)
-        write_state(self._storage, server, ServerState(now_ms()))
+        try:
+            write_state(self._storage, server, ServerState(now_ms()))
+        except ReplicaFailed as failure:
+            with suppress(ReplicaFailed):
+                self._storage.delete(server.folder)  # even an empty one would stop the old server
+            raise ReplicaFailed(
+                f"{failure} Nothing was recovered, since a new server must write its claim there. "
+                "Put that right, without deleting anything of the replica's own, and try again."
+            ) from failure

@@ -17,6 +17,7 @@ from service.replica.claim import Superseded, check_claim, read_claims, require_
 from service.replica.folder_storage import FolderStorage
 from service.replica.opening import open_storage
 from service.replica.own_folder import OwnFolder
+from service.replica.recovery import Recovery
 from service.replica.replicator import Replicator
 from service.replica.servers import CopiedLedger, Server, ServerState, write_state
 from service.replica.storage import ReplicaFailed
@@ -152,3 +153,14 @@ def test_a_second_start_without_the_replica_leaves_the_running_copy_alone(venue)
     with pytest.raises(BadInput, match="already running"):
         require_right_to_play(venue.config.model_copy(update={"replica": None}))
     assert work.exists()
+
+
+def test_a_recovery_that_finds_the_replica_full_replaces_no_server(venue, tmp_path, monkeypatch):
+    def make_only_the_folder(name, _content):
+        (venue.config.replica.path / name).parent.mkdir()
+        raise ReplicaFailed("Its disk is full.")
+
+    monkeypatch.setattr(venue.storage, "write", make_only_the_folder)
+    with pytest.raises(ReplicaFailed, match=r"full\. Nothing was recovered"):
+        Recovery(venue.storage, venue.config.replica).take_over(tmp_path / "new" / "pitwatch.db")
+    assert may_play(venue.config)
