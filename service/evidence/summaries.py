@@ -30,7 +30,7 @@ from service.ledger.events.rounds import RoundClosed, RoundCorrected
 from service.ledger.ledger import Ledger
 from service.ledger.round_filter import RoundFilter, WantedHand
 from service.ledger.round_index import RoundFacts
-from service.ledger.search import closings_amended, closings_between, entries_with_ids, marked_rounds
+from service.ledger.search import closings_amended, closings_between, entries_with_ids, marked_rounds, pseudonyms_since
 from service.ledger.summary_file import (
     DaySummaries,
     SummaryFile,
@@ -165,8 +165,9 @@ def read_summaries(
 def summary_keys(
     ledger: Ledger, calendar: Calendar, kind: SummaryKind[Any], containing: str = "", most: int | None = None
 ) -> list[str]:
-    """Gives the keys that have a stored summary, shortest first. Those of the last few minutes' play may be missing."""
-    keys = ask_summaries(ledger, calendar, lambda file: file.key_counts(kind.name), kind)
+    """Gives the pseudonyms that have a summary of this kind, and those seen since the last refresh, shortest first."""
+    stored, done = ask_summaries(ledger, calendar, lambda file: (file.key_counts(kind.name), file.progress.id), kind)
+    keys = {*stored, *pseudonyms_since(ledger, done)}
     wanted = containing.lower()
     found = [key for key in keys if wanted in key.lower()]
     return sorted(found, key=lambda key: (len(key), key))[:most]

@@ -12,7 +12,7 @@ from service.ledger.events.adjustments import ChipsMoved
 from service.ledger.events.notes import DisputeNoted
 from service.ledger.events.paper import PaperCredited
 from service.ledger.events.rounds import RoundClosed, RoundCorrected
-from service.ledger.events.table import DealerChanged
+from service.ledger.events.table import DealerChanged, PlayerSeated
 from service.ledger.ledger import Ledger
 from service.ledger.round_index import MARK_OF_EVENT, RoundFacts, as_json_list
 
@@ -115,6 +115,16 @@ def dealers_in(ledger: Ledger) -> list[str]:
     query = "SELECT DISTINCT json_extract(data, '$.dealer') FROM events WHERE type IN (?, ?)"
     rows = ledger.store.rows(query, (DealerChanged.type, PaperCredited.type))
     return sorted((name for (name,) in rows if name), key=str.casefold)
+
+
+def pseudonyms_since(ledger: Ledger, after: int) -> list[str]:
+    """Gives everyone who was seated after an entry, or was given a hand by a round from paper or by a correction."""
+    query = """
+        SELECT json_extract(data, '$.player') FROM events WHERE type = ?2 AND id > ?1
+        UNION SELECT value FROM events, json_each(data, '$.players') WHERE events.type IN (?3, ?4) AND events.id > ?1
+    """
+    rows = ledger.store.rows(query, (after, PlayerSeated.type, PaperCredited.type, RoundCorrected.type))
+    return [player for (player,) in rows if player]
 
 
 def ticks_during(ledger: Ledger, start_ms: int, end_ms: int, as_of: int) -> list[Entry]:

@@ -40,11 +40,12 @@ class Summarising(Schedule):
 
     def look(self, number: int) -> None:
         """Takes one of the looks, which are numbered from 0 at the start."""
-        is_first = number == 0
-        is_missing = not path_of(self._config.database).exists()
-        is_urgent = (is_first or is_missing) and self._ledger.last_id() > _WORTH_DOING_AT_ONCE
-        is_due = not is_first and number % _LOOKS_FOR_EACH_REFRESH == 0
-        if is_urgent or (is_due and self._is_behind()):
+        if number == 0:
+            is_wanted = self._ledger.last_id() > _WORTH_DOING_AT_ONCE
+        else:
+            is_due = number % _LOOKS_FOR_EACH_REFRESH == 0 or not path_of(self._config.database).exists()
+            is_wanted = is_due and self._is_behind()
+        if is_wanted:
             self._refresh()
 
     def _is_behind(self) -> bool:

@@ -83,7 +83,7 @@ def test_no_damage_changes_an_answer(casino, tmp_path):
         assert answers_with(casino, damaged) == right, trial
 
 
-def test_a_flipped_figure_is_no_finding_and_the_service_makes_the_file_again(casino, monkeypatch):
+def test_a_flipped_figure_is_no_finding_and_the_service_makes_the_file_again(casino):
     path = casino.paths[0]
     whole = path.read_bytes()
     damaged = whole.replace(b"2000", flipped(b"2000", 0))
@@ -92,7 +92,6 @@ def test_a_flipped_figure_is_no_finding_and_the_service_makes_the_file_again(cas
         lay(path, damaged)
         assert "summar" not in printed(casino, *words) and not path.exists()
 
-    monkeypatch.setattr("service.runtime.summarising._WORTH_DOING_AT_ONCE", 0)
     Summarising(casino.config, casino.ledger).look(1)
     assert "The summaries of 6 table days follow from the events" in printed(casino, "verify")
 

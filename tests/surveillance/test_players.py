@@ -26,6 +26,18 @@ def search(pit, text):
     return found["exact"], [each["player"] for each in found["players"]]
 
 
+def test_a_player_who_has_left_is_found_with_or_without_the_summaries(pit, monkeypatch):
+    monkeypatch.setattr("service.web.pit.players._LATELY_SEATED", 1)
+    seat(pit, "heron")
+    pit.play()
+    seat(pit, "wren")
+    pit.play()
+    pit.send("correct", who="supervisor", target_round=2, reason="Wrong name", players={"1": "herring"})
+    assert search(pit, "HER") == (None, ["heron", "herring"])
+    refresh_summaries(pit.ledger, Calendar(pit.config.day_start), [SITTINGS])
+    assert search(pit, "HER") == (None, ["heron", "herring"])
+
+
 def test_a_players_file_adds_up_their_own_hands_as_last_corrected(pit):
     pit.play()  # before anybody is named
     seat(pit, "heron")
