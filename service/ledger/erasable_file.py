@@ -31,12 +31,16 @@ class ErasableFile:
     """An SQLite file with the given schema. Each use opens it anew, so any thread or process may use it.
 
     `is_behind` says whether a backup has what the file has lost. No erasure replaces that one until it is taken in.
+    `is_damaged` says whether a new copy is spoilt. It then replaces no backup.
     """
 
-    def __init__(self, path: Path, schema: str, is_behind: Callable[[Path], bool]) -> None:
+    def __init__(
+        self, path: Path, schema: str, is_behind: Callable[[Path], bool], is_damaged: Callable[[Path], bool]
+    ) -> None:
         self.path = Path(realpath(path))
         self._schema = schema
         self._is_behind = is_behind
+        self._is_damaged = is_damaged
 
     def rows(self, query: str, *values: object) -> list[Any]:
         """Gives a query's rows. Reading never creates the file."""
@@ -101,6 +105,8 @@ class ErasableFile:
             with writing_in(target.parent), draft_in(target.parent) as draft:
                 with self.transaction() as file:
                     file.execute("VACUUM INTO ?", [str(draft)])
+                if self._is_damaged(draft):
+                    raise DiskFailed(f"{self.path} is damaged, so it is not backed up until the service has mended it")
                 put_in_place(draft, target)
             copied = erasures
         self._mark(target, erasures)
@@ -116,6 +122,10 @@ class ErasableFile:
     def move_to(self, target: Path) -> None:
         with self._failing_clearly():
             self.path.rename(target)
+
+    def delete(self, old_copy: Path) -> None:
+        with self._failing_clearly():
+            old_copy.unlink(missing_ok=True)
 
     def empty_in_memory(self) -> sqlite3.Connection:
         """Gives a database with this file's tables, which is stored nowhere."""

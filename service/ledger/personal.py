@@ -29,17 +29,16 @@ from service.ledger.personal_salvage import is_damaged, salvage
 # `marks` has a row for each write (see personal_merging.py), and one for each request that identified a player.
 # `gone` lists what the ledger may point to but is known not to be here, because it was erased or its loss was told.
 # `merges` has a row for each copy that was taken in, with its source until the pit has been told.
+# Each `_again` index is a second copy of its table. A flipped bit makes the two differ, which SQLite's check finds.
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS secret (one INTEGER PRIMARY KEY, key BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS papers (folder TEXT, digest TEXT, content BLOB NOT NULL, PRIMARY KEY (folder, digest));
     CREATE TABLE IF NOT EXISTS salts (occasion TEXT PRIMARY KEY, salt TEXT NOT NULL UNIQUE);
     CREATE TABLE IF NOT EXISTS names (player TEXT PRIMARY KEY, name TEXT NOT NULL, key TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS cards (digest TEXT PRIMARY KEY, player TEXT NOT NULL, ending TEXT NOT NULL);
-    CREATE INDEX IF NOT EXISTS cards_by_player ON cards (player);
     CREATE TABLE IF NOT EXISTS stripes (
         card TEXT PRIMARY KEY REFERENCES cards ON DELETE CASCADE, number TEXT NOT NULL, tracks TEXT NOT NULL
     );
-    CREATE INDEX IF NOT EXISTS stripes_by_number ON stripes (number);
     CREATE TABLE IF NOT EXISTS stripe_fields (
         card TEXT REFERENCES cards ON DELETE CASCADE, field TEXT, PRIMARY KEY (card, field)
     );
@@ -48,7 +47,18 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS marks (mark TEXT PRIMARY KEY, named TEXT, card_of TEXT);
     CREATE TABLE IF NOT EXISTS gone (folder TEXT, digest TEXT, PRIMARY KEY (folder, digest));
     CREATE TABLE IF NOT EXISTS merges (number INTEGER PRIMARY KEY, untold_source TEXT);
+    CREATE INDEX IF NOT EXISTS secret_again ON secret (key);
+    CREATE INDEX IF NOT EXISTS names_again ON names (player, name, key);
+    CREATE INDEX IF NOT EXISTS cards_again ON cards (player, digest, ending);
+    CREATE INDEX IF NOT EXISTS stripes_again ON stripes (number, card, tracks);
     PRAGMA foreign_keys = ON;
+"""
+# Until damage is mended, a name or a card whose two copies differ is nobody's.
+_NAMES_OF = """
+    SELECT name FROM names INDEXED BY names_again
+    WHERE player IN (SELECT value FROM json_each(?))
+    AND (player, name) = (SELECT player, name FROM names AS first NOT INDEXED WHERE first.rowid = names.rowid)
+    ORDER BY rowid DESC
 """
 _CARDS_LIKE = """
     SELECT
@@ -62,6 +72,10 @@ _CARDS_LIKE = """
         SELECT value FROM json_each(?1)
         UNION SELECT card FROM stripes WHERE number IN (SELECT value FROM json_each(?1))
         UNION SELECT * FROM (SELECT card FROM stripe_fields WHERE field = ?2 LIMIT 100)
+    )
+    AND EXISTS (
+        SELECT 1 FROM cards AS second INDEXED BY cards_again
+        WHERE second.player = cards.player AND second.digest = cards.digest
     )
 """
 _ENDING = 3
@@ -102,8 +116,10 @@ class PersonalFile:
 
     def __init__(self, database: Path) -> None:
         self.path = personal_path(database)
-        self._file = ErasableFile(self.path, _SCHEMA, self._is_behind)
+        self._file = ErasableFile(self.path, _SCHEMA, self._is_behind, self.is_damaged)
         self.damaged_path = Path(f"{self._file.path}.damaged")  # where a damaged file waits to be salvaged
+        # Where it is kept if it had more than could be saved. Nothing can be erased from it, so any erasure deletes it.
+        self.unreadable_path = Path(f"{self._file.path}.unreadable")
 
     def salted_text(self, text: str, occasion: str) -> PersonalDocument:
         """Salts a text, in the same way each time for one `occasion`.
@@ -142,10 +158,12 @@ class PersonalFile:
         self.forget(documents=[(folder, digest) for digest in digests])
 
     def forget(
-        self, *, names: Iterable[str] = (), cards: Collection[str] = (), documents: Iterable[tuple[str, str]] = ()
+        self, *, names: Collection[str] = (), cards: Collection[str] = (), documents: Iterable[tuple[str, str]] = ()
     ) -> None:
         """Erases the `names` and the `cards` of these players, and `documents` by their folder and digest."""
         documents = list(documents)
+        if names or cards or documents:
+            self._file.delete(self.unreadable_path)
         self.write_off(documents)
         if cards:
             with self._file.transaction() as file:
@@ -160,12 +178,12 @@ class PersonalFile:
 
     def name_of(self, pseudonyms: Collection[str]) -> str:
         """Gives the name that was entered last under any of these pseudonyms, or an empty string."""
-        query = f"SELECT name FROM names WHERE player IN ({', '.join('?' * len(pseudonyms))}) ORDER BY rowid DESC"
-        return next(iter(self._file.column(query, *pseudonyms)), "")
+        names = self._file.column(_NAMES_OF, orjson.dumps(list(pseudonyms)).decode())
+        return names[0] if names else ""
 
     def names(self) -> dict[str, str]:
         """Gives every name, by pseudonym."""
-        return dict(self._file.rows("SELECT player, name FROM names"))
+        return dict(self._file.rows("SELECT player, name FROM names ORDER BY rowid"))
 
     def set_name(self, player: str, name: str) -> None:
         self._own_key()
@@ -175,6 +193,7 @@ class PersonalFile:
 
     def overwrite_names(self, names: dict[str, str]) -> None:
         """Changes these players' names and erases the old ones. An empty name leaves the player with none."""
+        self._file.delete(self.unreadable_path)
         with self._file.erasing() as file:
             for player, name in names.items():
                 leave_mark(file, player)
@@ -223,7 +242,7 @@ class PersonalFile:
     def card_endings(self, pseudonyms: Collection[str]) -> list[str]:
         """Gives the last few characters of each of a person's cards. No more of a card is kept in clear."""
         query = f"SELECT DISTINCT ending FROM cards WHERE player IN ({', '.join('?' * len(pseudonyms))})"
-        return self._file.column(query, *pseudonyms)
+        return self._file.column(f"{query} ORDER BY rowid", *pseudonyms)
 
     def note_identification(self, request_id: str, player: str, *, name: bool, card: bool) -> None:
         """Notes a request that gave a player a name or a card, so that a file without it is known to be older."""
@@ -239,6 +258,9 @@ class PersonalFile:
     def identified_players(self) -> set[str]:
         """Gives the pseudonyms that have a name or a card."""
         return set(self._file.column("SELECT player FROM names UNION SELECT player FROM cards"))
+
+    def players_with_cards(self) -> set[str]:
+        return set(self._file.column("SELECT player FROM cards"))
 
     def has_salt(self, occasion: str) -> bool:
         return bool(self._file.rows("SELECT 1 FROM salts WHERE occasion = ?", occasion))

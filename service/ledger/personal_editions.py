@@ -5,7 +5,7 @@ file with a lower number than the replica's has gone back: it was begun afresh, 
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO
@@ -18,7 +18,7 @@ _HEADER_BYTES = 100
 
 
 class DamagedPersonalFile(DiskFailed):
-    """The file is there, and SQLite finds it damaged."""
+    """The file is there, and is damaged."""
 
 
 def change_mark(path: Path) -> tuple[int, bytes] | None:
@@ -48,7 +48,7 @@ def begin_edition(path: Path, last: int, *, even_if_behind: bool = False) -> int
 
 
 @contextmanager
-def whole_copy(path: Path, draft: Path, edition: int) -> Iterator[IO[bytes]]:
+def whole_copy(path: Path, draft: Path, edition: int, is_damaged: Callable[[Path], bool]) -> Iterator[IO[bytes]]:
     """Gives the file as it was between two commits, page for page. Raises DiskFailed unless it is that edition's.
 
     Writers wait only while it is copied to `draft`. That loses its name at once, so no erasure can miss it.
@@ -57,9 +57,8 @@ def whole_copy(path: Path, draft: Path, edition: int) -> Iterator[IO[bytes]]:
         with _opened(path) as file, closing(sqlite3.connect(draft)) as copy:
             copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             file.backup(copy)
-            (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
             (found,) = copy.execute("PRAGMA user_version").fetchone()
-        if verdict != "ok":
+        if is_damaged(draft):
             raise DamagedPersonalFile(f"{path} is damaged.")
         if found != edition:
             raise DiskFailed(f"{path} was replaced while it was being copied.")

@@ -70,7 +70,7 @@ class PersonalCopy:
             if edition is None:
                 return None, last_edition
             self._mark = change_mark(self.path)
-            with whole_copy(self.path, self._draft.path, edition) as content:
+            with whole_copy(self.path, self._draft.path, edition, self._file.is_damaged) as content:
                 return upload.send(content), edition
         except DamagedPersonalFile:
             self._is_damaged = True

@@ -10,6 +10,7 @@ from service.ledger.events.venue import EpochBegan
 from service.ledger.ledger import Ledger
 from service.ledger.notes import NOTE_EVENTS, location_of_note
 from service.ledger.personal import PersonalFile
+from service.ledger.personal_salvage import DROPPED_MARKS
 from service.surveillance.cases import digests_of, folder_of_case
 from service.surveillance.forgetting import ForgottenPlayers
 
@@ -93,15 +94,20 @@ class LossSearch:
             is_empty = not (identified.name or identified.card)
             if is_empty or self._forgotten_at.get(identified.player, 0) > entry.id:
                 continue
-            is_missing = (request and leaves_marks) or not self._is_known(identified.player, entry)
+            had_mark = leaves_marks or (DROPPED_MARKS, request) in self._gone
+            is_missing = (request and had_mark) or not self._is_known(identified.player, entry)
             if is_missing and (_EVENT, entry.hash) not in self._gone:
                 lost.append(entry)
         return lost
 
     def _is_known(self, player: str, entry: Entry) -> bool:
-        """Whether the file has, or has erased, anything of a person. Names and cards move among joined pseudonyms."""
+        """Whether the file has, or has erased, such a thing of a person's as the entry gave them.
+
+        Names and cards move among joined pseudonyms, and what was stored as a name may have become a card.
+        """
+        known = self._with_cards if entry.read(PlayerIdentified).card else self._identified
         for each in {player, *self._once_joined.get(player, ())}:
-            if each in self._identified or self._forgotten_at.get(each, 0) > entry.id:
+            if each in known or self._forgotten_at.get(each, 0) > entry.id:
                 return True
             if each not in self._forgotten_at and ("player", each) in self._gone:
                 return True  # forgotten in a time that a restore lost
@@ -119,6 +125,10 @@ class LossSearch:
     @cached_property
     def _identified(self) -> set[str]:
         return self._personal.identified_players()
+
+    @cached_property
+    def _with_cards(self) -> set[str]:
+        return self._personal.players_with_cards()
 
 
 def _documents_of(entry: Entry) -> set[tuple[str, str]]:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from service.basics.clock import HOUR_MS
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.config.settings import Config
@@ -36,7 +35,6 @@ class PersonalFileMonitor(Monitor):
     def __init__(self, config: Config, ledger: Ledger, directory: PlayerDirectory, notes: Notes, cases: Cases) -> None:
         super().__init__(config, ledger)
         self._personal = PersonalFile(config.database)
-        self._unreadable = Path(f"{self._personal.path}.unreadable")  # a damaged file with more than could be saved
         self._directory = directory
         self._notes = notes
         self._cases = cases
@@ -84,7 +82,6 @@ class PersonalFileMonitor(Monitor):
         has_lost = self._tell_of_losses(as_of)
         if was_damaged:
             self._dispose_of_damaged(has_lost)
-        self._erase_unreadable()
         self._seen = self._personal.state()._replace(merges=state.merges)
         self._seen_to = as_of
 
@@ -140,22 +137,15 @@ class PersonalFileMonitor(Monitor):
     # A damaged file
 
     def _dispose_of_damaged(self, has_lost: bool) -> None:
-        """Deletes the damaged file, unless it may hold the only copy of something."""
+        """Deletes the damaged file, unless it may hold the only copy of something and nothing was ever erased."""
         damaged = self._personal.damaged_path
         message = "The file of names and notes was damaged, and has been made again. Have the server's disk checked."
         raise_alert(self._ledger, AlertKind.PERSONAL_FILE_RECOVERED, message)
         if has_lost:
-            damaged.replace(self._unreadable)
+            damaged.replace(self._personal.unreadable_path)
+            self._erase_again()
         else:
             damaged.unlink()
-
-    def _erase_unreadable(self) -> None:
-        """Deletes a damaged file that was kept, as soon as it may hold something that was erased."""
-        if stamp := _stamp_of(self._unreadable):
-            # An erasure from shortly before its last change may have failed on the damage.
-            since_ms = stamp[1] // 1_000_000 - HOUR_MS
-            if any(entry.time_ms >= since_ms for kind in _ERASURES for entry in self._ledger.latest(kind)):
-                self._unreadable.unlink()
 
     # Erasures and alerts
 

@@ -16,6 +16,7 @@ from service.replica.file_set import BLOCK_BYTES, FileSet
 from service.replica.files_fetch import check_passphrase, fetch_files
 from service.replica.keys import WrongPassphrase, own_key, set_passphrase
 from service.replica.storage import ReplicaFailed
+from tests.support.damage import flipped
 from tests.support.replica import DECK, GAME_TEXT, PASSPHRASE, CopiedVenue, WatchedStorage
 from tools.harness.venue import wait_for
 
@@ -197,11 +198,18 @@ def test_a_signing_key_that_was_lost_and_made_anew_is_still_to_be_had(old):
     assert (kept.read_bytes(), new.signing_key_path.read_bytes(), kept.name in note) == (lost, path.read_bytes(), True)
 
 
-def test_a_damaged_personal_file_leaves_the_good_copy(old):
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda content: content[:4096] + b"\xff" * 8192 + content[4096 + 8192 :],
+        lambda content: flipped(content, content.index(b"Quillfeather")),
+        lambda content: flipped(content, content.index(b"palming")),
+    ],
+)
+def test_a_damaged_personal_file_leaves_the_good_copy(old, spoil):
     Ledger(old.config.database, create=True).close()
-    with old.personal.path.open("r+b") as file:
-        file.seek(4096)
-        file.write(b"\xff" * 8192)
+    old.personal.keep("notes", PersonalDocument(b"seen palming a chip"))
+    old.personal.path.write_bytes(spoil(old.personal.path.read_bytes()))
     old.restart()
     with pytest.raises(ReplicaFailed, match="is damaged"):
         old.refresh()

@@ -1,8 +1,10 @@
 """A personal file that is lost, older or damaged is noticed and put right, and an erasure that waits is not silent."""
 
 import errno
+import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 from random import Random
@@ -254,8 +256,85 @@ def test_a_damaged_file_with_the_only_copy_of_something_is_kept_until_an_erasure
     assert told(pit) == ["personal_file_lost", "personal_file_recovered"]
     assert sorted(pit.files_holding(b"Weiss")) == ["pitwatch.db.personal", "pitwatch.db.personal.unreadable"]
     do(pit, "forget", "carl")
-    pit.look_at_personal_file()
     assert pit.files_holding(b"Weiss") == []
+
+
+def test_a_damaged_file_is_not_kept_with_a_name_that_was_erased_long_before(pit):
+    path = personal_path(pit.config.database)
+    older = path.read_bytes()
+    do(pit, "forget", "carl")
+    path.write_bytes(older)
+    spoil_table(path, "papers")
+    os.utime(path, (time.time() + 86_400,) * 2)  # as if it were put back a day later
+    assert told(pit) == ["personal_file_lost", "personal_file_recovered"]
+    assert pit.files_holding(b"Weiss") == []
+
+
+def flip_in(path, tree, text):
+    """Flips a bit in the last byte of some text, in a table or an index that has one page."""
+    with closing(sqlite3.connect(path)) as file:
+        (page,) = file.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [tree]).fetchone()
+    content = path.read_bytes()
+    path.write_bytes(flipped(content, content.index(text, (page - 1) * PAGE, page * PAGE) + len(text) - 1, 1))
+
+
+def people(pit):
+    return [name_of(pit, "anna"), name_of(pit, "annc"), holder_of(pit, ANNA)]
+
+
+@pytest.mark.parametrize("has_backup", [True, False])
+@pytest.mark.parametrize(
+    ("tree", "text", "left"),
+    [
+        ("names", b"anna", ["", "", "anna"]),
+        ("names", b"Roth", ["", "", "anna"]),
+        ("names_again", b"anna", ["", "", "anna"]),
+        ("cards", b"anna", ["Anna Roth", "", None]),
+        ("stripes", b'[[2,"', ["Anna Roth", "", None]),
+    ],
+)
+def test_a_flipped_bit_gives_nobody_a_wrong_name_or_card(pit, tree, text, left, has_backup):
+    if has_backup:
+        back_up(pit)
+    flip_in(personal_path(pit.config.database), tree, text)
+    if tree != "stripes":
+        assert people(pit) == left
+    assert ("personal_file_lost" in told(pit)) != has_backup
+    assert people(pit) == (["Anna Roth", "", "anna"] if has_backup else left)
+
+
+@pytest.mark.parametrize("tables", ["names", "cards", "stripes", "cards marks"])
+def test_the_loss_of_only_a_name_or_only_a_card_is_told(pit, tables):
+    for table in tables.split():
+        spoil_table(personal_path(pit.config.database), table)
+    assert told(pit) == ["personal_file_lost", "personal_file_recovered"]
+
+
+@pytest.mark.parametrize("tree", ["secret", "secret_again"])
+def test_a_flipped_bit_in_the_key_loses_no_card(pit, tree):
+    path = personal_path(pit.config.database)
+    with closing(sqlite3.connect(path)) as file:
+        (key,) = file.execute("SELECT key FROM secret").fetchone()
+    flip_in(path, tree, key)
+    assert (told(pit), holder_of(pit, ANNA)) == (["personal_file_recovered"], "anna")
+
+
+def test_a_flipped_bit_does_not_move_a_note_out_of_the_reach_of_erasure(pit):
+    back_up(pit)
+    flip_in(personal_path(pit.config.database), "papers", b"notes")
+    assert set(told(pit)) == {"personal_file_recovered"}
+    assert [folder for folder, _ in PersonalFile(pit.config.database).documents()] == ["notes"]
+
+
+@pytest.mark.parametrize(("tree", "text"), [("names", b"Roth"), ("papers", WORDS.encode())])
+def test_a_flipped_bit_does_not_reach_the_backup(pit, tree, text):
+    back_up(pit)
+    flip_in(personal_path(pit.config.database), tree, text)
+    assert "is damaged" in run("backup", "--config", pit.config.path).stderr
+    do(pit, "forget", "carl")
+    assert set(told(pit)) == {"personal_file_recovered"}
+    assert name_of(pit, "anna") == "Anna Roth" and WORDS in pit.request("GET", "/rounds/T1/1").text
+    assert holding(pit.config.backup_folder, b"Weiss") == []
 
 
 def test_after_any_damage_the_file_can_be_used_and_has_its_note(pit):
