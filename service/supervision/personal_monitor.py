@@ -58,6 +58,8 @@ class PersonalFileMonitor(Monitor):
             self._seen = None
             self._alert(AlertKind.PERSONAL_FILE_FAILED, str(failure))
             return
+        if unreached:
+            self._looks_until_check = 0  # the cause may be damage, which a large file would keep for long
         for copy, cause in unreached.items():
             message = f"The backup {copy} still holds what was erased, and cannot be replaced: {cause}."
             self._alert(AlertKind.ERASURE_WAITING, message)
