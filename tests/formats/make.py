@@ -1,6 +1,7 @@
 """Stores a venue in today's formats: python -m tests.formats.make v7
 
-Run it once when a format changes, and commit the folder. A released folder is never made again or edited.
+Run it once when a format changes, and commit the folder. It needs `litestream` on the PATH. A released folder is
+never made again or edited.
 """
 
 import re
@@ -14,16 +15,23 @@ from datetime import date
 from pathlib import Path
 
 from service.basics.clock import DAY_MS, HOUR_MS, Calendar, now_ms
+from service.cameras.stills import Stills
+from service.config.own_files import stills_folder
 from service.games.five_card_draw.events import SatOut
 from service.ledger.entry import Draft
 from service.ledger.ledger import Ledger
+from service.replica.folder_storage import FolderStorage
+from service.replica.keys import own_key, set_passphrase
+from service.replica.own_folder import OwnFolder
+from service.replica.stills import count_stills
 from service.supervision.losses.record import record_recovery
 from service.tables.commands import Caller
 from service.tables.floor import Floor
 from tests.support.bad_night import poker_steps
 from tests.support.house_games import FILES
+from tests.support.replica import PASSPHRASE
 from tools.harness.previews import give
-from tools.harness.venue import PASSWORD, Venue
+from tools.harness.venue import PASSWORD, Venue, wait_for
 
 SETTINGS = """venue: Stored formats
 tables:
@@ -277,6 +285,24 @@ def forget_scratch_paths(personal_file):
         file.executescript("DELETE FROM copies; VACUUM;")
 
 
+def store_the_replica(venue, stored):
+    """It has the ledger and later changes to it, the sealed files and a still. The server's key goes beside it."""
+    replica, database = venue.folder / "replica", venue.config.database
+    own = OwnFolder(database)
+    with venue.config_path.open("a") as settings:
+        settings.write(f"replica: {replica}\n")
+    set_passphrase(database, PASSPHRASE)
+    Stills(stills_folder(database), 14).keep(b"Stored still", now_ms())
+    venue.start()
+    wait_for(lambda: own.status(replica).as_of_ms, "the copy to be whole")
+    wait_for(lambda: count_stills(FolderStorage(replica), own_key(database)).pictures, "the still")
+    office(venue, "cases", note="Only in the replica", details={"players": ["Heron"]})
+    venue.server.terminate()
+    venue.server.wait()
+    shutil.copytree(replica, stored / "replica")
+    shutil.copyfile(own.path / "key.json", stored / "key.json")
+
+
 def main(name):
     stored = Path(__file__).parent / name
     with tempfile.TemporaryDirectory() as scratch, closing(Venue(Path(scratch), SETTINGS)) as venue:
@@ -318,6 +344,7 @@ def main(name):
         shutil.copytree(venue.folder / "backups", stored / "daily", ignore=shutil.ignore_patterns(".lock"))
         forget_scratch_paths(next(stored.glob("daily/*.personal")))
         (stored / "config.yaml").write_text(SETTINGS + LATER_DAYS)
+        store_the_replica(venue, stored)
 
 
 if __name__ == "__main__":

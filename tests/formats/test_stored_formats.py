@@ -13,11 +13,18 @@ import pytest
 from service.ledger.events.reporting import DailyFiguresGiven
 from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore
 from service.ledger.ledger import Ledger
-from service.ledger.personal import personal_path
+from service.ledger.personal import PersonalFile, personal_path
+from service.replica.files_fetch import fetch_files
+from service.replica.folder_storage import FolderStorage
+from service.replica.keys import own_key
+from service.replica.own_folder import OwnFolder
+from service.replica.servers import read_state, servers_in
+from service.replica.stills import StillsCount, count_stills
 from service.reports.comparison.given import given_in
 from service.tables.rule_changes import RuleHistory
 from tests.support.evidence import run
 from tests.support.linked_totals import Served
+from tests.support.replica import PASSPHRASE
 
 FORMATS = sorted(Path(__file__).parent.glob("v*"))
 
@@ -193,3 +200,19 @@ def test_the_journal_and_the_chips_to_move_are_as_they_were(stored, venue):
     venue.start()
     assert venue.get("/api/tables/T3/rounds/1").json()["players"] == {"1": "Robin"}
     assert [move["seat"] for each in venue.view("C2")["adjustments"] for move in each["to_move"]] == [6]
+
+
+@since_format(7)
+def test_the_replicas_state_sealed_files_and_key_still_open(stored, tmp_path):
+    """Its ledger needs Litestream, so tests/interop recovers that."""
+    storage = FolderStorage(stored / "replica")
+    servers = servers_in(storage)
+    assert storage.names(read_state(storage, servers[0]).ledger.folder) == ["ltx"]
+    fetched = fetch_files(storage, servers, PASSPHRASE, tmp_path / "new", is_drill=True)
+    assert (stored / "config.yaml").read_text() in fetched.config_path.read_text()
+    assert (tmp_path / "new/game.yaml").read_bytes() == (stored / "game.yaml").read_bytes()
+    assert (tmp_path / "new/data/signing.key.pub").read_bytes() == (stored / "signing.key.pub").read_bytes()
+    assert PersonalFile(fetched.database).names()["Heron"] == "Stored Name"
+    assert count_stills(storage, fetched.key) == StillsCount(pictures=1, days=1, checked=1, damaged=0)
+    shutil.copy(stored / "key.json", OwnFolder(fetched.database).path)
+    assert own_key(fetched.database) == fetched.key
