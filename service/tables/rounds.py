@@ -6,6 +6,7 @@ So is a round that has been set aside.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import repeat
 from types import MappingProxyType
@@ -181,9 +182,19 @@ def split_at_set_aside(entries: Sequence[Entry]) -> tuple[Sequence[Entry], Seque
 
 
 def readable_entries(entries: Sequence[Entry]) -> list[Entry]:
-    """Gives a round's entries, without any that were set aside and cannot be read."""
+    """Gives a round's entries, without any that were set aside and cannot be read, or that open no round."""
     set_aside, standing = split_at_set_aside(entries)
-    return [*(entry for entry in set_aside if entry.is_readable), *standing]
+    readable = (entry for entry in set_aside if entry.is_readable)
+    return [*(entry for entry in readable if entry.type != RoundOpened.type or round_opened_by(entry)), *standing]
+
+
+def round_opened_by(opening: Entry) -> Round | None:
+    """Gives the round as an opening leaves it, unless that cannot be shown. A game may raise anything on one."""
+    with suppress(Exception):
+        opened = Round.opened(opening.round or 0, opening.read(RoundOpened))
+        opened.game.view(opened.state)
+        return opened
+    return None
 
 
 def replay(entries: Iterable[Entry]) -> Round:

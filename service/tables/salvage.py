@@ -17,7 +17,7 @@ from service.ledger.events.rounds import RoundOpened
 from service.ledger.events.table import StackMoved
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import TABLE_EVENTS, Arrangements
-from service.tables.rounds import ROUND_EVENTS, Round, first_round, replay, split_at_set_aside
+from service.tables.rounds import ROUND_EVENTS, Round, first_round, replay, round_opened_by, split_at_set_aside
 from service.tables.rulings import sums_at_stake
 from service.tables.setup import TableSetup
 
@@ -73,18 +73,15 @@ def salvage(ledger: Ledger, table: str, number: int, setup: TableSetup) -> Salva
 def last_opening(entries: Sequence[Entry]) -> tuple[Round | None, Sequence[Entry]]:
     """Gives a round as its last usable opening leaves it, if it has one, and the entries after that."""
     for place, entry in reversed(list(enumerate(entries))):
-        if entry.type == RoundOpened.type:
-            with suppress(Exception):
-                opened = Round.opened(entry.round or 0, entry.read(RoundOpened))
-                opened.game.view(opened.state)
-                return opened, entries[place + 1 :]
+        if entry.type == RoundOpened.type and (opened := round_opened_by(entry)):
+            return opened, entries[place + 1 :]
     return None, entries
 
 
 def last_known_round(ledger: Ledger, table: str) -> Round | None:
     """Gives a table's round as the last of all its usable openings leaves it, if it has one."""
-    openings = (last_opening([entry])[0] for entry in ledger.chain_back(table, RoundOpened.type))
-    return next(filter(None, openings), None)
+    rounds = map(round_opened_by, ledger.chain_back(table, RoundOpened.type))
+    return next(filter(None, rounds), None)
 
 
 def _left_by_round_before(ledger: Ledger, table: str, number: int) -> Round | None:

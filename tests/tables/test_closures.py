@@ -84,6 +84,13 @@ def test_a_table_at_fault_stays_closed_and_comes_back_as_it_was(pit, entry, said
     assert (back["fault"], back["round"], back["seats"]) == (None, 2, left["seats"])
 
 
+def test_a_key_that_a_game_file_repeats_closes_its_table(tmp_path):
+    (tmp_path / "game.yaml").write_text("name: one\nname: other")
+    (tmp_path / "config.yaml").write_text("tables: [{id: T1, game: game.yaml}]")
+    (mistake,) = load_config(tmp_path / "config.yaml").mistakes_at("T1")
+    assert "line 2: name: is given twice" in mistake.said
+
+
 def test_two_tables_on_one_port_both_stay_closed_and_store_nothing(pit):
     twins = [f"  - {{id: {name}, game: three_card_draw, devices: [{{{SHOE}}}]}}\n" for name in ("N1", "N2")]
     start_with(pit, pit.sound.replace("tables:\n", "tables:\n" + "".join(twins)))

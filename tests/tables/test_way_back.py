@@ -22,10 +22,12 @@ tables:
   - {id: T1, game: three_card_draw}
   - {id: P1, game: five_card_draw, cash: true}
 """
+GONE = {"game": "gone", "mode": "live", "rules": {}, "sources": {}}
 DAMAGE = {
     "an unknown event": ("from_nowhere", {"card": "Qh"}),
     "an event with the wrong fields": ("player_seated", {}),
     "an unreadable opening": ("round_opened", {"card": "Qh"}),
+    "an opening of an unknown game": ("round_opened", {"terms": GONE, "carried": None, "pit": {}, "rules_version": 1}),
 }
 
 
