@@ -132,6 +132,20 @@ def dead_hands_then_voids(thief):
     return not thief.attempt("void", reason="x")["adjustments"]
 
 
+def dead_hands_then_rounds_set_aside(thief):
+    """As if the thief knew of a fault that takes a table out of service."""
+    thief.honest_showdown()
+    thief.attempt("rule_hand", seat=1, ruling="dead", reason="x")
+    for kind, fields in (("try_again", {}), ("set_round_aside", {"reason": "x"})):
+        with thief.pit.service.parts.floor.table("T1").contained():
+            raise ArithmeticError
+        thief.attempt(kind, **fields)
+    if thief.view()["out_of_service"]:
+        return False
+    thief.attempt("enter_paper_round", reason="x", **thief.on_paper(5_00))  # so that the round's number is closed
+    return True
+
+
 def wagers_raised_on_a_seen_hand(thief):
     *steps, reveal, dealers, seats = showdown_steps({1: (5_00, 0, STRAIGHT)})
     thief.honest_nets["T1", thief.honest_play(steps)["round"]] = {1: 15_00}
@@ -237,6 +251,7 @@ THEFTS = [
     voids_before_a_seat_is_ticked,
     dead_hands,
     dead_hands_then_voids,
+    dead_hands_then_rounds_set_aside,
     wagers_raised_on_a_seen_hand,
     losing_seats_removed,
     decisions_changed,
@@ -337,8 +352,9 @@ def test_no_login_of_the_thiefs_signs_for_a_count_a_handover_or_a_change_of_pays
 TRIED_COMMANDS = {
     *("void", "correct", "set_stack", "change_wager", "change_decision", "rule_hand", "foul", "set_limits"),
     *("enter_paper_round", "enter_paper_rounds", "enter_paper_totals", "approve_payout", "approve_adjustment"),
-    "withdraw_paper",
+    *("withdraw_paper", "try_again", "set_round_aside"),
 }
+ONLY_AFTER_A_RESTORE = {"check_round", "check_stacks", "check_chips"}  # which no supervisor can bring about
 COMMANDS_WITHOUT_MONEY = {
     "answer_call",
     "set_status",
@@ -360,7 +376,8 @@ def test_every_command_and_route_that_is_for_supervisors_alone_has_been_thought_
     commands = {}
     for table in service.parts.floor.tables.values():
         commands |= commands_of(table.round)
-    assert {kind for kind, each in commands.items() if each.supervisors_only} == TRIED_COMMANDS | COMMANDS_WITHOUT_MONEY
+    thought_of = TRIED_COMMANDS | COMMANDS_WITHOUT_MONEY | ONLY_AFTER_A_RESTORE
+    assert {kind for kind, each in commands.items() if each.supervisors_only} == thought_of
     with service.app.app_context():
         writes = (rule for rule in service.app.url_map.iter_rules() if rule.methods - {"GET", "HEAD", "OPTIONS"})
         routes = {rule.rule for rule in writes if roles_of(rule.endpoint) == ("supervisor",)}
