@@ -65,7 +65,11 @@ class S3Storage(Storage):
 
     def read_end(self, name: str, count: int) -> bytes:
         with self._bucket() as store:
-            size = store.head(self._key(name))["size"]
+            try:
+                size = store.head(self._key(name))["size"]
+            except FileNotFoundError:
+                self._require_bucket(store, name)
+                return b""
             if not (size and count):
                 return b""
             try:

@@ -62,7 +62,10 @@ class Storage(ABC):
 
     @abstractmethod
     def read_end(self, name: str, count: int) -> bytes:
-        """Gives a file's last bytes, or all of a shorter one."""
+        """Gives a file's last bytes, or all of a shorter one.
+
+        A missing file has none. Some servers list an upload that a dead writer left open, and cannot read it.
+        """
 
     @abstractmethod
     def write(self, name: str, content: bytes) -> None:

@@ -67,7 +67,7 @@ class TreeStorage(Storage):
         return self._call_unless_missing(lambda: self._read_file(self._path(name), last=None))
 
     def read_end(self, name: str, count: int) -> bytes:
-        return self._call(lambda: self._read_file(self._path(name), last=count))
+        return self._call_unless_missing(lambda: self._read_file(self._path(name), last=count)) or b""
 
     def write(self, name: str, content: bytes) -> None:
         self._call(lambda: self._write(name, content))

@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack, closing
 
+import paramiko
 import pytest
 from click.testing import CliRunner
 
@@ -22,6 +23,7 @@ from service.replica.folder_storage import FolderStorage
 from service.replica.own_folder import copy_status
 from service.replica.servers import servers_in
 from tools.harness.lost_server import WITH_PASSPHRASE, lose, recover, venue_with_replica, wait_for_copy
+from tools.harness.replica_servers import SECRET, USER
 from tools.harness.venue import TABLES, pitwatch, wait_for
 
 CUT_OFF_S = 600
@@ -92,6 +94,21 @@ def test_a_server_starts_without_its_replica_and_catches_up(start_venue, remote_
     remote_replica.link.mend()
     wait_for_copy(venue)
     assert rounds_recovered(venue, remote_replica) == 2
+
+
+def test_an_upload_that_a_dead_server_left_open_does_not_stop_a_recovery(start_venue, make_replica):
+    """A server that loses its power closes no connection."""
+    replica = make_replica("sftp")
+    venue = start_venue(replica)
+    venue.kill()
+    newest = max(replica.folder.glob("server-*/ledger-*/ltx/0/*.ltx"))
+    following = f"{int(newest.stem.split('-')[1], 16) + 1:016x}"
+    name = newest.with_name(f"{following}-{following}.ltx").relative_to(replica.folder.parent)
+    with paramiko.Transport(("127.0.0.1", replica.link.port)) as connection:
+        connection.connect(username=USER, password=SECRET)
+        with paramiko.SFTPClient.from_transport(connection).open(f"/{name}", "wb", bufsize=0) as upload:
+            upload.write(newest.read_bytes()[:200])
+            assert rounds_recovered(venue, replica) == 1
 
 
 def test_an_emptied_replica_gets_everything_again(start_venue, make_replica):

@@ -35,8 +35,7 @@ class StorageContract:
             assert storage.read_end("a/b/c", 16) == content[-16:]
             assert storage.read_end("a/b/c", 0) == b""
         assert storage.read("a/b/d") is None
-        with pytest.raises(ReplicaFailed, match="no such file"):
-            storage.read_end("a/b/d", 16)
+        assert storage.read_end("a/b/d", 16) == b""
 
     def test_a_folder_gives_its_own_names_and_its_size(self, storage):
         for name in ("top", "a/2", "a/1", "a/deep/er/3", "ab/4"):
