@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -29,6 +30,8 @@ def clock(monkeypatch):
     for module in ("ledger.ledger", "tables.table", "ledger.card_delay"):
         monkeypatch.setattr(f"service.{module}.now_ms", lambda: now[0])
     monkeypatch.setattr("secrets.token_hex", lambda _: "0123456789ab")
+    marks = map(str, itertools.count())  # the personal file's must differ, and never leave it
+    monkeypatch.setattr("service.ledger.personal_merging.secrets", SimpleNamespace(token_hex=lambda _: next(marks)))
     return now
 
 
