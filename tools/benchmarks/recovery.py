@@ -10,18 +10,23 @@ import click
 
 from tools.harness.lost_server import lose, recover, venue_with_replica, wait_for_copy
 from tools.harness.replica_servers import REPLICA_KINDS
-from tools.harness.venue import TABLES, pitwatch
+from tools.harness.venue import pitwatch
+
+SETTINGS = """simulated: true
+tables:
+  - {id: R1, game: three_card_draw, devices: [{driver: beetek, port: R1.shoe}]}
+"""
 
 
 def time_recovery(scratch, replica, ledger):
     """Gives the seconds that `recover` took, and those until a wager was taken. `ledger` is a simulated one."""
     (scratch / "venue" / "data").mkdir(parents=True)
     shutil.copy(ledger, scratch / "venue" / "data" / "pitwatch.db")
-    with closing(venue_with_replica(scratch / "venue", replica.address, f"simulated: true\n{TABLES}")) as venue:
+    with closing(venue_with_replica(scratch / "venue", replica.address, SETTINGS)) as venue:
         began_s = time.monotonic()
         wait_for_copy(venue.start(), timeout_s=3600)
         print(f"The first copy was whole {time.monotonic() - began_s:.0f} s after the start")
-        venue.play_round()
+        venue.play_round("R1")
         wait_for_copy(venue, timeout_s=600)
         lose(venue)
 
@@ -29,7 +34,7 @@ def time_recovery(scratch, replica, ledger):
         recovered = recover(venue.folder, replica.address)
         assert recovered.returncode == 0, recovered.stderr
         recover_s = time.monotonic() - began_s
-        venue.start().send("wager", seat=1, ante=1000, first3=0)
+        venue.start().send("wager", "R1", seat=1, ante=1000, first3=0)
         dealing_s = time.monotonic() - began_s
         wait_for_copy(venue, timeout_s=3600)
         print(f"The new server's own copy was whole after {time.monotonic() - began_s:.0f} s")
