@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import paramiko
 import pytest
@@ -23,6 +24,7 @@ from service.replica.folder_storage import FolderStorage
 from service.replica.own_folder import copy_status
 from service.replica.servers import servers_in
 from tools.harness.lost_server import WITH_PASSPHRASE, lose, recover, venue_with_replica, wait_for_copy
+from tools.harness.relay import Link
 from tools.harness.replica_servers import SECRET, USER
 from tools.harness.venue import TABLES, pitwatch, wait_for
 
@@ -142,15 +144,17 @@ def test_an_old_server_that_starts_again_neither_plays_nor_writes(start_venue, r
 
 def test_an_old_server_that_was_only_cut_off_stops_when_it_hears(start_venue, make_replica, tmp_path):
     replica = make_replica("sftp")
-    old = start_venue(replica)
-    replica.link.refuse()
-    old.play_round()
-    assert recover(tmp_path, replica.folder).returncode == 0
-    before = files_in(replica.folder)
-    replica.link.mend()
-    assert old.server.wait(60) == 0
-    assert files_in(replica.folder) == before
-    replica.link.refuse()
+    with Link(("127.0.0.1", replica.link.port)) as own_link:
+        old = start_venue(
+            SimpleNamespace(address=replica.address.replace(f":{replica.link.port}/", f":{own_link.port}/"))
+        )
+        own_link.refuse()
+        old.play_round()
+        assert recover(tmp_path, replica.address).returncode == 0
+        before = files_in(replica.folder)
+        own_link.mend()
+        assert old.server.wait(60) == 0
+        assert files_in(replica.folder) == before
     assert old.cli("serve", timeout=60).returncode == 2
 
 
