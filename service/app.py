@@ -47,6 +47,7 @@ from service.web.push import Pusher
 from service.web.rate import RateLimits
 from service.web.returns import returns
 from service.web.rules import rules
+from service.web.saved_links import install_saved_links
 from service.web.socket_limit import SocketLimit, new_socketio
 from service.web.sockets import install_sockets, table_topic
 from service.web.trials import trials
@@ -111,6 +112,7 @@ class Service:
         app.extensions["pitwatch"] = self.parts
         install_metrics(app, self.parts)
         app.before_request(guard)
+        install_saved_links(app)
 
         venue_cameras = VenueCameras(config, ledger, floor)
         app.extensions["cameras"] = venue_cameras

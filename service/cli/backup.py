@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.cli.options import OUTPUT_FOLDER, config_option
 from service.config.settings import Config
@@ -80,21 +79,6 @@ def restore(backup_file: Path, another_venue: bool, ignore_replica: bool, config
             "or a new key is made, which your auditors do not know.",
             err=True,
         )
-    for loss in [*losses, *_erase_lost_documents(config)]:
+    for loss in losses:
         click.echo(f"Warning: {loss}", err=True)
     click.echo(f"Restored {backup_file}. Everybody must log in again.", err=True)
-
-
-def _erase_lost_documents(config: Config) -> list[str]:
-    """Erases the notes and attachments whose events were lost, and gives a warning. A start does it too."""
-    from service.ledger.notes import Notes
-    from service.surveillance.cases import Cases
-
-    try:
-        with Ledger(config.database) as ledger:
-            erased = Notes(ledger).erase_strays() + Cases(ledger, PersonalFile(config.database)).erase_strays()
-    except BadInput as problem:
-        return [str(problem)]
-    if not erased:
-        return []
-    return [f"Erased from the personal file, since no record points to them now: {counted(erased, 'document')}."]

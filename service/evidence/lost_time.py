@@ -11,6 +11,7 @@ from service.evidence.sources import HistorySource
 from service.journal.sessions import sessions_of
 from service.ledger.events.adjustments import AdjustmentMade
 from service.ledger.events.chips import ChipsCounted
+from service.ledger.events.table import RestoreNoted
 
 
 def require_lost_time_once(sources: Sequence[HistorySource]) -> None:
@@ -38,7 +39,10 @@ def require_lost_time_once(sources: Sequence[HistorySource]) -> None:
 
 
 def _entered_afterwards(source: HistorySource) -> Iterator[tuple[str, int, int]]:
-    """Gives the table, start and end of each entry of play from paper, and of each opener that was entered late."""
+    """Gives the table, start and end of each entry from paper, round finished after a restore, and late opener."""
+    for entry in source.events.entries(RestoreNoted.type):
+        if paid_ms := entry.read(RestoreNoted).paid_ms:
+            yield entry.chain, paid_ms, entry.time_ms
     for entry in source.events.entries(AdjustmentMade.type):
         facts = entry.read(AdjustmentMade).shown.facts
         if "from_ms" in facts:

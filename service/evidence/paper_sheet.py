@@ -75,12 +75,15 @@ def read_paper_sheet(path: Path, options: SheetOptions, target: ImportTarget, hi
         else:
             hands = [(hand, row) for hand, row in zip(played.hands, rows, strict=True) if not is_void(row)]
             left_out["marked withdrawn" if played.withdrawn else "marked void"] += len(rows) - len(hands)
+            cells = CellReader(dated.conventions, problems)
+            unmoved = _still_to_move(dated.read, sheet, cells)
             if hands:
                 _check_game(dated, target, wager_words, problems)
-                cells = CellReader(dated.conventions, problems)
-                unmoved = _still_to_move(dated.read, sheet, cells)
                 rounds.append(_round(played, hands, cells) | {"still_to_move": unmoved})
                 taken.append(dated.read)
+            elif unmoved and not history.has_round(played.number, played.time_ms):
+                message = "this void round has chips that never went back. Move them first, and then empty that cell"
+                problems.add(rows[0].address, "still_to_move", message)
     check_nights(taken, options, target.now_ms, problems)
     problems.raise_any()
     if not 0 < len(rounds) <= MOST_PAPER_ROUNDS:

@@ -58,7 +58,8 @@ class ChipCount(NamedTuple):
 
     def comes_before(self, origin: TransferOrigin) -> bool:
         """Whether the count was made before some chips were ticked off."""
-        if self.entered_ms:
+        is_ticked_late = origin.booked_ms < origin.entered_ms and not origin.moved_at
+        if self.entered_ms or is_ticked_late:
             return self.time_ms <= origin.booked_ms
         return self.id < (origin.moved_at or origin.entry)
 

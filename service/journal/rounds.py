@@ -195,6 +195,8 @@ class _RoundJournal:
     def tick_off(self, entry: Entry, moved: ChipsMoved) -> None:
         """Adds the transfer of chips that were owed, and have now moved."""
         origin = _at_its_own_time(self._about_this_round(entry))
+        if moved.moved_ms:
+            origin = origin._replace(booked_ms=moved.moved_ms)
         if undo := moved.earlier_undo:
             origin = origin._replace(booked_ms=undo.time_ms, moved_at=undo.event, by=undo.by, reason=_UNDONE_EARLIER)
         player = self._player_at(moved.seat)

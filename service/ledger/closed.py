@@ -43,6 +43,7 @@ class ClosedRound(NamedTuple):
     supervisor: str = ""  # who signed for its closing, if anybody had to
     corrections: tuple[Entry, ...] = ()  # each is a RoundCorrected
     steps: tuple[Entry, ...] = ()  # by which its corrections were signed for, and their chips ticked off
+    paid_ms: int | None = None  # if it was paid in a time that a restore lost
 
     @classmethod
     def of(cls, closing: Entry, amendments: Collection[Entry] = ()) -> "ClosedRound":
@@ -74,6 +75,7 @@ class ClosedRound(NamedTuple):
             supervisor=closing.supervisor,
             corrections=corrections,
             steps=tuple([entry for entry in amendments if entry.type in MONEY_STEPS]) if corrections else (),
+            paid_ms=closed.paid_ms,
         )
 
     @property
@@ -82,8 +84,8 @@ class ClosedRound(NamedTuple):
 
     @property
     def played_ms(self) -> int:
-        """The time when it ended at the table, which for a round entered from paper is before it was closed."""
-        return self.record.get("played_at_ms") or self.closed_ms
+        """The time when it ended at the table, which after paper or a restore is before it was closed."""
+        return self.record.get("played_at_ms") or self.paid_ms or self.closed_ms
 
 
 def round_of(entry: Entry) -> int:

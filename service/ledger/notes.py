@@ -124,15 +124,14 @@ class Notes:
         erased = self._ledger.with_ids(list(self._all_erasures()))
         self._personal.forget(documents=filter(None, map(location_of_note, erased)))
 
-    def erase_strays(self) -> int:
-        """Erases the notes that no event points to, as after a restore. Gives how many there were."""
+    def erase_strays(self) -> None:
+        """Erases the notes that no event points to, as after a restore."""
         # A note's words are kept after its event is stored, so reading in this order spares one that is being written.
         folders = (_FOLDER, folder_of_watches(""))
         strays = {NoteLocation(*place) for place in self._personal.documents() if place[0].startswith(folders)}
         strays.difference_update(map(location_of_note, self._ledger.entries(*NOTE_EVENTS)))
         if strays:
             self._personal.forget(documents=strays)
-        return len(strays)
 
     def _erased_note_of(self, chain: str, request_id: str) -> NoteLocation | None:
         """Gives where a request's note was, if the request was carried out and the note has been erased since."""

@@ -129,7 +129,7 @@ def pseudonyms_since(ledger: Ledger, after: int) -> list[str]:
 
 def ticks_during(ledger: Ledger, start_ms: int, end_ms: int, as_of: int) -> list[Entry]:
     """Gives each `chips_moved` whose chips moved in a period, even if it was stored later."""
-    moved_ms = "coalesce(json_extract(data, '$.earlier_undo.time_ms'), time_ms)"
+    moved_ms = "coalesce(json_extract(data, '$.earlier_undo.time_ms'), json_extract(data, '$.moved_ms'), time_ms)"
     clauses = f"INDEXED BY events_by_type WHERE type = ? AND id <= ? AND {moved_ms} >= ? AND {moved_ms} < ? ORDER BY id"
     return ledger.select(clauses, ChipsMoved.type, as_of, start_ms, end_ms)
 

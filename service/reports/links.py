@@ -18,6 +18,7 @@ class JournalLink(NamedTuple):
     selection: Selection | None = None  # None where no journal has the figures, as for a bundle
     query: JournalQuery = JournalQuery()
     as_exported: bool = False
+    epoch: int = 0  # in which the selection's event has its number
 
     @classmethod
     def of(cls, history: History) -> "JournalLink":
@@ -26,7 +27,8 @@ class JournalLink(NamedTuple):
         if not isinstance(events, Snapshot):
             return cls()
         selection = history.selection.model_copy(update={"mode": history.mode, "as_of": events.as_of})
-        return cls(selection, JournalQuery(whole_rounds=bool(selection.player)), as_exported=True)
+        query = JournalQuery(whole_rounds=bool(selection.player))
+        return cls(selection, query, as_exported=True, epoch=events.ledger.epoch)
 
     def narrowed(self, **fields: Any) -> "JournalLink":
         """Sets some fields of its `Selection`."""
@@ -40,5 +42,6 @@ class JournalLink(NamedTuple):
         """Prints an amount, which is the sum that the journal shows with these further fields of its query."""
         if not self.selection:
             return money(amount, currency)
-        address = journal_address(self.selection, self.only(**fields).query, as_exported=self.as_exported)
+        query = self.only(**fields).query
+        address = journal_address(self.selection, query, as_exported=self.as_exported, epoch=self.epoch)
         return LinkedTotal.at(address, money(amount, currency))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from service.basics.clock import DAY_MS, now_ms
 from service.basics.errors import BadInput
 from service.basics.formatting import counted
 from service.config.settings import Config
@@ -43,6 +44,7 @@ class PersonalFileMonitor(Monitor):
         self._copies_taken: dict[Path, Stamp] = {}
         self._copies_damaged: dict[Path, Stamp] = {}
         self._looks_until_check = 0
+        self._may_have_strays = False
 
     def look(self) -> None:
         try:
@@ -80,6 +82,7 @@ class PersonalFileMonitor(Monitor):
         was_merged = not self._seen or state.merges != self._seen.merges
         if was_merged or any(self._ledger.entries(*_ERASURES, after=self._seen_to)):
             self._erase_again()
+        self._erase_strays()
         self._tell_of_merges()
         has_lost = self._tell_of_losses(as_of)
         if was_damaged:
@@ -157,9 +160,16 @@ class PersonalFileMonitor(Monitor):
         self._directory.move_cards_out_of_names()
         self._notes.finish_erasing()
         self._cases.finish_erasing(*self._cases.all())
-        if lost_periods(self._ledger):
-            self._notes.erase_strays()
-            self._cases.erase_strays()
+        self._may_have_strays = bool(lost_periods(self._ledger))
+
+    def _erase_strays(self) -> None:
+        """Erases the notes whose events a restore lost. It waits a day, in case the wrong backup was restored."""
+        if self._may_have_strays:
+            _, restored_ms = lost_periods(self._ledger)[-1]
+            if now_ms() - restored_ms >= DAY_MS:
+                self._notes.erase_strays()
+                self._cases.erase_strays()
+                self._may_have_strays = False
 
     def _tell_of_merges(self) -> None:
         for number, source in self._personal.untold_merges():

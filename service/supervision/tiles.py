@@ -7,7 +7,7 @@ from service.tables.large_payouts import chips_to_pay
 from service.tables.table import Table
 
 TIMED = ("fault", "hold", "approval")  # a tile says how long each of these has waited
-_WAITING = (*TIMED, "call", "watched", "alerts", "adjustments")
+_WAITING = (*TIMED, "stacks_in_doubt", "call", "watched", "alerts", "adjustments")
 
 
 def tile_of(

@@ -244,15 +244,14 @@ class Cases:
             if erased - kept:
                 self.personal.erase(case.folder, erased - kept)
 
-    def erase_strays(self) -> int:
-        """Erases the notes and attachments that no case points to, as after a restore. Gives how many there were."""
+    def erase_strays(self) -> None:
+        """Erases the notes and attachments that no case points to, as after a restore."""
         with self._lock:  # under which a document is kept before its event is stored
             strays = {place for place in self.personal.documents() if place[0].startswith(_FOLDER_PREFIX)}
             for case in self.all():
                 strays -= {(case.folder, digest) for digest in digests_of(case.entries)}
             if strays:
                 self.personal.forget(documents=strays)
-        return len(strays)
 
     def _add(
         self,

@@ -4,7 +4,7 @@ Names, cards and reasons go to the personal file. The ledger is told only that t
 """
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from hashlib import sha256
 from itertools import islice, takewhile
@@ -25,7 +25,7 @@ from service.ledger.events.players import (
 from service.ledger.ledger import Ledger, Receipt
 from service.ledger.lookup import newest_first
 from service.ledger.member_cards import MemberCard
-from service.ledger.notes import Notes, folder_of_watches, location_of_note
+from service.ledger.notes import NoteLocation, Notes, folder_of_watches, location_of_note
 from service.ledger.once import is_recent, is_retyped, unused_receipt
 from service.ledger.people import name_key
 from service.ledger.personal import PersonalFile
@@ -197,6 +197,7 @@ class PlayerDirectory:
                 for each in pseudonyms:
                     forgotten.forget(each)
                 forgotten.names.update(self._namesakes(pseudonyms, forgotten))
+                forgotten.reasons.update(self._reasons_kept(pseudonyms))
                 self._erase(forgotten)
                 self._record(receipt, by, *map(PlayerForgotten, pseudonyms))
 
@@ -270,6 +271,11 @@ class PlayerDirectory:
         names = {player: name_key(name) for player, name in self._personal.names().items()}
         own_names = {names[player] for player in person if player in names}
         return [other for player in person for other in forgotten.once_joined[player] if names.get(other) in own_names]
+
+    def _reasons_kept(self, pseudonyms: Collection[str]) -> list[NoteLocation]:
+        """Gives every reason for watching a person, even one whose event a restore has lost."""
+        folders = set(map(folder_of_watches, pseudonyms))
+        return [NoteLocation(folder, digest) for folder, digest in self._personal.documents() if folder in folders]
 
     def _erase(self, forgotten: ForgottenPlayers) -> None:
         self._personal.forget(names=forgotten.names, cards=forgotten.cards, documents=forgotten.reasons)

@@ -162,6 +162,7 @@ class TickOffChips(Command):
     adjustment: PreviewName
     seat: SeatNumber
     stack: StrictBool = False
+    moved_ms: TimeMs | None = None  # when, if that was in a time that a restore lost
 
 
 class CheckRound(SupervisorCommand):

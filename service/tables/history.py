@@ -8,7 +8,7 @@ from typing import NamedTuple
 from service.games.game import Refusal
 from service.games.registry import game_of
 from service.ledger.clock_steps import Timeline
-from service.ledger.closed import ClosedRound
+from service.ledger.closed import ClosedRound, closed_round
 from service.ledger.entry import Entry
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
 from service.ledger.events.rules import RULE_EVENTS, RulesLostInRestore, RulesPeriod
@@ -108,6 +108,11 @@ class TableHistory:
                 if from_ms <= closing.time_ms < to_ms:
                     dealt.append(ClosedRound.of(closing, self._entries(number, RoundCorrected.type)))
         return dealt
+
+    def has_round(self, number: int, time_ms: int) -> bool:
+        """Whether the round of this number is over, and ended in the second that an export gives."""
+        closed = closed_round(self._ledger, self._table, number)
+        return closed is not None and closed.played_ms // 1000 == time_ms // 1000
 
     def _read_entries(self, number: int, *types: str) -> list[Entry]:
         """Gives a round's entries, from its first opening that can be read."""

@@ -59,7 +59,7 @@ class Outstanding(NamedTuple):
     @property
     def in_doubt(self) -> dict[str, Adjustment]:
         """The adjustments, by id, whose chips may have been moved in the time that a restore lost."""
-        return {each.id: each for each in self.open if each.id in self.restore.adjustments}
+        return {each.id: each for each in self.open if self.restore.covers(each)}
 
     def void_waits(self, round_number: int) -> bool:
         """Whether a void of this round waits for a second person."""
@@ -80,7 +80,7 @@ class Outstanding(NamedTuple):
 
     def _listed(self, adjustment: Adjustment, debtors: Debtors, holders: LoginHolders) -> Json:
         is_pending = adjustment.status == "pending"
-        is_in_doubt = adjustment.id in self.restore.adjustments
+        is_in_doubt = self.restore.covers(adjustment)
         moves = [{"seat": seat, "move": move} for seat, move in adjustment.to_move.items()]
         return {name: getattr(adjustment, name) for name in _LISTED_FIELDS} | {
             "seats": to_builtins(adjustment.seats),

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from service.games.alerts import AlertKind, AlertRaised
+from service.games.common_events import StackSet
 from service.games.game import Event, Json, Refusal
 from service.games.stacks import GameWithStacks
 from service.ledger.events.table import RestoreChecked
@@ -94,8 +95,9 @@ def check_stacks(context: CommandContext, command: CheckStacks) -> TableWrite:
     for seat, recorded in stacks.items():
         stack = doubts.cashed_out.get(seat, (doubts.last_stacks or {}).get(seat, recorded))
         if stack != recorded:
-            fields = {"seat": seat, "stack": stack, "reason": "As it was before the restore"}
-            events += _given(context, events, "set_stack", fields)
+            # It was on record once, so it need not be in whole chips as a typed one must.
+            played = [StackSet(seat, stack - recorded, "As it was before the restore", at_ms=context.now_ms)]
+            events += [*played, *stack_move_events(_following(context, events), played)]
         if isinstance(game, GameWithStacks) and (seat in doubts.cashed_out or seat in command.cashed_out):
             events += _given(context, events, game.cash_out, {"seat": seat})
     return context.write_of([RestoreChecked("stacks_counted", sorted(command.cashed_out)), *events])
@@ -110,9 +112,13 @@ def check_chips(context: CommandContext, command: CheckChips) -> TableWrite:
 
 def _given(context: CommandContext, earlier: Sequence[Event], kind: str, fields: Json) -> list[Event]:
     """Gives the events of one of the game's commands, as it would be given after some earlier events."""
-    context = context._replace(round=_after(context.round, earlier, context.now_ms))
+    context = _following(context, earlier)
     played = supervised_events(context.round, kind, fields, context.now_ms)
     return [*played, *stack_move_events(context, played)]
+
+
+def _following(context: CommandContext, earlier: Sequence[Event]) -> CommandContext:
+    return context._replace(round=_after(context.round, earlier, context.now_ms))
 
 
 def _after(current: Round, events: Sequence[Event], now_ms: int) -> Round:

@@ -11,6 +11,7 @@ from service.games.game import NEEDS_SUPERVISOR, Context, Json, Refusal
 from service.games.money import Money
 from service.games.observations import Fault
 from service.games.stacks import GameWithStacks
+from service.ledger.adjustments import Adjustment
 from service.ledger.entry import Entry
 from service.ledger.events.table import RestoreChecked, RestoreNoted
 from service.ledger.ledger import Ledger
@@ -53,6 +54,8 @@ class RestoreDoubts(NamedTuple):
     last_stacks: Mapping[int, Money] | None = None  # as the replaced ledger had them, if it tells
     cashed_out: Mapping[int, Money] = {}  # by seat, as that ledger tells
     adjustments: frozenset[str] = frozenset()  # those whose chips may have moved
+    last_kept_round: int = 0  # up to this one, a correction may repeat a lost one whose chips have moved
+    not_moved: frozenset[str] = frozenset()  # the adjustments for which a supervisor has ruled that out
 
     @classmethod
     def before_round(cls, ledger: Ledger, table: str, number: int) -> "RestoreDoubts":
@@ -66,6 +69,13 @@ class RestoreDoubts(NamedTuple):
     def in_next_round(self) -> "RestoreDoubts":
         return self._replace(round=False, paid_seats=frozenset())
 
+    def covers(self, adjustment: Adjustment) -> bool:
+        """Whether an adjustment's chips may have been moved in the lost time."""
+        if adjustment.id in self.adjustments:
+            return True
+        is_of_kept_round = 0 < (adjustment.round or 0) <= self.last_kept_round
+        return is_of_kept_round and bool(adjustment.to_move) and adjustment.id not in self.not_moved
+
     def after(self, entry: Entry) -> "RestoreDoubts":
         """Gives the doubts once an entry of RESTORE_EVENTS has been stored."""
         match event := entry.event:
@@ -76,13 +86,16 @@ class RestoreDoubts(NamedTuple):
             case RestoreChecked(answer="stacks_counted"):
                 return self._without_stacks()
             case RestoreChecked(answer="not_moved"):
-                return self._replace(adjustments=self.adjustments - {event.adjustment})
+                answered = {event.adjustment}
+                return self._replace(adjustments=self.adjustments - answered, not_moved=self.not_moved | answered)
             case RestoreChecked():
                 return self._replace(round=False, paid_seats=self.paid_seats.union(event.seats))
         return self
 
     def _with_noted(self, noted: RestoreNoted, number: int) -> "RestoreDoubts":
         doubts = self._replace(round=self.round or noted.round, adjustments=self.adjustments.union(noted.adjustments))
+        if noted.earlier_rounds:
+            doubts = doubts._replace(last_kept_round=number - 1)
         if not noted.stacks:
             return doubts
         since = self.stacks_since or number

@@ -23,7 +23,7 @@ from service.games.registry import game_of, is_same_game
 from service.ledger.entry import Draft, Entry
 from service.ledger.events.paper import PaperCredited
 from service.ledger.events.rounds import RoundClosed, RoundCorrected, RoundOpened
-from service.ledger.events.table import PlayerSeated, RoundSetAside
+from service.ledger.events.table import PlayerSeated, RestoreChecked, RestoreNoted, RoundSetAside
 from service.ledger.ledger import Ledger
 from service.tables.arrangements import NEW_TABLE, TABLE_EVENTS, Arrangements
 from service.tables.setup import TableSetup
@@ -50,6 +50,7 @@ class Round(Struct, frozen=True):
     started_ms: int | None = None  # when something was first at stake
     credited: PaperCredited | None = None  # the dealer and players of a paper round
     dealt_to: Mapping[str, str] = MappingProxyType({})  # by seat: whose hand it is, where the seat has changed hands
+    paid_ms: int | None = None  # if it was paid in a time that a restore lost
 
     @classmethod
     def opened(cls, number: int, opening: RoundOpened) -> "Round":
@@ -79,6 +80,10 @@ class Round(Struct, frozen=True):
         following = replace(self, arrangements=self.arrangements.after(event))
         if isinstance(event, PaperCredited):
             return replace(following, credited=event)
+        if isinstance(event, RestoreNoted):
+            return replace(following, paid_ms=self.paid_ms or event.paid_ms)
+        if isinstance(event, RestoreChecked) and event.answer == "not_paid":
+            return replace(following, paid_ms=None)
         if isinstance(event, PlayerSeated) and event.hands_stay:
             before = self.arrangements.players
             after = following.arrangements.players
@@ -108,6 +113,7 @@ class Round(Struct, frozen=True):
             players=self.players,
             started_ms=self.started_ms or time_ms,
             record=record,
+            paid_ms=self.paid_ms,
         )
 
     def opening_after(self, terms: Json) -> RoundOpened:

@@ -276,6 +276,7 @@ class Table:
         ]
         health = TableHealth(devices, self.fault, self.out_of_service, self.closure is not None, self._stacks_left)
         outstanding = self._state.outstanding.view(self._debtors(), self._ledger.login_holders)
+        outstanding["epoch"] = self._ledger.epoch
         self.shown = TableView(self.config, self.setup, self._state, outstanding, health, self._currency)
         self._listener(self, entries)
 

@@ -97,6 +97,7 @@ def _rounds_page(not_found: str = "") -> ResponseReturnValue:
         marks=MARKS,
         downloads=DOWNLOADS,
         last_event=ledger.last_id(),
+        epoch=ledger.epoch,
         last_disclosable=last_disclosable,
         tables_with_hidden_hands=[table for table in tables if table in hidden_hands.by_table],
         delay_minutes=delay.between_players_ms / MINUTE_MS,

@@ -1,7 +1,5 @@
 """The Journal page, at which any total opens. Anything larger than one round is added up in another process."""
 
-from urllib.parse import urlencode
-
 import msgspec
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -13,6 +11,7 @@ from service.evidence.journal.page import JournalPage, journal_page
 from service.evidence.journal.query import AGAINST_THE_HOUSE, BETWEEN_PLAYERS, KINDS
 from service.evidence.journal.words import ACCOUNT_TITLES, kind_title
 from service.evidence.selection import FILTER_NAMES
+from service.games.game import Json
 from service.journal.totals import TOTALS
 from service.ledger.search import dealers_in
 from service.web.access import OFFICE, allow
@@ -64,8 +63,8 @@ def transfers() -> ResponseReturnValue:
 
 def _address(filters: dict[str, str]) -> str:
     """Gives the page's address with these filters. With none, it is still not the bare one, which means today."""
-    chosen = {name: text for name, text in filters.items() if text} or {"from": ""}
-    return f"{url_for('.transfers')}?{urlencode(chosen)}"
+    chosen: Json = {name: text for name, text in filters.items() if text} or {"from": ""}
+    return url_for(".transfers", **chosen)
 
 
 def _read_page(*, as_exported: bool) -> JournalPage:

@@ -45,6 +45,7 @@ class TableReply(View):
     game: str
     round: int
     seq: int
+    epoch: int
     allowed: list[str]
     allowed_supervised: list[str]
     needs_preview: list[str]

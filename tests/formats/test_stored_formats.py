@@ -146,6 +146,8 @@ def test_a_daily_backup_restores_with_its_adjustments_cases_rules_and_returns(st
     assert "personal_file" not in venue.get("/api/alerts").text
     void, correction = venue.view("G1")["adjustments"]
     assert (void["in_doubt"], correction["status"]) == ([{"seat": 1, "move": -2500}], "pending")
+    void, _ = venue.send("check_chips", "G1", "supervisor", adjustment=void["id"])["adjustments"]
+    assert void["to_move"] == [{"seat": 1, "move": -2500}]
     assert "Stored note" in venue.get("/api/pit/cases").text
     assert "Stored watch" in venue.get("/api/pit/watchlist").text
     assert "Stored Name" in venue.post("/api/pit/players/search", {"text": "12345678"}).text

@@ -1,6 +1,8 @@
 """What a restore lost is entered again, and each chip then counts once, in the tray that had it."""
 
 import csv
+import html
+import re
 from datetime import datetime
 
 import pytest
@@ -15,6 +17,7 @@ from tests.support.evidence import run
 from tests.support.real_chips.clock import HOUR_MS, MINUTE_MS, WallClock
 from tests.support.trays import LOSES, attempt, correct, enter, sessions, take_a_seat_out, tick_off
 
+SHEET = "/api/pit/tables/T1/paper/sheet"
 DEALERS = ["Kd", "9s", "4c", "2h"]
 WINS = ["5h", "6d", "7c"]
 
@@ -67,7 +70,7 @@ def export(pit, clock, name):
 
 def bring(pit, sheet):
     headers = {"X-File-Name": sheet.name}
-    read = pit.request("POST", "/api/pit/tables/T1/paper/sheet", data=sheet.read_bytes(), headers=headers).json
+    read = pit.request("POST", SHEET, data=sheet.read_bytes(), headers=headers).json
     return pit.attempt("enter_paper_rounds", who="supervisor", reason="Lost in the restore", **read).get("error")
 
 
@@ -173,6 +176,15 @@ def test_bundles_from_both_sides_are_refused_only_if_they_would_count_a_round_tw
     assert run("report", kept, entered).exit_code == 0
 
 
+def test_a_round_that_a_restore_stored_again_does_not_count_twice_in_two_bundles(pit, clock):
+    deal(pit)
+    backup = back_up(pit, clock)
+    finish(pit)
+    lost = export(pit, clock, "lost.zip")
+    restore(pit, clock, backup, "readable")
+    assert "It would count twice" in run("report", lost, export(pit, clock, "restored.zip")).output
+
+
 def test_a_bundle_from_after_a_restore_is_the_later_one_though_it_has_fewer_events(pit, clock):
     pit.play()
     backup = back_up(pit, clock)
@@ -182,6 +194,7 @@ def test_a_bundle_from_after_a_restore_is_the_later_one_though_it_has_fewer_even
     lost = export(pit, clock, "lost.zip")
     restore(pit, clock, backup)
     correct(pit, ante=500)
+    pit.send("check_chips", who="supervisor", adjustment=pit.get("/api/tables/T1")["adjustments"][0]["id"])
     correct(pit, ante=1500)
     enter(pit, closer=970, drop=0)
     later = export(pit, clock, "later.zip")
@@ -200,3 +213,79 @@ def test_the_debt_of_a_seat_that_was_taken_out_of_a_lost_round_is_not_dropped(pi
     assert bring(pit, owing)["code"] == "repeated"
     restore(pit, clock, backup)
     assert "Seat 2 has no pay to enter, but has chips under still_to_move" in bring(pit, owing)["message"]
+
+
+def test_the_debt_of_a_lost_round_that_is_wholly_void_is_not_dropped(pit, clock):
+    backup = back_up(pit, clock)
+    pit.play()
+    pit.send("correct", who="supervisor", target_round=1, void=True, reason="Foreign card")
+    clock.wait(5 * MINUTE_MS)
+    pit.play(cards=LOSES)
+    owing = export(pit, clock, "owing.csv")
+    assert bring(pit, owing)["code"] == "repeated"
+    restore(pit, clock, backup)
+    read = pit.request("POST", SHEET, data=owing.read_bytes(), headers={"X-File-Name": owing.name})
+    assert "this void round has chips that never went back" in read.text
+
+
+@pytest.mark.parametrize("way", ["gone", "readable"])
+def test_chips_that_were_ticked_off_in_the_lost_time_count_in_the_tray_of_that_time(pit, clock, way):
+    pit.play()
+    correct(pit, ante=2000)
+    backup = back_up(pit, clock)
+    moved_ms = clock.now_ms
+    tick_off(pit)
+    clock.wait(MINUTE_MS)
+    changed_ms = clock.now_ms
+    restore(pit, clock, backup, way)
+
+    assert attempt(pit, "closer", 940, counted_at_ms=changed_ms) is None
+    enter(pit, drop=0)
+    assert attempt(pit, "opener", 1000, counted_at_ms=changed_ms) is None
+    if way == "gone":
+        tick = {"adjustment": pit.get("/api/tables/T1")["adjustments"][0]["id"], "seat": 1, "who": "supervisor"}
+        assert pit.attempt("chips_moved", moved_ms=moved_ms - HOUR_MS, **tick)["error"]["code"] == "bad_time"
+        pit.send("chips_moved", moved_ms=moved_ms, **tick)
+    enter(pit, closer=1000, drop=0)
+    assert [each["difference"] for each in sessions(pit)] == [0, 0]
+    pit.verify()
+
+
+@pytest.mark.parametrize(("way", "day"), [("readable", "10"), ("paid", "10"), ("not_paid", "11")])
+def test_a_round_that_was_paid_in_the_lost_time_counts_on_that_gaming_day(pit, clock, way, day):
+    deal(pit)
+    backup = back_up(pit, clock)
+    finish(pit)
+    clock.wait(24 * HOUR_MS)
+    if way == "readable":
+        restore(pit, clock, backup, way)
+        restore(pit, clock, backup, way)
+    else:
+        restore(pit, clock, backup)
+        pit.send("check_round", who="supervisor", answer=way)
+        finish(pit)
+    (row,) = csv.DictReader(export(pit, clock, "hands.csv").read_text("utf-8-sig").splitlines())
+    assert row["gaming_day"] == f"2026-03-{day}"
+    key = f"{pit.config.signing_key_path}.pub"
+    assert run("verify", export(pit, clock, "bundle.zip"), "--key", key).exit_code == 0
+    pit.verify()
+
+
+def test_a_link_that_was_saved_in_the_lost_time_does_not_show_other_events(pit, clock):
+    def saved_links():
+        clock.wait(HOUR_MS)
+        pages = (f"/audit/journal?table=T1&round=1&as-of={pit.ledger.last_id()}", "/audit/report")
+        texts = [pit.request("GET", page).text for page in pages]
+        return [html.unescape(re.findall(r'href="([^"]*as-of=[^"]*)"', text)[0]) for text in texts]
+
+    pit.play()
+    kept = saved_links()
+    backup = back_up(pit, clock)
+    pit.play()
+    lost = saved_links()
+    restore(pit, clock, backup)
+    for _ in range(2):
+        pit.play(cards=LOSES)
+    for link in lost:
+        assert "a restore has since lost" in pit.request("GET", link).text, link
+    assert all(pit.request("GET", link).status_code == 200 for link in [*kept, *saved_links()])

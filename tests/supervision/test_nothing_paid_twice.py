@@ -3,10 +3,12 @@
 import pytest
 
 from service.basics.clock import now_ms
+from service.config.settings import load_config
 from service.journal.play import play_in
 from service.journal.stacks import stacks_during
 from service.journal.transfers import OWED, STACK, TRAY, balance
 from service.ledger.events.venue import ServiceStarted, ServiceStopped
+from service.ledger.paper import paper_entries
 from service.supervision.losses.record import record_recovery
 from tests.support import trays
 from tests.support.restoring import back_up, restore
@@ -190,6 +192,46 @@ def test_a_correction_that_was_approved_stays_so_with_its_ticks(pit, is_paid):
     assert (in_tray(pit), balance(list(play_in(pit.ledger.entries)), OWED)) == (-1500_00, 0)
 
 
+def test_a_correction_that_was_made_and_paid_wholly_in_the_lost_time_is_kept(pit):
+    pit.play()
+    backup = back_up(pit)
+    pit.play()
+    trays.correct(pit, ante=2000)
+    trays.tick_off(pit)
+    trays.correct(pit, ante=3000)
+    for _ in range(2):
+        restore(pit, backup)
+        assert [each["to_move"] for each in view(pit)["adjustments"]] == [[{"seat": 1, "move": 30_00}]]
+    trays.tick_off(pit)
+    assert in_tray(pit) == -90_00
+
+
+@UNTOLD
+def test_a_lost_correction_that_is_entered_again_asks_whether_it_was_paid(pit, way):
+    pit.play()
+    restore(pit, back_up(pit), way)
+    pit.play()
+    assert trays.correct(pit, ante=2000) == []
+    pit.restart()
+    assert trays.correct(pit, number=2, ante=1500) == [15_00]
+    lost, _ = view(pit)["adjustments"]
+    assert lost["in_doubt"] == [{"seat": 1, "move": 30_00}]
+    pit.send("check_chips", who="supervisor", adjustment=lost["id"])
+    pit.restart()
+    trays.tick_off(pit)
+    assert in_tray(pit) == -105_00
+
+
+def test_a_lost_withdrawal_does_not_come_back_in_part(pit):
+    pit.paper_round(now_ms() - 3_600_000)
+    backup = back_up(pit)
+    trays.correct(pit, ante=500)
+    (entered,) = paper_entries(pit.ledger, "T1")
+    pit.send("withdraw_paper", who="supervisor", entry=entered.seq, reason="Another table's")
+    assert "A withdrawal from paper" in restore(pit, backup)
+    assert (view(pit)["adjustments"], in_tray(pit)) == ([], 10_00)
+
+
 def test_chips_that_were_written_off_are_not_listed_again(pit):
     pit.play()
     trays.correct(pit, ante=2000)
@@ -227,7 +269,7 @@ def test_a_recovery_after_a_stop_in_good_order_still_asks_since_the_server_may_h
     stopped_ms = now_ms()
     record_recovery(pit.config, pit.ledger, stopped_ms, stopped_ms)
     pit.restart()
-    assert (view(pit)["to_pay"], view(pit)["restore"]["round"]) == ({}, True)
+    assert (view(pit)["to_pay"], view(pit)["restored"]["round"]) == ({}, True)
 
 
 @pytest.fixture
@@ -295,3 +337,18 @@ def test_the_replaced_ledger_gives_the_stacks_and_who_has_cashed_out(poker, duri
     assert stacks(poker) == last
     between_hands = stacks_during(poker.ledger, 0, now_ms() + 1, poker.ledger.last_id())
     assert balance([*play_in(poker.ledger.entries), *between_hands], STACK) == sum(last.values())
+
+
+def test_a_stack_comes_back_as_last_recorded_though_it_is_not_in_whole_chips_any_more(poker):
+    backup = back_up(poker)
+    poker.send("top_up", "P1", seat=1, amount=51_00)
+    poker.config.path.write_text(poker.config.path.read_text().replace("cash: true", "cash: true, smallest_chip: 5"))
+    poker.config = load_config(poker.config.path)
+    restore(poker, backup)
+    poker.send("check_stacks", "P1", "supervisor")
+    assert stacks(poker)[1] == 251_00
+
+
+def test_stacks_to_check_are_in_the_handover(poker):
+    restore(poker, back_up(poker), "recovered")
+    assert poker.beat() and poker.get("/api/pit/handovers")["outstanding"]["stacks_in_doubt"] == ["P1"]

@@ -5,11 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from service.basics.clock import now_ms
+from service.basics.clock import DAY_MS, now_ms
 from service.games.game import EVENT_CLASSES
+from service.ledger.notes import Notes
 from service.ledger.people import People
 from service.ledger.personal import PersonalFile
 from service.ledger.staff import StaffLogins
+from service.supervision import personal_monitor
 from service.supervision.losses.fates import FATES
 from tests.support import trays
 from tests.support.restoring import back_up, restore
@@ -25,6 +27,11 @@ def pit(pit):
 
 def told(pit):
     return " ".join(each["message"] for alert in pit.alerts() for each in (alert, *alert["earlier"]))
+
+
+def a_day_later(pit, monkeypatch):
+    monkeypatch.setattr(personal_monitor, "now_ms", lambda: now_ms() + DAY_MS)
+    pit.look_at_personal_file()
 
 
 def open_a_case_about_the_supervisor(pit):
@@ -43,7 +50,7 @@ def test_every_type_of_event_outside_a_game_has_a_fate():
     assert FATES.keys() == own | {"alert_raised"}
 
 
-def test_lost_play_counts_corrections_and_paper_are_told_by_table(pit):
+def test_lost_play_counts_corrections_and_paper_are_told_by_table(pit, monkeypatch):
     backup = back_up(pit)
     trays.enter(pit, opener=1000, fill=500)
     pit.play()
@@ -68,7 +75,19 @@ def test_lost_play_counts_corrections_and_paper_are_told_by_table(pit):
         "A round that was in play at T2",
     ):
         assert words in said and words in told(pit)
+    a_day_later(pit, monkeypatch)
     assert pit.files_holding(b"Dupont") == []
+
+
+def test_restoring_the_wrong_backup_first_costs_no_note(pit):
+    wrong = back_up(pit)
+    pit.play()
+    pit.send("note_dispute", who="supervisor", target_round=1, note="Dupont objects.")
+    right = back_up(pit)
+    for backup in (wrong, right):
+        restore(pit, backup)
+        pit.look_at_personal_file()
+    assert Notes(pit.ledger).text(pit.ledger.latest("dispute_noted")[0]) == "Dupont objects."
 
 
 def test_logins_are_as_they_last_were(pit):
@@ -130,7 +149,7 @@ def test_a_lost_case_comes_back_for_its_own_audience_alone(pit):
 
 
 @pytest.mark.parametrize("way", ["gone", "recovered"])
-def test_documents_that_no_event_points_to_are_erased_and_no_others(pit, way):
+def test_documents_that_no_event_points_to_are_erased_after_a_day_and_no_others(pit, way, monkeypatch):
     pit.play()
     pit.send("note_dispute", who="supervisor", target_round=1, note="Kept words")
     backup = back_up(pit)
@@ -139,6 +158,16 @@ def test_documents_that_no_event_points_to_are_erased_and_no_others(pit, way):
     back_up(pit)
     said = restore(pit, backup, way)
     pit.look_at_personal_file()
+    a_day_later(pit, monkeypatch)
     assert "counts, fills, corrections, paper, cases" in said
     assert [folder for folder, _ in PersonalFile(pit.config.database).documents()] == ["notes"]
     assert not any(b"Dupont" in file.read_bytes() for file in pit.config.database.parent.rglob("*.personal"))
+
+
+def test_forgetting_a_player_does_not_wait_for_that_day(pit):
+    assert pit.post("/api/pit/players/identity", player="heron", name="Anna Roth") is None
+    backup = back_up(pit)
+    assert pit.post("/api/pit/watchlist", player="heron", watched=True, reason="Marks cards") is None
+    restore(pit, backup, "gone")
+    assert pit.post("/api/pit/players/forget", player="heron") is None
+    assert pit.files_holding(b"Marks cards") == []

@@ -26,7 +26,7 @@ def total_on(html):
 
 def page_at(venue, address, *more):
     """Gives what the page is made from, without the wait for another process."""
-    filters = parse_qsl(urlsplit(address).query)
+    filters = [(name, text) for name, text in parse_qsl(urlsplit(address).query) if name != "epoch"]
     options = [f"--{name}" if text == "yes" else f"--{name}={text}" for name, text in filters]
     result = venue.cli("journal-page", *options, *more)
     assert result.exit_code == 0, result.stderr

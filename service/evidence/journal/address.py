@@ -13,11 +13,12 @@ AS_EXPORTED = "as-exported"
 """With this in its address, the page leaves out what exports and reports still hold back."""
 
 
-def journal_address(selection: Selection, query: JournalQuery, *, as_exported: bool = False) -> str:
+def journal_address(selection: Selection, query: JournalQuery, *, as_exported: bool = False, epoch: int = 0) -> str:
     values: dict[str, object] = {name: getattr(selection, field) for name, field in FILTER_NAMES.items()}
     values["least-win"] = selection.least_win and to_major(selection.least_win)
     values |= {name: getattr(query, field) for name, field in QUERY_NAMES.items()}
     values[AS_EXPORTED] = as_exported
+    values["epoch"] = epoch
     return f"/audit/journal?{urlencode(_as_texts(values))}"
 
 

@@ -102,6 +102,7 @@ class ChipsMoved(AdjustmentStep, frozen=True):
     stack: int | None = None  # the seat whose stack was changed by it. Earlier releases did not say
     undoes: bool = False
     earlier_undo: EarlierUndo | None = None  # when the chips went back, if this is stored only after an upgrade
+    moved_ms: int | None = None  # when the chips moved, if that was in a time that a restore lost
 
 
 ADJUSTMENT_EVENTS = (AdjustmentProposed.type, AdjustmentMade.type, AdjustmentDeclined.type, ChipsMoved.type)

@@ -34,6 +34,7 @@ class RoundClosed(Event, frozen=True, forbid_unknown_fields=True):
     players: dict[str, str]  # pseudonyms by seat
     started_ms: int  # when something was first at stake
     record: StoredRecord
+    paid_ms: int | None = None  # if it was paid in a time that a restore lost, and so is closed later
 
 
 class RoundCorrected(Event, frozen=True, forbid_unknown_fields=True):

@@ -132,6 +132,8 @@ class RestoreNoted(Event, frozen=True):
     last_stacks: dict[int, Money] | None = None  # by seat, as the replaced ledger had them
     cashed_out: dict[int, Money] = field(default_factory=dict)  # by seat, what that ledger says was taken away
     adjustments: list[str] = field(default_factory=list)  # the open ones whose chips may have moved
+    earlier_rounds: bool = False  # whether those may have been corrected, and the chips moved
+    paid_ms: int | None = None  # when the round in play was paid, if it was: as that ledger tells, or at the earliest
 
 
 class RestoreChecked(Event, frozen=True):

@@ -1,6 +1,6 @@
 """Keeps a restored table from offering chips that may have moved in the lost time.
 
-Where the replaced ledger tells how the round in play or an open adjustment went on, its entries are stored again.
+Where the replaced ledger tells how the round in play went on, or how one was adjusted, that is stored again.
 Everything else is left in doubt, for a supervisor to answer (tables/restore_doubts.py).
 """
 
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from service.evidence.verify.replay import UNPLAYABLE
 from service.games.game import Event
 from service.games.money import Money
+from service.games.shapes import is_withdrawn
 from service.ledger.adjustments import Adjustment, open_adjustments
 from service.ledger.entry import VENUE, Draft, Entry
 from service.ledger.events.adjustments import (
@@ -41,11 +42,12 @@ class RestoredTable(NamedTuple):
     table: str
     doubts: RestoreNoted
     carried: list[Entry]  # the replaced ledger's entries that were stored again
-    lost_in_play: int | None = None  # a later round that was on the felt when that ledger ended
+    lost_in_play: Round | None = None  # a later round that was on the felt when that ledger ended
 
     @property
     def has_doubts(self) -> bool:
-        return self.doubts != RestoreNoted()
+        """Whether a supervisor has something to answer now."""
+        return self.doubts.round or self.doubts.stacks or bool(self.doubts.adjustments)
 
 
 def guard_tables(restored: Ledger, replaced: ReplacedLedger | None) -> list[RestoredTable]:
@@ -69,25 +71,34 @@ def guard_tables(restored: Ledger, replaced: ReplacedLedger | None) -> list[Rest
 
 def _plan(restored: Ledger, table: str, current: Round, replaced: ReplacedLedger | None) -> RestoredTable:
     still_open = open_adjustments(restored, table)
+    (last,) = restored.chain_latest(table)
     if replaced:
         with suppress(DiskFailed, *UNPLAYABLE):
-            lost = list(replaced.lost_at(table, restored.chain_latest(table)[0].seq))
-            if all(entry.type != RestoreNoted.type for entry in lost):  # an earlier restore's doubts still stand
+            lost = list(replaced.lost_at(table, last.seq))
+            if not any(map(_states_doubts, lost)):  # an earlier restore's doubts still stand
                 return _as_told(table, round_in_play(restored, table), still_open, lost)
-    return RestoredTable(table, _all_in_doubt(current, still_open), [])
+    return RestoredTable(table, _all_in_doubt(current, still_open, last.time_ms), [])
 
 
-def _all_in_doubt(current: Round, still_open: list[Adjustment]) -> RestoreNoted:
+def _states_doubts(entry: Entry) -> bool:
+    return entry.type == RestoreNoted.type and replace(entry.read(RestoreNoted), paid_ms=None) != RestoreNoted()
+
+
+def _all_in_doubt(current: Round, still_open: list[Adjustment], last_ms: int) -> RestoreNoted:
     adjustments = [each.id for each in still_open if each.mode != "practice"]
+    doubts = RestoreNoted(adjustments=adjustments, earlier_rounds=current.number > 1)
     if current.terms["mode"] == "practice":
-        return RestoreNoted(adjustments=adjustments)
-    return RestoreNoted(round=has_stakes(current), stacks=bool(current.stacks), adjustments=adjustments)
+        return doubts
+    doubts = replace(doubts, stacks=bool(current.stacks))
+    return replace(doubts, round=True, paid_ms=last_ms) if has_stakes(current) else doubts
 
 
 def _as_told(table: str, kept: list[Entry], still_open: list[Adjustment], lost: list[Entry]) -> RestoredTable:
     """Plans a table whose lost entries are all known. `kept` are those of its round in play that the backup has."""
     current = replay(kept)
     rounds = {each.round for each in still_open if each.kind in _ABOUT_ONE_ROUND}
+    adjusted = {entry.read(AdjustmentStep).round for entry in lost if entry.type in ADJUSTMENT_EVENTS}
+    rounds.update(number for number in adjusted if number and number < current.number)
     rest = _rest_of_round(current, lost) if has_stakes(current) else []
     if rest:
         rounds.add(current.number)
@@ -101,6 +112,8 @@ def _as_told(table: str, kept: list[Entry], still_open: list[Adjustment], lost: 
     carried_ids = {entry.id for entry in carried}
     untold = [entry for entry in lost if entry.id not in carried_ids]
     doubts = RestoreNoted(round=rest is None, adjustments=_touched(still_open, untold))
+    if rest is None:
+        doubts = replace(doubts, paid_ms=kept[-1].time_ms)
     opened = [entry for entry in rest or () if entry.type == RoundOpened.type]
     resumed = replay(opened or [*kept, *(rest or ())])
     last_round = _last_round([*kept, *lost])
@@ -111,8 +124,8 @@ def _as_told(table: str, kept: list[Entry], still_open: list[Adjustment], lost: 
             cashed_out = _cashed_out(resumed.stacks, untold)
             doubts = replace(doubts, last_stacks=last_stacks, cashed_out=cashed_out)
     is_felt_lost = last_round[-1].id not in carried_ids and last_round[-1] not in kept
-    is_in_play = is_felt_lost and has_stakes(replay(last_round))
-    return RestoredTable(table, doubts, carried, last_round[0].round if is_in_play else None)
+    on_felt = replay(last_round)
+    return RestoredTable(table, doubts, carried, on_felt if is_felt_lost and has_stakes(on_felt) else None)
 
 
 def _rest_of_round(current: Round, lost: list[Entry]) -> list[Entry] | None:
@@ -141,6 +154,8 @@ def _story_of(number: int | None, still_open: list[Adjustment], lost: list[Entry
     story = []
     for entry in lost:
         if entry.type == RoundCorrected.type and entry.round == number:
+            if is_withdrawn(entry.read(RoundCorrected).record):  # along with the rest of its sheet
+                return []
             story.append(entry)
         if entry.type not in ADJUSTMENT_EVENTS or (step := entry.read(AdjustmentStep)).round != number:
             continue
@@ -195,15 +210,20 @@ def _store(restored: Ledger, outcome: RestoredTable) -> None:
     open_after_seq = min([last_seq, *(each.first.seq - 1 for each in open_adjustments(restored, table))])
     with restored.transaction():
         for entry in outcome.carried:
-            draft = Draft.of(_in_new_place(entry.event, open_after_seq), entry.round)
+            if entry.type == RoundClosed.type and not entry.read(RoundClosed).paid_ms:
+                restored.append(table, [Draft.of(RestoreNoted(paid_ms=entry.time_ms), entry.round)])
+            draft = Draft.of(_in_new_place(entry, open_after_seq), entry.round)
             restored.append(table, [draft], entry.actor, supervisor=entry.supervisor)
-    if outcome.has_doubts:
+    if outcome.doubts != RestoreNoted():
         (opening,) = restored.chain_latest(table, RoundOpened.type)
         restored.append(table, [Draft.of(outcome.doubts, opening.round)])
 
 
-def _in_new_place(event: Event, open_after_seq: int) -> Event:
-    """Gives an event without its references to entries that are not stored again."""
+def _in_new_place(entry: Entry, open_after_seq: int) -> Event:
+    """Gives an event with the time when its chips moved, and no reference to an entry that is not stored again."""
+    event = entry.event
+    if isinstance(event, RoundClosed):
+        event = replace(event, paid_ms=event.paid_ms or entry.time_ms)
     if isinstance(event, ChipsMoved):
-        event = replace(event, stack=None)
+        event = replace(event, stack=None, moved_ms=event.moved_ms or entry.time_ms)
     return replace(event, open_after_seq=open_after_seq) if isinstance(event, AdjustmentStep) else event

@@ -110,9 +110,12 @@ def _about_tables(tables: Sequence[RestoredTable]) -> Iterator[RestoreLoss]:
         yield RestoreLoss(AlertKind.RESTORED, message)
     for each in tables:
         if each.lost_in_play:
+            seats = each.lost_in_play.game.view(each.lost_in_play.state)["seats"]
+            settled = [f"seat {seat['seat']}" for seat in seats if seat.get("paid")]
+            ticked = f"The dealer had ticked off {listed(settled)}. " if settled else ""
             message = (
-                f"A round that was in play at {each.table} is not in the backup. "
-                "Settle from the felt whatever of it was not yet paid, and keep it on paper."
+                f"A round that was in play at {each.table} is not in the backup. {ticked}"
+                "A supervisor settles from the felt whatever of it was not yet paid, and keeps it on paper."
             )
             yield RestoreLoss(AlertKind.RESTORED, message, each.table)
 

@@ -30,6 +30,7 @@ from service.tables.adjustments.voids import plan_void
 from service.tables.allowance import AllowanceCharge
 from service.tables.commands import ENTER_PAPER_ROUND, ApproveAdjustment, Caller, DeclineAdjustment, TickOffChips
 from service.tables.context import CommandContext, TableWrite
+from service.tables.finished_rounds import require_closed
 from service.tables.gate import require_allowed
 from service.tables.outstanding import Outstanding
 from service.tables.restore_doubts import UNCHECKED
@@ -160,9 +161,21 @@ def tick_off(context: CommandContext, command: TickOffChips) -> TableWrite:
         raise Refusal(NEEDS_SUPERVISOR, "Records were lost. A supervisor must say whether these chips were moved.")
 
     moved = ChipsMoved(adjustment.id, adjustment.round, context.open_after_seq, command.seat, amount)
+    if command.moved_ms:
+        _require_moved_unseen(context, adjustment, command.moved_ms)
+        moved = replace(moved, moved_ms=command.moved_ms)
     if command.stack:
         return tick_into_stack(context, adjustment, moved)
     return TableWrite(context.round, [Draft.of(moved)], context.caller)
+
+
+def _require_moved_unseen(context: CommandContext, adjustment: Adjustment, moved_ms: int) -> None:
+    """Refuses a time at which chips cannot have moved unrecorded. A form gives whole seconds."""
+    if adjustment.id not in context.outstanding.in_doubt:
+        raise Refusal("nothing_to_check", "Somebody has said that these chips were not moved. Look at the list again.")
+    ended_ms = require_closed(context.ledger, context.table, adjustment.round or 0).played_ms
+    if not ended_ms - ended_ms % 1000 <= moved_ms <= context.now_ms:
+        raise Refusal("bad_time", f"Give a time between the end of round {adjustment.round} and now.")
 
 
 def _require_adjustment(context: CommandContext, kind: str) -> None:

@@ -4,9 +4,10 @@ import { ApiError, command, get, newId, tablePath } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { html, useEffect, useState } from "../lib/dom.js";
 import { guardArea } from "../lib/guard.js";
-import { dateTime } from "../lib/time.js";
+import { dateTime, fromVenueTime } from "../lib/time.js";
 import { reasonField } from "../tablet/reason.js";
 import { askSupervisor } from "../tablet/supervisor.js";
+import { Moment } from "./paper-fields.js";
 import { previewAndConfirm, signature, signed } from "./signing.js";
 import { Summary } from "./summary.js";
 import { amountOf, moveOf, sumOf, titleOf } from "./words.js";
@@ -98,20 +99,28 @@ const PendingRow = ({ each, view, act }) => html`<li>
 function DoubtRows({ each, view, act }) {
   const mayAnswer = [...view.allowed, ...view.allowed_supervised].includes("check_chips");
   /** @param {string} label @param {Fields} fields */
-  const answer = (label, fields) => () => {
+  function answer(label, fields) {
     const body = { id: newId(), adjustment: each.id, ...fields };
     const give = (credentials = {}) => command(each.table, { ...body, ...credentials });
-    act(() => (view.allowed.includes("check_chips") ? give() : askSupervisor(label, give)));
-  };
+    return view.allowed.includes("check_chips") ? give() : askSupervisor(label, give);
+  }
+  /** @param {string} title @param {number} seat */
+  const askWhen = (title, seat) =>
+    openDialog({
+      title,
+      confirm: "Confirm",
+      body: () => html`<${Moment} label="When? This decides which tray it counts in" name="moved" />`,
+      submit: ({ moved }, id) => answer(title, { id, type: "chips_moved", seat, moved_ms: fromVenueTime(moved) }),
+    });
   const rows = each.in_doubt.map(({ seat, move }) => {
     const done = move > 0 ? "paid" : "recovered";
     const amount = amountOf(each, Math.abs(move));
     return html`<li key=${seat} data-doubt=${seat}>
       <span>Was <b>${amount}</b> already ${done} at seat ${seat}?<small class="clip">${each.players[seat]}</small></span>
-      ${mayAnswer && html`<button type="button" onClick=${answer(`${amount} was already ${done} at seat ${seat}.`, { type: "chips_moved", seat })}>Already ${done}</button>`}
+      ${mayAnswer && html`<button type="button" onClick=${() => act(() => askWhen(`${amount} was already ${done} at seat ${seat}`, seat))}>Already ${done}</button>`}
     </li>`;
   });
-  const notYet = answer("These chips have not been moved.", { type: "check_chips" });
+  const notYet = () => act(() => answer("These chips have not been moved.", { type: "check_chips" }));
   return html`${rows}${mayAnswer && html`<li><span></span><button type="button" onClick=${notYet}>${rows.length > 1 ? "None of these has moved" : "Not moved yet"}</button></li>`}`;
 }
 
@@ -120,7 +129,7 @@ function Entry(props) {
   const { each } = props;
   return html`<section class="open-adjustment">
     <h3>${titleOf(each)}<small class="clip">${each.reason} · ${each.by} · ${dateTime(each.time_ms)}</small></h3>
-    ${each.before_restore && html`<p class="notice warn">${each.status === "pending" ? "Records were lost since. This may have been approved or declined then, so ask before you answer." : "Records were lost since. Move no chips until a supervisor has answered."}</p>`}
+    ${each.before_restore && html`<p class="notice warn">${each.status === "pending" ? "Records were lost since. This may have been approved or declined then, so ask before you answer." : "Records were lost after this round. Move no chips until a supervisor has answered."}</p>`}
     ${each.in_doubt.length > 0 && html`<ul><${DoubtRows} ...${props} /></ul>`}
     <ul>${each.status === "pending" ? html`<${PendingRow} ...${props} />` : each.to_move.map((move) => html`<${MoveRow} key=${move.seat} ...${props} ...${move} />`)}</ul>
   </section>`;

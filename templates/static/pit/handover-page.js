@@ -13,9 +13,10 @@ const MOST_NAMED = 30;
 const ITEMS = {
   fault: ["Not recording", tableUrl],
   hold: ["Held", tableUrl],
+  stacks_in_doubt: ["Stacks to check", tableUrl],
   call: ["Calling", tableUrl],
   approval: ["Payouts to approve", tableUrl],
-  adjustments: ["Adjustments to approve, or chips to move", tableUrl],
+  adjustments: ["Open adjustments", tableUrl],
   offline: ["Devices offline", tableUrl],
   alerts: ["Tables with alerts", tableUrl],
   watched: ["Seats on watch", tableUrl],

@@ -10,7 +10,7 @@ render(
   document.body.appendChild(cover),
   html`${icon("offline")}
     <h2>No connection</h2>
-    <p>Do not take or pay from this screen. It will come back by itself, in the same round.</p>
+    <p>Do not take or pay from this screen. It will come back by itself.</p>
     <p>If it does not, call the supervisor and keep the round on paper.</p>`,
 );
 

@@ -25,6 +25,8 @@ function redraw() {
   if (!view) return;
   // The table can change to another kind of game, whose scripts this page lacks.
   if (view.game !== (root.dataset.playing ??= view.game)) return location.reload();
+  // After a recovery, an open dialog may show a pay or hold a command from the time that was lost.
+  if (String(view.epoch) !== (root.dataset.epoch ??= String(view.epoch))) return location.reload();
   const drawn = game.draw(table);
   render(
     root,

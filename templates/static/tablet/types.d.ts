@@ -29,6 +29,7 @@ export interface View {
   game: string;
   title: string;
   round: number;
+  epoch: number;
   version: number;
   now_ms: number;
   phase: string;

@@ -73,6 +73,7 @@ def play_night_with_a_restore(seed, folder, monkeypatch):
         _check_all(casino, seen)
         for _ in range(_STEPS_OF_A_PART):
             _take_a_step(casino, theme)
+            _say_that_nothing_moved(casino)
             _check_all(casino, seen)
     return casino
 
@@ -86,7 +87,8 @@ def _say_that_nothing_moved(casino):
         if view["restored"]:
             casino.pit.send("check_stacks", table.id, "supervisor")
         for adjustment in view["adjustments"]:
-            casino.pit.send("check_chips", table.id, "supervisor", adjustment=adjustment["id"])
+            if adjustment["before_restore"]:
+                casino.pit.send("check_chips", table.id, "supervisor", adjustment=adjustment["id"])
 
 
 @contextmanager
