@@ -30,10 +30,12 @@ class CopyStatus(msgspec.Struct, frozen=True):
     keeps_old_versions: bool = False
 
     def age_ms(self, now_ms: int) -> int | None:
-        return None if self.as_of_ms is None else max(0, now_ms - self.as_of_ms)
+        """Gives the copy's age. If the clock has gone back past its time, it must not look fresh."""
+        return None if self.as_of_ms is None else abs(now_ms - self.as_of_ms)
 
     def is_behind(self, now_ms: int) -> bool:
-        return self.as_of_ms is None or now_ms - self.as_of_ms > BEHIND_AFTER_MS
+        age_ms = self.age_ms(now_ms)
+        return age_ms is None or age_ms > BEHIND_AFTER_MS
 
     def is_in_trouble(self, now_ms: int) -> bool:
         """Whether a problem has lasted, even one that leaves the copy's age alone, as with the stills."""

@@ -46,6 +46,11 @@ def test_the_floor_and_the_metrics_give_the_copys_age(watched):
     assert watched.on_floor()["age_ms"] // (60 * MINUTE_MS) == watched.metric() // 3600 == 2
 
 
+def test_a_stuck_copy_does_not_look_fresh_when_the_clock_goes_back(watched):
+    watched.hears(as_of_ms=now_ms() + 60 * MINUTE_MS)
+    assert watched.on_floor()["behind"]
+
+
 def test_each_time_that_the_copy_falls_behind_raises_one_alert(watched):
     for outage in (1, 2):
         watched.hears(as_of_ms=now_ms() + outage)

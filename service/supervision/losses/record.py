@@ -26,8 +26,8 @@ from service.supervision.losses.rules import lost_rules
 from service.supervision.losses.telling import LossWording
 
 _UNKNOWN = (
-    "Any rounds, counts, fills, corrections, paper, cases, notes, watches and changes to players, logins or rules of "
-    "that time are lost. Disable again any login that was disabled then, and check each table's pays against its "
+    "Any rounds, counts, fills, corrections, paper, cases, notes, watches and changes to players, logins or rules that "
+    "came later are lost. Disable again any login that was disabled since, and check each table's pays against its "
     "layout. Enter the counts from their slips, and the play from paper."
 )
 
