@@ -16,8 +16,17 @@ _ESCAPES = {r"\r": "\r", r"\n": "\n", r"\t": "\t", r"\x03": "\x03"}
 _DRIVERS_OWN = ("terminator", "acknowledge", "deck", "reads_cards")
 
 
+def _can_name_a_file(path: Path) -> bool:
+    try:
+        return b"\0" not in str(path).encode()
+    except UnicodeEncodeError:  # half of a surrogate pair
+        return False
+
+
 def beside_config(path: Path, info: ValidationInfo) -> Path:
     """Gives a configured path in full: `~` is a home folder, and a relative path starts beside the configuration."""
+    if not _can_name_a_file(path):
+        raise ValueError("has a character that no path can have: put a path with backslashes in single quotes")
     try:
         path = path.expanduser()
     except RuntimeError:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
@@ -108,6 +109,19 @@ def _repeated_keys(node: Node, keys: Location = ()) -> Iterator[RepeatedKey]:
         yield from _repeated_keys(value, (*keys, key.value))
 
 
+class _Constructor(SafeConstructor):
+    """Builds a file's values. A date that cannot be, such as 2026-13-45, stays text, for its own setting to judge."""
+
+    def date_or_text(self, node: ScalarNode) -> object:
+        try:
+            return self.construct_yaml_timestamp(node)
+        except (ValueError, OverflowError):
+            return node.value
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:timestamp", _Constructor.date_or_text)
+
+
 class YamlFile:
     """A YAML file's content, and the place in its text of each key.
 
@@ -137,6 +151,7 @@ class YamlFile:
 
     def _read(self, text: str) -> None:
         yaml = YAML(typ="safe", pure=True)
+        yaml.Constructor = _Constructor
         with warnings.catch_warnings(action="ignore"):
             self._top: Node | None = yaml.compose(text)
             self.content: Any = None

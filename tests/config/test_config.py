@@ -55,6 +55,22 @@ def test_an_unknown_users_home_folder_is_named_with_its_line(saved, text):
     assert "line 1" in result.stderr and "~nosuchuser" in result.stderr
 
 
+@pytest.mark.parametrize("escape", [r"\0", r"\ud800", r"\udc80"])
+@pytest.mark.parametrize("setting", ["backups: {folder: PATH}", "database: PATH", "signing_key: PATH", "replica: PATH"])
+def test_a_path_that_no_file_can_have_is_named_with_its_line(saved, setting, escape):
+    text = setting.replace("PATH", f'"a{escape}b"') + "\n" + PLAIN
+    result = CliRunner().invoke(main, ["config", "check", "--config", saved(text)])
+    assert result.exit_code == 2
+    assert "line 1" in result.stderr
+
+
+@pytest.mark.parametrize("written", ["2026-13-45", "2026-02-28 25:00:00"])
+def test_an_impossible_date_in_a_tables_entry_is_that_tables_mistake(saved, written):
+    path = saved(PLAIN + f"  - {{id: T2, game: three_card_draw, cap: {written}}}\n")
+    assert load_config(path).tables[0].rules.limits.ante == (750, 50000)
+    assert "line 9" in CliRunner().invoke(main, ["config", "check", "--config", path]).stderr
+
+
 def test_the_commented_configuration_is_in_order():
     result = CliRunner().invoke(main, ["config", "check", "--config", Path(__file__).parents[2] / "config.yaml"])
     assert result.exit_code == 0
