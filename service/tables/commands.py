@@ -166,10 +166,14 @@ class TickOffChips(Command):
 
 
 class CheckRound(SupervisorCommand):
-    """Says whether a round that came back in a restore was paid. `lost` is for a paid one whose cards nobody knows."""
+    """Says whether a round that came back in a restore was paid."""
 
-    answer: Literal["not_paid", "paid", "lost"]
+    answer: Literal["not_paid", "paid"]
     seats: Annotated[tuple[SeatNumber, ...], Field(max_length=20)] = ()  # those that were paid, if not all
+
+
+class VoidLostRound(SupervisorCommand):
+    """Voids a round that came back in a restore, and was paid, but whose result nobody knows."""
 
 
 class CheckStacks(SupervisorCommand):
@@ -205,6 +209,7 @@ TABLE_COMMANDS: dict[str, type[Command]] = {
     "decline_adjustment": DeclineAdjustment,
     "chips_moved": TickOffChips,
     "check_round": CheckRound,
+    "void_lost_round": VoidLostRound,
     "check_stacks": CheckStacks,
     "check_chips": CheckChips,
 }

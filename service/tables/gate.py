@@ -93,6 +93,7 @@ def _nothing_to_check(outstanding: Outstanding, kind: str) -> Refusal | None:
     doubts = outstanding.restore
     is_open = {
         "check_round": doubts.round,
+        "void_lost_round": doubts.round,
         "check_stacks": bool(doubts.stacks_since) and not doubts.round,
         "check_chips": bool(outstanding.in_doubt),
     }

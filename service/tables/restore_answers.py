@@ -2,31 +2,29 @@
 
 from collections.abc import Collection, Sequence
 
-from service.games.alerts import AlertKind, AlertRaised
 from service.games.common_events import StackSet
 from service.games.game import Event, Json, Refusal
 from service.games.stacks import GameWithStacks
 from service.ledger.events.table import RestoreChecked
-from service.tables.adjustments import workflow
 from service.tables.adjustments.plan import supervised_events
-from service.tables.commands import CheckChips, CheckRound, CheckStacks, DeclineAdjustment
+from service.tables.commands import CheckChips, CheckRound, CheckStacks
 from service.tables.context import CommandContext, TableWrite
 from service.tables.large_payouts import unapproved_payouts
 from service.tables.restore_doubts import is_ready_to_finish
 from service.tables.rounds import Round
 from service.tables.stack_moves import stack_move_events
 
-_LOST = "Its result was lost in a restore"
-
 
 def check_round(context: CommandContext, command: CheckRound) -> TableWrite:
     """Takes the answer to whether the round in play was already paid."""
+    if any(
+        each.facts.get("already_paid") and each.round == context.round.number for each in context.outstanding.pending
+    ):
+        raise Refusal("needs_approval", "A void of this round waits: a supervisor must approve or decline it first.")
     if command.seats and command.answer != "paid":
         raise Refusal("bad_answer", "Seats are named only with the answer `paid`.")
     if command.answer == "paid":
         return context.write_of(_as_paid(context, command.seats))
-    if command.answer == "lost":
-        return _as_lost(context)
     return context.write_of([RestoreChecked("not_paid")])
 
 
@@ -51,22 +49,6 @@ def _may_finish(context: CommandContext) -> bool:
         return False
     threshold = outstanding.threshold(context.config.approval_threshold(current.game.for_money(current.state)))
     return not unapproved_payouts(current, current.game.view(current.state), threshold, outstanding.rulings)
-
-
-def _as_lost(context: CommandContext) -> TableWrite:
-    """Ends a round whose result nobody can give. It counts for nothing, and somebody else must answer its alert."""
-    current = context.round
-    if is_ready_to_finish(current):
-        raise Refusal("result_known", "This round's result is on record. Say whether it was paid.")
-    remedy = "Enter it, or the house's win, under Paper" if current.game.banked else "Count the stacks"
-    message = f"Round {current.number} was paid, but a restore lost its result. {remedy}."
-    events: list[Event] = [RestoreChecked("lost"), AlertRaised(AlertKind.RESTORED, message)]
-    write = context.write_of([*events, *_given(context, events, "void", {"reason": _LOST})])
-    declined = []
-    for pending in context.outstanding.pending:
-        if pending.round == current.number and pending.kind in ("void", "payout"):
-            declined += workflow.decline(context, DeclineAdjustment(adjustment=pending.id, reason=_LOST)).drafts
-    return write._replace(drafts=[*declined, *write.drafts])
 
 
 def with_paid_seats_ticked(current: Round, events: Sequence[Event], seats: Collection[int], now_ms: int) -> list[Event]:

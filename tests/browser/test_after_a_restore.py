@@ -19,6 +19,7 @@ tables:
   - {id: Some, game: three_card_draw, approve_payouts_above: off}
   - {id: Owed, game: three_card_draw, approve_payouts_above: off}
   - {id: Moved, game: three_card_draw, approve_payouts_above: off}
+  - {id: Lost, game: three_card_draw, approve_payouts_above: 5}
   - {id: Poker, game: five_card_draw, cash: true, clock_s: 0, approve_payouts_above: off}
 """
 
@@ -47,6 +48,8 @@ def venue(tmp_path_factory):
     for table in ("Owed", "Moved"):
         venue.send("finish", table)
         venue.send("correct", table, "supervisor", target_round=1, seats=[{"seat": 1, "ante": 2000}], reason="CCTV")
+    venue.send("wager", "Lost", seat=1, ante=1000, first3=0)
+    venue.send("close_bets", "Lost")
     count(venue, "opener", 200)
     yield recover(venue)
     venue.close()
@@ -66,6 +69,23 @@ def test_one_answer_finishes_a_round_that_was_paid(open_page, venue):
     tablet.look("restored-question")
     tablet.tap("Already paid")
     tablet.approve()
+    tablet.says("Place your bets")
+
+
+def test_a_large_round_whose_result_is_lost_waits_for_a_second_supervisor(open_page, venue):
+    tablet = Tablet(open_page, venue, "Lost")
+    tablet.tap("Already paid")
+    tablet.tap("No: close the round without a result")
+    expect(tablet.dialog).to_contain_text("It counts for nothing, and no chips move")
+    tablet.look("restored-lost")
+    tablet.approve(button="Confirm")
+    expect(tablet.dialog).to_contain_text("waits for a second supervisor")
+    tablet.tap("Close")
+    tablet.says("A void waits for a second supervisor")
+    tablet.look("restored-lost-waits")
+    tablet.tap("Review the void")
+    tablet.tap("Review")
+    tablet.approve("supervisor2")
     tablet.says("Place your bets")
 
 

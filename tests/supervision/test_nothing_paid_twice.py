@@ -108,7 +108,7 @@ def test_a_showdown_shows_no_pay_until_a_supervisor_answers_and_one_answer_finis
     assert pit.beat()["T1"]["hold"] and not pit.beat()["T2"]["hold"]
     assert refusal(pit, "check_round", answer="paid") == "needs_supervisor"
     assert refusal(pit, "finish", who="supervisor") == refusal(pit, "resume", who="supervisor") == "restore_unchecked"
-    assert refusal(pit, "check_round", who="supervisor", answer="lost") == "result_known"
+    assert refusal(pit, "void_lost_round", who="supervisor") == "result_known"
     assert (answer(pit, "paid")["round"], in_tray(pit)) == (2, -60_00)
     assert refusal(pit, "check_round", who="supervisor2", answer="not_paid") == "nothing_to_check"
     pit.play()
@@ -147,7 +147,7 @@ def test_a_paid_round_whose_cards_nobody_knows_moves_no_chips_and_accuses_nobody
     deal(pit)
     began_ms = now_ms()
     restore(pit, back_up(pit), "gone")
-    now = answer(pit, "lost")
+    now = pit.send("void_lost_round", who="supervisor")
     assert (now["round"], now["adjustments"], in_tray(pit)) == (2, [], 0)
     trays.enter(pit, closer=940, drop=0)
     alerts = {alert["kind"]: alert["message"] for alert in pit.alerts()}
@@ -159,6 +159,28 @@ def test_a_paid_round_whose_cards_nobody_knows_moves_no_chips_and_accuses_nobody
 
     trays.enter(pit, opener=1000, closer=990, drop=0)
     assert "tray_difference" in [alert["kind"] for alert in pit.alerts()]
+
+
+@pytest.mark.parametrize("is_approved", [True, False])
+def test_a_large_round_whose_cards_nobody_knows_waits_for_a_second_supervisor_with_no_pay_shown(pit, is_approved):
+    for seat in (1, 2, 3):
+        pit.send("wager", seat=seat, ante=500_00, first3=0)
+    pit.send("close_bets")
+    restore(pit, back_up(pit), "recovered")
+    (asked,) = pit.send("void_lost_round", who="supervisor")["adjustments"]
+    pit.restart()
+    now = view(pit)
+    assert (now["round"], now["hold"]["code"], now["to_pay"], asked["sum"]) == (1, "restored", {}, 1500_00)
+    assert refusal(pit, "check_round", who="supervisor", answer="not_paid") == "needs_approval"
+    assert refusal(pit, "void_lost_round", who="supervisor2") == "already_pending"
+    assert refusal(pit, "approve_adjustment", who="supervisor", adjustment=asked["id"]) == "own_action"
+    if is_approved:
+        now = pit.send("approve_adjustment", who="supervisor2", adjustment=asked["id"])
+    else:
+        pit.send("decline_adjustment", who="supervisor2", adjustment=asked["id"], reason="It is on the felt")
+        now = answer(pit, "not_paid")
+    assert (now["round"], now["adjustments"], now["restored"]) == (1 + is_approved, [], None)
+    assert any("lost its result" in alert["message"] for alert in pit.alerts()) == is_approved
 
 
 def ask_for_a_large_correction(pit):
@@ -312,11 +334,12 @@ def test_a_pot_is_not_offered_again_and_nobody_cashes_out_until_the_stacks_are_c
     assert list(poker.send("leave", "P1", seat=2)["seats"]) and list(stacks(poker)) == [1]
 
 
-@pytest.mark.parametrize(("given", "stacks_in_doubt"), [("not_paid", False), ("lost", True)])
-def test_a_hand_that_is_still_on_the_felt_needs_no_count(poker, given, stacks_in_doubt):
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_a_hand_that_is_still_on_the_felt_needs_no_count(poker, is_lost):
     poker.send("deal", "P1")
     restore(poker, back_up(poker), "recovered")
-    assert bool(answer(poker, given, "P1")["restored"]) == stacks_in_doubt
+    now = poker.send("void_lost_round", "P1", "supervisor") if is_lost else answer(poker, "not_paid", "P1")
+    assert bool(now["restored"]) == is_lost
 
 
 @pytest.mark.parametrize("during_a_hand", [True, False])

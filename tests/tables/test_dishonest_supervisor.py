@@ -12,6 +12,7 @@ from service.ledger.events.paper import PaperTotalsEntered
 from service.tables.gate import commands_of
 from service.web.access import roles_of
 from tests.support.bad_night import DEALERS_CARDS, MINI_ROYAL, NOTHING, STRAIGHT, poker_steps, showdown_steps
+from tests.support.restoring import back_up, restore
 from tools.harness.rounds import closed_rounds
 from tools.harness.venue import PASSWORD
 
@@ -348,13 +349,48 @@ def test_no_login_of_the_thiefs_signs_for_a_count_a_handover_or_a_change_of_pays
     assert not book.changes()[0].approved
 
 
+def recover(pit):
+    restore(pit, back_up(pit), "recovered")
+
+
+def test_rounds_that_are_said_to_be_lost_count_towards_the_allowance(make_pit):
+    thief = Thief(make_pit(tables=TABLES))
+    for table, fields in (("T1", {"first3": 0}), ("T2", {})):
+        wagers = [("wager", {"seat": seat, "ante": 400_00} | fields) for seat in (1, 2)]
+        thief.honest_play([*wagers, ("close_bets", {})], table)
+    recover(thief.pit)
+    for table in ("T1", "T2"):
+        thief.attempt("void_lost_round", table)
+    assert [thief.view(table)["round"] for table in ("T1", "T2")] == [2, 1]
+
+
+def test_saying_that_a_round_was_paid_does_not_free_a_result_that_rests_on_one_word(make_pit):
+    thief = Thief(make_pit(tables=TABLES))
+    thief.honest_showdown()
+    assert "error" not in thief.attempt("show", seat=1, cards=STRAIGHT.split())
+    recover(thief.pit)
+    assert "error" not in thief.attempt("check_round", answer="paid")
+    assert (thief.finish(), thief.loot()) == (False, 0)
+
+
+def test_checking_the_stacks_changes_none_and_books_each_cash_out_in_full_under_the_supervisors_name(make_pit):
+    thief = Thief(make_pit(tables=TABLES))
+    thief.honest_play([("sit_down", {"seat": seat, "amount": 1000_00}) for seat in (1, 2)], "P1")
+    recover(thief.pit)
+    thief.attempt("set_stack", "P1", seat=1, stack=3000_00, reason="Counted")
+    thief.attempt("check_stacks", "P1", cashed_out=[1, 2])
+    cash_outs = [each for each in thief.pit.ledger.entries("stack_moved") if each.data["kind"] == "cash_out"]
+    assert [(each.data["amount"], each.supervisor) for each in cash_outs] == [(1000_00, "supervisor")] * 2
+    assert thief.loot() == 0
+
+
 # Written out, so that a new way for a supervisor to write fails here until somebody has tried to steal with it.
 TRIED_COMMANDS = {
     *("void", "correct", "set_stack", "change_wager", "change_decision", "rule_hand", "foul", "set_limits"),
     *("enter_paper_round", "enter_paper_rounds", "enter_paper_totals", "approve_payout", "approve_adjustment"),
     *("withdraw_paper", "try_again", "set_round_aside"),
+    *("void_lost_round", "check_round", "check_stacks"),
 }
-ONLY_AFTER_A_RESTORE = {"check_round", "check_stacks", "check_chips"}  # which no supervisor can bring about
 COMMANDS_WITHOUT_MONEY = {
     "answer_call",
     "set_status",
@@ -362,6 +398,7 @@ COMMANDS_WITHOUT_MONEY = {
     "watch_seat",
     "note_dispute",
     "decline_adjustment",
+    "check_chips",
 }
 TRIED_ROUTES = {
     *(PEOPLE + path for path in ("", "/password", "/role", "/active", "/confirm")),
@@ -376,7 +413,7 @@ def test_every_command_and_route_that_is_for_supervisors_alone_has_been_thought_
     commands = {}
     for table in service.parts.floor.tables.values():
         commands |= commands_of(table.round)
-    thought_of = TRIED_COMMANDS | COMMANDS_WITHOUT_MONEY | ONLY_AFTER_A_RESTORE
+    thought_of = TRIED_COMMANDS | COMMANDS_WITHOUT_MONEY
     assert {kind for kind, each in commands.items() if each.supervisors_only} == thought_of
     with service.app.app_context():
         writes = (rule for rule in service.app.url_map.iter_rules() if rule.methods - {"GET", "HEAD", "OPTIONS"})

@@ -121,8 +121,10 @@ class PayingDealer:
         self.questions += 1
         if not self.paid_before & {seat["ante"] for seat in view["seats"]}:
             self.send("check_round", answer="not_paid")
+        elif view["restored"]["result_known"]:
+            self.send("check_round", answer="paid")
         else:
-            self.send("check_round", answer="paid" if view["restored"]["result_known"] else "lost")
+            self.send("void_lost_round")
 
     def pull(self, view):
         if view["devices"][0]["status"] == "online":

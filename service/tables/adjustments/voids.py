@@ -1,11 +1,13 @@
 """Plans the void of the round in play. A void after some seats were paid is a void and then a correction."""
 
 from service.games.accounts import Paid
+from service.games.alerts import AlertKind, AlertRaised
 from service.games.game import Json, Refusal
 from service.games.money import Money
 from service.games.shapes import SeatView
 from service.ledger.entry import Draft
 from service.ledger.events.adjustments import SeatAdjustment
+from service.ledger.events.table import RestoreChecked
 from service.tables.adjustments.corrections import correct_as_it_ends
 from service.tables.adjustments.fields import VoidFields, split
 from service.tables.adjustments.plan import (
@@ -16,9 +18,13 @@ from service.tables.adjustments.plan import (
     summary_in_play,
     supervised_events,
 )
+from service.tables.commands import VoidLostRound
 from service.tables.context import CommandContext
+from service.tables.restore_doubts import is_ready_to_finish
 from service.tables.rounds import Round
 from service.tables.rulings import sums_at_stake
+
+_LOST = "Its result was lost in a restore"
 
 
 def plan_void(context: CommandContext, fields: Json) -> AdjustmentPlan:
@@ -45,6 +51,22 @@ def plan_void(context: CommandContext, fields: Json) -> AdjustmentPlan:
     total = _voided_sum(context, seats)
     shown = summary_in_play(current, "void", reason, seats, total=total, facts={"returned": returned})
     return AdjustmentPlan(shown, write.following, drafts, f"void {current.number}")
+
+
+def plan_lost_round(context: CommandContext, fields: Json) -> AdjustmentPlan:
+    """Plans `void_lost_round`. The round was paid, so no chips move, and an alert asks for what they came to."""
+    VoidLostRound.model_validate(fields)
+    current = context.round
+    if is_ready_to_finish(current):
+        raise Refusal("result_known", "This round's result is on record. Say whether it was paid.")
+    remedy = "Enter it, or the house's win, under Paper" if current.game.banked else "Count the stacks"
+    alert = AlertRaised(
+        AlertKind.RESTORED, f"Round {current.number} was paid, but a restore lost its result. {remedy}."
+    )
+    voided = supervised_events(current, "void", {"reason": _LOST}, context.now_ms)
+    write = context.write_of([RestoreChecked("lost"), alert, *voided])
+    shown = summary_in_play(current, "void", _LOST, [], total=_voided_sum(context, []), facts={"already_paid": True})
+    return AdjustmentPlan(shown, write.following, write.drafts, f"void {current.number}")
 
 
 def _already_paid(current: Round, on_felt: list[SeatView], said: VoidFields) -> list[Json]:

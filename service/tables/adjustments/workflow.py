@@ -26,7 +26,7 @@ from service.tables.adjustments.paper_totals import plan_paper_totals
 from service.tables.adjustments.plan import AdjustmentPlan
 from service.tables.adjustments.set_aside import plan_set_aside
 from service.tables.adjustments.ticks import tick_into_stack
-from service.tables.adjustments.voids import plan_void
+from service.tables.adjustments.voids import plan_lost_round, plan_void
 from service.tables.allowance import AllowanceCharge
 from service.tables.commands import ENTER_PAPER_ROUND, ApproveAdjustment, Caller, DeclineAdjustment, TickOffChips
 from service.tables.context import CommandContext, TableWrite
@@ -39,6 +39,7 @@ from service.tables.rounds import Round
 _PLANNERS: dict[str, Callable[[CommandContext, Json], AdjustmentPlan]] = {
     "correct": plan_correction,
     "void": plan_void,
+    "void_lost_round": plan_lost_round,
     "approve_payout": plan_payout,
     ENTER_PAPER_ROUND: plan_paper_round,
     "enter_paper_rounds": plan_paper_day,

@@ -75,6 +75,7 @@ function correction(shown) {
 
 /** @param {Shown} shown */
 function voided(shown) {
+  if (shown.facts.already_paid) return html`<p>This round was already paid, and nobody knows its result. It counts for nothing, and no chips move. The next round opens.</p>`;
   /** @type {[number, number][]} */
   const returned = shown.facts.returned;
   const each = returned.map(([seat, amount]) => `${amountOf(shown, amount)} to seat ${seat}`).join(", ");

@@ -1,6 +1,8 @@
 // After a restore: the questions that a supervisor answers before the tablet offers any chips that may have moved.
 
 import { correctStack } from "../adjustments/forms.js";
+import { showWhatIsLeft } from "../adjustments/open.js";
+import { previewAndConfirm } from "../adjustments/signing.js";
 import { amountOf } from "../adjustments/words.js";
 import { choose, openDialog, Problem } from "../lib/dialog.js";
 import { html } from "../lib/dom.js";
@@ -34,6 +36,12 @@ function askWhichSeats(table, { round, seats } = table.view) {
   return openDialog({ title: "Which seats were already paid or taken?", confirm: "Confirm", body, submit });
 }
 
+/** @param {Table} table @param {number} round */
+async function voidLostRound(table, round) {
+  const id = await previewAndConfirm(table.id, { type: "void_lost_round", round });
+  if (id) await showWhatIsLeft(table.id, id);
+}
+
 /** @param {Table} table @param {Restored} restored */
 async function answerPaid(table, { result_known }, { round } = table.view) {
   const ways = [
@@ -41,7 +49,8 @@ async function answerPaid(table, { result_known }, { round } = table.view) {
     { value: "lost", label: "No: close the round without a result" },
   ];
   const answer = result_known ? "paid" : await choose("Can the felt or CCTV give the rest of this round?", ways, "Its result is not on record.");
-  if (answer) await table.send("check_round", { round, answer }, `Round ${round} was already paid.`);
+  if (answer === "lost") await table.attempt(() => voidLostRound(table, round));
+  else if (answer) await table.send("check_round", { round, answer }, `Round ${round} was already paid.`);
 }
 
 /** @param {Table} table @param {Restored} restored @returns {Step} */
@@ -95,6 +104,8 @@ const stacksButton = (table, restored, props = {}) => table.button("check_stacks
 
 /** The dock while the table can do nothing until a supervisor answers. @param {Table} table @returns {Step | undefined} */
 export function restoreQuestion(table, { restored } = table.view) {
+  const isAnswered = table.view.adjustments.some(({ facts, round }) => facts.already_paid && round === table.view.round);
+  if (isAnswered) return; // the dock says that its void waits
   if (restored?.round) return roundQuestion(table, restored);
   if (!restored?.last_stacks) return;
   return { tone: "bad", title: "Records were lost, and these stacks are out of date", detail: "Move no chips. A supervisor puts them right.", actions: stacksButton(table, restored, MAIN) };
