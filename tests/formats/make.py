@@ -42,6 +42,7 @@ tables:
   - {id: C1, game: five_card_draw, cash: true}
   - {id: T3, game: three_card_poker}
   - {id: C2, game: five_card_draw, cash: true, clock_s: 0}
+  - {id: T4, game: three_card_poker}
 backups: {folder: backups}
 unturned_cards_delay_minutes: 0
 """
@@ -257,13 +258,28 @@ def lose_a_change_of_pays(venue):
 
 
 def recover_during_a_round(venue):
+    """T2's round was not paid. T4's was, and nobody knows its cards. So were the chips of a correction there."""
     venue.send("wager", "T2", seat=1, ante=1000)
+    venue.send("wager", "T4", seat=1, ante=1000)
+    venue.send("close_bets", "T4")
+    venue.send("decide", "T4", seat=1, decision="play")
+    venue.send("reveal", "T4")
+    venue.send("show", "T4", seat="dealer", cards=["Kd", "9s", "4c"])
+    venue.send("show", "T4", seat=1, cards=["5h", "6d", "7c"])
+    venue.send("finish", "T4")
+    seats = [{"seat": 1, "ante": 1500}]
+    (listed,) = venue.send("correct", "T4", "supervisor2", target_round=1, reason="Checked", seats=seats)["adjustments"]
+    venue.send("wager", "T4", seat=1, ante=1000)
+    venue.send("close_bets", "T4")
+    moved_ms = now_ms()
     venue.kill()
     with Ledger(venue.config.database) as ledger:
         record_recovery(venue.config, ledger, now_ms(), now_ms())
     venue.start()
     venue.send("check_round", "T2", "supervisor", answer="not_paid")
     venue.send("wager", "T2", seat=1, ante=0)
+    venue.send("void_lost_round", "T4", "supervisor2")
+    venue.send("chips_moved", "T4", "supervisor2", adjustment=listed["id"], seat=1, moved_ms=moved_ms)
 
 
 def file_a_return(venue):
