@@ -34,7 +34,7 @@ interop: .venv/installed .interop/installed
 	tools/ensure WebKitWebDriver webkit2gtk-driver
 	tools/ensure Xvfb xvfb
 	tools/ensure soffice libreoffice-calc-nogui
-	PATH="$$PATH:/usr/sbin:$(CURDIR)/.interop/bin" $(BIN)/pytest tests/interop
+	PATH="$$PATH:/usr/sbin:$(CURDIR)/.interop/bin" $(BIN)/pytest -n 3 --dist worksteal tests/interop
 
 lint: .venv/installed node_modules/installed
 	$(BIN)/ruff check

@@ -66,7 +66,7 @@ def test_one_table_says_why_it_is_closed_and_another_is_brought_back(open_page, 
     look(page, "way-back-preview")
     ids = lose_the_first_reply(page, "**/commands")
     page.get_by_role("button", name="Confirm").dblclick()
-    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_text("Still to do at P1")).to_be_visible()
     assert ids == [ids[0]] * 2
 
     second.get_by_role("button", name="Confirm").click()
