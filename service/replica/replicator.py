@@ -64,7 +64,7 @@ class Replicator:
         self._files_as_of_ms: int | None = None
         self._is_lost = False
         self._keeps_old_versions = False
-        self._writing_state = threading.Lock()
+        self._using_state = threading.Lock()
         self._stopping = threading.Event()
 
     def run(self) -> None:
@@ -154,7 +154,9 @@ class Replicator:
     # What they share
 
     def _check_claim(self, storage: Storage) -> None:
-        check_claim(read_claims(storage, self._server), self._address, self._server, self._ledger)
+        with self._using_state:  # some servers fail a read of a file that is being replaced
+            claims = read_claims(storage, self._server)
+        check_claim(claims, self._address, self._server, self._ledger)
 
     def _may_write(self) -> bool:
         claimed_ms = self._claimed_ms
@@ -164,7 +166,7 @@ class Replicator:
         return self._named is not None and self._named.folder == copied.folder
 
     def _write_state(self, storage: Storage) -> None:
-        with self._writing_state:
+        with self._using_state:
             named = self._copied or copy_named_by(storage, self._server)  # the last run's, until this one has a copy
             write_state(storage, self._server, ServerState(now_ms(), named, is_running=not self._stopping.is_set()))
             self._named = named
