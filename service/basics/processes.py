@@ -35,6 +35,7 @@ _PARENT_VARIABLE = "PITWATCH_PARENT"
 _NICENESS_VARIABLE = "PITWATCH_NICENESS"
 _FILE_VARIABLE = "PITWATCH_HANDED_DOWN"
 _PR_SET_PDEATHSIG = 1
+_MFD_CLOEXEC = 1
 _prctl = ctypes.CDLL(None).prctl  # found now, since looking for it just after a fork could wait for a lock for ever
 _NICENESS = 10
 _MOST_WORKERS = 3  # each takes some 60 MB, and the server may need a core too
@@ -49,7 +50,8 @@ def end_with(parent_pid: int) -> None:
 
 def hand_down(path: Path, text: str) -> None:
     """Has every command that this process starts take `text` for the file, whatever becomes of the file itself."""
-    descriptor = os.memfd_create("settings")  # in memory, since the text may hold passwords and the disk may be full
+    # In memory, since the text may hold passwords and the disk may be full. Some builds of Python lack os.memfd_create.
+    descriptor = ctypes.CDLL(None).memfd_create(b"settings", _MFD_CLOEXEC)
     os.write(descriptor, text.encode())
     os.environ[_FILE_VARIABLE] = f"{descriptor}:{path}"
 
