@@ -28,7 +28,7 @@ ROUNDS_AN_HOUR = 40
 PAUSE_S = 3600 / ROUNDS_AN_HOUR / ACTIONS_A_ROUND
 DASHBOARDS = 10
 REPORT = "/audit/report"
-WARM_UP_S = 20
+WARM_UP_S = 5
 
 
 @contextmanager
@@ -72,6 +72,9 @@ async def busy_floor(venue, with_reports=True):
             tasks = [group.create_task(tablet.play()) for tablet in tablets]
             if with_reports:
                 tasks.append(group.create_task(ask_for_reports(http, venue.token("auditor"), reports)))
+            # The tables first hurry to their places in a round, which saturates the server and is not play.
+            while any(tablet.is_hurrying for tablet in tablets):
+                await asyncio.sleep(0.5)
             await asyncio.sleep(WARM_UP_S)
             yield http, tablets
             for task in tasks:

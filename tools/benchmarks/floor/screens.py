@@ -54,7 +54,7 @@ class Tablet(Screen):
         super().__init__(http, token, "watch", {"table": table})
         self.table, self.port, self.rng = table, port, Random(table)
         self.pause_s, self.reconnect_chance, self.times_ms, self.reconnections = 1.0, 0.0, [], 0
-        self.abandoned = []
+        self.abandoned, self.is_hurrying = [], True
 
     async def _timed(self, act):
         await asyncio.sleep(self.rng.expovariate(1 / self.pause_s))
@@ -103,6 +103,7 @@ class Tablet(Screen):
         async for _ in self._actions():
             self.pause_s = self.pause_s if hurry < 0 else pause_s if hurry == 0 else 0.2
             hurry -= 1
+            self.is_hurrying = hurry >= 0
 
     async def _actions(self):
         yield
