@@ -21,7 +21,8 @@ FILTERS = ("--player=zoë", "--only=corrected", "--least-win=30", "--table=T2", 
 def casino(tmp_path, monkeypatch):
     """Three days of play in an earlier month. `older` has the derived files as they were before the third."""
     monkeypatch.setattr("service.evidence.bundles.ledger_trees._BLOCK_LEVEL", 3)
-    casino, start_ms = Casino(tmp_path), now_ms() - 70 * DAY_MS
+    casino = Casino(tmp_path)
+    start_ms = (now_ms() // DAY_MS - 70) * DAY_MS + DAY_MS // 2  # at noon, so that no clock change joins two days
     casino.paths = [each.path_of(casino.config.database) for each in (summary_file, digest_file)]
     for day in range(3):
         monkeypatch.setattr("service.tables.table.now_ms", lambda day=day: start_ms + day * DAY_MS)
